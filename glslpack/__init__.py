@@ -1,0 +1,1 @@
+"""glslpack: the build tool for GLSL."""

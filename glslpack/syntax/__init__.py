@@ -1,0 +1,1 @@
+"""Reading GLSL: the outline, the preprocessor, the full tree, scopes and types."""

@@ -1,0 +1,18 @@
+"""The names that a resolved declaration uses but nothing has declared."""
+
+from glslpack.syntax import tree
+from glslpack.syntax.builtins import version_has_function
+from glslpack.syntax.language import Version
+from glslpack.syntax.types import builtin_type
+
+
+def free_names(root: tree.Node, version: Version) -> set[str]:
+    """A function counts too if none of its overloads so far fits the call."""
+    names = set()
+    for node in tree.walk(root):
+        if isinstance(node, tree.Call):
+            if not node.targets and not version_has_function(version, node.name):
+                names.add(node.name)
+        elif isinstance(node, tree.Name | tree.TypeName) and node.symbol is None:
+            names.add(node.name)
+    return {name for name in names if not (builtin_type(name) or name.startswith("gl_"))}

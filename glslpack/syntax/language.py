@@ -1,0 +1,38 @@
+"""GLSL versions and shader stages."""
+
+import os
+import re
+from typing import NamedTuple
+
+STAGE_BY_SUFFIX = {
+    ".vert": "vert", ".vs": "vert", ".vsh": "vert",
+    ".frag": "frag", ".fs": "frag", ".fsh": "frag",
+    ".comp": "comp", ".geom": "geom", ".tesc": "tesc", ".tese": "tese",
+}  # fmt: skip
+SHADER_SUFFIXES = (*STAGE_BY_SUFFIX, ".glsl")
+
+
+class Version(NamedTuple):
+    number: int
+    es: bool
+
+    def __str__(self) -> str:
+        return f"{self.number} es" if self.es and self.number > 100 else str(self.number)
+
+
+ES_100 = Version(100, es=True)
+ES_300 = Version(300, es=True)
+
+
+def parse_version(argument: str) -> Version | None:
+    """The version that a `#version` line's argument states, if it is well formed."""
+    match = re.fullmatch(r"([0-9]{3})(?:\s+(es|core|compatibility))?", argument)
+    return Version(int(match[1]), match[1] == "100" or match[2] == "es") if match else None
+
+
+def split_stage(path: str) -> tuple[str, str | None]:
+    """The path without its suffixes, and the stage that they name: `a.FRAG.glsl` is (a, frag)."""
+    stem = path[: -len(".glsl")] if path.lower().endswith(".glsl") else path
+    root, suffix = os.path.splitext(stem)
+    stage = STAGE_BY_SUFFIX.get(suffix.lower())
+    return (root, stage) if stage else (stem, None)

@@ -1,0 +1,157 @@
+"""Macro definitions and their expansion."""
+
+import functools
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from glslpack.syntax.tokens import TOKEN, TOKEN_OR_SPACE
+
+MAX_EXPANSION_TOKENS = 500_000
+MAX_MACRO_DEPTH = 200
+
+_DEFINITION = re.compile(r"([A-Za-z_]\w*)(?:\(([^)]*)\))?(.*)", re.DOTALL | re.ASCII)
+_NOTHING: frozenset[str] = frozenset()
+
+# A token, and the macros that it came out of and so may not call again.
+_Marked = tuple[str, frozenset[str]]
+
+
+class MacroError(Exception):
+    """A macro call that cannot be expanded. `line` counts from 0 in the expanded text."""
+
+    line = 0
+
+
+class MacroLimitError(MacroError):
+    pass
+
+
+@dataclass(frozen=True)
+class Macro:
+    name: str
+    parameters: tuple[str, ...] | None
+    body: tuple[str, ...]
+
+
+@functools.lru_cache(maxsize=8192)
+def parse_macro(argument: str) -> Macro | None:
+    """The macro that `#define ARGUMENT` defines, if it is well formed."""
+    if not (match := _DEFINITION.fullmatch(argument)):
+        return None
+    name, parameters, body = match.groups()
+    names = None if parameters is None else tuple(re.findall(r"\w+", parameters))
+    return Macro(name, names, tuple(TOKEN.findall(body)))
+
+
+class Expander:
+    """Expands the macros in `macros`, within one budget of tokens for all its calls."""
+
+    def __init__(self, macros: Mapping[str, Macro]) -> None:
+        self._macros = macros
+        self._budget = MAX_EXPANSION_TOKENS
+        self._first_line: int | None = None
+        self._newlines = 0
+
+    def expand(self, text: str, line: int | None = None) -> str:
+        """Expand comment-free text, line for line. `__LINE__` is replaced if `line` is given."""
+        self._first_line, self._newlines = line, 0
+        tokens = [(token, _NOTHING) for token in TOKEN_OR_SPACE.findall(text)]
+        try:
+            expanded = self._rescan(tokens, 0)
+        except MacroError as error:
+            error.line = self._newlines
+            raise
+        # Spaces keep "-" and a macro's "-1." from fusing.
+        return "".join(f" {token} " if hidden else token for token, hidden in expanded)
+
+    def _rescan(self, tokens: list[_Marked], depth: int) -> list[_Marked]:
+        pending, done = tokens[::-1], []
+        swallowed = 0
+        while pending:
+            token, hidden = marked = pending.pop()
+            macro = self._macros.get(token)
+            if macro is None or token in hidden:
+                if token == "__LINE__" and self._first_line is not None:
+                    marked = (str(self._first_line + self._newlines), hidden)
+                elif "\n" in token:
+                    self._newlines += token.count("\n")
+                    marked, swallowed = ("\n" * swallowed + token, hidden), 0
+                done.append(marked)
+            elif macro.parameters is not None and not _opens_call(pending):
+                done.append(marked)
+            else:
+                arguments: list[list[_Marked]] = []
+                if macro.parameters is not None:
+                    arguments, closing_hidden, newlines = _take_arguments(macro, pending)
+                    hidden &= closing_hidden
+                    self._newlines += newlines
+                    swallowed += newlines
+                body = self._substitute(macro, arguments, hidden | {token}, depth)
+                pending.extend(reversed(body))
+        return done
+
+    def _substitute(
+        self, macro: Macro, arguments: list[list[_Marked]], hidden: frozenset[str], depth: int
+    ) -> list[_Marked]:
+        if max(depth, len(hidden)) > MAX_MACRO_DEPTH:
+            raise MacroLimitError(f"macros nest more than {MAX_MACRO_DEPTH} deep")
+        self._spend(1 + sum(map(len, arguments)), macro)
+        raw = dict(zip(macro.parameters or (), arguments, strict=True))
+        expanded: dict[str, list[_Marked]] = {}
+        result: list[_Marked] = []
+        body = macro.body
+        for index, token in enumerate(body):
+            if token == "##":
+                continue
+            pasted = index > 0 and body[index - 1] == "##"
+            if token not in raw:
+                part = [(token, hidden)]
+            elif pasted or body[index + 1 : index + 2] == ("##",):
+                part = [(text, hidden) for text, _ in raw[token]] or [("", hidden)]
+            else:
+                if token not in expanded:
+                    inner = self._rescan(raw[token], depth + 1)
+                    unions = {marks: marks | hidden for marks in {marks for _, marks in inner}}
+                    expanded[token] = [(text, unions[marks]) for text, marks in inner]
+                part = expanded[token]
+            if pasted and result:
+                part = [(result.pop()[0] + part[0][0], hidden), *part[1:]]
+            self._spend(len(part), macro)
+            result += part
+        return [marked for marked in result if marked[0]]
+
+    def _spend(self, tokens: int, macro: Macro) -> None:
+        self._budget -= tokens
+        if self._budget < 0:
+            limit = f"{MAX_EXPANSION_TOKENS:,} tokens"
+            raise MacroLimitError(f"macros such as '{macro.name}' expand to more than {limit}")
+
+
+def _opens_call(pending: list[_Marked]) -> bool:
+    return next((token for token, _ in reversed(pending) if not token.isspace()), "") == "("
+
+
+def _take_arguments(
+    macro: Macro, pending: list[_Marked]
+) -> tuple[list[list[_Marked]], frozenset[str], int]:
+    """Pop a call's parentheses; return its arguments, the closing token's marks, and newlines."""
+    arguments: list[list[_Marked]] = [[]]
+    depth = newlines = 0
+    while pending:
+        token, hidden = marked = pending.pop()
+        if token.isspace():
+            newlines += token.count("\n")
+            continue
+        depth += (token == "(") - (token == ")")
+        if depth == 0:
+            if macro.parameters == () and arguments == [[]]:
+                arguments = []
+            if len(arguments) != len(macro.parameters or ()):
+                raise MacroError(f"macro '{macro.name}' is given the wrong number of arguments")
+            return arguments, hidden, newlines
+        if depth == 1 and token == ",":
+            arguments.append([])
+        elif depth > 1 or token != "(":
+            arguments[-1].append(marked)
+    raise MacroError(f"the call of macro '{macro.name}' is never closed")

@@ -1,0 +1,139 @@
+"""The outline of a file: its directives, and the code between them, left as text."""
+
+import functools
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from glslpack.syntax.grammars import load_grammar
+from glslpack.syntax.tokens import COMMENT, blank_comments, join_continued_lines, names_in
+
+if TYPE_CHECKING:
+    from lark import Lark
+
+OPENERS = frozenset({"if", "ifdef", "ifndef"})
+BRANCHES = frozenset({"elif", "else"})
+CONDITIONALS = OPENERS | BRANCHES | {"endif"}
+
+_QUOTED_OR_COMMENT = re.compile(rf'((?<=include)[ \t]*"[^"\n]*")|{COMMENT.pattern}', re.DOTALL)
+_DIRECTIVE = re.compile(r"\s*#\s*(\w*)(.*)", re.DOTALL)
+_GUARD_NAME = re.compile(r"_(H|GLSL|INCLUDED)_*$")
+_UNDEFINED_TEST = re.compile(r"!\s*defined\s*\(?\s*(\w+)")
+
+
+@dataclass(frozen=True, eq=False)
+class Code:
+    """Whole lines that hold no directive."""
+
+    text: str
+    line: int
+
+    @cached_property
+    def masked(self) -> str:
+        """The text with its comments blanked, offset for offset."""
+        return blank_comments(self.text)
+
+    @cached_property
+    def plain(self) -> str:
+        """What the preprocessor sees, line for line."""
+        return join_continued_lines(self.masked)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return names_in(self.plain)
+
+    @cached_property
+    def is_blank(self) -> bool:
+        return not self.plain.strip()
+
+    @cached_property
+    def balance(self) -> int:
+        """How many more braces and parentheses it opens than it closes."""
+        count = self.masked.count
+        return count("{") + count("(") - count("}") - count(")")
+
+
+@dataclass(frozen=True, eq=False)
+class Directive:
+    """One directive, with its comments and continuation lines."""
+
+    text: str
+    line: int
+    name: str
+    argument: str
+    guard: str | None = None
+    """The guard macro, if this opens an include guard."""
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return names_in(self.argument)
+
+    @cached_property
+    def subject(self) -> str:
+        """The argument's first word: the macro of a `#define`, the kind of a `#pragma`."""
+        return re.split(r"\W", self.argument, maxsplit=1)[0]
+
+
+Piece = Code | Directive
+
+
+def directive(text: str, line: int) -> Directive:
+    bare = _QUOTED_OR_COMMENT.sub(lambda match: match[1] or " ", text.replace("\\\n", ""))
+    match = _DIRECTIVE.match(bare)
+    name, argument = match.groups() if match else ("", "")
+    return Directive(text, line, name, argument.strip())
+
+
+@functools.cache
+def _parser() -> "Lark":
+    return load_grammar("outline")
+
+
+def outline(text: str, line: int = 1) -> tuple[Piece, ...]:
+    """Split any text into pieces that join back to it."""
+    pieces: list[Piece] = []
+    for token in _parser().parse(text).scan_values(bool):
+        part = str(token)
+        pieces.append(directive(part, line) if token.type == "DIRECTIVE" else Code(part, line))
+        line += part.count("\n")
+    return _mark_guards(pieces)
+
+
+def _mark_guards(pieces: list[Piece]) -> tuple[Piece, ...]:
+    """Tell `#ifndef X / #define X / ... / #endif` from a default that a host may replace."""
+    solid = [(i, p) for i, p in enumerate(pieces) if not (isinstance(p, Code) and p.is_blank)]
+    opened: list[int | None] = []
+    for position, (_, piece) in enumerate(solid):
+        if not isinstance(piece, Directive):
+            continue
+        if piece.name in OPENERS:
+            opened.append(position)
+        elif opened and piece.name in BRANCHES:
+            opened[-1] = None
+        elif opened and piece.name == "endif":
+            start = opened.pop()
+            if start is None or position - start < 3:
+                continue
+            (index, opener), (_, define) = solid[start : start + 2]
+            assert isinstance(opener, Directive)
+            if _is_guard(opener, define):
+                assert isinstance(define, Directive)
+                pieces[index] = replace(opener, guard=define.subject)
+    return tuple(pieces)
+
+
+def _is_guard(opener: Directive, define: Piece) -> bool:
+    if not isinstance(define, Directive) or define.name != "define":
+        return False
+    name = define.subject
+    if opener.name == "ifndef":
+        tested = [opener.subject]
+    else:
+        tested = _UNDEFINED_TEST.findall(opener.argument) if opener.name == "if" else []
+    if name not in tested:
+        return False
+    # "#define X 1" could be a default setting, so it needs a guard's name as well.
+    return define.argument == name or (
+        define.argument.split() == [name, "1"] and _GUARD_NAME.search(name) is not None
+    )

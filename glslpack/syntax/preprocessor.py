@@ -1,0 +1,212 @@
+"""Follows directives in order, in a world where a condition is true, false or open."""
+
+import enum
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from glslpack.syntax.conditions import evaluate
+from glslpack.syntax.language import Version
+from glslpack.syntax.macros import Expander, Macro, MacroError, MacroLimitError, parse_macro
+from glslpack.syntax.outline import BRANCHES, OPENERS, Directive
+
+_DEFINED = re.compile(r"\bdefined\b\s*(?:\(\s*(\w+)\s*\)|(\w+))")
+_SOLE_TEST = re.compile(rf"(!?)\s*{_DEFINED.pattern}")
+_UNKNOWN_VALUE = "__UNKNOWN__"
+
+
+class Doubt(enum.Enum):
+    MAYBE_DEFINED = enum.auto()
+    DEFINED_SOMEHOW = enum.auto()
+
+
+# None is "certainly not defined".
+State = Macro | Doubt | None
+
+
+@dataclass(eq=False)
+class Conditional:
+    """An `#if ... #endif` that is being read."""
+
+    outer_live: bool
+    tests: list[Directive] = field(default_factory=list)
+    """The directive of each branch so far."""
+    verdicts: list[bool | None] = field(default_factory=list)
+    """For each branch, whether it is taken if it is reached; None if that is open."""
+    before: dict[str, State] = field(default_factory=dict)
+    outcomes: list[dict[str, State]] = field(default_factory=list)
+
+    @property
+    def is_open(self) -> bool:
+        return None in self.verdicts
+
+
+class Preprocessor:
+    """`is_open` says whether a host or driver may define a name that the source has not."""
+
+    def __init__(self, is_open: Callable[[str], bool]) -> None:
+        self._is_open = is_open
+        self._states: dict[str, State] = {}
+        self._open_conditionals: list[Conditional] = []
+        self._line_shift = 0
+        self._line_names_next = True
+        self.macros: dict[str, Macro] = {}
+        """The macros whose definition is certain at this point."""
+        self.expander = Expander(self.macros)
+        self.conditionals: list[Conditional] = []
+        self.live = True
+        """False inside a branch that is certainly skipped."""
+        self.open_names: set[str] = set()
+        """The names whose outside definition has mattered so far."""
+
+    def state_version(self, version: Version) -> None:
+        self.predefine("__VERSION__", str(version.number))
+        self.predefine("GL_ES", "1" if version.es else None)
+        self._line_names_next = version.es or version.number >= 330
+
+    def predefine(self, name: str, value: str | None) -> None:
+        self._set(name, None if value is None else Macro(name, None, (value,)))
+
+    def state(self, name: str) -> State:
+        if name in self._states:
+            return self._states[name]
+        if name in ("__LINE__", "__FILE__", "__VERSION__"):
+            return Doubt.DEFINED_SOMEHOW
+        return Doubt.MAYBE_DEFINED if self._is_open(name) else None
+
+    def line_value(self, line: int) -> int:
+        """What `__LINE__` is on `line`, given the `#line` directives so far."""
+        return line + self._line_shift
+
+    def feed(self, directive: Directive, line: int = 0) -> None:
+        """Take the next directive. Malformed ones are the validator's to report."""
+        name = directive.name
+        if name in OPENERS:
+            self.conditionals.append(Conditional(self.live))
+            self._enter_branch(directive, line)
+        elif name in BRANCHES and self.conditionals:
+            self._leave_branch()
+            self._enter_branch(directive, line)
+        elif name == "endif" and self.conditionals:
+            self._leave_branch()
+            self._close_conditional()
+        elif self.live and name == "define":
+            if macro := parse_macro(directive.argument):
+                self._set(macro.name, macro)
+        elif self.live and name == "undef":
+            self._set(directive.subject, None)
+        elif self.live and name == "line":
+            self._follow_line(directive, line)
+
+    def _set(self, name: str, state: State) -> None:
+        if self._open_conditionals:
+            self._open_conditionals[-1].before.setdefault(name, self.state(name))
+        self._store(name, state)
+
+    def _store(self, name: str, state: State) -> None:
+        self._states[name] = state
+        if isinstance(state, Macro):
+            self.macros[name] = state
+        else:
+            self.macros.pop(name, None)
+
+    def _enter_branch(self, directive: Directive, line: int) -> None:
+        conditional = self.conditionals[-1]
+        verdict: bool | None = False
+        if conditional.outer_live and True not in conditional.verdicts:
+            verdict = self._decide(directive, line)
+        if verdict is None and not conditional.is_open:
+            self._open_conditionals.append(conditional)
+        conditional.tests.append(directive)
+        conditional.verdicts.append(verdict)
+        self.live = verdict is not False
+        if self.live and conditional.is_open:
+            self._assume_reached(conditional, taken=directive)
+
+    def _assume_reached(self, conditional: Conditional, taken: Directive | None) -> None:
+        """Learn from the tests so far: inside `#ifndef X`, X is not defined; after it, X is."""
+        for test in conditional.tests:
+            name, wants_defined = _sole_test(test)
+            if name and self.state(name) is Doubt.MAYBE_DEFINED:
+                defined = wants_defined == (test is taken)
+                self._set(name, Doubt.DEFINED_SOMEHOW if defined else None)
+
+    def _leave_branch(self) -> None:
+        conditional = self.conditionals[-1]
+        if self.live and conditional.is_open:
+            conditional.outcomes.append({name: self._states[name] for name in conditional.before})
+            for name, state in conditional.before.items():
+                self._store(name, state)
+
+    def _close_conditional(self) -> None:
+        conditional = self.conditionals[-1]
+        if conditional.is_open:
+            if True not in conditional.verdicts:
+                self.live = True
+                self._assume_reached(conditional, taken=None)
+                self._leave_branch()
+            self._open_conditionals.pop()
+            for name, before in conditional.before.items():
+                self._set(name, _merge({each.get(name, before) for each in conditional.outcomes}))
+        self.live = self.conditionals.pop().outer_live
+
+    def _decide(self, directive: Directive, line: int) -> bool | None:
+        if directive.guard and directive.guard not in self._states:
+            self._store(directive.guard, None)
+        if directive.name == "else":
+            return True
+        if directive.name in ("ifdef", "ifndef"):
+            defined = self._is_defined(directive.subject)
+            return None if defined is None else defined == (directive.name == "ifdef")
+        value = self._evaluate(directive.argument, line)
+        return None if value is None else bool(value)
+
+    def _is_defined(self, name: str) -> bool | None:
+        state = self._consult(name)
+        return None if state is Doubt.MAYBE_DEFINED else state is not None
+
+    def _consult(self, name: str) -> State:
+        state = self.state(name)
+        if isinstance(state, Doubt) and self._is_open(name):
+            self.open_names.add(name)
+        return state
+
+    def _evaluate(self, expression: str, line: int) -> int | None:
+        def answer(test: re.Match[str]) -> str:
+            defined = self._is_defined(test[1] or test[2])
+            return f" {_UNKNOWN_VALUE if defined is None else int(defined)} "
+
+        def value_of(name: str) -> int | None:
+            return 0 if name != _UNKNOWN_VALUE and self._consult(name) is None else None
+
+        try:
+            expanded = self.expander.expand(_DEFINED.sub(answer, expression), self.line_value(line))
+        except MacroLimitError:
+            raise
+        except MacroError:
+            return None
+        return evaluate(expanded, value_of)
+
+    def _follow_line(self, directive: Directive, line: int) -> None:
+        number = self._evaluate(directive.argument, line)
+        numbered = re.fullmatch(r"(.*\S)\s+(\w+|\(.*\))", directive.argument)
+        if number is None and numbered:
+            number = self._evaluate(numbered[1], line)
+            self.predefine("__FILE__", str(self._evaluate(numbered[2], line) or 0))
+        if number is not None:
+            next_line = line + directive.text.count("\n")
+            self._line_shift = number + (not self._line_names_next) - next_line
+
+
+def _sole_test(directive: Directive) -> tuple[str | None, bool]:
+    """If a directive only asks whether one name is defined: that name, and the answer it wants."""
+    if directive.name in ("ifdef", "ifndef"):
+        return directive.subject, directive.name == "ifdef"
+    match = _SOLE_TEST.fullmatch(directive.argument)
+    return (match[2] or match[3], not match[1]) if match else (None, False)
+
+
+def _merge(states: set[State]) -> State:
+    if len(states) == 1:
+        return states.pop()
+    return Doubt.MAYBE_DEFINED if states & {None, Doubt.MAYBE_DEFINED} else Doubt.DEFINED_SOMEHOW

@@ -1,0 +1,295 @@
+"""The full syntax tree. Fields that are not compared are filled in by `scopes.Resolver`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import ClassVar, TypeVar
+
+from glslpack.syntax.types import Type
+
+
+@dataclass(eq=False, slots=True)
+class Symbol:
+    """A declared variable, parameter, struct or function overload."""
+
+    name: str
+    kind: str
+    """One of "variable", "parameter", "struct" and "function"."""
+    type: Type | None
+    """For a function, what it returns."""
+    qualifiers: tuple[str, ...] = ()
+    precision: str | None = None
+    is_global: bool = False
+    is_constant: bool = False
+    value: int | None = None
+    """The value of an integer constant, where it can be worked out."""
+    parameters: tuple[Symbol, ...] = ()
+    definition: Function | None = None
+
+
+@dataclass(slots=True)
+class Node:
+    CHILDREN: ClassVar[tuple[str, ...]] = ()
+    """The fields that hold nodes or lists of nodes, in source order."""
+    offset: int = field(default=0, compare=False, kw_only=True)
+
+
+@dataclass(slots=True)
+class Expression(Node):
+    type: Type | None = field(default=None, compare=False, kw_only=True)
+
+
+@dataclass(slots=True)
+class Name(Expression):
+    name: str
+    symbol: Symbol | None = field(default=None, compare=False, kw_only=True)
+
+
+@dataclass(slots=True)
+class Literal(Expression):
+    text: str
+
+
+@dataclass(slots=True)
+class Unary(Expression):
+    CHILDREN = ("operand",)
+    operator: str
+    operand: Expression
+    is_postfix: bool = False
+
+
+@dataclass(slots=True)
+class Binary(Expression):
+    CHILDREN = ("left", "right")
+    operator: str
+    left: Expression
+    right: Expression
+
+
+@dataclass(slots=True)
+class Assign(Expression):
+    CHILDREN = ("target", "value")
+    operator: str
+    target: Expression
+    value: Expression
+
+
+@dataclass(slots=True)
+class Ternary(Expression):
+    CHILDREN = ("condition", "then", "otherwise")
+    condition: Expression
+    then: Expression
+    otherwise: Expression
+
+
+@dataclass(slots=True)
+class Call(Expression):
+    """A call of a function or a constructor."""
+
+    CHILDREN = ("sizes", "arguments")
+    name: str
+    arguments: list[Expression]
+    sizes: list[Expression | None] = field(default_factory=list)
+    targets: tuple[Symbol, ...] = field(default=(), compare=False, kw_only=True)
+    """The user's struct or overloads that it may call: just one where types decide it."""
+
+
+@dataclass(slots=True)
+class Index(Expression):
+    CHILDREN = ("base", "index")
+    base: Expression
+    index: Expression | None
+
+
+@dataclass(slots=True)
+class Field(Expression):
+    """A struct member or a swizzle."""
+
+    CHILDREN = ("base",)
+    base: Expression
+    name: str
+
+
+@dataclass(slots=True)
+class Length(Expression):
+    CHILDREN = ("base",)
+    base: Expression
+
+
+@dataclass(slots=True)
+class InitializerList(Expression):
+    CHILDREN = ("items",)
+    items: list[Expression]
+
+
+@dataclass(slots=True)
+class TypeName(Node):
+    """A type as written. With `members` it defines a struct, whose name may be empty."""
+
+    CHILDREN = ("members", "sizes")
+    name: str
+    sizes: list[Expression | None] = field(default_factory=list)
+    members: list[Variables] | None = None
+    symbol: Symbol | None = field(default=None, compare=False, kw_only=True)
+
+
+@dataclass(slots=True)
+class Declarator(Node):
+    CHILDREN = ("sizes", "value")
+    name: str
+    sizes: list[Expression | None] = field(default_factory=list)
+    value: Expression | None = None
+    symbol: Symbol | None = field(default=None, compare=False, kw_only=True)
+
+
+@dataclass(slots=True)
+class Variables(Node):
+    """A declaration of variables or struct members; with one declarator or none, a parameter."""
+
+    CHILDREN = ("type", "declarators")
+    qualifiers: tuple[str, ...]
+    type: TypeName
+    declarators: list[Declarator]
+
+
+@dataclass(slots=True)
+class Function(Node):
+    """A definition or, without a body, a prototype."""
+
+    CHILDREN = ("type", "parameters", "body")
+    qualifiers: tuple[str, ...]
+    type: TypeName
+    name: str
+    parameters: list[Variables]
+    body: Block | None = None
+    symbol: Symbol | None = field(default=None, compare=False, kw_only=True)
+
+
+@dataclass(slots=True)
+class InterfaceBlock(Node):
+    CHILDREN = ("members", "instance")
+    qualifiers: tuple[str, ...]
+    name: str
+    members: list[Variables]
+    instance: Declarator | None
+
+
+@dataclass(slots=True)
+class Requalify(Node):
+    """Qualifiers on their own, as in `invariant gl_Position;` and `layout(std140) uniform;`."""
+
+    CHILDREN = ("names",)
+    qualifiers: tuple[str, ...]
+    names: list[Name]
+
+
+@dataclass(slots=True)
+class DefaultPrecision(Node):
+    precision: str
+    type_name: str
+
+
+@dataclass(slots=True)
+class Block(Node):
+    CHILDREN = ("statements",)
+    statements: list[Node]
+
+
+@dataclass(slots=True)
+class Evaluate(Node):
+    """An expression statement or, without an expression, an empty one."""
+
+    CHILDREN = ("expression",)
+    expression: Expression | None
+
+
+@dataclass(slots=True)
+class If(Node):
+    CHILDREN = ("condition", "then", "otherwise")
+    condition: Expression
+    then: Node
+    otherwise: Node | None
+
+
+@dataclass(slots=True)
+class For(Node):
+    CHILDREN = ("start", "condition", "step", "body")
+    start: Node
+    condition: Expression | Variables | None
+    step: Expression | None
+    body: Node
+
+
+@dataclass(slots=True)
+class While(Node):
+    CHILDREN = ("condition", "body")
+    condition: Expression | Variables
+    body: Node
+
+
+@dataclass(slots=True)
+class Do(Node):
+    CHILDREN = ("body", "condition")
+    body: Node
+    condition: Expression
+
+
+@dataclass(slots=True)
+class Switch(Node):
+    CHILDREN = ("selector", "body")
+    selector: Expression
+    body: Block
+
+
+@dataclass(slots=True)
+class Case(Node):
+    """A `case` label or, without a value, `default`."""
+
+    CHILDREN = ("value",)
+    value: Expression | None
+
+
+@dataclass(slots=True)
+class Jump(Node):
+    CHILDREN = ("value",)
+    keyword: str
+    value: Expression | None = None
+
+
+_Kind = TypeVar("_Kind", bound=Node)
+
+
+def children(node: Node) -> list[Node]:
+    found: list[Node] = []
+    for name in node.CHILDREN:
+        child = getattr(node, name)
+        if type(child) is list:
+            found += [item for item in child if item is not None]
+        elif child is not None:
+            found.append(child)
+    return found
+
+
+def walk(node: Node) -> Iterator[Node]:
+    """The node and all below it, in source order."""
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        yield node
+        if node.CHILDREN:
+            pending += children(node)[::-1]
+
+
+def find(node: Node, kind: type[_Kind]) -> list[_Kind]:
+    return [each for each in walk(node) if isinstance(each, kind)]
+
+
+def map_children(node: Node, change: Callable[[Node], Node]) -> None:
+    """Replace each child of `node`, in place, by what `change` returns for it."""
+    for name in node.CHILDREN:
+        child = getattr(node, name)
+        if type(child) is list:
+            child[:] = [item and change(item) for item in child]
+        elif child is not None:
+            setattr(node, name, change(child))
