@@ -1,0 +1,130 @@
+"""A bundle: pieces of source in their final order, each knowing where it came from."""
+
+import bisect
+import itertools
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from glslpack.diagnostics import Diagnostic
+from glslpack.link.sources import Inclusion, Source
+from glslpack.syntax.language import ES_100, Version, parse_version
+from glslpack.syntax.outline import Code, Directive, Piece, outline
+from glslpack.syntax.preprocessor import Preprocessor
+from glslpack.syntax.program import Item, Program, preprocess
+from glslpack.syntax.tokens import TOKEN
+
+GENERATED_PREFIX = "GLSLPACK_"
+
+
+class Placed(NamedTuple):
+    """A piece in a bundle. Its lines are those of `inclusion.source` from `piece.line` on."""
+
+    piece: Piece
+    inclusion: Inclusion
+    is_live: bool = True
+    """False in a branch that is certainly skipped."""
+    depth: int = 0
+    """How many brackets are open where it starts."""
+    is_generated: bool = False
+    """Generated text has no lines of its own: all of it counts as `piece.line`."""
+
+
+def generated(text: str, inclusion: Inclusion, line: int = 1) -> list[Placed]:
+    return [
+        Placed(replace(piece, line=line), inclusion, is_generated=True) for piece in outline(text)
+    ]
+
+
+@dataclass(frozen=True, eq=False)
+class Bundle:
+    entry: Inclusion
+    stage: str
+    parts: tuple[Placed, ...]
+    closed_macros: frozenset[str] = frozenset()
+    """The macros that overrides have settled, so that no host can inject them."""
+    sources: tuple[Source, ...] = ()
+    """The entry, then every chunk that was read."""
+    lookups: Mapping[tuple[str, str], tuple[str, ...]] = field(default_factory=dict)
+    """For each (include target, including file), the paths that were tried."""
+    driver_macros: frozenset[str] = frozenset()
+    """The `GL_*` macros that `program` takes as defined."""
+
+    @cached_property
+    def text(self) -> str:
+        return "".join([part.piece.text for part in self.parts])
+
+    @cached_property
+    def stated_version(self) -> Version | None:
+        first = self.parts[0].piece if self.parts else None
+        is_version = isinstance(first, Directive) and first.name == "version"
+        return (
+            parse_version(first.argument) if isinstance(first, Directive) and is_version else None
+        )
+
+    @property
+    def version(self) -> Version:
+        return self.stated_version or ES_100
+
+    @cached_property
+    def program(self) -> Program:
+        """The shader as it compiles when nothing is injected."""
+        pieces = (part.piece for part in self.parts)
+        return preprocess(pieces, self.version, self.stage, self.driver_macros)
+
+    @cached_property
+    def code_names(self) -> frozenset[str]:
+        """Every name in the code, in any branch."""
+        pieces = (part.piece for part in self.parts)
+        return frozenset().union(*(piece.names for piece in pieces if isinstance(piece, Code)))
+
+    @cached_property
+    def first_lines(self) -> list[int]:
+        """The bundle line on which each part starts."""
+        heights = (part.piece.text.count("\n") for part in self.parts[:-1])
+        return list(itertools.accumulate(heights, initial=1))
+
+    def directives(self, *names: str) -> Iterable[tuple[Directive, Placed]]:
+        """The directives with one of these names or, with none given, all of them."""
+        for part in self.parts:
+            if isinstance(part.piece, Directive) and (not names or part.piece.name in names):
+                yield part.piece, part
+
+    def origin(self, line: int) -> tuple[Inclusion, int]:
+        """The file and line that a line of the bundle came from."""
+        if not self.parts:
+            return self.entry, 1
+        index = max(bisect.bisect_right(self.first_lines, line) - 1, 0)
+        part = self.parts[index]
+        offset = 0 if part.is_generated else line - self.first_lines[index]
+        return part.inclusion, part.piece.line + offset
+
+    def place(self, line: int) -> str:
+        inclusion, source_line = self.origin(line)
+        return f"{inclusion.source.name}:{source_line}"
+
+    def diagnostic(self, line: int, code: str, message: str, **details: Any) -> Diagnostic:
+        """A diagnostic for a line of the bundle; `details` are those of `Inclusion.diagnostic`."""
+        inclusion, source_line = self.origin(line)
+        return inclusion.diagnostic(source_line, code, message, **details)
+
+    def diagnostic_at(
+        self, item: Item, offset: int, code: str, message: str, **details: Any
+    ) -> Diagnostic:
+        """A diagnostic for the token at an offset in one of `program.items`."""
+        line, column = item.position(offset)
+        token = TOKEN.match(item.declaration.text, offset)
+        details.setdefault("token", token[0] if token else "")
+        return self.diagnostic(line, code, message, column=column, **details)
+
+    def with_parts(self, parts: Iterable[Placed]) -> "Bundle":
+        return replace(self, parts=tuple(parts))
+
+
+def open_world(closed: frozenset[str], version: Version | None) -> Preprocessor:
+    """A preprocessor for which a host may inject any macro but the closed ones."""
+    preprocessor = Preprocessor(lambda name: name not in closed)
+    if version:
+        preprocessor.state_version(version)
+    return preprocessor

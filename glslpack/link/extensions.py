@@ -1,0 +1,107 @@
+"""Moves top-level `#extension` lines ahead of all code, each under its own conditions."""
+
+from dataclasses import dataclass, field
+
+from glslpack.link.bundle import GENERATED_PREFIX, Bundle, Placed, generated, open_world
+from glslpack.syntax.branches import prune
+from glslpack.syntax.outline import BRANCHES, OPENERS, Code, Directive
+from glslpack.syntax.tokens import NAME
+
+
+@dataclass(eq=False)
+class _Step:
+    """A directive that survives pruning, and the tests of the open conditionals around it."""
+
+    index: int
+    directive: Directive
+    around: list[list["_Step"]] = field(default_factory=list)
+
+
+def hoist_extensions(bundle: Bundle) -> Bundle:
+    if not any(part.depth == 0 for _, part in bundle.directives("extension")):
+        return bundle
+    first_code, anchor = _start_of_code(bundle)
+    steps = [step for step in _pruned_directives(bundle) if step.index >= anchor]
+    moved = [
+        step
+        for step in steps
+        if step.directive.name == "extension" and bundle.parts[step.index].depth == 0
+    ]
+    if not moved or moved[-1].index < first_code:
+        return bundle
+    copied, shadowed = _with_dependencies(moved, steps[: steps.index(moved[-1])])
+
+    # Macros that the conditions rely on are defined early under other names, so that the
+    # original definitions still find the state that they expect.
+    def shadow(name: str) -> str:
+        return f"{GENERATED_PREFIX}EARLY_{name.strip('_')}" if name in shadowed else name
+
+    prelude: list[Placed] = []
+    for name in sorted(shadowed):
+        prelude += generated(
+            f"#ifdef {name}\n#define {shadow(name)} {name}\n#endif\n", bundle.entry
+        )
+    for step in copied:
+        part, directive = bundle.parts[step.index], step.directive
+        if directive.name == "extension":
+            prelude.append(part)
+        else:
+            argument = NAME.sub(lambda name: shadow(name[0]), directive.argument)
+            text = f"#{directive.name} {argument}".rstrip() + "\n"
+            prelude += generated(text, part.inclusion, directive.line)
+    parts = list(bundle.parts)
+    for step in moved:
+        blank = Code("\n" * step.directive.text.count("\n"), step.directive.line)
+        parts[step.index] = parts[step.index]._replace(piece=blank)
+    return bundle.with_parts([*parts[:anchor], *prelude, *parts[anchor:]])
+
+
+def _start_of_code(bundle: Bundle) -> tuple[int, int]:
+    """The index of the first code, and of the outermost conditional around it."""
+    openers: list[int] = []
+    for index, part in enumerate(bundle.parts):
+        piece = part.piece
+        if isinstance(piece, Code):
+            if part.is_live and not piece.is_blank:
+                return index, openers[0] if openers else index
+        elif piece.name in OPENERS:
+            openers.append(index)
+        elif piece.name == "endif":
+            openers.pop()
+    return len(bundle.parts), len(bundle.parts)
+
+
+def _pruned_directives(bundle: Bundle) -> list[_Step]:
+    preprocessor = open_world(bundle.closed_macros, bundle.stated_version)
+    steps: list[_Step] = []
+    around: list[list[_Step]] = []
+    for index, part in enumerate(bundle.parts):
+        left = prune(preprocessor, part.piece)
+        if not isinstance(left, Directive):
+            continue
+        steps.append(step := _Step(index, left, around))
+        if left.name in OPENERS:
+            around = [*around, [step]]
+        elif left.name in BRANCHES or left.name == "endif":
+            around[-1].append(step)
+            around = around[:-1] if left.name == "endif" else around
+    return steps
+
+
+def _with_dependencies(moved: list[_Step], earlier: list[_Step]) -> tuple[list[_Step], set[str]]:
+    """The steps, their conditionals and the definitions that those read; and the names defined."""
+    copied: dict[int, _Step] = {}
+    shadowed: set[str] = set()
+    pending = list(moved)
+    while pending:
+        step = pending.pop()
+        if step.index in copied:
+            continue
+        copied[step.index] = step
+        pending += [test for conditional in step.around for test in conditional]
+        for other in earlier:
+            name, subject = other.directive.name, other.directive.subject
+            if name in ("define", "undef") and subject in step.directive.names:
+                shadowed.add(subject)
+                pending.append(other)
+    return [copied[index] for index in sorted(copied)], shadowed

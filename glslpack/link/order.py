@@ -1,0 +1,101 @@
+"""Repairs the order of adjacent includes, where a chunk uses a name that a later one defines."""
+
+from collections.abc import Iterator, Mapping, Sequence, Set
+
+from glslpack.link.bundle import Bundle
+from glslpack.link.sources import Source
+from glslpack.syntax.free_names import free_names
+from glslpack.syntax.outline import Directive, Piece
+from glslpack.syntax.program import Item, Program
+
+
+def in_dependency_order(
+    source: Source, needs: Mapping[Directive, Set[Directive]]
+) -> Sequence[Piece]:
+    """The source's pieces, with each include after those that it needs."""
+    if not needs or needs.keys().isdisjoint(source.runs):
+        return source.pieces
+    moved: dict[Piece, Piece] = {}
+    for include, run in source.runs.items():
+        if include is run[0]:
+            moved.update(zip(run, _sorted_run(run, needs), strict=True))
+    return [moved.get(piece, piece) for piece in source.pieces]
+
+
+def _sorted_run(run: list[Directive], needs: Mapping[Directive, Set[Directive]]) -> list[Directive]:
+    done: dict[Directive, None] = {}
+    entered: set[Directive] = set()
+    pending = run[::-1]
+    while pending:
+        include = pending[-1]
+        if include in entered:
+            done.setdefault(pending.pop())
+            continue
+        entered.add(include)
+        needed = [each for each in needs.get(include, ()) if each not in entered]
+        pending += sorted(needed, key=lambda each: -each.line)
+    return list(done)
+
+
+def unmet_needs(bundle: Bundle) -> Iterator[tuple[Directive, Directive]]:
+    """Pairs of includes in one run, of which the first needs the second to come before it."""
+    if all(len(run) < 2 for source in bundle.sources for run in source.runs.values()):
+        return
+    program = bundle.program
+    defined_at = _definition_lines(program)
+    last_in_chunk = {
+        name: lines[-1] for name, lines in defined_at.items() if bundle.origin(lines[-1])[0].parent
+    }
+
+    def pairs(name: str, line: int) -> list[tuple[Directive, Directive]]:
+        later = [each for each in defined_at[name] if each > line]
+        return [pair for each in later if (pair := _includes_apart(bundle, line, each))]
+
+    # Comparing names is cheap and rarely finds anything; only then is a declaration parsed.
+    suspects: dict[Item, dict[str, list[tuple[Directive, Directive]]]] = {}
+    for item in program.items:
+        for name in sorted(item.declaration.names & last_in_chunk.keys()):
+            if last_in_chunk[name] > item.last_line and (found := pairs(name, item.first_line)):
+                suspects.setdefault(item, {})[name] = found
+    trees = program.resolve(suspects)
+    for item, candidates in suspects.items():
+        if item in trees:
+            unknown = free_names(trees[item], program.version)
+        else:
+            unknown = {name for name in candidates if defined_at[name][0] > item.last_line}
+        for name in sorted(unknown & candidates.keys()):
+            is_overloaded = any(
+                each.declaration.function for each in program.definers.get(name, ())
+            )
+            yield from candidates[name] if is_overloaded else candidates[name][:1]
+    for name, line in _undefined_in_conditions(program):
+        if name in defined_at and defined_at[name][0] > line:
+            yield from pairs(name, line)[:1]
+
+
+def _definition_lines(program: Program) -> dict[str, list[int]]:
+    lines = {name: [item.last_line for item in items] for name, items in program.definers.items()}
+    for directive, line in program.directives:
+        if directive.name == "define":
+            lines[directive.subject] = sorted([*lines.get(directive.subject, ()), line])
+    return lines
+
+
+def _undefined_in_conditions(program: Program) -> Iterator[tuple[str, int]]:
+    """ES refuses an undefined name in `#if`, where desktop GLSL reads it as 0."""
+    for directive, line in program.directives:
+        is_certainly_read = not any(word in directive.argument for word in ("defined", "&&", "||"))
+        if program.version.es and directive.name == "if" and is_certainly_read:
+            yield from ((name, line) for name in sorted(directive.names))
+
+
+def _includes_apart(
+    bundle: Bundle, use: int, definition: int
+) -> tuple[Directive, Directive] | None:
+    """The two includes of one run that lead to these two lines, if there are such."""
+    chains = [list(bundle.origin(line)[0].ancestry())[::-1] for line in (use, definition)]
+    for user, definer in zip(*chains, strict=False):
+        if user is not definer and user.parent and user.via and definer.via:
+            runs = user.parent.source.runs
+            return (user.via, definer.via) if runs[user.via] is runs[definer.via] else None
+    return None

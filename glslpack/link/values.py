@@ -1,0 +1,130 @@
+"""Turns the text of an override into a GLSL expression of the declared type."""
+
+import re
+from collections.abc import Mapping
+
+from glslpack.syntax import tree
+from glslpack.syntax.language import ES_300
+from glslpack.syntax.operators import PREFIX
+from glslpack.syntax.parse import ParseError, parse_expression
+from glslpack.syntax.printer import precedence
+from glslpack.syntax.scopes import Resolver, types_match
+from glslpack.syntax.tokens import TOKEN, integer_value, is_name, split_at_commas
+from glslpack.syntax.types import BOOL, Type, vector
+
+_FORBIDDEN = re.compile(r"[^ -~\t]|[;{}#\\]|//|/\*")
+
+
+class BadValueError(Exception):
+    """Says what is wrong with a value, as the end of a sentence about it."""
+
+
+def check_value(text: str) -> None:
+    """Raise BadValueError unless `text` is empty, one word, or a list of expressions."""
+    if _FORBIDDEN.search(text):
+        raise BadValueError("must be one expression, without statements, comments or directives")
+    if not re.fullmatch(r"\s*([A-Za-z_]\w*|-?\d+\.?\d*|)\s*", text):
+        for item in split_at_commas(text):
+            _parse(item)
+
+
+def _parse(text: str) -> tree.Expression:
+    try:
+        return parse_expression(text)
+    except ParseError:
+        raise BadValueError("is not a GLSL expression") from None
+
+
+def type_of(text: str, known: Mapping[str, Type | None]) -> Type | None:
+    """The type of an expression whose names have the `known` types; None if it has none."""
+    resolver = Resolver(ES_300, "frag")
+    resolver.globals |= {name: [tree.Symbol(name, "variable", known[name])] for name in known}
+    try:
+        expression = parse_expression(text)
+    except ParseError:
+        return None
+    resolver.resolve(expression)
+    return expression.type
+
+
+def as_operand(text: str) -> str:
+    """`text`, in parentheses if it could fall apart as the body of a macro."""
+    if len(TOKEN.findall(text)) < 2 or precedence(_parse(text)) >= PREFIX:
+        return text
+    is_enclosed = text.startswith("(") and type_of(text[1:-1], {}) is not None
+    return text if is_enclosed else f"({text})"
+
+
+def typed_value(text: str, wanted: Type | None, known: Mapping[str, Type | None]) -> str:
+    """Raises BadValueError. What cannot be typed here is left for the validator."""
+    items = [item.strip() for item in split_at_commas(text)]
+    if not all(items):
+        raise BadValueError("is empty")
+    given = type_of(text, known) if len(items) == 1 else None
+    if wanted is None:
+        if len(items) > 1:
+            raise BadValueError("is a list, but the type to make of it is not known")
+        return items[0]
+    if wanted.is_scalar and len(items) == 1:
+        return _scalar(items[0], wanted, given)
+    if len(items) == 1 and _is_whole_value(wanted, given):
+        return items[0]
+    if wanted.sizes:
+        _check_count(len(items), wanted.sizes[0] or len(items), wanted)
+        elements = (typed_value(item, wanted.element(), known) for item in items)
+        return f"{wanted}({', '.join(elements)})"
+    if wanted.scalar is None:
+        return f"{wanted}({', '.join(items)})"
+    types = [type_of(item, known) for item in items]
+    if len(items) > 1 and all(types):
+        _check_count(sum(type.components for type in types if type), wanted.components, wanted)
+    component = vector(wanted.scalar, 1)
+    arguments = (
+        _scalar(item, component, type) if type and type.is_scalar else item
+        for item, type in zip(items, types, strict=True)
+    )
+    return f"{wanted}({', '.join(arguments)})"
+
+
+def _is_whole_value(wanted: Type, given: Type | None) -> bool:
+    if given is None or types_match(given, wanted) is not False:
+        return True
+    if given.is_scalar or (wanted.sizes and given == wanted.element()):
+        return False
+    raise BadValueError(f"is {_article(given)}, not {_article(wanted)}")
+
+
+def _check_count(given: int, wanted: int, type: Type) -> None:
+    if given != wanted:
+        raise BadValueError(f"has {given} numbers, but {_article(type)} takes {wanted}")
+
+
+def _scalar(text: str, wanted: Type, given: Type | None) -> str:
+    tokens = TOKEN.findall(text)
+    if any((integer_value(token) or 0) >= 2**32 for token in tokens) and wanted.scalar != "float":
+        raise BadValueError("does not fit in 32 bits")
+    if wanted == BOOL and text in ("0", "1"):
+        return "true" if text == "1" else "false"
+    is_arithmetic = not any(is_name(token) or token in "%<<>>&|^~?" for token in tokens)
+    if wanted.scalar in ("float", "double") and is_arithmetic and given != BOOL:
+        # Whoever sets a float to 1/3 means a third.
+        return TOKEN.sub(lambda token: _as_float(token[0]), text)
+    if given is None or given == wanted:
+        return text
+    if given.is_scalar and given.scalar in ("int", "uint") and wanted != BOOL:
+        if wanted.scalar == "uint" and text.startswith("-"):
+            raise BadValueError("is negative, which a uint cannot be")
+        is_literal = integer_value(text) is not None
+        return f"{text}u" if wanted.scalar == "uint" and is_literal else f"{wanted}({text})"
+    if given.name == "float" and wanted.name == "double":
+        return text
+    raise BadValueError(f"is {_article(given)}, not {_article(wanted)}")
+
+
+def _as_float(token: str) -> str:
+    value = int(token) if token.isdigit() else integer_value(token)
+    return token if value is None else f"{value}.0"
+
+
+def _article(type: Type) -> str:
+    return f"{'an' if type.name[0] == 'i' else 'a'} {type}"
