@@ -1,0 +1,38 @@
+"""The command line. Each command is a module here, imported only when it is run."""
+
+import importlib
+from typing import Any
+
+import click
+
+from glslpack.cli.report import show_diagnostics
+from glslpack.diagnostics import GlslpackError, exit_status
+from glslpack.version import VERSION
+
+_COMMANDS = (
+    "build", "check", "preview", "render", "serve", "probe", "snapshot", "inspect", "doctor",
+)  # fmt: skip
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except GlslpackError as error:
+            show_diagnostics(error.diagnostics)
+            ctx.exit(exit_status(error.diagnostics))
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(VERSION, prog_name="glslpack")
+def main() -> None:
+    """Bundle, validate, shrink and preview GLSL shaders."""

@@ -1,0 +1,36 @@
+"""`glslpack check`."""
+
+import sys
+from typing import Any
+
+import click
+
+from glslpack.cli.common import make_settings, optimise_options, source_options
+from glslpack.cli.formats import format_option, publish
+from glslpack.cli.report import count, say, tally
+from glslpack.diagnostics import GlslpackError, exit_status
+from glslpack.project.build import Report, build
+
+
+@click.command("check")
+@click.argument("arguments", nargs=-1, metavar="[PATH]... [NAME=VALUE]...", type=click.Path())
+@source_options
+@optimise_options
+@format_option
+def command(arguments: tuple[str, ...], output_format: str, **flags: Any) -> None:
+    """Bundle and validate shaders, and write nothing.
+
+    PATH is an entry, a folder to search for entries, or a chunk, which stands for the entries
+    that include it. Default: shaders/.
+    """
+    try:
+        report = build(make_settings(arguments, flags), checking=True)
+    except GlslpackError as error:
+        report = Report([], error.diagnostics)
+    publish(report.diagnostics, output_format)
+    if output_format != "json" and report.results:
+        verdict = tally(report.diagnostics) or "no problems"
+        say(f"Checked {count(len(report.results), 'shader')}: {verdict}")
+    elif output_format != "json" and report.ok:
+        say("Nothing to check: no entry includes that")
+    sys.exit(exit_status(report.diagnostics))

@@ -1,0 +1,110 @@
+"""The options that all commands which read shaders share, and the settings that they make."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import click
+
+from glslpack.diagnostics import failure
+from glslpack.hosts import HOSTS
+from glslpack.link.overrides import parse_overrides
+from glslpack.options import Options
+from glslpack.project.settings import Settings
+from glslpack.validate.targets import TARGETS
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*(\([^)]*\))?=")
+
+
+def bundled(*options: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
+    """One decorator that applies several."""
+
+    def decorate(command: _Command) -> _Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+source_options = bundled(
+    click.option(
+        "-D",
+        "defines",
+        multiple=True,
+        metavar="NAME[=VALUE]",
+        help="Set a constant or macro. A bare NAME=VALUE does the same.",
+    ),
+    click.option("-U", "undefines", multiple=True, metavar="NAME", help="Undefine a macro."),
+    click.option(
+        "-I",
+        "include_dirs",
+        multiple=True,
+        metavar="DIR",
+        type=click.Path(),
+        help="Also look for chunks in DIR.",
+    ),
+    click.option(
+        "--host",
+        type=click.Choice(list(HOSTS)),
+        help="What runs the shader. Default: recognised from the source.",
+    ),
+    click.option(
+        "--target",
+        type=click.Choice(TARGETS),
+        help="Whose rules apply. Default: webgl2 for ES 1.00 and 3.00.",
+    ),
+    click.option("--validate/--no-validate", default=None, help="Run the validator (default)."),
+    click.option(
+        "--validator",
+        metavar="PATH",
+        envvar="GLSLPACK_VALIDATOR",
+        help="The glslangValidator program to run.",
+    ),
+)
+
+optimise_options = bundled(
+    click.option("--shake/--no-shake", default=None, help="Remove unused code."),
+    click.option("--minify/--no-minify", default=None, help="Shake, then make it smallest."),
+    click.option(
+        "--freeze/--no-freeze", default=None, help="Promise that the host injects no macros."
+    ),
+    click.option(
+        "--keep", multiple=True, metavar="NAME", help="Keep a macro open, or a name as it is."
+    ),
+)
+
+
+def split_arguments(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The paths, and the bare NAME=VALUE overrides."""
+    assignments = [a for a in arguments if _ASSIGNMENT.match(a) and not os.path.exists(a)]
+    return [each for each in arguments if each not in assignments], assignments
+
+
+def make_settings(arguments: Sequence[str], flags: dict[str, Any]) -> Settings:
+    """From a command's PATH and NAME=VALUE arguments, and the values of its shared options."""
+    paths, assignments = split_arguments(arguments)
+    for folder in flags["include_dirs"]:
+        if not os.path.isdir(folder):
+            raise failure("usage", f"-I {folder}: no such folder")
+    options = Options(
+        overrides=parse_overrides([*flags["defines"], *assignments], flags["undefines"]),
+        target=flags["target"],
+        host=flags["host"],
+        shake=bool(flags.get("shake")),
+        minify=bool(flags.get("minify")),
+        freeze=bool(flags.get("freeze")),
+        keep=flags.get("keep", ()),
+        strict=bool(flags.get("strict")),
+        ignore=flags.get("ignore", ()),
+    )
+    return Settings(
+        paths=tuple(paths),
+        output=flags.get("output_dir") or "dist",
+        include_dirs=flags["include_dirs"],
+        options=options,
+        validate=flags["validate"] is not False,
+        validator=flags["validator"],
+    )

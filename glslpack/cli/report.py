@@ -1,0 +1,80 @@
+"""Prints diagnostics and messages for people."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import Any
+
+import click
+
+from glslpack.diagnostics import Diagnostic
+
+_MAX_SHOWN = 50
+_EXCERPT_WIDTH = 160
+_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def say(message: str = "") -> None:
+    """Print to stderr. click drops the colours unless that is a terminal."""
+    click.echo(message, err=True, color=False if os.environ.get("NO_COLOR") else None)
+
+
+def printable(text: str) -> str:
+    """Users' text, with nothing in it that a terminal would act on."""
+    return _CONTROL.sub("\ufffd", text)
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def _styled(text: str, **style: Any) -> str:
+    return click.style(printable(text), **style)
+
+
+def format_diagnostic(diagnostic: Diagnostic) -> str:
+    colour = "red" if diagnostic.is_error else "yellow"
+    head = [
+        _styled(f"{diagnostic.place or 'glslpack'}:", bold=True),
+        _styled(f"{diagnostic.severity}:", fg=colour, bold=True),
+        printable(diagnostic.message),
+        _styled(f"[{diagnostic.code}]", dim=True),
+    ]
+    remarks = [f"  {printable(remark)}" for remark in diagnostic.remarks()]
+    return "\n".join([" ".join(head), *_excerpt(diagnostic, colour), *remarks])
+
+
+def _excerpt(diagnostic: Diagnostic, colour: str) -> list[str]:
+    if not diagnostic.source_line or not diagnostic.source_line.strip():
+        return []
+    column = (diagnostic.column or 1) - 1
+    start = 0 if column < _EXCERPT_WIDTH - 20 else column - _EXCERPT_WIDTH // 2
+    text = printable(diagnostic.source_line[start : start + _EXCERPT_WIDTH])
+    number = f"{diagnostic.line:>5}"
+    lines = [f"{number} | {text.expandtabs(4)}"]
+    if diagnostic.column:
+        before = text[: column - start].expandtabs(4)
+        width = sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in before)
+        carets = _styled("^" * min(diagnostic.length, _EXCERPT_WIDTH), fg=colour)
+        lines.append(f"{' ' * len(number)} | {' ' * width}{carets}")
+    return lines
+
+
+def show_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
+    # Warnings go first, so that errors end up nearest the prompt.
+    found = sorted(diagnostics, key=lambda each: each.is_error)
+    warnings = [each for each in found if not each.is_error]
+    for group in (warnings, found[len(warnings) :]):
+        for diagnostic in group[:_MAX_SHOWN]:
+            say(format_diagnostic(diagnostic) + "\n")
+        if len(group) > _MAX_SHOWN:
+            more = count(len(group) - _MAX_SHOWN, f"more {group[0].severity}")
+            say(f"... and {more}; --format json lists them all\n")
+
+
+def tally(diagnostics: Iterable[Diagnostic]) -> str:
+    """As in "2 errors, 1 warning"; empty if there are none."""
+    severities = [each.severity for each in diagnostics]
+    counts = ((severities.count(kind), kind) for kind in ("error", "warning"))
+    return ", ".join(count(number, kind) for number, kind in counts if number)

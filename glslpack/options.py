@@ -1,0 +1,41 @@
+"""What the pipeline is asked to do."""
+
+from dataclasses import dataclass
+
+from glslpack.link.overrides import Override
+from glslpack.syntax.language import split_stage
+
+
+@dataclass(frozen=True)
+class Options:
+    overrides: tuple[Override, ...] = ()
+    target: str | None = None
+    host: str | None = None
+    shake: bool = False
+    minify: bool = False
+    freeze: bool = False
+    keep: tuple[str, ...] = ()
+    strict: bool = False
+    ignore: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Job:
+    """One entry, to be built in one way."""
+
+    name: str
+    """The entry's path as it is shown to the user."""
+    path: str
+    """Its real path."""
+    output: str
+    """Where its bundle goes, relative to the output folder."""
+    options: Options = Options()
+    variant: str | None = None
+    text: str | None = None
+    """The source, if it is not to be read from `path`."""
+    stage: str | None = None
+
+    @property
+    def program(self) -> tuple[str, str | None]:
+        """Shared by the stages that are linked together."""
+        return split_stage(self.name)[0], self.variant

@@ -1,0 +1,139 @@
+"""The one pipeline behind every command: link, validate, optimise, and validate again."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from glslpack.diagnostics import Diagnostic, GlslpackError, has_errors
+from glslpack.hosts import HOSTS, RAW, Host, recognise
+from glslpack.link.bundle import Bundle
+from glslpack.link.constants import Constant, list_constants
+from glslpack.link.finder import Finder
+from glslpack.link.hosting import as_host_compiles, fit_to_host
+from glslpack.link.linker import link
+from glslpack.link.sources import Inclusion, Source, read_source, source_from_text
+from glslpack.options import Job
+from glslpack.syntax.interface import Interface, read_interface
+from glslpack.syntax.language import split_stage
+from glslpack.syntax.tokens import blank_comments, names_in
+from glslpack.validate.dialect import driver_macros
+from glslpack.validate.pairs import check_pair
+from glslpack.validate.rules.subject import Subject
+from glslpack.validate.targets import default_target
+from glslpack.validate.validator import validate
+
+# Cached trees are annotated in place, so only one thread may work on them at a time.
+_TREES = threading.RLock()
+
+
+@dataclass(frozen=True, eq=False)
+class Shader:
+    """What became of one job. If it has errors, its bundle may be incomplete."""
+
+    job: Job
+    host: Host
+    linked: Bundle
+    """The bundle before optimisation."""
+    bundle: Bundle
+    """The bundle to write."""
+    diagnostics: tuple[Diagnostic, ...] = ()
+    settable: frozenset[str] = frozenset()
+    """The names that an override can set; only filled in if the job has overrides."""
+
+    @property
+    def ok(self) -> bool:
+        return not has_errors(self.diagnostics)
+
+    @cached_property
+    def subject(self) -> Subject:
+        """The bundle as the driver gets it from the host, and the rules that it is held to."""
+        whole = as_host_compiles(self.bundle, self.host)
+        target = self.job.options.target or default_target(whole.version)
+        if macros := driver_macros(whole, target):
+            whole = replace(whole, driver_macros=macros)
+        return Subject(whole, target, self.host)
+
+    @cached_property
+    def interface(self) -> Interface:
+        """Without what the host declares."""
+        with _TREES:
+            version = self.subject.bundle.version
+            return read_interface(replace(self.linked.program, version=version))
+
+    @cached_property
+    def constants(self) -> list[Constant]:
+        return list_constants(self.linked)
+
+    def reporting(self, diagnostics: Sequence[Diagnostic]) -> "Shader":
+        if not diagnostics:
+            return self
+        job = self.job
+        own = (replace(each, entry=job.name, variant=job.variant) for each in diagnostics)
+        return replace(self, diagnostics=(*self.diagnostics, *own))
+
+
+def compile_jobs(jobs: Sequence[Job], finder: Finder, validator: str | None) -> list[Shader]:
+    """Compile a batch. Raises GlslpackError only if the validator itself does not work."""
+    with _TREES:
+        shaders = [_link(job, finder) for job in jobs]
+        if validator:
+            shaders = _link_pairs(_validate(shaders, validator, finder), validator)
+        return shaders
+
+
+def _link(job: Job, finder: Finder) -> Shader:
+    options = job.options
+    host = HOSTS[options.host] if options.host else None
+    try:
+        source = _read(job)
+    except GlslpackError as error:
+        nothing = Source(job.name, job.path, "")
+        empty = Bundle(Inclusion(nothing), "frag", (), sources=(nothing,))
+        return Shader(job, host or RAW, empty, empty).reporting(error.diagnostics)
+    stage = job.stage or split_stage(job.name)[1] or _guess_stage(source)
+    keep_angles = host is not None and host.resolves_angle_includes
+    bundle, found, settable = link(
+        source, stage, finder, options.overrides, keep_angle_includes=keep_angles
+    )
+    host = host or recognise(bundle.code_names, stage)
+    bundle = fit_to_host(bundle, host)
+    if not has_errors(found) and (exceeded := bundle.program.exceeded_limit):
+        found.append(bundle.diagnostic(exceeded[1], "limit", exceeded[0]))
+    return Shader(job, host, bundle, bundle, settable=settable).reporting(found)
+
+
+def _read(job: Job) -> Source:
+    if job.text is None:
+        return read_source(job.name, job.path)
+    return source_from_text(job.name, job.path, job.text)
+
+
+def _guess_stage(source: Source) -> str:
+    names = names_in(blank_comments(source.text))
+    if "local_size_x" in names:
+        return "comp"
+    return "geom" if "EmitVertex" in names else "vert" if "gl_Position" in names else "frag"
+
+
+def _validate(shaders: list[Shader], validator: str, finder: Finder) -> list[Shader]:
+    sound = [shader for shader in shaders if shader.ok]
+    verdicts = validate([shader.subject for shader in sound], validator, finder)
+    found = dict(zip(sound, verdicts, strict=True))
+    return [shader.reporting(found.get(shader, ())) for shader in shaders]
+
+
+def _link_pairs(shaders: list[Shader], validator: str) -> list[Shader]:
+    vertices = {s.job.program: s for s in shaders if s.ok and s.bundle.stage == "vert"}
+    # With a stage between the two, their variables need not match.
+    for shader in shaders:
+        if shader.bundle.stage in ("geom", "tesc", "tese"):
+            vertices.pop(shader.job.program, None)
+    return [
+        shader.reporting(check_pair(vertex.subject, shader.subject, validator))
+        if shader.ok
+        and shader.bundle.stage == "frag"
+        and (vertex := vertices.get(shader.job.program))
+        else shader
+        for shader in shaders
+    ]

@@ -1,0 +1,1 @@
+"""Entries, configuration, the cache, watching, and writing the output folder."""

@@ -1,0 +1,1 @@
+"""Decides whether a bundle compiles on its target."""

@@ -1,0 +1,91 @@
+"""Turns glslang's messages into diagnostics at the original lines, in plainer words."""
+
+import re
+from collections.abc import Iterable
+
+from glslpack.diagnostics import Diagnostic
+from glslpack.link.bundle import Bundle
+from glslpack.syntax.builtins import version_has_function
+from glslpack.validate.glslang import Message
+
+# (pattern of glslang's text, code, wording); the wording may use the token and the groups.
+_TRANSLATIONS = [
+    (r"undeclared identifier", "undeclared", "'{token}' is not declared"),
+    (r"no matching overloaded function", "no-overload", "no overload of '{token}' fits this call"),
+    (r"redefinition|function already has a body", "redefined", "'{token}' is defined twice"),
+    (r"Macro redefined.*: (\w+)", "redefined", "macro '{0}' is defined twice, differently"),
+    (r"cannot convert from '(.*)' to '(.*)'", "type-mismatch", "cannot convert {0} to {1}"),
+    (
+        r"left-hand operand of type '(.*)' and a right operand of type '(.*)' \(or",
+        "type-mismatch",
+        "'{token}' cannot combine {0} and {1}",
+    ),
+    (r"syntax error(.*)", "syntax", "syntax error{0}"),
+    (r"Reserved word", "reserved-word", "'{token}' is a reserved word in this GLSL version"),
+    (r"requires declaration of default precision", "no-precision", "'{token}' has no precision"),
+]
+_GLSLANG_TYPE = re.compile(
+    r" ?(?:(?:temp|const|global|uniform|in|out|inout|smooth|flat|highp|mediump|lowp|gl_\w+|frag\w+"
+    r"|\(read only\)|layout\([^)]*\)) )*(?:(\d+)-element array of )?(?:\w+p )?"
+    r"(?:(\d)-component vector of |(\d)X(\d) matrix of )?(float|int|uint|bool|double|\w+)\b.*"
+)
+_PUNCTUATION = {
+    "SEMICOLON": "';'", "COMMA": "','", "COLON": "':'", "EQUAL": "'='", "DOT": "'.'",
+    "LEFT_PAREN": "'('", "RIGHT_PAREN": "')'", "LEFT_BRACE": "'{'", "RIGHT_BRACE": "'}'",
+    "LEFT_BRACKET": "'['", "RIGHT_BRACKET": "']'", "STAR": "'*'", "SLASH": "'/'",
+    "IDENTIFIER": "name", "FLOATCONSTANT": "number", "INTCONSTANT": "number",
+}  # fmt: skip
+
+
+def translate(messages: Iterable[Message], bundle: Bundle) -> list[Diagnostic]:
+    diagnostics: list[Diagnostic] = []
+    seen: dict[int | None, list[Diagnostic]] = {}
+    for message in sorted(messages, key=lambda each: not each.is_error):
+        diagnostic = _translate(message, bundle)
+        # Later complaints about a line mostly follow from the first.
+        earlier = seen.setdefault(message.line, [])
+        if not earlier or (diagnostic.code == "undeclared" and diagnostic not in earlier):
+            earlier.append(diagnostic)
+            diagnostics.append(diagnostic)
+    return diagnostics
+
+
+def _translate(message: Message, bundle: Bundle) -> Diagnostic:
+    token, line = message.token, message.line or 1
+    code = "preprocessor" if token.startswith(("#", "preprocessor")) else "compiler"
+    text = f"'{token}': {message.text}" if token else message.text
+    if not message.is_error:
+        return bundle.diagnostic(line, "compiler-warning", text, token=token, severity="warning")
+    for pattern, known_code, wording in _TRANSLATIONS:
+        if match := re.search(pattern, message.text):
+            plain = _plain_type if known_code == "type-mismatch" else _plain_tokens
+            token = match[1] if token == "#define" else token
+            code, text = known_code, wording.format(*map(plain, match.groups()), token=token)
+            break
+    if code == "no-overload" and _is_unknown_function(token, line, bundle):
+        code, text = "undeclared", f"'{token}' is not declared"
+    return bundle.diagnostic(line, code, text, token="=" if token == "assign" else token)
+
+
+def _is_unknown_function(name: str, line: int, bundle: Bundle) -> bool:
+    declared = any(item.first_line <= line for item in bundle.program.definers.get(name, ()))
+    return not declared and not version_has_function(bundle.version, name)
+
+
+def _plain_tokens(text: str) -> str:
+    def spell(word: re.Match[str]) -> str:
+        return _PUNCTUATION.get(word[0], f"'{word[0].lower()}'")
+
+    return re.sub(r"\b[A-Z][A-Z_0-9]+\b", spell, text) if text.startswith(",") else text
+
+
+def _plain_type(text: str) -> str:
+    """' temp highp 3-component vector of float' is 'vec3'."""
+    if not (match := _GLSLANG_TYPE.fullmatch(text)):
+        return text.strip()
+    length, size, columns, rows, scalar = match.groups()
+    prefix = "" if scalar == "float" else scalar[0]
+    name = f"{prefix}vec{size}" if size else scalar
+    if columns:
+        name = f"{prefix}mat{columns}" + f"x{rows}" * (rows != columns)
+    return f"{name}[{length}]" if length else name

@@ -1,0 +1,58 @@
+"""Draws with Mesa and no help from glslpack, so that its output can be judged."""
+
+import functools
+import re
+
+import moderngl
+import numpy as np
+
+_COMMENT = re.compile(r"//(?:\\\n|.)*|/\*[\s\S]*?\*/")
+
+
+@functools.cache
+def _context():
+    return moderngl.create_standalone_context(backend="egl")
+
+
+def inject(source, **macros):
+    """Define macros after the `#version` line, as a host does."""
+    lines = "".join(f"#define {name} {value}\n" for name, value in macros.items())
+    first, _, rest = source.partition("\n")
+    return f"{first}\n{lines}{rest}" if first.startswith("#version") else lines + source
+
+
+def draw(source, size=(32, 32), /, **uniforms):
+    """An array of RGBA rows. Samplers see one fixed, colourful texture."""
+    source = _COMMENT.sub(lambda comment: comment[0].replace("#include", ""), source)
+    if not source.startswith("#version"):
+        source = "#version 100\n" + source
+    version = re.match(r"#version \d+( es)?", source)[0]
+    storage = "attribute" if re.search(r" 1[012]0", version) else "in"
+    vertex = f"{version}\n{storage} vec2 xy; void main() {{ gl_Position = vec4(xy, 0.0, 1.0); }}"
+    with _context() as gl:
+        program = gl.program(vertex_shader=vertex, fragment_shader=source)
+        defaults = {"u_resolution": size, "u_mouse": (size[0] / 2, size[1] / 2), "u_time": 1.0}
+        for name, value in (defaults | uniforms).items():
+            if name in program:
+                program[name].value = value
+        texture = gl.texture((8, 8), 4, np.random.default_rng(1).bytes(256))
+        texture.use()
+        corners = gl.buffer(np.array([-1, -1, 3, -1, -1, 3], "f4"))
+        triangle = gl.vertex_array(program, corners, "xy")
+        target = gl.simple_framebuffer(size)
+        target.use()
+        target.clear()
+        triangle.render()
+        data = target.read(components=4)
+        for resource in (triangle, corners, target, texture, program):
+            resource.release()
+    return np.frombuffer(data, np.uint8).reshape(size[1], size[0], 4).astype(int)
+
+
+def grey(source, **macros):
+    """The red channel of a shader that paints one colour, from 0 to 1, to two places."""
+    return round(draw(inject(source, **macros), (2, 2))[0, 0, 0] / 255, 2)
+
+
+def difference(first, second):
+    return int(np.abs(first - second).max())

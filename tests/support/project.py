@@ -1,0 +1,55 @@
+"""Drives glslpack as a user would, in a folder of files."""
+
+import json
+import subprocess
+import sys
+import textwrap
+
+from click.testing import CliRunner
+
+from glslpack.cli import main
+
+COMMAND = [sys.executable, "-m", "glslpack"]
+HEAD = "#version 300 es\nprecision highp float;\nout vec4 color;\n"
+
+
+def fragment(top="", value="1.0"):
+    """An ES 3.00 shader that paints `vec4(value)`; `top` starts on line 4."""
+    return f"{HEAD}{textwrap.dedent(top).strip()}\nvoid main() {{ color = vec4({value}); }}\n"
+
+
+class Project:
+    def __init__(self, root):
+        self.root = root
+
+    def write(self, files):
+        for name, content in files.items():
+            path = self.root / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+
+    def read(self, name):
+        return (self.root / name).read_text("utf-8")
+
+    def run(self, *arguments, status=0, env=None):
+        """Run in this process; returns click's result, with `stdout` and `stderr`."""
+        result = CliRunner().invoke(
+            main, list(map(str, arguments)), env=env, catch_exceptions=False
+        )
+        assert result.exit_code == status, result.output
+        return result
+
+    def start(self, *arguments, **options):
+        """Start a real process, for the commands that keep running."""
+        return subprocess.Popen([*COMMAND, *map(str, arguments)], cwd=self.root, **options)
+
+    def diagnostics(self, *arguments, status=1):
+        return json.loads(self.run(*arguments, "--format", "json", status=status).stdout)[
+            "diagnostics"
+        ]
+
+    def bundle(self, files, *flags):
+        """Write `files`, build main.frag, and return the bundle."""
+        self.write(files)
+        self.run("build", "main.frag", "-o", "out", *flags)
+        return self.read("out/main.frag")
