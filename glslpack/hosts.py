@@ -1,10 +1,33 @@
 """What each host supplies around a shader."""
 
-from collections.abc import Set
-from dataclasses import dataclass
+from collections.abc import Mapping, Set
+from dataclasses import dataclass, field
+from typing import Literal
+
+Feed = Literal[
+    "time",  # Seconds.
+    "time_delta",
+    "frame",
+    "frame_rate",
+    "resolution",  # Pixels; a third component is 1.
+    "texel_size",  # 1 / resolution.
+    "pointer",  # Pixels, y up, following the pointer at all times.
+    "drag",  # Shadertoy's iMouse: xy while a button is down; zw where it went down, else negative.
+    "date",  # Year, month from 0, day, seconds since midnight.
+    "sample_rate",
+    "channel_times",
+    "channel_resolutions",
+]
+
+# A sketch or page sets these itself, so glslpack feeds them under every host.
+_USUAL_FEEDS: Mapping[str, Feed] = {
+    "u_time": "time",
+    "u_resolution": "resolution",
+    "u_mouse": "pointer",
+}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Host:
     name: str
     title: str
@@ -15,11 +38,24 @@ class Host:
     searched_texts: tuple[str, ...] = ()
     """Texts that the host looks for without regard to comments."""
     resolves_angle_includes: bool = False
+    feeds: Mapping[str, Feed] = field(default_factory=lambda: _USUAL_FEEDS)
+    """The uniforms that get their values from the host."""
+    coordinates: tuple[str, ...] = ("v_texcoord", "vUv", "v_uv", "uv")
+    """The vec2 inputs that run from 0 to 1 across the canvas."""
+    top_left_origin: bool = False
+    """Whether those inputs, and textures, have (0, 0) at the top left."""
 
 
 RAW = Host("raw", "WebGL")
 
-P5 = Host("p5", "p5.js filter", searched_texts=("void main", "#version 300 es"))
+P5 = Host(
+    "p5",
+    "p5.js filter",
+    searched_texts=("void main", "#version 300 es"),
+    feeds={**_USUAL_FEEDS, "canvasSize": "resolution", "texelSize": "texel_size"},
+    coordinates=("vTexCoord",),
+    top_left_origin=True,
+)
 
 SHADERTOY = Host(
     "shadertoy",
@@ -46,6 +82,19 @@ void main() {
 }
 """,
     entry_point="mainImage",
+    feeds={
+        **_USUAL_FEEDS,
+        "iResolution": "resolution",
+        "iTime": "time",
+        "iTimeDelta": "time_delta",
+        "iFrame": "frame",
+        "iFrameRate": "frame_rate",
+        "iMouse": "drag",
+        "iDate": "date",
+        "iSampleRate": "sample_rate",
+        "iChannelTime": "channel_times",
+        "iChannelResolution": "channel_resolutions",
+    },
 )
 
 THREE = Host("three", "three.js ShaderMaterial", resolves_angle_includes=True)

@@ -19,6 +19,7 @@ from glslpack.syntax.language import split_stage
 from glslpack.syntax.tokens import blank_comments, names_in
 from glslpack.validate.dialect import driver_macros
 from glslpack.validate.pairs import check_pair
+from glslpack.validate.policy import apply_policy
 from glslpack.validate.rules.subject import Subject
 from glslpack.validate.targets import default_target
 from glslpack.validate.validator import validate
@@ -62,6 +63,12 @@ class Shader:
             return read_interface(replace(self.linked.program, version=version))
 
     @cached_property
+    def whole_interface(self) -> Interface:
+        """With what the host declares."""
+        with _TREES:
+            return read_interface(self.subject.program)
+
+    @cached_property
     def constants(self) -> list[Constant]:
         return list_constants(self.linked)
 
@@ -69,7 +76,10 @@ class Shader:
         if not diagnostics:
             return self
         job = self.job
-        own = (replace(each, entry=job.name, variant=job.variant) for each in diagnostics)
+        kept = apply_policy(
+            diagnostics, job.options.ignore, job.options.strict, self.linked.sources
+        )
+        own = (replace(each, entry=job.name, variant=job.variant) for each in kept)
         return replace(self, diagnostics=(*self.diagnostics, *own))
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from glslpack.cli.common import make_settings, optimise_options, source_options
+from glslpack.cli.common import make_settings, optimise_options, source_options, warning_options
 from glslpack.cli.formats import format_option, publish
 from glslpack.cli.report import say, tally
 from glslpack.cli.summary import show_summary
@@ -27,6 +27,7 @@ from glslpack.project.output import apply_changes
 )
 @source_options
 @optimise_options
+@warning_options
 @format_option
 def command(arguments: tuple[str, ...], output_format: str, **flags: Any) -> None:
     """Bundle and validate shaders, and write them.

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from glslpack.cli.common import make_settings, optimise_options, source_options
+from glslpack.cli.common import make_settings, optimise_options, source_options, warning_options
 from glslpack.cli.formats import format_option, publish
 from glslpack.cli.report import count, say, tally
 from glslpack.diagnostics import GlslpackError, exit_status
@@ -16,6 +16,7 @@ from glslpack.project.build import Report, build
 @click.argument("arguments", nargs=-1, metavar="[PATH]... [NAME=VALUE]...", type=click.Path())
 @source_options
 @optimise_options
+@warning_options
 @format_option
 def command(arguments: tuple[str, ...], output_format: str, **flags: Any) -> None:
     """Bundle and validate shaders, and write nothing.

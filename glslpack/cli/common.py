@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
-from glslpack.diagnostics import failure
+from glslpack.diagnostics import WARNING_CODES, failure
 from glslpack.hosts import HOSTS
 from glslpack.link.overrides import parse_overrides
 from glslpack.options import Options
@@ -62,6 +62,17 @@ source_options = bundled(
         metavar="PATH",
         envvar="GLSLPACK_VALIDATOR",
         help="The glslangValidator program to run.",
+    ),
+)
+
+warning_options = bundled(
+    click.option("--strict/--no-strict", default=None, help="Treat warnings as errors."),
+    click.option(
+        "--ignore",
+        multiple=True,
+        metavar="CODE",
+        type=click.Choice(WARNING_CODES),
+        help="Silence the warnings with this code.",
     ),
 )
 
