@@ -1,32 +1,55 @@
 """Everything that decides what a command reads, does and writes."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from glslpack.link.finder import Finder
+from glslpack.link.overrides import Override
 from glslpack.options import Options
+from glslpack.project.globs import split_glob
+
+CONFIG_NAME = "glslpack.toml"
+FORMATS = ("glsl", "js", "html", "manifest")
 
 
 @dataclass(frozen=True)
 class Settings:
     paths: tuple[str, ...] = ()
-    """Entries, and folders to search for entries."""
+    """The entries, folders and globs that the command names."""
     output: str = "dist"
     root: str = "."
     include_dirs: tuple[str, ...] = ()
     options: Options = field(default_factory=Options)
+    """Its overrides are those of the command, which win over the config's."""
     validate: bool = True
     validator: str | None = None
+    config: str | None = None
+    """The config file, if there is one."""
+    entries: tuple[str, ...] = ()
+    """The config's entries, folders and globs."""
+    overrides: Mapping[str, tuple[Override, ...]] = field(default_factory=dict)
+    """The config's overrides, by the glob of the entries that get them."""
+    variants: Mapping[str, tuple[Override, ...]] = field(default_factory=dict)
+    vary: tuple[str, ...] = ()
+    emit: tuple[str, ...] = ("glsl",)
+    verify: bool = False
+    cache: bool = True
+
+    @property
+    def default_inputs(self) -> tuple[str, ...]:
+        """The config's entries; else the folder shaders/ if there is one; else the root."""
+        shaders = os.path.normpath(os.path.join(self.root, "shaders"))
+        return self.entries or (shaders if os.path.isdir(shaders) else self.root,)
 
     @property
     def inputs(self) -> tuple[str, ...]:
-        """`paths` or, without any, the folder shaders/ if there is one, and else the root."""
-        shaders = os.path.normpath(os.path.join(self.root, "shaders"))
-        return self.paths or (shaders if os.path.isdir(shaders) else self.root,)
+        return self.paths or self.default_inputs
 
     def new_finder(self) -> Finder:
+        starts = (split_glob(path)[0] for path in (*self.inputs, *self.entries))
         folders = [
             path if os.path.isdir(path) else os.path.dirname(os.path.realpath(path))
-            for path in self.inputs
+            for path in starts
         ]
         return Finder(self.root, self.include_dirs, folders)

@@ -1,0 +1,128 @@
+"""Variants: the named ones of the config, and those of `--vary`."""
+
+import itertools
+import math
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence, Set
+from typing import NamedTuple
+
+from glslpack.diagnostics import GlslpackError, failure
+from glslpack.link.overrides import Override, make_override
+from glslpack.syntax.language import split_stage
+from glslpack.syntax.tokens import split_at_commas
+
+MAX_VARIANTS = 256
+UNDEFINED = "undefined"
+
+_RANGE = re.compile(r"(-?[0-9]{1,10})\s*\.\.\s*(-?[0-9]{1,10})")
+_MAX_TAG_LENGTH = 32
+
+
+class Choice(NamedTuple):
+    label: str
+    """For people: `low`, or `FBM_OCTAVES=3`."""
+    tag: str
+    """For file names: `low`, or `FBM_OCTAVES-3`."""
+    overrides: tuple[Override, ...]
+
+
+class Axis(NamedTuple):
+    """The named variants, or one `--vary`. A variant is one choice from each axis."""
+
+    choices: tuple[Choice, ...]
+
+    @property
+    def names(self) -> set[str]:
+        return {each.name for choice in self.choices for each in choice.overrides}
+
+    @property
+    def probe(self) -> Choice:
+        """Sets every name, to learn whether an entry knows any. If not, it changes nothing."""
+        overrides = [each for choice in self.choices for each in choice.overrides]
+        return Choice("", "", tuple(sorted(overrides, key=lambda each: each.value is not None)))
+
+
+def parse_vary(specs: Sequence[str]) -> list[tuple[Override, ...]]:
+    """Every combination of the values in `NAME=a,b` texts; the last name changes fastest."""
+    combinations = itertools.product(*(axis.choices for axis in vary_axes(specs)))
+    return [tuple(choice.overrides[0] for choice in each) for each in combinations]
+
+
+def vary_axes(specs: Sequence[str]) -> list[Axis]:
+    axes: dict[str, Axis] = {}
+    for spec in specs:
+        overrides = _read_spec(spec)
+        if (name := overrides[0].name) in axes:
+            raise failure("usage", f"--vary names {name} twice", f"write --vary {name}=a,b")
+        values = [each.value or UNDEFINED for each in overrides]
+        choices = zip(values, _tags(values), overrides, strict=True)
+        axes[name] = Axis(
+            tuple(Choice(f"{name}={value}", f"{name}-{tag}", (one,)) for value, tag, one in choices)
+        )
+    check_count(axes.values())
+    return list(axes.values())
+
+
+def named_axes(variants: Mapping[str, tuple[Override, ...]]) -> list[Axis]:
+    choices = tuple(Choice(name, name, overrides) for name, overrides in variants.items())
+    return [Axis(choices)] if choices else []
+
+
+def check_count(axes: Iterable[Axis]) -> None:
+    if (count := math.prod(len(axis.choices) for axis in axes)) > MAX_VARIANTS:
+        raise _too_many(count)
+
+
+def _too_many(count: int) -> GlslpackError:
+    message = f"{count:,} variants are more than the limit of {MAX_VARIANTS}"
+    return failure("usage", message, "vary fewer values, or make one of them a uniform")
+
+
+def _read_spec(spec: str) -> list[Override]:
+    name, _, listed = spec.partition("=")
+    values: list[str] = []
+    for item in map(str.strip, split_at_commas(listed)):
+        if bounds := _RANGE.fullmatch(item):
+            first, last = int(bounds[1]), int(bounds[2])
+            numbers = range(first, last + 1) if first <= last else range(first, last - 1, -1)
+            if len(numbers) > MAX_VARIANTS:
+                raise _too_many(len(numbers))
+            values += map(str, numbers)
+        elif not item or ".." in item:
+            problem = f"{item} is not a range of whole numbers" if item else "a value is missing"
+            raise failure("usage", f"--vary {spec}: {problem}", "write NAME=a,b or NAME=1..6")
+        else:
+            values.append(item)
+    unique = dict.fromkeys(values)
+    return [make_override(name, None if value == UNDEFINED else value) for value in unique]
+
+
+def _tags(values: Sequence[str]) -> list[str]:
+    """The values as parts of file names or, where those would not tell them apart, 1, 2, 3."""
+    tags = [re.sub(r"[^\w.-]+", "_", value).strip("_") for value in values]
+    are_distinct = len({tag.lower() for tag in tags}) == len(tags)
+    if are_distinct and all(0 < len(tag) <= _MAX_TAG_LENGTH for tag in tags):
+        return tags
+    return [str(position) for position in range(1, len(values) + 1)]
+
+
+def combinations(axes: Sequence[Axis], known: Set[str]) -> Iterable[tuple[Choice, ...]]:
+    """The variants of a shader that knows these names."""
+    return itertools.product(*(a.choices if a.names & known else [a.probe] for a in axes))
+
+
+def only_known(variant: Sequence[Choice], axes: Sequence[Axis], known: Set[str]) -> list[Choice]:
+    return [choice for choice, axis in zip(variant, axes, strict=True) if axis.names & known]
+
+
+def label(variant: Iterable[Choice]) -> str | None:
+    return " ".join(choice.label for choice in variant if choice.label) or None
+
+
+def file_name(output: str, variant: Iterable[Choice]) -> str:
+    """The tags go before the suffix: `clouds.frag` becomes `clouds.low.frag`."""
+    stem = split_stage(output)[0]
+    if stem == output:
+        stem = os.path.splitext(output)[0]
+    return stem + "".join(f".{choice.tag}" for choice in variant) + output[len(stem) :]
