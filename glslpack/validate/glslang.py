@@ -44,6 +44,13 @@ def find_validator(configured: str | None = None) -> str | None:
     return found and os.path.abspath(found)
 
 
+def version(program: str) -> str:
+    """The release of a validator that is known to run."""
+    said = subprocess.run([program, "--version"], capture_output=True, timeout=TIMEOUT_SECONDS)
+    number = re.search(rb"\d+\.\d+\.\d+", said.stdout)
+    return number[0].decode() if number else "of unknown version"
+
+
 class Run:
     """One process, started at once so that the caller can work while it runs.
 
