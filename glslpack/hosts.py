@@ -25,6 +25,10 @@ _USUAL_FEEDS: Mapping[str, Feed] = {
     "u_resolution": "resolution",
     "u_mouse": "pointer",
 }
+_USUAL_COORDINATES = (
+    "v_texcoord", "v_texCoord", "vTexCoord", "vTextureCoord", "texCoord", "texcoord", "TexCoord",
+    "TexCoords", "fragTexCoord", "vUv", "vUV", "v_uv", "uv", "UV",
+)  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,10 +44,12 @@ class Host:
     resolves_angle_includes: bool = False
     feeds: Mapping[str, Feed] = field(default_factory=lambda: _USUAL_FEEDS)
     """The uniforms that get their values from the host."""
-    coordinates: tuple[str, ...] = ("v_texcoord", "vUv", "v_uv", "uv")
+    coordinates: tuple[str, ...] = _USUAL_COORDINATES
     """The vec2 inputs that run from 0 to 1 across the canvas."""
     top_left_origin: bool = False
     """Whether those inputs, and textures, have (0, 0) at the top left."""
+    repeats_textures: bool = False
+    """Whether textures tile and have mipmaps; if not, their edges are clamped."""
 
 
 RAW = Host("raw", "WebGL")
@@ -82,6 +88,7 @@ void main() {
 }
 """,
     entry_point="mainImage",
+    repeats_textures=True,
     feeds={
         **_USUAL_FEEDS,
         "iResolution": "resolution",

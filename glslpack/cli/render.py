@@ -1,0 +1,49 @@
+"""`glslpack render`."""
+
+from typing import Any
+
+import click
+
+from glslpack.cli.common import make_settings, optimise_options, source_options
+from glslpack.cli.drawing import NUMBER, POSITIVE, SIZE, mouse_option, uniform_options
+from glslpack.preview.extra import require_extra
+
+
+@click.command("render")
+@click.argument("arguments", nargs=-1, metavar="[PATH]... [NAME=VALUE]...", type=click.Path())
+@click.option(
+    "-o",
+    "--output",
+    "destination",
+    metavar="FILE",
+    type=click.Path(),
+    help="A .png, .gif, .webp or .jpg file, or a folder. Default: NAME.png.",
+)
+@click.option("--size", type=SIZE, help="Of each picture. Default: 800x600; on a sheet, 320x240.")
+@click.option("--time", type=NUMBER, default=0.0, metavar="SECONDS", help="Default: 0.")
+@mouse_option
+@uniform_options
+@click.option("--duration", type=POSITIVE, metavar="SECONDS", help="Animate, from --time on.")
+@click.option("--fps", type=POSITIVE, metavar="N", help="Frames a second. Default: 30.")
+@click.option(
+    "--vary",
+    "sweeps",
+    multiple=True,
+    metavar="NAME=A,B",
+    help="Draw each value, or a range such as 1..6, on a contact sheet.",
+)
+@source_options
+@optimise_options
+def command(arguments: tuple[str, ...], sweeps: tuple[str, ...], **flags: Any) -> None:
+    """Draw a picture, a contact sheet or an animation.
+
+    PATH is a source, a bundle or a folder. No display is needed. Several pictures share one
+    labelled sheet, unless -o names a folder.
+    """
+    require_extra()
+    from glslpack.cli.rendering import Request, render
+    from glslpack.cli.sweep import plan_cells
+
+    settings = make_settings(arguments, flags)
+    request = Request(*(flags[name] for name in Request._fields)).checked(settings)
+    render(plan_cells(settings, sweeps, flags["uniforms"], request.textures), request)

@@ -1,0 +1,76 @@
+"""`render --vary`: one picture for each combination of values, of constants or of uniforms."""
+
+import itertools
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from glslpack.cli.drawing import check_inputs, drawable_only, load_sound_shaders
+from glslpack.drawing.drawable import Drawable
+from glslpack.drawing.uniforms import find_slot
+from glslpack.link.overrides import combine_overrides
+from glslpack.options import Job
+from glslpack.pipeline import Shader
+from glslpack.project.build import load_shaders
+from glslpack.project.settings import Settings
+from glslpack.project.variants import Axis, Choice, label, vary_axes
+
+
+class Cell(NamedTuple):
+    job: Job
+    """The entry's job, as it is without `--vary`."""
+    drawable: Drawable
+    choices: tuple[Choice, ...]
+    uniforms: Mapping[str, str]
+
+
+def plan_cells(
+    settings: Settings,
+    vary: Sequence[str],
+    uniforms: Mapping[str, str],
+    textures: Mapping[str, str],
+) -> list[Cell]:
+    """Entry by entry, with the last name changing fastest. Raises GlslpackError."""
+    axes = vary_axes(vary)
+    if not axes:
+        drawables = drawable_only(load_sound_shaders(settings))
+        check_inputs(uniforms, textures, list(drawables))
+        return [Cell(shader.job, each, (), uniforms) for shader, each in drawables.items()]
+
+    # A shader may be valid only with the varied names set, so this first look ignores errors.
+    entries = load_shaders(replace(settings, validate=False))[0]
+    declared = {each.name for entry in entries for each in entry.whole_interface.uniforms}
+    of_uniforms = [axis for axis in axes if axis.names <= declared]
+    of_source = [axis for axis in axes if axis not in of_uniforms]
+    builds = list(itertools.product(entries, _combinations(of_source)))
+    jobs = [_varied(entry.job, choices) for entry, choices in builds]
+    shaders = load_sound_shaders(settings, jobs)
+    drawables = drawable_only(shaders)
+    check_inputs(uniforms, textures, list(drawables))
+
+    built = dict(zip(builds, shaders, strict=True))
+    cells: dict[tuple[Shader, tuple[Choice, ...]], Cell] = {}
+    for entry, choices in itertools.product(entries, _combinations(axes)):
+        in_source = tuple(c for c, axis in zip(choices, axes, strict=True) if axis in of_source)
+        if drawable := drawables.get(shader := built[entry, in_source]):
+            # An entry is not drawn over and over for a name that it does not know.
+            known = tuple(
+                choice
+                for choice in choices
+                if (name := choice.overrides[0].name) in shader.settable
+                or find_slot(name, drawable.slots)
+            )
+            varied = (choice.overrides[0] for choice in known if choice not in in_source)
+            values = {**uniforms, **{each.name: each.value or "" for each in varied}}
+            cells.setdefault((entry, known), Cell(entry.job, drawable, known, values))
+    return list(cells.values())
+
+
+def _combinations(axes: Sequence[Axis]) -> list[tuple[Choice, ...]]:
+    return list(itertools.product(*(axis.choices for axis in axes)))
+
+
+def _varied(job: Job, choices: Sequence[Choice]) -> Job:
+    overrides = combine_overrides(job.options.overrides, *(each.overrides for each in choices))
+    variant = " ".join(filter(None, [job.variant, label(choices)])) or None
+    return replace(job, options=replace(job.options, overrides=overrides), variant=variant)

@@ -1,0 +1,102 @@
+"""A shader made ready to draw on a full canvas, or the reason why it cannot be."""
+
+import re
+from dataclasses import dataclass
+
+from glslpack.diagnostics import Diagnostic, GlslpackError
+from glslpack.drawing.dialect import frag_data_count
+from glslpack.drawing.slots import Slot, list_slots
+from glslpack.drawing.vertex import vertex_shader
+from glslpack.hosts import Host
+from glslpack.link.bundle import Bundle
+from glslpack.pipeline import Shader
+from glslpack.syntax.interface import Interface, Variable
+from glslpack.syntax.language import Version
+from glslpack.syntax.types import builtin_type
+from glslpack.validate.dialect import text_to_validate
+
+_STAGE_NAMES = {
+    "vert": "vertex", "comp": "compute", "geom": "geometry",
+    "tesc": "tessellation control", "tese": "tessellation evaluation",
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Output:
+    name: str = ""
+    scalar: str = "float"
+    components: int = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Drawable:
+    name: str
+    host: Host
+    version: Version
+    vertex: str
+    fragment: str
+    slots: tuple[Slot, ...]
+    outputs: dict[int, Output]
+    """By location."""
+    bundle: Bundle | None = None
+    """For tracing the driver's complaints to the source."""
+
+
+def cannot_draw(name: str, reason: str, help: str | None = None) -> GlslpackError:
+    return GlslpackError(Diagnostic("error", "cannot-draw", reason, name, help=help))
+
+
+def text_to_draw(shader: Shader) -> str:
+    """The driver differs from a browser where the validator does, as in its extension macros."""
+    return text_to_validate(shader.subject.bundle, shader.subject.target)
+
+
+def make_drawable(shader: Shader) -> Drawable:
+    """Any fragment shader: the inputs that its host does not supply get made-up values."""
+    name, host, whole = shader.job.name, shader.host, shader.subject.bundle
+    if host.resolves_angle_includes:
+        reason = f"a shader for a {host.title} needs its mesh, camera and chunks to be drawn"
+        raise cannot_draw(name, reason, "see it in your three.js scene")
+    if whole.stage != "frag":
+        reason = f"a {_STAGE_NAMES[whole.stage]} shader has no picture of its own"
+        raise cannot_draw(name, reason, "glslpack draws fragment shaders that fill the canvas")
+    text, interface = text_to_draw(shader), shader.whole_interface
+    vertex = vertex_shader(whole.version, _read_inputs(shader), host)
+    slots, outputs = tuple(list_slots(interface)), _outputs(interface, text)
+    return Drawable(name, host, whole.version, vertex, text, slots, outputs, whole)
+
+
+def as_picture(shader: Shader) -> Drawable:
+    """Raises GlslpackError unless the host's description is enough to draw it truthfully."""
+    drawable = make_drawable(shader)
+    coordinates = shader.host.coordinates
+    inputs = _read_inputs(shader)
+    if foreign := [each for each in inputs if each.name not in coordinates or each.members]:
+        names = ", ".join(each.name or each.type for each in foreign)
+        reason = f"this shader is for a mesh: it reads {names} from a vertex shader"
+        help = f"glslpack draws on a flat canvas, and supplies only vec2 {coordinates[0]}"
+        raise cannot_draw(drawable.name, reason, help)
+    if drawable.outputs.get(0, Output(scalar="")).scalar != "float":
+        raise cannot_draw(drawable.name, "this shader writes no colour to location 0")
+    return drawable
+
+
+def _read_inputs(shader: Shader) -> list[Variable]:
+    """The inputs that some function mentions."""
+    declarations = (item.declaration for item in shader.subject.program.items)
+    used = frozenset[str]().union(*(each.names for each in declarations if each.function))
+    return [each for each in shader.whole_interface.inputs if each.name in used or not each.name]
+
+
+def _outputs(interface: Interface, text: str) -> dict[int, Output]:
+    if not interface.outputs:
+        return dict.fromkeys(range(frag_data_count(text)), Output())
+    outputs: dict[int, Output] = {}
+    for variable in interface.outputs:
+        stated = re.search(r"location\s*=\s*(\d+)", " ".join(variable.qualifiers))
+        first = int(stated[1]) if stated else max(outputs, default=-1) + 1
+        if (type := builtin_type(variable.type)) and type.scalar:
+            for index in range(variable.sizes[0] or 1 if variable.sizes else 1):
+                name = "" if index or stated else variable.name
+                outputs[first + index] = Output(name, type.scalar, type.rows)
+    return outputs

@@ -1,0 +1,1 @@
+"""Drawing: GL contexts, the window, pictures, the probe, and the live page's server."""

@@ -1,0 +1,95 @@
+"""The drawing process of `--verify`: reads pairs of shaders, and answers how they differ."""
+
+import contextlib
+import os
+import pickle
+import random
+import signal
+import sys
+
+import moderngl
+import numpy as np
+
+from glslpack.diagnostics import GlslpackError
+from glslpack.drawing.drawable import Drawable
+from glslpack.drawing.feeds import Moment
+from glslpack.drawing.uniforms import Values
+from glslpack.preview.canvas import Canvas
+from glslpack.preview.context import headless_context
+from glslpack.preview.painter import Painter
+
+_SIZE = (64, 48)
+# Each moment with the range of its made-up uniforms. Most are meant to lie within 0..1.
+_TRIALS = (
+    (Moment(_SIZE, 0.0), (0.0, 1.0)),
+    (Moment(_SIZE, 0.37, (11.0, 39.0)), (0.1, 0.5)),
+    (Moment(_SIZE, 1.9, (52.0, 9.0)), (0.5, 0.9)),
+    (Moment(_SIZE, 7.3, (25.0, 20.0)), (-1.0, 2.0)),
+    (Moment(_SIZE, 61.7, (60.0, 44.0)), (1.0, 20.0)),
+)
+
+
+def find_difference(gl: moderngl.Context, before: Drawable, after: Drawable) -> str | None:
+    """Raises GlslpackError if `before` cannot be drawn."""
+    with contextlib.ExitStack() as stack:
+        painters = [stack.enter_context(Painter(gl, before, {}))]
+        try:
+            painters.append(stack.enter_context(Painter(gl, after, {})))
+        except GlslpackError as error:
+            return error.diagnostics[0].message
+        canvas = stack.enter_context(Canvas(gl, _SIZE, before.outputs))
+        for trial, (moment, span) in enumerate(_TRIALS):
+            values = _made_up_values(before, trial, span)
+            drawn = []
+            for painter in painters:
+                painter.draw(canvas.framebuffer, moment, values)
+                drawn.append({at: canvas.pixels(at).astype(np.int64) for at in before.outputs})
+            for location, output in before.outputs.items():
+                gaps = np.abs(drawn[0][location] - drawn[1][location]).max(axis=2)
+                is_colour = output.scalar == "float"
+                if count := int((gaps > int(is_colour)).sum()):
+                    where = f" in output {location}" * (len(before.outputs) > 1)
+                    most = f"{gaps.max()}{'/255' * is_colour}"
+                    pixels = f"{count:,} of {gaps.size:,} pixels"
+                    return f"at time {moment.time:g}, {pixels} differ{where}, by up to {most}"
+    return None
+
+
+def _made_up_values(drawable: Drawable, trial: int, span: tuple[float, float]) -> Values:
+    values = {}
+    for slot in drawable.slots:
+        if slot.type.scalar is None or slot.name in drawable.host.feeds:
+            continue
+        numbers = random.Random(f"{slot.name} {trial}")
+        if slot.type.scalar == "bool":
+            # The first two trials make sure that both values are seen.
+            drawn = [trial if trial < 2 else numbers.randrange(2) for _ in range(slot.numbers)]
+        elif slot.type.scalar in ("int", "uint"):
+            # Small, because they count loops and choose modes.
+            drawn = [trial if trial < 3 else numbers.randrange(3, 9) for _ in range(slot.numbers)]
+        else:
+            values[slot.name] = [numbers.uniform(*span) for _ in range(slot.numbers)]
+            continue
+        values[slot.name] = [float(number) for number in drawn]
+    return values
+
+
+def _serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # Whatever the driver prints must not end up among the answers.
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    with contextlib.suppress(EOFError, BrokenPipeError):
+        while True:
+            before, after = pickle.load(sys.stdin.buffer)
+            answer: str | GlslpackError | None
+            try:
+                answer = find_difference(headless_context(), before, after)
+            except GlslpackError as error:
+                answer = error
+            pickle.dump(answer, answers)
+            answers.flush()
+
+
+if __name__ == "__main__":
+    _serve()
