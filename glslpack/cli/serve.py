@@ -1,0 +1,97 @@
+"""`glslpack serve`."""
+
+import contextlib
+import socket
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from glslpack.cli.common import make_settings, source_options
+from glslpack.cli.drawing import check_inputs, uniform_options
+from glslpack.cli.report import count, say
+from glslpack.diagnostics import GlslpackError, exit_status
+from glslpack.preview.extra import require_extra
+from glslpack.project.build import choose_validator, load_shaders
+from glslpack.project.settings import Settings
+
+_DEFAULT_PORT = 4575
+
+
+@click.command("serve")
+@click.argument("arguments", nargs=-1, metavar="[PATH]... [NAME=VALUE]...", type=click.Path())
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    metavar="PORT",
+    help=f"0 is any free port. Default: {_DEFAULT_PORT}, if it is free.",
+)
+@click.option("--open", "should_open", is_flag=True, help="Open the page in the default browser.")
+@uniform_options
+@source_options
+def command(
+    arguments: tuple[str, ...],
+    port: int | None,
+    should_open: bool,
+    uniforms: dict[str, str],
+    textures: dict[str, str],
+    **flags: Any,
+) -> None:
+    """Show shaders on a live page, with a control for each constant.
+
+    PATH is an entry, or a folder to search for entries. Default: shaders/.
+    """
+    require_extra("starlette", "uvicorn", "watchfiles")
+    from glslpack.preview.server import serving
+    from glslpack.project.live import LiveProject
+
+    project = LiveProject(
+        lambda: make_settings(arguments, flags), list(_build_flags(flags)), uniforms, textures
+    )
+    _check_usage(project.settings, uniforms, textures)
+    listener = _listen(port)
+    address = "http://{}:{}/".format(*listener.getsockname())
+    with contextlib.suppress(KeyboardInterrupt), listener, serving(listener, project) as publish:
+        overviews = project.overviews()
+        publish(next(overviews))
+        say(f"Serving {count(len(project.jobs), 'shader')} at {click.style(address, bold=True)}")
+        say("Press Ctrl+C to stop.")
+        if should_open:
+            click.launch(address)
+        for overview in overviews:
+            publish(overview)
+
+
+def _check_usage(settings: Settings, uniforms: dict[str, str], textures: dict[str, str]) -> None:
+    """A mistake in the command stops it. Errors in the shaders are for the page to show."""
+    choose_validator(settings)
+    if settings.options.overrides or uniforms or textures:
+        shaders, diagnostics = load_shaders(settings)
+        if mistakes := [each for each in diagnostics if exit_status([each]) == 2]:
+            raise GlslpackError(*mistakes)
+        # The uniforms of a broken shader are not known.
+        if all(shader.ok for shader in shaders):
+            check_inputs(uniforms, textures, shaders)
+
+
+def _listen(port: int | None) -> socket.socket:
+    from glslpack.preview.server_guard import listen
+
+    if port is not None:
+        return listen(port)
+    try:
+        return listen(_DEFAULT_PORT)
+    except GlslpackError:
+        say(f"Port {_DEFAULT_PORT} is in use; taking a free one.")
+        return listen(0)
+
+
+def _build_flags(flags: dict[str, Any]) -> Iterator[str]:
+    """The options that `build` needs to read the shaders as this command does."""
+    for folder in flags["include_dirs"]:
+        yield from ("-I", folder)
+    for name in ("config", "host", "target", "validator"):
+        if flags.get(name):
+            yield from (f"--{name}", flags[name])
+    if flags["validate"] is not None:
+        yield "--validate" if flags["validate"] else "--no-validate"

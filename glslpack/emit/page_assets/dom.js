@@ -1,0 +1,38 @@
+// Helpers for building the page. Strings only ever become text nodes or attribute values.
+
+export const byId = (id) => document.getElementById(id);
+
+export const pageData = JSON.parse(byId("data").textContent);
+
+export function element(tag, attributes = {}, ...children) {
+  const made = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  made.append(...children.filter(Boolean));
+  return made;
+}
+
+// Like replaceChildren, but the children that stay are not moved, so they keep focus and drags.
+export function arrange(parent, children) {
+  const wanted = new Set(children);
+  for (const child of [...parent.children]) if (!wanted.has(child)) child.remove();
+  let next = parent.firstElementChild;
+  for (const child of children) {
+    if (child === next) next = next.nextElementSibling;
+    else parent.insertBefore(child, next);
+  }
+}
+
+// Moves a slider, and the coloured part of its track with it.
+export function setSlider(slider, value) {
+  slider.value = value;
+  const share = (slider.value - slider.min) / (slider.max - slider.min);
+  slider.style.setProperty("--fill", `${100 * share}%`);
+}
+
+let toastTimer;
+
+export function toast(message) {
+  byId("toast").textContent = message;
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => byId("toast").replaceChildren(), 4000);
+}

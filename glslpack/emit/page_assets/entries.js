@@ -1,0 +1,82 @@
+// The list of buttons, one for each entry. The address holds the current one.
+import { arrange, byId, element } from "./dom.js";
+
+const FILTER_FROM = 15;
+
+export class Entries {
+  current = null;
+  #buttons = new Map();
+
+  // `onSelect` is called when the user chooses another entry.
+  constructor(onSelect) {
+    this.onSelect = onSelect;
+    addEventListener("hashchange", () => this.#choose(this.#addressed()));
+    byId("filter").addEventListener("input", () => this.#arrange());
+    byId("entries").addEventListener("keydown", (event) => {
+      const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+      if (!step) return;
+      event.preventDefault();
+      this.step(step);
+    });
+  }
+
+  // Keeps the current entry if it is still there. If not, prefers the address's, then `first`.
+  list(names, first) {
+    this.#buttons = new Map(names.map((name) => [name, this.#buttons.get(name) ?? this.#button(name)]));
+    const choices = [this.current, this.#addressed(), first, names[0]];
+    this.current = choices.find((name) => this.#buttons.has(name)) ?? null;
+    byId("filter").hidden = names.length < FILTER_FROM;
+    this.#arrange();
+    this.#buttons.get(this.current)?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }
+
+  step(by) {
+    const names = this.#filtered();
+    const hadFocus = byId("entries").contains(document.activeElement);
+    this.#choose(names.at((names.indexOf(this.current) + by) % names.length));
+    if (hadFocus) this.#buttons.get(this.current).focus();
+  }
+
+  #addressed() {
+    return [...this.#buttons.keys()].find((name) => addressOf(name) === location.hash);
+  }
+
+  #button(name) {
+    const button = element("button", { title: name }, name.replace(/\.frag$/, ""));
+    button.addEventListener("click", (event) => {
+      // After a click with the mouse, Space should pause, not press the button again.
+      if (event.detail) button.blur();
+      this.#choose(name);
+    });
+    return button;
+  }
+
+  #choose(name) {
+    if (name === undefined || name === this.current) return;
+    this.current = name;
+    history.replaceState(null, "", addressOf(name));
+    this.#arrange();
+    this.#buttons.get(name).scrollIntoView({ block: "nearest", inline: "nearest" });
+    this.onSelect();
+  }
+
+  #filtered() {
+    const text = byId("filter").hidden ? "" : byId("filter").value.toLowerCase();
+    return [...this.#buttons.keys()].filter((name) => name.toLowerCase().includes(text));
+  }
+
+  // The whole list is one stop for Tab; the arrows move within it.
+  #arrange() {
+    const names = this.#filtered();
+    const stop = names.includes(this.current) ? this.current : names[0];
+    for (const [name, button] of this.#buttons) {
+      button.ariaCurrent = name === this.current;
+      button.tabIndex = name === stop ? 0 : -1;
+    }
+    arrange(byId("entries"), names.map((name) => this.#buttons.get(name)));
+  }
+}
+
+function addressOf(name) {
+  return `#${encodeURIComponent(name.toWellFormed()).replaceAll("%2F", "/")}`;
+}

@@ -1,0 +1,115 @@
+// Loads pictures, and makes of them the textures that preview/textures.py would.
+
+const LAYERS = 4;
+const LAYER_SIZE = 256;
+const TARGETS = {
+  "2D": "TEXTURE_2D",
+  Cube: "TEXTURE_CUBE_MAP",
+  "3D": "TEXTURE_3D",
+  "2DArray": "TEXTURE_2D_ARRAY",
+};
+const FORMATS = {
+  "": ["RGBA", "RGBA", "UNSIGNED_BYTE", Uint8Array],
+  i: ["RGBA8I", "RGBA_INTEGER", "BYTE", Int8Array],
+  u: ["RGBA8UI", "RGBA_INTEGER", "UNSIGNED_BYTE", Uint8Array],
+};
+
+let loadedImages = new Map();
+
+// A map from each sampler's name to its images, one for each element of an array.
+export async function loadPictures(shader, urlOf) {
+  const previous = loadedImages;
+  const images = (loadedImages = new Map());
+  const load = (url) => {
+    if (!images.has(url)) images.set(url, previous.get(url) ?? decodeImage(url));
+    return images.get(url);
+  };
+  const loading = shader.samplers.map(async ({ name, length }) => {
+    const urls = Array.from({ length }, (_, index) => urlOf(name, index));
+    return [name, await Promise.all(urls.map(load))];
+  });
+  return new Map(await Promise.all(loading));
+}
+
+function decodeImage(url) {
+  return new Promise((resolve, reject) => {
+    const image = new Image();
+    image.onload = () => resolve(image);
+    image.onerror = () => {
+      loadedImages.delete(url);
+      reject(new Error("a texture could not be loaded"));
+    };
+    image.src = url;
+  });
+}
+
+// Null for a shadow sampler, which then reads as zero.
+export function makeTexture(gl, type, image, { topLeftOrigin, repeatsTextures }) {
+  const [scalar, shape] = type.split("sampler");
+  if (!TARGETS[shape]) return null;
+  const target = gl[TARGETS[shape]];
+  const texture = gl.createTexture();
+  gl.bindTexture(target, texture);
+  upload(gl, scalar, shape, image, !topLeftOrigin);
+
+  const hasMipmaps = repeatsTextures && type === "sampler2D";
+  const filter = scalar ? gl.NEAREST : gl.LINEAR;
+  const wrap = repeatsTextures && shape !== "Cube" ? gl.REPEAT : gl.CLAMP_TO_EDGE;
+  if (hasMipmaps) gl.generateMipmap(target);
+  gl.texParameteri(target, gl.TEXTURE_MIN_FILTER, hasMipmaps ? gl.LINEAR_MIPMAP_LINEAR : filter);
+  gl.texParameteri(target, gl.TEXTURE_MAG_FILTER, filter);
+  gl.texParameteri(target, gl.TEXTURE_WRAP_S, wrap);
+  gl.texParameteri(target, gl.TEXTURE_WRAP_T, wrap);
+  return { target, texture };
+}
+
+function upload(gl, scalar, shape, image, isFlipped) {
+  const [internal, format, kind] = FORMATS[scalar].slice(0, 3).map((name) => gl[name]);
+  const Bytes = FORMATS[scalar][3];
+  const target = gl[TARGETS[shape]];
+  if (shape === "Cube") {
+    const side = Math.min(image.width, image.height, gl.getParameter(gl.MAX_CUBE_MAP_TEXTURE_SIZE));
+    for (const [index, face] of layersOf(image, side, side, false, 6).entries()) {
+      const faceTarget = gl.TEXTURE_CUBE_MAP_POSITIVE_X + index;
+      gl.texImage2D(faceTarget, 0, internal, side, side, 0, format, kind, new Bytes(face.buffer));
+    }
+  } else if (shape !== "2D") {
+    const [width, height] = scaledTo(image, LAYER_SIZE);
+    const bytes = new Bytes(4 * width * height * LAYERS);
+    for (const [index, layer] of layersOf(image, width, height, isFlipped, LAYERS).entries()) {
+      bytes.set(layer, index * layer.length);
+    }
+    gl.texImage3D(target, 0, internal, width, height, LAYERS, 0, format, kind, bytes);
+  } else {
+    const longest = Math.max(image.width, image.height);
+    const limit = Math.min(longest, gl.getParameter(gl.MAX_TEXTURE_SIZE));
+    if (scalar || limit < longest) {
+      const [width, height] = scaledTo(image, limit);
+      const bytes = new Bytes(layersOf(image, width, height, isFlipped, 1)[0].buffer);
+      gl.texImage2D(target, 0, internal, width, height, 0, format, kind, bytes);
+    } else {
+      // Straight from the image, because a 2D canvas loses the colours of transparent pixels.
+      gl.pixelStorei(gl.UNPACK_COLORSPACE_CONVERSION_WEBGL, gl.NONE);
+      gl.pixelStorei(gl.UNPACK_FLIP_Y_WEBGL, isFlipped);
+      gl.texImage2D(target, 0, internal, format, kind, image);
+      gl.pixelStorei(gl.UNPACK_FLIP_Y_WEBGL, false);
+    }
+  }
+}
+
+function scaledTo({ width, height }, longest) {
+  const scale = longest / Math.max(width, height);
+  return [width, height].map((length) => Math.max(1, Math.round(length * scale)));
+}
+
+// The picture's bytes, darker in each layer so that the layers can be told apart.
+function layersOf(image, width, height, isFlipped, count) {
+  const pen = new OffscreenCanvas(width, height).getContext("2d");
+  if (isFlipped) pen.setTransform(1, 0, 0, -1, 0, height);
+  pen.imageSmoothingQuality = "high";
+  pen.drawImage(image, 0, 0, width, height);
+  const bytes = new Uint8Array(pen.getImageData(0, 0, width, height).data.buffer);
+  return Array.from({ length: count }, (_, layer) =>
+    bytes.map((byte, index) => (index % 4 === 3 ? byte : byte * (1 - layer / (2 * count)))),
+  );
+}

@@ -1,0 +1,139 @@
+// The inputs for each kind of control that page_controls.py chooses.
+//
+// A widget takes a control, a name for screen readers, and a function to call with a new value.
+// It returns its rows, and a function that makes it show a value.
+import { element, setSlider } from "./dom.js";
+
+const WHOLE_LIMITS = { int: [-(2 ** 31), 2 ** 31 - 1], uint: [0, 2 ** 32 - 1], bool: [0, 1] };
+const LARGEST_FLOAT = 3.4e38;
+
+const fieldRow = (...children) => element("div", { class: "fields" }, ...children);
+
+function fitsScalar(number, scalar) {
+  const [low, high] = WHOLE_LIMITS[scalar] ?? [-LARGEST_FLOAT, LARGEST_FLOAT];
+  return number >= low && number <= high && (!WHOLE_LIMITS[scalar] || Number.isInteger(number));
+}
+
+// Keeps the numbers of a vector, so that each input can change one of them.
+function componentsOf(control, label, onChange, axes) {
+  let numbers = control.value;
+  const shows = [];
+  return {
+    labels: numbers.map((_, index) => (numbers.length > 1 ? `${label} ${axes[index]}` : label)),
+    set: (start, ...changed) => onChange(numbers.toSpliced(start, changed.length, ...changed)),
+    follow: (show) => shows.push(show),
+    show(value) {
+      numbers = value;
+      for (const show of shows) show(value);
+    },
+  };
+}
+
+function numberField(control, components, index) {
+  const field = element("input", { type: "number", step: "any", "aria-label": components.labels[index] });
+  let current;
+  const show = () => {
+    if (field.valueAsNumber !== current) field.value = current;
+    field.ariaInvalid = false;
+  };
+  components.follow((numbers) => {
+    current = numbers[index];
+    show();
+  });
+  // Not on every key: on the way to 12, an octave count of 1 or 512 would be built.
+  field.addEventListener("change", () => {
+    field.ariaInvalid = !fitsScalar(field.valueAsNumber, control.scalar);
+    if (field.ariaInvalid === "false") components.set(index, field.valueAsNumber);
+  });
+  field.addEventListener("blur", show);
+  field.addEventListener("keydown", (event) => {
+    const sign = { ArrowUp: 1, ArrowDown: -1 }[event.key];
+    if (!sign) return;
+    event.preventDefault();
+    const step = sign * control.step * (event.shiftKey ? 10 : 1);
+    const stepped = Number((current + step).toPrecision(12));
+    if (fitsScalar(stepped, control.scalar)) components.set(index, stepped);
+  });
+  return field;
+}
+
+function sliderWidget(control, label, onChange) {
+  const components = componentsOf(control, label, onChange, "xyzw");
+  const rows = components.labels.map((name, index, { length }) => {
+    const { min, max, step } = control;
+    const slider = element("input", { type: "range", min, max, step, "aria-label": name });
+    slider.addEventListener("input", () => components.set(index, slider.valueAsNumber));
+    components.follow((numbers) => {
+      // A number typed beyond either end stretches the slider, until the control is reset.
+      const [low, high] = numbers === control.value ? [min, max] : [slider.min, slider.max];
+      slider.min = numbers[index] < low ? Math.floor(numbers[index]) : low;
+      slider.max = Math.max(high, numbers[index]);
+      setSlider(slider, numbers[index]);
+    });
+    const axis = length > 1 && element("span", { class: "axis" }, "xyzw"[index]);
+    return fieldRow(axis, slider, numberField(control, components, index));
+  });
+  return { rows, show: components.show };
+}
+
+function colorWidget(control, label, onChange) {
+  const components = componentsOf(control, label, onChange, ["red", "green", "blue", "alpha"]);
+  const picker = element("input", { type: "color", "aria-label": label });
+  picker.addEventListener("input", () => {
+    const bytes = picker.value.match(/\w\w/g).map((digits) => parseInt(digits, 16));
+    components.set(0, ...bytes.map((byte) => Number((byte / 255).toFixed(3))));
+  });
+  components.follow((numbers) => {
+    const bytes = Uint8ClampedArray.from(numbers.slice(0, 3), (each) => each * 255);
+    picker.value = `#${[...bytes].map((byte) => byte.toString(16).padStart(2, "0")).join("")}`;
+  });
+  const fields = components.labels.map((_, index) => numberField(control, components, index));
+  return { rows: [fieldRow(picker, ...fields)], show: components.show };
+}
+
+function toggleWidget(control, label, onChange) {
+  const components = componentsOf(control, label, onChange, "xyzw");
+  const toggles = components.labels.map((name, index) => {
+    const toggle = element("input", { type: "checkbox", role: "switch", "aria-label": name });
+    toggle.addEventListener("change", () => components.set(index, Number(toggle.checked)));
+    components.follow((numbers) => (toggle.checked = Boolean(numbers[index])));
+    return toggle;
+  });
+  return { rows: [fieldRow(...toggles)], show: components.show };
+}
+
+// `read` gives the value of a text, or null if it has none.
+function textWidget(label, onChange, read, write) {
+  const field = element("input", { type: "text", spellcheck: "false", "aria-label": label });
+  field.addEventListener("change", () => {
+    const value = read(field.value.trim());
+    field.ariaInvalid = value === null;
+    if (value !== null) onChange(value);
+  });
+  let shown;
+  const show = (value) => {
+    if (write(value) !== shown) field.value = shown = write(value);
+  };
+  return { rows: [fieldRow(field)], show };
+}
+
+function listWidget(control, label, onChange) {
+  const read = (text) => {
+    const numbers = text.split(/[\s,]+/).map((each) => (each ? Number(each) : NaN));
+    const fits = numbers.every((each) => fitsScalar(each, control.scalar));
+    return fits && numbers.length === control.value.length ? numbers : null;
+  };
+  return textWidget(label, onChange, read, (numbers) => numbers.join(", "));
+}
+
+function expressionWidget(control, label, onChange) {
+  return textWidget(label, onChange, (text) => text || null, String);
+}
+
+export const WIDGETS = {
+  slider: sliderWidget,
+  color: colorWidget,
+  toggle: toggleWidget,
+  list: listWidget,
+  expression: expressionWidget,
+};
