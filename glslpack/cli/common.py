@@ -3,15 +3,16 @@
 import os
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import click
 
-from glslpack.diagnostics import WARNING_CODES, failure
+from glslpack.diagnostics import WARNING_CODES, close_match, failure
 from glslpack.hosts import HOSTS
 from glslpack.link.overrides import parse_overrides
-from glslpack.options import Options
-from glslpack.project.settings import Settings
+from glslpack.project.config import load_config
+from glslpack.project.settings import FORMATS, Settings
 from glslpack.validate.targets import TARGETS
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
@@ -63,6 +64,12 @@ source_options = bundled(
         envvar="GLSLPACK_VALIDATOR",
         help="The glslangValidator program to run.",
     ),
+    click.option(
+        "--config",
+        metavar="FILE",
+        type=click.Path(),
+        help="Default: the nearest glslpack.toml, or pyproject.toml with [tool.glslpack].",
+    ),
 )
 
 warning_options = bundled(
@@ -87,6 +94,32 @@ optimise_options = bundled(
     ),
 )
 
+vary_option = click.option(
+    "--vary",
+    multiple=True,
+    metavar="NAME=A,B",
+    help="One variant for each value, or for each in a range such as 1..6.",
+)
+
+cache_option = click.option(
+    "--cache/--no-cache", default=None, help="Reuse what has not changed (default)."
+)
+
+
+def _complete_formats(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
+    *done, last = typed.split(",")
+    fitting = (name for name in FORMATS if name.startswith(last) and name not in done)
+    return [",".join([*done, name]) for name in fitting]
+
+
+emit_option = click.option(
+    "--emit",
+    multiple=True,
+    metavar="FORMATS",
+    shell_complete=_complete_formats,
+    help=f"What to write, from {','.join(FORMATS)}. Default: glsl.",
+)
+
 
 def split_arguments(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
     """The paths, and the bare NAME=VALUE overrides."""
@@ -95,27 +128,42 @@ def split_arguments(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
 
 
 def make_settings(arguments: Sequence[str], flags: dict[str, Any]) -> Settings:
-    """From a command's PATH and NAME=VALUE arguments, and the values of its shared options."""
+    """From the config, a command's PATH and NAME=VALUE arguments, and its shared options.
+
+    A flag wins over the config, or adds to it where the setting is a list of names or folders.
+    """
     paths, assignments = split_arguments(arguments)
     for folder in flags["include_dirs"]:
         if not os.path.isdir(folder):
             raise failure("usage", f"-I {folder}: no such folder")
-    options = Options(
+
+    def given(*names: str) -> dict[str, Any]:
+        return {name: flags[name] for name in names if flags.get(name) not in (None, ())}
+
+    config = load_config(flags["config"])
+    options = replace(
+        config.options,
         overrides=parse_overrides([*flags["defines"], *assignments], flags["undefines"]),
-        target=flags["target"],
-        host=flags["host"],
-        shake=bool(flags.get("shake")),
-        minify=bool(flags.get("minify")),
-        freeze=bool(flags.get("freeze")),
-        keep=flags.get("keep", ()),
-        strict=bool(flags.get("strict")),
-        ignore=flags.get("ignore", ()),
+        keep=(*config.options.keep, *flags.get("keep", ())),
+        ignore=(*config.options.ignore, *flags.get("ignore", ())),
+        **given("target", "host", "shake", "minify", "freeze", "strict"),
     )
-    return Settings(
+    return replace(
+        config,
         paths=tuple(paths),
-        output=flags.get("output_dir") or "dist",
-        include_dirs=flags["include_dirs"],
+        output=flags.get("output_dir") or config.output,
+        include_dirs=(*flags["include_dirs"], *config.include_dirs),
         options=options,
-        validate=flags["validate"] is not False,
-        validator=flags["validator"],
+        emit=_read_formats(flags.get("emit", ())) or config.emit,
+        **given("validate", "validator", "vary", "verify", "cache"),
     )
+
+
+def _read_formats(lists: Sequence[str]) -> tuple[str, ...]:
+    names = tuple(name.strip() for listed in lists for name in listed.split(","))
+    for name in names:
+        if name not in FORMATS:
+            near = close_match(name, FORMATS)
+            help = f"did you mean {near}?" if near else f"choose among {','.join(FORMATS)}"
+            raise failure("usage", f"--emit: '{name}' is not a format", help)
+    return names

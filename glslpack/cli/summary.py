@@ -7,40 +7,81 @@ from collections.abc import Sequence
 
 from glslpack.cli.report import count, printable, say, tally
 from glslpack.project.build import Report
+from glslpack.project.output import Changes
 from glslpack.project.results import Result
 from glslpack.project.settings import Settings
 
-_MAX_ROWS = 20
+_MAX_ROWS = 30
+_MAX_NAMED_CHANGES = 5
+_OVERVIEWS = {"js": "index.js", "manifest": "manifest.json", "html": "index.html"}
 
 
-def gzipped_size(text: str) -> int:
-    return len(zlib.compress(text.encode(), level=9, wbits=31))
+def gzipped_size(data: bytes) -> int:
+    return len(zlib.compress(data, level=9, wbits=31))
 
 
 def show_summary(settings: Settings, report: Report, seconds: float) -> None:
     results = report.results
-    paths = [os.path.normpath(os.path.join(settings.output, each.job.output)) for each in results]
-    shown = [printable(path) for path in paths[:_MAX_ROWS]]
-    width = max(map(len, shown), default=0)
-    for path, result in zip(shown, results, strict=False):
-        say(f"  {path:<{width}}  {_sizes([result])}")
-    if rest := results[_MAX_ROWS:]:
-        say(f"  {f'... and {len(rest):,} more':<{width}}  {_sizes(rest)}")
+    labels = [printable(_shown(settings, each)) for each in results[:_MAX_ROWS]]
+    groups = [[each] for each in results[:_MAX_ROWS]]
+    if rest := list(results[_MAX_ROWS:]):
+        labels.append(f"... and {len(rest):,} more")
+        groups.append(rest)
+    width = max(map(len, labels))
+    for label, group in zip(labels, groups, strict=True):
+        say(f"  {label:<{width}}  {_sizes(group)}")
+    for name in (name for each, name in _OVERVIEWS.items() if each in settings.emit):
+        say(f"  {printable(_in_output(settings, name))}")
     warnings = tally(report.diagnostics)
-    say(
-        f"Built {count(len(results), 'bundle')} in {seconds:.2f} s"
-        + f", with {warnings}" * bool(warnings)
-    )
-    for path, result in zip(paths, results, strict=True):
-        if result.stage == "frag" and result.job.options.host != "three":
-            say(f"See it: glslpack preview {printable(shlex.quote(path))}")
-            break
+    built = f"Built {count(len(results), 'bundle')} in {seconds:.2f} s"
+    say(f"{built}, with {warnings}" if warnings else built)
+    drawable = (each for each in results if each.stage == "frag")
+    if settings.options.host != "three" and (first := next(drawable, None)):
+        say(f"See it: {printable(shlex.join(_preview_command(settings, first)))}")
+
+
+def show_rebuild(settings: Settings, changes: Changes, seconds: float) -> None:
+    """One line, for each build of a watch after the first."""
+    done = []
+    for verb, names in (("wrote", list(changes.writes)), ("removed", changes.removals)):
+        if len(names) > _MAX_NAMED_CHANGES:
+            done.append(f"{verb} {count(len(names), 'file')}")
+        elif names:
+            done.append(f"{verb} {', '.join(_in_output(settings, name) for name in names)}")
+    say(printable(f"Rebuilt in {seconds:.2f} s: {'; '.join(done) or 'no output changed'}"))
+
+
+def _in_output(settings: Settings, name: str) -> str:
+    return os.path.normpath(os.path.join(settings.output, name))
+
+
+def _shown(settings: Settings, result: Result) -> str:
+    if "glsl" in settings.emit:
+        return _in_output(settings, result.job.output)
+    is_module = "js" in settings.emit
+    return _in_output(settings, f"{result.job.output}.js") if is_module else result.job.output
 
 
 def _sizes(results: Sequence[Result]) -> str:
-    size = sum(len(each.text.encode()) for each in results)
-    if not any(each.job.options.shake or each.job.options.minify for each in results):
+    size = sum(len(each.data) for each in results)
+    options = results[0].job.options
+    if not (options.shake or options.minify or options.freeze):
         return f"{size:>7,} bytes"
     before = sum(each.linked_size for each in results)
-    gzipped = sum(gzipped_size(each.text) for each in results)
+    gzipped = sum(gzipped_size(each.data) for each in results)
     return f"{before:>7,} -> {size:>6,} bytes, {gzipped:>6,} gzipped"
+
+
+def _preview_command(settings: Settings, result: Result) -> list[str]:
+    options = result.job.options
+    flags = ["--host", options.host] if options.host else []
+    if "glsl" in settings.emit:
+        path = _in_output(settings, result.job.output)
+    else:
+        # There is no bundle to open, so the source is shown as it was built.
+        path = result.job.name
+        flags += [word for folder in settings.include_dirs for word in ("-I", folder)]
+        for each in (each for each in options.overrides if each.name in result.settable):
+            setting = f"{each.name}{each.parameters}={each.value}"
+            flags += ["-U", each.name] if each.value is None else ["-D", setting]
+    return ["glslpack", "preview", os.path.join(".", path) if path[0] == "-" else path, *flags]

@@ -1,28 +1,33 @@
 """Builds a project: from settings to results, and from results to files."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
 
 from glslpack.diagnostics import Diagnostic, failure, has_errors, merge_repeats
 from glslpack.link.finder import Finder
 from glslpack.options import Job
+from glslpack.project.cache import Cache, Memory
 from glslpack.project.entries import find_entries
-from glslpack.project.output import Changes, OutputFile, plan_changes
-from glslpack.project.results import Result, unknown_overrides
+from glslpack.project.planning import Planner, Stages, name_variants
+from glslpack.project.results import Result, Work, unknown_overrides
 from glslpack.project.settings import Settings
+from glslpack.project.survey import Survey
 from glslpack.validate.glslang import find_validator, install_command
+from glslpack.validate.policy import apply_policy
 
 if TYPE_CHECKING:
     from glslpack.pipeline import Shader
 
 Progress = Callable[[int, int], None]
+"""Told how many programs are done, and of how many."""
 
 
-@dataclass(frozen=True)
-class Report:
+class Report(NamedTuple):
     results: Sequence[Result]
     diagnostics: Sequence[Diagnostic]
+    cache: Cache | None = None
+    """To be saved if the results are written."""
 
     @property
     def ok(self) -> bool:
@@ -30,8 +35,10 @@ class Report:
 
 
 def plan_jobs(settings: Settings, finder: Finder, *, follow_chunks: bool = False) -> list[Job]:
-    entries = find_entries(settings, finder, follow_chunks=follow_chunks)
-    return [Job(entry.name, entry.path, entry.output, settings.options) for entry in entries]
+    """One job an entry, without variants."""
+    survey = Survey(finder)
+    planner = Planner(settings, survey)
+    return list(map(planner.job, find_entries(settings, survey, follow_chunks=follow_chunks)))
 
 
 def choose_validator(
@@ -47,32 +54,56 @@ def choose_validator(
         message = f"{settings.validator or 'glslangValidator'} was not found"
         raise failure("missing-program", message, help)
     message = "the shaders were not validated, because glslangValidator was not found"
-    return None, [Diagnostic("warning", "not-validated", message, help=help)]
+    warning = Diagnostic("warning", "not-validated", message, help=help)
+    return None, apply_policy([warning], settings.options.ignore, settings.options.strict)
 
 
 def build(
-    settings: Settings, *, checking: bool = False, progress: Progress | None = None
+    settings: Settings,
+    *,
+    checking: bool = False,
+    progress: Progress | None = None,
+    memory: Memory | None = None,
 ) -> Report:
     """Compile every entry, and write nothing. Raises GlslpackError if that cannot begin."""
-    from glslpack.project.runner import run_jobs
-
     finder = settings.new_finder()
-    jobs = plan_jobs(settings, finder, follow_chunks=checking)
+    survey = Survey(finder)
+    planner = Planner(settings, survey)
+    families = planner.families(find_entries(settings, survey, follow_chunks=checking))
     validator, diagnostics = choose_validator(settings, required=checking)
-    results: list[Result] = []
-    for batch in run_jobs(jobs, finder, validator):
-        results += batch
-        if progress:
-            progress(len(results), len(jobs))
-    diagnostics += unknown_overrides(results)
+    wants_facts = not {"js", "manifest"}.isdisjoint(settings.emit)
+    work = Work(validator, settings.verify, wants_facts, "html" in settings.emit)
+    cache = Cache(finder, work, on_disk=settings.cache, memory=memory)
+    programs = [stages for family in families for stages in family.programs]
+    built = iter(_build_programs(programs, finder, work, cache, progress))
+    results = [
+        result
+        for family in families
+        for result in name_variants(family, [next(built) for _ in family.programs])
+    ]
+    diagnostics += unknown_overrides(planner.asked, results)
+    if settings.is_whole:
+        unknown = unknown_overrides(settings.configured_overrides, results)
+        diagnostics += [replace(each, file=settings.config) for each in unknown]
     diagnostics += [each for result in results for each in result.diagnostics]
-    return Report(results, merge_repeats(diagnostics))
+    return Report(results, merge_repeats(diagnostics), cache)
 
 
-def plan_output(settings: Settings, report: Report) -> Changes:
-    files = [OutputFile(each.job.output, each.text, each.job.path) for each in report.results]
-    sources = {path for result in report.results for path in result.sources}
-    return plan_changes(settings.output, files, sources)
+def _build_programs(
+    programs: Sequence[Stages], finder: Finder, work: Work, cache: Cache, progress: Progress | None
+) -> list[list[Result]]:
+    built = [cache.get(stages) or [] for stages in programs]
+    if missed := [index for index, results in enumerate(built) if not results]:
+        # Imported late: a build in which nothing changed takes less time than this import.
+        from glslpack.project.runner import run_programs
+
+        fresh = run_programs([programs[index] for index in missed], finder, work)
+        for done, (index, results) in enumerate(zip(missed, fresh, strict=True), 1):
+            built[index] = results
+            cache.put(programs[index], results)
+            if progress:
+                progress(done, len(missed))
+    return built
 
 
 def load_shaders(
@@ -88,6 +119,9 @@ def load_shaders(
     jobs = plan_jobs(settings, finder) if jobs is None else jobs
     validator, diagnostics = choose_validator(settings)
     shaders = compile_jobs(jobs, finder, validator)
-    diagnostics += unknown_overrides(shaders)
+    # The config's overrides may be meant for entries that are not among these.
+    configured = {each.name for each in settings.configured_overrides}
+    asked = [each for job in jobs for each in job.options.overrides if each.name not in configured]
+    diagnostics += unknown_overrides([*settings.options.overrides, *asked], shaders)
     diagnostics += [each for shader in shaders for each in shader.diagnostics]
     return shaders, merge_repeats(diagnostics)

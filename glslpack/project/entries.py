@@ -1,21 +1,15 @@
 """Finds the entries among the files that the user named."""
 
 import os
-import re
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from glslpack.diagnostics import GlslpackError, close_match, failure
-from glslpack.link.finder import Finder, display_path
+from glslpack.link.finder import display_path
 from glslpack.link.scanning import shader_files
-from glslpack.link.sources import include_target, read_source
+from glslpack.project.globs import matches, split_glob
 from glslpack.project.settings import Settings
+from glslpack.project.survey import Survey
 from glslpack.syntax.language import split_stage
-from glslpack.syntax.outline import directive
-from glslpack.syntax.tokens import blank_comments
-
-_MAIN = re.compile(r"void\s+main(?:Image)?\s*\(")
-_INCLUDE_LINE = re.compile(r"^[ \t]*#[ \t]*(?:pragma[ \t]+)?include\b.*", re.MULTILINE)
 
 
 class Entry(NamedTuple):
@@ -24,83 +18,47 @@ class Entry(NamedTuple):
     output: str
 
 
-class _Survey:
-    """A quick look at files: what they include in any branch, and whether they have a main."""
-
-    def __init__(self, finder: Finder) -> None:
-        self._finder = finder
-        self._code: dict[str, str] = {}
-        self._includes: dict[str, set[str]] = {}
-
-    def code(self, path: str) -> str:
-        if path not in self._code:
-            try:
-                self._code[path] = blank_comments(read_source(path, path).text)
-            except GlslpackError:
-                self._code[path] = ""  # The build reports it, if the file matters.
-        return self._code[path]
-
-    def has_main(self, path: str) -> bool:
-        return _MAIN.search(self.code(path)) is not None
-
-    def includes(self, path: str) -> set[str]:
-        if path not in self._includes:
-            lines = _INCLUDE_LINE.findall(self.code(path))
-            targets = filter(None, (include_target(directive(line, 1)) for line in lines))
-            lookups = (self._finder.find(target, path) for target in targets)
-            self._includes[path] = {
-                each.path for each in lookups if each.path and not each.is_outside
-            }
-        return self._includes[path]
-
-    def reach(self, paths: Iterable[str]) -> set[str]:
-        """Every file that these include, directly or not."""
-        reached: set[str] = set()
-        pending = list(paths)
-        while pending:
-            fresh = self.includes(pending.pop()) - reached
-            reached |= fresh
-            pending += fresh
-        return reached
-
-    def entries_among(self, files: list[Entry]) -> list[Entry]:
-        doubtful = {
-            each: self.has_main(each.path)
-            for each in files
-            if not (split_stage(each.name)[1] and self.has_main(each.path))
-        }
-        # Plain chunks are the usual case, and need no survey of who includes them.
-        if any(has_main or split_stage(each.name)[1] for each, has_main in doubtful.items()):
-            included = self.reach(each.path for each in files)
-        else:
-            included = set()
-        return [
-            each
-            for each in files
-            if each not in doubtful
-            or (each.path not in included and (doubtful[each] or split_stage(each.name)[1]))
-        ]
-
-
-def find_entries(settings: Settings, finder: Finder, *, follow_chunks: bool = False) -> list[Entry]:
+def find_entries(settings: Settings, survey: Survey, *, follow_chunks: bool = False) -> list[Entry]:
     """With `follow_chunks`, a chunk that is named stands for the entries that include it."""
-    survey = _Survey(finder)
     scanned: list[Entry] = []
     named: list[Entry] = []
     for path in settings.inputs:
-        if os.path.isdir(path):
-            scanned += _scan(path, settings.output)
+        start, glob = split_glob(path)
+        if os.path.isdir(start):
+            files = _scan(start, settings.output)
+            if glob:
+                files = [e for e in _entries_among(files, survey) if matches(e.output, glob)]
+            scanned += files
         elif os.path.isfile(path):
             named.append(Entry(_shown(path), os.path.realpath(path), os.path.basename(path)))
         else:
-            raise _no_such_path(path)
-    entries = survey.entries_among(scanned)
+            raise _no_such_path(start)
+    entries = _entries_among(scanned, survey)
     if not entries and not named:
         help = "an entry is a .frag or .vert file, or a .glsl file with a main function"
         raise failure("usage", f"no shaders found in {', '.join(settings.inputs)}", help)
     if follow_chunks:
         named = _follow_chunks(named, settings, survey)
     return list({each.path: each for each in [*named, *entries]}.values())
+
+
+def _entries_among(files: list[Entry], survey: Survey) -> list[Entry]:
+    doubtful = {
+        each: survey.has_main(each.path)
+        for each in files
+        if not (split_stage(each.name)[1] and survey.has_main(each.path))
+    }
+    # Plain chunks are the usual case, and need no survey of who includes them.
+    if any(has_main or split_stage(each.name)[1] for each, has_main in doubtful.items()):
+        included = survey.reach(each.path for each in files)
+    else:
+        included = set()
+    return [
+        each
+        for each in files
+        if each not in doubtful
+        or (each.path not in included and (doubtful[each] or split_stage(each.name)[1]))
+    ]
 
 
 def _shown(path: str) -> str:
@@ -120,7 +78,7 @@ def _scan(folder: str, output: str) -> list[Entry]:
     return found
 
 
-def _follow_chunks(named: list[Entry], settings: Settings, survey: _Survey) -> list[Entry]:
+def _follow_chunks(named: list[Entry], settings: Settings, survey: Survey) -> list[Entry]:
     unsure = [e for e in named if not (split_stage(e.name)[1] and survey.has_main(e.path))]
     if not unsure:
         return named
@@ -128,7 +86,7 @@ def _follow_chunks(named: list[Entry], settings: Settings, survey: _Survey) -> l
     nearby = [
         each for folder in [*folders, settings.root] for each in _scan(folder, settings.output)
     ]
-    reached = {entry: survey.reach([entry.path]) for entry in survey.entries_among(nearby)}
+    reached = {entry: survey.reach([entry.path]) for entry in _entries_among(nearby, survey)}
     entries = [each for each in named if each not in unsure]
     for file in unsure:
         users = [entry for entry, paths in reached.items() if file.path in paths]

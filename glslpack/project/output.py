@@ -1,153 +1,133 @@
-"""Writes the output folder: all files or none, each atomically, and never over a source."""
+"""Brings the output folder up to date, or tells how it is out of date."""
 
 import contextlib
+import functools
 import hashlib
-import json
 import os
-import re
-from collections.abc import Mapping, Sequence, Set
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from glslpack.diagnostics import failure
+from glslpack.diagnostics import Diagnostic, failure
 from glslpack.link.finder import display_path, is_within
 from glslpack.link.scanning import OUTPUT_RECORD
-from glslpack.syntax.language import SHADER_SUFFIXES
-from glslpack.syntax.tokens import blank_comments
-
-RECORD_VERSION = 1
-
-_QUOTED_INCLUDE = re.compile(r"""^[ \t]*#[ \t]*include[ \t]*["']""", re.MULTILINE)
-
-
-class OutputFile(NamedTuple):
-    name: str
-    """Relative to the output folder, with forward slashes."""
-    text: str
-    entry: str | None
-    """The real path of its entry; None for a file about the whole build."""
+from glslpack.project.files import OutputFile, depfile_text, output_files
+from glslpack.project.protection import Protection
+from glslpack.project.record import Recorded, read_record, record_text
+from glslpack.project.results import Result
+from glslpack.project.settings import Settings
+from glslpack.project.writing import exclusive, write_all
 
 
-@dataclass(frozen=True)
-class Changes:
-    """What it takes to bring an output folder up to date."""
+class Changes(NamedTuple):
+    """What it takes to bring an output folder up to date. Names are relative to it."""
 
-    folder: str
     writes: Mapping[str, bytes]
     removals: Sequence[str]
+    record: Mapping[str, Recorded] | None
+    """None if it stays as it is."""
 
 
-def plan_changes(folder: str, files: Sequence[OutputFile], sources: Set[str]) -> Changes:
-    """Raises GlslpackError if two files share a name, or one would replace a source."""
-    folder = os.path.realpath(folder)
+def write_outputs(settings: Settings, results: Sequence[Result], depfile: str | None) -> Changes:
+    """Raises GlslpackError, having changed nothing, if a file cannot or must not be written."""
+    folder, protection = os.path.realpath(settings.output), Protection(settings, results)
+    files = output_files(settings, results)
+    paths: dict[str, bytes] = {}
+    if depfile:
+        protection.check_depfile(depfile)
+        text = depfile_text(settings, files, results)
+        paths[os.path.abspath(depfile)] = os.fsencode(text)
+    with exclusive(folder):
+        changes = _plan(folder, files, protection)
+        paths |= {os.path.join(folder, name): data for name, data in changes.writes.items()}
+        # Last, so that after a kill it still lists the stale files.
+        record = {} if changes.record is None else {OUTPUT_RECORD: record_text(changes.record)}
+        paths |= {os.path.join(folder, name): text.encode() for name, text in record.items()}
+        write_all(paths, folder)
+        for name in changes.removals:
+            _remove(folder, name)
+        # Make goes by dates, and would run the build again and again for an unchanged output.
+        for file in files if depfile else ():
+            with contextlib.suppress(OSError):
+                os.utime(os.path.join(folder, file.name))
+    return changes
+
+
+def stale_outputs(settings: Settings, results: Sequence[Result]) -> list[Diagnostic]:
+    """An error for each file that a build would write or remove."""
+    folder = os.path.realpath(settings.output)
+    changes = _plan(folder, output_files(settings, results), Protection(settings, results))
+    states = dict.fromkeys(changes.removals, "no longer built") | {
+        name: "out of date" if os.path.exists(os.path.join(folder, name)) else "missing"
+        for name in changes.writes
+    }
+    return [
+        Diagnostic(
+            "error", "stale-output", f"the file is {state}", display_path(f"{folder}/{name}")
+        )
+        for name, state in sorted(states.items())
+    ]
+
+
+def _plan(folder: str, files: Sequence[OutputFile], protection: Protection) -> Changes:
     _check_names(files)
-    recorded = _read_record(folder)
+    recorded = read_record(folder)
     record, writes = dict(recorded), {}
+    from_folder = functools.cache(lambda path: os.path.relpath(path, folder).replace(os.sep, "/"))
     for file in files:
-        data = file.text.encode()
         path = os.path.join(folder, file.name)
-        existing = _read(path)
-        if existing is not None:
-            _refuse_source(path, existing, sources, is_ours=file.name in recorded)
-        if existing != data:
-            writes[file.name] = data
-        entry = file.entry and os.path.relpath(file.entry, folder).replace(os.sep, "/")
-        record[file.name] = {"entry": entry, "sha256": hashlib.sha256(data).hexdigest()}
+        existing, digest = _read(path), _digest(file.data)
+        is_ours = existing == file.data or _is_as_recorded(existing, recorded.get(file.name))
+        protection.check_output(path, existing, is_ours=is_ours)
+        if existing != file.data:
+            writes[file.name] = file.data
+        entry = None
+        if file.origin:
+            entry_folder, entry_name = os.path.split(file.origin.job.path)
+            entry = f"{from_folder(entry_folder)}/{entry_name}"
+        record[file.name] = Recorded(entry, digest)
     removals = []
-    built = {record[file.name]["entry"] for file in files} | {None}
+    built = {record[file.name].entry for file in files} | {None}
     for name in sorted(recorded.keys() - {file.name for file in files}):
         # An entry that exists but was not part of this build keeps its outputs.
-        entry = recorded[name]["entry"]
-        is_stale = entry in built or not os.path.exists(os.path.join(folder, entry or ""))
-        if is_stale and _is_untouched(folder, name, record.pop(name)["sha256"], sources):
-            removals.append(name)
-    if record != recorded:
-        content = {"version": RECORD_VERSION, "outputs": record}
-        writes[OUTPUT_RECORD] = (json.dumps(content, indent=1, sort_keys=True) + "\n").encode()
-    return Changes(folder, writes, removals)
-
-
-def apply_changes(changes: Changes) -> None:
-    """Everything that can fail is done before the first file is replaced."""
-    staged: dict[str, str] = {}
-    made: list[str] = []
-    path = changes.folder
-    try:
-        for index, (name, data) in enumerate(changes.writes.items()):
-            path = os.path.join(changes.folder, name)
-            _make_folders(os.path.dirname(path), made)
-            if os.path.isdir(path):
-                raise IsADirectoryError(0, "it is a folder")
-            staged[path] = os.path.join(os.path.dirname(path), f".glslpack-{os.getpid()}-{index}")
-            with open(staged[path], "wb") as file:
-                file.write(data)
-        for path, temporary in staged.items():
-            os.replace(temporary, path)
-    except BaseException as error:
-        for remove, paths in ((os.remove, [*staged.values()]), (os.rmdir, made[::-1])):
-            for each in paths:
-                with contextlib.suppress(OSError):
-                    remove(each)
-        if not isinstance(error, OSError):
-            raise
-        message = f"cannot write {display_path(path)}: {error.strerror}"
-        raise failure("cannot-write", message, "choose another folder with -o") from None
-    for name in changes.removals:
-        with contextlib.suppress(OSError):
-            os.remove(path := os.path.join(changes.folder, name))
-            if os.path.dirname(path) != changes.folder:
-                os.rmdir(os.path.dirname(path))
-
-
-def _make_folders(folder: str, made: list[str]) -> None:
-    if not os.path.isdir(folder):
-        _make_folders(os.path.dirname(folder), made)
-        os.makedirs(folder, exist_ok=True)
-        made.append(folder)
-
-
-def _read(path: str) -> bytes | None:
-    try:
-        with open(path, "rb") as file:
-            return file.read()
-    except OSError:
-        return None
-
-
-def _read_record(folder: str) -> dict[str, dict[str, str | None]]:
-    """A record that cannot be read claims nothing, so nothing is removed on its word."""
-    try:
-        outputs = json.loads(_read(os.path.join(folder, OUTPUT_RECORD)) or "")["outputs"]
-        return {
-            name: {"entry": each["entry"] and str(each["entry"]), "sha256": each["sha256"]}
-            for name, each in outputs.items()
-        }
-    except (ValueError, KeyError, TypeError, AttributeError):
-        return {}
+        entry = recorded[name].entry
+        if entry in built or not os.path.exists(os.path.join(folder, entry or "")):
+            path, old = os.path.realpath(os.path.join(folder, name)), record.pop(name)
+            is_free = is_within(path, folder) and not protection.is_read_by_build(path)
+            if is_free and _is_as_recorded(_read(path), old):
+                removals.append(name)
+    return Changes(writes, removals, None if record == recorded else record)
 
 
 def _check_names(files: Sequence[OutputFile]) -> None:
     seen: dict[str, OutputFile] = {}
     for file in files:
         if (first := seen.setdefault(file.name, file)) is not file:
-            origins = " and ".join(display_path(each.entry or ".") for each in (first, file))
+            one, other = (e.origin.job.name if e.origin else "an index" for e in (first, file))
             help = "rename one, or name a folder that holds both"
-            raise failure("usage", f"{origins} would both be written to {file.name}", help)
+            raise failure("usage", f"{one} and {other} would both be written to {file.name}", help)
 
 
-def _refuse_source(path: str, existing: bytes, sources: Set[str], *, is_ours: bool) -> None:
-    # No bundle has a quoted include, so a shader with one was written by hand.
-    looks_like_source = (
-        not is_ours
-        and path.lower().endswith(SHADER_SUFFIXES)
-        and _QUOTED_INCLUDE.search(blank_comments(existing.decode(errors="replace")))
-    )
-    if looks_like_source or os.path.realpath(path) in sources:
-        message = f"{display_path(path)} is a source, and would be overwritten"
-        raise failure("usage", message, "choose another folder with -o")
+def _read(path: str) -> bytes | None:
+    if not os.path.isfile(path):
+        return None
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except OSError:
+        return b""
 
 
-def _is_untouched(folder: str, name: str, sha256: str | None, sources: Set[str]) -> bool:
-    path = os.path.realpath(os.path.join(folder, name))
-    data = _read(path) if is_within(path, folder) and path not in sources else None
-    return data is not None and hashlib.sha256(data).hexdigest() == sha256
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def _is_as_recorded(data: bytes | None, recorded: Recorded | None) -> bool:
+    return data is not None and recorded is not None and _digest(data) == recorded.sha256
+
+
+def _remove(folder: str, name: str) -> None:
+    """The file, and the folders that this leaves empty."""
+    with contextlib.suppress(OSError):
+        os.remove(os.path.join(folder, name))
+        while name := os.path.dirname(name):
+            os.rmdir(os.path.join(folder, name))

@@ -1,57 +1,83 @@
-"""Runs many jobs through the pipeline, in batches and on every core."""
+"""Runs many programs through the pipeline, in batches and on every core."""
 
+import itertools
 import os
+import signal
+import threading
 from collections.abc import Iterator, Sequence
 
+from glslpack.diagnostics import failure
 from glslpack.link.finder import Finder
 from glslpack.options import Job
-from glslpack.pipeline import compile_jobs
-from glslpack.project.results import Result, summarise
+from glslpack.project.planning import Stages
+from glslpack.project.results import Result, Work
+from glslpack.project.worker import run_batch
 
 # Large enough to hide glslang's start-up, small enough for any command line and for progress.
 _BATCH_SIZE = 125
-_MIN_JOBS_PER_WORKER = 16
+# Below this, starting the processes costs more than they save.
+_MIN_PER_WORKER = 24
+# About how many times longer a job takes when it is optimised.
+_COST_OF_OPTIMISING = 10
 
 _worker_finder: Finder
 
 
-def run_jobs(jobs: Sequence[Job], finder: Finder, validator: str | None) -> Iterator[list[Result]]:
-    """Yields each batch's results, in order."""
+def run_programs(programs: Sequence[Stages], finder: Finder, work: Work) -> Iterator[list[Result]]:
+    """Yields each program's results, in order."""
+    options = programs[0][0].options
+    cost = _COST_OF_OPTIMISING if options.shake or options.minify else 1
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    workers = max(1, min(cores or 1, len(jobs) // _MIN_JOBS_PER_WORKER))
-    batches = list(_batches(jobs, min(_BATCH_SIZE, -(-len(jobs) // workers))))
-    if workers == 1:
-        for batch in batches:
-            yield [summarise(shader) for shader in compile_jobs(batch, finder, validator)]
-        return
-    from concurrent.futures import ProcessPoolExecutor
+    workers = max(1, min(cores or 1, len(programs), len(programs) * cost // _MIN_PER_WORKER))
+    size = min(_BATCH_SIZE // cost, -(-len(programs) // workers))
+    batches = [
+        [job for stages in programs[start : start + size] for job in stages]
+        for start in range(0, len(programs), size)
+    ]
+    results = itertools.chain.from_iterable(
+        _in_processes(batches, finder, work, workers)
+        if workers > 1
+        else (run_batch(batch, finder, work) for batch in batches)
+    )
+    for stages in programs:
+        yield list(itertools.islice(results, len(stages)))
+
+
+def _in_processes(
+    batches: list[list[Job]], finder: Finder, work: Work, workers: int
+) -> Iterator[list[Result]]:
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
     pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(finder,))
     try:
-        yield from pool.map(_run_in_worker, batches, [validator] * len(batches))
+        yield from pool.map(_run_in_worker, batches, itertools.repeat(work))
+    except BrokenProcessPool:
+        message = "one of the build's processes was killed"
+        raise failure("cannot-write", message, "check that there is enough memory") from None
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-def _batches(jobs: Sequence[Job], size: int) -> Iterator[list[Job]]:
-    """The stages of one program stay together, to be linked."""
-    programs: dict[object, list[Job]] = {}
-    for job in jobs:
-        programs.setdefault(job.program, []).append(job)
-    batch: list[Job] = []
-    for stages in programs.values():
-        batch += stages
-        if len(batch) >= size:
-            yield batch
-            batch = []
-    if batch:
-        yield batch
 
 
 def _start_worker(finder: Finder) -> None:
     global _worker_finder
     _worker_finder = finder
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
 
 
-def _run_in_worker(batch: list[Job], validator: str | None) -> list[Result]:
-    return [summarise(shader) for shader in compile_jobs(batch, _worker_finder, validator)]
+def _end_with_parent() -> None:
+    """A worker whose build was killed would otherwise wait for a batch for ever."""
+    import multiprocessing
+
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _run_in_worker(batch: list[Job], work: Work) -> list[Result]:
+    # Ctrl-C ends a batch cleanly, but would make an idle worker print a traceback.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        return run_batch(batch, _worker_finder, work)
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -46,6 +46,16 @@ class Settings:
     def inputs(self) -> tuple[str, ...]:
         return self.paths or self.default_inputs
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether the command is about all of the config's entries, and not only some."""
+        return {*map(os.path.abspath, self.inputs)} >= {*map(os.path.abspath, self.default_inputs)}
+
+    @property
+    def configured_overrides(self) -> list[Override]:
+        layers = [*self.overrides.values(), *self.variants.values()]
+        return [each for layer in layers for each in layer]
+
     def new_finder(self) -> Finder:
         starts = (split_glob(path)[0] for path in (*self.inputs, *self.entries))
         folders = [

@@ -59,8 +59,17 @@ class Survey:
             pending += fresh
         return reached
 
+    def mentions(self, entry: str, name: str) -> bool:
+        """Whether the name is anywhere in an entry or its chunks."""
+        return bool(self._search(entry, name, rf"\b{name}\b"))
+
     def reads_value(self, entry: str, name: str) -> bool:
         """False if the entry and its chunks only ever ask whether `name` is defined."""
-        mention = re.compile(rf"({_TEST_OR_DEFINITION})?\b{name}\b")
+        return "" in self._search(entry, name, rf"({_TEST_OR_DEFINITION})?\b{name}\b")
+
+    def has_in_condition(self, entry: str, name: str) -> bool:
+        return bool(self._search(entry, name, rf"#\s*(?:el)?if\b.*\b{name}\b"))
+
+    def _search(self, entry: str, name: str, pattern: str) -> list[str]:
         codes = (self.code(path) for path in (entry, *self.reach([entry])))
-        return any("" in mention.findall(code) for code in codes if name in code)
+        return [found for code in codes if name in code for found in re.findall(pattern, code)]

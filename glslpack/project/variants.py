@@ -4,7 +4,7 @@ import itertools
 import math
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from glslpack.diagnostics import GlslpackError, failure
@@ -25,6 +25,7 @@ class Choice(NamedTuple):
     tag: str
     """For file names: `low`, or `FBM_OCTAVES-3`."""
     overrides: tuple[Override, ...]
+    is_named: bool = False
 
 
 class Axis(NamedTuple):
@@ -35,12 +36,6 @@ class Axis(NamedTuple):
     @property
     def names(self) -> set[str]:
         return {each.name for choice in self.choices for each in choice.overrides}
-
-    @property
-    def probe(self) -> Choice:
-        """Sets every name, to learn whether an entry knows any. If not, it changes nothing."""
-        overrides = [each for choice in self.choices for each in choice.overrides]
-        return Choice("", "", tuple(sorted(overrides, key=lambda each: each.value is not None)))
 
 
 def parse_vary(specs: Sequence[str]) -> list[tuple[Override, ...]]:
@@ -60,16 +55,19 @@ def vary_axes(specs: Sequence[str]) -> list[Axis]:
         axes[name] = Axis(
             tuple(Choice(f"{name}={value}", f"{name}-{tag}", (one,)) for value, tag, one in choices)
         )
-    check_count(axes.values())
+    _check_count(axes.values())
     return list(axes.values())
 
 
-def named_axes(variants: Mapping[str, tuple[Override, ...]]) -> list[Axis]:
-    choices = tuple(Choice(name, name, overrides) for name, overrides in variants.items())
-    return [Axis(choices)] if choices else []
+def all_axes(named: Mapping[str, tuple[Override, ...]], specs: Sequence[str]) -> list[Axis]:
+    """The config's variants, then each `--vary`."""
+    choices = tuple(Choice(name, name, each, is_named=True) for name, each in named.items())
+    axes = [Axis(choices)] * bool(choices) + vary_axes(specs)
+    _check_count(axes)
+    return axes
 
 
-def check_count(axes: Iterable[Axis]) -> None:
+def _check_count(axes: Iterable[Axis]) -> None:
     if (count := math.prod(len(axis.choices) for axis in axes)) > MAX_VARIANTS:
         raise _too_many(count)
 
@@ -107,17 +105,8 @@ def _tags(values: Sequence[str]) -> list[str]:
     return [str(position) for position in range(1, len(values) + 1)]
 
 
-def combinations(axes: Sequence[Axis], known: Set[str]) -> Iterable[tuple[Choice, ...]]:
-    """The variants of a shader that knows these names."""
-    return itertools.product(*(a.choices if a.names & known else [a.probe] for a in axes))
-
-
-def only_known(variant: Sequence[Choice], axes: Sequence[Axis], known: Set[str]) -> list[Choice]:
-    return [choice for choice, axis in zip(variant, axes, strict=True) if axis.names & known]
-
-
 def label(variant: Iterable[Choice]) -> str | None:
-    return " ".join(choice.label for choice in variant if choice.label) or None
+    return " ".join(choice.label for choice in variant) or None
 
 
 def file_name(output: str, variant: Iterable[Choice]) -> str:

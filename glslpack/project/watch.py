@@ -53,7 +53,7 @@ def changes(
         import watchfiles  # noqa: F401
     except ImportError:
         message = "watching needs the watchfiles package"
-        raise failure("missing-program", message, 'install it: pip install ".[watch]"') from None
+        raise failure("missing-program", message, "install it: pip install watchfiles") from None
 
     tracker = _Tracker(settings, sources)
     yield set()

@@ -1,0 +1,1 @@
+"""One module an output format. Each turns plain data into text."""

@@ -1,0 +1,28 @@
+"""A dependency file in the syntax that both Make and Ninja read."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from glslpack.diagnostics import failure
+
+# One of the two tools has no escape for each of these, and ";" would start a recipe.
+_INEXPRESSIBLE = re.compile(r"[\x00-\x1f;=%|*?<>^`\\]")
+
+
+def depfile(rules: Iterable[tuple[str, Sequence[str]]]) -> str:
+    """From each output and its sources. Raises GlslpackError for a path that cannot be written."""
+    lines = []
+    sources: dict[str, None] = {}
+    for output, needed in rules:
+        escaped = [_escape(path) for path in needed]
+        lines.append(" \\\n  ".join([f"{_escape(output)}:", *escaped]))
+        sources |= dict.fromkeys(escaped)
+    # With an empty rule, a chunk that was deleted causes a rebuild and not an error.
+    return "\n".join([*lines, *(f"{path}:" for path in sources)]) + "\n"
+
+
+def _escape(path: str) -> str:
+    if letter := _INEXPRESSIBLE.search(path):
+        message = f"a depfile cannot name {path}, because of the {letter[0]!r}"
+        raise failure("usage", message, "rename it, or build without --depfile")
+    return re.sub(r"[ #:]", r"\\\g<0>", path).replace("$", "$$")

@@ -1,0 +1,44 @@
+"""The manifest: what was built, as JSON for other tools."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from glslpack.pipeline import Shader
+
+MANIFEST_VERSION = 1
+
+
+def describe(shader: "Shader") -> dict[str, Any]:
+    """The part of a bundle's record that takes the pipeline to find out."""
+    return {
+        "stage": shader.bundle.stage,
+        "version": str(shader.subject.bundle.version),
+        "host": shader.host.name,
+        "constants": {
+            each.name: {"type": each.type, "value": each.value} for each in shader.constants
+        },
+        "interface": shader.interface.as_json(),
+    }
+
+
+def bundle_record(
+    described: Mapping[str, Any], data: bytes, variant: str | None, sources: Sequence[str]
+) -> dict[str, Any]:
+    """`sources` starts with the entry."""
+    return {
+        "entry": sources[0],
+        "variant": variant,
+        "sha256": hashlib.sha256(data).hexdigest(),
+        "bytes": len(data),
+        "sources": list(sources),
+        **described,
+    }
+
+
+def manifest(records: Mapping[str, Mapping[str, Any]]) -> str:
+    """From each bundle's record, by its file name."""
+    content = {"generator": "glslpack", "version": MANIFEST_VERSION, "bundles": records}
+    return json.dumps(content, indent=2) + "\n"

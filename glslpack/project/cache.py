@@ -1,0 +1,162 @@
+"""Remembers the results of programs that were built without errors.
+
+A record's name is the hash of what was asked for, and of the tools. What it holds is used only if
+every source still has the same contents, and every include still leads to the same file. On disk a
+record is a checksum and a line of JSON, so a damaged one is simply a miss.
+"""
+
+import contextlib
+import functools
+import hashlib
+import json
+import os
+import time
+from typing import Any
+
+from glslpack.diagnostics import Diagnostic, GlslpackError, has_errors
+from glslpack.link.finder import Finder
+from glslpack.link.sources import read_source
+from glslpack.options import Job
+from glslpack.project.planning import Stages
+from glslpack.project.results import Result, Work, file_digest, source_digest
+from glslpack.project.tools import tool_versions
+
+CACHE_FOLDER = ".glslpack-cache"
+
+_MAX_AGE_SECONDS = 14 * 24 * 3600
+
+Memory = dict[str, list[Result]]
+"""Records by key, for a caller that builds again and again."""
+
+
+class Cache:
+    """For one build: it looks at each source once."""
+
+    def __init__(self, finder: Finder, work: Work, *, on_disk: bool, memory: Memory | None) -> None:
+        self._finder, self._work = finder, work
+        self._folder = os.path.join(finder.root, CACHE_FOLDER) if on_disk else None
+        self._has_records = self._folder is not None and os.path.isdir(self._folder)
+        self._memory = memory
+        # What this build does not ask for again is forgotten.
+        self._remembered = dict(memory or {})
+        if memory:
+            memory.clear()
+        self._unsaved: list[tuple[Stages, list[Result]]] = []
+        self._source_digest = functools.cache(_digest_now)
+        self._file_digest = functools.cache(file_digest)
+
+    def get(self, stages: Stages) -> list[Result] | None:
+        if not (self._has_records or self._remembered):
+            return None
+        key = self._key(stages)
+        results = self._remembered.get(key) or self._load(key, stages)
+        if results is None or not all(map(self._is_current, results)):
+            return None
+        if self._memory is not None:
+            self._memory[key] = results
+        return results
+
+    def put(self, stages: Stages, results: list[Result]) -> None:
+        if all(map(_can_be_kept, results)):
+            self._unsaved.append((stages, results))
+            if self._memory is not None:
+                self._memory[self._key(stages)] = results
+
+    def save(self) -> None:
+        """A cache that cannot be written makes the next build slower, and nothing worse."""
+        if not (self._folder and self._unsaved):
+            return
+        with contextlib.suppress(OSError):
+            if self._has_records:
+                _remove_old_records(self._folder)
+            else:
+                os.mkdir(self._folder)
+                _write(os.path.join(self._folder, ".gitignore"), b"*\n")
+            for stages, results in self._unsaved:
+                key = self._key(stages)
+                body = json.dumps([_as_json(result) for result in results]).encode()
+                _write(os.path.join(self._folder, key), _checksum(key, body) + b"\n" + body)
+
+    @functools.cached_property
+    def _context(self) -> str:
+        return ascii((tool_versions(self._work.validator), self._work, os.getcwd()))
+
+    def _key(self, stages: Stages) -> str:
+        return hashlib.sha256(f"{self._context}{stages!a}".encode()).hexdigest()
+
+    def _load(self, key: str, stages: Stages) -> list[Result] | None:
+        if not (self._folder and self._has_records):
+            return None
+        try:
+            with open(os.path.join(self._folder, key), "rb") as file:
+                checksum, _, body = file.read().partition(b"\n")
+        except OSError:
+            return None
+        is_whole = checksum == _checksum(key, body)
+        return list(map(_from_json, stages, json.loads(body))) if is_whole else None
+
+    def _is_current(self, result: Result) -> bool:
+        for target, importer, path in result.lookups:
+            lookup = self._finder.find(target, importer)
+            if lookup.path != path or lookup.is_outside:
+                return False
+        return all(self._source_digest(p) == old for p, old in result.sources.items()) and all(
+            self._file_digest(path) == old for path, old in result.host_files.items()
+        )
+
+
+def _can_be_kept(result: Result) -> bool:
+    # An error's advice comes from files that the entry does not include.
+    lacks_host = result.job.options.host == "three" and not result.host_files
+    return not (has_errors(result.diagnostics) or lacks_host)
+
+
+def _digest_now(path: str) -> str | None:
+    try:
+        return source_digest(read_source(path, path))
+    except GlslpackError:
+        return None
+
+
+def _checksum(key: str, body: bytes) -> bytes:
+    return hashlib.sha256(key.encode() + body).hexdigest().encode()
+
+
+def _as_json(result: Result) -> dict[str, Any]:
+    return result._asdict() | {
+        "job": None,
+        "settable": sorted(result.settable),
+        "diagnostics": [vars(each) for each in result.diagnostics],
+        "data": result.data.decode(),
+    }
+
+
+def _from_json(job: Job, record: dict[str, Any]) -> Result:
+    record.update(
+        job=job,
+        settable=frozenset(record["settable"]),
+        diagnostics=tuple(map(_diagnostic, record["diagnostics"])),
+        data=record["data"].encode(),
+    )
+    return Result(**record)
+
+
+def _diagnostic(fields: dict[str, Any]) -> Diagnostic:
+    values: dict[str, Any] = {k: tuple(v) if type(v) is list else v for k, v in fields.items()}
+    return Diagnostic(**values)
+
+
+def _write(path: str, data: bytes) -> None:
+    temporary = f"{path}.{os.getpid()}"
+    with open(temporary, "xb") as file:
+        file.write(data)
+    os.replace(temporary, path)
+
+
+def _remove_old_records(folder: str) -> None:
+    oldest = time.time() - _MAX_AGE_SECONDS
+    for file in list(os.scandir(folder)):
+        with contextlib.suppress(OSError, ValueError):
+            is_record = len(bytes.fromhex(file.name.partition(".")[0])) == 32
+            if is_record and file.stat().st_mtime < oldest:
+                os.remove(file)

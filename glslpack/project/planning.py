@@ -1,0 +1,137 @@
+"""Decides what to build: each entry's overrides, and its variants."""
+
+import itertools
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from glslpack.diagnostics import Diagnostic, GlslpackError
+from glslpack.link.overrides import Override, combine_overrides
+from glslpack.options import Job
+from glslpack.project.entries import Entry
+from glslpack.project.globs import matches
+from glslpack.project.record import is_output
+from glslpack.project.results import Result
+from glslpack.project.settings import Settings
+from glslpack.project.survey import Survey
+from glslpack.project.variants import Axis, Choice, all_axes, file_name, label
+from glslpack.syntax.language import split_stage
+
+Stages = tuple[Job, ...]
+"""The jobs that are linked as one program, and so are built and cached together."""
+
+_AS_NUMBER = {"false": "0", "true": "1"}
+
+
+class Family(NamedTuple):
+    """One program in each of its variants."""
+
+    axes: Sequence[Axis]
+    variants: Sequence[tuple[Choice, ...]]
+    programs: Sequence[Stages]
+
+
+class Planner:
+    def __init__(self, settings: Settings, survey: Survey) -> None:
+        self._settings, self._survey = settings, survey
+        self._root = os.path.realpath(settings.root)
+        self._axes = all_axes(settings.variants, settings.vary)
+        choices = (choice for axis in self._axes for choice in axis.choices if not choice.is_named)
+        self.asked = [*settings.options.overrides, *(choice.overrides[0] for choice in choices)]
+        """The overrides on the command line, each of which some entry must know."""
+        self._unheard: list[Override] = []
+
+    def job(self, entry: Entry, variant: Sequence[Choice] = ()) -> Job:
+        settings, options = self._settings, self._settings.options
+        if settings.overrides or variant or self._unheard:
+            configured = [self._unheard, *(settings.overrides[glob] for glob in self._globs(entry))]
+            configured += [choice.overrides for choice in variant if choice.is_named]
+            varied = [choice.overrides for choice in variant if not choice.is_named]
+            overrides = combine_overrides(
+                self._fit(entry, configured), options.overrides, self._fit(entry, varied)
+            )
+            options = replace(options, overrides=overrides)
+        return Job(entry.name, entry.path, entry.output, options, label(variant))
+
+    def families(self, entries: Sequence[Entry]) -> list[Family]:
+        """Raises GlslpackError for a glob that fits no entry."""
+        self._check_globs(entries)
+        # A misspelt name is set all the same: only then does linking list the names to suggest.
+        self._unheard = [
+            Override(name, None)
+            for name in sorted(name for axis in self._axes for name in axis.names)
+            if not any(self._survey.mentions(entry.path, name) for entry in entries)
+        ]
+        programs: dict[str, list[Entry]] = {}
+        for entry in entries:
+            programs.setdefault(split_stage(entry.name)[0], []).append(entry)
+        return [self._family(stages) for stages in programs.values()]
+
+    def _family(self, stages: list[Entry]) -> Family:
+        # Only linking tells whether a name can be set; a name that is never mentioned cannot.
+        axes = [
+            axis
+            for axis in self._axes
+            if any(self._survey.mentions(e.path, name) for e in stages for name in axis.names)
+        ]
+        variants = list(itertools.product(*(axis.choices for axis in axes)))
+        programs = [tuple(self.job(entry, variant) for entry in stages) for variant in variants]
+        return Family(axes, variants, programs)
+
+    def _globs(self, entry: Entry) -> list[str]:
+        # A bundle that is previewed or checked has had its overrides already.
+        if self._settings.paths and is_output(entry.path):
+            return []
+        globs = self._settings.overrides
+        return [glob for glob in globs if not glob or matches(self._from_root(entry), glob)]
+
+    def _from_root(self, entry: Entry) -> str:
+        return os.path.relpath(entry.name, self._root).replace(os.sep, "/")
+
+    def _check_globs(self, entries: Sequence[Entry]) -> None:
+        for glob in filter(None, self._settings.overrides) if self._settings.is_whole else ():
+            if not any(matches(self._from_root(entry), glob) for entry in entries):
+                message = f'overrides."{glob}" matches no entry'
+                help = f"a glob starts at the config's folder, like {self._from_root(entries[0])}"
+                config = self._settings.config
+                raise GlslpackError(Diagnostic("error", "bad-config", message, config, help=help))
+
+    def _fit(self, entry: Entry, layers: Iterable[Iterable[Override]]) -> list[Override]:
+        """Switches, spelt so that the way in which this entry tests them gives what is meant."""
+        fitted = []
+        for each in combine_overrides(*layers):
+            if each.value in ("0", "false") and not self._survey.reads_value(entry.path, each.name):
+                each = replace(each, value=None)
+            elif each.value in _AS_NUMBER and self._survey.has_in_condition(entry.path, each.name):
+                each = replace(each, value=_AS_NUMBER[each.value])
+            fitted.append(each)
+        return fitted
+
+
+def name_variants(family: Family, built: Sequence[Sequence[Result]]) -> list[Result]:
+    """Each stage once for every variant that it knows, under that variant's file name."""
+    if not family.axes:
+        return list(built[0])
+    named = []
+    for results in zip(*built, strict=True):
+        known = frozenset().union(*(result.settable for result in results))
+        matters = [not axis.names.isdisjoint(known) for axis in family.axes]
+        alike: dict[tuple[Choice, ...], list[Result]] = {}
+        for variant, result in zip(family.variants, results, strict=True):
+            alike.setdefault(tuple(itertools.compress(variant, matters)), []).append(result)
+        named += [_as_variant(variant, copies) for variant, copies in alike.items()]
+    return named
+
+
+def _as_variant(variant: tuple[Choice, ...], copies: list[Result]) -> Result:
+    first = copies[0]
+    job = replace(first.job, output=file_name(first.job.output, variant), variant=label(variant))
+    found = [tuple(replace(d, variant=job.variant) for d in copy.diagnostics) for copy in copies]
+    # If the copies differ, the fault is in linking with some variants of another stage.
+    diagnostics = (
+        found[0]
+        if len(set(found)) == 1
+        else tuple(each for copy in copies for each in copy.diagnostics)
+    )
+    return first._replace(job=job, diagnostics=diagnostics)
