@@ -1,16 +1,18 @@
 """The options and steps that the commands which draw have in common."""
 
-import math
+import contextlib
 import re
-from collections.abc import Mapping, Sequence
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from glslpack.cli.common import bundled
+from glslpack.cli.formats import publish
 from glslpack.cli.report import printable, say, show_diagnostics
-from glslpack.diagnostics import Diagnostic, GlslpackError, has_errors
+from glslpack.diagnostics import Diagnostic, GlslpackError, exit_status, has_errors
 from glslpack.options import Job
 from glslpack.project.build import load_shaders
 from glslpack.project.settings import Settings
@@ -19,49 +21,39 @@ if TYPE_CHECKING:
     from glslpack.drawing.drawable import Drawable
     from glslpack.pipeline import Shader
 
+DEFAULT_SIZE = (800, 600)
 MAX_SIDE = 16384
 
 
-class _Size(click.ParamType):
-    name = "WxH"
-
-    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
-        return self.name
-
-    def convert(self, value: Any, param: Any, ctx: Any) -> tuple[int, int]:
-        if not (match := re.fullmatch(r"([0-9]{1,9})(?:[xX×,]([0-9]{1,9}))?", value)):
-            self.fail(f"{value!r} is not a size; write it as in 800x600")
-        size = int(match[1]), int(match[2] or match[1])
-        if not 1 <= min(size) <= max(size) <= MAX_SIDE:
-            self.fail(f"each side must be from 1 to {MAX_SIDE} pixels")
-        return size
+def size(text: str) -> tuple[int, int]:
+    if not (match := re.fullmatch(r"([0-9]{1,9})(?:[xX×,]([0-9]{1,9}))?", text)):
+        raise click.BadParameter(f"{text!r} is not a size; write it as in 800x600")
+    sides = int(match[1]), int(match[2] or match[1])
+    if not 1 <= min(sides) <= max(sides) <= MAX_SIDE:
+        raise click.BadParameter(f"each side must be from 1 to {MAX_SIDE} pixels")
+    return sides
 
 
-class _Number(click.ParamType):
-    """click's own FLOAT accepts "nan" and "inf"."""
-
-    name = "number"
-
-    def __init__(self, low: float = -1e12, high: float = 1e12) -> None:
-        self._range = click.FloatRange(low, high)
-
-    def convert(self, value: Any, param: Any, ctx: Any) -> float:
-        if not math.isfinite(number := click.FLOAT.convert(value, param, ctx)):
-            self.fail(f"{value!r} is not a finite number")
-        return float(self._range.convert(number, param, ctx))
+def number(text: str, low: float = -1e12, high: float = 1e12) -> float:
+    """click's own FloatRange lets "nan" through."""
+    if not low <= (value := click.FLOAT(text)) <= high:
+        raise click.BadParameter(f"{text} is not a number from {low:g} to {high:g}")
+    return float(value)
 
 
-class _Point(click.ParamType):
-    name = "X,Y"
-
-    def convert(self, value: Any, param: Any, ctx: Any) -> tuple[float, float]:
-        x, comma, y = value.partition(",")
-        if not comma:
-            self.fail(f"{value!r} is not a position; write it as in 400,300")
-        return NUMBER.convert(x, param, ctx), NUMBER.convert(y, param, ctx)
+def positive(text: str) -> float:
+    return number(text, 0.001, 1e6)
 
 
-SIZE, NUMBER, POSITIVE = _Size(), _Number(), _Number(0.001, 1e6)
+def percent(text: str) -> float:
+    return number(str(text).removesuffix("%"), 0, 100)
+
+
+def _point(text: str) -> tuple[float, float]:
+    x, comma, y = text.partition(",")
+    if not comma:
+        raise click.BadParameter(f"{text!r} is not a position; write it as in 400,300")
+    return number(x), number(y)
 
 
 def _assignments(
@@ -96,18 +88,47 @@ uniform_options = bundled(
     ),
 )
 
-mouse_option = click.option(
-    "--mouse", type=_Point(), help="The pointer, in pixels from the bottom left. Default: centre."
+time_option = click.option(
+    "--time", type=number, default=0.0, metavar="SECONDS", help="Default: 0."
 )
+
+text_or_json_option = click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["text", "json"]),
+    default="text",
+    help="How to print the result.",
+)
+
+mouse_option = click.option(
+    "--mouse",
+    type=_point,
+    metavar="X,Y",
+    help="The pointer, in pixels from the bottom left. Default: centre.",
+)
+
+
+@contextlib.contextmanager
+def errors_as(output_format: str) -> Iterator[None]:
+    """A command that was asked for JSON answers in JSON when it fails, too."""
+    try:
+        yield
+    except GlslpackError as error:
+        publish(error.diagnostics, output_format)
+        sys.exit(exit_status(error.diagnostics))
 
 
 def load_sound_shaders(settings: Settings, jobs: Sequence[Job] | None = None) -> list["Shader"]:
     """Shows the warnings. Raises GlslpackError if there are errors."""
     shaders, diagnostics = load_shaders(settings, jobs)
     if has_errors(diagnostics):
-        raise GlslpackError(*(_point_to_uniform(each, shaders) for each in diagnostics))
+        raise explain_errors(diagnostics, shaders)
     show_diagnostics(diagnostics)
     return shaders
+
+
+def explain_errors(diagnostics: Sequence[Diagnostic], shaders: Sequence["Shader"]) -> GlslpackError:
+    return GlslpackError(*(_point_to_uniform(each, shaders) for each in diagnostics))
 
 
 def _point_to_uniform(diagnostic: Diagnostic, shaders: Sequence["Shader"]) -> Diagnostic:
@@ -158,3 +179,10 @@ def check_inputs(
         raise
     for own in each_shaders:
         uniform_values(uniforms, own)
+
+
+def mention_unset(uniforms: Iterable[str]) -> None:
+    """A uniform that was left at 0 is the usual cause of a black picture."""
+    if names := list(dict.fromkeys(uniforms)):
+        listed = ", ".join(names[:8]) + ", ..." * (len(names) > 8)
+        say(f"Left at 0: {listed}. Set a uniform with -u {names[0]}=VALUE")

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from glslpack.cli.common import make_settings, optimise_options, source_options
-from glslpack.cli.drawing import NUMBER, POSITIVE, SIZE, mouse_option, uniform_options
+from glslpack.cli.drawing import mouse_option, positive, size, time_option, uniform_options
 from glslpack.preview.extra import require_extra
 
 
@@ -19,12 +19,17 @@ from glslpack.preview.extra import require_extra
     type=click.Path(),
     help="A .png, .gif, .webp or .jpg file, or a folder. Default: NAME.png.",
 )
-@click.option("--size", type=SIZE, help="Of each picture. Default: 800x600; on a sheet, 320x240.")
-@click.option("--time", type=NUMBER, default=0.0, metavar="SECONDS", help="Default: 0.")
+@click.option(
+    "--size",
+    type=size,
+    metavar="WxH",
+    help="Of each picture. Default: 800x600; on a sheet, 320x240.",
+)
+@time_option
 @mouse_option
 @uniform_options
-@click.option("--duration", type=POSITIVE, metavar="SECONDS", help="Animate, from --time on.")
-@click.option("--fps", type=POSITIVE, metavar="N", help="Frames a second. Default: 30.")
+@click.option("--duration", type=positive, metavar="SECONDS", help="Animate, from --time on.")
+@click.option("--fps", type=positive, metavar="N", help="Frames a second. Default: 30.")
 @click.option(
     "--vary",
     "sweeps",
@@ -41,7 +46,7 @@ def command(arguments: tuple[str, ...], sweeps: tuple[str, ...], **flags: Any) -
     labelled sheet, unless -o names a folder.
     """
     require_extra()
-    from glslpack.cli.rendering import Request, render
+    from glslpack.cli.render_run import Request, render
     from glslpack.cli.sweep import plan_cells
 
     settings = make_settings(arguments, flags)

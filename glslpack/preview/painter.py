@@ -76,6 +76,12 @@ class Painter:
                     texture = make_texture(self._gl, slot.type.name, picture, self.drawable.host)
                     self._textures.append(texture and self._owned(texture))
 
+    def attach(self, sampler: str, texture: AnyTexture) -> None:
+        """Takes over a texture, for a sampler that is not among the drawable's slots."""
+        if uniform := self._uniforms.get(sampler):
+            _write(uniform, [len(self._textures)])
+        self._textures.append(self._owned(texture))
+
     def unset(self, given: Values) -> list[str]:
         """The uniforms that the picture can depend on, and that are left at 0."""
         known = {*given, *self._fed(Moment((1, 1)))}
@@ -100,7 +106,6 @@ class Painter:
             if texture:
                 texture.use(unit)
         target.use()
-        target.viewport = (0, 0, *moment.size)
         target.clear()
         self._triangle.render()
 

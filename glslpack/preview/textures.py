@@ -1,5 +1,7 @@
 """Reads pictures, and makes of one the kind of texture that a sampler needs."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from moderngl import (
     LINEAR,
@@ -19,6 +21,10 @@ from glslpack.hosts import Host
 AnyTexture = Texture | Texture3D | TextureArray | TextureCube
 
 _LAYERS = 4
+
+
+def read_pictures(paths: Mapping[str, str]) -> dict[str, Image.Image]:
+    return {name: read_picture(path) for name, path in paths.items()}
 
 
 def read_picture(path: str) -> Image.Image:

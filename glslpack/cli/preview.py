@@ -1,0 +1,29 @@
+"""`glslpack preview`."""
+
+from typing import Any
+
+import click
+
+from glslpack.cli.common import make_settings, optimise_options, source_options
+from glslpack.cli.drawing import mouse_option, size, time_option, uniform_options
+from glslpack.preview.extra import require_extra
+
+
+@click.command("preview")
+@click.argument("arguments", nargs=-1, metavar="[PATH]... [NAME=VALUE]...", type=click.Path())
+@click.option("--size", type=size, metavar="WxH", help="Of the window. Default: 800x600.")
+@time_option
+@mouse_option
+@uniform_options
+@source_options
+@optimise_options
+def command(arguments: tuple[str, ...], **flags: Any) -> None:
+    """Show a shader in a window, and reload it on every save.
+
+    PATH is a source, a bundle or a folder. Keys: Space pauses, R restarts time, S saves a
+    screenshot, Left and Right go to the other entries in the folder, and Esc quits.
+    """
+    require_extra("glfw", "watchfiles")
+    from glslpack.cli.preview_run import run_preview
+
+    run_preview(lambda: make_settings(arguments, flags), flags)

@@ -1,0 +1,214 @@
+"""The work of `glslpack preview`: keeps a window showing the latest shader that compiles."""
+
+import contextlib
+import itertools
+import os
+import queue
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from glslpack.cli.drawing import DEFAULT_SIZE, check_inputs, explain_errors, mention_unset
+from glslpack.cli.image_files import replacing
+from glslpack.cli.report import printable, say, show_diagnostics
+from glslpack.diagnostics import Diagnostic, GlslpackError, exit_status, has_errors
+from glslpack.drawing.drawable import as_picture
+from glslpack.drawing.uniforms import Values, uniform_values
+from glslpack.options import Job
+from glslpack.pipeline import Shader
+from glslpack.preview.painter import Painter
+from glslpack.preview.textures import read_pictures
+from glslpack.preview.window import KEYS, Request, Window
+from glslpack.project.build import load_shaders, plan_jobs
+from glslpack.project.settings import Settings
+from glslpack.project.watch import changes
+from glslpack.syntax.language import split_stage
+
+
+def run_preview(read_settings: Callable[[], Settings], flags: dict[str, Any]) -> None:
+    """Raises GlslpackError if there is nothing to show at the start."""
+    first = _first_picture(read_settings(), flags)
+    with Window(flags["size"] or DEFAULT_SIZE, flags["mouse"], flags["time"]) as window:
+        session = _Session(window, read_settings, flags, first)
+        with _watching(read_settings(), session, window) as saves:
+            say(KEYS)
+            # Ctrl-C is one more way to close the window.
+            with contextlib.suppress(KeyboardInterrupt):
+                while window.is_open:
+                    session.step(has_changed=_drain(saves))
+
+
+def _first_picture(settings: Settings, flags: dict[str, Any]) -> Shader:
+    """Other entries' errors can wait until those entries are shown."""
+    shaders, diagnostics = load_shaders(settings)
+    refusals: list[Diagnostic] = []
+    if exit_status(diagnostics) < 2:
+        for shader in filter(lambda each: each.ok, shaders):
+            try:
+                as_picture(shader)
+            except GlslpackError as error:
+                refusals += error.diagnostics
+                continue
+            check_inputs(flags["uniforms"], flags["textures"], shaders)
+            read_pictures(flags["textures"])
+            show_diagnostics(each for each in diagnostics if each.entry in (None, shader.job.name))
+            return shader
+    raise explain_errors([*diagnostics, *refusals], shaders)
+
+
+class _Session:
+    def __init__(
+        self,
+        window: Window,
+        read_settings: Callable[[], Settings],
+        flags: dict[str, Any],
+        first: Shader,
+    ) -> None:
+        self._window, self._read_settings, self._flags = window, read_settings, flags
+        self._job = first.job
+        self._is_broken = False
+        self._painter, self._values = self._prepare(first)
+        self.sources = self._files_of(first)
+        """The files to watch. Replaced, never changed, because the watcher's thread reads it."""
+        self._announce()
+
+    def step(self, has_changed: bool) -> None:
+        window = self._window
+        if has_changed:
+            self._reload()
+        while window.requests:
+            self._serve(window.requests.popleft())
+        if window.needs_frame:
+            self._painter.draw(window.screen(), window.moment, self._values)
+            window.show()
+        states = ["error"] * self._is_broken + ["paused"] * window.is_paused
+        window.set_title(" - ".join([self._name, *states, "glslpack"]))
+        window.wait()
+
+    @property
+    def _name(self) -> str:
+        return printable(self._job.name + (f" ({self._job.variant})" if self._job.variant else ""))
+
+    def _announce(self) -> None:
+        say(f"Showing {self._name}")
+        mention_unset(self._painter.unset(self._values))
+
+    def _serve(self, request: Request) -> None:
+        try:
+            if request == "screenshot":
+                self._screenshot()
+            else:
+                self._go(1 if request == "next" else -1)
+        except GlslpackError as error:
+            show_diagnostics(error.diagnostics)
+
+    def _screenshot(self) -> None:
+        stem = split_stage(os.path.basename(self._painter.drawable.name))[0]
+        names = (f"{stem}-{number}.png" for number in itertools.count(1))
+        path = next(name for name in names if not os.path.lexists(name))
+        moment = self._window.moment
+        with replacing(path) as file:
+            self._painter.picture(moment, self._values).convert("RGB").save(file, "PNG")
+        say(printable(f"Wrote {path} (time {moment.time:.2f})"))
+
+    def _reload(self) -> None:
+        try:
+            settings = self._read_settings()
+            jobs = self._entries(settings)
+            self._job = next((job for job in jobs if self._is_current(job)), self._job)
+            self._show(settings, self._job)
+            say(f"Reloaded {self._name}")
+        except GlslpackError as error:
+            show_diagnostics(error.diagnostics)
+            say("Keeping the last good picture")
+            self._is_broken = True
+
+    def _go(self, step: int) -> None:
+        """Stops at an entry that has errors, so that it can be mended; passes those for meshes."""
+        settings = self._read_settings()
+        jobs = self._entries(settings)[::step]
+        here = next((index for index, job in enumerate(jobs) if self._is_current(job)), -1)
+        for job in [*jobs[here + 1 :], *jobs[: max(here, 0)]]:
+            try:
+                self._show(settings, job)
+            except GlslpackError as error:
+                if error.diagnostics[0].code == "cannot-draw":
+                    continue
+                self._job, self._is_broken = job, True
+                raise
+            self._job = job
+            self._announce()
+            return
+        say("There is no other entry to show")
+
+    def _is_current(self, job: Job) -> bool:
+        return (job.path, job.variant) == (self._job.path, self._job.variant)
+
+    def _entries(self, settings: Settings) -> list[Job]:
+        """Those that were named. One file alone brings in the others beside it."""
+        jobs = plan_jobs(settings, settings.new_finder())
+        if len(settings.paths) != 1 or not os.path.isfile(settings.paths[0]):
+            return jobs
+        nearby = replace(settings, paths=(os.path.dirname(settings.paths[0]) or ".",))
+        with contextlib.suppress(GlslpackError):
+            others = plan_jobs(nearby, nearby.new_finder())
+            jobs += (job for job in others if "/" not in job.output and job.path != jobs[0].path)
+        return sorted(jobs, key=lambda job: os.path.basename(job.name))
+
+    def _show(self, settings: Settings, job: Job) -> None:
+        """Raises GlslpackError, and then the picture stays as it was."""
+        (shader,), found = load_shaders(settings, [job])
+        # An override may be meant for another entry.
+        found = [each for each in found if each.code != "unknown-override"]
+        self.sources |= self._files_of(shader)
+        if has_errors(found):
+            raise GlslpackError(*found)
+        old, (self._painter, self._values) = self._painter, self._prepare(shader)
+        old.release()
+        show_diagnostics(found)
+        self._is_broken = False
+        self._window.invalidate()
+
+    def _prepare(self, shader: Shader) -> tuple[Painter, Values]:
+        drawable = as_picture(shader)
+        values = uniform_values(self._flags["uniforms"], drawable.slots)
+        return Painter(self._window.gl, drawable, read_pictures(self._flags["textures"])), values
+
+    def _files_of(self, shader: Shader) -> frozenset[str]:
+        textures = map(os.path.realpath, self._flags["textures"].values())
+        return frozenset([*(source.path for source in shader.linked.sources), *textures])
+
+
+_Saves = queue.SimpleQueue[GlslpackError | None]
+
+
+@contextlib.contextmanager
+def _watching(settings: Settings, session: _Session, window: Window) -> Iterator[_Saves]:
+    """A queue that gets an item for each save, or the reason why watching has stopped."""
+    saves, stop = _Saves(), threading.Event()
+    batches = changes(settings, lambda: session.sources, stop)
+    next(batches)
+
+    def watch() -> None:
+        try:
+            for _ in batches:
+                saves.put(None)
+                window.wake()
+        except GlslpackError as error:
+            saves.put(error)
+
+    thread = threading.Thread(target=watch)
+    thread.start()
+    try:
+        yield saves
+    finally:
+        stop.set()
+        thread.join()
+
+
+def _drain(saves: _Saves) -> bool:
+    found = [saves.get() for _ in range(saves.qsize())]
+    for error in filter(None, found):
+        raise error
+    return bool(found)

@@ -1,0 +1,138 @@
+"""`glslpack probe`."""
+
+import math
+import os
+import re
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from glslpack.cli.common import make_settings, source_options, split_arguments
+from glslpack.cli.drawing import (
+    DEFAULT_SIZE,
+    check_inputs,
+    errors_as,
+    mention_unset,
+    text_or_json_option,
+    time_option,
+    uniform_options,
+)
+from glslpack.cli.formats import publish
+from glslpack.diagnostics import exit_status, failure
+from glslpack.preview.extra import require_extra
+from glslpack.syntax.language import SHADER_SUFFIXES
+
+MAX_SAMPLES = 50_000_000
+
+_Span = tuple[float, float]
+_COMPARISON = re.compile(r"[^=]*==")
+
+
+def _span(text: str) -> _Span:
+    """An end that is left out is open."""
+    first, dots, last = text.partition("..")
+    try:
+        low, high = float(first or "-inf"), float(last or "inf")
+    except ValueError:
+        dots = ""
+    if not dots or "..." in text or not low <= high:
+        raise click.BadParameter(f"{text!r} is not a range; write LO..HI, as in -0.5..0.5")
+    return low, high
+
+
+def _domain(text: str) -> tuple[_Span, _Span]:
+    x, _, y = text.partition(",")
+    domain = _span(x), _span(y or x)
+    if max(math.fabs(end) for span in domain for end in span) > 1e37:
+        raise click.BadParameter("both ends must be numbers that a float can hold")
+    return domain
+
+
+@click.command("probe")
+@click.argument("arguments", nargs=-1, metavar="FILE... EXPR [NAME=VALUE]...", type=click.Path())
+@click.option(
+    "--domain",
+    default="-256..256",
+    metavar="LO..HI[,LO..HI]",
+    type=_domain,
+    help="Where p lies: one range, or one for x and one for y. Default: -256..256.",
+)
+@click.option(
+    "--samples",
+    type=click.IntRange(1, MAX_SAMPLES),
+    default=3_000_000,
+    metavar="N",
+    help="Default: 3000000.",
+)
+@click.option(
+    "--seed", type=click.IntRange(0), default=0, metavar="N", help="Chooses the points. Default: 0."
+)
+@click.option(
+    "--expect",
+    metavar="LO..HI",
+    type=_span,
+    help="Exit with 1 if a value is outside this range, or is not finite.",
+)
+@time_option
+@uniform_options
+@text_or_json_option
+@source_options
+def command(arguments: tuple[str, ...], output_format: str, **flags: Any) -> None:
+    """Measure a GLSL expression at millions of points.
+
+    EXPR is an expression of the vec2 p, in the scope of an entry or of chunks:
+
+    \b
+        glslpack probe shaders/fbm.glsl 'fbm(p)' --expect -0.55..0.55
+
+    Put -- before an expression that starts with a minus sign.
+    """
+    with errors_as(output_format):
+        require_extra()
+        _probe(*_take_expression(arguments), output_format, flags)
+
+
+def _take_expression(arguments: Sequence[str]) -> tuple[str, list[str]]:
+    """The last argument that is not an override, and all the others."""
+    others = split_arguments(arguments)[0]
+    found = [i for i, each in enumerate(arguments) if each in others or _COMPARISON.match(each)]
+    last = arguments[found[-1]] if found else ""
+    if len(found) < 2 or (last.lower().endswith(SHADER_SUFFIXES) and os.path.isfile(last)):
+        help = "as in: glslpack probe shaders/fbm.glsl 'fbm(p)'"
+        raise failure("usage", "name a file, and then an expression", help)
+    return last, [each for index, each in enumerate(arguments) if index != found[-1]]
+
+
+def _probe(expression: str, arguments: list[str], format: str, flags: dict[str, Any]) -> None:
+    from glslpack.cli.probe_report import as_json, as_text, out_of_range
+    from glslpack.cli.probe_scope import compile_probe
+    from glslpack.drawing.feeds import Moment
+    from glslpack.drawing.uniforms import uniform_values
+    from glslpack.preview.context import headless_context
+    from glslpack.preview.painter import Painter
+    from glslpack.preview.probe import evaluate, random_points, summarise
+    from glslpack.preview.textures import read_pictures
+
+    shader, drawable, type = compile_probe(make_settings(arguments, flags), expression)
+    check_inputs(flags["uniforms"], flags["textures"], [shader])
+    given, pictures = (
+        uniform_values(flags["uniforms"], drawable.slots),
+        read_pictures(flags["textures"]),
+    )
+    points = random_points(flags["samples"], flags["domain"], flags["seed"])
+    with headless_context() as gl, Painter(gl, drawable, pictures) as painter:
+        mention_unset(painter.unset(given))
+        values = evaluate(gl, painter, points, Moment(DEFAULT_SIZE, flags["time"]), given)
+    is_whole = type.scalar in ("int", "uint", "bool")
+    summaries = [summarise(row, points, is_whole) for row in values]
+    failures = out_of_range(values, points, flags["expect"]) if flags["expect"] else []
+    if format == "json":
+        described = {"expression": expression, "type": type.name, "samples": len(points)}
+        sampling = {"domain": flags["domain"], "seed": flags["seed"]}
+        publish(failures, format, **described, **sampling, components=list(map(as_json, summaries)))
+    else:
+        click.echo(as_text(expression, type, len(points), flags["domain"], summaries))
+        publish(failures, format)
+    sys.exit(exit_status(failures))

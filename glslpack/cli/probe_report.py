@@ -1,0 +1,110 @@
+"""What `glslpack probe` prints."""
+
+import math
+import sys
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from numpy.typing import NDArray
+
+from glslpack.cli.report import count, printable
+from glslpack.diagnostics import Diagnostic
+from glslpack.drawing.feeds import Point
+from glslpack.preview.probe import PERCENTILES, Span, Summary, count_outside
+from glslpack.syntax.types import Type
+
+_BAR_WIDTH = 44
+_EIGHTHS = " ▏▎▍▌▋▊▉"
+
+
+def as_json(summary: Summary) -> dict[str, object]:
+    return summary._asdict() | {
+        "percentiles": dict(zip(map(str, PERCENTILES), summary.percentiles, strict=False)),
+        "histogram": [each._asdict() for each in summary.histogram],
+    }
+
+
+def as_text(
+    expression: str, type: Type, samples: int, domain: Sequence[Span], summaries: Sequence[Summary]
+) -> str:
+    spans = " by ".join(f"{low:g}..{high:g}" for low, high in dict.fromkeys(domain))
+    lines = [f"{printable(expression)}: {type}, {count(samples, 'sample')} of p in {spans}"]
+    for letter, summary in zip("xyzw", summaries, strict=False):
+        lines += ["", f".{letter}"] if len(summaries) > 1 else [""]
+        lines += _component(summary, samples, type.scalar == "bool")
+    return "\n".join(lines)
+
+
+def _component(summary: Summary, samples: int, is_bool: bool) -> Iterator[str]:
+    largest = max(abs(summary.min or 0), abs(summary.max or 0))
+    span = (summary.max or 0) - (summary.min or 0) or largest or 1
+    decimals = max(0, 3 - math.floor(math.log10(span)))
+
+    def shown(number: float | None) -> str:
+        if isinstance(number, int):
+            return str(number)
+        # One outlier must not round all the other figures away.
+        is_lost = number and abs(number) < span / 1000 and decimals < 3
+        return (
+            f"{number:.4g}"
+            if is_lost or decimals > 8 or largest > 1e10
+            else f"{number:z.{decimals}f}"
+        )
+
+    rows = []
+    if summary.histogram and not is_bool:
+        rows += [
+            ("min", shown(summary.min), _at(summary.min_at)),
+            ("max", shown(summary.max), _at(summary.max_at)),
+            ("mean", shown(summary.mean), ""),
+            ("median", shown(summary.median), ""),
+            ("stddev", shown(summary.stddev), ""),
+        ]
+    if not is_bool:
+        where = _at(summary.not_finite_at) and f"first {_at(summary.not_finite_at)}"
+        rows.append(("NaN", f"{summary.nan:,}", where * bool(summary.nan and not summary.inf)))
+        rows.append(("Inf", f"{summary.inf:,}", where * bool(summary.inf)))
+    width = max((len(value) for _, value, _ in rows), default=0)
+    yield from (f"  {name:<7}{value:>{width}}  {rest}".rstrip() for name, value, rest in rows)
+    if not summary.histogram:
+        return
+    if not is_bool:
+        values = list(map(shown, summary.percentiles))
+        width = max(5, *map(len, values))
+        yield ""
+        yield "".join(f"  {f'{share:g}%':>{width}}" for share in PERCENTILES)
+        yield "".join(f"  {value:>{width}}" for value in values)
+        yield ""
+    names = [
+        str(bool(each.low)).lower() if is_bool else shown(each.low) for each in summary.histogram
+    ]
+    width, most = max(map(len, names)), max(each.samples for each in summary.histogram)
+    for name, each in zip(names, summary.histogram, strict=True):
+        bar = _bar(each.samples / most)
+        yield f"  {name:>{width}}  {each.samples / samples:>7.2%}  {bar}".rstrip()
+
+
+def _at(point: Point | None) -> str:
+    return f"at p = vec2({point[0]!s}, {point[1]!s})" if point else ""
+
+
+def _bar(share: float) -> str:
+    whole, eighths = divmod(math.ceil(share * _BAR_WIDTH * 8), 8)
+    if "utf" not in (sys.stdout.encoding or "").lower():
+        return "#" * (whole + bool(eighths))
+    return "█" * whole + _EIGHTHS[eighths]
+
+
+def out_of_range(values: NDArray[Any], points: NDArray[Any], span: Span) -> list[Diagnostic]:
+    """An error for each component that has values outside `span`."""
+    errors = []
+    bounds = "..".join(f"{end:.10g}" * math.isfinite(end) for end in span)
+    for letter, row in zip("xyzw", values, strict=False):
+        outside, first = count_outside(row, span)
+        if outside:
+            which = f" of .{letter}" * (len(values) > 1)
+            verb = "is" if outside == 1 else "are"
+            message = f"{outside:,} of {len(row):,} values{which} {verb} outside {bounds}"
+            note = f"the first is {row[first]!s}, {_at(tuple(points[first]))}"
+            errors.append(Diagnostic("error", "out-of-range", message, notes=(note,)))
+    return errors

@@ -1,0 +1,134 @@
+"""Compiles a probed expression in the scope of an entry, or of chunks."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from glslpack.cli.drawing import explain_errors
+from glslpack.cli.report import printable, say, show_diagnostics
+from glslpack.diagnostics import Diagnostic, GlslpackError, failure, has_errors
+from glslpack.drawing.drawable import Drawable
+from glslpack.hosts import SHADERTOY
+from glslpack.link.sources import read_source
+from glslpack.options import Job
+from glslpack.pipeline import Shader
+from glslpack.preview.probe_shader import holder_source, probe_drawable
+from glslpack.project.build import load_shaders, plan_jobs
+from glslpack.project.settings import Settings
+from glslpack.project.survey import Survey
+from glslpack.syntax.tokens import blank_comments, split_at_commas
+from glslpack.syntax.types import Type
+
+EXPRESSION = "<expression>"
+
+_CHUNKS = "<chunks>"
+_VERSION = re.compile(r"^\s*#\s*version\b(.*)", re.MULTILINE)
+_VERSIONS_TO_TRY = ("300 es", "100", "330 core")
+_PRECISION = "#ifdef GL_ES\nprecision highp float;\nprecision highp int;\n#endif\n"
+_DEFINER = re.compile(r"(.+) defines it;")
+
+
+def compile_probe(settings: Settings, expression: str) -> tuple[Shader, Drawable, Type]:
+    """Shows the warnings. Raises GlslpackError if there are errors."""
+    expression = " ".join(blank_comments(expression).split()).removesuffix(";")
+    _check_expression(expression)
+    options = replace(settings.options, shake=False, minify=False, freeze=False)
+    settings = replace(settings, options=options, variants={}, vary=())
+    if folders := list(filter(os.path.isdir, settings.paths)):
+        raise failure("usage", f"{folders[0]} is a folder", "name an entry, or some chunks")
+    finder = settings.new_finder()
+    jobs, survey = plan_jobs(settings, finder), Survey(finder)
+    entries = [j for j in jobs if any(map(survey.has_main, {j.path, *survey.reach([j.path])}))]
+    if len(entries) > 1:
+        message = f"{entries[0].name} and {entries[1].name} are both entries"
+        raise failure("usage", message, "name one entry, or any number of chunks")
+    chunks = [job.path for job in jobs if job not in entries]
+    if entries:
+        source = read_source(entries[0].name, entries[0].path).text
+        attempt = _Attempt(settings, entries[0], source + _includes(chunks, entries[0]), expression)
+    else:
+        attempt = _among_chunks(settings, jobs[0], chunks, survey, expression)
+    if has_errors(attempt.diagnostics):
+        raise explain_errors(attempt.diagnostics, [attempt.shader])
+    show_diagnostics(attempt.diagnostics)
+    try:
+        return attempt.shader, *probe_drawable(attempt.shader)
+    except GlslpackError as error:
+        raise GlslpackError(*map(attempt.relocated, error.diagnostics)) from None
+
+
+def _check_expression(text: str) -> None:
+    help = "write one GLSL expression of p, as in 'fbm(p)'"
+    if not text or re.search(r"[;{}#\\]", text):
+        raise failure("usage", f"{text!r} is not an expression", help)
+    if text.count("(") != text.count(")"):
+        message = f"a '{'()'[text.count('(') > text.count(')')]}' is missing"
+        raise GlslpackError(
+            Diagnostic("error", "syntax", message, EXPRESSION, 1, len(text) + 1, source_line=text)
+        )
+    if (count := len(split_at_commas(text))) > 1:
+        raise failure("usage", f"{text!r} is a list", f"make it a vector: 'vec{count}({text})'")
+
+
+class _Attempt:
+    def __init__(self, settings: Settings, job: Job, scope: str, expression: str) -> None:
+        self._name, self._expression = job.name, expression
+        self._scope_lines = scope.count("\n")
+        job = replace(job, text=scope + holder_source(expression))
+        (self.shader,), diagnostics = load_shaders(settings, [job])
+        self.diagnostics = [self.relocated(each) for each in diagnostics]
+
+    def relocated(self, found: Diagnostic) -> Diagnostic:
+        """Without the places that the user never wrote."""
+        chain = tuple(each for each in found.included_from if not each.startswith(_CHUNKS))
+        if found.file != self._name or (found.line or 0) <= self._scope_lines:
+            return replace(found, included_from=chain)
+        column = found.column if found.line == self._scope_lines + 2 else None
+        help = found.help and re.sub(
+            r"add #include .*", "name it before the expression", found.help
+        )
+        text = self._expression
+        return replace(found, file=EXPRESSION, line=1, column=column, source_line=text, help=help)
+
+    @property
+    def scope_is_sound(self) -> bool:
+        return not has_errors(d for d in self.diagnostics if d.file not in (EXPRESSION, None))
+
+
+def _includes(paths: Sequence[str], job: Job) -> str:
+    relative = (os.path.relpath(path, os.path.dirname(job.path)) for path in paths)
+    return "".join(f'#include "{path}"\n' for path in relative)
+
+
+def _among_chunks(
+    settings: Settings, first: Job, chunks: list[str], survey: Survey, expression: str
+) -> _Attempt:
+    """Under the version that the chunks state, or else the first one in which they compile."""
+    path = os.path.join(os.path.dirname(first.path), _CHUNKS)
+    job = replace(first, name=_CHUNKS, path=path, stage="frag")
+    is_shadertoy = job.options.host == SHADERTOY.name
+    main = "void mainImage(out vec4 c, vec2 at) {}\n" if is_shadertoy else "void main() {}\n"
+    stated = [match[1].strip() for each in chunks if (match := _VERSION.search(survey.code(each)))]
+    failures = []
+    for version in stated[:1] or _VERSIONS_TO_TRY:
+        head = f"#version {version}\n{_PRECISION}"
+        added: list[str] = []
+        while True:
+            paths = [*map(os.path.realpath, added), *chunks]
+            attempt = _Attempt(settings, job, head + _includes(paths, job) + main, expression)
+            if not (more := [each for each in _definers(attempt) if each not in added]):
+                break
+            added += more
+        if attempt.scope_is_sound:
+            for name in added:
+                say(printable(f"Also reading {name}, which the chunks need"))
+            return attempt
+        failures.append(attempt)
+    return failures[0]
+
+
+def _definers(attempt: _Attempt) -> list[str]:
+    """A chunk may leave it to the entry to include what it calls."""
+    helps = (each.help or "" for each in attempt.diagnostics if each.file != EXPRESSION)
+    return list(dict.fromkeys(match[1] for each in helps if (match := _DEFINER.match(each))))
