@@ -36,8 +36,8 @@ def command(arguments: tuple[str, ...], output_format: str, **flags: Any) -> Non
         if len(settings.paths) != 1 or os.path.isdir(settings.paths[0]):
             raise failure("usage", "name one file", "as in: glslpack inspect shaders/clouds.frag")
         options = replace(settings.options, shake=False, minify=False, freeze=False)
-        settings = replace(settings, options=options, variants={}, validate=bool(flags["validate"]))
-        (shader, *_), diagnostics = load_shaders(settings)
+        settings = replace(settings, options=options, validate=bool(flags["validate"]))
+        (shader,), diagnostics = load_shaders(settings)
         if has_errors(diagnostics):
             raise GlslpackError(*diagnostics)
     if output_format == "json":

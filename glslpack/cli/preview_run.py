@@ -88,7 +88,7 @@ class _Session:
 
     @property
     def _name(self) -> str:
-        return printable(self._job.name + (f" ({self._job.variant})" if self._job.variant else ""))
+        return printable(self._job.name)
 
     def _announce(self) -> None:
         say(f"Showing {self._name}")
@@ -143,7 +143,7 @@ class _Session:
         say("There is no other entry to show")
 
     def _is_current(self, job: Job) -> bool:
-        return (job.path, job.variant) == (self._job.path, self._job.variant)
+        return job.path == self._job.path
 
     def _entries(self, settings: Settings) -> list[Job]:
         """Those that were named. One file alone brings in the others beside it."""

@@ -34,7 +34,7 @@ def compile_probe(settings: Settings, expression: str) -> tuple[Shader, Drawable
     expression = " ".join(blank_comments(expression).split()).removesuffix(";")
     _check_expression(expression)
     options = replace(settings.options, shake=False, minify=False, freeze=False)
-    settings = replace(settings, options=options, variants={}, vary=())
+    settings = replace(settings, options=options)
     if folders := list(filter(os.path.isdir, settings.paths)):
         raise failure("usage", f"{folders[0]} is a folder", "name an entry, or some chunks")
     finder = settings.new_finder()

@@ -76,9 +76,7 @@ def _check(
     job: Job, path: str, actual: Image.Image, tolerance: Tolerance, *, keeps_difference: bool
 ) -> Diagnostic | None:
     def problem(code: str, message: str, help: str, *notes: str) -> Diagnostic:
-        return Diagnostic(
-            "error", code, message, job.name, notes=notes, help=help, variant=job.variant
-        )
+        return Diagnostic("error", code, message, job.name, notes=notes, help=help)
 
     difference = path.removesuffix(".png") + ".diff.png"
     with contextlib.suppress(OSError):

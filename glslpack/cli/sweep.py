@@ -8,12 +8,14 @@ from typing import NamedTuple
 from glslpack.cli.drawing import check_inputs, drawable_only, load_sound_shaders
 from glslpack.drawing.drawable import Drawable
 from glslpack.drawing.uniforms import find_slot
-from glslpack.link.overrides import combine_overrides
 from glslpack.options import Job
 from glslpack.pipeline import Shader
 from glslpack.project.build import load_shaders
+from glslpack.project.entries import Entry
+from glslpack.project.planning import Planner
 from glslpack.project.settings import Settings
-from glslpack.project.variants import Axis, Choice, label, vary_axes
+from glslpack.project.survey import Survey
+from glslpack.project.variants import Axis, Choice, vary_axes
 
 
 class Cell(NamedTuple):
@@ -43,7 +45,8 @@ def plan_cells(
     of_uniforms = [axis for axis in axes if axis.names <= declared]
     of_source = [axis for axis in axes if axis not in of_uniforms]
     builds = list(itertools.product(entries, _combinations(of_source)))
-    jobs = [_varied(entry.job, choices) for entry, choices in builds]
+    planner = Planner(settings, Survey(settings.new_finder()))
+    jobs = [planner.job(Entry(e.job.name, e.job.path, e.job.output), c) for e, c in builds]
     shaders = load_sound_shaders(settings, jobs)
     drawables = drawable_only(shaders)
     check_inputs(uniforms, textures, list(drawables))
@@ -68,9 +71,3 @@ def plan_cells(
 
 def _combinations(axes: Sequence[Axis]) -> list[tuple[Choice, ...]]:
     return list(itertools.product(*(axis.choices for axis in axes)))
-
-
-def _varied(job: Job, choices: Sequence[Choice]) -> Job:
-    overrides = combine_overrides(job.options.overrides, *(each.overrides for each in choices))
-    variant = " ".join(filter(None, [job.variant, label(choices)])) or None
-    return replace(job, options=replace(job.options, overrides=overrides), variant=variant)

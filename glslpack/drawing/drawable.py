@@ -12,9 +12,10 @@ from glslpack.link.bundle import Bundle
 from glslpack.pipeline import Shader
 from glslpack.syntax.interface import Interface, Variable
 from glslpack.syntax.language import Version
+from glslpack.syntax.outline import CONDITIONALS, Directive
 from glslpack.syntax.types import builtin_type
-from glslpack.validate.dialect import text_to_validate
 
+_EXTENSION_MACRO = re.compile(r"\bGL_[A-Z0-9]+_\w*[a-z]\w*")
 _STAGE_NAMES = {
     "vert": "vertex", "comp": "compute", "geom": "geometry",
     "tesc": "tessellation control", "tese": "tessellation evaluation",
@@ -47,8 +48,20 @@ def cannot_draw(name: str, reason: str, help: str | None = None) -> GlslpackErro
 
 
 def text_to_draw(shader: Shader) -> str:
-    """The driver differs from a browser where the validator does, as in its extension macros."""
-    return text_to_validate(shader.subject.bundle, shader.subject.target)
+    """The whole shader. The driver has extensions that WebGL lacks, so tests for those fail."""
+    whole = shader.subject.bundle
+    if not shader.subject.target.startswith("webgl"):
+        return whole.text
+
+    def hide(macro: re.Match[str]) -> str:
+        return macro[0] if macro[0] in whole.driver_macros else f"ABSENT_{macro[0]}"
+
+    return "".join(
+        _EXTENSION_MACRO.sub(hide, piece.text)
+        if isinstance(piece, Directive) and piece.name in CONDITIONALS
+        else piece.text
+        for piece in (part.piece for part in whole.parts)
+    )
 
 
 def make_drawable(shader: Shader) -> Drawable:
