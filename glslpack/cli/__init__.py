@@ -1,5 +1,7 @@
 """The command line. Each command is a module here, imported only when it is run."""
 
+import atexit
+import gc
 import importlib
 from typing import Any
 
@@ -15,6 +17,12 @@ _COMMANDS = (
 
 
 class _Commands(click.Group):
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        # Little here is cyclic garbage, and looking for it takes a tenth of a short build.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
+        return super().__call__(*args, **kwargs)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
