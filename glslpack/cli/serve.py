@@ -91,7 +91,7 @@ def _build_flags(flags: dict[str, Any]) -> Iterator[str]:
     for folder in flags["include_dirs"]:
         yield from ("-I", folder)
     for name in ("config", "host", "target", "validator"):
-        if flags.get(name):
+        if flags[name]:
             yield from (f"--{name}", flags[name])
     if flags["validate"] is not None:
         yield "--validate" if flags["validate"] else "--no-validate"

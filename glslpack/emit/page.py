@@ -8,10 +8,9 @@ from glslpack.drawing.drawable import Drawable, as_picture, cannot_draw
 from glslpack.drawing.slots import Slot
 from glslpack.drawing.uniforms import Values
 from glslpack.drawing.vertex import CORNER
-from glslpack.emit.page_controls import Control, uniform_control
+from glslpack.emit.page_controls import Control, trailing_comment, uniform_control
 from glslpack.pipeline import Shader
 from glslpack.syntax.language import ES_100, ES_300
-from glslpack.syntax.tokens import COMMENT
 
 
 def describe(shader: Shader, given: Values | None = None) -> dict[str, object]:
@@ -79,6 +78,5 @@ def _comments(shader: Shader) -> dict[str, str]:
     comments = {}
     for uniform in (*interface.uniforms, *members):
         inclusion, line = shader.linked.origin(uniform.line)
-        if found := COMMENT.findall(inclusion.source.lines[line - 1]):
-            comments[uniform.name] = found[-1].strip("/* \t")
+        comments[uniform.name] = trailing_comment(inclusion.source.lines[line - 1])
     return comments

@@ -5,10 +5,13 @@ import re
 from collections.abc import Sequence
 
 from glslpack.link.constants import Constant
-from glslpack.syntax.tokens import integer_value
+from glslpack.syntax.tokens import COMMENT, integer_value
 from glslpack.syntax.types import Type, builtin_type
 
 Control = dict[str, object]
+
+SWITCH = "switch"
+"""Stands in the place of a type, for a macro that is only defined or not."""
 
 _NUMBER = r"[-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?"
 _STATED_RANGE = re.compile(rf"({_NUMBER})\s*\.\.\s*({_NUMBER})|\[({_NUMBER}),\s*({_NUMBER})\]")
@@ -18,16 +21,25 @@ _COLOR_WORDS = frozenset(
     "albedo ambient background bg col color colors colour colours diffuse fg foreground ink "
     "palette rgb rgba specular tint".split()
 )
+_RANGE_BY_WORD = {
+    "angle": (0, 6.28), "degrees": (0, 360), "phase": (0, 6.28), "rotation": (0, 6.28),
+    "scale": (0, 10), "seed": (0, 999), "speed": (0, 5), "time": (0, 60), "zoom": (0, 10),
+}  # fmt: skip
 _GEOMETRY_WORDS = frozenset(
     "axis center centre dir direction eye freq frequency normal offset origin phase plane pos "
     "position rect scale size speed target up velocity weights".split()
 )
 
 
+def trailing_comment(line: str) -> str:
+    comments: list[str] = COMMENT.findall(line)
+    return comments[-1].strip("/* \t") if comments else ""
+
+
 def constant_control(constant: Constant) -> Control:
     """Sliders or a picker if the value is plain numbers, and else a field for an expression."""
     control: Control = {"name": constant.name, "type": constant.type, "comment": constant.comment}
-    type = builtin_type(constant.type or "")
+    type = builtin_type("bool" if constant.type == SWITCH else constant.type or "")
     values = _literal_values(constant.value, type) if type and type.columns == 1 else None
     if type is None or values is None or _is_bit_pattern(type, values):
         return control | {"widget": "expression", "value": constant.value}
@@ -35,7 +47,7 @@ def constant_control(constant: Constant) -> Control:
     is_color = _is_named_color(constant.name, constant.comment) or (
         type.rows == 3 and not _words(constant.name) & _GEOMETRY_WORDS
     )
-    return control | _widget(type, values, constant.comment, is_color)
+    return control | _widget(constant.name, type, values, constant.comment, is_color)
 
 
 def uniform_control(name: str, type: Type, values: list[float], comment: str) -> Control:
@@ -43,7 +55,7 @@ def uniform_control(name: str, type: Type, values: list[float], comment: str) ->
     control: Control = {"name": name, "type": str(type), "comment": comment}
     if type.sizes or type.columns > 1:
         return control | {"widget": "list", "scalar": type.scalar, "value": values}
-    return control | _widget(type, values, comment, _is_named_color(name, comment))
+    return control | _widget(name, type, values, comment, _is_named_color(name, comment))
 
 
 def _is_bit_pattern(type: Type, values: list[float]) -> bool:
@@ -51,15 +63,17 @@ def _is_bit_pattern(type: Type, values: list[float]) -> bool:
     return type.scalar in ("int", "uint") and max(map(abs, values)) >= 2**24
 
 
-def _widget(type: Type, values: list[float], comment: str, is_color: bool) -> Control:
+def _widget(name: str, type: Type, values: list[float], comment: str, is_color: bool) -> Control:
     control: Control = {"scalar": type.scalar, "value": values}
     if type.scalar == "bool":
         return control | {"widget": "toggle"}
     if is_color and type.name in ("vec3", "vec4") and all(0 <= each <= 1 for each in values):
         return control | {"widget": "color", "min": 0, "max": 1, "step": 0.01}
     is_whole = type.scalar in ("int", "uint")
-    low, high = _stated_range(comment, values) or (
-        _whole_range(values) if is_whole else _fractional_range(values)
+    low, high = (
+        _stated_range(comment, values)
+        or _named_range(name, values)
+        or (_whole_range(values) if is_whole else _fractional_range(values))
     )
     if is_whole:
         low, high, step = math.floor(low), math.ceil(high), 1.0
@@ -105,6 +119,12 @@ def _stated_range(comment: str, values: Sequence[float]) -> tuple[float, float] 
     low, high = (float(each) for each in match.groups() if each)
     fits = all(low <= each <= high or each == 0 for each in values)
     return (low, high) if fits and 1e-38 < high - low < 1e38 else None
+
+
+def _named_range(name: str, values: Sequence[float]) -> tuple[float, float] | None:
+    """Zero gives no hint of a range, but a name may."""
+    known = (_RANGE_BY_WORD[word] for word in sorted(_words(name) & _RANGE_BY_WORD.keys()))
+    return None if any(values) else next(known, None)
 
 
 def _whole_range(values: Sequence[float]) -> tuple[float, float]:

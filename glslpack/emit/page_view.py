@@ -4,10 +4,13 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from glslpack.diagnostics import Diagnostic
-from glslpack.emit.page_controls import Control, constant_control
+from glslpack.emit.page_controls import SWITCH, Control, constant_control
+from glslpack.emit.page_switches import list_switches
 from glslpack.link.bundle import Bundle
 from glslpack.link.constants import Constant
+from glslpack.link.overrides import Override, make_override
 from glslpack.link.sources import Source
+from glslpack.pipeline import Shader
 
 _CONTEXT_LINES = 2
 
@@ -19,6 +22,17 @@ class Change(NamedTuple):
     type: str | None
     """The type for which the control was made."""
     value: str
+
+    def as_override(self) -> Override:
+        """Raises GlslpackError for a value that no shader could take."""
+        if self.type == SWITCH:
+            return make_override(self.name, "1" if self.value == "true" else None)
+        return make_override(self.name, self.value)
+
+
+def tunable_constants(shader: Shader) -> dict[str, Constant]:
+    """By name. A macro whose value is never read is a switch, whatever that value is."""
+    return {each.name: each for each in (*shader.constants, *list_switches(shader.linked))}
 
 
 def constant_groups(constants: Iterable[Constant], entry: str) -> list[dict[str, object]]:

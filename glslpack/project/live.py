@@ -13,10 +13,16 @@ from glslpack.diagnostics import Diagnostic, GlslpackError
 from glslpack.drawing.slots import list_slots
 from glslpack.drawing.uniforms import uniform_values
 from glslpack.emit.page import describe
-from glslpack.emit.page_view import Change, constant_groups, describe_diagnostic, line_origins
+from glslpack.emit.page_view import (
+    Change,
+    constant_groups,
+    describe_diagnostic,
+    line_origins,
+    tunable_constants,
+)
 from glslpack.link.constants import Constant
 from glslpack.link.finder import display_path, is_within
-from glslpack.link.overrides import Override, combine_overrides, make_override
+from glslpack.link.overrides import Override, combine_overrides
 from glslpack.options import Job
 from glslpack.pipeline import Shader
 from glslpack.preview.textures import read_picture
@@ -119,19 +125,20 @@ class LiveProject:
         validate = not changes
         while True:
             shader, diagnostics = self._compile(job, overrides, validate)
-            for constant in shader.constants:
-                defaults.setdefault(constant.name, constant)
+            present = tunable_constants(shader)
+            defaults |= {name: each for name, each in present.items() if name not in defaults}
             fitting = [c for c in changes if c.name in defaults and c.type == defaults[c.name].type]
             try:
-                wanted = [make_override(each.name, each.value) for each in fitting]
+                wanted = [each.as_override() for each in fitting]
             except GlslpackError as error:
                 return _Tuned(shader, list(error.diagnostics), list(defaults.values()), overrides)
             if validate and wanted == overrides:
                 break
             overrides, validate = wanted, True
-        # The control that caused an error must stay, for the user to mend it.
-        names = [each.name for each in shader.constants] if shader.ok else defaults
-        return _Tuned(shader, diagnostics, [defaults[name] for name in names], overrides)
+        # A changed control stays, so that it can be changed back.
+        names = {*present, *(each.name for each in overrides)} if shader.ok else defaults.keys()
+        shown = [each for name, each in defaults.items() if name in names]
+        return _Tuned(shader, diagnostics, shown, overrides)
 
     def _compile(
         self, job: Job, overrides: Sequence[Override], validate: bool

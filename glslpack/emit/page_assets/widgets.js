@@ -40,7 +40,7 @@ function numberField(control, components, index) {
     current = numbers[index];
     show();
   });
-  // Not on every key: on the way to 12, an octave count of 1 or 512 would be built.
+  // Not on every key: on the way from 5 to 12, a loop of 512 might be built.
   field.addEventListener("change", () => {
     field.ariaInvalid = !fitsScalar(field.valueAsNumber, control.scalar);
     if (field.ariaInvalid === "false") components.set(index, field.valueAsNumber);
@@ -110,10 +110,7 @@ function textWidget(label, onChange, read, write) {
     field.ariaInvalid = value === null;
     if (value !== null) onChange(value);
   });
-  let shown;
-  const show = (value) => {
-    if (write(value) !== shown) field.value = shown = write(value);
-  };
+  const show = (value) => Object.assign(field, { value: write(value), ariaInvalid: false });
   return { rows: [fieldRow(field)], show };
 }
 

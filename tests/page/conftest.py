@@ -1,0 +1,152 @@
+import base64
+import io
+import json
+import re
+import signal
+import subprocess
+import time
+import urllib.error
+import urllib.request
+
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+PATIENCE = 60
+expect.set_options(timeout=PATIENCE * 1000)
+
+_OPENER = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+_CANVAS = """() => {
+    const canvas = document.querySelector("canvas");
+    return canvas && !canvas.hidden ? canvas.toDataURL() : null;
+}"""
+
+
+def _heed_interrupts():
+    """A test run that was started in the background ignores them, and so would its children."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
+class Server:
+    """A real `glslpack serve` on a free port."""
+
+    def __init__(self, project, arguments):
+        self.process = project.start(
+            "serve",
+            "--port",
+            0,
+            *arguments,
+            stderr=subprocess.PIPE,
+            text=True,
+            preexec_fn=_heed_interrupts,
+        )
+        greeting = self.process.stderr.readline()
+        found = re.search(r"http://127\.0\.0\.1:(\d+)/", greeting)
+        assert found, greeting
+        self.url, self.port = found[0], int(found[1])
+
+    def request(self, path="", body=None, **headers):
+        """The status and the body."""
+        try:
+            response = _OPENER.open(
+                urllib.request.Request(self.url + path, body, headers), timeout=PATIENCE
+            )
+        except urllib.error.HTTPError as refusal:
+            response = refusal
+        with response:
+            return response.status, response.read()
+
+    def view(self, entry):
+        status, body = self.request("shader", json.dumps({"entry": entry, "changes": []}).encode())
+        assert status == 200
+        return json.loads(body)
+
+    def stop(self):
+        """As with Ctrl+C. Returns the rest of what it printed."""
+        self.process.send_signal(signal.SIGINT)
+        return self.process.communicate(timeout=PATIENCE)[1]
+
+
+class Tab:
+    """A page in a browser. It starts paused, because the browser asks for reduced motion."""
+
+    def __init__(self, page):
+        self.page = page
+        self.overlay = page.locator("#overlay")
+        self.command = page.locator("#command")
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def input(self, name, type):
+        return self.page.locator(f'.control[data-name="{name}"] input[type={type}]')
+
+    def enter(self, name, text, type="number"):
+        self.input(name, type).first.fill(text)
+        self.input(name, type).first.press("Enter")
+
+    def pixels(self):
+        if not (url := self.page.evaluate(_CANVAS)):
+            return None
+        png = io.BytesIO(base64.b64decode(url.partition(",")[2]))
+        return np.asarray(Image.open(png).convert("RGBA")).astype(int)
+
+    def wait_for(self, is_right):
+        deadline = time.monotonic() + PATIENCE
+        while (pixels := self.pixels()) is None or not is_right(pixels):
+            seen = None if pixels is None else pixels[0, 0]
+            assert time.monotonic() < deadline, (seen, self.overlay.text_content())
+            self.page.wait_for_timeout(20)
+
+    def expect_colour(self, *fractions):
+        wanted = np.array(fractions) * 255
+        self.wait_for(lambda pixels: np.abs(pixels[0, 0, : len(wanted)] - wanted).max() <= 2)
+
+
+@pytest.fixture
+def serve(project):
+    servers = []
+
+    def start(*arguments):
+        servers.append(Server(project, arguments))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        if server.process.returncode is None:
+            assert "Traceback" not in server.stop()
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens an address. The test fails if the page throws, or asks anything of another site."""
+    context = browser.chromium.new_context(
+        viewport={"width": 800, "height": 500}, reduced_motion="reduce"
+    )
+    context.set_default_timeout(PATIENCE * 1000)
+    faults = []
+
+    def open_tab(url, script=""):
+        page, own = context.new_page(), (url.partition("#")[0], "data:", "blob:")
+        page.on("pageerror", faults.append)
+        page.on("request", lambda each: each.url.startswith(own) or faults.append(each.url))
+        page.add_init_script(script)
+        page.goto(url)
+        return Tab(page)
+
+    yield open_tab
+    context.close()
+    assert faults == []
+
+
+@pytest.fixture
+def rendered(project):
+    """The pixels that `glslpack render` gives for some arguments."""
+
+    def render(*arguments):
+        project.run("render", *arguments, "-o", "rendered.png")
+        with Image.open(project.root / "rendered.png") as picture:
+            return np.asarray(picture.convert("RGBA")).astype(int)
+
+    return render
