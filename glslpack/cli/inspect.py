@@ -1,6 +1,5 @@
 """`glslpack inspect`."""
 
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
@@ -12,7 +11,7 @@ from glslpack.cli.drawing import errors_as, text_or_json_option
 from glslpack.cli.formats import publish
 from glslpack.cli.report import printable
 from glslpack.diagnostics import GlslpackError, failure, has_errors
-from glslpack.project.build import load_shaders
+from glslpack.project.build import load_shaders, plan_jobs
 
 if TYPE_CHECKING:
     from glslpack.link.sources import Inclusion
@@ -33,7 +32,8 @@ def command(arguments: tuple[str, ...], output_format: str, **flags: Any) -> Non
     """
     with errors_as(output_format):
         settings = make_settings(arguments, flags)
-        if len(settings.paths) != 1 or os.path.isdir(settings.paths[0]):
+        jobs = plan_jobs(settings, settings.new_finder()) if settings.paths else []
+        if len(jobs) != 1:
             raise failure("usage", "name one file", "as in: glslpack inspect shaders/clouds.frag")
         options = replace(settings.options, shake=False, minify=False, freeze=False)
         settings = replace(settings, options=options, validate=bool(flags["validate"]))

@@ -61,9 +61,8 @@ def _component(summary: Summary, samples: int, is_bool: bool) -> Iterator[str]:
             ("stddev", shown(summary.stddev), ""),
         ]
     if not is_bool:
-        where = _at(summary.not_finite_at) and f"first {_at(summary.not_finite_at)}"
-        rows.append(("NaN", f"{summary.nan:,}", where * bool(summary.nan and not summary.inf)))
-        rows.append(("Inf", f"{summary.inf:,}", where * bool(summary.inf)))
+        rows.append(("NaN", f"{summary.nan:,}", _at(summary.nan_at)))
+        rows.append(("Inf", f"{summary.inf:,}", _at(summary.inf_at)))
     width = max((len(value) for _, value, _ in rows), default=0)
     yield from (f"  {name:<7}{value:>{width}}  {rest}".rstrip() for name, value, rest in rows)
     if not summary.histogram:

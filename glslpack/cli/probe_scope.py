@@ -26,6 +26,7 @@ _CHUNKS = "<chunks>"
 _VERSION = re.compile(r"^\s*#\s*version\b(.*)", re.MULTILINE)
 _VERSIONS_TO_TRY = ("300 es", "100", "330 core")
 _PRECISION = "#ifdef GL_ES\nprecision highp float;\nprecision highp int;\n#endif\n"
+_ADD_INCLUDE = re.compile(r"add #include .*")
 _DEFINER = re.compile(r"(.+) defines it;")
 
 
@@ -62,13 +63,19 @@ def _check_expression(text: str) -> None:
     help = "write one GLSL expression of p, as in 'fbm(p)'"
     if not text or re.search(r"[;{}#\\]", text):
         raise failure("usage", f"{text!r} is not an expression", help)
-    if text.count("(") != text.count(")"):
-        message = f"a '{'()'[text.count('(') > text.count(')')]}' is missing"
-        raise GlslpackError(
-            Diagnostic("error", "syntax", message, EXPRESSION, 1, len(text) + 1, source_line=text)
-        )
+    depth = 0
+    for bracket in re.finditer("[()]", text):
+        if (depth := depth + (1 if bracket[0] == "(" else -1)) < 0:
+            raise GlslpackError(_syntax_error("this ')' closes nothing", text, bracket.end()))
+    if depth:
+        raise GlslpackError(_syntax_error("a ')' is missing", text))
     if (count := len(split_at_commas(text))) > 1:
         raise failure("usage", f"{text!r} is a list", f"make it a vector: 'vec{count}({text})'")
+
+
+def _syntax_error(message: str, expression: str, column: int | None = None) -> Diagnostic:
+    column = column or len(expression) + 1
+    return Diagnostic("error", "syntax", message, EXPRESSION, 1, column, source_line=expression)
 
 
 class _Attempt:
@@ -82,12 +89,14 @@ class _Attempt:
     def relocated(self, found: Diagnostic) -> Diagnostic:
         """Without the places that the user never wrote."""
         chain = tuple(each for each in found.included_from if not each.startswith(_CHUNKS))
-        if found.file != self._name or (found.line or 0) <= self._scope_lines:
-            return replace(found, included_from=chain)
-        column = found.column if found.line == self._scope_lines + 2 else None
-        help = found.help and re.sub(
-            r"add #include .*", "name it before the expression", found.help
-        )
+        entry = None if found.entry == _CHUNKS else found.entry
+        found, line = replace(found, included_from=chain, entry=entry), found.line or 0
+        if found.file != self._name or line <= self._scope_lines:
+            return found
+        if line > self._scope_lines + 2 and found.code == "syntax":
+            return _syntax_error("the expression is not complete", self._expression)
+        column = found.column if line == self._scope_lines + 2 else None
+        help = found.help and _ADD_INCLUDE.sub("name it before the expression", found.help)
         text = self._expression
         return replace(found, file=EXPRESSION, line=1, column=column, source_line=text, help=help)
 

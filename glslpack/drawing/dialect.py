@@ -3,7 +3,8 @@
 import re
 
 from glslpack.syntax.language import ES_100, Version
-from glslpack.syntax.tokens import NAME, blank_comments
+from glslpack.syntax.outline import Code, outline
+from glslpack.syntax.tokens import COMMENT, NAME
 
 RENAMED_PREFIX = "glslpack_own_"
 
@@ -26,12 +27,21 @@ _DESKTOP_WORDS = "texture smooth layout centroid uint case common filter active 
 
 def as_written(text: str, version: Version) -> str:
     """For a driver that reads the shader's own version."""
-    # moderngl would act on an #include in a comment.
-    text = blank_comments(text)
+    text = _without_comments(text)
     if not _VERSION_LINE.match(text):
         text = f"#version {version}\n#line 1\n{text}"
         return _in_full_precision(text, added_lines=2) if version.es else text
     return _in_full_precision(text, added_lines=0) if version.es else text
+
+
+def _without_comments(text: str) -> str:
+    """moderngl would act on an #include in a comment."""
+    texts = []
+    for piece in outline(text):
+        # A directive goes on after a comment of several lines.
+        bare = piece.masked if isinstance(piece, Code) else COMMENT.sub(" ", piece.text)
+        texts.append(bare + "\n" * (piece.text.count("\n") - bare.count("\n")))
+    return "".join(texts)
 
 
 def _in_full_precision(text: str, added_lines: int) -> str:
@@ -52,7 +62,7 @@ def _in_full_precision(text: str, added_lines: int) -> str:
 def as_desktop(text: str, version: Version, stage: str) -> str:
     """For a driver that refuses the shader as written: macOS has no ES, and Mesa's ES 1.00
     lacks some of WebGL's liberties, such as globals that are initialised from uniforms."""
-    text = blank_comments(text)
+    text = _without_comments(text)
     first_line = 2 if _VERSION_LINE.match(text) else 1
     body = _VERSION_LINE.sub("", text).removeprefix("\n" * (first_line - 1))
     number = max(version.number, 330) if not version.es else 330 if version.number <= 300 else 450

@@ -74,8 +74,8 @@ def make_drawable(shader: Shader) -> Drawable:
         reason = f"a {_STAGE_NAMES[whole.stage]} shader has no picture of its own"
         raise cannot_draw(name, reason, "glslpack draws fragment shaders that fill the canvas")
     text, interface = text_to_draw(shader), shader.whole_interface
-    vertex = vertex_shader(whole.version, _read_inputs(shader), host)
     slots, outputs = tuple(list_slots(interface)), _outputs(interface, text)
+    vertex = vertex_shader(whole.version, _read_inputs(shader), host)
     return Drawable(name, host, whole.version, vertex, text, slots, outputs, whole)
 
 

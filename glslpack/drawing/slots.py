@@ -5,8 +5,11 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from glslpack.diagnostics import failure
 from glslpack.syntax.interface import Interface, Variable
 from glslpack.syntax.types import Type, builtin_type
+
+MAX_ELEMENTS = 65536
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,11 @@ class Slot:
 
 
 def list_slots(interface: Interface) -> Iterator[Slot]:
+    """Raises GlslpackError for arrays that are far larger than any driver takes."""
+    for variable in (*interface.uniforms, *interface.blocks, *interface.inputs):
+        if _elements(variable) > MAX_ELEMENTS:
+            name = variable.name or variable.type
+            raise failure("cannot-draw", f"{name} has more than {MAX_ELEMENTS:,} elements")
     for uniform in interface.uniforms:
         yield from _Walk(None).slots(uniform, "")
     for block in interface.blocks:
@@ -44,6 +52,11 @@ def list_slots(interface: Interface) -> Iterator[Slot]:
                 layouts = " ".join([*block.qualifiers, *member.qualifiers])
                 walk.is_row_major = layouts.rfind("row_major") > layouts.rfind("column_major")
                 yield from walk.slots(member, f"{block.name}{index}." if block.name else "")
+
+
+def _elements(variable: Variable) -> int:
+    each = sum(map(_elements, variable.members)) or 1
+    return each * math.prod(size or 1 for size in variable.sizes)
 
 
 def _indices(sizes: tuple[int | None, ...]) -> Iterator[str]:

@@ -30,7 +30,8 @@ class Summary(NamedTuple):
 
     nan: int
     inf: int
-    not_finite_at: Point | None
+    nan_at: Point | None
+    inf_at: Point | None
     min: float | None = None
     max: float | None = None
     min_at: Point | None = None
@@ -72,15 +73,14 @@ def evaluate(
 
 
 def summarise(values: NDArray[Any], points: NDArray[np.float32], is_whole: bool) -> Summary:
-    def at(mask: NDArray[np.bool_]) -> Point:
+    def at(mask: NDArray[np.bool_]) -> Point | None:
         x, y = map(_shortest, points[mask.argmax()])
-        return x, y
+        return (x, y) if mask.any() else None
 
-    is_finite = np.isfinite(values)
-    ordered = np.sort(values if is_finite.all() else values[is_finite])
-    nan = int(np.isnan(values).sum())
-    not_finite = len(values) - len(ordered)
-    counts = Summary(nan, not_finite - nan, at(~is_finite) if not_finite else None)
+    is_nan, is_inf = np.isnan(values), np.isinf(values)
+    nan, inf = int(np.count_nonzero(is_nan)), int(np.count_nonzero(is_inf))
+    ordered = np.sort(values[~(is_nan | is_inf)] if nan or inf else values)
+    counts = Summary(nan, inf, at(is_nan), at(is_inf))
     if not len(ordered):
         return counts
     plain = int if is_whole else _shortest

@@ -9,6 +9,7 @@ import sys
 
 import moderngl
 import numpy as np
+from PIL import Image, ImageChops
 
 from glslpack.diagnostics import GlslpackError
 from glslpack.drawing.drawable import Drawable
@@ -16,6 +17,7 @@ from glslpack.drawing.feeds import Moment
 from glslpack.drawing.uniforms import Values
 from glslpack.preview.canvas import Canvas
 from glslpack.preview.context import headless_context
+from glslpack.preview.default_texture import default_texture
 from glslpack.preview.painter import Painter
 
 _SIZE = (64, 48)
@@ -25,6 +27,7 @@ _TRIALS = (
     (Moment(_SIZE, 0.37, (11.0, 39.0)), (0.1, 0.5)),
     (Moment(_SIZE, 1.9, (52.0, 9.0)), (0.5, 0.9)),
     (Moment(_SIZE, 7.3, (25.0, 20.0)), (-1.0, 2.0)),
+    (Moment(_SIZE, 3.1, (40.0, 30.0)), (-0.9, -0.1)),
     (Moment(_SIZE, 61.7, (60.0, 44.0)), (1.0, 20.0)),
 )
 
@@ -32,9 +35,10 @@ _TRIALS = (
 def find_difference(gl: moderngl.Context, before: Drawable, after: Drawable) -> str | None:
     """Raises GlslpackError if `before` cannot be drawn."""
     with contextlib.ExitStack() as stack:
-        painters = [stack.enter_context(Painter(gl, before, {}))]
+        pictures = _made_up_pictures(before)
+        painters = [stack.enter_context(Painter(gl, before, pictures))]
         try:
-            painters.append(stack.enter_context(Painter(gl, after, {})))
+            painters.append(stack.enter_context(Painter(gl, after, pictures)))
         except GlslpackError as error:
             return error.diagnostics[0].message
         canvas = stack.enter_context(Canvas(gl, _SIZE, before.outputs))
@@ -53,6 +57,14 @@ def find_difference(gl: moderngl.Context, before: Drawable, after: Drawable) -> 
                     pixels = f"{count:,} of {gaps.size:,} pixels"
                     return f"at time {moment.time:g}, {pixels} differ{where}, by up to {most}"
     return None
+
+
+def _made_up_pictures(drawable: Drawable) -> dict[str, Image.Image]:
+    """Each sampler sees the test card shifted in its own way, so that none can pass for another."""
+    samplers = (slot for slot in drawable.slots if slot.is_sampler)
+    names = [f"{slot.name}[{index}]" for slot in samplers for index in range(slot.length or 1)]
+    card = default_texture().reduce(4)
+    return {name: ImageChops.offset(card, 23 * n, 41 * n) for n, name in enumerate(names)}
 
 
 def _made_up_values(drawable: Drawable, trial: int, span: tuple[float, float]) -> Values:

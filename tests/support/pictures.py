@@ -5,6 +5,7 @@ import re
 
 import moderngl
 import numpy as np
+from PIL import Image
 
 _COMMENT = re.compile(r"//(?:\\\n|.)*|/\*[\s\S]*?\*/")
 
@@ -56,3 +57,16 @@ def grey(source, **macros):
 
 def difference(first, second):
     return int(np.abs(first - second).max())
+
+
+def read_image(path, mode="RGB"):
+    """An array of rows, from the top down."""
+    with Image.open(path) as image:
+        return np.asarray(image.convert(mode)).astype(int)
+
+
+def rendered(project, files, *flags, mode="RGB"):
+    """Write `files`, and return what `glslpack render` makes of main.frag."""
+    project.write(files if isinstance(files, dict) else {"main.frag": files})
+    project.run("render", "main.frag", "-o", "out.png", "--size", "8x8", *flags)
+    return read_image(project.root / "out.png", mode)

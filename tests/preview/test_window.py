@@ -1,0 +1,162 @@
+"""A real window under Xvfb, read from the screen and driven by xdotool."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import time
+
+import pytest
+from PIL import ImageGrab
+
+from support.needs import need_program
+from support.pictures import read_image
+from support.project import fragment
+
+PAINTED = fragment('#include "colour.glsl"\nconst float BLUE = 0.0;', "colour(), BLUE, 1.0")
+CHUNK = "vec2 colour() {{ return vec2({}); }}\n"
+
+
+def until(condition):
+    deadline = time.monotonic() + 30
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.03)
+    return result
+
+
+class Preview:
+    """With no window manager, the window is at the top left, and keys go where the pointer is."""
+
+    def __init__(self, process, display, log):
+        self.process, self.display, self.log = process, display, log
+        until(lambda: "Esc quit" in log.read_text() or process.poll() is not None)
+        assert process.poll() is None, log.read_text()
+        self.window = until(lambda: self.xdotool("search", "--name", " - glslpack"))
+        self.xdotool("windowmove", self.window, 0, 0, "mousemove", 50, 40)
+
+    def xdotool(self, *arguments):
+        command = [need_program("xdotool"), *map(str, arguments)]
+        env = {**os.environ, "DISPLAY": self.display}
+        return subprocess.run(command, env=env, capture_output=True, text=True).stdout.strip()
+
+    def pixel(self, at=(5, 5)):
+        return ImageGrab.grab((0, 0, 200, 200), xdisplay=self.display).getpixel(at)
+
+    def shows(self, colour, at=(5, 5)):
+        until(lambda: max(abs(a - b) for a, b in zip(self.pixel(at), colour, strict=True)) <= 1)
+
+    def is_titled(self, title):
+        until(lambda: self.xdotool("getwindowname", self.window) == f"{title} - glslpack")
+
+
+@pytest.fixture
+def preview(project, display, tmp_path):
+    with contextlib.ExitStack() as stack:
+
+        def start(*arguments):
+            log = tmp_path / "log"
+            env = {
+                **os.environ,
+                "DISPLAY": display,
+                "WAYLAND_DISPLAY": "",
+                "XDG_SESSION_TYPE": "x11",
+            }
+            output = stack.enter_context(log.open("w"))
+            process = project.start("preview", "--size=100x80", *arguments, env=env, stderr=output)
+            stack.enter_context(process)
+            stack.callback(process.kill)
+            return Preview(process, display, log)
+
+        yield start
+
+
+def test_it_reloads_and_keeps_the_last_good_picture(project, preview):
+    project.write({"a.frag": PAINTED, "colour.glsl": CHUNK.format("1, 0")})
+    window = preview("a.frag", "BLUE=0.2")
+    window.shows((255, 0, 51))
+    project.write({"colour.glsl": CHUNK.format("0, 1")})
+    window.shows((0, 255, 51))
+
+    project.write({"colour.glsl": CHUNK.format("nope")})
+    until(lambda: "colour.glsl:1:29: error: 'nope'" in window.log.read_text())
+    window.is_titled("a.frag - error")
+    assert window.pixel() == (0, 255, 51)
+
+    project.write({"colour.glsl": '#include "new/deep.glsl"\n'})
+    until(lambda: "missing-chunk" in window.log.read_text())
+    project.write({"new/deep.glsl": CHUNK.format("1, 1")})
+    window.shows((255, 255, 51))
+    window.is_titled("a.frag")
+    window.process.send_signal(signal.SIGINT)
+    assert window.process.wait(30) == 0
+
+
+def test_pointer_size_and_clock(project, preview):
+    top = "uniform vec2 u_mouse, u_resolution; uniform float u_time;"
+    project.write({"a.frag": fragment(top, "u_mouse / u_resolution, u_time / 1000.0, 1.0")})
+    window = preview("a.frag", "--time=200")
+    window.xdotool("mousemove", 20, 16)
+    until(lambda: window.pixel()[:2] == (51, 204) and window.pixel()[2] >= 51)
+    window.xdotool("key", "space", "r")
+    window.is_titled("a.frag - paused")
+    window.shows((51, 204, 0))
+    window.xdotool("windowsize", window.window, 200, 160)
+    window.xdotool("mousemove", 160, 128)
+    window.shows((204, 51, 0), at=(190, 5))
+
+    window.xdotool("key", "s", "space")
+    until(lambda: "Wrote a-1.png (time 0.00)" in window.log.read_text())
+    assert read_image("a-1.png").shape == (160, 200, 3)
+    assert read_image("a-1.png")[0, 0].tolist() == [204, 51, 0]
+    window.is_titled("a.frag")
+    project.write({"a.frag": fragment(top, "u_time > 0.05, 0, 0, 1")})
+    window.shows((255, 0, 0))
+    window.xdotool("key", "Escape")
+    assert window.process.wait(30) == 0
+
+
+def test_keys_go_to_the_other_entries(project, preview):
+    toy = (
+        "void mainImage(out vec4 c, vec2 at) { c = vec4(iMouse.x / 100.0, iMouse.z > 0.0, 1, 0); }"
+    )
+    project.write(
+        {
+            "s/a.frag": fragment("const float RED = 1.0;", "RED, 0, 0, 1"),
+            "s/b.vert": "void main() { gl_Position = vec4(0); }",
+            "s/c.glsl": toy,
+            "s/d.frag": fragment("", "nope"),
+        }
+    )
+    window = preview("s/a.frag", "RED=0.2")
+    window.shows((51, 0, 0))
+    window.xdotool("key", "Right")
+    window.is_titled("s/c.glsl")
+    window.xdotool("mousedown", 1, "mousemove", 20, 10)
+    window.shows((51, 255, 255))
+    window.xdotool("mouseup", 1, "mousemove", 80, 10)
+    window.shows((51, 0, 255))
+
+    window.xdotool("key", "n")
+    window.is_titled("s/d.frag - error")
+    project.write({"s/d.frag": fragment("", "0, 1, 0, 1")})
+    window.shows((0, 255, 0))
+    window.xdotool("key", "Left", "p")
+    window.shows((51, 0, 0))
+
+
+@pytest.mark.parametrize("display_name", ["", "not a display"])
+def test_with_no_display_it_points_to_render(project, display_name):
+    project.write({"a.frag": fragment()})
+    env = {**os.environ, "DISPLAY": display_name, "WAYLAND_DISPLAY": "", "XDG_SESSION_TYPE": "x11"}
+    with project.start("preview", "a.frag", env=env, stderr=subprocess.PIPE, text=True) as process:
+        message = process.communicate(timeout=60)[1]
+    assert process.returncode == 3
+    assert "no display" in message
+    assert "glslpack render" in message
+
+
+def test_with_nothing_to_show_no_window_opens(project):
+    project.write({"a.frag": fragment("", "nope"), "b.frag": fragment()})
+    assert "'nope'" in project.run("preview", "a.frag", status=1).stderr
+    assert "no shader has" in project.run("preview", "b.frag", "N=1", status=2).stderr
