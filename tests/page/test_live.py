@@ -170,7 +170,7 @@ def test_changes_to_the_project_get_plain_messages(project, serve, visit):
     expect(tab.overlay).to_contain_text("no shaders found")
     assert tab.pixels() is None
     project.write(FILES)
-    tab.wait_for(lambda pixels: pixels[0, 0, :2].sum() in (127, 128))
+    tab.expect_colour(0.5, 0, 0)
     expect(tab.overlay).to_be_hidden()
 
 

@@ -53,8 +53,8 @@ export class Display {
 
   // `values` maps uniform names to lists of numbers. They win over what the host feeds.
   setUniforms(values) {
+    this.#isStale ||= String([...values]) !== String([...this.#uniforms]);
     this.#uniforms = values;
-    this.#isStale = true;
   }
 
   save() {

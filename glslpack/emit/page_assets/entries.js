@@ -5,6 +5,7 @@ const FILTER_FROM = 15;
 
 export class Entries {
   current = null;
+  #wanted = null;
   #buttons = new Map();
 
   // `onSelect` is called when the user chooses another entry.
@@ -20,11 +21,12 @@ export class Entries {
     });
   }
 
-  // Keeps the current entry if it is still there. If not, prefers the address's, then `first`.
+  // An entry that goes and returns, as when an editor saves it, becomes the current one again.
   list(names, first) {
     this.#buttons = new Map(names.map((name) => [name, this.#buttons.get(name) ?? this.#button(name)]));
-    const choices = [this.current, this.#addressed(), first, names[0]];
+    const choices = [this.#wanted, this.current, this.#addressed(), first, names[0]];
     this.current = choices.find((name) => this.#buttons.has(name)) ?? null;
+    this.#wanted ??= this.current;
     byId("filter").hidden = names.length < FILTER_FROM;
     this.#arrange();
     this.#buttons.get(this.current)?.scrollIntoView({ block: "nearest", inline: "nearest" });
@@ -53,7 +55,7 @@ export class Entries {
 
   #choose(name) {
     if (name === undefined || name === this.current) return;
-    this.current = name;
+    this.current = this.#wanted = name;
     history.replaceState(null, "", addressOf(name));
     this.#arrange();
     this.#buttons.get(name).scrollIntoView({ block: "nearest", inline: "nearest" });

@@ -21,6 +21,7 @@ export class Panel {
   // `groups` is a list of {title, controls}. Rows that have not changed are left alone.
   show(entry, groups) {
     const [oldSections, oldRows] = entry === this.#entry ? [this.#sections, this.#rows] : [];
+    if (entry !== this.#entry) byId("groups").parentElement.scrollTop = byId("panel").scrollTop = 0;
     [this.#entry, this.#sections, this.#rows] = [entry, new Map(), new Map()];
     for (const { title, controls } of groups.filter((group) => group.controls.length)) {
       const section =
