@@ -14,6 +14,7 @@ WARNING_CODES = (
     "mediump-int-hash",
     "not-validated",
     "not-verified",
+    "unused-mismatch",
 )
 _USAGE_CODES = frozenset(
     {"bad-config", "bad-override", "cannot-write", "unknown-override", "usage"}

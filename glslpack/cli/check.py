@@ -5,8 +5,16 @@ from typing import Any
 
 import click
 
-from glslpack.cli.common import make_settings, optimise_options, source_options, warning_options
+from glslpack.cli.common import (
+    cache_option,
+    make_settings,
+    optimise_options,
+    source_options,
+    vary_option,
+    warning_options,
+)
 from glslpack.cli.formats import format_option, publish
+from glslpack.cli.progress import progress_line
 from glslpack.cli.report import count, say, tally
 from glslpack.diagnostics import GlslpackError, exit_status
 from glslpack.project.build import Report, build
@@ -15,17 +23,20 @@ from glslpack.project.build import Report, build
 @click.command("check")
 @click.argument("arguments", nargs=-1, metavar="[PATH]... [NAME=VALUE]...", type=click.Path())
 @source_options
+@vary_option
 @optimise_options
 @warning_options
+@cache_option
 @format_option
 def command(arguments: tuple[str, ...], output_format: str, **flags: Any) -> None:
     """Bundle and validate shaders, and write nothing.
 
     PATH is an entry, a folder to search for entries, or a chunk, which stands for the entries
-    that include it. Default: shaders/.
+    that include it. Default: the entries in glslpack.toml, or else shaders/.
     """
     try:
-        report = build(make_settings(arguments, flags), checking=True)
+        with progress_line() as progress:
+            report = build(make_settings(arguments, flags), checking=True, progress=progress)
     except GlslpackError as error:
         report = Report([], error.diagnostics)
     publish(report.diagnostics, output_format)

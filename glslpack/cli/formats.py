@@ -1,25 +1,96 @@
 """The `--format` choices of `build` and `check`."""
 
 import json
+import os
 from collections.abc import Sequence
+from pathlib import Path
+from urllib.parse import quote
 
 import click
 
-from glslpack.cli.report import show_diagnostics
+from glslpack.cli.report import printable, show_diagnostics
 from glslpack.diagnostics import Diagnostic
+from glslpack.version import VERSION
 
 format_option = click.option(
     "--format",
     "output_format",
-    type=click.Choice(["text", "json"]),
+    type=click.Choice(["text", "json", "github", "sarif"]),
     default="text",
     help="How to report errors and warnings.",
 )
+
+_GITHUB_MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_GITHUB_PROPERTY_ESCAPES = _GITHUB_MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
 
 
 def publish(diagnostics: Sequence[Diagnostic], output_format: str, **more_json: object) -> None:
     if output_format == "json":
         listed = [each.as_json() for each in diagnostics]
         click.echo(json.dumps({"diagnostics": listed, **more_json}, indent=2))
+    elif output_format == "sarif":
+        click.echo(json.dumps(_sarif_log(diagnostics), indent=2))
+    elif output_format == "github":
+        for diagnostic in diagnostics:
+            click.echo(_annotation(diagnostic))
     else:
         show_diagnostics(diagnostics)
+
+
+def _full_message(diagnostic: Diagnostic) -> str:
+    return "\n".join(map(printable, [diagnostic.message, *diagnostic.remarks()]))
+
+
+def _repository_path(file: str) -> Path:
+    """GitHub wants paths from the repository's root, wherever the command was run."""
+    root = os.path.realpath(os.environ.get("GITHUB_WORKSPACE") or ".")
+    path = Path(os.path.abspath(file))
+    return path.relative_to(root) if path.is_relative_to(root) else Path(file)
+
+
+def _annotation(diagnostic: Diagnostic) -> str:
+    column = diagnostic.column
+    properties = {
+        "file": diagnostic.file and _repository_path(diagnostic.file).as_posix(),
+        "line": diagnostic.line,
+        "col": column,
+        "endColumn": column and column + diagnostic.length - 1,
+        "title": f"glslpack [{diagnostic.code}]",
+    }
+    listed = ",".join(
+        f"{key}={printable(str(value).translate(_GITHUB_PROPERTY_ESCAPES))}"
+        for key, value in properties.items()
+        if value
+    )
+    message = _full_message(diagnostic).translate(_GITHUB_MESSAGE_ESCAPES)
+    return f"::{diagnostic.severity} {listed}::{message}"
+
+
+def _sarif_log(diagnostics: Sequence[Diagnostic]) -> dict[str, object]:
+    rules = [{"id": code} for code in sorted({each.code for each in diagnostics})]
+    run = {
+        "tool": {"driver": {"name": "glslpack", "version": VERSION, "rules": rules}},
+        "columnKind": "unicodeCodePoints",
+        "results": [_sarif_result(each) for each in diagnostics],
+    }
+    schema = "https://json.schemastore.org/sarif-2.1.0.json"
+    return {"$schema": schema, "version": "2.1.0", "runs": [run]}
+
+
+def _sarif_result(diagnostic: Diagnostic) -> dict[str, object]:
+    result: dict[str, object] = {
+        "ruleId": diagnostic.code,
+        "level": diagnostic.severity,
+        "message": {"text": _full_message(diagnostic)},
+    }
+    if diagnostic.file:
+        path = _repository_path(diagnostic.file)
+        uri = path.as_uri() if path.is_absolute() else quote(os.fsencode(path.as_posix()))
+        location: dict[str, object] = {"artifactLocation": {"uri": uri}}
+        if diagnostic.line:
+            region = {"startLine": diagnostic.line}
+            if column := diagnostic.column:
+                region |= {"startColumn": column, "endColumn": column + diagnostic.length}
+            location["region"] = region
+        result["locations"] = [{"physicalLocation": location}]
+    return result

@@ -6,8 +6,10 @@ from glslpack.diagnostics import Diagnostic, has_errors
 from glslpack.link.finder import Finder
 from glslpack.validate import glslang
 from glslpack.validate.advice import advise
-from glslpack.validate.dialect import target_accepts, text_to_validate
+from glslpack.validate.appeals import appeal
+from glslpack.validate.dialect import MASK, text_to_validate, with_default_version
 from glslpack.validate.messages import translate
+from glslpack.validate.porting import with_porting_help
 from glslpack.validate.rules import check_rules
 from glslpack.validate.rules.subject import Subject
 
@@ -16,36 +18,49 @@ def validate(subjects: Sequence[Subject], validator: str, finder: Finder) -> lis
     """The diagnostics of each subject. Raises GlslpackError if the validator does not work."""
     if not subjects:
         return []
-    inputs = [
-        glslang.Input(text_to_validate(each.bundle, each.target), each.bundle.stage)
-        for each in subjects
-    ]
+    subjects = [with_default_version(each) for each in subjects]
+    inputs = [glslang.Input(text_to_validate(s.bundle, s.target), s.bundle.stage) for s in subjects]
     with glslang.Run(validator, inputs) as running:
         by_rules = [check_rules(subject) for subject in subjects]
         by_glslang = running.messages()
     results = []
     for subject, own, messages in zip(subjects, by_rules, by_glslang, strict=True):
-        found = _locate(messages, subject, validator)
-        # In code that does not parse, the rules' findings are guesses.
-        if not any(each.code in ("syntax", "preprocessor") for each in found):
-            found = _combine(own, found)
-        results.append([advise(each, subject.bundle, finder) for each in found])
+        found = _combine(own, _true_to_source(messages, subject, validator), subject)
+        helped = (with_porting_help(each, subject.profile) for each in found)
+        results.append([advise(each, subject.bundle, finder) for each in helped])
     return results
 
 
-def _locate(messages: list[glslang.Message], subject: Subject, validator: str) -> list[Diagnostic]:
-    bundle, target = subject.bundle, subject.target
-    if messages and any(bundle.directives("line")):
+def _true_to_source(
+    messages: list[glslang.Message], subject: Subject, validator: str
+) -> list[glslang.Message]:
+    """The messages with the bundle's own line numbers and names."""
+    if messages and any(subject.bundle.directives("line")):
         # Those numbers followed #line. Ask again without it, to learn the true ones.
-        text = text_to_validate(bundle, target, follow_line_directives=False)
-        again = glslang.run(validator, [glslang.Input(text, bundle.stage)])[0]
+        text = text_to_validate(subject.bundle, subject.target, follow_line_directives=False)
+        again = glslang.run(validator, [glslang.Input(text, subject.bundle.stage)])[0]
         if [each.text for each in again] == [each.text for each in messages]:
             messages = again
-    return translate((m for m in messages if not target_accepts(m, bundle, target)), bundle)
+    return [
+        each._replace(token=each.token.replace(MASK, ""), text=each.text.replace(MASK, ""))
+        for each in messages
+    ]
 
 
-def _combine(own: list[Diagnostic], from_glslang: list[Diagnostic]) -> list[Diagnostic]:
-    """Where both find fault with a line, the rule has the better message."""
+def _combine(
+    own: list[Diagnostic], messages: list[glslang.Message], subject: Subject
+) -> list[Diagnostic]:
+    standing = []
+    for message in messages:
+        if (verdict := appeal(message, subject)) is None:
+            standing.append(message)
+        else:
+            own = [*own, *verdict]
+    own, from_glslang = list(dict.fromkeys(own)), translate(standing, subject.bundle)
+    if any(each.code in ("syntax", "preprocessor") for each in from_glslang):
+        # In code that does not parse, most of the rules' findings are guesses.
+        own = [each for each in own if each.code in ("wrong-version", "reserved-word")]
+    # Where both find fault with a line, the rule has the better message.
     covered = {(each.file, each.line) for each in own if each.is_error and each.column}
     rest = [each for each in from_glslang if (each.file, each.line) not in covered]
     return rest + own if has_errors(rest) else own + rest

@@ -1,0 +1,87 @@
+"""Overrules glslang where it refuses what WebGL compiles."""
+
+import re
+
+from glslpack.diagnostics import Diagnostic
+from glslpack.syntax.program import Item
+from glslpack.validate.extensions import uses_unknown_words, webgl_has
+from glslpack.validate.glslang import Message
+from glslpack.validate.rules.initialisers import initialiser_faults
+from glslpack.validate.rules.local import Check, report
+from glslpack.validate.rules.subject import Subject
+from glslpack.validate.rules.switches import empty_last_case
+
+_NEVER_A_FAULT = re.compile(
+    r"#pragma:"
+    r"|#(define|undef): names containing consecutive underscores(?!.* __(LINE|FILE|VERSION)__$)"
+    r"|\w+: overloaded functions must have the same parameter precision"
+    r"|invariant: cannot change qualification after use"
+)
+_PASTING = re.compile(r"token pasting|stringify")
+_BAD_TOKEN = re.compile(
+    r"literal (digit )?too (big|large)|bad digit|floating-point suffix|unsigned literal"
+    r"|End of line in string"
+)
+# glslang complains of every real fault of these kinds, and of more. Its complaint is the cue to
+# parse the declaration and decide.
+_RETRIED: list[tuple[str, Check]] = [
+    (
+        "non-constant (global )?initializer|const initializers must be constant"
+        "|assigning non-constant",
+        initialiser_faults,
+    ),
+    ("last case/default label not followed", empty_last_case),
+]
+
+
+def appeal(message: Message, subject: Subject) -> list[Diagnostic] | None:
+    """What to report in place of the message, which may be nothing; None if it stands."""
+    if not subject.profile.is_webgl:
+        return None
+    said = f"{message.token}: {message.text}"
+    items = _items_on(message.line or 0, subject)
+    if _is_allowed(said, _code_on(message.line or 0, items), subject):
+        return []
+    check = next((check for pattern, check in _RETRIED if re.search(pattern, said)), None)
+    if check is None or not items or len(trees := subject.program.resolve(items)) < len(items):
+        return None
+    return [
+        report(finding, item, subject)
+        for item, node in trees.items()
+        for finding in check(node, subject.profile)
+    ]
+
+
+def _is_allowed(said: str, code: str, subject: Subject) -> bool:
+    profile = subject.profile
+    if _NEVER_A_FAULT.match(said) or uses_unknown_words(code, profile):
+        return True
+    if extension := re.match(r"#extension: extension (?:not|is only partially) \w+: (\w+)", said):
+        return webgl_has(extension[1], profile.target, profile.version)
+    if said.startswith("variable indexing fragment shader output"):
+        return profile.target == "webgl1"
+    if _PASTING.search(said):
+        # Newer releases complain at the #define, and again wherever the macro is used.
+        return not code.strip()
+    if "literal too big" in said and profile.is_webgl_100 and code.strip():
+        return True
+    # glslang reads numbers and quotes even in skipped branches and in macros that are never used.
+    return _BAD_TOKEN.search(said) is not None and not _has_bad_token(subject)
+
+
+def _has_bad_token(subject: Subject) -> bool:
+    bad = r"0[xX](?:\b|0*[1-9a-fA-F][0-9a-fA-F]{8})|(?:\d{10,}+|0[0-7]*+[89]\d*+)(?![.eE])"
+    if subject.profile.is_webgl_100:
+        bad += r"|(?!0[xX])[\d.]+(?:[eE][-+]?\d+)?[fFuU]|0[xX]\w+[uU]"
+    texts = [item.declaration.text for item in subject.program.items]
+    directives = (each for each, _ in subject.program.directives)
+    texts += [each.argument for each in directives if each.name not in ("define", "pragma")]
+    return any(re.search(rf'"|(?<![\w.])(?:{bad})', text) for text in texts)
+
+
+def _items_on(line: int, subject: Subject) -> list[Item]:
+    return [item for item in subject.program.items if item.first_line <= line <= item.last_line]
+
+
+def _code_on(line: int, items: list[Item]) -> str:
+    return " ".join(item.declaration.text.split("\n")[line - item.line] for item in items)

@@ -1,0 +1,78 @@
+"""Qualifiers in orders and places that glslang lets pass and WebGL does not."""
+
+import functools
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from glslpack.diagnostics import Diagnostic
+from glslpack.syntax import tree
+from glslpack.syntax.declarations import Declaration
+from glslpack.validate.rules.local import Finding, local_rule, report
+from glslpack.validate.rules.subject import Subject
+from glslpack.validate.targets import Profile
+
+
+class _Misuse(NamedTuple):
+    pattern: str
+    """Its group is the word at fault."""
+    message: str
+    help: str
+
+
+_WORDS = frozenset({"flat", "smooth", "centroid", "invariant", "layout", "in", "out", "inout"})
+_MISUSES = (
+    _Misuse(
+        r"\A\s*(flat|smooth|centroid)\b(?![^;]*\b(?:in|out)\b)\s+\w+\s+\w",
+        "only inputs and outputs are interpolated",
+        "add 'in' or 'out', or remove this word",
+    ),
+    _Misuse(
+        r"(?:\b(?:in|out|uniform)\s|\blayout\s*\([^)]*\))\s*(layout)\s*\(",
+        "a declaration has one layout(...), before 'in', 'out' or 'uniform'",
+        "put all of it in one layout(...) at the start",
+    ),
+    _Misuse(
+        r"\b(?:in|out|inout)\s+(in|out|inout)\b",
+        "a declaration takes only one of 'in', 'out' and 'inout'",
+        "for both directions, write 'inout'",
+    ),
+    _Misuse(
+        r"\b(invariant)\s+\w+\s*,",
+        "WebGL takes one name in an 'invariant' statement",
+        "write one statement for each name",
+    ),
+    _Misuse(
+        r"\binvariant\s+(gl_FrontFacing)\b",
+        "gl_FrontFacing cannot be invariant",
+        "remove this statement",
+    ),
+)
+
+
+@functools.lru_cache(maxsize=8192)
+def _misuses(declaration: Declaration) -> list[Finding]:
+    return [
+        Finding(match.start(1), "qualifier", misuse.message, misuse.help)
+        for misuse in (() if _WORDS.isdisjoint(declaration.names) else _MISUSES)
+        if (match := re.search(misuse.pattern, declaration.header))
+    ]
+
+
+def misused_qualifier(subject: Subject) -> Iterator[Diagnostic]:
+    for item in subject.program.items:
+        for finding in _misuses(item.declaration):
+            yield report(finding, item, subject)
+
+
+@local_rule(
+    lambda profile: profile.is_webgl_300,
+    lambda each: not each.function and not each.names.isdisjoint(("in", "out")),
+    lambda each, context: re.search(r"\{[^}]*\b(bool|bvec)", " ".join([each.text, *context])),
+)
+def boolean_varying(node: tree.Node, profile: Profile) -> Iterator[Finding]:
+    symbol = node.type.symbol if isinstance(node, tree.Variables) else None
+    struct = symbol and symbol.type and symbol.type.struct
+    if struct and any(each and each.scalar == "bool" for each in struct.members.values()):
+        message = "an input or output cannot be a struct that holds a bool"
+        yield Finding(node.offset, "qualifier", message, "pass it as an int or a float")
