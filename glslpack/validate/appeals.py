@@ -3,7 +3,6 @@
 import re
 
 from glslpack.diagnostics import Diagnostic
-from glslpack.syntax.program import Item
 from glslpack.validate.extensions import uses_unknown_words, webgl_has
 from glslpack.validate.glslang import Message
 from glslpack.validate.rules.initialisers import initialiser_faults
@@ -39,8 +38,10 @@ def appeal(message: Message, subject: Subject) -> list[Diagnostic] | None:
     if not subject.profile.is_webgl:
         return None
     said = f"{message.token}: {message.text}"
-    items = _items_on(message.line or 0, subject)
-    if _is_allowed(said, _code_on(message.line or 0, items), subject):
+    line = message.line or 0
+    items = [item for item in subject.program.items if item.first_line <= line <= item.last_line]
+    code = " ".join(item.declaration.text.split("\n")[line - item.line] for item in items)
+    if _is_allowed(said, line, code, subject):
         return []
     check = next((check for pattern, check in _RETRIED if re.search(pattern, said)), None)
     if check is None or not items or len(trees := subject.program.resolve(items)) < len(items):
@@ -52,7 +53,7 @@ def appeal(message: Message, subject: Subject) -> list[Diagnostic] | None:
     ]
 
 
-def _is_allowed(said: str, code: str, subject: Subject) -> bool:
+def _is_allowed(said: str, line: int, code: str, subject: Subject) -> bool:
     profile = subject.profile
     if _NEVER_A_FAULT.match(said) or uses_unknown_words(code, profile):
         return True
@@ -61,8 +62,8 @@ def _is_allowed(said: str, code: str, subject: Subject) -> bool:
     if said.startswith("variable indexing fragment shader output"):
         return profile.target == "webgl1"
     if _PASTING.search(said):
-        # Newer releases complain at the #define, and again wherever the macro is used.
-        return not code.strip()
+        # Newer releases complain at the #define, even if the macro is never used.
+        return _defines_unused_macro(line, subject)
     if "literal too big" in said and profile.is_webgl_100 and code.strip():
         return True
     # glslang reads numbers and quotes even in skipped branches and in macros that are never used.
@@ -79,9 +80,10 @@ def _has_bad_token(subject: Subject) -> bool:
     return any(re.search(rf'"|(?<![\w.])(?:{bad})', text) for text in texts)
 
 
-def _items_on(line: int, subject: Subject) -> list[Item]:
-    return [item for item in subject.program.items if item.first_line <= line <= item.last_line]
-
-
-def _code_on(line: int, items: list[Item]) -> str:
-    return " ".join(item.declaration.text.split("\n")[line - item.line] for item in items)
+def _defines_unused_macro(line: int, subject: Subject) -> bool:
+    directives = subject.program.directives
+    macro = next((each for each, start in reversed(directives) if start <= line), None)
+    if macro is None or macro.name != "define" or macro.subject in subject.bundle.code_names:
+        return False
+    readers = (each for each, _ in directives if each.name in ("define", "if", "elif"))
+    return not any(macro.subject in each.names for each in readers if each is not macro)

@@ -26,7 +26,7 @@ _RULES: tuple[Rule, ...] = (
     directives.wrong_version,
     functions.missing_main,
     functions.missing_body,
-    functions.recursion,
+    functions.mutual_recursion,
 )
 _WEBGL_RULES: tuple[Rule, ...] = (
     directives.late_extension,
@@ -48,6 +48,7 @@ _WEBGL_RULES: tuple[Rule, ...] = (
 )
 # Each of these says for itself where it applies.
 _LOCAL_RULES = (
+    functions.direct_recursion,
     names.reserved_member,
     names.redeclared_parameter,
     loops.loop_header,

@@ -9,7 +9,9 @@ from glslpack.diagnostics import Diagnostic
 from glslpack.syntax import tree
 from glslpack.syntax.declarations import Declaration
 from glslpack.syntax.program import Item, Program
+from glslpack.validate.rules.local import Finding, local_rule, report
 from glslpack.validate.rules.subject import Subject
+from glslpack.validate.targets import Profile
 
 
 def missing_main(subject: Subject) -> Iterator[Diagnostic]:
@@ -24,6 +26,7 @@ def missing_main(subject: Subject) -> Iterator[Diagnostic]:
         yield subject.bundle.entry.diagnostic(1, "missing-main", message, help=help)
 
 
+@functools.lru_cache(maxsize=1)
 def _prototyped(program: Program) -> set[str]:
     declarations = (item.declaration for item in program.items)
     return {each.function for each in declarations if each.function and not each.has_body}
@@ -31,7 +34,8 @@ def _prototyped(program: Program) -> set[str]:
 
 def missing_body(subject: Subject) -> Iterator[Diagnostic]:
     program = subject.program
-    names = _prototyped(program)
+    if not (names := _prototyped(program)):
+        return
     users = [item for item in program.items if item.declaration.names & names]
     trees = program.resolve(users)
     if len(trees) < len(users):
@@ -51,36 +55,49 @@ def missing_body(subject: Subject) -> Iterator[Diagnostic]:
                 )
 
 
-def recursion(subject: Subject) -> Iterator[Diagnostic]:
+def mutual_recursion(subject: Subject) -> Iterator[Diagnostic]:
     program = subject.program
-    functions = [i for i in program.items if i.declaration.function and i.declaration.has_body]
-    # Without a prototype, a function can only be part of a cycle by calling itself.
-    if not _prototyped(program):
-        functions = [item for item in functions if _may_call_itself(item.declaration)]
     calls: dict[tree.Symbol, dict[tree.Symbol, tuple[Item, tree.Call]]] = {}
-    for item, node in program.resolve(functions).items():
-        if isinstance(node, tree.Function) and node.symbol:
-            certain = (call for call in tree.find(node, tree.Call) if _is_certain(call))
-            calls[node.symbol] = {call.targets[0]: (item, call) for call in certain}
+    for item, node in program.resolve(_may_be_in_cycle(program)).items():
+        if isinstance(node, tree.Function) and node.symbol and node.body:
+            others = (c for c in _certain_calls(node) if c.targets[0] is not node.symbol)
+            calls[node.symbol] = {call.targets[0]: (item, call) for call in others}
     try:
         graphlib.TopologicalSorter(calls).prepare()
     except graphlib.CycleError as error:
         cycle = error.args[1][::-1]
         item, call = calls[cycle[0]][cycle[1]]
-        message = "GLSL allows no recursion: " + " -> ".join(each.name for each in cycle)
-        help = "rewrite it as a loop"
-        yield subject.bundle.diagnostic_at(item, call.offset, "recursion", message, help=help)
+        yield report(_recursion(call, [each.name for each in cycle]), item, subject)
 
 
-def _is_certain(call: tree.Call) -> bool:
-    return len(call.targets) == 1 and call.type is not None and all(a.type for a in call.arguments)
+def _may_be_in_cycle(program: Program) -> set[Item]:
+    """A cycle of several functions has one that was called through its prototype."""
+    found: set[Item] = set()
+    pending = list(_prototyped(program))
+    while pending:
+        for item in program.definers.get(pending.pop(), ()):
+            if item.declaration.function and item not in found:
+                found.add(item)
+                pending += item.declaration.names & program.definers.keys()
+    return found
 
 
-@functools.lru_cache(maxsize=4096)
+def _recursion(call: tree.Call, cycle: list[str]) -> Finding:
+    message = "GLSL allows no recursion: " + " -> ".join(cycle)
+    return Finding(call.offset, "recursion", message, "rewrite it as a loop")
+
+
+def _certain_calls(function: tree.Node) -> Iterator[tree.Call]:
+    """Those whose types leave no doubt about the overload."""
+    for call in tree.find(function, tree.Call):
+        if len(call.targets) == 1 and call.type and all(each.type for each in call.arguments):
+            yield call
+
+
 def _may_call_itself(function: Declaration) -> bool:
     """Whether its own name is followed, a second time, by as many arguments as it takes."""
     name = function.function or ""
-    if function.text.count(name) < 2:
+    if not name or function.text.count(name) < 2:
         return False
     starts = re.finditer(rf"\b{name}\s*\(", function.text)
     own, *others = [_count_commas(function.text, start.end()) for start in starts] or [0]
@@ -95,3 +112,11 @@ def _count_commas(text: str, start: int) -> int:
         if depth < 0:
             break
     return commas
+
+
+@local_rule(lambda profile: True, _may_call_itself)
+def direct_recursion(node: tree.Node, profile: Profile) -> Iterator[Finding]:
+    if isinstance(node, tree.Function):
+        own = (call for call in _certain_calls(node) if call.targets[0] is node.symbol)
+        if call := next(own, None):
+            yield _recursion(call, [node.name, node.name])

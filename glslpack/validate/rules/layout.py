@@ -97,7 +97,7 @@ def layout_word(subject: Subject) -> Iterator[Diagnostic]:
             yield subject.bundle.diagnostic_at(item, offset, "layout", message, help=help)
 
 
-@functools.lru_cache(maxsize=8192)
+@functools.lru_cache(maxsize=2048)
 def _layout_words(declaration: Declaration) -> list[tuple[int, str]]:
     text = declaration.text
     layouts = _LAYOUT.finditer(text) if "layout" in declaration.names else ()

@@ -78,7 +78,7 @@ def _is_bare_branch(child: tree.Node, parent: tree.Node) -> bool:
     return child is body and not isinstance(child, tree.Block)
 
 
-@functools.lru_cache(maxsize=8192)
+@functools.lru_cache(maxsize=2048)
 def _is_too_deep(declaration: Declaration) -> bool:
     try:
         return _may_be_deep(declaration) and any(

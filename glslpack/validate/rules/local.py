@@ -18,7 +18,7 @@ from glslpack.syntax.tokens import names_in
 from glslpack.validate.rules.subject import Subject
 from glslpack.validate.targets import Profile
 
-_MAX_REMEMBERED = 8192
+_MAX_REMEMBERED = 2048
 
 
 class Finding(NamedTuple):
@@ -90,7 +90,7 @@ def check_declarations(subject: Subject, rules: tuple[LocalRule, ...]) -> Iterat
     for item, key in keys.items():
         for finding in _remembered[key]:
             # Code that never runs breaks nothing on a phone.
-            if finding.severity == "error" or item in reachable(program):
+            if finding.severity == "error" or item in _reachable(program):
                 yield report(finding, item, subject)
 
 
@@ -136,7 +136,7 @@ def _precision_statements(program: Program) -> list[Item]:
 
 
 @functools.lru_cache(maxsize=1)
-def reachable(program: Program) -> set[Item]:
+def _reachable(program: Program) -> set[Item]:
     """The items that `main` may use, going by names."""
     found: set[Item] = set()
     pending = ["main"]
@@ -144,5 +144,5 @@ def reachable(program: Program) -> set[Item]:
         for item in program.definers.get(pending.pop(), ()):
             if item not in found:
                 found.add(item)
-                pending += item.declaration.names
+                pending += item.declaration.names & program.definers.keys()
     return found

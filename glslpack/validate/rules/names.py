@@ -19,7 +19,7 @@ _RESERVED_WORDS = frozenset(
 _RESERVED_IN_ES_100 = _RESERVED_WORDS | {"sampler3D", "sampler2DShadow"}
 _MAX_WEBGL_1_NAME = 256
 
-_is_builtin_function = functools.lru_cache(maxsize=8192)(is_builtin_function)
+_is_builtin_function = functools.lru_cache(maxsize=2048)(is_builtin_function)
 
 
 def _at_first_use(name: str, subject: Subject, code: str, message: str, help: str) -> Diagnostic:

@@ -10,8 +10,12 @@ from glslpack.validate.rules.local import Finding, local_rule
 from glslpack.validate.targets import Profile
 
 _STATEMENT_WORD = r"(?:return|else|do|if|for|while|switch|case)\b"
-# An opening parenthesis takes with it the name that it calls, if there is one.
-_MARK = re.compile(rf"(?P<call>(?:\b(?!{_STATEMENT_WORD})\w++|\])\s*+\()|[][(),;{{}}]")
+_STATEMENT_PARENTHESIS = re.compile(
+    r"\((?:(?<=\b(?:if|do)\()|(?<=\bfor\()|(?<=\b(?:else|case)\()|(?<=\bwhile\()"
+    r"|(?<=\b(?:return|switch)\())"
+)
+_ARGUMENTS_OR_PLAIN_GROUP = re.compile(r"\((?:(?<=[\w\]]\()[^()]*+|[^(),]*+)\)")
+_USUAL_NESTING = 16
 _DECLARATION = re.compile(rf"\s*+(?!{_STATEMENT_WORD})\w++\s*+(?:\[[^]]*\]\s*)?[A-Za-z_]")
 _AGGREGATE = re.compile(r"struct\b|gl_DepthRange|\[|\buniform\s+\w+\s*\{")
 
@@ -42,25 +46,15 @@ def ternary_operand(node: tree.Node, profile: Profile) -> Iterator[Finding]:
 
 def _may_have_comma_operator(declaration: Declaration) -> bool:
     """Whether a comma separates neither arguments nor declarators."""
-    text = declaration.text
-    if "," not in text:
-        return False
-    in_call = [False]
-    starts = [0]
-    for mark in _MARK.finditer(text):
-        if mark["call"] and mark[0][0] == "]" and len(starts) > 1:
-            del in_call[-1], starts[-1]
-        if mark[0] == ",":
-            if not in_call[-1] and not _DECLARATION.match(text, starts[-1]):
-                return True
-        elif mark[0] in ";{}":
-            starts[-1] = mark.end()
-        elif mark[0] not in ")]":
-            in_call.append(bool(mark["call"]))
-            starts.append(mark.end())
-        elif len(starts) > 1:
-            del in_call[-1], starts[-1]
-    return False
+    text = _STATEMENT_PARENTHESIS.sub(" (", declaration.text)
+    for _ in range(_USUAL_NESTING):
+        if "," not in text:
+            return False
+        text, removed = _ARGUMENTS_OR_PLAIN_GROUP.subn("", text)
+        if not removed:
+            break
+    parts = re.split(r"[;{}(]|\[(?=[^],]*,)", text)
+    return any("," in part and not _DECLARATION.match(part) for part in parts)
 
 
 @local_rule(

@@ -17,7 +17,6 @@ _NARROW = ("lowp", "mediump")
 _WIDE_INTEGER = re.compile(
     r"(?<![\w.])(?:0[xX][0-9a-fA-F]{5}|\d{5,}+(?![.eE]))|(?:<<|>>)=?[\s(]*(?:1[6-9]|[23]\d)"
 )
-_NAMES_UNSIGNED = mentions("uint uvec2 uvec3 uvec4")
 _SINE_AND_LARGE_NUMBER = mentions("sin cos", r"(?<![\w.])\d{4}|[\d.][eE]\+?\d")
 _ALWAYS_HIGHP = ("floatBitsToUint", "floatBitsToInt", "gl_VertexID", "gl_InstanceID")
 
@@ -114,7 +113,7 @@ def _truncated_constants(node: tree.Node, profile: Profile) -> Iterator[tree.Exp
     lambda profile: (
         _runs_on_phones(profile) and profile.stage == "frag" and profile.version.number > 100
     ),
-    lambda each: each.function and (_NAMES_UNSIGNED(each) or _WIDE_INTEGER.search(each.text)),
+    mentions("int ivec2 ivec3 ivec4 uint uvec2 uvec3 uvec4 floatBitsToUint", r"[*^]|<<|>>"),
     _may_hash_narrow_integers,
 )
 def integer_hash(node: tree.Node, profile: Profile) -> Iterator[Finding]:

@@ -50,7 +50,7 @@ _MISUSES = (
 )
 
 
-@functools.lru_cache(maxsize=8192)
+@functools.lru_cache(maxsize=2048)
 def _misuses(declaration: Declaration) -> list[Finding]:
     return [
         Finding(match.start(1), "qualifier", misuse.message, misuse.help)
