@@ -16,6 +16,7 @@ from glslpack.diagnostics import Diagnostic, GlslpackError, exit_status, has_err
 from glslpack.options import Job
 from glslpack.project.build import load_shaders
 from glslpack.project.settings import Settings
+from glslpack.syntax.language import split_stage
 
 if TYPE_CHECKING:
     from glslpack.drawing.drawable import Drawable
@@ -128,6 +129,19 @@ def load_sound_shaders(settings: Settings, jobs: Sequence[Job] | None = None) ->
 
 
 def explain_errors(diagnostics: Sequence[Diagnostic], shaders: Sequence["Shader"]) -> GlslpackError:
+    """The errors, or better words for the usual slips."""
+    for shader in shaders:
+        names, job = shader.linked.code_names, shader.job
+        is_whole = all(each.code != "missing-chunk" for each in shader.diagnostics)
+        if (
+            is_whole
+            and names
+            and not names & {"main", "mainImage"}
+            and not split_stage(job.name)[1]
+        ):
+            message = "this is a chunk: it has no main function, and so no picture"
+            help = "name an entry that includes it, or measure its functions with glslpack probe"
+            return GlslpackError(Diagnostic("error", "cannot-draw", message, job.name, help=help))
     return GlslpackError(*(_point_to_uniform(each, shaders) for each in diagnostics))
 
 

@@ -11,6 +11,7 @@ Frames = Callable[[int], Image.Image]
 """Draws the frame with a given number."""
 
 _MAX_WEBP_SIDE = 16383
+_PALETTE_SAMPLE = (128, 128)  # Choosing colours from every pixel takes longer than drawing them.
 
 
 def encode_picture(picture: Image.Image, file: BinaryIO, suffix: str) -> None:
@@ -31,7 +32,9 @@ def encode_gif(frames: Frames, count: int, fps: float, file: BinaryIO) -> None:
         if number == 0:
             file.writelines(GifImagePlugin.getheader(frame, info={"loop": 0})[0])
         delay = 10 * _ticks(number, fps, 100)
-        file.writelines(GifImagePlugin.getdata(frame, duration=delay, include_color_table=True))
+        chunks = GifImagePlugin.getdata(frame, duration=delay, include_color_table=True)
+        file.writelines(chunks)
+        chunks.clear()  # Pillow's list would live until a full garbage collection.
     file.write(b";")
 
 
@@ -49,8 +52,10 @@ def _in_256_colours(picture: Image.Image) -> Image.Image:
     opaque = picture.convert("RGB")
     if opaque.getcolors(256):
         return opaque.quantize()
+    sample = opaque.copy()
+    sample.thumbnail(_PALETTE_SAMPLE, Image.Resampling.NEAREST, reducing_gap=None)
     # Pillow dithers only when it is handed a palette.
-    return opaque.quantize(palette=opaque.quantize())
+    return opaque.quantize(palette=sample.quantize())
 
 
 def _checked_for_webp(picture: Image.Image) -> Image.Image:

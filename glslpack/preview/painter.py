@@ -49,6 +49,7 @@ class Painter:
         self._textures: list[AnyTexture | None] = []
         self._texture_sizes: dict[str, Size] = {}
         self._load_textures(pictures)
+        self._canvases: dict[Size, Canvas] = {}
 
     def _owned(self, resource: Any) -> Any:
         self._resources.callback(resource.release)
@@ -110,9 +111,12 @@ class Painter:
         self._triangle.render()
 
     def picture(self, moment: Moment, given: Values) -> Image.Image:
-        with Canvas(self._gl, moment.size, {0: self.drawable.outputs[0]}) as canvas:
-            self.draw(canvas.framebuffer, moment, given)
-            return canvas.picture()
+        # A new canvas for each frame of an animation would fragment the heap.
+        if not (canvas := self._canvases.get(moment.size)):
+            canvas = Canvas(self._gl, moment.size, {0: self.drawable.outputs[0]})
+            self._canvases[moment.size] = self._resources.enter_context(canvas)
+        self.draw(canvas.framebuffer, moment, given)
+        return canvas.picture()
 
     def _fed(self, moment: Moment) -> Values:
         sizes = self._texture_sizes

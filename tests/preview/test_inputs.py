@@ -38,6 +38,7 @@ BLOCK = "layout(std140) uniform Look { float a; vec3 b; float c[2]; mat2 m; bool
         ("layout(row_major) uniform B { mat2x3 m; };", ["m=1,2,3,4,5,6"], "m[1].x == 4.0"),
         ("uniform float u_time;", ["u_time=3"], "u_time == 3.0"),
         ("uniform float average;", ["average=3"], "average == 3.0"),
+        ("uniform float distance;", ["distance=3"], "distance == 3.0"),
         ("uniform float unused;", ["unused=3"], "true"),
     ],
 )

@@ -110,6 +110,7 @@ def test_alpha_is_kept_and_an_invisible_picture_is_pointed_out(project):
     ("name", "source", "reason"),
     [
         ("a.vert", "#version 300 es\nvoid main() { gl_Position = vec4(0); }", "a vertex shader"),
+        ("a.glsl", "float f() { return g(); }", "this is a chunk"),
         ("a.comp", "#version 430\nlayout(local_size_x = 1) in;\nvoid main() {}", "a compute"),
         ("a.frag", fragment("in vec3 normal;", "normal, 1.0"), "for a mesh: it reads normal"),
         ("a.frag", fragment("uniform float a[1000000];", "a[7]"), "more than 65,536 elements"),
