@@ -60,6 +60,7 @@ def _identifiers(names: Sequence[str]) -> dict[str, str]:
     for name in sorted(names):
         words = "".join(each if f"a{each}".isidentifier() else " " for each in name)
         first, *rest = words.replace("_", " ").split() or ["_"]
+        rest = [word.lower() if word.isupper() else word for word in rest]
         stem = first + "".join(word[0].upper() + word[1:] for word in rest)
         # No reserved word has a capital or starts with an underscore.
         if not stem.isidentifier() or (stem.isascii() and stem.islower()):

@@ -9,10 +9,11 @@ from glslpack.link.finder import Finder
 from glslpack.options import Job
 from glslpack.project.cache import Cache, Memory
 from glslpack.project.entries import find_entries
-from glslpack.project.planning import Planner, Stages, name_variants
+from glslpack.project.planning import Family, Planner, Stages, name_variants
 from glslpack.project.results import Result, Work, unknown_overrides
 from glslpack.project.settings import Settings
 from glslpack.project.survey import Survey
+from glslpack.project.variants import vary_axes
 from glslpack.validate.glslang import find_validator, install_command
 from glslpack.validate.policy import apply_policy
 
@@ -67,9 +68,7 @@ def build(
 ) -> Report:
     """Compile every entry, and write nothing. Raises GlslpackError if that cannot begin."""
     finder = settings.new_finder()
-    survey = Survey(finder)
-    planner = Planner(settings, survey)
-    families = planner.families(find_entries(settings, survey, follow_chunks=checking))
+    families = _plan_families(settings, finder, follow_chunks=checking)
     validator, diagnostics = choose_validator(settings, required=checking)
     wants_facts = not {"js", "manifest"}.isdisjoint(settings.emit)
     work = Work(validator, settings.verify, wants_facts, "html" in settings.emit)
@@ -81,12 +80,19 @@ def build(
         for family in families
         for result in name_variants(family, [next(built) for _ in family.programs])
     ]
-    diagnostics += unknown_overrides(planner.asked, results)
+    varied = [axis.choices[0].overrides[0] for axis in vary_axes(settings.vary)]
+    diagnostics += unknown_overrides([*settings.options.overrides, *varied], results)
     if settings.is_whole:
         unknown = unknown_overrides(settings.configured_overrides, results)
         diagnostics += [replace(each, file=settings.config) for each in unknown]
     diagnostics += [each for result in results for each in result.diagnostics]
     return Report(results, merge_repeats(diagnostics), cache)
+
+
+def _plan_families(settings: Settings, finder: Finder, *, follow_chunks: bool) -> list[Family]:
+    survey = Survey(finder)
+    entries = find_entries(settings, survey, follow_chunks=follow_chunks)
+    return Planner(settings, survey).families(entries)
 
 
 def _build_programs(

@@ -1,9 +1,10 @@
 """The files that a build's results become, in each format that is asked for."""
 
 import functools
+import json
 import os
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence, Set
+from typing import Any, NamedTuple
 
 from glslpack.emit import manifest, modules, typescript
 from glslpack.emit.depfile import depfile
@@ -20,10 +21,16 @@ class OutputFile(NamedTuple):
     """None for a file about the whole build."""
 
 
-def output_files(settings: Settings, results: Sequence[Result]) -> list[OutputFile]:
-    files = [file for result in results for file in _files_of(result, settings.emit)]
+def bundle_files(settings: Settings, results: Sequence[Result]) -> list[OutputFile]:
+    return [file for result in results for file in _files_of(result, settings.emit)]
+
+
+def overview_files(
+    settings: Settings, results: Sequence[Result], kept: Set[str]
+) -> list[OutputFile]:
+    """`kept` names the outputs of other entries, which an earlier build wrote and which stay."""
     ordered = sorted(results, key=lambda result: result.job.output)
-    return files + [OutputFile(name, text.encode()) for name, text in _overviews(settings, ordered)]
+    return [OutputFile(name, text.encode()) for name, text in _overviews(settings, ordered, kept)]
 
 
 def _files_of(result: Result, formats: Sequence[str]) -> Iterator[OutputFile]:
@@ -36,9 +43,12 @@ def _files_of(result: Result, formats: Sequence[str]) -> Iterator[OutputFile]:
         yield OutputFile(f"{name}.d.ts", types.encode(), result)
 
 
-def _overviews(settings: Settings, results: Sequence[Result]) -> Iterator[tuple[str, str]]:
+def _overviews(
+    settings: Settings, results: Sequence[Result], kept: Set[str]
+) -> Iterator[tuple[str, str]]:
+    kept_modules = {name.removesuffix(".js") for name in kept if name.endswith(".js")}
     if "js" in settings.emit:
-        names = [result.job.output for result in results]
+        names = sorted({result.job.output for result in results} | kept_modules)
         yield "index.js", modules.index_module(names)
         yield "index.d.ts", modules.index_declarations(names)
     if "manifest" in settings.emit:
@@ -50,13 +60,23 @@ def _overviews(settings: Settings, results: Sequence[Result]) -> Iterator[tuple[
             )
             for each in results
         }
-        yield "manifest.json", manifest.manifest(records)
+        earlier = _earlier_records(settings, kept | kept_modules) if kept else {}
+        yield "manifest.json", manifest.manifest(dict(sorted((earlier | records).items())))
     if "html" in settings.emit:
         from glslpack.emit.html import gallery
 
         # Unlike the entry's name, the bundle's does not depend on the working folder.
         pages = [{**r.page, "name": r.job.output, "variant": r.job.variant} for r in results]
         yield "index.html", gallery(pages)
+
+
+def _earlier_records(settings: Settings, names: Set[str]) -> dict[str, Any]:
+    try:
+        with open(os.path.join(settings.output, "manifest.json"), "rb") as file:
+            records = json.load(file)["bundles"]
+        return {name: record for name, record in records.items() if name in names}
+    except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        return {}
 
 
 def depfile_text(settings: Settings, files: Sequence[OutputFile], results: Sequence[Result]) -> str:

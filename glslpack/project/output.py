@@ -10,7 +10,7 @@ from typing import NamedTuple
 from glslpack.diagnostics import Diagnostic, failure
 from glslpack.link.finder import display_path, is_within
 from glslpack.link.scanning import OUTPUT_RECORD
-from glslpack.project.files import OutputFile, depfile_text, output_files
+from glslpack.project.files import OutputFile, bundle_files, depfile_text, overview_files
 from glslpack.project.protection import Protection
 from glslpack.project.record import Recorded, read_record, record_text
 from glslpack.project.results import Result
@@ -21,6 +21,8 @@ from glslpack.project.writing import exclusive, write_all
 class Changes(NamedTuple):
     """What it takes to bring an output folder up to date. Names are relative to it."""
 
+    files: Sequence[OutputFile]
+    """All that the build makes, changed or not."""
     writes: Mapping[str, bytes]
     removals: Sequence[str]
     record: Mapping[str, Recorded] | None
@@ -29,24 +31,22 @@ class Changes(NamedTuple):
 
 def write_outputs(settings: Settings, results: Sequence[Result], depfile: str | None) -> Changes:
     """Raises GlslpackError, having changed nothing, if a file cannot or must not be written."""
-    folder, protection = os.path.realpath(settings.output), Protection(settings, results)
-    files = output_files(settings, results)
-    paths: dict[str, bytes] = {}
-    if depfile:
-        protection.check_depfile(depfile)
-        text = depfile_text(settings, files, results)
-        paths[os.path.abspath(depfile)] = os.fsencode(text)
+    folder = os.path.realpath(settings.output)
     with exclusive(folder):
-        changes = _plan(folder, files, protection)
-        paths |= {os.path.join(folder, name): data for name, data in changes.writes.items()}
-        # Last, so that after a kill it still lists the stale files.
-        record = {} if changes.record is None else {OUTPUT_RECORD: record_text(changes.record)}
-        paths |= {os.path.join(folder, name): text.encode() for name, text in record.items()}
+        changes = _plan(settings, results)
+        paths = {os.path.join(folder, name): data for name, data in changes.writes.items()}
+        if depfile:
+            Protection(settings, results).check_depfile(depfile)
+            text = depfile_text(settings, changes.files, results)
+            paths[os.path.abspath(depfile)] = os.fsencode(text)
+        if changes.record is not None:
+            # Last, so that after a kill it still lists the stale files.
+            paths[os.path.join(folder, OUTPUT_RECORD)] = record_text(changes.record).encode()
         write_all(paths, folder)
         for name in changes.removals:
             _remove(folder, name)
         # Make goes by dates, and would run the build again and again for an unchanged output.
-        for file in files if depfile else ():
+        for file in changes.files if depfile else ():
             with contextlib.suppress(OSError):
                 os.utime(os.path.join(folder, file.name))
     return changes
@@ -55,7 +55,7 @@ def write_outputs(settings: Settings, results: Sequence[Result], depfile: str | 
 def stale_outputs(settings: Settings, results: Sequence[Result]) -> list[Diagnostic]:
     """An error for each file that a build would write or remove."""
     folder = os.path.realpath(settings.output)
-    changes = _plan(folder, output_files(settings, results), Protection(settings, results))
+    changes = _plan(settings, results)
     states = dict.fromkeys(changes.removals, "no longer built") | {
         name: "out of date" if os.path.exists(os.path.join(folder, name)) else "missing"
         for name in changes.writes
@@ -68,34 +68,63 @@ def stale_outputs(settings: Settings, results: Sequence[Result]) -> list[Diagnos
     ]
 
 
-def _plan(folder: str, files: Sequence[OutputFile], protection: Protection) -> Changes:
-    _check_names(files)
+def _plan(settings: Settings, results: Sequence[Result]) -> Changes:
+    folder, protection = os.path.realpath(settings.output), Protection(settings, results)
     recorded = read_record(folder)
-    record, writes = dict(recorded), {}
-    from_folder = functools.cache(lambda path: os.path.relpath(path, folder).replace(os.sep, "/"))
+    files = bundle_files(settings, results)
+    entries = _entries_of(files, folder)
+    earlier = {name: each for name, each in recorded.items() if name not in entries}
+    kept = _kept(settings, results, earlier, folder)
+    files += overview_files(settings, results, kept.keys())
+    _check_names(files)
+    record, writes = dict(kept), {}
     for file in files:
         path = os.path.join(folder, file.name)
-        existing, digest = _read(path), _digest(file.data)
+        existing = _read(path)
         is_ours = existing == file.data or _is_as_recorded(existing, recorded.get(file.name))
         protection.check_output(path, existing, is_ours=is_ours)
         if existing != file.data:
             writes[file.name] = file.data
-        entry = None
-        if file.origin:
-            entry_folder, entry_name = os.path.split(file.origin.job.path)
-            entry = f"{from_folder(entry_folder)}/{entry_name}"
-        record[file.name] = Recorded(entry, digest)
+        record[file.name] = Recorded(entries.get(file.name), _digest(file.data))
     removals = []
-    built = {record[file.name].entry for file in files} | {None}
-    for name in sorted(recorded.keys() - {file.name for file in files}):
-        # An entry that exists but was not part of this build keeps its outputs.
-        entry = recorded[name].entry
-        if entry in built or not os.path.exists(os.path.join(folder, entry or "")):
-            path, old = os.path.realpath(os.path.join(folder, name)), record.pop(name)
-            is_free = is_within(path, folder) and not protection.is_read_by_build(path)
-            if is_free and _is_as_recorded(_read(path), old):
-                removals.append(name)
-    return Changes(writes, removals, None if record == recorded else record)
+    for name in sorted(recorded.keys() - record.keys()):
+        path = os.path.realpath(os.path.join(folder, name))
+        is_free = is_within(path, folder) and not protection.is_read_by_build(path)
+        if is_free and _is_as_recorded(_read(path), recorded[name]):
+            removals.append(name)
+    return Changes(files, writes, removals, None if record == recorded else record)
+
+
+def _entries_of(files: Sequence[OutputFile], folder: str) -> dict[str, str]:
+    """By each file's name, its entry as seen from the output folder."""
+    from_folder = functools.cache(lambda path: os.path.relpath(path, folder).replace(os.sep, "/"))
+    places = ((file.name, os.path.split(file.origin.job.path)) for file in files if file.origin)
+    return {name: f"{from_folder(parent)}/{entry}" for name, (parent, entry) in places}
+
+
+def _kept(
+    settings: Settings, results: Sequence[Result], earlier: Mapping[str, Recorded], folder: str
+) -> dict[str, Recorded]:
+    """Of the outputs that this build does not make, those that are not its business."""
+    makes_bundles = not {"glsl", "js"}.isdisjoint(settings.emit)
+    owns_folder = bool(settings.entries) and not settings.paths
+    scanned = [os.path.realpath(path) for path in settings.inputs if os.path.isdir(path)]
+    places = {each.job.path: os.path.dirname(each.job.output) for each in results}
+
+    def stays(name: str, entry: str) -> bool:
+        if not (os.path.exists(entry) and os.path.exists(os.path.join(folder, name))):
+            return False
+        is_covered = owns_folder or any(is_within(entry, each) for each in scanned)
+        if entry not in places:
+            return not is_covered
+        # Building shaders/a/b.frag alone writes b.frag, which does not replace a/b.frag.
+        return not (makes_bundles and (is_covered or places[entry] == os.path.dirname(name)))
+
+    return {
+        name: each
+        for name, each in earlier.items()
+        if each.entry and stays(name, os.path.normpath(os.path.join(folder, each.entry)))
+    }
 
 
 def _check_names(files: Sequence[OutputFile]) -> None:

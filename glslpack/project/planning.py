@@ -35,11 +35,7 @@ class Family(NamedTuple):
 class Planner:
     def __init__(self, settings: Settings, survey: Survey) -> None:
         self._settings, self._survey = settings, survey
-        self._root = os.path.realpath(settings.root)
         self._axes = all_axes(settings.variants, settings.vary)
-        choices = (choice for axis in self._axes for choice in axis.choices if not choice.is_named)
-        self.asked = [*settings.options.overrides, *(choice.overrides[0] for choice in choices)]
-        """The overrides on the command line, each of which some entry must know."""
         self._unheard: list[Override] = []
 
     def job(self, entry: Entry, variant: Sequence[Choice] = ()) -> Job:
@@ -87,7 +83,7 @@ class Planner:
         return [glob for glob in globs if not glob or matches(self._from_root(entry), glob)]
 
     def _from_root(self, entry: Entry) -> str:
-        return os.path.relpath(entry.name, self._root).replace(os.sep, "/")
+        return os.path.relpath(entry.name, self._settings.root).replace(os.sep, "/")
 
     def _check_globs(self, entries: Sequence[Entry]) -> None:
         for glob in filter(None, self._settings.overrides) if self._settings.is_whole else ():

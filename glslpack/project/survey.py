@@ -32,6 +32,7 @@ class Survey:
         self._finder = finder
         self._code: dict[str, str] = {}
         self._includes: dict[str, set[str]] = {}
+        self._found: dict[tuple[str, str], list[str]] = {}
 
     def code(self, path: str) -> str:
         if path not in self._code:
@@ -71,5 +72,9 @@ class Survey:
         return bool(self._search(entry, name, rf"#\s*(?:el)?if\b.*\b{name}\b"))
 
     def _search(self, entry: str, name: str, pattern: str) -> list[str]:
-        codes = (self.code(path) for path in (entry, *self.reach([entry])))
-        return [found for code in codes if name in code for found in re.findall(pattern, code)]
+        paths = (entry, *self.reach([entry]))
+        for path in paths:
+            if (path, pattern) not in self._found:
+                code = self.code(path)
+                self._found[path, pattern] = re.findall(pattern, code) if name in code else []
+        return [found for path in paths for found in self._found[path, pattern]]

@@ -1,6 +1,7 @@
 """Drives glslpack as a user would, in a folder of files."""
 
 import json
+import signal
 import subprocess
 import sys
 import textwrap
@@ -18,6 +19,11 @@ def fragment(top="", value="1.0"):
     return f"{HEAD}{textwrap.dedent(top).strip()}\nvoid main() {{ color = vec4({value}); }}\n"
 
 
+def _obey_ctrl_c():
+    # A shell that runs the tests in the background has them, and their children, ignore it.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 class Project:
     def __init__(self, root):
         self.root = root
@@ -31,6 +37,19 @@ class Project:
     def read(self, name):
         return (self.root / name).read_text("utf-8")
 
+    def files(self, folder="dist"):
+        """The bytes of each file below a folder, by name, without the hidden ones."""
+        paths = (path for path in sorted((self.root / folder).rglob("*")) if path.is_file())
+        named = {path.relative_to(self.root / folder).as_posix(): path for path in paths}
+        return {name: path.read_bytes() for name, path in named.items() if "/." not in f"/{name}"}
+
+    def state(self):
+        """Changes if anything in the project is added, removed or written."""
+        return {
+            path: path.is_file() and (path.read_bytes(), path.stat().st_mtime_ns)
+            for path in self.root.rglob("*")
+        }
+
     def run(self, *arguments, status=0, env=None):
         """Run in this process; returns click's result, with `stdout` and `stderr`."""
         result = CliRunner().invoke(
@@ -41,7 +60,8 @@ class Project:
 
     def start(self, *arguments, **options):
         """Start a real process, for the commands that keep running."""
-        return subprocess.Popen([*COMMAND, *map(str, arguments)], cwd=self.root, **options)
+        command = [*COMMAND, *map(str, arguments)]
+        return subprocess.Popen(command, cwd=self.root, preexec_fn=_obey_ctrl_c, **options)
 
     def diagnostics(self, *arguments, status=1):
         return json.loads(self.run(*arguments, "--format", "json", status=status).stdout)[

@@ -1,0 +1,78 @@
+import pytest
+
+from support.project import fragment
+
+VERTEX = "#version 300 es\nvoid main() { gl_Position = vec4(0.0); }\n"
+
+
+def test_stage_suffixes_in_any_letter_case(project):
+    fragments = ["a.frag", "b.fs", "c.fsh", "d.FRAG", "e.frag.glsl", "f.Fs.GLSL", "深い/雲 1.frag"]
+    vertices = ["g.vert", "h.vs", "i.VSH", "j.vert.glsl"]
+    others = {
+        "k.comp": "layout(local_size_x = 1) in;",
+        "l.geom": "layout(points) in; layout(points, max_vertices = 1) out;",
+        "m.tesc": "layout(vertices = 3) out;",
+        "n.tese": "layout(triangles) in;",
+    }
+    files = dict.fromkeys(fragments, fragment()) | dict.fromkeys(vertices, VERTEX)
+    files |= {name: f"#version 430\n{top}\nvoid main() {{}}\n" for name, top in others.items()}
+    project.write({f"shaders/{name}": text for name, text in files.items()})
+    project.write({"shaders/notes.txt": "void main() {}"})
+    project.run("build")
+    assert project.files().keys() == files.keys()
+
+
+def test_glsl_file_is_an_entry_if_it_has_a_main_and_nothing_includes_it(project):
+    project.write(
+        {
+            "alone.glsl": fragment(),
+            "commented.glsl": "// void main() {}\nfloat f() { return 1.0; }\n",
+            "body.glsl": fragment(),
+            "wrapper.frag": '#include "body.glsl"\n#include "helper.frag"\n',
+            "helper.frag": "float g() { return 1.0; }\n",
+        }
+    )
+    project.run("build")
+    assert list(project.files()) == ["alone.glsl", "wrapper.frag"]
+
+
+def test_stage_file_without_main_is_an_error(project):
+    project.write({"a.frag": "float f() { return 1.0; }\n"})
+    assert "missing-main" in [each["code"] for each in project.diagnostics("build")]
+
+
+def test_outputs_packages_and_hidden_folders_are_never_scanned(project):
+    broken = ["node_modules/x/a.frag", ".git/a.frag", "out/old.frag", "env/lib/a.frag", ".#a.frag"]
+    project.write(dict.fromkeys(broken, "broken") | {"a.frag": fragment(), "env/pyvenv.cfg": ""})
+    for _ in range(2):
+        project.run("build", ".", "-o", "out")
+    project.run("build", ".", "-o", "other")
+    assert list(project.files("out")) == ["a.frag", "old.frag"]
+    assert list(project.files("other")) == ["a.frag"]
+
+
+@pytest.mark.parametrize(
+    ("path", "outputs"),
+    [
+        ("src", ["a.frag", "post/b.frag", "post/c.vert"]),
+        ("src/post/", ["b.frag", "c.vert"]),
+        ("src/post/b.frag", ["b.frag"]),
+        ("src/*.frag", ["a.frag"]),
+        ("src/**/*.frag", ["a.frag", "post/b.frag"]),
+    ],
+)
+def test_output_names(project, path, outputs):
+    project.write(
+        {"src/a.frag": fragment(), "src/post/b.frag": fragment(), "src/post/c.vert": VERTEX}
+    )
+    project.run("build", path)
+    assert list(project.files()) == outputs
+
+
+def test_wrong_path_has_a_close_match(sky):
+    assert "did you mean shaders/sky.frag?" in sky.run("build", "shaders/sky.farg", status=2).stderr
+
+
+def test_nothing_to_build(project):
+    assert "no shaders found" in project.run("build", status=2).stderr
+    assert project.state() == {}

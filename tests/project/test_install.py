@@ -1,0 +1,89 @@
+"""glslpack as it is installed: away from the checkout, with only its two dependencies."""
+
+import importlib.metadata
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import click
+import lark
+import pytest
+
+from support.needs import REPOSITORY, need_program
+
+PIP = [sys.executable, "-m", "pip"]
+OFFLINE = ["--no-index", "--no-deps", "--no-build-isolation", "--no-cache-dir", "--quiet"]
+HEAVY = {"moderngl", "numpy", "PIL", "glfw", "starlette", "uvicorn", "watchfiles"}
+
+
+def run(*command, status=0, **options):
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    assert done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    folder = tmp_path / "checkout"
+    ignore = shutil.ignore_patterns("__pycache__")
+    shutil.copytree(REPOSITORY / "glslpack", folder / "glslpack", ignore=ignore)
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+        shutil.copy(REPOSITORY / name, folder)
+    return folder
+
+
+def as_wheel(checkout):
+    run(*PIP, "wheel", *OFFLINE, "--wheel-dir", checkout.parent, checkout)
+    return next(checkout.parent.glob("*.whl"))
+
+
+def as_git_url(checkout):
+    git = [need_program("git"), "-C", checkout, "-c", "user.name=test", "-c", "user.email=test"]
+    env = {"GIT_CONFIG_GLOBAL": os.devnull}
+    for command in (["init"], ["add", "."], ["commit", "-m", "All"]):
+        run(*git, *command, env=env)
+    return f"git+{checkout.as_uri()}"
+
+
+@pytest.mark.parametrize("package", [as_wheel, as_git_url])
+def test_installed(sky, checkout, tmp_path, package):
+    site = tmp_path / "site"
+    run(*PIP, "install", *OFFLINE, "--target", site, package(checkout))
+    shutil.rmtree(checkout)
+    [installed] = importlib.metadata.distributions(path=[str(site)])
+    assert [each.split(">")[0] for each in installed.requires if ";" not in each] == [
+        "click",
+        "lark",
+    ]
+    assert (site / "glslpack/py.typed").exists()
+    for dependency in (click, lark):
+        (site / dependency.__name__).symlink_to(Path(dependency.__file__).parent)
+    # -S leaves out the packages of the environment that runs the tests.
+    glslpack = [sys.executable, "-S", site / "bin/glslpack"]
+    env = os.environ | {"PYTHONPATH": str(site)}
+    assert "preview" in run(*glslpack, "--help", env=env).stdout
+    flags = ["--minify", "--emit", "glsl,js,html,manifest"]
+    run(*glslpack, "build", *flags, env=env)
+    sky.run("build", *flags, "--check")
+    assert "pip install" in run(*glslpack, "build", "--watch", status=3, env=env).stderr
+
+
+def imported(*arguments):
+    report = run(sys.executable, "-X", "importtime", "-m", "glslpack", *arguments).stderr
+    return {line.split("|")[-1].strip() for line in report.splitlines() if "|" in line}
+
+
+@pytest.mark.parametrize("command", [["check"], ["build", "--emit", "glsl,js,html,manifest"]])
+def test_nothing_that_draws_or_serves_is_imported(sky, command):
+    modules = imported(*command, "--minify")
+    assert "lark" in modules
+    assert modules.isdisjoint(HEAVY)
+
+
+def test_build_in_which_nothing_changed_imports_no_parser(sky):
+    sky.run("build", "--emit", "glsl,js,manifest", "LEVEL=1")
+    modules = imported("build", "--emit", "glsl,js,manifest", "LEVEL=1")
+    assert "glslpack.project.cache" in modules
+    assert modules.isdisjoint({"lark", "glslpack.pipeline"})

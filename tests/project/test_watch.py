@@ -1,0 +1,95 @@
+import os
+import queue
+import shutil
+import signal
+import subprocess
+import threading
+import time
+
+import pytest
+
+from glslpack.project.build import build
+from glslpack.project.settings import Settings
+from support.project import fragment
+
+PATIENCE_SECONDS = 60
+
+
+class Watch:
+    def __init__(self, project, process):
+        self.project, self.process, self._lines = project, process, queue.Queue()
+        threading.Thread(target=lambda: [*map(self._lines.put, process.stderr)]).start()
+
+    def says(self, text):
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while text not in self._lines.get(timeout=max(0, deadline - time.monotonic())):
+            pass
+
+    def save(self, name, text):
+        """As editors do: to another name first."""
+        self.project.write({f"{name}.tmp~": text})
+        os.replace(f"{name}.tmp~", name)
+
+
+@pytest.fixture
+def watch(sky):
+    with sky.start("build", "--watch", stderr=subprocess.PIPE, text=True) as process:
+        try:
+            watch = Watch(sky, process)
+            watch.says("Watching for changes")
+            yield watch
+        finally:
+            process.kill()
+
+
+def test_edits_errors_and_ctrl_c(sky, watch):
+    for level in ("0.5", "0.75"):
+        watch.save("shaders/level.glsl", f"const float LEVEL = {level};\n")
+        watch.says("s: wrote dist/sky.frag\n")
+        assert level in sky.read("dist/sky.frag")
+    watch.save("shaders/level.glsl", "const float LEVEL = oops;\n")
+    watch.says("shaders/level.glsl:1:21: error")
+    assert "0.75" in sky.read("dist/sky.frag")
+    sky.write({"shaders/level.glsl": "const float LEVEL = 1.0;\n"})
+    watch.says("wrote dist/sky.frag")
+    watch.process.send_signal(signal.SIGINT)
+    assert watch.process.wait(PATIENCE_SECONDS) == 0
+
+
+def test_new_missing_and_deleted_files(sky, watch):
+    watch.save("shaders/new/a.frag", fragment('#include "lib/deep/x.glsl"', "X"))
+    watch.says('cannot find "lib/deep/x.glsl"')
+    watch.save("lib/deep/x.glsl", "const float X = 0.5;\n")
+    watch.says("wrote dist/new/a.frag")
+    watch.save("shaders/new/lib/deep/x.glsl", "const float X = 0.125;\n")
+    watch.says("wrote dist/new/a.frag")
+    assert "0.125" in sky.read("dist/new/a.frag")
+    shutil.rmtree("shaders/new")
+    watch.says("removed dist/new/a.frag")
+
+
+def test_sources_that_go_and_come_back(sky, watch):
+    shutil.rmtree("shaders")
+    watch.says("Build failed")
+    watch.save("shaders/back.frag", fragment())
+    watch.says("wrote dist/back.frag")
+    assert list(sky.files()) == ["back.frag"]
+
+
+def test_config_is_followed(sky, watch):
+    watch.save("glslpack.toml", "outptu = 1")
+    watch.says("did you mean output?")
+    sky.write({"more/b.frag": fragment()})
+    watch.save("glslpack.toml", 'entries = ["more"]\noutput = "out"')
+    watch.says("wrote out/b.frag")
+    watch.save("more/c.frag", fragment())
+    watch.says("wrote out/c.frag")
+
+
+def test_only_what_a_change_reaches_is_rebuilt_even_after_an_error(sky, compiled):
+    settings, memory = Settings(cache=False), {}
+    build(settings, memory=memory)
+    compiled()
+    for value, ok in (("oops", False), ("1.0", True)):
+        sky.write({"shaders/level.glsl": f"const float LEVEL = {value};\n"})
+        assert (build(settings, memory=memory).ok, compiled()) == (ok, ["shaders/sky.frag"])
