@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from glslpack.cli.report import show_diagnostics
-from glslpack.diagnostics import GlslpackError, exit_status
+from glslpack.diagnostics import GlslpackError, close_match, exit_status
 from glslpack.version import VERSION
 
 _COMMANDS = (
@@ -31,6 +31,14 @@ class _Commands(click.Group):
             return None
         command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        is_unknown = args[0] not in _COMMANDS and not ctx.resilient_parsing
+        if is_unknown and (near := close_match(args[0], _COMMANDS)):
+            ctx.fail(f"No such command {args[0]!r}. Did you mean {near}?")
+        return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -1,6 +1,8 @@
 """Finds the entries among the files that the user named."""
 
+import contextlib
 import os
+import posixpath
 from typing import NamedTuple
 
 from glslpack.diagnostics import GlslpackError, close_match, failure
@@ -19,7 +21,7 @@ class Entry(NamedTuple):
 
 
 def find_entries(settings: Settings, survey: Survey, *, follow_chunks: bool = False) -> list[Entry]:
-    """With `follow_chunks`, a chunk that is named stands for the entries that include it."""
+    """With `follow_chunks`, a file that is named stands for all that a change in it can break."""
     scanned: list[Entry] = []
     named: list[Entry] = []
     for path in settings.inputs:
@@ -38,7 +40,7 @@ def find_entries(settings: Settings, survey: Survey, *, follow_chunks: bool = Fa
         help = "an entry is a .frag or .vert file, or a .glsl file with a main function"
         raise failure("usage", f"no shaders found in {', '.join(settings.inputs)}", help)
     if follow_chunks:
-        named = _follow_chunks(named, settings, survey)
+        named = _with_other_stages(_follow_chunks(named, settings, survey), survey)
     return list({each.path: each for each in [*named, *entries]}.values())
 
 
@@ -95,6 +97,20 @@ def _follow_chunks(named: list[Entry], settings: Settings, survey: Survey) -> li
         is_unreadable = not survey.code(file.path) and os.path.getsize(file.path) > 0
         entries += users or ([file] if stands_alone or is_unreadable else [])
     return entries
+
+
+def _with_other_stages(named: list[Entry], survey: Survey) -> list[Entry]:
+    """Adds the `a.vert` beside each `a.frag`, and so on, so that the two are linked."""
+    stems = {split_stage(each.name)[0] for each in named}
+    beside = []
+    for folder in dict.fromkeys(map(os.path.dirname, (each.name for each in named))):
+        with contextlib.suppress(OSError):
+            for file in sorted(os.listdir(folder or ".")):
+                stem, stage = split_stage(name := posixpath.join(folder, file))
+                if stage and stem in stems and survey.has_main(path := os.path.realpath(name)):
+                    beside.append(Entry(name, path, file))
+    known = {each.path for each in named}
+    return named + [each for each in beside if each.path not in known]
 
 
 def _no_such_path(path: str) -> GlslpackError:

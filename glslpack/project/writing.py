@@ -59,7 +59,7 @@ def write_all(files: Mapping[str, bytes], locked_folder: str) -> None:
 
 def _cannot_write(path: str, error: OSError) -> GlslpackError:
     message = f"cannot write {display_path(path)}: {error.strerror}"
-    return failure("cannot-write", message, "choose another folder with -o")
+    return failure("cannot-write", message, "check its permissions, or choose another path")
 
 
 @contextlib.contextmanager

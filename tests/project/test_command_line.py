@@ -60,6 +60,10 @@ def test_verify_fails_the_build_even_if_an_unverified_one_is_cached(sky, monkeyp
     assert not (sky.root / "dist").exists()
 
 
+def test_misspelt_command(project):
+    assert "Did you mean build?" in project.run("biuld", status=2).stderr
+
+
 def test_without_a_validator(sky):
     nothing = {"PATH": str(sky.root)}
     assert "not validated" in sky.run("build", env=nothing).stderr

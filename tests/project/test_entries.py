@@ -69,6 +69,13 @@ def test_output_names(project, path, outputs):
     assert list(project.files()) == outputs
 
 
+@pytest.mark.parametrize("named", ["s/a.frag", "s/a.vert", "s/in.glsl"])
+def test_check_of_one_file_links_the_pair_that_it_is_part_of(project, named):
+    project.write({"s/a.frag": fragment('#include "in.glsl"', "at.x"), "s/in.glsl": "in vec2 at;"})
+    project.write({"s/a.vert": VERTEX, "s/b.vert": "void main() { broken }"})
+    assert [each["entry"] for each in project.diagnostics("check", named)] == ["s/a.frag"]
+
+
 def test_wrong_path_has_a_close_match(sky):
     assert "did you mean shaders/sky.frag?" in sky.run("build", "shaders/sky.farg", status=2).stderr
 

@@ -35,6 +35,7 @@ def test_failed_build_changes_nothing_and_reports_every_entry(sky):
         ["other/level.glsl", "-o", "shaders"],
         ["shaders", "-o", "other"],
         ["--depfile", "shaders/level.glsl"],
+        ["--depfile", "dist/sky.frag.js", "--emit", "js"],
     ],
 )
 def test_sources_are_never_overwritten(sky, arguments):
