@@ -133,5 +133,5 @@ def close_match(word: str, choices: Iterable[str]) -> str | None:
     import difflib
 
     by_folded = {choice.casefold(): choice for choice in sorted(choices)}
-    matches = difflib.get_close_matches(word.casefold(), by_folded, n=1, cutoff=0.7)
+    matches = difflib.get_close_matches(word.casefold(), by_folded, n=1, cutoff=0.66)
     return by_folded[matches[0]] if matches else None

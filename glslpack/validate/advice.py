@@ -85,6 +85,8 @@ def _unknown_type(diagnostic: Diagnostic, bundle: Bundle, finder: Finder) -> Dia
             length=len(name),
             help=help,
         )
+    if "end of file" in diagnostic.message:
+        return replace(diagnostic, help="a '}' or a ';' is missing above")
     if "expecting" in diagnostic.message and "';'" in diagnostic.message:
         return replace(diagnostic, help="a ';' may be missing here or on the line before")
     return diagnostic

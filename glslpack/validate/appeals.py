@@ -4,21 +4,22 @@ import re
 
 from glslpack.diagnostics import Diagnostic
 from glslpack.validate.extensions import uses_unknown_words, webgl_has
-from glslpack.validate.glslang import Message
+from glslpack.validate.glslang import CUT_SHORT, Message
+from glslpack.validate.rules.indexing import array_type_faults
 from glslpack.validate.rules.initialisers import initialiser_faults
 from glslpack.validate.rules.local import Check, report
 from glslpack.validate.rules.subject import Subject
 from glslpack.validate.rules.switches import empty_last_case
 
 _NEVER_A_FAULT = re.compile(
-    r"#pragma:"
+    r"#pragma:|floating-point suffix:"
     r"|#(define|undef): names containing consecutive underscores(?!.* __(LINE|FILE|VERSION)__$)"
     r"|\w+: overloaded functions must have the same parameter precision"
     r"|invariant: cannot change qualification after use"
 )
 _PASTING = re.compile(r"token pasting|stringify")
 _BAD_TOKEN = re.compile(
-    r"literal (digit )?too (big|large)|bad digit|floating-point suffix|unsigned literal"
+    r"literal (digit )?too (big|large)|bad digit"
     r"|End of line in string"
 )
 # glslang complains of every real fault of these kinds, and of more. Its complaint is the cue to
@@ -30,6 +31,7 @@ _RETRIED: list[tuple[str, Check]] = [
         initialiser_faults,
     ),
     ("last case/default label not followed", empty_last_case),
+    ("arrayed type", array_type_faults),
 ]
 
 
@@ -55,8 +57,10 @@ def appeal(message: Message, subject: Subject) -> list[Diagnostic] | None:
 
 def _is_allowed(said: str, line: int, code: str, subject: Subject) -> bool:
     profile = subject.profile
-    if _NEVER_A_FAULT.match(said) or uses_unknown_words(code, profile):
+    if _NEVER_A_FAULT.match(said):
         return True
+    if uses_unknown_words(code, profile):
+        return "syntax error" not in said and CUT_SHORT not in said
     if extension := re.match(r"#extension: extension (?:not|is only partially) \w+: (\w+)", said):
         return webgl_has(extension[1], profile.target, profile.version)
     if said.startswith("variable indexing fragment shader output"):
@@ -72,8 +76,6 @@ def _is_allowed(said: str, line: int, code: str, subject: Subject) -> bool:
 
 def _has_bad_token(subject: Subject) -> bool:
     bad = r"0[xX](?:\b|0*[1-9a-fA-F][0-9a-fA-F]{8})|(?:\d{10,}+|0[0-7]*+[89]\d*+)(?![.eE])"
-    if subject.profile.is_webgl_100:
-        bad += r"|(?!0[xX])[\d.]+(?:[eE][-+]?\d+)?[fFuU]|0[xX]\w+[uU]"
     texts = [item.declaration.text for item in subject.program.items]
     directives = (each for each, _ in subject.program.directives)
     texts += [each.argument for each in directives if each.name not in ("define", "pragma")]

@@ -12,6 +12,7 @@ from glslpack.link.bundle import Bundle, generated
 from glslpack.syntax.outline import CONDITIONALS, Directive, Piece
 from glslpack.syntax.tokens import NAME, join_continued_lines
 from glslpack.validate.extensions import requested_extensions, webgl_has
+from glslpack.validate.overloads import mask_overloads
 from glslpack.validate.rules.names import shadowed_builtins
 from glslpack.validate.rules.subject import Subject
 from glslpack.validate.targets import Profile
@@ -32,7 +33,7 @@ _ONLY_IN_WEBGL_1 = frozenset(
     "texture2DProjGradEXT textureCubeGradEXT".split()
 )
 _NOT_IN_WEBGL_1 = _NEVER_IN_WEBGL | {"active", "case", "common", "filter", "partition"}
-_NOT_IN_WEBGL_2_ES_100 = _NOT_IN_WEBGL_1 | _ONLY_IN_WEBGL_1 | {"dFdx", "dFdy", "fwidth"}
+_NOT_IN_PLAIN_ES_100 = _NOT_IN_WEBGL_1 | _ONLY_IN_WEBGL_1 | {"dFdx", "dFdy", "fwidth"}
 _NOT_IN_ES_300 = _NEVER_IN_WEBGL.union(
     _ONLY_IN_WEBGL_1,
     (f"dmat{columns}{rows}" for columns in "234" for rows in ("", "x2", "x3", "x4")),
@@ -80,13 +81,16 @@ def text_to_validate(bundle: Bundle, target: str, *, follow_line_directives: boo
                 text = re.sub(rf"\b{name}\b(?!\s*\()", MASK + name, text)
         texts.append(text)
     text = "".join(texts)
+    if profile.is_webgl_300:
+        return mask_overloads(text, bundle.program, MASK)
     return join_continued_lines(text) if profile.is_webgl_100 else text
 
 
 def _foreign_words(profile: Profile) -> frozenset[str]:
     if profile.is_webgl_300:
         return _NOT_IN_ES_300
-    return _NOT_IN_WEBGL_1 if profile.target == "webgl1" else _NOT_IN_WEBGL_2_ES_100
+    is_extended = profile.target == "webgl1" and profile.extensions
+    return _NOT_IN_WEBGL_1 if is_extended else _NOT_IN_PLAIN_ES_100
 
 
 def _masked(piece: Piece, subject: Subject, foreign: frozenset[str]) -> str:

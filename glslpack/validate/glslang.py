@@ -15,7 +15,9 @@ from glslpack.diagnostics import failure
 TIMEOUT_SECONDS = 30
 
 _MESSAGE = re.compile(r"(ERROR|WARNING): (?:\S*?:(-?\d+): )?(?:'(.*?)' : +)?(.*)")
-_NOISE = re.compile(r"\d+ compilation errors|compilation terminated")
+_NOISE = re.compile(r"\d+ compilation errors")
+CUT_SHORT = "compilation terminated"
+"""What glslang says in place of a syntax error at the end of a shader that had other errors."""
 
 
 class Message(NamedTuple):

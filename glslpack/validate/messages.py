@@ -6,7 +6,10 @@ from collections.abc import Iterable
 from glslpack.diagnostics import Diagnostic
 from glslpack.link.bundle import Bundle
 from glslpack.syntax.builtins import version_has_function
-from glslpack.validate.glslang import Message
+from glslpack.syntax.scopes import precision_family
+from glslpack.syntax.tokens import TOKEN, blank_comments
+from glslpack.syntax.types import builtin_type
+from glslpack.validate.glslang import CUT_SHORT, Message
 
 # (pattern of glslang's text, code, wording); the wording may use the token and the groups.
 _TRANSLATIONS = [
@@ -20,6 +23,14 @@ _TRANSLATIONS = [
         "type-mismatch",
         "'{token}' cannot combine {0} and {1}",
     ),
+    (
+        r"undefined macro in expression not allowed in es profile (\w+)",
+        "preprocessor",
+        "'{0}' is not defined, and GLSL ES does not take that for 0",
+    ),
+    (r"extension not supported: (\w+)", "preprocessor", "the target has no extension '{0}'"),
+    (r"^not supported for this version", "compiler", "'{token}' is not part of this GLSL version"),
+    (CUT_SHORT, "syntax", "syntax error, unexpected end of file"),
     (r"syntax error(.*)", "syntax", "syntax error{0}"),
     (r"Reserved word", "reserved-word", "'{token}' is a reserved word in this GLSL version"),
     (r"requires declaration of default precision", "no-precision", "'{token}' has no precision"),
@@ -29,6 +40,7 @@ _GLSLANG_TYPE = re.compile(
     r"|\(read only\)|layout\([^)]*\)) )*(?:(\d+)-element array of )?(?:\w+p )?"
     r"(?:(\d)-component vector of |(\d)X(\d) matrix of )?(float|int|uint|bool|double|\w+)\b.*"
 )
+_ASSIGNMENT = re.compile(r"([-+*/%&|^]|<<|>>)?=")
 _PUNCTUATION = {
     "SEMICOLON": "';'", "COMMA": "','", "COLON": "':'", "EQUAL": "'='", "DOT": "'.'",
     "LEFT_PAREN": "'('", "RIGHT_PAREN": "')'", "LEFT_BRACE": "'{'", "RIGHT_BRACE": "'}'",
@@ -52,19 +64,40 @@ def translate(messages: Iterable[Message], bundle: Bundle) -> list[Diagnostic]:
 
 def _translate(message: Message, bundle: Bundle) -> Diagnostic:
     token, line = message.token, message.line or 1
+    if token == "sampler/image":
+        # These two have a default precision.
+        types = (t for t in _tokens_on(line, bundle) if t not in ("sampler2D", "samplerCube"))
+        token = next((t for t in types if builtin_type(t) and re.search("sampler|image", t)), token)
     code = "preprocessor" if token.startswith(("#", "preprocessor")) else "compiler"
     text = f"'{token}': {message.text}" if token else message.text
-    if not message.is_error:
-        return bundle.diagnostic(line, "compiler-warning", text, token=token, severity="warning")
     for pattern, known_code, wording in _TRANSLATIONS:
         if match := re.search(pattern, message.text):
             plain = _plain_type if known_code == "type-mismatch" else _plain_tokens
-            token = match[1] if token == "#define" else token
+            token = match[1] if code == "preprocessor" and match.groups() else token
             code, text = known_code, wording.format(*map(plain, match.groups()), token=token)
             break
+    if not message.is_error:
+        return bundle.diagnostic(line, "compiler-warning", text, token=token, severity="warning")
     if code == "no-overload" and _is_unknown_function(token, line, bundle):
         code, text = "undeclared", f"'{token}' is not declared"
-    return bundle.diagnostic(line, code, text, token="=" if token == "assign" else token)
+    return bundle.diagnostic(line, code, text, token=_token_to_mark(token, code, line, bundle))
+
+
+def _tokens_on(line: int, bundle: Bundle) -> list[str]:
+    inclusion, number = bundle.origin(line)
+    return TOKEN.findall(blank_comments("".join(inclusion.source.lines[number - 1 : number])))
+
+
+def _token_to_mark(token: str, code: str, line: int, bundle: Bundle) -> str:
+    """glslang gives no column, so a token is marked only if the line leaves no doubt."""
+    tokens = _tokens_on(line, bundle)
+    if code == "no-precision":
+        return next((each for each in tokens if precision_family(builtin_type(each)) == token), "")
+    if token in ("assign", "="):
+        candidates = [each for each in tokens if _ASSIGNMENT.fullmatch(each)]
+        return candidates[0] if len(candidates) == 1 else ""
+    is_ambiguous = code in ("type-mismatch", "no-overload") and tokens.count(token) > 1
+    return "" if is_ambiguous else token
 
 
 def _is_unknown_function(name: str, line: int, bundle: Bundle) -> bool:

@@ -65,15 +65,13 @@ def _into_100(word: str, code: str, diagnostic: Diagnostic, profile: Profile) ->
         return f"add '#extension {extension} : enable', and enable it in the page"
     if word == "texture":
         return f"write 'texture2D' or 'textureCube'; 'texture' {_NEEDS_300}"
-    if word == "floating-point suffix":
-        return f"drop the 'f'; the suffix {_NEEDS_300}"
     if diagnostic.code in ("undeclared", "no-overload"):
         is_new = version_has_function(ES_300, word) and not version_has_function(ES_100, word)
         return f"'{word}' {_NEEDS_300}" if is_new else None
     if diagnostic.code in ("syntax", "reserved-word", "compiler"):
         if newer := _WORDS_OF_300.search(code):
             return f"'{newer[1] or newer[2]}' {_NEEDS_300}"
-        if re.match(r"%|bit|.*(shift|array)", word) and "not supported" in diagnostic.message:
+        if re.match(r"%|bit|.*(shift|array)", word) and "GLSL version" in diagnostic.message:
             return f"that {_NEEDS_300}"
     return None
 
@@ -82,11 +80,13 @@ def _any_version(word: str, code: str, diagnostic: Diagnostic) -> str | None:
     message = diagnostic.message
     if diagnostic.code == "no-precision":
         return f"add 'precision highp {word};' above the first declaration"
+    if macro := re.match(r"'(\w+)' is not defined, and", message):
+        return f"write 'defined({macro[1]}) && ...', or give it a value: -D {macro[1]}=0"
     if diagnostic.code == "reserved-word":
         return "if it is meant as a name, choose another"
     if word == "%" and _FLOAT_TYPE.search(message):
         return "'%' takes integers; for floats write mod(a, b)"
-    numbers = _WHOLE_NUMBER.findall(code)
+    numbers = _WHOLE_NUMBER.findall(code, diagnostic.column or 0) or _WHOLE_NUMBER.findall(code)
     example = f"write {numbers[0]}.0 for {numbers[0]}" if len(numbers) == 1 else "write 1.0 for 1"
     if _INTEGER_TYPE.search(message) and _FLOAT_TYPE.search(message):
         return f"an int does not turn into a float by itself: {example}, or convert with float()"

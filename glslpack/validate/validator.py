@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from glslpack.diagnostics import Diagnostic, has_errors
+from glslpack.diagnostics import Diagnostic
 from glslpack.link.finder import Finder
 from glslpack.validate import glslang
 from glslpack.validate.advice import advise
@@ -56,11 +56,17 @@ def _combine(
             standing.append(message)
         else:
             own = [*own, *verdict]
+    if any(each.is_error and each.text != glslang.CUT_SHORT for each in standing):
+        standing = [each for each in standing if each.text != glslang.CUT_SHORT]
     own, from_glslang = list(dict.fromkeys(own)), translate(standing, subject.bundle)
     if any(each.code in ("syntax", "preprocessor") for each in from_glslang):
         # In code that does not parse, most of the rules' findings are guesses.
-        own = [each for each in own if each.code in ("wrong-version", "reserved-word")]
+        own = [
+            each for each in own if each.code in ("wrong-version", "reserved-word", "number-suffix")
+        ]
     # Where both find fault with a line, the rule has the better message.
     covered = {(each.file, each.line) for each in own if each.is_error and each.column}
     rest = [each for each in from_glslang if (each.file, each.line) not in covered]
-    return rest + own if has_errors(rest) else own + rest
+    found = rest + own
+    files = list(dict.fromkeys(each.file for each in found))
+    return sorted(found, key=lambda each: (files.index(each.file), each.line, each.column or 0))

@@ -1,4 +1,4 @@
-"""What may stand between square brackets in WebGL's ES 1.00."""
+"""Square brackets in WebGL's ES 1.00: where they may stand, and what may stand in them."""
 
 import re
 from collections.abc import Iterator
@@ -67,3 +67,20 @@ def draw_buffer_index(node: tree.Node, profile: Profile) -> Iterator[Finding]:
         if access.base == tree.Name("gl_FragData") and index is not None and index >= count:
             message = f"gl_FragData[{index}] does not exist here"
             yield Finding(access.offset, "fragment-output", message, help)
+
+
+def array_type_faults(node: tree.Node, profile: Profile) -> Iterator[Finding]:
+    """Chromium takes `float[2] a` for a parameter or a struct's member, and nowhere else."""
+    types = tree.find(node, tree.TypeName)
+    rows = [row for each in types for row in each.members or ()]
+    rows += node.parameters if isinstance(node, tree.Function) else []
+    tolerated = {row.type.offset for row in rows}
+    for each in tree.walk(node):
+        if (
+            isinstance(each, tree.TypeName | tree.Call)
+            and each.sizes
+            and each.offset not in tolerated
+        ):
+            message = f"ES 1.00 has no array types such as '{each.name}[...]'"
+            help = "put the size after the variable's name, or use '#version 300 es'"
+            yield Finding(each.offset, "array-type", message, help)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from glslpack.syntax import tree
-from glslpack.syntax.builtins import DERIVATIVES
+from glslpack.syntax.builtins import DERIVATIVES, is_builtin_function
 from glslpack.syntax.constants import is_constant
 from glslpack.syntax.scopes import types_match
 from glslpack.validate.rules.local import Finding, local_rule, mentions
@@ -21,6 +21,8 @@ def initialiser_faults(node: tree.Node, profile: Profile) -> Iterator[Finding]:
         else:
             kind, help = "global", f"declare '{each.name}' without a value, and set it in main()"
             culprit = _culprit(value, _tolerated(value, profile), refuses_comma=False)
+        if _is_undeclared(culprit):
+            continue  # glslang says so.
         if culprit:
             named = f"'{culprit.name}'" if isinstance(culprit, tree.Name | tree.Call) else "this"
             message = f"the {kind} '{each.name}' needs a constant value, and {named} is not one"
@@ -29,6 +31,12 @@ def initialiser_faults(node: tree.Node, profile: Profile) -> Iterator[Finding]:
             # glslang compares the types only of what it takes for constant.
             message = f"cannot convert {value.type} to {symbol.type}"
             yield Finding(each.offset, "type-mismatch", message, f"convert it with {symbol.type}()")
+
+
+def _is_undeclared(node: tree.Node | None) -> bool:
+    if isinstance(node, tree.Call):
+        return not node.targets and not is_builtin_function(node.name)
+    return isinstance(node, tree.Name) and not node.symbol and not node.name.startswith("gl_")
 
 
 def _tolerated(value: tree.Expression, profile: Profile) -> frozenset[tree.Symbol]:

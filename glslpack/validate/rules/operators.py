@@ -1,4 +1,4 @@
-"""The operands that WebGL refuses for `?:` and for the comma operator."""
+"""The operands that WebGL refuses for `?:`, the comma operator and unary `+`."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -16,6 +16,7 @@ _STATEMENT_PARENTHESIS = re.compile(
 )
 _ARGUMENTS_OR_PLAIN_GROUP = re.compile(r"\((?:(?<=[\w\]]\()[^()]*+|[^(),]*+)\)")
 _USUAL_NESTING = 16
+_PLUS_BEFORE_NAME = re.compile(r"[;{}=(,?:]\s*\+[\s(]*[A-Za-z_]")
 _DECLARATION = re.compile(rf"\s*+(?!{_STATEMENT_WORD})\w++\s*+(?:\[[^]]*\]\s*)?[A-Za-z_]")
 _AGGREGATE = re.compile(r"struct\b|gl_DepthRange|\[|\buniform\s+\w+\s*\{")
 
@@ -75,3 +76,13 @@ def _refused_by_comma(operand: tree.Expression) -> str | None:
     if operand.type and operand.type.holds_array:
         return "an array, or a struct that holds one"
     return "void" if operand.type == VOID else None
+
+
+@local_rule(lambda profile: profile.is_webgl, lambda each: _PLUS_BEFORE_NAME.search(each.text))
+def stray_plus(node: tree.Node, profile: Profile) -> Iterator[Finding]:
+    """glslang reads past a unary plus, whatever follows it."""
+    assigned = {each.target.offset for each in tree.find(node, tree.Assign)}
+    for plus in (each for each in tree.find(node, tree.Unary) if each.operator == "+"):
+        is_number = not plus.type or (plus.type.is_basic and plus.type.scalar != "bool")
+        if plus.offset in assigned or not is_number:
+            yield Finding(plus.offset, "stray-plus", "'+' cannot stand here", "remove it")

@@ -147,12 +147,18 @@ def _is_large(node: tree.Node) -> bool:
     _may_have_narrow_floats,
 )
 def sine_hash(node: tree.Node, profile: Profile) -> Iterator[Finding]:
+    declared = tree.find(node, tree.Declarator)
+    large = {each.symbol for each in declared if each.value and _is_large(each.value)}
+
+    def is_large(factor: tree.Node) -> bool:
+        return factor.symbol in large if isinstance(factor, tree.Name) else _is_large(factor)
+
     fractions = (call for call in tree.find(node, tree.Call) if call.name == "fract")
     for call in fractions:
         for product in tree.find(call, tree.Binary):
             factors = _factors(product)
             waves = [f for f in factors if isinstance(f, tree.Call) and f.name in ("sin", "cos")]
-            if waves and any(map(_is_large, factors)) and _precision(product, profile) in _NARROW:
+            if waves and any(map(is_large, factors)) and _precision(product, profile) in _NARROW:
                 yield Finding(
                     call.offset,
                     "mediump-float-hash",

@@ -20,7 +20,9 @@ class _Misuse(NamedTuple):
     help: str
 
 
-_WORDS = frozenset({"flat", "smooth", "centroid", "invariant", "layout", "in", "out", "inout"})
+_WORDS = frozenset(
+    "flat smooth centroid invariant layout uniform varying attribute const in out inout".split()
+)
 _MISUSES = (
     _Misuse(
         r"\A\s*(flat|smooth|centroid)\b(?![^;]*\b(?:in|out)\b)\s+\w+\s+\w",
@@ -36,6 +38,11 @@ _MISUSES = (
         r"\b(?:in|out|inout)\s+(in|out|inout)\b",
         "a declaration takes only one of 'in', 'out' and 'inout'",
         "for both directions, write 'inout'",
+    ),
+    _Misuse(
+        r"\A\s*(uniform|varying|attribute|in|out|const)\s*;",
+        "this declares nothing",
+        "add a type and a name, or remove it",
     ),
     _Misuse(
         r"\b(invariant)\s+\w+\s*,",

@@ -1,0 +1,79 @@
+"""Compares glslpack's verdicts with Chromium's, on LYGIA, gl-transitions and the rule cases.
+
+Run `python benchmarks/browser_agreement.py` after `./setup.sh --tests`.
+"""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+
+from support.browser import Browser
+from support.needs import NODE_MODULES
+from support.rule_cases import SETTINGS, compile_sources, read_cases, read_differences, shader
+
+HEADS = {
+    100: "precision highp float;\n",
+    300: "#version 300 es\nprecision highp float;\nout vec4 fragColor;\n",
+}
+OUTPUTS = {100: "gl_FragColor", 300: "fragColor"}
+
+
+def lygia(setting):
+    version = setting.version
+    for path in sorted((NODE_MODULES / "lygia").rglob("*.glsl")):
+        name = path.relative_to(NODE_MODULES).as_posix()
+        main = f"void main() {{ {OUTPUTS[version]} = vec4(1.0); }}\n"
+        yield name, f'{HEADS[version]}#include "{name}"\n{main}'
+
+
+def gl_transitions(setting):
+    version = setting.version
+    lookup, varying = ("texture2D", "varying") if version == 100 else ("texture", "in")
+    above = (
+        f"{HEADS[version]}{varying} vec2 _uv;\n"
+        "uniform float progress, ratio;\nuniform sampler2D from, to;\n"
+        f"vec4 getFromColor(vec2 uv) {{ return {lookup}(from, uv); }}\n"
+        f"vec4 getToColor(vec2 uv) {{ return {lookup}(to, uv); }}\n"
+    )
+    below = f"\nvoid main() {{ {OUTPUTS[version]} = transition(_uv); }}\n"
+    listing = NODE_MODULES / "gl-transitions" / "gl-transitions.json"
+    for each in json.loads(listing.read_text("utf-8")):
+        yield each["name"], above + each["glsl"] + below
+
+
+def rule_cases(setting):
+    for case in [*read_cases(), *read_differences()]:
+        yield case, shader(case, setting.version, setting.stage)
+
+
+def compare(browser, cases, setting):
+    """How many shaders there are, Chromium accepts, and glslpack wrongly refuses and accepts."""
+    names, sources = zip(*cases, strict=True)
+    shaders = compile_sources(sources, setting)
+    texts = [each.bundle.text or source for each, source in zip(shaders, sources, strict=True)]
+    logs = browser.compile_errors(texts, setting.stage, setting.api)
+    rows = list(zip(names, shaders, logs, strict=True))
+    wrong = [name for name, each, log in rows if not each.ok and not log]
+    missed = [name for name, each, log in rows if each.ok and log]
+    for name in wrong + missed:
+        print(f"{setting} differs: {name}", file=sys.stderr)
+    return len(rows), logs.count(None), len(wrong), len(missed)
+
+
+def main():
+    os.chdir(NODE_MODULES.parent)
+    print("| Shaders | Target | ES | Count | Chromium accepts | Wrong errors | Missed errors |")
+    print("|---|---|---|--:|--:|--:|--:|")
+    sets = {"LYGIA": lygia, "gl-transitions": gl_transitions, "Rule cases": rule_cases}
+    with Browser() as browser:
+        for title, cases in sets.items():
+            for setting in (each for each in SETTINGS if each.stage == "frag"):
+                counts = " | ".join(f"{n:,}" for n in compare(browser, cases(setting), setting))
+                print(f"| {title} | {setting.target} | {setting.version / 100:.2f} | {counts} |")
+
+
+if __name__ == "__main__":
+    main()

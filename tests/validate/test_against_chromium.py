@@ -1,0 +1,88 @@
+"""glslpack and a real browser must give the same verdict, in both directions."""
+
+import pytest
+
+from support.needs import REPOSITORY
+from support.rule_cases import (
+    SETTINGS,
+    compile_sources,
+    compile_texts,
+    pair,
+    read_cases,
+    read_pairs,
+    shader,
+)
+
+
+def disagreements(cases, verdicts, logs):
+    assert any(logs) and not all(logs)
+    return {
+        case: log or "Chromium accepts it"
+        for case, is_ok, log in zip(cases, verdicts, logs, strict=True)
+        if is_ok == bool(log)
+    }
+
+
+def compare(browser, cases, setting):
+    sources = [shader(case, setting.version, setting.stage) for case in cases]
+    verdicts = [each.ok for each in compile_sources(sources, setting)]
+    logs = browser.compile_errors(sources, setting.stage, setting.api)
+    return disagreements([case[:200] for case in cases], verdicts, logs)
+
+
+@pytest.mark.parametrize("setting", SETTINGS, ids=str)
+def test_rule_cases(project, browser, setting):
+    assert compare(browser, read_cases(), setting) == {}
+
+
+@pytest.mark.parametrize("setting", SETTINGS[:3:2], ids=str)
+def test_numbers_inside_an_include_guard(project, browser, setting):
+    numbers = "1. 1.f 1f 1e2F 1.lf 1.hf 1u 1l 1ul 1s 0x1f 0x1l 99999999999".split()
+    cases = [f"¶#ifndef GUARD¶x = float({number});¶#endif" for number in numbers]
+    assert compare(browser, cases, setting) == {}
+
+
+def chain(length):
+    calls = "".join(f"void f{i + 1}() {{ f{i}(); }}" for i in range(length))
+    return f"void f0() {{}} {calls} @ f{length}();"
+
+
+@pytest.mark.parametrize("setting", SETTINGS[::2], ids=str)
+def test_each_limit_at_its_edge(project, browser, setting):
+    edges = [
+        (253, lambda n: "x = " + "+".join("u" * n) + ";"),
+        (400, lambda n: "x = " + "+".join("u" * n) + ";"),
+        (252, lambda n: "x = " + "sin(" * n + "u" + ")" * n + ";"),
+        (252, lambda n: "{" * n + "x = u;" + "}" * n),
+        (126, lambda n: "if (n == 0) x = u; else " * n + "x = 1.;"),
+        (255, lambda n: "void f(" + ",".join(f"float a{i}" for i in range(n)) + ") {} @"),
+        (254, chain),
+        (256, lambda n: f"float {'a' * n};"),
+        (1024, lambda n: f"float {'a' * n};"),
+        (256, lambda n: f"#define {'a' * n}¶ @"),
+        (1820, lambda n: f"mat3 a[{n}];"),
+    ]
+    cases = [make(limit + extra) for limit, make in edges for extra in (0, 1)]
+    assert compare(browser, cases, setting) == {}
+
+
+@pytest.mark.parametrize("setting", SETTINGS[::2], ids=str)
+def test_pairs(project, browser, setting):
+    cases = read_pairs()
+    pairs = [pair(case, setting.version) for case in cases]
+    named = [
+        (f"pair{index}.{stage}", text)
+        for index, texts in enumerate(pairs)
+        for stage, text in zip(("vert", "frag"), texts, strict=True)
+    ]
+    shaders = compile_texts(named, setting.target)
+    verdicts = [a.ok and b.ok for a, b in zip(shaders[::2], shaders[1::2], strict=True)]
+    assert disagreements(cases, verdicts, browser.link_errors(pairs, setting.api)) == {}
+
+
+@pytest.mark.parametrize("flags", [[], ["--minify"]], ids=["plain", "minified"])
+def test_the_bundles_of_shaders_compile_and_get_no_warning(project, browser, flags):
+    shaders = REPOSITORY / "shaders"
+    assert project.diagnostics("build", shaders, "-o", "out", "--strict", *flags, status=0) == []
+    bundles = [path.read_text("utf-8") for path in (project.root / "out").glob("*.frag")]
+    assert browser.compile_errors(bundles) == [None] * len(list(shaders.glob("*.frag")))

@@ -1,0 +1,101 @@
+"""What CI systems and terminals are given."""
+
+import json
+import os
+import pty
+import subprocess
+import sys
+from urllib.parse import unquote
+
+import pytest
+
+from support.needs import REPOSITORY, need_program
+from support.project import fragment
+
+AWKWARD = "a, b: 100% 雲.glsl"
+
+
+@pytest.fixture
+def faulty(project, monkeypatch):
+    monkeypatch.delenv("GITHUB_WORKSPACE", raising=False)
+    chunk = "\nfloat f(float a) { return a % 2.0; }\n"
+    project.write({f"s/{AWKWARD}": chunk, "s/a.frag": fragment(f'#include "{AWKWARD}"')})
+
+
+def test_github_annotates_the_chunks_line(project, faulty):
+    assert project.run("check", "s", "--format", "github", status=1).stdout == (
+        "::error file=s/a%2C b%3A 100%25 雲.glsl,line=2,col=29,endColumn=29,"
+        "title=glslpack [type-mismatch]::'%25' cannot combine float and float"
+        "%0Aincluded from s/a.frag:4%0Ahelp: '%25' takes integers; for floats write mod(a, b)\n"
+    )
+
+
+def test_a_file_name_cannot_start_a_workflow_command(project):
+    project.write({"s/a\n::warning::x.frag": fragment(value="missing")})
+    output = project.run("check", "s", "--format", "github", status=1).output
+    assert [line[:7] for line in output.splitlines() if line.startswith("::")] == ["::error"]
+
+
+def test_paths_start_at_the_workspace(project, faulty):
+    workspace = {"GITHUB_WORKSPACE": str(project.root.parent)}
+    output = project.run("check", "s", "--format", "github", status=1, env=workspace).stdout
+    assert output.startswith("::error file=project/s/a")
+
+
+def sarif(project, *arguments, status):
+    log = json.loads(project.run(*arguments, "--format", "sarif", status=status).stdout)
+    assert log["version"] == "2.1.0"
+    (run,) = log["runs"]
+    assert run["tool"]["driver"]["name"] == "glslpack"
+    rules = {rule["id"] for rule in run["tool"]["driver"]["rules"]}
+    assert {result["ruleId"] for result in run["results"]} == rules
+    return run["results"]
+
+
+def test_sarif_places_a_result(project, faulty):
+    (result,) = sarif(project, "check", "s", status=1)
+    assert (result["ruleId"], result["level"]) == ("type-mismatch", "error")
+    place = result["locations"][0]["physicalLocation"]
+    assert place["region"] == {"startLine": 2, "startColumn": 29, "endColumn": 30}
+    uri = place["artifactLocation"]["uri"]
+    assert uri.isascii() and not set(uri) & set(" :")
+    assert unquote(uri) == f"s/{AWKWARD}"
+
+
+def test_sarif_is_printed_whatever_happens(project):
+    project.write({"a.frag": fragment()})
+    assert sarif(project, "build", "a.frag", status=0) == []
+    (result,) = sarif(project, "check", "nowhere", status=2)
+    assert "locations" not in result
+
+
+@pytest.mark.parametrize(("no_color", "is_coloured"), [("", True), ("1", False)])
+def test_colour_on_a_terminal(project, faulty, no_color, is_coloured):
+    ours, theirs = pty.openpty()
+    with project.start("check", "s", stderr=theirs, env=os.environ | {"NO_COLOR": no_color}):
+        os.close(theirs)
+        first = os.read(ours, 4096)
+    os.close(ours)
+    assert first.startswith(b"\x1b[") == is_coloured
+
+
+def test_a_pipe_gets_no_escapes_even_from_the_source(project):
+    project.write({"a.frag": fragment("float a = missing; // \x1b[2J\x07")})
+    said = project.run("check", "a.frag", status=1).stderr
+    assert "missing; //" in said
+    assert not set(said) & set("\x1b\x07")
+
+
+def test_the_pre_commit_hook_checks_a_changed_chunk(project, faulty, tmp_path):
+    """The shipped hook, run by pre-commit; only the installing of glslpack is left out."""
+    hooks = (REPOSITORY / ".pre-commit-hooks.yaml").read_text()
+    indented = hooks.replace("language: python", "language: system").replace("\n", "\n    ")
+    project.write({".pre-commit-config.yaml": f"repos:\n- repo: local\n  hooks:\n    {indented}"})
+    env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    env["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), env["PATH"]])
+    env["PRE_COMMIT_HOME"] = str(tmp_path / "pre-commit")
+    subprocess.run([need_program("git"), "init", "-q"], check=True, env=env)
+    command = [sys.executable, "-m", "pre_commit", "run", "--files", f"s/{AWKWARD}"]
+    done = subprocess.run(command, env=env, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "included from s/a.frag:4" in done.stdout
