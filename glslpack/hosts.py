@@ -42,6 +42,12 @@ class Host:
     searched_texts: tuple[str, ...] = ()
     """Texts that the host looks for without regard to comments."""
     resolves_angle_includes: bool = False
+    chunk_folder: str | None = None
+    """Where the chunks that it resolves are, if they were found."""
+    optional_names: frozenset[str] = frozenset()
+    """The macros that it defines for some materials only."""
+    files: tuple[str, ...] = ()
+    """The files that were tried or read to learn its prefix."""
     feeds: Mapping[str, Feed] = field(default_factory=lambda: _USUAL_FEEDS)
     """The uniforms that get their values from the host."""
     coordinates: tuple[str, ...] = _USUAL_COORDINATES

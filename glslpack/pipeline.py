@@ -10,12 +10,19 @@ from glslpack.hosts import HOSTS, RAW, Host, recognise
 from glslpack.link.bundle import Bundle
 from glslpack.link.constants import Constant, list_constants
 from glslpack.link.finder import Finder
-from glslpack.link.hosting import as_host_compiles, fit_to_host
+from glslpack.link.hosting import (
+    as_host_compiles,
+    fit_to_host,
+    host_files,
+    host_names,
+    missing_host_chunks,
+)
 from glslpack.link.linker import link
 from glslpack.link.sources import Inclusion, Source, read_source, source_from_text
+from glslpack.link.three import three_host
 from glslpack.options import Job
 from glslpack.syntax.interface import Interface, read_interface
-from glslpack.syntax.language import split_stage
+from glslpack.syntax.language import ES_300, split_stage
 from glslpack.syntax.tokens import blank_comments, names_in
 from glslpack.validate.dialect import driver_macros
 from glslpack.validate.pairs import check_pair
@@ -26,6 +33,13 @@ from glslpack.validate.validator import validate
 
 # Cached trees are annotated in place, so only one thread may work on them at a time.
 _TREES = threading.RLock()
+
+_NO_THREE = Diagnostic(
+    "warning",
+    "not-validated",
+    "the three.js shaders were not validated, because the three package was not found",
+    help="run npm install three",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +86,15 @@ class Shader:
     def constants(self) -> list[Constant]:
         return list_constants(self.linked)
 
+    @property
+    def host_files(self) -> tuple[str, ...]:
+        """The host's own files that were tried or read."""
+        return host_files(self.linked, self.host)
+
+    @property
+    def can_be_validated(self) -> bool:
+        return self.ok and (bool(self.host.prefix) or not self.host.resolves_angle_includes)
+
     def reporting(self, diagnostics: Sequence[Diagnostic]) -> "Shader":
         if not diagnostics:
             return self
@@ -89,7 +112,8 @@ def compile_jobs(jobs: Sequence[Job], finder: Finder, validator: str | None) -> 
         shaders = [_link(job, finder) for job in jobs]
         if validator:
             shaders = _link_pairs(_validate(shaders, validator, finder), validator)
-        return shaders
+        shaders = [_optimize(shader) for shader in shaders]
+        return _validate_optimized(shaders, validator, finder) if validator else shaders
 
 
 def _link(job: Job, finder: Finder) -> Shader:
@@ -108,6 +132,9 @@ def _link(job: Job, finder: Finder) -> Shader:
     )
     host = host or recognise(bundle.code_names, stage)
     bundle = fit_to_host(bundle, host)
+    if keep_angles:
+        host = three_host(bundle, finder)
+        found += missing_host_chunks(bundle, host)
     if not has_errors(found) and (exceeded := bundle.program.exceeded_limit):
         found.append(bundle.diagnostic(exceeded[1], "limit", exceeded[0]))
     return Shader(job, host, bundle, bundle, settable=settable).reporting(found)
@@ -127,23 +154,65 @@ def _guess_stage(source: Source) -> str:
 
 
 def _validate(shaders: list[Shader], validator: str, finder: Finder) -> list[Shader]:
-    sound = [shader for shader in shaders if shader.ok]
+    sound = [shader for shader in shaders if shader.can_be_validated]
     verdicts = validate([shader.subject for shader in sound], validator, finder)
     found = dict(zip(sound, verdicts, strict=True))
-    return [shader.reporting(found.get(shader, ())) for shader in shaders]
+    return [shader.reporting(found.get(shader, [_NO_THREE] * shader.ok)) for shader in shaders]
 
 
 def _link_pairs(shaders: list[Shader], validator: str) -> list[Shader]:
-    vertices = {s.job.program: s for s in shaders if s.ok and s.bundle.stage == "vert"}
+    vertices = {
+        s.job.program: s for s in shaders if s.can_be_validated and s.bundle.stage == "vert"
+    }
     # With a stage between the two, their variables need not match.
     for shader in shaders:
         if shader.bundle.stage in ("geom", "tesc", "tese"):
             vertices.pop(shader.job.program, None)
     return [
         shader.reporting(check_pair(vertex.subject, shader.subject, validator))
-        if shader.ok
+        if shader.can_be_validated
         and shader.bundle.stage == "frag"
         and (vertex := vertices.get(shader.job.program))
         else shader
         for shader in shaders
     ]
+
+
+def _optimize(shader: Shader) -> Shader:
+    options, linked, host = shader.job.options, shader.linked, shader.host
+    if not (shader.ok and (options.shake or options.minify or options.freeze)):
+        return shader
+    from glslpack.optimize.optimizer import optimize
+    from glslpack.optimize.world import World
+
+    is_hosted = bool(host.prefix) or host.resolves_angle_includes
+    world = World(
+        linked.stage,
+        ES_300 if is_hosted else linked.stated_version,
+        options.freeze,
+        linked.closed_macros,
+        frozenset(options.keep),
+        host_names(linked, host),
+        "" if host.resolves_angle_includes else host.prefix,
+    )
+    try:
+        bundle = optimize(linked, world, shakes=options.shake, minifies=options.minify)
+    except Exception as error:  # Without validation, the source can be anything.
+        return shader.reporting([_own_fault(shader, f"{type(error).__name__}: {error}")])
+    return replace(shader, bundle=fit_to_host(bundle, host))
+
+
+def _validate_optimized(shaders: list[Shader], validator: str, finder: Finder) -> list[Shader]:
+    changed = [s for s in shaders if s.can_be_validated and s.bundle is not s.linked]
+    verdicts = validate([shader.subject for shader in changed], validator, finder)
+    faults = {
+        shader: [_own_fault(shader, each.message) for each in found if each.is_error][:1]
+        for shader, found in zip(changed, verdicts, strict=True)
+    }
+    return [shader.reporting(faults.get(shader, ())) for shader in shaders]
+
+
+def _own_fault(shader: Shader, cause: str) -> Diagnostic:
+    message = "optimising this shader failed; the fault is glslpack's, not the shader's"
+    help = "build it without --shake, --minify and --freeze, and please report the shader"
+    return Diagnostic("error", "optimizer", message, shader.job.name, notes=(cause,), help=help)

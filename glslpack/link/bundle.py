@@ -2,6 +2,7 @@
 
 import bisect
 import itertools
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -90,6 +91,12 @@ class Bundle:
         for part in self.parts:
             if isinstance(part.piece, Directive) and (not names or part.piece.name in names):
                 yield part.piece, part
+
+    def declares(self, name: str) -> bool:
+        """Whether the name follows a type anywhere, even in code that is inactive or broken."""
+        pattern = re.compile(rf"\b(?!(?:return|else|case)\b)\w+\s+{name}\s*[=;,()[]")
+        pieces = (part.piece for part in self.parts if name in part.piece.names)
+        return any(isinstance(piece, Code) and pattern.search(piece.plain) for piece in pieces)
 
     def origin(self, line: int) -> tuple[Inclusion, int]:
         """The file and line that a line of the bundle came from."""

@@ -1,6 +1,5 @@
 """Overrides of macros. They apply while pasting, because they decide which includes are read."""
 
-import re
 from collections.abc import Iterable, Sequence
 
 from glslpack.link.bundle import Bundle, Placed, generated
@@ -11,7 +10,7 @@ from glslpack.link.values import BadValueError, as_operand, type_of, typed_value
 from glslpack.syntax.builtins import is_reserved
 from glslpack.syntax.free_names import free_names
 from glslpack.syntax.macros import parse_macro
-from glslpack.syntax.outline import CONDITIONALS, Code, Directive, directive
+from glslpack.syntax.outline import CONDITIONALS, Directive, directive
 from glslpack.syntax.preprocessor import Preprocessor
 from glslpack.syntax.tokens import COMMENT
 
@@ -89,7 +88,7 @@ def _is_read_by_directive(bundle: Bundle, name: str) -> bool:
             return True
         macro = parse_macro(each.argument) if each.name == "define" else None
         if macro and name in macro.body and name not in (macro.parameters or ()):
-            return not _is_declared(bundle, name)
+            return not bundle.declares(name)
     return False
 
 
@@ -101,11 +100,4 @@ def _is_used_undeclared(bundle: Bundle, name: str) -> bool:
     trees = program.resolve(users)
     if users and len(trees) == len(users):
         return any(name in free_names(node, program.version) for node in trees.values())
-    return not _is_declared(bundle, name)
-
-
-def _is_declared(bundle: Bundle, name: str) -> bool:
-    """Whether the name follows a type anywhere, for code that is inactive or does not parse."""
-    pattern = re.compile(rf"\b(?!(?:return|else|case)\b)\w+\s+{name}\s*[=;,()[]")
-    pieces = (part.piece for part in bundle.parts if name in part.piece.names)
-    return any(isinstance(piece, Code) and pattern.search(piece.plain) for piece in pieces)
+    return not bundle.declares(name)

@@ -45,6 +45,13 @@ def make_override(name: str, value: str | None) -> Override:
     return Override(match[1], value and value.strip(), match[2] or "")
 
 
+def value_text(value: object) -> str:
+    """A Python or TOML value as the text of an override."""
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return ", ".join(map(value_text, value))
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
 def parse_overrides(defines: Iterable[str], undefines: Iterable[str] = ()) -> tuple[Override, ...]:
     """From `NAME[=VALUE]` and `NAME` texts. A bare name is set to 1, as C compilers do."""
     pairs = (text.partition("=") for text in defines)

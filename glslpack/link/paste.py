@@ -1,5 +1,6 @@
 """Expands includes in place: each top-level chunk once, and none under a false condition."""
 
+import re
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -13,13 +14,14 @@ from glslpack.link.order import in_dependency_order
 from glslpack.link.sources import Inclusion, Source, include_target, is_include
 from glslpack.syntax.language import ES_100, parse_version
 from glslpack.syntax.macros import MacroLimitError
-from glslpack.syntax.outline import CONDITIONALS, OPENERS, Code, Directive, Piece
+from glslpack.syntax.outline import CONDITIONALS, OPENERS, Code, Directive, Piece, directive
 from glslpack.syntax.tokens import COMMENT, blank_comments
 
 MAX_BUNDLE_BYTES = 16 * 2**20
 MAX_INCLUDE_DEPTH = 100
 MAX_INCLUDES = 50_000
 
+_HOST_CHUNK = re.compile(r"<\s*(\w+)\s*>", re.ASCII)
 _INCLUDE_EXTENSIONS = ("GL_GOOGLE_include_directive", "GL_ARB_shading_language_include")
 
 # The branches, outermost first, that must all be taken for a place in the bundle to be reached.
@@ -205,9 +207,11 @@ class Paster:
         return self._drop(piece, at)
 
     def _include(self, piece: Directive, at: Inclusion) -> None:
-        if self._keep_angle_includes and piece.argument.startswith("<"):
-            return self._put(piece, at, self._preprocessor.live)
         self._drop(piece, at)
+        if self._keep_angle_includes and (name := _HOST_CHUNK.match(piece.argument)):
+            # In the one spelling that three.js knows.
+            kept = directive(f"#include <{name[1]}>\n", piece.line)
+            return self._put(kept, at, self._preprocessor.live)
         if not self._preprocessor.live:
             return None
         self._check_limits(piece, at)

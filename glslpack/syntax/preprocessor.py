@@ -67,6 +67,10 @@ class Preprocessor:
     def predefine(self, name: str, value: str | None) -> None:
         self._set(name, None if value is None else Macro(name, None, (value,)))
 
+    def forget_body(self, name: str) -> None:
+        """Treat a defined macro as one that could stand for anything."""
+        self._set(name, Doubt.DEFINED_SOMEHOW)
+
     def state(self, name: str) -> State:
         if name in self._states:
             return self._states[name]

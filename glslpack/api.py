@@ -1,0 +1,128 @@
+"""Bundles one shader for a Python program. The pipeline is imported only when it is needed."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from glslpack.diagnostics import Diagnostic, GlslpackError, failure, has_errors
+
+if TYPE_CHECKING:
+    from glslpack.options import Job, Options
+    from glslpack.syntax.interface import Interface
+
+Value = bool | int | float | str | Sequence[bool | int | float | str] | None
+Path = str | os.PathLike[str]
+
+
+class Bundled(NamedTuple):
+    text: str
+    """Ready for moderngl's `ctx.program`."""
+    stage: str
+    interface: "Interface"
+    diagnostics: tuple[Diagnostic, ...]
+    """Warnings only: errors are raised."""
+    sources: tuple[str, ...]
+    """The real paths of the files that were read."""
+
+
+def bundle(
+    path: Path,
+    overrides: Mapping[str, Value] | None = None,
+    *,
+    include_dirs: Iterable[Path] = (),
+    target: str | None = None,
+    shake: bool = False,
+    minify: bool = False,
+    freeze: bool = False,
+    keep: Iterable[str] = (),
+    validate: bool = True,
+) -> Bundled:
+    """Bundle the entry at `path`. An override of None undefines a macro.
+
+    Raises GlslpackError, whose `diagnostics` say what is wrong and where.
+    """
+    from glslpack.options import Job
+
+    options = _options(overrides, target, shake, minify, freeze, keep)
+    job = Job(os.fspath(path), os.path.realpath(path), "", options)
+    return _build(job, include_dirs, validate)
+
+
+def bundle_text(
+    source: str,
+    overrides: Mapping[str, Value] | None = None,
+    *,
+    stage: str | None = None,
+    folder: Path = ".",
+    include_dirs: Iterable[Path] = (),
+    target: str | None = None,
+    shake: bool = False,
+    minify: bool = False,
+    freeze: bool = False,
+    keep: Iterable[str] = (),
+    validate: bool = True,
+) -> Bundled:
+    """Like `bundle`, for source that stands as if in a file in `folder`.
+
+    Without a `stage`, it is told from the source.
+    """
+    from glslpack.options import Job
+    from glslpack.syntax.language import STAGE_BY_SUFFIX
+
+    _check_choice("stage", stage, STAGE_BY_SUFFIX.values())
+    options = _options(overrides, target, shake, minify, freeze, keep)
+    path = os.path.join(os.path.realpath(folder), "<string>")
+    job = Job("<string>", path, "", options, text=source, stage=stage)
+    built = _build(job, include_dirs, validate)
+    return built._replace(sources=built.sources[1:])
+
+
+def _check_choice(name: str, value: str | None, choices: Iterable[str]) -> None:
+    known = list(dict.fromkeys(choices))
+    if value is not None and value not in known:
+        raise failure("usage", f"{name} cannot be {value!r}", f"use {', '.join(known)}")
+
+
+def _options(
+    overrides: Mapping[str, Value] | None,
+    target: str | None,
+    shake: bool,
+    minify: bool,
+    freeze: bool,
+    keep: Iterable[str],
+) -> "Options":
+    from glslpack.link.overrides import make_override, value_text
+    from glslpack.options import Options
+    from glslpack.validate.targets import TARGETS
+
+    _check_choice("target", target, TARGETS)
+    made = tuple(
+        make_override(name, None if value is None else value_text(value))
+        for name, value in (overrides or {}).items()
+    )
+    kept = (keep,) if isinstance(keep, str) else tuple(keep)
+    return Options(made, target, shake=shake, minify=minify, freeze=freeze, keep=kept)
+
+
+def _build(job: "Job", include_dirs: Iterable[Path], validate: bool) -> Bundled:
+    from glslpack.project.build import load_shaders
+    from glslpack.project.settings import Settings
+    from glslpack.syntax.tokens import COMMENT
+
+    folders = [include_dirs] if isinstance(include_dirs, str | os.PathLike) else include_dirs
+    settings = Settings(
+        paths=(job.path,),
+        include_dirs=tuple(map(os.fspath, folders)),
+        validate=validate,
+        validator=os.environ.get("GLSLPACK_VALIDATOR"),
+    )
+    (shader,), diagnostics = load_shaders(settings, [job])
+    if has_errors(diagnostics):
+        raise GlslpackError(*diagnostics)
+    whole = shader.subject.bundle
+    # moderngl follows an #include even in a comment.
+    text = COMMENT.sub(lambda comment: comment[0].replace("#include", "# include"), whole.text)
+    if not whole.stated_version and job.options.target != "gl":
+        text = "#version 100\n" + text
+    sources = tuple(source.path for source in whole.sources)
+    return Bundled(text, whole.stage, shader.whole_interface, tuple(diagnostics), sources)

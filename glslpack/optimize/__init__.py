@@ -1,0 +1,1 @@
+"""Shaking and minifying."""

@@ -1,0 +1,233 @@
+"""Drops decided branches, and divides what is left into top-level parts."""
+
+import re
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from glslpack.link.bundle import GENERATED_PREFIX, Bundle, Placed
+from glslpack.optimize.parts import Division, Fragment, Part
+from glslpack.optimize.world import World
+from glslpack.syntax.branches import prune
+from glslpack.syntax.macros import MacroError
+from glslpack.syntax.outline import CONDITIONALS, OPENERS, Code, Directive, Piece
+from glslpack.syntax.tokens import names_in
+
+_BRACE = re.compile(r"[{}]")
+_STRUCTURE = re.compile(r"[{}();]")
+_SOLID = re.compile(r"\S")
+_REST_OF_LINE = re.compile(r"[ \t]*(?://(?:\\\n|[^\n])*+|(?>/\*[^\n]*?\*/)[ \t]*)?\n")
+
+
+class _Nesting(NamedTuple):
+    braces: int = 0
+    parentheses: int = 0
+    follows_parenthesis: bool = False
+    is_function: bool = False
+    is_complete: bool = False
+
+
+@dataclass
+class _Conditional:
+    part: Part | None
+    """None if it lies within a declaration."""
+    first_fragment: int
+    before: _Nesting
+    outcomes: list[_Nesting] = field(default_factory=list)
+    has_else: bool = False
+
+
+def divide(bundle: Bundle, world: World) -> Division:
+    # A macro with a loose bracket hides where declarations end.
+    can_cut = all(_is_balanced(define.argument) for define, _ in bundle.directives("define"))
+    divider = _Divider(world, can_cut)
+    for placed, line in zip(bundle.parts, bundle.first_lines, strict=False):
+        divider.read(placed, line)
+    return divider.finish()
+
+
+def _is_balanced(text: str) -> bool:
+    return text.count("{") == text.count("}") and text.count("(") == text.count(")")
+
+
+class _Divider:
+    def __init__(self, world: World, can_cut: bool) -> None:
+        self._world = world
+        self._can_cut = can_cut
+        self._preprocessor = world.new_preprocessor()
+        self._fragments: list[Fragment] = []
+        self._conditionals: list[_Conditional] = []
+        self._current: Part | None = None
+        self._nesting = _Nesting()
+        self._unexpanded: list[Fragment] = []
+        self._macro_names: set[str] = set()
+        self._own_macros: set[str] = set()
+        self._seen_names: set[str] = set()
+
+    def read(self, placed: Placed, line: int) -> None:
+        piece = placed.piece
+        if isinstance(piece, Directive) and piece.name not in CONDITIONALS:
+            self._expand()
+        left = prune(self._preprocessor, piece, line)
+        if isinstance(left, Code):
+            self._code(placed, left, line)
+        elif left is not None:
+            self._directive(placed._replace(piece=left), left, line)
+        self._seen_names |= left.names if left else set()
+
+    def finish(self) -> Division:
+        if self._current:
+            self._current.is_irregular = True
+            self._end_part()
+        parts: dict[Part, None] = {}
+        for placed, part, _ in self._fragments:
+            if part:
+                part.pieces.append(placed.piece)
+                parts[part] = None
+        macro_names = frozenset(self._macro_names | self._preprocessor.open_names)
+        return Division(self._fragments, list(parts), macro_names, frozenset(self._own_macros))
+
+    @property
+    def _condition(self) -> Part | None:
+        return next((each.part for each in reversed(self._conditionals) if each.part), None)
+
+    @property
+    def _is_in_inner_conditional(self) -> bool:
+        return bool(self._conditionals) and self._conditionals[-1].part is None
+
+    def _directive(self, placed: Placed, piece: Directive, line: int) -> None:
+        if piece.name in CONDITIONALS:
+            return self._conditional(placed, piece, line)
+        if piece.name in ("define", "undef"):
+            self._note_macro(piece)
+        part = Part(self._condition)
+        stands_alone = piece.name in ("define", "undef", "line", "")
+        if self._current and (self._is_in_inner_conditional or not stands_alone):
+            part = self._current
+            part.expanded = None
+        self._fragments.append(Fragment(placed, part, line))
+
+    def _note_macro(self, piece: Directive) -> None:
+        name = piece.subject
+        self._macro_names.add(name)
+        is_first_word = piece.name == "define" and not self._conditionals
+        if name.startswith(GENERATED_PREFIX) or (is_first_word and name not in self._seen_names):
+            self._own_macros.add(name)
+        if piece.name == "define" and name in self._world.kept:
+            self._preprocessor.forget_body(name)
+
+    def _conditional(self, placed: Placed, piece: Directive, line: int) -> None:
+        if piece.name in OPENERS:
+            part = None if self._current else Part(self._condition)
+            self._conditionals.append(_Conditional(part, len(self._fragments), self._nesting))
+        conditional = self._conditionals[-1]
+        if self._current:
+            self._current.expanded = None
+            self._absorb(conditional, self._current)
+        self._fragments.append(Fragment(placed, self._current or conditional.part, line))
+        if piece.name in OPENERS:
+            return
+        conditional.outcomes.append(self._nesting)
+        conditional.has_else |= piece.name == "else"
+        self._nesting = conditional.before
+        if piece.name == "endif":
+            self._conditionals.pop()
+            self._nesting = _after(conditional)
+            if self._current and self._nesting.is_complete and not self._is_in_inner_conditional:
+                self._end_part()
+
+    def _absorb(self, conditional: _Conditional, part: Part) -> None:
+        """A branch ends within a declaration, so the whole conditional is one with it."""
+        if conditional.part:
+            start = conditional.first_fragment
+            self._fragments[start:] = [each._replace(part=part) for each in self._fragments[start:]]
+            part.condition, part.is_irregular = conditional.part.condition, True
+            conditional.part = None
+
+    def _code(self, placed: Placed, code: Code, first_line: int) -> None:
+        text, start, lines_before = code.text, 0, 0
+
+        def take(end: int, part: Part | None) -> None:
+            nonlocal start, lines_before
+            piece: Piece = code
+            if end - start < len(text):
+                piece = replace(code, text=text[start:end], line=code.line + lines_before)
+            fragment = Fragment(placed._replace(piece=piece), part, first_line + lines_before)
+            self._fragments.append(fragment)
+            self._unexpanded += [fragment] if part else []
+            start, lines_before = end, lines_before + piece.text.count("\n")
+
+        while start < len(text):
+            if self._current is None:
+                if (begin := _start_of_code(code, start)) > start:
+                    take(begin, None)
+                    continue
+                self._current = Part(self._condition, expanded="")
+            end = self._scan(code.masked, start)
+            if end is None:
+                return take(len(text), self._current)
+            rest = _REST_OF_LINE.match(text, end)
+            take(rest.end() if rest else end, self._current)
+            self._end_part()
+
+    def _scan(self, masked: str, position: int) -> int | None:
+        """Follow the brackets to the end of the declaration, if it is in this text."""
+        braces, parentheses, follows_parenthesis, is_function, is_complete = self._nesting
+        may_end = self._can_cut and not self._is_in_inner_conditional
+        while mark := (_BRACE if braces else _STRUCTURE).search(masked, position):
+            if not braces and _SOLID.search(masked, position, mark.start()):
+                follows_parenthesis = False
+            sign, position = mark[0], mark.end()
+            if sign == "{" and not braces:
+                is_function = follows_parenthesis
+            braces += (sign == "{") - (sign == "}")
+            parentheses += (sign == "(") - (sign == ")")
+            follows_parenthesis = sign == ")"
+            is_last = sign == ";" or (sign == "}" and is_function)
+            is_complete = self._can_cut and is_last and not braces and not parentheses
+            if is_complete and may_end:
+                return position
+        if _SOLID.search(masked, position):
+            follows_parenthesis = is_complete = False
+        self._nesting = _Nesting(braces, parentheses, follows_parenthesis, is_function, is_complete)
+        return None
+
+    def _end_part(self) -> None:
+        self._expand()
+        self._current, self._nesting = None, _Nesting()
+
+    def _expand(self) -> None:
+        """Expand the code that has been read, while its macros are still in force."""
+        fragments, self._unexpanded = self._unexpanded, []
+        part = self._current
+        if not fragments or part is None or part.expanded is None:
+            return
+        text, line = "", fragments[0].line
+        for placed, _, start in fragments:
+            assert isinstance(placed.piece, Code)
+            text += "\n" * (start - line) + placed.piece.plain
+            line = start + placed.piece.text.count("\n")
+        preprocessor = self._preprocessor
+        try:
+            if "__LINE__" in text or not preprocessor.macros.keys().isdisjoint(names_in(text)):
+                first = preprocessor.line_value(fragments[0].line)
+                text = preprocessor.expander.expand(text, first)
+            part.expanded += text
+        except MacroError:
+            part.expanded = None
+
+
+def _start_of_code(code: Code, start: int) -> int:
+    """Where the comments and blank lines from `start` on give way to code."""
+    solid = _SOLID.search(code.masked, start)
+    if solid is None:
+        return len(code.text)
+    line_start = max(code.text.rfind("\n", start, solid.start()) + 1, start)
+    return solid.start() if code.text[line_start : solid.start()].strip() else line_start
+
+
+def _after(conditional: _Conditional) -> _Nesting:
+    """A brace that one branch opens is closed under a like condition, so that branch counts."""
+    before = conditional.before
+    outcomes = conditional.outcomes + [before] * (not conditional.has_else)
+    widest = max(outcomes, key=lambda each: abs(each.braces - before.braces))
+    return widest._replace(is_complete=all(each.is_complete for each in outcomes))

@@ -1,0 +1,80 @@
+"""Minifies a bundle: rewrites its clear parts, and shortens the tokens of the others."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence, Set
+
+from glslpack.link.bundle import Bundle
+from glslpack.optimize.dividing import divide
+from glslpack.optimize.parts import Part, reachable
+from glslpack.optimize.pinning import Pins, pin_names
+from glslpack.optimize.placeholders import Placeholders
+from glslpack.optimize.reading import read_parts, root_names
+from glslpack.optimize.rewrites.blocks import one_each
+from glslpack.optimize.rewriting import rewrite
+from glslpack.optimize.shaking import pastes_tokens, shake
+from glslpack.optimize.workshop import Workshop
+from glslpack.optimize.world import World
+from glslpack.optimize.writing import Writer
+from glslpack.syntax import tree
+from glslpack.syntax.macros import parse_macro
+from glslpack.syntax.tokens import NAME
+
+# Code that keeps a macro gets no rewrites, which costs about this share of its size.
+_COST_OF_KEEPING = 0.1
+
+
+def minify(bundle: Bundle, world: World) -> Bundle:
+    expanded, parts = _minify(bundle, world, frozenset())
+    if not (costly := _costly_macros(bundle, parts, len(expanded.text))):
+        return expanded
+    return min(expanded, _minify(bundle, world, costly)[0], key=lambda each: len(each.text))
+
+
+def _minify(bundle: Bundle, world: World, unexpanded: Set[str]) -> tuple[Bundle, Sequence[Part]]:
+    division = divide(bundle, world)
+    needed = reachable(read_parts(division, world, unexpanded), root_names(world))
+    if any(not part.is_clear and part.names & {"__LINE__", "__FILE__"} for part in needed):
+        return shake(bundle, divide(bundle, world), world), []
+    if pastes_tokens(needed):
+        for part in division.parts:
+            part.expanded, part.nodes = None, []
+        names = frozenset().union(*(part.names for part in division.parts))
+        pins = Pins(names, frozenset(), frozenset())
+        return Writer(division.parts, division, pins, world).write(bundle), []
+    needed = [part for part in needed if not _is_line_directive(part)]
+    pins = pin_names(needed, division, world)
+    placeholders = Placeholders(pins.fixed | pins.shared)
+    for part in needed:
+        if part.is_clear:
+            part.nodes = [each for node in part.nodes for each in one_each(node) or [node]]
+            for node in part.nodes:
+                placeholders.apply(node)
+            part.provides.update(name for node in part.nodes for name in _declared_names(node))
+    shop = Workshop(needed, world.version, placeholders)
+    rewrite(shop, world)
+    return Writer(shop.parts, division, pins, world).write(bundle), needed
+
+
+def _is_line_directive(part: Part) -> bool:
+    return not part.code and part.directives[0].name in ("line", "")
+
+
+def _declared_names(node: tree.Node) -> Iterator[str]:
+    if isinstance(node, tree.Variables):
+        yield from (each.name for each in node.declarators)
+        yield from (each.name for each in tree.find(node, tree.TypeName) if each.members)
+
+
+def _costly_macros(bundle: Bundle, parts: Sequence[Part], size: int) -> frozenset[str]:
+    """The macros whose expansions may well be longer than their definition and calls."""
+    uses = Counter(name for part in parts if part.is_clear for name in NAME.findall(part.code))
+    savings = {}
+    for define, _ in bundle.directives("define"):
+        if (macro := parse_macro(define.argument)) and uses[macro.name] > 1:
+            length = sum(min(len(token), 9) for token in macro.body)
+            calls = uses[macro.name] * (1 + 2 * len(macro.parameters or ()))
+            savings[macro.name] = (uses[macro.name] - 1) * length - calls - len("\n#define x \n")
+    costly = frozenset(name for name, saving in savings.items() if saving > 0)
+    return (
+        costly if sum(map(savings.__getitem__, costly)) > size * _COST_OF_KEEPING else frozenset()
+    )

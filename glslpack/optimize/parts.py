@@ -1,0 +1,91 @@
+"""A bundle as top-level parts, each of which stays or goes as a whole."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from glslpack.link.bundle import Placed
+from glslpack.syntax import tree
+from glslpack.syntax.outline import Code, Directive, Piece
+
+# A name stands for everything that has it; a symbol for one overload of a function.
+Key = str | tree.Symbol
+
+
+@dataclass(eq=False)
+class Part:
+    """A declaration, a directive, or the directives of one conditional.
+
+    A part is *clear* if its tree is the same whichever macros are injected. Any other is *opaque*:
+    its tokens keep their order, and each name in it counts as used.
+    """
+
+    condition: "Part | None"
+    """The innermost open conditional around it."""
+    pieces: list[Piece] = field(default_factory=list)
+    expanded: str | None = None
+    """Its code with macros expanded, if it is clear."""
+    is_irregular: bool = False
+    """Whether it may hold several declarations, or pieces of them."""
+    nodes: list[tree.Node] = field(default_factory=list)
+    """Its tree. For an opaque part, a stand-in that tells what it declares."""
+    is_root: bool = False
+    provides: set[Key] = field(default_factory=set)
+    uses: set[Key] = field(default_factory=set)
+
+    @property
+    def is_clear(self) -> bool:
+        return self.expanded is not None
+
+    @cached_property
+    def code(self) -> str:
+        """Its source without comments and directives."""
+        return "".join(piece.plain for piece in self.pieces if isinstance(piece, Code))
+
+    @cached_property
+    def directives(self) -> list[Directive]:
+        return [piece for piece in self.pieces if isinstance(piece, Directive)]
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """Every name in its source."""
+        return frozenset().union(*(piece.names for piece in self.pieces))
+
+
+class Fragment(NamedTuple):
+    """A stretch of the bundle's text. Comments between parts belong to none."""
+
+    placed: Placed
+    part: Part | None
+    line: int
+    """The bundle line on which it starts."""
+
+
+@dataclass(frozen=True)
+class Division:
+    """A bundle without its decided branches."""
+
+    fragments: Sequence[Fragment]
+    parts: Sequence[Part]
+    macro_names: frozenset[str]
+    """Every name that is a macro somewhere, or that a host may make one."""
+    own_macros: frozenset[str]
+    """The macros that no host can have a say in."""
+
+
+def reachable(parts: Sequence[Part], roots: Iterable[Key]) -> list[Part]:
+    """The parts that the root parts and the keys in `roots` need, in order."""
+    providers: dict[Key, list[Part]] = {}
+    for part in parts:
+        for key in part.provides:
+            providers.setdefault(key, []).append(part)
+    pending = [part for part in parts if part.is_root]
+    pending += [part for key in roots for part in providers.pop(key, ())]
+    found: set[Part] = set()
+    while pending:
+        if (part := pending.pop()) not in found:
+            found.add(part)
+            pending += [provider for key in part.uses for provider in providers.pop(key, ())]
+            pending += [part.condition] if part.condition else []
+    return [part for part in parts if part in found]

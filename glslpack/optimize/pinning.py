@@ -1,0 +1,115 @@
+"""Which names must stay as they are, and which may change only by their spelling, everywhere."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from glslpack.optimize.declared import declared_names
+from glslpack.optimize.parts import Division, Part
+from glslpack.optimize.reading import root_names
+from glslpack.optimize.uses import is_interface
+from glslpack.optimize.world import World
+from glslpack.syntax import tree
+from glslpack.syntax.builtins import is_reserved
+from glslpack.syntax.macros import parse_macro
+from glslpack.syntax.outline import Directive
+from glslpack.syntax.types import is_swizzle
+
+_BUILTIN_MEMBER = re.compile(r"\bgl_\w+\s*(?:\[[^]]*\])?\s*\.\s*(\w+)")
+
+
+@dataclass(frozen=True)
+class Pins:
+    fixed: frozenset[str]
+    """The names that must stay."""
+    shared: frozenset[str]
+    """The names in opaque parts, or of uncertain calls, that may all be renamed alike."""
+    exclusive: frozenset[str]
+    """Those of the shared names that nothing may shadow: macros and types."""
+
+
+def pin_names(parts: Sequence[Part], division: Division, world: World) -> Pins:
+    fixed = set(root_names(world) | (division.macro_names - division.own_macros))
+    spelt: set[str] = set()
+    declared = set(division.own_macros)
+    exclusive = set(division.own_macros)
+    for part in parts:
+        names = {key for key in part.provides if isinstance(key, str)}
+        declared |= names
+        fixed.update(filter(is_reserved, names))
+        if _defines_struct(part):
+            exclusive |= names
+            declared |= declared_names(part.expanded or part.code)
+        if part.condition and not any(isinstance(node, tree.Function) for node in part.nodes):
+            # Where it is not declared, a host may define it.
+            fixed |= names - division.own_macros
+        if part.is_clear:
+            spelt.update(name for node in part.nodes for name in _uncertain_calls(node))
+        else:
+            spelt |= _spelt_in(part)
+            fixed |= _fixed_by(part, division)
+    fixed |= _interface_names(parts)
+    fixed |= {name for name in spelt if is_reserved(name) or is_swizzle(name)}
+    in_directives = (name for part in parts if not part.code for name in _spelt_in(part))
+    fixed |= set(in_directives) - declared
+    shared = frozenset((spelt & declared) - fixed)
+    return Pins(frozenset(fixed), shared, shared & exclusive)
+
+
+def _defines_struct(part: Part) -> bool:
+    return re.search(r"\bstruct\b", part.expanded or part.code) is not None
+
+
+def parameters_of(directive: Directive) -> tuple[str, ...]:
+    macro = parse_macro(directive.argument) if directive.name == "define" else None
+    return (macro and macro.parameters) or ()
+
+
+def _spelt_in(part: Part) -> set[str]:
+    return {
+        name
+        for piece in part.pieces
+        for name in piece.names
+        if not (isinstance(piece, Directive) and name in parameters_of(piece))
+    }
+
+
+def _fixed_by(part: Part, division: Division) -> set[str]:
+    is_function = any(isinstance(node, tree.Function) for node in part.nodes)
+    if part.is_root and not is_function:
+        return _spelt_in(part) - division.own_macros
+    names = set(_BUILTIN_MEMBER.findall(part.code))
+    for directive in part.directives:
+        if (directive.name, directive.subject) == ("pragma", "unroll_loop_start"):
+            names |= part.names
+        elif directive.name in ("pragma", "include", "extension"):
+            names |= directive.names
+        elif directive.name == "define" and directive.subject not in division.own_macros:
+            # What a host defines in place of a default is likely to name the same things.
+            names |= directive.names.difference(parameters_of(directive))
+    return names
+
+
+def _uncertain_calls(root: tree.Node) -> Iterator[str]:
+    if isinstance(root, tree.Function) and root.symbol and root.symbol.definition is None:
+        yield root.name
+    yield from (call.name for call in tree.find(root, tree.Call) if len(call.targets) > 1)
+
+
+def _interface_names(parts: Sequence[Part]) -> set[str]:
+    """With the names and members of their structs, by which hosts and other stages know them."""
+    structs = {key: part for part in parts if _defines_struct(part) for key in part.provides}
+    pending = [p for p in parts if any(map(is_interface, p.nodes)) or (p.is_root and not p.nodes)]
+    seen: set[Part] = set()
+    names: set[str] = set()
+    while pending:
+        if (part := pending.pop()) in seen:
+            continue
+        seen.add(part)
+        pending += [structs[key] for key in part.uses if key in structs]
+        if not part.is_clear:
+            names |= declared_names(part.code) | {k for k in part.provides if isinstance(k, str)}
+        for node in (each for root in part.nodes for each in tree.walk(root)):
+            if isinstance(node, tree.Declarator | tree.TypeName | tree.InterfaceBlock):
+                names.add(node.name)
+    return names

@@ -1,0 +1,183 @@
+"""Parses and resolves the parts that may be needed, and decides which of them are clear."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence, Set
+
+from glslpack.optimize.declared import declared_names
+from glslpack.optimize.outlining import outline_part, sole_declaration
+from glslpack.optimize.parts import Division, Part, reachable
+from glslpack.optimize.uses import refine_uses
+from glslpack.optimize.world import World
+from glslpack.syntax import tree
+from glslpack.syntax.builtins import is_builtin_function
+from glslpack.syntax.outline import CONDITIONALS, Code, outline
+from glslpack.syntax.parse import ParseError, parse
+from glslpack.syntax.printer import to_text
+from glslpack.syntax.scopes import Resolver
+from glslpack.syntax.tokens import names_in
+from glslpack.syntax.types import builtin_type, is_swizzle
+
+_NAME_IN_LAYOUT = re.compile(r"\blayout\s*\([^)]*=[^,)]*\b[A-Za-z_]")
+_DEFAULTED_TYPES = ("float", "int", "sampler2D", "samplerCube")
+
+
+def read_parts(division: Division, world: World, unexpanded: Set[str] = frozenset()) -> list[Part]:
+    """The parts whose names are reachable. Those that name an `unexpanded` macro are opaque."""
+    macro_names = division.macro_names
+    for part in division.parts:
+        if part.expanded is not None and (
+            not unexpanded.isdisjoint(part.names) or _is_beyond_the_tree(part.expanded, macro_names)
+        ):
+            part.expanded = None
+        outline_part(part, macro_names)
+    parts = reachable(division.parts, root_names(world))
+    for part in parts:
+        _parse_part(part, macro_names)
+    unclear = _unclear_names(parts, world)
+    resolver = _new_resolver(world)
+    for part in parts:
+        _resolve(part, resolver, unclear)
+        if part.is_clear and any(_has_unknowns(node, unclear, world) for node in part.nodes):
+            part.expanded = None
+            outline_part(part, macro_names)
+    for part in parts:
+        refine_uses(part, macro_names, unclear)
+    return parts
+
+
+def root_names(world: World) -> frozenset[str]:
+    return world.kept | world.host_names | {"main"}
+
+
+def _is_beyond_the_tree(expanded: str, macro_names: Set[str]) -> bool:
+    names = names_in(expanded)
+    if not names.isdisjoint(macro_names) or "precise" in names or "subroutine" in names:
+        return True
+    return "layout" in names and _NAME_IN_LAYOUT.search(expanded) is not None
+
+
+def _try_parse(text: str) -> list[tree.Node] | None:
+    try:
+        return [node for node in parse(text) if not isinstance(node, tree.Evaluate)]
+    except ParseError:
+        return None
+
+
+def _parse_part(part: Part, macro_names: Set[str]) -> None:
+    if part.expanded is not None:
+        if (nodes := _try_parse(part.expanded)) is not None:
+            part.nodes = nodes
+            return
+        part.expanded = None
+        outline_part(part, macro_names)
+    if not (declaration := sole_declaration(part, macro_names)):
+        return
+    if not declaration.function:
+        part.nodes = [] if part.directives else _try_parse(part.code) or []
+        return
+    opening = part.pieces[0]
+    if part.directives and not (isinstance(opening, Code) and "{" in opening.plain):
+        return
+    whole = _try_parse(part.code) if _branches_hold_statements(part) else None
+    nodes = whole or _try_parse(declaration.header + "{}") or []
+    # A lone word among the parameters could be a macro for several of them.
+    if all(each.declarators for node in nodes for each in getattr(node, "parameters", ())):
+        part.nodes = nodes
+
+
+def _branches_hold_statements(part: Part) -> bool:
+    last = ""
+    for piece in part.pieces:
+        if isinstance(piece, Code):
+            last = piece.plain.rstrip()[-1:] or last
+        elif piece.name in CONDITIONALS and last not in ";{}":
+            return False
+    return True
+
+
+def _declared_by(node: tree.Node) -> Iterator[tuple[str, ...]]:
+    """Each name that a node defines, followed by its parameter types if it is a function."""
+    if isinstance(node, tree.Function):
+        if node.body:
+            yield (node.name, *(to_text(tree.Variables((), p.type, [])) for p in node.parameters))
+    elif isinstance(node, tree.Variables):
+        yield from [(node.type.name,)] if node.type.members and node.type.name else []
+        yield from ((each.name,) for each in node.declarators)
+    elif isinstance(node, tree.InterfaceBlock):
+        members = (each for row in node.members for each in row.declarators)
+        yield from ((each.name,) for each in ([node.instance] if node.instance else members))
+
+
+def _unclear_names(parts: Sequence[Part], world: World) -> frozenset[str]:
+    """The global names whose meaning depends on what is injected."""
+    unclear: set[str] = set() if world.host_declarations else set(world.host_names)
+    definitions: Counter[tuple[str, ...]] = Counter()
+    conditional: set[tuple[str, ...]] = set()
+    for part in parts:
+        declared = [each for node in part.nodes for each in _declared_by(node)]
+        definitions.update(declared)
+        conditional.update(declared if part.condition else ())
+        if part.code and not part.nodes:
+            provided = {key for key in part.provides if isinstance(key, str)}
+            unclear |= provided or declared_names(part.code)
+    overloads = Counter(name for name, *_ in definitions)
+    for key in conditional:
+        # Desktop GLSL converts arguments to fit another overload if this one is missing.
+        if definitions[key] > 1 or (overloads[key[0]] > 1 and not world.version.es):
+            unclear.add(key[0])
+    return frozenset(unclear)
+
+
+def _new_resolver(world: World) -> Resolver:
+    resolver = Resolver(world.version, world.stage)
+    if world.host_names and not world.host_declarations:
+        _lose_track_of_precision(resolver, _DEFAULTED_TYPES, "host")
+    for piece in outline(world.host_declarations) if world.host_declarations else ():
+        for node in parse(piece.plain) if isinstance(piece, Code) else ():
+            resolver.resolve(node)
+    return resolver
+
+
+def _lose_track_of_precision(resolver: Resolver, types: Sequence[str], label: str) -> None:
+    """From here on, these types have a precision that equals only itself."""
+    for name in types:
+        resolver.resolve(tree.DefaultPrecision(f"{label} {name}", name))
+
+
+def _resolve(part: Part, resolver: Resolver, unclear: Set[str]) -> None:
+    if "precision" in part.names and not part.nodes and part.is_root:
+        _lose_track_of_precision(resolver, _DEFAULTED_TYPES, str(id(part)))
+    for node in part.nodes:
+        if isinstance(node, tree.DefaultPrecision) and part.condition:
+            _lose_track_of_precision(resolver, [node.type_name], str(id(part)))
+            continue
+        resolver.resolve(node)
+        for name, *_ in _declared_by(node):
+            if name in unclear:
+                resolver.globals.pop(name, None)
+
+
+def _has_unknowns(root: tree.Node, unclear: Set[str], world: World) -> bool:
+    """Whether a resolved declaration relies on anything that its tree does not show."""
+    for node in tree.walk(root):
+        match node:
+            case tree.Name(symbol=None):
+                is_unknown = not node.name.startswith("gl_")
+            case tree.Call() if not builtin_type(node.name):
+                is_builtin = not node.targets and is_builtin_function(node.name)
+                is_unknown = not is_builtin and (not node.targets or node.name in unclear)
+            case tree.Field():
+                is_unknown = node.type is None and not is_swizzle(node.name)
+            case tree.TypeName():
+                is_local_struct = node.members is not None and isinstance(root, tree.Function)
+                is_unknown = is_local_struct or not (node.symbol or builtin_type(node.name))
+            case tree.DefaultPrecision():
+                is_unknown = node is not root
+            case tree.Declarator():
+                is_unknown = node.name in world.kept and isinstance(root, tree.Function)
+            case _:
+                continue
+        if is_unknown:
+            return True
+    return False

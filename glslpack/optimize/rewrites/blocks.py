@@ -1,0 +1,56 @@
+"""Puts braces around every body while rewriting, and takes out the needless ones at the end."""
+
+from typing import TypeGuard
+
+from glslpack.optimize.editing import clone
+from glslpack.syntax import tree
+
+_BODIES = {tree.If: ("then", "otherwise"), tree.For: ("body",), tree.While: ("body",)}
+_BODIES |= {tree.Do: ("body",)}
+
+
+def add_braces(function: tree.Function) -> None:
+    for node in tree.walk(function):
+        for name in _BODIES.get(type(node), ()):
+            body = getattr(node, name)
+            if body is not None and not isinstance(body, tree.Block):
+                setattr(node, name, tree.Block([body]))
+        if isinstance(node, tree.Block):
+            node.statements = [each for old in node.statements for each in one_each(old)]
+
+
+def one_each(statement: tree.Node) -> list[tree.Node]:
+    """One statement for each declarator, or for each operand of a comma."""
+    if isinstance(statement, tree.Variables) and statement.type.members is None:
+        qualifiers, type = statement.qualifiers, statement.type
+        return [tree.Variables(qualifiers, clone(type), [each]) for each in statement.declarators]
+    match statement:
+        case tree.Evaluate(expression=tree.Binary(operator=",") as pair):
+            return one_each(tree.Evaluate(pair.left)) + one_each(tree.Evaluate(pair.right))
+    return [statement]
+
+
+def flatten(block: tree.Block) -> bool:
+    if not any(isinstance(each, tree.Block) for each in block.statements):
+        return False
+    groups = (s.statements if isinstance(s, tree.Block) else [s] for s in block.statements)
+    block.statements = [each for group in groups for each in group]
+    return True
+
+
+def remove_braces(function: tree.Function) -> None:
+    for node in tree.walk(function):
+        for name in _BODIES.get(type(node), ()):
+            body = getattr(node, name)
+            if isinstance(body, tree.Block) and len(body.statements) <= 1:
+                only = body.statements[0] if body.statements else tree.Evaluate(None)
+                setattr(node, name, body if isinstance(only, tree.Variables) else only)
+        if isinstance(node, tree.Switch):
+            groups = (s.statements if _declares_nothing(s) else [s] for s in node.body.statements)
+            node.body.statements = [each for group in groups for each in group]
+
+
+def _declares_nothing(node: tree.Node) -> TypeGuard[tree.Block]:
+    if not isinstance(node, tree.Block) or not node.statements:
+        return False
+    return not any(isinstance(each, tree.Variables) for each in node.statements)

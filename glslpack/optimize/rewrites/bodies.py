@@ -1,0 +1,203 @@
+"""Moves the body of a function that is called once to its call."""
+
+from glslpack.optimize.editing import (
+    Path,
+    always_leaves,
+    as_assignment,
+    assignment,
+    clone,
+    depth,
+    is_plain,
+    name_of,
+)
+from glslpack.optimize.effects import evaluated_before, is_conditional, may_write
+from glslpack.optimize.references import References
+from glslpack.optimize.rewrites.branches import statements_of
+from glslpack.optimize.workshop import Workshop
+from glslpack.syntax import tree
+from glslpack.syntax.builtins import PRECISIONS
+from glslpack.syntax.types import VOID
+
+# A longer body gains next to nothing, and a chain of such calls would take quadratic time.
+_MAX_NODES = 1500
+_MAX_TREE_DEPTH = 100
+
+
+def inline_body(function: tree.Function, shop: Workshop, references: References) -> list[tree.Node]:
+    """Returns the declarations that it changed."""
+    assert function.symbol and function.body
+    calls = references.to(function.symbol)
+    if len(calls) != 1 or sum(1 for _ in tree.walk(function)) > _MAX_NODES:
+        return []
+    path = references.path(calls[0])
+    start = max((i for i, node in enumerate(path) if isinstance(node, tree.Block)), default=0)
+    block = path[start]
+    if not isinstance(block, tree.Block) or isinstance(path[start - 1], tree.Switch):
+        return []
+    if start + depth(function) > _MAX_TREE_DEPTH or not _runs_first(path[start + 1 :], shop):
+        return []
+    caller = path[0]
+    assert isinstance(caller, tree.Function)
+    statements = _expansion(function, caller, path[start + 1 :], shop, references)
+    if statements is None:
+        return []
+    statement = path[start + 1]
+    index = next(i for i, each in enumerate(block.statements) if each is statement)
+    block.statements[index : index + 1] = statements
+    references.remove(statement)
+    references.remove(function)
+    for each in statements:
+        references.add(each, block)
+    return [caller]
+
+
+def _runs_first(path: Path, shop: Workshop) -> bool:
+    """Whether the call may as well run before its statement."""
+    if isinstance(path[0], tree.For) or is_conditional(path):
+        return False
+    return not shop.effects(path[-1]).conflicts_with(shop.effects(*evaluated_before(path)))
+
+
+def _expansion(
+    function: tree.Function,
+    caller: tree.Function,
+    path: Path,
+    shop: Workshop,
+    references: References,
+) -> list[tree.Node] | None:
+    statement, call, symbol = path[0], path[-1], function.symbol
+    assert isinstance(call, tree.Call) and symbol and function.body and caller.symbol
+    bound = _bind(function, call, shop)
+    if bound is None or (symbol.type != VOID and not always_leaves(function.body)):
+        return None
+    prelude, body = bound
+    kind = (symbol.type, symbol.precision)
+    is_returned = len(path) == 2 and isinstance(statement, tree.Jump)
+    if is_returned and kind == (caller.symbol.type, caller.symbol.precision):
+        return prelude + body
+    if symbol.type == VOID:
+        is_alone = len(path) == 2 and isinstance(statement, tree.Evaluate)
+        rest = _without_returns(body, None) if is_alone else None
+        return None if rest is None else prelude + rest
+    if not is_plain(symbol.type):
+        return None
+    stored = as_assignment(statement) if len(path) == 3 else None
+    target = stored.target if stored and stored.operator == "=" else None
+    if (
+        isinstance(target, tree.Name)
+        and target.type == symbol.type
+        and shop.precision.of(target) == shop.precision.of(call)
+    ):
+        rest = _without_returns(body, target)
+        return None if rest is None else prelude + rest
+    result = shop.local_like(symbol)
+    if (rest := _without_returns(body, name_of(result))) is None:
+        return None
+    references.replace(call, name_of(result))
+    return [*prelude, _declaration(function, result, None), *rest, statement]
+
+
+def _declaration(
+    like: tree.Variables | tree.Function, symbol: tree.Symbol, value: tree.Expression | None
+) -> tree.Variables:
+    symbol.qualifiers = tuple(word for word in like.qualifiers if word in PRECISIONS)
+    declarator = tree.Declarator(symbol.name, [], value, symbol=symbol)
+    return tree.Variables(symbol.qualifiers, clone(like.type), [declarator])
+
+
+def _bind(
+    function: tree.Function, call: tree.Call, shop: Workshop
+) -> tuple[list[tree.Node], list[tree.Node]] | None:
+    """Declarations for the parameters, and a copy of the body that has variables of its own."""
+    assert function.symbol and function.body
+    prelude: list[tree.Node] = []
+    renamed: dict[tree.Symbol, tree.Symbol] = {}
+    pairs = zip(function.parameters, function.symbol.parameters, call.arguments, strict=True)
+    for node, parameter, argument in pairs:
+        if is_plain(parameter.type) and not may_write(parameter):
+            renamed[parameter] = shop.local_like(parameter)
+            prelude.append(_declaration(node, renamed[parameter], clone(argument)))
+        elif (variable := _alias(function, parameter, argument, call, shop)) is None:
+            return None
+        else:
+            renamed[parameter] = variable
+    body = clone(function.body)
+    for each in tree.walk(body):
+        if isinstance(each, tree.Declarator) and each.symbol:
+            renamed[each.symbol] = shop.local_like(each.symbol)
+    for each in tree.walk(body):
+        if isinstance(each, tree.Declarator | tree.Name) and each.symbol in renamed:
+            each.symbol = renamed[each.symbol]
+            each.name = each.symbol.name
+    return prelude, body.statements
+
+
+def _alias(
+    function: tree.Function,
+    parameter: tree.Symbol,
+    argument: tree.Expression,
+    call: tree.Call,
+    shop: Workshop,
+) -> tree.Symbol | None:
+    """The caller's variable, if the body may work on it in place of a copy."""
+    assert function.symbol and function.body
+    variable = argument.symbol if isinstance(argument, tree.Name) else None
+    if not variable or (variable.type, variable.precision) != (parameter.type, parameter.precision):
+        return None
+    if parameter.type is None or variable.is_constant:
+        return None
+    others = [each for each in call.arguments if each is not argument]
+    if not shop.effects(*others).is_pure or (may_write(parameter) and argument in others):
+        return None
+    if "uniform" not in variable.qualifiers:
+        is_shared = any(variable in shop.effects(each).reads for each in others)
+        if is_shared or shop.effects.of_function(function.symbol).touches(variable):
+            return None
+    if not may_write(parameter):
+        return None if parameter in shop.effects(function.body).writes else variable
+    return (
+        variable
+        if "inout" in parameter.qualifiers or _is_set_first(function, parameter, shop)
+        else None
+    )
+
+
+def _is_set_first(function: tree.Function, parameter: tree.Symbol, shop: Workshop) -> bool:
+    """An `out` parameter does not start with its argument's value: WebGL makes it zero."""
+    for statement in statements_of(function.body):
+        effects = shop.effects(statement)
+        if effects.touches(parameter) or effects.jumps:
+            node = as_assignment(statement)
+            return (
+                bool(node and node.target == name_of(parameter)) and parameter not in effects.reads
+            )
+    return False
+
+
+def _returns(node: tree.Node) -> bool:
+    return any(isinstance(each, tree.Jump) and each.keyword == "return" for each in tree.walk(node))
+
+
+def _without_returns(
+    statements: list[tree.Node], result: tree.Name | None
+) -> list[tree.Node] | None:
+    """The same code with each `return` as an assignment, and what follows one under an `else`."""
+    index = next((i for i, each in enumerate(statements) if _returns(each)), None)
+    if index is None:
+        return statements
+    before, node, after = statements[:index], statements[index], statements[index + 1 :]
+    if isinstance(node, tree.Jump):
+        return [*before, assignment(clone(result), node.value)] if result and node.value else before
+    if not isinstance(node, tree.If) or sum(map(_returns, after)) > _MAX_TREE_DEPTH // 8:
+        return None
+    then, otherwise = statements_of(node.then), statements_of(node.otherwise)
+    if always_leaves(node.then):
+        otherwise = otherwise + after
+    elif node.otherwise and always_leaves(node.otherwise):
+        then = then + after
+    elif after:
+        return None
+    first, second = _without_returns(then, result), _without_returns(otherwise, result)
+    if first is None or second is None:
+        return None
+    return [*before, tree.If(node.condition, tree.Block(first), tree.Block(second))]

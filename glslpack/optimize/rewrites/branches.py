@@ -1,0 +1,137 @@
+"""Decides, joins and shortens `if` statements, and turns them into `?:` where that is allowed."""
+
+from glslpack.optimize.editing import (
+    MAX_DEPTH,
+    always_leaves,
+    as_assignment,
+    depth,
+    negation,
+    sole_declarator,
+)
+from glslpack.optimize.precision import NONE, Precision, covers, declared, highest
+from glslpack.optimize.rewrites.logic import truth
+from glslpack.optimize.workshop import Workshop
+from glslpack.syntax import tree
+from glslpack.syntax.types import BOOL
+
+
+def shorten_branches(block: tree.Block, function: tree.Function, shop: Workshop) -> bool:
+    assert function.symbol is not None
+    returned = declared(function.symbol.precision)
+    pending, done, changed = block.statements, [], False
+    # From the end, so that a run of early returns folds into one expression.
+    while pending:
+        statement = pending.pop()
+        if not isinstance(statement, tree.If):
+            done.append(statement)
+        elif (shorter := _restructured(statement, shop)) is not None:
+            pending += shorter
+            changed = True
+        elif done and (joined := _joined_returns(statement, done[-1], returned, shop)):
+            done[-1], changed = joined, True
+        elif pending and _absorbs(pending[-1], statement, shop):
+            changed = True
+        else:
+            done.append(statement)
+    block.statements = done[::-1]
+    return changed
+
+
+def statements_of(branch: tree.Node | None) -> list[tree.Node]:
+    assert branch is None or isinstance(branch, tree.Block)
+    return branch.statements if branch else []
+
+
+def _restructured(node: tree.If, shop: Workshop) -> list[tree.Node] | None:
+    condition, then, otherwise = (
+        node.condition,
+        statements_of(node.then),
+        statements_of(node.otherwise),
+    )
+    if (known := truth(condition)) is not None:
+        return then if known else otherwise
+    if not then and not otherwise:
+        return [tree.Evaluate(condition)]
+    if node.otherwise and (not otherwise or always_leaves(node.then)):
+        return [tree.If(condition, node.then, None), *otherwise]
+    is_negated = isinstance(condition, tree.Unary) and condition.operator == "!"
+    if node.otherwise and (not then or is_negated):
+        return [tree.If(negation(condition), node.otherwise, node.then)]
+    match then, otherwise:
+        case [tree.If(otherwise=None) as inner], []:
+            both = tree.Binary("&&", condition, inner.condition, type=BOOL)
+            return [tree.If(both, inner.then, None)] if depth(both) <= MAX_DEPTH else None
+        case [first], [second]:
+            merged = joined_assignments(condition, first, second, shop)
+            return [merged] if merged else None
+    return None
+
+
+def choice(
+    condition: tree.Expression,
+    then: tree.Expression,
+    otherwise: tree.Expression,
+    wanted: Precision,
+    shop: Workshop,
+) -> tree.Ternary | None:
+    """The `?:` whose result is stored with the `wanted` precision, if it is valid and the same."""
+    if then.type is None or then.type != otherwise.type or not then.type.is_basic:
+        return None
+    precisions = [shop.precision.of(then), shop.precision.of(otherwise)]
+    # A literal would be rounded to the other branch's precision.
+    if NONE in precisions and any(precisions) and not covers(highest(precisions), wanted):
+        return None
+    result = tree.Ternary(condition, then, otherwise, type=then.type)
+    return result if depth(result) <= MAX_DEPTH else None
+
+
+def joined_assignments(
+    condition: tree.Expression, then: tree.Node, otherwise: tree.Node, shop: Workshop
+) -> tree.Node | None:
+    first, second = as_assignment(then), as_assignment(otherwise)
+    if not (
+        first and second and (first.operator, first.target) == (second.operator, second.target)
+    ):
+        return None
+    value = choice(condition, first.value, second.value, shop.precision.of(first.target), shop)
+    if value is None:
+        return None
+    if first.operator != "=" or not isinstance(first.target, tree.Name):
+        of_target = shop.effects(first.target)
+        if not of_target.is_pure or of_target.conflicts_with(shop.effects(value)):
+            return None
+    return tree.Evaluate(tree.Assign(first.operator, first.target, value, type=first.type))
+
+
+def _joined_returns(
+    node: tree.If, after: tree.Node, returned: Precision, shop: Workshop
+) -> tree.Node | None:
+    match statements_of(node.then), node.otherwise, after:
+        case [tree.Jump(value=tree.Expression() as a)], None, tree.Jump(
+            value=tree.Expression() as b
+        ):
+            value = choice(node.condition, a, b, returned, shop)
+            return value and tree.Jump("return", value)
+    return None
+
+
+def _absorbs(before: tree.Node, node: tree.If, shop: Workshop) -> bool:
+    """Make `x = a; if (c) x = b;` into `x = c ? b : a;`."""
+    then = statements_of(node.then)
+    change = as_assignment(then[0]) if len(then) == 1 and not node.otherwise else None
+    if not (change and change.operator == "=" and isinstance(change.target, tree.Name)):
+        return False
+    symbol = change.target.symbol
+    first = sole_declarator(before) or as_assignment(before)
+    if isinstance(first, tree.Assign):
+        is_same = first.operator == "=" and first.target == change.target
+    else:
+        is_same = first is not None and first.symbol is symbol
+    if not (is_same and symbol and first and first.value):
+        return False
+    old, new = shop.effects(first.value), shop.effects(node.condition, change.value)
+    if not old.is_pure or old.needs_neighbours or new.touches(symbol) or new.conflicts_with(old):
+        return False
+    value = choice(node.condition, change.value, first.value, declared(symbol.precision), shop)
+    first.value = value or first.value
+    return value is not None

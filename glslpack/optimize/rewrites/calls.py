@@ -1,0 +1,67 @@
+"""Replaces the calls of a function that only returns an expression with that expression."""
+
+from glslpack.optimize.editing import MAX_DEPTH, Path, clone, depth, mentions, size, swap
+from glslpack.optimize.effects import is_conditional, may_write
+from glslpack.optimize.references import References
+from glslpack.optimize.rewrites.values import is_cheap
+from glslpack.optimize.workshop import Workshop
+from glslpack.syntax import tree
+from glslpack.syntax.printer import precedence
+
+
+def inline_expression(
+    function: tree.Function, shop: Workshop, references: References
+) -> list[tree.Node]:
+    """Returns the declarations that it changed."""
+    symbol = function.symbol
+    assert symbol and function.body
+    match function.body.statements:
+        case [tree.Jump(value=tree.Expression() as result)]:
+            pass
+        case _:
+            return []
+    writes = shop.effects(result).writes
+    if any(may_write(each) or each in writes for each in symbol.parameters):
+        return []
+    calls, growth = references.to(symbol), 0
+    for call in calls:
+        if not (value := _value_of(references.path(call), result, symbol, shop)):
+            return []
+        growth += size(value) - size(call) + (precedence(value) < precedence(tree.Name("")))
+        if growth >= size(function):
+            return []
+    changed = []
+    for call in calls:
+        path = references.path(call)
+        if value := _value_of(path, result, symbol, shop):
+            references.replace(call, value)
+            changed.append(path[0])
+    return changed
+
+
+def _value_of(
+    path: Path, result: tree.Expression, function: tree.Symbol, shop: Workshop
+) -> tree.Expression | None:
+    call = path[-1]
+    assert isinstance(call, tree.Call)
+    if not isinstance(path[0], tree.Function):
+        return None
+    holder = tree.Jump("return", clone(result))
+    of_result = shop.effects(result)
+    places = [mentions(holder, each) for each in function.parameters]
+    for parameter, argument, uses in zip(function.parameters, call.arguments, places, strict=True):
+        effects = shop.effects(argument)
+        if not effects.is_pure or effects.conflicts_with(of_result):
+            return None
+        if len(uses) > 1 and not is_cheap(argument):
+            return None
+        if effects.needs_neighbours and any(map(is_conditional, uses)):
+            return None
+        if not all(shop.can_stand_in(argument, parameter, use) for use in uses):
+            return None
+        for use in uses:
+            swap(use[-2], use[-1], clone(argument))
+    value = holder.value
+    assert value is not None
+    fits = len(path) + depth(value) <= MAX_DEPTH
+    return value if fits and shop.can_stand_in(value, function, path) else None

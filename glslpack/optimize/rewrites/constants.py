@@ -1,0 +1,35 @@
+"""Puts the value of a global constant where it is used, if that is shorter."""
+
+from glslpack.optimize.editing import clone, is_plain, size, sole_declarator
+from glslpack.optimize.effects import is_written
+from glslpack.optimize.placeholders import is_placeholder
+from glslpack.optimize.references import References
+from glslpack.optimize.workshop import Workshop
+from glslpack.syntax import tree
+from glslpack.syntax.constants import is_constant
+from glslpack.syntax.operators import PREFIX
+from glslpack.syntax.printer import precedence
+
+
+def inline_constants(shop: Workshop, references: References) -> list[tree.Node]:
+    """Returns the declarations that it changed."""
+    changed = []
+    for part, node in shop.nodes():
+        declarator = sole_declarator(node)
+        if part.condition or not (declarator and is_placeholder(declarator.name)):
+            continue
+        symbol, value = declarator.symbol, declarator.value
+        if not (symbol and value and is_plain(symbol.type) and is_constant(value)):
+            continue
+        uses = references.to(symbol)
+        each = size(value) + (precedence(value) < PREFIX) - 1
+        if len(uses) > 1 and len(uses) * each > size(node) - len("const "):
+            continue
+        found = [references.path(use) for use in uses]
+        if any(is_written(path) or not shop.can_stand_in(value, symbol, path) for path in found):
+            continue
+        for path in found:
+            references.replace(path[-1], clone(value))
+            changed.append(path[0])
+        references.remove(node)
+    return changed

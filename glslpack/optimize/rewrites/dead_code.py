@@ -1,0 +1,38 @@
+"""Removes statements that are never reached or that do nothing."""
+
+from glslpack.optimize.editing import always_leaves
+from glslpack.optimize.workshop import Workshop
+from glslpack.syntax import tree
+
+
+def remove_dead_code(block: tree.Block, shop: Workshop) -> bool:
+    kept: list[tree.Node] = []
+    for statement in block.statements:
+        if not _does_nothing(statement, shop):
+            kept.append(statement)
+        if always_leaves(statement):
+            break
+    is_shorter = len(kept) < len(block.statements)
+    block.statements = kept
+    return is_shorter
+
+
+def _does_nothing(statement: tree.Node, shop: Workshop) -> bool:
+    if not isinstance(statement, tree.Evaluate):
+        return False
+    expression = statement.expression
+    if isinstance(expression, tree.Assign):
+        is_variable = isinstance(expression.target, tree.Name) and expression.operator == "="
+        return is_variable and expression.target == expression.value
+    return expression is None or shop.effects(expression).is_pure
+
+
+def remove_final_return(body: tree.Node | None) -> None:
+    """In a function without a result."""
+    if isinstance(body, tree.Block) and body.statements:
+        last = body.statements[-1]
+        if last == tree.Jump("return"):
+            body.statements.pop()
+        elif isinstance(last, tree.If):
+            remove_final_return(last.then)
+            remove_final_return(last.otherwise)

@@ -1,0 +1,73 @@
+"""Merges declarations of one type."""
+
+from glslpack.optimize.workshop import Workshop
+from glslpack.syntax import tree
+from glslpack.syntax.constants import is_constant
+from glslpack.syntax.types import builtin_type
+
+Kind = tuple[tuple[str, ...], str]
+
+
+def kind_of(node: tree.Node) -> Kind | None:
+    """Equal for the declarations that may be written as one."""
+    if not isinstance(node, tree.Variables) or node.type.members is not None or node.type.sizes:
+        return None
+    if any(word.startswith("layout") for word in node.qualifiers):
+        return None
+    return node.qualifiers, node.type.name
+
+
+def merge_neighbours(nodes: list[tree.Node]) -> list[tree.Node]:
+    merged: list[tree.Node] = []
+    for node in nodes:
+        last = merged[-1] if merged else None
+        if last and kind_of(node) and kind_of(node) == kind_of(last):
+            assert isinstance(node, tree.Variables) and isinstance(last, tree.Variables)
+            last.declarators += node.declarators
+        else:
+            merged.append(node)
+    return merged
+
+
+def merge_members(shop: Workshop) -> None:
+    for _, node in shop.nodes():
+        holder = node.type if isinstance(node, tree.Variables) else node
+        if isinstance(holder, tree.TypeName | tree.InterfaceBlock) and holder.members:
+            merged = merge_neighbours(list(holder.members))
+            holder.members = [each for each in merged if isinstance(each, tree.Variables)]
+
+
+def merge_globals(shop: Workshop) -> None:
+    """A declaration that names no other moves up to the last one of its kind."""
+    earlier: dict[Kind, tree.Variables] = {}
+    last: tree.Node | None = None
+    for part in shop.parts:
+        if not part.is_clear or part.condition:
+            earlier, last = {}, None
+            continue
+        kept = []
+        for node in part.nodes:
+            kind = kind_of(node)
+            host = earlier.get(kind) if kind else None
+            if host and isinstance(node, tree.Variables) and (host is last or _may_move(node)):
+                host.declarators += node.declarators
+                continue
+            if isinstance(node, tree.DefaultPrecision):
+                earlier = {}
+            elif kind and isinstance(node, tree.Variables):
+                earlier[kind] = node
+            kept.append(last := node)
+        part.nodes = kept
+
+
+def _may_move(node: tree.Variables) -> bool:
+    # Locations are handed out in the order of declaration, and hosts come to rely on that.
+    if not {"const", "uniform"}.issuperset(node.qualifiers) or not builtin_type(node.type.name):
+        return False
+    inner = [child for each in node.declarators for child in tree.children(each)]
+    names_nothing = not any(
+        isinstance(each, tree.Name) or getattr(each, "targets", ())
+        for child in inner
+        for each in tree.walk(child)
+    )
+    return names_nothing and all(map(is_constant, inner))

@@ -1,0 +1,65 @@
+"""Works out operations on literals, where the result is exact."""
+
+import operator
+from collections.abc import Callable
+from fractions import Fraction
+
+from glslpack.optimize.editing import size
+from glslpack.optimize.rewrites.literals import as_float32, float_text, float_value
+from glslpack.syntax import tree
+from glslpack.syntax.tokens import integer_value
+from glslpack.syntax.types import BOOL, FLOAT, INT, Type
+
+# What a mediump int is sure to hold.
+_LARGEST_INT = 2**15 - 1
+_ARITHMETIC: dict[str, Callable[[Fraction, Fraction], Fraction]] = {
+    "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv,
+}  # fmt: skip
+_COMPARISONS: dict[str, Callable[[Fraction, Fraction], bool]] = {
+    "==": operator.eq, "!=": operator.ne, "<": operator.lt, ">": operator.gt,
+    "<=": operator.le, ">=": operator.ge,
+}  # fmt: skip
+
+
+def fold(node: tree.Expression) -> tree.Expression | None:
+    if isinstance(node, tree.Call) and node.type in (FLOAT, INT) and node.name == node.type.name:
+        value = number(node.arguments[0]) if len(node.arguments) == 1 else None
+        return None if value is None else literal(value, node.type)
+    if not isinstance(node, tree.Binary) or (left := number(node.left)) is None:
+        return None
+    if (right := number(node.right)) is None:
+        return None
+    if node.operator in _COMPARISONS:
+        return tree.Literal(str(_COMPARISONS[node.operator](left, right)).lower(), type=BOOL)
+    if node.operator not in _ARITHMETIC or (node.operator == "/" and not right):
+        return None
+    value = _ARITHMETIC[node.operator](left, right)
+    is_negative_zero = not value and node.operator in "*/" and min(left, right) < 0
+    result = None if is_negative_zero else literal(value, node.type)
+    return result if result and size(result) <= size(node) else None
+
+
+def number(node: tree.Expression) -> Fraction | None:
+    """The value of a float or a small int literal, with or without a minus sign."""
+    if isinstance(node, tree.Unary) and node.operator == "-":
+        value = number(node.operand)
+        return -value if value else None
+    if not isinstance(node, tree.Literal):
+        return None
+    given = float_value(node.text) if node.type == FLOAT else integer_value(node.text)
+    if given is None or (node.type != FLOAT and (node.type != INT or given > _LARGEST_INT)):
+        return None
+    return Fraction(given)
+
+
+def literal(value: Fraction, type: Type | None) -> tree.Expression | None:
+    """None if a literal of that type cannot hold the value exactly."""
+    magnitude = abs(value)
+    if type == INT and magnitude.denominator == 1 and magnitude <= _LARGEST_INT:
+        text = str(magnitude)
+    elif type == FLOAT and as_float32(float(magnitude)) == magnitude:
+        text = float_text(float(magnitude))
+    else:
+        return None
+    positive = tree.Literal(text, type=type)
+    return tree.Unary("-", positive, type=type) if value < 0 else positive

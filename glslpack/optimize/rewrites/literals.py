@@ -1,0 +1,53 @@
+"""Writes each number in the shortest way that has the same 32-bit value."""
+
+import functools
+import struct
+from decimal import Decimal
+
+from glslpack.syntax import tree
+from glslpack.syntax.tokens import integer_value
+from glslpack.syntax.types import FLOAT, literal_type
+
+_SMALLEST_NORMAL, _LARGEST = 2.0**-126, (2 - 2.0**-23) * 2.0**127
+
+
+def shorten_literal(node: tree.Expression) -> tree.Expression | None:
+    if isinstance(node, tree.Literal) and (text := shortest(node.text)) != node.text:
+        return tree.Literal(text, type=node.type)
+    return None
+
+
+def as_float32(value: float) -> float | None:
+    """None outside the range in which all compilers round alike."""
+    if value and not _SMALLEST_NORMAL <= abs(value) <= _LARGEST:
+        return None
+    rounded: float = struct.unpack("f", struct.pack("f", value))[0]
+    return rounded
+
+
+def float_value(text: str) -> float | None:
+    try:
+        return as_float32(float(text.rstrip("fF"))) if literal_type(text) == FLOAT else None
+    except ValueError:
+        return None
+
+
+@functools.lru_cache(maxsize=4096)
+def shortest(text: str) -> str:
+    if (value := float_value(text)) is not None:
+        return min(float_text(value), text, key=len)
+    number, suffix = integer_value(text), "u" * (text[-1] in "uU")
+    # Only hexadecimal and octal may set the sign bit of an int.
+    if number is None or number >= (2**32 if suffix else 2**31):
+        return text
+    return min(f"{number}{suffix}", text, key=len)
+
+
+def float_text(value: float) -> str:
+    """For a 32-bit value that is not negative."""
+    candidates = (f"{value:.{places}e}" for places in range(9))
+    number = Decimal(next(each for each in candidates if as_float32(float(each)) == value))
+    _, digits, exponent = number.normalize().as_tuple()
+    positional = f"{number.normalize():f}"
+    positional = positional.removeprefix("0") if "." in positional else positional + "."
+    return min(positional, f"{''.join(map(str, digits))}e{exponent}", key=len)

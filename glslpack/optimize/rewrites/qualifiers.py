@@ -1,0 +1,64 @@
+"""Drops `in`, a precision that is the default anyway, and a `const` that nothing relies on."""
+
+from glslpack.optimize.constancy import changes_if_folded, must_be_constant
+from glslpack.optimize.editing import Path, is_plain, paths, sole_declarator
+from glslpack.optimize.placeholders import is_placeholder
+from glslpack.optimize.uses import is_interface
+from glslpack.optimize.workshop import Workshop
+from glslpack.syntax import tree
+from glslpack.syntax.scopes import default_precisions, precision_family
+from glslpack.syntax.types import builtin_type
+
+
+def drop_defaults(shop: Workshop, stage: str, knows_defaults: bool) -> None:
+    defaults = default_precisions(shop.version, stage) if knows_defaults else {}
+    for part in shop.parts:
+        if not part.is_clear and "precision" in part.names:
+            defaults = {}
+        for root in part.nodes if part.is_clear else ():
+            if isinstance(root, tree.DefaultPrecision):
+                defaults[root.type_name] = "" if part.condition else root.precision
+            for node in tree.walk(root) if not is_interface(root) else ():
+                if isinstance(node, tree.Variables | tree.Function) and node.qualifiers:
+                    family = precision_family(builtin_type(node.type.name))
+                    _drop(node, defaults.get(family or ""))
+            # A prototype must repeat the qualifiers of its definition, which may be opaque.
+            if isinstance(root, tree.Function) and is_placeholder(root.name):
+                for parameter in root.parameters:
+                    _drop(parameter, "in")
+                    _drop(parameter, "const")
+
+
+def _drop(node: tree.Variables | tree.Function, qualifier: str | None) -> None:
+    node.qualifiers = tuple(word for word in node.qualifiers if word != qualifier)
+
+
+def drop_const(shop: Workshop) -> None:
+    """Arrays stay constant, since a GPU would copy them for each pixel."""
+    declarations: list[tree.Variables] = []
+    uses: dict[tree.Symbol | None, list[Path]] = {}
+    for _, root in shop.nodes():
+        for path in paths(root, _is_const_or_its_name):
+            node = path[-1]
+            if isinstance(node, tree.Name):
+                uses.setdefault(node.symbol, []).append(path)
+            elif isinstance(node, tree.Variables):
+                declarations.append(node)
+    # From the end, since a constant that initialises another must be one for as long as that is.
+    for node in reversed(declarations):
+        declarator = sole_declarator(node)
+        symbol = declarator.symbol if declarator else None
+        if not (symbol and symbol.is_constant and is_placeholder(symbol.name)):
+            continue
+        if is_plain(symbol.type) and not any(
+            must_be_constant(path, shop.version) or changes_if_folded(path)
+            for path in uses.get(symbol, ())
+        ):
+            _drop(node, "const")
+            symbol.is_constant, symbol.qualifiers = False, node.qualifiers
+
+
+def _is_const_or_its_name(node: tree.Node) -> bool:
+    if type(node) is tree.Name:
+        return node.symbol is not None and node.symbol.is_constant
+    return type(node) is tree.Variables and "const" in node.qualifiers

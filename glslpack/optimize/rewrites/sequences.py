@@ -1,0 +1,87 @@
+"""Joins expression statements with commas, where that saves braces or allows a `?:`."""
+
+import functools
+
+from glslpack.optimize.editing import MAX_DEPTH, as_assignment, blocks, depth, size
+from glslpack.optimize.precision import Precision, declared
+from glslpack.optimize.rewrites.branches import choice, joined_assignments, statements_of
+from glslpack.optimize.workshop import Workshop
+from glslpack.syntax import tree
+
+
+def join_statements(function: tree.Function, shop: Workshop) -> None:
+    assert function.symbol is not None
+    returned = declared(function.symbol.precision)
+    for block in blocks(function):
+        done: list[tree.Node] = []
+        for statement in reversed(block.statements):
+            if isinstance(statement, tree.If):
+                statement = _as_return(statement, done, returned, shop) or statement
+            if isinstance(statement, tree.If):
+                statement = _as_expression(statement, shop) or statement
+            done.append(statement)
+        block.statements = done[::-1]
+    for node in tree.walk(function):
+        if isinstance(node, tree.If | tree.For | tree.While | tree.Do):
+            for body in tree.children(node):
+                if isinstance(body, tree.Block) and (joined := _as_one(body.statements)):
+                    body.statements = [joined]
+
+
+def _sequence(statements: list[tree.Node], last: tree.Expression) -> tree.Expression | None:
+    """WebGL allows no comma beside void, an array or a struct that holds one."""
+    operands = [each.expression if isinstance(each, tree.Evaluate) else None for each in statements]
+    valid = [each for each in (*operands, last) if each and each.type and each.type.is_basic]
+    if len(valid) <= len(statements) or len(valid) > MAX_DEPTH:
+        return None
+    joined = functools.reduce(lambda a, b: tree.Binary(",", a, b, type=b.type), valid)
+    return joined if depth(joined) <= 2 * MAX_DEPTH else None
+
+
+def _as_one(statements: list[tree.Node]) -> tree.Node | None:
+    match statements:
+        case [*before, tree.Evaluate(expression=tree.Expression() as last)]:
+            joined = _sequence(before, last)
+            return joined and tree.Evaluate(joined)
+        case [*before, tree.Jump(value=tree.Expression() as last)]:
+            joined = _sequence(before, last)
+            return joined and tree.Jump("return", joined)
+    return None
+
+
+def _as_return(
+    node: tree.If, reversed_rest: list[tree.Node], returned: Precision, shop: Workshop
+) -> tree.Node | None:
+    """Make `if (c) { a; return b; } d; return e;` into `return c ? a, b : (d, e);`."""
+    if node.otherwise or len(reversed_rest) > MAX_DEPTH:
+        return None
+    match _as_one(statements_of(node.then)), _as_one(reversed_rest[::-1]):
+        case tree.Jump(value=tree.Expression() as then), tree.Jump(value=tree.Expression() as rest):
+            if value := choice(node.condition, then, rest, returned, shop):
+                reversed_rest.clear()
+                return tree.Jump("return", value)
+    return None
+
+
+def _as_expression(node: tree.If, shop: Workshop) -> tree.Node | None:
+    then, otherwise = statements_of(node.then), statements_of(node.otherwise)
+    options: list[tree.Node | None] = []
+    match _as_one(then), _as_one(otherwise):
+        case tree.Evaluate(expression=tree.Expression() as a), tree.Evaluate(
+            expression=tree.Expression() as b
+        ):
+            value = choice(node.condition, a, b, frozenset(), shop)
+            options = [value and tree.Evaluate(value)]
+            first, second = _value_last(then), _value_last(otherwise)
+            options += [
+                first and second and joined_assignments(node.condition, first, second, shop)
+            ]
+    return min(filter(None, options), key=size, default=None)
+
+
+def _value_last(statements: list[tree.Node]) -> tree.Node | None:
+    """Make `a; x = b;` into `x = (a, b);`."""
+    last = as_assignment(statements[-1])
+    if not (last and (value := _sequence(statements[:-1], last.value))):
+        return None
+    return tree.Evaluate(tree.Assign(last.operator, last.target, value, type=last.type))

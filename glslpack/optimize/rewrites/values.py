@@ -1,0 +1,194 @@
+"""Puts the value of a local variable where it is read, and drops values that are never read."""
+
+from glslpack.optimize.editing import (
+    MAX_DEPTH,
+    Path,
+    as_assignment,
+    clone,
+    depth,
+    is_plain,
+    mentions,
+    size,
+    sole_declarator,
+    swap,
+)
+from glslpack.optimize.effects import Effects, evaluated_before, is_conditional, is_repeated
+from glslpack.optimize.workshop import Workshop
+from glslpack.syntax import tree
+from glslpack.syntax.constants import is_constant
+from glslpack.syntax.operators import PREFIX
+from glslpack.syntax.printer import precedence
+
+# How many statements ahead a value is followed. It keeps the time linear in very long functions.
+_REACH = 100
+
+
+def inline_values(block: tree.Block, function: tree.Function, shop: Workshop) -> bool:
+    return _Inliner(block, function, shop).run()
+
+
+def is_cheap(value: tree.Expression) -> bool:
+    """Whether evaluating it again costs the GPU nothing."""
+    while isinstance(value, tree.Field):
+        value = value.base
+    return isinstance(value, tree.Name) or is_constant(value)
+
+
+def _definition(statement: tree.Node) -> tuple[tree.Symbol, tree.Expression | None] | None:
+    """The local variable that a statement declares or wholly assigns, and its new value."""
+    if (declarator := sole_declarator(statement)) and declarator.symbol:
+        return declarator.symbol, declarator.value
+    match as_assignment(statement):
+        case tree.Assign(operator="=", target=tree.Name(symbol=tree.Symbol() as symbol)) as node:
+            return None if symbol.is_global else (symbol, node.value)
+    return None
+
+
+class _Inliner:
+    def __init__(self, block: tree.Block, function: tree.Function, shop: Workshop) -> None:
+        self._block, self._shop = block, shop
+        self._statements = block.statements
+        self._effects = [shop.effects(each) for each in block.statements]
+        self._last_mention: dict[object, int] = {}
+        for index, effects in enumerate(self._effects):
+            self._last_mention.update(dict.fromkeys([*effects.reads, *effects.writes], index))
+        assert function.symbol is not None
+        self._results = {
+            each for each in function.symbol.parameters if {"out", "inout"} & {*each.qualifiers}
+        }
+        ends_function = block is function.body or (
+            bool(block.statements) and getattr(block.statements[-1], "keyword", "") == "return"
+        )
+        self._ends_function = ends_function
+        self._own = {d.symbol for each in block.statements if (d := sole_declarator(each))}
+
+    def run(self) -> bool:
+        changed = False
+        for index in range(len(self._statements)):
+            if found := _definition(self._statements[index]):
+                symbol, value = found
+                changed |= bool(value and self._inline(index, symbol, value))
+                changed |= self._sink_declaration(index, symbol)
+        self._block.statements = [each for each in self._statements if each != tree.Evaluate(None)]
+        return changed
+
+    def _set(self, index: int, statement: tree.Node) -> None:
+        self._statements[index], self._effects[index] = statement, self._shop.effects(statement)
+
+    def _readers(self, index: int, symbol: tree.Symbol) -> list[int] | None:
+        """The statements that read the value given at `index`; None if others may, too."""
+        readers = []
+        last = self._last_mention.get(symbol, index)
+        is_own = symbol in self._own
+        is_final = is_own or (self._ends_function and symbol not in self._results)
+        for later in range(index + 1, (last + 1) if is_own else len(self._statements)):
+            effects = self._effects[later]
+            if later > index + _REACH:
+                return None
+            if symbol in effects.reads:
+                readers.append(later)
+            if symbol in effects.writes:
+                found = _definition(self._statements[later])
+                is_replaced = found and found[0] is symbol and found[1]
+                is_clean = found and found[1] and symbol not in self._shop.effects(found[1]).writes
+                return readers if is_replaced and is_clean else None
+            escapes = (
+                effects.jumps - {"discard"} - ({"return"} if symbol not in self._results else set())
+            )
+            if escapes and not is_own:
+                return None
+        return readers if is_final else None
+
+    def _inline(self, index: int, symbol: tree.Symbol, value: tree.Expression) -> bool:
+        readers = self._readers(index, symbol)
+        if readers is None or isinstance(value, tree.InitializerList):
+            return False
+        effects = self._shop.effects(value)
+        count = sum(self._effects[each].reads[symbol] for each in readers)
+        if count and not (is_plain(symbol.type) and self._is_worthwhile(index, value, count)):
+            return False
+        if count and symbol in effects.writes:
+            return False
+        uses = [(each, path) for each in readers for path in self._reads_in(each, symbol)]
+        if not all(self._can_move(index, symbol, value, effects, *use) for use in uses):
+            return False
+        for reader, path in uses:
+            swap(path[-2], path[-1], clone(value) if count > 1 else value)
+            self._effects[reader].reads.pop(symbol, None)
+        for reader, _ in uses:
+            self._effects[reader].add(effects)
+            for place in (*effects.reads, *effects.writes):
+                self._last_mention[place] = max(self._last_mention.get(place, 0), reader)
+        self._remove_value(index, None if count or effects.is_pure else value)
+        return True
+
+    def _reads_in(self, index: int, symbol: tree.Symbol) -> list[Path]:
+        found = mentions(self._statements[index], symbol)
+        return [path for path in found if getattr(path[-2], "target", None) is not path[-1]]
+
+    def _is_worthwhile(self, index: int, value: tree.Expression, count: int) -> bool:
+        if count == 1:
+            return True
+        each = size(value) + 2 * (precedence(value) < PREFIX) - 1 if is_cheap(value) else None
+        return each is not None and count * each <= size(self._statements[index]) - 2
+
+    def _can_move(
+        self,
+        index: int,
+        symbol: tree.Symbol,
+        value: tree.Expression,
+        effects: Effects,
+        reader: int,
+        path: Path,
+    ) -> bool:
+        shop = self._shop
+        if is_repeated(path):
+            if not is_cheap(value) or effects.conflicts_with(self._effects[reader]):
+                return False
+        elif is_conditional(path) and (not effects.is_pure or effects.needs_neighbours):
+            return False
+        if any(effects.conflicts_with(each) for each in self._effects[index + 1 : reader]):
+            return False
+        if effects.conflicts_with(self._effects[reader]) and effects.conflicts_with(
+            shop.effects(*evaluated_before(path))
+        ):
+            return False
+        return len(path) + depth(value) <= MAX_DEPTH and shop.can_stand_in(value, symbol, path)
+
+    def _remove_value(self, index: int, still_to_run: tree.Expression | None) -> None:
+        statement = self._statements[index]
+        if not (declarator := sole_declarator(statement)):
+            return self._set(index, tree.Evaluate(still_to_run))
+        declarator.value = None
+        is_needed = any(
+            declarator.symbol in each.writes
+            for each in self._effects[index + 1 : index + _REACH + 1]
+        )
+        if not is_needed:
+            return self._set(index, tree.Evaluate(still_to_run))
+        both = tree.Block([statement, tree.Evaluate(still_to_run)])
+        self._set(index, both if still_to_run else statement)
+
+    def _sink_declaration(self, index: int, symbol: tree.Symbol) -> bool:
+        """Make `float x; ...; x = a;` into `...; float x = a;`."""
+        statement = self._statements[index]
+        declarator = sole_declarator(statement)
+        if not declarator or declarator.value:
+            return False
+        last = self._last_mention.get(symbol, index)
+        for later in range(index + 1, min(last, index + _REACH) + 1):
+            if not self._effects[later].touches(symbol):
+                continue
+            found = _definition(self._statements[later])
+            if not (found and found[0] is symbol and found[1] and is_plain(symbol.type)):
+                return False
+            if self._shop.effects(found[1]).touches(symbol):
+                return False
+            declarator.value = found[1]
+            self._set(later, statement)
+            break
+        else:
+            if last > index + _REACH:
+                return False
+        self._set(index, tree.Evaluate(None))
+        return True

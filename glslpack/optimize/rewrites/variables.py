@@ -1,0 +1,132 @@
+"""Saves a declaration by reusing a variable that is done with, or by joining an earlier one."""
+
+from dataclasses import dataclass, field
+
+from glslpack.optimize.editing import assignment, is_plain, name_of
+from glslpack.optimize.effects import may_write
+from glslpack.optimize.rewrites.declarations import Kind, kind_of, merge_neighbours
+from glslpack.syntax import tree
+
+# How many recent variables are considered. It keeps the time linear in very long functions.
+_CANDIDATES = 40
+_LOOPS = (tree.For, tree.While, tree.Do)
+
+
+@dataclass
+class _Visible:
+    """What has been declared in the scopes around a statement."""
+
+    variables: list[tree.Symbol] = field(default_factory=list)
+    declarations: dict[Kind, tree.Variables] = field(default_factory=dict)
+
+
+def share_variables(function: tree.Function) -> None:
+    assert function.symbol and function.body
+    parameters = [p for p in function.symbol.parameters if p.name and not may_write(p)]
+    free = [
+        each for each in parameters if not any("const" in n.qualifiers for n in function.parameters)
+    ]
+    _Sharer(function.body).visit(function.body, _Visible(free))
+
+
+class _Sharer:
+    def __init__(self, body: tree.Block) -> None:
+        self._names: dict[tree.Symbol, list[tree.Name]] = {}
+        self._clock = 0
+        self._ends: dict[int, int] = {}
+        self._declared: dict[tree.Symbol, int] = {}
+        self._last_use: dict[tree.Symbol, int] = {}
+        self._loops: list[tuple[int, set[tree.Symbol]]] = []
+        self._survey(body)
+
+    def _survey(self, node: tree.Node) -> None:
+        """Time each variable's last use. One from outside a loop is needed until the loop ends."""
+        self._clock += 1
+        if isinstance(node, tree.Name):
+            if node.symbol and not node.symbol.is_global:
+                self._names.setdefault(node.symbol, []).append(node)
+                self._note_use(node.symbol)
+            return
+        if isinstance(node, _LOOPS):
+            self._loops.append((self._clock, set()))
+        for child in tree.children(node):
+            self._survey(child)
+        if isinstance(node, tree.Declarator) and node.symbol:
+            self._ends[id(node)] = self._declared[node.symbol] = self._clock
+        elif isinstance(node, _LOOPS):
+            self._clock += 1
+            for symbol in self._loops.pop()[1]:
+                self._note_use(symbol)
+
+    def _note_use(self, symbol: tree.Symbol) -> None:
+        self._last_use[symbol] = self._clock
+        if self._loops and self._declared.get(symbol, 0) < self._loops[-1][0]:
+            self._loops[-1][1].add(symbol)
+
+    def visit(self, node: tree.Node, outer: _Visible) -> None:
+        if not isinstance(node, tree.Block):
+            inner = node.body.statements if isinstance(node, tree.Switch) else tree.children(node)
+            for child in inner:
+                if not isinstance(child, tree.Expression | tree.Variables):
+                    self.visit(child, outer)
+            return
+        visible = _Visible(outer.variables[-_CANDIDATES:], dict(outer.declarations))
+        statements: list[tree.Node] = []
+        for statement in merge_neighbours(node.statements):
+            if isinstance(statement, tree.Variables):
+                statements += self._declare(statement, visible)
+            else:
+                self.visit(statement, visible)
+                statements.append(statement)
+        node.statements = merge_neighbours(statements)
+
+    def _declare(self, node: tree.Variables, visible: _Visible) -> list[tree.Node]:
+        kind = kind_of(node)
+        symbols = [each.symbol for each in node.declarators if each.symbol]
+        if not kind or "const" in node.qualifiers or not all(is_plain(s.type) for s in symbols):
+            return [node]
+        host = visible.declarations.get(kind)
+        plan = self._plan(node, visible)
+        moved = [each for each in node.declarators if id(each) not in plan]
+        # Without a value, a variable in a loop starts at zero each time in WebGL.
+        can_move = host and all(each.value for each in moved)
+        if moved and not (can_move and len(",x") * len(moved) <= len(node.type.name[:5])):
+            visible.declarations[kind] = node
+            visible.variables += symbols
+            return [node]
+        statements: list[tree.Node] = []
+        for declarator in node.declarators:
+            symbol, value = declarator.symbol, declarator.value
+            assert symbol and value
+            if id(declarator) in plan:
+                symbol = self._merge(symbol, plan[id(declarator)])
+            elif host:
+                host.declarators.append(tree.Declarator(symbol.name, symbol=symbol))
+                visible.variables.append(symbol)
+            statements.append(assignment(name_of(symbol), value))
+        return statements
+
+    def _plan(self, node: tree.Variables, visible: _Visible) -> dict[int, tree.Symbol]:
+        """For each declarator that can have one, the variable to reuse."""
+        plan: dict[int, tree.Symbol] = {}
+        for declarator in node.declarators:
+            symbol, now = declarator.symbol, self._ends[id(declarator)]
+            if not (symbol and declarator.value):
+                continue
+            free = [
+                each
+                for each in visible.variables[-_CANDIDATES:]
+                if (each.type, each.precision) == (symbol.type, symbol.precision)
+                and self._last_use.get(each, 0) <= now
+                and each not in plan.values()
+            ]
+            if free:
+                # The one used last may be an operand, which allows a compound assignment.
+                plan[id(declarator)] = max(free, key=lambda each: self._last_use.get(each, 0))
+        return plan
+
+    def _merge(self, symbol: tree.Symbol, reused: tree.Symbol) -> tree.Symbol:
+        for name in self._names.get(symbol, ()):
+            name.name, name.symbol = reused.name, reused
+        self._last_use[reused] = max(self._last_use.get(each, 0) for each in (symbol, reused))
+        return reused

@@ -1,0 +1,95 @@
+"""Writes the parts that are needed as they stand in the source, with their comments."""
+
+import re
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import replace
+
+from glslpack.link.bundle import Bundle, Placed
+from glslpack.optimize.parts import Division, Fragment, Part, reachable
+from glslpack.optimize.reading import read_parts, root_names
+from glslpack.optimize.world import World
+from glslpack.syntax.outline import Code
+from glslpack.syntax.tokens import COMMENT
+
+_BLANK_LINE = re.compile(r"^[ \t]*\n", re.MULTILINE)
+_BLANK_LINES = re.compile(r"(?:[ \t]*\n)+")
+
+
+def shake(bundle: Bundle, division: Division, world: World) -> Bundle:
+    parts = read_parts(division, world)
+    for part in parts:
+        part.uses |= part.names & division.macro_names
+    needed = reachable(parts, root_names(world))
+    return keep_only(bundle, division, set(division.parts if pastes_tokens(needed) else needed))
+
+
+def pastes_tokens(parts: Sequence[Part]) -> bool:
+    """With `##`, a name can be used that is spelt nowhere."""
+    return any("##" in each.argument for part in parts for each in part.directives)
+
+
+def licences(text: str) -> list[str]:
+    if "/*!" not in text and "@" not in text:
+        return []
+    comments = COMMENT.findall(text)
+    return [c for c in comments if c.startswith("/*!") or "@license" in c or "@preserve" in c]
+
+
+def keep_only(bundle: Bundle, division: Division, needed: Set[Part]) -> Bundle:
+    keeps_lines = any("__LINE__" in part.names for part in needed)
+    written: list[Placed] = []
+    line, tail = 1, "\n\n"
+    for placed, _, first_line in _surviving(division.fragments, needed):
+        piece = placed.piece
+        padding = "\n" * (first_line - line) if keeps_lines else ""
+        if not padding and not tail.endswith("\n") and not _continues(written[-1], placed):
+            padding = "\n"
+        if padding:
+            written.append(placed._replace(piece=Code(padding, piece.line), is_generated=True))
+        if not keeps_lines and (blank := _BLANK_LINES.match(piece.text)) and tail[-1] == "\n":
+            surplus = blank[0].count("\n") - (tail != "\n\n")
+            text = piece.text.split("\n", surplus)[-1]
+            piece = replace(piece, text=text, line=piece.line + surplus)
+        if piece.text:
+            written.append(placed._replace(piece=piece))
+        line += (padding + piece.text).count("\n")
+        tail = (tail + padding + piece.text)[-2:]
+    return bundle.with_parts(written)
+
+
+def _continues(before: Placed, placed: Placed) -> bool:
+    """Whether the two share a line of the source."""
+    last_line = before.piece.line + before.piece.text.count("\n")
+    return before.inclusion is placed.inclusion and last_line == placed.piece.line
+
+
+def _surviving(fragments: Sequence[Fragment], needed: Set[Part]) -> Iterator[Fragment]:
+    """A comment goes with the part right below it, or else with the last of its file."""
+    files = {placed.inclusion for placed, part, _ in fragments if part in needed}
+    for index, fragment in enumerate(fragments):
+        placed, part, line = fragment
+        text = placed.piece.text
+        if part in needed:
+            yield fragment
+            continue
+        end = 0
+        if part is None and (placed.inclusion in files or placed.inclusion.parent is None):
+            below = fragments[index + 1] if index + 1 < len(fragments) else None
+            loses_subject = below and below.part and below.part not in needed
+            is_attached = below and loses_subject and _continues(placed, below.placed)
+            end = _start_of_last_paragraph(text) if is_attached else len(text)
+        if end:
+            yield fragment._replace(placed=_as_code(placed, text[:end], 0))
+        if notices := licences(text[end:]):
+            skipped = text.count("\n", 0, text.index(notices[0], end))
+            kept = _as_code(placed, "\n".join(notices) + "\n", skipped)
+            yield Fragment(kept, None, line + skipped)
+
+
+def _as_code(placed: Placed, text: str, lines_skipped: int) -> Placed:
+    return placed._replace(piece=Code(text, placed.piece.line + lines_skipped))
+
+
+def _start_of_last_paragraph(comments: str) -> int:
+    solid = COMMENT.sub(lambda comment: "c" * len(comment[0]), comments)
+    return max((blank.end() for blank in _BLANK_LINE.finditer(solid)), default=0)
