@@ -51,7 +51,7 @@ def _combine(
     own: list[Diagnostic], messages: list[glslang.Message], subject: Subject
 ) -> list[Diagnostic]:
     standing = []
-    for message in messages:
+    for message in dict.fromkeys(messages):
         if (verdict := appeal(message, subject)) is None:
             standing.append(message)
         else:

@@ -7,6 +7,7 @@ from glslpack.syntax import tree
 from glslpack.syntax.declarations import Declaration
 from glslpack.syntax.types import VOID
 from glslpack.validate.rules.local import Finding, local_rule
+from glslpack.validate.rules.structs import types_within
 from glslpack.validate.targets import Profile
 
 _STATEMENT_WORD = r"(?:return|else|do|if|for|while|switch|case)\b"
@@ -73,7 +74,7 @@ def comma_operand(node: tree.Node, profile: Profile) -> Iterator[Finding]:
 
 
 def _refused_by_comma(operand: tree.Expression) -> str | None:
-    if operand.type and operand.type.holds_array:
+    if any(each.sizes for each in types_within(operand.type)):
         return "an array, or a struct that holds one"
     return "void" if operand.type == VOID else None
 

@@ -35,10 +35,15 @@ def struct_nesting(node: tree.Node, profile: Profile) -> Iterator[Finding]:
                 yield Finding(member.offset, "struct-nesting", message, help)
 
 
-def _holds_sampler(type: Type | None) -> bool:
-    if type is None or type.struct is None:
-        return type is not None and "sampler" in type.name
-    return any(map(_holds_sampler, {*type.struct.members.values()}))
+def types_within(type: Type | None) -> set[Type]:
+    """A type, and those of its members at any depth; each is visited once."""
+    found: set[Type] = set()
+    pending = [type]
+    while pending:
+        if (each := pending.pop()) and each not in found:
+            found.add(each)
+            pending += each.struct.members.values() if each.struct else ()
+    return found
 
 
 @local_rule(
@@ -47,7 +52,9 @@ def _holds_sampler(type: Type | None) -> bool:
     lambda each, context: any("struct" in text and "sampler" in text for text in context),
 )
 def returned_sampler(node: tree.Node, profile: Profile) -> Iterator[Finding]:
-    if isinstance(node, tree.Function) and node.symbol and _holds_sampler(node.symbol.type):
+    if not (isinstance(node, tree.Function) and node.symbol):
+        return
+    if any("sampler" in each.name and not each.struct for each in types_within(node.symbol.type)):
         message = f"'{node.type.name}' holds a sampler, so no function can return it"
         yield Finding(node.type.offset, "function-header", message, "pass it as a parameter")
 
