@@ -2,21 +2,23 @@
 
 A record's name is the hash of what was asked for, and of the tools. What it holds is used only if
 every source still has the same contents, and every include still leads to the same file. On disk a
-record is a checksum and a line of JSON, so a damaged one is simply a miss.
+record is a checksum, a line of JSON and the bundles, so one that is damaged, or half written by a
+build that was killed or is still running, is simply a miss.
 """
 
 import contextlib
 import functools
 import hashlib
+import io
 import json
 import os
 import time
+from collections.abc import Iterator
 from typing import Any
 
 from glslpack.diagnostics import Diagnostic, GlslpackError, has_errors
 from glslpack.link.finder import Finder
 from glslpack.link.sources import read_source
-from glslpack.options import Job
 from glslpack.project.planning import Stages
 from glslpack.project.results import Result, Work, file_digest, source_digest
 from glslpack.project.tools import tool_versions
@@ -74,7 +76,7 @@ class Cache:
                 _write(os.path.join(self._folder, ".gitignore"), b"*\n")
             for stages, results in self._unsaved:
                 key = self._key(stages)
-                body = json.dumps([_as_json(result) for result in results]).encode()
+                body = _pack(results)
                 _write(os.path.join(self._folder, key), _checksum(key, body) + b"\n" + body)
 
     @functools.cached_property
@@ -92,8 +94,7 @@ class Cache:
                 checksum, _, body = file.read().partition(b"\n")
         except OSError:
             return None
-        is_whole = checksum == _checksum(key, body)
-        return list(map(_from_json, stages, json.loads(body))) if is_whole else None
+        return list(_unpack(body, stages)) if checksum == _checksum(key, body) else None
 
     def _is_current(self, result: Result) -> bool:
         for target, importer, path in result.lookups:
@@ -122,23 +123,30 @@ def _checksum(key: str, body: bytes) -> bytes:
     return hashlib.sha256(key.encode() + body).hexdigest().encode()
 
 
-def _as_json(result: Result) -> dict[str, Any]:
-    return result._asdict() | {
-        "job": None,
-        "settable": sorted(result.settable),
-        "diagnostics": [vars(each) for each in result.diagnostics],
-        "data": result.data.decode(),
-    }
+def _pack(results: list[Result]) -> bytes:
+    records = [
+        each._asdict()
+        | {
+            "job": None,
+            "settable": sorted(each.settable),
+            "diagnostics": list(map(vars, each.diagnostics)),
+            "data": len(each.data),
+        }
+        for each in results
+    ]
+    return b"".join([json.dumps(records).encode(), b"\n", *(each.data for each in results)])
 
 
-def _from_json(job: Job, record: dict[str, Any]) -> Result:
-    record.update(
-        job=job,
-        settable=frozenset(record["settable"]),
-        diagnostics=tuple(map(_diagnostic, record["diagnostics"])),
-        data=record["data"].encode(),
-    )
-    return Result(**record)
+def _unpack(body: bytes, stages: Stages) -> Iterator[Result]:
+    stream = io.BytesIO(body)
+    for job, record in zip(stages, json.loads(stream.readline()), strict=True):
+        record.update(
+            job=job,
+            settable=frozenset(record["settable"]),
+            diagnostics=tuple(map(_diagnostic, record["diagnostics"])),
+            data=stream.read(record["data"]),
+        )
+        yield Result(**record)
 
 
 def _diagnostic(fields: dict[str, Any]) -> Diagnostic:
@@ -147,16 +155,14 @@ def _diagnostic(fields: dict[str, Any]) -> Diagnostic:
 
 
 def _write(path: str, data: bytes) -> None:
-    temporary = f"{path}.{os.getpid()}"
-    with open(temporary, "xb") as file:
+    with open(path, "wb") as file:
         file.write(data)
-    os.replace(temporary, path)
 
 
 def _remove_old_records(folder: str) -> None:
     oldest = time.time() - _MAX_AGE_SECONDS
     for file in list(os.scandir(folder)):
         with contextlib.suppress(OSError, ValueError):
-            is_record = len(bytes.fromhex(file.name.partition(".")[0])) == 32
+            is_record = len(bytes.fromhex(file.name)) == 32
             if is_record and file.stat().st_mtime < oldest:
                 os.remove(file)

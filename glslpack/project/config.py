@@ -8,7 +8,7 @@ from typing import Any
 from glslpack.diagnostics import WARNING_CODES, Diagnostic, GlslpackError, close_match
 from glslpack.hosts import HOSTS
 from glslpack.link.finder import display_path
-from glslpack.link.overrides import Override, make_override
+from glslpack.link.overrides import Override, make_override, value_text
 from glslpack.options import Options
 from glslpack.project.settings import CONFIG_NAME, FORMATS, Settings
 from glslpack.validate.targets import TARGETS
@@ -183,9 +183,8 @@ class _Config:
                 message = f"{name} must be a number, a boolean, a string or a list of them"
                 help = 'quote a glob, as in [overrides."shaders/sky.frag"]'
                 raise self._fault_at(name, message, help if isinstance(value, dict) else None)
-            texts = (str(each).lower() if type(each) is bool else str(each) for each in items)
             try:
-                overrides.append(make_override(name, ", ".join(texts)))
+                overrides.append(make_override(name, value_text(value)))
             except GlslpackError as error:
                 raise self._fault_at(name, error.diagnostics[0].message) from None
         return tuple(overrides)

@@ -28,7 +28,7 @@ def run_batch(jobs: Sequence[Job], finder: Finder, work: Work) -> list[Result]:
             linked_size=len(data if shader.bundle is linked else linked.text.encode()),
             sources={source.path: digest_of_source(source) for source in linked.sources},
             lookups=[(*include, finder.find(*include).path) for include in linked.lookups],
-            host_files={path: digest_of_file(path) for path in getattr(shader, "host_files", ())},
+            host_files={path: digest_of_file(path) for path in shader.host_files},
             facts=manifest.describe(shader) if work.wants_facts and shader.ok else {},
             page=_describe_page(shader) if work.wants_page and shader.ok else {},
         )

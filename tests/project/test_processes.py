@@ -5,22 +5,26 @@ import os
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
 from support.project import fragment
 
-# Kills itself at the nth call of a function of `os`.
+# Kills itself as it is about to rename, or to write, its nth file in a folder.
 DYING_BUILD = """
 import itertools, os, signal, sys
 from glslpack.cli import main
-name, nth, calls = sys.argv[1], int(sys.argv[2]), itertools.count(1)
-real = getattr(os, name)
-def fatal(*arguments):
-    if next(calls) == nth:
-        os.kill(os.getpid(), signal.SIGKILL)
-    return real(*arguments)
-setattr(os, name, fatal)
+event, folder, nth = sys.argv[1:]
+seen = itertools.count(1)
+def hook(name, details):
+    is_reading = name == "open" and details[1] != "w"
+    if name == event and not is_reading and f"{os.sep}{folder}{os.sep}" in str(details[0]):
+        if next(seen) == int(nth):
+            if name == "open":
+                os.close(os.open(details[0], os.O_CREAT | os.O_TRUNC))
+            os.kill(os.getpid(), signal.SIGKILL)
+sys.addaudithook(hook)
 main(["build"])
 """
 
@@ -62,14 +66,16 @@ def test_builds_at_once_leave_one_builds_files(project):
         assert all(f"LEVEL = {each};".encode() in data for data in project.files().values())
 
 
-@pytest.mark.parametrize("nth", [1, 3, 5, 7], ids=["staged", "bundles", "record", "cache"])
-def test_kill_leaves_whole_files_and_the_next_build_recovers(project, nth):
+@pytest.mark.parametrize(
+    "moment", ["open dist 2", "os.rename dist 3", "os.rename dist 5", "open .glslpack-cache 2"]
+)
+def test_kill_leaves_whole_files_and_the_next_build_recovers(project, moment):
     write_entries(project, 4)
     project.run("build")
     old = project.files()
     new = {name: data.replace(b"0.25", b"0.75") for name, data in old.items()}
     project.write({"shaders/level.glsl": "const float LEVEL = 0.75;\n"})
-    killed = subprocess.run([sys.executable, "-c", DYING_BUILD, "replace", str(nth)])
+    killed = subprocess.run([sys.executable, "-c", DYING_BUILD, *moment.split()], timeout=120)
     assert killed.returncode == -signal.SIGKILL
     assert all(data in (old[name], new[name]) for name, data in project.files().items())
     project.run("build")
@@ -82,7 +88,7 @@ def test_no_worker_outlives_its_build(project, tmp_path, how):
     write_entries(project, 60)
     project.write({"stuck": '#!/bin/sh\necho > "$STARTED"\nexec sleep 100\n'})
     (project.root / "stuck").chmod(0o755)
-    os.mkfifo(started := tmp_path / "started")
+    started = tmp_path / "started"
     build = project.start(
         "build",
         "--validator=./stuck",
@@ -91,11 +97,14 @@ def test_no_worker_outlives_its_build(project, tmp_path, how):
         start_new_session=True,
     )
     try:
-        with started.open() as pipe:
-            pipe.readline()
-            build.kill() if how == "kill" else os.killpg(build.pid, signal.SIGINT)
-            # The workers share the build's stderr, so it closes only when they have all ended.
-            message = build.communicate(timeout=25)[1]
+        deadline = time.monotonic() + 60
+        while not started.exists():
+            assert build.poll() is None, build.stderr.read()
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
+        build.kill() if how == "kill" else os.killpg(build.pid, signal.SIGINT)
+        # The workers share the build's stderr, so it closes only when they have all ended.
+        message = build.communicate(timeout=25)[1]
         assert b"Traceback" not in message
         assert not (project.root / "dist").exists()
     finally:

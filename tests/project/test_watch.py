@@ -1,3 +1,4 @@
+import itertools
 import os
 import queue
 import shutil
@@ -18,12 +19,16 @@ PATIENCE_SECONDS = 60
 class Watch:
     def __init__(self, project, process):
         self.project, self.process, self._lines = project, process, queue.Queue()
-        threading.Thread(target=lambda: [*map(self._lines.put, process.stderr)]).start()
+        lines = itertools.chain(process.stderr, [None])
+        threading.Thread(target=lambda: [*map(self._lines.put, lines)], daemon=True).start()
 
     def says(self, text):
         deadline = time.monotonic() + PATIENCE_SECONDS
-        while text not in self._lines.get(timeout=max(0, deadline - time.monotonic())):
-            pass
+        said = ""
+        while text not in said:
+            line = self._lines.get(timeout=max(0, deadline - time.monotonic()))
+            assert line, f"the watch ended, saying: {said}"
+            said += line
 
     def save(self, name, text):
         """As editors do: to another name first."""
