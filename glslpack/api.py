@@ -112,7 +112,7 @@ def _build(job: "Job", include_dirs: Iterable[Path], validate: bool) -> Bundled:
     folders = [include_dirs] if isinstance(include_dirs, str | os.PathLike) else include_dirs
     settings = Settings(
         paths=(job.path,),
-        include_dirs=tuple(map(os.fspath, folders)),
+        include_dirs=tuple(os.fspath(each) for each in folders),
         validate=validate,
         validator=os.environ.get("GLSLPACK_VALIDATOR"),
     )

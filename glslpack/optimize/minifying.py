@@ -1,21 +1,22 @@
 """Minifies a bundle: rewrites its clear parts, and shortens the tokens of the others."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Sequence, Set
+from dataclasses import replace
 
 from glslpack.link.bundle import Bundle
 from glslpack.optimize.dividing import divide
-from glslpack.optimize.parts import Part, reachable
+from glslpack.optimize.parts import Fragment, Part, reachable
 from glslpack.optimize.pinning import Pins, pin_names
 from glslpack.optimize.placeholders import Placeholders
 from glslpack.optimize.reading import read_parts, root_names
 from glslpack.optimize.rewrites.blocks import one_each
 from glslpack.optimize.rewriting import rewrite
 from glslpack.optimize.shaking import pastes_tokens, shake
+from glslpack.optimize.uses import is_root, keys_declared
 from glslpack.optimize.workshop import Workshop
 from glslpack.optimize.world import World
-from glslpack.optimize.writing import Writer
-from glslpack.syntax import tree
+from glslpack.optimize.writing import write
 from glslpack.syntax.macros import parse_macro
 from glslpack.syntax.tokens import NAME
 
@@ -40,29 +41,34 @@ def _minify(bundle: Bundle, world: World, unexpanded: Set[str]) -> tuple[Bundle,
             part.expanded, part.nodes = None, []
         names = frozenset().union(*(part.names for part in division.parts))
         pins = Pins(names, frozenset(), frozenset())
-        return Writer(division.parts, division, pins, world).write(bundle), []
+        return write(bundle, division.parts, division, pins, world), []
     needed = [part for part in needed if not _is_line_directive(part)]
     pins = pin_names(needed, division, world)
     placeholders = Placeholders(pins.fixed | pins.shared)
-    for part in needed:
-        if part.is_clear:
-            part.nodes = [each for node in part.nodes for each in one_each(node) or [node]]
-            for node in part.nodes:
-                placeholders.apply(node)
-            part.provides.update(name for node in part.nodes for name in _declared_names(node))
-    shop = Workshop(needed, world.version, placeholders)
+    singles = {part: _singles(part, placeholders) for part in needed if part.is_clear}
+    shop = Workshop(
+        [each for part in needed for each in singles.get(part, [part])], world.version, placeholders
+    )
     rewrite(shop, world)
-    return Writer(shop.parts, division, pins, world).write(bundle), needed
+    fragments: list[Fragment] = []
+    for fragment in division.fragments:
+        own = singles.get(fragment.part) if fragment.part else None
+        fragments += [fragment._replace(part=each) for each in own] if own else [fragment]
+    return write(bundle, shop.parts, replace(division, fragments=fragments), pins, world), needed
+
+
+def _singles(part: Part, placeholders: Placeholders) -> list[Part]:
+    """A part for each name that a clear part declares, so that each can go on its own."""
+    singles = []
+    for node in (each for whole in part.nodes for each in one_each(whole)):
+        placeholders.apply(node)
+        provides = set(keys_declared(node))
+        singles.append(Part(part.condition, [], "", False, [node], is_root(node), provides))
+    return singles
 
 
 def _is_line_directive(part: Part) -> bool:
     return not part.code and part.directives[0].name in ("line", "")
-
-
-def _declared_names(node: tree.Node) -> Iterator[str]:
-    if isinstance(node, tree.Variables):
-        yield from (each.name for each in node.declarators)
-        yield from (each.name for each in tree.find(node, tree.TypeName) if each.members)
 
 
 def _costly_macros(bundle: Bundle, parts: Sequence[Part], size: int) -> frozenset[str]:

@@ -38,6 +38,12 @@ class Part:
     def is_clear(self) -> bool:
         return self.expanded is not None
 
+    @property
+    def sets_precision(self) -> bool:
+        if self.is_clear:
+            return any(isinstance(node, tree.DefaultPrecision) for node in self.nodes)
+        return "precision" in self.names
+
     @cached_property
     def code(self) -> str:
         """Its source without comments and directives."""

@@ -1,13 +1,13 @@
 """Which names must stay as they are, and which may change only by their spelling, everywhere."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 
 from glslpack.optimize.declared import declared_names
 from glslpack.optimize.parts import Division, Part
 from glslpack.optimize.reading import root_names
-from glslpack.optimize.uses import is_interface
+from glslpack.optimize.uses import is_interface, is_stray_prototype
 from glslpack.optimize.world import World
 from glslpack.syntax import tree
 from glslpack.syntax.builtins import is_reserved
@@ -29,10 +29,11 @@ class Pins:
 
 
 def pin_names(parts: Sequence[Part], division: Division, world: World) -> Pins:
-    fixed = set(root_names(world) | (division.macro_names - division.own_macros))
+    own_macros = division.own_macros - root_names(world)
+    fixed = set(root_names(world) | (division.macro_names - own_macros))
     spelt: set[str] = set()
-    declared = set(division.own_macros)
-    exclusive = set(division.own_macros)
+    declared = set(own_macros)
+    exclusive = set(own_macros)
     for part in parts:
         names = {key for key in part.provides if isinstance(key, str)}
         declared |= names
@@ -42,12 +43,12 @@ def pin_names(parts: Sequence[Part], division: Division, world: World) -> Pins:
             declared |= declared_names(part.expanded or part.code)
         if part.condition and not any(isinstance(node, tree.Function) for node in part.nodes):
             # Where it is not declared, a host may define it.
-            fixed |= names - division.own_macros
+            fixed |= names - own_macros
         if part.is_clear:
             spelt.update(name for node in part.nodes for name in _uncertain_calls(node))
         else:
             spelt |= _spelt_in(part)
-            fixed |= _fixed_by(part, division)
+            fixed |= _fixed_by(part, own_macros)
     fixed |= _interface_names(parts)
     fixed |= {name for name in spelt if is_reserved(name) or is_swizzle(name)}
     in_directives = (name for part in parts if not part.code for name in _spelt_in(part))
@@ -74,24 +75,24 @@ def _spelt_in(part: Part) -> set[str]:
     }
 
 
-def _fixed_by(part: Part, division: Division) -> set[str]:
+def _fixed_by(part: Part, own_macros: Set[str]) -> set[str]:
     is_function = any(isinstance(node, tree.Function) for node in part.nodes)
     if part.is_root and not is_function:
-        return _spelt_in(part) - division.own_macros
+        return _spelt_in(part) - own_macros
     names = set(_BUILTIN_MEMBER.findall(part.code))
     for directive in part.directives:
         if (directive.name, directive.subject) == ("pragma", "unroll_loop_start"):
             names |= part.names
         elif directive.name in ("pragma", "include", "extension"):
             names |= directive.names
-        elif directive.name == "define" and directive.subject not in division.own_macros:
+        elif directive.name == "define" and directive.subject not in own_macros:
             # What a host defines in place of a default is likely to name the same things.
             names |= directive.names.difference(parameters_of(directive))
     return names
 
 
 def _uncertain_calls(root: tree.Node) -> Iterator[str]:
-    if isinstance(root, tree.Function) and root.symbol and root.symbol.definition is None:
+    if isinstance(root, tree.Function) and is_stray_prototype(root):
         yield root.name
     yield from (call.name for call in tree.find(root, tree.Call) if len(call.targets) > 1)
 

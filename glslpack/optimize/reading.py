@@ -41,8 +41,10 @@ def read_parts(division: Division, world: World, unexpanded: Set[str] = frozense
         if part.is_clear and any(_has_unknowns(node, unclear, world) for node in part.nodes):
             part.expanded = None
             outline_part(part, macro_names)
+    variables = {name for name, found in resolver.globals.items() if found[0].kind == "variable"}
+    doubtful, variables = macro_names | unclear, variables | unclear
     for part in parts:
-        refine_uses(part, macro_names, unclear)
+        refine_uses(part, doubtful, variables)
     return parts
 
 

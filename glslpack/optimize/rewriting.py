@@ -1,6 +1,6 @@
 """The order in which the rewrites run."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from glslpack.optimize.editing import blocks
 from glslpack.optimize.parts import Part, reachable
@@ -36,7 +36,22 @@ from glslpack.syntax import tree
 # Each round can open the way for another, but the gains soon dwindle.
 _MAX_ROUNDS = 5
 
-_Rule = Callable[[tree.Expression], tree.Expression | None]
+_Rules = Mapping[type, Sequence[Callable[[tree.Expression, Workshop], tree.Expression | None]]]
+_EXPRESSION_RULES: _Rules = {
+    tree.Literal: [literals.shorten_literal],
+    tree.Unary: [signs.simplify_signs, logic.simplify_logic],
+    tree.Binary: [
+        folding.fold,
+        signs.simplify_signs,
+        logic.simplify_logic,
+        constructors.shorten_constructor,
+    ],
+    tree.Ternary: [logic.simplify_logic],
+    tree.Assign: [constructors.shorten_constructor],
+    tree.Call: [folding.fold, constructors.shorten_constructor],
+    tree.Field: [swizzles.shorten_swizzle],
+    tree.Index: [swizzles.shorten_swizzle],
+}
 
 
 def rewrite(shop: Workshop, world: World) -> None:
@@ -57,37 +72,19 @@ def rewrite(shop: Workshop, world: World) -> None:
 
 
 def _simplify(node: tree.Node, shop: Workshop) -> None:
-    def shorten_constructor(expression: tree.Expression) -> tree.Expression | None:
-        return constructors.shorten_constructor(expression, shop)
-
-    rules: dict[type, list[_Rule]] = {
-        tree.Literal: [literals.shorten_literal],
-        tree.Unary: [signs.simplify_signs, logic.simplify_logic],
-        tree.Binary: [
-            folding.fold,
-            signs.simplify_signs,
-            logic.simplify_logic,
-            shorten_constructor,
-        ],
-        tree.Ternary: [logic.simplify_logic],
-        tree.Assign: [shorten_constructor],
-        tree.Call: [folding.fold, shorten_constructor],
-        tree.Field: [swizzles.shorten_swizzle],
-        tree.Index: [swizzles.shorten_swizzle],
-    }
     for _ in range(_MAX_ROUNDS):
-        _apply(node, rules)
+        _apply(node, _EXPRESSION_RULES, shop)
         if not (isinstance(node, tree.Function) and _simplify_statements(node, shop)):
             break
 
 
-def _apply(node: tree.Node, rules: dict[type, list[_Rule]]) -> tree.Node:
+def _apply(node: tree.Node, rules: _Rules, shop: Workshop) -> tree.Node:
     """Bottom up, until no rule for its kind changes a node."""
     if node.CHILDREN:
-        tree.map_children(node, lambda child: _apply(child, rules))
+        tree.map_children(node, lambda child: _apply(child, rules, shop))
     while isinstance(node, tree.Expression):
         for rule in rules.get(type(node), ()):
-            if result := rule(node):
+            if result := rule(node, shop):
                 node = result
                 break
         else:
@@ -130,7 +127,7 @@ def _movable_functions(parts: Sequence[Part]) -> list[tree.Function]:
     functions: list[tree.Function] = []
     declared_ahead = set()
     for part in parts:
-        if "precision" in part.names:
+        if part.sets_precision:
             functions = []
         for node in part.nodes if part.is_clear else ():
             if isinstance(node, tree.Function) and is_placeholder(node.name):
@@ -143,15 +140,13 @@ def _movable_functions(parts: Sequence[Part]) -> list[tree.Function]:
 
 def _finish(shop: Workshop, world: World) -> None:
     """The rewrites that would stand in the way of others."""
-
-    def compound(expression: tree.Expression) -> tree.Expression | None:
-        return assignments.compound(expression, shop)
-
     qualifiers.drop_const(shop)
     qualifiers.drop_defaults(shop, world.stage, knows_defaults=not world.host_names)
     for function in shop.functions():
         variables.share_variables(function)
-        _apply(function, {tree.Assign: [compound]})
+        for block in blocks(function):
+            dead_code.remove_dead_code(block, shop)
+        _apply(function, {tree.Assign: [assignments.compound]}, shop)
         sequences.join_statements(function, shop)
         braces.remove_braces(function)
     declarations.merge_members(shop)

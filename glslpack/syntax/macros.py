@@ -83,7 +83,8 @@ class Expander:
             else:
                 arguments: list[list[_Marked]] = []
                 if macro.parameters is not None:
-                    arguments, closing_hidden, newlines = _take_arguments(macro, pending)
+                    line = self._first_line and self._first_line + self._newlines
+                    arguments, closing_hidden, newlines = _take_arguments(macro, pending, line)
                     hidden &= closing_hidden
                     self._newlines += newlines
                     swallowed += newlines
@@ -133,7 +134,7 @@ def _opens_call(pending: list[_Marked]) -> bool:
 
 
 def _take_arguments(
-    macro: Macro, pending: list[_Marked]
+    macro: Macro, pending: list[_Marked], line: int | None
 ) -> tuple[list[list[_Marked]], frozenset[str], int]:
     """Pop a call's parentheses; return its arguments, the closing token's marks, and newlines."""
     arguments: list[list[_Marked]] = [[]]
@@ -143,6 +144,8 @@ def _take_arguments(
         if token.isspace():
             newlines += token.count("\n")
             continue
+        if token == "__LINE__" and line:
+            marked = (str(line + newlines), hidden)
         depth += (token == "(") - (token == ")")
         if depth == 0:
             if macro.parameters == () and arguments == [[]]:

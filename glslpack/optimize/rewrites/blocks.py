@@ -21,7 +21,9 @@ def add_braces(function: tree.Function) -> None:
 
 def one_each(statement: tree.Node) -> list[tree.Node]:
     """One statement for each declarator, or for each operand of a comma."""
-    if isinstance(statement, tree.Variables) and statement.type.members is None:
+    if isinstance(statement, tree.Variables) and len(statement.declarators) > 1:
+        if statement.type.members or any("(" in word for word in statement.qualifiers):
+            return [statement]
         qualifiers, type = statement.qualifiers, statement.type
         return [tree.Variables(qualifiers, clone(type), [each]) for each in statement.declarators]
     match statement:

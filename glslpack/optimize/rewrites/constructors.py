@@ -8,7 +8,7 @@ from glslpack.optimize.rewrites.folding import literal, number
 from glslpack.optimize.rewrites.swizzles import as_swizzle, swizzle
 from glslpack.optimize.workshop import Workshop
 from glslpack.syntax import tree
-from glslpack.syntax.types import FLOAT, INT
+from glslpack.syntax.types import FLOAT, INT, builtin_type
 
 # For each built-in: the arguments that may together be scalars, and the one that gives the size.
 _SCALAR_OVERLOADS = {
@@ -40,9 +40,7 @@ def _is_constructor(node: tree.Node) -> TypeGuard[tree.Call]:
     """Of a scalar, a vector or a matrix, from arguments whose types are all known."""
     if not (isinstance(node, tree.Call) and node.type and node.type.is_basic and not node.targets):
         return False
-    is_named_for_type = node.name == node.type.name or (
-        node.name.startswith("mat") and "x" in node.name[4:5]
-    )
+    is_named_for_type = builtin_type(node.name) is not None
     return is_named_for_type and all(each.type and each.type.is_basic for each in node.arguments)
 
 

@@ -21,9 +21,8 @@ def _does_nothing(statement: tree.Node, shop: Workshop) -> bool:
     if not isinstance(statement, tree.Evaluate):
         return False
     expression = statement.expression
-    if isinstance(expression, tree.Assign):
-        is_variable = isinstance(expression.target, tree.Name) and expression.operator == "="
-        return is_variable and expression.target == expression.value
+    if isinstance(expression, tree.Assign) and expression.operator == "=":
+        return expression.target == expression.value and shop.effects(expression.value).is_pure
     return expression is None or shop.effects(expression).is_pure
 
 

@@ -4,6 +4,7 @@ import functools
 import struct
 from decimal import Decimal
 
+from glslpack.optimize.workshop import Workshop
 from glslpack.syntax import tree
 from glslpack.syntax.tokens import integer_value
 from glslpack.syntax.types import FLOAT, literal_type
@@ -11,7 +12,7 @@ from glslpack.syntax.types import FLOAT, literal_type
 _SMALLEST_NORMAL, _LARGEST = 2.0**-126, (2 - 2.0**-23) * 2.0**127
 
 
-def shorten_literal(node: tree.Expression) -> tree.Expression | None:
+def shorten_literal(node: tree.Expression, shop: Workshop) -> tree.Expression | None:
     if isinstance(node, tree.Literal) and (text := shortest(node.text)) != node.text:
         return tree.Literal(text, type=node.type)
     return None

@@ -1,6 +1,7 @@
 """Shortens conditions and conditional expressions."""
 
 from glslpack.optimize.editing import negation
+from glslpack.optimize.workshop import Workshop
 from glslpack.syntax import tree
 from glslpack.syntax.types import BOOL
 
@@ -9,7 +10,7 @@ def truth(node: tree.Node | None) -> bool | None:
     return node.text == "true" if isinstance(node, tree.Literal) and node.type == BOOL else None
 
 
-def simplify_logic(node: tree.Expression) -> tree.Expression | None:
+def simplify_logic(node: tree.Expression, shop: Workshop) -> tree.Expression | None:
     match node:
         case tree.Unary(operator="!"):
             if (known := truth(node.operand)) is not None:
@@ -24,14 +25,15 @@ def simplify_logic(node: tree.Expression) -> tree.Expression | None:
         case tree.Binary(operator="==" | "!=") if (known := truth(node.right)) is not None:
             return node.left if known == (node.operator == "==") else negation(node.left)
         case tree.Ternary():
-            return _simplify_choice(node)
+            return _simplify_choice(node, shop)
     return None
 
 
-def _simplify_choice(node: tree.Ternary) -> tree.Expression | None:
+def _simplify_choice(node: tree.Ternary, shop: Workshop) -> tree.Expression | None:
     condition, then, otherwise = node.condition, node.then, node.otherwise
     if (known := truth(condition)) is not None and node.type:
-        return then if known else otherwise
+        taken = then if known else otherwise
+        return taken if shop.precision.of(taken) == shop.precision.of(node) else None
     if isinstance(condition, tree.Unary) and condition.operator == "!":
         return tree.Ternary(condition.operand, otherwise, then, type=node.type)
     if (known := truth(then)) is not None:

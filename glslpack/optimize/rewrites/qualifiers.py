@@ -13,7 +13,7 @@ from glslpack.syntax.types import builtin_type
 def drop_defaults(shop: Workshop, stage: str, knows_defaults: bool) -> None:
     defaults = default_precisions(shop.version, stage) if knows_defaults else {}
     for part in shop.parts:
-        if not part.is_clear and "precision" in part.names:
+        if part.sets_precision and not part.is_clear:
             defaults = {}
         for root in part.nodes if part.is_clear else ():
             if isinstance(root, tree.DefaultPrecision):
@@ -22,11 +22,10 @@ def drop_defaults(shop: Workshop, stage: str, knows_defaults: bool) -> None:
                 if isinstance(node, tree.Variables | tree.Function) and node.qualifiers:
                     family = precision_family(builtin_type(node.type.name))
                     _drop(node, defaults.get(family or ""))
-            # A prototype must repeat the qualifiers of its definition, which may be opaque.
-            if isinstance(root, tree.Function) and is_placeholder(root.name):
-                for parameter in root.parameters:
-                    _drop(parameter, "in")
-                    _drop(parameter, "const")
+            for parameter in root.parameters if isinstance(root, tree.Function) else ():
+                _drop(parameter, "in")
+                # A prototype must agree with its definition, which may be opaque.
+                _drop(parameter, "const" if is_placeholder(getattr(root, "name", "")) else None)
 
 
 def _drop(node: tree.Variables | tree.Function, qualifier: str | None) -> None:

@@ -3,18 +3,18 @@
 from dataclasses import replace
 
 from glslpack.optimize.rewrites.folding import number
+from glslpack.optimize.workshop import Workshop
 from glslpack.syntax import tree
 
 
-def simplify_signs(node: tree.Expression) -> tree.Expression | None:
+def simplify_signs(node: tree.Expression, shop: Workshop) -> tree.Expression | None:
     match node:
         case tree.Unary(operator="+"):
             return node.operand
-        case tree.Unary(operator="-", operand=tree.Unary(operator="-") as inner):
-            return inner.operand
-        case tree.Unary(operator="-", operand=tree.Binary(operator="*" | "/") as product):
-            if _is_float(product) and _is_float(product.left):
-                return replace(product, left=_negated(product.left))
+        case tree.Unary(operator="-"):
+            negated = _negated(node.operand)
+            is_same = isinstance(negated, tree.Unary) and negated.operand is node.operand
+            return None if is_same else negated
         case tree.Binary(operator="+" | "-", right=tree.Unary(operator="-") as right):
             if right.type and node.type and right.type.scalar == node.type.scalar:
                 opposite = "-" if node.operator == "+" else "+"
@@ -27,13 +27,17 @@ def simplify_signs(node: tree.Expression) -> tree.Expression | None:
     return None
 
 
-def _is_float(node: tree.Expression) -> bool:
-    return node.type is not None and node.type.scalar == "float"
+def _is_float_product(node: tree.Binary) -> bool:
+    are_floats = all(each.type and each.type.scalar == "float" for each in (node, node.left))
+    return are_floats and node.operator in ("*", "/")
 
 
 def _negated(node: tree.Expression) -> tree.Expression:
-    negative = tree.Unary("-", node, type=node.type)
-    return simplify_signs(negative) or negative
+    if isinstance(node, tree.Unary) and node.operator == "-":
+        return node.operand
+    if isinstance(node, tree.Binary) and _is_float_product(node):
+        return replace(node, left=_negated(node.left))
+    return tree.Unary("-", node, type=node.type)
 
 
 def _scaled(node: tree.Expression, factor: tree.Expression) -> tree.Expression | None:

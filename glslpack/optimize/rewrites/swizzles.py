@@ -1,8 +1,10 @@
 """Writes swizzles with one alphabet, joins them, and drops those that select everything."""
 
+from glslpack.optimize.editing import clone
 from glslpack.optimize.rewrites.folding import number
+from glslpack.optimize.workshop import Workshop
 from glslpack.syntax import tree
-from glslpack.syntax.types import SWIZZLE_SETS, vector
+from glslpack.syntax.types import SWIZZLE_SETS, Type, vector
 
 _AXES = SWIZZLE_SETS[0]
 _TO_AXES = str.maketrans("".join(SWIZZLE_SETS), _AXES * len(SWIZZLE_SETS))
@@ -21,7 +23,7 @@ def swizzle(base: tree.Expression, axes: str) -> tree.Expression:
     return tree.Field(base, axes, type=vector(base.type.scalar, len(axes)))
 
 
-def shorten_swizzle(node: tree.Expression) -> tree.Expression | None:
+def shorten_swizzle(node: tree.Expression, shop: Workshop) -> tree.Expression | None:
     if isinstance(node, tree.Index) and node.index and node.base.type and node.base.type.is_vector:
         index = number(node.index)
         is_valid = index is not None and 0 <= index < node.base.type.rows
@@ -31,5 +33,17 @@ def shorten_swizzle(node: tree.Expression) -> tree.Expression | None:
     axes = field.name.translate(_TO_AXES)
     if inner := as_swizzle(field.base):
         return swizzle(inner.base, "".join(inner.name[_AXES.index(axis)] for axis in axes))
+    if picked := _picked(field.base, axes, node.type):
+        return picked
     result = swizzle(field.base, axes)
     return result if result is field.base or axes != field.name else None
+
+
+def _picked(base: tree.Expression, axes: str, type: Type | None) -> tree.Expression | None:
+    """Make `vec3(1, 2, 3).zx` into `vec2(3, 1)`."""
+    if not (isinstance(base, tree.Call) and base.type and type and base.name == base.type.name):
+        return None
+    given = base.arguments * base.type.rows if len(base.arguments) == 1 else base.arguments
+    if any(number(each) is None for each in given) or len(set(axes)) < len(axes):
+        return None
+    return tree.Call(type.name, [clone(given[_AXES.index(axis)]) for axis in axes], type=type)

@@ -22,10 +22,8 @@ class _Visible:
 
 def share_variables(function: tree.Function) -> None:
     assert function.symbol and function.body
-    parameters = [p for p in function.symbol.parameters if p.name and not may_write(p)]
-    free = [
-        each for each in parameters if not any("const" in n.qualifiers for n in function.parameters)
-    ]
+    parameters = function.symbol.parameters
+    free = [p for p in parameters if p.name and not may_write(p) and "const" not in p.qualifiers]
     _Sharer(function.body).visit(function.body, _Visible(free))
 
 

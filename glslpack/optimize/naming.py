@@ -1,0 +1,96 @@
+"""Decides the final name of everything in a minified bundle."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence, Set
+
+from glslpack.optimize.declared import declared_names
+from glslpack.optimize.parts import Part
+from glslpack.optimize.pinning import Pins
+from glslpack.optimize.placeholders import MEMBER_MARK, PLACEHOLDER, is_placeholder
+from glslpack.optimize.short_names import LocalRenamer, ShortNames
+from glslpack.syntax import tree
+from glslpack.syntax.builtins import is_reserved
+from glslpack.syntax.tokens import is_name, is_number
+from glslpack.syntax.types import is_swizzle
+
+# A smaller gain would be lost again in gzip.
+_LEAST_GAIN_OF_A_MACRO = 16
+
+
+class Naming:
+    def __init__(self, tokens: Mapping[Part, Sequence[str]], pins: Pins, taken: Set[str]) -> None:
+        """`tokens` holds those of every part to be written."""
+        self._tokens = tokens
+        self._privates = {part: _private_names(part, tokens[part], pins) for part in tokens}
+        staying = Counter(
+            token
+            for part, own in tokens.items()
+            for token in own
+            if is_name(token)
+            and not (PLACEHOLDER.match(token) or token in pins.shared)
+            and token not in self._privates[part]
+        )
+        self._short = ShortNames("".join(staying.elements()), pins.fixed | taken | staying.keys())
+        self.numbers = _repeated_numbers(tokens)
+        """The literals that get a macro."""
+        types, others = _global_placeholders(list(tokens))
+        exclusive = types | pins.exclusive | set(self.numbers)
+        wanted = exclusive | others | pins.shared
+        commonest = [t for t, _ in Counter(itertools.chain(*tokens.values())).most_common()]
+        self.globals = self._short.for_globals([t for t in commonest if t in wanted], exclusive)
+        shared = {self.globals[name] for name in pins.shared if name in self.globals}
+        members = (token for token in commonest if token.startswith(MEMBER_MARK))
+        self._members = dict(zip(members, self._short.without(shared), strict=False))
+        in_macros = (name for part in tokens for each in part.directives for name in each.names)
+        self._in_macros = {self.globals[name] for name in in_macros if name in self.globals}
+
+    def of_part(self, part: Part) -> dict[str, str]:
+        """The new spelling of each of its tokens that has one."""
+        present = set(self._tokens[part])
+        names = {t: new for t in present if (new := self.globals.get(t) or self._members.get(t))}
+        if not part.is_clear:
+            spare = self._short.without(self._in_macros | set(names.values()))
+            return names | dict(zip(self._privates[part], spare, strict=False))
+        for node in part.nodes:
+            if isinstance(node, tree.Function):
+                names |= LocalRenamer(node).choose(self._short, self.globals)
+        return names
+
+    def for_parameters(self, names: Set[str]) -> Iterator[str]:
+        """Names for the parameters of a macro in which `names` occur."""
+        return self._short.without({self.globals[name] for name in names if name in self.globals})
+
+
+def _private_names(part: Part, tokens: Sequence[str], pins: Pins) -> dict[str, None]:
+    """The local names of an opaque function that no other part can know, commonest first."""
+    if part.is_clear or not any(isinstance(node, tree.Function) for node in part.nodes):
+        return {}
+    members = {after for token, after in itertools.pairwise(tokens) if token == "."}
+    private = declared_names(part.code) - pins.fixed - pins.shared - members
+    private -= {name for each in part.directives for name in each.names}
+    commonest = (token for token, _ in Counter(tokens).most_common() if token in private)
+    return dict.fromkeys(name for name in commonest if not (is_swizzle(name) or is_reserved(name)))
+
+
+def _repeated_numbers(tokens: Mapping[Part, Sequence[str]]) -> list[str]:
+    counts = Counter(t for part, own in tokens.items() if part.is_clear for t in own if len(t) > 4)
+    return [
+        token
+        for token, count in counts.items()
+        if is_number(token)
+        and count * (len(token) - 1) - len(f"#define x {token}\n") >= _LEAST_GAIN_OF_A_MACRO
+    ]
+
+
+def _global_placeholders(parts: Sequence[Part]) -> tuple[set[str], set[str]]:
+    """Those of types, which compilers mistake a variable of the same name for, and the others."""
+    types: set[str] = set()
+    others: set[str] = set()
+    for node in (node for part in parts if part.is_clear for node in part.nodes):
+        if isinstance(node, tree.Function):
+            others.add(node.name)
+        elif isinstance(node, tree.Variables):
+            others.update(each.name for each in node.declarators)
+            types.update(each.name for each in tree.find(node, tree.TypeName))
+    return set(filter(is_placeholder, types)), set(filter(is_placeholder, others))

@@ -1,0 +1,14 @@
+"""For a long run, set GLSLPACK_PROGRAMS to the number of programs to generate."""
+
+import os
+
+import pytest
+
+from support.fuzzing import wrong_seeds
+
+COUNT = int(os.environ.get("GLSLPACK_PROGRAMS", "40"))
+
+
+@pytest.mark.parametrize("first", range(0, COUNT, 20))
+def test_generated_programs_draw_the_same_and_compile_in_chromium(first, browser):
+    assert list(wrong_seeds(range(first, first + 20), browser)) == []
