@@ -10,7 +10,8 @@ from glslpack.syntax.tokens import TOKEN
 from glslpack.validate.rules.local import Finding, report
 from glslpack.validate.rules.subject import Subject
 
-_LETTER_AFTER_NUMBER = re.compile(r"[\d.][uU]?[fFlLhHsS]{1,2}\b")
+# It starts at the letter, since digits are far more common.
+_LETTER_AFTER_NUMBER = re.compile(r"[fFlLhHsS](?:(?<=[\d.].)|(?<=[\d.][uU].))[fFlLhHsS]?\b")
 _SUFFIXED = re.compile(r"(0[xX][0-9a-fA-F]++|(?!0[xX])[\d.]++(?:[eE][-+]?\d++)?+)([A-Za-z]+)")
 
 

@@ -57,12 +57,19 @@ _MISUSES = (
 )
 
 
-@functools.lru_cache(maxsize=2048)
 def _misuses(declaration: Declaration) -> list[Finding]:
+    if _WORDS.isdisjoint(declaration.names):
+        return []
+    return _misuses_in(declaration.header)
+
+
+@functools.lru_cache(maxsize=2048)
+def _misuses_in(header: str) -> list[Finding]:
+    """Remembered by text, since most entries declare the same uniforms."""
     return [
         Finding(match.start(1), "qualifier", misuse.message, misuse.help)
-        for misuse in (() if _WORDS.isdisjoint(declaration.names) else _MISUSES)
-        if (match := re.search(misuse.pattern, declaration.header))
+        for misuse in _MISUSES
+        if (match := re.search(misuse.pattern, header))
     ]
 
 
