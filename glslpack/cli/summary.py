@@ -27,9 +27,11 @@ def show_summary(settings: Settings, report: Report, seconds: float) -> None:
     if rest := list(results[_MAX_ROWS:]):
         labels.append(f"... and {len(rest):,} more")
         groups.append(rest)
-    width = max(map(len, labels))
-    for label, group in zip(labels, groups, strict=True):
-        say(f"  {label:<{width}}  {_sizes(group)}")
+    rows = [[f"{size:,}" for size in _sizes(group)] for group in groups]
+    width, *widths = (max(map(len, column)) for column in (labels, *zip(*rows, strict=True)))
+    layout = "{} bytes" if len(widths) == 1 else "{} -> {} bytes, {} gzipped"
+    for label, row in zip(labels, rows, strict=True):
+        say(f"  {label:<{width}}  {layout.format(*map(str.rjust, row, widths))}")
     for name in (name for each, name in _OVERVIEWS.items() if each in settings.emit):
         say(f"  {printable(_in_output(settings, name))}")
     warnings = tally(report.diagnostics)
@@ -62,14 +64,14 @@ def _shown(settings: Settings, result: Result) -> str:
     return _in_output(settings, f"{result.job.output}.js") if is_module else result.job.output
 
 
-def _sizes(results: Sequence[Result]) -> str:
+def _sizes(results: Sequence[Result]) -> list[int]:
+    """Their bytes together; if they are optimised, before, after and gzipped."""
     size = sum(len(each.data) for each in results)
     options = results[0].job.options
     if not (options.shake or options.minify or options.freeze):
-        return f"{size:>7,} bytes"
+        return [size]
     before = sum(each.linked_size for each in results)
-    gzipped = sum(gzipped_size(each.data) for each in results)
-    return f"{before:>7,} -> {size:>6,} bytes, {gzipped:>6,} gzipped"
+    return [before, size, sum(gzipped_size(each.data) for each in results)]
 
 
 def _preview_command(settings: Settings, result: Result) -> list[str]:

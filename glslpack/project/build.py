@@ -103,12 +103,14 @@ def _build_programs(
         # Imported late: a build in which nothing changed takes less time than this import.
         from glslpack.project.runner import run_programs
 
-        fresh = run_programs([programs[index] for index in missed], finder, work)
-        for done, (index, results) in enumerate(zip(missed, fresh, strict=True), 1):
+        fresh: list[list[Result]] = []
+        for batch in run_programs([programs[index] for index in missed], finder, work):
+            fresh += batch
+            if progress:
+                progress(len(fresh), len(missed))
+        for index, results in zip(missed, fresh, strict=True):
             built[index] = results
             cache.put(programs[index], results)
-            if progress:
-                progress(done, len(missed))
     return built
 
 

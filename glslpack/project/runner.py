@@ -23,24 +23,24 @@ _COST_OF_OPTIMISING = 10
 _worker_finder: Finder
 
 
-def run_programs(programs: Sequence[Stages], finder: Finder, work: Work) -> Iterator[list[Result]]:
-    """Yields each program's results, in order."""
+def run_programs(
+    programs: Sequence[Stages], finder: Finder, work: Work
+) -> Iterator[list[list[Result]]]:
+    """Yields, batch by batch and in order, the results of each program."""
     options = programs[0][0].options
     cost = _COST_OF_OPTIMISING if options.shake or options.minify else 1
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     workers = max(1, min(cores or 1, len(programs), len(programs) * cost // _MIN_PER_WORKER))
     size = min(_BATCH_SIZE // cost, -(-len(programs) // workers))
-    batches = [
-        [job for stages in programs[start : start + size] for job in stages]
-        for start in range(0, len(programs), size)
-    ]
-    results = itertools.chain.from_iterable(
+    groups = [programs[start : start + size] for start in range(0, len(programs), size)]
+    batches = [[job for stages in group for job in stages] for group in groups]
+    done = (
         _in_processes(batches, finder, work, workers)
         if workers > 1
         else (run_batch(batch, finder, work) for batch in batches)
     )
-    for stages in programs:
-        yield list(itertools.islice(results, len(stages)))
+    for group, results in zip(groups, map(iter, done), strict=True):
+        yield [[next(results) for _ in stages] for stages in group]
 
 
 def _in_processes(
