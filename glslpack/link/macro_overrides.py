@@ -55,8 +55,15 @@ def _body(value: str, old_body: str | None) -> str:
     return as_operand(typed_value(value, wanted, {}))
 
 
-def macros_to_inject(bundle: Bundle, overrides: Iterable[Override]) -> list[str]:
+def macros_to_inject(bundle: Bundle, overrides: Sequence[Override]) -> list[str]:
     """Definitions for the names that the shader tests or uses, but does not get from its source."""
+    # Conditions go first: they can bring in chunks that declare the other names.
+    tested = {name for test, _ in bundle.directives(*CONDITIONALS) for name in test.names}
+    first = [each for each in overrides if each.name in tested]
+    return _definitions(bundle, first) or _definitions(bundle, overrides)
+
+
+def _definitions(bundle: Bundle, overrides: Iterable[Override]) -> list[str]:
     arguments = []
     for override in overrides:
         name = override.name

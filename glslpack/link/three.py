@@ -17,7 +17,9 @@ _CHUNK_SUFFIX = ".glsl.js"
 _LINE = re.compile(r"\s*'([^']*)',?\s*")
 _LINE_UNLESS_GLSL3 = re.compile(r"GLSL3 \) \? '' : '([^']*)'")
 _CHUNK = re.compile(r"ShaderChunk\[ '(\w+)' \]")
-_OPTIONAL_INPUT = re.compile(r"#\w+\s+(?:defined\( )?(\w+).*\n\s*(?:attribute|uniform) \w+ (\w+);")
+_OPTIONAL_INPUT = re.compile(
+    r"#(?:ifdef|if|elif) (?:defined\( )?(\w+).*\n\s*(?:attribute|uniform) \w+ (\w+);"
+)
 # three.js generates these functions. Only their signatures matter to a compiler.
 _GENERATED = {
     "getTexelEncodingFunction": "vec4 linearToOutputTexel(vec4 value) { return value; }",

@@ -29,5 +29,5 @@ def text_of(shader):
     return shader.bundle.text
 
 
-def optimized(source, **options):
-    return text_of(compile_all([source], **options)[0])
+def optimized(source, stage="frag", **options):
+    return text_of(compile_all([source], stage, **options)[0])

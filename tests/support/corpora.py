@@ -73,6 +73,16 @@ def gl_transitions():
     }
 
 
+def lygia_entry(module, colour):
+    return (
+        f'{_HEAD}uniform sampler2D u_tex0;\n#include "{module}"\n'
+        "void main() {\n"
+        "    vec2 st = gl_FragCoord.xy / u_resolution;\n"
+        f"    fragColor = 0.5 + 0.4 * {colour};\n"
+        "}\n"
+    )
+
+
 def lygia_entries():
     """For each module whose main function takes plain values, an entry that paints its result."""
     folder = need_package("lygia")
@@ -82,13 +92,7 @@ def lygia_entries():
         calls = [_call(path.stem, result, parameters) for result, parameters in found]
         if call := next(filter(None, calls), None):
             name = path.relative_to(folder.parent).as_posix()
-            entries[name] = (
-                f'{_HEAD}uniform sampler2D u_tex0;\n#include "{name}"\n'
-                "void main() {\n"
-                "    vec2 st = gl_FragCoord.xy / u_resolution;\n"
-                f"    fragColor = 0.5 + 0.4 * {call};\n"
-                "}\n"
-            )
+            entries[name] = lygia_entry(name, call)
     return entries | {"raymarch scene": RAYMARCH}
 
 

@@ -76,13 +76,28 @@ class _Generator:
         self.result, self.is_pure = "main", False
         body = self.statements(self.rng.randint(3, 9), 3)
         output = "color" if self.is_es3 else "gl_FragColor"
-        lines += ["void main() {", "vec2 p = floor(gl_FragCoord.xy);", body, self.notes()]
+        lines += ["void main() {", "vec2 p = floor(gl_FragCoord.xy);", body]
+        lines += [self.last_calls(), self.notes()]
         lines += [f"{output} = vec4(mod(trace * vec3(1.0, 8.0, 64.0), 256.0), 0.0) / 255.0;", "}"]
         return "\n".join(lines) + "\n"
 
+    def summaries(self, share):
+        """A float for some of the innermost scope's variables."""
+        chosen = [(name, about[0]) for name, about in self.scopes[-1].items() if self.chance(share)]
+        return [_TO_FLOAT[type].format(name) for name, type in chosen]
+
     def notes(self):
-        chosen = [(n, type) for n, (type, _) in self.scopes[-1].items() if self.chance(0.6)]
-        return " ".join(f"note({_TO_FLOAT[type].format(name)});" for name, type in chosen)
+        return " ".join(f"note({each});" for each in self.summaries(0.7))
+
+    def last_calls(self):
+        """So that few functions are simply unused."""
+        types = sorted({each.result for each in self.functions})
+        calls = [(type, self.call(type, 1, impure=True)) for type in types]
+        return " ".join(
+            f"{call};" if type == "void" else f"note({_TO_FLOAT[type].format(call)});"
+            for type, call in calls
+            if call and type not in ("Pair", "mat2")
+        )
 
     def constant(self):
         name, type = f"K{len(self.scopes[0])}", self.pick("float", "int", "vec2")
@@ -98,7 +113,7 @@ class _Generator:
     def macro(self):
         name = f"M{len(self.macros)}"
         calls = [f for f in self.functions if f[1:] == ("float", [("in", "float")], True)]
-        body = self.pick("x + y", "(x) * 2.0 - (y)", "-x", *[f"{f.name}(x) - y" for f in calls])
+        body = self.pick("x + y", "(x) * 2.0 - (y)", "- x", *[f"{f.name}(x) - y" for f in calls])
         self.macros.append(name)
         return f"#define {name}(x, y) {body}"
 
@@ -125,7 +140,12 @@ class _Generator:
         return f"{header};\n" * self.chance(0.15) + header + " {\n" + "\n".join(body) + "\n}"
 
     def leave(self):
-        return "return;" if self.result == "void" else f"return {self.stored(self.result)};"
+        if self.result == "void":
+            return "return;"
+        value = self.stored(self.result)
+        if self.result in _SIZES and self.is_pure and self.chance(0.8):
+            value = " + ".join([f"({value})", *self.summaries(0.7)])
+        return f"return {value};"
 
     def statements(self, count, depth):
         return "\n".join(self.statement(depth) for _ in range(count))

@@ -1,14 +1,13 @@
 """Puts the value of a global constant where it is used, if that is shorter."""
 
-from glslpack.optimize.editing import clone, is_plain, size, sole_declarator
+from glslpack.optimize.editing import clone, is_plain, sole_declarator
 from glslpack.optimize.effects import is_written
 from glslpack.optimize.placeholders import is_placeholder
 from glslpack.optimize.references import References
+from glslpack.optimize.rewrites.values import is_worth_copying
 from glslpack.optimize.workshop import Workshop
 from glslpack.syntax import tree
 from glslpack.syntax.constants import is_constant
-from glslpack.syntax.operators import PREFIX
-from glslpack.syntax.printer import precedence
 
 
 def inline_constants(shop: Workshop, references: References) -> list[tree.Node]:
@@ -22,8 +21,7 @@ def inline_constants(shop: Workshop, references: References) -> list[tree.Node]:
         if not (symbol and value and is_plain(symbol.type) and is_constant(value)):
             continue
         uses = references.to(symbol)
-        each = size(value) + (precedence(value) < PREFIX) - 1
-        if len(uses) > 1 and len(uses) * each > size(node) - len("const "):
+        if not is_worth_copying(value, len(uses)):
             continue
         found = [references.path(use) for use in uses]
         if any(is_written(path) or not shop.can_stand_in(value, symbol, path) for path in found):

@@ -21,6 +21,9 @@ from glslpack.syntax.printer import precedence
 
 # How many statements ahead a value is followed. It keeps the time linear in very long functions.
 _REACH = 100
+# Between ",x=" in a declaration that is there anyway, and "float x=;".
+_COST_OF_A_VARIABLE = 7
+_NOTHING = tree.Evaluate(None)
 
 
 def inline_values(block: tree.Block, function: tree.Function, shop: Workshop) -> bool:
@@ -32,6 +35,14 @@ def is_cheap(value: tree.Expression) -> bool:
     while isinstance(value, tree.Field):
         value = value.base
     return isinstance(value, tree.Name) or is_constant(value)
+
+
+def is_worth_copying(value: tree.Expression, count: int) -> bool:
+    """Whether `count` copies of a value beat a variable that holds it."""
+    if count <= 1 or not is_cheap(value):
+        return count <= 1
+    length = size(value)
+    return count * (length - 1 + (precedence(value) < PREFIX)) <= length + _COST_OF_A_VARIABLE
 
 
 def _definition(statement: tree.Node) -> tuple[tree.Symbol, tree.Expression | None] | None:
@@ -56,10 +67,10 @@ class _Inliner:
         self._results = {
             each for each in function.symbol.parameters if {"out", "inout"} & {*each.qualifiers}
         }
-        ends_function = block is function.body or (
-            bool(block.statements) and getattr(block.statements[-1], "keyword", "") == "return"
-        )
-        self._ends_function = ends_function
+        last = block.statements[-1] if block.statements else None
+        self._ends_function = block is function.body or getattr(last, "keyword", "") == "return"
+        self._leftovers: dict[int, tree.Node] = {}
+        """The values that nothing reads, but whose effects must still happen."""
         self._own = {d.symbol for each in block.statements if (d := sole_declarator(each))}
 
     def run(self) -> bool:
@@ -69,7 +80,12 @@ class _Inliner:
                 symbol, value = found
                 changed |= bool(value and self._inline(index, symbol, value))
                 changed |= self._sink_declaration(index, symbol)
-        self._block.statements = [each for each in self._statements if each != tree.Evaluate(None)]
+        self._block.statements = [
+            each
+            for index, statement in enumerate(self._statements)
+            for each in (self._leftovers.get(index, _NOTHING), statement)
+            if each is not _NOTHING
+        ]
         return changed
 
     def _set(self, index: int, statement: tree.Node) -> None:
@@ -81,6 +97,7 @@ class _Inliner:
         last = self._last_mention.get(symbol, index)
         is_own = symbol in self._own
         is_final = is_own or (self._ends_function and symbol not in self._results)
+        harmless_jumps = {"discard"} if symbol in self._results else {"discard", "return"}
         for later in range(index + 1, (last + 1) if is_own else len(self._statements)):
             effects = self._effects[later]
             if later > index + _REACH:
@@ -92,10 +109,7 @@ class _Inliner:
                 is_replaced = found and found[0] is symbol and found[1]
                 is_clean = found and found[1] and symbol not in self._shop.effects(found[1]).writes
                 return readers if is_replaced and is_clean else None
-            escapes = (
-                effects.jumps - {"discard"} - ({"return"} if symbol not in self._results else set())
-            )
-            if escapes and not is_own:
+            if not (is_own or effects.jumps <= harmless_jumps):
                 return None
         return readers if is_final else None
 
@@ -105,7 +119,7 @@ class _Inliner:
             return False
         effects = self._shop.effects(value)
         count = sum(self._effects[each].reads[symbol] for each in readers)
-        if count and not (is_plain(symbol.type) and self._is_worthwhile(index, value, count)):
+        if count and not (is_plain(symbol.type) and is_worth_copying(value, count)):
             return False
         if count and symbol in effects.writes:
             return False
@@ -125,12 +139,6 @@ class _Inliner:
     def _reads_in(self, index: int, symbol: tree.Symbol) -> list[Path]:
         found = mentions(self._statements[index], symbol)
         return [path for path in found if getattr(path[-2], "target", None) is not path[-1]]
-
-    def _is_worthwhile(self, index: int, value: tree.Expression, count: int) -> bool:
-        if count == 1:
-            return True
-        each = size(value) + 2 * (precedence(value) < PREFIX) - 1 if is_cheap(value) else None
-        return each is not None and count * each <= size(self._statements[index]) - 2
 
     def _can_move(
         self,
@@ -156,18 +164,14 @@ class _Inliner:
         return len(path) + depth(value) <= MAX_DEPTH and shop.can_stand_in(value, symbol, path)
 
     def _remove_value(self, index: int, still_to_run: tree.Expression | None) -> None:
-        statement = self._statements[index]
-        if not (declarator := sole_declarator(statement)):
-            return self._set(index, tree.Evaluate(still_to_run))
-        declarator.value = None
-        is_needed = any(
-            declarator.symbol in each.writes
-            for each in self._effects[index + 1 : index + _REACH + 1]
-        )
-        if not is_needed:
-            return self._set(index, tree.Evaluate(still_to_run))
-        both = tree.Block([statement, tree.Evaluate(still_to_run)])
-        self._set(index, both if still_to_run else statement)
+        if still_to_run:
+            self._leftovers[index] = tree.Evaluate(still_to_run)
+        declarator = sole_declarator(self._statements[index])
+        later = self._effects[index + 1 : index + _REACH + 1]
+        if declarator and any(declarator.symbol in each.writes for each in later):
+            declarator.value = None
+        else:
+            self._set(index, _NOTHING)
 
     def _sink_declaration(self, index: int, symbol: tree.Symbol) -> bool:
         """Make `float x; ...; x = a;` into `...; float x = a;`."""
@@ -190,5 +194,5 @@ class _Inliner:
         else:
             if last > index + _REACH:
                 return False
-        self._set(index, tree.Evaluate(None))
+        self._set(index, _NOTHING)
         return True

@@ -1,0 +1,88 @@
+"""Adjacent includes are put in dependency order, and only where theirs is wrong."""
+
+import itertools
+
+import pytest
+
+from support.pictures import grey
+from support.project import fragment
+
+CHUNKS = {
+    "size.glsl": "#define HALF 0.5\nconst int SIZE = 2;\n",
+    "shape.glsl": "struct Shape { float sides[SIZE]; };\n",
+    "noise.glsl": "float noise(Shape shape) { return shape.sides[0] * HALF; }\n",
+    "fbm.glsl": "float fbm() { return noise(Shape(float[](0.8, 0.0))); }\n",
+}
+
+
+def includes(*names):
+    return "\n".join(f'#include "{name}"' for name in names)
+
+
+def test_every_order_builds(project):
+    orders = list(itertools.permutations(CHUNKS))
+    project.write(CHUNKS)
+    project.write(
+        {f"{i}.frag": fragment(includes(*each), "fbm()") for i, each in enumerate(orders)}
+    )
+    project.run("build", ".", "-o", "out")
+    assert {project.read(f"out/{i}.frag") for i in range(len(orders))} == {
+        fragment("".join(CHUNKS.values()), "fbm()")
+    }
+
+
+def test_an_overload_that_comes_later_is_moved_ahead(project):
+    files = {
+        "one.glsl": "float f(float x) { return x; }\n",
+        "user.glsl": "float g() { return f(vec2(0.2, 0.4)); }\n",
+        "two.glsl": "float f(vec2 x) { return x.y; }\n",
+        "main.frag": fragment(includes("one.glsl", "user.glsl", "two.glsl"), "g()"),
+    }
+    assert grey(project.bundle(files)) == 0.4
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        "float a() { float later = 0.5; return later; }\n",
+        "struct S { float later; };\nfloat a() { return S(0.5).later; }\n",
+        "float later();\nfloat a() { return later() * 2.0; }\n",
+        "#ifdef LATER\nfloat a() { return 0.0; }\n#else\nfloat a() { return 0.5; }\n#endif\n",
+    ],
+)
+def test_a_shader_that_is_valid_as_written_is_not_reordered(project, first):
+    second = "#define LATER\nfloat later() { return 0.25; }\n"
+    files = {"a.glsl": first, "b.glsl": second}
+    text = project.bundle(files | {"main.frag": fragment(includes(*files), "a()")})
+    assert text == fragment(first + second, "a()")
+
+
+@pytest.mark.parametrize("between", ["uniform float u;", "#define X"])
+def test_nothing_moves_across_code_or_a_directive(project, between):
+    top = f"{includes('shape.glsl')}\n{between}\n{includes('size.glsl')}"
+    project.write(CHUNKS | {"main.frag": fragment(top)})
+    error = project.diagnostics("check", "main.frag")[0]
+    assert (error["code"], error["file"]) == ("undeclared", "shape.glsl")
+    assert "size.glsl" in error["notes"][-1]
+
+
+def test_the_error_names_the_chunk_that_was_not_included(project):
+    top = includes("size.glsl", "shape.glsl", "fbm.glsl")
+    project.write(CHUNKS | {"main.frag": fragment(top, "fbm()")})
+    error = project.diagnostics("check", "main.frag")[0]
+    assert (error["file"], error["line"], error["column"]) == ("fbm.glsl", 1, 22)
+    assert 'add #include "noise.glsl"' in error["notes"][-1]
+
+
+def test_a_name_defined_twice_shows_both_places(project):
+    files = {"a.glsl": "float f() { return 1.0; }\n", "b.glsl": "\nfloat f() { return 0.5; }\n"}
+    project.write(files | {"main.frag": fragment(includes(*files), "f()")})
+    (error,) = project.diagnostics("check", "main.frag")
+    assert (error["file"], error["line"]) == ("b.glsl", 2)
+    assert any("a.glsl:1" in note for note in error["notes"])
+
+
+def test_chunks_that_need_each_other_get_an_error(project):
+    files = {"a.glsl": "float a() { return b(); }\n", "b.glsl": "float b() { return a(); }\n"}
+    project.write(files | {"main.frag": fragment(includes(*files), "a()")})
+    assert "undeclared" in [each["code"] for each in project.diagnostics("check", "main.frag")]

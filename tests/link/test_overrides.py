@@ -1,0 +1,112 @@
+"""NAME=VALUE, -D and -U."""
+
+import pytest
+
+from support.pictures import grey
+from support.project import fragment
+
+
+@pytest.mark.parametrize(
+    ("declaration", "override", "expected"),
+    [
+        ("const int N = 5;", "N=7", "const int N = 7;"),
+        ("const float N = 1.0; // Why", "N=3", "const float N = 3.0; // Why"),
+        ("const float N = 1.0;", "N=1/3", "const float N = 1.0/3.0;"),
+        ("const float N = 1.0;", "N=-2", "const float N = -2.0;"),
+        ("const highp uint N = 1u;", "N=3", "const highp uint N = 3u;"),
+        ("const bool N = true;", "N=0", "const bool N = false;"),
+        ("const vec3 N = vec3(0);", "N=1,0.5,0", "const vec3 N = vec3(1.0, 0.5, 0.0);"),
+        ("const vec2 N = vec2(0);", "N=2", "const vec2 N = vec2(2.0);"),
+        ("const mat2 N = mat2(1);", "N=0,1,1,0", "const mat2 N = mat2(0.0, 1.0, 1.0, 0.0);"),
+        ("const int N[2] = int[](1, 2);", "N=3,4", "const int N[2] = int[2](3, 4);"),
+        (
+            "const float M = max(1., 2.), N = 2., O = 3.;",
+            "N=M*2.",
+            "max(1., 2.), N = M*2., O = 3.;",
+        ),
+        ("const float NN = 1.0, N = 2.0, N2 = 3.0;", "N=4", "NN = 1.0, N = 4.0, N2 = 3.0;"),
+        ("#define N 1.0 // Why", "N=2", "#define N 2.0 // Why"),
+        ("#define N 1", "N=1+2", "#define N (1+2)"),
+        ("#define N vec2(1.0)", "N=1,2", "#define N vec2(1.0, 2.0)"),
+        ("#define N(x) (x)", "N=x*x", "#define N(x) (x*x)"),
+        ("#ifndef N\n#define N 1\n#endif", "N=4", "#define N 4"),
+    ],
+)
+def test_values_are_typed_and_rewritten_in_place(project, declaration, override, expected):
+    files = {"chunk.glsl": declaration, "main.frag": fragment('#include "chunk.glsl"')}
+    assert expected in project.bundle(files, override)
+    assert expected in project.bundle(files, "-D", override)
+
+
+def test_locals_and_comments_stay(project):
+    top = """
+    // const float N = 0.1;
+    const float N = 0.2;
+    float f(const float N) { return N; }
+    float g() { const float N = 0.25; return N; }
+    """
+    source = fragment(top, "N + g()")
+    text = project.bundle({"main.frag": source}, "N=0.5")
+    assert text == source.replace("N = 0.2;", "N = 0.5;")
+
+
+@pytest.mark.parametrize(
+    ("top", "value", "override", "expected"),
+    [
+        ("#ifdef ON\n#define L 0.4\n#else\n#define L 0.2\n#endif", "L", "-DON", 0.4),
+        ("#if MODE == 2\n#define L 0.4\n#else\n#define L 0.2\n#endif", "L", "MODE=2", 0.4),
+        ("", "GAIN * 2.0", "GAIN=0.1+0.1", 0.4),
+        ("#define ON\n#ifdef ON\n#define L 0.4\n#else\n#define L 0.2\n#endif", "L", "-UON", 0.2),
+    ],
+)
+def test_macros_are_injected_and_removed(project, top, value, override, expected):
+    assert grey(project.bundle({"main.frag": fragment(top, value)}, override)) == expected
+
+
+def test_an_override_decides_which_includes_are_read(project):
+    top = '#ifdef FAST\n#include "fast.glsl"\n#else\n#include "absent.glsl"\n#endif'
+    files = {"fast.glsl": "const float L = 0.2;", "main.frag": fragment(top, "L")}
+    assert grey(project.bundle(files, "-D", "FAST", "L=0.6")) == 0.6
+
+
+@pytest.mark.parametrize(
+    ("declaration", "override"),
+    [
+        ("const int N = 5;", "N=2.5"),
+        ("const uint N = 5u;", "N=-1"),
+        ("const vec3 N = vec3(0);", "N=1,2"),
+        ("const vec3 N = vec3(0);", "N=vec2(1)"),
+        ("const bool N = true;", "N=0.5"),
+        ("const int N = 5;", "N=99999999999"),
+        ("#define N 5", "N=2.5"),
+    ],
+)
+def test_a_value_of_the_wrong_type_shows_the_declaration(project, declaration, override):
+    project.write({"main.frag": fragment(declaration)})
+    (error,) = project.diagnostics("build", "main.frag", override, status=2)
+    assert (error["code"], error["line"], error["source_line"]) == ("bad-override", 4, declaration)
+
+
+@pytest.mark.parametrize(
+    "value",
+    ["1; float x = 2.0", "1\n#define X", "1 // rest", "1 /*", "1) + (2", "1 \\", "{1}", "1 2"],
+)
+def test_a_value_is_one_expression(project, value):
+    project.write({"main.frag": fragment("const int N = 5;")})
+    (error,) = project.diagnostics("build", "main.frag", f"N={value}", status=2)
+    assert error["code"] == "bad-override"
+
+
+def test_an_unknown_name_gets_its_close_match(project):
+    project.write({"a.frag": fragment("const int FBM_OCTAVES = 5;"), "b.frag": fragment()})
+    (error,) = project.diagnostics("build", ".", "FBM_OCTAVE=3", status=2)
+    assert error["notes"] == ["help: did you mean FBM_OCTAVES?"]
+    project.run("build", ".", "FBM_OCTAVES=3")
+    assert project.read("dist/b.frag") == fragment()
+
+
+@pytest.mark.parametrize("name", ["color", "local", "main", "sin"])
+def test_other_kinds_of_name_are_not_turned_into_macros(project, name):
+    project.write({"main.frag": fragment("float f() { float local = sin(1.0); return local; }")})
+    (error,) = project.diagnostics("build", "main.frag", f"{name}=1", status=2)
+    assert error["code"] == "unknown-override"

@@ -1,0 +1,153 @@
+"""--host three, against the real three.js."""
+
+import os
+import re
+
+import numpy as np
+import pytest
+
+from support.compiling import MODES, compile_all, text_of
+from support.needs import need_package
+
+VERTEX = """\
+#include <common>
+#include <fog_pars_vertex>
+#include "wave.glsl"
+varying vec2 vUv;
+varying vec3 vNormal, vTint;
+void main() {
+    vUv = uv;
+    vTint = color;
+    vNormal = normalMatrix * normal;
+    #include <begin_vertex>
+    transformed.z += wave(position.x);
+    #include <project_vertex>
+    #include <fog_vertex>
+}
+"""
+FRAGMENT = """\
+#include <common>
+#include <fog_pars_fragment>
+#include <lights_pars_begin>
+#include "wave.glsl"
+uniform sampler2D layers[2];
+varying vec2 vUv;
+varying vec3 vNormal, vTint;
+float unused() { return 0.0; }
+void main() {
+    vec3 light = vec3(0.0);
+    #pragma unroll_loop_start
+    for ( int i = 0; i < NUM_DIR_LIGHTS; i ++ ) {
+        light += directionalLights[ i ].color * dot(vNormal, directionalLights[ i ].direction);
+    }
+    #pragma unroll_loop_end
+    #pragma unroll_loop_start
+    for ( int i = 0; i < 2; i ++ ) {
+        light += texture2D(layers[ i ], vUv).rgb * float(UNROLLED_LOOP_INDEX);
+    }
+    #pragma unroll_loop_end
+    gl_FragColor = vec4(light * vTint * vec3(vUv, saturate(wave(vUv.x * PI2))), 1.0);
+    #include <colorspace_fragment>
+    #include <fog_fragment>
+}
+"""
+WAVE = "const float HEIGHT = 0.3;\nfloat wave(float x) { return HEIGHT * sin(x); }\n"
+DRAW = """async ([vertexShader, fragmentShader]) => {
+    const THREE = await import("/three.module.js");
+    const renderer = new THREE.WebGLRenderer({ preserveDrawingBuffer: true });
+    renderer.setSize(32, 32);
+    let failure = null;
+    renderer.debug.onShaderError = (gl, program, ...shaders) => {
+        failure = shaders.map((shader) => gl.getShaderInfoLog(shader)).join("");
+    };
+    const grey = new THREE.DataTexture(new Uint8Array([60, 60, 60, 255]), 1, 1);
+    grey.needsUpdate = true;
+    const uniforms = THREE.UniformsUtils.merge([THREE.UniformsLib.lights, THREE.UniformsLib.fog]);
+    const material = new THREE.ShaderMaterial({
+        vertexShader, fragmentShader, lights: true, fog: true, vertexColors: true,
+        uniforms: { ...uniforms, layers: { value: [grey, grey] } },
+    });
+    const geometry = new THREE.PlaneGeometry(4, 4);
+    geometry.setAttribute("color", new THREE.Float32BufferAttribute(Array(12).fill(0.9), 3));
+    const sun = new THREE.DirectionalLight(0xffffff, 1);
+    sun.position.set(0, 0, 1);
+    const scene = new THREE.Scene().add(new THREE.Mesh(geometry, material), sun);
+    scene.fog = new THREE.Fog(0x0000ff, 1, 9);
+    const camera = new THREE.PerspectiveCamera(90);
+    camera.position.z = 2;
+    renderer.render(scene, camera);
+    const gl = renderer.getContext(), pixels = new Uint8Array(32 * 32 * 4);
+    gl.readPixels(0, 0, 32, 32, gl.RGBA, gl.UNSIGNED_BYTE, pixels);
+    renderer.dispose();
+    return failure ?? [...pixels];
+}"""
+
+
+@pytest.fixture
+def scene(project):
+    project.write({"a.vert": VERTEX, "a.frag": FRAGMENT, "wave.glsl": WAVE})
+    os.mkdir("node_modules")
+    os.symlink(need_package("three"), "node_modules/three")
+    return project
+
+
+def test_a_shader_material_draws_plain_and_minified(scene, browser):
+    build = need_package("three") / "build"
+
+    def answer(route):
+        name = route.request.url.rpartition("/")[2]
+        route.fulfill(**({"path": build / name} if name else {"content_type": "text/html"}))
+
+    with browser.chromium.new_page() as page:
+        page.route("**/*", answer)
+        page.goto("http://localhost/")
+        pictures = []
+        for flags in ([], ["--shake"], ["--minify"], ["--minify", "--freeze"]):
+            assert scene.diagnostics("build", ".", "--host", "three", *flags, status=0) == []
+            texts = [scene.read("dist/a.vert"), scene.read("dist/a.frag")]
+            assert "#version" not in "".join(texts)
+            assert ("unused" in texts[1]) == (not flags)
+            pixels = page.evaluate(DRAW, texts)
+            assert isinstance(pixels, list), pixels
+            pictures.append(np.array(pixels))
+    assert len(np.unique(pictures[0].reshape(-1, 4), axis=0)) > 100
+    assert max(np.abs(each - pictures[0]).max() for each in pictures) <= 1
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "code", "line"),
+    [
+        ("saturate(", "saturated(", "undeclared", 21),
+        ("<fog_fragment>", "<fog_fragmant>", "missing-chunk", 23),
+        ("#include <common>", "", "undeclared", 3),
+    ],
+)
+def test_errors_point_at_the_users_line(scene, old, new, code, line):
+    scene.write({"a.frag": FRAGMENT.replace(old, new)})
+    error = scene.diagnostics("check", "a.frag", "--host", "three")[0]
+    assert (error["code"], error["file"], error["line"]) == (code, "a.frag", line)
+
+
+def test_a_shader_with_its_own_output_is_taken_for_glsl3(scene):
+    scene.write({"a.frag": "out vec4 result;\nvoid main() { result = vec4(cameraPosition, 1.0); }"})
+    assert scene.diagnostics("check", "a.frag", "--host", "three", status=0) == []
+
+
+def test_without_the_package_nothing_is_validated_or_removed(project):
+    project.write({"a.frag": FRAGMENT, "wave.glsl": WAVE})
+    (warning,) = project.diagnostics("build", "a.frag", "--host", "three", "--minify", status=0)
+    assert (warning["code"], "three" in warning["message"]) == ("not-validated", True)
+    text = project.read("dist/a.frag")
+    assert "\n#include <fog_fragment>\n" in text and "float unused()" in text
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize(("stage", "export"), [("vert", "vertex"), ("frag", "fragment")])
+def test_the_shaders_of_threes_own_materials(mode, stage, export):
+    folder = need_package("three") / "src/renderers/shaders/ShaderLib"
+    pattern = re.compile(rf"const {export} = [^`]*`([^`]*)`")
+    names = ["meshbasic", "meshphysical", "meshphong", "points", "sprite"]
+    sources = [pattern.search((folder / f"{n}.glsl.js").read_text("utf-8"))[1] for n in names]
+    shaders = compile_all(sources, stage, host="three", **MODES[mode])
+    for source, shader in zip(sources, shaders, strict=True):
+        assert re.findall(r"<\w+>", text_of(shader)) == re.findall(r"<\w+>", source)

@@ -1,0 +1,27 @@
+"""The project's own shaders, and their bundles in dist/."""
+
+import numpy as np
+import pytest
+
+from support.needs import REPOSITORY
+from support.pictures import difference, draw
+
+DEMOS = ["clouds", "octaves", "variants", "warp"]
+
+
+def test_dist_is_up_to_date(project, monkeypatch):
+    monkeypatch.chdir(REPOSITORY)
+    project.run("build", "shaders", "-o", "dist", "--check", "--no-cache", "--strict")
+
+
+@pytest.mark.parametrize("name", DEMOS)
+def test_a_demo_has_detail_and_follows_the_pointer(name):
+    text = (REPOSITORY / "dist" / f"{name}.frag").read_text("utf-8")
+    picture = draw(text, (64, 48))
+    assert len(np.unique(picture.reshape(-1, 4), axis=0)) > 300
+    assert difference(picture, draw(text, (64, 48), u_mouse=(5, 40))) > 20
+
+
+def test_they_draw_the_same_when_minified(project):
+    flags = ["--minify", "--freeze", "--verify", "--strict"]
+    assert project.diagnostics("build", REPOSITORY / "shaders", *flags, status=0) == []
