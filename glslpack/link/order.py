@@ -1,5 +1,6 @@
 """Repairs the order of adjacent includes, where a chunk uses a name that a later one defines."""
 
+import itertools
 from collections.abc import Iterator, Mapping, Sequence, Set
 
 from glslpack.link.bundle import Bundle
@@ -43,9 +44,8 @@ def unmet_needs(bundle: Bundle) -> Iterator[tuple[Directive, Directive]]:
         return
     program = bundle.program
     defined_at = _definition_lines(program)
-    last_in_chunk = {
-        name: lines[-1] for name, lines in defined_at.items() if bundle.origin(lines[-1])[0].parent
-    }
+    end = _end_of_chunks(bundle)
+    last_defined = {name: lines[-1] for name, lines in defined_at.items() if lines[0] < end}
 
     def pairs(name: str, line: int) -> list[tuple[Directive, Directive]]:
         later = [each for each in defined_at[name] if each > line]
@@ -53,9 +53,9 @@ def unmet_needs(bundle: Bundle) -> Iterator[tuple[Directive, Directive]]:
 
     # Comparing names is cheap and rarely finds anything; only then is a declaration parsed.
     suspects: dict[Item, dict[str, list[tuple[Directive, Directive]]]] = {}
-    for item in program.items:
-        for name in sorted(item.declaration.names & last_in_chunk.keys()):
-            if last_in_chunk[name] > item.last_line and (found := pairs(name, item.first_line)):
+    for item in itertools.takewhile(lambda each: each.line < end, program.items):
+        for name in sorted(item.declaration.names & last_defined.keys()):
+            if last_defined[name] > item.last_line and (found := pairs(name, item.first_line)):
                 suspects.setdefault(item, {})[name] = found
     trees = program.resolve(suspects)
     for item, candidates in suspects.items():
@@ -71,6 +71,13 @@ def unmet_needs(bundle: Bundle) -> Iterator[tuple[Directive, Directive]]:
     for name, line in _undefined_in_conditions(program):
         if name in defined_at and defined_at[name][0] > line:
             yield from pairs(name, line)[:1]
+
+
+def _end_of_chunks(bundle: Bundle) -> int:
+    """The line from which on there is only the entry's own text."""
+    places = zip(bundle.first_lines, bundle.parts, strict=True)
+    ends = (first + part.piece.text.count("\n") for first, part in places if part.inclusion.parent)
+    return max(ends, default=0)
 
 
 def _definition_lines(program: Program) -> dict[str, list[int]]:

@@ -66,7 +66,7 @@ def _declarators(text: str, *, typed: bool) -> tuple[str, ...]:
     return tuple(names)
 
 
-@functools.lru_cache(maxsize=2048)
+@functools.lru_cache(maxsize=512)
 def split_declarations(text: str) -> tuple[Declaration, ...]:
     """Split comment-free text into declarations that, blank space at the end aside, join to it."""
     found = []

@@ -59,11 +59,6 @@ class Type(NamedTuple):
     def components(self) -> int:
         return self.rows * self.columns
 
-    @property
-    def holds_array(self) -> bool:
-        members = self.struct.members.values() if self.struct else ()
-        return bool(self.sizes) or any(member and member.holds_array for member in members)
-
     def element(self) -> "Type | None":
         """The type of `value[i]`."""
         if self.sizes:
