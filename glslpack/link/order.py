@@ -9,6 +9,9 @@ from glslpack.syntax.free_names import free_names
 from glslpack.syntax.outline import Directive, Piece
 from glslpack.syntax.program import Item, Program
 
+_MAX_ANSWERS = 64
+_answers: dict[object, list[set[str] | None]] = {}
+
 
 def in_dependency_order(
     source: Source, needs: Mapping[Directive, Set[Directive]]
@@ -53,15 +56,14 @@ def unmet_needs(bundle: Bundle) -> Iterator[tuple[Directive, Directive]]:
 
     # Comparing names is cheap and rarely finds anything; only then is a declaration parsed.
     suspects: dict[Item, dict[str, list[tuple[Directive, Directive]]]] = {}
-    for item in itertools.takewhile(lambda each: each.line < end, program.items):
+    items = list(itertools.takewhile(lambda each: each.line < end, program.items))
+    for item in items:
         for name in sorted(item.declaration.names & last_defined.keys()):
             if last_defined[name] > item.last_line and (found := pairs(name, item.first_line)):
                 suspects.setdefault(item, {})[name] = found
-    trees = program.resolve(suspects)
-    for item, candidates in suspects.items():
-        if item in trees:
-            unknown = free_names(trees[item], program.version)
-        else:
+    free = _free_names(program, items, list(suspects)) if suspects else []
+    for (item, candidates), unknown in zip(suspects.items(), free, strict=True):
+        if unknown is None:
             unknown = {name for name in candidates if defined_at[name][0] > item.last_line}
         for name in sorted(unknown & candidates.keys()):
             is_overloaded = any(
@@ -71,6 +73,20 @@ def unmet_needs(bundle: Bundle) -> Iterator[tuple[Directive, Directive]]:
     for name, line in _undefined_in_conditions(program):
         if name in defined_at and defined_at[name][0] > line:
             yield from pairs(name, line)[:1]
+
+
+def _free_names(program: Program, items: list[Item], wanted: list[Item]) -> list[set[str] | None]:
+    """For each wanted item; None if it does not parse. Many entries ask the same question."""
+    texts = tuple(item.declaration.text.strip() for item in items)
+    question = (program.version, texts, tuple(item.declaration for item in wanted))
+    if question not in _answers:
+        if len(_answers) >= _MAX_ANSWERS:
+            _answers.clear()
+        trees = program.resolve(wanted)
+        _answers[question] = [
+            free_names(trees[item], program.version) if item in trees else None for item in wanted
+        ]
+    return _answers[question]
 
 
 def _end_of_chunks(bundle: Bundle) -> int:

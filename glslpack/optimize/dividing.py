@@ -10,7 +10,6 @@ from glslpack.optimize.world import World
 from glslpack.syntax.branches import prune
 from glslpack.syntax.macros import MacroError
 from glslpack.syntax.outline import CONDITIONALS, OPENERS, Code, Directive, Piece
-from glslpack.syntax.tokens import names_in
 
 _BRACE = re.compile(r"[{}]")
 _STRUCTURE = re.compile(r"[{}();]")
@@ -208,10 +207,8 @@ class _Divider:
             line = start + placed.piece.text.count("\n")
         preprocessor = self._preprocessor
         try:
-            if "__LINE__" in text or not preprocessor.macros.keys().isdisjoint(names_in(text)):
-                first = preprocessor.line_value(fragments[0].line)
-                text = preprocessor.expander.expand(text, first)
-            part.expanded += text
+            first = preprocessor.line_value(fragments[0].line)
+            part.expanded += preprocessor.expander.expand(text, first)
         except MacroError:
             part.expanded = None
 

@@ -2,8 +2,7 @@
 
 import functools
 import re
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 
 from glslpack.syntax.builtins import QUALIFIERS
 from glslpack.syntax.tokens import NAME, names_in, split_at_commas
@@ -14,34 +13,29 @@ _LAYOUT_OR_SIZE = re.compile(r"\b(?:layout|subroutine)\s*\([^)]*\)|\[[^][]*\]")
 _FUNCTION_HEADER = re.compile(r"\s*+(?:\w++\s++)+(\w++)\s*+\([^{};]*\)\s*;?\s*\Z")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Declaration:
     text: str
     is_complete: bool = True
+    names: frozenset[str] = field(init=False)
+    header: str = field(init=False)
+    """The text before the first brace."""
+    function: str | None = field(init=False)
+    """The name of the function that this defines or declares."""
+    defines: tuple[str, ...] = field(init=False)
 
-    @cached_property
-    def names(self) -> frozenset[str]:
-        return names_in(self.text)
-
-    @cached_property
-    def header(self) -> str:
-        """The text before the first brace."""
-        return self.text.partition("{")[0]
-
-    @cached_property
-    def function(self) -> str | None:
-        """The name of the function that this defines or declares."""
-        match = _FUNCTION_HEADER.match(_LAYOUT_OR_SIZE.sub(" ", self.header))
-        return match[1] if match else None
+    def __post_init__(self) -> None:
+        self.names = names_in(self.text)
+        self.header = self.text.partition("{")[0]
+        match = "(" in self.header and _FUNCTION_HEADER.match(_LAYOUT_OR_SIZE.sub(" ", self.header))
+        self.function = match[1] if match else None
+        self.defines = (self.function,) if self.function else self._variables_and_types()
 
     @property
     def has_body(self) -> bool:
         return len(self.header) < len(self.text)
 
-    @cached_property
-    def defines(self) -> tuple[str, ...]:
-        if self.function:
-            return (self.function,)
+    def _variables_and_types(self) -> tuple[str, ...]:
         text = _LAYOUT_OR_SIZE.sub(" ", self.text)
         header, brace, rest = text.partition("{")
         if not brace or "=" in header:
@@ -66,6 +60,10 @@ def _declarators(text: str, *, typed: bool) -> tuple[str, ...]:
     return tuple(names)
 
 
+# Entries have many short declarations in common, such as `uniform float u_time;`.
+_declaration = functools.lru_cache(maxsize=1024)(Declaration)
+
+
 @functools.lru_cache(maxsize=512)
 def split_declarations(text: str) -> tuple[Declaration, ...]:
     """Split comment-free text into declarations that, blank space at the end aside, join to it."""
@@ -81,7 +79,7 @@ def split_declarations(text: str) -> tuple[Declaration, ...]:
             continue
         depth = max(depth - 1, 0)
         if depth == 0 and (mark[0] == ";" or is_function):
-            found.append(Declaration(text[start:position]))
+            found.append(_declaration(text[start:position]))
             start, is_function = position, False
     if text[start:].strip():
         found.append(Declaration(text[start:], is_complete=False))

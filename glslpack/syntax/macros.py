@@ -2,15 +2,16 @@
 
 import functools
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass
 
-from glslpack.syntax.tokens import TOKEN, TOKEN_OR_SPACE
+from glslpack.syntax.tokens import TOKEN, TOKEN_OR_SPACE, names_in
 
 MAX_EXPANSION_TOKENS = 500_000
 MAX_MACRO_DEPTH = 200
 
 _DEFINITION = re.compile(r"([A-Za-z_]\w*)(?:\(([^)]*)\))?(.*)", re.DOTALL | re.ASCII)
+_OPENING = re.compile(r"\s*\(")
 _NOTHING: frozenset[str] = frozenset()
 
 # A token, and the macros that it came out of and so may not call again.
@@ -55,7 +56,31 @@ class Expander:
 
     def expand(self, text: str, line: int | None = None) -> str:
         """Expand comment-free text, line for line. `__LINE__` is replaced if `line` is given."""
-        self._first_line, self._newlines = line, 0
+        self._first_line = line
+        present = {name for name in names_in(text) if name in self._macros or name == "__LINE__"}
+        if not present:
+            return text
+        try:
+            return self._expand_lines_with(present, text)
+        except MacroLimitError:
+            raise
+        except MacroError:  # A macro may have opened a call that a later line closes.
+            return self._expand_all(text, 0)
+
+    def _expand_lines_with(self, names: Set[str], text: str) -> str:
+        """Most lines have no macro, and are not worth cutting into tokens."""
+        pattern = _any_of(frozenset(names))
+        done, position, lines_before = [], 0, 0
+        while match := pattern.search(text, position):
+            start = max(text.rfind("\n", position, match.start()) + 1, position)
+            end = _end_of_calls(text, match.start())
+            lines_before += text.count("\n", position, start)
+            done += [text[position:start], self._expand_all(text[start:end], lines_before)]
+            position, lines_before = end, lines_before + text.count("\n", start, end)
+        return "".join(done) + text[position:]
+
+    def _expand_all(self, text: str, lines_before: int) -> str:
+        self._newlines = lines_before
         tokens = [(token, _NOTHING) for token in TOKEN_OR_SPACE.findall(text)]
         try:
             expanded = self._rescan(tokens, 0)
@@ -127,6 +152,24 @@ class Expander:
         if self._budget < 0:
             limit = f"{MAX_EXPANSION_TOKENS:,} tokens"
             raise MacroLimitError(f"macros such as '{macro.name}' expand to more than {limit}")
+
+
+@functools.lru_cache(maxsize=256)
+def _any_of(names: frozenset[str]) -> re.Pattern[str]:
+    """It also finds longer names, which costs only time."""
+    return re.compile("|".join(sorted(names)))
+
+
+def _end_of_calls(text: str, position: int) -> int:
+    """The end of the first line after which no call is open, or about to open."""
+    depth = 0
+    while position < len(text):
+        end = text.find("\n", position) + 1 or len(text)
+        depth += text.count("(", position, end) - text.count(")", position, end)
+        position = end
+        if depth <= 0 and not _OPENING.match(text, end):
+            break
+    return position
 
 
 def _opens_call(pending: list[_Marked]) -> bool:
