@@ -1,8 +1,8 @@
 """Bundles one shader for a Python program. The pipeline is imported only when it is needed."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from glslpack.diagnostics import Diagnostic, GlslpackError, failure, has_errors
 
@@ -10,8 +10,10 @@ if TYPE_CHECKING:
     from glslpack.options import Job, Options
     from glslpack.syntax.interface import Interface
 
-Value = bool | int | float | str | Sequence[bool | int | float | str] | None
+Value: TypeAlias = "bool | int | float | str | Iterable[Value] | None"
 Path = str | os.PathLike[str]
+Stage = Literal["vert", "frag", "comp", "geom", "tesc", "tese"]
+Target = Literal["webgl2", "webgl1", "gles", "gl"]
 
 
 class Bundled(NamedTuple):
@@ -30,7 +32,7 @@ def bundle(
     overrides: Mapping[str, Value] | None = None,
     *,
     include_dirs: Iterable[Path] = (),
-    target: str | None = None,
+    target: Target | None = None,
     shake: bool = False,
     minify: bool = False,
     freeze: bool = False,
@@ -52,10 +54,10 @@ def bundle_text(
     source: str,
     overrides: Mapping[str, Value] | None = None,
     *,
-    stage: str | None = None,
+    stage: Stage | None = None,
     folder: Path = ".",
     include_dirs: Iterable[Path] = (),
-    target: str | None = None,
+    target: Target | None = None,
     shake: bool = False,
     minify: bool = False,
     freeze: bool = False,
@@ -71,10 +73,16 @@ def bundle_text(
 
     _check_choice("stage", stage, STAGE_BY_SUFFIX.values())
     options = _options(overrides, target, shake, minify, freeze, keep)
-    path = os.path.join(os.path.realpath(folder), "<string>")
+    path = os.path.join(os.path.realpath(_existing_folder(folder)), "<string>")
     job = Job("<string>", path, "", options, text=source, stage=stage)
     built = _build(job, include_dirs, validate)
     return built._replace(sources=built.sources[1:])
+
+
+def _existing_folder(folder: Path) -> str:
+    if not os.path.isdir(folder):
+        raise failure("usage", f"no such folder: {folder}")
+    return os.fspath(folder)
 
 
 def _check_choice(name: str, value: str | None, choices: Iterable[str]) -> None:
@@ -85,7 +93,7 @@ def _check_choice(name: str, value: str | None, choices: Iterable[str]) -> None:
 
 def _options(
     overrides: Mapping[str, Value] | None,
-    target: str | None,
+    target: Target | None,
     shake: bool,
     minify: bool,
     freeze: bool,
@@ -105,14 +113,14 @@ def _options(
 
 
 def _build(job: "Job", include_dirs: Iterable[Path], validate: bool) -> Bundled:
+    from glslpack.link.hosting import hide_in_comments
     from glslpack.project.build import load_shaders
     from glslpack.project.settings import Settings
-    from glslpack.syntax.tokens import COMMENT
 
-    folders = [include_dirs] if isinstance(include_dirs, str | os.PathLike) else include_dirs
+    given = [include_dirs] if isinstance(include_dirs, str | os.PathLike) else include_dirs
     settings = Settings(
         paths=(job.path,),
-        include_dirs=tuple(os.fspath(each) for each in folders),
+        include_dirs=tuple(_existing_folder(each) for each in given),
         validate=validate,
         validator=os.environ.get("GLSLPACK_VALIDATOR"),
     )
@@ -121,7 +129,7 @@ def _build(job: "Job", include_dirs: Iterable[Path], validate: bool) -> Bundled:
         raise GlslpackError(*diagnostics)
     whole = shader.subject.bundle
     # moderngl follows an #include even in a comment.
-    text = COMMENT.sub(lambda comment: comment[0].replace("#include", "# include"), whole.text)
+    text = hide_in_comments(whole, "#include").text
     if not whole.stated_version and job.options.target != "gl":
         text = "#version 100\n" + text
     sources = tuple(source.path for source in whole.sources)

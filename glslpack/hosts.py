@@ -45,7 +45,7 @@ class Host:
     chunk_folder: str | None = None
     """Where the chunks that it resolves are, if they were found."""
     optional_names: frozenset[str] = frozenset()
-    """The macros that it defines for some materials only."""
+    """The macros that it defines from the material and the scene."""
     files: tuple[str, ...] = ()
     """The files that were tried or read to learn its prefix."""
     feeds: Mapping[str, Feed] = field(default_factory=lambda: _USUAL_FEEDS)
@@ -110,7 +110,9 @@ void main() {
     },
 )
 
-THREE = Host("three", "three.js ShaderMaterial", resolves_angle_includes=True)
+THREE = Host(
+    "three", "three.js ShaderMaterial", searched_texts=("#include",), resolves_angle_includes=True
+)
 
 HOSTS = {host.name: host for host in (RAW, P5, SHADERTOY, THREE)}
 

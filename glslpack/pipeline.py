@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from glslpack.diagnostics import Diagnostic, GlslpackError, has_errors
-from glslpack.hosts import HOSTS, RAW, Host, recognise
+from glslpack.hosts import HOSTS, RAW, THREE, Host, recognise
 from glslpack.link.bundle import Bundle
 from glslpack.link.constants import Constant, list_constants
 from glslpack.link.finder import Finder
@@ -18,8 +18,9 @@ from glslpack.link.hosting import (
     missing_host_chunks,
 )
 from glslpack.link.linker import link
+from glslpack.link.overrides import Override
 from glslpack.link.sources import Inclusion, Source, read_source, source_from_text
-from glslpack.link.three import three_host
+from glslpack.link.three import find_three, with_prefix
 from glslpack.options import Job
 from glslpack.syntax.interface import Interface, read_interface
 from glslpack.syntax.language import ES_300, split_stage
@@ -126,18 +127,29 @@ def _link(job: Job, finder: Finder) -> Shader:
         empty = Bundle(Inclusion(nothing), "frag", (), sources=(nothing,))
         return Shader(job, host or RAW, empty, empty).reporting(error.diagnostics)
     stage = job.stage or split_stage(job.name)[1] or _guess_stage(source)
-    keep_angles = host is not None and host.resolves_angle_includes
-    bundle, found, settable = link(
-        source, stage, finder, options.overrides, keep_angle_includes=keep_angles
-    )
-    host = host or recognise(bundle.code_names, stage)
-    bundle = fit_to_host(bundle, host)
-    if keep_angles:
-        host = three_host(bundle, finder)
-        found += missing_host_chunks(bundle, host)
+    if host is THREE:
+        bundle, found, settable, host = _link_for_three(source, stage, finder, options.overrides)
+    else:
+        bundle, found, settable = link(source, stage, finder, options.overrides)
+        host = host or recognise(bundle.code_names, stage)
+        bundle = fit_to_host(bundle, host)
     if not has_errors(found) and (exceeded := bundle.program.exceeded_limit):
         found.append(bundle.diagnostic(exceeded[1], "limit", exceeded[0]))
     return Shader(job, host, bundle, bundle, settable=settable).reporting(found)
+
+
+def _link_for_three(
+    source: Source, stage: str, finder: Finder, overrides: Sequence[Override]
+) -> tuple[Bundle, list[Diagnostic], frozenset[str], Host]:
+    """An override of one of three's own macros is assumed in validation, and not written."""
+    host = find_three(source.path, finder)
+    own = [each for each in overrides if each.name not in host.optional_names]
+    bundle, found, settable = link(source, stage, finder, own, keep_angle_includes=True)
+    bundle = fit_to_host(bundle, host)
+    assumed = {each.name: each.value for each in overrides if each.name in host.optional_names}
+    host = with_prefix(host, bundle, assumed)
+    found += missing_host_chunks(bundle, host)
+    return bundle, found, settable | host.optional_names if overrides else settable, host
 
 
 def _read(job: Job) -> Source:
@@ -150,7 +162,10 @@ def _guess_stage(source: Source) -> str:
     names = names_in(blank_comments(source.text))
     if "local_size_x" in names:
         return "comp"
-    return "geom" if "EmitVertex" in names else "vert" if "gl_Position" in names else "frag"
+    if "EmitVertex" in names:
+        return "geom"
+    is_vertex = names & {"gl_Position", "gl_PointSize", "gl_VertexID", "gl_InstanceID", "attribute"}
+    return "vert" if is_vertex else "frag"
 
 
 def _validate(shaders: list[Shader], validator: str, finder: Finder) -> list[Shader]:

@@ -59,6 +59,7 @@ def test_errors_are_raised_with_their_places(project):
         (lambda: glslpack.bundle_text(fragment("const int N = 1;"), {"N": 0.5}), "bad-override"),
         (lambda: glslpack.bundle_text(fragment(), stage="fragment"), "usage"),
         (lambda: glslpack.bundle_text(fragment(), target="metal"), "usage"),
+        (lambda: glslpack.bundle_text(fragment(), include_dirs=["absent"]), "usage"),
     ],
 )
 def test_bad_arguments(project, call, code):

@@ -163,7 +163,7 @@ class _Builder:
     def _compile(self, settings: Settings) -> Report:
         with progress_line() as progress:
             report = build(settings, progress=progress, memory=self._memory)
-        self._sources = {path for result in report.results for path in result.sources}
+        self._sources = {path for r in report.results for path in (*r.sources, *r.host_files)}
         return report
 
     def _say(self, message: str) -> None:

@@ -31,7 +31,7 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
-def _ancestors(folder: str) -> Iterator[str]:
+def ancestors(folder: str) -> Iterator[str]:
     yield folder
     while (parent := os.path.dirname(folder)) != folder:
         yield (folder := parent)
@@ -75,7 +75,7 @@ class Finder:
     def packages(self, beside: str) -> list[str]:
         """The node_modules folders at and above `beside` and the root."""
         if beside not in self._package_dirs:
-            above = dict.fromkeys([*_ancestors(beside), *_ancestors(self.root)])
+            above = dict.fromkeys([*ancestors(beside), *ancestors(self.root)])
             folders = [os.path.join(folder, "node_modules") for folder in above]
             self._package_dirs[beside] = list(filter(os.path.isdir, folders))
         return self._package_dirs[beside]

@@ -7,12 +7,14 @@ from dataclasses import replace
 from glslpack.diagnostics import Diagnostic, close_match
 from glslpack.hosts import Host
 from glslpack.link.bundle import Bundle, Placed, generated
-from glslpack.link.sources import include_target, is_include
-from glslpack.link.three import chunk_names, chunk_path, chunk_text
-from glslpack.syntax.outline import Code, Directive
+from glslpack.link.sources import Inclusion, Source, include_target, is_include
+from glslpack.link.three import chunk_names, chunk_path, read_chunk
+from glslpack.link.unrolling import unrolled
+from glslpack.syntax.outline import Directive
 from glslpack.syntax.tokens import COMMENT
 
-_LOOP_INDEX = re.compile(r"(?<=\[)(\s*)i(?=\s*\])")
+# three.js's own chunks nest two deep at most; a chunk that includes itself would never end.
+_MAX_CHUNK_DEPTH = 10
 
 
 def fit_to_host(bundle: Bundle, host: Host) -> Bundle:
@@ -26,42 +28,42 @@ def as_host_compiles(bundle: Bundle, host: Host) -> Bundle:
     """The whole shader that the host hands to the driver."""
     if not (host.prefix or host.suffix):
         return bundle
+    if host.chunk_folder:
+        counts = dict(re.findall(r"#define (NUM_\w+|UNION_\w+) (\d+)", host.prefix))
+        return bundle.with_parts(unrolled(_with_chunks(bundle, host), counts))
     definers = bundle.program.definers.get(host.entry_point)
     # A fault in the host's call belongs to the function that it calls.
     suffix = generated(host.suffix, *bundle.origin(definers[0].first_line if definers else 1))
-    parts = [*generated(host.prefix, bundle.entry), *bundle.parts, *suffix]
-    return bundle.with_parts(
-        _as_unrolled(_with_chunks(parts, host)) if host.chunk_folder else parts
-    )
+    return bundle.with_parts([*generated(host.prefix, bundle.entry), *bundle.parts, *suffix])
 
 
 def host_names(bundle: Bundle, host: Host) -> frozenset[str]:
     """The names that the host's own code may declare or use."""
-    if host.resolves_angle_includes and not host.prefix:
-        return frozenset().union(*(part.piece.names for part in bundle.parts))
-    if not host.prefix:
-        return frozenset()
-    around = generated(host.prefix + host.suffix, bundle.entry)
-    parts = _with_chunks([*around, *(part for _, part in bundle.directives("include"))], host)
+    if host.chunk_folder:
+        own = {part.inclusion for part in bundle.parts}
+        parts = [part for part in _with_chunks(bundle, host) if part.inclusion not in own]
+    elif host.resolves_angle_includes:
+        parts = list(bundle.parts)
+    else:
+        parts = generated(host.prefix + host.suffix, bundle.entry)
     return host.optional_names.union(*(part.piece.names for part in parts))
 
 
 def host_files(bundle: Bundle, host: Host) -> tuple[str, ...]:
-    """The host's own files on which the result depends."""
+    """The host's own files on which the result depends, whether or not they exist."""
     if not host.chunk_folder:
         return host.files
-    names: list[str] = []
-    list(_with_chunks([*generated(host.prefix, bundle.entry), *bundle.parts], host, names))
-    return (*host.files, *(chunk_path(host, name) for name in dict.fromkeys(names)))
+    includes = {part.inclusion.via for part in _with_chunks(bundle, host)}
+    includes.update(include for include, _ in bundle.directives("include"))
+    names = (include_target(each) for each in includes if each and each.argument[0] == "<")
+    return (*host.files, *sorted(chunk_path(host, name) for name in names if name))
 
 
 def missing_host_chunks(bundle: Bundle, host: Host) -> Iterator[Diagnostic]:
     for include, part in bundle.directives("include") if host.chunk_folder else ():
-        if chunk_text(host, name := include_target(include) or "") is None:
+        if read_chunk(host, name := include_target(include) or "") is None:
             near = close_match(name, chunk_names(host))
-            help = (
-                f"did you mean <{near}>?" if near else 'write #include "file" for your own chunks'
-            )
+            help = f"did you mean <{near}>?" if near else 'write #include "file" for your own'
             message = f"three.js has no chunk <{name}>"
             yield part.inclusion.diagnostic(
                 include.line, "missing-chunk", message, token=name, help=help
@@ -69,12 +71,13 @@ def missing_host_chunks(bundle: Bundle, host: Host) -> Iterator[Diagnostic]:
 
 
 def hide_in_comments(bundle: Bundle, *texts: str) -> Bundle:
-    """Widen a space in each of these texts wherever a comment holds it."""
+    """Put a space into each of these texts wherever a comment holds it."""
 
     def widen(comment: re.Match[str]) -> str:
         widened = comment[0]
         for text in texts:
-            widened = widened.replace(text, text.replace(" ", "  ", 1))
+            spaced = text.replace(" ", "  ", 1) if " " in text else f"{text[0]} {text[1:]}"
+            widened = widened.replace(text, spaced)
         return widened
 
     parts = list(bundle.parts)
@@ -85,26 +88,21 @@ def hide_in_comments(bundle: Bundle, *texts: str) -> Bundle:
     return bundle if parts == list(bundle.parts) else bundle.with_parts(parts)
 
 
-def _with_chunks(
-    parts: Iterable[Placed], host: Host, read: list[str] | None = None
-) -> Iterator[Placed]:
+def _with_chunks(bundle: Bundle, host: Host) -> Iterator[Placed]:
+    """three's prefix and then the bundle, with three's chunks in place of their includes."""
+    prefix = Inclusion(Source("three.js's prefix", "", host.prefix))
+    return _resolved([*_parts_of(prefix), *bundle.parts], host, _MAX_CHUNK_DEPTH)
+
+
+def _parts_of(inclusion: Inclusion) -> list[Placed]:
+    return [Placed(piece, inclusion) for piece in inclusion.source.pieces]
+
+
+def _resolved(parts: Iterable[Placed], host: Host, levels: int) -> Iterator[Placed]:
     for part in parts:
         piece = part.piece
-        if not (isinstance(piece, Directive) and is_include(piece)):
+        if not (isinstance(piece, Directive) and is_include(piece) and levels):
             yield part
-        elif text := chunk_text(host, name := include_target(piece) or ""):
-            if read is not None:
-                read.append(name)
-            yield from _with_chunks(generated(text, part.inclusion, piece.line), host, read)
-
-
-def _as_unrolled(parts: Iterable[Placed]) -> Iterator[Placed]:
-    """In a loop that three.js unrolls, `[i]` becomes a constant index."""
-    is_inside = False
-    for part in parts:
-        piece = part.piece
-        if isinstance(piece, Directive) and piece.subject.startswith("unroll_loop_"):
-            is_inside = piece.subject.endswith("start")
-        if is_inside and isinstance(piece, Code):
-            part = part._replace(piece=Code(_LOOP_INDEX.sub(r"\g<1>0", piece.text), piece.line))
-        yield part
+        elif chunk := read_chunk(host, include_target(piece) or ""):
+            inclusion = Inclusion(chunk, part.inclusion, piece)
+            yield from _resolved(_parts_of(inclusion), host, levels - 1)

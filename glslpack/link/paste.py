@@ -209,9 +209,7 @@ class Paster:
     def _include(self, piece: Directive, at: Inclusion) -> None:
         self._drop(piece, at)
         if self._keep_angle_includes and (name := _HOST_CHUNK.match(piece.argument)):
-            # In the one spelling that three.js knows.
-            kept = directive(f"#include <{name[1]}>\n", piece.line)
-            return self._put(kept, at, self._preprocessor.live)
+            return self._pass_through(name[1], piece, at)
         if not self._preprocessor.live:
             return None
         self._check_limits(piece, at)
@@ -224,6 +222,19 @@ class Paster:
         if self._depth and not _has_pragma_once(source):
             return self._paste(inclusion)
         return self._paste_once(inclusion, piece, at)
+
+    def _pass_through(self, name: str, piece: Directive, at: Inclusion) -> None:
+        """Leave an include to three.js, in the one spelling that it knows."""
+        if self._preprocessor.live and (self._depth or self._is_new_here(f"<{name}>")):
+            self._put(directive(f"#include <{name}>\n", piece.line), at, True)
+
+    def _is_new_here(self, key: str) -> bool:
+        """Whether this place can be reached without passing an earlier copy of the chunk."""
+        paths = self._chunks.setdefault(key, _Chunk()).paths
+        if any(self._path[: len(path)] == path for path in paths):
+            return False
+        paths.append(self._path)
+        return True
 
     def _check_limits(self, piece: Directive, at: Inclusion) -> None:
         self._includes += 1
@@ -269,10 +280,9 @@ class Paster:
         self._report(at, piece.line, "include-cycle", message, severity="warning", help=help)
 
     def _paste_once(self, inclusion: Inclusion, piece: Directive, at: Inclusion) -> None:
-        chunk = self._chunks.setdefault(inclusion.source.path, _Chunk())
-        if any(self._path[: len(path)] == path for path in chunk.paths):
+        if not self._is_new_here(inclusion.source.path):
             return
-        chunk.paths.append(self._path)
+        chunk = self._chunks[inclusion.source.path]
         if chunk.unguarded_start is None:
             chunk.unguarded_start = (len(self._parts), at)
             self._paste(inclusion)

@@ -2,18 +2,21 @@
 
 import os
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from glslpack.hosts import THREE, Host
 from glslpack.link.bundle import Bundle
-from glslpack.link.finder import Finder
-from glslpack.link.sources import read_source
+from glslpack.link.finder import Finder, ancestors, display_path
+from glslpack.link.sources import Source, read_source, source_from_text
 from glslpack.syntax.tokens import names_in
 
-_PROGRAM = os.path.join("src", "renderers", "webgl", "WebGLProgram.js")
-_CHUNKS = os.path.join("src", "renderers", "shaders", "ShaderChunk")
+_PROGRAM = os.path.join("three", "src", "renderers", "webgl", "WebGLProgram.js")
+_CHUNKS = os.path.join("three", "src", "renderers", "shaders", "ShaderChunk")
 _CHUNK_SUFFIX = ".glsl.js"
 
+_FEATURE = re.compile(r"#define ([A-Z]\w+)|\b((?:SHADOWMAP|ENVMAP)_[A-Z_]+)")
+_COUNT = re.compile(r"replace\( /([A-Z_]+)/g, (?!i )")
 _LINE = re.compile(r"\s*'([^']*)',?\s*")
 _LINE_UNLESS_GLSL3 = re.compile(r"GLSL3 \) \? '' : '([^']*)'")
 _CHUNK = re.compile(r"ShaderChunk\[ '(\w+)' \]")
@@ -28,23 +31,45 @@ _GENERATED = {
 }
 
 
-def three_host(bundle: Bundle, finder: Finder) -> Host:
-    """The host as a ShaderMaterial would set it up for this shader. Raises GlslpackError."""
-    beside = os.path.dirname(bundle.entry.source.path)
+def find_three(importer: str, finder: Finder) -> Host:
+    """The host, as yet without a prefix. Raises GlslpackError."""
+    above = dict.fromkeys([*ancestors(os.path.dirname(importer)), *ancestors(finder.root)])
     tried = []
-    for folder in (*finder.include_dirs, *finder.packages(beside)):
-        tried.append(path := os.path.join(folder, "three", _PROGRAM))
+    for folder in (*finder.include_dirs, *(os.path.join(each, "node_modules") for each in above)):
+        tried.append(path := os.path.join(folder, _PROGRAM))
         if os.path.isfile(path):
             script = read_source(path, path).text
-            optional = re.findall(r"#define (\w+)|\b((?:SHADOWMAP|ENVMAP)_[A-Z_]+)", script)
+            features = (first or second for first, second in _FEATURE.findall(script))
             return replace(
                 THREE,
-                prefix=_prefix(script, bundle),
-                chunk_folder=os.path.join(folder, "three", _CHUNKS),
-                optional_names=frozenset(first or second for first, second in optional),
+                chunk_folder=os.path.join(folder, _CHUNKS),
+                optional_names=frozenset([*features, *_COUNT.findall(script)]),
                 files=tuple(tried),
             )
-    return THREE
+    return replace(THREE, files=tuple(tried))
+
+
+def with_prefix(host: Host, bundle: Bundle, assumed: Mapping[str, str | None]) -> Host:
+    """As a ShaderMaterial would write it, with the `assumed` values for three's own macros."""
+    if not host.chunk_folder:
+        return host
+    script = read_source(host.files[-1], host.files[-1]).text
+    body = _prefix_body(script, bundle)
+    macros: dict[str, str | None] = {"HIGH_PRECISION": ""}
+    # With one light of each kind, their arrays are declared.
+    has_shadows = assumed.get("USE_SHADOWMAP") is not None
+    for name in _COUNT.findall(script):
+        is_one = name.endswith("_LIGHTS") or (has_shadows and name.endswith("_LIGHT_SHADOWS"))
+        macros[name] = str(int(is_one or (has_shadows and name == "NUM_SPOT_LIGHT_COORDS")))
+    # A shader that reads `color` or `instanceMatrix` is meant for a mesh that has them.
+    for name, macro in {name: macro for macro, name in _OPTIONAL_INPUT.findall(body)}.items():
+        if name in bundle.code_names and not bundle.declares(name):
+            macros[macro] = ""
+    macros |= {name: value or macros.get(name) for name, value in assumed.items()}
+    types = re.findall(r"precision \$\{parameters.precision\} (\w+);", script) or ["float", "int"]
+    lines = ["#version 300 es", *(f"precision highp {type};" for type in types)]
+    lines += [f"#define {name} {value}" for name, value in macros.items() if value is not None]
+    return replace(host, prefix="\n".join(lines) + "\n" + body)
 
 
 def chunk_path(host: Host, name: str) -> str:
@@ -52,47 +77,31 @@ def chunk_path(host: Host, name: str) -> str:
     return os.path.join(host.chunk_folder, name + _CHUNK_SUFFIX)
 
 
-def chunk_names(host: Host) -> list[str]:
+def chunk_names(host: Host) -> Iterable[str]:
     folder = host.chunk_folder
     files = os.listdir(folder) if folder and os.path.isdir(folder) else []
-    return [name.removesuffix(_CHUNK_SUFFIX) for name in files]
+    return (name.removesuffix(_CHUNK_SUFFIX) for name in files)
 
 
-def chunk_text(host: Host, name: str) -> str | None:
-    """The GLSL in a chunk's template literal; None if there is no such chunk."""
+def read_chunk(host: Host, name: str) -> Source | None:
+    """The GLSL in a chunk's template literal, on its own lines; None if there is no such chunk."""
     if not (re.fullmatch(r"\w+", name) and os.path.isfile(path := chunk_path(host, name))):
         return None
-    return read_source(path, path).text.partition("`")[2].rpartition("`")[0] + "\n"
+    before, _, rest = read_source(path, path).text.partition("`")
+    text = "\n" * before.count("\n") + rest.rpartition("`")[0]
+    return source_from_text(display_path(path), path, text)
 
 
-def _prefix(script: str, bundle: Bundle) -> str:
+def _prefix_body(script: str, bundle: Bundle) -> str:
     stage = "Vertex" if bundle.stage == "vert" else "Fragment"
     # The first list is that of RawShaderMaterial, and three.js puts the last one first.
     lists = re.findall(rf"prefix{stage} = \[\n(.*?)\n\s*\]\.", script, re.DOTALL)[:0:-1]
-    rows = [row for each in lists for row in each.split("\n")]
     declares_output = any(
         "out" in item.declaration.names and not item.declaration.function
         for item in bundle.program.items
     )
     is_glsl3 = declares_output and "gl_FragColor" not in bundle.code_names
-    body = "".join(_glsl_of(row, is_glsl3) for row in rows)
-    types = re.findall(r"precision \$\{parameters.precision\} (\w+);", script) or ["float", "int"]
-    lines = ["#version 300 es", "#define HIGH_PRECISION", "#define UNROLLED_LOOP_INDEX 0"]
-    lines += [f"precision highp {type};" for type in types]
-    # three.js puts numbers for these. With a light of each kind, their arrays are declared.
-    for name in sorted(set(re.findall(r"replace\( /([A-Z_]+)/g, (?!i )", script))):
-        lines.append(f"#define {name} {int(name.endswith('_LIGHTS'))}")
-    # A shader that reads `color` or `instanceMatrix` is meant for a mesh that has them.
-    switches = {name: macro for macro, name in _OPTIONAL_INPUT.findall(body)}
-    lines += [
-        f"#define {macro}"
-        for macro in dict.fromkeys(
-            macro
-            for name, macro in switches.items()
-            if name in bundle.code_names and not bundle.declares(name)
-        )
-    ]
-    return "\n".join(lines) + "\n" + body
+    return "".join(_glsl_of(row, is_glsl3) for each in lists for row in each.split("\n"))
 
 
 def _glsl_of(row: str, is_glsl3: bool) -> str:

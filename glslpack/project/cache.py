@@ -108,8 +108,7 @@ class Cache:
 
 def _can_be_kept(result: Result) -> bool:
     # An error's advice comes from files that the entry does not include.
-    lacks_host = result.job.options.host == "three" and not result.host_files
-    return not (has_errors(result.diagnostics) or lacks_host)
+    return not has_errors(result.diagnostics)
 
 
 def _digest_now(path: str) -> str | None:

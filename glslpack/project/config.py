@@ -179,6 +179,9 @@ class _Config:
         overrides = []
         for name, value in table.items():
             items = value if isinstance(value, list) else [value]
+            if _KINDS.get(name) is bool and type(value) is bool:
+                help = "move it above the first [table]"
+                raise self._fault_at(name, f"{name} is a setting, but stands among overrides", help)
             if not items or not all(isinstance(each, str | int | float) for each in items):
                 message = f"{name} must be a number, a boolean, a string or a list of them"
                 help = 'quote a glob, as in [overrides."shaders/sky.frag"]'

@@ -73,6 +73,8 @@ def _plan(settings: Settings, results: Sequence[Result]) -> Changes:
     recorded = read_record(folder)
     files = bundle_files(settings, results)
     entries = _entries_of(files, folder)
+    if _is_partial(settings):
+        _check_owners(entries, recorded, folder)
     earlier = {name: each for name, each in recorded.items() if name not in entries}
     kept = _kept(settings, results, earlier, folder)
     files += overview_files(settings, results, kept.keys())
@@ -95,6 +97,22 @@ def _plan(settings: Settings, results: Sequence[Result]) -> Changes:
     return Changes(files, writes, removals, None if record == recorded else record)
 
 
+def _is_partial(settings: Settings) -> bool:
+    """Whether the output folder is also that of configured entries which are not being built."""
+    return bool(settings.entries) and not settings.is_whole
+
+
+def _check_owners(
+    entries: Mapping[str, str], recorded: Mapping[str, Recorded], folder: str
+) -> None:
+    for name, entry in entries.items():
+        owner = recorded[name].entry if name in recorded else None
+        if owner and owner != entry and os.path.exists(path := os.path.join(folder, owner)):
+            shown = display_path(os.path.join(folder, name))
+            message = f"{shown} is the output of {display_path(path)}, and would be overwritten"
+            raise failure("usage", message, "build all entries, or choose another folder with -o")
+
+
 def _entries_of(files: Sequence[OutputFile], folder: str) -> dict[str, str]:
     """By each file's name, its entry as seen from the output folder."""
     from_folder = functools.cache(lambda path: os.path.relpath(path, folder).replace(os.sep, "/"))
@@ -108,7 +126,8 @@ def _kept(
     """Of the outputs that this build does not make, those that are not its business."""
     makes_bundles = not {"glsl", "js"}.isdisjoint(settings.emit)
     owns_folder = bool(settings.entries) and not settings.paths
-    scanned = [os.path.realpath(path) for path in settings.inputs if os.path.isdir(path)]
+    inputs = () if _is_partial(settings) else settings.inputs
+    scanned = [os.path.realpath(path) for path in inputs if os.path.isdir(path)]
     places = {each.job.path: os.path.dirname(each.job.output) for each in results}
 
     def stays(name: str, entry: str) -> bool:

@@ -57,7 +57,7 @@ class Planner:
         self._unheard = [
             Override(name, None)
             for name in sorted(name for axis in self._axes for name in axis.names)
-            if not any(self._survey.mentions(entry.path, name) for entry in entries)
+            if not any(self._may_know(entry, name) for entry in entries)
         ]
         programs: dict[str, list[Entry]] = {}
         for entry in entries:
@@ -69,11 +69,15 @@ class Planner:
         axes = [
             axis
             for axis in self._axes
-            if any(self._survey.mentions(e.path, name) for e in stages for name in axis.names)
+            if any(self._may_know(e, name) for e in stages for name in axis.names)
         ]
         variants = list(itertools.product(*(axis.choices for axis in axes)))
         programs = [tuple(self.job(entry, variant) for entry in stages) for variant in variants]
         return Family(axes, variants, programs)
+
+    def _may_know(self, entry: Entry, name: str) -> bool:
+        # three.js's chunks test macros that the entry itself never mentions.
+        return self._settings.options.host == "three" or self._survey.mentions(entry.path, name)
 
     def _globs(self, entry: Entry) -> list[str]:
         # A bundle that is previewed or checked has had its overrides already.

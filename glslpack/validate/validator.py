@@ -12,6 +12,7 @@ from glslpack.validate.messages import translate
 from glslpack.validate.porting import with_porting_help
 from glslpack.validate.rules import check_rules
 from glslpack.validate.rules.subject import Subject
+from glslpack.validate.three_advice import with_three_help
 
 
 def validate(subjects: Sequence[Subject], validator: str, finder: Finder) -> list[list[Diagnostic]]:
@@ -27,7 +28,10 @@ def validate(subjects: Sequence[Subject], validator: str, finder: Finder) -> lis
     for subject, own, messages in zip(subjects, by_rules, by_glslang, strict=True):
         found = _combine(own, _true_to_source(messages, subject, validator), subject)
         helped = (with_porting_help(each, subject.profile) for each in found)
-        results.append([advise(each, subject.bundle, finder) for each in helped])
+        advised = [advise(each, subject.bundle, finder) for each in helped]
+        if subject.host.resolves_angle_includes:
+            advised = [with_three_help(each, subject.bundle) for each in advised]
+        results.append(advised)
     return results
 
 

@@ -115,17 +115,55 @@ def test_a_shader_material_draws_plain_and_minified(scene, browser):
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "code", "line"),
+    ("old", "new", "place", "words"),
     [
-        ("saturate(", "saturated(", "undeclared", 21),
-        ("<fog_fragment>", "<fog_fragmant>", "missing-chunk", 23),
-        ("#include <common>", "", "undeclared", 3),
+        ("saturate(", "saturated(", "a.frag:21", "not declared"),
+        ("<fog_fragment>", "<fog_fragmant>", "a.frag:23", "did you mean <fog_fragment>"),
+        ("#include <common>", "", "lights_pars_begin.glsl.js", "included from a.frag:3"),
+        ("float unused()", "float luminance(vec3 rgb)", "a.frag:8", "three.js has its own"),
+        ("float unused() {", "const float PI = 3.0; float f() {", "a.frag:8", "common.glsl.js"),
+        # As three.js unrolls them, or fails to.
+        ("light += texture2D", "vec3 twice = texture2D", "a.frag:18", "twice"),
+        ("float(UNROLLED_LOOP_INDEX)", "float(i)", "a.frag:18", "'i' is not declared"),
+        ("i < 2; i ++", "i < 2; ++ i", "a.frag:18", "sampler"),
     ],
 )
-def test_errors_point_at_the_users_line(scene, old, new, code, line):
+def test_errors(scene, old, new, place, words):
     scene.write({"a.frag": FRAGMENT.replace(old, new)})
-    error = scene.diagnostics("check", "a.frag", "--host", "three")[0]
-    assert (error["code"], error["file"], error["line"]) == (code, "a.frag", line)
+    message = scene.run("check", "a.frag", "--host", "three", status=1).stderr
+    assert place in message.splitlines()[0]
+    assert words in message
+
+
+def test_threes_own_macros_are_assumed_and_not_written(scene):
+    source = """#include <common>
+    #include <shadowmap_pars_fragment>
+    void main() { gl_FragColor = vec4(directionalLightShadows[0].shadowBias); }"""
+    scene.write({"b.frag": source})
+    assert "-D USE_SHADOWMAP" in scene.run("build", "b.frag", "--host", "three", status=1).stderr
+    scene.run("build", "b.frag", "--host", "three", "-D", "USE_SHADOWMAP")
+    assert "#define" not in scene.read("dist/b.frag")
+
+
+def test_a_feature_in_threes_chunks_can_be_varied(scene):
+    scene.write({"b.vert": "#include <fog_pars_vertex>\nvoid main() {\n#include <fog_vertex>\n}"})
+    (error,) = scene.diagnostics("check", "b.vert", "--host", "three", "--vary", "USE_FOG=0,1")
+    assert (error["variant"], "mvPosition" in error["message"]) == ("USE_FOG=1", True)
+
+
+def test_a_chunk_of_threes_is_included_once_and_never_from_a_comment(scene):
+    scene.write({"wave.glsl": "#include <common>\n/*\n#include <gone>\n*/\n" + WAVE})
+    scene.run("build", "a.frag", "--host", "three")
+    text = scene.read("dist/a.frag")
+    assert (text.count("#include <common>"), "#include <gone>" in text) == (1, False)
+
+
+def test_the_cache_notices_when_three_is_installed(project):
+    project.write({"a.frag": "void main() { gl_FragColor = vec4(missing); }"})
+    project.run("build", "a.frag", "--host", "three")
+    os.mkdir("node_modules")
+    os.symlink(need_package("three"), "node_modules/three")
+    project.run("build", "a.frag", "--host", "three", status=1)
 
 
 def test_a_shader_with_its_own_output_is_taken_for_glsl3(scene):

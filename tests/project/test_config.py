@@ -147,3 +147,9 @@ def test_mistakes(sky, text, line, said):
     [found] = sky.diagnostics("build", status=2)
     assert (found["file"], found["line"]) == ("glslpack.toml", line)
     assert said in " ".join([found["message"], *found["notes"]])
+
+
+def test_a_setting_below_a_table_is_pointed_out(project):
+    project.write({"glslpack.toml": "[overrides]\nminify = true\n"})
+    (error,) = project.diagnostics("build", status=2)
+    assert (error["line"], error["notes"]) == (2, ["help: move it above the first [table]"])

@@ -165,3 +165,22 @@ def test_check_names_each_stale_file_and_writes_nothing(sky):
         "dist/sky.frag": "the file is out of date",
     }
     assert sky.state() == before
+
+
+def test_building_some_entries_leaves_the_outputs_of_the_configured_ones(project):
+    files = {"blur.frag": "0.2", "post/blur.frag": "0.4", "more/glow.frag": "0.6"}
+    project.write({f"shaders/{name}": fragment("", value) for name, value in files.items()})
+    project.write({"glslpack.toml": 'entries = ["shaders"]'})
+    project.run("build")
+    refusal = project.run("build", "shaders/post/blur.frag", status=2).stderr
+    assert "dist/blur.frag is the output of shaders/blur.frag" in refusal
+    project.run("build", "shaders/more")
+    assert all(value in project.read(f"dist/{name}") for name, value in files.items())
+
+
+def test_a_depfile_replaces_only_a_depfile(project):
+    project.write({"a.frag": fragment(), "Makefile": "all:\n\tglslpack build\n"})
+    project.run("build", "a.frag", "--depfile", "Makefile", status=2)
+    assert project.read("Makefile").startswith("all:")
+    for _ in range(2):
+        project.run("build", "a.frag", "--depfile", "deps")
