@@ -18,13 +18,12 @@ from glslpack.link.hosting import (
     missing_host_chunks,
 )
 from glslpack.link.linker import link
-from glslpack.link.overrides import Override
+from glslpack.link.overrides import Override, blamed_on_override
 from glslpack.link.sources import Inclusion, Source, read_source, source_from_text
 from glslpack.link.three import find_three, with_prefix
 from glslpack.options import Job
 from glslpack.syntax.interface import Interface, read_interface
 from glslpack.syntax.language import ES_300, split_stage
-from glslpack.syntax.tokens import blank_comments, names_in
 from glslpack.validate.dialect import driver_macros
 from glslpack.validate.pairs import check_pair
 from glslpack.validate.policy import apply_policy
@@ -126,7 +125,7 @@ def _link(job: Job, finder: Finder) -> Shader:
         nothing = Source(job.name, job.path, "")
         empty = Bundle(Inclusion(nothing), "frag", (), sources=(nothing,))
         return Shader(job, host or RAW, empty, empty).reporting(error.diagnostics)
-    stage = job.stage or split_stage(job.name)[1] or _guess_stage(source)
+    stage = job.stage or split_stage(job.name)[1] or _guess_stage(source, finder, options.overrides)
     if host is THREE:
         bundle, found, settable, host = _link_for_three(source, stage, finder, options.overrides)
     else:
@@ -158,8 +157,8 @@ def _read(job: Job) -> Source:
     return source_from_text(job.name, job.path, job.text)
 
 
-def _guess_stage(source: Source) -> str:
-    names = names_in(blank_comments(source.text))
+def _guess_stage(source: Source, finder: Finder, overrides: Sequence[Override]) -> str:
+    names = link(source, "frag", finder, overrides).bundle.program.names
     if "local_size_x" in names:
         return "comp"
     if "EmitVertex" in names:
@@ -171,7 +170,10 @@ def _guess_stage(source: Source) -> str:
 def _validate(shaders: list[Shader], validator: str, finder: Finder) -> list[Shader]:
     sound = [shader for shader in shaders if shader.can_be_validated]
     verdicts = validate([shader.subject for shader in sound], validator, finder)
-    found = dict(zip(sound, verdicts, strict=True))
+    found = {
+        shader: [blamed_on_override(each, shader.job.options.overrides) for each in verdict]
+        for shader, verdict in zip(sound, verdicts, strict=True)
+    }
     return [shader.reporting(found.get(shader, [_NO_THREE] * shader.ok)) for shader in shaders]
 
 

@@ -48,6 +48,9 @@ def hoist_extensions(bundle: Bundle) -> Bundle:
         else:
             argument = NAME.sub(lambda name: shadow(name[0]), directive.argument)
             text = f"#{directive.name} {argument}".rstrip() + "\n"
+            if directive.name == "define":
+                # A host may have defined the same, which the copy above has taken over.
+                text = f"#undef {shadow(directive.subject)}\n{text}"
             prelude += generated(text, part.inclusion, directive.line)
     parts = list(bundle.parts)
     for step in moved:

@@ -1,9 +1,10 @@
 """Links an entry: paste, inject, reorder, hoist and override."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from glslpack.diagnostics import Diagnostic, GlslpackError, has_errors
+from glslpack.link.branch_order import differs_only_in_order, with_all_branches
 from glslpack.link.bundle import Bundle, generated
 from glslpack.link.constants import override_constants, settable_names
 from glslpack.link.extensions import hoist_extensions
@@ -18,6 +19,9 @@ from glslpack.syntax.tokens import NAME
 
 # One round nearly always settles the order; more are needed when a move uncovers new uses.
 _MAX_ROUNDS = 10
+
+# For each include, those in its run that must come before it.
+_Needs = dict[Directive, set[Directive]]
 
 
 class Linked(NamedTuple):
@@ -35,11 +39,16 @@ def link(
     *,
     keep_angle_includes: bool = False,
 ) -> Linked:
-    needs: dict[Directive, set[Directive]] = {}
+    needs: _Needs = {}
     injected: list[str] = []
+
+    def paste(order: _Needs) -> tuple[Bundle, Paster]:
+        paster = Paster(finder, MacroOverrides(overrides, injected), order, keep_angle_includes)
+        return paster.paste_entry(source, stage), paster
+
     for _ in range(_MAX_ROUNDS):
-        paster = Paster(finder, MacroOverrides(overrides, injected), needs, keep_angle_includes)
-        bundle, diagnostics = paster.paste_entry(source, stage), paster.diagnostics
+        bundle, paster = paste(needs)
+        diagnostics = paster.diagnostics
         try:
             if more := macros_to_inject(bundle, overrides):
                 injected += more
@@ -48,7 +57,11 @@ def link(
             diagnostics += error.diagnostics
         if has_errors(diagnostics) or not _learn_needs(bundle, needs):
             break
-    settable = _names_set_by(injected) | settable_names(bundle) if overrides else frozenset()
+    if paster.has_open_code and not has_errors(diagnostics):
+        bundle = _with_branches_in_order(bundle, needs, paste)
+    settable: frozenset[str] = frozenset()
+    if overrides:
+        settable = _names_set_by(injected) | settable_names(bundle) | paster.macros.found
     bundle, refusals = override_constants(bundle, overrides)
     if not has_errors(diagnostics):
         bundle = _keep_line_numbers(hoist_extensions(bundle))
@@ -59,7 +72,24 @@ def _names_set_by(injected: list[str]) -> frozenset[str]:
     return frozenset(NAME.findall(argument)[0] for argument in injected)
 
 
-def _learn_needs(bundle: Bundle, needs: dict[Directive, set[Directive]]) -> bool:
+def _with_branches_in_order(
+    bundle: Bundle, needs: _Needs, paste: Callable[[_Needs], tuple[Bundle, Paster]]
+) -> Bundle:
+    """The shader is valid as it stands, so a new order must not risk that."""
+    moved = bundle
+    for _ in range(_MAX_ROUNDS):
+        if not _learn_needs(with_all_branches(moved), needs):
+            break
+        moved, paster = paste(needs)
+        if has_errors(paster.diagnostics):
+            return bundle
+    is_safe = moved is bundle or (
+        differs_only_in_order(bundle, moved) and not any(unmet_needs(moved))
+    )
+    return moved if is_safe else bundle
+
+
+def _learn_needs(bundle: Bundle, needs: _Needs) -> bool:
     is_news = False
     for user, definer in unmet_needs(bundle):
         is_news |= definer not in needs.setdefault(user, set())

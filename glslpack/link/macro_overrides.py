@@ -6,7 +6,14 @@ from glslpack.link.bundle import Bundle, Placed, generated
 from glslpack.link.constants import DEFINITION
 from glslpack.link.overrides import Override
 from glslpack.link.sources import Inclusion
-from glslpack.link.values import BadValueError, as_operand, type_of, typed_value
+from glslpack.link.values import (
+    BadValueError,
+    as_operand,
+    is_float_arithmetic,
+    type_of,
+    typed_value,
+    with_floats,
+)
 from glslpack.syntax.builtins import is_reserved
 from glslpack.syntax.free_names import free_names
 from glslpack.syntax.macros import parse_macro
@@ -21,6 +28,8 @@ class MacroOverrides:
         self._by_name = {each.name: each for each in overrides}
         self._injected = injected
         self.closed = frozenset(self._by_name)
+        self.found: set[str] = set()
+        """The names whose `#define` has been met."""
 
     def injections(self, entry: Inclusion) -> list[Placed]:
         text = "".join(f"#define {argument}\n" for argument in self._injected)
@@ -32,6 +41,7 @@ class MacroOverrides:
         match = DEFINITION.fullmatch(define.argument)
         if override is None or match is None or not state.live:
             return define
+        self.found.add(override.name)
         if override.value is None:
             # Under "#ifndef NAME" it is the default that -U asks for.
             tests = (test for each in state.conditionals for test in each.tests)
@@ -52,6 +62,8 @@ def _body(value: str, old_body: str | None) -> str:
     if not value:
         return ""
     wanted = type_of(old_body, {}) if old_body else None
+    if wanted is None and old_body and is_float_arithmetic(old_body):
+        value = with_floats(value, {})
     return as_operand(typed_value(value, wanted, {}))
 
 

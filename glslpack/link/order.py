@@ -1,14 +1,17 @@
 """Repairs the order of adjacent includes, where a chunk uses a name that a later one defines."""
 
 import itertools
+import re
 from collections.abc import Iterator, Mapping, Sequence, Set
 
 from glslpack.link.bundle import Bundle
 from glslpack.link.sources import Source
+from glslpack.syntax.builtins import PRECISIONS
 from glslpack.syntax.free_names import free_names
 from glslpack.syntax.outline import Directive, Piece
 from glslpack.syntax.program import Item, Program
 
+_FLOATS = re.compile(r"\b(?:float|vec[234]|mat[234x]+)\s+\w")
 _MAX_ANSWERS = 64
 _answers: dict[object, list[set[str] | None]] = {}
 
@@ -70,6 +73,10 @@ def unmet_needs(bundle: Bundle) -> Iterator[tuple[Directive, Directive]]:
                 each.declaration.function for each in program.definers.get(name, ())
             )
             yield from candidates[name] if is_overloaded else candidates[name][:1]
+    if (lines := _float_before_precision(program, items)) and (
+        pair := _includes_apart(bundle, *lines)
+    ):
+        yield pair
     for name, line in _undefined_in_conditions(program):
         if name in defined_at and defined_at[name][0] > line:
             yield from pairs(name, line)[:1]
@@ -102,6 +109,18 @@ def _definition_lines(program: Program) -> dict[str, list[int]]:
         if directive.name == "define":
             lines[directive.subject] = sorted([*lines.get(directive.subject, ()), line])
     return lines
+
+
+def _float_before_precision(program: Program, items: list[Item]) -> tuple[int, int] | None:
+    """The lines of a float that needs a default precision, and of the statement that gives one."""
+    use = None
+    for item in items if program.version.es and program.stage == "frag" else ():
+        names = item.declaration.names
+        if names >= {"precision", "float"} and not item.declaration.function:
+            return (use, item.first_line) if use else None
+        if not use and names.isdisjoint(PRECISIONS) and _FLOATS.search(item.declaration.text):
+            use = item.first_line
+    return None
 
 
 def _undefined_in_conditions(program: Program) -> Iterator[tuple[str, int]]:

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from glslpack.diagnostics import Diagnostic, GlslpackError, failure
 from glslpack.link.sources import Inclusion
 from glslpack.link.values import BadValueError, check_value
+from glslpack.syntax.tokens import TOKEN
 
 _NAME = re.compile(r"([A-Za-z_]\w*)(\([\w\s,]*\))?", re.ASCII)
 
@@ -31,6 +32,19 @@ class Override:
         help = f"did you mean {near}?" if near else "glslpack inspect FILE lists what can be set"
         message = f"no shader has a global constant or macro named {self.name}"
         return Diagnostic("error", "unknown-override", message, help=help)
+
+
+def blamed_on_override(diagnostic: Diagnostic, overrides: Iterable[Override]) -> Diagnostic:
+    """The compiler's error as one of the override whose value caused it, if one did."""
+    line = diagnostic.source_line or ""
+    quoted = set(re.findall(r"'([^']+)'", diagnostic.message)) - set(TOKEN.findall(line))
+    for each in overrides if diagnostic.is_error else ():
+        replaced = re.fullmatch(rf"\s*const\b[^=;]*\b{each.name}\b[^=;]*=[^;=]*;\s*(//.*)?", line)
+        if each.value and (replaced or quoted & set(TOKEN.findall(each.value))):
+            message = f"cannot set {each.name} to '{each.value}': {diagnostic.message}"
+            help = "give a constant expression of the declared type"
+            return replace(diagnostic, code="bad-override", message=message, help=help)
+    return diagnostic
 
 
 def make_override(name: str, value: str | None) -> Override:

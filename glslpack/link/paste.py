@@ -22,7 +22,11 @@ MAX_INCLUDE_DEPTH = 100
 MAX_INCLUDES = 50_000
 
 _HOST_CHUNK = re.compile(r"<\s*(\w+)\s*>", re.ASCII)
-_INCLUDE_EXTENSIONS = ("GL_GOOGLE_include_directive", "GL_ARB_shading_language_include")
+_INCLUDE_EXTENSIONS = (
+    "GL_GOOGLE_include_directive",
+    "GL_GOOGLE_cpp_style_line_directive",
+    "GL_ARB_shading_language_include",
+)
 
 # The branches, outermost first, that must all be taken for a place in the bundle to be reached.
 _Path = tuple[object, ...]
@@ -56,7 +60,7 @@ class Paster:
         keep_angle_includes: bool,
     ) -> None:
         self._finder = finder
-        self._macros = macros
+        self.macros = macros
         self._needs = needs
         self._keep_angle_includes = keep_angle_includes
         self._preprocessor = open_world(macros.closed, None)
@@ -70,10 +74,12 @@ class Paster:
         self._depth = self._size = self._includes = self._repeats = 0
         self._seen_code = False
         self.diagnostics: list[Diagnostic] = []
+        self.has_open_code = False
+        """Whether any code stands under an open condition."""
 
     def paste_entry(self, source: Source, stage: str) -> Bundle:
         entry = Inclusion(source)
-        for placed in self._macros.injections(entry):
+        for placed in self.macros.injections(entry):
             assert isinstance(placed.piece, Directive)
             self._preprocessor.feed(placed.piece)
             self._parts.append(placed)
@@ -86,7 +92,7 @@ class Paster:
         for index, placed in enumerate(self._parts):
             parts += [*self._late_guards.get(index, ()), placed]
         sources = tuple(self._sources.values())
-        return Bundle(entry, stage, tuple(parts), self._macros.closed, sources, self._lookups)
+        return Bundle(entry, stage, tuple(parts), self.macros.closed, sources, self._lookups)
 
     def _report(self, at: Inclusion, line: int, code: str, message: str, **details: Any) -> None:
         self.diagnostics.append(at.diagnostic(line, code, message, **details))
@@ -115,6 +121,7 @@ class Paster:
                 self._put(piece, at, is_live)
                 if is_live and not piece.is_blank:
                     self._seen_code = True
+                    self.has_open_code |= bool(self._path)
                     self._depth = max(self._depth + piece.balance, 0)
             elif piece.name in CONDITIONALS:
                 self._conditional(piece, at, open_here)
@@ -169,9 +176,12 @@ class Paster:
             help = 'include the file instead, as in #include "glsl-noise/simplex/2d.glsl"'
             message = "#pragma glslify is not supported"
             return self._report(at, piece.line, "glslify", message, token="glslify", help=help)
+        if piece.name == "line" and '"' in piece.argument:
+            number = piece.argument.partition('"')[0].strip()
+            piece = directive(f"#line {number}\n", piece.line)
         if piece.name == "define":
             try:
-                rewritten = self._macros.rewrite(piece, at, self._preprocessor)
+                rewritten = self.macros.rewrite(piece, at, self._preprocessor)
             except GlslpackError as error:
                 self.diagnostics += error.diagnostics
                 rewritten = piece

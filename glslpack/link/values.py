@@ -9,10 +9,11 @@ from glslpack.syntax.operators import PREFIX
 from glslpack.syntax.parse import ParseError, parse_expression
 from glslpack.syntax.printer import precedence
 from glslpack.syntax.scopes import Resolver, types_match
-from glslpack.syntax.tokens import TOKEN, integer_value, is_name, split_at_commas
-from glslpack.syntax.types import BOOL, Type, vector
+from glslpack.syntax.tokens import TOKEN, integer_value, is_number, split_at_commas
+from glslpack.syntax.types import BOOL, FLOAT, Type, builtin_type, literal_type, vector
 
 _FORBIDDEN = re.compile(r"[^ -~\t]|[;{}#\\]|//|/\*")
+_NOT_ARITHMETIC = frozenset("% << >> & | ^ ~ ? [ < > <= >= == !=".split())
 
 
 class BadValueError(Exception):
@@ -66,7 +67,7 @@ def typed_value(text: str, wanted: Type | None, known: Mapping[str, Type | None]
             raise BadValueError("is a list, but the type to make of it is not known")
         return items[0]
     if wanted.is_scalar and len(items) == 1:
-        return _scalar(items[0], wanted, given)
+        return _scalar(items[0], wanted, known)
     if len(items) == 1 and _is_whole_value(wanted, given):
         return items[0]
     if wanted.sizes:
@@ -80,7 +81,7 @@ def typed_value(text: str, wanted: Type | None, known: Mapping[str, Type | None]
         _check_count(sum(type.components for type in types if type), wanted.components, wanted)
     component = vector(wanted.scalar, 1)
     arguments = (
-        _scalar(item, component, type) if type and type.is_scalar else item
+        _scalar(item, component, known) if type is None or type.is_scalar else item
         for item, type in zip(items, types, strict=True)
     )
     return f"{wanted}({', '.join(arguments)})"
@@ -99,16 +100,15 @@ def _check_count(given: int, wanted: int, type: Type) -> None:
         raise BadValueError(f"has {given} numbers, but {_article(type)} takes {wanted}")
 
 
-def _scalar(text: str, wanted: Type, given: Type | None) -> str:
-    tokens = TOKEN.findall(text)
-    if any((integer_value(token) or 0) >= 2**32 for token in tokens) and wanted.scalar != "float":
-        raise BadValueError("does not fit in 32 bits")
+def _scalar(text: str, wanted: Type, known: Mapping[str, Type | None]) -> str:
+    tokens, given = TOKEN.findall(text), type_of(text, known)
+    limit = 2**31 + text.startswith("-") if wanted.scalar == "int" and "x" not in text else 2**32
+    if any((integer_value(token) or 0) >= limit for token in tokens) and wanted.scalar != "float":
+        raise BadValueError(f"does not fit in {_article(wanted)}")
     if wanted == BOOL and text in ("0", "1"):
         return "true" if text == "1" else "false"
-    is_arithmetic = not any(is_name(token) or token in "%<<>>&|^~?" for token in tokens)
-    if wanted.scalar in ("float", "double") and is_arithmetic and given != BOOL:
-        # Whoever sets a float to 1/3 means a third.
-        return TOKEN.sub(lambda token: _as_float(token[0]), text)
+    if wanted.scalar in ("float", "double") and (floats := with_floats(text, known)) != text:
+        text, given = floats, type_of(floats, known)
     if given is None or given == wanted:
         return text
     if given.is_scalar and given.scalar in ("int", "uint") and wanted != BOOL:
@@ -119,6 +119,23 @@ def _scalar(text: str, wanted: Type, given: Type | None) -> str:
     if given.name == "float" and wanted.name == "double":
         return text
     raise BadValueError(f"is {_article(given)}, not {_article(wanted)}")
+
+
+def with_floats(text: str, known: Mapping[str, Type | None]) -> str:
+    """Whoever sets a float to 1/3 or PI/2 means floats, unless the text deals in integers."""
+    for token in TOKEN.findall(text):
+        type = known.get(token) or builtin_type(token)
+        is_conversion = builtin_type(token) is not None
+        if is_conversion or (type and type.scalar != "float") or token in _NOT_ARITHMETIC:
+            return text
+    return TOKEN.sub(lambda token: _as_float(token[0]), text)
+
+
+def is_float_arithmetic(text: str) -> bool:
+    """Whether an expression with names of unknown type must be made of floats."""
+    tokens = TOKEN.findall(text)
+    has_float = any(is_number(token) and literal_type(token) == FLOAT for token in tokens)
+    return has_float and _NOT_ARITHMETIC.isdisjoint(tokens) and not re.search(r"\w\s*\(", text)
 
 
 def _as_float(token: str) -> str:

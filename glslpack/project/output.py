@@ -40,8 +40,10 @@ def write_outputs(settings: Settings, results: Sequence[Result], depfile: str | 
             text = depfile_text(settings, changes.files, results)
             paths[os.path.abspath(depfile)] = os.fsencode(text)
         if changes.record is not None:
-            # Last, so that after a kill it still lists the stale files.
-            paths[os.path.join(folder, OUTPUT_RECORD)] = record_text(changes.record).encode()
+            path = os.path.join(folder, OUTPUT_RECORD)
+            record = {path: record_text(changes.record).encode()}
+            # After a kill, an old record still lists the stale files; a first one marks the folder.
+            paths = paths | record if os.path.exists(path) else record | paths
         write_all(paths, folder)
         for name in changes.removals:
             _remove(folder, name)

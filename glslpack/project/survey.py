@@ -9,7 +9,7 @@ from glslpack.link.sources import include_target, read_source
 from glslpack.syntax.outline import directive
 from glslpack.syntax.tokens import COMMENT
 
-_MAIN = re.compile(r"void\s+main(?:Image)?\s*\(")
+MAIN = re.compile(r"void\s+main(?:Image)?\s*\(")
 _INCLUDE_LINE = re.compile(r"^[ \t]*#[ \t]*(?:pragma[ \t]+)?include\b.*", re.MULTILINE)
 _TEST_OR_DEFINITION = r"(?:#\s*(?:ifdef|ifndef|define|undef)\s+|\bdefined\b[\s(]*)"
 
@@ -40,7 +40,7 @@ class Survey:
         return self._code[path]
 
     def has_main(self, path: str) -> bool:
-        return _MAIN.search(self.code(path)) is not None
+        return MAIN.search(self.code(path)) is not None
 
     def includes(self, path: str) -> set[str]:
         if path not in self._includes:

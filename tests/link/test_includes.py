@@ -194,3 +194,21 @@ def test_equal_inputs_give_equal_bytes_wherever_they_lie(project):
         == project.read("other/main.frag")
         == HEAD + HALF + uses("")[len(HEAD) + 1 :]
     )
+
+
+def test_a_hoisted_condition_allows_the_host_to_repeat_a_definition(project, browser):
+    chunk = "#if D\n#extension GL_OES_standard_derivatives : enable\n#endif\n"
+    source = 'precision highp float;\n#define D 1\n#include "a.glsl"\nvoid main() {}'
+    text = project.bundle({"a.glsl": chunk, "main.frag": source}, "--target", "webgl1")
+    assert browser.compile_errors(["#define D 1\n" + text], api="webgl") == [None]
+
+
+def test_a_quoted_line_loses_its_name(project):
+    text = project.bundle({"main.frag": fragment('#line 7 "a.glsl"', "float(__LINE__) / 10.0")})
+    assert ('"' in text, grey(text)) == (False, 0.7)
+
+
+def test_the_stage_of_a_glsl_entry_is_told_from_its_chunks_too(project):
+    files = {"place.glsl": "void place() { gl_Position = vec4(0.0); }"}
+    project.write(files | {"toon.glsl": '#include "place.glsl"\nvoid main() { place(); }'})
+    assert project.diagnostics("check", ".", status=0) == []

@@ -86,3 +86,38 @@ def test_chunks_that_need_each_other_get_an_error(project):
     files = {"a.glsl": "float a() { return b(); }\n", "b.glsl": "float b() { return a(); }\n"}
     project.write(files | {"main.frag": fragment(includes(*files), "a()")})
     assert "undeclared" in [each["code"] for each in project.diagnostics("check", "main.frag")]
+
+
+@pytest.mark.parametrize(
+    ("user", "top"),
+    [
+        ("float f() { return n(); }", "#ifdef FOG\n{}\n#endif"),
+        ("float f() { return n(); }", "#if MODE == 2 && defined(FOG)\n{}\n#endif"),
+        ("#ifdef FOG\nfloat f() { return n(); }\n#endif", "{}"),
+    ],
+)
+def test_a_need_under_an_open_condition_is_met(project, user, top):
+    default = "#ifndef MODE\n#define MODE 1\n#endif\n"
+    last = "\n#ifndef FOG\nfloat f() { return 0.2; }\n#endif"
+    source = fragment(default + top.format(includes("f.glsl", "n.glsl")) + last, "f()")
+    files = {"f.glsl": user, "n.glsl": "float n() { return 0.4; }", "main.frag": source}
+    text = project.bundle(files)
+    assert (grey(text), grey(text, FOG="", MODE="2")) == (0.2, 0.4)
+
+
+@pytest.mark.parametrize(
+    "second",
+    ["#define ON\nfloat b() { return 0.4; }\n", "float b() { return a(); }\n"],
+    ids=["it would decide the condition", "it would break the default"],
+)
+def test_a_need_under_an_open_condition_is_left_if_meeting_it_does_harm(project, second):
+    first = "float a() {\n#ifdef ON\nreturn b();\n#endif\nreturn 0.2; }\n"
+    files = {"a.glsl": first, "b.glsl": second}
+    text = project.bundle(files | {"main.frag": fragment(includes(*files), "a()")})
+    assert text == fragment(first + second, "a()")
+
+
+def test_the_default_precision_moves_ahead_of_what_needs_it(project):
+    files = {"n.glsl": "float n() { return 0.4; }\n", "p.glsl": "precision highp float;\n"}
+    source = includes(*files) + "\nvoid main() { gl_FragColor = vec4(n()); }"
+    assert project.bundle(files | {"main.frag": source}).startswith("precision")

@@ -12,6 +12,9 @@ from support.project import fragment
         ("const int N = 5;", "N=7", "const int N = 7;"),
         ("const float N = 1.0; // Why", "N=3", "const float N = 3.0; // Why"),
         ("const float N = 1.0;", "N=1/3", "const float N = 1.0/3.0;"),
+        ("const float P = 3.0, N = 1.0;", "N=2*P/sqrt(4)", "N = 2.0*P/sqrt(4.0);"),
+        ("const int I = 3; const float N = 1.0;", "N=float(I/2)", "N = float(I/2);"),
+        ("#define N (2.0 * OTHER)", "N=6", "#define N 6.0"),
         ("const float N = 1.0;", "N=-2", "const float N = -2.0;"),
         ("const highp uint N = 1u;", "N=3", "const highp uint N = 3u;"),
         ("const bool N = true;", "N=0", "const bool N = false;"),
@@ -78,6 +81,10 @@ def test_an_override_decides_which_includes_are_read(project):
         ("const vec3 N = vec3(0);", "N=vec2(1)"),
         ("const bool N = true;", "N=0.5"),
         ("const int N = 5;", "N=99999999999"),
+        ("const int N = 5;", "N=3000000000"),
+        ("const float N = 1.0;", "N=nobody"),
+        ("const bool N = true;", "N=True"),
+        ("const int N = 5;", "N=08"),
         ("#define N 5", "N=2.5"),
     ],
 )
@@ -110,3 +117,7 @@ def test_other_kinds_of_name_are_not_turned_into_macros(project, name):
     project.write({"main.frag": fragment("float f() { float local = sin(1.0); return local; }")})
     (error,) = project.diagnostics("build", "main.frag", f"{name}=1", status=2)
     assert error["code"] == "unknown-override"
+
+
+def test_a_macro_that_nothing_tests_can_be_removed(project):
+    assert project.bundle({"main.frag": fragment("#define N 1")}, "-UN").count("#define") == 0

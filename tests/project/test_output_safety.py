@@ -184,3 +184,9 @@ def test_a_depfile_replaces_only_a_depfile(project):
     assert project.read("Makefile").startswith("all:")
     for _ in range(2):
         project.run("build", "a.frag", "--depfile", "deps")
+
+
+def test_a_first_build_does_not_replace_the_users_own_shader(project):
+    project.write({"old/a.frag": fragment("", "0.2"), "src/a.frag": fragment("", "0.4")})
+    assert "is a source" in project.run("build", "old", "-o", "src", status=2).stderr
+    assert "0.4" in project.read("src/a.frag")
