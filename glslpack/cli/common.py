@@ -137,6 +137,10 @@ def make_settings(arguments: Sequence[str], flags: dict[str, Any]) -> Settings:
         if not os.path.isdir(folder):
             raise failure("usage", f"-I {folder}: no such folder")
 
+    for name in flags.get("keep", ()):
+        if not name.isidentifier():
+            raise failure("usage", f"--keep {name}: not a name", "give each name its own --keep")
+
     def given(*names: str) -> dict[str, Any]:
         return {name: flags[name] for name in names if flags.get(name) not in (None, ())}
 

@@ -10,14 +10,35 @@ from glslpack.syntax.language import ES_100, Version
 _ALWAYS_AGREED = frozenset("abs sign floor ceil fract min max step mix dot radians".split())
 
 
+def may_fold(node: tree.Node, assumed: tuple[tree.Node | tree.Symbol, ...] = ()) -> bool:
+    """Whether a compiler may work this out, if it can the `assumed` nodes and variables."""
+    symbol = node.symbol if isinstance(node, tree.Name) else None
+    if any(each is node or each is symbol for each in assumed):
+        return True
+    match node:
+        case tree.Ternary():
+            branches = (node.then, node.otherwise)
+            return may_fold(node.condition, assumed) and any(may_fold(b, assumed) for b in branches)
+        case tree.Binary(operator="&&" | "||"):
+            return may_fold(node.left, assumed)
+        case tree.Binary(operator=","):
+            return may_fold(node.right, assumed)
+        case tree.Call() if not is_constant(tree.Call(node.name, [], targets=node.targets)):
+            return False
+        case tree.Name() | tree.Length() | tree.Assign() | tree.Unary(operator="++" | "--"):
+            return is_constant(node)
+    return all(may_fold(child, assumed) for child in tree.children(node))
+
+
 def changes_if_folded(path: Path, value: tree.Expression | None = None) -> bool:
     """Whether the result, or its validity, depends on the path's last node being a constant."""
-    symbol = path[-1].symbol if isinstance(path[-1], tree.Name) else None
-    also = frozenset([symbol] if symbol else [])
+    last = path[-1]
+    variable = (last.symbol,) if isinstance(last, tree.Name) and last.symbol else ()
     for parent, child in steps_up(path):
-        if isinstance(parent, tree.Index) and child is parent.index:
-            return child is not path[-1] or not _is_within(parent.base, constant_integer(value))
-        if not isinstance(parent, tree.Expression) or not _is_constant_with(parent, child, also):
+        is_index = isinstance(parent, tree.Index) and child is parent.index
+        if is_index and not (child is last and _is_within(parent, constant_integer(value))):
+            return True
+        if not (isinstance(parent, tree.Expression) and may_fold(parent, (child, *variable))):
             return False
         if isinstance(parent, tree.Call) and not is_constructor(parent):
             if parent.name not in _ALWAYS_AGREED:
@@ -29,19 +50,10 @@ def changes_if_folded(path: Path, value: tree.Expression | None = None) -> bool:
     return False
 
 
-def _is_constant_with(parent: tree.Node, child: tree.Node, also: frozenset[tree.Symbol]) -> bool:
-    if isinstance(parent, tree.Call):
-        if not is_constant(tree.Call(parent.name, [], targets=parent.targets)):
-            return False
-    elif isinstance(parent, tree.Assign):
+def _is_within(indexing: tree.Node, index: int | None) -> bool:
+    type = indexing.base.type if isinstance(indexing, tree.Index) else None
+    if type is None or index is None:
         return False
-    return all(each is child or is_constant(each, also) for each in tree.children(parent))
-
-
-def _is_within(base: tree.Expression, index: int | None) -> bool:
-    if base.type is None or index is None:
-        return False
-    type = base.type
     length = type.sizes[0] if type.sizes else type.columns if type.is_matrix else type.rows
     return 0 <= index < (length or 0)
 

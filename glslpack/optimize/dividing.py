@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from glslpack.link.bundle import GENERATED_PREFIX, Bundle, Placed
+from glslpack.optimize.licences import licences
 from glslpack.optimize.parts import Division, Fragment, Part
 from glslpack.optimize.world import World
 from glslpack.syntax.branches import prune
@@ -36,12 +37,22 @@ class _Conditional:
 
 
 def divide(bundle: Bundle, world: World) -> Division:
-    # A macro with a loose bracket hides where declarations end.
-    can_cut = all(_is_balanced(define.argument) for define, _ in bundle.directives("define"))
-    divider = _Divider(world, can_cut)
+    divider = _Divider(world, can_cut=not _has_loose_brackets(bundle))
     for placed, line in zip(bundle.parts, bundle.first_lines, strict=False):
         divider.read(placed, line)
     return divider.finish()
+
+
+def _has_loose_brackets(bundle: Bundle) -> bool:
+    """A macro with a loose bracket hides where declarations end."""
+    loose = (
+        d for d, at in bundle.directives("define") if at.is_live and not _is_balanced(d.argument)
+    )
+    return any(
+        define.subject in part.piece.names and part.piece is not define
+        for define in loose
+        for part in bundle.parts
+    )
 
 
 def _is_balanced(text: str) -> bool:
@@ -66,7 +77,12 @@ class _Divider:
         piece = placed.piece
         if isinstance(piece, Directive) and piece.name not in CONDITIONALS:
             self._expand()
+        was_live = self._preprocessor.live
         left = prune(self._preprocessor, piece, line)
+        is_read = isinstance(piece, Directive) and (was_live or self._preprocessor.live)
+        if left is not piece and is_read and (notices := licences(piece.text)):
+            kept = placed._replace(piece=Code(" ".join(notices) + "\n", piece.line))
+            self._fragments.append(Fragment(kept, None, line))
         if isinstance(left, Code):
             self._code(placed, left, line)
         elif left is not None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 
 from glslpack.optimize.declared import declared_names
-from glslpack.optimize.parts import Division, Part
+from glslpack.optimize.parts import Division, Key, Part
 from glslpack.optimize.reading import root_names
 from glslpack.optimize.uses import is_interface, is_stray_prototype
 from glslpack.optimize.world import World
@@ -49,7 +49,7 @@ def pin_names(parts: Sequence[Part], division: Division, world: World) -> Pins:
         else:
             spelt |= _spelt_in(part)
             fixed |= _fixed_by(part, own_macros)
-    fixed |= _interface_names(parts)
+    fixed |= _interface_names(parts, own_macros)
     fixed |= {name for name in spelt if is_reserved(name) or is_swizzle(name)}
     in_directives = (name for part in parts if not part.code for name in _spelt_in(part))
     fixed |= set(in_directives) - declared
@@ -88,6 +88,7 @@ def _fixed_by(part: Part, own_macros: Set[str]) -> set[str]:
         elif directive.name == "define" and directive.subject not in own_macros:
             # What a host defines in place of a default is likely to name the same things.
             names |= directive.names.difference(parameters_of(directive))
+            names.update(key for key in part.uses if isinstance(key, str) and not part.code)
     return names
 
 
@@ -97,19 +98,19 @@ def _uncertain_calls(root: tree.Node) -> Iterator[str]:
     yield from (call.name for call in tree.find(root, tree.Call) if len(call.targets) > 1)
 
 
-def _interface_names(parts: Sequence[Part]) -> set[str]:
+def _interface_names(parts: Sequence[Part], own_macros: Set[str]) -> set[str]:
     """With the names and members of their structs, by which hosts and other stages know them."""
-    structs = {key: part for part in parts if _defines_struct(part) for key in part.provides}
+    types_and_macros: dict[Key, list[Part]] = {}
+    for part in parts:
+        for key in part.provides if _defines_struct(part) or not part.code else ():
+            types_and_macros.setdefault(key, []).append(part)
     pending = [p for p in parts if any(map(is_interface, p.nodes)) or (p.is_root and not p.nodes)]
-    seen: set[Part] = set()
     names: set[str] = set()
     while pending:
-        if (part := pending.pop()) in seen:
-            continue
-        seen.add(part)
-        pending += [structs[key] for key in part.uses if key in structs]
+        part = pending.pop()
+        pending += [each for key in part.uses for each in types_and_macros.pop(key, ())]
         if not part.is_clear:
-            names |= declared_names(part.code) | {k for k in part.provides if isinstance(k, str)}
+            names |= _spelt_in(part) - own_macros
         for node in (each for root in part.nodes for each in tree.walk(root)):
             if isinstance(node, tree.Declarator | tree.TypeName | tree.InterfaceBlock):
                 names.add(node.name)

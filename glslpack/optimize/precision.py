@@ -1,5 +1,8 @@
 """The precision at which GLSL ES evaluates an expression."""
 
+import math
+import re
+import struct
 from collections.abc import Iterable
 
 from glslpack.optimize.editing import Path, steps_up
@@ -53,6 +56,8 @@ class Precisions:
                 return NONE if symbol is without else declared(symbol.precision)
             case tree.Field(base=base) if base.type and base.type.struct:
                 return declared(base.type.struct.precisions[node.name.removeprefix(MEMBER_MARK)])
+            case tree.Assign():
+                return self.of(node.target, without)
             case tree.Call(targets=[target]):
                 return declared(target.precision)
             case tree.Call() if node.name.startswith(_ALWAYS_HIGH):
@@ -65,32 +70,61 @@ class Precisions:
                 break
         return found
 
-    def survive(self, path: Path, old: Precision, value: tree.Expression) -> bool:
-        """Whether every operation keeps its precision if `value` replaces the path's last node."""
-        new = self.of(value)
-        if new == old:
-            return True
+    def survive(self, path: Path, variable: tree.Symbol, value: tree.Expression) -> bool:
+        """Whether no rounding changes if `value` replaces the variable or call ending the path."""
+        old, new = declared(variable.precision), self.of(value)
         if not covers(old, new):
             return False
-        is_folded = new == NONE and is_constant(value)
-        replaced = path[-1].symbol if isinstance(path[-1], tree.Name) else None
-        also = frozenset([replaced] if replaced else [])
+        is_float = variable.type is not None and variable.type.scalar == "float"
+        # Below highp, storing the value may round it, which only an equal operation repeats.
+        is_rounded = is_float and old not in (NONE, _HIGH) and not variable.is_constant
+        if new == old and not is_rounded:
+            return True
+        is_exact = not is_rounded or new not in (NONE, old) or _fits_16_bits(value)
+        is_folded = new == NONE and not is_rounded and is_constant(value)
+        replaced = variable if isinstance(path[-1], tree.Name) else None
         for parent, child in steps_up(path):
             operands = _deciding_operands(parent)
             if not any(child is each for each in operands):
-                return True
+                return is_exact or new == old or self._stored_as(parent, child) == old
             others = [each for each in operands if each is not child]
-            if covers(highest(self.of(each, replaced) for each in others), old):
+            around = highest(self.of(each, replaced) for each in others)
+            only_selects = isinstance(parent, tree.Field | tree.Index | tree.Unary)
+            if covers(around, old):
+                return is_exact or around == old
+            if new == old and not only_selects:
                 return True
             # A constant is worked out in full by the compiler, and a swizzle computes nothing.
             is_folded = is_folded and all(
-                each is child or is_constant(each, also) for each in tree.children(parent)
+                each is child or is_constant(each, frozenset([variable]))
+                for each in tree.children(parent)
             )
-            only_selects = isinstance(parent, tree.Field | tree.Index | tree.Unary)
-            is_choice = isinstance(parent, tree.Ternary) and self.of(others[0], replaced) == new
+            is_choice = isinstance(parent, tree.Ternary) and around == new
             if not (is_folded or only_selects or is_choice):
                 return False
-        return True
+        return is_exact or new == old
+
+    def _stored_as(self, parent: tree.Node, child: tree.Node) -> Precision:
+        match parent:
+            case tree.Assign():
+                return self.of(parent.target)
+            case tree.Declarator(symbol=tree.Symbol() as symbol):
+                return declared(symbol.precision)
+            case tree.Call(targets=[function]):
+                pairs = zip(function.parameters, parent.arguments, strict=False)
+                return highest(declared(each.precision) for each, given in pairs if given is child)
+        return NONE
+
+
+def _fits_16_bits(value: tree.Expression) -> bool:
+    if isinstance(value, tree.Literal):
+        number = float(value.text) if re.fullmatch(r"[\d.]+", value.text) else math.inf
+        return number <= 1024 and struct.unpack("e", struct.pack("e", number)) == (number,)
+    only_arranges = isinstance(value, tree.Unary) or (
+        isinstance(value, tree.Call) and is_constructor(value)
+    )
+    operands = (each for each in tree.children(value) if isinstance(each, tree.Expression))
+    return only_arranges and all(map(_fits_16_bits, operands))
 
 
 def _deciding_operands(node: tree.Node) -> list[tree.Expression]:
@@ -112,5 +146,6 @@ def _deciding_operands(node: tree.Node) -> list[tree.Expression]:
         case tree.Ternary():
             return [node.then, node.otherwise]
         case tree.Assign():
-            return [node.target]
+            is_arithmetic = node.operator not in ("=", "<<=", ">>=")
+            return [node.target, node.value] if is_arithmetic else [node.target]
     return []

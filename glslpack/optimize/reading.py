@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 
 from glslpack.optimize.declared import declared_names
+from glslpack.optimize.hooks import add_alternatives
 from glslpack.optimize.outlining import outline_part, sole_declaration
 from glslpack.optimize.parts import Division, Part, reachable
 from glslpack.optimize.uses import refine_uses
 from glslpack.optimize.world import World
 from glslpack.syntax import tree
-from glslpack.syntax.builtins import is_builtin_function
+from glslpack.syntax.builtins import is_builtin_function, is_reserved
 from glslpack.syntax.outline import CONDITIONALS, Code, outline
 from glslpack.syntax.parse import ParseError, parse
 from glslpack.syntax.printer import to_text
@@ -31,6 +32,7 @@ def read_parts(division: Division, world: World, unexpanded: Set[str] = frozense
         ):
             part.expanded = None
         outline_part(part, macro_names)
+    add_alternatives(division, world)
     parts = reachable(division.parts, root_names(world))
     for part in parts:
         _parse_part(part, macro_names)
@@ -74,6 +76,9 @@ def _parse_part(part: Part, macro_names: Set[str]) -> None:
         part.expanded = None
         outline_part(part, macro_names)
     if not (declaration := sole_declaration(part, macro_names)):
+        return
+    # With a word of GLSL's own as a macro, not even the header means what it says.
+    if any(map(is_reserved, names_in(declaration.header) & macro_names)):
         return
     if not declaration.function:
         part.nodes = [] if part.directives else _try_parse(part.code) or []

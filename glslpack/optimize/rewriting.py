@@ -63,7 +63,7 @@ def rewrite(shop: Workshop, world: World) -> None:
         for node in {id(node): node for node in changed}.values():
             _simplify(node, shop)
         _forget_unused(shop, world)
-        if not (changed := _inline(shop)):
+        if shop.hides_a_builtin or not (changed := _inline(shop)):
             break
         _forget_unused(shop, world)
         remaining = {id(node) for _, node in shop.nodes()}
@@ -140,12 +140,13 @@ def _movable_functions(parts: Sequence[Part]) -> list[tree.Function]:
 
 def _finish(shop: Workshop, world: World) -> None:
     """The rewrites that would stand in the way of others."""
-    qualifiers.drop_const(shop)
     qualifiers.drop_defaults(shop, world.stage, knows_defaults=not world.host_names)
+    qualifiers.drop_const(shop)
     for function in shop.functions():
         variables.share_variables(function)
         for block in blocks(function):
             dead_code.remove_dead_code(block, shop)
+        dead_code.keep_a_return(function, shop)
         _apply(function, {tree.Assign: [assignments.compound]}, shop)
         sequences.join_statements(function, shop)
         braces.remove_braces(function)

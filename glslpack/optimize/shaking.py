@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 
 from glslpack.link.bundle import Bundle, Placed
+from glslpack.optimize.licences import licences
 from glslpack.optimize.parts import Division, Fragment, Part, reachable
 from glslpack.optimize.reading import read_parts, root_names
 from glslpack.optimize.world import World
@@ -26,13 +27,6 @@ def shake(bundle: Bundle, division: Division, world: World) -> Bundle:
 def pastes_tokens(parts: Sequence[Part]) -> bool:
     """With `##`, a name can be used that is spelt nowhere."""
     return any("##" in each.argument for part in parts for each in part.directives)
-
-
-def licences(text: str) -> list[str]:
-    if "/*!" not in text and "@" not in text:
-        return []
-    comments = COMMENT.findall(text)
-    return [c for c in comments if c.startswith("/*!") or "@license" in c or "@preserve" in c]
 
 
 def keep_only(bundle: Bundle, division: Division, needed: Set[Part]) -> Bundle:
@@ -82,7 +76,9 @@ def _surviving(fragments: Sequence[Fragment], needed: Set[Part]) -> Iterator[Fra
             yield fragment._replace(placed=_as_code(placed, text[:end], 0))
         if notices := licences(text[end:]):
             skipped = text.count("\n", 0, text.index(notices[0], end))
-            kept = _as_code(placed, "\n".join(notices) + "\n", skipped)
+            ended = (each + ("\n" if each.startswith("//") else " ") for each in notices)
+            ending = "\n" if text.endswith("\n") else ""
+            kept = _as_code(placed, "".join(ended).rstrip() + ending, skipped)
             yield Fragment(kept, None, line + skipped)
 
 

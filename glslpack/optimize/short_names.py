@@ -76,6 +76,9 @@ class LocalRenamer:
         self._clock = 0
         self._uses: dict[str, list[int]] = {}
         self._locals: list[_Local] = []
+        # To see if an `else` follows, browsers and glslang read the name after a loop while its
+        # variables are still in scope, and bind it to them.
+        self._closing: list[_Scope] = []
         self._enter([function.type, *function.parameters], function.body)
 
     def choose(self, short_names: ShortNames, of_globals: Mapping[str, str]) -> dict[str, str]:
@@ -102,25 +105,28 @@ class LocalRenamer:
                 return True
         return False
 
-    def _enter(self, head: Sequence[tree.Node], body: tree.Node | None) -> None:
+    def _enter(self, head: Sequence[tree.Node], body: tree.Node | None) -> _Scope:
         """Parameters and loop variables share their scope with the body's own variables."""
         scope = _Scope()
         for node in (*head, *(body.statements if isinstance(body, tree.Block) else [body])):
             if node is not None:
                 self._visit(node, scope)
         scope.end = self._clock
+        return scope
 
     def _visit(self, node: tree.Node, scope: _Scope) -> None:
         self._clock += 1
         if isinstance(node, tree.Name | tree.Call):
             self._uses.setdefault(node.name, []).append(self._clock)
+            while self._closing:
+                self._closing.pop().end = self._clock
         elif isinstance(node, tree.Declarator):
             # From before its initialiser, on whose scope old drivers disagree.
             self._locals.append(_Local(node.name, self._clock, scope))
         if isinstance(node, tree.Block):
             self._enter([], node)
         elif isinstance(node, tree.For | tree.While):
-            self._enter(tree.children(node)[:-1], node.body)
+            self._closing.append(self._enter(tree.children(node)[:-1], node.body))
         elif node.CHILDREN:
             for child in tree.children(node):
                 self._visit(child, scope)

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from glslpack.optimize.constancy import changes_if_folded
+from glslpack.optimize.constancy import changes_if_folded, may_fold
 from glslpack.optimize.editing import Path
 from glslpack.optimize.effects import EffectFinder
 from glslpack.optimize.parts import Part
 from glslpack.optimize.placeholders import Placeholders
-from glslpack.optimize.precision import Precisions, declared
+from glslpack.optimize.precision import Precisions
 from glslpack.syntax import tree
-from glslpack.syntax.constants import is_constant
+from glslpack.syntax.builtins import version_has_function
 from glslpack.syntax.language import Version
 
 
@@ -20,6 +20,13 @@ class Workshop:
         self.version = version
         self._placeholders = placeholders
         self.precision = Precisions(version)
+        self.hides_a_builtin = any(
+            isinstance(key, str) and version_has_function(version, key)
+            for part in parts
+            for key in part.provides
+            if part.nodes or part.code
+        )
+        """If so, code may not move: before that global, the name still means the built-in."""
         self.effects = EffectFinder({f.symbol: f for f in self.functions() if f.symbol})
         # Callees first, so that a long chain of calls needs no recursion.
         for function in self.functions():
@@ -43,6 +50,6 @@ class Workshop:
         """Whether `value` acts the same as the variable or call of `symbol` that ends the path."""
         if value.type is None or value.type != symbol.type:
             return False
-        if not self.precision.survive(path, declared(symbol.precision), value):
+        if not self.precision.survive(path, symbol, value):
             return False
-        return symbol.is_constant or not (is_constant(value) and changes_if_folded(path, value))
+        return symbol.is_constant or not (may_fold(value) and changes_if_folded(path, value))

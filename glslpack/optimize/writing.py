@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from glslpack.link.bundle import Bundle, Placed, generated
+from glslpack.optimize.licences import licences
 from glslpack.optimize.naming import Naming
 from glslpack.optimize.parts import Division, Part
 from glslpack.optimize.pinning import Pins, parameters_of
-from glslpack.optimize.shaking import licences
 from glslpack.optimize.spelling import spell_code, spell_directive
 from glslpack.optimize.world import World
 from glslpack.syntax import tree
@@ -75,7 +75,7 @@ def _texts(
         elif isinstance(piece, Code):
             words = TOKEN.findall(piece.plain)
             if any(isinstance(node, tree.Function) for node in part.nodes):
-                words = [word for word in words if word != "in"]
+                words = [word for word in words if word != "in" or word in macros]
             text = piece.plain.strip() if is_verbatim else spell_code(words, names, macros)
         elif piece.name == "define" and piece.subject in world.kept | world.host_names:
             # The host may define it too, which is allowed only with the very same text.

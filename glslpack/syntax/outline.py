@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -103,6 +104,7 @@ def outline(text: str, line: int = 1) -> tuple[Piece, ...]:
 def _mark_guards(pieces: list[Piece]) -> tuple[Piece, ...]:
     """Tell `#ifndef X / #define X / ... / #endif` from a default that a host may replace."""
     solid = [(i, p) for i, p in enumerate(pieces) if not (isinstance(p, Code) and p.is_blank)]
+    has_code = any(isinstance(piece, Code) for _, piece in solid)
     opened: list[int | None] = []
     for position, (_, piece) in enumerate(solid):
         if not isinstance(piece, Directive):
@@ -119,8 +121,16 @@ def _mark_guards(pieces: list[Piece]) -> tuple[Piece, ...]:
             assert isinstance(opener, Directive)
             if _is_guard(opener, define):
                 assert isinstance(define, Directive)
-                pieces[index] = replace(opener, guard=define.subject)
+                block = (each for _, each in solid[start + 1 : position])
+                if not (has_code and _only_sets_macros(block, define)):
+                    pieces[index] = replace(opener, guard=define.subject)
     return tuple(pieces)
+
+
+def _only_sets_macros(block: Iterable[Piece], define: Directive) -> bool:
+    """In a file that has code elsewhere, such a block is a switch for the host, and no guard."""
+    only_sets = all(getattr(each, "name", "") in ("define", "undef") for each in block)
+    return only_sets and not _GUARD_NAME.search(define.subject)
 
 
 def _is_guard(opener: Directive, define: Piece) -> bool:

@@ -170,3 +170,32 @@ def test_other_stages_keep_their_effects():
     text = optimized(source, stage="comp", minify=True)
     order = [text.index(each) for each in ("=counter", "atomicAdd(", "=total", "barrier()")]
     assert order == sorted(order)
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "#ifndef T\n#define T Light\n#endif\nstruct Light { vec3 tint; };\nuniform T light;",
+        "#ifndef N\n#define N 3\n#endif\n#define FIELDS float tint[N];\n"
+        "struct Light { FIELDS };\nuniform Light light;",
+        "#ifndef N\n#define N 3\n#endif\nstruct Light { vec3 tint; };\n"
+        "#define ALL uniform float more[N]; uniform Light light;\nALL",
+    ],
+)
+def test_the_interface_keeps_its_names_behind_macros(top):
+    text = optimized(fragment(top, "light.tint[0]"), minify=True)
+    assert "struct Light" in text and "light.tint" in text
+
+
+@pytest.mark.parametrize("mode", ["shake", "minify"])
+def test_no_part_of_a_licence_is_lost(mode):
+    top = """
+    // @license MIT
+    // Copyright holder
+    float unused() { /*! Inside */ return 1.0; } /*! After */ float other() { return 1.0; }
+    #if 1 /*! Decided */
+    #endif
+    """
+    text = optimized(fragment(top, "float(__LINE__) / 10.0"), **MODES[mode])
+    assert all(each in text for each in ("Copyright holder", "Inside", "After", "Decided"))
+    assert grey(text) == 0.9

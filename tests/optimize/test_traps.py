@@ -1,4 +1,4 @@
-"""Each case of traps.txt draws the same after optimising, and still compiles in Chromium."""
+"""Each case of traps.txt draws the same after optimising, in Mesa and in Chromium."""
 
 import functools
 import re
@@ -9,6 +9,7 @@ import pytest
 from support.compiling import MODES, compile_all, text_of
 from support.pictures import difference, draw, inject
 from support.project import HEAD
+from support.webgl import draw_in_browser
 
 
 def read_traps():
@@ -49,7 +50,8 @@ def test_draws_the_same(name):
             assert difference(draw(text), expected) <= 1, (mode, macros)
 
 
-@pytest.mark.parametrize("mode", MODES)
-def test_compiles_in_chromium(mode, browser):
-    texts = [text_of(each) for each in built(mode).values() if each.bundle.version.es]
-    assert dict(zip(texts, browser.compile_errors(texts), strict=True)) == dict.fromkeys(texts)
+@pytest.mark.parametrize("name", [name for name in TRAPS if not name.startswith("desktop")])
+def test_draws_the_same_in_chromium(name, browser):
+    texts = [TRAPS[name][0], *(text_of(built(mode)[name]) for mode in ("minify", "frozen"))]
+    expected, *pictures = draw_in_browser(browser, texts, 32, u_time=1.0)
+    assert max(difference(each, expected) for each in pictures) <= 1

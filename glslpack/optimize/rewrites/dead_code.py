@@ -1,8 +1,9 @@
 """Removes statements that are never reached or that do nothing."""
 
-from glslpack.optimize.editing import always_leaves
+from glslpack.optimize.editing import always_leaves, clone, name_of
 from glslpack.optimize.workshop import Workshop
 from glslpack.syntax import tree
+from glslpack.syntax.types import VOID
 
 
 def remove_dead_code(block: tree.Block, shop: Workshop) -> bool:
@@ -35,3 +36,13 @@ def remove_final_return(body: tree.Node | None) -> None:
         elif isinstance(last, tree.If):
             remove_final_return(last.then)
             remove_final_return(last.otherwise)
+
+
+def keep_a_return(function: tree.Function, shop: Workshop) -> None:
+    """Compilers want one in a function with a result, even if none could ever be reached."""
+    assert function.symbol and function.body
+    if function.symbol.type != VOID and not any(j.value for j in tree.find(function, tree.Jump)):
+        result = shop.local_like(function.symbol)
+        declarator = tree.Declarator(result.name, symbol=result)
+        declaration = tree.Variables(function.qualifiers, clone(function.type), [declarator])
+        function.body.statements += [declaration, tree.Jump("return", name_of(result))]

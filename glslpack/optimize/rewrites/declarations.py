@@ -49,7 +49,11 @@ def merge_globals(shop: Workshop) -> None:
         for node in part.nodes:
             kind = kind_of(node)
             host = earlier.get(kind) if kind else None
-            if host and isinstance(node, tree.Variables) and (host is last or _may_move(node)):
+            if (
+                host
+                and isinstance(node, tree.Variables)
+                and (host is last or _may_move(node, shop))
+            ):
                 host.declarators += node.declarators
                 continue
             if isinstance(node, tree.DefaultPrecision):
@@ -60,7 +64,9 @@ def merge_globals(shop: Workshop) -> None:
         part.nodes = kept
 
 
-def _may_move(node: tree.Variables) -> bool:
+def _may_move(node: tree.Variables, shop: Workshop) -> bool:
+    if shop.hides_a_builtin:
+        return False
     # Locations are handed out in the order of declaration, and hosts come to rely on that.
     if not {"const", "uniform"}.issuperset(node.qualifiers) or not builtin_type(node.type.name):
         return False

@@ -1,6 +1,7 @@
 """Writes each number in the shortest way that has the same 32-bit value."""
 
 import functools
+import math
 import struct
 from decimal import Decimal
 
@@ -28,9 +29,12 @@ def as_float32(value: float) -> float | None:
 
 def float_value(text: str) -> float | None:
     try:
-        return as_float32(float(text.rstrip("fF"))) if literal_type(text) == FLOAT else None
+        value = float(text.rstrip("fF"))
     except ValueError:
         return None
+    # Halfway between two floats, digits that a double has lost would decide.
+    is_tie = value and len({as_float32(math.nextafter(value, to)) for to in (0, math.inf)}) > 1
+    return as_float32(value) if literal_type(text) == FLOAT and not is_tie else None
 
 
 @functools.lru_cache(maxsize=4096)

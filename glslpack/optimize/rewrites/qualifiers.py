@@ -49,6 +49,10 @@ def drop_const(shop: Workshop) -> None:
         symbol = declarator.symbol if declarator else None
         if not (symbol and symbol.is_constant and is_placeholder(symbol.name)):
             continue
+        # Drivers work constants out at full precision, whatever their own.
+        is_float = symbol.type is not None and symbol.type.scalar == "float"
+        if (is_float and symbol.precision not in (None, "highp")) or len(node.qualifiers) > 1:
+            continue
         if is_plain(symbol.type) and not any(
             must_be_constant(path, shop.version) or changes_if_folded(path)
             for path in uses.get(symbol, ())
