@@ -3,11 +3,13 @@
 import contextlib
 import os
 import posixpath
+import re
 from typing import NamedTuple
 
-from glslpack.diagnostics import GlslpackError, close_match, failure
+from glslpack.diagnostics import Diagnostic, GlslpackError, close_match, failure
 from glslpack.link.finder import display_path
 from glslpack.link.scanning import shader_files
+from glslpack.link.sources import MAX_FILE_BYTES
 from glslpack.project.globs import matches, split_glob
 from glslpack.project.settings import Settings
 from glslpack.project.survey import Survey
@@ -27,7 +29,8 @@ def find_entries(settings: Settings, survey: Survey, *, follow_chunks: bool = Fa
     for path in settings.inputs:
         start, glob = split_glob(path)
         if os.path.isdir(start):
-            files = _scan(start, settings.output)
+            is_shallow = bool(glob) and "/" not in glob and "**" not in glob
+            files = _scan(start, settings.output, is_complete=not is_shallow)
             if glob:
                 files = [e for e in _entries_among(files, survey) if matches(e.output, glob)]
             scanned += files
@@ -46,7 +49,7 @@ def find_entries(settings: Settings, survey: Survey, *, follow_chunks: bool = Fa
 
 def _entries_among(files: list[Entry], survey: Survey) -> list[Entry]:
     doubtful = {
-        each: survey.has_main(each.path)
+        each: survey.has_main(each.path) or _may_hide_main(each.path, survey)
         for each in files
         if not (split_stage(each.name)[1] and survey.has_main(each.path))
     }
@@ -63,17 +66,38 @@ def _entries_among(files: list[Entry], survey: Survey) -> list[Entry]:
     ]
 
 
+def _may_hide_main(path: str, survey: Survey) -> bool:
+    """A file that cannot be read as text is taken for an entry, unless it is plainly a chunk."""
+    if survey.code(path):
+        return False
+    try:
+        with open(path, "rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError:
+        return True
+    # Without its zero bytes, code in UTF-16 or UTF-32 is ASCII.
+    return len(data) > MAX_FILE_BYTES or bool(re.search(rb"void\s+main", data.replace(b"\0", b"")))
+
+
+def _refuse_folder(error: OSError) -> None:
+    message = f"cannot read the folder: {error.strerror}"
+    help = "check its permissions, or name only the folders to search"
+    folder = _shown(error.filename)
+    raise GlslpackError(Diagnostic("error", "unreadable", message, folder, help=help))
+
+
 def _shown(path: str) -> str:
     return (
         display_path(path) if os.path.isabs(path) else os.path.normpath(path).replace(os.sep, "/")
     )
 
 
-def _scan(folder: str, output: str) -> list[Entry]:
+def _scan(folder: str, output: str, *, is_complete: bool = True) -> list[Entry]:
+    """With `is_complete`, a folder that cannot be read is an error."""
     start, real = len(os.path.join(folder, "")), os.path.realpath(folder)
     shown = _shown(folder)
     found = []
-    for path in shader_files(folder, output):
+    for path in shader_files(folder, output, _refuse_folder if is_complete else None):
         relative = path[start:].replace(os.sep, "/")
         full = os.path.realpath(path) if os.path.islink(path) else os.path.join(real, path[start:])
         found.append(Entry(relative if shown == "." else f"{shown}/{relative}", full, relative))
@@ -85,9 +109,9 @@ def _follow_chunks(named: list[Entry], settings: Settings, survey: Survey) -> li
     if not unsure:
         return named
     folders = dict.fromkeys(os.path.dirname(each.name) or "." for each in unsure)
-    nearby = [
-        each for folder in [*folders, settings.root] for each in _scan(folder, settings.output)
-    ]
+    nearby = [each for folder in folders for each in _scan(folder, settings.output)]
+    # The rest of a project may well hold folders that are not the user's.
+    nearby += _scan(settings.root, settings.output, is_complete=False)
     reached = {entry: survey.reach([entry.path]) for entry in _entries_among(nearby, survey)}
     entries = [each for each in named if each not in unsure]
     for file in unsure:

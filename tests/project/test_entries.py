@@ -1,3 +1,6 @@
+import errno
+import os
+
 import pytest
 
 from support.project import fragment
@@ -39,6 +42,41 @@ def test_glsl_file_is_an_entry_if_it_has_a_main_and_nothing_includes_it(project)
 def test_stage_file_without_main_is_an_error(project):
     project.write({"a.frag": "float f() { return 1.0; }\n"})
     assert "missing-main" in [each["code"] for each in project.diagnostics("build")]
+
+
+def faults(project, *arguments):
+    return [(each["code"], each["file"]) for each in project.diagnostics(*arguments)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "utf-32"])
+def test_glsl_entry_in_another_encoding_is_an_error_and_an_unused_chunk_is_not(project, encoding):
+    project.write({"a.frag": fragment(), "e.glsl": fragment().encode(encoding)})
+    project.write({"chunk.glsl": "float f;".encode(encoding), "empty.glsl": ""})
+    assert faults(project, "check", ".") == [("not-utf8", "e.glsl")]
+
+
+@pytest.mark.parametrize("name", ["z.frag", "z.glsl"])
+def test_broken_link_is_an_error(project, name):
+    project.write({"a.frag": fragment()})
+    for link in (name, ".#a.frag"):
+        (project.root / link).symlink_to("nowhere")
+    assert faults(project, "build", ".") == [("unreadable", name)]
+
+
+def test_unreadable_folder_is_an_error_where_entries_are_sought(project, monkeypatch):
+    def scandir(path):
+        # Permissions would not stop root.
+        if os.path.basename(str(path)) == "locked":
+            raise PermissionError(errno.EACCES, "Permission denied", path)
+        return real(path)
+
+    real = os.scandir
+    project.write({"s/a.frag": fragment(), "s/locked/b.frag": fragment()})
+    project.write({"t/a.frag": fragment('#include "f.glsl"'), "t/f.glsl": "float f;"})
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "scandir", scandir)
+        assert faults(project, "check", "s") == [("unreadable", "s/locked")]
+        project.run("check", "s/*.frag", "t/f.glsl")
 
 
 def test_outputs_packages_and_hidden_folders_are_never_scanned(project):
