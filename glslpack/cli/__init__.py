@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from glslpack.cli.report import show_diagnostics
-from glslpack.diagnostics import GlslpackError, close_match, exit_status
+from glslpack.diagnostics import Diagnostic, GlslpackError, close_match, exit_status
 from glslpack.version import VERSION
 
 _COMMANDS = (
@@ -41,8 +41,16 @@ class _Commands(click.Group):
         return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
+        arguments = list(ctx.args)
         try:
             return super().invoke(ctx)
+        except click.UsageError as error:
+            from glslpack.cli.formats import publish, requested_format
+
+            if (output_format := requested_format(arguments)) == "text":
+                raise
+            publish([Diagnostic("error", "usage", error.format_message())], output_format)
+            ctx.exit(error.exit_code)
         except GlslpackError as error:
             show_diagnostics(error.diagnostics)
             ctx.exit(exit_status(error.diagnostics))

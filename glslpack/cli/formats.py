@@ -1,5 +1,6 @@
 """The `--format` choices of `build` and `check`."""
 
+import itertools
 import json
 import os
 from collections.abc import Sequence
@@ -12,16 +13,25 @@ from glslpack.cli.report import printable, show_diagnostics
 from glslpack.diagnostics import Diagnostic
 from glslpack.version import VERSION
 
+_FORMATS = ("text", "json", "github", "sarif")
+
 format_option = click.option(
     "--format",
     "output_format",
-    type=click.Choice(["text", "json", "github", "sarif"]),
+    type=click.Choice(_FORMATS),
     default="text",
     help="How to report errors and warnings.",
 )
 
 _GITHUB_MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _GITHUB_PROPERTY_ESCAPES = _GITHUB_MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
+
+
+def requested_format(arguments: Sequence[str]) -> str:
+    """The --format in a command line that click has refused."""
+    words = (word for each in arguments for word in each.split("=", 1))
+    named = [value for flag, value in itertools.pairwise(words) if flag == "--format"]
+    return named[-1] if named and named[-1] in _FORMATS else "text"
 
 
 def publish(diagnostics: Sequence[Diagnostic], output_format: str, **more_json: object) -> None:

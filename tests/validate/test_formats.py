@@ -99,3 +99,15 @@ def test_the_pre_commit_hook_checks_a_changed_chunk(project, faulty, tmp_path):
     done = subprocess.run(command, env=env, capture_output=True, text=True)
     assert done.returncode == 1
     assert "included from s/a.frag:4" in done.stdout
+
+
+@pytest.mark.parametrize("command", ["build", "check"])
+@pytest.mark.parametrize("wrong", [["--nope"], ["--target", "nope"], ["-D"]])
+def test_a_bad_flag_is_reported_in_the_format_asked_for(project, command, wrong):
+    (found,) = json.loads(project.run(command, "--format", "json", *wrong, status=2).stdout)[
+        "diagnostics"
+    ]
+    assert (found["code"], wrong[0] in found["message"]) == ("usage", True)
+    log = json.loads(project.run(command, "--format=sarif", *wrong, status=2).stdout)
+    assert log["runs"][0]["results"][0]["ruleId"] == "usage"
+    assert "Error:" in project.run(command, *wrong, status=2).stderr
