@@ -19,7 +19,8 @@ WARNING_CODES = (
 _USAGE_CODES = frozenset(
     {"bad-config", "bad-override", "cannot-write", "unknown-override", "usage"}
 )
-_MISSING_PROGRAM_CODES = frozenset({"missing-program"})
+# The second is an error only under --strict.
+_MISSING_PROGRAM_CODES = frozenset({"missing-program", "not-validated"})
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from glslpack.link.finder import Finder, is_within
 from glslpack.link.scanning import shader_files
 from glslpack.link.sources import Source
 from glslpack.syntax import tree
-from glslpack.syntax.builtins import is_reserved
+from glslpack.syntax.builtins import KEYWORDS, is_reserved
 from glslpack.syntax.declarations import split_declarations
 from glslpack.syntax.outline import Code, Directive
 
@@ -95,8 +95,11 @@ def _unknown_type(diagnostic: Diagnostic, bundle: Bundle, finder: Finder) -> Dia
 def _where_to_get(name: str, diagnostic: Diagnostic, bundle: Bundle, finder: Finder) -> str:
     if help := _defined_elsewhere(name, diagnostic, bundle, finder):
         return help
-    nearby = {*bundle.program.definers, *bundle.program.names}
-    near = close_match(name, nearby - {name})
+    nearby = {*bundle.program.definers, *bundle.program.names} - KEYWORDS - {name, "main", "void"}
+    if not re.search(rf"\b{name}\s*\(", diagnostic.source_line or ""):
+        # Types and built-in functions can stand only for what is called.
+        nearby = {each for each in nearby if each.startswith("gl_") or not is_reserved(each)}
+    near = close_match(name, nearby)
     return f"did you mean '{near}'?" if near else "declare it, or include the chunk that does"
 
 

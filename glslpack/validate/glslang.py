@@ -15,6 +15,7 @@ from glslpack.diagnostics import failure
 TIMEOUT_SECONDS = 30
 
 _MESSAGE = re.compile(r"(ERROR|WARNING): (?:\S*?:(-?\d+): )?(?:'(.*?)' : +)?(.*)")
+_BANNER = re.compile(r"^Glslang Version:.*?^ARB_GL_gl_spirv.*?$", re.DOTALL | re.MULTILINE)
 _NOISE = re.compile(r"\d+ compilation errors")
 CUT_SHORT = "compilation terminated"
 """What glslang says in place of a syntax error at the end of a shader that had other errors."""
@@ -70,7 +71,8 @@ class Run:
                 file.write(each.text.encode(errors="replace"))
         try:
             self._process = subprocess.Popen(
-                [program, "-C", *["-l"] * link, *self._names],
+                # With -v it states its version first, which shows that it is glslang.
+                [program, "-v", "-C", *["-l"] * link, *self._names],
                 cwd=self._folder.name,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
@@ -101,10 +103,13 @@ class Run:
         status = self._process.returncode
         found = self._read(output)
         has_errors = any(message.is_error for messages in found for message in messages)
+        if status == 0 and "Glslang Version" not in output:
+            message = f"{self._program} does not work as glslangValidator"
+            raise failure("missing-program", message, f"install it: {install_command()}")
         if status == 0 or (status in (2, 3) and has_errors):
             return found
         if status > 0 and not has_errors:
-            said = output.strip().partition("\n")[0]
+            said = _BANNER.sub("", output).strip().partition("\n")[0]
             message = f"{self._program} failed with status {status}" + f": {said}" * bool(said)
             raise failure("missing-program", message, install_command())
         if len(self._inputs) == 1 or self._link:

@@ -7,8 +7,11 @@ from glslpack.diagnostics import Diagnostic
 from glslpack.link.bundle import Bundle
 from glslpack.syntax.builtins import version_has_function
 from glslpack.syntax.scopes import precision_family
-from glslpack.syntax.tokens import TOKEN, blank_comments
+from glslpack.syntax.tokens import TOKEN
 from glslpack.syntax.types import builtin_type
+from glslpack.validate.calls import no_overload
+from glslpack.validate.causes import code_on
+from glslpack.validate.explanations import Explanation, explain
 from glslpack.validate.glslang import CUT_SHORT, Message
 
 # (pattern of glslang's text, code, wording); the wording may use the token and the groups.
@@ -23,6 +26,7 @@ _TRANSLATIONS = [
         "type-mismatch",
         "'{token}' cannot combine {0} and {1}",
     ),
+    (r"takes an operand of type (.*) \(or", "type-mismatch", "'{token}' cannot take {0}"),
     (
         r"undefined macro in expression not allowed in es profile (\w+)",
         "preprocessor",
@@ -36,7 +40,7 @@ _TRANSLATIONS = [
     (r"requires declaration of default precision", "no-precision", "'{token}' has no precision"),
 ]
 _GLSLANG_TYPE = re.compile(
-    r" ?(?:(?:temp|const|global|uniform|in|out|inout|smooth|flat|highp|mediump|lowp|gl_\w+|frag\w+"
+    r" *(?:(?:temp|const|global|uniform|in|out|inout|smooth|flat|highp|mediump|lowp|gl_\w+|frag\w+"
     r"|\(read only\)|layout\([^)]*\)) )*(?:(\d+)-element array of )?(?:\w+p )?"
     r"(?:(\d)-component vector of |(\d)X(\d) matrix of )?(float|int|uint|bool|double|\w+)\b.*"
 )
@@ -64,6 +68,8 @@ def translate(messages: Iterable[Message], bundle: Bundle) -> list[Diagnostic]:
 
 def _translate(message: Message, bundle: Bundle) -> Diagnostic:
     token, line = message.token, message.line or 1
+    if message.is_error and (explanation := explain(f"{token}: {message.text}")):
+        return _explained(explanation, token, line, bundle)
     if token == "sampler/image":
         # These two have a default precision.
         types = (t for t in _tokens_on(line, bundle) if t not in ("sampler2D", "samplerCube"))
@@ -80,12 +86,23 @@ def _translate(message: Message, bundle: Bundle) -> Diagnostic:
         return bundle.diagnostic(line, "compiler-warning", text, token=token, severity="warning")
     if code == "no-overload" and _is_unknown_function(token, line, bundle):
         code, text = "undeclared", f"'{token}' is not declared"
-    return bundle.diagnostic(line, code, text, token=_token_to_mark(token, code, line, bundle))
+    marked = _token_to_mark(token, code, line, bundle)
+    if code == "no-overload":
+        return no_overload(token, line, bundle, marked)
+    return bundle.diagnostic(line, code, text, token=marked)
+
+
+def _explained(explanation: Explanation, token: str, line: int, bundle: Bundle) -> Diagnostic:
+    _, message, help, mark = explanation
+    token, column = _token_to_mark(token, "compiler", line, bundle), None
+    if mark and (match := re.search(mark, code_on(line, bundle))):
+        group = match.lastindex or 0
+        token, column = match[group], match.start(group) + 1
+    return bundle.diagnostic(line, "compiler", message, token=token, column=column, help=help)
 
 
 def _tokens_on(line: int, bundle: Bundle) -> list[str]:
-    inclusion, number = bundle.origin(line)
-    return TOKEN.findall(blank_comments("".join(inclusion.source.lines[number - 1 : number])))
+    return TOKEN.findall(code_on(line, bundle))
 
 
 def _token_to_mark(token: str, code: str, line: int, bundle: Bundle) -> str:

@@ -1,5 +1,6 @@
 """Where the interfaces of a vertex and a fragment shader disagree."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -109,9 +110,36 @@ def _uniforms(vertex: _Stage, fragment: _Stage) -> Iterator[Mismatch]:
             yield Mismatch(name, here.line, there.line, message, _SAME_PRECISION, is_idle)
 
 
-def _block_traits(block: Variable) -> tuple[str, str]:
-    packing = "row_major" if "row_major" in " ".join(block.qualifiers) else "column_major"
-    return packing, "given an instance name" if block.name else "given no instance name"
+def _row_major(stage: _Stage) -> set[str]:
+    """The blocks, as `U`, and their members, as `U.a`, whose matrices are packed by row."""
+    program, found, default = stage.subject.program, set(), False
+    items = program.items if "row_major" in program.names else ()
+    uniforms = (item for item in items if "uniform" in item.declaration.names)
+
+    def is_by_row(qualifiers: tuple[str, ...], inherited: bool) -> bool:
+        stated = re.findall(r"\b(row|column)_major\b", " ".join(qualifiers))
+        return stated[-1] == "row" if stated else inherited
+
+    for node in program.resolve(uniforms).values():
+        if isinstance(node, tree.Requalify):
+            default = is_by_row(node.qualifiers, default)
+        elif isinstance(node, tree.InterfaceBlock):
+            if whole := is_by_row(node.qualifiers, default):
+                found.add(node.name)
+            rows = (row for row in node.members if is_by_row(row.qualifiers, whole))
+            found.update(f"{node.name}.{each.name}" for row in rows for each in row.declarators)
+    return found
+
+
+def _has_matrix(variable: Variable) -> bool:
+    return any(map(_has_matrix, variable.members)) if variable.members else "mat" in variable.type
+
+
+def _block_traits(block: Variable, row_major: set[str]) -> dict[tuple[str, str], str]:
+    """What else the stages must agree on, by the path that it is said of."""
+    paths = [block.type, *(f"{block.type}.{m.name}" for m in block.members if _has_matrix(m))]
+    traits = {(p, "packing"): "row_major" if p in row_major else "column_major" for p in paths}
+    return traits | {(block.type, "name"): f"given {'an' if block.name else 'no'} instance name"}
 
 
 def _blocks(vertex: _Stage, fragment: _Stage) -> Iterator[Mismatch]:
@@ -120,8 +148,9 @@ def _blocks(vertex: _Stage, fragment: _Stage) -> Iterator[Mismatch]:
         name, there = here.type, theirs.get(here.type)
         if there is None:
             continue
-        traits = zip(_block_traits(here), _block_traits(there), strict=True)
-        unlike = (_differs(f"'{name}'", *pair) for pair in traits if pair[0] != pair[1])
+        ours = _block_traits(here, _row_major(fragment))
+        others = _block_traits(there, _row_major(vertex))
+        unlike = (_differs(f"'{k[0]}'", v, others[k]) for k, v in ours.items() if v != others[k])
         if message := _difference(name, here, there, precision=True) or next(unlike, None):
             yield Mismatch(name, here.line, there.line, message)
 

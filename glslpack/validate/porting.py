@@ -88,6 +88,11 @@ def _any_version(word: str, code: str, diagnostic: Diagnostic) -> str | None:
         return "'%' takes integers; for floats write mod(a, b)"
     numbers = _WHOLE_NUMBER.findall(code, diagnostic.column or 0) or _WHOLE_NUMBER.findall(code)
     example = f"write {numbers[0]}.0 for {numbers[0]}" if len(numbers) == 1 else "write 1.0 for 1"
+    if diagnostic.code == "no-overload" and " takes (" in message:
+        # An int among the candidates' parameters may be the one that is passed.
+        if not re.search(r"\bint\b", message) or _INTEGER_TYPE.search(" ".join(diagnostic.notes)):
+            return "pass the types of one of its forms; a constructor such as vec3() converts"
+        return f"an int does not turn into a float by itself: {example}, or convert with float()"
     if _INTEGER_TYPE.search(message) and _FLOAT_TYPE.search(message):
         return f"an int does not turn into a float by itself: {example}, or convert with float()"
     if numbers and (diagnostic.code == "no-overload" or word == "return"):

@@ -7,11 +7,14 @@ from glslpack.link.finder import Finder
 from glslpack.validate import glslang
 from glslpack.validate.advice import advise
 from glslpack.validate.appeals import appeal
+from glslpack.validate.causes import find_cause
 from glslpack.validate.dialect import MASK, text_to_validate, with_default_version
+from glslpack.validate.expansion import expanded, needs_expanding
 from glslpack.validate.messages import translate
 from glslpack.validate.porting import with_porting_help
 from glslpack.validate.rules import check_rules
 from glslpack.validate.rules.subject import Subject
+from glslpack.validate.stages import with_stage_help
 from glslpack.validate.three_advice import with_three_help
 
 
@@ -27,7 +30,10 @@ def validate(subjects: Sequence[Subject], validator: str, finder: Finder) -> lis
     results = []
     for subject, own, messages in zip(subjects, by_rules, by_glslang, strict=True):
         found = _combine(own, _true_to_source(messages, subject, validator), subject)
-        helped = (with_porting_help(each, subject.profile) for each in found)
+        helped = (
+            with_porting_help(with_stage_help(each, subject.bundle), subject.profile)
+            for each in found
+        )
         advised = [advise(each, subject.bundle, finder) for each in helped]
         if subject.host.resolves_angle_includes:
             advised = [with_three_help(each, subject.bundle) for each in advised]
@@ -39,10 +45,20 @@ def _true_to_source(
     messages: list[glslang.Message], subject: Subject, validator: str
 ) -> list[glslang.Message]:
     """The messages with the bundle's own line numbers and names."""
+
+    def ask(*, follow_line_directives: bool) -> list[glslang.Message]:
+        bundle = subject.bundle
+        text = text_to_validate(
+            bundle, subject.target, follow_line_directives=follow_line_directives
+        )
+        return glslang.run(validator, [glslang.Input(text, bundle.stage)])[0]
+
+    if needs_expanding(messages, subject):
+        subject = expanded(subject)
+        messages = ask(follow_line_directives=True)
     if messages and any(subject.bundle.directives("line")):
         # Those numbers followed #line. Ask again without it, to learn the true ones.
-        text = text_to_validate(subject.bundle, subject.target, follow_line_directives=False)
-        again = glslang.run(validator, [glslang.Input(text, subject.bundle.stage)])[0]
+        again = ask(follow_line_directives=False)
         if [each.text for each in again] == [each.text for each in messages]:
             messages = again
     return [
@@ -60,9 +76,12 @@ def _combine(
             standing.append(message)
         else:
             own = [*own, *verdict]
+    causes = []
+    if cause := find_cause(standing, subject.bundle):
+        standing, causes = [each for each in standing if (each.line or 0) < cause[0]], [cause[1]]
     if any(each.is_error and each.text != glslang.CUT_SHORT for each in standing):
         standing = [each for each in standing if each.text != glslang.CUT_SHORT]
-    own, from_glslang = list(dict.fromkeys(own)), translate(standing, subject.bundle)
+    own, from_glslang = list(dict.fromkeys(own)), translate(standing, subject.bundle) + causes
     if any(each.code in ("syntax", "preprocessor") for each in from_glslang):
         # In code that does not parse, most of the rules' findings are guesses.
         own = [

@@ -42,6 +42,13 @@ def test_numbers_inside_an_include_guard(project, browser, setting):
     assert compare(browser, cases, setting) == {}
 
 
+def test_a_quoted_line_name_is_refused_in_the_source_and_not_in_the_bundle(project, browser):
+    source = shader('#line 5 "name"¶ @ x = 1.;')
+    (compiled,) = compile_texts([("a.frag", source)])
+    logs = browser.compile_errors([source, compiled.bundle.text])
+    assert (compiled.ok, bool(logs[0]), logs[1]) == (True, True, None)
+
+
 def chain(length):
     calls = "".join(f"void f{i + 1}() {{ f{i}(); }}" for i in range(length))
     return f"void f0() {{}} {calls} @ f{length}();"

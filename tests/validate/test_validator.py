@@ -35,6 +35,11 @@ def test_build_writes_without_the_validator_and_warns(project, no_validator):
     assert project.diagnostics("build", "a.frag", "--no-validate", status=0) == []
 
 
+def test_a_strict_build_needs_the_validator(project, no_validator):
+    project.run("build", "a.frag", "--strict", status=3)
+    assert not (project.root / "dist").exists()
+
+
 def test_the_program_may_be_called_glslang(project, monkeypatch):
     (project.root / "glslang").symlink_to(need_program("glslangValidator"))
     monkeypatch.setenv("PATH", str(project.root))
@@ -53,6 +58,14 @@ def test_a_program_that_is_no_validator_is_not_a_pass(project):
     flags = fake_validator(project, "echo missing library; exit 127")
     (found,) = project.diagnostics("check", "a.frag", *flags, status=3)
     assert "missing library" in found["message"]
+
+
+@pytest.mark.parametrize("command", ["check", "build"])
+@pytest.mark.parametrize("script", ["true", 'echo "$@"'])
+def test_a_program_that_accepts_anything_is_not_a_pass(project, command, script):
+    flags = fake_validator(project, script)
+    (found,) = project.diagnostics(command, "a.frag", *flags, status=3)
+    assert "does not work as glslangValidator" in found["message"]
 
 
 def test_a_crash_costs_only_its_own_shader(project):
@@ -135,12 +148,20 @@ def test_every_variant_is_checked(project):
 
 
 @pytest.mark.parametrize(
-    "above", ["#line 100", "#line 7 3", "#define A 1.0 + \\\n  2.0", "/* two\nlines */"]
+    "above",
+    ["#line 100", "#line 7 3", '#line 9 "b.glsl"', "#define A 1.0 + \\\n  2.0", "/* two\nlines */"],
 )
 def test_lines_are_the_files_own(project, above):
     project.write({"a.frag": fragment(above, "missing")})
     (found,) = project.diagnostics("check", "a.frag")
     assert found["line"] == 5 + above.count("\n")
+
+
+def test_a_quoted_line_name_moves_no_error(project):
+    entry = fragment('#include "n.glsl"\n#line 100 "foo.glsl"', "zz")
+    project.write({"a.frag": entry, "n.glsl": "#line 50\nfloat n() { return qq; }"})
+    found = [(each["file"], each["line"]) for each in project.diagnostics("check", "a.frag")]
+    assert found == [("n.glsl", 2), ("a.frag", 6)]
 
 
 def test_no_column_is_guessed_among_several_candidates(project):

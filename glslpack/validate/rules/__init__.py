@@ -6,6 +6,7 @@ A rule looks at names and text first, and parses only the declarations that coul
 from glslpack.diagnostics import Diagnostic
 from glslpack.validate.rules import (
     directives,
+    endless,
     functions,
     indexing,
     initialisers,
@@ -40,6 +41,7 @@ _WEBGL_RULES: tuple[Rule, ...] = (
     names.hidden_builtin,
     literals.number_suffix,
     loops.while_loop,
+    endless.endless_by_global,
     structs.struct_in_parameter,
     layout.both_outputs,
     layout.unplaced_output,
@@ -55,7 +57,7 @@ _LOCAL_RULES = (
     names.redeclared_parameter,
     loops.loop_header,
     loops.loop_index_written,
-    loops.endless_loop,
+    endless.endless_loop,
     indexing.variable_index,
     indexing.draw_buffer_index,
     operators.ternary_operand,

@@ -1,23 +1,19 @@
-"""Loops: the few forms that WebGL allows in ES 1.00, and the endless ones that it refuses."""
+"""The few forms of loop that WebGL allows in ES 1.00."""
 
-import operator
 import re
 from collections.abc import Iterator, Sequence
 
 from glslpack.diagnostics import Diagnostic
 from glslpack.syntax import tree
 from glslpack.syntax.builtins import OUT_ARGUMENTS
-from glslpack.syntax.constants import constant_integer, is_constant
+from glslpack.syntax.constants import is_constant
 from glslpack.syntax.declarations import Declaration
+from glslpack.syntax.operators import COMPARISONS
 from glslpack.syntax.types import FLOAT, INT
 from glslpack.validate.rules.local import Finding, local_rule, mentions
 from glslpack.validate.rules.subject import Subject
 from glslpack.validate.targets import Profile
 
-_COMPARE = {
-    "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
-    "==": operator.eq, "!=": operator.ne,
-}  # fmt: skip
 _FORM = "write it as 'for (int i = 0; i < MAX; i++)', or use '#version 300 es'"
 _BREAK = "loop up to a constant, and leave early with 'break'; or use '#version 300 es'"
 _NUMBER = r"[-\s]*[\d.]+\s*"
@@ -57,7 +53,7 @@ def _header_fault(loop: tree.For) -> tuple[tree.Node, str, str] | None:
         return isinstance(node, tree.Name) and node.symbol is index.symbol
 
     test, step = loop.condition, loop.step
-    if not (isinstance(test, tree.Binary) and test.operator in _COMPARE and is_index(test.left)):
+    if not (isinstance(test, tree.Binary) and test.operator in COMPARISONS and is_index(test.left)):
         return test or loop, "test nothing but its index, which stands on the left", _FORM
     if not is_constant(test.right):
         return test.right, "compare its index with a constant", _BREAK
@@ -87,13 +83,13 @@ def _may_write_index(function: Declaration, context: Sequence[str]) -> bool:
 def loop_index_written(node: tree.Node, profile: Profile) -> Iterator[Finding]:
     for loop in tree.find(node, tree.For):
         index = loop_index(loop)
-        for name in _written(loop.body):
+        for name in written(loop.body):
             if index and name.symbol is index.symbol:
                 message = f"in WebGL, an ES 1.00 loop's body may not change its index '{name.name}'"
                 yield Finding(name.offset, "loop-form", message, "change a copy of it instead")
 
 
-def _written(node: tree.Node) -> Iterator[tree.Name]:
+def written(node: tree.Node) -> Iterator[tree.Name]:
     """The variables that are assigned to as a whole, or passed to `out` parameters."""
     for each in tree.walk(node):
         targets: list[tree.Expression] = []
@@ -110,57 +106,3 @@ def _written(node: tree.Node) -> Iterator[tree.Name]:
             case tree.Call(name=name) if name in OUT_ARGUMENTS:
                 targets = each.arguments[OUT_ARGUMENTS[name][0] :]
         yield from (target for target in targets if isinstance(target, tree.Name))
-
-
-@local_rule(
-    lambda profile: profile.is_webgl_300,
-    # A condition that is empty, one word, or made of numbers.
-    mentions(
-        "for while",
-        r"\bwhile\s*\([\s(!]*+(?:\w++|[-\d.\s<>=!]++)\s*\)"
-        r"|\bfor\s*\([^;]*+;[\s(!]*+(?:\w++|[-\d.\s<>=!]*+)[\s)]*+;",
-    ),
-)
-def endless_loop(node: tree.Node, profile: Profile) -> Iterator[Finding]:
-    written = {name.symbol for name in _written(node)}
-    settled = {
-        each.symbol: each.value
-        for each in tree.find(node, tree.Declarator)
-        if each.symbol and each.value and each.symbol not in written
-    }
-    for loop in tree.walk(node):
-        if not isinstance(loop, tree.For | tree.While) or _can_leave(loop.body):
-            continue
-        test = loop.condition
-        if isinstance(test, tree.Name) and test.symbol in settled:
-            test = settled[test.symbol]
-        if test is None or _truth(test):
-            help = "give it a condition that can fail, a 'break' or a 'return'"
-            yield Finding(loop.offset, "endless-loop", "this loop can never end", help)
-
-
-def _truth(node: tree.Node) -> bool | None:
-    match node:
-        case tree.Literal(text="true" | "false"):
-            return node.text == "true"
-        case tree.Unary(operator="!") if (inner := _truth(node.operand)) is not None:
-            return not inner
-        case tree.Binary() if node.operator in _COMPARE:
-            left, right = _number(node.left), _number(node.right)
-            if left is not None and right is not None:
-                return bool(_COMPARE[node.operator](left, right))
-    return None
-
-
-def _number(node: tree.Expression) -> float | None:
-    if isinstance(node, tree.Literal) and node.type == FLOAT:
-        return float(node.text.rstrip("fF"))
-    return constant_integer(node)
-
-
-def _can_leave(node: tree.Node, by: tuple[str, ...] = ("break", "return")) -> bool:
-    if isinstance(node, tree.Jump):
-        return node.keyword in by
-    if isinstance(node, tree.For | tree.While | tree.Do | tree.Switch):
-        by = ("return",)
-    return any(_can_leave(child, by) for child in tree.children(node))

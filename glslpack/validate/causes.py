@@ -1,0 +1,168 @@
+"""Finds the cause of an error where the compiler names only a later symptom."""
+
+import functools
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from glslpack.diagnostics import Diagnostic
+from glslpack.link.bundle import Bundle
+from glslpack.link.sources import Inclusion, Source
+from glslpack.syntax.builtins import is_reserved
+from glslpack.syntax.macros import Macro, parse_macro
+from glslpack.syntax.program import Item
+from glslpack.syntax.tokens import NAME, TOKEN, blank_comments, is_name
+from glslpack.syntax.types import builtin_type
+from glslpack.validate.glslang import CUT_SHORT, Message
+
+_FOREIGN_CHARACTER = re.compile(r"[^\t-\r -~]")
+_LOOK_ALIKES = {"\u2212": "-", "\u2013": "-", "\u2014": "-", "\u00d7": "*", "\u00f7": "/"}
+
+
+def find_cause(messages: Sequence[Message], bundle: Bundle) -> tuple[int, Diagnostic] | None:
+    """The first line whose messages only follow from one fault, and that fault."""
+    errors = [each for each in messages if each.is_error and each.line]
+    # After a bad directive, there is no telling which code the compiler has read.
+    is_read_alike = not any(each.token.startswith(("#", "preprocessor")) for each in errors)
+    for error in errors:
+        line = error.line or 1
+        cause = _foreign_character(error, line, bundle)
+        if not cause and is_read_alike:
+            cause = (
+                _macro_at_fault(error, line, bundle)
+                or _unclosed_bracket(error, line, bundle)
+                or _unended_file(error, line, bundle)
+            )
+        if cause:
+            return line, cause
+    return None
+
+
+def code_on(line: int, bundle: Bundle) -> str:
+    """The source line as it is written, without comments."""
+    inclusion, number = bundle.origin(line)
+    return "".join(_code_lines(inclusion.source)[number - 1 : number])
+
+
+@functools.lru_cache(maxsize=8)
+def _code_lines(source: Source) -> list[str]:
+    return blank_comments(source.text).split("\n")
+
+
+def _macros_on(line: int, bundle: Bundle) -> dict[str, tuple[Macro, int]]:
+    """The macros that the line names, with the lines that define them."""
+    names, macros = NAME.findall(code_on(line, bundle)), {}
+    for directive, at in bundle.program.directives:
+        if at < line and directive.subject in names:
+            if directive.name == "define" and (macro := parse_macro(directive.argument)):
+                macros[macro.name] = macro, at
+            elif directive.name == "undef":
+                macros.pop(directive.subject, None)
+    return macros
+
+
+def _foreign_character(error: Message, line: int, bundle: Bundle) -> Diagnostic | None:
+    if not re.search("unexpected token|^#(?!error)|^preprocessor", f"{error.token} {error.text}"):
+        return None
+    for at in (line, *(at for _, at in _macros_on(line, bundle).values())):
+        if match := _FOREIGN_CHARACTER.search(code_on(at, bundle)):
+            character = match[0]
+            plain = _LOOK_ALIKES.get(character) or unicodedata.normalize("NFKC", character)
+            if character.isspace():
+                help = "replace it with an ordinary space"
+            elif plain != character and plain.isascii():
+                help = f"write '{plain}'"
+            else:
+                help = "remove it; outside comments, GLSL is ASCII"
+            name = f"U+{ord(character):04X} {unicodedata.name(character, '')}".strip()
+            message, column = f"the character {name} is not allowed in code", match.start() + 1
+            return bundle.diagnostic(
+                at, "syntax", message, token=character, column=column, help=help
+            )
+    return None
+
+
+def _macro_at_fault(error: Message, line: int, bundle: Bundle) -> Diagnostic | None:
+    is_syntax = "syntax error" in error.text
+    if not is_syntax and "redefinition" not in error.text:
+        return None
+    macros, matches = _macros_on(line, bundle), list(TOKEN.finditer(code_on(line, bundle)))
+    words = ["", *(match[0] for match in matches), ""]
+    for before, match, after in zip(words, matches, words[2:], strict=False):
+        if (name := match[0]) not in macros:
+            continue
+        macro, at = macros[name]
+        if macro.parameters is not None and after != "(":
+            continue
+        body = macro.body
+        is_alias = len(body) == 1 and is_name(body[0]) and not is_reserved(body[0])
+        follows_type = builtin_type(before) or before in bundle.program.definers
+        is_named = (
+            (follows_type and after in "=;,()[")
+            or before in (".", "struct")
+            or (before, after) == (",", "=")
+        )
+        if is_named and (body[0] == error.token if is_alias else is_syntax):
+            message = f"'{name}' is a macro, so it cannot also be a name here"
+            help = "rename one of the two, or remove one"
+        elif is_syntax and (body[:1] == ("=",) or (body[-1:] == (";",) and after)):
+            stray = "=" if body[0] == "=" else ";"
+            message = f"the macro '{name}' brings a '{stray}' into this code"
+            help = f"remove the '{stray}' from its #define"
+        else:
+            continue
+        note = f"'{name}' is defined at {bundle.place(at)}: {code_on(at, bundle).strip()[:80]}"
+        column = match.start() + 1
+        return bundle.diagnostic(
+            line, "syntax", message, token=name, column=column, notes=(note,), help=help
+        )
+    return None
+
+
+def _unclosed_bracket(error: Message, line: int, bundle: Bundle) -> Diagnostic | None:
+    """A file may leave a bracket for another to close, so the whole must be short of one."""
+    items, reading = bundle.program.items, list(bundle.origin(line)[0].ancestry())
+    is_at_end = re.search(rf"{CUT_SHORT}|end of file|unexpected LEFT_BRACE", error.text)
+    for opener, closer in ("{}", "()"):
+        texts = [item.declaration.text for item in items]
+        if sum(text.count(opener) - text.count(closer) for text in texts) <= 0:
+            continue
+        opened: dict[Inclusion, list[tuple[int, int, Item]]] = {}
+        for item, text in zip(items, texts, strict=True):
+            at = item.line
+            for mark in re.finditer(f"[{opener}{closer}\n]", text):
+                if mark[0] == "\n":
+                    at += 1
+                elif mark[0] == opener:
+                    opened.setdefault(bundle.origin(at)[0], []).append((at, mark.start(), item))
+                else:
+                    del opened.get(bundle.origin(at)[0], [])[-1:]
+        for file, brackets in opened.items():
+            is_past = file not in reading or (is_at_end and opener == "{")
+            if brackets and brackets[0][0] <= line and is_past:
+                _, offset, item = brackets[0]
+                message = f"this '{opener}' is never closed"
+                help = f"add the missing '{closer}', here or in a block inside"
+                return bundle.diagnostic_at(item, offset, "syntax", message, help=help)
+    return None
+
+
+def _unended_file(error: Message, line: int, bundle: Bundle) -> Diagnostic | None:
+    """A ';' that is missing from the last code before the text of another file."""
+    if not re.search(rf"expecting.*SEMICOLON|{CUT_SHORT}|end of file", error.text):
+        return None
+    is_at_end = "SEMICOLON" not in error.text
+    for item in bundle.program.items:
+        if not item.first_line < line + is_at_end or item.last_line < line - is_at_end:
+            continue
+        lines = item.declaration.text.split("\n")
+        code = "\n".join(lines if is_at_end else lines[: line - item.line]).rstrip()
+        last = TOKEN.findall(code.rpartition("\n")[2])[-1]
+        offset = len(code) - len(last)
+        is_elsewhere = bundle.origin(item.position(offset)[0])[0] is not bundle.origin(line)[0]
+        is_ended = last in ";{,(" or (last == "}" and item.declaration.function)
+        if not is_ended and (is_elsewhere or is_at_end):
+            message = f"a ';' is missing after '{last}'"
+            help = "add it, or this runs on into whatever follows"
+            return bundle.diagnostic_at(item, offset, "syntax", message, help=help)
+    return None
