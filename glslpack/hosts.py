@@ -24,6 +24,24 @@ _USUAL_FEEDS: Mapping[str, Feed] = {
     "u_time": "time",
     "u_resolution": "resolution",
     "u_mouse": "pointer",
+    "iResolution": "resolution",
+    "iTime": "time",
+    "iTimeDelta": "time_delta",
+    "iFrame": "frame",
+    "iFrameRate": "frame_rate",
+    "iMouse": "drag",
+    "iDate": "date",
+    "iSampleRate": "sample_rate",
+    "iChannelTime": "channel_times",
+    "iChannelResolution": "channel_resolutions",
+}
+# Plainer names mean this only with the right type. `mouse` is in pixels for some, 0..1 for others.
+FEEDS_BY_DECLARATION: Mapping[str, Feed] = {
+    "float time": "time",
+    "vec2 resolution": "resolution",
+    "vec3 resolution": "resolution",
+    "vec2 canvasSize": "resolution",
+    "vec2 texelSize": "texel_size",
 }
 _USUAL_COORDINATES = (
     "v_texcoord", "v_texCoord", "vTexCoord", "vTextureCoord", "texCoord", "texcoord", "TexCoord",
@@ -56,6 +74,8 @@ class Host:
     """Whether those inputs, and textures, have (0, 0) at the top left."""
     repeats_textures: bool = False
     """Whether textures tile and have mipmaps; if not, their edges are clamped."""
+    premultiplies: bool = False
+    """Whether colours, in textures and in the output, are already multiplied by their alpha."""
 
 
 RAW = Host("raw", "WebGL")
@@ -67,6 +87,7 @@ P5 = Host(
     feeds={**_USUAL_FEEDS, "canvasSize": "resolution", "texelSize": "texel_size"},
     coordinates=("vTexCoord",),
     top_left_origin=True,
+    premultiplies=True,
 )
 
 SHADERTOY = Host(
@@ -83,7 +104,10 @@ uniform int iFrame;
 uniform vec4 iMouse, iDate;
 uniform float iChannelTime[4];
 uniform vec3 iChannelResolution[4];
-uniform sampler2D iChannel0, iChannel1, iChannel2, iChannel3;
+uniform sampler2D iChannel0;
+uniform sampler2D iChannel1;
+uniform sampler2D iChannel2;
+uniform sampler2D iChannel3;
 out vec4 glslpack_color;
 """,
     suffix="""\
@@ -95,19 +119,6 @@ void main() {
 """,
     entry_point="mainImage",
     repeats_textures=True,
-    feeds={
-        **_USUAL_FEEDS,
-        "iResolution": "resolution",
-        "iTime": "time",
-        "iTimeDelta": "time_delta",
-        "iFrame": "frame",
-        "iFrameRate": "frame_rate",
-        "iMouse": "drag",
-        "iDate": "date",
-        "iSampleRate": "sample_rate",
-        "iChannelTime": "channel_times",
-        "iChannelResolution": "channel_resolutions",
-    },
 )
 
 THREE = Host(
@@ -123,4 +134,9 @@ def recognise(names: Set[str], stage: str) -> Host:
         return RAW
     if "mainImage" in names and "main" not in names:
         return SHADERTOY
-    return P5 if names & {"vTexCoord", "canvasSize", "texelSize"} else RAW
+    if "vTexCoord" in names:
+        return P5
+    # p5 supplies no other input. Names such as `uv` are as often those of local variables.
+    has_input = "varying" in names or any(n in names for n in _USUAL_COORDINATES if n[0] == "v")
+    has_uniforms = "canvasSize" in names or {"tex0", "texelSize"} <= names
+    return P5 if has_uniforms and not has_input else RAW

@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import shlex
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -11,7 +12,7 @@ import click
 
 from glslpack.cli.common import bundled
 from glslpack.cli.formats import publish
-from glslpack.cli.report import printable, say, show_diagnostics
+from glslpack.cli.report import printable, say, show_diagnostics, tally
 from glslpack.diagnostics import Diagnostic, GlslpackError, exit_status, has_errors
 from glslpack.options import Job
 from glslpack.project.build import load_shaders
@@ -119,6 +120,19 @@ def errors_as(output_format: str) -> Iterator[None]:
         sys.exit(exit_status(error.diagnostics))
 
 
+@contextlib.contextmanager
+def all_or_nothing(verb: str) -> Iterator[None]:
+    """If a shader has errors, ends by saying that nothing was done for the others either."""
+    try:
+        yield
+    except GlslpackError as error:
+        if exit_status(error.diagnostics) != 1:
+            raise
+        show_diagnostics(error.diagnostics)
+        say(f"Failed with {tally(error.diagnostics)}; nothing was {verb}")
+        sys.exit(1)
+
+
 def load_sound_shaders(settings: Settings, jobs: Sequence[Job] | None = None) -> list["Shader"]:
     """Shows the warnings. Raises GlslpackError if there are errors."""
     shaders, diagnostics = load_shaders(settings, jobs)
@@ -195,8 +209,9 @@ def check_inputs(
         uniform_values(uniforms, own)
 
 
-def mention_unset(uniforms: Iterable[str]) -> None:
+def mention_unset(uniforms: Iterable[str], entry: str | None = None) -> None:
     """A uniform that was left at 0 is the usual cause of a black picture."""
     if names := list(dict.fromkeys(uniforms)):
-        listed = ", ".join(names[:8]) + ", ..." * (len(names) > 8)
-        say(f"Left at 0: {listed}. Set a uniform with -u {names[0]}=VALUE")
+        listed = ", ".join(names[:8]) + f" and {len(names) - 8:,} more" * (len(names) > 8)
+        place, setting = f" in {entry}" if entry else "", shlex.quote(f"{names[0]}=VALUE")
+        say(printable(f"Left at 0{place}: {listed}. Set a uniform with -u {setting}"))

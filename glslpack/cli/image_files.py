@@ -3,6 +3,7 @@
 import contextlib
 import os
 from collections.abc import Iterator
+from pathlib import Path
 from typing import BinaryIO
 
 from glslpack.diagnostics import failure
@@ -18,6 +19,9 @@ def replacing(path: str) -> Iterator[BinaryIO]:
         with open(temporary, "wb") as file:
             yield file
         os.replace(temporary, path)
+    except (FileExistsError, NotADirectoryError):
+        blocker = next((each for each in Path(path).parents if each.is_file()), folder)
+        raise failure("cannot-write", f"cannot write {path}: {blocker} is not a folder") from None
     except OSError as error:
         raise failure("cannot-write", f"cannot write {path}: {error.strerror or error}") from None
     finally:

@@ -16,7 +16,7 @@ from glslpack.project.build import load_shaders, plan_jobs
 if TYPE_CHECKING:
     from glslpack.link.sources import Inclusion
     from glslpack.pipeline import Shader
-    from glslpack.syntax.interface import Variable
+    from glslpack.syntax.interface import Interface, Variable
 
 _MAX_COLUMN = 44
 
@@ -56,8 +56,18 @@ def _as_json(shader: "Shader") -> dict[str, Any]:
         "includes": _include_tree(shader),
         "constants": [asdict(each) for each in shader.constants],
         "switches": _switches(shader),
-        **shader.interface.as_json(),
+        **_interface(shader).as_json(),
     }
+
+
+def _interface(shader: "Shader") -> "Interface":
+    """With those of Shadertoy's uniforms that the shader uses. They have no line."""
+    own = shader.interface
+    if not shader.host.suffix:
+        return own
+    used = shader.linked.program.names - {each.name for each in own.uniforms}
+    supplied = (replace(u, line=0) for u in shader.whole_interface.uniforms if u.name in used)
+    return replace(own, uniforms=(*supplied, *own.uniforms))
 
 
 def _include_tree(shader: "Shader") -> list[dict[str, Any]]:
@@ -90,7 +100,7 @@ def _switches(shader: "Shader") -> list[dict[str, Any]]:
 
 
 def _as_lines(shader: "Shader") -> Iterator[str]:
-    bundle, interface = shader.subject.bundle, shader.interface
+    bundle, interface = shader.subject.bundle, _interface(shader)
     title = f"{shader.job.name}: stage {bundle.stage}, #version {bundle.version}"
     yield printable(f"{title}, host {shader.host.name}")
 
@@ -136,8 +146,12 @@ def _tree_rows(nodes: Sequence[dict[str, Any]], depth: int) -> Iterator[Sequence
 
 
 def _variable_rows(variable: "Variable", shader: "Shader", depth: int) -> Iterator[Sequence[str]]:
-    is_fed = variable.name in shader.host.feeds and variable in shader.interface.uniforms
-    place = "" if depth else shader.linked.place(variable.line)
+    from glslpack.drawing.feeds import fed_uniforms
+
+    uniforms, host = shader.interface.uniforms, shader.host
+    fed = {} if host.resolves_angle_includes else fed_uniforms(host, uniforms)
+    is_fed = not depth and (not variable.line or (variable in uniforms and variable.name in fed))
+    place = shader.linked.place(variable.line) if variable.line and not depth else ""
     yield "  " * depth + variable.type_text, variable.name, place, "set by the host" * is_fed
     for member in variable.members:
         yield from _variable_rows(member, shader, depth + 1)

@@ -14,7 +14,7 @@ from glslpack.cli.image_files import replacing
 from glslpack.cli.report import printable, say, show_diagnostics
 from glslpack.diagnostics import Diagnostic, GlslpackError, exit_status, has_errors
 from glslpack.drawing.drawable import as_picture
-from glslpack.drawing.uniforms import Values, uniform_values
+from glslpack.drawing.uniforms import Values, find_slot, uniform_values
 from glslpack.options import Job
 from glslpack.pipeline import Shader
 from glslpack.preview.painter import Painter
@@ -67,11 +67,13 @@ class _Session:
     ) -> None:
         self._window, self._read_settings, self._flags = window, read_settings, flags
         self._job = first.job
+        self._overrides = read_settings().options.overrides
         self._is_broken = False
+        self._shown = first
         self._painter, self._values = self._prepare(first)
         self.sources = self._files_of(first)
         """The files to watch. Replaced, never changed, because the watcher's thread reads it."""
-        self._announce()
+        self._announce("Showing")
 
     def step(self, has_changed: bool) -> None:
         window = self._window
@@ -80,8 +82,7 @@ class _Session:
         while window.requests:
             self._serve(window.requests.popleft())
         if window.needs_frame:
-            self._painter.draw(window.screen(), window.moment, self._values)
-            window.show()
+            window.show(self._painter.paint(window.moment, self._values).framebuffer)
         states = ["error"] * self._is_broken + ["paused"] * window.is_paused
         window.set_title(" - ".join([self._name, *states, "glslpack"]))
         window.wait()
@@ -90,8 +91,18 @@ class _Session:
     def _name(self) -> str:
         return printable(self._job.name)
 
-    def _announce(self) -> None:
-        say(f"Showing {self._name}")
+    def _announce(self, verb: str) -> None:
+        say(f"{verb} {self._name}")
+        # What was set on the command line may be meant for another entry, or have been renamed.
+        overrides = (each.name for each in self._overrides)
+        inputs, slots = (
+            self._flags["uniforms"] | self._flags["textures"],
+            self._painter.drawable.slots,
+        )
+        unused = [name for name in overrides if name not in self._shown.settable]
+        unused += [name for name in inputs if not find_slot(name, slots)]
+        if unused:
+            say(printable(f"Not applied: {self._name} has no {' and no '.join(unused)}"))
         mention_unset(self._painter.unset(self._values))
 
     def _serve(self, request: Request) -> None:
@@ -104,12 +115,15 @@ class _Session:
             show_diagnostics(error.diagnostics)
 
     def _screenshot(self) -> None:
-        stem = split_stage(os.path.basename(self._painter.drawable.name))[0]
+        if not self._is_current(self._shown.job):
+            say(f"Nothing was saved: {self._name} has errors, and no picture yet")
+            return
+        stem = split_stage(os.path.basename(self._job.name))[0]
         names = (f"{stem}-{number}.png" for number in itertools.count(1))
         path = next(name for name in names if not os.path.lexists(name))
         moment = self._window.moment
         with replacing(path) as file:
-            self._painter.picture(moment, self._values).convert("RGB").save(file, "PNG")
+            self._painter.picture(moment, self._values, keeps_alpha=False).save(file, "PNG")
         say(printable(f"Wrote {path} (time {moment.time:.2f})"))
 
     def _reload(self) -> None:
@@ -118,7 +132,7 @@ class _Session:
             jobs = self._entries(settings)
             self._job = next((job for job in jobs if self._is_current(job)), self._job)
             self._show(settings, self._job)
-            say(f"Reloaded {self._name}")
+            self._announce("Reloaded")
         except GlslpackError as error:
             show_diagnostics(error.diagnostics)
             say("Keeping the last good picture")
@@ -138,7 +152,7 @@ class _Session:
                 self._job, self._is_broken = job, True
                 raise
             self._job = job
-            self._announce()
+            self._announce("Showing")
             return
         say("There is no other entry to show")
 
@@ -167,7 +181,7 @@ class _Session:
         old, (self._painter, self._values) = self._painter, self._prepare(shader)
         old.release()
         show_diagnostics(found)
-        self._is_broken = False
+        self._shown, self._is_broken = shader, False
         self._window.invalidate()
 
     def _prepare(self, shader: Shader) -> tuple[Painter, Values]:

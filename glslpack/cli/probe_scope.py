@@ -81,6 +81,7 @@ def _syntax_error(message: str, expression: str, column: int | None = None) -> D
 class _Attempt:
     def __init__(self, settings: Settings, job: Job, scope: str, expression: str) -> None:
         self._name, self._expression = job.name, expression
+        scope += _PRECISION  # For p: an entry need not have a default.
         self._scope_lines = scope.count("\n")
         job = replace(job, text=scope + holder_source(expression))
         (self.shader,), diagnostics = load_shaders(settings, [job])

@@ -5,7 +5,14 @@ from typing import Any
 import click
 
 from glslpack.cli.common import make_settings, optimise_options, source_options
-from glslpack.cli.drawing import mouse_option, positive, size, time_option, uniform_options
+from glslpack.cli.drawing import (
+    all_or_nothing,
+    mouse_option,
+    positive,
+    size,
+    time_option,
+    uniform_options,
+)
 from glslpack.preview.extra import require_extra
 
 
@@ -51,4 +58,6 @@ def command(arguments: tuple[str, ...], sweeps: tuple[str, ...], **flags: Any) -
 
     settings = make_settings(arguments, flags)
     request = Request(*(flags[name] for name in Request._fields)).checked(settings)
-    render(plan_cells(settings, sweeps, flags["uniforms"], request.textures), request)
+    with all_or_nothing("written"):
+        cells = plan_cells(settings, sweeps, flags["uniforms"], request.textures)
+    render(cells, request)

@@ -89,10 +89,13 @@ def render(cells: Sequence[Cell], request: Request) -> None:
         if any(os.path.samefile(path, each) for each in request.textures.values()):
             message = f"{path} is a texture, and would be overwritten"
             raise failure("usage", message, "choose another name with -o")
+    unset: dict[str, list[str]] = collections.defaultdict(list)
     with headless_context() as gl:
         for path, own in files.items():
             with contextlib.ExitStack() as stack:
-                _write(path, _frames(gl, own, pictures, request, stack), request)
+                _write(path, _frames(gl, own, pictures, request, stack, unset), request)
+    for entry, names in unset.items():
+        mention_unset(names, entry if len(unset) > 1 else None)
 
 
 def _one_file_each(cells: Sequence[Cell], request: Request) -> dict[str, Sequence[Cell]]:
@@ -115,20 +118,23 @@ def _frames(
     pictures: Mapping[str, Image.Image],
     request: Request,
     stack: contextlib.ExitStack,
+    unset: dict[str, list[str]],
 ) -> Frames:
+    """Adds to `unset`, by entry, the uniforms that are left at 0."""
     values = [uniform_values(cell.uniforms, cell.drawable.slots) for cell in cells]
     drawables = dict.fromkeys(cell.drawable for cell in cells)
     painters = {each: stack.enter_context(Painter(gl, each, pictures)) for each in drawables}
     is_sheet = len(cells) > 1 or bool(cells[0].choices and request.suffix)
     size = request.size or (_CELL_SIZE if is_sheet else DEFAULT_SIZE)
-    unset = (painters[c.drawable].unset(v) for c, v in zip(cells, values, strict=True))
-    mention_unset(name for each in unset for name in each)
+    keeps_alpha = not is_sheet and request.suffix in ("", ".png", ".webp")
+    for cell, given in zip(cells, values, strict=True):
+        unset[cell.job.name] += painters[cell.drawable].unset(given)
 
     def frame(number: int) -> Image.Image:
         time = request.time + number / request.frame_rate
         moment = Moment(size, time, request.mouse, frame_rate=request.frame_rate)
         drawn = (
-            painters[cell.drawable].picture(moment, given)
+            painters[cell.drawable].picture(moment, given, keeps_alpha=keeps_alpha)
             for cell, given in zip(cells, values, strict=True)
         )
         if is_sheet:

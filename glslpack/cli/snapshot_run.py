@@ -6,7 +6,13 @@ from typing import Any
 
 from PIL import Image
 
-from glslpack.cli.drawing import check_inputs, drawable_only, load_sound_shaders, mention_unset
+from glslpack.cli.drawing import (
+    all_or_nothing,
+    check_inputs,
+    drawable_only,
+    load_sound_shaders,
+    mention_unset,
+)
 from glslpack.cli.image_files import replacing
 from glslpack.cli.report import count, printable, say, show_diagnostics
 from glslpack.diagnostics import Diagnostic, GlslpackError, exit_status, failure
@@ -23,7 +29,9 @@ from glslpack.project.settings import Settings
 
 def run_snapshots(settings: Settings, flags: dict[str, Any]) -> int:
     """Returns the exit status. Nothing is written unless every entry compiles."""
-    drawables = drawable_only(load_sound_shaders(settings))
+    verb = "stored" if flags["update"] else "compared"
+    with all_or_nothing(verb):
+        drawables = drawable_only(load_sound_shaders(settings))
     check_inputs(flags["uniforms"], flags["textures"], list(drawables))
     textures = read_pictures(flags["textures"])
     folder = flags["folder"] or os.path.join(settings.root, "snapshots")
@@ -35,13 +43,14 @@ def run_snapshots(settings: Settings, flags: dict[str, Any]) -> int:
     moment = Moment(flags["size"], flags["time"], flags["mouse"])
     tolerance = Tolerance(flags["tolerance"], flags["allow"])
     problems: list[Diagnostic] = []
-    unset: list[str] = []
     stored = 0
     with headless_context() as gl, contextlib.ExitStack() as stack:
-        painters = [stack.enter_context(Painter(gl, d, textures)) for d in drawables.values()]
+        with all_or_nothing(verb):
+            painters = [stack.enter_context(Painter(gl, d, textures)) for d in drawables.values()]
         for (path, shader), painter in zip(by_path.items(), painters, strict=True):
             given = uniform_values(flags["uniforms"], painter.drawable.slots)
-            unset += painter.unset(given)
+            if flags["update"]:
+                mention_unset(painter.unset(given), shader.job.name)
             actual = painter.picture(moment, given)
             problem = _check(
                 shader.job, path, actual, tolerance, keeps_difference=not flags["update"]
@@ -53,8 +62,6 @@ def run_snapshots(settings: Settings, flags: dict[str, Any]) -> int:
             elif problem:
                 problems.append(problem)
     show_diagnostics(problems)
-    if flags["update"]:
-        mention_unset(unset)
     kinds = [each.code.removeprefix("snapshot-") for each in problems]
     tallies = {kind: kinds.count(kind) for kind in ("changed", "missing")}
     tallies |= {"stored": stored, "unchanged": len(by_path) - stored - len(problems)}

@@ -22,7 +22,24 @@ def gzipped_size(data: bytes) -> int:
 
 def show_summary(settings: Settings, report: Report, seconds: float) -> None:
     results = report.results
-    labels = [printable(_shown(settings, each)) for each in results[:_MAX_ROWS]]
+    has_bundles = "glsl" in settings.emit or "js" in settings.emit
+    if has_bundles:
+        _show_sizes(settings, results)
+    for name in (name for each, name in _OVERVIEWS.items() if each in settings.emit):
+        say(f"  {printable(_in_output(settings, name))}")
+    warnings = tally(report.diagnostics)
+    built = f"Built {count(len(results), 'bundle' if has_bundles else 'shader')} in {seconds:.2f} s"
+    say(f"{built}, with {warnings}" if warnings else built)
+    drawable = (each for each in results if each.stage == "frag")
+    if "html" in settings.emit:
+        say(f"See it: open {printable(_in_output(settings, _OVERVIEWS['html']))} in a browser")
+    elif settings.options.host != "three" and (first := next(drawable, None)):
+        say(f"See it: {printable(shlex.join(_preview_command(settings, first)))}")
+
+
+def _show_sizes(settings: Settings, results: Sequence[Result]) -> None:
+    suffix = "" if "glsl" in settings.emit else ".js"
+    labels = [printable(_in_output(settings, r.job.output + suffix)) for r in results[:_MAX_ROWS]]
     groups = [[each] for each in results[:_MAX_ROWS]]
     if rest := list(results[_MAX_ROWS:]):
         labels.append(f"... and {len(rest):,} more")
@@ -32,14 +49,6 @@ def show_summary(settings: Settings, report: Report, seconds: float) -> None:
     layout = "{} bytes" if len(widths) == 1 else "{} -> {} bytes, {} gzipped"
     for label, row in zip(labels, rows, strict=True):
         say(f"  {label:<{width}}  {layout.format(*map(str.rjust, row, widths))}")
-    for name in (name for each, name in _OVERVIEWS.items() if each in settings.emit):
-        say(f"  {printable(_in_output(settings, name))}")
-    warnings = tally(report.diagnostics)
-    built = f"Built {count(len(results), 'bundle')} in {seconds:.2f} s"
-    say(f"{built}, with {warnings}" if warnings else built)
-    drawable = (each for each in results if each.stage == "frag")
-    if settings.options.host != "three" and (first := next(drawable, None)):
-        say(f"See it: {printable(shlex.join(_preview_command(settings, first)))}")
 
 
 def show_rebuild(settings: Settings, changes: Changes, seconds: float) -> None:
@@ -55,13 +64,6 @@ def show_rebuild(settings: Settings, changes: Changes, seconds: float) -> None:
 
 def _in_output(settings: Settings, name: str) -> str:
     return os.path.normpath(os.path.join(settings.output, name))
-
-
-def _shown(settings: Settings, result: Result) -> str:
-    if "glsl" in settings.emit:
-        return _in_output(settings, result.job.output)
-    is_module = "js" in settings.emit
-    return _in_output(settings, f"{result.job.output}.js") if is_module else result.job.output
 
 
 def _sizes(results: Sequence[Result]) -> list[int]:

@@ -1,13 +1,16 @@
 """`render --vary`: one picture for each combination of values, of constants or of uniforms."""
 
 import itertools
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from glslpack.cli.drawing import check_inputs, drawable_only, load_sound_shaders
 from glslpack.drawing.drawable import Drawable
+from glslpack.drawing.slots import Slot, list_slots
 from glslpack.drawing.uniforms import find_slot
+from glslpack.link.overrides import Override
 from glslpack.options import Job
 from glslpack.pipeline import Shader
 from glslpack.project.build import load_shaders
@@ -16,6 +19,7 @@ from glslpack.project.planning import Planner
 from glslpack.project.settings import Settings
 from glslpack.project.survey import Survey
 from glslpack.project.variants import Axis, Choice, vary_axes
+from glslpack.syntax.tokens import split_at_commas
 
 
 class Cell(NamedTuple):
@@ -33,16 +37,16 @@ def plan_cells(
     textures: Mapping[str, str],
 ) -> list[Cell]:
     """Entry by entry, with the last name changing fastest. Raises GlslpackError."""
-    axes = vary_axes(vary)
-    if not axes:
+    if not vary:
         drawables = drawable_only(load_sound_shaders(settings))
         check_inputs(uniforms, textures, list(drawables))
         return [Cell(shader.job, each, (), uniforms) for shader, each in drawables.items()]
 
     # A shader may be valid only with the varied names set, so this first look ignores errors.
     entries = load_shaders(replace(settings, validate=False))[0]
-    declared = {each.name for entry in entries for each in entry.whole_interface.uniforms}
-    of_uniforms = [axis for axis in axes if axis.names <= declared]
+    slots = [slot for entry in entries for slot in list_slots(entry.whole_interface)]
+    axes = _axes(vary, slots)
+    of_uniforms = [axis for axis in axes if all(find_slot(name, slots) for name in axis.names)]
     of_source = [axis for axis in axes if axis not in of_uniforms]
     builds = list(itertools.product(entries, _combinations(of_source)))
     planner = Planner(settings, Survey(settings.new_finder()))
@@ -67,6 +71,33 @@ def plan_cells(
             values = {**uniforms, **{each.name: each.value or "" for each in varied}}
             cells.setdefault((entry, known), Cell(entry.job, drawable, known, values))
     return list(cells.values())
+
+
+def _axes(specs: Sequence[str], slots: Sequence[Slot]) -> list[Axis]:
+    """A uniform takes what `-u` does. `#ff8000` and `lights[1].power` are read as stand-ins."""
+    originals: dict[str, str] = {}
+
+    def stand_in(text: str) -> str:
+        if not re.search(r"[#[]|^\w+\.[A-Za-z_]", text := text.strip()):
+            return text
+        word = "_" + re.sub(r"\W+", "_", text, flags=re.ASCII)
+        while originals.setdefault(word, text) != text:
+            word += "_"
+        return word
+
+    def masked(spec: str) -> str:
+        name, _, values = spec.partition("=")
+        if not find_slot(name.strip(), slots):
+            return spec
+        return f"{stand_in(name)}={','.join(map(stand_in, split_at_commas(values)))}"
+
+    def restored(choice: Choice) -> Choice:
+        name, value = (originals.get(each, each) for each in choice.label.split("=", 1))
+        if (label := f"{name}={value}") == choice.label:
+            return choice
+        return Choice(label, choice.tag.lstrip("_"), (Override(name, value),))
+
+    return [Axis(tuple(map(restored, axis.choices))) for axis in vary_axes([*map(masked, specs)])]
 
 
 def _combinations(axes: Sequence[Axis]) -> list[tuple[Choice, ...]]:

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 from glslpack.diagnostics import Diagnostic, GlslpackError
 from glslpack.drawing.dialect import frag_data_count
+from glslpack.drawing.feeds import fed_uniforms
 from glslpack.drawing.slots import Slot, list_slots
 from glslpack.drawing.vertex import vertex_shader
-from glslpack.hosts import Host
+from glslpack.drawing.zeroing import zeroed_text
+from glslpack.hosts import RAW, Feed, Host
 from glslpack.link.bundle import Bundle
 from glslpack.pipeline import Shader
 from glslpack.syntax.interface import Interface, Variable
 from glslpack.syntax.language import Version
-from glslpack.syntax.outline import CONDITIONALS, Directive
 from glslpack.syntax.types import builtin_type
 
-_EXTENSION_MACRO = re.compile(r"\bGL_[A-Z0-9]+_\w*[a-z]\w*")
 _STAGE_NAMES = {
     "vert": "vertex", "comp": "compute", "geom": "geometry",
     "tesc": "tessellation control", "tese": "tessellation evaluation",
@@ -39,6 +39,7 @@ class Drawable:
     slots: tuple[Slot, ...]
     outputs: dict[int, Output]
     """By location."""
+    feeds: dict[str, Feed]
     bundle: Bundle | None = None
     """For tracing the driver's complaints to the source."""
 
@@ -48,23 +49,13 @@ def cannot_draw(name: str, reason: str, help: str | None = None) -> GlslpackErro
 
 
 def text_to_draw(shader: Shader) -> str:
-    """The whole shader. The driver has extensions that WebGL lacks, so tests for those fail."""
-    whole = shader.subject.bundle
-    if not shader.subject.target.startswith("webgl"):
-        return whole.text
-
-    def hide(macro: re.Match[str]) -> str:
-        return macro[0] if macro[0] in whole.driver_macros else f"ABSENT_{macro[0]}"
-
-    return "".join(
-        _EXTENSION_MACRO.sub(hide, piece.text)
-        if isinstance(piece, Directive) and piece.name in CONDITIONALS
-        else piece.text
-        for piece in (part.piece for part in whole.parts)
-    )
+    """The whole shader, for OpenGL. One for WebGL sees WebGL's macros, and gets its zeros."""
+    subject = shader.subject
+    is_webgl = subject.target.startswith("webgl")
+    return zeroed_text(subject.program) if is_webgl else subject.bundle.text
 
 
-def make_drawable(shader: Shader) -> Drawable:
+def make_drawable(shader: Shader, *, for_browser: bool = False) -> Drawable:
     """Any fragment shader: the inputs that its host does not supply get made-up values."""
     name, host, whole = shader.job.name, shader.host, shader.subject.bundle
     if host.resolves_angle_includes:
@@ -73,21 +64,25 @@ def make_drawable(shader: Shader) -> Drawable:
     if whole.stage != "frag":
         reason = f"a {_STAGE_NAMES[whole.stage]} shader has no picture of its own"
         raise cannot_draw(name, reason, "glslpack draws fragment shaders that fill the canvas")
-    text, interface = text_to_draw(shader), shader.whole_interface
+    text, interface = whole.text if for_browser else text_to_draw(shader), shader.whole_interface
     slots, outputs = tuple(list_slots(interface)), _outputs(interface, text)
-    vertex = vertex_shader(whole.version, _read_inputs(shader), host)
-    return Drawable(name, host, whole.version, vertex, text, slots, outputs, whole)
+    vertex = vertex_shader(whole.version, _read_inputs(shader), host, whole.program.names)
+    feeds = fed_uniforms(host, interface.uniforms)
+    return Drawable(name, host, whole.version, vertex, text, slots, outputs, feeds, whole)
 
 
-def as_picture(shader: Shader) -> Drawable:
+def as_picture(shader: Shader, *, for_browser: bool = False) -> Drawable:
     """Raises GlslpackError unless the host's description is enough to draw it truthfully."""
-    drawable = make_drawable(shader)
+    drawable = make_drawable(shader, for_browser=for_browser)
     coordinates = shader.host.coordinates
     inputs = _read_inputs(shader)
     if foreign := [each for each in inputs if each.name not in coordinates or each.members]:
         names = ", ".join(each.name or each.type for each in foreign)
         reason = f"this shader is for a mesh: it reads {names} from a vertex shader"
         help = f"glslpack draws on a flat canvas, and supplies only vec2 {coordinates[0]}"
+        if all(each.name in RAW.coordinates and not each.members for each in inputs):
+            reason = f"a {shader.host.title} has no input {names}"
+            help = "if the shader is for another host, pass --host raw"
         raise cannot_draw(drawable.name, reason, help)
     if drawable.outputs.get(0, Output(scalar="")).scalar != "float":
         raise cannot_draw(drawable.name, "this shader writes no colour to location 0")

@@ -1,9 +1,10 @@
 """The values that a host gives its uniforms at one moment."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from glslpack.hosts import Feed
+from glslpack.hosts import FEEDS_BY_DECLARATION, Feed, Host
+from glslpack.syntax.interface import Variable
 
 Size = tuple[int, int]
 Point = tuple[float, float]
@@ -22,6 +23,12 @@ class Moment:
     """None is the frame that `time` falls in."""
     date: tuple[float, float, float, float] | None = None
     """None is `time` seconds into the year 2000, so that pictures can be repeated."""
+
+
+def fed_uniforms(host: Host, uniforms: Iterable[Variable]) -> dict[str, Feed]:
+    """By name, the uniforms that get a value without `-u`."""
+    by_type = {u.name: FEEDS_BY_DECLARATION.get(f"{u.type_text} {u.name}") for u in uniforms}
+    return {**{name: feed for name, feed in by_type.items() if feed}, **host.feeds}
 
 
 def feed_values(moment: Moment, channel_sizes: Sequence[Size]) -> dict[Feed, Sequence[float]]:

@@ -2,7 +2,7 @@
 
 import itertools
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 
 from glslpack.hosts import Host
 from glslpack.syntax.interface import STORAGE_QUALIFIERS, Variable
@@ -12,9 +12,17 @@ from glslpack.syntax.types import builtin_type
 CORNER = "glslpack_corner"
 
 _SKIPPED_QUALIFIERS = STORAGE_QUALIFIERS | {"lowp", "mediump", "highp"}
+# The built-in inputs of old desktop GLSL, and what a textured white quad would give them.
+_FIXED_FUNCTION = {
+    "gl_TexCoord": " ".join(f"gl_TexCoord[{n}] = vec4(glslpack_uv, 0.0, 1.0);" for n in range(4)),
+    "gl_Color": "gl_FrontColor = vec4(1.0);",
+}
 
 
-def vertex_shader(version: Version, inputs: Sequence[Variable], host: Host) -> str:
+def vertex_shader(
+    version: Version, inputs: Sequence[Variable], host: Host, names: Set[str] = frozenset()
+) -> str:
+    """`names` are those that the fragment shader uses."""
     is_legacy = version.number < 130
     structs: dict[str, str] = {}
     declarations = [
@@ -31,6 +39,7 @@ def vertex_shader(version: Version, inputs: Sequence[Variable], host: Host) -> s
             f"gl_Position = vec4({CORNER}, 0.0, 1.0);",
             f"vec2 glslpack_uv = 0.5 * {CORNER} + 0.5; {flip}",
             *(line for each in inputs for line in _assignments(each, "", host)),
+            *(line for name, line in _FIXED_FUNCTION.items() if name in names and not version.es),
             "}\n",
         ]
     )

@@ -1,11 +1,10 @@
 """Describes a shader as the plain data from which the web page draws it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from glslpack.diagnostics import GlslpackError
 from glslpack.drawing.drawable import Drawable, as_picture, cannot_draw
-from glslpack.drawing.slots import Slot
 from glslpack.drawing.uniforms import Values
 from glslpack.drawing.vertex import CORNER
 from glslpack.emit.page_controls import Control, trailing_comment, uniform_control
@@ -30,11 +29,12 @@ def describe(shader: Shader, given: Values | None = None) -> dict[str, object]:
         "api": "webgl" if shader.subject.target == "webgl1" else "webgl2",
         "vertex": drawable.vertex,
         "corner": CORNER,
-        "fragment": shader.subject.bundle.text,
+        "fragment": drawable.fragment,
         "components": drawable.outputs[0].components,
-        "feeds": dict(host.feeds),
+        "feeds": drawable.feeds,
         "topLeftOrigin": host.top_left_origin,
         "repeatsTextures": host.repeats_textures,
+        "premultiplies": host.premultiplies,
         "samplers": [
             {"name": slot.name, "type": slot.type.name, "length": slot.length or 1}
             for slot in drawable.slots
@@ -45,7 +45,7 @@ def describe(shader: Shader, given: Values | None = None) -> dict[str, object]:
             for s in drawable.slots
             if s.block
         ],
-        "uniforms": list(_uniform_controls(shader, drawable.slots, given or {})),
+        "uniforms": list(_uniform_controls(shader, drawable, given or {})),
     }
 
 
@@ -53,15 +53,16 @@ def _drawable(shader: Shader) -> Drawable:
     name = shader.job.name
     if not shader.ok:
         raise cannot_draw(name, "this shader has errors")
-    drawable = as_picture(shader)
+    drawable = as_picture(shader, for_browser=True)
     if drawable.version not in (ES_100, ES_300):
         reason = f"WebGL runs GLSL ES 1.00 and 3.00, and this is #version {drawable.version}"
         raise cannot_draw(name, reason, "glslpack preview draws it in a window")
     return drawable
 
 
-def _uniform_controls(shader: Shader, slots: Sequence[Slot], given: Values) -> Iterator[Control]:
-    fed = {*shader.host.feeds, *(f"{slot.name}Resolution" for slot in slots if slot.is_sampler)}
+def _uniform_controls(shader: Shader, drawable: Drawable, given: Values) -> Iterator[Control]:
+    slots = drawable.slots
+    fed = {*drawable.feeds, *(f"{slot.name}Resolution" for slot in slots if slot.is_sampler)}
     comments = _comments(shader)
     for slot in slots:
         if slot.type.scalar and (slot.name in given or slot.name not in fed):

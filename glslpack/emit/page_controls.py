@@ -38,7 +38,7 @@ def trailing_comment(line: str) -> str:
 
 def constant_control(constant: Constant) -> Control:
     """Sliders or a picker if the value is plain numbers, and else a field for an expression."""
-    control: Control = {"name": constant.name, "type": constant.type, "comment": constant.comment}
+    control = _labelled(constant.name, constant.type, constant.comment)
     type = builtin_type("bool" if constant.type == SWITCH else constant.type or "")
     values = _literal_values(constant.value, type) if type and type.columns == 1 else None
     if type is None or values is None or _is_bit_pattern(type, values):
@@ -52,10 +52,16 @@ def constant_control(constant: Constant) -> Control:
 
 def uniform_control(name: str, type: Type, values: list[float], comment: str) -> Control:
     """For a uniform that is numbers or an array of them."""
-    control: Control = {"name": name, "type": str(type), "comment": comment}
+    control = _labelled(name, str(type), comment)
     if type.sizes or type.columns > 1:
         return control | {"widget": "list", "scalar": type.scalar, "value": values}
     return control | _widget(name, type, values, comment, _is_named_color(name, comment))
+
+
+def _labelled(name: str, type: str | None, comment: str) -> Control:
+    """A comment that is only a range, or has no words for another reason, makes no label."""
+    has_words = any(map(str.isalpha, _STATED_RANGE.sub("", comment)))
+    return {"name": name, "type": type, "comment": comment if has_words else ""}
 
 
 def _is_bit_pattern(type: Type, values: list[float]) -> bool:

@@ -49,7 +49,8 @@ class Painter:
         self._textures: list[AnyTexture | None] = []
         self._texture_sizes: dict[str, Size] = {}
         self._load_textures(pictures)
-        self._canvases: dict[Size, Canvas] = {}
+        self._canvas: Canvas | None = None
+        self._canvas_owner = self._resources.enter_context(ExitStack())
 
     def _owned(self, resource: Any) -> Any:
         self._resources.callback(resource.release)
@@ -110,20 +111,31 @@ class Painter:
         target.clear()
         self._triangle.render()
 
-    def picture(self, moment: Moment, given: Values) -> Image.Image:
+    def paint(self, moment: Moment, given: Values) -> Canvas:
+        """Draws off screen, on a canvas that lasts until the next call."""
         # A new canvas for each frame of an animation would fragment the heap.
-        if not (canvas := self._canvases.get(moment.size)):
+        if not (self._canvas and self._canvas.size == moment.size):
             canvas = Canvas(self._gl, moment.size, {0: self.drawable.outputs[0]})
-            self._canvases[moment.size] = self._resources.enter_context(canvas)
-        self.draw(canvas.framebuffer, moment, given)
-        return canvas.picture()
+            self._canvas_owner.close()
+            self._canvas = self._canvas_owner.enter_context(canvas)
+        self.draw(self._canvas.framebuffer, moment, given)
+        return self._canvas
+
+    def picture(self, moment: Moment, given: Values, *, keeps_alpha: bool = True) -> Image.Image:
+        """RGBA with straight alpha or, without `keeps_alpha`, the RGB that the window shows."""
+        picture = self.paint(moment, given).picture()
+        if not keeps_alpha:
+            return picture.convert("RGB")
+        if self.drawable.host.premultiplies:
+            return Image.frombytes("RGBa", picture.size, picture.tobytes()).convert("RGBA")
+        return picture
 
     def _fed(self, moment: Moment) -> Values:
         sizes = self._texture_sizes
         feeds = feed_values(moment, [sizes.get(f"iChannel{n}", (0, 0)) for n in range(4)])
         return {
             **{f"{name}Resolution": size for name, size in sizes.items()},
-            **{name: feeds[feed] for name, feed in self.drawable.host.feeds.items()},
+            **{name: feeds[feed] for name, feed in self.drawable.feeds.items()},
         }
 
     def _block_bytes(self, block: str, size: int, values: Values) -> bytes:

@@ -4,8 +4,10 @@ import re
 
 from glslpack.diagnostics import GlslpackError
 from glslpack.drawing.drawable import Drawable, Output
+from glslpack.drawing.feeds import fed_uniforms
 from glslpack.drawing.slots import list_slots
 from glslpack.drawing.vertex import vertex_shader
+from glslpack.drawing.zeroing import zeroed_items
 from glslpack.pipeline import Shader
 from glslpack.syntax import tree
 from glslpack.syntax.program import Item, Program
@@ -26,7 +28,7 @@ def holder_source(expression: str) -> str:
 
     The pipeline then expands its macros and checks it, like any other code.
     """
-    return f"void {_HOLDER}(highp vec2 p) {{ (\n{expression}\n); }}\n"
+    return f"void {_HOLDER}(vec2 p) {{ (\n{expression}\n); }}\n"
 
 
 def probe_drawable(shader: Shader) -> tuple[Drawable, Type]:
@@ -59,11 +61,12 @@ def probe_drawable(shader: Shader) -> tuple[Drawable, Type]:
     outputs = {each.name for each in interface.outputs}
     target, lookup = ("gl_FragColor", "texture2D") if is_legacy else ("glslpack_value", "texture")
     expression = holder.declaration.text.partition("{")[2].rpartition(";")[0]
+    texts = zeroed_items(program, needed)
     lines = [
         f"#version {version}",
         *(f"#extension {d.argument}" for d, _ in program.directives if d.name == "extension"),
         "precision highp float;" * version.es,
-        *(_as_plain_global(item, outputs) for item in needed if item is not holder),
+        *(_as_plain_global(item, texts[item], outputs) for item in needed if item is not holder),
         f"uniform sampler2D {POINTS};",
         f"out {result} {target};" * (not is_legacy),
         "void main() {",
@@ -79,6 +82,7 @@ def probe_drawable(shader: Shader) -> tuple[Drawable, Type]:
         "\n".join(lines),
         tuple(list_slots(interface)),
         {0: Output("" if is_legacy else target, scalar, type.rows)},
+        fed_uniforms(shader.host, interface.uniforms),
     )
     return drawable, type
 
@@ -103,7 +107,7 @@ def _needed_items(program: Program, holder: Item) -> list[Item]:
     return [item for item in program.items if item in needed]
 
 
-def _as_plain_global(item: Item, outputs: set[str]) -> str:
+def _as_plain_global(item: Item, text: str, outputs: set[str]) -> str:
     declaration = item.declaration
     is_output = not declaration.function and outputs.intersection(declaration.defines)
-    return _OUTPUT_QUALIFIERS.sub("", declaration.text) if is_output else declaration.text
+    return _OUTPUT_QUALIFIERS.sub("", text) if is_output else text

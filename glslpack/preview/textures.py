@@ -52,6 +52,8 @@ def make_texture(gl: Context, sampler: str, picture: Image.Image, host: Host) ->
         picture = ImageOps.flip(picture)
     texture: AnyTexture
     if shape == "2D":
+        if host.premultiplies and not scalar:
+            picture = picture.convert("RGBa")
         texture = gl.texture(picture.size, 4, picture.tobytes(), dtype=dtype)
     elif shape == "Cube":
         texture = gl.texture_cube(picture.size, 4, _layers(picture, 6), dtype=dtype)

@@ -70,7 +70,7 @@ def _made_up_pictures(drawable: Drawable) -> dict[str, Image.Image]:
 def _made_up_values(drawable: Drawable, trial: int, span: tuple[float, float]) -> Values:
     values = {}
     for slot in drawable.slots:
-        if slot.type.scalar is None or slot.name in drawable.host.feeds:
+        if slot.type.scalar is None or slot.name in drawable.feeds:
             continue
         numbers = random.Random(f"{slot.name} {trial}")
         if slot.type.scalar == "bool":

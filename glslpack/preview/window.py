@@ -109,12 +109,9 @@ class Window:
             self._time += self._tick - previous
             self._frame_rate = 1 / max(self._tick - previous, 1e-4)
 
-    def screen(self) -> moderngl.Framebuffer:
-        """Ready to draw on, at the window's present size."""
-        self.gl.screen.viewport = (0, 0, *self.moment.size)
-        return self.gl.screen
-
-    def show(self) -> None:
+    def show(self, picture: moderngl.Framebuffer) -> None:
+        # Mesa keeps gl_FragCoord upside down if one program draws both on and off the screen.
+        self.gl.copy_framebuffer(self.gl.screen, picture)
         glfw.swap_buffers(self._handle)
         self._frame += not self.is_paused
         self._is_stale = False
@@ -149,7 +146,8 @@ class Window:
     def _on_button(self, window: Any, button: int, action: int, _mods: int) -> None:
         if button != glfw.MOUSE_BUTTON_LEFT:
             return
-        self._on_move(window, *glfw.get_cursor_pos(window))
+        if self._drag is None:  # Otherwise the pointer may have moved on since this event.
+            self._on_move(window, *glfw.get_cursor_pos(window))
         assert self._pointer and self._drag
         self._is_held = action == glfw.PRESS
         x, y, first_x, first_y = self._drag

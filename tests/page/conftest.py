@@ -23,23 +23,12 @@ _CANVAS = """() => {
 }"""
 
 
-def _heed_interrupts():
-    """A test run that was started in the background ignores them, and so would its children."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-
 class Server:
     """A real `glslpack serve` on a free port."""
 
     def __init__(self, project, arguments):
         self.process = project.start(
-            "serve",
-            "--port",
-            0,
-            *arguments,
-            stderr=subprocess.PIPE,
-            text=True,
-            preexec_fn=_heed_interrupts,
+            "serve", "--port", 0, *arguments, stderr=subprocess.PIPE, text=True
         )
         greeting = self.process.stderr.readline()
         found = re.search(r"http://127\.0\.0\.1:(\d+)/", greeting)

@@ -80,3 +80,11 @@ def test_macros_that_are_only_tested_are_toggles(controls):
         "LEVEL": ("slider", [2]),
     }
     assert found["FOG"]["comment"] == "Fog"
+
+
+@pytest.mark.parametrize(
+    ("comment", "label"), [("0..200", ""), ("([0, 2e2])", ""), ("Seed, 0..200", "Seed, 0..200")]
+)
+def test_a_range_alone_is_no_label(controls, comment, label):
+    [control] = controls(f"const float X = 1.0; // {comment}").values()
+    assert (control["comment"], control["max"]) == (label, 200)

@@ -124,3 +124,18 @@ def test_a_long_list_in_a_narrow_window_works_by_keyboard(gallery):
     expect(tab.button("Play")).to_be_focused()
     assert page.evaluate("document.documentElement.scrollWidth") == 340
     expect(tab.button("Save PNG")).to_be_in_viewport(ratio=1)
+
+
+def test_the_current_entry_stays_in_view_when_the_window_narrows(gallery):
+    tab = gallery({f"entry_number_{n}.frag": fragment() for n in range(8)})
+    tab.page.set_viewport_size({"width": 1280, "height": 600})
+    tab.button("entry_number_7").click()
+    tab.page.set_viewport_size({"width": 360, "height": 600})
+    expect(tab.button("entry_number_7")).to_be_in_viewport(ratio=0.9)
+
+
+def test_the_summary_names_the_page_and_no_unwritten_bundle(project):
+    project.write({"shaders/a.frag": fragment()})
+    said = project.run("build", "--emit", "html").stderr
+    assert "a.frag" not in said
+    assert said.endswith("See it: open dist/index.html in a browser\n")

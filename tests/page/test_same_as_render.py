@@ -25,6 +25,13 @@ SHADERS = {
         "in vec2 vTexCoord;\nuniform sampler2D tex0;\nuniform vec2 canvasSize, texelSize;",
         "texture(tex0, vTexCoord).rg, vTexCoord.y * canvasSize.x * texelSize.x, 1.0",
     ),
+    "p5_alpha": fragment(
+        "in vec2 vTexCoord;\nuniform sampler2D photo;", "0.8 * texture(photo, vTexCoord).rgb, 0.8"
+    ),
+    "port": fragment(
+        "uniform vec2 resolution; uniform float iTime, time;",
+        "gl_FragCoord.y / resolution.y, iTime / 4.0, time / 8.0, 1.0",
+    ),
     "shadertoy": """
         void mainImage(out vec4 color, vec2 xy) {
             color = texture(iChannel1, 2.0 * xy / iResolution.xy);
@@ -51,6 +58,7 @@ SHADERS = {
 }
 INPUTS = {
     "book": ["--texture", "u_tex0=photo.png"],
+    "p5_alpha": ["--texture", "photo=photo.png"],
     "shadertoy": ["--texture", "iChannel1=photo.png"],
     "uniforms": [
         *("-u", "lights[1].at=0.5,0.25", "-u", "lights[1].on=true", "-u", "counts=1,3"),

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from support.pictures import difference, rendered
+from support.pictures import difference, read_image, rendered
 from support.project import fragment
 
 LIGHTS = "struct Light { float power; vec3 tint; }; uniform Light lights[2];"
@@ -78,6 +78,31 @@ def test_bad_inputs(project, argument, message):
 def test_a_uniform_left_at_zero_is_mentioned(project):
     project.write({"a.frag": fragment("uniform float a, b, idle, u_time;", "a + b + u_time")})
     assert "Left at 0: b." in project.run("render", "a.frag", "-ua=0").stderr
+
+
+@pytest.mark.parametrize("command", ["render -o all.png", "render -o out/", "snapshot --update"])
+def test_in_a_folder_the_entry_is_named_too(project, command):
+    many = fragment(f"uniform float {', '.join('abcdefghij')};", "+".join("abcdefghij"))
+    project.write({"shaders/a.frag": fragment(), "shaders/b.frag": many})
+    said = project.run(*command.split()).stderr
+    assert "Left at 0 in shaders/b.frag: a, b, c, d, e, f, g, h and 2 more. Set" in said
+    assert said.count("Left at 0") == 1
+
+
+@pytest.mark.parametrize(
+    ("top", "value", "spec"),
+    [
+        ("uniform vec4 tint;", "tint", "tint=#ff0000,#00ff00"),
+        ("uniform float w[2];", "w[0], w[1], 0, 1", "w=[1,0],[0,1]"),
+        ("struct S { float k; }; uniform S s[2];", "1. - s[1].k, s[1].k, 0, 1", "s[1].k=0..1"),
+        ("uniform Look { vec3 tint; } look;", "look.tint, 1", "look.tint=#ff0000, vec3(0,1,0)"),
+    ],
+)
+def test_vary_takes_what_u_does(project, top, value, spec):
+    project.write({"a.frag": fragment(top, value)})
+    project.run("render", "a.frag", "--size=2", "--vary", spec, "-o", "out/")
+    colours = [read_image(f"out/{name}")[0, 0].tolist() for name in project.files("out")]
+    assert sorted(colours) == [[0, 255, 0], [255, 0, 0]]
 
 
 @pytest.fixture

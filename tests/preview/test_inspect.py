@@ -83,3 +83,11 @@ def test_errors(project, inspect):
     assert found["diagnostics"][0]["code"] == "missing-chunk"
     assert "name one file" in inspect(".", status=2).stderr
     assert "name one file" in inspect("*.frag", status=2).stderr
+
+
+def test_shadertoys_uniforms_are_listed_if_used(project, inspect):
+    body = "void mainImage(out vec4 c, vec2 at) { c = texture(iChannel1, M); }"
+    project.write({"toy.frag": f"#define M iMouse.xy\nuniform float own;\n{body}"})
+    found = json.loads(inspect("toy.frag", "--format=json").stdout)["uniforms"]
+    assert [each["name"] for each in found] == ["iMouse", "iChannel1", "own"]
+    assert "vec4 iMouse set by the host" in " ".join(inspect("toy.frag").stdout.split())

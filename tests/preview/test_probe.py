@@ -161,3 +161,11 @@ def test_an_error_in_a_chunk_points_at_the_chunk(project, probe):
 )
 def test_bad_usage(project, probe, arguments, message):
     assert message in project.run("probe", *arguments, status=2).stderr
+
+
+@pytest.mark.parametrize("version", ["100", "110", "120", "130", "300 es", "330"])
+def test_an_entry_of_any_version_without_a_default_precision(project, probe, version):
+    precision = "highp " * (version in ("100", "300 es"))
+    function = f"{precision}float f({precision}vec2 p) {{ return p.x + 1.0; }}"
+    project.write({"a.frag": f"#version {version}\n{function}\nvoid main() {{}} // The end"})
+    assert probe("a.frag", "f(p)")["components"][0]["mean"] == pytest.approx(1.5, abs=0.01)

@@ -65,6 +65,62 @@ def test_p5_uniforms(project):
     assert rendered(project, source, "--size", "8x5")[0, 0].tolist() == [51, 32, 51]
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        "precision highp float; varying vec2 vUv; uniform sampler2D tex0; uniform vec2 texelSize;"
+        "void main() { gl_FragColor = vec4(vUv.y, texelSize.x, 0, 1); }",
+        fragment("in vec2 uv; uniform vec2 texelSize;", "uv.y, texelSize.x, 0, 1"),
+    ],
+)
+def test_texel_size_beside_another_input_is_not_p5(project, source):
+    assert rendered(project, source)[0, 0].tolist() == [239, 32, 0]
+
+
+def test_the_wrong_host_is_not_called_a_mesh(project):
+    project.write({"a.frag": fragment("in vec2 uv; uniform vec2 canvasSize;", "uv, canvasSize")})
+    assert "--host raw" in project.run("render", "a.frag", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("top", "value", "expected"),
+    [
+        ("uniform vec3 iResolution; uniform float iTime;", "iResolution.x / 40., iTime", [51, 102]),
+        ("uniform vec2 resolution; uniform float time;", "resolution.x / 40., time", [51, 102]),
+        ("uniform float resolution; uniform vec2 time;", "resolution, time.x", [0, 0]),
+        ("uniform vec2 mouse;", "mouse", [0, 0]),
+    ],
+)
+def test_well_known_uniforms_are_fed_unless_in_doubt(project, top, value, expected):
+    picture = rendered(project, fragment(top, f"{value}, 0, 1"), "--time", "0.4")
+    assert picture[0, 0, :2].tolist() == expected
+
+
+@pytest.mark.parametrize("value", ["gl_TexCoord[0]", "gl_Color * gl_TexCoord[1]"])
+def test_the_inputs_of_old_desktop_glsl(project, value):
+    picture = rendered(project, f"#version 120\nvoid main() {{ gl_FragColor = {value}; }}")
+    assert picture[0, 0].tolist() == [16, 239, 0]
+
+
+def test_a_p5_picture_without_alpha_is_shown_over_black(project):
+    source = fragment("in vec2 vTexCoord;", "0.2, 0, 0, 0.2")
+    assert rendered(project, source, mode="RGBA")[0, 0].tolist() == [255, 0, 0, 51]
+    project.run("render", "main.frag", "-o", "a.gif")
+    assert read_image("a.gif")[0, 0].tolist() == [51, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("command", "verb"),
+    [("render -o out/", "written"), ("snapshot --update", "stored"), ("snapshot", "compared")],
+)
+def test_a_broken_entry_stops_a_folder_and_says_so(project, command, verb):
+    project.write({"shaders/a.frag": fragment(), "shaders/b.frag": fragment("", "nope")})
+    said = project.run(*command.split(), status=1).stderr
+    assert "'nope'" in said
+    assert said.endswith(f"nothing was {verb}\n")
+    assert list(project.files(".")) == ["shaders/a.frag", "shaders/b.frag"]
+
+
 def test_a_shadertoy_file_builds_and_draws_as_it_is(project):
     source = (
         "void mainImage(out vec4 c, in vec2 at) {\n"
@@ -140,7 +196,8 @@ def test_an_error_points_at_the_chunk_and_keeps_the_old_picture(project):
         (["--time", "nan"], "not a number"),
         (["--mouse", "3"], "400,300"),
         (["-o", "main.frag"], "cannot write .frag files"),
-        (["-o", "main.frag/a.png"], "cannot write main.frag/a.png"),
+        (["-o", "main.frag/a.png"], "main.frag/a.png: main.frag is not a folder"),
+        (["-o", "main.frag/b/a.png"], ": main.frag is not a folder"),
         (["--fps", "10"], "add --duration"),
         (["--duration", "1", "--fps", "60"], "0.01 to 50 frames"),
         (["--duration", "1e6"], "the limit is"),

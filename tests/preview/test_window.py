@@ -116,6 +116,25 @@ def test_pointer_size_and_clock(project, preview):
     assert window.process.wait(30) == 0
 
 
+def test_a_screenshot_of_a_still_picture_is_upright(project, preview):
+    project.write({"a.frag": fragment("", "gl_FragCoord.y > 40.0, 0, 1, 1")})
+    window = preview("a.frag")
+    window.shows((255, 0, 255))
+    window.xdotool("key", "s")
+    until(lambda: "Wrote a-1.png" in window.log.read_text())
+    assert read_image("a-1.png")[[0, -1], 0, 0].tolist() == [255, 0]
+    window.shows((255, 0, 255))
+
+
+def test_it_says_when_a_value_no_longer_applies(project, preview):
+    source = fragment("const float GAIN = 0.0; uniform float seed;", "GAIN, seed, 0, 1")
+    project.write({"a.frag": source})
+    window = preview("a.frag", "GAIN=1", "-useed=1")
+    assert "Not applied" not in window.log.read_text()
+    project.write({"a.frag": source.replace("GAIN", "LEVEL").replace("seed", "salt")})
+    until(lambda: "Not applied: a.frag has no GAIN and no seed" in window.log.read_text())
+
+
 def test_keys_go_to_the_other_entries(project, preview):
     toy = (
         "void mainImage(out vec4 c, vec2 at) { c = vec4(iMouse.x / 100.0, iMouse.z > 0.0, 1, 0); }"
@@ -139,6 +158,9 @@ def test_keys_go_to_the_other_entries(project, preview):
 
     window.xdotool("key", "n")
     window.is_titled("s/d.frag - error")
+    window.xdotool("key", "s")
+    until(lambda: "Nothing was saved: s/d.frag has errors" in window.log.read_text())
+    assert not list(project.root.glob("*.png"))
     project.write({"s/d.frag": fragment("", "0, 1, 0, 1")})
     window.shows((0, 255, 0))
     window.xdotool("key", "Left", "p")

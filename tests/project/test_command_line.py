@@ -70,7 +70,7 @@ def test_without_a_validator(sky):
     assert list(sky.files()) == ["flat.frag", "sky.frag"]
     assert "install it" in sky.run("check", env=nothing, status=3).stderr
     assert "not validated" not in sky.run("build", "--no-validate", env=nothing).stderr
-    sky.run("build", "--strict", env=nothing, status=1)
+    sky.run("build", "--strict", env=nothing, status=3)
 
 
 @pytest.mark.parametrize(

@@ -6,16 +6,11 @@ import { Pointer } from "./pointer.js";
 import { Program } from "./program.js";
 
 // So that the canvas holds exactly what the shader wrote, and can be saved at any time.
-const CONTEXT_OPTIONS = {
-  antialias: false,
-  depth: false,
-  premultipliedAlpha: false,
-  preserveDrawingBuffer: true,
-};
+const CONTEXT_OPTIONS = { antialias: false, depth: false, preserveDrawingBuffer: true };
 
 export class Display {
   #gl = null;
-  #api = null;
+  #kind = null;
   #program = null;
   #uniforms = new Map();
   #isStale = true;
@@ -35,7 +30,7 @@ export class Display {
 
   // Throws if the shader cannot be drawn, and then keeps the picture that it has.
   show(shader, pictures) {
-    if (shader.api !== this.#api) this.#open(shader.api);
+    if (kindOf(shader) !== this.#kind) this.#open(shader);
     if (this.#gl.isContextLost()) {
       throw new Error("the browser has reset WebGL, as it does when a shader takes too long");
     }
@@ -78,13 +73,14 @@ export class Display {
   }
 
   // A canvas keeps the kind of context that it was first asked for, so another kind needs another.
-  #open(api) {
+  #open(shader) {
     const canvas = element("canvas", { role: "img", "aria-label": "The shader's picture", hidden: "" });
-    const gl = canvas.getContext(api, CONTEXT_OPTIONS);
+    const options = { ...CONTEXT_OPTIONS, premultipliedAlpha: shader.premultiplies };
+    const gl = canvas.getContext(shader.api, options);
     if (!gl) throw new Error("this browser has no WebGL 2, or has it switched off");
     this.clear();
     this.#gl?.getExtension("WEBGL_lose_context")?.loseContext();
-    [this.#gl, this.#api] = [gl, api];
+    [this.#gl, this.#kind] = [gl, kindOf(shader)];
     byId("surface").replaceChildren(canvas);
     canvas.addEventListener("webglcontextlost", (event) => {
       if (gl !== this.#gl) return;
@@ -118,6 +114,10 @@ export class Display {
     this.#program.draw(new Map([...fed, ...this.#uniforms]));
     this.#isStale = false;
   }
+}
+
+function kindOf({ api, premultiplies }) {
+  return `${api} ${premultiplies}`;
 }
 
 function prepareContext(gl) {

@@ -12,6 +12,12 @@ export class Entries {
   constructor(onSelect) {
     this.onSelect = onSelect;
     addEventListener("hashchange", () => this.#choose(this.#addressed()));
+    // Only on a new width: a phone changes the height while its user scrolls the page.
+    let width = innerWidth;
+    addEventListener("resize", () => {
+      if (width !== innerWidth) this.#reveal();
+      width = innerWidth;
+    });
     byId("filter").addEventListener("input", () => this.#arrange());
     byId("entries").addEventListener("keydown", (event) => {
       const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
@@ -29,7 +35,7 @@ export class Entries {
     this.#wanted ??= this.current;
     byId("filter").hidden = names.length < FILTER_FROM;
     this.#arrange();
-    this.#buttons.get(this.current)?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    this.#reveal();
   }
 
   step(by) {
@@ -58,8 +64,12 @@ export class Entries {
     this.current = this.#wanted = name;
     history.replaceState(null, "", addressOf(name));
     this.#arrange();
-    this.#buttons.get(name).scrollIntoView({ block: "nearest", inline: "nearest" });
+    this.#reveal();
     this.onSelect();
+  }
+
+  #reveal() {
+    this.#buttons.get(this.current)?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }
 
   #filtered() {

@@ -44,12 +44,13 @@ function decodeImage(url) {
 }
 
 // Null for a shadow sampler, which then reads as zero.
-export function makeTexture(gl, type, image, { topLeftOrigin, repeatsTextures }) {
+export function makeTexture(gl, type, image, { topLeftOrigin, repeatsTextures, premultiplies }) {
   const [scalar, shape] = type.split("sampler");
   if (!TARGETS[shape]) return null;
   const target = gl[TARGETS[shape]];
   const texture = gl.createTexture();
   gl.bindTexture(target, texture);
+  gl.pixelStorei(gl.UNPACK_PREMULTIPLY_ALPHA_WEBGL, premultiplies && type === "sampler2D");
   upload(gl, scalar, shape, image, !topLeftOrigin);
 
   const hasMipmaps = repeatsTextures && type === "sampler2D";
