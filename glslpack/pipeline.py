@@ -8,6 +8,7 @@ from functools import cached_property
 from glslpack.diagnostics import Diagnostic, GlslpackError, has_errors
 from glslpack.hosts import HOSTS, RAW, THREE, Host, recognise
 from glslpack.link.bundle import Bundle
+from glslpack.link.channels import with_channel_types
 from glslpack.link.constants import Constant, list_constants
 from glslpack.link.finder import Finder
 from glslpack.link.hosting import (
@@ -130,7 +131,7 @@ def _link(job: Job, finder: Finder) -> Shader:
         bundle, found, settable, host = _link_for_three(source, stage, finder, options.overrides)
     else:
         bundle, found, settable = link(source, stage, finder, options.overrides)
-        host = host or recognise(bundle.code_names, stage)
+        host = with_channel_types(host or recognise(bundle.code_names, stage), bundle)
         bundle = fit_to_host(bundle, host)
     if not has_errors(found) and (exceeded := bundle.program.exceeded_limit):
         found.append(bundle.diagnostic(exceeded[1], "limit", exceeded[0]))
