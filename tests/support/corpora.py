@@ -29,6 +29,8 @@ _ARGUMENTS = {
     "vec4": ["vec4(st, 0.4, 0.9)", "vec4(0.6, st.yx, 0.8)"],
     "SAMPLER_TYPE": ["u_tex0"],
 }
+# A constant has no derivative, and a smoothstep of no width is undefined.
+_VARYING_ARGUMENTS = _ARGUMENTS | {"float": ["st.x", "st.y"]}
 _AS_COLOUR = {
     "float": "vec4({})",
     "vec2": "vec4({}, 0.5, 1.0)",
@@ -88,18 +90,20 @@ def lygia_entries():
     folder = need_package("lygia")
     entries = {}
     for path in sorted(folder.rglob("*.glsl")):
-        found = re.findall(_DEFINITION.format(path.stem), path.read_text("utf-8"), re.MULTILINE)
-        calls = [_call(path.stem, result, parameters) for result, parameters in found]
+        text = path.read_text("utf-8")
+        values = _VARYING_ARGUMENTS if "dFdx" in text else _ARGUMENTS
+        found = re.findall(_DEFINITION.format(path.stem), text, re.MULTILINE)
+        calls = [_call(path.stem, result, parameters, values) for result, parameters in found]
         if call := next(filter(None, calls), None):
             name = path.relative_to(folder.parent).as_posix()
             entries[name] = lygia_entry(name, call)
     return entries | {"raymarch scene": RAYMARCH}
 
 
-def _call(name, result, parameters):
+def _call(name, result, parameters, values):
     words = [each.split() for each in parameters.split(",")]
-    if any(len(each) < 2 or each[-2] not in _ARGUMENTS or "out" in each[0] for each in words):
+    if any(len(each) < 2 or each[-2] not in values or "out" in each[0] for each in words):
         return None
-    choices = [_ARGUMENTS[each[-2]] for each in words]
+    choices = [values[each[-2]] for each in words]
     arguments = [each[index % len(each)] for index, each in enumerate(choices)]
     return _AS_COLOUR[result].format(f"{name}({', '.join(arguments)})")
