@@ -12,9 +12,9 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
-from glslpack.syntax.builtins import is_reserved
+from glslpack.semantics.builtins import is_reserved
+from glslpack.semantics.types import is_swizzle
 from glslpack.syntax.tokens import COMMENT, NAME
-from glslpack.syntax.types import is_swizzle
 from support.compiling import compile_all, text_of
 from support.corpora import RAYMARCH
 from support.project import COMMAND

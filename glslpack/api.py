@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
-from glslpack.diagnostics import Diagnostic, GlslpackError, failure, has_errors
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure, has_errors
 
 if TYPE_CHECKING:
     from glslpack.options import Job, Options
-    from glslpack.syntax.interface import Interface
+    from glslpack.semantics.reflection import Interface
 
 Value: TypeAlias = "bool | int | float | str | Iterable[Value] | None"
 Path = str | os.PathLike[str]
@@ -81,14 +81,14 @@ def bundle_text(
 
 def _existing_folder(folder: Path) -> str:
     if not os.path.isdir(folder):
-        raise failure("usage", f"no such folder: {folder}")
+        raise failure(Code.USAGE, f"no such folder: {folder}")
     return os.fspath(folder)
 
 
 def _check_choice(name: str, value: str | None, choices: Iterable[str]) -> None:
     known = list(dict.fromkeys(choices))
     if value is not None and value not in known:
-        raise failure("usage", f"{name} cannot be {value!r}", f"use {', '.join(known)}")
+        raise failure(Code.USAGE, f"{name} cannot be {value!r}", f"use {', '.join(known)}")
 
 
 def _options(

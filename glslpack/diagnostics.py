@@ -2,25 +2,132 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Literal
+from enum import StrEnum, auto
+from typing import Any, Literal, NamedTuple
 
 Severity = Literal["error", "warning"]
 
-WARNING_CODES = (
-    "compiler-warning",
-    "include-cycle",
-    "legacy-encoding",
-    "mediump-float-hash",
-    "mediump-int-hash",
-    "not-validated",
-    "not-verified",
-    "unused-mismatch",
+
+class Code(StrEnum):
+    """The kind of a diagnostic. docs/diagnostics.md describes each."""
+
+    @staticmethod
+    def _generate_next_value_(name: str, *_: Any, **__: Any) -> str:
+        return name.lower().replace("_", "-")
+
+    # Users' programs print codes, and got plain strings in the first release.
+    __repr__ = str.__repr__
+
+    MISSING_CHUNK = auto()
+    OUTSIDE_PROJECT = auto()
+    UNREADABLE = auto()
+    NOT_UTF8 = auto()
+    VERSION = auto()
+    GLSLIFY = auto()
+    LIMIT = auto()
+    INCLUDE_CYCLE = auto()
+    LEGACY_ENCODING = auto()
+    SYNTAX = auto()
+    PREPROCESSOR = auto()
+    UNDECLARED = auto()
+    REDEFINED = auto()
+    TYPE_MISMATCH = auto()
+    NO_OVERLOAD = auto()
+    NO_PRECISION = auto()
+    RESERVED_WORD = auto()
+    MISSING_MAIN = auto()
+    MISSING_BODY = auto()
+    RECURSION = auto()
+    WRONG_VERSION = auto()
+    LINK = auto()
+    COMPILER = auto()
+    VALIDATOR_FAILED = auto()
+    COMPILER_WARNING = auto()
+    UNUSED_MISMATCH = auto()
+    MEDIUMP_INT_HASH = auto()
+    MEDIUMP_FLOAT_HASH = auto()
+    NOT_VALIDATED = auto()
+    RESERVED_NAME = auto()
+    HIDDEN_BUILTIN = auto()
+    NUMBER_SUFFIX = auto()
+    NOT_CONSTANT = auto()
+    LOOP_FORM = auto()
+    ENDLESS_LOOP = auto()
+    VARIABLE_INDEX = auto()
+    ARRAY_TYPE = auto()
+    TERNARY_OPERAND = auto()
+    COMMA_OPERAND = auto()
+    STRAY_PLUS = auto()
+    STRUCT_NESTING = auto()
+    FUNCTION_HEADER = auto()
+    QUALIFIER = auto()
+    LAYOUT = auto()
+    FRAGMENT_OUTPUT = auto()
+    SWITCH = auto()
+    LATE_EXTENSION = auto()
+    PRAGMA = auto()
+    WEBGL_LIMIT = auto()
+    OPTIMIZER = auto()
+    VERIFY_FAILED = auto()
+    NOT_VERIFIED = auto()
+    STALE_OUTPUT = auto()
+    CANNOT_DRAW = auto()
+    DRIVER = auto()
+    CANNOT_PROBE = auto()
+    OUT_OF_RANGE = auto()
+    SNAPSHOT_CHANGED = auto()
+    SNAPSHOT_MISSING = auto()
+    USAGE = auto()
+    BAD_CONFIG = auto()
+    BAD_OVERRIDE = auto()
+    UNKNOWN_OVERRIDE = auto()
+    CANNOT_WRITE = auto()
+    MISSING_PROGRAM = auto()
+
+
+WARNING_CODES = tuple(
+    code.value
+    for code in (
+        Code.COMPILER_WARNING,
+        Code.INCLUDE_CYCLE,
+        Code.LEGACY_ENCODING,
+        Code.MEDIUMP_FLOAT_HASH,
+        Code.MEDIUMP_INT_HASH,
+        Code.NOT_VALIDATED,
+        Code.NOT_VERIFIED,
+        Code.UNUSED_MISMATCH,
+    )
 )
 _USAGE_CODES = frozenset(
-    {"bad-config", "bad-override", "cannot-write", "unknown-override", "usage"}
+    {Code.BAD_CONFIG, Code.BAD_OVERRIDE, Code.CANNOT_WRITE, Code.UNKNOWN_OVERRIDE, Code.USAGE}
 )
 # The second is an error only under --strict.
-_MISSING_PROGRAM_CODES = frozenset({"missing-program", "not-validated"})
+_MISSING_PROGRAM_CODES = frozenset({Code.MISSING_PROGRAM, Code.NOT_VALIDATED})
+
+
+class Span(NamedTuple):
+    """A range in a user's file. Lines and columns count characters from 1; the end is exclusive."""
+
+    file: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+class Related(NamedTuple):
+    """Another place that explains a diagnostic, with a label such as "first defined"."""
+
+    label: str
+    span: Span
+
+
+class Fix(NamedTuple):
+    """An edit that is certain to mend a diagnostic: `text` takes the place of `span`."""
+
+    title: str
+    span: Span
+    text: str
 
 
 @dataclass(frozen=True)
@@ -28,12 +135,13 @@ class Diagnostic:
     """One error or warning. Lines and columns count from 1."""
 
     severity: Severity
-    code: str
+    code: Code
     message: str
     file: str | None = None
     line: int | None = None
     column: int | None = None
     length: int = 1
+    """How many characters of `line` are meant."""
     source_line: str | None = None
     notes: tuple[str, ...] = ()
     help: str | None = None
@@ -42,6 +150,21 @@ class Diagnostic:
     included_from: tuple[str, ...] = ()
     """The `file:line` of each include that led to `file`, innermost first."""
     other_entries: tuple[str, ...] = ()
+    end: tuple[int, int] | None = None
+    """The line and column after the range, if it goes on past `line`."""
+    symbol: str | None = None
+    """The name that the diagnostic is about."""
+    related: tuple[Related, ...] = ()
+    fix: Fix | None = None
+
+    @property
+    def span(self) -> Span | None:
+        """Its range: without a column, all of its line."""
+        if not (self.file and self.line):
+            return None
+        length = self.length if self.column else len(self.source_line or "")
+        column = self.column or 1
+        return Span(self.file, self.line, column, *(self.end or (self.line, column + length)))
 
     @property
     def is_error(self) -> bool:
@@ -66,9 +189,10 @@ class Diagnostic:
         return [*remarks, f"help: {self.help}"] if self.help else remarks
 
     def as_json(self) -> dict[str, object]:
+        span = self.span if self.column else None
         return {
             "severity": self.severity,
-            "code": self.code,
+            "code": str(self.code),
             "message": self.message,
             "entry": self.entry,
             "file": self.file,
@@ -78,6 +202,11 @@ class Diagnostic:
             "source_line": self.source_line,
             "variant": self.variant,
             "other_entries": list(self.other_entries),
+            "end_line": span and span.end_line,
+            "end_column": span and span.end_column,
+            "symbol": self.symbol,
+            "related": [{"label": label, **at._asdict()} for label, at in self.related],
+            "fix": self.fix and {**self.fix._asdict(), "span": self.fix.span._asdict()},
         }
 
 
@@ -95,7 +224,7 @@ class GlslpackError(Exception):
         )
 
 
-def failure(code: str, message: str, help: str | None = None) -> GlslpackError:
+def failure(code: Code, message: str, help: str | None = None) -> GlslpackError:
     """An error that has no place in a shader, ready to raise."""
     return GlslpackError(Diagnostic("error", code, message, help=help))
 

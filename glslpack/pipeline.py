@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from glslpack.diagnostics import Diagnostic, GlslpackError, has_errors
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError, has_errors
 from glslpack.hosts import HOSTS, RAW, THREE, Host, recognise
+from glslpack.hosts.shadertoy import with_channel_types
+from glslpack.hosts.three import find_three, with_prefix
 from glslpack.link.bundle import Bundle
-from glslpack.link.channels import with_channel_types
 from glslpack.link.constants import Constant, list_constants
-from glslpack.link.finder import Finder
 from glslpack.link.hosting import (
     as_host_compiles,
     fit_to_host,
@@ -20,15 +20,15 @@ from glslpack.link.hosting import (
 )
 from glslpack.link.linker import link
 from glslpack.link.overrides import Override, blamed_on_override
-from glslpack.link.sources import Inclusion, Source, read_source, source_from_text
-from glslpack.link.three import find_three, with_prefix
 from glslpack.options import Job
-from glslpack.syntax.interface import Interface, read_interface
+from glslpack.semantics.reflection import Interface, read_interface
+from glslpack.source.files import Inclusion, Source, read_source, source_from_text
+from glslpack.source.resolver import IncludeResolver
 from glslpack.syntax.language import ES_300, split_stage
-from glslpack.validate.dialect import driver_macros
+from glslpack.validate.masking import driver_macros
 from glslpack.validate.pairs import check_pair
 from glslpack.validate.policy import apply_policy
-from glslpack.validate.rules.subject import Subject
+from glslpack.validate.rules.context import RuleContext
 from glslpack.validate.targets import default_target
 from glslpack.validate.validator import validate
 
@@ -37,7 +37,7 @@ _TREES = threading.RLock()
 
 _NO_THREE = Diagnostic(
     "warning",
-    "not-validated",
+    Code.NOT_VALIDATED,
     "the three.js shaders were not validated, because the three package was not found",
     help="run npm install three",
 )
@@ -62,26 +62,26 @@ class Shader:
         return not has_errors(self.diagnostics)
 
     @cached_property
-    def subject(self) -> Subject:
+    def subject(self) -> RuleContext:
         """The bundle as the driver gets it from the host, and the rules that it is held to."""
         whole = as_host_compiles(self.bundle, self.host)
         target = self.job.options.target or default_target(whole.version)
         if macros := driver_macros(whole, target):
             whole = replace(whole, driver_macros=macros)
-        return Subject(whole, target, self.host)
+        return RuleContext(whole, target, self.host)
 
     @cached_property
     def interface(self) -> Interface:
         """Without what the host declares."""
         with _TREES:
             version = self.subject.bundle.version
-            return read_interface(replace(self.linked.program, version=version))
+            return read_interface(replace(self.linked.unit, version=version))
 
     @cached_property
     def whole_interface(self) -> Interface:
         """With what the host declares."""
         with _TREES:
-            return read_interface(self.subject.program)
+            return read_interface(self.subject.unit)
 
     @cached_property
     def constants(self) -> list[Constant]:
@@ -107,17 +107,19 @@ class Shader:
         return replace(self, diagnostics=(*self.diagnostics, *own))
 
 
-def compile_jobs(jobs: Sequence[Job], finder: Finder, validator: str | None) -> list[Shader]:
+def compile_jobs(
+    jobs: Sequence[Job], resolver: IncludeResolver, validator: str | None
+) -> list[Shader]:
     """Compile a batch. Raises GlslpackError only if the validator itself does not work."""
     with _TREES:
-        shaders = [_link(job, finder) for job in jobs]
+        shaders = [_link(job, resolver) for job in jobs]
         if validator:
-            shaders = _link_pairs(_validate(shaders, validator, finder), validator)
+            shaders = _link_pairs(_validate(shaders, validator, resolver), validator)
         shaders = [_optimize(shader) for shader in shaders]
-        return _validate_optimized(shaders, validator, finder) if validator else shaders
+        return _validate_optimized(shaders, validator, resolver) if validator else shaders
 
 
-def _link(job: Job, finder: Finder) -> Shader:
+def _link(job: Job, resolver: IncludeResolver) -> Shader:
     options = job.options
     host = HOSTS[options.host] if options.host else None
     try:
@@ -126,25 +128,27 @@ def _link(job: Job, finder: Finder) -> Shader:
         nothing = Source(job.name, job.path, "")
         empty = Bundle(Inclusion(nothing), "frag", (), sources=(nothing,))
         return Shader(job, host or RAW, empty, empty).reporting(error.diagnostics)
-    stage = job.stage or split_stage(job.name)[1] or _guess_stage(source, finder, options.overrides)
+    stage = (
+        job.stage or split_stage(job.name)[1] or _guess_stage(source, resolver, options.overrides)
+    )
     if host is THREE:
-        bundle, found, settable, host = _link_for_three(source, stage, finder, options.overrides)
+        bundle, found, settable, host = _link_for_three(source, stage, resolver, options.overrides)
     else:
-        bundle, found, settable = link(source, stage, finder, options.overrides)
+        bundle, found, settable = link(source, stage, resolver, options.overrides)
         host = with_channel_types(host or recognise(bundle.code_names, stage), bundle)
         bundle = fit_to_host(bundle, host)
-    if not has_errors(found) and (exceeded := bundle.program.exceeded_limit):
-        found.append(bundle.diagnostic(exceeded[1], "limit", exceeded[0]))
+    if not has_errors(found) and (exceeded := bundle.unit.exceeded_limit):
+        found.append(bundle.diagnostic(exceeded[1], Code.LIMIT, exceeded[0]))
     return Shader(job, host, bundle, bundle, settable=settable).reporting(found)
 
 
 def _link_for_three(
-    source: Source, stage: str, finder: Finder, overrides: Sequence[Override]
+    source: Source, stage: str, resolver: IncludeResolver, overrides: Sequence[Override]
 ) -> tuple[Bundle, list[Diagnostic], frozenset[str], Host]:
     """An override of one of three's own macros is assumed in validation, and not written."""
-    host = find_three(source.path, finder)
+    host = find_three(source.path, resolver)
     own = [each for each in overrides if each.name not in host.optional_names]
-    bundle, found, settable = link(source, stage, finder, own, keep_angle_includes=True)
+    bundle, found, settable = link(source, stage, resolver, own, keep_angle_includes=True)
     bundle = fit_to_host(bundle, host)
     assumed = {each.name: each.value for each in overrides if each.name in host.optional_names}
     host = with_prefix(host, bundle, assumed)
@@ -158,8 +162,8 @@ def _read(job: Job) -> Source:
     return source_from_text(job.name, job.path, job.text)
 
 
-def _guess_stage(source: Source, finder: Finder, overrides: Sequence[Override]) -> str:
-    names = link(source, "frag", finder, overrides).bundle.program.names
+def _guess_stage(source: Source, resolver: IncludeResolver, overrides: Sequence[Override]) -> str:
+    names = link(source, "frag", resolver, overrides).bundle.unit.names
     if "local_size_x" in names:
         return "comp"
     if "EmitVertex" in names:
@@ -168,9 +172,9 @@ def _guess_stage(source: Source, finder: Finder, overrides: Sequence[Override]) 
     return "vert" if is_vertex else "frag"
 
 
-def _validate(shaders: list[Shader], validator: str, finder: Finder) -> list[Shader]:
+def _validate(shaders: list[Shader], validator: str, resolver: IncludeResolver) -> list[Shader]:
     sound = [shader for shader in shaders if shader.can_be_validated]
-    verdicts = validate([shader.subject for shader in sound], validator, finder)
+    verdicts = validate([shader.subject for shader in sound], validator, resolver)
     found = {
         shader: [blamed_on_override(each, shader.job.options.overrides) for each in verdict]
         for shader, verdict in zip(sound, verdicts, strict=True)
@@ -200,11 +204,11 @@ def _optimize(shader: Shader) -> Shader:
     options, linked, host = shader.job.options, shader.linked, shader.host
     if not (shader.ok and (options.shake or options.minify or options.freeze)):
         return shader
+    from glslpack.optimize.assumptions import Assumptions
     from glslpack.optimize.optimizer import optimize
-    from glslpack.optimize.world import World
 
     is_hosted = bool(host.prefix) or host.resolves_angle_includes
-    world = World(
+    assumptions = Assumptions(
         linked.stage,
         ES_300 if is_hosted else linked.stated_version,
         options.freeze,
@@ -214,15 +218,17 @@ def _optimize(shader: Shader) -> Shader:
         "" if host.resolves_angle_includes else host.prefix,
     )
     try:
-        bundle = optimize(linked, world, shakes=options.shake, minifies=options.minify)
+        bundle = optimize(linked, assumptions, shakes=options.shake, minifies=options.minify)
     except Exception as error:  # Without validation, the source can be anything.
         return shader.reporting([_own_fault(shader, f"{type(error).__name__}: {error}")])
     return replace(shader, bundle=fit_to_host(bundle, host))
 
 
-def _validate_optimized(shaders: list[Shader], validator: str, finder: Finder) -> list[Shader]:
+def _validate_optimized(
+    shaders: list[Shader], validator: str, resolver: IncludeResolver
+) -> list[Shader]:
     changed = [s for s in shaders if s.can_be_validated and s.bundle is not s.linked]
-    verdicts = validate([shader.subject for shader in changed], validator, finder)
+    verdicts = validate([shader.subject for shader in changed], validator, resolver)
     faults = {
         shader: [_own_fault(shader, each.message) for each in found if each.is_error][:1]
         for shader, found in zip(changed, verdicts, strict=True)
@@ -233,4 +239,4 @@ def _validate_optimized(shaders: list[Shader], validator: str, finder: Finder) -
 def _own_fault(shader: Shader, cause: str) -> Diagnostic:
     message = "optimising this shader failed; the fault is glslpack's, not the shader's"
     help = "build it without --shake, --minify and --freeze, and please report the shader"
-    return Diagnostic("error", "optimizer", message, shader.job.name, notes=(cause,), help=help)
+    return Diagnostic("error", Code.OPTIMIZER, message, shader.job.name, notes=(cause,), help=help)

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from glslpack.cli.report import show_diagnostics
-from glslpack.diagnostics import Diagnostic, GlslpackError, close_match, exit_status
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError, close_match, exit_status
 from glslpack.version import VERSION
 
 _COMMANDS = (
@@ -49,7 +49,7 @@ class _Commands(click.Group):
 
             if (output_format := requested_format(arguments)) == "text":
                 raise
-            publish([Diagnostic("error", "usage", error.format_message())], output_format)
+            publish([Diagnostic("error", Code.USAGE, error.format_message())], output_format)
             ctx.exit(error.exit_code)
         except GlslpackError as error:
             show_diagnostics(error.diagnostics)

@@ -21,7 +21,7 @@ from glslpack.cli.formats import format_option, publish
 from glslpack.cli.progress import progress_line
 from glslpack.cli.report import count, printable, say, tally
 from glslpack.cli.summary import show_rebuild, show_summary
-from glslpack.diagnostics import GlslpackError, exit_status, failure
+from glslpack.diagnostics import Code, GlslpackError, exit_status, failure
 from glslpack.project.build import Report, build
 from glslpack.project.cache import Memory
 from glslpack.project.output import Changes, stale_outputs, write_outputs
@@ -72,7 +72,7 @@ def command(
 
     def read_settings() -> Settings:
         if check and (watch or depfile):
-            raise failure("usage", "--check writes nothing, so it takes no --watch or --depfile")
+            raise failure(Code.USAGE, "--check writes nothing, so it takes no --watch or --depfile")
         return make_settings(arguments, flags)
 
     builder = _Builder(read_settings, output_format, depfile)

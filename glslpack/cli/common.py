@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import click
 
-from glslpack.diagnostics import WARNING_CODES, close_match, failure
+from glslpack.diagnostics import WARNING_CODES, Code, close_match, failure
 from glslpack.hosts import HOSTS
 from glslpack.link.overrides import parse_overrides
 from glslpack.project.config import load_config
@@ -135,11 +135,11 @@ def make_settings(arguments: Sequence[str], flags: dict[str, Any]) -> Settings:
     paths, assignments = split_arguments(arguments)
     for folder in flags["include_dirs"]:
         if not os.path.isdir(folder):
-            raise failure("usage", f"-I {folder}: no such folder")
+            raise failure(Code.USAGE, f"-I {folder}: no such folder")
 
     for name in flags.get("keep", ()):
         if not name.isidentifier():
-            raise failure("usage", f"--keep {name}: not a name", "give each name its own --keep")
+            raise failure(Code.USAGE, f"--keep {name}: not a name", "give each name its own --keep")
 
     def given(*names: str) -> dict[str, Any]:
         return {name: flags[name] for name in names if flags.get(name) not in (None, ())}
@@ -169,5 +169,5 @@ def _read_formats(lists: Sequence[str]) -> tuple[str, ...]:
         if name not in FORMATS:
             near = close_match(name, FORMATS)
             help = f"did you mean {near}?" if near else f"choose among {','.join(FORMATS)}"
-            raise failure("usage", f"--emit: '{name}' is not a format", help)
+            raise failure(Code.USAGE, f"--emit: '{name}' is not a format", help)
     return names

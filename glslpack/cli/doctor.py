@@ -7,8 +7,8 @@ from functools import partial
 import click
 
 from glslpack.cli.report import printable
-from glslpack.diagnostics import GlslpackError, failure
-from glslpack.preview.context import headless_context
+from glslpack.diagnostics import Code, GlslpackError, failure
+from glslpack.render.context import headless_context
 from glslpack.validate import glslang
 from glslpack.version import VERSION
 
@@ -40,12 +40,14 @@ def command(validator: str | None) -> None:
 def _describe_validator(configured: str | None) -> str:
     help = f"install it: {glslang.install_command()}"
     if not (program := glslang.find_validator(configured)):
-        raise failure("missing-program", f"{configured or 'glslangValidator'} was not found", help)
+        raise failure(
+            Code.MISSING_PROGRAM, f"{configured or 'glslangValidator'} was not found", help
+        )
     sound, broken = glslang.run(
         program, [glslang.Input(text, "vert") for text in ("void main() {}\n", "broken\n")]
     )
     if sound or not broken:
-        raise failure("missing-program", f"{program} does not work as glslangValidator", help)
+        raise failure(Code.MISSING_PROGRAM, f"{program} does not work as glslangValidator", help)
     return f"glslang {glslang.version(program)} at {program}"
 
 

@@ -13,15 +13,15 @@ import click
 from glslpack.cli.common import bundled
 from glslpack.cli.formats import publish
 from glslpack.cli.report import printable, say, show_diagnostics, tally
-from glslpack.diagnostics import Diagnostic, GlslpackError, exit_status, has_errors
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError, exit_status, has_errors
 from glslpack.options import Job
 from glslpack.project.build import load_shaders
 from glslpack.project.settings import Settings
 from glslpack.syntax.language import split_stage
 
 if TYPE_CHECKING:
-    from glslpack.drawing.drawable import Drawable
     from glslpack.pipeline import Shader
+    from glslpack.render.drawable import Drawable
 
 DEFAULT_SIZE = (800, 600)
 MAX_SIDE = 16384
@@ -146,7 +146,7 @@ def explain_errors(diagnostics: Sequence[Diagnostic], shaders: Sequence["Shader"
     """The errors, or better words for the usual slips."""
     for shader in shaders:
         names, job = shader.linked.code_names, shader.job
-        is_whole = all(each.code != "missing-chunk" for each in shader.diagnostics)
+        is_whole = all(each.code != Code.MISSING_CHUNK for each in shader.diagnostics)
         if (
             is_whole
             and names
@@ -155,12 +155,14 @@ def explain_errors(diagnostics: Sequence[Diagnostic], shaders: Sequence["Shader"
         ):
             message = "this is a chunk: it has no main function, and so no picture"
             help = "name an entry that includes it, or measure its functions with glslpack probe"
-            return GlslpackError(Diagnostic("error", "cannot-draw", message, job.name, help=help))
+            return GlslpackError(
+                Diagnostic("error", Code.CANNOT_DRAW, message, job.name, help=help)
+            )
     return GlslpackError(*(_point_to_uniform(each, shaders) for each in diagnostics))
 
 
 def _point_to_uniform(diagnostic: Diagnostic, shaders: Sequence["Shader"]) -> Diagnostic:
-    if diagnostic.code == "unknown-override":
+    if diagnostic.code == Code.UNKNOWN_OVERRIDE:
         name = diagnostic.message.split()[-1]
         if any(each.name == name for s in shaders for each in s.whole_interface.uniforms):
             return replace(diagnostic, help=f"{name} is a uniform: write -u {name}=VALUE")
@@ -169,7 +171,7 @@ def _point_to_uniform(diagnostic: Diagnostic, shaders: Sequence["Shader"]) -> Di
 
 def drawable_only(shaders: Sequence["Shader"]) -> dict["Shader", "Drawable"]:
     """Says why the others are left out. Raises GlslpackError if none is left."""
-    from glslpack.drawing.drawable import as_picture
+    from glslpack.render.drawable import as_picture
 
     drawables, refusals = {}, {}
     for shader in shaders:
@@ -188,8 +190,8 @@ def check_inputs(
     uniforms: Mapping[str, str], textures: Mapping[str, str], shaders: Sequence["Shader"]
 ) -> None:
     """Raises GlslpackError for a `-u` or `--texture` that no shader can take."""
-    from glslpack.drawing.slots import list_slots
-    from glslpack.drawing.uniforms import check_names, find_slot, uniform_values
+    from glslpack.render.layout import list_slots
+    from glslpack.render.uniforms import check_names, find_slot, uniform_values
 
     each_shaders = [list(list_slots(shader.whole_interface)) for shader in shaders]
     slots = [slot for own in each_shaders for slot in own]
@@ -203,7 +205,7 @@ def check_inputs(
                     f"{name} is not a uniform",
                     f"it is a constant: write -D {name}=VALUE",
                 )
-                raise GlslpackError(Diagnostic("error", "usage", message, help=help)) from error
+                raise GlslpackError(Diagnostic("error", Code.USAGE, message, help=help)) from error
         raise
     for own in each_shaders:
         uniform_values(uniforms, own)

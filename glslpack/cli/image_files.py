@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from glslpack.diagnostics import failure
+from glslpack.diagnostics import Code, failure
 
 
 @contextlib.contextmanager
@@ -21,9 +21,13 @@ def replacing(path: str) -> Iterator[BinaryIO]:
         os.replace(temporary, path)
     except (FileExistsError, NotADirectoryError):
         blocker = next((each for each in Path(path).parents if each.is_file()), folder)
-        raise failure("cannot-write", f"cannot write {path}: {blocker} is not a folder") from None
+        raise failure(
+            Code.CANNOT_WRITE, f"cannot write {path}: {blocker} is not a folder"
+        ) from None
     except OSError as error:
-        raise failure("cannot-write", f"cannot write {path}: {error.strerror or error}") from None
+        raise failure(
+            Code.CANNOT_WRITE, f"cannot write {path}: {error.strerror or error}"
+        ) from None
     finally:
         with contextlib.suppress(OSError):
             os.remove(temporary)

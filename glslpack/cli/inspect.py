@@ -10,13 +10,13 @@ from glslpack.cli.common import make_settings, source_options
 from glslpack.cli.drawing import errors_as, text_or_json_option
 from glslpack.cli.formats import publish
 from glslpack.cli.report import printable
-from glslpack.diagnostics import GlslpackError, failure, has_errors
+from glslpack.diagnostics import Code, GlslpackError, failure, has_errors
 from glslpack.project.build import load_shaders, plan_jobs
 
 if TYPE_CHECKING:
-    from glslpack.link.sources import Inclusion
     from glslpack.pipeline import Shader
-    from glslpack.syntax.interface import Interface, Variable
+    from glslpack.semantics.reflection import Interface, Variable
+    from glslpack.source.files import Inclusion
 
 _MAX_COLUMN = 44
 
@@ -32,9 +32,11 @@ def command(arguments: tuple[str, ...], output_format: str, **flags: Any) -> Non
     """
     with errors_as(output_format):
         settings = make_settings(arguments, flags)
-        jobs = plan_jobs(settings, settings.new_finder()) if settings.paths else []
+        jobs = plan_jobs(settings, settings.new_resolver()) if settings.paths else []
         if len(jobs) != 1:
-            raise failure("usage", "name one file", "as in: glslpack inspect shaders/clouds.frag")
+            raise failure(
+                Code.USAGE, "name one file", "as in: glslpack inspect shaders/clouds.frag"
+            )
         options = replace(settings.options, shake=False, minify=False, freeze=False)
         settings = replace(settings, options=options, validate=bool(flags["validate"]))
         (shader,), diagnostics = load_shaders(settings)
@@ -65,7 +67,7 @@ def _interface(shader: "Shader") -> "Interface":
     own = shader.interface
     if not shader.host.suffix:
         return own
-    used = shader.linked.program.names - {each.name for each in own.uniforms}
+    used = shader.linked.unit.names - {each.name for each in own.uniforms}
     supplied = (replace(u, line=0) for u in shader.whole_interface.uniforms if u.name in used)
     return replace(own, uniforms=(*supplied, *own.uniforms))
 
@@ -87,7 +89,7 @@ def _switches(shader: "Shader") -> list[dict[str, Any]]:
     from glslpack.link.bundle import GENERATED_PREFIX
 
     bundle = shader.linked
-    directives = shader.subject.program.directives
+    directives = shader.subject.unit.directives
     passed_over = {each.subject for each, _ in directives if each.name == "define"}
     passed_over |= {each.guard or "defined" for each, _ in bundle.directives("if", "ifndef")}
     found: dict[str, dict[str, Any]] = {}
@@ -146,7 +148,7 @@ def _tree_rows(nodes: Sequence[dict[str, Any]], depth: int) -> Iterator[Sequence
 
 
 def _variable_rows(variable: "Variable", shader: "Shader", depth: int) -> Iterator[Sequence[str]]:
-    from glslpack.drawing.feeds import fed_uniforms
+    from glslpack.render.feeds import fed_uniforms
 
     uniforms, host = shader.interface.uniforms, shader.host
     fed = {} if host.resolves_angle_includes else fed_uniforms(host, uniforms)

@@ -12,17 +12,17 @@ from typing import Any
 from glslpack.cli.drawing import DEFAULT_SIZE, check_inputs, explain_errors, mention_unset
 from glslpack.cli.image_files import replacing
 from glslpack.cli.report import printable, say, show_diagnostics
-from glslpack.diagnostics import Diagnostic, GlslpackError, exit_status, has_errors
-from glslpack.drawing.drawable import as_picture
-from glslpack.drawing.uniforms import Values, find_slot, uniform_values
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError, exit_status, has_errors
 from glslpack.options import Job
 from glslpack.pipeline import Shader
-from glslpack.preview.painter import Painter
-from glslpack.preview.textures import read_pictures
-from glslpack.preview.window import KEYS, Request, Window
 from glslpack.project.build import load_shaders, plan_jobs
 from glslpack.project.settings import Settings
 from glslpack.project.watch import changes
+from glslpack.render.drawable import as_picture
+from glslpack.render.renderer import Renderer
+from glslpack.render.textures import read_pictures
+from glslpack.render.uniforms import Values, find_slot, uniform_values
+from glslpack.render.window import KEYS, Request, Window
 from glslpack.syntax.language import split_stage
 
 
@@ -70,7 +70,7 @@ class _Session:
         self._overrides = read_settings().options.overrides
         self._is_broken = False
         self._shown = first
-        self._painter, self._values = self._prepare(first)
+        self._renderer, self._values = self._prepare(first)
         self.sources = self._files_of(first)
         """The files to watch. Replaced, never changed, because the watcher's thread reads it."""
         self._announce("Showing")
@@ -82,7 +82,7 @@ class _Session:
         while window.requests:
             self._serve(window.requests.popleft())
         if window.needs_frame:
-            window.show(self._painter.paint(window.moment, self._values).framebuffer)
+            window.show(self._renderer.paint(window.moment, self._values).framebuffer)
         states = ["error"] * self._is_broken + ["paused"] * window.is_paused
         window.set_title(" - ".join([self._name, *states, "glslpack"]))
         window.wait()
@@ -97,13 +97,13 @@ class _Session:
         overrides = (each.name for each in self._overrides)
         inputs, slots = (
             self._flags["uniforms"] | self._flags["textures"],
-            self._painter.drawable.slots,
+            self._renderer.drawable.slots,
         )
         unused = [name for name in overrides if name not in self._shown.settable]
         unused += [name for name in inputs if not find_slot(name, slots)]
         if unused:
             say(printable(f"Not applied: {self._name} has no {' and no '.join(unused)}"))
-        mention_unset(self._painter.unset(self._values))
+        mention_unset(self._renderer.unset(self._values))
 
     def _serve(self, request: Request) -> None:
         try:
@@ -123,7 +123,7 @@ class _Session:
         path = next(name for name in names if not os.path.lexists(name))
         moment = self._window.moment
         with replacing(path) as file:
-            self._painter.picture(moment, self._values, keeps_alpha=False).save(file, "PNG")
+            self._renderer.picture(moment, self._values, keeps_alpha=False).save(file, "PNG")
         say(printable(f"Wrote {path} (time {moment.time:.2f})"))
 
     def _reload(self) -> None:
@@ -147,7 +147,7 @@ class _Session:
             try:
                 self._show(settings, job)
             except GlslpackError as error:
-                if error.diagnostics[0].code == "cannot-draw":
+                if error.diagnostics[0].code == Code.CANNOT_DRAW:
                     continue
                 self._job, self._is_broken = job, True
                 raise
@@ -161,12 +161,12 @@ class _Session:
 
     def _entries(self, settings: Settings) -> list[Job]:
         """Those that were named. One file alone brings in the others beside it."""
-        jobs = plan_jobs(settings, settings.new_finder())
+        jobs = plan_jobs(settings, settings.new_resolver())
         if len(settings.paths) != 1 or not os.path.isfile(settings.paths[0]):
             return jobs
         nearby = replace(settings, paths=(os.path.dirname(settings.paths[0]) or ".",))
         with contextlib.suppress(GlslpackError):
-            others = plan_jobs(nearby, nearby.new_finder())
+            others = plan_jobs(nearby, nearby.new_resolver())
             jobs += (job for job in others if "/" not in job.output and job.path != jobs[0].path)
         return sorted(jobs, key=lambda job: os.path.basename(job.name))
 
@@ -174,20 +174,20 @@ class _Session:
         """Raises GlslpackError, and then the picture stays as it was."""
         (shader,), found = load_shaders(settings, [job])
         # An override may be meant for another entry.
-        found = [each for each in found if each.code != "unknown-override"]
+        found = [each for each in found if each.code != Code.UNKNOWN_OVERRIDE]
         self.sources |= self._files_of(shader)
         if has_errors(found):
             raise GlslpackError(*found)
-        old, (self._painter, self._values) = self._painter, self._prepare(shader)
+        old, (self._renderer, self._values) = self._renderer, self._prepare(shader)
         old.release()
         show_diagnostics(found)
         self._shown, self._is_broken = shader, False
         self._window.invalidate()
 
-    def _prepare(self, shader: Shader) -> tuple[Painter, Values]:
+    def _prepare(self, shader: Shader) -> tuple[Renderer, Values]:
         drawable = as_picture(shader)
         values = uniform_values(self._flags["uniforms"], drawable.slots)
-        return Painter(self._window.gl, drawable, read_pictures(self._flags["textures"])), values
+        return Renderer(self._window.gl, drawable, read_pictures(self._flags["textures"])), values
 
     def _files_of(self, shader: Shader) -> frozenset[str]:
         textures = map(os.path.realpath, self._flags["textures"].values())

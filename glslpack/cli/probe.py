@@ -20,8 +20,8 @@ from glslpack.cli.drawing import (
     uniform_options,
 )
 from glslpack.cli.formats import publish
-from glslpack.diagnostics import exit_status, failure
-from glslpack.preview.extra import require_extra
+from glslpack.diagnostics import Code, exit_status, failure
+from glslpack.render.extra import require_extra
 from glslpack.syntax.language import SHADER_SUFFIXES
 
 MAX_SAMPLES = 50_000_000
@@ -101,19 +101,19 @@ def _take_expression(arguments: Sequence[str]) -> tuple[str, list[str]]:
     last = arguments[found[-1]] if found else ""
     if len(found) < 2 or (last.lower().endswith(SHADER_SUFFIXES) and os.path.isfile(last)):
         help = "as in: glslpack probe shaders/fbm.glsl 'fbm(p)'"
-        raise failure("usage", "name a file, and then an expression", help)
+        raise failure(Code.USAGE, "name a file, and then an expression", help)
     return last, [each for index, each in enumerate(arguments) if index != found[-1]]
 
 
 def _probe(expression: str, arguments: list[str], format: str, flags: dict[str, Any]) -> None:
     from glslpack.cli.probe_report import as_json, as_text, out_of_range
     from glslpack.cli.probe_scope import compile_probe
-    from glslpack.drawing.feeds import Moment
-    from glslpack.drawing.uniforms import uniform_values
-    from glslpack.preview.context import headless_context
-    from glslpack.preview.painter import Painter
-    from glslpack.preview.probe import evaluate, random_points, summarise
-    from glslpack.preview.textures import read_pictures
+    from glslpack.render.context import headless_context
+    from glslpack.render.feeds import Frame
+    from glslpack.render.probe import evaluate, random_points, summarise
+    from glslpack.render.renderer import Renderer
+    from glslpack.render.textures import read_pictures
+    from glslpack.render.uniforms import uniform_values
 
     shader, drawable, type = compile_probe(make_settings(arguments, flags), expression)
     check_inputs(flags["uniforms"], flags["textures"], [shader])
@@ -122,9 +122,9 @@ def _probe(expression: str, arguments: list[str], format: str, flags: dict[str, 
         read_pictures(flags["textures"]),
     )
     points = random_points(flags["samples"], flags["domain"], flags["seed"])
-    with headless_context() as gl, Painter(gl, drawable, pictures) as painter:
-        mention_unset(painter.unset(given))
-        values = evaluate(gl, painter, points, Moment(DEFAULT_SIZE, flags["time"]), given)
+    with headless_context() as gl, Renderer(gl, drawable, pictures) as renderer:
+        mention_unset(renderer.unset(given))
+        values = evaluate(gl, renderer, points, Frame(DEFAULT_SIZE, flags["time"]), given)
     is_whole = type.scalar in ("int", "uint", "bool")
     summaries = [summarise(row, points, is_whole) for row in values]
     failures = out_of_range(values, points, flags["expect"]) if flags["expect"] else []

@@ -8,10 +8,10 @@ from typing import Any
 from numpy.typing import NDArray
 
 from glslpack.cli.report import count, printable
-from glslpack.diagnostics import Diagnostic
-from glslpack.drawing.feeds import Point
-from glslpack.preview.probe import PERCENTILES, Span, Summary, count_outside
-from glslpack.syntax.types import Type
+from glslpack.diagnostics import Code, Diagnostic
+from glslpack.render.feeds import Point
+from glslpack.render.probe import PERCENTILES, Span, Summary, count_outside
+from glslpack.semantics.types import Type
 
 _BAR_WIDTH = 44
 _EIGHTHS = " ▏▎▍▌▋▊▉"
@@ -105,5 +105,5 @@ def out_of_range(values: NDArray[Any], points: NDArray[Any], span: Span) -> list
             verb = "is" if outside == 1 else "are"
             message = f"{outside:,} of {len(row):,} values{which} {verb} outside {bounds}"
             note = f"the first is {row[first]!s}, {_at(tuple(points[first]))}"
-            errors.append(Diagnostic("error", "out-of-range", message, notes=(note,)))
+            errors.append(Diagnostic("error", Code.OUT_OF_RANGE, message, notes=(note,)))
     return errors

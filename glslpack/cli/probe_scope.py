@@ -7,18 +7,18 @@ from dataclasses import replace
 
 from glslpack.cli.drawing import explain_errors
 from glslpack.cli.report import printable, say, show_diagnostics
-from glslpack.diagnostics import Diagnostic, GlslpackError, failure, has_errors
-from glslpack.drawing.drawable import Drawable
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure, has_errors
 from glslpack.hosts import SHADERTOY
-from glslpack.link.sources import read_source
 from glslpack.options import Job
 from glslpack.pipeline import Shader
-from glslpack.preview.probe_shader import holder_source, probe_drawable
 from glslpack.project.build import load_shaders, plan_jobs
 from glslpack.project.settings import Settings
-from glslpack.project.survey import Survey
+from glslpack.render.drawable import Drawable
+from glslpack.render.probe_shader import holder_source, probe_drawable
+from glslpack.semantics.types import Type
+from glslpack.source.files import read_source
+from glslpack.source.graph import IncludeGraph
 from glslpack.syntax.tokens import blank_comments, split_at_commas
-from glslpack.syntax.types import Type
 
 EXPRESSION = "<expression>"
 
@@ -37,19 +37,19 @@ def compile_probe(settings: Settings, expression: str) -> tuple[Shader, Drawable
     options = replace(settings.options, shake=False, minify=False, freeze=False)
     settings = replace(settings, options=options)
     if folders := list(filter(os.path.isdir, settings.paths)):
-        raise failure("usage", f"{folders[0]} is a folder", "name an entry, or some chunks")
-    finder = settings.new_finder()
-    jobs, survey = plan_jobs(settings, finder), Survey(finder)
-    entries = [j for j in jobs if any(map(survey.has_main, {j.path, *survey.reach([j.path])}))]
+        raise failure(Code.USAGE, f"{folders[0]} is a folder", "name an entry, or some chunks")
+    resolver = settings.new_resolver()
+    jobs, graph = plan_jobs(settings, resolver), IncludeGraph(resolver)
+    entries = [j for j in jobs if any(map(graph.has_main, {j.path, *graph.reach([j.path])}))]
     if len(entries) > 1:
         message = f"{entries[0].name} and {entries[1].name} are both entries"
-        raise failure("usage", message, "name one entry, or any number of chunks")
+        raise failure(Code.USAGE, message, "name one entry, or any number of chunks")
     chunks = [job.path for job in jobs if job not in entries]
     if entries:
         source = read_source(entries[0].name, entries[0].path).text
         attempt = _Attempt(settings, entries[0], source + _includes(chunks, entries[0]), expression)
     else:
-        attempt = _among_chunks(settings, jobs[0], chunks, survey, expression)
+        attempt = _among_chunks(settings, jobs[0], chunks, graph, expression)
     if has_errors(attempt.diagnostics):
         raise explain_errors(attempt.diagnostics, [attempt.shader])
     show_diagnostics(attempt.diagnostics)
@@ -62,7 +62,7 @@ def compile_probe(settings: Settings, expression: str) -> tuple[Shader, Drawable
 def _check_expression(text: str) -> None:
     help = "write one GLSL expression of p, as in 'fbm(p)'"
     if not text or re.search(r"[;{}#\\]", text):
-        raise failure("usage", f"{text!r} is not an expression", help)
+        raise failure(Code.USAGE, f"{text!r} is not an expression", help)
     depth = 0
     for bracket in re.finditer("[()]", text):
         if (depth := depth + (1 if bracket[0] == "(" else -1)) < 0:
@@ -70,12 +70,12 @@ def _check_expression(text: str) -> None:
     if depth:
         raise GlslpackError(_syntax_error("a ')' is missing", text))
     if (count := len(split_at_commas(text))) > 1:
-        raise failure("usage", f"{text!r} is a list", f"make it a vector: 'vec{count}({text})'")
+        raise failure(Code.USAGE, f"{text!r} is a list", f"make it a vector: 'vec{count}({text})'")
 
 
 def _syntax_error(message: str, expression: str, column: int | None = None) -> Diagnostic:
     column = column or len(expression) + 1
-    return Diagnostic("error", "syntax", message, EXPRESSION, 1, column, source_line=expression)
+    return Diagnostic("error", Code.SYNTAX, message, EXPRESSION, 1, column, source_line=expression)
 
 
 class _Attempt:
@@ -94,7 +94,7 @@ class _Attempt:
         found, line = replace(found, included_from=chain, entry=entry), found.line or 0
         if found.file != self._name or line <= self._scope_lines:
             return found
-        if line > self._scope_lines + 2 and found.code == "syntax":
+        if line > self._scope_lines + 2 and found.code == Code.SYNTAX:
             return _syntax_error("the expression is not complete", self._expression)
         column = found.column if line == self._scope_lines + 2 else None
         help = found.help and _ADD_INCLUDE.sub("name it before the expression", found.help)
@@ -112,14 +112,14 @@ def _includes(paths: Sequence[str], job: Job) -> str:
 
 
 def _among_chunks(
-    settings: Settings, first: Job, chunks: list[str], survey: Survey, expression: str
+    settings: Settings, first: Job, chunks: list[str], graph: IncludeGraph, expression: str
 ) -> _Attempt:
     """Under the version that the chunks state, or else the first one in which they compile."""
     path = os.path.join(os.path.dirname(first.path), _CHUNKS)
     job = replace(first, name=_CHUNKS, path=path, stage="frag")
     is_shadertoy = job.options.host == SHADERTOY.name
     main = "void mainImage(out vec4 c, vec2 at) {}\n" if is_shadertoy else "void main() {}\n"
-    stated = [match[1].strip() for each in chunks if (match := _VERSION.search(survey.code(each)))]
+    stated = [match[1].strip() for each in chunks if (match := _VERSION.search(graph.code(each)))]
     failures = []
     for version in stated[:1] or _VERSIONS_TO_TRY:
         head = f"#version {version}\n{_PRECISION}"

@@ -16,16 +16,16 @@ from glslpack.cli.drawing import DEFAULT_SIZE, mention_unset
 from glslpack.cli.image_files import replacing
 from glslpack.cli.report import count, printable, say
 from glslpack.cli.sweep import Cell
-from glslpack.diagnostics import failure
-from glslpack.drawing.feeds import Moment, Point, Size
-from glslpack.drawing.uniforms import uniform_values
-from glslpack.preview.context import headless_context
-from glslpack.preview.encoding import Frames, encode_gif, encode_picture, encode_webp
-from glslpack.preview.painter import Painter
-from glslpack.preview.sheet import choose_columns, contact_sheet
-from glslpack.preview.textures import read_pictures
+from glslpack.diagnostics import Code, failure
 from glslpack.project.settings import Settings
 from glslpack.project.variants import file_name
+from glslpack.render.context import headless_context
+from glslpack.render.encoding import Frames, encode_gif, encode_picture, encode_webp
+from glslpack.render.feeds import Frame, Point, Size
+from glslpack.render.renderer import Renderer
+from glslpack.render.sheet import choose_columns, contact_sheet
+from glslpack.render.textures import read_pictures
+from glslpack.render.uniforms import uniform_values
 from glslpack.syntax.language import split_stage
 
 MAX_FRAMES = 1_000_000
@@ -70,15 +70,15 @@ class Request(NamedTuple):
             return self._replace(destination=name).checked(settings)
         if self.suffix not in ("", *_SUFFIXES):
             help = "name a .png, .gif, .webp or .jpg file, or a folder with a / at its end"
-            raise failure("usage", f"cannot write {self.suffix} files", help)
+            raise failure(Code.USAGE, f"cannot write {self.suffix} files", help)
         if self.fps and not self.duration:
-            raise failure("usage", "--fps is for an animation", "add --duration SECONDS")
+            raise failure(Code.USAGE, "--fps is for an animation", "add --duration SECONDS")
         low, high = _FPS_RANGES.get(self.suffix, (0, self.frame_rate))
         if self.fps and not low <= self.fps <= high:
             message = f"a {self.suffix} file plays at {low} to {high} frames a second"
-            raise failure("usage", message, "change --fps, or write numbered .png files")
+            raise failure(Code.USAGE, message, "change --fps, or write numbered .png files")
         if self.frame_count > MAX_FRAMES:
-            raise failure("usage", f"the limit is {MAX_FRAMES:,} frames", "shorten --duration")
+            raise failure(Code.USAGE, f"the limit is {MAX_FRAMES:,} frames", "shorten --duration")
         return self
 
 
@@ -88,7 +88,7 @@ def render(cells: Sequence[Cell], request: Request) -> None:
     for path in files.keys() & filter(os.path.exists, files):
         if any(os.path.samefile(path, each) for each in request.textures.values()):
             message = f"{path} is a texture, and would be overwritten"
-            raise failure("usage", message, "choose another name with -o")
+            raise failure(Code.USAGE, message, "choose another name with -o")
     unset: dict[str, list[str]] = collections.defaultdict(list)
     with headless_context() as gl:
         for path, own in files.items():
@@ -107,7 +107,9 @@ def _one_file_each(cells: Sequence[Cell], request: Request) -> dict[str, Sequenc
         path = os.path.join(request.destination, f"{stem if stems[stem] == 1 else name}.png")
         if path in files:
             both = f"{files[path][0].job.name} and {cell.job.name}"
-            raise failure("usage", f"{both} would both be {path}", "name a folder that holds both")
+            raise failure(
+                Code.USAGE, f"{both} would both be {path}", "name a folder that holds both"
+            )
         files[path] = [cell]
     return files
 
@@ -123,18 +125,18 @@ def _frames(
     """Adds to `unset`, by entry, the uniforms that are left at 0."""
     values = [uniform_values(cell.uniforms, cell.drawable.slots) for cell in cells]
     drawables = dict.fromkeys(cell.drawable for cell in cells)
-    painters = {each: stack.enter_context(Painter(gl, each, pictures)) for each in drawables}
+    renderers = {each: stack.enter_context(Renderer(gl, each, pictures)) for each in drawables}
     is_sheet = len(cells) > 1 or bool(cells[0].choices and request.suffix)
     size = request.size or (_CELL_SIZE if is_sheet else DEFAULT_SIZE)
     keeps_alpha = not is_sheet and request.suffix in ("", ".png", ".webp")
     for cell, given in zip(cells, values, strict=True):
-        unset[cell.job.name] += painters[cell.drawable].unset(given)
+        unset[cell.job.name] += renderers[cell.drawable].unset(given)
 
     def frame(number: int) -> Image.Image:
         time = request.time + number / request.frame_rate
-        moment = Moment(size, time, request.mouse, frame_rate=request.frame_rate)
+        moment = Frame(size, time, request.mouse, frame_rate=request.frame_rate)
         drawn = (
-            painters[cell.drawable].picture(moment, given, keeps_alpha=keeps_alpha)
+            renderers[cell.drawable].picture(moment, given, keeps_alpha=keeps_alpha)
             for cell, given in zip(cells, values, strict=True)
         )
         if is_sheet:

@@ -11,9 +11,9 @@ from glslpack.cli.common import make_settings, source_options
 from glslpack.cli.drawing import check_inputs, uniform_options
 from glslpack.cli.report import count, say
 from glslpack.diagnostics import GlslpackError, exit_status
-from glslpack.preview.extra import require_extra
 from glslpack.project.build import choose_validator, load_shaders
 from glslpack.project.settings import Settings
+from glslpack.render.extra import require_extra
 
 _DEFAULT_PORT = 4575
 
@@ -42,8 +42,8 @@ def command(
     PATH is an entry, or a folder to search for entries. Default: shaders/.
     """
     require_extra("starlette", "uvicorn", "watchfiles")
-    from glslpack.preview.server import serving
-    from glslpack.project.live import LiveProject
+    from glslpack.web.live import LiveProject
+    from glslpack.web.server import serving
 
     project = LiveProject(
         lambda: make_settings(arguments, flags), list(_build_flags(flags)), uniforms, textures
@@ -75,7 +75,7 @@ def _check_usage(settings: Settings, uniforms: dict[str, str], textures: dict[st
 
 
 def _listen(port: int | None) -> socket.socket:
-    from glslpack.preview.server_guard import listen
+    from glslpack.web.guard import listen
 
     if port is not None:
         return listen(port)

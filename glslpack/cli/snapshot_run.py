@@ -15,16 +15,16 @@ from glslpack.cli.drawing import (
 )
 from glslpack.cli.image_files import replacing
 from glslpack.cli.report import count, printable, say, show_diagnostics
-from glslpack.diagnostics import Diagnostic, GlslpackError, exit_status, failure
-from glslpack.drawing.feeds import Moment
-from glslpack.drawing.uniforms import uniform_values
-from glslpack.link.finder import is_within
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError, exit_status, failure
 from glslpack.options import Job
-from glslpack.preview.comparison import Tolerance, describe_change, side_by_side
-from glslpack.preview.context import headless_context
-from glslpack.preview.painter import Painter
-from glslpack.preview.textures import read_picture, read_pictures
 from glslpack.project.settings import Settings
+from glslpack.render.comparison import Tolerance, describe_change, side_by_side
+from glslpack.render.context import headless_context
+from glslpack.render.feeds import Frame
+from glslpack.render.renderer import Renderer
+from glslpack.render.textures import read_picture, read_pictures
+from glslpack.render.uniforms import uniform_values
+from glslpack.source.resolver import is_within
 
 
 def run_snapshots(settings: Settings, flags: dict[str, Any]) -> int:
@@ -38,20 +38,20 @@ def run_snapshots(settings: Settings, flags: dict[str, Any]) -> int:
     by_path = {_path(s.job, settings.root, folder): s for s in drawables}
     if len(by_path) < len(drawables):
         raise failure(
-            "usage", "two entries would share a snapshot", "name a folder that holds both"
+            Code.USAGE, "two entries would share a snapshot", "name a folder that holds both"
         )
-    moment = Moment(flags["size"], flags["time"], flags["mouse"])
+    moment = Frame(flags["size"], flags["time"], flags["mouse"])
     tolerance = Tolerance(flags["tolerance"], flags["allow"])
     problems: list[Diagnostic] = []
     stored = 0
     with headless_context() as gl, contextlib.ExitStack() as stack:
         with all_or_nothing(verb):
-            painters = [stack.enter_context(Painter(gl, d, textures)) for d in drawables.values()]
-        for (path, shader), painter in zip(by_path.items(), painters, strict=True):
-            given = uniform_values(flags["uniforms"], painter.drawable.slots)
+            renderers = [stack.enter_context(Renderer(gl, d, textures)) for d in drawables.values()]
+        for (path, shader), renderer in zip(by_path.items(), renderers, strict=True):
+            given = uniform_values(flags["uniforms"], renderer.drawable.slots)
             if flags["update"]:
-                mention_unset(painter.unset(given), shader.job.name)
-            actual = painter.picture(moment, given)
+                mention_unset(renderer.unset(given), shader.job.name)
+            actual = renderer.picture(moment, given)
             problem = _check(
                 shader.job, path, actual, tolerance, keeps_difference=not flags["update"]
             )
@@ -82,7 +82,7 @@ def _path(job: Job, root: str, folder: str) -> str:
 def _check(
     job: Job, path: str, actual: Image.Image, tolerance: Tolerance, *, keeps_difference: bool
 ) -> Diagnostic | None:
-    def problem(code: str, message: str, help: str, *notes: str) -> Diagnostic:
+    def problem(code: Code, message: str, help: str, *notes: str) -> Diagnostic:
         return Diagnostic("error", code, message, job.name, notes=notes, help=help)
 
     difference = path.removesuffix(".png") + ".diff.png"
@@ -92,13 +92,15 @@ def _check(
         expected = read_picture(path)
     except GlslpackError as error:
         message = str(error) if os.path.exists(path) else f"there is no snapshot at {path}"
-        return problem("snapshot-missing", message, "run again with --update to store it")
+        return problem(Code.SNAPSHOT_MISSING, message, "run again with --update to store it")
     if not (change := describe_change(expected, actual, tolerance)):
         return None
     if keeps_difference:
         _save(side_by_side(expected, actual, tolerance), difference)
     help = "if the change is meant, run again with --update"
-    return problem("snapshot-changed", change, help, f"see both, and the difference: {difference}")
+    return problem(
+        Code.SNAPSHOT_CHANGED, change, help, f"see both, and the difference: {difference}"
+    )
 
 
 def _save(picture: Image.Image, path: str) -> None:

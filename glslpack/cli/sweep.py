@@ -7,9 +7,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from glslpack.cli.drawing import check_inputs, drawable_only, load_sound_shaders
-from glslpack.drawing.drawable import Drawable
-from glslpack.drawing.slots import Slot, list_slots
-from glslpack.drawing.uniforms import find_slot
 from glslpack.link.overrides import Override
 from glslpack.options import Job
 from glslpack.pipeline import Shader
@@ -17,8 +14,11 @@ from glslpack.project.build import load_shaders
 from glslpack.project.entries import Entry
 from glslpack.project.planning import Planner
 from glslpack.project.settings import Settings
-from glslpack.project.survey import Survey
 from glslpack.project.variants import Axis, Choice, vary_axes
+from glslpack.render.drawable import Drawable
+from glslpack.render.layout import Uniform, list_slots
+from glslpack.render.uniforms import find_slot
+from glslpack.source.graph import IncludeGraph
 from glslpack.syntax.tokens import split_at_commas
 
 
@@ -49,7 +49,7 @@ def plan_cells(
     of_uniforms = [axis for axis in axes if all(find_slot(name, slots) for name in axis.names)]
     of_source = [axis for axis in axes if axis not in of_uniforms]
     builds = list(itertools.product(entries, _combinations(of_source)))
-    planner = Planner(settings, Survey(settings.new_finder()))
+    planner = Planner(settings, IncludeGraph(settings.new_resolver()))
     jobs = [planner.job(Entry(e.job.name, e.job.path, e.job.output), c) for e, c in builds]
     shaders = load_sound_shaders(settings, jobs)
     drawables = drawable_only(shaders)
@@ -73,7 +73,7 @@ def plan_cells(
     return list(cells.values())
 
 
-def _axes(specs: Sequence[str], slots: Sequence[Slot]) -> list[Axis]:
+def _axes(specs: Sequence[str], slots: Sequence[Uniform]) -> list[Axis]:
     """A uniform takes what `-u` does. `#ff8000` and `lights[1].power` are read as stand-ins."""
     originals: dict[str, str] = {}
 

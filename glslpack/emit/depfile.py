@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from glslpack.diagnostics import failure
+from glslpack.diagnostics import Code, failure
 
 # One of the two tools has no escape for each of these, and ";" would start a recipe.
 _INEXPRESSIBLE = re.compile(r"[\x00-\x1f;=%|*?<>^`\\]")
@@ -24,5 +24,5 @@ def depfile(rules: Iterable[tuple[str, Sequence[str]]]) -> str:
 def _escape(path: str) -> str:
     if letter := _INEXPRESSIBLE.search(path):
         message = f"a depfile cannot name {path}, because of the {letter[0]!r}"
-        raise failure("usage", message, "rename it, or build without --depfile")
+        raise failure(Code.USAGE, message, "rename it, or build without --depfile")
     return re.sub(r"[ #:]", r"\\\g<0>", path).replace("$", "$$")

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from glslpack.link.bundle import Bundle
-from glslpack.syntax.outline import CONDITIONALS, Code, Directive
+from glslpack.syntax.outline import CONDITIONALS, Directive, Text
 
 
 def with_all_branches(bundle: Bundle) -> Bundle:
@@ -11,7 +11,7 @@ def with_all_branches(bundle: Bundle) -> Bundle:
     return bundle.with_parts(
         part
         if part.is_live and getattr(part.piece, "name", "") not in CONDITIONALS
-        else part._replace(piece=Code("\n" * part.piece.text.count("\n"), part.piece.line))
+        else part._replace(piece=Text("\n" * part.piece.text.count("\n"), part.piece.line))
         for part in bundle.parts
     )
 
@@ -22,9 +22,7 @@ def differs_only_in_order(first: Bundle, second: Bundle) -> bool:
 
 
 def _contents(bundle: Bundle) -> Counter[object]:
-    contents: Counter[object] = Counter(
-        item.declaration.text.strip() for item in bundle.program.items
-    )
+    contents: Counter[object] = Counter(item.declaration.text.strip() for item in bundle.unit.items)
     definitions: dict[str, tuple[Directive, ...]] = {}
     for directive, part in bundle.directives():
         if not part.is_live or part.is_generated:

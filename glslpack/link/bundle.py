@@ -8,13 +8,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from glslpack.diagnostics import Diagnostic
-from glslpack.link.sources import Inclusion, Source
+from glslpack.diagnostics import Code, Diagnostic
+from glslpack.source.files import Inclusion, Source
 from glslpack.syntax.language import ES_100, Version, parse_version
-from glslpack.syntax.outline import Code, Directive, Piece, outline
+from glslpack.syntax.outline import Directive, Piece, Text, outline
 from glslpack.syntax.preprocessor import Preprocessor
-from glslpack.syntax.program import Item, Program, preprocess
 from glslpack.syntax.tokens import TOKEN
+from glslpack.syntax.unit import Item, TranslationUnit, preprocess
 
 GENERATED_PREFIX = "GLSLPACK_"
 
@@ -69,7 +69,7 @@ class Bundle:
         return self.stated_version or ES_100
 
     @cached_property
-    def program(self) -> Program:
+    def unit(self) -> TranslationUnit:
         """The shader as it compiles when nothing is injected."""
         pieces = (part.piece for part in self.parts)
         return preprocess(pieces, self.version, self.stage, self.driver_macros)
@@ -78,7 +78,7 @@ class Bundle:
     def code_names(self) -> frozenset[str]:
         """Every name in the code, in any branch."""
         pieces = (part.piece for part in self.parts)
-        return frozenset().union(*(piece.names for piece in pieces if isinstance(piece, Code)))
+        return frozenset().union(*(piece.names for piece in pieces if isinstance(piece, Text)))
 
     @cached_property
     def first_lines(self) -> list[int]:
@@ -96,7 +96,7 @@ class Bundle:
         """Whether the name follows a type anywhere, even in code that is inactive or broken."""
         pattern = re.compile(rf"\b(?!(?:return|else|case)\b)\w+\s+{name}\s*[=;,()[]")
         pieces = (part.piece for part in self.parts if name in part.piece.names)
-        return any(isinstance(piece, Code) and pattern.search(piece.plain) for piece in pieces)
+        return any(isinstance(piece, Text) and pattern.search(piece.plain) for piece in pieces)
 
     def origin(self, line: int) -> tuple[Inclusion, int]:
         """The file and line that a line of the bundle came from."""
@@ -111,13 +111,13 @@ class Bundle:
         inclusion, source_line = self.origin(line)
         return f"{inclusion.source.name}:{source_line}"
 
-    def diagnostic(self, line: int, code: str, message: str, **details: Any) -> Diagnostic:
+    def diagnostic(self, line: int, code: Code, message: str, **details: Any) -> Diagnostic:
         """A diagnostic for a line of the bundle; `details` are those of `Inclusion.diagnostic`."""
         inclusion, source_line = self.origin(line)
         return inclusion.diagnostic(source_line, code, message, **details)
 
     def diagnostic_at(
-        self, item: Item, offset: int, code: str, message: str, **details: Any
+        self, item: Item, offset: int, code: Code, message: str, **details: Any
     ) -> Diagnostic:
         """A diagnostic for the token at an offset in one of `program.items`."""
         line, column = item.position(offset)

@@ -9,10 +9,10 @@ from typing import NamedTuple
 from glslpack.diagnostics import Diagnostic
 from glslpack.link.bundle import Bundle, Placed
 from glslpack.link.overrides import Override
-from glslpack.link.values import BadValueError, type_of, typed_value
-from glslpack.syntax.outline import Code
+from glslpack.semantics.types import Type, builtin_type
+from glslpack.semantics.values import BadValueError, type_of, typed_value
+from glslpack.syntax.outline import Text
 from glslpack.syntax.tokens import COMMENT, blank_comments, integer_value, split_at_commas
-from glslpack.syntax.types import Type, builtin_type
 
 DEFINITION = re.compile(r"(\w+)(\([^)]*\))?\s*(.*)", re.DOTALL)
 
@@ -44,7 +44,7 @@ class _Declared(NamedTuple):
 
 
 @functools.lru_cache(maxsize=1024)
-def _declared_in(code: Code, depth: int) -> tuple[_Declared, ...]:
+def _declared_in(code: Text, depth: int) -> tuple[_Declared, ...]:
     found = []
     for mark in _BRACKET_OR_CONST.finditer(code.masked) if "const" in code.names else ():
         if mark[0] != "const":
@@ -64,7 +64,7 @@ def _declared_in(code: Code, depth: int) -> tuple[_Declared, ...]:
 
 def _declarations(bundle: Bundle) -> Iterator[tuple[int, Placed, _Declared]]:
     for index, part in enumerate(bundle.parts):
-        if isinstance(part.piece, Code):
+        if isinstance(part.piece, Text):
             yield from ((index, part, each) for each in _declared_in(part.piece, part.depth))
 
 
@@ -83,20 +83,20 @@ def settable_names(bundle: Bundle) -> frozenset[str]:
 
 def list_constants(bundle: Bundle) -> list[Constant]:
     """Each name once, in bundle order, as it stands when the host injects nothing."""
-    program = bundle.program
+    unit = bundle.unit
     found: list[tuple[int, Constant]] = []
     for index, part, declared in _declarations(bundle):
         source, (start, end) = part.inclusion.source, declared.value_span
         line = _line(part, declared.name_offset)
         bundle_line = bundle.first_lines[index] + line - part.piece.line
-        items = program.definers.get(declared.name, ())
+        items = unit.definers.get(declared.name, ())
         if any(item.first_line <= bundle_line <= item.last_line for item in items):
             value = " ".join(blank_comments(part.piece.text[start:end]).split())
             comment = _comment(source.lines, line)
             type = str(declared.type)
             constant = Constant(declared.name, "const", type, value, source.name, line, comment)
             found.append((bundle_line, constant))
-    for define, bundle_line in program.directives:
+    for define, bundle_line in unit.directives:
         match = DEFINITION.fullmatch(define.argument) if define.name == "define" else None
         if match and match[3] and not match[2]:
             inclusion, line = bundle.origin(bundle_line)
@@ -139,7 +139,7 @@ def override_constants(
         text, (start, end) = parts[index].piece.text, declared.value_span
         # Later lines keep their numbers.
         text = text[:start] + value + "\n" * text.count("\n", start, end) + text[end:]
-        parts[index] = part._replace(piece=Code(text, part.piece.line))
+        parts[index] = part._replace(piece=Text(text, part.piece.line))
     return bundle if parts == list(bundle.parts) else bundle.with_parts(parts), diagnostics
 
 

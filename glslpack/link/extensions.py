@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from glslpack.link.bundle import GENERATED_PREFIX, Bundle, Placed, generated, open_world
 from glslpack.syntax.branches import prune
-from glslpack.syntax.outline import BRANCHES, OPENERS, Code, Directive
+from glslpack.syntax.outline import BRANCHES, OPENERS, Directive, Text
 from glslpack.syntax.tokens import NAME
 
 
@@ -54,7 +54,7 @@ def hoist_extensions(bundle: Bundle) -> Bundle:
             prelude += generated(text, part.inclusion, directive.line)
     parts = list(bundle.parts)
     for step in moved:
-        blank = Code("\n" * step.directive.text.count("\n"), step.directive.line)
+        blank = Text("\n" * step.directive.text.count("\n"), step.directive.line)
         parts[step.index] = parts[step.index]._replace(piece=blank)
     return bundle.with_parts([*parts[:anchor], *prelude, *parts[anchor:]])
 
@@ -64,7 +64,7 @@ def _start_of_code(bundle: Bundle) -> tuple[int, int]:
     openers: list[int] = []
     for index, part in enumerate(bundle.parts):
         piece = part.piece
-        if isinstance(piece, Code):
+        if isinstance(piece, Text):
             if part.is_live and not piece.is_blank:
                 return index, openers[0] if openers else index
         elif piece.name in OPENERS:

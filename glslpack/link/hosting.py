@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from glslpack.diagnostics import Diagnostic, close_match
+from glslpack.diagnostics import Code, Diagnostic, close_match
 from glslpack.hosts import Host
+from glslpack.hosts.three import chunk_names, chunk_path, read_chunk
+from glslpack.hosts.unrolling import unrolled
 from glslpack.link.bundle import Bundle, Placed, generated
-from glslpack.link.sources import Inclusion, Source, include_target, is_include
-from glslpack.link.three import chunk_names, chunk_path, read_chunk
-from glslpack.link.unrolling import unrolled
+from glslpack.source.files import Inclusion, Source, include_target, is_include
 from glslpack.syntax.outline import Directive
 from glslpack.syntax.tokens import COMMENT
 
@@ -31,7 +31,7 @@ def as_host_compiles(bundle: Bundle, host: Host) -> Bundle:
     if host.chunk_folder:
         counts = dict(re.findall(r"#define (NUM_\w+|UNION_\w+) (\d+)", host.prefix))
         return bundle.with_parts(unrolled(_with_chunks(bundle, host), counts))
-    definers = bundle.program.definers.get(host.entry_point)
+    definers = bundle.unit.definers.get(host.entry_point)
     # A fault in the host's call belongs to the function that it calls.
     suffix = generated(host.suffix, *bundle.origin(definers[0].first_line if definers else 1))
     return bundle.with_parts([*generated(host.prefix, bundle.entry), *bundle.parts, *suffix])
@@ -66,7 +66,7 @@ def missing_host_chunks(bundle: Bundle, host: Host) -> Iterator[Diagnostic]:
             help = f"did you mean <{near}>?" if near else 'write #include "file" for your own'
             message = f"three.js has no chunk <{name}>"
             yield part.inclusion.diagnostic(
-                include.line, "missing-chunk", message, token=name, help=help
+                include.line, Code.MISSING_CHUNK, message, token=name, help=help
             )
 
 

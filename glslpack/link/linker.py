@@ -8,12 +8,12 @@ from glslpack.link.branch_order import differs_only_in_order, with_all_branches
 from glslpack.link.bundle import Bundle, generated
 from glslpack.link.constants import override_constants, settable_names
 from glslpack.link.extensions import hoist_extensions
-from glslpack.link.finder import Finder
+from glslpack.link.includes import IncludeExpander
 from glslpack.link.macro_overrides import MacroOverrides, macros_to_inject
 from glslpack.link.order import unmet_needs
 from glslpack.link.overrides import Override
-from glslpack.link.paste import Paster
-from glslpack.link.sources import Source
+from glslpack.source.files import Source
+from glslpack.source.resolver import IncludeResolver
 from glslpack.syntax.outline import Directive
 from glslpack.syntax.tokens import NAME
 
@@ -34,7 +34,7 @@ class Linked(NamedTuple):
 def link(
     source: Source,
     stage: str,
-    finder: Finder,
+    resolver: IncludeResolver,
     overrides: Sequence[Override] = (),
     *,
     keep_angle_includes: bool = False,
@@ -42,13 +42,15 @@ def link(
     needs: _Needs = {}
     injected: list[str] = []
 
-    def paste(order: _Needs) -> tuple[Bundle, Paster]:
-        paster = Paster(finder, MacroOverrides(overrides, injected), order, keep_angle_includes)
-        return paster.paste_entry(source, stage), paster
+    def paste(order: _Needs) -> tuple[Bundle, IncludeExpander]:
+        expander = IncludeExpander(
+            resolver, MacroOverrides(overrides, injected), order, keep_angle_includes
+        )
+        return expander.paste_entry(source, stage), expander
 
     for _ in range(_MAX_ROUNDS):
-        bundle, paster = paste(needs)
-        diagnostics = paster.diagnostics
+        bundle, expander = paste(needs)
+        diagnostics = expander.diagnostics
         try:
             if more := macros_to_inject(bundle, overrides):
                 injected += more
@@ -57,11 +59,11 @@ def link(
             diagnostics += error.diagnostics
         if has_errors(diagnostics) or not _learn_needs(bundle, needs):
             break
-    if paster.has_open_code and not has_errors(diagnostics):
+    if expander.has_open_code and not has_errors(diagnostics):
         bundle = _with_branches_in_order(bundle, needs, paste)
     settable: frozenset[str] = frozenset()
     if overrides:
-        settable = _names_set_by(injected) | settable_names(bundle) | paster.macros.found
+        settable = _names_set_by(injected) | settable_names(bundle) | expander.macros.found
     bundle, refusals = override_constants(bundle, overrides)
     if not has_errors(diagnostics):
         bundle = _keep_line_numbers(hoist_extensions(bundle))
@@ -73,15 +75,15 @@ def _names_set_by(injected: list[str]) -> frozenset[str]:
 
 
 def _with_branches_in_order(
-    bundle: Bundle, needs: _Needs, paste: Callable[[_Needs], tuple[Bundle, Paster]]
+    bundle: Bundle, needs: _Needs, paste: Callable[[_Needs], tuple[Bundle, IncludeExpander]]
 ) -> Bundle:
     """The shader is valid as it stands, so a new order must not risk that."""
     moved = bundle
     for _ in range(_MAX_ROUNDS):
         if not _learn_needs(with_all_branches(moved), needs):
             break
-        moved, paster = paste(needs)
-        if has_errors(paster.diagnostics):
+        moved, expander = paste(needs)
+        if has_errors(expander.diagnostics):
             return bundle
     is_safe = moved is bundle or (
         differs_only_in_order(bundle, moved) and not any(unmet_needs(moved))

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from glslpack.link.bundle import Bundle, Placed, generated
 from glslpack.link.constants import DEFINITION
 from glslpack.link.overrides import Override
-from glslpack.link.sources import Inclusion
-from glslpack.link.values import (
+from glslpack.semantics.builtins import is_reserved
+from glslpack.semantics.values import (
     BadValueError,
     as_operand,
     is_float_arithmetic,
@@ -14,7 +14,7 @@ from glslpack.link.values import (
     typed_value,
     with_floats,
 )
-from glslpack.syntax.builtins import is_reserved
+from glslpack.source.files import Inclusion
 from glslpack.syntax.free_names import free_names
 from glslpack.syntax.macros import parse_macro
 from glslpack.syntax.outline import CONDITIONALS, Directive, directive
@@ -79,9 +79,9 @@ def _definitions(bundle: Bundle, overrides: Iterable[Override]) -> list[str]:
     arguments = []
     for override in overrides:
         name = override.name
-        if override.value is None or name in bundle.program.definers or is_reserved(name):
+        if override.value is None or name in bundle.unit.definers or is_reserved(name):
             continue
-        if any(d.name == "define" and d.subject == name for d, _ in bundle.program.directives):
+        if any(d.name == "define" and d.subject == name for d, _ in bundle.unit.directives):
             continue
         # Defined only under a condition that is off by default: the two must be the same.
         defines = [
@@ -114,9 +114,9 @@ def _is_read_by_directive(bundle: Bundle, name: str) -> bool:
 def _is_used_undeclared(bundle: Bundle, name: str) -> bool:
     if name not in bundle.code_names:
         return False
-    program = bundle.program
-    users = [item for item in program.items if name in item.declaration.names]
-    trees = program.resolve(users)
+    unit = bundle.unit
+    users = [item for item in unit.items if name in item.declaration.names]
+    trees = unit.resolve(users)
     if users and len(trees) == len(users):
-        return any(name in free_names(node, program.version) for node in trees.values())
+        return any(name in free_names(node, unit.version) for node in trees.values())
     return not bundle.declares(name)

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator, Mapping, Sequence, Set
 
 from glslpack.link.bundle import Bundle
-from glslpack.link.sources import Source
-from glslpack.syntax.builtins import PRECISIONS
+from glslpack.semantics.builtins import PRECISIONS
+from glslpack.source.files import Source
 from glslpack.syntax.free_names import free_names
 from glslpack.syntax.outline import Directive, Piece
-from glslpack.syntax.program import Item, Program
+from glslpack.syntax.unit import Item, TranslationUnit
 
 _FLOATS = re.compile(r"\b(?:float|vec[234]|mat[234x]+)\s+\w")
 _MAX_ANSWERS = 64
@@ -48,8 +48,8 @@ def unmet_needs(bundle: Bundle) -> Iterator[tuple[Directive, Directive]]:
     """Pairs of includes in one run, of which the first needs the second to come before it."""
     if all(len(run) < 2 for source in bundle.sources for run in source.runs.values()):
         return
-    program = bundle.program
-    defined_at = _definition_lines(program)
+    unit = bundle.unit
+    defined_at = _definition_lines(unit)
     end = _end_of_chunks(bundle)
     last_defined = {name: lines[-1] for name, lines in defined_at.items() if lines[0] < end}
 
@@ -59,39 +59,39 @@ def unmet_needs(bundle: Bundle) -> Iterator[tuple[Directive, Directive]]:
 
     # Comparing names is cheap and rarely finds anything; only then is a declaration parsed.
     suspects: dict[Item, dict[str, list[tuple[Directive, Directive]]]] = {}
-    items = list(itertools.takewhile(lambda each: each.line < end, program.items))
+    items = list(itertools.takewhile(lambda each: each.line < end, unit.items))
     for item in items:
         for name in sorted(item.declaration.names & last_defined.keys()):
             if last_defined[name] > item.last_line and (found := pairs(name, item.first_line)):
                 suspects.setdefault(item, {})[name] = found
-    free = _free_names(program, items, list(suspects)) if suspects else []
+    free = _free_names(unit, items, list(suspects)) if suspects else []
     for (item, candidates), unknown in zip(suspects.items(), free, strict=True):
         if unknown is None:
             unknown = {name for name in candidates if defined_at[name][0] > item.last_line}
         for name in sorted(unknown & candidates.keys()):
-            is_overloaded = any(
-                each.declaration.function for each in program.definers.get(name, ())
-            )
+            is_overloaded = any(each.declaration.function for each in unit.definers.get(name, ()))
             yield from candidates[name] if is_overloaded else candidates[name][:1]
-    if (lines := _float_before_precision(program, items)) and (
+    if (lines := _float_before_precision(unit, items)) and (
         pair := _includes_apart(bundle, *lines)
     ):
         yield pair
-    for name, line in _undefined_in_conditions(program):
+    for name, line in _undefined_in_conditions(unit):
         if name in defined_at and defined_at[name][0] > line:
             yield from pairs(name, line)[:1]
 
 
-def _free_names(program: Program, items: list[Item], wanted: list[Item]) -> list[set[str] | None]:
+def _free_names(
+    unit: TranslationUnit, items: list[Item], wanted: list[Item]
+) -> list[set[str] | None]:
     """For each wanted item; None if it does not parse. Many entries ask the same question."""
     texts = tuple(item.declaration.text.strip() for item in items)
-    question = (program.version, texts, tuple(item.declaration for item in wanted))
+    question = (unit.version, texts, tuple(item.declaration for item in wanted))
     if question not in _answers:
         if len(_answers) >= _MAX_ANSWERS:
             _answers.clear()
-        trees = program.resolve(wanted)
+        trees = unit.resolve(wanted)
         _answers[question] = [
-            free_names(trees[item], program.version) if item in trees else None for item in wanted
+            free_names(trees[item], unit.version) if item in trees else None for item in wanted
         ]
     return _answers[question]
 
@@ -103,18 +103,18 @@ def _end_of_chunks(bundle: Bundle) -> int:
     return max(ends, default=0)
 
 
-def _definition_lines(program: Program) -> dict[str, list[int]]:
-    lines = {name: [item.last_line for item in items] for name, items in program.definers.items()}
-    for directive, line in program.directives:
+def _definition_lines(unit: TranslationUnit) -> dict[str, list[int]]:
+    lines = {name: [item.last_line for item in items] for name, items in unit.definers.items()}
+    for directive, line in unit.directives:
         if directive.name == "define":
             lines[directive.subject] = sorted([*lines.get(directive.subject, ()), line])
     return lines
 
 
-def _float_before_precision(program: Program, items: list[Item]) -> tuple[int, int] | None:
+def _float_before_precision(unit: TranslationUnit, items: list[Item]) -> tuple[int, int] | None:
     """The lines of a float that needs a default precision, and of the statement that gives one."""
     use = None
-    for item in items if program.version.es and program.stage == "frag" else ():
+    for item in items if unit.version.es and unit.stage == "frag" else ():
         names = item.declaration.names
         if names >= {"precision", "float"} and not item.declaration.function:
             return (use, item.first_line) if use else None
@@ -123,11 +123,11 @@ def _float_before_precision(program: Program, items: list[Item]) -> tuple[int, i
     return None
 
 
-def _undefined_in_conditions(program: Program) -> Iterator[tuple[str, int]]:
+def _undefined_in_conditions(unit: TranslationUnit) -> Iterator[tuple[str, int]]:
     """ES refuses an undefined name in `#if`, where desktop GLSL reads it as 0."""
-    for directive, line in program.directives:
+    for directive, line in unit.directives:
         is_certainly_read = not any(word in directive.argument for word in ("defined", "&&", "||"))
-        if program.version.es and directive.name == "if" and is_certainly_read:
+        if unit.version.es and directive.name == "if" and is_certainly_read:
             yield from ((name, line) for name in sorted(directive.names))
 
 

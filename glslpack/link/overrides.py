@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from glslpack.diagnostics import Diagnostic, GlslpackError, failure
-from glslpack.link.sources import Inclusion
-from glslpack.link.values import BadValueError, check_value
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure
+from glslpack.semantics.values import BadValueError, check_value
+from glslpack.source.files import Inclusion
 from glslpack.syntax.tokens import TOKEN
 
 _NAME = re.compile(r"([A-Za-z_]\w*)(\([\w\s,]*\))?", re.ASCII)
@@ -25,13 +25,13 @@ class Override:
         message = f"cannot set {self.name}: '{self.value}' {error}"
         help = "give a value of the declared type"
         return GlslpackError(
-            at.diagnostic(line, "bad-override", message, token=self.name, help=help)
+            at.diagnostic(line, Code.BAD_OVERRIDE, message, token=self.name, help=help)
         )
 
     def unknown(self, near: str | None) -> Diagnostic:
         help = f"did you mean {near}?" if near else "glslpack inspect FILE lists what can be set"
         message = f"no shader has a global constant or macro named {self.name}"
-        return Diagnostic("error", "unknown-override", message, help=help)
+        return Diagnostic("error", Code.UNKNOWN_OVERRIDE, message, help=help)
 
 
 def blamed_on_override(diagnostic: Diagnostic, overrides: Iterable[Override]) -> Diagnostic:
@@ -43,7 +43,7 @@ def blamed_on_override(diagnostic: Diagnostic, overrides: Iterable[Override]) ->
         if each.value and (replaced or quoted & set(TOKEN.findall(each.value))):
             message = f"cannot set {each.name} to '{each.value}': {diagnostic.message}"
             help = "give a constant expression of the declared type"
-            return replace(diagnostic, code="bad-override", message=message, help=help)
+            return replace(diagnostic, code=Code.BAD_OVERRIDE, message=message, help=help)
     return diagnostic
 
 
@@ -51,11 +51,11 @@ def make_override(name: str, value: str | None) -> Override:
     """Raises GlslpackError for a name or value that no shader could take."""
     if not (match := _NAME.fullmatch(name.strip())):
         help = "write NAME=VALUE, as in FBM_OCTAVES=7"
-        raise failure("bad-override", f"{name!r} is not a name that can be set", help)
+        raise failure(Code.BAD_OVERRIDE, f"{name!r} is not a name that can be set", help)
     try:
         check_value(value or "")
     except BadValueError as error:
-        raise failure("bad-override", f"cannot set {match[1]}: {value!r} {error}") from None
+        raise failure(Code.BAD_OVERRIDE, f"cannot set {match[1]}: {value!r} {error}") from None
     return Override(match[1], value and value.strip(), match[2] or "")
 
 

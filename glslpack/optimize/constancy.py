@@ -1,8 +1,8 @@
 """Where it matters whether an expression is constant."""
 
 from glslpack.optimize.editing import Path, steps_up
+from glslpack.semantics.constants import constant_integer, is_constant, is_constructor
 from glslpack.syntax import tree
-from glslpack.syntax.constants import constant_integer, is_constant, is_constructor
 from glslpack.syntax.language import ES_100, Version
 
 # A compiler and a GPU agree on these for all arguments. Others differ in their last digits, and

@@ -1,6 +1,6 @@
 """The names that code declares, found from its tokens where there is no tree."""
 
-from glslpack.syntax.builtins import KEYWORDS
+from glslpack.semantics.builtins import KEYWORDS
 from glslpack.syntax.tokens import TOKEN, is_name
 
 

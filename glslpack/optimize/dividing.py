@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from glslpack.link.bundle import GENERATED_PREFIX, Bundle, Placed
+from glslpack.optimize.assumptions import Assumptions
 from glslpack.optimize.licences import licences
 from glslpack.optimize.parts import Division, Fragment, Part
-from glslpack.optimize.world import World
 from glslpack.syntax.branches import prune
 from glslpack.syntax.macros import MacroError
-from glslpack.syntax.outline import CONDITIONALS, OPENERS, Code, Directive, Piece
+from glslpack.syntax.outline import CONDITIONALS, OPENERS, Directive, Piece, Text
 
 _BRACE = re.compile(r"[{}]")
 _STRUCTURE = re.compile(r"[{}();]")
@@ -36,8 +36,8 @@ class _Conditional:
     has_else: bool = False
 
 
-def divide(bundle: Bundle, world: World) -> Division:
-    divider = _Divider(world, can_cut=not _has_loose_brackets(bundle))
+def divide(bundle: Bundle, assumptions: Assumptions) -> Division:
+    divider = _Divider(assumptions, can_cut=not _has_loose_brackets(bundle))
     for placed, line in zip(bundle.parts, bundle.first_lines, strict=False):
         divider.read(placed, line)
     return divider.finish()
@@ -60,10 +60,10 @@ def _is_balanced(text: str) -> bool:
 
 
 class _Divider:
-    def __init__(self, world: World, can_cut: bool) -> None:
-        self._world = world
+    def __init__(self, assumptions: Assumptions, can_cut: bool) -> None:
+        self._assumptions = assumptions
         self._can_cut = can_cut
-        self._preprocessor = world.new_preprocessor()
+        self._preprocessor = assumptions.new_preprocessor()
         self._fragments: list[Fragment] = []
         self._conditionals: list[_Conditional] = []
         self._current: Part | None = None
@@ -81,9 +81,9 @@ class _Divider:
         left = prune(self._preprocessor, piece, line)
         is_read = isinstance(piece, Directive) and (was_live or self._preprocessor.live)
         if left is not piece and is_read and (notices := licences(piece.text)):
-            kept = placed._replace(piece=Code(" ".join(notices) + "\n", piece.line))
+            kept = placed._replace(piece=Text(" ".join(notices) + "\n", piece.line))
             self._fragments.append(Fragment(kept, None, line))
-        if isinstance(left, Code):
+        if isinstance(left, Text):
             self._code(placed, left, line)
         elif left is not None:
             self._directive(placed._replace(piece=left), left, line)
@@ -127,7 +127,7 @@ class _Divider:
         is_first_word = piece.name == "define" and not self._conditionals
         if name.startswith(GENERATED_PREFIX) or (is_first_word and name not in self._seen_names):
             self._own_macros.add(name)
-        if piece.name == "define" and name in self._world.kept:
+        if piece.name == "define" and name in self._assumptions.kept:
             self._preprocessor.forget_body(name)
 
     def _conditional(self, placed: Placed, piece: Directive, line: int) -> None:
@@ -158,7 +158,7 @@ class _Divider:
             part.condition, part.is_irregular = conditional.part.condition, True
             conditional.part = None
 
-    def _code(self, placed: Placed, code: Code, first_line: int) -> None:
+    def _code(self, placed: Placed, code: Text, first_line: int) -> None:
         text, start, lines_before = code.text, 0, 0
 
         def take(end: int, part: Part | None) -> None:
@@ -218,7 +218,7 @@ class _Divider:
             return
         text, line = "", fragments[0].line
         for placed, _, start in fragments:
-            assert isinstance(placed.piece, Code)
+            assert isinstance(placed.piece, Text)
             text += "\n" * (start - line) + placed.piece.plain
             line = start + placed.piece.text.count("\n")
         preprocessor = self._preprocessor
@@ -229,7 +229,7 @@ class _Divider:
             part.expanded = None
 
 
-def _start_of_code(code: Code, start: int) -> int:
+def _start_of_code(code: Text, start: int) -> int:
     """Where the comments and blank lines from `start` on give way to code."""
     solid = _SOLID.search(code.masked, start)
     if solid is None:

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import TypeVar
 
 from glslpack.optimize.placeholders import PLACEHOLDER
+from glslpack.semantics.types import BOOL, Type
 from glslpack.syntax import tree
 from glslpack.syntax.printer import to_text
-from glslpack.syntax.types import BOOL, Type
 
 # A node's ancestors, outermost first, and last the node itself.
 Path = Sequence[tree.Node]

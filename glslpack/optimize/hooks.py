@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from glslpack.optimize.assumptions import Assumptions
 from glslpack.optimize.parts import Division, Part
-from glslpack.optimize.world import World
-from glslpack.syntax.builtins import QUALIFIERS
+from glslpack.semantics.builtins import QUALIFIERS
 from glslpack.syntax.declarations import split_declarations
 from glslpack.syntax.macros import parse_macro
 from glslpack.syntax.tokens import NAME, split_at_commas
@@ -13,21 +13,23 @@ from glslpack.syntax.tokens import NAME, split_at_commas
 _Signature = tuple[str, ...]
 
 
-def add_alternatives(division: Division, world: World) -> None:
+def add_alternatives(division: Division, assumptions: Assumptions) -> None:
     """Let each such macro use every function that could take its default's place."""
-    hooks = {part: name for part in division.parts if (name := _default(part, division, world))}
+    hooks = {
+        part: name for part in division.parts if (name := _default(part, division, assumptions))
+    }
     functions = list(_functions(division.parts)) if hooks else []
     for part, default in hooks.items():
         wanted = {signature for name, signature in functions if name == default}
         part.uses.update(name for name, signature in functions if signature in wanted)
 
 
-def _default(part: Part, division: Division, world: World) -> str | None:
+def _default(part: Part, division: Division, assumptions: Assumptions) -> str | None:
     """The `f` of `#define HOOK f` and of `#define HOOK(x) f(x)`."""
     directive = None if part.code else part.directives[0]
     macro = parse_macro(directive.argument) if directive and directive.name == "define" else None
     if (
-        not (macro and macro.body and world.is_open(macro.name))
+        not (macro and macro.body and assumptions.is_open(macro.name))
         or macro.name in division.own_macros
     ):
         return None

@@ -5,7 +5,10 @@ from collections.abc import Sequence, Set
 from dataclasses import replace
 
 from glslpack.link.bundle import Bundle
+from glslpack.optimize.assumptions import Assumptions
+from glslpack.optimize.context import PassContext
 from glslpack.optimize.dividing import divide
+from glslpack.optimize.output import write
 from glslpack.optimize.parts import Fragment, Part, reachable
 from glslpack.optimize.pinning import Pins, pin_names
 from glslpack.optimize.placeholders import Placeholders
@@ -14,9 +17,6 @@ from glslpack.optimize.rewrites.blocks import one_each
 from glslpack.optimize.rewriting import rewrite
 from glslpack.optimize.shaking import pastes_tokens, shake
 from glslpack.optimize.uses import is_root, keys_declared
-from glslpack.optimize.workshop import Workshop
-from glslpack.optimize.world import World
-from glslpack.optimize.writing import write
 from glslpack.syntax.macros import parse_macro
 from glslpack.syntax.tokens import NAME
 
@@ -24,37 +24,43 @@ from glslpack.syntax.tokens import NAME
 _COST_OF_KEEPING = 0.1
 
 
-def minify(bundle: Bundle, world: World) -> Bundle:
-    expanded, parts = _minify(bundle, world, frozenset())
+def minify(bundle: Bundle, assumptions: Assumptions) -> Bundle:
+    expanded, parts = _minify(bundle, assumptions, frozenset())
     if not (costly := _costly_macros(bundle, parts, len(expanded.text))):
         return expanded
-    return min(expanded, _minify(bundle, world, costly)[0], key=lambda each: len(each.text))
+    return min(expanded, _minify(bundle, assumptions, costly)[0], key=lambda each: len(each.text))
 
 
-def _minify(bundle: Bundle, world: World, unexpanded: Set[str]) -> tuple[Bundle, Sequence[Part]]:
-    division = divide(bundle, world)
-    needed = reachable(read_parts(division, world, unexpanded), root_names(world))
+def _minify(
+    bundle: Bundle, assumptions: Assumptions, unexpanded: Set[str]
+) -> tuple[Bundle, Sequence[Part]]:
+    division = divide(bundle, assumptions)
+    needed = reachable(read_parts(division, assumptions, unexpanded), root_names(assumptions))
     if any(not part.is_clear and part.names & {"__LINE__", "__FILE__"} for part in needed):
-        return shake(bundle, divide(bundle, world), world), []
+        return shake(bundle, divide(bundle, assumptions), assumptions), []
     if pastes_tokens(needed):
         for part in division.parts:
             part.expanded, part.nodes = None, []
         names = frozenset().union(*(part.names for part in division.parts))
         pins = Pins(names, frozenset(), frozenset())
-        return write(bundle, division.parts, division, pins, world), []
+        return write(bundle, division.parts, division, pins, assumptions), []
     needed = [part for part in needed if not _is_line_directive(part)]
-    pins = pin_names(needed, division, world)
+    pins = pin_names(needed, division, assumptions)
     placeholders = Placeholders(pins.fixed | pins.shared)
     singles = {part: _singles(part, placeholders) for part in needed if part.is_clear}
-    shop = Workshop(
-        [each for part in needed for each in singles.get(part, [part])], world.version, placeholders
+    context = PassContext(
+        [each for part in needed for each in singles.get(part, [part])],
+        assumptions.version,
+        placeholders,
     )
-    rewrite(shop, world)
+    rewrite(context, assumptions)
     fragments: list[Fragment] = []
     for fragment in division.fragments:
         own = singles.get(fragment.part) if fragment.part else None
         fragments += [fragment._replace(part=each) for each in own] if own else [fragment]
-    return write(bundle, shop.parts, replace(division, fragments=fragments), pins, world), needed
+    return write(
+        bundle, context.parts, replace(division, fragments=fragments), pins, assumptions
+    ), needed
 
 
 def _singles(part: Part, placeholders: Placeholders) -> list[Part]:

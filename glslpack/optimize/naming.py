@@ -9,10 +9,10 @@ from glslpack.optimize.parts import Part
 from glslpack.optimize.pinning import Pins
 from glslpack.optimize.placeholders import MEMBER_MARK, PLACEHOLDER, is_placeholder
 from glslpack.optimize.short_names import LocalRenamer, ShortNames
+from glslpack.semantics.builtins import is_reserved
+from glslpack.semantics.types import is_swizzle
 from glslpack.syntax import tree
-from glslpack.syntax.builtins import is_reserved
 from glslpack.syntax.tokens import is_name, is_number
-from glslpack.syntax.types import is_swizzle
 
 # A smaller gain would be lost again in gzip.
 _LEAST_GAIN_OF_A_MACRO = 16

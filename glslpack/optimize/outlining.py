@@ -3,13 +3,13 @@
 from collections.abc import Set
 
 from glslpack.optimize.parts import Part
-from glslpack.syntax.builtins import PRECISIONS
+from glslpack.semantics.builtins import PRECISIONS
+from glslpack.semantics.reflection import STORAGE_QUALIFIERS
+from glslpack.semantics.types import builtin_type
 from glslpack.syntax.declarations import Declaration, split_declarations
-from glslpack.syntax.interface import STORAGE_QUALIFIERS
 from glslpack.syntax.macros import parse_macro
 from glslpack.syntax.outline import CONDITIONALS
 from glslpack.syntax.tokens import NAME, names_in
-from glslpack.syntax.types import builtin_type
 
 OUTSIDE_QUALIFIERS = STORAGE_QUALIFIERS | {"shared", "layout", "patch", "invariant", "subroutine"}
 

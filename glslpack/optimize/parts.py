@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from glslpack.link.bundle import Placed
 from glslpack.syntax import tree
-from glslpack.syntax.outline import Code, Directive, Piece
+from glslpack.syntax.outline import Directive, Piece, Text
 
 # A name stands for everything that has it; a symbol for one overload of a function.
 Key = str | tree.Symbol
@@ -47,7 +47,7 @@ class Part:
     @cached_property
     def code(self) -> str:
         """Its source without comments and directives."""
-        return "".join(piece.plain for piece in self.pieces if isinstance(piece, Code))
+        return "".join(piece.plain for piece in self.pieces if isinstance(piece, Text))
 
     @cached_property
     def directives(self) -> list[Directive]:

@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 
+from glslpack.optimize.assumptions import Assumptions
 from glslpack.optimize.declared import declared_names
 from glslpack.optimize.parts import Division, Key, Part
 from glslpack.optimize.reading import root_names
 from glslpack.optimize.uses import is_interface, is_stray_prototype
-from glslpack.optimize.world import World
+from glslpack.semantics.builtins import is_reserved
+from glslpack.semantics.types import is_swizzle
 from glslpack.syntax import tree
-from glslpack.syntax.builtins import is_reserved
 from glslpack.syntax.macros import parse_macro
 from glslpack.syntax.outline import Directive
-from glslpack.syntax.types import is_swizzle
 
 _BUILTIN_MEMBER = re.compile(r"\bgl_\w+\s*(?:\[[^]]*\])?\s*\.\s*(\w+)")
 
@@ -28,9 +28,9 @@ class Pins:
     """Those of the shared names that nothing may shadow: macros and types."""
 
 
-def pin_names(parts: Sequence[Part], division: Division, world: World) -> Pins:
-    own_macros = division.own_macros - root_names(world)
-    fixed = set(root_names(world) | (division.macro_names - own_macros))
+def pin_names(parts: Sequence[Part], division: Division, assumptions: Assumptions) -> Pins:
+    own_macros = division.own_macros - root_names(assumptions)
+    fixed = set(root_names(assumptions) | (division.macro_names - own_macros))
     spelt: set[str] = set()
     declared = set(own_macros)
     exclusive = set(own_macros)

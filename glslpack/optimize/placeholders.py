@@ -7,8 +7,8 @@ import itertools
 import re
 from collections.abc import Set
 
+from glslpack.semantics.types import is_swizzle
 from glslpack.syntax import tree
-from glslpack.syntax.types import is_swizzle
 
 # Both count as letters when tokens are joined.
 VARIABLE_MARK, MEMBER_MARK = "µ", "ƒ"

@@ -4,26 +4,28 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 
+from glslpack.optimize.assumptions import Assumptions
 from glslpack.optimize.declared import declared_names
 from glslpack.optimize.hooks import add_alternatives
 from glslpack.optimize.outlining import outline_part, sole_declaration
 from glslpack.optimize.parts import Division, Part, reachable
 from glslpack.optimize.uses import refine_uses
-from glslpack.optimize.world import World
+from glslpack.semantics.builtins import is_builtin_function, is_reserved
+from glslpack.semantics.resolver import Resolver
+from glslpack.semantics.types import builtin_type, is_swizzle
 from glslpack.syntax import tree
-from glslpack.syntax.builtins import is_builtin_function, is_reserved
-from glslpack.syntax.outline import CONDITIONALS, Code, outline
-from glslpack.syntax.parse import ParseError, parse
+from glslpack.syntax.outline import CONDITIONALS, Text, outline
+from glslpack.syntax.parser import ParseError, parse
 from glslpack.syntax.printer import to_text
-from glslpack.syntax.scopes import Resolver
 from glslpack.syntax.tokens import names_in
-from glslpack.syntax.types import builtin_type, is_swizzle
 
 _NAME_IN_LAYOUT = re.compile(r"\blayout\s*\([^)]*=[^,)]*\b[A-Za-z_]")
 _DEFAULTED_TYPES = ("float", "int", "sampler2D", "samplerCube")
 
 
-def read_parts(division: Division, world: World, unexpanded: Set[str] = frozenset()) -> list[Part]:
+def read_parts(
+    division: Division, assumptions: Assumptions, unexpanded: Set[str] = frozenset()
+) -> list[Part]:
     """The parts whose names are reachable. Those that name an `unexpanded` macro are opaque."""
     macro_names = division.macro_names
     for part in division.parts:
@@ -32,15 +34,15 @@ def read_parts(division: Division, world: World, unexpanded: Set[str] = frozense
         ):
             part.expanded = None
         outline_part(part, macro_names)
-    add_alternatives(division, world)
-    parts = reachable(division.parts, root_names(world))
+    add_alternatives(division, assumptions)
+    parts = reachable(division.parts, root_names(assumptions))
     for part in parts:
         _parse_part(part, macro_names)
-    unclear = _unclear_names(parts, world)
-    resolver = _new_resolver(world)
+    unclear = _unclear_names(parts, assumptions)
+    resolver = _new_resolver(assumptions)
     for part in parts:
         _resolve(part, resolver, unclear)
-        if part.is_clear and any(_has_unknowns(node, unclear, world) for node in part.nodes):
+        if part.is_clear and any(_has_unknowns(node, unclear, assumptions) for node in part.nodes):
             part.expanded = None
             outline_part(part, macro_names)
     variables = {name for name, found in resolver.globals.items() if found[0].kind == "variable"}
@@ -50,8 +52,8 @@ def read_parts(division: Division, world: World, unexpanded: Set[str] = frozense
     return parts
 
 
-def root_names(world: World) -> frozenset[str]:
-    return world.kept | world.host_names | {"main"}
+def root_names(assumptions: Assumptions) -> frozenset[str]:
+    return assumptions.kept | assumptions.host_names | {"main"}
 
 
 def _is_beyond_the_tree(expanded: str, macro_names: Set[str]) -> bool:
@@ -84,7 +86,7 @@ def _parse_part(part: Part, macro_names: Set[str]) -> None:
         part.nodes = [] if part.directives else _try_parse(part.code) or []
         return
     opening = part.pieces[0]
-    if part.directives and not (isinstance(opening, Code) and "{" in opening.plain):
+    if part.directives and not (isinstance(opening, Text) and "{" in opening.plain):
         return
     whole = _try_parse(part.code) if _branches_hold_statements(part) else None
     nodes = whole or _try_parse(declaration.header + "{}") or []
@@ -96,7 +98,7 @@ def _parse_part(part: Part, macro_names: Set[str]) -> None:
 def _branches_hold_statements(part: Part) -> bool:
     last = ""
     for piece in part.pieces:
-        if isinstance(piece, Code):
+        if isinstance(piece, Text):
             last = piece.plain.rstrip()[-1:] or last
         elif piece.name in CONDITIONALS and last not in ";{}":
             return False
@@ -116,9 +118,9 @@ def _declared_by(node: tree.Node) -> Iterator[tuple[str, ...]]:
         yield from ((each.name,) for each in ([node.instance] if node.instance else members))
 
 
-def _unclear_names(parts: Sequence[Part], world: World) -> frozenset[str]:
+def _unclear_names(parts: Sequence[Part], assumptions: Assumptions) -> frozenset[str]:
     """The global names whose meaning depends on what is injected."""
-    unclear: set[str] = set() if world.host_declarations else set(world.host_names)
+    unclear: set[str] = set() if assumptions.host_declarations else set(assumptions.host_names)
     definitions: Counter[tuple[str, ...]] = Counter()
     conditional: set[tuple[str, ...]] = set()
     for part in parts:
@@ -131,17 +133,17 @@ def _unclear_names(parts: Sequence[Part], world: World) -> frozenset[str]:
     overloads = Counter(name for name, *_ in definitions)
     for key in conditional:
         # Desktop GLSL converts arguments to fit another overload if this one is missing.
-        if definitions[key] > 1 or (overloads[key[0]] > 1 and not world.version.es):
+        if definitions[key] > 1 or (overloads[key[0]] > 1 and not assumptions.version.es):
             unclear.add(key[0])
     return frozenset(unclear)
 
 
-def _new_resolver(world: World) -> Resolver:
-    resolver = Resolver(world.version, world.stage)
-    if world.host_names and not world.host_declarations:
+def _new_resolver(assumptions: Assumptions) -> Resolver:
+    resolver = Resolver(assumptions.version, assumptions.stage)
+    if assumptions.host_names and not assumptions.host_declarations:
         _lose_track_of_precision(resolver, _DEFAULTED_TYPES, "host")
-    for piece in outline(world.host_declarations) if world.host_declarations else ():
-        for node in parse(piece.plain) if isinstance(piece, Code) else ():
+    for piece in outline(assumptions.host_declarations) if assumptions.host_declarations else ():
+        for node in parse(piece.plain) if isinstance(piece, Text) else ():
             resolver.resolve(node)
     return resolver
 
@@ -165,7 +167,7 @@ def _resolve(part: Part, resolver: Resolver, unclear: Set[str]) -> None:
                 resolver.globals.pop(name, None)
 
 
-def _has_unknowns(root: tree.Node, unclear: Set[str], world: World) -> bool:
+def _has_unknowns(root: tree.Node, unclear: Set[str], assumptions: Assumptions) -> bool:
     """Whether a resolved declaration relies on anything that its tree does not show."""
     for node in tree.walk(root):
         match node:
@@ -182,7 +184,7 @@ def _has_unknowns(root: tree.Node, unclear: Set[str], world: World) -> bool:
             case tree.DefaultPrecision():
                 is_unknown = node is not root
             case tree.Declarator():
-                is_unknown = node.name in world.kept and isinstance(root, tree.Function)
+                is_unknown = node.name in assumptions.kept and isinstance(root, tree.Function)
             case _:
                 continue
         if is_unknown:

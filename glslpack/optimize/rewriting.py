@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
+from glslpack.optimize.assumptions import Assumptions
+from glslpack.optimize.context import PassContext
 from glslpack.optimize.editing import blocks
 from glslpack.optimize.parts import Part, reachable
 from glslpack.optimize.placeholders import is_placeholder
@@ -29,14 +31,12 @@ from glslpack.optimize.rewrites import (
 )
 from glslpack.optimize.rewrites import blocks as braces
 from glslpack.optimize.uses import keys_used
-from glslpack.optimize.workshop import Workshop
-from glslpack.optimize.world import World
 from glslpack.syntax import tree
 
 # Each round can open the way for another, but the gains soon dwindle.
 _MAX_ROUNDS = 5
 
-_Rules = Mapping[type, Sequence[Callable[[tree.Expression, Workshop], tree.Expression | None]]]
+_Rules = Mapping[type, Sequence[Callable[[tree.Expression, PassContext], tree.Expression | None]]]
 _EXPRESSION_RULES: _Rules = {
     tree.Literal: [literals.shorten_literal],
     tree.Unary: [signs.simplify_signs, logic.simplify_logic],
@@ -54,37 +54,37 @@ _EXPRESSION_RULES: _Rules = {
 }
 
 
-def rewrite(shop: Workshop, world: World) -> None:
-    prototypes.remove_prototypes(shop)
-    for function in shop.functions():
+def rewrite(context: PassContext, assumptions: Assumptions) -> None:
+    prototypes.remove_prototypes(context)
+    for function in context.functions():
         braces.add_braces(function)
-    changed: Sequence[tree.Node] = [node for _, node in shop.nodes()]
+    changed: Sequence[tree.Node] = [node for _, node in context.nodes()]
     for _ in range(_MAX_ROUNDS):
         for node in {id(node): node for node in changed}.values():
-            _simplify(node, shop)
-        _forget_unused(shop, world)
-        if shop.hides_a_builtin or not (changed := _inline(shop)):
+            _simplify(node, context)
+        _forget_unused(context, assumptions)
+        if context.hides_a_builtin or not (changed := _inline(context)):
             break
-        _forget_unused(shop, world)
-        remaining = {id(node) for _, node in shop.nodes()}
+        _forget_unused(context, assumptions)
+        remaining = {id(node) for _, node in context.nodes()}
         changed = [node for node in changed if id(node) in remaining]
-    _finish(shop, world)
+    _finish(context, assumptions)
 
 
-def _simplify(node: tree.Node, shop: Workshop) -> None:
+def _simplify(node: tree.Node, context: PassContext) -> None:
     for _ in range(_MAX_ROUNDS):
-        _apply(node, _EXPRESSION_RULES, shop)
-        if not (isinstance(node, tree.Function) and _simplify_statements(node, shop)):
+        _apply(node, _EXPRESSION_RULES, context)
+        if not (isinstance(node, tree.Function) and _simplify_statements(node, context)):
             break
 
 
-def _apply(node: tree.Node, rules: _Rules, shop: Workshop) -> tree.Node:
+def _apply(node: tree.Node, rules: _Rules, context: PassContext) -> tree.Node:
     """Bottom up, until no rule for its kind changes a node."""
     if node.CHILDREN:
-        tree.map_children(node, lambda child: _apply(child, rules, shop))
+        tree.map_children(node, lambda child: _apply(child, rules, context))
     while isinstance(node, tree.Expression):
         for rule in rules.get(type(node), ()):
-            if result := rule(node, shop):
+            if result := rule(node, context):
                 node = result
                 break
         else:
@@ -92,32 +92,32 @@ def _apply(node: tree.Node, rules: _Rules, shop: Workshop) -> tree.Node:
     return node
 
 
-def _simplify_statements(function: tree.Function, shop: Workshop) -> bool:
+def _simplify_statements(function: tree.Function, context: PassContext) -> bool:
     changed = False
     dead_code.remove_final_return(function.body)
     for block in blocks(function):
         changed |= braces.flatten(block)
-        changed |= dead_code.remove_dead_code(block, shop)
+        changed |= dead_code.remove_dead_code(block, context)
         for statement in block.statements:
-            assignments.spell_out(statement, shop)
-        changed |= branches.shorten_branches(block, function, shop)
-        changed |= values.inline_values(block, function, shop)
+            assignments.spell_out(statement, context)
+        changed |= branches.shorten_branches(block, function, context)
+        changed |= values.inline_values(block, function, context)
     return changed
 
 
-def _forget_unused(shop: Workshop, world: World) -> None:
-    for part in shop.parts:
+def _forget_unused(context: PassContext, assumptions: Assumptions) -> None:
+    for part in context.parts:
         if part.is_clear:
             part.uses = {key for node in part.nodes for key in keys_used(node)}
-    shop.parts = reachable(shop.parts, root_names(world))
+    context.parts = reachable(context.parts, root_names(assumptions))
 
 
-def _inline(shop: Workshop) -> list[tree.Node]:
-    references = References(node for _, node in shop.nodes())
-    changed = constants.inline_constants(shop, references)
-    for function in _movable_functions(shop.parts):
-        changed += calls.inline_expression(function, shop, references) or bodies.inline_body(
-            function, shop, references
+def _inline(context: PassContext) -> list[tree.Node]:
+    references = References(node for _, node in context.nodes())
+    changed = constants.inline_constants(context, references)
+    for function in _movable_functions(context.parts):
+        changed += calls.inline_expression(function, context, references) or bodies.inline_body(
+            function, context, references
         )
     return changed
 
@@ -138,17 +138,17 @@ def _movable_functions(parts: Sequence[Part]) -> list[tree.Function]:
     return functions
 
 
-def _finish(shop: Workshop, world: World) -> None:
+def _finish(context: PassContext, assumptions: Assumptions) -> None:
     """The rewrites that would stand in the way of others."""
-    qualifiers.drop_defaults(shop, world.stage, knows_defaults=not world.host_names)
-    qualifiers.drop_const(shop)
-    for function in shop.functions():
+    qualifiers.drop_defaults(context, assumptions.stage, knows_defaults=not assumptions.host_names)
+    qualifiers.drop_const(context)
+    for function in context.functions():
         variables.share_variables(function)
         for block in blocks(function):
-            dead_code.remove_dead_code(block, shop)
-        dead_code.keep_a_return(function, shop)
-        _apply(function, {tree.Assign: [assignments.compound]}, shop)
-        sequences.join_statements(function, shop)
+            dead_code.remove_dead_code(block, context)
+        dead_code.keep_a_return(function, context)
+        _apply(function, {tree.Assign: [assignments.compound]}, context)
+        sequences.join_statements(function, context)
         braces.remove_braces(function)
-    declarations.merge_members(shop)
-    declarations.merge_globals(shop)
+    declarations.merge_members(context)
+    declarations.merge_globals(context)

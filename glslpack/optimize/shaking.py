@@ -5,22 +5,22 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 
 from glslpack.link.bundle import Bundle, Placed
+from glslpack.optimize.assumptions import Assumptions
 from glslpack.optimize.licences import licences
 from glslpack.optimize.parts import Division, Fragment, Part, reachable
 from glslpack.optimize.reading import read_parts, root_names
-from glslpack.optimize.world import World
-from glslpack.syntax.outline import Code
+from glslpack.syntax.outline import Text
 from glslpack.syntax.tokens import COMMENT
 
 _BLANK_LINE = re.compile(r"^[ \t]*\n", re.MULTILINE)
 _BLANK_LINES = re.compile(r"(?:[ \t]*\n)+")
 
 
-def shake(bundle: Bundle, division: Division, world: World) -> Bundle:
-    parts = read_parts(division, world)
+def shake(bundle: Bundle, division: Division, assumptions: Assumptions) -> Bundle:
+    parts = read_parts(division, assumptions)
     for part in parts:
         part.uses |= part.names & division.macro_names
-    needed = reachable(parts, root_names(world))
+    needed = reachable(parts, root_names(assumptions))
     return keep_only(bundle, division, set(division.parts if pastes_tokens(needed) else needed))
 
 
@@ -39,7 +39,7 @@ def keep_only(bundle: Bundle, division: Division, needed: Set[Part]) -> Bundle:
         if not padding and not tail.endswith("\n") and not _continues(written[-1], placed):
             padding = "\n"
         if padding:
-            written.append(placed._replace(piece=Code(padding, piece.line), is_generated=True))
+            written.append(placed._replace(piece=Text(padding, piece.line), is_generated=True))
         if not keeps_lines and (blank := _BLANK_LINES.match(piece.text)) and tail[-1] == "\n":
             surplus = blank[0].count("\n") - (tail != "\n\n")
             text = piece.text.split("\n", surplus)[-1]
@@ -83,7 +83,7 @@ def _surviving(fragments: Sequence[Fragment], needed: Set[Part]) -> Iterator[Fra
 
 
 def _as_code(placed: Placed, text: str, lines_skipped: int) -> Placed:
-    return placed._replace(piece=Code(text, placed.piece.line + lines_skipped))
+    return placed._replace(piece=Text(text, placed.piece.line + lines_skipped))
 
 
 def _start_of_last_paragraph(comments: str) -> int:

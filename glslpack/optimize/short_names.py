@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 
+from glslpack.semantics.builtins import is_reserved
+from glslpack.semantics.types import is_swizzle
 from glslpack.syntax import tree
-from glslpack.syntax.builtins import is_reserved
-from glslpack.syntax.types import is_swizzle
 
 _LETTERS = string.ascii_lowercase + string.ascii_uppercase
 

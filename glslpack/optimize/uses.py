@@ -5,8 +5,8 @@ from collections.abc import Iterator, Set
 
 from glslpack.optimize.outlining import OUTSIDE_QUALIFIERS
 from glslpack.optimize.parts import Key, Part
+from glslpack.semantics.constants import is_constructor
 from glslpack.syntax import tree
-from glslpack.syntax.constants import is_constructor
 from glslpack.syntax.tokens import NAME
 
 

@@ -4,16 +4,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from glslpack.diagnostics import Diagnostic, failure, has_errors, merge_repeats
-from glslpack.link.finder import Finder
+from glslpack.diagnostics import Code, Diagnostic, failure, has_errors, merge_repeats
 from glslpack.options import Job
 from glslpack.project.cache import Cache, Memory
 from glslpack.project.entries import find_entries
-from glslpack.project.planning import Family, Planner, Stages, name_variants
+from glslpack.project.planning import Planner, ProgramVariants, Stages, name_variants
 from glslpack.project.results import Result, Work, unknown_overrides
 from glslpack.project.settings import Settings
-from glslpack.project.survey import Survey
 from glslpack.project.variants import vary_axes
+from glslpack.source.graph import IncludeGraph
+from glslpack.source.resolver import IncludeResolver
 from glslpack.validate.glslang import find_validator, install_command
 from glslpack.validate.policy import apply_policy
 
@@ -35,11 +35,13 @@ class Report(NamedTuple):
         return not has_errors(self.diagnostics)
 
 
-def plan_jobs(settings: Settings, finder: Finder, *, follow_chunks: bool = False) -> list[Job]:
+def plan_jobs(
+    settings: Settings, resolver: IncludeResolver, *, follow_chunks: bool = False
+) -> list[Job]:
     """One job an entry, without variants."""
-    survey = Survey(finder)
-    planner = Planner(settings, survey)
-    return list(map(planner.job, find_entries(settings, survey, follow_chunks=follow_chunks)))
+    graph = IncludeGraph(resolver)
+    planner = Planner(settings, graph)
+    return list(map(planner.job, find_entries(settings, graph, follow_chunks=follow_chunks)))
 
 
 def choose_validator(
@@ -53,9 +55,9 @@ def choose_validator(
     help = f"install it: {install_command()}"
     if required or settings.validator:
         message = f"{settings.validator or 'glslangValidator'} was not found"
-        raise failure("missing-program", message, help)
+        raise failure(Code.MISSING_PROGRAM, message, help)
     message = "the shaders were not validated, because glslangValidator was not found"
-    warning = Diagnostic("warning", "not-validated", message, help=help)
+    warning = Diagnostic("warning", Code.NOT_VALIDATED, message, help=help)
     return None, apply_policy([warning], settings.options.ignore, settings.options.strict)
 
 
@@ -67,14 +69,14 @@ def build(
     memory: Memory | None = None,
 ) -> Report:
     """Compile every entry, and write nothing. Raises GlslpackError if that cannot begin."""
-    finder = settings.new_finder()
-    families = _plan_families(settings, finder, follow_chunks=checking)
+    resolver = settings.new_resolver()
+    families = _plan_families(settings, resolver, follow_chunks=checking)
     validator, diagnostics = choose_validator(settings, required=checking)
     wants_facts = not {"js", "manifest"}.isdisjoint(settings.emit)
     work = Work(validator, settings.verify, wants_facts, "html" in settings.emit)
-    cache = Cache(finder, work, on_disk=settings.cache, memory=memory)
+    cache = Cache(resolver, work, on_disk=settings.cache, memory=memory)
     programs = [stages for family in families for stages in family.programs]
-    built = iter(_build_programs(programs, finder, work, cache, progress))
+    built = iter(_build_programs(programs, resolver, work, cache, progress))
     results = [
         result
         for family in families
@@ -89,14 +91,20 @@ def build(
     return Report(results, merge_repeats(diagnostics), cache)
 
 
-def _plan_families(settings: Settings, finder: Finder, *, follow_chunks: bool) -> list[Family]:
-    survey = Survey(finder)
-    entries = find_entries(settings, survey, follow_chunks=follow_chunks)
-    return Planner(settings, survey).families(entries)
+def _plan_families(
+    settings: Settings, resolver: IncludeResolver, *, follow_chunks: bool
+) -> list[ProgramVariants]:
+    graph = IncludeGraph(resolver)
+    entries = find_entries(settings, graph, follow_chunks=follow_chunks)
+    return Planner(settings, graph).families(entries)
 
 
 def _build_programs(
-    programs: Sequence[Stages], finder: Finder, work: Work, cache: Cache, progress: Progress | None
+    programs: Sequence[Stages],
+    resolver: IncludeResolver,
+    work: Work,
+    cache: Cache,
+    progress: Progress | None,
 ) -> list[list[Result]]:
     built = [cache.get(stages) or [] for stages in programs]
     if missed := [index for index, results in enumerate(built) if not results]:
@@ -104,7 +112,7 @@ def _build_programs(
         from glslpack.project.runner import run_programs
 
         fresh: list[list[Result]] = []
-        for batch in run_programs([programs[index] for index in missed], finder, work):
+        for batch in run_programs([programs[index] for index in missed], resolver, work):
             fresh += batch
             if progress:
                 progress(len(fresh), len(missed))
@@ -123,10 +131,10 @@ def load_shaders(
     """
     from glslpack.pipeline import compile_jobs
 
-    finder = settings.new_finder()
-    jobs = plan_jobs(settings, finder) if jobs is None else jobs
+    resolver = settings.new_resolver()
+    jobs = plan_jobs(settings, resolver) if jobs is None else jobs
     validator, diagnostics = choose_validator(settings)
-    shaders = compile_jobs(jobs, finder, validator)
+    shaders = compile_jobs(jobs, resolver, validator)
     # The config's overrides may be meant for entries that are not among these.
     configured = {each.name for each in settings.configured_overrides}
     asked = [each for job in jobs for each in job.options.overrides if each.name not in configured]

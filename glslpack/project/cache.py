@@ -17,11 +17,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from glslpack.diagnostics import Diagnostic, GlslpackError, has_errors
-from glslpack.link.finder import Finder
-from glslpack.link.sources import read_source
 from glslpack.project.planning import Stages
 from glslpack.project.results import Result, Work, file_digest, source_digest
 from glslpack.project.tools import tool_versions
+from glslpack.source.files import read_source
+from glslpack.source.resolver import IncludeResolver
 
 CACHE_FOLDER = ".glslpack-cache"
 
@@ -34,9 +34,11 @@ Memory = dict[str, list[Result]]
 class Cache:
     """For one build: it looks at each source once."""
 
-    def __init__(self, finder: Finder, work: Work, *, on_disk: bool, memory: Memory | None) -> None:
-        self._finder, self._work = finder, work
-        self._folder = os.path.join(finder.root, CACHE_FOLDER) if on_disk else None
+    def __init__(
+        self, resolver: IncludeResolver, work: Work, *, on_disk: bool, memory: Memory | None
+    ) -> None:
+        self._resolver, self._work = resolver, work
+        self._folder = os.path.join(resolver.root, CACHE_FOLDER) if on_disk else None
         self._has_records = self._folder is not None and os.path.isdir(self._folder)
         self._memory = memory
         # What this build does not ask for again is forgotten.
@@ -98,7 +100,7 @@ class Cache:
 
     def _is_current(self, result: Result) -> bool:
         for target, importer, path in result.lookups:
-            lookup = self._finder.find(target, importer)
+            lookup = self._resolver.find(target, importer)
             if lookup.path != path or lookup.is_outside:
                 return False
         return all(self._source_digest(p) == old for p, old in result.sources.items()) and all(

@@ -5,12 +5,12 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from glslpack.diagnostics import WARNING_CODES, Diagnostic, GlslpackError, close_match
+from glslpack.diagnostics import WARNING_CODES, Code, Diagnostic, GlslpackError, close_match
 from glslpack.hosts import HOSTS
-from glslpack.link.finder import display_path
 from glslpack.link.overrides import Override, make_override, value_text
 from glslpack.options import Options
 from glslpack.project.settings import CONFIG_NAME, FORMATS, Settings
+from glslpack.source.resolver import display_path
 from glslpack.validate.targets import TARGETS
 
 CONFIG_VERSION = 1
@@ -211,7 +211,7 @@ class _Config:
     ) -> GlslpackError:
         text = self._text.split("\n")[line - 1] if line else None
         place = (self._name, line, column, length, text)
-        return GlslpackError(Diagnostic("error", "bad-config", message, *place, help=help))
+        return GlslpackError(Diagnostic("error", Code.BAD_CONFIG, message, *place, help=help))
 
 
 def _present(table: Mapping[str, Any], *keys: str) -> dict[str, Any]:

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from glslpack.emit import manifest, modules, typescript
 from glslpack.emit.depfile import depfile
-from glslpack.link.finder import display_path
 from glslpack.project.results import Result
 from glslpack.project.settings import Settings
+from glslpack.source.resolver import display_path
 
 
 class OutputFile(NamedTuple):
@@ -63,7 +63,7 @@ def _overviews(
         earlier = _earlier_records(settings, kept | kept_modules) if kept else {}
         yield "manifest.json", manifest.manifest(dict(sorted((earlier | records).items())))
     if "html" in settings.emit:
-        from glslpack.emit.html import gallery
+        from glslpack.web.gallery import gallery
 
         # Unlike the entry's name, the bundle's does not depend on the working folder.
         pages = [{**r.page, "name": r.job.output, "variant": r.job.variant} for r in results]

@@ -7,15 +7,15 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from glslpack.diagnostics import Diagnostic, failure
-from glslpack.link.finder import display_path, is_within
-from glslpack.link.scanning import OUTPUT_RECORD
+from glslpack.diagnostics import Code, Diagnostic, failure
+from glslpack.project.atomic import exclusive, write_all
 from glslpack.project.files import OutputFile, bundle_files, depfile_text, overview_files
 from glslpack.project.protection import Protection
 from glslpack.project.record import Recorded, read_record, record_text
 from glslpack.project.results import Result
 from glslpack.project.settings import Settings
-from glslpack.project.writing import exclusive, write_all
+from glslpack.source.resolver import display_path, is_within
+from glslpack.source.scanning import OUTPUT_RECORD
 
 
 class Changes(NamedTuple):
@@ -64,7 +64,7 @@ def stale_outputs(settings: Settings, results: Sequence[Result]) -> list[Diagnos
     }
     return [
         Diagnostic(
-            "error", "stale-output", f"the file is {state}", display_path(f"{folder}/{name}")
+            "error", Code.STALE_OUTPUT, f"the file is {state}", display_path(f"{folder}/{name}")
         )
         for name, state in sorted(states.items())
     ]
@@ -112,7 +112,9 @@ def _check_owners(
         if owner and owner != entry and os.path.exists(path := os.path.join(folder, owner)):
             shown = display_path(os.path.join(folder, name))
             message = f"{shown} is the output of {display_path(path)}, and would be overwritten"
-            raise failure("usage", message, "build all entries, or choose another folder with -o")
+            raise failure(
+                Code.USAGE, message, "build all entries, or choose another folder with -o"
+            )
 
 
 def _entries_of(files: Sequence[OutputFile], folder: str) -> dict[str, str]:
@@ -154,7 +156,9 @@ def _check_names(files: Sequence[OutputFile]) -> None:
         if (first := seen.setdefault(file.name, file)) is not file:
             one, other = (e.origin.job.name if e.origin else "an index" for e in (first, file))
             help = "rename one, or name a folder that holds both"
-            raise failure("usage", f"{one} and {other} would both be written to {file.name}", help)
+            raise failure(
+                Code.USAGE, f"{one} and {other} would both be written to {file.name}", help
+            )
 
 
 def _read(path: str) -> bytes | None:

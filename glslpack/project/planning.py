@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from glslpack.diagnostics import Diagnostic, GlslpackError
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError
 from glslpack.link.overrides import Override, combine_overrides
 from glslpack.options import Job
 from glslpack.project.entries import Entry
@@ -14,8 +14,8 @@ from glslpack.project.globs import matches
 from glslpack.project.record import is_output
 from glslpack.project.results import Result
 from glslpack.project.settings import Settings
-from glslpack.project.survey import Survey
 from glslpack.project.variants import Axis, Choice, all_axes, file_name, label
+from glslpack.source.graph import IncludeGraph
 from glslpack.syntax.language import split_stage
 
 Stages = tuple[Job, ...]
@@ -24,7 +24,7 @@ Stages = tuple[Job, ...]
 _AS_NUMBER = {"false": "0", "true": "1"}
 
 
-class Family(NamedTuple):
+class ProgramVariants(NamedTuple):
     """One program in each of its variants."""
 
     axes: Sequence[Axis]
@@ -33,8 +33,8 @@ class Family(NamedTuple):
 
 
 class Planner:
-    def __init__(self, settings: Settings, survey: Survey) -> None:
-        self._settings, self._survey = settings, survey
+    def __init__(self, settings: Settings, graph: IncludeGraph) -> None:
+        self._settings, self._graph = settings, graph
         self._axes = all_axes(settings.variants, settings.vary)
         self._unheard: list[Override] = []
 
@@ -50,7 +50,7 @@ class Planner:
             options = replace(options, overrides=overrides)
         return Job(entry.name, entry.path, entry.output, options, label(variant))
 
-    def families(self, entries: Sequence[Entry]) -> list[Family]:
+    def families(self, entries: Sequence[Entry]) -> list[ProgramVariants]:
         """Raises GlslpackError for a glob that fits no entry."""
         self._check_globs(entries)
         # A misspelt name is set all the same: only then does linking list the names to suggest.
@@ -64,7 +64,7 @@ class Planner:
             programs.setdefault(split_stage(entry.name)[0], []).append(entry)
         return [self._family(stages) for stages in programs.values()]
 
-    def _family(self, stages: list[Entry]) -> Family:
+    def _family(self, stages: list[Entry]) -> ProgramVariants:
         # Only linking tells whether a name can be set; a name that is never mentioned cannot.
         axes = [
             axis
@@ -73,11 +73,11 @@ class Planner:
         ]
         variants = list(itertools.product(*(axis.choices for axis in axes)))
         programs = [tuple(self.job(entry, variant) for entry in stages) for variant in variants]
-        return Family(axes, variants, programs)
+        return ProgramVariants(axes, variants, programs)
 
     def _may_know(self, entry: Entry, name: str) -> bool:
         # three.js's chunks test macros that the entry itself never mentions.
-        return self._settings.options.host == "three" or self._survey.mentions(entry.path, name)
+        return self._settings.options.host == "three" or self._graph.mentions(entry.path, name)
 
     def _globs(self, entry: Entry) -> list[str]:
         # A bundle that is previewed or checked has had its overrides already.
@@ -95,21 +95,23 @@ class Planner:
                 message = f'overrides."{glob}" matches no entry'
                 help = f"a glob starts at the config's folder, like {self._from_root(entries[0])}"
                 config = self._settings.config
-                raise GlslpackError(Diagnostic("error", "bad-config", message, config, help=help))
+                raise GlslpackError(
+                    Diagnostic("error", Code.BAD_CONFIG, message, config, help=help)
+                )
 
     def _fit(self, entry: Entry, layers: Iterable[Iterable[Override]]) -> list[Override]:
         """Switches, spelt so that the way in which this entry tests them gives what is meant."""
         fitted = []
         for each in combine_overrides(*layers):
-            if each.value in ("0", "false") and not self._survey.reads_value(entry.path, each.name):
+            if each.value in ("0", "false") and not self._graph.reads_value(entry.path, each.name):
                 each = replace(each, value=None)
-            elif each.value in _AS_NUMBER and self._survey.has_in_condition(entry.path, each.name):
+            elif each.value in _AS_NUMBER and self._graph.has_in_condition(entry.path, each.name):
                 each = replace(each, value=_AS_NUMBER[each.value])
             fitted.append(each)
         return fitted
 
 
-def name_variants(family: Family, built: Sequence[Sequence[Result]]) -> list[Result]:
+def name_variants(family: ProgramVariants, built: Sequence[Sequence[Result]]) -> list[Result]:
     """Each stage once for every variant that it knows, under that variant's file name."""
     if not family.axes:
         return list(built[0])

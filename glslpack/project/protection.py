@@ -5,13 +5,13 @@ import os
 import re
 from collections.abc import Sequence
 
-from glslpack.diagnostics import failure
-from glslpack.link.finder import display_path, is_within
-from glslpack.link.scanning import OUTPUT_RECORD
+from glslpack.diagnostics import Code, failure
 from glslpack.project.globs import split_glob
 from glslpack.project.results import Result
 from glslpack.project.settings import Settings
-from glslpack.project.survey import MAIN
+from glslpack.source.graph import MAIN
+from glslpack.source.resolver import display_path, is_within
+from glslpack.source.scanning import OUTPUT_RECORD
 from glslpack.syntax.language import SHADER_SUFFIXES
 from glslpack.syntax.tokens import blank_comments
 
@@ -60,15 +60,17 @@ class Protection:
             problem = "was not written by glslpack, and would be overwritten"
         else:
             return
-        raise failure("usage", f"{display_path(path)} {problem}", "choose another folder with -o")
+        raise failure(
+            Code.USAGE, f"{display_path(path)} {problem}", "choose another folder with -o"
+        )
 
     def check_depfile(self, path: str) -> None:
         if path.lower().endswith(_NO_DEPFILE_SUFFIXES) or self.is_read_by_build(path):
             message = f"--depfile {display_path(path)} has the name of a source or an output"
-            raise failure("usage", message, "give it a name of its own, such as shaders.d")
+            raise failure(Code.USAGE, message, "give it a name of its own, such as shaders.d")
         if os.path.isfile(path) and not _is_depfile(path):
             message = f"--depfile {display_path(path)} is not a depfile, and would be overwritten"
-            raise failure("usage", message, "give it a name of its own, such as shaders.d")
+            raise failure(Code.USAGE, message, "give it a name of its own, such as shaders.d")
 
     def _looks_like_source(self, path: str, existing: bytes) -> bool:
         code = blank_comments(existing.decode(errors="replace"))

@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from glslpack.link.scanning import OUTPUT_RECORD
+from glslpack.source.scanning import OUTPUT_RECORD
 
 RECORD_VERSION = 1
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from glslpack.diagnostics import Diagnostic, close_match, has_errors
 from glslpack.link.overrides import Override
-from glslpack.link.sources import Source
 from glslpack.options import Job
+from glslpack.source.files import Source
 
 if TYPE_CHECKING:
     from glslpack.pipeline import Shader

@@ -6,12 +6,12 @@ import signal
 import threading
 from collections.abc import Iterator, Sequence
 
-from glslpack.diagnostics import failure
-from glslpack.link.finder import Finder
+from glslpack.diagnostics import Code, failure
 from glslpack.options import Job
 from glslpack.project.planning import Stages
 from glslpack.project.results import Result, Work
 from glslpack.project.worker import run_batch
+from glslpack.source.resolver import IncludeResolver
 
 # Large enough to hide glslang's start-up, small enough for any command line and for progress.
 _BATCH_SIZE = 125
@@ -20,11 +20,11 @@ _MIN_PER_WORKER = 24
 # About how many times longer a job takes when it is optimised.
 _COST_OF_OPTIMISING = 10
 
-_worker_finder: Finder
+_worker_finder: IncludeResolver
 
 
 def run_programs(
-    programs: Sequence[Stages], finder: Finder, work: Work
+    programs: Sequence[Stages], resolver: IncludeResolver, work: Work
 ) -> Iterator[list[list[Result]]]:
     """Yields, batch by batch and in order, the results of each program."""
     options = programs[0][0].options
@@ -35,32 +35,32 @@ def run_programs(
     groups = [programs[start : start + size] for start in range(0, len(programs), size)]
     batches = [[job for stages in group for job in stages] for group in groups]
     done = (
-        _in_processes(batches, finder, work, workers)
+        _in_processes(batches, resolver, work, workers)
         if workers > 1
-        else (run_batch(batch, finder, work) for batch in batches)
+        else (run_batch(batch, resolver, work) for batch in batches)
     )
     for group, results in zip(groups, map(iter, done), strict=True):
         yield [[next(results) for _ in stages] for stages in group]
 
 
 def _in_processes(
-    batches: list[list[Job]], finder: Finder, work: Work, workers: int
+    batches: list[list[Job]], resolver: IncludeResolver, work: Work, workers: int
 ) -> Iterator[list[Result]]:
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(finder,))
+    pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(resolver,))
     try:
         yield from pool.map(_run_in_worker, batches, itertools.repeat(work))
     except BrokenProcessPool:
         message = "one of the build's processes was killed"
-        raise failure("cannot-write", message, "check that there is enough memory") from None
+        raise failure(Code.CANNOT_WRITE, message, "check that there is enough memory") from None
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _start_worker(finder: Finder) -> None:
+def _start_worker(resolver: IncludeResolver) -> None:
     global _worker_finder
-    _worker_finder = finder
+    _worker_finder = resolver
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

@@ -4,10 +4,10 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from glslpack.link.finder import Finder
 from glslpack.link.overrides import Override
 from glslpack.options import Options
 from glslpack.project.globs import split_glob
+from glslpack.source.resolver import IncludeResolver
 
 CONFIG_NAME = "glslpack.toml"
 FORMATS = ("glsl", "js", "html", "manifest")
@@ -56,10 +56,10 @@ class Settings:
         layers = [*self.overrides.values(), *self.variants.values()]
         return [each for layer in layers for each in layer]
 
-    def new_finder(self) -> Finder:
+    def new_resolver(self) -> IncludeResolver:
         starts = (split_glob(path)[0] for path in (*self.inputs, *self.entries))
         folders = [
             path if os.path.isdir(path) else os.path.dirname(os.path.realpath(path))
             for path in starts
         ]
-        return Finder(self.root, self.include_dirs, folders)
+        return IncludeResolver(self.root, self.include_dirs, folders)

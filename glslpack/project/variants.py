@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from glslpack.diagnostics import GlslpackError, failure
+from glslpack.diagnostics import Code, GlslpackError, failure
 from glslpack.link.overrides import Override, make_override
 from glslpack.syntax.language import split_stage
 from glslpack.syntax.tokens import split_at_commas
@@ -49,7 +49,7 @@ def vary_axes(specs: Sequence[str]) -> list[Axis]:
     for spec in specs:
         overrides = _read_spec(spec)
         if (name := overrides[0].name) in axes:
-            raise failure("usage", f"--vary names {name} twice", f"write --vary {name}=a,b")
+            raise failure(Code.USAGE, f"--vary names {name} twice", f"write --vary {name}=a,b")
         values = [each.value or UNDEFINED for each in overrides]
         choices = zip(values, _tags(values), overrides, strict=True)
         axes[name] = Axis(
@@ -74,7 +74,7 @@ def _check_count(axes: Iterable[Axis]) -> None:
 
 def _too_many(count: int) -> GlslpackError:
     message = f"{count:,} variants are more than the limit of {MAX_VARIANTS}"
-    return failure("usage", message, "vary fewer values, or make one of them a uniform")
+    return failure(Code.USAGE, message, "vary fewer values, or make one of them a uniform")
 
 
 def _read_spec(spec: str) -> list[Override]:
@@ -89,7 +89,7 @@ def _read_spec(spec: str) -> list[Override]:
             values += map(str, numbers)
         elif not item or ".." in item:
             problem = f"{item} is not a range of whole numbers" if item else "a value is missing"
-            raise failure("usage", f"--vary {spec}: {problem}", "write NAME=a,b or NAME=1..6")
+            raise failure(Code.USAGE, f"--vary {spec}: {problem}", "write NAME=a,b or NAME=1..6")
         else:
             values.append(item)
     unique = dict.fromkeys(values)

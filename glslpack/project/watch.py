@@ -12,11 +12,11 @@ import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Set
 from typing import NamedTuple
 
-from glslpack.diagnostics import failure
-from glslpack.link.scanning import shader_files
+from glslpack.diagnostics import Code, failure
 from glslpack.project.globs import split_glob
 from glslpack.project.settings import CONFIG_NAME, Settings
-from glslpack.project.survey import include_targets, read_code
+from glslpack.source.graph import include_targets, read_code
+from glslpack.source.scanning import shader_files
 
 _QUIET_MS = 15
 _LONGEST_BURST_MS = 250
@@ -53,7 +53,7 @@ def changes(
         import watchfiles  # noqa: F401
     except ImportError:
         message = "watching needs the watchfiles package"
-        raise failure("missing-program", message, "install it: pip install watchfiles") from None
+        raise failure(Code.MISSING_PROGRAM, message, "install it: pip install watchfiles") from None
 
     tracker = _Tracker(settings, sources)
     yield set()
@@ -92,7 +92,7 @@ def _events(folders: Set[str], stop: threading.Event | None) -> Generator[set[st
         yield set(folders)
     except (OSError, RuntimeError) as error:
         help = "set WATCHFILES_FORCE_POLLING=1 to do without the system's notifications"
-        raise failure("missing-program", f"cannot watch for changes: {error}", help) from None
+        raise failure(Code.MISSING_PROGRAM, f"cannot watch for changes: {error}", help) from None
 
 
 class _Tracker:
@@ -127,15 +127,15 @@ class _Tracker:
         return changed
 
     def _snapshot(self) -> tuple[dict[str, Stamp | None], set[str]]:
-        settings, finder = self._settings, self._settings.new_finder()
+        settings, resolver = self._settings, self._settings.new_resolver()
         starts = [os.path.abspath(split_glob(path)[0]) for path in settings.inputs]
-        folders = {finder.root}
+        folders = {resolver.root}
         pending = [*self._sources, *map(os.path.realpath, starts)]
         for start in map(os.path.realpath, filter(os.path.isdir, starts)):
             folders.update(_folders_below(start, os.path.realpath(settings.output)))
             pending += shader_files(start, settings.output)
         stamps: dict[str, Stamp | None] = {}
-        tried = {os.path.join(finder.root, CONFIG_NAME), *starts}
+        tried = {os.path.join(resolver.root, CONFIG_NAME), *starts}
         if settings.config:
             tried.add(os.path.realpath(settings.config))
         while pending:
@@ -145,7 +145,7 @@ class _Tracker:
             if os.path.islink(path):
                 pending.append(os.path.realpath(path))
             for target in self._included_by(path, stamps[path]):
-                lookup = finder.find(target, path)
+                lookup = resolver.find(target, path)
                 tried.update(lookup.tried)
                 if lookup.path and not lookup.is_outside:
                     pending.append(lookup.path)

@@ -1,1 +1,1 @@
-"""Reading GLSL: the outline, the preprocessor, the full tree, scopes and types."""
+"""Reading GLSL: tokens, the preprocessor, declarations, the tree and its printer."""

@@ -4,7 +4,7 @@ import functools
 import re
 from dataclasses import dataclass, field
 
-from glslpack.syntax.builtins import QUALIFIERS
+from glslpack.semantics.builtins import QUALIFIERS
 from glslpack.syntax.tokens import NAME, names_in, split_at_commas
 
 _STRUCTURE = re.compile(r"[{};]")

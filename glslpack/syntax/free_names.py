@@ -1,9 +1,9 @@
 """The names that a resolved declaration uses but nothing has declared."""
 
+from glslpack.semantics.builtins import version_has_function
+from glslpack.semantics.types import builtin_type
 from glslpack.syntax import tree
-from glslpack.syntax.builtins import version_has_function
 from glslpack.syntax.language import Version
-from glslpack.syntax.types import builtin_type
 
 
 def free_names(root: tree.Node, version: Version) -> set[str]:

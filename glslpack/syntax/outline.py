@@ -24,7 +24,7 @@ _UNDEFINED_TEST = re.compile(r"!\s*defined\s*\(?\s*(\w+)")
 
 
 @dataclass(frozen=True, eq=False)
-class Code:
+class Text:
     """Whole lines that hold no directive."""
 
     text: str
@@ -76,7 +76,7 @@ class Directive:
         return re.split(r"\W", self.argument, maxsplit=1)[0]
 
 
-Piece = Code | Directive
+Piece = Text | Directive
 
 
 def directive(text: str, line: int) -> Directive:
@@ -96,15 +96,15 @@ def outline(text: str, line: int = 1) -> tuple[Piece, ...]:
     pieces: list[Piece] = []
     for token in _parser().parse(text).scan_values(bool):
         part = str(token)
-        pieces.append(directive(part, line) if token.type == "DIRECTIVE" else Code(part, line))
+        pieces.append(directive(part, line) if token.type == "DIRECTIVE" else Text(part, line))
         line += part.count("\n")
     return _mark_guards(pieces)
 
 
 def _mark_guards(pieces: list[Piece]) -> tuple[Piece, ...]:
     """Tell `#ifndef X / #define X / ... / #endif` from a default that a host may replace."""
-    solid = [(i, p) for i, p in enumerate(pieces) if not (isinstance(p, Code) and p.is_blank)]
-    has_code = any(isinstance(piece, Code) for _, piece in solid)
+    solid = [(i, p) for i, p in enumerate(pieces) if not (isinstance(p, Text) and p.is_blank)]
+    has_code = any(isinstance(piece, Text) for _, piece in solid)
     opened: list[int | None] = []
     for position, (_, piece) in enumerate(solid):
         if not isinstance(piece, Directive):

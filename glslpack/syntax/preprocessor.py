@@ -15,13 +15,13 @@ _SOLE_TEST = re.compile(rf"(!?)\s*{_DEFINED.pattern}")
 _UNKNOWN_VALUE = "__UNKNOWN__"
 
 
-class Doubt(enum.Enum):
+class Unknown(enum.Enum):
     MAYBE_DEFINED = enum.auto()
     DEFINED_SOMEHOW = enum.auto()
 
 
 # None is "certainly not defined".
-State = Macro | Doubt | None
+State = Macro | Unknown | None
 
 
 @dataclass(eq=False)
@@ -69,14 +69,14 @@ class Preprocessor:
 
     def forget_body(self, name: str) -> None:
         """Treat a defined macro as one that could stand for anything."""
-        self._set(name, Doubt.DEFINED_SOMEHOW)
+        self._set(name, Unknown.DEFINED_SOMEHOW)
 
     def state(self, name: str) -> State:
         if name in self._states:
             return self._states[name]
         if name in ("__LINE__", "__FILE__", "__VERSION__"):
-            return Doubt.DEFINED_SOMEHOW
-        return Doubt.MAYBE_DEFINED if self._is_open(name) else None
+            return Unknown.DEFINED_SOMEHOW
+        return Unknown.MAYBE_DEFINED if self._is_open(name) else None
 
     def line_value(self, line: int) -> int:
         """What `__LINE__` is on `line`, given the `#line` directives so far."""
@@ -131,9 +131,9 @@ class Preprocessor:
         """Learn from the tests so far: inside `#ifndef X`, X is not defined; after it, X is."""
         for test in conditional.tests:
             name, wants_defined = _sole_test(test)
-            if name and self.state(name) is Doubt.MAYBE_DEFINED:
+            if name and self.state(name) is Unknown.MAYBE_DEFINED:
                 defined = wants_defined == (test is taken)
-                self._set(name, Doubt.DEFINED_SOMEHOW if defined else None)
+                self._set(name, Unknown.DEFINED_SOMEHOW if defined else None)
 
     def _leave_branch(self) -> None:
         conditional = self.conditionals[-1]
@@ -167,11 +167,11 @@ class Preprocessor:
 
     def _is_defined(self, name: str) -> bool | None:
         state = self._consult(name)
-        return None if state is Doubt.MAYBE_DEFINED else state is not None
+        return None if state is Unknown.MAYBE_DEFINED else state is not None
 
     def _consult(self, name: str) -> State:
         state = self.state(name)
-        if isinstance(state, Doubt) and self._is_open(name):
+        if isinstance(state, Unknown) and self._is_open(name):
             self.open_names.add(name)
         return state
 
@@ -213,4 +213,6 @@ def _sole_test(directive: Directive) -> tuple[str | None, bool]:
 def _merge(states: set[State]) -> State:
     if len(states) == 1:
         return states.pop()
-    return Doubt.MAYBE_DEFINED if states & {None, Doubt.MAYBE_DEFINED} else Doubt.DEFINED_SOMEHOW
+    return (
+        Unknown.MAYBE_DEFINED if states & {None, Unknown.MAYBE_DEFINED} else Unknown.DEFINED_SOMEHOW
+    )

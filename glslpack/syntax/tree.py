@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import ClassVar, TypeVar
 
-from glslpack.syntax.types import Type
+from glslpack.semantics.types import Type
 
 
 @dataclass(eq=False, slots=True)

@@ -6,49 +6,49 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from glslpack.diagnostics import Diagnostic, GlslpackError, close_match
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError, close_match
 from glslpack.link.bundle import Bundle
-from glslpack.link.finder import Finder, is_within
-from glslpack.link.scanning import shader_files
-from glslpack.link.sources import Source
+from glslpack.semantics.builtins import KEYWORDS, is_reserved
+from glslpack.source.files import Source
+from glslpack.source.resolver import IncludeResolver, is_within
+from glslpack.source.scanning import shader_files
 from glslpack.syntax import tree
-from glslpack.syntax.builtins import KEYWORDS, is_reserved
 from glslpack.syntax.declarations import split_declarations
-from glslpack.syntax.outline import Code, Directive
+from glslpack.syntax.outline import Directive, Text
 
 _MAX_FILES_SEARCHED = 5000
 
 
-def advise(diagnostic: Diagnostic, bundle: Bundle, finder: Finder) -> Diagnostic:
+def advise(diagnostic: Diagnostic, bundle: Bundle, resolver: IncludeResolver) -> Diagnostic:
     quoted = re.search(r"'(\w+)'", diagnostic.message)
     if diagnostic.help:
         return diagnostic
-    if diagnostic.code == "syntax":
-        return _unknown_type(diagnostic, bundle, finder)
-    if quoted and diagnostic.code == "undeclared":
-        return replace(diagnostic, help=_where_to_get(quoted[1], diagnostic, bundle, finder))
-    if quoted and diagnostic.code == "redefined":
+    if diagnostic.code == Code.SYNTAX:
+        return _unknown_type(diagnostic, bundle, resolver)
+    if quoted and diagnostic.code == Code.UNDECLARED:
+        return replace(diagnostic, help=_where_to_get(quoted[1], diagnostic, bundle, resolver))
+    if quoted and diagnostic.code == Code.REDEFINED:
         return _with_first_definition(quoted[1], diagnostic, bundle)
     return diagnostic
 
 
 def _definition_lines(name: str, bundle: Bundle) -> list[int]:
-    program = bundle.program
+    unit = bundle.unit
     lines = [
         item.position(match.start())[0]
-        for item in program.definers.get(name, ())
+        for item in unit.definers.get(name, ())
         if (match := re.search(rf"\b{name}\b", item.declaration.text))
     ]
-    defines = [line for d, line in program.directives if (d.name, d.subject) == ("define", name)]
+    defines = [line for d, line in unit.directives if (d.name, d.subject) == ("define", name)]
     return sorted(lines + defines)
 
 
 def _with_first_definition(name: str, diagnostic: Diagnostic, bundle: Bundle) -> Diagnostic:
-    program = bundle.program
+    unit = bundle.unit
     lines = _definition_lines(name, bundle)
     # Of several overloads, only those with one signature clash.
     bodies: dict[object, list[int]] = {}
-    for item, node in program.resolve(program.definers.get(name, ())).items():
+    for item, node in unit.resolve(unit.definers.get(name, ())).items():
         if isinstance(node, tree.Function) and node.body:
             bodies.setdefault(node.symbol, []).append(item.position(node.offset)[0])
     clashing = [each for each in bodies.values() if len(each) > 1] or [lines]
@@ -70,16 +70,18 @@ def _with_first_definition(name: str, diagnostic: Diagnostic, bundle: Bundle) ->
     return diagnostic
 
 
-def _unknown_type(diagnostic: Diagnostic, bundle: Bundle, finder: Finder) -> Diagnostic:
+def _unknown_type(diagnostic: Diagnostic, bundle: Bundle, resolver: IncludeResolver) -> Diagnostic:
     """To the compiler, a struct that was never declared is a syntax error."""
     for name in re.findall(r"\b([A-Za-z_]\w*)\s+[A-Za-z_]", diagnostic.source_line or ""):
-        if is_reserved(name) or not (help := _defined_elsewhere(name, diagnostic, bundle, finder)):
+        if is_reserved(name) or not (
+            help := _defined_elsewhere(name, diagnostic, bundle, resolver)
+        ):
             continue
         column = (diagnostic.source_line or "").index(name) + 1
         message = f"'{name}' is not declared"
         return replace(
             diagnostic,
-            code="undeclared",
+            code=Code.UNDECLARED,
             message=message,
             column=column,
             length=len(name),
@@ -92,10 +94,12 @@ def _unknown_type(diagnostic: Diagnostic, bundle: Bundle, finder: Finder) -> Dia
     return diagnostic
 
 
-def _where_to_get(name: str, diagnostic: Diagnostic, bundle: Bundle, finder: Finder) -> str:
-    if help := _defined_elsewhere(name, diagnostic, bundle, finder):
+def _where_to_get(
+    name: str, diagnostic: Diagnostic, bundle: Bundle, resolver: IncludeResolver
+) -> str:
+    if help := _defined_elsewhere(name, diagnostic, bundle, resolver):
         return help
-    nearby = {*bundle.program.definers, *bundle.program.names} - KEYWORDS - {name, "main", "void"}
+    nearby = {*bundle.unit.definers, *bundle.unit.names} - KEYWORDS - {name, "main", "void"}
     if not re.search(rf"\b{name}\s*\(", diagnostic.source_line or ""):
         # Types and built-in functions can stand only for what is called.
         nearby = {each for each in nearby if each.startswith("gl_") or not is_reserved(each)}
@@ -103,7 +107,9 @@ def _where_to_get(name: str, diagnostic: Diagnostic, bundle: Bundle, finder: Fin
     return f"did you mean '{near}'?" if near else "declare it, or include the chunk that does"
 
 
-def _defined_elsewhere(name: str, at: Diagnostic, bundle: Bundle, finder: Finder) -> str | None:
+def _defined_elsewhere(
+    name: str, at: Diagnostic, bundle: Bundle, resolver: IncludeResolver
+) -> str | None:
     if lines := _definition_lines(name, bundle):
         used = [
             first + (at.line or 0) - part.piece.line
@@ -114,17 +120,17 @@ def _defined_elsewhere(name: str, at: Diagnostic, bundle: Bundle, finder: Finder
             return f"it is defined later, at {bundle.place(lines[0])}; move that above this use"
         return None
     user = next((each for each in bundle.sources if each.name == at.file), bundle.entry.source)
-    for source in _unincluded_chunks(bundle, finder):
+    for source in _unincluded_chunks(bundle, resolver):
         if name in source.text and _defines(source, name):
-            return f'{source.name} defines it; add #include "{_spelling(source, user, finder)}"'
+            return f'{source.name} defines it; add #include "{_spelling(source, user, resolver)}"'
     return None
 
 
-def _unincluded_chunks(bundle: Bundle, finder: Finder) -> Iterator[Source]:
+def _unincluded_chunks(bundle: Bundle, resolver: IncludeResolver) -> Iterator[Source]:
     included = {source.path for source in bundle.sources}
     beside = [os.path.dirname(source.path) for source in bundle.sources]
-    folders = [beside[0], *finder.given_dirs, *finder.include_dirs, *beside, finder.root]
-    for packages in finder.packages(beside[0]):
+    folders = [beside[0], *resolver.given_dirs, *resolver.include_dirs, *beside, resolver.root]
+    for packages in resolver.packages(beside[0]):
         used = (os.path.relpath(each, packages) for each in beside if is_within(each, packages))
         folders += [os.path.join(packages, each.split(os.sep)[0]) for each in used]
     paths = (path for folder in dict.fromkeys(folders) for path in shader_files(folder))
@@ -132,21 +138,21 @@ def _unincluded_chunks(bundle: Bundle, finder: Finder) -> Iterator[Source]:
         if path not in included:
             included.add(path)
             try:
-                yield finder.read(path)
+                yield resolver.read(path)
             except GlslpackError:
                 continue
 
 
 def _defines(chunk: Source, name: str) -> bool:
-    code = "".join(piece.plain for piece in chunk.pieces if isinstance(piece, Code))
+    code = "".join(piece.plain for piece in chunk.pieces if isinstance(piece, Text))
     names = {each for declaration in split_declarations(code) for each in declaration.defines}
     directives = (piece for piece in chunk.pieces if isinstance(piece, Directive))
     names.update(each.subject for each in directives if each.name == "define")
     return name in names and not names & {"main", "mainImage"}
 
 
-def _spelling(chunk: Source, user: Source, finder: Finder) -> str:
+def _spelling(chunk: Source, user: Source, resolver: IncludeResolver) -> str:
     """The shortest path by which `user` can include `chunk`."""
-    folders = finder.folders("", os.path.dirname(user.path))
+    folders = resolver.folders("", os.path.dirname(user.path))
     spellings = (os.path.relpath(chunk.path, folder) for folder in folders)
     return min(spellings, key=len).replace(os.sep, "/")

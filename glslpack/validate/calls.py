@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from glslpack.diagnostics import Diagnostic
+from glslpack.diagnostics import Code, Diagnostic
 from glslpack.link.bundle import Bundle
 from glslpack.syntax import tree
-from glslpack.syntax.program import Item
+from glslpack.syntax.unit import Item
 
 _MAX_CANDIDATES = 12
 _FLOAT_TYPES = ("float", "vec2", "vec3", "vec4")
@@ -37,9 +37,9 @@ _BUILTIN_FORMS = {
 
 def no_overload(name: str, line: int, bundle: Bundle, token: str) -> Diagnostic:
     """`token` is what to point at if the call cannot be told from the others on its line."""
-    definers = bundle.program.definers.get(name, [])
-    users = [item for item in bundle.program.items if item.first_line <= line <= item.last_line]
-    trees = bundle.program.resolve([*users, *definers])
+    definers = bundle.unit.definers.get(name, [])
+    users = [item for item in bundle.unit.items if item.first_line <= line <= item.last_line]
+    trees = bundle.unit.resolve([*users, *definers])
     own: dict[str, int] = {}
     for item in definers:
         if isinstance(node := trees.get(item), tree.Function) and node.symbol:
@@ -55,12 +55,14 @@ def no_overload(name: str, line: int, bundle: Bundle, token: str) -> Diagnostic:
     misfits = [each for item in users for each in _misfits(name, line, item, trees.get(item))]
     if len({types for *_, types in misfits}) != 1:
         message = f"no overload of '{name}' fits this call"
-        return bundle.diagnostic(line, "no-overload", message, token=token, notes=tuple(notes))
+        return bundle.diagnostic(line, Code.NO_OVERLOAD, message, token=token, notes=tuple(notes))
     item, offset, types = misfits[0]
     message, help = f"no overload of '{name}' takes ({types})", None
     if types in own:
         help = f"the one that does comes later, at {bundle.place(own[types])}; move it above this"
-    return bundle.diagnostic_at(item, offset, "no-overload", message, notes=tuple(notes), help=help)
+    return bundle.diagnostic_at(
+        item, offset, Code.NO_OVERLOAD, message, notes=tuple(notes), help=help
+    )
 
 
 def _misfits(

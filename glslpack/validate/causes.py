@@ -5,14 +5,14 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from glslpack.diagnostics import Diagnostic
+from glslpack.diagnostics import Code, Diagnostic
 from glslpack.link.bundle import Bundle
-from glslpack.link.sources import Inclusion, Source
-from glslpack.syntax.builtins import is_reserved
+from glslpack.semantics.builtins import is_reserved
+from glslpack.semantics.types import builtin_type
+from glslpack.source.files import Inclusion, Source
 from glslpack.syntax.macros import Macro, parse_macro
-from glslpack.syntax.program import Item
 from glslpack.syntax.tokens import NAME, TOKEN, blank_comments, is_name
-from glslpack.syntax.types import builtin_type
+from glslpack.syntax.unit import Item
 from glslpack.validate.glslang import CUT_SHORT, Message
 
 _FOREIGN_CHARACTER = re.compile(r"[^\t-\r -~]")
@@ -52,7 +52,7 @@ def _code_lines(source: Source) -> list[str]:
 def _macros_on(line: int, bundle: Bundle) -> dict[str, tuple[Macro, int]]:
     """The macros that the line names, with the lines that define them."""
     names, macros = NAME.findall(code_on(line, bundle)), {}
-    for directive, at in bundle.program.directives:
+    for directive, at in bundle.unit.directives:
         if at < line and directive.subject in names:
             if directive.name == "define" and (macro := parse_macro(directive.argument)):
                 macros[macro.name] = macro, at
@@ -77,7 +77,7 @@ def _foreign_character(error: Message, line: int, bundle: Bundle) -> Diagnostic 
             name = f"U+{ord(character):04X} {unicodedata.name(character, '')}".strip()
             message, column = f"the character {name} is not allowed in code", match.start() + 1
             return bundle.diagnostic(
-                at, "syntax", message, token=character, column=column, help=help
+                at, Code.SYNTAX, message, token=character, column=column, help=help
             )
     return None
 
@@ -96,7 +96,7 @@ def _macro_at_fault(error: Message, line: int, bundle: Bundle) -> Diagnostic | N
             continue
         body = macro.body
         is_alias = len(body) == 1 and is_name(body[0]) and not is_reserved(body[0])
-        follows_type = builtin_type(before) or before in bundle.program.definers
+        follows_type = builtin_type(before) or before in bundle.unit.definers
         is_named = (
             (follows_type and after in "=;,()[")
             or before in (".", "struct")
@@ -114,14 +114,14 @@ def _macro_at_fault(error: Message, line: int, bundle: Bundle) -> Diagnostic | N
         note = f"'{name}' is defined at {bundle.place(at)}: {code_on(at, bundle).strip()[:80]}"
         column = match.start() + 1
         return bundle.diagnostic(
-            line, "syntax", message, token=name, column=column, notes=(note,), help=help
+            line, Code.SYNTAX, message, token=name, column=column, notes=(note,), help=help
         )
     return None
 
 
 def _unclosed_bracket(error: Message, line: int, bundle: Bundle) -> Diagnostic | None:
     """A file may leave a bracket for another to close, so the whole must be short of one."""
-    items, reading = bundle.program.items, list(bundle.origin(line)[0].ancestry())
+    items, reading = bundle.unit.items, list(bundle.origin(line)[0].ancestry())
     is_at_end = re.search(rf"{CUT_SHORT}|end of file|unexpected LEFT_BRACE", error.text)
     for opener, closer in ("{}", "()"):
         texts = [item.declaration.text for item in items]
@@ -143,7 +143,7 @@ def _unclosed_bracket(error: Message, line: int, bundle: Bundle) -> Diagnostic |
                 _, offset, item = brackets[0]
                 message = f"this '{opener}' is never closed"
                 help = f"add the missing '{closer}', here or in a block inside"
-                return bundle.diagnostic_at(item, offset, "syntax", message, help=help)
+                return bundle.diagnostic_at(item, offset, Code.SYNTAX, message, help=help)
     return None
 
 
@@ -152,7 +152,7 @@ def _unended_file(error: Message, line: int, bundle: Bundle) -> Diagnostic | Non
     if not re.search(rf"expecting.*SEMICOLON|{CUT_SHORT}|end of file", error.text):
         return None
     is_at_end = "SEMICOLON" not in error.text
-    for item in bundle.program.items:
+    for item in bundle.unit.items:
         if not item.first_line < line + is_at_end or item.last_line < line - is_at_end:
             continue
         lines = item.declaration.text.split("\n")
@@ -164,5 +164,5 @@ def _unended_file(error: Message, line: int, bundle: Bundle) -> Diagnostic | Non
         if not is_ended and (is_elsewhere or is_at_end):
             message = f"a ';' is missing after '{last}'"
             help = "add it, or this runs on into whatever follows"
-            return bundle.diagnostic_at(item, offset, "syntax", message, help=help)
+            return bundle.diagnostic_at(item, offset, Code.SYNTAX, message, help=help)
     return None

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from types import TracebackType
 from typing import NamedTuple, Self
 
-from glslpack.diagnostics import failure
+from glslpack.diagnostics import Code, failure
 
 TIMEOUT_SECONDS = 30
 
@@ -81,7 +81,7 @@ class Run:
         except OSError as error:
             self._folder.cleanup()
             message = f"cannot run {program}: {error.strerror}"
-            raise failure("missing-program", message, install_command()) from None
+            raise failure(Code.MISSING_PROGRAM, message, install_command()) from None
 
     def __enter__(self) -> Self:
         return self
@@ -99,19 +99,19 @@ class Run:
             output = self._process.communicate(timeout=TIMEOUT_SECONDS)[0].decode(errors="replace")
         except subprocess.TimeoutExpired:
             message = f"{self._program} did not finish within {TIMEOUT_SECONDS} seconds"
-            raise failure("validator-failed", message, "--no-validate skips it") from None
+            raise failure(Code.VALIDATOR_FAILED, message, "--no-validate skips it") from None
         status = self._process.returncode
         found = self._read(output)
         has_errors = any(message.is_error for messages in found for message in messages)
         if status == 0 and "Glslang Version" not in output:
             message = f"{self._program} does not work as glslangValidator"
-            raise failure("missing-program", message, f"install it: {install_command()}")
+            raise failure(Code.MISSING_PROGRAM, message, f"install it: {install_command()}")
         if status == 0 or (status in (2, 3) and has_errors):
             return found
         if status > 0 and not has_errors:
             said = _BANNER.sub("", output).strip().partition("\n")[0]
             message = f"{self._program} failed with status {status}" + f": {said}" * bool(said)
-            raise failure("missing-program", message, install_command())
+            raise failure(Code.MISSING_PROGRAM, message, install_command())
         if len(self._inputs) == 1 or self._link:
             crash = Message(True, None, "", f"the validator crashed with status {status}")
             return [found[0] if has_errors else [crash], *found[1:]]

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable
 
-from glslpack.diagnostics import Diagnostic
+from glslpack.diagnostics import Code, Diagnostic
 from glslpack.link.bundle import Bundle
-from glslpack.syntax.builtins import version_has_function
-from glslpack.syntax.scopes import precision_family
+from glslpack.semantics.builtins import version_has_function
+from glslpack.semantics.resolver import precision_family
+from glslpack.semantics.types import builtin_type
 from glslpack.syntax.tokens import TOKEN
-from glslpack.syntax.types import builtin_type
 from glslpack.validate.calls import no_overload
 from glslpack.validate.causes import code_on
 from glslpack.validate.explanations import Explanation, explain
@@ -60,7 +60,7 @@ def translate(messages: Iterable[Message], bundle: Bundle) -> list[Diagnostic]:
         diagnostic = _translate(message, bundle)
         # Later complaints about a line mostly follow from the first.
         earlier = seen.setdefault(message.line, [])
-        if not earlier or (diagnostic.code == "undeclared" and diagnostic not in earlier):
+        if not earlier or (diagnostic.code == Code.UNDECLARED and diagnostic not in earlier):
             earlier.append(diagnostic)
             diagnostics.append(diagnostic)
     return diagnostics
@@ -79,17 +79,17 @@ def _translate(message: Message, bundle: Bundle) -> Diagnostic:
     for pattern, known_code, wording in _TRANSLATIONS:
         if match := re.search(pattern, message.text):
             plain = _plain_type if known_code == "type-mismatch" else _plain_tokens
-            token = match[1] if code == "preprocessor" and match.groups() else token
+            token = match[1] if code == Code.PREPROCESSOR and match.groups() else token
             code, text = known_code, wording.format(*map(plain, match.groups()), token=token)
             break
     if not message.is_error:
-        return bundle.diagnostic(line, "compiler-warning", text, token=token, severity="warning")
-    if code == "no-overload" and _is_unknown_function(token, line, bundle):
+        return bundle.diagnostic(line, Code.COMPILER_WARNING, text, token=token, severity="warning")
+    if code == Code.NO_OVERLOAD and _is_unknown_function(token, line, bundle):
         code, text = "undeclared", f"'{token}' is not declared"
     marked = _token_to_mark(token, code, line, bundle)
-    if code == "no-overload":
+    if code == Code.NO_OVERLOAD:
         return no_overload(token, line, bundle, marked)
-    return bundle.diagnostic(line, code, text, token=marked)
+    return bundle.diagnostic(line, Code(code), text, token=marked)
 
 
 def _explained(explanation: Explanation, token: str, line: int, bundle: Bundle) -> Diagnostic:
@@ -98,7 +98,7 @@ def _explained(explanation: Explanation, token: str, line: int, bundle: Bundle) 
     if mark and (match := re.search(mark, code_on(line, bundle))):
         group = match.lastindex or 0
         token, column = match[group], match.start(group) + 1
-    return bundle.diagnostic(line, "compiler", message, token=token, column=column, help=help)
+    return bundle.diagnostic(line, Code.COMPILER, message, token=token, column=column, help=help)
 
 
 def _tokens_on(line: int, bundle: Bundle) -> list[str]:
@@ -108,17 +108,17 @@ def _tokens_on(line: int, bundle: Bundle) -> list[str]:
 def _token_to_mark(token: str, code: str, line: int, bundle: Bundle) -> str:
     """glslang gives no column, so a token is marked only if the line leaves no doubt."""
     tokens = _tokens_on(line, bundle)
-    if code == "no-precision":
+    if code == Code.NO_PRECISION:
         return next((each for each in tokens if precision_family(builtin_type(each)) == token), "")
     if token in ("assign", "="):
         candidates = [each for each in tokens if _ASSIGNMENT.fullmatch(each)]
         return candidates[0] if len(candidates) == 1 else ""
-    is_ambiguous = code in ("type-mismatch", "no-overload") and tokens.count(token) > 1
+    is_ambiguous = code in (Code.TYPE_MISMATCH, Code.NO_OVERLOAD) and tokens.count(token) > 1
     return "" if is_ambiguous else token
 
 
 def _is_unknown_function(name: str, line: int, bundle: Bundle) -> bool:
-    declared = any(item.first_line <= line for item in bundle.program.definers.get(name, ()))
+    declared = any(item.first_line <= line for item in bundle.unit.definers.get(name, ()))
     return not declared and not version_has_function(bundle.version, name)
 
 

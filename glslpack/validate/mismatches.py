@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from glslpack.semantics.reflection import Interface, Variable, read_interface
 from glslpack.syntax import tree
-from glslpack.syntax.interface import Interface, Variable, read_interface
 from glslpack.syntax.language import ES_100
+from glslpack.validate.rules.context import RuleContext
 from glslpack.validate.rules.directives import invariant_all_line
 from glslpack.validate.rules.layout import stated_location
-from glslpack.validate.rules.subject import Subject
 
 _ALIKE = "declare both alike"
 _SAME_PRECISION = "state the same precision on both; the stages' default precisions differ"
@@ -26,27 +26,27 @@ class Mismatch(NamedTuple):
 
 
 class _Stage(NamedTuple):
-    subject: Subject
+    subject: RuleContext
     interface: Interface
 
     def uses(self, name: str) -> bool:
         """Whether any function refers to the global of this name, even one that is never called."""
-        program = self.subject.program
-        users = [i for i in program.items if i.declaration.function and name in i.declaration.names]
-        trees = program.resolve(users)
+        unit = self.subject.unit
+        users = [i for i in unit.items if i.declaration.function and name in i.declaration.names]
+        trees = unit.resolve(users)
         names = (each for node in trees.values() for each in tree.find(node, tree.Name))
         return len(trees) < len(users) or any(
             each.name == name and each.symbol and each.symbol.is_global for each in names
         )
 
 
-def find_mismatches(vertex: Subject, fragment: Subject) -> Iterator[Mismatch]:
+def find_mismatches(vertex: RuleContext, fragment: RuleContext) -> Iterator[Mismatch]:
     first, second = vertex.bundle.version, fragment.bundle.version
     if first != second and (first.es or second.es) and min(first, second).number < 300:
         message = _differs("the version", str(second), str(first))
         yield Mismatch("", 1, 1, message, "give both the same #version")
         return
-    stages = [_Stage(each, read_interface(each.program)) for each in (vertex, fragment)]
+    stages = [_Stage(each, read_interface(each.unit)) for each in (vertex, fragment)]
     for compare in (_varyings, _uniforms, _blocks, _block_members, _invariance):
         yield from compare(*stages)
 
@@ -77,12 +77,12 @@ def _interpolation(variable: Variable) -> str:
 
 
 def _varyings(vertex: _Stage, fragment: _Stage) -> Iterator[Mismatch]:
-    program = fragment.subject.program
+    unit = fragment.subject.unit
     outputs = {each.name: each for each in vertex.interface.outputs}
     for here in fragment.interface.inputs:
         name, there = here.name, outputs.get(here.name)
         # Blocks and placed variables are not matched by name; glslang checks those.
-        is_block = here.members and here.type and here.type not in program.definers
+        is_block = here.members and here.type and here.type not in unit.definers
         if is_block or stated_location(here.qualifiers) is not None or name.startswith("gl_"):
             continue
         if there is None:
@@ -93,7 +93,7 @@ def _varyings(vertex: _Stage, fragment: _Stage) -> Iterator[Mismatch]:
                 yield Mismatch(name, here.line, None, message, help)
             continue
         difference = _difference(name, here, there, precision=False)
-        if program.version.es and _interpolation(here) != _interpolation(there):
+        if unit.version.es and _interpolation(here) != _interpolation(there):
             difference = _differs(f"'{name}'", _interpolation(here), _interpolation(there))
         if difference:
             yield Mismatch(name, here.line, there.line, difference, is_idle=not fragment.uses(name))
@@ -112,15 +112,15 @@ def _uniforms(vertex: _Stage, fragment: _Stage) -> Iterator[Mismatch]:
 
 def _row_major(stage: _Stage) -> set[str]:
     """The blocks, as `U`, and their members, as `U.a`, whose matrices are packed by row."""
-    program, found, default = stage.subject.program, set(), False
-    items = program.items if "row_major" in program.names else ()
+    unit, found, default = stage.subject.unit, set(), False
+    items = unit.items if "row_major" in unit.names else ()
     uniforms = (item for item in items if "uniform" in item.declaration.names)
 
     def is_by_row(qualifiers: tuple[str, ...], inherited: bool) -> bool:
         stated = re.findall(r"\b(row|column)_major\b", " ".join(qualifiers))
         return stated[-1] == "row" if stated else inherited
 
-    for node in program.resolve(uniforms).values():
+    for node in unit.resolve(uniforms).values():
         if isinstance(node, tree.Requalify):
             default = is_by_row(node.qualifiers, default)
         elif isinstance(node, tree.InterfaceBlock):
@@ -172,10 +172,10 @@ def _block_members(vertex: _Stage, fragment: _Stage) -> Iterator[Mismatch]:
 
 
 def _invariant_lines(stage: _Stage) -> dict[str, int]:
-    program = stage.subject.program
-    items = (item for item in program.items if "invariant" in item.declaration.names)
+    unit = stage.subject.unit
+    items = (item for item in unit.items if "invariant" in item.declaration.names)
     lines = {name: item.first_line for item in items for name in item.declaration.names}
-    if program.stage == "vert" and (line := invariant_all_line(stage.subject)):
+    if unit.stage == "vert" and (line := invariant_all_line(stage.subject)):
         outputs = (each.name for each in stage.interface.outputs)
         lines |= dict.fromkeys(["gl_Position", "gl_PointSize", *outputs], line)
     return lines

@@ -1,13 +1,13 @@
 """Checks that a vertex and a fragment shader link as one program."""
 
-from glslpack.diagnostics import Diagnostic
+from glslpack.diagnostics import Code, Diagnostic
 from glslpack.validate import glslang
-from glslpack.validate.dialect import text_to_validate, with_default_version
+from glslpack.validate.masking import text_to_validate, with_default_version
 from glslpack.validate.mismatches import Mismatch, find_mismatches
-from glslpack.validate.rules.subject import Subject
+from glslpack.validate.rules.context import RuleContext
 
 
-def check_pair(vertex: Subject, fragment: Subject, validator: str) -> list[Diagnostic]:
+def check_pair(vertex: RuleContext, fragment: RuleContext, validator: str) -> list[Diagnostic]:
     """For two shaders that are each valid. The diagnostics belong to the fragment shader."""
     pair = vertex, fragment = with_default_version(vertex), with_default_version(fragment)
     found = [_report(each, vertex, fragment) for each in find_mismatches(vertex, fragment)]
@@ -17,13 +17,15 @@ def check_pair(vertex: Subject, fragment: Subject, validator: str) -> list[Diagn
     inputs = [glslang.Input(text_to_validate(s.bundle, s.target), s.bundle.stage) for s in pair]
     other = vertex.bundle.entry.source.name
     return [
-        fragment.bundle.entry.diagnostic(1, "link", f"does not link with {other}: {message.text}")
+        fragment.bundle.entry.diagnostic(
+            1, Code.LINK, f"does not link with {other}: {message.text}"
+        )
         for message in glslang.run(validator, inputs, link=True)[0]
         if message.is_error
     ]
 
 
-def _report(mismatch: Mismatch, vertex: Subject, fragment: Subject) -> Diagnostic:
+def _report(mismatch: Mismatch, vertex: RuleContext, fragment: RuleContext) -> Diagnostic:
     if mismatch.vertex_line:
         notes = [f"the vertex shader's is at {vertex.bundle.place(mismatch.vertex_line)}"]
     else:
@@ -33,7 +35,7 @@ def _report(mismatch: Mismatch, vertex: Subject, fragment: Subject) -> Diagnosti
         notes.append("GLSL forbids this; Chromium links it only while one side does not use it")
     return fragment.bundle.diagnostic(
         mismatch.fragment_line,
-        "unused-mismatch" if is_tolerated else "link",
+        Code.UNUSED_MISMATCH if is_tolerated else Code.LINK,
         mismatch.message,
         token=mismatch.name,
         severity="warning" if is_tolerated else "error",

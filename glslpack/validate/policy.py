@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from glslpack.diagnostics import WARNING_CODES, Diagnostic
-from glslpack.link.sources import Source
+from glslpack.source.files import Source
 from glslpack.syntax.tokens import COMMENT
 
 _SILENCER = re.compile(r"\bglslpack-ignore(-file)?\b(.*)")

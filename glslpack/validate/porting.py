@@ -3,8 +3,8 @@
 import re
 from dataclasses import replace
 
-from glslpack.diagnostics import Diagnostic
-from glslpack.syntax.builtins import DERIVATIVES, version_has_function
+from glslpack.diagnostics import Code, Diagnostic
+from glslpack.semantics.builtins import DERIVATIVES, version_has_function
 from glslpack.syntax.language import ES_100, ES_300
 from glslpack.syntax.tokens import blank_comments
 from glslpack.validate.targets import Profile
@@ -50,7 +50,7 @@ def _out_of_100(word: str, code: str, diagnostic: Diagnostic, profile: Profile) 
     if word == "varying":
         new, stage = ("in", "fragment") if profile.stage == "frag" else ("out", "vertex")
         return f"in a {stage} shader, this version writes '{new}' for 'varying'"
-    if diagnostic.code != "type-mismatch" and (lookup := _OLD_LOOKUP.fullmatch(word)):
+    if diagnostic.code != Code.TYPE_MISMATCH and (lookup := _OLD_LOOKUP.fullmatch(word)):
         return f"this version calls it 'texture{lookup[1] or ''}{lookup[2] or ''}'"
     return None
 
@@ -65,10 +65,10 @@ def _into_100(word: str, code: str, diagnostic: Diagnostic, profile: Profile) ->
         return f"add '#extension {extension} : enable', and enable it in the page"
     if word == "texture":
         return f"write 'texture2D' or 'textureCube'; 'texture' {_NEEDS_300}"
-    if diagnostic.code in ("undeclared", "no-overload"):
+    if diagnostic.code in (Code.UNDECLARED, Code.NO_OVERLOAD):
         is_new = version_has_function(ES_300, word) and not version_has_function(ES_100, word)
         return f"'{word}' {_NEEDS_300}" if is_new else None
-    if diagnostic.code in ("syntax", "reserved-word", "compiler"):
+    if diagnostic.code in (Code.SYNTAX, Code.RESERVED_WORD, Code.COMPILER):
         if newer := _WORDS_OF_300.search(code):
             return f"'{newer[1] or newer[2]}' {_NEEDS_300}"
         if re.match(r"%|bit|.*(shift|array)", word) and "GLSL version" in diagnostic.message:
@@ -78,23 +78,23 @@ def _into_100(word: str, code: str, diagnostic: Diagnostic, profile: Profile) ->
 
 def _any_version(word: str, code: str, diagnostic: Diagnostic) -> str | None:
     message = diagnostic.message
-    if diagnostic.code == "no-precision":
+    if diagnostic.code == Code.NO_PRECISION:
         return f"add 'precision highp {word};' above the first declaration"
     if macro := re.match(r"'(\w+)' is not defined, and", message):
         return f"write 'defined({macro[1]}) && ...', or give it a value: -D {macro[1]}=0"
-    if diagnostic.code == "reserved-word":
+    if diagnostic.code == Code.RESERVED_WORD:
         return "if it is meant as a name, choose another"
     if word == "%" and _FLOAT_TYPE.search(message):
         return "'%' takes integers; for floats write mod(a, b)"
     numbers = _WHOLE_NUMBER.findall(code, diagnostic.column or 0) or _WHOLE_NUMBER.findall(code)
     example = f"write {numbers[0]}.0 for {numbers[0]}" if len(numbers) == 1 else "write 1.0 for 1"
-    if diagnostic.code == "no-overload" and " takes (" in message:
+    if diagnostic.code == Code.NO_OVERLOAD and " takes (" in message:
         # An int among the candidates' parameters may be the one that is passed.
         if not re.search(r"\bint\b", message) or _INTEGER_TYPE.search(" ".join(diagnostic.notes)):
             return "pass the types of one of its forms; a constructor such as vec3() converts"
         return f"an int does not turn into a float by itself: {example}, or convert with float()"
     if _INTEGER_TYPE.search(message) and _FLOAT_TYPE.search(message):
         return f"an int does not turn into a float by itself: {example}, or convert with float()"
-    if numbers and (diagnostic.code == "no-overload" or word == "return"):
+    if numbers and (diagnostic.code == Code.NO_OVERLOAD or word == "return"):
         return f"if a float is needed here, {example}; an int does not turn into one by itself"
     return None

@@ -4,7 +4,7 @@ import posixpath
 import re
 from dataclasses import replace
 
-from glslpack.diagnostics import Diagnostic
+from glslpack.diagnostics import Code, Diagnostic
 from glslpack.link.bundle import Bundle
 from glslpack.syntax.language import split_stage
 
@@ -23,7 +23,7 @@ _WORDS = {
 
 def with_stage_help(diagnostic: Diagnostic, bundle: Bundle) -> Diagnostic:
     quoted = re.match(r"(?:no overload of )?'(\w+)'", diagnostic.message)
-    if not quoted or diagnostic.code not in ("undeclared", "no-overload", "compiler"):
+    if not quoted or diagnostic.code not in (Code.UNDECLARED, Code.NO_OVERLOAD, Code.COMPILER):
         return diagnostic
     stage = next((each for each, words in _WORDS.items() if re.fullmatch(words, quoted[1])), None)
     # These stages have the vertex stage's words too, in another form.

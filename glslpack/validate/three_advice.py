@@ -3,15 +3,15 @@
 import re
 from dataclasses import replace
 
-from glslpack.diagnostics import Diagnostic
+from glslpack.diagnostics import Code, Diagnostic
 from glslpack.link.bundle import Bundle
 
 
 def with_three_help(diagnostic: Diagnostic, bundle: Bundle) -> Diagnostic:
-    if diagnostic.code == "late-extension":
+    if diagnostic.code == Code.LATE_EXTENSION:
         help = "three.js writes code above the shader; remove this line, or set material.extensions"
         return replace(diagnostic, help=help)
-    if diagnostic.code == "undeclared" and "defines it" not in (diagnostic.help or ""):
+    if diagnostic.code == Code.UNDECLARED and "defines it" not in (diagnostic.help or ""):
         note = (
             "if three.js declares it only with a feature, name that, as in -D USE_SHADOWMAP;"
             " a macro from the material's defines needs an #ifndef default"
@@ -26,10 +26,10 @@ def with_three_help(diagnostic: Diagnostic, bundle: Bundle) -> Diagnostic:
 
 
 def _place_in_three(name: str, bundle: Bundle) -> str | None:
-    program = bundle.program
-    lines = [item.first_line for item in program.definers.get(name, ())]
+    unit = bundle.unit
+    lines = [item.first_line for item in unit.definers.get(name, ())]
     lines += [
-        line for each, line in program.directives if (each.name, each.subject) == ("define", name)
+        line for each, line in unit.directives if (each.name, each.subject) == ("define", name)
     ]
     foreign = (line for line in lines if bundle.origin(line)[0].source not in bundle.sources)
     return next(map(bundle.place, foreign), None)

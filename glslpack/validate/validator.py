@@ -2,23 +2,25 @@
 
 from collections.abc import Sequence
 
-from glslpack.diagnostics import Diagnostic
-from glslpack.link.finder import Finder
+from glslpack.diagnostics import Code, Diagnostic
+from glslpack.source.resolver import IncludeResolver
 from glslpack.validate import glslang
 from glslpack.validate.advice import advise
-from glslpack.validate.appeals import appeal
 from glslpack.validate.causes import find_cause
-from glslpack.validate.dialect import MASK, text_to_validate, with_default_version
+from glslpack.validate.differences import appeal
 from glslpack.validate.expansion import expanded, needs_expanding
+from glslpack.validate.masking import MASK, text_to_validate, with_default_version
 from glslpack.validate.messages import translate
 from glslpack.validate.porting import with_porting_help
 from glslpack.validate.rules import check_rules
-from glslpack.validate.rules.subject import Subject
+from glslpack.validate.rules.context import RuleContext
 from glslpack.validate.stages import with_stage_help
 from glslpack.validate.three_advice import with_three_help
 
 
-def validate(subjects: Sequence[Subject], validator: str, finder: Finder) -> list[list[Diagnostic]]:
+def validate(
+    subjects: Sequence[RuleContext], validator: str, resolver: IncludeResolver
+) -> list[list[Diagnostic]]:
     """The diagnostics of each subject. Raises GlslpackError if the validator does not work."""
     if not subjects:
         return []
@@ -34,7 +36,7 @@ def validate(subjects: Sequence[Subject], validator: str, finder: Finder) -> lis
             with_porting_help(with_stage_help(each, subject.bundle), subject.profile)
             for each in found
         )
-        advised = [advise(each, subject.bundle, finder) for each in helped]
+        advised = [advise(each, subject.bundle, resolver) for each in helped]
         if subject.host.resolves_angle_includes:
             advised = [with_three_help(each, subject.bundle) for each in advised]
         results.append(advised)
@@ -42,7 +44,7 @@ def validate(subjects: Sequence[Subject], validator: str, finder: Finder) -> lis
 
 
 def _true_to_source(
-    messages: list[glslang.Message], subject: Subject, validator: str
+    messages: list[glslang.Message], subject: RuleContext, validator: str
 ) -> list[glslang.Message]:
     """The messages with the bundle's own line numbers and names."""
 
@@ -68,7 +70,7 @@ def _true_to_source(
 
 
 def _combine(
-    own: list[Diagnostic], messages: list[glslang.Message], subject: Subject
+    own: list[Diagnostic], messages: list[glslang.Message], subject: RuleContext
 ) -> list[Diagnostic]:
     standing = []
     for message in dict.fromkeys(messages):
@@ -82,10 +84,12 @@ def _combine(
     if any(each.is_error and each.text != glslang.CUT_SHORT for each in standing):
         standing = [each for each in standing if each.text != glslang.CUT_SHORT]
     own, from_glslang = list(dict.fromkeys(own)), translate(standing, subject.bundle) + causes
-    if any(each.code in ("syntax", "preprocessor") for each in from_glslang):
+    if any(each.code in (Code.SYNTAX, Code.PREPROCESSOR) for each in from_glslang):
         # In code that does not parse, most of the rules' findings are guesses.
         own = [
-            each for each in own if each.code in ("wrong-version", "reserved-word", "number-suffix")
+            each
+            for each in own
+            if each.code in (Code.WRONG_VERSION, Code.RESERVED_WORD, Code.NUMBER_SUFFIX)
         ]
     # Where both find fault with a line, the rule has the better message.
     covered = {(each.file, each.line) for each in own if each.is_error and each.column}

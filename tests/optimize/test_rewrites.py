@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glslpack.optimize.rewrites.literals import shortest
-from glslpack.syntax.builtins import is_reserved
+from glslpack.semantics.builtins import is_reserved
 from glslpack.syntax.tokens import NAME
 from support.compiling import optimized
 from support.needs import REPOSITORY

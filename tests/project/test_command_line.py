@@ -12,7 +12,7 @@ from click.shell_completion import ShellComplete
 from glslpack.cli import main
 from glslpack.cli.progress import progress_line
 from glslpack.diagnostics import Diagnostic
-from glslpack.preview import verify
+from glslpack.render import verify
 from support.project import fragment
 
 VERTEX = "#version 300 es\nvoid main() { gl_Position = vec4(0.0); }\n"

@@ -2,9 +2,9 @@
 
 import os
 
-from glslpack.link.finder import Finder
 from glslpack.options import Job, Options
 from glslpack.pipeline import compile_jobs
+from glslpack.source.resolver import IncludeResolver
 from support.needs import NODE_MODULES, need_program
 
 MODES = {
@@ -21,7 +21,7 @@ def compile_all(sources, stage="frag", **options):
         Job(f"{i}.{stage}", os.path.join(root, f"{i}.{stage}"), "", Options(**options), text=text)
         for i, text in enumerate(sources)
     ]
-    return compile_jobs(jobs, Finder(str(root)), need_program("glslangValidator"))
+    return compile_jobs(jobs, IncludeResolver(str(root)), need_program("glslangValidator"))
 
 
 def text_of(shader):

@@ -86,7 +86,7 @@ def compile_texts(named_texts, target=None):
     ]
     need_program("glslangValidator")
     validator = find_validator(os.environ.get("GLSLPACK_VALIDATOR"))
-    return compile_jobs(jobs, Settings(paths=()).new_finder(), validator)
+    return compile_jobs(jobs, Settings(paths=()).new_resolver(), validator)
 
 
 def compile_sources(sources, setting):

@@ -2,15 +2,15 @@
 
 import pytest
 
+from glslpack.semantics.resolver import Resolver
 from glslpack.syntax import tree
 from glslpack.syntax.language import ES_300
 from glslpack.syntax.outline import outline
-from glslpack.syntax.parse import parse
+from glslpack.syntax.parser import parse
 from glslpack.syntax.preprocessor import Preprocessor
 from glslpack.syntax.printer import to_text
-from glslpack.syntax.program import preprocess
-from glslpack.syntax.scopes import Resolver
 from glslpack.syntax.tokens import TOKEN, join_tokens
+from glslpack.syntax.unit import preprocess
 
 
 def compact(text):

@@ -6,17 +6,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from glslpack.link.finder import Finder
 from glslpack.options import Job, Options
 from glslpack.pipeline import compile_jobs
+from glslpack.source.resolver import IncludeResolver
 from glslpack.syntax import tree
 from glslpack.syntax.language import ES_300
 from glslpack.syntax.operators import PRECEDENCE
 from glslpack.syntax.outline import outline
-from glslpack.syntax.parse import MAX_NESTING, NestingError, ParseError, parse, parse_expression
+from glslpack.syntax.parser import MAX_NESTING, NestingError, ParseError, parse, parse_expression
 from glslpack.syntax.printer import to_text
-from glslpack.syntax.program import preprocess
 from glslpack.syntax.tokens import TOKEN, TOKEN_OR_SPACE, join_tokens
+from glslpack.syntax.unit import preprocess
 from support.compiling import compile_all
 from support.programs import program
 
@@ -63,7 +63,7 @@ def test_any_text_gives_a_tree_that_reads_back_or_an_error_within_it(text):
 @given(TEXTS, st.booleans())
 def test_any_text_gives_a_bundle_or_a_placed_diagnostic(text, minify):
     job = Job("a.frag", "/a.frag", "", Options(shake=True, minify=minify), text=text)
-    (shader,) = compile_jobs([job], Finder(), None)
+    (shader,) = compile_jobs([job], IncludeResolver(), None)
     assert all(each.file == "a.frag" and each.line for each in shader.diagnostics)
 
 

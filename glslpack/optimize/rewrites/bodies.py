@@ -1,5 +1,6 @@
 """Moves the body of a function that is called once to its call."""
 
+from glslpack.optimize.context import PassContext
 from glslpack.optimize.editing import (
     Path,
     always_leaves,
@@ -10,20 +11,21 @@ from glslpack.optimize.editing import (
     is_plain,
     name_of,
 )
-from glslpack.optimize.effects import evaluated_before, is_conditional, may_write
 from glslpack.optimize.references import References
 from glslpack.optimize.rewrites.branches import statements_of
-from glslpack.optimize.workshop import Workshop
+from glslpack.semantics.builtins import PRECISIONS
+from glslpack.semantics.effects import evaluated_before, is_conditional, may_write
+from glslpack.semantics.types import VOID
 from glslpack.syntax import tree
-from glslpack.syntax.builtins import PRECISIONS
-from glslpack.syntax.types import VOID
 
 # A longer body gains next to nothing, and a chain of such calls would take quadratic time.
 _MAX_NODES = 1500
 _MAX_TREE_DEPTH = 100
 
 
-def inline_body(function: tree.Function, shop: Workshop, references: References) -> list[tree.Node]:
+def inline_body(
+    function: tree.Function, context: PassContext, references: References
+) -> list[tree.Node]:
     """Returns the declarations that it changed."""
     assert function.symbol and function.body
     calls = references.to(function.symbol)
@@ -34,11 +36,11 @@ def inline_body(function: tree.Function, shop: Workshop, references: References)
     block = path[start]
     if not isinstance(block, tree.Block) or isinstance(path[start - 1], tree.Switch):
         return []
-    if start + depth(function) > _MAX_TREE_DEPTH or not _runs_first(path[start + 1 :], shop):
+    if start + depth(function) > _MAX_TREE_DEPTH or not _runs_first(path[start + 1 :], context):
         return []
     caller = path[0]
     assert isinstance(caller, tree.Function)
-    statements = _expansion(function, caller, path[start + 1 :], shop, references)
+    statements = _expansion(function, caller, path[start + 1 :], context, references)
     if statements is None:
         return []
     statement = path[start + 1]
@@ -51,23 +53,23 @@ def inline_body(function: tree.Function, shop: Workshop, references: References)
     return [caller]
 
 
-def _runs_first(path: Path, shop: Workshop) -> bool:
+def _runs_first(path: Path, context: PassContext) -> bool:
     """Whether the call may as well run before its statement."""
     if isinstance(path[0], tree.For) or is_conditional(path):
         return False
-    return not shop.effects(path[-1]).conflicts_with(shop.effects(*evaluated_before(path)))
+    return not context.effects(path[-1]).conflicts_with(context.effects(*evaluated_before(path)))
 
 
 def _expansion(
     function: tree.Function,
     caller: tree.Function,
     path: Path,
-    shop: Workshop,
+    context: PassContext,
     references: References,
 ) -> list[tree.Node] | None:
     statement, call, symbol = path[0], path[-1], function.symbol
     assert isinstance(call, tree.Call) and symbol and function.body and caller.symbol
-    bound = _bind(function, call, shop)
+    bound = _bind(function, call, context)
     if bound is None or (symbol.type != VOID and not always_leaves(function.body)):
         return None
     prelude, body = bound
@@ -86,11 +88,11 @@ def _expansion(
     if (
         isinstance(target, tree.Name)
         and target.type == symbol.type
-        and shop.precision.of(target) == shop.precision.of(call)
+        and context.precision.of(target) == context.precision.of(call)
     ):
         rest = _without_returns(body, target)
         return None if rest is None else prelude + rest
-    result = shop.local_like(symbol)
+    result = context.local_like(symbol)
     if (rest := _without_returns(body, name_of(result))) is None:
         return None
     references.replace(call, name_of(result))
@@ -106,7 +108,7 @@ def _declaration(
 
 
 def _bind(
-    function: tree.Function, call: tree.Call, shop: Workshop
+    function: tree.Function, call: tree.Call, context: PassContext
 ) -> tuple[list[tree.Node], list[tree.Node]] | None:
     """Declarations for the parameters, and a copy of the body that has variables of its own."""
     assert function.symbol and function.body
@@ -115,16 +117,16 @@ def _bind(
     pairs = zip(function.parameters, function.symbol.parameters, call.arguments, strict=True)
     for node, parameter, argument in pairs:
         if is_plain(parameter.type) and not may_write(parameter):
-            renamed[parameter] = shop.local_like(parameter)
+            renamed[parameter] = context.local_like(parameter)
             prelude.append(_declaration(node, renamed[parameter], clone(argument)))
-        elif (variable := _alias(function, parameter, argument, call, shop)) is None:
+        elif (variable := _alias(function, parameter, argument, call, context)) is None:
             return None
         else:
             renamed[parameter] = variable
     body = clone(function.body)
     for each in tree.walk(body):
         if isinstance(each, tree.Declarator) and each.symbol:
-            renamed[each.symbol] = shop.local_like(each.symbol)
+            renamed[each.symbol] = context.local_like(each.symbol)
     for each in tree.walk(body):
         if isinstance(each, tree.Declarator | tree.Name) and each.symbol in renamed:
             each.symbol = renamed[each.symbol]
@@ -137,7 +139,7 @@ def _alias(
     parameter: tree.Symbol,
     argument: tree.Expression,
     call: tree.Call,
-    shop: Workshop,
+    context: PassContext,
 ) -> tree.Symbol | None:
     """The caller's variable, if the body may work on it in place of a copy."""
     assert function.symbol and function.body
@@ -147,25 +149,25 @@ def _alias(
     if parameter.type is None or variable.is_constant:
         return None
     others = [each for each in call.arguments if each is not argument]
-    if not shop.effects(*others).is_pure or (may_write(parameter) and argument in others):
+    if not context.effects(*others).is_pure or (may_write(parameter) and argument in others):
         return None
     if "uniform" not in variable.qualifiers:
-        is_shared = any(variable in shop.effects(each).reads for each in others)
-        if is_shared or shop.effects.of_function(function.symbol).touches(variable):
+        is_shared = any(variable in context.effects(each).reads for each in others)
+        if is_shared or context.effects.of_function(function.symbol).touches(variable):
             return None
     if not may_write(parameter):
-        return None if parameter in shop.effects(function.body).writes else variable
+        return None if parameter in context.effects(function.body).writes else variable
     return (
         variable
-        if "inout" in parameter.qualifiers or _is_set_first(function, parameter, shop)
+        if "inout" in parameter.qualifiers or _is_set_first(function, parameter, context)
         else None
     )
 
 
-def _is_set_first(function: tree.Function, parameter: tree.Symbol, shop: Workshop) -> bool:
+def _is_set_first(function: tree.Function, parameter: tree.Symbol, context: PassContext) -> bool:
     """An `out` parameter does not start with its argument's value: WebGL makes it zero."""
     for statement in statements_of(function.body):
-        effects = shop.effects(statement)
+        effects = context.effects(statement)
         if effects.touches(parameter) or effects.jumps:
             node = as_assignment(statement)
             return (

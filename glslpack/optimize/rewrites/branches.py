@@ -1,5 +1,6 @@
 """Decides, joins and shortens `if` statements, and turns them into `?:` where that is allowed."""
 
+from glslpack.optimize.context import PassContext
 from glslpack.optimize.editing import (
     MAX_DEPTH,
     always_leaves,
@@ -8,14 +9,13 @@ from glslpack.optimize.editing import (
     negation,
     sole_declarator,
 )
-from glslpack.optimize.precision import NONE, Precision, covers, declared, highest
 from glslpack.optimize.rewrites.logic import truth
-from glslpack.optimize.workshop import Workshop
+from glslpack.semantics.precision import NONE, Precision, covers, declared, highest
+from glslpack.semantics.types import BOOL
 from glslpack.syntax import tree
-from glslpack.syntax.types import BOOL
 
 
-def shorten_branches(block: tree.Block, function: tree.Function, shop: Workshop) -> bool:
+def shorten_branches(block: tree.Block, function: tree.Function, context: PassContext) -> bool:
     assert function.symbol is not None
     returned = declared(function.symbol.precision)
     pending, done, changed = block.statements, [], False
@@ -24,12 +24,12 @@ def shorten_branches(block: tree.Block, function: tree.Function, shop: Workshop)
         statement = pending.pop()
         if not isinstance(statement, tree.If):
             done.append(statement)
-        elif (shorter := _restructured(statement, shop)) is not None:
+        elif (shorter := _restructured(statement, context)) is not None:
             pending += shorter
             changed = True
-        elif done and (joined := _joined_returns(statement, done[-1], returned, shop)):
+        elif done and (joined := _joined_returns(statement, done[-1], returned, context)):
             done[-1], changed = joined, True
-        elif pending and _absorbs(pending[-1], statement, shop):
+        elif pending and _absorbs(pending[-1], statement, context):
             changed = True
         else:
             done.append(statement)
@@ -42,7 +42,7 @@ def statements_of(branch: tree.Node | None) -> list[tree.Node]:
     return branch.statements if branch else []
 
 
-def _restructured(node: tree.If, shop: Workshop) -> list[tree.Node] | None:
+def _restructured(node: tree.If, context: PassContext) -> list[tree.Node] | None:
     condition, then, otherwise = (
         node.condition,
         statements_of(node.then),
@@ -62,7 +62,7 @@ def _restructured(node: tree.If, shop: Workshop) -> list[tree.Node] | None:
             both = tree.Binary("&&", condition, inner.condition, type=BOOL)
             return [tree.If(both, inner.then, None)] if depth(both) <= MAX_DEPTH else None
         case [first], [second]:
-            merged = joined_assignments(condition, first, second, shop)
+            merged = joined_assignments(condition, first, second, context)
             return [merged] if merged else None
     return None
 
@@ -72,12 +72,12 @@ def choice(
     then: tree.Expression,
     otherwise: tree.Expression,
     wanted: Precision,
-    shop: Workshop,
+    context: PassContext,
 ) -> tree.Ternary | None:
     """The `?:` whose result is stored with the `wanted` precision, if it is valid and the same."""
     if then.type is None or then.type != otherwise.type or not then.type.is_basic:
         return None
-    precisions = [shop.precision.of(then), shop.precision.of(otherwise)]
+    precisions = [context.precision.of(then), context.precision.of(otherwise)]
     # A literal would be rounded to the other branch's precision.
     if NONE in precisions and any(precisions) and not covers(highest(precisions), wanted):
         return None
@@ -86,36 +86,38 @@ def choice(
 
 
 def joined_assignments(
-    condition: tree.Expression, then: tree.Node, otherwise: tree.Node, shop: Workshop
+    condition: tree.Expression, then: tree.Node, otherwise: tree.Node, context: PassContext
 ) -> tree.Node | None:
     first, second = as_assignment(then), as_assignment(otherwise)
     if not (
         first and second and (first.operator, first.target) == (second.operator, second.target)
     ):
         return None
-    value = choice(condition, first.value, second.value, shop.precision.of(first.target), shop)
+    value = choice(
+        condition, first.value, second.value, context.precision.of(first.target), context
+    )
     if value is None:
         return None
     if first.operator != "=" or not isinstance(first.target, tree.Name):
-        of_target = shop.effects(first.target)
-        if not of_target.is_pure or of_target.conflicts_with(shop.effects(value)):
+        of_target = context.effects(first.target)
+        if not of_target.is_pure or of_target.conflicts_with(context.effects(value)):
             return None
     return tree.Evaluate(tree.Assign(first.operator, first.target, value, type=first.type))
 
 
 def _joined_returns(
-    node: tree.If, after: tree.Node, returned: Precision, shop: Workshop
+    node: tree.If, after: tree.Node, returned: Precision, context: PassContext
 ) -> tree.Node | None:
     match statements_of(node.then), node.otherwise, after:
         case [tree.Jump(value=tree.Expression() as a)], None, tree.Jump(
             value=tree.Expression() as b
         ):
-            value = choice(node.condition, a, b, returned, shop)
+            value = choice(node.condition, a, b, returned, context)
             return value and tree.Jump("return", value)
     return None
 
 
-def _absorbs(before: tree.Node, node: tree.If, shop: Workshop) -> bool:
+def _absorbs(before: tree.Node, node: tree.If, context: PassContext) -> bool:
     """Make `x = a; if (c) x = b;` into `x = c ? b : a;`."""
     then = statements_of(node.then)
     change = as_assignment(then[0]) if len(then) == 1 and not node.otherwise else None
@@ -129,9 +131,9 @@ def _absorbs(before: tree.Node, node: tree.If, shop: Workshop) -> bool:
         is_same = first is not None and first.symbol is symbol
     if not (is_same and symbol and first and first.value):
         return False
-    old, new = shop.effects(first.value), shop.effects(node.condition, change.value)
+    old, new = context.effects(first.value), context.effects(node.condition, change.value)
     if not old.is_pure or old.needs_neighbours or new.touches(symbol) or new.conflicts_with(old):
         return False
-    value = choice(node.condition, change.value, first.value, declared(symbol.precision), shop)
+    value = choice(node.condition, change.value, first.value, declared(symbol.precision), context)
     first.value = value or first.value
     return value is not None

@@ -1,16 +1,16 @@
 """Replaces the calls of a function that only returns an expression with that expression."""
 
+from glslpack.optimize.context import PassContext
 from glslpack.optimize.editing import MAX_DEPTH, Path, clone, depth, mentions, size, swap
-from glslpack.optimize.effects import is_conditional, may_write
 from glslpack.optimize.references import References
 from glslpack.optimize.rewrites.values import is_cheap
-from glslpack.optimize.workshop import Workshop
+from glslpack.semantics.effects import is_conditional, may_write
 from glslpack.syntax import tree
 from glslpack.syntax.printer import precedence
 
 
 def inline_expression(
-    function: tree.Function, shop: Workshop, references: References
+    function: tree.Function, context: PassContext, references: References
 ) -> list[tree.Node]:
     """Returns the declarations that it changed."""
     symbol = function.symbol
@@ -20,12 +20,12 @@ def inline_expression(
             pass
         case _:
             return []
-    writes = shop.effects(result).writes
+    writes = context.effects(result).writes
     if any(may_write(each) or each in writes for each in symbol.parameters):
         return []
     calls, growth = references.to(symbol), 0
     for call in calls:
-        if not (value := _value_of(references.path(call), result, symbol, shop)):
+        if not (value := _value_of(references.path(call), result, symbol, context)):
             return []
         growth += size(value) - size(call) + (precedence(value) < precedence(tree.Name("")))
         if growth >= size(function):
@@ -33,35 +33,35 @@ def inline_expression(
     changed = []
     for call in calls:
         path = references.path(call)
-        if value := _value_of(path, result, symbol, shop):
+        if value := _value_of(path, result, symbol, context):
             references.replace(call, value)
             changed.append(path[0])
     return changed
 
 
 def _value_of(
-    path: Path, result: tree.Expression, function: tree.Symbol, shop: Workshop
+    path: Path, result: tree.Expression, function: tree.Symbol, context: PassContext
 ) -> tree.Expression | None:
     call = path[-1]
     assert isinstance(call, tree.Call)
     if not isinstance(path[0], tree.Function):
         return None
     holder = tree.Jump("return", clone(result))
-    of_result = shop.effects(result)
+    of_result = context.effects(result)
     places = [mentions(holder, each) for each in function.parameters]
     for parameter, argument, uses in zip(function.parameters, call.arguments, places, strict=True):
-        effects = shop.effects(argument)
+        effects = context.effects(argument)
         if not effects.is_pure or effects.conflicts_with(of_result):
             return None
         if len(uses) > 1 and not is_cheap(argument):
             return None
         if effects.needs_neighbours and any(map(is_conditional, uses)):
             return None
-        if not all(shop.can_stand_in(argument, parameter, use) for use in uses):
+        if not all(context.can_stand_in(argument, parameter, use) for use in uses):
             return None
         for use in uses:
             swap(use[-2], use[-1], clone(argument))
     value = holder.value
     assert value is not None
     fits = len(path) + depth(value) <= MAX_DEPTH
-    return value if fits and shop.can_stand_in(value, function, path) else None
+    return value if fits and context.can_stand_in(value, function, path) else None

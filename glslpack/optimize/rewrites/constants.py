@@ -1,19 +1,19 @@
 """Puts the value of a global constant where it is used, if that is shorter."""
 
+from glslpack.optimize.context import PassContext
 from glslpack.optimize.editing import clone, is_plain, sole_declarator
-from glslpack.optimize.effects import is_written
 from glslpack.optimize.placeholders import is_placeholder
 from glslpack.optimize.references import References
 from glslpack.optimize.rewrites.values import is_worth_copying
-from glslpack.optimize.workshop import Workshop
+from glslpack.semantics.constants import is_constant
+from glslpack.semantics.effects import is_written
 from glslpack.syntax import tree
-from glslpack.syntax.constants import is_constant
 
 
-def inline_constants(shop: Workshop, references: References) -> list[tree.Node]:
+def inline_constants(context: PassContext, references: References) -> list[tree.Node]:
     """Returns the declarations that it changed."""
     changed = []
-    for part, node in shop.nodes():
+    for part, node in context.nodes():
         declarator = sole_declarator(node)
         if part.condition or not (declarator and is_placeholder(declarator.name)):
             continue
@@ -24,7 +24,7 @@ def inline_constants(shop: Workshop, references: References) -> list[tree.Node]:
         if not is_worth_copying(value, len(uses)):
             continue
         found = [references.path(use) for use in uses]
-        if any(is_written(path) or not shop.can_stand_in(value, symbol, path) for path in found):
+        if any(is_written(path) or not context.can_stand_in(value, symbol, path) for path in found):
             continue
         for path in found:
             references.replace(path[-1], clone(value))

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from typing import TypeGuard
 
+from glslpack.optimize.context import PassContext
 from glslpack.optimize.editing import size
 from glslpack.optimize.rewrites.folding import literal, number
 from glslpack.optimize.rewrites.swizzles import as_swizzle, swizzle
-from glslpack.optimize.workshop import Workshop
+from glslpack.semantics.types import FLOAT, INT, builtin_type
 from glslpack.syntax import tree
-from glslpack.syntax.types import FLOAT, INT, builtin_type
 
 # For each built-in: the arguments that may together be scalars, and the one that gives the size.
 _SCALAR_OVERLOADS = {
@@ -17,11 +17,11 @@ _SCALAR_OVERLOADS = {
 }  # fmt: skip
 
 
-def shorten_constructor(node: tree.Expression, shop: Workshop) -> tree.Expression | None:
+def shorten_constructor(node: tree.Expression, context: PassContext) -> tree.Expression | None:
     if _is_constructor(node):
         if len(node.arguments) == 1 and node.arguments[0].type == node.type:
             return node.arguments[0]
-        arguments = _shorter_arguments(node, shop)
+        arguments = _shorter_arguments(node, context)
         is_same = list(map(id, arguments)) == list(map(id, node.arguments))
         return None if is_same else replace(node, arguments=arguments)
     if isinstance(node, tree.Binary) and node.operator in "+-*/":
@@ -73,17 +73,17 @@ def _with_scalars(call: tree.Call) -> tree.Call | None:
     return replace(call, arguments=[scalars.get(i) or a for i, a in enumerate(call.arguments)])
 
 
-def _shorter_arguments(call: tree.Call, shop: Workshop) -> list[tree.Expression]:
+def _shorter_arguments(call: tree.Call, context: PassContext) -> list[tree.Expression]:
     type = call.type
     assert type is not None
     arguments: list[tree.Expression] = []
     for argument in call.arguments:
         for each in _flattened(argument, call):
-            joined = _joined(arguments[-1], each, shop) if arguments else None
+            joined = _joined(arguments[-1], each, context) if arguments else None
             arguments[len(arguments) - bool(joined) :] = [joined or _as_int(each, call)]
     first = arguments[0]
     is_uniform = len(arguments) == type.rows > 1 and all(each == first for each in arguments[1:])
-    if type.is_vector and is_uniform and shop.effects(first).is_pure:
+    if type.is_vector and is_uniform and context.effects(first).is_pure:
         return [first]
     # What is left over of the last argument is ignored.
     last = as_swizzle(arguments[-1])
@@ -112,12 +112,12 @@ def _flattened(argument: tree.Expression, outer: tree.Call) -> list[tree.Express
 
 
 def _joined(
-    left: tree.Expression, right: tree.Expression, shop: Workshop
+    left: tree.Expression, right: tree.Expression, context: PassContext
 ) -> tree.Expression | None:
     first, second = as_swizzle(left), as_swizzle(right)
     if not (first and second and first.base == second.base and len(first.name + second.name) <= 4):
         return None
-    return swizzle(first.base, first.name + second.name) if shop.effects(first).is_pure else None
+    return swizzle(first.base, first.name + second.name) if context.effects(first).is_pure else None
 
 
 def _as_int(argument: tree.Expression, call: tree.Call) -> tree.Expression:

@@ -1,15 +1,15 @@
 """Removes statements that are never reached or that do nothing."""
 
+from glslpack.optimize.context import PassContext
 from glslpack.optimize.editing import always_leaves, clone, name_of
-from glslpack.optimize.workshop import Workshop
+from glslpack.semantics.types import VOID
 from glslpack.syntax import tree
-from glslpack.syntax.types import VOID
 
 
-def remove_dead_code(block: tree.Block, shop: Workshop) -> bool:
+def remove_dead_code(block: tree.Block, context: PassContext) -> bool:
     kept: list[tree.Node] = []
     for statement in block.statements:
-        if not _does_nothing(statement, shop):
+        if not _does_nothing(statement, context):
             kept.append(statement)
         if always_leaves(statement):
             break
@@ -18,13 +18,13 @@ def remove_dead_code(block: tree.Block, shop: Workshop) -> bool:
     return is_shorter
 
 
-def _does_nothing(statement: tree.Node, shop: Workshop) -> bool:
+def _does_nothing(statement: tree.Node, context: PassContext) -> bool:
     if not isinstance(statement, tree.Evaluate):
         return False
     expression = statement.expression
     if isinstance(expression, tree.Assign) and expression.operator == "=":
-        return expression.target == expression.value and shop.effects(expression.value).is_pure
-    return expression is None or shop.effects(expression).is_pure
+        return expression.target == expression.value and context.effects(expression.value).is_pure
+    return expression is None or context.effects(expression).is_pure
 
 
 def remove_final_return(body: tree.Node | None) -> None:
@@ -38,11 +38,11 @@ def remove_final_return(body: tree.Node | None) -> None:
             remove_final_return(last.otherwise)
 
 
-def keep_a_return(function: tree.Function, shop: Workshop) -> None:
+def keep_a_return(function: tree.Function, context: PassContext) -> None:
     """Compilers want one in a function with a result, even if none could ever be reached."""
     assert function.symbol and function.body
     if function.symbol.type != VOID and not any(j.value for j in tree.find(function, tree.Jump)):
-        result = shop.local_like(function.symbol)
+        result = context.local_like(function.symbol)
         declarator = tree.Declarator(result.name, symbol=result)
         declaration = tree.Variables(function.qualifiers, clone(function.type), [declarator])
         function.body.statements += [declaration, tree.Jump("return", name_of(result))]

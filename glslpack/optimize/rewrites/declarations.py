@@ -1,9 +1,9 @@
 """Merges declarations of one type."""
 
-from glslpack.optimize.workshop import Workshop
+from glslpack.optimize.context import PassContext
+from glslpack.semantics.constants import is_constant
+from glslpack.semantics.types import builtin_type
 from glslpack.syntax import tree
-from glslpack.syntax.constants import is_constant
-from glslpack.syntax.types import builtin_type
 
 Kind = tuple[tuple[str, ...], str]
 
@@ -29,19 +29,19 @@ def merge_neighbours(nodes: list[tree.Node]) -> list[tree.Node]:
     return merged
 
 
-def merge_members(shop: Workshop) -> None:
-    for _, node in shop.nodes():
+def merge_members(context: PassContext) -> None:
+    for _, node in context.nodes():
         holder = node.type if isinstance(node, tree.Variables) else node
         if isinstance(holder, tree.TypeName | tree.InterfaceBlock) and holder.members:
             merged = merge_neighbours(list(holder.members))
             holder.members = [each for each in merged if isinstance(each, tree.Variables)]
 
 
-def merge_globals(shop: Workshop) -> None:
+def merge_globals(context: PassContext) -> None:
     """A declaration that names no other moves up to the last one of its kind."""
     earlier: dict[Kind, tree.Variables] = {}
     last: tree.Node | None = None
-    for part in shop.parts:
+    for part in context.parts:
         if not part.is_clear or part.condition:
             earlier, last = {}, None
             continue
@@ -52,7 +52,7 @@ def merge_globals(shop: Workshop) -> None:
             if (
                 host
                 and isinstance(node, tree.Variables)
-                and (host is last or _may_move(node, shop))
+                and (host is last or _may_move(node, context))
             ):
                 host.declarators += node.declarators
                 continue
@@ -64,8 +64,8 @@ def merge_globals(shop: Workshop) -> None:
         part.nodes = kept
 
 
-def _may_move(node: tree.Variables, shop: Workshop) -> bool:
-    if shop.hides_a_builtin:
+def _may_move(node: tree.Variables, context: PassContext) -> bool:
+    if context.hides_a_builtin:
         return False
     # Locations are handed out in the order of declaration, and hosts come to rely on that.
     if not {"const", "uniform"}.issuperset(node.qualifiers) or not builtin_type(node.type.name):

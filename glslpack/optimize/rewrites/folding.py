@@ -4,12 +4,12 @@ import operator
 from collections.abc import Callable
 from fractions import Fraction
 
+from glslpack.optimize.context import PassContext
 from glslpack.optimize.editing import size
 from glslpack.optimize.rewrites.literals import as_float32, float_text, float_value
-from glslpack.optimize.workshop import Workshop
+from glslpack.semantics.types import BOOL, FLOAT, INT, Type
 from glslpack.syntax import tree
 from glslpack.syntax.tokens import integer_value
-from glslpack.syntax.types import BOOL, FLOAT, INT, Type
 
 # What a mediump int is sure to hold.
 _LARGEST_INT = 2**15 - 1
@@ -22,7 +22,7 @@ _COMPARISONS: dict[str, Callable[[Fraction, Fraction], bool]] = {
 }  # fmt: skip
 
 
-def fold(node: tree.Expression, shop: Workshop) -> tree.Expression | None:
+def fold(node: tree.Expression, context: PassContext) -> tree.Expression | None:
     if isinstance(node, tree.Call) and node.type in (FLOAT, INT) and node.name == node.type.name:
         value = number(node.arguments[0]) if len(node.arguments) == 1 else None
         return None if value is None else literal(value, node.type)

@@ -5,15 +5,15 @@ import math
 import struct
 from decimal import Decimal
 
-from glslpack.optimize.workshop import Workshop
+from glslpack.optimize.context import PassContext
+from glslpack.semantics.types import FLOAT, literal_type
 from glslpack.syntax import tree
 from glslpack.syntax.tokens import integer_value
-from glslpack.syntax.types import FLOAT, literal_type
 
 _SMALLEST_NORMAL, _LARGEST = 2.0**-126, (2 - 2.0**-23) * 2.0**127
 
 
-def shorten_literal(node: tree.Expression, shop: Workshop) -> tree.Expression | None:
+def shorten_literal(node: tree.Expression, context: PassContext) -> tree.Expression | None:
     if isinstance(node, tree.Literal) and (text := shortest(node.text)) != node.text:
         return tree.Literal(text, type=node.type)
     return None

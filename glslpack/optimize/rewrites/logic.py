@@ -1,16 +1,16 @@
 """Shortens conditions and conditional expressions."""
 
+from glslpack.optimize.context import PassContext
 from glslpack.optimize.editing import negation
-from glslpack.optimize.workshop import Workshop
+from glslpack.semantics.types import BOOL
 from glslpack.syntax import tree
-from glslpack.syntax.types import BOOL
 
 
 def truth(node: tree.Node | None) -> bool | None:
     return node.text == "true" if isinstance(node, tree.Literal) and node.type == BOOL else None
 
 
-def simplify_logic(node: tree.Expression, shop: Workshop) -> tree.Expression | None:
+def simplify_logic(node: tree.Expression, context: PassContext) -> tree.Expression | None:
     match node:
         case tree.Unary(operator="!"):
             if (known := truth(node.operand)) is not None:
@@ -25,15 +25,15 @@ def simplify_logic(node: tree.Expression, shop: Workshop) -> tree.Expression | N
         case tree.Binary(operator="==" | "!=") if (known := truth(node.right)) is not None:
             return node.left if known == (node.operator == "==") else negation(node.left)
         case tree.Ternary():
-            return _simplify_choice(node, shop)
+            return _simplify_choice(node, context)
     return None
 
 
-def _simplify_choice(node: tree.Ternary, shop: Workshop) -> tree.Expression | None:
+def _simplify_choice(node: tree.Ternary, context: PassContext) -> tree.Expression | None:
     condition, then, otherwise = node.condition, node.then, node.otherwise
     if (known := truth(condition)) is not None and node.type:
         taken = then if known else otherwise
-        return taken if shop.precision.of(taken) == shop.precision.of(node) else None
+        return taken if context.precision.of(taken) == context.precision.of(node) else None
     if isinstance(condition, tree.Unary) and condition.operator == "!":
         return tree.Ternary(condition.operand, otherwise, then, type=node.type)
     if (known := truth(then)) is not None:

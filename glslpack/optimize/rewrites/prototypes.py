@@ -1,13 +1,13 @@
 """Removes the prototype of a function that nothing calls before its definition."""
 
+from glslpack.optimize.context import PassContext
 from glslpack.optimize.placeholders import is_placeholder
-from glslpack.optimize.workshop import Workshop
 from glslpack.syntax import tree
 
 
-def remove_prototypes(shop: Workshop) -> None:
+def remove_prototypes(context: PassContext) -> None:
     waiting: dict[tree.Symbol, list[tuple[list[tree.Node], tree.Node]]] = {}
-    for part, node in list(shop.nodes()):
+    for part, node in list(context.nodes()):
         if isinstance(node, tree.Function) and node.symbol and is_placeholder(node.name):
             if node.body is None:
                 waiting.setdefault(node.symbol, []).append((part.nodes, node))

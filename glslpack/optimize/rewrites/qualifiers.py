@@ -1,18 +1,18 @@
 """Drops `in`, a precision that is the default anyway, and a `const` that nothing relies on."""
 
 from glslpack.optimize.constancy import changes_if_folded, must_be_constant
+from glslpack.optimize.context import PassContext
 from glslpack.optimize.editing import Path, is_plain, paths, sole_declarator
 from glslpack.optimize.placeholders import is_placeholder
 from glslpack.optimize.uses import is_interface
-from glslpack.optimize.workshop import Workshop
+from glslpack.semantics.resolver import default_precisions, precision_family
+from glslpack.semantics.types import builtin_type
 from glslpack.syntax import tree
-from glslpack.syntax.scopes import default_precisions, precision_family
-from glslpack.syntax.types import builtin_type
 
 
-def drop_defaults(shop: Workshop, stage: str, knows_defaults: bool) -> None:
-    defaults = default_precisions(shop.version, stage) if knows_defaults else {}
-    for part in shop.parts:
+def drop_defaults(context: PassContext, stage: str, knows_defaults: bool) -> None:
+    defaults = default_precisions(context.version, stage) if knows_defaults else {}
+    for part in context.parts:
         if part.sets_precision and not part.is_clear:
             defaults = {}
         for root in part.nodes if part.is_clear else ():
@@ -32,11 +32,11 @@ def _drop(node: tree.Variables | tree.Function, qualifier: str | None) -> None:
     node.qualifiers = tuple(word for word in node.qualifiers if word != qualifier)
 
 
-def drop_const(shop: Workshop) -> None:
+def drop_const(context: PassContext) -> None:
     """Arrays stay constant, since a GPU would copy them for each pixel."""
     declarations: list[tree.Variables] = []
     uses: dict[tree.Symbol | None, list[Path]] = {}
-    for _, root in shop.nodes():
+    for _, root in context.nodes():
         for path in paths(root, _is_const_or_its_name):
             node = path[-1]
             if isinstance(node, tree.Name):
@@ -54,7 +54,7 @@ def drop_const(shop: Workshop) -> None:
         if (is_float and symbol.precision not in (None, "highp")) or len(node.qualifiers) > 1:
             continue
         if is_plain(symbol.type) and not any(
-            must_be_constant(path, shop.version) or changes_if_folded(path)
+            must_be_constant(path, context.version) or changes_if_folded(path)
             for path in uses.get(symbol, ())
         ):
             _drop(node, "const")

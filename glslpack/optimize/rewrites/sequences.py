@@ -2,23 +2,23 @@
 
 import functools
 
+from glslpack.optimize.context import PassContext
 from glslpack.optimize.editing import MAX_DEPTH, as_assignment, blocks, depth, size
-from glslpack.optimize.precision import Precision, declared
 from glslpack.optimize.rewrites.branches import choice, joined_assignments, statements_of
-from glslpack.optimize.workshop import Workshop
+from glslpack.semantics.precision import Precision, declared
 from glslpack.syntax import tree
 
 
-def join_statements(function: tree.Function, shop: Workshop) -> None:
+def join_statements(function: tree.Function, context: PassContext) -> None:
     assert function.symbol is not None
     returned = declared(function.symbol.precision)
     for block in blocks(function):
         done: list[tree.Node] = []
         for statement in reversed(block.statements):
             if isinstance(statement, tree.If):
-                statement = _as_return(statement, done, returned, shop) or statement
+                statement = _as_return(statement, done, returned, context) or statement
             if isinstance(statement, tree.If):
-                statement = _as_expression(statement, shop) or statement
+                statement = _as_expression(statement, context) or statement
             done.append(statement)
         block.statements = done[::-1]
     for node in tree.walk(function):
@@ -50,31 +50,31 @@ def _as_one(statements: list[tree.Node]) -> tree.Node | None:
 
 
 def _as_return(
-    node: tree.If, reversed_rest: list[tree.Node], returned: Precision, shop: Workshop
+    node: tree.If, reversed_rest: list[tree.Node], returned: Precision, context: PassContext
 ) -> tree.Node | None:
     """Make `if (c) { a; return b; } d; return e;` into `return c ? a, b : (d, e);`."""
     if node.otherwise or len(reversed_rest) > MAX_DEPTH:
         return None
     match _as_one(statements_of(node.then)), _as_one(reversed_rest[::-1]):
         case tree.Jump(value=tree.Expression() as then), tree.Jump(value=tree.Expression() as rest):
-            if value := choice(node.condition, then, rest, returned, shop):
+            if value := choice(node.condition, then, rest, returned, context):
                 reversed_rest.clear()
                 return tree.Jump("return", value)
     return None
 
 
-def _as_expression(node: tree.If, shop: Workshop) -> tree.Node | None:
+def _as_expression(node: tree.If, context: PassContext) -> tree.Node | None:
     then, otherwise = statements_of(node.then), statements_of(node.otherwise)
     options: list[tree.Node | None] = []
     match _as_one(then), _as_one(otherwise):
         case tree.Evaluate(expression=tree.Expression() as a), tree.Evaluate(
             expression=tree.Expression() as b
         ):
-            value = choice(node.condition, a, b, frozenset(), shop)
+            value = choice(node.condition, a, b, frozenset(), context)
             options = [value and tree.Evaluate(value)]
             first, second = _value_last(then), _value_last(otherwise)
             options += [
-                first and second and joined_assignments(node.condition, first, second, shop)
+                first and second and joined_assignments(node.condition, first, second, context)
             ]
     return min(filter(None, options), key=size, default=None)
 

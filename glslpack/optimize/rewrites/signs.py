@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
+from glslpack.optimize.context import PassContext
 from glslpack.optimize.rewrites.folding import number
-from glslpack.optimize.workshop import Workshop
 from glslpack.syntax import tree
 
 
-def simplify_signs(node: tree.Expression, shop: Workshop) -> tree.Expression | None:
+def simplify_signs(node: tree.Expression, context: PassContext) -> tree.Expression | None:
     match node:
         case tree.Unary(operator="+"):
             return node.operand

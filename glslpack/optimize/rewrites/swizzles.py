@@ -1,10 +1,10 @@
 """Writes swizzles with one alphabet, joins them, and drops those that select everything."""
 
+from glslpack.optimize.context import PassContext
 from glslpack.optimize.editing import clone
 from glslpack.optimize.rewrites.folding import number
-from glslpack.optimize.workshop import Workshop
+from glslpack.semantics.types import SWIZZLE_SETS, Type, vector
 from glslpack.syntax import tree
-from glslpack.syntax.types import SWIZZLE_SETS, Type, vector
 
 _AXES = SWIZZLE_SETS[0]
 _TO_AXES = str.maketrans("".join(SWIZZLE_SETS), _AXES * len(SWIZZLE_SETS))
@@ -23,7 +23,7 @@ def swizzle(base: tree.Expression, axes: str) -> tree.Expression:
     return tree.Field(base, axes, type=vector(base.type.scalar, len(axes)))
 
 
-def shorten_swizzle(node: tree.Expression, shop: Workshop) -> tree.Expression | None:
+def shorten_swizzle(node: tree.Expression, context: PassContext) -> tree.Expression | None:
     if isinstance(node, tree.Index) and node.index and node.base.type and node.base.type.is_vector:
         index = number(node.index)
         is_valid = index is not None and 0 <= index < node.base.type.rows

@@ -1,5 +1,6 @@
 """Puts the value of a local variable where it is read, and drops values that are never read."""
 
+from glslpack.optimize.context import PassContext
 from glslpack.optimize.editing import (
     MAX_DEPTH,
     Path,
@@ -12,10 +13,9 @@ from glslpack.optimize.editing import (
     sole_declarator,
     swap,
 )
-from glslpack.optimize.effects import Effects, evaluated_before, is_conditional, is_repeated
-from glslpack.optimize.workshop import Workshop
+from glslpack.semantics.constants import is_constant
+from glslpack.semantics.effects import Effects, evaluated_before, is_conditional, is_repeated
 from glslpack.syntax import tree
-from glslpack.syntax.constants import is_constant
 from glslpack.syntax.operators import PREFIX
 from glslpack.syntax.printer import precedence
 
@@ -26,8 +26,8 @@ _COST_OF_A_VARIABLE = 7
 _NOTHING = tree.Evaluate(None)
 
 
-def inline_values(block: tree.Block, function: tree.Function, shop: Workshop) -> bool:
-    return _Inliner(block, function, shop).run()
+def inline_values(block: tree.Block, function: tree.Function, context: PassContext) -> bool:
+    return _Inliner(block, function, context).run()
 
 
 def is_cheap(value: tree.Expression) -> bool:
@@ -56,10 +56,10 @@ def _definition(statement: tree.Node) -> tuple[tree.Symbol, tree.Expression | No
 
 
 class _Inliner:
-    def __init__(self, block: tree.Block, function: tree.Function, shop: Workshop) -> None:
-        self._block, self._shop = block, shop
+    def __init__(self, block: tree.Block, function: tree.Function, context: PassContext) -> None:
+        self._block, self._shop = block, context
         self._statements = block.statements
-        self._effects = [shop.effects(each) for each in block.statements]
+        self._effects = [context.effects(each) for each in block.statements]
         self._last_mention: dict[object, int] = {}
         for index, effects in enumerate(self._effects):
             self._last_mention.update(dict.fromkeys([*effects.reads, *effects.writes], index))
@@ -149,7 +149,7 @@ class _Inliner:
         reader: int,
         path: Path,
     ) -> bool:
-        shop = self._shop
+        context = self._shop
         if is_repeated(path):
             if not is_cheap(value) or effects.conflicts_with(self._effects[reader]):
                 return False
@@ -158,10 +158,10 @@ class _Inliner:
         if any(effects.conflicts_with(each) for each in self._effects[index + 1 : reader]):
             return False
         if effects.conflicts_with(self._effects[reader]) and effects.conflicts_with(
-            shop.effects(*evaluated_before(path))
+            context.effects(*evaluated_before(path))
         ):
             return False
-        return len(path) + depth(value) <= MAX_DEPTH and shop.can_stand_in(value, symbol, path)
+        return len(path) + depth(value) <= MAX_DEPTH and context.can_stand_in(value, symbol, path)
 
     def _remove_value(self, index: int, still_to_run: tree.Expression | None) -> None:
         if still_to_run:

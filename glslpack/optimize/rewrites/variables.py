@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from glslpack.optimize.editing import assignment, is_plain, name_of
-from glslpack.optimize.effects import may_write
 from glslpack.optimize.rewrites.declarations import Kind, kind_of, merge_neighbours
+from glslpack.semantics.effects import may_write
 from glslpack.syntax import tree
 
 # How many recent variables are considered. It keeps the time linear in very long functions.
@@ -35,9 +35,9 @@ class _Sharer:
         self._declared: dict[tree.Symbol, int] = {}
         self._last_use: dict[tree.Symbol, int] = {}
         self._loops: list[tuple[int, set[tree.Symbol]]] = []
-        self._survey(body)
+        self._graph(body)
 
-    def _survey(self, node: tree.Node) -> None:
+    def _graph(self, node: tree.Node) -> None:
         """Time each variable's last use. One from outside a loop is needed until the loop ends."""
         self._clock += 1
         if isinstance(node, tree.Name):
@@ -48,7 +48,7 @@ class _Sharer:
         if isinstance(node, _LOOPS):
             self._loops.append((self._clock, set()))
         for child in tree.children(node):
-            self._survey(child)
+            self._graph(child)
         if isinstance(node, tree.Declarator) and node.symbol:
             self._ends[id(node)] = self._declared[node.symbol] = self._clock
         elif isinstance(node, _LOOPS):

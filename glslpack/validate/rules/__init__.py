@@ -14,15 +14,15 @@ from glslpack.validate.rules import (
     limits,
     literals,
     loops,
+    mediump,
     names,
     operators,
-    phones,
     qualifiers,
     structs,
     switches,
 )
+from glslpack.validate.rules.context import Rule, RuleContext
 from glslpack.validate.rules.local import check_declarations
-from glslpack.validate.rules.subject import Rule, Subject
 
 _RULES: tuple[Rule, ...] = (
     directives.wrong_version,
@@ -72,12 +72,12 @@ _LOCAL_RULES = (
     layout.location_range,
     limits.large_variable,
     limits.many_parameters,
-    phones.integer_hash,
-    phones.sine_hash,
+    mediump.integer_hash,
+    mediump.sine_hash,
 )
 
 
-def check_rules(subject: Subject) -> list[Diagnostic]:
+def check_rules(subject: RuleContext) -> list[Diagnostic]:
     rules = _RULES + _WEBGL_RULES if subject.profile.is_webgl else _RULES
     found = [diagnostic for rule in rules for diagnostic in rule(subject)]
     return [*found, *check_declarations(subject, _LOCAL_RULES)]

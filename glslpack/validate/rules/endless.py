@@ -5,14 +5,14 @@ import operator
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from glslpack.diagnostics import Diagnostic
+from glslpack.diagnostics import Code, Diagnostic
+from glslpack.semantics.constants import constant_integer, is_constant
+from glslpack.semantics.types import BOOL, FLOAT
 from glslpack.syntax import tree
-from glslpack.syntax.constants import constant_integer, is_constant
 from glslpack.syntax.declarations import Declaration
-from glslpack.syntax.types import BOOL, FLOAT
+from glslpack.validate.rules.context import RuleContext
 from glslpack.validate.rules.local import Finding, local_rule, report
 from glslpack.validate.rules.loops import written
-from glslpack.validate.rules.subject import Subject
 from glslpack.validate.targets import Profile
 
 _OPERATIONS: dict[str, Callable[[float, float], float]] = {
@@ -40,16 +40,16 @@ def endless_loop(node: tree.Node, profile: Profile) -> Iterator[Finding]:
     return _endless_loops(node, [node])
 
 
-def endless_by_global(subject: Subject) -> Iterator[Diagnostic]:
+def endless_by_global(subject: RuleContext) -> Iterator[Diagnostic]:
     """A global's value, and whether anything changes it, lie outside the loop's function."""
-    program = subject.program
-    for item in program.items if subject.profile.is_webgl_300 else ():
+    unit = subject.unit
+    for item in unit.items if subject.profile.is_webgl_300 else ():
         if item.declaration.function and (words := _steady_words(item.declaration)):
-            if not (names := program.definers.keys() & words):
+            if not (names := unit.definers.keys() & words):
                 continue
-            trees = program.resolve(
+            trees = unit.resolve(
                 each
-                for each in program.items
+                for each in unit.items
                 if names & each.declaration.names or "const" in each.declaration.header
             )
             for finding in _endless_loops(trees[item], [*trees.values()]) if item in trees else ():
@@ -70,7 +70,7 @@ def _endless_loops(node: tree.Node, context: Sequence[tree.Node]) -> Iterator[Fi
         is_seen = test and (isinstance(test, tree.Name) or is_constant(test))
         if test is None or (is_seen and _value(test, values)):
             help = "give it a condition that can fail, a 'break' or a 'return'"
-            yield Finding(loop.offset, "endless-loop", "this loop can never end", help)
+            yield Finding(loop.offset, Code.ENDLESS_LOOP, "this loop can never end", help)
 
 
 def _value(node: tree.Node, values: _Values) -> float | None:

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from glslpack.diagnostics import Code
+from glslpack.semantics.constants import constant_integer, is_constructor
 from glslpack.syntax import tree
-from glslpack.syntax.constants import constant_integer, is_constructor
 from glslpack.validate.rules.layout import MAX_DRAW_BUFFERS
 from glslpack.validate.rules.local import Finding, local_rule, mentions
 from glslpack.validate.rules.loops import loop_index
@@ -29,7 +30,7 @@ def variable_index(node: tree.Node, profile: Profile) -> Iterator[Finding]:
         if isinstance(part := next(parts, None), tree.Name | tree.Call):
             yield Finding(
                 part.offset,
-                "variable-index",
+                Code.VARIABLE_INDEX,
                 f"in WebGL, an ES 1.00 index may use only constants and loop indices, "
                 f"and '{part.name}' is neither",
                 "loop over the elements and pick one with 'if', or use '#version 300 es'",
@@ -66,7 +67,7 @@ def draw_buffer_index(node: tree.Node, profile: Profile) -> Iterator[Finding]:
         index = constant_integer(access.index)
         if access.base == tree.Name("gl_FragData") and index is not None and index >= count:
             message = f"gl_FragData[{index}] does not exist here"
-            yield Finding(access.offset, "fragment-output", message, help)
+            yield Finding(access.offset, Code.FRAGMENT_OUTPUT, message, help)
 
 
 def array_type_faults(node: tree.Node, profile: Profile) -> Iterator[Finding]:
@@ -83,4 +84,4 @@ def array_type_faults(node: tree.Node, profile: Profile) -> Iterator[Finding]:
         ):
             message = f"ES 1.00 has no array types such as '{each.name}[...]'"
             help = "put the size after the variable's name, or use '#version 300 es'"
-            yield Finding(each.offset, "array-type", message, help)
+            yield Finding(each.offset, Code.ARRAY_TYPE, message, help)

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from glslpack.diagnostics import Code
+from glslpack.semantics.builtins import DERIVATIVES, is_builtin_function
+from glslpack.semantics.constants import is_constant
+from glslpack.semantics.resolver import types_match
 from glslpack.syntax import tree
-from glslpack.syntax.builtins import DERIVATIVES, is_builtin_function
-from glslpack.syntax.constants import is_constant
-from glslpack.syntax.scopes import types_match
 from glslpack.validate.rules.local import Finding, local_rule, mentions
 from glslpack.validate.targets import Profile
 
@@ -26,11 +27,13 @@ def initialiser_faults(node: tree.Node, profile: Profile) -> Iterator[Finding]:
         if culprit:
             named = f"'{culprit.name}'" if isinstance(culprit, tree.Name | tree.Call) else "this"
             message = f"the {kind} '{each.name}' needs a constant value, and {named} is not one"
-            yield Finding(culprit.offset, "not-constant", message, help)
+            yield Finding(culprit.offset, Code.NOT_CONSTANT, message, help)
         elif types_match(symbol.type, value.type) is False:
             # glslang compares the types only of what it takes for constant.
             message = f"cannot convert {value.type} to {symbol.type}"
-            yield Finding(each.offset, "type-mismatch", message, f"convert it with {symbol.type}()")
+            yield Finding(
+                each.offset, Code.TYPE_MISMATCH, message, f"convert it with {symbol.type}()"
+            )
 
 
 def _is_undeclared(node: tree.Node | None) -> bool:

@@ -4,12 +4,12 @@ import functools
 import re
 from collections.abc import Iterator
 
-from glslpack.diagnostics import Diagnostic
+from glslpack.diagnostics import Code, Diagnostic
 from glslpack.syntax import tree
 from glslpack.syntax.declarations import Declaration
 from glslpack.syntax.tokens import NAME, integer_value
+from glslpack.validate.rules.context import RuleContext
 from glslpack.validate.rules.local import Finding, local_rule, mentions
-from glslpack.validate.rules.subject import Subject
 from glslpack.validate.targets import Profile
 
 # What Chromium has on a desktop. WebGL 2 promises 4 and 16.
@@ -26,24 +26,24 @@ def stated_location(qualifiers: tuple[str, ...]) -> int | None:
     return integer_value(numbers[-1]) if numbers else None
 
 
-def both_outputs(subject: Subject) -> Iterator[Diagnostic]:
+def both_outputs(subject: RuleContext) -> Iterator[Diagnostic]:
     colour, data = (next(subject.find(name), None) for name in ("gl_FragColor", "gl_FragData"))
     if colour and data:
         yield subject.bundle.diagnostic_at(
             *data,
-            "fragment-output",
+            Code.FRAGMENT_OUTPUT,
             "a shader cannot use both gl_FragData and gl_FragColor",
             notes=(f"gl_FragColor is used at {subject.place(*colour)}",),
             help="write gl_FragData[0] for gl_FragColor",
         )
 
 
-def unplaced_output(subject: Subject) -> Iterator[Diagnostic]:
+def unplaced_output(subject: RuleContext) -> Iterator[Diagnostic]:
     if not subject.profile.is_webgl_300 or subject.profile.stage != "frag":
         return
     outputs = [
         (item, name)
-        for item in subject.program.items
+        for item in subject.unit.items
         if "out" in item.declaration.names and not item.declaration.function
         for name in item.declaration.defines
         if name != "gl_FragDepth"
@@ -53,7 +53,7 @@ def unplaced_output(subject: Subject) -> Iterator[Diagnostic]:
             others = (other for other in outputs if other[1] != name)
             yield subject.bundle.diagnostic(
                 item.first_line,
-                "fragment-output",
+                Code.FRAGMENT_OUTPUT,
                 f"'{name}' needs a location, because the shader has several outputs",
                 token=name,
                 notes=tuple(
@@ -78,13 +78,13 @@ def location_range(node: tree.Node, profile: Profile) -> Iterator[Finding]:
         sizes = each.symbol.type.sizes if each.symbol and each.symbol.type else ()
         if (stated_location(node.qualifiers) or 0) + ((sizes and sizes[0]) or 1) > limit:
             message = f"'{each.name}' goes past location {limit - 1}, the last that browsers have"
-            yield Finding(each.offset, "layout", message, "use lower locations")
+            yield Finding(each.offset, Code.LAYOUT, message, "use lower locations")
 
 
-def layout_word(subject: Subject) -> Iterator[Diagnostic]:
-    if not subject.profile.is_webgl_300 or "layout" not in subject.program.names:
+def layout_word(subject: RuleContext) -> Iterator[Diagnostic]:
+    if not subject.profile.is_webgl_300 or "layout" not in subject.unit.names:
         return
-    for item in subject.program.items:
+    for item in subject.unit.items:
         for offset, word in _layout_words(item.declaration):
             if word in ("shared", "packed"):
                 message, help = f"WebGL has no '{word}' layout", "write 'std140'"
@@ -94,7 +94,7 @@ def layout_word(subject: Subject) -> Iterator[Diagnostic]:
                 message, help = "only a vertex shader can state 'num_views'", "remove it here"
             else:
                 continue
-            yield subject.bundle.diagnostic_at(item, offset, "layout", message, help=help)
+            yield subject.bundle.diagnostic_at(item, offset, Code.LAYOUT, message, help=help)
 
 
 @functools.lru_cache(maxsize=2048)

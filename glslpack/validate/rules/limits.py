@@ -5,14 +5,14 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 
-from glslpack.diagnostics import Diagnostic
+from glslpack.diagnostics import Code, Diagnostic
+from glslpack.semantics.constants import is_constant
+from glslpack.semantics.types import Struct, Type
 from glslpack.syntax import tree
-from glslpack.syntax.constants import is_constant
 from glslpack.syntax.declarations import Declaration
-from glslpack.syntax.parse import NestingError, ParseError, parse
-from glslpack.syntax.types import Struct, Type
+from glslpack.syntax.parser import NestingError, ParseError, parse
+from glslpack.validate.rules.context import RuleContext
 from glslpack.validate.rules.local import Finding, local_rule
-from glslpack.validate.rules.subject import Subject
 from glslpack.validate.targets import Profile
 
 _MAX_VARIABLE_BYTES = 65535
@@ -51,7 +51,7 @@ def large_variable(node: tree.Node, profile: Profile) -> Iterator[Finding]:
             continue
         if (size := _bytes(each.symbol.type, {})) > _MAX_VARIABLE_BYTES:
             message = f"'{each.name}' takes {size:,} bytes; WebGL allows {_MAX_VARIABLE_BYTES:,}"
-            yield Finding(each.offset, "webgl-limit", message, "keep the data in a texture")
+            yield Finding(each.offset, Code.WEBGL_LIMIT, message, "keep the data in a texture")
 
 
 def _may_be_deep(declaration: Declaration) -> bool:
@@ -88,13 +88,13 @@ def _is_too_deep(declaration: Declaration) -> bool:
         return isinstance(error, NestingError)
 
 
-def deep_nesting(subject: Subject) -> Iterator[Diagnostic]:
+def deep_nesting(subject: RuleContext) -> Iterator[Diagnostic]:
     """Not a local rule, since the deepest code is past what the parser accepts."""
-    for item in subject.program.items:
+    for item in subject.unit.items:
         if _is_too_deep(item.declaration):
             yield subject.bundle.diagnostic(
                 item.first_line,
-                "webgl-limit",
+                Code.WEBGL_LIMIT,
                 f"WebGL allows code to nest at most {_MAX_DEPTH} deep",
                 notes=("each operator in a chain adds one level, and each 'else if' two",),
                 help="split long expressions with variables, and long chains with 'switch'",
@@ -108,20 +108,22 @@ def deep_nesting(subject: Subject) -> Iterator[Diagnostic]:
 def many_parameters(node: tree.Node, profile: Profile) -> Iterator[Finding]:
     if isinstance(node, tree.Function) and len(node.parameters) > _MAX_PARAMETERS:
         message = f"WebGL allows a function at most {_MAX_PARAMETERS} parameters"
-        yield Finding(node.offset, "webgl-limit", message, "pass a struct or an array")
+        yield Finding(node.offset, Code.WEBGL_LIMIT, message, "pass a struct or an array")
 
 
-def deep_calls(subject: Subject) -> Iterator[Diagnostic]:
-    if len(subject.program.items) <= _MAX_CALL_DEPTH:
+def deep_calls(subject: RuleContext) -> Iterator[Diagnostic]:
+    if len(subject.unit.items) <= _MAX_CALL_DEPTH:
         return
     # Overloads count as one function, so that a name in their own header makes no chain.
     depths: dict[str, int] = {}
-    for item in subject.program.items:
+    for item in subject.unit.items:
         if name := item.declaration.function:
             called = (item.declaration.names & depths.keys()) - {name}
             depths[name] = 1 + max((depths[each] for each in called), default=0)
             if depths[name] > _MAX_CALL_DEPTH:
                 message = f"WebGL allows calls to nest at most {_MAX_CALL_DEPTH} deep"
                 help = "merge some of the functions"
-                yield subject.bundle.diagnostic(item.first_line, "webgl-limit", message, help=help)
+                yield subject.bundle.diagnostic(
+                    item.first_line, Code.WEBGL_LIMIT, message, help=help
+                )
                 return

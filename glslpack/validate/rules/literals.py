@@ -4,11 +4,11 @@ import functools
 import re
 from collections.abc import Iterator
 
-from glslpack.diagnostics import Diagnostic
+from glslpack.diagnostics import Code, Diagnostic
 from glslpack.syntax.declarations import Declaration
 from glslpack.syntax.tokens import TOKEN
+from glslpack.validate.rules.context import RuleContext
 from glslpack.validate.rules.local import Finding, report
-from glslpack.validate.rules.subject import Subject
 
 # It starts at the letter, since digits are far more common.
 _LETTER_AFTER_NUMBER = re.compile(r"[fFlLhHsS](?:(?<=[\d.].)|(?<=[\d.][uU].))[fFlLhHsS]?\b")
@@ -30,12 +30,12 @@ def _bad_suffixes(declaration: Declaration, is_100: bool) -> list[Finding]:
             help = f"write {digits}" + ", or use '#version 300 es'" * (suffix == "f")
         else:
             continue
-        found.append(Finding(token.start(), "number-suffix", message, help))
+        found.append(Finding(token.start(), Code.NUMBER_SUFFIX, message, help))
     return found
 
 
-def number_suffix(subject: Subject) -> Iterator[Diagnostic]:
+def number_suffix(subject: RuleContext) -> Iterator[Diagnostic]:
     is_100 = subject.profile.is_webgl_100
-    for item in subject.program.items:
+    for item in subject.unit.items:
         for finding in _bad_suffixes(item.declaration, is_100):
             yield report(finding, item, subject)

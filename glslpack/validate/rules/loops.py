@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from glslpack.diagnostics import Diagnostic
+from glslpack.diagnostics import Code, Diagnostic
+from glslpack.semantics.builtins import OUT_ARGUMENTS
+from glslpack.semantics.constants import is_constant
+from glslpack.semantics.types import FLOAT, INT
 from glslpack.syntax import tree
-from glslpack.syntax.builtins import OUT_ARGUMENTS
-from glslpack.syntax.constants import is_constant
 from glslpack.syntax.declarations import Declaration
 from glslpack.syntax.operators import COMPARISONS
-from glslpack.syntax.types import FLOAT, INT
+from glslpack.validate.rules.context import RuleContext
 from glslpack.validate.rules.local import Finding, local_rule, mentions
-from glslpack.validate.rules.subject import Subject
 from glslpack.validate.targets import Profile
 
 _FORM = "write it as 'for (int i = 0; i < MAX; i++)', or use '#version 300 es'"
@@ -23,10 +23,10 @@ _PLAIN_HEADER = re.compile(
 )
 
 
-def while_loop(subject: Subject) -> Iterator[Diagnostic]:
+def while_loop(subject: RuleContext) -> Iterator[Diagnostic]:
     for item, offset in subject.find("while") if subject.profile.is_webgl_100 else ():
         message = "in WebGL, ES 1.00 has no 'while' loops"
-        yield subject.bundle.diagnostic_at(item, offset, "loop-form", message, help=_BREAK)
+        yield subject.bundle.diagnostic_at(item, offset, Code.LOOP_FORM, message, help=_BREAK)
 
 
 @local_rule(
@@ -37,7 +37,7 @@ def loop_header(node: tree.Node, profile: Profile) -> Iterator[Finding]:
     for loop in tree.find(node, tree.For):
         if fault := _header_fault(loop):
             at, must, help = fault
-            yield Finding(at.offset, "loop-form", f"in WebGL, an ES 1.00 loop must {must}", help)
+            yield Finding(at.offset, Code.LOOP_FORM, f"in WebGL, an ES 1.00 loop must {must}", help)
 
 
 def _header_fault(loop: tree.For) -> tuple[tree.Node, str, str] | None:
@@ -86,7 +86,7 @@ def loop_index_written(node: tree.Node, profile: Profile) -> Iterator[Finding]:
         for name in written(loop.body):
             if index and name.symbol is index.symbol:
                 message = f"in WebGL, an ES 1.00 loop's body may not change its index '{name.name}'"
-                yield Finding(name.offset, "loop-form", message, "change a copy of it instead")
+                yield Finding(name.offset, Code.LOOP_FORM, message, "change a copy of it instead")
 
 
 def written(node: tree.Node) -> Iterator[tree.Name]:

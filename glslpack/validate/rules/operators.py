@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from glslpack.diagnostics import Code
+from glslpack.semantics.types import VOID
 from glslpack.syntax import tree
 from glslpack.syntax.declarations import Declaration
-from glslpack.syntax.types import VOID
 from glslpack.validate.rules.local import Finding, local_rule
 from glslpack.validate.rules.structs import types_within
 from glslpack.validate.targets import Profile
@@ -43,7 +44,7 @@ def ternary_operand(node: tree.Node, profile: Profile) -> Iterator[Finding]:
         kind = "an array" if operand.type and operand.type.sizes else _describe(operand)
         if kind and (kind, profile.target) != ("void", "webgl1"):
             message = f"in WebGL, the result of '?:' cannot be {kind}"
-            yield Finding(operand.offset, "ternary-operand", message, "use 'if' and 'else'")
+            yield Finding(operand.offset, Code.TERNARY_OPERAND, message, "use 'if' and 'else'")
 
 
 def _may_have_comma_operator(declaration: Declaration) -> bool:
@@ -69,7 +70,9 @@ def comma_operand(node: tree.Node, profile: Profile) -> Iterator[Finding]:
         for operand in (comma.left, comma.right) if comma.operator == "," else ():
             if kind := _refused_by_comma(operand):
                 message = f"in WebGL 2, an operand of the comma operator cannot be {kind}"
-                yield Finding(operand.offset, "comma-operand", message, "use separate statements")
+                yield Finding(
+                    operand.offset, Code.COMMA_OPERAND, message, "use separate statements"
+                )
                 break
 
 
@@ -86,4 +89,4 @@ def stray_plus(node: tree.Node, profile: Profile) -> Iterator[Finding]:
     for plus in (each for each in tree.find(node, tree.Unary) if each.operator == "+"):
         is_number = not plus.type or (plus.type.is_basic and plus.type.scalar != "bool")
         if plus.offset in assigned or not is_number:
-            yield Finding(plus.offset, "stray-plus", "'+' cannot stand here", "remove it")
+            yield Finding(plus.offset, Code.STRAY_PLUS, "'+' cannot stand here", "remove it")

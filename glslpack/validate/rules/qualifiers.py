@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from glslpack.diagnostics import Diagnostic
+from glslpack.diagnostics import Code, Diagnostic
 from glslpack.syntax import tree
 from glslpack.syntax.declarations import Declaration
+from glslpack.validate.rules.context import RuleContext
 from glslpack.validate.rules.local import Finding, local_rule, report
-from glslpack.validate.rules.subject import Subject
 from glslpack.validate.targets import Profile
 
 
@@ -67,14 +67,14 @@ def _misuses(declaration: Declaration) -> list[Finding]:
 def _misuses_in(header: str) -> list[Finding]:
     """Remembered by text, since most entries declare the same uniforms."""
     return [
-        Finding(match.start(1), "qualifier", misuse.message, misuse.help)
+        Finding(match.start(1), Code.QUALIFIER, misuse.message, misuse.help)
         for misuse in _MISUSES
         if (match := re.search(misuse.pattern, header))
     ]
 
 
-def misused_qualifier(subject: Subject) -> Iterator[Diagnostic]:
-    for item in subject.program.items:
+def misused_qualifier(subject: RuleContext) -> Iterator[Diagnostic]:
+    for item in subject.unit.items:
         for finding in _misuses(item.declaration):
             yield report(finding, item, subject)
 
@@ -89,4 +89,4 @@ def boolean_varying(node: tree.Node, profile: Profile) -> Iterator[Finding]:
     struct = symbol and symbol.type and symbol.type.struct
     if struct and any(each and each.scalar == "bool" for each in struct.members.values()):
         message = "an input or output cannot be a struct that holds a bool"
-        yield Finding(node.offset, "qualifier", message, "pass it as an int or a float")
+        yield Finding(node.offset, Code.QUALIFIER, message, "pass it as an int or a float")

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from glslpack.diagnostics import Diagnostic
+from glslpack.diagnostics import Code, Diagnostic
+from glslpack.semantics.types import Type, builtin_type
 from glslpack.syntax import tree
-from glslpack.syntax.types import Type, builtin_type
+from glslpack.validate.rules.context import RuleContext
 from glslpack.validate.rules.local import Finding, local_rule, mentions
-from glslpack.validate.rules.subject import Subject
 from glslpack.validate.targets import Profile
 
 _MAX_NESTING = 4
@@ -32,7 +32,7 @@ def struct_nesting(node: tree.Node, profile: Profile) -> Iterator[Finding]:
             if member.type.symbol and _nesting(member.type.symbol.type) >= _MAX_NESTING:
                 message = f"WebGL allows structs to nest only {_MAX_NESTING} deep"
                 help = f"move the members of '{member.type.name}' up a level"
-                yield Finding(member.offset, "struct-nesting", message, help)
+                yield Finding(member.offset, Code.STRUCT_NESTING, message, help)
 
 
 def types_within(type: Type | None) -> set[Type]:
@@ -56,11 +56,11 @@ def returned_sampler(node: tree.Node, profile: Profile) -> Iterator[Finding]:
         return
     if any("sampler" in each.name and not each.struct for each in types_within(node.symbol.type)):
         message = f"'{node.type.name}' holds a sampler, so no function can return it"
-        yield Finding(node.type.offset, "function-header", message, "pass it as a parameter")
+        yield Finding(node.type.offset, Code.FUNCTION_HEADER, message, "pass it as a parameter")
 
 
-def struct_in_parameter(subject: Subject) -> Iterator[Diagnostic]:
+def struct_in_parameter(subject: RuleContext) -> Iterator[Diagnostic]:
     for item, offset in subject.find("struct", r"\A[^{]*\([^{]*\b(struct)\b"):
         message = "a struct cannot be defined in a parameter list"
         help = "define it above the function"
-        yield subject.bundle.diagnostic_at(item, offset, "function-header", message, help=help)
+        yield subject.bundle.diagnostic_at(item, offset, Code.FUNCTION_HEADER, message, help=help)

@@ -1,0 +1,46 @@
+"""On Shadertoy, a channel's type is chosen outside the code. Here its use has to tell."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from glslpack.hosts import SHADERTOY, Host
+from glslpack.link.bundle import Bundle
+from glslpack.link.hosting import as_host_compiles
+from glslpack.syntax import tree
+
+_CHANNELS = frozenset(f"iChannel{number}" for number in range(4))
+# By the type of the coordinates. A volume is read just as a cube map is, which is more common.
+_SAMPLER_BY_LOOKUP = {
+    ("texture", "vec3"): "samplerCube",
+    ("textureLod", "vec3"): "samplerCube",
+    ("textureGrad", "vec3"): "samplerCube",
+    ("texelFetch", "ivec3"): "sampler3D",
+}
+
+
+def with_channel_types(host: Host, bundle: Bundle) -> Host:
+    """The host, declaring each channel as the sampler that the shader takes it for."""
+    if host is not SHADERTOY or not _CHANNELS & bundle.unit.names:
+        return host
+    unit = as_host_compiles(bundle, host).unit
+    nodes = unit.resolve(unit.items).values()
+    functions = [node for node in nodes if isinstance(node, tree.Function)]
+    uses = {use for f in functions for c in tree.find(f, tree.Call) for use in _uses(c, functions)}
+    prefix = host.prefix
+    for sampler in ("sampler3D", "samplerCube"):
+        for name in (name for name in _CHANNELS if (name, sampler) in uses):
+            prefix = prefix.replace(f"sampler2D {name}", f"highp {sampler} {name}")
+    return replace(host, prefix=prefix)
+
+
+def _uses(call: tree.Call, functions: Sequence[tree.Function]) -> Iterator[tuple[str, str | None]]:
+    """Each channel among the arguments, with a type that would fit the call."""
+    for index, argument in enumerate(call.arguments):
+        if not (isinstance(argument, tree.Name) and argument.name in _CHANNELS):
+            continue
+        if index == 0 and len(call.arguments) > 1:
+            yield argument.name, _SAMPLER_BY_LOOKUP.get((call.name, str(call.arguments[1].type)))
+        # A call that some overload accepts with a sampler2D needs no other type.
+        for each in () if call.targets else functions:
+            if each.name == call.name and len(each.parameters) == len(call.arguments):
+                yield argument.name, each.parameters[index].type.name

@@ -1,0 +1,344 @@
+"""Expands includes in place: each top-level chunk once, and none under a false condition."""
+
+import re
+from collections.abc import Mapping, Set
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError
+from glslpack.link.bundle import GENERATED_PREFIX, Bundle, Placed, generated, open_world
+from glslpack.link.macro_overrides import MacroOverrides
+from glslpack.link.order import in_dependency_order
+from glslpack.source.files import Inclusion, Source, include_target, is_include
+from glslpack.source.missing import missing_chunk, outside_project
+from glslpack.source.resolver import IncludeResolver
+from glslpack.syntax.language import ES_100, parse_version
+from glslpack.syntax.macros import MacroLimitError
+from glslpack.syntax.outline import CONDITIONALS, OPENERS, Directive, Piece, Text, directive
+from glslpack.syntax.tokens import COMMENT, blank_comments
+
+MAX_BUNDLE_BYTES = 16 * 2**20
+MAX_INCLUDE_DEPTH = 100
+MAX_INCLUDES = 50_000
+
+_HOST_CHUNK = re.compile(r"<\s*(\w+)\s*>", re.ASCII)
+_INCLUDE_EXTENSIONS = (
+    "GL_GOOGLE_include_directive",
+    "GL_GOOGLE_cpp_style_line_directive",
+    "GL_ARB_shading_language_include",
+)
+
+# The branches, outermost first, that must all be taken for a place in the bundle to be reached.
+_Path = tuple[object, ...]
+
+
+@dataclass
+class _Chunk:
+    """Where a chunk has been pasted so far."""
+
+    paths: list[_Path] = field(default_factory=list)
+    unguarded_start: tuple[int, Inclusion] | None = None
+    guard: str | None = None
+
+
+@dataclass
+class _Branching:
+    """A conditional that is being pasted."""
+
+    opener: Directive
+    path: _Path
+    depth: int
+    depth_after: int | None = None
+
+
+class IncludeExpander:
+    def __init__(
+        self,
+        resolver: IncludeResolver,
+        macros: MacroOverrides,
+        needs: Mapping[Directive, Set[Directive]],
+        keep_angle_includes: bool,
+    ) -> None:
+        self._resolver = resolver
+        self.macros = macros
+        self._needs = needs
+        self._keep_angle_includes = keep_angle_includes
+        self._preprocessor = open_world(macros.closed, None)
+        self._parts: list[Placed] = []
+        self._late_guards: dict[int, list[Placed]] = {}
+        self._chunks: dict[str, _Chunk] = {}
+        self._sources: dict[str, Source] = {}
+        self._lookups: dict[tuple[str, str], tuple[str, ...]] = {}
+        self._version: Placed | None = None
+        self._path: _Path = ()
+        self._depth = self._size = self._includes = self._repeats = 0
+        self._seen_code = False
+        self.diagnostics: list[Diagnostic] = []
+        self.has_open_code = False
+        """Whether any code stands under an open condition."""
+
+    def paste_entry(self, source: Source, stage: str) -> Bundle:
+        entry = Inclusion(source)
+        for placed in self.macros.injections(entry):
+            assert isinstance(placed.piece, Directive)
+            self._preprocessor.feed(placed.piece)
+            self._parts.append(placed)
+        try:
+            self._paste(entry)
+        except GlslpackError as error:
+            self.diagnostics += error.diagnostics
+            self._parts = []
+        parts = [self._version] if self._version else []
+        for index, placed in enumerate(self._parts):
+            parts += [*self._late_guards.get(index, ()), placed]
+        sources = tuple(self._sources.values())
+        return Bundle(entry, stage, tuple(parts), self.macros.closed, sources, self._lookups)
+
+    def _report(self, at: Inclusion, line: int, code: Code, message: str, **details: Any) -> None:
+        self.diagnostics.append(at.diagnostic(line, code, message, **details))
+
+    def _put(self, piece: Piece, at: Inclusion, is_live: bool) -> None:
+        self._size += len(piece.text)
+        self._parts.append(Placed(piece, at, is_live, self._depth))
+
+    def _drop(self, directive: Directive, at: Inclusion) -> None:
+        """Leave out a directive, but keep its comments."""
+        tail = directive.text.rpartition('"')[2] if is_include(directive) else directive.text
+        comments = " ".join(COMMENT.findall(tail))
+        if comments or "__LINE__" in at.source.text:
+            padding = directive.text.count("\n") - comments.count("\n")
+            self._put(Text(comments + "\n" * max(padding, 1), directive.line), at, True)
+
+    def _paste(self, at: Inclusion) -> None:
+        source = at.source
+        if source.path not in self._sources:
+            self._sources[source.path] = source
+            self.diagnostics += _faults_of_file(at)
+        open_here: list[_Branching] = []
+        for piece in in_dependency_order(source, self._needs):
+            is_live = self._preprocessor.live
+            if isinstance(piece, Text):
+                self._put(piece, at, is_live)
+                if is_live and not piece.is_blank:
+                    self._seen_code = True
+                    self.has_open_code |= bool(self._path)
+                    self._depth = max(self._depth + piece.balance, 0)
+            elif piece.name in CONDITIONALS:
+                self._conditional(piece, at, open_here)
+            elif is_include(piece):
+                self._include(piece, at)
+            elif piece.name == "version" and is_live and not (open_here and at.parent is None):
+                self._state_version(piece, at)
+            else:
+                self._other_directive(piece, at)
+        if open_here:
+            opener = open_here[-1].opener
+            message = f"#{opener.name} has no #endif in this file"
+            raise GlslpackError(at.diagnostic(opener.line, Code.PREPROCESSOR, message, token="#"))
+
+    def _feed(self, directive: Directive, at: Inclusion) -> None:
+        try:
+            self._preprocessor.feed(directive, directive.line)
+        except MacroLimitError as error:
+            raise GlslpackError(at.diagnostic(directive.line, Code.LIMIT, str(error))) from None
+
+    def _conditional(self, piece: Directive, at: Inclusion, open_here: list[_Branching]) -> None:
+        was_live = self._preprocessor.live
+        if piece.name in OPENERS:
+            open_here.append(_Branching(piece, self._path, self._depth))
+        elif not open_here:
+            message = f"#{piece.name} has no #if in this file"
+            raise GlslpackError(at.diagnostic(piece.line, Code.PREPROCESSOR, message, token="#"))
+        branching = open_here[-1]
+        # Branches may each open the same brace, so only one of them counts.
+        if was_live and piece.name not in OPENERS and branching.depth_after is None:
+            branching.depth_after = self._depth
+        self._depth, self._path = branching.depth, branching.path
+        self._feed(piece, at)
+        self._put(piece, at, was_live or self._preprocessor.live)
+        if piece.name == "endif":
+            open_here.pop()
+            self._depth = self._depth if branching.depth_after is None else branching.depth_after
+            return
+        # A repeated chunk may have taken effect in its earlier copy, which shares only its
+        # include guards with this one.
+        is_open = not piece.guard if self._repeats else self._preprocessor.conditionals[-1].is_open
+        if is_open:
+            self._path += (object(),)
+
+    def _other_directive(self, piece: Directive, at: Inclusion) -> None:
+        is_live = self._preprocessor.live
+        if (piece.name, piece.subject) == ("pragma", "once") or (
+            piece.name == "extension" and piece.subject in _INCLUDE_EXTENSIONS
+        ):
+            return self._drop(piece, at)
+        if is_live and (piece.name, piece.subject) == ("pragma", "glslify"):
+            help = 'include the file instead, as in #include "glsl-noise/simplex/2d.glsl"'
+            message = "#pragma glslify is not supported"
+            return self._report(at, piece.line, Code.GLSLIFY, message, token="glslify", help=help)
+        if piece.name == "line" and '"' in piece.argument:
+            number = piece.argument.partition('"')[0].strip()
+            piece = directive(f"#line {number}\n", piece.line)
+        if piece.name == "define":
+            try:
+                rewritten = self.macros.rewrite(piece, at, self._preprocessor)
+            except GlslpackError as error:
+                self.diagnostics += error.diagnostics
+                rewritten = piece
+            if rewritten is None:
+                return self._drop(piece, at)
+            piece = rewritten
+        self._feed(piece, at)
+        self._put(piece, at, is_live)
+
+    def _state_version(self, piece: Directive, at: Inclusion) -> None:
+        version = parse_version(piece.argument)
+        if version is None:
+            help = "write, for instance, #version 300 es"
+            return self._report(at, piece.line, Code.VERSION, "malformed #version", help=help)
+        if self._version is None and not self._seen_code:
+            self._preprocessor.state_version(version)
+            # Comments above the '#' would push it off line 1.
+            start = len(piece.text) - len(blank_comments(piece.text).lstrip())
+            if piece.text[:start].strip():
+                self._put(Text(piece.text[:start].rstrip() + "\n", piece.line), at, True)
+            line = piece.line + piece.text.count("\n", 0, start)
+            self._version = Placed(replace(piece, text=piece.text[start:], line=line), at)
+            return None
+        stated = self._version.piece if self._version else None
+        current = parse_version(stated.argument) if isinstance(stated, Directive) else ES_100
+        if at.parent is None and not (self._version and self._version.inclusion.parent):
+            message = "#version must come once, before any code"
+            self._report(
+                at, piece.line, Code.VERSION, message, token="#", help="move it to the top"
+            )
+        elif version != current:
+            message = f"this file is #version {version}, but the shader is #version {current}"
+            help = "remove the chunk's #version line, or make the two agree"
+            self._report(at, piece.line, Code.VERSION, message, token="#", help=help)
+        return self._drop(piece, at)
+
+    def _include(self, piece: Directive, at: Inclusion) -> None:
+        self._drop(piece, at)
+        if self._keep_angle_includes and (name := _HOST_CHUNK.match(piece.argument)):
+            return self._pass_through(name[1], piece, at)
+        if not self._preprocessor.live:
+            return None
+        self._check_limits(piece, at)
+        if not (source := self._find(piece, at)):
+            return None
+        inclusion = Inclusion(source, at, piece)
+        cycle = [each.source for each in inclusion.ancestry()]
+        if source.path in [each.path for each in cycle[1:]]:
+            return self._report_cycle(cycle, piece, at)
+        if self._depth and not _has_pragma_once(source):
+            return self._paste(inclusion)
+        return self._paste_once(inclusion, piece, at)
+
+    def _pass_through(self, name: str, piece: Directive, at: Inclusion) -> None:
+        """Leave an include to three.js, in the one spelling that it knows."""
+        if self._preprocessor.live and (self._depth or self._is_new_here(f"<{name}>")):
+            self._put(directive(f"#include <{name}>\n", piece.line), at, True)
+
+    def _is_new_here(self, key: str) -> bool:
+        """Whether this place can be reached without passing an earlier copy of the chunk."""
+        paths = self._chunks.setdefault(key, _Chunk()).paths
+        if any(self._path[: len(path)] == path for path in paths):
+            return False
+        paths.append(self._path)
+        return True
+
+    def _check_limits(self, piece: Directive, at: Inclusion) -> None:
+        self._includes += 1
+        if self._includes > MAX_INCLUDES:
+            message = f"the bundle has more than {MAX_INCLUDES:,} includes"
+        elif self._size > MAX_BUNDLE_BYTES:
+            message = f"the bundle is larger than the limit of {MAX_BUNDLE_BYTES // 2**20} MiB"
+        elif sum(1 for _ in at.ancestry()) > MAX_INCLUDE_DEPTH:
+            message = f"includes nest more than {MAX_INCLUDE_DEPTH} deep"
+        else:
+            return
+        diagnostic = at.diagnostic(piece.line, Code.LIMIT, message)
+        if self._depth:
+            diagnostic = replace(diagnostic, help="an include inside a body is pasted every time")
+        raise GlslpackError(replace(diagnostic, included_from=diagnostic.included_from[-3:]))
+
+    def _find(self, piece: Directive, at: Inclusion) -> Source | None:
+        target = include_target(piece)
+        if target is None or "\0" in target:
+            help = 'write #include "path/to/chunk.glsl"'
+            self._report(at, piece.line, Code.PREPROCESSOR, "malformed #include", help=help)
+            return None
+        lookup = self._resolver.find(target, at.source.path)
+        self._lookups[target, at.source.path] = lookup.tried
+        if lookup.path is None:
+            self.diagnostics.append(missing_chunk(self._resolver, target, piece, at))
+        elif lookup.is_outside:
+            self.diagnostics.append(outside_project(lookup.path, target, piece, at))
+        else:
+            try:
+                return self._resolver.read(lookup.path)
+            except GlslpackError as error:
+                here = at.diagnostic(piece.line, Code.UNREADABLE, "")
+                chain = (f"{here.file}:{here.line}", *here.included_from)
+                self.diagnostics += [replace(d, included_from=chain) for d in error.diagnostics]
+        return None
+
+    def _report_cycle(self, chain: list[Source], piece: Directive, at: Inclusion) -> None:
+        end = [each.path for each in chain].index(chain[0].path, 1)
+        cycle = " -> ".join(each.name for each in chain[end::-1])
+        help = "this include is skipped; remove it, or move what both need to a third chunk"
+        message = f"include cycle: {cycle}"
+        self._report(at, piece.line, Code.INCLUDE_CYCLE, message, severity="warning", help=help)
+
+    def _paste_once(self, inclusion: Inclusion, piece: Directive, at: Inclusion) -> None:
+        if not self._is_new_here(inclusion.source.path):
+            return
+        chunk = self._chunks[inclusion.source.path]
+        if chunk.unguarded_start is None:
+            chunk.unguarded_start = (len(self._parts), at)
+            self._paste(inclusion)
+            return
+        if chunk.guard is None:
+            chunk.guard = f"{GENERATED_PREFIX}ONCE_{sum(map(len, self._late_guards.values())) + 1}"
+            start, first_at = chunk.unguarded_start
+            marker = generated(f"#define {chunk.guard}\n", first_at)
+            self._late_guards.setdefault(start, []).extend(marker)
+        self._generate(f"#ifndef {chunk.guard}\n#define {chunk.guard}\n", at, piece.line)
+        self._repeats += 1
+        self._paste(inclusion)
+        self._repeats -= 1
+        self._generate("#endif\n", at, piece.line)
+
+    def _generate(self, text: str, at: Inclusion, line: int) -> None:
+        for placed in generated(text, at, line):
+            assert isinstance(placed.piece, Directive)
+            self._preprocessor.feed(placed.piece)
+            self._parts.append(placed._replace(depth=self._depth))
+
+
+def _has_pragma_once(source: Source) -> bool:
+    return "once" in source.text and any(
+        isinstance(piece, Directive) and (piece.name, piece.subject) == ("pragma", "once")
+        for piece in source.pieces
+    )
+
+
+def _faults_of_file(at: Inclusion) -> list[Diagnostic]:
+    source, faults = at.source, []
+    if line := source.undecoded_line:
+        message = "a comment is not UTF-8, and its text is lost in the bundle"
+        help = f"save {source.name} as UTF-8"
+        faults.append(
+            at.diagnostic(line, Code.LEGACY_ENCODING, message, severity="warning", help=help)
+        )
+    last = source.pieces[-1] if source.pieces else None
+    if last and "/*" in last.text:
+        comment = ["", *COMMENT.findall(last.text)][-1]
+        if comment.startswith("/*") and not comment[2:].endswith("*/"):
+            line = source.text.count("\n") - comment.count("\n") + 1
+            message = "this comment is never closed"
+            faults.append(
+                at.diagnostic(line, Code.SYNTAX, message, token="/*", help="end it with */")
+            )
+    return faults

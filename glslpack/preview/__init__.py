@@ -1,1 +1,0 @@
-"""Drawing: GL contexts, the window, pictures, the probe, and the live page's server."""

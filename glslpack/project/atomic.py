@@ -1,0 +1,93 @@
+"""Writes files: all of them or none, each atomically, and one build at a time."""
+
+import contextlib
+import os
+import re
+import stat
+import sys
+from collections.abc import Iterator, Mapping
+
+from glslpack.diagnostics import Code, GlslpackError, failure
+from glslpack.source.resolver import display_path
+
+_TEMPORARY = re.compile(r"\.glslpack-\d+-\d+")
+
+
+@contextlib.contextmanager
+def exclusive(folder: str) -> Iterator[None]:
+    """Makes the folder, and keeps other builds out of it. On failure it is not left behind."""
+    made: list[str] = []
+    with _undone_on_failure([], made), contextlib.ExitStack() as held:
+        try:
+            _make_folders(folder, made)
+        except OSError as error:
+            raise _cannot_write(folder, error) from None
+        if sys.platform != "win32":
+            import fcntl
+
+            # Some network file systems have no locks; each file is still replaced whole.
+            with contextlib.suppress(OSError):
+                descriptor = os.open(folder, os.O_RDONLY)
+                held.callback(os.close, descriptor)
+                fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+
+
+def write_all(files: Mapping[str, bytes], locked_folder: str) -> None:
+    """Everything that can fail is done before the first file is replaced."""
+    staged: list[str] = []
+    made: list[str] = []
+    path = locked_folder
+    with _undone_on_failure(staged, made):
+        try:
+            for path in dict.fromkeys(map(os.path.dirname, files)):
+                _make_folders(path, made)
+                if os.path.commonpath([path, locked_folder]) == locked_folder:
+                    _remove_leftovers(path)
+            for index, (path, data) in enumerate(files.items()):
+                with contextlib.suppress(FileNotFoundError):
+                    if not stat.S_ISREG(os.stat(path).st_mode):
+                        raise OSError(0, "it is not a file")
+                staged.append(f"{os.path.dirname(path)}{os.sep}.glslpack-{os.getpid()}-{index}")
+                with open(staged[-1], "wb") as file:
+                    file.write(data)
+            for path, temporary in zip(files, staged, strict=True):
+                os.replace(temporary, path)
+        except OSError as error:
+            raise _cannot_write(path, error) from None
+
+
+def _cannot_write(path: str, error: OSError) -> GlslpackError:
+    message = f"cannot write {display_path(path)}: {error.strerror}"
+    return failure(Code.CANNOT_WRITE, message, "check its permissions, or choose another path")
+
+
+@contextlib.contextmanager
+def _undone_on_failure(files: list[str], folders: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except BaseException:
+        for remove, paths in ((os.remove, files), (os.rmdir, folders[::-1])):
+            for path in paths:
+                with contextlib.suppress(OSError):
+                    remove(path)
+        raise
+
+
+def _make_folders(folder: str, made: list[str]) -> None:
+    if os.path.isdir(folder):
+        return
+    _make_folders(os.path.dirname(folder), made)
+    try:
+        os.mkdir(folder)
+        made.append(folder)
+    except FileExistsError:
+        if not os.path.isdir(folder):
+            raise OSError(0, f"{display_path(folder)} is not a folder") from None
+
+
+def _remove_leftovers(folder: str) -> None:
+    """What a build was writing when it was killed."""
+    for name in filter(_TEMPORARY.fullmatch, os.listdir(folder)):
+        with contextlib.suppress(OSError):
+            os.remove(os.path.join(folder, name))

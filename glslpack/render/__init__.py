@@ -1,0 +1,1 @@
+"""Drawing with OpenGL: pictures, the window, the probe, snapshots and `--verify`."""

@@ -1,0 +1,54 @@
+"""An off-screen target to draw on, and its pixels."""
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from glslpack.diagnostics import Code, failure
+from glslpack.render.drawable import Output
+from glslpack.render.feeds import Size
+
+_NUMPY_TYPES = {"f1": np.uint8, "f4": np.float32, "i4": np.int32, "u4": np.uint32}
+
+
+class Canvas:
+    def __init__(
+        self, gl: moderngl.Context, size: Size, outputs: Mapping[int, Output], floats: bool = False
+    ) -> None:
+        """Colours are kept as bytes or, with `floats`, as they are."""
+        if max(size) > (limit := gl.info["GL_MAX_RENDERBUFFER_SIZE"]):
+            raise failure(Code.USAGE, f"this driver draws at most {limit} pixels each way")
+        self.size = size
+        self._outputs = outputs
+        dtypes = {"float": "f4" if floats else "f1", "int": "i4", "uint": "u4"}
+        self._buffers = [
+            gl.renderbuffer(size, 4, dtype=dtypes[outputs.get(location, Output()).scalar])
+            for location in range(max(outputs) + 1)
+        ]
+        self.framebuffer = gl.framebuffer(self._buffers)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.framebuffer.release()
+        for buffer in self._buffers:
+            buffer.release()
+
+    def pixels(self, location: int = 0) -> NDArray[Any]:
+        """Rows from the bottom up, with only the components that the shader writes."""
+        dtype = self._buffers[location].dtype
+        data = self.framebuffer.read(components=4, attachment=location, dtype=dtype)
+        rows = np.frombuffer(data, _NUMPY_TYPES[dtype]).reshape(self.size[1], self.size[0], 4)
+        return rows[..., : self._outputs[location].components]
+
+    def picture(self) -> Image.Image:
+        written = self.pixels()[::-1]
+        rgba = np.empty((*written.shape[:2], 4), np.uint8)
+        rgba[:] = (0, 0, 0, 255)
+        rgba[..., : written.shape[2]] = written
+        return Image.fromarray(rgba)

@@ -1,0 +1,110 @@
+"""A shader made ready to draw on a full canvas, or the reason why it cannot be."""
+
+import re
+from dataclasses import dataclass
+
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError
+from glslpack.hosts import RAW, Feed, Host
+from glslpack.link.bundle import Bundle
+from glslpack.pipeline import Shader
+from glslpack.render.desktop import frag_data_count
+from glslpack.render.feeds import fed_uniforms
+from glslpack.render.layout import Uniform, list_slots
+from glslpack.render.vertex import vertex_shader
+from glslpack.render.zeroing import zeroed_text
+from glslpack.semantics.reflection import Interface, Variable
+from glslpack.semantics.types import builtin_type
+from glslpack.syntax.language import Version
+
+_STAGE_NAMES = {
+    "vert": "vertex", "comp": "compute", "geom": "geometry",
+    "tesc": "tessellation control", "tese": "tessellation evaluation",
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Output:
+    name: str = ""
+    scalar: str = "float"
+    components: int = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Drawable:
+    name: str
+    host: Host
+    version: Version
+    vertex: str
+    fragment: str
+    slots: tuple[Uniform, ...]
+    outputs: dict[int, Output]
+    """By location."""
+    feeds: dict[str, Feed]
+    bundle: Bundle | None = None
+    """For tracing the driver's complaints to the source."""
+
+
+def cannot_draw(name: str, reason: str, help: str | None = None) -> GlslpackError:
+    return GlslpackError(Diagnostic("error", Code.CANNOT_DRAW, reason, name, help=help))
+
+
+def text_to_draw(shader: Shader) -> str:
+    """The whole shader, for OpenGL. One for WebGL sees WebGL's macros, and gets its zeros."""
+    subject = shader.subject
+    is_webgl = subject.target.startswith("webgl")
+    return zeroed_text(subject.unit) if is_webgl else subject.bundle.text
+
+
+def make_drawable(shader: Shader, *, for_browser: bool = False) -> Drawable:
+    """Any fragment shader: the inputs that its host does not supply get made-up values."""
+    name, host, whole = shader.job.name, shader.host, shader.subject.bundle
+    if host.resolves_angle_includes:
+        reason = f"a shader for a {host.title} needs its mesh, camera and chunks to be drawn"
+        raise cannot_draw(name, reason, "see it in your three.js scene")
+    if whole.stage != "frag":
+        reason = f"a {_STAGE_NAMES[whole.stage]} shader has no picture of its own"
+        raise cannot_draw(name, reason, "glslpack draws fragment shaders that fill the canvas")
+    text, interface = whole.text if for_browser else text_to_draw(shader), shader.whole_interface
+    slots, outputs = tuple(list_slots(interface)), _outputs(interface, text)
+    vertex = vertex_shader(whole.version, _read_inputs(shader), host, whole.unit.names)
+    feeds = fed_uniforms(host, interface.uniforms)
+    return Drawable(name, host, whole.version, vertex, text, slots, outputs, feeds, whole)
+
+
+def as_picture(shader: Shader, *, for_browser: bool = False) -> Drawable:
+    """Raises GlslpackError unless the host's description is enough to draw it truthfully."""
+    drawable = make_drawable(shader, for_browser=for_browser)
+    coordinates = shader.host.coordinates
+    inputs = _read_inputs(shader)
+    if foreign := [each for each in inputs if each.name not in coordinates or each.members]:
+        names = ", ".join(each.name or each.type for each in foreign)
+        reason = f"this shader is for a mesh: it reads {names} from a vertex shader"
+        help = f"glslpack draws on a flat canvas, and supplies only vec2 {coordinates[0]}"
+        if all(each.name in RAW.coordinates and not each.members for each in inputs):
+            reason = f"a {shader.host.title} has no input {names}"
+            help = "if the shader is for another host, pass --host raw"
+        raise cannot_draw(drawable.name, reason, help)
+    if drawable.outputs.get(0, Output(scalar="")).scalar != "float":
+        raise cannot_draw(drawable.name, "this shader writes no colour to location 0")
+    return drawable
+
+
+def _read_inputs(shader: Shader) -> list[Variable]:
+    """The inputs that some function mentions."""
+    declarations = (item.declaration for item in shader.subject.unit.items)
+    used = frozenset[str]().union(*(each.names for each in declarations if each.function))
+    return [each for each in shader.whole_interface.inputs if each.name in used or not each.name]
+
+
+def _outputs(interface: Interface, text: str) -> dict[int, Output]:
+    if not interface.outputs:
+        return dict.fromkeys(range(frag_data_count(text)), Output())
+    outputs: dict[int, Output] = {}
+    for variable in interface.outputs:
+        stated = re.search(r"location\s*=\s*(\d+)", " ".join(variable.qualifiers))
+        first = int(stated[1]) if stated else max(outputs, default=-1) + 1
+        if (type := builtin_type(variable.type)) and type.scalar:
+            for index in range(variable.sizes[0] or 1 if variable.sizes else 1):
+                name = "" if index or stated else variable.name
+                outputs[first + index] = Output(name, type.scalar, type.rows)
+    return outputs

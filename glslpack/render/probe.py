@@ -1,0 +1,128 @@
+"""Evaluates a probe at random points, and sums up the values."""
+
+import math
+from typing import Any, NamedTuple
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+
+from glslpack.render.canvas import Canvas
+from glslpack.render.feeds import Frame, Point
+from glslpack.render.probe_shader import POINTS, TILE
+from glslpack.render.renderer import Renderer
+from glslpack.render.uniforms import Values
+
+Span = tuple[float, float]
+
+PERCENTILES = (0.1, 1, 5, 25, 50, 75, 95, 99, 99.9)
+BINS = 20
+
+
+class Bin(NamedTuple):
+    low: float
+    high: float
+    samples: int
+
+
+class Summary(NamedTuple):
+    """One component. Its statistics are of the finite values, and None if there are none."""
+
+    nan: int
+    inf: int
+    nan_at: Point | None
+    inf_at: Point | None
+    min: float | None = None
+    max: float | None = None
+    min_at: Point | None = None
+    max_at: Point | None = None
+    mean: float | None = None
+    median: float | None = None
+    stddev: float | None = None
+    percentiles: tuple[float, ...] = ()
+    histogram: tuple[Bin, ...] = ()
+
+
+def random_points(count: int, domain: tuple[Span, Span], seed: int) -> NDArray[np.float32]:
+    points = np.random.default_rng(seed).random((count, 2), np.float32)
+    for axis, (low, high) in enumerate(domain):
+        points[:, axis] *= high - low
+        points[:, axis] += low
+    return points
+
+
+def evaluate(
+    gl: moderngl.Context,
+    renderer: Renderer,
+    points: NDArray[np.float32],
+    moment: Frame,
+    given: Values,
+) -> NDArray[Any]:
+    """A row for each component, and a column for each point."""
+    texture = gl.texture((TILE, TILE), 2, dtype="f4")
+    texture.filter = (moderngl.NEAREST, moderngl.NEAREST)
+    renderer.attach(POINTS, texture)
+    tiles = []
+    with Canvas(gl, (TILE, TILE), renderer.drawable.outputs, floats=True) as canvas:
+        for start in range(0, len(points), TILE * TILE):
+            batch = points[start : start + TILE * TILE]
+            texture.write(batch if len(batch) == TILE * TILE else np.resize(batch, (TILE**2, 2)))
+            renderer.draw(canvas.framebuffer, moment, given)
+            tiles.append(canvas.pixels().reshape(TILE * TILE, -1)[: len(batch)].T.copy())
+    return np.concatenate(tiles, axis=1)
+
+
+def summarise(values: NDArray[Any], points: NDArray[np.float32], is_whole: bool) -> Summary:
+    def at(mask: NDArray[np.bool_]) -> Point | None:
+        x, y = map(_shortest, points[mask.argmax()])
+        return (x, y) if mask.any() else None
+
+    is_nan, is_inf = np.isnan(values), np.isinf(values)
+    nan, inf = int(np.count_nonzero(is_nan)), int(np.count_nonzero(is_inf))
+    ordered = np.sort(values[~(is_nan | is_inf)] if nan or inf else values)
+    counts = Summary(nan, inf, at(is_nan), at(is_inf))
+    if not len(ordered):
+        return counts
+    plain = int if is_whole else _shortest
+    ranks = (max(math.ceil(len(ordered) * share / 100) - 1, 0) for share in PERCENTILES)
+    percentiles = tuple(plain(ordered[rank]) for rank in ranks)
+    exact = ordered.astype(np.float64)
+    return counts._replace(
+        min=plain(ordered[0]),
+        max=plain(ordered[-1]),
+        min_at=at(values == ordered[0]),
+        max_at=at(values == ordered[-1]),
+        mean=float(exact.mean()),
+        median=percentiles[PERCENTILES.index(50)],
+        stddev=float(exact.std()),
+        percentiles=percentiles,
+        histogram=_histogram(exact, is_whole),
+    )
+
+
+def count_outside(values: NDArray[Any], span: Span) -> tuple[int, int]:
+    """How many values are not finite numbers within `span`, and the index of the first."""
+    # So that 0.1 means what it does in GLSL.
+    with np.errstate(over="ignore"):
+        low, high = np.array(span, np.float32 if values.dtype == np.float32 else np.float64)
+    is_outside = ~((values >= low) & (values <= high) & np.isfinite(values))
+    return int(is_outside.sum()), int(is_outside.argmax())
+
+
+def _shortest(number: Any) -> float:
+    """The shortest decimal that stands for a 32-bit float."""
+    return float(str(number))
+
+
+def _histogram(ordered: NDArray[np.float64], is_whole: bool) -> tuple[Bin, ...]:
+    """Bins of whole numbers hold both of their ends; the others, but for the last, only `low`."""
+    low, high = float(ordered[0]), float(ordered[-1])
+    starts: list[float]
+    if is_whole:
+        starts = list(range(int(low), int(high) + 1, math.ceil((high - low + 1) / BINS)))
+        ends = [*(start - 1 for start in starts[1:]), int(high)]
+    else:
+        starts = np.linspace(low, high, BINS if high > low else 1, endpoint=False).tolist()
+        ends = [*starts[1:], high]
+    counts = np.diff([*np.searchsorted(ordered, starts), len(ordered)]).tolist()
+    return tuple(map(Bin, starts, ends, counts))

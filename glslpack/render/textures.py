@@ -1,0 +1,81 @@
+"""Reads pictures, and makes of one the kind of texture that a sampler needs."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from moderngl import (
+    LINEAR,
+    LINEAR_MIPMAP_LINEAR,
+    NEAREST,
+    Context,
+    Texture,
+    Texture3D,
+    TextureArray,
+    TextureCube,
+)
+from PIL import Image, ImageOps
+
+from glslpack.diagnostics import Code, failure
+from glslpack.hosts import Host
+
+AnyTexture = Texture | Texture3D | TextureArray | TextureCube
+
+_LAYERS = 4
+
+
+def read_pictures(paths: Mapping[str, str]) -> dict[str, Image.Image]:
+    return {name: read_picture(path) for name, path in paths.items()}
+
+
+def read_picture(path: str) -> Image.Image:
+    """As RGBA, and upright. Raises GlslpackError."""
+    try:
+        with Image.open(path) as file:
+            picture = ImageOps.exif_transpose(file)
+        if picture.mode.startswith("I;16"):  # Pillow would clip 16-bit greys, not scale them.
+            picture = Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
+        return picture.convert("RGBA")
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+        reason = getattr(error, "strerror", None) or "it is not a picture that can be read"
+        raise failure(Code.USAGE, f"cannot read {path}: {reason}") from None
+
+
+def make_texture(gl: Context, sampler: str, picture: Image.Image, host: Host) -> AnyTexture | None:
+    """None for the rare kinds of sampler that no picture can stand for."""
+    scalar, _, shape = sampler.partition("sampler")
+    dtype = {"": "f1", "i": "i1", "u": "u1"}[scalar]
+    if max(picture.size) > (limit := gl.info["GL_MAX_TEXTURE_SIZE"]):
+        picture = ImageOps.contain(picture, (limit, limit))
+    if shape == "Cube":
+        picture = picture.resize((min(picture.size),) * 2)
+    elif not host.top_left_origin:
+        picture = ImageOps.flip(picture)
+    texture: AnyTexture
+    if shape == "2D":
+        if host.premultiplies and not scalar:
+            picture = picture.convert("RGBa")
+        texture = gl.texture(picture.size, 4, picture.tobytes(), dtype=dtype)
+    elif shape == "Cube":
+        texture = gl.texture_cube(picture.size, 4, _layers(picture, 6), dtype=dtype)
+    elif shape in ("3D", "2DArray"):
+        picture = ImageOps.contain(picture, (256, 256))
+        make = gl.texture3d if shape == "3D" else gl.texture_array
+        texture = make((*picture.size, _LAYERS), 4, _layers(picture, _LAYERS), dtype=dtype)
+    elif shape == "2DShadow":
+        texture = gl.depth_texture(picture.size, np.asarray(picture.convert("F")) / 255)
+    else:
+        return None
+    if not isinstance(texture, TextureCube):
+        texture.repeat_x = texture.repeat_y = host.repeats_textures
+    if scalar:
+        texture.filter = (NEAREST, NEAREST)
+    elif host.repeats_textures and shape == "2D":
+        texture.build_mipmaps()
+        texture.filter = (LINEAR_MIPMAP_LINEAR, LINEAR)
+    return texture
+
+
+def _layers(picture: Image.Image, count: int) -> bytes:
+    """The picture, darker in each layer so that the layers can be told apart."""
+    shades = [(*[1 - layer / (2 * count)] * 3, 1) for layer in range(count)]
+    return b"".join((np.asarray(picture) * shade).astype(np.uint8).tobytes() for shade in shades)

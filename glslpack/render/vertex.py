@@ -1,0 +1,92 @@
+"""Writes the vertex shader that covers the canvas and feeds a fragment shader's inputs."""
+
+import itertools
+import random
+from collections.abc import Iterator, Sequence, Set
+
+from glslpack.hosts import Host
+from glslpack.semantics.reflection import STORAGE_QUALIFIERS, Variable
+from glslpack.semantics.types import builtin_type
+from glslpack.syntax.language import Version
+
+CORNER = "glslpack_corner"
+
+_SKIPPED_QUALIFIERS = STORAGE_QUALIFIERS | {"lowp", "mediump", "highp"}
+# The built-in inputs of old desktop GLSL, and what a textured white quad would give them.
+_FIXED_FUNCTION = {
+    "gl_TexCoord": " ".join(f"gl_TexCoord[{n}] = vec4(glslpack_uv, 0.0, 1.0);" for n in range(4)),
+    "gl_Color": "gl_FrontColor = vec4(1.0);",
+}
+
+
+def vertex_shader(
+    version: Version, inputs: Sequence[Variable], host: Host, names: Set[str] = frozenset()
+) -> str:
+    """`names` are those that the fragment shader uses."""
+    is_legacy = version.number < 130
+    structs: dict[str, str] = {}
+    declarations = [
+        _declaration(each, "varying" if is_legacy else "out", structs, version) for each in inputs
+    ]
+    flip = "glslpack_uv.y = 1.0 - glslpack_uv.y;" if host.top_left_origin else ""
+    return "\n".join(
+        [
+            f"#version {version}",
+            f"{'attribute' if is_legacy else 'in'} vec2 {CORNER};",
+            *structs.values(),
+            *declarations,
+            "void main() {",
+            f"gl_Position = vec4({CORNER}, 0.0, 1.0);",
+            f"vec2 glslpack_uv = 0.5 * {CORNER} + 0.5; {flip}",
+            *(line for each in inputs for line in _assignments(each, "", host)),
+            *(line for name, line in _FIXED_FUNCTION.items() if name in names and not version.es),
+            "}\n",
+        ]
+    )
+
+
+def _declaration(
+    variable: Variable, storage: str, structs: dict[str, str], version: Version
+) -> str:
+    qualifiers = [each for each in variable.qualifiers if each not in _SKIPPED_QUALIFIERS]
+    # ES 3.00 has struct inputs but no blocks; elsewhere an input with members is mostly a block.
+    if variable.members and version != Version(300, es=True):
+        members = " ".join(_member(each, structs, in_block=True) for each in variable.members)
+        instance = variable.name + _sizes(variable)
+        return " ".join([*qualifiers, storage, variable.type, f"{{ {members} }} {instance};"])
+    return " ".join([*qualifiers, storage, _member(variable, structs)])
+
+
+def _member(variable: Variable, structs: dict[str, str], in_block: bool = False) -> str:
+    if variable.members:
+        members = " ".join(_member(each, structs) for each in variable.members)
+        structs[variable.type] = f"struct {variable.type} {{ {members} }};"
+    type = builtin_type(variable.type)
+    flat = "flat " if in_block and type and type.scalar != "float" else ""
+    return f"{flat}{variable.type} {variable.name}{_sizes(variable)};"
+
+
+def _sizes(variable: Variable) -> str:
+    return variable.type_text.removeprefix(variable.type)
+
+
+def _assignments(variable: Variable, prefix: str, host: Host) -> Iterator[str]:
+    for indices in itertools.product(*(range(size or 1) for size in variable.sizes)):
+        name = prefix + variable.name + "".join(f"[{index}]" for index in indices)
+        for member in variable.members:
+            yield from _assignments(member, f"{name}." if name else "", host)
+        if (type := builtin_type(variable.type)) and type.scalar:
+            if name in host.coordinates:
+                parts = ["glslpack_uv.x", "glslpack_uv.y", "0.0", "1.0"][: type.components]
+            else:
+                parts = _made_up(name, type.scalar, type.components)
+            yield f"{name} = {variable.type}({', '.join(parts)});"
+
+
+def _made_up(name: str, scalar: str, count: int) -> list[str]:
+    """Gradients across the canvas, different for each name and the same on every run."""
+    numbers = random.Random(name)
+    if scalar != "float":
+        return [str(numbers.randrange(4)) for _ in range(count)]
+    slopes = ((numbers.uniform(-0.3, 1), numbers.uniform(-0.3, 1)) for _ in range(count))
+    return [f"dot(glslpack_uv, vec2({x:.3f}, {y:.3f}))" for x, y in slopes]

@@ -1,0 +1,1 @@
+"""What code means: symbols, types, constant values, precision, effects and the interface."""

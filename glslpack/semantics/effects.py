@@ -1,0 +1,214 @@
+"""What evaluating a piece of code reads, writes and relies on."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from glslpack.optimize.editing import Path, steps_up
+from glslpack.semantics.builtins import (
+    DERIVATIVES,
+    OUT_ARGUMENTS,
+    is_builtin_function,
+    is_pure_function,
+    is_texture_lookup,
+)
+from glslpack.semantics.constants import is_constructor
+from glslpack.syntax import tree
+
+# A variable: its symbol or, for a built-in one, its name.
+Place = tree.Symbol | str
+
+# Whatever touches a global reads this, and code that cannot be seen into writes it.
+_OUTSIDE = "outside"
+_READ_ONLY = frozenset({"const", "uniform", "in", "attribute"})
+_READ_ONLY_BUILTINS = frozenset({"gl_FragCoord", "gl_FrontFacing", "gl_PointCoord", "gl_VertexID"})
+_SHARED_WITH_OTHERS = frozenset({"buffer", "shared", "volatile"})
+
+
+@dataclass(slots=True)
+class Effects:
+    reads: dict[Place, int] = field(default_factory=dict)
+    """How often each place is read."""
+    writes: set[Place] = field(default_factory=set)
+    jumps: set[str] = field(default_factory=set)
+    needs_neighbours: bool = False
+    """Derivatives and mipmapped look-ups are undefined where pixels take different branches."""
+
+    @property
+    def is_pure(self) -> bool:
+        return not self.writes and not self.jumps
+
+    def touches(self, place: Place) -> bool:
+        is_global = isinstance(place, str) or place.is_global
+        may_touch = is_global and _OUTSIDE in self.writes
+        return place in self.reads or place in self.writes or may_touch
+
+    def conflicts_with(self, other: "Effects") -> bool:
+        """Whether it matters which of the two comes first."""
+        return self._disturbs(other) or other._disturbs(self)
+
+    def _disturbs(self, other: "Effects") -> bool:
+        if self.jumps and (other.writes or other.needs_neighbours):
+            return True
+        return not (self.writes.isdisjoint(other.reads) and self.writes.isdisjoint(other.writes))
+
+    def add(self, other: "Effects") -> None:
+        for place, count in other.reads.items():
+            self.reads[place] = self.reads.get(place, 0) + count
+        self.writes |= other.writes
+        self.jumps |= other.jumps
+        self.needs_neighbours |= other.needs_neighbours
+
+
+def may_write(parameter: tree.Symbol) -> bool:
+    return (
+        parameter.type is None or "out" in parameter.qualifiers or "inout" in parameter.qualifiers
+    )
+
+
+def written_operands(node: tree.Node) -> list[tree.Expression]:
+    """The children of a node to which it may assign."""
+    if isinstance(node, tree.Assign):
+        return [node.target]
+    if isinstance(node, tree.Unary):
+        return [node.operand] if node.operator in ("++", "--") else []
+    if not isinstance(node, tree.Call) or is_constructor(node):
+        return []
+    positions = set(OUT_ARGUMENTS.get(node.name, ()))
+    for target in node.targets:
+        positions.update(i for i, each in enumerate(target.parameters) if may_write(each))
+    if not (node.targets or positions or is_pure_function(node.name)):
+        return node.arguments
+    return [each for position, each in enumerate(node.arguments) if position in positions]
+
+
+def root_variable(node: tree.Expression) -> tree.Name | None:
+    """The `a` of `a.b[i]`."""
+    while isinstance(node, tree.Field | tree.Index):
+        node = node.base
+    return node if isinstance(node, tree.Name) else None
+
+
+def is_written(path: Path) -> bool:
+    for parent, child in steps_up(path):
+        if not (isinstance(parent, tree.Field | tree.Index) and child is parent.base):
+            return any(child is each for each in written_operands(parent))
+    return False
+
+
+def evaluated_before(path: Path) -> Iterator[tree.Node]:
+    """What may run between the start of `path[0]` and the last node, loops aside."""
+    for parent, child in steps_up(path):
+        if isinstance(parent, tree.If | tree.Ternary):
+            yield from [parent.condition] if child is not parent.condition else []
+        elif isinstance(parent, tree.Assign) and parent.operator == "=" and child is parent.value:
+            yield from (each.index for each in tree.find(parent.target, tree.Index) if each.index)
+        else:
+            # Drivers differ on the order of operands, but not on that of statements.
+            is_ordered = not isinstance(parent, tree.Expression)
+            for sibling in tree.children(parent):
+                if sibling is not child:
+                    yield sibling
+                elif is_ordered:
+                    break
+
+
+def is_conditional(path: Path) -> bool:
+    """Whether `path[0]` can run without the last node running."""
+    for parent, child in steps_up(path):
+        match parent:
+            case tree.If() | tree.Ternary() if child is not parent.condition:
+                return True
+            case tree.Binary(operator="&&" | "||") if child is parent.right:
+                return True
+            case tree.Switch() if child is parent.body:
+                return True
+    return is_repeated(path)
+
+
+def is_repeated(path: Path) -> bool:
+    return any(
+        isinstance(parent, tree.While | tree.Do)
+        or (isinstance(parent, tree.For) and child is not parent.start)
+        for parent, child in steps_up(path)
+    )
+
+
+class EffectAnalysis:
+    def __init__(self, bodies: Mapping[tree.Symbol, tree.Function]) -> None:
+        """A function without an entry in `bodies` is taken to do anything."""
+        self._bodies = bodies
+        self._of_functions: dict[tree.Symbol, Effects] = {}
+
+    def __call__(self, *nodes: tree.Node) -> Effects:
+        effects = Effects()
+        reads = effects.reads
+        pending = list(nodes)
+        while pending:
+            node = pending.pop()
+            if type(node) is tree.Name:
+                symbol = node.symbol
+                if symbol and not symbol.is_global:
+                    reads[symbol] = reads.get(symbol, 0) + 1
+                else:
+                    _read_global(effects, node)
+            elif type(node) is tree.Binary:
+                pending += (node.left, node.right)
+            elif type(node) is not tree.Literal:
+                pending += self._visit(effects, node)
+        return effects
+
+    def _visit(self, effects: Effects, node: tree.Node) -> list[tree.Node]:
+        """Note what the node itself does, and return the children that it evaluates."""
+        if isinstance(node, tree.Jump):
+            effects.jumps.add(node.keyword)
+        elif isinstance(node, tree.Call | tree.Assign | tree.Unary):
+            for name in filter(None, map(root_variable, written_operands(node))):
+                effects.writes.add(name.symbol or name.name)
+                if name.symbol is None or name.symbol.is_global:
+                    effects.reads[_OUTSIDE] = 1
+            if isinstance(node, tree.Call):
+                self._call(effects, node)
+            elif node.operator == "=" and isinstance(getattr(node, "target", None), tree.Name):
+                return tree.children(node)[1:]
+        return tree.children(node)
+
+    def _call(self, effects: Effects, call: tree.Call) -> None:
+        if is_constructor(call):
+            return
+        for target in call.targets:
+            effects.add(self.of_function(target))
+        if not call.targets or is_builtin_function(call.name):
+            name = call.name
+            effects.needs_neighbours |= name in DERIVATIVES or is_texture_lookup(name)
+            if not (is_pure_function(name) or name in OUT_ARGUMENTS):
+                effects.add(_anything())
+
+    def of_function(self, function: tree.Symbol) -> Effects:
+        """What a caller can notice, apart from `out` parameters."""
+        if function not in self._of_functions:
+            self._of_functions[function] = _anything()
+            if (definition := self._bodies.get(function)) and definition.body:
+                inner = self(definition.body)
+                self._of_functions[function] = Effects(
+                    {place: 1 for place in inner.reads if _is_global(place)},
+                    set(filter(_is_global, inner.writes)),
+                    inner.jumps & {"discard"},
+                    inner.needs_neighbours,
+                )
+        return self._of_functions[function]
+
+
+def _is_global(place: Place) -> bool:
+    return isinstance(place, str) or place.is_global
+
+
+def _anything() -> Effects:
+    return Effects({_OUTSIDE: 1}, {_OUTSIDE}, {"discard"}, needs_neighbours=True)
+
+
+def _read_global(effects: Effects, name: tree.Name) -> None:
+    qualifiers = name.symbol.qualifiers if name.symbol else ()
+    if not _SHARED_WITH_OTHERS.isdisjoint(qualifiers):
+        effects.writes.add(_OUTSIDE)
+    if _READ_ONLY.isdisjoint(qualifiers) and name.name not in _READ_ONLY_BUILTINS:
+        effects.reads[name.symbol or name.name] = effects.reads[_OUTSIDE] = 1

@@ -1,0 +1,151 @@
+"""The precision at which GLSL ES evaluates an expression."""
+
+import math
+import re
+import struct
+from collections.abc import Iterable
+
+from glslpack.optimize.editing import Path, steps_up
+from glslpack.optimize.placeholders import MEMBER_MARK
+from glslpack.semantics.builtins import is_texture_lookup
+from glslpack.semantics.constants import is_constant, is_constructor
+from glslpack.syntax import tree
+from glslpack.syntax.language import ES_100, Version
+
+# The highest of some precisions, which may include ones that only the driver will know.
+# It is empty for literals, which take the precision of whatever uses them.
+Precision = frozenset[str]
+
+NONE: Precision = frozenset()
+_HIGH = frozenset({"highp"})
+_ALWAYS_HIGH = ("floatBits", "intBits", "uintBits", "packSnorm", "packUnorm", "packHalf")
+_MEDIUM_BUILTINS = ("gl_FragColor", "gl_FragData", "gl_PointCoord")
+_MEDIUM_IN_ES_100 = ("gl_FragCoord", "gl_PointSize")
+_OTHER_RESULTS = ("unpack", "textureSize", "image", "atomic", "find", "bit", "frexp", "ldexp")
+
+
+def declared(name: str | None) -> Precision:
+    return frozenset({name}) if name else NONE
+
+
+def highest(precisions: Iterable[Precision]) -> Precision:
+    names = NONE.union(*precisions)
+    return _HIGH if "highp" in names else names - {"lowp"} or names
+
+
+def covers(higher: Precision, lower: Precision) -> bool:
+    return highest([higher, lower]) == higher
+
+
+class Precisions:
+    def __init__(self, version: Version) -> None:
+        self._is_es = version.es
+        self._medium_builtins = _MEDIUM_BUILTINS + _MEDIUM_IN_ES_100 * (version == ES_100)
+
+    def of(self, node: tree.Node, without: tree.Symbol | None = None) -> Precision:
+        """`without` is a variable to leave out of the count."""
+        if not self._is_es or isinstance(node, tree.Literal | tree.Length):
+            return NONE
+        assert isinstance(node, tree.Expression)
+        if node.type and (node.type.scalar == "bool" or node.type.struct):
+            return NONE
+        match node:
+            case tree.Name(symbol=None):
+                return declared("mediump" if node.name in self._medium_builtins else "highp")
+            case tree.Name(symbol=tree.Symbol() as symbol):
+                return NONE if symbol is without else declared(symbol.precision)
+            case tree.Field(base=base) if base.type and base.type.struct:
+                return declared(base.type.struct.precisions[node.name.removeprefix(MEMBER_MARK)])
+            case tree.Assign():
+                return self.of(node.target, without)
+            case tree.Call(targets=[target]):
+                return declared(target.precision)
+            case tree.Call() if node.name.startswith(_ALWAYS_HIGH):
+                return _HIGH
+            case tree.Call() if node.targets or node.name.startswith(_OTHER_RESULTS):
+                return declared(f"unknown {id(node)}")
+        found = NONE
+        for operand in _deciding_operands(node):
+            if (found := highest([found, self.of(operand, without)])) == _HIGH:
+                break
+        return found
+
+    def survive(self, path: Path, variable: tree.Symbol, value: tree.Expression) -> bool:
+        """Whether no rounding changes if `value` replaces the variable or call ending the path."""
+        old, new = declared(variable.precision), self.of(value)
+        if not covers(old, new):
+            return False
+        is_float = variable.type is not None and variable.type.scalar == "float"
+        # Below highp, storing the value may round it, which only an equal operation repeats.
+        is_rounded = is_float and old not in (NONE, _HIGH) and not variable.is_constant
+        if new == old and not is_rounded:
+            return True
+        is_exact = not is_rounded or new not in (NONE, old) or _fits_16_bits(value)
+        is_folded = new == NONE and not is_rounded and is_constant(value)
+        replaced = variable if isinstance(path[-1], tree.Name) else None
+        for parent, child in steps_up(path):
+            operands = _deciding_operands(parent)
+            if not any(child is each for each in operands):
+                return is_exact or new == old or self._stored_as(parent, child) == old
+            others = [each for each in operands if each is not child]
+            around = highest(self.of(each, replaced) for each in others)
+            only_selects = isinstance(parent, tree.Field | tree.Index | tree.Unary)
+            if covers(around, old):
+                return is_exact or around == old
+            if new == old and not only_selects:
+                return True
+            # A constant is worked out in full by the compiler, and a swizzle computes nothing.
+            is_folded = is_folded and all(
+                each is child or is_constant(each, frozenset([variable]))
+                for each in tree.children(parent)
+            )
+            is_choice = isinstance(parent, tree.Ternary) and around == new
+            if not (is_folded or only_selects or is_choice):
+                return False
+        return is_exact or new == old
+
+    def _stored_as(self, parent: tree.Node, child: tree.Node) -> Precision:
+        match parent:
+            case tree.Assign():
+                return self.of(parent.target)
+            case tree.Declarator(symbol=tree.Symbol() as symbol):
+                return declared(symbol.precision)
+            case tree.Call(targets=[function]):
+                pairs = zip(function.parameters, parent.arguments, strict=False)
+                return highest(declared(each.precision) for each, given in pairs if given is child)
+        return NONE
+
+
+def _fits_16_bits(value: tree.Expression) -> bool:
+    if isinstance(value, tree.Literal):
+        number = float(value.text) if re.fullmatch(r"[\d.]+", value.text) else math.inf
+        return number <= 1024 and struct.unpack("e", struct.pack("e", number)) == (number,)
+    only_arranges = isinstance(value, tree.Unary) or (
+        isinstance(value, tree.Call) and is_constructor(value)
+    )
+    operands = (each for each in tree.children(value) if isinstance(each, tree.Expression))
+    return only_arranges and all(map(_fits_16_bits, operands))
+
+
+def _deciding_operands(node: tree.Node) -> list[tree.Expression]:
+    """The children whose precision sets that of the node's own operation."""
+    match node:
+        case tree.Binary(operator=","):
+            return [node.right]
+        case tree.Binary(operator="<<" | ">>"):
+            return [node.left]
+        case tree.Binary():
+            return [node.left, node.right]
+        case tree.Call() if not node.targets:
+            is_lookup = not is_constructor(node) and is_texture_lookup(node.name)
+            return node.arguments[:1] if is_lookup else node.arguments
+        case tree.Field() | tree.Index():
+            return [node.base]
+        case tree.Unary():
+            return [node.operand]
+        case tree.Ternary():
+            return [node.then, node.otherwise]
+        case tree.Assign():
+            is_arithmetic = node.operator not in ("=", "<<=", ">>=")
+            return [node.target, node.value] if is_arithmetic else [node.target]
+    return []

@@ -1,0 +1,273 @@
+"""Binds each name in a tree to its declaration, and gives each expression its type."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from glslpack.semantics.builtins import PRECISIONS, VARIABLES, is_builtin_function, result_type
+from glslpack.semantics.constants import constant_integer
+from glslpack.semantics.types import (
+    BOOL,
+    INT,
+    Struct,
+    Type,
+    binary_type,
+    builtin_type,
+    field_type,
+    literal_type,
+)
+from glslpack.syntax import tree
+from glslpack.syntax.language import Version
+from glslpack.syntax.tree import Symbol
+
+# A scope maps a name to its symbol, or to its overloads.
+_Scope = dict[str, list[Symbol]]
+
+
+def default_precisions(version: Version, stage: str) -> dict[str, str]:
+    if not version.es:
+        return {}
+    samplers = {"sampler2D": "lowp", "samplerCube": "lowp"}
+    return samplers | (
+        {"int": "mediump"} if stage == "frag" else {"int": "highp", "float": "highp"}
+    )
+
+
+def precision_family(type: Type | None) -> str | None:
+    """The type whose `precision` statement covers this one."""
+    if type is None or type.struct or type.scalar == "bool" or type.name == "void":
+        return None
+    return "int" if type.scalar == "uint" else type.scalar or type.name
+
+
+def types_match(first: Type | None, second: Type | None) -> bool | None:
+    """Whether two types are the same; None if that cannot be told."""
+    if first is None or second is None:
+        return None
+    if (first.name, first.struct, len(first.sizes)) != (
+        second.name,
+        second.struct,
+        len(second.sizes),
+    ):
+        return False
+    return None if None in first.sizes or None in second.sizes else first.sizes == second.sizes
+
+
+class Resolver:
+    """Takes top-level declarations in order. What it cannot work out is left as None."""
+
+    def __init__(self, version: Version, stage: str) -> None:
+        self._version = version
+        self.globals: _Scope = {}
+        self._scopes = [self.globals]
+        self._precisions = [default_precisions(version, stage)]
+
+    def resolve(self, node: tree.Node) -> None:
+        match node:
+            case tree.Expression():
+                self._expression(node)
+            case tree.Variables():
+                self._variables(node, "variable")
+            case tree.Function():
+                self._function(node)
+            case tree.InterfaceBlock():
+                self._interface_block(node)
+            case tree.DefaultPrecision():
+                self._precisions[-1] = self._precisions[-1] | {node.type_name: node.precision}
+            case tree.Block():
+                self._in_scope(node.statements)
+            case tree.If():
+                self._expression(node.condition)
+                self._in_scope([node.then])
+                self._in_scope([node.otherwise] if node.otherwise else [])
+            case tree.For() | tree.While():
+                self._in_scope(tree.children(node))
+            case tree.Do():
+                self._in_scope([node.body])
+                self._expression(node.condition)
+            case _:
+                for child in tree.children(node):
+                    self.resolve(child)
+
+    @contextmanager
+    def _scope(self) -> Iterator[None]:
+        self._scopes.append({})
+        self._precisions.append(self._precisions[-1])
+        yield
+        self._scopes.pop()
+        self._precisions.pop()
+
+    def _in_scope(self, nodes: Sequence[tree.Node]) -> None:
+        with self._scope():
+            for node in nodes:
+                self.resolve(node)
+
+    def _look_up(self, name: str) -> list[Symbol]:
+        for scope in reversed(self._scopes):
+            if name in scope:
+                return scope[name]
+        return []
+
+    def _declare(self, symbol: Symbol) -> Symbol:
+        symbol.is_global = len(self._scopes) == 1
+        self._scopes[-1][symbol.name] = [symbol]
+        return symbol
+
+    def _precision(self, qualifiers: tuple[str, ...], type: Type | None) -> str | None:
+        if not self._version.es:
+            return None
+        stated = next((word for word in qualifiers if word in PRECISIONS), None)
+        return stated or self._precisions[-1].get(precision_family(type) or "")
+
+    def _sized(self, type: Type | None, sizes: list[tree.Expression | None]) -> Type | None:
+        if not sizes:
+            return type
+        for size in filter(None, sizes):
+            self._expression(size)
+        return type and type._replace(sizes=(*map(constant_integer, sizes), *type.sizes))
+
+    def _type(self, node: tree.TypeName) -> Type | None:
+        node.symbol = None
+        if node.members is not None:
+            defined = Type(node.name, struct=self._struct(node.members))
+            node.symbol = self._declare(Symbol(node.name, "struct", defined))
+        elif (found := self._look_up(node.name)) and found[0].kind == "struct":
+            node.symbol = found[0]
+        return self._sized(node.symbol.type if node.symbol else builtin_type(node.name), node.sizes)
+
+    def _struct(self, members: list[tree.Variables]) -> Struct:
+        struct = Struct()
+        for member in members:
+            base = self._type(member.type)
+            for declarator in member.declarators:
+                struct.members[declarator.name] = self._sized(base, declarator.sizes)
+                struct.precisions[declarator.name] = self._precision(member.qualifiers, base)
+        return struct
+
+    def _variables(self, node: tree.Variables, kind: str) -> list[Symbol]:
+        base = self._type(node.type)
+        precision = self._precision(node.qualifiers, base)
+        symbols = []
+        for declarator in node.declarators:
+            type = self._sized(base, declarator.sizes)
+            # A name is in scope only after its own initialiser.
+            given = declarator.value and self._expression(declarator.value)
+            if type and given and None in type.sizes:
+                type = type._replace(sizes=given.sizes or type.sizes)
+            symbol = Symbol(declarator.name, kind, type, node.qualifiers, precision)
+            if kind == "variable" and "const" in node.qualifiers:
+                symbol.is_constant = True
+                symbol.value = constant_integer(declarator.value)
+            declarator.symbol = self._declare(symbol)
+            symbols.append(symbol)
+        return symbols or [Symbol("", kind, base, node.qualifiers, precision)]
+
+    def _interface_block(self, node: tree.InterfaceBlock) -> None:
+        struct = self._struct(node.members)
+        if node.instance:
+            type = self._sized(Type(node.name, struct=struct), node.instance.sizes)
+            symbol = Symbol(node.instance.name, "variable", type, node.qualifiers)
+            node.instance.symbol = self._declare(symbol)
+            return
+        for member in node.members:
+            for declarator in member.declarators:
+                name = declarator.name
+                type, precision = struct.members[name], struct.precisions[name]
+                symbol = Symbol(name, "variable", type, node.qualifiers, precision)
+                declarator.symbol = self._declare(symbol)
+
+    def _function(self, node: tree.Function) -> None:
+        result = self._type(node.type)
+        precision = self._precision(node.qualifiers, result)
+        with self._scope():
+            parameters = tuple(self._variables(each, "parameter")[0] for each in node.parameters)
+            overloads = [s for s in self.globals.get(node.name, []) if s.kind == "function"]
+            types = [parameter.type for parameter in parameters]
+            symbol = next((each for each in overloads if _accepts(each, types)), None)
+            if symbol is None:
+                symbol = Symbol(node.name, "function", result, node.qualifiers, precision, True)
+                symbol.parameters = parameters
+                self.globals[node.name] = [*overloads, symbol]
+            node.symbol = symbol
+            if node.body:
+                symbol.parameters, symbol.definition = parameters, node
+                self.resolve(node.body)
+
+    def _expression(self, node: tree.Expression) -> Type | None:
+        node.type = self._infer(node)
+        return node.type
+
+    def _infer(self, node: tree.Expression) -> Type | None:
+        if isinstance(node, tree.Name):
+            found = self._look_up(node.name)
+            node.symbol = found[0] if found else None
+            return found[0].type if found else VARIABLES.get(node.name)
+        if isinstance(node, tree.Literal):
+            return literal_type(node.text)
+        if isinstance(node, tree.Binary):
+            left, right = self._expression(node.left), self._expression(node.right)
+            return binary_type(node.operator, left, right)
+        if isinstance(node, tree.Call):
+            return self._call(node)
+        for child in tree.children(node):
+            self.resolve(child)
+        match node:
+            case tree.Field():
+                return field_type(node.base.type, node.name)
+            case tree.Assign():
+                return node.target.type
+            case tree.Unary():
+                return BOOL if node.operator == "!" else node.operand.type
+            case tree.Index():
+                return node.base.type and node.base.type.element()
+            case tree.Ternary():
+                return node.then.type if node.then.type == node.otherwise.type else None
+            case tree.Length():
+                return INT
+        return None
+
+    def _call(self, node: tree.Call) -> Type | None:
+        types = [self._expression(argument) for argument in node.arguments]
+        found = self._look_up(node.name)
+        node.targets = ()
+        if found and found[0].kind == "function":
+            return self._choose_overload(node, found, types)
+        if found:
+            node.targets = (found[0],)
+        made = self._sized(found[0].type if found else builtin_type(node.name), node.sizes)
+        if made is None:
+            return result_type(node.name, types)
+        return made._replace(sizes=(len(types), *made.sizes[1:])) if made.sizes else made
+
+    def _choose_overload(
+        self, node: tree.Call, overloads: list[Symbol], types: list[Type | None]
+    ) -> Type | None:
+        verdicts = [(each, _accepts(each, types)) for each in overloads]
+        if exact := [each for each, verdict in verdicts if verdict]:
+            node.targets = (exact[0],)
+            return exact[0].type
+        node.targets = tuple(
+            each
+            for each, verdict in verdicts
+            if verdict is None or (not self._version.es and _may_convert(each, types))
+        )
+        results = {each.type for each in node.targets}
+        if is_builtin_function(node.name):
+            results.add(result_type(node.name, types))
+        return results.pop() if len(results) == 1 else None
+
+
+def _accepts(function: Symbol, types: Sequence[Type | None]) -> bool | None:
+    if len(function.parameters) != len(types):
+        return False
+    pairs = zip(function.parameters, types, strict=True)
+    verdicts = {types_match(parameter.type, type) for parameter, type in pairs}
+    return False if False in verdicts else None if None in verdicts else True
+
+
+def _may_convert(function: Symbol, types: Sequence[Type | None]) -> bool:
+    """Whether desktop GLSL's implicit conversions, which keep the shape, might fit the call."""
+    wanted = [parameter.type for parameter in function.parameters]
+    return len(wanted) == len(types) and all(
+        not (first and second) or (first.rows, first.columns) == (second.rows, second.columns)
+        for first, second in zip(wanted, types, strict=True)
+    )

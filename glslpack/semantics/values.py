@@ -1,0 +1,147 @@
+"""Turns the text of an override into a GLSL expression of the declared type."""
+
+import re
+from collections.abc import Mapping
+
+from glslpack.semantics.resolver import Resolver, types_match
+from glslpack.semantics.types import BOOL, FLOAT, Type, builtin_type, literal_type, vector
+from glslpack.syntax import tree
+from glslpack.syntax.language import ES_300
+from glslpack.syntax.operators import PREFIX
+from glslpack.syntax.parser import ParseError, parse_expression
+from glslpack.syntax.printer import precedence
+from glslpack.syntax.tokens import TOKEN, integer_value, is_number, split_at_commas
+
+_FORBIDDEN = re.compile(r"[^ -~\t]|[;{}#\\]|//|/\*")
+_NOT_ARITHMETIC = frozenset("% << >> & | ^ ~ ? [ < > <= >= == !=".split())
+
+
+class BadValueError(Exception):
+    """Says what is wrong with a value, as the end of a sentence about it."""
+
+
+def check_value(text: str) -> None:
+    """Raise BadValueError unless `text` is empty, one word, or a list of expressions."""
+    if _FORBIDDEN.search(text):
+        raise BadValueError("must be one expression, without statements, comments or directives")
+    if not re.fullmatch(r"\s*([A-Za-z_]\w*|-?\d+\.?\d*|)\s*", text):
+        for item in split_at_commas(text):
+            _parse(item)
+
+
+def _parse(text: str) -> tree.Expression:
+    try:
+        return parse_expression(text)
+    except ParseError:
+        raise BadValueError("is not a GLSL expression") from None
+
+
+def type_of(text: str, known: Mapping[str, Type | None]) -> Type | None:
+    """The type of an expression whose names have the `known` types; None if it has none."""
+    resolver = Resolver(ES_300, "frag")
+    resolver.globals |= {name: [tree.Symbol(name, "variable", known[name])] for name in known}
+    try:
+        expression = parse_expression(text)
+    except ParseError:
+        return None
+    resolver.resolve(expression)
+    return expression.type
+
+
+def as_operand(text: str) -> str:
+    """`text`, in parentheses if it could fall apart as the body of a macro."""
+    if len(TOKEN.findall(text)) < 2 or precedence(_parse(text)) >= PREFIX:
+        return text
+    is_enclosed = text.startswith("(") and type_of(text[1:-1], {}) is not None
+    return text if is_enclosed else f"({text})"
+
+
+def typed_value(text: str, wanted: Type | None, known: Mapping[str, Type | None]) -> str:
+    """Raises BadValueError. What cannot be typed here is left for the validator."""
+    items = [item.strip() for item in split_at_commas(text)]
+    if not all(items):
+        raise BadValueError("is empty")
+    given = type_of(text, known) if len(items) == 1 else None
+    if wanted is None:
+        if len(items) > 1:
+            raise BadValueError("is a list, but the type to make of it is not known")
+        return items[0]
+    if wanted.is_scalar and len(items) == 1:
+        return _scalar(items[0], wanted, known)
+    if len(items) == 1 and _is_whole_value(wanted, given):
+        return items[0]
+    if wanted.sizes:
+        _check_count(len(items), wanted.sizes[0] or len(items), wanted)
+        elements = (typed_value(item, wanted.element(), known) for item in items)
+        return f"{wanted}({', '.join(elements)})"
+    if wanted.scalar is None:
+        return f"{wanted}({', '.join(items)})"
+    types = [type_of(item, known) for item in items]
+    if len(items) > 1 and all(types):
+        _check_count(sum(type.components for type in types if type), wanted.components, wanted)
+    component = vector(wanted.scalar, 1)
+    arguments = (
+        _scalar(item, component, known) if type is None or type.is_scalar else item
+        for item, type in zip(items, types, strict=True)
+    )
+    return f"{wanted}({', '.join(arguments)})"
+
+
+def _is_whole_value(wanted: Type, given: Type | None) -> bool:
+    if given is None or types_match(given, wanted) is not False:
+        return True
+    if given.is_scalar or (wanted.sizes and given == wanted.element()):
+        return False
+    raise BadValueError(f"is {_article(given)}, not {_article(wanted)}")
+
+
+def _check_count(given: int, wanted: int, type: Type) -> None:
+    if given != wanted:
+        raise BadValueError(f"has {given} numbers, but {_article(type)} takes {wanted}")
+
+
+def _scalar(text: str, wanted: Type, known: Mapping[str, Type | None]) -> str:
+    tokens, given = TOKEN.findall(text), type_of(text, known)
+    limit = 2**31 + text.startswith("-") if wanted.scalar == "int" and "x" not in text else 2**32
+    if any((integer_value(token) or 0) >= limit for token in tokens) and wanted.scalar != "float":
+        raise BadValueError(f"does not fit in {_article(wanted)}")
+    if wanted == BOOL and text in ("0", "1"):
+        return "true" if text == "1" else "false"
+    if wanted.scalar in ("float", "double") and (floats := with_floats(text, known)) != text:
+        text, given = floats, type_of(floats, known)
+    if given is None or given == wanted:
+        return text
+    if given.is_scalar and given.scalar in ("int", "uint") and wanted != BOOL:
+        if wanted.scalar == "uint" and text.startswith("-"):
+            raise BadValueError("is negative, which a uint cannot be")
+        is_literal = integer_value(text) is not None
+        return f"{text}u" if wanted.scalar == "uint" and is_literal else f"{wanted}({text})"
+    if given.name == "float" and wanted.name == "double":
+        return text
+    raise BadValueError(f"is {_article(given)}, not {_article(wanted)}")
+
+
+def with_floats(text: str, known: Mapping[str, Type | None]) -> str:
+    """Whoever sets a float to 1/3 or PI/2 means floats, unless the text deals in integers."""
+    for token in TOKEN.findall(text):
+        type = known.get(token) or builtin_type(token)
+        is_conversion = builtin_type(token) is not None
+        if is_conversion or (type and type.scalar != "float") or token in _NOT_ARITHMETIC:
+            return text
+    return TOKEN.sub(lambda token: _as_float(token[0]), text)
+
+
+def is_float_arithmetic(text: str) -> bool:
+    """Whether an expression with names of unknown type must be made of floats."""
+    tokens = TOKEN.findall(text)
+    has_float = any(is_number(token) and literal_type(token) == FLOAT for token in tokens)
+    return has_float and _NOT_ARITHMETIC.isdisjoint(tokens) and not re.search(r"\w\s*\(", text)
+
+
+def _as_float(token: str) -> str:
+    value = int(token) if token.isdigit() else integer_value(token)
+    return token if value is None else f"{value}.0"
+
+
+def _article(type: Type) -> str:
+    return f"{'an' if type.name[0] == 'i' else 'a'} {type}"

@@ -1,0 +1,1 @@
+"""Source files, the include resolver and the include graph."""

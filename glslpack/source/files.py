@@ -1,0 +1,152 @@
+"""Source files, and the chain of includes by which one reaches a bundle."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError, Severity
+from glslpack.syntax.outline import Directive, Piece, Text, outline
+from glslpack.syntax.tokens import blank_comments
+
+MAX_FILE_BYTES = 4 * 2**20
+
+_UNDECODED = "\ufffd"
+_INCLUDE = re.compile(r"""\s*(?:"([^"]+)"|'([^']+)'|<([^>]+)>|([^"'<;]+?))\s*;?\s*""")
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    name: str
+    """The path to show to the user."""
+    path: str
+    """The real path, which identifies the file."""
+    text: str
+    undecoded_line: int | None = None
+    """The first line with a comment that was not UTF-8."""
+
+    @cached_property
+    def pieces(self) -> tuple[Piece, ...]:
+        return outline(self.text)
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
+    def runs(self) -> dict[Directive, list[Directive]]:
+        """For each include, the run of adjacent includes that it stands in."""
+        runs: dict[Directive, list[Directive]] = {}
+        run: list[Directive] = []
+        for piece in self.pieces:
+            if isinstance(piece, Directive) and is_include(piece):
+                run.append(piece)
+                runs[piece] = run
+            elif not (isinstance(piece, Text) and piece.is_blank):
+                run = []
+        return runs
+
+
+def is_include(directive: Directive) -> bool:
+    return "include" in (directive.name, directive.name == "pragma" and directive.subject)
+
+
+def include_target(directive: Directive) -> str | None:
+    """The path that an include names, in any of its spellings; None if it is malformed."""
+    argument = directive.argument.removeprefix("include" if directive.name == "pragma" else "")
+    match = _INCLUDE.fullmatch(argument)
+    return match[match.lastindex or 0].strip().replace("\\", "/") or None if match else None
+
+
+def source_from_text(name: str, path: str, text: str, undecoded_line: int | None = None) -> Source:
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    # What follows a chunk must start on a line of its own.
+    while text and (not text.endswith("\n") or text.endswith("\\\n")):
+        text += "\n"
+    return Source(name, path, text, undecoded_line)
+
+
+def read_source(name: str, path: str) -> Source:
+    """Raises GlslpackError for a file that cannot be read as UTF-8 text."""
+
+    def refusal(code: Code, message: str, help: str, line: int | None = None) -> GlslpackError:
+        return GlslpackError(Diagnostic("error", code, message, name, line, help=help))
+
+    try:
+        with open(path, "rb") as file:
+            data = file.read() if file.seek(0, 2) <= MAX_FILE_BYTES and not file.seek(0) else None
+    except OSError as error:
+        message = f"cannot read the file: {error.strerror}"
+        raise refusal(Code.UNREADABLE, message, "check its path and permissions") from None
+    if data is None:
+        message = f"the file is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB"
+        raise refusal(Code.LIMIT, message, "split it, or move its data to a texture")
+    source = source_from_text(name, path, data.decode("utf-8", errors="replace"))
+    text = source.text
+    if "\0" not in text and (_UNDECODED not in text or _UNDECODED.encode() in data):
+        return source
+    # In Shift JIS and Big5 a character may end in the byte of a backslash.
+    text = re.sub(r"(?<=[^\x00-\x7f])\\$", "", text, flags=re.MULTILINE)
+    code = blank_comments(text)
+    if "\0" in text or _UNDECODED in code:
+        line = 1 if "\0" in text else _line_of_undecoded(code)
+        raise refusal(Code.NOT_UTF8, "the file is not UTF-8 text", "save it as UTF-8", line)
+    return source_from_text(name, path, text, _line_of_undecoded(text))
+
+
+def _line_of_undecoded(text: str) -> int:
+    return text.count("\n", 0, text.index(_UNDECODED)) + 1
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Inclusion:
+    """One pasting of a source. An entry has no parent."""
+
+    source: Source
+    parent: "Inclusion | None" = None
+    via: Directive | None = None
+
+    def ancestry(self) -> Iterator["Inclusion"]:
+        """This inclusion, its parent, and so on up to the entry."""
+        inclusion: Inclusion | None = self
+        while inclusion:
+            yield inclusion
+            inclusion = inclusion.parent
+
+    def diagnostic(
+        self,
+        line: int,
+        code: Code,
+        message: str,
+        *,
+        token: str = "",
+        column: int | None = None,
+        severity: Severity = "error",
+        **details: Any,
+    ) -> Diagnostic:
+        """Points at `token` on that line: at `column` if it is there, else where it first is."""
+        lines = self.source.lines
+        line = max(1, min(line, len(lines) - 1))
+        text = lines[line - 1]
+        if not (token and column and text.startswith(token, column - 1)):
+            column = _find_token(text, token)
+        chain = tuple(
+            f"{each.parent.source.name}:{each.via.line}"
+            for each in self.ancestry()
+            if each.parent and each.via
+        )
+        length = len(token) or 1
+        return Diagnostic(
+            severity, code, message, self.source.name, line, column, length, text,
+            included_from=chain, **details,
+        )  # fmt: skip
+
+
+def _find_token(line: str, token: str) -> int | None:
+    if not token:
+        return None
+    edge = r"\w" if token[0].isalnum() or token[0] == "_" else "[-+*/=<>&|]"
+    match = re.search(rf"(?<!{edge}){re.escape(token)}(?!{edge})", blank_comments(line))
+    column = match.start() if match else line.find(token)
+    return column + 1 if column >= 0 else None

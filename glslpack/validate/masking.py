@@ -1,0 +1,111 @@
+"""Makes glslang read a shader as the target does.
+
+glslang knows words, extensions and macros that WebGL does not. In the copy that it is given,
+those get a prefix, which makes them the ordinary names that they are in a browser. A shader that
+has none of them is validated byte for byte.
+"""
+
+import re
+from dataclasses import replace
+
+from glslpack.link.bundle import Bundle, generated
+from glslpack.syntax.outline import CONDITIONALS, Directive, Piece
+from glslpack.syntax.tokens import NAME, join_continued_lines
+from glslpack.validate.extensions import requested_extensions, webgl_has
+from glslpack.validate.overloads import mask_overloads
+from glslpack.validate.rules.context import RuleContext
+from glslpack.validate.rules.names import shadowed_builtins
+from glslpack.validate.targets import Profile
+
+MASK = "glslpackMasked"
+
+_EXTENSION_MACRO = re.compile(r"\bGL_(?:[A-Z0-9]+_\w*[a-z]\w*|core_profile)")
+_BUILTIN_MACRO_TEST = re.compile(r"((?:ifn?def|defined)[\s(]*)__(?:VERSION|LINE|FILE)__\b")
+_WEBGL_MACROS = ("GL_ES", "GL_FRAGMENT_PRECISION_HIGH")
+
+_NEVER_IN_WEBGL = frozenset(
+    "samplerCubeArray isamplerCubeArray usamplerCubeArray samplerCubeArrayShadow "
+    "debugPrintfEXT shadow2DEXT shadow2DProjEXT gl_DepthRangeParameters "
+    "gl_MaxDualSourceDrawBuffersEXT".split()
+)
+_ONLY_IN_WEBGL_1 = frozenset(
+    "gl_FragDepthEXT texture2DLodEXT texture2DProjLodEXT textureCubeLodEXT texture2DGradEXT "
+    "texture2DProjGradEXT textureCubeGradEXT".split()
+)
+_NOT_IN_WEBGL_1 = _NEVER_IN_WEBGL | {"active", "case", "common", "filter", "partition"}
+_NOT_IN_PLAIN_ES_100 = _NOT_IN_WEBGL_1 | _ONLY_IN_WEBGL_1 | {"dFdx", "dFdy", "fwidth"}
+_NOT_IN_ES_300 = _NEVER_IN_WEBGL.union(
+    _ONLY_IN_WEBGL_1,
+    (f"dmat{columns}{rows}" for columns in "234" for rows in ("", "x2", "x3", "x4")),
+    "shared devicecoherent nonprivate image2DRect iimage2DRect uimage2DRect average "
+    "controlBarrier countLeadingZeros helperInvocationEXT imageLoad imageStore memoryBarrier "
+    "textureGather textureGatherOffset textureGatherOffsets".split(),
+)
+
+
+def driver_macros(bundle: Bundle, target: str) -> frozenset[str]:
+    """The extension macros that the bundle tests and the target is taken to define."""
+    tests = (test.argument for test, _ in bundle.directives(*CONDITIONALS))
+    tested = frozenset(name for test in tests for name in _EXTENSION_MACRO.findall(test))
+    if tested and target.startswith("webgl"):
+        return tested & requested_extensions(bundle, target)
+    return tested
+
+
+def with_default_version(subject: RuleContext) -> RuleContext:
+    """Desktop GL reads a shader that states no version as GLSL 1.10."""
+    bundle = subject.bundle
+    if subject.target != "gl" or any(bundle.directives("version")):
+        return subject
+    parts = [*generated("#version 110\n", bundle.entry), *bundle.parts]
+    return replace(subject, bundle=bundle.with_parts(parts))
+
+
+def text_to_validate(bundle: Bundle, target: str, *, follow_line_directives: bool = True) -> str:
+    """Every line keeps its number."""
+    subject = RuleContext(bundle, target)
+    profile = subject.profile
+    foreign, shadowed = _foreign_words(profile), set(shadowed_builtins(subject))
+    # glslang takes a struct's member of this name for the method of arrays.
+    if ".length" in bundle.text and re.search(r"\.length\b(?!\s*\()", bundle.text):
+        shadowed.add("length")
+    texts = []
+    for part in bundle.parts:
+        piece, text = part.piece, part.piece.text
+        if isinstance(piece, Directive) and piece.name == "line" and not follow_line_directives:
+            text = "\n" * text.count("\n")
+        elif profile.is_webgl:
+            if "GL_" in text or "__" in text or not foreign.isdisjoint(piece.names):
+                text = _masked(piece, subject, foreign)
+            for name in shadowed:
+                text = re.sub(rf"\b{name}\b(?!\s*\()", MASK + name, text)
+        texts.append(text)
+    text = "".join(texts)
+    if profile.is_webgl_300:
+        return mask_overloads(text, bundle.unit, MASK)
+    return join_continued_lines(text) if profile.is_webgl_100 else text
+
+
+def _foreign_words(profile: Profile) -> frozenset[str]:
+    if profile.is_webgl_300:
+        return _NOT_IN_ES_300
+    is_extended = profile.target == "webgl1" and profile.extensions
+    return _NOT_IN_WEBGL_1 if is_extended else _NOT_IN_PLAIN_ES_100
+
+
+def _masked(piece: Piece, subject: RuleContext, foreign: frozenset[str]) -> str:
+    kind, named = (piece.name, piece.subject) if isinstance(piece, Directive) else ("", "")
+
+    def mask(word: re.Match[str]) -> str:
+        name = word[0]
+        if not name.startswith("GL_"):
+            return MASK + name if name in foreign else name
+        if name in _WEBGL_MACROS or (kind, named) == ("define", name):
+            return name
+        if kind == "extension" and webgl_has(name, subject.target, subject.bundle.version):
+            return name
+        return "GL_ES" if name in subject.bundle.driver_macros else MASK + name
+
+    text = NAME.sub(mask, piece.text)
+    # To glslang these three have values, but are not defined.
+    return _BUILTIN_MACRO_TEST.sub(r"\1GL_ES", text) if kind in CONDITIONALS else text

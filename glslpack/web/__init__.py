@@ -1,0 +1,1 @@
+"""The web page, its assets and its server."""

@@ -1,0 +1,79 @@
+from dataclasses import replace
+
+import pytest
+
+from glslpack.options import Job
+from glslpack.pipeline import compile_jobs
+from glslpack.render import verify as verifying
+from glslpack.source.resolver import IncludeResolver
+from support.project import HEAD, fragment
+
+
+def compiled(text, name="a.frag"):
+    return compile_jobs([Job(name, f"/{name}", name, text=text)], IncludeResolver(), None)[0]
+
+
+def verify(before, after, name="a.frag"):
+    """As if the optimiser had made `after` of `before`."""
+    return verifying.verify(replace(compiled(before, name), bundle=compiled(after, name).bundle))
+
+
+@pytest.mark.parametrize(
+    ("top", "right", "wrong"),
+    [
+        ("", "0.2", "0.2 + 2.0 / 255.0"),
+        ("", "vec3(0), 1.0", "vec3(0), 0.5"),
+        ("uniform float u_time;", "fract(u_time)", "fract(2.0 * u_time)"),
+        ("uniform vec2 u_mouse, u_resolution;", "u_mouse.x / u_resolution.x", "0.5"),
+        ("uniform float k;", "abs(k) / 9.0 + 0.5", "k / 9.0 + 0.5"),
+        ("uniform bool on;", "on ? 0.2 : 0.4", "on ? 0.2 : 0.6"),
+        ("uniform int mode;", "mode == 2", "false"),
+        ("uniform mat2 m;", "m * vec2(0.5), 0, 1", "vec2(0.5) * m, 0, 1"),
+        ("uniform B { float a, b; };", "a", "b"),
+        ("struct S { float a, b; }; uniform S s[2];", "s[1].a", "s[0].a"),
+        ("uniform sampler2D s; in vec2 uv;", "texture(s, uv)", "texture(s, uv.yx)"),
+        ("uniform sampler2D s, t; in vec2 uv;", "texture(s, uv)", "texture(t, uv)"),
+        ("in vec3 normal; flat in int id;", "normal, id", "normal.yxz, id"),
+    ],
+)
+def test_a_changed_picture_is_an_error(top, right, wrong):
+    assert verify(fragment(top, right), fragment(f"{top} // the same", right)) == []
+    (found,) = verify(fragment(top, right), fragment(top, wrong))
+    assert (found.severity, found.code, found.file) == ("error", "verify-failed", "a.frag")
+    assert "pixels differ" in found.notes[0]
+
+
+def test_one_level_is_tolerated():
+    assert verify(fragment("", "0.2"), fragment("", "0.2 + 1.0 / 255.0")) == []
+
+
+def test_a_renamed_uniform_is_a_change():
+    assert verify(fragment("uniform float k;", "k"), fragment("uniform float a;", "a"))
+
+
+def test_every_output_is_compared():
+    head = HEAD.replace("out", "layout(location = 1) out ivec2 id; layout(location = 0) out")
+    source = head + "void main() { color = vec4(1); id = ivec2(N); }"
+    (found,) = verify(source.replace("N", "5"), source.replace("N", "6"))
+    assert "in output 1" in found.notes[0]
+
+
+def test_a_result_that_the_driver_refuses_is_an_error():
+    (found,) = verify(fragment(), fragment("", "nope"))
+    assert found.code == "verify-failed"
+
+
+def test_it_says_why_an_entry_cannot_be_drawn():
+    vertex = "void main() { gl_Position = vec4(0); }"
+    (found,) = verify(vertex, vertex, "a.vert")
+    assert (found.severity, found.code) == ("warning", "not-verified")
+    assert "a vertex shader" in found.message
+
+
+def test_a_driver_that_dies_costs_only_that_entry():
+    child = verifying._child()
+    child.kill()
+    child.wait()
+    (found,) = verify(fragment(), fragment())
+    assert "the driver crashed" in found.message
+    assert verify(fragment(), fragment()) == []
