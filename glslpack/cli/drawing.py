@@ -4,7 +4,7 @@ import contextlib
 import re
 import shlex
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -184,31 +184,6 @@ def drawable_only(shaders: Sequence["Shader"]) -> dict["Shader", "Drawable"]:
     for name, refusal in refusals.items():
         say(printable(f"Skipped {name}: {refusal.message}"))
     return drawables
-
-
-def check_inputs(
-    uniforms: Mapping[str, str], textures: Mapping[str, str], shaders: Sequence["Shader"]
-) -> None:
-    """Raises GlslpackError for a `-u` or `--texture` that no shader can take."""
-    from glslpack.render.layout import list_slots
-    from glslpack.render.uniforms import check_names, find_slot, uniform_values
-
-    each_shaders = [list(list_slots(shader.whole_interface)) for shader in shaders]
-    slots = [slot for own in each_shaders for slot in own]
-    try:
-        check_names(uniforms, textures, slots)
-    except GlslpackError as error:
-        constants = {each.name for shader in shaders for each in shader.constants}
-        for name in uniforms.keys() & constants:
-            if not find_slot(name, slots):
-                message, help = (
-                    f"{name} is not a uniform",
-                    f"it is a constant: write -D {name}=VALUE",
-                )
-                raise GlslpackError(Diagnostic("error", Code.USAGE, message, help=help)) from error
-        raise
-    for own in each_shaders:
-        uniform_values(uniforms, own)
 
 
 def mention_unset(uniforms: Iterable[str], entry: str | None = None) -> None:

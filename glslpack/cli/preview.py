@@ -6,7 +6,7 @@ import click
 
 from glslpack.cli.common import make_settings, optimise_options, source_options
 from glslpack.cli.drawing import mouse_option, size, time_option, uniform_options
-from glslpack.render.extra import require_extra
+from glslpack.render.context import require_extra
 
 
 @click.command("preview")

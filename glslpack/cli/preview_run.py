@@ -9,19 +9,19 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from glslpack.cli.drawing import DEFAULT_SIZE, check_inputs, explain_errors, mention_unset
-from glslpack.cli.image_files import replacing
+from glslpack.cli.drawing import DEFAULT_SIZE, explain_errors, mention_unset
 from glslpack.cli.report import printable, say, show_diagnostics
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, exit_status, has_errors
 from glslpack.options import Job
 from glslpack.pipeline import Shader
+from glslpack.project.atomic import replacing
 from glslpack.project.build import load_shaders, plan_jobs
 from glslpack.project.settings import Settings
 from glslpack.project.watch import changes
 from glslpack.render.drawable import as_picture
 from glslpack.render.renderer import Renderer
 from glslpack.render.textures import read_pictures
-from glslpack.render.uniforms import Values, find_slot, uniform_values
+from glslpack.render.uniforms import Values, check_inputs, find_uniform, uniform_values
 from glslpack.render.window import KEYS, Request, Window
 from glslpack.syntax.language import split_stage
 
@@ -82,7 +82,7 @@ class _Session:
         while window.requests:
             self._serve(window.requests.popleft())
         if window.needs_frame:
-            window.show(self._renderer.paint(window.moment, self._values).framebuffer)
+            window.show(self._renderer.paint(window.frame, self._values).framebuffer)
         states = ["error"] * self._is_broken + ["paused"] * window.is_paused
         window.set_title(" - ".join([self._name, *states, "glslpack"]))
         window.wait()
@@ -97,10 +97,10 @@ class _Session:
         overrides = (each.name for each in self._overrides)
         inputs, slots = (
             self._flags["uniforms"] | self._flags["textures"],
-            self._renderer.drawable.slots,
+            self._renderer.drawable.uniforms,
         )
         unused = [name for name in overrides if name not in self._shown.settable]
-        unused += [name for name in inputs if not find_slot(name, slots)]
+        unused += [name for name in inputs if not find_uniform(name, slots)]
         if unused:
             say(printable(f"Not applied: {self._name} has no {' and no '.join(unused)}"))
         mention_unset(self._renderer.unset(self._values))
@@ -121,7 +121,7 @@ class _Session:
         stem = split_stage(os.path.basename(self._job.name))[0]
         names = (f"{stem}-{number}.png" for number in itertools.count(1))
         path = next(name for name in names if not os.path.lexists(name))
-        moment = self._window.moment
+        moment = self._window.frame
         with replacing(path) as file:
             self._renderer.picture(moment, self._values, keeps_alpha=False).save(file, "PNG")
         say(printable(f"Wrote {path} (time {moment.time:.2f})"))
@@ -186,7 +186,7 @@ class _Session:
 
     def _prepare(self, shader: Shader) -> tuple[Renderer, Values]:
         drawable = as_picture(shader)
-        values = uniform_values(self._flags["uniforms"], drawable.slots)
+        values = uniform_values(self._flags["uniforms"], drawable.uniforms)
         return Renderer(self._window.gl, drawable, read_pictures(self._flags["textures"])), values
 
     def _files_of(self, shader: Shader) -> frozenset[str]:

@@ -12,7 +12,6 @@ import click
 from glslpack.cli.common import make_settings, source_options, split_arguments
 from glslpack.cli.drawing import (
     DEFAULT_SIZE,
-    check_inputs,
     errors_as,
     mention_unset,
     text_or_json_option,
@@ -21,7 +20,7 @@ from glslpack.cli.drawing import (
 )
 from glslpack.cli.formats import publish
 from glslpack.diagnostics import Code, exit_status, failure
-from glslpack.render.extra import require_extra
+from glslpack.render.context import require_extra
 from glslpack.syntax.language import SHADER_SUFFIXES
 
 MAX_SAMPLES = 50_000_000
@@ -113,12 +112,12 @@ def _probe(expression: str, arguments: list[str], format: str, flags: dict[str, 
     from glslpack.render.probe import evaluate, random_points, summarise
     from glslpack.render.renderer import Renderer
     from glslpack.render.textures import read_pictures
-    from glslpack.render.uniforms import uniform_values
+    from glslpack.render.uniforms import check_inputs, uniform_values
 
     shader, drawable, type = compile_probe(make_settings(arguments, flags), expression)
     check_inputs(flags["uniforms"], flags["textures"], [shader])
     given, pictures = (
-        uniform_values(flags["uniforms"], drawable.slots),
+        uniform_values(flags["uniforms"], drawable.uniforms),
         read_pictures(flags["textures"]),
     )
     points = random_points(flags["samples"], flags["domain"], flags["seed"])

@@ -13,7 +13,7 @@ from glslpack.cli.drawing import (
     time_option,
     uniform_options,
 )
-from glslpack.render.extra import require_extra
+from glslpack.render.context import require_extra
 
 
 @click.command("render")

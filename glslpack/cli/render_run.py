@@ -13,10 +13,10 @@ import moderngl
 from PIL import Image
 
 from glslpack.cli.drawing import DEFAULT_SIZE, mention_unset
-from glslpack.cli.image_files import replacing
 from glslpack.cli.report import count, printable, say
 from glslpack.cli.sweep import Cell
 from glslpack.diagnostics import Code, failure
+from glslpack.project.atomic import replacing
 from glslpack.project.settings import Settings
 from glslpack.project.variants import file_name
 from glslpack.render.context import headless_context
@@ -123,7 +123,7 @@ def _frames(
     unset: dict[str, list[str]],
 ) -> Frames:
     """Adds to `unset`, by entry, the uniforms that are left at 0."""
-    values = [uniform_values(cell.uniforms, cell.drawable.slots) for cell in cells]
+    values = [uniform_values(cell.uniforms, cell.drawable.uniforms) for cell in cells]
     drawables = dict.fromkeys(cell.drawable for cell in cells)
     renderers = {each: stack.enter_context(Renderer(gl, each, pictures)) for each in drawables}
     is_sheet = len(cells) > 1 or bool(cells[0].choices and request.suffix)

@@ -8,12 +8,12 @@ from typing import Any
 import click
 
 from glslpack.cli.common import make_settings, source_options
-from glslpack.cli.drawing import check_inputs, uniform_options
+from glslpack.cli.drawing import uniform_options
 from glslpack.cli.report import count, say
 from glslpack.diagnostics import GlslpackError, exit_status
 from glslpack.project.build import choose_validator, load_shaders
 from glslpack.project.settings import Settings
-from glslpack.render.extra import require_extra
+from glslpack.render.context import require_extra
 
 _DEFAULT_PORT = 4575
 
@@ -64,6 +64,8 @@ def command(
 
 def _check_usage(settings: Settings, uniforms: dict[str, str], textures: dict[str, str]) -> None:
     """A mistake in the command stops it. Errors in the shaders are for the page to show."""
+    from glslpack.render.uniforms import check_inputs
+
     choose_validator(settings)
     if settings.options.overrides or uniforms or textures:
         shaders, diagnostics = load_shaders(settings)

@@ -7,7 +7,7 @@ import click
 
 from glslpack.cli.common import make_settings, optimise_options, source_options
 from glslpack.cli.drawing import mouse_option, number, percent, size, uniform_options
-from glslpack.render.extra import require_extra
+from glslpack.render.context import require_extra
 
 
 @click.command("snapshot")

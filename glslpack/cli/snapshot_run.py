@@ -8,22 +8,21 @@ from PIL import Image
 
 from glslpack.cli.drawing import (
     all_or_nothing,
-    check_inputs,
     drawable_only,
     load_sound_shaders,
     mention_unset,
 )
-from glslpack.cli.image_files import replacing
 from glslpack.cli.report import count, printable, say, show_diagnostics
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, exit_status, failure
 from glslpack.options import Job
+from glslpack.project.atomic import replacing
 from glslpack.project.settings import Settings
 from glslpack.render.comparison import Tolerance, describe_change, side_by_side
 from glslpack.render.context import headless_context
 from glslpack.render.feeds import Frame
 from glslpack.render.renderer import Renderer
 from glslpack.render.textures import read_picture, read_pictures
-from glslpack.render.uniforms import uniform_values
+from glslpack.render.uniforms import check_inputs, uniform_values
 from glslpack.source.resolver import is_within
 
 
@@ -48,7 +47,7 @@ def run_snapshots(settings: Settings, flags: dict[str, Any]) -> int:
         with all_or_nothing(verb):
             renderers = [stack.enter_context(Renderer(gl, d, textures)) for d in drawables.values()]
         for (path, shader), renderer in zip(by_path.items(), renderers, strict=True):
-            given = uniform_values(flags["uniforms"], renderer.drawable.slots)
+            given = uniform_values(flags["uniforms"], renderer.drawable.uniforms)
             if flags["update"]:
                 mention_unset(renderer.unset(given), shader.job.name)
             actual = renderer.picture(moment, given)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from glslpack.cli.drawing import check_inputs, drawable_only, load_sound_shaders
+from glslpack.cli.drawing import drawable_only, load_sound_shaders
 from glslpack.link.overrides import Override
 from glslpack.options import Job
 from glslpack.pipeline import Shader
@@ -17,7 +17,7 @@ from glslpack.project.settings import Settings
 from glslpack.project.variants import Axis, Choice, vary_axes
 from glslpack.render.drawable import Drawable
 from glslpack.render.layout import Uniform, list_slots
-from glslpack.render.uniforms import find_slot
+from glslpack.render.uniforms import check_inputs, find_uniform
 from glslpack.source.graph import IncludeGraph
 from glslpack.syntax.tokens import split_at_commas
 
@@ -46,7 +46,7 @@ def plan_cells(
     entries = load_shaders(replace(settings, validate=False))[0]
     slots = [slot for entry in entries for slot in list_slots(entry.whole_interface)]
     axes = _axes(vary, slots)
-    of_uniforms = [axis for axis in axes if all(find_slot(name, slots) for name in axis.names)]
+    of_uniforms = [axis for axis in axes if all(find_uniform(name, slots) for name in axis.names)]
     of_source = [axis for axis in axes if axis not in of_uniforms]
     builds = list(itertools.product(entries, _combinations(of_source)))
     planner = Planner(settings, IncludeGraph(settings.new_resolver()))
@@ -65,7 +65,7 @@ def plan_cells(
                 choice
                 for choice in choices
                 if (name := choice.overrides[0].name) in shader.settable
-                or find_slot(name, drawable.slots)
+                or find_uniform(name, drawable.uniforms)
             )
             varied = (choice.overrides[0] for choice in known if choice not in in_source)
             values = {**uniforms, **{each.name: each.value or "" for each in varied}}
@@ -87,7 +87,7 @@ def _axes(specs: Sequence[str], slots: Sequence[Uniform]) -> list[Axis]:
 
     def masked(spec: str) -> str:
         name, _, values = spec.partition("=")
-        if not find_slot(name.strip(), slots):
+        if not find_uniform(name.strip(), slots):
             return spec
         return f"{stand_in(name)}={','.join(map(stand_in, split_at_commas(values)))}"
 

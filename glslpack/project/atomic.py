@@ -6,6 +6,7 @@ import re
 import stat
 import sys
 from collections.abc import Iterator, Mapping
+from typing import BinaryIO
 
 from glslpack.diagnostics import Code, GlslpackError, failure
 from glslpack.source.resolver import display_path
@@ -57,8 +58,24 @@ def write_all(files: Mapping[str, bytes], locked_folder: str) -> None:
             raise _cannot_write(path, error) from None
 
 
+@contextlib.contextmanager
+def replacing(path: str) -> Iterator[BinaryIO]:
+    """An open file that takes the place of `path` if the block ends well. Raises GlslpackError."""
+    folder = os.path.realpath(os.path.dirname(path))
+    temporary = os.path.join(folder, f".glslpack-{os.getpid()}")
+    made: list[str] = []
+    with _undone_on_failure([temporary], made):
+        try:
+            _make_folders(folder, made)
+            with open(temporary, "wb") as file:
+                yield file
+            os.replace(temporary, path)
+        except OSError as error:
+            raise _cannot_write(os.path.abspath(path), error) from None
+
+
 def _cannot_write(path: str, error: OSError) -> GlslpackError:
-    message = f"cannot write {display_path(path)}: {error.strerror}"
+    message = f"cannot write {display_path(path)}: {error.strerror or error}"
     return failure(Code.CANNOT_WRITE, message, "check its permissions, or choose another path")
 
 

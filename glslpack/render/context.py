@@ -1,11 +1,11 @@
-"""An OpenGL context that needs no display."""
+"""An OpenGL context that needs no display, and the check for the packages that drawing needs."""
 
 import functools
 import sys
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from glslpack.diagnostics import Code, failure
-from glslpack.render.extra import require_extra
 
 if TYPE_CHECKING:
     import moderngl
@@ -15,6 +15,16 @@ DRIVER_HELP = (
     if sys.platform == "linux"
     else "install a graphics driver that has OpenGL 3.3"
 )
+
+
+def require_extra(*more_modules: str) -> None:
+    """Raises GlslpackError unless moderngl, numpy, Pillow and `more_modules` are installed."""
+    wanted = ("moderngl", "numpy", "PIL", *more_modules)
+    if missing := [name for name in wanted if find_spec(name) is None]:
+        message = f"drawing needs Python packages that are not installed: {', '.join(missing)}"
+        raise failure(
+            Code.MISSING_PROGRAM, message, 'in glslpack\'s folder, run pip install ".[preview]"'
+        )
 
 
 @functools.cache

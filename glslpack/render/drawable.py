@@ -36,7 +36,7 @@ class Drawable:
     version: Version
     vertex: str
     fragment: str
-    slots: tuple[Uniform, ...]
+    uniforms: tuple[Uniform, ...]
     outputs: dict[int, Output]
     """By location."""
     feeds: dict[str, Feed]
@@ -65,10 +65,10 @@ def make_drawable(shader: Shader, *, for_browser: bool = False) -> Drawable:
         reason = f"a {_STAGE_NAMES[whole.stage]} shader has no picture of its own"
         raise cannot_draw(name, reason, "glslpack draws fragment shaders that fill the canvas")
     text, interface = whole.text if for_browser else text_to_draw(shader), shader.whole_interface
-    slots, outputs = tuple(list_slots(interface)), _outputs(interface, text)
+    uniforms, outputs = tuple(list_slots(interface)), _outputs(interface, text)
     vertex = vertex_shader(whole.version, _read_inputs(shader), host, whole.unit.names)
     feeds = fed_uniforms(host, interface.uniforms)
-    return Drawable(name, host, whole.version, vertex, text, slots, outputs, feeds, whole)
+    return Drawable(name, host, whole.version, vertex, text, uniforms, outputs, feeds, whole)
 
 
 def as_picture(shader: Shader, *, for_browser: bool = False) -> Drawable:

@@ -55,7 +55,7 @@ def evaluate(
     gl: moderngl.Context,
     renderer: Renderer,
     points: NDArray[np.float32],
-    moment: Frame,
+    frame: Frame,
     given: Values,
 ) -> NDArray[Any]:
     """A row for each component, and a column for each point."""
@@ -67,7 +67,7 @@ def evaluate(
         for start in range(0, len(points), TILE * TILE):
             batch = points[start : start + TILE * TILE]
             texture.write(batch if len(batch) == TILE * TILE else np.resize(batch, (TILE**2, 2)))
-            renderer.draw(canvas.framebuffer, moment, given)
+            renderer.draw(canvas.framebuffer, frame, given)
             tiles.append(canvas.pixels().reshape(TILE * TILE, -1)[: len(batch)].T.copy())
     return np.concatenate(tiles, axis=1)
 

@@ -1,4 +1,4 @@
-"""A shader compiled by the driver, with its textures and blocks: ready to draw any moment."""
+"""A shader compiled by the driver, with its textures and blocks: ready to draw any frame."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -11,11 +11,10 @@ from PIL import Image
 
 from glslpack.diagnostics import Code, GlslpackError
 from glslpack.render.canvas import Canvas
-from glslpack.render.default_texture import default_texture
 from glslpack.render.desktop import RENAMED_PREFIX, as_desktop, as_written
 from glslpack.render.drawable import Drawable, cannot_draw
 from glslpack.render.feeds import Frame, Size, feed_values
-from glslpack.render.textures import AnyTexture, make_texture
+from glslpack.render.textures import AnyTexture, default_texture, make_texture
 from glslpack.render.uniforms import Values
 from glslpack.render.vertex import CORNER
 
@@ -66,7 +65,7 @@ class Renderer:
         self.release()
 
     def _load_textures(self, pictures: Mapping[str, Image.Image]) -> None:
-        for slot in filter(lambda slot: slot.is_sampler, self.drawable.slots):
+        for slot in filter(lambda slot: slot.is_sampler, self.drawable.uniforms):
             names = [f"{slot.name}[{index}]" for index in range(slot.length or 1)]
             chosen = [
                 pictures.get(name) or pictures.get(slot.name) or default_texture() for name in names
@@ -79,7 +78,7 @@ class Renderer:
                     self._textures.append(texture and self._owned(texture))
 
     def attach(self, sampler: str, texture: AnyTexture) -> None:
-        """Takes over a texture, for a sampler that is not among the drawable's slots."""
+        """Takes over a texture, for a sampler that is not among the drawable's uniforms."""
         if uniform := self._uniforms.get(sampler):
             _write(uniform, [len(self._textures)])
         self._textures.append(self._owned(texture))
@@ -89,16 +88,16 @@ class Renderer:
         known = {*given, *self._fed(Frame((1, 1)))}
         return [
             slot.name
-            for slot in self.drawable.slots
+            for slot in self.drawable.uniforms
             if not slot.is_sampler and slot.name not in known
             if slot.block in self._blocks
             # Desktop GLSL can give a uniform an initial value.
             or (slot.name in self._uniforms and not any(self._uniforms[slot.name].read()))
         ]
 
-    def draw(self, target: moderngl.Framebuffer, moment: Frame, given: Values) -> None:
+    def draw(self, target: moderngl.Framebuffer, frame: Frame, given: Values) -> None:
         """`given` has the last word, over what the host feeds."""
-        values = {**self._fed(moment), **given}
+        values = {**self._fed(frame), **given}
         for name in values.keys() & self._uniforms.keys():
             _write(self._uniforms[name], values[name])
         for binding, (name, buffer) in enumerate(self._blocks.items()):
@@ -111,28 +110,28 @@ class Renderer:
         target.clear()
         self._triangle.render()
 
-    def paint(self, moment: Frame, given: Values) -> Canvas:
+    def paint(self, frame: Frame, given: Values) -> Canvas:
         """Draws off screen, on a canvas that lasts until the next call."""
         # A new canvas for each frame of an animation would fragment the heap.
-        if not (self._canvas and self._canvas.size == moment.size):
-            canvas = Canvas(self._gl, moment.size, {0: self.drawable.outputs[0]})
+        if not (self._canvas and self._canvas.size == frame.size):
+            canvas = Canvas(self._gl, frame.size, {0: self.drawable.outputs[0]})
             self._canvas_owner.close()
             self._canvas = self._canvas_owner.enter_context(canvas)
-        self.draw(self._canvas.framebuffer, moment, given)
+        self.draw(self._canvas.framebuffer, frame, given)
         return self._canvas
 
-    def picture(self, moment: Frame, given: Values, *, keeps_alpha: bool = True) -> Image.Image:
+    def picture(self, frame: Frame, given: Values, *, keeps_alpha: bool = True) -> Image.Image:
         """RGBA with straight alpha or, without `keeps_alpha`, the RGB that the window shows."""
-        picture = self.paint(moment, given).picture()
+        picture = self.paint(frame, given).picture()
         if not keeps_alpha:
             return picture.convert("RGB")
         if self.drawable.host.premultiplies:
             return Image.frombytes("RGBa", picture.size, picture.tobytes()).convert("RGBA")
         return picture
 
-    def _fed(self, moment: Frame) -> Values:
+    def _fed(self, frame: Frame) -> Values:
         sizes = self._texture_sizes
-        feeds = feed_values(moment, [sizes.get(f"iChannel{n}", (0, 0)) for n in range(4)])
+        feeds = feed_values(frame, [sizes.get(f"iChannel{n}", (0, 0)) for n in range(4)])
         return {
             **{f"{name}Resolution": size for name, size in sizes.items()},
             **{name: feeds[feed] for name, feed in self.drawable.feeds.items()},
@@ -140,7 +139,7 @@ class Renderer:
 
     def _block_bytes(self, block: str, size: int, values: Values) -> bytes:
         data = bytearray(size)
-        for slot in self.drawable.slots:
+        for slot in self.drawable.uniforms:
             if slot.block == block and slot.name in values:
                 numbers = _typed(values[slot.name], _FORMAT_BY_SCALAR[slot.type.scalar or "int"])
                 for offset, number in zip(slot.offsets, numbers, strict=False):

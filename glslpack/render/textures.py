@@ -1,5 +1,6 @@
-"""Reads pictures, and makes of one the kind of texture that a sampler needs."""
+"""Textures: pictures read from files, the default test card, and their OpenGL objects."""
 
+import functools
 from collections.abc import Mapping
 
 import numpy as np
@@ -13,7 +14,7 @@ from moderngl import (
     TextureArray,
     TextureCube,
 )
-from PIL import Image, ImageOps
+from PIL import Image, ImageDraw, ImageOps
 
 from glslpack.diagnostics import Code, failure
 from glslpack.hosts import Host
@@ -21,6 +22,7 @@ from glslpack.hosts import Host
 AnyTexture = Texture | Texture3D | TextureArray | TextureCube
 
 _LAYERS = 4
+_CARD_SIZE = 512
 
 
 def read_pictures(paths: Mapping[str, str]) -> dict[str, Image.Image]:
@@ -38,6 +40,29 @@ def read_picture(path: str) -> Image.Image:
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         reason = getattr(error, "strerror", None) or "it is not a picture that can be read"
         raise failure(Code.USAGE, f"cannot read {path}: {reason}") from None
+
+
+@functools.cache
+def default_texture() -> Image.Image:
+    """The test card that a sampler shows when no file is given for it.
+
+    An F shows any flip or turn. The corners are red and yellow above, blue and green below.
+    """
+    across = np.linspace(0, 1, _CARD_SIZE)[None, :, None]
+    down = np.linspace(0, 1, _CARD_SIZE)[:, None, None]
+    top = (1 - across) * (235, 60, 60) + across * (250, 215, 70)
+    bottom = (1 - across) * (45, 80, 220) + across * (50, 200, 130)
+    squares = ((across * 7.999).astype(int) + (down * 7.999).astype(int)) % 2
+    colours = ((1 - down) * top + down * bottom) * (1 - 0.18 * squares)
+    picture = Image.fromarray(colours.astype(np.uint8)).convert("RGBA")
+
+    pen = ImageDraw.Draw(picture)
+    pen.ellipse((112, 112, 400, 400), fill=(24, 26, 34), outline="white", width=6)
+    for bar in ((204, 172, 240, 340), (204, 172, 320, 204), (204, 240, 300, 272)):
+        pen.rectangle(bar, fill="white")
+    for step in range(8):
+        pen.rectangle((128 + 32 * step, 432, 159 + 32 * step, 463), fill=(step * 255 // 7,) * 3)
+    return picture
 
 
 def make_texture(gl: Context, sampler: str, picture: Image.Image, host: Host) -> AnyTexture | None:

@@ -14,14 +14,14 @@ from PIL import Image, ImageChops
 from glslpack.diagnostics import GlslpackError
 from glslpack.render.canvas import Canvas
 from glslpack.render.context import headless_context
-from glslpack.render.default_texture import default_texture
 from glslpack.render.drawable import Drawable
 from glslpack.render.feeds import Frame
 from glslpack.render.renderer import Renderer
+from glslpack.render.textures import default_texture
 from glslpack.render.uniforms import Values
 
 _SIZE = (64, 48)
-# Each moment with the range of its made-up uniforms. Most are meant to lie within 0..1.
+# Each frame with the range of its made-up uniforms. Most are meant to lie within 0..1.
 _TRIALS = (
     (Frame(_SIZE, 0.0), (0.0, 1.0)),
     (Frame(_SIZE, 0.37, (11.0, 39.0)), (0.1, 0.5)),
@@ -42,11 +42,11 @@ def find_difference(gl: moderngl.Context, before: Drawable, after: Drawable) -> 
         except GlslpackError as error:
             return error.diagnostics[0].message
         canvas = stack.enter_context(Canvas(gl, _SIZE, before.outputs))
-        for trial, (moment, span) in enumerate(_TRIALS):
+        for trial, (frame, span) in enumerate(_TRIALS):
             values = _made_up_values(before, trial, span)
             drawn = []
             for renderer in renderers:
-                renderer.draw(canvas.framebuffer, moment, values)
+                renderer.draw(canvas.framebuffer, frame, values)
                 drawn.append({at: canvas.pixels(at).astype(np.int64) for at in before.outputs})
             for location, output in before.outputs.items():
                 gaps = np.abs(drawn[0][location] - drawn[1][location]).max(axis=2)
@@ -55,34 +55,38 @@ def find_difference(gl: moderngl.Context, before: Drawable, after: Drawable) -> 
                     where = f" in output {location}" * (len(before.outputs) > 1)
                     most = f"{gaps.max()}{'/255' * is_colour}"
                     pixels = f"{count:,} of {gaps.size:,} pixels"
-                    return f"at time {moment.time:g}, {pixels} differ{where}, by up to {most}"
+                    return f"at time {frame.time:g}, {pixels} differ{where}, by up to {most}"
     return None
 
 
 def _made_up_pictures(drawable: Drawable) -> dict[str, Image.Image]:
     """Each sampler sees the test card shifted in its own way, so that none can pass for another."""
-    samplers = (slot for slot in drawable.slots if slot.is_sampler)
-    names = [f"{slot.name}[{index}]" for slot in samplers for index in range(slot.length or 1)]
+    samplers = (uniform for uniform in drawable.uniforms if uniform.is_sampler)
+    names = [
+        f"{uniform.name}[{index}]" for uniform in samplers for index in range(uniform.length or 1)
+    ]
     card = default_texture().reduce(4)
     return {name: ImageChops.offset(card, 23 * n, 41 * n) for n, name in enumerate(names)}
 
 
 def _made_up_values(drawable: Drawable, trial: int, span: tuple[float, float]) -> Values:
     values = {}
-    for slot in drawable.slots:
-        if slot.type.scalar is None or slot.name in drawable.feeds:
+    for uniform in drawable.uniforms:
+        if uniform.type.scalar is None or uniform.name in drawable.feeds:
             continue
-        numbers = random.Random(f"{slot.name} {trial}")
-        if slot.type.scalar == "bool":
+        numbers = random.Random(f"{uniform.name} {trial}")
+        if uniform.type.scalar == "bool":
             # The first two trials make sure that both values are seen.
-            drawn = [trial if trial < 2 else numbers.randrange(2) for _ in range(slot.numbers)]
-        elif slot.type.scalar in ("int", "uint"):
+            drawn = [trial if trial < 2 else numbers.randrange(2) for _ in range(uniform.numbers)]
+        elif uniform.type.scalar in ("int", "uint"):
             # Small, because they count loops and choose modes.
-            drawn = [trial if trial < 3 else numbers.randrange(3, 9) for _ in range(slot.numbers)]
+            drawn = [
+                trial if trial < 3 else numbers.randrange(3, 9) for _ in range(uniform.numbers)
+            ]
         else:
-            values[slot.name] = [numbers.uniform(*span) for _ in range(slot.numbers)]
+            values[uniform.name] = [numbers.uniform(*span) for _ in range(uniform.numbers)]
             continue
-        values[slot.name] = [float(number) for number in drawn]
+        values[uniform.name] = [float(number) for number in drawn]
     return values
 
 

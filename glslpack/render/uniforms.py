@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from glslpack.diagnostics import Code, GlslpackError, close_match, failure
-from glslpack.render.layout import Uniform
+from glslpack.pipeline import Shader
+from glslpack.render.layout import Uniform, list_slots
 from glslpack.semantics.types import Type, builtin_type
 from glslpack.syntax.tokens import integer_value, split_at_commas
 
 Values = Mapping[str, Sequence[float]]
-"""By slot name: all of its numbers, in GLSL's order."""
+"""By uniform name: all of its numbers, in GLSL's order."""
 
 _ELEMENT = re.compile(r"(.+)\[([0-9]{1,9})\]")
 _GROUP = re.compile(r"(\w*)\s*(\[\d*\])?\s*[(\[](.*)[)\]]", re.DOTALL)
@@ -24,38 +25,47 @@ class _BadNumbersError(Exception):
     pass
 
 
-def find_slot(name: str, slots: Iterable[Uniform]) -> tuple[Uniform, int | None] | None:
-    """The slot that `name` means and, if it means one element of an array, the index."""
+def find_uniform(name: str, uniforms: Iterable[Uniform]) -> tuple[Uniform, int | None] | None:
+    """The uniform that `name` means and, if it means one element of an array, the index."""
     element = _ELEMENT.fullmatch(name)
-    for slot in slots:
-        if slot.name == name:
-            return slot, None
-        if element and slot.name == element[1] and int(element[2]) < (slot.length or 0):
-            return slot, int(element[2])
+    for uniform in uniforms:
+        if uniform.name == name:
+            return uniform, None
+        if element and uniform.name == element[1] and int(element[2]) < (uniform.length or 0):
+            return uniform, int(element[2])
     return None
 
 
-def check_names(uniforms: Iterable[str], textures: Iterable[str], slots: Sequence[Uniform]) -> None:
-    """Raises GlslpackError for a name that none of `slots` has, or that has the other option."""
-    for names, is_texture in ((uniforms, False), (textures, True)):
+def check_inputs(
+    values: Mapping[str, str], textures: Mapping[str, str], shaders: Sequence[Shader]
+) -> None:
+    """Raises GlslpackError for a `-u` or `--texture` that no shader can take."""
+    by_shader = [list(list_slots(shader.whole_interface)) for shader in shaders]
+    uniforms = [uniform for own in by_shader for uniform in own]
+    for names, is_texture in ((values, False), (textures, True)):
         for name in names:
-            if not (found := find_slot(name, slots)):
-                raise _unknown(name, is_texture, [s for s in slots if s.is_sampler == is_texture])
-            if found[0].is_sampler != is_texture:
-                option = f"-u {name}=VALUE" if is_texture else f"--texture {name}=FILE"
-                raise failure(
-                    Code.USAGE, f"{name} is of type {found[0].type_text}", f"use {option}"
-                )
+            if found := find_uniform(name, uniforms):
+                if found[0].is_sampler != is_texture:
+                    help = f"use -u {name}=VALUE" if is_texture else f"use --texture {name}=FILE"
+                    raise failure(Code.USAGE, f"{name} is of type {found[0].type_text}", help)
+            elif not is_texture and any(c.name == name for s in shaders for c in s.constants):
+                help = f"it is a constant: write -D {name}=VALUE"
+                raise failure(Code.USAGE, f"{name} is not a uniform", help)
+            else:
+                same_kind = [each for each in uniforms if each.is_sampler == is_texture]
+                raise _unknown(name, is_texture, same_kind)
+    for own in by_shader:
+        uniform_values(values, own)
 
 
-def _unknown(name: str, is_texture: bool, slots: Sequence[Uniform]) -> GlslpackError:
-    names = list(dict.fromkeys(slot.name for slot in slots))
+def _unknown(name: str, is_texture: bool, uniforms: Sequence[Uniform]) -> GlslpackError:
+    names = list(dict.fromkeys(uniform.name for uniform in uniforms))
     members = [each for each in names if each.startswith((f"{name}.", f"{name}["))]
     element = _ELEMENT.fullmatch(name)
     if members:
         help = f"set its members one by one, as in {members[0]}=VALUE"
         return failure(Code.USAGE, f"{name} is a struct", help)
-    if element and (whole := find_slot(element[1], slots)):
+    if element and (whole := find_uniform(element[1], uniforms)):
         help = f"{element[1]} is of type {whole[0].type_text}"
     elif near := close_match(name, names):
         help = f"did you mean {near}?"
@@ -67,25 +77,29 @@ def _unknown(name: str, is_texture: bool, slots: Sequence[Uniform]) -> GlslpackE
     return failure(Code.USAGE, f"no shader has a {kind} named {name}", help)
 
 
-def uniform_values(given: Mapping[str, str], slots: Sequence[Uniform]) -> dict[str, list[float]]:
-    """Names that are not among `slots` are passed over. Raises GlslpackError for a bad value."""
+def uniform_values(given: Mapping[str, str], uniforms: Sequence[Uniform]) -> dict[str, list[float]]:
+    """Names that are not among `uniforms` are passed over. Raises GlslpackError for a bad value."""
     values: dict[str, list[float]] = {}
     for name, text in given.items():
-        if not (found := find_slot(name, slots)) or found[0].is_sampler:
+        if not (found := find_uniform(name, uniforms)) or found[0].is_sampler:
             continue
-        slot, index = found
+        uniform, index = found
         try:
             numbers = _numbers(text, 0)
-            if _COLOUR.fullmatch(text) and slot.type.name == "vec4":
+            if _COLOUR.fullmatch(text) and uniform.type.name == "vec4":
                 numbers = [*numbers, 1.0][:4]
-            numbers = _fitted(numbers, slot.type, slot.length if index is None else None)
-            _check_range(numbers, slot.type)
+            numbers = _fitted(numbers, uniform.type, uniform.length if index is None else None)
+            _check_range(numbers, uniform.type)
         except _BadNumbersError as error:
-            type = slot.type_text if index is None else slot.type.name
+            type = uniform.type_text if index is None else uniform.type.name
             message = f"cannot set the {type} {name}: {text!r} {error}"
-            raise failure(Code.USAGE, message, f"write it as in {name}={_example(slot)}") from None
-        start = (index or 0) * slot.type.components
-        values.setdefault(slot.name, [0.0] * slot.numbers)[start : start + len(numbers)] = numbers
+            raise failure(
+                Code.USAGE, message, f"write it as in {name}={_example(uniform)}"
+            ) from None
+        start = (index or 0) * uniform.type.components
+        values.setdefault(uniform.name, [0.0] * uniform.numbers)[start : start + len(numbers)] = (
+            numbers
+        )
     return values
 
 
@@ -133,8 +147,8 @@ def _check_range(numbers: list[float], type: Type) -> None:
             raise _BadNumbersError(f"is not {'true or false' if type.scalar == 'bool' else whole}")
 
 
-def _example(slot: Uniform) -> str:
-    if slot.type.is_matrix:
-        return f"'{slot.type.name}(1)'"
+def _example(uniform: Uniform) -> str:
+    if uniform.type.is_matrix:
+        return f"'{uniform.type.name}(1)'"
     samples = {"float": "1 0.5 0 1", "double": "1 0.5 0 1", "bool": "true false true false"}
-    return ",".join(samples.get(slot.type.scalar or "", "1 2 3 4").split()[: slot.type.rows])
+    return ",".join(samples.get(uniform.type.scalar or "", "1 2 3 4").split()[: uniform.type.rows])

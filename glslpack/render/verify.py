@@ -15,8 +15,8 @@ from dataclasses import replace
 
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError
 from glslpack.pipeline import Shader
+from glslpack.render.context import require_extra
 from glslpack.render.drawable import Drawable, cannot_draw, make_drawable, text_to_draw
-from glslpack.render.extra import require_extra
 
 TIME_LIMIT = 120  # Seconds for one shader.
 

@@ -73,7 +73,7 @@ class Window:
         return is_visible and (self._is_stale or not self.is_paused)
 
     @property
-    def moment(self) -> Frame:
+    def frame(self) -> Frame:
         width, height = glfw.get_framebuffer_size(self._handle)
         now = time.localtime()
         seconds = 3600 * now.tm_hour + 60 * now.tm_min + now.tm_sec + time.time() % 1

@@ -37,12 +37,12 @@ def describe(shader: Shader, given: Values | None = None) -> dict[str, object]:
         "premultiplies": host.premultiplies,
         "samplers": [
             {"name": slot.name, "type": slot.type.name, "length": slot.length or 1}
-            for slot in drawable.slots
+            for slot in drawable.uniforms
             if slot.is_sampler
         ],
         "blockMembers": [
             {"name": s.name, "block": s.block, "scalar": s.type.scalar, "offsets": list(s.offsets)}
-            for s in drawable.slots
+            for s in drawable.uniforms
             if s.block
         ],
         "uniforms": list(_uniform_controls(shader, drawable, given or {})),
@@ -61,7 +61,7 @@ def _drawable(shader: Shader) -> Drawable:
 
 
 def _uniform_controls(shader: Shader, drawable: Drawable, given: Values) -> Iterator[Control]:
-    slots = drawable.slots
+    slots = drawable.uniforms
     fed = {*drawable.feeds, *(f"{slot.name}Resolution" for slot in slots if slot.is_sampler)}
     comments = _comments(shader)
     for slot in slots:

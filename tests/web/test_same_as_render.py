@@ -5,7 +5,7 @@ from importlib import resources
 import numpy as np
 from PIL import Image
 
-from glslpack.render.default_texture import default_texture
+from glslpack.render.textures import default_texture
 from support.project import fragment
 
 UV = "uniform vec2 u_resolution;\n#define UV (gl_FragCoord.xy / u_resolution)\n"
