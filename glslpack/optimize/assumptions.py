@@ -9,6 +9,8 @@ from glslpack.syntax.preprocessor import Preprocessor
 
 @dataclass(frozen=True)
 class Assumptions:
+    """The facts about a shader's surroundings that limit what may be removed or renamed."""
+
     stage: str
     stated_version: Version | None
     """The version that the shader or its host states."""
@@ -24,6 +26,11 @@ class Assumptions:
     @property
     def version(self) -> Version:
         return self.stated_version or ES_100
+
+    @property
+    def root_names(self) -> frozenset[str]:
+        """The names that count as used, whatever the shader does."""
+        return self.kept | self.host_names | {"main"}
 
     def is_open(self, name: str) -> bool:
         """Whether the name may be a macro before the bundle's first line."""

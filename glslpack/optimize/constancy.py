@@ -1,9 +1,9 @@
 """Where it matters whether an expression is constant."""
 
-from glslpack.optimize.editing import Path, steps_up
 from glslpack.semantics.constants import constant_integer, is_constant, is_constructor
 from glslpack.syntax import tree
 from glslpack.syntax.language import ES_100, Version
+from glslpack.syntax.paths import Path, steps_up
 
 # A compiler and a GPU agree on these for all arguments. Others differ in their last digits, and
 # a browser's compiler makes 0 of what is undefined, such as smoothstep(1., 0., .5).

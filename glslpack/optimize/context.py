@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from glslpack.optimize.constancy import changes_if_folded, may_fold
-from glslpack.optimize.editing import Path
 from glslpack.optimize.parts import Part
 from glslpack.optimize.placeholders import Placeholders
 from glslpack.semantics.builtins import version_has_function
 from glslpack.semantics.effects import EffectAnalysis
-from glslpack.semantics.precision import Precisions
+from glslpack.semantics.precision import PrecisionAnalysis
 from glslpack.syntax import tree
 from glslpack.syntax.language import Version
+from glslpack.syntax.paths import Path
 
 
 class PassContext:
@@ -19,7 +19,7 @@ class PassContext:
         self.parts = parts
         self.version = version
         self._placeholders = placeholders
-        self.precision = Precisions(version)
+        self.precision = PrecisionAnalysis(version)
         self.hides_a_builtin = any(
             isinstance(key, str) and version_has_function(version, key)
             for part in parts
@@ -46,10 +46,10 @@ class PassContext:
             symbol, name=name, kind="variable", is_global=False, parameters=(), definition=None
         )
 
-    def can_stand_in(self, value: tree.Expression, symbol: tree.Symbol, path: Path) -> bool:
+    def can_substitute(self, value: tree.Expression, symbol: tree.Symbol, path: Path) -> bool:
         """Whether `value` acts the same as the variable or call of `symbol` that ends the path."""
         if value.type is None or value.type != symbol.type:
             return False
-        if not self.precision.survive(path, symbol, value):
+        if not self.precision.preserves_rounding(path, symbol, value):
             return False
         return symbol.is_constant or not (may_fold(value) and changes_if_folded(path, value))

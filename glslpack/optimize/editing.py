@@ -1,16 +1,15 @@
-"""Small tools for changing a resolved tree in place."""
+"""Tools for changing a resolved tree in place."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TypeVar
 
 from glslpack.optimize.placeholders import PLACEHOLDER
 from glslpack.semantics.types import BOOL, Type
 from glslpack.syntax import tree
+from glslpack.syntax.paths import Path, find_paths
 from glslpack.syntax.printer import to_text
 
-# A node's ancestors, outermost first, and last the node itself.
-Path = Sequence[tree.Node]
 _Node = TypeVar("_Node", bound=tree.Node)
 
 # Browsers refuse expressions over 256 levels deep, so rewrites stay far below that.
@@ -46,30 +45,8 @@ def swap(parent: tree.Node, old: tree.Node, new: tree.Node) -> None:
     tree.map_children(parent, lambda child: new if child is old else child)
 
 
-def paths(root: tree.Node, is_wanted: Callable[[tree.Node], bool]) -> list[Path]:
-    found: list[Path] = []
-    trail: list[tree.Node] = []
-
-    def visit(node: tree.Node) -> None:
-        trail.append(node)
-        if is_wanted(node):
-            found.append(trail.copy())
-        if node.CHILDREN:
-            for child in tree.children(node):
-                visit(child)
-        trail.pop()
-
-    visit(root)
-    return found
-
-
 def mentions(root: tree.Node, symbol: tree.Symbol) -> list[Path]:
-    return paths(root, lambda node: type(node) is tree.Name and node.symbol is symbol)
-
-
-def steps_up(path: Path) -> Iterator[tuple[tree.Node, tree.Node]]:
-    """Each (parent, child) from the node upward."""
-    return zip(path[-2::-1], path[:0:-1], strict=True)
+    return find_paths(root, lambda node: type(node) is tree.Name and node.symbol is symbol)
 
 
 def blocks(node: tree.Node) -> Iterator[tree.Block]:
@@ -124,3 +101,50 @@ def always_leaves(node: tree.Node) -> bool:
         return always_leaves(node.then) and always_leaves(node.otherwise)
     # Compilers still want a return after a discard.
     return isinstance(node, tree.Jump) and node.keyword != "discard"
+
+
+class References:
+    """An index of where each global is named, kept up to date while the tree changes."""
+
+    def __init__(self, roots: Iterable[tree.Node]) -> None:
+        self._parents: dict[int, tree.Node | None] = {}
+        self._nodes: dict[tree.Symbol, dict[int, tree.Node]] = {}
+        for root in roots:
+            self.add(root, None)
+
+    def to(self, symbol: tree.Symbol) -> list[tree.Node]:
+        """Its names or calls, those within another's arguments first."""
+        return list(self._nodes.get(symbol, {}).values())
+
+    def path(self, node: tree.Node) -> Path:
+        """From its top-level declaration."""
+        path = [node]
+        while parent := self._parents[id(path[-1])]:
+            path.append(parent)
+        return path[::-1]
+
+    def replace(self, old: tree.Node, new: tree.Node) -> None:
+        parent = self._parents[id(old)]
+        assert parent is not None
+        swap(parent, old, new)
+        self.remove(old)
+        self.add(new, parent)
+
+    def add(self, node: tree.Node, parent: tree.Node | None) -> None:
+        self._parents[id(node)] = parent
+        if node.CHILDREN:
+            for child in tree.children(node):
+                self.add(child, node)
+        if symbol := _global_named(node):
+            self._nodes.setdefault(symbol, {})[id(node)] = node
+
+    def remove(self, root: tree.Node) -> None:
+        for node in tree.walk(root):
+            if symbol := _global_named(node):
+                self._nodes[symbol].pop(id(node), None)
+
+
+def _global_named(node: tree.Node) -> tree.Symbol | None:
+    if type(node) is tree.Name:
+        return node.symbol if node.symbol and node.symbol.is_global else None
+    return node.targets[0] if type(node) is tree.Call and node.targets else None

@@ -1,17 +1,102 @@
-"""The optimiser's one entry point."""
+"""The optimiser's entry point, and the steps of minifying in their order."""
+
+from collections import Counter
+from collections.abc import Sequence, Set
+from dataclasses import replace
 
 from glslpack.link.bundle import Bundle
 from glslpack.optimize.assumptions import Assumptions
-from glslpack.optimize.dividing import divide
-from glslpack.optimize.minifying import minify
-from glslpack.optimize.shaking import keep_only, shake
+from glslpack.optimize.context import PassContext
+from glslpack.optimize.dependencies import is_root, keys_declared
+from glslpack.optimize.output import write
+from glslpack.optimize.parsing import parse_parts
+from glslpack.optimize.partition import split_into_parts
+from glslpack.optimize.parts import Fragment, Part, needed_parts
+from glslpack.optimize.passes import rewrite
+from glslpack.optimize.placeholders import Placeholders
+from glslpack.optimize.reserved_names import ReservedNames, reserve_names
+from glslpack.optimize.rewrites.blocks import split_statement
+from glslpack.optimize.shaking import keep_only, pastes_tokens, shake
+from glslpack.syntax.macros import parse_macro
+from glslpack.syntax.tokens import NAME
+
+# Code that keeps a macro gets no rewrites, which costs about this share of its size.
+_COST_OF_KEEPING = 0.1
 
 
 def optimize(bundle: Bundle, assumptions: Assumptions, *, shakes: bool, minifies: bool) -> Bundle:
-    """With neither option, it only drops the branches that are decided."""
+    """Shake or minify a bundle. With neither option, only drop the decided branches."""
     if minifies:
         return minify(bundle, assumptions)
-    division = divide(bundle, assumptions)
+    partition = split_into_parts(bundle, assumptions)
     if shakes:
-        return shake(bundle, division, assumptions)
-    return keep_only(bundle, division, set(division.parts))
+        return shake(bundle, partition, assumptions)
+    return keep_only(bundle, partition, set(partition.parts))
+
+
+def minify(bundle: Bundle, assumptions: Assumptions) -> Bundle:
+    expanded, parts = _minify(bundle, assumptions, frozenset())
+    if not (costly := _costly_macros(bundle, parts, len(expanded.text))):
+        return expanded
+    return min(expanded, _minify(bundle, assumptions, costly)[0], key=lambda each: len(each.text))
+
+
+def _minify(
+    bundle: Bundle, assumptions: Assumptions, unexpanded: Set[str]
+) -> tuple[Bundle, Sequence[Part]]:
+    partition = split_into_parts(bundle, assumptions)
+    needed = needed_parts(parse_parts(partition, assumptions, unexpanded), assumptions.root_names)
+    if any(not part.is_clear and part.names & {"__LINE__", "__FILE__"} for part in needed):
+        return shake(bundle, split_into_parts(bundle, assumptions), assumptions), []
+    if pastes_tokens(needed):
+        for part in partition.parts:
+            part.expanded, part.nodes = None, []
+        names = frozenset().union(*(part.names for part in partition.parts))
+        reserved = ReservedNames(names, frozenset(), frozenset())
+        return write(bundle, partition.parts, partition, reserved, assumptions), []
+    needed = [part for part in needed if not _is_line_directive(part)]
+    reserved = reserve_names(needed, partition, assumptions)
+    placeholders = Placeholders(reserved.fixed | reserved.shared)
+    singles = {part: _split_declarators(part, placeholders) for part in needed if part.is_clear}
+    context = PassContext(
+        [each for part in needed for each in singles.get(part, [part])],
+        assumptions.version,
+        placeholders,
+    )
+    rewrite(context, assumptions)
+    fragments: list[Fragment] = []
+    for fragment in partition.fragments:
+        own = singles.get(fragment.part) if fragment.part else None
+        fragments += [fragment._replace(part=each) for each in own] if own else [fragment]
+    return write(
+        bundle, context.parts, replace(partition, fragments=fragments), reserved, assumptions
+    ), needed
+
+
+def _split_declarators(part: Part, placeholders: Placeholders) -> list[Part]:
+    """A part for each name that a clear part declares, so that each can go on its own."""
+    singles = []
+    for node in (each for whole in part.nodes for each in split_statement(whole)):
+        placeholders.apply(node)
+        provides = set(keys_declared(node))
+        singles.append(Part(part.condition, [], "", False, [node], is_root(node), provides))
+    return singles
+
+
+def _is_line_directive(part: Part) -> bool:
+    return not part.code and part.directives[0].name in ("line", "")
+
+
+def _costly_macros(bundle: Bundle, parts: Sequence[Part], size: int) -> frozenset[str]:
+    """The macros whose expansions may well be longer than their definition and calls."""
+    uses = Counter(name for part in parts if part.is_clear for name in NAME.findall(part.code))
+    savings = {}
+    for define, _ in bundle.directives("define"):
+        if (macro := parse_macro(define.argument)) and uses[macro.name] > 1:
+            length = sum(min(len(token), 9) for token in macro.body)
+            calls = uses[macro.name] * (1 + 2 * len(macro.parameters or ()))
+            savings[macro.name] = (uses[macro.name] - 1) * length - calls - len("\n#define x \n")
+    costly = frozenset(name for name, saving in savings.items() if saving > 0)
+    return (
+        costly if sum(map(savings.__getitem__, costly)) > size * _COST_OF_KEEPING else frozenset()
+    )

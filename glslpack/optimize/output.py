@@ -4,10 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from glslpack.link.bundle import Bundle, Placed, generated
 from glslpack.optimize.assumptions import Assumptions
-from glslpack.optimize.licences import licences
-from glslpack.optimize.naming import Naming
-from glslpack.optimize.parts import Division, Part
-from glslpack.optimize.pinning import Pins, parameters_of
+from glslpack.optimize.parts import Part, Partition, licence_comments
+from glslpack.optimize.renaming import Renamer
+from glslpack.optimize.reserved_names import ReservedNames, parameters_of
 from glslpack.optimize.spelling import spell_code, spell_directive
 from glslpack.syntax import tree
 from glslpack.syntax.outline import Text
@@ -19,17 +18,23 @@ _Text = tuple[str, Placed]
 
 
 def write(
-    bundle: Bundle, parts: Sequence[Part], division: Division, pins: Pins, assumptions: Assumptions
+    bundle: Bundle,
+    parts: Sequence[Part],
+    partition: Partition,
+    reserved: ReservedNames,
+    assumptions: Assumptions,
 ) -> Bundle:
     tokens = {part: _tokens_of(part) for part in parts}
-    naming = Naming(tokens, pins, _injectable_names(division, assumptions))
-    lines = _as_lines(_texts(tokens, division, naming, assumptions))
+    renamer = Renamer(tokens, reserved, _injectable_names(partition, assumptions))
+    lines = _as_lines(_texts(tokens, partition, renamer, assumptions))
     if not lines:
         return bundle.with_parts([])
     notices = {
-        text: each for each, _, _ in division.fragments for text in licences(each.piece.text)
+        text: each
+        for each, _, _ in partition.fragments
+        for text in licence_comments(each.piece.text)
     }
-    numbers = [(f"#define {naming.globals[each]} {each}", lines[0][1]) for each in naming.numbers]
+    numbers = [(f"#define {renamer.globals[each]} {each}", lines[0][1]) for each in renamer.numbers]
     after_version = int(lines[0][0].startswith("#version"))
     lines[after_version:after_version] = [*notices.items(), *numbers]
     written = [
@@ -53,22 +58,22 @@ def _tokens_of(part: Part) -> list[str]:
     return tokens
 
 
-def _injectable_names(division: Division, assumptions: Assumptions) -> set[str]:
+def _injectable_names(partition: Partition, assumptions: Assumptions) -> set[str]:
     """A host still injects a macro such as N when the code that used it is gone."""
-    names = (name for part in division.parts for name in part.names if not assumptions.is_frozen)
+    names = (name for part in partition.parts for name in part.names if not assumptions.is_frozen)
     return {name for name in names if len(name) <= 2 and name.isupper()}
 
 
 def _texts(
     tokens: Mapping[Part, Sequence[str]],
-    division: Division,
-    naming: Naming,
+    partition: Partition,
+    renamer: Renamer,
     assumptions: Assumptions,
 ) -> Iterator[_Text]:
-    spellings = {part: naming.of_part(part) for part in tokens}
-    macros = division.macro_names
+    spellings = {part: renamer.of_part(part) for part in tokens}
+    macros = partition.macro_names
     is_verbatim = False
-    for placed, part, _ in division.fragments:
+    for placed, part, _ in partition.fragments:
         if part is None or (names := spellings.get(part)) is None:
             continue
         piece = placed.piece
@@ -84,7 +89,7 @@ def _texts(
             # The host may define it too, which is allowed only with the very same text.
             text = f"#define {piece.argument}"
         else:
-            text = spell_directive(piece, names, macros, naming.for_parameters(piece.names))
+            text = spell_directive(piece, names, macros, renamer.for_parameters(piece.names))
             # three.js finds the loop to unroll by its text.
             if piece.name == "pragma" and piece.subject.startswith("unroll_loop_"):
                 is_verbatim = piece.subject.endswith("start")

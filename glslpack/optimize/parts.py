@@ -1,5 +1,6 @@
 """A bundle as top-level parts, each of which stays or goes as a whole."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,9 +9,13 @@ from typing import NamedTuple
 from glslpack.link.bundle import Placed
 from glslpack.syntax import tree
 from glslpack.syntax.outline import Directive, Piece, Text
+from glslpack.syntax.tokens import COMMENT
 
 # A name stands for everything that has it; a symbol for one overload of a function.
 Key = str | tree.Symbol
+
+# Line comments on adjacent lines are one notice.
+_PARAGRAPH = re.compile(rf"//[^\n]*(?:\n[ \t]*//[^\n]*)+|{COMMENT.pattern}", re.DOTALL)
 
 
 @dataclass(eq=False)
@@ -69,7 +74,7 @@ class Fragment(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Division:
+class Partition:
     """A bundle without its decided branches."""
 
     fragments: Sequence[Fragment]
@@ -80,7 +85,7 @@ class Division:
     """The macros that no host can have a say in."""
 
 
-def reachable(parts: Sequence[Part], roots: Iterable[Key]) -> list[Part]:
+def needed_parts(parts: Sequence[Part], roots: Iterable[Key]) -> list[Part]:
     """The parts that the root parts and the keys in `roots` need, in order."""
     providers: dict[Key, list[Part]] = {}
     for part in parts:
@@ -95,3 +100,11 @@ def reachable(parts: Sequence[Part], roots: Iterable[Key]) -> list[Part]:
             pending += [provider for key in part.uses for provider in providers.pop(key, ())]
             pending += [part.condition] if part.condition else []
     return [part for part in parts if part in found]
+
+
+def licence_comments(text: str) -> list[str]:
+    """The comments in `text` that optimising never removes."""
+    if "/*!" not in text and "@" not in text:
+        return []
+    comments = _PARAGRAPH.findall(text)
+    return [c for c in comments if c.startswith("/*!") or "@license" in c or "@preserve" in c]

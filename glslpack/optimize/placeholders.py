@@ -20,9 +20,9 @@ def is_placeholder(name: str) -> bool:
 
 
 class Placeholders:
-    def __init__(self, pinned: Set[str]) -> None:
-        """`pinned` holds the global and member names that something knows by their spelling."""
-        self._pinned = pinned
+    def __init__(self, reserved: Set[str]) -> None:
+        """`reserved` holds the global and member names that something knows by their spelling."""
+        self._reserved = reserved
         self._numbers = itertools.count()
 
     def fresh(self) -> str:
@@ -42,10 +42,10 @@ class Placeholders:
                     node.name = self._member(node.name)
 
     def _name(self, symbol: tree.Symbol) -> str:
-        is_pinned = symbol.is_global and symbol.name in self._pinned
-        if not (is_pinned or is_placeholder(symbol.name)):
+        is_reserved = symbol.is_global and symbol.name in self._reserved
+        if not (is_reserved or is_placeholder(symbol.name)):
             symbol.name = self.fresh()
         return symbol.name
 
     def _member(self, name: str) -> str:
-        return name if name in self._pinned or is_swizzle(name) else MEMBER_MARK + name
+        return name if name in self._reserved or is_swizzle(name) else MEMBER_MARK + name

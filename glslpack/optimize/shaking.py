@@ -6,9 +6,8 @@ from dataclasses import replace
 
 from glslpack.link.bundle import Bundle, Placed
 from glslpack.optimize.assumptions import Assumptions
-from glslpack.optimize.licences import licences
-from glslpack.optimize.parts import Division, Fragment, Part, reachable
-from glslpack.optimize.reading import read_parts, root_names
+from glslpack.optimize.parsing import parse_parts
+from glslpack.optimize.parts import Fragment, Part, Partition, licence_comments, needed_parts
 from glslpack.syntax.outline import Text
 from glslpack.syntax.tokens import COMMENT
 
@@ -16,12 +15,12 @@ _BLANK_LINE = re.compile(r"^[ \t]*\n", re.MULTILINE)
 _BLANK_LINES = re.compile(r"(?:[ \t]*\n)+")
 
 
-def shake(bundle: Bundle, division: Division, assumptions: Assumptions) -> Bundle:
-    parts = read_parts(division, assumptions)
+def shake(bundle: Bundle, partition: Partition, assumptions: Assumptions) -> Bundle:
+    parts = parse_parts(partition, assumptions)
     for part in parts:
-        part.uses |= part.names & division.macro_names
-    needed = reachable(parts, root_names(assumptions))
-    return keep_only(bundle, division, set(division.parts if pastes_tokens(needed) else needed))
+        part.uses |= part.names & partition.macro_names
+    needed = needed_parts(parts, assumptions.root_names)
+    return keep_only(bundle, partition, set(partition.parts if pastes_tokens(needed) else needed))
 
 
 def pastes_tokens(parts: Sequence[Part]) -> bool:
@@ -29,11 +28,11 @@ def pastes_tokens(parts: Sequence[Part]) -> bool:
     return any("##" in each.argument for part in parts for each in part.directives)
 
 
-def keep_only(bundle: Bundle, division: Division, needed: Set[Part]) -> Bundle:
+def keep_only(bundle: Bundle, partition: Partition, needed: Set[Part]) -> Bundle:
     keeps_lines = any("__LINE__" in part.names for part in needed)
     written: list[Placed] = []
     line, tail = 1, "\n\n"
-    for placed, _, first_line in _surviving(division.fragments, needed):
+    for placed, _, first_line in _surviving(partition.fragments, needed):
         piece = placed.piece
         padding = "\n" * (first_line - line) if keeps_lines else ""
         if not padding and not tail.endswith("\n") and not _continues(written[-1], placed):
@@ -74,7 +73,7 @@ def _surviving(fragments: Sequence[Fragment], needed: Set[Part]) -> Iterator[Fra
             end = _start_of_last_paragraph(text) if is_attached else len(text)
         if end:
             yield fragment._replace(placed=_as_code(placed, text[:end], 0))
-        if notices := licences(text[end:]):
+        if notices := licence_comments(text[end:]):
             skipped = text.count("\n", 0, text.index(notices[0], end))
             ended = (each + ("\n" if each.startswith("//") else " ") for each in notices)
             ending = "\n" if text.endswith("\n") else ""

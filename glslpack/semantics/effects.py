@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from glslpack.optimize.editing import Path, steps_up
 from glslpack.semantics.builtins import (
     DERIVATIVES,
     OUT_ARGUMENTS,
@@ -13,9 +12,10 @@ from glslpack.semantics.builtins import (
 )
 from glslpack.semantics.constants import is_constructor
 from glslpack.syntax import tree
+from glslpack.syntax.paths import Path, steps_up
 
 # A variable: its symbol or, for a built-in one, its name.
-Place = tree.Symbol | str
+Location = tree.Symbol | str
 
 # Whatever touches a global reads this, and code that cannot be seen into writes it.
 _OUTSIDE = "outside"
@@ -26,18 +26,18 @@ _SHARED_WITH_OTHERS = frozenset({"buffer", "shared", "volatile"})
 
 @dataclass(slots=True)
 class Effects:
-    reads: dict[Place, int] = field(default_factory=dict)
+    reads: dict[Location, int] = field(default_factory=dict)
     """How often each place is read."""
-    writes: set[Place] = field(default_factory=set)
+    writes: set[Location] = field(default_factory=set)
     jumps: set[str] = field(default_factory=set)
-    needs_neighbours: bool = False
+    uses_derivatives: bool = False
     """Derivatives and mipmapped look-ups are undefined where pixels take different branches."""
 
     @property
     def is_pure(self) -> bool:
         return not self.writes and not self.jumps
 
-    def touches(self, place: Place) -> bool:
+    def touches(self, place: Location) -> bool:
         is_global = isinstance(place, str) or place.is_global
         may_touch = is_global and _OUTSIDE in self.writes
         return place in self.reads or place in self.writes or may_touch
@@ -47,7 +47,7 @@ class Effects:
         return self._disturbs(other) or other._disturbs(self)
 
     def _disturbs(self, other: "Effects") -> bool:
-        if self.jumps and (other.writes or other.needs_neighbours):
+        if self.jumps and (other.writes or other.uses_derivatives):
             return True
         return not (self.writes.isdisjoint(other.reads) and self.writes.isdisjoint(other.writes))
 
@@ -56,7 +56,7 @@ class Effects:
             self.reads[place] = self.reads.get(place, 0) + count
         self.writes |= other.writes
         self.jumps |= other.jumps
-        self.needs_neighbours |= other.needs_neighbours
+        self.uses_derivatives |= other.uses_derivatives
 
 
 def may_write(parameter: tree.Symbol) -> bool:
@@ -179,7 +179,7 @@ class EffectAnalysis:
             effects.add(self.of_function(target))
         if not call.targets or is_builtin_function(call.name):
             name = call.name
-            effects.needs_neighbours |= name in DERIVATIVES or is_texture_lookup(name)
+            effects.uses_derivatives |= name in DERIVATIVES or is_texture_lookup(name)
             if not (is_pure_function(name) or name in OUT_ARGUMENTS):
                 effects.add(_anything())
 
@@ -193,17 +193,17 @@ class EffectAnalysis:
                     {place: 1 for place in inner.reads if _is_global(place)},
                     set(filter(_is_global, inner.writes)),
                     inner.jumps & {"discard"},
-                    inner.needs_neighbours,
+                    inner.uses_derivatives,
                 )
         return self._of_functions[function]
 
 
-def _is_global(place: Place) -> bool:
+def _is_global(place: Location) -> bool:
     return isinstance(place, str) or place.is_global
 
 
 def _anything() -> Effects:
-    return Effects({_OUTSIDE: 1}, {_OUTSIDE}, {"discard"}, needs_neighbours=True)
+    return Effects({_OUTSIDE: 1}, {_OUTSIDE}, {"discard"}, uses_derivatives=True)
 
 
 def _read_global(effects: Effects, name: tree.Name) -> None:

@@ -5,12 +5,12 @@ import re
 import struct
 from collections.abc import Iterable
 
-from glslpack.optimize.editing import Path, steps_up
 from glslpack.optimize.placeholders import MEMBER_MARK
 from glslpack.semantics.builtins import is_texture_lookup
 from glslpack.semantics.constants import is_constant, is_constructor
 from glslpack.syntax import tree
 from glslpack.syntax.language import ES_100, Version
+from glslpack.syntax.paths import Path, steps_up
 
 # The highest of some precisions, which may include ones that only the driver will know.
 # It is empty for literals, which take the precision of whatever uses them.
@@ -37,7 +37,7 @@ def covers(higher: Precision, lower: Precision) -> bool:
     return highest([higher, lower]) == higher
 
 
-class Precisions:
+class PrecisionAnalysis:
     def __init__(self, version: Version) -> None:
         self._is_es = version.es
         self._medium_builtins = _MEDIUM_BUILTINS + _MEDIUM_IN_ES_100 * (version == ES_100)
@@ -70,7 +70,7 @@ class Precisions:
                 break
         return found
 
-    def survive(self, path: Path, variable: tree.Symbol, value: tree.Expression) -> bool:
+    def preserves_rounding(self, path: Path, variable: tree.Symbol, value: tree.Expression) -> bool:
         """Whether no rounding changes if `value` replaces the variable or call ending the path."""
         old, new = declared(variable.precision), self.of(value)
         if not covers(old, new):

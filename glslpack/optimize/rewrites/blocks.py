@@ -16,10 +16,10 @@ def add_braces(function: tree.Function) -> None:
             if body is not None and not isinstance(body, tree.Block):
                 setattr(node, name, tree.Block([body]))
         if isinstance(node, tree.Block):
-            node.statements = [each for old in node.statements for each in one_each(old)]
+            node.statements = [each for old in node.statements for each in split_statement(old)]
 
 
-def one_each(statement: tree.Node) -> list[tree.Node]:
+def split_statement(statement: tree.Node) -> list[tree.Node]:
     """One statement for each declarator, or for each operand of a comma."""
     if isinstance(statement, tree.Variables) and len(statement.declarators) > 1:
         if statement.type.members or any("(" in word for word in statement.qualifiers):
@@ -28,7 +28,9 @@ def one_each(statement: tree.Node) -> list[tree.Node]:
         return [tree.Variables(qualifiers, clone(type), [each]) for each in statement.declarators]
     match statement:
         case tree.Evaluate(expression=tree.Binary(operator=",") as pair):
-            return one_each(tree.Evaluate(pair.left)) + one_each(tree.Evaluate(pair.right))
+            return split_statement(tree.Evaluate(pair.left)) + split_statement(
+                tree.Evaluate(pair.right)
+            )
     return [statement]
 
 

@@ -2,7 +2,7 @@
 
 from glslpack.optimize.context import PassContext
 from glslpack.optimize.editing import (
-    Path,
+    References,
     always_leaves,
     as_assignment,
     assignment,
@@ -11,12 +11,12 @@ from glslpack.optimize.editing import (
     is_plain,
     name_of,
 )
-from glslpack.optimize.references import References
 from glslpack.optimize.rewrites.branches import statements_of
 from glslpack.semantics.builtins import PRECISIONS
 from glslpack.semantics.effects import evaluated_before, is_conditional, may_write
 from glslpack.semantics.types import VOID
 from glslpack.syntax import tree
+from glslpack.syntax.paths import Path
 
 # A longer body gains next to nothing, and a chain of such calls would take quadratic time.
 _MAX_NODES = 1500

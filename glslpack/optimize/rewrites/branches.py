@@ -132,7 +132,7 @@ def _absorbs(before: tree.Node, node: tree.If, context: PassContext) -> bool:
     if not (is_same and symbol and first and first.value):
         return False
     old, new = context.effects(first.value), context.effects(node.condition, change.value)
-    if not old.is_pure or old.needs_neighbours or new.touches(symbol) or new.conflicts_with(old):
+    if not old.is_pure or old.uses_derivatives or new.touches(symbol) or new.conflicts_with(old):
         return False
     value = choice(node.condition, change.value, first.value, declared(symbol.precision), context)
     first.value = value or first.value

@@ -1,11 +1,11 @@
 """Replaces the calls of a function that only returns an expression with that expression."""
 
 from glslpack.optimize.context import PassContext
-from glslpack.optimize.editing import MAX_DEPTH, Path, clone, depth, mentions, size, swap
-from glslpack.optimize.references import References
+from glslpack.optimize.editing import MAX_DEPTH, References, clone, depth, mentions, size, swap
 from glslpack.optimize.rewrites.values import is_cheap
 from glslpack.semantics.effects import is_conditional, may_write
 from glslpack.syntax import tree
+from glslpack.syntax.paths import Path
 from glslpack.syntax.printer import precedence
 
 
@@ -55,13 +55,13 @@ def _value_of(
             return None
         if len(uses) > 1 and not is_cheap(argument):
             return None
-        if effects.needs_neighbours and any(map(is_conditional, uses)):
+        if effects.uses_derivatives and any(map(is_conditional, uses)):
             return None
-        if not all(context.can_stand_in(argument, parameter, use) for use in uses):
+        if not all(context.can_substitute(argument, parameter, use) for use in uses):
             return None
         for use in uses:
             swap(use[-2], use[-1], clone(argument))
     value = holder.value
     assert value is not None
     fits = len(path) + depth(value) <= MAX_DEPTH
-    return value if fits and context.can_stand_in(value, function, path) else None
+    return value if fits and context.can_substitute(value, function, path) else None

@@ -1,9 +1,8 @@
 """Puts the value of a global constant where it is used, if that is shorter."""
 
 from glslpack.optimize.context import PassContext
-from glslpack.optimize.editing import clone, is_plain, sole_declarator
+from glslpack.optimize.editing import References, clone, is_plain, sole_declarator
 from glslpack.optimize.placeholders import is_placeholder
-from glslpack.optimize.references import References
 from glslpack.optimize.rewrites.values import is_worth_copying
 from glslpack.semantics.constants import is_constant
 from glslpack.semantics.effects import is_written
@@ -24,7 +23,9 @@ def inline_constants(context: PassContext, references: References) -> list[tree.
         if not is_worth_copying(value, len(uses)):
             continue
         found = [references.path(use) for use in uses]
-        if any(is_written(path) or not context.can_stand_in(value, symbol, path) for path in found):
+        if any(
+            is_written(path) or not context.can_substitute(value, symbol, path) for path in found
+        ):
             continue
         for path in found:
             references.replace(path[-1], clone(value))

@@ -1,7 +1,8 @@
-"""Removes statements that are never reached or that do nothing."""
+"""Removes statements that are never reached or do nothing, and needless prototypes."""
 
 from glslpack.optimize.context import PassContext
 from glslpack.optimize.editing import always_leaves, clone, name_of
+from glslpack.optimize.placeholders import is_placeholder
 from glslpack.semantics.types import VOID
 from glslpack.syntax import tree
 
@@ -46,3 +47,18 @@ def keep_a_return(function: tree.Function, context: PassContext) -> None:
         declarator = tree.Declarator(result.name, symbol=result)
         declaration = tree.Variables(function.qualifiers, clone(function.type), [declarator])
         function.body.statements += [declaration, tree.Jump("return", name_of(result))]
+
+
+def remove_prototypes(context: PassContext) -> None:
+    """Remove the prototype of each function that nothing calls before its definition."""
+    waiting: dict[tree.Symbol, list[tuple[list[tree.Node], tree.Node]]] = {}
+    for part, node in list(context.nodes()):
+        if isinstance(node, tree.Function) and node.symbol and is_placeholder(node.name):
+            if node.body is None:
+                waiting.setdefault(node.symbol, []).append((part.nodes, node))
+            elif not part.condition:
+                for nodes, prototype in waiting.pop(node.symbol, ()):
+                    nodes[:] = [each for each in nodes if each is not prototype]
+        for call in tree.find(node, tree.Call) if waiting else ():
+            for target in call.targets:
+                waiting.pop(target, None)

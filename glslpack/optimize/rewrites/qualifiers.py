@@ -2,12 +2,13 @@
 
 from glslpack.optimize.constancy import changes_if_folded, must_be_constant
 from glslpack.optimize.context import PassContext
-from glslpack.optimize.editing import Path, is_plain, paths, sole_declarator
+from glslpack.optimize.dependencies import is_interface
+from glslpack.optimize.editing import is_plain, sole_declarator
 from glslpack.optimize.placeholders import is_placeholder
-from glslpack.optimize.uses import is_interface
 from glslpack.semantics.resolver import default_precisions, precision_family
 from glslpack.semantics.types import builtin_type
 from glslpack.syntax import tree
+from glslpack.syntax.paths import Path, find_paths
 
 
 def drop_defaults(context: PassContext, stage: str, knows_defaults: bool) -> None:
@@ -37,7 +38,7 @@ def drop_const(context: PassContext) -> None:
     declarations: list[tree.Variables] = []
     uses: dict[tree.Symbol | None, list[Path]] = {}
     for _, root in context.nodes():
-        for path in paths(root, _is_const_or_its_name):
+        for path in find_paths(root, _is_const_or_its_name):
             node = path[-1]
             if isinstance(node, tree.Name):
                 uses.setdefault(node.symbol, []).append(path)

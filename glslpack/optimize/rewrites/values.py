@@ -3,7 +3,6 @@
 from glslpack.optimize.context import PassContext
 from glslpack.optimize.editing import (
     MAX_DEPTH,
-    Path,
     as_assignment,
     clone,
     depth,
@@ -17,6 +16,7 @@ from glslpack.semantics.constants import is_constant
 from glslpack.semantics.effects import Effects, evaluated_before, is_conditional, is_repeated
 from glslpack.syntax import tree
 from glslpack.syntax.operators import PREFIX
+from glslpack.syntax.paths import Path
 from glslpack.syntax.printer import precedence
 
 # How many statements ahead a value is followed. It keeps the time linear in very long functions.
@@ -57,7 +57,7 @@ def _definition(statement: tree.Node) -> tuple[tree.Symbol, tree.Expression | No
 
 class _Inliner:
     def __init__(self, block: tree.Block, function: tree.Function, context: PassContext) -> None:
-        self._block, self._shop = block, context
+        self._block, self._context = block, context
         self._statements = block.statements
         self._effects = [context.effects(each) for each in block.statements]
         self._last_mention: dict[object, int] = {}
@@ -89,7 +89,7 @@ class _Inliner:
         return changed
 
     def _set(self, index: int, statement: tree.Node) -> None:
-        self._statements[index], self._effects[index] = statement, self._shop.effects(statement)
+        self._statements[index], self._effects[index] = statement, self._context.effects(statement)
 
     def _readers(self, index: int, symbol: tree.Symbol) -> list[int] | None:
         """The statements that read the value given at `index`; None if others may, too."""
@@ -107,7 +107,9 @@ class _Inliner:
             if symbol in effects.writes:
                 found = _definition(self._statements[later])
                 is_replaced = found and found[0] is symbol and found[1]
-                is_clean = found and found[1] and symbol not in self._shop.effects(found[1]).writes
+                is_clean = (
+                    found and found[1] and symbol not in self._context.effects(found[1]).writes
+                )
                 return readers if is_replaced and is_clean else None
             if not (is_own or effects.jumps <= harmless_jumps):
                 return None
@@ -117,7 +119,7 @@ class _Inliner:
         readers = self._readers(index, symbol)
         if readers is None or isinstance(value, tree.InitializerList):
             return False
-        effects = self._shop.effects(value)
+        effects = self._context.effects(value)
         count = sum(self._effects[each].reads[symbol] for each in readers)
         if count and not (is_plain(symbol.type) and is_worth_copying(value, count)):
             return False
@@ -149,11 +151,11 @@ class _Inliner:
         reader: int,
         path: Path,
     ) -> bool:
-        context = self._shop
+        context = self._context
         if is_repeated(path):
             if not is_cheap(value) or effects.conflicts_with(self._effects[reader]):
                 return False
-        elif is_conditional(path) and (not effects.is_pure or effects.needs_neighbours):
+        elif is_conditional(path) and (not effects.is_pure or effects.uses_derivatives):
             return False
         if any(effects.conflicts_with(each) for each in self._effects[index + 1 : reader]):
             return False
@@ -161,7 +163,7 @@ class _Inliner:
             context.effects(*evaluated_before(path))
         ):
             return False
-        return len(path) + depth(value) <= MAX_DEPTH and context.can_stand_in(value, symbol, path)
+        return len(path) + depth(value) <= MAX_DEPTH and context.can_substitute(value, symbol, path)
 
     def _remove_value(self, index: int, still_to_run: tree.Expression | None) -> None:
         if still_to_run:
@@ -186,7 +188,7 @@ class _Inliner:
             found = _definition(self._statements[later])
             if not (found and found[0] is symbol and found[1] and is_plain(symbol.type)):
                 return False
-            if self._shop.effects(found[1]).touches(symbol):
+            if self._context.effects(found[1]).touches(symbol):
                 return False
             declarator.value = found[1]
             self._set(later, statement)

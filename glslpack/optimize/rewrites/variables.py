@@ -20,14 +20,14 @@ class _Visible:
     declarations: dict[Kind, tree.Variables] = field(default_factory=dict)
 
 
-def share_variables(function: tree.Function) -> None:
+def reuse_variables(function: tree.Function) -> None:
     assert function.symbol and function.body
     parameters = function.symbol.parameters
     free = [p for p in parameters if p.name and not may_write(p) and "const" not in p.qualifiers]
-    _Sharer(function.body).visit(function.body, _Visible(free))
+    _VariableReuser(function.body).visit(function.body, _Visible(free))
 
 
-class _Sharer:
+class _VariableReuser:
     def __init__(self, body: tree.Block) -> None:
         self._names: dict[tree.Symbol, list[tree.Name]] = {}
         self._clock = 0
@@ -35,9 +35,9 @@ class _Sharer:
         self._declared: dict[tree.Symbol, int] = {}
         self._last_use: dict[tree.Symbol, int] = {}
         self._loops: list[tuple[int, set[tree.Symbol]]] = []
-        self._graph(body)
+        self._number_uses(body)
 
-    def _graph(self, node: tree.Node) -> None:
+    def _number_uses(self, node: tree.Node) -> None:
         """Time each variable's last use. One from outside a loop is needed until the loop ends."""
         self._clock += 1
         if isinstance(node, tree.Name):
@@ -48,7 +48,7 @@ class _Sharer:
         if isinstance(node, _LOOPS):
             self._loops.append((self._clock, set()))
         for child in tree.children(node):
-            self._graph(child)
+            self._number_uses(child)
         if isinstance(node, tree.Declarator) and node.symbol:
             self._ends[id(node)] = self._declared[node.symbol] = self._clock
         elif isinstance(node, _LOOPS):

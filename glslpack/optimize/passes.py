@@ -4,11 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 
 from glslpack.optimize.assumptions import Assumptions
 from glslpack.optimize.context import PassContext
-from glslpack.optimize.editing import blocks
-from glslpack.optimize.parts import Part, reachable
+from glslpack.optimize.dependencies import keys_used
+from glslpack.optimize.editing import References, blocks
+from glslpack.optimize.parts import Part, needed_parts
 from glslpack.optimize.placeholders import is_placeholder
-from glslpack.optimize.reading import root_names
-from glslpack.optimize.references import References
 from glslpack.optimize.rewrites import (
     assignments,
     bodies,
@@ -21,7 +20,6 @@ from glslpack.optimize.rewrites import (
     folding,
     literals,
     logic,
-    prototypes,
     qualifiers,
     sequences,
     signs,
@@ -30,7 +28,6 @@ from glslpack.optimize.rewrites import (
     variables,
 )
 from glslpack.optimize.rewrites import blocks as braces
-from glslpack.optimize.uses import keys_used
 from glslpack.syntax import tree
 
 # Each round can open the way for another, but the gains soon dwindle.
@@ -55,7 +52,7 @@ _EXPRESSION_RULES: _Rules = {
 
 
 def rewrite(context: PassContext, assumptions: Assumptions) -> None:
-    prototypes.remove_prototypes(context)
+    dead_code.remove_prototypes(context)
     for function in context.functions():
         braces.add_braces(function)
     changed: Sequence[tree.Node] = [node for _, node in context.nodes()]
@@ -109,7 +106,7 @@ def _forget_unused(context: PassContext, assumptions: Assumptions) -> None:
     for part in context.parts:
         if part.is_clear:
             part.uses = {key for node in part.nodes for key in keys_used(node)}
-    context.parts = reachable(context.parts, root_names(assumptions))
+    context.parts = needed_parts(context.parts, assumptions.root_names)
 
 
 def _inline(context: PassContext) -> list[tree.Node]:
@@ -143,7 +140,7 @@ def _finish(context: PassContext, assumptions: Assumptions) -> None:
     qualifiers.drop_defaults(context, assumptions.stage, knows_defaults=not assumptions.host_names)
     qualifiers.drop_const(context)
     for function in context.functions():
-        variables.share_variables(function)
+        variables.reuse_variables(function)
         for block in blocks(function):
             dead_code.remove_dead_code(block, context)
         dead_code.keep_a_return(function, context)

@@ -1,29 +1,18 @@
-"""Drops decided branches, and divides what is left into top-level parts."""
+"""Drops decided branches, and splits what is left into top-level parts."""
 
 import re
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 from glslpack.link.bundle import GENERATED_PREFIX, Bundle, Placed
 from glslpack.optimize.assumptions import Assumptions
-from glslpack.optimize.licences import licences
-from glslpack.optimize.parts import Division, Fragment, Part
+from glslpack.optimize.parts import Fragment, Part, Partition, licence_comments
 from glslpack.syntax.branches import prune
+from glslpack.syntax.declarations import TOP_LEVEL, Nesting, scan_declaration
 from glslpack.syntax.macros import MacroError
 from glslpack.syntax.outline import CONDITIONALS, OPENERS, Directive, Piece, Text
 
-_BRACE = re.compile(r"[{}]")
-_STRUCTURE = re.compile(r"[{}();]")
 _SOLID = re.compile(r"\S")
 _REST_OF_LINE = re.compile(r"[ \t]*(?://(?:\\\n|[^\n])*+|(?>/\*[^\n]*?\*/)[ \t]*)?\n")
-
-
-class _Nesting(NamedTuple):
-    braces: int = 0
-    parentheses: int = 0
-    follows_parenthesis: bool = False
-    is_function: bool = False
-    is_complete: bool = False
 
 
 @dataclass
@@ -31,20 +20,21 @@ class _Conditional:
     part: Part | None
     """None if it lies within a declaration."""
     first_fragment: int
-    before: _Nesting
-    outcomes: list[_Nesting] = field(default_factory=list)
+    before: Nesting
+    outcomes: list[Nesting] = field(default_factory=list)
     has_else: bool = False
 
 
-def divide(bundle: Bundle, assumptions: Assumptions) -> Division:
-    divider = _Divider(assumptions, can_cut=not _has_loose_brackets(bundle))
+def split_into_parts(bundle: Bundle, assumptions: Assumptions) -> Partition:
+    """Split a bundle into parts, expanding the macros of each where they are certain."""
+    splitter = _Splitter(assumptions, can_cut=not _has_loose_brackets(bundle))
     for placed, line in zip(bundle.parts, bundle.first_lines, strict=False):
-        divider.read(placed, line)
-    return divider.finish()
+        splitter.read(placed, line)
+    return splitter.finish()
 
 
 def _has_loose_brackets(bundle: Bundle) -> bool:
-    """A macro with a loose bracket hides where declarations end."""
+    """Whether a macro with an unmatched bracket is used, which hides where declarations end."""
     loose = (
         d for d, at in bundle.directives("define") if at.is_live and not _is_balanced(d.argument)
     )
@@ -59,7 +49,7 @@ def _is_balanced(text: str) -> bool:
     return text.count("{") == text.count("}") and text.count("(") == text.count(")")
 
 
-class _Divider:
+class _Splitter:
     def __init__(self, assumptions: Assumptions, can_cut: bool) -> None:
         self._assumptions = assumptions
         self._can_cut = can_cut
@@ -67,7 +57,7 @@ class _Divider:
         self._fragments: list[Fragment] = []
         self._conditionals: list[_Conditional] = []
         self._current: Part | None = None
-        self._nesting = _Nesting()
+        self._nesting = TOP_LEVEL
         self._unexpanded: list[Fragment] = []
         self._macro_names: set[str] = set()
         self._own_macros: set[str] = set()
@@ -80,7 +70,7 @@ class _Divider:
         was_live = self._preprocessor.live
         left = prune(self._preprocessor, piece, line)
         is_read = isinstance(piece, Directive) and (was_live or self._preprocessor.live)
-        if left is not piece and is_read and (notices := licences(piece.text)):
+        if left is not piece and is_read and (notices := licence_comments(piece.text)):
             kept = placed._replace(piece=Text(" ".join(notices) + "\n", piece.line))
             self._fragments.append(Fragment(kept, None, line))
         if isinstance(left, Text):
@@ -89,7 +79,7 @@ class _Divider:
             self._directive(placed._replace(piece=left), left, line)
         self._seen_names |= left.names if left else set()
 
-    def finish(self) -> Division:
+    def finish(self) -> Partition:
         if self._current:
             self._current.is_irregular = True
             self._end_part()
@@ -99,7 +89,7 @@ class _Divider:
                 part.pieces.append(placed.piece)
                 parts[part] = None
         macro_names = frozenset(self._macro_names | self._preprocessor.open_names)
-        return Division(self._fragments, list(parts), macro_names, frozenset(self._own_macros))
+        return Partition(self._fragments, list(parts), macro_names, frozenset(self._own_macros))
 
     @property
     def _condition(self) -> Part | None:
@@ -108,6 +98,10 @@ class _Divider:
     @property
     def _is_in_inner_conditional(self) -> bool:
         return bool(self._conditionals) and self._conditionals[-1].part is None
+
+    @property
+    def _can_end(self) -> bool:
+        return self._can_cut and self._nesting.is_complete and not self._is_in_inner_conditional
 
     def _directive(self, placed: Placed, piece: Directive, line: int) -> None:
         if piece.name in CONDITIONALS:
@@ -147,11 +141,11 @@ class _Divider:
         if piece.name == "endif":
             self._conditionals.pop()
             self._nesting = _after(conditional)
-            if self._current and self._nesting.is_complete and not self._is_in_inner_conditional:
+            if self._current and self._can_end:
                 self._end_part()
 
     def _absorb(self, conditional: _Conditional, part: Part) -> None:
-        """A branch ends within a declaration, so the whole conditional is one with it."""
+        """Merge a conditional into the declaration within which one of its branches ends."""
         if conditional.part:
             start = conditional.first_fragment
             self._fragments[start:] = [each._replace(part=part) for each in self._fragments[start:]]
@@ -185,30 +179,16 @@ class _Divider:
             self._end_part()
 
     def _scan(self, masked: str, position: int) -> int | None:
-        """Follow the brackets to the end of the declaration, if it is in this text."""
-        braces, parentheses, follows_parenthesis, is_function, is_complete = self._nesting
-        may_end = self._can_cut and not self._is_in_inner_conditional
-        while mark := (_BRACE if braces else _STRUCTURE).search(masked, position):
-            if not braces and _SOLID.search(masked, position, mark.start()):
-                follows_parenthesis = False
-            sign, position = mark[0], mark.end()
-            if sign == "{" and not braces:
-                is_function = follows_parenthesis
-            braces += (sign == "{") - (sign == "}")
-            parentheses += (sign == "(") - (sign == ")")
-            follows_parenthesis = sign == ")"
-            is_last = sign == ";" or (sign == "}" and is_function)
-            is_complete = self._can_cut and is_last and not braces and not parentheses
-            if is_complete and may_end:
-                return position
-        if _SOLID.search(masked, position):
-            follows_parenthesis = is_complete = False
-        self._nesting = _Nesting(braces, parentheses, follows_parenthesis, is_function, is_complete)
-        return None
+        """The end of the current part, if it is in this text."""
+        while True:
+            end, self._nesting = scan_declaration(masked, position, self._nesting)
+            if end is None or self._can_end:
+                return end
+            position = end
 
     def _end_part(self) -> None:
         self._expand()
-        self._current, self._nesting = None, _Nesting()
+        self._current, self._nesting = None, TOP_LEVEL
 
     def _expand(self) -> None:
         """Expand the code that has been read, while its macros are still in force."""
@@ -238,9 +218,12 @@ def _start_of_code(code: Text, start: int) -> int:
     return solid.start() if code.text[line_start : solid.start()].strip() else line_start
 
 
-def _after(conditional: _Conditional) -> _Nesting:
-    """A brace that one branch opens is closed under a like condition, so that branch counts."""
+def _after(conditional: _Conditional) -> Nesting:
+    """The nesting after `#endif`: that of the branch which opens or closes most braces.
+
+    A brace that only one branch opens must be closed later under an equivalent condition.
+    """
     before = conditional.before
     outcomes = conditional.outcomes + [before] * (not conditional.has_else)
-    widest = max(outcomes, key=lambda each: abs(each.braces - before.braces))
+    widest = max(outcomes, key=lambda each: (abs(each.braces - before.braces), abs(each.unmatched)))
     return widest._replace(is_complete=all(each.is_complete for each in outcomes))

@@ -4,42 +4,46 @@ import itertools
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence, Set
 
-from glslpack.optimize.declared import declared_names
 from glslpack.optimize.parts import Part
-from glslpack.optimize.pinning import Pins
 from glslpack.optimize.placeholders import MEMBER_MARK, PLACEHOLDER, is_placeholder
+from glslpack.optimize.reserved_names import ReservedNames
 from glslpack.optimize.short_names import LocalRenamer, ShortNames
 from glslpack.semantics.builtins import is_reserved
 from glslpack.semantics.types import is_swizzle
 from glslpack.syntax import tree
+from glslpack.syntax.declarations import declared_names
 from glslpack.syntax.tokens import is_name, is_number
 
 # A smaller gain would be lost again in gzip.
 _LEAST_GAIN_OF_A_MACRO = 16
 
 
-class Naming:
-    def __init__(self, tokens: Mapping[Part, Sequence[str]], pins: Pins, taken: Set[str]) -> None:
+class Renamer:
+    def __init__(
+        self, tokens: Mapping[Part, Sequence[str]], reserved: ReservedNames, taken: Set[str]
+    ) -> None:
         """`tokens` holds those of every part to be written."""
         self._tokens = tokens
-        self._privates = {part: _private_names(part, tokens[part], pins) for part in tokens}
+        self._privates = {part: _private_names(part, tokens[part], reserved) for part in tokens}
         staying = Counter(
             token
             for part, own in tokens.items()
             for token in own
             if is_name(token)
-            and not (PLACEHOLDER.match(token) or token in pins.shared)
+            and not (PLACEHOLDER.match(token) or token in reserved.shared)
             and token not in self._privates[part]
         )
-        self._short = ShortNames("".join(staying.elements()), pins.fixed | taken | staying.keys())
+        self._short = ShortNames(
+            "".join(staying.elements()), reserved.fixed | taken | staying.keys()
+        )
         self.numbers = _repeated_numbers(tokens)
         """The literals that get a macro."""
         types, others = _global_placeholders(list(tokens))
-        exclusive = types | pins.exclusive | set(self.numbers)
-        wanted = exclusive | others | pins.shared
+        exclusive = types | reserved.exclusive | set(self.numbers)
+        wanted = exclusive | others | reserved.shared
         commonest = [t for t, _ in Counter(itertools.chain(*tokens.values())).most_common()]
         self.globals = self._short.for_globals([t for t in commonest if t in wanted], exclusive)
-        shared = {self.globals[name] for name in pins.shared if name in self.globals}
+        shared = {self.globals[name] for name in reserved.shared if name in self.globals}
         members = (token for token in commonest if token.startswith(MEMBER_MARK))
         self._members = dict(zip(members, self._short.without(shared), strict=False))
         in_macros = (name for part in tokens for each in part.directives for name in each.names)
@@ -62,12 +66,12 @@ class Naming:
         return self._short.without({self.globals[name] for name in names if name in self.globals})
 
 
-def _private_names(part: Part, tokens: Sequence[str], pins: Pins) -> dict[str, None]:
+def _private_names(part: Part, tokens: Sequence[str], reserved: ReservedNames) -> dict[str, None]:
     """The local names of an opaque function that no other part can know, commonest first."""
     if part.is_clear or not any(isinstance(node, tree.Function) for node in part.nodes):
         return {}
     members = {after for token, after in itertools.pairwise(tokens) if token == "."}
-    private = declared_names(part.code) - pins.fixed - pins.shared - members
+    private = declared_names(part.code) - reserved.fixed - reserved.shared - members
     private -= {name for each in part.directives for name in each.names}
     commonest = (token for token, _ in Counter(tokens).most_common() if token in private)
     return dict.fromkeys(name for name in commonest if not (is_swizzle(name) or is_reserved(name)))

@@ -5,13 +5,12 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 
 from glslpack.optimize.assumptions import Assumptions
-from glslpack.optimize.declared import declared_names
-from glslpack.optimize.parts import Division, Key, Part
-from glslpack.optimize.reading import root_names
-from glslpack.optimize.uses import is_interface, is_stray_prototype
+from glslpack.optimize.dependencies import is_interface, is_stray_prototype
+from glslpack.optimize.parts import Key, Part, Partition
 from glslpack.semantics.builtins import is_reserved
 from glslpack.semantics.types import is_swizzle
 from glslpack.syntax import tree
+from glslpack.syntax.declarations import declared_names
 from glslpack.syntax.macros import parse_macro
 from glslpack.syntax.outline import Directive
 
@@ -19,7 +18,7 @@ _BUILTIN_MEMBER = re.compile(r"\bgl_\w+\s*(?:\[[^]]*\])?\s*\.\s*(\w+)")
 
 
 @dataclass(frozen=True)
-class Pins:
+class ReservedNames:
     fixed: frozenset[str]
     """The names that must stay."""
     shared: frozenset[str]
@@ -28,10 +27,12 @@ class Pins:
     """Those of the shared names that nothing may shadow: macros and types."""
 
 
-def pin_names(parts: Sequence[Part], division: Division, assumptions: Assumptions) -> Pins:
-    own_macros = division.own_macros - root_names(assumptions)
-    fixed = set(root_names(assumptions) | (division.macro_names - own_macros))
-    spelt: set[str] = set()
+def reserve_names(
+    parts: Sequence[Part], partition: Partition, assumptions: Assumptions
+) -> ReservedNames:
+    own_macros = partition.own_macros - assumptions.root_names
+    fixed = set(assumptions.root_names | (partition.macro_names - own_macros))
+    mentioned: set[str] = set()
     declared = set(own_macros)
     exclusive = set(own_macros)
     for part in parts:
@@ -45,16 +46,16 @@ def pin_names(parts: Sequence[Part], division: Division, assumptions: Assumption
             # Where it is not declared, a host may define it.
             fixed |= names - own_macros
         if part.is_clear:
-            spelt.update(name for node in part.nodes for name in _uncertain_calls(node))
+            mentioned.update(name for node in part.nodes for name in _uncertain_calls(node))
         else:
-            spelt |= _spelt_in(part)
+            mentioned |= _names_in(part)
             fixed |= _fixed_by(part, own_macros)
     fixed |= _interface_names(parts, own_macros)
-    fixed |= {name for name in spelt if is_reserved(name) or is_swizzle(name)}
-    in_directives = (name for part in parts if not part.code for name in _spelt_in(part))
+    fixed |= {name for name in mentioned if is_reserved(name) or is_swizzle(name)}
+    in_directives = (name for part in parts if not part.code for name in _names_in(part))
     fixed |= set(in_directives) - declared
-    shared = frozenset((spelt & declared) - fixed)
-    return Pins(frozenset(fixed), shared, shared & exclusive)
+    shared = frozenset((mentioned & declared) - fixed)
+    return ReservedNames(frozenset(fixed), shared, shared & exclusive)
 
 
 def _defines_struct(part: Part) -> bool:
@@ -66,7 +67,7 @@ def parameters_of(directive: Directive) -> tuple[str, ...]:
     return (macro and macro.parameters) or ()
 
 
-def _spelt_in(part: Part) -> set[str]:
+def _names_in(part: Part) -> set[str]:
     return {
         name
         for piece in part.pieces
@@ -78,7 +79,7 @@ def _spelt_in(part: Part) -> set[str]:
 def _fixed_by(part: Part, own_macros: Set[str]) -> set[str]:
     is_function = any(isinstance(node, tree.Function) for node in part.nodes)
     if part.is_root and not is_function:
-        return _spelt_in(part) - own_macros
+        return _names_in(part) - own_macros
     names = set(_BUILTIN_MEMBER.findall(part.code))
     for directive in part.directives:
         if (directive.name, directive.subject) == ("pragma", "unroll_loop_start"):
@@ -110,7 +111,7 @@ def _interface_names(parts: Sequence[Part], own_macros: Set[str]) -> set[str]:
         part = pending.pop()
         pending += [each for key in part.uses for each in types_and_macros.pop(key, ())]
         if not part.is_clear:
-            names |= _spelt_in(part) - own_macros
+            names |= _names_in(part) - own_macros
         for node in (each for root in part.nodes for each in tree.walk(root)):
             if isinstance(node, tree.Declarator | tree.TypeName | tree.InterfaceBlock):
                 names.add(node.name)

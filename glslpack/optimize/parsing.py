@@ -5,15 +5,18 @@ from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 
 from glslpack.optimize.assumptions import Assumptions
-from glslpack.optimize.declared import declared_names
-from glslpack.optimize.hooks import add_alternatives
-from glslpack.optimize.outlining import outline_part, sole_declaration
-from glslpack.optimize.parts import Division, Part, reachable
-from glslpack.optimize.uses import refine_uses
+from glslpack.optimize.dependencies import (
+    add_callback_candidates,
+    refine_dependencies,
+    scan_dependencies,
+    sole_declaration,
+)
+from glslpack.optimize.parts import Part, Partition, needed_parts
 from glslpack.semantics.builtins import is_builtin_function, is_reserved
 from glslpack.semantics.resolver import Resolver
 from glslpack.semantics.types import builtin_type, is_swizzle
 from glslpack.syntax import tree
+from glslpack.syntax.declarations import declared_names
 from glslpack.syntax.outline import CONDITIONALS, Text, outline
 from glslpack.syntax.parser import ParseError, parse
 from glslpack.syntax.printer import to_text
@@ -23,19 +26,19 @@ _NAME_IN_LAYOUT = re.compile(r"\blayout\s*\([^)]*=[^,)]*\b[A-Za-z_]")
 _DEFAULTED_TYPES = ("float", "int", "sampler2D", "samplerCube")
 
 
-def read_parts(
-    division: Division, assumptions: Assumptions, unexpanded: Set[str] = frozenset()
+def parse_parts(
+    partition: Partition, assumptions: Assumptions, unexpanded: Set[str] = frozenset()
 ) -> list[Part]:
     """The parts whose names are reachable. Those that name an `unexpanded` macro are opaque."""
-    macro_names = division.macro_names
-    for part in division.parts:
+    macro_names = partition.macro_names
+    for part in partition.parts:
         if part.expanded is not None and (
-            not unexpanded.isdisjoint(part.names) or _is_beyond_the_tree(part.expanded, macro_names)
+            not unexpanded.isdisjoint(part.names) or _needs_its_text(part.expanded, macro_names)
         ):
             part.expanded = None
-        outline_part(part, macro_names)
-    add_alternatives(division, assumptions)
-    parts = reachable(division.parts, root_names(assumptions))
+        scan_dependencies(part, macro_names)
+    add_callback_candidates(partition, assumptions)
+    parts = needed_parts(partition.parts, assumptions.root_names)
     for part in parts:
         _parse_part(part, macro_names)
     unclear = _unclear_names(parts, assumptions)
@@ -44,19 +47,15 @@ def read_parts(
         _resolve(part, resolver, unclear)
         if part.is_clear and any(_has_unknowns(node, unclear, assumptions) for node in part.nodes):
             part.expanded = None
-            outline_part(part, macro_names)
+            scan_dependencies(part, macro_names)
     variables = {name for name, found in resolver.globals.items() if found[0].kind == "variable"}
-    doubtful, variables = macro_names | unclear, variables | unclear
+    uncertain, variables = macro_names | unclear, variables | unclear
     for part in parts:
-        refine_uses(part, doubtful, variables)
+        refine_dependencies(part, uncertain, variables)
     return parts
 
 
-def root_names(assumptions: Assumptions) -> frozenset[str]:
-    return assumptions.kept | assumptions.host_names | {"main"}
-
-
-def _is_beyond_the_tree(expanded: str, macro_names: Set[str]) -> bool:
+def _needs_its_text(expanded: str, macro_names: Set[str]) -> bool:
     names = names_in(expanded)
     if not names.isdisjoint(macro_names) or "precise" in names or "subroutine" in names:
         return True
@@ -76,7 +75,7 @@ def _parse_part(part: Part, macro_names: Set[str]) -> None:
             part.nodes = nodes
             return
         part.expanded = None
-        outline_part(part, macro_names)
+        scan_dependencies(part, macro_names)
     if not (declaration := sole_declaration(part, macro_names)):
         return
     # With a word of GLSL's own as a macro, not even the header means what it says.
@@ -141,14 +140,14 @@ def _unclear_names(parts: Sequence[Part], assumptions: Assumptions) -> frozenset
 def _new_resolver(assumptions: Assumptions) -> Resolver:
     resolver = Resolver(assumptions.version, assumptions.stage)
     if assumptions.host_names and not assumptions.host_declarations:
-        _lose_track_of_precision(resolver, _DEFAULTED_TYPES, "host")
+        _forget_precision(resolver, _DEFAULTED_TYPES, "host")
     for piece in outline(assumptions.host_declarations) if assumptions.host_declarations else ():
         for node in parse(piece.plain) if isinstance(piece, Text) else ():
             resolver.resolve(node)
     return resolver
 
 
-def _lose_track_of_precision(resolver: Resolver, types: Sequence[str], label: str) -> None:
+def _forget_precision(resolver: Resolver, types: Sequence[str], label: str) -> None:
     """From here on, these types have a precision that equals only itself."""
     for name in types:
         resolver.resolve(tree.DefaultPrecision(f"{label} {name}", name))
@@ -156,10 +155,10 @@ def _lose_track_of_precision(resolver: Resolver, types: Sequence[str], label: st
 
 def _resolve(part: Part, resolver: Resolver, unclear: Set[str]) -> None:
     if "precision" in part.names and not part.nodes and part.is_root:
-        _lose_track_of_precision(resolver, _DEFAULTED_TYPES, str(id(part)))
+        _forget_precision(resolver, _DEFAULTED_TYPES, str(id(part)))
     for node in part.nodes:
         if isinstance(node, tree.DefaultPrecision) and part.condition:
-            _lose_track_of_precision(resolver, [node.type_name], str(id(part)))
+            _forget_precision(resolver, [node.type_name], str(id(part)))
             continue
         resolver.resolve(node)
         for name, *_ in _declared_by(node):

@@ -1,0 +1,198 @@
+"""What each part provides and uses: first by its names, then overload by overload."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence, Set
+
+from glslpack.optimize.assumptions import Assumptions
+from glslpack.optimize.parts import Key, Part, Partition
+from glslpack.semantics.builtins import PRECISIONS, QUALIFIERS
+from glslpack.semantics.constants import is_constructor
+from glslpack.semantics.reflection import STORAGE_QUALIFIERS
+from glslpack.semantics.types import builtin_type
+from glslpack.syntax import tree
+from glslpack.syntax.declarations import Declaration, split_declarations
+from glslpack.syntax.macros import parse_macro
+from glslpack.syntax.outline import CONDITIONALS
+from glslpack.syntax.tokens import NAME, names_in, split_at_commas
+
+OUTSIDE_QUALIFIERS = STORAGE_QUALIFIERS | {"shared", "layout", "patch", "invariant", "subroutine"}
+
+
+def scan_dependencies(part: Part, macro_names: Set[str]) -> None:
+    part.provides, part.uses, part.is_root = set(), set(part.names), False
+    if part.expanded is not None:
+        declarations = [d for d in split_declarations(part.expanded) if d.text.strip() != ";"]
+        part.uses.update(names_in(part.expanded))
+        part.is_root = not all(map(_is_removable, declarations))
+        part.provides.update(name for each in declarations for name in each.defines)
+    elif declaration := sole_declaration(part, macro_names):
+        part.is_root = not _is_removable(declaration)
+        part.provides.update(declaration.defines)
+    else:
+        part.is_root = bool(part.code)
+    for directive in part.directives:
+        if directive.name in ("define", "undef"):
+            part.provides.add(directive.subject)
+        elif directive.name not in CONDITIONALS:
+            part.is_root = True
+    if not part.code and (macro := parse_macro(part.directives[0].argument)):
+        part.uses.difference_update(macro.parameters or () if part.provides else ())
+
+
+def sole_declaration(part: Part, macro_names: Set[str]) -> Declaration | None:
+    """The declaration that an opaque part is, unless macros or branches could make it another."""
+    declarations = () if part.is_irregular else split_declarations(part.code)
+    if len(declarations) != 1:
+        return None
+    declaration = declarations[0]
+    if not declaration.defines or not macro_names.isdisjoint(declaration.defines):
+        return None
+    opening = NAME.findall(getattr(part.pieces[0], "plain", ""))
+    if declaration.defines[0] not in opening:
+        return None
+    before = [w for w in opening[: opening.index(declaration.defines[0])] if w not in PRECISIONS]
+    if declaration.function:
+        return declaration if len(before) == 1 else None
+    # A macro in front of a variable could stand for "uniform".
+    is_plain = before and (before[0] in {"const", "struct"} | OUTSIDE_QUALIFIERS)
+    return declaration if is_plain or (before and builtin_type(before[0])) else None
+
+
+def _is_removable(declaration: Declaration) -> bool:
+    if declaration.function:
+        return "subroutine" not in declaration.names
+    if not declaration.defines or not declaration.names.isdisjoint(OUTSIDE_QUALIFIERS):
+        return False
+    # An initialiser runs even if nothing reads the variable.
+    initialiser = declaration.text.partition("=")[2]
+    return "const" in declaration.names or not any(
+        sign in initialiser for sign in ("(", "++", "--", "=")
+    )
+
+
+def refine_dependencies(part: Part, uncertain: Set[str], variables: Set[str]) -> None:
+    """`uncertain` holds macros and names of uncertain type, and `variables` the global ones."""
+    functions = [node for node in part.nodes if isinstance(node, tree.Function)]
+    if part.is_clear:
+        part.uses = {key for node in part.nodes for key in keys_used(node)}
+        part.is_root = any(map(is_root, part.nodes))
+    elif part.code and not part.is_root:
+        part.uses = _opaque_uses(part, uncertain, variables)
+    part.provides.update(key for node in functions for key in keys_declared(node))
+    part.uses.update(node.name for node in functions if is_stray_prototype(node))
+
+
+def is_stray_prototype(node: tree.Node) -> bool:
+    """Types that are not known keep a prototype from meeting its definition."""
+    return isinstance(node, tree.Function) and not (node.symbol and node.symbol.definition)
+
+
+def keys_used(root: tree.Node) -> Iterator[Key]:
+    if isinstance(root, tree.Function) and is_stray_prototype(root):
+        yield root.name
+    for node in tree.walk(root):
+        if isinstance(node, tree.Name | tree.TypeName):
+            if node.symbol and node.symbol.is_global:
+                yield node.name
+        elif isinstance(node, tree.Call):
+            for target in node.targets:
+                yield target if target.kind == "function" else node.name
+
+
+def keys_declared(root: tree.Node) -> Iterator[Key]:
+    if isinstance(root, tree.Function) and root.symbol:
+        yield from (root.name, root.symbol)
+    elif isinstance(root, tree.Variables):
+        yield from (each.name for each in root.declarators)
+        yield from (each.name for each in tree.find(root, tree.TypeName) if each.members)
+
+
+def is_interface(node: tree.Node) -> bool:
+    """Whether the host or another stage can see what this declares."""
+    if not isinstance(node, tree.Variables):
+        return isinstance(node, tree.InterfaceBlock | tree.Requalify)
+    return any(word.partition("(")[0] in OUTSIDE_QUALIFIERS for word in node.qualifiers)
+
+
+def is_root(node: tree.Node) -> bool:
+    if isinstance(node, tree.Function):
+        return False
+    return not isinstance(node, tree.Variables) or is_interface(node) or _may_act(node)
+
+
+def _may_act(root: tree.Node) -> bool:
+    return any(
+        isinstance(node, tree.Assign)
+        or (isinstance(node, tree.Unary) and node.operator in ("++", "--"))
+        or (isinstance(node, tree.Call) and node.targets and not is_constructor(node))
+        for node in tree.walk(root)
+    )
+
+
+def _opaque_uses(part: Part, uncertain: Set[str], variables: Set[str]) -> set[Key]:
+    """Every name, except those of functions whose every call has certain argument types."""
+    mentions = Counter(NAME.findall(part.code))
+    mentions.subtract(part.provides)
+    uses: set[Key] = {name for directive in part.directives for name in directive.names}
+    for node in part.nodes:
+        for call in tree.find(node, tree.Call) if _types_are_certain(node, part, variables) else ():
+            if call.targets and not (is_constructor(call) or _mentions_any(call, uncertain)):
+                uses.update(call.targets)
+                mentions[call.name] -= 1
+    return uses | set(+mentions)
+
+
+def _mentions_any(root: tree.Node, names: Set[str]) -> bool:
+    return any(getattr(node, "name", None) in names for node in tree.walk(root))
+
+
+def _types_are_certain(root: tree.Node, part: Part, variables: Set[str]) -> bool:
+    """All branches were read as one, so a name must have one type in all of them."""
+    if not part.directives:
+        return True
+    declarators = tree.find(root, tree.Declarator)
+    types = {(each.name, each.symbol and each.symbol.type) for each in declarators}
+    names = {name for name, _ in types}
+    return len(types) == len(names) and names.isdisjoint(variables)
+
+
+def add_callback_candidates(partition: Partition, assumptions: Assumptions) -> None:
+    """Make each open macro that defaults to a function use all functions of that signature.
+
+    A host may replace `#define TONEMAP reinhard` with the name of any of them.
+    """
+    callbacks = {
+        part: name
+        for part in partition.parts
+        if (name := _default_callback(part, partition, assumptions))
+    }
+    functions = list(_signatures(partition.parts)) if callbacks else []
+    for part, default in callbacks.items():
+        wanted = {signature for name, signature in functions if name == default}
+        part.uses.update(name for name, signature in functions if signature in wanted)
+
+
+def _default_callback(part: Part, partition: Partition, assumptions: Assumptions) -> str | None:
+    """The `f` of `#define CALLBACK f` and of `#define CALLBACK(x) f(x)`."""
+    directive = None if part.code else part.directives[0]
+    macro = parse_macro(directive.argument) if directive and directive.name == "define" else None
+    if (
+        not (macro and macro.body and assumptions.is_open(macro.name))
+        or macro.name in partition.own_macros
+    ):
+        return None
+    name, *rest = macro.body
+    is_only_a_call = re.fullmatch(r"(\([\w,]*\))?", "".join(rest))
+    return name if is_only_a_call else None
+
+
+def _signatures(parts: Sequence[Part]) -> Iterator[tuple[str, tuple[str, ...]]]:
+    for declaration in (each for part in parts for each in split_declarations(part.code)):
+        if declaration.function:
+            result, _, parameters = declaration.header.partition("(")
+            types = (
+                next((word for word in NAME.findall(each) if word not in QUALIFIERS), "void")
+                for each in (result, *split_at_commas(parameters.rpartition(")")[0]))
+            )
+            yield declaration.function, tuple(types)
