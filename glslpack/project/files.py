@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator, Sequence, Set
 from typing import Any, NamedTuple
 
-from glslpack.emit import manifest, modules, typescript
+from glslpack.emit import manifest, modules
 from glslpack.emit.depfile import depfile
 from glslpack.project.results import Result
 from glslpack.project.settings import Settings
@@ -38,7 +38,10 @@ def _files_of(result: Result, formats: Sequence[str]) -> Iterator[OutputFile]:
     if "glsl" in formats:
         yield OutputFile(name, result.data, result)
     if "js" in formats:
-        types = typescript.declarations(result.facts["interface"])
+        from glslpack.emit import typescript
+        from glslpack.semantics.reflection import Interface
+
+        types = typescript.declarations(Interface.from_json(result.facts["interface"]))
         yield OutputFile(f"{name}.js", modules.module(result.data.decode()).encode(), result)
         yield OutputFile(f"{name}.d.ts", types.encode(), result)
 

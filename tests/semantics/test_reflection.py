@@ -1,0 +1,53 @@
+"""A shader's interface: layout qualifiers, and uniforms as a host sets them."""
+
+import pytest
+
+from glslpack import bundle_text
+from glslpack.semantics.reflection import Interface, flat_uniforms, layout_qualifiers, read_layout
+from support.project import fragment
+
+BY_COLUMN, BY_ROW = (0, 4, 16, 20), (0, 16, 4, 20)
+
+
+def interface_of(top):
+    return bundle_text(fragment(top), validate=False).interface
+
+
+def test_layout_qualifiers_have_their_places():
+    text = "layout( std140, binding = max(1, 2)) uniform; layout(set=3,)"
+    found = list(layout_qualifiers(text))
+    assert [each[:2] for each in found] == [("std140", ""), ("binding", "max(1, 2)"), ("set", "3")]
+    assert all(text.startswith(each.name, each.offset) for each in found)
+
+
+@pytest.mark.parametrize(
+    ("stated", "location"),
+    [("location=0x10", 16), ("location=1,location=2", 2), ("location=N+1", None)],
+)
+def test_location(stated, location):
+    layout = read_layout([f"layout({stated})", "out"])
+    assert (layout.names, layout.location) == ({"location"}, location)
+
+
+@pytest.mark.parametrize("instance", ["", "u"])
+@pytest.mark.parametrize(
+    ("before", "member", "offsets"),
+    [
+        ("", "", BY_COLUMN),
+        ("", "layout(row_major)", BY_ROW),
+        ("layout(row_major)", "", BY_ROW),
+        ("layout(row_major)", "layout(column_major)", BY_COLUMN),
+        ("layout(row_major) uniform; layout(std140) uniform;", "", BY_ROW),
+        ("layout(row_major) uniform; layout(column_major)", "", BY_COLUMN),
+    ],
+)
+def test_the_packing_of_matrices_is_inherited(before, member, offsets, instance):
+    [matrix] = flat_uniforms(interface_of(f"{before} uniform U {{ {member} mat2 m; }} {instance};"))
+    assert matrix.offsets == offsets
+
+
+def test_structs_are_flattened_and_survive_json():
+    interface = interface_of("struct L { vec3 tint; float gain[3]; }; uniform L lights[2];")
+    found = [(each.name, each.type_text) for each in flat_uniforms(interface)]
+    assert found[2:] == [("lights[1].tint", "vec3"), ("lights[1].gain", "float[3]")]
+    assert flat_uniforms(Interface.from_json(interface.as_json())) == flat_uniforms(interface)
