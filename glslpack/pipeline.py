@@ -6,9 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, has_errors
-from glslpack.hosts import HOSTS, RAW, THREE, Host, recognise
-from glslpack.hosts.shadertoy import with_channel_types
-from glslpack.hosts.three import find_three, with_prefix
+from glslpack.hosts import Host, load_host, recognise
 from glslpack.link.bundle import Bundle
 from glslpack.link.constants import Constant, list_constants
 from glslpack.link.hosting import (
@@ -17,6 +15,7 @@ from glslpack.link.hosting import (
     host_files,
     host_names,
     missing_host_chunks,
+    specialised,
 )
 from glslpack.link.linker import link
 from glslpack.link.overrides import Override, blamed_on_override
@@ -24,7 +23,7 @@ from glslpack.options import Job
 from glslpack.semantics.reflection import Interface, read_interface
 from glslpack.source.files import Inclusion, Source, read_source, source_from_text
 from glslpack.source.resolver import IncludeResolver
-from glslpack.syntax.language import ES_300, split_stage
+from glslpack.syntax.language import parse_version, split_stage
 from glslpack.validate.masking import driver_macros
 from glslpack.validate.pairs import check_pair
 from glslpack.validate.policy import apply_policy
@@ -34,13 +33,6 @@ from glslpack.validate.validator import validate
 
 # Cached trees are annotated in place, so only one thread may work on them at a time.
 _TREES = threading.RLock()
-
-_NO_THREE = Diagnostic(
-    "warning",
-    Code.NOT_VALIDATED,
-    "the three.js shaders were not validated, because the three package was not found",
-    help="run npm install three",
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +86,7 @@ class Shader:
 
     @property
     def can_be_validated(self) -> bool:
-        return self.ok and (bool(self.host.prefix) or not self.host.resolves_angle_includes)
+        return self.ok and not self.host.missing_package
 
     def reporting(self, diagnostics: Sequence[Diagnostic]) -> "Shader":
         if not diagnostics:
@@ -121,39 +113,30 @@ def compile_jobs(
 
 def _link(job: Job, resolver: IncludeResolver) -> Shader:
     options = job.options
-    host = HOSTS[options.host] if options.host else None
     try:
         source = _read(job)
     except GlslpackError as error:
         nothing = Source(job.name, job.path, "")
         empty = Bundle(Inclusion(nothing), "frag", (), sources=(nothing,))
-        return Shader(job, host or RAW, empty, empty).reporting(error.diagnostics)
+        return Shader(job, load_host(options.host), empty, empty).reporting(error.diagnostics)
     stage = (
         job.stage or split_stage(job.name)[1] or _guess_stage(source, resolver, options.overrides)
     )
-    if host is THREE:
-        bundle, found, settable, host = _link_for_three(source, stage, resolver, options.overrides)
-    else:
-        bundle, found, settable = link(source, stage, resolver, options.overrides)
-        host = with_channel_types(host or recognise(bundle.code_names, stage), bundle)
-        bundle = fit_to_host(bundle, host)
+    host = load_host(options.host, stage)
+    host = host.adapter.locate(host, source.path, resolver)
+    assumed = [each for each in options.overrides if each.name in host.open_macros]
+    written = [each for each in options.overrides if each not in assumed]
+    bundle, found, settable = link(source, stage, resolver, written, host.resolves)
+    if not options.host:
+        host = recognise(bundle.code_names, stage)
+    bundle = fit_to_host(bundle, host)
+    host = specialised(host, bundle, assumed)
+    found += missing_host_chunks(bundle, host)
+    if options.overrides:
+        settable = settable.union(host.open_macros)
     if not has_errors(found) and (exceeded := bundle.unit.exceeded_limit):
         found.append(bundle.diagnostic(exceeded[1], Code.LIMIT, exceeded[0]))
     return Shader(job, host, bundle, bundle, settable=settable).reporting(found)
-
-
-def _link_for_three(
-    source: Source, stage: str, resolver: IncludeResolver, overrides: Sequence[Override]
-) -> tuple[Bundle, list[Diagnostic], frozenset[str], Host]:
-    """An override of one of three's own macros is assumed in validation, and not written."""
-    host = find_three(source.path, resolver)
-    own = [each for each in overrides if each.name not in host.optional_names]
-    bundle, found, settable = link(source, stage, resolver, own, keep_angle_includes=True)
-    bundle = fit_to_host(bundle, host)
-    assumed = {each.name: each.value for each in overrides if each.name in host.optional_names}
-    host = with_prefix(host, bundle, assumed)
-    found += missing_host_chunks(bundle, host)
-    return bundle, found, settable | host.optional_names if overrides else settable, host
 
 
 def _read(job: Job) -> Source:
@@ -179,7 +162,20 @@ def _validate(shaders: list[Shader], validator: str, resolver: IncludeResolver) 
         shader: [blamed_on_override(each, shader.job.options.overrides) for each in verdict]
         for shader, verdict in zip(sound, verdicts, strict=True)
     }
-    return [shader.reporting(found.get(shader, [_NO_THREE] * shader.ok)) for shader in shaders]
+    return [shader.reporting(found.get(shader, _not_validated(shader))) for shader in shaders]
+
+
+def _not_validated(shader: Shader) -> list[Diagnostic]:
+    host = shader.host
+    if not (shader.ok and host.missing_package):
+        return []
+    message = (
+        f"the {host.product} shaders were not validated,"
+        f" because the {host.missing_package} package was not found"
+    )
+    return [
+        Diagnostic("warning", Code.NOT_VALIDATED, message, help=host.help.get(Code.NOT_VALIDATED))
+    ]
 
 
 def _link_pairs(shaders: list[Shader], validator: str) -> list[Shader]:
@@ -207,15 +203,14 @@ def _optimize(shader: Shader) -> Shader:
     from glslpack.optimize.assumptions import Assumptions
     from glslpack.optimize.optimizer import optimize
 
-    is_hosted = bool(host.prefix) or host.resolves_angle_includes
     assumptions = Assumptions(
         linked.stage,
-        ES_300 if is_hosted else linked.stated_version,
+        parse_version(host.version) if host.version else linked.stated_version,
         options.freeze,
         linked.closed_macros,
-        frozenset(options.keep),
+        frozenset((*options.keep, *host.searched_names)),
         host_names(linked, host),
-        "" if host.resolves_angle_includes else host.prefix,
+        "" if host.has_chunks else host.preamble,
     )
     try:
         bundle = optimize(linked, assumptions, shakes=options.shake, minifies=options.minify)

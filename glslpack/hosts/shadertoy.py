@@ -1,12 +1,11 @@
 """On Shadertoy, a channel's type is chosen outside the code. Here its use has to tell."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from glslpack.hosts import SHADERTOY, Host
-from glslpack.link.bundle import Bundle
-from glslpack.link.hosting import as_host_compiles
+from glslpack.hosts.schema import Adapter, Host, LinkedShader
 from glslpack.syntax import tree
+from glslpack.syntax.unit import TranslationUnit
 
 _CHANNELS = frozenset(f"iChannel{number}" for number in range(4))
 # By the type of the coordinates. A volume is read just as a cube map is, which is more common.
@@ -18,19 +17,27 @@ _SAMPLER_BY_LOOKUP = {
 }
 
 
-def with_channel_types(host: Host, bundle: Bundle) -> Host:
-    """The host, declaring each channel as the sampler that the shader takes it for."""
-    if host is not SHADERTOY or not _CHANNELS & bundle.unit.names:
-        return host
-    unit = as_host_compiles(bundle, host).unit
-    nodes = unit.resolve(unit.items).values()
-    functions = [node for node in nodes if isinstance(node, tree.Function)]
-    uses = {use for f in functions for c in tree.find(f, tree.Call) for use in _uses(c, functions)}
-    prefix = host.prefix
-    for sampler in ("sampler3D", "samplerCube"):
-        for name in (name for name in _CHANNELS if (name, sampler) in uses):
-            prefix = prefix.replace(f"sampler2D {name}", f"highp {sampler} {name}")
-    return replace(host, prefix=prefix)
+class ShadertoyAdapter(Adapter):
+    """Declares each channel as the sampler that the shader takes it for."""
+
+    def specialise(
+        self, host: Host, shader: LinkedShader, whole: Callable[[], TranslationUnit]
+    ) -> Host:
+        if not _CHANNELS & shader.unit.names:
+            return host
+        unit = whole()
+        nodes = unit.resolve(unit.items).values()
+        functions = [node for node in nodes if isinstance(node, tree.Function)]
+        calls = (call for function in functions for call in tree.find(function, tree.Call))
+        uses = {use for call in calls for use in _uses(call, functions)}
+        prefix = host.prefix
+        for sampler in ("sampler3D", "samplerCube"):
+            for name in (name for name in _CHANNELS if (name, sampler) in uses):
+                prefix = prefix.replace(f"sampler2D {name}", f"highp {sampler} {name}")
+        return replace(host, prefix=prefix)
+
+
+ADAPTER = ShadertoyAdapter()
 
 
 def _uses(call: tree.Call, functions: Sequence[tree.Function]) -> Iterator[tuple[str, str | None]]:

@@ -1,7 +1,7 @@
 """Expands includes in place: each top-level chunk once, and none under a false condition."""
 
 import re
-from collections.abc import Mapping, Set
+from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -21,7 +21,7 @@ MAX_BUNDLE_BYTES = 16 * 2**20
 MAX_INCLUDE_DEPTH = 100
 MAX_INCLUDES = 50_000
 
-_HOST_CHUNK = re.compile(r"<\s*(\w+)\s*>", re.ASCII)
+_HOST_CHUNK = re.compile(r"<\s*([\w./]+)\s*>", re.ASCII)
 _INCLUDE_EXTENSIONS = (
     "GL_GOOGLE_include_directive",
     "GL_GOOGLE_cpp_style_line_directive",
@@ -57,12 +57,12 @@ class IncludeExpander:
         resolver: IncludeResolver,
         macros: MacroOverrides,
         needs: Mapping[Directive, Set[Directive]],
-        keep_angle_includes: bool,
+        is_hosts_chunk: Callable[[str], bool],
     ) -> None:
         self._resolver = resolver
         self.macros = macros
         self._needs = needs
-        self._keep_angle_includes = keep_angle_includes
+        self._is_hosts_chunk = is_hosts_chunk
         self._preprocessor = open_world(macros.closed, None)
         self._parts: list[Placed] = []
         self._late_guards: dict[int, list[Placed]] = {}
@@ -220,7 +220,7 @@ class IncludeExpander:
 
     def _include(self, piece: Directive, at: Inclusion) -> None:
         self._drop(piece, at)
-        if self._keep_angle_includes and (name := _HOST_CHUNK.match(piece.argument)):
+        if (name := _HOST_CHUNK.match(piece.argument)) and self._is_hosts_chunk(name[1]):
             return self._pass_through(name[1], piece, at)
         if not self._preprocessor.live:
             return None
@@ -236,7 +236,7 @@ class IncludeExpander:
         return self._paste_once(inclusion, piece, at)
 
     def _pass_through(self, name: str, piece: Directive, at: Inclusion) -> None:
-        """Leave an include to three.js, in the one spelling that it knows."""
+        """Leave an include to the host, in the one spelling that it knows."""
         if self._preprocessor.live and (self._depth or self._is_new_here(f"<{name}>")):
             self._put(directive(f"#include <{name}>\n", piece.line), at, True)
 

@@ -36,15 +36,14 @@ def link(
     stage: str,
     resolver: IncludeResolver,
     overrides: Sequence[Override] = (),
-    *,
-    keep_angle_includes: bool = False,
+    is_hosts_chunk: Callable[[str], bool] = lambda name: False,
 ) -> Linked:
     needs: _Needs = {}
     injected: list[str] = []
 
     def paste(order: _Needs) -> tuple[Bundle, IncludeExpander]:
         expander = IncludeExpander(
-            resolver, MacroOverrides(overrides, injected), order, keep_angle_includes
+            resolver, MacroOverrides(overrides, injected), order, is_hosts_chunk
         )
         return expander.paste_entry(source, stage), expander
 
