@@ -3,13 +3,12 @@
 import base64
 import hashlib
 import json
-import re
 from collections.abc import Mapping, Sequence
 from importlib import resources
+from string import Template
 
 _ASSETS = resources.files("glslpack.web") / "assets"
-_IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w.]+)";\n', re.MULTILINE)
-_SLOT = re.compile(r"\{\{(\w+)\}\}")
+_ENTRY_MODULES = {"gallery.js", "live.js"}
 
 
 def gallery(descriptions: Sequence[Mapping[str, object]]) -> str:
@@ -24,19 +23,36 @@ def live_page() -> str:
     return _document("live.js", {"testPicture": _test_picture()})
 
 
-def _document(module: str, data: Mapping[str, object]) -> str:
-    style, script = _text("page.css"), _joined(module, set())
-    parts = {
-        "policy": (
-            f"default-src 'none'; script-src {_digest(script)}; style-src {_digest(style)}; "
-            "img-src 'self' data:; connect-src 'self'; base-uri 'none'"
-        ),
-        "style": style,
-        "script": script,
-        # Without a "<", no text of a user's can end the element that it is in.
-        "data": json.dumps(data).replace("<", "\\u003c"),
-    }
-    return _SLOT.sub(lambda slot: parts[slot[1]], _text("page.html"))
+def _document(entry: str, data: Mapping[str, object]) -> str:
+    style = _text("page.css")
+    # Without a "<", no text of a user's can end the element that it is in.
+    data_text = json.dumps(data).replace("<", "\\u003c")
+    # Imported modules inherit a nonce, but not a hash. The data cannot hold its own digest, so
+    # this is as good as a random nonce, and equal inputs still give equal bytes.
+    nonce = _digest(data_text)
+    policy = (
+        f"default-src 'none'; script-src 'nonce-{nonce}'; style-src 'sha256-{_digest(style)}'; "
+        "img-src 'self' data:; connect-src 'self'; base-uri 'none'"
+    )
+    return Template(_text("page.html")).substitute(
+        policy=policy,
+        style=style,
+        data=data_text,
+        nonce=nonce,
+        import_map=_import_map(entry),
+        entry=entry,
+    )
+
+
+def _import_map(entry: str) -> str:
+    """Maps `glslpack/NAME.js` to the module's text: a page opened from disk may load no file."""
+    shared = {each.name for each in _ASSETS.iterdir() if each.name.endswith(".js")} - _ENTRY_MODULES
+    imports = {}
+    for name in [*sorted(shared), entry]:
+        # The comment names the module in a browser's stack traces.
+        module = f"{_text(name)}//# sourceURL=glslpack/{name}\n"
+        imports[f"glslpack/{name}"] = _data_url("text/javascript", module.encode())
+    return json.dumps({"imports": imports}, indent=1)
 
 
 def _text(name: str) -> str:
@@ -44,19 +60,12 @@ def _text(name: str) -> str:
 
 
 def _test_picture() -> str:
-    encoded = base64.b64encode((_ASSETS / "test_picture.png").read_bytes()).decode()
-    return f"data:image/png;base64,{encoded}"
+    return _data_url("image/png", (_ASSETS / "test_picture.png").read_bytes())
+
+
+def _data_url(media_type: str, content: bytes) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
 
 
 def _digest(text: str) -> str:
-    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
-
-
-def _joined(module: str, seen: set[str]) -> str:
-    """A module after those that it imports. A page opened from disk may not load modules."""
-    if module in seen:
-        return ""
-    seen.add(module)
-    text = _text(module)
-    imported = [_joined(each, seen) for each in _IMPORT.findall(text)]
-    return "".join([*imported, _IMPORT.sub("", text), "\n"])
+    return base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()

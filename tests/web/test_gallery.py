@@ -26,13 +26,13 @@ def test_it_switches_and_has_controls_for_uniforms_only(gallery, project):
     tab = gallery(
         {
             "a.frag": fragment("const float RED = 1.0;", "RED, 0.0, 0.0, 1.0"),
-            "b.frag": fragment("uniform float green; // </script><!-- {{data}}", "green"),
+            "b.frag": fragment("uniform float green; // </script><!-- $data", "green"),
         }
     )
     tab.expect_colour(1, 0, 0)
     expect(tab.page.locator("#panel")).to_be_hidden()
     tab.button("b").click()
-    expect(tab.page.locator(".control label")).to_have_text("</script><!-- {{data}}")
+    expect(tab.page.locator(".control label")).to_have_text("</script><!-- $data")
     tab.input("green", "range").fill("1")
     tab.expect_colour(1, 1, 1)
     assert str(project.root) not in project.read("dist/index.html")
@@ -139,3 +139,12 @@ def test_the_summary_names_the_page_and_no_unwritten_bundle(project):
     said = project.run("build", "--emit", "html").stderr
     assert "a.frag" not in said
     assert said.endswith("See it: open dist/index.html in a browser\n")
+
+
+def test_the_policy_lets_no_other_script_run(gallery, project, visit):
+    gallery({"a.frag": fragment()})
+    added = '<script>ran = 1</script><script src="data:text/javascript,ran=1"></script></body>'
+    project.write({"dist/added.html": project.read("dist/index.html").replace("</body>", added)})
+    tab = visit((project.root / "dist/added.html").as_uri())
+    tab.expect_colour(1, 1, 1)
+    assert tab.page.evaluate("typeof ran") == "undefined"

@@ -1,5 +1,5 @@
 // The shader's time, and the buttons and slider that steer it.
-import { byId, setSlider } from "./dom.js";
+import { byId, setSlider } from "glslpack/dom.js";
 
 const SCRUB_SECONDS = 60;
 const NOMINAL_RATE = 60;
@@ -17,7 +17,7 @@ export class Clock {
     const scrub = byId("scrub");
     byId("pause").addEventListener("click", () => this.toggle());
     byId("restart").addEventListener("click", () => this.seek(0));
-    byId("time").addEventListener("input", ({ target }) => this.seek(target.valueAsNumber));
+    byId("time").addEventListener("input", () => this.seek(byId("time").valueAsNumber));
     scrub.addEventListener("input", () => this.seek(scrub.valueAsNumber));
     scrub.addEventListener("pointerdown", () => (this.#scrubbing = true));
     for (const type of ["pointerup", "pointercancel"]) {
@@ -60,7 +60,8 @@ export class Clock {
     const scrub = byId("scrub");
     if (document.activeElement !== byId("time")) byId("time").value = this.time.toFixed(2);
     if (this.time > Number(scrub.max) || (this.time === 0 && !this.#scrubbing)) {
-      scrub.max = SCRUB_SECONDS * 2 ** Math.ceil(Math.log2(Math.max(this.time / SCRUB_SECONDS, 1)));
+      const doublings = Math.ceil(Math.log2(Math.max(this.time / SCRUB_SECONDS, 1)));
+      scrub.max = String(SCRUB_SECONDS * 2 ** doublings);
     }
     setSlider(scrub, this.time);
   }

@@ -1,9 +1,9 @@
 // The one canvas: its size, its current program, and when to draw it.
-import { Clock } from "./clock.js";
-import { byId, element, toast } from "./dom.js";
-import { fedValues, isMoving } from "./feeds.js";
-import { Pointer } from "./pointer.js";
-import { Program } from "./program.js";
+import { Clock } from "glslpack/clock.js";
+import { byId, element, toast } from "glslpack/dom.js";
+import { fedValues, isMoving } from "glslpack/feeds.js";
+import { Pointer } from "glslpack/pointer.js";
+import { Program } from "glslpack/program.js";
 
 // So that the canvas holds exactly what the shader wrote, and can be saved at any time.
 const CONTEXT_OPTIONS = { antialias: false, depth: false, preserveDrawingBuffer: true };

@@ -1,6 +1,15 @@
 // Helpers for building the page. Strings only ever become text nodes or attribute values.
 
-export const byId = (id) => document.getElementById(id);
+/**
+ * The elements of page.html, by id.
+ * @typedef {Record<"filter" | "scrub" | "time", HTMLInputElement>
+ *   & Record<"reset" | "save", HTMLButtonElement>
+ *   & Record<"size", HTMLSelectElement>
+ *   & Record<string, HTMLElement>} Elements
+ */
+
+/** @type {<Id extends string>(id: Id) => Elements[Id]} */
+export const byId = (id) => /** @type {any} */ (document.getElementById(id));
 
 export const pageData = JSON.parse(byId("data").textContent);
 
@@ -14,7 +23,7 @@ export function element(tag, attributes = {}, ...children) {
 // Like replaceChildren, but the children that stay are not moved, so they keep focus and drags.
 export function arrange(parent, children) {
   const wanted = new Set(children);
-  for (const child of [...parent.children]) if (!wanted.has(child)) child.remove();
+  for (const child of Array.from(parent.children)) if (!wanted.has(child)) child.remove();
   let next = parent.firstElementChild;
   for (const child of children) {
     if (child === next) next = next.nextElementSibling;

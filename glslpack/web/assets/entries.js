@@ -1,5 +1,5 @@
 // The list of buttons, one for each entry. The address holds the current one.
-import { arrange, byId, element } from "./dom.js";
+import { arrange, byId, element } from "glslpack/dom.js";
 
 const FILTER_FROM = 15;
 

@@ -1,4 +1,4 @@
-// The values that a host gives its uniforms. The names of the feeds are those of hosts.py.
+// The values that a host gives its uniforms. The names of the feeds are those of `Feed` in hosts/.
 
 const MOVING_FEEDS = ["time", "time_delta", "frame", "frame_rate", "date", "channel_times"];
 
@@ -20,13 +20,13 @@ export function fedValues(shader, { width, height }, clock, pointer, pictures) {
     resolution: [width, height, 1],
     texel_size: [1 / width, 1 / height],
     ...pointer.feeds(width, height),
-    date: [year, month, day, (now - new Date(year, month, day)) / 1000],
+    date: [year, month, day, (now.getTime() - new Date(year, month, day).getTime()) / 1000],
     sample_rate: [44100],
     channel_times: Array(4).fill(clock.time),
     channel_resolutions: [0, 1, 2, 3].flatMap((n) => [...sizeOf(`iChannel${n}`), 1]),
   };
-  return new Map([
-    ...[...pictures.keys()].map((name) => [`${name}Resolution`, sizeOf(name)]),
-    ...Object.entries(shader.feeds).map(([name, feed]) => [name, feeds[feed]]),
-  ]);
+  const values = new Map();
+  for (const name of pictures.keys()) values.set(`${name}Resolution`, sizeOf(name));
+  for (const [name, feed] of Object.entries(shader.feeds)) values.set(name, feeds[feed]);
+  return values;
 }

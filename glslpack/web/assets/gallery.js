@@ -1,7 +1,7 @@
 // The static gallery: its shaders are in the page.
-import { byId, pageData } from "./dom.js";
-import { notice, showDiagnostics } from "./overlay.js";
-import { Viewer } from "./viewer.js";
+import { byId, pageData } from "glslpack/dom.js";
+import { notice, showDiagnostics } from "glslpack/overlay.js";
+import { Viewer } from "glslpack/viewer.js";
 
 const { shaders } = pageData;
 const viewer = new Viewer(refresh);

@@ -1,7 +1,7 @@
 // The page of `glslpack serve`: it asks the server for each shader, and hears of each change.
-import { byId, toast } from "./dom.js";
-import { notice, showDiagnostics } from "./overlay.js";
-import { Viewer } from "./viewer.js";
+import { byId, toast } from "glslpack/dom.js";
+import { notice, showDiagnostics } from "glslpack/overlay.js";
+import { Viewer } from "glslpack/viewer.js";
 
 const RETRY_MS = 1000;
 

@@ -1,5 +1,5 @@
 // Shows errors and notices over the picture, and warnings beside it.
-import { byId, element } from "./dom.js";
+import { byId, element } from "glslpack/dom.js";
 
 const MOST_SHOWN = 20;
 

@@ -1,6 +1,6 @@
 // The controls of the current entry, in titled groups.
-import { arrange, byId, element } from "./dom.js";
-import { WIDGETS } from "./widgets.js";
+import { arrange, byId, element } from "glslpack/dom.js";
+import { WIDGETS } from "glslpack/widgets.js";
 
 export class Panel {
   #entry = null;

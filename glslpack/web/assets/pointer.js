@@ -32,7 +32,7 @@ export class Pointer {
 
   // The "pointer" and "drag" feeds, in pixels.
   feeds(width, height) {
-    const pixels = ([x, y], sign = 1) => [sign * x * width, sign * y * height];
+    const pixels = (place, sign = 1) => [sign * place[0] * width, sign * place[1] * height];
     return {
       pointer: pixels(this.#hover),
       drag: [...pixels(this.#dragged), ...pixels(this.#pressed, this.#isDown ? 1 : -1)],

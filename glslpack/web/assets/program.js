@@ -1,5 +1,5 @@
 // A shader compiled by the browser, with its textures and blocks: ready to draw.
-import { makeTexture } from "./textures.js";
+import { makeTexture } from "glslpack/textures.js";
 
 const SETTER_SUFFIXES = { FLOAT: "fv", INT: "iv", BOOL: "iv", UNSIGNED_INT: "uiv" };
 const VIEW_SETTERS = { float: "setFloat32", int: "setInt32", bool: "setInt32", uint: "setUint32" };

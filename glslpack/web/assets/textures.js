@@ -1,4 +1,4 @@
-// Loads pictures, and makes of them the textures that preview/textures.py would.
+// Loads pictures, and makes of them the textures that render/textures.py would.
 
 const LAYERS = 4;
 const LAYER_SIZE = 256;

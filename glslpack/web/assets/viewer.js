@@ -1,12 +1,12 @@
 // What the live page and the static gallery share: entries, canvas, controls and keys.
-import { Display } from "./display.js";
-import { byId, pageData } from "./dom.js";
-import { Entries } from "./entries.js";
-import { notice, readLog, showDiagnostics } from "./overlay.js";
-import { Panel } from "./panel.js";
-import { Refusal } from "./program.js";
-import { loadPictures } from "./textures.js";
-import { Tuning } from "./tuning.js";
+import { Display } from "glslpack/display.js";
+import { byId, pageData } from "glslpack/dom.js";
+import { Entries } from "glslpack/entries.js";
+import { notice, readLog, showDiagnostics } from "glslpack/overlay.js";
+import { Panel } from "glslpack/panel.js";
+import { Refusal } from "glslpack/program.js";
+import { loadPictures } from "glslpack/textures.js";
+import { Tuning } from "glslpack/tuning.js";
 
 export class Viewer {
   tuning = new Tuning();

@@ -1,8 +1,8 @@
-// The inputs for each kind of control that page_controls.py chooses.
+// The inputs for each kind of control that controls.py chooses.
 //
 // A widget takes a control, a name for screen readers, and a function to call with a new value.
 // It returns its rows, and a function that makes it show a value.
-import { element, setSlider } from "./dom.js";
+import { element, setSlider } from "glslpack/dom.js";
 
 const WHOLE_LIMITS = { int: [-(2 ** 31), 2 ** 31 - 1], uint: [0, 2 ** 32 - 1], bool: [0, 1] };
 const LARGEST_FLOAT = 3.4e38;
