@@ -1,12 +1,15 @@
 """Describes a call that no overload fits: what it passes, and what it could pass."""
 
+import re
 from collections.abc import Iterator
 
 from glslpack.diagnostics import Code, Diagnostic
-from glslpack.link.bundle import Bundle
 from glslpack.syntax import tree
 from glslpack.syntax.unit import Item
+from glslpack.validate.places import Place, items_on, tokens_on
 
+_INTEGER_TYPES = ("int", "ivec2", "ivec3", "ivec4")
+_WHOLE_NUMBER = re.compile(r"(?<![\w.\[])(?<![eE][-+])\d+(?![\w.\]])")
 _MAX_CANDIDATES = 12
 _FLOAT_TYPES = ("float", "vec2", "vec3", "vec4")
 # The forms that every version has. T is one of the float types.
@@ -35,10 +38,10 @@ _BUILTIN_FORMS = {
 }
 
 
-def no_overload(name: str, line: int, bundle: Bundle, token: str) -> Diagnostic:
-    """`token` is what to point at if the call cannot be told from the others on its line."""
-    definers = bundle.unit.definers.get(name, [])
-    users = [item for item in bundle.unit.items if item.first_line <= line <= item.last_line]
+def no_overload(name: str, place: Place) -> Diagnostic:
+    """The error for a call of `name`; at `place` if it cannot be told from others on its line."""
+    bundle, line = place.bundle, place.line
+    definers, users = bundle.unit.definers.get(name, []), items_on(line, bundle)
     trees = bundle.unit.resolve([*users, *definers])
     own: dict[str, int] = {}
     for item in definers:
@@ -53,16 +56,37 @@ def no_overload(name: str, line: int, bundle: Bundle, token: str) -> Diagnostic:
         meaning = "; T is float, vec2, vec3 or vec4" * ("T" in forms[0])
         notes.append(f"the usual built-in forms: {listed}{meaning}")
     misfits = [each for item in users for each in _misfits(name, line, item, trees.get(item))]
-    if len({types for *_, types in misfits}) != 1:
-        message = f"no overload of '{name}' fits this call"
-        return bundle.diagnostic(line, Code.NO_OVERLOAD, message, token=token, notes=tuple(notes))
-    item, offset, types = misfits[0]
-    message, help = f"no overload of '{name}' takes ({types})", None
-    if types in own:
-        help = f"the one that does comes later, at {bundle.place(own[types])}; move it above this"
-    return bundle.diagnostic_at(
-        item, offset, Code.NO_OVERLOAD, message, notes=tuple(notes), help=help
-    )
+    message, help = f"no overload of '{name}' fits this call", None
+    if len({types for *_, types in misfits}) == 1:
+        item, start, types = misfits[0]
+        place = Place(bundle, line, name, item, start)
+        message = f"no overload of '{name}' takes ({types})"
+        taken = {each for form in (*own, *(forms or ())) for each in form.split(", ")}
+        if types in own:
+            later = bundle.place(own[types])
+            help = f"the one that does comes later, at {later}; move it above this"
+        elif "int" in types.split(", ") and taken.isdisjoint(_INTEGER_TYPES):
+            help = int_to_float_help(place)
+        else:
+            help = "pass the types of one of its forms; a constructor such as vec3() converts"
+    return place.diagnostic(Code.NO_OVERLOAD, message, notes=tuple(notes), help=help, symbol=name)
+
+
+def whole_numbers(place: Place) -> list[str]:
+    """The integer literals on a line, indices aside: those after the place, or else all."""
+    numbers = tokens_on(place.line, place.bundle, _WHOLE_NUMBER)
+    later = [each for each in numbers if each.item is place.item and each.start > place.start]
+    return [each.text for each in later or numbers]
+
+
+def float_example(place: Place) -> str:
+    numbers = whole_numbers(place)
+    return f"write {numbers[0]}.0 for {numbers[0]}" if len(numbers) == 1 else "write 1.0 for 1"
+
+
+def int_to_float_help(place: Place) -> str:
+    example = float_example(place)
+    return f"an int does not turn into a float by itself: {example}, or convert with float()"
 
 
 def _misfits(

@@ -13,7 +13,8 @@ from glslpack.source.files import Inclusion, Source
 from glslpack.syntax.macros import Macro, parse_macro
 from glslpack.syntax.tokens import NAME, TOKEN, blank_comments, is_name
 from glslpack.syntax.unit import Item
-from glslpack.validate.glslang import CUT_SHORT, Message
+from glslpack.validate.glslang import Message
+from glslpack.validate.messages import Complaint
 
 _FOREIGN_CHARACTER = re.compile(r"[^\t-\r -~]")
 _LOOK_ALIKES = {"\u2212": "-", "\u2013": "-", "\u2014": "-", "\u00d7": "*", "\u00f7": "/"}
@@ -23,7 +24,7 @@ def find_cause(messages: Sequence[Message], bundle: Bundle) -> tuple[int, Diagno
     """The first line whose messages only follow from one fault, and that fault."""
     errors = [each for each in messages if each.is_error and each.line]
     # After a bad directive, there is no telling which code the compiler has read.
-    is_read_alike = not any(each.token.startswith(("#", "preprocessor")) for each in errors)
+    is_read_alike = not any(map(Complaint.DIRECTIVE.match, errors))
     for error in errors:
         line = error.line or 1
         cause = _foreign_character(error, line, bundle)
@@ -38,7 +39,7 @@ def find_cause(messages: Sequence[Message], bundle: Bundle) -> tuple[int, Diagno
     return None
 
 
-def code_on(line: int, bundle: Bundle) -> str:
+def _code_on(line: int, bundle: Bundle) -> str:
     """The source line as it is written, without comments."""
     inclusion, number = bundle.origin(line)
     return "".join(_code_lines(inclusion.source)[number - 1 : number])
@@ -51,7 +52,7 @@ def _code_lines(source: Source) -> list[str]:
 
 def _macros_on(line: int, bundle: Bundle) -> dict[str, tuple[Macro, int]]:
     """The macros that the line names, with the lines that define them."""
-    names, macros = NAME.findall(code_on(line, bundle)), {}
+    names, macros = NAME.findall(_code_on(line, bundle)), {}
     for directive, at in bundle.unit.directives:
         if at < line and directive.subject in names:
             if directive.name == "define" and (macro := parse_macro(directive.argument)):
@@ -62,10 +63,10 @@ def _macros_on(line: int, bundle: Bundle) -> dict[str, tuple[Macro, int]]:
 
 
 def _foreign_character(error: Message, line: int, bundle: Bundle) -> Diagnostic | None:
-    if not re.search("unexpected token|^#(?!error)|^preprocessor", f"{error.token} {error.text}"):
+    if not Complaint.STRAY_CHARACTER.match(error):
         return None
     for at in (line, *(at for _, at in _macros_on(line, bundle).values())):
-        if match := _FOREIGN_CHARACTER.search(code_on(at, bundle)):
+        if match := _FOREIGN_CHARACTER.search(_code_on(at, bundle)):
             character = match[0]
             plain = _LOOK_ALIKES.get(character) or unicodedata.normalize("NFKC", character)
             if character.isspace():
@@ -83,10 +84,10 @@ def _foreign_character(error: Message, line: int, bundle: Bundle) -> Diagnostic 
 
 
 def _macro_at_fault(error: Message, line: int, bundle: Bundle) -> Diagnostic | None:
-    is_syntax = "syntax error" in error.text
-    if not is_syntax and "redefinition" not in error.text:
+    is_syntax = Complaint.SYNTAX.match(error)
+    if not is_syntax and not Complaint.REDEFINITION.match(error):
         return None
-    macros, matches = _macros_on(line, bundle), list(TOKEN.finditer(code_on(line, bundle)))
+    macros, matches = _macros_on(line, bundle), list(TOKEN.finditer(_code_on(line, bundle)))
     words = ["", *(match[0] for match in matches), ""]
     for before, match, after in zip(words, matches, words[2:], strict=False):
         if (name := match[0]) not in macros:
@@ -111,7 +112,7 @@ def _macro_at_fault(error: Message, line: int, bundle: Bundle) -> Diagnostic | N
             help = f"remove the '{stray}' from its #define"
         else:
             continue
-        note = f"'{name}' is defined at {bundle.place(at)}: {code_on(at, bundle).strip()[:80]}"
+        note = f"'{name}' is defined at {bundle.place(at)}: {_code_on(at, bundle).strip()[:80]}"
         column = match.start() + 1
         return bundle.diagnostic(
             line, Code.SYNTAX, message, token=name, column=column, notes=(note,), help=help
@@ -122,7 +123,7 @@ def _macro_at_fault(error: Message, line: int, bundle: Bundle) -> Diagnostic | N
 def _unclosed_bracket(error: Message, line: int, bundle: Bundle) -> Diagnostic | None:
     """A file may leave a bracket for another to close, so the whole must be short of one."""
     items, reading = bundle.unit.items, list(bundle.origin(line)[0].ancestry())
-    is_at_end = re.search(rf"{CUT_SHORT}|end of file|unexpected LEFT_BRACE", error.text)
+    is_at_end = Complaint.EARLY_END.match(error) or Complaint.STRAY_BRACE.match(error)
     for opener, closer in ("{}", "()"):
         texts = [item.declaration.text for item in items]
         if sum(text.count(opener) - text.count(closer) for text in texts) <= 0:
@@ -149,9 +150,9 @@ def _unclosed_bracket(error: Message, line: int, bundle: Bundle) -> Diagnostic |
 
 def _unended_file(error: Message, line: int, bundle: Bundle) -> Diagnostic | None:
     """A ';' that is missing from the last code before the text of another file."""
-    if not re.search(rf"expecting.*SEMICOLON|{CUT_SHORT}|end of file", error.text):
+    is_at_end = not Complaint.MISSING_SEMICOLON.match(error)
+    if is_at_end and not Complaint.EARLY_END.match(error):
         return None
-    is_at_end = "SEMICOLON" not in error.text
     for item in bundle.unit.items:
         if not item.first_line < line + is_at_end or item.last_line < line - is_at_end:
             continue

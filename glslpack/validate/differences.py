@@ -4,48 +4,32 @@ import re
 
 from glslpack.diagnostics import Diagnostic
 from glslpack.validate.extensions import uses_unknown_words, webgl_has
-from glslpack.validate.glslang import CUT_SHORT, Message
+from glslpack.validate.glslang import Message
+from glslpack.validate.messages import Complaint
+from glslpack.validate.places import items_on, tokens_on
 from glslpack.validate.rules.context import RuleContext
 from glslpack.validate.rules.indexing import array_type_faults
 from glslpack.validate.rules.initialisers import initialiser_faults
 from glslpack.validate.rules.local import Check, report
 from glslpack.validate.rules.switches import empty_last_case
 
-_NEVER_A_FAULT = re.compile(
-    r"#pragma:|floating-point suffix:"
-    r"|#(define|undef): names containing consecutive underscores(?!.* __(LINE|FILE|VERSION)__$)"
-    r"|\w+: overloaded functions must have the same parameter precision"
-    r"|invariant: cannot change qualification after use"
-)
-_PASTING = re.compile(r"token pasting|stringify")
-_BAD_TOKEN = re.compile(
-    r"literal (digit )?too (big|large)|bad digit"
-    r"|End of line in string"
-)
 # glslang complains of every real fault of these kinds, and of more. Its complaint is the cue to
 # parse the declaration and decide.
-_RETRIED: list[tuple[str, Check]] = [
-    (
-        "non-constant (global )?initializer|const initializers must be constant"
-        "|assigning non-constant",
-        initialiser_faults,
-    ),
-    ("last case/default label not followed", empty_last_case),
-    ("arrayed type", array_type_faults),
-]
+_RECHECKS: dict[Complaint, Check] = {
+    Complaint.NOT_CONSTANT: initialiser_faults,
+    Complaint.EMPTY_LAST_CASE: empty_last_case,
+    Complaint.ARRAY_TYPE: array_type_faults,
+}
 
 
-def appeal(message: Message, subject: RuleContext) -> list[Diagnostic] | None:
+def overrule(message: Message, subject: RuleContext) -> list[Diagnostic] | None:
     """What to report in place of the message, which may be nothing; None if it stands."""
     if not subject.profile.is_webgl:
         return None
-    said = f"{message.token}: {message.text}"
-    line = message.line or 0
-    items = [item for item in subject.unit.items if item.first_line <= line <= item.last_line]
-    code = " ".join(item.declaration.text.split("\n")[line - item.line] for item in items)
-    if _is_allowed(said, line, code, subject):
+    if _is_allowed(message, subject):
         return []
-    check = next((check for pattern, check in _RETRIED if re.search(pattern, said)), None)
+    items = items_on(message.line or 0, subject.bundle)
+    check = next((check for kind, check in _RECHECKS.items() if kind.match(message)), None)
     if check is None or not items or len(trees := subject.unit.resolve(items)) < len(items):
         return None
     return [
@@ -55,23 +39,24 @@ def appeal(message: Message, subject: RuleContext) -> list[Diagnostic] | None:
     ]
 
 
-def _is_allowed(said: str, line: int, code: str, subject: RuleContext) -> bool:
-    profile = subject.profile
-    if _NEVER_A_FAULT.match(said):
+def _is_allowed(message: Message, subject: RuleContext) -> bool:
+    profile, line = subject.profile, message.line or 0
+    tokens = [each.text for each in tokens_on(line, subject.bundle)]
+    if Complaint.ALLOWED_IN_WEBGL.match(message):
         return True
-    if uses_unknown_words(code, profile):
-        return "syntax error" not in said and CUT_SHORT not in said
-    if extension := re.match(r"#extension: extension (?:not|is only partially) \w+: (\w+)", said):
+    if uses_unknown_words(" ".join(tokens), profile):
+        return not (Complaint.SYNTAX.match(message) or Complaint.CUT_SHORT.match(message))
+    if extension := Complaint.EXTENSION.match(message):
         return webgl_has(extension[1], profile.target, profile.version)
-    if said.startswith("variable indexing fragment shader output"):
+    if Complaint.INDEXED_OUTPUT.match(message):
         return profile.target == "webgl1"
-    if _PASTING.search(said):
+    if Complaint.PASTING.match(message):
         # Newer releases complain at the #define, even if the macro is never used.
         return _defines_unused_macro(line, subject)
-    if "literal too big" in said and profile.is_webgl_100 and code.strip():
+    if Complaint.BIG_LITERAL.match(message) and profile.is_webgl_100 and tokens:
         return True
     # glslang reads numbers and quotes even in skipped branches and in macros that are never used.
-    return _BAD_TOKEN.search(said) is not None and not _has_bad_token(subject)
+    return Complaint.BAD_TOKEN.match(message) is not None and not _has_bad_token(subject)
 
 
 def _has_bad_token(subject: RuleContext) -> bool:

@@ -17,11 +17,11 @@ TIMEOUT_SECONDS = 30
 _MESSAGE = re.compile(r"(ERROR|WARNING): (?:\S*?:(-?\d+): )?(?:'(.*?)' : +)?(.*)")
 _BANNER = re.compile(r"^Glslang Version:.*?^ARB_GL_gl_spirv.*?$", re.DOTALL | re.MULTILINE)
 _NOISE = re.compile(r"\d+ compilation errors")
-CUT_SHORT = "compilation terminated"
-"""What glslang says in place of a syntax error at the end of a shader that had other errors."""
 
 
 class Message(NamedTuple):
+    """One error or warning, in glslang's words and with a line of its input."""
+
     is_error: bool
     line: int | None
     token: str
@@ -29,6 +29,8 @@ class Message(NamedTuple):
 
 
 class Input(NamedTuple):
+    """A shader to validate."""
+
     text: str
     stage: str
 

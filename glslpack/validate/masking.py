@@ -6,13 +6,17 @@ has none of them is validated byte for byte.
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
-from glslpack.link.bundle import Bundle, generated
-from glslpack.syntax.outline import CONDITIONALS, Directive, Piece
-from glslpack.syntax.tokens import NAME, join_continued_lines
+from glslpack.link.bundle import Bundle, Placed, generated
+from glslpack.syntax import tree
+from glslpack.syntax.outline import CONDITIONALS, Directive, Piece, outline
+from glslpack.syntax.tokens import NAME, blank_comments, join_continued_lines
+from glslpack.syntax.unit import TranslationUnit
 from glslpack.validate.extensions import requested_extensions, webgl_has
-from glslpack.validate.overloads import mask_overloads
+from glslpack.validate.glslang import Message
+from glslpack.validate.messages import Complaint
 from glslpack.validate.rules.context import RuleContext
 from glslpack.validate.rules.names import shadowed_builtins
 from glslpack.validate.targets import Profile
@@ -21,6 +25,9 @@ MASK = "glslpackMasked"
 
 _EXTENSION_MACRO = re.compile(r"\bGL_(?:[A-Z0-9]+_\w*[a-z]\w*|core_profile)")
 _BUILTIN_MACRO_TEST = re.compile(r"((?:ifn?def|defined)[\s(]*)__(?:VERSION|LINE|FILE)__\b")
+_UNSPACED_NAME = re.compile(r"\A\s*#\s*define\s+\w++(?=[^\s(\\])")
+# ES 3.00 forbids overloading built-ins. Chromium lets these pass.
+_OVERLOADABLE = ("mix", "texture", "textureLod", "textureGrad", "textureSize", "texelFetch")
 _WEBGL_MACROS = ("GL_ES", "GL_FRAGMENT_PRECISION_HIGH")
 
 _NEVER_IN_WEBGL = frozenset(
@@ -62,7 +69,7 @@ def with_default_version(subject: RuleContext) -> RuleContext:
 
 
 def text_to_validate(bundle: Bundle, target: str, *, follow_line_directives: bool = True) -> str:
-    """Every line keeps its number."""
+    """The copy of a bundle that glslang is given. Every line keeps its number."""
     subject = RuleContext(bundle, target)
     profile = subject.profile
     foreign, shadowed = _foreign_words(profile), set(shadowed_builtins(subject))
@@ -82,7 +89,7 @@ def text_to_validate(bundle: Bundle, target: str, *, follow_line_directives: boo
         texts.append(text)
     text = "".join(texts)
     if profile.is_webgl_300:
-        return mask_overloads(text, bundle.unit, MASK)
+        return _mask_overloads(text, bundle.unit)
     return join_continued_lines(text) if profile.is_webgl_100 else text
 
 
@@ -109,3 +116,54 @@ def _masked(piece: Piece, subject: RuleContext, foreign: frozenset[str]) -> str:
     text = NAME.sub(mask, piece.text)
     # To glslang these three have values, but are not defined.
     return _BUILTIN_MACRO_TEST.sub(r"\1GL_ES", text) if kind in CONDITIONALS else text
+
+
+def _mask_overloads(text: str, unit: TranslationUnit) -> str:
+    """Mask a built-in's name wherever it means the shader's own function."""
+    for name in _OVERLOADABLE:
+        if any(item.declaration.function for item in unit.definers.get(name, ())):
+            call = re.compile(rf"\b{name}\s*\(")
+            lines, code = text.split("\n"), blank_comments(text).split("\n")
+            for number, are_own in _meanings(name, unit).items():
+                # Macros move columns, so the uses on a line are paired off in order.
+                starts = [match.start() for match in call.finditer(code[number - 1])]
+                for start, is_own in reversed([*zip(starts, are_own, strict=False)]):
+                    line = lines[number - 1]
+                    lines[number - 1] = line[:start] + MASK * is_own + line[start:]
+            text = "\n".join(lines)
+    return text
+
+
+def _meanings(name: str, unit: TranslationUnit) -> dict[int, list[bool]]:
+    """For each line, whether each use of the name means the shader's own function."""
+    meanings: dict[int, list[bool]] = {}
+    users = (item for item in unit.items if name in item.declaration.names)
+    for item, node in unit.resolve(users).items():
+        for each in tree.walk(node):
+            if isinstance(each, tree.Function | tree.Call) and each.name == name:
+                is_own = isinstance(each, tree.Function) or bool(each.targets)
+                meanings.setdefault(item.position(each.offset)[0], []).append(is_own)
+    return meanings
+
+
+def needs_expanding(messages: Sequence[Message], subject: RuleContext) -> bool:
+    """Whether glslang's preprocessor refused a macro that a browser's may take."""
+    if not subject.profile.is_webgl or not any(map(Complaint.UNUSUAL_MACRO.match, messages)):
+        return False
+    # Expansion would hide a '##', which browsers refuse.
+    return not any("##" in directive.argument for directive, _ in subject.unit.directives)
+
+
+def expanded(subject: RuleContext) -> RuleContext:
+    """The directives, and between them the active code, expanded. Every line keeps its number."""
+    bundle = subject.bundle
+    lines = [""] * (bundle.text.count("\n") + 1)
+    for item in subject.unit.items:
+        for index, text in enumerate(item.declaration.text.split("\n"), item.line - 1):
+            lines[index] += text
+    for first, part in zip(bundle.first_lines, bundle.parts, strict=True):
+        if isinstance(part.piece, Directive):
+            spaced = _UNSPACED_NAME.sub(r"\g<0> ", part.piece.text).split("\n")[:-1]
+            lines[first - 1 : first - 1 + len(spaced)] = spaced
+    parts = (Placed(piece, bundle.entry) for piece in outline("\n".join(lines)))
+    return replace(subject, bundle=bundle.with_parts(parts))

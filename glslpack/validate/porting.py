@@ -1,12 +1,16 @@
-"""Help for the errors that come from moving a shader between GLSL versions."""
+"""Hints for code that was written for another GLSL version, another stage, or looser types."""
 
+import posixpath
 import re
 from dataclasses import replace
 
 from glslpack.diagnostics import Code, Diagnostic
 from glslpack.semantics.builtins import DERIVATIVES, version_has_function
-from glslpack.syntax.language import ES_100, ES_300
+from glslpack.semantics.types import builtin_type
+from glslpack.syntax.language import ES_100, ES_300, split_stage
 from glslpack.syntax.tokens import blank_comments
+from glslpack.validate.calls import float_example, int_to_float_help, whole_numbers
+from glslpack.validate.messages import Complaint, Reading
 from glslpack.validate.targets import Profile
 
 _NEEDS_300 = "needs GLSL ES 3.00: start the entry with '#version 300 es'"
@@ -14,9 +18,6 @@ _WORDS_OF_300 = re.compile(
     r"^\s*(in|out)\b(?!.*[,)]\s*$)|\b(layout|flat|switch|uint|uvec[234]|mat[234]x[234])\b"
 )
 _OLD_LOOKUP = re.compile(r"(?:texture(?:[123]D|Cube)|shadow2D)(Proj)?(Lod|Grad)?(?:EXT)?")
-_WHOLE_NUMBER = re.compile(r"(?<![\w.\[])(?<![eE][-+])\d+(?![\w.\]])")
-_INTEGER_TYPE = re.compile(r"\b(int|ivec[234])\b")
-_FLOAT_TYPE = re.compile(r"\b(float|vec[234]|mat[234])\b")
 _WEBGL_1_EXTENSIONS = {
     **dict.fromkeys(DERIVATIVES, "GL_OES_standard_derivatives"),
     "gl_FragDepthEXT": "GL_EXT_frag_depth",
@@ -24,19 +25,51 @@ _WEBGL_1_EXTENSIONS = {
     "texture2DGradEXT": "GL_EXT_shader_texture_lod",
     "textureCubeLodEXT": "GL_EXT_shader_texture_lod",
 }
+_STAGE_NAMES = {
+    "vert": "vertex", "frag": "fragment", "comp": "compute", "geom": "geometry",
+    "tesc": "tessellation control", "tese": "tessellation evaluation",
+}  # fmt: skip
+_STAGE_WORDS = {
+    "vert": r"gl_(Position|PointSize|VertexID|InstanceID)|attribute",
+    "frag": r"gl_(Frag(Coord|Color|Data|Depth)|FrontFacing|PointCoord)|discard|dFd[xy]|fwidth",
+    "comp": r"gl_(\w+InvocationI\w+|\w*WorkGroup\w+)|local_size_[xyz]",
+    "geom": r"EmitVertex|EndPrimitive|gl_PrimitiveIDIn",
+    "tese": r"gl_TessCoord",
+}
 
 
-def with_porting_help(diagnostic: Diagnostic, profile: Profile) -> Diagnostic:
-    if diagnostic.help or not diagnostic.is_error:
+def with_porting_hint(reading: Reading, profile: Profile) -> Diagnostic:
+    diagnostic = reading.diagnostic
+    if of_other_stage := _other_stage(reading):
+        return of_other_stage
+    # A call fits no overload if the version lacks the function, whatever it passes.
+    if diagnostic.help and diagnostic.code != Code.NO_OVERLOAD:
         return diagnostic
-    quoted = re.match(r"(?:no overload of )?'([^']*)'", diagnostic.message)
-    word, code = quoted[1] if quoted else "", blank_comments(diagnostic.source_line or "")
     for_version = _into_100 if profile.version == ES_100 else _out_of_100
-    help = for_version(word, code, diagnostic, profile) or _any_version(word, code, diagnostic)
-    return replace(diagnostic, help=help)
+    help = for_version(diagnostic.symbol or "", reading, profile)
+    return replace(diagnostic, help=help or diagnostic.help or _any_version(reading))
 
 
-def _out_of_100(word: str, code: str, diagnostic: Diagnostic, profile: Profile) -> str | None:
+def _other_stage(reading: Reading) -> Diagnostic | None:
+    diagnostic, bundle = reading.diagnostic, reading.place.bundle
+    word = diagnostic.symbol
+    if not word or diagnostic.code not in (Code.UNDECLARED, Code.NO_OVERLOAD, Code.COMPILER):
+        return None
+    stage = next((each for each, words in _STAGE_WORDS.items() if re.fullmatch(words, word)), None)
+    # These stages have the vertex stage's words too, in another form.
+    if stage in (None, bundle.stage) or (stage == "vert" and bundle.stage not in ("frag", "comp")):
+        return None
+    entry = bundle.entry.source.name
+    stem = posixpath.basename(split_stage(entry)[0])
+    note = f"{entry} was taken for a {_STAGE_NAMES[bundle.stage]} shader"
+    help = (
+        f"'{word}' belongs to {_STAGE_NAMES[str(stage)]} shaders; "
+        f"if this is one, name it {stem}.{stage} or {stem}.{stage}.glsl"
+    )
+    return replace(diagnostic, notes=(*diagnostic.notes, note), help=help)
+
+
+def _out_of_100(word: str, reading: Reading, profile: Profile) -> str | None:
     if profile.version.number < 130:
         return None
     if word == "gl_FragColor" and profile.stage == "frag":
@@ -50,12 +83,13 @@ def _out_of_100(word: str, code: str, diagnostic: Diagnostic, profile: Profile) 
     if word == "varying":
         new, stage = ("in", "fragment") if profile.stage == "frag" else ("out", "vertex")
         return f"in a {stage} shader, this version writes '{new}' for 'varying'"
-    if diagnostic.code != Code.TYPE_MISMATCH and (lookup := _OLD_LOOKUP.fullmatch(word)):
+    if lookup := _OLD_LOOKUP.fullmatch(word):
         return f"this version calls it 'texture{lookup[1] or ''}{lookup[2] or ''}'"
     return None
 
 
-def _into_100(word: str, code: str, diagnostic: Diagnostic, profile: Profile) -> str | None:
+def _into_100(word: str, reading: Reading, profile: Profile) -> str | None:
+    diagnostic = reading.diagnostic
     if profile.stage == "frag" and (extension := _WEBGL_1_EXTENSIONS.get(word)):
         if profile.target == "webgl2":
             return (
@@ -69,32 +103,24 @@ def _into_100(word: str, code: str, diagnostic: Diagnostic, profile: Profile) ->
         is_new = version_has_function(ES_300, word) and not version_has_function(ES_100, word)
         return f"'{word}' {_NEEDS_300}" if is_new else None
     if diagnostic.code in (Code.SYNTAX, Code.RESERVED_WORD, Code.COMPILER):
-        if newer := _WORDS_OF_300.search(code):
+        if newer := _WORDS_OF_300.search(blank_comments(diagnostic.source_line or "")):
             return f"'{newer[1] or newer[2]}' {_NEEDS_300}"
-        if re.match(r"%|bit|.*(shift|array)", word) and "GLSL version" in diagnostic.message:
+        if Complaint.NEWER_OPERATOR.match(reading.message):
             return f"that {_NEEDS_300}"
     return None
 
 
-def _any_version(word: str, code: str, diagnostic: Diagnostic) -> str | None:
-    message = diagnostic.message
-    if diagnostic.code == Code.NO_PRECISION:
-        return f"add 'precision highp {word};' above the first declaration"
-    if macro := re.match(r"'(\w+)' is not defined, and", message):
-        return f"write 'defined({macro[1]}) && ...', or give it a value: -D {macro[1]}=0"
-    if diagnostic.code == Code.RESERVED_WORD:
+def _any_version(reading: Reading) -> str | None:
+    code, token, place = reading.diagnostic.code, reading.message.token, reading.place
+    if code == Code.RESERVED_WORD:
         return "if it is meant as a name, choose another"
-    if word == "%" and _FLOAT_TYPE.search(message):
+    types = (builtin_type(each.partition("[")[0]) for each in reading.types)
+    scalars = {each.scalar for each in types if each}
+    if token == "%" and "float" in scalars:
         return "'%' takes integers; for floats write mod(a, b)"
-    numbers = _WHOLE_NUMBER.findall(code, diagnostic.column or 0) or _WHOLE_NUMBER.findall(code)
-    example = f"write {numbers[0]}.0 for {numbers[0]}" if len(numbers) == 1 else "write 1.0 for 1"
-    if diagnostic.code == Code.NO_OVERLOAD and " takes (" in message:
-        # An int among the candidates' parameters may be the one that is passed.
-        if not re.search(r"\bint\b", message) or _INTEGER_TYPE.search(" ".join(diagnostic.notes)):
-            return "pass the types of one of its forms; a constructor such as vec3() converts"
-        return f"an int does not turn into a float by itself: {example}, or convert with float()"
-    if _INTEGER_TYPE.search(message) and _FLOAT_TYPE.search(message):
-        return f"an int does not turn into a float by itself: {example}, or convert with float()"
-    if numbers and (diagnostic.code == Code.NO_OVERLOAD or word == "return"):
+    if scalars == {"int", "float"}:
+        return int_to_float_help(place)
+    if (code == Code.NO_OVERLOAD or token == "return") and whole_numbers(place):
+        example = float_example(place)
         return f"if a float is needed here, {example}; an int does not turn into one by itself"
     return None

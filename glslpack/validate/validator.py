@@ -5,17 +5,19 @@ from collections.abc import Sequence
 from glslpack.diagnostics import Code, Diagnostic
 from glslpack.source.resolver import IncludeResolver
 from glslpack.validate import glslang
-from glslpack.validate.advice import advise
 from glslpack.validate.causes import find_cause
-from glslpack.validate.differences import appeal
-from glslpack.validate.expansion import expanded, needs_expanding
-from glslpack.validate.masking import MASK, text_to_validate, with_default_version
-from glslpack.validate.messages import translate
-from glslpack.validate.porting import with_porting_help
+from glslpack.validate.differences import overrule
+from glslpack.validate.hints import with_hints, with_host_hints
+from glslpack.validate.masking import (
+    MASK,
+    expanded,
+    needs_expanding,
+    text_to_validate,
+    with_default_version,
+)
+from glslpack.validate.messages import Complaint, read_message
 from glslpack.validate.rules import check_rules
 from glslpack.validate.rules.context import RuleContext
-from glslpack.validate.stages import with_stage_help
-from glslpack.validate.three_advice import with_three_help
 
 
 def validate(
@@ -29,18 +31,10 @@ def validate(
     with glslang.Run(validator, inputs) as running:
         by_rules = [check_rules(subject) for subject in subjects]
         by_glslang = running.messages()
-    results = []
-    for subject, own, messages in zip(subjects, by_rules, by_glslang, strict=True):
-        found = _combine(own, _true_to_source(messages, subject, validator), subject)
-        helped = (
-            with_porting_help(with_stage_help(each, subject.bundle), subject.profile)
-            for each in found
-        )
-        advised = [advise(each, subject.bundle, resolver) for each in helped]
-        if subject.host.resolves_angle_includes:
-            advised = [with_three_help(each, subject.bundle) for each in advised]
-        results.append(advised)
-    return results
+    return [
+        _combine(own, _true_to_source(messages, subject, validator), subject, resolver)
+        for subject, own, messages in zip(subjects, by_rules, by_glslang, strict=True)
+    ]
 
 
 def _true_to_source(
@@ -69,22 +63,44 @@ def _true_to_source(
     ]
 
 
-def _combine(
-    own: list[Diagnostic], messages: list[glslang.Message], subject: RuleContext
+def _explain(
+    messages: list[glslang.Message], subject: RuleContext, resolver: IncludeResolver
 ) -> list[Diagnostic]:
+    """The diagnostics for glslang's messages, less those that only follow from another."""
+    found: list[tuple[int, Diagnostic]] = []
+    if cause := find_cause(messages, subject.bundle):
+        messages = [each for each in messages if (each.line or 0) < cause[0]]
+    if any(each.is_error and not Complaint.CUT_SHORT.match(each) for each in messages):
+        messages = [each for each in messages if not Complaint.CUT_SHORT.match(each)]
+    by_line: dict[int | None, list[Diagnostic]] = {}
+    for message in sorted(messages, key=lambda each: not each.is_error):
+        reading = read_message(message, subject.bundle)
+        diagnostic, earlier = reading.diagnostic, by_line.setdefault(message.line, [])
+        # Later complaints about a line mostly follow from the first.
+        if not earlier or (diagnostic.code == Code.UNDECLARED and diagnostic not in earlier):
+            earlier.append(diagnostic)
+            found.append((reading.place.line, with_hints(reading, subject, resolver)))
+    found += [cause] if cause else []
+    return [with_host_hints(each, line, subject) for line, each in found]
+
+
+def _combine(
+    own: list[Diagnostic],
+    messages: list[glslang.Message],
+    subject: RuleContext,
+    resolver: IncludeResolver,
+) -> list[Diagnostic]:
+    """One list, in source order, from the rules' diagnostics and glslang's messages."""
     standing = []
     for message in dict.fromkeys(messages):
-        if (verdict := appeal(message, subject)) is None:
+        if (verdict := overrule(message, subject)) is None:
             standing.append(message)
         else:
             own = [*own, *verdict]
-    causes = []
-    if cause := find_cause(standing, subject.bundle):
-        standing, causes = [each for each in standing if (each.line or 0) < cause[0]], [cause[1]]
-    if any(each.is_error and each.text != glslang.CUT_SHORT for each in standing):
-        standing = [each for each in standing if each.text != glslang.CUT_SHORT]
-    own, from_glslang = list(dict.fromkeys(own)), translate(standing, subject.bundle) + causes
-    if any(each.code in (Code.SYNTAX, Code.PREPROCESSOR) for each in from_glslang):
+    own, from_glslang = list(dict.fromkeys(own)), _explain(standing, subject, resolver)
+    if any(map(Complaint.SYNTAX.match, standing)) or any(
+        each.code in (Code.SYNTAX, Code.PREPROCESSOR) for each in from_glslang
+    ):
         # In code that does not parse, most of the rules' findings are guesses.
         own = [
             each

@@ -125,6 +125,11 @@ def test_the_json_shape(project, faulty_chunk):
         "source_line": "    return 2.0 * missing;",
         "variant": None,
         "other_entries": ["s/b.frag", "s/c.frag"],
+        "end_line": 3,
+        "end_column": 25,
+        "symbol": "missing",
+        "related": [],
+        "fix": None,
     }
 
 

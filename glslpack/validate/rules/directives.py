@@ -31,6 +31,8 @@ def late_extension(subject: RuleContext) -> Iterator[Diagnostic]:
         if directive.name == "extension" and items and line > items[0].first_line:
             message = "#extension must come before any code"
             help = "move it out of the braces, to the top of the file"
+            if subject.host.resolves_angle_includes:
+                help = "three.js writes code above the shader; remove this line, or set material.extensions"  # noqa: E501
             yield subject.bundle.diagnostic(
                 line, Code.LATE_EXTENSION, message, token="#extension", help=help
             )

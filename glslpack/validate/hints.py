@@ -1,0 +1,203 @@
+"""Adds to an error what the compiler cannot know: other places, and which chunk to include."""
+
+import itertools
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+
+from glslpack.diagnostics import Code, Diagnostic, Fix, GlslpackError, Related, Span, close_match
+from glslpack.link.bundle import Bundle
+from glslpack.semantics.builtins import KEYWORDS, is_reserved
+from glslpack.source.files import Source
+from glslpack.source.resolver import IncludeResolver, is_within
+from glslpack.source.scanning import shader_files
+from glslpack.syntax import tree
+from glslpack.syntax.declarations import split_declarations
+from glslpack.syntax.outline import Directive, Text
+from glslpack.syntax.tokens import NAME, is_name
+from glslpack.validate.messages import Complaint, Reading
+from glslpack.validate.places import Place, definitions, items_on, tokens_on
+from glslpack.validate.porting import with_porting_hint
+from glslpack.validate.rules.context import RuleContext
+
+_MAX_FILES_SEARCHED = 5000
+_MAX_HEADER_LINES = 8
+_CLASHES = (Code.REDEFINED, Code.COMPILER, Code.SYNTAX)
+
+
+def with_hints(reading: Reading, subject: RuleContext, resolver: IncludeResolver) -> Diagnostic:
+    """The diagnostic for one of glslang's messages, with what to do about it."""
+    if not reading.diagnostic.is_error:
+        return reading.diagnostic
+    diagnostic, place = with_porting_hint(reading, subject.profile), reading.place
+    if diagnostic.help:
+        return diagnostic
+    if diagnostic.code == Code.SYNTAX:
+        return _unknown_type(place, resolver) or replace(diagnostic, help=_syntax_help(reading))
+    if (name := diagnostic.symbol) and diagnostic.code == Code.UNDECLARED:
+        found = _defined_elsewhere(name, diagnostic, place, resolver)
+        return found or replace(diagnostic, help=_spelling_help(name, place))
+    if name and diagnostic.code == Code.REDEFINED:
+        return _with_first_definition(name, diagnostic, place)
+    return diagnostic
+
+
+def with_host_hints(diagnostic: Diagnostic, line: int, subject: RuleContext) -> Diagnostic:
+    """Adds help for an error that comes from what the host puts around the shader."""
+    bundle = subject.bundle
+    if not subject.host.resolves_angle_includes:
+        return diagnostic
+    if diagnostic.code == Code.UNDECLARED and not diagnostic.related:
+        note = (
+            "if three.js declares it only with a feature, name that, as in -D USE_SHADOWMAP;"
+            " a macro from the material's defines needs an #ifndef default"
+        )
+        return replace(diagnostic, notes=(*diagnostic.notes, note))
+    if bundle.origin(line)[0].source not in bundle.sources:
+        return diagnostic
+    declared = (name for item in items_on(line, bundle) for name in item.declaration.defines)
+    written = NAME.findall(diagnostic.source_line or "")
+    for name in filter(written.__contains__, (diagnostic.symbol or "", *declared)):
+        for place in definitions(name, bundle) if diagnostic.code in _CLASHES else ():
+            if bundle.origin(place.line)[0].source not in bundle.sources:
+                return replace(
+                    diagnostic,
+                    notes=(f"three.js has its own '{name}', at {bundle.place(place.line)}",),
+                    related=(Related("first defined", place.span),),
+                    help="rename yours, or use three's",
+                )
+    return diagnostic
+
+
+def _syntax_help(reading: Reading) -> str | None:
+    if Complaint.EARLY_END.match(reading.message):
+        return "a '}' or a ';' is missing above"
+    if Complaint.MISSING_SEMICOLON.match(reading.message):
+        return "a ';' may be missing here or on the line before"
+    return None
+
+
+def _spelling_help(name: str, use: Place) -> str:
+    unit = use.bundle.unit
+    nearby = {*unit.definers, *unit.names} - KEYWORDS - {name, "main", "void"}
+    tokens = (each.text for each in tokens_on(use.line, use.bundle))
+    if (name, "(") not in itertools.pairwise(tokens):
+        # Types and built-in functions can stand only for what is called.
+        nearby = {each for each in nearby if each.startswith("gl_") or not is_reserved(each)}
+    near = close_match(name, nearby)
+    return f"did you mean '{near}'?" if near else "declare it, or include the chunk that does"
+
+
+def _with_first_definition(name: str, diagnostic: Diagnostic, place: Place) -> Diagnostic:
+    unit, places = place.bundle.unit, definitions(name, place.bundle)
+    # Of several overloads, only those with one signature clash.
+    bodies: dict[object, list[Place]] = {}
+    trees = unit.resolve(unit.definers.get(name, ()))
+    for each in places:
+        node = trees.get(each.item) if each.item else None
+        if isinstance(node, tree.Function) and node.body:
+            bodies.setdefault(node.symbol, []).append(each)
+    for first, *later in filter(None, [g for g in bodies.values() if len(g) > 1] or [places]):
+        # glslang names the line on which a function's header ends.
+        for each in reversed(later):
+            if 0 <= place.line - each.line <= _MAX_HEADER_LINES:
+                return each.diagnostic(
+                    diagnostic.code,
+                    diagnostic.message,
+                    symbol=name,
+                    related=(Related("first defined", first.span),),
+                    notes=(f"first defined at {place.bundle.place(first.line)}",),
+                    help="rename one of the two, or remove one",
+                )
+    return diagnostic
+
+
+def _unknown_type(place: Place, resolver: IncludeResolver) -> Diagnostic | None:
+    """To the compiler, a struct that was never declared is a syntax error."""
+    for first, second in itertools.pairwise(tokens_on(place.line, place.bundle)):
+        if is_name(name := first.text) and is_name(second.text) and not is_reserved(name):
+            error = first.diagnostic(Code.UNDECLARED, f"'{name}' is not declared", symbol=name)
+            if found := _defined_elsewhere(name, error, first, resolver):
+                return found
+    return None
+
+
+def _defined_elsewhere(
+    name: str, error: Diagnostic, use: Place, resolver: IncludeResolver
+) -> Diagnostic | None:
+    """The error with the definition of `name`, if that comes later or is in another chunk."""
+    bundle = use.bundle
+    if places := definitions(name, bundle):
+        if places[0].line <= use.line:
+            return None
+        help = f"it is defined later, at {bundle.place(places[0].line)}; move that above this use"
+        return replace(error, help=help, related=(Related("defined later", places[0].span),))
+    user = next((each for each in bundle.sources if each.name == error.file), bundle.entry.source)
+    for chunk in _unincluded_chunks(bundle, resolver):
+        if name in chunk.text and (span := _definition_in(chunk, name)):
+            include = f'#include "{_include_path(chunk, user, resolver)}"'
+            at = _include_position(use, user)
+            return replace(
+                error,
+                help=f"{chunk.name} defines it; add {include}",
+                related=(Related("defined", span),),
+                fix=at and Fix(f"Add {include}", at, include + "\n"),
+            )
+    return None
+
+
+def _include_position(use: Place, user: Source) -> Span | None:
+    """Above the declaration that holds the use, and its comment; None if it starts mid-line."""
+    if use.item is None or items_on(use.item.first_line, use.bundle)[0] is not use.item:
+        return None
+    inclusion, line = use.bundle.origin(use.item.first_line)
+    if inclusion.source is not user or "*/" in user.lines[line - 1]:
+        return None
+    while line > 1 and user.lines[line - 2].lstrip().startswith("//"):
+        line -= 1
+    return Span(user.name, line, 1, line, 1)
+
+
+def _unincluded_chunks(bundle: Bundle, resolver: IncludeResolver) -> Iterator[Source]:
+    included = {source.path for source in bundle.sources}
+    beside = [os.path.dirname(source.path) for source in bundle.sources]
+    folders = [beside[0], *resolver.given_dirs, *resolver.include_dirs, *beside, resolver.root]
+    for packages in resolver.packages(beside[0]):
+        used = (os.path.relpath(each, packages) for each in beside if is_within(each, packages))
+        folders += [os.path.join(packages, each.split(os.sep)[0]) for each in used]
+    paths = (path for folder in dict.fromkeys(folders) for path in shader_files(folder))
+    for path in itertools.islice(paths, _MAX_FILES_SEARCHED):
+        if path not in included:
+            included.add(path)
+            try:
+                yield resolver.read(path)
+            except GlslpackError:
+                continue
+
+
+def _definition_in(chunk: Source, name: str) -> Span | None:
+    """Where a chunk defines a name, in any branch. An entry is no chunk."""
+    blanked = (p.plain if isinstance(p, Text) else "\n" * p.text.count("\n") for p in chunk.pieces)
+    code = "".join(blanked)
+    declarations = split_declarations(code)
+    if any(each.function in ("main", "mainImage") for each in declarations):
+        return None
+    starts = itertools.accumulate((len(each.text) for each in declarations), initial=0)
+    pairs = zip(declarations, starts, strict=False)
+    texts = [(1, code, start) for each, start in pairs if name in each.defines]
+    directives = (each for each in chunk.pieces if isinstance(each, Directive))
+    texts += [(d.line, d.text, 0) for d in directives if (d.name, d.subject) == ("define", name)]
+    for line, text, start in texts:
+        for word in NAME.finditer(text, start):
+            if word[0] == name:
+                line += text.count("\n", 0, word.start())
+                column = word.start() - text.rfind("\n", 0, word.start())
+                return Span(chunk.name, line, column, line, column + len(name))
+    return None
+
+
+def _include_path(chunk: Source, user: Source, resolver: IncludeResolver) -> str:
+    """The shortest path by which `user` can include `chunk`."""
+    folders = resolver.folders("", os.path.dirname(user.path))
+    spellings = (os.path.relpath(chunk.path, folder) for folder in folders)
+    return min(spellings, key=len).replace(os.sep, "/")

@@ -1,0 +1,63 @@
+"""Places in a bundle's preprocessed code, for what glslang gives only a line or a name."""
+
+import re
+from typing import Any, NamedTuple
+
+from glslpack.diagnostics import Code, Diagnostic, Span
+from glslpack.link.bundle import Bundle
+from glslpack.syntax.tokens import NAME, TOKEN
+from glslpack.syntax.unit import Item
+
+
+class Place(NamedTuple):
+    """Some text on a line of the bundle: at `start` in an item, or else in a directive."""
+
+    bundle: Bundle
+    line: int
+    text: str = ""
+    item: Item | None = None
+    start: int = 0
+
+    def diagnostic(self, code: Code, message: str, **details: Any) -> Diagnostic:
+        if self.item is None:
+            return self.bundle.diagnostic(self.line, code, message, token=self.text, **details)
+        return self.bundle.diagnostic_at(self.item, self.start, code, message, **details)
+
+    @property
+    def span(self) -> Span:
+        span = self.diagnostic(Code.COMPILER, "").span
+        assert span
+        return span
+
+
+def items_on(line: int, bundle: Bundle) -> list[Item]:
+    return [item for item in bundle.unit.items if item.first_line <= line <= item.last_line]
+
+
+def tokens_on(line: int, bundle: Bundle, pattern: re.Pattern[str] = TOKEN) -> list[Place]:
+    """The tokens of a line after macro expansion, or the matches of a pattern's last group."""
+    found = []
+    for item in items_on(line, bundle):
+        text = item.declaration.text
+        *before, own = text.split("\n")[: line - item.line + 1]
+        start = sum(map(len, before)) + len(before)
+        for match in pattern.finditer(text, start, start + len(own)):
+            group = match.lastindex or 0
+            found.append(Place(bundle, line, match[group], item, match.start(group)))
+    return found
+
+
+def occurrences(name: str, item: Item, bundle: Bundle) -> list[Place]:
+    starts = (each.start() for each in NAME.finditer(item.declaration.text) if each[0] == name)
+    return [Place(bundle, item.position(start)[0], name, item, start) for start in starts]
+
+
+def definitions(name: str, bundle: Bundle) -> list[Place]:
+    """Where a global or a macro of this name is defined, in order."""
+    unit = bundle.unit
+    found = [each for i in unit.definers.get(name, ()) for each in occurrences(name, i, bundle)[:1]]
+    lines = (
+        line for each, line in unit.directives if (each.name, each.subject) == ("define", name)
+    )
+    found += [Place(bundle, line, name) for line in lines]
+    return sorted(found, key=lambda each: each.line)
