@@ -1,33 +1,28 @@
-"""The options and steps that the commands which draw have in common."""
+"""The options and the printing that the commands which draw have in common."""
 
-import contextlib
 import re
-import shlex
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from contextlib import AbstractContextManager, contextmanager
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from glslpack.cli.common import bundled
 from glslpack.cli.formats import publish
 from glslpack.cli.report import printable, say, show_diagnostics, tally
-from glslpack.diagnostics import Code, Diagnostic, GlslpackError, exit_status, has_errors
-from glslpack.options import Job
-from glslpack.project.build import load_shaders
-from glslpack.project.settings import Settings
-from glslpack.syntax.language import split_stage
+from glslpack.diagnostics import Diagnostic, GlslpackError, exit_status
 
 if TYPE_CHECKING:
-    from glslpack.pipeline import Shader
-    from glslpack.render.drawable import Drawable
+    from glslpack.project.drawing.loading import Inputs
 
-DEFAULT_SIZE = (800, 600)
 MAX_SIDE = 16384
+
+_T = TypeVar("_T")
 
 
 def size(text: str) -> tuple[int, int]:
+    """Parses `800x600`, or `800` for a square."""
     if not (match := re.fullmatch(r"([0-9]{1,9})(?:[xX×,]([0-9]{1,9}))?", text)):
         raise click.BadParameter(f"{text!r} is not a size; write it as in 800x600")
     sides = int(match[1]), int(match[2] or match[1])
@@ -37,7 +32,7 @@ def size(text: str) -> tuple[int, int]:
 
 
 def number(text: str, low: float = -1e12, high: float = 1e12) -> float:
-    """click's own FloatRange lets "nan" through."""
+    """Parses a number from `low` to `high`. click's own FloatRange lets "nan" through."""
     if not low <= (value := click.FLOAT(text)) <= high:
         raise click.BadParameter(f"{text} is not a number from {low:g} to {high:g}")
     return float(value)
@@ -110,9 +105,9 @@ mouse_option = click.option(
 )
 
 
-@contextlib.contextmanager
+@contextmanager
 def errors_as(output_format: str) -> Iterator[None]:
-    """A command that was asked for JSON answers in JSON when it fails, too."""
+    """Prints a GlslpackError in `output_format` and exits, so that JSON is JSON on failure too."""
     try:
         yield
     except GlslpackError as error:
@@ -120,7 +115,7 @@ def errors_as(output_format: str) -> Iterator[None]:
         sys.exit(exit_status(error.diagnostics))
 
 
-@contextlib.contextmanager
+@contextmanager
 def all_or_nothing(verb: str) -> Iterator[None]:
     """If a shader has errors, ends by saying that nothing was done for the others either."""
     try:
@@ -133,62 +128,24 @@ def all_or_nothing(verb: str) -> Iterator[None]:
         sys.exit(1)
 
 
-def load_sound_shaders(settings: Settings, jobs: Sequence[Job] | None = None) -> list["Shader"]:
-    """Shows the warnings. Raises GlslpackError if there are errors."""
-    shaders, diagnostics = load_shaders(settings, jobs)
-    if has_errors(diagnostics):
-        raise explain_errors(diagnostics, shaders)
-    show_diagnostics(diagnostics)
-    return shaders
+def make_inputs(flags: dict[str, Any]) -> "Inputs":
+    """The `Inputs` that a command's options ask for."""
+    from glslpack.project.drawing.loading import Inputs
+
+    return Inputs(
+        flags.get("size"), flags["time"], flags.get("mouse"), flags["uniforms"], flags["textures"]
+    )
 
 
-def explain_errors(diagnostics: Sequence[Diagnostic], shaders: Sequence["Shader"]) -> GlslpackError:
-    """The errors, or better words for the usual slips."""
-    for shader in shaders:
-        names, job = shader.linked.code_names, shader.job
-        is_whole = all(each.code != Code.MISSING_CHUNK for each in shader.diagnostics)
-        if (
-            is_whole
-            and names
-            and not names & {"main", "mainImage"}
-            and not split_stage(job.name)[1]
-        ):
-            message = "this is a chunk: it has no main function, and so no picture"
-            help = "name an entry that includes it, or measure its functions with glslpack probe"
-            return GlslpackError(
-                Diagnostic("error", Code.CANNOT_DRAW, message, job.name, help=help)
-            )
-    return GlslpackError(*(_point_to_uniform(each, shaders) for each in diagnostics))
+class Terminal:
+    """The `Reporter` that prints to stderr."""
 
+    def message(self, text: str) -> None:
+        say(printable(text))
 
-def _point_to_uniform(diagnostic: Diagnostic, shaders: Sequence["Shader"]) -> Diagnostic:
-    if diagnostic.code == Code.UNKNOWN_OVERRIDE:
-        name = diagnostic.message.split()[-1]
-        if any(each.name == name for s in shaders for each in s.whole_interface.uniforms):
-            return replace(diagnostic, help=f"{name} is a uniform: write -u {name}=VALUE")
-    return diagnostic
+    def diagnostics(self, diagnostics: Iterable[Diagnostic]) -> None:
+        show_diagnostics(diagnostics)
 
-
-def drawable_only(shaders: Sequence["Shader"]) -> dict["Shader", "Drawable"]:
-    """Says why the others are left out. Raises GlslpackError if none is left."""
-    from glslpack.render.drawable import as_picture
-
-    drawables, refusals = {}, {}
-    for shader in shaders:
-        try:
-            drawables[shader] = as_picture(shader)
-        except GlslpackError as error:
-            refusals[shader.job.name] = error.diagnostics[0]
-    if not drawables:
-        raise GlslpackError(*refusals.values())
-    for name, refusal in refusals.items():
-        say(printable(f"Skipped {name}: {refusal.message}"))
-    return drawables
-
-
-def mention_unset(uniforms: Iterable[str], entry: str | None = None) -> None:
-    """A uniform that was left at 0 is the usual cause of a black picture."""
-    if names := list(dict.fromkeys(uniforms)):
-        listed = ", ".join(names[:8]) + f" and {len(names) - 8:,} more" * (len(names) > 8)
-        place, setting = f" in {entry}" if entry else "", shlex.quote(f"{names[0]}=VALUE")
-        say(printable(f"Left at 0{place}: {listed}. Set a uniform with -u {setting}"))
+    def progress(self, items: Iterable[_T], total: int) -> AbstractContextManager[Iterable[_T]]:
+        is_hidden = not sys.stderr.isatty()
+        return click.progressbar(items, total, file=sys.stderr, hidden=is_hidden, show_pos=True)

@@ -5,7 +5,14 @@ from typing import Any
 import click
 
 from glslpack.cli.common import make_settings, optimise_options, source_options
-from glslpack.cli.drawing import mouse_option, size, time_option, uniform_options
+from glslpack.cli.drawing import (
+    Terminal,
+    make_inputs,
+    mouse_option,
+    size,
+    time_option,
+    uniform_options,
+)
 from glslpack.render.context import require_extra
 
 
@@ -24,6 +31,6 @@ def command(arguments: tuple[str, ...], **flags: Any) -> None:
     screenshot, Left and Right go to the other entries in the folder, and Esc quits.
     """
     require_extra("glfw", "watchfiles")
-    from glslpack.cli.preview_run import run_preview
+    from glslpack.project.drawing.preview import run_preview
 
-    run_preview(lambda: make_settings(arguments, flags), flags)
+    run_preview(lambda: make_settings(arguments, flags), make_inputs(flags), Terminal())

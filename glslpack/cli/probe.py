@@ -11,9 +11,9 @@ import click
 
 from glslpack.cli.common import make_settings, source_options, split_arguments
 from glslpack.cli.drawing import (
-    DEFAULT_SIZE,
+    Terminal,
     errors_as,
-    mention_unset,
+    make_inputs,
     text_or_json_option,
     time_option,
     uniform_options,
@@ -25,12 +25,12 @@ from glslpack.syntax.language import SHADER_SUFFIXES
 
 MAX_SAMPLES = 50_000_000
 
-_Span = tuple[float, float]
+_Interval = tuple[float, float]
 _COMPARISON = re.compile(r"[^=]*==")
 
 
-def _span(text: str) -> _Span:
-    """An end that is left out is open."""
+def _interval(text: str) -> _Interval:
+    """Parses `LO..HI`. An end that is left out is open."""
     first, dots, last = text.partition("..")
     try:
         low, high = float(first or "-inf"), float(last or "inf")
@@ -41,9 +41,9 @@ def _span(text: str) -> _Span:
     return low, high
 
 
-def _domain(text: str) -> tuple[_Span, _Span]:
+def _domain(text: str) -> tuple[_Interval, _Interval]:
     x, _, y = text.partition(",")
-    domain = _span(x), _span(y or x)
+    domain = _interval(x), _interval(y or x)
     if max(math.fabs(end) for span in domain for end in span) > 1e37:
         raise click.BadParameter("both ends must be numbers that a float can hold")
     return domain
@@ -71,7 +71,7 @@ def _domain(text: str) -> tuple[_Span, _Span]:
 @click.option(
     "--expect",
     metavar="LO..HI",
-    type=_span,
+    type=_interval,
     help="Exit with 1 if a value is outside this range, or is not finite.",
 )
 @time_option
@@ -105,28 +105,15 @@ def _take_expression(arguments: Sequence[str]) -> tuple[str, list[str]]:
 
 
 def _probe(expression: str, arguments: list[str], format: str, flags: dict[str, Any]) -> None:
-    from glslpack.cli.probe_report import as_json, as_text, out_of_range
-    from glslpack.cli.probe_scope import compile_probe
-    from glslpack.render.context import headless_context
-    from glslpack.render.feeds import Frame
-    from glslpack.render.probe import evaluate, random_points, summarise
-    from glslpack.render.renderer import Renderer
-    from glslpack.render.textures import read_pictures
-    from glslpack.render.uniforms import check_inputs, uniform_values
+    from glslpack.cli.probe_report import as_json, as_text
+    from glslpack.project.drawing.probe import probe
+    from glslpack.render.probe import random_points
 
-    shader, drawable, type = compile_probe(make_settings(arguments, flags), expression)
-    check_inputs(flags["uniforms"], flags["textures"], [shader])
-    given, pictures = (
-        uniform_values(flags["uniforms"], drawable.uniforms),
-        read_pictures(flags["textures"]),
-    )
+    settings = make_settings(arguments, flags)
     points = random_points(flags["samples"], flags["domain"], flags["seed"])
-    with headless_context() as gl, Renderer(gl, drawable, pictures) as renderer:
-        mention_unset(renderer.unset(given))
-        values = evaluate(gl, renderer, points, Frame(DEFAULT_SIZE, flags["time"]), given)
-    is_whole = type.scalar in ("int", "uint", "bool")
-    summaries = [summarise(row, points, is_whole) for row in values]
-    failures = out_of_range(values, points, flags["expect"]) if flags["expect"] else []
+    samples = probe(settings, make_inputs(flags), expression, points, Terminal())
+    type, summaries = samples.type, samples.summaries()
+    failures = list(samples.outside(flags["expect"])) if flags["expect"] else []
     if format == "json":
         described = {"expression": expression, "type": type.name, "samples": len(points)}
         sampling = {"domain": flags["domain"], "seed": flags["seed"]}

@@ -3,14 +3,9 @@
 import math
 import sys
 from collections.abc import Iterator, Sequence
-from typing import Any
-
-from numpy.typing import NDArray
 
 from glslpack.cli.report import count, printable
-from glslpack.diagnostics import Code, Diagnostic
-from glslpack.render.feeds import Point
-from glslpack.render.probe import PERCENTILES, Span, Summary, count_outside
+from glslpack.render.probe import PERCENTILES, Interval, Summary, describe_point
 from glslpack.semantics.types import Type
 
 _BAR_WIDTH = 44
@@ -18,6 +13,7 @@ _EIGHTHS = " ▏▎▍▌▋▊▉"
 
 
 def as_json(summary: Summary) -> dict[str, object]:
+    """One item of `components`."""
     return summary._asdict() | {
         "percentiles": dict(zip(map(str, PERCENTILES), summary.percentiles, strict=False)),
         "histogram": [each._asdict() for each in summary.histogram],
@@ -25,8 +21,13 @@ def as_json(summary: Summary) -> dict[str, object]:
 
 
 def as_text(
-    expression: str, type: Type, samples: int, domain: Sequence[Span], summaries: Sequence[Summary]
+    expression: str,
+    type: Type,
+    samples: int,
+    domain: Sequence[Interval],
+    summaries: Sequence[Summary],
 ) -> str:
+    """A heading, then each component's statistics, percentiles and histogram."""
     spans = " by ".join(f"{low:g}..{high:g}" for low, high in dict.fromkeys(domain))
     lines = [f"{printable(expression)}: {type}, {count(samples, 'sample')} of p in {spans}"]
     for letter, summary in zip("xyzw", summaries, strict=False):
@@ -54,15 +55,15 @@ def _component(summary: Summary, samples: int, is_bool: bool) -> Iterator[str]:
     rows = []
     if summary.histogram and not is_bool:
         rows += [
-            ("min", shown(summary.min), _at(summary.min_at)),
-            ("max", shown(summary.max), _at(summary.max_at)),
+            ("min", shown(summary.min), describe_point(summary.min_at)),
+            ("max", shown(summary.max), describe_point(summary.max_at)),
             ("mean", shown(summary.mean), ""),
             ("median", shown(summary.median), ""),
             ("stddev", shown(summary.stddev), ""),
         ]
     if not is_bool:
-        rows.append(("NaN", f"{summary.nan:,}", _at(summary.nan_at)))
-        rows.append(("Inf", f"{summary.inf:,}", _at(summary.inf_at)))
+        rows.append(("NaN", f"{summary.nan:,}", describe_point(summary.nan_at)))
+        rows.append(("Inf", f"{summary.inf:,}", describe_point(summary.inf_at)))
     width = max((len(value) for _, value, _ in rows), default=0)
     yield from (f"  {name:<7}{value:>{width}}  {rest}".rstrip() for name, value, rest in rows)
     if not summary.histogram:
@@ -83,27 +84,8 @@ def _component(summary: Summary, samples: int, is_bool: bool) -> Iterator[str]:
         yield f"  {name:>{width}}  {each.samples / samples:>7.2%}  {bar}".rstrip()
 
 
-def _at(point: Point | None) -> str:
-    return f"at p = vec2({point[0]!s}, {point[1]!s})" if point else ""
-
-
 def _bar(share: float) -> str:
     whole, eighths = divmod(math.ceil(share * _BAR_WIDTH * 8), 8)
     if "utf" not in (sys.stdout.encoding or "").lower():
         return "#" * (whole + bool(eighths))
     return "█" * whole + _EIGHTHS[eighths]
-
-
-def out_of_range(values: NDArray[Any], points: NDArray[Any], span: Span) -> list[Diagnostic]:
-    """An error for each component that has values outside `span`."""
-    errors = []
-    bounds = "..".join(f"{end:.10g}" * math.isfinite(end) for end in span)
-    for letter, row in zip("xyzw", values, strict=False):
-        outside, first = count_outside(row, span)
-        if outside:
-            which = f" of .{letter}" * (len(values) > 1)
-            verb = "is" if outside == 1 else "are"
-            message = f"{outside:,} of {len(row):,} values{which} {verb} outside {bounds}"
-            note = f"the first is {row[first]!s}, {_at(tuple(points[first]))}"
-            errors.append(Diagnostic("error", Code.OUT_OF_RANGE, message, notes=(note,)))
-    return errors

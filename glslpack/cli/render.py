@@ -6,7 +6,9 @@ import click
 
 from glslpack.cli.common import make_settings, optimise_options, source_options
 from glslpack.cli.drawing import (
+    Terminal,
     all_or_nothing,
+    make_inputs,
     mouse_option,
     positive,
     size,
@@ -53,11 +55,9 @@ def command(arguments: tuple[str, ...], sweeps: tuple[str, ...], **flags: Any) -
     labelled sheet, unless -o names a folder.
     """
     require_extra()
-    from glslpack.cli.render_run import Request, render
-    from glslpack.cli.sweep import plan_cells
+    from glslpack.project.drawing.render import Destination, render
 
     settings = make_settings(arguments, flags)
-    request = Request(*(flags[name] for name in Request._fields)).checked(settings)
+    destination = Destination(flags["destination"] or "", flags["duration"], flags["fps"])
     with all_or_nothing("written"):
-        cells = plan_cells(settings, sweeps, flags["uniforms"], request.textures)
-    render(cells, request)
+        render(settings, make_inputs(flags), sweeps, destination, Terminal())

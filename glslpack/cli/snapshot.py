@@ -6,7 +6,18 @@ from typing import Any
 import click
 
 from glslpack.cli.common import make_settings, optimise_options, source_options
-from glslpack.cli.drawing import mouse_option, number, percent, size, uniform_options
+from glslpack.cli.drawing import (
+    Terminal,
+    all_or_nothing,
+    make_inputs,
+    mouse_option,
+    number,
+    percent,
+    size,
+    uniform_options,
+)
+from glslpack.cli.report import count, say, show_diagnostics
+from glslpack.diagnostics import Code, exit_status
 from glslpack.render.context import require_extra
 
 
@@ -34,19 +45,35 @@ from glslpack.render.context import require_extra
     metavar="PERCENT",
     help="How many of the pixels may differ by more. Default: 0.1.",
 )
-@click.option("--size", type=size, metavar="WxH", default="256x192", help="Default: 256x192.")
+@click.option("--size", type=size, metavar="WxH", help="Default: 256x192.")
 @click.option("--time", type=number, default=1.0, metavar="SECONDS", help="Default: 1.")
 @mouse_option
 @uniform_options
 @source_options
 @optimise_options
-def command(arguments: tuple[str, ...], **flags: Any) -> None:
+def command(arguments: tuple[str, ...], update: bool, folder: str | None, **flags: Any) -> None:
     """Compare each entry's picture with a stored one.
 
     Exits with 1 if a picture has changed or was never stored, and writes the expected picture,
     the actual one and their difference side by side.
     """
     require_extra()
-    from glslpack.cli.snapshot_run import run_snapshots
+    from glslpack.project.drawing.snapshot import run_snapshots
+    from glslpack.render.comparison import Tolerance
 
-    sys.exit(run_snapshots(make_settings(arguments, flags), flags))
+    settings, inputs = make_settings(arguments, flags), make_inputs(flags)
+    tolerance = Tolerance(flags["tolerance"], flags["allow"])
+    with all_or_nothing("stored" if update else "compared"):
+        total, found = run_snapshots(settings, inputs, folder, tolerance, Terminal(), update=update)
+    errors = [] if update else found
+    show_diagnostics(errors)
+    codes = [each.code for each in errors]
+    tallies = {
+        "changed": codes.count(Code.SNAPSHOT_CHANGED),
+        "missing": codes.count(Code.SNAPSHOT_MISSING),
+        "stored": len(found) if update else 0,
+        "unchanged": total - len(found),
+    }
+    verdict = ", ".join(f"{amount:,} {kind}" for kind, amount in tallies.items() if amount)
+    say(f"{count(total, 'snapshot')}: {verdict}")
+    sys.exit(exit_status(errors))

@@ -1,20 +1,20 @@
 """Encodes pictures and animations. Of an animation, one frame at a time is held uncompressed."""
 
-from collections.abc import Callable
-from typing import BinaryIO
+from collections.abc import Callable, Iterator
+from typing import Any, BinaryIO, NamedTuple
 
 from PIL import GifImagePlugin, Image
 
 from glslpack.diagnostics import Code, failure
 
-Frames = Callable[[int], Image.Image]
-"""Draws the frame with a given number."""
+PICTURE_SUFFIXES = (".png", ".gif", ".webp", ".jpg", ".jpeg")
 
 _MAX_WEBP_SIDE = 16383
 _PALETTE_SAMPLE = (128, 128)  # Choosing colours from every pixel takes longer than drawing them.
 
 
 def encode_picture(picture: Image.Image, file: BinaryIO, suffix: str) -> None:
+    """Writes a still picture in the format of one of `PICTURE_SUFFIXES`."""
     if suffix == ".png":
         picture.save(file, "PNG")
     elif suffix == ".gif":
@@ -25,10 +25,9 @@ def encode_picture(picture: Image.Image, file: BinaryIO, suffix: str) -> None:
         picture.convert("RGB").save(file, "JPEG", quality=92)
 
 
-def encode_gif(frames: Frames, count: int, fps: float, file: BinaryIO) -> None:
-    """Pillow's `save_all` would keep every frame."""
-    for number in range(count):
-        frame = _in_256_colours(frames(number))
+def encode_gif(frames: Iterator[Image.Image], count: int, fps: float, file: BinaryIO) -> None:
+    """Writes a looping GIF frame by frame. Pillow's `save_all` would keep every frame."""
+    for number, frame in enumerate(map(_in_256_colours, frames)):
         if number == 0:
             file.writelines(GifImagePlugin.getheader(frame, info={"loop": 0})[0])
         delay = 10 * _ticks(number, fps, 100)
@@ -38,9 +37,27 @@ def encode_gif(frames: Frames, count: int, fps: float, file: BinaryIO) -> None:
     file.write(b";")
 
 
-def encode_webp(frames: Frames, count: int, fps: float, file: BinaryIO) -> None:
+def encode_webp(frames: Iterator[Image.Image], count: int, fps: float, file: BinaryIO) -> None:
+    """Writes a looping WebP from one image, which is repainted whenever Pillow seeks forward."""
+    film: Any = _checked_for_webp(next(frames)).copy()
+    film.n_frames = count
+    film.seek = lambda number: film.paste(next(frames)) if number else None
     delays = [_ticks(number, fps, 1000) for number in range(count)]
-    _Reel(frames, count).save(file, "WEBP", save_all=True, duration=delays, loop=0, quality=90)
+    film.save(file, "WEBP", save_all=True, duration=delays, loop=0, quality=90)
+
+
+class AnimationFormat(NamedTuple):
+    """How to write a kind of animation, and the lowest and highest rate at which it plays."""
+
+    encode: Callable[[Iterator[Image.Image], int, float, BinaryIO], None]
+    frame_rates: tuple[float, float]
+
+
+ANIMATION_FORMATS = {
+    # Browsers slow a GIF down to 10 frames a second if it asks for more than 50.
+    ".gif": AnimationFormat(encode_gif, (0.01, 50)),
+    ".webp": AnimationFormat(encode_webp, (0.01, 90)),
+}
 
 
 def _ticks(number: int, fps: float, per_second: int) -> int:
@@ -62,22 +79,3 @@ def _checked_for_webp(picture: Image.Image) -> Image.Image:
     if max(picture.size) > _MAX_WEBP_SIDE:
         raise failure(Code.USAGE, f"WebP holds at most {_MAX_WEBP_SIDE} pixels each way", "use PNG")
     return picture
-
-
-class _Reel(Image.Image):
-    """An animation whose frames are drawn as Pillow asks for them."""
-
-    def __init__(self, frames: Frames, count: int) -> None:
-        super().__init__()
-        self._frames, self.n_frames, self._number = frames, count, -1
-        self.seek(0)
-
-    def tell(self) -> int:
-        return self._number
-
-    def seek(self, frame: int) -> None:
-        # Pillow rewinds when it is done, which needs no drawing.
-        if frame > self._number:
-            picture = _checked_for_webp(self._frames(frame))
-            self.im, self._mode, self._size = picture.im, picture.mode, picture.size
-            self._number = frame

@@ -1,32 +1,39 @@
 """Evaluates a probe at random points, and sums up the values."""
 
 import math
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
+from glslpack.diagnostics import Code, Diagnostic
 from glslpack.render.canvas import Canvas
 from glslpack.render.feeds import Frame, Point
 from glslpack.render.probe_shader import POINTS, TILE
 from glslpack.render.renderer import Renderer
 from glslpack.render.uniforms import Values
+from glslpack.semantics.types import Type
 
-Span = tuple[float, float]
+Interval = tuple[float, float]
+Points = NDArray[np.float32]
+"""A row of x and y for each point."""
 
 PERCENTILES = (0.1, 1, 5, 25, 50, 75, 95, 99, 99.9)
 BINS = 20
 
 
 class Bin(NamedTuple):
+    """One bar of a histogram."""
+
     low: float
     high: float
     samples: int
 
 
 class Summary(NamedTuple):
-    """One component. Its statistics are of the finite values, and None if there are none."""
+    """The statistics of one component's finite values; None where it has none."""
 
     nan: int
     inf: int
@@ -43,7 +50,42 @@ class Summary(NamedTuple):
     histogram: tuple[Bin, ...] = ()
 
 
-def random_points(count: int, domain: tuple[Span, Span], seed: int) -> NDArray[np.float32]:
+class Samples(NamedTuple):
+    """The values that an expression of some type took at some points."""
+
+    type: Type
+    points: Points
+    values: NDArray[Any]
+    """A row for each component, and a column for each point."""
+
+    def summaries(self) -> list[Summary]:
+        """The statistics of each component."""
+        is_whole = self.type.scalar in ("int", "uint", "bool")
+        return [_summarise(row, self.points, is_whole) for row in self.values]
+
+    def outside(self, interval: Interval) -> Iterator[Diagnostic]:
+        """An error for each component that has values which are not finite, or not in range."""
+        # So that 0.1 means what it does in GLSL.
+        with np.errstate(over="ignore"):
+            low, high = np.array(interval, "f4" if self.values.dtype == np.float32 else "f8")
+        bounds = "..".join(f"{end:.10g}" * math.isfinite(end) for end in interval)
+        for letter, row in zip("xyzw", self.values, strict=False):
+            is_outside = ~((row >= low) & (row <= high) & np.isfinite(row))
+            if count := int(is_outside.sum()):
+                which = f" of .{letter}" * (len(self.values) > 1)
+                verb, first = "is" if count == 1 else "are", is_outside.argmax()
+                message = f"{count:,} of {len(row):,} values{which} {verb} outside {bounds}"
+                note = f"the first is {row[first]!s}, {describe_point(tuple(self.points[first]))}"
+                yield Diagnostic("error", Code.OUT_OF_RANGE, message, notes=(note,))
+
+
+def describe_point(point: Point | None) -> str:
+    """As in "at p = vec2(0.5, 1.0)"; empty for None."""
+    return f"at p = vec2({point[0]!s}, {point[1]!s})" if point else ""
+
+
+def random_points(count: int, domain: tuple[Interval, Interval], seed: int) -> Points:
+    """Points spread evenly over `domain`; the same seed gives the same points."""
     points = np.random.default_rng(seed).random((count, 2), np.float32)
     for axis, (low, high) in enumerate(domain):
         points[:, axis] *= high - low
@@ -54,11 +96,11 @@ def random_points(count: int, domain: tuple[Span, Span], seed: int) -> NDArray[n
 def evaluate(
     gl: moderngl.Context,
     renderer: Renderer,
-    points: NDArray[np.float32],
+    points: Points,
     frame: Frame,
-    given: Values,
+    values: Values,
 ) -> NDArray[Any]:
-    """A row for each component, and a column for each point."""
+    """Draws the probe tile by tile. Returns a row for each component, a column for each point."""
     texture = gl.texture((TILE, TILE), 2, dtype="f4")
     texture.filter = (moderngl.NEAREST, moderngl.NEAREST)
     renderer.attach(POINTS, texture)
@@ -67,12 +109,12 @@ def evaluate(
         for start in range(0, len(points), TILE * TILE):
             batch = points[start : start + TILE * TILE]
             texture.write(batch if len(batch) == TILE * TILE else np.resize(batch, (TILE**2, 2)))
-            renderer.draw(canvas.framebuffer, frame, given)
+            renderer.draw(canvas.framebuffer, frame, values)
             tiles.append(canvas.pixels().reshape(TILE * TILE, -1)[: len(batch)].T.copy())
     return np.concatenate(tiles, axis=1)
 
 
-def summarise(values: NDArray[Any], points: NDArray[np.float32], is_whole: bool) -> Summary:
+def _summarise(values: NDArray[Any], points: Points, is_whole: bool) -> Summary:
     def at(mask: NDArray[np.bool_]) -> Point | None:
         x, y = map(_shortest, points[mask.argmax()])
         return (x, y) if mask.any() else None
@@ -98,15 +140,6 @@ def summarise(values: NDArray[Any], points: NDArray[np.float32], is_whole: bool)
         percentiles=percentiles,
         histogram=_histogram(exact, is_whole),
     )
-
-
-def count_outside(values: NDArray[Any], span: Span) -> tuple[int, int]:
-    """How many values are not finite numbers within `span`, and the index of the first."""
-    # So that 0.1 means what it does in GLSL.
-    with np.errstate(over="ignore"):
-        low, high = np.array(span, np.float32 if values.dtype == np.float32 else np.float64)
-    is_outside = ~((values >= low) & (values <= high) & np.isfinite(values))
-    return int(is_outside.sum()), int(is_outside.argmax())
 
 
 def _shortest(number: Any) -> float:

@@ -4,33 +4,34 @@ The drawing happens in a process of its own. OpenGL does not survive a fork, whi
 use their cores, and a shader that crashes or hangs the driver must not take the build with it.
 """
 
-import atexit
 import contextlib
+import functools
+import multiprocessing
 import os
-import pickle
-import subprocess
-import sys
-import threading
+import signal
 from dataclasses import replace
+from multiprocessing.connection import Connection
 
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError
 from glslpack.pipeline import Shader
-from glslpack.render.context import require_extra
+from glslpack.render.context import headless_context, require_extra
 from glslpack.render.drawable import Drawable, cannot_draw, make_drawable, text_to_draw
 
 TIME_LIMIT = 120  # Seconds for one shader.
 
-_children: dict[int, subprocess.Popen[bytes]] = {}  # By the id of the process that owns each.
-
 
 def verify(shader: Shader) -> list[Diagnostic]:
-    """Compares a sound shader's bundle with what it was before optimisation.
+    """Compares a valid shader's bundle with what it was before optimisation.
 
     Raises GlslpackError only if there is no OpenGL.
     """
+    require_extra()
     name = shader.job.name
     try:
-        found = difference(replace(shader, bundle=shader.linked), shader)
+        before = replace(make_drawable(replace(shader, bundle=shader.linked)), bundle=None)
+        # Both get the same inputs under the same names, as they would from the host.
+        after = replace(before, fragment=text_to_draw(shader))
+        found = _worker(os.getpid()).compare(before, after)
     except GlslpackError as error:
         cause = error.diagnostics[0]
         if cause.code == Code.MISSING_PROGRAM:
@@ -43,52 +44,59 @@ def verify(shader: Shader) -> list[Diagnostic]:
     return [Diagnostic("error", Code.VERIFY_FAILED, message, name, notes=(found,), help=help)]
 
 
-def difference(before: Shader, after: Shader) -> str | None:
-    """How the pictures differ, if by more than 1/255. Raises if `before` cannot be drawn."""
-    require_extra()
-    original = replace(make_drawable(before), bundle=None)
-    # Both get the same inputs under the same names, as they would from the host.
-    return _compare(original, replace(original, fragment=text_to_draw(after)))
+class _Worker:
+    """The drawing process. It starts when first needed, and again after a crash or a timeout."""
+
+    def __init__(self) -> None:
+        self._connection: Connection | None = None
+
+    def compare(self, before: Drawable, after: Drawable) -> str | None:
+        """How the pictures differ, if they do. Raises GlslpackError if `before` has none."""
+        connection = self._connection = self._connection or self._start()
+        try:
+            connection.send((before, after))
+            if not connection.poll(TIME_LIMIT):
+                raise TimeoutError
+            answer: str | GlslpackError | None = connection.recv()
+        except BaseException as error:
+            # Also after Ctrl-C: a late answer would be taken for that of the next shader.
+            self._connection = None
+            self._process.kill()
+            self._process.join()
+            if not isinstance(error, EOFError | OSError):
+                raise
+            reason = f"the driver crashed, or took more than {TIME_LIMIT} seconds"
+            raise cannot_draw(before.name, reason) from None
+        if isinstance(answer, GlslpackError):
+            raise answer
+        return answer
+
+    def _start(self) -> Connection:
+        # Or a pickle.py in the user's folder would be imported in place of Python's own.
+        os.environ["PYTHONSAFEPATH"] = "1"
+        context = multiprocessing.get_context("spawn")
+        ours, theirs = context.Pipe()
+        with theirs:
+            self._process = context.Process(target=_serve, args=(theirs,), daemon=True)
+            self._process.start()
+        return ours
 
 
-def _compare(before: Drawable, after: Drawable) -> str | None:
-    child = _child()
-    assert child.stdin and child.stdout
-    watchdog = threading.Timer(TIME_LIMIT, child.kill)
-    watchdog.start()
-    try:
-        pickle.dump((before, after), child.stdin)
-        child.stdin.flush()
-        answer: str | GlslpackError | None = pickle.load(child.stdout)
-    except (EOFError, OSError, pickle.UnpicklingError):
-        _stop_child()
-        reason = f"the driver crashed, or took more than {TIME_LIMIT} seconds"
-        raise cannot_draw(before.name, reason) from None
-    except BaseException:
-        _stop_child()  # Its answer would be taken for that of the next shader.
-        raise
-    finally:
-        watchdog.cancel()
-        watchdog.join()
-    if isinstance(answer, GlslpackError):
-        raise answer
-    return answer
+@functools.cache
+def _worker(owner: int) -> _Worker:
+    """The worker of the process whose id is `owner`: a fork must not share its parent's."""
+    return _Worker()
 
 
-def _child() -> subprocess.Popen[bytes]:
-    if os.getpid() not in _children:
-        _children[os.getpid()] = subprocess.Popen(
-            [sys.executable, "-P", "-m", "glslpack.render.trials"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-        )
-    return _children[os.getpid()]
+def _serve(connection: Connection) -> None:
+    from glslpack.render.differential import find_difference
 
-
-@atexit.register
-def _stop_child() -> None:
-    """A forked worker never gets here; its child ends when the pipe closes."""
-    if child := _children.pop(os.getpid(), None):
-        with contextlib.suppress(BrokenPipeError), child:
-            child.kill()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    os.dup2(2, 1)  # What the driver prints must not end up in the build's JSON.
+    with contextlib.suppress(EOFError, OSError):
+        while True:
+            before, after = connection.recv()
+            try:
+                connection.send(find_difference(headless_context(), before, after))
+            except GlslpackError as error:
+                connection.send(error)

@@ -13,11 +13,11 @@ from glslpack.diagnostics import Code, failure
 from glslpack.render.context import DRIVER_HELP
 from glslpack.render.feeds import Frame, Point, Size
 
-Request = Literal["screenshot", "next", "previous"]
+Action = Literal["screenshot", "next", "previous"]
 
 KEYS = "Space pause, R restart, S screenshot, Left/Right other entry, Esc quit"
 
-_REQUESTS: dict[str | int, Request] = {
+_ACTIONS: dict[str | int, Action] = {
     "s": "screenshot",
     "n": "next",
     "p": "previous",
@@ -30,19 +30,21 @@ _NO_WINDOW_HELP = "glslpack render FILE -o picture.png draws without a display"
 
 
 class _Loader:
-    """moderngl's own search finds GLX only, and a Wayland window has EGL."""
+    """Finds OpenGL's functions through GLFW. moderngl's own loader fails under Wayland."""
 
     def load_opengl_function(self, name: str) -> int:
         return int(glfw.get_proc_address(name) or 0)
 
 
 class Window:
+    """An open window, with its clock, its pointer and the actions that keys have asked for."""
+
     def __init__(self, size: Size, pointer: Point | None, start_time: float) -> None:
         """Raises GlslpackError if there is no display, or no OpenGL."""
         self._handle = _open(size)
         moderngl.init_context(_Loader())
         self.gl = moderngl.get_context()
-        self.requests: deque[Request] = deque()
+        self.actions: deque[Action] = deque()
         self.is_paused = False
         self._title = ""
         self._pointer = pointer
@@ -97,7 +99,8 @@ class Window:
     def set_title(self, title: str) -> None:
         if title != self._title:
             self._title = title
-            glfw.set_window_title(self._handle, title)
+            # A file's name need not be valid Unicode.
+            glfw.set_window_title(self._handle, title.encode(errors="replace").decode())
 
     def wait(self) -> None:
         """Takes in events until the next frame is due, and moves the clock on."""
@@ -116,8 +119,8 @@ class Window:
         self._frame += not self.is_paused
         self._is_stale = False
 
-    def _on_key(self, _window: Any, key: int, scancode: int, action: int, _mods: int) -> None:
-        if action != glfw.PRESS:
+    def _on_key(self, _window: Any, key: int, scancode: int, state: int, _mods: int) -> None:
+        if state != glfw.PRESS:
             return
         # A key's code is its place on a US keyboard; its name is the letter that it bears.
         letter = glfw.get_key_name(key, scancode) or ""
@@ -127,8 +130,8 @@ class Window:
             self.is_paused = not self.is_paused
         elif letter == "r":
             self._time, self._frame = 0.0, 0
-        elif request := _REQUESTS.get(letter or key):
-            self.requests.append(request)
+        elif action := _ACTIONS.get(letter or key):
+            self.actions.append(action)
         self.invalidate()
 
     def _on_move(self, _window: Any, x: float, y: float) -> None:
@@ -143,13 +146,13 @@ class Window:
             self._drag = (*self._pointer, *self._drag[2:])
         self.invalidate()
 
-    def _on_button(self, window: Any, button: int, action: int, _mods: int) -> None:
+    def _on_button(self, window: Any, button: int, state: int, _mods: int) -> None:
         if button != glfw.MOUSE_BUTTON_LEFT:
             return
         if self._drag is None:  # Otherwise the pointer may have moved on since this event.
             self._on_move(window, *glfw.get_cursor_pos(window))
         assert self._pointer and self._drag
-        self._is_held = action == glfw.PRESS
+        self._is_held = state == glfw.PRESS
         x, y, first_x, first_y = self._drag
         released = (x, y, -abs(first_x), -abs(first_y))
         self._drag = (*self._pointer, *self._pointer) if self._is_held else released

@@ -112,6 +112,6 @@ def test_encoders_do_not_hoard_frames(tmp_path, encode):
         return picture
 
     with open(tmp_path / "a", "wb") as file:
-        encode(frame, 20, 10, file)
+        encode(map(frame, range(20)), 20, 10, file)
     assert len(made) == 20
     assert max(alive) <= 1

@@ -1,3 +1,6 @@
+import multiprocessing
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
@@ -71,9 +74,32 @@ def test_it_says_why_an_entry_cannot_be_drawn():
 
 
 def test_a_driver_that_dies_costs_only_that_entry():
-    child = verifying._child()
-    child.kill()
-    child.wait()
+    assert verify(fragment(), fragment()) == []
+    for child in multiprocessing.active_children():
+        child.kill()
+        child.join()
     (found,) = verify(fragment(), fragment())
     assert "the driver crashed" in found.message
     assert verify(fragment(), fragment()) == []
+
+
+def test_a_driver_that_takes_too_long_costs_only_that_entry(monkeypatch):
+    slow = "float slow(float s) { for (int i; i < 60000; i++) s += sin(s); return s; }"
+    with monkeypatch.context() as patch:
+        patch.setattr(verifying, "TIME_LIMIT", 0)
+        (found,) = verify(
+            fragment(slow, "slow(gl_FragCoord.x)"), fragment(slow, "slow(gl_FragCoord.x)")
+        )
+    assert found.code == "not-verified"
+    assert multiprocessing.active_children() == []
+    assert verify(fragment(), fragment()) == []
+
+
+def test_the_drawing_process_imports_nothing_from_the_project(project):
+    project.write({"shaders/a.frag": fragment()})
+    script = [sys.executable, "-P", "-m", "glslpack", "build", "--minify", "--verify"]
+    project.write({"pickle.py": "raise SystemExit('imported')"})
+    done = subprocess.run(script, cwd=project.root, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 0
+    assert "imported" not in done.stderr
+    assert "not verified" not in done.stderr

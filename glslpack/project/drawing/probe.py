@@ -1,20 +1,31 @@
-"""Compiles a probed expression in the scope of an entry, or of chunks."""
+"""The engine of `glslpack probe`: compiles an expression in the scope of files, and runs it."""
 
 import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from glslpack.cli.drawing import explain_errors
-from glslpack.cli.report import printable, say, show_diagnostics
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure, has_errors
 from glslpack.hosts import SHADERTOY
 from glslpack.options import Job
 from glslpack.pipeline import Shader
 from glslpack.project.build import load_shaders, plan_jobs
+from glslpack.project.drawing.loading import (
+    DEFAULT_SIZE,
+    Inputs,
+    Reporter,
+    explain_errors,
+    report_unset,
+)
 from glslpack.project.settings import Settings
+from glslpack.render.context import headless_context
 from glslpack.render.drawable import Drawable
+from glslpack.render.feeds import Frame
+from glslpack.render.probe import Points, Samples, evaluate
 from glslpack.render.probe_shader import holder_source, probe_drawable
+from glslpack.render.renderer import Renderer
+from glslpack.render.textures import read_pictures
+from glslpack.render.uniforms import check_inputs, uniform_values
 from glslpack.semantics.types import Type
 from glslpack.source.files import read_source
 from glslpack.source.graph import IncludeGraph
@@ -30,8 +41,23 @@ _ADD_INCLUDE = re.compile(r"add #include .*")
 _DEFINER = re.compile(r"(.+) defines it;")
 
 
-def compile_probe(settings: Settings, expression: str) -> tuple[Shader, Drawable, Type]:
-    """Shows the warnings. Raises GlslpackError if there are errors."""
+def probe(
+    settings: Settings, inputs: Inputs, expression: str, points: Points, reporter: Reporter
+) -> Samples:
+    """Evaluates `expression` with `p` at each of `points`. Raises GlslpackError."""
+    shader, drawable, type = _compile(settings, expression, reporter)
+    check_inputs(inputs.uniforms, inputs.textures, [shader])
+    values = uniform_values(inputs.uniforms, drawable.uniforms)
+    pictures = read_pictures(inputs.textures)
+    with headless_context() as gl, Renderer(gl, drawable, pictures) as renderer:
+        report_unset(reporter, renderer.unset(values))
+        frame = Frame(DEFAULT_SIZE, inputs.time)
+        return Samples(type, points, evaluate(gl, renderer, points, frame, values))
+
+
+def _compile(
+    settings: Settings, expression: str, reporter: Reporter
+) -> tuple[Shader, Drawable, Type]:
     expression = " ".join(blank_comments(expression).split()).removesuffix(";")
     _check_expression(expression)
     options = replace(settings.options, shake=False, minify=False, freeze=False)
@@ -49,10 +75,10 @@ def compile_probe(settings: Settings, expression: str) -> tuple[Shader, Drawable
         source = read_source(entries[0].name, entries[0].path).text
         attempt = _Attempt(settings, entries[0], source + _includes(chunks, entries[0]), expression)
     else:
-        attempt = _among_chunks(settings, jobs[0], chunks, graph, expression)
+        attempt = _among_chunks(settings, jobs[0], chunks, graph, expression, reporter)
     if has_errors(attempt.diagnostics):
         raise explain_errors(attempt.diagnostics, [attempt.shader])
-    show_diagnostics(attempt.diagnostics)
+    reporter.diagnostics(attempt.diagnostics)
     try:
         return attempt.shader, *probe_drawable(attempt.shader)
     except GlslpackError as error:
@@ -79,6 +105,8 @@ def _syntax_error(message: str, expression: str, column: int | None = None) -> D
 
 
 class _Attempt:
+    """One compilation of the expression, at the end of the source text `scope`."""
+
     def __init__(self, settings: Settings, job: Job, scope: str, expression: str) -> None:
         self._name, self._expression = job.name, expression
         scope += _PRECISION  # For p: an entry need not have a default.
@@ -88,7 +116,7 @@ class _Attempt:
         self.diagnostics = [self.relocated(each) for each in diagnostics]
 
     def relocated(self, found: Diagnostic) -> Diagnostic:
-        """Without the places that the user never wrote."""
+        """`found`, with places in the generated text moved to the expression or dropped."""
         chain = tuple(each for each in found.included_from if not each.startswith(_CHUNKS))
         entry = None if found.entry == _CHUNKS else found.entry
         found, line = replace(found, included_from=chain, entry=entry), found.line or 0
@@ -102,7 +130,7 @@ class _Attempt:
         return replace(found, file=EXPRESSION, line=1, column=column, source_line=text, help=help)
 
     @property
-    def scope_is_sound(self) -> bool:
+    def scope_compiles(self) -> bool:
         return not has_errors(d for d in self.diagnostics if d.file not in (EXPRESSION, None))
 
 
@@ -112,9 +140,14 @@ def _includes(paths: Sequence[str], job: Job) -> str:
 
 
 def _among_chunks(
-    settings: Settings, first: Job, chunks: list[str], graph: IncludeGraph, expression: str
+    settings: Settings,
+    first: Job,
+    chunks: list[str],
+    graph: IncludeGraph,
+    expression: str,
+    reporter: Reporter,
 ) -> _Attempt:
-    """Under the version that the chunks state, or else the first one in which they compile."""
+    """Compiles under the version that the chunks state, or else the first that suits them."""
     path = os.path.join(os.path.dirname(first.path), _CHUNKS)
     job = replace(first, name=_CHUNKS, path=path, stage="frag")
     is_shadertoy = job.options.host == SHADERTOY.name
@@ -130,9 +163,9 @@ def _among_chunks(
             if not (more := [each for each in _definers(attempt) if each not in added]):
                 break
             added += more
-        if attempt.scope_is_sound:
+        if attempt.scope_compiles:
             for name in added:
-                say(printable(f"Also reading {name}, which the chunks need"))
+                reporter.message(f"Also reading {name}, which the chunks need")
             return attempt
         failures.append(attempt)
     return failures[0]

@@ -1,4 +1,4 @@
-"""The work of `glslpack preview`: keeps a window showing the latest shader that compiles."""
+"""The engine of `glslpack preview`: keeps a window showing the latest shader that compiles."""
 
 import contextlib
 import itertools
@@ -7,39 +7,43 @@ import queue
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any
 
-from glslpack.cli.drawing import DEFAULT_SIZE, explain_errors, mention_unset
-from glslpack.cli.report import printable, say, show_diagnostics
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, exit_status, has_errors
 from glslpack.options import Job
 from glslpack.pipeline import Shader
 from glslpack.project.atomic import replacing
 from glslpack.project.build import load_shaders, plan_jobs
+from glslpack.project.drawing.loading import (
+    DEFAULT_SIZE,
+    Inputs,
+    Reporter,
+    explain_errors,
+    report_unset,
+)
 from glslpack.project.settings import Settings
 from glslpack.project.watch import changes
 from glslpack.render.drawable import as_picture
 from glslpack.render.renderer import Renderer
 from glslpack.render.textures import read_pictures
 from glslpack.render.uniforms import Values, check_inputs, find_uniform, uniform_values
-from glslpack.render.window import KEYS, Request, Window
+from glslpack.render.window import KEYS, Action, Window
 from glslpack.syntax.language import split_stage
 
 
-def run_preview(read_settings: Callable[[], Settings], flags: dict[str, Any]) -> None:
+def run_preview(read_settings: Callable[[], Settings], inputs: Inputs, reporter: Reporter) -> None:
     """Raises GlslpackError if there is nothing to show at the start."""
-    first = _first_picture(read_settings(), flags)
-    with Window(flags["size"] or DEFAULT_SIZE, flags["mouse"], flags["time"]) as window:
-        session = _Session(window, read_settings, flags, first)
+    first = _first_picture(read_settings(), inputs, reporter)
+    with Window(inputs.size or DEFAULT_SIZE, inputs.mouse, inputs.time) as window:
+        session = _Previewer(window, read_settings, inputs, reporter, first)
         with _watching(read_settings(), session, window) as saves:
-            say(KEYS)
+            reporter.message(KEYS)
             # Ctrl-C is one more way to close the window.
             with contextlib.suppress(KeyboardInterrupt):
                 while window.is_open:
                     session.step(has_changed=_drain(saves))
 
 
-def _first_picture(settings: Settings, flags: dict[str, Any]) -> Shader:
+def _first_picture(settings: Settings, inputs: Inputs, reporter: Reporter) -> Shader:
     """Other entries' errors can wait until those entries are shown."""
     shaders, diagnostics = load_shaders(settings)
     refusals: list[Diagnostic] = []
@@ -50,22 +54,26 @@ def _first_picture(settings: Settings, flags: dict[str, Any]) -> Shader:
             except GlslpackError as error:
                 refusals += error.diagnostics
                 continue
-            check_inputs(flags["uniforms"], flags["textures"], shaders)
-            read_pictures(flags["textures"])
-            show_diagnostics(each for each in diagnostics if each.entry in (None, shader.job.name))
+            check_inputs(inputs.uniforms, inputs.textures, shaders)
+            read_pictures(inputs.textures)
+            reporter.diagnostics(
+                each for each in diagnostics if each.entry in (None, shader.job.name)
+            )
             return shader
     raise explain_errors([*diagnostics, *refusals], shaders)
 
 
-class _Session:
+class _Previewer:
     def __init__(
         self,
         window: Window,
         read_settings: Callable[[], Settings],
-        flags: dict[str, Any],
+        inputs: Inputs,
+        reporter: Reporter,
         first: Shader,
     ) -> None:
-        self._window, self._read_settings, self._flags = window, read_settings, flags
+        self._window, self._read_settings, self._inputs = window, read_settings, inputs
+        self._reporter = reporter
         self._job = first.job
         self._overrides = read_settings().options.overrides
         self._is_broken = False
@@ -79,8 +87,8 @@ class _Session:
         window = self._window
         if has_changed:
             self._reload()
-        while window.requests:
-            self._serve(window.requests.popleft())
+        while window.actions:
+            self._serve(window.actions.popleft())
         if window.needs_frame:
             window.show(self._renderer.paint(window.frame, self._values).framebuffer)
         states = ["error"] * self._is_broken + ["paused"] * window.is_paused
@@ -89,42 +97,43 @@ class _Session:
 
     @property
     def _name(self) -> str:
-        return printable(self._job.name)
+        return self._job.name
 
     def _announce(self, verb: str) -> None:
-        say(f"{verb} {self._name}")
+        self._reporter.message(f"{verb} {self._name}")
         # What was set on the command line may be meant for another entry, or have been renamed.
         overrides = (each.name for each in self._overrides)
-        inputs, slots = (
-            self._flags["uniforms"] | self._flags["textures"],
-            self._renderer.drawable.uniforms,
-        )
+        given = {**self._inputs.uniforms, **self._inputs.textures}
         unused = [name for name in overrides if name not in self._shown.settable]
-        unused += [name for name in inputs if not find_uniform(name, slots)]
+        unused += [
+            name for name in given if not find_uniform(name, self._renderer.drawable.uniforms)
+        ]
         if unused:
-            say(printable(f"Not applied: {self._name} has no {' and no '.join(unused)}"))
-        mention_unset(self._renderer.unset(self._values))
+            self._reporter.message(f"Not applied: {self._name} has no {' and no '.join(unused)}")
+        report_unset(self._reporter, self._renderer.unset(self._values))
 
-    def _serve(self, request: Request) -> None:
+    def _serve(self, action: Action) -> None:
         try:
-            if request == "screenshot":
+            if action == "screenshot":
                 self._screenshot()
             else:
-                self._go(1 if request == "next" else -1)
+                self._go(1 if action == "next" else -1)
         except GlslpackError as error:
-            show_diagnostics(error.diagnostics)
+            self._reporter.diagnostics(error.diagnostics)
 
     def _screenshot(self) -> None:
         if not self._is_current(self._shown.job):
-            say(f"Nothing was saved: {self._name} has errors, and no picture yet")
+            self._reporter.message(
+                f"Nothing was saved: {self._name} has errors, and no picture yet"
+            )
             return
         stem = split_stage(os.path.basename(self._job.name))[0]
         names = (f"{stem}-{number}.png" for number in itertools.count(1))
         path = next(name for name in names if not os.path.lexists(name))
-        moment = self._window.frame
+        frame = self._window.frame
         with replacing(path) as file:
-            self._renderer.picture(moment, self._values, keeps_alpha=False).save(file, "PNG")
-        say(printable(f"Wrote {path} (time {moment.time:.2f})"))
+            self._renderer.picture(frame, self._values, keeps_alpha=False).save(file, "PNG")
+        self._reporter.message(f"Wrote {path} (time {frame.time:.2f})")
 
     def _reload(self) -> None:
         try:
@@ -134,8 +143,8 @@ class _Session:
             self._show(settings, self._job)
             self._announce("Reloaded")
         except GlslpackError as error:
-            show_diagnostics(error.diagnostics)
-            say("Keeping the last good picture")
+            self._reporter.diagnostics(error.diagnostics)
+            self._reporter.message("Keeping the last good picture")
             self._is_broken = True
 
     def _go(self, step: int) -> None:
@@ -154,7 +163,7 @@ class _Session:
             self._job = job
             self._announce("Showing")
             return
-        say("There is no other entry to show")
+        self._reporter.message("There is no other entry to show")
 
     def _is_current(self, job: Job) -> bool:
         return job.path == self._job.path
@@ -180,17 +189,17 @@ class _Session:
             raise GlslpackError(*found)
         old, (self._renderer, self._values) = self._renderer, self._prepare(shader)
         old.release()
-        show_diagnostics(found)
+        self._reporter.diagnostics(found)
         self._shown, self._is_broken = shader, False
         self._window.invalidate()
 
     def _prepare(self, shader: Shader) -> tuple[Renderer, Values]:
         drawable = as_picture(shader)
-        values = uniform_values(self._flags["uniforms"], drawable.uniforms)
-        return Renderer(self._window.gl, drawable, read_pictures(self._flags["textures"])), values
+        values = uniform_values(self._inputs.uniforms, drawable.uniforms)
+        return Renderer(self._window.gl, drawable, read_pictures(self._inputs.textures)), values
 
     def _files_of(self, shader: Shader) -> frozenset[str]:
-        textures = map(os.path.realpath, self._flags["textures"].values())
+        textures = map(os.path.realpath, self._inputs.textures.values())
         return frozenset([*(source.path for source in shader.linked.sources), *textures])
 
 
@@ -198,7 +207,7 @@ _Saves = queue.SimpleQueue[GlslpackError | None]
 
 
 @contextlib.contextmanager
-def _watching(settings: Settings, session: _Session, window: Window) -> Iterator[_Saves]:
+def _watching(settings: Settings, session: _Previewer, window: Window) -> Iterator[_Saves]:
     """A queue that gets an item for each save, or the reason why watching has stopped."""
     saves, stop = _Saves(), threading.Event()
     batches = changes(settings, lambda: session.sources, stop)

@@ -2,64 +2,63 @@
 
 import itertools
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from glslpack.cli.drawing import drawable_only, load_sound_shaders
 from glslpack.link.overrides import Override
 from glslpack.options import Job
 from glslpack.pipeline import Shader
 from glslpack.project.build import load_shaders
+from glslpack.project.drawing.loading import Inputs, Reporter, load_drawables
 from glslpack.project.entries import Entry
 from glslpack.project.planning import Planner
 from glslpack.project.settings import Settings
 from glslpack.project.variants import Axis, Choice, vary_axes
 from glslpack.render.drawable import Drawable
 from glslpack.render.layout import Uniform, list_slots
-from glslpack.render.uniforms import check_inputs, find_uniform
+from glslpack.render.uniforms import Values, find_uniform, uniform_values
 from glslpack.source.graph import IncludeGraph
 from glslpack.syntax.tokens import split_at_commas
 
 
 class Cell(NamedTuple):
+    """One picture: an entry, drawn with one choice for each varied name that it knows."""
+
     job: Job
     """The entry's job, as it is without `--vary`."""
     drawable: Drawable
     choices: tuple[Choice, ...]
-    uniforms: Mapping[str, str]
+    values: Values
 
 
 def plan_cells(
-    settings: Settings,
-    vary: Sequence[str],
-    uniforms: Mapping[str, str],
-    textures: Mapping[str, str],
+    settings: Settings, inputs: Inputs, vary: Sequence[str], reporter: Reporter
 ) -> list[Cell]:
-    """Entry by entry, with the last name changing fastest. Raises GlslpackError."""
+    """The pictures, entry by entry, with the last name changing fastest. Raises GlslpackError."""
     if not vary:
-        drawables = drawable_only(load_sound_shaders(settings))
-        check_inputs(uniforms, textures, list(drawables))
-        return [Cell(shader.job, each, (), uniforms) for shader, each in drawables.items()]
-
+        return [
+            Cell(shader.job, drawable, (), uniform_values(inputs.uniforms, drawable.uniforms))
+            for shader, drawable in load_drawables(settings, inputs, reporter).items()
+        ]
     # A shader may be valid only with the varied names set, so this first look ignores errors.
     entries = load_shaders(replace(settings, validate=False))[0]
-    slots = [slot for entry in entries for slot in list_slots(entry.whole_interface)]
-    axes = _axes(vary, slots)
-    of_uniforms = [axis for axis in axes if all(find_uniform(name, slots) for name in axis.names)]
-    of_source = [axis for axis in axes if axis not in of_uniforms]
-    builds = list(itertools.product(entries, _combinations(of_source)))
+    uniforms = [uniform for entry in entries for uniform in list_slots(entry.whole_interface)]
+    axes = _axes(vary, uniforms)
+    of_source = [a for a in axes if not all(find_uniform(name, uniforms) for name in a.names)]
     planner = Planner(settings, IncludeGraph(settings.new_resolver()))
-    jobs = [planner.job(Entry(e.job.name, e.job.path, e.job.output), c) for e, c in builds]
-    shaders = load_sound_shaders(settings, jobs)
-    drawables = drawable_only(shaders)
-    check_inputs(uniforms, textures, list(drawables))
+    jobs = {
+        (each, choices): planner.job(Entry(each.job.name, each.job.path, each.job.output), choices)
+        for each, choices in itertools.product(entries, _combinations(of_source))
+    }
+    drawables = load_drawables(settings, inputs, reporter, list(jobs.values()))
+    shaders = {shader.job: shader for shader in drawables}
 
-    built = dict(zip(builds, shaders, strict=True))
     cells: dict[tuple[Shader, tuple[Choice, ...]], Cell] = {}
     for entry, choices in itertools.product(entries, _combinations(axes)):
         in_source = tuple(c for c, axis in zip(choices, axes, strict=True) if axis in of_source)
-        if drawable := drawables.get(shader := built[entry, in_source]):
+        if shader := shaders.get(jobs[entry, in_source]):
+            drawable = drawables[shader]
             # An entry is not drawn over and over for a name that it does not know.
             known = tuple(
                 choice
@@ -68,16 +67,20 @@ def plan_cells(
                 or find_uniform(name, drawable.uniforms)
             )
             varied = (choice.overrides[0] for choice in known if choice not in in_source)
-            values = {**uniforms, **{each.name: each.value or "" for each in varied}}
+            texts = {**inputs.uniforms, **{each.name: each.value or "" for each in varied}}
+            values = uniform_values(texts, drawable.uniforms)
             cells.setdefault((entry, known), Cell(entry.job, drawable, known, values))
     return list(cells.values())
 
 
-def _axes(specs: Sequence[str], slots: Sequence[Uniform]) -> list[Axis]:
-    """A uniform takes what `-u` does. `#ff8000` and `lights[1].power` are read as stand-ins."""
+def _axes(specs: Sequence[str], uniforms: Sequence[Uniform]) -> list[Axis]:
+    """The axis of each `--vary`. For a uniform, names and values are written as for `-u`.
+
+    `#ff8000` and `lights[1].power` are not valid overrides, so placeholders are parsed for them.
+    """
     originals: dict[str, str] = {}
 
-    def stand_in(text: str) -> str:
+    def placeholder(text: str) -> str:
         if not re.search(r"[#[]|^\w+\.[A-Za-z_]", text := text.strip()):
             return text
         word = "_" + re.sub(r"\W+", "_", text, flags=re.ASCII)
@@ -87,9 +90,9 @@ def _axes(specs: Sequence[str], slots: Sequence[Uniform]) -> list[Axis]:
 
     def masked(spec: str) -> str:
         name, _, values = spec.partition("=")
-        if not find_uniform(name.strip(), slots):
+        if not find_uniform(name.strip(), uniforms):
             return spec
-        return f"{stand_in(name)}={','.join(map(stand_in, split_at_commas(values)))}"
+        return f"{placeholder(name)}={','.join(map(placeholder, split_at_commas(values)))}"
 
     def restored(choice: Choice) -> Choice:
         name, value = (originals.get(each, each) for each in choice.label.split("=", 1))

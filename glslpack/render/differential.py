@@ -1,11 +1,7 @@
-"""The drawing process of `--verify`: reads pairs of shaders, and answers how they differ."""
+"""Differential testing: draws two shaders with the same generated inputs, and compares them."""
 
 import contextlib
-import os
-import pickle
 import random
-import signal
-import sys
 
 import moderngl
 import numpy as np
@@ -13,7 +9,6 @@ from PIL import Image, ImageChops
 
 from glslpack.diagnostics import GlslpackError
 from glslpack.render.canvas import Canvas
-from glslpack.render.context import headless_context
 from glslpack.render.drawable import Drawable
 from glslpack.render.feeds import Frame
 from glslpack.render.renderer import Renderer
@@ -21,8 +16,8 @@ from glslpack.render.textures import default_texture
 from glslpack.render.uniforms import Values
 
 _SIZE = (64, 48)
-# Each frame with the range of its made-up uniforms. Most are meant to lie within 0..1.
-_TRIALS = (
+# Each frame with the range of its generated uniforms. Most are meant to lie within 0..1.
+_CASES = (
     (Frame(_SIZE, 0.0), (0.0, 1.0)),
     (Frame(_SIZE, 0.37, (11.0, 39.0)), (0.1, 0.5)),
     (Frame(_SIZE, 1.9, (52.0, 9.0)), (0.5, 0.9)),
@@ -33,17 +28,17 @@ _TRIALS = (
 
 
 def find_difference(gl: moderngl.Context, before: Drawable, after: Drawable) -> str | None:
-    """Raises GlslpackError if `before` cannot be drawn."""
+    """How the outputs differ, if by over 1/255. Raises GlslpackError if `before` is refused."""
     with contextlib.ExitStack() as stack:
-        pictures = _made_up_pictures(before)
+        pictures = _generated_pictures(before)
         renderers = [stack.enter_context(Renderer(gl, before, pictures))]
         try:
             renderers.append(stack.enter_context(Renderer(gl, after, pictures)))
         except GlslpackError as error:
             return error.diagnostics[0].message
         canvas = stack.enter_context(Canvas(gl, _SIZE, before.outputs))
-        for trial, (frame, span) in enumerate(_TRIALS):
-            values = _made_up_values(before, trial, span)
+        for case, (frame, interval) in enumerate(_CASES):
+            values = _generated_values(before, case, interval)
             drawn = []
             for renderer in renderers:
                 renderer.draw(canvas.framebuffer, frame, values)
@@ -59,8 +54,8 @@ def find_difference(gl: moderngl.Context, before: Drawable, after: Drawable) -> 
     return None
 
 
-def _made_up_pictures(drawable: Drawable) -> dict[str, Image.Image]:
-    """Each sampler sees the test card shifted in its own way, so that none can pass for another."""
+def _generated_pictures(drawable: Drawable) -> dict[str, Image.Image]:
+    """The test card for each sampler, shifted so that no sampler can pass for another."""
     samplers = (uniform for uniform in drawable.uniforms if uniform.is_sampler)
     names = [
         f"{uniform.name}[{index}]" for uniform in samplers for index in range(uniform.length or 1)
@@ -69,43 +64,21 @@ def _made_up_pictures(drawable: Drawable) -> dict[str, Image.Image]:
     return {name: ImageChops.offset(card, 23 * n, 41 * n) for n, name in enumerate(names)}
 
 
-def _made_up_values(drawable: Drawable, trial: int, span: tuple[float, float]) -> Values:
+def _generated_values(drawable: Drawable, case: int, interval: tuple[float, float]) -> Values:
+    """A value for each uniform that the host does not feed, seeded by its name and the case."""
+
+    def number(scalar: str, generator: random.Random) -> float:
+        if scalar == "bool":
+            # The first two cases make sure that both values are seen.
+            return case if case < 2 else generator.randrange(2)
+        if scalar in ("int", "uint"):
+            # Small, because they count loops and choose modes.
+            return case if case < 3 else generator.randrange(3, 9)
+        return generator.uniform(*interval)
+
     values = {}
     for uniform in drawable.uniforms:
-        if uniform.type.scalar is None or uniform.name in drawable.feeds:
-            continue
-        numbers = random.Random(f"{uniform.name} {trial}")
-        if uniform.type.scalar == "bool":
-            # The first two trials make sure that both values are seen.
-            drawn = [trial if trial < 2 else numbers.randrange(2) for _ in range(uniform.numbers)]
-        elif uniform.type.scalar in ("int", "uint"):
-            # Small, because they count loops and choose modes.
-            drawn = [
-                trial if trial < 3 else numbers.randrange(3, 9) for _ in range(uniform.numbers)
-            ]
-        else:
-            values[uniform.name] = [numbers.uniform(*span) for _ in range(uniform.numbers)]
-            continue
-        values[uniform.name] = [float(number) for number in drawn]
+        if (scalar := uniform.type.scalar) and uniform.name not in drawable.feeds:
+            generator = random.Random(f"{uniform.name} {case}")
+            values[uniform.name] = [number(scalar, generator) for _ in range(uniform.numbers)]
     return values
-
-
-def _serve() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    # Whatever the driver prints must not end up among the answers.
-    answers = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
-    with contextlib.suppress(EOFError, BrokenPipeError):
-        while True:
-            before, after = pickle.load(sys.stdin.buffer)
-            answer: str | GlslpackError | None
-            try:
-                answer = find_difference(headless_context(), before, after)
-            except GlslpackError as error:
-                answer = error
-            pickle.dump(answer, answers)
-            answers.flush()
-
-
-if __name__ == "__main__":
-    _serve()
