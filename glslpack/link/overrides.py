@@ -31,7 +31,7 @@ class Override:
     def unknown(self, near: str | None) -> Diagnostic:
         help = f"did you mean {near}?" if near else "glslpack inspect FILE lists what can be set"
         message = f"no shader has a global constant or macro named {self.name}"
-        return Diagnostic("error", Code.UNKNOWN_OVERRIDE, message, help=help)
+        return Diagnostic("error", Code.UNKNOWN_OVERRIDE, message, help=help, symbol=self.name)
 
 
 def blamed_on_override(diagnostic: Diagnostic, overrides: Iterable[Override]) -> Diagnostic:

@@ -1,6 +1,5 @@
 """A shader made ready to draw on a full canvas, or the reason why it cannot be."""
 
-import re
 from dataclasses import dataclass
 
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError
@@ -9,10 +8,9 @@ from glslpack.link.bundle import Bundle
 from glslpack.pipeline import Shader
 from glslpack.render.desktop import frag_data_count
 from glslpack.render.feeds import fed_uniforms
-from glslpack.render.layout import Uniform, list_slots
 from glslpack.render.vertex import vertex_shader
 from glslpack.render.zeroing import zeroed_text
-from glslpack.semantics.reflection import Interface, Variable
+from glslpack.semantics.reflection import Interface, Uniform, Variable, flat_uniforms
 from glslpack.semantics.types import builtin_type
 from glslpack.syntax.language import Version
 
@@ -65,7 +63,7 @@ def make_drawable(shader: Shader, *, for_browser: bool = False) -> Drawable:
         reason = f"a {_STAGE_NAMES[whole.stage]} shader has no picture of its own"
         raise cannot_draw(name, reason, "glslpack draws fragment shaders that fill the canvas")
     text, interface = whole.text if for_browser else text_to_draw(shader), shader.whole_interface
-    uniforms, outputs = tuple(list_slots(interface)), _outputs(interface, text)
+    uniforms, outputs = tuple(flat_uniforms(interface)), _outputs(interface, text)
     vertex = vertex_shader(whole.version, _read_inputs(shader), host, whole.unit.names)
     feeds = fed_uniforms(host, interface.uniforms)
     return Drawable(name, host, whole.version, vertex, text, uniforms, outputs, feeds, whole)
@@ -101,10 +99,10 @@ def _outputs(interface: Interface, text: str) -> dict[int, Output]:
         return dict.fromkeys(range(frag_data_count(text)), Output())
     outputs: dict[int, Output] = {}
     for variable in interface.outputs:
-        stated = re.search(r"location\s*=\s*(\d+)", " ".join(variable.qualifiers))
-        first = int(stated[1]) if stated else max(outputs, default=-1) + 1
+        stated = variable.layout.location
+        first = max(outputs, default=-1) + 1 if stated is None else stated
         if (type := builtin_type(variable.type)) and type.scalar:
             for index in range(variable.sizes[0] or 1 if variable.sizes else 1):
-                name = "" if index or stated else variable.name
+                name = variable.name if index == 0 and stated is None else ""
                 outputs[first + index] = Output(name, type.scalar, type.rows)
     return outputs

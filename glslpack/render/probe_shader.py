@@ -6,9 +6,9 @@ from glslpack.diagnostics import Code, GlslpackError
 from glslpack.pipeline import Shader
 from glslpack.render.drawable import Drawable, Output
 from glslpack.render.feeds import fed_uniforms
-from glslpack.render.layout import list_slots
 from glslpack.render.vertex import vertex_shader
 from glslpack.render.zeroing import zeroed_items
+from glslpack.semantics.reflection import flat_uniforms
 from glslpack.semantics.types import Type
 from glslpack.syntax import tree
 from glslpack.syntax.unit import Item, TranslationUnit
@@ -80,7 +80,7 @@ def probe_drawable(shader: Shader) -> tuple[Drawable, Type]:
         version,
         vertex_shader(version, [], shader.host),
         "\n".join(lines),
-        tuple(list_slots(interface)),
+        tuple(flat_uniforms(interface)),
         {0: Output("" if is_legacy else target, scalar, type.rows)},
         fed_uniforms(shader.host, interface.uniforms),
     )

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from glslpack.diagnostics import Code, GlslpackError, close_match, failure
 from glslpack.pipeline import Shader
-from glslpack.render.layout import Uniform, list_slots
+from glslpack.semantics.reflection import Uniform, flat_uniforms
 from glslpack.semantics.types import Type, builtin_type
 from glslpack.syntax.tokens import integer_value, split_at_commas
 
@@ -40,7 +40,7 @@ def check_inputs(
     values: Mapping[str, str], textures: Mapping[str, str], shaders: Sequence[Shader]
 ) -> None:
     """Raises GlslpackError for a `-u` or `--texture` that no shader can take."""
-    by_shader = [list(list_slots(shader.whole_interface)) for shader in shaders]
+    by_shader = [flat_uniforms(shader.whole_interface) for shader in shaders]
     uniforms = [uniform for own in by_shader for uniform in own]
     for names, is_texture in ((values, False), (textures, True)):
         for name in names:

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
-from glslpack.cli import render_run
+from glslpack.project.drawing import render
 from glslpack.render import encoding
 from support.pictures import read_image
 from support.project import fragment
@@ -25,13 +25,13 @@ def cells(path):
 
 @pytest.fixture
 def labels(monkeypatch):
-    seen, original = [], render_run.contact_sheet
+    seen, original = [], render.contact_sheet
 
     def recording(pictures, given, *rest):
         seen.extend(given)
         return original(pictures, given, *rest)
 
-    monkeypatch.setattr(render_run, "contact_sheet", recording)
+    monkeypatch.setattr(render, "contact_sheet", recording)
     return seen
 
 

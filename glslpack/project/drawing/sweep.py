@@ -16,8 +16,8 @@ from glslpack.project.planning import Planner
 from glslpack.project.settings import Settings
 from glslpack.project.variants import Axis, Choice, vary_axes
 from glslpack.render.drawable import Drawable
-from glslpack.render.layout import Uniform, list_slots
 from glslpack.render.uniforms import Values, find_uniform, uniform_values
+from glslpack.semantics.reflection import Uniform, flat_uniforms
 from glslpack.source.graph import IncludeGraph
 from glslpack.syntax.tokens import split_at_commas
 
@@ -43,7 +43,7 @@ def plan_cells(
         ]
     # A shader may be valid only with the varied names set, so this first look ignores errors.
     entries = load_shaders(replace(settings, validate=False))[0]
-    uniforms = [uniform for entry in entries for uniform in list_slots(entry.whole_interface)]
+    uniforms = [uniform for entry in entries for uniform in flat_uniforms(entry.whole_interface)]
     axes = _axes(vary, uniforms)
     of_source = [a for a in axes if not all(find_uniform(name, uniforms) for name in a.names)]
     planner = Planner(settings, IncludeGraph(settings.new_resolver()))
