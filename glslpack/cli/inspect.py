@@ -1,7 +1,7 @@
 """`glslpack inspect`."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -10,13 +10,10 @@ from glslpack.cli.common import make_settings, source_options
 from glslpack.cli.drawing import errors_as, text_or_json_option
 from glslpack.cli.formats import publish
 from glslpack.cli.report import printable
-from glslpack.diagnostics import Code, GlslpackError, failure, has_errors
-from glslpack.project.build import load_shaders, plan_jobs
 
 if TYPE_CHECKING:
-    from glslpack.pipeline import Shader
-    from glslpack.semantics.reflection import Interface, Variable
-    from glslpack.source.files import Inclusion
+    from glslpack.project.inspection import Inspection
+    from glslpack.semantics.reflection import Variable
 
 _MAX_COLUMN = 44
 
@@ -30,87 +27,29 @@ def command(arguments: tuple[str, ...], output_format: str, **flags: Any) -> Non
 
     FILE is an entry or a chunk. It is bundled but not validated.
     """
+    from glslpack.project.inspection import inspect_file
+
     with errors_as(output_format):
         settings = make_settings(arguments, flags)
-        jobs = plan_jobs(settings, settings.new_resolver()) if settings.paths else []
-        if len(jobs) != 1:
-            raise failure(
-                Code.USAGE, "name one file", "as in: glslpack inspect shaders/clouds.frag"
-            )
-        options = replace(settings.options, shake=False, minify=False, freeze=False)
-        settings = replace(settings, options=options, validate=bool(flags["validate"]))
-        (shader,), diagnostics = load_shaders(settings)
-        if has_errors(diagnostics):
-            raise GlslpackError(*diagnostics)
+        found = inspect_file(replace(settings, validate=bool(flags["validate"])))
     if output_format == "json":
-        publish(diagnostics, output_format, **_as_json(shader))
+        publish(found.diagnostics, output_format, **found.as_json())
     else:
-        publish(diagnostics, output_format)
-        click.echo("\n".join(_as_lines(shader)))
+        publish(found.diagnostics, output_format)
+        click.echo("\n".join(_as_lines(found)))
 
 
-def _as_json(shader: "Shader") -> dict[str, Any]:
-    return {
-        "entry": shader.job.name,
-        "stage": shader.linked.stage,
-        "version": str(shader.subject.bundle.version),
-        "host": shader.host.name,
-        "includes": _include_tree(shader),
-        "constants": [asdict(each) for each in shader.constants],
-        "switches": _switches(shader),
-        **_interface(shader).as_json(),
-    }
-
-
-def _interface(shader: "Shader") -> "Interface":
-    """With those of Shadertoy's uniforms that the shader uses. They have no line."""
-    own = shader.interface
-    if not shader.host.suffix:
-        return own
-    used = shader.linked.unit.names - {each.name for each in own.uniforms}
-    supplied = (replace(u, line=0) for u in shader.whole_interface.uniforms if u.name in used)
-    return replace(own, uniforms=(*supplied, *own.uniforms))
-
-
-def _include_tree(shader: "Shader") -> list[dict[str, Any]]:
-    """The chunks in the order in which their text comes in the bundle."""
-    children: dict[Inclusion, list[dict[str, Any]]] = {shader.linked.entry: []}
-    for part in shader.linked.parts:
-        for each in reversed(list(part.inclusion.ancestry())):
-            if each not in children and each.parent and each.via:
-                node = {"file": each.source.name, "line": each.via.line, "includes": []}
-                children[each] = node["includes"] = []
-                children[each.parent].append(node)
-    return children[shader.linked.entry]
-
-
-def _switches(shader: "Shader") -> list[dict[str, Any]]:
-    """The macros that the source tests but, as it stands, does not define."""
-    from glslpack.link.bundle import GENERATED_PREFIX
-
-    bundle = shader.linked
-    directives = shader.subject.unit.directives
-    passed_over = {each.subject for each, _ in directives if each.name == "define"}
-    passed_over |= {each.guard or "defined" for each, _ in bundle.directives("if", "ifndef")}
-    found: dict[str, dict[str, Any]] = {}
-    for test, part in bundle.directives("if", "ifdef", "ifndef", "elif"):
-        for name in sorted(test.names - passed_over - {"defined"}):
-            if not name.startswith(("GL_", "__", GENERATED_PREFIX)):
-                place = {"file": part.inclusion.source.name, "line": test.line}
-                found.setdefault(name, {"name": name, **place})
-    return list(found.values())
-
-
-def _as_lines(shader: "Shader") -> Iterator[str]:
-    bundle, interface = shader.subject.bundle, _interface(shader)
+def _as_lines(found: "Inspection") -> Iterator[str]:
+    shader, interface = found.shader, found.interface
+    bundle = shader.subject.bundle
     title = f"{shader.job.name}: stage {bundle.stage}, #version {bundle.version}"
     yield printable(f"{title}, host {shader.host.name}")
 
-    def variables(found: Sequence["Variable"]) -> list[Sequence[str]]:
-        return [row for each in found for row in _variable_rows(each, shader, 0)]
+    def variables(listed: Sequence["Variable"]) -> list[Sequence[str]]:
+        return [row for each in listed for row in _variable_rows(each, found, 0)]
 
     sections: dict[str, list[Sequence[str]]] = {
-        "Includes, in final order": list(_tree_rows(_include_tree(shader), 0)),
+        "Includes, in final order": list(_tree_rows(found.includes, 0)),
         "Constants": [
             (
                 each.type or "",
@@ -122,7 +61,7 @@ def _as_lines(shader: "Shader") -> Iterator[str]:
             for each in shader.constants
         ],
         "Switches: macros that are tested, and not defined": [
-            (each["name"], f"{each['file']}:{each['line']}") for each in _switches(shader)
+            (each["name"], f"{each['file']}:{each['line']}") for each in found.switches
         ],
         "Uniforms": variables(interface.uniforms),
         "Blocks": variables(interface.blocks),
@@ -147,13 +86,11 @@ def _tree_rows(nodes: Sequence[dict[str, Any]], depth: int) -> Iterator[Sequence
         yield from _tree_rows(node["includes"], depth + 1)
 
 
-def _variable_rows(variable: "Variable", shader: "Shader", depth: int) -> Iterator[Sequence[str]]:
-    from glslpack.render.feeds import fed_uniforms
-
-    uniforms, host = shader.interface.uniforms, shader.host
-    fed = {} if host.resolves_angle_includes else fed_uniforms(host, uniforms)
-    is_fed = not depth and (not variable.line or (variable in uniforms and variable.name in fed))
-    place = shader.linked.place(variable.line) if variable.line and not depth else ""
+def _variable_rows(
+    variable: "Variable", found: "Inspection", depth: int
+) -> Iterator[Sequence[str]]:
+    is_fed = not depth and found.is_set_by_host(variable)
+    place = found.shader.linked.place(variable.line) if variable.line and not depth else ""
     yield "  " * depth + variable.type_text, variable.name, place, "set by the host" * is_fed
     for member in variable.members:
-        yield from _variable_rows(member, shader, depth + 1)
+        yield from _variable_rows(member, found, depth + 1)

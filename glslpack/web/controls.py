@@ -1,12 +1,17 @@
-"""Chooses the control that the page shows for a constant or a uniform."""
+"""The page's controls for constants and uniforms, and the changes that a user makes with them."""
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from glslpack.link.constants import Constant
+from glslpack.link.overrides import Override, make_override
+from glslpack.link.switches import Switch, list_switches
+from glslpack.pipeline import Shader
 from glslpack.semantics.types import Type, builtin_type
-from glslpack.syntax.tokens import COMMENT, integer_value
+from glslpack.semantics.values import BadValueError, parse_numbers
+from glslpack.syntax.tokens import COMMENT
 
 Control = dict[str, object]
 
@@ -15,7 +20,6 @@ SWITCH = "switch"
 
 _NUMBER = r"[-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?"
 _STATED_RANGE = re.compile(rf"({_NUMBER})\s*\.\.\s*({_NUMBER})|\[({_NUMBER}),\s*({_NUMBER})\]")
-_FLOAT = re.compile(r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?[fF]?")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _COLOR_WORDS = frozenset(
     "albedo ambient background bg col color colors colour colours diffuse fg foreground ink "
@@ -31,17 +35,54 @@ _GEOMETRY_WORDS = frozenset(
 )
 
 
+class Change(NamedTuple):
+    """A value that the user gave to a control on the page."""
+
+    name: str
+    type: str | None
+    """The type for which the control was made."""
+    value: str
+
+    def as_override(self) -> Override:
+        """Raises GlslpackError for a value that no shader could take."""
+        if self.type == SWITCH:
+            return make_override(self.name, "1" if self.value == "true" else None)
+        return make_override(self.name, self.value)
+
+
+def tunable_constants(shader: Shader) -> dict[str, Constant]:
+    """The constants and toggles, by name. A macro whose value is never read is a toggle."""
+    toggles = (_as_constant(each) for each in list_switches(shader.linked) if each.is_toggle)
+    return {each.name: each for each in (*shader.constants, *toggles)}
+
+
+def _as_constant(switch: Switch) -> Constant:
+    source, line = switch.definition or switch.test
+    value, comment = str(switch.is_on).lower(), trailing_comment(source.lines[line - 1])
+    return Constant(switch.name, "macro", SWITCH, value, source.name, line, comment)
+
+
+def constant_groups(constants: Iterable[Constant], entry: str) -> list[dict[str, object]]:
+    """The controls by file, the entry's first."""
+    by_file: dict[str, list[Control]] = {entry: []}
+    for constant in constants:
+        by_file.setdefault(constant.file, []).append(constant_control(constant))
+    return [{"title": file, "controls": controls} for file, controls in by_file.items()]
+
+
 def trailing_comment(line: str) -> str:
+    """The text of the last comment in a line."""
     comments: list[str] = COMMENT.findall(line)
     return comments[-1].strip("/* \t") if comments else ""
 
 
 def constant_control(constant: Constant) -> Control:
-    """Sliders or a picker if the value is plain numbers, and else a field for an expression."""
+    """A constant's control: sliders or a picker if it is plain numbers, and else a text field."""
     control = _labelled(constant.name, constant.type, constant.comment)
     type = builtin_type("bool" if constant.type == SWITCH else constant.type or "")
-    values = _literal_values(constant.value, type) if type and type.columns == 1 else None
-    if type is None or values is None or _is_bit_pattern(type, values):
+    is_slidable = type and type.scalar and type.columns == 1
+    values = _literal_values(constant.value, type) if type and is_slidable else None
+    if type is None or values is None:
         return control | {"widget": "expression", "value": constant.value}
     # Three fractions are most often a colour, whatever they are called.
     is_color = _is_named_color(constant.name, constant.comment) or (
@@ -51,7 +92,7 @@ def constant_control(constant: Constant) -> Control:
 
 
 def uniform_control(name: str, type: Type, values: list[float], comment: str) -> Control:
-    """For a uniform that is numbers or an array of them."""
+    """The control of a uniform that is numbers, or an array of them."""
     control = _labelled(name, str(type), comment)
     if type.sizes or type.columns > 1:
         return control | {"widget": "list", "scalar": type.scalar, "value": values}
@@ -59,13 +100,13 @@ def uniform_control(name: str, type: Type, values: list[float], comment: str) ->
 
 
 def _labelled(name: str, type: str | None, comment: str) -> Control:
-    """A comment that is only a range, or has no words for another reason, makes no label."""
+    """The fields that name a control. A comment without words, such as a range, is no label."""
     has_words = any(map(str.isalpha, _STATED_RANGE.sub("", comment)))
     return {"name": name, "type": type, "comment": comment if has_words else ""}
 
 
 def _is_bit_pattern(type: Type, values: list[float]) -> bool:
-    """Such as a hash's multiplier, which has no neighbours worth sliding to."""
+    """Whether it is a huge integer, such as a hash's multiplier, which nobody slides."""
     return type.scalar in ("int", "uint") and max(map(abs, values)) >= 2**24
 
 
@@ -89,25 +130,14 @@ def _widget(name: str, type: Type, values: list[float], comment: str, is_color: 
 
 
 def _literal_values(text: str, type: Type) -> list[float] | None:
-    call = re.fullmatch(rf"(?:{type.name})?\s*\((.*)\)", text)
-    parsed = [_literal(item.strip()) for item in (call[1] if call else text).split(",")]
-    values = [each for each in parsed if each is not None]
-    if len(values) < len(parsed) or len(values) not in (1, type.rows) or not type.scalar:
+    """The components of a value that is plain numbers, if each is worth a slider."""
+    try:
+        values = parse_numbers(text, type)
+    except BadValueError:
         return None
-    return values * (type.rows // len(values))
-
-
-def _literal(text: str) -> float | None:
-    if text in ("true", "false"):
-        return float(text == "true")
-    digits = text[1:].lstrip() if text.startswith(("-", "+")) else text
-    value: float | None = integer_value(digits)
-    if value is None and _FLOAT.fullmatch(digits):
-        value = float(digits.rstrip("fF"))
     # Outside what a 32-bit float holds, a slider has no range to offer.
-    if value is None or not (value == 0 or 1e-38 < value < 1e38):
-        return None
-    return -value if text.startswith("-") else value
+    is_in_range = all(each == 0 or 1e-38 < abs(each) < 1e38 for each in values)
+    return values if is_in_range and not _is_bit_pattern(type, values) else None
 
 
 def _words(text: str) -> set[str]:
@@ -128,7 +158,7 @@ def _stated_range(comment: str, values: Sequence[float]) -> tuple[float, float] 
 
 
 def _named_range(name: str, values: Sequence[float]) -> tuple[float, float] | None:
-    """Zero gives no hint of a range, but a name may."""
+    """The range that a name such as ANGLE suggests, for a value of zero, which suggests none."""
     known = (_RANGE_BY_WORD[word] for word in sorted(_words(name) & _RANGE_BY_WORD.keys()))
     return None if any(values) else next(known, None)
 

@@ -18,18 +18,12 @@ from glslpack.project import watch
 from glslpack.project.build import load_shaders, plan_jobs
 from glslpack.project.settings import Settings
 from glslpack.project.watch import Stamp, stamp
-from glslpack.render.layout import list_slots
 from glslpack.render.textures import read_picture
 from glslpack.render.uniforms import uniform_values
+from glslpack.semantics.reflection import flat_uniforms
 from glslpack.source.resolver import display_path, is_within
-from glslpack.web.page import describe
-from glslpack.web.view import (
-    Change,
-    constant_groups,
-    describe_diagnostic,
-    line_origins,
-    tunable_constants,
-)
+from glslpack.web.controls import Change, constant_groups, tunable_constants
+from glslpack.web.page import describe, describe_diagnostic, line_origins
 
 
 class _Picture(NamedTuple):
@@ -105,7 +99,7 @@ class LiveProject:
             given = {}
             try:
                 if shader.ok:
-                    given = uniform_values(self._uniforms, list(list_slots(shader.whole_interface)))
+                    given = uniform_values(self._uniforms, flat_uniforms(shader.whole_interface))
             except GlslpackError as error:
                 diagnostics += error.diagnostics
             return {

@@ -1,19 +1,22 @@
-"""Describes a shader as the plain data from which the web page draws it."""
+"""Describes shaders and diagnostics as the JSON data that the web page reads."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from glslpack.diagnostics import GlslpackError
+from glslpack.diagnostics import Diagnostic, GlslpackError
+from glslpack.link.bundle import Bundle
 from glslpack.pipeline import Shader
 from glslpack.render.drawable import Drawable, as_picture, cannot_draw
 from glslpack.render.uniforms import Values
 from glslpack.render.vertex import CORNER
+from glslpack.source.files import Source
 from glslpack.syntax.language import ES_100, ES_300
 from glslpack.web.controls import Control, trailing_comment, uniform_control
 
+_CONTEXT_LINES = 2
+
 
 def describe(shader: Shader, given: Values | None = None) -> dict[str, object]:
-    """JSON data. A shader that the page cannot draw has a `problem` in place of its text.
+    """What the page needs to draw a shader or, if it cannot, the `problem`.
 
     Uniforms start at their `given` values, or else at zero.
     """
@@ -36,9 +39,9 @@ def describe(shader: Shader, given: Values | None = None) -> dict[str, object]:
         "repeatsTextures": host.repeats_textures,
         "premultiplies": host.premultiplies,
         "samplers": [
-            {"name": slot.name, "type": slot.type.name, "length": slot.length or 1}
-            for slot in drawable.uniforms
-            if slot.is_sampler
+            {"name": each.name, "type": each.type.name, "length": each.length or 1}
+            for each in drawable.uniforms
+            if each.is_sampler
         ],
         "blockMembers": [
             {"name": s.name, "block": s.block, "scalar": s.type.scalar, "offsets": list(s.offsets)}
@@ -61,15 +64,15 @@ def _drawable(shader: Shader) -> Drawable:
 
 
 def _uniform_controls(shader: Shader, drawable: Drawable, given: Values) -> Iterator[Control]:
-    slots = drawable.uniforms
-    fed = {*drawable.feeds, *(f"{slot.name}Resolution" for slot in slots if slot.is_sampler)}
+    uniforms = drawable.uniforms
+    fed = {*drawable.feeds, *(f"{each.name}Resolution" for each in uniforms if each.is_sampler)}
     comments = _comments(shader)
-    for slot in slots:
-        if slot.type.scalar and (slot.name in given or slot.name not in fed):
-            type = slot.type._replace(sizes=(slot.length,) if slot.length else ())
-            values = [*given.get(slot.name, ()), *[0.0] * slot.numbers][: slot.numbers]
-            comment = comments.get(re.split(r"[.[]", slot.name)[0], "")
-            yield uniform_control(slot.name, type, values, comment)
+    for each in uniforms:
+        if each.type.scalar and (each.name in given or each.name not in fed):
+            type = each.type._replace(sizes=(each.length,) if each.length else ())
+            values = [*given.get(each.name, ()), *[0.0] * each.numbers][: each.numbers]
+            comment = comments.get(each.name.partition(".")[0].partition("[")[0], "")
+            yield uniform_control(each.name, type, values, comment)
 
 
 def _comments(shader: Shader) -> dict[str, str]:
@@ -81,3 +84,22 @@ def _comments(shader: Shader) -> dict[str, str]:
         inclusion, line = shader.linked.origin(uniform.line)
         comments[uniform.name] = trailing_comment(inclusion.source.lines[line - 1])
     return comments
+
+
+def describe_diagnostic(
+    diagnostic: Diagnostic, sources: Iterable[Source] = ()
+) -> dict[str, object]:
+    """A diagnostic as `--format json` has it, with the numbered lines around the fault."""
+    line, excerpt = diagnostic.line, []
+    if line and (source := next((s for s in sources if s.name == diagnostic.file), None)):
+        first = max(line - _CONTEXT_LINES, 1)
+        excerpt = list(enumerate(source.lines[first - 1 : line + _CONTEXT_LINES], first))
+    elif line and diagnostic.source_line:
+        excerpt = [(line, diagnostic.source_line)]
+    return diagnostic.as_json() | {"length": diagnostic.length, "excerpt": excerpt}
+
+
+def line_origins(bundle: Bundle) -> list[tuple[str, int]]:
+    """The file and line of each line, for tracing what the browser refuses."""
+    origins = map(bundle.origin, range(1, bundle.text.count("\n") + 1))
+    return [(inclusion.source.name, line) for inclusion, line in origins]

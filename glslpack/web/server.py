@@ -16,9 +16,9 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response, StreamingResponse
 from starlette.routing import Route
 
+from glslpack.web.controls import Change
 from glslpack.web.gallery import live_page
 from glslpack.web.guard import Guard
-from glslpack.web.view import Change
 
 Data = Mapping[str, object]
 

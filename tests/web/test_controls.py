@@ -4,8 +4,7 @@ import pytest
 
 from glslpack.project.build import load_shaders
 from glslpack.project.settings import Settings
-from glslpack.web.controls import constant_control
-from glslpack.web.view import tunable_constants
+from glslpack.web.controls import constant_control, tunable_constants
 from support.project import fragment
 
 
@@ -52,6 +51,7 @@ def test_slider_ranges(controls, line, low, high, step):
         ("const float X = 1e39;", "expression"),
         ("const uint X = 0x9e3779b9u;", "expression"),
         ("const mat2 X = mat2(1.0);", "expression"),
+        ("const vec4 X = vec4(vec2(2.0), -3.0, 4.0);", "slider"),
         ("#define X smoothstep", "expression"),
     ],
 )

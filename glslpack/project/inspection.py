@@ -1,0 +1,85 @@
+"""What `glslpack inspect` finds out about one shader."""
+
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure, has_errors
+from glslpack.link.switches import list_switches
+from glslpack.pipeline import Shader
+from glslpack.project.build import load_shaders, plan_jobs
+from glslpack.project.settings import Settings
+from glslpack.render.feeds import fed_uniforms
+from glslpack.semantics.reflection import Interface, Variable
+from glslpack.source.files import Inclusion
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """A shader's includes, constants, switches and interface."""
+
+    shader: Shader
+    diagnostics: list[Diagnostic]
+
+    @property
+    def includes(self) -> list[dict[str, Any]]:
+        """The tree of chunks, in the order in which their text comes in the bundle."""
+        bundle = self.shader.linked
+        children: dict[Inclusion, list[dict[str, Any]]] = {bundle.entry: []}
+        for part in bundle.parts:
+            for each in reversed(list(part.inclusion.ancestry())):
+                if each not in children and each.parent and each.via:
+                    node = {"file": each.source.name, "line": each.via.line, "includes": []}
+                    children[each] = node["includes"] = []
+                    children[each.parent].append(node)
+        return children[bundle.entry]
+
+    @property
+    def switches(self) -> list[dict[str, Any]]:
+        """The switches that neither the source nor its host defines."""
+        directives = self.shader.subject.unit.directives
+        defined = {each.subject for each, _ in directives if each.name == "define"}
+        return [
+            {"name": each.name, "file": each.test[0].name, "line": each.test[1]}
+            for each in list_switches(self.shader.linked)
+            if each.name not in defined
+        ]
+
+    @property
+    def interface(self) -> Interface:
+        """With the used uniforms of a host that wraps the shader. Those have no line."""
+        shader, own = self.shader, self.shader.interface
+        if not shader.host.suffix:
+            return own
+        used = shader.linked.unit.names - {each.name for each in own.uniforms}
+        supplied = (replace(u, line=0) for u in shader.whole_interface.uniforms if u.name in used)
+        return replace(own, uniforms=(*supplied, *own.uniforms))
+
+    def is_set_by_host(self, variable: Variable) -> bool:
+        uniforms, host = self.shader.interface.uniforms, self.shader.host
+        fed = {} if host.cannot_draw else fed_uniforms(host, uniforms)
+        return not variable.line or (variable in uniforms and variable.name in fed)
+
+    def as_json(self) -> dict[str, Any]:
+        shader = self.shader
+        return {
+            "entry": shader.job.name,
+            "stage": shader.linked.stage,
+            "version": str(shader.subject.bundle.version),
+            "host": shader.host.name,
+            "includes": self.includes,
+            "constants": [asdict(each) for each in shader.constants],
+            "switches": self.switches,
+            **self.interface.as_json(),
+        }
+
+
+def inspect_file(settings: Settings) -> Inspection:
+    """Inspects the one file that `settings` name, unoptimised. Raises GlslpackError."""
+    jobs = plan_jobs(settings, settings.new_resolver()) if settings.paths else []
+    if len(jobs) != 1:
+        raise failure(Code.USAGE, "name one file", "as in: glslpack inspect shaders/clouds.frag")
+    options = replace(settings.options, shake=False, minify=False, freeze=False)
+    (shader,), diagnostics = load_shaders(replace(settings, options=options))
+    if has_errors(diagnostics):
+        raise GlslpackError(*diagnostics)
+    return Inspection(shader, diagnostics)
