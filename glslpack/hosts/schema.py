@@ -136,6 +136,8 @@ class Host:
     """The uniforms that get their values from it, by name."""
     typed_feeds: Mapping[str, Feed] = field(default_factory=dict)
     """The same by type and name, as in "float time"."""
+    channels: Sequence[str] = ()
+    """The samplers whose sizes make up the feed "channel_resolutions"."""
     coordinates: Sequence[str] = ()
     """The vec2 inputs that run from 0 to 1 across the canvas."""
     top_left_origin: bool = False

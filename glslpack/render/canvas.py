@@ -16,6 +16,8 @@ _NUMPY_TYPES = {"f1": np.uint8, "f4": np.float32, "i4": np.int32, "u4": np.uint3
 
 
 class Canvas:
+    """A framebuffer with one attachment for each output. Leaving its `with` releases it."""
+
     def __init__(
         self, gl: moderngl.Context, size: Size, outputs: Mapping[int, Output], floats: bool = False
     ) -> None:
@@ -40,13 +42,14 @@ class Canvas:
             buffer.release()
 
     def pixels(self, location: int = 0) -> NDArray[Any]:
-        """Rows from the bottom up, with only the components that the shader writes."""
+        """One output's rows from the bottom up, with only the components that are written."""
         dtype = self._buffers[location].dtype
         data = self.framebuffer.read(components=4, attachment=location, dtype=dtype)
         rows = np.frombuffer(data, _NUMPY_TYPES[dtype]).reshape(self.size[1], self.size[0], 4)
         return rows[..., : self._outputs[location].components]
 
     def picture(self) -> Image.Image:
+        """Output 0 as upright RGBA. Components that are not written are those of black."""
         written = self.pixels()[::-1]
         rgba = np.empty((*written.shape[:2], 4), np.uint8)
         rgba[:] = (0, 0, 0, 255)

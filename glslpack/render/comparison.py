@@ -10,6 +10,8 @@ from glslpack.render.sheet import contact_sheet
 
 
 class Tolerance(NamedTuple):
+    """How much a picture may differ from its snapshot."""
+
     levels: int
     """A pixel has changed if a channel differs by more than this, out of 255."""
     percent: float
@@ -17,7 +19,7 @@ class Tolerance(NamedTuple):
 
 
 def describe_change(expected: Image.Image, actual: Image.Image, tolerance: Tolerance) -> str | None:
-    """None if the two are the same, within the tolerance."""
+    """How `actual` differs from `expected`; None if it is within the tolerance."""
     if expected.size != actual.size:
         return "the snapshot is {}x{}, and the picture is {}x{}".format(
             *expected.size, *actual.size
@@ -31,7 +33,7 @@ def describe_change(expected: Image.Image, actual: Image.Image, tolerance: Toler
 
 
 def side_by_side(expected: Image.Image, actual: Image.Image, tolerance: Tolerance) -> Image.Image:
-    """The third panel marks changed pixels from red to yellow, over a dim copy of the picture."""
+    """Both pictures, and a dim copy with the changed pixels marked from red to yellow."""
     size = max(expected.width, actual.width), max(expected.height, actual.height)
     expected, actual = (each.crop((0, 0, *size)) for each in (expected, actual))
     gaps = _gaps(expected, actual)

@@ -1,16 +1,14 @@
 """Adapts the drawn copy of a shader to a desktop OpenGL driver. Every line keeps its number."""
 
 import re
+from collections.abc import Iterable, Mapping, Sequence
 
-from glslpack.syntax.language import ES_100, Version
-from glslpack.syntax.outline import Text, outline
+from glslpack.syntax.language import Version
+from glslpack.syntax.outline import OPENERS, Directive, Piece, Text, outline
 from glslpack.syntax.tokens import COMMENT, NAME
 
 RENAMED_PREFIX = "glslpack_own_"
 
-_VERSION_LINE = re.compile(r"\A\s*#\s*version\b.*")
-_DIRECTIVE = re.compile(r"\s*#\s*(if|endif|extension)")
-_EXTENSION_LINE = re.compile(r"^[ \t]*#[ \t]*extension\b.*", re.MULTILINE)
 _FULL_PRECISION = "precision highp int; precision highp sampler2D; precision highp samplerCube;"
 
 _DESKTOP_SPELLINGS = {
@@ -26,62 +24,66 @@ _DESKTOP_WORDS = "texture smooth layout centroid uint case common filter active 
 
 
 def as_written(text: str, version: Version) -> str:
-    """For a driver that reads the shader's own version."""
-    text = _without_comments(text)
-    if not _VERSION_LINE.match(text):
-        text = f"#version {version}\n#line 1\n{text}"
-        return _in_full_precision(text, added_lines=2) if version.es else text
-    return _in_full_precision(text, added_lines=0) if version.es else text
+    """The text for a driver that reads the shader's own version."""
+    pieces = outline(text)
+    directives = [each for each in pieces if isinstance(each, Directive)]
+    has_version = any(each.name == "version" for each in directives)
+    body = _without_comments(pieces)
+    if version.es:
+        # Desktop browsers compute everything in 32 bits, but Mesa takes `mediump` as 16.
+        lines = _respelled(body, {"mediump": "highp", "lowp": "highp"}).split("\n")
+        end = _end_of_header(directives)
+        body = "\n".join([*lines[:end], _FULL_PRECISION, f"#line {end + 1}", *lines[end:]])
+    return body if has_version else f"#version {version}\n#line 1\n{body}"
 
 
-def _without_comments(text: str) -> str:
-    """moderngl would act on an #include in a comment."""
-    texts = []
-    for piece in outline(text):
-        # A directive goes on after a comment of several lines.
-        bare = piece.masked if isinstance(piece, Text) else COMMENT.sub(" ", piece.text)
-        texts.append(bare + "\n" * (piece.text.count("\n") - bare.count("\n")))
-    return "".join(texts)
+def as_desktop(text: str, version: Version, stage: str, colours: int = 1) -> str:
+    """The text as desktop GLSL. `colours` is how many of `gl_FragData` it writes.
 
-
-def _in_full_precision(text: str, added_lines: int) -> str:
-    """Desktop browsers compute everything in 32 bits, but Mesa takes `mediump` as 16."""
-    lines = re.sub(r"\b(mediump|lowp)\b", "highp", text).split("\n")
-    # Statements may only follow the last #extension, and must not fall under its conditions.
-    start, depth, follows_extension = max(added_lines, 1), 0, False
-    for number, line in enumerate(lines, 1):
-        if directive := _DIRECTIVE.match(line):
-            depth += {"if": 1, "endif": -1}.get(directive[1], 0)
-            follows_extension |= directive[1] == "extension"
-            if follows_extension and depth == 0:
-                start, follows_extension = number, False
-    lines[start:start] = [_FULL_PRECISION, f"#line {start + 1 - added_lines}"]
-    return "\n".join(lines)
-
-
-def as_desktop(text: str, version: Version, stage: str) -> str:
-    """For a driver that refuses the shader as written: macOS has no ES, and Mesa's ES 1.00
-    lacks some of WebGL's liberties, such as globals that are initialised from uniforms."""
-    text = _without_comments(text)
-    first_line = 2 if _VERSION_LINE.match(text) else 1
-    body = _VERSION_LINE.sub("", text).removeprefix("\n" * (first_line - 1))
+    This is for a driver that refuses the shader as written: macOS has no ES, and Mesa's ES 1.00
+    lacks some of WebGL's liberties, such as globals that are initialised from uniforms.
+    """
     number = max(version.number, 330) if not version.es else 330 if version.number <= 300 else 450
     head = [f"#version {number} core"]
     spellings: dict[str, str] = {}
     if version.es:
-        body = _EXTENSION_LINE.sub("", body)
         spellings = {"GL_ES": "GLSLPACK_ES", "__VERSION__": str(version.number)}
-        head += [
-            "#extension GL_ARB_shading_language_packing : enable",
-            "#define GLSLPACK_ES 1",
-        ]
-    if version == ES_100 or (not version.es and version.number < 130):
+        head += ["#extension GL_ARB_shading_language_packing : enable", "#define GLSLPACK_ES 1"]
+    if version.number < 130:
         spellings |= _DESKTOP_SPELLINGS | {word: RENAMED_PREFIX + word for word in _DESKTOP_WORDS}
         spellings["varying"] = "out" if stage == "vert" else "in"
         if stage == "frag":
-            head.append(f"out vec4 glslpack_data[{frag_data_count(body)}];")
-    body = NAME.sub(lambda name: spellings.get(name[0], name[0]), body)
-    return "\n".join([*head, f"#line {first_line}", body])
+            head.append(f"out vec4 glslpack_data[{colours}];")
+    dropped = ("version", "extension") if version.es else ("version",)
+    body = _respelled(_without_comments(outline(text), dropped), spellings)
+    return "\n".join([*head, "#line 1", body])
+
+
+def _without_comments(pieces: Iterable[Piece], dropped: Sequence[str] = ()) -> str:
+    """The text without comments, where moderngl would act on an #include, or `dropped` lines."""
+    texts = []
+    for piece in pieces:
+        if isinstance(piece, Text):
+            bare = piece.masked
+        else:  # A directive goes on after a comment of several lines.
+            bare = "" if piece.name in dropped else COMMENT.sub(" ", piece.text)
+        texts.append(bare + "\n" * (piece.text.count("\n") - bare.count("\n")))
+    return "".join(texts)
+
+
+def _respelled(text: str, spellings: Mapping[str, str]) -> str:
+    return NAME.sub(lambda name: spellings.get(name[0], name[0]), text)
+
+
+def _end_of_header(directives: Iterable[Directive]) -> int:
+    """The line after which code may go: past #version, each #extension and their conditions."""
+    end, depth, is_in_header = 0, 0, False
+    for directive in directives:
+        depth += (directive.name in OPENERS) - (directive.name == "endif")
+        is_in_header |= directive.name in ("version", "extension")
+        if is_in_header and depth == 0:
+            end, is_in_header = directive.line, False
+    return end
 
 
 def frag_data_count(text: str) -> int:

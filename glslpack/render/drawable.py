@@ -1,9 +1,9 @@
-"""A shader made ready to draw on a full canvas, or the reason why it cannot be."""
+"""Turns a `Shader` into a `Drawable`: the plain data that `Renderer` and the web page draw."""
 
 from dataclasses import dataclass
 
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError
-from glslpack.hosts import RAW, Feed, Host
+from glslpack.hosts import DEFAULT_HOST, Feed, Host, load_host
 from glslpack.link.bundle import Bundle
 from glslpack.pipeline import Shader
 from glslpack.render.desktop import frag_data_count
@@ -22,13 +22,18 @@ _STAGE_NAMES = {
 
 @dataclass(frozen=True)
 class Output:
+    """What a fragment shader writes to one location."""
+
     name: str = ""
+    """The variable to bind there; empty if the shader itself decides the location."""
     scalar: str = "float"
     components: int = 4
 
 
 @dataclass(frozen=True, eq=False)
 class Drawable:
+    """One pass over the whole canvas: its two shaders, its uniforms and its outputs."""
+
     name: str
     host: Host
     version: Version
@@ -43,22 +48,22 @@ class Drawable:
 
 
 def cannot_draw(name: str, reason: str, help: str | None = None) -> GlslpackError:
+    """The error for an entry that has no picture, ready to raise."""
     return GlslpackError(Diagnostic("error", Code.CANNOT_DRAW, reason, name, help=help))
 
 
 def text_to_draw(shader: Shader) -> str:
-    """The whole shader, for OpenGL. One for WebGL sees WebGL's macros, and gets its zeros."""
+    """The fragment shader for OpenGL. One for WebGL sees WebGL's macros, and is zeroed."""
     subject = shader.subject
     is_webgl = subject.target.startswith("webgl")
     return zeroed_text(subject.unit) if is_webgl else subject.bundle.text
 
 
 def make_drawable(shader: Shader, *, for_browser: bool = False) -> Drawable:
-    """Any fragment shader: the inputs that its host does not supply get made-up values."""
+    """The drawable of any fragment shader. Inputs that its host lacks get generated values."""
     name, host, whole = shader.job.name, shader.host, shader.subject.bundle
-    if host.resolves_angle_includes:
-        reason = f"a shader for a {host.title} needs its mesh, camera and chunks to be drawn"
-        raise cannot_draw(name, reason, "see it in your three.js scene")
+    if host.cannot_draw:
+        raise cannot_draw(name, host.cannot_draw, host.help.get(Code.CANNOT_DRAW))
     if whole.stage != "frag":
         reason = f"a {_STAGE_NAMES[whole.stage]} shader has no picture of its own"
         raise cannot_draw(name, reason, "glslpack draws fragment shaders that fill the canvas")
@@ -70,7 +75,7 @@ def make_drawable(shader: Shader, *, for_browser: bool = False) -> Drawable:
 
 
 def as_picture(shader: Shader, *, for_browser: bool = False) -> Drawable:
-    """Raises GlslpackError unless the host's description is enough to draw it truthfully."""
+    """The drawable of a shader that needs no generated inputs. Raises GlslpackError otherwise."""
     drawable = make_drawable(shader, for_browser=for_browser)
     coordinates = shader.host.coordinates
     inputs = _read_inputs(shader)
@@ -78,9 +83,9 @@ def as_picture(shader: Shader, *, for_browser: bool = False) -> Drawable:
         names = ", ".join(each.name or each.type for each in foreign)
         reason = f"this shader is for a mesh: it reads {names} from a vertex shader"
         help = f"glslpack draws on a flat canvas, and supplies only vec2 {coordinates[0]}"
-        if all(each.name in RAW.coordinates and not each.members for each in inputs):
+        if all(each.name in load_host().coordinates and not each.members for each in inputs):
             reason = f"a {shader.host.title} has no input {names}"
-            help = "if the shader is for another host, pass --host raw"
+            help = f"if the shader is for another host, pass --host {DEFAULT_HOST}"
         raise cannot_draw(drawable.name, reason, help)
     if drawable.outputs.get(0, Output(scalar="")).scalar != "float":
         raise cannot_draw(drawable.name, "this shader writes no colour to location 0")

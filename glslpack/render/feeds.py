@@ -1,9 +1,9 @@
-"""The values that a host gives its uniforms at one moment."""
+"""The values that a host gives its uniforms for one frame."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from glslpack.hosts import FEEDS_BY_DECLARATION, Feed, Host
+from glslpack.hosts import Feed, Host
 from glslpack.semantics.reflection import Variable
 
 Size = tuple[int, int]
@@ -12,6 +12,8 @@ Point = tuple[float, float]
 
 @dataclass(frozen=True)
 class Frame:
+    """The state of the canvas, the clock and the pointer for which one picture is drawn."""
+
     size: Size
     time: float = 0.0
     pointer: Point | None = None
@@ -19,33 +21,34 @@ class Frame:
     drag: tuple[float, float, float, float] | None = None
     """None is a button held at `pointer` or, without one, released at the centre."""
     frame_rate: float = 60.0
-    frame: int | None = None
+    number: int | None = None
     """None is the frame that `time` falls in."""
     date: tuple[float, float, float, float] | None = None
     """None is `time` seconds into the year 2000, so that pictures can be repeated."""
 
 
 def fed_uniforms(host: Host, uniforms: Iterable[Variable]) -> dict[str, Feed]:
-    """By name, the uniforms that get a value without `-u`."""
-    by_type = {u.name: FEEDS_BY_DECLARATION.get(f"{u.type_text} {u.name}") for u in uniforms}
+    """The feed of each uniform that gets a value without `-u`, by name."""
+    by_type = {u.name: host.typed_feeds.get(f"{u.type_text} {u.name}") for u in uniforms}
     return {**{name: feed for name, feed in by_type.items() if feed}, **host.feeds}
 
 
-def feed_values(moment: Frame, channel_sizes: Sequence[Size]) -> dict[Feed, Sequence[float]]:
-    width, height = moment.size
-    x, y = moment.pointer or (width / 2, height / 2)
-    frame = round(moment.time * moment.frame_rate) if moment.frame is None else moment.frame
+def feed_values(frame: Frame, channel_sizes: Sequence[Size]) -> dict[Feed, Sequence[float]]:
+    """The numbers of every feed. `channel_sizes` are those of the host's `channels`."""
+    width, height = frame.size
+    x, y = frame.pointer or (width / 2, height / 2)
+    number = round(frame.time * frame.frame_rate) if frame.number is None else frame.number
     return {
-        "time": [moment.time],
-        "time_delta": [1 / moment.frame_rate],
-        "frame": [frame],
-        "frame_rate": [moment.frame_rate],
+        "time": [frame.time],
+        "time_delta": [1 / frame.frame_rate],
+        "frame": [number],
+        "frame_rate": [frame.frame_rate],
         "resolution": [width, height, 1],
         "texel_size": [1 / width, 1 / height],
         "pointer": [x, y],
-        "drag": moment.drag or ([x, y, x, y] if moment.pointer else [x, y, -x, -y]),
-        "date": moment.date or [2000, 0, 1, moment.time],
+        "drag": frame.drag or ([x, y, x, y] if frame.pointer else [x, y, -x, -y]),
+        "date": frame.date or [2000, 0, 1, frame.time],
         "sample_rate": [44100],
-        "channel_times": [moment.time] * 4,
-        "channel_resolutions": [number for size in channel_sizes for number in (*size, 1)],
+        "channel_times": [frame.time] * 4,
+        "channel_resolutions": [side for size in channel_sizes for side in (*size, 1)],
     }

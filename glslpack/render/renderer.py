@@ -1,4 +1,4 @@
-"""A shader compiled by the driver, with its textures and blocks: ready to draw any frame."""
+"""Draws a `Drawable` with OpenGL. Every command that draws does it through `Renderer.draw`."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -25,6 +25,8 @@ _LOG_LINE = re.compile(r"^(?:ERROR: \d+:(\d+):|\d+[:(](\d+)[()\d ]*: \w* ?error[
 
 
 class Renderer:
+    """A drawable as compiled by the driver, with its textures and uniform buffers."""
+
     def __init__(
         self, gl: moderngl.Context, drawable: Drawable, pictures: Mapping[str, Image.Image]
     ) -> None:
@@ -37,7 +39,7 @@ class Renderer:
         self._triangle = self._owned(gl.vertex_array(program, [(corners, "2f", CORNER)]))
         # What the driver optimised away is not among these.
         members = {name.replace(RENAMED_PREFIX, ""): program[name] for name in program}
-        self._uniforms = {
+        self._active = {
             name: member for name, member in members.items() if isinstance(member, moderngl.Uniform)
         }
         self._blocks: dict[str, moderngl.Buffer] = {}
@@ -65,41 +67,42 @@ class Renderer:
         self.release()
 
     def _load_textures(self, pictures: Mapping[str, Image.Image]) -> None:
-        for slot in filter(lambda slot: slot.is_sampler, self.drawable.uniforms):
-            names = [f"{slot.name}[{index}]" for index in range(slot.length or 1)]
+        for uniform in filter(lambda each: each.is_sampler, self.drawable.uniforms):
+            names = [f"{uniform.name}[{index}]" for index in range(uniform.length or 1)]
             chosen = [
-                pictures.get(name) or pictures.get(slot.name) or default_texture() for name in names
+                pictures.get(name) or pictures.get(uniform.name) or default_texture()
+                for name in names
             ]
-            self._texture_sizes[slot.name] = chosen[0].size
-            if uniform := self._uniforms.get(slot.name):
-                _write(uniform, range(len(self._textures), len(self._textures) + len(names)))
+            self._texture_sizes[uniform.name] = chosen[0].size
+            if active := self._active.get(uniform.name):
+                _write(active, range(len(self._textures), len(self._textures) + len(names)))
                 for picture in chosen:
-                    texture = make_texture(self._gl, slot.type.name, picture, self.drawable.host)
+                    texture = make_texture(self._gl, uniform.type.name, picture, self.drawable.host)
                     self._textures.append(texture and self._owned(texture))
 
     def attach(self, sampler: str, texture: AnyTexture) -> None:
         """Takes over a texture, for a sampler that is not among the drawable's uniforms."""
-        if uniform := self._uniforms.get(sampler):
-            _write(uniform, [len(self._textures)])
+        if active := self._active.get(sampler):
+            _write(active, [len(self._textures)])
         self._textures.append(self._owned(texture))
 
-    def unset(self, given: Values) -> list[str]:
+    def unset(self, values: Values) -> list[str]:
         """The uniforms that the picture can depend on, and that are left at 0."""
-        known = {*given, *self._fed(Frame((1, 1)))}
+        known = {*values, *self._fed(Frame((1, 1)))}
         return [
-            slot.name
-            for slot in self.drawable.uniforms
-            if not slot.is_sampler and slot.name not in known
-            if slot.block in self._blocks
+            uniform.name
+            for uniform in self.drawable.uniforms
+            if not uniform.is_sampler and uniform.name not in known
+            if uniform.block in self._blocks
             # Desktop GLSL can give a uniform an initial value.
-            or (slot.name in self._uniforms and not any(self._uniforms[slot.name].read()))
+            or (uniform.name in self._active and not any(self._active[uniform.name].read()))
         ]
 
-    def draw(self, target: moderngl.Framebuffer, frame: Frame, given: Values) -> None:
-        """`given` has the last word, over what the host feeds."""
-        values = {**self._fed(frame), **given}
-        for name in values.keys() & self._uniforms.keys():
-            _write(self._uniforms[name], values[name])
+    def draw(self, target: moderngl.Framebuffer, frame: Frame, values: Values) -> None:
+        """Draws one frame into `target`. `values` win over what the host feeds."""
+        values = {**self._fed(frame), **values}
+        for name in values.keys() & self._active.keys():
+            _write(self._active[name], values[name])
         for binding, (name, buffer) in enumerate(self._blocks.items()):
             buffer.write(self._block_bytes(name, buffer.size, values))
             buffer.bind_to_uniform_block(binding)
@@ -110,19 +113,19 @@ class Renderer:
         target.clear()
         self._triangle.render()
 
-    def paint(self, frame: Frame, given: Values) -> Canvas:
+    def paint(self, frame: Frame, values: Values) -> Canvas:
         """Draws off screen, on a canvas that lasts until the next call."""
         # A new canvas for each frame of an animation would fragment the heap.
         if not (self._canvas and self._canvas.size == frame.size):
             canvas = Canvas(self._gl, frame.size, {0: self.drawable.outputs[0]})
             self._canvas_owner.close()
             self._canvas = self._canvas_owner.enter_context(canvas)
-        self.draw(self._canvas.framebuffer, frame, given)
+        self.draw(self._canvas.framebuffer, frame, values)
         return self._canvas
 
-    def picture(self, frame: Frame, given: Values, *, keeps_alpha: bool = True) -> Image.Image:
-        """RGBA with straight alpha or, without `keeps_alpha`, the RGB that the window shows."""
-        picture = self.paint(frame, given).picture()
+    def picture(self, frame: Frame, values: Values, *, keeps_alpha: bool = True) -> Image.Image:
+        """One frame as RGBA with straight alpha or, without `keeps_alpha`, as RGB."""
+        picture = self.paint(frame, values).picture()
         if not keeps_alpha:
             return picture.convert("RGB")
         if self.drawable.host.premultiplies:
@@ -130,8 +133,8 @@ class Renderer:
         return picture
 
     def _fed(self, frame: Frame) -> Values:
-        sizes = self._texture_sizes
-        feeds = feed_values(frame, [sizes.get(f"iChannel{n}", (0, 0)) for n in range(4)])
+        sizes, channels = self._texture_sizes, self.drawable.host.channels
+        feeds = feed_values(frame, [sizes.get(name, (0, 0)) for name in channels])
         return {
             **{f"{name}Resolution": size for name, size in sizes.items()},
             **{name: feeds[feed] for name, feed in self.drawable.feeds.items()},
@@ -139,10 +142,12 @@ class Renderer:
 
     def _block_bytes(self, block: str, size: int, values: Values) -> bytes:
         data = bytearray(size)
-        for slot in self.drawable.uniforms:
-            if slot.block == block and slot.name in values:
-                numbers = _typed(values[slot.name], _FORMAT_BY_SCALAR[slot.type.scalar or "int"])
-                for offset, number in zip(slot.offsets, numbers, strict=False):
+        for uniform in self.drawable.uniforms:
+            if uniform.block == block and uniform.name in values:
+                numbers = _typed(
+                    values[uniform.name], _FORMAT_BY_SCALAR[uniform.type.scalar or "int"]
+                )
+                for offset, number in zip(uniform.offsets, numbers, strict=False):
                     data[offset : offset + number.itemsize] = number.tobytes()
         return bytes(data[:size])
 
@@ -153,7 +158,7 @@ def _typed(numbers: Sequence[float], code: str) -> Any:
 
 
 def _write(uniform: Any, numbers: Sequence[float]) -> None:
-    """Cut or padded to fit: `u_resolution` may be a vec3, and the driver may shorten an array."""
+    """Sets a uniform, cutting or padding to fit: the driver may have shortened an array."""
     count = uniform.dimension * uniform.array_length
     uniform.write(_typed([*numbers, *[0] * count][:count], uniform.fmt[-1]).tobytes())
 
@@ -169,7 +174,7 @@ def _compile(gl: moderngl.Context, drawable: Drawable) -> moderngl.Program:
         try:
             vertex, fragment = (
                 as_desktop(vertex, version, "vert"),
-                as_desktop(fragment, version, "frag"),
+                as_desktop(fragment, version, "frag", len(drawable.outputs)),
             )
             return gl.program(vertex, fragment, fragment_outputs=outputs)
         except moderngl.Error:

@@ -17,7 +17,7 @@ _ROW_LENGTHS = range(2, 9)
 
 
 def choose_columns(count: int, run: int = 0) -> int:
-    """`run` is how many pictures belong side by side: the values of the last name that varies."""
+    """The columns of a sheet of `count` pictures, of which each `run` belong side by side."""
     if run in _ROW_LENGTHS and run < count:
         return run
     if count <= 4:
@@ -29,7 +29,7 @@ def choose_columns(count: int, run: int = 0) -> int:
 def contact_sheet(
     pictures: Iterable[Image.Image], labels: Sequence[Sequence[str]], size: Size, columns: int
 ) -> Image.Image:
-    """Each label is some lines of text. No picture is larger than `size`. Alpha is ignored."""
+    """A grid of opaque pictures, none larger than `size`, each over the lines of its label."""
     font = ImageFont.load_default(min(max(13, size[0] // 24), 40))
     assert isinstance(font, ImageFont.FreeTypeFont)
     line_height = round(font.size * 1.35)
@@ -54,7 +54,7 @@ def contact_sheet(
 
 
 def _shortened(line: str, font: ImageFont.FreeTypeFont, width: int) -> str:
-    """Names and values differ most at their ends, so the start goes."""
+    """`line` cut to `width` from its start, since labels differ most at their ends."""
     line = " ".join(line.split())
     if font.getlength(line) <= width:
         return line

@@ -30,7 +30,7 @@ def read_pictures(paths: Mapping[str, str]) -> dict[str, Image.Image]:
 
 
 def read_picture(path: str) -> Image.Image:
-    """As RGBA, and upright. Raises GlslpackError."""
+    """Reads an image file as upright RGBA. Raises GlslpackError."""
     try:
         with Image.open(path) as file:
             picture = ImageOps.exif_transpose(file)
@@ -66,7 +66,7 @@ def default_texture() -> Image.Image:
 
 
 def make_texture(gl: Context, sampler: str, picture: Image.Image, host: Host) -> AnyTexture | None:
-    """None for the rare kinds of sampler that no picture can stand for."""
+    """A texture for a sampler of type `sampler`; None if no picture can stand for that type."""
     scalar, _, shape = sampler.partition("sampler")
     dtype = {"": "f1", "i": "i1", "u": "u1"}[scalar]
     if max(picture.size) > (limit := gl.info["GL_MAX_TEXTURE_SIZE"]):

@@ -22,7 +22,7 @@ _FIXED_FUNCTION = {
 def vertex_shader(
     version: Version, inputs: Sequence[Variable], host: Host, names: Set[str] = frozenset()
 ) -> str:
-    """`names` are those that the fragment shader uses."""
+    """The source of a vertex shader that writes `inputs`. The fragment shader uses `names`."""
     is_legacy = version.number < 130
     structs: dict[str, str] = {}
     declarations = [
@@ -79,11 +79,11 @@ def _assignments(variable: Variable, prefix: str, host: Host) -> Iterator[str]:
             if name in host.coordinates:
                 parts = ["glslpack_uv.x", "glslpack_uv.y", "0.0", "1.0"][: type.components]
             else:
-                parts = _made_up(name, type.scalar, type.components)
+                parts = _generated(name, type.scalar, type.components)
             yield f"{name} = {variable.type}({', '.join(parts)});"
 
 
-def _made_up(name: str, scalar: str, count: int) -> list[str]:
+def _generated(name: str, scalar: str, count: int) -> list[str]:
     """Gradients across the canvas, different for each name and the same on every run."""
     numbers = random.Random(name)
     if scalar != "float":

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Protocol, TypeVar
 
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, has_errors
-from glslpack.hosts import HOSTS
+from glslpack.hosts import HOSTS, load_host
 from glslpack.options import Job
 from glslpack.pipeline import Shader
 from glslpack.project.build import load_shaders
@@ -87,7 +87,7 @@ def _is_chunk(shader: Shader) -> bool:
     names = shader.linked.code_names
     # The entry point may be in a chunk that was not found.
     is_complete = all(each.code != Code.MISSING_CHUNK for each in shader.diagnostics)
-    has_entry_point = any(host.entry_point in names for host in HOSTS.values())
+    has_entry_point = any(names.intersection(load_host(host).entry_points) for host in HOSTS)
     return bool(names) and is_complete and not (has_entry_point or split_stage(shader.job.name)[1])
 
 

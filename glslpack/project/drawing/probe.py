@@ -1,12 +1,11 @@
 """The engine of `glslpack probe`: compiles an expression in the scope of files, and runs it."""
 
 import os
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure, has_errors
-from glslpack.hosts import SHADERTOY
+from glslpack.hosts import load_host
 from glslpack.options import Job
 from glslpack.pipeline import Shader
 from glslpack.project.build import load_shaders, plan_jobs
@@ -28,17 +27,15 @@ from glslpack.render.textures import read_pictures
 from glslpack.render.uniforms import check_inputs, uniform_values
 from glslpack.semantics.types import Type
 from glslpack.source.files import read_source
-from glslpack.source.graph import IncludeGraph
+from glslpack.source.graph import IncludeGraph, read_code
+from glslpack.syntax.outline import Directive, outline
 from glslpack.syntax.tokens import blank_comments, split_at_commas
 
 EXPRESSION = "<expression>"
 
 _CHUNKS = "<chunks>"
-_VERSION = re.compile(r"^\s*#\s*version\b(.*)", re.MULTILINE)
 _VERSIONS_TO_TRY = ("300 es", "100", "330 core")
 _PRECISION = "#ifdef GL_ES\nprecision highp float;\nprecision highp int;\n#endif\n"
-_ADD_INCLUDE = re.compile(r"add #include .*")
-_DEFINER = re.compile(r"(.+) defines it;")
 
 
 def probe(
@@ -75,7 +72,7 @@ def _compile(
         source = read_source(entries[0].name, entries[0].path).text
         attempt = _Attempt(settings, entries[0], source + _includes(chunks, entries[0]), expression)
     else:
-        attempt = _among_chunks(settings, jobs[0], chunks, graph, expression, reporter)
+        attempt = _among_chunks(settings, jobs[0], chunks, expression, reporter)
     if has_errors(attempt.diagnostics):
         raise explain_errors(attempt.diagnostics, [attempt.shader])
     reporter.diagnostics(attempt.diagnostics)
@@ -87,12 +84,12 @@ def _compile(
 
 def _check_expression(text: str) -> None:
     help = "write one GLSL expression of p, as in 'fbm(p)'"
-    if not text or re.search(r"[;{}#\\]", text):
+    if not text or any(mark in text for mark in ";{}#\\"):
         raise failure(Code.USAGE, f"{text!r} is not an expression", help)
     depth = 0
-    for bracket in re.finditer("[()]", text):
-        if (depth := depth + (1 if bracket[0] == "(" else -1)) < 0:
-            raise GlslpackError(_syntax_error("this ')' closes nothing", text, bracket.end()))
+    for column, character in enumerate(text, 1):
+        if (depth := depth + (character == "(") - (character == ")")) < 0:
+            raise GlslpackError(_syntax_error("this ')' closes nothing", text, column))
     if depth:
         raise GlslpackError(_syntax_error("a ')' is missing", text))
     if (count := len(split_at_commas(text))) > 1:
@@ -125,9 +122,11 @@ class _Attempt:
         if line > self._scope_lines + 2 and found.code == Code.SYNTAX:
             return _syntax_error("the expression is not complete", self._expression)
         column = found.column if line == self._scope_lines + 2 else None
-        help = found.help and _ADD_INCLUDE.sub("name it before the expression", found.help)
-        text = self._expression
-        return replace(found, file=EXPRESSION, line=1, column=column, source_line=text, help=help)
+        help = found.help
+        if definer := _definer(found):
+            help = f"{definer} defines it; name it before the expression"
+        found = replace(found, file=EXPRESSION, line=1, column=column, end=None)
+        return replace(found, source_line=self._expression, help=help, fix=None)
 
     @property
     def scope_compiles(self) -> bool:
@@ -143,16 +142,15 @@ def _among_chunks(
     settings: Settings,
     first: Job,
     chunks: list[str],
-    graph: IncludeGraph,
     expression: str,
     reporter: Reporter,
 ) -> _Attempt:
     """Compiles under the version that the chunks state, or else the first that suits them."""
     path = os.path.join(os.path.dirname(first.path), _CHUNKS)
     job = replace(first, name=_CHUNKS, path=path, stage="frag")
-    is_shadertoy = job.options.host == SHADERTOY.name
-    main = "void mainImage(out vec4 c, vec2 at) {}\n" if is_shadertoy else "void main() {}\n"
-    stated = [match[1].strip() for each in chunks if (match := _VERSION.search(graph.code(each)))]
+    main = load_host(job.options.host).empty_shader
+    pieces = (piece for path in chunks for piece in outline(read_code(path)))
+    stated = [p.argument for p in pieces if isinstance(p, Directive) and p.name == "version"]
     failures = []
     for version in stated[:1] or _VERSIONS_TO_TRY:
         head = f"#version {version}\n{_PRECISION}"
@@ -160,7 +158,9 @@ def _among_chunks(
         while True:
             paths = [*map(os.path.realpath, added), *chunks]
             attempt = _Attempt(settings, job, head + _includes(paths, job) + main, expression)
-            if not (more := [each for each in _definers(attempt) if each not in added]):
+            # A chunk may leave it to the entry to include what it calls.
+            needed = (_definer(each) for each in attempt.diagnostics if each.file != EXPRESSION)
+            if not (more := [each for each in dict.fromkeys(needed) if each and each not in added]):
                 break
             added += more
         if attempt.scope_compiles:
@@ -171,7 +171,6 @@ def _among_chunks(
     return failures[0]
 
 
-def _definers(attempt: _Attempt) -> list[str]:
-    """A chunk may leave it to the entry to include what it calls."""
-    helps = (each.help or "" for each in attempt.diagnostics if each.file != EXPRESSION)
-    return list(dict.fromkeys(match[1] for each in helps if (match := _DEFINER.match(each))))
+def _definer(diagnostic: Diagnostic) -> str | None:
+    """The chunk that is not included, and defines the name that a diagnostic is about."""
+    return next((each.span.file for each in diagnostic.related if each.label == "defined"), None)
