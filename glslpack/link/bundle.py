@@ -8,10 +8,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from glslpack.diagnostics import Code, Diagnostic
+from glslpack.diagnostics import Code, Diagnostic, Span
 from glslpack.source.files import Inclusion, Source
+from glslpack.syntax import tree
 from glslpack.syntax.language import ES_100, Version, parse_version
-from glslpack.syntax.outline import Directive, Piece, Text, outline
+from glslpack.syntax.origins import Extent, OffsetMap, Position, Segment, edit
+from glslpack.syntax.outline import Directive, Piece, Text, directive, outline
 from glslpack.syntax.preprocessor import Preprocessor
 from glslpack.syntax.tokens import TOKEN
 from glslpack.syntax.unit import Item, TranslationUnit, preprocess
@@ -30,6 +32,30 @@ class Placed(NamedTuple):
     """How many brackets are open where it starts."""
     is_generated: bool = False
     """Generated text has no lines of its own: all of it counts as `piece.line`."""
+    origins: OffsetMap | None = None
+    """From the piece's text to the source's, unless the piece is whole lines of that, unchanged."""
+
+    def edited(self, edits: Iterable[tuple[int, int, str]]) -> "Placed":
+        """With each (start, end) of its text replaced. New text maps to the range it replaces."""
+        old = self.piece
+        text, segments = edit(old.text, edits)
+        new: Piece = Text(text, old.line)
+        if isinstance(old, Directive):
+            new = replace(directive(text, old.line), guard=old.guard)
+        return self._replace(piece=new, origins=OffsetMap(segments, self._origins()))
+
+    def span(self, extent: Extent) -> Span:
+        """Where a range of its text is in the user's file. Generated text is its whole line."""
+        source = self.inclusion.source
+        if self.is_generated:
+            line = min(self.piece.line, len(source.lines))
+            return source.span((0, len(source.lines[line - 1])), line)
+        return source.span(self._origins().origin(*extent))
+
+    def _origins(self) -> OffsetMap:
+        start = self.inclusion.source.line_index.offset(self.piece.line)
+        length = len(self.piece.text)
+        return self.origins or OffsetMap([Segment(0, length, (start, start + length), True)])
 
 
 def generated(text: str, inclusion: Inclusion, line: int = 1) -> list[Placed]:
@@ -40,6 +66,8 @@ def generated(text: str, inclusion: Inclusion, line: int = 1) -> list[Placed]:
 
 @dataclass(frozen=True, eq=False)
 class Bundle:
+    """An entry with its includes expanded, and the map from its text to the user's files."""
+
     entry: Inclusion
     stage: str
     parts: tuple[Placed, ...]
@@ -116,14 +144,39 @@ class Bundle:
         inclusion, source_line = self.origin(line)
         return inclusion.diagnostic(source_line, code, message, **details)
 
+    def locate(self, item: Item, extent: Extent) -> tuple[Inclusion, Span]:
+        """Where a range in one of `unit.items` is in the user's files.
+
+        A range that ends in another file is cut to the piece in which it starts.
+        """
+        (part, start), (last_part, last) = map(self._part_at, self.unit.origin(item, extent))
+        if last_part is part:
+            return part.inclusion, part.span((start, last + 1))
+        span = part.span((start, len(part.piece.text.rstrip())))
+        if last_part.inclusion is part.inclusion:
+            span = Span(*span[:3], *last_part.span((last, last + 1))[3:])
+        return part.inclusion, span
+
+    def _part_at(self, position: Position) -> tuple[Placed, int]:
+        """The part that holds a position which the preprocessor saw, and the offset in its text."""
+        index = max(bisect.bisect_right(self.first_lines, position[0]) - 1, 0)
+        part = self.parts[index]
+        return part, part.piece.offset(position[0] - self.first_lines[index] + 1, position[1])
+
+    def span_of(self, item: Item, node: tree.Node) -> Span:
+        """The range to underline for a node of an item's tree."""
+        return self.locate(item, tree.focus(node))[1]
+
     def diagnostic_at(
-        self, item: Item, offset: int, code: Code, message: str, **details: Any
+        self, item: Item, at: tree.Node | Extent | int, code: Code, message: str, **details: Any
     ) -> Diagnostic:
-        """A diagnostic for the token at an offset in one of `program.items`."""
-        line, column = item.position(offset)
-        token = TOKEN.match(item.declaration.text, offset)
-        details.setdefault("token", token[0] if token else "")
-        return self.diagnostic(line, code, message, column=column, **details)
+        """A diagnostic for a node, a range, or the token at an offset in one of `unit.items`."""
+        if isinstance(at, int):
+            token = TOKEN.match(item.declaration.text, at)
+            at = token.span() if token else (at, at + 1)
+        details.pop("token", None)  # TRANSITIONAL
+        inclusion, span = self.locate(item, tree.focus(at) if isinstance(at, tree.Node) else at)
+        return inclusion.diagnostic(span, code, message, **details)
 
     def with_parts(self, parts: Iterable[Placed]) -> "Bundle":
         return replace(self, parts=tuple(parts))

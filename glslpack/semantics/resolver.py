@@ -1,10 +1,12 @@
 """Binds each name in a tree to its declaration, and gives each expression its type."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
+from glslpack.semantics.analysis import Analysis, Symbol
 from glslpack.semantics.builtins import PRECISIONS, VARIABLES, is_builtin_function, result_type
-from glslpack.semantics.constants import constant_integer
+from glslpack.semantics.constants import constant_integer, constant_value, convert
+from glslpack.semantics.reachability import reachable_items
 from glslpack.semantics.types import (
     BOOL,
     INT,
@@ -17,10 +19,12 @@ from glslpack.semantics.types import (
 )
 from glslpack.syntax import tree
 from glslpack.syntax.language import Version
-from glslpack.syntax.tree import Symbol
+from glslpack.syntax.parser import deep_recursion, parse, parse_declaration
+from glslpack.syntax.unit import Item, TranslationUnit
 
 # A scope maps a name to its symbol, or to its overloads.
 _Scope = dict[str, list[Symbol]]
+_NO_TARGETS: tuple[Symbol, ...] = ()
 
 
 def default_precisions(version: Version, stage: str) -> dict[str, str]:
@@ -52,11 +56,36 @@ def types_match(first: Type | None, second: Type | None) -> bool | None:
     return None if None in first.sizes or None in second.sizes else first.sizes == second.sizes
 
 
+@deep_recursion()
+def analyse(unit: TranslationUnit, wanted: Iterable[Item]) -> Analysis:
+    """Parse and resolve some items, reading only the headers of the functions that they call."""
+    resolver = Resolver(unit.version, unit.stage)
+    if not (whole := set(wanted)):
+        return resolver.analysis
+    names = {name for item in whole for name in item.declaration.names}
+    needed = whole.union(reachable_items(unit, names, through_bodies=False), unit.precisions)
+    texts = set()
+    for item in sorted(needed, key=lambda each: (each.line, each.indent)):
+        text = item.declaration.text if item in whole else item.outward_text
+        if node := parse_declaration(text):
+            # A declaration that stands twice needs two trees, to have two sets of symbols.
+            node = parse(text)[0] if text in texts else node
+            texts.add(text)
+            resolver.resolve(node)
+            if item in whole:
+                resolver.analysis.trees[item] = node
+    return resolver.analysis
+
+
 class Resolver:
-    """Takes top-level declarations in order. What it cannot work out is left as None."""
+    """Fills an `Analysis` from top-level declarations, given in order.
+
+    What it cannot work out is left as None.
+    """
 
     def __init__(self, version: Version, stage: str) -> None:
         self._version = version
+        self.analysis = Analysis()
         self.globals: _Scope = {}
         self._scopes = [self.globals]
         self._precisions = [default_precisions(version, stage)]
@@ -107,7 +136,8 @@ class Resolver:
                 return scope[name]
         return []
 
-    def _declare(self, symbol: Symbol) -> Symbol:
+    def _declare(self, symbol: Symbol, node: tree.Node) -> Symbol:
+        self.analysis.record(node, symbol=symbol)
         symbol.is_global = len(self._scopes) == 1
         self._scopes[-1][symbol.name] = [symbol]
         return symbol
@@ -123,16 +153,18 @@ class Resolver:
             return type
         for size in filter(None, sizes):
             self._expression(size)
-        return type and type._replace(sizes=(*map(constant_integer, sizes), *type.sizes))
+        lengths = (constant_integer(size, self.analysis) for size in sizes)
+        return type and type._replace(sizes=(*lengths, *type.sizes))
 
     def _type(self, node: tree.TypeName) -> Type | None:
-        node.symbol = None
+        symbol = None
         if node.members is not None:
             defined = Type(node.name, struct=self._struct(node.members))
-            node.symbol = self._declare(Symbol(node.name, "struct", defined))
+            symbol = self._declare(Symbol(node.name, "struct", defined), node)
         elif (found := self._look_up(node.name)) and found[0].kind == "struct":
-            node.symbol = found[0]
-        return self._sized(node.symbol.type if node.symbol else builtin_type(node.name), node.sizes)
+            symbol = found[0]
+        self.analysis.record(node, symbol=symbol)
+        return self._sized(symbol.type if symbol else builtin_type(node.name), node.sizes)
 
     def _struct(self, members: list[tree.Variables]) -> Struct:
         struct = Struct()
@@ -156,9 +188,8 @@ class Resolver:
             symbol = Symbol(declarator.name, kind, type, node.qualifiers, precision)
             if kind == "variable" and "const" in node.qualifiers:
                 symbol.is_constant = True
-                symbol.value = constant_integer(declarator.value)
-            declarator.symbol = self._declare(symbol)
-            symbols.append(symbol)
+                symbol.value = convert(constant_value(declarator.value, self.analysis), type)
+            symbols.append(self._declare(symbol, declarator))
         return symbols or [Symbol("", kind, base, node.qualifiers, precision)]
 
     def _interface_block(self, node: tree.InterfaceBlock) -> None:
@@ -166,14 +197,14 @@ class Resolver:
         if node.instance:
             type = self._sized(Type(node.name, struct=struct), node.instance.sizes)
             symbol = Symbol(node.instance.name, "variable", type, node.qualifiers)
-            node.instance.symbol = self._declare(symbol)
+            self._declare(symbol, node.instance)
             return
         for member in node.members:
             for declarator in member.declarators:
                 name = declarator.name
                 type, precision = struct.members[name], struct.precisions[name]
                 symbol = Symbol(name, "variable", type, node.qualifiers, precision)
-                declarator.symbol = self._declare(symbol)
+                self._declare(symbol, declarator)
 
     def _function(self, node: tree.Function) -> None:
         result = self._type(node.type)
@@ -187,73 +218,72 @@ class Resolver:
                 symbol = Symbol(node.name, "function", result, node.qualifiers, precision, True)
                 symbol.parameters = parameters
                 self.globals[node.name] = [*overloads, symbol]
-            node.symbol = symbol
+            self.analysis.record(node, symbol=symbol)
             if node.body:
                 symbol.parameters, symbol.definition = parameters, node
                 self.resolve(node.body)
 
     def _expression(self, node: tree.Expression) -> Type | None:
-        node.type = self._infer(node)
-        return node.type
-
-    def _infer(self, node: tree.Expression) -> Type | None:
+        symbol, targets = None, _NO_TARGETS
         if isinstance(node, tree.Name):
-            found = self._look_up(node.name)
-            node.symbol = found[0] if found else None
-            return found[0].type if found else VARIABLES.get(node.name)
-        if isinstance(node, tree.Literal):
-            return literal_type(node.text)
-        if isinstance(node, tree.Binary):
+            symbol = found[0] if (found := self._look_up(node.name)) else None
+            type = symbol.type if symbol else VARIABLES.get(node.name)
+        elif isinstance(node, tree.Literal):
+            type = literal_type(node.text)
+        elif isinstance(node, tree.Binary):
             left, right = self._expression(node.left), self._expression(node.right)
-            return binary_type(node.operator, left, right)
-        if isinstance(node, tree.Call):
-            return self._call(node)
-        for child in tree.children(node):
-            self.resolve(child)
+            type = binary_type(node.operator, left, right)
+        elif isinstance(node, tree.Call):
+            type, targets = self._call(node)
+        else:
+            type = self._other_type(node)
+        self.analysis.record(node, type, symbol, targets)
+        return type
+
+    def _other_type(self, node: tree.Expression) -> Type | None:
+        operands = (each for each in tree.children(node) if isinstance(each, tree.Expression))
+        first, *others = map(self._expression, operands)
         match node:
             case tree.Field():
-                return field_type(node.base.type, node.name)
-            case tree.Assign():
-                return node.target.type
-            case tree.Unary():
-                return BOOL if node.operator == "!" else node.operand.type
+                return field_type(first, node.name)
+            case tree.Unary(operator="!"):
+                return BOOL
+            case tree.Assign() | tree.Unary():
+                return first
             case tree.Index():
-                return node.base.type and node.base.type.element()
+                return first and first.element()
             case tree.Ternary():
-                return node.then.type if node.then.type == node.otherwise.type else None
+                return others[0] if others[0] == others[1] else None
             case tree.Length():
                 return INT
         return None
 
-    def _call(self, node: tree.Call) -> Type | None:
+    def _call(self, node: tree.Call) -> tuple[Type | None, tuple[Symbol, ...]]:
+        """The type of a call, and its targets."""
         types = [self._expression(argument) for argument in node.arguments]
         found = self._look_up(node.name)
-        node.targets = ()
         if found and found[0].kind == "function":
-            return self._choose_overload(node, found, types)
-        if found:
-            node.targets = (found[0],)
+            return self._choose_overload(node.name, found, types)
         made = self._sized(found[0].type if found else builtin_type(node.name), node.sizes)
-        if made is None:
-            return result_type(node.name, types)
-        return made._replace(sizes=(len(types), *made.sizes[1:])) if made.sizes else made
+        if made and made.sizes:
+            made = made._replace(sizes=(len(types), *made.sizes[1:]))
+        return made or result_type(node.name, types), tuple(found[:1])
 
     def _choose_overload(
-        self, node: tree.Call, overloads: list[Symbol], types: list[Type | None]
-    ) -> Type | None:
+        self, name: str, overloads: list[Symbol], types: list[Type | None]
+    ) -> tuple[Type | None, tuple[Symbol, ...]]:
         verdicts = [(each, _accepts(each, types)) for each in overloads]
         if exact := [each for each, verdict in verdicts if verdict]:
-            node.targets = (exact[0],)
-            return exact[0].type
-        node.targets = tuple(
+            return exact[0].type, (exact[0],)
+        targets = tuple(
             each
             for each, verdict in verdicts
             if verdict is None or (not self._version.es and _may_convert(each, types))
         )
-        results = {each.type for each in node.targets}
-        if is_builtin_function(node.name):
-            results.add(result_type(node.name, types))
-        return results.pop() if len(results) == 1 else None
+        results = {each.type for each in targets}
+        if is_builtin_function(name):
+            results.add(result_type(name, types))
+        return results.pop() if len(results) == 1 else None, targets
 
 
 def _accepts(function: Symbol, types: Sequence[Type | None]) -> bool | None:

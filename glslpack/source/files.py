@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from glslpack.diagnostics import Code, Diagnostic, GlslpackError, Severity
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError, Related, Severity, Span
+from glslpack.syntax.origins import Extent, LineIndex
 from glslpack.syntax.outline import Directive, Piece, Text, outline
 from glslpack.syntax.tokens import blank_comments
 
@@ -18,6 +19,8 @@ _INCLUDE = re.compile(r"""\s*(?:"([^"]+)"|'([^']+)'|<([^>]+)>|([^"'<;]+?))\s*;?\
 
 @dataclass(frozen=True, eq=False)
 class Source:
+    """The text of one file, with its line ends made uniform."""
+
     name: str
     """The path to show to the user."""
     path: str
@@ -33,6 +36,16 @@ class Source:
     @cached_property
     def lines(self) -> list[str]:
         return self.text.split("\n")
+
+    @cached_property
+    def line_index(self) -> LineIndex:
+        return LineIndex(self.text)
+
+    def span(self, extent: Extent, line: int = 1) -> Span:
+        """The span of a range whose offsets count from the start of `line`."""
+        index = self.line_index
+        start, end = (index.offset(line) + each for each in extent)
+        return Span(self.name, *index.position(start), *index.position(end))
 
     @cached_property
     def runs(self) -> dict[Directive, list[Directive]]:
@@ -116,31 +129,48 @@ class Inclusion:
 
     def diagnostic(
         self,
-        line: int,
+        place: Span | int,
         code: Code,
         message: str,
         *,
-        token: str = "",
-        column: int | None = None,
+        token: str = "",  # TRANSITIONAL
+        column: int | None = None,  # TRANSITIONAL
         severity: Severity = "error",
+        related: tuple[Related, ...] = (),
+        notes: tuple[str, ...] = (),
         **details: Any,
     ) -> Diagnostic:
-        """Points at `token` on that line: at `column` if it is there, else where it first is."""
+        """A diagnostic for a span in this source, or for a whole line.
+
+        Each related place also becomes a note. `details` are further fields of `Diagnostic`.
+        """
         lines = self.source.lines
-        line = max(1, min(line, len(lines) - 1))
-        text = lines[line - 1]
+        line = max(1, min(place if isinstance(place, int) else place.line, len(lines) - 1))
+        text, end = lines[line - 1], None
         if not (token and column and text.startswith(token, column - 1)):
             column = _find_token(text, token)
+        length = len(token) or 1
+        if isinstance(place, Span):
+            end = (place.end_line, place.end_column) if place.end_line > line else None
+            column = place.column
+            length = max((len(text) + 1 if end else place.end_column) - column, 1)
         chain = tuple(
             f"{each.parent.source.name}:{each.via.line}"
             for each in self.ancestry()
             if each.parent and each.via
         )
-        length = len(token) or 1
+        notes = (*(f"{label} at {at.file}:{at.line}" for label, at in related), *notes)
         return Diagnostic(
-            severity, code, message, self.source.name, line, column, length, text,
-            included_from=chain, **details,
+            severity, code, message, self.source.name, line, column, length, text, notes,
+            included_from=chain, end=end, related=related, **details,
         )  # fmt: skip
+
+    def directive_diagnostic(
+        self, directive: Directive, part: str, code: Code, message: str, **details: Any
+    ) -> Diagnostic:
+        """A diagnostic for a part of a directive's argument or, without one, for its name."""
+        span = self.source.span(directive.extent_of(part), directive.line)
+        return self.diagnostic(span, code, message, **details)
 
 
 def _find_token(line: str, token: str) -> int | None:

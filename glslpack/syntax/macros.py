@@ -1,10 +1,12 @@
 """Macro definitions and their expansion."""
 
 import functools
+import itertools
 import re
-from collections.abc import Mapping, Set
+from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass
 
+from glslpack.syntax.origins import Extent, OffsetMap, Segment
 from glslpack.syntax.tokens import TOKEN, TOKEN_OR_SPACE, names_in
 
 MAX_EXPANSION_TOKENS = 500_000
@@ -14,8 +16,9 @@ _DEFINITION = re.compile(r"([A-Za-z_]\w*)(?:\(([^)]*)\))?(.*)", re.DOTALL | re.A
 _OPENING = re.compile(r"\s*\(")
 _NOTHING: frozenset[str] = frozenset()
 
-# A token, and the macros that it came out of and so may not call again.
-_Marked = tuple[str, frozenset[str]]
+# A token; the macros that it came out of, and so may not call again; and its origin in the text,
+# which for a token of a macro's body is the outermost call.
+_Marked = tuple[str, frozenset[str], Extent]
 
 
 class MacroError(Exception):
@@ -25,11 +28,13 @@ class MacroError(Exception):
 
 
 class MacroLimitError(MacroError):
-    pass
+    """An expansion that grows past the limits on depth or size."""
 
 
 @dataclass(frozen=True)
 class Macro:
+    """A macro's definition. An object-like one has None for its parameters."""
+
     name: str
     parameters: tuple[str, ...] | None
     body: tuple[str, ...]
@@ -45,6 +50,41 @@ def parse_macro(argument: str) -> Macro | None:
     return Macro(name, names, tuple(TOKEN.findall(body)))
 
 
+@dataclass(frozen=True, eq=False)
+class Expansion:
+    """Text with its macros expanded, line for line."""
+
+    original: str
+    runs: list[tuple[Extent, list[_Marked]]]
+    """The ranges of the original that were expanded, each with the tokens that it became."""
+
+    @functools.cached_property
+    def text(self) -> str:
+        parts, position = [], 0
+        for (start, end), tokens in self.runs:
+            parts.append(self.original[position:start])
+            # Spaces keep "-" and a macro's "-1." from fusing.
+            parts += [f" {token} " if hidden else token for token, hidden, _ in tokens]
+            position = end
+        return "".join(parts) + self.original[position:]
+
+    @functools.cached_property
+    def origins(self) -> OffsetMap:
+        """From `text` to `original`. An argument maps to itself, and a macro's body to its call."""
+        segments, position, length = [], 0, 0
+        for (start, end), tokens in [*self.runs, ((len(self.original),) * 2, [])]:
+            segments.append(
+                Segment(length, length := length + start - position, (position, start), True)
+            )
+            for token, hidden, origin in tokens:
+                first = length + bool(hidden)
+                is_copy = token == self.original[slice(*origin)]
+                segments.append(Segment(first, first + len(token), origin, is_copy))
+                length += len(token) + 2 * bool(hidden)
+            position = end
+        return OffsetMap(segments)
+
+
 class Expander:
     """Expands the macros in `macros`, within one budget of tokens for all its calls."""
 
@@ -56,52 +96,54 @@ class Expander:
 
     def expand(self, text: str, line: int | None = None) -> str:
         """Expand comment-free text, line for line. `__LINE__` is replaced if `line` is given."""
+        return self.expansion(text, line).text
+
+    def expansion(self, text: str, line: int | None = None) -> Expansion:
+        """As `expand`, with the way back to `text`. Raises MacroError."""
         self._first_line = line
         present = {name for name in names_in(text) if name in self._macros or name == "__LINE__"}
-        if not present:
-            return text
         try:
-            return self._expand_lines_with(present, text)
+            return Expansion(text, list(self._expand_lines_with(present, text)) if present else [])
         except MacroLimitError:
             raise
         except MacroError:  # A macro may have opened a call that a later line closes.
-            return self._expand_all(text, 0)
+            return Expansion(text, [((0, len(text)), self._expand_range(text, 0, len(text), 0))])
 
-    def _expand_lines_with(self, names: Set[str], text: str) -> str:
-        """Most lines have no macro, and are not worth cutting into tokens."""
+    def _expand_lines_with(
+        self, names: Set[str], text: str
+    ) -> Iterator[tuple[Extent, list[_Marked]]]:
+        """Expand only the lines with one of the names: the others are not worth tokenising."""
         pattern = _any_of(frozenset(names))
-        done, position, lines_before = [], 0, 0
+        position = lines_before = 0
         while match := pattern.search(text, position):
             start = max(text.rfind("\n", position, match.start()) + 1, position)
             end = _end_of_calls(text, match.start())
             lines_before += text.count("\n", position, start)
-            done += [text[position:start], self._expand_all(text[start:end], lines_before)]
+            yield (start, end), self._expand_range(text, start, end, lines_before)
             position, lines_before = end, lines_before + text.count("\n", start, end)
-        return "".join(done) + text[position:]
 
-    def _expand_all(self, text: str, lines_before: int) -> str:
+    def _expand_range(self, text: str, start: int, end: int, lines_before: int) -> list[_Marked]:
         self._newlines = lines_before
-        tokens = [(token, _NOTHING) for token in TOKEN_OR_SPACE.findall(text)]
+        words = TOKEN_OR_SPACE.findall(text, start, end)
+        extents = itertools.pairwise(itertools.accumulate(map(len, words), initial=start))
         try:
-            expanded = self._rescan(tokens, 0)
+            return self._rescan(list(zip(words, itertools.repeat(_NOTHING), extents)), 0)
         except MacroError as error:
             error.line = self._newlines
             raise
-        # Spaces keep "-" and a macro's "-1." from fusing.
-        return "".join(f" {token} " if hidden else token for token, hidden in expanded)
 
     def _rescan(self, tokens: list[_Marked], depth: int) -> list[_Marked]:
         pending, done = tokens[::-1], []
         swallowed = 0
         while pending:
-            token, hidden = marked = pending.pop()
+            token, hidden, origin = marked = pending.pop()
             macro = self._macros.get(token)
             if macro is None or token in hidden:
                 if token == "__LINE__" and self._first_line is not None:
-                    marked = (str(self._first_line + self._newlines), hidden)
+                    marked = (str(self._first_line + self._newlines), hidden, origin)
                 elif "\n" in token:
                     self._newlines += token.count("\n")
-                    marked, swallowed = ("\n" * swallowed + token, hidden), 0
+                    marked, swallowed = ("\n" * swallowed + token, hidden, origin), 0
                 done.append(marked)
             elif macro.parameters is not None and not _opens_call(pending):
                 done.append(marked)
@@ -109,16 +151,22 @@ class Expander:
                 arguments: list[list[_Marked]] = []
                 if macro.parameters is not None:
                     line = self._first_line and self._first_line + self._newlines
-                    arguments, closing_hidden, newlines = _take_arguments(macro, pending, line)
-                    hidden &= closing_hidden
+                    arguments, closing, newlines = _take_arguments(macro, pending, line)
+                    hidden &= closing[1]
+                    origin = min(origin[0], closing[2][0]), max(origin[1], closing[2][1])
                     self._newlines += newlines
                     swallowed += newlines
-                body = self._substitute(macro, arguments, hidden | {token}, depth)
+                body = self._substitute(macro, arguments, hidden | {token}, origin, depth)
                 pending.extend(reversed(body))
         return done
 
     def _substitute(
-        self, macro: Macro, arguments: list[list[_Marked]], hidden: frozenset[str], depth: int
+        self,
+        macro: Macro,
+        arguments: list[list[_Marked]],
+        hidden: frozenset[str],
+        call: Extent,
+        depth: int,
     ) -> list[_Marked]:
         if max(depth, len(hidden)) > MAX_MACRO_DEPTH:
             raise MacroLimitError(f"macros nest more than {MAX_MACRO_DEPTH} deep")
@@ -132,17 +180,17 @@ class Expander:
                 continue
             pasted = index > 0 and body[index - 1] == "##"
             if token not in raw:
-                part = [(token, hidden)]
+                part = [(token, hidden, call)]
             elif pasted or body[index + 1 : index + 2] == ("##",):
-                part = [(text, hidden) for text, _ in raw[token]] or [("", hidden)]
+                part = [(text, hidden, at) for text, _, at in raw[token]] or [("", hidden, call)]
             else:
                 if token not in expanded:
                     inner = self._rescan(raw[token], depth + 1)
-                    unions = {marks: marks | hidden for marks in {marks for _, marks in inner}}
-                    expanded[token] = [(text, unions[marks]) for text, marks in inner]
+                    unions = {marks: marks | hidden for marks in {each[1] for each in inner}}
+                    expanded[token] = [(text, unions[marks], at) for text, marks, at in inner]
                 part = expanded[token]
             if pasted and result:
-                part = [(result.pop()[0] + part[0][0], hidden), *part[1:]]
+                part = [(result.pop()[0] + part[0][0], hidden, call), *part[1:]]
             self._spend(len(part), macro)
             result += part
         return [marked for marked in result if marked[0]]
@@ -156,7 +204,7 @@ class Expander:
 
 @functools.lru_cache(maxsize=256)
 def _any_of(names: frozenset[str]) -> re.Pattern[str]:
-    """It also finds longer names, which costs only time."""
+    """A pattern for these names. It also finds longer ones, which costs only time."""
     return re.compile("|".join(sorted(names)))
 
 
@@ -173,29 +221,29 @@ def _end_of_calls(text: str, position: int) -> int:
 
 
 def _opens_call(pending: list[_Marked]) -> bool:
-    return next((token for token, _ in reversed(pending) if not token.isspace()), "") == "("
+    return next((token for token, _, _ in reversed(pending) if not token.isspace()), "") == "("
 
 
 def _take_arguments(
     macro: Macro, pending: list[_Marked], line: int | None
-) -> tuple[list[list[_Marked]], frozenset[str], int]:
-    """Pop a call's parentheses; return its arguments, the closing token's marks, and newlines."""
+) -> tuple[list[list[_Marked]], _Marked, int]:
+    """Pop a call's parentheses; return its arguments, its closing token and its newlines."""
     arguments: list[list[_Marked]] = [[]]
     depth = newlines = 0
     while pending:
-        token, hidden = marked = pending.pop()
+        token, hidden, origin = marked = pending.pop()
         if token.isspace():
             newlines += token.count("\n")
             continue
         if token == "__LINE__" and line:
-            marked = (str(line + newlines), hidden)
+            marked = (str(line + newlines), hidden, origin)
         depth += (token == "(") - (token == ")")
         if depth == 0:
             if macro.parameters == () and arguments == [[]]:
                 arguments = []
             if len(arguments) != len(macro.parameters or ()):
                 raise MacroError(f"macro '{macro.name}' is given the wrong number of arguments")
-            return arguments, hidden, newlines
+            return arguments, marked, newlines
         if depth == 1 and token == ",":
             arguments.append([])
         elif depth > 1 or token != "(":

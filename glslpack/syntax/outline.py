@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from glslpack.syntax.grammars import load_grammar
+from glslpack.syntax.origins import Extent, LineIndex
 from glslpack.syntax.tokens import COMMENT, blank_comments, join_continued_lines, names_in
 
 if TYPE_CHECKING:
@@ -19,13 +20,15 @@ CONDITIONALS = OPENERS | BRANCHES | {"endif"}
 
 _QUOTED_OR_COMMENT = re.compile(rf'((?<=include)[ \t]*"[^"\n]*")|{COMMENT.pattern}', re.DOTALL)
 _DIRECTIVE = re.compile(r"\s*#\s*(\w*)(.*)", re.DOTALL)
+_HEAD = re.compile(r"[\s\\]*(#[ \t]*\w*)")
+_WORD = re.compile(r"\A\w*")
 _GUARD_NAME = re.compile(r"_(H|GLSL|INCLUDED)_*$")
 _UNDEFINED_TEST = re.compile(r"!\s*defined\s*\(?\s*(\w+)")
 
 
 @dataclass(frozen=True, eq=False)
-class Text:
-    """Whole lines that hold no directive."""
+class _Lines:
+    """Whole lines of a file, from `line` on."""
 
     text: str
     line: int
@@ -34,6 +37,23 @@ class Text:
     def masked(self) -> str:
         """The text with its comments blanked, offset for offset."""
         return blank_comments(self.text)
+
+    @cached_property
+    def _line_index(self) -> LineIndex:
+        return LineIndex(self.text)
+
+    def offset(self, line: int, column: int) -> int:
+        """The offset in `text` of a position that counts continued lines as joined."""
+        start = self._line_index.offset(line)
+        offset = start + column - 1
+        while (start := self.masked.find("\\\n", start, offset + 2) + 2) > 1:
+            offset += 2
+        return offset
+
+
+@dataclass(frozen=True, eq=False)
+class Text(_Lines):
+    """Whole lines that hold no directive."""
 
     @cached_property
     def plain(self) -> str:
@@ -56,11 +76,9 @@ class Text:
 
 
 @dataclass(frozen=True, eq=False)
-class Directive:
+class Directive(_Lines):
     """One directive, with its comments and continuation lines."""
 
-    text: str
-    line: int
     name: str
     argument: str
     guard: str | None = None
@@ -73,7 +91,20 @@ class Directive:
     @cached_property
     def subject(self) -> str:
         """The argument's first word: the macro of a `#define`, the kind of a `#pragma`."""
-        return re.split(r"\W", self.argument, maxsplit=1)[0]
+        return str(_WORD.findall(self.argument)[0])
+
+    @cached_property
+    def extent(self) -> Extent:
+        """The range of its `#` and name within `text`."""
+        match = _HEAD.match(self.masked)
+        return match.span(1) if match else (0, 1)
+
+    def extent_of(self, part: str) -> Extent:
+        """The range of a part of the argument within `text`; failing that, `extent`."""
+        masked = _QUOTED_OR_COMMENT.sub(lambda match: match[1] or " " * len(match[0]), self.text)
+        pattern = re.compile(rf"(?<!\w){re.escape(part)}(?!\w)")
+        match = pattern.search(masked, self.extent[1])
+        return match.span() if match and part else self.extent
 
 
 Piece = Text | Directive

@@ -1,8 +1,11 @@
 """Parses preprocessed GLSL into the full tree."""
 
+import contextlib
 import functools
 import sys
-from typing import TYPE_CHECKING, Any
+import threading
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from glslpack.syntax import tree
 from glslpack.syntax.grammars import load_grammar
@@ -13,20 +16,43 @@ if TYPE_CHECKING:
     from lark import Lark
 
 MAX_NESTING = 300
-_FRAMES_PER_LEVEL = 16
+_FRAMES_NEEDED = 1000 + MAX_NESTING * 16
 
 # Lark hands each rule the list of its tokens and finished children.
 Parts = list[Any]
+_Node = TypeVar("_Node", bound=tree.Node)
 
 
 class ParseError(Exception):
+    """A syntax error, at an offset in the text that was parsed."""
+
     def __init__(self, message: str, offset: int) -> None:
         super().__init__(message)
         self.offset = offset
 
 
 class NestingError(ParseError):
-    pass
+    """Code that nests more than `MAX_NESTING` levels deep."""
+
+
+_recursion_lock = threading.Lock()
+_earlier_limits: list[int] = []
+
+
+@contextlib.contextmanager
+def deep_recursion() -> Iterator[None]:
+    """Raises Python's recursion limit for a while, to leave room for passes over the deepest tree.
+
+    All threads share the limit, so the last one to leave restores what the first one found.
+    """
+    with _recursion_lock:
+        _earlier_limits.append(sys.getrecursionlimit())
+        sys.setrecursionlimit(max(_earlier_limits[-1], _FRAMES_NEEDED))
+    try:
+        yield
+    finally:
+        with _recursion_lock:
+            sys.setrecursionlimit(_earlier_limits.pop())
 
 
 def parse(text: str) -> list[tree.Node]:
@@ -42,10 +68,20 @@ def parse_expression(text: str) -> tree.Expression:
     return expression
 
 
+@functools.lru_cache(maxsize=2048)
+def parse_declaration(text: str) -> tree.Node | None:
+    """The tree of one declaration; None if it does not parse. It is shared: never change it."""
+    try:
+        nodes = parse(text)
+    except ParseError:
+        return None
+    return nodes[0] if len(nodes) == 1 else None
+
+
 @functools.cache
 def _parser() -> "Lark":
-    # Passes over the tree recurse, so leave room for the deepest tree that is accepted.
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), 1000 + MAX_NESTING * _FRAMES_PER_LEVEL))
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_NEEDED))  # TRANSITIONAL
+    _earlier_limits[:] = [max(each, _FRAMES_NEEDED) for each in _earlier_limits]  # TRANSITIONAL
     return load_grammar("glsl", start=["unit", "expression"], transformer=_Builder())
 
 
@@ -66,120 +102,144 @@ def _check_nesting(level: list[tree.Node]) -> None:
     raise NestingError(f"code nests more than {MAX_NESTING} levels deep", level[0].offset)
 
 
-def _as_type(expression: tree.Expression) -> tree.TypeName:
+def _extent(part: Any) -> tuple[int, int]:
+    """The range of a token, of a node, or of a rule that gave the list of its parts."""
+    if isinstance(part, tree.Node):
+        return part.extent
+    if isinstance(part, list):
+        return _extent(part[0] or part[1])[0], _extent(next(filter(None, reversed(part))))[1]
+    return part.start_pos, part.end_pos
+
+
+def _placed(node: _Node, parts: Parts, name: Any = None) -> _Node:
+    """The node, spanning all its parts, with its offset at the token `name` if there is one."""
+    node.extent = _extent(parts)
+    node.offset = name.start_pos if name else node.extent[0]
+    return node
+
+
+def _nodes(parts: Parts) -> Parts:
+    return [part for part in parts if isinstance(part, tree.Node)]
+
+
+def _words(qualifiers: Parts | None) -> tuple[str, ...]:
+    return tuple(join_tokens(TOKEN.findall(each)) for each in qualifiers) if qualifiers else ()
+
+
+def _sizes(parts: Parts) -> list[tree.Expression | None]:
+    """The expression within each dimension among the parts."""
+    return [part[1] for part in parts if isinstance(part, list)]
+
+
+def _as_type(whole: tree.Expression) -> tree.TypeName:
     sizes: list[tree.Expression | None] = []
-    while isinstance(expression, tree.Index):
-        sizes.append(expression.index)
-        expression = expression.base
-    if not isinstance(expression, tree.Name):
-        raise ParseError("expected a name", expression.offset)
-    return tree.TypeName(expression.name, sizes[::-1], offset=expression.offset)
+    named = whole
+    while isinstance(named, tree.Index):
+        sizes.append(named.index)
+        named = named.base
+    if not isinstance(named, tree.Name):
+        raise ParseError("expected a name", named.offset)
+    return tree.TypeName(named.name, sizes[::-1], extent=whole.extent, offset=named.offset)
 
 
 class _Builder:
-    """One method for each rule or alias of glsl.lark."""
+    """Builds the tree, with one method for each rule or alias of glsl.lark."""
 
-    def unit(self, parts: Parts) -> list[tree.Node]:
+    def unit(self, parts: Parts) -> Parts:
         return parts
 
+    qualifiers = dimension = unit
+
     def header(self, parts: Parts) -> tree.Function:
-        qualifiers, result, name, *parameters = parts
+        qualifiers, result, name = parts[:3]
+        parameters = _nodes(parts[3:])
         if len(parameters) == 1 and parameters[0].type.name == "void":
             parameters = [each for each in parameters if each.declarators]
-        return tree.Function(qualifiers or (), result, str(name), parameters, offset=name.start_pos)
+        return _placed(
+            tree.Function(_words(qualifiers), result, str(name), parameters), parts, name
+        )
 
     def function(self, parts: Parts) -> tree.Function:
         header: tree.Function = parts[0]
-        header.body = parts[1]
+        header.body = parts[1] if isinstance(parts[1], tree.Block) else None
+        header.extent = _extent(parts)
         return header
 
-    def prototype(self, parts: Parts) -> tree.Function:
-        return self.function([parts[0], None])
+    prototype = function
 
     def variables(self, parts: Parts) -> tree.Variables:
-        qualifiers, type_name, *declarators = parts
-        present = [each for each in declarators if each is not None]
-        return tree.Variables(qualifiers or (), type_name, present, offset=type_name.offset)
+        return _placed(tree.Variables(_words(parts[0]), parts[1], _nodes(parts[2:])), parts)
 
     parameter = variables
 
     def default_precision(self, parts: Parts) -> tree.DefaultPrecision:
-        return tree.DefaultPrecision(str(parts[0]), str(parts[1]), offset=parts[0].start_pos)
+        return _placed(tree.DefaultPrecision(str(parts[1]), str(parts[2])), parts)
 
     def interface_block(self, parts: Parts) -> tree.InterfaceBlock:
-        qualifiers, name, *members, instance = parts
-        return tree.InterfaceBlock(qualifiers, str(name), members, instance, offset=name.start_pos)
+        qualifiers, name, _, *members, _, instance, _ = parts
+        block = tree.InterfaceBlock(_words(qualifiers), str(name), members, instance)
+        return _placed(block, parts, name)
 
     def requalify(self, parts: Parts) -> tree.Requalify:
-        qualifiers, *names = parts
+        names = parts[1:-1:2]
         if names and not isinstance(names[0], tree.Name):
             raise ParseError("expected a name", names[0].offset)
-        return tree.Requalify(qualifiers, names[:1] + [tree.Name(str(n)) for n in names[1:]])
+        names[1:] = [self.name([each]) for each in names[1:]]
+        return _placed(tree.Requalify(_words(parts[0]), names), parts)
 
     def declarator(self, parts: Parts) -> tree.Declarator:
-        name, *sizes, value = parts
-        return tree.Declarator(str(name), sizes, value, offset=name.start_pos)
+        return _placed(tree.Declarator(str(parts[0]), _sizes(parts), parts[-1]), parts)
 
     def initializer_list(self, parts: Parts) -> tree.InitializerList:
-        return tree.InitializerList(parts, offset=parts[0].offset)
-
-    def dimension(self, parts: Parts) -> Any:
-        return parts[0]
-
-    def qualifiers(self, parts: Parts) -> tuple[str, ...]:
-        return tuple(join_tokens(TOKEN.findall(part)) for part in parts)
+        return _placed(tree.InitializerList(_nodes(parts)), parts)
 
     def type(self, parts: Parts) -> tree.TypeName:
         return parts[0] if isinstance(parts[0], tree.TypeName) else _as_type(parts[0])
 
     def struct(self, parts: Parts) -> tree.TypeName:
-        name, *rest = parts
-        members = [part for part in rest if isinstance(part, tree.Variables)]
-        offset = name.start_pos if name else members[0].offset if members else 0
-        return tree.TypeName(str(name or ""), rest[len(members) :], members, offset=offset)
+        name = parts[1]
+        return _placed(tree.TypeName(str(name or ""), _sizes(parts), _nodes(parts)), parts, name)
 
     def block(self, parts: Parts) -> tree.Block:
-        return tree.Block(parts, offset=parts[0].offset if parts else 0)
-
-    def empty(self, parts: Parts) -> tree.Evaluate:
-        return tree.Evaluate(None)
+        return _placed(tree.Block(parts[1:-1]), parts)
 
     def evaluate(self, parts: Parts) -> tree.Evaluate:
-        return tree.Evaluate(parts[0], offset=parts[0].offset)
+        return _placed(tree.Evaluate(parts[0] if len(parts) > 1 else None), parts)
+
+    empty = evaluate
 
     def if_(self, parts: Parts) -> tree.If:
-        return tree.If(*parts, offset=parts[0].offset)
+        return _placed(tree.If(parts[2], parts[4], parts[6]), parts)
 
     def for_(self, parts: Parts) -> tree.For:
-        offset = next((part.offset for part in parts if part and part.offset), 0)
-        return tree.For(*parts, offset=offset)
+        return _placed(tree.For(parts[2], parts[3], parts[5], parts[7]), parts)
 
     def while_(self, parts: Parts) -> tree.While:
-        return tree.While(*parts, offset=parts[0].offset)
+        return _placed(tree.While(*_nodes(parts)), parts)
 
     def do(self, parts: Parts) -> tree.Do:
-        return tree.Do(*parts, offset=parts[1].offset)
+        return _placed(tree.Do(*_nodes(parts)), parts)
 
     def switch(self, parts: Parts) -> tree.Switch:
-        return tree.Switch(*parts, offset=parts[0].offset)
+        return _placed(tree.Switch(*_nodes(parts)), parts)
 
     def case(self, parts: Parts) -> tree.Case:
-        return tree.Case(parts[0] if parts else None)
+        return _placed(tree.Case(parts[1] if len(parts) > 2 else None), parts)
 
     def jump(self, parts: Parts) -> tree.Jump:
-        return tree.Jump(str(parts[0]), parts[1], offset=parts[0].start_pos)
+        return _placed(tree.Jump(str(parts[0]), parts[1]), parts)
 
     def sequence(self, parts: Parts) -> tree.Binary:
-        return tree.Binary(",", *parts, offset=parts[0].offset)
+        return _placed(tree.Binary(",", *parts), parts)
 
     def ternary(self, parts: Parts) -> tree.Ternary:
-        return tree.Ternary(*parts, offset=parts[0].offset)
+        return _placed(tree.Ternary(*parts), parts)
 
     def assign(self, parts: Parts) -> tree.Assign:
-        return tree.Assign("=", *parts, offset=parts[0].offset)
+        return _placed(tree.Assign("=", *parts), parts)
 
     def compound_assign(self, parts: Parts) -> tree.Assign:
-        return tree.Assign(str(parts[1]), parts[0], parts[2], offset=parts[0].offset)
+        return _placed(tree.Assign(str(parts[1]), parts[0], parts[2]), parts)
 
     def chain(self, parts: Parts) -> tree.Expression:
         operands: list[tree.Expression] = [parts[0]]
@@ -188,40 +248,49 @@ class _Builder:
         def reduce(level: int) -> None:
             while waiting and PRECEDENCE[waiting[-1]] >= level:
                 right, left = operands.pop(), operands.pop()
-                operands.append(tree.Binary(waiting.pop(), left, right, offset=left.offset))
+                extent = left.extent[0], right.extent[1]
+                node = tree.Binary(waiting.pop(), left, right, extent=extent, offset=extent[0])
+                operands.append(node)
 
-        for symbol, operand in zip(parts[1::2], parts[2::2], strict=True):
-            reduce(PRECEDENCE[str(symbol)])
-            waiting.append(str(symbol))
+        for symbol, operand in zip(map(str, parts[1::2]), parts[2::2], strict=True):
+            reduce(PRECEDENCE[symbol])
+            waiting.append(symbol)
             operands.append(operand)
         reduce(0)
         return operands[0]
 
     def prefix(self, parts: Parts) -> tree.Unary:
-        return tree.Unary(str(parts[0]), parts[1], offset=parts[0].start_pos)
+        return _placed(tree.Unary(str(parts[0]), parts[1]), parts)
 
     def step(self, parts: Parts) -> tree.Unary:
-        return tree.Unary(str(parts[1]), parts[0], is_postfix=True, offset=parts[0].offset)
+        return _placed(tree.Unary(str(parts[1]), parts[0], is_postfix=True), parts)
 
     def name(self, parts: Parts) -> tree.Expression:
-        word = str(parts[0])
+        word, start = str(parts[0]), parts[0].start_pos
         kind = tree.Literal if word in ("true", "false") else tree.Name
-        return kind(word, offset=parts[0].start_pos)
+        return kind(word, extent=(start, start + len(word)), offset=start)
 
     def literal(self, parts: Parts) -> tree.Literal:
-        return tree.Literal(str(parts[0]), offset=parts[0].start_pos)
+        text, start = str(parts[0]), parts[0].start_pos
+        return tree.Literal(text, extent=(start, start + len(text)), offset=start)
+
+    def group(self, parts: Parts) -> tree.Expression:
+        inner: tree.Expression = parts[1]
+        inner.extent = parts[0].start_pos, parts[2].end_pos
+        return inner
 
     def call(self, parts: Parts) -> tree.Expression:
-        callee, *arguments = parts
+        callee, arguments = parts[0], parts[2:-1:2]
         if isinstance(callee, tree.Field) and callee.name == "length" and not arguments:
-            return tree.Length(callee.base, offset=callee.offset)
-        if arguments == [tree.Name("void")]:
-            arguments = []
+            return _placed(tree.Length(callee.base), parts)
+        if len(arguments) == 1 and isinstance(arguments[0], tree.Name):
+            arguments = [each for each in arguments if each.name != "void"]
         named = _as_type(callee)
-        return tree.Call(named.name, arguments, named.sizes, offset=named.offset)
+        extent = callee.extent[0], parts[-1].end_pos
+        return tree.Call(named.name, arguments, named.sizes, extent=extent, offset=named.offset)
 
     def index(self, parts: Parts) -> tree.Index:
-        return tree.Index(*parts, offset=parts[0].offset)
+        return _placed(tree.Index(parts[0], parts[2]), parts)
 
     def field(self, parts: Parts) -> tree.Field:
-        return tree.Field(parts[0], str(parts[1]), offset=parts[0].offset)
+        return _placed(tree.Field(parts[0], str(parts[2])), parts, parts[2])

@@ -1,14 +1,15 @@
-"""Follows directives in order, in a world where a condition is true, false or open."""
+"""The preprocessor's state. A condition is true, false, or open: up to the host or the driver."""
 
 import enum
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from glslpack.syntax.conditions import evaluate
 from glslpack.syntax.language import Version
 from glslpack.syntax.macros import Expander, Macro, MacroError, MacroLimitError, parse_macro
-from glslpack.syntax.outline import BRANCHES, OPENERS, Directive
+from glslpack.syntax.outline import BRANCHES, CONDITIONALS, OPENERS, Directive, Piece, directive
 
 _DEFINED = re.compile(r"\bdefined\b\s*(?:\(\s*(\w+)\s*\)|(\w+))")
 _SOLE_TEST = re.compile(rf"(!?)\s*{_DEFINED.pattern}")
@@ -16,6 +17,8 @@ _UNKNOWN_VALUE = "__UNKNOWN__"
 
 
 class Unknown(enum.Enum):
+    """The state of a macro that depends on an open condition, or on the host."""
+
     MAYBE_DEFINED = enum.auto()
     DEFINED_SOMEHOW = enum.auto()
 
@@ -41,13 +44,29 @@ class Conditional:
         return None in self.verdicts
 
 
+class Step(NamedTuple):
+    """What the preprocessor made of one piece."""
+
+    piece: Piece
+    line: int
+    """Its first line, counting all the pieces so far."""
+    is_live: bool
+    """False within a branch that is certainly skipped."""
+    residue: Piece | None
+    """What is left of it once the decided conditionals are gone."""
+
+
 class Preprocessor:
-    """`is_open` says whether a host or driver may define a name that the source has not."""
+    """Follows the macros and conditionals of a shader, piece by piece.
+
+    `is_open` says whether a host or driver may define a name that the source has not.
+    """
 
     def __init__(self, is_open: Callable[[str], bool]) -> None:
         self._is_open = is_open
         self._states: dict[str, State] = {}
         self._open_conditionals: list[Conditional] = []
+        self._line = 1
         self._line_shift = 0
         self._line_names_next = True
         self.macros: dict[str, Macro] = {}
@@ -81,6 +100,33 @@ class Preprocessor:
     def line_value(self, line: int) -> int:
         """What `__LINE__` is on `line`, given the `#line` directives so far."""
         return line + self._line_shift
+
+    def run(self, pieces: Iterable[Piece]) -> Iterator[Step]:
+        """Take each piece in turn. While a step is handled, the state is that just after it."""
+        return map(self.step, pieces)
+
+    def step(self, piece: Piece) -> Step:
+        """Take the next piece. Raises MacroLimitError."""
+        line, was_live = self._line, self.live
+        self._line += piece.text.count("\n")
+        if not isinstance(piece, Directive):
+            return Step(piece, line, was_live, piece if was_live else None)
+        closed = self.conditionals[-1] if piece.name == "endif" and self.conditionals else None
+        self.feed(piece, line)
+        residue = self._residue(piece) if closed is None else piece if closed.is_open else None
+        return Step(piece, line, was_live or self.live, residue)
+
+    def _residue(self, piece: Directive) -> Directive | None:
+        if not self.live:
+            return None
+        if piece.name not in CONDITIONALS or not self.conditionals:
+            return piece
+        *earlier, verdict = self.conditionals[-1].verdicts
+        if None in earlier:
+            return directive("#else\n", piece.line) if verdict and piece.name == "elif" else piece
+        if verdict:
+            return None
+        return directive(f"#if {piece.argument}\n", piece.line) if earlier else piece
 
     def feed(self, directive: Directive, line: int = 0) -> None:
         """Take the next directive. Malformed ones are the validator's to report."""

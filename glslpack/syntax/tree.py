@@ -1,38 +1,37 @@
-"""The full syntax tree. Fields that are not compared are filled in by `scopes.Resolver`."""
+"""The syntax tree. It holds no semantics: those are in an `Analysis`."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import ClassVar, TypeVar
+from typing import TYPE_CHECKING, ClassVar, TypeVar
 
-from glslpack.semantics.types import Type
+from glslpack.syntax.origins import Extent
+
+if TYPE_CHECKING:  # TRANSITIONAL
+    from glslpack.semantics.analysis import Symbol as Symbol
+    from glslpack.semantics.types import Type
 
 
-@dataclass(eq=False, slots=True)
-class Symbol:
-    """A declared variable, parameter, struct or function overload."""
+def __getattr__(name: str) -> object:  # TRANSITIONAL
+    if name != "Symbol":
+        raise AttributeError(name)
+    from glslpack.semantics.analysis import Symbol
 
-    name: str
-    kind: str
-    """One of "variable", "parameter", "struct" and "function"."""
-    type: Type | None
-    """For a function, what it returns."""
-    qualifiers: tuple[str, ...] = ()
-    precision: str | None = None
-    is_global: bool = False
-    is_constant: bool = False
-    value: int | None = None
-    """The value of an integer constant, where it can be worked out."""
-    parameters: tuple[Symbol, ...] = ()
-    definition: Function | None = None
+    globals()[name] = Symbol
+    return Symbol
 
 
 @dataclass(slots=True)
 class Node:
+    """A piece of syntax. Two are equal if they are written alike, wherever they stand."""
+
     CHILDREN: ClassVar[tuple[str, ...]] = ()
     """The fields that hold nodes or lists of nodes, in source order."""
+    extent: Extent = field(default=(0, 0), compare=False, kw_only=True)
+    """Its range in the text that was parsed, with any parentheses around it."""
     offset: int = field(default=0, compare=False, kw_only=True)
+    """Where its name is or, if it has none, its first token."""
 
 
 @dataclass(slots=True)
@@ -258,6 +257,18 @@ class Jump(Node):
 
 
 _Kind = TypeVar("_Kind", bound=Node)
+
+
+def focus(node: Node) -> Extent:
+    """The range to underline for a node: its name or keyword, or else all of it."""
+    match node:
+        case Name() | Call() | Field() | Declarator() | Function() | InterfaceBlock() | TypeName():
+            word = node.name or "struct"
+        case If() | For() | While() | Do() | Switch():
+            word = type(node).__name__
+        case _:
+            return node.extent
+    return node.offset, node.offset + len(word)
 
 
 def children(node: Node) -> list[Node]:

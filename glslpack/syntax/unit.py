@@ -1,21 +1,19 @@
-"""A shader as its compiler sees it when the host injects nothing.
+"""The translation unit: a shader as its compiler sees it when the host injects nothing.
 
-Inactive branches are gone and macros are expanded, but declarations stay text until
-`TranslationUnit.resolve` is asked for them.
+Inactive branches are gone and macros are expanded. Declarations stay text until they are analysed.
 """
 
-import functools
+import bisect
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from glslpack.semantics.resolver import Resolver
 from glslpack.syntax import tree
 from glslpack.syntax.declarations import Declaration, split_declarations
 from glslpack.syntax.language import Version
-from glslpack.syntax.macros import MacroError, MacroLimitError
-from glslpack.syntax.outline import CONDITIONALS, Directive, Piece
-from glslpack.syntax.parser import ParseError, parse
+from glslpack.syntax.macros import Expansion, MacroError, MacroLimitError
+from glslpack.syntax.origins import Extent, LineIndex, Position
+from glslpack.syntax.outline import Directive, Piece
 from glslpack.syntax.preprocessor import Preprocessor
 from glslpack.syntax.tokens import names_in
 
@@ -29,12 +27,23 @@ class Item:
     indent: int
     last_line: int
 
-    def position(self, offset: int) -> tuple[int, int]:
-        """The line and column of an offset in the declaration's text."""
-        before = self.declaration.text[:offset]
-        if "\n" in before:
-            return self.line + before.count("\n"), offset - before.rindex("\n")
+    def position(self, offset: int) -> Position:
+        """Where an offset in the declaration's text is, after macro expansion."""
+        text = self.declaration.text
+        if newlines := text.count("\n", 0, offset):
+            return self.line + newlines, offset - text.rindex("\n", 0, offset)
         return self.line, self.indent + offset + 1
+
+    @property
+    def outward_text(self) -> str:
+        """All that its users depend on: a function is without the statements of its body."""
+        own = self.declaration
+        return own.header + "{}" if own.function and own.has_body else own.text
+
+    @property
+    def outward_names(self) -> frozenset[str]:
+        own = self.declaration
+        return names_in(own.header) if own.function else own.names
 
     @property
     def first_line(self) -> int:
@@ -42,8 +51,29 @@ class Item:
         return self.position(len(text) - len(text.lstrip()))[0]
 
 
+@dataclass(eq=False)
+class _ExpandedLines:
+    """Lines in which macros were expanded: from `line` up to `end_line`."""
+
+    line: int
+    end_line: int
+    expansion: Expansion
+
+    @cached_property
+    def _indexes(self) -> tuple[LineIndex, LineIndex]:
+        expansion = self.expansion
+        return LineIndex(expansion.text, self.line), LineIndex(expansion.original, self.line)
+
+    def origin(self, first: Position, last: Position) -> tuple[Position, Position]:
+        after, before = self._indexes
+        start, end = self.expansion.origins.origin(after.offset(*first), after.offset(*last) + 1)
+        return before.position(start), before.position(max(end - 1, start))
+
+
 @dataclass(frozen=True, eq=False)
 class TranslationUnit:
+    """The active declarations and directives of one shader."""
+
     version: Version
     stage: str
     items: Sequence[Item]
@@ -51,6 +81,7 @@ class TranslationUnit:
     """The directives that the preprocessor acts on, with their lines."""
     exceeded_limit: tuple[str, int] | None
     """A message and a line, if macro expansion was abandoned."""
+    expansions: Sequence[_ExpandedLines] = ()
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -65,53 +96,38 @@ class TranslationUnit:
                 found.setdefault(name, []).append(item)
         return found
 
-    def resolve(self, wanted: Iterable[Item]) -> dict[Item, tree.Node]:
-        """Parse and resolve some items, reading only the headers of the functions they call.
+    @cached_property
+    def precisions(self) -> list[Item]:
+        """The top-level `precision` statements."""
+        items = (item for item in self.items if "precision" in item.declaration.names)
+        return [item for item in items if not item.declaration.function]
 
-        Items that do not parse are left out. Trees are shared between programs, so what
-        the resolver wrote in them holds only until the next call.
-        """
-        whole = set(wanted)
-        if not whole:
-            return {}
-        texts = {item: item.declaration.text for item in whole}
-        pending = [name for item in whole for name in item.declaration.names]
-        seen: set[str] = set()
-        while pending:
-            if (name := pending.pop()) in seen:
-                continue
-            seen.add(name)
-            for item in self.definers.get(name, ()):
-                if item not in texts:
-                    declaration = item.declaration
-                    is_definition = declaration.function and declaration.has_body
-                    texts[item] = declaration.header + "{}" if is_definition else declaration.text
-                    pending += names_in(texts[item])
-        resolver = Resolver(self.version, self.stage)
-        resolved = {}
-        for item in self.items:
-            is_precision = "precision" in item.declaration.names and not item.declaration.function
-            text = texts.get(item, item.declaration.text if is_precision else None)
-            if text and (node := _parse_one(text)):
-                resolver.resolve(node)
-                if item in whole:
-                    resolved[item] = node
-        return resolved
+    def origin(self, item: Item, extent: Extent) -> tuple[Position, Position]:
+        """Where the first and last character of a range in an item were before macro expansion."""
+        first, last = item.position(extent[0]), item.position(max(extent[1] - 1, extent[0]))
+        opening, closing = self._expanded_lines(first), self._expanded_lines(last)
+        if opening and opening is closing:
+            return opening.origin(first, last)
+        return (
+            opening.origin(first, first)[0] if opening else first,
+            closing.origin(last, last)[1] if closing else last,
+        )
 
+    def _expanded_lines(self, at: Position) -> _ExpandedLines | None:
+        index = bisect.bisect_right(self.expansions, at[0], key=lambda each: each.line) - 1
+        found = self.expansions[index] if index >= 0 else None
+        return found if found and at[0] < found.end_line else None
 
-@functools.lru_cache(maxsize=2048)
-def _parse_one(text: str) -> tree.Node | None:
-    try:
-        nodes = parse(text)
-    except ParseError:
-        return None
-    return nodes[0] if len(nodes) == 1 else None
+    def resolve(self, wanted: Iterable[Item]) -> dict[Item, tree.Node]:  # TRANSITIONAL
+        from glslpack.semantics.resolver import analyse
+
+        return analyse(self, wanted).trees
 
 
 def preprocess(
     pieces: Iterable[Piece], version: Version, stage: str, predefined: Iterable[str] = ()
 ) -> TranslationUnit:
-    """`predefined` names the driver's macros, beyond those that the version implies."""
+    """Preprocess a shader. `predefined` names the driver's macros beyond the version's own."""
     reader = _Reader()
     reader.preprocessor.state_version(version)
     reader.preprocessor.predefine("__FILE__", "0")
@@ -124,14 +140,19 @@ def preprocess(
         reader.flush(is_last=True)
     except MacroLimitError as error:
         exceeded = (str(error), reader.expanding_line + error.line)
-    return TranslationUnit(version, stage, reader.items, reader.directives, exceeded)
+    return TranslationUnit(
+        version, stage, reader.items, reader.directives, exceeded, reader.expansions
+    )
 
 
 class _Reader:
+    """Expands the active text, and splits it into items."""
+
     def __init__(self) -> None:
         self.preprocessor = Preprocessor(is_open=lambda name: False)
         self.items: list[Item] = []
         self.directives: list[tuple[Directive, int]] = []
+        self.expansions: list[_ExpandedLines] = []
         self.expanding_line = self._line = 1
         # Code waits here until its macro calls are closed, and then its declaration.
         self._unexpanded: list[str] = []
@@ -141,25 +162,19 @@ class _Reader:
         self._parentheses = self._braces = 0
 
     def read(self, piece: Piece) -> None:
-        preprocessor = self.preprocessor
-        newlines = piece.text.count("\n")
-        text = "\n" * newlines
-        if isinstance(piece, Directive):
-            was_live = preprocessor.live
-            if not self._unexpanded:
-                self.expanding_line = self._line
-            preprocessor.feed(piece, self._line)
-            if was_live or (piece.name in CONDITIONALS and preprocessor.live):
-                self.directives.append((piece, self._line))
-        elif preprocessor.live and not piece.is_blank:
-            text = piece.plain
-            self._parentheses += text.count("(") - text.count(")")
-            if "__LINE__" in piece.names or not preprocessor.macros.keys().isdisjoint(piece.names):
-                self._needs_expanding = True
         if not self._unexpanded:
             self.expanding_line = self._line
+        _, line, is_live, _ = self.preprocessor.step(piece)
+        self._line += (newlines := piece.text.count("\n"))
+        text = "\n" * newlines
+        if isinstance(piece, Directive):
+            self.directives += [(piece, line)] * is_live
+        elif is_live and not piece.is_blank:
+            text, macros = piece.plain, self.preprocessor.macros
+            self._parentheses += text.count("(") - text.count(")")
+            if "__LINE__" in piece.names or not macros.keys().isdisjoint(piece.names):
+                self._needs_expanding = True
         self._unexpanded.append(text)
-        self._line += newlines
         if self._parentheses <= 0:
             self.flush()
 
@@ -168,7 +183,9 @@ class _Reader:
         if self._needs_expanding:
             try:
                 line = self.preprocessor.line_value(self.expanding_line)
-                text = self.preprocessor.expander.expand(text, line)
+                expansion = self.preprocessor.expander.expansion(text, line)
+                self.expansions.append(_ExpandedLines(self.expanding_line, self._line, expansion))
+                text = expansion.text
             except MacroLimitError:
                 raise
             except MacroError:

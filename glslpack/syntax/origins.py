@@ -1,0 +1,69 @@
+"""Maps from derived text, such as a macro's expansion, back to the text that it was made from."""
+
+import bisect
+import itertools
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+Extent = tuple[int, int]
+"""The offsets of a range's first character, and of the one after its last."""
+
+Position = tuple[int, int]
+"""A line and a column, both counted from 1."""
+
+
+class Segment(NamedTuple):
+    """A stretch of derived text: a copy of `origin`, or else text that stands for all of it."""
+
+    start: int
+    end: int
+    origin: Extent
+    is_copy: bool
+
+
+class OffsetMap(NamedTuple):
+    """Segments in the order of the derived text. `parent` leads further back, if there is one."""
+
+    segments: Sequence[Segment]
+    parent: "OffsetMap | None" = None
+
+    def origin(self, start: int, end: int) -> Extent:
+        """The smallest range of the original text that covers all that this range came from."""
+        first = max(bisect.bisect_right(self.segments, start, key=lambda each: each.start) - 1, 0)
+        last = bisect.bisect_left(self.segments, end, first + 1, key=lambda each: each.start)
+        ends: list[int] = []
+        for each in self.segments[first:last]:
+            shift = each.origin[0] - each.start
+            copied = max(start, each.start) + shift, min(end, each.end) + shift
+            ends += copied if each.is_copy else each.origin
+        found = (min(ends), max(ends)) if ends else (start, end)
+        return self.parent.origin(*found) if self.parent else found
+
+
+def edit(text: str, edits: Iterable[tuple[int, int, str]]) -> tuple[str, list[Segment]]:
+    """Replace each (start, end) by its text. Returns the result, and where its parts came from."""
+    parts, segments, position, length = [], [], 0, 0
+    for start, end, new in [*sorted(edits), (len(text), len(text), "")]:
+        kept = text[position:start]
+        for part, origin, is_copy in ((kept, (position, start), True), (new, (start, end), False)):
+            if part:
+                parts.append(part)
+                segments.append(Segment(length, length := length + len(part), origin, is_copy))
+        position = end
+    return "".join(parts), segments
+
+
+class LineIndex:
+    """Converts between offsets and positions in a text whose first line is `first_line`."""
+
+    def __init__(self, text: str, first_line: int = 1) -> None:
+        lengths = (len(line) + 1 for line in text.split("\n")[:-1])
+        self._starts = list(itertools.accumulate(lengths, initial=0))
+        self._first_line = first_line
+
+    def offset(self, line: int, column: int = 1) -> int:
+        return self._starts[min(line - self._first_line, len(self._starts) - 1)] + column - 1
+
+    def position(self, offset: int) -> Position:
+        index = bisect.bisect_right(self._starts, offset) - 1
+        return self._first_line + index, offset - self._starts[index] + 1
