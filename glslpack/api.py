@@ -114,17 +114,18 @@ def _options(
 
 def _build(job: "Job", include_dirs: Iterable[Path], validate: bool) -> Bundled:
     from glslpack.link.hosting import hide_in_comments
-    from glslpack.project.build import load_shaders
+    from glslpack.project.session import Session
     from glslpack.project.settings import Settings
 
     given = [include_dirs] if isinstance(include_dirs, str | os.PathLike) else include_dirs
     settings = Settings(
+        base=os.getcwd(),
         paths=(job.path,),
         include_dirs=tuple(_existing_folder(each) for each in given),
         validate=validate,
         validator=os.environ.get("GLSLPACK_VALIDATOR"),
     )
-    (shader,), diagnostics = load_shaders(settings, [job])
+    (shader,), diagnostics = Session(settings).compile([job])
     if has_errors(diagnostics):
         raise GlslpackError(*diagnostics)
     whole = shader.subject.bundle

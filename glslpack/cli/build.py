@@ -3,7 +3,6 @@
 import contextlib
 import sys
 import time
-from collections.abc import Callable
 from typing import Any
 
 import click
@@ -22,10 +21,10 @@ from glslpack.cli.progress import progress_line
 from glslpack.cli.report import count, printable, say, tally
 from glslpack.cli.summary import show_rebuild, show_summary
 from glslpack.diagnostics import Code, GlslpackError, exit_status, failure
-from glslpack.project.build import Report, build
-from glslpack.project.cache import Memory
-from glslpack.project.output import Changes, stale_outputs, write_outputs
-from glslpack.project.settings import Settings
+from glslpack.project.files import Gallery
+from glslpack.project.output import stale_outputs, write_outputs
+from glslpack.project.results import Describe, Report
+from glslpack.project.session import Session
 
 
 @click.command("build")
@@ -69,103 +68,84 @@ def command(
     PATH is an entry, or a folder to search for entries. Default: the entries in glslpack.toml,
     or else shaders/.
     """
-
-    def read_settings() -> Settings:
+    try:
         if check and (watch or depfile):
             raise failure(Code.USAGE, "--check writes nothing, so it takes no --watch or --depfile")
-        return make_settings(arguments, flags)
+        session = Session(lambda: make_settings(arguments, flags))
+        if watch:
+            _watch(session, output_format, depfile)
+            return
+        report = (
+            _check(session, output_format) if check else _build(session, output_format, depfile)
+        )
+    except GlslpackError as error:
+        report = Report([], error.diagnostics)
+        _show_failure(report, output_format, writes=not check)
+    sys.exit(exit_status(report.diagnostics))
 
-    builder = _Builder(read_settings, output_format, depfile)
-    if watch and not check:
-        sys.exit(builder.watch())
-    sys.exit(builder.check() if check else builder.build())
 
-
-class _Builder:
-    """Each of its ways to run returns the exit status."""
-
-    def __init__(
-        self, read_settings: Callable[[], Settings], output_format: str, depfile: str | None
-    ) -> None:
-        self._read_settings, self._format, self._depfile = read_settings, output_format, depfile
-        self._memory: Memory | None = None
-        self._sources: set[str] = set()
-        self._has_built = False
-
-    def build(self) -> int:
-        started = time.perf_counter()
-        changes: Changes | None = None
-        try:
-            settings = self._read_settings()
-            report = self._compile(settings)
-            if report.ok:
-                changes = write_outputs(settings, report.results, self._depfile)
-                if report.cache:
-                    report.cache.save()
-        except GlslpackError as error:
-            report = Report([], error.diagnostics)
-        publish(report.diagnostics, self._format)
-        seconds = time.perf_counter() - started
-        if changes is None:
-            self._say(f"Build failed with {tally(report.diagnostics)}; nothing was written")
-        elif self._format != "json":
-            if self._has_built:
-                show_rebuild(settings, changes, seconds)
-            else:
-                show_summary(settings, report, seconds)
-            self._has_built = True
-        return exit_status(report.diagnostics)
-
-    def check(self) -> int:
-        stale = []
-        try:
-            settings = self._read_settings()
-            report = self._compile(settings)
-            stale = stale_outputs(settings, report.results) if report.ok else []
-        except GlslpackError as error:
-            report = Report([], error.diagnostics)
-        diagnostics = [*report.diagnostics, *stale]
-        publish(diagnostics, self._format)
-        if not report.ok:
-            self._say(f"Build failed with {tally(diagnostics)}")
-        elif stale:
-            files = count(len(stale), "file")
-            self._say(f"{files} in {settings.output} would change; build again without --check")
-        else:
-            self._say(f"{settings.output} is up to date")
-        return exit_status(diagnostics)
-
-    def watch(self) -> int:
-        self._memory = {}
-        try:
-            settings: Settings = self._read_settings()
-            while True:
-                settings = self._watch_while_settings_are(settings)
-        except GlslpackError as error:
-            publish(error.diagnostics, self._format)
-            return exit_status(error.diagnostics)
-        except KeyboardInterrupt:
-            return 0
-
-    def _watch_while_settings_are(self, settings: Settings) -> Settings:
-        from glslpack.project.watch import changes
-
-        for changed in changes(settings, lambda: self._sources):
-            # While the config is broken, the build says so, and the same files are watched.
-            with contextlib.suppress(GlslpackError):
-                if (now := self._read_settings()) != settings:
-                    return now
-            self.build()
-            if not changed:
-                self._say("Watching for changes; Ctrl-C stops")
-        return settings
-
-    def _compile(self, settings: Settings) -> Report:
-        with progress_line() as progress:
-            report = build(settings, progress=progress, memory=self._memory)
-        self._sources = {path for r in report.results for path in (*r.sources, *r.host_files)}
+def _build(
+    session: Session, output_format: str, depfile: str | None, *, is_rebuild: bool = False
+) -> Report:
+    started = time.perf_counter()
+    report, gallery = _compile(session)
+    if not report.ok:
+        _show_failure(report, output_format)
         return report
+    changes = write_outputs(session.settings, report.results, depfile, gallery)
+    session.save_cache()
+    publish(report.diagnostics, output_format)
+    seconds = time.perf_counter() - started
+    if output_format != "json" and is_rebuild:
+        show_rebuild(session.settings, changes, seconds)
+    elif output_format != "json":
+        show_summary(session.settings, report, seconds)
+    return report
 
-    def _say(self, message: str) -> None:
-        if self._format != "json":
-            say(printable(message))
+
+def _check(session: Session, output_format: str) -> Report:
+    report, gallery = _compile(session)
+    if not report.ok:
+        _show_failure(report, output_format, writes=False)
+        return report
+    stale = stale_outputs(session.settings, report.results, gallery)
+    report = Report(report.results, [*report.diagnostics, *stale])
+    publish(report.diagnostics, output_format)
+    output = session.settings.output
+    change = f"{count(len(stale), 'file')} in {output} would change; build again without --check"
+    _say(change if stale else f"{output} is up to date", output_format)
+    return report
+
+
+def _watch(session: Session, output_format: str, depfile: str | None) -> None:
+    has_built = False
+    with contextlib.suppress(KeyboardInterrupt):
+        for changed in session.watch():
+            try:
+                has_built |= _build(session, output_format, depfile, is_rebuild=has_built).ok
+            except GlslpackError as error:
+                _show_failure(Report([], error.diagnostics), output_format)
+            if not changed:
+                _say("Watching for changes; Ctrl-C stops", output_format)
+
+
+def _compile(session: Session) -> tuple[Report, Gallery | None]:
+    """The build's report and, if `--emit html` asks for one, what makes the gallery of it."""
+    describe: Describe | None = None
+    gallery: Gallery | None = None
+    if "html" in session.settings.emit:
+        from glslpack.web.gallery import gallery
+        from glslpack.web.page import describe
+    with progress_line() as progress:
+        return session.build(progress=progress, describe_page=describe), gallery
+
+
+def _show_failure(report: Report, output_format: str, *, writes: bool = True) -> None:
+    publish(report.diagnostics, output_format)
+    outcome = "; nothing was written" if writes else ""
+    _say(f"Build failed with {tally(report.diagnostics)}{outcome}", output_format)
+
+
+def _say(message: str, output_format: str) -> None:
+    if output_format != "json":
+        say(printable(message))

@@ -17,7 +17,8 @@ from glslpack.cli.formats import format_option, publish
 from glslpack.cli.progress import progress_line
 from glslpack.cli.report import count, say, tally
 from glslpack.diagnostics import GlslpackError, exit_status
-from glslpack.project.build import Report, build
+from glslpack.project.results import Report
+from glslpack.project.session import Session
 
 
 @click.command("check")
@@ -36,7 +37,9 @@ def command(arguments: tuple[str, ...], output_format: str, **flags: Any) -> Non
     """
     try:
         with progress_line() as progress:
-            report = build(make_settings(arguments, flags), checking=True, progress=progress)
+            report = Session(make_settings(arguments, flags)).build(
+                checking=True, progress=progress
+            )
     except GlslpackError as error:
         report = Report([], error.diagnostics)
     publish(report.diagnostics, output_format)

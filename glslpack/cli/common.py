@@ -144,7 +144,7 @@ def make_settings(arguments: Sequence[str], flags: dict[str, Any]) -> Settings:
     def given(*names: str) -> dict[str, Any]:
         return {name: flags[name] for name in names if flags.get(name) not in (None, ())}
 
-    config = load_config(flags["config"])
+    config = load_config(os.getcwd(), flags["config"])
     options = replace(
         config.options,
         overrides=parse_overrides([*flags["defines"], *assignments], flags["undefines"]),

@@ -6,9 +6,8 @@ import zlib
 from collections.abc import Sequence
 
 from glslpack.cli.report import count, printable, say, tally
-from glslpack.project.build import Report
 from glslpack.project.output import Changes
-from glslpack.project.results import Result
+from glslpack.project.results import Report, Result
 from glslpack.project.settings import Settings
 
 _MAX_ROWS = 30

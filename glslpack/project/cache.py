@@ -1,9 +1,10 @@
-"""Remembers the results of programs that were built without errors.
+"""The build cache: the results of programs that were built without errors.
 
 A record's name is the hash of what was asked for, and of the tools. What it holds is used only if
 every source still has the same contents, and every include still leads to the same file. On disk a
 record is a checksum, a line of JSON and the bundles, so one that is damaged, or half written by a
-build that was killed or is still running, is simply a miss.
+build that was killed or is still running, is simply a miss. One more record holds the include
+graph's summaries.
 """
 
 import contextlib
@@ -12,116 +13,121 @@ import hashlib
 import io
 import json
 import os
+import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from glslpack.diagnostics import Diagnostic, GlslpackError, has_errors
-from glslpack.project.planning import Stages
-from glslpack.project.results import Result, Work, file_digest, source_digest
-from glslpack.project.tools import tool_versions
-from glslpack.source.files import read_source
-from glslpack.source.resolver import IncludeResolver
+from glslpack.diagnostics import Code, Diagnostic, Fix, Related, Span, has_errors
+from glslpack.project.results import Result, Stages, Work, file_digest
+from glslpack.source.graph import IncludeGraph, Summary
+from glslpack.source.store import stamp
+from glslpack.version import VERSION
 
 CACHE_FOLDER = ".glslpack-cache"
 
 _MAX_AGE_SECONDS = 14 * 24 * 3600
-
-Memory = dict[str, list[Result]]
-"""Records by key, for a caller that builds again and again."""
+_VERSION_TIMEOUT_SECONDS = 2
 
 
 class Cache:
-    """For one build: it looks at each source once."""
+    """Keeps the last build's results in memory, and earlier ones on disk.
 
-    def __init__(
-        self, resolver: IncludeResolver, work: Work, *, on_disk: bool, memory: Memory | None
-    ) -> None:
-        self._resolver, self._work = resolver, work
-        self._folder = os.path.join(resolver.root, CACHE_FOLDER) if on_disk else None
-        self._has_records = self._folder is not None and os.path.isdir(self._folder)
-        self._memory = memory
-        # What this build does not ask for again is forgotten.
-        self._remembered = dict(memory or {})
-        if memory:
-            memory.clear()
-        self._unsaved: list[tuple[Stages, list[Result]]] = []
-        self._source_digest = functools.cache(_digest_now)
-        self._file_digest = functools.cache(file_digest)
+    A build calls `open`, `get`, `put` for each miss and, if it writes its outputs, `save`.
+    """
 
-    def get(self, stages: Stages) -> list[Result] | None:
-        if not (self._has_records or self._remembered):
-            return None
-        key = self._key(stages)
-        results = self._remembered.get(key) or self._load(key, stages)
-        if results is None or not all(map(self._is_current, results)):
-            return None
-        if self._memory is not None:
-            self._memory[key] = results
-        return results
+    def __init__(self, graph: IncludeGraph) -> None:
+        self._graph = graph
+        self._folder: str | None = None
+        self._own_version = self._context = ""
+        self._work: Work | None = None
+        self._memory: dict[Stages, list[Result]] = {}
+        self._unsaved: set[Stages] = set()
+
+    def open(self, *, on_disk: bool) -> None:
+        """Begins a build, and gives the graph the summaries that are on disk."""
+        self._folder = os.path.join(self._graph.resolver.root, CACHE_FOLDER) if on_disk else None
+        if on_disk and not self._own_version:
+            self._own_version = _own_version()
+            saved = json.loads(self._read(self._own_version) or b"{}")
+            self._graph.saved = {digest: Summary(*each) for digest, each in saved.items()}
+
+    def get(self, programs: Sequence[Stages], work: Work) -> dict[Stages, list[Result]]:
+        """The results that are still current. All others are dropped from memory."""
+        files, resolver = self._graph.resolver.files, self._graph.resolver
+        if self._folder:
+            asked = work._replace(describe_page=None), bool(work.describe_page), files.base
+            self._context = ascii((self._own_version, _validator_version(work.validator), asked))
+        host_digest = functools.cache(file_digest)
+
+        def is_current(result: Result) -> bool:
+            for target, importer, path in result.lookups:
+                lookup = resolver.find(target, importer)
+                if lookup.path != path or lookup.is_outside:
+                    return False
+            return all(files.digest(path) == old for path, old in result.sources.items()) and all(
+                host_digest(path) == old for path, old in result.host_files.items()
+            )
+
+        remembered = self._memory if work == self._work else {}
+        has_records = self._folder and os.path.isdir(self._folder)
+        self._work, self._memory = work, {}
+        for stages in programs:
+            results = remembered.get(stages) or (self._load(stages) if has_records else [])
+            if results and all(map(is_current, results)):
+                self._memory[stages] = results
+        self._unsaved.intersection_update(self._memory)
+        return dict(self._memory)
 
     def put(self, stages: Stages, results: list[Result]) -> None:
-        if all(map(_can_be_kept, results)):
-            self._unsaved.append((stages, results))
-            if self._memory is not None:
-                self._memory[self._key(stages)] = results
+        # An error's advice comes from files that the entry does not include.
+        if not any(has_errors(each.diagnostics) for each in results):
+            self._memory[stages] = results
+            self._unsaved.add(stages)
 
     def save(self) -> None:
-        """A cache that cannot be written makes the next build slower, and nothing worse."""
-        if not (self._folder and self._unsaved):
+        """Writes what is new. If it cannot, the next build is slower, and nothing worse."""
+        graph = self._graph
+        digests = {path: graph.resolver.files.digest(path) for path in graph.summaries}
+        summaries = {digest: graph.summaries[path] for path, digest in digests.items() if digest}
+        has_new_summaries = not summaries.keys() <= graph.saved.keys()
+        if not (self._folder and (self._unsaved or has_new_summaries)):
             return
         with contextlib.suppress(OSError):
-            if self._has_records:
+            if os.path.isdir(self._folder):
                 _remove_old_records(self._folder)
             else:
                 os.mkdir(self._folder)
-                _write(os.path.join(self._folder, ".gitignore"), b"*\n")
-            for stages, results in self._unsaved:
-                key = self._key(stages)
-                body = _pack(results)
-                _write(os.path.join(self._folder, key), _checksum(key, body) + b"\n" + body)
+                with open(os.path.join(self._folder, ".gitignore"), "wb") as file:
+                    file.write(b"*\n")
+            if summaries:
+                self._write(self._own_version, json.dumps(summaries).encode())
+                graph.saved = summaries
+            while self._unsaved:
+                stages = self._unsaved.pop()
+                self._write(f"{self._context}{stages!a}", _pack(self._memory[stages]))
 
-    @functools.cached_property
-    def _context(self) -> str:
-        return ascii((tool_versions(self._work.validator), self._work, os.getcwd()))
+    def _load(self, stages: Stages) -> list[Result]:
+        body = self._read(f"{self._context}{stages!a}")
+        return list(_unpack(body, stages)) if body else []
 
-    def _key(self, stages: Stages) -> str:
-        return hashlib.sha256(f"{self._context}{stages!a}".encode()).hexdigest()
-
-    def _load(self, key: str, stages: Stages) -> list[Result] | None:
-        if not (self._folder and self._has_records):
-            return None
+    def _read(self, key: str) -> bytes | None:
+        name = _hash(key.encode())
         try:
-            with open(os.path.join(self._folder, key), "rb") as file:
+            with open(f"{self._folder}{os.sep}{name}", "rb", buffering=0) as file:
                 checksum, _, body = file.read().partition(b"\n")
         except OSError:
             return None
-        return list(_unpack(body, stages)) if checksum == _checksum(key, body) else None
+        return body if checksum == _hash(name.encode() + body).encode() else None
 
-    def _is_current(self, result: Result) -> bool:
-        for target, importer, path in result.lookups:
-            lookup = self._resolver.find(target, importer)
-            if lookup.path != path or lookup.is_outside:
-                return False
-        return all(self._source_digest(p) == old for p, old in result.sources.items()) and all(
-            self._file_digest(path) == old for path, old in result.host_files.items()
-        )
+    def _write(self, key: str, body: bytes) -> None:
+        name = _hash(key.encode())
+        with open(f"{self._folder}{os.sep}{name}", "wb") as file:
+            file.write(_hash(name.encode() + body).encode() + b"\n" + body)
 
 
-def _can_be_kept(result: Result) -> bool:
-    # An error's advice comes from files that the entry does not include.
-    return not has_errors(result.diagnostics)
-
-
-def _digest_now(path: str) -> str | None:
-    try:
-        return source_digest(read_source(path, path))
-    except GlslpackError:
-        return None
-
-
-def _checksum(key: str, body: bytes) -> bytes:
-    return hashlib.sha256(key.encode() + body).hexdigest().encode()
+def _hash(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
 
 
 def _pack(results: list[Result]) -> bytes:
@@ -140,7 +146,7 @@ def _pack(results: list[Result]) -> bytes:
 
 def _unpack(body: bytes, stages: Stages) -> Iterator[Result]:
     stream = io.BytesIO(body)
-    for job, record in zip(stages, json.loads(stream.readline()), strict=True):
+    for job, record in zip(stages, json.loads(stream.readline().decode()), strict=True):
         record.update(
             job=job,
             settable=frozenset(record["settable"]),
@@ -152,12 +158,12 @@ def _unpack(body: bytes, stages: Stages) -> Iterator[Result]:
 
 def _diagnostic(fields: dict[str, Any]) -> Diagnostic:
     values: dict[str, Any] = {k: tuple(v) if type(v) is list else v for k, v in fields.items()}
+    values["code"] = Code(fields["code"])
+    values["related"] = tuple(Related(label, Span(*span)) for label, span in fields["related"])
+    if fields["fix"]:
+        title, span, text = fields["fix"]
+        values["fix"] = Fix(title, Span(*span), text)
     return Diagnostic(**values)
-
-
-def _write(path: str, data: bytes) -> None:
-    with open(path, "wb") as file:
-        file.write(data)
 
 
 def _remove_old_records(folder: str) -> None:
@@ -167,3 +173,32 @@ def _remove_old_records(folder: str) -> None:
             is_record = len(bytes.fromhex(file.name)) == 32
             if is_record and file.stat().st_mtime < oldest:
                 os.remove(file)
+
+
+def _own_version() -> str:
+    """Tells one glslpack from another. Between two releases, only a checkout's files change."""
+    stamps = map(stamp, sorted(_own_files(os.path.dirname(os.path.dirname(__file__)))))
+    return f"{VERSION} {hash(tuple((each.modified_ns, each.size) for each in stamps if each))}"
+
+
+def _own_files(folder: str) -> Iterator[str]:
+    for each in list(os.scandir(folder)):
+        if not each.is_dir():
+            yield each.path
+        elif each.name != "__pycache__":
+            yield from _own_files(each.path)
+
+
+def _validator_version(validator: str | None) -> object:
+    if not (validator and (stamped := stamp(validator))):
+        return None
+    try:
+        said = subprocess.run(
+            [validator, "--version"],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_VERSION_TIMEOUT_SECONDS,
+        )
+    except (OSError, subprocess.SubprocessError):
+        return None  # If the validator does not work, the build says so.
+    return stamped.modified_ns, stamped.size, said.stdout

@@ -9,8 +9,9 @@ from glslpack.diagnostics import WARNING_CODES, Code, Diagnostic, GlslpackError,
 from glslpack.hosts import HOSTS
 from glslpack.link.overrides import Override, make_override, value_text
 from glslpack.options import Options
-from glslpack.project.settings import CONFIG_NAME, FORMATS, Settings
-from glslpack.source.resolver import display_path
+from glslpack.project.settings import CONFIG_NAMES, FORMATS, Settings
+from glslpack.source.resolver import ancestors
+from glslpack.source.store import display_path
 from glslpack.validate.targets import TARGETS
 
 CONFIG_VERSION = 1
@@ -52,30 +53,28 @@ _PYPROJECT_TABLE = re.compile(r"""^\s*(\[\s*)?("?tool"?\s*\.\s*)?"?glslpack"?\s*
 _VARIANT_NAME = re.compile(r"\w[\w-]{0,63}")
 
 
-def load_config(path: str | None = None) -> Settings:
-    """The settings in that file or else the nearest config; without one, the defaults.
+def load_config(base: str, path: str | None = None) -> Settings:
+    """The settings in that file, or else in the config nearest to the folder `base`.
 
-    Raises GlslpackError.
+    Without a config they are the defaults. Raises GlslpackError.
     """
+    base = os.path.realpath(base)
     if path:
-        config = _Config(path)
+        config = _Config(os.path.join(base, path), base)
         return config.settings(config.table() or {})
-    folder = os.getcwd()
-    while True:
-        for name in (CONFIG_NAME, "pyproject.toml"):
-            if os.path.isfile(candidate := os.path.join(folder, name)):
-                config = _Config(candidate)
-                if (table := config.table()) is not None:
-                    return config.settings(table)
-        if folder == (folder := os.path.dirname(folder)):
-            return Settings()
+    candidates = (os.path.join(folder, name) for folder in ancestors(base) for name in CONFIG_NAMES)
+    for candidate in filter(os.path.isfile, candidates):
+        config = _Config(candidate, base)
+        if (table := config.table()) is not None:
+            return config.settings(table)
+    return Settings(base=base)
 
 
 class _Config:
-    def __init__(self, path: str) -> None:
-        self._path = path
-        self._name = display_path(path)
-        self._root = display_path(os.path.dirname(os.path.abspath(path)))
+    def __init__(self, path: str, base: str) -> None:
+        self._base = base
+        self._name = display_path(path, base)
+        self._root = display_path(os.path.dirname(path), base)
         self._is_pyproject = os.path.basename(path) == "pyproject.toml"
         try:
             with open(path, encoding="utf-8-sig", errors="replace") as file:
@@ -111,10 +110,11 @@ class _Config:
         for key, value in table.items():
             self._check(key, value)
         for folder in table.get("include", ()):
-            if not os.path.isdir(self._relative(folder)):
+            if not os.path.isdir(os.path.join(self._base, self._relative(folder))):
                 raise self._fault_at("include", f"include: no such folder: {folder}")
         validator = table.get("validator")
         return Settings(
+            base=self._base,
             config=self._name,
             root=self._root,
             entries=tuple(map(self._relative, table.get("entries", ()))),
@@ -125,7 +125,7 @@ class _Config:
                 ignore=tuple(table.get("ignore", ())),
                 **_present(table, "target", "host", "shake", "minify", "freeze", "strict"),
             ),
-            validator=os.path.abspath(self._relative(validator))
+            validator=os.path.normpath(os.path.join(self._base, self._relative(validator)))
             if validator and os.path.dirname(validator)
             else validator,
             overrides=self._overrides_by_glob(table.get("overrides", {})),
@@ -135,7 +135,7 @@ class _Config:
         )
 
     def _relative(self, path: str) -> str:
-        """A path in the config, as seen from the working folder."""
+        """A path in the config, as seen from the base folder."""
         return os.path.normpath(os.path.join(self._root, path.replace("\\", "/")))
 
     def _check(self, key: str, value: object) -> None:

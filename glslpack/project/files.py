@@ -3,17 +3,21 @@
 import functools
 import json
 import os
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from typing import Any, NamedTuple
 
 from glslpack.emit import manifest, modules
 from glslpack.emit.depfile import depfile
 from glslpack.project.results import Result
 from glslpack.project.settings import Settings
-from glslpack.source.resolver import display_path
+
+Gallery = Callable[[Sequence[Mapping[str, Any]]], str]
+"""Makes index.html from the results' pages."""
 
 
 class OutputFile(NamedTuple):
+    """One file that a build makes."""
+
     name: str
     """Relative to the output folder, with forward slashes."""
     data: bytes
@@ -26,11 +30,14 @@ def bundle_files(settings: Settings, results: Sequence[Result]) -> list[OutputFi
 
 
 def overview_files(
-    settings: Settings, results: Sequence[Result], kept: Set[str]
+    settings: Settings, results: Sequence[Result], kept: Set[str], gallery: Gallery | None
 ) -> list[OutputFile]:
-    """`kept` names the outputs of other entries, which an earlier build wrote and which stay."""
+    """The files about the whole build. `kept` names other entries' earlier outputs, which stay."""
     ordered = sorted(results, key=lambda result: result.job.output)
-    return [OutputFile(name, text.encode()) for name, text in _overviews(settings, ordered, kept)]
+    return [
+        OutputFile(name, text.encode())
+        for name, text in _overviews(settings, ordered, kept, gallery)
+    ]
 
 
 def _files_of(result: Result, formats: Sequence[str]) -> Iterator[OutputFile]:
@@ -47,7 +54,7 @@ def _files_of(result: Result, formats: Sequence[str]) -> Iterator[OutputFile]:
 
 
 def _overviews(
-    settings: Settings, results: Sequence[Result], kept: Set[str]
+    settings: Settings, results: Sequence[Result], kept: Set[str], gallery: Gallery | None
 ) -> Iterator[tuple[str, str]]:
     kept_modules = {name.removesuffix(".js") for name in kept if name.endswith(".js")}
     if "js" in settings.emit:
@@ -55,7 +62,7 @@ def _overviews(
         yield "index.js", modules.index_module(names)
         yield "index.d.ts", modules.index_declarations(names)
     if "manifest" in settings.emit:
-        root = os.path.realpath(settings.root)
+        root = settings.real(settings.root)
         from_root = functools.cache(lambda path: os.path.relpath(path, root).replace(os.sep, "/"))
         records = {
             each.job.output: manifest.bundle_record(
@@ -65,9 +72,7 @@ def _overviews(
         }
         earlier = _earlier_records(settings, kept | kept_modules) if kept else {}
         yield "manifest.json", manifest.manifest(dict(sorted((earlier | records).items())))
-    if "html" in settings.emit:
-        from glslpack.web.gallery import gallery
-
+    if gallery:
         # Unlike the entry's name, the bundle's does not depend on the working folder.
         pages = [{**r.page, "name": r.job.output, "variant": r.job.variant} for r in results]
         yield "index.html", gallery(pages)
@@ -75,7 +80,7 @@ def _overviews(
 
 def _earlier_records(settings: Settings, names: Set[str]) -> dict[str, Any]:
     try:
-        with open(os.path.join(settings.output, "manifest.json"), "rb") as file:
+        with open(os.path.join(settings.real(settings.output), "manifest.json"), "rb") as file:
             records = json.load(file)["bundles"]
         return {name: record for name, record in records.items() if name in names}
     except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
@@ -83,7 +88,7 @@ def _earlier_records(settings: Settings, names: Set[str]) -> dict[str, Any]:
 
 
 def depfile_text(settings: Settings, files: Sequence[OutputFile], results: Sequence[Result]) -> str:
-    shown = functools.cache(display_path)
+    shown = functools.cache(settings.display)
 
     def needs(origins: Sequence[Result]) -> list[str]:
         paths = [path for each in origins for path in each.sources]

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from glslpack.diagnostics import Code, Diagnostic, failure
 from glslpack.project.atomic import exclusive, write_all
-from glslpack.project.files import OutputFile, bundle_files, depfile_text, overview_files
+from glslpack.project.files import Gallery, OutputFile, bundle_files, depfile_text, overview_files
 from glslpack.project.protection import Protection
 from glslpack.project.record import Recorded, read_record, record_text
 from glslpack.project.results import Result
 from glslpack.project.settings import Settings
-from glslpack.source.resolver import display_path, is_within
-from glslpack.source.scanning import OUTPUT_RECORD
+from glslpack.source.resolver import is_within
+from glslpack.source.store import OUTPUT_RECORD
 
 
 class Changes(NamedTuple):
@@ -29,16 +29,24 @@ class Changes(NamedTuple):
     """None if it stays as it is."""
 
 
-def write_outputs(settings: Settings, results: Sequence[Result], depfile: str | None) -> Changes:
-    """Raises GlslpackError, having changed nothing, if a file cannot or must not be written."""
-    folder = os.path.realpath(settings.output)
+def write_outputs(
+    settings: Settings,
+    results: Sequence[Result],
+    depfile: str | None = None,
+    gallery: Gallery | None = None,
+) -> Changes:
+    """Writes what has changed, and removes what is stale.
+
+    Raises GlslpackError, having changed nothing, if a file cannot or must not be written.
+    """
+    folder = settings.real(settings.output)
     with exclusive(folder):
-        changes = _plan(settings, results)
+        changes = _plan(settings, results, gallery)
         paths = {os.path.join(folder, name): data for name, data in changes.writes.items()}
         if depfile:
-            Protection(settings, results).check_depfile(depfile)
+            Protection(settings, results).check_depfile(depfile := settings.absolute(depfile))
             text = depfile_text(settings, changes.files, results)
-            paths[os.path.abspath(depfile)] = os.fsencode(text)
+            paths[depfile] = os.fsencode(text)
         if changes.record is not None:
             path = os.path.join(folder, OUTPUT_RECORD)
             record = {path: record_text(changes.record).encode()}
@@ -54,32 +62,34 @@ def write_outputs(settings: Settings, results: Sequence[Result], depfile: str | 
     return changes
 
 
-def stale_outputs(settings: Settings, results: Sequence[Result]) -> list[Diagnostic]:
+def stale_outputs(
+    settings: Settings, results: Sequence[Result], gallery: Gallery | None = None
+) -> list[Diagnostic]:
     """An error for each file that a build would write or remove."""
-    folder = os.path.realpath(settings.output)
-    changes = _plan(settings, results)
+    folder = settings.real(settings.output)
+    changes = _plan(settings, results, gallery)
     states = dict.fromkeys(changes.removals, "no longer built") | {
         name: "out of date" if os.path.exists(os.path.join(folder, name)) else "missing"
         for name in changes.writes
     }
     return [
         Diagnostic(
-            "error", Code.STALE_OUTPUT, f"the file is {state}", display_path(f"{folder}/{name}")
+            "error", Code.STALE_OUTPUT, f"the file is {state}", settings.display(f"{folder}/{name}")
         )
         for name, state in sorted(states.items())
     ]
 
 
-def _plan(settings: Settings, results: Sequence[Result]) -> Changes:
-    folder, protection = os.path.realpath(settings.output), Protection(settings, results)
+def _plan(settings: Settings, results: Sequence[Result], gallery: Gallery | None) -> Changes:
+    folder, protection = settings.real(settings.output), Protection(settings, results)
     recorded = read_record(folder)
     files = bundle_files(settings, results)
     entries = _entries_of(files, folder)
     if _is_partial(settings):
-        _check_owners(entries, recorded, folder)
+        _check_owners(settings, entries, recorded, folder)
     earlier = {name: each for name, each in recorded.items() if name not in entries}
     kept = _kept(settings, results, earlier, folder)
-    files += overview_files(settings, results, kept.keys())
+    files += overview_files(settings, results, kept.keys(), gallery)
     _check_names(files)
     record, writes = dict(kept), {}
     for file in files:
@@ -105,13 +115,13 @@ def _is_partial(settings: Settings) -> bool:
 
 
 def _check_owners(
-    entries: Mapping[str, str], recorded: Mapping[str, Recorded], folder: str
+    settings: Settings, entries: Mapping[str, str], recorded: Mapping[str, Recorded], folder: str
 ) -> None:
     for name, entry in entries.items():
         owner = recorded[name].entry if name in recorded else None
         if owner and owner != entry and os.path.exists(path := os.path.join(folder, owner)):
-            shown = display_path(os.path.join(folder, name))
-            message = f"{shown} is the output of {display_path(path)}, and would be overwritten"
+            shown = settings.display(os.path.join(folder, name))
+            message = f"{shown} is the output of {settings.display(path)}, and would be overwritten"
             raise failure(
                 Code.USAGE, message, "build all entries, or choose another folder with -o"
             )
@@ -131,7 +141,7 @@ def _kept(
     makes_bundles = not {"glsl", "js"}.isdisjoint(settings.emit)
     owns_folder = bool(settings.entries) and not settings.paths
     inputs = () if _is_partial(settings) else settings.inputs
-    scanned = [os.path.realpath(path) for path in inputs if os.path.isdir(path)]
+    scanned = [settings.real(path) for path in inputs if settings.is_folder(path)]
     places = {each.job.path: os.path.dirname(each.job.output) for each in results}
 
     def stays(name: str, entry: str) -> bool:

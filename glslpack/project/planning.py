@@ -9,17 +9,13 @@ from typing import NamedTuple
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError
 from glslpack.link.overrides import Override, combine_overrides
 from glslpack.options import Job
-from glslpack.project.entries import Entry
-from glslpack.project.globs import matches
+from glslpack.project.entries import Entry, matches
 from glslpack.project.record import is_output
-from glslpack.project.results import Result
+from glslpack.project.results import Result, Stages
 from glslpack.project.settings import Settings
 from glslpack.project.variants import Axis, Choice, all_axes, file_name, label
 from glslpack.source.graph import IncludeGraph
 from glslpack.syntax.language import split_stage
-
-Stages = tuple[Job, ...]
-"""The jobs that are linked as one program, and so are built and cached together."""
 
 _AS_NUMBER = {"false": "0", "true": "1"}
 
@@ -33,6 +29,8 @@ class ProgramVariants(NamedTuple):
 
 
 class Planner:
+    """Makes jobs of entries, with the overrides that the settings give each."""
+
     def __init__(self, settings: Settings, graph: IncludeGraph) -> None:
         self._settings, self._graph = settings, graph
         self._axes = all_axes(settings.variants, settings.vary)
@@ -50,8 +48,8 @@ class Planner:
             options = replace(options, overrides=overrides)
         return Job(entry.name, entry.path, entry.output, options, label(variant))
 
-    def families(self, entries: Sequence[Entry]) -> list[ProgramVariants]:
-        """Raises GlslpackError for a glob that fits no entry."""
+    def programs(self, entries: Sequence[Entry]) -> list[ProgramVariants]:
+        """Groups entries into programs. Raises GlslpackError for a glob that fits no entry."""
         self._check_globs(entries)
         # A misspelt name is set all the same: only then does linking list the names to suggest.
         self._unheard = [
@@ -62,9 +60,9 @@ class Planner:
         programs: dict[str, list[Entry]] = {}
         for entry in entries:
             programs.setdefault(split_stage(entry.name)[0], []).append(entry)
-        return [self._family(stages) for stages in programs.values()]
+        return [self._with_variants(stages) for stages in programs.values()]
 
-    def _family(self, stages: list[Entry]) -> ProgramVariants:
+    def _with_variants(self, stages: list[Entry]) -> ProgramVariants:
         # Only linking tells whether a name can be set; a name that is never mentioned cannot.
         axes = [
             axis
@@ -87,7 +85,8 @@ class Planner:
         return [glob for glob in globs if not glob or matches(self._from_root(entry), glob)]
 
     def _from_root(self, entry: Entry) -> str:
-        return os.path.relpath(entry.name, self._settings.root).replace(os.sep, "/")
+        path, root = map(self._settings.absolute, (entry.name, self._settings.root))
+        return os.path.relpath(path, root).replace(os.sep, "/")
 
     def _check_globs(self, entries: Sequence[Entry]) -> None:
         for glob in filter(None, self._settings.overrides) if self._settings.is_whole else ():
@@ -111,16 +110,16 @@ class Planner:
         return fitted
 
 
-def name_variants(family: ProgramVariants, built: Sequence[Sequence[Result]]) -> list[Result]:
+def name_variants(program: ProgramVariants, built: Sequence[Sequence[Result]]) -> list[Result]:
     """Each stage once for every variant that it knows, under that variant's file name."""
-    if not family.axes:
+    if not program.axes:
         return list(built[0])
     named = []
     for results in zip(*built, strict=True):
         known = frozenset().union(*(result.settable for result in results))
-        matters = [not axis.names.isdisjoint(known) for axis in family.axes]
+        matters = [not axis.names.isdisjoint(known) for axis in program.axes]
         alike: dict[tuple[Choice, ...], list[Result]] = {}
-        for variant, result in zip(family.variants, results, strict=True):
+        for variant, result in zip(program.variants, results, strict=True):
             alike.setdefault(tuple(itertools.compress(variant, matters)), []).append(result)
         named += [_as_variant(variant, copies) for variant, copies in alike.items()]
     return named

@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from glslpack.source.scanning import OUTPUT_RECORD
+from glslpack.source.store import OUTPUT_RECORD
 
 RECORD_VERSION = 1
 

@@ -1,16 +1,32 @@
 """What a build keeps of each shader: plain data, cheap to cache and to pass between processes."""
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from glslpack.diagnostics import Diagnostic, close_match, has_errors
+from glslpack.diagnostics import Code, Diagnostic, close_match, has_errors
 from glslpack.link.overrides import Override
 from glslpack.options import Job
-from glslpack.source.files import Source
 
 if TYPE_CHECKING:
     from glslpack.pipeline import Shader
+
+Stages = tuple[Job, ...]
+"""The jobs that are linked as one program, and so are built and cached together."""
+Describe = Callable[["Shader"], Mapping[str, Any]]
+"""Turns a shader into JSON data. It is sent to other processes, so it cannot be a closure."""
+
+# After one of these, part of an entry has not been read.
+_UNREAD = frozenset(
+    {
+        Code.MISSING_CHUNK,
+        Code.OUTSIDE_PROJECT,
+        Code.UNREADABLE,
+        Code.NOT_UTF8,
+        Code.LIMIT,
+        Code.PREPROCESSOR,
+    }
+)
 
 
 class Work(NamedTuple):
@@ -19,10 +35,12 @@ class Work(NamedTuple):
     validator: str | None
     verify: bool = False
     wants_facts: bool = False
-    wants_page: bool = False
+    describe_page: Describe | None = None
 
 
 class Result(NamedTuple):
+    """What became of one job."""
+
     job: Job
     settable: frozenset[str]
     diagnostics: tuple[Diagnostic, ...]
@@ -40,13 +58,22 @@ class Result(NamedTuple):
     facts: Mapping[str, Any]
     """For the manifest and the typed modules."""
     page: Mapping[str, Any]
+    """For the gallery."""
 
 
-def source_digest(source: Source) -> str:
-    return hashlib.sha256(f"{source.undecoded_line} {source.text}".encode()).hexdigest()
+class Report(NamedTuple):
+    """What became of a build."""
+
+    results: Sequence[Result]
+    diagnostics: Sequence[Diagnostic]
+
+    @property
+    def ok(self) -> bool:
+        return not has_errors(self.diagnostics)
 
 
 def file_digest(path: str) -> str | None:
+    """A hash of a file's bytes; None if it cannot be read."""
     try:
         with open(path, "rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
@@ -59,8 +86,7 @@ def unknown_overrides(
 ) -> list[Diagnostic]:
     """An error for each override that no entry knows."""
     # An entry that could not be linked may know the name in a chunk that was not read.
-    unread = ("missing-chunk", "outside-project", "unreadable", "not-utf8", "limit", "preprocessor")
-    if not results or has_errors(d for r in results for d in r.diagnostics if d.code in unread):
+    if not results or has_errors(d for r in results for d in r.diagnostics if d.code in _UNREAD):
         return []
     known = frozenset().union(*(result.settable for result in results))
     unknown = {each.name: each for each in overrides if each.name not in known}

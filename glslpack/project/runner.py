@@ -1,5 +1,6 @@
 """Runs many programs through the pipeline, in batches and on every core."""
 
+import functools
 import itertools
 import os
 import signal
@@ -7,11 +8,12 @@ import threading
 from collections.abc import Iterator, Sequence
 
 from glslpack.diagnostics import Code, failure
+from glslpack.emit import manifest
 from glslpack.options import Job
-from glslpack.project.planning import Stages
-from glslpack.project.results import Result, Work
-from glslpack.project.worker import run_batch
+from glslpack.pipeline import Shader, compile_jobs
+from glslpack.project.results import Result, Stages, Work, file_digest
 from glslpack.source.resolver import IncludeResolver
+from glslpack.source.store import source_digest
 
 # Large enough to hide glslang's start-up, small enough for any command line and for progress.
 _BATCH_SIZE = 125
@@ -20,7 +22,7 @@ _MIN_PER_WORKER = 24
 # About how many times longer a job takes when it is optimised.
 _COST_OF_OPTIMISING = 10
 
-_worker_finder: IncludeResolver
+_worker_resolver: IncludeResolver
 
 
 def run_programs(
@@ -43,6 +45,39 @@ def run_programs(
         yield [[next(results) for _ in stages] for stages in group]
 
 
+def run_batch(jobs: Sequence[Job], resolver: IncludeResolver, work: Work) -> list[Result]:
+    """Puts jobs through the pipeline in this process, and reduces each shader to a result."""
+    shaders = compile_jobs(jobs, resolver, work.validator)
+    if work.verify:
+        shaders = _verified(shaders)
+    # Most files are shared by many entries.
+    digest_of_source, digest_of_file = functools.cache(source_digest), functools.cache(file_digest)
+
+    def summarise(shader: Shader) -> Result:
+        linked, data = shader.linked, shader.bundle.text.encode()
+        return Result(
+            shader.job,
+            shader.settable,
+            shader.diagnostics,
+            data,
+            stage=linked.stage,
+            linked_size=len(data if shader.bundle is linked else linked.text.encode()),
+            sources={source.path: digest_of_source(source) for source in linked.sources},
+            lookups=[(*include, resolver.find(*include).path) for include in linked.lookups],
+            host_files={path: digest_of_file(path) for path in shader.host_files},
+            facts=manifest.describe(shader) if work.wants_facts and shader.ok else {},
+            page=work.describe_page(shader) if work.describe_page and shader.ok else {},
+        )
+
+    return [summarise(shader) for shader in shaders]
+
+
+def _verified(shaders: list[Shader]) -> list[Shader]:
+    from glslpack.render.verify import verify
+
+    return [each.reporting(verify(each)) if each.ok else each for each in shaders]
+
+
 def _in_processes(
     batches: list[list[Job]], resolver: IncludeResolver, work: Work, workers: int
 ) -> Iterator[list[Result]]:
@@ -59,8 +94,8 @@ def _in_processes(
 
 
 def _start_worker(resolver: IncludeResolver) -> None:
-    global _worker_finder
-    _worker_finder = resolver
+    global _worker_resolver
+    _worker_resolver = resolver
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
@@ -78,6 +113,6 @@ def _run_in_worker(batch: list[Job], work: Work) -> list[Result]:
     # Ctrl-C ends a batch cleanly, but would make an idle worker print a traceback.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
-        return run_batch(batch, _worker_finder, work)
+        return run_batch(batch, _worker_resolver, work)
     finally:
         signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -6,19 +6,22 @@ from dataclasses import dataclass, field
 
 from glslpack.link.overrides import Override
 from glslpack.options import Options
-from glslpack.project.globs import split_glob
 from glslpack.source.resolver import IncludeResolver
+from glslpack.source.store import FileStore, display_path
 
-CONFIG_NAME = "glslpack.toml"
+CONFIG_NAMES = ("glslpack.toml", "pyproject.toml")
 FORMATS = ("glsl", "js", "html", "manifest")
 
 
 @dataclass(frozen=True)
 class Settings:
+    """A project's config, with a command's arguments on top. Paths are relative to `base`."""
+
     paths: tuple[str, ...] = ()
     """The entries, folders and globs that the command names."""
     output: str = "dist"
     root: str = "."
+    """The config's folder, if there is a config."""
     include_dirs: tuple[str, ...] = ()
     options: Options = field(default_factory=Options)
     """Its overrides are those of the command, which win over the config's."""
@@ -35,12 +38,45 @@ class Settings:
     emit: tuple[str, ...] = ("glsl",)
     verify: bool = False
     cache: bool = True
+    base: str = "."
+    """The folder that paths are read from and shown from. It is made a real path at once."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "base", os.path.realpath(self.base))
+
+    def absolute(self, path: str) -> str:
+        """The absolute path, with its links left as they are."""
+        return os.path.normpath(os.path.join(self.base, path))
+
+    def real(self, path: str) -> str:
+        """The real path, which identifies a file."""
+        return os.path.realpath(os.path.join(self.base, path))
+
+    def display(self, path: str) -> str:
+        """The path as it is shown to the user."""
+        return display_path(self.absolute(path), self.base)
+
+    def is_folder(self, path: str) -> bool:
+        return bool(path) and os.path.isdir(os.path.join(self.base, path))
+
+    def split_glob(self, path: str) -> tuple[str, str]:
+        """The folder that a glob starts in, and the rest of it; that is empty if it is no glob."""
+        parts = path.replace(os.sep, "/").split("/")
+        for index, part in enumerate(parts):
+            is_pattern = not set(part).isdisjoint("*?[")
+            if is_pattern and not os.path.exists(self.absolute("/".join(parts[: index + 1]))):
+                return "/".join(parts[:index]) or ".", "/".join(parts[index:])
+        return path, ""
+
+    def starts(self, paths: tuple[str, ...]) -> list[str]:
+        """The real path of each file or folder, or of the folder in which a glob starts."""
+        return [self.real(self.split_glob(path)[0]) for path in paths]
 
     @property
     def default_inputs(self) -> tuple[str, ...]:
         """The config's entries; else the folder shaders/ if there is one; else the root."""
         shaders = os.path.normpath(os.path.join(self.root, "shaders"))
-        return self.entries or (shaders if os.path.isdir(shaders) else self.root,)
+        return self.entries or (shaders if self.is_folder(shaders) else self.root,)
 
     @property
     def inputs(self) -> tuple[str, ...]:
@@ -49,17 +85,15 @@ class Settings:
     @property
     def is_whole(self) -> bool:
         """Whether the command is about all of the config's entries, and not only some."""
-        return {*map(os.path.abspath, self.inputs)} >= {*map(os.path.abspath, self.default_inputs)}
+        return {*map(self.absolute, self.inputs)} >= {*map(self.absolute, self.default_inputs)}
 
     @property
     def configured_overrides(self) -> list[Override]:
         layers = [*self.overrides.values(), *self.variants.values()]
         return [each for layer in layers for each in layer]
 
-    def new_resolver(self) -> IncludeResolver:
-        starts = (split_glob(path)[0] for path in (*self.inputs, *self.entries))
-        folders = [
-            path if os.path.isdir(path) else os.path.dirname(os.path.realpath(path))
-            for path in starts
-        ]
-        return IncludeResolver(self.root, self.include_dirs, folders)
+    def new_resolver(self, files: FileStore | None = None) -> IncludeResolver:
+        """An include resolver that may reach into the folders of the inputs."""
+        starts = self.starts((*self.inputs, *self.entries))
+        folders = [path if os.path.isdir(path) else os.path.dirname(path) for path in starts]
+        return IncludeResolver(self.root, self.include_dirs, folders, files or FileStore(self.base))

@@ -1,6 +1,5 @@
 """Variants: the named ones of the config, and those of `--vary`."""
 
-import itertools
 import math
 import os
 import re
@@ -20,6 +19,8 @@ _MAX_TAG_LENGTH = 32
 
 
 class Choice(NamedTuple):
+    """One value of an axis."""
+
     label: str
     """For people: `low`, or `FBM_OCTAVES=3`."""
     tag: str
@@ -38,13 +39,8 @@ class Axis(NamedTuple):
         return {each.name for choice in self.choices for each in choice.overrides}
 
 
-def parse_vary(specs: Sequence[str]) -> list[tuple[Override, ...]]:
-    """Every combination of the values in `NAME=a,b` texts; the last name changes fastest."""
-    combinations = itertools.product(*(axis.choices for axis in vary_axes(specs)))
-    return [tuple(choice.overrides[0] for choice in each) for each in combinations]
-
-
 def vary_axes(specs: Sequence[str]) -> list[Axis]:
+    """An axis for each `NAME=a,b` text. Raises GlslpackError."""
     axes: dict[str, Axis] = {}
     for spec in specs:
         overrides = _read_spec(spec)

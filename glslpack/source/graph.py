@@ -1,53 +1,105 @@
-"""A quick look at files, without parsing: what they include in any branch, and what they say."""
+"""The include graph: what each file includes in any branch, and which names it holds."""
 
-import re
-from collections.abc import Iterable
+import contextlib
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from glslpack.diagnostics import GlslpackError
-from glslpack.source.files import include_target, read_source
-from glslpack.source.resolver import IncludeResolver
-from glslpack.syntax.outline import directive
-from glslpack.syntax.tokens import COMMENT
-
-MAIN = re.compile(r"void\s+main(?:Image)?\s*\(")
-_INCLUDE_LINE = re.compile(r"^[ \t]*#[ \t]*(?:pragma[ \t]+)?include\b.*", re.MULTILINE)
-_TEST_OR_DEFINITION = r"(?:#\s*(?:ifdef|ifndef|define|undef)\s+|\bdefined\b[\s(]*)"
+from glslpack.source.files import Source, include_target, is_include
+from glslpack.source.resolver import IncludeResolver, Lookup
+from glslpack.syntax.outline import Directive
+from glslpack.syntax.tokens import TOKEN, blank_comments, names_in
 
 
-def read_code(path: str) -> str:
-    """A file without its comments; empty if it cannot be read, which the build reports."""
-    try:
-        return COMMENT.sub(" ", read_source(path, path).text)
-    except GlslpackError:
-        return ""
+class Summary(NamedTuple):
+    """What the graph needs of a file's outline. It is cached, so that Lark need not be loaded."""
+
+    targets: Sequence[str] = ()
+    """The paths that its includes name."""
+    in_conditions: Sequence[str] = ()
+    """The names in its `#if` and `#elif` lines."""
+    switches: Sequence[str] = ()
+    """The macros that it defines or tests for, and whose values it never reads."""
 
 
-def include_targets(code: str) -> list[str]:
-    targets = (include_target(directive(line, 1)) for line in _INCLUDE_LINE.findall(code))
-    return [target for target in targets if target and "\0" not in target]
+def summarize(source: Source) -> Summary:
+    targets: list[str] = []
+    in_conditions: set[str] = set()
+    tested: set[str] = set()
+    read: set[str] = set()
+    for piece in source.pieces:
+        if not isinstance(piece, Directive):
+            read |= piece.names
+            continue
+        if is_include(piece) and (target := include_target(piece)) and "\0" not in target:
+            targets.append(target)
+        if piece.name in ("if", "elif"):
+            in_conditions |= piece.names
+        is_tested = piece.name in ("ifdef", "ifndef", "define", "undef")
+        for token in TOKEN.findall(piece.argument):
+            if token != "(":
+                (tested if is_tested else read).add(token)
+                is_tested = token == "defined"
+    return Summary(targets, sorted(in_conditions), sorted(tested - read))
+
+
+def defines_entry_point(text: str, entry_points: Iterable[str]) -> bool:
+    """Whether any branch of `text` has `void NAME(` for one of these names."""
+    code = blank_comments(text) if any(name in text for name in entry_points) else ""
+    for after_void in code.split("void")[1:]:
+        name, parenthesis, _ = after_void.partition("(")
+        if parenthesis and name[:1].isspace() and name.strip() in entry_points:
+            return True
+    return False
 
 
 class IncludeGraph:
-    def __init__(self, resolver: IncludeResolver) -> None:
-        self._resolver = resolver
-        self._code: dict[str, str] = {}
-        self._includes: dict[str, set[str]] = {}
-        self._found: dict[tuple[str, str], list[str]] = {}
+    """Answers questions about files without linking them. A file that cannot be read is empty."""
 
-    def code(self, path: str) -> str:
-        if path not in self._code:
-            self._code[path] = read_code(path)
-        return self._code[path]
+    def __init__(
+        self, resolver: IncludeResolver, entry_points: Iterable[str] = ("main", "mainImage")
+    ) -> None:
+        self.resolver = resolver
+        self.saved: dict[str, Summary] = {}
+        """Summaries from an earlier run, by the digest of their files."""
+        self.summaries: dict[str, Summary] = {}
+        """The summaries in use, by path."""
+        self._entry_points = frozenset(entry_points)
+        self._has_main: dict[str, bool] = {}
+        self._names: dict[str, frozenset[str]] = {}
+        self._includes: dict[str, set[str]] = {}
+
+    def invalidate(self, paths: Iterable[str], resolver: IncludeResolver) -> None:
+        """Forgets these files. With another resolver, it also resolves every include again."""
+        if resolver is not self.resolver:
+            self.resolver, self._includes = resolver, {}
+        for path in paths:
+            for known in (self.summaries, self._has_main, self._names, self._includes):
+                known.pop(path, None)
+
+    def text(self, path: str) -> str:
+        with contextlib.suppress(GlslpackError):
+            return self.resolver.read(path).text
+        return ""
 
     def has_main(self, path: str) -> bool:
-        return MAIN.search(self.code(path)) is not None
+        """Whether the file itself has an entry point."""
+        if path not in self._has_main:
+            self._has_main[path] = self.shows_main(self.text(path))
+        return self._has_main[path]
+
+    def shows_main(self, text: str) -> bool:
+        return defines_entry_point(text, self._entry_points)
+
+    def lookups(self, path: str) -> list[Lookup]:
+        """Where each of a file's includes leads."""
+        return [self.resolver.find(target, path) for target in self._summary(path).targets]
 
     def includes(self, path: str) -> set[str]:
+        """The files that this one includes directly."""
         if path not in self._includes:
-            lookups = (self._resolver.find(each, path) for each in include_targets(self.code(path)))
-            self._includes[path] = {
-                each.path for each in lookups if each.path and not each.is_outside
-            }
+            found = self.lookups(path) if "include" in self.text(path) else ()
+            self._includes[path] = {e.path for e in found if e.path and not e.is_outside}
         return self._includes[path]
 
     def reach(self, paths: Iterable[str]) -> set[str]:
@@ -60,21 +112,45 @@ class IncludeGraph:
             pending += fresh
         return reached
 
+    def dependents(self, paths: Iterable[str], entries: Sequence[str]) -> set[str]:
+        """The entries that are one of these paths, or that include or look for one of them."""
+        users: dict[str, list[str]] = {}
+        for path in {*entries, *self.reach(entries)}:
+            for lookup in self.lookups(path):
+                for used in filter(None, (lookup.path, *lookup.tried)):
+                    users.setdefault(used, []).append(path)
+        reached, pending = set(paths), list(paths)
+        while pending:
+            fresh = set(users.get(pending.pop(), ())) - reached
+            reached |= fresh
+            pending += fresh
+        return reached.intersection(entries)
+
     def mentions(self, entry: str, name: str) -> bool:
         """Whether the name is anywhere in an entry or its chunks."""
-        return bool(self._search(entry, name, rf"\b{name}\b"))
+        return bool(self._holders(entry, name))
 
     def reads_value(self, entry: str, name: str) -> bool:
         """False if the entry and its chunks only ever ask whether `name` is defined."""
-        return "" in self._search(entry, name, rf"({_TEST_OR_DEFINITION})?\b{name}\b")
+        return any(name not in self._summary(path).switches for path in self._holders(entry, name))
 
     def has_in_condition(self, entry: str, name: str) -> bool:
-        return bool(self._search(entry, name, rf"#\s*(?:el)?if\b.*\b{name}\b"))
+        """Whether an `#if` or `#elif` of the entry or its chunks has the name."""
+        return any(name in self._summary(path).in_conditions for path in self._holders(entry, name))
 
-    def _search(self, entry: str, name: str, pattern: str) -> list[str]:
+    def _holders(self, entry: str, name: str) -> list[str]:
         paths = (entry, *self.reach([entry]))
         for path in paths:
-            if (path, pattern) not in self._found:
-                code = self.code(path)
-                self._found[path, pattern] = re.findall(pattern, code) if name in code else []
-        return [found for path in paths for found in self._found[path, pattern]]
+            if path not in self._names:
+                self._names[path] = names_in(blank_comments(self.text(path)))
+        return [path for path in paths if name in self._names[path]]
+
+    def _summary(self, path: str) -> Summary:
+        if path not in self.summaries:
+            digest = self.resolver.files.digest(path)
+            self.summaries[path] = (
+                self.saved.get(digest) or summarize(self.resolver.read(path))
+                if digest
+                else Summary()
+            )
+        return self.summaries[path]

@@ -13,7 +13,7 @@ def missing_chunk(
 ) -> Diagnostic:
     importer = at.source.path
     folders = resolver.folders(target, os.path.dirname(importer))
-    searched = ", ".join(display_path(folder) + "/" for folder in folders)
+    searched = ", ".join(resolver.display(folder) + "/" for folder in folders)
     if near := resolver.near_match(target, importer):
         same_but_for_case = near.casefold() in (target.casefold(), target.casefold() + ".glsl")
         help = f'did you mean "{near}"?' + " Letter case matters." * same_but_for_case

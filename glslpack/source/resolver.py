@@ -5,11 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from glslpack.diagnostics import close_match
-from glslpack.source.files import Source, read_source
+from glslpack.source import store
+from glslpack.source.files import Source
+from glslpack.source.store import FileStore
 
 
 @dataclass(frozen=True)
 class Lookup:
+    """Where an include leads."""
+
     path: str | None
     """The real path of the file that was found, if any."""
     tried: tuple[str, ...]
@@ -18,13 +22,7 @@ class Lookup:
 
 
 def display_path(path: str) -> str:
-    """A path relative to the working folder, unless it is far from it."""
-    try:
-        relative = os.path.relpath(path)
-    except ValueError:  # On another drive.
-        return path
-    is_far = relative.startswith(os.path.join("..", "..", ".."))
-    return (path if is_far else relative).replace(os.sep, "/")
+    return store.display_path(os.path.abspath(path), os.getcwd())
 
 
 def is_within(path: str, folder: str) -> bool:
@@ -32,36 +30,45 @@ def is_within(path: str, folder: str) -> bool:
 
 
 def ancestors(folder: str) -> Iterator[str]:
+    """The folder, its parent, and so on."""
     yield folder
     while (parent := os.path.dirname(folder)) != folder:
         yield (folder := parent)
 
 
 class IncludeResolver:
-    """Sees each file once, so a build that should notice changes needs a new one.
+    """Finds the file that an `#include` names. Results are cached for the resolver's life.
 
-    Includes may reach into `root`, `include_dirs`, `given_dirs` and node_modules.
+    Includes may reach into the store's base, `root`, `include_dirs`, `given_dirs` and node_modules.
     """
 
     def __init__(
-        self, root: str = ".", include_dirs: Sequence[str] = (), given_dirs: Sequence[str] = ()
+        self,
+        root: str = ".",
+        include_dirs: Sequence[str] = (),
+        given_dirs: Sequence[str] = (),
+        files: FileStore | None = None,
     ) -> None:
-        self.root = os.path.realpath(root)
-        self.include_dirs = [os.path.realpath(folder) for folder in include_dirs]
-        self.given_dirs = list(dict.fromkeys(map(os.path.realpath, given_dirs)))
-        self._allowed = [self.root, os.getcwd(), *self.include_dirs, *self.given_dirs]
-        self._sources: dict[str, Source] = {}
+        self.files = files or FileStore(os.path.realpath(os.curdir))
+        self.root = self._real(root)
+        self.include_dirs = list(map(self._real, include_dirs))
+        self.given_dirs = list(dict.fromkeys(map(self._real, given_dirs)))
+        self._allowed = [self.root, self.files.base, *self.include_dirs, *self.given_dirs]
         self._lookups: dict[tuple[str, str, str], Lookup] = {}
         self._package_dirs: dict[str, list[str]] = {}
 
-    def read(self, path: str) -> Source:
-        """The chunk at a real path. Raises GlslpackError."""
-        if path not in self._sources:
-            self._sources[path] = read_source(display_path(path), path)
-        return self._sources[path]
+    def read(self, path: str, name: str | None = None) -> Source:
+        """The source at a real path, shown as `name` if that is given. Raises GlslpackError."""
+        return self.files.read(path, name)
+
+    def display(self, path: str) -> str:
+        """An absolute path as it is shown to the user."""
+        return store.display_path(path, self.files.base)
 
     def find(self, target: str, importer: str) -> Lookup:
-        key = (target, os.path.dirname(importer), os.path.splitext(importer)[1])
+        """Where `#include "target"` leads from the file at the real path `importer`."""
+        folder, _, name = importer.rpartition(os.sep)
+        key = (target, folder or os.sep, name[name.rfind(".") :] if "." in name else "")
         if key not in self._lookups:
             self._lookups[key] = self._find(*key)
         return self._lookups[key]
@@ -80,6 +87,9 @@ class IncludeResolver:
             self._package_dirs[beside] = list(filter(os.path.isdir, folders))
         return self._package_dirs[beside]
 
+    def _real(self, path: str) -> str:
+        return os.path.realpath(os.path.join(self.files.base, path))
+
     def _find(self, target: str, beside: str, importer_suffix: str) -> Lookup:
         suffixes = dict.fromkeys(["", ".glsl", importer_suffix])
         bases = [
@@ -89,7 +99,7 @@ class IncludeResolver:
         for base in [*bases, target] if os.path.isabs(target) else bases:
             for suffix in suffixes:
                 tried.append(candidate := os.path.normpath(base + suffix))
-                if os.path.isfile(candidate):
+                if self.files.is_file(candidate):
                     path = os.path.realpath(candidate)
                     return Lookup(path, tuple(tried), not self._allows(candidate, path, beside))
         return Lookup(None, tuple(tried))

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from glslpack.project import tools
+from glslpack.project import cache
 from support.needs import need_program
 from support.pictures import grey
 from support.project import fragment
@@ -97,7 +97,7 @@ def test_versions_count(sky, compiled, monkeypatch):
         return compiled()
 
     assert [rebuilt("12"), rebuilt("12"), rebuilt("16")] == [BOTH, [], BOTH]
-    monkeypatch.setattr(tools, "VERSION", "99.0")
+    monkeypatch.setattr(cache, "VERSION", "99.0")
     assert rebuilt("16") == BOTH
 
 

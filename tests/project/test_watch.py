@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from glslpack.project.build import build
+from glslpack.project.session import Session
 from glslpack.project.settings import Settings
 from support.project import fragment
 
@@ -92,9 +92,10 @@ def test_config_is_followed(sky, watch):
 
 
 def test_only_what_a_change_reaches_is_rebuilt_even_after_an_error(sky, compiled):
-    settings, memory = Settings(cache=False), {}
-    build(settings, memory=memory)
+    session = Session(Settings(cache=False))
+    session.build()
     compiled()
     for value, ok in (("oops", False), ("1.0", True)):
         sky.write({"shaders/level.glsl": f"const float LEVEL = {value};\n"})
-        assert (build(settings, memory=memory).ok, compiled()) == (ok, ["shaders/sky.frag"])
+        session.invalidate(["shaders/level.glsl"])
+        assert (session.build().ok, compiled()) == (ok, ["shaders/sky.frag"])

@@ -1,0 +1,269 @@
+"""The `Session`: one project, kept in memory between builds."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure, merge_repeats
+from glslpack.options import Job
+from glslpack.project.cache import Cache
+from glslpack.project.entries import EntryFinder
+from glslpack.project.planning import Planner, name_variants
+from glslpack.project.results import Describe, Report, Result, Stages, Work, unknown_overrides
+from glslpack.project.settings import CONFIG_NAMES, Settings
+from glslpack.project.variants import vary_axes
+from glslpack.source.graph import IncludeGraph
+from glslpack.source.resolver import IncludeResolver
+from glslpack.source.store import FileStore, walk
+from glslpack.validate.glslang import find_validator, install_command
+from glslpack.validate.policy import apply_policy
+
+if TYPE_CHECKING:
+    from glslpack.pipeline import Shader
+
+Progress = Callable[[int, int], None]
+"""Is told how many programs are done, and of how many."""
+
+
+class Session:
+    """Owns a project's settings, files, unsaved overlays, include graph and build cache.
+
+    A file is read once, and again only after `invalidate` or `watch` says that it has changed.
+    Paths are relative to `settings.base`, whatever the working folder. Threads may share it.
+    """
+
+    def __init__(self, settings: Settings | Callable[[], Settings]) -> None:
+        """A function is called again when the config may have changed. Raises GlslpackError."""
+        self._read_settings = settings if callable(settings) else lambda: settings
+        self.settings = self._read_settings()
+        """The latest settings that could be read."""
+        self._config_faults: Sequence[Diagnostic] = ()
+        self._lock = threading.RLock()
+        self.files = FileStore(self.settings.base)
+        self.graph = IncludeGraph(self.settings.new_resolver(self.files))
+        self._entries = EntryFinder(self.settings, self.graph)
+        self._cache = Cache(self.graph)
+
+    @property
+    def resolver(self) -> IncludeResolver:
+        return self.graph.resolver
+
+    def invalidate(self, paths: Iterable[str]) -> None:
+        """Tells the session that these files or folders were changed, made or removed."""
+        with self._lock:
+            names = (self.settings.absolute, self.settings.real)
+            changed = {name(path) for path in paths for name in names}
+            are_edits = all(map(self.files.is_edit, changed - self._config_files()))
+            if are_edits and changed.isdisjoint(self._config_files()) and not self._config_faults:
+                self.files.invalidate(changed)
+                self.graph.invalidate(changed, self.resolver)
+                return
+            # A folder or a link stands for other files too, and includes may now lead elsewhere.
+            changed |= self.files.changed()
+            self.files.invalidate(changed)
+            try:
+                self.settings, self._config_faults = self._read_settings(), ()
+            except GlslpackError as error:
+                self._config_faults = error.diagnostics
+            self.graph.invalidate(changed, self.settings.new_resolver(self.files))
+            self._entries = EntryFinder(self.settings, self.graph)
+
+    def set_overlay(self, path: str, text: str) -> None:
+        """Reads `text` in place of the file, which need not exist."""
+        with self._lock:
+            self.files.overlays[self.settings.real(path)] = text
+            self.invalidate([path])
+
+    def drop_overlay(self, path: str) -> None:
+        """Reads the file from the disk again."""
+        with self._lock:
+            self.files.overlays.pop(self.settings.real(path), None)
+            self.invalidate([path])
+
+    def jobs(self, paths: Sequence[str] | None = None, *, follow_chunks: bool = False) -> list[Job]:
+        """One job, without variants, for each entry among `paths` or else the settings' inputs.
+
+        Raises GlslpackError if there is none, or while the config is broken.
+        """
+        with self._lock:
+            self._check_config()
+            entries = self._entries.find(paths or self.settings.inputs, follow_chunks=follow_chunks)
+            return list(map(Planner(self.settings, self.graph).job, entries))
+
+    def affected_by(self, paths: Iterable[str]) -> list[Job]:
+        """Those of `jobs` whose bundles may change with these files, or with their absence."""
+        with self._lock:
+            self._check_config()
+            changed = set(map(self.settings.real, paths))
+            entries = self._entries.find(self.settings.inputs)
+            if changed.isdisjoint(self._config_files()):
+                affected = self.graph.dependents(changed, [each.path for each in entries])
+                entries = [each for each in entries if each.path in affected]
+            return list(map(Planner(self.settings, self.graph).job, entries))
+
+    def validator(self, *, required: bool = False) -> tuple[str | None, list[Diagnostic]]:
+        """The validator to run, and a warning if there is none. Raises if one is `required`."""
+        settings, named = self.settings, self.settings.validator
+        if not settings.validate:
+            return None, []
+        is_path = named and os.path.dirname(named)
+        if found := find_validator(settings.absolute(named) if named and is_path else named):
+            return found, []
+        help = f"install it: {install_command()}"
+        if required or named:
+            message = f"{named or 'glslangValidator'} was not found"
+            raise failure(Code.MISSING_PROGRAM, message, help)
+        message = "the shaders were not validated, because glslangValidator was not found"
+        warning = Diagnostic("warning", Code.NOT_VALIDATED, message, help=help)
+        return None, apply_policy([warning], settings.options.ignore, settings.options.strict)
+
+    def compile(
+        self, jobs: Sequence[Job] | None = None, *, validate: bool = True
+    ) -> tuple[list["Shader"], list[Diagnostic]]:
+        """Compiles `jobs`, or else every entry, in this process and without the build cache.
+
+        Raises GlslpackError if the work cannot begin.
+        """
+        from glslpack.pipeline import compile_jobs
+
+        with self._lock:
+            settings = self.settings
+            jobs = self.jobs() if jobs is None else jobs
+            validator, diagnostics = self.validator() if validate else (None, [])
+            shaders = compile_jobs(jobs, self.resolver, validator)
+        # The config's overrides may be meant for entries that are not among these.
+        configured = {each.name for each in settings.configured_overrides}
+        asked = [o for job in jobs for o in job.options.overrides if o.name not in configured]
+        diagnostics += unknown_overrides([*settings.options.overrides, *asked], shaders)
+        diagnostics += [each for shader in shaders for each in shader.diagnostics]
+        return shaders, merge_repeats(diagnostics)
+
+    def build(
+        self,
+        *,
+        checking: bool = False,
+        progress: Progress | None = None,
+        describe_page: Describe | None = None,
+    ) -> Report:
+        """Compiles every variant of every entry, through the cache, and writes nothing.
+
+        With `checking`, a chunk stands for the entries that include it, and a validator is
+        required. `describe_page` gives each result's `page`.
+        """
+        with self._lock:
+            try:
+                return self._build(checking, progress, describe_page)
+            except GlslpackError as error:
+                return Report([], error.diagnostics)
+
+    def save_cache(self) -> None:
+        """Stores the last build's results on disk, for the next process."""
+        with self._lock:
+            self._cache.save()
+
+    def watch(
+        self, extra_files: Callable[[], Iterable[str]] = tuple, stop: threading.Event | None = None
+    ) -> Iterator[set[str]]:
+        """Yields the paths that have changed, after invalidating them, until `stop` is set.
+
+        The first set is empty, and says that watching has begun. `extra_files` gives other files
+        to watch, such as textures. Raises GlslpackError if files cannot be watched.
+        """
+        from glslpack.project.watch import FolderWatcher
+
+        with self._lock:
+            listed, folders = self._track(extra_files())
+        with FolderWatcher(stop) as watcher:
+            yield set()
+            tracked = len(self.files.stamps)
+            while not (stop and stop.is_set()):
+                # Events only say when to look, so it does not matter how an editor saves.
+                must_look = watcher.wait(folders)
+                with self._lock:
+                    if not must_look and len(self.files.stamps) == tracked:
+                        continue
+                    changed = self.files.changed() | (listed ^ self._list_inputs()[0])
+                    self.invalidate(changed)
+                    listed, folders = self._track(extra_files())
+                    tracked = len(self.files.stamps)
+                if changed:
+                    yield changed
+
+    def _check_config(self) -> None:
+        if self._config_faults:
+            raise GlslpackError(*self._config_faults)
+
+    def _config_files(self) -> set[str]:
+        settings = self.settings
+        default = os.path.join(settings.root, CONFIG_NAMES[0])
+        return {settings.real(path) for path in (default, settings.config) if path}
+
+    def _list_inputs(self) -> tuple[set[str], set[str]]:
+        """The files that the inputs name or hold, and the folders that hold them."""
+        settings = self.settings
+        files, folders = set(), set()
+        for start in settings.starts(settings.inputs):
+            if not os.path.isdir(start):
+                files.add(start)
+            for folder, paths in walk(start, settings.real(settings.output)):
+                folders.add(folder)
+                files.update(paths)
+        return files, folders
+
+    def _track(self, extra_files: Iterable[str]) -> tuple[set[str], set[str]]:
+        """Looks at every file that matters. Returns the inputs, and the folders to watch."""
+        settings = self.settings
+        listed, folders = self._list_inputs()
+        sources = {os.path.realpath(path) if os.path.islink(path) else path for path in listed}
+        extra = [name(p) for p in extra_files for name in (settings.absolute, settings.real)]
+        named = map(settings.absolute, settings.inputs)
+        for path in (*listed, *sources, *named, *self._config_files(), *extra):
+            self.files.is_file(path)
+        self.graph.reach(filter(self.files.is_file, sources))
+        return listed, folders | set(map(os.path.dirname, self.files.stamps))
+
+    def _build(self, checking: bool, progress: Progress | None, page: Describe | None) -> Report:
+        self._check_config()
+        settings = self.settings
+        self._cache.open(on_disk=settings.cache)
+        entries = self._entries.find(settings.inputs, follow_chunks=checking)
+        planned = Planner(settings, self.graph).programs(entries)
+        validator, diagnostics = self.validator(required=checking)
+        wants_facts = not {"js", "manifest"}.isdisjoint(settings.emit)
+        work = Work(validator, settings.verify, wants_facts, page)
+        programs = [stages for each in planned for stages in each.programs]
+        built = iter(self._build_programs(programs, work, progress))
+        results = [
+            result
+            for each in planned
+            for result in name_variants(each, [next(built) for _ in each.programs])
+        ]
+        varied = [axis.choices[0].overrides[0] for axis in vary_axes(settings.vary)]
+        diagnostics += unknown_overrides([*settings.options.overrides, *varied], results)
+        if settings.is_whole:
+            unknown = unknown_overrides(settings.configured_overrides, results)
+            diagnostics += [replace(each, file=settings.config) for each in unknown]
+        diagnostics += [each for result in results for each in result.diagnostics]
+        for path in {path for result in results for path in result.host_files}:
+            self.files.is_file(path)  # So that `watch` covers it.
+        return Report(results, merge_repeats(diagnostics))
+
+    def _build_programs(
+        self, programs: Sequence[Stages], work: Work, progress: Progress | None
+    ) -> list[list[Result]]:
+        built = self._cache.get(programs, work)
+        if missed := [stages for stages in programs if stages not in built]:
+            # Imported late: a build in which nothing changed takes less time than this import.
+            from glslpack.project.runner import run_programs
+
+            fresh: list[list[Result]] = []
+            for batch in run_programs(missed, self.resolver, work):
+                fresh += batch
+                if progress:
+                    progress(len(fresh), len(missed))
+            for stages, results in zip(missed, fresh, strict=True):
+                built[stages] = results
+                self._cache.put(stages, results)
+        return [built[stages] for stages in programs]

@@ -1,0 +1,139 @@
+"""The files of a project: those on disk, and an editor's unsaved text laid over them."""
+
+import hashlib
+import os
+import stat
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from glslpack.diagnostics import GlslpackError
+from glslpack.source.files import Source, read_source, source_from_text
+from glslpack.syntax.language import SHADER_SUFFIXES
+
+OUTPUT_RECORD = ".glslpack-outputs.json"
+
+
+class Stamp(NamedTuple):
+    """The status of a file, which changes when the file is written or replaced."""
+
+    changed_ns: int
+    modified_ns: int
+    size: int
+    inode: int
+
+
+def stamp(path: str) -> Stamp | None:
+    """The stamp of the regular file at `path`, if there is one."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    found = Stamp(status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino)
+    return found if stat.S_ISREG(status.st_mode) else None
+
+
+class FileStore:
+    """Reads files by their absolute paths. Results are cached until `invalidate`."""
+
+    def __init__(self, base: str) -> None:
+        self.base = base
+        """The folder to which the names of sources are relative."""
+        self.overlays: dict[str, str] = {}
+        """Unsaved text, by real path. Whoever changes it calls `invalidate`."""
+        self.stamps: dict[str, Stamp | None] = {}
+        """Every path that was looked at, and what was there at the time."""
+        self._sources: dict[str, Source] = {}
+        self._digests: dict[str, str] = {}
+
+    def is_file(self, path: str) -> bool:
+        """Whether there is a file or an overlay. From now on, `changed` covers the path."""
+        if path not in self.stamps:
+            self.stamps[path] = stamp(path)
+        return self.stamps[path] is not None or path in self.overlays
+
+    def read(self, path: str, name: str | None = None) -> Source:
+        """The source at a real path, shown as `name` if that is given. Raises GlslpackError."""
+        if (source := self._sources.get(path)) is None:
+            self.is_file(path)
+            shown = name or display_path(path, self.base)
+            source = (
+                source_from_text(shown, path, self.overlays[path])
+                if path in self.overlays
+                else read_source(shown, path)
+            )
+            self._sources[path] = source
+        if name and name != source.name:
+            return Source(name, path, source.text, source.undecoded_line)
+        return source
+
+    def digest(self, path: str) -> str | None:
+        """A hash of a source's text; None if it cannot be read."""
+        if path not in self._digests:
+            try:
+                self._digests[path] = source_digest(self.read(path))
+            except GlslpackError:
+                return None
+        return self._digests[path]
+
+    def changed(self) -> set[str]:
+        """The paths at which the disk no longer holds what was seen there."""
+        return {path for path, seen in self.stamps.items() if stamp(path) != seen}
+
+    def is_edit(self, path: str) -> bool:
+        """Whether a change at `path` is to a file's text alone: no file has come, gone or moved."""
+        was_file = path in self._sources or self.stamps.get(path) is not None
+        is_file = path in self.overlays or stamp(path) is not None
+        return was_file and is_file and not os.path.islink(path)
+
+    def invalidate(self, paths: Iterable[str]) -> None:
+        """Forgets these files, so that they are read again."""
+        for path in paths:
+            for known in (self.stamps, self._sources, self._digests):
+                known.pop(path, None)
+
+
+def source_digest(source: Source) -> str:
+    text = f"{source.undecoded_line} {source.text}"
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+
+
+def display_path(path: str, base: str) -> str:
+    """An absolute path as it is shown: relative to `base`, unless it is far from it."""
+    inside = os.path.join(base, "")
+    if (path := os.path.normpath(path)).startswith(inside) and path != inside:
+        return path[len(inside) :].replace(os.sep, "/")
+    try:
+        relative = os.path.relpath(path, base)
+    except ValueError:  # On another drive.
+        return path
+    is_far = relative.startswith(os.path.join("..", "..", ".."))
+    return (path if is_far else relative).replace(os.sep, "/")
+
+
+def is_shader_name(name: str) -> bool:
+    return name.lower().endswith(SHADER_SUFFIXES) and name[0] != "."
+
+
+def walk(
+    folder: str, output: str | None = None, on_error: Callable[[OSError], None] | None = None
+) -> Iterator[tuple[str, list[str]]]:
+    """Each folder at or below a real path, with the shader files in it, in a stable order.
+
+    Hidden folders and node_modules are left out. Python environments and output folders, such as
+    `output`, count as empty. `on_error` is called for each folder that cannot be listed.
+    """
+    for parent, folders, files in os.walk(folder, onerror=on_error):
+        is_foreign = parent == output or OUTPUT_RECORD in files or "pyvenv.cfg" in files
+        if is_foreign and parent != folder:
+            folders[:], files = [], []
+        folders[:] = sorted(name for name in folders if name[0] != "." and name != "node_modules")
+        paths = (os.path.join(parent, name) for name in sorted(files) if is_shader_name(name))
+        # A broken link counts, so that reading it is an error. Reading a pipe would never end.
+        yield parent, [path for path in paths if os.path.isfile(path) or not os.path.exists(path)]
+
+
+def shader_files(
+    folder: str, output: str | None = None, on_error: Callable[[OSError], None] | None = None
+) -> Iterator[str]:
+    """The files that `walk` finds."""
+    return (path for _, paths in walk(folder, output, on_error) for path in paths)
