@@ -1,4 +1,4 @@
-"""The words, functions and variables that GLSL itself provides."""
+"""The functions and variables that GLSL itself provides."""
 
 import re
 from collections.abc import Sequence
@@ -15,33 +15,21 @@ from glslpack.semantics.types import (
     vector,
 )
 from glslpack.syntax.language import ES_100, ES_300, Version
+from glslpack.syntax.tokens import KEYWORDS as KEYWORDS  # TRANSITIONAL
+from glslpack.syntax.tokens import PRECISIONS as PRECISIONS
+from glslpack.syntax.tokens import QUALIFIERS as QUALIFIERS
+from glslpack.syntax.tokens import word_set
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-PRECISIONS = ("lowp", "mediump", "highp")
-QUALIFIERS = _words("""
-    const in out inout uniform attribute varying invariant highp mediump lowp layout centroid
-    flat smooth noperspective patch sample precise buffer shared coherent volatile restrict
-    readonly writeonly subroutine""")
-KEYWORDS = QUALIFIERS | _words("""
-    break continue do for while switch case default if else discard return true false struct
-    precision defined asm class union enum typedef template this packed goto inline noinline
-    public static extern external interface long short half fixed unsigned superp input output
-    sizeof cast namespace using common partition active filter resource""")
-
-_COMPONENTWISE = _words("""
+_COMPONENTWISE = word_set("""
     radians degrees sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh pow exp log exp2
     log2 sqrt inversesqrt abs sign floor trunc round roundEven ceil fract mod min max clamp mix
     step smoothstep fma ldexp normalize cross faceforward reflect refract not""")
-DERIVATIVES = _words("""
+DERIVATIVES = word_set("""
     dFdx dFdy fwidth dFdxFine dFdyFine fwidthFine dFdxCoarse dFdyCoarse fwidthCoarse""")
-_LIKE_FIRST_ARGUMENT = DERIVATIVES | _words("""
+_LIKE_FIRST_ARGUMENT = DERIVATIVES | word_set("""
     modf frexp matrixCompMult inverse uaddCarry usubBorrow bitfieldExtract bitfieldInsert
     bitfieldReverse interpolateAtCentroid interpolateAtSample interpolateAtOffset""")
-_SCALAR_OF_FIRST = _words("length distance dot determinant")
+_SCALAR_OF_FIRST = word_set("length distance dot determinant")
 _SHAPED_LIKE_FIRST = {
     name: scalar
     for scalar, names in {
@@ -84,7 +72,7 @@ _ARITHMETIC = frozenset(
     )
 )
 
-_IN_ES_100 = _words("""
+_IN_ES_100 = word_set("""
     radians degrees sin cos tan asin acos atan pow exp log exp2 log2 sqrt inversesqrt abs sign
     floor ceil fract mod min max clamp mix step smoothstep length distance dot cross normalize
     faceforward reflect refract matrixCompMult lessThan lessThanEqual greaterThan

@@ -5,8 +5,15 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from glslpack.semantics.builtins import KEYWORDS, QUALIFIERS
-from glslpack.syntax.tokens import NAME, TOKEN, is_name, names_in, split_at_commas
+from glslpack.syntax.tokens import (
+    KEYWORDS,
+    NAME,
+    QUALIFIERS,
+    TOKEN,
+    is_name,
+    names_in,
+    split_at_commas,
+)
 
 _STRUCTURE = re.compile(r"[{};]")
 _BRACE = re.compile(r"[{}]")

@@ -12,10 +12,10 @@ if TYPE_CHECKING:
 def load_grammar(name: str, **options: object) -> "Lark":
     # Importing Lark takes longer than a whole build in which nothing changed.
     from lark import Lark
+    from platformdirs import user_cache_dir
 
     # Lark's default is the shared temporary folder, where another user could plant a pickle.
-    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    folder = os.path.join(home, "glslpack")
+    folder = user_cache_dir("glslpack", appauthor=False)
     with contextlib.suppress(OSError):
         os.makedirs(folder, exist_ok=True)
     tables = os.path.join(folder, f"{name}.{sys.implementation.cache_tag}.tables")

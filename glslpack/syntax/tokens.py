@@ -1,4 +1,4 @@
-"""Lexical facts: comments, names, numbers, and where tokens need a space between them."""
+"""Lexical facts: keywords, comments, names, numbers, and where tokens need a space between them."""
 
 import re
 from collections.abc import Iterable
@@ -19,6 +19,22 @@ _FUSING_PAIRS = frozenset(
 )
 
 
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+PRECISIONS = ("lowp", "mediump", "highp")
+QUALIFIERS = word_set("""
+    const in out inout uniform attribute varying invariant highp mediump lowp layout centroid
+    flat smooth noperspective patch sample precise buffer shared coherent volatile restrict
+    readonly writeonly subroutine""")
+KEYWORDS = QUALIFIERS | word_set("""
+    break continue do for while switch case default if else discard return true false struct
+    precision defined asm class union enum typedef template this packed goto inline noinline
+    public static extern external interface long short half fixed unsigned superp input output
+    sizeof cast namespace using common partition active filter resource""")
+
+
 def is_name(token: str) -> bool:
     return token[0].isalpha() or token[0] == "_"
 
@@ -28,7 +44,7 @@ def is_number(token: str) -> bool:
 
 
 def names_in(text: str) -> frozenset[str]:
-    """What NAME finds, in a third of the time."""
+    """The identifiers in `text`. Three times as fast as `NAME.findall`."""
     words = set(text.encode(errors="replace").translate(_ONLY_WORDS).decode().split())
     return frozenset([word for word in words if word[0] > "9"])
 
