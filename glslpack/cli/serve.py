@@ -10,9 +10,8 @@ import click
 from glslpack.cli.common import make_settings, source_options
 from glslpack.cli.drawing import uniform_options
 from glslpack.cli.report import count, say
-from glslpack.diagnostics import GlslpackError, exit_status
-from glslpack.project.build import choose_validator, load_shaders
-from glslpack.project.settings import Settings
+from glslpack.diagnostics import GlslpackError
+from glslpack.project.session import Session
 from glslpack.render.context import require_extra
 
 _DEFAULT_PORT = 4575
@@ -45,10 +44,8 @@ def command(
     from glslpack.web.live import LiveProject
     from glslpack.web.server import serving
 
-    project = LiveProject(
-        lambda: make_settings(arguments, flags), list(_build_flags(flags)), uniforms, textures
-    )
-    _check_usage(project.settings, uniforms, textures)
+    session = Session(lambda: make_settings(arguments, flags))
+    project = LiveProject(session, list(_build_flags(flags)), uniforms, textures)
     listener = _listen(port)
     address = "http://{}:{}/".format(*listener.getsockname())
     with contextlib.suppress(KeyboardInterrupt), listener, serving(listener, project) as publish:
@@ -62,22 +59,8 @@ def command(
             publish(overview)
 
 
-def _check_usage(settings: Settings, uniforms: dict[str, str], textures: dict[str, str]) -> None:
-    """A mistake in the command stops it. Errors in the shaders are for the page to show."""
-    from glslpack.render.uniforms import check_inputs
-
-    choose_validator(settings)
-    if settings.options.overrides or uniforms or textures:
-        shaders, diagnostics = load_shaders(settings)
-        if mistakes := [each for each in diagnostics if exit_status([each]) == 2]:
-            raise GlslpackError(*mistakes)
-        # The uniforms of a broken shader are not known.
-        if all(shader.ok for shader in shaders):
-            check_inputs(uniforms, textures, shaders)
-
-
 def _listen(port: int | None) -> socket.socket:
-    from glslpack.web.guard import listen
+    from glslpack.web.server import listen
 
     if port is not None:
         return listen(port)

@@ -2,11 +2,12 @@
 
 import asyncio
 import json
+import os
+import re
 import socket
 import threading
-from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Protocol
 
 import uvicorn
 from starlette.applications import Starlette
@@ -15,23 +16,67 @@ from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response, StreamingResponse
 from starlette.routing import Route
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from glslpack.web.controls import Change
 from glslpack.web.gallery import live_page
-from glslpack.web.guard import Guard
+from glslpack.diagnostics import Code, failure
+from glslpack.web.live import LiveProject
 
 Data = Mapping[str, object]
 
+LOOPBACK = "127.0.0.1"
 
-class Project(Protocol):
-    """What the server asks for. Both give None for a name that they do not know."""
+# Any port, so that a forwarded one works.
+_OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:[0-9]+)?", re.IGNORECASE)
+_HEADERS = {
+    "Cache-Control": "no-store",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
 
-    def view(self, entry: str, changes: Sequence[Change]) -> Data | None: ...
 
-    def picture(self, name: str) -> bytes | None: ...
+def listen(port: int) -> socket.socket:
+    """A socket that only this computer can reach. Port 0 is any free one. Raises GlslpackError."""
+    try:
+        listener = socket.create_server((LOOPBACK, port))
+    except OSError as error:
+        reason = os.strerror(error.errno or 0).lower()
+        help = "choose another with --port, or any free one with --port 0"
+        raise failure(Code.USAGE, f"cannot listen on port {port}: {reason}", help) from None
+    # Else a reply's body waits some 40 ms for its headers to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
-class _News:
+class _Guard:
+    """Refuses other sites: those that call this address, and those whose name leads to it."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        refusal = _refusal(Headers(scope=scope))
+        answer = PlainTextResponse(refusal, 403) if refusal else self._app
+        await answer(scope, receive, send_with_headers)
+
+
+def _refusal(headers: Headers) -> str | None:
+    host = headers.get("host", "")
+    if not _OWN_HOST.fullmatch(host):
+        return f"glslpack serve answers only as localhost or {LOOPBACK}."
+    if headers.get("origin") not in (None, f"http://{host}"):
+        return "glslpack serve answers only its own page."
+    return None
+
+
+class _Broadcast:
     """Passes each overview of the project from the watching thread to every open page."""
 
     def __init__(self) -> None:
@@ -40,7 +85,7 @@ class _News:
         self._listeners: dict[asyncio.Queue[Data | None], asyncio.AbstractEventLoop] = {}
 
     def publish(self, overview: Data | None) -> None:
-        """None ends the streams."""
+        """Sends an overview to every page. None ends the streams."""
         with self._lock:
             self._latest = [overview]
             for queue, loop in self._listeners.items():
@@ -61,11 +106,11 @@ class _News:
 
 
 @contextmanager
-def serving(listener: socket.socket, project: Project) -> Iterator[Callable[[Data], None]]:
+def serving(listener: socket.socket, project: LiveProject) -> Iterator[Callable[[Data], None]]:
     """Serves from a thread. Gives the function that tells the pages of a change."""
-    news = _News()
+    broadcast = _Broadcast()
     config = uvicorn.Config(
-        _application(project, news),
+        _application(project, broadcast),
         log_level="error",
         lifespan="off",
         ws="none",
@@ -76,25 +121,25 @@ def serving(listener: socket.socket, project: Project) -> Iterator[Callable[[Dat
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
     thread.start()
     try:
-        yield news.publish
+        yield broadcast.publish
     finally:
-        news.publish(None)
+        broadcast.publish(None)
         server.should_exit = True
         thread.join()
 
 
-def _application(project: Project, news: _News) -> Starlette:
+def _application(project: LiveProject, broadcast: _Broadcast) -> Starlette:
     page = live_page()
 
     async def index(_: Request) -> Response:
         return HTMLResponse(page)
 
     async def events(_: Request) -> Response:
-        return StreamingResponse(news.stream(), media_type="text/event-stream")
+        return StreamingResponse(broadcast.stream(), media_type="text/event-stream")
 
     async def shader(request: Request) -> Response:
         try:
-            entry, changes = _read_question(await request.json())
+            entry, changes = _read_request(await request.json())
         except (ValueError, RecursionError, ClientDisconnect):
             return PlainTextResponse("Expected JSON with an entry and its changes.", 400)
         if (view := await run_in_threadpool(project.view, entry, changes)) is None:
@@ -113,10 +158,10 @@ def _application(project: Project, news: _News) -> Starlette:
         Route("/shader", shader, methods=["POST"]),
         Route("/pictures/{name}", picture),
     ]
-    return Starlette(routes=routes, middleware=[Middleware(Guard)])
+    return Starlette(routes=routes, middleware=[Middleware(_Guard)])
 
 
-def _read_question(body: object) -> tuple[str, list[Change]]:
+def _read_request(body: object) -> tuple[str, list[Change]]:
     match body:
         case {"entry": str(entry), "changes": list(changes)}:
             return entry, [_read_change(each) for each in changes]
