@@ -14,7 +14,7 @@ Place = tuple[Source, int]
 
 @dataclass(frozen=True)
 class Switch:
-    """A macro that a condition tests, in any branch. Guards and the driver's macros are none."""
+    """A macro that a condition tests, in any branch. Not a guard, nor a macro of the driver's."""
 
     name: str
     test: Place
@@ -28,12 +28,12 @@ class Switch:
 
 
 def list_switches(bundle: Bundle) -> list[Switch]:
-    """In the order of their first tests."""
+    """The switches, in the order of their first tests."""
     tests: dict[str, Place] = {}
     passed_over: set[str | None] = {"defined"}
     for each, part in bundle.directives(*_TESTS):
         passed_over.add(each.guard)
-        for name in sorted(each.names):
+        for name in NAME.findall(each.argument):
             tests.setdefault(name, (part.inclusion.source, each.line))
 
     definitions: dict[str, Place] = {}

@@ -1,12 +1,13 @@
 """What `glslpack inspect` finds out about one shader."""
 
+import itertools
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure, has_errors
 from glslpack.link.switches import list_switches
 from glslpack.pipeline import Shader
-from glslpack.project.build import load_shaders, plan_jobs
+from glslpack.project.session import Session
 from glslpack.project.settings import Settings
 from glslpack.render.feeds import fed_uniforms
 from glslpack.semantics.reflection import Interface, Variable
@@ -38,10 +39,11 @@ class Inspection:
         """The switches that neither the source nor its host defines."""
         directives = self.shader.subject.unit.directives
         defined = {each.subject for each, _ in directives if each.name == "define"}
+        by_test = itertools.groupby(list_switches(self.shader.linked), lambda each: each.test)
         return [
-            {"name": each.name, "file": each.test[0].name, "line": each.test[1]}
-            for each in list_switches(self.shader.linked)
-            if each.name not in defined
+            {"name": name, "file": source.name, "line": line}
+            for (source, line), tested in by_test
+            for name in sorted({each.name for each in tested} - defined)
         ]
 
     @property
@@ -75,11 +77,12 @@ class Inspection:
 
 def inspect_file(settings: Settings) -> Inspection:
     """Inspects the one file that `settings` name, unoptimised. Raises GlslpackError."""
-    jobs = plan_jobs(settings, settings.new_resolver()) if settings.paths else []
+    options = replace(settings.options, shake=False, minify=False, freeze=False)
+    session = Session(replace(settings, options=options))
+    jobs = session.jobs() if settings.paths else []
     if len(jobs) != 1:
         raise failure(Code.USAGE, "name one file", "as in: glslpack inspect shaders/clouds.frag")
-    options = replace(settings.options, shake=False, minify=False, freeze=False)
-    (shader,), diagnostics = load_shaders(replace(settings, options=options))
+    (shader,), diagnostics = session.compile(jobs)
     if has_errors(diagnostics):
         raise GlslpackError(*diagnostics)
     return Inspection(shader, diagnostics)

@@ -39,7 +39,8 @@ class Session:
         self._read_settings = settings if callable(settings) else lambda: settings
         self.settings = self._read_settings()
         """The latest settings that could be read."""
-        self._config_faults: Sequence[Diagnostic] = ()
+        self.config_faults: Sequence[Diagnostic] = ()
+        """Why the config cannot be read at present."""
         self._lock = threading.RLock()
         self.files = FileStore(self.settings.base)
         self.graph = IncludeGraph(self.settings.new_resolver(self.files))
@@ -56,7 +57,7 @@ class Session:
             names = (self.settings.absolute, self.settings.real)
             changed = {name(path) for path in paths for name in names}
             are_edits = all(map(self.files.is_edit, changed - self._config_files()))
-            if are_edits and changed.isdisjoint(self._config_files()) and not self._config_faults:
+            if are_edits and changed.isdisjoint(self._config_files()) and not self.config_faults:
                 self.files.invalidate(changed)
                 self.graph.invalidate(changed, self.resolver)
                 return
@@ -64,9 +65,9 @@ class Session:
             changed |= self.files.changed()
             self.files.invalidate(changed)
             try:
-                self.settings, self._config_faults = self._read_settings(), ()
+                self.settings, self.config_faults = self._read_settings(), ()
             except GlslpackError as error:
-                self._config_faults = error.diagnostics
+                self.config_faults = error.diagnostics
             self.graph.invalidate(changed, self.settings.new_resolver(self.files))
             self._entries = EntryFinder(self.settings, self.graph)
 
@@ -192,8 +193,8 @@ class Session:
                     yield changed
 
     def _check_config(self) -> None:
-        if self._config_faults:
-            raise GlslpackError(*self._config_faults)
+        if self.config_faults:
+            raise GlslpackError(*self.config_faults)
 
     def _config_files(self) -> set[str]:
         settings = self.settings

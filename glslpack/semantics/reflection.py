@@ -5,15 +5,15 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from glslpack.diagnostics import Code, failure
+from glslpack.semantics.analysis import Analysis
+from glslpack.semantics.resolver import analyse
 from glslpack.semantics.types import Type, builtin_type
 from glslpack.syntax import tree
 from glslpack.syntax.tokens import integer_value, split_at_commas
-
-if TYPE_CHECKING:
-    from glslpack.syntax.unit import Item, TranslationUnit
+from glslpack.syntax.unit import Item, TranslationUnit
 
 STORAGE_QUALIFIERS = frozenset({"uniform", "buffer", "in", "out", "attribute", "varying"})
 MAX_ELEMENTS = 65536
@@ -149,7 +149,7 @@ class Interface:
         return cls(**{kind: tuple(map(Variable.from_json, found)) for kind, found in data.items()})
 
 
-def read_interface(unit: "TranslationUnit") -> Interface:
+def read_interface(unit: TranslationUnit) -> Interface:
     """The interface that the unit's live declarations make."""
     candidates = [
         item
@@ -159,7 +159,8 @@ def read_interface(unit: "TranslationUnit") -> Interface:
     found: dict[str, list[Variable]] = {"uniforms": [], "blocks": [], "inputs": [], "outputs": []}
     # By storage: what a line such as `layout(row_major) uniform;` sets for the blocks after it.
     defaults: dict[str | None, Layout] = {}
-    for item, node in unit.resolve(candidates).items():
+    analysis = analyse(unit, candidates)
+    for item, node in analysis.trees.items():
         if not isinstance(node, tree.Variables | tree.InterfaceBlock | tree.Requalify):
             continue
         kind = _kind(node.qualifiers, unit.stage)
@@ -167,10 +168,10 @@ def read_interface(unit: "TranslationUnit") -> Interface:
         if isinstance(node, tree.Requalify):
             defaults[kind] = layout
         elif isinstance(node, tree.InterfaceBlock):
-            block = _block(node, item, layout)
+            block = _block(node, item, analysis, layout)
             found[kind if kind in ("inputs", "outputs") else "blocks"].append(block)
         elif kind:
-            found[kind] += [_declared(each, item, layout) for each in node.declarators]
+            found[kind] += [_declared(each, item, analysis, layout) for each in node.declarators]
     return Interface(**{kind: tuple(variables) for kind, variables in found.items()})
 
 
@@ -182,26 +183,28 @@ def _kind(qualifiers: tuple[str, ...], stage: str) -> str | None:
     return "inputs" if {"in", "attribute", "varying"}.intersection(qualifiers) else None
 
 
-def _declared(declarator: tree.Declarator, item: "Item", layout: Layout) -> Variable:
-    symbol = declarator.symbol
+def _declared(
+    declarator: tree.Declarator, item: Item, analysis: Analysis, layout: Layout
+) -> Variable:
+    symbol = analysis.symbol_of(declarator)
     assert symbol is not None
     line = item.position(declarator.offset)[0]
     variable = _variable(symbol.name, symbol.type, symbol.precision, line)
     return replace(variable, qualifiers=symbol.qualifiers, layout=layout)
 
 
-def _block(node: tree.InterfaceBlock, item: "Item", layout: Layout) -> Variable:
+def _block(node: tree.InterfaceBlock, item: Item, analysis: Analysis, layout: Layout) -> Variable:
     layouts = {
         each.name: read_layout(row.qualifiers, layout)
         for row in node.members
         for each in row.declarators
     }
     if node.instance:
-        block = _declared(node.instance, item, layout)
+        block = _declared(node.instance, item, analysis, layout)
         members = tuple(replace(each, layout=layouts[each.name]) for each in block.members)
         return replace(block, members=members)
     declarators = (each for row in node.members for each in row.declarators)
-    members = tuple(_declared(each, item, layouts[each.name]) for each in declarators)
+    members = tuple(_declared(each, item, analysis, layouts[each.name]) for each in declarators)
     return Variable("", node.name, (), None, members, node.qualifiers, item.first_line, layout)
 
 

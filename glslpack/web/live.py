@@ -16,8 +16,8 @@ from glslpack.project.session import Session
 from glslpack.render.textures import read_picture
 from glslpack.render.uniforms import check_inputs, uniform_values
 from glslpack.semantics.reflection import flat_uniforms
-from glslpack.source.store import Stamp, stamp
 from glslpack.source.resolver import is_within
+from glslpack.source.store import Stamp, stamp
 from glslpack.web.controls import Change, constant_groups, tunable_constants
 from glslpack.web.page import describe, describe_diagnostic, line_origins
 

@@ -35,6 +35,7 @@ def describe(shader: Shader, given: Values | None = None) -> dict[str, object]:
         "fragment": drawable.fragment,
         "components": drawable.outputs[0].components,
         "feeds": drawable.feeds,
+        "channels": list(host.channels),
         "topLeftOrigin": host.top_left_origin,
         "repeatsTextures": host.repeats_textures,
         "premultiplies": host.premultiplies,

@@ -12,16 +12,16 @@ from contextlib import contextmanager
 import uvicorn
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response, StreamingResponse
 from starlette.routing import Route
-from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from glslpack.diagnostics import Code, failure
 from glslpack.web.controls import Change
 from glslpack.web.gallery import live_page
-from glslpack.diagnostics import Code, failure
 from glslpack.web.live import LiveProject
 
 Data = Mapping[str, object]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from glslpack.project.build import load_shaders
+from glslpack.project.session import Session
 from glslpack.project.settings import Settings
 from glslpack.web.controls import constant_control, tunable_constants
 from support.project import fragment
@@ -12,7 +12,7 @@ from support.project import fragment
 def controls(project):
     def of(top):
         project.write({"a.frag": fragment(top)})
-        [shader], _ = load_shaders(Settings(validate=False))
+        [shader], _ = Session(Settings(validate=False)).compile()
         return {name: constant_control(each) for name, each in tunable_constants(shader).items()}
 
     return of

@@ -23,7 +23,7 @@ export function fedValues(shader, { width, height }, clock, pointer, pictures) {
     date: [year, month, day, (now.getTime() - new Date(year, month, day).getTime()) / 1000],
     sample_rate: [44100],
     channel_times: Array(4).fill(clock.time),
-    channel_resolutions: [0, 1, 2, 3].flatMap((n) => [...sizeOf(`iChannel${n}`), 1]),
+    channel_resolutions: shader.channels.flatMap((name) => [...sizeOf(name), 1]),
   };
   const values = new Map();
   for (const name of pictures.keys()) values.set(`${name}Resolution`, sizeOf(name));
