@@ -1,4 +1,4 @@
-"""glslpack as it is installed: away from the checkout, with only its two dependencies."""
+"""glslpack as it is installed: away from the checkout, with only its required dependencies."""
 
 import importlib.metadata
 import os
@@ -9,6 +9,7 @@ from pathlib import Path
 
 import click
 import lark
+import platformdirs
 import pytest
 
 from support.needs import REPOSITORY, need_program
@@ -56,9 +57,10 @@ def test_installed(sky, checkout, tmp_path, package):
     assert [each.split(">")[0] for each in installed.requires if ";" not in each] == [
         "click",
         "lark",
+        "platformdirs",
     ]
     assert (site / "glslpack/py.typed").exists()
-    for dependency in (click, lark):
+    for dependency in (click, lark, platformdirs):
         (site / dependency.__name__).symlink_to(Path(dependency.__file__).parent)
     # -S leaves out the packages of the environment that runs the tests.
     glslpack = [sys.executable, "-S", site / "bin/glslpack"]
