@@ -13,6 +13,7 @@ from glslpack.cli.drawing import (
     time_option,
     uniform_options,
 )
+from glslpack.project.session import Session
 from glslpack.render.context import require_extra
 
 
@@ -33,4 +34,5 @@ def command(arguments: tuple[str, ...], **flags: Any) -> None:
     require_extra("glfw", "watchfiles")
     from glslpack.project.drawing.preview import run_preview
 
-    run_preview(lambda: make_settings(arguments, flags), make_inputs(flags), Terminal())
+    session = Session(lambda: make_settings(arguments, flags))
+    run_preview(session, make_inputs(flags), Terminal())

@@ -20,6 +20,7 @@ from glslpack.cli.drawing import (
 )
 from glslpack.cli.formats import publish
 from glslpack.diagnostics import Code, exit_status, failure
+from glslpack.project.session import Session
 from glslpack.render.context import require_extra
 from glslpack.syntax.language import SHADER_SUFFIXES
 
@@ -109,9 +110,9 @@ def _probe(expression: str, arguments: list[str], format: str, flags: dict[str, 
     from glslpack.project.drawing.probe import probe
     from glslpack.render.probe import random_points
 
-    settings = make_settings(arguments, flags)
+    session = Session(make_settings(arguments, flags))
     points = random_points(flags["samples"], flags["domain"], flags["seed"])
-    samples = probe(settings, make_inputs(flags), expression, points, Terminal())
+    samples = probe(session, make_inputs(flags), expression, points, Terminal())
     type, summaries = samples.type, samples.summaries()
     failures = list(samples.outside(flags["expect"])) if flags["expect"] else []
     if format == "json":

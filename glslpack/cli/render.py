@@ -15,6 +15,7 @@ from glslpack.cli.drawing import (
     time_option,
     uniform_options,
 )
+from glslpack.project.session import Session
 from glslpack.render.context import require_extra
 
 
@@ -57,7 +58,7 @@ def command(arguments: tuple[str, ...], sweeps: tuple[str, ...], **flags: Any) -
     require_extra()
     from glslpack.project.drawing.render import Destination, render
 
-    settings = make_settings(arguments, flags)
+    session = Session(make_settings(arguments, flags))
     destination = Destination(flags["destination"] or "", flags["duration"], flags["fps"])
     with all_or_nothing("written"):
-        render(settings, make_inputs(flags), sweeps, destination, Terminal())
+        render(session, make_inputs(flags), sweeps, destination, Terminal())

@@ -18,6 +18,7 @@ from glslpack.cli.drawing import (
 )
 from glslpack.cli.report import count, say, show_diagnostics
 from glslpack.diagnostics import Code, exit_status
+from glslpack.project.session import Session
 from glslpack.render.context import require_extra
 
 
@@ -61,10 +62,10 @@ def command(arguments: tuple[str, ...], update: bool, folder: str | None, **flag
     from glslpack.project.drawing.snapshot import run_snapshots
     from glslpack.render.comparison import Tolerance
 
-    settings, inputs = make_settings(arguments, flags), make_inputs(flags)
+    session, inputs = Session(make_settings(arguments, flags)), make_inputs(flags)
     tolerance = Tolerance(flags["tolerance"], flags["allow"])
     with all_or_nothing("stored" if update else "compared"):
-        total, found = run_snapshots(settings, inputs, folder, tolerance, Terminal(), update=update)
+        total, found = run_snapshots(session, inputs, folder, tolerance, Terminal(), update=update)
     errors = [] if update else found
     show_diagnostics(errors)
     codes = [each.code for each in errors]

@@ -1,6 +1,5 @@
 """Adapts the drawn copy of a shader to a desktop OpenGL driver. Every line keeps its number."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from glslpack.syntax.language import Version
@@ -84,8 +83,3 @@ def _end_of_header(directives: Iterable[Directive]) -> int:
         if is_in_header and depth == 0:
             end, is_in_header = directive.line, False
     return end
-
-
-def frag_data_count(text: str) -> int:
-    """How many colours a shader without `out` variables writes."""
-    return 1 + max(map(int, re.findall(r"gl_FragData\s*\[\s*([0-7])\s*\]", text)), default=0)

@@ -6,13 +6,14 @@ from glslpack.diagnostics import Code, Diagnostic, GlslpackError
 from glslpack.hosts import DEFAULT_HOST, Feed, Host, load_host
 from glslpack.link.bundle import Bundle
 from glslpack.pipeline import Shader
-from glslpack.render.desktop import frag_data_count
 from glslpack.render.feeds import fed_uniforms
 from glslpack.render.vertex import vertex_shader
-from glslpack.render.zeroing import zeroed_text
+from glslpack.render.zeroing import frag_data_count, zeroed_text
 from glslpack.semantics.reflection import Interface, Uniform, Variable, flat_uniforms
 from glslpack.semantics.types import builtin_type
 from glslpack.syntax.language import Version
+from glslpack.syntax.parser import deep_recursion
+from glslpack.syntax.unit import TranslationUnit
 
 _STAGE_NAMES = {
     "vert": "vertex", "comp": "compute", "geom": "geometry",
@@ -52,6 +53,7 @@ def cannot_draw(name: str, reason: str, help: str | None = None) -> GlslpackErro
     return GlslpackError(Diagnostic("error", Code.CANNOT_DRAW, reason, name, help=help))
 
 
+@deep_recursion()
 def text_to_draw(shader: Shader) -> str:
     """The fragment shader for OpenGL. One for WebGL sees WebGL's macros, and is zeroed."""
     subject = shader.subject
@@ -59,6 +61,7 @@ def text_to_draw(shader: Shader) -> str:
     return zeroed_text(subject.unit) if is_webgl else subject.bundle.text
 
 
+@deep_recursion()
 def make_drawable(shader: Shader, *, for_browser: bool = False) -> Drawable:
     """The drawable of any fragment shader. Inputs that its host lacks get generated values."""
     name, host, whole = shader.job.name, shader.host, shader.subject.bundle
@@ -68,7 +71,7 @@ def make_drawable(shader: Shader, *, for_browser: bool = False) -> Drawable:
         reason = f"a {_STAGE_NAMES[whole.stage]} shader has no picture of its own"
         raise cannot_draw(name, reason, "glslpack draws fragment shaders that fill the canvas")
     text, interface = whole.text if for_browser else text_to_draw(shader), shader.whole_interface
-    uniforms, outputs = tuple(flat_uniforms(interface)), _outputs(interface, text)
+    uniforms, outputs = tuple(flat_uniforms(interface)), _outputs(interface, whole.unit)
     vertex = vertex_shader(whole.version, _read_inputs(shader), host, whole.unit.names)
     feeds = fed_uniforms(host, interface.uniforms)
     return Drawable(name, host, whole.version, vertex, text, uniforms, outputs, feeds, whole)
@@ -99,9 +102,9 @@ def _read_inputs(shader: Shader) -> list[Variable]:
     return [each for each in shader.whole_interface.inputs if each.name in used or not each.name]
 
 
-def _outputs(interface: Interface, text: str) -> dict[int, Output]:
+def _outputs(interface: Interface, unit: TranslationUnit) -> dict[int, Output]:
     if not interface.outputs:
-        return dict.fromkeys(range(frag_data_count(text)), Output())
+        return dict.fromkeys(range(frag_data_count(unit)), Output())
     outputs: dict[int, Output] = {}
     for variable in interface.outputs:
         stated = variable.layout.location

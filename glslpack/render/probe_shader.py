@@ -1,26 +1,24 @@
 """Turns a shader that ends in a probed expression into one that draws the expression's values."""
 
-import re
-
 from glslpack.diagnostics import Code, GlslpackError
 from glslpack.pipeline import Shader
 from glslpack.render.drawable import Drawable, Output
 from glslpack.render.feeds import fed_uniforms
 from glslpack.render.vertex import vertex_shader
 from glslpack.render.zeroing import zeroed_items
+from glslpack.semantics.reachability import reachable_items
 from glslpack.semantics.reflection import flat_uniforms
+from glslpack.semantics.resolver import analyse
 from glslpack.semantics.types import Type
 from glslpack.syntax import tree
-from glslpack.syntax.unit import Item, TranslationUnit
+from glslpack.syntax.parser import deep_recursion, parse_declaration
+from glslpack.syntax.unit import Item
 
 POINTS = "glslpack_points"
 TILE = 512
 """The side of the square of points that one draw call evaluates."""
 
 _HOLDER = "glslpack_probe"
-_OUTPUT_QUALIFIERS = re.compile(
-    r"\blayout\s*\([^)]*\)|\b(out|varying|flat|smooth|centroid|invariant)\b"
-)
 
 
 def holder_source(expression: str) -> str:
@@ -31,8 +29,9 @@ def holder_source(expression: str) -> str:
     return f"void {_HOLDER}(vec2 p) {{ (\n{expression}\n); }}\n"
 
 
+@deep_recursion()
 def probe_drawable(shader: Shader) -> tuple[Drawable, Type]:
-    """The drawable, and the expression's type. Raises GlslpackError."""
+    """A drawable of the expression and what it uses, and its type. Raises GlslpackError."""
     whole, unit = shader.subject.bundle, shader.subject.unit
     holder = unit.definers[_HOLDER][-1]
 
@@ -40,13 +39,18 @@ def probe_drawable(shader: Shader) -> tuple[Drawable, Type]:
         line = holder.first_line + 1
         return GlslpackError(whole.diagnostic(line, Code.CANNOT_PROBE, message, help=help))
 
-    type = _expression_type(unit, holder)
+    analysis, type, expression = analyse(unit, [holder]), None, ""
+    match analysis.trees.get(holder):
+        case tree.Function(body=tree.Block(statements=[tree.Evaluate(expression=node)])) if node:
+            type, expression = analysis.type_of(node), holder.declaration.text[slice(*node.extent)]
     if type is None:
         raise refusal("the expression's type is not known", "wrap it, as in float(...)")
     if not (type.is_scalar or type.is_vector):
         help = "probe a number, a bool or a vector, such as one column, element or member"
         raise refusal(f"the expression is of type {type}", help)
-    needed = _needed_items(unit, holder)
+    # The holder's own parameter hides any global of that name.
+    used = {*reachable_items(unit, holder.declaration.names - {_HOLDER, "p"}), *unit.precisions}
+    needed = [item for item in unit.items if item in used]
     defined = {name for item in needed for name in item.declaration.defines}
     interface = shader.whole_interface
     if inputs := [each.name for each in interface.inputs if each.name in defined]:
@@ -60,13 +64,12 @@ def probe_drawable(shader: Shader) -> tuple[Drawable, Type]:
     result = {"float": "vec4", "int": "ivec4", "uint": "uvec4"}[scalar]
     outputs = {each.name for each in interface.outputs}
     target, lookup = ("gl_FragColor", "texture2D") if is_legacy else ("glslpack_value", "texture")
-    expression = holder.declaration.text.partition("{")[2].rpartition(";")[0]
     texts = zeroed_items(unit, needed)
     lines = [
         f"#version {version}",
         *(f"#extension {d.argument}" for d, _ in unit.directives if d.name == "extension"),
         "precision highp float;" * version.es,
-        *(_as_plain_global(item, texts[item], outputs) for item in needed if item is not holder),
+        *(_as_plain_global(item, texts[item], outputs) for item in needed),
         f"uniform sampler2D {POINTS};",
         f"out {result} {target};" * (not is_legacy),
         "void main() {",
@@ -87,27 +90,10 @@ def probe_drawable(shader: Shader) -> tuple[Drawable, Type]:
     return drawable, type
 
 
-def _expression_type(unit: TranslationUnit, holder: Item) -> Type | None:
-    match unit.resolve([holder]).get(holder):
-        case tree.Function(body=tree.Block(statements=[tree.Evaluate(expression=found)])) if found:
-            return found.type
-    return None
-
-
-def _needed_items(unit: TranslationUnit, holder: Item) -> list[Item]:
-    """What the expression uses, in order. That leaves out `main`, and so the entry's outputs."""
-    needed = {holder, *(item for item in unit.items if "precision" in item.declaration.names)}
-    pending = list(needed)
-    while pending:
-        # The holder's own parameter hides any global of that name.
-        names = (item := pending.pop()).declaration.names - ({"p"} if item is holder else set())
-        fresh = {each for name in names for each in unit.definers.get(name, ())} - needed
-        needed |= fresh
-        pending += fresh
-    return [item for item in unit.items if item in needed]
-
-
 def _as_plain_global(item: Item, text: str, outputs: set[str]) -> str:
-    declaration = item.declaration
-    is_output = not declaration.function and outputs.intersection(declaration.defines)
-    return _OUTPUT_QUALIFIERS.sub("", text) if is_output else text
+    """`text`, without its qualifiers if it declares one of the entry's outputs."""
+    if not outputs.isdisjoint(item.declaration.defines):
+        node = parse_declaration(text)
+        if isinstance(node, tree.Variables):
+            return text[node.type.extent[0] :]
+    return text

@@ -1,14 +1,16 @@
-"""WebGL sets to zero whatever a shader leaves uninitialised. OpenGL drivers do not."""
+"""Writes zeros for what a shader leaves uninitialised, as WebGL does and OpenGL does not."""
 
 from collections.abc import Iterator, Sequence, Set
 
-from glslpack.render.desktop import frag_data_count
-from glslpack.semantics.builtins import PRECISIONS
+from glslpack.semantics.analysis import Analysis, Symbol
+from glslpack.semantics.constants import constant_integer
+from glslpack.semantics.resolver import analyse
 from glslpack.semantics.types import Type
 from glslpack.syntax import tree
-from glslpack.syntax.tokens import split_at_commas
+from glslpack.syntax.tokens import PRECISIONS
 from glslpack.syntax.unit import Item, TranslationUnit
 
+_MAX_DRAW_BUFFERS = 8
 _MAX_ZERO_LENGTH = 100_000  # Characters; a larger array is left as it is.
 _DRIVER_DIRECTIVES = ("version", "extension", "pragma", "error")
 
@@ -29,34 +31,49 @@ def zeroed_items(unit: TranslationUnit, items: Sequence[Item]) -> dict[Item, str
     """The text of each item, with zeros for its variables, `out` parameters and outputs."""
     texts = {item: item.declaration.text for item in items}
     at_start = _built_in_outputs(unit)
-    for item, node in unit.resolve(items).items():
+    analysis = analyse(unit, items)
+    for item, node in analysis.trees.items():
         text, on_entry, insertions = texts[item], "", []
-        for declarator, symbol, zero in _uninitialised(node):
+        for declarator, symbol, zero in _uninitialised(node, analysis):
             if "out" in symbol.qualifiers and symbol.is_global:
                 at_start += f" {symbol.name} = {zero};"
             elif "out" in symbol.qualifiers:
                 on_entry += f" {symbol.name} = {zero};"
             elif symbol.kind == "variable" and set(symbol.qualifiers) <= set(PRECISIONS):
-                start = declarator.offset
-                end = start + len(split_at_commas(text[start : text.index(";", start)])[0])
-                insertions.append((end, f" = {zero}"))
+                insertions.append((declarator.extent[1], f" = {zero}"))
         if isinstance(node, tree.Function) and node.body:
-            insertions.append((text.index("{") + 1, at_start if node.name == "main" else on_entry))
+            after_brace = node.body.extent[0] + 1
+            insertions.append((after_brace, at_start if node.name == "main" else on_entry))
         for offset, inserted in sorted(insertions, reverse=True):
             text = text[:offset] + inserted + text[offset:]
         texts[item] = text
     return texts
 
 
+def frag_data_count(unit: TranslationUnit) -> int:
+    """How many colours a shader without `out` variables writes."""
+    analysis = analyse(unit, (i for i in unit.items if "gl_FragData" in i.declaration.names))
+    indices = [
+        constant_integer(each.index, analysis) or 0
+        for node in analysis.trees.values()
+        for each in tree.find(node, tree.Index)
+        if each.base == tree.Name("gl_FragData")
+    ]
+    return 1 + max((index for index in indices if 0 <= index < _MAX_DRAW_BUFFERS), default=0)
+
+
 def _built_in_outputs(unit: TranslationUnit) -> str:
     if "gl_FragData" in unit.names:
-        count = frag_data_count("".join(item.declaration.text for item in unit.items))
-        return "".join(f" gl_FragData[{index}] = vec4(0);" for index in range(count))
+        return "".join(f" gl_FragData[{n}] = vec4(0);" for n in range(frag_data_count(unit)))
     return " gl_FragColor = vec4(0);" * ("gl_FragColor" in unit.names)
 
 
-def _uninitialised(node: tree.Node) -> Iterator[tuple[tree.Declarator, tree.Symbol, str]]:
-    declared = [(each, each.symbol) for each in tree.find(node, tree.Declarator) if each.symbol]
+def _uninitialised(
+    node: tree.Node, analysis: Analysis
+) -> Iterator[tuple[tree.Declarator, Symbol, str]]:
+    """Each declarator without a value, with its symbol and the zero of its type."""
+    declarators = tree.find(node, tree.Declarator)
+    declared = [(each, symbol) for each in declarators if (symbol := analysis.symbol_of(each))]
     hidden = {symbol.name for _, symbol in declared}
     for declarator, symbol in declared:
         if not declarator.value and (zero := _zero(symbol.type, hidden)):
@@ -64,7 +81,7 @@ def _uninitialised(node: tree.Node) -> Iterator[tuple[tree.Declarator, tree.Symb
 
 
 def _zero(type: Type | None, hidden: Set[str]) -> str | None:
-    """None if the type has no constructor, or if a variable of the same name may hide it.
+    """A zero of `type`; None if it has no constructor, or if a variable may hide that.
 
     ES 1.00 has none for arrays; such a shader is then drawn as desktop GLSL.
     """

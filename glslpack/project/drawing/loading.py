@@ -10,8 +10,7 @@ from glslpack.diagnostics import Code, Diagnostic, GlslpackError, has_errors
 from glslpack.hosts import HOSTS, load_host
 from glslpack.options import Job
 from glslpack.pipeline import Shader
-from glslpack.project.build import load_shaders
-from glslpack.project.settings import Settings
+from glslpack.project.session import Session
 from glslpack.render.drawable import Drawable, as_picture, cannot_draw
 from glslpack.render.feeds import Point, Size
 from glslpack.render.uniforms import check_inputs
@@ -50,13 +49,13 @@ class Reporter(Protocol):
 
 
 def load_drawables(
-    settings: Settings, inputs: Inputs, reporter: Reporter, jobs: Sequence[Job] | None = None
+    session: Session, inputs: Inputs, reporter: Reporter, jobs: Sequence[Job] | None = None
 ) -> dict[Shader, Drawable]:
     """Compiles the entries, or `jobs`, and reports those that are skipped for having no picture.
 
     Raises GlslpackError if any has errors, if none is left, or if an input fits none.
     """
-    shaders, diagnostics = load_shaders(settings, jobs)
+    shaders, diagnostics = session.compile(jobs)
     if has_errors(diagnostics):
         raise explain_errors(diagnostics, shaders)
     reporter.diagnostics(diagnostics)

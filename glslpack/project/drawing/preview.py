@@ -6,13 +6,11 @@ import os
 import queue
 import threading
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, exit_status, has_errors
 from glslpack.options import Job
 from glslpack.pipeline import Shader
 from glslpack.project.atomic import replacing
-from glslpack.project.build import load_shaders, plan_jobs
 from glslpack.project.drawing.loading import (
     DEFAULT_SIZE,
     Inputs,
@@ -20,32 +18,32 @@ from glslpack.project.drawing.loading import (
     explain_errors,
     report_unset,
 )
-from glslpack.project.settings import Settings
-from glslpack.project.watch import changes
+from glslpack.project.session import Session
 from glslpack.render.drawable import as_picture
 from glslpack.render.renderer import Renderer
 from glslpack.render.textures import read_pictures
 from glslpack.render.uniforms import Values, check_inputs, find_uniform, uniform_values
-from glslpack.render.window import KEYS, Action, Window
+from glslpack.render.window import KEYS, Window
 from glslpack.syntax.language import split_stage
 
 
-def run_preview(read_settings: Callable[[], Settings], inputs: Inputs, reporter: Reporter) -> None:
-    """Raises GlslpackError if there is nothing to show at the start."""
-    first = _first_picture(read_settings(), inputs, reporter)
+def run_preview(session: Session, inputs: Inputs, reporter: Reporter) -> None:
+    """Runs until the window is closed. Raises GlslpackError if there is nothing to show."""
+    first = _first_picture(session, inputs, reporter)
     with Window(inputs.size or DEFAULT_SIZE, inputs.mouse, inputs.time) as window:
-        session = _Previewer(window, read_settings, inputs, reporter, first)
-        with _watching(read_settings(), session, window) as saves:
+        viewer = _Viewer(window, session, inputs, reporter, first)
+        # Ctrl-C is one more way to close the window.
+        with _watching(session, inputs, window) as poll, contextlib.suppress(KeyboardInterrupt):
             reporter.message(KEYS)
-            # Ctrl-C is one more way to close the window.
-            with contextlib.suppress(KeyboardInterrupt):
-                while window.is_open:
-                    session.step(has_changed=_drain(saves))
+            while window.is_open:
+                if poll():
+                    viewer.reload()
+                viewer.step()
 
 
-def _first_picture(settings: Settings, inputs: Inputs, reporter: Reporter) -> Shader:
-    """Other entries' errors can wait until those entries are shown."""
-    shaders, diagnostics = load_shaders(settings)
+def _first_picture(session: Session, inputs: Inputs, reporter: Reporter) -> Shader:
+    """The first entry that can be drawn. The errors of the others wait until they are shown."""
+    shaders, diagnostics = session.compile()
     refusals: list[Diagnostic] = []
     if exit_status(diagnostics) < 2:
         for shader in filter(lambda each: each.ok, shaders):
@@ -55,106 +53,114 @@ def _first_picture(settings: Settings, inputs: Inputs, reporter: Reporter) -> Sh
                 refusals += error.diagnostics
                 continue
             check_inputs(inputs.uniforms, inputs.textures, shaders)
-            read_pictures(inputs.textures)
-            reporter.diagnostics(
-                each for each in diagnostics if each.entry in (None, shader.job.name)
-            )
+            read_pictures(inputs.textures)  # A bad file is reported before a window opens.
+            reporter.diagnostics(d for d in diagnostics if d.entry in (None, shader.job.name))
             return shader
     raise explain_errors([*diagnostics, *refusals], shaders)
 
 
-class _Previewer:
+@contextlib.contextmanager
+def _watching(session: Session, inputs: Inputs, window: Window) -> Iterator[Callable[[], bool]]:
+    """Runs the session's watch loop in a thread, and gives a function that polls it for changes."""
+    events, stop = queue.SimpleQueue[GlslpackError | None](), threading.Event()
+    changes = session.watch(inputs.textures.values, stop)
+    next(changes)
+
+    def watch() -> None:
+        try:
+            for _ in changes:
+                events.put(None)
+                window.wake()
+        except GlslpackError as error:
+            events.put(error)
+
+    def poll() -> bool:
+        found = [events.get() for _ in range(events.qsize())]
+        for error in filter(None, found):
+            raise error
+        return bool(found)
+
+    thread = threading.Thread(target=watch)
+    thread.start()
+    try:
+        yield poll
+    finally:
+        stop.set()
+        thread.join()
+
+
+class _Viewer:
+    """The current entry, and the last shader that could be drawn, which may be another's."""
+
     def __init__(
-        self,
-        window: Window,
-        read_settings: Callable[[], Settings],
-        inputs: Inputs,
-        reporter: Reporter,
-        first: Shader,
+        self, window: Window, session: Session, inputs: Inputs, reporter: Reporter, first: Shader
     ) -> None:
-        self._window, self._read_settings, self._inputs = window, read_settings, inputs
-        self._reporter = reporter
-        self._job = first.job
-        self._overrides = read_settings().options.overrides
-        self._is_broken = False
-        self._shown = first
+        self._window, self._session = window, session
+        self._inputs, self._reporter = inputs, reporter
+        self._job, self._shown, self._is_broken = first.job, first, False
         self._renderer, self._values = self._prepare(first)
-        self.sources = self._files_of(first)
-        """The files to watch. Replaced, never changed, because the watcher's thread reads it."""
         self._announce("Showing")
 
-    def step(self, has_changed: bool) -> None:
+    def step(self) -> None:
+        """Acts on the keys, draws a frame if one is due, and waits for the next."""
         window = self._window
-        if has_changed:
-            self._reload()
         while window.actions:
-            self._serve(window.actions.popleft())
+            try:
+                if (action := window.actions.popleft()) == "screenshot":
+                    self._screenshot()
+                else:
+                    self._switch_entry(1 if action == "next" else -1)
+            except GlslpackError as error:
+                self._reporter.diagnostics(error.diagnostics)
         if window.needs_frame:
             window.show(self._renderer.paint(window.frame, self._values).framebuffer)
         states = ["error"] * self._is_broken + ["paused"] * window.is_paused
-        window.set_title(" - ".join([self._name, *states, "glslpack"]))
+        window.set_title(" - ".join([self._job.name, *states, "glslpack"]))
         window.wait()
 
-    @property
-    def _name(self) -> str:
-        return self._job.name
-
-    def _announce(self, verb: str) -> None:
-        self._reporter.message(f"{verb} {self._name}")
-        # What was set on the command line may be meant for another entry, or have been renamed.
-        overrides = (each.name for each in self._overrides)
-        given = {**self._inputs.uniforms, **self._inputs.textures}
-        unused = [name for name in overrides if name not in self._shown.settable]
-        unused += [
-            name for name in given if not find_uniform(name, self._renderer.drawable.uniforms)
-        ]
-        if unused:
-            self._reporter.message(f"Not applied: {self._name} has no {' and no '.join(unused)}")
-        report_unset(self._reporter, self._renderer.unset(self._values))
-
-    def _serve(self, action: Action) -> None:
+    def reload(self) -> None:
+        """Compiles the current entry again. If that fails, the picture stays."""
         try:
-            if action == "screenshot":
-                self._screenshot()
-            else:
-                self._go(1 if action == "next" else -1)
-        except GlslpackError as error:
-            self._reporter.diagnostics(error.diagnostics)
-
-    def _screenshot(self) -> None:
-        if not self._is_current(self._shown.job):
-            self._reporter.message(
-                f"Nothing was saved: {self._name} has errors, and no picture yet"
-            )
-            return
-        stem = split_stage(os.path.basename(self._job.name))[0]
-        names = (f"{stem}-{number}.png" for number in itertools.count(1))
-        path = next(name for name in names if not os.path.lexists(name))
-        frame = self._window.frame
-        with replacing(path) as file:
-            self._renderer.picture(frame, self._values, keeps_alpha=False).save(file, "PNG")
-        self._reporter.message(f"Wrote {path} (time {frame.time:.2f})")
-
-    def _reload(self) -> None:
-        try:
-            settings = self._read_settings()
-            jobs = self._entries(settings)
-            self._job = next((job for job in jobs if self._is_current(job)), self._job)
-            self._show(settings, self._job)
+            self._job = next(filter(self._is_current, self._entries()), self._job)
+            self._show(self._job)
             self._announce("Reloaded")
         except GlslpackError as error:
             self._reporter.diagnostics(error.diagnostics)
             self._reporter.message("Keeping the last good picture")
             self._is_broken = True
 
-    def _go(self, step: int) -> None:
-        """Stops at an entry that has errors, so that it can be mended; passes those for meshes."""
-        settings = self._read_settings()
-        jobs = self._entries(settings)[::step]
+    def _announce(self, verb: str) -> None:
+        reporter, entry = self._reporter, self._job.name
+        reporter.message(f"{verb} {entry}")
+        # What was set on the command line may be meant for another entry, or have been renamed.
+        overrides = (each.name for each in self._session.settings.options.overrides)
+        unused = [name for name in overrides if name not in self._shown.settable]
+        given = {**self._inputs.uniforms, **self._inputs.textures}
+        uniforms = self._renderer.drawable.uniforms
+        unused += [name for name in given if not find_uniform(name, uniforms)]
+        if unused:
+            reporter.message(f"Not applied: {entry} has no {' and no '.join(unused)}")
+        report_unset(reporter, self._renderer.unset(self._values))
+
+    def _screenshot(self) -> None:
+        entry, frame = self._job.name, self._window.frame
+        if not self._is_current(self._shown.job):
+            self._reporter.message(f"Nothing was saved: {entry} has errors, and no picture yet")
+            return
+        stem = split_stage(os.path.basename(entry))[0]
+        names = (f"{stem}-{number}.png" for number in itertools.count(1))
+        path = next(name for name in names if not os.path.lexists(name))
+        with replacing(path) as file:
+            self._renderer.picture(frame, self._values, keeps_alpha=False).save(file, "PNG")
+        self._reporter.message(f"Wrote {path} (time {frame.time:.2f})")
+
+    def _switch_entry(self, step: int) -> None:
+        """Goes to the next entry that has a picture, or has errors and so may get one."""
+        jobs = self._entries()[::step]
         here = next((index for index, job in enumerate(jobs) if self._is_current(job)), -1)
         for job in [*jobs[here + 1 :], *jobs[: max(here, 0)]]:
             try:
-                self._show(settings, job)
+                self._show(job)
             except GlslpackError as error:
                 if error.diagnostics[0].code == Code.CANNOT_DRAW:
                     continue
@@ -168,23 +174,21 @@ class _Previewer:
     def _is_current(self, job: Job) -> bool:
         return job.path == self._job.path
 
-    def _entries(self, settings: Settings) -> list[Job]:
-        """Those that were named. One file alone brings in the others beside it."""
-        jobs = plan_jobs(settings, settings.new_resolver())
-        if len(settings.paths) != 1 or not os.path.isfile(settings.paths[0]):
+    def _entries(self) -> list[Job]:
+        """The entries that were named or, for one file alone, those in its folder."""
+        jobs, settings = self._session.jobs(), self._session.settings
+        if len(settings.paths) != 1 or not os.path.isfile(settings.absolute(settings.paths[0])):
             return jobs
-        nearby = replace(settings, paths=(os.path.dirname(settings.paths[0]) or ".",))
         with contextlib.suppress(GlslpackError):
-            others = plan_jobs(nearby, nearby.new_resolver())
+            others = self._session.jobs([os.path.dirname(settings.paths[0]) or "."])
             jobs += (job for job in others if "/" not in job.output and job.path != jobs[0].path)
         return sorted(jobs, key=lambda job: os.path.basename(job.name))
 
-    def _show(self, settings: Settings, job: Job) -> None:
-        """Raises GlslpackError, and then the picture stays as it was."""
-        (shader,), found = load_shaders(settings, [job])
+    def _show(self, job: Job) -> None:
+        """Compiles a job and draws it from now on. Raises GlslpackError, and changes nothing."""
+        (shader,), found = self._session.compile([job])
         # An override may be meant for another entry.
         found = [each for each in found if each.code != Code.UNKNOWN_OVERRIDE]
-        self.sources |= self._files_of(shader)
         if has_errors(found):
             raise GlslpackError(*found)
         old, (self._renderer, self._values) = self._renderer, self._prepare(shader)
@@ -197,41 +201,3 @@ class _Previewer:
         drawable = as_picture(shader)
         values = uniform_values(self._inputs.uniforms, drawable.uniforms)
         return Renderer(self._window.gl, drawable, read_pictures(self._inputs.textures)), values
-
-    def _files_of(self, shader: Shader) -> frozenset[str]:
-        textures = map(os.path.realpath, self._inputs.textures.values())
-        return frozenset([*(source.path for source in shader.linked.sources), *textures])
-
-
-_Saves = queue.SimpleQueue[GlslpackError | None]
-
-
-@contextlib.contextmanager
-def _watching(settings: Settings, session: _Previewer, window: Window) -> Iterator[_Saves]:
-    """A queue that gets an item for each save, or the reason why watching has stopped."""
-    saves, stop = _Saves(), threading.Event()
-    batches = changes(settings, lambda: session.sources, stop)
-    next(batches)
-
-    def watch() -> None:
-        try:
-            for _ in batches:
-                saves.put(None)
-                window.wake()
-        except GlslpackError as error:
-            saves.put(error)
-
-    thread = threading.Thread(target=watch)
-    thread.start()
-    try:
-        yield saves
-    finally:
-        stop.set()
-        thread.join()
-
-
-def _drain(saves: _Saves) -> bool:
-    found = [saves.get() for _ in range(saves.qsize())]
-    for error in filter(None, found):
-        raise error
-    return bool(found)

@@ -8,7 +8,6 @@ from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure, has_e
 from glslpack.hosts import load_host
 from glslpack.options import Job
 from glslpack.pipeline import Shader
-from glslpack.project.build import load_shaders, plan_jobs
 from glslpack.project.drawing.loading import (
     DEFAULT_SIZE,
     Inputs,
@@ -16,7 +15,7 @@ from glslpack.project.drawing.loading import (
     explain_errors,
     report_unset,
 )
-from glslpack.project.settings import Settings
+from glslpack.project.session import Session
 from glslpack.render.context import headless_context
 from glslpack.render.drawable import Drawable
 from glslpack.render.feeds import Frame
@@ -26,8 +25,6 @@ from glslpack.render.renderer import Renderer
 from glslpack.render.textures import read_pictures
 from glslpack.render.uniforms import check_inputs, uniform_values
 from glslpack.semantics.types import Type
-from glslpack.source.files import read_source
-from glslpack.source.graph import IncludeGraph, read_code
 from glslpack.syntax.outline import Directive, outline
 from glslpack.syntax.tokens import blank_comments, split_at_commas
 
@@ -39,10 +36,10 @@ _PRECISION = "#ifdef GL_ES\nprecision highp float;\nprecision highp int;\n#endif
 
 
 def probe(
-    settings: Settings, inputs: Inputs, expression: str, points: Points, reporter: Reporter
+    session: Session, inputs: Inputs, expression: str, points: Points, reporter: Reporter
 ) -> Samples:
     """Evaluates `expression` with `p` at each of `points`. Raises GlslpackError."""
-    shader, drawable, type = _compile(settings, expression, reporter)
+    shader, drawable, type = _compile(session, expression, reporter)
     check_inputs(inputs.uniforms, inputs.textures, [shader])
     values = uniform_values(inputs.uniforms, drawable.uniforms)
     pictures = read_pictures(inputs.textures)
@@ -53,26 +50,24 @@ def probe(
 
 
 def _compile(
-    settings: Settings, expression: str, reporter: Reporter
+    session: Session, expression: str, reporter: Reporter
 ) -> tuple[Shader, Drawable, Type]:
     expression = " ".join(blank_comments(expression).split()).removesuffix(";")
     _check_expression(expression)
-    options = replace(settings.options, shake=False, minify=False, freeze=False)
-    settings = replace(settings, options=options)
-    if folders := list(filter(os.path.isdir, settings.paths)):
+    settings, graph = session.settings, session.graph
+    if folders := [path for path in settings.paths if os.path.isdir(settings.absolute(path))]:
         raise failure(Code.USAGE, f"{folders[0]} is a folder", "name an entry, or some chunks")
-    resolver = settings.new_resolver()
-    jobs, graph = plan_jobs(settings, resolver), IncludeGraph(resolver)
+    jobs = session.jobs()
     entries = [j for j in jobs if any(map(graph.has_main, {j.path, *graph.reach([j.path])}))]
     if len(entries) > 1:
         message = f"{entries[0].name} and {entries[1].name} are both entries"
         raise failure(Code.USAGE, message, "name one entry, or any number of chunks")
     chunks = [job.path for job in jobs if job not in entries]
     if entries:
-        source = read_source(entries[0].name, entries[0].path).text
-        attempt = _Attempt(settings, entries[0], source + _includes(chunks, entries[0]), expression)
+        source = session.resolver.read(entries[0].path, entries[0].name).text
+        attempt = _Attempt(session, entries[0], source + _includes(chunks, entries[0]), expression)
     else:
-        attempt = _among_chunks(settings, jobs[0], chunks, expression, reporter)
+        attempt = _among_chunks(session, jobs[0], chunks, expression, reporter)
     if has_errors(attempt.diagnostics):
         raise explain_errors(attempt.diagnostics, [attempt.shader])
     reporter.diagnostics(attempt.diagnostics)
@@ -104,12 +99,13 @@ def _syntax_error(message: str, expression: str, column: int | None = None) -> D
 class _Attempt:
     """One compilation of the expression, at the end of the source text `scope`."""
 
-    def __init__(self, settings: Settings, job: Job, scope: str, expression: str) -> None:
+    def __init__(self, session: Session, job: Job, scope: str, expression: str) -> None:
         self._name, self._expression = job.name, expression
         scope += _PRECISION  # For p: an entry need not have a default.
         self._scope_lines = scope.count("\n")
-        job = replace(job, text=scope + holder_source(expression))
-        (self.shader,), diagnostics = load_shaders(settings, [job])
+        options = replace(job.options, shake=False, minify=False, freeze=False)
+        job = replace(job, options=options, text=scope + holder_source(expression))
+        (self.shader,), diagnostics = session.compile([job])
         self.diagnostics = [self.relocated(each) for each in diagnostics]
 
     def relocated(self, found: Diagnostic) -> Diagnostic:
@@ -139,7 +135,7 @@ def _includes(paths: Sequence[str], job: Job) -> str:
 
 
 def _among_chunks(
-    settings: Settings,
+    session: Session,
     first: Job,
     chunks: list[str],
     expression: str,
@@ -149,15 +145,15 @@ def _among_chunks(
     path = os.path.join(os.path.dirname(first.path), _CHUNKS)
     job = replace(first, name=_CHUNKS, path=path, stage="frag")
     main = load_host(job.options.host).empty_shader
-    pieces = (piece for path in chunks for piece in outline(read_code(path)))
+    pieces = (piece for path in chunks for piece in outline(session.graph.text(path)))
     stated = [p.argument for p in pieces if isinstance(p, Directive) and p.name == "version"]
     failures = []
     for version in stated[:1] or _VERSIONS_TO_TRY:
         head = f"#version {version}\n{_PRECISION}"
         added: list[str] = []
         while True:
-            paths = [*map(os.path.realpath, added), *chunks]
-            attempt = _Attempt(settings, job, head + _includes(paths, job) + main, expression)
+            paths = [*map(session.settings.real, added), *chunks]
+            attempt = _Attempt(session, job, head + _includes(paths, job) + main, expression)
             # A chunk may leave it to the entry to include what it calls.
             needed = (_definer(each) for each in attempt.diagnostics if each.file != EXPRESSION)
             if not (more := [each for each in dict.fromkeys(needed) if each and each not in added]):

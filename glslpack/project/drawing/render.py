@@ -13,6 +13,7 @@ from glslpack.diagnostics import Code, failure
 from glslpack.project.atomic import replacing
 from glslpack.project.drawing.loading import DEFAULT_SIZE, Inputs, Reporter, report_unset
 from glslpack.project.drawing.sweep import Cell, plan_cells
+from glslpack.project.session import Session
 from glslpack.project.settings import Settings
 from glslpack.project.variants import file_name
 from glslpack.render.context import headless_context
@@ -52,7 +53,7 @@ class Destination(NamedTuple):
 
 
 def render(
-    settings: Settings,
+    session: Session,
     inputs: Inputs,
     vary: Sequence[str],
     destination: Destination,
@@ -61,9 +62,9 @@ def render(
     """Draws each entry, with each combination of `vary`, into files. Raises GlslpackError."""
     if not destination.path:
         suffix = ".gif" if destination.duration else ".png"
-        destination = destination._replace(path=_default_stem(settings) + suffix)
+        destination = destination._replace(path=_default_stem(session.settings) + suffix)
     _check(destination)
-    cells = plan_cells(settings, inputs, vary, reporter)
+    cells = plan_cells(session, inputs, vary, reporter)
     pictures = read_pictures(inputs.textures)
     path = destination.path
     files = {path: cells} if destination.suffix else _one_file_each(cells, path)

@@ -10,7 +10,7 @@ from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure
 from glslpack.options import Job
 from glslpack.project.atomic import replacing
 from glslpack.project.drawing.loading import Inputs, Reporter, load_drawables, report_unset
-from glslpack.project.settings import Settings
+from glslpack.project.session import Session
 from glslpack.render.comparison import Tolerance, describe_change, side_by_side
 from glslpack.render.context import headless_context
 from glslpack.render.feeds import Frame
@@ -30,7 +30,7 @@ class Outcome(NamedTuple):
 
 
 def run_snapshots(
-    settings: Settings,
+    session: Session,
     inputs: Inputs,
     folder: str | None,
     tolerance: Tolerance,
@@ -42,10 +42,11 @@ def run_snapshots(
 
     Raises GlslpackError, before anything is written, unless every entry compiles.
     """
-    drawables = load_drawables(settings, inputs, reporter)
+    drawables = load_drawables(session, inputs, reporter)
     textures = read_pictures(inputs.textures)
-    folder = folder or os.path.join(settings.root, "snapshots")
-    jobs = {_path(shader.job, settings.root, folder): shader.job for shader in drawables}
+    root = session.settings.root
+    folder = folder or os.path.join(root, "snapshots")
+    jobs = {_path(shader.job, root, folder): shader.job for shader in drawables}
     if len(jobs) < len(drawables):
         message = "two entries would share a snapshot"
         raise failure(Code.USAGE, message, "name a folder that holds both")

@@ -3,22 +3,19 @@
 import itertools
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from glslpack.link.overrides import Override
 from glslpack.options import Job
 from glslpack.pipeline import Shader
-from glslpack.project.build import load_shaders
 from glslpack.project.drawing.loading import Inputs, Reporter, load_drawables
 from glslpack.project.entries import Entry
 from glslpack.project.planning import Planner
-from glslpack.project.settings import Settings
+from glslpack.project.session import Session
 from glslpack.project.variants import Axis, Choice, vary_axes
 from glslpack.render.drawable import Drawable
 from glslpack.render.uniforms import Values, find_uniform, uniform_values
 from glslpack.semantics.reflection import Uniform, flat_uniforms
-from glslpack.source.graph import IncludeGraph
 from glslpack.syntax.tokens import split_at_commas
 
 
@@ -33,25 +30,25 @@ class Cell(NamedTuple):
 
 
 def plan_cells(
-    settings: Settings, inputs: Inputs, vary: Sequence[str], reporter: Reporter
+    session: Session, inputs: Inputs, vary: Sequence[str], reporter: Reporter
 ) -> list[Cell]:
     """The pictures, entry by entry, with the last name changing fastest. Raises GlslpackError."""
     if not vary:
         return [
             Cell(shader.job, drawable, (), uniform_values(inputs.uniforms, drawable.uniforms))
-            for shader, drawable in load_drawables(settings, inputs, reporter).items()
+            for shader, drawable in load_drawables(session, inputs, reporter).items()
         ]
     # A shader may be valid only with the varied names set, so this first look ignores errors.
-    entries = load_shaders(replace(settings, validate=False))[0]
+    entries = session.compile(validate=False)[0]
     uniforms = [uniform for entry in entries for uniform in flat_uniforms(entry.whole_interface)]
     axes = _axes(vary, uniforms)
     of_source = [a for a in axes if not all(find_uniform(name, uniforms) for name in a.names)]
-    planner = Planner(settings, IncludeGraph(settings.new_resolver()))
+    planner = Planner(session.settings, session.graph)
     jobs = {
         (each, choices): planner.job(Entry(each.job.name, each.job.path, each.job.output), choices)
         for each, choices in itertools.product(entries, _combinations(of_source))
     }
-    drawables = load_drawables(settings, inputs, reporter, list(jobs.values()))
+    drawables = load_drawables(session, inputs, reporter, list(jobs.values()))
     shaders = {shader.job: shader for shader in drawables}
 
     cells: dict[tuple[Shader, tuple[Choice, ...]], Cell] = {}
