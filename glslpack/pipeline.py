@@ -21,7 +21,7 @@ from glslpack.link.linker import link
 from glslpack.link.overrides import Override, blamed_on_override
 from glslpack.options import Job
 from glslpack.semantics.reflection import Interface, read_interface
-from glslpack.source.files import Inclusion, Source, read_source, source_from_text
+from glslpack.source.files import Inclusion, Source, source_from_text
 from glslpack.source.resolver import IncludeResolver
 from glslpack.syntax.language import parse_version, split_stage
 from glslpack.validate.masking import driver_macros
@@ -114,7 +114,7 @@ def compile_jobs(
 def _link(job: Job, resolver: IncludeResolver) -> Shader:
     options = job.options
     try:
-        source = _read(job)
+        source = _read(job, resolver)
     except GlslpackError as error:
         nothing = Source(job.name, job.path, "")
         empty = Bundle(Inclusion(nothing), "frag", (), sources=(nothing,))
@@ -139,9 +139,9 @@ def _link(job: Job, resolver: IncludeResolver) -> Shader:
     return Shader(job, host, bundle, bundle, settable=settable).reporting(found)
 
 
-def _read(job: Job) -> Source:
+def _read(job: Job, resolver: IncludeResolver) -> Source:
     if job.text is None:
-        return read_source(job.name, job.path)
+        return resolver.read(job.path, job.name)
     return source_from_text(job.name, job.path, job.text)
 
 

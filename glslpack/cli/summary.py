@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Sequence
 
 from glslpack.cli.report import count, printable, say, tally
+from glslpack.hosts import load_host
 from glslpack.project.output import Changes
 from glslpack.project.results import Report, Result
 from glslpack.project.settings import Settings
@@ -32,7 +33,7 @@ def show_summary(settings: Settings, report: Report, seconds: float) -> None:
     drawable = (each for each in results if each.stage == "frag")
     if "html" in settings.emit:
         say(f"See it: open {printable(_in_output(settings, _OVERVIEWS['html']))} in a browser")
-    elif settings.options.host != "three" and (first := next(drawable, None)):
+    elif not load_host(settings.options.host).cannot_draw and (first := next(drawable, None)):
         say(f"See it: {printable(shlex.join(_preview_command(settings, first)))}")
 
 

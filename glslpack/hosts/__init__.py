@@ -50,6 +50,11 @@ def recognise(names: Set[str], stage: str) -> Host:
     return load_host(next(matches, None), stage)
 
 
+def entry_points() -> set[str]:
+    """The functions by which any host enters a shader."""
+    return {name for host in HOSTS for name in _table(host).get("entry_points", ())} | {"main"}
+
+
 def unknown_include_help() -> str | None:
     """Help for an `#include <name>` that is no file: the hosts that might supply it."""
     helps = (_table(name).get("help", {}).get("unknown-include") for name in HOSTS)

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError
+from glslpack.hosts import unknown_include_help
 from glslpack.link.bundle import GENERATED_PREFIX, Bundle, Placed, generated, open_world
 from glslpack.link.macro_overrides import MacroOverrides
 from glslpack.link.order import in_dependency_order
 from glslpack.source.files import Inclusion, Source, include_target, is_include
-from glslpack.source.missing import missing_chunk, outside_project
 from glslpack.source.resolver import IncludeResolver
 from glslpack.syntax.language import ES_100, parse_version
 from glslpack.syntax.macros import MacroLimitError
@@ -272,9 +272,11 @@ class IncludeExpander:
         lookup = self._resolver.find(target, at.source.path)
         self._lookups[target, at.source.path] = lookup.tried
         if lookup.path is None:
-            self.diagnostics.append(missing_chunk(self._resolver, target, piece, at))
+            self.diagnostics.append(
+                self._resolver.missing_chunk(target, piece, at, unknown_include_help)
+            )
         elif lookup.is_outside:
-            self.diagnostics.append(outside_project(lookup.path, target, piece, at))
+            self.diagnostics.append(self._resolver.outside_project(lookup.path, target, piece, at))
         else:
             try:
                 return self._resolver.read(lookup.path)

@@ -5,24 +5,26 @@ import os
 import re
 import stat
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import BinaryIO
 
 from glslpack.diagnostics import Code, GlslpackError, failure
-from glslpack.source.resolver import display_path
+
+Display = Callable[[str], str]
+"""Gives a path as it is shown in an error."""
 
 _TEMPORARY = re.compile(r"\.glslpack-\d+-\d+")
 
 
 @contextlib.contextmanager
-def exclusive(folder: str) -> Iterator[None]:
+def exclusive(folder: str, display: Display) -> Iterator[None]:
     """Makes the folder, and keeps other builds out of it. On failure it is not left behind."""
     made: list[str] = []
     with _undone_on_failure([], made), contextlib.ExitStack() as held:
         try:
             _make_folders(folder, made)
         except OSError as error:
-            raise _cannot_write(folder, error) from None
+            raise _cannot_write(folder, error, display) from None
         if sys.platform != "win32":
             import fcntl
 
@@ -34,8 +36,8 @@ def exclusive(folder: str) -> Iterator[None]:
         yield
 
 
-def write_all(files: Mapping[str, bytes], locked_folder: str) -> None:
-    """Everything that can fail is done before the first file is replaced."""
+def write_all(files: Mapping[str, bytes], locked_folder: str, display: Display) -> None:
+    """Writes all files or none: all that can fail is done before the first is replaced."""
     staged: list[str] = []
     made: list[str] = []
     path = locked_folder
@@ -55,11 +57,11 @@ def write_all(files: Mapping[str, bytes], locked_folder: str) -> None:
             for path, temporary in zip(files, staged, strict=True):
                 os.replace(temporary, path)
         except OSError as error:
-            raise _cannot_write(path, error) from None
+            raise _cannot_write(path, error, display) from None
 
 
 @contextlib.contextmanager
-def replacing(path: str) -> Iterator[BinaryIO]:
+def replacing(path: str, display: Display = str) -> Iterator[BinaryIO]:
     """An open file that takes the place of `path` if the block ends well. Raises GlslpackError."""
     folder = os.path.realpath(os.path.dirname(path))
     temporary = os.path.join(folder, f".glslpack-{os.getpid()}")
@@ -71,11 +73,13 @@ def replacing(path: str) -> Iterator[BinaryIO]:
                 yield file
             os.replace(temporary, path)
         except OSError as error:
-            raise _cannot_write(os.path.abspath(path), error) from None
+            raise _cannot_write(path, error, display) from None
 
 
-def _cannot_write(path: str, error: OSError) -> GlslpackError:
-    message = f"cannot write {display_path(path)}: {error.strerror or error}"
+def _cannot_write(path: str, error: OSError, display: Display) -> GlslpackError:
+    is_blocked = isinstance(error, FileExistsError)
+    cause = f"{display(error.filename)} is not a folder" if is_blocked else error.strerror
+    message = f"cannot write {display(path)}: {cause or error}"
     return failure(Code.CANNOT_WRITE, message, "check its permissions, or choose another path")
 
 
@@ -100,11 +104,11 @@ def _make_folders(folder: str, made: list[str]) -> None:
         made.append(folder)
     except FileExistsError:
         if not os.path.isdir(folder):
-            raise OSError(0, f"{display_path(folder)} is not a folder") from None
+            raise
 
 
 def _remove_leftovers(folder: str) -> None:
-    """What a build was writing when it was killed."""
+    """Removes what a build was writing when it was killed."""
     for name in filter(_TEMPORARY.fullmatch, os.listdir(folder)):
         with contextlib.suppress(OSError):
             os.remove(os.path.join(folder, name))

@@ -45,12 +45,8 @@ def _files_of(result: Result, formats: Sequence[str]) -> Iterator[OutputFile]:
     if "glsl" in formats:
         yield OutputFile(name, result.data, result)
     if "js" in formats:
-        from glslpack.emit import typescript
-        from glslpack.semantics.reflection import Interface
-
-        types = typescript.declarations(Interface.from_json(result.facts["interface"]))
         yield OutputFile(f"{name}.js", modules.module(result.data.decode()).encode(), result)
-        yield OutputFile(f"{name}.d.ts", types.encode(), result)
+        yield OutputFile(f"{name}.d.ts", result.types.encode(), result)
 
 
 def _overviews(

@@ -10,8 +10,7 @@ from typing import NamedTuple
 from glslpack.diagnostics import Code, Diagnostic, failure
 from glslpack.project.atomic import exclusive, write_all
 from glslpack.project.files import Gallery, OutputFile, bundle_files, depfile_text, overview_files
-from glslpack.project.protection import Protection
-from glslpack.project.record import Recorded, read_record, record_text
+from glslpack.project.ownership import Protection, Recorded, read_record, record_text
 from glslpack.project.results import Result
 from glslpack.project.settings import Settings
 from glslpack.source.resolver import is_within
@@ -40,7 +39,7 @@ def write_outputs(
     Raises GlslpackError, having changed nothing, if a file cannot or must not be written.
     """
     folder = settings.real(settings.output)
-    with exclusive(folder):
+    with exclusive(folder, settings.display):
         changes = _plan(settings, results, gallery)
         paths = {os.path.join(folder, name): data for name, data in changes.writes.items()}
         if depfile:
@@ -52,7 +51,7 @@ def write_outputs(
             record = {path: record_text(changes.record).encode()}
             # After a kill, an old record still lists the stale files; a first one marks the folder.
             paths = paths | record if os.path.exists(path) else record | paths
-        write_all(paths, folder)
+        write_all(paths, folder, settings.display)
         for name in changes.removals:
             _remove(folder, name)
         # Make goes by dates, and would run the build again and again for an unchanged output.

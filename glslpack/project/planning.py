@@ -7,10 +7,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError
+from glslpack.hosts import load_host
 from glslpack.link.overrides import Override, combine_overrides
 from glslpack.options import Job
 from glslpack.project.entries import Entry, matches
-from glslpack.project.record import is_output
+from glslpack.project.ownership import is_output
 from glslpack.project.results import Result, Stages
 from glslpack.project.settings import Settings
 from glslpack.project.variants import Axis, Choice, all_axes, file_name, label
@@ -74,8 +75,9 @@ class Planner:
         return ProgramVariants(axes, variants, programs)
 
     def _may_know(self, entry: Entry, name: str) -> bool:
-        # three.js's chunks test macros that the entry itself never mentions.
-        return self._settings.options.host == "three" or self._graph.mentions(entry.path, name)
+        # A host's own chunks test macros that the entry itself never mentions.
+        host = load_host(self._settings.options.host)
+        return host.owns_angle_includes or self._graph.mentions(entry.path, name)
 
     def _globs(self, entry: Entry) -> list[str]:
         # A bundle that is previewed or checked has had its overrides already.

@@ -34,6 +34,7 @@ class Work(NamedTuple):
 
     validator: str | None
     verify: bool = False
+    wants_types: bool = False
     wants_facts: bool = False
     describe_page: Describe | None = None
 
@@ -55,8 +56,10 @@ class Result(NamedTuple):
     """The target, the including file and the file found, for each include."""
     host_files: Mapping[str, str | None]
     """By path, the digest of each of the host's own files; None for one that was missing."""
+    types: str
+    """The text of the module's .d.ts file."""
     facts: Mapping[str, Any]
-    """For the manifest and the typed modules."""
+    """For the manifest."""
     page: Mapping[str, Any]
     """For the gallery."""
 

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Iterator, Sequence
 
 from glslpack.diagnostics import Code, failure
-from glslpack.emit import manifest
+from glslpack.emit import manifest, typescript
 from glslpack.options import Job
 from glslpack.pipeline import Shader, compile_jobs
 from glslpack.project.results import Result, Stages, Work, file_digest
@@ -65,6 +65,9 @@ def run_batch(jobs: Sequence[Job], resolver: IncludeResolver, work: Work) -> lis
             sources={source.path: digest_of_source(source) for source in linked.sources},
             lookups=[(*include, resolver.find(*include).path) for include in linked.lookups],
             host_files={path: digest_of_file(path) for path in shader.host_files},
+            types=typescript.declarations(shader.interface)
+            if work.wants_types and shader.ok
+            else "",
             facts=manifest.describe(shader) if work.wants_facts and shader.ok else {},
             page=work.describe_page(shader) if work.describe_page and shader.ok else {},
         )

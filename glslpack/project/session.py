@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure, merge_repeats
+from glslpack.hosts import entry_points
 from glslpack.options import Job
 from glslpack.project.cache import Cache
 from glslpack.project.entries import EntryFinder
@@ -43,7 +44,7 @@ class Session:
         """Why the config cannot be read at present."""
         self._lock = threading.RLock()
         self.files = FileStore(self.settings.base)
-        self.graph = IncludeGraph(self.settings.new_resolver(self.files))
+        self.graph = IncludeGraph(self.settings.new_resolver(self.files), entry_points())
         self._entries = EntryFinder(self.settings, self.graph)
         self._cache = Cache(self.graph)
 
@@ -232,8 +233,9 @@ class Session:
         entries = self._entries.find(settings.inputs, follow_chunks=checking)
         planned = Planner(settings, self.graph).programs(entries)
         validator, diagnostics = self.validator(required=checking)
-        wants_facts = not {"js", "manifest"}.isdisjoint(settings.emit)
-        work = Work(validator, settings.verify, wants_facts, page)
+        work = Work(
+            validator, settings.verify, "js" in settings.emit, "manifest" in settings.emit, page
+        )
         programs = [stages for each in planned for stages in each.programs]
         built = iter(self._build_programs(programs, work, progress))
         results = [

@@ -1,13 +1,14 @@
 """Finds and reads the file that an include names."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from glslpack.diagnostics import close_match
+from glslpack.diagnostics import Code, Diagnostic, close_match
 from glslpack.source import store
-from glslpack.source.files import Source
+from glslpack.source.files import Inclusion, Source
 from glslpack.source.store import FileStore
+from glslpack.syntax.outline import Directive
 
 
 @dataclass(frozen=True)
@@ -115,7 +116,34 @@ class IncludeResolver:
                     self._allowed.append(package)
         return any(is_within(path, folder) for folder in self._allowed)
 
-    def near_match(self, target: str, importer: str) -> str | None:
+    def missing_chunk(
+        self, target: str, include: Directive, at: Inclusion, host_help: Callable[[], str | None]
+    ) -> Diagnostic:
+        """The error for an include that leads nowhere. `host_help` is for a bare `<name>`."""
+        beside = os.path.dirname(at.source.path)
+        help: str | None = "correct the path, or add the chunk's folder with -I DIR"
+        if near := self._near_match(target, at.source.path):
+            same_but_for_case = near.casefold() in (target.casefold(), target.casefold() + ".glsl")
+            help = f'did you mean "{near}"?' + " Letter case matters." * same_but_for_case
+        elif include.argument.startswith("<") and "." not in target:
+            help = host_help() or help
+        elif target.startswith("lygia/") and not self.packages(beside):
+            help = "run npm install lygia, or add the folder that holds lygia/ with -I DIR"
+        searched = ", ".join(self.display(each) + "/" for each in self.folders(target, beside))
+        message, notes = f'cannot find "{target}"', (f"searched {searched}",)
+        return at.directive_diagnostic(
+            include, target, Code.MISSING_CHUNK, message, notes=notes, help=help
+        )
+
+    def outside_project(
+        self, path: str, target: str, include: Directive, at: Inclusion
+    ) -> Diagnostic:
+        """The error for an include that leads to a file which it may not reach."""
+        help = f"to allow it, add -I {self.display(os.path.dirname(path))}"
+        message = f'"{target}" is outside the project'
+        return at.directive_diagnostic(include, target, Code.OUTSIDE_PROJECT, message, help=help)
+
+    def _near_match(self, target: str, importer: str) -> str | None:
         """A spelling close to `target` that names a file."""
         for folder in self.folders(target, os.path.dirname(importer)):
             parts: list[str] = []

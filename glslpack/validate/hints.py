@@ -10,7 +10,7 @@ from glslpack.link.bundle import Bundle
 from glslpack.semantics.builtins import KEYWORDS, is_reserved
 from glslpack.source.files import Source
 from glslpack.source.resolver import IncludeResolver, is_within
-from glslpack.source.scanning import shader_files
+from glslpack.source.store import shader_files
 from glslpack.syntax import tree
 from glslpack.syntax.declarations import split_declarations
 from glslpack.syntax.outline import Directive, Text
