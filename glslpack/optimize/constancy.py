@@ -1,6 +1,9 @@
 """Where it matters whether an expression is constant."""
 
+from glslpack.optimize.editing import is_float
+from glslpack.semantics.analysis import Analysis, Symbol
 from glslpack.semantics.constants import constant_integer, is_constant, is_constructor
+from glslpack.semantics.types import Type
 from glslpack.syntax import tree
 from glslpack.syntax.language import ES_100, Version
 from glslpack.syntax.paths import Path, steps_up
@@ -10,48 +13,52 @@ from glslpack.syntax.paths import Path, steps_up
 _ALWAYS_AGREED = frozenset("abs sign floor ceil fract min max step mix dot radians".split())
 
 
-def may_fold(node: tree.Node, assumed: tuple[tree.Node | tree.Symbol, ...] = ()) -> bool:
-    """Whether a compiler may work this out, if it can the `assumed` nodes and variables."""
-    symbol = node.symbol if isinstance(node, tree.Name) else None
+def may_fold(
+    node: tree.Node, analysis: Analysis, assumed: tuple[tree.Node | Symbol, ...] = ()
+) -> bool:
+    """Whether a compiler may fold this to a constant, if it can fold all that is `assumed`."""
+    symbol = analysis.symbol_of(node) if isinstance(node, tree.Name) else None
     if any(each is node or each is symbol for each in assumed):
         return True
     match node:
         case tree.Ternary():
-            branches = (node.then, node.otherwise)
-            return may_fold(node.condition, assumed) and any(may_fold(b, assumed) for b in branches)
+            branches = (may_fold(each, analysis, assumed) for each in (node.then, node.otherwise))
+            return may_fold(node.condition, analysis, assumed) and any(branches)
         case tree.Binary(operator="&&" | "||"):
-            return may_fold(node.left, assumed)
+            return may_fold(node.left, analysis, assumed)
         case tree.Binary(operator=","):
-            return may_fold(node.right, assumed)
-        case tree.Call() if not is_constant(tree.Call(node.name, [], targets=node.targets)):
-            return False
+            return may_fold(node.right, analysis, assumed)
+        case tree.Call() if not is_constructor(node, analysis):
+            if analysis.targets_of(node) or not is_constant(tree.Call(node.name, []), analysis):
+                return False
         case tree.Name() | tree.Length() | tree.Assign() | tree.Unary(operator="++" | "--"):
-            return is_constant(node)
-    return all(may_fold(child, assumed) for child in tree.children(node))
+            return is_constant(node, analysis)
+    return all(may_fold(child, analysis, assumed) for child in tree.children(node))
 
 
-def changes_if_folded(path: Path, value: tree.Expression | None = None) -> bool:
+def changes_if_folded(path: Path, analysis: Analysis, value: tree.Expression | None = None) -> bool:
     """Whether the result, or its validity, depends on the path's last node being a constant."""
     last = path[-1]
-    variable = (last.symbol,) if isinstance(last, tree.Name) and last.symbol else ()
+    symbol = analysis.symbol_of(last) if isinstance(last, tree.Name) else None
+    variable = (symbol,) if symbol else ()
     for parent, child in steps_up(path):
-        is_index = isinstance(parent, tree.Index) and child is parent.index
-        if is_index and not (child is last and _is_within(parent, constant_integer(value))):
-            return True
-        if not (isinstance(parent, tree.Expression) and may_fold(parent, (child, *variable))):
-            return False
-        if isinstance(parent, tree.Call) and not is_constructor(parent):
-            if parent.name not in _ALWAYS_AGREED:
+        if isinstance(parent, tree.Index) and child is parent.index:
+            index = constant_integer(value, analysis) if value and child is last else None
+            if not _is_within(analysis.type_of(parent.base), index):
                 return True
-        elif isinstance(parent, tree.Binary) and parent.operator in ("%", "<<", ">>", "/"):
-            is_float = parent.type and parent.type.scalar == "float"
-            if not is_float:
+        if not (
+            isinstance(parent, tree.Expression) and may_fold(parent, analysis, (child, *variable))
+        ):
+            return False
+        match parent:
+            case tree.Call() if not (parent.name in _ALWAYS_AGREED or is_constructor(parent, analysis)):
+                return True
+            case tree.Binary(operator="%" | "<<" | ">>" | "/") if not is_float(analysis.type_of(parent)):
                 return True
     return False
 
 
-def _is_within(indexing: tree.Node, index: int | None) -> bool:
-    type = indexing.base.type if isinstance(indexing, tree.Index) else None
+def _is_within(type: Type | None, index: int | None) -> bool:
     if type is None or index is None:
         return False
     length = type.sizes[0] if type.sizes else type.columns if type.is_matrix else type.rows
@@ -59,7 +66,7 @@ def _is_within(indexing: tree.Node, index: int | None) -> bool:
 
 
 def must_be_constant(path: Path, version: Version) -> bool:
-    """For a path that starts at a top-level declaration."""
+    """Whether GLSL may require a constant at the end of a path from a top-level declaration."""
     for parent, child in steps_up(path):
         match parent:
             case tree.Case() | tree.TypeName():

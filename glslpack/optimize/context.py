@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from glslpack.optimize.constancy import changes_if_folded, may_fold
+from glslpack.optimize.editing import Editor
 from glslpack.optimize.parts import Part
 from glslpack.optimize.placeholders import Placeholders
+from glslpack.semantics.analysis import Analysis, Symbol
 from glslpack.semantics.builtins import version_has_function
 from glslpack.semantics.effects import EffectAnalysis
 from glslpack.semantics.precision import PrecisionAnalysis
@@ -14,42 +16,60 @@ from glslpack.syntax.language import Version
 from glslpack.syntax.paths import Path
 
 
-class PassContext:
-    def __init__(self, parts: Sequence[Part], version: Version, placeholders: Placeholders) -> None:
+class PassContext(Editor):
+    """The parts being rewritten, with their types, symbols, effects and precisions."""
+
+    def __init__(
+        self,
+        parts: Sequence[Part],
+        version: Version,
+        analysis: Analysis,
+        placeholders: Placeholders,
+    ) -> None:
+        super().__init__(analysis)
         self.parts = parts
         self.version = version
         self._placeholders = placeholders
-        self.precision = PrecisionAnalysis(version)
+        self.precision = PrecisionAnalysis(version, analysis)
         self.hides_a_builtin = any(
             isinstance(key, str) and version_has_function(version, key)
             for part in parts
             for key in part.provides
             if part.nodes or part.code
         )
-        """If so, code may not move: before that global, the name still means the built-in."""
-        self.effects = EffectAnalysis({f.symbol: f for f in self.functions() if f.symbol})
+        """Whether a global has a built-in's name. Code may then not move past it."""
+        bodies = {self.signature(function): function for function in self.functions()}
+        self.effects = EffectAnalysis(analysis, bodies)
         # Callees first, so that a long chain of calls needs no recursion.
-        for function in self.functions():
-            assert function.symbol is not None
-            self.effects.of_function(function.symbol)
+        for symbol in bodies:
+            self.effects.of_function(symbol)
 
     def nodes(self) -> Iterator[tuple[Part, tree.Node]]:
+        """The top-level nodes of the clear parts, each with its part."""
         return ((part, node) for part in self.parts if part.is_clear for node in part.nodes)
 
     def functions(self) -> list[tree.Function]:
         return [node for _, node in self.nodes() if isinstance(node, tree.Function) and node.body]
 
-    def local_like(self, symbol: tree.Symbol) -> tree.Symbol:
+    def signature(self, function: tree.Function) -> Symbol:
+        """The symbol of a function, with its result and parameters."""
+        symbol = self.symbol_of(function)
+        assert symbol is not None
+        return symbol
+
+    def local_like(self, symbol: Symbol) -> Symbol:
         """A new local variable of the same type and precision."""
         name = self._placeholders.fresh()
         return replace(
             symbol, name=name, kind="variable", is_global=False, parameters=(), definition=None
         )
 
-    def can_substitute(self, value: tree.Expression, symbol: tree.Symbol, path: Path) -> bool:
+    def can_substitute(self, value: tree.Expression, symbol: Symbol, path: Path) -> bool:
         """Whether `value` acts the same as the variable or call of `symbol` that ends the path."""
-        if value.type is None or value.type != symbol.type:
+        if symbol.type is None or self.type_of(value) != symbol.type:
             return False
         if not self.precision.preserves_rounding(path, symbol, value):
             return False
-        return symbol.is_constant or not (may_fold(value) and changes_if_folded(path, value))
+        return symbol.is_constant or not (
+            may_fold(value, self.analysis) and changes_if_folded(path, self.analysis, value)
+        )

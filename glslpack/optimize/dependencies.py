@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence, Set
 
 from glslpack.optimize.assumptions import Assumptions
 from glslpack.optimize.parts import Key, Part, Partition
+from glslpack.semantics.analysis import Analysis, Symbol
 from glslpack.semantics.builtins import PRECISIONS, QUALIFIERS
 from glslpack.semantics.constants import is_constructor
 from glslpack.semantics.reflection import STORAGE_QUALIFIERS
@@ -20,6 +21,7 @@ OUTSIDE_QUALIFIERS = STORAGE_QUALIFIERS | {"shared", "layout", "patch", "invaria
 
 
 def scan_dependencies(part: Part, macro_names: Set[str]) -> None:
+    """Set what a part provides and uses, and whether it is a root, from its names alone."""
     part.provides, part.uses, part.is_root = set(), set(part.names), False
     if part.expanded is not None:
         declarations = [d for d in split_declarations(part.expanded) if d.text.strip() != ";"]
@@ -71,38 +73,46 @@ def _is_removable(declaration: Declaration) -> bool:
     )
 
 
-def refine_dependencies(part: Part, uncertain: Set[str], variables: Set[str]) -> None:
-    """`uncertain` holds macros and names of uncertain type, and `variables` the global ones."""
+def refine_dependencies(
+    part: Part, uncertain: Set[str], variables: Set[str], analysis: Analysis
+) -> None:
+    """Narrow what a resolved part uses from names to overloads.
+
+    `uncertain` holds the macros and the names of unknown type, and `variables` the globals.
+    """
     functions = [node for node in part.nodes if isinstance(node, tree.Function)]
     if part.is_clear:
-        part.uses = {key for node in part.nodes for key in keys_used(node)}
-        part.is_root = any(map(is_root, part.nodes))
+        part.uses = {key for node in part.nodes for key in keys_used(node, analysis)}
+        part.is_root = any(is_root(node, analysis) for node in part.nodes)
     elif part.code and not part.is_root:
-        part.uses = _opaque_uses(part, uncertain, variables)
-    part.provides.update(key for node in functions for key in keys_declared(node))
-    part.uses.update(node.name for node in functions if is_stray_prototype(node))
+        part.uses = _opaque_uses(part, uncertain, variables, analysis)
+    part.provides.update(key for node in functions for key in keys_declared(node, analysis))
+    part.uses.update(node.name for node in functions if is_stray_prototype(node, analysis))
 
 
-def is_stray_prototype(node: tree.Node) -> bool:
-    """Types that are not known keep a prototype from meeting its definition."""
-    return isinstance(node, tree.Function) and not (node.symbol and node.symbol.definition)
+def is_stray_prototype(node: tree.Node, analysis: Analysis) -> bool:
+    """Whether this is a prototype that, for lack of known types, matches no definition."""
+    if not isinstance(node, tree.Function):
+        return False
+    symbol = analysis.symbol_of(node)
+    return not (symbol and symbol.definition)
 
 
-def keys_used(root: tree.Node) -> Iterator[Key]:
-    if isinstance(root, tree.Function) and is_stray_prototype(root):
+def keys_used(root: tree.Node, analysis: Analysis) -> Iterator[Key]:
+    if isinstance(root, tree.Function) and is_stray_prototype(root, analysis):
         yield root.name
     for node in tree.walk(root):
         if isinstance(node, tree.Name | tree.TypeName):
-            if node.symbol and node.symbol.is_global:
+            if (symbol := analysis.symbol_of(node)) and symbol.is_global:
                 yield node.name
         elif isinstance(node, tree.Call):
-            for target in node.targets:
+            for target in analysis.targets_of(node):
                 yield target if target.kind == "function" else node.name
 
 
-def keys_declared(root: tree.Node) -> Iterator[Key]:
-    if isinstance(root, tree.Function) and root.symbol:
-        yield from (root.name, root.symbol)
+def keys_declared(root: tree.Node, analysis: Analysis) -> Iterator[Key]:
+    if isinstance(root, tree.Function) and (symbol := analysis.symbol_of(root)):
+        yield from (root.name, symbol)
     elif isinstance(root, tree.Variables):
         yield from (each.name for each in root.declarators)
         yield from (each.name for each in tree.find(root, tree.TypeName) if each.members)
@@ -115,44 +125,54 @@ def is_interface(node: tree.Node) -> bool:
     return any(word.partition("(")[0] in OUTSIDE_QUALIFIERS for word in node.qualifiers)
 
 
-def is_root(node: tree.Node) -> bool:
+def is_root(node: tree.Node, analysis: Analysis) -> bool:
+    """Whether a declaration must stay even if nothing names it."""
     if isinstance(node, tree.Function):
         return False
-    return not isinstance(node, tree.Variables) or is_interface(node) or _may_act(node)
+    return not isinstance(node, tree.Variables) or is_interface(node) or _may_act(node, analysis)
 
 
-def _may_act(root: tree.Node) -> bool:
+def _may_act(root: tree.Node, analysis: Analysis) -> bool:
     return any(
         isinstance(node, tree.Assign)
         or (isinstance(node, tree.Unary) and node.operator in ("++", "--"))
-        or (isinstance(node, tree.Call) and node.targets and not is_constructor(node))
+        or (isinstance(node, tree.Call) and _functions_called(node, analysis))
         for node in tree.walk(root)
     )
 
 
-def _opaque_uses(part: Part, uncertain: Set[str], variables: Set[str]) -> set[Key]:
+def _opaque_uses(
+    part: Part, uncertain: Set[str], variables: Set[str], analysis: Analysis
+) -> set[Key]:
     """Every name, except those of functions whose every call has certain argument types."""
     mentions = Counter(NAME.findall(part.code))
     mentions.subtract(part.provides)
     uses: set[Key] = {name for directive in part.directives for name in directive.names}
     for node in part.nodes:
-        for call in tree.find(node, tree.Call) if _types_are_certain(node, part, variables) else ():
-            if call.targets and not (is_constructor(call) or _mentions_any(call, uncertain)):
-                uses.update(call.targets)
+        is_certain = _types_are_certain(node, part, variables, analysis)
+        for call in tree.find(node, tree.Call) if is_certain else ():
+            if (called := _functions_called(call, analysis)) and not _mentions_any(call, uncertain):
+                uses.update(called)
                 mentions[call.name] -= 1
     return uses | set(+mentions)
+
+
+def _functions_called(call: tree.Call, analysis: Analysis) -> tuple[Symbol, ...]:
+    return () if is_constructor(call, analysis) else analysis.targets_of(call)
 
 
 def _mentions_any(root: tree.Node, names: Set[str]) -> bool:
     return any(getattr(node, "name", None) in names for node in tree.walk(root))
 
 
-def _types_are_certain(root: tree.Node, part: Part, variables: Set[str]) -> bool:
-    """All branches were read as one, so a name must have one type in all of them."""
+def _types_are_certain(
+    root: tree.Node, part: Part, variables: Set[str], analysis: Analysis
+) -> bool:
+    """Whether each name has one type in all of a part's branches, which were parsed as one."""
     if not part.directives:
         return True
-    declarators = tree.find(root, tree.Declarator)
-    types = {(each.name, each.symbol and each.symbol.type) for each in declarators}
+    symbols = ((each.name, analysis.symbol_of(each)) for each in tree.find(root, tree.Declarator))
+    types = {(name, symbol and symbol.type) for name, symbol in symbols}
     names = {name for name, _ in types}
     return len(types) == len(names) and names.isdisjoint(variables)
 

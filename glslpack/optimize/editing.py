@@ -2,15 +2,17 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from glslpack.optimize.placeholders import PLACEHOLDER
+from glslpack.semantics.analysis import Analysis, Symbol
 from glslpack.semantics.types import BOOL, Type
 from glslpack.syntax import tree
 from glslpack.syntax.paths import Path, find_paths
 from glslpack.syntax.printer import to_text
 
 _Node = TypeVar("_Node", bound=tree.Node)
+_Named = TypeVar("_Named", tree.Name, tree.Declarator)
 
 # Browsers refuse expressions over 256 levels deep, so rewrites stay far below that.
 MAX_DEPTH = 48
@@ -29,28 +31,12 @@ def depth(node: tree.Node) -> int:
     return count
 
 
-def clone(node: _Node) -> _Node:
-    """A copy that shares only symbols and types."""
-    copy = replace(node)
-    for name in node.CHILDREN:
-        child = getattr(node, name)
-        if type(child) is list:
-            setattr(copy, name, [item and clone(item) for item in child])
-        elif child is not None:
-            setattr(copy, name, clone(child))
-    return copy
-
-
 def swap(parent: tree.Node, old: tree.Node, new: tree.Node) -> None:
     tree.map_children(parent, lambda child: new if child is old else child)
 
 
-def mentions(root: tree.Node, symbol: tree.Symbol) -> list[Path]:
-    return find_paths(root, lambda node: type(node) is tree.Name and node.symbol is symbol)
-
-
 def blocks(node: tree.Node) -> Iterator[tree.Block]:
-    """Inner blocks first. A switch's own list is left out, since it can be entered anywhere."""
+    """The blocks under a node, inner ones first, but not a switch's: it has several entries."""
     for child in node.body.statements if isinstance(node, tree.Switch) else tree.children(node):
         if not isinstance(child, tree.Expression | tree.Evaluate | tree.Variables | tree.Jump):
             yield from blocks(child)
@@ -58,32 +44,22 @@ def blocks(node: tree.Node) -> Iterator[tree.Block]:
         yield node
 
 
-def name_of(symbol: tree.Symbol) -> tree.Name:
-    return tree.Name(symbol.name, symbol=symbol, type=symbol.type)
-
-
-def assignment(target: tree.Expression, value: tree.Expression) -> tree.Evaluate:
-    return tree.Evaluate(tree.Assign("=", target, value, type=target.type))
-
-
 def as_assignment(node: tree.Node) -> tree.Assign | None:
+    """The assignment that a statement consists of, if it is one."""
     if isinstance(node, tree.Evaluate) and isinstance(node.expression, tree.Assign):
         return node.expression
     return None
 
 
 def sole_declarator(node: tree.Node) -> tree.Declarator | None:
+    """The declarator of a statement that declares exactly one variable."""
     is_single = isinstance(node, tree.Variables) and len(node.declarators) == 1
     return node.declarators[0] if isinstance(node, tree.Variables) and is_single else None
 
 
-def negation(condition: tree.Expression) -> tree.Expression:
-    match condition:
-        case tree.Unary(operator="!"):
-            return condition.operand
-        case tree.Binary(operator="==" | "!="):
-            return replace(condition, operator="!=" if condition.operator == "==" else "==")
-    return tree.Unary("!", condition, type=BOOL)
+def is_float(type: Type | None) -> bool:
+    """Whether the components of a type are floats."""
+    return type is not None and type.scalar == "float"
 
 
 def is_plain(type: Type | None) -> bool:
@@ -103,21 +79,86 @@ def always_leaves(node: tree.Node) -> bool:
     return isinstance(node, tree.Jump) and node.keyword != "discard"
 
 
+class Editor:
+    """Makes nodes and records their types and symbols, so that a changed tree stays resolved."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis = analysis
+        self.type_of = analysis.type_of
+        self.symbol_of = analysis.symbol_of
+        self.targets_of = analysis.targets_of
+
+    def typed(self, node: _Node, type: Type | None) -> _Node:
+        """Record the type of a new expression, and return it."""
+        self.analysis.record(node, type=type)
+        return node
+
+    def bind(self, node: _Named, symbol: Symbol) -> _Named:
+        """Make a name or declarator stand for `symbol`, and return it."""
+        node.name = symbol.name
+        self.analysis.record(node, type=symbol.type, symbol=symbol)
+        return node
+
+    def replace(self, node: _Node, **changes: Any) -> _Node:
+        """A shallow copy with some fields changed, and the same type, symbol and origin."""
+        copy = replace(node, **changes)
+        self.analysis.copy(node, copy)
+        return copy
+
+    def clone(self, node: _Node) -> _Node:
+        """A deep copy, with the same types, symbols and origins."""
+        copy = self.replace(node)
+        for name in node.CHILDREN:
+            child = getattr(node, name)
+            if type(child) is list:
+                setattr(copy, name, [item and self.clone(item) for item in child])
+            elif child is not None:
+                setattr(copy, name, self.clone(child))
+        return copy
+
+    def name_of(self, symbol: Symbol) -> tree.Name:
+        return self.bind(tree.Name(""), symbol)
+
+    def declarator(self, symbol: Symbol, value: tree.Expression | None = None) -> tree.Declarator:
+        return self.bind(tree.Declarator("", [], value), symbol)
+
+    def assignment(self, target: tree.Expression, value: tree.Expression) -> tree.Evaluate:
+        return tree.Evaluate(self.typed(tree.Assign("=", target, value), self.type_of(target)))
+
+    def negation(self, condition: tree.Expression) -> tree.Expression:
+        """The shortest expression for `!condition`."""
+        match condition:
+            case tree.Unary(operator="!"):
+                return condition.operand
+            case tree.Binary(operator="==" | "!="):
+                return self.replace(
+                    condition, operator="!=" if condition.operator == "==" else "=="
+                )
+        return self.typed(tree.Unary("!", condition), BOOL)
+
+    def mentions(self, root: tree.Node, symbol: Symbol) -> list[Path]:
+        """The path to each name of a variable."""
+        return find_paths(
+            root, lambda node: type(node) is tree.Name and self.symbol_of(node) is symbol
+        )
+
+
 class References:
     """An index of where each global is named, kept up to date while the tree changes."""
 
-    def __init__(self, roots: Iterable[tree.Node]) -> None:
+    def __init__(self, roots: Iterable[tree.Node], analysis: Analysis) -> None:
+        self._analysis = analysis
         self._parents: dict[int, tree.Node | None] = {}
-        self._nodes: dict[tree.Symbol, dict[int, tree.Node]] = {}
+        self._nodes: dict[Symbol, dict[int, tree.Node]] = {}
         for root in roots:
             self.add(root, None)
 
-    def to(self, symbol: tree.Symbol) -> list[tree.Node]:
-        """Its names or calls, those within another's arguments first."""
+    def to(self, symbol: Symbol) -> list[tree.Node]:
+        """The names or calls that refer to a symbol, a call's arguments before the call."""
         return list(self._nodes.get(symbol, {}).values())
 
     def path(self, node: tree.Node) -> Path:
-        """From its top-level declaration."""
+        """The path to a node from its top-level declaration."""
         path = [node]
         while parent := self._parents[id(path[-1])]:
             path.append(parent)
@@ -135,16 +176,17 @@ class References:
         if node.CHILDREN:
             for child in tree.children(node):
                 self.add(child, node)
-        if symbol := _global_named(node):
+        if symbol := self._global_named(node):
             self._nodes.setdefault(symbol, {})[id(node)] = node
 
     def remove(self, root: tree.Node) -> None:
         for node in tree.walk(root):
-            if symbol := _global_named(node):
+            if symbol := self._global_named(node):
                 self._nodes[symbol].pop(id(node), None)
 
-
-def _global_named(node: tree.Node) -> tree.Symbol | None:
-    if type(node) is tree.Name:
-        return node.symbol if node.symbol and node.symbol.is_global else None
-    return node.targets[0] if type(node) is tree.Call and node.targets else None
+    def _global_named(self, node: tree.Node) -> Symbol | None:
+        if type(node) is tree.Name:
+            symbol = self._analysis.symbol_of(node)
+            return symbol if symbol and symbol.is_global else None
+        targets = self._analysis.targets_of(node) if type(node) is tree.Call else ()
+        return targets[0] if targets else None

@@ -8,6 +8,7 @@ from glslpack.link.bundle import Bundle
 from glslpack.optimize.assumptions import Assumptions
 from glslpack.optimize.context import PassContext
 from glslpack.optimize.dependencies import is_root, keys_declared
+from glslpack.optimize.editing import Editor
 from glslpack.optimize.output import write
 from glslpack.optimize.parsing import parse_parts
 from glslpack.optimize.partition import split_into_parts
@@ -17,6 +18,7 @@ from glslpack.optimize.placeholders import Placeholders
 from glslpack.optimize.reserved_names import ReservedNames, reserve_names
 from glslpack.optimize.rewrites.blocks import split_statement
 from glslpack.optimize.shaking import keep_only, pastes_tokens, shake
+from glslpack.syntax import tree
 from glslpack.syntax.macros import parse_macro
 from glslpack.syntax.tokens import NAME
 
@@ -45,7 +47,8 @@ def _minify(
     bundle: Bundle, assumptions: Assumptions, unexpanded: Set[str]
 ) -> tuple[Bundle, Sequence[Part]]:
     partition = split_into_parts(bundle, assumptions)
-    needed = needed_parts(parse_parts(partition, assumptions, unexpanded), assumptions.root_names)
+    parsed, analysis = parse_parts(partition, assumptions, unexpanded)
+    needed = needed_parts(parsed, assumptions.root_names)
     if any(not part.is_clear and part.names & {"__LINE__", "__FILE__"} for part in needed):
         return shake(bundle, split_into_parts(bundle, assumptions), assumptions), []
     if pastes_tokens(needed):
@@ -55,12 +58,16 @@ def _minify(
         reserved = ReservedNames(names, frozenset(), frozenset())
         return write(bundle, partition.parts, partition, reserved, assumptions), []
     needed = [part for part in needed if not _is_line_directive(part)]
-    reserved = reserve_names(needed, partition, assumptions)
-    placeholders = Placeholders(reserved.fixed | reserved.shared)
-    singles = {part: _split_declarators(part, placeholders) for part in needed if part.is_clear}
+    reserved = reserve_names(needed, partition, assumptions, analysis)
+    placeholders = Placeholders(reserved.fixed | reserved.shared, analysis)
+    editor = Editor(analysis)
+    singles = {
+        part: _split_declarators(part, placeholders, editor) for part in needed if part.is_clear
+    }
     context = PassContext(
         [each for part in needed for each in singles.get(part, [part])],
         assumptions.version,
+        analysis,
         placeholders,
     )
     rewrite(context, assumptions)
@@ -73,13 +80,16 @@ def _minify(
     ), needed
 
 
-def _split_declarators(part: Part, placeholders: Placeholders) -> list[Part]:
+def _split_declarators(part: Part, placeholders: Placeholders, editor: Editor) -> list[Part]:
     """A part for each name that a clear part declares, so that each can go on its own."""
     singles = []
-    for node in (each for whole in part.nodes for each in split_statement(whole)):
-        placeholders.apply(node)
-        provides = set(keys_declared(node))
-        singles.append(Part(part.condition, [], "", False, [node], is_root(node), provides))
+    for node in (each for whole in part.nodes for each in split_statement(whole, editor)):
+        for each in tree.walk(node):
+            placeholders.apply(each)
+        provides = set(keys_declared(node, editor.analysis))
+        singles.append(
+            Part(part.condition, [], "", False, [node], is_root(node, editor.analysis), provides)
+        )
     return singles
 
 

@@ -59,7 +59,7 @@ def _tokens_of(part: Part) -> list[str]:
 
 
 def _injectable_names(partition: Partition, assumptions: Assumptions) -> set[str]:
-    """A host still injects a macro such as N when the code that used it is gone."""
+    """Short names to avoid: a host still injects a macro such as N when its uses are gone."""
     names = (name for part in partition.parts for name in part.names if not assumptions.is_frozen)
     return {name for name in names if len(name) <= 2 and name.isupper()}
 
@@ -98,7 +98,7 @@ def _texts(
 
 
 def _as_lines(texts: Iterable[_Text]) -> list[_Text]:
-    """Only a directive needs a line of its own."""
+    """Join texts into lines. Only a directive needs a line of its own."""
     lines: list[tuple[list[str], Placed]] = []
     for text, placed in texts:
         last = lines[-1][0] if lines else ["#"]

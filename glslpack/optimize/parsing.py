@@ -12,6 +12,7 @@ from glslpack.optimize.dependencies import (
     sole_declaration,
 )
 from glslpack.optimize.parts import Part, Partition, needed_parts
+from glslpack.semantics.analysis import Analysis
 from glslpack.semantics.builtins import is_builtin_function, is_reserved
 from glslpack.semantics.resolver import Resolver
 from glslpack.semantics.types import builtin_type, is_swizzle
@@ -28,8 +29,11 @@ _DEFAULTED_TYPES = ("float", "int", "sampler2D", "samplerCube")
 
 def parse_parts(
     partition: Partition, assumptions: Assumptions, unexpanded: Set[str] = frozenset()
-) -> list[Part]:
-    """The parts whose names are reachable. Those that name an `unexpanded` macro are opaque."""
+) -> tuple[list[Part], Analysis]:
+    """Parse and resolve the parts that are reachable by name, and return them.
+
+    A part that names a macro in `unexpanded` becomes opaque.
+    """
     macro_names = partition.macro_names
     for part in partition.parts:
         if part.expanded is not None and (
@@ -43,16 +47,19 @@ def parse_parts(
         _parse_part(part, macro_names)
     unclear = _unclear_names(parts, assumptions)
     resolver = _new_resolver(assumptions)
+    analysis = resolver.analysis
     for part in parts:
         _resolve(part, resolver, unclear)
-        if part.is_clear and any(_has_unknowns(node, unclear, assumptions) for node in part.nodes):
+        if part.is_clear and any(
+            _has_unknowns(node, unclear, assumptions, analysis) for node in part.nodes
+        ):
             part.expanded = None
             scan_dependencies(part, macro_names)
     variables = {name for name, found in resolver.globals.items() if found[0].kind == "variable"}
     uncertain, variables = macro_names | unclear, variables | unclear
     for part in parts:
-        refine_dependencies(part, uncertain, variables)
-    return parts
+        refine_dependencies(part, uncertain, variables, analysis)
+    return parts, analysis
 
 
 def _needs_its_text(expanded: str, macro_names: Set[str]) -> bool:
@@ -148,7 +155,7 @@ def _new_resolver(assumptions: Assumptions) -> Resolver:
 
 
 def _forget_precision(resolver: Resolver, types: Sequence[str], label: str) -> None:
-    """From here on, these types have a precision that equals only itself."""
+    """Give these types an unknown default precision from here on. `label` tells it from others."""
     for name in types:
         resolver.resolve(tree.DefaultPrecision(f"{label} {name}", name))
 
@@ -166,20 +173,24 @@ def _resolve(part: Part, resolver: Resolver, unclear: Set[str]) -> None:
                 resolver.globals.pop(name, None)
 
 
-def _has_unknowns(root: tree.Node, unclear: Set[str], assumptions: Assumptions) -> bool:
+def _has_unknowns(
+    root: tree.Node, unclear: Set[str], assumptions: Assumptions, analysis: Analysis
+) -> bool:
     """Whether a resolved declaration relies on anything that its tree does not show."""
     for node in tree.walk(root):
         match node:
-            case tree.Name(symbol=None):
-                is_unknown = not node.name.startswith("gl_")
+            case tree.Name():
+                is_unknown = not (analysis.symbol_of(node) or node.name.startswith("gl_"))
             case tree.Call() if not builtin_type(node.name):
-                is_builtin = not node.targets and is_builtin_function(node.name)
-                is_unknown = not is_builtin and (not node.targets or node.name in unclear)
+                is_own = analysis.targets_of(node)
+                is_unknown = node.name in unclear if is_own else not is_builtin_function(node.name)
             case tree.Field():
-                is_unknown = node.type is None and not is_swizzle(node.name)
+                is_unknown = analysis.type_of(node) is None and not is_swizzle(node.name)
             case tree.TypeName():
                 is_local_struct = node.members is not None and isinstance(root, tree.Function)
-                is_unknown = is_local_struct or not (node.symbol or builtin_type(node.name))
+                is_unknown = is_local_struct or not (
+                    analysis.symbol_of(node) or builtin_type(node.name)
+                )
             case tree.DefaultPrecision():
                 is_unknown = node is not root
             case tree.Declarator():

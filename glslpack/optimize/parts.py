@@ -7,12 +7,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from glslpack.link.bundle import Placed
+from glslpack.semantics.analysis import Symbol
 from glslpack.syntax import tree
 from glslpack.syntax.outline import Directive, Piece, Text
 from glslpack.syntax.tokens import COMMENT
 
 # A name stands for everything that has it; a symbol for one overload of a function.
-Key = str | tree.Symbol
+Key = str | Symbol
 
 # Line comments on adjacent lines are one notice.
 _PARAGRAPH = re.compile(rf"//[^\n]*(?:\n[ \t]*//[^\n]*)+|{COMMENT.pattern}", re.DOTALL)

@@ -52,9 +52,10 @@ _EXPRESSION_RULES: _Rules = {
 
 
 def rewrite(context: PassContext, assumptions: Assumptions) -> None:
+    """Simplify and inline in rounds, until nothing changes."""
     dead_code.remove_prototypes(context)
     for function in context.functions():
-        braces.add_braces(function)
+        braces.add_braces(function, context)
     changed: Sequence[tree.Node] = [node for _, node in context.nodes()]
     for _ in range(_MAX_ROUNDS):
         for node in {id(node): node for node in changed}.values():
@@ -76,7 +77,7 @@ def _simplify(node: tree.Node, context: PassContext) -> None:
 
 
 def _apply(node: tree.Node, rules: _Rules, context: PassContext) -> tree.Node:
-    """Bottom up, until no rule for its kind changes a node."""
+    """Apply rules to a tree from the bottom up, until none changes a node."""
     if node.CHILDREN:
         tree.map_children(node, lambda child: _apply(child, rules, context))
     while isinstance(node, tree.Expression):
@@ -105,12 +106,12 @@ def _simplify_statements(function: tree.Function, context: PassContext) -> bool:
 def _forget_unused(context: PassContext, assumptions: Assumptions) -> None:
     for part in context.parts:
         if part.is_clear:
-            part.uses = {key for node in part.nodes for key in keys_used(node)}
+            part.uses = {key for node in part.nodes for key in keys_used(node, context.analysis)}
     context.parts = needed_parts(context.parts, assumptions.root_names)
 
 
 def _inline(context: PassContext) -> list[tree.Node]:
-    references = References(node for _, node in context.nodes())
+    references = References((node for _, node in context.nodes()), context.analysis)
     changed = constants.inline_constants(context, references)
     for function in _movable_functions(context.parts):
         changed += calls.inline_expression(function, context, references) or bodies.inline_body(
@@ -120,7 +121,7 @@ def _inline(context: PassContext) -> list[tree.Node]:
 
 
 def _movable_functions(parts: Sequence[Part]) -> list[tree.Function]:
-    """Those that come before all their calls, with no change of default precision between."""
+    """The functions that come before all their calls, under the same default precision."""
     functions: list[tree.Function] = []
     declared_ahead = set()
     for part in parts:
@@ -136,11 +137,11 @@ def _movable_functions(parts: Sequence[Part]) -> list[tree.Function]:
 
 
 def _finish(context: PassContext, assumptions: Assumptions) -> None:
-    """The rewrites that would stand in the way of others."""
+    """Run the rewrites that would have stood in the way of the others."""
     qualifiers.drop_defaults(context, assumptions.stage, knows_defaults=not assumptions.host_names)
     qualifiers.drop_const(context)
     for function in context.functions():
-        variables.reuse_variables(function)
+        variables.reuse_variables(function, context)
         for block in blocks(function):
             dead_code.remove_dead_code(block, context)
         dead_code.keep_a_return(function, context)

@@ -7,12 +7,14 @@ import itertools
 import re
 from collections.abc import Set
 
+from glslpack.semantics.analysis import Analysis, Symbol
 from glslpack.semantics.types import is_swizzle
 from glslpack.syntax import tree
 
 # Both count as letters when tokens are joined.
 VARIABLE_MARK, MEMBER_MARK = "µ", "ƒ"
 PLACEHOLDER = re.compile(rf"{VARIABLE_MARK}\d+|{MEMBER_MARK}\w+")
+_NAMED = (tree.Name, tree.Declarator, tree.Function, tree.TypeName)
 
 
 def is_placeholder(name: str) -> bool:
@@ -20,28 +22,33 @@ def is_placeholder(name: str) -> bool:
 
 
 class Placeholders:
-    def __init__(self, reserved: Set[str]) -> None:
-        """`reserved` holds the global and member names that something knows by their spelling."""
+    """The source of unique names. The globals and members in `reserved` keep their own."""
+
+    def __init__(self, reserved: Set[str], analysis: Analysis) -> None:
         self._reserved = reserved
+        self._analysis = analysis
         self._numbers = itertools.count()
 
     def fresh(self) -> str:
         return f"{VARIABLE_MARK}{next(self._numbers)}"
 
-    def apply(self, root: tree.Node) -> None:
-        for node in tree.walk(root):
-            match node:
-                case tree.Name() | tree.Declarator() | tree.Function() | tree.TypeName():
-                    if node.symbol and node.name:
-                        node.name = self._name(node.symbol)
-                    elif isinstance(node, tree.Declarator):
-                        node.name = self._member(node.name)
-                case tree.Call(targets=[target]):
-                    node.name = self._name(target)
-                case tree.Field():
-                    node.name = self._member(node.name)
+    def apply(self, node: tree.Node) -> None:
+        """Replace the name in one node, if it has one that may change."""
+        if isinstance(node, _NAMED):
+            if node.name and (symbol := self._analysis.symbol_of(node)):
+                node.name = self._name(symbol)
+            elif isinstance(node, tree.Declarator):
+                node.name = self._member(node.name)
+        elif isinstance(node, tree.Call):
+            if len(targets := self._analysis.targets_of(node)) == 1:
+                node.name = self._name(targets[0])
+        elif isinstance(node, tree.Field):
+            name, node.name = node.name, self._member(node.name)
+            # Precisions of members are looked up by name.
+            if (base := self._analysis.type_of(node.base)) and base.struct:
+                base.struct.precisions[node.name] = base.struct.precisions.get(name)
 
-    def _name(self, symbol: tree.Symbol) -> str:
+    def _name(self, symbol: Symbol) -> str:
         is_reserved = symbol.is_global and symbol.name in self._reserved
         if not (is_reserved or is_placeholder(symbol.name)):
             symbol.name = self.fresh()

@@ -19,6 +19,8 @@ _LEAST_GAIN_OF_A_MACRO = 16
 
 
 class Renamer:
+    """Chooses the short names of globals, members and locals, the commonest first."""
+
     def __init__(
         self, tokens: Mapping[Part, Sequence[str]], reserved: ReservedNames, taken: Set[str]
     ) -> None:

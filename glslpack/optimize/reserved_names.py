@@ -1,4 +1,4 @@
-"""Which names must stay as they are, and which may change only by their spelling, everywhere."""
+"""Finds the names that must stay, and those that can only be renamed alike everywhere."""
 
 import re
 from collections.abc import Iterator, Sequence, Set
@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from glslpack.optimize.assumptions import Assumptions
 from glslpack.optimize.dependencies import is_interface, is_stray_prototype
 from glslpack.optimize.parts import Key, Part, Partition
+from glslpack.semantics.analysis import Analysis
 from glslpack.semantics.builtins import is_reserved
 from glslpack.semantics.types import is_swizzle
 from glslpack.syntax import tree
@@ -19,6 +20,8 @@ _BUILTIN_MEMBER = re.compile(r"\bgl_\w+\s*(?:\[[^]]*\])?\s*\.\s*(\w+)")
 
 @dataclass(frozen=True)
 class ReservedNames:
+    """The names that cannot be renamed symbol by symbol."""
+
     fixed: frozenset[str]
     """The names that must stay."""
     shared: frozenset[str]
@@ -28,7 +31,7 @@ class ReservedNames:
 
 
 def reserve_names(
-    parts: Sequence[Part], partition: Partition, assumptions: Assumptions
+    parts: Sequence[Part], partition: Partition, assumptions: Assumptions, analysis: Analysis
 ) -> ReservedNames:
     own_macros = partition.own_macros - assumptions.root_names
     fixed = set(assumptions.root_names | (partition.macro_names - own_macros))
@@ -46,7 +49,9 @@ def reserve_names(
             # Where it is not declared, a host may define it.
             fixed |= names - own_macros
         if part.is_clear:
-            mentioned.update(name for node in part.nodes for name in _uncertain_calls(node))
+            mentioned.update(
+                name for node in part.nodes for name in _uncertain_calls(node, analysis)
+            )
         else:
             mentioned |= _names_in(part)
             fixed |= _fixed_by(part, own_macros)
@@ -93,14 +98,16 @@ def _fixed_by(part: Part, own_macros: Set[str]) -> set[str]:
     return names
 
 
-def _uncertain_calls(root: tree.Node) -> Iterator[str]:
-    if isinstance(root, tree.Function) and is_stray_prototype(root):
+def _uncertain_calls(root: tree.Node, analysis: Analysis) -> Iterator[str]:
+    if isinstance(root, tree.Function) and is_stray_prototype(root, analysis):
         yield root.name
-    yield from (call.name for call in tree.find(root, tree.Call) if len(call.targets) > 1)
+    yield from (
+        call.name for call in tree.find(root, tree.Call) if len(analysis.targets_of(call)) > 1
+    )
 
 
 def _interface_names(parts: Sequence[Part], own_macros: Set[str]) -> set[str]:
-    """With the names and members of their structs, by which hosts and other stages know them."""
+    """The names that hosts and other stages see, those of structs and their members included."""
     types_and_macros: dict[Key, list[Part]] = {}
     for part in parts:
         for key in part.provides if _defines_struct(part) or not part.code else ():

@@ -16,7 +16,8 @@ _BLANK_LINES = re.compile(r"(?:[ \t]*\n)+")
 
 
 def shake(bundle: Bundle, partition: Partition, assumptions: Assumptions) -> Bundle:
-    parts = parse_parts(partition, assumptions)
+    """Remove the parts that no root reaches."""
+    parts, _ = parse_parts(partition, assumptions)
     for part in parts:
         part.uses |= part.names & partition.macro_names
     needed = needed_parts(parts, assumptions.root_names)
@@ -24,11 +25,12 @@ def shake(bundle: Bundle, partition: Partition, assumptions: Assumptions) -> Bun
 
 
 def pastes_tokens(parts: Sequence[Part]) -> bool:
-    """With `##`, a name can be used that is spelt nowhere."""
+    """Whether a macro uses `##`, which can make a name that is written nowhere."""
     return any("##" in each.argument for part in parts for each in part.directives)
 
 
 def keep_only(bundle: Bundle, partition: Partition, needed: Set[Part]) -> Bundle:
+    """The bundle with only the `needed` parts, their comments and the licences."""
     keeps_lines = any("__LINE__" in part.names for part in needed)
     written: list[Placed] = []
     line, tail = 1, "\n\n"
@@ -57,7 +59,10 @@ def _continues(before: Placed, placed: Placed) -> bool:
 
 
 def _surviving(fragments: Sequence[Fragment], needed: Set[Part]) -> Iterator[Fragment]:
-    """A comment goes with the part right below it, or else with the last of its file."""
+    """The fragments of the needed parts, and the comments that stay.
+
+    A comment is removed with the part right below it, or else with the last part of its file.
+    """
     files = {placed.inclusion for placed, part, _ in fragments if part in needed}
     for index, fragment in enumerate(fragments):
         placed, part, line = fragment

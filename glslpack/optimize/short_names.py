@@ -41,7 +41,7 @@ class ShortNames:
         return (name for _, name in self.starting_at() if name not in others)
 
     def for_globals(self, tokens: Sequence[str], exclusive: Set[str]) -> dict[str, str]:
-        """Globals start from the rare letters, which leaves the common ones to locals."""
+        """Name the globals, starting from the rare letters to leave the common ones to locals."""
         names = self.without(set())
         first = list(itertools.islice(names, len(_LETTERS)))
         letters = [name for name in first if len(name) == 1]
@@ -70,7 +70,7 @@ class _Local:
 
 
 class LocalRenamer:
-    """A local takes the first name that hides nothing which is used within its scope."""
+    """Gives each local of a function the first name that hides nothing used in its scope."""
 
     def __init__(self, function: tree.Function) -> None:
         self._clock = 0
@@ -106,7 +106,7 @@ class LocalRenamer:
         return False
 
     def _enter(self, head: Sequence[tree.Node], body: tree.Node | None) -> _Scope:
-        """Parameters and loop variables share their scope with the body's own variables."""
+        """Visit a new scope. Parameters and loop variables share it with the body's variables."""
         scope = _Scope()
         for node in (*head, *(body.statements if isinstance(body, tree.Block) else [body])):
             if node is not None:

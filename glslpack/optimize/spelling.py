@@ -25,7 +25,7 @@ def spell_code(tokens: list[str], names: Mapping[str, str], macros: Set[str]) ->
 def spell_directive(
     directive: Directive, names: Mapping[str, str], macros: Set[str], spare: Iterator[str]
 ) -> str:
-    """`spare` gives names for a macro's parameters that none of its other tokens will have."""
+    """The shortest text of a directive. A macro's parameters take their names from `spare`."""
     name, argument = directive.name, directive.argument
     if name == "define" and (macro := parse_macro(argument)):
         own = dict(zip(macro.parameters or (), spare, strict=False))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
+from glslpack.semantics.analysis import Analysis, Symbol
 from glslpack.semantics.builtins import (
     DERIVATIVES,
     OUT_ARGUMENTS,
@@ -15,7 +16,7 @@ from glslpack.syntax import tree
 from glslpack.syntax.paths import Path, steps_up
 
 # A variable: its symbol or, for a built-in one, its name.
-Location = tree.Symbol | str
+Location = Symbol | str
 
 # Whatever touches a global reads this, and code that cannot be seen into writes it.
 _OUTSIDE = "outside"
@@ -26,8 +27,10 @@ _SHARED_WITH_OTHERS = frozenset({"buffer", "shared", "volatile"})
 
 @dataclass(slots=True)
 class Effects:
+    """The variables that some code reads and writes, and the jumps that may leave it."""
+
     reads: dict[Location, int] = field(default_factory=dict)
-    """How often each place is read."""
+    """How often each variable is read."""
     writes: set[Location] = field(default_factory=set)
     jumps: set[str] = field(default_factory=set)
     uses_derivatives: bool = False
@@ -37,10 +40,10 @@ class Effects:
     def is_pure(self) -> bool:
         return not self.writes and not self.jumps
 
-    def touches(self, place: Location) -> bool:
-        is_global = isinstance(place, str) or place.is_global
+    def touches(self, location: Location) -> bool:
+        is_global = isinstance(location, str) or location.is_global
         may_touch = is_global and _OUTSIDE in self.writes
-        return place in self.reads or place in self.writes or may_touch
+        return location in self.reads or location in self.writes or may_touch
 
     def conflicts_with(self, other: "Effects") -> bool:
         """Whether it matters which of the two comes first."""
@@ -52,31 +55,33 @@ class Effects:
         return not (self.writes.isdisjoint(other.reads) and self.writes.isdisjoint(other.writes))
 
     def add(self, other: "Effects") -> None:
-        for place, count in other.reads.items():
-            self.reads[place] = self.reads.get(place, 0) + count
+        for location, count in other.reads.items():
+            self.reads[location] = self.reads.get(location, 0) + count
         self.writes |= other.writes
         self.jumps |= other.jumps
         self.uses_derivatives |= other.uses_derivatives
 
 
-def may_write(parameter: tree.Symbol) -> bool:
+def may_write(parameter: Symbol) -> bool:
+    """Whether a call may assign to the argument that it passes for this parameter."""
     return (
         parameter.type is None or "out" in parameter.qualifiers or "inout" in parameter.qualifiers
     )
 
 
-def written_operands(node: tree.Node) -> list[tree.Expression]:
+def written_operands(node: tree.Node, analysis: Analysis) -> list[tree.Expression]:
     """The children of a node to which it may assign."""
     if isinstance(node, tree.Assign):
         return [node.target]
     if isinstance(node, tree.Unary):
         return [node.operand] if node.operator in ("++", "--") else []
-    if not isinstance(node, tree.Call) or is_constructor(node):
+    if not isinstance(node, tree.Call) or is_constructor(node, analysis):
         return []
     positions = set(OUT_ARGUMENTS.get(node.name, ()))
-    for target in node.targets:
+    targets = analysis.targets_of(node)
+    for target in targets:
         positions.update(i for i, each in enumerate(target.parameters) if may_write(each))
-    if not (node.targets or positions or is_pure_function(node.name)):
+    if not (targets or positions or is_pure_function(node.name)):
         return node.arguments
     return [each for position, each in enumerate(node.arguments) if position in positions]
 
@@ -88,10 +93,11 @@ def root_variable(node: tree.Expression) -> tree.Name | None:
     return node if isinstance(node, tree.Name) else None
 
 
-def is_written(path: Path) -> bool:
+def is_written(path: Path, analysis: Analysis) -> bool:
+    """Whether the variable that ends the path is assigned to there, in whole or in part."""
     for parent, child in steps_up(path):
         if not (isinstance(parent, tree.Field | tree.Index) and child is parent.base):
-            return any(child is each for each in written_operands(parent))
+            return any(child is each for each in written_operands(parent, analysis))
     return False
 
 
@@ -126,6 +132,7 @@ def is_conditional(path: Path) -> bool:
 
 
 def is_repeated(path: Path) -> bool:
+    """Whether a loop on the path may run its last node more than once."""
     return any(
         isinstance(parent, tree.While | tree.Do)
         or (isinstance(parent, tree.For) and child is not parent.start)
@@ -134,23 +141,25 @@ def is_repeated(path: Path) -> bool:
 
 
 class EffectAnalysis:
-    def __init__(self, bodies: Mapping[tree.Symbol, tree.Function]) -> None:
-        """A function without an entry in `bodies` is taken to do anything."""
+    """Finds the `Effects` of nodes. A function that is not in `bodies` may do anything."""
+
+    def __init__(self, analysis: Analysis, bodies: Mapping[Symbol, tree.Function]) -> None:
+        self._analysis = analysis
         self._bodies = bodies
-        self._of_functions: dict[tree.Symbol, Effects] = {}
+        self._of_functions: dict[Symbol, Effects] = {}
 
     def __call__(self, *nodes: tree.Node) -> Effects:
         effects = Effects()
-        reads = effects.reads
+        reads, symbol_of = effects.reads, self._analysis.symbol_of
         pending = list(nodes)
         while pending:
             node = pending.pop()
             if type(node) is tree.Name:
-                symbol = node.symbol
+                symbol = symbol_of(node)
                 if symbol and not symbol.is_global:
                     reads[symbol] = reads.get(symbol, 0) + 1
                 else:
-                    _read_global(effects, node)
+                    _read_global(effects, node.name, symbol)
             elif type(node) is tree.Binary:
                 pending += (node.left, node.right)
             elif type(node) is not tree.Literal:
@@ -162,9 +171,10 @@ class EffectAnalysis:
         if isinstance(node, tree.Jump):
             effects.jumps.add(node.keyword)
         elif isinstance(node, tree.Call | tree.Assign | tree.Unary):
-            for name in filter(None, map(root_variable, written_operands(node))):
-                effects.writes.add(name.symbol or name.name)
-                if name.symbol is None or name.symbol.is_global:
+            for name in filter(None, map(root_variable, written_operands(node, self._analysis))):
+                symbol = self._analysis.symbol_of(name)
+                effects.writes.add(symbol or name.name)
+                if symbol is None or symbol.is_global:
                     effects.reads[_OUTSIDE] = 1
             if isinstance(node, tree.Call):
                 self._call(effects, node)
@@ -173,24 +183,25 @@ class EffectAnalysis:
         return tree.children(node)
 
     def _call(self, effects: Effects, call: tree.Call) -> None:
-        if is_constructor(call):
+        if is_constructor(call, self._analysis):
             return
-        for target in call.targets:
+        targets = self._analysis.targets_of(call)
+        for target in targets:
             effects.add(self.of_function(target))
-        if not call.targets or is_builtin_function(call.name):
+        if not targets or is_builtin_function(call.name):
             name = call.name
             effects.uses_derivatives |= name in DERIVATIVES or is_texture_lookup(name)
             if not (is_pure_function(name) or name in OUT_ARGUMENTS):
                 effects.add(_anything())
 
-    def of_function(self, function: tree.Symbol) -> Effects:
+    def of_function(self, function: Symbol) -> Effects:
         """What a caller can notice, apart from `out` parameters."""
         if function not in self._of_functions:
             self._of_functions[function] = _anything()
             if (definition := self._bodies.get(function)) and definition.body:
                 inner = self(definition.body)
                 self._of_functions[function] = Effects(
-                    {place: 1 for place in inner.reads if _is_global(place)},
+                    {location: 1 for location in inner.reads if _is_global(location)},
                     set(filter(_is_global, inner.writes)),
                     inner.jumps & {"discard"},
                     inner.uses_derivatives,
@@ -198,17 +209,17 @@ class EffectAnalysis:
         return self._of_functions[function]
 
 
-def _is_global(place: Location) -> bool:
-    return isinstance(place, str) or place.is_global
+def _is_global(location: Location) -> bool:
+    return isinstance(location, str) or location.is_global
 
 
 def _anything() -> Effects:
     return Effects({_OUTSIDE: 1}, {_OUTSIDE}, {"discard"}, uses_derivatives=True)
 
 
-def _read_global(effects: Effects, name: tree.Name) -> None:
-    qualifiers = name.symbol.qualifiers if name.symbol else ()
+def _read_global(effects: Effects, name: str, symbol: Symbol | None) -> None:
+    qualifiers = symbol.qualifiers if symbol else ()
     if not _SHARED_WITH_OTHERS.isdisjoint(qualifiers):
         effects.writes.add(_OUTSIDE)
-    if _READ_ONLY.isdisjoint(qualifiers) and name.name not in _READ_ONLY_BUILTINS:
-        effects.reads[name.symbol or name.name] = effects.reads[_OUTSIDE] = 1
+    if _READ_ONLY.isdisjoint(qualifiers) and name not in _READ_ONLY_BUILTINS:
+        effects.reads[symbol or name] = effects.reads[_OUTSIDE] = 1

@@ -1,11 +1,10 @@
 """The precision at which GLSL ES evaluates an expression."""
 
 import math
-import re
 import struct
 from collections.abc import Iterable
 
-from glslpack.optimize.placeholders import MEMBER_MARK
+from glslpack.semantics.analysis import Analysis, Symbol
 from glslpack.semantics.builtins import is_texture_lookup
 from glslpack.semantics.constants import is_constant, is_constructor
 from glslpack.syntax import tree
@@ -25,6 +24,7 @@ _OTHER_RESULTS = ("unpack", "textureSize", "image", "atomic", "find", "bit", "fr
 
 
 def declared(name: str | None) -> Precision:
+    """The precision that a qualifier states."""
     return frozenset({name}) if name else NONE
 
 
@@ -34,43 +34,54 @@ def highest(precisions: Iterable[Precision]) -> Precision:
 
 
 def covers(higher: Precision, lower: Precision) -> bool:
+    """Whether `higher` is certainly at least as precise as `lower`."""
     return highest([higher, lower]) == higher
 
 
 class PrecisionAnalysis:
-    def __init__(self, version: Version) -> None:
+    """Finds the precision of resolved expressions. Desktop GLSL gives none any."""
+
+    def __init__(self, version: Version, analysis: Analysis) -> None:
         self._is_es = version.es
+        self._analysis = analysis
         self._medium_builtins = _MEDIUM_BUILTINS + _MEDIUM_IN_ES_100 * (version == ES_100)
 
-    def of(self, node: tree.Node, without: tree.Symbol | None = None) -> Precision:
-        """`without` is a variable to leave out of the count."""
+    def of(self, node: tree.Node, without: Symbol | None = None) -> Precision:
+        """The precision of an expression, leaving the variable `without` out of account."""
         if not self._is_es or isinstance(node, tree.Literal | tree.Length):
             return NONE
         assert isinstance(node, tree.Expression)
-        if node.type and (node.type.scalar == "bool" or node.type.struct):
+        analysis = self._analysis
+        if (type := analysis.type_of(node)) and (type.scalar == "bool" or type.struct):
             return NONE
         match node:
-            case tree.Name(symbol=None):
+            case tree.Name():
+                if symbol := analysis.symbol_of(node):
+                    return NONE if symbol is without else declared(symbol.precision)
                 return declared("mediump" if node.name in self._medium_builtins else "highp")
-            case tree.Name(symbol=tree.Symbol() as symbol):
-                return NONE if symbol is without else declared(symbol.precision)
-            case tree.Field(base=base) if base.type and base.type.struct:
-                return declared(base.type.struct.precisions[node.name.removeprefix(MEMBER_MARK)])
+            case tree.Field() if (base := analysis.type_of(node.base)) and base.struct:
+                return declared(base.struct.precisions.get(node.name))
             case tree.Assign():
                 return self.of(node.target, without)
-            case tree.Call(targets=[target]):
-                return declared(target.precision)
-            case tree.Call() if node.name.startswith(_ALWAYS_HIGH):
-                return _HIGH
-            case tree.Call() if node.targets or node.name.startswith(_OTHER_RESULTS):
-                return declared(f"unknown {id(node)}")
+            case tree.Call():
+                if len(targets := analysis.targets_of(node)) == 1:
+                    return declared(targets[0].precision)
+                if node.name.startswith(_ALWAYS_HIGH):
+                    return _HIGH
+                if targets or node.name.startswith(_OTHER_RESULTS):
+                    return declared(f"unknown {id(node)}")
         found = NONE
-        for operand in _deciding_operands(node):
+        for operand in self._deciding_operands(node):
             if (found := highest([found, self.of(operand, without)])) == _HIGH:
                 break
         return found
 
-    def preserves_rounding(self, path: Path, variable: tree.Symbol, value: tree.Expression) -> bool:
+    def qualifier_of(self, node: tree.Node) -> str | None:
+        """The precision of an expression as a qualifier; None if it has none, or is not known."""
+        names = self.of(node)
+        return next((each for each in ("lowp", "mediump", "highp") if names == {each}), None)
+
+    def preserves_rounding(self, path: Path, variable: Symbol, value: tree.Expression) -> bool:
         """Whether no rounding changes if `value` replaces the variable or call ending the path."""
         old, new = declared(variable.precision), self.of(value)
         if not covers(old, new):
@@ -80,11 +91,11 @@ class PrecisionAnalysis:
         is_rounded = is_float and old not in (NONE, _HIGH) and not variable.is_constant
         if new == old and not is_rounded:
             return True
-        is_exact = not is_rounded or new not in (NONE, old) or _fits_16_bits(value)
-        is_folded = new == NONE and not is_rounded and is_constant(value)
+        is_exact = not is_rounded or new not in (NONE, old) or self._fits_16_bits(value)
+        is_folded = new == NONE and not is_rounded and is_constant(value, self._analysis)
         replaced = variable if isinstance(path[-1], tree.Name) else None
         for parent, child in steps_up(path):
-            operands = _deciding_operands(parent)
+            operands = self._deciding_operands(parent)
             if not any(child is each for each in operands):
                 return is_exact or new == old or self._stored_as(parent, child) == old
             others = [each for each in operands if each is not child]
@@ -96,7 +107,7 @@ class PrecisionAnalysis:
                 return True
             # A constant is worked out in full by the compiler, and a swizzle computes nothing.
             is_folded = is_folded and all(
-                each is child or is_constant(each, frozenset([variable]))
+                each is child or is_constant(each, self._analysis, frozenset([variable]))
                 for each in tree.children(parent)
             )
             is_choice = isinstance(parent, tree.Ternary) and around == new
@@ -105,47 +116,46 @@ class PrecisionAnalysis:
         return is_exact or new == old
 
     def _stored_as(self, parent: tree.Node, child: tree.Node) -> Precision:
+        """The precision of the variable or parameter in which `parent` stores `child`."""
         match parent:
             case tree.Assign():
                 return self.of(parent.target)
-            case tree.Declarator(symbol=tree.Symbol() as symbol):
+            case tree.Declarator() if symbol := self._analysis.symbol_of(parent):
                 return declared(symbol.precision)
-            case tree.Call(targets=[function]):
-                pairs = zip(function.parameters, parent.arguments, strict=False)
+            case tree.Call() if len(targets := self._analysis.targets_of(parent)) == 1:
+                pairs = zip(targets[0].parameters, parent.arguments, strict=False)
                 return highest(declared(each.precision) for each, given in pairs if given is child)
         return NONE
 
+    def _fits_16_bits(self, value: tree.Expression) -> bool:
+        if isinstance(value, tree.Literal):
+            number = float(value.text) if value.text.replace(".", "").isdigit() else math.inf
+            return number <= 1024 and struct.unpack("e", struct.pack("e", number)) == (number,)
+        only_arranges = isinstance(value, tree.Unary) or (
+            isinstance(value, tree.Call) and is_constructor(value, self._analysis)
+        )
+        operands = (each for each in tree.children(value) if isinstance(each, tree.Expression))
+        return only_arranges and all(map(self._fits_16_bits, operands))
 
-def _fits_16_bits(value: tree.Expression) -> bool:
-    if isinstance(value, tree.Literal):
-        number = float(value.text) if re.fullmatch(r"[\d.]+", value.text) else math.inf
-        return number <= 1024 and struct.unpack("e", struct.pack("e", number)) == (number,)
-    only_arranges = isinstance(value, tree.Unary) or (
-        isinstance(value, tree.Call) and is_constructor(value)
-    )
-    operands = (each for each in tree.children(value) if isinstance(each, tree.Expression))
-    return only_arranges and all(map(_fits_16_bits, operands))
-
-
-def _deciding_operands(node: tree.Node) -> list[tree.Expression]:
-    """The children whose precision sets that of the node's own operation."""
-    match node:
-        case tree.Binary(operator=","):
-            return [node.right]
-        case tree.Binary(operator="<<" | ">>"):
-            return [node.left]
-        case tree.Binary():
-            return [node.left, node.right]
-        case tree.Call() if not node.targets:
-            is_lookup = not is_constructor(node) and is_texture_lookup(node.name)
-            return node.arguments[:1] if is_lookup else node.arguments
-        case tree.Field() | tree.Index():
-            return [node.base]
-        case tree.Unary():
-            return [node.operand]
-        case tree.Ternary():
-            return [node.then, node.otherwise]
-        case tree.Assign():
-            is_arithmetic = node.operator not in ("=", "<<=", ">>=")
-            return [node.target, node.value] if is_arithmetic else [node.target]
-    return []
+    def _deciding_operands(self, node: tree.Node) -> list[tree.Expression]:
+        """The children whose precision sets that of the node's own operation."""
+        match node:
+            case tree.Binary(operator=","):
+                return [node.right]
+            case tree.Binary(operator="<<" | ">>"):
+                return [node.left]
+            case tree.Binary():
+                return [node.left, node.right]
+            case tree.Call() if not self._analysis.targets_of(node):
+                is_lookup = is_texture_lookup(node.name)
+                return node.arguments[:1] if is_lookup else node.arguments
+            case tree.Field() | tree.Index():
+                return [node.base]
+            case tree.Unary():
+                return [node.operand]
+            case tree.Ternary():
+                return [node.then, node.otherwise]
+            case tree.Assign():
+                is_arithmetic = node.operator not in ("=", "<<=", ">>=")
+                return [node.target, node.value] if is_arithmetic else [node.target]
+        return []

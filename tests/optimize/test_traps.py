@@ -45,6 +45,7 @@ def test_draws_the_same(name):
         assert difference(draw(text_of(built(mode)[name])), usual) <= 1, mode
     for macros in injections:
         expected = draw(inject(source, **macros))
+        assert difference(expected, usual) > 1, f"{macros} must show, or the case proves nothing"
         for mode in ("shake", "minify"):
             text = inject(text_of(built(mode)[name]), **macros)
             assert difference(draw(text), expected) <= 1, (mode, macros)

@@ -2,39 +2,45 @@
 
 from typing import TypeGuard
 
-from glslpack.optimize.editing import clone
+from glslpack.optimize.context import PassContext
+from glslpack.optimize.editing import Editor
 from glslpack.syntax import tree
 
 _BODIES = {tree.If: ("then", "otherwise"), tree.For: ("body",), tree.While: ("body",)}
 _BODIES |= {tree.Do: ("body",)}
 
 
-def add_braces(function: tree.Function) -> None:
+def add_braces(function: tree.Function, context: PassContext) -> None:
     for node in tree.walk(function):
         for name in _BODIES.get(type(node), ()):
             body = getattr(node, name)
             if body is not None and not isinstance(body, tree.Block):
                 setattr(node, name, tree.Block([body]))
         if isinstance(node, tree.Block):
-            node.statements = [each for old in node.statements for each in split_statement(old)]
+            node.statements = [
+                each for old in node.statements for each in split_statement(old, context)
+            ]
 
 
-def split_statement(statement: tree.Node) -> list[tree.Node]:
+def split_statement(statement: tree.Node, editor: Editor) -> list[tree.Node]:
     """One statement for each declarator, or for each operand of a comma."""
     if isinstance(statement, tree.Variables) and len(statement.declarators) > 1:
         if statement.type.members or any("(" in word for word in statement.qualifiers):
             return [statement]
         qualifiers, type = statement.qualifiers, statement.type
-        return [tree.Variables(qualifiers, clone(type), [each]) for each in statement.declarators]
+        return [
+            tree.Variables(qualifiers, editor.clone(type), [each]) for each in statement.declarators
+        ]
     match statement:
         case tree.Evaluate(expression=tree.Binary(operator=",") as pair):
-            return split_statement(tree.Evaluate(pair.left)) + split_statement(
-                tree.Evaluate(pair.right)
+            return split_statement(tree.Evaluate(pair.left), editor) + split_statement(
+                tree.Evaluate(pair.right), editor
             )
     return [statement]
 
 
 def flatten(block: tree.Block) -> bool:
+    """Splice inner blocks into this one, and return whether there were any."""
     if not any(isinstance(each, tree.Block) for each in block.statements):
         return False
     groups = (s.statements if isinstance(s, tree.Block) else [s] for s in block.statements)

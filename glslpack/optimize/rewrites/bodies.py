@@ -5,13 +5,11 @@ from glslpack.optimize.editing import (
     References,
     always_leaves,
     as_assignment,
-    assignment,
-    clone,
     depth,
     is_plain,
-    name_of,
 )
 from glslpack.optimize.rewrites.branches import statements_of
+from glslpack.semantics.analysis import Symbol
 from glslpack.semantics.builtins import PRECISIONS
 from glslpack.semantics.effects import evaluated_before, is_conditional, may_write
 from glslpack.semantics.types import VOID
@@ -26,9 +24,8 @@ _MAX_TREE_DEPTH = 100
 def inline_body(
     function: tree.Function, context: PassContext, references: References
 ) -> list[tree.Node]:
-    """Returns the declarations that it changed."""
-    assert function.symbol and function.body
-    calls = references.to(function.symbol)
+    """Inline a function if it is called once, and return the declarations that changed."""
+    calls = references.to(context.signature(function))
     if len(calls) != 1 or sum(1 for _ in tree.walk(function)) > _MAX_NODES:
         return []
     path = references.path(calls[0])
@@ -67,19 +64,19 @@ def _expansion(
     context: PassContext,
     references: References,
 ) -> list[tree.Node] | None:
-    statement, call, symbol = path[0], path[-1], function.symbol
-    assert isinstance(call, tree.Call) and symbol and function.body and caller.symbol
+    statement, call, symbol = path[0], path[-1], context.signature(function)
+    assert isinstance(call, tree.Call) and function.body
     bound = _bind(function, call, context)
     if bound is None or (symbol.type != VOID and not always_leaves(function.body)):
         return None
     prelude, body = bound
-    kind = (symbol.type, symbol.precision)
+    kind, outer = (symbol.type, symbol.precision), context.signature(caller)
     is_returned = len(path) == 2 and isinstance(statement, tree.Jump)
-    if is_returned and kind == (caller.symbol.type, caller.symbol.precision):
+    if is_returned and kind == (outer.type, outer.precision):
         return prelude + body
     if symbol.type == VOID:
         is_alone = len(path) == 2 and isinstance(statement, tree.Evaluate)
-        rest = _without_returns(body, None) if is_alone else None
+        rest = _without_returns(body, None, context) if is_alone else None
         return None if rest is None else prelude + rest
     if not is_plain(symbol.type):
         return None
@@ -87,63 +84,68 @@ def _expansion(
     target = stored.target if stored and stored.operator == "=" else None
     if (
         isinstance(target, tree.Name)
-        and target.type == symbol.type
+        and context.type_of(target) == symbol.type
         and context.precision.of(target) == context.precision.of(call)
     ):
-        rest = _without_returns(body, target)
+        rest = _without_returns(body, target, context)
         return None if rest is None else prelude + rest
     result = context.local_like(symbol)
-    if (rest := _without_returns(body, name_of(result))) is None:
+    if (rest := _without_returns(body, context.name_of(result), context)) is None:
         return None
-    references.replace(call, name_of(result))
-    return [*prelude, _declaration(function, result, None), *rest, statement]
+    references.replace(call, context.name_of(result))
+    return [*prelude, _declaration(function, result, None, context), *rest, statement]
 
 
 def _declaration(
-    like: tree.Variables | tree.Function, symbol: tree.Symbol, value: tree.Expression | None
+    like: tree.Variables | tree.Function,
+    symbol: Symbol,
+    value: tree.Expression | None,
+    context: PassContext,
 ) -> tree.Variables:
     symbol.qualifiers = tuple(word for word in like.qualifiers if word in PRECISIONS)
-    declarator = tree.Declarator(symbol.name, [], value, symbol=symbol)
-    return tree.Variables(symbol.qualifiers, clone(like.type), [declarator])
+    return tree.Variables(
+        symbol.qualifiers, context.clone(like.type), [context.declarator(symbol, value)]
+    )
 
 
 def _bind(
     function: tree.Function, call: tree.Call, context: PassContext
 ) -> tuple[list[tree.Node], list[tree.Node]] | None:
     """Declarations for the parameters, and a copy of the body that has variables of its own."""
-    assert function.symbol and function.body
+    assert function.body
     prelude: list[tree.Node] = []
-    renamed: dict[tree.Symbol, tree.Symbol] = {}
-    pairs = zip(function.parameters, function.symbol.parameters, call.arguments, strict=True)
+    renamed: dict[Symbol, Symbol] = {}
+    pairs = zip(
+        function.parameters, context.signature(function).parameters, call.arguments, strict=True
+    )
     for node, parameter, argument in pairs:
         if is_plain(parameter.type) and not may_write(parameter):
             renamed[parameter] = context.local_like(parameter)
-            prelude.append(_declaration(node, renamed[parameter], clone(argument)))
+            prelude.append(_declaration(node, renamed[parameter], context.clone(argument), context))
         elif (variable := _alias(function, parameter, argument, call, context)) is None:
             return None
         else:
             renamed[parameter] = variable
-    body = clone(function.body)
+    body = context.clone(function.body)
     for each in tree.walk(body):
-        if isinstance(each, tree.Declarator) and each.symbol:
-            renamed[each.symbol] = context.local_like(each.symbol)
-    for each in tree.walk(body):
-        if isinstance(each, tree.Declarator | tree.Name) and each.symbol in renamed:
-            each.symbol = renamed[each.symbol]
-            each.name = each.symbol.name
+        if isinstance(each, tree.Declarator) and (symbol := context.symbol_of(each)):
+            renamed[symbol] = context.local_like(symbol)
+            context.bind(each, renamed[symbol])
+        elif isinstance(each, tree.Name) and (symbol := context.symbol_of(each)) in renamed:
+            context.bind(each, renamed[symbol])
     return prelude, body.statements
 
 
 def _alias(
     function: tree.Function,
-    parameter: tree.Symbol,
+    parameter: Symbol,
     argument: tree.Expression,
     call: tree.Call,
     context: PassContext,
-) -> tree.Symbol | None:
+) -> Symbol | None:
     """The caller's variable, if the body may work on it in place of a copy."""
-    assert function.symbol and function.body
-    variable = argument.symbol if isinstance(argument, tree.Name) else None
+    assert function.body
+    variable = context.symbol_of(argument) if isinstance(argument, tree.Name) else None
     if not variable or (variable.type, variable.precision) != (parameter.type, parameter.precision):
         return None
     if parameter.type is None or variable.is_constant:
@@ -153,7 +155,7 @@ def _alias(
         return None
     if "uniform" not in variable.qualifiers:
         is_shared = any(variable in context.effects(each).reads for each in others)
-        if is_shared or context.effects.of_function(function.symbol).touches(variable):
+        if is_shared or context.effects.of_function(context.signature(function)).touches(variable):
             return None
     if not may_write(parameter):
         return None if parameter in context.effects(function.body).writes else variable
@@ -164,14 +166,15 @@ def _alias(
     )
 
 
-def _is_set_first(function: tree.Function, parameter: tree.Symbol, context: PassContext) -> bool:
-    """An `out` parameter does not start with its argument's value: WebGL makes it zero."""
+def _is_set_first(function: tree.Function, parameter: Symbol, context: PassContext) -> bool:
+    """Whether an `out` parameter is assigned before any read, which in WebGL would give zero."""
     for statement in statements_of(function.body):
         effects = context.effects(statement)
         if effects.touches(parameter) or effects.jumps:
             node = as_assignment(statement)
             return (
-                bool(node and node.target == name_of(parameter)) and parameter not in effects.reads
+                bool(node and node.target == context.name_of(parameter))
+                and parameter not in effects.reads
             )
     return False
 
@@ -181,7 +184,7 @@ def _returns(node: tree.Node) -> bool:
 
 
 def _without_returns(
-    statements: list[tree.Node], result: tree.Name | None
+    statements: list[tree.Node], result: tree.Name | None, context: PassContext
 ) -> list[tree.Node] | None:
     """The same code with each `return` as an assignment, and what follows one under an `else`."""
     index = next((i for i, each in enumerate(statements) if _returns(each)), None)
@@ -189,7 +192,11 @@ def _without_returns(
         return statements
     before, node, after = statements[:index], statements[index], statements[index + 1 :]
     if isinstance(node, tree.Jump):
-        return [*before, assignment(clone(result), node.value)] if result and node.value else before
+        return (
+            [*before, context.assignment(context.clone(result), node.value)]
+            if result and node.value
+            else before
+        )
     if not isinstance(node, tree.If) or sum(map(_returns, after)) > _MAX_TREE_DEPTH // 8:
         return None
     then, otherwise = statements_of(node.then), statements_of(node.otherwise)
@@ -199,7 +206,10 @@ def _without_returns(
         then = then + after
     elif after:
         return None
-    first, second = _without_returns(then, result), _without_returns(otherwise, result)
+    first, second = (
+        _without_returns(then, result, context),
+        _without_returns(otherwise, result, context),
+    )
     if first is None or second is None:
         return None
     return [*before, tree.If(node.condition, tree.Block(first), tree.Block(second))]

@@ -6,7 +6,6 @@ from glslpack.optimize.editing import (
     always_leaves,
     as_assignment,
     depth,
-    negation,
     sole_declarator,
 )
 from glslpack.optimize.rewrites.logic import truth
@@ -16,8 +15,7 @@ from glslpack.syntax import tree
 
 
 def shorten_branches(block: tree.Block, function: tree.Function, context: PassContext) -> bool:
-    assert function.symbol is not None
-    returned = declared(function.symbol.precision)
+    returned = declared(context.signature(function).precision)
     pending, done, changed = block.statements, [], False
     # From the end, so that a run of early returns folds into one expression.
     while pending:
@@ -38,6 +36,7 @@ def shorten_branches(block: tree.Block, function: tree.Function, context: PassCo
 
 
 def statements_of(branch: tree.Node | None) -> list[tree.Node]:
+    """The statements of a body, which always has braces while rewriting."""
     assert branch is None or isinstance(branch, tree.Block)
     return branch.statements if branch else []
 
@@ -56,10 +55,10 @@ def _restructured(node: tree.If, context: PassContext) -> list[tree.Node] | None
         return [tree.If(condition, node.then, None), *otherwise]
     is_negated = isinstance(condition, tree.Unary) and condition.operator == "!"
     if node.otherwise and (not then or is_negated):
-        return [tree.If(negation(condition), node.otherwise, node.then)]
+        return [tree.If(context.negation(condition), node.otherwise, node.then)]
     match then, otherwise:
         case [tree.If(otherwise=None) as inner], []:
-            both = tree.Binary("&&", condition, inner.condition, type=BOOL)
+            both = context.typed(tree.Binary("&&", condition, inner.condition), BOOL)
             return [tree.If(both, inner.then, None)] if depth(both) <= MAX_DEPTH else None
         case [first], [second]:
             merged = joined_assignments(condition, first, second, context)
@@ -75,19 +74,21 @@ def choice(
     context: PassContext,
 ) -> tree.Ternary | None:
     """The `?:` whose result is stored with the `wanted` precision, if it is valid and the same."""
-    if then.type is None or then.type != otherwise.type or not then.type.is_basic:
+    type = context.type_of(then)
+    if type is None or type != context.type_of(otherwise) or not type.is_basic:
         return None
     precisions = [context.precision.of(then), context.precision.of(otherwise)]
     # A literal would be rounded to the other branch's precision.
     if NONE in precisions and any(precisions) and not covers(highest(precisions), wanted):
         return None
-    result = tree.Ternary(condition, then, otherwise, type=then.type)
+    result = context.typed(tree.Ternary(condition, then, otherwise), type)
     return result if depth(result) <= MAX_DEPTH else None
 
 
 def joined_assignments(
     condition: tree.Expression, then: tree.Node, otherwise: tree.Node, context: PassContext
 ) -> tree.Node | None:
+    """Make `if (c) x = a; else x = b;` into `x = c ? a : b;`."""
     first, second = as_assignment(then), as_assignment(otherwise)
     if not (
         first and second and (first.operator, first.target) == (second.operator, second.target)
@@ -102,7 +103,7 @@ def joined_assignments(
         of_target = context.effects(first.target)
         if not of_target.is_pure or of_target.conflicts_with(context.effects(value)):
             return None
-    return tree.Evaluate(tree.Assign(first.operator, first.target, value, type=first.type))
+    return tree.Evaluate(context.replace(first, value=value))
 
 
 def _joined_returns(
@@ -123,12 +124,12 @@ def _absorbs(before: tree.Node, node: tree.If, context: PassContext) -> bool:
     change = as_assignment(then[0]) if len(then) == 1 and not node.otherwise else None
     if not (change and change.operator == "=" and isinstance(change.target, tree.Name)):
         return False
-    symbol = change.target.symbol
+    symbol = context.symbol_of(change.target)
     first = sole_declarator(before) or as_assignment(before)
     if isinstance(first, tree.Assign):
         is_same = first.operator == "=" and first.target == change.target
     else:
-        is_same = first is not None and first.symbol is symbol
+        is_same = first is not None and context.symbol_of(first) is symbol
     if not (is_same and symbol and first and first.value):
         return False
     old, new = context.effects(first.value), context.effects(node.condition, change.value)

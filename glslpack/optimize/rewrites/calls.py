@@ -1,8 +1,9 @@
 """Replaces the calls of a function that only returns an expression with that expression."""
 
 from glslpack.optimize.context import PassContext
-from glslpack.optimize.editing import MAX_DEPTH, References, clone, depth, mentions, size, swap
+from glslpack.optimize.editing import MAX_DEPTH, References, depth, size, swap
 from glslpack.optimize.rewrites.values import is_cheap
+from glslpack.semantics.analysis import Symbol
 from glslpack.semantics.effects import is_conditional, may_write
 from glslpack.syntax import tree
 from glslpack.syntax.paths import Path
@@ -12,9 +13,9 @@ from glslpack.syntax.printer import precedence
 def inline_expression(
     function: tree.Function, context: PassContext, references: References
 ) -> list[tree.Node]:
-    """Returns the declarations that it changed."""
-    symbol = function.symbol
-    assert symbol and function.body
+    """Inline all calls if that is shorter, and return the declarations that changed."""
+    symbol = context.signature(function)
+    assert function.body
     match function.body.statements:
         case [tree.Jump(value=tree.Expression() as result)]:
             pass
@@ -40,27 +41,27 @@ def inline_expression(
 
 
 def _value_of(
-    path: Path, result: tree.Expression, function: tree.Symbol, context: PassContext
+    path: Path, result: tree.Expression, function: Symbol, context: PassContext
 ) -> tree.Expression | None:
     call = path[-1]
     assert isinstance(call, tree.Call)
     if not isinstance(path[0], tree.Function):
         return None
-    holder = tree.Jump("return", clone(result))
+    holder = tree.Jump("return", context.clone(result))
     of_result = context.effects(result)
-    places = [mentions(holder, each) for each in function.parameters]
+    places = [context.mentions(holder, each) for each in function.parameters]
     for parameter, argument, uses in zip(function.parameters, call.arguments, places, strict=True):
         effects = context.effects(argument)
         if not effects.is_pure or effects.conflicts_with(of_result):
             return None
-        if len(uses) > 1 and not is_cheap(argument):
+        if len(uses) > 1 and not is_cheap(argument, context):
             return None
         if effects.uses_derivatives and any(map(is_conditional, uses)):
             return None
         if not all(context.can_substitute(argument, parameter, use) for use in uses):
             return None
         for use in uses:
-            swap(use[-2], use[-1], clone(argument))
+            swap(use[-2], use[-1], context.clone(argument))
     value = holder.value
     assert value is not None
     fits = len(path) + depth(value) <= MAX_DEPTH

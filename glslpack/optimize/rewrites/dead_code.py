@@ -1,8 +1,9 @@
 """Removes statements that are never reached or do nothing, and needless prototypes."""
 
 from glslpack.optimize.context import PassContext
-from glslpack.optimize.editing import always_leaves, clone, name_of
+from glslpack.optimize.editing import always_leaves
 from glslpack.optimize.placeholders import is_placeholder
+from glslpack.semantics.analysis import Symbol
 from glslpack.semantics.types import VOID
 from glslpack.syntax import tree
 
@@ -29,7 +30,7 @@ def _does_nothing(statement: tree.Node, context: PassContext) -> bool:
 
 
 def remove_final_return(body: tree.Node | None) -> None:
-    """In a function without a result."""
+    """Remove a bare `return;` at the end of a function's body."""
     if isinstance(body, tree.Block) and body.statements:
         last = body.statements[-1]
         if last == tree.Jump("return"):
@@ -40,25 +41,29 @@ def remove_final_return(body: tree.Node | None) -> None:
 
 
 def keep_a_return(function: tree.Function, context: PassContext) -> None:
-    """Compilers want one in a function with a result, even if none could ever be reached."""
-    assert function.symbol and function.body
-    if function.symbol.type != VOID and not any(j.value for j in tree.find(function, tree.Jump)):
-        result = context.local_like(function.symbol)
-        declarator = tree.Declarator(result.name, symbol=result)
-        declaration = tree.Variables(function.qualifiers, clone(function.type), [declarator])
-        function.body.statements += [declaration, tree.Jump("return", name_of(result))]
+    """Add an unreachable `return` to a function that has a result and lost its last one."""
+    assert function.body
+    symbol = context.signature(function)
+    if symbol.type != VOID and not any(j.value for j in tree.find(function, tree.Jump)):
+        result = context.local_like(symbol)
+        declarator = context.declarator(result)
+        declaration = tree.Variables(
+            function.qualifiers, context.clone(function.type), [declarator]
+        )
+        function.body.statements += [declaration, tree.Jump("return", context.name_of(result))]
 
 
 def remove_prototypes(context: PassContext) -> None:
     """Remove the prototype of each function that nothing calls before its definition."""
-    waiting: dict[tree.Symbol, list[tuple[list[tree.Node], tree.Node]]] = {}
+    waiting: dict[Symbol, list[tuple[list[tree.Node], tree.Node]]] = {}
     for part, node in list(context.nodes()):
-        if isinstance(node, tree.Function) and node.symbol and is_placeholder(node.name):
+        if isinstance(node, tree.Function) and is_placeholder(node.name):
+            symbol = context.signature(node)
             if node.body is None:
-                waiting.setdefault(node.symbol, []).append((part.nodes, node))
+                waiting.setdefault(symbol, []).append((part.nodes, node))
             elif not part.condition:
-                for nodes, prototype in waiting.pop(node.symbol, ()):
+                for nodes, prototype in waiting.pop(symbol, ()):
                     nodes[:] = [each for each in nodes if each is not prototype]
         for call in tree.find(node, tree.Call) if waiting else ():
-            for target in call.targets:
+            for target in context.targets_of(call):
                 waiting.pop(target, None)

@@ -9,7 +9,7 @@ Kind = tuple[tuple[str, ...], str]
 
 
 def kind_of(node: tree.Node) -> Kind | None:
-    """Equal for the declarations that may be written as one."""
+    """A key that is equal for declarations that may be written as one."""
     if not isinstance(node, tree.Variables) or node.type.members is not None or node.type.sizes:
         return None
     if any(word.startswith("layout") for word in node.qualifiers):
@@ -38,7 +38,7 @@ def merge_members(context: PassContext) -> None:
 
 
 def merge_globals(context: PassContext) -> None:
-    """A declaration that names no other moves up to the last one of its kind."""
+    """Move each declaration that names no other up into the last one of its kind."""
     earlier: dict[Kind, tree.Variables] = {}
     last: tree.Node | None = None
     for part in context.parts:
@@ -72,8 +72,8 @@ def _may_move(node: tree.Variables, context: PassContext) -> bool:
         return False
     inner = [child for each in node.declarators for child in tree.children(each)]
     names_nothing = not any(
-        isinstance(each, tree.Name) or getattr(each, "targets", ())
+        isinstance(each, tree.Name) or (isinstance(each, tree.Call) and context.targets_of(each))
         for child in inner
         for each in tree.walk(child)
     )
-    return names_nothing and all(map(is_constant, inner))
+    return names_nothing and all(is_constant(each, context.analysis) for each in inner)

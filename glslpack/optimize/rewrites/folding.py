@@ -23,38 +23,41 @@ _COMPARISONS: dict[str, Callable[[Fraction, Fraction], bool]] = {
 
 
 def fold(node: tree.Expression, context: PassContext) -> tree.Expression | None:
-    if isinstance(node, tree.Call) and node.type in (FLOAT, INT) and node.name == node.type.name:
-        value = number(node.arguments[0]) if len(node.arguments) == 1 else None
-        return None if value is None else literal(value, node.type)
-    if not isinstance(node, tree.Binary) or (left := number(node.left)) is None:
+    if isinstance(node, tree.Call) and node.name in ("float", "int"):
+        value = number(node.arguments[0], context) if len(node.arguments) == 1 else None
+        return None if value is None else literal(value, context.type_of(node), context)
+    if not isinstance(node, tree.Binary) or (left := number(node.left, context)) is None:
         return None
-    if (right := number(node.right)) is None:
+    if (right := number(node.right, context)) is None:
         return None
     if node.operator in _COMPARISONS:
-        return tree.Literal(str(_COMPARISONS[node.operator](left, right)).lower(), type=BOOL)
+        return context.typed(
+            tree.Literal(str(_COMPARISONS[node.operator](left, right)).lower()), BOOL
+        )
     if node.operator not in _ARITHMETIC or (node.operator == "/" and not right):
         return None
     value = _ARITHMETIC[node.operator](left, right)
     is_negative_zero = not value and node.operator in "*/" and min(left, right) < 0
-    result = None if is_negative_zero else literal(value, node.type)
+    result = None if is_negative_zero else literal(value, context.type_of(node), context)
     return result if result and size(result) <= size(node) else None
 
 
-def number(node: tree.Expression) -> Fraction | None:
+def number(node: tree.Expression, context: PassContext) -> Fraction | None:
     """The value of a float or a small int literal, with or without a minus sign."""
     if isinstance(node, tree.Unary) and node.operator == "-":
-        value = number(node.operand)
+        value = number(node.operand, context)
         return -value if value else None
     if not isinstance(node, tree.Literal):
         return None
-    given = float_value(node.text) if node.type == FLOAT else integer_value(node.text)
-    if given is None or (node.type != FLOAT and (node.type != INT or given > _LARGEST_INT)):
+    type = context.type_of(node)
+    given = float_value(node.text) if type == FLOAT else integer_value(node.text)
+    if given is None or (type != FLOAT and (type != INT or given > _LARGEST_INT)):
         return None
     return Fraction(given)
 
 
-def literal(value: Fraction, type: Type | None) -> tree.Expression | None:
-    """None if a literal of that type cannot hold the value exactly."""
+def literal(value: Fraction, type: Type | None, context: PassContext) -> tree.Expression | None:
+    """A literal for a value, with its sign; None if the type cannot hold it exactly."""
     magnitude = abs(value)
     if type == INT and magnitude.denominator == 1 and magnitude <= _LARGEST_INT:
         text = str(magnitude)
@@ -62,5 +65,5 @@ def literal(value: Fraction, type: Type | None) -> tree.Expression | None:
         text = float_text(float(magnitude))
     else:
         return None
-    positive = tree.Literal(text, type=type)
-    return tree.Unary("-", positive, type=type) if value < 0 else positive
+    positive = context.typed(tree.Literal(text), type)
+    return context.typed(tree.Unary("-", positive), type) if value < 0 else positive

@@ -15,12 +15,12 @@ _SMALLEST_NORMAL, _LARGEST = 2.0**-126, (2 - 2.0**-23) * 2.0**127
 
 def shorten_literal(node: tree.Expression, context: PassContext) -> tree.Expression | None:
     if isinstance(node, tree.Literal) and (text := shortest(node.text)) != node.text:
-        return tree.Literal(text, type=node.type)
+        return context.replace(node, text=text)
     return None
 
 
 def as_float32(value: float) -> float | None:
-    """None outside the range in which all compilers round alike."""
+    """A value rounded to 32 bits; None outside the range in which all compilers round alike."""
     if value and not _SMALLEST_NORMAL <= abs(value) <= _LARGEST:
         return None
     rounded: float = struct.unpack("f", struct.pack("f", value))[0]
@@ -28,6 +28,7 @@ def as_float32(value: float) -> float | None:
 
 
 def float_value(text: str) -> float | None:
+    """The 32-bit value of a float literal; None if compilers may disagree on it."""
     try:
         value = float(text.rstrip("fF"))
     except ValueError:
@@ -39,6 +40,7 @@ def float_value(text: str) -> float | None:
 
 @functools.lru_cache(maxsize=4096)
 def shortest(text: str) -> str:
+    """The shortest spelling of a literal."""
     if (value := float_value(text)) is not None:
         return min(float_text(value), text, key=len)
     number, suffix = integer_value(text), "u" * (text[-1] in "uU")
@@ -49,7 +51,7 @@ def shortest(text: str) -> str:
 
 
 def float_text(value: float) -> str:
-    """For a 32-bit value that is not negative."""
+    """The shortest literal for a 32-bit value that is not negative."""
     candidates = (f"{value:.{places}e}" for places in range(9))
     number = Decimal(next(each for each in candidates if as_float32(float(each)) == value))
     _, digits, exponent = number.normalize().as_tuple()

@@ -1,21 +1,21 @@
 """Shortens conditions and conditional expressions."""
 
 from glslpack.optimize.context import PassContext
-from glslpack.optimize.editing import negation
 from glslpack.semantics.types import BOOL
 from glslpack.syntax import tree
 
 
-def truth(node: tree.Node | None) -> bool | None:
-    return node.text == "true" if isinstance(node, tree.Literal) and node.type == BOOL else None
+def truth(node: tree.Node) -> bool | None:
+    """The value of a `true` or `false` literal; None for any other node."""
+    return {"true": True, "false": False}.get(node.text) if isinstance(node, tree.Literal) else None
 
 
 def simplify_logic(node: tree.Expression, context: PassContext) -> tree.Expression | None:
     match node:
         case tree.Unary(operator="!"):
             if (known := truth(node.operand)) is not None:
-                return tree.Literal("false" if known else "true", type=BOOL)
-            opposite = negation(node.operand)
+                return context.typed(tree.Literal("false" if known else "true"), BOOL)
+            opposite = context.negation(node.operand)
             return None if opposite == node else opposite
         case tree.Binary(operator="&&" | "||"):
             neutral = node.operator == "&&"
@@ -23,7 +23,7 @@ def simplify_logic(node: tree.Expression, context: PassContext) -> tree.Expressi
                 return node.right if known == neutral else node.left
             return node.left if truth(node.right) == neutral else None
         case tree.Binary(operator="==" | "!=") if (known := truth(node.right)) is not None:
-            return node.left if known == (node.operator == "==") else negation(node.left)
+            return node.left if known == (node.operator == "==") else context.negation(node.left)
         case tree.Ternary():
             return _simplify_choice(node, context)
     return None
@@ -31,14 +31,16 @@ def simplify_logic(node: tree.Expression, context: PassContext) -> tree.Expressi
 
 def _simplify_choice(node: tree.Ternary, context: PassContext) -> tree.Expression | None:
     condition, then, otherwise = node.condition, node.then, node.otherwise
-    if (known := truth(condition)) is not None and node.type:
+    if (known := truth(condition)) is not None and context.type_of(node):
         taken = then if known else otherwise
         return taken if context.precision.of(taken) == context.precision.of(node) else None
     if isinstance(condition, tree.Unary) and condition.operator == "!":
-        return tree.Ternary(condition.operand, otherwise, then, type=node.type)
+        return context.typed(
+            tree.Ternary(condition.operand, otherwise, then), context.type_of(node)
+        )
     if (known := truth(then)) is not None:
-        left = condition if known else negation(condition)
-        return tree.Binary("||" if known else "&&", left, otherwise, type=BOOL)
+        left = condition if known else context.negation(condition)
+        return context.typed(tree.Binary("||" if known else "&&", left, otherwise), BOOL)
     if truth(otherwise) is False:
-        return tree.Binary("&&", condition, then, type=BOOL)
+        return context.typed(tree.Binary("&&", condition, then), BOOL)
     return None

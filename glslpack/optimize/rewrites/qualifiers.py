@@ -3,8 +3,9 @@
 from glslpack.optimize.constancy import changes_if_folded, must_be_constant
 from glslpack.optimize.context import PassContext
 from glslpack.optimize.dependencies import is_interface
-from glslpack.optimize.editing import is_plain, sole_declarator
+from glslpack.optimize.editing import is_float, is_plain, sole_declarator
 from glslpack.optimize.placeholders import is_placeholder
+from glslpack.semantics.analysis import Symbol
 from glslpack.semantics.resolver import default_precisions, precision_family
 from glslpack.semantics.types import builtin_type
 from glslpack.syntax import tree
@@ -34,35 +35,37 @@ def _drop(node: tree.Variables | tree.Function, qualifier: str | None) -> None:
 
 
 def drop_const(context: PassContext) -> None:
-    """Arrays stay constant, since a GPU would copy them for each pixel."""
+    """Drop `const` where nothing needs it, except from arrays: a GPU would copy those."""
     declarations: list[tree.Variables] = []
-    uses: dict[tree.Symbol | None, list[Path]] = {}
+    uses: dict[Symbol | None, list[Path]] = {}
     for _, root in context.nodes():
-        for path in find_paths(root, _is_const_or_its_name):
+        for path in find_paths(root, lambda node: _is_const_or_its_name(node, context)):
             node = path[-1]
             if isinstance(node, tree.Name):
-                uses.setdefault(node.symbol, []).append(path)
+                uses.setdefault(context.symbol_of(node), []).append(path)
             elif isinstance(node, tree.Variables):
                 declarations.append(node)
     # From the end, since a constant that initialises another must be one for as long as that is.
     for node in reversed(declarations):
         declarator = sole_declarator(node)
-        symbol = declarator.symbol if declarator else None
+        symbol = context.symbol_of(declarator) if declarator else None
         if not (symbol and symbol.is_constant and is_placeholder(symbol.name)):
             continue
         # Drivers work constants out at full precision, whatever their own.
-        is_float = symbol.type is not None and symbol.type.scalar == "float"
-        if (is_float and symbol.precision not in (None, "highp")) or len(node.qualifiers) > 1:
+        if (is_float(symbol.type) and symbol.precision not in (None, "highp")) or len(
+            node.qualifiers
+        ) > 1:
             continue
         if is_plain(symbol.type) and not any(
-            must_be_constant(path, context.version) or changes_if_folded(path)
+            must_be_constant(path, context.version) or changes_if_folded(path, context.analysis)
             for path in uses.get(symbol, ())
         ):
             _drop(node, "const")
             symbol.is_constant, symbol.qualifiers = False, node.qualifiers
 
 
-def _is_const_or_its_name(node: tree.Node) -> bool:
+def _is_const_or_its_name(node: tree.Node, context: PassContext) -> bool:
     if type(node) is tree.Name:
-        return node.symbol is not None and node.symbol.is_constant
+        symbol = context.symbol_of(node)
+        return symbol is not None and symbol.is_constant
     return type(node) is tree.Variables and "const" in node.qualifiers

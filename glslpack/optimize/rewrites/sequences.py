@@ -10,8 +10,7 @@ from glslpack.syntax import tree
 
 
 def join_statements(function: tree.Function, context: PassContext) -> None:
-    assert function.symbol is not None
-    returned = declared(function.symbol.precision)
+    returned = declared(context.signature(function).precision)
     for block in blocks(function):
         done: list[tree.Node] = []
         for statement in reversed(block.statements):
@@ -24,27 +23,33 @@ def join_statements(function: tree.Function, context: PassContext) -> None:
     for node in tree.walk(function):
         if isinstance(node, tree.If | tree.For | tree.While | tree.Do):
             for body in tree.children(node):
-                if isinstance(body, tree.Block) and (joined := _as_one(body.statements)):
+                if isinstance(body, tree.Block) and (joined := _as_one(body.statements, context)):
                     body.statements = [joined]
 
 
-def _sequence(statements: list[tree.Node], last: tree.Expression) -> tree.Expression | None:
-    """WebGL allows no comma beside void, an array or a struct that holds one."""
+def _sequence(
+    statements: list[tree.Node], last: tree.Expression, context: PassContext
+) -> tree.Expression | None:
+    """Join statements and a last value with commas, which WebGL allows only for basic types."""
     operands = [each.expression if isinstance(each, tree.Evaluate) else None for each in statements]
-    valid = [each for each in (*operands, last) if each and each.type and each.type.is_basic]
+    valid = [
+        each for each in (*operands, last) if each and (t := context.type_of(each)) and t.is_basic
+    ]
     if len(valid) <= len(statements) or len(valid) > MAX_DEPTH:
         return None
-    joined = functools.reduce(lambda a, b: tree.Binary(",", a, b, type=b.type), valid)
+    joined = functools.reduce(
+        lambda a, b: context.typed(tree.Binary(",", a, b), context.type_of(b)), valid
+    )
     return joined if depth(joined) <= 2 * MAX_DEPTH else None
 
 
-def _as_one(statements: list[tree.Node]) -> tree.Node | None:
+def _as_one(statements: list[tree.Node], context: PassContext) -> tree.Node | None:
     match statements:
         case [*before, tree.Evaluate(expression=tree.Expression() as last)]:
-            joined = _sequence(before, last)
+            joined = _sequence(before, last, context)
             return joined and tree.Evaluate(joined)
         case [*before, tree.Jump(value=tree.Expression() as last)]:
-            joined = _sequence(before, last)
+            joined = _sequence(before, last, context)
             return joined and tree.Jump("return", joined)
     return None
 
@@ -55,7 +60,7 @@ def _as_return(
     """Make `if (c) { a; return b; } d; return e;` into `return c ? a, b : (d, e);`."""
     if node.otherwise or len(reversed_rest) > MAX_DEPTH:
         return None
-    match _as_one(statements_of(node.then)), _as_one(reversed_rest[::-1]):
+    match _as_one(statements_of(node.then), context), _as_one(reversed_rest[::-1], context):
         case tree.Jump(value=tree.Expression() as then), tree.Jump(value=tree.Expression() as rest):
             if value := choice(node.condition, then, rest, returned, context):
                 reversed_rest.clear()
@@ -66,22 +71,22 @@ def _as_return(
 def _as_expression(node: tree.If, context: PassContext) -> tree.Node | None:
     then, otherwise = statements_of(node.then), statements_of(node.otherwise)
     options: list[tree.Node | None] = []
-    match _as_one(then), _as_one(otherwise):
+    match _as_one(then, context), _as_one(otherwise, context):
         case tree.Evaluate(expression=tree.Expression() as a), tree.Evaluate(
             expression=tree.Expression() as b
         ):
             value = choice(node.condition, a, b, frozenset(), context)
             options = [value and tree.Evaluate(value)]
-            first, second = _value_last(then), _value_last(otherwise)
+            first, second = _value_last(then, context), _value_last(otherwise, context)
             options += [
                 first and second and joined_assignments(node.condition, first, second, context)
             ]
     return min(filter(None, options), key=size, default=None)
 
 
-def _value_last(statements: list[tree.Node]) -> tree.Node | None:
+def _value_last(statements: list[tree.Node], context: PassContext) -> tree.Node | None:
     """Make `a; x = b;` into `x = (a, b);`."""
     last = as_assignment(statements[-1])
-    if not (last and (value := _sequence(statements[:-1], last.value))):
+    if not (last and (value := _sequence(statements[:-1], last.value, context))):
         return None
-    return tree.Evaluate(tree.Assign(last.operator, last.target, value, type=last.type))
+    return tree.Evaluate(context.replace(last, value=value))

@@ -1,8 +1,7 @@
 """Drops signs that cancel, and factors of one. None of this changes a rounding."""
 
-from dataclasses import replace
-
 from glslpack.optimize.context import PassContext
+from glslpack.optimize.editing import is_float
 from glslpack.optimize.rewrites.folding import number
 from glslpack.syntax import tree
 
@@ -12,34 +11,39 @@ def simplify_signs(node: tree.Expression, context: PassContext) -> tree.Expressi
         case tree.Unary(operator="+"):
             return node.operand
         case tree.Unary(operator="-"):
-            negated = _negated(node.operand)
+            negated = _negated(node.operand, context)
             is_same = isinstance(negated, tree.Unary) and negated.operand is node.operand
             return None if is_same else negated
         case tree.Binary(operator="+" | "-", right=tree.Unary(operator="-") as right):
-            if right.type and node.type and right.type.scalar == node.type.scalar:
+            operand, result = context.type_of(right), context.type_of(node)
+            if operand and result and operand.scalar == result.scalar:
                 opposite = "-" if node.operator == "+" else "+"
-                return replace(node, operator=opposite, right=right.operand)
-        case tree.Binary(operator="*" | "/") if node.type:
-            if node.left.type == node.type and (scaled := _scaled(node.left, node.right)):
+                return context.replace(node, operator=opposite, right=right.operand)
+        case tree.Binary(operator="*" | "/") if type := context.type_of(node):
+            if context.type_of(node.left) == type and (
+                scaled := _scaled(node.left, node.right, context)
+            ):
                 return scaled
-            if node.operator == "*" and node.right.type == node.type:
-                return _scaled(node.right, node.left)
+            if node.operator == "*" and context.type_of(node.right) == type:
+                return _scaled(node.right, node.left, context)
     return None
 
 
-def _is_float_product(node: tree.Binary) -> bool:
-    are_floats = all(each.type and each.type.scalar == "float" for each in (node, node.left))
+def _is_float_product(node: tree.Binary, context: PassContext) -> bool:
+    are_floats = all(is_float(context.type_of(each)) for each in (node, node.left))
     return are_floats and node.operator in ("*", "/")
 
 
-def _negated(node: tree.Expression) -> tree.Expression:
+def _negated(node: tree.Expression, context: PassContext) -> tree.Expression:
     if isinstance(node, tree.Unary) and node.operator == "-":
         return node.operand
-    if isinstance(node, tree.Binary) and _is_float_product(node):
-        return replace(node, left=_negated(node.left))
-    return tree.Unary("-", node, type=node.type)
+    if isinstance(node, tree.Binary) and _is_float_product(node, context):
+        return context.replace(node, left=_negated(node.left, context))
+    return context.typed(tree.Unary("-", node), context.type_of(node))
 
 
-def _scaled(node: tree.Expression, factor: tree.Expression) -> tree.Expression | None:
-    value = number(factor)
-    return node if value == 1 else _negated(node) if value == -1 else None
+def _scaled(
+    node: tree.Expression, factor: tree.Expression, context: PassContext
+) -> tree.Expression | None:
+    value = number(factor, context)
+    return node if value == 1 else _negated(node, context) if value == -1 else None

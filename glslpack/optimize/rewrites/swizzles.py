@@ -1,7 +1,6 @@
 """Writes swizzles with one alphabet, joins them, and drops those that select everything."""
 
 from glslpack.optimize.context import PassContext
-from glslpack.optimize.editing import clone
 from glslpack.optimize.rewrites.folding import number
 from glslpack.semantics.types import SWIZZLE_SETS, Type, vector
 from glslpack.syntax import tree
@@ -10,40 +9,51 @@ _AXES = SWIZZLE_SETS[0]
 _TO_AXES = str.maketrans("".join(SWIZZLE_SETS), _AXES * len(SWIZZLE_SETS))
 
 
-def as_swizzle(node: tree.Node) -> tree.Field | None:
-    if isinstance(node, tree.Field) and node.base.type and node.base.type.is_vector:
-        return node
-    return None
+def as_swizzle(node: tree.Node, context: PassContext) -> tree.Field | None:
+    """The node, if it selects components of a vector."""
+    return node if isinstance(node, tree.Field) and _vector_size(node.base, context) else None
 
 
-def swizzle(base: tree.Expression, axes: str) -> tree.Expression:
-    assert base.type and base.type.scalar
-    if axes == _AXES[: base.type.rows]:
+def _vector_size(node: tree.Expression, context: PassContext) -> int:
+    type = context.type_of(node)
+    return type.rows if type and type.is_vector else 0
+
+
+def swizzle(base: tree.Expression, axes: str, context: PassContext) -> tree.Expression:
+    """The expression `base.axes`, or just `base` if that selects all of it."""
+    type = context.type_of(base)
+    assert type and type.scalar
+    if axes == _AXES[: type.rows]:
         return base
-    return tree.Field(base, axes, type=vector(base.type.scalar, len(axes)))
+    return context.typed(tree.Field(base, axes), vector(type.scalar, len(axes)))
 
 
 def shorten_swizzle(node: tree.Expression, context: PassContext) -> tree.Expression | None:
-    if isinstance(node, tree.Index) and node.index and node.base.type and node.base.type.is_vector:
-        index = number(node.index)
-        is_valid = index is not None and 0 <= index < node.base.type.rows
-        return swizzle(node.base, _AXES[int(index or 0)]) if is_valid else None
-    if not (field := as_swizzle(node)):
+    if isinstance(node, tree.Index) and node.index and (size := _vector_size(node.base, context)):
+        index = number(node.index, context)
+        is_valid = index is not None and 0 <= index < size
+        return swizzle(node.base, _AXES[int(index or 0)], context) if is_valid else None
+    if not (field := as_swizzle(node, context)):
         return None
     axes = field.name.translate(_TO_AXES)
-    if inner := as_swizzle(field.base):
-        return swizzle(inner.base, "".join(inner.name[_AXES.index(axis)] for axis in axes))
-    if picked := _picked(field.base, axes, node.type):
+    if inner := as_swizzle(field.base, context):
+        return swizzle(inner.base, "".join(inner.name[_AXES.index(axis)] for axis in axes), context)
+    if picked := _picked(field.base, axes, context.type_of(node), context):
         return picked
-    result = swizzle(field.base, axes)
+    result = swizzle(field.base, axes, context)
     return result if result is field.base or axes != field.name else None
 
 
-def _picked(base: tree.Expression, axes: str, type: Type | None) -> tree.Expression | None:
+def _picked(
+    base: tree.Expression, axes: str, type: Type | None, context: PassContext
+) -> tree.Expression | None:
     """Make `vec3(1, 2, 3).zx` into `vec2(3, 1)`."""
-    if not (isinstance(base, tree.Call) and base.type and type and base.name == base.type.name):
+    whole = context.type_of(base)
+    if not (isinstance(base, tree.Call) and whole and type and base.name == whole.name):
         return None
-    given = base.arguments * base.type.rows if len(base.arguments) == 1 else base.arguments
-    if any(number(each) is None for each in given) or len(set(axes)) < len(axes):
+    given = base.arguments * whole.rows if len(base.arguments) == 1 else base.arguments
+    if any(number(each, context) is None for each in given) or len(set(axes)) < len(axes):
         return None
-    return tree.Call(type.name, [clone(given[_AXES.index(axis)]) for axis in axes], type=type)
+    return context.typed(
+        tree.Call(type.name, [context.clone(given[_AXES.index(axis)]) for axis in axes]), type
+    )

@@ -4,14 +4,13 @@ from glslpack.optimize.context import PassContext
 from glslpack.optimize.editing import (
     MAX_DEPTH,
     as_assignment,
-    clone,
     depth,
     is_plain,
-    mentions,
     size,
     sole_declarator,
     swap,
 )
+from glslpack.semantics.analysis import Symbol
 from glslpack.semantics.constants import is_constant
 from glslpack.semantics.effects import Effects, evaluated_before, is_conditional, is_repeated
 from glslpack.syntax import tree
@@ -27,31 +26,35 @@ _NOTHING = tree.Evaluate(None)
 
 
 def inline_values(block: tree.Block, function: tree.Function, context: PassContext) -> bool:
+    """Inline the locals of one block, and return whether anything changed."""
     return _Inliner(block, function, context).run()
 
 
-def is_cheap(value: tree.Expression) -> bool:
+def is_cheap(value: tree.Expression, context: PassContext) -> bool:
     """Whether evaluating it again costs the GPU nothing."""
     while isinstance(value, tree.Field):
         value = value.base
-    return isinstance(value, tree.Name) or is_constant(value)
+    return isinstance(value, tree.Name) or is_constant(value, context.analysis)
 
 
-def is_worth_copying(value: tree.Expression, count: int) -> bool:
+def is_worth_copying(value: tree.Expression, count: int, context: PassContext) -> bool:
     """Whether `count` copies of a value beat a variable that holds it."""
-    if count <= 1 or not is_cheap(value):
+    if count <= 1 or not is_cheap(value, context):
         return count <= 1
     length = size(value)
     return count * (length - 1 + (precedence(value) < PREFIX)) <= length + _COST_OF_A_VARIABLE
 
 
-def _definition(statement: tree.Node) -> tuple[tree.Symbol, tree.Expression | None] | None:
+def _definition(
+    statement: tree.Node, context: PassContext
+) -> tuple[Symbol, tree.Expression | None] | None:
     """The local variable that a statement declares or wholly assigns, and its new value."""
-    if (declarator := sole_declarator(statement)) and declarator.symbol:
-        return declarator.symbol, declarator.value
+    if (declarator := sole_declarator(statement)) and (symbol := context.symbol_of(declarator)):
+        return symbol, declarator.value
     match as_assignment(statement):
-        case tree.Assign(operator="=", target=tree.Name(symbol=tree.Symbol() as symbol)) as node:
-            return None if symbol.is_global else (symbol, node.value)
+        case tree.Assign(operator="=", target=tree.Name() as target) as node:
+            symbol = context.symbol_of(target)
+            return (symbol, node.value) if symbol and not symbol.is_global else None
     return None
 
 
@@ -63,20 +66,23 @@ class _Inliner:
         self._last_mention: dict[object, int] = {}
         for index, effects in enumerate(self._effects):
             self._last_mention.update(dict.fromkeys([*effects.reads, *effects.writes], index))
-        assert function.symbol is not None
         self._results = {
-            each for each in function.symbol.parameters if {"out", "inout"} & {*each.qualifiers}
+            each
+            for each in context.signature(function).parameters
+            if {"out", "inout"} & {*each.qualifiers}
         }
         last = block.statements[-1] if block.statements else None
         self._ends_function = block is function.body or getattr(last, "keyword", "") == "return"
         self._leftovers: dict[int, tree.Node] = {}
         """The values that nothing reads, but whose effects must still happen."""
-        self._own = {d.symbol for each in block.statements if (d := sole_declarator(each))}
+        self._own = {
+            context.symbol_of(d) for each in block.statements if (d := sole_declarator(each))
+        }
 
     def run(self) -> bool:
         changed = False
         for index in range(len(self._statements)):
-            if found := _definition(self._statements[index]):
+            if found := _definition(self._statements[index], self._context):
                 symbol, value = found
                 changed |= bool(value and self._inline(index, symbol, value))
                 changed |= self._sink_declaration(index, symbol)
@@ -91,7 +97,7 @@ class _Inliner:
     def _set(self, index: int, statement: tree.Node) -> None:
         self._statements[index], self._effects[index] = statement, self._context.effects(statement)
 
-    def _readers(self, index: int, symbol: tree.Symbol) -> list[int] | None:
+    def _readers(self, index: int, symbol: Symbol) -> list[int] | None:
         """The statements that read the value given at `index`; None if others may, too."""
         readers = []
         last = self._last_mention.get(symbol, index)
@@ -105,7 +111,7 @@ class _Inliner:
             if symbol in effects.reads:
                 readers.append(later)
             if symbol in effects.writes:
-                found = _definition(self._statements[later])
+                found = _definition(self._statements[later], self._context)
                 is_replaced = found and found[0] is symbol and found[1]
                 is_clean = (
                     found and found[1] and symbol not in self._context.effects(found[1]).writes
@@ -115,13 +121,13 @@ class _Inliner:
                 return None
         return readers if is_final else None
 
-    def _inline(self, index: int, symbol: tree.Symbol, value: tree.Expression) -> bool:
+    def _inline(self, index: int, symbol: Symbol, value: tree.Expression) -> bool:
         readers = self._readers(index, symbol)
         if readers is None or isinstance(value, tree.InitializerList):
             return False
         effects = self._context.effects(value)
         count = sum(self._effects[each].reads[symbol] for each in readers)
-        if count and not (is_plain(symbol.type) and is_worth_copying(value, count)):
+        if count and not (is_plain(symbol.type) and is_worth_copying(value, count, self._context)):
             return False
         if count and symbol in effects.writes:
             return False
@@ -129,23 +135,23 @@ class _Inliner:
         if not all(self._can_move(index, symbol, value, effects, *use) for use in uses):
             return False
         for reader, path in uses:
-            swap(path[-2], path[-1], clone(value) if count > 1 else value)
+            swap(path[-2], path[-1], self._context.clone(value) if count > 1 else value)
             self._effects[reader].reads.pop(symbol, None)
         for reader, _ in uses:
             self._effects[reader].add(effects)
             for place in (*effects.reads, *effects.writes):
                 self._last_mention[place] = max(self._last_mention.get(place, 0), reader)
-        self._remove_value(index, None if count or effects.is_pure else value)
+        self._remove_value(index, symbol, None if count or effects.is_pure else value)
         return True
 
-    def _reads_in(self, index: int, symbol: tree.Symbol) -> list[Path]:
-        found = mentions(self._statements[index], symbol)
+    def _reads_in(self, index: int, symbol: Symbol) -> list[Path]:
+        found = self._context.mentions(self._statements[index], symbol)
         return [path for path in found if getattr(path[-2], "target", None) is not path[-1]]
 
     def _can_move(
         self,
         index: int,
-        symbol: tree.Symbol,
+        symbol: Symbol,
         value: tree.Expression,
         effects: Effects,
         reader: int,
@@ -153,7 +159,7 @@ class _Inliner:
     ) -> bool:
         context = self._context
         if is_repeated(path):
-            if not is_cheap(value) or effects.conflicts_with(self._effects[reader]):
+            if not is_cheap(value, context) or effects.conflicts_with(self._effects[reader]):
                 return False
         elif is_conditional(path) and (not effects.is_pure or effects.uses_derivatives):
             return False
@@ -165,17 +171,19 @@ class _Inliner:
             return False
         return len(path) + depth(value) <= MAX_DEPTH and context.can_substitute(value, symbol, path)
 
-    def _remove_value(self, index: int, still_to_run: tree.Expression | None) -> None:
+    def _remove_value(
+        self, index: int, symbol: Symbol, still_to_run: tree.Expression | None
+    ) -> None:
         if still_to_run:
             self._leftovers[index] = tree.Evaluate(still_to_run)
         declarator = sole_declarator(self._statements[index])
         later = self._effects[index + 1 : index + _REACH + 1]
-        if declarator and any(declarator.symbol in each.writes for each in later):
+        if declarator and any(symbol in each.writes for each in later):
             declarator.value = None
         else:
             self._set(index, _NOTHING)
 
-    def _sink_declaration(self, index: int, symbol: tree.Symbol) -> bool:
+    def _sink_declaration(self, index: int, symbol: Symbol) -> bool:
         """Make `float x; ...; x = a;` into `...; float x = a;`."""
         statement = self._statements[index]
         declarator = sole_declarator(statement)
@@ -185,7 +193,7 @@ class _Inliner:
         for later in range(index + 1, min(last, index + _REACH) + 1):
             if not self._effects[later].touches(symbol):
                 continue
-            found = _definition(self._statements[later])
+            found = _definition(self._statements[later], self._context)
             if not (found and found[0] is symbol and found[1] and is_plain(symbol.type)):
                 return False
             if self._context.effects(found[1]).touches(symbol):

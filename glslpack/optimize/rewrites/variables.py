@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from glslpack.optimize.editing import assignment, is_plain, name_of
+from glslpack.optimize.context import PassContext
+from glslpack.optimize.editing import is_plain
 from glslpack.optimize.rewrites.declarations import Kind, kind_of, merge_neighbours
+from glslpack.semantics.analysis import Symbol
 from glslpack.semantics.effects import may_write
 from glslpack.syntax import tree
 
@@ -16,47 +18,48 @@ _LOOPS = (tree.For, tree.While, tree.Do)
 class _Visible:
     """What has been declared in the scopes around a statement."""
 
-    variables: list[tree.Symbol] = field(default_factory=list)
+    variables: list[Symbol] = field(default_factory=list)
     declarations: dict[Kind, tree.Variables] = field(default_factory=dict)
 
 
-def reuse_variables(function: tree.Function) -> None:
-    assert function.symbol and function.body
-    parameters = function.symbol.parameters
+def reuse_variables(function: tree.Function, context: PassContext) -> None:
+    assert function.body
+    parameters = context.signature(function).parameters
     free = [p for p in parameters if p.name and not may_write(p) and "const" not in p.qualifiers]
-    _VariableReuser(function.body).visit(function.body, _Visible(free))
+    _VariableReuser(function.body, context).visit(function.body, _Visible(free))
 
 
 class _VariableReuser:
-    def __init__(self, body: tree.Block) -> None:
-        self._names: dict[tree.Symbol, list[tree.Name]] = {}
+    def __init__(self, body: tree.Block, context: PassContext) -> None:
+        self._context = context
+        self._names: dict[Symbol, list[tree.Name]] = {}
         self._clock = 0
         self._ends: dict[int, int] = {}
-        self._declared: dict[tree.Symbol, int] = {}
-        self._last_use: dict[tree.Symbol, int] = {}
-        self._loops: list[tuple[int, set[tree.Symbol]]] = []
+        self._declared: dict[Symbol, int] = {}
+        self._last_use: dict[Symbol, int] = {}
+        self._loops: list[tuple[int, set[Symbol]]] = []
         self._number_uses(body)
 
     def _number_uses(self, node: tree.Node) -> None:
         """Time each variable's last use. One from outside a loop is needed until the loop ends."""
         self._clock += 1
         if isinstance(node, tree.Name):
-            if node.symbol and not node.symbol.is_global:
-                self._names.setdefault(node.symbol, []).append(node)
-                self._note_use(node.symbol)
+            if (symbol := self._context.symbol_of(node)) and not symbol.is_global:
+                self._names.setdefault(symbol, []).append(node)
+                self._note_use(symbol)
             return
         if isinstance(node, _LOOPS):
             self._loops.append((self._clock, set()))
         for child in tree.children(node):
             self._number_uses(child)
-        if isinstance(node, tree.Declarator) and node.symbol:
-            self._ends[id(node)] = self._declared[node.symbol] = self._clock
+        if isinstance(node, tree.Declarator) and (symbol := self._context.symbol_of(node)):
+            self._ends[id(node)] = self._declared[symbol] = self._clock
         elif isinstance(node, _LOOPS):
             self._clock += 1
             for symbol in self._loops.pop()[1]:
                 self._note_use(symbol)
 
-    def _note_use(self, symbol: tree.Symbol) -> None:
+    def _note_use(self, symbol: Symbol) -> None:
         self._last_use[symbol] = self._clock
         if self._loops and self._declared.get(symbol, 0) < self._loops[-1][0]:
             self._loops[-1][1].add(symbol)
@@ -80,7 +83,7 @@ class _VariableReuser:
 
     def _declare(self, node: tree.Variables, visible: _Visible) -> list[tree.Node]:
         kind = kind_of(node)
-        symbols = [each.symbol for each in node.declarators if each.symbol]
+        symbols = list(filter(None, map(self._context.symbol_of, node.declarators)))
         if not kind or "const" in node.qualifiers or not all(is_plain(s.type) for s in symbols):
             return [node]
         host = visible.declarations.get(kind)
@@ -94,21 +97,21 @@ class _VariableReuser:
             return [node]
         statements: list[tree.Node] = []
         for declarator in node.declarators:
-            symbol, value = declarator.symbol, declarator.value
+            symbol, value = self._context.symbol_of(declarator), declarator.value
             assert symbol and value
             if id(declarator) in plan:
                 symbol = self._merge(symbol, plan[id(declarator)])
             elif host:
-                host.declarators.append(tree.Declarator(symbol.name, symbol=symbol))
+                host.declarators.append(self._context.declarator(symbol))
                 visible.variables.append(symbol)
-            statements.append(assignment(name_of(symbol), value))
+            statements.append(self._context.assignment(self._context.name_of(symbol), value))
         return statements
 
-    def _plan(self, node: tree.Variables, visible: _Visible) -> dict[int, tree.Symbol]:
+    def _plan(self, node: tree.Variables, visible: _Visible) -> dict[int, Symbol]:
         """For each declarator that can have one, the variable to reuse."""
-        plan: dict[int, tree.Symbol] = {}
+        plan: dict[int, Symbol] = {}
         for declarator in node.declarators:
-            symbol, now = declarator.symbol, self._ends[id(declarator)]
+            symbol, now = self._context.symbol_of(declarator), self._ends[id(declarator)]
             if not (symbol and declarator.value):
                 continue
             free = [
@@ -123,8 +126,8 @@ class _VariableReuser:
                 plan[id(declarator)] = max(free, key=lambda each: self._last_use.get(each, 0))
         return plan
 
-    def _merge(self, symbol: tree.Symbol, reused: tree.Symbol) -> tree.Symbol:
+    def _merge(self, symbol: Symbol, reused: Symbol) -> Symbol:
         for name in self._names.get(symbol, ()):
-            name.name, name.symbol = reused.name, reused
+            self._context.bind(name, reused)
         self._last_use[reused] = max(self._last_use.get(each, 0) for each in (symbol, reused))
         return reused
