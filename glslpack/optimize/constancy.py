@@ -2,7 +2,12 @@
 
 from glslpack.optimize.editing import is_float
 from glslpack.semantics.analysis import Analysis, Symbol
-from glslpack.semantics.constants import constant_integer, is_constant, is_constructor
+from glslpack.semantics.constants import (
+    constant_integer,
+    is_constant,
+    is_constant_function,
+    is_constructor,
+)
 from glslpack.semantics.types import Type
 from glslpack.syntax import tree
 from glslpack.syntax.language import ES_100, Version
@@ -29,7 +34,7 @@ def may_fold(
         case tree.Binary(operator=","):
             return may_fold(node.right, analysis, assumed)
         case tree.Call() if not is_constructor(node, analysis):
-            if analysis.targets_of(node) or not is_constant(tree.Call(node.name, []), analysis):
+            if analysis.targets_of(node) or not is_constant_function(node.name):
                 return False
         case tree.Name() | tree.Length() | tree.Assign() | tree.Unary(operator="++" | "--"):
             return is_constant(node, analysis)
@@ -51,9 +56,13 @@ def changes_if_folded(path: Path, analysis: Analysis, value: tree.Expression | N
         ):
             return False
         match parent:
-            case tree.Call() if not (parent.name in _ALWAYS_AGREED or is_constructor(parent, analysis)):
+            case tree.Call() if not (
+                parent.name in _ALWAYS_AGREED or is_constructor(parent, analysis)
+            ):
                 return True
-            case tree.Binary(operator="%" | "<<" | ">>" | "/") if not is_float(analysis.type_of(parent)):
+            case tree.Binary(operator="%" | "<<" | ">>" | "/") if not is_float(
+                analysis.type_of(parent)
+            ):
                 return True
     return False
 

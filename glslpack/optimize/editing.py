@@ -90,20 +90,16 @@ class Editor:
 
     def typed(self, node: _Node, type: Type | None) -> _Node:
         """Record the type of a new expression, and return it."""
-        self.analysis.record(node, type=type)
-        return node
+        return self.analysis.record(node, type)
 
     def bind(self, node: _Named, symbol: Symbol) -> _Named:
         """Make a name or declarator stand for `symbol`, and return it."""
         node.name = symbol.name
-        self.analysis.record(node, type=symbol.type, symbol=symbol)
-        return node
+        return self.analysis.record(node, symbol.type, symbol)
 
     def replace(self, node: _Node, **changes: Any) -> _Node:
         """A shallow copy with some fields changed, and the same type, symbol and origin."""
-        copy = replace(node, **changes)
-        self.analysis.copy(node, copy)
-        return copy
+        return self.analysis.copy(node, replace(node, **changes))
 
     def clone(self, node: _Node) -> _Node:
         """A deep copy, with the same types, symbols and origins."""

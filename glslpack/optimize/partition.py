@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from glslpack.link.bundle import GENERATED_PREFIX, Bundle, Placed
 from glslpack.optimize.assumptions import Assumptions
 from glslpack.optimize.parts import Fragment, Part, Partition, licence_comments
-from glslpack.syntax.branches import prune
 from glslpack.syntax.declarations import TOP_LEVEL, Nesting, scan_declaration
 from glslpack.syntax.macros import MacroError
 from glslpack.syntax.outline import CONDITIONALS, OPENERS, Directive, Piece, Text
@@ -28,8 +27,8 @@ class _Conditional:
 def split_into_parts(bundle: Bundle, assumptions: Assumptions) -> Partition:
     """Split a bundle into parts, expanding the macros of each where they are certain."""
     splitter = _Splitter(assumptions, can_cut=not _has_loose_brackets(bundle))
-    for placed, line in zip(bundle.parts, bundle.first_lines, strict=False):
-        splitter.read(placed, line)
+    for placed in bundle.parts:
+        splitter.read(placed)
     return splitter.finish()
 
 
@@ -63,14 +62,12 @@ class _Splitter:
         self._own_macros: set[str] = set()
         self._seen_names: set[str] = set()
 
-    def read(self, placed: Placed, line: int) -> None:
+    def read(self, placed: Placed) -> None:
         piece = placed.piece
         if isinstance(piece, Directive) and piece.name not in CONDITIONALS:
             self._expand()
-        was_live = self._preprocessor.live
-        left = prune(self._preprocessor, piece, line)
-        is_read = isinstance(piece, Directive) and (was_live or self._preprocessor.live)
-        if left is not piece and is_read and (notices := licence_comments(piece.text)):
+        _, line, is_live, left = self._preprocessor.step(piece)
+        if left is not piece and is_live and (notices := licence_comments(piece.text)):
             kept = placed._replace(piece=Text(" ".join(notices) + "\n", piece.line))
             self._fragments.append(Fragment(kept, None, line))
         if isinstance(left, Text):

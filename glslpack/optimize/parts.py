@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from glslpack.link.bundle import Placed
 from glslpack.semantics.analysis import Symbol
+from glslpack.semantics.reachability import reachable
 from glslpack.syntax import tree
 from glslpack.syntax.outline import Directive, Piece, Text
 from glslpack.syntax.tokens import COMMENT
@@ -92,14 +93,13 @@ def needed_parts(parts: Sequence[Part], roots: Iterable[Key]) -> list[Part]:
     for part in parts:
         for key in part.provides:
             providers.setdefault(key, []).append(part)
-    pending = [part for part in parts if part.is_root]
-    pending += [part for key in roots for part in providers.pop(key, ())]
-    found: set[Part] = set()
-    while pending:
-        if (part := pending.pop()) not in found:
-            found.add(part)
-            pending += [provider for key in part.uses for provider in providers.pop(key, ())]
-            pending += [part.condition] if part.condition else []
+
+    def needs(part: Part) -> list[Part]:
+        used = [provider for key in part.uses for provider in providers.pop(key, ())]
+        return [*used, part.condition] if part.condition else used
+
+    named = [part for key in roots for part in providers.pop(key, ())]
+    found = reachable([*named, *(part for part in parts if part.is_root)], needs)
     return [part for part in parts if part in found]
 
 

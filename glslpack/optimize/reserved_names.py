@@ -9,11 +9,13 @@ from glslpack.optimize.dependencies import is_interface, is_stray_prototype
 from glslpack.optimize.parts import Key, Part, Partition
 from glslpack.semantics.analysis import Analysis
 from glslpack.semantics.builtins import is_reserved
+from glslpack.semantics.reachability import reachable
 from glslpack.semantics.types import is_swizzle
 from glslpack.syntax import tree
 from glslpack.syntax.declarations import declared_names
 from glslpack.syntax.macros import parse_macro
 from glslpack.syntax.outline import Directive
+from glslpack.syntax.tokens import names_in
 
 _BUILTIN_MEMBER = re.compile(r"\bgl_\w+\s*(?:\[[^]]*\])?\s*\.\s*(\w+)")
 
@@ -64,7 +66,7 @@ def reserve_names(
 
 
 def _defines_struct(part: Part) -> bool:
-    return re.search(r"\bstruct\b", part.expanded or part.code) is not None
+    return "struct" in (code := part.expanded or part.code) and "struct" in names_in(code)
 
 
 def parameters_of(directive: Directive) -> tuple[str, ...]:
@@ -112,11 +114,13 @@ def _interface_names(parts: Sequence[Part], own_macros: Set[str]) -> set[str]:
     for part in parts:
         for key in part.provides if _defines_struct(part) or not part.code else ():
             types_and_macros.setdefault(key, []).append(part)
-    pending = [p for p in parts if any(map(is_interface, p.nodes)) or (p.is_root and not p.nodes)]
+    roots = [p for p in parts if any(map(is_interface, p.nodes)) or (p.is_root and not p.nodes)]
+
+    def needs(part: Part) -> list[Part]:
+        return [each for key in part.uses for each in types_and_macros.pop(key, ())]
+
     names: set[str] = set()
-    while pending:
-        part = pending.pop()
-        pending += [each for key in part.uses for each in types_and_macros.pop(key, ())]
+    for part in reachable(roots, needs):
         if not part.is_clear:
             names |= _names_in(part) - own_macros
         for node in (each for root in part.nodes for each in tree.walk(root)):

@@ -1,25 +1,17 @@
 """Works out operations on literals, where the result is exact."""
 
-import operator
-from collections.abc import Callable
 from fractions import Fraction
 
 from glslpack.optimize.context import PassContext
 from glslpack.optimize.editing import size
 from glslpack.optimize.rewrites.literals import as_float32, float_text, float_value
+from glslpack.semantics.constants import apply_operator
 from glslpack.semantics.types import BOOL, FLOAT, INT, Type
 from glslpack.syntax import tree
 from glslpack.syntax.tokens import integer_value
 
 # What a mediump int is sure to hold.
 _LARGEST_INT = 2**15 - 1
-_ARITHMETIC: dict[str, Callable[[Fraction, Fraction], Fraction]] = {
-    "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv,
-}  # fmt: skip
-_COMPARISONS: dict[str, Callable[[Fraction, Fraction], bool]] = {
-    "==": operator.eq, "!=": operator.ne, "<": operator.lt, ">": operator.gt,
-    "<=": operator.le, ">=": operator.ge,
-}  # fmt: skip
 
 
 def fold(node: tree.Expression, context: PassContext) -> tree.Expression | None:
@@ -30,15 +22,15 @@ def fold(node: tree.Expression, context: PassContext) -> tree.Expression | None:
         return None
     if (right := number(node.right, context)) is None:
         return None
-    if node.operator in _COMPARISONS:
-        return context.typed(
-            tree.Literal(str(_COMPARISONS[node.operator](left, right)).lower()), BOOL
-        )
-    if node.operator not in _ARITHMETIC or (node.operator == "/" and not right):
+    type = context.type_of(node)
+    # Fractions make the result exact, so that `literal` can refuse one that would be rounded.
+    value = apply_operator(node.operator, left, right, FLOAT)
+    if isinstance(value, bool):
+        return context.typed(tree.Literal(str(value).lower()), BOOL)
+    if value is None:
         return None
-    value = _ARITHMETIC[node.operator](left, right)
     is_negative_zero = not value and node.operator in "*/" and min(left, right) < 0
-    result = None if is_negative_zero else literal(value, context.type_of(node), context)
+    result = None if is_negative_zero else literal(value, type, context)
     return result if result and size(result) <= size(node) else None
 
 
