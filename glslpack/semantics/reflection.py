@@ -3,9 +3,9 @@
 import itertools
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from glslpack.diagnostics import Code, failure
 from glslpack.semantics.analysis import Analysis
@@ -95,11 +95,6 @@ class Variable:
             described["members"] = [member.as_json() for member in self.members]
         return described
 
-    @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> "Variable":
-        members = tuple(map(cls.from_json, data.get("members", ())))
-        return cls(data["name"], data["type"], tuple(data.get("sizes", ())), members=members)
-
 
 @dataclass(frozen=True)
 class Uniform:
@@ -143,10 +138,6 @@ class Interface:
 
     def as_json(self) -> dict[str, list[dict[str, object]]]:
         return {kind: [each.as_json() for each in found] for kind, found in vars(self).items()}
-
-    @classmethod
-    def from_json(cls, data: Mapping[str, Sequence[Mapping[str, Any]]]) -> "Interface":
-        return cls(**{kind: tuple(map(Variable.from_json, found)) for kind, found in data.items()})
 
 
 def read_interface(unit: TranslationUnit) -> Interface:
