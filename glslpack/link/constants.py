@@ -1,25 +1,20 @@
 """Finds a bundle's global constants and macros, and rewrites the initialisers of constants."""
 
 import functools
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from glslpack.diagnostics import Diagnostic
+from glslpack.diagnostics import Diagnostic, Span
 from glslpack.link.bundle import Bundle, Placed
 from glslpack.link.overrides import Override
 from glslpack.semantics.types import Type, builtin_type
 from glslpack.semantics.values import BadValueError, type_of, typed_value
+from glslpack.syntax import tree
+from glslpack.syntax.declarations import TOP_LEVEL, Nesting, scan_declaration
 from glslpack.syntax.outline import Text
-from glslpack.syntax.tokens import COMMENT, blank_comments, integer_value, split_at_commas
-
-DEFINITION = re.compile(r"(\w+)(\([^)]*\))?\s*(.*)", re.DOTALL)
-
-_BRACKET_OR_CONST = re.compile(r"[{}()]|\bconst\b")
-_SIZES = r"((?:\s*\[[^]]*\])*)"
-_CONST = re.compile(rf"const\s+(?:(?:lowp|mediump|highp|precise)\s+)*(\w+\b){_SIZES}([^;]*);")
-_DECLARATOR = re.compile(rf"\s*(\w+){_SIZES}\s*=\s*(.*\S)", re.DOTALL)
+from glslpack.syntax.parser import ParseError, parse
+from glslpack.syntax.tokens import COMMENT, TOKEN, blank_comments, integer_value, split_at_commas
 
 
 @dataclass(frozen=True)
@@ -36,36 +31,75 @@ class Constant:
     comment: str
 
 
-class _Declared(NamedTuple):
+class _Declarator(NamedTuple):
+    """One name of a global `const` declaration. Offsets are in the text of its piece."""
+
     name: str
     type: Type
-    name_offset: int
-    value_span: tuple[int, int]
+    name_start: int
+    value_start: int
+    end: int
+    start: int
+    """Where the text that concerns this name alone starts."""
 
 
 @functools.lru_cache(maxsize=1024)
-def _declared_in(code: Text, depth: int) -> tuple[_Declared, ...]:
-    found = []
-    for mark in _BRACKET_OR_CONST.finditer(code.masked) if "const" in code.names else ():
-        if mark[0] != "const":
-            depth += 1 if mark[0] in "{(" else -1
-        elif depth == 0 and (statement := _CONST.match(code.masked, mark.start())):
-            base = builtin_type(statement[1]) or Type(statement[1])
-            offset = statement.start(3)
-            for text in split_at_commas(statement[3]):
-                if match := _DECLARATOR.match(text):
-                    sizes = re.findall(r"\[\s*([^]]*?)\s*\]", match[2] + statement[2])
-                    type = base._replace(sizes=tuple(map(integer_value, sizes)))
-                    span = (offset + match.start(3), offset + match.end(3))
-                    found.append(_Declared(match[1], type, offset + match.start(1), span))
-                offset += len(text) + 1
+def _declarators_in(code: Text, depth: int) -> tuple[_Declarator, ...]:
+    """`depth` is how many brackets are open where the piece starts."""
+    if "const" not in code.names:
+        return ()
+    text, found = code.masked, []
+    # A piece that starts with a brace starts with the body of a function.
+    start, nesting = _first_top_level(text, depth), Nesting(follows_parenthesis=True)
+    while end := scan_declaration(text, start, nesting)[0]:
+        # What stands before the `const` may be the call of a macro.
+        marks = (each.start() for each in TOKEN.finditer(text, start, end) if each[0] == "const")
+        if text[end - 1] == ";" and (mark := next(marks, None)) is not None:
+            before = text[start:mark]
+            if before.count("(") + before.count("{") == before.count(")") + before.count("}"):
+                found += _parse_declarators(text[mark : end - 1], mark)
+        start, nesting = end, TOP_LEVEL
     return tuple(found)
 
 
-def _declarations(bundle: Bundle) -> Iterator[tuple[int, Placed, _Declared]]:
+def _first_top_level(text: str, depth: int) -> int:
+    """The offset at which `depth` open brackets have been closed."""
+    for token in TOKEN.finditer(text) if depth else ():
+        depth += (token[0] in "({") - (token[0] in ")}")
+        if not depth:
+            return token.end()
+    return len(text) if depth else 0
+
+
+def _parse_declarators(text: str, offset: int) -> Iterator[_Declarator]:
+    """Only types and names are parsed: with macros in it, an initialiser need not be GLSL yet."""
+    parts = split_at_commas(text.replace("\\\n", " \n"))
+    try:
+        node, *_ = parse(",".join(part.partition("=")[0] for part in parts) + ";")
+    except ParseError:
+        return
+    if not (isinstance(node, tree.Variables) and len(node.declarators) == len(parts)):
+        return
+    base = builtin_type(node.type.name) or Type(node.type.name)
+    for declarator, part in zip(node.declarators, parts, strict=True):
+        head, _, value = part.partition("=")
+        if value.strip():
+            sizes = tuple(
+                integer_value(size.text) if isinstance(size, tree.Literal) else None
+                for size in (*declarator.sizes, *node.type.sizes)
+            )
+            names = (each.start() for each in TOKEN.finditer(head) if each[0] == declarator.name)
+            name_start, end = offset + next(names), offset + len(part.rstrip())
+            start = offset if len(parts) == 1 else name_start
+            type = base._replace(sizes=sizes)
+            yield _Declarator(declarator.name, type, name_start, end - len(value.strip()), end, start)
+        offset += len(part) + 1
+
+
+def _declarations(bundle: Bundle) -> Iterator[tuple[int, Placed, _Declarator]]:
     for index, part in enumerate(bundle.parts):
         if isinstance(part.piece, Text):
-            yield from ((index, part, each) for each in _declared_in(part.piece, part.depth))
+            yield from ((index, part, each) for each in _declarators_in(part.piece, part.depth))
 
 
 def _line(part: Placed, offset: int) -> int:
@@ -86,8 +120,8 @@ def list_constants(bundle: Bundle) -> list[Constant]:
     unit = bundle.unit
     found: list[tuple[int, Constant]] = []
     for index, part, declared in _declarations(bundle):
-        source, (start, end) = part.inclusion.source, declared.value_span
-        line = _line(part, declared.name_offset)
+        source, start, end = part.inclusion.source, declared.value_start, declared.end
+        line = _line(part, declared.name_start)
         bundle_line = bundle.first_lines[index] + line - part.piece.line
         items = unit.definers.get(declared.name, ())
         if any(item.first_line <= bundle_line <= item.last_line for item in items):
@@ -133,7 +167,7 @@ def override_constants(
         try:
             value = typed_value(override.value or "", declared.type, known)
         except BadValueError as error:
-            line = _line(part, declared.name_offset)
+            line = _line(part, declared.name_start)
             diagnostics += override.refusal(error, part.inclusion, line).diagnostics
             continue
         text, (start, end) = parts[index].piece.text, declared.value_span

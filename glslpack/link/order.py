@@ -1,19 +1,21 @@
 """Repairs the order of adjacent includes, where a chunk uses a name that a later one defines."""
 
+import functools
 import itertools
-import re
+from dataclasses import dataclass, field
 from collections.abc import Iterator, Mapping, Sequence, Set
 
-from glslpack.link.bundle import Bundle
+from glslpack.link.bundle import Bundle, Placed
 from glslpack.semantics.builtins import PRECISIONS
-from glslpack.source.files import Source
+from glslpack.source.files import Inclusion, Source
 from glslpack.syntax.free_names import free_names
-from glslpack.syntax.outline import Directive, Piece
+from glslpack.syntax.outline import Directive, Piece, Text
+from glslpack.syntax.tokens import TOKEN, is_name
+from glslpack.semantics.types import builtin_type
 from glslpack.syntax.unit import Item, TranslationUnit
 
-_FLOATS = re.compile(r"\b(?:float|vec[234]|mat[234x]+)\s+\w")
-_MAX_ANSWERS = 64
-_answers: dict[object, list[set[str] | None]] = {}
+# An include whose chunk uses a name, and one in the same run whose chunk defines it.
+_Need = tuple[Inclusion, Inclusion]
 
 
 def in_dependency_order(
@@ -44,29 +46,91 @@ def _sorted_run(run: list[Directive], needs: Mapping[Directive, Set[Directive]])
     return list(done)
 
 
-def unmet_needs(bundle: Bundle) -> Iterator[tuple[Directive, Directive]]:
+def unmet_needs(bundle: Bundle) -> list[tuple[Directive, Directive]]:
     """Pairs of includes in one run, of which the first needs the second to come before it."""
     if all(len(run) < 2 for source in bundle.sources for run in source.runs.values()):
-        return
+        return []
+    head = _head(bundle)
+    vias = [each.via for each in head.inclusions]
+    pairs = ((vias[user], vias[definer]) for user, definer in _needs_by_number(head))
+    return [(user, definer) for user, definer in pairs if user and definer]
+
+
+@dataclass(frozen=True)
+class _Head:
+    """A bundle up to the end of its chunks. Equal heads have the same needs."""
+
+    code: tuple[tuple[int, object], ...]
+    """For each part, the number of its inclusion, and its text."""
+    nesting: tuple[tuple[int, int] | None, ...]
+    """For each inclusion, the numbers of its parent and of its run."""
+    stage: str
+    bundle: Bundle = field(compare=False)
+    inclusions: list[Inclusion] = field(compare=False)
+
+
+def _head(bundle: Bundle) -> _Head:
+    parts = bundle.parts[: _head_length(bundle.parts)]
+    own = dict.fromkeys(part.inclusion for part in parts)
+    inclusions = list(dict.fromkeys(each for inclusion in own for each in inclusion.ancestry()))
+    numbers = {inclusion: number for number, inclusion in enumerate(inclusions)}
+    runs: dict[Directive, int] = {}
+    nesting = tuple(
+        (numbers[each.parent], runs.setdefault(each.parent.source.runs[each.via][0], len(runs)))
+        if each.parent and each.via
+        else None
+        for each in inclusions
+    )
+    code = tuple((numbers[part.inclusion], _compared_text(part)) for part in parts)
+    return _Head(code, nesting, bundle.stage, bundle, inclusions)
+
+
+def _head_length(parts: Sequence[Placed]) -> int:
+    """How many parts reach the end of the last chunk; all, if that is inside a declaration."""
+    end = len(parts)
+    while end and not parts[end - 1].inclusion.parent:
+        end -= 1
+    pieces = (part.piece for part in parts[:end][::-1] if part.is_live)
+    last = next((each.plain for each in pieces if isinstance(each, Text) and not each.is_blank), ";")
+    is_closed = end < len(parts) and not parts[end].depth and last.rstrip().endswith((";", "}"))
+    return end if is_closed else len(parts)
+
+
+def _compared_text(part: Placed) -> object:
+    """Entries that start alike still differ in their comments."""
+    if isinstance(part.piece, Text) and not part.inclusion.parent:
+        return tuple(part.piece.plain.split())
+    return part.piece.text
+
+
+@functools.lru_cache(maxsize=64)
+def _needs_by_number(head: _Head) -> tuple[tuple[int, int], ...]:
+    number = head.inclusions.index
+    return tuple((number(user), number(definer)) for user, definer in _find_needs(head.bundle))
+
+
+def _find_needs(bundle: Bundle) -> Iterator[_Need]:
     unit = bundle.unit
     defined_at = _definition_lines(unit)
     end = _end_of_chunks(bundle)
     last_defined = {name: lines[-1] for name, lines in defined_at.items() if lines[0] < end}
 
-    def pairs(name: str, line: int) -> list[tuple[Directive, Directive]]:
+    def pairs(name: str, line: int) -> list[_Need]:
         later = [each for each in defined_at[name] if each > line]
         return [pair for each in later if (pair := _includes_apart(bundle, line, each))]
 
     # Comparing names is cheap and rarely finds anything; only then is a declaration parsed.
-    suspects: dict[Item, dict[str, list[tuple[Directive, Directive]]]] = {}
+    suspects: dict[Item, dict[str, list[_Need]]] = {}
     items = list(itertools.takewhile(lambda each: each.line < end, unit.items))
     for item in items:
         for name in sorted(item.declaration.names & last_defined.keys()):
             if last_defined[name] > item.last_line and (found := pairs(name, item.first_line)):
                 suspects.setdefault(item, {})[name] = found
-    free = _free_names(unit, items, list(suspects)) if suspects else []
-    for (item, candidates), unknown in zip(suspects.items(), free, strict=True):
-        if unknown is None:
+    trees = unit.resolve(suspects)
+    for item, candidates in suspects.items():
+        if item in trees:
+            unknown = free_names(trees[item], unit.version)
+        else:
             unknown = {name for name in candidates if defined_at[name][0] > item.last_line}
         for name in sorted(unknown & candidates.keys()):
             is_overloaded = any(each.declaration.function for each in unit.definers.get(name, ()))
@@ -78,22 +142,6 @@ def unmet_needs(bundle: Bundle) -> Iterator[tuple[Directive, Directive]]:
     for name, line in _undefined_in_conditions(unit):
         if name in defined_at and defined_at[name][0] > line:
             yield from pairs(name, line)[:1]
-
-
-def _free_names(
-    unit: TranslationUnit, items: list[Item], wanted: list[Item]
-) -> list[set[str] | None]:
-    """For each wanted item; None if it does not parse. Many entries ask the same question."""
-    texts = tuple(item.declaration.text.strip() for item in items)
-    question = (unit.version, texts, tuple(item.declaration for item in wanted))
-    if question not in _answers:
-        if len(_answers) >= _MAX_ANSWERS:
-            _answers.clear()
-        trees = unit.resolve(wanted)
-        _answers[question] = [
-            free_names(trees[item], unit.version) if item in trees else None for item in wanted
-        ]
-    return _answers[question]
 
 
 def _end_of_chunks(bundle: Bundle) -> int:
@@ -118,9 +166,16 @@ def _float_before_precision(unit: TranslationUnit, items: list[Item]) -> tuple[i
         names = item.declaration.names
         if names >= {"precision", "float"} and not item.declaration.function:
             return (use, item.first_line) if use else None
-        if not use and names.isdisjoint(PRECISIONS) and _FLOATS.search(item.declaration.text):
+        if not use and names.isdisjoint(PRECISIONS) and _declares_float(item.declaration.text):
             use = item.first_line
     return None
+
+
+def _declares_float(code: str) -> bool:
+    """Whether a floating-point type is followed by a name, and so is no constructor."""
+    pairs = itertools.pairwise(TOKEN.findall(code))
+    types = (builtin_type(token) for token, following in pairs if is_name(following))
+    return any(type and type.scalar == "float" for type in types)
 
 
 def _undefined_in_conditions(unit: TranslationUnit) -> Iterator[tuple[str, int]]:
@@ -133,11 +188,11 @@ def _undefined_in_conditions(unit: TranslationUnit) -> Iterator[tuple[str, int]]
 
 def _includes_apart(
     bundle: Bundle, use: int, definition: int
-) -> tuple[Directive, Directive] | None:
+) -> _Need | None:
     """The two includes of one run that lead to these two lines, if there are such."""
     chains = [list(bundle.origin(line)[0].ancestry())[::-1] for line in (use, definition)]
     for user, definer in zip(*chains, strict=False):
         if user is not definer and user.parent and user.via and definer.via:
             runs = user.parent.source.runs
-            return (user.via, definer.via) if runs[user.via] is runs[definer.via] else None
+            return (user, definer) if runs[user.via] is runs[definer.via] else None
     return None
