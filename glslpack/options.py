@@ -8,6 +8,8 @@ from glslpack.syntax.language import split_stage
 
 @dataclass(frozen=True)
 class Options:
+    """How to build a shader. None leaves the target or the host to be recognised."""
+
     overrides: tuple[Override, ...] = ()
     target: str | None = None
     host: str | None = None

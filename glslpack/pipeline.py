@@ -1,6 +1,5 @@
 """The one pipeline behind every command: link, validate, optimise, and validate again."""
 
-import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,21 +17,19 @@ from glslpack.link.hosting import (
     specialised,
 )
 from glslpack.link.linker import link
-from glslpack.link.overrides import Override, blamed_on_override
+from glslpack.link.overrides import AppliedOverride, Override, blamed_on_override
 from glslpack.options import Job
 from glslpack.semantics.reflection import Interface, read_interface
 from glslpack.source.files import Inclusion, Source, source_from_text
 from glslpack.source.resolver import IncludeResolver
 from glslpack.syntax.language import parse_version, split_stage
+from glslpack.syntax.parser import deep_recursion
 from glslpack.validate.masking import driver_macros
 from glslpack.validate.pairs import check_pair
 from glslpack.validate.policy import apply_policy
 from glslpack.validate.rules.context import RuleContext
 from glslpack.validate.targets import default_target
 from glslpack.validate.validator import validate
-
-# Cached trees are annotated in place, so only one thread may work on them at a time.
-_TREES = threading.RLock()
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +45,7 @@ class Shader:
     diagnostics: tuple[Diagnostic, ...] = ()
     settable: frozenset[str] = frozenset()
     """The names that an override can set; only filled in if the job has overrides."""
+    applied: tuple[AppliedOverride, ...] = ()
 
     @property
     def ok(self) -> bool:
@@ -64,20 +62,22 @@ class Shader:
 
     @cached_property
     def interface(self) -> Interface:
-        """Without what the host declares."""
-        with _TREES:
+        """The shader's uniforms, inputs and outputs, without those that the host declares."""
+        with deep_recursion():
             version = self.subject.bundle.version
             return read_interface(replace(self.linked.unit, version=version))
 
     @cached_property
     def whole_interface(self) -> Interface:
-        """With what the host declares."""
-        with _TREES:
+        """The same with those that the host declares."""
+        with deep_recursion():
             return read_interface(self.subject.unit)
 
     @cached_property
     def constants(self) -> list[Constant]:
-        return list_constants(self.linked)
+        """The constants and macros that an override can set."""
+        with deep_recursion():
+            return list_constants(self.linked)
 
     @property
     def host_files(self) -> tuple[str, ...]:
@@ -89,6 +89,7 @@ class Shader:
         return self.ok and not self.host.missing_package
 
     def reporting(self, diagnostics: Sequence[Diagnostic]) -> "Shader":
+        """The shader with these diagnostics too, as `ignore` and `strict` leave them."""
         if not diagnostics:
             return self
         job = self.job
@@ -99,16 +100,17 @@ class Shader:
         return replace(self, diagnostics=(*self.diagnostics, *own))
 
 
+@deep_recursion()
 def compile_jobs(
     jobs: Sequence[Job], resolver: IncludeResolver, validator: str | None
 ) -> list[Shader]:
     """Compile a batch. Raises GlslpackError only if the validator itself does not work."""
-    with _TREES:
-        shaders = [_link(job, resolver) for job in jobs]
-        if validator:
-            shaders = _link_pairs(_validate(shaders, validator, resolver), validator)
-        shaders = [_optimize(shader) for shader in shaders]
-        return _validate_optimized(shaders, validator, resolver) if validator else shaders
+    shaders = [_link(job, resolver) for job in jobs]
+    if validator:
+        shaders = _validate(shaders, validator, resolver)
+        shaders = _link_pairs(shaders, validator)
+    shaders = [_optimize(shader) for shader in shaders]
+    return _validate_optimized(shaders, validator, resolver) if validator else shaders
 
 
 def _link(job: Job, resolver: IncludeResolver) -> Shader:
@@ -124,9 +126,10 @@ def _link(job: Job, resolver: IncludeResolver) -> Shader:
     )
     host = load_host(options.host, stage)
     host = host.adapter.locate(host, source.path, resolver)
+    # An override of one of the host's own macros is assumed in validation, and not written.
     assumed = [each for each in options.overrides if each.name in host.open_macros]
     written = [each for each in options.overrides if each not in assumed]
-    bundle, found, settable = link(source, stage, resolver, written, host.resolves)
+    bundle, found, settable, applied = link(source, stage, resolver, written, host.resolves)
     if not options.host:
         host = recognise(bundle.code_names, stage)
     bundle = fit_to_host(bundle, host)
@@ -136,7 +139,7 @@ def _link(job: Job, resolver: IncludeResolver) -> Shader:
         settable = settable.union(host.open_macros)
     if not has_errors(found) and (exceeded := bundle.unit.exceeded_limit):
         found.append(bundle.diagnostic(exceeded[1], Code.LIMIT, exceeded[0]))
-    return Shader(job, host, bundle, bundle, settable=settable).reporting(found)
+    return Shader(job, host, bundle, bundle, (), settable, applied).reporting(found)
 
 
 def _read(job: Job, resolver: IncludeResolver) -> Source:
@@ -159,7 +162,7 @@ def _validate(shaders: list[Shader], validator: str, resolver: IncludeResolver) 
     sound = [shader for shader in shaders if shader.can_be_validated]
     verdicts = validate([shader.subject for shader in sound], validator, resolver)
     found = {
-        shader: [blamed_on_override(each, shader.job.options.overrides) for each in verdict]
+        shader: [blamed_on_override(each, shader.applied) for each in verdict]
         for shader, verdict in zip(sound, verdicts, strict=True)
     }
     return [shader.reporting(found.get(shader, _not_validated(shader))) for shader in shaders]

@@ -15,7 +15,17 @@ from typing import Any
 
 from glslpack.hosts.schema import Evidence, Feed, Host
 
-__all__ = ["DEFAULT_HOST", "HOSTS", "Feed", "Host", "load_host", "recognise"]
+__all__ = [
+    "DEFAULT_HOST",
+    "HOSTS",
+    "Feed",
+    "Host",
+    "entry_points",
+    "host_from_table",
+    "load_host",
+    "recognise",
+    "unknown_include_help",
+]
 
 _FOLDER = os.path.dirname(__file__)
 _Table = Mapping[str, Any]
@@ -50,9 +60,12 @@ def recognise(names: Set[str], stage: str) -> Host:
     return load_host(next(matches, None), stage)
 
 
-def entry_points() -> set[str]:
-    """The functions by which any host enters a shader."""
-    return {name for host in HOSTS for name in _table(host).get("entry_points", ())} | {"main"}
+@functools.cache
+def entry_points() -> frozenset[str]:
+    """The functions that some host calls in some stage. A file without one is a chunk."""
+    tables = [_table(name) for name in HOSTS]
+    tables += [stage for table in tables for stage in table.get("stages", {}).values()]
+    return frozenset(name for table in tables for name in table.get("entry_points", ()))
 
 
 def unknown_include_help() -> str | None:

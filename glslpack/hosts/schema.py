@@ -114,7 +114,7 @@ class Host:
     """The macros that it may define. An override of one is assumed, and not written."""
     prefix: str = ""
     suffix: str = ""
-    entry_points: Sequence[str] = ("main",)
+    entry_points: Sequence[str] = ()
     """The functions that it calls. A shader defines at least one."""
     empty_shader: str = "void main() {}\n"
     """The least code that it accepts."""

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from glslpack.hosts.schema import Adapter, Host, LinkedShader
+from glslpack.semantics.analysis import Analysis
+from glslpack.semantics.resolver import analyse
 from glslpack.syntax import tree
 from glslpack.syntax.unit import TranslationUnit
 
@@ -26,10 +28,10 @@ class ShadertoyAdapter(Adapter):
         if not _CHANNELS & shader.unit.names:
             return host
         unit = whole()
-        nodes = unit.resolve(unit.items).values()
-        functions = [node for node in nodes if isinstance(node, tree.Function)]
+        analysis = analyse(unit, unit.items)
+        functions = [node for node in analysis.trees.values() if isinstance(node, tree.Function)]
         calls = (call for function in functions for call in tree.find(function, tree.Call))
-        uses = {use for call in calls for use in _uses(call, functions)}
+        uses = {use for call in calls for use in _uses(call, functions, analysis)}
         prefix = host.prefix
         for sampler in ("sampler3D", "samplerCube"):
             for name in (name for name in _CHANNELS if (name, sampler) in uses):
@@ -40,14 +42,17 @@ class ShadertoyAdapter(Adapter):
 ADAPTER = ShadertoyAdapter()
 
 
-def _uses(call: tree.Call, functions: Sequence[tree.Function]) -> Iterator[tuple[str, str | None]]:
+def _uses(
+    call: tree.Call, functions: Sequence[tree.Function], analysis: Analysis
+) -> Iterator[tuple[str, str | None]]:
     """Each channel among the arguments, with a type that would fit the call."""
     for index, argument in enumerate(call.arguments):
         if not (isinstance(argument, tree.Name) and argument.name in _CHANNELS):
             continue
         if index == 0 and len(call.arguments) > 1:
-            yield argument.name, _SAMPLER_BY_LOOKUP.get((call.name, str(call.arguments[1].type)))
+            coordinates = str(analysis.type_of(call.arguments[1]))
+            yield argument.name, _SAMPLER_BY_LOOKUP.get((call.name, coordinates))
         # A call that some overload accepts with a sampler2D needs no other type.
-        for each in () if call.targets else functions:
+        for each in () if analysis.targets_of(call) else functions:
             if each.name == call.name and len(each.parameters) == len(call.arguments):
                 yield argument.name, each.parameters[index].type.name

@@ -1,18 +1,19 @@
 """Finds a bundle's global constants and macros, and rewrites the initialisers of constants."""
 
 import functools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from glslpack.diagnostics import Diagnostic, Span
+from glslpack.diagnostics import Diagnostic
 from glslpack.link.bundle import Bundle, Placed
-from glslpack.link.overrides import Override
+from glslpack.link.overrides import AppliedOverride, Override
 from glslpack.semantics.types import Type, builtin_type
 from glslpack.semantics.values import BadValueError, type_of, typed_value
 from glslpack.syntax import tree
 from glslpack.syntax.declarations import TOP_LEVEL, Nesting, scan_declaration
-from glslpack.syntax.outline import Text
+from glslpack.syntax.macros import parse_macro
+from glslpack.syntax.outline import Directive, Text
 from glslpack.syntax.parser import ParseError, parse
 from glslpack.syntax.tokens import COMMENT, TOKEN, blank_comments, integer_value, split_at_commas
 
@@ -92,7 +93,9 @@ def _parse_declarators(text: str, offset: int) -> Iterator[_Declarator]:
             name_start, end = offset + next(names), offset + len(part.rstrip())
             start = offset if len(parts) == 1 else name_start
             type = base._replace(sizes=sizes)
-            yield _Declarator(declarator.name, type, name_start, end - len(value.strip()), end, start)
+            yield _Declarator(
+                declarator.name, type, name_start, end - len(value.strip()), end, start
+            )
         offset += len(part) + 1
 
 
@@ -131,17 +134,26 @@ def list_constants(bundle: Bundle) -> list[Constant]:
             constant = Constant(declared.name, "const", type, value, source.name, line, comment)
             found.append((bundle_line, constant))
     for define, bundle_line in unit.directives:
-        match = DEFINITION.fullmatch(define.argument) if define.name == "define" else None
-        if match and match[3] and not match[2]:
+        parameters, body = split_definition(define)
+        if define.name == "define" and body and not parameters:
             inclusion, line = bundle.origin(bundle_line)
-            source, value_type = inclusion.source, type_of(match[3], {})
+            source, value_type = inclusion.source, type_of(body, {})
             type_name, comment = value_type and str(value_type), _comment(source.lines, line)
-            constant = Constant(match[1], "macro", type_name, match[3], source.name, line, comment)
+            constant = Constant(
+                define.subject, "macro", type_name, body, source.name, line, comment
+            )
             found.append((bundle_line, constant))
     first: dict[str, Constant] = {}
     for _, constant in sorted(found, key=lambda pair: pair[0]):
         first.setdefault(constant.name, constant)
     return list(first.values())
+
+
+def split_definition(define: Directive) -> tuple[str, str]:
+    """A macro's parameter list, with its parentheses, and its body, both as they are written."""
+    macro, rest = parse_macro(define.argument), define.argument.removeprefix(define.subject)
+    end = rest.index(")") + 1 if macro and macro.parameters is not None else 0
+    return rest[:end], rest[end:].lstrip()
 
 
 def _comment(lines: list[str], line: int) -> str:
@@ -154,28 +166,31 @@ def _comment(lines: list[str], line: int) -> str:
 
 def override_constants(
     bundle: Bundle, overrides: Iterable[Override]
-) -> tuple[Bundle, list[Diagnostic]]:
+) -> tuple[Bundle, list[AppliedOverride], list[Diagnostic]]:
+    """Put new initialisers in every branch that may be taken. Values that do not fit are errors."""
     by_name = {each.name: each for each in overrides if each.value is not None}
     declarations = list(_declarations(bundle)) if by_name else []
-    known = {declared.name: _checkable(declared.type) for _, _, declared in declarations}
-    parts = list(bundle.parts)
-    diagnostics: list[Diagnostic] = []
-    # Backwards, so that the offsets still to be used stay valid.
-    for index, part, declared in reversed(declarations):
+    known = {each.name: each.type if each.type.scalar else None for _, _, each in declarations}
+    edits: dict[int, list[tuple[int, int, str]]] = {}
+    applied, diagnostics = [], []
+    for index, part, declared in declarations:
         if not (override := by_name.get(declared.name)) or not part.is_live:
             continue
         try:
             value = typed_value(override.value or "", declared.type, known)
         except BadValueError as error:
-            line = _line(part, declared.name_start)
-            diagnostics += override.refusal(error, part.inclusion, line).diagnostics
+            name = part.span((declared.name_start, declared.name_start + len(declared.name)))
+            diagnostics.append(override.refusal(error, part.inclusion, name))
             continue
-        text, (start, end) = parts[index].piece.text, declared.value_span
+        start, end = declared.value_start, declared.end
         # Later lines keep their numbers.
-        text = text[:start] + value + "\n" * text.count("\n", start, end) + text[end:]
-        parts[index] = part._replace(piece=Text(text, part.piece.line))
-    return bundle if parts == list(bundle.parts) else bundle.with_parts(parts), diagnostics
+        value += "\n" * part.piece.text.count("\n", start, end)
+        edits.setdefault(index, []).append((start, end, value))
+        applied.append(AppliedOverride(override, part.span((declared.start, end + 1))))
+    return with_edits(bundle, edits), applied, diagnostics
 
 
-def _checkable(type: Type) -> Type | None:
-    return type if type.scalar else None
+def with_edits(bundle: Bundle, edits: Mapping[int, Iterable[tuple[int, int, str]]]) -> Bundle:
+    """The bundle with ranges replaced in some of its parts, which are given by index."""
+    parts = (part.edited(edits[i]) if i in edits else part for i, part in enumerate(bundle.parts))
+    return bundle.with_parts(parts) if edits else bundle

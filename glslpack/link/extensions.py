@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 from glslpack.link.bundle import GENERATED_PREFIX, Bundle, Placed, generated, open_world
-from glslpack.syntax.branches import prune
 from glslpack.syntax.outline import BRANCHES, OPENERS, Directive, Text
 from glslpack.syntax.tokens import NAME
 
@@ -18,6 +17,7 @@ class _Step:
 
 
 def hoist_extensions(bundle: Bundle) -> Bundle:
+    """The bundle with its late `#extension` lines, and what decides them, ahead of the code."""
     if not any(part.depth == 0 for _, part in bundle.directives("extension")):
         return bundle
     first_code, anchor = _start_of_code(bundle)
@@ -78,8 +78,8 @@ def _pruned_directives(bundle: Bundle) -> list[_Step]:
     preprocessor = open_world(bundle.closed_macros, bundle.stated_version)
     steps: list[_Step] = []
     around: list[list[_Step]] = []
-    for index, part in enumerate(bundle.parts):
-        left = prune(preprocessor, part.piece)
+    residues = (each.residue for each in preprocessor.run(part.piece for part in bundle.parts))
+    for index, left in enumerate(residues):
         if not isinstance(left, Directive):
             continue
         steps.append(step := _Step(index, left, around))

@@ -1,12 +1,13 @@
 """Fits a bundle to its host, and puts around it what the host would."""
 
-import re
+import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from glslpack.diagnostics import Code, Diagnostic, close_match
+from glslpack.diagnostics import Code, Diagnostic, Fix, close_match
 from glslpack.hosts import Host
 from glslpack.link.bundle import Bundle, Placed, generated
+from glslpack.link.constants import with_edits
 from glslpack.link.overrides import Override
 from glslpack.source.files import Inclusion, Source, include_target, is_include
 from glslpack.syntax.outline import Directive
@@ -71,27 +72,24 @@ def missing_host_chunks(bundle: Bundle, host: Host) -> Iterator[Diagnostic]:
             near = close_match(name, host.adapter.chunk_names(host))
             help = f"did you mean <{near}>?" if near else 'write #include "file" for your own'
             message = f"{host.product} has no chunk <{name}>"
+            span = part.span(include.extent_of(name))
+            fix = Fix(f"Include <{near}>", span, near) if near else None
             yield part.inclusion.diagnostic(
-                include.line, Code.MISSING_CHUNK, message, token=name, help=help
+                span, Code.MISSING_CHUNK, message, help=help, symbol=name, fix=fix
             )
 
 
 def hide_in_comments(bundle: Bundle, *texts: str) -> Bundle:
     """Put a space into each of these texts wherever a comment holds it."""
-
-    def widen(comment: re.Match[str]) -> str:
-        widened = comment[0]
-        for text in texts:
-            spaced = text.replace(" ", "  ", 1) if " " in text else f"{text[0]} {text[1:]}"
-            widened = widened.replace(text, spaced)
-        return widened
-
-    parts = list(bundle.parts)
-    for index, part in enumerate(parts) if texts else ():
-        old = part.piece.text
-        if any(text in old for text in texts) and (new := COMMENT.sub(widen, old)) != old:
-            parts[index] = part._replace(piece=replace(part.piece, text=new))
-    return bundle if parts == list(bundle.parts) else bundle.with_parts(parts)
+    edits: dict[int, list[tuple[int, int, str]]] = {}
+    for text, (index, part) in itertools.product(texts, enumerate(bundle.parts)):
+        code = part.piece.text
+        for comment in COMMENT.finditer(code) if text in code else ():
+            start = comment.start()
+            while (start := code.find(text, start, comment.end())) >= 0:
+                start += max(text.find(" "), 1)
+                edits.setdefault(index, []).append((start, start, " "))
+    return with_edits(bundle, edits)
 
 
 def _surrounded(bundle: Bundle, host: Host) -> Iterable[Placed]:

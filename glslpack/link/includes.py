@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from glslpack.diagnostics import Code, Diagnostic, GlslpackError
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError, Related
 from glslpack.hosts import unknown_include_help
 from glslpack.link.bundle import GENERATED_PREFIX, Bundle, Placed, generated, open_world
 from glslpack.link.macro_overrides import MacroOverrides
@@ -14,8 +14,8 @@ from glslpack.source.files import Inclusion, Source, include_target, is_include
 from glslpack.source.resolver import IncludeResolver
 from glslpack.syntax.language import ES_100, parse_version
 from glslpack.syntax.macros import MacroLimitError
-from glslpack.syntax.outline import CONDITIONALS, OPENERS, Directive, Piece, Text, directive
-from glslpack.syntax.tokens import COMMENT, blank_comments
+from glslpack.syntax.outline import CONDITIONALS, OPENERS, Directive, Piece, Text
+from glslpack.syntax.tokens import COMMENT
 
 MAX_BUNDLE_BYTES = 16 * 2**20
 MAX_INCLUDE_DEPTH = 100
@@ -52,6 +52,11 @@ class _Branching:
 
 
 class IncludeExpander:
+    """Expands the includes of one entry, once.
+
+    `needs` holds, for an include, those of its run that must come before it.
+    """
+
     def __init__(
         self,
         resolver: IncludeResolver,
@@ -77,29 +82,38 @@ class IncludeExpander:
         self.has_open_code = False
         """Whether any code stands under an open condition."""
 
-    def paste_entry(self, source: Source, stage: str) -> Bundle:
+    def expand(self, source: Source, stage: str) -> Bundle:
+        """The entry with its chunks in place. Faults are left in `diagnostics`."""
         entry = Inclusion(source)
-        for placed in self.macros.injections(entry):
-            assert isinstance(placed.piece, Directive)
-            self._preprocessor.feed(placed.piece)
-            self._parts.append(placed)
+        self._put_generated(self.macros.injections(entry))
         try:
             self._paste(entry)
         except GlslpackError as error:
             self.diagnostics += error.diagnostics
             self._parts = []
-        parts = [self._version] if self._version else []
-        for index, placed in enumerate(self._parts):
-            parts += [*self._late_guards.get(index, ()), placed]
+        parts = self._parts
+        for index in sorted(self._late_guards, reverse=True) if parts else ():
+            parts[index:index] = self._late_guards[index]
+        parts[:0] = [self._version] if self._version else []
         sources = tuple(self._sources.values())
         return Bundle(entry, stage, tuple(parts), self.macros.closed, sources, self._lookups)
 
-    def _report(self, at: Inclusion, line: int, code: Code, message: str, **details: Any) -> None:
-        self.diagnostics.append(at.diagnostic(line, code, message, **details))
+    def _report(
+        self, at: Inclusion, piece: Directive, code: Code, message: str, **details: Any
+    ) -> None:
+        self.diagnostics.append(at.directive_diagnostic(piece, "", code, message, **details))
 
-    def _put(self, piece: Piece, at: Inclusion, is_live: bool) -> None:
-        self._size += len(piece.text)
-        self._parts.append(Placed(piece, at, is_live, self._depth))
+    def _placed(self, piece: Piece, at: Inclusion) -> Placed:
+        return Placed(piece, at, self._preprocessor.live, self._depth)
+
+    def _put(self, part: Placed) -> None:
+        self._size += len(part.piece.text)
+        self._parts.append(part)
+
+    def _put_generated(self, parts: list[Placed]) -> None:
+        for part in parts:
+            self._preprocessor.step(part.piece)
+            self._parts.append(part._replace(depth=self._depth))
 
     def _drop(self, directive: Directive, at: Inclusion) -> None:
         """Leave out a directive, but keep its comments."""
@@ -107,7 +121,8 @@ class IncludeExpander:
         comments = " ".join(COMMENT.findall(tail))
         if comments or "__LINE__" in at.source.text:
             padding = directive.text.count("\n") - comments.count("\n")
-            self._put(Text(comments + "\n" * max(padding, 1), directive.line), at, True)
+            text = Text(comments + "\n" * max(padding, 1), directive.line)
+            self._put(Placed(text, at, True, self._depth))
 
     def _paste(self, at: Inclusion) -> None:
         source = at.source
@@ -118,7 +133,7 @@ class IncludeExpander:
         for piece in in_dependency_order(source, self._needs):
             is_live = self._preprocessor.live
             if isinstance(piece, Text):
-                self._put(piece, at, is_live)
+                self._put(Placed(piece, at, is_live, self._depth))
                 if is_live and not piece.is_blank:
                     self._seen_code = True
                     self.has_open_code |= bool(self._path)
@@ -134,7 +149,7 @@ class IncludeExpander:
         if open_here:
             opener = open_here[-1].opener
             message = f"#{opener.name} has no #endif in this file"
-            raise GlslpackError(at.diagnostic(opener.line, Code.PREPROCESSOR, message, token="#"))
+            raise GlslpackError(at.directive_diagnostic(opener, "", Code.PREPROCESSOR, message))
 
     def _feed(self, directive: Directive, at: Inclusion) -> None:
         try:
@@ -148,14 +163,14 @@ class IncludeExpander:
             open_here.append(_Branching(piece, self._path, self._depth))
         elif not open_here:
             message = f"#{piece.name} has no #if in this file"
-            raise GlslpackError(at.diagnostic(piece.line, Code.PREPROCESSOR, message, token="#"))
+            raise GlslpackError(at.directive_diagnostic(piece, "", Code.PREPROCESSOR, message))
         branching = open_here[-1]
         # Branches may each open the same brace, so only one of them counts.
         if was_live and piece.name not in OPENERS and branching.depth_after is None:
             branching.depth_after = self._depth
         self._depth, self._path = branching.depth, branching.path
         self._feed(piece, at)
-        self._put(piece, at, was_live or self._preprocessor.live)
+        self._put(Placed(piece, at, was_live or self._preprocessor.live, self._depth))
         if piece.name == "endif":
             open_here.pop()
             self._depth = self._depth if branching.depth_after is None else branching.depth_after
@@ -167,55 +182,57 @@ class IncludeExpander:
             self._path += (object(),)
 
     def _other_directive(self, piece: Directive, at: Inclusion) -> None:
-        is_live = self._preprocessor.live
         if (piece.name, piece.subject) == ("pragma", "once") or (
             piece.name == "extension" and piece.subject in _INCLUDE_EXTENSIONS
         ):
             return self._drop(piece, at)
-        if is_live and (piece.name, piece.subject) == ("pragma", "glslify"):
+        part = self._placed(piece, at)
+        if part.is_live and (piece.name, piece.subject) == ("pragma", "glslify"):
             help = 'include the file instead, as in #include "glsl-noise/simplex/2d.glsl"'
             message = "#pragma glslify is not supported"
-            return self._report(at, piece.line, Code.GLSLIFY, message, token="glslify", help=help)
+            error = at.directive_diagnostic(piece, "glslify", Code.GLSLIFY, message, help=help)
+            return self.diagnostics.append(error)
         if piece.name == "line" and '"' in piece.argument:
             number = piece.argument.partition('"')[0].strip()
-            piece = directive(f"#line {number}\n", piece.line)
+            part = part.edited([(0, len(piece.text) - 1, f"#line {number}")])
         if piece.name == "define":
             try:
-                rewritten = self.macros.rewrite(piece, at, self._preprocessor)
-            except GlslpackError as error:
-                self.diagnostics += error.diagnostics
-                rewritten = piece
-            if rewritten is None:
-                return self._drop(piece, at)
-            piece = rewritten
-        self._feed(piece, at)
-        self._put(piece, at, is_live)
+                if not (rewritten := self.macros.rewrite(piece, part, self._preprocessor)):
+                    return self._drop(piece, at)
+                part = rewritten
+            except GlslpackError as refusal:
+                self.diagnostics += refusal.diagnostics
+        assert isinstance(part.piece, Directive)
+        self._feed(part.piece, at)
+        self._put(part)
 
     def _state_version(self, piece: Directive, at: Inclusion) -> None:
-        version = parse_version(piece.argument)
+        version, first = parse_version(piece.argument), self._version
         if version is None:
             help = "write, for instance, #version 300 es"
-            return self._report(at, piece.line, Code.VERSION, "malformed #version", help=help)
-        if self._version is None and not self._seen_code:
+            return self._report(at, piece, Code.VERSION, "malformed #version", help=help)
+        if first is None and not self._seen_code:
             self._preprocessor.state_version(version)
             # Comments above the '#' would push it off line 1.
-            start = len(piece.text) - len(blank_comments(piece.text).lstrip())
+            start = len(piece.text) - len(piece.masked.lstrip())
             if piece.text[:start].strip():
-                self._put(Text(piece.text[:start].rstrip() + "\n", piece.line), at, True)
+                self._put(self._placed(Text(piece.text[:start].rstrip() + "\n", piece.line), at))
             line = piece.line + piece.text.count("\n", 0, start)
-            self._version = Placed(replace(piece, text=piece.text[start:], line=line), at)
+            part = Placed(piece, at).edited([(0, start, "")]) if start else Placed(piece, at)
+            self._version = part._replace(piece=replace(part.piece, line=line)) if start else part
             return None
-        stated = self._version.piece if self._version else None
-        current = parse_version(stated.argument) if isinstance(stated, Directive) else ES_100
-        if at.parent is None and not (self._version and self._version.inclusion.parent):
-            message = "#version must come once, before any code"
-            self._report(
-                at, piece.line, Code.VERSION, message, token="#", help="move it to the top"
-            )
+        current, related = ES_100, []
+        if first and isinstance(first.piece, Directive):
+            current = parse_version(first.piece.argument) or current
+            related.append(Related("first stated", first.span(first.piece.extent)))
+        if at.parent is None and not (first and first.inclusion.parent):
+            message, help = "#version must come once, before any code", "move it to the top"
         elif version != current:
             message = f"this file is #version {version}, but the shader is #version {current}"
             help = "remove the chunk's #version line, or make the two agree"
-            self._report(at, piece.line, Code.VERSION, message, token="#", help=help)
+        else:
+            return self._drop(piece, at)
+        self._report(at, piece, Code.VERSION, message, help=help, related=tuple(related))
         return self._drop(piece, at)
 
     def _include(self, piece: Directive, at: Inclusion) -> None:
@@ -238,7 +255,9 @@ class IncludeExpander:
     def _pass_through(self, name: str, piece: Directive, at: Inclusion) -> None:
         """Leave an include to the host, in the one spelling that it knows."""
         if self._preprocessor.live and (self._depth or self._is_new_here(f"<{name}>")):
-            self._put(directive(f"#include <{name}>\n", piece.line), at, True)
+            start, end = piece.extent_of(name)
+            edits = [(0, start, "#include <"), (start, end, name), (end, len(piece.text), ">\n")]
+            self._put(self._placed(piece, at).edited(edits))
 
     def _is_new_here(self, key: str) -> bool:
         """Whether this place can be reached without passing an earlier copy of the chunk."""
@@ -267,7 +286,7 @@ class IncludeExpander:
         target = include_target(piece)
         if target is None or "\0" in target:
             help = 'write #include "path/to/chunk.glsl"'
-            self._report(at, piece.line, Code.PREPROCESSOR, "malformed #include", help=help)
+            self._report(at, piece, Code.PREPROCESSOR, "malformed #include", help=help)
             return None
         lookup = self._resolver.find(target, at.source.path)
         self._lookups[target, at.source.path] = lookup.tried
@@ -291,7 +310,7 @@ class IncludeExpander:
         cycle = " -> ".join(each.name for each in chain[end::-1])
         help = "this include is skipped; remove it, or move what both need to a third chunk"
         message = f"include cycle: {cycle}"
-        self._report(at, piece.line, Code.INCLUDE_CYCLE, message, severity="warning", help=help)
+        self._report(at, piece, Code.INCLUDE_CYCLE, message, severity="warning", help=help)
 
     def _paste_once(self, inclusion: Inclusion, piece: Directive, at: Inclusion) -> None:
         if not self._is_new_here(inclusion.source.path):
@@ -306,17 +325,12 @@ class IncludeExpander:
             start, first_at = chunk.unguarded_start
             marker = generated(f"#define {chunk.guard}\n", first_at)
             self._late_guards.setdefault(start, []).extend(marker)
-        self._generate(f"#ifndef {chunk.guard}\n#define {chunk.guard}\n", at, piece.line)
+        opening = f"#ifndef {chunk.guard}\n#define {chunk.guard}\n"
+        self._put_generated(generated(opening, at, piece.line))
         self._repeats += 1
         self._paste(inclusion)
         self._repeats -= 1
-        self._generate("#endif\n", at, piece.line)
-
-    def _generate(self, text: str, at: Inclusion, line: int) -> None:
-        for placed in generated(text, at, line):
-            assert isinstance(placed.piece, Directive)
-            self._preprocessor.feed(placed.piece)
-            self._parts.append(placed._replace(depth=self._depth))
+        self._put_generated(generated("#endif\n", at, piece.line))
 
 
 def _has_pragma_once(source: Source) -> bool:
@@ -338,9 +352,7 @@ def _faults_of_file(at: Inclusion) -> list[Diagnostic]:
     if last and "/*" in last.text:
         comment = ["", *COMMENT.findall(last.text)][-1]
         if comment.startswith("/*") and not comment[2:].endswith("*/"):
-            line = source.text.count("\n") - comment.count("\n") + 1
-            message = "this comment is never closed"
-            faults.append(
-                at.diagnostic(line, Code.SYNTAX, message, token="/*", help="end it with */")
-            )
+            start = len(source.text) - len(comment)
+            span, message = source.span((start, start + 2)), "this comment is never closed"
+            faults.append(at.diagnostic(span, Code.SYNTAX, message, help="end it with */"))
     return faults

@@ -11,7 +11,7 @@ from glslpack.link.extensions import hoist_extensions
 from glslpack.link.includes import IncludeExpander
 from glslpack.link.macro_overrides import MacroOverrides, macros_to_inject
 from glslpack.link.order import unmet_needs
-from glslpack.link.overrides import Override
+from glslpack.link.overrides import AppliedOverride, Override
 from glslpack.source.files import Source
 from glslpack.source.resolver import IncludeResolver
 from glslpack.syntax.outline import Directive
@@ -25,10 +25,13 @@ _Needs = dict[Directive, set[Directive]]
 
 
 class Linked(NamedTuple):
+    """The result of linking one entry."""
+
     bundle: Bundle
     diagnostics: list[Diagnostic]
     settable: frozenset[str]
     """The names that an override can set in this entry; empty if there are no overrides."""
+    applied: tuple[AppliedOverride, ...]
 
 
 def link(
@@ -38,6 +41,7 @@ def link(
     overrides: Sequence[Override] = (),
     is_hosts_chunk: Callable[[str], bool] = lambda name: False,
 ) -> Linked:
+    """Make an entry's bundle. An `#include <name>` that `is_hosts_chunk` is left in it."""
     needs: _Needs = {}
     injected: list[str] = []
 
@@ -45,7 +49,7 @@ def link(
         expander = IncludeExpander(
             resolver, MacroOverrides(overrides, injected), order, is_hosts_chunk
         )
-        return expander.paste_entry(source, stage), expander
+        return expander.expand(source, stage), expander
 
     for _ in range(_MAX_ROUNDS):
         bundle, expander = paste(needs)
@@ -60,23 +64,25 @@ def link(
             break
     if expander.has_open_code and not has_errors(diagnostics):
         bundle = _with_branches_in_order(bundle, needs, paste)
+    injected_names = {NAME.findall(argument)[0] for argument in injected}
     settable: frozenset[str] = frozenset()
     if overrides:
-        settable = _names_set_by(injected) | settable_names(bundle) | expander.macros.found
-    bundle, refusals = override_constants(bundle, overrides)
+        settable = settable_names(bundle) | injected_names | expander.macros.found
+    bundle, applied, refusals = override_constants(bundle, overrides)
+    applied += expander.macros.applied
+    applied += [AppliedOverride(each) for each in overrides if each.name in injected_names]
     if not has_errors(diagnostics):
         bundle = _keep_line_numbers(hoist_extensions(bundle))
-    return Linked(bundle, diagnostics + refusals, settable)
-
-
-def _names_set_by(injected: list[str]) -> frozenset[str]:
-    return frozenset(NAME.findall(argument)[0] for argument in injected)
+    return Linked(bundle, diagnostics + refusals, settable, tuple(applied))
 
 
 def _with_branches_in_order(
     bundle: Bundle, needs: _Needs, paste: Callable[[_Needs], tuple[Bundle, IncludeExpander]]
 ) -> Bundle:
-    """The shader is valid as it stands, so a new order must not risk that."""
+    """Repair an order that is wrong only when a host injects a macro, if that is safe.
+
+    The shader is valid as it stands, so the new order must compile the same code by default.
+    """
     moved = bundle
     for _ in range(_MAX_ROUNDS):
         if not _learn_needs(with_all_branches(moved), needs):
@@ -84,13 +90,12 @@ def _with_branches_in_order(
         moved, expander = paste(needs)
         if has_errors(expander.diagnostics):
             return bundle
-    is_safe = moved is bundle or (
-        differs_only_in_order(bundle, moved) and not any(unmet_needs(moved))
-    )
+    is_safe = moved is bundle or (differs_only_in_order(bundle, moved) and not unmet_needs(moved))
     return moved if is_safe else bundle
 
 
 def _learn_needs(bundle: Bundle, needs: _Needs) -> bool:
+    """Add the bundle's unmet needs to `needs`, and say whether any is new."""
     is_news = False
     for user, definer in unmet_needs(bundle):
         is_news |= definer not in needs.setdefault(user, set())

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
+from glslpack.diagnostics import GlslpackError
 from glslpack.link.bundle import Bundle, Placed, generated
-from glslpack.link.constants import DEFINITION
-from glslpack.link.overrides import Override
+from glslpack.link.constants import split_definition
+from glslpack.link.overrides import AppliedOverride, Override
 from glslpack.semantics.builtins import is_reserved
+from glslpack.semantics.free_names import free_names
+from glslpack.semantics.resolver import analyse
 from glslpack.semantics.values import (
     BadValueError,
     as_operand,
@@ -15,14 +18,15 @@ from glslpack.semantics.values import (
     with_floats,
 )
 from glslpack.source.files import Inclusion
-from glslpack.syntax.free_names import free_names
 from glslpack.syntax.macros import parse_macro
-from glslpack.syntax.outline import CONDITIONALS, Directive, directive
+from glslpack.syntax.outline import CONDITIONALS, Directive
 from glslpack.syntax.preprocessor import Preprocessor
 from glslpack.syntax.tokens import COMMENT
 
 
 class MacroOverrides:
+    """Applies overrides to the `#define` lines of one expansion of an entry."""
+
     def __init__(self, overrides: Iterable[Override], injected: Sequence[str] = ()) -> None:
         """`injected` holds the arguments of the `#define` lines that go after `#version`."""
         self._by_name = {each.name: each for each in overrides}
@@ -30,32 +34,37 @@ class MacroOverrides:
         self.closed = frozenset(self._by_name)
         self.found: set[str] = set()
         """The names whose `#define` has been met."""
+        self.applied: list[AppliedOverride] = []
 
     def injections(self, entry: Inclusion) -> list[Placed]:
+        """The `#define` lines for the macros that the source does not define itself."""
         text = "".join(f"#define {argument}\n" for argument in self._injected)
         return generated(text, entry) if text else []
 
-    def rewrite(self, define: Directive, at: Inclusion, state: Preprocessor) -> Directive | None:
-        """The `#define` as the overrides want it, or None to drop it. Raises GlslpackError."""
+    def rewrite(self, define: Directive, part: Placed, state: Preprocessor) -> Placed | None:
+        """A `#define` as the overrides want it, or None to drop it. Raises GlslpackError."""
         override = self._by_name.get(define.subject)
-        match = DEFINITION.fullmatch(define.argument)
-        if override is None or match is None or not state.live:
-            return define
+        if override is None or not state.live:
+            return part
         self.found.add(override.name)
         if override.value is None:
             # Under "#ifndef NAME" it is the default that -U asks for.
             tests = (test for each in state.conditionals for test in each.tests)
-            return define if any(override.name in test.names for test in tests) else None
-        parameters = override.parameters or match[2] or ""
+            return part if any(override.name in test.names for test in tests) else None
+        parameters, body = split_definition(define)
+        parameters = override.parameters or parameters
+        start, end = define.extent_of(override.name)
         try:
-            body = _body(override.value, None if parameters else match[3])
+            body = _body(override.value, None if parameters else body)
         except BadValueError as error:
-            raise override.refusal(error, at, define.line) from None
-        comments = " ".join(COMMENT.findall(define.text))
-        indent = define.text[: len(define.text) - len(define.text.lstrip(" \t"))]
-        words = ["#define", override.name + parameters, body, comments]
-        text = indent + " ".join(filter(None, words))
-        return directive(text + "\n", define.line)
+            refusal = override.refusal(error, part.inclusion, part.span((start, end)))
+            raise GlslpackError(refusal) from None
+        text = define.text
+        self.applied.append(AppliedOverride(override, part.span((end, len(text) - 1))))
+        indent = len(text) - len(text.lstrip(" \t"))
+        rest = parameters + "".join(f" {word}" for word in (body, *COMMENT.findall(text)) if word)
+        head = f"#define {override.name}"
+        return part.edited([(indent, end, head), (end, len(text) - 1, rest)])
 
 
 def _body(value: str, old_body: str | None) -> str:
@@ -95,7 +104,7 @@ def _definitions(bundle: Bundle, overrides: Iterable[Override]) -> list[str]:
                     f"{name}{override.parameters} {_body(override.value, None)}".strip()
                 )
             except BadValueError as error:
-                raise override.refusal(error, bundle.entry, 1) from None
+                raise GlslpackError(override.refusal(error, bundle.entry, 1)) from None
     return arguments
 
 
@@ -116,7 +125,8 @@ def _is_used_undeclared(bundle: Bundle, name: str) -> bool:
         return False
     unit = bundle.unit
     users = [item for item in unit.items if name in item.declaration.names]
-    trees = unit.resolve(users)
+    analysis = analyse(unit, users)
+    trees = analysis.trees
     if users and len(trees) == len(users):
-        return any(name in free_names(node, unit.version) for node in trees.values())
+        return any(name in free_names(node, unit.version, analysis) for node in trees.values())
     return not bundle.declares(name)

@@ -2,16 +2,17 @@
 
 import functools
 import itertools
-from dataclasses import dataclass, field
 from collections.abc import Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, field
 
 from glslpack.link.bundle import Bundle, Placed
 from glslpack.semantics.builtins import PRECISIONS
+from glslpack.semantics.free_names import free_names
+from glslpack.semantics.resolver import analyse
+from glslpack.semantics.types import builtin_type
 from glslpack.source.files import Inclusion, Source
-from glslpack.syntax.free_names import free_names
 from glslpack.syntax.outline import Directive, Piece, Text
 from glslpack.syntax.tokens import TOKEN, is_name
-from glslpack.semantics.types import builtin_type
 from glslpack.syntax.unit import Item, TranslationUnit
 
 # An include whose chunk uses a name, and one in the same run whose chunk defines it.
@@ -91,7 +92,9 @@ def _head_length(parts: Sequence[Placed]) -> int:
     while end and not parts[end - 1].inclusion.parent:
         end -= 1
     pieces = (part.piece for part in parts[:end][::-1] if part.is_live)
-    last = next((each.plain for each in pieces if isinstance(each, Text) and not each.is_blank), ";")
+    last = next(
+        (each.plain for each in pieces if isinstance(each, Text) and not each.is_blank), ";"
+    )
     is_closed = end < len(parts) and not parts[end].depth and last.rstrip().endswith((";", "}"))
     return end if is_closed else len(parts)
 
@@ -126,10 +129,10 @@ def _find_needs(bundle: Bundle) -> Iterator[_Need]:
         for name in sorted(item.declaration.names & last_defined.keys()):
             if last_defined[name] > item.last_line and (found := pairs(name, item.first_line)):
                 suspects.setdefault(item, {})[name] = found
-    trees = unit.resolve(suspects)
+    analysis = analyse(unit, suspects)
     for item, candidates in suspects.items():
-        if item in trees:
-            unknown = free_names(trees[item], unit.version)
+        if item in analysis.trees:
+            unknown = free_names(analysis.trees[item], unit.version, analysis)
         else:
             unknown = {name for name in candidates if defined_at[name][0] > item.last_line}
         for name in sorted(unknown & candidates.keys()):
@@ -186,9 +189,7 @@ def _undefined_in_conditions(unit: TranslationUnit) -> Iterator[tuple[str, int]]
             yield from ((name, line) for name in sorted(directive.names))
 
 
-def _includes_apart(
-    bundle: Bundle, use: int, definition: int
-) -> _Need | None:
+def _includes_apart(bundle: Bundle, use: int, definition: int) -> _Need | None:
     """The two includes of one run that lead to these two lines, if there are such."""
     chains = [list(bundle.origin(line)[0].ancestry())[::-1] for line in (use, definition)]
     for user, definer in zip(*chains, strict=False):

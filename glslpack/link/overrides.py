@@ -3,52 +3,77 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure
-from glslpack.semantics.values import BadValueError, check_value
+from glslpack.diagnostics import Code, Diagnostic, Span, failure
 from glslpack.source.files import Inclusion
-from glslpack.syntax.tokens import TOKEN
+from glslpack.syntax.tokens import names_in
 
 _NAME = re.compile(r"([A-Za-z_]\w*)(\([\w\s,]*\))?", re.ASCII)
 
 
 @dataclass(frozen=True)
 class Override:
+    """A new value for a global constant or a macro."""
+
     name: str
     value: str | None
     """None undefines the name."""
     parameters: str = ""
     """For a function-like macro, its parameter list with the parentheses."""
 
-    def refusal(self, error: BadValueError, at: Inclusion, line: int) -> GlslpackError:
+    def refusal(self, reason: Exception, at: Inclusion, place: Span | int) -> Diagnostic:
         """An error that shows the declaration which the value does not fit."""
-        message = f"cannot set {self.name}: '{self.value}' {error}"
+        message = f"cannot set {self.name}: '{self.value}' {reason}"
         help = "give a value of the declared type"
-        return GlslpackError(
-            at.diagnostic(line, Code.BAD_OVERRIDE, message, token=self.name, help=help)
-        )
+        return at.diagnostic(place, Code.BAD_OVERRIDE, message, help=help, symbol=self.name)
 
     def unknown(self, near: str | None) -> Diagnostic:
+        """The error for a name that no shader has. `near` is one that it may misspell."""
         help = f"did you mean {near}?" if near else "glslpack inspect FILE lists what can be set"
         message = f"no shader has a global constant or macro named {self.name}"
         return Diagnostic("error", Code.UNKNOWN_OVERRIDE, message, help=help, symbol=self.name)
 
 
-def blamed_on_override(diagnostic: Diagnostic, overrides: Iterable[Override]) -> Diagnostic:
+class AppliedOverride(NamedTuple):
+    """An override that took effect, with the definition that it rewrote unless it was injected."""
+
+    override: Override
+    span: Span | None = None
+
+    def has_caused(self, error: Diagnostic) -> bool:
+        """Whether the error is in that definition, or about a name that only the value has."""
+        own, at = self.span, error.span
+        if own and at and own.file == at.file:
+            line = error.source_line or ""
+            start = at.line, error.column or len(line) - len(line.lstrip()) + 1
+            if (own.line, own.column) <= start < (own.end_line, own.end_column):
+                return True
+        brought = names_in(self.override.value or "") - names_in(error.source_line or "")
+        return error.symbol in brought
+
+
+def blamed_on_override(diagnostic: Diagnostic, applied: Iterable[AppliedOverride]) -> Diagnostic:
     """The compiler's error as one of the override whose value caused it, if one did."""
-    line = diagnostic.source_line or ""
-    quoted = set(re.findall(r"'([^']+)'", diagnostic.message)) - set(TOKEN.findall(line))
-    for each in overrides if diagnostic.is_error else ():
-        replaced = re.fullmatch(rf"\s*const\b[^=;]*\b{each.name}\b[^=;]*=[^;=]*;\s*(//.*)?", line)
-        if each.value and (replaced or quoted & set(TOKEN.findall(each.value))):
-            message = f"cannot set {each.name} to '{each.value}': {diagnostic.message}"
-            help = "give a constant expression of the declared type"
-            return replace(diagnostic, code=Code.BAD_OVERRIDE, message=message, help=help)
+    for each in applied if diagnostic.is_error else ():
+        if each.override.value and each.has_caused(diagnostic):
+            name, value = each.override.name, each.override.value
+            return replace(
+                diagnostic,
+                code=Code.BAD_OVERRIDE,
+                message=f"cannot set {name} to '{value}': {diagnostic.message}",
+                help="give a constant expression of the declared type",
+                symbol=name,
+                fix=None,  # It would edit text that the override has replaced.
+            )
     return diagnostic
 
 
 def make_override(name: str, value: str | None) -> Override:
     """Raises GlslpackError for a name or value that no shader could take."""
+    # A build without overrides in which nothing changed needs no parser.
+    from glslpack.semantics.values import BadValueError, check_value
+
     if not (match := _NAME.fullmatch(name.strip())):
         help = "write NAME=VALUE, as in FBM_OCTAVES=7"
         raise failure(Code.BAD_OVERRIDE, f"{name!r} is not a name that can be set", help)

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 
+from glslpack.semantics.analysis import Symbol
 from glslpack.semantics.resolver import Resolver, types_match
 from glslpack.semantics.types import BOOL, FLOAT, Type, builtin_type, literal_type, vector
 from glslpack.syntax import tree
@@ -45,13 +46,13 @@ def _parse(text: str) -> tree.Expression:
 def type_of(text: str, known: Mapping[str, Type | None]) -> Type | None:
     """The type of an expression whose names have the `known` types; None if it has none."""
     resolver = Resolver(ES_300, "frag")
-    resolver.globals |= {name: [tree.Symbol(name, "variable", known[name])] for name in known}
+    resolver.globals |= {name: [Symbol(name, "variable", known[name])] for name in known}
     try:
         expression = parse_expression(text)
     except ParseError:
         return None
     resolver.resolve(expression)
-    return expression.type
+    return resolver.analysis.type_of(expression)
 
 
 def as_operand(text: str) -> str:
@@ -63,7 +64,10 @@ def as_operand(text: str) -> str:
 
 
 def typed_value(text: str, wanted: Type | None, known: Mapping[str, Type | None]) -> str:
-    """Raises BadValueError. What cannot be typed here is left for the validator."""
+    """`text` as a GLSL expression of the `wanted` type. Raises BadValueError.
+
+    What cannot be typed here is left for the validator.
+    """
     items = [item.strip() for item in split_at_commas(text)]
     if not all(items):
         raise BadValueError("is empty")
@@ -128,7 +132,7 @@ def _scalar(text: str, wanted: Type, known: Mapping[str, Type | None]) -> str:
 
 
 def with_floats(text: str, known: Mapping[str, Type | None]) -> str:
-    """Whoever sets a float to 1/3 or PI/2 means floats, unless the text deals in integers."""
+    """`text` with its integer literals as floats, as in 1/3 or PI/2, unless it needs integers."""
     for token in TOKEN.findall(text):
         type = known.get(token) or builtin_type(token)
         is_conversion = builtin_type(token) is not None
