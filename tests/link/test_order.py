@@ -121,3 +121,16 @@ def test_the_default_precision_moves_ahead_of_what_needs_it(project):
     files = {"n.glsl": "float n() { return 0.4; }\n", "p.glsl": "precision highp float;\n"}
     source = includes(*files) + "\nvoid main() { gl_FragColor = vec4(n()); }"
     assert project.bundle(files | {"main.frag": source}).startswith("precision")
+
+
+def test_entries_with_the_same_chunks_are_each_ordered_for_their_own_code(project):
+    """They share one order check only if what comes before the chunks is the same too."""
+    project.write({"user.glsl": "float g() { return f(); }\n"})
+    project.write({"definer.glsl": "float f() { return 0.4; }\n"})
+    tops = ["// One", "// Another", "float f();", "// A third"]
+    chunks = includes("user.glsl", "definer.glsl")
+    project.write({f"{i}.frag": fragment(f"{top}\n{chunks}", "g()") for i, top in enumerate(tops)})
+    project.run("build", ".", "-o", "out")
+    texts = [project.read(f"out/{i}.frag") for i in range(len(tops))]
+    is_moved = [text.index("return 0.4") < text.index("float g") for text in texts]
+    assert is_moved == [True, True, False, True]

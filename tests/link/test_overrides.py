@@ -121,3 +121,43 @@ def test_other_kinds_of_name_are_not_turned_into_macros(project, name):
 
 def test_a_macro_that_nothing_tests_can_be_removed(project):
     assert project.bundle({"main.frag": fragment("#define N 1")}, "-UN").count("#define") == 0
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "#define TIMES * 2.0\nconst float N = 0.1 TIMES;",
+        "#define DECLARE(x) float x;\nDECLARE(a)\nconst float N = 0.2;",
+        "float f(\n#if 1\nconst float N\n#endif\n) { return N; }\nconst float N = 0.2;",
+        "float f()\n#if 1\n{ const float N = 0.1; return N; } const float N = 0.2;\n#endif",
+        "const highp \\\n  float N = 0.2;",
+    ],
+)
+def test_a_constant_is_found_among_macros_and_directives(project, top):
+    assert grey(project.bundle({"main.frag": fragment(top, "N")}, "N=0.6")) == 0.6
+
+
+def test_a_constant_is_set_in_a_branch_that_the_host_may_choose(project):
+    top = "#ifdef ON\nconst float N = 0.1;\n#else\nconst float N = 0.2;\n#endif"
+    assert project.bundle({"main.frag": fragment(top, "N")}, "N=0.6").count("N = 0.6;") == 2
+
+
+@pytest.mark.parametrize(
+    ("top", "override"),
+    [
+        ("uniform float u; const float M = 1.0, N = 2.0;", "N=u"),
+        ("#define N 1.0\nfloat f() { return N; }", "N=nobody"),
+        ("float f() { return N; }", "N=nobody"),
+    ],
+)
+def test_an_error_that_a_value_causes_is_the_overrides(project, top, override):
+    project.write({"main.frag": fragment(top)})
+    error, *_ = project.diagnostics("build", "main.frag", override, status=2)
+    assert (error["code"], error["symbol"]) == ("bad-override", "N")
+
+
+def test_an_error_beside_an_override_is_the_shaders_and_keeps_its_column(project):
+    top = "const float N = 1.0, M = nobody;"
+    project.write({"main.frag": fragment(top)})
+    error, *_ = project.diagnostics("build", "main.frag", "N=123.456789", status=1)
+    assert (error["code"], error["column"]) == ("undeclared", top.index("nobody") + 1)
