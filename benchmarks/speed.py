@@ -1,6 +1,7 @@
 """Times `glslpack build` beside vite-plugin-glsl's loader and one glslangValidator call.
 
 Run `./setup.sh --tests` once, then `python benchmarks/speed.py`. It prints a Markdown table.
+With `--against DIR` it also times the checkout in DIR, such as an older release, turn by turn.
 """
 
 import argparse
@@ -18,11 +19,15 @@ from pathlib import Path
 from speed_workload import write_workload
 
 PEER = Path(__file__).resolve().with_name("speed_peer.mjs")
-GLSLPACK = [str(Path(sys.executable).with_name("glslpack")), "build", "shaders", "-o", "dist"]
+CHECKOUT = Path(__file__).resolve().parents[1]
+BUILD = [sys.executable, "-m", "glslpack", "build", "shaders", "-o", "dist"]
+CASES = {"cold": "cold", "same": "nothing changed", "edit": "one edited"}
+
+Clock = Callable[[], float]
 
 
-def run(command: list[str], folder: Path) -> None:
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+def run(command: list[str], folder: Path, env: dict[str, str] | None = None) -> None:
+    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
     if done.returncode:
         sys.exit(f"{command[0]} failed:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
 
@@ -32,14 +37,23 @@ def peer(folder: Path) -> None:
     run(["glslangValidator", *os.listdir(folder / "peer")], folder / "peer")
 
 
-def glslpack(folder: Path) -> None:
-    run(GLSLPACK, folder)
+def environment(checkout: Path) -> dict[str, str]:
+    return os.environ | {"PYTHONPATH": str(checkout)}
 
 
-def seconds(action: Callable[[Path], None], folder: Path) -> float:
-    started = time.perf_counter()
-    action(folder)
-    return time.perf_counter() - started
+def glslpack(folder: Path, checkout: Path = CHECKOUT) -> None:
+    run(BUILD, folder, environment(checkout))
+
+
+def cpu_time() -> float:
+    """The user and system time of all finished child processes."""
+    return os.times().children_user + os.times().children_system
+
+
+def seconds(clock: Clock, action: Callable[..., None], *arguments: Path) -> float:
+    started = clock()
+    action(*arguments)
+    return clock() - started
 
 
 def clean(folder: Path) -> None:
@@ -47,25 +61,30 @@ def clean(folder: Path) -> None:
         shutil.rmtree(folder / name, ignore_errors=True)
 
 
-def measure(folder: Path, runs: int) -> dict[str, float]:
-    """The median of each case. The cases take turns, so a slow spell is shared among them."""
-    times: dict[str, list[float]] = {"peer": [], "cold": [], "same": [], "edit": []}
+def measure(folder: Path, checkouts: list[Path], runs: int, clock: Clock) -> dict[str, list[float]]:
+    """The median of each case, for each checkout. They take turns, to share any slow spell."""
+    times: dict[str, list[list[float]]] = {case: [[] for _ in checkouts] for case in CASES}
+    peers = []
     for _ in range(runs):
         clean(folder)
-        times["peer"].append(seconds(peer, folder))
-        times["cold"].append(seconds(glslpack, folder))
-        times["same"].append(seconds(glslpack, folder))
-        with (folder / "shaders" / "scene0.frag").open("a") as entry:
-            entry.write("// Edited.\n")
-        times["edit"].append(seconds(glslpack, folder))
-    return {case: statistics.median(each) for case, each in times.items()}
+        peers.append(seconds(clock, peer, folder))
+        for index, checkout in enumerate(checkouts):
+            clean(folder)
+            for case in CASES:
+                if case == "edit":
+                    with (folder / "shaders" / "scene0.frag").open("a") as entry:
+                        entry.write("// Edited.\n")
+                times[case][index].append(seconds(clock, glslpack, folder, checkout))
+    medians = {case: list(map(statistics.median, each)) for case, each in times.items()}
+    return medians | {"peer": [statistics.median(peers)]}
 
 
 def peak_megabytes(folder: Path) -> float:
     """Of a cold build's processes together, glslang too, with shared pages counted once."""
     clean(folder)
     peak = 0
-    with subprocess.Popen(GLSLPACK, cwd=folder, stderr=subprocess.DEVNULL) as build:
+    env = environment(CHECKOUT)
+    with subprocess.Popen(BUILD, cwd=folder, env=env, stderr=subprocess.DEVNULL) as build:
         while build.poll() is None:
             peak = max(peak, tree_kilobytes(build.pid))
             time.sleep(0.05)
@@ -80,15 +99,25 @@ def tree_kilobytes(pid: int | str) -> int:
     return 0
 
 
-def row(case: str, own: float, peers: float, target: str) -> None:
-    print(f"| {case} | {own:.2f} s | {peers:.2f} s | {own / peers:.2f} | {target} |", flush=True)
+def row(case: str, own: list[float], peers: float, target: str = "") -> None:
+    cells = [f"{own[0]:.2f} s", f"{peers:.2f} s", f"{own[0] / peers:.2f}", target]
+    cells += [f"{other:.2f} s, {other / peers:.2f}" for other in own[1:]]
+    print(f"| {case} | {' | '.join(cells)} |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=5, help="runs of each case")
     parser.add_argument("--quick", action="store_true", help="leave out the 10,000 entries")
+    parser.add_argument("--against", type=Path, metavar="DIR", help="another checkout to time")
+    parser.add_argument("--cpu", action="store_true", help="count CPU time, on a busy machine")
     arguments = parser.parse_args()
+    checkouts = [CHECKOUT]
+    if arguments.against:
+        if not (arguments.against / "glslpack").is_dir():
+            parser.error(f"{arguments.against} is not a checkout of glslpack")
+        checkouts.append(arguments.against.resolve())
+    clock = cpu_time if arguments.cpu else time.perf_counter
     with tempfile.TemporaryDirectory() as scratch:
         # An installed package has its bytecode compiled; a checkout may not.
         os.environ["PYTHONPYCACHEPREFIX"] = os.path.join(scratch, "bytecode")
@@ -99,20 +128,23 @@ def main() -> None:
             return Path(scratch, str(entries))
 
         small, large = project(4), project(1000)
-        for folder in (small, large):
-            glslpack(folder)
-        print("| Build | glslpack | Peer | Ratio | Target |\n|---|--:|--:|--:|--:|")
-        times = measure(small, 3 * arguments.runs)
-        row("4 entries, cold", times["cold"], times["peer"], "2.0")
-        times = measure(large, arguments.runs)
-        row("1,000 entries, cold", times["cold"], times["peer"], "1.5")
-        row("1,000 entries, nothing changed", times["same"], times["peer"], "0.3")
-        row("1,000 entries, one edited", times["edit"], times["peer"], "")
+        for checkout in checkouts:
+            glslpack(large, checkout)
+        others = len(checkouts) - 1
+        print("| Build | glslpack | Peer | Ratio | Target |" + " Other checkout |" * others)
+        print("|---|--:|--:|--:|--:|" + "--:|" * others)
+        times = measure(small, checkouts, 3 * arguments.runs, clock)
+        row("4 entries, cold", times["cold"], times["peer"][0], "2.0")
+        times = measure(large, checkouts, arguments.runs, clock)
+        for (case, label), target in zip(CASES.items(), ("1.0", "0.2", ""), strict=True):
+            row(f"1,000 entries, {label}", times[case], times["peer"][0], target)
         if not arguments.quick:
-            huge = project(10_000)
-            cold = seconds(glslpack, huge)
-            row("10,000 entries, cold", cold, seconds(peer, huge), "")
-            print(f"\n10,000 entries take {cold / times['cold']:.1f} times as long as 1,000.")
+            huge, cold = project(10_000), []
+            for checkout in checkouts:
+                clean(huge)
+                cold.append(seconds(clock, glslpack, huge, checkout))
+            row("10,000 entries, cold", cold, seconds(clock, peer, huge))
+            print(f"\n10,000 entries take {cold[0] / times['cold'][0]:.1f} times as long as 1,000.")
             if sys.platform == "linux":
                 print(f"All their processes together peak at {peak_megabytes(huge):.0f} MB.")
 

@@ -17,12 +17,11 @@ from glslpack.cli.common import (
     warning_options,
 )
 from glslpack.cli.formats import format_option, publish
-from glslpack.cli.progress import progress_line
-from glslpack.cli.report import count, printable, say, tally
+from glslpack.cli.report import count, printable, progress_line, say, tally
 from glslpack.cli.summary import show_rebuild, show_summary
 from glslpack.diagnostics import Code, GlslpackError, exit_status, failure
 from glslpack.project.files import Gallery
-from glslpack.project.output import stale_outputs, write_outputs
+from glslpack.project.output import stale_outputs
 from glslpack.project.results import Describe, Report
 from glslpack.project.session import Session
 
@@ -92,8 +91,7 @@ def _build(
     if not report.ok:
         _show_failure(report, output_format)
         return report
-    changes = write_outputs(session.settings, report.results, depfile, gallery)
-    session.save_cache()
+    changes = session.write(report, depfile, gallery)
     publish(report.diagnostics, output_format)
     seconds = time.perf_counter() - started
     if output_format != "json" and is_rebuild:

@@ -14,8 +14,7 @@ from glslpack.cli.common import (
     warning_options,
 )
 from glslpack.cli.formats import format_option, publish
-from glslpack.cli.progress import progress_line
-from glslpack.cli.report import count, say, tally
+from glslpack.cli.report import count, progress_line, say, tally
 from glslpack.diagnostics import GlslpackError, exit_status
 from glslpack.project.results import Report
 from glslpack.project.session import Session

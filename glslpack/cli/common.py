@@ -3,15 +3,13 @@
 import os
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any, TypeVar
 
 import click
 
-from glslpack.diagnostics import WARNING_CODES, Code, close_match, failure
+from glslpack.diagnostics import WARNING_CODES
 from glslpack.hosts import HOSTS
-from glslpack.link.overrides import parse_overrides
-from glslpack.project.config import load_config
+from glslpack.project.config import load_settings
 from glslpack.project.settings import FORMATS, Settings
 from glslpack.validate.targets import TARGETS
 
@@ -128,46 +126,6 @@ def split_arguments(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
 
 
 def make_settings(arguments: Sequence[str], flags: dict[str, Any]) -> Settings:
-    """From the config, a command's PATH and NAME=VALUE arguments, and its shared options.
-
-    A flag wins over the config, or adds to it where the setting is a list of names or folders.
-    """
+    """The settings for a command's PATH and NAME=VALUE arguments and its shared options."""
     paths, assignments = split_arguments(arguments)
-    for folder in flags["include_dirs"]:
-        if not os.path.isdir(folder):
-            raise failure(Code.USAGE, f"-I {folder}: no such folder")
-
-    for name in flags.get("keep", ()):
-        if not name.isidentifier():
-            raise failure(Code.USAGE, f"--keep {name}: not a name", "give each name its own --keep")
-
-    def given(*names: str) -> dict[str, Any]:
-        return {name: flags[name] for name in names if flags.get(name) not in (None, ())}
-
-    config = load_config(os.getcwd(), flags["config"])
-    options = replace(
-        config.options,
-        overrides=parse_overrides([*flags["defines"], *assignments], flags["undefines"]),
-        keep=(*config.options.keep, *flags.get("keep", ())),
-        ignore=(*config.options.ignore, *flags.get("ignore", ())),
-        **given("target", "host", "shake", "minify", "freeze", "strict"),
-    )
-    return replace(
-        config,
-        paths=tuple(paths),
-        output=flags.get("output_dir") or config.output,
-        include_dirs=(*flags["include_dirs"], *config.include_dirs),
-        options=options,
-        emit=_read_formats(flags.get("emit", ())) or config.emit,
-        **given("validate", "validator", "vary", "verify", "cache"),
-    )
-
-
-def _read_formats(lists: Sequence[str]) -> tuple[str, ...]:
-    names = tuple(name.strip() for listed in lists for name in listed.split(","))
-    for name in names:
-        if name not in FORMATS:
-            near = close_match(name, FORMATS)
-            help = f"did you mean {near}?" if near else f"choose among {','.join(FORMATS)}"
-            raise failure(Code.USAGE, f"--emit: '{name}' is not a format", help)
-    return names
+    return load_settings(os.getcwd(), paths, flags | {"defines": (*flags["defines"], *assignments)})

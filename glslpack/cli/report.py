@@ -1,9 +1,12 @@
-"""Prints diagnostics and messages for people."""
+"""Prints diagnostics, progress and messages for people."""
 
+import contextlib
 import os
 import re
+import sys
+import time
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import click
@@ -13,6 +16,9 @@ from glslpack.diagnostics import Diagnostic
 _MAX_SHOWN = 50
 _EXCERPT_WIDTH = 160
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\ud800-\udfff]")
+_SECONDS_BETWEEN_UPDATES = 0.2
+_SECONDS_BETWEEN_LOG_LINES = 5.0
+_ERASE_LINE = "\r\x1b[K"
 
 
 def say(message: str = "") -> None:
@@ -26,6 +32,7 @@ def printable(text: str) -> str:
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
+    """As in "1 file" or "1,200 files"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
@@ -78,3 +85,24 @@ def tally(diagnostics: Iterable[Diagnostic]) -> str:
     severities = [each.severity for each in diagnostics]
     counts = ((severities.count(kind), kind) for kind in ("error", "warning"))
     return ", ".join(count(number, kind) for number, kind in counts if number)
+
+
+@contextlib.contextmanager
+def progress_line() -> Iterator[Callable[[int, int], None]]:
+    """Shows how far a build has come: on a terminal in one line, in a log now and then."""
+    is_terminal = sys.stderr.isatty()
+    interval = _SECONDS_BETWEEN_UPDATES if is_terminal else _SECONDS_BETWEEN_LOG_LINES
+    started = shown = time.monotonic()
+
+    def show(done: int, total: int) -> None:
+        nonlocal shown
+        if done < total and time.monotonic() - shown >= interval:
+            shown = time.monotonic()
+            line = f"Building: {done:,} of {total:,} ({done / total:.0%})"
+            click.echo(_ERASE_LINE * is_terminal + line, err=True, nl=not is_terminal)
+
+    try:
+        yield show
+    finally:
+        if is_terminal and shown != started:
+            click.echo(_ERASE_LINE, err=True, nl=False)

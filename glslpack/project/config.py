@@ -1,13 +1,21 @@
-"""Finds and reads glslpack.toml, or [tool.glslpack] in pyproject.toml."""
+"""Makes settings of the config, glslpack.toml or [tool.glslpack], and of a command's flags."""
 
 import os
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from glslpack.diagnostics import WARNING_CODES, Code, Diagnostic, GlslpackError, close_match
+from glslpack.diagnostics import (
+    WARNING_CODES,
+    Code,
+    Diagnostic,
+    GlslpackError,
+    close_match,
+    failure,
+)
 from glslpack.hosts import HOSTS
-from glslpack.link.overrides import Override, make_override, value_text
+from glslpack.link.overrides import Override, make_override, parse_overrides, value_text
 from glslpack.options import Options
 from glslpack.project.settings import CONFIG_NAMES, FORMATS, Settings
 from glslpack.source.resolver import ancestors
@@ -23,6 +31,7 @@ _KINDS: Mapping[str, type] = {
     **dict.fromkeys(("shake", "minify", "freeze", "verify", "strict", "validate", "cache"), bool),
     **dict.fromkeys(("overrides", "variants"), dict),
 }
+_OPTION_KEYS = ("target", "host", "shake", "minify", "freeze", "strict")
 _KIND_NAMES = {
     int: "a whole number",
     str: "a string",
@@ -53,11 +62,51 @@ _PYPROJECT_TABLE = re.compile(r"""^\s*(\[\s*)?("?tool"?\s*\.\s*)?"?glslpack"?\s*
 _VARIANT_NAME = re.compile(r"\w[\w-]{0,63}")
 
 
-def load_config(base: str, path: str | None = None) -> Settings:
-    """The settings in that file, or else in the config nearest to the folder `base`.
+def load_settings(base: str, paths: Sequence[str], flags: Mapping[str, Any]) -> Settings:
+    """The config that applies in the folder `base`, under a command's paths and flags.
 
-    Without a config they are the defaults. Raises GlslpackError.
+    A flag wins over the config, or adds to it where the setting is a list of names or folders.
+    One that is missing, None or () was not given. Raises GlslpackError.
     """
+    given = {name: value for name, value in flags.items() if value not in (None, ())}
+    include_dirs, keep = given.get("include_dirs", ()), given.get("keep", ())
+    for folder in include_dirs:
+        if not (folder and os.path.isdir(os.path.join(base, folder))):
+            raise failure(Code.USAGE, f"-I {folder}: no such folder")
+    for name in keep:
+        if not name.isidentifier():
+            raise failure(Code.USAGE, f"--keep {name}: not a name", "give each name its own --keep")
+    config = _load_config(base, given.get("config"))
+    options = replace(
+        config.options,
+        overrides=parse_overrides(given.get("defines", ()), given.get("undefines", ())),
+        keep=(*config.options.keep, *keep),
+        ignore=(*config.options.ignore, *given.get("ignore", ())),
+        **_present(given, *_OPTION_KEYS),
+    )
+    return replace(
+        config,
+        paths=tuple(paths),
+        output=given.get("output_dir") or config.output,
+        include_dirs=(*include_dirs, *config.include_dirs),
+        options=options,
+        emit=_read_formats(given.get("emit", ())) or config.emit,
+        **_present(given, "validate", "validator", "vary", "verify", "cache"),
+    )
+
+
+def _read_formats(lists: Sequence[str]) -> tuple[str, ...]:
+    names = tuple(name.strip() for listed in lists for name in listed.split(","))
+    for name in names:
+        if name not in FORMATS:
+            near = close_match(name, FORMATS)
+            help = f"did you mean {near}?" if near else f"choose among {','.join(FORMATS)}"
+            raise failure(Code.USAGE, f"--emit: '{name}' is not a format", help)
+    return names
+
+
+def _load_config(base: str, path: str | None = None) -> Settings:
+    """The settings in that file, or else in the nearest config, or else the defaults."""
     base = os.path.realpath(base)
     if path:
         config = _Config(os.path.join(base, path), base)
@@ -71,6 +120,8 @@ def load_config(base: str, path: str | None = None) -> Settings:
 
 
 class _Config:
+    """One config file, with its text, in which a fault can be pointed at."""
+
     def __init__(self, path: str, base: str) -> None:
         self._base = base
         self._name = display_path(path, base)
@@ -83,7 +134,7 @@ class _Config:
             raise self._fault(f"cannot read the config: {error.strerror}") from None
 
     def table(self) -> dict[str, Any] | None:
-        """None for a pyproject.toml that has nothing for glslpack."""
+        """glslpack's own table; None for a pyproject.toml that has none."""
         if self._is_pyproject and not _PYPROJECT_TABLE.search(self._text):
             return None
         import tomllib
@@ -123,7 +174,7 @@ class _Config:
             options=Options(
                 keep=tuple(table.get("keep", ())),
                 ignore=tuple(table.get("ignore", ())),
-                **_present(table, "target", "host", "shake", "minify", "freeze", "strict"),
+                **_present(table, *_OPTION_KEYS),
             ),
             validator=os.path.normpath(os.path.join(self._base, self._relative(validator)))
             if validator and os.path.dirname(validator)
@@ -160,7 +211,7 @@ class _Config:
                 raise self._fault_at(key, f"{key} cannot be '{item}'", help)
 
     def _overrides_by_glob(self, table: dict[str, Any]) -> dict[str, tuple[Override, ...]]:
-        """The empty glob, which comes first, stands for every entry."""
+        """The overrides for each glob. The empty glob, which is first, stands for every entry."""
         globs = {key: value for key, value in table.items() if isinstance(value, dict)}
         plain = {key: value for key, value in table.items() if key not in globs}
         return {glob: self._overrides(each) for glob, each in {"": plain, **globs}.items() if each}
@@ -193,7 +244,7 @@ class _Config:
         return tuple(overrides)
 
     def _fault_at(self, key: str, message: str, help: str | None = None) -> GlslpackError:
-        """tomllib keeps no places, so this is the first place where the key is set."""
+        """An error at the first place where the key is set, since tomllib keeps no places."""
         start = _PYPROJECT_TABLE.search(self._text) if self._is_pyproject else None
         pattern = re.compile(rf"""^[^#\n]*?(?<![\w-])({re.escape(key)})["']?\s*[]=.]""", re.M)
         if not (match := pattern.search(self._text, start.start() if start else 0)):

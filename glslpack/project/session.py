@@ -6,20 +6,21 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure, merge_repeats
+from glslpack.diagnostics import Diagnostic, GlslpackError, merge_repeats
 from glslpack.hosts import entry_points
 from glslpack.options import Job
 from glslpack.project.cache import Cache
 from glslpack.project.entries import EntryFinder
+from glslpack.project.files import Gallery
+from glslpack.project.output import Changes, write_outputs
 from glslpack.project.planning import Planner, name_variants
 from glslpack.project.results import Describe, Report, Result, Stages, Work, unknown_overrides
 from glslpack.project.settings import CONFIG_NAMES, Settings
+from glslpack.project.tools import choose_validator
 from glslpack.project.variants import vary_axes
 from glslpack.source.graph import IncludeGraph
 from glslpack.source.resolver import IncludeResolver
 from glslpack.source.store import FileStore, walk
-from glslpack.validate.glslang import find_validator, install_command
-from glslpack.validate.policy import apply_policy
 
 if TYPE_CHECKING:
     from glslpack.pipeline import Shader
@@ -105,21 +106,9 @@ class Session:
                 entries = [each for each in entries if each.path in affected]
             return list(map(Planner(self.settings, self.graph).job, entries))
 
-    def validator(self, *, required: bool = False) -> tuple[str | None, list[Diagnostic]]:
-        """The validator to run, and a warning if there is none. Raises if one is `required`."""
-        settings, named = self.settings, self.settings.validator
-        if not settings.validate:
-            return None, []
-        is_path = named and os.path.dirname(named)
-        if found := find_validator(settings.absolute(named) if named and is_path else named):
-            return found, []
-        help = f"install it: {install_command()}"
-        if required or named:
-            message = f"{named or 'glslangValidator'} was not found"
-            raise failure(Code.MISSING_PROGRAM, message, help)
-        message = "the shaders were not validated, because glslangValidator was not found"
-        warning = Diagnostic("warning", Code.NOT_VALIDATED, message, help=help)
-        return None, apply_policy([warning], settings.options.ignore, settings.options.strict)
+    def validator(self) -> tuple[str | None, list[Diagnostic]]:
+        """The validator to run, and a warning if there is none. Raises GlslpackError."""
+        return choose_validator(self.settings)
 
     def compile(
         self, jobs: Sequence[Job] | None = None, *, validate: bool = True
@@ -160,10 +149,14 @@ class Session:
             except GlslpackError as error:
                 return Report([], error.diagnostics)
 
-    def save_cache(self) -> None:
-        """Stores the last build's results on disk, for the next process."""
+    def write(
+        self, report: Report, depfile: str | None = None, gallery: Gallery | None = None
+    ) -> Changes:
+        """Writes a successful build's outputs, and then the cache. Raises GlslpackError."""
         with self._lock:
+            changes = write_outputs(self.settings, report.results, depfile, gallery)
             self._cache.save()
+        return changes
 
     def watch(
         self, extra_files: Callable[[], Iterable[str]] = tuple, stop: threading.Event | None = None
@@ -232,7 +225,7 @@ class Session:
         self._cache.open(on_disk=settings.cache)
         entries = self._entries.find(settings.inputs, follow_chunks=checking)
         planned = Planner(settings, self.graph).programs(entries)
-        validator, diagnostics = self.validator(required=checking)
+        validator, diagnostics = choose_validator(settings, required=checking)
         work = Work(
             validator, settings.verify, "js" in settings.emit, "manifest" in settings.emit, page
         )

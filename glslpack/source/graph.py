@@ -56,9 +56,7 @@ def defines_entry_point(text: str, entry_points: Iterable[str]) -> bool:
 class IncludeGraph:
     """Answers questions about files without linking them. A file that cannot be read is empty."""
 
-    def __init__(
-        self, resolver: IncludeResolver, entry_points: Iterable[str] = ("main", "mainImage")
-    ) -> None:
+    def __init__(self, resolver: IncludeResolver, entry_points: Iterable[str]) -> None:
         self.resolver = resolver
         self.saved: dict[str, Summary] = {}
         """Summaries from an earlier run, by the digest of their files."""

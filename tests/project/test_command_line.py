@@ -10,7 +10,7 @@ import pytest
 from click.shell_completion import ShellComplete
 
 from glslpack.cli import main
-from glslpack.cli.progress import progress_line
+from glslpack.cli.report import progress_line
 from glslpack.diagnostics import Diagnostic
 from glslpack.render import verify
 from support.project import fragment
