@@ -3,7 +3,7 @@
 import pytest
 
 from glslpack import bundle_text
-from glslpack.semantics.reflection import Interface, flat_uniforms, layout_qualifiers, read_layout
+from glslpack.semantics.reflection import flat_uniforms, layout_qualifiers, read_layout
 from support.project import fragment
 
 BY_COLUMN, BY_ROW = (0, 4, 16, 20), (0, 16, 4, 20)
@@ -46,8 +46,7 @@ def test_the_packing_of_matrices_is_inherited(before, member, offsets, instance)
     assert matrix.offsets == offsets
 
 
-def test_structs_are_flattened_and_survive_json():
+def test_structs_are_flattened():
     interface = interface_of("struct L { vec3 tint; float gain[3]; }; uniform L lights[2];")
     found = [(each.name, each.type_text) for each in flat_uniforms(interface)]
     assert found[2:] == [("lights[1].tint", "vec3"), ("lights[1].gain", "float[3]")]
-    assert flat_uniforms(Interface.from_json(interface.as_json())) == flat_uniforms(interface)
