@@ -3,7 +3,7 @@
 import bisect
 import itertools
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -11,14 +11,18 @@ from typing import Any, NamedTuple
 from glslpack.diagnostics import Code, Diagnostic, Span
 from glslpack.source.files import Inclusion, Source
 from glslpack.syntax import tree
+from glslpack.syntax.declarations import declared_names
 from glslpack.syntax.language import ES_100, Version, parse_version
-from glslpack.syntax.origins import Extent, OffsetMap, Position, Segment, edit
+from glslpack.syntax.origins import Extent, LineIndex, OffsetMap, Position, Segment, edit
 from glslpack.syntax.outline import Directive, Piece, Text, directive, outline
 from glslpack.syntax.preprocessor import Preprocessor
-from glslpack.syntax.tokens import TOKEN
+from glslpack.syntax.tokens import TOKEN, join_continued_lines
 from glslpack.syntax.unit import Item, TranslationUnit, preprocess
 
 GENERATED_PREFIX = "GLSLPACK_"
+
+Origin = tuple[Inclusion, Span]
+"""A range in a user's file, with the includes that led to that file."""
 
 
 class Placed(NamedTuple):
@@ -34,6 +38,17 @@ class Placed(NamedTuple):
     """Generated text has no lines of its own: all of it counts as `piece.line`."""
     origins: OffsetMap | None = None
     """From the piece's text to the source's, unless the piece is whole lines of that, unchanged."""
+    token_origins: Callable[[], Sequence[Origin]] | None = None
+    """For minified text, which mixes files: finds the origin of each of its tokens."""
+
+    def sliced(self, start: int, end: int) -> "Placed":
+        """A range of its text, as a piece of code or comment that keeps its place in the map."""
+        old = self.piece
+        piece = Text(old.text[start:end], old.line + old.text.count("\n", 0, start))
+        if self.origins is None and (not start or old.text[start - 1] == "\n"):
+            return self._replace(piece=piece)
+        copied = Segment(0, end - start, (start, end), True)
+        return self._replace(piece=piece, origins=OffsetMap([copied], self._origins()))
 
     def edited(self, edits: Iterable[tuple[int, int, str]]) -> "Placed":
         """With each (start, end) of its text replaced. New text maps to the range it replaces."""
@@ -42,7 +57,8 @@ class Placed(NamedTuple):
         new: Piece = Text(text, old.line)
         if isinstance(old, Directive):
             new = replace(directive(text, old.line), guard=old.guard)
-        return self._replace(piece=new, origins=OffsetMap(segments, self._origins()))
+        origins = OffsetMap(segments, self._origins())
+        return self._replace(piece=new, origins=origins, token_origins=None)
 
     def span(self, extent: Extent) -> Span:
         """Where a range of its text is in the user's file. Generated text is its whole line."""
@@ -51,6 +67,21 @@ class Placed(NamedTuple):
             line = min(self.piece.line, len(source.lines))
             return source.span((0, len(source.lines[line - 1])), line)
         return source.span(self._origins().origin(*extent))
+
+    def tokens(self) -> Iterator[tuple[Extent, Origin]]:
+        """The range of each token in its text, and where that token came from."""
+        piece = self.piece
+        code = join_continued_lines(piece.masked)
+        lines = LineIndex(code)
+
+        def unjoined(token: re.Match[str]) -> Extent:
+            first, last = lines.position(token.start()), lines.position(token.end() - 1)
+            return piece.offset(*first), piece.offset(*last) + 1
+
+        extents = map(unjoined, TOKEN.finditer(code))
+        if self.token_origins:
+            return zip(extents, self.token_origins(), strict=False)
+        return ((extent, (self.inclusion, self.span(extent))) for extent in extents)
 
     def _origins(self) -> OffsetMap:
         start = self.inclusion.source.line_index.offset(self.piece.line)
@@ -121,10 +152,9 @@ class Bundle:
                 yield part.piece, part
 
     def declares(self, name: str) -> bool:
-        """Whether the name follows a type anywhere, even in code that is inactive or broken."""
-        pattern = re.compile(rf"\b(?!(?:return|else|case)\b)\w+\s+{name}\s*[=;,()[]")
+        """Whether any code declares the name, even code that is inactive or broken."""
         pieces = (part.piece for part in self.parts if name in part.piece.names)
-        return any(isinstance(piece, Text) and pattern.search(piece.plain) for piece in pieces)
+        return any(isinstance(each, Text) and name in declared_names(each.plain) for each in pieces)
 
     def origin(self, line: int) -> tuple[Inclusion, int]:
         """The file and line that a line of the bundle came from."""
@@ -144,18 +174,29 @@ class Bundle:
         inclusion, source_line = self.origin(line)
         return inclusion.diagnostic(source_line, code, message, **details)
 
-    def locate(self, item: Item, extent: Extent) -> tuple[Inclusion, Span]:
+    def locate(self, item: Item, extent: Extent) -> Origin:
         """Where a range in one of `unit.items` is in the user's files.
 
-        A range that ends in another file is cut to the piece in which it starts.
+        A range that ends in another file is cut to the piece in which it starts, and one in
+        minified text to its first token.
         """
         (part, start), (last_part, last) = map(self._part_at, self.unit.origin(item, extent))
+        for (_, end), origin in part.tokens() if part.token_origins else ():
+            if end > start:
+                return origin
         if last_part is part:
             return part.inclusion, part.span((start, last + 1))
         span = part.span((start, len(part.piece.text.rstrip())))
         if last_part.inclusion is part.inclusion:
             span = Span(*span[:3], *last_part.span((last, last + 1))[3:])
         return part.inclusion, span
+
+    def mappings(self) -> Iterator[tuple[int, Span]]:
+        """The offset in `text` of each token, in order, with its range in the user's files."""
+        offset = 0
+        for part in self.parts:
+            yield from ((offset + start, span) for (start, _), (_, span) in part.tokens())
+            offset += len(part.piece.text)
 
     def _part_at(self, position: Position) -> tuple[Placed, int]:
         """The part that holds a position which the preprocessor saw, and the offset in its text."""

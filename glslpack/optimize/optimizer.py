@@ -37,6 +37,7 @@ def optimize(bundle: Bundle, assumptions: Assumptions, *, shakes: bool, minifies
 
 
 def minify(bundle: Bundle, assumptions: Assumptions) -> Bundle:
+    """Minify a bundle, and again without expanding its longest macros if that may be shorter."""
     expanded, parts = _minify(bundle, assumptions, frozenset())
     if not (costly := _costly_macros(bundle, parts, len(expanded.text))):
         return expanded
@@ -83,13 +84,13 @@ def _minify(
 def _split_declarators(part: Part, placeholders: Placeholders, editor: Editor) -> list[Part]:
     """A part for each name that a clear part declares, so that each can go on its own."""
     singles = []
+    for node in (each for whole in part.nodes for each in tree.walk(whole)):
+        placeholders.apply(node)
+        node.offset += part.stretches[0].start
     for node in (each for whole in part.nodes for each in split_statement(whole, editor)):
-        for each in tree.walk(node):
-            placeholders.apply(each)
         provides = set(keys_declared(node, editor.analysis))
-        singles.append(
-            Part(part.condition, [], "", False, [node], is_root(node, editor.analysis), provides)
-        )
+        stays = is_root(node, editor.analysis)
+        singles.append(Part(part.condition, [], "", False, [node], stays, provides))
     return singles
 
 

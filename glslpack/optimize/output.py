@@ -1,20 +1,30 @@
 """Turns rewritten parts into the text of a minified bundle."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
 
-from glslpack.link.bundle import Bundle, Placed, generated
+from glslpack.link.bundle import Bundle, Origin, Placed
 from glslpack.optimize.assumptions import Assumptions
+from glslpack.optimize.origins import Stretch, number_origins, text_origins, tree_origins
 from glslpack.optimize.parts import Part, Partition, licence_comments
 from glslpack.optimize.renaming import Renamer
 from glslpack.optimize.reserved_names import ReservedNames, parameters_of
 from glslpack.optimize.spelling import spell_code, spell_directive
 from glslpack.syntax import tree
-from glslpack.syntax.outline import Text
+from glslpack.syntax.outline import Text, directive
 from glslpack.syntax.printer import to_tokens
 from glslpack.syntax.tokens import TOKEN, join_tokens
 
-# Some text, and the piece of source at which it starts.
-_Text = tuple[str, Placed]
+
+class _Chunk(NamedTuple):
+    """Some minified text."""
+
+    text: str
+    placed: Placed
+    """The piece of source at which it starts."""
+    origins: Callable[[], Iterable[Origin]] = tuple
+    """Finds the origin of each of its tokens."""
 
 
 def write(
@@ -24,24 +34,28 @@ def write(
     reserved: ReservedNames,
     assumptions: Assumptions,
 ) -> Bundle:
+    """Rename and print the parts, as a bundle whose tokens know their origins."""
     tokens = {part: _tokens_of(part) for part in parts}
     renamer = Renamer(tokens, reserved, _injectable_names(partition, assumptions))
-    lines = _as_lines(_texts(tokens, partition, renamer, assumptions))
+    stretches = [each for part in partition.parts if part.nodes for each in part.stretches]
+    lines = _as_lines(_chunks(tokens, partition, stretches, renamer, assumptions))
     if not lines:
         return bundle.with_parts([])
+    first = lines[0][0]
     notices = {
-        text: each
+        text: [_Chunk(text, each)]
         for each, _, _ in partition.fragments
         for text in licence_comments(each.piece.text)
     }
-    numbers = [(f"#define {renamer.globals[each]} {each}", lines[0][1]) for each in renamer.numbers]
-    after_version = int(lines[0][0].startswith("#version"))
-    lines[after_version:after_version] = [*notices.items(), *numbers]
-    written = [
-        each
-        for text, placed in lines
-        for each in generated(text + "\n", placed.inclusion, placed.piece.line)
-    ]
+    numbers, nodes = [], [node for part in parts if part.is_clear for node in part.nodes]
+    for number in renamer.numbers:
+        text = f"#define {renamer.globals[number]} {number}"
+        numbers.append(
+            [_Chunk(text, first.placed, partial(number_origins, number, nodes, stretches))]
+        )
+    after_version = int(first.text.startswith("#version"))
+    lines[after_version:after_version] = [*notices.values(), *numbers]
+    written = [_as_piece(line) for line in lines]
     last = written[-1]
     if isinstance(last.piece, Text) and not assumptions.host_names:
         written[-1] = last._replace(piece=Text(last.piece.text.rstrip(), last.piece.line))
@@ -52,9 +66,9 @@ def _tokens_of(part: Part) -> list[str]:
     if part.is_clear:
         return to_tokens(*part.nodes)
     tokens = TOKEN.findall(part.code)
-    for directive in part.directives:
-        own = parameters_of(directive)
-        tokens += [each for each in TOKEN.findall(directive.argument) if each not in own]
+    for each in part.directives:
+        own = parameters_of(each)
+        tokens += [token for token in TOKEN.findall(each.argument) if token not in own]
     return tokens
 
 
@@ -64,12 +78,13 @@ def _injectable_names(partition: Partition, assumptions: Assumptions) -> set[str
     return {name for name in names if len(name) <= 2 and name.isupper()}
 
 
-def _texts(
+def _chunks(
     tokens: Mapping[Part, Sequence[str]],
     partition: Partition,
+    stretches: Sequence[Stretch],
     renamer: Renamer,
     assumptions: Assumptions,
-) -> Iterator[_Text]:
+) -> Iterator[_Chunk]:
     spellings = {part: renamer.of_part(part) for part in tokens}
     macros = partition.macro_names
     is_verbatim = False
@@ -77,35 +92,50 @@ def _texts(
         if part is None or (names := spellings.get(part)) is None:
             continue
         piece = placed.piece
+        dropped: set[str] = set()
         if part.is_clear:
             del spellings[part]
             text = join_tokens(names.get(token, token) for token in tokens[part])
         elif isinstance(piece, Text):
-            words = TOKEN.findall(piece.plain)
-            if any(isinstance(node, tree.Function) for node in part.nodes):
-                words = [word for word in words if word != "in" or word in macros]
+            if not is_verbatim and any(isinstance(node, tree.Function) for node in part.nodes):
+                dropped = {"in"} - macros
+            words = [word for word in TOKEN.findall(piece.plain) if word not in dropped]
             text = piece.plain.strip() if is_verbatim else spell_code(words, names, macros)
         elif piece.name == "define" and piece.subject in assumptions.kept | assumptions.host_names:
             # The host may define it too, which is allowed only with the very same text.
             text = f"#define {piece.argument}"
         else:
             text = spell_directive(piece, names, macros, renamer.for_parameters(piece.names))
-            # three.js finds the loop to unroll by its text.
+            # A host that unrolls the loop between these pragmas finds it by its text.
             if piece.name == "pragma" and piece.subject.startswith("unroll_loop_"):
                 is_verbatim = piece.subject.endswith("start")
-        if text:
-            yield text, placed
+        if text and part.is_clear:
+            yield _Chunk(text, placed, partial(tree_origins, part.nodes, names, stretches))
+        elif text:
+            yield _Chunk(text, placed, partial(text_origins, text, placed, dropped))
 
 
-def _as_lines(texts: Iterable[_Text]) -> list[_Text]:
-    """Join texts into lines. Only a directive needs a line of its own."""
-    lines: list[tuple[list[str], Placed]] = []
-    for text, placed in texts:
-        last = lines[-1][0] if lines else ["#"]
-        if not (text.startswith("#") or last[0].startswith("#")):
-            last.append(text if last[-1][-1] in ";{}" or text[0] in ";{}" else " " + text)
-        elif (last, text) == (["#else"], "#endif"):
-            last[0] = text
+def _as_lines(chunks: Iterable[_Chunk]) -> list[list[_Chunk]]:
+    """Group chunks into lines. Only a directive needs a line of its own."""
+    lines: list[list[_Chunk]] = []
+    for chunk in chunks:
+        text, last = chunk.text, lines[-1][-1].text if lines else "#"
+        if not (text.startswith("#") or last.startswith("#")):
+            is_apart = last[-1] in ";{}" or text[0] in ";{}"
+            lines[-1].append(chunk if is_apart else chunk._replace(text=" " + text))
+        elif (last, text) == ("#else", "#endif"):
+            lines[-1] = [chunk]
         else:
-            lines.append(([text], placed))
-    return [("".join(words), placed) for words, placed in lines]
+            lines.append([chunk])
+    return lines
+
+
+def _as_piece(line: Sequence[_Chunk]) -> Placed:
+    text, start = "".join(chunk.text for chunk in line) + "\n", line[0].placed
+    piece = (directive if text.startswith("#") else Text)(text, start.piece.line)
+    origins = partial(_origins_of, line)
+    return Placed(piece, start.inclusion, is_generated=True, token_origins=origins)
+
+
+def _origins_of(line: Sequence[_Chunk]) -> list[Origin]:
+    return [origin for chunk in line for origin in chunk.origins()]

@@ -1,14 +1,15 @@
 """Drops decided branches, and splits what is left into top-level parts."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from glslpack.link.bundle import GENERATED_PREFIX, Bundle, Placed
 from glslpack.optimize.assumptions import Assumptions
+from glslpack.optimize.origins import Stretch
 from glslpack.optimize.parts import Fragment, Part, Partition, licence_comments
 from glslpack.syntax.declarations import TOP_LEVEL, Nesting, scan_declaration
 from glslpack.syntax.macros import MacroError
-from glslpack.syntax.outline import CONDITIONALS, OPENERS, Directive, Piece, Text
+from glslpack.syntax.outline import CONDITIONALS, OPENERS, Directive, Text
 
 _SOLID = re.compile(r"\S")
 _REST_OF_LINE = re.compile(r"[ \t]*(?://(?:\\\n|[^\n])*+|(?>/\*[^\n]*?\*/)[ \t]*)?\n")
@@ -58,6 +59,7 @@ class _Splitter:
         self._current: Part | None = None
         self._nesting = TOP_LEVEL
         self._unexpanded: list[Fragment] = []
+        self._offset = 1  # Offset 0 marks the nodes that rewrites make.
         self._macro_names: set[str] = set()
         self._own_macros: set[str] = set()
         self._seen_names: set[str] = set()
@@ -73,7 +75,8 @@ class _Splitter:
         if isinstance(left, Text):
             self._code(placed, left, line)
         elif left is not None:
-            self._directive(placed._replace(piece=left), left, line)
+            reworded = placed if left is piece else placed.edited([(0, len(piece.text), left.text)])
+            self._directive(reworded, left, line)
         self._seen_names |= left.names if left else set()
 
     def finish(self) -> Partition:
@@ -150,17 +153,16 @@ class _Splitter:
             conditional.part = None
 
     def _code(self, placed: Placed, code: Text, first_line: int) -> None:
-        text, start, lines_before = code.text, 0, 0
+        text, start, line = code.text, 0, first_line
 
         def take(end: int, part: Part | None) -> None:
-            nonlocal start, lines_before
-            piece: Piece = code
-            if end - start < len(text):
-                piece = replace(code, text=text[start:end], line=code.line + lines_before)
-            fragment = Fragment(placed._replace(piece=piece), part, first_line + lines_before)
+            nonlocal start, line
+            fragment = Fragment(
+                placed.sliced(start, end) if end - start < len(text) else placed, part, line
+            )
             self._fragments.append(fragment)
             self._unexpanded += [fragment] if part else []
-            start, lines_before = end, lines_before + piece.text.count("\n")
+            start, line = end, line + text.count("\n", start, end)
 
         while start < len(text):
             if self._current is None:
@@ -201,9 +203,14 @@ class _Splitter:
         preprocessor = self._preprocessor
         try:
             first = preprocessor.line_value(fragments[0].line)
-            part.expanded += preprocessor.expander.expand(text, first)
+            expansion = preprocessor.expander.expansion(text, first)
         except MacroError:
             part.expanded = None
+            return
+        part.expanded += expansion.text
+        pieces = [(each.line, each.placed) for each in fragments]
+        part.stretches.append(Stretch(self._offset, expansion, pieces))
+        self._offset += len(expansion.text)
 
 
 def _start_of_code(code: Text, start: int) -> int:

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from glslpack.link.bundle import Placed
+from glslpack.optimize.origins import Stretch
 from glslpack.semantics.analysis import Symbol
 from glslpack.semantics.reachability import reachable
 from glslpack.syntax import tree
@@ -40,6 +41,8 @@ class Part:
     is_root: bool = False
     provides: set[Key] = field(default_factory=set)
     uses: set[Key] = field(default_factory=set)
+    stretches: list[Stretch] = field(default_factory=list)
+    """The stretches that `expanded` consists of, with their ways back to the source."""
 
     @property
     def is_clear(self) -> bool:
@@ -67,7 +70,7 @@ class Part:
 
 
 class Fragment(NamedTuple):
-    """A stretch of the bundle's text. Comments between parts belong to none."""
+    """A range of the bundle's text. Comments between parts belong to none."""
 
     placed: Placed
     part: Part | None

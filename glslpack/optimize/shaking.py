@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence, Set
-from dataclasses import replace
 
 from glslpack.link.bundle import Bundle, Placed
 from glslpack.optimize.assumptions import Assumptions
@@ -43,10 +42,12 @@ def keep_only(bundle: Bundle, partition: Partition, needed: Set[Part]) -> Bundle
             written.append(placed._replace(piece=Text(padding, piece.line), is_generated=True))
         if not keeps_lines and (blank := _BLANK_LINES.match(piece.text)) and tail[-1] == "\n":
             surplus = blank[0].count("\n") - (tail != "\n\n")
-            text = piece.text.split("\n", surplus)[-1]
-            piece = replace(piece, text=text, line=piece.line + surplus)
+            if surplus:
+                rest = piece.text.split("\n", surplus)[-1]
+                placed = placed.sliced(len(piece.text) - len(rest), len(piece.text))
+                piece = placed.piece
         if piece.text:
-            written.append(placed._replace(piece=piece))
+            written.append(placed)
         line += (padding + piece.text).count("\n")
         tail = (tail + padding + piece.text)[-2:]
     return bundle.with_parts(written)
@@ -77,17 +78,13 @@ def _surviving(fragments: Sequence[Fragment], needed: Set[Part]) -> Iterator[Fra
             is_attached = below and loses_subject and _continues(placed, below.placed)
             end = _start_of_last_paragraph(text) if is_attached else len(text)
         if end:
-            yield fragment._replace(placed=_as_code(placed, text[:end], 0))
+            yield fragment._replace(placed=placed.sliced(0, end))
         if notices := licence_comments(text[end:]):
             skipped = text.count("\n", 0, text.index(notices[0], end))
             ended = (each + ("\n" if each.startswith("//") else " ") for each in notices)
             ending = "\n" if text.endswith("\n") else ""
-            kept = _as_code(placed, "".join(ended).rstrip() + ending, skipped)
-            yield Fragment(kept, None, line + skipped)
-
-
-def _as_code(placed: Placed, text: str, lines_skipped: int) -> Placed:
-    return placed._replace(piece=Text(text, placed.piece.line + lines_skipped))
+            kept = Text("".join(ended).rstrip() + ending, placed.piece.line + skipped)
+            yield Fragment(placed._replace(piece=kept), None, line + skipped)
 
 
 def _start_of_last_paragraph(comments: str) -> int:

@@ -1,6 +1,7 @@
 """Prints a tree as compact text, with only the parentheses that its shape needs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from glslpack.syntax import tree
 from glslpack.syntax.operators import ASSIGNMENT, COMMA, POSTFIX, PRECEDENCE, PREFIX, TERNARY
@@ -13,15 +14,23 @@ def to_text(*nodes: tree.Node) -> str:
 
 def to_tokens(*nodes: tree.Node) -> list[str]:
     printer = _Printer()
-    for node in nodes:
-        if isinstance(node, tree.Expression):
-            printer.expression(node, COMMA)
-        else:
-            printer.statement(node)
+    printer.put(*nodes)
     return printer.tokens
 
 
+def token_offsets(*nodes: tree.Node) -> list[int]:
+    """For each of `to_tokens`, the `offset` of the innermost node that it is part of.
+
+    A node that was not parsed has offset 0. It takes that of the first node below it that has one
+    or, failing that, of the node around it.
+    """
+    printer = _OffsetPrinter()
+    printer.put(*nodes)
+    return printer.offsets
+
+
 def precedence(node: tree.Expression) -> int:
+    """How tightly the outermost operator of an expression binds."""
     if isinstance(node, tree.Binary):
         return PRECEDENCE[node.operator]
     if isinstance(node, tree.Unary):
@@ -190,3 +199,43 @@ class _Printer:
             case tree.Requalify():
                 self.put(*node.qualifiers)
                 self.items("", node.names, ";")
+
+
+class _OffsetPrinter(_Printer):
+    """A printer that also notes each token's node. It is apart so that plain printing is fast."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.offsets: list[int] = []
+        self._offset = 0
+
+    @contextmanager
+    def _within(self, node: tree.Node) -> Iterator[None]:
+        outer = self._offset
+        self._switch_to(next((each.offset for each in tree.walk(node) if each.offset), outer))
+        yield
+        self._switch_to(outer)
+
+    def _switch_to(self, offset: int) -> None:
+        self.offsets += [self._offset] * (len(self.tokens) - len(self.offsets))
+        self._offset = offset
+
+    def expression(self, node: tree.Expression, level: int) -> None:
+        with self._within(node):
+            super().expression(node, level)
+
+    def type_name(self, node: tree.TypeName) -> None:
+        with self._within(node):
+            super().type_name(node)
+
+    def declarator(self, node: tree.Declarator) -> None:
+        with self._within(node):
+            super().declarator(node)
+
+    def variables(self, node: tree.Variables) -> None:
+        with self._within(node):
+            super().variables(node)
+
+    def statement(self, node: tree.Node) -> None:
+        with self._within(node):
+            super().statement(node)

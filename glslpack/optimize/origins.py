@@ -1,0 +1,87 @@
+"""Finds where the tokens of minified text came from. Nothing is worked out until it is asked for.
+
+Inlining mixes the nodes of several declarations. So the `offset` of the optimiser's nodes counts
+through the expanded text of all parts, as if they were one.
+"""
+
+import bisect
+from collections.abc import Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass
+from functools import cached_property
+
+from glslpack.link.bundle import Origin, Placed
+from glslpack.syntax import tree
+from glslpack.syntax.macros import Expansion
+from glslpack.syntax.origins import LineIndex
+from glslpack.syntax.parser import deep_recursion
+from glslpack.syntax.printer import to_tokens, token_offsets
+from glslpack.syntax.tokens import TOKEN
+
+
+@dataclass(frozen=True, eq=False)
+class Stretch:
+    """Code whose macros were expanded in one go."""
+
+    start: int
+    """The offset of its expanded text."""
+    expansion: Expansion
+    pieces: Sequence[tuple[int, Placed]]
+    """The pieces that it was made from, each after the bundle line on which it starts."""
+
+    @cached_property
+    def _lines(self) -> LineIndex:
+        return LineIndex(self.expansion.original, self.pieces[0][0])
+
+    def origin(self, offset: int) -> Origin:
+        """The origin of the token at an offset. That of a macro's body is the macro's call."""
+        token = TOKEN.search(self.expansion.text, offset - self.start)
+        assert token is not None
+        start, end = self.expansion.origins.origin(*token.span())
+        (placed, first), (closing, last) = self._piece_at(start), self._piece_at(end - 1)
+        end = last + 1 if closing is placed else len(placed.piece.text.rstrip())
+        return placed.inclusion, placed.span((first, end))
+
+    def _piece_at(self, offset: int) -> tuple[Placed, int]:
+        line, column = self._lines.position(offset)
+        first_line, placed = self.pieces[bisect.bisect(self.pieces, line, key=lambda p: p[0]) - 1]
+        return placed, placed.piece.offset(line - first_line + 1, column)
+
+
+def tree_origins(
+    nodes: Sequence[tree.Node], names: Mapping[str, str], stretches: Sequence[Stretch]
+) -> Iterator[Origin]:
+    """The origin of each token that is printed for these nodes, once renamed by `names`."""
+    with deep_recursion():
+        printed = zip(to_tokens(*nodes), token_offsets(*nodes), strict=True)
+    for word, offset in printed:
+        # A whole layout qualifier is one word to the printer.
+        yield from [_origin(offset, stretches)] * len(TOKEN.findall(names.get(word, word)))
+
+
+def number_origins(
+    number: str, nodes: Sequence[tree.Node], stretches: Sequence[Stretch]
+) -> list[Origin]:
+    """The origins of the four tokens of `#define NAME number`: all are the number's first use."""
+    with deep_recursion():
+        offset = token_offsets(*nodes)[to_tokens(*nodes).index(number)]
+    return [_origin(offset, stretches)] * 4
+
+
+def _origin(offset: int, stretches: Sequence[Stretch]) -> Origin:
+    return stretches[bisect.bisect(stretches, offset, key=lambda each: each.start) - 1].origin(
+        offset
+    )
+
+
+def text_origins(text: str, placed: Placed, dropped: Set[str] = frozenset()) -> list[Origin]:
+    """The origin of each token of `text`, which respells a piece without its `dropped` tokens."""
+    source, count = placed.piece.text, len(TOKEN.findall(text))
+    kept = [
+        (extent, origin)
+        for extent, origin in placed.tokens()
+        if source[slice(*extent)].replace("\\\n", "") not in dropped
+    ]
+    if len(kept) == count:
+        return [origin for _, origin in kept]
+    # The text was reworded, as `#if defined(A)` is to `#ifdef A`.
+    return [(placed.inclusion, placed.span((kept[0][0][0], kept[-1][0][1])))] * count
