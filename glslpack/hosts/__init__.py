@@ -44,7 +44,7 @@ def load_host(name: str | None = None, stage: str = "frag") -> Host:
 
 def host_from_table(name: str, table: _Table, stage: str) -> Host:
     """The host that a table in the schema describes, as it treats one stage."""
-    settings = {
+    settings: dict[str, Any] = {
         key: tuple(value) if isinstance(value, list) else value
         for key, value in _settings(table, stage).items()
         if key not in ("extends", "stages", "evidence")

@@ -219,6 +219,11 @@ class Bundle:
         inclusion, span = self.locate(item, tree.focus(at) if isinstance(at, tree.Node) else at)
         return inclusion.diagnostic(span, code, message, **details)
 
+    def edited(self, edits: Mapping[int, Iterable[tuple[int, int, str]]]) -> "Bundle":
+        """With ranges replaced in some of its parts, which are given by index."""
+        parts = (part.edited(edits[i]) if i in edits else part for i, part in enumerate(self.parts))
+        return self.with_parts(parts) if edits else self
+
     def with_parts(self, parts: Iterable[Placed]) -> "Bundle":
         return replace(self, parts=tuple(parts))
 

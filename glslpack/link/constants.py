@@ -1,7 +1,7 @@
 """Finds a bundle's global constants and macros, and rewrites the initialisers of constants."""
 
 import functools
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -49,7 +49,8 @@ def _declarators_in(code: Text, depth: int) -> tuple[_Declarator, ...]:
     """`depth` is how many brackets are open where the piece starts."""
     if "const" not in code.names:
         return ()
-    text, found = code.masked, []
+    text = code.masked
+    found: list[_Declarator] = []
     # A piece that starts with a brace starts with the body of a function.
     start, nesting = _first_top_level(text, depth), Nesting(follows_parenthesis=True)
     while end := scan_declaration(text, start, nesting)[0]:
@@ -187,10 +188,4 @@ def override_constants(
         value += "\n" * part.piece.text.count("\n", start, end)
         edits.setdefault(index, []).append((start, end, value))
         applied.append(AppliedOverride(override, part.span((declared.start, end + 1))))
-    return with_edits(bundle, edits), applied, diagnostics
-
-
-def with_edits(bundle: Bundle, edits: Mapping[int, Iterable[tuple[int, int, str]]]) -> Bundle:
-    """The bundle with ranges replaced in some of its parts, which are given by index."""
-    parts = (part.edited(edits[i]) if i in edits else part for i, part in enumerate(bundle.parts))
-    return bundle.with_parts(parts) if edits else bundle
+    return bundle.edited(edits), applied, diagnostics

@@ -7,7 +7,6 @@ from dataclasses import replace
 from glslpack.diagnostics import Code, Diagnostic, Fix, close_match
 from glslpack.hosts import Host
 from glslpack.link.bundle import Bundle, Placed, generated
-from glslpack.link.constants import with_edits
 from glslpack.link.overrides import Override
 from glslpack.source.files import Inclusion, Source, include_target, is_include
 from glslpack.syntax.outline import Directive
@@ -89,7 +88,7 @@ def hide_in_comments(bundle: Bundle, *texts: str) -> Bundle:
             while (start := code.find(text, start, comment.end())) >= 0:
                 start += max(text.find(" "), 1)
                 edits.setdefault(index, []).append((start, start, " "))
-    return with_edits(bundle, edits)
+    return bundle.edited(edits)
 
 
 def _surrounded(bundle: Bundle, host: Host) -> Iterable[Placed]:

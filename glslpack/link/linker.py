@@ -4,13 +4,12 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from glslpack.diagnostics import Diagnostic, GlslpackError, has_errors
-from glslpack.link.branch_order import differs_only_in_order, with_all_branches
 from glslpack.link.bundle import Bundle, generated
 from glslpack.link.constants import override_constants, settable_names
 from glslpack.link.extensions import hoist_extensions
 from glslpack.link.includes import IncludeExpander
 from glslpack.link.macro_overrides import MacroOverrides, macros_to_inject
-from glslpack.link.order import unmet_needs
+from glslpack.link.order import differs_only_in_order, unmet_needs, with_all_branches
 from glslpack.link.overrides import AppliedOverride, Override
 from glslpack.source.files import Source
 from glslpack.source.resolver import IncludeResolver

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 
@@ -11,7 +12,7 @@ from glslpack.semantics.free_names import free_names
 from glslpack.semantics.resolver import analyse
 from glslpack.semantics.types import builtin_type
 from glslpack.source.files import Inclusion, Source
-from glslpack.syntax.outline import Directive, Piece, Text
+from glslpack.syntax.outline import CONDITIONALS, Directive, Piece, Text
 from glslpack.syntax.tokens import TOKEN, is_name
 from glslpack.syntax.unit import Item, TranslationUnit
 
@@ -100,7 +101,7 @@ def _head_length(parts: Sequence[Placed]) -> int:
 
 
 def _compared_text(part: Placed) -> object:
-    """Entries that start alike still differ in their comments."""
+    """A part's text, but only the words of the entry's code: its comments differ in every entry."""
     if isinstance(part.piece, Text) and not part.inclusion.parent:
         return tuple(part.piece.plain.split())
     return part.piece.text
@@ -197,3 +198,32 @@ def _includes_apart(bundle: Bundle, use: int, definition: int) -> _Need | None:
             runs = user.parent.source.runs
             return (user, definer) if runs[user.via] is runs[definer.via] else None
     return None
+
+
+def with_all_branches(bundle: Bundle) -> Bundle:
+    """The bundle as if every branch that a host can choose were taken, line for line."""
+    return bundle.with_parts(
+        part
+        if part.is_live and getattr(part.piece, "name", "") not in CONDITIONALS
+        else part._replace(piece=Text("\n" * part.piece.text.count("\n"), part.piece.line))
+        for part in bundle.parts
+    )
+
+
+def differs_only_in_order(first: Bundle, second: Bundle) -> bool:
+    """Whether the same code is compiled, and every condition sees the same macros."""
+    return _contents(first) == _contents(second)
+
+
+def _contents(bundle: Bundle) -> Counter[object]:
+    contents: Counter[object] = Counter(item.declaration.text.strip() for item in bundle.unit.items)
+    definitions: dict[str, tuple[Directive, ...]] = {}
+    for directive, part in bundle.directives():
+        if not part.is_live or part.is_generated:
+            continue
+        if directive.name in ("define", "undef"):
+            definitions[directive.subject] = (*definitions.get(directive.subject, ()), directive)
+        elif directive.name in CONDITIONALS:
+            seen = (each.text for name in directive.names for each in definitions.get(name, ()))
+            contents[directive, frozenset(seen)] = 1
+    return contents

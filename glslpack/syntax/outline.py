@@ -5,14 +5,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from glslpack.syntax.grammars import load_grammar
 from glslpack.syntax.origins import Extent, LineIndex
 from glslpack.syntax.tokens import COMMENT, blank_comments, join_continued_lines, names_in
-
-if TYPE_CHECKING:
-    from lark import Lark
 
 OPENERS = frozenset({"if", "ifdef", "ifndef"})
 BRANCHES = frozenset({"elif", "else"})
@@ -118,16 +114,19 @@ def directive(text: str, line: int) -> Directive:
 
 
 @functools.cache
-def _parser() -> "Lark":
-    return load_grammar("outline")
+def _piece_pattern() -> re.Pattern[str]:
+    """The grammar's two terminals. Any sequence of them is an outline, so no parser is needed."""
+    grammar = load_grammar("outline")
+    directives, code = (grammar.get_terminal(name).pattern for name in ("DIRECTIVE", "CODE"))
+    return re.compile(f"({directives.to_regexp()})|{code.to_regexp()}")
 
 
 def outline(text: str, line: int = 1) -> tuple[Piece, ...]:
     """Split any text into pieces that join back to it."""
     pieces: list[Piece] = []
-    for token in _parser().parse(text).scan_values(bool):
-        part = str(token)
-        pieces.append(directive(part, line) if token.type == "DIRECTIVE" else Text(part, line))
+    for match in _piece_pattern().finditer(text):
+        part = match[0]
+        pieces.append(directive(part, line) if match[1] else Text(part, line))
         line += part.count("\n")
     return _mark_guards(pieces)
 
