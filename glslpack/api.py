@@ -128,7 +128,7 @@ def _build(job: "Job", include_dirs: Iterable[Path], validate: bool) -> Bundled:
     (shader,), diagnostics = Session(settings).compile([job])
     if has_errors(diagnostics):
         raise GlslpackError(*diagnostics)
-    whole = shader.subject.bundle
+    whole = shader.context.bundle
     # moderngl follows an #include even in a comment.
     text = hide_in_comments(whole, "#include").text
     if not whole.stated_version and job.options.target != "gl":

@@ -52,7 +52,7 @@ class Shader:
         return not has_errors(self.diagnostics)
 
     @cached_property
-    def subject(self) -> RuleContext:
+    def context(self) -> RuleContext:
         """The bundle as the driver gets it from the host, and the rules that it is held to."""
         whole = as_host_compiles(self.bundle, self.host)
         target = self.job.options.target or default_target(whole.version)
@@ -64,14 +64,14 @@ class Shader:
     def interface(self) -> Interface:
         """The shader's uniforms, inputs and outputs, without those that the host declares."""
         with deep_recursion():
-            version = self.subject.bundle.version
+            version = self.context.bundle.version
             return read_interface(replace(self.linked.unit, version=version))
 
     @cached_property
     def whole_interface(self) -> Interface:
         """The same with those that the host declares."""
         with deep_recursion():
-            return read_interface(self.subject.unit)
+            return read_interface(self.context.unit)
 
     @cached_property
     def constants(self) -> list[Constant]:
@@ -160,7 +160,7 @@ def _guess_stage(source: Source, resolver: IncludeResolver, overrides: Sequence[
 
 def _validate(shaders: list[Shader], validator: str, resolver: IncludeResolver) -> list[Shader]:
     sound = [shader for shader in shaders if shader.can_be_validated]
-    verdicts = validate([shader.subject for shader in sound], validator, resolver)
+    verdicts = validate([shader.context for shader in sound], validator, resolver)
     found = {
         shader: [blamed_on_override(each, shader.applied) for each in verdict]
         for shader, verdict in zip(sound, verdicts, strict=True)
@@ -190,7 +190,7 @@ def _link_pairs(shaders: list[Shader], validator: str) -> list[Shader]:
         if shader.bundle.stage in ("geom", "tesc", "tese"):
             vertices.pop(shader.job.program, None)
     return [
-        shader.reporting(check_pair(vertex.subject, shader.subject, validator))
+        shader.reporting(check_pair(vertex.context, shader.context, validator))
         if shader.can_be_validated
         and shader.bundle.stage == "frag"
         and (vertex := vertices.get(shader.job.program))
@@ -226,7 +226,7 @@ def _validate_optimized(
     shaders: list[Shader], validator: str, resolver: IncludeResolver
 ) -> list[Shader]:
     changed = [s for s in shaders if s.can_be_validated and s.bundle is not s.linked]
-    verdicts = validate([shader.subject for shader in changed], validator, resolver)
+    verdicts = validate([shader.context for shader in changed], validator, resolver)
     faults = {
         shader: [_own_fault(shader, each.message) for each in found if each.is_error][:1]
         for shader, found in zip(changed, verdicts, strict=True)

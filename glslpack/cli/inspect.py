@@ -41,7 +41,7 @@ def command(arguments: tuple[str, ...], output_format: str, **flags: Any) -> Non
 
 def _as_lines(found: "Inspection") -> Iterator[str]:
     shader, interface = found.shader, found.interface
-    bundle = shader.subject.bundle
+    bundle = shader.context.bundle
     title = f"{shader.job.name}: stage {bundle.stage}, #version {bundle.version}"
     yield printable(f"{title}, host {shader.host.name}")
 

@@ -15,7 +15,7 @@ def describe(shader: "Shader") -> dict[str, Any]:
     """The part of a bundle's record that takes the pipeline to find out."""
     return {
         "stage": shader.bundle.stage,
-        "version": str(shader.subject.bundle.version),
+        "version": str(shader.context.bundle.version),
         "host": shader.host.name,
         "constants": {
             each.name: {"type": each.type, "value": each.value} for each in shader.constants

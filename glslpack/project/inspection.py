@@ -37,7 +37,7 @@ class Inspection:
     @property
     def switches(self) -> list[dict[str, Any]]:
         """The switches that neither the source nor its host defines."""
-        directives = self.shader.subject.unit.directives
+        directives = self.shader.context.unit.directives
         defined = {each.subject for each, _ in directives if each.name == "define"}
         by_test = itertools.groupby(list_switches(self.shader.linked), lambda each: each.test)
         return [
@@ -66,7 +66,7 @@ class Inspection:
         return {
             "entry": shader.job.name,
             "stage": shader.linked.stage,
-            "version": str(shader.subject.bundle.version),
+            "version": str(shader.context.bundle.version),
             "host": shader.host.name,
             "includes": self.includes,
             "constants": [asdict(each) for each in shader.constants],

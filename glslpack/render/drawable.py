@@ -56,15 +56,15 @@ def cannot_draw(name: str, reason: str, help: str | None = None) -> GlslpackErro
 @deep_recursion()
 def text_to_draw(shader: Shader) -> str:
     """The fragment shader for OpenGL. One for WebGL sees WebGL's macros, and is zeroed."""
-    subject = shader.subject
-    is_webgl = subject.target.startswith("webgl")
-    return zeroed_text(subject.unit) if is_webgl else subject.bundle.text
+    context = shader.context
+    is_webgl = context.target.startswith("webgl")
+    return zeroed_text(context.unit) if is_webgl else context.bundle.text
 
 
 @deep_recursion()
 def make_drawable(shader: Shader, *, for_browser: bool = False) -> Drawable:
     """The drawable of any fragment shader. Inputs that its host lacks get generated values."""
-    name, host, whole = shader.job.name, shader.host, shader.subject.bundle
+    name, host, whole = shader.job.name, shader.host, shader.context.bundle
     if host.cannot_draw:
         raise cannot_draw(name, host.cannot_draw, host.help.get(Code.CANNOT_DRAW))
     if whole.stage != "frag":
@@ -97,7 +97,7 @@ def as_picture(shader: Shader, *, for_browser: bool = False) -> Drawable:
 
 def _read_inputs(shader: Shader) -> list[Variable]:
     """The inputs that some function mentions."""
-    declarations = (item.declaration for item in shader.subject.unit.items)
+    declarations = (item.declaration for item in shader.context.unit.items)
     used = frozenset[str]().union(*(each.names for each in declarations if each.function))
     return [each for each in shader.whole_interface.inputs if each.name in used or not each.name]
 

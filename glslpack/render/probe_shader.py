@@ -32,7 +32,7 @@ def holder_source(expression: str) -> str:
 @deep_recursion()
 def probe_drawable(shader: Shader) -> tuple[Drawable, Type]:
     """A drawable of the expression and what it uses, and its type. Raises GlslpackError."""
-    whole, unit = shader.subject.bundle, shader.subject.unit
+    whole, unit = shader.context.bundle, shader.context.unit
     holder = unit.definers[_HOLDER][-1]
 
     def refusal(message: str, help: str) -> GlslpackError:

@@ -118,7 +118,7 @@ class LiveProject:
         return {
             "shader": describe(shader, given) | {"name": entry},
             "file": job.name,
-            "origins": line_origins(shader.subject.bundle) if shader.ok else [],
+            "origins": line_origins(shader.context.bundle) if shader.ok else [],
             "textures": {name: f"pictures/{it.name}" for name, it in self._pictures.items()},
             "constants": constant_groups(constants, job.name),
             "diagnostics": [describe_diagnostic(d, shader.linked.sources) for d in diagnostics],

@@ -29,7 +29,7 @@ def describe(shader: Shader, given: Values | None = None) -> dict[str, object]:
         return description | {"problem": {"message": reason.message, "help": reason.help}}
     return description | {
         # WebGL 2 lacks the extensions of WebGL 1, such as derivatives in ES 1.00.
-        "api": "webgl" if shader.subject.target == "webgl1" else "webgl2",
+        "api": "webgl" if shader.context.target == "webgl1" else "webgl2",
         "vertex": drawable.vertex,
         "corner": CORNER,
         "fragment": drawable.fragment,
