@@ -3,8 +3,7 @@ import sys
 
 import pytest
 
-from glslpack.render import desktop as dialect
-from glslpack.render import renderer as renderer
+from glslpack.render import desktop, renderer
 from support.needs import REPOSITORY
 from support.pictures import difference, draw, read_image, rendered
 from support.project import HEAD, fragment
@@ -151,7 +150,7 @@ def test_draws_what_a_desktop_browser_does(project, source):
 
 def test_the_drawn_copy_keeps_its_line_numbers():
     text = "#version 300 es /* a\nb */\n#define A /*\n*/ 1\nlast\n"
-    assert dialect.as_written(text, dialect.Version(300, True)).endswith(
+    assert desktop.as_written(text, desktop.Version(300, True)).endswith(
         "#line 2\n\n#define A   1\n\nlast\n"
     )
 

@@ -7,7 +7,7 @@ import subprocess
 import time
 
 import pytest
-from PIL import ImageGrab
+from PIL import Image, ImageGrab
 
 from support.needs import need_program
 from support.pictures import read_image
@@ -182,3 +182,18 @@ def test_with_nothing_to_show_no_window_opens(project):
     project.write({"a.frag": fragment("", "nope"), "b.frag": fragment()})
     assert "'nope'" in project.run("preview", "a.frag", status=1).stderr
     assert "no shader has" in project.run("preview", "b.frag", "N=1", status=2).stderr
+
+
+def test_it_follows_textures_the_config_and_new_entries(project, preview):
+    source = fragment("uniform sampler2D t; const float B = 0.0;", "texture(t, vec2(0)).rg, B, 1")
+    project.write({"a.frag": source})
+    Image.new("RGB", (2, 2), (255, 0, 0)).save("t.png")
+    window = preview("a.frag", "--texture=t=t.png")
+    window.shows((255, 0, 0))
+    Image.new("RGB", (2, 2), (0, 255, 0)).save("t.png")
+    window.shows((0, 255, 0))
+    project.write({"glslpack.toml": "[overrides]\nB = 1.0\n"})
+    window.shows((0, 255, 255))
+    project.write({"b.frag": fragment("", "1, 1, 0, 1")})
+    window.xdotool("key", "n")
+    window.shows((255, 255, 0))

@@ -89,9 +89,9 @@ def render(
 
 
 def _default_stem(settings: Settings) -> str:
-    if len(settings.inputs) == 1 and os.path.exists(settings.inputs[0]):
-        return split_stage(os.path.basename(os.path.abspath(settings.inputs[0])))[0]
-    return "sheet"
+    first, *others = map(settings.absolute, settings.inputs)
+    is_named = not others and os.path.exists(first)
+    return split_stage(os.path.basename(first))[0] if is_named else "sheet"
 
 
 def _check(destination: Destination) -> None:

@@ -11,6 +11,7 @@ from glslpack.options import Job
 from glslpack.project.atomic import replacing
 from glslpack.project.drawing.loading import Inputs, Reporter, load_drawables, report_unset
 from glslpack.project.session import Session
+from glslpack.project.settings import Settings
 from glslpack.render.comparison import Tolerance, describe_change, side_by_side
 from glslpack.render.context import headless_context
 from glslpack.render.feeds import Frame
@@ -44,9 +45,9 @@ def run_snapshots(
     """
     drawables = load_drawables(session, inputs, reporter)
     textures = read_pictures(inputs.textures)
-    root = session.settings.root
-    folder = folder or os.path.join(root, "snapshots")
-    jobs = {_path(shader.job, root, folder): shader.job for shader in drawables}
+    settings = session.settings
+    folder = folder or os.path.join(settings.root, "snapshots")
+    jobs = {_path(shader.job, settings, folder): shader.job for shader in drawables}
     if len(jobs) < len(drawables):
         message = "two entries would share a snapshot"
         raise failure(Code.USAGE, message, "name a folder that holds both")
@@ -67,9 +68,9 @@ def run_snapshots(
     return Outcome(len(jobs), mismatches)
 
 
-def _path(job: Job, root: str, folder: str) -> str:
+def _path(job: Job, settings: Settings, folder: str) -> str:
     """The path of an entry's snapshot, the same whether the entry is named or found."""
-    root, beside = os.path.realpath(root), os.path.realpath(os.path.dirname(job.name))
+    root, beside = settings.real(settings.root), settings.real(os.path.dirname(job.name))
     name = job.output
     if is_within(beside, root):
         name = os.path.join(os.path.relpath(beside, root), os.path.basename(name))
