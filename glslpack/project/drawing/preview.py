@@ -156,6 +156,8 @@ class _Viewer:
 
     def _switch_entry(self, step: int) -> None:
         """Goes to the next entry that has a picture, or has errors and so may get one."""
+        # The folder of a lone file is not among the inputs, so new files in it go unnoticed.
+        self._session.invalidate([os.path.dirname(self._job.path)])
         jobs = self._entries()[::step]
         here = next((index for index, job in enumerate(jobs) if self._is_current(job)), -1)
         for job in [*jobs[here + 1 :], *jobs[: max(here, 0)]]:
