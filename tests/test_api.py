@@ -68,6 +68,16 @@ def test_bad_arguments(project, call, code):
     assert [each.code for each in raised.value.diagnostics] == [code]
 
 
+def test_threads_share_chunks_and_the_validator(project):
+    project.write({"level.glsl": CHUNK, "main.frag": ENTRY})
+
+    def build(number):
+        return glslpack.bundle("main.frag", {"LEVEL": number / 8}, minify=number % 2 == 0).text
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(build, range(8))) == list(map(build, range(8)))
+
+
 def test_threads_do_not_disturb_one_another():
     source = fragment("const int N = 0;", "N")
 

@@ -15,6 +15,7 @@ import json
 import os
 import subprocess
 import time
+import zlib
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -52,8 +53,8 @@ class Cache:
             saved = json.loads(self._read(self._own_version) or b"{}")
             self._graph.saved = {digest: Summary(*each) for digest, each in saved.items()}
 
-    def get(self, programs: Sequence[Stages], work: Work) -> dict[Stages, list[Result]]:
-        """The results that are still current. All others are dropped from memory."""
+    def get(self, programs: Sequence[Stages], work: Work) -> list[list[Result]]:
+        """Each program's results if they are still current, or else []. Others are forgotten."""
         files, resolver = self._graph.resolver.files, self._graph.resolver
         if self._folder:
             asked = work._replace(describe_page=None), bool(work.describe_page), files.base
@@ -72,12 +73,17 @@ class Cache:
         remembered = self._memory if work == self._work else {}
         has_records = self._folder and os.path.isdir(self._folder)
         self._work, self._memory = work, {}
+        found = []
         for stages in programs:
-            results = remembered.get(stages) or (self._load(stages) if has_records else [])
+            results = remembered.get(stages) if remembered else None
+            results = results or (self._load(stages) if has_records else [])
             if results and all(map(is_current, results)):
                 self._memory[stages] = results
-        self._unsaved.intersection_update(self._memory)
-        return dict(self._memory)
+                found.append(results)
+            else:
+                found.append([])
+        self._unsaved = {stages for stages in self._unsaved if stages in self._memory}
+        return found
 
     def put(self, stages: Stages, results: list[Result]) -> None:
         # An error's advice comes from files that the entry does not include.
@@ -112,22 +118,22 @@ class Cache:
         return list(_unpack(body, stages)) if body else []
 
     def _read(self, key: str) -> bytes | None:
-        name = _hash(key.encode())
+        name = hashlib.sha256(key.encode()).hexdigest()
         try:
             with open(f"{self._folder}{os.sep}{name}", "rb", buffering=0) as file:
                 checksum, _, body = file.read().partition(b"\n")
         except OSError:
             return None
-        return body if checksum == _hash(name.encode() + body).encode() else None
+        return body if checksum == _checksum(name, body) else None
 
     def _write(self, key: str, body: bytes) -> None:
-        name = _hash(key.encode())
+        name = hashlib.sha256(key.encode()).hexdigest()
         with open(f"{self._folder}{os.sep}{name}", "wb") as file:
-            file.write(_hash(name.encode() + body).encode() + b"\n" + body)
+            file.write(_checksum(name, body) + b"\n" + body)
 
 
-def _hash(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
+def _checksum(name: str, body: bytes) -> bytes:
+    return b"%08x" % zlib.crc32(body, zlib.crc32(name.encode()))
 
 
 def _pack(results: list[Result]) -> bytes:

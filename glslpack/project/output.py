@@ -174,7 +174,7 @@ def _read(path: str) -> bytes | None:
     if not os.path.isfile(path):
         return None
     try:
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=0) as file:
             return file.read()
     except OSError:
         return b""

@@ -250,16 +250,16 @@ class Session:
         self, programs: Sequence[Stages], work: Work, progress: Progress | None
     ) -> list[list[Result]]:
         built = self._cache.get(programs, work)
-        if missed := [stages for stages in programs if stages not in built]:
+        if missed := [index for index, results in enumerate(built) if not results]:
             # Imported late: a build in which nothing changed takes less time than this import.
             from glslpack.project.runner import run_programs
 
             fresh: list[list[Result]] = []
-            for batch in run_programs(missed, self.resolver, work):
+            for batch in run_programs([programs[i] for i in missed], self.resolver, work):
                 fresh += batch
                 if progress:
                     progress(len(fresh), len(missed))
-            for stages, results in zip(missed, fresh, strict=True):
-                built[stages] = results
-                self._cache.put(stages, results)
-        return [built[stages] for stages in programs]
+            for index, results in zip(missed, fresh, strict=True):
+                built[index] = results
+                self._cache.put(programs[index], results)
+        return built

@@ -59,7 +59,7 @@ class IncludeResolver:
         self._package_dirs: dict[str, list[str]] = {}
 
     def read(self, path: str, name: str | None = None) -> Source:
-        """The source at a real path, shown as `name` if that is given. Raises GlslpackError."""
+        """The source at a real path; an entry is given its `name`. Raises GlslpackError."""
         return self.files.read(path, name)
 
     def display(self, path: str) -> str:

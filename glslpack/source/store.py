@@ -4,6 +4,7 @@ import hashlib
 import os
 import stat
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from glslpack.diagnostics import GlslpackError
@@ -52,19 +53,19 @@ class FileStore:
         return self.stamps[path] is not None or path in self.overlays
 
     def read(self, path: str, name: str | None = None) -> Source:
-        """The source at a real path, shown as `name` if that is given. Raises GlslpackError."""
-        if (source := self._sources.get(path)) is None:
+        """The source at a real path. Raises GlslpackError.
+
+        An entry is given its `name`, and is a copy: its outline serves one bundle, and is not kept.
+        """
+        if path not in self._sources:
             self.is_file(path)
-            shown = name or display_path(path, self.base)
-            source = (
-                source_from_text(shown, path, self.overlays[path])
-                if path in self.overlays
-                else read_source(shown, path)
-            )
-            self._sources[path] = source
-        if name and name != source.name:
-            return Source(name, path, source.text, source.undecoded_line)
-        return source
+            shown = display_path(path, self.base)
+            if path in self.overlays:
+                source = source_from_text(shown, path, self.overlays[path])
+            else:
+                source = read_source(name or shown, path)
+            self._sources[path] = replace(source, name=shown) if name else source
+        return replace(self._sources[path], name=name) if name else self._sources[path]
 
     def digest(self, path: str) -> str | None:
         """A hash of a source's text; None if it cannot be read."""
@@ -83,7 +84,7 @@ class FileStore:
         """Whether a change at `path` is to a file's text alone: no file has come, gone or moved."""
         was_file = path in self._sources or self.stamps.get(path) is not None
         is_file = path in self.overlays or stamp(path) is not None
-        return was_file and is_file and not os.path.islink(path)
+        return was_file and is_file and os.path.realpath(path) == path
 
     def invalidate(self, paths: Iterable[str]) -> None:
         """Forgets these files, so that they are read again."""

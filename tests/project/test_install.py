@@ -89,3 +89,10 @@ def test_build_in_which_nothing_changed_imports_no_parser(sky):
     modules = imported("build", "--emit", "glsl,js,manifest", "LEVEL=1")
     assert "glslpack.project.cache" in modules
     assert modules.isdisjoint({"lark", "glslpack.pipeline"})
+
+
+def test_nor_does_one_that_needs_the_include_graph(sky):
+    sky.write({"shaders/toy.glsl": sky.read("shaders/sky.frag"), "shaders/part.frag": "\n"})
+    sky.write({"shaders/flat.frag": '#include "part.frag"\n' + sky.read("shaders/flat.frag")})
+    sky.run("build", "--vary", "LEVEL=0,1")
+    assert imported("build", "--vary", "LEVEL=0,1").isdisjoint({"lark", "glslpack.pipeline"})
