@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 
 from glslpack.diagnostics import Code, Diagnostic
+from glslpack.semantics.analysis import Analysis
+from glslpack.semantics.resolver import analyse
 from glslpack.syntax import tree
 from glslpack.syntax.unit import Item
 from glslpack.validate.places import Place, items_on, tokens_on
@@ -42,12 +44,11 @@ def no_overload(name: str, place: Place) -> Diagnostic:
     """The error for a call of `name`; at `place` if it cannot be told from others on its line."""
     bundle, line = place.bundle, place.line
     definers, users = bundle.unit.definers.get(name, []), items_on(line, bundle)
-    trees = bundle.unit.resolve([*users, *definers])
+    analysis = analyse(bundle.unit, [*users, *definers])
     own: dict[str, int] = {}
     for item in definers:
-        if isinstance(node := trees.get(item), tree.Function) and node.symbol:
-            taken = (str(each.type) for each in node.symbol.parameters if str(each.type) != "void")
-            own.setdefault(", ".join(taken), item.first_line)
+        if (node := analysis.trees.get(item)) and (function := analysis.symbol_of(node)):
+            own.setdefault(", ".join(str(p.type) for p in function.parameters), item.first_line)
     notes = [f"candidate: {name}({types}), at {bundle.place(at)}" for types, at in own.items()]
     if len(notes) > _MAX_CANDIDATES:
         notes[_MAX_CANDIDATES:] = [f"and {len(notes) - _MAX_CANDIDATES} more"]
@@ -55,7 +56,7 @@ def no_overload(name: str, place: Place) -> Diagnostic:
         listed = ", ".join(f"{name}({form})" for form in forms)
         meaning = "; T is float, vec2, vec3 or vec4" * ("T" in forms[0])
         notes.append(f"the usual built-in forms: {listed}{meaning}")
-    misfits = [each for item in users for each in _misfits(name, line, item, trees.get(item))]
+    misfits = [each for item in users for each in _misfits(name, line, item, analysis)]
     message, help = f"no overload of '{name}' fits this call", None
     if len({types for *_, types in misfits}) == 1:
         item, start, types = misfits[0]
@@ -90,16 +91,16 @@ def int_to_float_help(place: Place) -> str:
 
 
 def _misfits(
-    name: str, line: int, item: Item, node: tree.Node | None
+    name: str, line: int, item: Item, analysis: Analysis
 ) -> Iterator[tuple[Item, int, str]]:
     """The calls that reach the line and fit nothing known, with their arguments' types."""
     fitting = {form.replace("T", t) for form in _BUILTIN_FORMS.get(name, ()) for t in _FLOAT_TYPES}
+    node = analysis.trees.get(item)
     for call in tree.find(node, tree.Call) if node else ():
-        if call.name != name or call.targets:
+        if call.name != name or analysis.targets_of(call):
             continue
         # glslang names the line of the closing parenthesis.
-        end = item.declaration.text.find(";", call.offset)
-        if item.position(call.offset)[0] <= line <= item.position(end)[0]:
-            types = ", ".join(str(each.type or "?") for each in call.arguments)
-            if types not in fitting and all(each.type for each in call.arguments):
+        if item.position(call.offset)[0] <= line <= item.position(call.extent[1])[0]:
+            given = [analysis.type_of(each) for each in call.arguments]
+            if all(given) and (types := ", ".join(map(str, given))) not in fitting:
                 yield item, call.offset, types

@@ -4,8 +4,10 @@ import functools
 import re
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
-from glslpack.diagnostics import Code, Diagnostic
+from glslpack.diagnostics import Code, Diagnostic, Related
 from glslpack.link.bundle import Bundle
 from glslpack.semantics.builtins import is_reserved
 from glslpack.semantics.types import builtin_type
@@ -15,6 +17,7 @@ from glslpack.syntax.tokens import NAME, TOKEN, blank_comments, is_name
 from glslpack.syntax.unit import Item
 from glslpack.validate.glslang import Message
 from glslpack.validate.messages import Complaint
+from glslpack.validate.places import Place
 
 _FOREIGN_CHARACTER = re.compile(r"[^\t-\r -~]")
 _LOOK_ALIKES = {"\u2212": "-", "\u2013": "-", "\u2014": "-", "\u00d7": "*", "\u00f7": "/"}
@@ -50,6 +53,15 @@ def _code_lines(source: Source) -> list[str]:
     return blank_comments(source.text).split("\n")
 
 
+def _syntax_error(
+    line: int, match: re.Match[str], bundle: Bundle, message: str, **details: Any
+) -> Diagnostic:
+    """An error at a match in `_code_on(line)`."""
+    inclusion, number = bundle.origin(line)
+    span = inclusion.source.span(match.span(), number)
+    return inclusion.diagnostic(span, Code.SYNTAX, message, **details)
+
+
 def _macros_on(line: int, bundle: Bundle) -> dict[str, tuple[Macro, int]]:
     """The macros that the line names, with the lines that define them."""
     names, macros = NAME.findall(_code_on(line, bundle)), {}
@@ -76,10 +88,8 @@ def _foreign_character(error: Message, line: int, bundle: Bundle) -> Diagnostic 
             else:
                 help = "remove it; outside comments, GLSL is ASCII"
             name = f"U+{ord(character):04X} {unicodedata.name(character, '')}".strip()
-            message, column = f"the character {name} is not allowed in code", match.start() + 1
-            return bundle.diagnostic(
-                at, Code.SYNTAX, message, token=character, column=column, help=help
-            )
+            message = f"the character {name} is not allowed in code"
+            return _syntax_error(at, match, bundle, message, help=help)
     return None
 
 
@@ -113,10 +123,9 @@ def _macro_at_fault(error: Message, line: int, bundle: Bundle) -> Diagnostic | N
         else:
             continue
         note = f"'{name}' is defined at {bundle.place(at)}: {_code_on(at, bundle).strip()[:80]}"
-        column = match.start() + 1
-        return bundle.diagnostic(
-            line, Code.SYNTAX, message, token=name, column=column, notes=(note,), help=help
-        )
+        error_at = _syntax_error(line, match, bundle, message, notes=(note,), help=help)
+        related = Related("defined", Place(bundle, at, name).span)
+        return replace(error_at, symbol=name, related=(related,))
     return None
 
 

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from glslpack.diagnostics import Code, Diagnostic, Fix, GlslpackError, Related, Span, close_match
+from glslpack.hosts import entry_points
 from glslpack.link.bundle import Bundle
 from glslpack.semantics.builtins import KEYWORDS, is_reserved
+from glslpack.semantics.resolver import analyse
 from glslpack.source.files import Source
 from glslpack.source.resolver import IncludeResolver, is_within
 from glslpack.source.store import shader_files
@@ -25,11 +27,11 @@ _MAX_HEADER_LINES = 8
 _CLASHES = (Code.REDEFINED, Code.COMPILER, Code.SYNTAX)
 
 
-def with_hints(reading: Reading, subject: RuleContext, resolver: IncludeResolver) -> Diagnostic:
+def with_hints(reading: Reading, context: RuleContext, resolver: IncludeResolver) -> Diagnostic:
     """The diagnostic for one of glslang's messages, with what to do about it."""
     if not reading.diagnostic.is_error:
         return reading.diagnostic
-    diagnostic, place = with_porting_hint(reading, subject.profile), reading.place
+    diagnostic, place = with_porting_hint(reading, context.profile), reading.place
     if diagnostic.help:
         return diagnostic
     if diagnostic.code == Code.SYNTAX:
@@ -42,29 +44,24 @@ def with_hints(reading: Reading, subject: RuleContext, resolver: IncludeResolver
     return diagnostic
 
 
-def with_host_hints(diagnostic: Diagnostic, line: int, subject: RuleContext) -> Diagnostic:
+def with_host_hints(diagnostic: Diagnostic, line: int, context: RuleContext) -> Diagnostic:
     """Adds help for an error that comes from what the host puts around the shader."""
-    bundle = subject.bundle
-    if not subject.host.resolves_angle_includes:
-        return diagnostic
-    if diagnostic.code == Code.UNDECLARED and not diagnostic.related:
-        note = (
-            "if three.js declares it only with a feature, name that, as in -D USE_SHADOWMAP;"
-            " a macro from the material's defines needs an #ifndef default"
-        )
+    bundle, host = context.bundle, context.host
+    if (note := host.notes.get(diagnostic.code)) and not diagnostic.related:
         return replace(diagnostic, notes=(*diagnostic.notes, note))
-    if bundle.origin(line)[0].source not in bundle.sources:
+    is_users = bundle.origin(line)[0].source in bundle.sources
+    if not (host.has_chunks and is_users and diagnostic.code in _CLASHES):
         return diagnostic
     declared = (name for item in items_on(line, bundle) for name in item.declaration.defines)
     written = NAME.findall(diagnostic.source_line or "")
     for name in filter(written.__contains__, (diagnostic.symbol or "", *declared)):
-        for place in definitions(name, bundle) if diagnostic.code in _CLASHES else ():
+        for place in definitions(name, bundle):
             if bundle.origin(place.line)[0].source not in bundle.sources:
                 return replace(
                     diagnostic,
-                    notes=(f"three.js has its own '{name}', at {bundle.place(place.line)}",),
+                    notes=(f"{host.product} has its own '{name}', at {bundle.place(place.line)}",),
                     related=(Related("first defined", place.span),),
-                    help="rename yours, or use three's",
+                    help=host.help.get(Code.REDEFINED, diagnostic.help),
                 )
     return diagnostic
 
@@ -92,11 +89,11 @@ def _with_first_definition(name: str, diagnostic: Diagnostic, place: Place) -> D
     unit, places = place.bundle.unit, definitions(name, place.bundle)
     # Of several overloads, only those with one signature clash.
     bodies: dict[object, list[Place]] = {}
-    trees = unit.resolve(unit.definers.get(name, ()))
+    analysis = analyse(unit, unit.definers.get(name, ()))
     for each in places:
-        node = trees.get(each.item) if each.item else None
+        node = analysis.trees.get(each.item) if each.item else None
         if isinstance(node, tree.Function) and node.body:
-            bodies.setdefault(node.symbol, []).append(each)
+            bodies.setdefault(analysis.symbol_of(node), []).append(each)
     for first, *later in filter(None, [g for g in bodies.values() if len(g) > 1] or [places]):
         # glslang names the line on which a function's header ends.
         for each in reversed(later):
@@ -106,7 +103,6 @@ def _with_first_definition(name: str, diagnostic: Diagnostic, place: Place) -> D
                     diagnostic.message,
                     symbol=name,
                     related=(Related("first defined", first.span),),
-                    notes=(f"first defined at {place.bundle.place(first.line)}",),
                     help="rename one of the two, or remove one",
                 )
     return diagnostic
@@ -180,7 +176,7 @@ def _definition_in(chunk: Source, name: str) -> Span | None:
     blanked = (p.plain if isinstance(p, Text) else "\n" * p.text.count("\n") for p in chunk.pieces)
     code = "".join(blanked)
     declarations = split_declarations(code)
-    if any(each.function in ("main", "mainImage") for each in declarations):
+    if any(each.function in entry_points() for each in declarations):
         return None
     starts = itertools.accumulate((len(each.text) for each in declarations), initial=0)
     pairs = zip(declarations, starts, strict=False)

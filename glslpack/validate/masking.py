@@ -10,16 +10,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from glslpack.link.bundle import Bundle, Placed, generated
+from glslpack.semantics.resolver import analyse
 from glslpack.syntax import tree
 from glslpack.syntax.outline import CONDITIONALS, Directive, Piece, outline
 from glslpack.syntax.tokens import NAME, blank_comments, join_continued_lines
 from glslpack.syntax.unit import TranslationUnit
-from glslpack.validate.extensions import requested_extensions, webgl_has
 from glslpack.validate.glslang import Message
 from glslpack.validate.messages import Complaint
-from glslpack.validate.rules.context import RuleContext
+from glslpack.validate.rules.context import RuleContext, requested_extensions
 from glslpack.validate.rules.names import shadowed_builtins
-from glslpack.validate.targets import Profile
+from glslpack.validate.targets import Profile, webgl_has
 
 MASK = "glslpackMasked"
 
@@ -59,20 +59,20 @@ def driver_macros(bundle: Bundle, target: str) -> frozenset[str]:
     return tested
 
 
-def with_default_version(subject: RuleContext) -> RuleContext:
+def with_default_version(context: RuleContext) -> RuleContext:
     """Desktop GL reads a shader that states no version as GLSL 1.10."""
-    bundle = subject.bundle
-    if subject.target != "gl" or any(bundle.directives("version")):
-        return subject
+    bundle = context.bundle
+    if context.target != "gl" or any(bundle.directives("version")):
+        return context
     parts = [*generated("#version 110\n", bundle.entry), *bundle.parts]
-    return replace(subject, bundle=bundle.with_parts(parts))
+    return replace(context, bundle=bundle.with_parts(parts))
 
 
 def text_to_validate(bundle: Bundle, target: str, *, follow_line_directives: bool = True) -> str:
     """The copy of a bundle that glslang is given. Every line keeps its number."""
-    subject = RuleContext(bundle, target)
-    profile = subject.profile
-    foreign, shadowed = _foreign_words(profile), set(shadowed_builtins(subject))
+    context = RuleContext(bundle, target)
+    profile = context.profile
+    foreign, shadowed = _foreign_words(profile), set(shadowed_builtins(context))
     # glslang takes a struct's member of this name for the method of arrays.
     if ".length" in bundle.text and re.search(r"\.length\b(?!\s*\()", bundle.text):
         shadowed.add("length")
@@ -83,7 +83,7 @@ def text_to_validate(bundle: Bundle, target: str, *, follow_line_directives: boo
             text = "\n" * text.count("\n")
         elif profile.is_webgl:
             if "GL_" in text or "__" in text or not foreign.isdisjoint(piece.names):
-                text = _masked(piece, subject, foreign)
+                text = _masked(piece, context, foreign)
             for name in shadowed:
                 text = re.sub(rf"\b{name}\b(?!\s*\()", MASK + name, text)
         texts.append(text)
@@ -100,7 +100,7 @@ def _foreign_words(profile: Profile) -> frozenset[str]:
     return _NOT_IN_WEBGL_1 if is_extended else _NOT_IN_PLAIN_ES_100
 
 
-def _masked(piece: Piece, subject: RuleContext, foreign: frozenset[str]) -> str:
+def _masked(piece: Piece, context: RuleContext, foreign: frozenset[str]) -> str:
     kind, named = (piece.name, piece.subject) if isinstance(piece, Directive) else ("", "")
 
     def mask(word: re.Match[str]) -> str:
@@ -109,9 +109,9 @@ def _masked(piece: Piece, subject: RuleContext, foreign: frozenset[str]) -> str:
             return MASK + name if name in foreign else name
         if name in _WEBGL_MACROS or (kind, named) == ("define", name):
             return name
-        if kind == "extension" and webgl_has(name, subject.target, subject.bundle.version):
+        if kind == "extension" and webgl_has(name, context.target, context.bundle.version):
             return name
-        return "GL_ES" if name in subject.bundle.driver_macros else MASK + name
+        return "GL_ES" if name in context.bundle.driver_macros else MASK + name
 
     text = NAME.sub(mask, piece.text)
     # To glslang these three have values, but are not defined.
@@ -138,27 +138,28 @@ def _meanings(name: str, unit: TranslationUnit) -> dict[int, list[bool]]:
     """For each line, whether each use of the name means the shader's own function."""
     meanings: dict[int, list[bool]] = {}
     users = (item for item in unit.items if name in item.declaration.names)
-    for item, node in unit.resolve(users).items():
+    analysis = analyse(unit, users)
+    for item, node in analysis.trees.items():
         for each in tree.walk(node):
             if isinstance(each, tree.Function | tree.Call) and each.name == name:
-                is_own = isinstance(each, tree.Function) or bool(each.targets)
+                is_own = isinstance(each, tree.Function) or bool(analysis.targets_of(each))
                 meanings.setdefault(item.position(each.offset)[0], []).append(is_own)
     return meanings
 
 
-def needs_expanding(messages: Sequence[Message], subject: RuleContext) -> bool:
+def needs_expanding(messages: Sequence[Message], context: RuleContext) -> bool:
     """Whether glslang's preprocessor refused a macro that a browser's may take."""
-    if not subject.profile.is_webgl or not any(map(Complaint.UNUSUAL_MACRO.match, messages)):
+    if not context.profile.is_webgl or not any(map(Complaint.UNUSUAL_MACRO.match, messages)):
         return False
     # Expansion would hide a '##', which browsers refuse.
-    return not any("##" in directive.argument for directive, _ in subject.unit.directives)
+    return not any("##" in directive.argument for directive, _ in context.unit.directives)
 
 
-def expanded(subject: RuleContext) -> RuleContext:
+def expanded(context: RuleContext) -> RuleContext:
     """The directives, and between them the active code, expanded. Every line keeps its number."""
-    bundle = subject.bundle
+    bundle = context.bundle
     lines = [""] * (bundle.text.count("\n") + 1)
-    for item in subject.unit.items:
+    for item in context.unit.items:
         for index, text in enumerate(item.declaration.text.split("\n"), item.line - 1):
             lines[index] += text
     for first, part in zip(bundle.first_lines, bundle.parts, strict=True):
@@ -166,4 +167,4 @@ def expanded(subject: RuleContext) -> RuleContext:
             spaced = _UNSPACED_NAME.sub(r"\g<0> ", part.piece.text).split("\n")[:-1]
             lines[first - 1 : first - 1 + len(spaced)] = spaced
     parts = (Placed(piece, bundle.entry) for piece in outline("\n".join(lines)))
-    return replace(subject, bundle=bundle.with_parts(parts))
+    return replace(context, bundle=bundle.with_parts(parts))

@@ -13,7 +13,7 @@ from glslpack.semantics.types import builtin_type
 from glslpack.syntax.tokens import NAME
 from glslpack.validate.calls import no_overload
 from glslpack.validate.glslang import Message
-from glslpack.validate.places import Place, tokens_on
+from glslpack.validate.places import Place, items_on, occurrences, tokens_on
 
 
 class Complaint(Enum):
@@ -212,9 +212,9 @@ def _lacks_default_precision(word: str) -> bool:
 
 def _place(token: str, code: Code, line: int, bundle: Bundle) -> Place:
     """Where glslang's token stands. It gives no column, so a doubt leaves the whole line."""
-    tokens = tokens_on(line, bundle)
-    if not tokens:
+    if code == Code.PREPROCESSOR or any(at == line for _, at in bundle.unit.directives):
         return Place(bundle, line, token)
+    tokens = tokens_on(line, bundle)
     if code == Code.NO_PRECISION:
         found = [each for each in tokens if precision_family(builtin_type(each.text)) == token][:1]
     elif token in ("assign", "="):
@@ -226,7 +226,8 @@ def _place(token: str, code: Code, line: int, bundle: Bundle) -> Place:
             found = [each for each in found if each not in members]
         if code not in (Code.TYPE_MISMATCH, Code.NO_OVERLOAD):
             # A macro call that spans lines is expanded on the first, and reported on the last.
-            return found[0] if found else Place(bundle, line, token)
+            named = (p for i in items_on(line, bundle) for p in occurrences(token, i, bundle))
+            found = found[:1] or [each for each in named if each.line < line][-1:]
     return found[0] if len(found) == 1 else Place(bundle, line)
 
 

@@ -1,16 +1,56 @@
 """Checks that a vertex and a fragment shader link as one program."""
 
-from glslpack.diagnostics import Code, Diagnostic
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from glslpack.diagnostics import Code, Diagnostic, Related
+from glslpack.semantics.reflection import Interface, Variable, read_interface
+from glslpack.semantics.resolver import analyse
+from glslpack.syntax import tree
+from glslpack.syntax.language import ES_100
+from glslpack.syntax.parser import deep_recursion
 from glslpack.validate import glslang
 from glslpack.validate.masking import text_to_validate, with_default_version
-from glslpack.validate.mismatches import Mismatch, find_mismatches
+from glslpack.validate.places import Place, items_on, occurrences
 from glslpack.validate.rules.context import RuleContext
+from glslpack.validate.rules.directives import invariant_all_line
+
+_ALIKE = "declare both alike"
+_SAME_PRECISION = "state the same precision on both; the stages' default precisions differ"
 
 
+class _Mismatch(NamedTuple):
+    """A disagreement between the interfaces of two stages, with its line in each bundle."""
+
+    name: str
+    fragment_line: int
+    vertex_line: int | None
+    message: str
+    help: str = _ALIKE
+    is_idle: bool = False
+    """Whether it is a kind that matters only if used, and is not used."""
+
+
+class _Stage(NamedTuple):
+    context: RuleContext
+    interface: Interface
+
+    def uses(self, name: str) -> bool:
+        """Whether any function refers to the global of this name, even one that is never called."""
+        users = [item for item in self.context.items_with(name) if item.declaration.function]
+        analysis = analyse(self.context.unit, users)
+        names = (each for node in analysis.trees.values() for each in tree.find(node, tree.Name))
+        symbols = filter(None, map(analysis.symbol_of, names))
+        is_unread = len(analysis.trees) < len(users)
+        return is_unread or any(each.name == name and each.is_global for each in symbols)
+
+
+@deep_recursion()
 def check_pair(vertex: RuleContext, fragment: RuleContext, validator: str) -> list[Diagnostic]:
-    """For two shaders that are each valid. The diagnostics belong to the fragment shader."""
+    """The link errors of two shaders that are each valid. They belong to the fragment shader."""
     pair = vertex, fragment = with_default_version(vertex), with_default_version(fragment)
-    found = [_report(each, vertex, fragment) for each in find_mismatches(vertex, fragment)]
+    found = [_report(each, vertex, fragment) for each in _mismatches(vertex, fragment)]
     # glslang's linker is stricter than a browser's, and names no lines.
     if found or fragment.profile.is_webgl:
         return found
@@ -25,20 +65,168 @@ def check_pair(vertex: RuleContext, fragment: RuleContext, validator: str) -> li
     ]
 
 
-def _report(mismatch: Mismatch, vertex: RuleContext, fragment: RuleContext) -> Diagnostic:
-    if mismatch.vertex_line:
-        notes = [f"the vertex shader's is at {vertex.bundle.place(mismatch.vertex_line)}"]
+def _report(mismatch: _Mismatch, vertex: RuleContext, fragment: RuleContext) -> Diagnostic:
+    def place(line: int, context: RuleContext) -> Place:
+        bundle = context.bundle
+        named = (p for i in items_on(line, bundle) for p in occurrences(mismatch.name, i, bundle))
+        return next((each for each in named if each.line >= line), Place(bundle, line))
+
+    if line := mismatch.vertex_line:
+        related = [Related("in the vertex shader", place(line, vertex).span)]
+        notes = [f"the vertex shader's is at {vertex.bundle.place(line)}"]
     else:
-        notes = [f"the vertex shader is {vertex.bundle.entry.source.name}:1"]
+        related, notes = [], [f"the vertex shader is {vertex.bundle.entry.source.name}:1"]
     is_tolerated = mismatch.is_idle and fragment.profile.is_webgl
     if is_tolerated:
         notes.append("GLSL forbids this; Chromium links it only while one side does not use it")
-    return fragment.bundle.diagnostic(
-        mismatch.fragment_line,
+    diagnostic = place(mismatch.fragment_line, fragment).diagnostic(
         Code.UNUSED_MISMATCH if is_tolerated else Code.LINK,
         mismatch.message,
-        token=mismatch.name,
         severity="warning" if is_tolerated else "error",
-        notes=tuple(notes),
+        symbol=mismatch.name or None,
         help=mismatch.help,
     )
+    return replace(diagnostic, notes=tuple(notes), related=tuple(related))
+
+
+def _mismatches(vertex: RuleContext, fragment: RuleContext) -> Iterator[_Mismatch]:
+    first, second = vertex.bundle.version, fragment.bundle.version
+    if first != second and (first.es or second.es) and min(first, second).number < 300:
+        message = _differs("the version", str(second), str(first))
+        yield _Mismatch("", 1, 1, message, "give both the same #version")
+        return
+    stages = [_Stage(each, read_interface(each.unit)) for each in (vertex, fragment)]
+    for compare in (_varyings, _uniforms, _blocks, _block_members, _invariance):
+        yield from compare(*stages)
+
+
+def _differs(what: str, here: str, there: str) -> str:
+    return f"{what} is {here} here, but {there} in the vertex shader"
+
+
+def _difference(path: str, here: Variable, there: Variable, *, precision: bool) -> str | None:
+    sizes_differ = here.sizes != there.sizes and None not in here.sizes + there.sizes
+    if here.type != there.type or sizes_differ:
+        return _differs(f"'{path}'", here.type_text, there.type_text)
+    stated = precision and "sampler" not in here.type and here.precision and there.precision
+    if stated and here.precision != there.precision:
+        return _differs(f"'{path}'", str(here.precision), str(there.precision))
+    ours, theirs = (", ".join(member.name for member in each.members) for each in (here, there))
+    if ours != theirs:
+        return _differs(f"'{path}'", f"{{{ours}}}", f"{{{theirs}}}")
+    inner = (
+        _difference(f"{path}.{first.name}", first, second, precision=precision)
+        for first, second in zip(here.members, there.members, strict=True)
+    )
+    return next(filter(None, inner), None)
+
+
+def _interpolation(variable: Variable) -> str:
+    return next((w for w in variable.qualifiers if w in ("flat", "noperspective")), "smooth")
+
+
+def _varyings(vertex: _Stage, fragment: _Stage) -> Iterator[_Mismatch]:
+    unit = fragment.context.unit
+    outputs = {each.name: each for each in vertex.interface.outputs}
+    for here in fragment.interface.inputs:
+        name, there = here.name, outputs.get(here.name)
+        # Blocks and placed variables are not matched by name; glslang checks those.
+        is_block = here.members and here.type and here.type not in unit.definers
+        if is_block or here.layout.location is not None or name.startswith("gl_"):
+            continue
+        if there is None:
+            if fragment.uses(name):
+                keyword = "varying" if "varying" in here.qualifiers else "out"
+                help = f"declare '{keyword} {here.type_text} {name};' there, and write to it"
+                message = f"'{name}' is read here, but the vertex shader does not declare it"
+                yield _Mismatch(name, here.line, None, message, help)
+            continue
+        difference = _difference(name, here, there, precision=False)
+        if unit.version.es and _interpolation(here) != _interpolation(there):
+            difference = _differs(f"'{name}'", _interpolation(here), _interpolation(there))
+        if difference:
+            yield _Mismatch(
+                name, here.line, there.line, difference, is_idle=not fragment.uses(name)
+            )
+
+
+def _uniforms(vertex: _Stage, fragment: _Stage) -> Iterator[_Mismatch]:
+    theirs = {each.name: each for each in vertex.interface.uniforms}
+    for here in fragment.interface.uniforms:
+        name, there = here.name, theirs.get(here.name)
+        if there and (message := _difference(name, here, there, precision=False)):
+            yield _Mismatch(name, here.line, there.line, message)
+        elif there and (message := _difference(name, here, there, precision=True)):
+            is_idle = not (vertex.uses(name) and fragment.uses(name))
+            yield _Mismatch(name, here.line, there.line, message, _SAME_PRECISION, is_idle)
+
+
+def _has_matrix(variable: Variable) -> bool:
+    return any(map(_has_matrix, variable.members)) if variable.members else "mat" in variable.type
+
+
+def _block_traits(block: Variable) -> dict[tuple[str, str], str]:
+    """What else the stages must agree on, by the path that it is said of."""
+    packed = {block.type: block} | {
+        f"{block.type}.{m.name}": m for m in block.members if _has_matrix(m)
+    }
+    traits = {
+        (path, "packing"): "row_major" if each.layout.is_row_major else "column_major"
+        for path, each in packed.items()
+    }
+    return traits | {(block.type, "name"): f"given {'an' if block.name else 'no'} instance name"}
+
+
+def _blocks(vertex: _Stage, fragment: _Stage) -> Iterator[_Mismatch]:
+    theirs = {each.type: each for each in vertex.interface.blocks}
+    for here in fragment.interface.blocks:
+        name, there = here.type, theirs.get(here.type)
+        if there is None:
+            continue
+        ours, others = _block_traits(here), _block_traits(there)
+        unlike = (_differs(f"'{k[0]}'", v, others[k]) for k, v in ours.items() if v != others[k])
+        if message := _difference(name, here, there, precision=True) or next(unlike, None):
+            yield _Mismatch(name, here.line, there.line, message)
+
+
+def _owners(interface: Interface) -> dict[str, tuple[str, int]]:
+    """For each uniform that is a global name: where it lives, and its line."""
+    owners = {each.name: ("a plain uniform", each.line) for each in interface.uniforms}
+    for block in (each for each in interface.blocks if not each.name):
+        owners |= {each.name: (f"in block '{block.type}'", each.line) for each in block.members}
+    return owners
+
+
+def _block_members(vertex: _Stage, fragment: _Stage) -> Iterator[_Mismatch]:
+    theirs = _owners(vertex.interface)
+    for name, (owner, line) in _owners(fragment.interface).items():
+        if name in theirs and theirs[name][0] != owner:
+            message = _differs(f"'{name}'", owner, theirs[name][0])
+            yield _Mismatch(name, line, theirs[name][1], message, "rename one of the two")
+
+
+def _invariant_lines(stage: _Stage) -> dict[str, int]:
+    unit = stage.context.unit
+    items = (item for item in unit.items if "invariant" in item.declaration.names)
+    lines = {name: item.first_line for item in items for name in item.declaration.names}
+    if unit.stage == "vert" and (line := invariant_all_line(stage.context)):
+        outputs = (each.name for each in stage.interface.outputs)
+        lines |= dict.fromkeys(["gl_Position", "gl_PointSize", *outputs], line)
+    return lines
+
+
+def _invariance(vertex: _Stage, fragment: _Stage) -> Iterator[_Mismatch]:
+    if fragment.context.bundle.version != ES_100:
+        return
+    theirs, ours = _invariant_lines(vertex), _invariant_lines(fragment)
+    outputs = {each.name: each.line for each in vertex.interface.outputs}
+    for each in fragment.interface.inputs:
+        if (name := each.name) in outputs and (name in ours) != (name in theirs):
+            message = f"'{name}' is invariant in only one of the two shaders"
+            yield _Mismatch(
+                name, each.line, outputs[name], message, is_idle=not fragment.uses(name)
+            )
+    for name, source in (("gl_FragCoord", "gl_Position"), ("gl_PointCoord", "gl_PointSize")):
+        if name in ours and source not in theirs:
+            message = f"{name} can be invariant only if {source} is"
+            yield _Mismatch(name, ours[name], None, message, f"add 'invariant {source};' there")

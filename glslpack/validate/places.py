@@ -1,10 +1,13 @@
 """Places in a bundle's preprocessed code, for what glslang gives only a line or a name."""
 
+import bisect
 import re
 from typing import Any, NamedTuple
 
 from glslpack.diagnostics import Code, Diagnostic, Span
 from glslpack.link.bundle import Bundle
+from glslpack.source.files import Inclusion
+from glslpack.syntax.outline import Directive
 from glslpack.syntax.tokens import NAME, TOKEN
 from glslpack.syntax.unit import Item
 
@@ -19,15 +22,26 @@ class Place(NamedTuple):
     start: int = 0
 
     def diagnostic(self, code: Code, message: str, **details: Any) -> Diagnostic:
-        if self.item is None:
-            return self.bundle.diagnostic(self.line, code, message, token=self.text, **details)
-        return self.bundle.diagnostic_at(self.item, self.start, code, message, **details)
+        inclusion, where = self._locate()
+        return inclusion.diagnostic(where, code, message, **details)
 
     @property
     def span(self) -> Span:
-        span = self.diagnostic(Code.COMPILER, "").span
-        assert span
-        return span
+        inclusion, where = self._locate()
+        if isinstance(where, Span):
+            return where
+        return Span(inclusion.source.name, where, 1, where + 1, 1)
+
+    def _locate(self) -> tuple[Inclusion, Span | int]:
+        """Its file, and there its span or, if the text is not known, its line."""
+        bundle = self.bundle
+        if self.item:
+            return bundle.locate(self.item, (self.start, self.start + len(self.text)))
+        if self.text and bundle.parts:
+            part = bundle.parts[max(bisect.bisect_right(bundle.first_lines, self.line) - 1, 0)]
+            if isinstance(part.piece, Directive) and not part.is_generated:
+                return part.inclusion, part.span(part.piece.extent_of(self.text))
+        return bundle.origin(self.line)
 
 
 def items_on(line: int, bundle: Bundle) -> list[Item]:

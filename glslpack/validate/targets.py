@@ -1,5 +1,6 @@
-"""The rule sets that a shader can be held to."""
+"""The rule sets that a shader can be held to, and the extensions that they have."""
 
+import re
 from typing import NamedTuple
 
 from glslpack.syntax.language import ES_100, ES_300, Version
@@ -42,3 +43,44 @@ def takes_version(target: str, version: Version) -> bool:
         return version in (ES_100, ES_300)
     # Desktop drivers compile ES shaders too.
     return version.es or target == "gl"
+
+
+class Extension(NamedTuple):
+    """A shader extension of WebGL. The page is taken to enable those that a shader names."""
+
+    contexts: str
+    """Where it exists: "1" is WebGL 1, "2" ES 1.00 under WebGL 2, and "3" ES 3.00."""
+    unknown_words: str = ""
+    """A pattern for the words it adds that glslang cannot judge."""
+    stages: tuple[str, ...] = ("vert", "frag")
+    """Where those words exist."""
+
+
+WEBGL_EXTENSIONS = {
+    "GL_OES_standard_derivatives": Extension("1"),
+    "GL_EXT_shader_texture_lod": Extension("1"),
+    "GL_EXT_frag_depth": Extension("1"),
+    "GL_EXT_draw_buffers": Extension("1"),
+    "GL_ANGLE_multi_draw": Extension("123", "gl_DrawID", ("vert",)),
+    "GL_ANGLE_clip_cull_distance": Extension("3", r"gl_\w*(Clip|Cull)Distances?"),
+    "GL_EXT_conservative_depth": Extension("3", "depth_(any|greater|less|unchanged)", ("frag",)),
+    "GL_NV_shader_noperspective_interpolation": Extension("3"),
+    "GL_OES_sample_variables": Extension("3", r"gl_(Sample\w+|NumSamples|MaxSamples)", ("frag",)),
+    "GL_OES_shader_multisample_interpolation": Extension("3", r"interpolateAt\w+", ("frag",)),
+    "GL_OVR_multiview": Extension("3"),
+    "GL_OVR_multiview2": Extension("3"),
+    # No WebGL specification has these two, but Chromium compiles them.
+    "GL_OES_EGL_image_external": Extension("123", "samplerExternalOES"),
+    "GL_OES_EGL_image_external_essl3": Extension("3"),
+}
+
+
+def webgl_has(name: str, target: str, version: Version) -> bool:
+    context = "1" if target == "webgl1" else "2" if version == ES_100 else "3"
+    return name in WEBGL_EXTENSIONS and context in WEBGL_EXTENSIONS[name].contexts
+
+
+def uses_unknown_words(text: str, profile: Profile) -> bool:
+    requested = (WEBGL_EXTENSIONS[name] for name in profile.extensions)
+    patterns = filter(None, (e.unknown_words for e in requested if profile.stage in e.stages))
+    return any(re.search(rf"\b({pattern})\b", text) for pattern in patterns)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from glslpack.diagnostics import Code, Diagnostic
 from glslpack.source.resolver import IncludeResolver
+from glslpack.syntax.parser import deep_recursion
 from glslpack.validate import glslang
 from glslpack.validate.causes import find_cause
 from glslpack.validate.differences import overrule
@@ -20,39 +21,40 @@ from glslpack.validate.rules import check_rules
 from glslpack.validate.rules.context import RuleContext
 
 
+@deep_recursion()
 def validate(
-    subjects: Sequence[RuleContext], validator: str, resolver: IncludeResolver
+    contexts: Sequence[RuleContext], validator: str, resolver: IncludeResolver
 ) -> list[list[Diagnostic]]:
-    """The diagnostics of each subject. Raises GlslpackError if the validator does not work."""
-    if not subjects:
+    """The diagnostics of each context. Raises GlslpackError if the validator does not work."""
+    if not contexts:
         return []
-    subjects = [with_default_version(each) for each in subjects]
-    inputs = [glslang.Input(text_to_validate(s.bundle, s.target), s.bundle.stage) for s in subjects]
+    contexts = [with_default_version(each) for each in contexts]
+    inputs = [glslang.Input(text_to_validate(s.bundle, s.target), s.bundle.stage) for s in contexts]
     with glslang.Run(validator, inputs) as running:
-        by_rules = [check_rules(subject) for subject in subjects]
+        by_rules = [check_rules(context) for context in contexts]
         by_glslang = running.messages()
     return [
-        _combine(own, _true_to_source(messages, subject, validator), subject, resolver)
-        for subject, own, messages in zip(subjects, by_rules, by_glslang, strict=True)
+        _combine(own, _true_to_source(messages, context, validator), context, resolver)
+        for context, own, messages in zip(contexts, by_rules, by_glslang, strict=True)
     ]
 
 
 def _true_to_source(
-    messages: list[glslang.Message], subject: RuleContext, validator: str
+    messages: list[glslang.Message], context: RuleContext, validator: str
 ) -> list[glslang.Message]:
     """The messages with the bundle's own line numbers and names."""
 
     def ask(*, follow_line_directives: bool) -> list[glslang.Message]:
-        bundle = subject.bundle
+        bundle = context.bundle
         text = text_to_validate(
-            bundle, subject.target, follow_line_directives=follow_line_directives
+            bundle, context.target, follow_line_directives=follow_line_directives
         )
         return glslang.run(validator, [glslang.Input(text, bundle.stage)])[0]
 
-    if needs_expanding(messages, subject):
-        subject = expanded(subject)
+    if needs_expanding(messages, context):
+        context = expanded(context)
         messages = ask(follow_line_directives=True)
-    if messages and any(subject.bundle.directives("line")):
+    if messages and any(context.bundle.directives("line")):
         # Those numbers followed #line. Ask again without it, to learn the true ones.
         again = ask(follow_line_directives=False)
         if [each.text for each in again] == [each.text for each in messages]:
@@ -64,40 +66,40 @@ def _true_to_source(
 
 
 def _explain(
-    messages: list[glslang.Message], subject: RuleContext, resolver: IncludeResolver
+    messages: list[glslang.Message], context: RuleContext, resolver: IncludeResolver
 ) -> list[Diagnostic]:
     """The diagnostics for glslang's messages, less those that only follow from another."""
     found: list[tuple[int, Diagnostic]] = []
-    if cause := find_cause(messages, subject.bundle):
+    if cause := find_cause(messages, context.bundle):
         messages = [each for each in messages if (each.line or 0) < cause[0]]
     if any(each.is_error and not Complaint.CUT_SHORT.match(each) for each in messages):
         messages = [each for each in messages if not Complaint.CUT_SHORT.match(each)]
     by_line: dict[int | None, list[Diagnostic]] = {}
     for message in sorted(messages, key=lambda each: not each.is_error):
-        reading = read_message(message, subject.bundle)
+        reading = read_message(message, context.bundle)
         diagnostic, earlier = reading.diagnostic, by_line.setdefault(message.line, [])
         # Later complaints about a line mostly follow from the first.
         if not earlier or (diagnostic.code == Code.UNDECLARED and diagnostic not in earlier):
             earlier.append(diagnostic)
-            found.append((reading.place.line, with_hints(reading, subject, resolver)))
+            found.append((reading.place.line, with_hints(reading, context, resolver)))
     found += [cause] if cause else []
-    return [with_host_hints(each, line, subject) for line, each in found]
+    return [with_host_hints(each, line, context) for line, each in found]
 
 
 def _combine(
     own: list[Diagnostic],
     messages: list[glslang.Message],
-    subject: RuleContext,
+    context: RuleContext,
     resolver: IncludeResolver,
 ) -> list[Diagnostic]:
     """One list, in source order, from the rules' diagnostics and glslang's messages."""
     standing = []
     for message in dict.fromkeys(messages):
-        if (verdict := overrule(message, subject)) is None:
+        if (verdict := overrule(message, context)) is None:
             standing.append(message)
         else:
             own = [*own, *verdict]
-    own, from_glslang = list(dict.fromkeys(own)), _explain(standing, subject, resolver)
+    own, from_glslang = list(dict.fromkeys(own)), _explain(standing, context, resolver)
     if any(map(Complaint.SYNTAX.match, standing)) or any(
         each.code in (Code.SYNTAX, Code.PREPROCESSOR) for each in from_glslang
     ):

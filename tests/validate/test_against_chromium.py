@@ -9,6 +9,7 @@ from support.rule_cases import (
     compile_texts,
     pair,
     read_cases,
+    read_differences,
     read_pairs,
     shader,
 )
@@ -33,6 +34,21 @@ def compare(browser, cases, setting):
 @pytest.mark.parametrize("setting", SETTINGS, ids=str)
 def test_rule_cases(project, browser, setting):
     assert compare(browser, read_cases(), setting) == {}
+
+
+@pytest.fixture(scope="module")
+def differences(browser):
+    """For each known difference, the settings in which the verdicts differ."""
+    cases = read_differences()
+    found = {str(setting): compare(browser, cases, setting) for setting in SETTINGS}
+    return {case: [name for name, each in found.items() if case in each] for case in cases}
+
+
+@pytest.mark.xfail(strict=True, raises=AssertionError, reason="a known difference from Chromium")
+@pytest.mark.parametrize("case", read_differences())
+def test_known_differences(differences, case):
+    """When one of these passes, move its line to cases/."""
+    assert differences[case] == []
 
 
 @pytest.mark.parametrize("setting", SETTINGS[:3:2], ids=str)

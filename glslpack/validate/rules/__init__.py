@@ -1,18 +1,16 @@
-"""What glslang does not check in a batch, and what WebGL refuses beyond it.
+"""What glslang does not check in a batch, and what WebGL refuses beyond it."""
 
-A rule looks at names and text first, and parses only the declarations that could break it.
-"""
+from collections.abc import Iterable
 
 from glslpack.diagnostics import Diagnostic
+from glslpack.syntax.parser import deep_recursion
 from glslpack.validate.rules import (
     directives,
     endless,
     functions,
     indexing,
     initialisers,
-    layout,
     limits,
-    literals,
     loops,
     mediump,
     names,
@@ -22,7 +20,7 @@ from glslpack.validate.rules import (
     switches,
 )
 from glslpack.validate.rules.context import Rule, RuleContext
-from glslpack.validate.rules.local import check_declarations
+from glslpack.validate.rules.declarations import DeclarationRule, check_declarations
 
 _RULES: tuple[Rule, ...] = (
     directives.wrong_version,
@@ -34,29 +32,24 @@ _WEBGL_RULES: tuple[Rule, ...] = (
     directives.late_extension,
     directives.pragma_value,
     directives.invariant_fragment,
-    names.reserved_prefix,
-    names.double_underscore,
+    names.reserved_name,
     names.reserved_word,
     names.long_name,
     names.hidden_builtin,
-    literals.number_suffix,
     loops.while_loop,
     endless.endless_by_global,
     structs.struct_in_parameter,
-    layout.both_outputs,
-    layout.unplaced_output,
-    layout.layout_word,
-    qualifiers.misused_qualifier,
-    limits.deep_nesting,
+    qualifiers.both_outputs,
+    qualifiers.unplaced_output,
+    qualifiers.layout_word,
     limits.deep_calls,
 )
-# Each of these says for itself where it applies.
-_LOCAL_RULES = (
+DECLARATION_RULES = (
     functions.direct_recursion,
+    names.number_suffix,
     names.reserved_member,
     names.redeclared_parameter,
-    loops.loop_header,
-    loops.loop_index_written,
+    loops.loop_form,
     endless.endless_loop,
     indexing.variable_index,
     indexing.draw_buffer_index,
@@ -65,19 +58,25 @@ _LOCAL_RULES = (
     operators.stray_plus,
     structs.struct_nesting,
     structs.returned_sampler,
+    qualifiers.misused_qualifier,
     qualifiers.boolean_varying,
-    switches.case_type,
-    switches.before_first_case,
+    qualifiers.location_range,
+    switches.switch_labels,
     initialisers.constant_derivative,
-    layout.location_range,
-    limits.large_variable,
+    limits.large_array,
+    limits.large_struct,
+    limits.deep_nesting,
     limits.many_parameters,
     mediump.integer_hash,
     mediump.sine_hash,
 )
 
 
-def check_rules(subject: RuleContext) -> list[Diagnostic]:
-    rules = _RULES + _WEBGL_RULES if subject.profile.is_webgl else _RULES
-    found = [diagnostic for rule in rules for diagnostic in rule(subject)]
-    return [*found, *check_declarations(subject, _LOCAL_RULES)]
+@deep_recursion()
+def check_rules(
+    context: RuleContext, declaration_rules: Iterable[DeclarationRule] = DECLARATION_RULES
+) -> list[Diagnostic]:
+    """The diagnostics of every rule that applies to the shader."""
+    rules = _RULES + _WEBGL_RULES if context.profile.is_webgl else _RULES
+    found = [diagnostic for rule in rules for diagnostic in rule(context)]
+    return list(dict.fromkeys([*found, *check_declarations(context, declaration_rules)]))

@@ -1,24 +1,25 @@
 """What a rule is given."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from glslpack.diagnostics import Diagnostic
-from glslpack.hosts import RAW, Host
+from glslpack.hosts import Host, load_host
 from glslpack.link.bundle import Bundle
 from glslpack.syntax.unit import Item, TranslationUnit
-from glslpack.validate.extensions import requested_extensions
-from glslpack.validate.targets import Profile
+from glslpack.validate.places import Place, occurrences
+from glslpack.validate.targets import Profile, webgl_has
 
 
 @dataclass(frozen=True, eq=False)
 class RuleContext:
+    """A shader and what it is held to, with the facts about it that several rules need."""
+
     bundle: Bundle
     """The whole shader, with whatever the host puts around it."""
     target: str
-    host: Host = RAW
+    host: Host = field(default_factory=load_host)
 
     @property
     def unit(self) -> TranslationUnit:
@@ -29,15 +30,29 @@ class RuleContext:
         extensions = requested_extensions(self.bundle, self.target)
         return Profile(self.target, self.bundle.version, self.bundle.stage, extensions)
 
-    def find(self, word: str, pattern: str = "") -> Iterator[tuple[Item, int]]:
-        """Each place where the word stands in active code or, near it, the pattern matches."""
-        for item in self.unit.items if word in self.unit.names else ():
-            if word in item.declaration.names:
-                for match in re.finditer(pattern or rf"\b{word}\b", item.declaration.text):
-                    yield item, match.start(match.lastindex or 0)
+    @cached_property
+    def prototyped(self) -> set[str]:
+        """The functions that have a declaration without a body."""
+        declarations = (item.declaration for item in self.unit.items)
+        return {each.function for each in declarations if each.function and not each.has_body}
 
-    def place(self, item: Item, offset: int) -> str:
-        return self.bundle.place(item.position(offset)[0])
+    def items_with(self, word: str) -> list[Item]:
+        """The items in which a name or keyword stands."""
+        items = self.unit.items if word in self.unit.names else ()
+        return [item for item in items if word in item.declaration.names]
+
+    def find(self, word: str) -> list[Place]:
+        """Each place where a name or keyword stands in active code."""
+        items = self.items_with(word)
+        return [place for item in items for place in occurrences(word, item, self.bundle)]
 
 
 Rule = Callable[[RuleContext], Iterable[Diagnostic]]
+"""A rule that looks at the shader as a whole."""
+
+
+def requested_extensions(bundle: Bundle, target: str) -> frozenset[str]:
+    """The extensions that the bundle turns on, in any branch, and a WebGL target has."""
+    lines = (directive for directive, _ in bundle.directives("extension"))
+    names = (each.subject for each in lines if "disable" not in each.names)
+    return frozenset(name for name in names if webgl_has(name, target, bundle.version))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from glslpack.diagnostics import Code, Diagnostic
+from glslpack.validate.places import Place
 from glslpack.validate.rules.context import RuleContext
 from glslpack.validate.targets import default_target, takes_version
 
@@ -11,49 +12,43 @@ _SWITCH_PRAGMA = re.compile(r"(optimize|debug)(?:\s*\(\s*(?!(?:on|off)\b)[A-Za-z
 _INVARIANT_ALL = re.compile(r"STDGL\s+invariant\s*\(\s*all\s*\)")
 
 
-def wrong_version(subject: RuleContext) -> Iterator[Diagnostic]:
-    version = subject.bundle.version
-    if not takes_version(subject.target, version):
-        usual = "100" if subject.target == "webgl1" else "300 es"
-        yield subject.bundle.diagnostic(
-            1,
+def wrong_version(context: RuleContext) -> Iterator[Diagnostic]:
+    version = context.bundle.version
+    if not takes_version(context.target, version):
+        usual = "100" if context.target == "webgl1" else "300 es"
+        yield Place(context.bundle, 1, str(version.number)).diagnostic(
             Code.WRONG_VERSION,
-            f"the target {subject.target} cannot compile '#version {version}'",
-            token=str(version.number),
+            f"the target {context.target} cannot compile '#version {version}'",
             help=f"port it to '#version {usual}', or pass --target {default_target(version)}",
         )
 
 
-def late_extension(subject: RuleContext) -> Iterator[Diagnostic]:
-    """The linker has already moved those that stand between declarations."""
-    items = subject.unit.items
-    for directive, line in subject.unit.directives if subject.target == "webgl2" else ():
+def late_extension(context: RuleContext) -> Iterator[Diagnostic]:
+    """An `#extension` after code. The linker has already moved those between declarations."""
+    items, code = context.unit.items, Code.LATE_EXTENSION
+    for directive, line in context.unit.directives if context.target == "webgl2" else ():
         if directive.name == "extension" and items and line > items[0].first_line:
             message = "#extension must come before any code"
-            help = "move it out of the braces, to the top of the file"
-            if subject.host.resolves_angle_includes:
-                help = "three.js writes code above the shader; remove this line, or set material.extensions"  # noqa: E501
-            yield subject.bundle.diagnostic(
-                line, Code.LATE_EXTENSION, message, token="#extension", help=help
-            )
+            help = context.host.help.get(code, "move it out of the braces, to the top of the file")
+            yield Place(context.bundle, line, "#extension").diagnostic(code, message, help=help)
 
 
-def pragma_value(subject: RuleContext) -> Iterator[Diagnostic]:
-    for directive, line in subject.unit.directives:
+def pragma_value(context: RuleContext) -> Iterator[Diagnostic]:
+    for directive, line in context.unit.directives:
         if directive.name == "pragma" and (match := _SWITCH_PRAGMA.fullmatch(directive.argument)):
             message = f"'#pragma {match[1]}' must be on or off"
             help = f"write '{match[1]}(on)' or '{match[1]}(off)'"
-            yield subject.bundle.diagnostic(line, Code.PRAGMA, message, token=match[1], help=help)
+            yield Place(context.bundle, line, match[1]).diagnostic(Code.PRAGMA, message, help=help)
 
 
-def invariant_all_line(subject: RuleContext) -> int | None:
-    pragmas = ((d.argument, line) for d, line in subject.unit.directives if d.name == "pragma")
+def invariant_all_line(context: RuleContext) -> int | None:
+    pragmas = ((d.argument, line) for d, line in context.unit.directives if d.name == "pragma")
     return next((line for argument, line in pragmas if _INVARIANT_ALL.fullmatch(argument)), None)
 
 
-def invariant_fragment(subject: RuleContext) -> Iterator[Diagnostic]:
-    profile = subject.profile
-    if profile.is_webgl_300 and profile.stage == "frag" and (line := invariant_all_line(subject)):
+def invariant_fragment(context: RuleContext) -> Iterator[Diagnostic]:
+    profile = context.profile
+    if profile.is_webgl_300 and profile.stage == "frag" and (line := invariant_all_line(context)):
         message = "an ES 3.00 fragment shader cannot have '#pragma STDGL invariant(all)'"
         help = "keep it in the vertex shader only"
-        yield subject.bundle.diagnostic(line, Code.PRAGMA, message, token="invariant", help=help)
+        yield Place(context.bundle, line, "invariant").diagnostic(Code.PRAGMA, message, help=help)

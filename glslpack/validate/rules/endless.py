@@ -1,96 +1,72 @@
 """Loops that can never end, which WebGL 2 refuses."""
 
-import functools
-import operator
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from glslpack.diagnostics import Code, Diagnostic
-from glslpack.semantics.constants import constant_integer, is_constant
-from glslpack.semantics.types import BOOL, FLOAT
+from glslpack.semantics.analysis import Analysis, Symbol, Value
+from glslpack.semantics.constants import constant_value
+from glslpack.semantics.resolver import analyse
 from glslpack.syntax import tree
 from glslpack.syntax.declarations import Declaration
+from glslpack.syntax.tokens import names_in
 from glslpack.validate.rules.context import RuleContext
-from glslpack.validate.rules.local import Finding, local_rule, report
+from glslpack.validate.rules.declarations import DeclarationRule, Finding, in_webgl_300, names_any
 from glslpack.validate.rules.loops import written
 from glslpack.validate.targets import Profile
 
-_OPERATIONS: dict[str, Callable[[float, float], float]] = {
-    "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
-    "==": operator.eq, "!=": operator.ne, "^^": operator.ne, "&&": min, "||": max,
-    "+": operator.add, "-": operator.sub, "*": operator.mul,
-}  # fmt: skip
-# The first word of a condition, unless the loop's step, or later code, plainly changes it.
-_STEADY_CONDITION = re.compile(
-    r"\b(?:while\s*\(|for\s*\([^;]*+;)[-\s(!]*+(\w*+)"
-    r"(?!(?<=\w).{0,4000}?(?:\b\1\s*(?:[-+*/]=|\+\+|--)|(?:\+\+|--)\1\b))",
-    re.DOTALL,
+# The condition starts with the variable that the step changes, so it is not constant.
+_COUNTING_HEADER = re.compile(
+    r"for\s*\([^;]*;\s*(\w+)\b[^;]*;\s*(?:\1\s*(?:\+\+|--|[-+*/]=)|(?:\+\+|--)\1\b)"
 )
-_Values = dict[tree.Symbol | None, float | None]
 
 
-@functools.lru_cache(maxsize=2048)
-def _steady_words(declaration: Declaration) -> list[str]:
-    has_loop = "for" in declaration.names or "while" in declaration.names
-    return _STEADY_CONDITION.findall(declaration.text) if has_loop else []
+def _has_uncounted_loop(declaration: Declaration) -> bool:
+    names, text = declaration.names, declaration.text
+    return "while" in names or (
+        "for" in names and "for" in names_in(_COUNTING_HEADER.sub("", text))
+    )
 
 
-@local_rule(lambda profile: profile.is_webgl_300, _steady_words)
-def endless_loop(node: tree.Node, profile: Profile) -> Iterator[Finding]:
-    return _endless_loops(node, [node])
+@DeclarationRule(in_webgl_300, names_any("for", "while"), _has_uncounted_loop).on_tree
+def endless_loop(node: tree.Node, analysis: Analysis, profile: Profile) -> Iterator[Finding]:
+    return _endless_loops(node, [node], analysis)
 
 
-def endless_by_global(subject: RuleContext) -> Iterator[Diagnostic]:
-    """A global's value, and whether anything changes it, lie outside the loop's function."""
-    unit = subject.unit
-    for item in unit.items if subject.profile.is_webgl_300 else ():
-        if item.declaration.function and (words := _steady_words(item.declaration)):
-            if not (names := unit.definers.keys() & words):
-                continue
-            trees = unit.resolve(
-                each
-                for each in unit.items
-                if names & each.declaration.names or "const" in each.declaration.header
-            )
-            for finding in _endless_loops(trees[item], [*trees.values()]) if item in trees else ():
-                yield report(finding, item, subject)
+def endless_by_global(context: RuleContext) -> Iterator[Diagnostic]:
+    """A loop on a global bool. Whether anything changes that lies outside the loop's function."""
+    bools = context.items_with("bool") if context.profile.is_webgl_300 else []
+    variables = (each.declaration for each in bools if not each.declaration.function)
+    for name in (name for each in variables if "=" in each.text for name in each.defines):
+        users = context.items_with(name)
+        if loops := [item for item in users if _has_uncounted_loop(item.declaration)]:
+            analysis = analyse(context.unit, users)
+            trees = analysis.trees
+            for item in filter(trees.__contains__, loops):
+                for finding in _endless_loops(trees[item], [*trees.values()], analysis):
+                    yield finding.diagnostic(item, context)
 
 
-def _endless_loops(node: tree.Node, context: Sequence[tree.Node]) -> Iterator[Finding]:
-    changed = {name.symbol for each in context for name in written(each)}
-    values: _Values = {}
-    for each in (found for part in context for found in tree.find(part, tree.Declarator)):
-        if each.value and each.symbol not in changed and is_constant(each.value):
-            values[each.symbol] = _value(each.value, values)
+def _endless_loops(
+    node: tree.Node, scope: Sequence[tree.Node], analysis: Analysis
+) -> Iterator[Finding]:
+    """The endless loops in `node`. Variables declared in `scope` can change only there."""
+    changed = {analysis.symbol_of(name) for each in scope for name in written(each, analysis)}
+    initial: dict[Symbol, Value | None] = {
+        symbol: constant_value(each.value, analysis)
+        for part in scope
+        for each in tree.find(part, tree.Declarator)
+        if (symbol := analysis.symbol_of(each)) and symbol not in changed
+    }
     for loop in tree.walk(node):
         if not isinstance(loop, tree.For | tree.While) or _can_leave(loop.body):
             continue
         # Chromium sees through a variable only if it is the whole condition.
         test = loop.condition
-        is_seen = test and (isinstance(test, tree.Name) or is_constant(test))
-        if test is None or (is_seen and _value(test, values)):
+        known = initial if isinstance(test, tree.Name) else {}
+        if test is None or constant_value(test, analysis, known):
             help = "give it a condition that can fail, a 'break' or a 'return'"
-            yield Finding(loop.offset, Code.ENDLESS_LOOP, "this loop can never end", help)
-
-
-def _value(node: tree.Node, values: _Values) -> float | None:
-    if (integer := constant_integer(node)) is not None:
-        return integer
-    match node:
-        case tree.Literal() if node.type in (BOOL, FLOAT):
-            return node.text == "true" if node.type == BOOL else float(node.text.rstrip("fFlLhH"))
-        case tree.Name(symbol=tree.Symbol()):
-            return values.get(node.symbol)
-        case tree.Unary(operator="!" | "-") if (inner := _value(node.operand, values)) is not None:
-            return -inner if node.operator == "-" else not inner
-        case tree.Call(arguments=[only]) if node.name in ("bool", "float"):
-            inner = _value(only, values)
-            return inner and (inner if node.type == FLOAT else True)
-        case tree.Binary() if node.operator in _OPERATIONS:
-            left, right = _value(node.left, values), _value(node.right, values)
-            if left is not None and right is not None:
-                return _OPERATIONS[node.operator](left, right)
-    return None
+            yield Finding(test or loop, Code.ENDLESS_LOOP, "this loop can never end", help)
 
 
 def _can_leave(node: tree.Node, by: tuple[str, ...] = ("break", "return")) -> bool:

@@ -1,16 +1,27 @@
-"""Names that WebGL keeps for itself, or that cannot be used where they stand."""
+"""Names and numbers that WebGL refuses, everywhere or where they stand."""
 
 import functools
+import itertools
 import re
 from collections.abc import Iterator
 
-from glslpack.diagnostics import Code, Diagnostic
+from glslpack.diagnostics import Code, Diagnostic, Related
+from glslpack.semantics.analysis import Analysis
 from glslpack.semantics.builtins import is_builtin_function
+from glslpack.semantics.resolver import analyse
 from glslpack.syntax import tree
-from glslpack.syntax.declarations import Declaration
+from glslpack.syntax.declarations import Declaration, declared_names
+from glslpack.syntax.tokens import TOKEN
 from glslpack.syntax.unit import Item
+from glslpack.validate.places import Place, occurrences
 from glslpack.validate.rules.context import RuleContext
-from glslpack.validate.rules.local import Finding, local_rule, mentions
+from glslpack.validate.rules.declarations import (
+    DeclarationRule,
+    Finding,
+    in_webgl,
+    in_webgl_100,
+)
+from glslpack.validate.rules.structs import may_have_members, members_within
 from glslpack.validate.targets import Profile
 
 _RESERVED_WORDS = frozenset(
@@ -19,99 +30,111 @@ _RESERVED_WORDS = frozenset(
 _RESERVED_IN_ES_100 = _RESERVED_WORDS | {"sampler3D", "sampler2DShadow"}
 _MAX_WEBGL_1_NAME = 256
 
-_is_builtin_function = functools.lru_cache(maxsize=2048)(is_builtin_function)
+_SUFFIXED = re.compile(
+    r"(0[xX][0-9a-fA-F]++|(?!0[xX])[\d.]++(?:[eE][-+]?\d++)?+)([uU]?[fFlLhHsS]+)"
+)
+# It starts at the letter, since digits are far more common.
+_LETTER_AFTER_NUMBER = re.compile(r"[fFlLhHsS](?:(?<=[\d.].)|(?<=[\d.][uU].))[fFlLhHsS]*\b")
+
+_is_builtin_function = functools.lru_cache(maxsize=4096)(is_builtin_function)
 
 
 def _at_first_use(
-    name: str, subject: RuleContext, code: Code, message: str, help: str
+    name: str, context: RuleContext, code: Code, message: str, help: str
 ) -> Diagnostic:
-    return subject.bundle.diagnostic_at(*next(subject.find(name)), code, message, help=help)
+    return context.find(name)[0].diagnostic(code, message, help=help, symbol=name)
 
 
-def reserved_prefix(subject: RuleContext) -> Iterator[Diagnostic]:
-    names = subject.unit.names
-    if "webgl_" in " ".join(names):
-        for name in sorted(each for each in names if each.startswith(("webgl_", "_webgl_"))):
+def reserved_name(context: RuleContext) -> Iterator[Diagnostic]:
+    names = context.unit.names
+    joined = " ".join(names)
+    for name in sorted(names) if "webgl_" in joined or "__" in joined else ():
+        if name.startswith(("webgl_", "_webgl_")):
             message = f"'{name}': names that start with 'webgl_' or '_webgl_' are reserved"
-            yield _at_first_use(name, subject, Code.RESERVED_NAME, message, "rename it")
-
-
-def double_underscore(subject: RuleContext) -> Iterator[Diagnostic]:
-    names = subject.unit.names
-    if "__" in " ".join(names):
-        for name in sorted(each for each in names if "__" in each):
+            yield _at_first_use(name, context, Code.RESERVED_NAME, message, "rename it")
+        if "__" in name:
             message = f"'{name}': names that contain '__' are reserved"
             help = f"rename it, say to '{re.sub('_+', '_', name)}'"
-            yield _at_first_use(name, subject, Code.RESERVED_NAME, message, help)
+            yield _at_first_use(name, context, Code.RESERVED_NAME, message, help)
 
 
-def reserved_word(subject: RuleContext) -> Iterator[Diagnostic]:
-    words = _RESERVED_IN_ES_100 if subject.profile.is_webgl_100 else _RESERVED_WORDS
-    for name in sorted(subject.unit.names & words):
-        if name != "samplerExternalOES" or not subject.profile.extensions:
+def reserved_word(context: RuleContext) -> Iterator[Diagnostic]:
+    words = _RESERVED_IN_ES_100 if context.profile.is_webgl_100 else _RESERVED_WORDS
+    for name in sorted(context.unit.names & words):
+        if name != "samplerExternalOES" or not context.profile.extensions:
             message = f"'{name}' is a reserved word in WebGL"
-            yield _at_first_use(name, subject, Code.RESERVED_WORD, message, "choose another name")
+            yield _at_first_use(name, context, Code.RESERVED_WORD, message, "choose another name")
 
 
-def long_name(subject: RuleContext) -> Iterator[Diagnostic]:
+def long_name(context: RuleContext) -> Iterator[Diagnostic]:
     """glslang has the same limit as WebGL 2."""
-    if subject.target != "webgl1":
+    if context.target != "webgl1":
         return
     message = f"WebGL 1 allows names of at most {_MAX_WEBGL_1_NAME} characters"
-    for name in sorted(each for each in subject.unit.names if len(each) > _MAX_WEBGL_1_NAME):
-        yield _at_first_use(name, subject, Code.WEBGL_LIMIT, message, "shorten it")
-    for directive, line in subject.unit.directives:
-        if max(map(len, directive.names), default=0) > _MAX_WEBGL_1_NAME:
-            yield subject.bundle.diagnostic(line, Code.WEBGL_LIMIT, message, help="shorten it")
+    for name in sorted(each for each in context.unit.names if len(each) > _MAX_WEBGL_1_NAME):
+        yield _at_first_use(name, context, Code.WEBGL_LIMIT, message, "shorten it")
+    for directive, line in context.unit.directives:
+        if len(name := max(directive.names, key=len, default="")) > _MAX_WEBGL_1_NAME:
+            yield Place(context.bundle, line, name).diagnostic(
+                Code.WEBGL_LIMIT, message, help="shorten it"
+            )
 
 
-@local_rule(lambda profile: profile.is_webgl, mentions("struct uniform", r"\{[^}]*\bgl_"))
-def reserved_member(node: tree.Node, profile: Profile) -> Iterator[Finding]:
-    for each in tree.find(node, tree.Declarator):
-        if each.name.startswith("gl_"):
-            message = f"'{each.name}': names that start with 'gl_' are reserved"
-            yield Finding(each.offset, Code.RESERVED_NAME, message, "rename it")
+@DeclarationRule(
+    in_webgl, if_declaration=lambda each: "gl_" in each.text and may_have_members(each)
+).on_tree
+def reserved_member(node: tree.Node, analysis: Analysis, profile: Profile) -> Iterator[Finding]:
+    """A member of a struct or block whose name starts with `gl_`. glslang checks other names."""
+    for row in members_within(node):
+        for each in row.declarators:
+            if each.name.startswith("gl_"):
+                message = f"'{each.name}': names that start with 'gl_' are reserved"
+                yield Finding(each, Code.RESERVED_NAME, message, "rename it", symbol=each.name)
 
 
-def shadowed_builtins(subject: RuleContext) -> dict[str, Item]:
+def shadowed_builtins(context: RuleContext) -> dict[str, Item]:
     """The global variables that are named after built-in functions, which glslang refuses."""
-    if not subject.profile.is_webgl_300:
-        return {}
+    definers = context.unit.definers
     return {
-        name: items[0]
-        for name, items in subject.unit.definers.items()
-        if _is_builtin_function(name)
-        and not any(each.declaration.function for each in items)
-        and not re.search(rf"\bstruct\s+{name}\b", items[0].declaration.text)
+        name: definers[name][0]
+        for name in (filter(_is_builtin_function, definers) if context.profile.is_webgl_300 else ())
+        if not any(each.declaration.function for each in definers[name])
+        and ("struct", name)
+        not in itertools.pairwise(TOKEN.findall(definers[name][0].declaration.header))
     }
 
 
-def hidden_builtin(subject: RuleContext) -> Iterator[Diagnostic]:
-    for name, variable in shadowed_builtins(subject).items():
-        for item, offset in subject.find(name, rf"(?<![\w.]){name}\s*\("):
-            if (item.line, item.indent) > (variable.line, variable.indent):
-                yield subject.bundle.diagnostic_at(
-                    item,
-                    offset,
-                    Code.HIDDEN_BUILTIN,
-                    f"'{name}' is a variable here, which hides the built-in function",
-                    notes=(f"declared at {subject.bundle.place(variable.first_line)}",),
-                    help="rename the variable",
-                )
-                break
+def hidden_builtin(context: RuleContext) -> Iterator[Diagnostic]:
+    bundle = context.bundle
+    for name, variable in shadowed_builtins(context).items():
+        users = context.items_with(name)
+        analysis = analyse(context.unit, users[users.index(variable) + 1 :])
+        calls = ((i, c) for i, node in analysis.trees.items() for c in tree.find(node, tree.Call))
+        for item, call in itertools.islice(((i, c) for i, c in calls if c.name == name), 1):
+            yield bundle.diagnostic_at(
+                item,
+                call,
+                Code.HIDDEN_BUILTIN,
+                f"'{name}' is a variable here, which hides the built-in function",
+                symbol=name,
+                related=(Related("declared", occurrences(name, variable, bundle)[0].span),),
+                help="rename the variable",
+            )
 
 
 def _may_redeclare_parameter(function: Declaration) -> bool:
-    if not (function.function and function.has_body):
+    if not function.function:
         return False
-    parameters = re.findall(r"\w\s+(\w+)\s*[,)\[]", function.header)
-    declared = r"\b(?!return|else)\w+\s+(?:\w[^;{}]*,\s*)?(\w+)\s*[=;,\[]"
     body = function.text[len(function.header) :]
-    return any(re.search(declared.replace(r"(\w+)", name), body) for name in parameters)
+    # A name after `]` or `}` is declared too, which `declared_names` does not see.
+    is_unusual = "struct" in function.names or re.search(r"\]\s*[A-Za-z_]", function.text)
+    return bool(is_unusual or declared_names(function.header) & declared_names(body))
 
 
-@local_rule(lambda profile: profile.is_webgl_100, _may_redeclare_parameter)
-def redeclared_parameter(node: tree.Node, profile: Profile) -> Iterator[Finding]:
+@DeclarationRule(in_webgl_100, if_declaration=_may_redeclare_parameter).on_tree
+def redeclared_parameter(
+    node: tree.Node, analysis: Analysis, profile: Profile
+) -> Iterator[Finding]:
     if not isinstance(node, tree.Function) or node.body is None:
         return
     parameters = {each.name for row in node.parameters for each in row.declarators}
@@ -119,4 +142,24 @@ def redeclared_parameter(node: tree.Node, profile: Profile) -> Iterator[Finding]
         for each in row.declarators if isinstance(row, tree.Variables) else ():
             if each.name in parameters:
                 message = f"'{each.name}' is already a parameter of this function"
-                yield Finding(each.offset, Code.REDEFINED, message, "rename one of the two")
+                help = "rename one of the two"
+                yield Finding(each, Code.REDEFINED, message, help, symbol=each.name)
+
+
+@DeclarationRule(
+    in_webgl, if_declaration=lambda each: _LETTER_AFTER_NUMBER.search(each.text)
+).on_tokens
+def number_suffix(declaration: Declaration, profile: Profile) -> Iterator[Finding]:
+    """A suffix that the version lacks. glslang checks none inside an `#if`, such as a guard."""
+    for token in TOKEN.finditer(declaration.text):
+        if not (number := _SUFFIXED.fullmatch(token[0])):
+            continue
+        digits, suffix = number[1], number[2].lower()
+        if suffix == "f" and digits.isdigit():
+            message, help = f"'{token[0]}' is not a number", f"write {digits}.0"
+        elif suffix != "f" or profile.is_webgl_100:
+            message = f"this GLSL version has no suffix '{suffix}' for numbers"
+            help = f"write {digits}" + ", or use '#version 300 es'" * (suffix == "f")
+        else:
+            continue
+        yield Finding(token.span(), Code.NUMBER_SUFFIX, message, help)

@@ -1,92 +1,153 @@
 """The operands that WebGL refuses for `?:`, the comma operator and unary `+`."""
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 
 from glslpack.diagnostics import Code
-from glslpack.semantics.types import VOID
+from glslpack.semantics.analysis import Analysis
+from glslpack.semantics.types import VOID, Type
 from glslpack.syntax import tree
 from glslpack.syntax.declarations import Declaration
-from glslpack.validate.rules.local import Finding, local_rule
+from glslpack.syntax.tokens import TOKEN, is_name
+from glslpack.validate.rules.context import RuleContext
+from glslpack.validate.rules.declarations import DeclarationRule, Finding, in_webgl
 from glslpack.validate.rules.structs import types_within
 from glslpack.validate.targets import Profile
 
-_STATEMENT_WORD = r"(?:return|else|do|if|for|while|switch|case)\b"
-_STATEMENT_PARENTHESIS = re.compile(
-    r"\((?:(?<=\b(?:if|do)\()|(?<=\bfor\()|(?<=\b(?:else|case)\()|(?<=\bwhile\()"
-    r"|(?<=\b(?:return|switch)\())"
-)
-_ARGUMENTS_OR_PLAIN_GROUP = re.compile(r"\((?:(?<=[\w\]]\()[^()]*+|[^(),]*+)\)")
-_USUAL_NESTING = 16
-_PLUS_BEFORE_NAME = re.compile(r"[;{}=(,?:]\s*\+[\s(]*[A-Za-z_]")
-_DECLARATION = re.compile(rf"\s*+(?!{_STATEMENT_WORD})\w++\s*+(?:\[[^]]*\]\s*)?[A-Za-z_]")
-_AGGREGATE = re.compile(r"struct\b|gl_DepthRange|\[|\buniform\s+\w+\s*\{")
+_STATEMENT_WORDS = ("return", "else", "do", "case", "if", "for", "while", "switch")
+_PARENTHESIS = re.compile(r"[()]")
+_STATEMENT_HEADER = re.compile(r"\b(?:if|for|while)\s*\(")
+_DEPTH_RANGE = tree.Name("gl_DepthRange")
 
 
-def _may_meet_aggregate_or_void(declaration: Declaration, context: Sequence[str]) -> bool:
-    return _AGGREGATE.search(declaration.text) is not None or any(
-        _AGGREGATE.search(text) or "void" in text.partition("(")[0] for text in context
+def enclosed(text: str, start: int) -> str:
+    """The text from `start` up to the ')' that closes the parenthesis which is open there."""
+    depth = 1
+    for mark in _PARENTHESIS.finditer(text, start):
+        depth += 1 if mark[0] == "(" else -1
+        if not depth:
+            return text[start : mark.start()]
+    return text[start:]
+
+
+def _may_bring_aggregate_or_void(text: str) -> bool:
+    """Whether a declaration may make an array, a struct or a block, or be a void function."""
+    header, brace, _ = text.partition("{")
+    is_void = "void" in header.partition("(")[0]
+    return is_void or "[" in text or "struct" in text or bool(brace and "uniform" in header)
+
+
+def _unit_has_aggregate_or_void(context: RuleContext) -> bool:
+    names, items = context.unit.names, context.unit.items
+    if not names.isdisjoint(("struct", "gl_DepthRange")):
+        return True
+    declarations = (item.declaration for item in items)
+    return any(
+        "[" in each.text
+        or ("void" in each.names and each.function != "main")
+        or (not each.function and each.has_body)
+        for each in declarations
     )
 
 
-def _describe(operand: tree.Expression) -> str | None:
-    if operand == tree.Name("gl_DepthRange") or (operand.type and operand.type.struct):
+def _meets_aggregate_or_void(declaration: Declaration, environment: Sequence[str]) -> bool:
+    is_own = "[" in declaration.text or not declaration.names.isdisjoint(
+        ("struct", "gl_DepthRange")
+    )
+    return is_own or any(map(_may_bring_aggregate_or_void, environment))
+
+
+def _ternary_result(operand: tree.Expression, type: Type | None) -> str | None:
+    if type and type.sizes:
+        return "an array"
+    if operand == _DEPTH_RANGE or (type and type.struct):
         return "a struct"
-    return "void" if operand.type == VOID else None
+    return "void" if type == VOID else None
 
 
-@local_rule(
-    lambda profile: profile.is_webgl, lambda each: "?" in each.text, _may_meet_aggregate_or_void
-)
-def ternary_operand(node: tree.Node, profile: Profile) -> Iterator[Finding]:
+@DeclarationRule(
+    in_webgl, _unit_has_aggregate_or_void, lambda each: "?" in each.text, _meets_aggregate_or_void
+).on_tree
+def ternary_operand(node: tree.Node, analysis: Analysis, profile: Profile) -> Iterator[Finding]:
     for choice in tree.find(node, tree.Ternary):
-        operand = choice.then
-        kind = "an array" if operand.type and operand.type.sizes else _describe(operand)
+        kind = _ternary_result(choice.then, analysis.type_of(choice.then))
         if kind and (kind, profile.target) != ("void", "webgl1"):
             message = f"in WebGL, the result of '?:' cannot be {kind}"
-            yield Finding(operand.offset, Code.TERNARY_OPERAND, message, "use 'if' and 'else'")
+            yield Finding(choice.then, Code.TERNARY_OPERAND, message, "use 'if' and 'else'")
 
 
 def _may_have_comma_operator(declaration: Declaration) -> bool:
     """Whether a comma separates neither arguments nor declarators."""
-    text = _STATEMENT_PARENTHESIS.sub(" (", declaration.text)
-    for _ in range(_USUAL_NESTING):
-        if "," not in text:
-            return False
-        text, removed = _ARGUMENTS_OR_PLAIN_GROUP.subn("", text)
-        if not removed:
-            break
-    parts = re.split(r"[;{}(]|\[(?=[^],]*,)", text)
-    return any("," in part and not _DECLARATION.match(part) for part in parts)
+    # For each open bracket or '?': whether a comma within it is a separator.
+    separates = [("", True)]
+    tokens = TOKEN.findall(declaration.text) if "," in declaration.text else []
+    for before, token in itertools.pairwise([";", *tokens]):
+        opener, is_separator = separates[-1]
+        if token == ",":
+            if not is_separator:
+                return True
+        elif token in "([{?":
+            is_call = token == "(" and (before == "]" or _is_word(before))
+            separates.append((token, is_call))
+        elif token in ")]}" or (token, opener) == (":", "?"):
+            del separates[max(len(separates) - 1, 1) :]
+        elif token == ";":
+            separates[-1] = opener, False
+        elif not is_separator and is_name(token) and _is_word(before):
+            separates[-1] = opener, True
+    return False
 
 
-@local_rule(
-    lambda profile: profile.is_webgl and profile.target == "webgl2",
+def _is_word(token: str) -> bool:
+    return is_name(token) and token not in _STATEMENT_WORDS
+
+
+@DeclarationRule(
+    lambda context: context.profile.is_webgl and context.target == "webgl2",
+    _unit_has_aggregate_or_void,
     _may_have_comma_operator,
-    _may_meet_aggregate_or_void,
-)
-def comma_operand(node: tree.Node, profile: Profile) -> Iterator[Finding]:
+    _meets_aggregate_or_void,
+).on_tree
+def comma_operand(node: tree.Node, analysis: Analysis, profile: Profile) -> Iterator[Finding]:
     for comma in tree.find(node, tree.Binary):
         for operand in (comma.left, comma.right) if comma.operator == "," else ():
-            if kind := _refused_by_comma(operand):
+            if kind := _refused_by_comma(analysis.type_of(operand)):
                 message = f"in WebGL 2, an operand of the comma operator cannot be {kind}"
-                yield Finding(
-                    operand.offset, Code.COMMA_OPERAND, message, "use separate statements"
-                )
+                yield Finding(operand, Code.COMMA_OPERAND, message, "use separate statements")
                 break
 
 
-def _refused_by_comma(operand: tree.Expression) -> str | None:
-    if any(each.sizes for each in types_within(operand.type)):
+def _refused_by_comma(type: Type | None) -> str | None:
+    if any(each.sizes for each in types_within(type)):
         return "an array, or a struct that holds one"
-    return "void" if operand.type == VOID else None
+    return "void" if type == VOID else None
 
 
-@local_rule(lambda profile: profile.is_webgl, lambda each: _PLUS_BEFORE_NAME.search(each.text))
-def stray_plus(node: tree.Node, profile: Profile) -> Iterator[Finding]:
-    """glslang reads past a unary plus, whatever follows it."""
-    assigned = {each.target.offset for each in tree.find(node, tree.Assign)}
+def _may_have_unary_plus(declaration: Declaration) -> bool:
+    """Whether a '+' follows no operand and precedes no number."""
+    if "+" not in declaration.text:
+        return False
+    text = declaration.text.replace("++", "")
+    for before, after in itertools.pairwise(text.split("+")):
+        end = before.rstrip()
+        follows_operand = end[-1:].isalnum() or end.endswith((")", "]", ".", "_"))
+        is_unary = not follows_operand or end.endswith(_STATEMENT_WORDS)
+        if is_unary and not after.lstrip()[:1].isdigit():
+            return True
+    # The ')' of a statement's header ends no operand.
+    has_header = not declaration.names.isdisjoint(("if", "for", "while"))
+    starts = (each.end() for each in _STATEMENT_HEADER.finditer(text)) if has_header else ()
+    return any(text[s + len(enclosed(text, s)) + 1 :].lstrip().startswith("+") for s in starts)
+
+
+@DeclarationRule(in_webgl, if_declaration=_may_have_unary_plus).on_tree
+def stray_plus(node: tree.Node, analysis: Analysis, profile: Profile) -> Iterator[Finding]:
+    """A unary plus before what is assigned to, or is no number. glslang reads past any."""
+    assigned = {each.target.extent for each in tree.find(node, tree.Assign)}
     for plus in (each for each in tree.find(node, tree.Unary) if each.operator == "+"):
-        is_number = not plus.type or (plus.type.is_basic and plus.type.scalar != "bool")
-        if plus.offset in assigned or not is_number:
-            yield Finding(plus.offset, Code.STRAY_PLUS, "'+' cannot stand here", "remove it")
+        type = analysis.type_of(plus)
+        is_numeric = not type or (type.is_basic and type.scalar != "bool")
+        if plus.extent in assigned or not is_numeric:
+            sign = plus.offset, plus.offset + 1
+            yield Finding(sign, Code.STRAY_PLUS, "'+' cannot stand here", "remove it")

@@ -1,92 +1,157 @@
-"""Qualifiers in orders and places that glslang lets pass and WebGL does not."""
+"""Qualifiers, layouts and fragment outputs, where WebGL is stricter than glslang."""
 
-import functools
-import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
-from glslpack.diagnostics import Code, Diagnostic
+from glslpack.diagnostics import Code, Diagnostic, Related
+from glslpack.semantics.analysis import Analysis
+from glslpack.semantics.reflection import layout_qualifiers, read_layout
 from glslpack.syntax import tree
 from glslpack.syntax.declarations import Declaration
+from glslpack.syntax.tokens import TOKEN, is_name
+from glslpack.validate.places import occurrences
 from glslpack.validate.rules.context import RuleContext
-from glslpack.validate.rules.local import Finding, local_rule, report
+from glslpack.validate.rules.declarations import (
+    DeclarationRule,
+    Finding,
+    in_webgl,
+    in_webgl_300,
+    names_any,
+)
 from glslpack.validate.targets import Profile
 
+# What Chromium has on a desktop. WebGL 2 promises 4 and 16.
+MAX_DRAW_BUFFERS = 8
+_MAX_ATTRIBUTES = 16
 
-class _Misuse(NamedTuple):
-    pattern: str
-    """Its group is the word at fault."""
-    message: str
-    help: str
+_DIRECTIONS = ("in", "out", "inout")
+_INTERPOLATIONS = ("flat", "smooth", "centroid")
+_STORAGE = ("uniform", "varying", "attribute", "in", "out", "const")
 
 
-_WORDS = frozenset(
-    "flat smooth centroid invariant layout uniform varying attribute const in out inout".split()
+def _misuse(words: Sequence[str], index: int) -> tuple[str, str] | None:
+    """A message and its help, if the word at this index of a header is a misplaced qualifier."""
+    before, word, after = (
+        words[index - 1] if index else "",
+        words[index],
+        words[index + 1 : index + 3],
+    )
+    starts_declaration = not index and len(after) == 2 and all(map(is_name, after))
+    if word in _INTERPOLATIONS and starts_declaration and {"in", "out"}.isdisjoint(words):
+        return "only inputs and outputs are interpolated", "add 'in' or 'out', or remove this word"
+    if word == "layout" and (
+        before in ("in", "out", "uniform") or (before == ")" and word in words[:index])
+    ):
+        return (
+            "a declaration has one layout(...), before 'in', 'out' or 'uniform'",
+            "put all of it in one layout(...) at the start",
+        )
+    if word in _DIRECTIONS and before in _DIRECTIONS:
+        return (
+            "a declaration takes only one of 'in', 'out' and 'inout'",
+            "for both directions, write 'inout'",
+        )
+    if word in _STORAGE and list(words) == [word, ";"]:
+        return "this declares nothing", "add a type and a name, or remove it"
+    if word == "invariant" and "," in after[1:]:
+        return (
+            "WebGL takes one name in an 'invariant' statement",
+            "write one statement for each name",
+        )
+    if (before, word) == ("invariant", "gl_FrontFacing"):
+        return "gl_FrontFacing cannot be invariant", "remove this statement"
+    return None
+
+
+_QUALIFIERS = frozenset(
+    {*_DIRECTIONS, *_INTERPOLATIONS, *_STORAGE, "invariant", "layout", "gl_FrontFacing"}
 )
-_MISUSES = (
-    _Misuse(
-        r"\A\s*(flat|smooth|centroid)\b(?![^;]*\b(?:in|out)\b)\s+\w+\s+\w",
-        "only inputs and outputs are interpolated",
-        "add 'in' or 'out', or remove this word",
-    ),
-    _Misuse(
-        r"(?:\b(?:in|out|uniform)\s|\blayout\s*\([^)]*\))\s*(layout)\s*\(",
-        "a declaration has one layout(...), before 'in', 'out' or 'uniform'",
-        "put all of it in one layout(...) at the start",
-    ),
-    _Misuse(
-        r"\b(?:in|out|inout)\s+(in|out|inout)\b",
-        "a declaration takes only one of 'in', 'out' and 'inout'",
-        "for both directions, write 'inout'",
-    ),
-    _Misuse(
-        r"\A\s*(uniform|varying|attribute|in|out|const)\s*;",
-        "this declares nothing",
-        "add a type and a name, or remove it",
-    ),
-    _Misuse(
-        r"\b(invariant)\s+\w+\s*,",
-        "WebGL takes one name in an 'invariant' statement",
-        "write one statement for each name",
-    ),
-    _Misuse(
-        r"\binvariant\s+(gl_FrontFacing)\b",
-        "gl_FrontFacing cannot be invariant",
-        "remove this statement",
-    ),
-)
 
 
-def _misuses(declaration: Declaration) -> list[Finding]:
-    if _WORDS.isdisjoint(declaration.names):
-        return []
-    return _misuses_in(declaration.header)
+@DeclarationRule(in_webgl, if_declaration=names_any(*_QUALIFIERS)).on_tokens
+def misused_qualifier(declaration: Declaration, profile: Profile) -> Iterator[Finding]:
+    tokens = list(TOKEN.finditer(declaration.header))
+    words = [token[0] for token in tokens]
+    for index, token in enumerate(tokens):
+        if token[0] in _QUALIFIERS and (misuse := _misuse(words, index)):
+            yield Finding(token.span(), Code.QUALIFIER, *misuse)
 
 
-@functools.lru_cache(maxsize=2048)
-def _misuses_in(header: str) -> list[Finding]:
-    """Remembered by text, since most entries declare the same uniforms."""
-    return [
-        Finding(match.start(1), Code.QUALIFIER, misuse.message, misuse.help)
-        for misuse in _MISUSES
-        if (match := re.search(misuse.pattern, header))
-    ]
+def _is_input_or_output(declaration: Declaration) -> bool:
+    return not declaration.function and not declaration.names.isdisjoint(("in", "out"))
 
 
-def misused_qualifier(subject: RuleContext) -> Iterator[Diagnostic]:
-    for item in subject.unit.items:
-        for finding in _misuses(item.declaration):
-            yield report(finding, item, subject)
-
-
-@local_rule(
-    lambda profile: profile.is_webgl_300,
-    lambda each: not each.function and not each.names.isdisjoint(("in", "out")),
-    lambda each, context: re.search(r"\{[^}]*\b(bool|bvec)", " ".join([each.text, *context])),
-)
-def boolean_varying(node: tree.Node, profile: Profile) -> Iterator[Finding]:
-    symbol = node.type.symbol if isinstance(node, tree.Variables) else None
+@DeclarationRule(in_webgl_300, names_any("struct"), _is_input_or_output).on_tree
+def boolean_varying(node: tree.Node, analysis: Analysis, profile: Profile) -> Iterator[Finding]:
+    if not isinstance(node, tree.Variables) or {"in", "out"}.isdisjoint(node.qualifiers):
+        return
+    symbol = analysis.symbol_of(node.type)
     struct = symbol and symbol.type and symbol.type.struct
     if struct and any(each and each.scalar == "bool" for each in struct.members.values()):
         message = "an input or output cannot be a struct that holds a bool"
-        yield Finding(node.offset, Code.QUALIFIER, message, "pass it as an int or a float")
+        yield Finding(node.type, Code.QUALIFIER, message, "pass it as an int or a float")
+
+
+def both_outputs(context: RuleContext) -> Iterator[Diagnostic]:
+    if (data := context.find("gl_FragData")) and (colour := context.find("gl_FragColor")):
+        yield data[0].diagnostic(
+            Code.FRAGMENT_OUTPUT,
+            "a shader cannot use both gl_FragData and gl_FragColor",
+            related=(Related("gl_FragColor is used", colour[0].span),),
+            help="write gl_FragData[0] for gl_FragColor",
+        )
+
+
+def unplaced_output(context: RuleContext) -> Iterator[Diagnostic]:
+    if not context.profile.is_webgl_300 or context.profile.stage != "frag":
+        return
+    items = (item for item in context.items_with("out") if not item.declaration.function)
+    outputs = {name: i for i in items for name in i.declaration.defines if name != "gl_FragDepth"}
+    if len(outputs) < 2:
+        return
+    places = {name: occurrences(name, item, context.bundle)[0] for name, item in outputs.items()}
+    for name, item in outputs.items():
+        if "location" not in read_layout([item.declaration.text]).names:
+            others = (place for other, place in places.items() if other != name)
+            yield places[name].diagnostic(
+                Code.FRAGMENT_OUTPUT,
+                f"'{name}' needs a location, because the shader has several outputs",
+                symbol=name,
+                related=tuple(Related(f"'{each.text}' is declared", each.span) for each in others),
+                help="declare each as 'layout(location = N) out ...', with its own N",
+            )
+
+
+def _may_take_high_location(declaration: Declaration) -> bool:
+    if not _is_input_or_output(declaration):
+        return False
+    location = read_layout([declaration.text]).location or 0
+    return "[" in declaration.text or location >= MAX_DRAW_BUFFERS
+
+
+@DeclarationRule(in_webgl_300, if_declaration=_may_take_high_location).on_tree
+def location_range(node: tree.Node, analysis: Analysis, profile: Profile) -> Iterator[Finding]:
+    direction, limit = (
+        ("out", MAX_DRAW_BUFFERS) if profile.stage == "frag" else ("in", _MAX_ATTRIBUTES)
+    )
+    if not isinstance(node, tree.Variables) or direction not in node.qualifiers:
+        return
+    for each in node.declarators:
+        symbol = analysis.symbol_of(each)
+        sizes = symbol.type.sizes if symbol and symbol.type else ()
+        if (read_layout(node.qualifiers).location or 0) + ((sizes and sizes[0]) or 1) > limit:
+            message = f"'{each.name}' goes past location {limit - 1}, the last that browsers have"
+            yield Finding(each, Code.LAYOUT, message, "use lower locations", symbol=each.name)
+
+
+def layout_word(context: RuleContext) -> Iterator[Diagnostic]:
+    for item in context.items_with("layout") if context.profile.is_webgl_300 else ():
+        for word, _, offset in layout_qualifiers(item.declaration.text):
+            if word in ("shared", "packed"):
+                message, help = f"WebGL has no '{word}' layout", "write 'std140'"
+            elif word != word.lower():
+                message, help = f"'{word}' is not a layout qualifier", f"write '{word.lower()}'"
+            elif word == "num_views" and context.profile.stage != "vert":
+                message, help = "only a vertex shader can state 'num_views'", "remove it here"
+            else:
+                continue
+            yield context.bundle.diagnostic_at(item, offset, Code.LAYOUT, message, help=help)

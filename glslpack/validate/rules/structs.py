@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 
 from glslpack.diagnostics import Code, Diagnostic
+from glslpack.semantics.analysis import Analysis
+from glslpack.semantics.reachability import reachable
 from glslpack.semantics.types import Type, builtin_type
 from glslpack.syntax import tree
+from glslpack.syntax.declarations import Declaration
 from glslpack.validate.rules.context import RuleContext
-from glslpack.validate.rules.local import Finding, local_rule, mentions
+from glslpack.validate.rules.declarations import DeclarationRule, Finding, in_webgl
 from glslpack.validate.targets import Profile
 
 _MAX_NESTING = 4
@@ -20,47 +23,65 @@ def _nesting(type: Type | None, limit: int = _MAX_NESTING) -> int:
     )
 
 
-@local_rule(
-    lambda profile: profile.is_webgl,
-    mentions("struct uniform", r"\{"),
-    lambda each, context: " ".join([each.text, *context]).count("struct") >= _MAX_NESTING,
-)
-def struct_nesting(node: tree.Node, profile: Profile) -> Iterator[Finding]:
+def may_have_members(declaration: Declaration) -> bool:
+    """Whether it may define a struct or a block."""
+    return "struct" in declaration.names or (declaration.has_body and not declaration.function)
+
+
+def members_within(node: tree.Node) -> Iterator[tree.Variables]:
+    """The member declarations of the structs and blocks that a tree defines."""
     for owner in tree.walk(node):
-        members = owner.members if isinstance(owner, tree.TypeName | tree.InterfaceBlock) else None
-        for member in members or ():
-            if member.type.symbol and _nesting(member.type.symbol.type) >= _MAX_NESTING:
-                message = f"WebGL allows structs to nest only {_MAX_NESTING} deep"
-                help = f"move the members of '{member.type.name}' up a level"
-                yield Finding(member.offset, Code.STRUCT_NESTING, message, help)
+        if isinstance(owner, tree.TypeName | tree.InterfaceBlock):
+            yield from owner.members or ()
+
+
+def _has_enough_structs(context: RuleContext) -> bool:
+    texts = (item.declaration.text for item in context.items_with("struct"))
+    return sum(text.count("struct") for text in texts) >= _MAX_NESTING
+
+
+@DeclarationRule(in_webgl, _has_enough_structs, may_have_members).on_tree
+def struct_nesting(node: tree.Node, analysis: Analysis, profile: Profile) -> Iterator[Finding]:
+    for member in members_within(node):
+        symbol = analysis.symbol_of(member.type)
+        if symbol and _nesting(symbol.type) >= _MAX_NESTING:
+            message = f"WebGL allows structs to nest only {_MAX_NESTING} deep"
+            help = f"move the members of '{member.type.name}' up a level"
+            yield Finding(member.type, Code.STRUCT_NESTING, message, help)
 
 
 def types_within(type: Type | None) -> set[Type]:
-    """A type, and those of its members at any depth; each is visited once."""
-    found: set[Type] = set()
-    pending = [type]
-    while pending:
-        if (each := pending.pop()) and each not in found:
-            found.add(each)
-            pending += each.struct.members.values() if each.struct else ()
-    return found
+    """A type, and those of its members at any depth."""
+
+    def member_types(each: Type) -> Iterator[Type]:
+        return filter(None, each.struct.members.values() if each.struct else ())
+
+    return reachable(filter(None, [type]), member_types)
 
 
-@local_rule(
-    lambda profile: profile.is_webgl,
+def _has_sampler_in_struct(context: RuleContext) -> bool:
+    return any("sampler" in item.declaration.text for item in context.items_with("struct"))
+
+
+@DeclarationRule(
+    in_webgl,
+    _has_sampler_in_struct,
     lambda each: each.function and not builtin_type(each.header.split()[0]),
-    lambda each, context: any("struct" in text and "sampler" in text for text in context),
-)
-def returned_sampler(node: tree.Node, profile: Profile) -> Iterator[Finding]:
-    if not (isinstance(node, tree.Function) and node.symbol):
+).on_tree
+def returned_sampler(node: tree.Node, analysis: Analysis, profile: Profile) -> Iterator[Finding]:
+    if not (isinstance(node, tree.Function) and (function := analysis.symbol_of(node))):
         return
-    if any("sampler" in each.name and not each.struct for each in types_within(node.symbol.type)):
+    held = types_within(function.type) - {function.type}
+    if any("sampler" in each.name and not each.struct for each in held):
         message = f"'{node.type.name}' holds a sampler, so no function can return it"
-        yield Finding(node.type.offset, Code.FUNCTION_HEADER, message, "pass it as a parameter")
+        yield Finding(node.type, Code.FUNCTION_HEADER, message, "pass it as a parameter")
 
 
-def struct_in_parameter(subject: RuleContext) -> Iterator[Diagnostic]:
-    for item, offset in subject.find("struct", r"\A[^{]*\([^{]*\b(struct)\b"):
-        message = "a struct cannot be defined in a parameter list"
-        help = "define it above the function"
-        yield subject.bundle.diagnostic_at(item, offset, Code.FUNCTION_HEADER, message, help=help)
+def struct_in_parameter(context: RuleContext) -> Iterator[Diagnostic]:
+    for place in context.find("struct"):
+        header = place.item.declaration.header if place.item else ""
+        if "(" in header[: place.start] and place.start < len(header):
+            message = "a struct cannot be defined in a parameter list"
+            yield place.diagnostic(
+                Code.FUNCTION_HEADER, message, help="define it above the function"
+            )
