@@ -70,11 +70,19 @@ def make_drawable(shader: Shader, *, for_browser: bool = False) -> Drawable:
     if whole.stage != "frag":
         reason = f"a {_STAGE_NAMES[whole.stage]} shader has no picture of its own"
         raise cannot_draw(name, reason, "glslpack draws fragment shaders that fill the canvas")
-    text, interface = whole.text if for_browser else text_to_draw(shader), shader.whole_interface
-    uniforms, outputs = tuple(flat_uniforms(interface)), _outputs(interface, whole.unit)
+    text = whole.text if for_browser else text_to_draw(shader)
     vertex = vertex_shader(whole.version, _read_inputs(shader), host, whole.unit.names)
-    feeds = fed_uniforms(host, interface.uniforms)
-    return Drawable(name, host, whole.version, vertex, text, uniforms, outputs, feeds, whole)
+    return assemble(shader, vertex, text, _outputs(shader.whole_interface, whole.unit), whole)
+
+
+def assemble(
+    shader: Shader, vertex: str, fragment: str, outputs: dict[int, Output], bundle: Bundle | None
+) -> Drawable:
+    """A drawable of these two texts, with the version, uniforms and feeds of `shader`."""
+    name, host, interface = shader.job.name, shader.host, shader.whole_interface
+    uniforms, feeds = tuple(flat_uniforms(interface)), fed_uniforms(host, interface.uniforms)
+    version = shader.context.bundle.version
+    return Drawable(name, host, version, vertex, fragment, uniforms, outputs, feeds, bundle)
 
 
 def as_picture(shader: Shader, *, for_browser: bool = False) -> Drawable:

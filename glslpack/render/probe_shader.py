@@ -2,12 +2,10 @@
 
 from glslpack.diagnostics import Code, GlslpackError
 from glslpack.pipeline import Shader
-from glslpack.render.drawable import Drawable, Output
-from glslpack.render.feeds import fed_uniforms
+from glslpack.render.drawable import Drawable, Output, assemble
 from glslpack.render.vertex import vertex_shader
 from glslpack.render.zeroing import zeroed_items
 from glslpack.semantics.reachability import reachable_items
-from glslpack.semantics.reflection import flat_uniforms
 from glslpack.semantics.resolver import analyse
 from glslpack.semantics.types import Type
 from glslpack.syntax import tree
@@ -77,17 +75,9 @@ def probe_drawable(shader: Shader) -> tuple[Drawable, Type]:
         f"{target} = {result}({expression}{', 0' * (4 - type.rows)});",
         "}\n",
     ]
-    drawable = Drawable(
-        shader.job.name,
-        shader.host,
-        version,
-        vertex_shader(version, [], shader.host),
-        "\n".join(lines),
-        tuple(flat_uniforms(interface)),
-        {0: Output("" if is_legacy else target, scalar, type.rows)},
-        fed_uniforms(shader.host, interface.uniforms),
-    )
-    return drawable, type
+    vertex = vertex_shader(version, [], shader.host)
+    output = Output("" if is_legacy else target, scalar, type.rows)
+    return assemble(shader, vertex, "\n".join(lines), {0: output}, bundle=None), type
 
 
 def _as_plain_global(item: Item, text: str, outputs: set[str]) -> str:
