@@ -215,7 +215,6 @@ class Bundle:
         if isinstance(at, int):
             token = TOKEN.match(item.declaration.text, at)
             at = token.span() if token else (at, at + 1)
-        details.pop("token", None)  # TRANSITIONAL
         inclusion, span = self.locate(item, tree.focus(at) if isinstance(at, tree.Node) else at)
         return inclusion.diagnostic(span, code, message, **details)
 

@@ -7,13 +7,12 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 
 from glslpack.link.bundle import Bundle, Placed
-from glslpack.semantics.builtins import PRECISIONS
 from glslpack.semantics.free_names import free_names
 from glslpack.semantics.resolver import analyse
 from glslpack.semantics.types import builtin_type
 from glslpack.source.files import Inclusion, Source
 from glslpack.syntax.outline import CONDITIONALS, Directive, Piece, Text
-from glslpack.syntax.tokens import TOKEN, is_name
+from glslpack.syntax.tokens import PRECISIONS, TOKEN, is_name
 from glslpack.syntax.unit import Item, TranslationUnit
 
 # An include whose chunk uses a name, and one in the same run whose chunk defines it.

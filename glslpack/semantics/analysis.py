@@ -67,34 +67,8 @@ class Analysis:
         key = id(node)
         self._nodes.append(node)
         self._types[key], self._symbols[key], self._targets[key] = type, symbol, targets
-        _annotate(node, type, symbol, targets)
         return node
 
     def copy(self, old: tree.Node, new: _Node) -> _Node:
         """Give `new` what is known about `old`, and return it."""
         return self.record(new, self.type_of(old), self.symbol_of(old), self.targets_of(old))
-
-
-def _annotate(node: tree.Node, type: object, symbol: object, targets: object) -> None:
-    # TRANSITIONAL
-    if isinstance(node, tree.Expression):
-        node.type = type  # type: ignore
-    if hasattr(node, "symbol"):
-        node.symbol = symbol
-    elif isinstance(node, tree.Call):
-        node.targets = targets  # type: ignore
-
-
-class _OnNodes(Analysis):
-    # TRANSITIONAL
-    def type_of(self, node: tree.Node) -> Type | None:
-        return node.type if isinstance(node, tree.Expression) else None
-
-    def symbol_of(self, node: tree.Node) -> Symbol | None:
-        return getattr(node, "symbol", None)
-
-    def targets_of(self, call: tree.Node) -> tuple[Symbol, ...]:
-        return getattr(call, "targets", ())
-
-
-ON_NODES = _OnNodes()

@@ -5,7 +5,7 @@ import operator
 from collections.abc import Callable, Mapping, Set
 from typing import Any
 
-from glslpack.semantics.analysis import ON_NODES, Analysis, Symbol, Value
+from glslpack.semantics.analysis import Analysis, Symbol, Value
 from glslpack.semantics.builtins import DERIVATIVES, is_pure_function, is_texture_lookup
 from glslpack.semantics.types import Type, builtin_type
 from glslpack.syntax import tree
@@ -22,7 +22,7 @@ _PREFIXES: dict[str, Callable[[Any], Value]] = {
 }  # fmt: skip
 
 
-def is_constructor(call: tree.Call, analysis: Analysis = ON_NODES) -> bool:
+def is_constructor(call: tree.Call, analysis: Analysis) -> bool:
     if targets := analysis.targets_of(call):
         return targets[0].kind == "struct"
     return builtin_type(call.name) is not None
@@ -34,10 +34,8 @@ def is_constant_function(name: str) -> bool:
     return is_pure_function(name) and not varies
 
 
-def is_constant(node: tree.Node, analysis: Any = ON_NODES, also: Set[Symbol] = frozenset()) -> bool:
+def is_constant(node: tree.Node, analysis: Analysis, also: Set[Symbol] = frozenset()) -> bool:
     """Whether this is a constant expression, if the symbols in `also` count as constants."""
-    if isinstance(analysis, frozenset):  # TRANSITIONAL
-        analysis, also = ON_NODES, analysis
     match node:
         case tree.Name():
             if symbol := analysis.symbol_of(node):
@@ -53,7 +51,7 @@ def is_constant(node: tree.Node, analysis: Any = ON_NODES, also: Set[Symbol] = f
     return all(is_constant(child, analysis, also) for child in tree.children(node))
 
 
-def constant_integer(node: tree.Node | None, analysis: Analysis = ON_NODES) -> int | None:
+def constant_integer(node: tree.Node | None, analysis: Analysis) -> int | None:
     """The value of an int or uint constant expression; None if it is anything else."""
     value = constant_value(node, analysis)
     return value if type(value) is int else None

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from glslpack.semantics.analysis import Analysis, Symbol
-from glslpack.semantics.builtins import PRECISIONS, VARIABLES, is_builtin_function, result_type
+from glslpack.semantics.builtins import VARIABLES, is_builtin_function, result_type
 from glslpack.semantics.constants import constant_integer, constant_value, convert
 from glslpack.semantics.reachability import reachable_items
 from glslpack.semantics.types import (
@@ -20,6 +20,7 @@ from glslpack.semantics.types import (
 from glslpack.syntax import tree
 from glslpack.syntax.language import Version
 from glslpack.syntax.parser import deep_recursion, parse, parse_declaration
+from glslpack.syntax.tokens import PRECISIONS
 from glslpack.syntax.unit import Item, TranslationUnit
 
 # A scope maps a name to its symbol, or to its overloads.

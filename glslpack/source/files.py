@@ -133,8 +133,6 @@ class Inclusion:
         code: Code,
         message: str,
         *,
-        token: str = "",  # TRANSITIONAL
-        column: int | None = None,  # TRANSITIONAL
         severity: Severity = "error",
         related: tuple[Related, ...] = (),
         notes: tuple[str, ...] = (),
@@ -146,10 +144,7 @@ class Inclusion:
         """
         lines = self.source.lines
         line = max(1, min(place if isinstance(place, int) else place.line, len(lines) - 1))
-        text, end = lines[line - 1], None
-        if not (token and column and text.startswith(token, column - 1)):
-            column = _find_token(text, token)
-        length = len(token) or 1
+        text, column, length, end = lines[line - 1], None, 1, None
         if isinstance(place, Span):
             end = (place.end_line, place.end_column) if place.end_line > line else None
             column = place.column
@@ -171,12 +166,3 @@ class Inclusion:
         """A diagnostic for a part of a directive's argument or, without one, for its name."""
         span = self.source.span(directive.extent_of(part), directive.line)
         return self.diagnostic(span, code, message, **details)
-
-
-def _find_token(line: str, token: str) -> int | None:
-    if not token:
-        return None
-    edge = r"\w" if token[0].isalnum() or token[0] == "_" else "[-+*/=<>&|]"
-    match = re.search(rf"(?<!{edge}){re.escape(token)}(?!{edge})", blank_comments(line))
-    column = match.start() if match else line.find(token)
-    return column + 1 if column >= 0 else None

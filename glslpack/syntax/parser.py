@@ -80,8 +80,6 @@ def parse_declaration(text: str) -> tree.Node | None:
 
 @functools.cache
 def _parser() -> "Lark":
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_NEEDED))  # TRANSITIONAL
-    _earlier_limits[:] = [max(each, _FRAMES_NEEDED) for each in _earlier_limits]  # TRANSITIONAL
     return load_grammar("glsl", start=["unit", "expression"], transformer=_Builder())
 
 

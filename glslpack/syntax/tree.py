@@ -4,22 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, ClassVar, TypeVar
+from typing import ClassVar, TypeVar
 
 from glslpack.syntax.origins import Extent
-
-if TYPE_CHECKING:  # TRANSITIONAL
-    from glslpack.semantics.analysis import Symbol as Symbol
-    from glslpack.semantics.types import Type
-
-
-def __getattr__(name: str) -> object:  # TRANSITIONAL
-    if name != "Symbol":
-        raise AttributeError(name)
-    from glslpack.semantics.analysis import Symbol
-
-    globals()[name] = Symbol
-    return Symbol
 
 
 @dataclass(slots=True)
@@ -36,13 +23,12 @@ class Node:
 
 @dataclass(slots=True)
 class Expression(Node):
-    type: Type | None = field(default=None, compare=False, kw_only=True)
+    """A node that has a value."""
 
 
 @dataclass(slots=True)
 class Name(Expression):
     name: str
-    symbol: Symbol | None = field(default=None, compare=False, kw_only=True)
 
 
 @dataclass(slots=True)
@@ -90,8 +76,6 @@ class Call(Expression):
     name: str
     arguments: list[Expression]
     sizes: list[Expression | None] = field(default_factory=list)
-    targets: tuple[Symbol, ...] = field(default=(), compare=False, kw_only=True)
-    """The user's struct or overloads that it may call: just one where types decide it."""
 
 
 @dataclass(slots=True)
@@ -130,7 +114,6 @@ class TypeName(Node):
     name: str
     sizes: list[Expression | None] = field(default_factory=list)
     members: list[Variables] | None = None
-    symbol: Symbol | None = field(default=None, compare=False, kw_only=True)
 
 
 @dataclass(slots=True)
@@ -139,7 +122,6 @@ class Declarator(Node):
     name: str
     sizes: list[Expression | None] = field(default_factory=list)
     value: Expression | None = None
-    symbol: Symbol | None = field(default=None, compare=False, kw_only=True)
 
 
 @dataclass(slots=True)
@@ -162,7 +144,6 @@ class Function(Node):
     name: str
     parameters: list[Variables]
     body: Block | None = None
-    symbol: Symbol | None = field(default=None, compare=False, kw_only=True)
 
 
 @dataclass(slots=True)

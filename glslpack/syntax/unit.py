@@ -8,7 +8,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from glslpack.syntax import tree
 from glslpack.syntax.declarations import Declaration, split_declarations
 from glslpack.syntax.language import Version
 from glslpack.syntax.macros import Expansion, MacroError, MacroLimitError
@@ -117,11 +116,6 @@ class TranslationUnit:
         index = bisect.bisect_right(self.expansions, at[0], key=lambda each: each.line) - 1
         found = self.expansions[index] if index >= 0 else None
         return found if found and at[0] < found.end_line else None
-
-    def resolve(self, wanted: Iterable[Item]) -> dict[Item, tree.Node]:  # TRANSITIONAL
-        from glslpack.semantics.resolver import analyse
-
-        return analyse(self, wanted).trees
 
 
 def preprocess(

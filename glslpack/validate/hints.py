@@ -8,7 +8,7 @@ from dataclasses import replace
 from glslpack.diagnostics import Code, Diagnostic, Fix, GlslpackError, Related, Span, close_match
 from glslpack.hosts import entry_points
 from glslpack.link.bundle import Bundle
-from glslpack.semantics.builtins import KEYWORDS, is_reserved
+from glslpack.semantics.builtins import is_reserved
 from glslpack.semantics.resolver import analyse
 from glslpack.source.files import Source
 from glslpack.source.resolver import IncludeResolver, is_within
@@ -16,7 +16,7 @@ from glslpack.source.store import shader_files
 from glslpack.syntax import tree
 from glslpack.syntax.declarations import split_declarations
 from glslpack.syntax.outline import Directive, Text
-from glslpack.syntax.tokens import NAME, is_name
+from glslpack.syntax.tokens import KEYWORDS, NAME, is_name
 from glslpack.validate.messages import Complaint, Reading
 from glslpack.validate.places import Place, definitions, items_on, tokens_on
 from glslpack.validate.porting import with_porting_hint

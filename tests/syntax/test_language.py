@@ -82,7 +82,7 @@ def test_types(expression, type):
     resolver = Resolver(ES_300, "frag")
     for node in nodes:
         resolver.resolve(node)
-    assert str(tree.find(nodes[-1], tree.Evaluate)[0].expression.type) == type
+    assert str(resolver.analysis.type_of(tree.find(nodes[-1], tree.Evaluate)[0].expression)) == type
 
 
 @pytest.mark.parametrize(
