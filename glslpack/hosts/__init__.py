@@ -99,11 +99,3 @@ def _evidence() -> list[tuple[str, Evidence]]:
         (name, Evidence(**each)) for name in HOSTS for each in _table(name).get("evidence", ())
     ]
     return sorted(found, key=lambda pair: -pair[1].strength)
-
-
-def __getattr__(name: str) -> Any:
-    if name == "FEEDS_BY_DECLARATION":
-        return load_host().typed_feeds
-    if name in ("RAW", "SHADERTOY", "P5", "THREE"):
-        return load_host(name.lower())
-    raise AttributeError(name)

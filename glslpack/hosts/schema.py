@@ -173,11 +173,3 @@ class Host:
     def resolves(self, name: str) -> bool:
         """Whether `#include <name>` is left in the bundle, for the host."""
         return name in self.includes or (self.owns_angle_includes and name.isidentifier())
-
-    @property
-    def resolves_angle_includes(self) -> bool:
-        return self.owns_angle_includes
-
-    @property
-    def entry_point(self) -> str:
-        return self.entry_points[0]
