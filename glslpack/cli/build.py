@@ -20,7 +20,7 @@ from glslpack.cli.formats import format_option, publish
 from glslpack.cli.report import count, printable, progress_line, say, tally
 from glslpack.cli.summary import show_rebuild, show_summary
 from glslpack.diagnostics import Code, GlslpackError, exit_status, failure
-from glslpack.project.files import Gallery
+from glslpack.project.formats import Gallery
 from glslpack.project.output import stale_outputs
 from glslpack.project.results import Describe, Report
 from glslpack.project.session import Session

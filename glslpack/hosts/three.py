@@ -3,11 +3,12 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from glslpack.hosts.schema import Adapter, Host, LinkedShader, Origin
 from glslpack.source.files import Source, read_source, source_from_text
-from glslpack.source.resolver import IncludeResolver, ancestors, display_path
+from glslpack.source.resolver import IncludeResolver, ancestors
+from glslpack.source.store import display_path
 from glslpack.syntax.outline import Directive, Piece, outline
 from glslpack.syntax.tokens import names_in
 from glslpack.syntax.unit import TranslationUnit
@@ -44,10 +45,15 @@ _INDEX = re.compile(r"(?<=\[)\s*i\s*(?=\])|UNROLLED_LOOP_INDEX")
 _MAX_TURNS = 64
 
 
+@dataclass(frozen=True)
 class ThreeAdapter(Adapter):
     """Once the package is located, the last of `host.files` is its WebGLProgram.js."""
 
+    base: str = ""
+    """The folder to which the names of its chunks are relative."""
+
     def locate(self, host: Host, importer: str, resolver: IncludeResolver) -> Host:
+        host = replace(host, adapter=ThreeAdapter(resolver.files.base))
         above = dict.fromkeys([*ancestors(os.path.dirname(importer)), *ancestors(resolver.root)])
         tried = []
         for folder in (
@@ -97,7 +103,7 @@ class ThreeAdapter(Adapter):
             return super().read_chunk(host, name)
         before, _, rest = read_source(path, path).text.partition("`")
         text = "\n" * before.count("\n") + rest.rpartition("`")[0]
-        return source_from_text(display_path(path), path, text)
+        return source_from_text(display_path(path, self.base), path, text)
 
     def rewrite(
         self, host: Host, pieces: Iterable[tuple[Piece, Origin]]

@@ -61,9 +61,9 @@ def write_all(files: Mapping[str, bytes], locked_folder: str, display: Display) 
 
 
 @contextlib.contextmanager
-def replacing(path: str, display: Display = str) -> Iterator[BinaryIO]:
+def replacing(path: str) -> Iterator[BinaryIO]:
     """An open file that takes the place of `path` if the block ends well. Raises GlslpackError."""
-    folder = os.path.realpath(os.path.dirname(path))
+    folder = os.path.dirname(path)
     temporary = os.path.join(folder, f".glslpack-{os.getpid()}")
     made: list[str] = []
     with _undone_on_failure([temporary], made):
@@ -73,7 +73,7 @@ def replacing(path: str, display: Display = str) -> Iterator[BinaryIO]:
                 yield file
             os.replace(temporary, path)
         except OSError as error:
-            raise _cannot_write(path, error, display) from None
+            raise _cannot_write(path, error, str) from None
 
 
 def _cannot_write(path: str, error: OSError, display: Display) -> GlslpackError:
@@ -96,7 +96,7 @@ def _undone_on_failure(files: list[str], folders: list[str]) -> Iterator[None]:
 
 
 def _make_folders(folder: str, made: list[str]) -> None:
-    if os.path.isdir(folder):
+    if not folder or os.path.isdir(folder):
         return
     _make_folders(os.path.dirname(folder), made)
     try:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from glslpack.diagnostics import Code, Diagnostic, failure
 from glslpack.project.atomic import exclusive, write_all
-from glslpack.project.files import Gallery, OutputFile, bundle_files, depfile_text, overview_files
+from glslpack.project.formats import Gallery, OutputFile, bundle_files, depfile_text, overview_files
 from glslpack.project.ownership import Protection, Recorded, read_record, record_text
 from glslpack.project.results import Result
 from glslpack.project.settings import Settings

@@ -11,7 +11,7 @@ from glslpack.hosts import entry_points
 from glslpack.options import Job
 from glslpack.project.cache import Cache
 from glslpack.project.entries import EntryFinder
-from glslpack.project.files import Gallery
+from glslpack.project.formats import Gallery
 from glslpack.project.output import Changes, write_outputs
 from glslpack.project.planning import Planner, name_variants
 from glslpack.project.results import Describe, Report, Result, Stages, Work, unknown_overrides

@@ -3,13 +3,11 @@
 import os
 import threading
 import time
-from collections.abc import Callable, Generator, Iterable, Iterator, Set
+from collections.abc import Generator, Iterable, Set
 from typing import Self
 
 from glslpack.diagnostics import Code, failure
-from glslpack.project.settings import Settings
 from glslpack.source.resolver import ancestors
-from glslpack.source.store import Stamp, stamp  # noqa: F401
 
 _QUIET_MS = 15
 _LONGEST_BURST_MS = 250
@@ -78,11 +76,3 @@ class FolderWatcher:
             message = f"cannot watch for changes: {error}"
             help = "set WATCHFILES_FORCE_POLLING=1 to do without the system's notifications"
             raise failure(Code.MISSING_PROGRAM, message, help) from None
-
-
-def changes(
-    settings: Settings, sources: Callable[[], Iterable[str]], stop: threading.Event | None = None
-) -> Iterator[set[str]]:
-    from glslpack.project.session import Session
-
-    return Session(settings).watch(sources, stop)

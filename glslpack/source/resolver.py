@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from glslpack.diagnostics import Code, Diagnostic, close_match
-from glslpack.source import store
 from glslpack.source.files import Inclusion, Source
-from glslpack.source.store import FileStore
+from glslpack.source.store import FileStore, display_path
 from glslpack.syntax.outline import Directive
 
 
@@ -20,10 +19,6 @@ class Lookup:
     tried: tuple[str, ...]
     """Every path tried, in order. A file that appears at one of them changes the result."""
     is_outside: bool = False
-
-
-def display_path(path: str) -> str:
-    return store.display_path(os.path.abspath(path), os.getcwd())
 
 
 def is_within(path: str, folder: str) -> bool:
@@ -50,6 +45,7 @@ class IncludeResolver:
         given_dirs: Sequence[str] = (),
         files: FileStore | None = None,
     ) -> None:
+        # Without a store of a session's, paths start at the folder that is current now.
         self.files = files or FileStore(os.path.realpath(os.curdir))
         self.root = self._real(root)
         self.include_dirs = list(map(self._real, include_dirs))
@@ -64,7 +60,7 @@ class IncludeResolver:
 
     def display(self, path: str) -> str:
         """An absolute path as it is shown to the user."""
-        return store.display_path(path, self.files.base)
+        return display_path(path, self.files.base)
 
     def find(self, target: str, importer: str) -> Lookup:
         """Where `#include "target"` leads from the file at the real path `importer`."""
