@@ -1,5 +1,6 @@
 """three.js: reads its prefix and chunks from the installed package, and unrolls its loops."""
 
+import functools
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -160,7 +161,14 @@ def _unrolled(loop: list[tuple[Piece, Origin]], host: Host) -> Iterator[tuple[Pi
         yield from loop
         return
     pragma, origin = loop[0]
-    line = pragma.line + text.count("\n", 0, match.start(3))
+    *above, head = text[: match.start(3)].split("\n")
+    body = " " * len(head) + match[3] + "\n"
     for index in range(*map(int, bounds))[:_MAX_TURNS]:
-        body = _INDEX.sub(str(index), match[3]) + "\n"
-        yield from ((piece, origin) for piece in outline(body, line))
+        turn = _INDEX.sub(functools.partial(_numbered, index), body)
+        yield from ((piece, origin) for piece in outline(turn, pragma.line + len(above)))
+
+
+def _numbered(index: int, match: re.Match[str]) -> str:
+    """The index, padded so that later code keeps its place, unless it is inside a name."""
+    is_in_name = match.string[match.end()].isalnum() or match.string[match.end()] == "_"
+    return str(index).ljust(0 if is_in_name else len(match[0]))
