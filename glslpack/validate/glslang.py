@@ -44,6 +44,7 @@ def install_command() -> str:
 
 
 def find_validator(configured: str | None = None) -> str | None:
+    """The absolute path of the configured program or of glslang; None if there is none."""
     names = [configured] if configured else ["glslangValidator", "glslang"]
     found = next(filter(None, map(shutil.which, names)), None)
     return found and os.path.abspath(found)

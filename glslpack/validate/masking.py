@@ -18,7 +18,6 @@ from glslpack.syntax.unit import TranslationUnit
 from glslpack.validate.glslang import Message
 from glslpack.validate.messages import Complaint
 from glslpack.validate.rules.context import RuleContext, requested_extensions
-from glslpack.validate.rules.names import shadowed_builtins
 from glslpack.validate.targets import Profile, webgl_has
 
 MASK = "glslpackMasked"
@@ -68,11 +67,10 @@ def with_default_version(context: RuleContext) -> RuleContext:
     return replace(context, bundle=bundle.with_parts(parts))
 
 
-def text_to_validate(bundle: Bundle, target: str, *, follow_line_directives: bool = True) -> str:
+def text_to_validate(context: RuleContext, *, follow_line_directives: bool = True) -> str:
     """The copy of a bundle that glslang is given. Every line keeps its number."""
-    context = RuleContext(bundle, target)
-    profile = context.profile
-    foreign, shadowed = _foreign_words(profile), set(shadowed_builtins(context))
+    bundle, profile = context.bundle, context.profile
+    foreign, shadowed = _foreign_words(profile), set(context.shadowed_builtins)
     # glslang takes a struct's member of this name for the method of arrays.
     if ".length" in bundle.text and re.search(r"\.length\b(?!\s*\()", bundle.text):
         shadowed.add("length")
@@ -120,8 +118,8 @@ def _masked(piece: Piece, context: RuleContext, foreign: frozenset[str]) -> str:
 
 def _mask_overloads(text: str, unit: TranslationUnit) -> str:
     """Mask a built-in's name wherever it means the shader's own function."""
-    for name in _OVERLOADABLE:
-        if any(item.declaration.function for item in unit.definers.get(name, ())):
+    for name in filter(unit.definers.__contains__, _OVERLOADABLE):
+        if any(item.declaration.function for item in unit.definers[name]):
             call = re.compile(rf"\b{name}\s*\(")
             lines, code = text.split("\n"), blank_comments(text).split("\n")
             for number, are_own in _meanings(name, unit).items():

@@ -223,11 +223,12 @@ def _place(token: str, code: Code, line: int, bundle: Bundle) -> Place:
         found = [each for each in tokens if each.text == token]
         if code == Code.UNDECLARED:
             members = [b for a, b in itertools.pairwise(tokens) if a.text == "."]
-            found = [each for each in found if each not in members]
-        if code not in (Code.TYPE_MISMATCH, Code.NO_OVERLOAD):
             # A macro call that spans lines is expanded on the first, and reported on the last.
             named = (p for i in items_on(line, bundle) for p in occurrences(token, i, bundle))
-            found = found[:1] or [each for each in named if each.line < line][-1:]
+            above = [each for each in named if each.line < line]
+            found = [each for each in found if each not in members] or above[-1:]
+        if code not in (Code.TYPE_MISMATCH, Code.NO_OVERLOAD):
+            found = found[:1]
     return found[0] if len(found) == 1 else Place(bundle, line)
 
 

@@ -54,7 +54,7 @@ def check_pair(vertex: RuleContext, fragment: RuleContext, validator: str) -> li
     # glslang's linker is stricter than a browser's, and names no lines.
     if found or fragment.profile.is_webgl:
         return found
-    inputs = [glslang.Input(text_to_validate(s.bundle, s.target), s.bundle.stage) for s in pair]
+    inputs = [glslang.Input(text_to_validate(each), each.bundle.stage) for each in pair]
     other = vertex.bundle.entry.source.name
     return [
         fragment.bundle.entry.diagnostic(

@@ -17,6 +17,7 @@ def apply_policy(
     strict: bool,
     sources: Sequence[Source] = (),
 ) -> list[Diagnostic]:
+    """The diagnostics without the silenced warnings and, if `strict`, with the rest as errors."""
     texts = {source.name: source.text for source in sources}
     return [
         replace(each, severity="error") if strict else each

@@ -76,11 +76,13 @@ WEBGL_EXTENSIONS = {
 
 
 def webgl_has(name: str, target: str, version: Version) -> bool:
+    """Whether a WebGL target has this extension for shaders of this version."""
     context = "1" if target == "webgl1" else "2" if version == ES_100 else "3"
     return name in WEBGL_EXTENSIONS and context in WEBGL_EXTENSIONS[name].contexts
 
 
 def uses_unknown_words(text: str, profile: Profile) -> bool:
+    """Whether the text has a word of a requested extension that glslang cannot judge."""
     requested = (WEBGL_EXTENSIONS[name] for name in profile.extensions)
     patterns = filter(None, (e.unknown_words for e in requested if profile.stage in e.stages))
     return any(re.search(rf"\b({pattern})\b", text) for pattern in patterns)

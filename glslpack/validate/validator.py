@@ -25,11 +25,11 @@ from glslpack.validate.rules.context import RuleContext
 def validate(
     contexts: Sequence[RuleContext], validator: str, resolver: IncludeResolver
 ) -> list[list[Diagnostic]]:
-    """The diagnostics of each context. Raises GlslpackError if the validator does not work."""
+    """The diagnostics of each shader. Raises GlslpackError if the validator does not work."""
     if not contexts:
         return []
     contexts = [with_default_version(each) for each in contexts]
-    inputs = [glslang.Input(text_to_validate(s.bundle, s.target), s.bundle.stage) for s in contexts]
+    inputs = [glslang.Input(text_to_validate(each), each.bundle.stage) for each in contexts]
     with glslang.Run(validator, inputs) as running:
         by_rules = [check_rules(context) for context in contexts]
         by_glslang = running.messages()
@@ -45,11 +45,8 @@ def _true_to_source(
     """The messages with the bundle's own line numbers and names."""
 
     def ask(*, follow_line_directives: bool) -> list[glslang.Message]:
-        bundle = context.bundle
-        text = text_to_validate(
-            bundle, context.target, follow_line_directives=follow_line_directives
-        )
-        return glslang.run(validator, [glslang.Input(text, bundle.stage)])[0]
+        text = text_to_validate(context, follow_line_directives=follow_line_directives)
+        return glslang.run(validator, [glslang.Input(text, context.bundle.stage)])[0]
 
     if needs_expanding(messages, context):
         context = expanded(context)

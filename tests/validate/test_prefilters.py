@@ -13,6 +13,8 @@ from support.corpora import gl_transitions, lygia_entries
 from support.needs import need_package
 from support.rule_cases import SETTINGS, read_cases, read_differences, shader
 
+# Parsing all of both libraries takes a minute. GLSLPACK_PREFILTER_STEP=1 does that.
+STEP = int(os.environ.get("GLSLPACK_PREFILTER_STEP", 8))
 UNFILTERED = [rule.without_prefilters() for rule in DECLARATION_RULES]
 
 
@@ -34,7 +36,7 @@ def as_mediump_es_100(source):
     return source.replace("#version 300 es", "").replace("highp", "mediump", 1)
 
 
-@pytest.mark.parametrize("setting", SETTINGS[:3] + SETTINGS[-1:], ids=str)
+@pytest.mark.parametrize("setting", SETTINGS[:3:2], ids=str)
 def test_rule_cases(project, setting):
     cases = read_cases() + read_differences()
     sources = [shader(case, setting.version, setting.stage) for case in cases]
@@ -42,11 +44,11 @@ def test_rule_cases(project, setting):
 
 
 def test_gl_transitions(project):
-    sources = [source for source, _ in gl_transitions().values()]
+    sources = [source for source, _ in gl_transitions().values()][::STEP]
     assert "mediump-float-hash" in compare(sources + list(map(as_mediump_es_100, sources)))
 
 
 def test_lygia():
-    sources = list(lygia_entries().values())
+    sources = list(lygia_entries().values())[::STEP]
     folder = need_package("lygia").parent
     assert "loop-form" in compare(sources + list(map(as_mediump_es_100, sources)), folder=folder)

@@ -2,14 +2,19 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import pairwise
 
 from glslpack.diagnostics import Diagnostic
 from glslpack.hosts import Host, load_host
 from glslpack.link.bundle import Bundle
+from glslpack.semantics.builtins import is_builtin_function
+from glslpack.syntax.tokens import TOKEN
 from glslpack.syntax.unit import Item, TranslationUnit
 from glslpack.validate.places import Place, occurrences
 from glslpack.validate.targets import Profile, webgl_has
+
+_is_builtin_function = lru_cache(maxsize=4096)(is_builtin_function)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +38,24 @@ class RuleContext:
     @cached_property
     def prototyped(self) -> set[str]:
         """The functions that have a declaration without a body."""
-        declarations = (item.declaration for item in self.unit.items)
-        return {each.function for each in declarations if each.function and not each.has_body}
+        declarations = [item.declaration for item in self.unit.items]
+        return {each.function for each in declarations if each.function and each.text[-1] == ";"}
+
+    @cached_property
+    def code(self) -> str:
+        """The active code after macro expansion, without comments."""
+        return "".join([item.declaration.text for item in self.unit.items])
+
+    @cached_property
+    def shadowed_builtins(self) -> dict[str, Item]:
+        """The global variables that are named after built-in functions, which glslang refuses."""
+        definers = self.unit.definers if self.profile.is_webgl_300 else {}
+        return {
+            name: definers[name][0]
+            for name in filter(_is_builtin_function, definers)
+            if not any(each.declaration.function for each in definers[name])
+            and ("struct", name) not in pairwise(TOKEN.findall(definers[name][0].declaration.text))
+        }
 
     def items_with(self, word: str) -> list[Item]:
         """The items in which a name or keyword stands."""

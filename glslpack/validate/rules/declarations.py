@@ -52,7 +52,9 @@ class DeclarationRule:
     """A check of a declaration's tokens or of its tree, and the prefilters that spare it."""
 
     applies: Callable[[RuleContext], object]
+    """Whether the rule holds for this shader at all. Unlike the rest, it is part of the rule."""
     if_unit: Callable[[RuleContext], object] | None = None
+    """The first of three prefilters, which are asked in this order."""
     if_declaration: Callable[[Declaration], object] | None = None
     if_environment: Callable[[Declaration, Sequence[str]], object] | None = None
     check_tokens: TokenCheck | None = None

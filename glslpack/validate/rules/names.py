@@ -1,18 +1,15 @@
 """Names and numbers that WebGL refuses, everywhere or where they stand."""
 
-import functools
 import itertools
 import re
 from collections.abc import Iterator
 
 from glslpack.diagnostics import Code, Diagnostic, Related
 from glslpack.semantics.analysis import Analysis
-from glslpack.semantics.builtins import is_builtin_function
 from glslpack.semantics.resolver import analyse
 from glslpack.syntax import tree
 from glslpack.syntax.declarations import Declaration, declared_names
 from glslpack.syntax.tokens import TOKEN
-from glslpack.syntax.unit import Item
 from glslpack.validate.places import Place, occurrences
 from glslpack.validate.rules.context import RuleContext
 from glslpack.validate.rules.declarations import (
@@ -35,8 +32,6 @@ _SUFFIXED = re.compile(
 )
 # It starts at the letter, since digits are far more common.
 _LETTER_AFTER_NUMBER = re.compile(r"[fFlLhHsS](?:(?<=[\d.].)|(?<=[\d.][uU].))[fFlLhHsS]*\b")
-
-_is_builtin_function = functools.lru_cache(maxsize=4096)(is_builtin_function)
 
 
 def _at_first_use(
@@ -92,21 +87,9 @@ def reserved_member(node: tree.Node, analysis: Analysis, profile: Profile) -> It
                 yield Finding(each, Code.RESERVED_NAME, message, "rename it", symbol=each.name)
 
 
-def shadowed_builtins(context: RuleContext) -> dict[str, Item]:
-    """The global variables that are named after built-in functions, which glslang refuses."""
-    definers = context.unit.definers
-    return {
-        name: definers[name][0]
-        for name in (filter(_is_builtin_function, definers) if context.profile.is_webgl_300 else ())
-        if not any(each.declaration.function for each in definers[name])
-        and ("struct", name)
-        not in itertools.pairwise(TOKEN.findall(definers[name][0].declaration.header))
-    }
-
-
 def hidden_builtin(context: RuleContext) -> Iterator[Diagnostic]:
     bundle = context.bundle
-    for name, variable in shadowed_builtins(context).items():
+    for name, variable in context.shadowed_builtins.items():
         users = context.items_with(name)
         analysis = analyse(context.unit, users[users.index(variable) + 1 :])
         calls = ((i, c) for i, node in analysis.trees.items() for c in tree.find(node, tree.Call))

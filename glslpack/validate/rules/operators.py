@@ -39,15 +39,13 @@ def _may_bring_aggregate_or_void(text: str) -> bool:
 
 
 def _unit_has_aggregate_or_void(context: RuleContext) -> bool:
-    names, items = context.unit.names, context.unit.items
-    if not names.isdisjoint(("struct", "gl_DepthRange")):
-        return True
-    declarations = (item.declaration for item in items)
-    return any(
-        "[" in each.text
-        or ("void" in each.names and each.function != "main")
-        or (not each.function and each.has_body)
-        for each in declarations
+    """Whether there may be an array, a struct, a block, or a void function other than `main`."""
+    unit, code = context.unit, context.code
+    return (
+        "[" in code
+        or not unit.names.isdisjoint(("struct", "gl_DepthRange"))
+        or code.count("void") > ("main" in unit.definers)
+        or any("{" in item.declaration.text for item in context.items_with("uniform"))
     )
 
 

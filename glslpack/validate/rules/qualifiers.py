@@ -7,7 +7,7 @@ from glslpack.semantics.analysis import Analysis
 from glslpack.semantics.reflection import layout_qualifiers, read_layout
 from glslpack.syntax import tree
 from glslpack.syntax.declarations import Declaration
-from glslpack.syntax.tokens import TOKEN, is_name
+from glslpack.syntax.tokens import TOKEN, is_name, names_in
 from glslpack.validate.places import occurrences
 from glslpack.validate.rules.context import RuleContext
 from glslpack.validate.rules.declarations import (
@@ -77,7 +77,8 @@ def misused_qualifier(declaration: Declaration, profile: Profile) -> Iterator[Fi
 
 
 def _is_input_or_output(declaration: Declaration) -> bool:
-    return not declaration.function and not declaration.names.isdisjoint(("in", "out"))
+    is_candidate = not declaration.function and not declaration.names.isdisjoint(("in", "out"))
+    return is_candidate and not names_in(declaration.header).isdisjoint(("in", "out"))
 
 
 @DeclarationRule(in_webgl_300, names_any("struct"), _is_input_or_output).on_tree
@@ -104,7 +105,7 @@ def both_outputs(context: RuleContext) -> Iterator[Diagnostic]:
 def unplaced_output(context: RuleContext) -> Iterator[Diagnostic]:
     if not context.profile.is_webgl_300 or context.profile.stage != "frag":
         return
-    items = (item for item in context.items_with("out") if not item.declaration.function)
+    items = (item for item in context.items_with("out") if _is_input_or_output(item.declaration))
     outputs = {name: i for i in items for name in i.declaration.defines if name != "gl_FragDepth"}
     if len(outputs) < 2:
         return
