@@ -102,10 +102,10 @@ def keys_used(root: tree.Node, analysis: Analysis) -> Iterator[Key]:
     if isinstance(root, tree.Function) and is_stray_prototype(root, analysis):
         yield root.name
     for node in tree.walk(root):
-        if isinstance(node, tree.Name | tree.TypeName):
+        if type(node) is tree.Name or type(node) is tree.TypeName:
             if (symbol := analysis.symbol_of(node)) and symbol.is_global:
                 yield node.name
-        elif isinstance(node, tree.Call):
+        elif type(node) is tree.Call:
             for target in analysis.targets_of(node):
                 yield target if target.kind == "function" else node.name
 

@@ -60,10 +60,10 @@ def rewrite(context: PassContext, assumptions: Assumptions) -> None:
     for _ in range(_MAX_ROUNDS):
         for node in {id(node): node for node in changed}.values():
             _simplify(node, context)
-        _forget_unused(context, assumptions)
+        _forget_unused(changed, context, assumptions)
         if context.hides_a_builtin or not (changed := _inline(context)):
             break
-        _forget_unused(context, assumptions)
+        _forget_unused(changed, context, assumptions)
         remaining = {id(node) for _, node in context.nodes()}
         changed = [node for node in changed if id(node) in remaining]
     _finish(context, assumptions)
@@ -76,18 +76,22 @@ def _simplify(node: tree.Node, context: PassContext) -> None:
             break
 
 
-def _apply(node: tree.Node, rules: _Rules, context: PassContext) -> tree.Node:
+def _apply(root: tree.Node, rules: _Rules, context: PassContext) -> None:
     """Apply rules to a tree from the bottom up, until none changes a node."""
-    if node.CHILDREN:
-        tree.map_children(node, lambda child: _apply(child, rules, context))
-    while isinstance(node, tree.Expression):
-        for rule in rules.get(type(node), ()):
-            if result := rule(node, context):
-                node = result
+
+    def visit(node: tree.Node) -> tree.Node:
+        if node.CHILDREN:
+            tree.map_children(node, visit)
+        while type(node) in rules and isinstance(node, tree.Expression):
+            for rule in rules[type(node)]:
+                if result := rule(node, context):
+                    node = result
+                    break
+            else:
                 break
-        else:
-            break
-    return node
+        return node
+
+    visit(root)
 
 
 def _simplify_statements(function: tree.Function, context: PassContext) -> bool:
@@ -103,9 +107,13 @@ def _simplify_statements(function: tree.Function, context: PassContext) -> bool:
     return changed
 
 
-def _forget_unused(context: PassContext, assumptions: Assumptions) -> None:
+def _forget_unused(
+    changed: Sequence[tree.Node], context: PassContext, assumptions: Assumptions
+) -> None:
+    """Drop the parts that nothing needs, now that these top-level nodes have changed."""
+    stale = set(map(id, changed))
     for part in context.parts:
-        if part.is_clear:
+        if part.is_clear and not stale.isdisjoint(map(id, part.nodes)):
             part.uses = {key for node in part.nodes for key in keys_used(node, context.analysis)}
     context.parts = needed_parts(context.parts, assumptions.root_names)
 

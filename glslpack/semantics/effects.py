@@ -23,6 +23,7 @@ _OUTSIDE = "outside"
 _READ_ONLY = frozenset({"const", "uniform", "in", "attribute"})
 _READ_ONLY_BUILTINS = frozenset({"gl_FragCoord", "gl_FrontFacing", "gl_PointCoord", "gl_VertexID"})
 _SHARED_WITH_OTHERS = frozenset({"buffer", "shared", "volatile"})
+_MAY_ACT = (tree.Call, tree.Assign, tree.Unary)
 
 
 @dataclass(slots=True)
@@ -162,6 +163,8 @@ class EffectAnalysis:
                     _read_global(effects, node.name, symbol)
             elif type(node) is tree.Binary:
                 pending += (node.left, node.right)
+            elif type(node) is tree.Field:
+                pending.append(node.base)
             elif type(node) is not tree.Literal:
                 pending += self._visit(effects, node)
         return effects
@@ -170,7 +173,7 @@ class EffectAnalysis:
         """Note what the node itself does, and return the children that it evaluates."""
         if isinstance(node, tree.Jump):
             effects.jumps.add(node.keyword)
-        elif isinstance(node, tree.Call | tree.Assign | tree.Unary):
+        elif isinstance(node, _MAY_ACT):
             for name in filter(None, map(root_variable, written_operands(node, self._analysis))):
                 symbol = self._analysis.symbol_of(name)
                 effects.writes.add(symbol or name.name)
@@ -178,8 +181,8 @@ class EffectAnalysis:
                     effects.reads[_OUTSIDE] = 1
             if isinstance(node, tree.Call):
                 self._call(effects, node)
-            elif node.operator == "=" and isinstance(getattr(node, "target", None), tree.Name):
-                return tree.children(node)[1:]
+            elif isinstance(node, tree.Assign) and type(node.target) is tree.Name:
+                return [node.value] if node.operator == "=" else [node.target, node.value]
         return tree.children(node)
 
     def _call(self, effects: Effects, call: tree.Call) -> None:

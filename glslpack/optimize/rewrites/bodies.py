@@ -7,6 +7,7 @@ from glslpack.optimize.editing import (
     as_assignment,
     depth,
     is_plain,
+    walk_statements,
 )
 from glslpack.optimize.rewrites.branches import statements_of
 from glslpack.semantics.analysis import Symbol
@@ -180,7 +181,9 @@ def _is_set_first(function: tree.Function, parameter: Symbol, context: PassConte
 
 
 def _returns(node: tree.Node) -> bool:
-    return any(isinstance(each, tree.Jump) and each.keyword == "return" for each in tree.walk(node))
+    return any(
+        isinstance(each, tree.Jump) and each.keyword == "return" for each in walk_statements(node)
+    )
 
 
 def _without_returns(

@@ -29,7 +29,7 @@ def inline_expression(
         if not (value := _value_of(references.path(call), result, symbol, context)):
             return []
         growth += size(value) - size(call) + (precedence(value) < precedence(tree.Name("")))
-        if growth >= size(function):
+        if growth > 0 and growth >= size(function):
             return []
     changed = []
     for call in calls:

@@ -1,7 +1,7 @@
 """Removes statements that are never reached or do nothing, and needless prototypes."""
 
 from glslpack.optimize.context import PassContext
-from glslpack.optimize.editing import always_leaves
+from glslpack.optimize.editing import always_leaves, walk_statements
 from glslpack.optimize.placeholders import is_placeholder
 from glslpack.semantics.analysis import Symbol
 from glslpack.semantics.types import VOID
@@ -44,7 +44,8 @@ def keep_a_return(function: tree.Function, context: PassContext) -> None:
     """Add an unreachable `return` to a function that has a result and lost its last one."""
     assert function.body
     symbol = context.signature(function)
-    if symbol.type != VOID and not any(j.value for j in tree.find(function, tree.Jump)):
+    returns = (each for each in walk_statements(function) if isinstance(each, tree.Jump))
+    if symbol.type != VOID and not any(each.value for each in returns):
         result = context.local_like(symbol)
         declarator = context.declarator(result)
         declaration = tree.Variables(

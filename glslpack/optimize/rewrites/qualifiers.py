@@ -3,7 +3,7 @@
 from glslpack.optimize.constancy import changes_if_folded, must_be_constant
 from glslpack.optimize.context import PassContext
 from glslpack.optimize.dependencies import is_interface
-from glslpack.optimize.editing import is_float, is_plain, sole_declarator
+from glslpack.optimize.editing import is_float, is_plain, sole_declarator, walk_statements
 from glslpack.optimize.placeholders import is_placeholder
 from glslpack.semantics.analysis import Symbol
 from glslpack.semantics.resolver import default_precisions, precision_family
@@ -20,7 +20,8 @@ def drop_defaults(context: PassContext, stage: str, knows_defaults: bool) -> Non
         for root in part.nodes if part.is_clear else ():
             if isinstance(root, tree.DefaultPrecision):
                 defaults[root.type_name] = "" if part.condition else root.precision
-            for node in tree.walk(root) if not is_interface(root) else ():
+            walk = walk_statements if isinstance(root, tree.Function) else tree.walk
+            for node in walk(root) if not is_interface(root) else ():
                 if isinstance(node, tree.Variables | tree.Function) and node.qualifiers:
                     family = precision_family(builtin_type(node.type.name))
                     _drop(node, defaults.get(family or ""))
