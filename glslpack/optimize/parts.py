@@ -9,7 +9,7 @@ from typing import NamedTuple
 from glslpack.link.bundle import Placed
 from glslpack.optimize.origins import Stretch
 from glslpack.semantics.analysis import Symbol
-from glslpack.semantics.reachability import reachable
+from glslpack.source.graph import reachable
 from glslpack.syntax import tree
 from glslpack.syntax.outline import Directive, Piece, Text
 from glslpack.syntax.tokens import COMMENT

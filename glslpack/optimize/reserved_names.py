@@ -9,8 +9,8 @@ from glslpack.optimize.dependencies import is_interface, is_stray_prototype
 from glslpack.optimize.parts import Key, Part, Partition
 from glslpack.semantics.analysis import Analysis
 from glslpack.semantics.builtins import is_reserved
-from glslpack.semantics.reachability import reachable
 from glslpack.semantics.types import is_swizzle
+from glslpack.source.graph import reachable
 from glslpack.syntax import tree
 from glslpack.syntax.declarations import declared_names
 from glslpack.syntax.macros import parse_macro

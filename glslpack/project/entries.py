@@ -10,7 +10,7 @@ from typing import NamedTuple
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, close_match, failure
 from glslpack.project.settings import Settings
 from glslpack.source.files import MAX_FILE_BYTES
-from glslpack.source.graph import IncludeGraph
+from glslpack.source.graph import IncludeGraph, defines_entry_point
 from glslpack.source.resolver import is_within
 from glslpack.source.store import is_shader_name, shader_files
 from glslpack.syntax.language import split_stage
@@ -82,7 +82,7 @@ class EntryFinder:
             return True
         # Without its zero bytes, code in UTF-16 or UTF-32 is ASCII.
         text = data.replace(b"\0", b"").decode(errors="replace")
-        return len(data) > MAX_FILE_BYTES or self._graph.shows_main(text)
+        return len(data) > MAX_FILE_BYTES or defines_entry_point(text, self._graph.entry_points)
 
     def _shown(self, path: str) -> str:
         if os.path.isabs(path):

@@ -25,22 +25,8 @@ class OutputFile(NamedTuple):
     """None for a file about the whole build."""
 
 
-def bundle_files(settings: Settings, results: Sequence[Result]) -> list[OutputFile]:
-    return [file for result in results for file in _files_of(result, settings.emit)]
-
-
-def overview_files(
-    settings: Settings, results: Sequence[Result], kept: Set[str], gallery: Gallery | None
-) -> list[OutputFile]:
-    """The files about the whole build. `kept` names other entries' earlier outputs, which stay."""
-    ordered = sorted(results, key=lambda result: result.job.output)
-    return [
-        OutputFile(name, text.encode())
-        for name, text in _overviews(settings, ordered, kept, gallery)
-    ]
-
-
-def _files_of(result: Result, formats: Sequence[str]) -> Iterator[OutputFile]:
+def bundle_files(result: Result, formats: Sequence[str]) -> Iterator[OutputFile]:
+    """The files that hold one bundle."""
     name = result.job.output
     if "glsl" in formats:
         yield OutputFile(name, result.data, result)
@@ -49,9 +35,14 @@ def _files_of(result: Result, formats: Sequence[str]) -> Iterator[OutputFile]:
         yield OutputFile(f"{name}.d.ts", result.types.encode(), result)
 
 
-def _overviews(
+def overview_files(
     settings: Settings, results: Sequence[Result], kept: Set[str], gallery: Gallery | None
 ) -> Iterator[tuple[str, str]]:
+    """The name and text of each file about the whole build.
+
+    `kept` names the outputs of other entries, which an earlier build wrote and which stay.
+    """
+    results = sorted(results, key=lambda result: result.job.output)
     kept_modules = {name.removesuffix(".js") for name in kept if name.endswith(".js")}
     if "js" in settings.emit:
         names = sorted({result.job.output for result in results} | kept_modules)

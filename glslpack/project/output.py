@@ -82,13 +82,14 @@ def stale_outputs(
 def _plan(settings: Settings, results: Sequence[Result], gallery: Gallery | None) -> Changes:
     folder, protection = settings.real(settings.output), Protection(settings, results)
     recorded = read_record(folder)
-    files = bundle_files(settings, results)
+    files = [file for result in results for file in bundle_files(result, settings.emit)]
     entries = _entries_of(files, folder)
     if _is_partial(settings):
         _check_owners(settings, entries, recorded, folder)
     earlier = {name: each for name, each in recorded.items() if name not in entries}
     kept = _kept(settings, results, earlier, folder)
-    files += overview_files(settings, results, kept.keys(), gallery)
+    overviews = overview_files(settings, results, kept.keys(), gallery)
+    files += [OutputFile(name, text.encode()) for name, text in overviews]
     _check_names(files)
     record, writes = dict(kept), {}
     for file in files:

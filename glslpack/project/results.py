@@ -50,7 +50,7 @@ class Result(NamedTuple):
     stage: str
     linked_size: int
     """Bytes before optimisation."""
-    sources: Mapping[str, str]
+    sources: Mapping[str, str | None]
     """By real path, the digest of the entry and of each chunk, as they were read."""
     lookups: Sequence[Sequence[Any]]
     """The target, the including file and the file found, for each include."""

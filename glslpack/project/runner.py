@@ -13,7 +13,6 @@ from glslpack.options import Job
 from glslpack.pipeline import Shader, compile_jobs
 from glslpack.project.results import Result, Stages, Work, file_digest
 from glslpack.source.resolver import IncludeResolver
-from glslpack.source.store import source_digest
 
 # Large enough to hide glslang's start-up, small enough for any command line and for progress.
 _BATCH_SIZE = 125
@@ -50,8 +49,7 @@ def run_batch(jobs: Sequence[Job], resolver: IncludeResolver, work: Work) -> lis
     shaders = compile_jobs(jobs, resolver, work.validator)
     if work.verify:
         shaders = _verified(shaders)
-    # Most files are shared by many entries.
-    digest_of_source, digest_of_file = functools.cache(source_digest), functools.cache(file_digest)
+    digest_of_file = functools.cache(file_digest)
 
     def summarise(shader: Shader) -> Result:
         linked, data = shader.linked, shader.bundle.text.encode()
@@ -62,7 +60,7 @@ def run_batch(jobs: Sequence[Job], resolver: IncludeResolver, work: Work) -> lis
             data,
             stage=linked.stage,
             linked_size=len(data if shader.bundle is linked else linked.text.encode()),
-            sources={source.path: digest_of_source(source) for source in linked.sources},
+            sources={source.path: resolver.files.digest(source.path) for source in linked.sources},
             lookups=[(*include, resolver.find(*include).path) for include in linked.lookups],
             host_files={path: digest_of_file(path) for path in shader.host_files},
             types=typescript.declarations(shader.interface)

@@ -10,7 +10,7 @@ from glslpack.diagnostics import Diagnostic, GlslpackError, merge_repeats
 from glslpack.hosts import entry_points
 from glslpack.options import Job
 from glslpack.project.cache import Cache
-from glslpack.project.entries import EntryFinder
+from glslpack.project.entries import Entry, EntryFinder
 from glslpack.project.formats import Gallery
 from glslpack.project.output import Changes, write_outputs
 from glslpack.project.planning import Planner, name_variants
@@ -58,8 +58,8 @@ class Session:
         with self._lock:
             names = (self.settings.absolute, self.settings.real)
             changed = {name(path) for path in paths for name in names}
-            are_edits = all(map(self.files.is_edit, changed - self._config_files()))
-            if are_edits and changed.isdisjoint(self._config_files()) and not self.config_faults:
+            is_config = self.config_faults or changed & self._config_files()
+            if not is_config and all(map(self.files.is_edit, changed)):
                 self.files.invalidate(changed)
                 self.graph.invalidate(changed, self.resolver)
                 return
@@ -91,16 +91,14 @@ class Session:
         Raises GlslpackError if there is none, or while the config is broken.
         """
         with self._lock:
-            self._check_config()
-            entries = self._entries.find(paths or self.settings.inputs, follow_chunks=follow_chunks)
+            entries = self._find(paths or self.settings.inputs, follow_chunks=follow_chunks)
             return list(map(Planner(self.settings, self.graph).job, entries))
 
     def affected_by(self, paths: Iterable[str]) -> list[Job]:
         """Those of `jobs` whose bundles may change with these files, or with their absence."""
         with self._lock:
-            self._check_config()
             changed = set(map(self.settings.real, paths))
-            entries = self._entries.find(self.settings.inputs)
+            entries = self._find(self.settings.inputs)
             if changed.isdisjoint(self._config_files()):
                 affected = self.graph.dependents(changed, [each.path for each in entries])
                 entries = [each for each in entries if each.path in affected]
@@ -186,9 +184,10 @@ class Session:
                 if changed:
                     yield changed
 
-    def _check_config(self) -> None:
+    def _find(self, inputs: Sequence[str], *, follow_chunks: bool = False) -> list[Entry]:
         if self.config_faults:
             raise GlslpackError(*self.config_faults)
+        return self._entries.find(inputs, follow_chunks=follow_chunks)
 
     def _config_files(self) -> set[str]:
         settings = self.settings
@@ -220,10 +219,9 @@ class Session:
         return listed, folders | set(map(os.path.dirname, self.files.stamps))
 
     def _build(self, checking: bool, progress: Progress | None, page: Describe | None) -> Report:
-        self._check_config()
         settings = self.settings
         self._cache.open(on_disk=settings.cache)
-        entries = self._entries.find(settings.inputs, follow_chunks=checking)
+        entries = self._find(settings.inputs, follow_chunks=checking)
         planned = Planner(settings, self.graph).programs(entries)
         validator, diagnostics = choose_validator(settings, required=checking)
         work = Work(

@@ -1,24 +1,9 @@
 """What reaches what."""
 
-from collections.abc import Callable, Hashable, Iterable
-from typing import TypeVar
+from collections.abc import Iterable
 
+from glslpack.source.graph import reachable
 from glslpack.syntax.unit import Item, TranslationUnit
-
-_Vertex = TypeVar("_Vertex", bound=Hashable)
-
-
-def reachable(
-    roots: Iterable[_Vertex], successors: Callable[[_Vertex], Iterable[_Vertex]]
-) -> set[_Vertex]:
-    """The roots of a graph, and all that they lead to. Each vertex is asked about once."""
-    found: set[_Vertex] = set()
-    pending = list(roots)
-    while pending:
-        if (vertex := pending.pop()) not in found:
-            found.add(vertex)
-            pending += successors(vertex)
-    return found
 
 
 def reachable_items(

@@ -1,14 +1,27 @@
 """The include graph: what each file includes in any branch, and which names it holds."""
 
-import contextlib
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import NamedTuple, TypeVar
 
-from glslpack.diagnostics import GlslpackError
 from glslpack.source.files import Source, include_target, is_include
 from glslpack.source.resolver import IncludeResolver, Lookup
 from glslpack.syntax.outline import Directive
 from glslpack.syntax.tokens import TOKEN, blank_comments, names_in
+
+_Vertex = TypeVar("_Vertex", bound=Hashable)
+
+
+def reachable(
+    roots: Iterable[_Vertex], successors: Callable[[_Vertex], Iterable[_Vertex]]
+) -> set[_Vertex]:
+    """The roots of a graph, and all that they lead to. Each vertex is asked about once."""
+    found: set[_Vertex] = set()
+    pending = list(roots)
+    while pending:
+        if (vertex := pending.pop()) not in found:
+            found.add(vertex)
+            pending += successors(vertex)
+    return found
 
 
 class Summary(NamedTuple):
@@ -62,7 +75,7 @@ class IncludeGraph:
         """Summaries from an earlier run, by the digest of their files."""
         self.summaries: dict[str, Summary] = {}
         """The summaries in use, by path."""
-        self._entry_points = frozenset(entry_points)
+        self.entry_points = frozenset(entry_points)
         self._has_main: dict[str, bool] = {}
         self._names: dict[str, frozenset[str]] = {}
         self._includes: dict[str, set[str]] = {}
@@ -76,18 +89,13 @@ class IncludeGraph:
                 known.pop(path, None)
 
     def text(self, path: str) -> str:
-        with contextlib.suppress(GlslpackError):
-            return self.resolver.read(path).text
-        return ""
+        return self.resolver.read(path).text if self.resolver.files.digest(path) else ""
 
     def has_main(self, path: str) -> bool:
         """Whether the file itself has an entry point."""
         if path not in self._has_main:
-            self._has_main[path] = self.shows_main(self.text(path))
+            self._has_main[path] = defines_entry_point(self.text(path), self.entry_points)
         return self._has_main[path]
-
-    def shows_main(self, text: str) -> bool:
-        return defines_entry_point(text, self._entry_points)
 
     def lookups(self, path: str) -> list[Lookup]:
         """Where each of a file's includes leads."""
@@ -102,27 +110,16 @@ class IncludeGraph:
 
     def reach(self, paths: Iterable[str]) -> set[str]:
         """Every file that these include, directly or not."""
-        reached: set[str] = set()
-        pending = list(paths)
-        while pending:
-            fresh = self.includes(pending.pop()) - reached
-            reached |= fresh
-            pending += fresh
-        return reached
+        return reachable((each for path in paths for each in self.includes(path)), self.includes)
 
     def dependents(self, paths: Iterable[str], entries: Sequence[str]) -> set[str]:
         """The entries that are one of these paths, or that include or look for one of them."""
         users: dict[str, list[str]] = {}
-        for path in {*entries, *self.reach(entries)}:
+        for path in reachable(entries, self.includes):
             for lookup in self.lookups(path):
                 for used in filter(None, (lookup.path, *lookup.tried)):
                     users.setdefault(used, []).append(path)
-        reached, pending = set(paths), list(paths)
-        while pending:
-            fresh = set(users.get(pending.pop(), ())) - reached
-            reached |= fresh
-            pending += fresh
-        return reached.intersection(entries)
+        return reachable(paths, lambda path: users.get(path, ())).intersection(entries)
 
     def mentions(self, entry: str, name: str) -> bool:
         """Whether the name is anywhere in an entry or its chunks."""
@@ -137,7 +134,7 @@ class IncludeGraph:
         return any(name in self._summary(path).in_conditions for path in self._holders(entry, name))
 
     def _holders(self, entry: str, name: str) -> list[str]:
-        paths = (entry, *self.reach([entry]))
+        paths = reachable([entry], self.includes)
         for path in paths:
             if path not in self._names:
                 self._names[path] = names_in(blank_comments(self.text(path)))

@@ -71,9 +71,11 @@ class FileStore:
         """A hash of a source's text; None if it cannot be read."""
         if path not in self._digests:
             try:
-                self._digests[path] = source_digest(self.read(path))
+                source = self.read(path)
             except GlslpackError:
                 return None
+            text = f"{source.undecoded_line} {source.text}".encode(errors="replace")
+            self._digests[path] = hashlib.sha256(text).hexdigest()
         return self._digests[path]
 
     def changed(self) -> set[str]:
@@ -91,11 +93,6 @@ class FileStore:
         for path in paths:
             for known in (self.stamps, self._sources, self._digests):
                 known.pop(path, None)
-
-
-def source_digest(source: Source) -> str:
-    text = f"{source.undecoded_line} {source.text}"
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
 
 
 def display_path(path: str, base: str) -> str:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from glslpack.diagnostics import Code, Diagnostic
 from glslpack.semantics.analysis import Analysis
-from glslpack.semantics.reachability import reachable
 from glslpack.semantics.types import Type, builtin_type
+from glslpack.source.graph import reachable
 from glslpack.syntax import tree
 from glslpack.syntax.declarations import Declaration
 from glslpack.validate.rules.context import RuleContext
