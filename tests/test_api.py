@@ -1,5 +1,7 @@
 """The Python API."""
 
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import moderngl
@@ -86,3 +88,21 @@ def test_threads_do_not_disturb_one_another():
 
     with ThreadPoolExecutor(4) as pool:
         assert all(f"vec4({n})" in text for n, text in enumerate(pool.map(build, range(20))))
+
+
+def test_the_recursion_limit_is_left_as_it_was(project):
+    script = f"""if True:
+        import sys
+        from concurrent.futures import ThreadPoolExecutor
+        sys.setrecursionlimit(321)
+        import glslpack
+        def build(depth):
+            source = {fragment("uniform float u;", "VALUE")!r}
+            value = "(u + " * depth + "u" + ")" * depth
+            return glslpack.bundle_text(source.replace("VALUE", value), minify=True).interface
+        with ThreadPoolExecutor(4) as pool:
+            assert all(each.uniforms for each in pool.map(build, range(60, 66)))
+        print(sys.getrecursionlimit())
+    """
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.stderr, done.stdout) == ("", "321\n")
