@@ -132,7 +132,7 @@ def _varyings(vertex: _Stage, fragment: _Stage) -> Iterator[_Mismatch]:
         name, there = here.name, outputs.get(here.name)
         # Blocks and placed variables are not matched by name; glslang checks those.
         is_block = here.members and here.type and here.type not in unit.definers
-        if is_block or here.layout.location is not None or name.startswith("gl_"):
+        if is_block or "location" in here.layout.names or name.startswith("gl_"):
             continue
         if there is None:
             if fragment.uses(name):

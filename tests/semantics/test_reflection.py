@@ -50,3 +50,11 @@ def test_structs_are_flattened():
     interface = interface_of("struct L { vec3 tint; float gain[3]; }; uniform L lights[2];")
     found = [(each.name, each.type_text) for each in flat_uniforms(interface)]
     assert found[2:] == [("lights[1].tint", "vec3"), ("lights[1].gain", "float[3]")]
+
+
+def test_a_varying_placed_by_an_expression_is_not_matched_by_name(project):
+    placed = "#version 450\nlayout(location = 1 + 1)"
+    vertex = f"{placed} out vec4 a;\nvoid main() {{ gl_Position = a = vec4(1); }}\n"
+    reader = f"{placed} in vec4 b;\nlayout(location = 0) out vec4 c;\nvoid main() {{ c = b; }}\n"
+    project.write({"s.vert": vertex, "s.frag": reader})
+    assert "no problems" in project.run("check", ".").stderr
