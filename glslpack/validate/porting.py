@@ -45,8 +45,9 @@ def with_porting_hint(reading: Reading, profile: Profile) -> Diagnostic:
     # A call fits no overload if the version lacks the function, whatever it passes.
     if diagnostic.help and diagnostic.code != Code.NO_OVERLOAD:
         return diagnostic
-    for_version = _into_100 if profile.version == ES_100 else _out_of_100
-    help = for_version(diagnostic.symbol or "", reading, profile)
+    word = diagnostic.symbol or ""
+    is_100 = profile.version == ES_100
+    help = _into_100(word, reading, profile) if is_100 else _out_of_100(word, profile)
     return replace(diagnostic, help=help or diagnostic.help or _any_version(reading))
 
 
@@ -69,7 +70,7 @@ def _other_stage(reading: Reading) -> Diagnostic | None:
     return replace(diagnostic, notes=(*diagnostic.notes, note), help=help)
 
 
-def _out_of_100(word: str, reading: Reading, profile: Profile) -> str | None:
+def _out_of_100(word: str, profile: Profile) -> str | None:
     if profile.version.number < 130:
         return None
     if word == "gl_FragColor" and profile.stage == "frag":

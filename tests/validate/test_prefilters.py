@@ -1,6 +1,7 @@
 """A prefilter only saves time: every rule finds the same with and without it."""
 
 import os
+from dataclasses import replace
 
 import pytest
 
@@ -15,7 +16,10 @@ from support.rule_cases import SETTINGS, read_cases, read_differences, shader
 
 # Parsing all of both libraries takes a minute. GLSLPACK_PREFILTER_STEP=1 does that.
 STEP = int(os.environ.get("GLSLPACK_PREFILTER_STEP", 8))
-UNFILTERED = [rule.without_prefilters() for rule in DECLARATION_RULES]
+UNFILTERED = [
+    replace(rule, if_unit=None, if_declaration=None, if_environment=None)
+    for rule in DECLARATION_RULES
+]
 
 
 def compare(sources, stage="frag", target="webgl2", folder=""):

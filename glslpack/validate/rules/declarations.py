@@ -11,6 +11,7 @@ finding: turning them off changes nothing but the time.
 import functools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from typing import NamedTuple
 
 from glslpack.diagnostics import Code, Diagnostic, Severity
@@ -68,20 +69,10 @@ class DeclarationRule:
         """A decorator, for a check of the resolved tree."""
         return replace(self, check_tree=check)
 
-    def without_prefilters(self) -> "DeclarationRule":
-        return replace(self, if_unit=None, if_declaration=None, if_environment=None)
 
-
-def in_webgl(context: RuleContext) -> bool:
-    return context.profile.is_webgl
-
-
-def in_webgl_100(context: RuleContext) -> bool:
-    return context.profile.is_webgl_100
-
-
-def in_webgl_300(context: RuleContext) -> bool:
-    return context.profile.is_webgl_300
+in_webgl = attrgetter("profile.is_webgl")
+in_webgl_100 = attrgetter("profile.is_webgl_100")
+in_webgl_300 = attrgetter("profile.is_webgl_300")
 
 
 def names_any(*words: str) -> Callable[[Declaration | RuleContext], bool]:

@@ -11,7 +11,7 @@ from glslpack.semantics.precision import PrecisionAnalysis
 from glslpack.syntax import tree
 from glslpack.syntax.declarations import Declaration
 from glslpack.validate.rules.context import RuleContext
-from glslpack.validate.rules.declarations import DeclarationRule, Finding
+from glslpack.validate.rules.declarations import DeclarationRule, Finding, names_any
 from glslpack.validate.targets import Profile
 
 _MEDIUMP_BITS = 16
@@ -113,14 +113,10 @@ def _truncated_constants(
                 yield step[1]
 
 
-def _has_mixing_operator(declaration: Declaration) -> bool:
-    return any(operator in declaration.text for operator in ("*", "^", "<<", ">>"))
-
-
 @DeclarationRule(
     _defaults_to_narrow_integers,
     _may_have_narrow_integers,
-    _has_mixing_operator,
+    lambda each: any(operator in each.text for operator in ("*", "^", "<<", ">>")),
     _may_have_wide_constant,
 ).on_tree
 def integer_hash(node: tree.Node, analysis: Analysis, profile: Profile) -> Iterator[Finding]:
@@ -147,11 +143,7 @@ def _is_large(node: tree.Node | None, analysis: Analysis) -> bool:
     return isinstance(value, float) and abs(value) >= _LARGE_FACTOR
 
 
-def _has_fract_and_wave(declaration: Declaration) -> bool:
-    return "fract" in declaration.names and not declaration.names.isdisjoint(("sin", "cos"))
-
-
-@DeclarationRule(_asks_for_narrow_floats, if_declaration=_has_fract_and_wave).on_tree
+@DeclarationRule(_asks_for_narrow_floats, if_declaration=names_any("fract")).on_tree
 def sine_hash(node: tree.Node, analysis: Analysis, profile: Profile) -> Iterator[Finding]:
     precision_of = PrecisionAnalysis(profile.version, analysis).qualifier_of
     declared = tree.find(node, tree.Declarator)

@@ -31,13 +31,6 @@ def enclosed(text: str, start: int) -> str:
     return text[start:]
 
 
-def _may_bring_aggregate_or_void(text: str) -> bool:
-    """Whether a declaration may make an array, a struct or a block, or be a void function."""
-    header, brace, _ = text.partition("{")
-    is_void = "void" in header.partition("(")[0]
-    return is_void or "[" in text or "struct" in text or bool(brace and "uniform" in header)
-
-
 def _unit_has_aggregate_or_void(context: RuleContext) -> bool:
     """Whether there may be an array, a struct, a block, or a void function other than `main`."""
     unit, code = context.unit, context.code
@@ -50,10 +43,10 @@ def _unit_has_aggregate_or_void(context: RuleContext) -> bool:
 
 
 def _meets_aggregate_or_void(declaration: Declaration, environment: Sequence[str]) -> bool:
-    is_own = "[" in declaration.text or not declaration.names.isdisjoint(
-        ("struct", "gl_DepthRange")
-    )
-    return is_own or any(map(_may_bring_aggregate_or_void, environment))
+    """The same for a declaration and what it refers to. A block's brace is not a function's."""
+    around = " ".join(environment).replace("{}", "")
+    is_own = any(each in declaration.text for each in ("[", "struct", "gl_DepthRange"))
+    return is_own or any(each in around for each in ("[", "{", "void"))
 
 
 def _ternary_result(operand: tree.Expression, type: Type | None) -> str | None:

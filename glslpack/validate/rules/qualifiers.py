@@ -1,6 +1,6 @@
 """Qualifiers, layouts and fragment outputs, where WebGL is stricter than glslang."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from glslpack.diagnostics import Code, Diagnostic, Related
 from glslpack.semantics.analysis import Analysis
@@ -26,59 +26,43 @@ _MAX_ATTRIBUTES = 16
 _DIRECTIONS = ("in", "out", "inout")
 _INTERPOLATIONS = ("flat", "smooth", "centroid")
 _STORAGE = ("uniform", "varying", "attribute", "in", "out", "const")
+_QUALIFIERS = frozenset({*_DIRECTIONS, *_INTERPOLATIONS, *_STORAGE, "invariant", "layout"})
 
 
-def _misuse(words: Sequence[str], index: int) -> tuple[str, str] | None:
+def _misuse(words: list[str], index: int) -> tuple[str, str] | None:
     """A message and its help, if the word at this index of a header is a misplaced qualifier."""
-    before, word, after = (
-        words[index - 1] if index else "",
-        words[index],
-        words[index + 1 : index + 3],
-    )
+    before, word, after = words[index - 1] if index else "", words[index], words[index + 1 :][:2]
     starts_declaration = not index and len(after) == 2 and all(map(is_name, after))
     if word in _INTERPOLATIONS and starts_declaration and {"in", "out"}.isdisjoint(words):
         return "only inputs and outputs are interpolated", "add 'in' or 'out', or remove this word"
-    if word == "layout" and (
-        before in ("in", "out", "uniform") or (before == ")" and word in words[:index])
-    ):
-        return (
-            "a declaration has one layout(...), before 'in', 'out' or 'uniform'",
-            "put all of it in one layout(...) at the start",
-        )
+    follows_layout = before == ")" and "layout" in words[:index]
+    if word == "layout" and (before in ("in", "out", "uniform") or follows_layout):
+        help = "put all of it in one layout(...) at the start"
+        return "a declaration has one layout(...), before 'in', 'out' or 'uniform'", help
     if word in _DIRECTIONS and before in _DIRECTIONS:
-        return (
-            "a declaration takes only one of 'in', 'out' and 'inout'",
-            "for both directions, write 'inout'",
-        )
-    if word in _STORAGE and list(words) == [word, ";"]:
+        help = "for both directions, write 'inout'"
+        return "a declaration takes only one of 'in', 'out' and 'inout'", help
+    if word in _STORAGE and words == [word, ";"]:
         return "this declares nothing", "add a type and a name, or remove it"
     if word == "invariant" and "," in after[1:]:
-        return (
-            "WebGL takes one name in an 'invariant' statement",
-            "write one statement for each name",
-        )
+        help = "write one statement for each name"
+        return "WebGL takes one name in an 'invariant' statement", help
     if (before, word) == ("invariant", "gl_FrontFacing"):
         return "gl_FrontFacing cannot be invariant", "remove this statement"
     return None
-
-
-_QUALIFIERS = frozenset(
-    {*_DIRECTIONS, *_INTERPOLATIONS, *_STORAGE, "invariant", "layout", "gl_FrontFacing"}
-)
 
 
 @DeclarationRule(in_webgl, if_declaration=names_any(*_QUALIFIERS)).on_tokens
 def misused_qualifier(declaration: Declaration, profile: Profile) -> Iterator[Finding]:
     tokens = list(TOKEN.finditer(declaration.header))
     words = [token[0] for token in tokens]
-    for index, token in enumerate(tokens):
-        if token[0] in _QUALIFIERS and (misuse := _misuse(words, index)):
-            yield Finding(token.span(), Code.QUALIFIER, *misuse)
+    for index, word in enumerate(words):
+        if (word in _QUALIFIERS or word == "gl_FrontFacing") and (found := _misuse(words, index)):
+            yield Finding(tokens[index].span(), Code.QUALIFIER, *found)
 
 
 def _is_input_or_output(declaration: Declaration) -> bool:
-    is_candidate = not declaration.function and not declaration.names.isdisjoint(("in", "out"))
-    return is_candidate and not names_in(declaration.header).isdisjoint(("in", "out"))
+    return not declaration.function and not names_in(declaration.header).isdisjoint(("in", "out"))
 
 
 @DeclarationRule(in_webgl_300, names_any("struct"), _is_input_or_output).on_tree
@@ -123,10 +107,9 @@ def unplaced_output(context: RuleContext) -> Iterator[Diagnostic]:
 
 
 def _may_take_high_location(declaration: Declaration) -> bool:
-    if not _is_input_or_output(declaration):
-        return False
-    location = read_layout([declaration.text]).location or 0
-    return "[" in declaration.text or location >= MAX_DRAW_BUFFERS
+    text = declaration.text
+    is_high = "layout" in text and (read_layout([text]).location or 0) >= MAX_DRAW_BUFFERS
+    return (is_high or "[" in text) and _is_input_or_output(declaration)
 
 
 @DeclarationRule(in_webgl_300, if_declaration=_may_take_high_location).on_tree

@@ -14,7 +14,7 @@ from glslpack.validate.rules.declarations import (
 from glslpack.validate.targets import Profile
 
 
-@DeclarationRule(in_webgl_300, names_any("switch"), names_any("switch")).on_tree
+@DeclarationRule(in_webgl_300, if_declaration=names_any("switch")).on_tree
 def switch_labels(node: tree.Node, analysis: Analysis, profile: Profile) -> Iterator[Finding]:
     """A label of another type than the selector, or code before the first label."""
     for switch in tree.find(node, tree.Switch):
