@@ -1,6 +1,5 @@
 """What each part provides and uses: first by its names, then overload by overload."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 
@@ -99,6 +98,7 @@ def is_stray_prototype(node: tree.Node, analysis: Analysis) -> bool:
 
 
 def keys_used(root: tree.Node, analysis: Analysis) -> Iterator[Key]:
+    """The global names and overloads that a resolved declaration refers to."""
     if isinstance(root, tree.Function) and is_stray_prototype(root, analysis):
         yield root.name
     for node in tree.walk(root):
@@ -111,6 +111,7 @@ def keys_used(root: tree.Node, analysis: Analysis) -> Iterator[Key]:
 
 
 def keys_declared(root: tree.Node, analysis: Analysis) -> Iterator[Key]:
+    """The global names and overloads that a resolved declaration provides."""
     if isinstance(root, tree.Function) and (symbol := analysis.symbol_of(root)):
         yield from (root.name, symbol)
     elif isinstance(root, tree.Variables):
@@ -203,7 +204,10 @@ def _default_callback(part: Part, partition: Partition, assumptions: Assumptions
     ):
         return None
     name, *rest = macro.body
-    is_only_a_call = re.fullmatch(r"(\([\w,]*\))?", "".join(rest))
+    is_only_a_call = not rest or (
+        (rest[0], rest[-1]) == ("(", ")")
+        and all(each == "," or each.isidentifier() or each.isalnum() for each in rest[1:-1])
+    )
     return name if is_only_a_call else None
 
 

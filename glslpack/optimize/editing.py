@@ -26,6 +26,7 @@ def size(*nodes: tree.Node) -> int:
 
 
 def depth(node: tree.Node) -> int:
+    """The height of a tree."""
     level, count = [node], 0
     while level:
         level = [child for each in level if each.CHILDREN for child in tree.children(each)]
@@ -34,6 +35,7 @@ def depth(node: tree.Node) -> int:
 
 
 def swap(parent: tree.Node, old: tree.Node, new: tree.Node) -> None:
+    """Replace one child of `parent`."""
     tree.map_children(parent, lambda child: new if child is old else child)
 
 

@@ -13,7 +13,6 @@ from glslpack.optimize.rewrites import (
     bodies,
     branches,
     calls,
-    constants,
     constructors,
     dead_code,
     declarations,
@@ -120,7 +119,7 @@ def _forget_unused(
 
 def _inline(context: PassContext) -> list[tree.Node]:
     references = References((node for _, node in context.nodes()), context.analysis)
-    changed = constants.inline_constants(context, references)
+    changed = values.inline_constants(context, references)
     for function in _movable_functions(context.parts):
         changed += calls.inline_expression(function, context, references) or bodies.inline_body(
             function, context, references

@@ -35,6 +35,7 @@ class ReservedNames:
 def reserve_names(
     parts: Sequence[Part], partition: Partition, assumptions: Assumptions, analysis: Analysis
 ) -> ReservedNames:
+    """Find the names that the host, another stage or opaque code knows by their spelling."""
     own_macros = partition.own_macros - assumptions.root_names
     fixed = set(assumptions.root_names | (partition.macro_names - own_macros))
     mentioned: set[str] = set()
@@ -70,6 +71,7 @@ def _defines_struct(part: Part) -> bool:
 
 
 def parameters_of(directive: Directive) -> tuple[str, ...]:
+    """The parameters of the macro that a directive defines, if any."""
     macro = parse_macro(directive.argument) if directive.name == "define" else None
     return (macro and macro.parameters) or ()
 

@@ -176,7 +176,7 @@ class Preprocessor:
     def _assume_reached(self, conditional: Conditional, taken: Directive | None) -> None:
         """Learn from the tests so far: inside `#ifndef X`, X is not defined; after it, X is."""
         for test in conditional.tests:
-            name, wants_defined = _sole_test(test)
+            name, wants_defined = sole_test(test)
             if name and self.state(name) is Unknown.MAYBE_DEFINED:
                 defined = wants_defined == (test is taken)
                 self._set(name, Unknown.DEFINED_SOMEHOW if defined else None)
@@ -248,7 +248,7 @@ class Preprocessor:
             self._line_shift = number + (not self._line_names_next) - next_line
 
 
-def _sole_test(directive: Directive) -> tuple[str | None, bool]:
+def sole_test(directive: Directive) -> tuple[str | None, bool]:
     """If a directive only asks whether one name is defined: that name, and the answer it wants."""
     if directive.name in ("ifdef", "ifndef"):
         return directive.subject, directive.name == "ifdef"

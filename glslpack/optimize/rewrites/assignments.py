@@ -22,6 +22,7 @@ def spell_out(statement: tree.Node, context: PassContext) -> None:
 
 
 def compound(node: tree.Expression, context: PassContext) -> tree.Expression | None:
+    """The compound assignment or increment that does the same, if there is one."""
     if not isinstance(node, tree.Assign) or (type := context.type_of(node)) is None:
         return None
     target, value = node.target, node.value

@@ -13,6 +13,7 @@ from glslpack.syntax.paths import Path, find_paths
 
 
 def drop_defaults(context: PassContext, stage: str, knows_defaults: bool) -> None:
+    """Drop the qualifiers that only state the default."""
     defaults = default_precisions(context.version, stage) if knows_defaults else {}
     for part in context.parts:
         if part.sets_precision and not part.is_clear:

@@ -1,8 +1,9 @@
-"""Puts the value of a local variable where it is read, and drops values that are never read."""
+"""Puts the value of a local or a global constant where it is read, and drops unread values."""
 
 from glslpack.optimize.context import PassContext
 from glslpack.optimize.editing import (
     MAX_DEPTH,
+    References,
     as_assignment,
     depth,
     is_plain,
@@ -10,9 +11,16 @@ from glslpack.optimize.editing import (
     sole_declarator,
     swap,
 )
+from glslpack.optimize.placeholders import is_placeholder
 from glslpack.semantics.analysis import Symbol
 from glslpack.semantics.constants import is_constant
-from glslpack.semantics.effects import Effects, evaluated_before, is_conditional, is_repeated
+from glslpack.semantics.effects import (
+    Effects,
+    evaluated_before,
+    is_conditional,
+    is_repeated,
+    is_written,
+)
 from glslpack.syntax import tree
 from glslpack.syntax.operators import PREFIX
 from glslpack.syntax.paths import Path
@@ -206,3 +214,31 @@ class _Inliner:
                 return False
         self._set(index, _NOTHING)
         return True
+
+
+def inline_constants(context: PassContext, references: References) -> list[tree.Node]:
+    """Inline the constants that are worth it, and return the declarations that changed."""
+    changed = []
+    for part, node in context.nodes():
+        declarator = sole_declarator(node)
+        if part.condition or not (declarator and is_placeholder(declarator.name)):
+            continue
+        symbol, value = context.symbol_of(declarator), declarator.value
+        if not (
+            symbol and value and is_plain(symbol.type) and is_constant(value, context.analysis)
+        ):
+            continue
+        uses = references.to(symbol)
+        if not is_worth_copying(value, len(uses), context):
+            continue
+        found = [references.path(use) for use in uses]
+        if any(
+            is_written(path, context.analysis) or not context.can_substitute(value, symbol, path)
+            for path in found
+        ):
+            continue
+        for path in found:
+            references.replace(path[-1], context.clone(value))
+            changed.append(path[0])
+        references.remove(node)
+    return changed
