@@ -123,8 +123,8 @@ def _may_have_unary_plus(declaration: Declaration) -> bool:
     for before, after in itertools.pairwise(text.split("+")):
         end = before.rstrip()
         follows_operand = end[-1:].isalnum() or end.endswith((")", "]", ".", "_"))
-        is_unary = not follows_operand or end.endswith(_STATEMENT_WORDS)
-        if is_unary and not after.lstrip()[:1].isdigit():
+        follows_keyword = end.endswith(_STATEMENT_WORDS) and not _is_word(TOKEN.findall(end)[-1])
+        if (follows_keyword or not follows_operand) and not after.lstrip()[:1].isdigit():
             return True
     # The ')' of a statement's header ends no operand.
     has_header = not declaration.names.isdisjoint(("if", "for", "while"))
