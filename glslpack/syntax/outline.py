@@ -1,12 +1,10 @@
 """The outline of a file: its directives, and the code between them, left as text."""
 
-import functools
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from glslpack.syntax.grammars import load_grammar
 from glslpack.syntax.origins import Extent, LineIndex
 from glslpack.syntax.tokens import COMMENT, blank_comments, join_continued_lines, names_in
 
@@ -14,6 +12,13 @@ OPENERS = frozenset({"if", "ifdef", "ifndef"})
 BRANCHES = frozenset({"elif", "else"})
 CONDITIONALS = OPENERS | BRANCHES | {"endif"}
 
+# Only blanks and comments may stand before the '#'. In a quoted path, '//' opens no comment.
+_HASH = r"(?:[ \t\f\v]|\\\n|/\*(?>[\s\S]*?\*/))*+#"
+_QUOTED_PATH = r'[ \t]*(?:pragma[ \t]+)?include[ \t]*"[^"\n]*"'
+_LINE_PART = r"(?>[^\n/\\]+|/\*[\s\S]*?(?:\*/|\Z)|//(?:\\\n|[^\n])*+|\\\n|[/\\])"
+_PIECE = re.compile(
+    rf"({_HASH}(?:{_QUOTED_PATH})?{_LINE_PART}*\n?)|(?:(?!{_HASH})(?:{_LINE_PART}+\n?|\n))+"
+)
 _QUOTED_OR_COMMENT = re.compile(rf'((?<=include)[ \t]*"[^"\n]*")|{COMMENT.pattern}', re.DOTALL)
 _DIRECTIVE = re.compile(r"\s*#\s*(\w*)(.*)", re.DOTALL)
 _HEAD = re.compile(r"[\s\\]*(#[ \t]*\w*)")
@@ -113,18 +118,10 @@ def directive(text: str, line: int) -> Directive:
     return Directive(text, line, name, argument.strip())
 
 
-@functools.cache
-def _piece_pattern() -> re.Pattern[str]:
-    """The grammar's two terminals. Any sequence of them is an outline, so no parser is needed."""
-    grammar = load_grammar("outline")
-    directives, code = (grammar.get_terminal(name).pattern for name in ("DIRECTIVE", "CODE"))
-    return re.compile(f"({directives.to_regexp()})|{code.to_regexp()}")
-
-
 def outline(text: str, line: int = 1) -> tuple[Piece, ...]:
     """Split any text into pieces that join back to it."""
     pieces: list[Piece] = []
-    for match in _piece_pattern().finditer(text):
+    for match in _PIECE.finditer(text):
         part = match[0]
         pieces.append(directive(part, line) if match[1] else Text(part, line))
         line += part.count("\n")

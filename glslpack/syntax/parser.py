@@ -2,13 +2,13 @@
 
 import contextlib
 import functools
+import os
 import sys
 import threading
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from glslpack.syntax import tree
-from glslpack.syntax.grammars import load_grammar
 from glslpack.syntax.operators import PRECEDENCE
 from glslpack.syntax.tokens import TOKEN, join_tokens
 
@@ -80,7 +80,23 @@ def parse_declaration(text: str) -> tree.Node | None:
 
 @functools.cache
 def _parser() -> "Lark":
-    return load_grammar("glsl", start=["unit", "expression"], transformer=_Builder())
+    # Importing Lark takes longer than many a whole build, which needs no tree.
+    from lark import Lark
+    from platformdirs import user_cache_dir
+
+    # Lark's own place for its tables is the shared temporary folder, where anyone can put a pickle.
+    folder = user_cache_dir("glslpack", appauthor=False)
+    with contextlib.suppress(OSError):
+        os.makedirs(folder, exist_ok=True)
+    return Lark.open(
+        "glsl.lark",
+        rel_to=__file__,
+        start=["unit", "expression"],
+        parser="lalr",
+        lexer="basic",
+        transformer=_Builder(),
+        cache=os.path.join(folder, f"glsl.{sys.implementation.cache_tag}.tables"),
+    )
 
 
 def _parse(text: str, start: str) -> Any:
