@@ -17,10 +17,8 @@ from glslpack.validate.targets import Profile
 _MEDIUMP_BITS = 16
 _LARGE_FACTOR = 1000
 _NARROW = ("lowp", "mediump")
-# A long literal, a shift, or an integer constant that is more than a short literal.
-_WIDE_INTEGER = re.compile(
-    r"(?<![\w.])(?:0[xX]\w{5}|\d{5,}+(?![.eE]))|<<|>>|\bconst\b[^;=(]*int\s[^;=(]*=(?!\s*\d{1,4};)"
-)
+_LONG_INTEGER = re.compile(r"[0-9](?<![\w.].)(?:[xX]\w{5}|\d{4,}+(?![.eE]))")
+_COMPUTED_INTEGER = re.compile(r"const\b[^;=(]*int\s[^;=(]*=(?!\s*\d{1,4};)")
 _NARROW_FLOAT = re.compile(r"(?:medium|low)p\s+(?:float|vec)")
 
 
@@ -49,7 +47,9 @@ def _may_have_narrow_integers(context: RuleContext) -> bool:
 
 
 def _may_have_wide_constant(declaration: Declaration, environment: Sequence[str]) -> bool:
-    return any(map(_WIDE_INTEGER.search, (declaration.text, *environment)))
+    text = " ".join([declaration.text, *environment])
+    has_shift = "<<" in text or ">>" in text
+    return bool(has_shift or _LONG_INTEGER.search(text) or _COMPUTED_INTEGER.search(text))
 
 
 def _is_wide(node: tree.Node, analysis: Analysis) -> bool:
