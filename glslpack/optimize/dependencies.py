@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence, Set
 from glslpack.optimize.assumptions import Assumptions
 from glslpack.optimize.parts import Key, Part, Partition
 from glslpack.semantics.analysis import Analysis, Symbol
-from glslpack.semantics.builtins import PRECISIONS, QUALIFIERS
 from glslpack.semantics.constants import is_constructor
 from glslpack.semantics.reflection import STORAGE_QUALIFIERS
 from glslpack.semantics.types import builtin_type
@@ -14,7 +13,7 @@ from glslpack.syntax import tree
 from glslpack.syntax.declarations import Declaration, split_declarations
 from glslpack.syntax.macros import parse_macro
 from glslpack.syntax.outline import CONDITIONALS
-from glslpack.syntax.tokens import NAME, names_in, split_at_commas
+from glslpack.syntax.tokens import NAME, PRECISIONS, QUALIFIERS, names_in, split_at_commas
 
 OUTSIDE_QUALIFIERS = STORAGE_QUALIFIERS | {"shared", "layout", "patch", "invariant", "subroutine"}
 

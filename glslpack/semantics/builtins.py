@@ -16,8 +16,6 @@ from glslpack.semantics.types import (
 )
 from glslpack.syntax.language import ES_100, ES_300, Version
 from glslpack.syntax.tokens import KEYWORDS, word_set
-from glslpack.syntax.tokens import PRECISIONS as PRECISIONS  # TRANSITIONAL
-from glslpack.syntax.tokens import QUALIFIERS as QUALIFIERS
 
 _COMPONENTWISE = word_set("""
     radians degrees sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh pow exp log exp2

@@ -25,7 +25,7 @@ def reachable(
 
 
 class Summary(NamedTuple):
-    """What the graph needs of a file's outline. It is cached, so that Lark need not be loaded."""
+    """What the graph needs of a file's outline. It is cached, to spare the outlining."""
 
     targets: Sequence[str] = ()
     """The paths that its includes name."""

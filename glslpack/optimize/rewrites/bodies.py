@@ -11,11 +11,11 @@ from glslpack.optimize.editing import (
 )
 from glslpack.optimize.rewrites.branches import statements_of
 from glslpack.semantics.analysis import Symbol
-from glslpack.semantics.builtins import PRECISIONS
 from glslpack.semantics.effects import evaluated_before, is_conditional, may_write
 from glslpack.semantics.types import VOID
 from glslpack.syntax import tree
 from glslpack.syntax.paths import Path
+from glslpack.syntax.tokens import PRECISIONS
 
 # A longer body gains next to nothing, and a chain of such calls would take quadratic time.
 _MAX_NODES = 1500
