@@ -15,6 +15,7 @@ from glslpack.validate.glslang import find_validator
 from support.needs import need_program
 
 CASES = Path(__file__).resolve().parents[1] / "validate" / "cases"
+VALIDATORS = ("glslang",)
 
 
 class Setting(NamedTuple):
@@ -78,17 +79,22 @@ def pair(case, version=300):
     return [source.replace("uniform int n;", "") for source in sources]
 
 
-def compile_texts(named_texts, target=None):
-    """Run the pipeline on (file name, source) pairs that exist only in memory."""
+def compile_texts(named_texts, target=None, validator="glslang", folder="."):
+    """Run the pipeline on (file name, source) pairs that exist only in memory.
+
+    The validator is one of VALIDATORS, or None.
+    """
     options = Options(target=target)
     jobs = [
-        Job(name, os.path.abspath(name), name, options, text=text) for name, text in named_texts
+        Job(name, os.path.abspath(os.path.join(folder, name)), name, options, text=text)
+        for name, text in named_texts
     ]
-    need_program("glslangValidator")
-    validator = find_validator(os.environ.get("GLSLPACK_VALIDATOR"))
+    if validator == "glslang":
+        need_program("glslangValidator")
+        validator = find_validator(os.environ.get("GLSLPACK_VALIDATOR"))
     return compile_jobs(jobs, Settings(paths=()).new_resolver(), validator)
 
 
-def compile_sources(sources, setting):
+def compile_sources(sources, setting, validator="glslang"):
     named = ((f"case{index}.{setting.stage}", text) for index, text in enumerate(sources))
-    return compile_texts(named, setting.target)
+    return compile_texts(named, setting.target, validator)
