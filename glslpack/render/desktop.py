@@ -1,8 +1,12 @@
 """Adapts the drawn copy of a shader to a desktop OpenGL driver. Every line keeps its number."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from glslpack.syntax.language import Version
+from glslpack.semantics.analysis import Analysis
+from glslpack.semantics.builtins import is_builtin_function, version_has_function
+from glslpack.syntax import tree
+from glslpack.syntax.declarations import declared_names
+from glslpack.syntax.language import ES_300, Version
 from glslpack.syntax.outline import OPENERS, Directive, Piece, Text, outline
 from glslpack.syntax.tokens import COMMENT, NAME
 
@@ -19,7 +23,9 @@ _DESKTOP_SPELLINGS = {
     "gl_FragDepthEXT": "gl_FragDepth", "attribute": "in",
 }  # fmt: skip
 # Free for use as names in ES 1.00.
-_DESKTOP_WORDS = "texture smooth layout centroid uint case common filter active partition".split()
+_DESKTOP_WORDS = """
+    texture smooth noperspective layout centroid uint uvec2 uvec3 uvec4 case common filter active
+    partition""".split()
 
 
 def as_written(text: str, version: Version) -> str:
@@ -54,8 +60,25 @@ def as_desktop(text: str, version: Version, stage: str, colours: int = 1) -> str
         if stage == "frag":
             head.append(f"out vec4 glslpack_data[{colours}];")
     dropped = ("version", "extension") if version.es else ("version",)
-    body = _respelled(_without_comments(outline(text), dropped), spellings)
-    return "\n".join([*head, "#line 1", body])
+    body = _without_comments(outline(text), dropped)
+    # The user's own `noise2` or `inverse` would clash with what only desktop GLSL has built in.
+    for name in filter(is_builtin_function, declared_names(body) if version.es else ()):
+        if not version_has_function(min(version, ES_300), name):
+            spellings[name] = RENAMED_PREFIX + name
+    return "\n".join([*head, "#line 1", _respelled(body, spellings)])
+
+
+def rename_overloads(node: tree.Node, analysis: Analysis) -> Iterator[tuple[int, int, str]]:
+    """Edits that rename the user's overloads of built-ins, and the calls that reach them.
+
+    In Mesa such a function hides the built-in; in WebGL both can be called.
+    """
+    for each in tree.walk(node):
+        is_own = isinstance(each, tree.Function) or analysis.targets_of(each)
+        if is_own and isinstance(each, tree.Function | tree.Call):
+            is_struct = any(target.kind == "struct" for target in analysis.targets_of(each))
+            if is_builtin_function(each.name) and not is_struct:
+                yield *tree.focus(each), RENAMED_PREFIX + each.name
 
 
 def _without_comments(pieces: Iterable[Piece], dropped: Sequence[str] = ()) -> str:

@@ -19,7 +19,7 @@ class Frame:
     pointer: Point | None = None
     """Pixels from the bottom left; None is the centre."""
     drag: tuple[float, float, float, float] | None = None
-    """None is a button held at `pointer` or, without one, released at the centre."""
+    """None is a button held at `pointer` or, without one, no click so far."""
     frame_rate: float = 60.0
     number: int | None = None
     """None is the frame that `time` falls in."""
@@ -46,7 +46,7 @@ def feed_values(frame: Frame, channel_sizes: Sequence[Size]) -> dict[Feed, Seque
         "resolution": [width, height, 1],
         "texel_size": [1 / width, 1 / height],
         "pointer": [x, y],
-        "drag": frame.drag or ([x, y, x, y] if frame.pointer else [x, y, -x, -y]),
+        "drag": frame.drag or ([x, y, x, y] if frame.pointer else [0, 0, 0, 0]),
         "date": frame.date or [2000, 0, 1, frame.time],
         "sample_rate": [44100],
         "channel_times": [frame.time] * 4,

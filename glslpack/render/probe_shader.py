@@ -62,7 +62,7 @@ def probe_drawable(shader: Shader) -> tuple[Drawable, Type]:
     result = {"float": "vec4", "int": "ivec4", "uint": "uvec4"}[scalar]
     outputs = {each.name for each in interface.outputs}
     target, lookup = ("gl_FragColor", "texture2D") if is_legacy else ("glslpack_value", "texture")
-    texts = zeroed_items(unit, needed)
+    texts, zero_globals = zeroed_items(unit, needed)
     lines = [
         f"#version {version}",
         *(f"#extension {d.argument}" for d, _ in unit.directives if d.name == "extension"),
@@ -71,6 +71,7 @@ def probe_drawable(shader: Shader) -> tuple[Drawable, Type]:
         f"uniform sampler2D {POINTS};",
         f"out {result} {target};" * (not is_legacy),
         "void main() {",
+        zero_globals,
         f"vec2 p = {lookup}({POINTS}, gl_FragCoord.xy / {TILE}.0).xy;",
         f"{target} = {result}({expression}{', 0' * (4 - type.rows)});",
         "}\n",

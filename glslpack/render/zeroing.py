@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence, Set
 
-from glslpack.semantics.analysis import Analysis, Symbol
+from glslpack.render.desktop import rename_overloads
+from glslpack.semantics.analysis import Analysis
 from glslpack.semantics.constants import constant_integer
 from glslpack.semantics.resolver import analyse
 from glslpack.semantics.types import Type
@@ -11,14 +12,16 @@ from glslpack.syntax.tokens import PRECISIONS
 from glslpack.syntax.unit import Item, TranslationUnit
 
 _MAX_DRAW_BUFFERS = 8
-_MAX_ZERO_LENGTH = 100_000  # Characters; a larger array is left as it is.
+_MAX_ZERO_LENGTH = 100_000  # Characters; a larger array is zeroed by a loop.
 _DRIVER_DIRECTIVES = ("version", "extension", "pragma", "error")
+
+_Edit = tuple[int, int, str]
 
 
 def zeroed_text(unit: TranslationUnit) -> str:
     """The preprocessed shader, with nothing uninitialised. Every line keeps its number."""
     lines: dict[int, str] = {}
-    for item, text in zeroed_items(unit, unit.items).items():
+    for item, text in zeroed_items(unit, unit.items)[0].items():
         for number, line in enumerate(text.split("\n"), item.line):
             lines[number] = lines.get(number, "") + line
     for directive, number in unit.directives:
@@ -27,27 +30,23 @@ def zeroed_text(unit: TranslationUnit) -> str:
     return "".join(lines.get(number + 1, "") + "\n" for number in range(max(lines, default=0)))
 
 
-def zeroed_items(unit: TranslationUnit, items: Sequence[Item]) -> dict[Item, str]:
-    """The text of each item, with zeros for its variables, `out` parameters and outputs."""
+def zeroed_items(unit: TranslationUnit, items: Sequence[Item]) -> tuple[dict[Item, str], str]:
+    """The text of each item, with zeros for its variables, `out` parameters and outputs.
+
+    Also returns the statements that zero the globals, which are put at the start of any `main`.
+    """
     texts = {item: item.declaration.text for item in items}
-    at_start = _built_in_outputs(unit)
     analysis = analyse(unit, items)
+    zeroer = _Zeroer(unit, analysis)
     for item, node in analysis.trees.items():
-        text, on_entry, insertions = texts[item], "", []
-        for declarator, symbol, zero in _uninitialised(node, analysis):
-            if "out" in symbol.qualifiers and symbol.is_global:
-                at_start += f" {symbol.name} = {zero};"
-            elif "out" in symbol.qualifiers:
-                on_entry += f" {symbol.name} = {zero};"
-            elif symbol.kind == "variable" and set(symbol.qualifiers) <= set(PRECISIONS):
-                insertions.append((declarator.extent[1], f" = {zero}"))
-        if isinstance(node, tree.Function) and node.body:
-            after_brace = node.body.extent[0] + 1
-            insertions.append((after_brace, at_start if node.name == "main" else on_entry))
-        for offset, inserted in sorted(insertions, reverse=True):
-            text = text[:offset] + inserted + text[offset:]
-        texts[item] = text
-    return texts
+        edits = [*zeroer.edits(node, texts[item]), *rename_overloads(node, analysis)]
+        if isinstance(node, tree.Function) and node.body and node.name == "main":
+            start = _built_in_outputs(unit) + zeroer.at_start
+            edits.insert(0, _insertion(node.body.extent[0] + 1, start))
+        # Insertions at one place keep their order.
+        for first, end, new in sorted(edits, key=lambda each: each[:2])[::-1]:
+            texts[item] = texts[item][:first] + new + texts[item][end:]
+    return texts, zeroer.at_start
 
 
 def frag_data_count(unit: TranslationUnit) -> int:
@@ -62,28 +61,96 @@ def frag_data_count(unit: TranslationUnit) -> int:
     return 1 + max((index for index in indices if 0 <= index < _MAX_DRAW_BUFFERS), default=0)
 
 
+class _Zeroer:
+    """Finds the edits for each declaration, and gathers the statements that `main` starts with."""
+
+    def __init__(self, unit: TranslationUnit, analysis: Analysis) -> None:
+        self._analysis = analysis
+        self._outputs = {"out", "varying"} if unit.stage == "vert" else {"out"}
+        self.at_start = ""
+
+    def edits(self, node: tree.Node, text: str) -> Iterator[_Edit]:
+        """The edits for one top-level declaration, whose text is `text`."""
+        declared = [
+            (variables, each, symbol)
+            for variables in tree.find(node, tree.Variables)
+            for each in variables.declarators
+            if (symbol := self._analysis.symbol_of(each))
+        ]
+        hidden = {symbol.name for *_, symbol in declared}
+        loops = {id(each.start): each for each in tree.find(node, tree.For)}
+        in_blocks = {id(each) for block in tree.find(node, tree.Block) for each in block.statements}
+        hoisted: dict[int, tree.For] = {}
+        for variables, declarator, symbol in declared:
+            is_plain = symbol.kind == "variable" and set(symbol.qualifiers) <= set(PRECISIONS)
+            if declarator.value or not (is_plain or self._outputs.intersection(symbol.qualifiers)):
+                continue
+            if is_plain and (zero := _zero(symbol.type, hidden)):
+                yield _insertion(declarator.extent[1], f" = {zero}")
+                continue
+            statements = _assignments(symbol.name, symbol.type)
+            if symbol.is_global:
+                self.at_start += statements
+            elif symbol.kind == "parameter" and isinstance(node, tree.Function) and node.body:
+                yield _insertion(node.body.extent[0] + 1, statements)
+            elif id(variables) in in_blocks or id(variables) in loops:
+                yield _after(declarator, variables, text, statements)
+                if loop := loops.get(id(variables)):
+                    hoisted[id(loop)] = loop
+        for loop in hoisted.values():
+            yield from _hoisted_start(loop, text)
+
+
+def _insertion(offset: int, text: str) -> _Edit:
+    return offset, offset, text
+
+
+def _after(declarator: tree.Declarator, node: tree.Variables, text: str, code: str) -> _Edit:
+    """Puts statements after a declarator, and before any initialiser that could use it."""
+    later = [each for each in node.declarators if each.offset > declarator.offset]
+    if not (any(each.value for each in later) and node.type.name):
+        return _insertion(text.index(";", node.declarators[-1].extent[1]) + 1, code)
+    type = node.type.name if node.type.members else text[slice(*node.type.extent)]
+    comma = text.index(",", declarator.extent[1])
+    return comma, comma + 1, " ".join([";", code, *node.qualifiers, *type.split(), ""])
+
+
+def _hoisted_start(loop: tree.For, text: str) -> Iterator[_Edit]:
+    """Turns `for (START; ...) BODY` into `{ START; for (; ...) BODY }`."""
+    assert isinstance(loop.start, tree.Variables)
+    head = loop.offset, text.index("(", loop.offset) + 1
+    yield *head, "{" + "\n" * text.count("\n", *head)
+    start_end = text.index(";", loop.start.declarators[-1].extent[1]) + 1
+    yield _insertion(start_end, " for (;")
+    yield _insertion(loop.extent[1], "}")
+
+
 def _built_in_outputs(unit: TranslationUnit) -> str:
+    if unit.stage == "vert":
+        return " gl_Position = vec4(0); gl_PointSize = 1.0;"
     if "gl_FragData" in unit.names:
         return "".join(f" gl_FragData[{n}] = vec4(0);" for n in range(frag_data_count(unit)))
     return " gl_FragColor = vec4(0);" * ("gl_FragColor" in unit.names)
 
 
-def _uninitialised(
-    node: tree.Node, analysis: Analysis
-) -> Iterator[tuple[tree.Declarator, Symbol, str]]:
-    """Each declarator without a value, with its symbol and the zero of its type."""
-    declarators = tree.find(node, tree.Declarator)
-    declared = [(each, symbol) for each in declarators if (symbol := analysis.symbol_of(each))]
-    hidden = {symbol.name for _, symbol in declared}
-    for declarator, symbol in declared:
-        if not declarator.value and (zero := _zero(symbol.type, hidden)):
-            yield declarator, symbol, zero
+def _assignments(place: str, type: Type | None) -> str:
+    """Statements that zero a variable. They need neither its size nor the name of its type."""
+    if type is None:
+        return ""
+    if type.sizes:
+        index, count = f"glslpack_i{place.count('[')}", type.sizes[0] or f"{place}.length()"
+        body = _assignments(f"{place}[{index}]", type.element())
+        return f" for (int {index} = 0; {index} < {count}; {index}++) {{{body} }}"
+    if type.struct:
+        members = type.struct.members.items()
+        return "".join(_assignments(f"{place}.{name}", each) for name, each in members)
+    return f" {place} = {type.name}(0);" if type.scalar else ""
 
 
 def _zero(type: Type | None, hidden: Set[str]) -> str | None:
-    """A zero of `type`; None if it has no constructor, or if a variable may hide that.
+    """A zero of `type` as an expression; None if none can be written, or only a huge one.
 
-    ES 1.00 has none for arrays; such a shader is then drawn as desktop GLSL.
+    ES 1.00 has no array constructors; such a shader is then drawn as desktop GLSL.
     """
     if type is None or not type.name or type.name in hidden:
         return None

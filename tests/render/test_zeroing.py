@@ -21,6 +21,14 @@ SHADERS = {
     "struct": ES_300
     + """const int N = 2; struct S { bool on; mat2 m[N]; uint u; };
     void main() { S s[max(1, N)], t; color = vec4(s[1].m[1][0].x + float(t.u) + .2); }""",
+    "unknown_size": ES_300
+    + """#define N int(length(vec2(3, 4)))
+    float g[N]; float fill(inout float a[N]) { a[0] += .05; return a[1]; }
+    void main() { THRICE { float a[N], x = fill(a), b[N]; b[2] += .05;
+        for (float c[N], d[N]; c[1] < 1.; c[1]++) color = vec4(a[0] + x + b[2] + g[3] + d[0] + .1);
+        a[1] = 1.; } }""",
+    "unnamed_type": ES_300
+    + "void main() { THRICE { struct { float t; } s; s.t += .2; color = vec4(s.t); } }",
     "named_as_type": ES_300
     + """struct ray { float t; }; void aim(out ray ray) { ray.t = .2; }
     void main() { ray ray; aim(ray); color = vec4(ray.t); }""",
