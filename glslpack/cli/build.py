@@ -37,6 +37,10 @@ from glslpack.project.session import Session
     help="Where the bundles go. Default: dist.",
 )
 @emit_option
+@click.option(
+    "--source-map/--no-source-map", default=None, help="Write a source map beside each bundle."
+)
+@click.option("--force", is_flag=True, help="Replace files that glslpack did not write.")
 @click.option("--watch", is_flag=True, help="Build again whenever a file changes.")
 @click.option("--check", is_flag=True, help="Write nothing, and exit 1 if the output is stale.")
 @click.option(

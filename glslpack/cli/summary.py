@@ -7,13 +7,19 @@ from collections.abc import Sequence
 
 from glslpack.cli.report import count, printable, say, tally
 from glslpack.hosts import load_host
+from glslpack.project.formats import BUNDLE_SUFFIXES, RUST_MODULE
 from glslpack.project.output import Changes
 from glslpack.project.results import Report, Result
 from glslpack.project.settings import Settings
 
 _MAX_ROWS = 30
 _MAX_NAMED_CHANGES = 5
-_OVERVIEWS = {"js": "index.js", "manifest": "manifest.json", "html": "index.html"}
+_OVERVIEWS = {
+    "js": "index.js",
+    "manifest": "manifest.json",
+    "html": "index.html",
+    "rust": RUST_MODULE,
+}
 
 
 def gzipped_size(data: bytes) -> int:
@@ -22,13 +28,13 @@ def gzipped_size(data: bytes) -> int:
 
 def show_summary(settings: Settings, report: Report, seconds: float) -> None:
     results = report.results
-    has_bundles = "glsl" in settings.emit or "js" in settings.emit
-    if has_bundles:
-        _show_sizes(settings, results)
+    suffixes = [suffix for each, suffix in BUNDLE_SUFFIXES.items() if each in settings.emit]
+    if suffixes:
+        _show_sizes(settings, results, suffixes[0])
     for name in (name for each, name in _OVERVIEWS.items() if each in settings.emit):
         say(f"  {printable(_in_output(settings, name))}")
     warnings = tally(report.diagnostics)
-    built = f"Built {count(len(results), 'bundle' if has_bundles else 'shader')} in {seconds:.2f} s"
+    built = f"Built {count(len(results), 'bundle' if suffixes else 'shader')} in {seconds:.2f} s"
     say(f"{built}, with {warnings}" if warnings else built)
     drawable = (each for each in results if each.stage == "frag")
     if "html" in settings.emit:
@@ -37,8 +43,7 @@ def show_summary(settings: Settings, report: Report, seconds: float) -> None:
         say(f"See it: {printable(shlex.join(_preview_command(settings, first)))}")
 
 
-def _show_sizes(settings: Settings, results: Sequence[Result]) -> None:
-    suffix = "" if "glsl" in settings.emit else ".js"
+def _show_sizes(settings: Settings, results: Sequence[Result], suffix: str) -> None:
     labels = [printable(_in_output(settings, r.job.output + suffix)) for r in results[:_MAX_ROWS]]
     groups = [[each] for each in results[:_MAX_ROWS]]
     if rest := list(results[_MAX_ROWS:]):

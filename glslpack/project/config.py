@@ -29,6 +29,7 @@ _KINDS: Mapping[str, type] = {
     **dict.fromkeys(("output", "target", "host", "validator"), str),
     **dict.fromkeys(("entries", "include", "emit", "keep", "ignore"), list),
     **dict.fromkeys(("shake", "minify", "freeze", "verify", "strict", "validate", "cache"), bool),
+    "source_map": bool,
     **dict.fromkeys(("overrides", "variants"), dict),
 }
 _OPTION_KEYS = ("target", "host", "shake", "minify", "freeze", "strict")
@@ -55,6 +56,7 @@ _SYNONYMS = {
     "outdir": "output",
     "output_dir": "output",
     "outputs": "emit",
+    "sourcemap": "source_map",
     "include_dirs": "include",
     "include_paths": "include",
 }
@@ -91,7 +93,9 @@ def load_settings(base: str, paths: Sequence[str], flags: Mapping[str, Any]) -> 
         include_dirs=(*include_dirs, *config.include_dirs),
         options=options,
         emit=_read_formats(given.get("emit", ())) or config.emit,
-        **_present(given, "validate", "validator", "vary", "verify", "cache"),
+        **_present(
+            given, "validate", "validator", "vary", "verify", "cache", "source_map", "force"
+        ),
     )
 
 
@@ -182,7 +186,7 @@ class _Config:
             overrides=self._overrides_by_glob(table.get("overrides", {})),
             variants=self._variants(table.get("variants", {})),
             emit=tuple(table.get("emit", ["glsl"])),
-            **_present(table, "validate", "verify", "cache"),
+            **_present(table, "validate", "verify", "cache", "source_map"),
         )
 
     def _relative(self, path: str) -> str:

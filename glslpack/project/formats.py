@@ -11,6 +11,10 @@ from glslpack.emit.depfile import depfile
 from glslpack.project.results import Result
 from glslpack.project.settings import Settings
 
+BUNDLE_SUFFIXES = {"glsl": "", "js": ".js", "c": ".h"}
+"""What is added to a bundle's name, for each format that has a file for each bundle."""
+RUST_MODULE = "shaders.rs"
+
 Gallery = Callable[[Sequence[Mapping[str, Any]]], str]
 """Makes index.html from the results' pages."""
 

@@ -16,6 +16,7 @@ from glslpack.project.results import Result, Stages
 from glslpack.project.settings import Settings
 from glslpack.project.variants import Axis, Choice, all_axes, file_name, label
 from glslpack.source.graph import IncludeGraph
+from glslpack.source.store import relative_path
 from glslpack.syntax.language import split_stage
 
 _AS_NUMBER = {"false": "0", "true": "1"}
@@ -88,7 +89,7 @@ class Planner:
 
     def _from_root(self, entry: Entry) -> str:
         path, root = map(self._settings.absolute, (entry.name, self._settings.root))
-        return os.path.relpath(path, root).replace(os.sep, "/")
+        return relative_path(path, root)
 
     def _check_globs(self, entries: Sequence[Entry]) -> None:
         for glob in filter(None, self._settings.overrides) if self._settings.is_whole else ():

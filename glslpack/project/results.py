@@ -36,6 +36,7 @@ class Work(NamedTuple):
     verify: bool = False
     wants_types: bool = False
     wants_facts: bool = False
+    wants_map: bool = False
     describe_page: Describe | None = None
 
 

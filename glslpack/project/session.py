@@ -225,7 +225,12 @@ class Session:
         planned = Planner(settings, self.graph).programs(entries)
         validator, diagnostics = choose_validator(settings, required=checking)
         work = Work(
-            validator, settings.verify, "js" in settings.emit, "manifest" in settings.emit, page
+            validator,
+            settings.verify,
+            wants_types="js" in settings.emit,
+            wants_facts="manifest" in settings.emit,
+            wants_map=settings.source_map,
+            describe_page=page,
         )
         programs = [stages for each in planned for stages in each.programs]
         built = iter(self._build_programs(programs, work, progress))

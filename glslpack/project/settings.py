@@ -10,7 +10,7 @@ from glslpack.source.resolver import IncludeResolver
 from glslpack.source.store import FileStore, display_path
 
 CONFIG_NAMES = ("glslpack.toml", "pyproject.toml")
-FORMATS = ("glsl", "js", "html", "manifest")
+FORMATS = ("glsl", "js", "html", "manifest", "c", "rust")
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,9 @@ class Settings:
     variants: Mapping[str, tuple[Override, ...]] = field(default_factory=dict)
     vary: tuple[str, ...] = ()
     emit: tuple[str, ...] = ("glsl",)
+    source_map: bool = False
+    force: bool = False
+    """Whether outputs may replace files that glslpack did not write."""
     verify: bool = False
     cache: bool = True
     base: str = "."

@@ -1,5 +1,6 @@
 """The files of a project: those on disk, and an editor's unsaved text laid over them."""
 
+import contextlib
 import hashlib
 import os
 import stat
@@ -100,12 +101,15 @@ def display_path(path: str, base: str) -> str:
     inside = os.path.join(base, "")
     if (path := os.path.normpath(path)).startswith(inside) and path != inside:
         return path[len(inside) :].replace(os.sep, "/")
-    try:
-        relative = os.path.relpath(path, base)
-    except ValueError:  # On another drive.
-        return path
-    is_far = relative.startswith(os.path.join("..", "..", ".."))
-    return (path if is_far else relative).replace(os.sep, "/")
+    relative = relative_path(path, base)
+    return path.replace(os.sep, "/") if relative.startswith("../../..") else relative
+
+
+def relative_path(path: str, folder: str) -> str:
+    """The way from `folder` to `path`, with forward slashes; from another drive, `path` itself."""
+    with contextlib.suppress(ValueError):
+        path = os.path.relpath(path, folder)
+    return path.replace(os.sep, "/")
 
 
 def is_shader_name(name: str) -> bool:
