@@ -3,11 +3,13 @@
 import atexit
 import gc
 import importlib
+import sys
 from typing import Any
 
 import click
 
 from glslpack.cli.report import show_diagnostics
+from glslpack.cli.streams import prepare_streams, show_system_error
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, close_match, exit_status
 from glslpack.version import VERSION
 
@@ -21,7 +23,12 @@ class _Commands(click.Group):
         # Little here is cyclic garbage, and looking for it takes a tenth of a short build.
         gc.set_threshold(50_000)
         atexit.register(gc.freeze)
-        return super().__call__(*args, **kwargs)
+        prepare_streams()
+        try:
+            # Otherwise click would expand a quoted glob on Windows, even in an override.
+            return super().__call__(*args, windows_expand_args=False, **kwargs)
+        except OSError as error:
+            sys.exit(show_system_error(error))
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)

@@ -42,7 +42,8 @@ def publish(diagnostics: Sequence[Diagnostic], output_format: str, **more_json: 
         click.echo(json.dumps(_sarif_log(diagnostics), indent=2))
     elif output_format == "github":
         for diagnostic in diagnostics:
-            click.echo(_annotation(diagnostic))
+            # The runner reads UTF-8, whatever the code page.
+            click.echo(_annotation(diagnostic).encode())
     else:
         show_diagnostics(diagnostics)
 

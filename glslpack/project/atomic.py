@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import BinaryIO
 
 from glslpack.diagnostics import Code, GlslpackError, failure
+from glslpack.source.resolver import is_within
 
 Display = Callable[[str], str]
 """Gives a path as it is shown in an error."""
@@ -45,7 +46,7 @@ def write_all(files: Mapping[str, bytes], locked_folder: str, display: Display) 
         try:
             for path in dict.fromkeys(map(os.path.dirname, files)):
                 _make_folders(path, made)
-                if os.path.commonpath([path, locked_folder]) == locked_folder:
+                if is_within(path, locked_folder):
                     _remove_leftovers(path)
             for index, (path, data) in enumerate(files.items()):
                 with contextlib.suppress(FileNotFoundError):
@@ -98,7 +99,9 @@ def _undone_on_failure(files: list[str], folders: list[str]) -> Iterator[None]:
 def _make_folders(folder: str, made: list[str]) -> None:
     if not folder or os.path.isdir(folder):
         return
-    _make_folders(os.path.dirname(folder), made)
+    # A drive that is missing is its own parent.
+    if (parent := os.path.dirname(folder)) != folder:
+        _make_folders(parent, made)
     try:
         os.mkdir(folder)
         made.append(folder)

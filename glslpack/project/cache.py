@@ -144,10 +144,13 @@ def _pack(results: list[Result]) -> bytes:
             "settable": sorted(each.settable),
             "diagnostics": list(map(vars, each.diagnostics)),
             "data": len(each.data),
+            "spirv": len(each.spirv),
         }
         for each in results
     ]
-    return b"".join([json.dumps(records).encode(), b"\n", *(each.data for each in results)])
+    return b"".join(
+        [json.dumps(records).encode(), b"\n", *(each.data + each.spirv for each in results)]
+    )
 
 
 def _unpack(body: bytes, stages: Stages) -> Iterator[Result]:
@@ -158,6 +161,7 @@ def _unpack(body: bytes, stages: Stages) -> Iterator[Result]:
             settable=frozenset(record["settable"]),
             diagnostics=tuple(map(_diagnostic, record["diagnostics"])),
             data=stream.read(record["data"]),
+            spirv=stream.read(record["spirv"]),
         )
         yield Result(**record)
 

@@ -3,13 +3,18 @@
 import functools
 import json
 import os
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from typing import Any, NamedTuple
 
-from glslpack.emit import manifest, modules
+from glslpack.emit import c, manifest, modules, rust
 from glslpack.emit.depfile import depfile
+from glslpack.emit.identifiers import snake_case_names
+from glslpack.emit.source_map import map_file
+from glslpack.project.ownership import read_file, with_lf
 from glslpack.project.results import Result
 from glslpack.project.settings import Settings
+from glslpack.source.store import relative_path
 
 BUNDLE_SUFFIXES = {"glsl": "", "js": ".js", "c": ".h"}
 """What is added to a bundle's name, for each format that has a file for each bundle."""
@@ -29,23 +34,75 @@ class OutputFile(NamedTuple):
     """None for a file about the whole build."""
 
 
-def bundle_files(result: Result, formats: Sequence[str]) -> Iterator[OutputFile]:
-    """The files that hold one bundle."""
-    name = result.job.output
-    if "glsl" in formats:
-        yield OutputFile(name, result.data, result)
-    if "js" in formats:
-        yield OutputFile(f"{name}.js", modules.module(result.data.decode()).encode(), result)
-        yield OutputFile(f"{name}.d.ts", result.types.encode(), result)
+def file_names(settings: Settings, result: Result) -> list[str]:
+    """The names of the files that are about one bundle."""
+    suffixes = [suffix for each, suffix in BUNDLE_SUFFIXES.items() if each in settings.emit]
+    suffixes += [".d.ts"] * ("js" in settings.emit) + [".map"] * settings.source_map
+    return [result.job.output + suffix for suffix in suffixes]
 
 
-def overview_files(
+def output_files(
     settings: Settings, results: Sequence[Result], kept: Set[str], gallery: Gallery | None
-) -> Iterator[tuple[str, str]]:
-    """The name and text of each file about the whole build.
+) -> Iterator[OutputFile]:
+    """Every file that a build makes.
 
     `kept` names the outputs of other entries, which an earlier build wrote and which stay.
     """
+    identifiers = {}
+    if "c" in settings.emit or "rust" in settings.emit:
+        identifiers = snake_case_names({each.job.output for each in results} | _bundles_of(kept))
+    for result in results:
+        for name in file_names(settings, result):
+            yield OutputFile(name, _contents(settings, result, name, identifiers), result)
+    for name, text in _overviews(settings, results, kept, gallery):
+        yield OutputFile(name, text.encode())
+    if "rust" in settings.emit:
+        bundles = _embedded(settings, results, kept, identifiers)
+        yield OutputFile(RUST_MODULE, rust.module(bundles).encode())
+
+
+def _bundles_of(names: Set[str]) -> set[str]:
+    """The names of the bundles that these files are about."""
+    return {re.sub(r"\.(js|d\.ts|h|map|spv)$", "", name) for name in names}
+
+
+def _contents(
+    settings: Settings, result: Result, name: str, identifiers: Mapping[str, str]
+) -> bytes:
+    bundle = result.job.output
+    match name.removeprefix(bundle):
+        case ".js":
+            return modules.module(result.data.decode()).encode()
+        case ".d.ts":
+            return result.types.encode()
+        case ".h":
+            return c.header(bundle, identifiers[bundle], result.data, result.spirv).encode()
+        case ".map" if result.source_map:
+            folder, file = os.path.split(os.path.join(settings.real(settings.output), bundle))
+            return map_file(result.source_map, file, lambda p: relative_path(p, folder)).encode()
+    return result.data
+
+
+def _embedded(
+    settings: Settings, results: Sequence[Result], kept: Set[str], identifiers: Mapping[str, str]
+) -> Iterator[tuple[str, str, bytes]]:
+    """The identifier, text and SPIR-V of each bundle that is built, or is in the folder as GLSL."""
+    built = {each.job.output: (each.data, each.spirv) for each in results}
+    folder = settings.real(settings.output)
+
+    def read(name: str) -> bytes:
+        return with_lf(read_file(os.path.join(folder, name)) or b"") if name in kept else b""
+
+    for name, identifier in identifiers.items():
+        if name in built or name in kept:
+            data, spirv = built.get(name) or (read(name), read(f"{name}.spv"))
+            yield identifier, data.decode(errors="replace"), spirv
+
+
+def _overviews(
+    settings: Settings, results: Sequence[Result], kept: Set[str], gallery: Gallery | None
+) -> Iterator[tuple[str, str]]:
+    """The name and text of each index, manifest and gallery."""
     results = sorted(results, key=lambda result: result.job.output)
     kept_modules = {name.removesuffix(".js") for name in kept if name.endswith(".js")}
     if "js" in settings.emit:
@@ -54,14 +111,14 @@ def overview_files(
         yield "index.d.ts", modules.index_declarations(names)
     if "manifest" in settings.emit:
         root = settings.real(settings.root)
-        from_root = functools.cache(lambda path: os.path.relpath(path, root).replace(os.sep, "/"))
+        from_root = functools.cache(lambda path: relative_path(path, root))
         records = {
             each.job.output: manifest.bundle_record(
                 each.facts, each.data, each.job.variant, list(map(from_root, each.sources))
             )
             for each in results
         }
-        earlier = _earlier_records(settings, kept | kept_modules) if kept else {}
+        earlier = _earlier_records(settings, _bundles_of(kept)) if kept else {}
         yield "manifest.json", manifest.manifest(dict(sorted((earlier | records).items())))
     if gallery:
         # Unlike the entry's name, the bundle's does not depend on the working folder.

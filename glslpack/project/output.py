@@ -2,19 +2,36 @@
 
 import contextlib
 import functools
-import hashlib
 import os
-from collections.abc import Mapping, Sequence
+import unicodedata
+from collections.abc import Collection, Mapping, Sequence, Set
+from dataclasses import replace
 from typing import NamedTuple
 
-from glslpack.diagnostics import Code, Diagnostic, failure
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure
 from glslpack.project.atomic import exclusive, write_all
-from glslpack.project.formats import Gallery, OutputFile, bundle_files, depfile_text, overview_files
-from glslpack.project.ownership import Protection, Recorded, read_record, record_text
+from glslpack.project.formats import (
+    BUNDLE_SUFFIXES,
+    Gallery,
+    OutputFile,
+    depfile_text,
+    file_names,
+    output_files,
+)
+from glslpack.project.ownership import (
+    Protection,
+    Recorded,
+    digest,
+    identity,
+    read_file,
+    read_record,
+    record_text,
+    with_lf,
+)
 from glslpack.project.results import Result
 from glslpack.project.settings import Settings
 from glslpack.source.resolver import is_within
-from glslpack.source.store import OUTPUT_RECORD
+from glslpack.source.store import OUTPUT_RECORD, relative_path
 
 
 class Changes(NamedTuple):
@@ -24,8 +41,7 @@ class Changes(NamedTuple):
     """All that the build makes, changed or not."""
     writes: Mapping[str, bytes]
     removals: Sequence[str]
-    record: Mapping[str, Recorded] | None
-    """None if it stays as it is."""
+    record: Mapping[str, Recorded]
 
 
 def write_outputs(
@@ -33,27 +49,33 @@ def write_outputs(
     results: Sequence[Result],
     depfile: str | None = None,
     gallery: Gallery | None = None,
+    failed: Set[str] = frozenset(),
 ) -> Changes:
     """Writes what has changed, and removes what is stale.
 
+    The entries at the real paths in `failed` keep the outputs that they have.
     Raises GlslpackError, having changed nothing, if a file cannot or must not be written.
     """
     folder = settings.real(settings.output)
     with exclusive(folder, settings.display):
-        changes = _plan(settings, results, gallery)
-        paths = {os.path.join(folder, name): data for name, data in changes.writes.items()}
+        recorded = read_record(folder)
+        protection = Protection(settings, results, bool(recorded))
+        changes = _plan(settings, results, gallery, recorded, protection, failed)
+        # The record goes first, with the stale files, so that it covers whatever a kill leaves.
+        interim = {**changes.record, **{name: recorded[name] for name in changes.removals}}
+        record = os.path.join(folder, OUTPUT_RECORD)
+        paths = {record: record_text(interim).encode()} if interim != recorded else {}
+        paths |= {os.path.join(folder, name): data for name, data in changes.writes.items()}
         if depfile:
-            Protection(settings, results).check_depfile(depfile := settings.absolute(depfile))
-            text = depfile_text(settings, changes.files, results)
-            paths[depfile] = os.fsencode(text)
-        if changes.record is not None:
-            path = os.path.join(folder, OUTPUT_RECORD)
-            record = {path: record_text(changes.record).encode()}
-            # After a kill, an old record still lists the stale files; a first one marks the folder.
-            paths = paths | record if os.path.exists(path) else record | paths
+            protection.check_depfile(depfile := settings.absolute(depfile))
+            paths[depfile] = os.fsencode(depfile_text(settings, changes.files, results))
         write_all(paths, folder, settings.display)
         for name in changes.removals:
             _remove(folder, name)
+        if changes.removals:
+            # If this fails, the record lists files that are gone, which does no harm.
+            with contextlib.suppress(GlslpackError):
+                write_all({record: record_text(changes.record).encode()}, folder, settings.display)
         # Make goes by dates, and would run the build again and again for an unchanged output.
         for file in changes.files if depfile else ():
             with contextlib.suppress(OSError):
@@ -66,11 +88,16 @@ def stale_outputs(
 ) -> list[Diagnostic]:
     """An error for each file that a build would write or remove."""
     folder = settings.real(settings.output)
-    changes = _plan(settings, results, gallery)
-    states = dict.fromkeys(changes.removals, "no longer built") | {
-        name: "out of date" if os.path.exists(os.path.join(folder, name)) else "missing"
-        for name in changes.writes
-    }
+    recorded = read_record(folder)
+    # Nothing is replaced, so a file that is not ours is only out of date.
+    protection = Protection(replace(settings, force=True), results, bool(recorded))
+    changes = _plan(settings, results, gallery, recorded, protection)
+    states = dict.fromkeys(changes.removals, "no longer built")
+    for name, data in changes.writes.items():
+        if (existing := read_file(os.path.join(folder, name))) is None:
+            states[name] = "missing"
+        elif with_lf(existing) != data:
+            states[name] = "out of date"
     return [
         Diagnostic(
             "error", Code.STALE_OUTPUT, f"the file is {state}", settings.display(f"{folder}/{name}")
@@ -79,34 +106,57 @@ def stale_outputs(
     ]
 
 
-def _plan(settings: Settings, results: Sequence[Result], gallery: Gallery | None) -> Changes:
-    folder, protection = settings.real(settings.output), Protection(settings, results)
-    recorded = read_record(folder)
-    files = [file for result in results for file in bundle_files(result, settings.emit)]
-    entries = _entries_of(files, folder)
-    if _is_partial(settings):
+def _plan(
+    settings: Settings,
+    results: Sequence[Result],
+    gallery: Gallery | None,
+    recorded: Mapping[str, Recorded],
+    protection: Protection,
+    failed: Set[str] = frozenset(),
+) -> Changes:
+    folder = settings.real(settings.output)
+    entries = _entries_of(settings, results, folder)
+    recorded = _respelt(recorded, entries, folder)
+    if _is_partial(settings) and not settings.force:
         _check_owners(settings, entries, recorded, folder)
     earlier = {name: each for name, each in recorded.items() if name not in entries}
-    kept = _kept(settings, results, earlier, folder)
-    overviews = overview_files(settings, results, kept.keys(), gallery)
-    files += [OutputFile(name, text.encode()) for name, text in overviews]
+    kept = _kept(settings, results, earlier, folder, failed)
+    files = list(output_files(settings, results, kept.keys(), gallery))
     _check_names(files)
     record, writes = dict(kept), {}
     for file in files:
         path = os.path.join(folder, file.name)
-        existing = _read(path)
-        is_ours = existing == file.data or _is_as_recorded(existing, recorded.get(file.name))
-        protection.check_output(path, existing, is_ours=is_ours)
+        existing = read_file(path)
+        protection.check_output(path, existing, file.data, recorded.get(file.name))
         if existing != file.data:
             writes[file.name] = file.data
-        record[file.name] = Recorded(entries.get(file.name), _digest(file.data))
+        record[file.name] = Recorded(entries.get(file.name), digest(file.data))
     removals = []
     for name in sorted(recorded.keys() - record.keys()):
         path = os.path.realpath(os.path.join(folder, name))
         is_free = is_within(path, folder) and not protection.is_read_by_build(path)
-        if is_free and _is_as_recorded(_read(path), recorded[name]):
+        if is_free and recorded[name].describes(read_file(path)):
             removals.append(name)
-    return Changes(files, writes, removals, None if record == recorded else record)
+    return Changes(files, writes, removals, record)
+
+
+def _folded(name: str) -> str:
+    """The same for names that Windows or macOS takes for one."""
+    return unicodedata.normalize("NFD", name).casefold()
+
+
+def _respelt(
+    recorded: Mapping[str, Recorded], names: Collection[str], folder: str
+) -> Mapping[str, Recorded]:
+    """The record with `A.frag` as `a.frag`, if that is now its name and the two are one file."""
+    new = {_folded(name): name for name in names if name not in recorded}
+
+    def spelling(old: str) -> str:
+        name = new.get(_folded(old), old)
+        paths = (os.path.join(folder, each) for each in (old, name))
+        return name if name != old and len(set(map(identity, paths))) == 1 else old
+
+    return {spelling(name): each for name, each in recorded.items()} if new else recorded
 
 
 def _is_partial(settings: Settings) -> bool:
@@ -127,18 +177,24 @@ def _check_owners(
             )
 
 
-def _entries_of(files: Sequence[OutputFile], folder: str) -> dict[str, str]:
+def _entries_of(settings: Settings, results: Sequence[Result], folder: str) -> dict[str, str]:
     """By each file's name, its entry as seen from the output folder."""
-    from_folder = functools.cache(lambda path: os.path.relpath(path, folder).replace(os.sep, "/"))
-    places = ((file.name, os.path.split(file.origin.job.path)) for file in files if file.origin)
+    from_folder = functools.cache(lambda path: relative_path(path, folder))
+    places = (
+        (name, os.path.split(r.job.path)) for r in results for name in file_names(settings, r)
+    )
     return {name: f"{from_folder(parent)}/{entry}" for name, (parent, entry) in places}
 
 
 def _kept(
-    settings: Settings, results: Sequence[Result], earlier: Mapping[str, Recorded], folder: str
+    settings: Settings,
+    results: Sequence[Result],
+    earlier: Mapping[str, Recorded],
+    folder: str,
+    failed: Set[str],
 ) -> dict[str, Recorded]:
     """Of the outputs that this build does not make, those that are not its business."""
-    makes_bundles = not {"glsl", "js"}.isdisjoint(settings.emit)
+    makes_bundles = not BUNDLE_SUFFIXES.keys().isdisjoint(settings.emit)
     owns_folder = bool(settings.entries) and not settings.paths
     inputs = () if _is_partial(settings) else settings.inputs
     scanned = [settings.real(path) for path in inputs if settings.is_folder(path)]
@@ -147,6 +203,8 @@ def _kept(
     def stays(name: str, entry: str) -> bool:
         if not (os.path.exists(entry) and os.path.exists(os.path.join(folder, name))):
             return False
+        if entry in failed:
+            return True
         is_covered = owns_folder or any(is_within(entry, each) for each in scanned)
         if entry not in places:
             return not is_covered
@@ -163,30 +221,13 @@ def _kept(
 def _check_names(files: Sequence[OutputFile]) -> None:
     seen: dict[str, OutputFile] = {}
     for file in files:
-        if (first := seen.setdefault(file.name, file)) is not file:
+        if (first := seen.setdefault(_folded(file.name), file)) is not file:
             one, other = (e.origin.job.name if e.origin else "an index" for e in (first, file))
-            help = "rename one, or name a folder that holds both"
-            raise failure(
-                Code.USAGE, f"{one} and {other} would both be written to {file.name}", help
-            )
-
-
-def _read(path: str) -> bytes | None:
-    if not os.path.isfile(path):
-        return None
-    try:
-        with open(path, "rb", buffering=0) as file:
-            return file.read()
-    except OSError:
-        return b""
-
-
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
-
-
-def _is_as_recorded(data: bytes | None, recorded: Recorded | None) -> bool:
-    return data is not None and recorded is not None and _digest(data) == recorded.sha256
+            message = f"{one} and {other} would both be written to {file.name}"
+            if first.name == file.name:
+                raise failure(Code.USAGE, message, "rename one, or name a folder that holds both")
+            message += f" on Windows or macOS, which take {first.name} for the same name"
+            raise failure(Code.USAGE, message, "rename one")
 
 
 def _remove(folder: str, name: str) -> None:

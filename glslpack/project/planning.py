@@ -1,7 +1,6 @@
 """Decides what to build: each entry's overrides, and its variants."""
 
 import itertools
-import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple

@@ -63,6 +63,9 @@ class Result(NamedTuple):
     """For the manifest."""
     page: Mapping[str, Any]
     """For the gallery."""
+    source_map: Mapping[str, Any] | None = None
+    spirv: bytes = b""
+    """The compiled module, if one was asked for."""
 
 
 class Report(NamedTuple):

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from glslpack.diagnostics import Code, failure
 from glslpack.emit import manifest, typescript
+from glslpack.emit.source_map import source_map
 from glslpack.options import Job
 from glslpack.pipeline import Shader, compile_jobs
 from glslpack.project.results import Result, Stages, Work, file_digest
@@ -18,6 +19,8 @@ from glslpack.source.resolver import IncludeResolver
 _BATCH_SIZE = 125
 # Below this, starting the processes costs more than they save.
 _MIN_PER_WORKER = 24
+# Windows refuses a larger pool.
+_MAX_WORKERS = 61
 # About how many times longer a job takes when it is optimised.
 _COST_OF_OPTIMISING = 10
 
@@ -31,7 +34,8 @@ def run_programs(
     options = programs[0][0].options
     cost = _COST_OF_OPTIMISING if options.shake or options.minify else 1
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    workers = max(1, min(cores or 1, len(programs), len(programs) * cost // _MIN_PER_WORKER))
+    useful = min(len(programs), len(programs) * cost // _MIN_PER_WORKER)
+    workers = max(1, min(cores or 1, useful, _MAX_WORKERS))
     size = min(_BATCH_SIZE // cost, -(-len(programs) // workers))
     groups = [programs[start : start + size] for start in range(0, len(programs), size)]
     batches = [[job for stages in group for job in stages] for group in groups]
@@ -68,6 +72,7 @@ def run_batch(jobs: Sequence[Job], resolver: IncludeResolver, work: Work) -> lis
             else "",
             facts=manifest.describe(shader) if work.wants_facts and shader.ok else {},
             page=work.describe_page(shader) if work.describe_page and shader.ok else {},
+            source_map=source_map(shader.bundle) if work.wants_map and shader.ok else None,
         )
 
     return [summarise(shader) for shader in shaders]

@@ -7,6 +7,7 @@ from collections.abc import Generator, Iterable, Set
 from typing import Self
 
 from glslpack.diagnostics import Code, failure
+from glslpack.project.ownership import identity
 from glslpack.source.resolver import ancestors
 
 _QUIET_MS = 15
@@ -29,8 +30,8 @@ class FolderWatcher:
             help = "install it: pip install watchfiles"
             raise failure(Code.MISSING_PROGRAM, message, help) from None
         self._watch, self._stop = watchfiles.watch, stop
-        self._folders: Set[str] = set()
-        self._batches = self._events(self._folders)
+        self._folders: dict[str, object] = {}
+        self._batches = self._events(set())
 
     def __enter__(self) -> Self:
         return self
@@ -44,14 +45,16 @@ class FolderWatcher:
         For a folder that does not exist, the nearest one above it is watched.
         """
         existing = {next(filter(os.path.isdir, ancestors(each)), each) for each in folders}
+        # A watch stays on a folder that is renamed, and not on the one that takes its name.
+        identities: dict[str, object] = {each: identity(each) for each in existing}
         # What changes between two watches gives no event.
-        if is_new := existing != self._folders:
+        if is_new := identities != self._folders:
             self._batches.close()
-            self._folders, self._batches = existing, self._events(existing)
+            self._folders, self._batches = identities, self._events(existing)
         events = next(self._batches, set())
         # A folder that was deleted and made again has lost its watch.
         if not events.isdisjoint(existing):
-            self._folders = set()
+            self._folders = {}
         return is_new or bool(events)
 
     def _events(self, folders: Set[str]) -> Generator[set[str], None, None]:

@@ -1,0 +1,36 @@
+"""Keeps a command going, or ends it cleanly, whatever its stdout and stderr are."""
+
+import contextlib
+import io
+import os
+import sys
+
+from glslpack.cli.report import show_diagnostics
+from glslpack.diagnostics import Code, exit_status, failure
+
+
+def prepare_streams() -> None:
+    """Makes both streams take any text, even if they are closed or their encoding lacks it."""
+    for name in ("stdout", "stderr"):
+        if (stream := getattr(sys, name)) is None:
+            setattr(sys, name, stream := open(os.devnull, "w"))  # noqa: SIM115
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
+def show_system_error(error: OSError) -> int:
+    """Reports an error that no command foresaw, such as a full disk. Returns the exit status."""
+    message = f"cannot use {error.filename}" if error.filename else "cannot write the output"
+    help = "check that the disk has room, and that stdout can be written"
+    if isinstance(error, FileNotFoundError) and not error.filename:
+        message, help = "cannot find a folder", "check that the working folder still exists"
+    found = failure(Code.CANNOT_WRITE, f"{message}: {error.strerror or error}", help).diagnostics
+    with contextlib.suppress(OSError):
+        show_diagnostics(found)
+    # Python would try again as it exits, and complain.
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    return exit_status(found)

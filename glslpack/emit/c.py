@@ -1,0 +1,41 @@
+"""A bundle as a header for C99 and C++."""
+
+import os
+import re
+import zlib
+
+from glslpack.emit.arrays import rows, spirv_words
+from glslpack.emit.identifiers import SPIRV_SUFFIX
+from glslpack.emit.modules import BANNER
+
+# What C99 promises for a string, after its pieces are joined.
+_LONGEST_LITERAL = 4095
+_PIECE = re.compile(rb"[^\n]{0,88}\n|[^\n]{1,88}")
+# An octal escape ends after three digits, and a hexadecimal one never. "??" starts a trigraph.
+_SPELLINGS = (
+    {byte: chr(byte) if 32 <= byte < 127 else f"\\{byte:03o}" for byte in range(256)}
+    | {ord(letter): f"\\{letter}" for letter in '\\"?'}
+    | {ord("\n"): "\\n", ord("\t"): "\\t"}
+)
+_CHARACTERS = {byte: f"'{each}'" for byte, each in (_SPELLINGS | {ord("'"): "\\'"}).items()}
+
+
+def header(name: str, identifier: str, data: bytes, spirv: bytes = b"") -> str:
+    """Defines `identifier` as the bundle `name`, and `identifier_spv` if there is SPIR-V."""
+    # With the hash, two headers that define one identifier clash, and neither hides the other.
+    guard = f"GLSLPACK_{identifier.upper()}_{zlib.crc32(os.fsencode(name) + data):08X}"
+    sections = [
+        f"#ifndef {guard}\n#define {guard}\n",
+        f"static const char {identifier}[] ={_initialiser(data)};\n",
+    ]
+    if spirv:
+        words = f"static const uint32_t {identifier}{SPIRV_SUFFIX}[] = {{\n{spirv_words(spirv)}}};"
+        sections += ["#include <stdint.h>\n", f"{words}\n"]
+    return BANNER + "\n".join([*sections, "#endif\n"])
+
+
+def _initialiser(data: bytes) -> str:
+    if len(data) > _LONGEST_LITERAL:
+        return " {\n" + rows([_CHARACTERS[byte] for byte in data + b"\0"], 16) + "}"
+    pieces = ("".join(_SPELLINGS[byte] for byte in each) for each in _PIECE.findall(data) or [b""])
+    return "".join(f'\n    "{piece}"' for piece in pieces)

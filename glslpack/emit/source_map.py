@@ -1,0 +1,66 @@
+"""A source map of version 3, from each token of a bundle to its place in the user's files."""
+
+import itertools
+import json
+import re
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from glslpack.emit.modules import url_path
+
+if TYPE_CHECKING:
+    from glslpack.link.bundle import Bundle
+
+_BASE64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+
+
+def source_map(bundle: "Bundle") -> dict[str, Any]:
+    """The map as JSON data. Its `sources` are real paths, and the first is the entry."""
+    by_name = {source.name: source for source in (*bundle.sources, bundle.entry.source)}
+    indexes = {bundle.entry.source.name: 0}
+    lines = bundle.text.split("\n")
+    segments: list[list[str]] = [[] for _ in lines]
+    starts = [0, *itertools.accumulate(len(line) + 1 for line in lines)]
+    line, last = 0, (0, 0, 0, 0)
+    for offset, span in bundle.mappings():
+        if span.file not in by_name:
+            continue
+        while offset >= starts[line + 1]:
+            line, last = line + 1, (0, *last[1:])
+        place = (
+            _utf16_column(lines[line], offset - starts[line]),
+            indexes.setdefault(span.file, len(indexes)),
+            span.line - 1,
+            _utf16_column(by_name[span.file].lines[span.line - 1], span.column - 1),
+        )
+        segments[line].append("".join(_vlq(a - b) for a, b in zip(place, last, strict=True)))
+        last = place
+    return {
+        "version": 3,
+        "sources": [by_name[name].path for name in indexes],
+        "sourcesContent": [by_name[name].text for name in indexes],
+        "names": [],
+        "mappings": ";".join(map(",".join, segments)),
+    }
+
+
+def map_file(data: Mapping[str, Any], file: str, from_map: Callable[[str], str]) -> str:
+    """The text of the .map beside the bundle `file`. `from_map` makes a real path relative."""
+    sources = (url_path(from_map(path)) for path in data["sources"])
+    # Without the "./", a colon in a name would make it a URL with a scheme.
+    urls = [re.sub(r"^(?=[^/]*:[^/])", "./", each) for each in sources]
+    head = {"version": 3, "x_generator": "glslpack", "file": file}
+    return json.dumps({**head, **data, "sources": urls}) + "\n"
+
+
+def _utf16_column(line: str, column: int) -> int:
+    return column if line.isascii() else len(line[:column].encode("utf-16-le", "replace")) // 2
+
+
+def _vlq(number: int) -> str:
+    """Base64 VLQ: the sign is the lowest bit, and each digit holds five bits, lowest first."""
+    bits, digits = abs(number) << 1 | (number < 0), ""
+    while bits >= 32:
+        digits += _BASE64[32 | bits & 31]
+        bits >>= 5
+    return digits + _BASE64[bits]
