@@ -19,6 +19,12 @@ class Options:
     keep: tuple[str, ...] = ()
     strict: bool = False
     ignore: tuple[str, ...] = ()
+    hosts: tuple[tuple[str, str], ...] = ()
+    """The user's own hosts, as `hosts.user_hosts` returns them."""
+    declare: str = ""
+    """GLSL that the project's own code puts above the shader."""
+    defines: tuple[tuple[str, str], ...] = ()
+    """The name and text of each macro that the project's own code defines."""
 
 
 @dataclass(frozen=True)
