@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
 from glslpack.source.files import Source, include_target, is_include
+from glslpack.source.glslify import parse_pragma
 from glslpack.source.resolver import IncludeResolver, Lookup
 from glslpack.syntax.outline import Directive
 from glslpack.syntax.tokens import TOKEN, blank_comments, names_in
@@ -92,10 +93,17 @@ class IncludeGraph:
         return self.resolver.read(path).text if self.resolver.files.digest(path) else ""
 
     def has_main(self, path: str) -> bool:
-        """Whether the file itself has an entry point."""
+        """Whether the file itself has an entry point. A module's `main` is its own business."""
         if path not in self._has_main:
-            self._has_main[path] = defines_entry_point(self.text(path), self.entry_points)
+            is_defined = defines_entry_point(self.text(path), self.entry_points)
+            self._has_main[path] = is_defined and not self.is_module(path)
         return self._has_main[path]
+
+    def is_module(self, path: str) -> bool:
+        """Whether the file exports, for glslify, something other than an entry point."""
+        pieces = self.resolver.read(path).pieces if "glslify" in self.text(path) else ()
+        pragmas = (parse_pragma(each) for each in pieces if isinstance(each, Directive))
+        return any(e and e.verb == "export" and e.subject not in self.entry_points for e in pragmas)
 
     def lookups(self, path: str) -> list[Lookup]:
         """Where each of a file's includes leads."""
@@ -104,7 +112,8 @@ class IncludeGraph:
     def includes(self, path: str) -> set[str]:
         """The files that this one includes directly."""
         if path not in self._includes:
-            found = self.lookups(path) if "include" in self.text(path) else ()
+            text = self.text(path)
+            found = self.lookups(path) if "include" in text or "glslify" in text else ()
             self._includes[path] = {e.path for e in found if e.path and not e.is_outside}
         return self._includes[path]
 

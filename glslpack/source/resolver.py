@@ -1,11 +1,13 @@
 """Finds and reads the file that an include names."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from glslpack.diagnostics import Code, Diagnostic, close_match
 from glslpack.source.files import Inclusion, Source
+from glslpack.source.glslify import MANIFEST, SCHEME, module_candidates, parse_manifest
 from glslpack.source.store import FileStore, display_path
 from glslpack.syntax.outline import Directive
 
@@ -65,6 +67,8 @@ class IncludeResolver:
     def find(self, target: str, importer: str) -> Lookup:
         """Where `#include "target"` leads from the file at the real path `importer`."""
         folder, _, name = importer.rpartition(os.sep)
+        if target.startswith(SCHEME):  # Not cached: an edit to a package.json can change it.
+            return self._find_module(target.removeprefix(SCHEME), folder or os.sep)
         key = (target, folder or os.sep, name[name.rfind(".") :] if "." in name else "")
         if key not in self._lookups:
             self._lookups[key] = self._find(*key)
@@ -84,6 +88,16 @@ class IncludeResolver:
             self._package_dirs[beside] = list(filter(os.path.isdir, folders))
         return self._package_dirs[beside]
 
+    def manifest(self, path: str) -> dict[str, Any]:
+        """The fields of the package.json at `path`; none if it cannot be read."""
+        is_readable = self.files.is_file(path) and self.files.digest(path)
+        return parse_manifest(self.read(path).text) if is_readable else {}
+
+    def nearest_manifest(self, path: str) -> str | None:
+        """The package.json of the package that holds a file."""
+        manifests = (os.path.join(each, MANIFEST) for each in ancestors(os.path.dirname(path)))
+        return next(filter(os.path.isfile, manifests), None)
+
     def _real(self, path: str) -> str:
         return os.path.realpath(os.path.join(self.files.base, path))
 
@@ -92,13 +106,27 @@ class IncludeResolver:
         bases = [
             os.path.join(folder, target.lstrip("/")) for folder in self.folders(target, beside)
         ]
+        bases += [target] * os.path.isabs(target)
+        return self._first_file((base + suffix for base in bases for suffix in suffixes), beside)
+
+    def _find_module(self, target: str, beside: str) -> Lookup:
+        manifests: list[str] = []
+
+        def read(path: str) -> dict[str, Any]:
+            manifests.append(path)
+            return self.manifest(path)
+
+        candidates = module_candidates(target, beside, self.packages(beside), read)
+        found = self._first_file(candidates, beside)
+        return Lookup(found.path, (*manifests, *found.tried), found.is_outside)
+
+    def _first_file(self, candidates: Iterable[str], beside: str) -> Lookup:
         tried = []
-        for base in [*bases, target] if os.path.isabs(target) else bases:
-            for suffix in suffixes:
-                tried.append(candidate := os.path.normpath(base + suffix))
-                if self.files.is_file(candidate):
-                    path = os.path.realpath(candidate)
-                    return Lookup(path, tuple(tried), not self._allows(candidate, path, beside))
+        for candidate in map(os.path.normpath, candidates):
+            tried.append(candidate)
+            if self.files.is_file(candidate):
+                path = os.path.realpath(candidate)
+                return Lookup(path, tuple(tried), not self._allows(candidate, path, beside))
         return Lookup(None, tuple(tried))
 
     def _allows(self, candidate: str, path: str, beside: str) -> bool:
@@ -116,6 +144,8 @@ class IncludeResolver:
         self, target: str, include: Directive, at: Inclusion, host_help: Callable[[], str | None]
     ) -> Diagnostic:
         """The error for an include that leads nowhere. `host_help` is for a bare `<name>`."""
+        if target.startswith(SCHEME):
+            return self._missing_module(target.removeprefix(SCHEME), include, at)
         beside = os.path.dirname(at.source.path)
         help: str | None = "correct the path, or add the chunk's folder with -I DIR"
         if near := self._near_match(target, at.source.path):
@@ -131,10 +161,25 @@ class IncludeResolver:
             include, target, Code.MISSING_CHUNK, message, notes=notes, help=help
         )
 
+    def _missing_module(self, target: str, pragma: Directive, at: Inclusion) -> Diagnostic:
+        package = "/".join(target.split("/")[: 1 + target.startswith("@")])
+        packages = self.packages(os.path.dirname(at.source.path))
+        is_installed = any(os.path.isdir(os.path.join(each, package)) for each in packages)
+        is_package = package not in ("", ".", "..")
+        help = f"run npm install {package}" if is_package and not is_installed else None
+        if self.find(f"{SCHEME}./{target}", at.source.path).path:
+            help = f'did you mean "./{target}"? Without the "./", it names a package.'
+        help = help or "correct the path"
+        if (near := self._near_match(target, at.source.path)) and (is_installed or not is_package):
+            help = f'did you mean "{near}"?'
+        message = f'cannot find the module "{target}"'
+        return at.directive_diagnostic(pragma, target, Code.MISSING_CHUNK, message, help=help)
+
     def outside_project(
         self, path: str, target: str, include: Directive, at: Inclusion
     ) -> Diagnostic:
         """The error for an include that leads to a file which it may not reach."""
+        target = target.removeprefix(SCHEME)
         help = f"to allow it, add -I {self.display(os.path.dirname(path))}"
         message = f'"{target}" is outside the project'
         return at.directive_diagnostic(include, target, Code.OUTSIDE_PROJECT, message, help=help)
