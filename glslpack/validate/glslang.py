@@ -1,5 +1,6 @@
 """Runs glslangValidator on batches of shaders, and reads what it says."""
 
+import functools
 import os
 import re
 import shutil
@@ -9,13 +10,17 @@ import tempfile
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
-from glslpack.diagnostics import Code, failure
+from glslpack.diagnostics import Code, GlslpackError, failure
 
 TIMEOUT_SECONDS = 30
 
 _MESSAGE = re.compile(r"(ERROR|WARNING): (?:\S*?:(-?\d+): )?(?:'(.*?)' : +)?(.*)")
 _BANNER = re.compile(r"^Glslang Version:.*?^ARB_GL_gl_spirv.*?$", re.DOTALL | re.MULTILINE)
 _NOISE = re.compile(r"\d+ compilation errors")
+_LIMIT = re.compile(r"^(\w+) (-?\d+)\s*$", re.MULTILINE)
+# Every GPU has the same of these, and they size built-in arrays.
+_FIXED_LIMIT = re.compile(r"^[a-z]|PatchVertices|Distances|DrawBuffers")
+_HIGH_LIMIT = 16384
 
 
 class Message(NamedTuple):
@@ -32,6 +37,9 @@ class Input(NamedTuple):
 
     text: str
     stage: str
+
+
+SOUND = Input("void main() {}\n", "vert")
 
 
 def install_command() -> str:
@@ -56,32 +64,74 @@ def version(program: str) -> str:
     return number[0].decode() if number else "of unknown version"
 
 
+@functools.cache
+def _high_limits(program: str) -> str:
+    """glslang's own configuration, with every limit that depends on the GPU out of reach."""
+
+    def raised(name: str, value: int) -> int:
+        if _FIXED_LIMIT.search(name):
+            return value
+        return -_HIGH_LIMIT if name.startswith("Min") else max(value, _HIGH_LIMIT)
+
+    said = subprocess.run(
+        [program, "-c"], stdin=subprocess.DEVNULL, capture_output=True, timeout=TIMEOUT_SECONDS
+    )
+    limits = _LIMIT.findall(said.stdout.decode(errors="replace"))
+    return "".join(f"{name} {raised(name, int(value))}\n" for name, value in limits)
+
+
+def _write_files(files: dict[str, str]) -> tempfile.TemporaryDirectory[str]:
+    folder = None
+    try:
+        folder = tempfile.TemporaryDirectory(prefix="glslpack-", ignore_cleanup_errors=True)
+        for name, text in files.items():
+            with open(os.path.join(folder.name, name), "wb") as file:
+                file.write(text.encode(errors="replace"))
+    except OSError as error:
+        if folder:
+            folder.cleanup()
+        message = f"cannot write glslang's input in the temporary folder: {error.strerror}"
+        raise failure(Code.CANNOT_WRITE, message, "make room there, or set TMPDIR") from None
+    return folder
+
+
+def _timed_out(program: str) -> GlslpackError:
+    message = f"{program} did not finish within {TIMEOUT_SECONDS} seconds"
+    return failure(Code.VALIDATOR_FAILED, message, "--no-validate skips it")
+
+
 class Run:
     """One process, started at once so that the caller can work while it runs.
 
     Without `link` the inputs are compiled independently. With it they form one program, and
-    every message is filed under the first.
+    every message is filed under the first. `own_limits` keeps glslang's limits, which are low.
     """
 
-    def __init__(self, program: str, inputs: Sequence[Input], *, link: bool = False) -> None:
-        self._program, self._inputs, self._link = program, inputs, link
-        self._folder = tempfile.TemporaryDirectory(prefix="glslpack-")
+    def __init__(
+        self, program: str, inputs: Sequence[Input], *, link: bool = False, own_limits: bool = False
+    ) -> None:
+        self._program, self._inputs = program, inputs
+        self._link, self._own_limits = link, own_limits
         # Numbered names keep users' file names out of the command and out of its output.
-        self._names = [f"{index}.{each.stage}" for index, each in enumerate(inputs)]
-        for name, each in zip(self._names, inputs, strict=True):
-            with open(os.path.join(self._folder.name, name), "wb") as file:
-                file.write(each.text.encode(errors="replace"))
+        files = {f"{index}.{each.stage}": each.text for index, each in enumerate(inputs)}
+        self._names = list(files)
         try:
+            if not own_limits and (limits := _high_limits(program)):
+                files = {"limits.conf": limits, **files}
+            self._folder = _write_files(files)
             self._process = subprocess.Popen(
                 # With -v it states its version first, which shows that it is glslang.
-                [program, "-v", "-C", *["-l"] * link, *self._names],
+                [program, "-v", "-C", *["-l"] * link, *files],
                 cwd=self._folder.name,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
             )
+        except subprocess.TimeoutExpired:
+            raise _timed_out(program) from None
         except OSError as error:
-            self._folder.cleanup()
+            if hasattr(self, "_folder"):
+                self._folder.cleanup()
             message = f"cannot run {program}: {error.strerror}"
             raise failure(Code.MISSING_PROGRAM, message, install_command()) from None
 
@@ -98,8 +148,7 @@ class Run:
         try:
             output = self._process.communicate(timeout=TIMEOUT_SECONDS)[0].decode(errors="replace")
         except subprocess.TimeoutExpired:
-            message = f"{self._program} did not finish within {TIMEOUT_SECONDS} seconds"
-            raise failure(Code.VALIDATOR_FAILED, message, "--no-validate skips it") from None
+            raise _timed_out(self._program) from None
         status = self._process.returncode
         found = self._read(output)
         has_errors = any(message.is_error for messages in found for message in messages)
@@ -108,7 +157,8 @@ class Run:
             raise failure(Code.MISSING_PROGRAM, message, f"install it: {install_command()}")
         if status == 0 or (status in (2, 3) and has_errors):
             return found
-        if status > 0 and not has_errors:
+        # On Windows a crash has a positive status too, so only a second try tells it apart.
+        if status > 0 and not has_errors and not self._works_otherwise():
             said = _BANNER.sub("", output).strip().partition("\n")[0]
             message = f"{self._program} failed with status {status}" + f": {said}" * bool(said)
             raise failure(Code.MISSING_PROGRAM, message, install_command())
@@ -118,7 +168,14 @@ class Run:
         # One shader's crash must not cost the others their verdicts.
         middle = len(self._inputs) // 2
         halves = self._inputs[:middle], self._inputs[middle:]
-        return [messages for half in halves for messages in run(self._program, half)]
+        return [
+            messages
+            for half in halves
+            for messages in run(self._program, half, own_limits=self._own_limits)
+        ]
+
+    def _works_otherwise(self) -> bool:
+        return self._inputs != [SOUND] and run(self._program, [SOUND], own_limits=True) == [[]]
 
     def _read(self, output: str) -> list[list[Message]]:
         found: list[list[Message]] = [[] for _ in self._names]
@@ -136,6 +193,7 @@ class Run:
         return found
 
 
-def run(program: str, inputs: Sequence[Input], *, link: bool = False) -> list[list[Message]]:
-    with Run(program, inputs, link=link) as started:
+def run(program: str, inputs: Sequence[Input], **options: bool) -> list[list[Message]]:
+    """Waits for a `Run`."""
+    with Run(program, inputs, **options) as started:
         return started.messages()

@@ -17,6 +17,7 @@ from glslpack.syntax.tokens import NAME, blank_comments, join_continued_lines
 from glslpack.syntax.unit import TranslationUnit
 from glslpack.validate.glslang import Message
 from glslpack.validate.messages import Complaint
+from glslpack.validate.respelling import respelled
 from glslpack.validate.rules.context import RuleContext, requested_extensions
 from glslpack.validate.targets import Profile, webgl_has
 
@@ -24,6 +25,7 @@ MASK = "glslpackMasked"
 
 _EXTENSION_MACRO = re.compile(r"\bGL_(?:[A-Z0-9]+_\w*[a-z]\w*|core_profile)")
 _BUILTIN_MACRO_TEST = re.compile(r"((?:ifn?def|defined)[\s(]*)__(?:VERSION|LINE|FILE)__\b")
+_LINE_DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*line\b.*", re.MULTILINE)
 _UNSPACED_NAME = re.compile(r"\A\s*#\s*define\s+\w++(?=[^\s(\\])")
 # ES 3.00 forbids overloading built-ins. Chromium lets these pass.
 _OVERLOADABLE = ("mix", "texture", "textureLod", "textureGrad", "textureSize", "texelFetch")
@@ -70,6 +72,9 @@ def with_default_version(context: RuleContext) -> RuleContext:
 def text_to_validate(context: RuleContext, *, follow_line_directives: bool = True) -> str:
     """The copy of a bundle that glslang is given. Every line keeps its number."""
     bundle, profile = context.bundle, context.profile
+    if not profile.is_webgl:
+        text = respelled(bundle)
+        return text if follow_line_directives else _LINE_DIRECTIVE.sub("", text)
     foreign, shadowed = _foreign_words(profile), set(context.shadowed_builtins)
     # glslang takes a struct's member of this name for the method of arrays.
     if ".length" in bundle.text and re.search(r"\.length\b(?!\s*\()", bundle.text):
@@ -79,7 +84,7 @@ def text_to_validate(context: RuleContext, *, follow_line_directives: bool = Tru
         piece, text = part.piece, part.piece.text
         if isinstance(piece, Directive) and piece.name == "line" and not follow_line_directives:
             text = "\n" * text.count("\n")
-        elif profile.is_webgl:
+        else:
             if "GL_" in text or "__" in text or not foreign.isdisjoint(piece.names):
                 text = _masked(piece, context, foreign)
             for name in shadowed:

@@ -30,7 +30,9 @@ def validate(
         return []
     contexts = [with_default_version(each) for each in contexts]
     inputs = [glslang.Input(text_to_validate(each), each.bundle.stage) for each in contexts]
-    with glslang.Run(validator, inputs) as running:
+    with glslang.Run(
+        validator, inputs, own_limits=all(c.profile.is_webgl for c in contexts)
+    ) as running:
         by_rules = [check_rules(context) for context in contexts]
         by_glslang = running.messages()
     return [

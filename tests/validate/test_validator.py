@@ -1,6 +1,7 @@
 """The glslangValidator wrapper, and where its errors are placed."""
 
 import shutil
+import tempfile
 
 import pytest
 
@@ -68,9 +69,18 @@ def test_a_program_that_accepts_anything_is_not_a_pass(project, command, script)
     assert "does not work as glslangValidator" in found["message"]
 
 
-def test_a_crash_costs_only_its_own_shader(project):
+def test_a_temporary_folder_that_cannot_be_written_is_named(project, monkeypatch):
+    project.write({"a.frag": fragment()})
+    monkeypatch.setattr(tempfile, "tempdir", str(project.root / "a.frag"))
+    (found,) = project.diagnostics("check", "a.frag", status=2)
+    assert (found["code"], "TMPDIR" in found["notes"][-1]) == ("cannot-write", True)
+
+
+# On Windows, abort() exits with 3, and an access violation with a status that ends in 5.
+@pytest.mark.parametrize("crash", ["kill -SEGV $$", "exit 3", "exit 5"])
+def test_a_crash_costs_only_its_own_shader(project, crash):
     real = need_program("glslangValidator")
-    flags = fake_validator(project, f'grep -q CRASH *.frag && kill -SEGV $$\nexec {real} "$@"')
+    flags = fake_validator(project, f'grep -qs CRASH *.frag && {crash}\nexec {real} "$@"')
     project.write({"b.frag": fragment("// CRASH"), "c.frag": fragment(value="nothing")})
     found = {d["entry"]: d["message"] for d in project.diagnostics("check", ".", *flags)}
     assert found.keys() == {"b.frag", "c.frag"}

@@ -25,6 +25,7 @@ from glslpack.validate.rules.declarations import DeclarationRule, check_declarat
 _RULES: tuple[Rule, ...] = (
     directives.wrong_version,
     functions.missing_main,
+    functions.unfinished_declaration,
     functions.missing_body,
     functions.mutual_recursion,
 )

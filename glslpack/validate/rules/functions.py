@@ -10,7 +10,7 @@ from glslpack.semantics.reachability import reachable_items
 from glslpack.semantics.resolver import analyse
 from glslpack.syntax import tree
 from glslpack.syntax.declarations import Declaration
-from glslpack.syntax.tokens import split_at_commas
+from glslpack.syntax.tokens import TOKEN, split_at_commas
 from glslpack.syntax.unit import Item
 from glslpack.validate.places import occurrences
 from glslpack.validate.rules.context import RuleContext
@@ -29,6 +29,16 @@ def missing_main(context: RuleContext) -> Iterator[Diagnostic]:
         help = "add one; or, if this file is a chunk, name it .glsl and include it"
         message = f"the shader has no {' or '.join(names)} function"
         yield context.bundle.entry.diagnostic(1, Code.MISSING_MAIN, message, help=help)
+
+
+def unfinished_declaration(context: RuleContext) -> Iterator[Diagnostic]:
+    """glslang overlooks qualifiers at the very end of a shader."""
+    for item in context.unit.items[-1:]:
+        if not item.declaration.is_complete:
+            last = list(TOKEN.finditer(item.declaration.text))[-1]
+            message = f"the shader ends in the middle of a declaration, after '{last[0]}'"
+            help = "finish it, or remove it"
+            yield context.bundle.diagnostic_at(item, last.span(), Code.SYNTAX, message, help=help)
 
 
 def missing_body(context: RuleContext) -> Iterator[Diagnostic]:
