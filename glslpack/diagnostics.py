@@ -44,6 +44,7 @@ class Code(StrEnum):
     VALIDATOR_FAILED = auto()
     COMPILER_WARNING = auto()
     UNUSED_MISMATCH = auto()
+    GUESSED_LINK = auto()
     MEDIUMP_INT_HASH = auto()
     MEDIUMP_FLOAT_HASH = auto()
     NOT_VALIDATED = auto()
@@ -89,6 +90,7 @@ WARNING_CODES = tuple(
     code.value
     for code in (
         Code.COMPILER_WARNING,
+        Code.GUESSED_LINK,
         Code.INCLUDE_CYCLE,
         Code.LEGACY_ENCODING,
         Code.MEDIUMP_FLOAT_HASH,

@@ -42,8 +42,12 @@ class Job:
     text: str | None = None
     """The source, if it is not to be read from `path`."""
     stage: str | None = None
+    program_key: str = ""
+    """What it shares with the other stages of its program, if its name's stem is not that."""
+    is_guess: bool = False
+    """Whether other shaders could as well be those stages."""
 
     @property
     def program(self) -> tuple[str, str | None]:
         """Shared by the stages that are linked together."""
-        return split_stage(self.name)[0], self.variant
+        return self.program_key or split_stage(self.name)[0], self.variant

@@ -14,7 +14,8 @@ from glslpack.diagnostics import Code, Diagnostic, GlslpackError, close_match, e
 from glslpack.version import VERSION
 
 _COMMANDS = (
-    "build", "check", "preview", "render", "serve", "probe", "snapshot", "inspect", "doctor",
+    "init", "build", "check", "preview", "render", "serve", "probe", "snapshot", "inspect",
+    "doctor",
 )  # fmt: skip
 
 

@@ -3,22 +3,24 @@
 import contextlib
 import sys
 import time
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
 from glslpack.cli.common import (
     cache_option,
     emit_option,
+    keep_going_option,
+    list_skipped_option,
     make_settings,
     optimise_options,
     source_options,
     vary_option,
     warning_options,
 )
-from glslpack.cli.formats import format_option, publish
+from glslpack.cli.formats import format_option, publish_report
 from glslpack.cli.report import count, printable, progress_line, say, tally
-from glslpack.cli.summary import show_rebuild, show_summary
+from glslpack.cli.summary import show_rebuild, show_skipped, show_summary
 from glslpack.diagnostics import Code, GlslpackError, exit_status, failure
 from glslpack.project.formats import Gallery
 from glslpack.project.output import stale_outputs
@@ -42,6 +44,7 @@ from glslpack.project.session import Session
 )
 @click.option("--force", is_flag=True, help="Replace files that glslpack did not write.")
 @click.option("--watch", is_flag=True, help="Build again whenever a file changes.")
+@keep_going_option
 @click.option("--check", is_flag=True, help="Write nothing, and exit 1 if the output is stale.")
 @click.option(
     "--depfile",
@@ -57,6 +60,7 @@ from glslpack.project.session import Session
 )
 @warning_options
 @cache_option
+@list_skipped_option
 @format_option
 def command(
     arguments: tuple[str, ...],
@@ -71,64 +75,92 @@ def command(
     PATH is an entry, or a folder to search for entries. Default: the entries in glslpack.toml,
     or else shaders/.
     """
+    console = _Console(output_format, flags["list_skipped"])
+    flags["keep_going"] |= watch
     try:
         if check and (watch or depfile):
             raise failure(Code.USAGE, "--check writes nothing, so it takes no --watch or --depfile")
         session = Session(lambda: make_settings(arguments, flags))
         if watch:
-            _watch(session, output_format, depfile)
+            _watch(session, console, depfile)
             return
-        report = (
-            _check(session, output_format) if check else _build(session, output_format, depfile)
-        )
+        report = _check(session, console) if check else _build(session, console, depfile)
     except GlslpackError as error:
         report = Report([], error.diagnostics)
-        _show_failure(report, output_format, writes=not check)
+        console.show_failure(report, writes=not check)
     sys.exit(exit_status(report.diagnostics))
 
 
+class _Console(NamedTuple):
+    """Prints in the format that was asked for. With JSON, nothing else is printed."""
+
+    output_format: str
+    lists_skipped: bool
+
+    @property
+    def has_text(self) -> bool:
+        return self.output_format != "json"
+
+    def say(self, message: str) -> None:
+        if self.has_text:
+            say(printable(message))
+
+    def show(self, report: Report, *, is_rebuild: bool = False) -> None:
+        publish_report(report, self.output_format)
+        if self.has_text and not is_rebuild:
+            show_skipped(report, is_listed=self.lists_skipped)
+
+    def show_failure(self, report: Report, *, writes: bool = True) -> None:
+        self.show(report)
+        outcome = "; nothing was written" if writes else ""
+        self.say(f"Build failed with {tally(report.diagnostics)}{outcome}")
+
+
 def _build(
-    session: Session, output_format: str, depfile: str | None, *, is_rebuild: bool = False
+    session: Session, console: _Console, depfile: str | None, *, is_rebuild: bool = False
 ) -> Report:
     started = time.perf_counter()
     report, gallery = _compile(session)
-    if not report.ok:
-        _show_failure(report, output_format)
+    if not (report.ok or (session.settings.keep_going and report.passed)):
+        console.show_failure(report)
         return report
     changes = session.write(report, depfile, gallery)
-    publish(report.diagnostics, output_format)
+    console.show(report, is_rebuild=is_rebuild)
     seconds = time.perf_counter() - started
-    if output_format != "json" and is_rebuild:
+    if console.has_text and is_rebuild:
         show_rebuild(session.settings, changes, seconds)
-    elif output_format != "json":
+    elif console.has_text:
         show_summary(session.settings, report, seconds)
+    if not report.ok:
+        unwritten = count(len(report.failed), "entry was", "entries were")
+        console.say(f"Build failed with {tally(report.diagnostics)}; {unwritten} not written")
     return report
 
 
-def _check(session: Session, output_format: str) -> Report:
+def _check(session: Session, console: _Console) -> Report:
     report, gallery = _compile(session)
     if not report.ok:
-        _show_failure(report, output_format, writes=False)
+        console.show_failure(report, writes=False)
         return report
     stale = stale_outputs(session.settings, report.results, gallery)
-    report = Report(report.results, [*report.diagnostics, *stale])
-    publish(report.diagnostics, output_format)
+    report = report._replace(diagnostics=[*report.diagnostics, *stale])
+    console.show(report)
     output = session.settings.output
     change = f"{count(len(stale), 'file')} in {output} would change; build again without --check"
-    _say(change if stale else f"{output} is up to date", output_format)
+    console.say(change if stale else f"{output} is up to date")
     return report
 
 
-def _watch(session: Session, output_format: str, depfile: str | None) -> None:
+def _watch(session: Session, console: _Console, depfile: str | None) -> None:
     has_built = False
     with contextlib.suppress(KeyboardInterrupt):
         for changed in session.watch():
             try:
-                has_built |= _build(session, output_format, depfile, is_rebuild=has_built).ok
+                has_built |= bool(_build(session, console, depfile, is_rebuild=has_built).passed)
             except GlslpackError as error:
-                _show_failure(Report([], error.diagnostics), output_format)
+                console.show_failure(Report([], error.diagnostics))
             if not changed:
-                _say("Watching for changes; Ctrl-C stops", output_format)
+                console.say("Watching for changes; Ctrl-C stops")
 
 
 def _compile(session: Session) -> tuple[Report, Gallery | None]:
@@ -140,14 +172,3 @@ def _compile(session: Session) -> tuple[Report, Gallery | None]:
         from glslpack.web.page import describe
     with progress_line() as progress:
         return session.build(progress=progress, describe_page=describe), gallery
-
-
-def _show_failure(report: Report, output_format: str, *, writes: bool = True) -> None:
-    publish(report.diagnostics, output_format)
-    outcome = "; nothing was written" if writes else ""
-    _say(f"Build failed with {tally(report.diagnostics)}{outcome}", output_format)
-
-
-def _say(message: str, output_format: str) -> None:
-    if output_format != "json":
-        say(printable(message))

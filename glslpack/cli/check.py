@@ -7,14 +7,16 @@ import click
 
 from glslpack.cli.common import (
     cache_option,
+    list_skipped_option,
     make_settings,
     optimise_options,
     source_options,
     vary_option,
     warning_options,
 )
-from glslpack.cli.formats import format_option, publish
+from glslpack.cli.formats import format_option, publish_report
 from glslpack.cli.report import count, progress_line, say, tally
+from glslpack.cli.summary import show_skipped
 from glslpack.diagnostics import GlslpackError, exit_status
 from glslpack.project.results import Report
 from glslpack.project.session import Session
@@ -27,6 +29,7 @@ from glslpack.project.session import Session
 @optimise_options
 @warning_options
 @cache_option
+@list_skipped_option
 @format_option
 def command(arguments: tuple[str, ...], output_format: str, **flags: Any) -> None:
     """Bundle and validate shaders, and write nothing.
@@ -41,7 +44,9 @@ def command(arguments: tuple[str, ...], output_format: str, **flags: Any) -> Non
             )
     except GlslpackError as error:
         report = Report([], error.diagnostics)
-    publish(report.diagnostics, output_format)
+    publish_report(report, output_format)
+    if output_format != "json":
+        show_skipped(report, is_listed=flags["list_skipped"])
     if output_format != "json" and report.results:
         verdict = tally(report.diagnostics) or "no problems"
         say(f"Checked {count(len(report.results), 'shader')}: {verdict}")

@@ -11,6 +11,7 @@ from glslpack.diagnostics import WARNING_CODES
 from glslpack.hosts import HOSTS
 from glslpack.project.config import load_settings
 from glslpack.project.settings import FORMATS, Settings
+from glslpack.syntax.language import STAGES
 from glslpack.validate.targets import TARGETS
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
@@ -55,6 +56,10 @@ source_options = bundled(
         type=click.Choice(TARGETS),
         help="Whose rules apply. Default: webgl2 for ES 1.00 and 3.00.",
     ),
+    click.option(
+        "--stage", type=click.Choice(STAGES), help="Default: told from the name, or the code."
+    ),
+    click.option("--exclude", multiple=True, metavar="GLOB", help="Leave these entries out."),
     click.option("--validate/--no-validate", default=None, help="Run the validator (default)."),
     click.option(
         "--validator",
@@ -97,6 +102,14 @@ vary_option = click.option(
     multiple=True,
     metavar="NAME=A,B",
     help="One variant for each value, or for each in a range such as 1..6.",
+)
+
+keep_going_option = click.option(
+    "-k", "--keep-going", is_flag=True, help="Go on with the programs that pass, and exit 1."
+)
+
+list_skipped_option = click.option(
+    "--list-skipped", is_flag=True, help="Name the files that were passed over, and say why."
 )
 
 cache_option = click.option(

@@ -116,15 +116,19 @@ def errors_as(output_format: str) -> Iterator[None]:
 
 
 @contextmanager
-def all_or_nothing(verb: str) -> Iterator[None]:
-    """If a shader has errors, ends by saying that nothing was done for the others either."""
+def reporting(verb: str) -> Iterator["Terminal"]:
+    """Gives a reporter. If a shader has errors, ends by saying what became of the others."""
+    terminal = Terminal()
     try:
-        yield
+        yield terminal
     except GlslpackError as error:
         if exit_status(error.diagnostics) != 1:
             raise
         show_diagnostics(error.diagnostics)
         say(f"Failed with {tally(error.diagnostics)}; nothing was {verb}")
+        sys.exit(1)
+    if terminal.errors:
+        say(f"Failed with {tally(terminal.errors)}; only the programs that pass were {verb}")
         sys.exit(1)
 
 
@@ -140,11 +144,15 @@ def make_inputs(flags: dict[str, Any]) -> "Inputs":
 class Terminal:
     """The `Reporter` that prints to stderr."""
 
+    def __init__(self) -> None:
+        self.errors: list[Diagnostic] = []
+
     def message(self, text: str) -> None:
         say(printable(text))
 
     def diagnostics(self, diagnostics: Iterable[Diagnostic]) -> None:
-        show_diagnostics(diagnostics)
+        show_diagnostics(shown := list(diagnostics))
+        self.errors += (each for each in shown if each.is_error)
 
     def progress(self, items: Iterable[_T], total: int) -> AbstractContextManager[Iterable[_T]]:
         is_hidden = not sys.stderr.isatty()

@@ -5,6 +5,7 @@ import json
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 import click
@@ -12,6 +13,9 @@ import click
 from glslpack.cli.report import printable, show_diagnostics
 from glslpack.diagnostics import Diagnostic
 from glslpack.version import VERSION
+
+if TYPE_CHECKING:
+    from glslpack.project.results import Report
 
 _FORMATS = ("text", "json", "github", "sarif")
 
@@ -46,6 +50,11 @@ def publish(diagnostics: Sequence[Diagnostic], output_format: str, **more_json: 
             click.echo(_annotation(diagnostic).encode())
     else:
         show_diagnostics(diagnostics)
+
+
+def publish_report(report: "Report", output_format: str) -> None:
+    skipped = {"skipped": [each._asdict() for each in report.skipped]} if report.skipped else {}
+    publish(report.diagnostics, output_format, **skipped)
 
 
 def _full_message(diagnostic: Diagnostic) -> str:

@@ -4,13 +4,12 @@ from typing import Any
 
 import click
 
-from glslpack.cli.common import make_settings, optimise_options, source_options
+from glslpack.cli.common import keep_going_option, make_settings, optimise_options, source_options
 from glslpack.cli.drawing import (
-    Terminal,
-    all_or_nothing,
     make_inputs,
     mouse_option,
     positive,
+    reporting,
     size,
     time_option,
     uniform_options,
@@ -47,6 +46,7 @@ from glslpack.render.context import require_extra
     metavar="NAME=A,B",
     help="Draw each value, or a range such as 1..6, on a contact sheet.",
 )
+@keep_going_option
 @source_options
 @optimise_options
 def command(arguments: tuple[str, ...], sweeps: tuple[str, ...], **flags: Any) -> None:
@@ -60,5 +60,5 @@ def command(arguments: tuple[str, ...], sweeps: tuple[str, ...], **flags: Any) -
 
     session = Session(make_settings(arguments, flags))
     destination = Destination(flags["destination"] or "", flags["duration"], flags["fps"])
-    with all_or_nothing("written"):
-        render(session, make_inputs(flags), sweeps, destination, Terminal())
+    with reporting("written") as terminal:
+        render(session, make_inputs(flags), sweeps, destination, terminal)

@@ -5,14 +5,13 @@ from typing import Any
 
 import click
 
-from glslpack.cli.common import make_settings, optimise_options, source_options
+from glslpack.cli.common import keep_going_option, make_settings, optimise_options, source_options
 from glslpack.cli.drawing import (
-    Terminal,
-    all_or_nothing,
     make_inputs,
     mouse_option,
     number,
     percent,
+    reporting,
     size,
     uniform_options,
 )
@@ -50,6 +49,7 @@ from glslpack.render.context import require_extra
 @click.option("--time", type=number, default=1.0, metavar="SECONDS", help="Default: 1.")
 @mouse_option
 @uniform_options
+@keep_going_option
 @source_options
 @optimise_options
 def command(arguments: tuple[str, ...], update: bool, folder: str | None, **flags: Any) -> None:
@@ -64,17 +64,17 @@ def command(arguments: tuple[str, ...], update: bool, folder: str | None, **flag
 
     session, inputs = Session(make_settings(arguments, flags)), make_inputs(flags)
     tolerance = Tolerance(flags["tolerance"], flags["allow"])
-    with all_or_nothing("stored" if update else "compared"):
-        total, found = run_snapshots(session, inputs, folder, tolerance, Terminal(), update=update)
-    errors = [] if update else found
-    show_diagnostics(errors)
-    codes = [each.code for each in errors]
-    tallies = {
-        "changed": codes.count(Code.SNAPSHOT_CHANGED),
-        "missing": codes.count(Code.SNAPSHOT_MISSING),
-        "stored": len(found) if update else 0,
-        "unchanged": total - len(found),
-    }
-    verdict = ", ".join(f"{amount:,} {kind}" for kind, amount in tallies.items() if amount)
-    say(f"{count(total, 'snapshot')}: {verdict}")
+    with reporting("stored" if update else "compared") as terminal:
+        total, found = run_snapshots(session, inputs, folder, tolerance, terminal, update=update)
+        errors = [] if update else found
+        show_diagnostics(errors)
+        codes = [each.code for each in errors]
+        tallies = {
+            "changed": codes.count(Code.SNAPSHOT_CHANGED),
+            "missing": codes.count(Code.SNAPSHOT_MISSING),
+            "stored": len(found) if update else 0,
+            "unchanged": total - len(found),
+        }
+        verdict = ", ".join(f"{amount:,} {kind}" for kind, amount in tallies.items() if amount)
+        say(f"{count(total, 'snapshot')}: {verdict}")
     sys.exit(exit_status(errors))

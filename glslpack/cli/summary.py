@@ -1,4 +1,4 @@
-"""The lines that end a successful build."""
+"""The lines that end a build."""
 
 import os
 import shlex
@@ -27,13 +27,13 @@ def gzipped_size(data: bytes) -> int:
 
 
 def show_summary(settings: Settings, report: Report, seconds: float) -> None:
-    results = report.results
+    results = report.passed
     suffixes = [suffix for each, suffix in BUNDLE_SUFFIXES.items() if each in settings.emit]
     if suffixes:
         _show_sizes(settings, results, suffixes[0])
     for name in (name for each, name in _OVERVIEWS.items() if each in settings.emit):
         say(f"  {printable(_in_output(settings, name))}")
-    warnings = tally(report.diagnostics)
+    warnings = tally(report.diagnostics) if report.ok else ""
     built = f"Built {count(len(results), 'bundle' if suffixes else 'shader')} in {seconds:.2f} s"
     say(f"{built}, with {warnings}" if warnings else built)
     drawable = (each for each in results if each.stage == "frag")
@@ -54,6 +54,16 @@ def _show_sizes(settings: Settings, results: Sequence[Result], suffix: str) -> N
     layout = "{} bytes" if len(widths) == 1 else "{} -> {} bytes, {} gzipped"
     for label, row in zip(labels, rows, strict=True):
         say(f"  {label:<{width}}  {layout.format(*map(str.rjust, row, widths))}")
+
+
+def show_skipped(report: Report, *, is_listed: bool) -> None:
+    """Counts or lists the files that look like shaders, and were passed over."""
+    if is_listed:
+        for file, reason in report.skipped:
+            say(printable(f"Skipped {file}: {reason}"))
+    elif report.skipped:
+        files = count(len(report.skipped), "shader file")
+        say(f"Skipped {files}; --list-skipped says which and why")
 
 
 def show_rebuild(settings: Settings, changes: Changes, seconds: float) -> None:

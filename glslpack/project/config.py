@@ -2,73 +2,38 @@
 
 import os
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from glslpack.diagnostics import (
-    WARNING_CODES,
-    Code,
-    Diagnostic,
-    GlslpackError,
-    close_match,
-    failure,
-)
+from glslpack.diagnostics import Code, GlslpackError, close_match, failure
 from glslpack.hosts import HOSTS
 from glslpack.link.overrides import Override, make_override, parse_overrides, value_text
 from glslpack.options import Options
-from glslpack.project.settings import CONFIG_NAMES, FORMATS, Settings
+from glslpack.project.config_file import ConfigFile
+from glslpack.project.config_schema import FILE_KEYS, KEYS, check_table
+from glslpack.project.settings import CONFIG_NAMES, FORMATS, Settings, merge_tables
 from glslpack.source.resolver import ancestors
 from glslpack.source.store import display_path
-from glslpack.validate.targets import TARGETS
 
 CONFIG_VERSION = 1
 
-_KINDS: Mapping[str, type] = {
-    "version": int,
-    **dict.fromkeys(("output", "target", "host", "validator"), str),
-    **dict.fromkeys(("entries", "include", "emit", "keep", "ignore"), list),
-    **dict.fromkeys(("shake", "minify", "freeze", "verify", "strict", "validate", "cache"), bool),
-    "source_map": bool,
-    **dict.fromkeys(("overrides", "variants"), dict),
-}
 _OPTION_KEYS = ("target", "host", "shake", "minify", "freeze", "strict")
-_KIND_NAMES = {
-    int: "a whole number",
-    str: "a string",
-    list: "a list of strings",
-    bool: "true or false",
-    dict: "a table",
-}
-_CHOICES: Mapping[str, Collection[str]] = {
-    "target": TARGETS,
-    "host": HOSTS,
-    "emit": FORMATS,
-    "ignore": WARNING_CODES,
-}
-# What other tools call the same thing.
-_SYNONYMS = {
-    "defines": "overrides",
-    "define": "overrides",
-    "entry": "entries",
-    "input": "entries",
-    "out": "output",
-    "outdir": "output",
-    "output_dir": "output",
-    "outputs": "emit",
-    "sourcemap": "source_map",
-    "include_dirs": "include",
-    "include_paths": "include",
-}
-_PYPROJECT_TABLE = re.compile(r"""^\s*(\[\s*)?("?tool"?\s*\.\s*)?"?glslpack"?\s*[].=]""", re.M)
+_SWITCHES: Mapping[str | None, str | None] = {"true": "1", "false": None}
 _VARIANT_NAME = re.compile(r"\w[\w-]{0,63}")
 
 
-def load_settings(base: str, paths: Sequence[str], flags: Mapping[str, Any]) -> Settings:
+def load_settings(
+    base: str,
+    paths: Sequence[str],
+    flags: Mapping[str, Any],
+    table: Mapping[str, Any] | None = None,
+) -> Settings:
     """The config that applies in the folder `base`, under a command's paths and flags.
 
     A flag wins over the config, or adds to it where the setting is a list of names or folders.
-    One that is missing, None or () was not given. Raises GlslpackError.
+    One that is missing, None or () was not given. `table` holds more of the config's keys, such
+    as a bundler plugin's options, which win over the file's. Raises GlslpackError.
     """
     given = {name: value for name, value in flags.items() if value not in (None, ())}
     include_dirs, keep = given.get("include_dirs", ()), given.get("keep", ())
@@ -78,7 +43,7 @@ def load_settings(base: str, paths: Sequence[str], flags: Mapping[str, Any]) -> 
     for name in keep:
         if not name.isidentifier():
             raise failure(Code.USAGE, f"--keep {name}: not a name", "give each name its own --keep")
-    config = _load_config(base, given.get("config"))
+    config = _load_config(base, given.get("config"), table or {})
     options = replace(
         config.options,
         overrides=parse_overrides(given.get("defines", ()), given.get("undefines", ())),
@@ -91,11 +56,14 @@ def load_settings(base: str, paths: Sequence[str], flags: Mapping[str, Any]) -> 
         paths=tuple(paths),
         output=given.get("output_dir") or config.output,
         include_dirs=(*include_dirs, *config.include_dirs),
+        exclude=(*config.exclude, *map(config.from_root, given.get("exclude", ()))),
+        flagged=_present(given, "host", "target", "stage"),
         options=options,
         emit=_read_formats(given.get("emit", ())) or config.emit,
         **_present(
             given, "validate", "validator", "vary", "verify", "cache", "source_map", "force"
         ),
+        keep_going=given.get("keep_going", False),
     )
 
 
@@ -109,70 +77,55 @@ def _read_formats(lists: Sequence[str]) -> tuple[str, ...]:
     return names
 
 
-def _load_config(base: str, path: str | None = None) -> Settings:
-    """The settings in that file, or else in the nearest config, or else the defaults."""
+def _load_config(base: str, path: str | None, extra: Mapping[str, Any]) -> Settings:
+    """The settings in that file, or else in the nearest config, with `extra` on top."""
     base = os.path.realpath(base)
-    if path:
-        config = _Config(os.path.join(base, path), base)
-        return config.settings(config.table() or {})
-    candidates = (os.path.join(folder, name) for folder in ancestors(base) for name in CONFIG_NAMES)
-    for candidate in filter(os.path.isfile, candidates):
-        config = _Config(candidate, base)
-        if (table := config.table()) is not None:
-            return config.settings(table)
-    return Settings(base=base)
+    file, table = _find_config(base, path)
+    if file.name is None and not extra:
+        return Settings(base=base)
+    root = os.path.dirname(file.name or "") or "."
+    settings = _Reader(file, base, root).settings(table)
+    if extra:
+        # The file has passed alone, so a fault is now in `extra`, which has no lines.
+        merged = _Reader(ConfigFile(), base, root).settings(merge_tables(table, extra))
+        return replace(merged, config=file.name)
+    return settings
 
 
-class _Config:
-    """One config file, with its text, in which a fault can be pointed at."""
+def _find_config(base: str, path: str | None) -> tuple[ConfigFile, dict[str, Any]]:
+    nearest = (os.path.join(folder, name) for folder in ancestors(base) for name in CONFIG_NAMES)
+    for candidate in [os.path.join(base, path)] if path else filter(os.path.isfile, nearest):
+        file = ConfigFile.read(candidate, display_path(candidate, base))
+        if (table := file.table()) is not None or path:
+            return file, table or {}
+    return ConfigFile(), {}
 
-    def __init__(self, path: str, base: str) -> None:
-        self._base = base
-        self._name = display_path(path, base)
-        self._root = display_path(os.path.dirname(path), base)
-        self._is_pyproject = os.path.basename(path) == "pyproject.toml"
-        try:
-            with open(path, encoding="utf-8-sig", errors="replace") as file:
-                self._text = file.read()
-        except OSError as error:
-            raise self._fault(f"cannot read the config: {error.strerror}") from None
 
-    def table(self) -> dict[str, Any] | None:
-        """glslpack's own table; None for a pyproject.toml that has none."""
-        if self._is_pyproject and not _PYPROJECT_TABLE.search(self._text):
-            return None
-        import tomllib
+class _Reader:
+    """Makes settings of a config's table, whose paths start at `root`."""
 
-        try:
-            table = tomllib.loads(self._text)
-        except (ValueError, RecursionError) as error:
-            place = re.search(r" \(at line (\d+), column (\d+)\)", str(error))
-            message = "not valid TOML: " + str(error).removesuffix(place[0] if place else "")
-            help = "save it as UTF-8" if "\0" in self._text else None
-            line, column = map(int, place.groups()) if place else (None, None)
-            raise self._fault(message, help, line, column) from None
-        if not self._is_pyproject and "tool" not in table:
-            return table
-        own = table["tool"].get("glslpack") if isinstance(table.get("tool"), dict) else None
-        if not isinstance(own, dict):
-            return None if self._is_pyproject else table
-        return own if self._is_pyproject or len(table) == 1 else table
+    def __init__(self, file: ConfigFile, base: str, root: str) -> None:
+        self._file, self._base, self._root = file, base, root
+        self._fault_at = file.fault_at
 
     def settings(self, table: dict[str, Any]) -> Settings:
         if table.get("version", CONFIG_VERSION) != CONFIG_VERSION:
             message = f"this glslpack reads only version {CONFIG_VERSION} of the config"
             raise self._fault_at("version", message, "upgrade glslpack")
-        for key, value in table.items():
-            self._check(key, value)
+        hosts = HOSTS
+        check_table(self._file, table, KEYS, hosts)
         for folder in table.get("include", ()):
             if not os.path.isdir(os.path.join(self._base, self._relative(folder))):
                 raise self._fault_at("include", f"include: no such folder: {folder}")
         validator = table.get("validator")
         return Settings(
             base=self._base,
-            config=self._name,
+            config=self._file.name,
             root=self._root,
             entries=tuple(map(self._relative, table.get("entries", ()))),
+            exclude=tuple(map(_glob, table.get("exclude", ()))),
+            files=self._files(table.get("files", {}), hosts),
+            aliases=self._aliases(table.get("aliases", {})),
             output=self._relative(table.get("output", "dist")),
             include_dirs=tuple(map(self._relative, table.get("include", ()))),
             options=Options(
@@ -193,26 +146,33 @@ class _Config:
         """A path in the config, as seen from the base folder."""
         return os.path.normpath(os.path.join(self._root, path.replace("\\", "/")))
 
-    def _check(self, key: str, value: object) -> None:
-        if key not in _KINDS:
-            near = close_match(key, [*_KINDS, *_SYNONYMS])
-            help = f"did you mean {_SYNONYMS.get(near, near)}?" if near else None
-            known = f"the keys are {', '.join(sorted(_KINDS))}"
-            raise self._fault_at(key, f"unknown key '{key}'", help or known)
-        kind = _KINDS[key]
-        items = value if isinstance(value, list) else [value]
-        if type(value) is not kind or (kind is list and not all(type(i) is str for i in items)):
-            help = f'write {key} = ["{value}"]' if kind is list and type(value) is str else None
-            raise self._fault_at(key, f"{key} must be {_KIND_NAMES[kind]}", help)
-        if (key in ("entries", "emit") and not items) or "" in items:
-            raise self._fault_at(key, f"{key} is empty", "give it a value, or remove it")
-        for item in (each for each in items if isinstance(each, str)):
-            if "\0" in item:
-                raise self._fault_at(key, f"{key} holds a null character")
-            if key in _CHOICES and item not in _CHOICES[key]:
-                near = close_match(item, _CHOICES[key])
-                help = f"did you mean {near}?" if near else f"use {', '.join(_CHOICES[key])}"
-                raise self._fault_at(key, f"{key} cannot be '{item}'", help)
+    def _files(self, tables: dict[str, Any], hosts: Sequence[str]) -> dict[str, dict[str, Any]]:
+        """Each glob's table. In its `defines`, a value is text, or None for an undefined macro."""
+        checked = {}
+        for glob, table in tables.items():
+            if not isinstance(table, dict) or any(_is_unquoted(k, v) for k, v in table.items()):
+                help = 'write [files."shaders/sky.frag"], with the quotes, and below it the keys'
+                raise self._fault_at(glob, f"files.{glob} must be a table for a quoted glob", help)
+            file = self._file.within(glob)
+            check_table(file, table, FILE_KEYS, hosts)
+            if defines := table.get("defines"):
+                read = _Reader(file, self._base, self._root)._overrides(defines)
+                texts = {e.name + e.parameters: _SWITCHES.get(e.value, e.value) for e in read}
+                table = table | {"defines": texts}
+            checked[_glob(glob)] = table
+        return checked
+
+    def _aliases(self, table: dict[str, Any]) -> dict[str, str]:
+        for prefix, path in table.items():
+            if not (prefix and isinstance(path, str) and path and "\0" not in path):
+                help = 'write "@shaders" = "src/shaders"'
+                raise self._fault_at(prefix, f"the alias '{prefix}' must be a path", help)
+            # A bundler's aliases are for all of its modules, and some name no folder.
+            if self._file.name and not os.path.exists(
+                os.path.join(self._base, self._relative(path))
+            ):
+                raise self._fault_at(prefix, f"the alias '{prefix}': no such folder: {path}")
+        return {prefix: self._relative(path) for prefix, path in table.items()}
 
     def _overrides_by_glob(self, table: dict[str, Any]) -> dict[str, tuple[Override, ...]]:
         """The overrides for each glob. The empty glob, which is first, stands for every entry."""
@@ -234,7 +194,7 @@ class _Config:
         overrides = []
         for name, value in table.items():
             items = value if isinstance(value, list) else [value]
-            if _KINDS.get(name) is bool and type(value) is bool:
+            if name in KEYS and KEYS[name].kind is bool and type(value) is bool:
                 help = "move it above the first [table]"
                 raise self._fault_at(name, f"{name} is a setting, but stands among overrides", help)
             if not items or not all(isinstance(each, str | int | float) for each in items):
@@ -247,26 +207,14 @@ class _Config:
                 raise self._fault_at(name, error.diagnostics[0].message) from None
         return tuple(overrides)
 
-    def _fault_at(self, key: str, message: str, help: str | None = None) -> GlslpackError:
-        """An error at the first place where the key is set, since tomllib keeps no places."""
-        start = _PYPROJECT_TABLE.search(self._text) if self._is_pyproject else None
-        pattern = re.compile(rf"""^[^#\n]*?(?<![\w-])({re.escape(key)})["']?\s*[]=.]""", re.M)
-        if not (match := pattern.search(self._text, start.start() if start else 0)):
-            return self._fault(message, help)
-        line = self._text.count("\n", 0, match.start()) + 1
-        return self._fault(message, help, line, match.start(1) - match.start() + 1, len(key))
 
-    def _fault(
-        self,
-        message: str,
-        help: str | None = None,
-        line: int | None = None,
-        column: int | None = None,
-        length: int = 1,
-    ) -> GlslpackError:
-        text = self._text.split("\n")[line - 1] if line else None
-        place = (self._name, line, column, length, text)
-        return GlslpackError(Diagnostic("error", Code.BAD_CONFIG, message, *place, help=help))
+def _glob(text: str) -> str:
+    return text.replace("\\", "/")
+
+
+def _is_unquoted(key: str, value: object) -> bool:
+    """Whether an inner table comes from a dot in a glob without quotes, as in [files.sky.frag]."""
+    return isinstance(value, dict) and not close_match(key, FILE_KEYS)
 
 
 def _present(table: Mapping[str, Any], *keys: str) -> dict[str, Any]:

@@ -3,25 +3,28 @@
 import contextlib
 import os
 import posixpath
-from collections.abc import Sequence
-from fnmatch import fnmatchcase
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence, Set
 
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, close_match, failure
+from glslpack.project.globs import matches
+from glslpack.project.programs import Entry, ProgramFinder
+from glslpack.project.results import Skipped
 from glslpack.project.settings import Settings
 from glslpack.source.files import MAX_FILE_BYTES
 from glslpack.source.graph import IncludeGraph, defines_entry_point
 from glslpack.source.resolver import is_within
 from glslpack.source.store import is_shader_name, shader_files
-from glslpack.syntax.language import split_stage
+from glslpack.syntax.language import STAGE_BY_SUFFIX, split_stage
+from glslpack.syntax.outline import Text
+from glslpack.syntax.stages import stage_words
+from glslpack.syntax.tokens import blank_comments
 
-
-class Entry(NamedTuple):
-    """A shader file, with the `name`, `path` and `output` that its `Job` gets."""
-
-    name: str
-    path: str
-    output: str
+_ALWAYS_GLSL = (*STAGE_BY_SUFFIX, ".glsl")
+# Shaders are also saved under these, which name no stage or no language.
+_LOOKALIKES = (
+    ".shader", ".shd", ".essl", ".glsles", ".glslx", ".glslg", ".glslc", ".gl", ".prog", ".fx",
+    ".vp", ".fp", ".gp", ".ps", ".psh", ".vrt", ".frg", ".geo", ".geometry", ".compute", ".txt",
+)  # fmt: skip
 
 
 class EntryFinder:
@@ -32,32 +35,96 @@ class EntryFinder:
         self._listings: dict[tuple[str, bool], list[Entry]] = {}
 
     def find(self, inputs: Sequence[str], *, follow_chunks: bool = False) -> list[Entry]:
-        """The entries among these files, folders and globs. Raises GlslpackError.
+        """Each stage of the entries among these files, folders and globs. Raises GlslpackError.
 
         With `follow_chunks`, a file that is named stands for all that a change in it can break.
         """
         settings = self._settings
         scanned: list[Entry] = []
         named: list[Entry] = []
+        nearby: list[Entry] = []
         for path in inputs:
             start, glob = settings.split_glob(path)
             if settings.is_folder(start):
-                is_shallow = bool(glob) and "/" not in glob and "**" not in glob
-                files = self._scan(start, is_complete=not is_shallow)
+                files = self._scan(start, is_complete=not _is_shallow(glob))
                 if glob:
-                    files = [e for e in self._entries_among(files) if matches(e.output, glob)]
+                    nearby += (files := self._entries_among(files))
+                    files = [each for each in files if matches(each.output, glob)]
                 scanned += files
             elif self._files.is_file(real := settings.real(path)):
                 named.append(Entry(self._shown(path), real, os.path.basename(path)))
             else:
                 raise self._no_such_path(start)
-        entries = self._entries_among(scanned)
+        nearby += (entries := self._entries_among(scanned))
+        entries = [each for each in entries if not settings.excludes(each.name)]
         if not entries and not named:
-            help = "an entry is a .frag or .vert file, or a .glsl file with a main function"
-            raise failure(Code.USAGE, f"no shaders found in {', '.join(inputs)}", help)
+            raise self._no_shaders(inputs, are_excluded=len(entries) < len(nearby))
         if follow_chunks:
-            named = self._with_other_stages(self._follow_chunks(named))
-        return list({each.path: each for each in [*named, *entries]}.values())
+            named = self._follow_chunks(named)
+        if named and (follow_chunks or len(named) + len(entries) > 1):
+            nearby += self._possible_partners(named)
+        return self._settle([*named, *entries], nearby, named if follow_chunks else ())
+
+    def excluded(self) -> list[str]:
+        """The names of the files that were found so far, and left out."""
+        listed = self._listings.values() if self._settings.exclude else ()
+        return [e.name for files in listed for e in files if self._settings.excludes(e.name)]
+
+    def skipped(self, inputs: Sequence[str], read: Set[str]) -> list[Skipped]:
+        """What looks like a shader in these folders, and is not among the files `read`."""
+        settings = self._settings
+        unread = {
+            each.path: each.name
+            for start, glob in map(settings.split_glob, inputs)
+            if settings.is_folder(start)
+            for each in self._listing(start, is_complete=not _is_shallow(glob))
+            if each.path not in read and matches(each.output, glob)
+            if not settings.excludes(each.name) and self._is_glsl(each)
+        }
+        included = self._graph.reach(read) if unread else set()
+        return [
+            Skipped(name, self._why_skipped(name, path))
+            for path, name in unread.items()
+            if path not in included
+        ]
+
+    def _why_skipped(self, name: str, path: str) -> str:
+        if is_shader_name(os.path.basename(name)) or not self._graph.has_main(path):
+            return "it is not an entry, and no entry includes it"
+        return 'its suffix names no stage; give it a `stage` in [files."GLOB"]'
+
+    def _settle(
+        self, files: list[Entry], nearby: list[Entry], leads: Iterable[Entry]
+    ) -> list[Entry]:
+        """The stages of `files`, and the rest of the programs of `leads`, from among `nearby`."""
+        asked, led = {each.path: each for each in files}, {each.path for each in leads}
+        others = {each.path: each for each in nearby if each.path not in asked}
+        settled = ProgramFinder(self._settings, self._graph).settle([*(asked | others).values()])
+        whole = {each.program for each in settled if each.path in led}
+        taken = asked.keys() | {
+            e.path for e in settled if e.program in whole and not self._settings.excludes(e.name)
+        }
+        # Without a stage that stands between them, two others need not fit.
+        broken = {each.program for each in settled if each.is_between and each.path not in taken}
+        found = (each for each in settled if each.path in taken)
+        return [e._replace(is_guess=True) if e.program in broken else e for e in found]
+
+    def _possible_partners(self, named: list[Entry]) -> list[Entry]:
+        """The entries that may be in one program with these."""
+        settings, found = self._settings, []
+        folders = dict.fromkeys(posixpath.dirname(each.name) for each in named)
+        for folder in folders:
+            with contextlib.suppress(OSError):
+                files = filter(is_shader_name, sorted(os.listdir(settings.real(folder))))
+                names = {posixpath.join(folder, file): file for file in files}
+                # A folder of nothing but fragment shaders need not be read.
+                if any(map(_may_precede_fragment, [*names, *(each.name for each in named)])):
+                    found += [Entry(name, settings.real(name), names[name]) for name in names]
+        if any({"program", "stage"} & settings.for_file(each.name).keys() for each in named):
+            found += self._scan(settings.root, is_complete=False)
+        return self._entries_among(
+            [e for e in found if self._files.is_file(e.path) and self._is_source(e)]
+        )
 
     def _entries_among(self, files: list[Entry]) -> list[Entry]:
         """The files with a stage's suffix and a main, and with either if nothing includes them."""
@@ -70,6 +137,22 @@ class EntryFinder:
 
     def _is_plain_entry(self, file: Entry) -> bool:
         return bool(split_stage(file.name)[1]) and self._graph.has_main(file.path)
+
+    def _is_glsl(self, file: Entry) -> bool:
+        """Whether it is GLSL by its suffix, or else has a `main` and, unlike C#, no strings."""
+        if file.name.lower().endswith(_ALWAYS_GLSL):
+            return True
+        if not self._graph.has_main(file.path):
+            return False
+        code = (e.text for e in self._files.read(file.path).pieces if isinstance(e, Text))
+        return set("\"'`").isdisjoint(blank_comments("".join(code)))
+
+    def _is_source(self, file: Entry) -> bool:
+        """Whether a file that was found is an entry or a chunk."""
+        is_known = is_shader_name(posixpath.basename(file.name))
+        return (is_known or "stage" in self._settings.configured_for(file.name)) and self._is_glsl(
+            file
+        )
 
     def _may_have_main(self, path: str) -> bool:
         """A file that cannot be read as text counts, unless it is plainly a chunk."""
@@ -91,11 +174,17 @@ class EntryFinder:
 
     def _scan(self, folder: str, *, is_complete: bool = True) -> list[Entry]:
         """The shader files below a folder. With `is_complete`, an unreadable folder is an error."""
+        return list(filter(self._is_source, self._listing(folder, is_complete=is_complete)))
+
+    def _listing(self, folder: str, *, is_complete: bool) -> list[Entry]:
+        """The same, and the files whose names leave it open whether they are shaders."""
         if (folder, is_complete) in self._listings:
             return self._listings[folder, is_complete]
         real, shown = self._settings.real(folder), self._shown(folder)
         output = self._settings.real(self._settings.output)
-        paths = list(shader_files(real, output, self._refuse_folder if is_complete else None))
+        on_error = self._refuse_folder if is_complete else None
+        takes_any = any("stage" in table for table in self._settings.files.values())
+        paths = list(shader_files(real, output, on_error, ("",) if takes_any else _LOOKALIKES))
         unsaved = (path for path in self._files.overlays if not os.path.exists(path))
         paths += sorted(p for p in unsaved if is_within(p, real) and is_shader_name(p))
         start, found = len(os.path.join(real, "")), []
@@ -117,6 +206,7 @@ class EntryFinder:
         # The rest of a project may well hold folders that are not the user's.
         nearby += self._scan(self._settings.root, is_complete=False)
         reached = {entry: graph.reach([entry.path]) for entry in self._entries_among(nearby)}
+        reached = {e: paths for e, paths in reached.items() if not self._settings.excludes(e.name)}
         entries = [each for each in named if each not in unsure]
         for file in unsure:
             users = [entry for entry, paths in reached.items() if file.path in paths]
@@ -125,23 +215,20 @@ class EntryFinder:
             entries += users or [file] * bool(stands_alone or not self._files.digest(file.path))
         return entries
 
-    def _with_other_stages(self, named: list[Entry]) -> list[Entry]:
-        """Adds the `a.vert` beside each `a.frag`, and so on, so that the two are linked."""
-        stems = {split_stage(each.name)[0] for each in named}
-        beside = []
-        for folder in dict.fromkeys(os.path.dirname(each.name) for each in named):
-            with contextlib.suppress(OSError):
-                for file in sorted(os.listdir(self._settings.real(folder))):
-                    if split_stage(name := posixpath.join(folder, file))[0] in stems:
-                        beside.append(Entry(name, self._settings.real(name), file))
-        known = {each.path for each in named}
-        return named + [e for e in beside if e.path not in known and self._is_plain_entry(e)]
-
     def _refuse_folder(self, error: OSError) -> None:
         message = f"cannot read the folder: {error.strerror}"
         help = "check its permissions, or name only the folders to search"
         folder = self._shown(error.filename)
-        raise GlslpackError(Diagnostic("error", Code.UNREADABLE, message, folder, help=help))
+        if not self._settings.excludes(folder):
+            raise GlslpackError(Diagnostic("error", Code.UNREADABLE, message, folder, help=help))
+
+    def _no_shaders(self, inputs: Sequence[str], *, are_excluded: bool) -> GlslpackError:
+        help = "an entry is a .frag or .vert file, or a .glsl file with a main function"
+        if are_excluded and self._settings.exclude:
+            help = f"these are excluded: {', '.join(self._settings.exclude)}"
+        elif skipped := [e for e in self.skipped(inputs, set()) if not is_shader_name(e.file)]:
+            help = f"{skipped[0].file} was passed over: {skipped[0].reason}"
+        return failure(Code.USAGE, f"no shaders found in {', '.join(inputs)}", help)
 
     def _no_such_path(self, path: str) -> GlslpackError:
         folder, name = os.path.split(os.path.normpath(path))
@@ -152,17 +239,10 @@ class EntryFinder:
         return failure(Code.USAGE, f"no such file or folder: {path}", help)
 
 
-def matches(path: str, glob: str) -> bool:
-    """Whether the glob names this path, or a folder that holds it.
-
-    `*` stays in one folder, and `**` crosses any number.
-    """
-    return _matches(path.split("/"), [part for part in glob.split("/") if part not in ("", ".")])
+def _is_shallow(glob: str) -> bool:
+    return bool(glob) and "/" not in glob and "**" not in glob
 
 
-def _matches(names: Sequence[str], parts: Sequence[str]) -> bool:
-    if not parts or not names:
-        return not parts
-    if parts[0] == "**":
-        return _matches(names, parts[1:]) or _matches(names[1:], parts)
-    return fnmatchcase(names[0], parts[0]) and _matches(names[1:], parts[1:])
+def _may_precede_fragment(name: str) -> bool:
+    stem, stage = split_stage(name)
+    return stage not in (None, "frag") or bool(stage_words(stem))

@@ -8,15 +8,14 @@ from typing import NamedTuple
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError
 from glslpack.hosts import load_host
 from glslpack.link.overrides import Override, combine_overrides
-from glslpack.options import Job
-from glslpack.project.entries import Entry, matches
+from glslpack.options import Job, Options
+from glslpack.project.globs import matches
 from glslpack.project.ownership import is_output
+from glslpack.project.programs import Entry
 from glslpack.project.results import Result, Stages
 from glslpack.project.settings import Settings
 from glslpack.project.variants import Axis, Choice, all_axes, file_name, label
 from glslpack.source.graph import IncludeGraph
-from glslpack.source.store import relative_path
-from glslpack.syntax.language import split_stage
 
 _AS_NUMBER = {"false": "0", "true": "1"}
 
@@ -38,7 +37,7 @@ class Planner:
         self._unheard: list[Override] = []
 
     def job(self, entry: Entry, variant: Sequence[Choice] = ()) -> Job:
-        settings, options = self._settings, self._settings.options
+        settings, options = self._settings, self._options(entry)
         if settings.overrides or variant or self._unheard:
             configured = [self._unheard, *(settings.overrides[glob] for glob in self._globs(entry))]
             configured += [choice.overrides for choice in variant if choice.is_named]
@@ -47,11 +46,31 @@ class Planner:
                 self._fit(entry, configured), options.overrides, self._fit(entry, varied)
             )
             options = replace(options, overrides=overrides)
-        return Job(entry.name, entry.path, entry.output, options, label(variant))
+        return Job(
+            entry.name, entry.path, entry.output, options, label(variant), stage=entry.stage,
+            program_key=entry.program, is_guess=entry.is_guess,
+        )  # fmt: skip
 
-    def programs(self, entries: Sequence[Entry]) -> list[ProgramVariants]:
+    def _options(self, entry: Entry) -> Options:
+        """The project's options, with what the config says of this file."""
+        options = self._settings.options
+        if not ((stated := self._settings.for_file(entry.name)) or entry.stage_macros):
+            return options
+        defines = {**stated.get("defines", {}), **dict(entry.stage_macros)}
+        return replace(
+            options,
+            host=stated.get("host", options.host),
+            target=stated.get("target", options.target),
+            declare=stated.get("declare", ""),
+            defines=tuple((name, text) for name, text in defines.items() if text is not None),
+            keep=(*options.keep, *(name for name, _ in entry.stage_macros)),
+        )
+
+    def programs(
+        self, entries: Sequence[Entry], excluded: Sequence[str] = ()
+    ) -> list[ProgramVariants]:
         """Groups entries into programs. Raises GlslpackError for a glob that fits no entry."""
-        self._check_globs(entries)
+        self._check_globs([*(entry.name for entry in entries), *excluded])
         # A misspelt name is set all the same: only then does linking list the names to suggest.
         self._unheard = [
             Override(name, None)
@@ -60,7 +79,7 @@ class Planner:
         ]
         programs: dict[str, list[Entry]] = {}
         for entry in entries:
-            programs.setdefault(split_stage(entry.name)[0], []).append(entry)
+            programs.setdefault(entry.program, []).append(entry)
         return [self._with_variants(stages) for stages in programs.values()]
 
     def _with_variants(self, stages: list[Entry]) -> ProgramVariants:
@@ -76,28 +95,29 @@ class Planner:
 
     def _may_know(self, entry: Entry, name: str) -> bool:
         # A host's own chunks test macros that the entry itself never mentions.
-        host = load_host(self._settings.options.host)
+        host = load_host(self._options(entry).host)
         return host.owns_angle_includes or self._graph.mentions(entry.path, name)
 
     def _globs(self, entry: Entry) -> list[str]:
         # A bundle that is previewed or checked has had its overrides already.
         if self._settings.paths and is_output(entry.path):
             return []
-        globs = self._settings.overrides
-        return [glob for glob in globs if not glob or matches(self._from_root(entry), glob)]
+        name = self._settings.from_root(entry.name)
+        return [glob for glob in self._settings.overrides if matches(name, glob)]
 
-    def _from_root(self, entry: Entry) -> str:
-        path, root = map(self._settings.absolute, (entry.name, self._settings.root))
-        return relative_path(path, root)
-
-    def _check_globs(self, entries: Sequence[Entry]) -> None:
-        for glob in filter(None, self._settings.overrides) if self._settings.is_whole else ():
-            if not any(matches(self._from_root(entry), glob) for entry in entries):
-                message = f'overrides."{glob}" matches no entry'
-                help = f"a glob starts at the config's folder, like {self._from_root(entries[0])}"
-                config = self._settings.config
+    def _check_globs(self, files: Sequence[str]) -> None:
+        settings = self._settings
+        tables = {"overrides": settings.overrides, "files": settings.files}
+        globs = [(key, glob) for key, table in tables.items() for glob in table if glob]
+        if not (globs and settings.is_whole):
+            return
+        names = list(map(settings.from_root, files))
+        for key, glob in globs:
+            if not any(matches(name, glob) for name in names):
+                message = f'{key}."{glob}" matches no entry'
+                help = f"a glob starts at the config's folder, like {names[0]}"
                 raise GlslpackError(
-                    Diagnostic("error", Code.BAD_CONFIG, message, config, help=help)
+                    Diagnostic("error", Code.BAD_CONFIG, message, settings.config, help=help)
                 )
 
     def _fit(self, entry: Entry, layers: Iterable[Iterable[Override]]) -> list[Override]:

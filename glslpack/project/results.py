@@ -68,15 +68,37 @@ class Result(NamedTuple):
     """The compiled module, if one was asked for."""
 
 
+class Skipped(NamedTuple):
+    """A file that looks like a shader, and was passed over."""
+
+    file: str
+    reason: str
+
+
 class Report(NamedTuple):
     """What became of a build."""
 
     results: Sequence[Result]
     diagnostics: Sequence[Diagnostic]
+    skipped: Sequence[Skipped] = ()
+    failed: frozenset[str] = frozenset()
+    """The real paths of the entries whose program has an error, in any stage or variant."""
+
+    @property
+    def passed(self) -> list[Result]:
+        """The results that can be written."""
+        if spoils_all(self.diagnostics):
+            return []
+        return [each for each in self.results if each.job.path not in self.failed]
 
     @property
     def ok(self) -> bool:
         return not has_errors(self.diagnostics)
+
+
+def spoils_all(diagnostics: Iterable[Diagnostic]) -> bool:
+    """Whether there is an error that is no one shader's, such as a misspelt override."""
+    return has_errors(each for each in diagnostics if not each.entry)
 
 
 def file_digest(path: str) -> str | None:

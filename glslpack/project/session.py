@@ -6,14 +6,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from glslpack.diagnostics import Diagnostic, GlslpackError, merge_repeats
+from glslpack.diagnostics import Diagnostic, GlslpackError, has_errors, merge_repeats
 from glslpack.hosts import entry_points
 from glslpack.options import Job
 from glslpack.project.cache import Cache
-from glslpack.project.entries import Entry, EntryFinder
+from glslpack.project.entries import EntryFinder
 from glslpack.project.formats import Gallery
 from glslpack.project.output import Changes, write_outputs
 from glslpack.project.planning import Planner, name_variants
+from glslpack.project.programs import Entry
 from glslpack.project.results import Describe, Report, Result, Stages, Work, unknown_overrides
 from glslpack.project.settings import CONFIG_NAMES, Settings
 from glslpack.project.tools import choose_validator
@@ -85,13 +86,22 @@ class Session:
             self.files.overlays.pop(self.settings.real(path), None)
             self.invalidate([path])
 
-    def jobs(self, paths: Sequence[str] | None = None, *, follow_chunks: bool = False) -> list[Job]:
+    def jobs(
+        self,
+        paths: Sequence[str] | None = None,
+        *,
+        follow_chunks: bool = False,
+        every_stage: bool = False,
+    ) -> list[Job]:
         """One job, without variants, for each entry among `paths` or else the settings' inputs.
 
+        A file that holds several stages gives its last, or with `every_stage` a job for each.
         Raises GlslpackError if there is none, or while the config is broken.
         """
         with self._lock:
             entries = self._find(paths or self.settings.inputs, follow_chunks=follow_chunks)
+            if not every_stage:
+                entries = list({each.path: each for each in entries}.values())
             return list(map(Planner(self.settings, self.graph).job, entries))
 
     def affected_by(self, paths: Iterable[str]) -> list[Job]:
@@ -150,9 +160,9 @@ class Session:
     def write(
         self, report: Report, depfile: str | None = None, gallery: Gallery | None = None
     ) -> Changes:
-        """Writes a successful build's outputs, and then the cache. Raises GlslpackError."""
+        """Writes the programs that passed, and then the cache. Raises GlslpackError."""
         with self._lock:
-            changes = write_outputs(self.settings, report.results, depfile, gallery)
+            changes = write_outputs(self.settings, report.passed, depfile, gallery, report.failed)
             self._cache.save()
         return changes
 
@@ -222,7 +232,7 @@ class Session:
         settings = self.settings
         self._cache.open(on_disk=settings.cache)
         entries = self._find(settings.inputs, follow_chunks=checking)
-        planned = Planner(settings, self.graph).programs(entries)
+        planned = Planner(settings, self.graph).programs(entries, self._entries.excluded())
         validator, diagnostics = choose_validator(settings, required=checking)
         work = Work(
             validator,
@@ -247,7 +257,15 @@ class Session:
         diagnostics += [each for result in results for each in result.diagnostics]
         for path in {path for result in results for path in result.host_files}:
             self.files.is_file(path)  # So that `watch` covers it.
-        return Report(results, merge_repeats(diagnostics))
+        failed = {r.job.program[0] for r in results if has_errors(r.diagnostics)}
+        read = {path for result in results for path in result.sources}
+        return Report(
+            # Every stage of a file that holds several gives the same bundle.
+            list({(each.job.path, each.job.output): each for each in results}.values()),
+            merge_repeats(diagnostics),
+            self._entries.skipped(settings.inputs, read),
+            frozenset(each.path for each in entries if each.program in failed),
+        )
 
     def _build_programs(
         self, programs: Sequence[Stages], work: Work, progress: Progress | None

@@ -3,11 +3,13 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from glslpack.link.overrides import Override
 from glslpack.options import Options
+from glslpack.project.globs import matches
 from glslpack.source.resolver import IncludeResolver
-from glslpack.source.store import FileStore, display_path
+from glslpack.source.store import FileStore, display_path, relative_path
 
 CONFIG_NAMES = ("glslpack.toml", "pyproject.toml")
 FORMATS = ("glsl", "js", "html", "manifest", "c", "rust")
@@ -31,6 +33,14 @@ class Settings:
     """The config file, if there is one."""
     entries: tuple[str, ...] = ()
     """The config's entries, folders and globs."""
+    exclude: tuple[str, ...] = ()
+    """Globs, from the root, of what a search for entries leaves out."""
+    files: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """The config's tables for single files, by their globs."""
+    flagged: Mapping[str, Any] = field(default_factory=dict)
+    """The keys of those tables that the command sets for every file."""
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    """The folder that each prefix of an include stands for."""
     overrides: Mapping[str, tuple[Override, ...]] = field(default_factory=dict)
     """The config's overrides, by the glob of the entries that get them."""
     variants: Mapping[str, tuple[Override, ...]] = field(default_factory=dict)
@@ -39,6 +49,8 @@ class Settings:
     source_map: bool = False
     force: bool = False
     """Whether outputs may replace files that glslpack did not write."""
+    keep_going: bool = False
+    """Whether the programs that pass are written or drawn, though others fail."""
     verify: bool = False
     cache: bool = True
     base: str = "."
@@ -58,6 +70,27 @@ class Settings:
     def display(self, path: str) -> str:
         """The path as it is shown to the user."""
         return display_path(self.absolute(path), self.base)
+
+    def from_root(self, path: str) -> str:
+        """The path as the config's globs see it."""
+        return relative_path(self.absolute(path), self.absolute(self.root))
+
+    def excludes(self, path: str) -> bool:
+        return any(matches(self.from_root(path), glob) for glob in self.exclude)
+
+    def configured_for(self, path: str) -> dict[str, Any]:
+        """The `[files."GLOB"]` tables that match a file, as one. A later table wins."""
+        name = self.from_root(path) if self.files else ""
+        tables = [table for glob, table in self.files.items() if matches(name, glob)]
+        merged = merge_tables(*tables)
+        if "declare" in merged:
+            texts = (table["declare"] for table in tables if "declare" in table)
+            merged["declare"] = "".join(f"{text.rstrip()}\n" for text in dict.fromkeys(texts))
+        return merged
+
+    def for_file(self, path: str) -> dict[str, Any]:
+        """The same, under the command's flags."""
+        return {**self.configured_for(path), **self.flagged}
 
     def is_folder(self, path: str) -> bool:
         return bool(path) and os.path.isdir(os.path.join(self.base, path))
@@ -99,4 +132,14 @@ class Settings:
         """An include resolver that may reach into the folders of the inputs."""
         starts = self.starts((*self.inputs, *self.entries))
         folders = [path if os.path.isdir(path) else os.path.dirname(path) for path in starts]
-        return IncludeResolver(self.root, self.include_dirs, folders, files or FileStore(self.base))
+        files = files or FileStore(self.base)
+        return IncludeResolver(self.root, self.include_dirs, folders, files)
+
+
+def merge_tables(*tables: Mapping[str, Any]) -> dict[str, Any]:
+    """Each table over those before it. Inner tables are merged, and other values replaced."""
+    merged: dict[str, Any] = {}
+    for key, value in (item for table in tables for item in table.items()):
+        are_tables = isinstance(value, dict) and isinstance(merged.get(key), dict)
+        merged[key] = merge_tables(merged[key], value) if are_tables else value
+    return merged

@@ -112,12 +112,15 @@ def relative_path(path: str, folder: str) -> str:
     return path.replace(os.sep, "/")
 
 
-def is_shader_name(name: str) -> bool:
-    return name.lower().endswith(SHADER_SUFFIXES) and name[0] != "."
+def is_shader_name(name: str, more_suffixes: tuple[str, ...] = ()) -> bool:
+    return name.lower().endswith(SHADER_SUFFIXES + more_suffixes) and name[0] != "."
 
 
 def walk(
-    folder: str, output: str | None = None, on_error: Callable[[OSError], None] | None = None
+    folder: str,
+    output: str | None = None,
+    on_error: Callable[[OSError], None] | None = None,
+    more_suffixes: tuple[str, ...] = (),
 ) -> Iterator[tuple[str, list[str]]]:
     """Each folder at or below a real path, with the shader files in it, in a stable order.
 
@@ -129,13 +132,20 @@ def walk(
         if is_foreign and parent != folder:
             folders[:], files = [], []
         folders[:] = sorted(name for name in folders if name[0] != "." and name != "node_modules")
-        paths = (os.path.join(parent, name) for name in sorted(files) if is_shader_name(name))
+        paths = (
+            os.path.join(parent, name)
+            for name in sorted(files)
+            if is_shader_name(name, more_suffixes)
+        )
         # A broken link counts, so that reading it is an error. Reading a pipe would never end.
         yield parent, [path for path in paths if os.path.isfile(path) or not os.path.exists(path)]
 
 
 def shader_files(
-    folder: str, output: str | None = None, on_error: Callable[[OSError], None] | None = None
+    folder: str,
+    output: str | None = None,
+    on_error: Callable[[OSError], None] | None = None,
+    more_suffixes: tuple[str, ...] = (),
 ) -> Iterator[str]:
     """The files that `walk` finds."""
-    return (path for _, paths in walk(folder, output, on_error) for path in paths)
+    return (path for _, paths in walk(folder, output, on_error, more_suffixes) for path in paths)

@@ -9,7 +9,21 @@ STAGE_BY_SUFFIX = {
     ".frag": "frag", ".fs": "frag", ".fsh": "frag",
     ".comp": "comp", ".geom": "geom", ".tesc": "tesc", ".tese": "tese",
 }  # fmt: skip
-SHADER_SUFFIXES = (*STAGE_BY_SUFFIX, ".glsl")
+# Other languages have some of these too, such as C#. Such a file counts only with an entry point.
+STAGE_BY_RARE_SUFFIX = {
+    ".vertex": "vert", ".glslv": "vert", ".vshader": "vert", ".vertexshader": "vert",
+    ".fragment": "frag", ".glslf": "frag", ".fshader": "frag", ".fragmentshader": "frag",
+    ".gs": "geom", ".gsh": "geom", ".tcs": "tesc", ".tes": "tese", ".cs": "comp", ".csh": "comp",
+}  # fmt: skip
+SHADER_SUFFIXES = (*STAGE_BY_SUFFIX, *STAGE_BY_RARE_SUFFIX, ".glsl")
+
+DRAWING_STAGES = ("vert", "tesc", "tese", "geom", "frag")
+"""In the order in which a vertex passes through them."""
+STAGE_NAMES = {
+    "vert": "vertex", "tesc": "tessellation control", "tese": "tessellation evaluation",
+    "geom": "geometry", "frag": "fragment", "comp": "compute",
+}  # fmt: skip
+STAGES = tuple(STAGE_NAMES)
 
 
 class Version(NamedTuple):
@@ -35,4 +49,6 @@ def split_stage(path: str) -> tuple[str, str | None]:
     stem = path[: -len(".glsl")] if path.lower().endswith(".glsl") else path
     root, suffix = os.path.splitext(stem)
     stage = STAGE_BY_SUFFIX.get(suffix.lower())
+    if stem == path:
+        stage = stage or STAGE_BY_RARE_SUFFIX.get(suffix.lower())
     return (root, stage) if stage else (stem, None)

@@ -1,6 +1,7 @@
-"""Checks that a vertex and a fragment shader link as one program."""
+"""Checks that the stages of a program link: what each produces, the next must consume alike."""
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from glslpack.diagnostics import Code, Diagnostic, Related
 from glslpack.semantics.reflection import Interface, Variable, read_interface
 from glslpack.semantics.resolver import analyse
 from glslpack.syntax import tree
-from glslpack.syntax.language import ES_100
+from glslpack.syntax.language import DRAWING_STAGES, ES_100, STAGE_NAMES
 from glslpack.syntax.parser import deep_recursion
 from glslpack.validate import glslang
 from glslpack.validate.masking import text_to_validate, with_default_version
@@ -24,9 +25,10 @@ class _Mismatch(NamedTuple):
     """A disagreement between the interfaces of two stages, with its line in each bundle."""
 
     name: str
-    fragment_line: int
-    vertex_line: int | None
+    consumer_line: int
+    producer_line: int | None
     message: str
+    """With `{there}` for the producer."""
     help: str = _ALIKE
     is_idle: bool = False
     """Whether it is a kind that matters only if used, and is not used."""
@@ -47,41 +49,70 @@ class _Stage(NamedTuple):
 
 
 @deep_recursion()
+def check_program(
+    shaders: Sequence[RuleContext], validator: str
+) -> Iterator[tuple[RuleContext, Diagnostic]]:
+    """The link errors of valid shaders, each with the later of the two that disagree.
+
+    Where a stage has several shaders, every choice of one must link.
+    """
+    by_stage = ([s for s in shaders if s.bundle.stage == stage] for stage in DRAWING_STAGES)
+    for chain in itertools.product(*filter(None, by_stage)):
+        if len(chain) > 1:
+            stages = list(map(with_default_version, chain))
+            yield from ((chain[index], found) for index, found in _check_chain(stages, validator))
+
+
 def check_pair(vertex: RuleContext, fragment: RuleContext, validator: str) -> list[Diagnostic]:
-    """The link errors of two shaders that are each valid. They belong to the fragment shader."""
-    pair = vertex, fragment = with_default_version(vertex), with_default_version(fragment)
-    found = [_report(each, vertex, fragment) for each in _mismatches(vertex, fragment)]
+    return [found for _, found in check_program([vertex, fragment], validator)]
+
+
+def as_guess(diagnostic: Diagnostic) -> Diagnostic:
+    """A link error as a warning, for shaders that may not belong together."""
+    note = "they were paired by their names, but another shader in the folder may be the partner"
+    help = 'to settle it, give the files that belong together one `program` in [files."GLOB"]'
+    notes = (*diagnostic.notes, note)
+    return replace(diagnostic, severity="warning", code=Code.GUESSED_LINK, notes=notes, help=help)
+
+
+def _check_chain(chain: list[RuleContext], validator: str) -> list[tuple[int, Diagnostic]]:
+    found = [
+        (index, _report(mismatch, producer, consumer))
+        for index, (producer, consumer) in enumerate(itertools.pairwise(chain), 1)
+        for mismatch in _mismatches(producer, consumer)
+    ]
+    *earlier, last = chain
     # glslang's linker is stricter than a browser's, and names no lines.
-    if found or fragment.profile.is_webgl:
+    if found or last.profile.is_webgl:
         return found
-    inputs = [glslang.Input(text_to_validate(each), each.bundle.stage) for each in pair]
-    other = vertex.bundle.entry.source.name
+    inputs = [glslang.Input(text_to_validate(each), each.bundle.stage) for each in chain]
+    others = " and ".join(dict.fromkeys(each.bundle.entry.source.name for each in earlier))
+    entry = last.bundle.entry
     return [
-        fragment.bundle.entry.diagnostic(
-            1, Code.LINK, f"does not link with {other}: {message.text}"
-        )
-        for message in glslang.run(validator, inputs, link=True)[0]
-        if message.is_error
+        (len(earlier), entry.diagnostic(1, Code.LINK, f"does not link with {others}: {each.text}"))
+        for each in glslang.run(validator, inputs, link=True)[0]
+        if each.is_error
     ]
 
 
-def _report(mismatch: _Mismatch, vertex: RuleContext, fragment: RuleContext) -> Diagnostic:
+def _report(mismatch: _Mismatch, producer: RuleContext, consumer: RuleContext) -> Diagnostic:
     def place(line: int, context: RuleContext) -> Place:
         bundle = context.bundle
         named = (p for i in items_on(line, bundle) for p in occurrences(mismatch.name, i, bundle))
         return next((each for each in named if each.line >= line), Place(bundle, line))
 
-    if line := mismatch.vertex_line:
-        related = [Related("in the vertex shader", place(line, vertex).span)]
-        notes = [f"the vertex shader's is at {vertex.bundle.place(line)}"]
+    there = f"the {STAGE_NAMES[producer.bundle.stage]} shader"
+    if line := mismatch.producer_line:
+        related = [Related(f"in {there}", place(line, producer).span)]
+        notes = [f"{there}'s is at {producer.bundle.place(line)}"]
     else:
-        related, notes = [], [f"the vertex shader is {vertex.bundle.entry.source.name}:1"]
-    is_tolerated = mismatch.is_idle and fragment.profile.is_webgl
+        related, notes = [], [f"{there} is {producer.bundle.entry.source.name}:1"]
+    is_tolerated = mismatch.is_idle and consumer.profile.is_webgl
     if is_tolerated:
         notes.append("GLSL forbids this; Chromium links it only while one side does not use it")
-    diagnostic = place(mismatch.fragment_line, fragment).diagnostic(
+    diagnostic = place(mismatch.consumer_line, consumer).diagnostic(
         Code.UNUSED_MISMATCH if is_tolerated else Code.LINK,
-        mismatch.message,
+        mismatch.message.replace("{there}", there),
         severity="warning" if is_tolerated else "error",
         symbol=mismatch.name or None,
         help=mismatch.help,
@@ -89,19 +120,19 @@ def _report(mismatch: _Mismatch, vertex: RuleContext, fragment: RuleContext) -> 
     return replace(diagnostic, notes=tuple(notes), related=tuple(related))
 
 
-def _mismatches(vertex: RuleContext, fragment: RuleContext) -> Iterator[_Mismatch]:
-    first, second = vertex.bundle.version, fragment.bundle.version
+def _mismatches(producer: RuleContext, consumer: RuleContext) -> Iterator[_Mismatch]:
+    first, second = producer.bundle.version, consumer.bundle.version
     if first != second and (first.es or second.es) and min(first, second).number < 300:
         message = _differs("the version", str(second), str(first))
         yield _Mismatch("", 1, 1, message, "give both the same #version")
         return
-    stages = [_Stage(each, read_interface(each.unit)) for each in (vertex, fragment)]
+    stages = [_Stage(each, read_interface(each.unit)) for each in (producer, consumer)]
     for compare in (_varyings, _uniforms, _blocks, _block_members, _invariance):
         yield from compare(*stages)
 
 
 def _differs(what: str, here: str, there: str) -> str:
-    return f"{what} is {here} here, but {there} in the vertex shader"
+    return f"{what} is {here} here, but {there} in {{there}}"
 
 
 def _difference(path: str, here: Variable, there: Variable, *, precision: bool) -> str | None:
@@ -125,20 +156,36 @@ def _interpolation(variable: Variable) -> str:
     return next((w for w in variable.qualifiers if w in ("flat", "noperspective")), "smooth")
 
 
-def _varyings(vertex: _Stage, fragment: _Stage) -> Iterator[_Mismatch]:
-    unit = fragment.context.unit
-    outputs = {each.name: each for each in vertex.interface.outputs}
-    for here in fragment.interface.inputs:
-        name, there = here.name, outputs.get(here.name)
-        # Blocks and placed variables are not matched by name; glslang checks those.
-        is_block = here.members and here.type and here.type not in unit.definers
-        if is_block or "location" in here.layout.names or name.startswith("gl_"):
+def _per_vertex(stage: _Stage, variables: Sequence[Variable], arrayed: bool) -> dict[str, Variable]:
+    """Inputs or outputs as one vertex has them, by the name that is matched: a block's own."""
+    found = {}
+    for each in variables:
+        is_block = each.members and each.type and each.type not in stage.context.unit.definers
+        sizes = each.sizes[1:] if arrayed and "patch" not in each.qualifiers else each.sizes
+        found[each.type if is_block else each.name] = replace(each, sizes=sizes)
+    return found
+
+
+def _varyings(producer: _Stage, consumer: _Stage) -> Iterator[_Mismatch]:
+    unit = consumer.context.unit
+    outputs = _per_vertex(
+        producer, producer.interface.outputs, producer.context.unit.stage == "tesc"
+    )
+    inputs = _per_vertex(consumer, consumer.interface.inputs, unit.stage != "frag")
+    for name, here in inputs.items():
+        there = outputs.get(name)
+        # Placed variables are not matched by name; glslang checks those.
+        is_placed = any("location" in each.layout.names for each in (here, *here.members))
+        if is_placed or name.startswith("gl_"):
             continue
         if there is None:
-            if fragment.uses(name):
+            if any(
+                map(consumer.uses, [here.name] if here.name else [m.name for m in here.members])
+            ):
                 keyword = "varying" if "varying" in here.qualifiers else "out"
-                help = f"declare '{keyword} {here.type_text} {name};' there, and write to it"
-                message = f"'{name}' is read here, but the vertex shader does not declare it"
+                declared = f"{here.type_text} {name}" if name == here.name else f"{name} {{...}}"
+                help = f"declare '{keyword} {declared};' there, and write to it"
+                message = f"'{name}' is read here, but {{there}} does not declare it"
                 yield _Mismatch(name, here.line, None, message, help)
             continue
         difference = _difference(name, here, there, precision=False)
@@ -146,18 +193,18 @@ def _varyings(vertex: _Stage, fragment: _Stage) -> Iterator[_Mismatch]:
             difference = _differs(f"'{name}'", _interpolation(here), _interpolation(there))
         if difference:
             yield _Mismatch(
-                name, here.line, there.line, difference, is_idle=not fragment.uses(name)
+                name, here.line, there.line, difference, is_idle=not consumer.uses(name)
             )
 
 
-def _uniforms(vertex: _Stage, fragment: _Stage) -> Iterator[_Mismatch]:
-    theirs = {each.name: each for each in vertex.interface.uniforms}
-    for here in fragment.interface.uniforms:
+def _uniforms(producer: _Stage, consumer: _Stage) -> Iterator[_Mismatch]:
+    theirs = {each.name: each for each in producer.interface.uniforms}
+    for here in consumer.interface.uniforms:
         name, there = here.name, theirs.get(here.name)
         if there and (message := _difference(name, here, there, precision=False)):
             yield _Mismatch(name, here.line, there.line, message)
         elif there and (message := _difference(name, here, there, precision=True)):
-            is_idle = not (vertex.uses(name) and fragment.uses(name))
+            is_idle = not (producer.uses(name) and consumer.uses(name))
             yield _Mismatch(name, here.line, there.line, message, _SAME_PRECISION, is_idle)
 
 
@@ -177,9 +224,9 @@ def _block_traits(block: Variable) -> dict[tuple[str, str], str]:
     return traits | {(block.type, "name"): f"given {'an' if block.name else 'no'} instance name"}
 
 
-def _blocks(vertex: _Stage, fragment: _Stage) -> Iterator[_Mismatch]:
-    theirs = {each.type: each for each in vertex.interface.blocks}
-    for here in fragment.interface.blocks:
+def _blocks(producer: _Stage, consumer: _Stage) -> Iterator[_Mismatch]:
+    theirs = {each.type: each for each in producer.interface.blocks}
+    for here in consumer.interface.blocks:
         name, there = here.type, theirs.get(here.type)
         if there is None:
             continue
@@ -197,9 +244,9 @@ def _owners(interface: Interface) -> dict[str, tuple[str, int]]:
     return owners
 
 
-def _block_members(vertex: _Stage, fragment: _Stage) -> Iterator[_Mismatch]:
-    theirs = _owners(vertex.interface)
-    for name, (owner, line) in _owners(fragment.interface).items():
+def _block_members(producer: _Stage, consumer: _Stage) -> Iterator[_Mismatch]:
+    theirs = _owners(producer.interface)
+    for name, (owner, line) in _owners(consumer.interface).items():
         if name in theirs and theirs[name][0] != owner:
             message = _differs(f"'{name}'", owner, theirs[name][0])
             yield _Mismatch(name, line, theirs[name][1], message, "rename one of the two")
@@ -215,16 +262,16 @@ def _invariant_lines(stage: _Stage) -> dict[str, int]:
     return lines
 
 
-def _invariance(vertex: _Stage, fragment: _Stage) -> Iterator[_Mismatch]:
-    if fragment.context.bundle.version != ES_100:
+def _invariance(producer: _Stage, consumer: _Stage) -> Iterator[_Mismatch]:
+    if consumer.context.bundle.version != ES_100:
         return
-    theirs, ours = _invariant_lines(vertex), _invariant_lines(fragment)
-    outputs = {each.name: each.line for each in vertex.interface.outputs}
-    for each in fragment.interface.inputs:
+    theirs, ours = _invariant_lines(producer), _invariant_lines(consumer)
+    outputs = {each.name: each.line for each in producer.interface.outputs}
+    for each in consumer.interface.inputs:
         if (name := each.name) in outputs and (name in ours) != (name in theirs):
             message = f"'{name}' is invariant in only one of the two shaders"
             yield _Mismatch(
-                name, each.line, outputs[name], message, is_idle=not fragment.uses(name)
+                name, each.line, outputs[name], message, is_idle=not consumer.uses(name)
             )
     for name, source in (("gl_FragCoord", "gl_Position"), ("gl_PointCoord", "gl_PointSize")):
         if name in ours and source not in theirs:

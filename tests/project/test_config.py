@@ -121,7 +121,7 @@ def test_booleans_switch_macros(project, test, value, expected):
         ("minfy = true", 2, "did you mean minify?"),
         ('outDir = "x"', 2, "did you mean output?"),
         ("[varients.low]", 2, "did you mean variants?"),
-        ("colour = 1", 2, "the keys are cache, emit"),
+        ("colour = 1", 2, "the keys are aliases, cache, emit"),
         ('minify = "yes"', 2, "minify must be true or false"),
         ('entries = "shaders"', 2, 'write entries = ["shaders"]'),
         ("entries = [1]", 2, "must be a list of strings"),

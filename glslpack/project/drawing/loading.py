@@ -10,6 +10,7 @@ from glslpack.diagnostics import Code, Diagnostic, GlslpackError, has_errors
 from glslpack.hosts import HOSTS, load_host
 from glslpack.options import Job
 from glslpack.pipeline import Shader
+from glslpack.project.results import spoils_all
 from glslpack.project.session import Session
 from glslpack.render.drawable import Drawable, as_picture, cannot_draw
 from glslpack.render.feeds import Point, Size
@@ -53,11 +54,16 @@ def load_drawables(
 ) -> dict[Shader, Drawable]:
     """Compiles the entries, or `jobs`, and reports those that are skipped for having no picture.
 
-    Raises GlslpackError if any has errors, if none is left, or if an input fits none.
+    Raises GlslpackError if none is left, if an input fits none, or if any has errors and the
+    settings do not say to keep going.
     """
     shaders, diagnostics = session.compile(jobs)
     if has_errors(diagnostics):
-        raise explain_errors(diagnostics, shaders)
+        failed = {shader.job.program for shader in shaders if not shader.ok}
+        passed = [shader for shader in shaders if shader.job.program not in failed]
+        if not (session.settings.keep_going and passed) or spoils_all(diagnostics):
+            raise explain_errors(diagnostics, shaders)
+        shaders = passed
     reporter.diagnostics(diagnostics)
     drawables, refusals = {}, {}
     for shader in shaders:

@@ -9,8 +9,8 @@ from glslpack.link.overrides import Override
 from glslpack.options import Job
 from glslpack.pipeline import Shader
 from glslpack.project.drawing.loading import Inputs, Reporter, load_drawables
-from glslpack.project.entries import Entry
 from glslpack.project.planning import Planner
+from glslpack.project.programs import Entry
 from glslpack.project.session import Session
 from glslpack.project.variants import Axis, Choice, vary_axes
 from glslpack.render.drawable import Drawable
@@ -45,7 +45,7 @@ def plan_cells(
     of_source = [a for a in axes if not all(find_uniform(name, uniforms) for name in a.names)]
     planner = Planner(session.settings, session.graph)
     jobs = {
-        (each, choices): planner.job(Entry(each.job.name, each.job.path, each.job.output), choices)
+        (each, choices): planner.job(Entry.of(each.job), choices)
         for each, choices in itertools.product(entries, _combinations(of_source))
     }
     drawables = load_drawables(session, inputs, reporter, list(jobs.values()))

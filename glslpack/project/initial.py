@@ -1,0 +1,140 @@
+"""The engine of `glslpack init`: a first config, from what is in the project."""
+
+import json
+import os
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure
+from glslpack.hosts import DEFAULT_HOST
+from glslpack.pipeline import Shader
+from glslpack.project.config import CONFIG_VERSION, load_settings
+from glslpack.project.session import Session
+from glslpack.project.settings import CONFIG_NAMES, Settings
+from glslpack.source.files import include_target, is_include
+from glslpack.source.store import shader_files
+from glslpack.syntax.outline import Directive
+
+_MAX_STUBS = 5
+_MAX_NAMES = 6
+_ALIASED = re.compile(r"(:\w+:|[@~#$][\w-]*/)?(.*)", re.S)
+
+
+class Draft(NamedTuple):
+    """A first config, and how many shader files it covers and how many of them have errors."""
+
+    text: str
+    shaders: int
+    failing: int
+
+
+def write_first_config(folder: str, validator: str | None = None) -> Draft:
+    """Writes glslpack.toml in the folder. Raises GlslpackError if that has a config already."""
+    path = os.path.join(folder, CONFIG_NAMES[0])
+    existing = CONFIG_NAMES[0] if os.path.lexists(path) else load_settings(folder, (), {}).config
+    if existing and not os.path.dirname(existing):
+        help = "edit it, or remove it and run glslpack init again"
+        raise failure(Code.USAGE, f"{existing} already holds this folder's config", help)
+    draft = _draft(Settings(paths=(".",), base=folder, validator=validator))
+    try:
+        with open(path, "x", encoding="utf-8", errors="replace") as file:
+            file.write(draft.text)
+    except OSError as error:
+        message = f"cannot write {CONFIG_NAMES[0]}: {error.strerror}"
+        raise failure(Code.CANNOT_WRITE, message) from None
+    return draft
+
+
+def _draft(settings: Settings) -> Draft:
+    session = Session(settings)
+    try:
+        jobs = session.jobs()
+    except GlslpackError as error:
+        if error.diagnostics[0].code != Code.USAGE:
+            raise
+        jobs = []
+    folders, aliases = _search_paths(session, [job.path for job in jobs])
+    settings = replace(settings, include_dirs=tuple(folders), aliases=aliases)
+    shaders, diagnostics = Session(settings).compile(jobs) if jobs else ([], [])
+    names = {job.name for job in jobs}
+    top = posixpath.commonpath(list(map(posixpath.dirname, names))) if names else "shaders"
+    lines = [
+        f"version = {CONFIG_VERSION}",
+        "",
+        "# The files, folders and globs that hold the shaders, and those to leave out.",
+        f"entries = [{_quoted(top or '.')}]",
+        '# exclude = ["**/old"]',
+        "",
+        "# Where glslpack build writes the bundles.",
+        f"output = {_quoted(settings.output)}",
+        "# minify = true",
+        *_hosts(shaders),
+    ]
+    if folders:
+        lines += ["", "# Some includes start here.", f"include = {_quoted(folders)}"]
+    if aliases:
+        lines += ["", "# What the prefixes of includes stand for.", "[aliases]"]
+        lines += [f"{_quoted(prefix)} = {_quoted(folder)}" for prefix, folder in aliases.items()]
+    lines += _stubs(diagnostics)
+    failing = {shader.job.name for shader in shaders if not shader.ok}
+    return Draft("\n".join(lines) + "\n", len(names), len(failing))
+
+
+def _quoted(value: str | list[str]) -> str:
+    """As TOML, whose strings and lists are also JSON's."""
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def _search_paths(session: Session, entries: list[str]) -> tuple[list[str], dict[str, str]]:
+    """The include folders and aliases with which the includes that lead nowhere find one file."""
+    settings, graph = session.settings, session.graph
+    everything = shader_files(settings.base, settings.real(settings.output))
+    files = ["./" + settings.display(path) for path in everything]
+    missing = {
+        target
+        for path in filter(graph.text, {*entries, *graph.reach(entries)})
+        for piece in session.resolver.read(path).pieces
+        if isinstance(piece, Directive) and is_include(piece) and piece.argument[:1] != "<"
+        if (target := include_target(piece)) and "\0" not in target
+        if not session.resolver.find(target, path).path
+    }
+    folders, aliases = set(), {}
+    for prefix, rest in (_ALIASED.findall(target)[0] for target in sorted(missing)):
+        ends = (f"/{rest}", f"/{rest}.glsl")
+        fitting = [file.removesuffix(end) for file in files for end in ends if file.endswith(end)]
+        if len(fitting) == 1 and prefix:
+            aliases[prefix.removesuffix("/")] = posixpath.normpath(fitting[0])
+        elif len(fitting) == 1:
+            folders.add(posixpath.normpath(fitting[0]))
+    return sorted(folders), aliases
+
+
+def _hosts(shaders: Sequence[Shader]) -> Iterator[str]:
+    counts = Counter(host for _, host in {(each.job.path, each.host.name) for each in shaders})
+    ranked = sorted(counts, key=lambda name: (-counts[name], name))
+    yield ""
+    yield "# What compiles the shaders. Without this key, it is recognised for each program."
+    if ranked:
+        yield f"# Found: {', '.join(f'{name} ({counts[name]})' for name in ranked)}."
+    yield f"# host = {_quoted(ranked[0] if ranked else DEFAULT_HOST)}"
+
+
+def _stubs(diagnostics: Sequence[Diagnostic]) -> Iterator[str]:
+    """Tables to fill in for the shaders that use names which only the project's code may know."""
+    undeclared: dict[str, dict[str, None]] = {}
+    for each in diagnostics:
+        if each.code == Code.UNDECLARED and each.entry and each.symbol:
+            undeclared.setdefault(each.entry, {})[each.symbol] = None
+    for entry, found in list(undeclared.items())[:_MAX_STUBS]:
+        names = list(found)[:_MAX_NAMES]
+        yield ""
+        yield f"# Not declared: {', '.join(names)}. If your code adds them, say how."
+        yield f"# [files.{_quoted(entry)}]"
+        if macros := [f"{name} = 1" for name in names if name.isupper()]:
+            yield f"# defines = {{ {', '.join(macros)} }}"
+        if uniforms := [f"uniform float {name};" for name in names if not name.isupper()]:
+            yield f"# declare = {_quoted(' '.join(uniforms))}"

@@ -1,0 +1,141 @@
+"""Settles each entry's stage, and which entries are linked as one program."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from glslpack.options import Job
+from glslpack.project.settings import Settings
+from glslpack.source.graph import IncludeGraph, defines_entry_point
+from glslpack.syntax.language import DRAWING_STAGES, STAGES, split_stage
+from glslpack.syntax.outline import OPENERS, Directive, Piece
+from glslpack.syntax.stages import stage_of_words, stage_words
+from glslpack.syntax.tokens import blank_comments, names_in
+
+stage_macros = dict[str, str]
+_BETWEEN = frozenset(DRAWING_STAGES[1:-1])
+
+
+class Entry(NamedTuple):
+    """One stage of a shader file, with what its `Job` gets."""
+
+    name: str
+    path: str
+    output: str
+    stage: str | None = None
+    """None leaves it to be told from the linked code."""
+    program: str = ""
+    is_guess: bool = False
+    """Whether other files could as well be the program's other stages."""
+    stage_macros: tuple[tuple[str, str | None], ...] = ()
+    """In a file that holds several stages, the macros that select one, and their values here."""
+
+    @classmethod
+    def of(cls, job: Job) -> "Entry":
+        """The entry from which the job can be planned again."""
+        program, macros = job.program[0], job.options.defines
+        return cls(job.name, job.path, job.output, job.stage, program, job.is_guess, macros)
+
+    @property
+    def is_between(self) -> bool:
+        """Whether its stage stands between the vertex and the fragment stage."""
+        return self.stage in _BETWEEN
+
+
+class ProgramFinder:
+    """Groups files into programs, by the config and else by their names."""
+
+    def __init__(self, settings: Settings, graph: IncludeGraph) -> None:
+        self._settings, self._graph = settings, graph
+
+    def settle(self, files: Sequence[Entry]) -> list[Entry]:
+        """Each stage of each file. `files` holds all entries of its folders, as rivals count."""
+        staged = [each for file in files for each in self._stages(file)]
+        stems = Counter(split_stage(each.name)[0] for each in staged if split_stage(each.name)[1])
+        entries = [e if e.program else e._replace(program=_by_name(e, stems)) for e in staged]
+        guesses = set(_guesses([each for each in entries if not _is_certain(each.program)]))
+        return [e._replace(is_guess=True) if e.program in guesses else e for e in entries]
+
+    def _stages(self, file: Entry) -> list[Entry]:
+        stated = self._settings.for_file(file.name)
+        stem, stage = split_stage(file.name)
+        stage = stated.get("stage", stage)
+        if "program" in stated:
+            file = file._replace(program=f"\0{stated['program']}")
+        macros = self._stage_macros(file.path)
+        if macros and not (stage or file.program):
+            file = file._replace(program=f"\0{file.name}")
+        if stages := [stage] if stage else [each for each in STAGES if each in macros]:
+            return [file._replace(stage=s, stage_macros=_selecting(s, macros)) for s in stages]
+        if words := stage_words(stem):
+            names = names_in(blank_comments(self._graph.text(file.path)))
+            return [file._replace(stage=stage_of_words(words, names))]
+        return [file]
+
+    def _stage_macros(self, path: str) -> dict[str, str | None]:
+        """By stage, the macro with which a host selects it from this file; None for an `#else`."""
+        text = self._graph.text(path)
+        if not (known := {name: s for name, s in stage_macros().items() if name in text}):
+            return {}
+        pieces = self._graph.resolver.read(path).pieces
+        own = {e.subject for e in pieces if isinstance(e, Directive) and e.name == "define"}
+        tested: dict[str, str | None] = {}
+        is_behind = []
+        for conditions, piece in _with_conditions(pieces):
+            names = sorted((known.keys() - own) & {name for c in conditions for name in c.names})
+            tested |= {known[name]: name for name in names}
+            if defines_entry_point(piece.text, self._graph.entry_points):
+                is_behind.append(bool(names))
+        if len(tested) == 1 and is_behind == [True, True]:
+            return {"vert": None, "frag": None} | tested
+        # A lone macro that no entry point depends on is an ordinary switch.
+        return tested if len(tested) > 1 or any(is_behind) else {}
+
+
+def _selecting(stage: str, macros: dict[str, str | None]) -> tuple[tuple[str, str | None], ...]:
+    return tuple((name, "1" if each == stage else None) for each, name in macros.items() if name)
+
+
+def _with_conditions(pieces: Sequence[Piece]) -> Iterator[tuple[list[Directive], Piece]]:
+    """Each piece of text, and the latest `#if` or `#elif` of each conditional around it."""
+    conditions: list[Directive] = []
+    for piece in pieces:
+        if not isinstance(piece, Directive):
+            yield conditions, piece
+        elif piece.name in OPENERS:
+            conditions.append(piece)
+        elif piece.name in ("elif", "endif"):
+            conditions[-1:] = [piece] * (piece.name == "elif")
+
+
+def _is_certain(program: str) -> bool:
+    """Whether the config or a single file makes the program. No path starts as those keys do."""
+    return program.startswith("\0")
+
+
+def _by_name(entry: Entry, stems: Counter[str]) -> str:
+    """What the entry's name shares with those of the other stages."""
+    stem = split_stage(entry.name)[0]
+    # In `geometry_shader.vs` and `geometry_shader.gs`, the suffixes have already made the match.
+    words = stage_words(stem) if stems[stem] < 2 else ()
+    return next((word.pattern for word in words if word.stage == entry.stage), stem)
+
+
+def _guesses(entries: Sequence[Entry]) -> Iterator[str]:
+    """The programs with a rival for one of their stages, among them or loose in their folder."""
+    programs: dict[str, list[Entry]] = {}
+    for entry in entries:
+        programs.setdefault(entry.program, []).append(entry)
+    loose: dict[str, set[str | None]] = {}
+    for program, members in programs.items():
+        if "frag" not in (stages := {each.stage for each in members}):
+            loose.setdefault(posixpath.dirname(program), set()).update(stages)
+    for program, members in programs.items():
+        rivals = loose.get(posixpath.dirname(program), set())
+        if len(members) < 2 or all(each.stage != "frag" for each in members):
+            continue
+        has_rival = "vert" in rivals or len({each.stage for each in members}) < len(members)
+        is_by_suffix = all(split_stage(each.name)[1] for each in members)
+        if not rivals.isdisjoint(_BETWEEN) or (has_rival and not is_by_suffix):
+            yield program

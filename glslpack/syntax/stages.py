@@ -1,0 +1,67 @@
+"""What a shader's stage is, going by the words in its file's name and the names in its code."""
+
+import posixpath
+import re
+from collections.abc import Set
+from typing import NamedTuple
+
+_WORDS = {
+    "vert": ("vertex", "vert", "vtx", "vs", "vsh", "vp", "vshader", "vertexshader"),
+    "tesc": ("control", "tesscontrol", "tesc", "tcs", "tc"),
+    "tese": ("evaluation", "eval", "tesseval", "tese", "tes", "te"),
+    "geom": ("geometry", "geom", "geo", "gs", "gsh", "gshader", "geometryshader"),
+    "frag": ("fragment", "frag", "fs", "fsh", "fp", "ps", "pixel", "fshader", "fragmentshader"),
+    "comp": ("compute", "comp", "cs", "csh", "computeshader"),
+}
+_STAGE_BY_WORD = {word: stage for stage, words in _WORDS.items() for word in words}
+# `skyVertexShader` is sky, Vertex and Shader. `tess_control` is one word.
+_WORD = re.compile(r"(?i:tess[_.-]?)?(?P<word>[A-Z]?[a-z]+|[A-Z]+(?![a-z]))")
+# Names that only one stage has. The stages before `vert` write gl_Position too.
+_SIGNS = {
+    "comp": {"local_size_x", "local_size_x_id", "gl_GlobalInvocationID"},
+    "geom": {"EmitVertex", "EmitStreamVertex", "max_vertices"},
+    "tese": {"gl_TessCoord"},
+    "tesc": {"gl_out", "gl_TessLevelOuter"},
+    "vert": {"gl_Position", "gl_PointSize", "gl_VertexID", "gl_InstanceID", "attribute"},
+    "frag": {"gl_FragColor", "gl_FragData", "gl_FragCoord", "gl_FragDepth", "discard", "dFdx"},
+}
+
+
+class StageWord(NamedTuple):
+    """A word in a file's name that may stand for its stage."""
+
+    stage: str
+    pattern: str
+    """The path with `*` for the word, which the other stages of a program share."""
+    is_plain: bool
+    """False where it may be about something else, as in `vertex_color`."""
+
+
+def stage_words(stem: str) -> list[StageWord]:
+    """The words for stages in the last part of a path that has no suffix, last word first."""
+    start = len(stem) - len(posixpath.basename(stem))
+    words = [each for each in _WORD.finditer(stem, start) if each["word"].lower() != "shader"]
+    return [
+        StageWord(
+            stage,
+            f"{stem[: each.start()]}*{stem[each.end() :]}".removesuffix(".*"),
+            each is words[-1] or each["word"].lower() != _WORDS[stage][0],
+        )
+        for each in reversed(words)
+        if (stage := _STAGE_BY_WORD.get(each["word"].lower()))
+    ]
+
+
+def stage_of_code(names: Set[str]) -> str | None:
+    """The stage that the names in some code show, if they do."""
+    return next((stage for stage, signs in _SIGNS.items() if not signs.isdisjoint(names)), None)
+
+
+def stage_of_words(words: list[StageWord], names: Set[str]) -> str | None:
+    """The stage that a word names, if the code agrees: `geometry.glsl` may fill a G-buffer."""
+    shown = stage_of_code(names)
+    for word in words:
+        is_possible = word.stage == "frag" or (word.stage == "vert" and word.is_plain)
+        if word.stage == shown or (is_possible and not shown):
+            return word.stage
+    return None
