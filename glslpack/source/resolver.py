@@ -85,7 +85,7 @@ class IncludeResolver:
         if beside not in self._package_dirs:
             above = dict.fromkeys([*ancestors(beside), *ancestors(self.root)])
             folders = [os.path.join(folder, "node_modules") for folder in above]
-            self._package_dirs[beside] = list(filter(os.path.isdir, folders))
+            self._package_dirs[beside] = list(filter(self.files.is_folder, folders))
         return self._package_dirs[beside]
 
     def manifest(self, path: str) -> dict[str, Any]:

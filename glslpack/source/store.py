@@ -44,6 +44,7 @@ class FileStore:
         """Unsaved text, by real path. Whoever changes it calls `invalidate`."""
         self.stamps: dict[str, Stamp | None] = {}
         """Every path that was looked at, and what was there at the time."""
+        self._folders: dict[str, bool] = {}
         self._sources: dict[str, Source] = {}
         self._digests: dict[str, str] = {}
 
@@ -52,6 +53,12 @@ class FileStore:
         if path not in self.stamps:
             self.stamps[path] = stamp(path)
         return self.stamps[path] is not None or path in self.overlays
+
+    def is_folder(self, path: str) -> bool:
+        """Whether there is a folder. From now on, `changed` tells if it comes or goes."""
+        if path not in self._folders:
+            self._folders[path] = os.path.isdir(path)
+        return self._folders[path]
 
     def read(self, path: str, name: str | None = None) -> Source:
         """The source at a real path. Raises GlslpackError.
@@ -81,7 +88,8 @@ class FileStore:
 
     def changed(self) -> set[str]:
         """The paths at which the disk no longer holds what was seen there."""
-        return {path for path, seen in self.stamps.items() if stamp(path) != seen}
+        folders = {path for path, seen in self._folders.items() if os.path.isdir(path) != seen}
+        return folders | {path for path, seen in self.stamps.items() if stamp(path) != seen}
 
     def is_edit(self, path: str) -> bool:
         """Whether a change at `path` is to a file's text alone: no file has come, gone or moved."""
@@ -92,7 +100,7 @@ class FileStore:
     def invalidate(self, paths: Iterable[str]) -> None:
         """Forgets these files, so that they are read again."""
         for path in paths:
-            for known in (self.stamps, self._sources, self._digests):
+            for known in (self.stamps, self._folders, self._sources, self._digests):
                 known.pop(path, None)
 
 

@@ -12,7 +12,7 @@ from glslpack.semantics.builtins import is_reserved
 from glslpack.semantics.resolver import analyse
 from glslpack.source.files import Source
 from glslpack.source.resolver import IncludeResolver, is_within
-from glslpack.source.store import shader_files
+from glslpack.source.store import relative_path, shader_files
 from glslpack.syntax import tree
 from glslpack.syntax.declarations import split_declarations
 from glslpack.syntax.outline import Directive, Text
@@ -195,5 +195,5 @@ def _definition_in(chunk: Source, name: str) -> Span | None:
 def _include_path(chunk: Source, user: Source, resolver: IncludeResolver) -> str:
     """The shortest path by which `user` can include `chunk`."""
     folders = resolver.folders("", os.path.dirname(user.path))
-    spellings = (os.path.relpath(chunk.path, folder) for folder in folders)
-    return min(spellings, key=len).replace(os.sep, "/")
+    spellings = (relative_path(chunk.path, folder) for folder in folders)
+    return min(spellings, key=len)

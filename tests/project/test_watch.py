@@ -99,3 +99,29 @@ def test_only_what_a_change_reaches_is_rebuilt_even_after_an_error(sky, compiled
         sky.write({"shaders/level.glsl": f"const float LEVEL = {value};\n"})
         session.invalidate(["shaders/level.glsl"])
         assert (session.build().ok, compiled()) == (ok, ["shaders/sky.frag"])
+
+
+@pytest.mark.parametrize("is_link", [False, True], ids=["folder", "link"])
+def test_a_package_that_is_swapped_by_renaming(sky, watch, is_link):
+    for name, value in (("pkg", "0.5"), ("next", "0.75")):
+        folder = f"store/{name}" if is_link else f"node_modules/{name}"
+        sky.write({f"{folder}/src/deep/k.glsl": f"const float LEVEL = {value};\n"})
+        if is_link:
+            os.makedirs("node_modules", exist_ok=True)
+            os.symlink(f"../{folder}", f"node_modules/{name}")
+    watch.save("shaders/level.glsl", '#include "pkg/src/deep/k.glsl"\n')
+    watch.says("wrote dist/sky.frag")
+    os.rename("node_modules/pkg", "node_modules/old")
+    os.rename("node_modules/next", "node_modules/pkg")
+    watch.says("wrote dist/sky.frag")
+    assert "0.75" in sky.read("dist/sky.frag")
+    watch.save("node_modules/pkg/src/deep/k.glsl", "const float LEVEL = 0.125;\n")
+    watch.says("wrote dist/sky.frag")
+    assert "0.125" in sky.read("dist/sky.frag")
+
+
+def test_the_first_package_that_is_installed(sky, watch):
+    watch.save("shaders/level.glsl", '#include "pkg/k.glsl"\n')
+    watch.says('cannot find "pkg/k.glsl"')
+    watch.save("node_modules/pkg/k.glsl", "const float LEVEL = 0.5;\n")
+    watch.says("wrote dist/sky.frag")

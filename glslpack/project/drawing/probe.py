@@ -25,6 +25,7 @@ from glslpack.render.renderer import Renderer
 from glslpack.render.textures import read_pictures
 from glslpack.render.uniforms import check_inputs, uniform_values
 from glslpack.semantics.types import Type
+from glslpack.source.store import relative_path
 from glslpack.syntax.outline import Directive, outline
 from glslpack.syntax.tokens import blank_comments, split_at_commas
 
@@ -130,7 +131,7 @@ class _Attempt:
 
 
 def _includes(paths: Sequence[str], job: Job) -> str:
-    relative = (os.path.relpath(path, os.path.dirname(job.path)) for path in paths)
+    relative = (relative_path(path, os.path.dirname(job.path)) for path in paths)
     return "".join(f'#include "{path}"\n' for path in relative)
 
 
