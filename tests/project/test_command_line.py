@@ -78,7 +78,11 @@ def test_without_a_validator(sky):
     [
         ([], "bu", ["build"]),
         (["build"], "--wa", ["--watch"]),
-        (["build", "--emit"], "glsl,", ["glsl,js", "glsl,html", "glsl,manifest"]),
+        (
+            ["build", "--emit"],
+            "glsl,",
+            ["glsl,js", "glsl,html", "glsl,manifest", "glsl,c", "glsl,rust"],
+        ),
         (["check", "--target"], "web", ["webgl1", "webgl2"]),
     ],
 )
