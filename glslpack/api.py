@@ -38,16 +38,18 @@ def bundle(
     freeze: bool = False,
     keep: Iterable[str] = (),
     validate: bool = True,
+    validator: Path | None = None,
 ) -> Bundled:
     """Bundle the entry at `path`. An override of None undefines a macro.
 
+    `validator` is glslang's path, or "builtin" for glslpack's own WebGL checker.
     Raises GlslpackError, whose `diagnostics` say what is wrong and where.
     """
     from glslpack.options import Job
 
     options = _options(overrides, target, shake, minify, freeze, keep)
     job = Job(os.fspath(path), os.path.realpath(path), "", options)
-    return _build(job, include_dirs, validate)
+    return _build(job, include_dirs, validate, validator)
 
 
 def bundle_text(
@@ -63,6 +65,7 @@ def bundle_text(
     freeze: bool = False,
     keep: Iterable[str] = (),
     validate: bool = True,
+    validator: Path | None = None,
 ) -> Bundled:
     """Like `bundle`, for source that stands as if in a file in `folder`.
 
@@ -75,7 +78,7 @@ def bundle_text(
     options = _options(overrides, target, shake, minify, freeze, keep)
     path = os.path.join(os.path.realpath(_existing_folder(folder)), "<string>")
     job = Job("<string>", path, "", options, text=source, stage=stage)
-    built = _build(job, include_dirs, validate)
+    built = _build(job, include_dirs, validate, validator)
     return built._replace(sources=built.sources[1:])
 
 
@@ -112,7 +115,9 @@ def _options(
     return Options(made, target, shake=shake, minify=minify, freeze=freeze, keep=kept)
 
 
-def _build(job: "Job", include_dirs: Iterable[Path], validate: bool) -> Bundled:
+def _build(
+    job: "Job", include_dirs: Iterable[Path], validate: bool, validator: Path | None
+) -> Bundled:
     from glslpack.link.hosting import hide_in_comments
     from glslpack.project.session import Session
     from glslpack.project.settings import Settings
@@ -123,7 +128,7 @@ def _build(job: "Job", include_dirs: Iterable[Path], validate: bool) -> Bundled:
         paths=(job.path,),
         include_dirs=tuple(_existing_folder(each) for each in given),
         validate=validate,
-        validator=os.environ.get("GLSLPACK_VALIDATOR"),
+        validator=os.fspath(validator) if validator else os.environ.get("GLSLPACK_VALIDATOR"),
     )
     (shader,), diagnostics = Session(settings).compile([job])
     if has_errors(diagnostics):

@@ -38,10 +38,9 @@ def command(arguments: tuple[str, ...], output_format: str, **flags: Any) -> Non
     that include it. Default: the entries in glslpack.toml, or else shaders/.
     """
     try:
+        settings = make_settings(arguments, flags)
         with progress_line() as progress:
-            report = Session(make_settings(arguments, flags)).build(
-                checking=True, progress=progress
-            )
+            report = Session(settings).build(checking=True, progress=progress)
     except GlslpackError as error:
         report = Report([], error.diagnostics)
     publish_report(report, output_format)
@@ -49,7 +48,8 @@ def command(arguments: tuple[str, ...], output_format: str, **flags: Any) -> Non
         show_skipped(report, is_listed=flags["list_skipped"])
     if output_format != "json" and report.results:
         verdict = tally(report.diagnostics) or "no problems"
-        say(f"Checked {count(len(report.results), 'shader')}: {verdict}")
+        done = "Checked" if settings.validate else "Bundled, but did not validate,"
+        say(f"{done} {count(len(report.results), 'shader')}: {verdict}")
     elif output_format != "json" and report.ok:
         say("Nothing to check: no entry includes that")
     sys.exit(exit_status(report.diagnostics))

@@ -65,7 +65,7 @@ source_options = bundled(
         "--validator",
         metavar="PATH",
         envvar="GLSLPACK_VALIDATOR",
-        help="The glslangValidator program to run.",
+        help="The glslangValidator program to run, or 'builtin' for glslpack's own WebGL checker.",
     ),
     click.option(
         "--config",

@@ -18,14 +18,14 @@ from glslpack.version import VERSION
     "--validator",
     metavar="PATH",
     envvar="GLSLPACK_VALIDATOR",
-    help="The glslangValidator program to try.",
+    help="The glslangValidator program to try, or 'builtin'.",
 )
 def command(validator: str | None) -> None:
     """Try the validator and OpenGL, and say what to install."""
     click.echo(f"glslpack {VERSION}, Python {platform.python_version()}, {platform.system()}")
     status, settings = 0, Settings(validator=validator)
     for part, needed_for, describe in (
-        ("validator", "check, and for build to validate", partial(try_validator, settings)),
+        ("validator", "validating desktop and Vulkan shaders", partial(try_validator, settings)),
         ("OpenGL", "preview, render, probe and snapshot", try_opengl),
     ):
         try:

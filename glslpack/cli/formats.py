@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 import click
 
-from glslpack.cli.report import printable, show_diagnostics
+from glslpack.cli.report import printable, say, show_diagnostics
 from glslpack.diagnostics import Diagnostic
 from glslpack.version import VERSION
 
@@ -38,12 +38,19 @@ def requested_format(arguments: Sequence[str]) -> str:
     return named[-1] if named and named[-1] in _FORMATS else "text"
 
 
-def publish(diagnostics: Sequence[Diagnostic], output_format: str, **more_json: object) -> None:
+def publish(
+    diagnostics: Sequence[Diagnostic],
+    output_format: str,
+    subject: str = ".",
+    /,
+    **more_json: object,
+) -> None:
+    """Prints diagnostics. In SARIF, which needs a place, `subject` is that of those with none."""
     if output_format == "json":
         listed = [each.as_json() for each in diagnostics]
         click.echo(json.dumps({"diagnostics": listed, **more_json}, indent=2))
     elif output_format == "sarif":
-        click.echo(json.dumps(_sarif_log(diagnostics), indent=2))
+        click.echo(json.dumps(_sarif_log(diagnostics, subject), indent=2))
     elif output_format == "github":
         for diagnostic in diagnostics:
             # The runner reads UTF-8, whatever the code page.
@@ -53,8 +60,13 @@ def publish(diagnostics: Sequence[Diagnostic], output_format: str, **more_json: 
 
 
 def publish_report(report: "Report", output_format: str) -> None:
-    skipped = {"skipped": [each._asdict() for each in report.skipped]} if report.skipped else {}
-    publish(report.diagnostics, output_format, **skipped)
+    more: dict[str, object] = {"validator": "builtin"} if report.is_by_checker else {}
+    if report.skipped:
+        more["skipped"] = [each._asdict() for each in report.skipped]
+    subject = report.results[0].job.name if report.results else "."
+    publish(report.diagnostics, output_format, subject, **more)
+    if report.is_by_checker and output_format != "json":
+        say("The verdict is that of glslpack's built-in WebGL checker, not of glslang")
 
 
 def _full_message(diagnostic: Diagnostic) -> str:
@@ -86,31 +98,27 @@ def _annotation(diagnostic: Diagnostic) -> str:
     return f"::{diagnostic.severity} {listed}::{message}"
 
 
-def _sarif_log(diagnostics: Sequence[Diagnostic]) -> dict[str, object]:
+def _sarif_log(diagnostics: Sequence[Diagnostic], subject: str) -> dict[str, object]:
     rules = [{"id": code} for code in sorted({each.code for each in diagnostics})]
     run = {
         "tool": {"driver": {"name": "glslpack", "version": VERSION, "rules": rules}},
         "columnKind": "unicodeCodePoints",
-        "results": [_sarif_result(each) for each in diagnostics],
+        "results": [_sarif_result(each, subject) for each in diagnostics],
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
     return {"$schema": schema, "version": "2.1.0", "runs": [run]}
 
 
-def _sarif_result(diagnostic: Diagnostic) -> dict[str, object]:
-    result: dict[str, object] = {
+def _sarif_result(diagnostic: Diagnostic, subject: str) -> dict[str, object]:
+    # GitHub refuses a whole upload for one result without a location.
+    path = _repository_path(diagnostic.file or diagnostic.entry or subject)
+    uri = path.as_uri() if path.is_absolute() else quote(os.fsencode(path.as_posix()))
+    region = {"startLine": diagnostic.line or 1}
+    if column := diagnostic.column:
+        region |= {"startColumn": column, "endColumn": column + diagnostic.length}
+    return {
         "ruleId": diagnostic.code,
         "level": diagnostic.severity,
         "message": {"text": _full_message(diagnostic)},
+        "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}],
     }
-    if diagnostic.file:
-        path = _repository_path(diagnostic.file)
-        uri = path.as_uri() if path.is_absolute() else quote(os.fsencode(path.as_posix()))
-        location: dict[str, object] = {"artifactLocation": {"uri": uri}}
-        if diagnostic.line:
-            region = {"startLine": diagnostic.line}
-            if column := diagnostic.column:
-                region |= {"startColumn": column, "endColumn": column + diagnostic.length}
-            location["region"] = region
-        result["locations"] = [{"physicalLocation": location}]
-    return result

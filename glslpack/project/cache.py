@@ -23,6 +23,7 @@ from glslpack.diagnostics import Code, Diagnostic, Fix, Related, Span, has_error
 from glslpack.project.results import Result, Stages, Work, file_digest
 from glslpack.source.graph import IncludeGraph, Summary
 from glslpack.source.store import stamp
+from glslpack.validate.glslang import BUILTIN
 from glslpack.version import VERSION
 
 CACHE_FOLDER = ".glslpack-cache"
@@ -200,7 +201,7 @@ def _own_files(folder: str) -> Iterator[str]:
 
 
 def _validator_version(validator: str | None) -> object:
-    if not (validator and (stamped := stamp(validator))):
+    if validator == BUILTIN or not (validator and (stamped := stamp(validator))):
         return None
     try:
         said = subprocess.run(

@@ -67,6 +67,10 @@ class Result(NamedTuple):
     spirv: bytes = b""
     """The compiled module, if one was asked for."""
 
+    @property
+    def is_unvalidated(self) -> bool:
+        return any(each.code == Code.NOT_VALIDATED for each in self.diagnostics)
+
 
 class Skipped(NamedTuple):
     """A file that looks like a shader, and was passed over."""
@@ -83,6 +87,8 @@ class Report(NamedTuple):
     skipped: Sequence[Skipped] = ()
     failed: frozenset[str] = frozenset()
     """The real paths of the entries whose program has an error, in any stage or variant."""
+    is_by_checker: bool = False
+    """Whether the built-in checker gave verdicts in place of glslang."""
 
     @property
     def passed(self) -> list[Result]:

@@ -4,6 +4,7 @@ import functools
 import itertools
 import os
 import signal
+import sys
 import threading
 from collections.abc import Iterator, Sequence
 
@@ -35,7 +36,8 @@ def run_programs(
     cost = _COST_OF_OPTIMISING if options.shake or options.minify else 1
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     useful = min(len(programs), len(programs) * cost // _MIN_PER_WORKER)
-    workers = max(1, min(cores or 1, useful, _MAX_WORKERS))
+    # Pyodide counts cores, but has neither processes nor threads.
+    workers = 1 if sys.platform == "emscripten" else max(1, min(cores or 1, useful, _MAX_WORKERS))
     size = min(_BATCH_SIZE // cost, -(-len(programs) // workers))
     groups = [programs[start : start + size] for start in range(0, len(programs), size)]
     batches = [[job for stages in group for job in stages] for group in groups]

@@ -17,11 +17,12 @@ from glslpack.project.planning import Planner, name_variants
 from glslpack.project.programs import Entry
 from glslpack.project.results import Describe, Report, Result, Stages, Work, unknown_overrides
 from glslpack.project.settings import CONFIG_NAMES, Settings
-from glslpack.project.tools import choose_validator
+from glslpack.project.tools import choose_validator, heeding_unvalidated, name_unvalidated
 from glslpack.project.variants import vary_axes
 from glslpack.source.graph import IncludeGraph
 from glslpack.source.resolver import IncludeResolver
 from glslpack.source.store import FileStore, walk
+from glslpack.validate.glslang import BUILTIN
 
 if TYPE_CHECKING:
     from glslpack.pipeline import Shader
@@ -114,8 +115,8 @@ class Session:
                 entries = [each for each in entries if each.path in affected]
             return list(map(Planner(self.settings, self.graph).job, entries))
 
-    def validator(self) -> tuple[str | None, list[Diagnostic]]:
-        """The validator to run, and a warning if there is none. Raises GlslpackError."""
+    def validator(self) -> str | None:
+        """glslang's path, or "builtin"; None if nothing is validated. Raises GlslpackError."""
         return choose_validator(self.settings)
 
     def compile(
@@ -130,14 +131,14 @@ class Session:
         with self._lock:
             settings = self.settings
             jobs = self.jobs() if jobs is None else jobs
-            validator, diagnostics = self.validator() if validate else (None, [])
-            shaders = compile_jobs(jobs, self.resolver, validator)
+            shaders = compile_jobs(jobs, self.resolver, self.validator() if validate else None)
         # The config's overrides may be meant for entries that are not among these.
         configured = {each.name for each in settings.configured_overrides}
         asked = [o for job in jobs for o in job.options.overrides if o.name not in configured]
-        diagnostics += unknown_overrides([*settings.options.overrides, *asked], shaders)
+        diagnostics = unknown_overrides([*settings.options.overrides, *asked], shaders)
         diagnostics += [each for shader in shaders for each in shader.diagnostics]
-        return shaders, merge_repeats(diagnostics)
+        required = settings.validator == BUILTIN
+        return shaders, name_unvalidated(merge_repeats(diagnostics), required=required)
 
     def build(
         self,
@@ -148,8 +149,8 @@ class Session:
     ) -> Report:
         """Compiles every variant of every entry, through the cache, and writes nothing.
 
-        With `checking`, a chunk stands for the entries that include it, and a validator is
-        required. `describe_page` gives each result's `page`.
+        With `checking`, a chunk stands for the entries that include it, and a shader that cannot
+        be validated is an error. `describe_page` gives each result's `page`.
         """
         with self._lock:
             try:
@@ -229,11 +230,12 @@ class Session:
         return listed, folders | set(map(os.path.dirname, self.files.stamps))
 
     def _build(self, checking: bool, progress: Progress | None, page: Describe | None) -> Report:
-        settings = self.settings
+        required = checking or self.settings.validator == BUILTIN
+        settings = heeding_unvalidated(self.settings) if required else self.settings
         self._cache.open(on_disk=settings.cache)
         entries = self._find(settings.inputs, follow_chunks=checking)
         planned = Planner(settings, self.graph).programs(entries, self._entries.excluded())
-        validator, diagnostics = choose_validator(settings, required=checking)
+        validator = self.validator()
         work = Work(
             validator,
             settings.verify,
@@ -250,21 +252,26 @@ class Session:
             for result in name_variants(each, [next(built) for _ in each.programs])
         ]
         varied = [axis.choices[0].overrides[0] for axis in vary_axes(settings.vary)]
-        diagnostics += unknown_overrides([*settings.options.overrides, *varied], results)
+        diagnostics = unknown_overrides([*settings.options.overrides, *varied], results)
         if settings.is_whole:
             unknown = unknown_overrides(settings.configured_overrides, results)
             diagnostics += [replace(each, file=settings.config) for each in unknown]
         diagnostics += [each for result in results for each in result.diagnostics]
         for path in {path for result in results for path in result.host_files}:
             self.files.is_file(path)  # So that `watch` covers it.
-        failed = {r.job.program[0] for r in results if has_errors(r.diagnostics)}
+        failed = {
+            r.job.program[0]
+            for r in results
+            if has_errors(r.diagnostics) or (required and r.is_unvalidated)
+        }
         read = {path for result in results for path in result.sources}
         return Report(
             # Every stage of a file that holds several gives the same bundle.
             list({(each.job.path, each.job.output): each for each in results}.values()),
-            merge_repeats(diagnostics),
+            name_unvalidated(merge_repeats(diagnostics), required=required),
             self._entries.skipped(settings.inputs, read),
             frozenset(each.path for each in entries if each.program in failed),
+            is_by_checker=validator == BUILTIN and not all(each.is_unvalidated for each in results),
         )
 
     def _build_programs(

@@ -2,39 +2,64 @@
 
 import os
 import sys
+from collections.abc import Iterable
+from dataclasses import replace
 
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure
 from glslpack.project.settings import Settings
 from glslpack.validate import glslang
-from glslpack.validate.policy import apply_policy
+from glslpack.validate.glslang import BUILTIN
+
+_MAX_NAMED = 10
 
 
-def choose_validator(
-    settings: Settings, *, required: bool = False
-) -> tuple[str | None, list[Diagnostic]]:
-    """The validator to run, and a warning if there is none.
+def choose_validator(settings: Settings) -> str | None:
+    """glslang's path or else BUILTIN; None if nothing is to be validated.
 
-    Raises GlslpackError if one that is `required`, or that the settings name, is missing.
+    Raises GlslpackError if a program that the settings name is missing.
     """
-    if not settings.validate:
-        return None, []
     named = settings.validator
+    if not settings.validate:
+        return None
+    if named == BUILTIN:
+        return BUILTIN
     is_path = named and os.path.dirname(named)
-    if found := glslang.find_validator(settings.absolute(named) if named and is_path else named):
-        return found, []
-    if required or named:
-        raise _no_validator(f"{named or 'glslangValidator'} was not found")
-    message = "the shaders were not validated, because glslangValidator was not found"
-    warning = Diagnostic("warning", Code.NOT_VALIDATED, message, help=_install_help())
-    return None, apply_policy([warning], settings.options.ignore, settings.options.strict)
+    found = glslang.find_validator(settings.absolute(named) if named and is_path else named)
+    if named and not found:
+        raise _no_validator(f"{named} was not found")
+    return found or BUILTIN
+
+
+def heeding_unvalidated(settings: Settings) -> Settings:
+    """The settings, with nothing in them that would hide a shader that was not validated."""
+    ignore = tuple(each for each in settings.options.ignore if each != Code.NOT_VALIDATED)
+    return replace(settings, options=replace(settings.options, ignore=ignore))
+
+
+def name_unvalidated(diagnostics: Iterable[Diagnostic], *, required: bool) -> list[Diagnostic]:
+    """The merged diagnostics, where each `not-validated` names its shaders.
+
+    If validation is `required`, those are errors.
+    """
+
+    def named(warning: Diagnostic) -> Diagnostic:
+        entries = [each for each in (warning.entry, *warning.other_entries) if each]
+        if rest := entries[_MAX_NAMED:]:
+            entries[_MAX_NAMED:] = [f"and {len(rest)} more"]
+        found = replace(warning, notes=(f"not validated: {', '.join(entries)}", *warning.notes))
+        return replace(found, severity="error", code=Code.MISSING_PROGRAM) if required else found
+
+    return [named(each) if each.code == Code.NOT_VALIDATED else each for each in diagnostics]
 
 
 def try_validator(settings: Settings) -> str:
-    """Describes the validator, if it tells a sound shader from a broken one. Else raises."""
-    program, _ = choose_validator(settings, required=True)
+    """Describes the validator. Raises if glslang cannot tell a sound shader from a broken one."""
+    program = choose_validator(settings)
     assert program
-    inputs = [glslang.Input(text, "vert") for text in ("void main() {}\n", "broken\n")]
-    sound, broken = glslang.run(program, inputs)
+    if program == BUILTIN:
+        others = f"other targets need glslang: {glslang.install_command()}"
+        return f"the built-in checker, for WebGL 1 and 2; {others}"
+    sound, broken = glslang.run(program, [glslang.SOUND, glslang.Input("broken\n", "vert")])
     if sound or not broken:
         raise _no_validator(f"{program} does not work as glslangValidator")
     return f"glslang {glslang.version(program)} at {program}"
@@ -49,9 +74,5 @@ def try_opengl() -> str:
     return f"{info['GL_VERSION']} on {info['GL_RENDERER']}, through {back_end}"
 
 
-def _install_help() -> str:
-    return f"install it: {glslang.install_command()}"
-
-
 def _no_validator(message: str) -> GlslpackError:
-    return failure(Code.MISSING_PROGRAM, message, _install_help())
+    return failure(Code.MISSING_PROGRAM, message, f"install it: {glslang.install_command()}")

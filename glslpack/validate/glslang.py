@@ -13,6 +13,8 @@ from typing import NamedTuple, Self
 from glslpack.diagnostics import Code, GlslpackError, failure
 
 TIMEOUT_SECONDS = 30
+BUILTIN = "builtin"
+"""Stands in place of glslang's path where glslpack's own checker is the validator."""
 
 _MESSAGE = re.compile(r"(ERROR|WARNING): (?:\S*?:(-?\d+): )?(?:'(.*?)' : +)?(.*)")
 _BANNER = re.compile(r"^Glslang Version:.*?^ARB_GL_gl_spirv.*?$", re.DOTALL | re.MULTILINE)

@@ -29,6 +29,10 @@ def validate(
     if not contexts:
         return []
     contexts = [with_default_version(each) for each in contexts]
+    if validator == glslang.BUILTIN:
+        message = "the shaders were not validated, because glslangValidator was not found"
+        help = f"install it: {glslang.install_command()}"
+        return [[Diagnostic("warning", Code.NOT_VALIDATED, message, help=help)] for _ in contexts]
     inputs = [glslang.Input(text_to_validate(each), each.bundle.stage) for each in contexts]
     with glslang.Run(
         validator, inputs, own_limits=all(c.profile.is_webgl for c in contexts)

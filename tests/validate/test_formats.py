@@ -66,7 +66,14 @@ def test_sarif_is_printed_whatever_happens(project):
     project.write({"a.frag": fragment()})
     assert sarif(project, "build", "a.frag", status=0) == []
     (result,) = sarif(project, "check", "nowhere", status=2)
-    assert "locations" not in result
+    assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "."
+
+
+@pytest.mark.parametrize(("flags", "status"), [(["NOPE=1"], 2), (["--host", "three"], 3)])
+def test_a_sarif_result_without_a_place_is_put_at_a_shader(project, flags, status):
+    project.write({"a.frag": "void main() {}"})
+    (result,) = sarif(project, "check", "a.frag", *flags, status=status)
+    assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "a.frag"
 
 
 @pytest.mark.parametrize(("no_color", "is_coloured"), [("", True), ("1", False)])

@@ -29,6 +29,13 @@ def test_check_needs_the_validator(project, no_validator):
     assert glslang.install_command() in found["notes"][-1]
 
 
+@pytest.mark.parametrize("flags", [[], ["--ignore", "not-validated"]])
+def test_a_check_that_could_not_validate_names_the_shaders_and_fails(project, flags):
+    project.write({"a.frag": "void main() {}", "b.frag": "void main() { nothing(); }"})
+    (found,) = project.diagnostics("check", ".", "--host", "three", *flags, status=3)
+    assert "note: not validated: a.frag, b.frag" in found["notes"]
+
+
 def test_build_writes_without_the_validator_and_warns(project, no_validator):
     (found,) = project.diagnostics("build", "a.frag", status=0)
     assert (found["severity"], found["code"]) == ("warning", "not-validated")
@@ -220,4 +227,4 @@ def test_doctor_reports_what_it_finds(project):
 
 
 def test_doctor_says_what_to_install(project, no_validator):
-    assert glslang.install_command() in project.run("doctor", status=3).stdout
+    assert glslang.install_command() in project.run("doctor").stdout
