@@ -22,6 +22,9 @@ class Assumptions:
     """The names that the host's own code declares or uses."""
     host_declarations: str = ""
     """What the host puts first, if that is the same for every shader."""
+    entry_points: frozenset[str] = frozenset({"main"})
+    named_values: frozenset[str] = frozenset()
+    """The shader's macros and constants that an injected macro may name."""
 
     @property
     def version(self) -> Version:
@@ -30,7 +33,7 @@ class Assumptions:
     @property
     def root_names(self) -> frozenset[str]:
         """The names that count as used, whatever the shader does."""
-        return self.kept | self.host_names | {"main"}
+        return self.kept | self.host_names | self.named_values | self.entry_points
 
     def is_open(self, name: str) -> bool:
         """Whether the name may be a macro before the bundle's first line."""

@@ -8,6 +8,7 @@ from glslpack.semantics.constants import (
     is_constant_function,
     is_constructor,
 )
+from glslpack.semantics.precision import is_table
 from glslpack.semantics.types import Type
 from glslpack.syntax import tree
 from glslpack.syntax.language import ES_100, Version
@@ -26,6 +27,8 @@ def may_fold(
     if any(each is node or each is symbol for each in assumed):
         return True
     match node:
+        case tree.Call() if is_table(node):
+            return True
         case tree.Ternary():
             branches = (may_fold(each, analysis, assumed) for each in (node.then, node.otherwise))
             return may_fold(node.condition, analysis, assumed) and any(branches)

@@ -1,10 +1,10 @@
 """What every rewrite is given: the shader's clear parts, and ways to ask about them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 
 from glslpack.optimize.constancy import changes_if_folded, may_fold
-from glslpack.optimize.editing import Editor
+from glslpack.optimize.editing import MAX_DEPTH, Editor, depth, full_expressions
 from glslpack.optimize.parts import Part
 from glslpack.optimize.placeholders import Placeholders
 from glslpack.semantics.analysis import Analysis, Symbol
@@ -25,11 +25,15 @@ class PassContext(Editor):
         version: Version,
         analysis: Analysis,
         placeholders: Placeholders,
+        macro_names: Set[str],
     ) -> None:
         super().__init__(analysis)
         self.parts = parts
         self.version = version
         self._placeholders = placeholders
+        self.macro_names = macro_names
+        """The names that may be macros in the output. A rewrite must not bring one in."""
+        self.may_spell_swizzles = not any(set(name) <= set("xyzw") for name in macro_names)
         self.precision = PrecisionAnalysis(version, analysis)
         self.hides_a_builtin = any(
             isinstance(key, str) and version_has_function(version, key)
@@ -43,6 +47,9 @@ class PassContext(Editor):
         # Callees first, so that a long chain of calls needs no recursion.
         for symbol in bodies:
             self.effects.of_function(symbol)
+        # No rewrite makes a race, so a shader without one need not be asked again.
+        expressions = (each for _, node in self.nodes() for each in full_expressions(node))
+        self._has_races = any(map(self.effects.has_race, expressions))
 
     def nodes(self) -> Iterator[tuple[Part, tree.Node]]:
         """The top-level nodes of the clear parts, each with its part."""
@@ -64,12 +71,31 @@ class PassContext(Editor):
             symbol, name=name, kind="variable", is_global=False, parameters=(), definition=None
         )
 
+    def pinned(self, root: tree.Node) -> list[tree.Expression]:
+        """The full expressions under a node that must keep their form, because they hold a race.
+
+        `vec2(now(), advance())` and `vec2(t, advance())` differ, even if `now` only returns `t`.
+        """
+        return list(
+            filter(self.effects.has_race, full_expressions(root) if self._has_races else ())
+        )
+
+    def is_pinned(self, path: Path) -> bool:
+        """Whether a path ends within an expression that must keep its form."""
+        return bool(self.pinned(next(each for each in path if isinstance(each, tree.Expression))))
+
     def can_substitute(self, value: tree.Expression, symbol: Symbol, path: Path) -> bool:
         """Whether `value` acts the same as the variable or call of `symbol` that ends the path."""
         if symbol.type is None or self.type_of(value) != symbol.type:
+            return False
+        if self.is_pinned(path) or not _fits(value, path):
             return False
         if not self.precision.preserves_rounding(path, symbol, value):
             return False
         return symbol.is_constant or not (
             may_fold(value, self.analysis) and changes_if_folded(path, self.analysis, value)
         )
+
+
+def _fits(value: tree.Expression, path: Path) -> bool:
+    return not value.CHILDREN or len(path) + depth(value) <= MAX_DEPTH

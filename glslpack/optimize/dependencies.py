@@ -2,18 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
+from typing import NamedTuple
 
-from glslpack.optimize.assumptions import Assumptions
-from glslpack.optimize.parts import Key, Part, Partition
+from glslpack.optimize.parts import Key, Part
 from glslpack.semantics.analysis import Analysis, Symbol
+from glslpack.semantics.builtins import is_builtin_function
 from glslpack.semantics.constants import is_constructor
 from glslpack.semantics.reflection import STORAGE_QUALIFIERS
 from glslpack.semantics.types import builtin_type
+from glslpack.source.graph import reachable
 from glslpack.syntax import tree
 from glslpack.syntax.declarations import Declaration, split_declarations
 from glslpack.syntax.macros import parse_macro
 from glslpack.syntax.outline import CONDITIONALS
-from glslpack.syntax.tokens import NAME, PRECISIONS, QUALIFIERS, names_in, split_at_commas
+from glslpack.syntax.tokens import NAME, PRECISIONS, names_in
 
 OUTSIDE_QUALIFIERS = STORAGE_QUALIFIERS | {"shared", "layout", "patch", "invariant", "subroutine"}
 
@@ -71,19 +73,35 @@ def _is_removable(declaration: Declaration) -> bool:
     )
 
 
-def refine_dependencies(
-    part: Part, uncertain: Set[str], variables: Set[str], analysis: Analysis
-) -> None:
-    """Narrow what a resolved part uses from names to overloads.
+class Doubts(NamedTuple):
+    """The names that can make the tree of an opaque part show the wrong types."""
 
-    `uncertain` holds the macros and the names of unknown type, and `variables` the globals.
-    """
+    untyped: Set[str]
+    """The macros, and the globals of unknown type."""
+    variables: Set[str]
+    """The globals that a local in one branch may hide."""
+    statement_macros: Set[str]
+
+
+def statement_macros(parts: Sequence[Part]) -> set[str]:
+    """The macros that may end one statement and start another."""
+    defines = [each for part in parts for each in part.directives if each.name == "define"]
+    users: dict[str, list[str]] = {}
+    for define in defines:
+        for name in define.names:
+            users.setdefault(name, []).append(define.subject)
+    ending = [each.subject for each in defines if not set(each.argument).isdisjoint(";{}")]
+    return set(reachable(ending, lambda name: users.get(name, [])))
+
+
+def refine_dependencies(part: Part, doubts: Doubts, analysis: Analysis) -> None:
+    """Narrow what a resolved part uses from names to overloads."""
     functions = [node for node in part.nodes if isinstance(node, tree.Function)]
     if part.is_clear:
         part.uses = {key for node in part.nodes for key in keys_used(node, analysis)}
         part.is_root = any(is_root(node, analysis) for node in part.nodes)
     elif part.code and not part.is_root:
-        part.uses = _opaque_uses(part, uncertain, variables, analysis)
+        part.uses = _opaque_uses(part, doubts, analysis)
     part.provides.update(key for node in functions for key in keys_declared(node, analysis))
     part.uses.update(node.name for node in functions if is_stray_prototype(node, analysis))
 
@@ -141,17 +159,18 @@ def _may_act(root: tree.Node, analysis: Analysis) -> bool:
     )
 
 
-def _opaque_uses(
-    part: Part, uncertain: Set[str], variables: Set[str], analysis: Analysis
-) -> set[Key]:
+def _opaque_uses(part: Part, doubts: Doubts, analysis: Analysis) -> set[Key]:
     """Every name, except those of functions whose every call has certain argument types."""
     mentions = Counter(NAME.findall(part.code))
     mentions.subtract(part.provides)
     uses: set[Key] = {name for directive in part.directives for name in directive.names}
     for node in part.nodes:
-        is_certain = _types_are_certain(node, part, variables, analysis)
+        if _macros_may_declare(node, part, doubts, analysis):
+            continue
+        is_certain = _types_are_certain(node, part, doubts.variables, analysis)
         for call in tree.find(node, tree.Call) if is_certain else ():
-            if (called := _functions_called(call, analysis)) and not _mentions_any(call, uncertain):
+            called = _functions_called(call, analysis)
+            if called and not _mentions_any(call, doubts.untyped):
                 uses.update(called)
                 mentions[call.name] -= 1
     return uses | set(+mentions)
@@ -165,6 +184,28 @@ def _mentions_any(root: tree.Node, names: Set[str]) -> bool:
     return any(getattr(node, "name", None) in names for node in tree.walk(root))
 
 
+def _macros_may_declare(root: tree.Node, part: Part, doubts: Doubts, analysis: Analysis) -> bool:
+    """Whether a macro may declare a variable that the tree does not show, or shows wrongly."""
+    for node in tree.walk(root):
+        if isinstance(node, tree.Declarator | tree.TypeName) and node.name in doubts.untyped:
+            if isinstance(node, tree.Declarator) or builtin_type(node.name):
+                return True
+        elif isinstance(node, tree.Evaluate) and (first := _first_word(node)):
+            is_known = analysis.symbol_of(first) or analysis.targets_of(first)
+            is_builtin = first.name.startswith("gl_") or is_builtin_function(first.name)
+            if first.name in doubts.untyped or not (is_known or is_builtin):
+                return True
+    return not part.names.isdisjoint(doubts.statement_macros)
+
+
+def _first_word(node: tree.Node) -> tree.Name | tree.Call | None:
+    while not isinstance(node, tree.Name | tree.Call):
+        if not (children := tree.children(node)):
+            return None
+        node = children[0]
+    return node
+
+
 def _types_are_certain(
     root: tree.Node, part: Part, variables: Set[str], analysis: Analysis
 ) -> bool:
@@ -175,47 +216,3 @@ def _types_are_certain(
     types = {(name, symbol and symbol.type) for name, symbol in symbols}
     names = {name for name, _ in types}
     return len(types) == len(names) and names.isdisjoint(variables)
-
-
-def add_callback_candidates(partition: Partition, assumptions: Assumptions) -> None:
-    """Make each open macro that defaults to a function use all functions of that signature.
-
-    A host may replace `#define TONEMAP reinhard` with the name of any of them.
-    """
-    callbacks = {
-        part: name
-        for part in partition.parts
-        if (name := _default_callback(part, partition, assumptions))
-    }
-    functions = list(_signatures(partition.parts)) if callbacks else []
-    for part, default in callbacks.items():
-        wanted = {signature for name, signature in functions if name == default}
-        part.uses.update(name for name, signature in functions if signature in wanted)
-
-
-def _default_callback(part: Part, partition: Partition, assumptions: Assumptions) -> str | None:
-    """The `f` of `#define CALLBACK f` and of `#define CALLBACK(x) f(x)`."""
-    directive = None if part.code else part.directives[0]
-    macro = parse_macro(directive.argument) if directive and directive.name == "define" else None
-    if (
-        not (macro and macro.body and assumptions.is_open(macro.name))
-        or macro.name in partition.own_macros
-    ):
-        return None
-    name, *rest = macro.body
-    is_only_a_call = not rest or (
-        (rest[0], rest[-1]) == ("(", ")")
-        and all(each == "," or each.isidentifier() or each.isalnum() for each in rest[1:-1])
-    )
-    return name if is_only_a_call else None
-
-
-def _signatures(parts: Sequence[Part]) -> Iterator[tuple[str, tuple[str, ...]]]:
-    for declaration in (each for part in parts for each in split_declarations(part.code)):
-        if declaration.function:
-            result, _, parameters = declaration.header.partition("(")
-            types = (
-                next((word for word in NAME.findall(each) if word not in QUALIFIERS), "void")
-                for each in (result, *split_at_commas(parameters.rpartition(")")[0]))
-            )
-            yield declaration.function, tuple(types)

@@ -1,5 +1,6 @@
 """Tools for changing a resolved tree in place."""
 
+import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -14,8 +15,10 @@ from glslpack.syntax.printer import to_text
 _Node = TypeVar("_Node", bound=tree.Node)
 _Named = TypeVar("_Named", tree.Name, tree.Declarator)
 
-# Browsers refuse expressions over 256 levels deep, so rewrites stay far below that.
+# Browsers refuse code over 256 levels deep. No rewrite builds an expression deeper than twice
+# MAX_DEPTH, and a declaration that is deeper than MAX_SOURCE_DEPTH already gets no rewrites.
 MAX_DEPTH = 48
+MAX_SOURCE_DEPTH = 150
 # The nodes that hold no statements.
 _SIMPLE = (tree.Expression, tree.Evaluate, tree.Variables, tree.Jump)
 
@@ -32,6 +35,27 @@ def depth(node: tree.Node) -> int:
         level = [child for each in level if each.CHILDREN for child in tree.children(each)]
         count += 1
     return count
+
+
+def nesting(node: tree.Node) -> int:
+    """The height of a tree, once every branch and loop body has braces."""
+    is_control = isinstance(node, tree.If | tree.For | tree.While | tree.Do)
+    below = (
+        nesting(child) + (is_control and not isinstance(child, tree.Block))
+        for child in tree.children(node)
+        if child.CHILDREN
+    )
+    return 1 + max(below, default=1)
+
+
+def full_expressions(root: tree.Node) -> Iterator[tree.Expression]:
+    """The expressions under a node that are not part of another."""
+    pending = [root]
+    while pending:
+        if isinstance(node := pending.pop(), tree.Expression):
+            yield node
+        else:
+            pending += tree.children(node)
 
 
 def swap(parent: tree.Node, old: tree.Node, new: tree.Node) -> None:
@@ -158,6 +182,8 @@ class References:
     def __init__(self, roots: Iterable[tree.Node], analysis: Analysis) -> None:
         self._analysis = analysis
         self._parents: dict[int, tree.Node | None] = {}
+        self._positions: dict[int, int] = {}
+        """For each argument of a call, its index."""
         self._nodes: dict[Symbol, dict[int, tree.Node]] = {}
         for root in roots:
             self.add(root, None)
@@ -176,7 +202,11 @@ class References:
     def replace(self, old: tree.Node, new: tree.Node) -> None:
         parent = self._parents[id(old)]
         assert parent is not None
-        swap(parent, old, new)
+        if (position := self._positions.pop(id(old), None)) is None:
+            swap(parent, old, new)
+        else:
+            assert isinstance(parent, tree.Call)
+            parent.arguments[position], self._positions[id(new)] = new, position
         self.remove(old)
         self.add(new, parent)
 
@@ -185,6 +215,8 @@ class References:
         if node.CHILDREN:
             for child in tree.children(node):
                 self.add(child, node)
+            if type(node) is tree.Call:
+                self._positions.update(zip(map(id, node.arguments), itertools.count()))
         if symbol := self._global_named(node):
             self._nodes.setdefault(symbol, {})[id(node)] = node
 

@@ -9,10 +9,11 @@ from glslpack.optimize.assumptions import Assumptions
 from glslpack.optimize.context import PassContext
 from glslpack.optimize.dependencies import is_root, keys_declared
 from glslpack.optimize.editing import Editor
+from glslpack.optimize.injection import with_named_values
 from glslpack.optimize.output import write
 from glslpack.optimize.parsing import parse_parts
-from glslpack.optimize.partition import split_into_parts
-from glslpack.optimize.parts import Fragment, Part, needed_parts
+from glslpack.optimize.partition import split_into_parts, split_into_pieces
+from glslpack.optimize.parts import Fragment, Part, Partition, needed_parts
 from glslpack.optimize.passes import rewrite
 from glslpack.optimize.placeholders import Placeholders
 from glslpack.optimize.reserved_names import ReservedNames, reserve_names
@@ -20,7 +21,8 @@ from glslpack.optimize.rewrites.blocks import split_statement
 from glslpack.optimize.shaking import keep_only, pastes_tokens, shake
 from glslpack.syntax import tree
 from glslpack.syntax.macros import parse_macro
-from glslpack.syntax.tokens import NAME
+from glslpack.syntax.outline import Text
+from glslpack.syntax.tokens import NAME, TOKEN
 
 # Code that keeps a macro gets no rewrites, which costs about this share of its size.
 _COST_OF_KEEPING = 0.1
@@ -28,12 +30,26 @@ _COST_OF_KEEPING = 0.1
 
 def optimize(bundle: Bundle, assumptions: Assumptions, *, shakes: bool, minifies: bool) -> Bundle:
     """Shake or minify a bundle. With neither option, only drop the decided branches."""
-    if minifies:
-        return minify(bundle, assumptions)
-    partition = split_into_parts(bundle, assumptions)
-    if shakes:
-        return shake(bundle, partition, assumptions)
-    return keep_only(bundle, partition, set(partition.parts))
+    if (shakes or minifies) and not _is_snippet(bundle, assumptions):
+        return (minify if minifies else shake)(bundle, assumptions)
+    if assumptions.is_frozen:
+        partition = split_into_parts(bundle, assumptions)
+        bundle = keep_only(bundle, partition, set(partition.parts))
+    if not minifies or any("__LINE__" in part.piece.names for part in bundle.parts):
+        return bundle
+    # Whoever pastes a snippet may repeat its macros, which takes the very same text.
+    partition = split_into_pieces(bundle)
+    return _compact(
+        bundle,
+        partition,
+        replace(assumptions, host_names=partition.macro_names | assumptions.entry_points),
+    )
+
+
+def _is_snippet(bundle: Bundle, assumptions: Assumptions) -> bool:
+    code = (each.piece for each in bundle.parts if each.is_live and isinstance(each.piece, Text))
+    called = assumptions.entry_points | {n for n in assumptions.host_names if n.startswith("main")}
+    return all(called.isdisjoint(piece.names) for piece in code)
 
 
 def minify(bundle: Bundle, assumptions: Assumptions) -> Bundle:
@@ -48,19 +64,16 @@ def _minify(
     bundle: Bundle, assumptions: Assumptions, unexpanded: Set[str]
 ) -> tuple[Bundle, Sequence[Part]]:
     partition = split_into_parts(bundle, assumptions)
+    assumptions = with_named_values(assumptions, partition)
     parsed, analysis = parse_parts(partition, assumptions, unexpanded)
     needed = needed_parts(parsed, assumptions.root_names)
     if any(not part.is_clear and part.names & {"__LINE__", "__FILE__"} for part in needed):
-        return shake(bundle, split_into_parts(bundle, assumptions), assumptions), []
+        return shake(bundle, assumptions), []
     if pastes_tokens(needed):
-        for part in partition.parts:
-            part.expanded, part.nodes = None, []
-        names = frozenset().union(*(part.names for part in partition.parts))
-        reserved = ReservedNames(names, frozenset(), frozenset())
-        return write(bundle, partition.parts, partition, reserved, assumptions), []
+        return _compact(bundle, partition, assumptions), []
     needed = [part for part in needed if not _is_line_directive(part)]
     reserved = reserve_names(needed, partition, assumptions, analysis)
-    placeholders = Placeholders(reserved.fixed | reserved.shared, analysis)
+    placeholders = Placeholders(reserved.fixed | reserved.mentioned, analysis)
     editor = Editor(analysis)
     singles = {
         part: _split_declarators(part, placeholders, editor) for part in needed if part.is_clear
@@ -70,6 +83,7 @@ def _minify(
         assumptions.version,
         analysis,
         placeholders,
+        reserved.macros,
     )
     rewrite(context, assumptions)
     fragments: list[Fragment] = []
@@ -79,6 +93,15 @@ def _minify(
     return write(
         bundle, context.parts, replace(partition, fragments=fragments), reserved, assumptions
     ), needed
+
+
+def _compact(bundle: Bundle, partition: Partition, assumptions: Assumptions) -> Bundle:
+    """Drop only comments and spaces: every name and number keeps its spelling."""
+    for part in partition.parts:
+        part.expanded, part.nodes = None, []
+    tokens = frozenset(TOKEN.findall(bundle.text))
+    reserved = ReservedNames(tokens, frozenset(), frozenset())
+    return write(bundle, partition.parts, partition, reserved, assumptions)
 
 
 def _split_declarators(part: Part, placeholders: Placeholders, editor: Editor) -> list[Part]:

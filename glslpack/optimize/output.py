@@ -1,6 +1,6 @@
 """Turns rewritten parts into the text of a minified bundle."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -10,13 +10,11 @@ from glslpack.optimize.origins import Stretch, number_origins, text_origins, tre
 from glslpack.optimize.parts import Part, Partition, licence_comments
 from glslpack.optimize.renaming import Renamer
 from glslpack.optimize.reserved_names import ReservedNames, parameters_of
-from glslpack.optimize.rewrites.literals import shortest
+from glslpack.optimize.spelling import Speller
 from glslpack.syntax import tree
-from glslpack.syntax.macros import parse_macro
-from glslpack.syntax.outline import Directive, Text, directive
-from glslpack.syntax.preprocessor import sole_test
+from glslpack.syntax.outline import Text, directive
 from glslpack.syntax.printer import to_tokens
-from glslpack.syntax.tokens import TOKEN, is_number, join_tokens
+from glslpack.syntax.tokens import TOKEN, join_tokens
 
 
 class _Chunk(NamedTuple):
@@ -40,7 +38,8 @@ def write(
     tokens = {part: _tokens_of(part) for part in parts}
     renamer = Renamer(tokens, reserved, _injectable_names(partition, assumptions))
     stretches = [each for part in partition.parts if part.nodes for each in part.stretches]
-    lines = _as_lines(_chunks(tokens, partition, stretches, renamer, assumptions))
+    speller = Speller(parts, partition.macro_names, reserved.fixed)
+    lines = _as_lines(_chunks(tokens, partition, stretches, renamer, speller, assumptions))
     if not lines:
         return bundle.with_parts([])
     first = lines[0][0]
@@ -85,6 +84,7 @@ def _chunks(
     partition: Partition,
     stretches: Sequence[Stretch],
     renamer: Renamer,
+    speller: Speller,
     assumptions: Assumptions,
 ) -> Iterator[_Chunk]:
     spellings = {part: renamer.of_part(part) for part in tokens}
@@ -102,12 +102,12 @@ def _chunks(
             if not is_verbatim and any(isinstance(node, tree.Function) for node in part.nodes):
                 dropped = {"in"} - macros
             words = [word for word in TOKEN.findall(piece.plain) if word not in dropped]
-            text = piece.plain.strip() if is_verbatim else _spell_code(words, names, macros)
+            text = piece.plain.strip() if is_verbatim else speller.code(words, names)
         elif piece.name == "define" and piece.subject in assumptions.kept | assumptions.host_names:
             # The host may define it too, which is allowed only with the very same text.
             text = f"#define {piece.argument}"
         else:
-            text = _spell_directive(piece, names, macros, renamer.for_parameters(piece.names))
+            text = speller.directive(piece, names, renamer.for_parameters(piece.names))
             # A host that unrolls the loop between these pragmas finds it by its text.
             if piece.name == "pragma" and piece.subject.startswith("unroll_loop_"):
                 is_verbatim = piece.subject.endswith("start")
@@ -141,34 +141,3 @@ def _as_piece(line: Sequence[_Chunk]) -> Placed:
 
 def _origins_of(line: Sequence[_Chunk]) -> list[Origin]:
     return [origin for chunk in line for origin in chunk.origins()]
-
-
-def _spell_code(tokens: list[str], names: Mapping[str, str], macros: Set[str]) -> str:
-    """Join tokens compactly, renamed by `names` and with their numbers shortened."""
-    runs: list[list[str]] = [[]]
-    for before, token in zip(["", *tokens], tokens, strict=False):
-        # Some preprocessors would fuse a sign with one that a macro brings.
-        if before in ("+", "-") and token in macros:
-            runs.append([])
-        runs[-1].append(shortest(token) if is_number(token) else names.get(token, token))
-    return " ".join(map(join_tokens, runs))
-
-
-def _spell_directive(
-    directive: Directive, names: Mapping[str, str], macros: Set[str], spare: Iterator[str]
-) -> str:
-    """The shortest text of a directive. A macro's parameters take their names from `spare`."""
-    name, argument = directive.name, directive.argument
-    subject, wants_defined = sole_test(directive)
-    if name == "define" and (macro := parse_macro(argument)):
-        own = dict(zip(macro.parameters or (), spare, strict=False))
-        body = _spell_code(list(macro.body), {**names, **own}, macros | own.keys())
-        gap = " " if macro.parameters is None else f"({','.join(own.values())})"
-        argument = names.get(macro.name, macro.name) + gap + body
-    elif name == "if" and subject:
-        name, argument = "ifdef" if wants_defined else "ifndef", names.get(subject, subject)
-    elif name in ("if", "elif", "ifdef", "ifndef", "undef"):
-        argument = _spell_code(TOKEN.findall(argument), names, macros)
-    elif name in ("version", "extension"):
-        argument = " ".join(argument.split())
-    return f"#{name} {argument}".rstrip()

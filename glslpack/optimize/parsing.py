@@ -6,11 +6,14 @@ from collections.abc import Iterator, Sequence, Set
 
 from glslpack.optimize.assumptions import Assumptions
 from glslpack.optimize.dependencies import (
-    add_callback_candidates,
+    Doubts,
     refine_dependencies,
     scan_dependencies,
     sole_declaration,
+    statement_macros,
 )
+from glslpack.optimize.editing import MAX_SOURCE_DEPTH, nesting
+from glslpack.optimize.injection import add_callback_candidates
 from glslpack.optimize.parts import Part, Partition, needed_parts
 from glslpack.semantics.analysis import Analysis
 from glslpack.semantics.builtins import is_builtin_function, is_reserved
@@ -50,16 +53,23 @@ def parse_parts(
     analysis = resolver.analysis
     for part in parts:
         _resolve(part, resolver, unclear)
-        if part.is_clear and any(
-            _has_unknowns(node, unclear, assumptions, analysis) for node in part.nodes
+        if part.is_clear and (
+            any(_has_unknowns(node, unclear, assumptions, analysis) for node in part.nodes)
+            or _is_too_deep(part)
         ):
             part.expanded = None
             scan_dependencies(part, macro_names)
     variables = {name for name, found in resolver.globals.items() if found[0].kind == "variable"}
-    uncertain, variables = macro_names | unclear, variables | unclear
+    doubts = Doubts(macro_names | unclear, variables | unclear, statement_macros(parts))
     for part in parts:
-        refine_dependencies(part, uncertain, variables, analysis)
+        refine_dependencies(part, doubts, analysis)
     return parts, analysis
+
+
+def _is_too_deep(part: Part) -> bool:
+    """Whether rewrites could nest a clear part past what browsers allow."""
+    is_long = len(part.expanded or "") > MAX_SOURCE_DEPTH
+    return is_long and any(nesting(node) > MAX_SOURCE_DEPTH for node in part.nodes)
 
 
 def _needs_its_text(expanded: str, macro_names: Set[str]) -> bool:
@@ -136,6 +146,9 @@ def _unclear_names(parts: Sequence[Part], assumptions: Assumptions) -> frozenset
         if part.code and not part.nodes:
             provided = {key for key in part.provides if isinstance(key, str)}
             unclear |= provided or declared_names(part.code)
+        elif not part.code and "{" in (body := part.directives[0].argument):
+            # A macro may define another overload.
+            unclear |= declared_names(body)
     overloads = Counter(name for name, *_ in definitions)
     for key in conditional:
         # Desktop GLSL converts arguments to fit another overload if this one is missing.
@@ -194,7 +207,7 @@ def _has_unknowns(
             case tree.DefaultPrecision():
                 is_unknown = node is not root
             case tree.Declarator():
-                is_unknown = node.name in assumptions.kept and isinstance(root, tree.Function)
+                is_unknown = node.name in assumptions.kept
             case _:
                 continue
         if is_unknown:

@@ -33,6 +33,16 @@ def split_into_parts(bundle: Bundle, assumptions: Assumptions) -> Partition:
     return splitter.finish()
 
 
+def split_into_pieces(bundle: Bundle) -> Partition:
+    """Make each piece of a bundle an opaque part, with no condition decided."""
+    parts = [Part(None, [placed.piece]) for placed in bundle.parts]
+    fragments = [
+        Fragment(placed, part, 0) for placed, part in zip(bundle.parts, parts, strict=True)
+    ]
+    macros = frozenset(define.subject for define, _ in bundle.directives("define"))
+    return Partition(fragments, parts, macros, frozenset(), macros)
+
+
 def _has_loose_brackets(bundle: Bundle) -> bool:
     """Whether a macro with an unmatched bracket is used, which hides where declarations end."""
     loose = (
@@ -88,8 +98,8 @@ class _Splitter:
             if part:
                 part.pieces.append(placed.piece)
                 parts[part] = None
-        macro_names = frozenset(self._macro_names | self._preprocessor.open_names)
-        return Partition(self._fragments, list(parts), macro_names, frozenset(self._own_macros))
+        tested, own = frozenset(self._preprocessor.open_names), frozenset(self._own_macros)
+        return Partition(self._fragments, list(parts), tested | self._macro_names, own, tested)
 
     @property
     def _condition(self) -> Part | None:

@@ -88,6 +88,8 @@ class Partition:
     """Every name that is a macro somewhere, or that a host may make one."""
     own_macros: frozenset[str]
     """The macros that no host can have a say in."""
+    open_macros: frozenset[str]
+    """The macros that the shader tests, and that a host may define."""
 
 
 def needed_parts(parts: Sequence[Part], roots: Iterable[Key]) -> list[Part]:

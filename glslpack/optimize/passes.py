@@ -31,10 +31,11 @@ from glslpack.syntax import tree
 
 # Each round can open the way for another, but the gains soon dwindle.
 _MAX_ROUNDS = 5
+# How often in one round code is copied up a chain of calls. It keeps the time linear.
+_MAX_COPIES = 8
 
 _Rules = Mapping[type, Sequence[Callable[[tree.Expression, PassContext], tree.Expression | None]]]
 _EXPRESSION_RULES: _Rules = {
-    tree.Literal: [literals.shorten_literal],
     tree.Unary: [signs.simplify_signs, logic.simplify_logic],
     tree.Binary: [
         folding.fold,
@@ -56,6 +57,8 @@ def rewrite(context: PassContext, assumptions: Assumptions) -> None:
     for function in context.functions():
         braces.add_braces(function, context)
     changed: Sequence[tree.Node] = [node for _, node in context.nodes()]
+    for node in changed:
+        literals.shorten_literals(node)
     for _ in range(_MAX_ROUNDS):
         for node in {id(node): node for node in changed}.values():
             _simplify(node, context)
@@ -77,8 +80,11 @@ def _simplify(node: tree.Node, context: PassContext) -> None:
 
 def _apply(root: tree.Node, rules: _Rules, context: PassContext) -> None:
     """Apply rules to a tree from the bottom up, until none changes a node."""
+    pinned = set(map(id, context.pinned(root)))
 
     def visit(node: tree.Node) -> tree.Node:
+        if pinned and id(node) in pinned:
+            return node
         if node.CHILDREN:
             tree.map_children(node, visit)
         while type(node) in rules and isinstance(node, tree.Expression):
@@ -120,10 +126,13 @@ def _forget_unused(
 def _inline(context: PassContext) -> list[tree.Node]:
     references = References((node for _, node in context.nodes()), context.analysis)
     changed = values.inline_constants(context, references)
+    copies: dict[int, int] = {}
     for function in _movable_functions(context.parts):
-        changed += calls.inline_expression(function, context, references) or bodies.inline_body(
-            function, context, references
-        )
+        if (count := copies.get(id(function), 0)) < _MAX_COPIES:
+            callers = calls.inline_expression(function, context, references)
+            callers = callers or bodies.inline_body(function, context, references)
+            copies |= {id(each): max(copies.get(id(each), 0), count + 1) for each in callers}
+            changed += callers
     return changed
 
 

@@ -17,6 +17,7 @@ from glslpack.syntax.macros import parse_macro
 from glslpack.syntax.outline import Directive
 from glslpack.syntax.tokens import names_in
 
+_VARIABLE = re.compile(r"(?<![\w.])[A-Za-z_]\w*")
 _BUILTIN_MEMBER = re.compile(r"\bgl_\w+\s*(?:\[[^]]*\])?\s*\.\s*(\w+)")
 
 
@@ -30,6 +31,10 @@ class ReservedNames:
     """The names in opaque parts, or of uncertain calls, that may all be renamed alike."""
     exclusive: frozenset[str]
     """Those of the shared names that nothing may shadow: macros and types."""
+    mentioned: frozenset[str] = frozenset()
+    """Every name in opaque parts. No global or member of such a name is renamed on its own."""
+    macros: frozenset[str] = frozenset()
+    """The names that stay, and that are macros or that a host may make macros."""
 
 
 def reserve_names(
@@ -63,7 +68,17 @@ def reserve_names(
     in_directives = (name for part in parts if not part.code for name in _names_in(part))
     fixed |= set(in_directives) - declared
     shared = frozenset((mentioned & declared) - fixed)
-    return ReservedNames(frozenset(fixed), shared, shared & exclusive)
+    injected = {name for part in parts if not part.is_clear for name in _undeclared_in(part)}
+    macros = (fixed & partition.macro_names) | (injected - declared) | assumptions.kept
+    return ReservedNames(
+        frozenset(fixed), shared, shared & exclusive, frozenset(mentioned), frozenset(macros)
+    )
+
+
+def _undeclared_in(part: Part) -> set[str]:
+    """The names that a part reads as variables, but does not declare."""
+    names = set(_VARIABLE.findall(part.code)) - declared_names(part.code)
+    return {name for name in names if not is_reserved(name)}
 
 
 def _defines_struct(part: Part) -> bool:

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence, Set
 
 from glslpack.link.bundle import Bundle, Placed
 from glslpack.optimize.assumptions import Assumptions
+from glslpack.optimize.injection import with_named_values
 from glslpack.optimize.parsing import parse_parts
+from glslpack.optimize.partition import split_into_parts
 from glslpack.optimize.parts import Fragment, Part, Partition, licence_comments, needed_parts
 from glslpack.syntax.outline import Text
 from glslpack.syntax.tokens import COMMENT
@@ -14,8 +16,10 @@ _BLANK_LINE = re.compile(r"^[ \t]*\n", re.MULTILINE)
 _BLANK_LINES = re.compile(r"(?:[ \t]*\n)+")
 
 
-def shake(bundle: Bundle, partition: Partition, assumptions: Assumptions) -> Bundle:
+def shake(bundle: Bundle, assumptions: Assumptions) -> Bundle:
     """Remove the parts that no root reaches."""
+    partition = split_into_parts(bundle, assumptions)
+    assumptions = with_named_values(assumptions, partition)
     parts, _ = parse_parts(partition, assumptions)
     for part in parts:
         part.uses |= part.names & partition.macro_names

@@ -1,6 +1,6 @@
 """What evaluating a piece of code reads, writes and relies on."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from glslpack.semantics.analysis import Analysis, Symbol
@@ -53,7 +53,12 @@ class Effects:
     def _disturbs(self, other: "Effects") -> bool:
         if self.jumps and (other.writes or other.uses_derivatives):
             return True
-        return not (self.writes.isdisjoint(other.reads) and self.writes.isdisjoint(other.writes))
+        return self.overwrites(other)
+
+    def overwrites(self, other: "Effects") -> bool:
+        """Whether this writes a variable that the other reads or writes."""
+        reads = other.reads.keys()
+        return not (reads.isdisjoint(self.writes) and self.writes.isdisjoint(other.writes))
 
     def add(self, other: "Effects") -> None:
         for location, count in other.reads.items():
@@ -108,7 +113,7 @@ def evaluated_before(path: Path) -> Iterator[tree.Node]:
         if isinstance(parent, tree.If | tree.Ternary):
             yield from [parent.condition] if child is not parent.condition else []
         elif isinstance(parent, tree.Assign) and parent.operator == "=" and child is parent.value:
-            yield from (each.index for each in tree.find(parent.target, tree.Index) if each.index)
+            yield from _indices(parent.target)
         else:
             # Drivers differ on the order of operands, but not on that of statements.
             is_ordered = not isinstance(parent, tree.Expression)
@@ -117,6 +122,20 @@ def evaluated_before(path: Path) -> Iterator[tree.Node]:
                     yield sibling
                 elif is_ordered:
                     break
+
+
+def _indices(target: tree.Expression) -> list[tree.Expression]:
+    return [each.index for each in tree.find(target, tree.Index) if each.index]
+
+
+def _unsequenced_operands(node: tree.Node) -> Sequence[tree.Node]:
+    """The operands that drivers do not all evaluate one after the other."""
+    match node:
+        case tree.Ternary() | tree.Binary(operator="," | "&&" | "||"):
+            return []
+        case tree.Assign(operator="="):
+            return [*_indices(node.target), node.value]
+    return tree.children(node)
 
 
 def is_conditional(path: Path) -> bool:
@@ -168,6 +187,22 @@ class EffectAnalysis:
             elif type(node) is not tree.Literal:
                 pending += self._visit(effects, node)
         return effects
+
+    def has_race(self, root: tree.Expression) -> bool:
+        """Whether an operand writes a variable that another one uses, as in `t + advance()`.
+
+        Drivers read some operands in their turn and others last, depending on their form.
+        """
+        operands = _unsequenced_operands(root)
+        if not self(*(operands or tree.children(root))).writes:
+            return False
+        earlier = Effects()
+        for effects in map(self, operands):
+            if effects.overwrites(earlier) or earlier.overwrites(effects):
+                return True
+            earlier.add(effects)
+        inner = tree.children(root)
+        return any(self.has_race(each) for each in inner if isinstance(each, tree.Expression))
 
     def _visit(self, effects: Effects, node: tree.Node) -> list[tree.Node]:
         """Note what the node itself does, and return the children that it evaluates."""

@@ -16,6 +16,7 @@ from glslpack.syntax.paths import Path, steps_up
 Precision = frozenset[str]
 
 NONE: Precision = frozenset()
+_SHORT_ARRAY = 32
 _HIGH = frozenset({"highp"})
 _ALWAYS_HIGH = ("floatBits", "intBits", "uintBits", "packSnorm", "packUnorm", "packHalf")
 _MEDIUM_BUILTINS = ("gl_FragColor", "gl_FragData", "gl_PointCoord")
@@ -38,12 +39,18 @@ def covers(higher: Precision, lower: Precision) -> bool:
     return highest([higher, lower]) == higher
 
 
+def is_table(node: tree.Node) -> bool:
+    """Whether this builds an array so long that to judge each element by the others is too slow."""
+    return isinstance(node, tree.Call) and bool(node.sizes) and len(node.arguments) > _SHORT_ARRAY
+
+
 class PrecisionAnalysis:
     """Finds the precision of resolved expressions. Desktop GLSL gives none any."""
 
     def __init__(self, version: Version, analysis: Analysis) -> None:
         self._is_es = version.es
         self._analysis = analysis
+        self._constant_tables: dict[int, bool] = {}
         self._medium_builtins = _MEDIUM_BUILTINS + _MEDIUM_IN_ES_100 * (version == ES_100)
 
     def of(self, node: tree.Node, without: Symbol | None = None) -> Precision:
@@ -95,6 +102,11 @@ class PrecisionAnalysis:
         is_folded = new == NONE and not is_rounded and is_constant(value, self._analysis)
         replaced = variable if isinstance(path[-1], tree.Name) else None
         for parent, child in steps_up(path):
+            if is_table(parent):
+                is_folded = is_folded and self._is_constant_table(parent)
+                if is_folded:
+                    continue
+                return new == old
             operands = self._deciding_operands(parent)
             if not any(child is each for each in operands):
                 return is_exact or new == old or self._stored_as(parent, child) == old
@@ -114,6 +126,11 @@ class PrecisionAnalysis:
             if not (is_folded or only_selects or is_choice):
                 return False
         return is_exact or new == old
+
+    def _is_constant_table(self, node: tree.Node) -> bool:
+        if id(node) not in self._constant_tables:
+            self._constant_tables[id(node)] = is_constant(node, self._analysis)
+        return self._constant_tables[id(node)]
 
     def _stored_as(self, parent: tree.Node, child: tree.Node) -> Precision:
         """The precision of the variable or parameter in which `parent` stores `child`."""

@@ -146,7 +146,7 @@ def declared_names(code: str) -> frozenset[str]:
         elif token == ";":
             in_declaration[-1] = False
         elif is_name(token) and after in "=;,[()" and before:
-            if is_name(before) and before not in KEYWORDS:
+            if before == "]" or (is_name(before) and before not in KEYWORDS):
                 found.add(token)
                 in_declaration[-1] = after != "("
             elif before == "," and in_declaration[-1] and after in "=;,[":

@@ -199,3 +199,42 @@ def test_no_part_of_a_licence_is_lost(mode):
     text = optimized(fragment(top, "float(__LINE__) / 10.0"), **MODES[mode])
     assert all(each in text for each in ("Copyright holder", "Inside", "After", "Decided"))
     assert grey(text) == 0.9
+
+
+SNIPPET = """#ifndef BLEND_GLSL
+#define BLEND_GLSL
+#define HALF 0.50
+// About blending.
+vec4 blend(const in vec4 below, const in vec4 above) { return mix(below, above, HALF); }
+#endif
+"""
+
+
+def test_a_snippet_loses_only_comments_and_spaces(project):
+    files = {"main.frag": SNIPPET}
+    assert project.bundle(files, "--shake", "--no-validate") == SNIPPET
+    assert project.bundle(files, "--minify", "--no-validate") == (
+        "#ifndef BLEND_GLSL\n#define BLEND_GLSL\n#define HALF 0.50\n"
+        "vec4 blend(const in vec4 below,const in vec4 above){return mix(below,above,HALF);}\n"
+        "#endif\n"
+    )
+
+
+def test_a_kept_name_keeps_its_own_declaration():
+    top = "uniform vec4 first; uniform vec4 second;\nfloat f() { float unread; return first.x; }"
+    text = optimized(fragment(top, "f()"), minify=True, keep=("second", "unread"))
+    assert "uniform vec4 second;" in text and "float unread;" in text
+
+
+def test_a_long_chain_of_constants_stays_within_the_limit_on_nesting():
+    links = "".join(f"const float C{i + 1} = C{i} * 0.99 + 0.003;\n" for i in range(300))
+    source = fragment(f"const float C0 = 0.5;\n{links}", "C300")
+    assert grey(optimized(source, minify=True)) == grey(source)
+
+
+def test_code_close_to_the_limit_on_nesting_is_not_nested_further():
+    steps = "x = sin(x) * 0.5 + 0.25;" * 20
+    branches = " else ".join(f"if (x > {i}.0) x += {i}.0;" for i in range(122, 0, -1))
+    top = f"float f(float x) {{ {branches} else {{ {steps} }} return x; }}"
+    source = fragment(top, "f(gl_FragCoord.x)")
+    assert grey(optimized(source, minify=True)) == grey(source)

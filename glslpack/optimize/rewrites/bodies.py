@@ -17,7 +17,7 @@ from glslpack.syntax import tree
 from glslpack.syntax.paths import Path
 from glslpack.syntax.tokens import PRECISIONS
 
-# A longer body gains next to nothing, and a chain of such calls would take quadratic time.
+# A longer body gains next to nothing.
 _MAX_NODES = 1500
 _MAX_TREE_DEPTH = 100
 
@@ -53,7 +53,7 @@ def inline_body(
 
 def _runs_first(path: Path, context: PassContext) -> bool:
     """Whether the call may as well run before its statement."""
-    if isinstance(path[0], tree.For) or is_conditional(path):
+    if isinstance(path[0], tree.For) or is_conditional(path) or context.is_pinned(path):
         return False
     return not context.effects(path[-1]).conflicts_with(context.effects(*evaluated_before(path)))
 

@@ -1,7 +1,7 @@
 """Replaces the calls of a function that only returns an expression with that expression."""
 
 from glslpack.optimize.context import PassContext
-from glslpack.optimize.editing import MAX_DEPTH, References, depth, size, swap
+from glslpack.optimize.editing import References, size, swap
 from glslpack.optimize.rewrites.values import is_cheap
 from glslpack.semantics.analysis import Symbol
 from glslpack.semantics.effects import is_conditional, may_write
@@ -64,5 +64,4 @@ def _value_of(
             swap(use[-2], use[-1], context.clone(argument))
     value = holder.value
     assert value is not None
-    fits = len(path) + depth(value) <= MAX_DEPTH
-    return value if fits and context.can_substitute(value, function, path) else None
+    return value if context.can_substitute(value, function, path) else None

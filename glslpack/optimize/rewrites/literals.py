@@ -5,7 +5,6 @@ import math
 import struct
 from decimal import Decimal
 
-from glslpack.optimize.context import PassContext
 from glslpack.semantics.types import FLOAT, literal_type
 from glslpack.syntax import tree
 from glslpack.syntax.tokens import integer_value
@@ -13,10 +12,9 @@ from glslpack.syntax.tokens import integer_value
 _SMALLEST_NORMAL, _LARGEST = 2.0**-126, (2 - 2.0**-23) * 2.0**127
 
 
-def shorten_literal(node: tree.Expression, context: PassContext) -> tree.Expression | None:
-    if isinstance(node, tree.Literal) and (text := shortest(node.text)) != node.text:
-        return context.replace(node, text=text)
-    return None
+def shorten_literals(root: tree.Node) -> None:
+    for node in tree.find(root, tree.Literal):
+        node.text = shortest(node.text)
 
 
 def as_float32(value: float) -> float | None:

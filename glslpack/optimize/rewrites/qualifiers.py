@@ -59,7 +59,9 @@ def drop_const(context: PassContext) -> None:
         ) > 1:
             continue
         if is_plain(symbol.type) and not any(
-            must_be_constant(path, context.version) or changes_if_folded(path, context.analysis)
+            must_be_constant(path, context.version)
+            or context.is_pinned(path)
+            or changes_if_folded(path, context.analysis)
             for path in uses.get(symbol, ())
         ):
             _drop(node, "const")

@@ -15,8 +15,9 @@ def as_swizzle(node: tree.Node, context: PassContext) -> tree.Field | None:
 
 
 def _vector_size(node: tree.Expression, context: PassContext) -> int:
+    """The size of a vector whose swizzles may be rewritten; otherwise 0."""
     type = context.type_of(node)
-    return type.rows if type and type.is_vector else 0
+    return type.rows if type and type.is_vector and context.may_spell_swizzles else 0
 
 
 def swizzle(base: tree.Expression, axes: str, context: PassContext) -> tree.Expression:
@@ -50,6 +51,8 @@ def _picked(
     """Make `vec3(1, 2, 3).zx` into `vec2(3, 1)`."""
     whole = context.type_of(base)
     if not (isinstance(base, tree.Call) and whole and type and base.name == whole.name):
+        return None
+    if type.name in context.macro_names:
         return None
     given = base.arguments * whole.rows if len(base.arguments) == 1 else base.arguments
     if any(number(each, context) is None for each in given) or len(set(axes)) < len(axes):

@@ -2,10 +2,8 @@
 
 from glslpack.optimize.context import PassContext
 from glslpack.optimize.editing import (
-    MAX_DEPTH,
     References,
     as_assignment,
-    depth,
     is_plain,
     size,
     sole_declarator,
@@ -177,7 +175,7 @@ class _Inliner:
             context.effects(*evaluated_before(path))
         ):
             return False
-        return len(path) + depth(value) <= MAX_DEPTH and context.can_substitute(value, symbol, path)
+        return context.can_substitute(value, symbol, path)
 
     def _remove_value(
         self, index: int, symbol: Symbol, still_to_run: tree.Expression | None

@@ -1,0 +1,119 @@
+"""What a macro that the host injects may name, though the shader itself does not use it."""
+
+import itertools
+import re
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import replace
+
+from glslpack.optimize.assumptions import Assumptions
+from glslpack.optimize.parts import Part, Partition
+from glslpack.semantics.types import literal_type
+from glslpack.syntax.declarations import split_declarations
+from glslpack.syntax.macros import parse_macro
+from glslpack.syntax.outline import Directive
+from glslpack.syntax.tokens import NAME, QUALIFIERS, TOKEN, is_number, split_at_commas
+
+_COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">="})
+_CONSTANT = re.compile(r"\s*const\s+(?:\w+\s+)*(\w+)\s+\w+\s*=")
+
+
+def with_named_values(assumptions: Assumptions, partition: Partition) -> Assumptions:
+    """Keep the macros and constants that an open macro may get, as in `#define MODE MODE_B`.
+
+    They are those named after the macro, those that it defaults to or is compared with, and the
+    others of their families.
+    """
+    macros = partition.open_macros | (assumptions.kept & partition.macro_names)
+    if not macros:
+        return assumptions
+    families = _families(partition)
+    met = {name for part in partition.parts for name in _met_by(macros, part)}
+    met &= {name for family in families for name in family}
+    stems = {name.rpartition("_")[0] for name in met} - {""}
+    prefixes = tuple(f"{name}_".lower() for name in macros | stems)
+    named = {name for family in families for name in family if name.lower().startswith(prefixes)}
+    named.update(*(family for family in families if not met.isdisjoint(family)))
+    return replace(assumptions, named_values=frozenset(named))
+
+
+def _families(partition: Partition) -> list[set[str]]:
+    """The shader's own macros and constants, in runs that are declared together and alike."""
+
+    def kind(part: Part) -> str | None:
+        if part.code:
+            return (constant := _CONSTANT.match(part.code)) and f"const {constant[1]}"
+        define = part.directives[0]
+        macro = parse_macro(define.argument) if define.name == "define" else None
+        if not (macro and macro.body and macro.name in partition.own_macros):
+            return None
+        first = next((token for token in macro.body if token not in "(-"), "")
+        is_literal = first and is_number(first)
+        return None if macro.parameters else str(literal_type(first)) if is_literal else "other"
+
+    runs = (run for alike, run in itertools.groupby(partition.parts, kind) if alike)
+    return [{name for part in run for name in _defined_by(part)} for run in runs]
+
+
+def _defined_by(part: Part) -> Sequence[str]:
+    return split_declarations(part.code)[0].defines if part.code else [part.directives[0].subject]
+
+
+def _met_by(macros: Set[str], part: Part) -> Iterator[str]:
+    """The names that a part compares with one of the macros, or makes its default."""
+    for piece in (piece for piece in part.pieces if not macros.isdisjoint(piece.names)):
+        is_directive = isinstance(piece, Directive)
+        text = piece.argument if isinstance(piece, Directive) else piece.plain
+        tokens = [token for token in TOKEN.findall(text) if token not in "()"]
+        if is_directive and len(tokens) == 2 and tokens[0] in macros:
+            yield tokens[1]
+        switches = False
+        for left, middle, right in zip(tokens, tokens[1:], tokens[2:], strict=False):
+            switches |= left == "switch" and middle in macros
+            if middle in _COMPARISONS and (left in macros or right in macros):
+                yield from (left, right)
+            elif switches and left == "case":
+                yield middle
+
+
+def add_callback_candidates(partition: Partition, assumptions: Assumptions) -> None:
+    """Make each open macro that defaults to a function use all functions of that signature.
+
+    A host may replace `#define TONEMAP reinhard` with the name of any of them.
+    """
+    callbacks = {
+        part: name
+        for part in partition.parts
+        if (name := _default_callback(part, partition, assumptions))
+    }
+    functions = list(_signatures(partition.parts)) if callbacks else []
+    for part, default in callbacks.items():
+        wanted = {signature for name, signature in functions if name == default}
+        part.uses.update(name for name, signature in functions if signature in wanted)
+
+
+def _default_callback(part: Part, partition: Partition, assumptions: Assumptions) -> str | None:
+    """The `f` of `#define CALLBACK f` and of `#define CALLBACK(x) f(x)`."""
+    directive = None if part.code else part.directives[0]
+    macro = parse_macro(directive.argument) if directive and directive.name == "define" else None
+    if (
+        not (macro and macro.body and assumptions.is_open(macro.name))
+        or macro.name in partition.own_macros
+    ):
+        return None
+    name, *rest = macro.body
+    is_only_a_call = not rest or (
+        (rest[0], rest[-1]) == ("(", ")")
+        and all(each == "," or each.isidentifier() or each.isalnum() for each in rest[1:-1])
+    )
+    return name if is_only_a_call else None
+
+
+def _signatures(parts: Sequence[Part]) -> Iterator[tuple[str, tuple[str, ...]]]:
+    for declaration in (each for part in parts for each in split_declarations(part.code)):
+        if declaration.function:
+            result, _, parameters = declaration.header.partition("(")
+            types = (
+                next((word for word in NAME.findall(each) if word not in QUALIFIERS), "void")
+                for each in (result, *split_at_commas(parameters.rpartition(")")[0]))
+            )
+            yield declaration.function, tuple(types)
