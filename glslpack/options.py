@@ -1,6 +1,7 @@
 """What the pipeline is asked to do."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from glslpack.link.overrides import Override
 from glslpack.syntax.language import split_stage
@@ -27,6 +28,14 @@ class Options:
     """The name and text of each macro that the project's own code defines."""
 
 
+class Rival(NamedTuple):
+    """A shader that may be the true partner of one that was paired by its name."""
+
+    file: str
+    names: tuple[str, ...]
+    """The names in its code."""
+
+
 @dataclass(frozen=True)
 class Job:
     """One entry, to be built in one way."""
@@ -44,8 +53,7 @@ class Job:
     stage: str | None = None
     program_key: str = ""
     """What it shares with the other stages of its program, if its name's stem is not that."""
-    is_guess: bool = False
-    """Whether other shaders could as well be those stages."""
+    rivals: tuple[Rival, ...] = ()
 
     @property
     def program(self) -> tuple[str, str | None]:

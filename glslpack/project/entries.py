@@ -65,6 +65,10 @@ class EntryFinder:
             nearby += self._possible_partners(named)
         return self._settle([*named, *entries], nearby, named if follow_chunks else ())
 
+    def program_of(self, file: Entry) -> list[Entry]:
+        """The stages of an entry, and those that are linked with it."""
+        return self._settle([file], self._possible_partners([file]), [file])
+
     def excluded(self) -> list[str]:
         """The names of the files that were found so far, and left out."""
         listed = self._listings.values() if self._settings.exclude else ()
@@ -99,15 +103,13 @@ class EntryFinder:
         """The stages of `files`, and the rest of the programs of `leads`, from among `nearby`."""
         asked, led = {each.path: each for each in files}, {each.path for each in leads}
         others = {each.path: each for each in nearby if each.path not in asked}
-        settled = ProgramFinder(self._settings, self._graph).settle([*(asked | others).values()])
+        finder = ProgramFinder(self._settings, self._graph)
+        settled = finder.settle([*(asked | others).values()])
         whole = {each.program for each in settled if each.path in led}
         taken = asked.keys() | {
             e.path for e in settled if e.program in whole and not self._settings.excludes(e.name)
         }
-        # Without a stage that stands between them, two others need not fit.
-        broken = {each.program for each in settled if each.is_between and each.path not in taken}
-        found = (each for each in settled if each.path in taken)
-        return [e._replace(is_guess=True) if e.program in broken else e for e in found]
+        return finder.with_rivals(settled, taken)
 
     def _possible_partners(self, named: list[Entry]) -> list[Entry]:
         """The entries that may be in one program with these."""

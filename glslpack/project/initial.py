@@ -3,7 +3,6 @@
 import json
 import os
 import posixpath
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -16,12 +15,12 @@ from glslpack.project.config import CONFIG_VERSION, load_settings
 from glslpack.project.session import Session
 from glslpack.project.settings import CONFIG_NAMES, Settings
 from glslpack.source.files import include_target, is_include
+from glslpack.source.resolver import ALIAS_LIKE
 from glslpack.source.store import shader_files
 from glslpack.syntax.outline import Directive
 
 _MAX_STUBS = 5
 _MAX_NAMES = 6
-_ALIASED = re.compile(r"(:\w+:|[@~#$][\w-]*/)?(.*)", re.S)
 
 
 class Draft(NamedTuple):
@@ -103,11 +102,13 @@ def _search_paths(session: Session, entries: list[str]) -> tuple[list[str], dict
         if not session.resolver.find(target, path).path
     }
     folders, aliases = set(), {}
-    for prefix, rest in (_ALIASED.findall(target)[0] for target in sorted(missing)):
+    for target in sorted(missing):
+        prefix = found[0] if (found := ALIAS_LIKE.match(target)) else ""
+        rest = target.removeprefix(prefix).removeprefix("/") if prefix else target
         ends = (f"/{rest}", f"/{rest}.glsl")
         fitting = [file.removesuffix(end) for file in files for end in ends if file.endswith(end)]
         if len(fitting) == 1 and prefix:
-            aliases[prefix.removesuffix("/")] = posixpath.normpath(fitting[0])
+            aliases[prefix] = posixpath.normpath(fitting[0])
         elif len(fitting) == 1:
             folders.add(posixpath.normpath(fitting[0]))
     return sorted(folders), aliases

@@ -48,7 +48,7 @@ class Planner:
             options = replace(options, overrides=overrides)
         return Job(
             entry.name, entry.path, entry.output, options, label(variant), stage=entry.stage,
-            program_key=entry.program, is_guess=entry.is_guess,
+            program_key=entry.program, rivals=entry.rivals,
         )  # fmt: skip
 
     def _options(self, entry: Entry) -> Options:

@@ -1,19 +1,20 @@
 """Settles each entry's stage, and which entries are linked as one program."""
 
+import functools
 import posixpath
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
-from glslpack.options import Job
+from glslpack.options import Job, Rival
 from glslpack.project.settings import Settings
 from glslpack.source.graph import IncludeGraph, defines_entry_point
 from glslpack.syntax.language import DRAWING_STAGES, STAGES, split_stage
 from glslpack.syntax.outline import OPENERS, Directive, Piece
 from glslpack.syntax.stages import stage_of_words, stage_words
-from glslpack.syntax.tokens import blank_comments, names_in
 
 stage_macros = dict[str, str]
+_BEFORE_FRAGMENT = frozenset(DRAWING_STAGES[:-1])
 _BETWEEN = frozenset(DRAWING_STAGES[1:-1])
 
 
@@ -26,8 +27,7 @@ class Entry(NamedTuple):
     stage: str | None = None
     """None leaves it to be told from the linked code."""
     program: str = ""
-    is_guess: bool = False
-    """Whether other files could as well be the program's other stages."""
+    rivals: tuple[Rival, ...] = ()
     stage_macros: tuple[tuple[str, str | None], ...] = ()
     """In a file that holds several stages, the macros that select one, and their values here."""
 
@@ -35,12 +35,7 @@ class Entry(NamedTuple):
     def of(cls, job: Job) -> "Entry":
         """The entry from which the job can be planned again."""
         program, macros = job.program[0], job.options.defines
-        return cls(job.name, job.path, job.output, job.stage, program, job.is_guess, macros)
-
-    @property
-    def is_between(self) -> bool:
-        """Whether its stage stands between the vertex and the fragment stage."""
-        return self.stage in _BETWEEN
+        return cls(job.name, job.path, job.output, job.stage, program, job.rivals, macros)
 
 
 class ProgramFinder:
@@ -50,12 +45,35 @@ class ProgramFinder:
         self._settings, self._graph = settings, graph
 
     def settle(self, files: Sequence[Entry]) -> list[Entry]:
-        """Each stage of each file. `files` holds all entries of its folders, as rivals count."""
+        """Each stage of each file, with its program."""
         staged = [each for file in files for each in self._stages(file)]
         stems = Counter(split_stage(each.name)[0] for each in staged if split_stage(each.name)[1])
-        entries = [e if e.program else e._replace(program=_by_name(e, stems)) for e in staged]
-        guesses = set(_guesses([each for each in entries if not _is_certain(each.program)]))
-        return [e._replace(is_guess=True) if e.program in guesses else e for e in entries]
+        return [e if e.program else e._replace(program=_by_name(e, stems)) for e in staged]
+
+    def with_rivals(self, entries: Sequence[Entry], taken: Set[str]) -> list[Entry]:
+        """The entries at the paths that are `taken`. The others still count as rivals."""
+        programs: dict[str, list[Entry]] = {}
+        for entry in entries:
+            programs.setdefault(entry.program, []).append(entry)
+        # Shaders that lack a fragment stage, by their folders.
+        loose: dict[str, list[Entry]] = {}
+        for program, members in programs.items():
+            if not _is_certain(program) and all(each.stage in _BEFORE_FRAGMENT for each in members):
+                loose.setdefault(posixpath.dirname(program), []).extend(members)
+        rival = functools.cache(self._rival)
+        rivals = {
+            program: tuple(
+                map(rival, _rivals(members, loose.get(posixpath.dirname(program), []), taken))
+            )
+            for program, members in programs.items()
+            if len(members) > 1
+        }
+        found = (each for each in entries if each.path in taken)
+        return [e._replace(rivals=rivals[e.program]) if e.program in rivals else e for e in found]
+
+    def _rival(self, entry: Entry) -> Rival:
+        paths = {entry.path, *self._graph.reach([entry.path])}
+        return Rival(entry.name, tuple(sorted(frozenset().union(*map(self._graph.names, paths)))))
 
     def _stages(self, file: Entry) -> list[Entry]:
         stated = self._settings.for_file(file.name)
@@ -69,8 +87,7 @@ class ProgramFinder:
         if stages := [stage] if stage else [each for each in STAGES if each in macros]:
             return [file._replace(stage=s, stage_macros=_selecting(s, macros)) for s in stages]
         if words := stage_words(stem):
-            names = names_in(blank_comments(self._graph.text(file.path)))
-            return [file._replace(stage=stage_of_words(words, names))]
+            return [file._replace(stage=stage_of_words(words, self._graph.names(file.path)))]
         return [file]
 
     def _stage_macros(self, path: str) -> dict[str, str | None]:
@@ -122,20 +139,13 @@ def _by_name(entry: Entry, stems: Counter[str]) -> str:
     return next((word.pattern for word in words if word.stage == entry.stage), stem)
 
 
-def _guesses(entries: Sequence[Entry]) -> Iterator[str]:
-    """The programs with a rival for one of their stages, among them or loose in their folder."""
-    programs: dict[str, list[Entry]] = {}
-    for entry in entries:
-        programs.setdefault(entry.program, []).append(entry)
-    loose: dict[str, set[str | None]] = {}
-    for program, members in programs.items():
-        if "frag" not in (stages := {each.stage for each in members}):
-            loose.setdefault(posixpath.dirname(program), set()).update(stages)
-    for program, members in programs.items():
-        rivals = loose.get(posixpath.dirname(program), set())
-        if len(members) < 2 or all(each.stage != "frag" for each in members):
-            continue
-        has_rival = "vert" in rivals or len({each.stage for each in members}) < len(members)
-        is_by_suffix = all(split_stage(each.name)[1] for each in members)
-        if not rivals.isdisjoint(_BETWEEN) or (has_rival and not is_by_suffix):
-            yield program
+def _rivals(members: list[Entry], loose: list[Entry], taken: Set[str]) -> list[Entry]:
+    """The shaders that could feed a stage of this program, in place of its own stage before."""
+    rivals = [each for each in members if each.stage in _BETWEEN and each.path not in taken]
+    if _is_certain(members[0].program):
+        return rivals
+    stages = Counter(each.stage for each in members)
+    others = [e for e in loose if e not in members] + [e for e in members if stages[e.stage] > 1]
+    # `a.vert` is meant for `a.frag`, whatever other vertex shaders there are.
+    is_by_suffix = all(split_stage(each.name)[1] for each in members)
+    return rivals + [each for each in others if each.stage in _BETWEEN or not is_by_suffix]

@@ -18,7 +18,7 @@ from glslpack.project.programs import Entry
 from glslpack.project.results import Describe, Report, Result, Stages, Work, unknown_overrides
 from glslpack.project.settings import CONFIG_NAMES, Settings
 from glslpack.project.tools import choose_validator, heeding_unvalidated, name_unvalidated
-from glslpack.project.variants import vary_axes
+from glslpack.project.variants import Choice, vary_axes
 from glslpack.source.graph import IncludeGraph
 from glslpack.source.resolver import IncludeResolver
 from glslpack.source.store import FileStore, walk
@@ -104,6 +104,13 @@ class Session:
             if not every_stage:
                 entries = list({each.path: each for each in entries}.values())
             return list(map(Planner(self.settings, self.graph).job, entries))
+
+    def program_of(self, job: Job, variant: Sequence[Choice] = ()) -> list[Job]:
+        """The job and those that are linked with it, named or not, in one variant."""
+        with self._lock:
+            entries = self._entries.program_of(Entry(job.name, job.path, job.output))
+            planner = Planner(self.settings, self.graph)
+            return [planner.job(each, variant) for each in entries]
 
     def affected_by(self, paths: Iterable[str]) -> list[Job]:
         """Those of `jobs` whose bundles may change with these files, or with their absence."""

@@ -133,7 +133,7 @@ class Settings:
         starts = self.starts((*self.inputs, *self.entries))
         folders = [path if os.path.isdir(path) else os.path.dirname(path) for path in starts]
         files = files or FileStore(self.base)
-        return IncludeResolver(self.root, self.include_dirs, folders, files)
+        return IncludeResolver(self.root, self.include_dirs, folders, files, self.aliases)
 
 
 def merge_tables(*tables: Mapping[str, Any]) -> dict[str, Any]:

@@ -105,6 +105,12 @@ class IncludeGraph:
         pragmas = (parse_pragma(each) for each in pieces if isinstance(each, Directive))
         return any(e and e.verb == "export" and e.subject not in self.entry_points for e in pragmas)
 
+    def names(self, path: str) -> frozenset[str]:
+        """The names in the file itself, outside its comments."""
+        if path not in self._names:
+            self._names[path] = names_in(blank_comments(self.text(path)))
+        return self._names[path]
+
     def lookups(self, path: str) -> list[Lookup]:
         """Where each of a file's includes leads."""
         return [self.resolver.find(target, path) for target in self._summary(path).targets]
@@ -143,11 +149,7 @@ class IncludeGraph:
         return any(name in self._summary(path).in_conditions for path in self._holders(entry, name))
 
     def _holders(self, entry: str, name: str) -> list[str]:
-        paths = reachable([entry], self.includes)
-        for path in paths:
-            if path not in self._names:
-                self._names[path] = names_in(blank_comments(self.text(path)))
-        return [path for path in paths if name in self._names[path]]
+        return [path for path in reachable([entry], self.includes) if name in self.names(path)]
 
     def _summary(self, path: str) -> Summary:
         if path not in self.summaries:

@@ -1,7 +1,8 @@
 """Finds and reads the file that an include names."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +11,9 @@ from glslpack.source.files import Inclusion, Source
 from glslpack.source.glslify import MANIFEST, SCHEME, module_candidates, parse_manifest
 from glslpack.source.store import FileStore, display_path
 from glslpack.syntax.outline import Directive
+
+ALIAS_LIKE = re.compile(r":\w+:|[@~#$][\w-]*(?=/)")
+"""The start of an include that is likely to stand for a folder, such as `@shaders`."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,8 @@ def ancestors(folder: str) -> Iterator[str]:
 class IncludeResolver:
     """Finds the file that an `#include` names. Results are cached for the resolver's life.
 
-    Includes may reach into the store's base, `root`, `include_dirs`, `given_dirs` and node_modules.
+    Includes may reach into the store's base, `root`, `include_dirs`, `given_dirs`, node_modules,
+    and the folders that `aliases` gives for their prefixes.
     """
 
     def __init__(
@@ -46,6 +51,7 @@ class IncludeResolver:
         include_dirs: Sequence[str] = (),
         given_dirs: Sequence[str] = (),
         files: FileStore | None = None,
+        aliases: Mapping[str, str] | None = None,
     ) -> None:
         # Without a store of a session's, paths start at the folder that is current now.
         self.files = files or FileStore(os.path.realpath(os.curdir))
@@ -53,6 +59,12 @@ class IncludeResolver:
         self.include_dirs = list(map(self._real, include_dirs))
         self.given_dirs = list(dict.fromkeys(map(self._real, given_dirs)))
         self._allowed = [self.root, self.files.base, *self.include_dirs, *self.given_dirs]
+        # The longest prefix that fits wins.
+        self._aliases = {
+            prefix: self._real(path)
+            for prefix, path in sorted((aliases or {}).items(), reverse=True)
+        }
+        self._allowed += self._aliases.values()
         self._lookups: dict[tuple[str, str, str], Lookup] = {}
         self._package_dirs: dict[str, list[str]] = {}
 
@@ -76,9 +88,16 @@ class IncludeResolver:
 
     def folders(self, target: str, beside: str) -> list[str]:
         """Where `target` is looked for, in order, from a file in the folder `beside`."""
+        if aliased := self._aliased(target):
+            return [aliased[0]]
         if target.startswith("/"):
             return [self.root]
-        return list(dict.fromkeys([beside, *self.include_dirs, self.root, *self.packages(beside)]))
+        # Engines start at a resource folder: `programs/util.glsl`, from a file below `programs/`.
+        above = (each for each in ancestors(beside) if is_within(os.path.dirname(each), self.root))
+        first = target.partition("/")[0] if "/" in target else None
+        resources = [os.path.dirname(each) for each in above if os.path.basename(each) == first]
+        usual = [beside, *self.include_dirs, self.root, *self.packages(beside)]
+        return list(dict.fromkeys([*usual, *resources]))
 
     def packages(self, beside: str) -> list[str]:
         """The node_modules folders at and above `beside` and the root."""
@@ -101,11 +120,19 @@ class IncludeResolver:
     def _real(self, path: str) -> str:
         return os.path.realpath(os.path.join(self.files.base, path))
 
+    def _aliased(self, target: str) -> tuple[str, str] | None:
+        """The path that the target's prefix stands for, and the rest of the target."""
+        for prefix, path in self._aliases.items():
+            rest = target.removeprefix(prefix)
+            # `@` is the prefix of `@/a`, and not of the package `@scope/a`.
+            if rest != target and (rest[:1] in ("", "/") or prefix.endswith(("/", ":"))):
+                return path, rest
+        return None
+
     def _find(self, target: str, beside: str, importer_suffix: str) -> Lookup:
         suffixes = dict.fromkeys(["", ".glsl", importer_suffix])
-        bases = [
-            os.path.join(folder, target.lstrip("/")) for folder in self.folders(target, beside)
-        ]
+        rest = (self._aliased(target) or ("", target))[1].lstrip("/")
+        bases = [os.path.join(folder, rest) for folder in self.folders(target, beside)]
         bases += [target] * os.path.isabs(target)
         return self._first_file((base + suffix for base in bases for suffix in suffixes), beside)
 
@@ -153,6 +180,10 @@ class IncludeResolver:
             help = f'did you mean "{near}"?' + " Letter case matters." * same_but_for_case
         elif include.argument.startswith("<") and "." not in target:
             help = host_help() or help
+        elif self._aliased(target):
+            help = "correct the path, or its alias"
+        elif prefix := ALIAS_LIKE.match(target):
+            help = f'if it stands for a folder, put "{prefix[0]}" = "DIR" under [aliases]'
         elif target.startswith("lygia/") and not self.packages(beside):
             help = "run npm install lygia, or add the folder that holds lygia/ with -I DIR"
         searched = ", ".join(self.display(each) + "/" for each in self.folders(target, beside))
@@ -186,9 +217,10 @@ class IncludeResolver:
 
     def _near_match(self, target: str, importer: str) -> str | None:
         """A spelling close to `target` that names a file."""
+        rest = (self._aliased(target) or ("", target))[1].lstrip("/")
         for folder in self.folders(target, os.path.dirname(importer)):
             parts: list[str] = []
-            for part in target.strip("/").split("/"):
+            for part in rest.strip("/").split("/"):
                 here = os.path.join(folder, *parts)
                 names = os.listdir(here) if os.access(here, os.R_OK) and os.path.isdir(here) else []
                 match = part if part in (".", "..", *names) else _closest_file(part, names)
@@ -198,7 +230,7 @@ class IncludeResolver:
             else:
                 found = os.path.join(folder, *parts)
                 if os.path.isfile(found) and os.path.realpath(found) != importer:
-                    return "/" * target.startswith("/") + "/".join(parts)
+                    return target.removesuffix(rest) + "/".join(parts)
         return None
 
 

@@ -67,12 +67,17 @@ def check_pair(vertex: RuleContext, fragment: RuleContext, validator: str) -> li
     return [found for _, found in check_program([vertex, fragment], validator)]
 
 
-def as_guess(diagnostic: Diagnostic) -> Diagnostic:
-    """A link error as a warning, for shaders that may not belong together."""
-    note = "they were paired by their names, but another shader in the folder may be the partner"
+def as_guess(
+    error: Diagnostic, consumer: RuleContext, rivals: Sequence[tuple[str, Sequence[str]]]
+) -> Diagnostic:
+    """A link error as a warning, if one of the rivals has every input that the consumer has."""
+    stage = _Stage(consumer, read_interface(consumer.unit))
+    inputs = _per_vertex(stage, stage.interface.inputs, arrayed=False)
+    if not (file := next((file for file, names in rivals if inputs.keys() <= set(names)), None)):
+        return error
+    notes = (*error.notes, f"they were paired by their names, but {file} may be the partner")
     help = 'to settle it, give the files that belong together one `program` in [files."GLOB"]'
-    notes = (*diagnostic.notes, note)
-    return replace(diagnostic, severity="warning", code=Code.GUESSED_LINK, notes=notes, help=help)
+    return replace(error, severity="warning", code=Code.GUESSED_LINK, notes=notes, help=help)
 
 
 def _check_chain(chain: list[RuleContext], validator: str) -> list[tuple[int, Diagnostic]]:
@@ -83,7 +88,7 @@ def _check_chain(chain: list[RuleContext], validator: str) -> list[tuple[int, Di
     ]
     *earlier, last = chain
     # glslang's linker is stricter than a browser's, and names no lines.
-    if found or last.profile.is_webgl:
+    if found or last.profile.is_webgl or validator == glslang.BUILTIN:
         return found
     inputs = [glslang.Input(text_to_validate(each), each.bundle.stage) for each in chain]
     others = " and ".join(dict.fromkeys(each.bundle.entry.source.name for each in earlier))
