@@ -110,6 +110,8 @@ class Bundle:
     """For each (include target, including file), the paths that were tried."""
     driver_macros: frozenset[str] = frozenset()
     """The `GL_*` macros that `program` takes as defined."""
+    written_names: Mapping[str, str] = field(default_factory=dict)
+    """For each name that was generated to keep modules apart, the name in the source."""
 
     @cached_property
     def text(self) -> str:

@@ -1,21 +1,21 @@
 """Finds a bundle's global constants and macros, and rewrites the initialisers of constants."""
 
-import functools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from glslpack.diagnostics import Diagnostic
+from glslpack.diagnostics import Code, Diagnostic
 from glslpack.link.bundle import Bundle, Placed
+from glslpack.link.declarators import Declarator, declarators
+from glslpack.link.order import with_all_branches
 from glslpack.link.overrides import AppliedOverride, Override
-from glslpack.semantics.types import Type, builtin_type
-from glslpack.semantics.values import BadValueError, type_of, typed_value
-from glslpack.syntax import tree
-from glslpack.syntax.declarations import TOP_LEVEL, Nesting, scan_declaration
-from glslpack.syntax.macros import parse_macro
-from glslpack.syntax.outline import Directive, Text
-from glslpack.syntax.parser import ParseError, parse
-from glslpack.syntax.tokens import COMMENT, TOKEN, blank_comments, integer_value, split_at_commas
+from glslpack.semantics.builtins import is_reserved
+from glslpack.semantics.global_types import GlobalTypes
+from glslpack.semantics.values import BadValueError, typed_value
+from glslpack.syntax.macros import BUILTIN_MACROS, parse_macro
+from glslpack.syntax.outline import CONDITIONALS, Directive
+from glslpack.syntax.parser import parse_declaration
+from glslpack.syntax.tokens import COMMENT, blank_comments, join_continued_lines
+from glslpack.syntax.unit import Item
 
 
 @dataclass(frozen=True)
@@ -32,117 +32,48 @@ class Constant:
     comment: str
 
 
-class _Declarator(NamedTuple):
-    """One name of a global `const` declaration. Offsets are in the text of its piece."""
-
-    name: str
-    type: Type
-    name_start: int
-    value_start: int
-    end: int
-    start: int
-    """Where the text that concerns this name alone starts."""
-
-
-@functools.lru_cache(maxsize=1024)
-def _declarators_in(code: Text, depth: int) -> tuple[_Declarator, ...]:
-    """`depth` is how many brackets are open where the piece starts."""
-    if "const" not in code.names:
-        return ()
-    text = code.masked
-    found: list[_Declarator] = []
-    # A piece that starts with a brace starts with the body of a function.
-    start, nesting = _first_top_level(text, depth), Nesting(follows_parenthesis=True)
-    while end := scan_declaration(text, start, nesting)[0]:
-        # What stands before the `const` may be the call of a macro.
-        marks = (each.start() for each in TOKEN.finditer(text, start, end) if each[0] == "const")
-        if text[end - 1] == ";" and (mark := next(marks, None)) is not None:
-            before = text[start:mark]
-            if before.count("(") + before.count("{") == before.count(")") + before.count("}"):
-                found += _parse_declarators(text[mark : end - 1], mark)
-        start, nesting = end, TOP_LEVEL
-    return tuple(found)
-
-
-def _first_top_level(text: str, depth: int) -> int:
-    """The offset at which `depth` open brackets have been closed."""
-    for token in TOKEN.finditer(text) if depth else ():
-        depth += (token[0] in "({") - (token[0] in ")}")
-        if not depth:
-            return token.end()
-    return len(text) if depth else 0
-
-
-def _parse_declarators(text: str, offset: int) -> Iterator[_Declarator]:
-    """Only types and names are parsed: with macros in it, an initialiser need not be GLSL yet."""
-    parts = split_at_commas(text.replace("\\\n", " \n"))
-    try:
-        node, *_ = parse(",".join(part.partition("=")[0] for part in parts) + ";")
-    except ParseError:
-        return
-    if not (isinstance(node, tree.Variables) and len(node.declarators) == len(parts)):
-        return
-    base = builtin_type(node.type.name) or Type(node.type.name)
-    for declarator, part in zip(node.declarators, parts, strict=True):
-        head, _, value = part.partition("=")
-        if value.strip():
-            sizes = tuple(
-                integer_value(size.text) if isinstance(size, tree.Literal) else None
-                for size in (*declarator.sizes, *node.type.sizes)
-            )
-            names = (each.start() for each in TOKEN.finditer(head) if each[0] == declarator.name)
-            name_start, end = offset + next(names), offset + len(part.rstrip())
-            start = offset if len(parts) == 1 else name_start
-            type = base._replace(sizes=sizes)
-            yield _Declarator(
-                declarator.name, type, name_start, end - len(value.strip()), end, start
-            )
-        offset += len(part) + 1
-
-
-def _declarations(bundle: Bundle) -> Iterator[tuple[int, Placed, _Declarator]]:
-    for index, part in enumerate(bundle.parts):
-        if isinstance(part.piece, Text):
-            yield from ((index, part, each) for each in _declarators_in(part.piece, part.depth))
-
-
 def _line(part: Placed, offset: int) -> int:
     return part.piece.line + part.piece.text.count("\n", 0, offset)
 
 
 def settable_names(bundle: Bundle) -> frozenset[str]:
     """The names for which an override is no mistake, counting branches that are now off."""
-    names = {declared.name for _, _, declared in _declarations(bundle)}
+    names = {declared.name for _, _, declared in declarators(bundle)}
+    names.update(name for name, items in bundle.unit.definers.items() if is_constant(items[0]))
     names.update(define.subject for define, _ in bundle.directives("define"))
     for test, _ in bundle.directives("if", "ifdef", "ifndef", "elif"):
-        names.update(name for name in test.names if not name.startswith(("GL_", "__")))
-    return frozenset(names - {"defined"})
+        names.update(filter(can_be_macro, test.names))
+    return frozenset(names)
+
+
+def can_be_macro(name: str) -> bool:
+    """Whether an override may define the name. Shared headers test ones such as `__GLSL__`."""
+    return name not in BUILTIN_MACROS if name.startswith("__") else not is_reserved(name)
 
 
 def list_constants(bundle: Bundle) -> list[Constant]:
     """Each name once, in bundle order, as it stands when the host injects nothing."""
-    unit = bundle.unit
+    unit, types, written = bundle.unit, GlobalTypes(bundle.unit), bundle.written_names
     found: list[tuple[int, Constant]] = []
-    for index, part, declared in _declarations(bundle):
+    for index, part, declared in declarators(bundle):
         source, start, end = part.inclusion.source, declared.value_start, declared.end
         line = _line(part, declared.name_start)
-        bundle_line = bundle.first_lines[index] + line - part.piece.line
+        bundle_line = _bundle_line(bundle, index, declared)
         items = unit.definers.get(declared.name, ())
         if any(item.first_line <= bundle_line <= item.last_line for item in items):
             value = " ".join(blank_comments(part.piece.text[start:end]).split())
             comment = _comment(source.lines, line)
-            type = str(declared.type)
-            constant = Constant(declared.name, "const", type, value, source.name, line, comment)
+            name, type = written.get(declared.name, declared.name), str(declared.type(types.expand))
+            constant = Constant(name, "const", type, value, source.name, line, comment)
             found.append((bundle_line, constant))
     for define, bundle_line in unit.directives:
         parameters, body = split_definition(define)
         if define.name == "define" and body and not parameters:
             inclusion, line = bundle.origin(bundle_line)
-            source, value_type = inclusion.source, type_of(body, {})
+            source, value_type = inclusion.source, types.of(body)
             type_name, comment = value_type and str(value_type), _comment(source.lines, line)
-            constant = Constant(
-                define.subject, "macro", type_name, body, source.name, line, comment
-            )
+            name = written.get(define.subject, define.subject)
+            constant = Constant(name, "macro", type_name, body, source.name, line, comment)
             found.append((bundle_line, constant))
     first: dict[str, Constant] = {}
     for _, constant in sorted(found, key=lambda pair: pair[0]):
@@ -165,27 +96,91 @@ def _comment(lines: list[str], line: int) -> str:
     return str(text).strip("/* \t")
 
 
+def is_constant(item: Item) -> bool:
+    """Whether a top-level declaration is of constants."""
+    return "const" in item.declaration.names and not item.declaration.function
+
+
 def override_constants(
     bundle: Bundle, overrides: Iterable[Override]
 ) -> tuple[Bundle, list[AppliedOverride], list[Diagnostic]]:
-    """Put new initialisers in every branch that may be taken. Values that do not fit are errors."""
-    by_name = {each.name: each for each in overrides if each.value is not None}
-    declarations = list(_declarations(bundle)) if by_name else []
-    known = {each.name: each.type if each.type.scalar else None for _, _, each in declarations}
+    """Put new initialisers in every branch that may be taken. What cannot be set is an error."""
+    by_name = {each.name: each for each in overrides}
     edits: dict[int, list[tuple[int, int, str]]] = {}
     applied, diagnostics = [], []
-    for index, part, declared in declarations:
-        if not (override := by_name.get(declared.name)) or not part.is_live:
+    reached: set[tuple[str, int]] = set()
+    types = GlobalTypes(bundle.unit) if by_name else None
+    for index, part, declared in declarators(bundle) if by_name else ():
+        if not (types and part.is_live and (override := by_name.get(declared.name))):
+            continue
+        line = _bundle_line(bundle, index, declared)
+        reached.add((declared.name, line))
+        if override.value is None and _is_macro_too(bundle, override.name):
             continue
         try:
-            value = typed_value(override.value or "", declared.type, known)
+            value = _initialiser(override, declared, types)
         except BadValueError as error:
             name = part.span((declared.name_start, declared.name_start + len(declared.name)))
             diagnostics.append(override.refusal(error, part.inclusion, name))
             continue
         start, end = declared.value_start, declared.end
+        if declared.stray is not None and not _parses(bundle, declared.name, line):
+            end = declared.stray  # A ";" is missing, as the validator will say.
         # Later lines keep their numbers.
         value += "\n" * part.piece.text.count("\n", start, end)
         edits.setdefault(index, []).append((start, end, value))
         applied.append(AppliedOverride(override, part.span((declared.start, end + 1))))
+    valued = [name for name, each in by_name.items() if each.value is not None]
+    diagnostics += _out_of_reach(bundle, valued, reached)
     return bundle.edited(edits), applied, diagnostics
+
+
+def _initialiser(override: Override, declared: Declarator, types: GlobalTypes) -> str:
+    if override.value is None or override.parameters:
+        raise BadValueError("is for a macro, and this is a constant")
+    wanted = declared.type(types.expand)
+    return typed_value(override.value, wanted, types.of_names(override.value))
+
+
+def _is_macro_too(bundle: Bundle, name: str) -> bool:
+    tests = (each for each, _ in bundle.directives(*CONDITIONALS))
+    return any(name in each.names for each in tests) or any(
+        each.subject == name for each, _ in bundle.directives("define")
+    )
+
+
+def _bundle_line(bundle: Bundle, index: int, declared: Declarator) -> int:
+    """The line of its name as the preprocessor counts, with continued lines joined."""
+    text = join_continued_lines(bundle.parts[index].piece.masked[: declared.name_start + 1])
+    return bundle.first_lines[index] + text.rstrip("\n").count("\n")
+
+
+def _parses(bundle: Bundle, name: str, line: int) -> bool:
+    """Whether the declaration of `name` on a line is GLSL once its macros are expanded."""
+    items = with_all_branches(bundle).unit.definers.get(name, ())
+    own = (each for each in items if each.first_line <= line <= each.last_line)
+    return any(parse_declaration(each.declaration.text) for each in own)
+
+
+def _out_of_reach(
+    bundle: Bundle, names: Iterable[str], reached: Set[tuple[str, int]]
+) -> Iterator[Diagnostic]:
+    """An error for each constant of these names whose initialiser was not found in the text."""
+    held = [name for name in names if any(name in part.piece.names for part in bundle.parts)]
+    has_branches = held and any(bundle.directives(*CONDITIONALS))
+    units = [bundle.unit, with_all_branches(bundle).unit] if has_branches else [bundle.unit]
+    for name in held:
+        lines = [line for each, line in reached if each == name]
+        items = (item for unit in units for item in unit.definers.get(name, ()))
+        missed = [
+            item
+            for item in filter(is_constant, items)
+            if not any(item.first_line <= line <= item.last_line for line in lines)
+        ]
+        # A declaration that is broken as it stands is the validator's to report.
+        own = bundle.unit.definers.get(name, ())
+        if missed and all(parse_declaration(item.declaration.text) for item in own):
+            message = f"cannot set {name}: a directive or a macro is part of its declaration"
+            help = f"write it whole, as in const TYPE {name} = VALUE; in each branch"
+            line = missed[0].first_line
+            yield bundle.diagnostic(line, Code.BAD_OVERRIDE, message, help=help, symbol=name)

@@ -9,13 +9,15 @@ from glslpack.diagnostics import Code, Diagnostic, GlslpackError, Related
 from glslpack.hosts import unknown_include_help
 from glslpack.link.bundle import GENERATED_PREFIX, Bundle, Placed, generated, open_world
 from glslpack.link.macro_overrides import MacroOverrides
+from glslpack.link.modules import ModuleTable
 from glslpack.link.order import in_dependency_order
 from glslpack.source.files import Inclusion, Source, include_target, is_include
+from glslpack.source.glslify import Pragma, is_glslify
 from glslpack.source.resolver import IncludeResolver
 from glslpack.syntax.language import ES_100, parse_version
 from glslpack.syntax.macros import MacroLimitError
 from glslpack.syntax.outline import CONDITIONALS, OPENERS, Directive, Piece, Text
-from glslpack.syntax.tokens import COMMENT
+from glslpack.syntax.tokens import COMMENT, names_in
 
 MAX_BUNDLE_BYTES = 16 * 2**20
 MAX_INCLUDE_DEPTH = 100
@@ -71,7 +73,7 @@ class IncludeExpander:
         self._preprocessor = open_world(macros.closed, None)
         self._parts: list[Placed] = []
         self._late_guards: dict[int, list[Placed]] = {}
-        self._chunks: dict[str, _Chunk] = {}
+        self._chunks: dict[object, _Chunk] = {}
         self._sources: dict[str, Source] = {}
         self._lookups: dict[tuple[str, str], tuple[str, ...]] = {}
         self._version: Placed | None = None
@@ -79,6 +81,7 @@ class IncludeExpander:
         self._depth = self._size = self._includes = self._repeats = 0
         self._seen_code = False
         self.diagnostics: list[Diagnostic] = []
+        self.modules = ModuleTable(resolver, self.diagnostics)
         self.has_open_code = False
         """Whether any code stands under an open condition."""
 
@@ -140,6 +143,8 @@ class IncludeExpander:
                     self._depth = max(self._depth + piece.balance, 0)
             elif piece.name in CONDITIONALS:
                 self._conditional(piece, at, open_here)
+            elif is_glslify(piece):
+                self._glslify(piece, at)
             elif is_include(piece):
                 self._include(piece, at)
             elif piece.name == "version" and is_live and not (open_here and at.parent is None):
@@ -187,11 +192,6 @@ class IncludeExpander:
         ):
             return self._drop(piece, at)
         part = self._placed(piece, at)
-        if part.is_live and (piece.name, piece.subject) == ("pragma", "glslify"):
-            help = 'include the file instead, as in #include "glsl-noise/simplex/2d.glsl"'
-            message = "#pragma glslify is not supported"
-            error = at.directive_diagnostic(piece, "glslify", Code.GLSLIFY, message, help=help)
-            return self.diagnostics.append(error)
         if piece.name == "line" and '"' in piece.argument:
             number = piece.argument.partition('"')[0].strip()
             part = part.edited([(0, len(piece.text) - 1, f"#line {number}")])
@@ -221,21 +221,28 @@ class IncludeExpander:
             part = Placed(piece, at).edited([(0, start, "")]) if start else Placed(piece, at)
             self._version = part._replace(piece=replace(part.piece, line=line)) if start else part
             return None
-        current, related = ES_100, []
+        current, related, stated = ES_100, [], "100"
         if first and isinstance(first.piece, Directive):
-            current = parse_version(first.piece.argument) or current
+            stated = first.piece.argument
+            current = parse_version(stated) or current
             related.append(Related("first stated", first.span(first.piece.extent)))
         if at.parent is None and not (first and first.inclusion.parent):
             message, help = "#version must come once, before any code", "move it to the top"
-        elif version != current:
-            message = f"this file is #version {version}, but the shader is #version {current}"
+        elif version != current or "compatibility" in piece.names - names_in(stated):
+            message = f"this file is #version {piece.argument}, but the shader is #version {stated}"
             help = "remove the chunk's #version line, or make the two agree"
         else:
             return self._drop(piece, at)
         self._report(at, piece, Code.VERSION, message, help=help, related=tuple(related))
         return self._drop(piece, at)
 
-    def _include(self, piece: Directive, at: Inclusion) -> None:
+    def _glslify(self, piece: Directive, at: Inclusion) -> None:
+        pragma = self.modules.read(piece, at, self._preprocessor.live)
+        if pragma and pragma.verb != "export":
+            return self._include(piece, at, pragma)
+        return self._drop(piece, at)
+
+    def _include(self, piece: Directive, at: Inclusion, pragma: Pragma | None = None) -> None:
         self._drop(piece, at)
         if (name := _HOST_CHUNK.match(piece.argument)) and self._is_hosts_chunk(name[1]):
             return self._pass_through(name[1], piece, at)
@@ -247,10 +254,14 @@ class IncludeExpander:
         inclusion = Inclusion(source, at, piece)
         cycle = [each.source for each in inclusion.ancestry()]
         if source.path in [each.path for each in cycle[1:]]:
-            return self._report_cycle(cycle, piece, at)
+            return self._report_cycle(cycle, piece, at, bool(pragma and pragma.alias))
+        if pragma:
+            self.modules.enter(pragma, inclusion, at, bool(self._path))
         if self._depth and not _has_pragma_once(source):
-            return self._paste(inclusion)
-        return self._paste_once(inclusion, piece, at)
+            self._paste(inclusion)
+        else:
+            self._paste_once(inclusion, piece, at)
+        return self.modules.check_export(inclusion, piece, at)
 
     def _pass_through(self, name: str, piece: Directive, at: Inclusion) -> None:
         """Leave an include to the host, in the one spelling that it knows."""
@@ -259,7 +270,7 @@ class IncludeExpander:
             edits = [(0, start, "#include <"), (start, end, name), (end, len(piece.text), ">\n")]
             self._put(self._placed(piece, at).edited(edits))
 
-    def _is_new_here(self, key: str) -> bool:
+    def _is_new_here(self, key: object) -> bool:
         """Whether this place can be reached without passing an earlier copy of the chunk."""
         paths = self._chunks.setdefault(key, _Chunk()).paths
         if any(self._path[: len(path)] == path for path in paths):
@@ -305,17 +316,23 @@ class IncludeExpander:
                 self.diagnostics += [replace(d, included_from=chain) for d in error.diagnostics]
         return None
 
-    def _report_cycle(self, chain: list[Source], piece: Directive, at: Inclusion) -> None:
+    def _report_cycle(
+        self, chain: list[Source], piece: Directive, at: Inclusion, is_required: bool
+    ) -> None:
         end = [each.path for each in chain].index(chain[0].path, 1)
         cycle = " -> ".join(each.name for each in chain[end::-1])
+        if is_required:
+            help = "move what both need to a third module"
+            return self._report(at, piece, Code.GLSLIFY, f"require cycle: {cycle}", help=help)
         help = "this include is skipped; remove it, or move what both need to a third chunk"
         message = f"include cycle: {cycle}"
-        self._report(at, piece, Code.INCLUDE_CYCLE, message, severity="warning", help=help)
+        return self._report(at, piece, Code.INCLUDE_CYCLE, message, severity="warning", help=help)
 
     def _paste_once(self, inclusion: Inclusion, piece: Directive, at: Inclusion) -> None:
-        if not self._is_new_here(inclusion.source.path):
+        key = (inclusion.source.path, self.modules.owner(inclusion))
+        if not self._is_new_here(key):
             return
-        chunk = self._chunks[inclusion.source.path]
+        chunk = self._chunks[key]
         if chunk.unguarded_start is None:
             chunk.unguarded_start = (len(self._parts), at)
             self._paste(inclusion)

@@ -6,11 +6,15 @@ from typing import NamedTuple
 from glslpack.diagnostics import Diagnostic, GlslpackError, has_errors
 from glslpack.link.bundle import Bundle, generated
 from glslpack.link.constants import override_constants, settable_names
+from glslpack.link.equivalence import differs_only_in_order
 from glslpack.link.extensions import hoist_extensions
 from glslpack.link.includes import IncludeExpander
 from glslpack.link.macro_overrides import MacroOverrides, macros_to_inject
-from glslpack.link.order import differs_only_in_order, unmet_needs, with_all_branches
+from glslpack.link.module_names import with_module_names
+from glslpack.link.modules import MACRO
+from glslpack.link.order import unmet_needs, with_all_branches
 from glslpack.link.overrides import AppliedOverride, Override
+from glslpack.semantics.global_types import GlobalTypes
 from glslpack.source.files import Source
 from glslpack.source.resolver import IncludeResolver
 from glslpack.syntax.outline import Directive
@@ -33,6 +37,15 @@ class Linked(NamedTuple):
     applied: tuple[AppliedOverride, ...]
 
 
+class _Pasting(NamedTuple):
+    """One expansion of an entry."""
+
+    bundle: Bundle
+    as_written: Bundle
+    """The same before the names of modules were made unique."""
+    expander: IncludeExpander
+
+
 def link(
     source: Source,
     stage: str,
@@ -43,31 +56,41 @@ def link(
     """Make an entry's bundle. An `#include <name>` that `is_hosts_chunk` is left in it."""
     needs: _Needs = {}
     injected: list[str] = []
+    types: GlobalTypes | None = None
 
-    def paste(order: _Needs) -> tuple[Bundle, IncludeExpander]:
-        expander = IncludeExpander(
-            resolver, MacroOverrides(overrides, injected), order, is_hosts_chunk
-        )
-        return expander.expand(source, stage), expander
+    def paste() -> _Pasting:
+        macros = MacroOverrides(overrides, injected, types)
+        expander = IncludeExpander(resolver, macros, needs, is_hosts_chunk)
+        as_written = expander.expand(source, stage)
+        bundle, faults = with_module_names(as_written, expander.modules)
+        expander.diagnostics += [] if has_errors(expander.diagnostics) else faults
+        return _Pasting(bundle, as_written, expander)
 
     for _ in range(_MAX_ROUNDS):
-        bundle, expander = paste(needs)
+        bundle, as_written, expander = pasted = paste()
         diagnostics = expander.diagnostics
+        if expander.modules.is_used and _lacks_glslify_macro(bundle, overrides):
+            injected.append(f"{MACRO} 1")
+            continue
         try:
             if more := macros_to_inject(bundle, overrides):
                 injected += more
                 continue
         except GlslpackError as error:
             diagnostics += error.diagnostics
-        if has_errors(diagnostics) or not _learn_needs(bundle, needs):
+        if expander.macros.needs_types and not types:
+            types = GlobalTypes(as_written.unit)
+        elif has_errors(diagnostics) or not _learn_needs(bundle, needs):
             break
     if expander.has_open_code and not has_errors(diagnostics):
-        bundle = _with_branches_in_order(bundle, needs, paste)
+        bundle, as_written, expander = _with_branches_in_order(pasted, needs, paste)
     injected_names = {NAME.findall(argument)[0] for argument in injected}
     settable: frozenset[str] = frozenset()
     if overrides:
-        settable = settable_names(bundle) | injected_names | expander.macros.found
-    bundle, applied, refusals = override_constants(bundle, overrides)
+        settable = settable_names(as_written) | injected_names | expander.macros.found
+    overridden, applied, refusals = override_constants(as_written, overrides)
+    if applied:
+        bundle = with_module_names(overridden, expander.modules)[0]
     applied += expander.macros.applied
     applied += [AppliedOverride(each) for each in overrides if each.name in injected_names]
     if not has_errors(diagnostics):
@@ -75,22 +98,30 @@ def link(
     return Linked(bundle, diagnostics + refusals, settable, tuple(applied))
 
 
+def _lacks_glslify_macro(bundle: Bundle, overrides: Sequence[Override]) -> bool:
+    """Whether the shader has a use for that macro, and nothing else has the say on it."""
+    is_set = any(each.subject == MACRO for each, _ in bundle.directives("define"))
+    is_set |= any(each.name == MACRO for each in overrides)
+    return not is_set and any(MACRO in part.piece.names for part in bundle.parts)
+
+
 def _with_branches_in_order(
-    bundle: Bundle, needs: _Needs, paste: Callable[[_Needs], tuple[Bundle, IncludeExpander]]
-) -> Bundle:
+    pasted: _Pasting, needs: _Needs, paste: Callable[[], _Pasting]
+) -> _Pasting:
     """Repair an order that is wrong only when a host injects a macro, if that is safe.
 
     The shader is valid as it stands, so the new order must compile the same code by default.
     """
-    moved = bundle
+    moved = pasted
     for _ in range(_MAX_ROUNDS):
-        if not _learn_needs(with_all_branches(moved), needs):
+        if not _learn_needs(with_all_branches(moved.bundle), needs):
             break
-        moved, expander = paste(needs)
-        if has_errors(expander.diagnostics):
-            return bundle
-    is_safe = moved is bundle or (differs_only_in_order(bundle, moved) and not unmet_needs(moved))
-    return moved if is_safe else bundle
+        moved = paste()
+        if has_errors(moved.expander.diagnostics):
+            return pasted
+    if moved is pasted or not differs_only_in_order(pasted.bundle, moved.bundle):
+        return pasted
+    return pasted if unmet_needs(moved.bundle) else moved
 
 
 def _learn_needs(bundle: Bundle, needs: _Needs) -> bool:

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from glslpack.diagnostics import GlslpackError
 from glslpack.link.bundle import Bundle, Placed, generated
-from glslpack.link.constants import split_definition
+from glslpack.link.constants import can_be_macro, is_constant, split_definition
 from glslpack.link.overrides import AppliedOverride, Override
-from glslpack.semantics.builtins import is_reserved
 from glslpack.semantics.free_names import free_names
+from glslpack.semantics.global_types import GlobalTypes
 from glslpack.semantics.resolver import analyse
 from glslpack.semantics.values import (
     BadValueError,
@@ -21,14 +21,25 @@ from glslpack.source.files import Inclusion
 from glslpack.syntax.macros import parse_macro
 from glslpack.syntax.outline import CONDITIONALS, Directive
 from glslpack.syntax.preprocessor import Preprocessor
-from glslpack.syntax.tokens import COMMENT
+from glslpack.syntax.tokens import COMMENT, names_in
 
 
 class MacroOverrides:
     """Applies overrides to the `#define` lines of one expansion of an entry."""
 
-    def __init__(self, overrides: Iterable[Override], injected: Sequence[str] = ()) -> None:
-        """`injected` holds the arguments of the `#define` lines that go after `#version`."""
+    def __init__(
+        self,
+        overrides: Iterable[Override],
+        injected: Sequence[str] = (),
+        types: GlobalTypes | None = None,
+    ) -> None:
+        """`injected` holds the arguments of the `#define` lines that go after `#version`.
+
+        `types` are those of an earlier expansion.
+        """
+        self._types = types
+        self.needs_types = False
+        """Whether a value, or the body that it replaced, has names whose types matter."""
         self._by_name = {each.name: each for each in overrides}
         self._injected = injected
         self.closed = frozenset(self._by_name)
@@ -54,8 +65,9 @@ class MacroOverrides:
         parameters, body = split_definition(define)
         parameters = override.parameters or parameters
         start, end = define.extent_of(override.name)
+        self.needs_types |= not parameters and bool(names_in(f"{body} {override.value}"))
         try:
-            body = _body(override.value, None if parameters else body)
+            body = _body(override.value, None if parameters else body, self._types)
         except BadValueError as error:
             refusal = override.refusal(error, part.inclusion, part.span((start, end)))
             raise GlslpackError(refusal) from None
@@ -67,13 +79,15 @@ class MacroOverrides:
         return part.edited([(indent, end, head), (end, len(text) - 1, rest)])
 
 
-def _body(value: str, old_body: str | None) -> str:
+def _body(value: str, old_body: str | None, types: GlobalTypes | None = None) -> str:
     if not value:
         return ""
-    wanted = type_of(old_body, {}) if old_body else None
-    if wanted is None and old_body and is_float_arithmetic(old_body):
-        value = with_floats(value, {})
-    return as_operand(typed_value(value, wanted, {}))
+    wanted, known = None, types.of_names(value) if types else {}
+    if old_body:
+        wanted = types.of(old_body) if types else type_of(old_body, {})
+        if wanted is None and is_float_arithmetic(types.expand(old_body) if types else old_body):
+            value = with_floats(value, known)
+    return as_operand(typed_value(value, wanted, known))
 
 
 def macros_to_inject(bundle: Bundle, overrides: Sequence[Override]) -> list[str]:
@@ -88,7 +102,11 @@ def _definitions(bundle: Bundle, overrides: Iterable[Override]) -> list[str]:
     arguments = []
     for override in overrides:
         name = override.name
-        if override.value is None or name in bundle.unit.definers or is_reserved(name):
+        if override.value is None or not can_be_macro(name):
+            continue
+        # A uniform under `#ifndef NAME` gives way to the macro; a constant takes the value itself.
+        definers = bundle.unit.definers.get(name, ())
+        if definers and (any(map(is_constant, definers)) or not _is_tested(bundle, name)):
             continue
         if any(d.name == "define" and d.subject == name for d, _ in bundle.unit.directives):
             continue
@@ -108,13 +126,15 @@ def _definitions(bundle: Bundle, overrides: Iterable[Override]) -> list[str]:
     return arguments
 
 
+def _is_tested(bundle: Bundle, name: str) -> bool:
+    return any(name in test.names for test, _ in bundle.directives(*CONDITIONALS))
+
+
 def _is_read_by_directive(bundle: Bundle, name: str) -> bool:
-    for each, _ in bundle.directives():
-        if name not in each.names:
-            continue
-        if each.name in CONDITIONALS:
-            return True
-        macro = parse_macro(each.argument) if each.name == "define" else None
+    if _is_tested(bundle, name):
+        return True
+    for each, _ in bundle.directives("define"):
+        macro = parse_macro(each.argument)
         if macro and name in macro.body and name not in (macro.parameters or ()):
             return not bundle.declares(name)
     return False

@@ -10,6 +10,10 @@ from glslpack.source.files import Inclusion
 from glslpack.syntax.tokens import names_in
 
 _NAME = re.compile(r"([A-Za-z_]\w*)(\([\w\s,]*\))?", re.ASCII)
+# Errors that a declaration has whatever its value is.
+_OF_THE_DECLARATION = frozenset(
+    {Code.REDEFINED, Code.NO_PRECISION, Code.RESERVED_NAME, Code.RESERVED_WORD, Code.QUALIFIER}
+)
 
 
 @dataclass(frozen=True)
@@ -24,7 +28,8 @@ class Override:
 
     def refusal(self, reason: Exception, at: Inclusion, place: Span | int) -> Diagnostic:
         """An error that shows the declaration which the value does not fit."""
-        message = f"cannot set {self.name}: '{self.value}' {reason}"
+        given = "-U" if self.value is None else f"'{_shortened(self.value)}'"
+        message = f"cannot set {self.name}: {given} {reason}"
         help = "give a value of the declared type"
         return at.diagnostic(place, Code.BAD_OVERRIDE, message, help=help, symbol=self.name)
 
@@ -43,21 +48,35 @@ class AppliedOverride(NamedTuple):
 
     def has_caused(self, error: Diagnostic) -> bool:
         """Whether the error is in that definition, or about a name that only the value has."""
+        names = names_in(self.override.value or "")
+        if error.code == Code.SYNTAX and _is_expression(self.override.value or ""):
+            return False
+        if error.code in _OF_THE_DECLARATION and error.symbol not in names:
+            return False
         own, at = self.span, error.span
         if own and at and own.file == at.file:
             line = error.source_line or ""
             start = at.line, error.column or len(line) - len(line.lstrip()) + 1
             if (own.line, own.column) <= start < (own.end_line, own.end_column):
                 return True
-        brought = names_in(self.override.value or "") - names_in(error.source_line or "")
-        return error.symbol in brought
+        return error.symbol in names - names_in(error.source_line or "")
+
+
+def _is_expression(value: str) -> bool:
+    from glslpack.semantics.values import is_expression
+
+    return is_expression(value)
+
+
+def _shortened(value: str) -> str:
+    return value if len(value) <= 60 else value[:57] + "..."
 
 
 def blamed_on_override(diagnostic: Diagnostic, applied: Iterable[AppliedOverride]) -> Diagnostic:
     """The compiler's error as one of the override whose value caused it, if one did."""
     for each in applied if diagnostic.is_error else ():
         if each.override.value and each.has_caused(diagnostic):
-            name, value = each.override.name, each.override.value
+            name, value = each.override.name, _shortened(each.override.value)
             return replace(
                 diagnostic,
                 code=Code.BAD_OVERRIDE,
@@ -80,7 +99,9 @@ def make_override(name: str, value: str | None) -> Override:
     try:
         check_value(value or "")
     except BadValueError as error:
-        raise failure(Code.BAD_OVERRIDE, f"cannot set {match[1]}: {value!r} {error}") from None
+        raise failure(
+            Code.BAD_OVERRIDE, f"cannot set {match[1]}: {_shortened(value or '')!r} {error}"
+        ) from None
     return Override(match[1], value and value.strip(), match[2] or "")
 
 

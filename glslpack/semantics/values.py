@@ -12,7 +12,7 @@ from glslpack.syntax.language import ES_300
 from glslpack.syntax.operators import PREFIX
 from glslpack.syntax.parser import ParseError, parse_expression
 from glslpack.syntax.printer import precedence
-from glslpack.syntax.tokens import TOKEN, integer_value, is_number, split_at_commas
+from glslpack.syntax.tokens import KEYWORDS, TOKEN, integer_value, is_number, split_at_commas
 
 _FORBIDDEN = re.compile(r"[^ -~\t]|[;{}#\\]|//|/\*")
 _NOT_ARITHMETIC = frozenset("% << >> & | ^ ~ ? [ < > <= >= == !=".split())
@@ -20,7 +20,10 @@ _GROUP = re.compile(r"(\w*)\s*(\[\d*\])?\s*[(\[](.*)[)\]]", re.DOTALL)
 _DECIMAL = re.compile(r"((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)f?", re.IGNORECASE | re.ASCII)
 _COLOUR = re.compile(r"#((?:[0-9a-f]{2}){3,4})", re.IGNORECASE)
 _RANGES = {"int": (-(2**31), 2**31 - 1), "uint": (0, 2**32 - 1), "bool": (0, 1)}
+_MAX_FLOAT = 3.4028236e38
 _MAX_NESTING = 8
+_MAX_DIGITS = 200
+_LONG_NUMBER = re.compile(rf"\d{{{_MAX_DIGITS + 1}}}")
 
 
 class BadValueError(Exception):
@@ -31,9 +34,19 @@ def check_value(text: str) -> None:
     """Raise BadValueError unless `text` is empty, one word, or a list of expressions."""
     if _FORBIDDEN.search(text):
         raise BadValueError("must be one expression, without statements, comments or directives")
+    if _LONG_NUMBER.search(text):
+        raise BadValueError(f"has a number of more than {_MAX_DIGITS} digits")
     if not re.fullmatch(r"\s*([A-Za-z_]\w*|-?\d+\.?\d*|)\s*", text):
         for item in split_at_commas(text):
             _parse(item)
+
+
+def is_expression(text: str) -> bool:
+    """Whether a value can stand wherever an expression can. `highp`, `vec3` and `08` cannot."""
+    word = text.removeprefix("-").strip()
+    if word.isdigit():
+        return integer_value(word) is not None
+    return bool(word) and builtin_type(word) is None and word not in KEYWORDS - {"true", "false"}
 
 
 def _parse(text: str) -> tree.Expression:
@@ -115,6 +128,8 @@ def _scalar(text: str, wanted: Type, known: Mapping[str, Type | None]) -> str:
     limit = 2**31 + text.startswith("-") if wanted.scalar == "int" and "x" not in text else 2**32
     if any((integer_value(token) or 0) >= limit for token in tokens) and wanted.scalar != "float":
         raise BadValueError(f"does not fit in {_article(wanted)}")
+    if wanted == FLOAT and any(abs(_literal(each, False) or 0) > _MAX_FLOAT for each in tokens):
+        raise BadValueError("does not fit in a float")
     if wanted == BOOL and text in ("0", "1"):
         return "true" if text == "1" else "false"
     if wanted.scalar in ("float", "double") and (floats := with_floats(text, known)) != text:
@@ -134,7 +149,7 @@ def _scalar(text: str, wanted: Type, known: Mapping[str, Type | None]) -> str:
 def with_floats(text: str, known: Mapping[str, Type | None]) -> str:
     """`text` with its integer literals as floats, as in 1/3 or PI/2, unless it needs integers."""
     for token in TOKEN.findall(text):
-        type = known.get(token) or builtin_type(token)
+        type = known.get(token)
         is_conversion = builtin_type(token) is not None
         if is_conversion or (type and type.scalar != "float") or token in _NOT_ARITHMETIC:
             return text

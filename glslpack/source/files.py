@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, Related, Severity, Span
+from glslpack.source.glslify import SCHEME, parse_pragma
 from glslpack.syntax.origins import Extent, LineIndex
 from glslpack.syntax.outline import Directive, Piece, Text, outline
 from glslpack.syntax.tokens import blank_comments
@@ -62,11 +63,16 @@ class Source:
 
 
 def is_include(directive: Directive) -> bool:
+    """Whether it brings in another file, as glslify's `require` and `import` do too."""
+    if pragma := parse_pragma(directive):
+        return pragma.verb != "export"
     return "include" in (directive.name, directive.name == "pragma" and directive.subject)
 
 
 def include_target(directive: Directive) -> str | None:
     """The path that an include names, in any of its spellings; None if it is malformed."""
+    if pragma := parse_pragma(directive):
+        return SCHEME + pragma.subject
     argument = directive.argument.removeprefix("include" if directive.name == "pragma" else "")
     match = _INCLUDE.fullmatch(argument)
     return match[match.lastindex or 0].strip().replace("\\", "/") or None if match else None

@@ -7,10 +7,16 @@ from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass
 
 from glslpack.syntax.origins import Extent, OffsetMap, Segment
-from glslpack.syntax.tokens import TOKEN, TOKEN_OR_SPACE, names_in
+from glslpack.syntax.tokens import TOKEN, TOKEN_OR_SPACE, names_in, word_set
 
 MAX_EXPANSION_TOKENS = 500_000
 MAX_MACRO_DEPTH = 200
+
+BUILTIN_MACROS = word_set("__LINE__ __FILE__ __VERSION__")
+FOREIGN_MACROS = word_set("""
+    __cplusplus __STDC__ __STDC_VERSION__ __STDC_HOSTED__ __OBJC__ __GNUC__ __clang__ _MSC_VER
+    __CUDACC__ __CUDA_ARCH__ __OPENCL_VERSION__ __METAL_VERSION__ __HLSL_VERSION""")
+"""By these, a header that is shared with another language tells that it is not read as GLSL."""
 
 _DEFINITION = re.compile(r"([A-Za-z_]\w*)(?:\(([^)]*)\))?(.*)", re.DOTALL | re.ASCII)
 _OPENING = re.compile(r"\s*\(")

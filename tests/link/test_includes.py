@@ -119,7 +119,7 @@ def test_lines_that_only_other_tools_need_are_dropped(project):
     ("chunk", "code", "words"),
     [
         ("#version 100\n", "version", "#version 100"),
-        ("#pragma glslify: noise = require(glsl-noise)\n", "glslify", "not supported"),
+        ("#pragma glslify: transform(glslify-hex)\n", "glslify", "not supported"),
         ("#ifdef A\n", "preprocessor", "no #endif"),
         ("#endif\n", "preprocessor", "no #if"),
         ("#include\n", "preprocessor", "malformed"),

@@ -134,3 +134,24 @@ def test_entries_with_the_same_chunks_are_each_ordered_for_their_own_code(projec
     texts = [project.read(f"out/{i}.frag") for i in range(len(tops))]
     is_moved = [text.index("return 0.4") < text.index("float g") for text in texts]
     assert is_moved == [True, True, False, True]
+
+
+@pytest.mark.parametrize(
+    ("version", "later"),
+    [
+        ("300 es", "precision mediump float;"),
+        ("300 es", "precision lowp int;"),
+        ("300 es", "#ifdef FAST\nprecision mediump float;\n#endif"),
+        ("330", "float pick(int x) { return 0.8; }"),
+        ("330", "float abs(int x) { return 0.8; }"),
+    ],
+)
+def test_a_valid_shader_keeps_its_precisions_and_overloads(project, version, later):
+    top = "float pick(float x) { return 0.2; }\n" + includes("user.glsl", "noise.glsl")
+    files = {
+        "user.glsl": "float f() {\n#ifdef NOISY\nnoisy();\n#endif\nreturn pick(1) * abs(1); }\n",
+        "noise.glsl": f"{later}\nvoid noisy() {{}}\n",
+        "main.frag": fragment(top, "f()").replace("300 es", version),
+    }
+    text = project.bundle(files, "--no-validate")
+    assert text.index("float f()") < text.index("void noisy()")

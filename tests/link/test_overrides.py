@@ -161,3 +161,85 @@ def test_an_error_beside_an_override_is_the_shaders_and_keeps_its_column(project
     project.write({"main.frag": fragment(top)})
     error, *_ = project.diagnostics("build", "main.frag", "N=123.456789", status=1)
     assert (error["code"], error["column"]) == ("undeclared", top.index("nobody") + 1)
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "#define PI 3.14\n#define N PI",
+        "#define N PI\n#ifndef PI\n#define PI 3.14\n#endif",
+        "const float PI = 3.14;\n#define N (PI * PI)",
+        "uniform vec2 u;\n#define N u.x",
+        "#define SQUARE(x) ((x) * (x))\n#define N SQUARE(.5)",
+        "float f(int x) { return 1.; }\n#define N f(1)",
+        "#define real float\nconst real N = 1.;",
+        "#define HP highp\nconst HP float N = 1.;",
+        "const float N = 1.,\n#ifdef A\nM = 1.;\n#else\nM = 2.;\n#endif",
+        "#define TWO 2\n#define N TWO * 1.",
+    ],
+)
+def test_a_value_gets_its_type_through_macros_and_globals(project, top):
+    assert grey(project.bundle({"main.frag": fragment(top, "N")}, "N=3/5")) == 0.6
+
+
+def test_a_value_may_name_a_macro_of_another_type(project):
+    top = "#define K 3\nconst float M = 1.;\n#define N 1."
+    files = {"main.frag": fragment(top, "M * N / 15.")}
+    assert grey(project.bundle(files, "N=K", "M=K")) == 0.6
+
+
+@pytest.mark.parametrize(
+    ("top", "override"),
+    [
+        ("const float N =\n#ifdef HQ\n.8;\n#else\n.4;\n#endif", "N=.2"),
+        ("const float N = .4\n#ifdef HQ\n* 2.\n#endif\n;", "N=.2"),
+        (
+            "#ifdef HQ\nconst float N =\n#if 1\n.8;\n#endif\n#else\nconst float N=.4;\n#endif",
+            "N=.2",
+        ),
+        ("#define DECLARE(x) const float x = .4;\nDECLARE(N)", "N=.2"),
+        ("const float N = .4;", "-UN"),
+        ("const float N = .4;", "N(x)=x"),
+        ("const float N = .4;", "N=1e39"),
+        pytest.param("const float N = .4;", "N=" + "9" * 5000, id="long"),
+    ],
+)
+def test_an_override_that_cannot_take_effect_is_an_error(project, top, override):
+    project.write({"main.frag": fragment(top, "N"), "b.frag": fragment("#define N 1.")})
+    errors = project.diagnostics("build", ".", override, status=2)
+    assert {each["code"] for each in errors} == {"bad-override"}
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "const float N = 5.\nconst float B = 2.;",
+        "const float N = 5.\nuniform float B;",
+        "const float N = max(1., 2.)\nfloat f() { return 1.; }",
+        "#define PI 3.\nconst float N = PI\nstruct S { float x; };",
+        "const float N = 5.\n#define B 2.\nfloat b;",
+        "const float N = 5. B = 2.;",
+        "const float B = 5.\nconst float N = 2.;",
+        "const float N = 5.;\nfloat f() { return N }",
+        "#define N 5.\nfloat f() { return N }",
+        "float N;\nconst float N = 5.;",
+    ],
+)
+def test_an_override_leaves_the_shaders_own_error_as_it_is(project, top):
+    def first_error(*overrides):
+        error, *_ = project.diagnostics("check", "main.frag", *overrides)
+        return error["code"], error["line"]
+
+    project.write({"main.frag": fragment(top)})
+    assert first_error("N=max(3, 1)") == first_error()
+
+
+@pytest.mark.parametrize(
+    ("top", "override"),
+    [
+        ("#ifndef N\nuniform float N;\n#endif", "N=0.6"),
+        ("#ifdef __GLSL__\n#define N 0.6\n#endif", "-D__GLSL__"),
+    ],
+)
+def test_any_name_that_is_tested_can_be_defined(project, top, override):
+    assert grey(project.bundle({"main.frag": fragment(top, "N")}, override)) == 0.6

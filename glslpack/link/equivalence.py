@@ -1,0 +1,83 @@
+"""Whether two orders of the same chunks mean the same."""
+
+from collections import Counter
+from collections.abc import Iterator, Set
+
+from glslpack.link.bundle import Bundle
+from glslpack.link.order import with_all_branches
+from glslpack.semantics.builtins import version_has_function
+from glslpack.semantics.resolver import analyse, default_precisions
+from glslpack.syntax import tree
+from glslpack.syntax.outline import CONDITIONALS, Directive
+from glslpack.syntax.tokens import NAME
+from glslpack.syntax.unit import Item, TranslationUnit
+
+
+def differs_only_in_order(first: Bundle, second: Bundle) -> bool:
+    """Whether the same code is compiled, with the same macros, precisions and overloads."""
+    if _contents(first) != _contents(second):
+        return False
+    pairs = [(first, second), (with_all_branches(first), with_all_branches(second))]
+    return all(_keeps_meaning(before.unit, after.unit) for before, after in pairs)
+
+
+def _contents(bundle: Bundle) -> Counter[object]:
+    contents: Counter[object] = Counter(item.declaration.text.strip() for item in bundle.unit.items)
+    definitions: dict[str, tuple[Directive, ...]] = {}
+    for directive, part in bundle.directives():
+        if not part.is_live or part.is_generated:
+            continue
+        if directive.name in ("define", "undef"):
+            definitions[directive.subject] = (*definitions.get(directive.subject, ()), directive)
+        elif directive.name in CONDITIONALS:
+            seen = (each.text for name in directive.names for each in definitions.get(name, ()))
+            contents[directive, frozenset(seen)] = 1
+    return contents
+
+
+def _keeps_meaning(before: TranslationUnit, after: TranslationUnit) -> bool:
+    old, new = dict(_precisions(before)), dict(_precisions(after))
+    if any(not stated <= new.get(text, stated) for text, stated in old.items()):
+        return False
+    # Only a declaration that now sees other overloads is parsed.
+    seen = dict(_visible_overloads(after))
+    moved = {text for text, own in _visible_overloads(before) if own != seen.get(text, own)}
+    calls = dict(_calls(after, moved))
+    return all(calls.get(call) == target for call, target in _calls(before, moved) if target)
+
+
+def _text(item: Item) -> str:
+    return " ".join(item.declaration.text.split())
+
+
+def _precisions(unit: TranslationUnit) -> Iterator[tuple[str, Set[tuple[str, str]]]]:
+    """Each declaration, with the default precisions that can bear on it."""
+    current, statements = default_precisions(unit.version, unit.stage), set(unit.precisions)
+    for item in unit.items:
+        if item in statements:
+            words = NAME.findall(item.declaration.text)
+            current[words[-1]] = words[-2:][0]
+        else:
+            types = item.declaration.names | {"float", "int"}
+            yield _text(item), {pair for pair in current.items() if pair[0] in types}
+
+
+def _visible_overloads(unit: TranslationUnit) -> Iterator[tuple[str, Set[str]]]:
+    """Each declaration, with the headers above it of the functions that it names."""
+    headers: dict[str, set[str]] = {}
+    for item in unit.items:
+        own = item.declaration
+        yield _text(item), {each for name in own.names & headers.keys() for each in headers[name]}
+        if own.function:
+            headers.setdefault(own.function, set()).add(own.header.strip())
+
+
+def _calls(unit: TranslationUnit, texts: Set[str]) -> Iterator[tuple[object, object]]:
+    """Each call in these declarations, with the signatures that it may reach, if there are any."""
+    analysis = analyse(unit, (item for item in unit.items if _text(item) in texts))
+    for item, root in analysis.trees.items():
+        calls = (node for node in tree.walk(root) if isinstance(node, tree.Call))
+        for number, call in enumerate(calls):
+            targets = analysis.targets_of(call)
+            signatures = {tuple(str(p.type) for p in each.parameters) for each in targets}
+            yield (_text(item), number), signatures or version_has_function(unit.version, call.name)
