@@ -83,7 +83,8 @@ class EntryFinder:
             if settings.is_folder(start)
             for each in self._listing(start, is_complete=not _is_shallow(glob))
             if each.path not in read and matches(each.output, glob)
-            if not settings.excludes(each.name) and self._is_glsl(each)
+            if _is_named_like_shader(each.name) and not settings.excludes(each.name)
+            if self._is_glsl(each)
         }
         included = self._graph.reach(read) if unread else set()
         return [
@@ -243,6 +244,13 @@ class EntryFinder:
 
 def _is_shallow(glob: str) -> bool:
     return bool(glob) and "/" not in glob and "**" not in glob
+
+
+def _is_named_like_shader(path: str) -> bool:
+    name = posixpath.basename(path)
+    if name.lower().endswith(".txt"):  # Most are notes or logs, and reading one means watching it.
+        return "shader" in name.lower() or bool(stage_words(name))
+    return is_shader_name(name, _LOOKALIKES)
 
 
 def _may_precede_fragment(name: str) -> bool:

@@ -20,7 +20,7 @@ from glslpack.source.store import shader_files
 from glslpack.syntax.outline import Directive
 
 _MAX_STUBS = 5
-_MAX_NAMES = 6
+_MAX_NAMES = 4
 
 
 class Draft(NamedTuple):
@@ -133,7 +133,8 @@ def _stubs(diagnostics: Sequence[Diagnostic]) -> Iterator[str]:
     for entry, found in list(undeclared.items())[:_MAX_STUBS]:
         names = list(found)[:_MAX_NAMES]
         yield ""
-        yield f"# Not declared: {', '.join(names)}. If your code adds them, say how."
+        yield f"# Not declared: {', '.join(names)}."
+        yield "# If your code adds them, correct the types and values here. They are never written."
         yield f"# [files.{_quoted(entry)}]"
         if macros := [f"{name} = 1" for name in names if name.isupper()]:
             yield f"# defines = {{ {', '.join(macros)} }}"

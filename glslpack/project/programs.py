@@ -147,5 +147,5 @@ def _rivals(members: list[Entry], loose: list[Entry], taken: Set[str]) -> list[E
     stages = Counter(each.stage for each in members)
     others = [e for e in loose if e not in members] + [e for e in members if stages[e.stage] > 1]
     # `a.vert` is meant for `a.frag`, whatever other vertex shaders there are.
-    is_by_suffix = all(split_stage(each.name)[1] for each in members)
+    is_by_suffix = len({split_stage(each.name)[0] for each in members}) == 1
     return rivals + [each for each in others if each.stage in _BETWEEN or not is_by_suffix]

@@ -271,7 +271,7 @@ class Session:
             for r in results
             if has_errors(r.diagnostics) or (required and r.is_unvalidated)
         }
-        read = {path for result in results for path in result.sources}
+        read = {path for result in results for path in (*result.sources, *result.host_files)}
         return Report(
             # Every stage of a file that holds several gives the same bundle.
             list({(each.job.path, each.job.output): each for each in results}.values()),
