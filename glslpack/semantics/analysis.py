@@ -1,7 +1,7 @@
 """Symbols, and the side tables that hold what is known about the nodes of syntax trees."""
 
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from glslpack.semantics.types import Type
 from glslpack.syntax import tree
@@ -9,6 +9,9 @@ from glslpack.syntax.unit import Item
 
 Value = bool | int | float
 """The value of a scalar constant."""
+
+Folded = tuple[Any, ...]
+"""Any constant's value: its components, column by column, or those of its elements or members."""
 
 _Node = TypeVar("_Node", bound=tree.Node)
 
@@ -28,8 +31,11 @@ class Symbol:
     is_constant: bool = False
     value: Value | None = None
     """The value of a scalar constant, where it can be worked out."""
+    folded: Folded | None = None
+    """The value of a constant of any type, where `folding` can work it out."""
     parameters: tuple["Symbol", ...] = ()
     definition: tree.Function | None = None
+    is_prototyped: bool = False
 
 
 class Analysis:

@@ -17,7 +17,7 @@ _OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
     "==": operator.eq, "!=": operator.ne, "^^": operator.ne, "&&": min, "||": max,
     "<": operator.lt, ">": operator.gt, "<=": operator.le, ">=": operator.ge,
 }  # fmt: skip
-_PREFIXES: dict[str, Callable[[Any], Value]] = {
+PREFIXES: dict[str, Callable[[Any], Value]] = {
     "+": operator.pos, "-": operator.neg, "!": operator.not_, "~": lambda value: ~int(value),
 }  # fmt: skip
 
@@ -79,9 +79,9 @@ def constant_value(
             value = known.get(symbol, symbol.value)
         case tree.Length() if array := analysis.type_of(node.base):
             value = array.sizes[0] if array.sizes else None
-        case tree.Unary() if node.operator in _PREFIXES:
+        case tree.Unary() if node.operator in PREFIXES:
             value = value_of(node.operand)
-            value = None if value is None else _PREFIXES[node.operator](value)
+            value = None if value is None else PREFIXES[node.operator](value)
         case tree.Binary() if (left := value_of(node.left)) is not None:
             right = value_of(node.right)
             value = None if right is None else apply_operator(node.operator, left, right, type)

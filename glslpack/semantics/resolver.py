@@ -5,7 +5,8 @@ from contextlib import contextmanager
 
 from glslpack.semantics.analysis import Analysis, Symbol
 from glslpack.semantics.builtins import VARIABLES, is_builtin_function, result_type
-from glslpack.semantics.constants import constant_integer, constant_value, convert
+from glslpack.semantics.constants import constant_value, convert
+from glslpack.semantics.folding import fold, fold_integer
 from glslpack.semantics.reachability import reachable_items
 from glslpack.semantics.types import (
     BOOL,
@@ -154,7 +155,7 @@ class Resolver:
             return type
         for size in filter(None, sizes):
             self._expression(size)
-        lengths = (constant_integer(size, self.analysis) for size in sizes)
+        lengths = (fold_integer(size, self.analysis) for size in sizes)
         return type and type._replace(sizes=(*lengths, *type.sizes))
 
     def _type(self, node: tree.TypeName) -> Type | None:
@@ -190,11 +191,13 @@ class Resolver:
             if kind == "variable" and "const" in node.qualifiers:
                 symbol.is_constant = True
                 symbol.value = convert(constant_value(declarator.value, self.analysis), type)
+                symbol.folded = fold(declarator.value, self.analysis)
             symbols.append(self._declare(symbol, declarator))
         return symbols or [Symbol("", kind, base, node.qualifiers, precision)]
 
     def _interface_block(self, node: tree.InterfaceBlock) -> None:
         struct = self._struct(node.members)
+        struct.is_block = True
         if node.instance:
             type = self._sized(Type(node.name, struct=struct), node.instance.sizes)
             symbol = Symbol(node.instance.name, "variable", type, node.qualifiers)
@@ -212,17 +215,22 @@ class Resolver:
         precision = self._precision(node.qualifiers, result)
         with self._scope():
             parameters = tuple(self._variables(each, "parameter")[0] for each in node.parameters)
-            overloads = [s for s in self.globals.get(node.name, []) if s.kind == "function"]
-            types = [parameter.type for parameter in parameters]
-            symbol = next((each for each in overloads if _accepts(each, types)), None)
-            if symbol is None:
-                symbol = Symbol(node.name, "function", result, node.qualifiers, precision, True)
-                symbol.parameters = parameters
-                self.globals[node.name] = [*overloads, symbol]
+            new = Symbol(node.name, "function", result, node.qualifiers, precision, True)
+            new.parameters = parameters
+            symbol = self._declare_function(new, node)
             self.analysis.record(node, symbol=symbol)
             if node.body:
                 symbol.parameters, symbol.definition = parameters, node
                 self.resolve(node.body)
+
+    def _declare_function(self, new: Symbol, node: tree.Function) -> Symbol:
+        """Add an overload and return it; or return the one with the same parameters."""
+        overloads = [each for each in self.globals.get(new.name, []) if each.kind == "function"]
+        types = [parameter.type for parameter in new.parameters]
+        if same := next((each for each in overloads if _accepts(each, types)), None):
+            return same
+        self.globals[new.name] = [*overloads, new]
+        return new
 
     def _expression(self, node: tree.Expression) -> Type | None:
         symbol, targets = None, _NO_TARGETS
@@ -268,7 +276,7 @@ class Resolver:
         made = self._sized(found[0].type if found else builtin_type(node.name), node.sizes)
         if made and made.sizes:
             made = made._replace(sizes=(len(types), *made.sizes[1:]))
-        return made or result_type(node.name, types), tuple(found[:1])
+        return made or self._builtin_result(node.name, types), tuple(found[:1])
 
     def _choose_overload(
         self, name: str, overloads: list[Symbol], types: list[Type | None]
@@ -283,8 +291,11 @@ class Resolver:
         )
         results = {each.type for each in targets}
         if is_builtin_function(name):
-            results.add(result_type(name, types))
+            results.add(self._builtin_result(name, types))
         return results.pop() if len(results) == 1 else None, targets
+
+    def _builtin_result(self, name: str, types: list[Type | None]) -> Type | None:
+        return result_type(name, types)
 
 
 def _accepts(function: Symbol, types: Sequence[Type | None]) -> bool | None:

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from glslpack.source.graph import reachable
 from glslpack.syntax.operators import COMPARISONS, LOGICAL
 
 _PREFIX_BY_SCALAR = {"float": "", "int": "i", "uint": "u", "bool": "b", "double": "d"}
@@ -23,6 +24,7 @@ class Struct:
 
     members: dict[str, "Type | None"] = field(default_factory=dict)
     precisions: dict[str, str | None] = field(default_factory=dict)
+    is_block: bool = False
 
 
 class Type(NamedTuple):
@@ -58,6 +60,12 @@ class Type(NamedTuple):
     @property
     def components(self) -> int:
         return self.rows * self.columns
+
+    def within(self) -> set["Type"]:
+        """This type, and those of its members at any depth."""
+        return reachable(
+            [self], lambda each: filter(None, each.struct.members.values() if each.struct else ())
+        )
 
     def element(self) -> "Type | None":
         """The type of `value[i]`."""

@@ -32,6 +32,10 @@ class MacroError(Exception):
 
     line = 0
 
+    def __init__(self, message: str, macro: str = "") -> None:
+        super().__init__(message)
+        self.macro = macro
+
 
 class MacroLimitError(MacroError):
     """An expansion that grows past the limits on depth or size."""
@@ -247,11 +251,12 @@ def _take_arguments(
         if depth == 0:
             if macro.parameters == () and arguments == [[]]:
                 arguments = []
-            if len(arguments) != len(macro.parameters or ()):
-                raise MacroError(f"macro '{macro.name}' is given the wrong number of arguments")
+            if (given := len(arguments)) != (count := len(macro.parameters or ())):
+                takes = f"{count} argument{'s' * (count != 1)}"
+                raise MacroError(f"macro '{macro.name}' takes {takes}, not {given}", macro.name)
             return arguments, marked, newlines
         if depth == 1 and token == ",":
             arguments.append([])
         elif depth > 1 or token != "(":
             arguments[-1].append(marked)
-    raise MacroError(f"the call of macro '{macro.name}' is never closed")
+    raise MacroError(f"the call of macro '{macro.name}' is never closed", macro.name)

@@ -5,7 +5,7 @@ import functools
 import os
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from glslpack.syntax import tree
@@ -13,7 +13,7 @@ from glslpack.syntax.operators import PRECEDENCE
 from glslpack.syntax.tokens import TOKEN, join_tokens
 
 if TYPE_CHECKING:
-    from lark import Lark
+    from lark import Lark, Token
 
 MAX_NESTING = 300
 _FRAMES_NEEDED = 1000 + MAX_NESTING * 16
@@ -62,6 +62,16 @@ def parse(text: str) -> list[tree.Node]:
     return nodes
 
 
+def parse_tokens(tokens: Iterable["Token"]) -> list[tree.Node]:
+    """As `parse`, for tokens that the grammar is known to take."""
+    parser = grammar().parse_interactive("", "unit")
+    for token in tokens:
+        parser.feed_token(token)
+    nodes: list[tree.Node] = parser.feed_eof()
+    _check_nesting(nodes)
+    return nodes
+
+
 def parse_expression(text: str) -> tree.Expression:
     expression: tree.Expression = _parse(text, "expression")
     _check_nesting([expression])
@@ -79,7 +89,8 @@ def parse_declaration(text: str) -> tree.Node | None:
 
 
 @functools.cache
-def _parser() -> "Lark":
+def grammar() -> "Lark":
+    """The Lark parser of glsl.lark, which builds the tree."""
     # Importing Lark takes longer than many a whole build, which needs no tree.
     from lark import Lark
     from platformdirs import user_cache_dir
@@ -103,7 +114,7 @@ def _parse(text: str, start: str) -> Any:
     from lark import UnexpectedInput
 
     try:
-        return _parser().parse(text, start)
+        return grammar().parse(text, start)
     except UnexpectedInput as error:
         raise ParseError("syntax error", max(error.pos_in_stream or 0, 0)) from None
 
@@ -151,7 +162,7 @@ def _as_type(whole: tree.Expression) -> tree.TypeName:
     while isinstance(named, tree.Index):
         sizes.append(named.index)
         named = named.base
-    if not isinstance(named, tree.Name):
+    if not isinstance(named, tree.Name) or named.offset != whole.extent[0]:
         raise ParseError("expected a name", named.offset)
     return tree.TypeName(named.name, sizes[::-1], extent=whole.extent, offset=named.offset)
 

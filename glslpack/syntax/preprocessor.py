@@ -221,16 +221,21 @@ class Preprocessor:
             self.open_names.add(name)
         return state
 
-    def _evaluate(self, expression: str, line: int) -> int | None:
+    def expand_condition(self, expression: str, line: int) -> str:
+        """A condition with `defined` answered and macros expanded. Raises MacroError."""
+
         def answer(test: re.Match[str]) -> str:
             defined = self._is_defined(test[1] or test[2])
             return f" {_UNKNOWN_VALUE if defined is None else int(defined)} "
 
+        return self.expander.expand(_DEFINED.sub(answer, expression), self.line_value(line))
+
+    def _evaluate(self, expression: str, line: int) -> int | None:
         def value_of(name: str) -> int | None:
             return 0 if name != _UNKNOWN_VALUE and self._consult(name) is None else None
 
         try:
-            expanded = self.expander.expand(_DEFINED.sub(answer, expression), self.line_value(line))
+            expanded = self.expand_condition(expression, line)
         except MacroLimitError:
             raise
         except MacroError:

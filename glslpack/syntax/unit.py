@@ -81,6 +81,9 @@ class TranslationUnit:
     exceeded_limit: tuple[str, int] | None
     """A message and a line, if macro expansion was abandoned."""
     expansions: Sequence[_ExpandedLines] = ()
+    predefined: tuple[str, ...] = ()
+    bad_calls: Sequence[tuple[MacroError, int, range]] = ()
+    """Each macro call that cannot be expanded, its line, and the lines that it left unexpanded."""
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -122,11 +125,8 @@ def preprocess(
     pieces: Iterable[Piece], version: Version, stage: str, predefined: Iterable[str] = ()
 ) -> TranslationUnit:
     """Preprocess a shader. `predefined` names the driver's macros beyond the version's own."""
-    reader = _Reader()
-    reader.preprocessor.state_version(version)
-    reader.preprocessor.predefine("__FILE__", "0")
-    for name in (*predefined, *(["GL_FRAGMENT_PRECISION_HIGH"] if version.es else [])):
-        reader.preprocessor.predefine(name, "1")
+    predefined = tuple(predefined)
+    reader = _Reader(closed_preprocessor(version, predefined))
     exceeded = None
     try:
         for piece in pieces:
@@ -135,15 +135,33 @@ def preprocess(
     except MacroLimitError as error:
         exceeded = (str(error), reader.expanding_line + error.line)
     return TranslationUnit(
-        version, stage, reader.items, reader.directives, exceeded, reader.expansions
+        version,
+        stage,
+        reader.items,
+        reader.directives,
+        exceeded,
+        reader.expansions,
+        predefined,
+        reader.bad_calls,
     )
+
+
+def closed_preprocessor(version: Version, predefined: Iterable[str]) -> Preprocessor:
+    """The preprocessor at the start of a shader into which nothing is injected."""
+    preprocessor = Preprocessor(is_open=lambda name: False)
+    preprocessor.state_version(version)
+    preprocessor.predefine("__FILE__", "0")
+    for name in (*predefined, *(["GL_FRAGMENT_PRECISION_HIGH"] if version.es else [])):
+        preprocessor.predefine(name, "1")
+    return preprocessor
 
 
 class _Reader:
     """Expands the active text, and splits it into items."""
 
-    def __init__(self) -> None:
-        self.preprocessor = Preprocessor(is_open=lambda name: False)
+    def __init__(self, preprocessor: Preprocessor) -> None:
+        self.preprocessor = preprocessor
+        self.bad_calls: list[tuple[MacroError, int, range]] = []
         self.items: list[Item] = []
         self.directives: list[tuple[Directive, int]] = []
         self.expansions: list[_ExpandedLines] = []
@@ -182,8 +200,9 @@ class _Reader:
                 text = expansion.text
             except MacroLimitError:
                 raise
-            except MacroError:
-                pass  # The validator reports it.
+            except MacroError as error:
+                lines = range(self.expanding_line, self._line + 1)
+                self.bad_calls.append((error, lines.start + error.line, lines))
         self._unexpanded, self._needs_expanding = [], False
         if not self._expanded:
             if not text.strip():

@@ -1,0 +1,132 @@
+"""Literals, indices, members, swizzles and `length()`; and what may be assigned to."""
+
+from glslpack.diagnostics import Code
+from glslpack.semantics.analysis import Symbol
+from glslpack.semantics.checker.context import (
+    CheckContext,
+    Findings,
+    article,
+    holds_sampler,
+    is_integer,
+    is_sampler,
+)
+from glslpack.semantics.checker.faults import Finding
+from glslpack.semantics.checker.names import needs_300
+from glslpack.semantics.folding import fold_integer
+from glslpack.semantics.types import INT, SWIZZLE_SETS, UINT, Type, is_swizzle
+from glslpack.syntax import tree
+from glslpack.syntax.tokens import integer_value
+
+_READ_ONLY = {
+    "const": ("a constant", "drop 'const' from its declaration"),
+    "uniform": ("a uniform", "change a copy of it instead"),
+    "attribute": ("an input", "change a copy of it instead"),
+}
+
+
+def integer_literal(node: tree.Literal, context: CheckContext) -> Findings:
+    type, text = context.type_of(node), node.text
+    if type == UINT and context.is_100:
+        yield needs_300(node, "unsigned integers", "drop the 'u'")
+    if type and is_integer(type):
+        value = integer_value(text)
+        if value is None and (len(text) < 32 or not text.rstrip("uU").isalnum()):
+            help = "a whole number that starts with 0 is octal, and only a whole one can end in 'u'"
+            yield Finding(node, Code.SYNTAX, f"'{text}' is not a number", help)
+        if (value is None or value >= 2**32) and not context.is_100:
+            help = f"for a float, write {text}.0"
+            yield Finding(node, Code.COMPILER, f"{text} does not fit in 32 bits", help)
+
+
+def index(node: tree.Index, context: CheckContext) -> Findings:
+    if node.index is None:
+        yield Finding(node, Code.SYNTAX, "expected an index between '[' and ']'", "add one")
+        return
+    base, given = context.type_of(node.base), context.type_of(node.index)
+    if not (base and given):
+        return
+    if base.element() is None:
+        help = "only arrays, vectors and matrices have elements"
+        yield Finding(node, Code.TYPE_MISMATCH, f"cannot index {article(base)}", help)
+    if not is_integer(given):
+        yield context.mismatch(
+            node.index, INT, f"an index must be an int, and this is {article(given)}"
+        )
+    if kind := _needs_constant_index(node, base, context):
+        what = f"an index into {kind} must be a constant"
+        yield from context.not_constant(node.index, what, "pick the element with 'if' or 'switch'")
+    size = base.sizes[0] if base.sizes else base.columns if base.is_matrix else base.rows
+    value = None if context.varying_part(node.index) else fold_integer(node.index, context.analysis)
+    if value is not None and (value < 0 or (size and value >= size)):
+        help = f"use an index from 0 to {size - 1}" if size else "indices start at 0"
+        message = f"the index {value} is out of range for {article(base)}"
+        yield Finding(node.index.extent, Code.COMPILER, message, help)
+
+
+def _needs_constant_index(node: tree.Index, base: Type, context: CheckContext) -> str | None:
+    symbol = context.symbol_of(node.base)
+    if context.is_100 or not base.sizes:
+        return None
+    if is_sampler(base):
+        return "an array of samplers"
+    if base.struct and base.struct.is_block:
+        return "an array of blocks"
+    is_output = symbol and symbol.is_global and "out" in symbol.qualifiers
+    is_own = symbol and not symbol.name.startswith("gl_")
+    return "an array of outputs" if is_output and is_own and context.stage == "frag" else None
+
+
+def member(node: tree.Field, context: CheckContext) -> Findings:
+    if not (base := context.type_of(node.base)):
+        return
+    name, help = node.name, ""
+    if base.sizes:
+        help = "call it, as length()" if name == "length" else "pick an element first, with [...]"
+    elif base.struct:
+        help = "" if name in base.struct.members else f"it has {', '.join(base.struct.members)}"
+    elif not base.is_vector:
+        help = (
+            "index a matrix with [...]" if base.is_matrix else "only vectors and structs have any"
+        )
+    elif not is_swizzle(name) or any("".join(SWIZZLE_SETS).index(c) % 4 >= base.rows for c in name):
+        sets = " or ".join(letters[: base.rows] for letters in SWIZZLE_SETS)
+        help = f"a swizzle is up to four letters, all from {sets}"
+    if help:
+        message = f"{article(base)} has no {'component' if base.is_basic else 'member'} '{name}'"
+        yield Finding(node, Code.TYPE_MISMATCH, message, help, name)
+
+
+def length_method(node: tree.Length, context: CheckContext) -> Findings:
+    if context.is_100:
+        yield needs_300(node, "length() method", "keep the size in a constant")
+    if (base := context.type_of(node.base)) and not base.sizes:
+        message = f"only an array has a length() method, and this is {article(base)}"
+        yield Finding(node, Code.TYPE_MISMATCH, message, "for a vector's length, write length(v)")
+
+
+def assignable(node: tree.Expression, context: CheckContext) -> Findings:
+    """An error unless the expression is an l-value."""
+    if (type := context.type_of(node)) and holds_sampler(type):
+        message = f"cannot assign to {article(type)}"
+        yield Finding(node.extent, Code.COMPILER, message, "pass a sampler to a function instead")
+    while isinstance(node, tree.Index | tree.Field):
+        base = context.type_of(node.base)
+        swizzle = node.name if isinstance(node, tree.Field) and base and base.is_vector else ""
+        if len(set(swizzle)) < len(swizzle):
+            message = f"cannot assign to '.{swizzle}', which names a component twice"
+            yield Finding(node, Code.COMPILER, message, "name each component once")
+        node = node.base
+    if not isinstance(node, tree.Name):
+        message = "cannot assign to this, which is not a variable"
+        yield Finding(node.extent, Code.COMPILER, message, "to compare two values, write '=='")
+    elif (symbol := context.symbol_of(node)) and (reason := _read_only(symbol, context.stage)):
+        message = f"cannot assign to '{node.name}', which is {reason[0]}"
+        yield Finding(node, Code.COMPILER, message, reason[1], node.name)
+
+
+def _read_only(symbol: Symbol, stage: str) -> tuple[str, str] | None:
+    """What a variable is that cannot be changed, and what to do."""
+    words = set(symbol.qualifiers)
+    if (symbol.is_global and "in" in words) or (stage == "frag" and "varying" in words):
+        words.add("attribute")
+    return next((reason for word, reason in _READ_ONLY.items() if word in words), None)

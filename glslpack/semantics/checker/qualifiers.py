@@ -1,0 +1,103 @@
+"""Which qualifiers may stand where, and in which order."""
+
+import itertools
+
+from glslpack.diagnostics import Code
+from glslpack.semantics.checker.context import USE_300, CheckContext, Findings, holds_sampler
+from glslpack.semantics.checker.declarations import place_of
+from glslpack.semantics.checker.faults import Edit, Finding
+from glslpack.syntax import tree
+from glslpack.syntax.tokens import PRECISIONS
+
+Qualified = tree.Variables | tree.Function | tree.InterfaceBlock | tree.Requalify
+
+INTERPOLATIONS = frozenset({"flat", "smooth", "noperspective", "centroid", "sample"})
+STORAGE = frozenset({"const", "uniform", "attribute", "varying", "in", "out", "inout"})
+
+# A declaration takes one word from each group, in this order.
+_GROUPS = ({"invariant"}, {"flat", "smooth", "noperspective"}, {"centroid", "sample"}, STORAGE)
+_RANKS = {word: rank for rank, group in enumerate((*_GROUPS, PRECISIONS)) for word in group}
+_PARAMETER_RANKS = _RANKS | {"const": 0}
+# What each place is called, and what it takes.
+_PLACES = {
+    "global": ("a global variable", {*_RANKS, "layout"} - {"inout"}),
+    "local": ("a local variable", {"const", *PRECISIONS}),
+    "parameter": ("a parameter", {"const", "in", "out", "inout", *PRECISIONS}),
+    "member": ("a struct's member", {*PRECISIONS}),
+    "uniform": ("a block's member", {"uniform", "layout", *PRECISIONS}),
+    "Function": ("a function", {*PRECISIONS}),
+    "InterfaceBlock": ("a block", {"uniform", "layout"}),
+    "Requalify": ("a statement without a type", {"invariant", "layout", "uniform", "in"}),
+}
+
+
+def words_of(node: Qualified) -> list[str]:
+    """The qualifiers, with "layout" for each `layout(...)`."""
+    return [each.partition("(")[0] for each in node.qualifiers]
+
+
+def misplaced(
+    word: str, node: Qualified, context: CheckContext, message: str, help: str
+) -> Finding:
+    """An error at one of a declaration's qualifiers."""
+    return Finding(context.find(word, node), Code.QUALIFIER, message, help, word)
+
+
+def qualifiers(node: Qualified, context: CheckContext) -> Findings:
+    if not (words := words_of(node)):
+        return
+    place = place_of(node, context) if isinstance(node, tree.Variables) else type(node).__name__
+    called, allowed = _PLACES[place]
+    for word in words:
+        is_storage = word in ("in", "out") and place == "global"
+        if word not in context.library.qualifiers or (is_storage and context.is_100):
+            yield _from_other_version(word, node, context)
+        if word not in allowed:
+            message = f"{called} cannot be '{word}'"
+            help = "move it to the top level" if place == "local" else "remove this word"
+            yield misplaced(word, node, context, message, help)
+    ranks = _PARAMETER_RANKS if place == "parameter" else _RANKS
+    for first, second in itertools.pairwise(word for word in words if word in ranks):
+        if ranks[first] == ranks[second]:
+            message = f"a declaration cannot be both '{first}' and '{second}'"
+            message = f"'{first}' stands twice" if first == second else message
+            yield misplaced(second, node, context, message, "remove one of the two")
+        if ranks[first] > ranks[second]:
+            yield misplaced(
+                second, node, context, f"'{second}' must come before '{first}'", "swap them"
+            )
+
+
+def _from_other_version(word: str, node: Qualified, context: CheckContext) -> Finding:
+    at, is_vertex = context.find(word, node), context.stage == "vert"
+    modern = {"attribute": "in", "varying": "out" if is_vertex else "in"}
+    version = "ES 1.00" if context.is_100 else "ES 3.00"
+    message, help, edit = f"{version} has no '{word}'", "remove it", None
+    if word in modern:
+        help = f"write '{modern[word]}'"
+        edit = Edit(f"{help} for '{word}'", at, modern[word])
+    elif word in ("in", "out"):
+        message = f"in ES 1.00 only a parameter can be '{word}'"
+        older = "attribute" if (word, is_vertex) == ("in", True) else "varying"
+        older = "to gl_FragColor" if (word, is_vertex) == ("out", False) else f"'{older}'"
+        help = f"write {older}, or {USE_300}"
+    elif word in ("layout", "centroid", "flat", "smooth"):
+        help = f"remove it, or {USE_300}"
+    return Finding(at, Code.WRONG_VERSION, message, help, word, edit=edit)
+
+
+def written_parameter(node: tree.Variables, context: CheckContext) -> Findings:
+    word = next((each for each in node.qualifiers if each in ("out", "inout")), None)
+    if word and isinstance(context.parent, tree.Function):
+        if "const" in node.qualifiers:
+            yield misplaced(
+                word,
+                node,
+                context,
+                f"a 'const' parameter cannot be '{word}'",
+                "remove one of the two",
+            )
+        if (type := context.type_of(node.type)) and holds_sampler(type):
+            yield misplaced(
+                word, node, context, f"a sampler cannot be '{word}'", "remove this word"
+            )

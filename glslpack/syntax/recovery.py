@@ -1,0 +1,262 @@
+"""Parses code that has syntax errors: it says where they are, and gives a tree of the rest.
+
+The tokens are mended until the grammar takes them, by the smallest change that lets the statement
+end: one token more or less, or else dropping the broken part of the statement.
+"""
+
+import functools
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from lark import Token
+
+from glslpack.syntax import tree
+from glslpack.syntax.braces import unmatched_braces
+from glslpack.syntax.origins import Extent
+from glslpack.syntax.parser import NestingError, ParseError, grammar, parse, parse_tokens
+from glslpack.syntax.recogniser import END, advance, start
+from glslpack.syntax.tokens import KEYWORDS, TOKEN, is_number
+
+MAX_SLIPS = 50
+"""After so many errors in one text, the rest of it is dropped."""
+
+_LOOK = "look here, and just before, for something missing or left over"
+_BOUNDARIES = (";", "{", "}", "")
+_LONGEST_RETREAT = 40
+_BAD_CHARACTER = re.compile(r"[^\w\s.+\-/*%<>\[\](){}^|&~=!:;,?]", re.ASCII)
+_NUMBER = re.compile(r"0[xX][\da-fA-F]+[uU]?|[\d.]+([eE][+-]?\d+)?(lf|LF|[fFuU])?")
+# What may have been left out, and what an error calls it.
+_MISSING = {")": "')'", "]": "']'", "(": "'('", ",": "','", ";": "';'", ":": "':'", "=": "'='"}
+_MISSING |= {"0": "an expression", "_": "a name", "*": "an operator", "while": "'while'"}
+_FILLERS = ("", ";", ")", "0)", "(0)", ";)", ";;)", "(;;)")
+
+
+class Slip(NamedTuple):
+    """A syntax error."""
+
+    extent: Extent
+    message: str
+    damaged: Extent
+    """The code around it, whose tree may not be what its author meant."""
+    help: str
+    missing: str = ""
+    """What is certain to mend it, if written after `extent`."""
+    keyword: str | None = None
+    """The keyword, if one stands in place of a name."""
+
+
+class Recovered(NamedTuple):
+    """The top-level declarations of a text, and its syntax errors."""
+
+    nodes: Sequence[tree.Node]
+    slips: Sequence[Slip] = ()
+
+
+@functools.lru_cache(maxsize=2048)
+def recover(text: str) -> Recovered:
+    """Parse comment-free, macro-free text. The trees are shared. Raises NestingError."""
+    try:
+        return Recovered(parse(text))
+    except NestingError:
+        raise
+    except ParseError:
+        mender = _Mender(text)
+    try:
+        return Recovered(parse_tokens(mender.mend()), mender.slips)
+    except NestingError:
+        raise
+    except ParseError as error:
+        slip = Slip((error.offset, error.offset + 1), str(error), (0, len(text)), _LOOK)
+        return Recovered((), [*mender.slips, slip])
+
+
+def _made(text: str, offset: int) -> list[Token]:
+    """Tokens that the source lacks, with no width."""
+    lexed = grammar().lex(text)
+    return [Token(each.type, str(each), offset, end_pos=offset) for each in lexed]
+
+
+def _extent(token: Token) -> Extent:
+    return token.start_pos or 0, token.end_pos or 0
+
+
+class _Mender:
+    """Turns a text into tokens that the grammar takes, and notes each slip."""
+
+    def __init__(self, text: str) -> None:
+        self.slips: list[Slip] = []
+        self._text = text
+        end = len(text.rstrip())
+        self._tokens = self._balanced([*grammar().lex(self._legible(text))])
+        self._tokens.append(Token(END, "", end, end_pos=end))
+        self._kept: list[Token] = []
+        # The parser's stack before each kept token, and after the last.
+        self._stacks = [start()]
+
+    def mend(self) -> list[Token]:
+        index = repairs = 0
+        while index < len(self._tokens):
+            if self._keep([self._tokens[index]]):
+                index += 1
+            elif (repairs := repairs + 1) <= MAX_SLIPS:
+                index = self._repair(index)
+            else:
+                index = self._drop_rest(index)
+        return self._kept[:-1]
+
+    def _legible(self, text: str) -> str:
+        """The text with something harmless, and as long, in place of what is no token."""
+
+        def character(match: re.Match[str]) -> str:
+            shown = f"'{match[0]}'" if match[0].isprintable() else f"U+{ord(match[0]):04X}"
+            self._note(
+                match.span(),
+                f"the character {shown} cannot stand in GLSL code",
+                help="remove it, or retype it as plain ASCII",
+            )
+            return "_" if match[0].isprintable() else " "
+
+        def number(match: re.Match[str]) -> str:
+            if not is_number(match[0]) or _NUMBER.fullmatch(match[0]):
+                return match[0]
+            self._note(
+                match.span(),
+                f"'{match[0]}' is not a number",
+                help="to multiply, write '*'; a name cannot start with a digit",
+            )
+            return "0".ljust(len(match[0]))
+
+        return TOKEN.sub(number, _BAD_CHARACTER.sub(character, text))
+
+    def _balanced(self, tokens: list[Token]) -> list[Token]:
+        for brace in unmatched_braces(self._text)[:MAX_SLIPS]:
+            at = brace.offset, brace.offset + 1
+            if brace.closed_at is None:
+                self.slips.append(
+                    Slip(
+                        at,
+                        "this '}' has no '{' to close",
+                        brace.declaration,
+                        "remove it, or add the '{'",
+                    )
+                )
+                tokens = [each for each in tokens if each.start_pos != brace.offset]
+            else:
+                self.slips.append(
+                    Slip(at, "this '{' is never closed", brace.declaration, "add its '}'")
+                )
+                tokens = sorted([*tokens, *_made("}", brace.closed_at)], key=_extent)
+        return tokens
+
+    def _note(
+        self,
+        extent: Extent,
+        message: str,
+        *,
+        help: str = _LOOK,
+        until: int = 0,
+        missing: str = "",
+        keyword: str | None = None,
+    ) -> None:
+        """Record a slip, unless it is in code that an earlier one damaged."""
+        text, at = self._text, extent[0]
+        if len(self.slips) >= MAX_SLIPS:
+            self.slips[-1] = self.slips[-1]._replace(damaged=(0, len(text)))
+        elif not any(each.damaged[0] <= at < each.damaged[1] for each in self.slips):
+            first = max(text.rfind(mark, 0, at) for mark in ";{}") + 1
+            last = min(text.find(mark, at) + 1 or len(text) for mark in ";{}")
+            damaged = (at, at) if missing else (first, max(last, until))
+            self.slips.append(Slip(extent, message, damaged, help, missing, keyword))
+
+    def _keep(self, tokens: Sequence[Token]) -> bool:
+        for token in tokens:
+            if (stack := advance(self._stacks[-1], [token])) is None:
+                return False
+            self._kept.append(token)
+            self._stacks.append(stack)
+        return True
+
+    def _boundary(self, index: int) -> int:
+        """The index of the next token that ends a statement, or opens or closes a block."""
+        return next(i for i in range(index, len(self._tokens)) if self._tokens[i] in _BOUNDARIES)
+
+    def _resume(self, kept: int, added: Sequence[Token], index: int, through: int) -> bool:
+        """Go back to `kept` tokens and add some, if those from `index` to `through` then fit."""
+        if advance(self._stacks[kept], [*added, *self._tokens[index : through + 1]]) is None:
+            return False
+        del self._kept[kept:], self._stacks[kept + 1 :]
+        return self._keep(added)
+
+    def _repair(self, index: int) -> int:
+        """Get past a token that does not fit. Returns the index of the token to go on with."""
+        token, kept = self._tokens[index], len(self._kept)
+        before = self._kept[-1] if kept else token
+        at, gap = _extent(token), _extent(before)[1]
+        through = self._boundary(min(index + 1, len(self._tokens) - 1))
+        found = f"'{token}'" if token else "the end of the file"
+        ends_line = "\n" in self._text[gap : at[0]] or token in ("}", "")
+        # A line that starts a statement shows that the one before has ended.
+        if ends_line and self._resume(kept, _made(";", gap), index, min(through, index + 2)):
+            self._note(_extent(before), f"expected ';' after '{before}'", missing=";")
+            return index
+        if token in KEYWORDS and token != before:
+            name = Token.new_borrow_pos("NAME", str(token), token)
+            if self._resume(kept, [name], index + 1, through):
+                self._note(at, f"{found} is a keyword, and cannot be a name", keyword=str(token))
+                return index + 1
+        if kept > 1 and before == self._kept[-2] and self._resume(kept - 1, [], index, through):
+            self._note(_extent(before), f"unexpected '{before}'")
+            return index
+        for missing in [None, *_MISSING] if token == before else [*_MISSING, None]:
+            if missing and self._resume(kept, _made(missing, gap), index, through):
+                self._note(at if token else _extent(before), self._expected(missing, found))
+                return index
+            if not missing and token and self._resume(kept, [], index + 1, through):
+                self._note(at, f"unexpected {found}")
+                return index + 1
+        index = self._skip(index)
+        until = _extent(self._tokens[index])[0]
+        self._note(at if token else _extent(before), f"unexpected {found}", until=until)
+        return index
+
+    @staticmethod
+    def _expected(missing: str, found: str) -> str:
+        return f"expected {_MISSING[missing]} before {found}"
+
+    def _skip(self, index: int) -> int:
+        """Drop as little as possible around a token, up to where the code fits again."""
+        first = len(self._kept)
+        while first and self._kept[first - 1] not in _BOUNDARIES:
+            first -= 1
+        retreats = [*range(len(self._kept), first, -1)[:_LONGEST_RETREAT], first]
+        fillers = [_made(each, _extent(self._tokens[index])[0]) for each in _FILLERS]
+        for resumed in self._landmarks(index):
+            for kept in retreats:
+                if any(self._resume(kept, each, resumed, resumed + 1) for each in fillers):
+                    return resumed
+        return self._drop_rest(index)
+
+    def _landmarks(self, index: int) -> Iterator[int]:
+        """The next few boundaries from a token on, stepping over whole blocks."""
+        depth = count = 0
+        for at in range(index, len(self._tokens)):
+            token = self._tokens[at]
+            if depth <= 0 and (
+                token in _BOUNDARIES or (at > index and self._tokens[at - 1] == "}")
+            ):
+                yield at
+                if (count := count + 1) == _LONGEST_RETREAT:
+                    return
+            depth += (token == "{") - (token == "}")
+
+    def _drop_rest(self, index: int) -> int:
+        """Keep only the whole declarations so far."""
+        last, kept = len(self._tokens) - 1, len(self._kept)
+        at = _extent(self._tokens[min(index, last - 1)])
+        while not self._resume(kept, [], last, last):
+            kept -= 1
+        self._note(at, f"unexpected '{self._text[slice(*at)]}'")
+        begin = _extent(self._kept[-1])[1] if self._kept else 0
+        self.slips[-1] = self.slips[-1]._replace(damaged=(begin, len(self._text)))
+        return last
