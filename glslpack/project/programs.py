@@ -47,8 +47,12 @@ class ProgramFinder:
     def settle(self, files: Sequence[Entry]) -> list[Entry]:
         """Each stage of each file, with its program."""
         staged = [each for file in files for each in self._stages(file)]
+        if all(each.stage == "frag" for each in staged):
+            return staged
         stems = Counter(split_stage(each.name)[0] for each in staged if split_stage(each.name)[1])
-        return [e if e.program else e._replace(program=_by_name(e, stems)) for e in staged]
+        return [
+            e if _is_certain(e.program) else e._replace(program=_by_name(e, stems)) for e in staged
+        ]
 
     def with_rivals(self, entries: Sequence[Entry], taken: Set[str]) -> list[Entry]:
         """The entries at the paths that are `taken`. The others still count as rivals."""
@@ -79,16 +83,16 @@ class ProgramFinder:
         stated = self._settings.for_file(file.name)
         stem, stage = split_stage(file.name)
         stage = stated.get("stage", stage)
-        if "program" in stated:
-            file = file._replace(program=f"\0{stated['program']}")
         macros = self._stage_macros(file.path)
-        if macros and not (stage or file.program):
-            file = file._replace(program=f"\0{file.name}")
-        if stages := [stage] if stage else [each for each in STAGES if each in macros]:
-            return [file._replace(stage=s, stage_macros=_selecting(s, macros)) for s in stages]
-        if words := stage_words(stem):
-            return [file._replace(stage=stage_of_words(words, self._graph.names(file.path)))]
-        return [file]
+        own = stated.get("program", file.name if macros and not stage else None)
+        program = f"\0{own}" if own else stem
+        if not (stage or macros) and (words := stage_words(stem)):
+            stage = stage_of_words(words, self._graph.names(file.path))
+        stages = [stage] if stage or not macros else [each for each in STAGES if each in macros]
+        return [
+            Entry(file.name, file.path, file.output, each, program, (), _selecting(each, macros))
+            for each in stages
+        ]
 
     def _stage_macros(self, path: str) -> dict[str, str | None]:
         """By stage, the macro with which a host selects it from this file; None for an `#else`."""
@@ -110,7 +114,9 @@ class ProgramFinder:
         return tested if len(tested) > 1 or any(is_behind) else {}
 
 
-def _selecting(stage: str, macros: dict[str, str | None]) -> tuple[tuple[str, str | None], ...]:
+def _selecting(
+    stage: str | None, macros: dict[str, str | None]
+) -> tuple[tuple[str, str | None], ...]:
     return tuple((name, "1" if each == stage else None) for each, name in macros.items() if name)
 
 

@@ -1,5 +1,6 @@
 """GLSL versions and shader stages."""
 
+import functools
 import os
 import re
 from typing import NamedTuple
@@ -44,6 +45,7 @@ def parse_version(argument: str) -> Version | None:
     return Version(int(match[1]), match[1] == "100" or match[2] == "es") if match else None
 
 
+@functools.lru_cache(maxsize=2**14)
 def split_stage(path: str) -> tuple[str, str | None]:
     """The path without its suffixes, and the stage that they name: `a.FRAG.glsl` is (a, frag)."""
     stem = path[: -len(".glsl")] if path.lower().endswith(".glsl") else path
