@@ -136,6 +136,7 @@ class EntryFinder:
         # Usually there are only plain entries and chunks, and no file needs to be outlined.
         included = self._graph.reach(each.path for each in files) if candidates else set()
         chunks = unsure - {each for each in candidates if each.path not in included}
+        chunks |= {each for each in candidates if self._graph.is_module(each.path)}
         return [each for each in files if each not in chunks]
 
     def _is_plain_entry(self, file: Entry) -> bool:

@@ -256,12 +256,12 @@ def test_a_build_follows_its_modules(project):
     demo = constant(0.2) + "void main() {}\n"
     files = {
         "package.json": '{"glslify": {"transform": ["glslify-import"]}}',
-        "lib/package.json": '{"main": "a.glsl"}',
-        "lib/a.glsl": demo,
+        "lib/package.json": '{"main": "a.frag"}',
+        "lib/a.frag": demo,
         "lib/b.glsl": demo.replace("0.2", "0.6"),
         "main.frag": fragment(f"{P}a = require(./lib)", "a()"),
     }
-    edits = [(files, 0.2), ({"lib/a.glsl": demo.replace("0.2", "0.4")}, 0.4)]
+    edits = [(files, 0.2), ({"lib/a.frag": constant(0.4)}, 0.4)]
     for edit, expected in [*edits, ({"lib/package.json": '{"main": "b"}'}, 0.6)]:
         project.write(edit)
         project.run("build", ".")

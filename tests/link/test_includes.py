@@ -212,3 +212,10 @@ def test_the_stage_of_a_glsl_entry_is_told_from_its_chunks_too(project):
     files = {"place.glsl": "void place() { gl_Position = vec4(0.0); }"}
     project.write(files | {"toon.glsl": '#include "place.glsl"\nvoid main() { place(); }'})
     assert project.diagnostics("check", ".", status=0) == []
+
+
+def test_a_chunks_compatibility_profile_is_not_dropped_in_silence(project):
+    main = '#version 330\n#include "a.glsl"\nvoid main() {}\n'
+    project.write({"a.glsl": "#version 330 compatibility\n", "main.frag": main})
+    (error,) = project.diagnostics("build", "main.frag")
+    assert (error["code"], error["file"]) == ("version", "a.glsl")
