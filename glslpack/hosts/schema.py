@@ -1,16 +1,24 @@
 """What a host is: the schema of its data file, and the hooks for what data cannot say."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol, TypeVar
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, Protocol, TypeVar
+
+from glslpack.source.files import Source, source_from_text
 
 if TYPE_CHECKING:
-    from glslpack.source.files import Source
     from glslpack.source.resolver import IncludeResolver
-    from glslpack.syntax.outline import Piece
+    from glslpack.syntax.language import Version
+    from glslpack.syntax.outline import Directive, Piece
     from glslpack.syntax.unit import TranslationUnit
 
 Origin = TypeVar("Origin")
+
+Pattern = Annotated[str, "a regular expression"]
+VersionText = Annotated[str, "the argument of a #version line, or nothing"]
+Stage = Literal["vert", "tesc", "tese", "geom", "frag", "comp"]
+# Marks a field of `Host` that the user's table cannot set.
+_INTERNAL = {"internal": True}
 
 Feed = Literal[
     "time",  # Seconds.
@@ -29,18 +37,47 @@ Feed = Literal[
 
 
 class Evidence(NamedTuple):
-    """Names in a shader's code that show which host it was written for."""
+    """What shows that a shader was written for a host. Every condition that is given must hold."""
 
-    stages: Sequence[str]
-    has: Sequence[str]
-    """All of these are in the code."""
+    stages: Sequence[Stage] = ()
+    versions: Sequence[VersionText] = ()
+    """It states one of these; "" stands for none."""
+    has: Sequence[str] = ()
+    """All of these names are in the code."""
     lacks: Sequence[str] = ()
     """None of these is."""
+    uses: Sequence[str] = ()
+    """It uses one of these without declaring it."""
+    declares: Sequence[str] = ()
+    """It declares one of these globals."""
+    functions: Sequence[str] = ()
+    """It defines one of these."""
+    lacks_functions: Sequence[str] = ()
+    includes: Sequence[str] = ()
+    """It has an `#include <name>` that is no file, and that matches one of these globs."""
+    tests: Sequence[str] = ()
+    """It tests a macro that matches one of these globs."""
+    lacks_precision: bool = False
+    """It has floats, and gives them no precision."""
+    pattern: Pattern = ""
+    """Its text, with the comments, has this."""
+    pattern_means: str = "has the host's mark"
+    needs_support: bool = False
+    """It counts only with one of the host's `sibling_names` or `manifests`."""
+    rules_out: bool = False
+    """It counts against the host: all its weaker evidence is void for the whole program."""
     strength: int = 0
-    """Decides between hosts whose evidence matches."""
+    """The strongest evidence in any stage decides."""
 
-    def matches(self, names: Set[str], stage: str) -> bool:
-        return stage in self.stages and names >= set(self.has) and names.isdisjoint(self.lacks)
+
+class TextRule(NamedTuple):
+    """A spelling that breaks a host which edits shaders as text."""
+
+    pattern: Pattern
+    """What must not be in the code. Its first group, if it has one, is the place of the fault."""
+    message: str
+    help: str = ""
+    sees_comments: bool = False
 
 
 class LinkedShader(Protocol):
@@ -55,7 +92,19 @@ class LinkedShader(Protocol):
     @property
     def code_names(self) -> frozenset[str]: ...
 
+    @property
+    def text(self) -> str: ...
+
+    @property
+    def stated_version(self) -> "Version | None": ...
+
     def declares(self, name: str) -> bool: ...
+
+    def directives(self, *names: str) -> Iterable[tuple["Directive", object]]: ...
+
+
+class TextError(Exception):
+    """The host refuses a shader: the arguments are its stage, an offset in its text, and why."""
 
 
 class Adapter:
@@ -63,6 +112,10 @@ class Adapter:
 
     def locate(self, host: "Host", importer: str, resolver: "IncludeResolver") -> "Host":
         """The host as it is installed for the file `importer`. Raises GlslpackError."""
+        return host
+
+    def for_program(self, host: "Host", program: Mapping[str, LinkedShader]) -> "Host":
+        """The host as it treats a program, given by stage. Raises TextError."""
         return host
 
     def specialise(
@@ -79,10 +132,8 @@ class Adapter:
         """The file that holds a chunk or would hold it, if the host keeps chunks in files."""
         return None
 
-    def read_chunk(self, host: "Host", name: str) -> "Source | None":
+    def read_chunk(self, host: "Host", name: str) -> Source | None:
         """The text that the host puts for `#include <name>`; None if it has none."""
-        from glslpack.source.files import source_from_text
-
         text = host.includes.get(name)
         return None if text is None else source_from_text(f"<{name}>", "", text)
 
@@ -97,23 +148,40 @@ class Adapter:
 class Host:
     """What compiles a shader, as it treats one stage. What it adds is never written to a bundle."""
 
-    name: str
+    name: str = field(metadata=_INTERNAL)
     title: str
     """What it makes of the shader, as in "p5.js filter"."""
     product: str
     """The library or site, as in "p5.js"."""
-    adapter: Adapter = field(default_factory=Adapter)
+    adapter: Adapter = field(default_factory=Adapter, metadata=_INTERNAL)
     """In a data file, the name of a module of this package that has an `ADAPTER`."""
 
+    # What supports weak evidence for it.
+    sibling_names: Sequence[str] = ()
+    """Another shader in the folder uses one of these without declaring it."""
+    manifests: Mapping[str, Pattern] = field(default_factory=dict)
+    """A file of this name, in the folder or above it, has the pattern."""
+
     # What it writes around the shader.
-    version: str = ""
-    """The argument of the `#version` line that it writes, in place of the shader's own."""
+    version: VersionText = ""
+    """The `#version` that it writes, in place of the shader's own."""
+    default_version: VersionText = ""
+    """The `#version` that it writes if the shader has none."""
     macros: Mapping[str, str | None] = field(default_factory=dict)
     """The macros that it defines. None leaves one undefined."""
     open_macros: Sequence[str] = ()
     """The macros that it may define. An override of one is assumed, and not written."""
     prefix: str = ""
+    on_use: Mapping[str, str] = field(default_factory=dict)
+    """More of the prefix, each part taken only by a shader that uses the name undeclared."""
+    common_file: str = ""
+    """The name, without suffixes, of a file beside the shader that it puts after the prefix."""
     suffix: str = ""
+    """What it writes below. The shader's macros do not reach it."""
+    suffixes: Mapping[str, str] = field(default_factory=dict)
+    """Another suffix for a shader that has this entry point, and none listed before it."""
+    stage_macro: str = ""
+    """The macro that it defines to pick this stage out of a file that holds several."""
     entry_points: Sequence[str] = ()
     """The functions that it calls. A shader defines at least one."""
     empty_shader: str = "void main() {}\n"
@@ -127,7 +195,16 @@ class Host:
     searched_texts: Sequence[str] = ()
     """Texts that it looks for without regard to comments."""
     searched_names: Sequence[str] = ()
-    """Names that optimisation must keep."""
+    """Globs for the names that optimisation must keep."""
+    keeps_global_names: bool = False
+    """Whether optimisation may remove a global, but not rename it."""
+    verbatim_pragmas: Sequence[str] = ()
+    """The pragmas around code that it finds by its text."""
+    replacements: Mapping[str, str] = field(default_factory=dict)
+    """Texts that it replaces before compiling."""
+    text_rules: Mapping[str, TextRule] = field(default_factory=dict)
+    inputs: Mapping[str, str] = field(default_factory=dict)
+    """If it has its own vertex shader, the type of each of that one's outputs."""
 
     # How it draws.
     cannot_draw: str = ""
@@ -151,20 +228,32 @@ class Host:
     help: Mapping[str, str] = field(default_factory=dict)
     notes: Mapping[str, str] = field(default_factory=dict)
 
-    # Filled in by `Adapter.locate`.
-    missing_package: str = ""
+    # Filled in for one shader.
+    reason: str = field(default="", metadata=_INTERNAL)
+    """Why it was taken to be the host; empty if the user named it."""
+    declared: str = field(default="", metadata=_INTERNAL)
+    """What the project's own code puts after the prefix."""
+    common: Source | None = field(default=None, metadata=_INTERNAL)
+    header: str = field(default="", metadata=_INTERNAL)
+    """A comment that it reads, and that must stay at the top."""
+    missing_package: str = field(default="", metadata=_INTERNAL)
     """The package that its code is read from, if that was not found."""
-    files: Sequence[str] = ()
+    files: Sequence[str] = field(default=(), metadata=_INTERNAL)
     """The files that were tried or read to learn its code."""
 
     @property
     def preamble(self) -> str:
-        """All that it writes above the shader: its version, its macros and its prefix."""
-        lines = [f"#version {self.version}\n"] if self.version else []
-        lines += [
-            f"#define {name} {text}\n" for name, text in self.macros.items() if text is not None
-        ]
-        return "".join(lines) + self.prefix
+        """What it writes below the `#version` line: its macros, its prefix and the project's."""
+        macros = self.macros.items()
+        lines = [f"#define {name} {text}\n" for name, text in macros if text is not None]
+        texts = (text.removesuffix("\n") + "\n" for text in (self.prefix, self.declared) if text)
+        return "".join([*lines, *texts])
+
+    @property
+    def adds_code(self) -> bool:
+        """Whether it compiles anything but the bundle as it is."""
+        texts = (self.version, self.default_version, self.preamble, self.suffix, self.replacements)
+        return any(texts) or self.has_chunks or self.common is not None
 
     @property
     def has_chunks(self) -> bool:
@@ -173,3 +262,13 @@ class Host:
     def resolves(self, name: str) -> bool:
         """Whether `#include <name>` is left in the bundle, for the host."""
         return name in self.includes or (self.owns_angle_includes and name.isidentifier())
+
+    def injecting(self, declare: str, defines: Iterable[tuple[str, str]]) -> "Host":
+        """The host with what the project's own code adds. Its macros stay open."""
+        if not (macros := dict(defines)) and not declare:
+            return self
+        names = [name.partition("(")[0] for name in macros]
+        open_macros = (*self.open_macros, *names)
+        return replace(
+            self, declared=declare, macros={**self.macros, **macros}, open_macros=open_macros
+        )

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
+from glslpack.hosts.evidence import uses_undeclared
 from glslpack.hosts.schema import Adapter, Host, LinkedShader, Origin
 from glslpack.source.files import Source, read_source, source_from_text
 from glslpack.source.resolver import IncludeResolver, ancestors
@@ -16,15 +17,20 @@ from glslpack.syntax.unit import TranslationUnit
 
 _PACKAGE = "three"
 _PROGRAM = os.path.join(_PACKAGE, "src", "renderers", "webgl", "WebGLProgram.js")
-_CHUNKS = os.path.join(_PACKAGE, "src", "renderers", "shaders", "ShaderChunk")
+_SHADERS = os.path.join(_PACKAGE, "src", "renderers", "shaders")
 _CHUNK_SUFFIX = ".glsl.js"
+# THREE.ShaderChunk also holds each stage of the built-in materials, as in meshbasic_frag.
+_EXPORT_BY_ENDING = {"vert": "vertex", "frag": "fragment"}
 
 _FEATURE = re.compile(r"#define ([A-Z]\w+)|\b((?:SHADOWMAP|ENVMAP)_[A-Z_]+)")
 _COUNT = re.compile(r"replace\( /([A-Z_]+)/g, (?!i )")
+_VALUED = re.compile(r"#define (\w+_UV|MORPHTARGETS_\w+) ' \+")
 _LINE = re.compile(r"\s*'([^']*)',?\s*")
 _LINE_UNLESS_GLSL3 = re.compile(r"GLSL3 \) \? '' : '([^']*)'")
 _PRECISION = re.compile(r"precision \$\{parameters.precision\} (\w+);")
 _CHUNK = re.compile(r"ShaderChunk\[ '(\w+)' \]")
+_LITERAL = re.compile(r"(?:[^`\\]|\\.)*+", re.DOTALL)
+_LATER_LOCATION = re.compile(r"location\s*=\s*[1-9]")
 _OPTIONAL_INPUT = re.compile(
     r"#(?:ifdef|if|elif) (?:defined\( )?(\w+).*\n\s*(?:attribute|uniform) \w+ (\w+);"
 )
@@ -34,6 +40,7 @@ _GENERATED = {
     "getLuminanceFunction": "float luminance(const in vec3 rgb) { return rgb.g; }",
     "getToneMappingFunction": "vec3 toneMapping(vec3 color) { return color; }",
 }
+_EXTENSIONS = {"GL_ANGLE_clip_cull_distance": "gl_ClipDistance", "GL_ANGLE_multi_draw": "gl_DrawID"}
 
 # three.js takes this one form, with no comment in it, and leaves any other loop as it is.
 _LOOP = re.compile(
@@ -52,9 +59,11 @@ class ThreeAdapter(Adapter):
 
     base: str = ""
     """The folder to which the names of its chunks are relative."""
+    is_raw: bool = False
+    """Whether it stands for a RawShaderMaterial, which gets chunks but no prefix."""
 
     def locate(self, host: Host, importer: str, resolver: IncludeResolver) -> Host:
-        host = replace(host, adapter=ThreeAdapter(resolver.files.base))
+        host = replace(host, adapter=replace(self, base=resolver.files.base))
         above = dict.fromkeys([*ancestors(os.path.dirname(importer)), *ancestors(resolver.root)])
         tried = []
         for folder in (
@@ -74,8 +83,13 @@ class ThreeAdapter(Adapter):
     ) -> Host:
         """With the prefix that a ShaderMaterial would write, given `host.macros`."""
         script = read_source(host.files[-1], host.files[-1]).text
-        body = _prefix_body(script, shader)
+        body = "" if self.is_raw else _prefix_body(script, shader)
         macros: dict[str, str | None] = {}
+        # These come with a feature, as MAP_UV does with USE_MAP.
+        for name in _VALUED.findall(script):
+            feature = name.removesuffix("_UV") if name.endswith("_UV") else "MORPHTARGETS"
+            if host.macros.get(f"USE_{feature}") is not None:
+                macros[name] = "uv" if name.endswith("_UV") else "1"
         # With one light of each kind, their arrays are declared.
         has_shadows = host.macros.get("USE_SHADOWMAP") is not None
         for name in _COUNT.findall(script):
@@ -83,27 +97,37 @@ class ThreeAdapter(Adapter):
             macros[name] = str(int(is_one or (has_shadows and name == "NUM_SPOT_LIGHT_COORDS")))
         # A shader that reads `color` or `instanceMatrix` is meant for a mesh that has them.
         for name, macro in {name: macro for macro, name in _OPTIONAL_INPUT.findall(body)}.items():
-            if name in shader.code_names and not shader.declares(name):
+            if uses_undeclared(shader, name):
                 macros[macro] = ""
         macros |= {name: value or macros.get(name, value) for name, value in host.macros.items()}
-        types = _PRECISION.findall(script) or ["float", "int"]
+        types = [] if self.is_raw else _PRECISION.findall(script) or ["float", "int"]
         precisions = "".join(f"precision highp {type};\n" for type in types)
-        return replace(host, macros=macros, prefix=precisions + body + host.prefix)
+        # A shader that uses an extension's names is meant for a material that asks for it.
+        wanted = (key for key, name in _EXTENSIONS.items() if name in shader.code_names)
+        extensions = "".join(f"#extension {key} : require\n" for key in wanted if body)
+        return replace(host, macros=macros, prefix=extensions + precisions + body + host.prefix)
 
     def chunk_names(self, host: Host) -> Iterable[str]:
-        folder = _chunk_folder(host)
+        folder = _shader_folder(host, "ShaderChunk")
         files = os.listdir(folder) if os.path.isdir(folder) else []
         return (name.removesuffix(_CHUNK_SUFFIX) for name in files)
 
     def chunk_file(self, host: Host, name: str) -> str:
-        return os.path.join(_chunk_folder(host), name + _CHUNK_SUFFIX)
+        material, _, ending = name.rpartition("_")
+        path = os.path.join(_shader_folder(host, "ShaderChunk"), name + _CHUNK_SUFFIX)
+        if ending in _EXPORT_BY_ENDING and not os.path.isfile(path):
+            return os.path.join(_shader_folder(host, "ShaderLib"), material + _CHUNK_SUFFIX)
+        return path
 
     def read_chunk(self, host: Host, name: str) -> Source | None:
         """The GLSL in a chunk's template literal, on its own lines."""
         if not (name.isidentifier() and os.path.isfile(path := self.chunk_file(host, name))):
             return super().read_chunk(host, name)
-        before, _, rest = read_source(path, path).text.partition("`")
-        text = "\n" * before.count("\n") + rest.rpartition("`")[0]
+        script = read_source(path, path).text
+        export = _EXPORT_BY_ENDING.get(name.rpartition("_")[2])
+        start = script.find("`", max(script.find(f"export const {export} "), 0)) + 1
+        literal = _LITERAL.match(script, start)
+        text = "\n" * script.count("\n", 0, start) + (literal[0] if literal else "")
         return source_from_text(display_path(path, self.base), path, text)
 
     def rewrite(
@@ -126,19 +150,19 @@ class ThreeAdapter(Adapter):
 ADAPTER = ThreeAdapter()
 
 
-def _chunk_folder(host: Host) -> str:
-    return host.files[-1].removesuffix(_PROGRAM) + _CHUNKS
+def _shader_folder(host: Host, name: str) -> str:
+    return os.path.join(host.files[-1].removesuffix(_PROGRAM) + _SHADERS, name)
 
 
 def _prefix_body(script: str, shader: LinkedShader) -> str:
     stage = "Vertex" if shader.stage == "vert" else "Fragment"
     # The first list is that of RawShaderMaterial, and three.js puts the last one first.
     lists = re.findall(rf"prefix{stage} = \[\n(.*?)\n\s*\]\.", script, re.DOTALL)[:0:-1]
-    declares_output = any(
-        "out" in item.declaration.names and not item.declaration.function
-        for item in shader.unit.items
-    )
-    is_glsl3 = declares_output and "gl_FragColor" not in shader.code_names
+    declarations = (item.declaration for item in shader.unit.items)
+    outputs = [each.text for each in declarations if "out" in each.names and not each.function]
+    # Outputs from location 1 on stand beside three's own.
+    has_first_output = not all(map(_LATER_LOCATION.search, outputs))
+    is_glsl3 = has_first_output and shader.code_names.isdisjoint(("gl_FragColor", "pc_fragColor"))
     return "".join(_glsl_of(row, is_glsl3) for each in lists for row in each.split("\n"))
 
 

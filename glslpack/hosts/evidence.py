@@ -1,0 +1,141 @@
+"""Recognises the host that a program was written for."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from glslpack.hosts.neighbours import Neighbours
+from glslpack.hosts.schema import Evidence, LinkedShader
+from glslpack.hosts.tables import DEFAULT_HOST, UserHosts, all_evidence, load_host
+from glslpack.syntax.declarations import declared_names
+from glslpack.syntax.tokens import PRECISIONS, blank_comments
+
+_FLOAT_VARIABLE = re.compile(r"\b(?:float|vec[234]|mat[234])\s+\w")
+
+
+class Witness(NamedTuple):
+    """One stage of a program, linked as if it had no host."""
+
+    name: str
+    path: str | None
+    """None if it is no file, and so has no neighbours."""
+    shader: LinkedShader
+    missing_includes: Sequence[str] = ()
+    """The names in `#include <name>` that lead to no file."""
+
+
+@dataclass
+class Inquiry:
+    """Asks about one program's surroundings, and keeps all that the answers depend on."""
+
+    neighbours: Neighbours
+    files: list[str] = field(default_factory=list)
+    """The files that were tried or read."""
+    answers: dict[tuple[str, ...], str | None] = field(default_factory=dict)
+    """The questions for `Neighbours.answer`, and what it said."""
+
+    def ask(self, *question: str) -> str | None:
+        found = self.answers[question] = self.neighbours.answer(question)
+        self.files += [found] if found else []
+        return found
+
+
+def recognise(program: Sequence[Witness], inquiry: Inquiry, own: UserHosts = ()) -> tuple[str, str]:
+    """The name of the program's host, and the reason for it; none for the default host."""
+    ruled_out = set()
+    for name, evidence in all_evidence(own):
+        for witness in program if name not in ruled_out else ():
+            if (clues := _clues(evidence, witness)) is None:
+                continue
+            if evidence.rules_out:
+                ruled_out.add(name)
+                break
+            reason = f"{witness.name} {' and '.join(clues)}" if clues else ""
+            if not evidence.needs_support:
+                return name, reason or f"of {witness.name}"
+            if support := _support(name, witness, inquiry, own):
+                return name, f"{reason}, and {support}" if reason else support
+    return DEFAULT_HOST, ""
+
+
+def uses_undeclared(shader: LinkedShader, name: str) -> bool:
+    """Whether active code uses the name where nothing declares it. A member is no use."""
+    unit = shader.unit
+    if name not in unit.names or name in unit.definers:
+        return False
+    texts = (item.declaration.text for item in unit.items if name in item.declaration.names)
+    use = re.compile(rf"(?<![.\w]){re.escape(name)}\b")
+    return any(name not in declared_names(text) and use.search(text) for text in texts)
+
+
+def _clues(evidence: Evidence, witness: Witness) -> list[str] | None:
+    """What the shader does that the evidence asks for; None unless it does all of that."""
+    shader, names = witness.shader, witness.shader.code_names
+    if not (
+        (shader.stage in evidence.stages or not evidence.stages)
+        and (str(shader.stated_version or "") in evidence.versions or not evidence.versions)
+        and names.issuperset(evidence.has)
+        and names.isdisjoint(evidence.lacks)
+    ):
+        return None
+    clues = []
+    for clue in _findings(evidence, witness):
+        if clue is None:
+            return None
+        clues.append(clue)
+    if any(_defines(shader, name) for name in evidence.lacks_functions):
+        return None
+    return clues or [f"has '{name}'" for name in evidence.has]
+
+
+def _findings(evidence: Evidence, witness: Witness) -> Iterator[str | None]:
+    """For each condition that the evidence states, how the shader meets it, or None."""
+    shader = witness.shader
+    if evidence.includes:
+        found = _matching(witness.missing_includes, evidence.includes)
+        yield next((f"includes <{name}>" for name in found), None)
+    if evidence.functions:
+        found = (name for name in evidence.functions if _defines(shader, name))
+        yield next((f"defines {name}" for name in found), None)
+    if evidence.tests:
+        tests = (test for test, _ in shader.directives("if", "ifdef", "ifndef", "elif"))
+        found = _matching(sorted({name for test in tests for name in test.names}), evidence.tests)
+        yield next((f"tests {name}" for name in found), None)
+    if evidence.uses:
+        found = (name for name in evidence.uses if uses_undeclared(shader, name))
+        yield next((f"uses '{name}' without declaring it" for name in found), None)
+    if evidence.declares:
+        found = (name for name in evidence.declares if name in shader.unit.definers)
+        yield next((f"declares '{name}'" for name in found), None)
+    if evidence.lacks_precision:
+        code = (item.declaration.text for item in shader.unit.items)
+        lacks = shader.unit.names.isdisjoint(PRECISIONS) and any(map(_FLOAT_VARIABLE.search, code))
+        yield "states no precision" if lacks else None
+    if evidence.pattern:
+        matches = re.search(evidence.pattern, shader.text)
+        yield evidence.pattern_means if matches else None
+
+
+def _matching(names: Sequence[str], globs: Sequence[str]) -> Iterator[str]:
+    return (name for name in names if any(fnmatchcase(name, glob) for glob in globs))
+
+
+def _defines(shader: LinkedShader, function: str) -> bool:
+    """Whether any branch has a function of this name, and not just a variable."""
+    header = rf"\w\s+{re.escape(function)}\s*\("
+    return function in shader.code_names and bool(re.search(header, blank_comments(shader.text)))
+
+
+def _support(name: str, witness: Witness, inquiry: Inquiry, own: UserHosts) -> str | None:
+    """What the shader's surroundings say for a host: first its siblings, then the manifest."""
+    if witness.path is None:
+        return None
+    host, folder = load_host(name, witness.shader.stage, own), os.path.dirname(witness.path)
+    if host.sibling_names and (path := inquiry.ask("user", folder, *host.sibling_names)):
+        return f"{os.path.basename(path)} beside it is written for {host.product}"
+    if path := inquiry.neighbours.manifest(folder, host.manifests, inquiry.files):
+        return f"{os.path.basename(path)} names {host.product}"
+    return None

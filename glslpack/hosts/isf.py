@@ -1,0 +1,67 @@
+"""ISF, in which a JSON comment at the top of the fragment shader declares both stages' inputs."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from glslpack.hosts.schema import Adapter, Host, LinkedShader, TextError
+
+_HEADER = re.compile(r"/\*(\s*\{.*?)\*/", re.DOTALL)
+# Hosts forgive a comma before a closing bracket.
+_TRAILING_COMMA = re.compile(r",(?=\s*[]}])")
+_TYPES = {
+    "event": "bool", "bool": "bool", "long": "int", "float": "float", "point2D": "vec2",
+    "color": "vec4", "image": "sampler2D", "audio": "sampler2D", "audioFFT": "sampler2D",
+    "cube": "samplerCube",
+}  # fmt: skip
+
+
+class IsfAdapter(Adapter):
+    """Declares the inputs, imported pictures and pass targets that the comment lists."""
+
+    def for_program(self, host: Host, program: Mapping[str, LinkedShader]) -> Host:
+        if "frag" not in program:
+            return host
+        if not (header := _HEADER.search(program["frag"].text)):
+            raise TextError("frag", 0, "an ISF shader starts with a comment that holds JSON")
+        try:
+            description = json.loads(_TRAILING_COMMA.sub(" ", header[1]), strict=False)
+            types = dict(_variables(description))
+        except json.JSONDecodeError as error:
+            message = f"the ISF comment is not JSON: {error.msg}"
+            raise TextError("frag", header.start(1) + error.pos, message) from None
+        except (AttributeError, KeyError, TypeError, RecursionError):
+            message = f"each ISF input needs a NAME, and one of the TYPEs {', '.join(_TYPES)}"
+            raise TextError("frag", header.start(), message) from None
+        uniforms = "".join(_declarations(name, type) for name, type in types.items())
+        return replace(host, prefix=host.prefix + uniforms, header=header[0])
+
+
+ADAPTER = IsfAdapter()
+
+
+def _variables(description: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    """The name and type of each uniform."""
+    for each in description.get("INPUTS", ()):
+        yield each["NAME"], _TYPES[each["TYPE"]]
+    # These are lists in the first version of ISF, and objects in the second.
+    for key in ("IMPORTED", "PERSISTENT_BUFFERS"):
+        images = description.get(key, ())
+        for each in images:
+            details = images[each] if isinstance(images, dict) else each
+            is_cube = isinstance(details, dict) and details.get("TYPE") == "cube"
+            name = each["NAME"] if isinstance(each, dict) else each
+            yield name, "samplerCube" if is_cube else "sampler2D"
+    for each in description.get("PASSES", ()):
+        if "TARGET" in each:
+            yield each["TARGET"], "sampler2D"
+
+
+def _declarations(name: str, type: str) -> str:
+    uniforms = [(type, name)]
+    if type.startswith("sampler"):
+        uniforms += [("vec4", f"_{name}_imgRect"), ("vec2", f"_{name}_imgSize")]
+        uniforms += [("bool", f"_{name}_flip")]
+    return "".join(f"uniform {kind} {each};\n" for kind, each in uniforms)

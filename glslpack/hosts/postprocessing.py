@@ -1,0 +1,40 @@
+"""postprocessing's EffectPass, which calls an effect by its signature and prefixes its names."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from glslpack.hosts.schema import Host, LinkedShader
+from glslpack.hosts.three import ThreeAdapter
+from glslpack.syntax.tokens import KEYWORDS, names_in
+from glslpack.syntax.unit import TranslationUnit
+
+# The argument that is passed only to a function which has a parameter of this name.
+_OPTIONAL_ARGUMENTS = {"mainImage": ("depth", "0.5, "), "mainSupport": ("uv", "vUv")}
+
+
+class EffectAdapter(ThreeAdapter):
+    """Fits the calls to the effect, and renames those of its names that would clash."""
+
+    def specialise(
+        self, host: Host, shader: LinkedShader, whole: Callable[[], TranslationUnit]
+    ) -> Host:
+        definers, suffix = shader.unit.definers, host.suffix
+        for function, (parameter, argument) in _OPTIONAL_ARGUMENTS.items():
+            headers = (item.declaration.header for item in definers.get(function, ()))
+            if not any(parameter in names_in(header) for header in headers):
+                suffix = suffix.replace(argument, "")
+        unit = whole()
+        macros = {each.subject for each, _ in unit.directives if each.name == "define"}
+        macros -= {each.subject for each, _ in shader.unit.directives}
+        renamed = [
+            name
+            for name, items in definers.items()
+            if items[0].declaration.function or "uniform" in items[0].declaration.names
+            if name in KEYWORDS or name in macros or len(unit.definers.get(name, ())) > len(items)
+        ]
+        renames = "".join(f"#undef {name}\n#define {name} e0_{name}\n" for name in renamed)
+        host = replace(host, prefix=host.prefix + renames, suffix=suffix)
+        return super().specialise(host, shader, whole)
+
+
+ADAPTER = EffectAdapter()

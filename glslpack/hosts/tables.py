@@ -1,0 +1,101 @@
+"""Reads hosts from tables: the built-in TOML files, and the user's `[hosts.NAME]`.
+
+A table's keys are the fields of `Host`, and three more:
+
+- `extends` names the host that it starts from. Tables are merged, and other values replaced.
+- `[stages.STAGE]` holds any keys that differ for one stage.
+- `[[evidence]]` holds the fields of `Evidence`, once for each way to recognise the host.
+"""
+
+import functools
+import importlib
+import json
+import os
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from glslpack.hosts.schema import Evidence, Host, TextRule
+
+Table = Mapping[str, Any]
+UserHosts = tuple[tuple[str, str], ...]
+"""The name of each of the user's hosts with its table as JSON, so that it can be hashed."""
+
+_FOLDER = os.path.dirname(__file__)
+
+DEFAULT_HOST = "raw"
+_FILES = {name.removesuffix(".toml") for name in os.listdir(_FOLDER) if name.endswith(".toml")}
+HOSTS = (DEFAULT_HOST, *sorted(_FILES - {DEFAULT_HOST}))
+"""The names of the built-in hosts. Their files are read on first use."""
+
+
+@functools.lru_cache(maxsize=256)
+def load_host(name: str | None = None, stage: str = "frag", own: UserHosts = ()) -> Host:
+    """A built-in host or one of the user's, as it treats one stage. By default, raw."""
+    name = name or DEFAULT_HOST
+    return host_from_table(name, _table(name, own), stage, own)
+
+
+def user_hosts(tables: Mapping[str, Table]) -> UserHosts:
+    """The config's `[hosts]`, checked. Raises ValueError, with a message that names the key."""
+    if not tables:
+        return ()
+    from glslpack.hosts.checking import check_tables
+
+    check_tables(tables, HOSTS)
+    return tuple(
+        (name, json.dumps({"title": name, "product": name, **table}))
+        for name, table in tables.items()
+    )
+
+
+def host_from_table(name: str, table: Table, stage: str, own: UserHosts = ()) -> Host:
+    """The host that a table in the schema describes, as it treats one stage."""
+    settings: dict[str, Any] = {
+        key: tuple(value) if isinstance(value, list) else value
+        for key, value in _settings(table, stage, own).items()
+        if key not in ("extends", "stages", "evidence")
+    }
+    if module := settings.get("adapter"):
+        settings["adapter"] = importlib.import_module(f"{__package__}.{module}").ADAPTER
+    rules = settings.get("text_rules", {})
+    settings["text_rules"] = {key: TextRule(**rule) for key, rule in rules.items()}
+    return Host(name, **settings)
+
+
+@functools.lru_cache(maxsize=8)
+def all_evidence(own: UserHosts) -> list[tuple[str, Evidence]]:
+    """Every host's evidence, strongest first, and the user's before ours. It is not inherited."""
+
+    def found() -> Iterator[tuple[str, Evidence]]:
+        for name in (*dict(own), *HOSTS):
+            yield from ((name, Evidence(**each)) for each in _table(name, own).get("evidence", ()))
+
+    return sorted(found(), key=lambda pair: (pair[0] in HOSTS, -pair[1].strength))
+
+
+def unknown_include_help() -> str | None:
+    """Help for an `#include <name>` that is no file: the hosts that might supply it."""
+    helps = (_built_in(name).get("help", {}).get("unknown-include") for name in HOSTS)
+    return "; ".join(filter(None, helps)) or None
+
+
+def _table(name: str, own: UserHosts) -> Table:
+    return _built_in(name) if name in HOSTS else json.loads(dict(own)[name])
+
+
+@functools.cache
+def _built_in(name: str) -> Table:
+    import tomllib
+
+    with open(os.path.join(_FOLDER, f"{name}.toml"), "rb") as file:
+        return tomllib.load(file)
+
+
+def _settings(table: Table, stage: str, own: UserHosts) -> Table:
+    """A table over what it extends, and under what it says for the stage."""
+    base = _table(table.get("extends", DEFAULT_HOST), own)
+    merged = {} if base is table else dict(_settings(base, stage, own))
+    for layer in (table, table.get("stages", {}).get(stage, {})):
+        for key, value in layer.items():
+            merged[key] = merged.get(key, {}) | value if isinstance(value, dict) else value
+    return merged
