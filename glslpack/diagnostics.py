@@ -48,6 +48,8 @@ class Code(StrEnum):
     MEDIUMP_INT_HASH = auto()
     MEDIUMP_FLOAT_HASH = auto()
     NOT_VALIDATED = auto()
+    HOST_TEXT = auto()
+    HOST_VERSION = auto()
     RESERVED_NAME = auto()
     HIDDEN_BUILTIN = auto()
     NUMBER_SUFFIX = auto()
@@ -91,6 +93,8 @@ WARNING_CODES = tuple(
     for code in (
         Code.COMPILER_WARNING,
         Code.GUESSED_LINK,
+        Code.HOST_TEXT,
+        Code.HOST_VERSION,
         Code.INCLUDE_CYCLE,
         Code.LEGACY_ENCODING,
         Code.MEDIUMP_FLOAT_HASH,

@@ -1,35 +1,51 @@
 """The one pipeline behind every command: link, validate, optimise, and validate again."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, has_errors
-from glslpack.hosts import Host, load_host, recognise
+from glslpack.hosts import Host, load_host
+from glslpack.hosts.evidence import Inquiry
+from glslpack.hosts.neighbours import Neighbours
 from glslpack.link.bundle import Bundle
 from glslpack.link.constants import Constant, list_constants
+from glslpack.link.host_faults import with_config_help
 from glslpack.link.hosting import (
     as_host_compiles,
     fit_to_host,
     host_files,
     host_names,
-    missing_host_chunks,
-    specialised,
+    searched_names,
 )
 from glslpack.link.linker import link
 from glslpack.link.overrides import AppliedOverride, Override, blamed_on_override
 from glslpack.options import Job
 from glslpack.semantics.reflection import Interface, read_interface
+from glslpack.settling import Stage, link_program
 from glslpack.source.files import Inclusion, Source, source_from_text
 from glslpack.source.resolver import IncludeResolver
+from glslpack.source.store import relative_path
 from glslpack.syntax.language import parse_version, split_stage
 from glslpack.syntax.parser import deep_recursion
+from glslpack.syntax.stages import stage_of_code
 from glslpack.validate.masking import driver_macros
 from glslpack.validate.pairs import check_pair
 from glslpack.validate.policy import apply_policy
 from glslpack.validate.rules.context import RuleContext
 from glslpack.validate.targets import default_target
 from glslpack.validate.validator import validate
+from glslpack.validate.webgl1 import needed_extension
+
+# The errors that another host, or another target, might not have.
+_OF_TARGET = frozenset(
+    {Code.UNDECLARED, Code.NO_OVERLOAD, Code.RESERVED_WORD, Code.WRONG_VERSION, Code.WEBGL_LIMIT}
+)
+_OF_SURROUNDINGS = _OF_TARGET.union(
+    {Code.REDEFINED, Code.NO_PRECISION, Code.MISSING_MAIN, Code.MISSING_CHUNK, Code.PREPROCESSOR},
+    {Code.LATE_EXTENSION, Code.FRAGMENT_OUTPUT, Code.QUALIFIER, Code.SYNTAX, Code.COMPILER},
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +62,12 @@ class Shader:
     settable: frozenset[str] = frozenset()
     """The names that an override can set; only filled in if the job has overrides."""
     applied: tuple[AppliedOverride, ...] = ()
+    inquiry: Inquiry | None = None
+    """What was asked about the program's surroundings."""
+    target: str | None = None
+    """The program's target, unless each stage's version settles it."""
+    target_reason: str = ""
+    """Why that target was assumed; empty if the user named it."""
 
     @property
     def ok(self) -> bool:
@@ -55,7 +77,7 @@ class Shader:
     def context(self) -> RuleContext:
         """The bundle as the driver gets it from the host, and the rules that it is held to."""
         whole = as_host_compiles(self.bundle, self.host)
-        target = self.job.options.target or default_target(whole.version)
+        target = self.target or default_target(whole.version)
         if macros := driver_macros(whole, target):
             whole = replace(whole, driver_macros=macros)
         return RuleContext(whole, target, self.host)
@@ -81,8 +103,14 @@ class Shader:
 
     @property
     def host_files(self) -> tuple[str, ...]:
-        """The host's own files that were tried or read."""
-        return host_files(self.linked, self.host)
+        """The files that were tried or read to recognise the host, and to learn its code."""
+        return (*(self.inquiry.files if self.inquiry else ()), *host_files(self.linked, self.host))
+
+    @property
+    def assumptions(self) -> dict[str, str]:
+        """What the shader was taken for without being told, each with the reason."""
+        assumed = {self.host.title: self.host.reason, "WebGL 1": self.target_reason}
+        return {what: why for what, why in assumed.items() if why}
 
     @property
     def can_be_validated(self) -> bool:
@@ -105,7 +133,12 @@ def compile_jobs(
     jobs: Sequence[Job], resolver: IncludeResolver, validator: str | None
 ) -> list[Shader]:
     """Compile a batch. Raises GlslpackError only if the validator itself does not work."""
-    shaders = [_link(job, resolver) for job in jobs]
+    programs: dict[object, list[Job]] = {}
+    for job in jobs:
+        programs.setdefault(job.program, []).append(job)
+    neighbours = Neighbours(resolver)
+    linked = {key: iter(_link(each, resolver, neighbours)) for key, each in programs.items()}
+    shaders = [next(linked[job.program]) for job in jobs]
     if validator:
         shaders = _validate(shaders, validator, resolver)
         shaders = _link_pairs(shaders, validator)
@@ -113,33 +146,56 @@ def compile_jobs(
     return _validate_optimized(shaders, validator, resolver) if validator else shaders
 
 
-def _link(job: Job, resolver: IncludeResolver) -> Shader:
-    options = job.options
-    try:
-        source = _read(job, resolver)
-    except GlslpackError as error:
-        nothing = Source(job.name, job.path, "")
-        empty = Bundle(Inclusion(nothing), "frag", (), sources=(nothing,))
-        return Shader(job, load_host(options.host), empty, empty).reporting(error.diagnostics)
-    stage = (
-        job.stage or split_stage(job.name)[1] or _guess_stage(source, resolver, options.overrides)
-    )
-    host = load_host(options.host, stage)
-    host = host.adapter.locate(host, source.path, resolver)
-    # An override of one of the host's own macros is assumed in validation, and not written.
-    assumed = [each for each in options.overrides if each.name in host.open_macros]
-    written = [each for each in options.overrides if each not in assumed]
-    bundle, found, settable, applied = link(source, stage, resolver, written, host.resolves)
-    if not options.host:
-        host = recognise(bundle.code_names, stage)
-    bundle = fit_to_host(bundle, host)
-    host = specialised(host, bundle, assumed)
-    found += missing_host_chunks(bundle, host)
-    if options.overrides:
-        settable = settable.union(host.open_macros)
-    if not has_errors(found) and (exceeded := bundle.unit.exceeded_limit):
-        found.append(bundle.diagnostic(exceeded[1], Code.LIMIT, exceeded[0]))
-    return Shader(job, host, bundle, bundle, (), settable, applied).reporting(found)
+def _link(jobs: Sequence[Job], resolver: IncludeResolver, neighbours: Neighbours) -> list[Shader]:
+    """The shaders of one program, in the order of its jobs."""
+    shaders: dict[Job, Shader] = {}
+    stages = []
+    for job in jobs:
+        try:
+            source = _read(job, resolver)
+        except GlslpackError as error:
+            nothing = Source(job.name, job.path, "")
+            empty = Bundle(Inclusion(nothing), "frag", (), sources=(nothing,))
+            host = load_host(job.options.host, own=job.options.hosts)
+            shaders[job] = Shader(job, host, empty, empty).reporting(error.diagnostics)
+            continue
+        stage = job.stage or split_stage(job.name)[1]
+        stage = stage or _guess_stage(source, resolver, job.options.overrides)
+        stages.append(Stage(job, source, stage))
+    inquiry = Inquiry(neighbours)
+    links = link_program(stages, resolver, inquiry) if stages else []
+    target, reason = _target(jobs, [(host, each.bundle) for host, each in links])
+    for each, (host, (bundle, found, settable, applied)) in zip(stages, links, strict=True):
+        job = each.job
+        if not has_errors(found) and (exceeded := bundle.unit.exceeded_limit):
+            found.append(bundle.diagnostic(exceeded[1], Code.LIMIT, exceeded[0]))
+        own_target = job.options.target or target
+        shader = Shader(
+            job, host, bundle, bundle, (), settable, applied, inquiry, own_target, reason
+        )
+        shaders[job] = shader.reporting([_with_assumptions(d, shader) for d in found])
+    return [shaders[job] for job in jobs]
+
+
+def _target(jobs: Sequence[Job], stages: Sequence[tuple[Host, Bundle]]) -> tuple[str | None, str]:
+    """A program's target, if its versions do not settle that, and why if it is only assumed."""
+    if stated := next(filter(None, (job.options.target for job in jobs)), None):
+        return stated, ""
+    for host, bundle in stages:
+        if not (host.version or host.default_version) and (extension := needed_extension(bundle)):
+            return "webgl1", f"{os.path.basename(bundle.entry.source.name)} needs {extension}"
+    return None, ""
+
+
+def _with_assumptions(diagnostic: Diagnostic, shader: Shader) -> Diagnostic:
+    """Adds a note for each assumption on which the diagnostic may depend."""
+    host, notes = shader.host, []
+    is_about_host = diagnostic.code in (Code.HOST_TEXT, Code.HOST_VERSION)
+    if host.reason and (is_about_host or (host.adds_code and diagnostic.code in _OF_SURROUNDINGS)):
+        notes.append(f"assumed host {host.name} ({host.title}), because {host.reason}")
+    if shader.target_reason and diagnostic.code in _OF_TARGET:
+        notes.append(f"assumed target {shader.target}, because {shader.target_reason}")
+    return replace(diagnostic, notes=(*diagnostic.notes, *notes)) if notes else diagnostic
 
 
 def _read(job: Job, resolver: IncludeResolver) -> Source:
@@ -149,23 +205,23 @@ def _read(job: Job, resolver: IncludeResolver) -> Source:
 
 
 def _guess_stage(source: Source, resolver: IncludeResolver, overrides: Sequence[Override]) -> str:
-    names = link(source, "frag", resolver, overrides).bundle.unit.names
-    if "local_size_x" in names:
-        return "comp"
-    if "EmitVertex" in names:
-        return "geom"
-    is_vertex = names & {"gl_Position", "gl_PointSize", "gl_VertexID", "gl_InstanceID", "attribute"}
-    return "vert" if is_vertex else "frag"
+    return stage_of_code(link(source, "frag", resolver, overrides).bundle.unit.names) or "frag"
 
 
 def _validate(shaders: list[Shader], validator: str, resolver: IncludeResolver) -> list[Shader]:
     sound = [shader for shader in shaders if shader.can_be_validated]
     verdicts = validate([shader.context for shader in sound], validator, resolver)
     found = {
-        shader: [blamed_on_override(each, shader.applied) for each in verdict]
+        shader: [_explained(each, shader, resolver) for each in verdict]
         for shader, verdict in zip(sound, verdicts, strict=True)
     }
     return [shader.reporting(found.get(shader, _not_validated(shader))) for shader in shaders]
+
+
+def _explained(diagnostic: Diagnostic, shader: Shader, resolver: IncludeResolver) -> Diagnostic:
+    path = relative_path(shader.job.path, resolver.root)
+    diagnostic = with_config_help(diagnostic, shader.host, path)
+    return _with_assumptions(blamed_on_override(diagnostic, shader.applied), shader)
 
 
 def _not_validated(shader: Shader) -> list[Diagnostic]:
@@ -208,12 +264,15 @@ def _optimize(shader: Shader) -> Shader:
 
     assumptions = Assumptions(
         linked.stage,
-        parse_version(host.version) if host.version else linked.stated_version,
+        parse_version(host.version) or linked.stated_version or parse_version(host.default_version),
         options.freeze,
         linked.closed_macros,
-        frozenset((*options.keep, *host.searched_names)),
+        searched_names(linked, host).union(options.keep),
         host_names(linked, host),
-        "" if host.has_chunks else host.preamble,
+        "" if host.has_chunks or host.common else host.preamble,
+        frozenset({"main", *host.entry_points}),
+        keeps_global_names=host.keeps_global_names,
+        verbatim_pragmas=host.verbatim_pragmas,
     )
     try:
         bundle = optimize(linked, assumptions, shakes=options.shake, minifies=options.minify)

@@ -16,7 +16,7 @@ from glslpack.cli.common import (
 )
 from glslpack.cli.formats import format_option, publish_report
 from glslpack.cli.report import count, progress_line, say, tally
-from glslpack.cli.summary import show_skipped
+from glslpack.cli.summary import show_assumptions, show_skipped
 from glslpack.diagnostics import GlslpackError, exit_status
 from glslpack.project.results import Report
 from glslpack.project.session import Session
@@ -45,6 +45,7 @@ def command(arguments: tuple[str, ...], output_format: str, **flags: Any) -> Non
         report = Report([], error.diagnostics)
     publish_report(report, output_format)
     if output_format != "json":
+        show_assumptions(report.results)
         show_skipped(report, is_listed=flags["list_skipped"])
     if output_format != "json" and report.results:
         verdict = tally(report.diagnostics) or "no problems"

@@ -6,7 +6,6 @@ import zlib
 from collections.abc import Sequence
 
 from glslpack.cli.report import count, printable, say, tally
-from glslpack.hosts import load_host
 from glslpack.project.formats import BUNDLE_SUFFIXES, RUST_MODULE
 from glslpack.project.output import Changes
 from glslpack.project.results import Report, Result
@@ -33,14 +32,25 @@ def show_summary(settings: Settings, report: Report, seconds: float) -> None:
         _show_sizes(settings, results, suffixes[0])
     for name in (name for each, name in _OVERVIEWS.items() if each in settings.emit):
         say(f"  {printable(_in_output(settings, name))}")
+    show_assumptions(results)
     warnings = tally(report.diagnostics) if report.ok else ""
     built = f"Built {count(len(results), 'bundle' if suffixes else 'shader')} in {seconds:.2f} s"
     say(f"{built}, with {warnings}" if warnings else built)
-    drawable = (each for each in results if each.stage == "frag")
+    drawable = (each for each in results if each.can_be_drawn)
     if "html" in settings.emit:
         say(f"See it: open {printable(_in_output(settings, _OVERVIEWS['html']))} in a browser")
-    elif not load_host(settings.options.host).cannot_draw and (first := next(drawable, None)):
+    elif first := next(drawable, None):
         say(f"See it: {printable(shlex.join(_preview_command(settings, first)))}")
+
+
+def show_assumptions(results: Sequence[Result]) -> None:
+    """A line for each host or target that was recognised, with the first reason for it."""
+    reasons: dict[str, list[str]] = {}
+    for what, why in (each for result in results for each in result.assumptions.items()):
+        reasons.setdefault(what, []).append(why)
+    for what, (first, *rest) in reasons.items():
+        because = f"for one, {first}" if rest else first
+        say(printable(f"Assumed {what} for {count(1 + len(rest), 'shader')} ({because})"))
 
 
 def _show_sizes(settings: Settings, results: Sequence[Result], suffix: str) -> None:

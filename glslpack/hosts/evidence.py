@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import NamedTuple
@@ -25,6 +25,8 @@ class Witness(NamedTuple):
     shader: LinkedShader
     missing_includes: Sequence[str] = ()
     """The names in `#include <name>` that lead to no file."""
+    injected: Set[str] = frozenset()
+    """The names that the config says the project's own code declares."""
 
 
 @dataclass
@@ -105,7 +107,8 @@ def _findings(evidence: Evidence, witness: Witness) -> Iterator[str | None]:
         found = _matching(sorted({name for test in tests for name in test.names}), evidence.tests)
         yield next((f"tests {name}" for name in found), None)
     if evidence.uses:
-        found = (name for name in evidence.uses if uses_undeclared(shader, name))
+        names = (name for name in evidence.uses if name not in witness.injected)
+        found = (name for name in names if uses_undeclared(shader, name))
         yield next((f"uses '{name}' without declaring it" for name in found), None)
     if evidence.declares:
         found = (name for name in evidence.declares if name in shader.unit.definers)

@@ -199,7 +199,7 @@ class Host:
     keeps_global_names: bool = False
     """Whether optimisation may remove a global, but not rename it."""
     verbatim_pragmas: Sequence[str] = ()
-    """The pragmas around code that it finds by its text."""
+    """The two pragmas around code that it finds by its text."""
     replacements: Mapping[str, str] = field(default_factory=dict)
     """Texts that it replaces before compiling."""
     text_rules: Mapping[str, TextRule] = field(default_factory=dict)

@@ -84,7 +84,7 @@ class ThreeAdapter(Adapter):
         """With the prefix that a ShaderMaterial would write, given `host.macros`."""
         script = read_source(host.files[-1], host.files[-1]).text
         body = "" if self.is_raw else _prefix_body(script, shader)
-        macros: dict[str, str | None] = {}
+        macros: dict[str, str | None] = {} if self.is_raw else {"HIGH_PRECISION": ""}
         # These come with a feature, as MAP_UV does with USE_MAP.
         for name in _VALUED.findall(script):
             feature = name.removesuffix("_UV") if name.endswith("_UV") else "MORPHTARGETS"

@@ -1,16 +1,18 @@
 """Fits a bundle to its host, and puts around it what the host would."""
 
 import itertools
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from fnmatch import fnmatchcase
 
-from glslpack.diagnostics import Code, Diagnostic, Fix, close_match
 from glslpack.hosts import Host
+from glslpack.hosts.evidence import uses_undeclared
 from glslpack.link.bundle import Bundle, Placed, generated
 from glslpack.link.overrides import Override
 from glslpack.source.files import Inclusion, Source, include_target, is_include
 from glslpack.syntax.outline import Directive
-from glslpack.syntax.tokens import COMMENT
+from glslpack.syntax.tokens import COMMENT, names_in
 
 # Hosts' chunks nest only a few deep; a chunk that includes itself would never end.
 _MAX_CHUNK_DEPTH = 10
@@ -20,6 +22,8 @@ def fit_to_host(bundle: Bundle, host: Host) -> Bundle:
     """The bundle as it should be written for this host."""
     if host.version and bundle.stated_version:
         bundle = bundle.with_parts(bundle.parts[1:])
+    if host.header and bundle.stage == "frag" and host.header not in bundle.text:
+        bundle = bundle.with_parts([*generated(host.header + "\n", bundle.entry), *bundle.parts])
     return hide_in_comments(bundle, *host.searched_texts)
 
 
@@ -29,13 +33,19 @@ def specialised(host: Host, bundle: Bundle, assumed: Iterable[Override]) -> Host
         return host
     if macros := {each.name: each.value for each in assumed}:
         host = replace(host, macros={**host.macros, **macros})
+    if used := [text for name, text in host.on_use.items() if uses_undeclared(bundle, name)]:
+        host = replace(host, prefix="\n".join([host.prefix, *used, ""]))
+    if host.suffixes:
+        called = next((name for name in host.entry_points if name in bundle.unit.definers), "")
+        host = replace(host, suffix=host.suffixes.get(called, host.suffix))
     return host.adapter.specialise(host, bundle, lambda: as_host_compiles(bundle, host).unit)
 
 
 def as_host_compiles(bundle: Bundle, host: Host) -> Bundle:
     """The whole shader that the host hands to the driver."""
-    if host.missing_package or not (host.preamble or host.suffix or host.has_chunks):
+    if host.missing_package or not host.adds_code:
         return bundle
+    bundle = _replaced(bundle, host)
     rewritten = host.adapter.rewrite(host, ((p.piece, p) for p in _surrounded(bundle, host)))
     return bundle.with_parts(
         part if piece is part.piece else Placed(piece, part.inclusion) for piece, part in rewritten
@@ -51,6 +61,14 @@ def host_names(bundle: Bundle, host: Host) -> frozenset[str]:
     return frozenset(host.open_macros).union(*(part.piece.names for part in parts))
 
 
+def searched_names(bundle: Bundle, host: Host) -> frozenset[str]:
+    """The names in the bundle that the host looks for."""
+    names = (name for part in bundle.parts if host.searched_names for name in part.piece.names)
+    return frozenset(
+        name for name in set(names) if any(fnmatchcase(name, each) for each in host.searched_names)
+    )
+
+
 def host_files(bundle: Bundle, host: Host) -> tuple[str, ...]:
     """The host's own files on which the result depends, whether or not they exist."""
     if host.missing_package or not host.has_chunks:
@@ -60,22 +78,6 @@ def host_files(bundle: Bundle, host: Host) -> tuple[str, ...]:
     names = (include_target(each) for each in includes if each and each.argument[0] == "<")
     paths = (host.adapter.chunk_file(host, name) for name in names if name)
     return (*host.files, *sorted(filter(None, paths)))
-
-
-def missing_host_chunks(bundle: Bundle, host: Host) -> Iterator[Diagnostic]:
-    """An error for each include that was left to the host, and that it cannot resolve."""
-    if host.missing_package or not host.has_chunks:
-        return
-    for include, part in bundle.directives("include"):
-        if host.adapter.read_chunk(host, name := include_target(include) or "") is None:
-            near = close_match(name, host.adapter.chunk_names(host))
-            help = f"did you mean <{near}>?" if near else 'write #include "file" for your own'
-            message = f"{host.product} has no chunk <{name}>"
-            span = part.span(include.extent_of(name))
-            fix = Fix(f"Include <{near}>", span, near) if near else None
-            yield part.inclusion.diagnostic(
-                span, Code.MISSING_CHUNK, message, help=help, symbol=name, fix=fix
-            )
 
 
 def hide_in_comments(bundle: Bundle, *texts: str) -> Bundle:
@@ -91,18 +93,46 @@ def hide_in_comments(bundle: Bundle, *texts: str) -> Bundle:
     return bundle.edited(edits)
 
 
+def _replaced(bundle: Bundle, host: Host) -> Bundle:
+    """The bundle after the host has replaced its texts."""
+    edits: dict[int, list[tuple[int, int, str]]] = {}
+    for (old, new), (index, part) in itertools.product(
+        host.replacements.items(), enumerate(bundle.parts)
+    ):
+        for match in re.finditer(re.escape(old), part.piece.text) if old else ():
+            edits.setdefault(index, []).append((*match.span(), new))
+    return bundle.edited({index: sorted(each) for index, each in edits.items()})
+
+
 def _surrounded(bundle: Bundle, host: Host) -> Iterable[Placed]:
     """The bundle between the host's preamble and suffix, with the host's chunks in place."""
-    suffix = []
-    if host.suffix:
-        # A fault in the host's call belongs to the function that it calls.
-        called = (item for name in host.entry_points for item in bundle.unit.definers.get(name, ()))
-        suffix = generated(host.suffix, *bundle.origin(next((i.first_line for i in called), 1)))
-    if not host.has_chunks:
-        return [*generated(host.preamble, bundle.entry), *bundle.parts, *suffix]
-    # The preamble includes chunks too, and so needs lines of its own.
-    preamble = Inclusion(Source(f"{host.product}'s prefix", "", host.preamble))
-    return _resolved([*_parts_of(preamble), *bundle.parts, *suffix], host, _MAX_CHUNK_DEPTH)
+    own = list(bundle.parts)
+    if bundle.stated_version and not host.version:
+        above = [own.pop(0)]
+    else:
+        version = host.version or host.default_version
+        above = generated(f"#version {version}\n" if version else "", bundle.entry)
+    if host.has_chunks:
+        # The preamble includes chunks too, and so needs lines of its own.
+        above += _parts_of(Inclusion(Source(f"{host.product}'s prefix", "", host.preamble)))
+    else:
+        above += generated(host.preamble, bundle.entry)
+    if host.common:
+        own[:0] = _parts_of(Inclusion(host.common))
+    parts = [*above, *own, *_suffix(bundle, own, host)]
+    return _resolved(parts, host, _MAX_CHUNK_DEPTH) if host.has_chunks else parts
+
+
+def _suffix(bundle: Bundle, own: Iterable[Placed], host: Host) -> list[Placed]:
+    if not host.suffix:
+        return []
+    pieces = (part.piece for part in own)
+    macros = {p.subject for p in pieces if isinstance(p, Directive) and p.name == "define"}
+    undone = "".join(f"#undef {name}\n" for name in sorted(macros & names_in(host.suffix)))
+    # A fault in the host's call belongs to the function that it calls.
+    called = (item for name in host.entry_points for item in bundle.unit.definers.get(name, ()))
+    line = next((item.first_line for item in called), 1)
+    return generated(f"{undone}{host.suffix.rstrip()}\n", *bundle.origin(line))
 
 
 def _parts_of(inclusion: Inclusion) -> list[Placed]:

@@ -1,5 +1,6 @@
 """What the optimiser may assume about the host and the driver."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from glslpack.link.bundle import GENERATED_PREFIX
@@ -25,6 +26,10 @@ class Assumptions:
     entry_points: frozenset[str] = frozenset({"main"})
     named_values: frozenset[str] = frozenset()
     """The shader's macros and constants that an injected macro may name."""
+    keeps_global_names: bool = False
+    """Whether a global may be removed, but not renamed."""
+    verbatim_pragmas: Sequence[str] = ()
+    """The two pragmas around code that the host finds by its text."""
 
     @property
     def version(self) -> Version:

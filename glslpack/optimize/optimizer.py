@@ -48,8 +48,7 @@ def optimize(bundle: Bundle, assumptions: Assumptions, *, shakes: bool, minifies
 
 def _is_snippet(bundle: Bundle, assumptions: Assumptions) -> bool:
     code = (each.piece for each in bundle.parts if each.is_live and isinstance(each.piece, Text))
-    called = assumptions.entry_points | {n for n in assumptions.host_names if n.startswith("main")}
-    return all(called.isdisjoint(piece.names) for piece in code)
+    return all(assumptions.entry_points.isdisjoint(piece.names) for piece in code)
 
 
 def minify(bundle: Bundle, assumptions: Assumptions) -> Bundle:

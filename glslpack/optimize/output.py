@@ -108,9 +108,8 @@ def _chunks(
             text = f"#define {piece.argument}"
         else:
             text = speller.directive(piece, names, renamer.for_parameters(piece.names))
-            # A host that unrolls the loop between these pragmas finds it by its text.
-            if piece.name == "pragma" and piece.subject.startswith("unroll_loop_"):
-                is_verbatim = piece.subject.endswith("start")
+            if piece.name == "pragma" and piece.subject in assumptions.verbatim_pragmas:
+                is_verbatim = piece.subject == assumptions.verbatim_pragmas[0]
         if text and part.is_clear:
             yield _Chunk(text, placed, partial(tree_origins, part.nodes, names, stretches))
         elif text:

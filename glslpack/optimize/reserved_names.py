@@ -49,6 +49,7 @@ def reserve_names(
     for part in parts:
         names = {key for key in part.provides if isinstance(key, str)}
         declared |= names
+        fixed |= names if assumptions.keeps_global_names else set()
         fixed.update(filter(is_reserved, names))
         if _defines_struct(part):
             exclusive |= names
@@ -62,7 +63,7 @@ def reserve_names(
             )
         else:
             mentioned |= _names_in(part)
-            fixed |= _fixed_by(part, own_macros)
+            fixed |= _fixed_by(part, own_macros, assumptions)
     fixed |= _interface_names(parts, own_macros)
     fixed |= {name for name in mentioned if is_reserved(name) or is_swizzle(name)}
     in_directives = (name for part in parts if not part.code for name in _names_in(part))
@@ -100,13 +101,13 @@ def _names_in(part: Part) -> set[str]:
     }
 
 
-def _fixed_by(part: Part, own_macros: Set[str]) -> set[str]:
+def _fixed_by(part: Part, own_macros: Set[str], assumptions: Assumptions) -> set[str]:
     is_function = any(isinstance(node, tree.Function) for node in part.nodes)
     if part.is_root and not is_function:
         return _names_in(part) - own_macros
     names = set(_BUILTIN_MEMBER.findall(part.code))
     for directive in part.directives:
-        if (directive.name, directive.subject) == ("pragma", "unroll_loop_start"):
+        if directive.name == "pragma" and directive.subject in assumptions.verbatim_pragmas:
             names |= part.names
         elif directive.name in ("pragma", "include", "extension"):
             names |= directive.names

@@ -20,6 +20,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from glslpack.diagnostics import Code, Diagnostic, Fix, Related, Span, has_errors
+from glslpack.hosts.neighbours import Neighbours
 from glslpack.project.results import Result, Stages, Work, file_digest
 from glslpack.source.graph import IncludeGraph, Summary
 from glslpack.source.store import stamp
@@ -60,13 +61,15 @@ class Cache:
         if self._folder:
             asked = work._replace(describe_page=None), bool(work.describe_page), files.base
             self._context = ascii((self._own_version, _validator_version(work.validator), asked))
-        host_digest = functools.cache(file_digest)
+        host_digest, neighbours = functools.cache(file_digest), Neighbours(resolver)
 
         def is_current(result: Result) -> bool:
             for target, importer, path in result.lookups:
                 lookup = resolver.find(target, importer)
                 if lookup.path != path or lookup.is_outside:
                     return False
+            if any(neighbours.answer(question) != old for question, old in result.answers):
+                return False
             return all(files.digest(path) == old for path, old in result.sources.items()) and all(
                 host_digest(path) == old for path, old in result.host_files.items()
             )

@@ -57,6 +57,12 @@ class Result(NamedTuple):
     """The target, the including file and the file found, for each include."""
     host_files: Mapping[str, str | None]
     """By path, the digest of each of the host's own files; None for one that was missing."""
+    answers: Sequence[Sequence[Any]]
+    """Each question about the shaders beside it, with the answer."""
+    assumptions: Mapping[str, str]
+    """What it was taken for without being told, and why."""
+    host: str
+    can_be_drawn: bool
     types: str
     """The text of the module's .d.ts file."""
     facts: Mapping[str, Any]

@@ -69,6 +69,10 @@ def run_batch(jobs: Sequence[Job], resolver: IncludeResolver, work: Work) -> lis
             sources={source.path: resolver.files.digest(source.path) for source in linked.sources},
             lookups=[(*include, resolver.find(*include).path) for include in linked.lookups],
             host_files={path: digest_of_file(path) for path in shader.host_files},
+            answers=list(shader.inquiry.answers.items()) if shader.inquiry else [],
+            assumptions=shader.assumptions,
+            host=shader.host.name,
+            can_be_drawn=linked.stage == "frag" and not shader.host.cannot_draw,
             types=typescript.declarations(shader.interface)
             if work.wants_types and shader.ok
             else "",

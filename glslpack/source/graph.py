@@ -58,9 +58,9 @@ def summarize(source: Source) -> Summary:
 
 
 def defines_entry_point(text: str, entry_points: Iterable[str]) -> bool:
-    """Whether any branch of `text` has `void NAME(` for one of these names."""
+    """Whether any branch of `text` has `void NAME(` or `vec2 NAME(` for one of these names."""
     code = blank_comments(text) if any(name in text for name in entry_points) else ""
-    for after_void in code.split("void")[1:]:
+    for after_void in code.replace("vec2", "void").split("void")[1:]:
         name, parenthesis, _ = after_void.partition("(")
         if parenthesis and name[:1].isspace() and name.strip() in entry_points:
             return True

@@ -7,11 +7,12 @@ import typing
 import pytest
 
 from glslpack.diagnostics import Code
-from glslpack.hosts import HOSTS, Feed, host_from_table, load_host, recognise
+from glslpack.hosts import HOSTS, Feed, host_from_table, load_host
 from glslpack.link.hosting import as_host_compiles, fit_to_host, host_names
 from glslpack.link.linker import link
 from glslpack.source.files import source_from_text
 from glslpack.source.resolver import IncludeResolver
+from support.compiling import compile_all
 from support.needs import REPOSITORY
 from support.pictures import grey
 
@@ -42,18 +43,18 @@ def test_a_data_file_names_only_known_feeds_and_codes(name):
 
 
 @pytest.mark.parametrize(
-    ("names", "stage", "expected"),
+    ("code", "stage", "expected"),
     [
-        ("mainImage vTexCoord", "frag", "shadertoy"),
-        ("mainImage main", "frag", "raw"),
-        ("main vTexCoord", "frag", "p5"),
-        ("main vTexCoord", "vert", "raw"),
-        ("main tex0 texelSize uv", "frag", "p5"),
-        ("main canvasSize vUv", "frag", "raw"),
+        ("void mainImage() { vTexCoord; }", "frag", "shadertoy"),
+        ("void mainImage() {} void main() {}", "frag", "raw"),
+        ("void main() { vTexCoord; }", "frag", "p5"),
+        ("void main() { vTexCoord; }", "vert", "raw"),
+        ("void main() { tex0; texelSize; uv; }", "frag", "p5"),
+        ("void main() { canvasSize; vUv; }", "frag", "raw"),
     ],
 )
-def test_a_host_is_recognised_by_its_evidence(names, stage, expected):
-    assert recognise(set(names.split()), stage).name == expected
+def test_a_host_is_recognised_by_its_evidence(code, stage, expected):
+    assert compile_all([code], stage)[0].host.name == expected
 
 
 def test_a_table_lies_over_its_base_and_under_its_stage():

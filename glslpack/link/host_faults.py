@@ -1,0 +1,95 @@
+"""What a host would refuse or ignore before any compiler sees the shader."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from glslpack.diagnostics import Code, Diagnostic, Fix, Severity, close_match
+from glslpack.hosts import DEFAULT_HOST, Host
+from glslpack.link.bundle import Bundle
+from glslpack.semantics.reflection import read_interface
+from glslpack.source.files import include_target
+from glslpack.syntax.language import parse_version
+from glslpack.syntax.tokens import blank_comments
+
+
+def missing_host_chunks(bundle: Bundle, host: Host) -> Iterator[Diagnostic]:
+    """An error for each include that was left to the host, and that it cannot resolve."""
+    if host.missing_package or not host.has_chunks:
+        return
+    for include, part in bundle.directives("include"):
+        if host.adapter.read_chunk(host, name := include_target(include) or "") is None:
+            near = close_match(name, host.adapter.chunk_names(host))
+            help = f"did you mean <{near}>?" if near else 'write #include "file" for your own'
+            message = f"{host.product} has no chunk <{name}>"
+            span = part.span(include.extent_of(name))
+            fix = Fix(f"Include <{near}>", span, near) if near else None
+            yield part.inclusion.diagnostic(
+                span, Code.MISSING_CHUNK, message, help=help, symbol=name, fix=fix
+            )
+
+
+def dropped_version(bundle: Bundle, host: Host) -> Iterator[Diagnostic]:
+    """A warning for a `#version` line that gives way to another of the host's."""
+    stated = bundle.stated_version
+    if stated and host.version and stated != parse_version(host.version):
+        message = f"#version {stated} is left out: {host.product} writes #version {host.version}"
+        help = "remove the line, or name the shader's host with --host"
+        yield bundle.diagnostic(1, Code.HOST_VERSION, message, severity="warning", help=help)
+
+
+def broken_text_rules(bundle: Bundle, host: Host) -> Iterator[Diagnostic]:
+    """The spellings that the host cannot take. They are errors if the user named the host."""
+    severity: Severity = "warning" if host.reason else "error"
+    for rule in host.text_rules.values():
+        text = bundle.text if rule.sees_comments else blank_comments(bundle.text)
+        if match := re.search(rule.pattern, text):
+            extent = match.span(1 if match.lastindex else 0)
+            details = {"severity": severity, "help": rule.help or None}
+            yield diagnostic_in_text(bundle, extent, rule.message, **details)
+
+
+def missing_inputs(bundle: Bundle, host: Host) -> Iterator[Diagnostic]:
+    """An error for each input that the host's own vertex shader does not write."""
+    if not (host.inputs and bundle.stage == "frag"):
+        return
+    functions = [item.declaration for item in bundle.unit.items if item.declaration.function]
+    supplied = ", ".join(f"{type} {name}" for name, type in host.inputs.items())
+    for each in read_interface(bundle.unit).inputs:
+        is_needed = each.name in host.inputs or any(each.name in f.names for f in functions)
+        if is_needed and host.inputs.get(each.name) != each.type_text:
+            message = f"a {host.title} has no input '{each.type_text} {each.name}'"
+            help = f"its vertex shader writes {supplied}"
+            yield bundle.diagnostic(each.line, Code.LINK, message, help=help, symbol=each.name)
+
+
+def diagnostic_in_text(
+    bundle: Bundle, extent: tuple[int, int], message: str, **details: Any
+) -> Diagnostic:
+    """A diagnostic about the host, for a range of `bundle.text`."""
+    start, end = extent
+    for part in bundle.parts:
+        if start < (length := len(part.piece.text)):
+            span = part.span((start, min(end, length)))
+            return part.inclusion.diagnostic(span, Code.HOST_TEXT, message, **details)
+        start, end = start - length, end - length
+    return bundle.entry.diagnostic(1, Code.HOST_TEXT, message, **details)
+
+
+def with_config_help(diagnostic: Diagnostic, host: Host, path: str) -> Diagnostic:
+    """For a name that a hosted shader lacks, shows how to say that the project injects it.
+
+    `path` is the entry's, from the config's folder.
+    """
+    name, is_macro = diagnostic.symbol, diagnostic.code == Code.PREPROCESSOR
+    is_undeclared = is_macro or diagnostic.code == Code.UNDECLARED
+    if not (name and is_undeclared) or diagnostic.related or host.name == DEFAULT_HOST:
+        return diagnostic
+    if is_macro or name.isupper():
+        setting = f'defines = {{ {name} = "VALUE" }}'
+    else:
+        setting = f'declare = "uniform TYPE {name};"'
+    lines = f'if your own code injects it, add to glslpack.toml:\n[files."{path}"]\n{setting}'
+    help = f"{diagnostic.help}\n{lines}" if diagnostic.help and not is_macro else lines
+    return replace(diagnostic, help=help)

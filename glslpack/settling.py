@@ -1,0 +1,122 @@
+"""Links the stages of a program, and settles its host."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from glslpack.diagnostics import Diagnostic, GlslpackError
+from glslpack.hosts import Host, load_host
+from glslpack.hosts.evidence import Inquiry, Witness, recognise
+from glslpack.hosts.schema import TextError
+from glslpack.link import host_faults
+from glslpack.link.bundle import Bundle
+from glslpack.link.hosting import fit_to_host, specialised
+from glslpack.link.linker import Linked, link
+from glslpack.options import Job
+from glslpack.source.files import Source, include_target, is_include
+from glslpack.source.resolver import IncludeResolver
+from glslpack.syntax.outline import Directive
+from glslpack.syntax.tokens import names_in
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A job whose source has been read."""
+
+    job: Job
+    source: Source
+    name: str
+    """The stage, as in "frag"."""
+
+
+def link_program(
+    stages: Sequence[Stage], resolver: IncludeResolver, inquiry: Inquiry
+) -> list[tuple[Host, Linked]]:
+    """Each stage linked for its host: the one that is stated, or else the one that is evident."""
+    name, reason = next(filter(None, (each.job.options.host for each in stages)), None), ""
+    plain: Sequence[Linked | None] = [None] * len(stages)
+    if not name:
+        plain = links = [link(s.source, s.name, resolver, s.job.options.overrides) for s in stages]
+        witnesses = [_witness(*each, resolver) for each in zip(stages, links, strict=True)]
+        name, reason = recognise(witnesses, inquiry, stages[0].job.options.hosts)
+    hosts = [replace(_located(s, name, resolver), reason=reason) for s in stages]
+    links = [_linked(*each, resolver) for each in zip(stages, hosts, plain, strict=True)]
+    program = {each.bundle.stage: each.bundle for each in links}
+    return [
+        _fitted(stage, host, linked, program, resolver, inquiry)
+        for stage, host, linked in zip(stages, hosts, links, strict=True)
+    ]
+
+
+def _witness(stage: Stage, linked: Linked, resolver: IncludeResolver) -> Witness:
+    job = stage.job
+    missing = list(_missing_includes(linked.bundle, resolver)) if linked.diagnostics else []
+    injected = names_in(" ".join([job.options.declare, *dict(job.options.defines)]))
+    path = job.path if job.text is None else None
+    return Witness(os.path.basename(job.name), path, linked.bundle, missing, injected)
+
+
+def _missing_includes(bundle: Bundle, resolver: IncludeResolver) -> Iterator[str]:
+    for source in bundle.sources:
+        for piece in source.pieces:
+            if isinstance(piece, Directive) and is_include(piece) and piece.argument[:1] == "<":
+                key = (include_target(piece) or "", source.path)
+                if key in bundle.lookups and not resolver.find(*key).path:
+                    yield key[0]
+
+
+def _located(stage: Stage, name: str, resolver: IncludeResolver) -> Host:
+    options = stage.job.options
+    host = load_host(options.host or name, stage.name, options.hosts)
+    host = host.adapter.locate(host, stage.source.path, resolver)
+    return host.injecting(options.declare, options.defines)
+
+
+def _linked(stage: Stage, host: Host, plain: Linked | None, resolver: IncludeResolver) -> Linked:
+    """The stage linked for its host. `plain`, which was linked for none, often is that."""
+    overrides = stage.job.options.overrides
+    # An override of one of the host's own macros is assumed in validation, and not written.
+    written = [each for each in overrides if each.name not in host.open_macros]
+    if plain is None or host.has_chunks or len(written) < len(overrides):
+        plain = link(stage.source, stage.name, resolver, written, host.resolves)
+    return plain._replace(settable=plain.settable.union(host.open_macros if overrides else ()))
+
+
+def _fitted(
+    stage: Stage,
+    host: Host,
+    linked: Linked,
+    program: dict[str, Bundle],
+    resolver: IncludeResolver,
+    inquiry: Inquiry,
+) -> tuple[Host, Linked]:
+    """The host as it treats this stage, and the stage as it is written for that host."""
+    found: list[Diagnostic] = [*linked.diagnostics]
+    found += host_faults.dropped_version(linked.bundle, host)
+    try:
+        host = host.adapter.for_program(host, program)
+        host = replace(host, common=_common(host, stage, linked.bundle, resolver, inquiry))
+    except TextError as error:
+        faulty, offset, message = error.args
+        found.append(host_faults.diagnostic_in_text(program[faulty], (offset, offset + 1), message))
+    except GlslpackError as error:
+        found += error.diagnostics
+    bundle = fit_to_host(linked.bundle, host)
+    assumed = [each for each in stage.job.options.overrides if each.name in host.open_macros]
+    host = specialised(host, bundle, assumed)
+    found += host_faults.missing_host_chunks(bundle, host)
+    found += host_faults.broken_text_rules(bundle, host)
+    # A shader that only looks like the host's may well have a vertex shader of another name.
+    if not (host.reason or "vert" in program):
+        found += host_faults.missing_inputs(bundle, host)
+    return host, linked._replace(bundle=bundle, diagnostics=found)
+
+
+def _common(
+    host: Host, stage: Stage, bundle: Bundle, resolver: IncludeResolver, inquiry: Inquiry
+) -> Source | None:
+    """The common file beside a shader. If the shader has includes, that is a chunk like others."""
+    if not host.common_file or stage.job.text is not None or len(bundle.sources) > 1:
+        return None
+    path = inquiry.ask("named", os.path.dirname(stage.job.path), host.common_file)
+    return resolver.read(path) if path and path != stage.job.path else None
