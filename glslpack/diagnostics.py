@@ -192,7 +192,7 @@ class Diagnostic:
         if self.variant:
             remarks.append(f"in variant {self.variant}")
         remarks += [f"note: {note}" for note in self.notes]
-        return [*remarks, f"help: {self.help}"] if self.help else remarks
+        return remarks + (f"help: {self.help}".split("\n") if self.help else [])
 
     def as_json(self) -> dict[str, object]:
         span = self.span if self.column else None

@@ -90,6 +90,6 @@ def with_config_help(diagnostic: Diagnostic, host: Host, path: str) -> Diagnosti
         setting = f'defines = {{ {name} = "VALUE" }}'
     else:
         setting = f'declare = "uniform TYPE {name};"'
-    lines = f'if your own code injects it, add to glslpack.toml:\n[files."{path}"]\n{setting}'
+    lines = f'if your own code injects it, add to glslpack.toml:\n  [files."{path}"]\n  {setting}'
     help = f"{diagnostic.help}\n{lines}" if diagnostic.help and not is_macro else lines
     return replace(diagnostic, help=help)
