@@ -27,11 +27,11 @@ from glslpack.settling import Stage, link_program
 from glslpack.source.files import Inclusion, Source, source_from_text
 from glslpack.source.resolver import IncludeResolver
 from glslpack.source.store import relative_path
-from glslpack.syntax.language import parse_version, split_stage
+from glslpack.syntax.language import BETWEEN_STAGES, parse_version, split_stage
 from glslpack.syntax.parser import deep_recursion
 from glslpack.syntax.stages import stage_of_code
 from glslpack.validate.masking import driver_macros
-from glslpack.validate.pairs import check_pair
+from glslpack.validate.pairs import as_guess, check_program
 from glslpack.validate.policy import apply_policy
 from glslpack.validate.rules.context import RuleContext
 from glslpack.validate.targets import default_target
@@ -141,8 +141,8 @@ def compile_jobs(
     shaders = [next(linked[job.program]) for job in jobs]
     if validator:
         shaders = _validate(shaders, validator, resolver)
-        shaders = _link_pairs(shaders, validator)
-    shaders = [_optimize(shader) for shader in shaders]
+        shaders = _link_stages(shaders, validator)
+    shaders = _optimize_files(shaders)
     return _validate_optimized(shaders, validator, resolver) if validator else shaders
 
 
@@ -237,22 +237,37 @@ def _not_validated(shader: Shader) -> list[Diagnostic]:
     ]
 
 
-def _link_pairs(shaders: list[Shader], validator: str) -> list[Shader]:
-    vertices = {
-        s.job.program: s for s in shaders if s.can_be_validated and s.bundle.stage == "vert"
-    }
-    # With a stage between the two, their variables need not match.
+def _link_stages(shaders: list[Shader], validator: str) -> list[Shader]:
+    programs: dict[object, list[Shader]] = {}
     for shader in shaders:
-        if shader.bundle.stage in ("geom", "tesc", "tese"):
-            vertices.pop(shader.job.program, None)
-    return [
-        shader.reporting(check_pair(vertex.context, shader.context, validator))
-        if shader.can_be_validated
-        and shader.bundle.stage == "frag"
-        and (vertex := vertices.get(shader.job.program))
-        else shader
-        for shader in shaders
-    ]
+        programs.setdefault(shader.job.program, []).append(shader)
+    found: dict[Shader, list[Diagnostic]] = {}
+    for members in programs.values():
+        # Without a stage that stands between them, two others need not fit.
+        unsound = {each.bundle.stage for each in members if not each.can_be_validated}
+        if len(members) < 2 or not unsound.isdisjoint(BETWEEN_STAGES):
+            continue
+        sound = [each for each in members if each.can_be_validated]
+        for index, error in check_program([each.context for each in sound], validator):
+            shader = sound[index]
+            found.setdefault(shader, []).append(as_guess(error, shader.context, shader.job.rivals))
+    return [shader.reporting(found.get(shader, ())) for shader in shaders]
+
+
+def _optimize_files(shaders: list[Shader]) -> list[Shader]:
+    """The stages of a one-file program share one text, which is optimised as the last of them."""
+    files = [(each.job.program, each.job.name, each.job.options.overrides) for each in shaders]
+    last = dict(zip(files, shaders, strict=True))
+    optimized = {file: _optimize(shader) for file, shader in last.items()}
+
+    def shared(shader: Shader, done: Shader) -> Shader:
+        if shader.linked.stage == done.linked.stage:
+            return done if shader.linked is done.linked else _optimize(shader)
+        if done.bundle is done.linked:
+            return shader
+        return replace(shader, bundle=replace(done.bundle, stage=shader.linked.stage))
+
+    return [shared(shader, optimized[file]) for file, shader in zip(files, shaders, strict=True)]
 
 
 def _optimize(shader: Shader) -> Shader:

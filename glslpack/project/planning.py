@@ -94,8 +94,9 @@ class Planner:
         return ProgramVariants(axes, variants, programs)
 
     def _may_know(self, entry: Entry, name: str) -> bool:
+        options = self._options(entry)
         # A host's own chunks test macros that the entry itself never mentions.
-        host = load_host(self._options(entry).host)
+        host = load_host(options.host, own=options.hosts)
         return host.owns_angle_includes or self._graph.mentions(entry.path, name)
 
     def _globs(self, entry: Entry) -> list[str]:

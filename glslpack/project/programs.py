@@ -6,16 +6,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
+from glslpack.hosts import stage_macros
 from glslpack.options import Job, Rival
 from glslpack.project.settings import Settings
 from glslpack.source.graph import IncludeGraph, defines_entry_point
-from glslpack.syntax.language import DRAWING_STAGES, STAGES, split_stage
+from glslpack.syntax.language import BETWEEN_STAGES, DRAWING_STAGES, STAGES, split_stage
 from glslpack.syntax.outline import OPENERS, Directive, Piece
 from glslpack.syntax.stages import stage_of_words, stage_words
 
-stage_macros = dict[str, str]
 _BEFORE_FRAGMENT = frozenset(DRAWING_STAGES[:-1])
-_BETWEEN = frozenset(DRAWING_STAGES[1:-1])
 
 
 class Entry(NamedTuple):
@@ -147,11 +146,11 @@ def _by_name(entry: Entry, stems: Counter[str]) -> str:
 
 def _rivals(members: list[Entry], loose: list[Entry], taken: Set[str]) -> list[Entry]:
     """The shaders that could feed a stage of this program, in place of its own stage before."""
-    rivals = [each for each in members if each.stage in _BETWEEN and each.path not in taken]
+    rivals = [each for each in members if each.stage in BETWEEN_STAGES and each.path not in taken]
     if _is_certain(members[0].program):
         return rivals
     stages = Counter(each.stage for each in members)
     others = [e for e in loose if e not in members] + [e for e in members if stages[e.stage] > 1]
     # `a.vert` is meant for `a.frag`, whatever other vertex shaders there are.
     is_by_suffix = len({split_stage(each.name)[0] for each in members}) == 1
-    return rivals + [each for each in others if each.stage in _BETWEEN or not is_by_suffix]
+    return rivals + [each for each in others if each.stage in BETWEEN_STAGES or not is_by_suffix]

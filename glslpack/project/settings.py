@@ -80,7 +80,9 @@ class Settings:
 
     def configured_for(self, path: str) -> dict[str, Any]:
         """The `[files."GLOB"]` tables that match a file, as one. A later table wins."""
-        name = self.from_root(path) if self.files else ""
+        if not self.files:
+            return {}
+        name = self.from_root(path)
         tables = [table for glob, table in self.files.items() if matches(name, glob)]
         merged = merge_tables(*tables)
         if "declare" in merged:

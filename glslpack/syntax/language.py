@@ -20,6 +20,7 @@ SHADER_SUFFIXES = (*STAGE_BY_SUFFIX, *STAGE_BY_RARE_SUFFIX, ".glsl")
 
 DRAWING_STAGES = ("vert", "tesc", "tese", "geom", "frag")
 """In the order in which a vertex passes through them."""
+BETWEEN_STAGES = frozenset(DRAWING_STAGES[1:-1])
 STAGE_NAMES = {
     "vert": "vertex", "tesc": "tessellation control", "tese": "tessellation evaluation",
     "geom": "geometry", "frag": "fragment", "comp": "compute",

@@ -49,28 +49,29 @@ class _Stage(NamedTuple):
 
 
 @deep_recursion()
-def check_program(
-    shaders: Sequence[RuleContext], validator: str
-) -> Iterator[tuple[RuleContext, Diagnostic]]:
-    """The link errors of valid shaders, each with the later of the two that disagree.
+def check_program(shaders: Sequence[RuleContext], validator: str) -> list[tuple[int, Diagnostic]]:
+    """The link errors of valid shaders, each with the index of the later of two that disagree.
 
     Where a stage has several shaders, every choice of one must link.
     """
-    by_stage = ([s for s in shaders if s.bundle.stage == stage] for stage in DRAWING_STAGES)
-    for chain in itertools.product(*filter(None, by_stage)):
-        if len(chain) > 1:
-            stages = list(map(with_default_version, chain))
-            yield from ((chain[index], found) for index, found in _check_chain(stages, validator))
-
-
-def check_pair(vertex: RuleContext, fragment: RuleContext, validator: str) -> list[Diagnostic]:
-    return [found for _, found in check_program([vertex, fragment], validator)]
+    stages = [each.bundle.stage for each in shaders]
+    choices = ([i for i, each in enumerate(stages) if each == stage] for stage in DRAWING_STAGES)
+    return [
+        (chain[position], found)
+        for chain in itertools.product(*filter(None, choices))
+        if len(chain) > 1
+        for position, found in _check_chain(
+            [with_default_version(shaders[i]) for i in chain], validator
+        )
+    ]
 
 
 def as_guess(
     error: Diagnostic, consumer: RuleContext, rivals: Sequence[tuple[str, Sequence[str]]]
 ) -> Diagnostic:
     """A link error as a warning, if one of the rivals has every input that the consumer has."""
+    if not (rivals and error.is_error):
+        return error
     stage = _Stage(consumer, read_interface(consumer.unit))
     inputs = _per_vertex(stage, stage.interface.inputs, arrayed=False)
     if not (file := next((file for file, names in rivals if inputs.keys() <= set(names)), None)):
@@ -90,6 +91,9 @@ def _check_chain(chain: list[RuleContext], validator: str) -> list[tuple[int, Di
     # glslang's linker is stricter than a browser's, and names no lines.
     if found or last.profile.is_webgl or validator == glslang.BUILTIN:
         return found
+    # It takes an array of `patch` variables for one element a vertex.
+    if any("patch" in each.unit.names and each.unit.stage == "tesc" for each in chain):
+        return []
     inputs = [glslang.Input(text_to_validate(each), each.bundle.stage) for each in chain]
     others = " and ".join(dict.fromkeys(each.bundle.entry.source.name for each in earlier))
     entry = last.bundle.entry
