@@ -190,39 +190,73 @@ class _Mender:
 
     def _repair(self, index: int) -> int:
         """Get past a token that does not fit. Returns the index of the token to go on with."""
+        for repair in (self._end_line, self._rename, self._change_one_token):
+            if (resumed := repair(index)) is not None:
+                return resumed
+        resumed = self._skip(index)
+        self._unexpected(index, until=_extent(self._tokens[resumed])[0])
+        return resumed
+
+    def _end_line(self, index: int) -> int | None:
+        """End the statement with its line. The next line's first word may have seemed to fit."""
+        for back in (0, 1):
+            at, kept = index - back, len(self._kept) - back
+            if kept < 1 or self._kept[kept - 1] is not self._tokens[at - 1]:
+                break
+            last, token = self._tokens[at - 1 : at + 1]
+            gap = _extent(last)[1]
+            if "\n" not in self._text[gap : _extent(token)[0]] and token not in ("}", ""):
+                continue
+            through = min(self._boundary(index), index + 2)
+            if self._resume(kept, _made(";", gap), at, through):
+                self._note(_extent(last), f"expected ';' after '{last}'", missing=";")
+                return at
+            if last == "." and self._resume(kept - 1, _made(";", gap), at, through):
+                self._note(_extent(last), "expected a name after '.'", help="add one")
+                return at
+        return None
+
+    def _rename(self, index: int) -> int | None:
+        """Take a qualifier for a name: here, and wherever else no word follows it."""
+        tokens, word = self._tokens, self._tokens[index]
+        if word not in KEYWORDS or word == tokens[index - 1]:
+            return None
+        name = Token.new_borrow_pos("NAME", str(word), word)
+        if not self._resume(len(self._kept), [name], index + 1, self._boundary(index)):
+            return None
+        message = f"'{word}' is a keyword, and cannot be a name"
+        self._note(_extent(word), message, help="choose another name", keyword=str(word))
+        for at in range(index + 1, len(tokens) - 1) if word.type == "QUALIFIER" else ():
+            if tokens[at] == word and not tokens[at + 1].isidentifier():
+                tokens[at] = Token.new_borrow_pos("NAME", str(word), tokens[at])
+        return index + 1
+
+    def _change_one_token(self, index: int) -> int | None:
         token, kept = self._tokens[index], len(self._kept)
         before = self._kept[-1] if kept else token
-        at, gap = _extent(token), _extent(before)[1]
         through = self._boundary(min(index + 1, len(self._tokens) - 1))
-        found = f"'{token}'" if token else "the end of the file"
-        ends_line = "\n" in self._text[gap : at[0]] or token in ("}", "")
-        # A line that starts a statement shows that the one before has ended.
-        if ends_line and self._resume(kept, _made(";", gap), index, min(through, index + 2)):
-            self._note(_extent(before), f"expected ';' after '{before}'", missing=";")
-            return index
-        if token in KEYWORDS and token != before:
-            name = Token.new_borrow_pos("NAME", str(token), token)
-            if self._resume(kept, [name], index + 1, through):
-                self._note(at, f"{found} is a keyword, and cannot be a name", keyword=str(token))
-                return index + 1
         if kept > 1 and before == self._kept[-2] and self._resume(kept - 1, [], index, through):
-            self._note(_extent(before), f"unexpected '{before}'")
+            self._note(_extent(before), f"'{before}' stands twice", help="remove one")
             return index
+        # None stands for dropping the token.
         for missing in [None, *_MISSING] if token == before else [*_MISSING, None]:
-            if missing and self._resume(kept, _made(missing, gap), index, through):
-                self._note(at if token else _extent(before), self._expected(missing, found))
+            if missing is None:
+                if token and self._resume(kept, [], index + 1, through):
+                    self._unexpected(index)
+                    return index + 1
+            elif missing == ";" and not (token.isidentifier() or token == ")"):
+                continue
+            elif self._resume(kept, _made(missing, _extent(before)[1]), index, through):
+                found = f"'{token}'" if token else "the end of the file"
+                message = f"expected {_MISSING[missing]} before {found}"
+                self._note(_extent(token or before), message, help="add what is missing")
                 return index
-            if not missing and token and self._resume(kept, [], index + 1, through):
-                self._note(at, f"unexpected {found}")
-                return index + 1
-        index = self._skip(index)
-        until = _extent(self._tokens[index])[0]
-        self._note(at if token else _extent(before), f"unexpected {found}", until=until)
-        return index
+        return None
 
-    @staticmethod
-    def _expected(missing: str, found: str) -> str:
-        return f"expected {_MISSING[missing]} before {found}"
+    def _unexpected(self, index: int, until: int = 0) -> None:
+        token = self._tokens[index]
+        message = f"unexpected '{token}'" if token else "the code ends too early"
+        self._note(_extent(token or self._tokens[index - 1]), message, until=until)
 
     def _skip(self, index: int) -> int:
         """Drop as little as possible around a token, up to where the code fits again."""
@@ -253,10 +287,9 @@ class _Mender:
     def _drop_rest(self, index: int) -> int:
         """Keep only the whole declarations so far."""
         last, kept = len(self._tokens) - 1, len(self._kept)
-        at = _extent(self._tokens[min(index, last - 1)])
         while not self._resume(kept, [], last, last):
             kept -= 1
-        self._note(at, f"unexpected '{self._text[slice(*at)]}'")
+        self._unexpected(index)
         begin = _extent(self._kept[-1])[1] if self._kept else 0
         self.slips[-1] = self.slips[-1]._replace(damaged=(begin, len(self._text)))
         return last

@@ -101,7 +101,7 @@ class DirectiveChecker:
             is_read = stack[-1].outer_live
             if is_read and name in BRANCHES and stack[-1].tests[-1].name == "else":
                 yield _Problem(f"#{name} cannot follow #else", "close the #else with #endif first")
-            is_read = is_read and (name == "endif" or True not in stack[-1].verdicts)
+            is_read = is_read and (name != "elif" or True not in stack[-1].verdicts)
         if not is_read:
             return
         if name in ("if", "elif"):

@@ -15,7 +15,7 @@ _STAGES = {"vert": "vertex", "frag": "fragment"}
 def undeclared(node: tree.Name | tree.Call | tree.TypeName, context: CheckContext) -> Finding:
     """The error for a name that means nothing here, which says where else it would."""
     name, library = node.name, context.library
-    message, help = f"'{name}' is not declared", None
+    message = f"'{name}' is not declared"
     lacking = min((each - library.facts for each in availability(name)), key=len, default=None)
     if lacking is None and name in library.keywords:
         return _reserved(node, context)
@@ -23,7 +23,7 @@ def undeclared(node: tree.Name | tree.Call | tree.TypeName, context: CheckContex
         message = f"'{name}' exists only in {_STAGES[min(lacking)]} shaders"
     elif lacking and all(each.startswith("GL_") for each in lacking):
         message = f"'{name}' needs the extension {min(lacking)}"
-    return Finding(node, Code.UNDECLARED, message, help, name)
+    return Finding(node, Code.UNDECLARED, message, symbol=name)
 
 
 def _reserved(node: tree.Name | tree.Call | _Declaring, context: CheckContext) -> Finding:
@@ -41,8 +41,13 @@ def variable_name(node: tree.Name, context: CheckContext) -> Findings:
     elif kind in ("struct", "block") or name in context.library.types:
         message = f"'{name}' is a type, and a value is needed"
         yield Finding(node, Code.SYNTAX, message, f"make a value of it with {name}(...)", name)
-    elif symbol is None:
+    elif symbol is None and not _lacks_type(context.parent):
         yield undeclared(node, context)
+
+
+def _lacks_type(node: tree.Node | None) -> bool:
+    """Whether this is a declaration such as `uniform x;`."""
+    return isinstance(node, tree.Requalify) and node.qualifiers != ("invariant",)
 
 
 def type_name(node: tree.TypeName, context: CheckContext) -> Findings:

@@ -15,7 +15,7 @@ def regions(items: Sequence[Item]) -> list[Item]:
         found.append(item)
         if text.count("}") > text.count("{"):
             earlier = range(len(found) - 2, -1, -1)
-            start = next((i for i in earlier if found[i].declaration.has_body), 0)
+            start = next((i for i in earlier if found[i].declaration.function), 0)
             found[start:] = [_joined(found[start:])]
     return found
 
