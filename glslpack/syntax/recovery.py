@@ -24,6 +24,7 @@ MAX_SLIPS = 50
 _LOOK = "look here, and just before, for something missing or left over"
 _BOUNDARIES = (";", "{", "}", "")
 _LONGEST_RETREAT = 40
+_CAST = re.compile(r"\((float|u?int|bool|[iub]?vec[234])\)")
 _BAD_CHARACTER = re.compile(r"[^\w\s.+\-/*%<>\[\](){}^|&~=!:;,?]", re.ASCII)
 _NUMBER = re.compile(r"0[xX][\da-fA-F]+[uU]?|[\d.]+([eE][+-]?\d+)?(lf|LF|[fFuU])?")
 # What may have been left out, and what an error calls it.
@@ -190,7 +191,7 @@ class _Mender:
 
     def _repair(self, index: int) -> int:
         """Get past a token that does not fit. Returns the index of the token to go on with."""
-        for repair in (self._end_line, self._rename, self._change_one_token):
+        for repair in (self._end_line, self._rename, self._drop_cast, self._change_one_token):
             if (resumed := repair(index)) is not None:
                 return resumed
         resumed = self._skip(index)
@@ -230,6 +231,17 @@ class _Mender:
             if tokens[at] == word and not tokens[at + 1].isidentifier():
                 tokens[at] = Token.new_borrow_pos("NAME", str(word), tokens[at])
         return index + 1
+
+    def _drop_cast(self, index: int) -> int | None:
+        """Get past a cast in C's style, such as `(float) n`."""
+        cast = self._kept[-3:]
+        if not (match := _CAST.fullmatch("".join(cast))):
+            return None
+        if not self._resume(len(self._kept) - 3, [], index, self._boundary(index)):
+            return None
+        extent = _extent(cast[0])[0], _extent(cast[-1])[1]
+        self._note(extent, "GLSL has no casts", help=f"call a constructor, as in {match[1]}(x)")
+        return index
 
     def _change_one_token(self, index: int) -> int | None:
         token, kept = self._tokens[index], len(self._kept)
