@@ -160,11 +160,11 @@ class _Mender:
         missing: str = "",
         keyword: str | None = None,
     ) -> None:
-        """Record a slip, unless it is in code that an earlier one damaged."""
+        """Record a slip, unless it is at a token that was made up, or in code already damaged."""
         text, at = self._text, extent[0]
         if len(self.slips) >= MAX_SLIPS:
             self.slips[-1] = self.slips[-1]._replace(damaged=(0, len(text)))
-        elif not any(each.damaged[0] <= at < each.damaged[1] for each in self.slips):
+        elif at < extent[1] and not any(at in range(*each.damaged) for each in self.slips):
             first = max(text.rfind(mark, 0, at) for mark in ";{}") + 1
             last = min(text.find(mark, at) + 1 or len(text) for mark in ";{}")
             damaged = (at, at) if missing else (first, max(last, until))
