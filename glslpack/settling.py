@@ -77,8 +77,18 @@ def _linked(stage: Stage, host: Host, plain: Linked | None, resolver: IncludeRes
     overrides = stage.job.options.overrides
     # An override of one of the host's own macros is assumed in validation, and not written.
     written = [each for each in overrides if each.name not in host.open_macros]
+    has_precision = "precision" in host.preamble or bool(host.missing_package)
+    if plain and has_precision and any("precision" in s.text for s in plain.bundle.sources[1:]):
+        plain = None  # A chunk may have been moved for a precision that the host gives anyway.
     if plain is None or host.has_chunks or len(written) < len(overrides):
-        plain = link(stage.source, stage.name, resolver, written, host.resolves)
+        plain = link(
+            stage.source,
+            stage.name,
+            resolver,
+            written,
+            host.resolves,
+            has_host_precision=has_precision,
+        )
     return plain._replace(settable=plain.settable.union(host.open_macros if overrides else ()))
 
 

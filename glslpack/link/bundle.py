@@ -112,6 +112,8 @@ class Bundle:
     """The `GL_*` macros that `program` takes as defined."""
     written_names: Mapping[str, str] = field(default_factory=dict)
     """For each name that was generated to keep modules apart, the name in the source."""
+    has_host_precision: bool = False
+    """Whether a host states default precisions above it."""
 
     @cached_property
     def text(self) -> str:

@@ -1,5 +1,6 @@
 """Whether two orders of the same chunks mean the same."""
 
+import operator
 from collections import Counter
 from collections.abc import Iterator, Set
 
@@ -18,7 +19,7 @@ def differs_only_in_order(first: Bundle, second: Bundle) -> bool:
     if _contents(first) != _contents(second):
         return False
     pairs = [(first, second), (with_all_branches(first), with_all_branches(second))]
-    return all(_keeps_meaning(before.unit, after.unit) for before, after in pairs)
+    return all(_keeps_precisions(*pair) and _keeps_overloads(*pair) for pair in pairs)
 
 
 def _contents(bundle: Bundle) -> Counter[object]:
@@ -35,10 +36,15 @@ def _contents(bundle: Bundle) -> Counter[object]:
     return contents
 
 
-def _keeps_meaning(before: TranslationUnit, after: TranslationUnit) -> bool:
-    old, new = dict(_precisions(before)), dict(_precisions(after))
-    if any(not stated <= new.get(text, stated) for text, stated in old.items()):
-        return False
+def _keeps_precisions(first: Bundle, second: Bundle) -> bool:
+    """A type that had no default precision may gain one, unless the host gave it that."""
+    old, new = dict(_precisions(first.unit)), dict(_precisions(second.unit))
+    keeps = operator.eq if first.has_host_precision else operator.le
+    return all(keeps(old[text], new[text]) for text in old.keys() & new.keys())
+
+
+def _keeps_overloads(first: Bundle, second: Bundle) -> bool:
+    before, after = first.unit, second.unit
     # Only a declaration that now sees other overloads is parsed.
     seen = dict(_visible_overloads(after))
     moved = {text for text, own in _visible_overloads(before) if own != seen.get(text, own)}

@@ -1,6 +1,7 @@
 """Links an entry: paste, inject, reorder, hoist and override."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from glslpack.diagnostics import Diagnostic, GlslpackError, has_errors
@@ -52,6 +53,8 @@ def link(
     resolver: IncludeResolver,
     overrides: Sequence[Override] = (),
     is_hosts_chunk: Callable[[str], bool] = lambda name: False,
+    *,
+    has_host_precision: bool = False,
 ) -> Linked:
     """Make an entry's bundle. An `#include <name>` that `is_hosts_chunk` is left in it."""
     needs: _Needs = {}
@@ -61,7 +64,7 @@ def link(
     def paste() -> _Pasting:
         macros = MacroOverrides(overrides, injected, types)
         expander = IncludeExpander(resolver, macros, needs, is_hosts_chunk)
-        as_written = expander.expand(source, stage)
+        as_written = replace(expander.expand(source, stage), has_host_precision=has_host_precision)
         bundle, faults = with_module_names(as_written, expander.modules)
         expander.diagnostics += [] if has_errors(expander.diagnostics) else faults
         return _Pasting(bundle, as_written, expander)

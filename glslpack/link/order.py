@@ -65,6 +65,7 @@ class _Head:
     nesting: tuple[tuple[int, int] | None, ...]
     """For each inclusion, the numbers of its parent and of its run."""
     stage: str
+    has_host_precision: bool
     bundle: Bundle = field(compare=False)
     inclusions: list[Inclusion] = field(compare=False)
 
@@ -82,7 +83,7 @@ def _head(bundle: Bundle) -> _Head:
         for each in inclusions
     )
     code = tuple((numbers[part.inclusion], _compared_text(part)) for part in parts)
-    return _Head(code, nesting, bundle.stage, bundle, inclusions)
+    return _Head(code, nesting, bundle.stage, bundle.has_host_precision, bundle, inclusions)
 
 
 def _head_length(parts: Sequence[Placed]) -> int:
@@ -137,9 +138,8 @@ def _find_needs(bundle: Bundle) -> Iterator[_Need]:
         for name in sorted(unknown & candidates.keys()):
             is_overloaded = any(each.declaration.function for each in unit.definers.get(name, ()))
             yield from candidates[name] if is_overloaded else candidates[name][:1]
-    if (lines := _float_before_precision(unit, items)) and (
-        pair := _includes_apart(bundle, *lines)
-    ):
+    lines = None if bundle.has_host_precision else _float_before_precision(unit, items)
+    if lines and (pair := _includes_apart(bundle, *lines)):
         yield pair
     for name, line in _undefined_in_conditions(unit):
         if name in defined_at and defined_at[name][0] > line:

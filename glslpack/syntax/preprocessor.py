@@ -8,7 +8,15 @@ from typing import NamedTuple
 
 from glslpack.syntax.conditions import evaluate
 from glslpack.syntax.language import Version
-from glslpack.syntax.macros import Expander, Macro, MacroError, MacroLimitError, parse_macro
+from glslpack.syntax.macros import (
+    BUILTIN_MACROS,
+    FOREIGN_MACROS,
+    Expander,
+    Macro,
+    MacroError,
+    MacroLimitError,
+    parse_macro,
+)
 from glslpack.syntax.outline import BRANCHES, CONDITIONALS, OPENERS, Directive, Piece, directive
 
 _DEFINED = re.compile(r"\bdefined\b\s*(?:\(\s*(\w+)\s*\)|(\w+))")
@@ -59,11 +67,12 @@ class Step(NamedTuple):
 class Preprocessor:
     """Follows the macros and conditionals of a shader, piece by piece.
 
-    `is_open` says whether a host or driver may define a name that the source has not.
+    `is_open` says whether a host or driver may define a name that the source has not. With
+    None nothing is open, and arithmetic on which drivers differ is done in 32 bits.
     """
 
-    def __init__(self, is_open: Callable[[str], bool]) -> None:
-        self._is_open = is_open
+    def __init__(self, is_open: Callable[[str], bool] | None) -> None:
+        self._may_be_injected = is_open
         self._states: dict[str, State] = {}
         self._open_conditionals: list[Conditional] = []
         self._line = 1
@@ -93,9 +102,13 @@ class Preprocessor:
     def state(self, name: str) -> State:
         if name in self._states:
             return self._states[name]
-        if name in ("__LINE__", "__FILE__", "__VERSION__"):
+        if name in BUILTIN_MACROS:
             return Unknown.DEFINED_SOMEHOW
         return Unknown.MAYBE_DEFINED if self._is_open(name) else None
+
+    def _is_open(self, name: str) -> bool:
+        is_open = self._may_be_injected
+        return is_open is not None and name not in FOREIGN_MACROS and is_open(name)
 
     def line_value(self, line: int) -> int:
         """What `__LINE__` is on `line`, given the `#line` directives so far."""
@@ -240,7 +253,7 @@ class Preprocessor:
             raise
         except MacroError:
             return None
-        return evaluate(expanded, value_of)
+        return evaluate(expanded, value_of, wraps=self._may_be_injected is None)
 
     def _follow_line(self, directive: Directive, line: int) -> None:
         number = self._evaluate(directive.argument, line)

@@ -148,7 +148,7 @@ def preprocess(
 
 def closed_preprocessor(version: Version, predefined: Iterable[str]) -> Preprocessor:
     """The preprocessor at the start of a shader into which nothing is injected."""
-    preprocessor = Preprocessor(is_open=lambda name: False)
+    preprocessor = Preprocessor(is_open=None)
     preprocessor.state_version(version)
     preprocessor.predefine("__FILE__", "0")
     for name in (*predefined, *(["GL_FRAGMENT_PRECISION_HIGH"] if version.es else [])):

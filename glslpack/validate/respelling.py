@@ -129,7 +129,7 @@ def _has_subroutines(unit: TranslationUnit) -> bool:
 
 def _directives(bundle: Bundle) -> Iterator[tuple[int, str]]:
     """Each directive's line and text. glslang pastes no tokens in a condition, so this does."""
-    preprocessor = Preprocessor(is_open=lambda name: False)
+    preprocessor = Preprocessor(is_open=None)
     preprocessor.state_version(bundle.version)
     for name in bundle.driver_macros:
         preprocessor.predefine(name, "1")

@@ -155,3 +155,18 @@ def test_a_valid_shader_keeps_its_precisions_and_overloads(project, version, lat
     }
     text = project.bundle(files, "--no-validate")
     assert text.index("float f()") < text.index("void noisy()")
+
+
+@pytest.mark.parametrize("flags", [(), ("--host", "shadertoy"), ("--host", "three")])
+@pytest.mark.parametrize("body", ["", "#ifdef NOISY\nnoisy();\n#endif"])
+def test_a_hosts_precision_is_not_lowered_by_a_move(project, flags, body):
+    entry_point = (
+        "mainImage(out vec4 c, vec2 p) { c" if "three" not in flags else "main() { gl_FragColor"
+    )
+    files = {
+        "user.glsl": f"float f() {{\n{body}\nreturn 0.5; }}\n",
+        "noise.glsl": "precision mediump float;\nvoid noisy() {}\n",
+        "main.frag": f"{includes('user.glsl', 'noise.glsl')}\nvoid {entry_point} = vec4(f()); }}\n",
+    }
+    text = project.bundle(files, "--no-validate", *flags)
+    assert text.index("float f()") < text.index("precision")

@@ -43,7 +43,7 @@ def _value(node: tree.Expression, text: str, *, is_reached: bool) -> int:
             return value
         case tree.Unary(operator="+" | "-" | "~" | "!"):
             operand = _value(node.operand, text, is_reached=is_reached)
-            return evaluate(f"{node.operator}({operand})", lambda name: None) or 0
+            return evaluate(f"{node.operator}({operand})", lambda name: None, wraps=True) or 0
         case tree.Binary() if node.operator not in (",", "^^"):
             left = _value(node.left, text, is_reached=is_reached)
             is_skipped = node.operator == ("||" if left else "&&")
@@ -54,6 +54,8 @@ def _value(node: tree.Expression, text: str, *, is_reached: bool) -> int:
             ):
                 problem = f"shifts by {right}" if is_shift else "divides by zero"
                 raise ConditionError(f"'{word}' {problem}", "change the right side", node.operator)
-            return evaluate(f"({left}) {node.operator} ({right})", lambda name: None) or 0
+            return (
+                evaluate(f"({left}) {node.operator} ({right})", lambda name: None, wraps=True) or 0
+            )
     help = "the preprocessor has only 32-bit integers, and no '?:'"
     raise ConditionError(f"the preprocessor cannot work out '{word}'", help, word)
