@@ -1,9 +1,8 @@
-"""Finds the cause of an error where the compiler names only a later symptom."""
+"""Finds causes that do not show in the code: a macro, or a character that looks like another."""
 
 import functools
 import re
 import unicodedata
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,35 +10,20 @@ from glslpack.diagnostics import Code, Diagnostic, Related
 from glslpack.link.bundle import Bundle
 from glslpack.semantics.builtins import is_reserved
 from glslpack.semantics.types import builtin_type
-from glslpack.source.files import Inclusion, Source
+from glslpack.source.files import Source
 from glslpack.syntax.macros import Macro, parse_macro
 from glslpack.syntax.tokens import NAME, TOKEN, blank_comments, is_name
-from glslpack.syntax.unit import Item
-from glslpack.validate.glslang import Message
-from glslpack.validate.messages import Complaint
 from glslpack.validate.places import Place
 
 _FOREIGN_CHARACTER = re.compile(r"[^\t-\r -~]")
 _LOOK_ALIKES = {"\u2212": "-", "\u2013": "-", "\u2014": "-", "\u00d7": "*", "\u00f7": "/"}
 
 
-def find_cause(messages: Sequence[Message], bundle: Bundle) -> tuple[int, Diagnostic] | None:
-    """The first line whose messages only follow from one fault, and that fault."""
-    errors = [each for each in messages if each.is_error and each.line]
-    # After a bad directive, there is no telling which code the compiler has read.
-    is_read_alike = not any(map(Complaint.DIRECTIVE.match, errors))
-    for error in errors:
-        line = error.line or 1
-        cause = _foreign_character(error, line, bundle)
-        if not cause and is_read_alike:
-            cause = (
-                _macro_at_fault(error, line, bundle)
-                or _unclosed_bracket(error, line, bundle)
-                or _unended_file(error, line, bundle)
-            )
-        if cause:
-            return line, cause
-    return None
+def find_cause(error: Diagnostic, line: int, bundle: Bundle) -> Diagnostic | None:
+    """The fault that an error on this line of the bundle follows from, if there is one."""
+    if error.code not in (Code.SYNTAX, Code.PREPROCESSOR, Code.REDEFINED, Code.COMPILER):
+        return None
+    return _foreign_character(line, bundle) or _macro_at_fault(error, line, bundle)
 
 
 def _code_on(line: int, bundle: Bundle) -> str:
@@ -74,9 +58,7 @@ def _macros_on(line: int, bundle: Bundle) -> dict[str, tuple[Macro, int]]:
     return macros
 
 
-def _foreign_character(error: Message, line: int, bundle: Bundle) -> Diagnostic | None:
-    if not Complaint.STRAY_CHARACTER.match(error):
-        return None
+def _foreign_character(line: int, bundle: Bundle) -> Diagnostic | None:
     for at in (line, *(at for _, at in _macros_on(line, bundle).values())):
         if match := _FOREIGN_CHARACTER.search(_code_on(at, bundle)):
             character = match[0]
@@ -93,9 +75,9 @@ def _foreign_character(error: Message, line: int, bundle: Bundle) -> Diagnostic 
     return None
 
 
-def _macro_at_fault(error: Message, line: int, bundle: Bundle) -> Diagnostic | None:
-    is_syntax = Complaint.SYNTAX.match(error)
-    if not is_syntax and not Complaint.REDEFINITION.match(error):
+def _macro_at_fault(error: Diagnostic, line: int, bundle: Bundle) -> Diagnostic | None:
+    is_syntax = error.code == Code.SYNTAX
+    if not is_syntax and error.code != Code.REDEFINED:
         return None
     macros, matches = _macros_on(line, bundle), list(TOKEN.finditer(_code_on(line, bundle)))
     words = ["", *(match[0] for match in matches), ""]
@@ -113,7 +95,7 @@ def _macro_at_fault(error: Message, line: int, bundle: Bundle) -> Diagnostic | N
             or before in (".", "struct")
             or (before, after) == (",", "=")
         )
-        if is_named and (body[0] == error.token if is_alias else is_syntax):
+        if is_named and (body[0] == error.symbol if is_alias else is_syntax):
             message = f"'{name}' is a macro, so it cannot also be a name here"
             help = "rename one of the two, or remove one"
         elif is_syntax and (body[:1] == ("=",) or (body[-1:] == (";",) and after)):
@@ -126,53 +108,4 @@ def _macro_at_fault(error: Message, line: int, bundle: Bundle) -> Diagnostic | N
         error_at = _syntax_error(line, match, bundle, message, notes=(note,), help=help)
         related = Related("defined", Place(bundle, at, name).span)
         return replace(error_at, symbol=name, related=(related,))
-    return None
-
-
-def _unclosed_bracket(error: Message, line: int, bundle: Bundle) -> Diagnostic | None:
-    """A file may leave a bracket for another to close, so the whole must be short of one."""
-    items, reading = bundle.unit.items, list(bundle.origin(line)[0].ancestry())
-    is_at_end = Complaint.EARLY_END.match(error) or Complaint.STRAY_BRACE.match(error)
-    for opener, closer in ("{}", "()"):
-        texts = [item.declaration.text for item in items]
-        if sum(text.count(opener) - text.count(closer) for text in texts) <= 0:
-            continue
-        opened: dict[Inclusion, list[tuple[int, int, Item]]] = {}
-        for item, text in zip(items, texts, strict=True):
-            at = item.line
-            for mark in re.finditer(f"[{opener}{closer}\n]", text):
-                if mark[0] == "\n":
-                    at += 1
-                elif mark[0] == opener:
-                    opened.setdefault(bundle.origin(at)[0], []).append((at, mark.start(), item))
-                else:
-                    del opened.get(bundle.origin(at)[0], [])[-1:]
-        for file, brackets in opened.items():
-            is_past = file not in reading or (is_at_end and opener == "{")
-            if brackets and brackets[0][0] <= line and is_past:
-                _, offset, item = brackets[0]
-                message = f"this '{opener}' is never closed"
-                help = f"add the missing '{closer}', here or in a block inside"
-                return bundle.diagnostic_at(item, offset, Code.SYNTAX, message, help=help)
-    return None
-
-
-def _unended_file(error: Message, line: int, bundle: Bundle) -> Diagnostic | None:
-    """A ';' that is missing from the last code before the text of another file."""
-    is_at_end = not Complaint.MISSING_SEMICOLON.match(error)
-    if is_at_end and not Complaint.EARLY_END.match(error):
-        return None
-    for item in bundle.unit.items:
-        if not item.first_line < line + is_at_end or item.last_line < line - is_at_end:
-            continue
-        lines = item.declaration.text.split("\n")
-        code = "\n".join(lines if is_at_end else lines[: line - item.line]).rstrip()
-        last = TOKEN.findall(code.rpartition("\n")[2])[-1]
-        offset = len(code) - len(last)
-        is_elsewhere = bundle.origin(item.position(offset)[0])[0] is not bundle.origin(line)[0]
-        is_ended = last in ";{,(" or (last == "}" and item.declaration.function)
-        if not is_ended and (is_elsewhere or is_at_end):
-            message = f"a ';' is missing after '{last}'"
-            help = "add it, or this runs on into whatever follows"
-            return bundle.diagnostic_at(item, offset, Code.SYNTAX, message, help=help)
     return None

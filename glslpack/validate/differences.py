@@ -1,80 +1,38 @@
-"""Overrules glslang where it refuses what WebGL compiles."""
+"""Where glslang and WebGL are known to differ. There, the checker's verdict counts."""
 
 import re
+from collections.abc import Iterator, Sequence
 
-from glslpack.diagnostics import Diagnostic
-from glslpack.semantics.resolver import analyse
 from glslpack.validate.glslang import Message
 from glslpack.validate.messages import Complaint
-from glslpack.validate.places import items_on, tokens_on
 from glslpack.validate.rules.context import RuleContext
-from glslpack.validate.rules.declarations import TreeCheck
-from glslpack.validate.rules.indexing import array_type_faults
-from glslpack.validate.rules.initialisers import initialiser_faults
-from glslpack.validate.rules.switches import empty_last_case
-from glslpack.validate.targets import uses_unknown_words, webgl_has
+from glslpack.validate.targets import WEBGL_EXTENSIONS, webgl_has
 
-# glslang complains of every real fault of these kinds, and of more. Its complaint is the cue to
-# parse the declaration and decide.
-_RECHECKS: dict[Complaint, TreeCheck] = {
-    Complaint.NOT_CONSTANT: initialiser_faults,
-    Complaint.EMPTY_LAST_CASE: empty_last_case,
-    Complaint.ARRAY_TYPE: array_type_faults,
-}
+# ES 3.00 forbids overloading built-ins. Chromium lets these pass.
+_OVERLOADABLE = ("mix", "texture", "textureLod", "textureGrad", "textureSize", "texelFetch")
+_MEMBER_CALLED_LENGTH = re.compile(r"\.\s*length\b(?!\s*\()")
 
 
-def overrule(message: Message, context: RuleContext) -> list[Diagnostic] | None:
-    """What to report in place of the message, which may be nothing; None if it stands."""
-    if not context.profile.is_webgl:
-        return None
-    if _is_allowed(message, context):
-        return []
-    items = items_on(message.line or 0, context.bundle)
-    check = next((check for kind, check in _RECHECKS.items() if kind.match(message)), None)
-    if check is None or not items:
-        return None
-    analysis = analyse(context.unit, items)
-    if len(analysis.trees) < len(items):
-        return None
-    return [
-        finding.diagnostic(item, context)
-        for item, node in analysis.trees.items()
-        for finding in check(node, analysis, context.profile)
-    ]
+def is_beyond_glslang(context: RuleContext) -> bool:
+    """Whether a WebGL shader has a construct that glslang misreads, so that it is not asked."""
+    unit, profile = context.unit, context.profile
+    return bool(
+        any(not WEBGL_EXTENSIONS[each].is_known_to_glslang for each in profile.extensions)
+        or ("gl_Max" in context.bundle.text and "gl_Max" in context.code)
+        or context.shadowed_builtins
+        or (profile.is_webgl_300 and not unit.definers.keys().isdisjoint(_OVERLOADABLE))
+        or ("length" in unit.names and _MEMBER_CALLED_LENGTH.search(context.code))
+    )
 
 
-def _is_allowed(message: Message, context: RuleContext) -> bool:
-    profile, line = context.profile, message.line or 0
-    tokens = [each.text for each in tokens_on(line, context.bundle)]
-    if Complaint.ALLOWED_IN_WEBGL.match(message):
-        return True
-    if uses_unknown_words(" ".join(tokens), profile):
-        return not (Complaint.SYNTAX.match(message) or Complaint.CUT_SHORT.match(message))
-    if extension := Complaint.EXTENSION.match(message):
-        return webgl_has(extension[1], profile.target, profile.version)
-    if Complaint.INDEXED_OUTPUT.match(message):
-        return profile.target == "webgl1"
-    if Complaint.PASTING.match(message):
-        # Newer releases complain at the #define, even if the macro is never used.
-        return _defines_unused_macro(line, context)
-    if Complaint.BIG_LITERAL.match(message) and profile.is_webgl_100 and tokens:
-        return True
-    # glslang reads numbers and quotes even in skipped branches and in macros that are never used.
-    return Complaint.BAD_TOKEN.match(message) is not None and not _has_bad_token(context)
-
-
-def _has_bad_token(context: RuleContext) -> bool:
-    bad = r"0[xX](?:\b|0*[1-9a-fA-F][0-9a-fA-F]{8})|(?:\d{10,}+|0[0-7]*+[89]\d*+)(?![.eE])"
-    texts = [item.declaration.text for item in context.unit.items]
-    directives = (each for each, _ in context.unit.directives)
-    texts += [each.argument for each in directives if each.name not in ("define", "pragma")]
-    return any(re.search(rf'"|(?<![\w.])(?:{bad})', text) for text in texts)
-
-
-def _defines_unused_macro(line: int, context: RuleContext) -> bool:
-    directives = context.unit.directives
-    macro = next((each for each, start in reversed(directives) if start <= line), None)
-    if macro is None or macro.name != "define" or macro.subject in context.bundle.code_names:
-        return False
-    readers = (each for each, _ in directives if each.name in ("define", "if", "elif"))
-    return not any(macro.subject in each.names for each in readers if each is not macro)
+def unexcused(messages: Sequence[Message], context: RuleContext) -> Iterator[Message]:
+    """The messages that stand although the checker finds no fault in the shader."""
+    profile = context.profile
+    for message in messages:
+        if Complaint.MISREAD.match(message):
+            return
+        extension = Complaint.EXTENSION.match(message)
+        if extension and webgl_has(extension[1], profile.target, profile.version):
+            continue
+        if not Complaint.ALLOWED_IN_WEBGL.match(message):
+            yield message

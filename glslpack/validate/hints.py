@@ -2,7 +2,7 @@
 
 import itertools
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from glslpack.diagnostics import Code, Diagnostic, Fix, GlslpackError, Related, Span, close_match
@@ -16,35 +16,48 @@ from glslpack.source.store import relative_path, shader_files
 from glslpack.syntax import tree
 from glslpack.syntax.declarations import split_declarations
 from glslpack.syntax.outline import Directive, Text
-from glslpack.syntax.tokens import KEYWORDS, NAME, is_name
-from glslpack.validate.messages import Complaint, Reading
-from glslpack.validate.places import Place, definitions, items_on, tokens_on
+from glslpack.syntax.tokens import KEYWORDS, NAME
+from glslpack.validate.causes import find_cause
+from glslpack.validate.places import Located, Place, definitions, items_on, tokens_on
 from glslpack.validate.porting import with_porting_hint
 from glslpack.validate.rules.context import RuleContext
 
+# A hint searches the whole shader and its folders, so their number must not grow with the shader.
+_MAX_HINTED = 20
 _MAX_FILES_SEARCHED = 5000
 _MAX_HEADER_LINES = 8
 _CLASHES = (Code.REDEFINED, Code.COMPILER, Code.SYNTAX)
 
 
-def with_hints(reading: Reading, context: RuleContext, resolver: IncludeResolver) -> Diagnostic:
-    """The diagnostic for one of glslang's messages, with what to do about it."""
-    if not reading.diagnostic.is_error:
-        return reading.diagnostic
-    diagnostic, place = with_porting_hint(reading, context.profile), reading.place
-    if diagnostic.help:
-        return diagnostic
-    if diagnostic.code == Code.SYNTAX:
-        return _unknown_type(place, resolver) or replace(diagnostic, help=_syntax_help(reading))
-    if (name := diagnostic.symbol) and diagnostic.code == Code.UNDECLARED:
-        found = _defined_elsewhere(name, diagnostic, place, resolver)
-        return found or replace(diagnostic, help=_spelling_help(name, place))
-    if name and diagnostic.code == Code.REDEFINED:
-        return _with_first_definition(name, diagnostic, place)
-    return diagnostic
+def with_hints(
+    found: Sequence[Located], context: RuleContext, resolver: IncludeResolver
+) -> list[Diagnostic]:
+    """The diagnostics of one shader, the first few with what to do about them."""
+    hinted = [
+        _with_host_hints(_with_help(each, place, context, resolver), place.line, context)
+        if place and each.is_error
+        else each
+        for each, place in found[:_MAX_HINTED]
+    ]
+    return hinted + [each for each, _ in found[_MAX_HINTED:]]
 
 
-def with_host_hints(diagnostic: Diagnostic, line: int, context: RuleContext) -> Diagnostic:
+def _with_help(
+    error: Diagnostic, place: Place, context: RuleContext, resolver: IncludeResolver
+) -> Diagnostic:
+    if cause := find_cause(error, place.line, context.bundle):
+        return cause
+    if ported := with_porting_hint(error, context):
+        return ported
+    if (name := error.symbol) and error.code == Code.UNDECLARED:
+        found = _defined_elsewhere(name, error, place, resolver)
+        return found or replace(error, help=error.help or _spelling_help(name, place))
+    if name and error.code == Code.REDEFINED and not error.related:
+        return _with_first_definition(name, error, place)
+    return error
+
+
+def _with_host_hints(diagnostic: Diagnostic, line: int, context: RuleContext) -> Diagnostic:
     """Adds help for an error that comes from what the host puts around the shader."""
     bundle, host = context.bundle, context.host
     if (note := host.notes.get(diagnostic.code)) and not diagnostic.related:
@@ -64,14 +77,6 @@ def with_host_hints(diagnostic: Diagnostic, line: int, context: RuleContext) -> 
                     help=host.help.get(Code.REDEFINED, diagnostic.help),
                 )
     return diagnostic
-
-
-def _syntax_help(reading: Reading) -> str | None:
-    if Complaint.EARLY_END.match(reading.message):
-        return "a '}' or a ';' is missing above"
-    if Complaint.MISSING_SEMICOLON.match(reading.message):
-        return "a ';' may be missing here or on the line before"
-    return None
 
 
 def _spelling_help(name: str, use: Place) -> str:
@@ -106,16 +111,6 @@ def _with_first_definition(name: str, diagnostic: Diagnostic, place: Place) -> D
                     help="rename one of the two, or remove one",
                 )
     return diagnostic
-
-
-def _unknown_type(place: Place, resolver: IncludeResolver) -> Diagnostic | None:
-    """To the compiler, a struct that was never declared is a syntax error."""
-    for first, second in itertools.pairwise(tokens_on(place.line, place.bundle)):
-        if is_name(name := first.text) and is_name(second.text) and not is_reserved(name):
-            error = first.diagnostic(Code.UNDECLARED, f"'{name}' is not declared", symbol=name)
-            if found := _defined_elsewhere(name, error, first, resolver):
-                return found
-    return None
 
 
 def _defined_elsewhere(

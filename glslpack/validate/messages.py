@@ -1,53 +1,48 @@
-"""Reads glslang's messages. No other module knows their words."""
+"""Reads glslang's messages. No other module knows their words.
 
+They reach the user for desktop and Vulkan shaders, and for WebGL only if the checker finds nothing.
+"""
+
+import contextlib
 import itertools
 import re
+from collections.abc import Sequence
 from enum import Enum
 from typing import NamedTuple
 
-from glslpack.diagnostics import Code, Diagnostic
+from glslpack.diagnostics import Code
 from glslpack.link.bundle import Bundle
-from glslpack.semantics.builtins import version_has_function
+from glslpack.semantics.builtins import is_reserved, version_has_function
 from glslpack.semantics.resolver import precision_family
 from glslpack.semantics.types import builtin_type
-from glslpack.syntax.tokens import NAME
-from glslpack.validate.calls import no_overload
+from glslpack.syntax.parser import NestingError
+from glslpack.syntax.tokens import NAME, is_name
 from glslpack.validate.glslang import Message
-from glslpack.validate.places import Place, items_on, occurrences, tokens_on
+from glslpack.validate.places import Located, Place, items_on, occurrences, place_in, tokens_on
 
 
 class Complaint(Enum):
     """A kind of message that other modules act on. Its value is a pattern for "token: text"."""
 
-    SYNTAX = "syntax error"
     CUT_SHORT = "compilation terminated"
     """Stands for a syntax error at the end of a shader that had other errors."""
-    EARLY_END = f"{CUT_SHORT}|end of file"
-    MISSING_SEMICOLON = "expecting.*SEMICOLON"
-    STRAY_BRACE = "unexpected LEFT_BRACE"
-    STRAY_CHARACTER = "unexpected token|^#(?!error)|^preprocessor"
     DIRECTIVE = "^#|^preprocessor"
-    REDEFINITION = "redefinition"
-    NEWER_OPERATOR = "^(%|bit|[^:]*(shift|array))[^:]*: not supported for this version"
-    # An empty sole argument, a directive among the arguments, and `#define A-1.`.
-    UNUSUAL_MACRO = "Too few args in Macro|unexpected '#'|missing space after macro name"
-    PASTING = "token pasting|stringify"
-    BAD_TOKEN = "literal (digit )?too (big|large)|bad digit|End of line in string"
-    BIG_LITERAL = "literal too big"
     EXTENSION = r"^#extension: extension (?:not|is only partially) \w+: (\w+)"
-    INDEXED_OUTPUT = "^variable indexing fragment shader output"
-    NOT_CONSTANT = (
-        "non-constant (global )?initializer|const initializers must be constant"
-        "|assigning non-constant"
-    )
-    EMPTY_LAST_CASE = "last case/default label not followed"
-    ARRAY_TYPE = "arrayed type"
     ALLOWED_IN_WEBGL = (
-        "^#pragma:|^floating-point suffix:"
-        "|^#(define|undef): names containing consecutive underscores(?!.* __(LINE|FILE|VERSION)__$)"
+        "^#pragma:|^floating-point suffix:|^variable indexing fragment shader output"
+        "|^#(define|undef): names containing consecutive underscores"
         r"|^\w+: overloaded functions must have the same parameter precision"
-        "|^invariant: cannot change qualification after use"
+        "|^invariant: cannot change qualification after use|non-constant global initializer"
+        "|last case/default label not followed|arrayed type|token pasting|stringify"
     )
+    """What glslang says of more than WebGL refuses."""
+    MISREAD = (
+        "Too few args in Macro|unexpected '#'|missing space after macro name"
+        "|literal (digit )?too (big|large)|bad digit|End of line in string"
+        "|non-constant initializer|const initializers must be constant|assigning non-constant"
+        "|constant expression required|array size must be a constant"
+    )
+    """The same, where its later messages follow from having misread the code."""
 
     def match(self, message: Message) -> re.Match[str] | None:
         return re.search(self.value, f"{message.token}: {message.text}")
@@ -60,78 +55,43 @@ class _Wording(NamedTuple):
     code: Code
     message: str
     help: str = ""
-    mark: str = ""
-    """A pattern for the code to point at, where glslang names no token."""
 
 
-def _explained(pattern: str, message: str, help: str, mark: str = "") -> _Wording:
-    return _Wording(pattern, Code.COMPILER, message, help, mark)
+def _explained(pattern: str, message: str, help: str) -> _Wording:
+    return _Wording(pattern, Code.COMPILER, message, help)
 
 
 _WORDINGS = (
-    _explained("variable indexing sampler array",
-     "an array of samplers takes only constant indices",
-     "write one lookup for each index, or use a sampler2DArray"),
     _explained(r"must be qualified as flat (\w+)",
      "an integer '{0}' variable cannot be interpolated",
      "write 'flat {0}', and 'flat' in the other stage too"),
-    _explained("location qualifier on (?:in|out)put",
-     "this GLSL version gives varyings no location",
-     "remove 'layout(location = N)'; the stages are matched by name", "location"),
-    _explained("location qualifier on uniform", "this GLSL version gives uniforms no location",
-     "remove 'layout(location = N)', and call getUniformLocation in the host", "location"),
-    _explained("^binding: not supported", "this GLSL version has no 'binding'",
-     "remove it; the host binds a sampler with uniform1i, and a block with uniformBlockBinding"),
+    _explained("location qualifier on (?:input|output|uniform)",
+     "this GLSL version has no 'location' here",
+     "remove it, and go by the variable's name; or use '#version 430'"),
     _explained(r"overlapping use of location (\d+)", "location {0} is taken twice",
      "give each its own; a matrix takes one for each column, and an array for each element"),
-    _explained(r"^(\w+): cannot initialize this type",
-     "this '{0}' variable cannot be given a value here",
-     "remove the value and set it from outside, or make the variable a 'const'"),
-    _explained("redefinition of built-in function|name is redeclaration of existing name",
-     "this function's name is taken by a built-in function or a variable",
-     "rename it; or, if the built-in does the same, remove it", r"\w+(?=\s*\()"),
-    _explained("extraneous semicolon", "GLSL ES allows no lone ';' outside a function",
-     "remove it; a function's '}}' needs none", r"(?<![^\n])\s*(;)"),
-    _explained(r"function does not return a value: (\w+)", "'{0}' does not return a value",
-     "add a 'return', or declare it 'void'"),
-    _explained("^arrays of arrays", "this GLSL version has no arrays of arrays",
-     "use one array, and index it as [row * WIDTH + column]"),
-    _explained("style initializers", "this GLSL version has no '{{ }}' initialisers",
-     "call a constructor, as in vec2(1.0, 2.0) or, from ES 3.00, float[](1.0, 2.0)",
-     r"=\s*(\{)"),
-    _explained("^token pasting",
-     "GLSL ES has no '##' in macros", "pass the whole name as an argument"),
     _explained(r"l-value required.*can't modify (?:an? )?([\w ]+)", "a {0} cannot be changed",
      "copy it to a local variable, and change that"),
     _explained(r"^(\w+): vector swizzle selection out of range",
      "'.{0}' goes past the end of this vector",
      "a vec2 has only x and y, and a vec3 has no w"),
-    _explained("^scalar swizzle", "a scalar has no components in this GLSL version",
-     "remove the selector, or make a vector, as in vec3(x)"),
     _explained("constructor: not enough data", "this constructor is given too few components",
      "give one value for each component, or one scalar for all"),
     _explained("constructor: too many arguments", "this constructor is given too many components",
      "remove the extra arguments, or make a longer type"),
     _explained("boolean expression expected", "a condition must be a bool",
      "compare the number, as in 'x != 0.0'; for a bvec, use any() or all()"),
-    _explained("array size must be a constant", "an array's size must be a constant integer",
-     "size it with a 'const int' for the most that it can hold"),
-    _explained("scalar integer expression required",
-     "an integer is needed here", "convert it with int()"),
-    _explained(r"^(\w+): not allowed in nested scope", "'{0}' is not allowed inside a function",
-     "move the declaration out of the function"),
-    _explained(r"^(\w+): can't use function syntax",
-     "'{0}' is a variable here, and cannot be called",
-     "rename the variable if it hides a function; or is an operator missing?"),
-    _explained("require specifying the 'es' profile", "this version exists only in GLSL ES",
-     "add 'es', as in '#version 300 es'"),
     _Wording("undeclared identifier", Code.UNDECLARED, "'{token}' is not declared"),
-    _Wording("no matching overloaded function", Code.NO_OVERLOAD, "'{token}' is not declared"),
+    _Wording("no matching overloaded function", Code.NO_OVERLOAD,
+     "no overload of '{token}' fits this call",
+     "pass the types of one of its forms; a constructor such as vec3() converts"),
     _Wording("redefinition|already has a body", Code.REDEFINED, "'{token}' is defined twice"),
     _Wording(r"Macro redefined.*: (\w+)", Code.REDEFINED,
      "macro '{0}' is defined twice, differently"),
     _Wording("cannot convert from '(.*)' to '(.*)'", Code.TYPE_MISMATCH,
-     "cannot convert {0} to {1}"),
+     "cannot convert {0} to {1}", "a constructor such as float() or vec3() converts"),
+    _Wording(r"^%: wrong operand types.*float", Code.TYPE_MISMATCH, "'%' takes integers",
+     "for floats write mod(a, b)"),
     _Wording(r"left-hand operand of type '(.*)' and a right operand of type '(.*)' \(or",
      Code.TYPE_MISMATCH, "'{token}' cannot combine {0} and {1}"),
     _Wording(r"takes an operand of type (.*) \(or", Code.TYPE_MISMATCH,
@@ -144,7 +104,7 @@ _WORDINGS = (
     _Wording(": not supported for this version", Code.COMPILER,
      "'{token}' is not part of this GLSL version"),
     _Wording(Complaint.CUT_SHORT.value, Code.SYNTAX, "syntax error, unexpected end of file"),
-    _Wording("syntax error(.*)", Code.SYNTAX, "syntax error{0}"),
+    _Wording("syntax error", Code.SYNTAX, "syntax error"),
     _Wording("Reserved word", Code.RESERVED_WORD,
      "'{token}' is a reserved word in this GLSL version"),
     _Wording("requires declaration of default precision", Code.NO_PRECISION,
@@ -156,53 +116,82 @@ _GLSLANG_TYPE = re.compile(
     r"(?:(\d)-component vector of |(\d)X(\d) matrix of )?(float|int|uint|bool|double|\w+)\b.*"
 )
 _ASSIGNMENT = re.compile(r"([-+*/%&|^]|<<|>>)?=")
-_PUNCTUATION = {
-    "SEMICOLON": "';'", "COMMA": "','", "COLON": "':'", "EQUAL": "'='", "DOT": "'.'",
-    "LEFT_PAREN": "'('", "RIGHT_PAREN": "')'", "LEFT_BRACE": "'{'", "RIGHT_BRACE": "'}'",
-    "LEFT_BRACKET": "'['", "RIGHT_BRACKET": "']'", "STAR": "'*'", "SLASH": "'/'",
-    "IDENTIFIER": "name", "FLOATCONSTANT": "number", "INTCONSTANT": "number",
-}  # fmt: skip
+_MAX_CANDIDATES = 12
+# Placing an error reads its whole line, and a minified shader has only one.
+_MAX_PER_LINE = 20
 
 
-class Reading(NamedTuple):
-    """One of glslang's messages as data."""
+def read_messages(messages: Sequence[Message], bundle: Bundle) -> list[Located]:
+    """The diagnostics for the messages, less those that only follow from another."""
+    if any(each.is_error and not Complaint.CUT_SHORT.match(each) for each in messages):
+        messages = [each for each in messages if not Complaint.CUT_SHORT.match(each)]
+    by_line: dict[int | None, list[Located]] = {}
+    for message in sorted(messages, key=lambda each: not each.is_error):
+        earlier = by_line.setdefault(message.line, [])
+        if len(earlier) < _MAX_PER_LINE:
+            found = _read(message, bundle)
+            # Later complaints about a line mostly follow from the first.
+            if not earlier or found.diagnostic.code == Code.UNDECLARED:
+                earlier.append(found)
+    return list({each.diagnostic: each for line in by_line.values() for each in line}.values())
 
-    message: Message
-    place: Place
-    diagnostic: Diagnostic
-    types: tuple[str, ...] = ()
-    """For a type mismatch, the types that do not fit."""
 
-
-def read_message(message: Message, bundle: Bundle) -> Reading:
+def _read(message: Message, bundle: Bundle) -> Located:
     token, line = message.token, message.line or 1
     if token == "sampler/image":
         words = (each.text for each in tokens_on(line, bundle))
         token = next(filter(_lacks_default_precision, words), token)
     is_directive = Complaint.DIRECTIVE.match(message)
     code = Code.PREPROCESSOR if is_directive else Code.COMPILER
-    text, help, mark = f"'{token}': {message.text}" if token else message.text, "", ""
-    groups: tuple[str, ...] = ()
+    text, help = f"'{token}': {message.text}" if token else message.text, ""
     for wording in _WORDINGS:
         if match := re.search(wording.pattern, f"{message.token}: {message.text}"):
-            code, mark = wording.code, wording.mark
-            plain = _plain_type if code == Code.TYPE_MISMATCH else _plain_tokens
-            groups = tuple(map(plain, match.groups()))
+            code = wording.code
+            groups = [*map(_plain_type if code == Code.TYPE_MISMATCH else str, match.groups())]
             token = groups[0] if is_directive and groups else token
             text, help = (t.format(*groups, token=token) for t in (wording.message, wording.help))
             break
-    marked = tokens_on(line, bundle, re.compile(mark)) if mark else None
-    place = marked[0] if marked else _place(token, code, line, bundle)
-    symbol = token if NAME.fullmatch(token) and token in bundle.text else None
-    if not message.is_error:
-        warning = place.diagnostic(Code.COMPILER_WARNING, text, severity="warning", symbol=symbol)
-        return Reading(message, place, warning)
-    if code == Code.NO_OVERLOAD:
-        if _is_known_function(token, line, bundle):
-            return Reading(message, place, no_overload(token, place))
-        code, place = Code.UNDECLARED, _place(token, Code.UNDECLARED, line, bundle)
-    diagnostic = place.diagnostic(code, text, help=help or None, symbol=symbol)
-    return Reading(message, place, diagnostic, groups if code == Code.TYPE_MISMATCH else ())
+    if code == Code.SYNTAX and (found := _syntax_error(line, bundle)):
+        return found
+    if code == Code.NO_OVERLOAD and not _is_known_function(token, line, bundle):
+        code, text, help = Code.UNDECLARED, f"'{token}' is not declared", ""
+    place = _place(token, code, line, bundle)
+    diagnostic = place.diagnostic(
+        code if message.is_error else Code.COMPILER_WARNING,
+        text,
+        severity="error" if message.is_error else "warning",
+        help=help or None,
+        symbol=token if NAME.fullmatch(token) and token in bundle.unit.names else None,
+        notes=_candidates(token, bundle) if code == Code.NO_OVERLOAD else (),
+    )
+    return Located(diagnostic, place)
+
+
+def _syntax_error(line: int, bundle: Bundle) -> Located | None:
+    """glslang names the line on which it gave up. glslpack's parser finds the slip itself."""
+    from glslpack.syntax.recovery import recover
+
+    above = [each for each in bundle.unit.items if each.first_line <= line]
+    for item in items_on(line, bundle) or above[-1:]:
+        with contextlib.suppress(NestingError):
+            for slip in sorted(recover(item.declaration.text).slips)[:1]:
+                place = place_in(item, slip.extent, bundle)
+                return Located(place.diagnostic(Code.SYNTAX, slip.message), place)
+    # To glslang, a struct that was never declared is a syntax error.
+    for first, second in itertools.pairwise(tokens_on(line, bundle)):
+        name = first.text
+        is_known = is_reserved(name) or _is_declared(name, line, bundle)
+        if is_name(name) and is_name(second.text) and not is_known:
+            error = first.diagnostic(Code.UNDECLARED, f"'{name}' is not declared", symbol=name)
+            return Located(error, first)
+    return None
+
+
+def _candidates(name: str, bundle: Bundle) -> tuple[str, ...]:
+    own = bundle.unit.definers.get(name, [])[:_MAX_CANDIDATES]
+    headers = (" ".join(each.declaration.header.rstrip(";").split()) for each in own)
+    places = (bundle.place(each.first_line) for each in own)
+    return tuple(f"candidate: {each}, at {at}" for each, at in zip(headers, places, strict=True))
 
 
 def _lacks_default_precision(word: str) -> bool:
@@ -212,9 +201,8 @@ def _lacks_default_precision(word: str) -> bool:
 
 def _place(token: str, code: Code, line: int, bundle: Bundle) -> Place:
     """Where glslang's token stands. It gives no column, so a doubt leaves the whole line."""
-    if code == Code.PREPROCESSOR or any(at == line for _, at in bundle.unit.directives):
+    if code == Code.PREPROCESSOR or not (tokens := tokens_on(line, bundle)):
         return Place(bundle, line, token)
-    tokens = tokens_on(line, bundle)
     if code == Code.NO_PRECISION:
         found = [each for each in tokens if precision_family(builtin_type(each.text)) == token][:1]
     elif token in ("assign", "="):
@@ -225,23 +213,19 @@ def _place(token: str, code: Code, line: int, bundle: Bundle) -> Place:
             members = [b for a, b in itertools.pairwise(tokens) if a.text == "."]
             # A macro call that spans lines is expanded on the first, and reported on the last.
             named = (p for i in items_on(line, bundle) for p in occurrences(token, i, bundle))
-            above = [each for each in named if each.line < line]
-            found = [each for each in found if each not in members] or above[-1:]
+            found = [each for each in found if each not in members]
+            found = found or [each for each in named if each.line < line][-1:]
         if code not in (Code.TYPE_MISMATCH, Code.NO_OVERLOAD):
             found = found[:1]
     return found[0] if len(found) == 1 else Place(bundle, line)
 
 
+def _is_declared(name: str, line: int, bundle: Bundle) -> bool:
+    return any(item.first_line <= line for item in bundle.unit.definers.get(name, ()))
+
+
 def _is_known_function(name: str, line: int, bundle: Bundle) -> bool:
-    declared = any(item.first_line <= line for item in bundle.unit.definers.get(name, ()))
-    return declared or version_has_function(bundle.version, name)
-
-
-def _plain_tokens(text: str) -> str:
-    def spell(word: re.Match[str]) -> str:
-        return _PUNCTUATION.get(word[0], f"'{word[0].lower()}'")
-
-    return re.sub(r"\b[A-Z][A-Z_0-9]+\b", spell, text) if text.startswith(",") else text
+    return _is_declared(name, line, bundle) or version_has_function(bundle.version, name)
 
 
 def _plain_type(text: str) -> str:

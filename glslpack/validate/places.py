@@ -1,12 +1,14 @@
 """Places in a bundle's preprocessed code, for what glslang gives only a line or a name."""
 
 import bisect
+import functools
 import re
 from typing import Any, NamedTuple
 
 from glslpack.diagnostics import Code, Diagnostic, Span
 from glslpack.link.bundle import Bundle
 from glslpack.source.files import Inclusion
+from glslpack.syntax.origins import Extent
 from glslpack.syntax.outline import Directive
 from glslpack.syntax.tokens import NAME, TOKEN
 from glslpack.syntax.unit import Item
@@ -44,21 +46,38 @@ class Place(NamedTuple):
         return bundle.origin(self.line)
 
 
+class Located(NamedTuple):
+    """A diagnostic with its place in the bundle, from which hints are worked out."""
+
+    diagnostic: Diagnostic
+    place: Place | None
+
+
 def items_on(line: int, bundle: Bundle) -> list[Item]:
-    return [item for item in bundle.unit.items if item.first_line <= line <= item.last_line]
+    items = bundle.unit.items
+    start = bisect.bisect_left(items, line, key=lambda each: each.last_line)
+    end = bisect.bisect_right(items, line, key=lambda each: each.line)
+    return [item for item in items[start:end] if item.first_line <= line]
 
 
-def tokens_on(line: int, bundle: Bundle, pattern: re.Pattern[str] = TOKEN) -> list[Place]:
-    """The tokens of a line after macro expansion, or the matches of a pattern's last group."""
+def place_in(item: Item, extent: Extent, bundle: Bundle) -> Place:
+    text = item.declaration.text[slice(*extent)]
+    return Place(bundle, item.position(extent[0])[0], text, item, extent[0])
+
+
+def tokens_on(line: int, bundle: Bundle) -> list[Place]:
+    """The tokens of a line after macro expansion."""
     found = []
     for item in items_on(line, bundle):
-        text = item.declaration.text
-        *before, own = text.split("\n")[: line - item.line + 1]
-        start = sum(map(len, before)) + len(before)
-        for match in pattern.finditer(text, start, start + len(own)):
-            group = match.lastindex or 0
-            found.append(Place(bundle, line, match[group], item, match.start(group)))
+        text, starts = item.declaration.text, _line_starts(item.declaration.text)
+        tokens = TOKEN.finditer(text, *starts[line - item.line : line - item.line + 2])
+        found += [Place(bundle, line, each[0], item, each.start()) for each in tokens]
     return found
+
+
+@functools.lru_cache(maxsize=8)
+def _line_starts(text: str) -> list[int]:
+    return [0, *(each.end() for each in re.finditer("\n", text))]
 
 
 def occurrences(name: str, item: Item, bundle: Bundle) -> list[Place]:

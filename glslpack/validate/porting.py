@@ -1,16 +1,15 @@
-"""Hints for code that was written for another GLSL version, another stage, or looser types."""
+"""Hints for code that was written for another GLSL version or another stage."""
 
 import posixpath
 import re
 from dataclasses import replace
 
 from glslpack.diagnostics import Code, Diagnostic
+from glslpack.link.bundle import Bundle
 from glslpack.semantics.builtins import DERIVATIVES, version_has_function
-from glslpack.semantics.types import builtin_type
 from glslpack.syntax.language import ES_100, ES_300, split_stage
 from glslpack.syntax.tokens import blank_comments
-from glslpack.validate.calls import float_example, int_to_float_help, whole_numbers
-from glslpack.validate.messages import Complaint, Reading
+from glslpack.validate.rules.context import RuleContext
 from glslpack.validate.targets import Profile
 
 _NEEDS_300 = "needs GLSL ES 3.00: start the entry with '#version 300 es'"
@@ -38,23 +37,21 @@ _STAGE_WORDS = {
 }
 
 
-def with_porting_hint(reading: Reading, profile: Profile) -> Diagnostic:
-    diagnostic = reading.diagnostic
-    if of_other_stage := _other_stage(reading):
+def with_porting_hint(error: Diagnostic, context: RuleContext) -> Diagnostic | None:
+    """The error with its hint; None if it does not come from porting."""
+    if of_other_stage := _other_stage(error, context.bundle):
         return of_other_stage
-    # A call fits no overload if the version lacks the function, whatever it passes.
-    if diagnostic.help and diagnostic.code != Code.NO_OVERLOAD:
-        return diagnostic
-    word = diagnostic.symbol or ""
+    word, profile = error.symbol or "", context.profile
+    if word in context.unit.definers:
+        return None
     is_100 = profile.version == ES_100
-    help = _into_100(word, reading, profile) if is_100 else _out_of_100(word, profile)
-    return replace(diagnostic, help=help or diagnostic.help or _any_version(reading))
+    help = _into_100(word, error, profile) if is_100 else _out_of_100(word, profile)
+    return replace(error, help=help) if help else None
 
 
-def _other_stage(reading: Reading) -> Diagnostic | None:
-    diagnostic, bundle = reading.diagnostic, reading.place.bundle
+def _other_stage(diagnostic: Diagnostic, bundle: Bundle) -> Diagnostic | None:
     word = diagnostic.symbol
-    if not word or diagnostic.code not in (Code.UNDECLARED, Code.NO_OVERLOAD, Code.COMPILER):
+    if not word or word in bundle.unit.definers:
         return None
     stage = next((each for each, words in _STAGE_WORDS.items() if re.fullmatch(words, word)), None)
     # These stages have the vertex stage's words too, in another form.
@@ -89,8 +86,7 @@ def _out_of_100(word: str, profile: Profile) -> str | None:
     return None
 
 
-def _into_100(word: str, reading: Reading, profile: Profile) -> str | None:
-    diagnostic = reading.diagnostic
+def _into_100(word: str, diagnostic: Diagnostic, profile: Profile) -> str | None:
     if profile.stage == "frag" and (extension := _WEBGL_1_EXTENSIONS.get(word)):
         if profile.target == "webgl2":
             return (
@@ -106,22 +102,4 @@ def _into_100(word: str, reading: Reading, profile: Profile) -> str | None:
     if diagnostic.code in (Code.SYNTAX, Code.RESERVED_WORD, Code.COMPILER):
         if newer := _WORDS_OF_300.search(blank_comments(diagnostic.source_line or "")):
             return f"'{newer[1] or newer[2]}' {_NEEDS_300}"
-        if Complaint.NEWER_OPERATOR.match(reading.message):
-            return f"that {_NEEDS_300}"
-    return None
-
-
-def _any_version(reading: Reading) -> str | None:
-    code, token, place = reading.diagnostic.code, reading.message.token, reading.place
-    if code == Code.RESERVED_WORD:
-        return "if it is meant as a name, choose another"
-    types = (builtin_type(each.partition("[")[0]) for each in reading.types)
-    scalars = {each.scalar for each in types if each}
-    if token == "%" and "float" in scalars:
-        return "'%' takes integers; for floats write mod(a, b)"
-    if scalars == {"int", "float"}:
-        return int_to_float_help(place)
-    if (code == Code.NO_OVERLOAD or token == "return") and whole_numbers(place):
-        example = float_example(place)
-        return f"if a float is needed here, {example}; an int does not turn into one by itself"
     return None

@@ -1,11 +1,14 @@
 """The rule sets that a shader can be held to, and the extensions that they have."""
 
-import re
 from typing import NamedTuple
 
 from glslpack.syntax.language import ES_100, ES_300, Version
 
 TARGETS = ("webgl2", "webgl1", "gles", "gl")
+VERSIONS = frozenset(
+    [Version(number, es=True) for number in (100, 300, 310, 320)]
+    + [Version(number, es=False) for number in (*range(110, 160, 10), 330, *range(400, 470, 10))]
+)
 
 
 class Profile(NamedTuple):
@@ -50,10 +53,7 @@ class Extension(NamedTuple):
 
     contexts: str
     """Where it exists: "1" is WebGL 1, "2" ES 1.00 under WebGL 2, and "3" ES 3.00."""
-    unknown_words: str = ""
-    """A pattern for the words it adds that glslang cannot judge."""
-    stages: tuple[str, ...] = ("vert", "frag")
-    """Where those words exist."""
+    is_known_to_glslang: bool = True
 
 
 WEBGL_EXTENSIONS = {
@@ -61,16 +61,16 @@ WEBGL_EXTENSIONS = {
     "GL_EXT_shader_texture_lod": Extension("1"),
     "GL_EXT_frag_depth": Extension("1"),
     "GL_EXT_draw_buffers": Extension("1"),
-    "GL_ANGLE_multi_draw": Extension("123", "gl_DrawID", ("vert",)),
-    "GL_ANGLE_clip_cull_distance": Extension("3", r"gl_\w*(Clip|Cull)Distances?"),
-    "GL_EXT_conservative_depth": Extension("3", "depth_(any|greater|less|unchanged)", ("frag",)),
+    "GL_ANGLE_multi_draw": Extension("123", is_known_to_glslang=False),
+    "GL_ANGLE_clip_cull_distance": Extension("3", is_known_to_glslang=False),
+    "GL_EXT_conservative_depth": Extension("3", is_known_to_glslang=False),
     "GL_NV_shader_noperspective_interpolation": Extension("3"),
-    "GL_OES_sample_variables": Extension("3", r"gl_(Sample\w+|NumSamples|MaxSamples)", ("frag",)),
-    "GL_OES_shader_multisample_interpolation": Extension("3", r"interpolateAt\w+", ("frag",)),
+    "GL_OES_sample_variables": Extension("3", is_known_to_glslang=False),
+    "GL_OES_shader_multisample_interpolation": Extension("3", is_known_to_glslang=False),
     "GL_OVR_multiview": Extension("3"),
     "GL_OVR_multiview2": Extension("3"),
     # No WebGL specification has these two, but Chromium compiles them.
-    "GL_OES_EGL_image_external": Extension("123", "samplerExternalOES"),
+    "GL_OES_EGL_image_external": Extension("123", is_known_to_glslang=False),
     "GL_OES_EGL_image_external_essl3": Extension("3"),
 }
 
@@ -79,10 +79,3 @@ def webgl_has(name: str, target: str, version: Version) -> bool:
     """Whether a WebGL target has this extension for shaders of this version."""
     context = "1" if target == "webgl1" else "2" if version == ES_100 else "3"
     return name in WEBGL_EXTENSIONS and context in WEBGL_EXTENSIONS[name].contexts
-
-
-def uses_unknown_words(text: str, profile: Profile) -> bool:
-    """Whether the text has a word of a requested extension that glslang cannot judge."""
-    requested = (WEBGL_EXTENSIONS[name] for name in profile.extensions)
-    patterns = filter(None, (e.unknown_words for e in requested if profile.stage in e.stages))
-    return any(re.search(rf"\b({pattern})\b", text) for pattern in patterns)

@@ -1,120 +1,109 @@
-"""Validates a batch: glslang in one process, and glslpack's own rules while it runs."""
+"""Validates a batch with glslang or the built-in checker, and with glslpack's own rules.
+
+glslang is the fast path. It gives only lines, so for a WebGL shader that it refuses, the checker
+says where and why.
+"""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 
-from glslpack.diagnostics import Code, Diagnostic
+from glslpack.diagnostics import Code, Diagnostic, has_errors
 from glslpack.source.resolver import IncludeResolver
 from glslpack.syntax.parser import deep_recursion
 from glslpack.validate import glslang
-from glslpack.validate.causes import find_cause
-from glslpack.validate.differences import overrule
-from glslpack.validate.hints import with_hints, with_host_hints
-from glslpack.validate.masking import (
-    MASK,
-    expanded,
-    needs_expanding,
-    text_to_validate,
-    with_default_version,
-)
-from glslpack.validate.messages import Complaint, read_message
+from glslpack.validate.builtin import run_checker
+from glslpack.validate.differences import is_beyond_glslang, unexcused
+from glslpack.validate.glslang import BUILTIN, Message
+from glslpack.validate.hints import with_hints
+from glslpack.validate.masking import MASK, text_to_validate, with_default_version
+from glslpack.validate.messages import read_messages
+from glslpack.validate.places import Located
 from glslpack.validate.rules import check_rules
 from glslpack.validate.rules.context import RuleContext
+
+# The rules that need no parse to be sure.
+_LEXICAL = (Code.WRONG_VERSION, Code.RESERVED_WORD, Code.NUMBER_SUFFIX)
 
 
 @deep_recursion()
 def validate(
     contexts: Sequence[RuleContext], validator: str, resolver: IncludeResolver
 ) -> list[list[Diagnostic]]:
-    """The diagnostics of each shader. Raises GlslpackError if the validator does not work."""
-    if not contexts:
-        return []
+    """The diagnostics of each shader. Raises GlslpackError if glslang does not work.
+
+    `validator` is glslang's path or BUILTIN, which starts no process.
+    """
     contexts = [with_default_version(each) for each in contexts]
-    if validator == glslang.BUILTIN:
-        message = "the shaders were not validated, because glslangValidator was not found"
-        help = f"install it: {glslang.install_command()}"
-        return [[Diagnostic("warning", Code.NOT_VALIDATED, message, help=help)] for _ in contexts]
-    inputs = [glslang.Input(text_to_validate(each), each.bundle.stage) for each in contexts]
-    with glslang.Run(
-        validator, inputs, own_limits=all(c.profile.is_webgl for c in contexts)
-    ) as running:
+    asked = [] if validator == BUILTIN else contexts
+    batches = (
+        [each for each in asked if each.profile.is_webgl and not is_beyond_glslang(each)],
+        [each for each in asked if not each.profile.is_webgl],
+    )
+    said: dict[RuleContext, list[Message]] = {}
+    with ExitStack() as stack:
+        runs = [
+            (batch, stack.enter_context(_start(batch, validator))) for batch in batches if batch
+        ]
         by_rules = [check_rules(context) for context in contexts]
-        by_glslang = running.messages()
+        for batch, running in runs:
+            said.update(zip(batch, running.messages(), strict=True))
     return [
-        _combine(own, _true_to_source(messages, context, validator), context, resolver)
-        for context, own, messages in zip(contexts, by_rules, by_glslang, strict=True)
+        _combine(own, with_hints(_judge(each, said.get(each), validator, own), each, resolver))
+        for each, own in zip(contexts, by_rules, strict=True)
     ]
 
 
-def _true_to_source(
-    messages: list[glslang.Message], context: RuleContext, validator: str
-) -> list[glslang.Message]:
+def _start(batch: Sequence[RuleContext], validator: str, **options: bool) -> glslang.Run:
+    inputs = [glslang.Input(text_to_validate(each, **options), each.bundle.stage) for each in batch]
+    return glslang.Run(validator, inputs, own_limits=batch[0].profile.is_webgl)
+
+
+def _judge(
+    context: RuleContext, messages: list[Message] | None, validator: str, own: list[Diagnostic]
+) -> list[Located]:
+    """The language's faults. `messages` is None if glslang was not asked."""
+    if context.profile.is_webgl:
+        if messages is None:
+            return run_checker(context)
+        if has_errors(own) or any(each.is_error for each in messages):
+            found = run_checker(context)
+            if has_errors(each.diagnostic for each in found):
+                return found
+    elif messages is None:
+        return [] if has_errors(own) else [_not_validated(context)]
+    messages = _true_to_source(messages, context, validator)
+    if context.profile.is_webgl:
+        messages = list(unexcused(messages, context))
+    return read_messages(messages, context.bundle)
+
+
+def _not_validated(context: RuleContext) -> Located:
+    message = f"shaders for the target {context.target} were not validated: that takes glslang"
+    help = f"install it: {glslang.install_command()}"
+    return Located(Diagnostic("warning", Code.NOT_VALIDATED, message, help=help), None)
+
+
+def _true_to_source(messages: list[Message], context: RuleContext, validator: str) -> list[Message]:
     """The messages with the bundle's own line numbers and names."""
-
-    def ask(*, follow_line_directives: bool) -> list[glslang.Message]:
-        text = text_to_validate(context, follow_line_directives=follow_line_directives)
-        return glslang.run(validator, [glslang.Input(text, context.bundle.stage)])[0]
-
-    if needs_expanding(messages, context):
-        context = expanded(context)
-        messages = ask(follow_line_directives=True)
     if messages and any(context.bundle.directives("line")):
         # Those numbers followed #line. Ask again without it, to learn the true ones.
-        again = ask(follow_line_directives=False)
+        with _start([context], validator, follow_line_directives=False) as running:
+            (again,) = running.messages()
         if [each.text for each in again] == [each.text for each in messages]:
             messages = again
     return [
         each._replace(token=each.token.replace(MASK, ""), text=each.text.replace(MASK, ""))
-        for each in messages
+        for each in dict.fromkeys(messages)
     ]
 
 
-def _explain(
-    messages: list[glslang.Message], context: RuleContext, resolver: IncludeResolver
-) -> list[Diagnostic]:
-    """The diagnostics for glslang's messages, less those that only follow from another."""
-    found: list[tuple[int, Diagnostic]] = []
-    if cause := find_cause(messages, context.bundle):
-        messages = [each for each in messages if (each.line or 0) < cause[0]]
-    if any(each.is_error and not Complaint.CUT_SHORT.match(each) for each in messages):
-        messages = [each for each in messages if not Complaint.CUT_SHORT.match(each)]
-    by_line: dict[int | None, list[Diagnostic]] = {}
-    for message in sorted(messages, key=lambda each: not each.is_error):
-        reading = read_message(message, context.bundle)
-        diagnostic, earlier = reading.diagnostic, by_line.setdefault(message.line, [])
-        # Later complaints about a line mostly follow from the first.
-        if not earlier or (diagnostic.code == Code.UNDECLARED and diagnostic not in earlier):
-            earlier.append(diagnostic)
-            found.append((reading.place.line, with_hints(reading, context, resolver)))
-    found += [cause] if cause else []
-    return [with_host_hints(each, line, context) for line, each in found]
-
-
-def _combine(
-    own: list[Diagnostic],
-    messages: list[glslang.Message],
-    context: RuleContext,
-    resolver: IncludeResolver,
-) -> list[Diagnostic]:
-    """One list, in source order, from the rules' diagnostics and glslang's messages."""
-    standing = []
-    for message in dict.fromkeys(messages):
-        if (verdict := overrule(message, context)) is None:
-            standing.append(message)
-        else:
-            own = [*own, *verdict]
-    own, from_glslang = list(dict.fromkeys(own)), _explain(standing, context, resolver)
-    if any(map(Complaint.SYNTAX.match, standing)) or any(
-        each.code in (Code.SYNTAX, Code.PREPROCESSOR) for each in from_glslang
-    ):
+def _combine(by_rules: list[Diagnostic], faults: list[Diagnostic]) -> list[Diagnostic]:
+    """One list, in source order."""
+    if any(each.is_error and each.code in (Code.SYNTAX, Code.PREPROCESSOR) for each in faults):
         # In code that does not parse, most of the rules' findings are guesses.
-        own = [
-            each
-            for each in own
-            if each.code in (Code.WRONG_VERSION, Code.RESERVED_WORD, Code.NUMBER_SUFFIX)
-        ]
+        by_rules = [each for each in by_rules if each.code in _LEXICAL]
     # Where both find fault with a line, the rule has the better message.
-    covered = {(each.file, each.line) for each in own if each.is_error and each.column}
-    rest = [each for each in from_glslang if (each.file, each.line) not in covered]
-    found = rest + own
-    files = list(dict.fromkeys(each.file for each in found))
-    return sorted(found, key=lambda each: (files.index(each.file), each.line, each.column or 0))
+    covered = {(each.file, each.line) for each in by_rules if each.is_error and each.column}
+    found = [each for each in faults if (each.file, each.line) not in covered] + by_rules
+    files = {file: index for index, file in enumerate(dict.fromkeys(d.file for d in found))}
+    return sorted(found, key=lambda each: (files[each.file], each.line or 0, each.column or 0))

@@ -15,7 +15,7 @@ from glslpack.validate.glslang import find_validator
 from support.needs import need_program
 
 CASES = Path(__file__).resolve().parents[1] / "validate" / "cases"
-VALIDATORS = ("glslang",)
+VALIDATORS = ("glslang", "builtin")
 
 
 class Setting(NamedTuple):

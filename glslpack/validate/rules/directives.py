@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from glslpack.diagnostics import Code, Diagnostic
 from glslpack.validate.places import Place
 from glslpack.validate.rules.context import RuleContext
-from glslpack.validate.targets import default_target, takes_version
+from glslpack.validate.targets import VERSIONS, default_target, takes_version
 
 _SWITCH_PRAGMA = re.compile(r"(optimize|debug)(?:\s*\(\s*(?!(?:on|off)\b)[A-Za-z_]\w*\s*\))?")
 _INVARIANT_ALL = re.compile(r"STDGL\s+invariant\s*\(\s*all\s*\)")
@@ -14,7 +14,14 @@ _INVARIANT_ALL = re.compile(r"STDGL\s+invariant\s*\(\s*all\s*\)")
 
 def wrong_version(context: RuleContext) -> Iterator[Diagnostic]:
     version = context.bundle.version
-    if not takes_version(context.target, version):
+    if version not in VERSIONS:
+        is_es = version._replace(es=True) in VERSIONS
+        yield Place(context.bundle, 1, str(version.number)).diagnostic(
+            Code.WRONG_VERSION,
+            f"there is no '#version {version}'",
+            help=f"write '#version {version.number} es'" if is_es else "WebGL 2 takes '300 es'",
+        )
+    elif not takes_version(context.target, version):
         usual = "100" if context.target == "webgl1" else "300 es"
         yield Place(context.bundle, 1, str(version.number)).diagnostic(
             Code.WRONG_VERSION,
