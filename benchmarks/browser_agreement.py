@@ -12,7 +12,14 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
 from support.browser import Browser
 from support.needs import NODE_MODULES
-from support.rule_cases import SETTINGS, compile_sources, read_cases, read_differences, shader
+from support.rule_cases import (
+    SETTINGS,
+    VALIDATORS,
+    compile_sources,
+    read_cases,
+    read_differences,
+    shader,
+)
 
 HEADS = {
     100: "precision highp float;\n",
@@ -50,28 +57,31 @@ def rule_cases(setting):
 
 
 def compare(browser, cases, setting):
-    """How many shaders there are, Chromium accepts, and glslpack wrongly refuses and accepts."""
+    """How many shaders there are and Chromium accepts, then each validator's wrong and missed."""
     names, sources = zip(*cases, strict=True)
-    shaders = compile_sources(sources, setting)
-    texts = [each.bundle.text or source for each, source in zip(shaders, sources, strict=True)]
+    bundles = (each.bundle.text for each in compile_sources(sources, setting, None))
+    texts = [text or source for text, source in zip(bundles, sources, strict=True)]
     logs = browser.compile_errors(texts, setting.stage, setting.api)
-    rows = list(zip(names, shaders, logs, strict=True))
-    wrong = [name for name, each, log in rows if not each.ok and not log]
-    missed = [name for name, each, log in rows if each.ok and log]
-    for name in wrong + missed:
-        print(f"{setting} differs: {name}", file=sys.stderr)
-    return len(rows), logs.count(None), len(wrong), len(missed)
+    cells = [f"{len(logs):,}", f"{logs.count(None):,}"]
+    for validator in VALIDATORS:
+        rows = list(zip(names, compile_sources(sources, setting, validator), logs, strict=True))
+        wrong = [name for name, each, log in rows if not each.ok and not log]
+        missed = [name for name, each, log in rows if each.ok and log]
+        for name in wrong + missed:
+            print(f"{setting} differs with {validator}: {name}", file=sys.stderr)
+        cells.append(f"{len(wrong)}, {len(missed)}")
+    return cells
 
 
 def main():
     os.chdir(NODE_MODULES.parent)
-    print("| Shaders | Target | ES | Count | Chromium accepts | Wrong errors | Missed errors |")
+    print("| Shaders | Target | ES | Count | Chromium accepts | With glslang | Built-in checker |")
     print("|---|---|---|--:|--:|--:|--:|")
     sets = {"LYGIA": lygia, "gl-transitions": gl_transitions, "Rule cases": rule_cases}
     with Browser() as browser:
         for title, cases in sets.items():
             for setting in (each for each in SETTINGS if each.stage == "frag"):
-                counts = " | ".join(f"{n:,}" for n in compare(browser, cases(setting), setting))
+                counts = " | ".join(compare(browser, cases(setting), setting))
                 print(f"| {title} | {setting.target} | {setting.version / 100:.2f} | {counts} |")
 
 

@@ -7,6 +7,7 @@ import resource
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
@@ -17,6 +18,7 @@ SMALL, LARGE = 300, 3000
 ES = "#version 300 es\nprecision highp float;\n"
 # WebGL allows calls to nest only 256 deep.
 DESKTOP = "#version 330\n"
+CHECK = ("check",)
 MINIFY = ("build", "--minify")
 
 
@@ -45,12 +47,36 @@ def constant_array(count):
     return shader(ES, [*constants, table], "TABLE[int(u_time)]")
 
 
+def undeclared_names(count, head=ES):
+    lines = (f"float f{i}(float x) {{ return x * missing{i}; }}" for i in range(count))
+    return shader(head, lines, "u_time")
+
+
+def undeclared_in_one_function(count, head=ES):
+    lines = (f"x += missing{i};" for i in range(count))
+    return shader(head, ["float f(float x) {", *lines, "return x; }"], "f(u_time)")
+
+
+def sound_functions(count):
+    body = "vec3 p = vec3(x, {}.5, 1); for (int i = 0; i < 4; i++) p += sin(p.yzx); return p.x;"
+    return shader(ES, (f"float f{i}(float x) {{ {body.format(i)} }}" for i in range(count)), "1")
+
+
 # For each row: what writes its shader, the command, and the exit status that it must have.
 ROWS = {
     "A chain of constants": (constant_chain, MINIFY, 0),
     "A chain of calls": (call_chain, MINIFY, 0),
     "A chain of calls with statements": (body_chain, MINIFY, 0),
     "Constants in one array": (constant_array, MINIFY, 0),
+    "Undeclared names": (undeclared_names, CHECK, 1),
+    "Undeclared names in one function": (undeclared_in_one_function, CHECK, 1),
+    "Undeclared names, desktop": (partial(undeclared_names, head=DESKTOP), CHECK, 1),
+    "Undeclared names in one function, desktop": (
+        partial(undeclared_in_one_function, head=DESKTOP),
+        CHECK,
+        1,
+    ),
+    "Sound functions": (sound_functions, (*CHECK, "--validator", "builtin"), 0),
 }
 
 

@@ -99,7 +99,7 @@ def _into_100(word: str, diagnostic: Diagnostic, profile: Profile) -> str | None
     if diagnostic.code in (Code.UNDECLARED, Code.NO_OVERLOAD):
         is_new = version_has_function(ES_300, word) and not version_has_function(ES_100, word)
         return f"'{word}' {_NEEDS_300}" if is_new else None
-    if diagnostic.code in (Code.SYNTAX, Code.RESERVED_WORD, Code.COMPILER):
-        if newer := _WORDS_OF_300.search(blank_comments(diagnostic.source_line or "")):
-            return f"'{newer[1] or newer[2]}' {_NEEDS_300}"
+    newer = _WORDS_OF_300.search(blank_comments(diagnostic.source_line or ""))
+    if newer and diagnostic.code in (Code.SYNTAX, Code.RESERVED_WORD, Code.COMPILER):
+        return f"'{newer[1] or newer[2]}' {_NEEDS_300}"
     return None

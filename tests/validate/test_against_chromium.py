@@ -2,9 +2,11 @@
 
 import pytest
 
+from support.edits import ported, real_shaders
 from support.needs import REPOSITORY
 from support.rule_cases import (
     SETTINGS,
+    VALIDATORS,
     compile_sources,
     compile_texts,
     pair,
@@ -24,11 +26,19 @@ def disagreements(cases, verdicts, logs):
     }
 
 
+def compare_sources(browser, names, sources, setting):
+    """Where either validator differs from Chromium, by validator and name."""
+    logs = browser.compile_errors(sources, setting.stage, setting.api)
+    found = {}
+    for validator in VALIDATORS:
+        verdicts = [each.ok for each in compile_sources(sources, setting, validator)]
+        found |= disagreements([(validator, name) for name in names], verdicts, logs)
+    return found
+
+
 def compare(browser, cases, setting):
     sources = [shader(case, setting.version, setting.stage) for case in cases]
-    verdicts = [each.ok for each in compile_sources(sources, setting)]
-    logs = browser.compile_errors(sources, setting.stage, setting.api)
-    return disagreements([case[:200] for case in cases], verdicts, logs)
+    return compare_sources(browser, [case[:200] for case in cases], sources, setting)
 
 
 @pytest.mark.parametrize("setting", SETTINGS, ids=str)
@@ -36,19 +46,25 @@ def test_rule_cases(project, browser, setting):
     assert compare(browser, read_cases(), setting) == {}
 
 
+@pytest.mark.parametrize("setting", SETTINGS[::2], ids=str)
+def test_libraries(project, browser, setting):
+    """A sample. benchmarks/browser_agreement.py compares all of both libraries."""
+    sources = [ported(text, setting) for text in real_shaders(60, seed=str(setting))]
+    assert compare_sources(browser, range(len(sources)), sources, setting) == {}
+
+
 @pytest.fixture(scope="module")
 def differences(browser):
-    """For each known difference, the settings in which the verdicts differ."""
-    cases = read_differences()
-    found = {str(setting): compare(browser, cases, setting) for setting in SETTINGS}
-    return {case: [name for name, each in found.items() if case in each] for case in cases}
+    """The known differences that show in some setting."""
+    found = (compare(browser, read_differences(), setting) for setting in SETTINGS)
+    return {case for each in found for _, case in each}
 
 
 @pytest.mark.xfail(strict=True, raises=AssertionError, reason="a known difference from Chromium")
 @pytest.mark.parametrize("case", read_differences())
 def test_known_differences(differences, case):
     """When one of these passes, move its line to cases/."""
-    assert differences[case] == []
+    assert case not in differences
 
 
 @pytest.mark.parametrize("setting", SETTINGS[:3:2], ids=str)
@@ -89,8 +105,9 @@ def test_each_limit_at_its_edge(project, browser, setting):
     assert compare(browser, cases, setting) == {}
 
 
+@pytest.mark.parametrize("validator", VALIDATORS)
 @pytest.mark.parametrize("setting", SETTINGS[::2], ids=str)
-def test_pairs(project, browser, setting):
+def test_pairs(project, browser, setting, validator):
     cases = read_pairs()
     pairs = [pair(case, setting.version) for case in cases]
     named = [
@@ -98,7 +115,7 @@ def test_pairs(project, browser, setting):
         for index, texts in enumerate(pairs)
         for stage, text in zip(("vert", "frag"), texts, strict=True)
     ]
-    shaders = compile_texts(named, setting.target)
+    shaders = compile_texts(named, setting.target, validator)
     verdicts = [a.ok and b.ok for a, b in zip(shaders[::2], shaders[1::2], strict=True)]
     assert disagreements(cases, verdicts, browser.link_errors(pairs, setting.api)) == {}
 

@@ -20,10 +20,10 @@ def fake_validator(project, script):
 def no_validator(project, monkeypatch):
     monkeypatch.setenv("PATH", str(project.root))
     monkeypatch.delenv("GLSLPACK_VALIDATOR", raising=False)
-    project.write({"a.frag": fragment()})
+    project.write({"a.frag": fragment().replace("300 es", "330")})
 
 
-def test_check_needs_the_validator(project, no_validator):
+def test_check_needs_glslang_outside_webgl(project, no_validator):
     (found,) = project.diagnostics("check", "a.frag", status=3)
     assert found["code"] == "missing-program"
     assert glslang.install_command() in found["notes"][-1]
@@ -188,7 +188,7 @@ def test_a_quoted_line_name_moves_no_error(project):
 
 def test_no_column_is_guessed_among_several_candidates(project):
     project.write({"a.frag": fragment("void f(float a) { a = a * a * 2; }")})
-    (found,) = project.diagnostics("check", "a.frag")
+    (found,) = project.diagnostics("check", "a.frag", "--target", "gles")
     assert (found["code"], found["line"], found["column"]) == ("type-mismatch", 4, None)
 
 
