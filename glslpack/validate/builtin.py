@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from glslpack.diagnostics import Code, Diagnostic, Fix, Related, Span
 from glslpack.link.bundle import Bundle
 from glslpack.source.files import Inclusion
+from glslpack.validate.messages import MAX_CANDIDATES
 from glslpack.validate.places import Located, Place, place_in
 from glslpack.validate.rules.context import RuleContext
 from glslpack.validate.targets import WEBGL_EXTENSIONS, webgl_has
@@ -39,6 +40,7 @@ def run_checker(context: RuleContext) -> list[Located]:
 def _located(fault: "Fault", bundle: Bundle) -> Located:
     at, earlier = fault.at, fault.earlier
     inclusion, span = _origin(at, bundle)
+    candidates = [f"candidate: {each}, at {_line(of, bundle)}" for each, of in fault.candidates]
     diagnostic = inclusion.diagnostic(
         span,
         fault.code,
@@ -46,7 +48,7 @@ def _located(fault: "Fault", bundle: Bundle) -> Located:
         severity=fault.severity,
         help=fault.help or None,
         symbol=fault.symbol,
-        notes=tuple(fault.notes),
+        notes=(*candidates[:MAX_CANDIDATES], *fault.notes),
         related=(Related("first defined", _origin(earlier, bundle)[1]),) if earlier else (),
         fix=_fix(fault, bundle),
     )
@@ -59,6 +61,11 @@ def _origin(at: "Location", bundle: Bundle) -> tuple[Inclusion, Span]:
         return bundle.locate(at.item, at.extent)
     part = bundle.parts[max(bisect.bisect_right(bundle.first_lines, at.line) - 1, 0)]
     return part.inclusion, part.span(at.extent)
+
+
+def _line(at: "Location", bundle: Bundle) -> str:
+    span = _origin(at, bundle)[1]
+    return f"{span.file}:{span.line}"
 
 
 def _fix(fault: "Fault", bundle: Bundle) -> Fix | None:

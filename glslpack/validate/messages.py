@@ -116,7 +116,7 @@ _GLSLANG_TYPE = re.compile(
     r"(?:(\d)-component vector of |(\d)X(\d) matrix of )?(float|int|uint|bool|double|\w+)\b.*"
 )
 _ASSIGNMENT = re.compile(r"([-+*/%&|^]|<<|>>)?=")
-_MAX_CANDIDATES = 12
+MAX_CANDIDATES = 12
 # Placing an error reads its whole line, and a minified shader has only one.
 _MAX_PER_LINE = 20
 
@@ -188,7 +188,7 @@ def _syntax_error(line: int, bundle: Bundle) -> Located | None:
 
 
 def _candidates(name: str, bundle: Bundle) -> tuple[str, ...]:
-    own = bundle.unit.definers.get(name, [])[:_MAX_CANDIDATES]
+    own = bundle.unit.definers.get(name, [])[:MAX_CANDIDATES]
     headers = (" ".join(each.declaration.header.rstrip(";").split()) for each in own)
     places = (bundle.place(each.first_line) for each in own)
     return tuple(f"candidate: {each}, at {at}" for each, at in zip(headers, places, strict=True))
