@@ -1,4 +1,4 @@
-"""Finds causes that do not show in the code: a macro, or a character that looks like another."""
+"""Finds causes that the code at an error does not show: a macro, a character or another file."""
 
 import functools
 import re
@@ -10,20 +10,25 @@ from glslpack.diagnostics import Code, Diagnostic, Related
 from glslpack.link.bundle import Bundle
 from glslpack.semantics.builtins import is_reserved
 from glslpack.semantics.types import builtin_type
-from glslpack.source.files import Source
+from glslpack.source.files import Inclusion, Source
 from glslpack.syntax.macros import Macro, parse_macro
 from glslpack.syntax.tokens import NAME, TOKEN, blank_comments, is_name
+from glslpack.syntax.unit import Item
 from glslpack.validate.places import Place
 
 _FOREIGN_CHARACTER = re.compile(r"[^\t-\r -~]")
 _LOOK_ALIKES = {"\u2212": "-", "\u2013": "-", "\u2014": "-", "\u00d7": "*", "\u00f7": "/"}
 
 
-def find_cause(error: Diagnostic, line: int, bundle: Bundle) -> Diagnostic | None:
-    """The fault that an error on this line of the bundle follows from, if there is one."""
+def find_cause(error: Diagnostic, place: Place) -> Diagnostic | None:
+    """The fault that an error follows from, if there is one."""
+    line, bundle, item = place.line, place.bundle, place.item
     if error.code not in (Code.SYNTAX, Code.PREPROCESSOR, Code.REDEFINED, Code.COMPILER):
         return None
-    return _foreign_character(line, bundle) or _macro_at_fault(error, line, bundle)
+    cause = _foreign_character(line, bundle) or _macro_at_fault(error, line, bundle)
+    if cause or not item or error.code != Code.SYNTAX or error.fix:
+        return cause
+    return _unclosed_bracket(item, bundle) or _unended_file(item, line, bundle)
 
 
 def _code_on(line: int, bundle: Bundle) -> str:
@@ -109,3 +114,43 @@ def _macro_at_fault(error: Diagnostic, line: int, bundle: Bundle) -> Diagnostic 
         related = Related("defined", Place(bundle, at, name).span)
         return replace(error_at, symbol=name, related=(related,))
     return None
+
+
+def _unclosed_bracket(item: Item, bundle: Bundle) -> Diagnostic | None:
+    """A bracket that a chunk leaves open, in a declaration that is short of one."""
+    text, last_file = item.declaration.text, bundle.origin(item.last_line)[0]
+    for opener, closer in ("{}", "()"):
+        if text.count(opener) <= text.count(closer):
+            continue
+        opened: dict[Inclusion, list[int]] = {}
+        line = item.line
+        for mark in re.finditer(f"[{opener}{closer}\n]", text):
+            if mark[0] == "\n":
+                line += 1
+            elif mark[0] == opener:
+                opened.setdefault(bundle.origin(line)[0], []).append(mark.start())
+            else:
+                del opened.get(bundle.origin(line)[0], [])[-1:]
+        for file, offsets in opened.items():
+            if offsets and file not in last_file.ancestry():
+                message = f"this '{opener}' is never closed"
+                help = f"add the missing '{closer}', here or in a block inside"
+                return bundle.diagnostic_at(item, offsets[0], Code.SYNTAX, message, help=help)
+    return None
+
+
+def _unended_file(item: Item, line: int, bundle: Bundle) -> Diagnostic | None:
+    """A ';' that is missing from the last code before the text of another file."""
+    code = "\n".join(item.declaration.text.split("\n")[: line - item.line]).rstrip()
+    for last in TOKEN.findall(code.rpartition("\n")[2])[-1:]:
+        offset = len(code) - len(last)
+        is_elsewhere = bundle.origin(item.position(offset)[0])[0] is not bundle.origin(line)[0]
+        if is_elsewhere and last not in ";{,(" and not (last == "}" and _is_in_body(code)):
+            help = "add it, or this runs on into whatever follows"
+            message = f"expected ';' after '{last}'"
+            return bundle.diagnostic_at(item, offset, Code.SYNTAX, message, help=help)
+    return None
+
+
+def _is_in_body(code: str) -> bool:
+    return code.count("{") > code.count("}")

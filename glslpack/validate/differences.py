@@ -1,8 +1,11 @@
 """Where glslang and WebGL are known to differ. There, the checker's verdict counts."""
 
+import functools
 import re
 from collections.abc import Iterator, Sequence
 
+from glslpack.semantics.builtins import DERIVATIVES, is_builtin_function
+from glslpack.syntax.unit import TranslationUnit
 from glslpack.validate.glslang import Message
 from glslpack.validate.messages import Complaint
 from glslpack.validate.rules.context import RuleContext
@@ -10,18 +13,33 @@ from glslpack.validate.targets import WEBGL_EXTENSIONS, webgl_has
 
 # ES 3.00 forbids overloading built-ins. Chromium lets these pass.
 _OVERLOADABLE = ("mix", "texture", "textureLod", "textureGrad", "textureSize", "texelFetch")
-_MEMBER_CALLED_LENGTH = re.compile(r"\.\s*length\b(?!\s*\()")
+# For each construct, a text that it must hold, which is quicker to look for, and its pattern.
+_CONSTRUCTS = {
+    "gl_Max": re.compile(r"\bgl_Max"),
+    "length": re.compile(r"\.\s*length\b(?!\s*\()"),
+    "[(": re.compile(r"\[\([^()]*,"),
+    **{name: re.compile(rf"const\b[^;(){{}}=]*=[^;]*\b{name}\b") for name in DERIVATIVES},
+}
+_UNUSUAL_DIRECTIVE = re.compile(r"(if|elif) .*(<<|>>)|extension all\b|line \d{10}")
+_is_builtin_function = functools.lru_cache(maxsize=4096)(is_builtin_function)
 
 
 def is_beyond_glslang(context: RuleContext) -> bool:
     """Whether a WebGL shader has a construct that glslang misreads, so that it is not asked."""
-    unit, profile = context.unit, context.profile
-    return bool(
+    unit, profile, code = context.unit, context.profile, context.code
+    directives = (each for each, _ in unit.directives if each.name != "define")
+    return (
         any(not WEBGL_EXTENSIONS[each].is_known_to_glslang for each in profile.extensions)
-        or ("gl_Max" in context.bundle.text and "gl_Max" in context.code)
-        or context.shadowed_builtins
-        or (profile.is_webgl_300 and not unit.definers.keys().isdisjoint(_OVERLOADABLE))
-        or ("length" in unit.names and _MEMBER_CALLED_LENGTH.search(context.code))
+        or any(text in code and pattern.search(code) for text, pattern in _CONSTRUCTS.items())
+        or any(_UNUSUAL_DIRECTIVE.match(f"{each.name} {each.argument}") for each in directives)
+        or (profile.is_webgl_300 and _takes_name_of_builtin(unit))
+    )
+
+
+def _takes_name_of_builtin(unit: TranslationUnit) -> bool:
+    return any(
+        name in _OVERLOADABLE or not unit.definers[name][0].declaration.function
+        for name in filter(_is_builtin_function, unit.definers)
     )
 
 

@@ -17,6 +17,7 @@ from glslpack.syntax import tree
 from glslpack.syntax.declarations import split_declarations
 from glslpack.syntax.outline import Directive, Text
 from glslpack.syntax.tokens import KEYWORDS, NAME
+from glslpack.syntax.unit import Item
 from glslpack.validate.causes import find_cause
 from glslpack.validate.places import Located, Place, definitions, items_on, tokens_on
 from glslpack.validate.porting import with_porting_hint
@@ -33,25 +34,30 @@ def with_hints(
     found: Sequence[Located], context: RuleContext, resolver: IncludeResolver
 ) -> list[Diagnostic]:
     """The diagnostics of one shader, the first few with what to do about them."""
-    hinted = [
-        _with_host_hints(_with_help(each, place, context, resolver), place.line, context)
-        if place and each.is_error
-        else each
-        for each, place in found[:_MAX_HINTED]
-    ]
-    return hinted + [each for each, _ in found[_MAX_HINTED:]]
+    hinted: list[Diagnostic] = []
+    explained: set[Item] = set()
+    for index, (each, place) in enumerate(found):
+        if not (place and each.is_error) or index >= _MAX_HINTED:
+            hinted.append(each)
+        elif place.item not in explained:
+            # The other errors of a declaration follow from its cause too.
+            if (cause := find_cause(each, place)) and place.item:
+                explained.add(place.item)
+            error = cause or _with_help(each, place, context, resolver)
+            hinted.append(_with_host_hints(error, place.line, context))
+    return hinted
 
 
 def _with_help(
     error: Diagnostic, place: Place, context: RuleContext, resolver: IncludeResolver
 ) -> Diagnostic:
-    if cause := find_cause(error, place.line, context.bundle):
-        return cause
-    if ported := with_porting_hint(error, context):
+    if ported := with_porting_hint(error.symbol or place.text, error, context):
         return ported
     if (name := error.symbol) and error.code == Code.UNDECLARED:
         found = _defined_elsewhere(name, error, place, resolver)
         return found or replace(error, help=error.help or _spelling_help(name, place))
+    if name and error.code == Code.NO_OVERLOAD:
+        return _with_later_overload(name, error, place)
     if name and error.code == Code.REDEFINED and not error.related:
         return _with_first_definition(name, error, place)
     return error
@@ -88,6 +94,13 @@ def _spelling_help(name: str, use: Place) -> str:
         nearby = {each for each in nearby if each.startswith("gl_") or not is_reserved(each)}
     near = close_match(name, nearby)
     return f"did you mean '{near}'?" if near else "declare it, or include the chunk that does"
+
+
+def _with_later_overload(name: str, error: Diagnostic, use: Place) -> Diagnostic:
+    if not (later := [each for each in definitions(name, use.bundle) if each.line > use.line]):
+        return error
+    at = use.bundle.place(later[0].line)
+    return replace(error, help=f"another overload comes later, at {at}; if it fits, move it up")
 
 
 def _with_first_definition(name: str, diagnostic: Diagnostic, place: Place) -> Diagnostic:

@@ -32,7 +32,7 @@ class Complaint(Enum):
         "^#pragma:|^floating-point suffix:|^variable indexing fragment shader output"
         "|^#(define|undef): names containing consecutive underscores"
         r"|^\w+: overloaded functions must have the same parameter precision"
-        "|^invariant: cannot change qualification after use|non-constant global initializer"
+        "|^invariant: cannot change qualification after use|non-constant global initializer|cannot use both gl_FragColor"
         "|last case/default label not followed|arrayed type|token pasting|stringify"
     )
     """What glslang says of more than WebGL refuses."""
@@ -40,6 +40,7 @@ class Complaint(Enum):
         "Too few args in Macro|unexpected '#'|missing space after macro name"
         "|literal (digit )?too (big|large)|bad digit|End of line in string"
         "|non-constant initializer|const initializers must be constant|assigning non-constant"
+        "|^preprocessor evaluation|#else after #else|defined. can't be|^#define: bad argument"
         "|constant expression required|array size must be a constant"
     )
     """The same, where its later messages follow from having misread the code."""

@@ -37,22 +37,19 @@ _STAGE_WORDS = {
 }
 
 
-def with_porting_hint(error: Diagnostic, context: RuleContext) -> Diagnostic | None:
-    """The error with its hint; None if it does not come from porting."""
-    if of_other_stage := _other_stage(error, context.bundle):
-        return of_other_stage
-    word, profile = error.symbol or "", context.profile
+def with_porting_hint(word: str, error: Diagnostic, context: RuleContext) -> Diagnostic | None:
+    """The error about a word, with its hint; None if it does not come from porting."""
     if word in context.unit.definers:
         return None
+    if of_other_stage := _other_stage(word, error, context.bundle):
+        return of_other_stage
+    profile = context.profile
     is_100 = profile.version == ES_100
     help = _into_100(word, error, profile) if is_100 else _out_of_100(word, profile)
     return replace(error, help=help) if help else None
 
 
-def _other_stage(diagnostic: Diagnostic, bundle: Bundle) -> Diagnostic | None:
-    word = diagnostic.symbol
-    if not word or word in bundle.unit.definers:
-        return None
+def _other_stage(word: str, diagnostic: Diagnostic, bundle: Bundle) -> Diagnostic | None:
     stage = next((each for each, words in _STAGE_WORDS.items() if re.fullmatch(words, word)), None)
     # These stages have the vertex stage's words too, in another form.
     if stage in (None, bundle.stage) or (stage == "vert" and bundle.stage not in ("frag", "comp")):

@@ -65,7 +65,7 @@ def _judge(
     if context.profile.is_webgl:
         if messages is None:
             return run_checker(context)
-        if has_errors(own) or any(each.is_error for each in messages):
+        if any(each.is_error for each in messages):
             found = run_checker(context)
             if has_errors(each.diagnostic for each in found):
                 return found

@@ -89,8 +89,8 @@ def test_macros_at_fault(project):
             "#define time u¶ @ uniform float »time; @": "'time' is a macro",
             "#define PI 3.14;¶ @ @ x = sin(»PI);": "remove the ';'",
             "#define PI = 3.14¶ @ @ x = »PI;": "remove the '='",
-            "#define NAME f¶ @ float NAME() { return 1. } @": "syntax error",
-            "#define PI 3.14¶#undef PI¶ @ float PI = 1. float b; @": "syntax error",
+            "#define NAME f¶ @ float NAME() { return 1. } @": "expected ';' after",
+            "#define PI 3.14¶#undef PI¶ @ float PI = 1. float b; @": "expected ';' before",
         }
     )
 
@@ -112,27 +112,27 @@ def test_characters_that_are_not_glsl(project):
 def test_common_errors_are_explained(project):
     assert_said(
         {
-            "uniform sampler2D s[3]; @ texture(s[n], vec2(0));": "constant indices",
-            "in »int k; @": "write 'flat in'",
+            "uniform sampler2D s[3]; @ texture(s[n], vec2(0));": "must be a constant",
+            "in int »k; @": "declare it 'flat'",
             "layout(»location = 0) in vec2 k; @": "matched by name",
             "layout(»location = 0) uniform float k; @": "getUniformLocation",
             "layout(»binding = 0) uniform sampler2D k; @": "uniform1i",
-            "»uniform float k = 1.; @": "remove the value",
-            "float »round(float x) { return x; } @": "rename it",
-            "float f() { return 1.; }»; @": "lone ';'",
-            "float f() {} @": "'f' does not return",
+            "uniform float »k = 1.; @": "remove the value",
+            "float »round(float x) { return x; } @": "rename yours",
+            "float f() { return 1.; }»; @": "';' between declarations",
+            "float f() {} @": "has no 'return'",
             "float a[2][2];": "use one array",
             "float a[] = »{1., 2.};": "call a constructor",
             "#define C(a, b) a##b¶ @ float C(x, y);": "no '##'",
-            "u »= 1.;": "a uniform cannot be changed",
-            "x = vec2(1).»z;": "'.z' goes past",
-            "x = x.x;": "a scalar has no components",
-            "vec3 v = vec3(1., 2.);": "too few",
-            "vec2 v = vec2(1., 2., 3.);": "too many",
+            "»u = 1.;": "'u', which is a uniform",
+            "x = vec2(1).»z;": "a vec2 has no component 'z'",
+            "x = x.x;": "a float has no component",
+            "vec3 v = vec3(1., 2.);": "takes 3 components, and is given 2",
+            "vec2 v = vec2(1., 2., 3.);": "takes 2 components, and is given 3",
             "if (x) x = 1.;": "must be a bool",
             "float a[n];": "'const int'",
             "float a[2]; x = a[x];": "int()",
-            "»uniform float k;": "out of the function",
+            "»uniform float k;": "to the top level",
             "float f = 1.; x = f(x);": "is a variable",
         }
     )
@@ -151,7 +151,7 @@ def test_no_overload_gives_the_arguments_and_the_candidates(project):
     assert_said(
         {
             "x = pow(x, 2.) + »pow(vec3(x), 2.).x;": "'pow' takes (vec3, float)",
-            "x = »mix(¶x,¶vec2(1),¶x¶);": "mix(T, T, float)",
+            "x = »mix(¶x,¶vec2(1),¶x¶);": "mix(genType x, genType y, float a)",
             "void f(int a) {}¶void g() { »f(1.); }¶void f(float a) {} @": "later, at 2.frag:5",
         }
     )

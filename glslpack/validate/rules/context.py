@@ -2,19 +2,14 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
-from itertools import pairwise
+from functools import cached_property
 
 from glslpack.diagnostics import Diagnostic
 from glslpack.hosts import Host, load_host
 from glslpack.link.bundle import Bundle
-from glslpack.semantics.builtins import is_builtin_function
-from glslpack.syntax.tokens import TOKEN
 from glslpack.syntax.unit import Item, TranslationUnit
 from glslpack.validate.places import Place, occurrences
 from glslpack.validate.targets import Profile, webgl_has
-
-_is_builtin_function = lru_cache(maxsize=4096)(is_builtin_function)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,17 +40,6 @@ class RuleContext:
     def code(self) -> str:
         """The active code after macro expansion, without comments."""
         return "".join([item.declaration.text for item in self.unit.items])
-
-    @cached_property
-    def shadowed_builtins(self) -> dict[str, Item]:
-        """The global variables that are named after built-in functions, which glslang refuses."""
-        definers = self.unit.definers if self.profile.is_webgl_300 else {}
-        return {
-            name: definers[name][0]
-            for name in filter(_is_builtin_function, definers)
-            if not any(each.declaration.function for each in definers[name])
-            and ("struct", name) not in pairwise(TOKEN.findall(definers[name][0].declaration.text))
-        }
 
     def items_with(self, word: str) -> list[Item]:
         """The items in which a name or keyword stands."""

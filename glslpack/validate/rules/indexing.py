@@ -67,20 +67,3 @@ def draw_buffer_index(node: tree.Node, analysis: Analysis, profile: Profile) -> 
         if access.base == tree.Name("gl_FragData") and index is not None and index >= count:
             message = f"gl_FragData[{index}] does not exist here"
             yield Finding(access, Code.FRAGMENT_OUTPUT, message, help)
-
-
-def array_type_faults(node: tree.Node, analysis: Analysis, profile: Profile) -> Iterator[Finding]:
-    """Chromium takes `float[2] a` for a parameter or a struct's member, and nowhere else."""
-    types = tree.find(node, tree.TypeName)
-    rows = [row for each in types for row in each.members or ()]
-    rows += node.parameters if isinstance(node, tree.Function) else []
-    tolerated = {row.type.offset for row in rows}
-    for each in tree.walk(node):
-        if (
-            isinstance(each, tree.TypeName | tree.Call)
-            and each.sizes
-            and each.offset not in tolerated
-        ):
-            message = f"ES 1.00 has no array types such as '{each.name}[...]'"
-            help = "put the size after the variable's name, or use '#version 300 es'"
-            yield Finding(each, Code.ARRAY_TYPE, message, help)

@@ -1,16 +1,14 @@
 """Names and numbers that WebGL refuses, everywhere or where they stand."""
 
-import itertools
 import re
 from collections.abc import Iterator
 
-from glslpack.diagnostics import Code, Diagnostic, Related
+from glslpack.diagnostics import Code, Diagnostic
 from glslpack.semantics.analysis import Analysis
-from glslpack.semantics.resolver import analyse
 from glslpack.syntax import tree
 from glslpack.syntax.declarations import Declaration, declared_names
 from glslpack.syntax.tokens import TOKEN
-from glslpack.validate.places import Place, occurrences
+from glslpack.validate.places import Place
 from glslpack.validate.rules.context import RuleContext
 from glslpack.validate.rules.declarations import (
     DeclarationRule,
@@ -85,24 +83,6 @@ def reserved_member(node: tree.Node, analysis: Analysis, profile: Profile) -> It
             if each.name.startswith("gl_"):
                 message = f"'{each.name}': names that start with 'gl_' are reserved"
                 yield Finding(each, Code.RESERVED_NAME, message, "rename it", symbol=each.name)
-
-
-def hidden_builtin(context: RuleContext) -> Iterator[Diagnostic]:
-    bundle = context.bundle
-    for name, variable in context.shadowed_builtins.items():
-        users = context.items_with(name)
-        analysis = analyse(context.unit, users[users.index(variable) + 1 :])
-        calls = ((i, c) for i, node in analysis.trees.items() for c in tree.find(node, tree.Call))
-        for item, call in itertools.islice(((i, c) for i, c in calls if c.name == name), 1):
-            yield bundle.diagnostic_at(
-                item,
-                call,
-                Code.HIDDEN_BUILTIN,
-                f"'{name}' is a variable here, which hides the built-in function",
-                symbol=name,
-                related=(Related("declared", occurrences(name, variable, bundle)[0].span),),
-                help="rename the variable",
-            )
 
 
 def _may_redeclare_parameter(function: Declaration) -> bool:

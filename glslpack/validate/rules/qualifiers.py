@@ -8,7 +8,7 @@ from glslpack.semantics.reflection import layout_qualifiers, read_layout
 from glslpack.syntax import tree
 from glslpack.syntax.declarations import Declaration
 from glslpack.syntax.tokens import TOKEN, is_name, names_in
-from glslpack.validate.places import occurrences
+from glslpack.validate.places import Place, occurrences
 from glslpack.validate.rules.context import RuleContext
 from glslpack.validate.rules.declarations import (
     DeclarationRule,
@@ -77,7 +77,11 @@ def boolean_varying(node: tree.Node, analysis: Analysis, profile: Profile) -> It
 
 
 def both_outputs(context: RuleContext) -> Iterator[Diagnostic]:
-    if (data := context.find("gl_FragData")) and (colour := context.find("gl_FragColor")):
+    def uses(name: str) -> list[Place]:
+        """An `invariant` statement, outside any function, is no use."""
+        return [each for each in context.find(name) if each.item and each.item.declaration.function]
+
+    if (data := uses("gl_FragData")) and (colour := uses("gl_FragColor")):
         yield data[0].diagnostic(
             Code.FRAGMENT_OUTPUT,
             "a shader cannot use both gl_FragData and gl_FragColor",

@@ -31,10 +31,3 @@ def switch_labels(node: tree.Node, analysis: Analysis, profile: Profile) -> Iter
             ):
                 message = f"this label is {given}, but the switch is on {wanted}"
                 yield Finding(each.value, Code.SWITCH, message, f"convert it with {wanted}()")
-
-
-def empty_last_case(node: tree.Node, analysis: Analysis, profile: Profile) -> Iterator[Finding]:
-    for switch in tree.find(node, tree.Switch):
-        if switch.body.statements and isinstance(switch.body.statements[-1], tree.Case):
-            message = "the last label of this switch has no statement"
-            yield Finding(switch, Code.SWITCH, message, "add 'break;' after it")
