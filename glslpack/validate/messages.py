@@ -32,7 +32,8 @@ class Complaint(Enum):
         "^#pragma:|^floating-point suffix:|^variable indexing fragment shader output"
         "|^#(define|undef): names containing consecutive underscores"
         r"|^\w+: overloaded functions must have the same parameter precision"
-        "|^invariant: cannot change qualification after use|non-constant global initializer|cannot use both gl_FragColor"
+        "|^invariant: cannot change qualification after use|non-constant global initializer"
+        "|cannot use both gl_FragColor"
         "|last case/default label not followed|arrayed type|token pasting|stringify"
     )
     """What glslang says of more than WebGL refuses."""

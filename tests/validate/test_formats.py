@@ -25,8 +25,8 @@ def faulty(project, monkeypatch):
 def test_github_annotates_the_chunks_line(project, faulty):
     assert project.run("check", "s", "--format", "github", status=1).stdout == (
         "::error file=s/a%2C b%3A 100%25 雲.glsl,line=2,col=29,endColumn=29,"
-        "title=glslpack [type-mismatch]::'%25' cannot combine float and float"
-        "%0Aincluded from s/a.frag:4%0Ahelp: '%25' takes integers; for floats write mod(a, b)\n"
+        "title=glslpack [type-mismatch]::cannot apply '%25' to float and float"
+        "%0Aincluded from s/a.frag:4%0Ahelp: it takes only integers; for floats write mod(a, b)\n"
     )
 
 

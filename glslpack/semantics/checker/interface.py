@@ -17,6 +17,11 @@ _DEPTHS = ("depth_any", "depth_greater", "depth_less", "depth_unchanged")
 _NUMBERED = ("location", "num_views")
 _INVARIANT_INPUTS = ("gl_FragCoord", "gl_PointCoord")
 
+_INSTEAD_OF_LAYOUT = {
+    "location": "remove it: varyings are matched by name, and uniforms found by getUniformLocation",
+    "binding": "remove it, and call uniform1i for a sampler, or uniformBlockBinding for a block",
+}
+
 
 def _role(words: tuple[str, ...], stage: str) -> str | None:
     """What a global with these qualifiers is to its stage."""
@@ -126,6 +131,7 @@ def layout(node: Qualified, context: CheckContext) -> Findings:
             at = context.find(TOKEN.findall(word)[0], node)
             if word not in (allowed := _layouts(node, context)):
                 help = f"it takes {', '.join(allowed)}" if allowed else "remove the layout"
+                help = _INSTEAD_OF_LAYOUT.get(word, help)
                 yield Finding(
                     at, Code.LAYOUT, f"this declaration cannot have the layout '{word}'", help
                 )

@@ -128,7 +128,7 @@ def _misfit(symbol: str, left: Type, right: Type) -> str | None:
         return "give both sides one type" if left != right else "work on their elements or members"
     scalars = {left.scalar, right.scalar}
     if symbol in _INTEGER_OPERATORS and not scalars <= {"int", "uint"}:
-        return "it takes only integers" + "; for floats, call mod()" * (symbol == "%")
+        return "it takes only integers" + "; for floats write mod(a, b)" * (symbol == "%")
     if symbol in ("<<", ">>"):
         return None if right.rows in (1, left.rows) else "shift by a scalar"
     if scalars == {"int", "float"}:
