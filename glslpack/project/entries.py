@@ -6,6 +6,7 @@ import posixpath
 from collections.abc import Iterable, Sequence, Set
 
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, close_match, failure
+from glslpack.hosts import COMMON_FILE
 from glslpack.project.globs import matches
 from glslpack.project.programs import Entry, ProgramFinder
 from glslpack.project.results import Skipped
@@ -214,6 +215,13 @@ class EntryFinder:
         entries = [each for each in named if each not in unsure]
         for file in unsure:
             users = [entry for entry, paths in reached.items() if file.path in paths]
+            if (
+                not users
+                and split_stage(os.path.basename(file.path))[0].lower() == COMMON_FILE.lower()
+            ):
+                users = [
+                    e for e in reached if os.path.dirname(e.path) == os.path.dirname(file.path)
+                ]
             files = [file.path, *graph.reach([file.path])]
             stands_alone = split_stage(file.name)[1] or any(map(graph.has_main, files))
             entries += users or [file] * bool(stands_alone or not self._files.digest(file.path))

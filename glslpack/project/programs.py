@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
-from glslpack.hosts import stage_macros
 from glslpack.options import Job, Rival
 from glslpack.project.settings import Settings
 from glslpack.source.graph import IncludeGraph, defines_entry_point
@@ -42,6 +41,7 @@ class ProgramFinder:
 
     def __init__(self, settings: Settings, graph: IncludeGraph) -> None:
         self._settings, self._graph = settings, graph
+        self._known_macros = settings.stage_macros
 
     def settle(self, files: Sequence[Entry]) -> list[Entry]:
         """Each stage of each file, with its program."""
@@ -96,7 +96,7 @@ class ProgramFinder:
     def _stage_macros(self, path: str) -> dict[str, str | None]:
         """By stage, the macro with which a host selects it from this file; None for an `#else`."""
         text = self._graph.text(path)
-        if not (known := {name: s for name, s in stage_macros().items() if name in text}):
+        if not (known := {name: s for name, s in self._known_macros.items() if name in text}):
             return {}
         pieces = self._graph.resolver.read(path).pieces
         own = {e.subject for e in pieces if isinstance(e, Directive) and e.name == "define"}

@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from glslpack.diagnostics import Diagnostic, GlslpackError, has_errors, merge_repeats
-from glslpack.hosts import entry_points
 from glslpack.options import Job
 from glslpack.project.cache import Cache
 from glslpack.project.entries import EntryFinder
@@ -47,7 +46,9 @@ class Session:
         """Why the config cannot be read at present."""
         self._lock = threading.RLock()
         self.files = FileStore(self.settings.base)
-        self.graph = IncludeGraph(self.settings.new_resolver(self.files), entry_points())
+        self.graph = IncludeGraph(
+            self.settings.new_resolver(self.files), self.settings.entry_points
+        )
         self._entries = EntryFinder(self.settings, self.graph)
         self._cache = Cache(self.graph)
 
@@ -73,6 +74,7 @@ class Session:
             except GlslpackError as error:
                 self.config_faults = error.diagnostics
             self.graph.invalidate(changed, self.settings.new_resolver(self.files))
+            self.graph.look_for(self.settings.entry_points)
             self._entries = EntryFinder(self.settings, self.graph)
 
     def set_overlay(self, path: str, text: str) -> None:

@@ -5,11 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from glslpack import hosts
 from glslpack.link.overrides import Override
 from glslpack.options import Options
 from glslpack.project.globs import matches
 from glslpack.source.resolver import IncludeResolver
 from glslpack.source.store import FileStore, display_path, relative_path
+from glslpack.syntax.language import STAGES
 
 CONFIG_NAMES = ("glslpack.toml", "pyproject.toml")
 FORMATS = ("glsl", "js", "html", "manifest", "c", "rust")
@@ -129,6 +131,21 @@ class Settings:
     def configured_overrides(self) -> list[Override]:
         layers = [*self.overrides.values(), *self.variants.values()]
         return [each for layer in layers for each in layer]
+
+    @property
+    def entry_points(self) -> frozenset[str]:
+        """The functions that some host calls, built in or the user's own."""
+        return hosts.entry_points().union(*(host.entry_points for _, host in self._own_hosts()))
+
+    @property
+    def stage_macros(self) -> dict[str, str]:
+        """The macros by which some host picks a stage out of a file, each with its stage."""
+        own = {host.stage_macro: stage for stage, host in self._own_hosts() if host.stage_macro}
+        return hosts.stage_macros() | own
+
+    def _own_hosts(self) -> list[tuple[str, hosts.Host]]:
+        own = self.options.hosts
+        return [(stage, hosts.load_host(name, stage, own)) for name, _ in own for stage in STAGES]
 
     def new_resolver(self, files: FileStore | None = None) -> IncludeResolver:
         """An include resolver that may reach into the folders of the inputs."""

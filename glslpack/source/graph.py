@@ -89,6 +89,11 @@ class IncludeGraph:
             for known in (self.summaries, self._has_main, self._names, self._includes):
                 known.pop(path, None)
 
+    def look_for(self, entry_points: frozenset[str]) -> None:
+        """Changes the functions that count as entry points."""
+        if entry_points != self.entry_points:
+            self.entry_points, self._has_main = entry_points, {}
+
     def text(self, path: str) -> str:
         return self.resolver.read(path).text if self.resolver.files.digest(path) else ""
 

@@ -65,6 +65,8 @@ def text_to_validate(context: RuleContext, *, follow_line_directives: bool = Tru
     """The copy of a bundle that glslang is given. Every line keeps its number."""
     bundle, profile = context.bundle, context.profile
     text = _masked_text(context) if profile.is_webgl else respelled(bundle)
+    # GLSL has continued lines only from 4.20 on, but drivers such as Mesa take them in any version.
+    text = join_continued_lines(text) if context.target == "gl" else text
     return text if follow_line_directives else _LINE_DIRECTIVE.sub("", text)
 
 

@@ -192,3 +192,17 @@ def test_files_that_are_passed_over_are_counted_and_listed(project):
     assert [each["file"] for each in skipped] == ["sky.shader", "unused.glsl"]
     project.write({"glslpack.toml": 'exclude = ["un*"]\n[files."*.shader"]\nstage = "frag"\n'})
     assert project.run("check").stderr == "Checked 2 shaders: no problems\n"
+
+
+def test_the_common_file_stands_for_its_passes(project):
+    image = "void mainImage(out vec4 c, vec2 at) { c = vec4(level()); }\n"
+    project.write({"toy/Common.glsl": "float level() { return 0.5; }\n", "toy/Image.glsl": image})
+    assert "Skipped" not in project.run("check").stderr
+    project.write({"toy/Common.glsl": "\nfloat level() { return oops; }\n"})
+    found = project.diagnostics("check", "toy/Common.glsl")
+    assert places(found) == [("error", "undeclared", "toy/Common.glsl", 2)]
+
+
+def test_desktop_drivers_take_continued_lines_in_any_version(project):
+    project.write({"a.frag": fragment("#define HALF \\\n    0.5", "HALF + oops")})
+    assert places(project.diagnostics("check")) == [("error", "undeclared", "a.frag", 5)]
