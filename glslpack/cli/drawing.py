@@ -12,9 +12,11 @@ from glslpack.cli.common import bundled
 from glslpack.cli.formats import publish
 from glslpack.cli.report import printable, say, show_diagnostics, tally
 from glslpack.diagnostics import Diagnostic, GlslpackError, exit_status
+from glslpack.render.camera import Camera
+from glslpack.render.meshes import GEOMETRIES
 
 if TYPE_CHECKING:
-    from glslpack.project.drawing.loading import Inputs
+    from glslpack.project.drawing.scenes import Inputs
 
 MAX_SIDE = 16384
 
@@ -53,6 +55,13 @@ def _point(text: str) -> tuple[float, float]:
     return number(x), number(y)
 
 
+def _camera(text: str) -> Camera:
+    parts = text.split(",")
+    if len(parts) not in (2, 3):
+        raise click.BadParameter(f"{text!r} is not a camera; write it as in 30,20 or 30,20,4")
+    return Camera(number(parts[0]), number(parts[1], -90, 90), *map(positive, parts[2:]))
+
+
 def _assignments(
     ctx: click.Context, param: click.Parameter, texts: Sequence[str]
 ) -> dict[str, str]:
@@ -81,8 +90,28 @@ uniform_options = bundled(
         multiple=True,
         metavar="NAME=FILE",
         callback=_assignments,
-        help="Give a sampler a picture. Default: a test card.",
+        help="Give a sampler a picture, or another shader. Default: a test card.",
     ),
+)
+
+geometry_option = click.option(
+    "--geometry",
+    type=click.Choice(GEOMETRIES),
+    help="What to draw on. Default: what suits the shader.",
+)
+
+camera_option = click.option(
+    "--camera",
+    type=_camera,
+    metavar="AZIMUTH,ELEVATION[,DISTANCE]",
+    help="Where a mesh is seen from, in degrees. Default: {:g},{:g},{:g}.".format(*Camera()),
+)
+
+frame_option = click.option(
+    "--frame",
+    type=click.IntRange(0, 1_000_000),
+    metavar="N",
+    help="Draw frames 0 to N in turn, from --time on, and keep the last.",
 )
 
 time_option = click.option(
@@ -134,10 +163,17 @@ def reporting(verb: str) -> Iterator["Terminal"]:
 
 def make_inputs(flags: dict[str, Any]) -> "Inputs":
     """The `Inputs` that a command's options ask for."""
-    from glslpack.project.drawing.loading import Inputs
+    from glslpack.project.drawing.scenes import Inputs
 
     return Inputs(
-        flags.get("size"), flags["time"], flags.get("mouse"), flags["uniforms"], flags["textures"]
+        flags.get("size"),
+        flags["time"],
+        flags.get("mouse"),
+        flags["uniforms"],
+        flags["textures"],
+        flags.get("geometry"),
+        flags.get("camera") or Camera(),
+        flags.get("frame"),
     )
 
 

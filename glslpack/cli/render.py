@@ -6,6 +6,9 @@ import click
 
 from glslpack.cli.common import keep_going_option, make_settings, optimise_options, source_options
 from glslpack.cli.drawing import (
+    camera_option,
+    frame_option,
+    geometry_option,
     make_inputs,
     mouse_option,
     positive,
@@ -26,7 +29,7 @@ from glslpack.render.context import require_extra
     "destination",
     metavar="FILE",
     type=click.Path(),
-    help="A .png, .gif, .webp or .jpg file, or a folder. Default: NAME.png.",
+    help="A .png, .gif, .webp, .jpg, .mp4 or .webm file, or a folder. Default: NAME.png.",
 )
 @click.option(
     "--size",
@@ -35,10 +38,15 @@ from glslpack.render.context import require_extra
     help="Of each picture. Default: 800x600; on a sheet, 320x240.",
 )
 @time_option
+@frame_option
 @mouse_option
+@geometry_option
+@camera_option
 @uniform_options
 @click.option("--duration", type=positive, metavar="SECONDS", help="Animate, from --time on.")
-@click.option("--fps", type=positive, metavar="N", help="Frames a second. Default: 30.")
+@click.option(
+    "--fps", type=positive, metavar="N", help="Frames a second. Default: 60; animated, 30."
+)
 @click.option(
     "--vary",
     "sweeps",
@@ -46,6 +54,7 @@ from glslpack.render.context import require_extra
     metavar="NAME=A,B",
     help="Draw each value, or a range such as 1..6, on a contact sheet.",
 )
+@click.option("--timing", is_flag=True, help="Print how long a frame of each picture takes.")
 @keep_going_option
 @source_options
 @optimise_options
@@ -59,6 +68,8 @@ def command(arguments: tuple[str, ...], sweeps: tuple[str, ...], **flags: Any) -
     from glslpack.project.drawing.render import Destination, render
 
     session = Session(make_settings(arguments, flags))
-    destination = Destination(flags["destination"] or "", flags["duration"], flags["fps"])
+    destination = Destination(
+        flags["destination"] or "", flags["duration"], flags["fps"], flags["timing"]
+    )
     with reporting("written") as terminal:
         render(session, make_inputs(flags), sweeps, destination, terminal)

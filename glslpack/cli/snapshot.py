@@ -7,6 +7,9 @@ import click
 
 from glslpack.cli.common import keep_going_option, make_settings, optimise_options, source_options
 from glslpack.cli.drawing import (
+    camera_option,
+    frame_option,
+    geometry_option,
     make_inputs,
     mouse_option,
     number,
@@ -47,7 +50,10 @@ from glslpack.render.context import require_extra
 )
 @click.option("--size", type=size, metavar="WxH", help="Default: 256x192.")
 @click.option("--time", type=number, default=1.0, metavar="SECONDS", help="Default: 1.")
+@frame_option
 @mouse_option
+@geometry_option
+@camera_option
 @uniform_options
 @keep_going_option
 @source_options

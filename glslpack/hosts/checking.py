@@ -45,8 +45,12 @@ def _check_keys(table: Any, kinds: Mapping[str, Any], path: str) -> None:
 
 def _check(value: Any, kind: Any, path: str) -> None:
     origin, arguments = typing.get_origin(kind), typing.get_args(kind)
-    if origin in (types.UnionType, typing.Union):  # TOML cannot say None.
-        _check(value, arguments[0], path)
+    if origin in (types.UnionType, typing.Union):
+        # The first kind is text, and the second is for all else. TOML cannot say None.
+        is_first = isinstance(value, str) or arguments[1] is types.NoneType
+        _check(value, arguments[0 if is_first else 1], path)
+    elif kind is float:
+        _require(type(value) in (int, float), path, "a number")
     elif origin is Literal:
         _check_choice(value, arguments, path)
     elif origin is collections.abc.Sequence:

@@ -36,7 +36,11 @@ class IsfAdapter(Adapter):
             message = f"each ISF input needs a NAME, and one of the TYPEs {', '.join(_TYPES)}"
             raise TextError("frag", header.start(), message) from None
         uniforms = "".join(_declarations(name, type) for name, type in types.items())
-        return replace(host, prefix=host.prefix + uniforms, header=header[0])
+        host = replace(host, prefix=host.prefix + uniforms, header=header[0])
+        passes = description.get("PASSES", ())
+        if len(passes) > 1 or any("TARGET" in each for each in passes):
+            return replace(host, cannot_draw="of ISF's shaders, only those of one pass are drawn")
+        return replace(host, defaults=dict(_defaults(description)))
 
 
 ADAPTER = IsfAdapter()
@@ -57,6 +61,14 @@ def _variables(description: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     for each in description.get("PASSES", ()):
         if "TARGET" in each:
             yield each["TARGET"], "sampler2D"
+
+
+def _defaults(description: Mapping[str, Any]) -> Iterator[tuple[str, list[float]]]:
+    """The numbers of each input that has a DEFAULT."""
+    for each in description.get("INPUTS", ()):
+        numbers = value if isinstance(value := each.get("DEFAULT"), list) else [value]
+        if numbers and all(isinstance(it, int | float) and abs(it) < 1e38 for it in numbers):
+            yield each["NAME"], [float(it) for it in numbers]
 
 
 def _declarations(name: str, type: str) -> str:

@@ -33,7 +33,21 @@ Feed = Literal[
     "sample_rate",
     "channel_times",
     "channel_resolutions",
+    "size",  # The resolution, without a third component.
+    "camera_position",
+    # Matrices have 16 numbers; a mat3 gets their upper left part.
+    "model",
+    "view",
+    "projection",
+    "model_view",
+    "view_projection",
+    "model_view_projection",
+    "normal_matrix",
 ]
+FeedParts = Feed | Sequence[Feed | float]
+"""One feed, or feeds and numbers to be put one after another, as in `[0, 0, "size"]`."""
+
+VertexData = Literal["position", "normal", "tangent", "uv", "color"]
 
 
 class Evidence(NamedTuple):
@@ -209,10 +223,26 @@ class Host:
     # How it draws.
     cannot_draw: str = ""
     """Why glslpack cannot draw its shaders; empty if it can."""
-    feeds: Mapping[str, Feed] = field(default_factory=dict)
+    feeds: Mapping[str, FeedParts] = field(default_factory=dict)
     """The uniforms that get their values from it, by name."""
-    typed_feeds: Mapping[str, Feed] = field(default_factory=dict)
+    typed_feeds: Mapping[str, FeedParts] = field(default_factory=dict)
     """The same by type and name, as in "float time"."""
+    defaults: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    """The starting values of uniforms that are the user's to set."""
+    matrices: Mapping[Feed, Sequence[str]] = field(default_factory=dict)
+    """The names under which a mat3 or mat4 gets each of the camera's matrices."""
+    attributes: Mapping[VertexData, Sequence[str]] = field(default_factory=dict)
+    """The names under which a vertex shader gets each part of the mesh."""
+    varyings: Mapping[VertexData, Sequence[str]] = field(default_factory=dict)
+    """The same for a lone fragment shader, beside `coordinates`."""
+    unit_quad: bool = False
+    """Whether its rectangle runs from 0 to 1, not from -1 to 1, in a world whose y points down."""
+    buffer_macros: Mapping[str, str] = field(default_factory=dict)
+    """With `u_buffer = "BUFFER_"`, `u_buffer0` reads the shader itself, compiled with BUFFER_0."""
+    sorts_buffers: bool = False
+    """Whether buffers run in the order of their names, whichever reads which."""
+    ignores_alpha: bool = False
+    """Whether the canvas is opaque whatever the shader writes. Buffers keep their alpha."""
     channels: Sequence[str] = ()
     """The samplers whose sizes make up the feed "channel_resolutions"."""
     coordinates: Sequence[str] = ()

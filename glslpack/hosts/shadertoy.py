@@ -25,6 +25,8 @@ class ShadertoyAdapter(Adapter):
     def specialise(
         self, host: Host, shader: LinkedShader, whole: Callable[[], TranslationUnit]
     ) -> Host:
+        if {"mainSound", "mainCubemap"} & shader.unit.definers.keys():
+            host = replace(host, cannot_draw="a Sound or Cubemap pass has no flat picture")
         if not _CHANNELS & shader.unit.names:
             return host
         unit = whole()

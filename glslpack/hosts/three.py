@@ -34,10 +34,15 @@ _LATER_LOCATION = re.compile(r"location\s*=\s*[1-9]")
 _OPTIONAL_INPUT = re.compile(
     r"#(?:ifdef|if|elif) (?:defined\( )?(\w+).*\n\s*(?:attribute|uniform) \w+ (\w+);"
 )
-# three.js generates these functions. Only their signatures matter to a compiler.
+# three.js generates these functions. Here they are as a renderer has them by default.
 _GENERATED = {
-    "getTexelEncodingFunction": "vec4 linearToOutputTexel(vec4 value) { return value; }",
-    "getLuminanceFunction": "float luminance(const in vec3 rgb) { return rgb.g; }",
+    "getTexelEncodingFunction": (
+        "vec4 linearToOutputTexel(vec4 c) { return vec4(mix(12.92 * c.rgb,"
+        " 1.055 * pow(max(c.rgb, 0.0), vec3(0.41666)) - 0.055, step(0.0031308, c.rgb)), c.a); }"
+    ),
+    "getLuminanceFunction": (
+        "float luminance(const in vec3 rgb) { return dot(rgb, vec3(0.2126, 0.7152, 0.0722)); }"
+    ),
     "getToneMappingFunction": "vec3 toneMapping(vec3 color) { return color; }",
 }
 _EXTENSIONS = {"GL_ANGLE_clip_cull_distance": "gl_ClipDistance", "GL_ANGLE_multi_draw": "gl_DrawID"}

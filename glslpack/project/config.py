@@ -159,8 +159,24 @@ class _Reader:
                 read = _Reader(file, self._base, self._root)._overrides(defines)
                 texts = {e.name + e.parameters: _SWITCHES.get(e.value, e.value) for e in read}
                 table = table | {"defines": texts}
-            checked[_glob(glob)] = table
+            checked[_glob(glob)] = table | self._drawing_inputs(file, table)
         return checked
+
+    def _drawing_inputs(self, file: ConfigFile, table: dict[str, Any]) -> dict[str, dict[str, str]]:
+        """A table's `textures` and `uniforms`, as the texts that their flags would give."""
+        textures, uniforms = table.get("textures", {}), table.get("uniforms", {})
+        for name, path in textures.items():
+            if not (isinstance(path, str) and path and "\0" not in path):
+                help = 'write textures = { iChannel0 = "BufferA.glsl" }'
+                raise file.fault_at(name, f"the texture {name} must be a path", help)
+        for name in (name for name, value in uniforms.items() if isinstance(value, dict)):
+            help = 'quote the name of a member, as in "light.power" = 2'
+            raise file.fault_at(name, f"the uniform {name} must not be a table", help)
+        read = {
+            "textures": {name: self._relative(path) for name, path in textures.items()},
+            "uniforms": {name: value_text(value) for name, value in uniforms.items()},
+        }
+        return {key: texts for key, texts in read.items() if texts}
 
     def _aliases(self, table: dict[str, Any]) -> dict[str, str]:
         for prefix, path in table.items():

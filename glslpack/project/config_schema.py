@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from glslpack.diagnostics import WARNING_CODES, close_match
 from glslpack.project.config_file import ConfigFile
 from glslpack.project.settings import FORMATS
+from glslpack.render.meshes import GEOMETRIES
 from glslpack.syntax.language import STAGES
 from glslpack.validate.targets import TARGETS
 
@@ -44,6 +45,9 @@ FILE_KEYS: Mapping[str, Key] = {
     "program": Key(str),
     "declare": Key(str, synonyms=("declarations", "prefix", "header")),
     "defines": Key(dict, synonyms=("macros",)),
+    "textures": Key(dict, synonyms=("channels",)),
+    "uniforms": Key(dict),
+    "geometry": Key(str, GEOMETRIES, synonyms=("mesh",)),
 }
 """The keys of a `[files."GLOB"]` table. `Settings.for_file` gives their values for one file."""
 

@@ -19,31 +19,42 @@ class Canvas:
     """A framebuffer with one attachment for each output. Leaving its `with` releases it."""
 
     def __init__(
-        self, gl: moderngl.Context, size: Size, outputs: Mapping[int, Output], floats: bool = False
+        self,
+        gl: moderngl.Context,
+        size: Size,
+        outputs: Mapping[int, Output],
+        *,
+        floats: bool = False,
+        depth: bool = False,
     ) -> None:
-        """Colours are kept as bytes or, with `floats`, as they are."""
-        if max(size) > (limit := gl.info["GL_MAX_RENDERBUFFER_SIZE"]):
+        """Colours start at zero, and are kept as bytes or, with `floats`, as they are."""
+        if max(size) > (limit := gl.info["GL_MAX_TEXTURE_SIZE"]):
             raise failure(Code.USAGE, f"this driver draws at most {limit} pixels each way")
         self.size = size
         self._outputs = outputs
         dtypes = {"float": "f4" if floats else "f1", "int": "i4", "uint": "u4"}
-        self._buffers = [
-            gl.renderbuffer(size, 4, dtype=dtypes[outputs.get(location, Output()).scalar])
+        self.textures = [
+            gl.texture(size, 4, dtype=dtypes[outputs.get(location, Output()).scalar])
             for location in range(max(outputs) + 1)
         ]
-        self.framebuffer = gl.framebuffer(self._buffers)
+        self.textures[0].repeat_x = self.textures[0].repeat_y = False
+        self._depth = gl.depth_renderbuffer(size) if depth else None
+        self.framebuffer = gl.framebuffer(self.textures, self._depth)
+        self.framebuffer.clear()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.framebuffer.release()
-        for buffer in self._buffers:
-            buffer.release()
+        for texture in self.textures:
+            texture.release()
+        if self._depth:
+            self._depth.release()
 
     def pixels(self, location: int = 0) -> NDArray[Any]:
         """One output's rows from the bottom up, with only the components that are written."""
-        dtype = self._buffers[location].dtype
+        dtype = self.textures[location].dtype
         data = self.framebuffer.read(components=4, attachment=location, dtype=dtype)
         rows = np.frombuffer(data, _NUMPY_TYPES[dtype]).reshape(self.size[1], self.size[0], 4)
         return rows[..., : self._outputs[location].components]

@@ -2,18 +2,21 @@
 
 import contextlib
 import random
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import moderngl
 import numpy as np
-from PIL import Image, ImageChops
+from PIL import ImageChops
 
 from glslpack.diagnostics import GlslpackError
 from glslpack.render.canvas import Canvas
-from glslpack.render.drawable import Drawable
+from glslpack.render.drawable import Pass, Values
 from glslpack.render.feeds import Frame
-from glslpack.render.renderer import Renderer
+from glslpack.render.program import Program
 from glslpack.render.textures import default_texture
-from glslpack.render.uniforms import Values
+from glslpack.render.uniforms import element_names
+from glslpack.semantics.reflection import Uniform
 
 _SIZE = (64, 48)
 # Each frame with the range of its generated uniforms. Most are meant to lie within 0..1.
@@ -27,44 +30,78 @@ _CASES = (
 )
 
 
-def find_difference(gl: moderngl.Context, before: Drawable, after: Drawable) -> str | None:
-    """How the outputs differ, if by over 1/255. Raises GlslpackError if `before` is refused."""
+def find_difference(
+    gl: moderngl.Context, before: Pass, after: Pass, captured: Sequence[Uniform]
+) -> str | None:
+    """How the pictures differ or, if some are `captured`, the outputs of the vertex shaders.
+
+    Raises GlslpackError if `before` is refused.
+    """
+    # The test card for each sampler, shifted so that no sampler can pass for another.
+    samplers = [name for it in before.uniforms if it.is_sampler for name in element_names(it)]
+    card = default_texture().reduce(4)
+    pictures = {name: ImageChops.offset(card, 23 * n, 41 * n) for n, name in enumerate(samplers)}
     with contextlib.ExitStack() as stack:
-        pictures = _generated_pictures(before)
-        renderers = [stack.enter_context(Renderer(gl, before, pictures))]
+
+        def compiled(drawn: Pass) -> Program:
+            drawn = replace(drawn, pictures={name: name for name in samplers})
+            return stack.enter_context(Program(gl, drawn, pictures, [e.name for e in captured]))
+
+        programs = [compiled(before)]
         try:
-            renderers.append(stack.enter_context(Renderer(gl, after, pictures)))
+            programs.append(compiled(after))
         except GlslpackError as error:
             return error.diagnostics[0].message
-        canvas = stack.enter_context(Canvas(gl, _SIZE, before.outputs))
+        canvas = stack.enter_context(Canvas(gl, _SIZE, before.outputs, depth=before.has_camera))
+        canvas.framebuffer.use()
         for case, (frame, interval) in enumerate(_CASES):
             values = _generated_values(before, case, interval)
-            drawn = []
-            for renderer in renderers:
-                renderer.draw(canvas.framebuffer, frame, values)
-                drawn.append({at: canvas.pixels(at).astype(np.int64) for at in before.outputs})
-            for location, output in before.outputs.items():
-                gaps = np.abs(drawn[0][location] - drawn[1][location]).max(axis=2)
-                is_colour = output.scalar == "float"
-                if count := int((gaps > int(is_colour)).sum()):
-                    where = f" in output {location}" * (len(before.outputs) > 1)
-                    most = f"{gaps.max()}{'/255' * is_colour}"
-                    pixels = f"{count:,} of {gaps.size:,} pixels"
-                    return f"at time {frame.time:g}, {pixels} differ{where}, by up to {most}"
+            found = (
+                _vertex_differences(programs, captured, frame, values)
+                if captured
+                else _pixel_differences(programs, canvas, frame, values)
+            )
+            if difference := next(found, None):
+                return f"at time {frame.time:g}, {difference}"
     return None
 
 
-def _generated_pictures(drawable: Drawable) -> dict[str, Image.Image]:
-    """The test card for each sampler, shifted so that no sampler can pass for another."""
-    samplers = (uniform for uniform in drawable.uniforms if uniform.is_sampler)
-    names = [
-        f"{uniform.name}[{index}]" for uniform in samplers for index in range(uniform.length or 1)
-    ]
-    card = default_texture().reduce(4)
-    return {name: ImageChops.offset(card, 23 * n, 41 * n) for n, name in enumerate(names)}
+def _pixel_differences(
+    programs: Sequence[Program], canvas: Canvas, frame: Frame, values: Values
+) -> Iterator[str]:
+    """The outputs that differ: colours by more than 1/255, and whole numbers at all."""
+    outputs, drawn = programs[0].drawn.outputs, []
+    for program in programs:
+        program.draw(canvas.framebuffer, frame, values)
+        drawn.append({at: canvas.pixels(at).astype(np.int64) for at in outputs})
+    for location, output in outputs.items():
+        gaps = np.abs(drawn[0][location] - drawn[1][location]).max(axis=2)
+        is_colour = output.scalar == "float"
+        if count := int((gaps > int(is_colour)).sum()):
+            where = f" in output {location}" * (len(outputs) > 1)
+            most = f"{gaps.max()}{'/255' * is_colour}"
+            yield f"{count:,} of {gaps.size:,} pixels differ{where}, by up to {most}"
 
 
-def _generated_values(drawable: Drawable, case: int, interval: tuple[float, float]) -> Values:
+def _vertex_differences(
+    programs: Sequence[Program], captured: Sequence[Uniform], frame: Frame, values: Values
+) -> Iterator[str]:
+    """The outputs that differ: floats by more than a thousandth, and whole numbers at all."""
+    ends = np.cumsum([each.numbers for each in captured])
+    before, after = (
+        np.split(program.transform(frame, values, int(ends[-1])), ends[:-1], axis=1)
+        for program in programs
+    )
+    for output, old, new in zip(captured, before, after, strict=True):
+        is_same = old == new
+        if output.type.scalar == "float":
+            with np.errstate(all="ignore"):
+                is_same |= np.isclose(old.view("f4"), new.view("f4"), 1e-3, 1e-3, equal_nan=True)
+        if count := int((~is_same).any(axis=1).sum()):
+            yield f"{output.name} differs at {count:,} of {len(old):,} vertices"
+
+
+def _generated_values(drawn: Pass, case: int, interval: tuple[float, float]) -> Values:
     """A value for each uniform that the host does not feed, seeded by its name and the case."""
 
     def number(scalar: str, generator: random.Random) -> float:
@@ -77,8 +114,8 @@ def _generated_values(drawable: Drawable, case: int, interval: tuple[float, floa
         return generator.uniform(*interval)
 
     values = {}
-    for uniform in drawable.uniforms:
-        if (scalar := uniform.type.scalar) and uniform.name not in drawable.feeds:
+    for uniform in drawn.uniforms:
+        if (scalar := uniform.type.scalar) and uniform.name not in drawn.feeds:
             generator = random.Random(f"{uniform.name} {case}")
             values[uniform.name] = [number(scalar, generator) for _ in range(uniform.numbers)]
     return values

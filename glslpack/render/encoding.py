@@ -1,15 +1,19 @@
 """Encodes pictures and animations. Of an animation, one frame at a time is held uncompressed."""
 
+import functools
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 from typing import Any, BinaryIO, NamedTuple
 
 from PIL import GifImagePlugin, Image
 
 from glslpack.diagnostics import Code, failure
+from glslpack.render.context import require_extra
 
 PICTURE_SUFFIXES = (".png", ".gif", ".webp", ".jpg", ".jpeg")
 
 _MAX_WEBP_SIDE = 16383
+_BT_709, _SRGB_TRANSFER = 1, 13  # The codes of ITU-T H.273.
 _PALETTE_SAMPLE = (128, 128)  # Choosing colours from every pixel takes longer than drawing them.
 
 
@@ -46,6 +50,34 @@ def encode_webp(frames: Iterator[Image.Image], count: int, fps: float, file: Bin
     film.save(file, "WEBP", save_all=True, duration=delays, loop=0, quality=90)
 
 
+def encode_video(
+    container: str, codec: str, frames: Iterator[Image.Image], _: int, fps: float, file: BinaryIO
+) -> None:
+    """Writes a video that browsers play. Its sides must be even, so an odd one is stretched."""
+    require_extra("av")
+    import av
+
+    try:
+        with av.open(file, "w", format=container) as video:
+            rate = Fraction(fps).limit_denominator(1001)
+            stream: Any = video.add_stream(codec, rate, options={"crf": "18"})
+            for number, picture in enumerate(frames):
+                if number == 0:
+                    stream.width, stream.height = (side + side % 2 for side in picture.size)
+                    stream.pix_fmt, stream.bit_rate = "yuv420p", 0
+                    # Players guess at the colours of a video that does not state them.
+                    stream.colorspace = stream.color_primaries = _BT_709
+                    stream.color_trc = _SRGB_TRANSFER
+                frame = av.VideoFrame.from_image(picture).reformat(  # type: ignore[no-untyped-call]
+                    stream.width, stream.height, stream.pix_fmt, dst_colorspace=_BT_709
+                )
+                video.mux(stream.encode(frame))
+            video.mux(stream.encode())
+    except av.FFmpegError as error:
+        message = f"cannot encode this video: {error.strerror}"
+        raise failure(Code.USAGE, message, "choose a smaller --size") from None
+
+
 class AnimationFormat(NamedTuple):
     """How to write a kind of animation, and the lowest and highest rate at which it plays."""
 
@@ -57,6 +89,8 @@ ANIMATION_FORMATS = {
     # Browsers slow a GIF down to 10 frames a second if it asks for more than 50.
     ".gif": AnimationFormat(encode_gif, (0.01, 50)),
     ".webp": AnimationFormat(encode_webp, (0.01, 90)),
+    ".mp4": AnimationFormat(functools.partial(encode_video, "mp4", "libx264"), (0.01, 240)),
+    ".webm": AnimationFormat(functools.partial(encode_video, "webm", "libvpx-vp9"), (0.01, 240)),
 }
 
 

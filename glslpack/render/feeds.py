@@ -1,18 +1,21 @@
 """The values that a host gives its uniforms for one frame."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from glslpack.hosts import Feed, Host
+from glslpack.render.camera import Camera
 from glslpack.semantics.reflection import Variable
 
 Size = tuple[int, int]
 Point = tuple[float, float]
+Feeds = Mapping[str, Sequence[Feed | float]]
+"""By a uniform's name, the feeds and numbers that make up its value, one after another."""
 
 
 @dataclass(frozen=True)
 class Frame:
-    """The state of the canvas, the clock and the pointer for which one picture is drawn."""
+    """The state of the canvas, the clock, the pointer and the camera for one picture."""
 
     size: Size
     time: float = 0.0
@@ -25,16 +28,23 @@ class Frame:
     """None is the frame that `time` falls in."""
     date: tuple[float, float, float, float] | None = None
     """None is `time` seconds into the year 2000, so that pictures can be repeated."""
+    camera: Camera = field(default_factory=Camera)
 
 
-def fed_uniforms(host: Host, uniforms: Iterable[Variable]) -> dict[str, Feed]:
-    """The feed of each uniform that gets a value without `-u`, by name."""
-    by_type = {u.name: host.typed_feeds.get(f"{u.type_text} {u.name}") for u in uniforms}
-    return {**{name: feed for name, feed in by_type.items() if feed}, **host.feeds}
+def fed_uniforms(host: Host, uniforms: Iterable[Variable]) -> Feeds:
+    """The feeds of those uniforms that get a value without `-u`."""
+    matrices = {name: feed for feed, names in host.matrices.items() for name in names}
+    found = {
+        each.name: host.feeds.get(each.name)
+        or host.typed_feeds.get(f"{each.type_text} {each.name}")
+        or (matrices.get(each.name) if each.type_text in ("mat3", "mat4") else None)
+        for each in uniforms
+    }
+    return {name: [it] if isinstance(it, str) else list(it) for name, it in found.items() if it}
 
 
 def feed_values(frame: Frame, channel_sizes: Sequence[Size]) -> dict[Feed, Sequence[float]]:
-    """The numbers of every feed. `channel_sizes` are those of the host's `channels`."""
+    """The numbers of each feed but the camera's. `channel_sizes` are of the host's `channels`."""
     width, height = frame.size
     x, y = frame.pointer or (width / 2, height / 2)
     number = round(frame.time * frame.frame_rate) if frame.number is None else frame.number
@@ -44,6 +54,7 @@ def feed_values(frame: Frame, channel_sizes: Sequence[Size]) -> dict[Feed, Seque
         "frame": [number],
         "frame_rate": [frame.frame_rate],
         "resolution": [width, height, 1],
+        "size": [width, height],
         "texel_size": [1 / width, 1 / height],
         "pointer": [x, y],
         "drag": frame.drag or ([x, y, x, y] if frame.pointer else [0, 0, 0, 0]),

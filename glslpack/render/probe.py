@@ -12,8 +12,7 @@ from glslpack.diagnostics import Code, Diagnostic
 from glslpack.render.canvas import Canvas
 from glslpack.render.feeds import Frame, Point
 from glslpack.render.probe_shader import POINTS, TILE
-from glslpack.render.renderer import Renderer
-from glslpack.render.uniforms import Values
+from glslpack.render.program import Program
 from glslpack.semantics.types import Type
 
 Interval = tuple[float, float]
@@ -93,24 +92,18 @@ def random_points(count: int, domain: tuple[Interval, Interval], seed: int) -> P
     return points
 
 
-def evaluate(
-    gl: moderngl.Context,
-    renderer: Renderer,
-    points: Points,
-    frame: Frame,
-    values: Values,
-) -> NDArray[Any]:
+def evaluate(gl: moderngl.Context, program: Program, points: Points, frame: Frame) -> NDArray[Any]:
     """Draws the probe tile by tile. Returns a row for each component, a column for each point."""
     texture = gl.texture((TILE, TILE), 2, dtype="f4")
     texture.filter = (moderngl.NEAREST, moderngl.NEAREST)
-    renderer.attach(POINTS, texture)
     tiles = []
-    with Canvas(gl, (TILE, TILE), renderer.drawable.outputs, floats=True) as canvas:
+    with Canvas(gl, (TILE, TILE), program.drawn.outputs, floats=True) as canvas:
         for start in range(0, len(points), TILE * TILE):
             batch = points[start : start + TILE * TILE]
             texture.write(batch if len(batch) == TILE * TILE else np.resize(batch, (TILE**2, 2)))
-            renderer.draw(canvas.framebuffer, frame, values)
+            program.draw(canvas.framebuffer, frame, {}, {POINTS: texture})
             tiles.append(canvas.pixels().reshape(TILE * TILE, -1)[: len(batch)].T.copy())
+    texture.release()
     return np.concatenate(tiles, axis=1)
 
 

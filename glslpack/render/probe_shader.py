@@ -1,11 +1,14 @@
 """Turns a shader that ends in a probed expression into one that draws the expression's values."""
 
+from dataclasses import replace
+
 from glslpack.diagnostics import Code, GlslpackError
 from glslpack.pipeline import Shader
-from glslpack.render.drawable import Drawable, Output, assemble
-from glslpack.render.vertex import vertex_shader
+from glslpack.render.drawable import Output, Pass, Stage
+from glslpack.render.passes import lone_pass
 from glslpack.render.zeroing import zeroed_items
 from glslpack.semantics.reachability import reachable_items
+from glslpack.semantics.reflection import Uniform
 from glslpack.semantics.resolver import analyse
 from glslpack.semantics.types import Type
 from glslpack.syntax import tree
@@ -28,8 +31,8 @@ def holder_source(expression: str) -> str:
 
 
 @deep_recursion()
-def probe_drawable(shader: Shader) -> tuple[Drawable, Type]:
-    """A drawable of the expression and what it uses, and its type. Raises GlslpackError."""
+def probe_pass(shader: Shader) -> tuple[Pass, Type]:
+    """A pass that draws the expression and what it uses, and its type. Raises GlslpackError."""
     whole, unit = shader.context.bundle, shader.context.unit
     holder = unit.definers[_HOLDER][-1]
 
@@ -76,9 +79,10 @@ def probe_drawable(shader: Shader) -> tuple[Drawable, Type]:
         f"{target} = {result}({expression}{', 0' * (4 - type.rows)});",
         "}\n",
     ]
-    vertex = vertex_shader(version, [], shader.host)
     output = Output("" if is_legacy else target, scalar, type.rows)
-    return assemble(shader, vertex, "\n".join(lines), {0: output}, bundle=None), type
+    drawn = lone_pass(shader, Stage("\n".join(lines), version), {0: output})
+    uniforms = (*drawn.uniforms, Uniform(POINTS, Type("sampler2D")))
+    return replace(drawn, uniforms=uniforms, buffers={POINTS: POINTS}), type
 
 
 def _as_plain_global(item: Item, text: str, outputs: set[str]) -> str:

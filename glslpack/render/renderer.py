@@ -1,61 +1,44 @@
-"""Draws a `Drawable` with OpenGL. Every command that draws does it through `Renderer.draw`."""
+"""Draws a `Drawable` with OpenGL: its passes in turn, and its buffers from frame to frame."""
 
-import re
-from collections.abc import Mapping, Sequence
+import statistics
+import time
+from collections.abc import Mapping
 from contextlib import ExitStack
-from typing import Any, Self
+from typing import Self
 
 import moderngl
 import numpy as np
 from PIL import Image
 
-from glslpack.diagnostics import Code, GlslpackError
 from glslpack.render.canvas import Canvas
-from glslpack.render.desktop import RENAMED_PREFIX, as_desktop, as_written
-from glslpack.render.drawable import Drawable, cannot_draw
-from glslpack.render.feeds import Frame, Size, feed_values
-from glslpack.render.textures import AnyTexture, default_texture, make_texture
-from glslpack.render.uniforms import Values
-from glslpack.render.vertex import CORNER
+from glslpack.render.drawable import Drawable, Output, Pass, Values
+from glslpack.render.feeds import Frame, Size
+from glslpack.render.program import Program, Unfed
 
-_TRIANGLE = np.array([-1, -1, 3, -1, -1, 3], "f4")
-_FORMAT_BY_SCALAR = {"float": "f", "double": "d", "int": "i", "bool": "i", "uint": "I"}
-# Mesa writes "0:12(3): error: x", NVIDIA "0(12) : error C1: x", and others "ERROR: 0:12: x".
-_LOG_LINE = re.compile(r"^(?:ERROR: \d+:(\d+):|\d+[:(](\d+)[()\d ]*: \w* ?error[ \w]*:) (.*)", re.M)
+_TIMED_FRAMES = range(3, 31)
+_TIMING_SECONDS = 0.3
 
 
 class Renderer:
-    """A drawable as compiled by the driver, with its textures and uniform buffers."""
+    """A drawable as compiled by the driver, with its canvas and buffers."""
 
     def __init__(
         self, gl: moderngl.Context, drawable: Drawable, pictures: Mapping[str, Image.Image]
     ) -> None:
-        """`pictures` are by sampler name. Raises GlslpackError if the driver refuses."""
+        """`pictures` are by path. Raises GlslpackError if the driver refuses."""
         self.drawable = drawable
         self._gl = gl
-        self._resources = ExitStack()
-        program = self._owned(_compile(gl, drawable))
-        corners = self._owned(gl.buffer(_TRIANGLE))
-        self._triangle = self._owned(gl.vertex_array(program, [(corners, "2f", CORNER)]))
-        # What the driver optimised away is not among these.
-        members = {name.replace(RENAMED_PREFIX, ""): program[name] for name in program}
-        self._active = {
-            name: member for name, member in members.items() if isinstance(member, moderngl.Uniform)
-        }
-        self._blocks: dict[str, moderngl.Buffer] = {}
-        for name, member in members.items():
-            if isinstance(member, moderngl.UniformBlock):
-                member.binding = len(self._blocks)
-                self._blocks[name] = self._owned(gl.buffer(reserve=member.size))
-        self._textures: list[AnyTexture | None] = []
-        self._texture_sizes: dict[str, Size] = {}
-        self._load_textures(pictures)
-        self._canvas: Canvas | None = None
-        self._canvas_owner = self._resources.enter_context(ExitStack())
-
-    def _owned(self, resource: Any) -> Any:
-        self._resources.callback(resource.release)
-        return resource
+        with ExitStack() as stack:
+            self._programs = {
+                each: stack.enter_context(Program(gl, each, pictures)) for each in drawable.passes
+            }
+            self._canvases = stack.enter_context(ExitStack())
+            self._resources = stack.pop_all()
+        # By target, as of this frame and as of the last.
+        self._current: dict[str, Canvas] = {}
+        self._previous: dict[str, Canvas] = {}
+        self._frame: Frame | None = None
+        self._values: Values
 
     def release(self) -> None:
         self._resources.close()
@@ -66,127 +49,72 @@ class Renderer:
     def __exit__(self, *_: object) -> None:
         self.release()
 
-    def _load_textures(self, pictures: Mapping[str, Image.Image]) -> None:
-        for uniform in filter(lambda each: each.is_sampler, self.drawable.uniforms):
-            names = [f"{uniform.name}[{index}]" for index in range(uniform.length or 1)]
-            chosen = [
-                pictures.get(name) or pictures.get(uniform.name) or default_texture()
-                for name in names
-            ]
-            self._texture_sizes[uniform.name] = chosen[0].size
-            if active := self._active.get(uniform.name):
-                _write(active, range(len(self._textures), len(self._textures) + len(names)))
-                for picture in chosen:
-                    texture = make_texture(self._gl, uniform.type.name, picture, self.drawable.host)
-                    self._textures.append(texture and self._owned(texture))
-
-    def attach(self, sampler: str, texture: AnyTexture) -> None:
-        """Takes over a texture, for a sampler that is not among the drawable's uniforms."""
-        if active := self._active.get(sampler):
-            _write(active, [len(self._textures)])
-        self._textures.append(self._owned(texture))
-
-    def unset(self, values: Values) -> list[str]:
-        """The uniforms that the picture can depend on, and that are left at 0."""
-        known = {*values, *self._fed(Frame((1, 1)))}
-        return [
-            uniform.name
-            for uniform in self.drawable.uniforms
-            if not uniform.is_sampler and uniform.name not in known
-            if uniform.block in self._blocks
-            # Desktop GLSL can give a uniform an initial value.
-            or (uniform.name in self._active and not any(self._active[uniform.name].read()))
-        ]
-
-    def draw(self, target: moderngl.Framebuffer, frame: Frame, values: Values) -> None:
-        """Draws one frame into `target`. `values` win over what the host feeds."""
-        values = {**self._fed(frame), **values}
-        for name in values.keys() & self._active.keys():
-            _write(self._active[name], values[name])
-        for binding, (name, buffer) in enumerate(self._blocks.items()):
-            buffer.write(self._block_bytes(name, buffer.size, values))
-            buffer.bind_to_uniform_block(binding)
-        for unit, texture in enumerate(self._textures):
-            if texture:
-                texture.use(unit)
-        target.use()
-        target.clear()
-        self._triangle.render()
+    def unfed(self, values: Values) -> Unfed:
+        """What the passes, drawn with `values`, are left without."""
+        return Unfed.join(program.unfed(values) for program in self._programs.values())
 
     def paint(self, frame: Frame, values: Values) -> Canvas:
-        """Draws off screen, on a canvas that lasts until the next call."""
-        # A new canvas for each frame of an animation would fragment the heap.
-        if not (self._canvas and self._canvas.size == frame.size):
-            canvas = Canvas(self._gl, frame.size, {0: self.drawable.outputs[0]})
-            self._canvas_owner.close()
-            self._canvas = self._canvas_owner.enter_context(canvas)
-        self.draw(self._canvas.framebuffer, frame, values)
-        return self._canvas
+        """Draws every pass, on a canvas that lasts until the next call.
 
-    def picture(self, frame: Frame, values: Values, *, keeps_alpha: bool = True) -> Image.Image:
-        """One frame as RGBA with straight alpha or, without `keeps_alpha`, as RGB."""
-        picture = self.paint(frame, values).picture()
+        A higher frame number moves the buffers on, and the same one draws that frame again. A
+        lower one, or another size, sets them back to zero.
+        """
+        last = self._frame
+        step = (frame.number or 0) - (last.number or 0) if last else -1
+        if step < 0 or (last and last.size != frame.size):
+            self._make_canvases(frame.size)
+        elif step:
+            for name, canvas in self._previous.items():
+                self._current[name], self._previous[name] = canvas, self._current[name]
+        self._frame, self._values = frame, values
+        buffers = {name: canvas.textures[0] for name, canvas in self._previous.items()}
+        for each, program in self._programs.items():
+            canvas = self._current[each.target]
+            program.draw(canvas.framebuffer, frame, values, buffers)
+            if each.target:
+                buffers[each.target] = canvas.textures[0]
+        return self._current[""]
+
+    def picture(self, *, keeps_alpha: bool = True) -> Image.Image:
+        """The latest frame as RGBA with straight alpha or, without `keeps_alpha`, as RGB."""
+        picture = self._current[""].picture()
         if not keeps_alpha:
             return picture.convert("RGB")
-        if self.drawable.host.premultiplies:
+        if self.drawable.passes[-1].host.premultiplies:
             return Image.frombytes("RGBa", picture.size, picture.tobytes()).convert("RGBA")
         return picture
 
-    def _fed(self, frame: Frame) -> Values:
-        sizes, channels = self._texture_sizes, self.drawable.host.channels
-        feeds = feed_values(frame, [sizes.get(name, (0, 0)) for name in channels])
-        return {
-            **{f"{name}Resolution": size for name, size in sizes.items()},
-            **{name: feeds[feed] for name, feed in self.drawable.feeds.items()},
-        }
+    def count_nan(self) -> int:
+        """How many pixels of the latest frame are NaN, which bytes cannot show."""
+        assert self._frame
+        last = self.drawable.passes[-1]
+        buffers = {name: self._current[name].textures[0] for name in self._previous}
+        with self._canvas(last, self._frame.size, floats=True) as canvas:
+            self._programs[last].draw(canvas.framebuffer, self._frame, self._values, buffers)
+            return int(np.isnan(canvas.pixels()).any(axis=2).sum())
 
-    def _block_bytes(self, block: str, size: int, values: Values) -> bytes:
-        data = bytearray(size)
-        for uniform in self.drawable.uniforms:
-            if uniform.block == block and uniform.name in values:
-                numbers = _typed(
-                    values[uniform.name], _FORMAT_BY_SCALAR[uniform.type.scalar or "int"]
-                )
-                for offset, number in zip(uniform.offsets, numbers, strict=False):
-                    data[offset : offset + number.itemsize] = number.tobytes()
-        return bytes(data[:size])
+    def frame_time(self) -> float:
+        """The median of the seconds that it takes to draw the latest frame again."""
+        assert self._frame
+        times: list[float] = []
+        while len(times) < _TIMED_FRAMES.start or (
+            len(times) in _TIMED_FRAMES and sum(times) < _TIMING_SECONDS
+        ):
+            self._gl.finish()
+            start = time.perf_counter()
+            self.paint(self._frame, self._values)
+            self._gl.finish()
+            times.append(time.perf_counter() - start)
+        return statistics.median(times)
 
+    def _make_canvases(self, size: Size) -> None:
+        self._canvases.close()
+        self._frame = None
+        for each in self.drawable.passes:
+            for made in (self._current, self._previous)[: 2 if each.target else 1]:
+                canvas = self._canvas(each, size, floats=bool(each.target))
+                made[each.target] = self._canvases.enter_context(canvas)
 
-def _typed(numbers: Sequence[float], code: str) -> Any:
-    with np.errstate(all="ignore"):
-        return np.array(numbers, "f8").astype(code)
-
-
-def _write(uniform: Any, numbers: Sequence[float]) -> None:
-    """Sets a uniform, cutting or padding to fit: the driver may have shortened an array."""
-    count = uniform.dimension * uniform.array_length
-    uniform.write(_typed([*numbers, *[0] * count][:count], uniform.fmt[-1]).tobytes())
-
-
-def _compile(gl: moderngl.Context, drawable: Drawable) -> moderngl.Program:
-    version, vertex, fragment = drawable.version, drawable.vertex, drawable.fragment
-    outputs = {each.name: location for location, each in drawable.outputs.items() if each.name}
-    try:
-        return gl.program(
-            as_written(vertex, version), as_written(fragment, version), fragment_outputs=outputs
-        )
-    except moderngl.Error as refusal:
-        try:
-            vertex, fragment = (
-                as_desktop(vertex, version, "vert"),
-                as_desktop(fragment, version, "frag", len(drawable.outputs)),
-            )
-            return gl.program(vertex, fragment, fragment_outputs=outputs)
-        except moderngl.Error:
-            raise _explain(str(refusal), drawable) from None
-
-
-def _explain(log: str, drawable: Drawable) -> GlslpackError:
-    found = _LOG_LINE.search(log) if "fragment_shader" in log else None
-    # moderngl puts a heading, underlined, above the driver's own words.
-    words = found[3] if found else " ".join(log.rpartition("===\n")[2].split())
-    message = f"the OpenGL driver refuses this shader: {words}"
-    if found and drawable.bundle:
-        line = int(found[1] or found[2])
-        return GlslpackError(drawable.bundle.diagnostic(line, Code.DRIVER, message))
-    return cannot_draw(drawable.name, message)
+    def _canvas(self, drawn: Pass, size: Size, *, floats: bool) -> Canvas:
+        output = Output() if drawn.target else drawn.outputs[0]
+        return Canvas(self._gl, size, {0: output}, floats=floats, depth=drawn.has_camera)

@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import io
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -28,8 +28,9 @@ _LAYERS = 4
 _CARD_SIZE = 512
 
 
-def read_pictures(paths: Mapping[str, str]) -> dict[str, Image.Image]:
-    return {name: read_picture(path) for name, path in paths.items()}
+def read_pictures(paths: Iterable[str]) -> dict[str, Image.Image]:
+    """Each file's picture, by its path. Raises GlslpackError."""
+    return {path: read_picture(path) for path in dict.fromkeys(paths)}
 
 
 def read_picture(path: str) -> Image.Image:

@@ -5,11 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from glslpack.diagnostics import Code, GlslpackError, close_match, failure
 from glslpack.pipeline import Shader
+from glslpack.render.drawable import Values
 from glslpack.semantics.reflection import Uniform, flat_uniforms
 from glslpack.semantics.values import BadValueError, parse_numbers
-
-Values = Mapping[str, Sequence[float]]
-"""The numbers of each uniform, by its name. Matrices go column by column."""
 
 _ELEMENT = re.compile(r"(.+)\[([0-9]{1,9})\]")
 
@@ -23,6 +21,11 @@ def find_uniform(name: str, uniforms: Iterable[Uniform]) -> tuple[Uniform, int |
         if element and uniform.name == element[1] and int(element[2]) < (uniform.length or 0):
             return uniform, int(element[2])
     return None
+
+
+def element_names(uniform: Uniform) -> list[str]:
+    """The name of each element of an array; for any other uniform, its own."""
+    return [f"{uniform.name}[{n}]" for n in range(uniform.length or 0)] or [uniform.name]
 
 
 def check_inputs(
@@ -66,8 +69,13 @@ def _unknown(name: str, is_texture: bool, uniforms: Sequence[Uniform]) -> Glslpa
     return failure(Code.USAGE, f"no shader has a {kind} named {name}", help)
 
 
-def uniform_values(texts: Mapping[str, str], uniforms: Sequence[Uniform]) -> dict[str, list[float]]:
-    """Parses the `-u` values that are meant for `uniforms`. Raises GlslpackError for a bad one."""
+def uniform_values(
+    texts: Mapping[str, str], uniforms: Sequence[Uniform], defaults: Values | None = None
+) -> dict[str, list[float]]:
+    """Parses the `-u` values that are meant for `uniforms`. Raises GlslpackError for a bad one.
+
+    Where one element of an array is set, the others keep their `defaults`.
+    """
     values: dict[str, list[float]] = {}
     for name, text in texts.items():
         if not (found := find_uniform(name, uniforms)) or found[0].is_sampler:
@@ -81,7 +89,8 @@ def uniform_values(texts: Mapping[str, str], uniforms: Sequence[Uniform]) -> dic
             help = f"write it as in {name}={_example(uniform)}"
             raise failure(Code.USAGE, message, help) from None
         start = (index or 0) * uniform.type.components
-        whole = values.setdefault(uniform.name, [0.0] * uniform.numbers)
+        kept = list(defaults.get(uniform.name, ()) if defaults and index is not None else ())
+        whole = values.setdefault(uniform.name, kept or [0.0] * uniform.numbers)
         whole[start : start + len(numbers)] = numbers
     return values
 

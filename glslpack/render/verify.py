@@ -1,4 +1,4 @@
-"""`--verify`: draws a shader before and after optimisation, and compares the pictures.
+"""`--verify`: draws a shader before and after optimisation, and compares the results.
 
 The drawing happens in a process of its own. OpenGL does not survive a fork, which is how builds
 use their cores, and a shader that crashes or hangs the driver must not take the build with it.
@@ -15,7 +15,12 @@ from multiprocessing.connection import Connection
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError
 from glslpack.pipeline import Shader
 from glslpack.render.context import headless_context, require_extra
-from glslpack.render.drawable import Drawable, cannot_draw, make_drawable, text_to_draw
+from glslpack.render.drawable import Output, Pass, Stage, cannot_draw
+from glslpack.render.feeds import fed_uniforms
+from glslpack.render.passes import make_pass, make_stage, read_attributes
+from glslpack.render.zeroing import zeroed_text
+from glslpack.semantics.reflection import Interface, Uniform, Variable, flat_uniforms
+from glslpack.syntax.parser import deep_recursion
 
 TIME_LIMIT = 120  # Seconds for one shader.
 
@@ -28,10 +33,16 @@ def verify(shader: Shader) -> list[Diagnostic]:
     require_extra()
     name = shader.job.name
     try:
-        before = replace(make_drawable(replace(shader, bundle=shader.linked)), bundle=None)
+        source = replace(shader, bundle=shader.linked)
         # Both get the same inputs under the same names, as they would from the host.
-        after = replace(before, fragment=text_to_draw(shader))
-        found = _worker(os.getpid()).compare(before, after)
+        if shader.linked.stage == "vert":
+            before, captured = _vertex_pass(source), _vertex_outputs(source)
+            after = replace(before, vertex=_zeroed(shader))
+        else:
+            before, captured = make_pass(source), []
+            before = replace(before, fragment=before.fragment._replace(bundle=None))
+            after = replace(before, fragment=make_stage(shader)._replace(bundle=None))
+        found = _worker(os.getpid()).compare(before, after, captured)
     except GlslpackError as error:
         cause = error.diagnostics[0]
         if cause.code == Code.MISSING_PROGRAM:
@@ -44,17 +55,53 @@ def verify(shader: Shader) -> list[Diagnostic]:
     return [Diagnostic("error", Code.VERIFY_FAILED, message, name, notes=(found,), help=help)]
 
 
+def _vertex_pass(shader: Shader) -> Pass:
+    """A vertex shader on points all over a sphere, with a fragment shader that does nothing."""
+    interface, vertex = shader.whole_interface, _zeroed(shader)
+    return Pass(
+        shader.job.name,
+        shader.host,
+        vertex,
+        Stage(f"#version {vertex.version}\nvoid main() {{}}\n", vertex.version),
+        tuple(flat_uniforms(interface)),
+        {0: Output()},
+        fed_uniforms(shader.host, interface.uniforms),
+        read_attributes(shader),
+        "points",
+    )
+
+
+@deep_recursion()
+def _zeroed(shader: Shader) -> Stage:
+    """Zeroed under every target: an output that is not written would differ at random."""
+    return Stage(zeroed_text(shader.context.unit), shader.context.bundle.version)
+
+
+def _vertex_outputs(shader: Shader) -> list[Uniform]:
+    """Each output, under the name by which transform feedback captures it."""
+    outputs = [Variable("gl_Position", "vec4")]
+    if "gl_PointSize" in shader.context.unit.names:
+        outputs.append(Variable("gl_PointSize", "float"))
+    for each in shader.whole_interface.outputs:
+        if not (each.name or each.type).startswith("gl_"):
+            is_block = each.members and each.type not in shader.context.unit.definers
+            outputs += (
+                [replace(each, name=each.type) if is_block else each] if each.name else each.members
+            )
+    return flat_uniforms(Interface(tuple(outputs)))
+
+
 class _Worker:
     """The drawing process. It starts when first needed, and again after a crash or a timeout."""
 
     def __init__(self) -> None:
         self._connection: Connection | None = None
 
-    def compare(self, before: Drawable, after: Drawable) -> str | None:
-        """How the pictures differ, if they do. Raises GlslpackError if `before` has none."""
+    def compare(self, before: Pass, after: Pass, captured: list[Uniform]) -> str | None:
+        """How the results differ, if they do. Raises GlslpackError if `before` has none."""
         connection = self._connection = self._connection or self._start()
         try:
-            connection.send((before, after))
+            connection.send((before, after, captured))
             if not connection.poll(TIME_LIMIT):
                 raise TimeoutError
             answer: str | GlslpackError | None = connection.recv()
@@ -95,8 +142,8 @@ def _serve(connection: Connection) -> None:
     os.dup2(2, 1)  # What the driver prints must not end up in the build's JSON.
     with contextlib.suppress(EOFError, OSError):
         while True:
-            before, after = connection.recv()
+            question = connection.recv()
             try:
-                connection.send(find_difference(headless_context(), before, after))
+                connection.send(find_difference(headless_context(), *question))
             except GlslpackError as error:
                 connection.send(error)

@@ -1,16 +1,32 @@
-"""Writes the vertex shader that covers the canvas and feeds a fragment shader's inputs."""
+"""Writes the vertex shader for a lone fragment shader: it places a mesh, and feeds every input."""
 
 import itertools
 import random
 from collections.abc import Iterator, Sequence, Set
 
 from glslpack.hosts import Host
-from glslpack.semantics.reflection import STORAGE_QUALIFIERS, Variable
-from glslpack.semantics.types import builtin_type
+from glslpack.render.meshes import Attribute
+from glslpack.semantics.reflection import STORAGE_QUALIFIERS, Uniform, Variable
+from glslpack.semantics.types import builtin_type, matrix, vector
 from glslpack.syntax.language import Version
 
 CORNER = "glslpack_corner"
+CANVAS_ATTRIBUTES = (Attribute(CORNER, vector("float", 2), "position"),)
+MESH_ATTRIBUTES = tuple(
+    Attribute(f"glslpack_mesh_{source}", vector("float", 3), source)
+    for source in ("position", "normal", "uv", "color")
+)
+TRANSFORM = Uniform("glslpack_transform", matrix("float", 4, 4))
 
+_ON_CANVAS = f"""
+gl_Position = vec4({CORNER}, 0.0, 1.0);
+vec2 glslpack_uv = 0.5 * {CORNER} + 0.5;
+vec3 glslpack_mesh_position = vec3({CORNER}, 0.0);
+vec3 glslpack_mesh_normal = vec3(0.0, 0.0, 1.0), glslpack_mesh_color = vec3(1.0);"""
+_ON_MESH = f"""
+gl_Position = {TRANSFORM.name} * vec4(glslpack_mesh_position, 1.0);
+gl_PointSize = 8.0;
+vec2 glslpack_uv = glslpack_mesh_uv.xy;"""
 _SKIPPED_QUALIFIERS = STORAGE_QUALIFIERS | {"lowp", "mediump", "highp"}
 # The built-in inputs of old desktop GLSL, and what a textured white quad would give them.
 _FIXED_FUNCTION = {
@@ -19,10 +35,28 @@ _FIXED_FUNCTION = {
 }
 
 
+def supplied_inputs(host: Host) -> dict[str, list[str]]:
+    """The inputs whose meaning the host knows, each with the GLSL of its four components."""
+    supplied = {
+        name: [*(f"glslpack_mesh_{source}.{axis}" for axis in "xyz"), "1.0"]
+        for source, names in host.varyings.items()
+        for name in names
+    }
+    uv = ["glslpack_uv.x", "glslpack_uv.y", "0.0", "1.0"]
+    return supplied | dict.fromkeys(host.coordinates, uv)
+
+
 def vertex_shader(
-    version: Version, inputs: Sequence[Variable], host: Host, names: Set[str] = frozenset()
+    version: Version,
+    inputs: Sequence[Variable],
+    host: Host,
+    names: Set[str] = frozenset(),
+    is_flat: bool = True,
 ) -> str:
-    """The source of a vertex shader that writes `inputs`. The fragment shader uses `names`."""
+    """The source of a vertex shader that writes `inputs`. The fragment shader uses `names`.
+
+    It reads `CANVAS_ATTRIBUTES` if it `is_flat`, and otherwise `MESH_ATTRIBUTES` and `TRANSFORM`.
+    """
     is_legacy = version.number < 130
     structs: dict[str, str] = {}
     declarations = [
@@ -32,12 +66,16 @@ def vertex_shader(
     return "\n".join(
         [
             f"#version {version}",
-            f"{'attribute' if is_legacy else 'in'} vec2 {CORNER};",
+            *(
+                f"{'attribute' if is_legacy else 'in'} {each.type} {each.name};"
+                for each in (CANVAS_ATTRIBUTES if is_flat else MESH_ATTRIBUTES)
+            ),
+            "" if is_flat else f"uniform mat4 {TRANSFORM.name};",
             *structs.values(),
             *declarations,
             "void main() {",
-            f"gl_Position = vec4({CORNER}, 0.0, 1.0);",
-            f"vec2 glslpack_uv = 0.5 * {CORNER} + 0.5; {flip}",
+            _ON_CANVAS if is_flat else _ON_MESH,
+            flip,
             *(line for each in inputs for line in _assignments(each, "", host)),
             *(line for name, line in _FIXED_FUNCTION.items() if name in names and not version.es),
             "}\n",
@@ -76,9 +114,8 @@ def _assignments(variable: Variable, prefix: str, host: Host) -> Iterator[str]:
         for member in variable.members:
             yield from _assignments(member, f"{name}." if name else "", host)
         if (type := builtin_type(variable.type)) and type.scalar:
-            if name in host.coordinates:
-                parts = ["glslpack_uv.x", "glslpack_uv.y", "0.0", "1.0"][: type.components]
-            else:
+            parts = supplied_inputs(host).get(name, [])[: type.components]
+            if len(parts) < type.components:
                 parts = _generated(name, type.scalar, type.components)
             yield f"{name} = {variable.type}({', '.join(parts)});"
 

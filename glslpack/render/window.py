@@ -10,12 +10,14 @@ import glfw
 import moderngl
 
 from glslpack.diagnostics import Code, failure
+from glslpack.render.camera import Camera
 from glslpack.render.context import DRIVER_HELP
 from glslpack.render.feeds import Frame, Point, Size
 
 Action = Literal["screenshot", "next", "previous"]
 
 KEYS = "Space pause, R restart, S screenshot, Left/Right other entry, Esc quit"
+ORBIT_HELP = "Drag to turn the mesh, scroll to zoom"
 
 _ACTIONS: dict[str | int, Action] = {
     "s": "screenshot",
@@ -37,9 +39,11 @@ class _Loader:
 
 
 class Window:
-    """An open window, with its clock, its pointer and the actions that keys have asked for."""
+    """An open window, with its clock, its pointer, its camera and the actions that keys ask for."""
 
-    def __init__(self, size: Size, pointer: Point | None, start_time: float) -> None:
+    def __init__(
+        self, size: Size, pointer: Point | None, start_time: float, camera: Camera
+    ) -> None:
         """Raises GlslpackError if there is no display, or no OpenGL."""
         self._handle = _open(size)
         moderngl.init_context(_Loader())
@@ -47,8 +51,10 @@ class Window:
         self.actions: deque[Action] = deque()
         self.is_paused = False
         self._title = ""
-        self._pointer = pointer
-        self._drag: tuple[float, float, float, float] | None = None
+        self._pointer, self._camera = pointer, camera
+        x, y = pointer or (0, 0)
+        self._drag = (x, y, -x, -y)
+        self._has_moved = False
         self._is_held = False
         self._time, self._frame, self._frame_rate = start_time, 0, 60.0
         self._tick = time.monotonic()
@@ -56,6 +62,7 @@ class Window:
         glfw.set_key_callback(self._handle, self._on_key)
         glfw.set_cursor_pos_callback(self._handle, self._on_move)
         glfw.set_mouse_button_callback(self._handle, self._on_button)
+        glfw.set_scroll_callback(self._handle, self._on_scroll)
         glfw.set_window_refresh_callback(self._handle, lambda _: self.invalidate())
         glfw.set_framebuffer_size_callback(self._handle, lambda *_: self.invalidate())
 
@@ -87,10 +94,15 @@ class Window:
             self._frame_rate,
             self._frame,
             (now.tm_year, now.tm_mon - 1, now.tm_mday, seconds),
+            self._camera,
         )
 
     def invalidate(self) -> None:
         self._is_stale = True
+
+    def recount(self) -> None:
+        """Makes the next frame number 0, and leaves the time."""
+        self._frame = 0
 
     def wake(self) -> None:
         """Ends `wait` early. Any thread may call this."""
@@ -118,6 +130,8 @@ class Window:
         glfw.swap_buffers(self._handle)
         self._frame += not self.is_paused
         self._is_stale = False
+        # Its last component is positive only in the frame of the click.
+        self._drag = (*self._drag[:3], -abs(self._drag[3]))
 
     def _on_key(self, _window: Any, key: int, scancode: int, state: int, _mods: int) -> None:
         if state != glfw.PRESS:
@@ -138,24 +152,33 @@ class Window:
         # On a dense screen, a window has more pixels than its size says.
         width, height = glfw.get_framebuffer_size(self._handle)
         scale = width / max(glfw.get_window_size(self._handle)[0], 1)
-        if self._drag is None:
-            rest_x, rest_y = self._pointer or (width / 2, height / 2)
-            self._drag = (rest_x, rest_y, -rest_x, -rest_y)
-        self._pointer = (x * scale, height - y * scale)
-        if self._is_held:
-            self._drag = (*self._pointer, *self._drag[2:])
+        old, new = self._pointer, (x * scale, height - y * scale)
+        self._pointer, self._has_moved = new, True
+        if self._is_held and old:
+            self._drag = (*self._pixel(), *self._drag[2:])
+            right, up = ((b - a) / max(height, 1) for a, b in zip(old, new, strict=True))
+            self._camera = self._camera.orbited(right, up)
         self.invalidate()
 
     def _on_button(self, window: Any, button: int, state: int, _mods: int) -> None:
         if button != glfw.MOUSE_BUTTON_LEFT:
             return
-        if self._drag is None:  # Otherwise the pointer may have moved on since this event.
+        if not self._has_moved:  # Otherwise the pointer may have moved on since this event.
             self._on_move(window, *glfw.get_cursor_pos(window))
-        assert self._pointer and self._drag
         self._is_held = state == glfw.PRESS
         x, y, first_x, first_y = self._drag
         released = (x, y, -abs(first_x), -abs(first_y))
-        self._drag = (*self._pointer, *self._pointer) if self._is_held else released
+        self._drag = (*self._pixel(), *self._pixel()) if self._is_held else released
+        self.invalidate()
+
+    def _on_scroll(self, _window: Any, _across: float, steps: float) -> None:
+        self._camera = self._camera.zoomed(steps)
+        self.invalidate()
+
+    def _pixel(self) -> Point:
+        """The whole pixel of the canvas that is nearest to the pointer."""
+        (x, y), (width, height) = self._pointer or (0, 0), self.frame.size
+        return min(max(x // 1, 0), width - 1), min(max(y // 1, 0), height - 1)
 
 
 def _open(size: Size) -> Any:

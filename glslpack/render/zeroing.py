@@ -127,7 +127,7 @@ def _hoisted_start(loop: tree.For, text: str) -> Iterator[_Edit]:
 
 def _built_in_outputs(unit: TranslationUnit) -> str:
     if unit.stage == "vert":
-        return " gl_Position = vec4(0); gl_PointSize = 1.0;"
+        return " gl_Position = vec4(0);" + " gl_PointSize = 1.0;" * ("gl_PointSize" in unit.names)
     if "gl_FragData" in unit.names:
         return "".join(f" gl_FragData[{n}] = vec4(0);" for n in range(frag_data_count(unit)))
     return " gl_FragColor = vec4(0);" * ("gl_FragColor" in unit.names)

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from glslpack.diagnostics import Diagnostic, GlslpackError
 from glslpack.link.bundle import Bundle
 from glslpack.pipeline import Shader
-from glslpack.render.drawable import Drawable, as_picture, cannot_draw
-from glslpack.render.uniforms import Values
+from glslpack.render.drawable import Pass, Values, cannot_draw
+from glslpack.render.passes import check_inputs_are_supplied, make_pass, on_canvas
 from glslpack.render.vertex import CORNER
 from glslpack.source.files import Source
 from glslpack.syntax.language import ES_100, ES_300
@@ -30,9 +30,9 @@ def describe(shader: Shader, given: Values | None = None) -> dict[str, object]:
     return description | {
         # WebGL 2 lacks the extensions of WebGL 1, such as derivatives in ES 1.00.
         "api": "webgl" if shader.context.target == "webgl1" else "webgl2",
-        "vertex": drawable.vertex,
+        "vertex": drawable.vertex.text,
         "corner": CORNER,
-        "fragment": drawable.fragment,
+        "fragment": drawable.fragment.text,
         "components": drawable.outputs[0].components,
         "feeds": drawable.feeds,
         "channels": list(host.channels),
@@ -53,18 +53,19 @@ def describe(shader: Shader, given: Values | None = None) -> dict[str, object]:
     }
 
 
-def _drawable(shader: Shader) -> Drawable:
+def _drawable(shader: Shader) -> Pass:
     name = shader.job.name
     if not shader.ok:
         raise cannot_draw(name, "this shader has errors")
-    drawable = as_picture(shader, for_browser=True)
-    if drawable.version not in (ES_100, ES_300):
-        reason = f"WebGL runs GLSL ES 1.00 and 3.00, and this is #version {drawable.version}"
+    drawable = on_canvas(make_pass(shader, geometry="quad", for_browser=True))
+    check_inputs_are_supplied(shader)
+    if (version := drawable.fragment.version) not in (ES_100, ES_300):
+        reason = f"WebGL runs GLSL ES 1.00 and 3.00, and this is #version {version}"
         raise cannot_draw(name, reason, "glslpack preview draws it in a window")
     return drawable
 
 
-def _uniform_controls(shader: Shader, drawable: Drawable, given: Values) -> Iterator[Control]:
+def _uniform_controls(shader: Shader, drawable: Pass, given: Values) -> Iterator[Control]:
     uniforms = drawable.uniforms
     fed = {*drawable.feeds, *(f"{each.name}Resolution" for each in uniforms if each.is_sampler)}
     comments = _comments(shader)

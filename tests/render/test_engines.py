@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from glslpack.diagnostics import GlslpackError
-from glslpack.project.drawing.loading import Inputs
 from glslpack.project.drawing.probe import probe
 from glslpack.project.drawing.render import Destination, render
+from glslpack.project.drawing.scenes import Inputs
 from glslpack.project.session import Session
 from glslpack.project.settings import Settings
 from support.pictures import read_image

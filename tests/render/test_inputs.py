@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageCms, PngImagePlugin
 
 from support.pictures import difference, read_image, rendered
 from support.project import fragment
@@ -65,13 +65,13 @@ def test_uniforms_of_every_type(project, declaration, settings, test):
         ("--texture=seed=a.png", "use -u seed=VALUE"),
         ("--texture=tex0=a.png", "choose from image"),
         ("--texture=image=gone.png", "cannot read gone.png"),
-        ("--texture=image=main.frag", "not a picture"),
+        ("--texture=image=notes.png", "not a picture"),
     ],
     ids=lambda text: text[:24],
 )
 def test_bad_inputs(project, argument, message):
     top = "uniform float seed, weights[2]; uniform int count; uniform sampler2D image;"
-    project.write({"main.frag": fragment(f"{LIGHTS} {top} const int STEPS = 3;")})
+    project.write({"main.frag": fragment(f"{LIGHTS} {top} const int STEPS = 3;"), "notes.png": "x"})
     assert message in project.run("render", "main.frag", argument, status=2).stderr
 
 
@@ -159,3 +159,20 @@ def test_a_texture_is_never_overwritten(project):
     project.write({"photo.frag": fragment("uniform sampler2D s;")})
     result = project.run("render", "photo.frag", "--texture=s=photo.png", status=2)
     assert "would be overwritten" in result.stderr
+
+
+def test_a_pictures_gamma_and_profile_are_applied_and_a_broken_profile_is_not(project):
+    linear = PngImagePlugin.PngInfo()
+    linear.add(b"gAMA", (100_000).to_bytes(4))
+    # sRGB with its red and blue swapped.
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    swapped = profile.replace(b"rXYZ", b"temp").replace(b"bXYZ", b"rXYZ").replace(b"temp", b"bXYZ")
+    source = fragment("uniform sampler2D s;", "texture(s, vec2(0))")
+    for options, expected in [
+        ({"pnginfo": linear}, [188, 0, 0, 51]),
+        ({"icc_profile": swapped}, [0, 0, 128, 51]),
+        ({"icc_profile": b"broken"}, [128, 0, 0, 51]),
+    ]:
+        Image.new("RGBA", (2, 2), (128, 0, 0, 51)).save("a.png", **options)
+        picture = rendered(project, source, "--texture=s=a.png", mode="RGBA")
+        assert difference(picture[0, 0], expected) <= 1

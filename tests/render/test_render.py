@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from glslpack.render import desktop, renderer
+from glslpack.render import desktop, driver
 from support.needs import REPOSITORY
 from support.pictures import difference, draw, read_image, rendered
 from support.project import HEAD, fragment
@@ -23,7 +23,7 @@ DIALECTS = {
 def any_driver(request, monkeypatch):
     """The second stands for a driver without ES, such as that of macOS."""
     if request.param == "as desktop":
-        monkeypatch.setattr(renderer, "as_written", lambda text, version: "#version 330\nrefused")
+        monkeypatch.setattr(driver, "as_written", lambda text, version: "#version 330\nrefused")
 
 
 @pytest.mark.usefixtures("any_driver")
@@ -224,3 +224,46 @@ def test_without_the_extra_help_works_and_drawing_says_what_to_install(project):
     refused = run("render", "main.frag")
     assert refused.returncode == 3
     assert "[preview]" in refused.stderr
+
+
+@pytest.mark.usefixtures("any_driver")
+@pytest.mark.parametrize("target", ["webgl2", "gles"])
+def test_own_functions_may_have_the_names_of_desktop_built_ins(project, target):
+    top = "float noise2(vec2 p) { return 0.2; } float fma(float a, float b, float c) { return b; }"
+    source = fragment(top, "noise2(vec2(0)), fma(1., .4, 1.), 0, 1")
+    assert rendered(project, source, "--target", target)[0, 0].tolist() == [51, 102, 0]
+
+
+@pytest.mark.usefixtures("any_driver")
+def test_an_overload_leaves_the_built_in_within_reach(project):
+    source = (
+        "precision highp float; int max(int a, int b); int abs(int a) { return max(a, -a); }\n"
+        "int max(int a, int b) { return a > b ? a : b; }\n"
+        "void main() { gl_FragColor = vec4(float(abs(-2)) * 0.2, max(0.1, abs(-0.6)), 0, 1); }"
+    )
+    assert rendered(project, source)[0, 0].tolist() == [102, 153, 0]
+
+
+@pytest.mark.usefixtures("any_driver")
+@pytest.mark.parametrize("name", ["no version", "300 es", "120"])
+def test_the_drivers_log_is_about_the_shader_and_not_its_version(project, name):
+    project.write({"a.frag": DIALECTS[name].replace("VALUE", "nope")})
+    assert (
+        "nope" in project.run("render", "a.frag", "--no-validate", status=1).stderr.split("\n")[0]
+    )
+
+
+def test_the_pointer_of_shadertoy_is_zero_before_a_click(project):
+    source = "void mainImage(out vec4 c, vec2 at) { c = vec4(iMouse == vec4(0)); }"
+    assert rendered(project, source)[0, 0, 0] == 255
+
+
+@pytest.mark.parametrize("command", ["render", "snapshot --update"])
+def test_nan_pixels_and_samplers_without_a_picture_are_named(project, command):
+    value = "sqrt(gl_FragCoord.x - 2.0) + texture(a, vec2(0)) + texture(b, vec2(0))"
+    project.write(
+        {"a.frag": fragment("uniform sampler2D a, b, idle;", value), "b.frag": fragment()}
+    )
+    said = project.run(*command.split(), "a.frag", "--size=4", "--texture=a=b.frag").stderr
+    assert "8 NaN pixels" in said
+    assert ": b. Give a sampler" in said

@@ -1,6 +1,8 @@
 import os
+import re
 import weakref
 
+import av
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
@@ -52,9 +54,9 @@ def test_a_shader_that_is_valid_only_with_the_varied_name(project):
 
 def test_a_folder_becomes_one_sheet_or_one_file_each(project, labels):
     vertex = "#version 300 es\nvoid main() { gl_Position = vec4(0); }"
-    project.write({"s/a.frag": TUNABLE, "s/a.vert": vertex, "s/in/b.frag": fragment("", "0,0,1,1")})
+    project.write({"s/a.frag": TUNABLE, "s/c.vert": vertex, "s/in/b.frag": fragment("", "0,0,1,1")})
     result = project.run("render", "s", "--size", "8x8", "--vary", "N=7,8")
-    assert "Skipped s/a.vert: a vertex shader" in result.stderr
+    assert "Skipped s/c.vert: a vertex shader" in result.stderr
     assert cells("s.png") == [[(7, 0), (8, 0)], [(0, 0)]]
     assert labels == [["a.frag", "N=7"], ["a.frag", "N=8"], ["in/b.frag"]]
     project.run("render", "s", "-o", "out", "--size", "8x8", "--vary", "N=7,8")
@@ -115,3 +117,20 @@ def test_encoders_do_not_hoard_frames(tmp_path, encode):
         encode(map(frame, range(20)), 20, 10, file)
     assert len(made) == 20
     assert max(alive) <= 1
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.webm"])
+def test_a_video_has_its_frames_its_rate_and_its_colours(project, name):
+    project.write({"a.frag": fragment("uniform float u_time;", "u_time, 0.8, 0.2, 1.0")})
+    project.run("render", "a.frag", "-o", name, "--size=33x32", "--duration=0.5", "--fps=20")
+    with av.open(name) as video:
+        frames = list(video.decode(video=0))
+    assert [frame.time for frame in frames] == pytest.approx([n / 20 for n in range(10)])
+    colours = np.array([frame.to_ndarray(format="rgb24")[8, 8] for frame in frames])
+    assert np.abs(colours - [(255 * n / 20, 204, 51) for n in range(10)]).max() <= 5
+
+
+def test_timing_names_each_variant(project):
+    project.write({"a.frag": TUNABLE})
+    said = project.run("render", "a.frag", "--vary=N=1,2", "--size=8", "--timing").stderr
+    assert re.findall(r"\d\.\d\d ms a frame: (.*)", said) == ["a.frag N=1", "a.frag N=2"]

@@ -66,11 +66,49 @@ def test_a_result_that_the_driver_refuses_is_an_error():
     assert found.code == "verify-failed"
 
 
+VERTEX = """#version 300 es
+in vec3 position, normal; in float weight; in mat4 instance; uniform mat4 mvp; uniform float k;
+out vec3 v[2]; flat out int id; out float unwritten; struct S { vec2 a; }; out S s;
+void main() {
+    v[0] = normal; v[1] = weight * normal; id = gl_VertexID; s.a = position.xy * k;
+    gl_PointSize = 2.0; gl_Position = mvp * instance * vec4(position, 1);
+}"""
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "output"),
+    [
+        ("mvp * instance * vec4(position, 1)", "vec4(position, 1) * mvp", "gl_Position"),
+        ("2.0", "2.1", "gl_PointSize"),
+        ("weight * normal", "weight * normal.yxz", "v"),
+        ("gl_VertexID", "gl_VertexID + 1", "id"),
+        ("* k", "* abs(k)", "s.a"),
+    ],
+)
+def test_every_output_of_a_vertex_shader_is_compared(right, wrong, output):
+    assert verify(VERTEX, VERTEX + " // the same", "a.vert") == []
+    (found,) = verify(VERTEX, VERTEX.replace(right, wrong), "a.vert")
+    assert found.code == "verify-failed"
+    assert f", {output} differs at" in found.notes[0]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "attribute vec2 p; varying float v; void main() { v = 0.5; gl_Position = p.xyxy; }",
+        "#version 330\nout Block { float v; } b; void main() { b.v = 0.5; gl_Position = vec4(1); }",
+    ],
+)
+def test_vertex_shaders_of_other_versions(source):
+    assert verify(source, source, "a.vert") == []
+    assert verify(source, source.replace("0.5", "0.6"), "a.vert")[0].code == "verify-failed"
+
+
 def test_it_says_why_an_entry_cannot_be_drawn():
-    vertex = "void main() { gl_Position = vec4(0); }"
-    (found,) = verify(vertex, vertex, "a.vert")
+    compute = "#version 430\nlayout(local_size_x = 1) in; void main() {}"
+    (found,) = verify(compute, compute, "a.comp")
     assert (found.severity, found.code) == ("warning", "not-verified")
-    assert "a vertex shader" in found.message
+    assert "a compute shader" in found.message
 
 
 def test_a_driver_that_dies_costs_only_that_entry():

@@ -197,3 +197,24 @@ def test_it_follows_textures_the_config_and_new_entries(project, preview):
     project.write({"b.frag": fragment("", "1, 1, 0, 1")})
     window.xdotool("key", "n")
     window.shows((255, 255, 0))
+
+
+def test_dragging_turns_a_mesh_and_scrolling_zooms(project, preview):
+    project.write({"a.frag": fragment("in vec3 vNormal;", "step(0.5, vNormal), 1")})
+    window = preview("a.frag", "--camera=0,0")
+    window.shows((0, 0, 255), at=(50, 40))
+    window.xdotool("mousedown", 1, "mousemove", 10, 40, "mouseup", 1)
+    window.shows((255, 0, 0), at=(50, 40))
+    assert window.pixel((15, 40)) == (0, 0, 0)
+    window.xdotool("click", "--repeat", 9, "--delay", 1, 4)
+    window.shows((255, 0, 0), at=(15, 40))
+
+
+def test_feedback_waits_while_paused_and_restarts_empty(project, preview):
+    top = "uniform sampler2D t;\n#define T texture(t, vec2(0))"
+    project.write({"a.frag": fragment(top, "T.r + 0.2, 0, 1, 1")})
+    window = preview("a.frag", "--texture=t=a.frag")
+    window.shows((255, 0, 255))
+    window.xdotool("key", "space", "r", "mousemove", 9, 9, "key", "s")
+    until(lambda: "Wrote a-1.png" in window.log.read_text())
+    assert read_image("a-1.png")[0, 0].tolist() == [51, 0, 255]

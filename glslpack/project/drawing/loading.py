@@ -1,19 +1,23 @@
-"""What the drawing commands share: their inputs, their reporter, and loading what they draw."""
+"""What the drawing commands share: their reporter, and loading what they draw."""
 
 import shlex
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
-from typing import Protocol, TypeVar
+from dataclasses import replace
+from typing import NamedTuple, Protocol, TypeVar
 
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, has_errors
-from glslpack.hosts import HOSTS, load_host
+from glslpack.hosts import entry_points
 from glslpack.options import Job
 from glslpack.pipeline import Shader
+from glslpack.project.drawing.scenes import Inputs, Variant, compile_scenes
 from glslpack.project.results import spoils_all
 from glslpack.project.session import Session
-from glslpack.render.drawable import Drawable, as_picture, cannot_draw
-from glslpack.render.feeds import Point, Size
+from glslpack.render.drawable import Drawable, cannot_draw
+from glslpack.render.feeds import Frame, Size
+from glslpack.render.program import Unfed
+from glslpack.render.renderer import Renderer
+from glslpack.render.scene import Scene
 from glslpack.render.uniforms import check_inputs
 from glslpack.syntax.language import split_stage
 
@@ -23,17 +27,16 @@ _MAX_LISTED = 8
 _T = TypeVar("_T")
 
 
-@dataclass(frozen=True)
-class Inputs:
-    """What the user chose to draw with. None leaves the choice to the command."""
+class Loaded(NamedTuple):
+    """A program in one variant, ready to draw."""
 
-    size: Size | None
-    time: float
-    mouse: Point | None
-    uniforms: Mapping[str, str]
-    """The text of each uniform's value."""
-    textures: Mapping[str, str]
-    """The path of each sampler's picture."""
+    scene: Scene
+    variant: Variant
+    drawable: Drawable
+
+    @property
+    def job(self) -> Job:
+        return self.scene.shown.job
 
 
 class Reporter(Protocol):
@@ -50,33 +53,53 @@ class Reporter(Protocol):
 
 
 def load_drawables(
-    session: Session, inputs: Inputs, reporter: Reporter, jobs: Sequence[Job] | None = None
-) -> dict[Shader, Drawable]:
-    """Compiles the entries, or `jobs`, and reports those that are skipped for having no picture.
+    session: Session, inputs: Inputs, reporter: Reporter, variants: Sequence[Variant] = ((),)
+) -> list[Loaded]:
+    """Compiles each program in each variant, and reports those that have no picture.
 
     Raises GlslpackError if none is left, if an input fits none, or if any has errors and the
     settings do not say to keep going.
     """
-    shaders, diagnostics = session.compile(jobs)
+    by_job, diagnostics = compile_scenes(session, inputs, session.jobs(), variants)
+    scenes = {scene: variant for (_, variant), scene in by_job.items()}
     if has_errors(diagnostics):
-        failed = {shader.job.program for shader in shaders if not shader.ok}
-        passed = [shader for shader in shaders if shader.job.program not in failed]
+        passed = {scene: variant for scene, variant in scenes.items() if scene.ok}
         if not (session.settings.keep_going and passed) or spoils_all(diagnostics):
-            raise explain_errors(diagnostics, shaders)
-        shaders = passed
+            raise explain_errors(diagnostics, [each for it in scenes for each in it.shaders])
+        scenes = passed
     reporter.diagnostics(diagnostics)
-    drawables, refusals = {}, {}
-    for shader in shaders:
+    loaded, refusals = [], {}
+    for scene, variant in scenes.items():
         try:
-            drawables[shader] = as_picture(shader)
+            loaded.append(Loaded(scene, variant, scene.drawable()))
         except GlslpackError as error:
-            refusals[shader.job.name] = error.diagnostics[0]
-    if not drawables:
+            if error.diagnostics[0].code != Code.CANNOT_DRAW:
+                raise
+            refusals[scene.shown.job.name] = error.diagnostics[0]
+    if not loaded:
         raise GlslpackError(*refusals.values())
     for name, refusal in refusals.items():
         reporter.message(f"Skipped {name}: {refusal.message}")
-    check_inputs(inputs.uniforms, inputs.textures, list(drawables))
-    return drawables
+    shaders = [shader for each in loaded for shader in each.scene.shaders]
+    check_inputs(inputs.uniforms, inputs.textures, shaders)
+    return loaded
+
+
+def frames_to_draw(
+    inputs: Inputs, drawable: Drawable, size: Size, rate: float, index: int = 0
+) -> Iterator[Frame]:
+    """The frame for picture `index` of an animation, after any that its buffers need first."""
+    last = (inputs.frame or 0) + index
+    is_counted = inputs.frame is not None or drawable.has_feedback
+    for number in range(0 if drawable.has_feedback and not index else last, last + 1):
+        yield Frame(
+            size,
+            inputs.time + number / rate,
+            inputs.mouse,
+            frame_rate=rate,
+            number=number if is_counted else None,
+            camera=inputs.camera,
+        )
 
 
 def explain_errors(diagnostics: Sequence[Diagnostic], shaders: Sequence[Shader]) -> GlslpackError:
@@ -92,7 +115,7 @@ def _is_chunk(shader: Shader) -> bool:
     names = shader.linked.code_names
     # The entry point may be in a chunk that was not found.
     is_complete = all(each.code != Code.MISSING_CHUNK for each in shader.diagnostics)
-    has_entry_point = any(names.intersection(load_host(host).entry_points) for host in HOSTS)
+    has_entry_point = not names.isdisjoint(entry_points())
     return bool(names) and is_complete and not (has_entry_point or split_stage(shader.job.name)[1])
 
 
@@ -104,10 +127,29 @@ def _point_to_uniform(diagnostic: Diagnostic, shaders: Sequence[Shader]) -> Diag
     return diagnostic
 
 
-def report_unset(reporter: Reporter, uniforms: Iterable[str], entry: str | None = None) -> None:
-    """Names the uniforms that were left at 0, which is the usual cause of a black picture."""
-    if names := list(dict.fromkeys(uniforms)):
-        more = len(names) - _MAX_LISTED
-        listed = ", ".join(names[:_MAX_LISTED]) + f" and {more:,} more" * (more > 0)
-        place, setting = f" in {entry}" if entry else "", shlex.quote(f"{names[0]}=VALUE")
+def report_unfed(reporter: Reporter, unfed: Unfed, entry: str | None = None) -> None:
+    """Names the inputs that got no value, which is the usual cause of a black or odd picture."""
+    place = f" in {entry}" if entry else ""
+    if unfed.uniforms:
+        setting = shlex.quote(f"{unfed.uniforms[0]}=VALUE")
+        listed = _listed(unfed.uniforms)
         reporter.message(f"Left at 0{place}: {listed}. Set a uniform with -u {setting}")
+    if unfed.samplers:
+        setting = shlex.quote(f"{unfed.samplers[0]}=FILE")
+        advice = f"Give a sampler a picture or another shader with --texture {setting}"
+        reporter.message(f"Reading the test card{place}: {_listed(unfed.samplers)}. {advice}")
+    if unfed.attributes:
+        reporter.message(f"Attributes with seeded values{place}: {_listed(unfed.attributes)}")
+
+
+def report_nan(reporter: Reporter, entry: str, renderer: Renderer) -> None:
+    """Warns if the latest frame has NaN pixels."""
+    if count := renderer.count_nan():
+        pixels = f"{count:,} NaN pixel{'s' * (count > 1)}"
+        reporter.message(f"{entry} draws {pixels}; each driver shows NaN in its own way")
+
+
+def _listed(names: Iterable[str]) -> str:
+    unique = list(dict.fromkeys(names))
+    more = len(unique) - _MAX_LISTED
+    return ", ".join(unique[:_MAX_LISTED]) + f" and {more:,} more" * (more > 0)

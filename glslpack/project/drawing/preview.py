@@ -5,35 +5,35 @@ import itertools
 import os
 import queue
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, exit_status, has_errors
 from glslpack.options import Job
-from glslpack.pipeline import Shader
 from glslpack.project.atomic import replacing
 from glslpack.project.drawing.loading import (
     DEFAULT_SIZE,
-    Inputs,
     Reporter,
     explain_errors,
-    report_unset,
+    report_unfed,
 )
+from glslpack.project.drawing.scenes import Inputs, compile_scenes
 from glslpack.project.session import Session
-from glslpack.render.drawable import as_picture
 from glslpack.render.renderer import Renderer
+from glslpack.render.scene import Scene
 from glslpack.render.textures import read_pictures
-from glslpack.render.uniforms import Values, check_inputs, find_uniform, uniform_values
-from glslpack.render.window import KEYS, Window
+from glslpack.render.uniforms import check_inputs, find_uniform
+from glslpack.render.window import KEYS, ORBIT_HELP, Window
 from glslpack.syntax.language import split_stage
 
 
 def run_preview(session: Session, inputs: Inputs, reporter: Reporter) -> None:
     """Runs until the window is closed. Raises GlslpackError if there is nothing to show."""
     first = _first_picture(session, inputs, reporter)
-    with Window(inputs.size or DEFAULT_SIZE, inputs.mouse, inputs.time) as window:
+    with Window(inputs.size or DEFAULT_SIZE, inputs.mouse, inputs.time, inputs.camera) as window:
         viewer = _Viewer(window, session, inputs, reporter, first)
         # Ctrl-C is one more way to close the window.
-        with _watching(session, inputs, window) as poll, contextlib.suppress(KeyboardInterrupt):
+        watching = _watching(session, lambda: viewer.files, window)
+        with watching as poll, contextlib.suppress(KeyboardInterrupt):
             reporter.message(KEYS)
             while window.is_open:
                 if poll():
@@ -41,29 +41,33 @@ def run_preview(session: Session, inputs: Inputs, reporter: Reporter) -> None:
                 viewer.step()
 
 
-def _first_picture(session: Session, inputs: Inputs, reporter: Reporter) -> Shader:
+def _first_picture(session: Session, inputs: Inputs, reporter: Reporter) -> Scene:
     """The first entry that can be drawn. The errors of the others wait until they are shown."""
-    shaders, diagnostics = session.compile()
+    scenes, diagnostics = compile_scenes(session, inputs, session.jobs())
+    shaders = [shader for scene in scenes.values() for shader in scene.shaders]
     refusals: list[Diagnostic] = []
     if exit_status(diagnostics) < 2:
-        for shader in filter(lambda each: each.ok, shaders):
+        for scene in filter(lambda each: each.ok, scenes.values()):
             try:
-                as_picture(shader)
+                drawable = scene.drawable()
             except GlslpackError as error:
                 refusals += error.diagnostics
                 continue
             check_inputs(inputs.uniforms, inputs.textures, shaders)
-            read_pictures(inputs.textures)  # A bad file is reported before a window opens.
-            reporter.diagnostics(d for d in diagnostics if d.entry in (None, shader.job.name))
-            return shader
+            read_pictures(drawable.picture_paths)  # A bad file is reported before a window opens.
+            own = {None, *(each.job.name for each in scene.shaders)}
+            reporter.diagnostics(each for each in diagnostics if each.entry in own)
+            return scene
     raise explain_errors([*diagnostics, *refusals], shaders)
 
 
 @contextlib.contextmanager
-def _watching(session: Session, inputs: Inputs, window: Window) -> Iterator[Callable[[], bool]]:
+def _watching(
+    session: Session, files: Callable[[], Iterable[str]], window: Window
+) -> Iterator[Callable[[], bool]]:
     """Runs the session's watch loop in a thread, and gives a function that polls it for changes."""
     events, stop = queue.SimpleQueue[GlslpackError | None](), threading.Event()
-    changes = session.watch(inputs.textures.values, stop)
+    changes = session.watch(files, stop)
     next(changes)
 
     def watch() -> None:
@@ -90,15 +94,17 @@ def _watching(session: Session, inputs: Inputs, window: Window) -> Iterator[Call
 
 
 class _Viewer:
-    """The current entry, and the last shader that could be drawn, which may be another's."""
+    """The current entry, and the last scene that could be drawn, which may be another's."""
 
     def __init__(
-        self, window: Window, session: Session, inputs: Inputs, reporter: Reporter, first: Shader
+        self, window: Window, session: Session, inputs: Inputs, reporter: Reporter, first: Scene
     ) -> None:
         self._window, self._session = window, session
         self._inputs, self._reporter = inputs, reporter
-        self._job, self._shown, self._is_broken = first.job, first, False
-        self._renderer, self._values = self._prepare(first)
+        self._job, self._scene, self._is_broken = first.shown.job, first, False
+        self.files: list[str] = []
+        """The pictures and shaders that are drawn, or were last tried."""
+        self._renderer = self._prepare(first)
         self._announce("Showing")
 
     def step(self) -> None:
@@ -113,7 +119,7 @@ class _Viewer:
             except GlslpackError as error:
                 self._reporter.diagnostics(error.diagnostics)
         if window.needs_frame:
-            window.show(self._renderer.paint(window.frame, self._values).framebuffer)
+            window.show(self._renderer.paint(window.frame, {}).framebuffer)
         states = ["error"] * self._is_broken + ["paused"] * window.is_paused
         window.set_title(" - ".join([self._job.name, *states, "glslpack"]))
         window.wait()
@@ -134,24 +140,27 @@ class _Viewer:
         reporter.message(f"{verb} {entry}")
         # What was set on the command line may be meant for another entry, or have been renamed.
         overrides = (each.name for each in self._session.settings.options.overrides)
-        unused = [name for name in overrides if name not in self._shown.settable]
+        unused = [name for name in overrides if name not in self._scene.settable]
         given = {**self._inputs.uniforms, **self._inputs.textures}
         uniforms = self._renderer.drawable.uniforms
         unused += [name for name in given if not find_uniform(name, uniforms)]
         if unused:
             reporter.message(f"Not applied: {entry} has no {' and no '.join(unused)}")
-        report_unset(reporter, self._renderer.unset(self._values))
+        report_unfed(reporter, self._renderer.unfed({}))
+        if verb == "Showing" and any(each.has_camera for each in self._renderer.drawable.passes):
+            reporter.message(ORBIT_HELP)
 
     def _screenshot(self) -> None:
         entry, frame = self._job.name, self._window.frame
-        if not self._is_current(self._shown.job):
+        if not self._is_current(self._scene.shown.job):
             self._reporter.message(f"Nothing was saved: {entry} has errors, and no picture yet")
             return
         stem = split_stage(os.path.basename(entry))[0]
         names = (f"{stem}-{number}.png" for number in itertools.count(1))
         path = next(name for name in names if not os.path.lexists(name))
         with replacing(path) as file:
-            self._renderer.picture(frame, self._values, keeps_alpha=False).save(file, "PNG")
+            self._renderer.paint(frame, {})
+            self._renderer.picture(keeps_alpha=False).save(file, "PNG")
         self._reporter.message(f"Wrote {path} (time {frame.time:.2f})")
 
     def _switch_entry(self, step: int) -> None:
@@ -161,6 +170,8 @@ class _Viewer:
         jobs = self._entries()[::step]
         here = next((index for index, job in enumerate(jobs) if self._is_current(job)), -1)
         for job in [*jobs[here + 1 :], *jobs[: max(here, 0)]]:
+            if job.stage not in (None, "frag"):
+                continue  # It is shown with its fragment shader.
             try:
                 self._show(job)
             except GlslpackError as error:
@@ -188,18 +199,20 @@ class _Viewer:
 
     def _show(self, job: Job) -> None:
         """Compiles a job and draws it from now on. Raises GlslpackError, and changes nothing."""
-        (shader,), found = self._session.compile([job])
+        scenes, found = compile_scenes(self._session, self._inputs, [job])
         # An override may be meant for another entry.
         found = [each for each in found if each.code != Code.UNKNOWN_OVERRIDE]
         if has_errors(found):
             raise GlslpackError(*found)
-        old, (self._renderer, self._values) = self._renderer, self._prepare(shader)
+        old, self._renderer = self._renderer, self._prepare(scene := scenes[job, ()])
         old.release()
         self._reporter.diagnostics(found)
-        self._shown, self._is_broken = shader, False
+        self._scene, self._is_broken = scene, False
         self._window.invalidate()
+        if self._renderer.drawable.has_feedback:
+            self._window.recount()  # Its buffers are empty again, and it fills them in frame 0.
 
-    def _prepare(self, shader: Shader) -> tuple[Renderer, Values]:
-        drawable = as_picture(shader)
-        values = uniform_values(self._inputs.uniforms, drawable.uniforms)
-        return Renderer(self._window.gl, drawable, read_pictures(self._inputs.textures)), values
+    def _prepare(self, scene: Scene) -> Renderer:
+        drawable = scene.drawable()
+        self.files = [*drawable.picture_paths, *(each.job.path for each in scene.shaders)]
+        return Renderer(self._window.gl, drawable, read_pictures(drawable.picture_paths))

@@ -10,18 +10,18 @@ from glslpack.options import Job
 from glslpack.pipeline import Shader
 from glslpack.project.drawing.loading import (
     DEFAULT_SIZE,
-    Inputs,
     Reporter,
     explain_errors,
-    report_unset,
+    report_unfed,
 )
+from glslpack.project.drawing.scenes import Inputs, is_shader
 from glslpack.project.session import Session
 from glslpack.render.context import headless_context
-from glslpack.render.drawable import Drawable
+from glslpack.render.drawable import Pass
 from glslpack.render.feeds import Frame
 from glslpack.render.probe import Points, Samples, evaluate
-from glslpack.render.probe_shader import holder_source, probe_drawable
-from glslpack.render.renderer import Renderer
+from glslpack.render.probe_shader import holder_source, probe_pass
+from glslpack.render.program import Program
 from glslpack.render.textures import read_pictures
 from glslpack.render.uniforms import check_inputs, uniform_values
 from glslpack.semantics.types import Type
@@ -40,19 +40,22 @@ def probe(
     session: Session, inputs: Inputs, expression: str, points: Points, reporter: Reporter
 ) -> Samples:
     """Evaluates `expression` with `p` at each of `points`. Raises GlslpackError."""
-    shader, drawable, type = _compile(session, expression, reporter)
+    shader, drawn, type = _compile(session, expression, reporter)
     check_inputs(inputs.uniforms, inputs.textures, [shader])
-    values = uniform_values(inputs.uniforms, drawable.uniforms)
-    pictures = read_pictures(inputs.textures)
-    with headless_context() as gl, Renderer(gl, drawable, pictures) as renderer:
-        report_unset(reporter, renderer.unset(values))
+    stated = session.settings.for_file(shader.job.name)
+    values = uniform_values({**stated.get("uniforms", {}), **inputs.uniforms}, drawn.uniforms)
+    configured = {n: path for n, path in stated.get("textures", {}).items() if not is_shader(path)}
+    drawn = replace(
+        drawn, values={**drawn.values, **values}, pictures={**configured, **inputs.textures}
+    )
+    pictures = read_pictures(drawn.pictures.values())
+    with headless_context() as gl, Program(gl, drawn, pictures) as program:
+        report_unfed(reporter, program.unfed({}))
         frame = Frame(DEFAULT_SIZE, inputs.time)
-        return Samples(type, points, evaluate(gl, renderer, points, frame, values))
+        return Samples(type, points, evaluate(gl, program, points, frame))
 
 
-def _compile(
-    session: Session, expression: str, reporter: Reporter
-) -> tuple[Shader, Drawable, Type]:
+def _compile(session: Session, expression: str, reporter: Reporter) -> tuple[Shader, Pass, Type]:
     expression = " ".join(blank_comments(expression).split()).removesuffix(";")
     _check_expression(expression)
     settings, graph = session.settings, session.graph
@@ -73,7 +76,7 @@ def _compile(
         raise explain_errors(attempt.diagnostics, [attempt.shader])
     reporter.diagnostics(attempt.diagnostics)
     try:
-        return attempt.shader, *probe_drawable(attempt.shader)
+        return attempt.shader, *probe_pass(attempt.shader)
     except GlslpackError as error:
         raise GlslpackError(*map(attempt.relocated, error.diagnostics)) from None
 

@@ -4,22 +4,28 @@ import collections
 import contextlib
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from PIL import Image
 
 from glslpack.diagnostics import Code, failure
 from glslpack.project.atomic import replacing
-from glslpack.project.drawing.loading import DEFAULT_SIZE, Inputs, Reporter, report_unset
+from glslpack.project.drawing.loading import (
+    DEFAULT_SIZE,
+    Reporter,
+    frames_to_draw,
+    report_nan,
+    report_unfed,
+)
+from glslpack.project.drawing.scenes import Inputs
 from glslpack.project.drawing.sweep import Cell, plan_cells
 from glslpack.project.session import Session
 from glslpack.project.settings import Settings
-from glslpack.project.variants import file_name
+from glslpack.project.variants import file_name, label
 from glslpack.render.context import headless_context
-from glslpack.render.drawable import Drawable
 from glslpack.render.encoding import ANIMATION_FORMATS, PICTURE_SUFFIXES, encode_picture
-from glslpack.render.feeds import Frame
+from glslpack.render.program import Unfed
 from glslpack.render.renderer import Renderer
 from glslpack.render.sheet import choose_columns, contact_sheet
 from glslpack.render.textures import read_pictures
@@ -37,6 +43,8 @@ class Destination(NamedTuple):
     path: str
     duration: float | None = None
     fps: float | None = None
+    is_timed: bool = False
+    """Whether to report how long a frame of each picture takes."""
 
     @property
     def suffix(self) -> str:
@@ -63,29 +71,35 @@ def render(
     if not destination.path:
         suffix = ".gif" if destination.duration else ".png"
         destination = destination._replace(path=_default_stem(session.settings) + suffix)
-    _check(destination)
+    _check(destination, inputs.frame)
     cells = plan_cells(session, inputs, vary, reporter)
-    pictures = read_pictures(inputs.textures)
+    pictures = read_pictures(path for cell in cells for path in cell.drawable.picture_paths)
     path = destination.path
     files = {path: cells} if destination.suffix else _one_file_each(cells, path)
     for path in filter(os.path.exists, files):
-        if any(os.path.samefile(path, each) for each in inputs.textures.values()):
+        if any(os.path.samefile(path, each) for each in pictures):
             message = f"{path} is a texture, and would be overwritten"
             raise failure(Code.USAGE, message, "choose another name with -o")
-    unset: dict[str, list[str]] = collections.defaultdict(list)
+    unfed: dict[str, list[Unfed]] = collections.defaultdict(list)
     with headless_context() as gl:
         for path, own in files.items():
             with contextlib.ExitStack() as stack:
-                renderers = {
-                    drawable: stack.enter_context(Renderer(gl, drawable, pictures))
-                    for drawable in dict.fromkeys(cell.drawable for cell in own)
+                # Cells that differ only in uniforms share a renderer, unless it has a past.
+                keys = [(c.drawable, c.drawable.has_feedback and c.choices) for c in own]
+                made = {
+                    key: stack.enter_context(Renderer(gl, key[0], pictures))
+                    for key in dict.fromkeys(keys)
                 }
-                for cell in own:
-                    unset[cell.job.name] += renderers[cell.drawable].unset(cell.values)
+                renderers = [made[key] for key in keys]
+                for cell, renderer in zip(own, renderers, strict=True):
+                    unfed[cell.job.name].append(renderer.unfed(cell.values))
                 frames = _frames(own, renderers, inputs, destination, reporter)
                 _write(path, frames, destination, reporter)
-    for entry, names in unset.items():
-        report_unset(reporter, names, entry if len(unset) > 1 else None)
+    for entry, found in unfed.items():
+        report_unfed(reporter, Unfed.join(found), entry if len(unfed) > 1 else None)
+    if inputs.frame is None and not destination.duration:
+        for entry in dict.fromkeys(c.job.name for c in cells if c.drawable.has_feedback):
+            reporter.message(f"This is the first frame of {entry}. For a later one, add --frame N")
 
 
 def _default_stem(settings: Settings) -> str:
@@ -94,14 +108,17 @@ def _default_stem(settings: Settings) -> str:
     return split_stage(os.path.basename(first))[0] if is_named else "sheet"
 
 
-def _check(destination: Destination) -> None:
+def _check(destination: Destination, frame: int | None) -> None:
     suffix, fps = destination.suffix, destination.fps
-    if suffix and suffix not in PICTURE_SUFFIXES:
-        help = "name a .png, .gif, .webp or .jpg file, or a folder with a / at its end"
+    if suffix and suffix not in (*PICTURE_SUFFIXES, *ANIMATION_FORMATS):
+        help = "name a .png, .gif, .webp, .jpg, .mp4 or .webm file, or a folder with a / at its end"
         raise failure(Code.USAGE, f"cannot write {suffix} files", help)
-    if fps and not destination.duration:
-        raise failure(Code.USAGE, "--fps is for an animation", "add --duration SECONDS")
-    if fps and (format := ANIMATION_FORMATS.get(suffix)):
+    if suffix and suffix not in PICTURE_SUFFIXES and not destination.duration:
+        raise failure(Code.USAGE, f"a {suffix} file is a video", "add --duration SECONDS")
+    if fps and not destination.duration and frame is None:
+        help = "add --duration SECONDS, or --frame N"
+        raise failure(Code.USAGE, "--fps is for an animation", help)
+    if fps and destination.duration and (format := ANIMATION_FORMATS.get(suffix)):
         low, high = format.frame_rates
         if not low <= fps <= high:
             message = f"a {suffix} file plays at {low} to {high} frames a second"
@@ -126,7 +143,7 @@ def _one_file_each(cells: Sequence[Cell], folder: str) -> dict[str, list[Cell]]:
 
 def _frames(
     cells: Sequence[Cell],
-    renderers: Mapping[Drawable, Renderer],
+    renderers: Sequence[Renderer],
     inputs: Inputs,
     destination: Destination,
     reporter: Reporter,
@@ -135,13 +152,20 @@ def _frames(
     is_sheet = len(cells) > 1 or bool(cells[0].choices and destination.suffix)
     size = inputs.size or (_CELL_SIZE if is_sheet else DEFAULT_SIZE)
     keeps_alpha = not is_sheet and destination.suffix in ("", ".png", ".webp")
-    rate = destination.frame_rate
+
+    def draw(cell: Cell, renderer: Renderer, number: int) -> Image.Image:
+        for frame in frames_to_draw(inputs, cell.drawable, size, destination.frame_rate, number):
+            renderer.paint(frame, cell.values)
+        picture = renderer.picture(keeps_alpha=keeps_alpha)
+        name = " ".join(filter(None, (cell.job.name, label(cell.choices))))
+        if number == 0:
+            report_nan(reporter, name, renderer)
+            if destination.is_timed:
+                reporter.message(f"{1000 * renderer.frame_time():8.2f} ms a frame: {name}")
+        return picture
+
     for number in range(destination.frame_count):
-        frame = Frame(size, inputs.time + number / rate, inputs.mouse, frame_rate=rate)
-        drawn = (
-            renderers[cell.drawable].picture(frame, cell.values, keeps_alpha=keeps_alpha)
-            for cell in cells
-        )
+        drawn = (draw(*pair, number) for pair in zip(cells, renderers, strict=True))
         if is_sheet:
             yield contact_sheet(drawn, _labels(cells), size, _columns(cells))
             continue
@@ -152,7 +176,7 @@ def _frames(
 
 
 def _labels(cells: Sequence[Cell]) -> list[list[str]]:
-    is_one_entry = all(cell.job is cells[0].job for cell in cells)
+    is_one_entry = all(cell.job.name == cells[0].job.name for cell in cells)
     return [
         [cell.job.output] * (not is_one_entry or not cell.choices)
         + [choice.label for choice in cell.choices]
@@ -161,7 +185,7 @@ def _labels(cells: Sequence[Cell]) -> list[list[str]]:
 
 
 def _columns(cells: Sequence[Cell]) -> int:
-    runs = collections.Counter((id(cell.job), cell.choices[:-1]) for cell in cells)
+    runs = collections.Counter((cell.job.name, cell.choices[:-1]) for cell in cells)
     return choose_columns(len(cells), max(runs.values()))
 
 

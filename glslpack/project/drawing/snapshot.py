@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+from dataclasses import replace
 from typing import NamedTuple
 
 from PIL import Image
@@ -9,18 +10,27 @@ from PIL import Image
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure
 from glslpack.options import Job
 from glslpack.project.atomic import replacing
-from glslpack.project.drawing.loading import Inputs, Reporter, load_drawables, report_unset
+from glslpack.project.drawing.loading import (
+    Loaded,
+    Reporter,
+    frames_to_draw,
+    load_drawables,
+    report_nan,
+    report_unfed,
+)
+from glslpack.project.drawing.scenes import Inputs
 from glslpack.project.session import Session
 from glslpack.project.settings import Settings
+from glslpack.project.variants import all_axes, file_name
 from glslpack.render.comparison import Tolerance, describe_change, side_by_side
 from glslpack.render.context import headless_context
-from glslpack.render.feeds import Frame
 from glslpack.render.renderer import Renderer
 from glslpack.render.textures import read_picture, read_pictures
-from glslpack.render.uniforms import uniform_values
 from glslpack.source.resolver import is_within
+from glslpack.source.store import relative_path
 
 _DEFAULT_SIZE = (256, 192)
+_FEEDBACK_FRAME = 10  # The first frame would not show what a shader makes of its past.
 
 
 class Outcome(NamedTuple):
@@ -39,41 +49,59 @@ def run_snapshots(
     *,
     update: bool,
 ) -> Outcome:
-    """Compares each entry with its snapshot. With `update`, stores those that do not match.
+    """Compares each entry and variant with its snapshot. `update` stores those that differ.
 
     Raises GlslpackError, before anything is written, unless every entry compiles.
     """
-    drawables = load_drawables(session, inputs, reporter)
-    textures = read_pictures(inputs.textures)
     settings = session.settings
+    named = [(choice,) for axis in all_axes(settings.variants, ()) for choice in axis.choices]
+    loaded = [
+        each
+        for each in load_drawables(session, inputs, reporter, [(), *named])
+        if not each.variant or each.scene.settable & _variant_names(settings)
+    ]
+    textures = read_pictures(path for each in loaded for path in each.drawable.picture_paths)
     folder = folder or os.path.join(settings.root, "snapshots")
-    jobs = {_path(shader.job, settings, folder): shader.job for shader in drawables}
-    if len(jobs) < len(drawables):
+    paths = {_path(each, settings, folder): each.job for each in loaded}
+    if len(paths) < len(loaded):
         message = "two entries would share a snapshot"
         raise failure(Code.USAGE, message, "name a folder that holds both")
-    frame = Frame(inputs.size or _DEFAULT_SIZE, inputs.time, inputs.mouse)
     mismatches = []
     with headless_context() as gl, contextlib.ExitStack() as stack:
-        renderers = [stack.enter_context(Renderer(gl, d, textures)) for d in drawables.values()]
-        for (path, job), renderer in zip(jobs.items(), renderers, strict=True):
-            values = uniform_values(inputs.uniforms, renderer.drawable.uniforms)
+        renderers = [stack.enter_context(Renderer(gl, it.drawable, textures)) for it in loaded]
+        for (path, job), renderer in zip(paths.items(), renderers, strict=True):
+            actual = _draw(renderer, inputs)
             if update:
-                report_unset(reporter, renderer.unset(values), job.name)
-            actual = renderer.picture(frame, values)
+                name = " ".join(filter(None, (job.name, job.variant)))
+                report_unfed(reporter, renderer.unfed({}), name)
+                report_nan(reporter, name, renderer)
             if mismatch := _compare(job, path, actual, tolerance, keeps_difference=not update):
                 mismatches.append(mismatch)
                 if update:
                     _save(actual, path)
                     reporter.message(f"Stored {path}")
-    return Outcome(len(jobs), mismatches)
+    return Outcome(len(paths), mismatches)
 
 
-def _path(job: Job, settings: Settings, folder: str) -> str:
+def _variant_names(settings: Settings) -> set[str]:
+    return {each.name for overrides in settings.variants.values() for each in overrides}
+
+
+def _draw(renderer: Renderer, inputs: Inputs) -> Image.Image:
+    if inputs.frame is None and renderer.drawable.has_feedback:
+        inputs = replace(inputs, frame=_FEEDBACK_FRAME)
+    for frame in frames_to_draw(inputs, renderer.drawable, inputs.size or _DEFAULT_SIZE, 60):
+        renderer.paint(frame, {})
+    return renderer.picture()
+
+
+def _path(loaded: Loaded, settings: Settings, folder: str) -> str:
     """The path of an entry's snapshot, the same whether the entry is named or found."""
+    job = loaded.job
     root, beside = settings.real(settings.root), settings.real(os.path.dirname(job.name))
-    name = job.output
+    name = file_name(job.output, loaded.variant)
     if is_within(beside, root):
-        name = os.path.join(os.path.relpath(beside, root), os.path.basename(name))
+        name = os.path.join(relative_path(beside, root), os.path.basename(name))
     return os.path.normpath(os.path.join(folder, name + ".png"))
 
 
@@ -81,7 +109,8 @@ def _compare(
     job: Job, path: str, actual: Image.Image, tolerance: Tolerance, *, keeps_difference: bool
 ) -> Diagnostic | None:
     def problem(code: Code, message: str, help: str, *notes: str) -> Diagnostic:
-        return Diagnostic("error", code, message, job.name, notes=notes, help=help)
+        found = Diagnostic("error", code, message, job.name, notes=notes, help=help)
+        return replace(found, variant=job.variant)
 
     difference = path.removesuffix(".png") + ".diff.png"
     with contextlib.suppress(OSError):

@@ -2,71 +2,65 @@
 
 import itertools
 import re
+from collections import ChainMap
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from glslpack.link.overrides import Override
 from glslpack.options import Job
-from glslpack.pipeline import Shader
-from glslpack.project.drawing.loading import Inputs, Reporter, load_drawables
-from glslpack.project.planning import Planner
-from glslpack.project.programs import Entry
+from glslpack.project.drawing.loading import Reporter, load_drawables
+from glslpack.project.drawing.scenes import Inputs, Variant, compile_scenes
 from glslpack.project.session import Session
 from glslpack.project.variants import Axis, Choice, vary_axes
-from glslpack.render.drawable import Drawable
-from glslpack.render.uniforms import Values, find_uniform, uniform_values
+from glslpack.render.drawable import Drawable, Values
+from glslpack.render.uniforms import find_uniform, uniform_values
 from glslpack.semantics.reflection import Uniform, flat_uniforms
 from glslpack.syntax.tokens import split_at_commas
 
 
 class Cell(NamedTuple):
-    """One picture: an entry, drawn with one choice for each varied name that it knows."""
+    """One picture: a program, drawn with one choice for each varied name that it knows."""
 
     job: Job
-    """The entry's job, as it is without `--vary`."""
+    """Of its fragment shader."""
     drawable: Drawable
-    choices: tuple[Choice, ...]
+    choices: Variant
     values: Values
+    """Of the varied uniforms."""
 
 
 def plan_cells(
     session: Session, inputs: Inputs, vary: Sequence[str], reporter: Reporter
 ) -> list[Cell]:
     """The pictures, entry by entry, with the last name changing fastest. Raises GlslpackError."""
-    if not vary:
-        return [
-            Cell(shader.job, drawable, (), uniform_values(inputs.uniforms, drawable.uniforms))
-            for shader, drawable in load_drawables(session, inputs, reporter).items()
-        ]
-    # A shader may be valid only with the varied names set, so this first look ignores errors.
-    entries = session.compile(validate=False)[0]
-    uniforms = [uniform for entry in entries for uniform in flat_uniforms(entry.whole_interface)]
+    uniforms: list[Uniform] = []
+    if vary:
+        # A shader may be valid only with the varied names set, so this first look ignores errors.
+        scenes = compile_scenes(session, inputs, session.jobs(), validate=False)[0].values()
+        shaders = (shader for scene in scenes for shader in scene.shaders)
+        uniforms = [each for shader in shaders for each in flat_uniforms(shader.whole_interface)]
     axes = _axes(vary, uniforms)
     of_source = [a for a in axes if not all(find_uniform(name, uniforms) for name in a.names)]
-    planner = Planner(session.settings, session.graph)
-    jobs = {
-        (each, choices): planner.job(Entry.of(each.job), choices)
-        for each, choices in itertools.product(entries, _combinations(of_source))
-    }
-    drawables = load_drawables(session, inputs, reporter, list(jobs.values()))
-    shaders = {shader.job: shader for shader in drawables}
+    loaded = load_drawables(session, inputs, reporter, _combinations(of_source))
+    by_variant = {(each.job.name, each.variant): each for each in loaded}
 
-    cells: dict[tuple[Shader, tuple[Choice, ...]], Cell] = {}
+    cells: dict[tuple[str, Variant], Cell] = {}
+    entries = dict.fromkeys(each.job.name for each in loaded)
     for entry, choices in itertools.product(entries, _combinations(axes)):
         in_source = tuple(c for c, axis in zip(choices, axes, strict=True) if axis in of_source)
-        if shader := shaders.get(jobs[entry, in_source]):
-            drawable = drawables[shader]
+        if found := by_variant.get((entry, in_source)):
+            own, passes = found.drawable.uniforms, found.drawable.passes
             # An entry is not drawn over and over for a name that it does not know.
             known = tuple(
                 choice
                 for choice in choices
-                if (name := choice.overrides[0].name) in shader.settable
-                or find_uniform(name, drawable.uniforms)
+                if (name := choice.overrides[0].name) in found.scene.settable
+                or find_uniform(name, own)
             )
             varied = (choice.overrides[0] for choice in known if choice not in in_source)
-            texts = {**inputs.uniforms, **{each.name: each.value or "" for each in varied}}
-            values = uniform_values(texts, drawable.uniforms)
-            cells.setdefault((entry, known), Cell(entry.job, drawable, known, values))
+            texts = {each.name: each.value or "" for each in varied}
+            values = uniform_values(texts, own, ChainMap(*(dict(it.values) for it in passes)))
+            cells.setdefault((entry, known), Cell(found.job, found.drawable, known, values))
     return list(cells.values())
 
 
@@ -100,5 +94,5 @@ def _axes(specs: Sequence[str], uniforms: Sequence[Uniform]) -> list[Axis]:
     return [Axis(tuple(map(restored, axis.choices))) for axis in vary_axes([*map(masked, specs)])]
 
 
-def _combinations(axes: Sequence[Axis]) -> list[tuple[Choice, ...]]:
+def _combinations(axes: Sequence[Axis]) -> list[Variant]:
     return list(itertools.product(*(axis.choices for axis in axes)))

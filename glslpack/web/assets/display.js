@@ -101,7 +101,7 @@ export class Display {
     const program = this.#program;
     if (!program) return;
     const feeds = Object.entries(program.shader.feeds);
-    const isAnimated = feeds.some(([name, feed]) => isMoving(feed) && program.uses(name));
+    const isAnimated = feeds.some(([name, parts]) => parts.some(isMoving) && program.uses(name));
     if (this.#isStale || (hasMoved && isAnimated)) this.#draw();
   };
 

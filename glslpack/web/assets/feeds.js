@@ -18,6 +18,7 @@ export function fedValues(shader, { width, height }, clock, pointer, pictures) {
     frame: [clock.frame],
     frame_rate: [1 / clock.delta],
     resolution: [width, height, 1],
+    size: [width, height],
     texel_size: [1 / width, 1 / height],
     ...pointer.feeds(width, height),
     date: [year, month, day, (now.getTime() - new Date(year, month, day).getTime()) / 1000],
@@ -27,6 +28,8 @@ export function fedValues(shader, { width, height }, clock, pointer, pictures) {
   };
   const values = new Map();
   for (const name of pictures.keys()) values.set(`${name}Resolution`, sizeOf(name));
-  for (const [name, feed] of Object.entries(shader.feeds)) values.set(name, feeds[feed]);
+  for (const [name, parts] of Object.entries(shader.feeds)) {
+    values.set(name, parts.flatMap((part) => feeds[part] ?? part));
+  }
   return values;
 }

@@ -1,0 +1,162 @@
+"""Finds all that an entry's picture needs: its vertex shader, its buffers and their inputs."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from glslpack.diagnostics import Code, Diagnostic, failure, merge_repeats
+from glslpack.link.overrides import Override
+from glslpack.options import Job
+from glslpack.pipeline import Shader
+from glslpack.project.session import Session
+from glslpack.project.variants import Choice
+from glslpack.render.camera import Camera
+from glslpack.render.feeds import Point, Size
+from glslpack.render.passes import used_names
+from glslpack.render.scene import Scene, Step
+from glslpack.render.uniforms import element_names
+from glslpack.semantics.reflection import Interface, flat_uniforms
+from glslpack.syntax.language import SHADER_SUFFIXES
+
+Variant = tuple[Choice, ...]
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """What the user chose to draw with. None leaves the choice to the command or the config."""
+
+    size: Size | None = None
+    time: float = 0.0
+    mouse: Point | None = None
+    uniforms: Mapping[str, str] = field(default_factory=dict)
+    """The text of each uniform's value."""
+    textures: Mapping[str, str] = field(default_factory=dict)
+    """The path of each sampler's picture or shader."""
+    geometry: str | None = None
+    camera: Camera = field(default_factory=Camera)
+    frame: int | None = None
+    """The number of the frame to draw, after all those before it."""
+
+
+def compile_scenes(
+    session: Session,
+    inputs: Inputs,
+    jobs: Sequence[Job],
+    variants: Sequence[Variant] = ((),),
+    *,
+    validate: bool = True,
+) -> tuple[dict[tuple[Job, Variant], Scene], list[Diagnostic]]:
+    """The scene of each of `session.jobs` in each variant, and the diagnostics of all.
+
+    The stages of one program share a scene. Raises GlslpackError only if the work cannot begin,
+    or if a texture names a shader that is not there.
+    """
+    compiler = _Compiler(session, inputs, validate)
+    programs = {(job, it): session.program_of(job, it) for job in jobs for it in variants}
+    compiler.compile(job for stages in programs.values() for job in stages)
+    scenes = {key: compiler.scene(stages, *key) for key, stages in programs.items()}
+    # An override may be meant for one pass alone.
+    known = {name for shader in compiler.shaders.values() for name in shader.settable}
+    found = compiler.diagnostics
+    kept = [d for d in found if d.code != Code.UNKNOWN_OVERRIDE or d.symbol not in known]
+    return scenes, merge_repeats(kept)
+
+
+def is_shader(path: str) -> bool:
+    return path.lower().endswith(SHADER_SUFFIXES)
+
+
+class _Compiler:
+    """Follows textures from entry to entry, and compiles each job once."""
+
+    def __init__(self, session: Session, inputs: Inputs, validate: bool) -> None:
+        self._session, self._inputs, self._validate = session, inputs, validate
+        self._scenes: dict[tuple[object, ...], Scene] = {}
+        self.shaders: dict[Job, Shader] = {}
+        self.diagnostics: list[Diagnostic] = []
+
+    def compile(self, jobs: Iterable[Job]) -> list[Shader]:
+        jobs = list(jobs)
+        if new := [job for job in dict.fromkeys(jobs) if job not in self.shaders]:
+            shaders, found = self._session.compile(new, validate=self._validate)
+            self.shaders.update(zip(new, shaders, strict=True))
+            self.diagnostics += found
+        return [self.shaders[job] for job in jobs]
+
+    def scene(self, program: Sequence[Job], job: Job, variant: Variant) -> Scene:
+        fragment, vertex = self._stages(program, job)
+        if (key := (fragment.job.path, fragment.linked.stage, variant)) not in self._scenes:
+            steps: dict[str, Step] = {}
+            self._follow(fragment, vertex, variant, steps)
+            self._scenes[key] = Scene(tuple(steps.values()))
+        return self._scenes[key]
+
+    def _stages(self, program: Sequence[Job], job: Job) -> tuple[Shader, Shader | None]:
+        """The program's fragment shader, or else the job's own; and its vertex shader."""
+        shaders = self.compile(program)
+        own = [each for each in shaders if each.job.path == job.path][-1]
+        stages = {each.linked.stage: each for each in (*shaders, own)}
+        if "frag" not in stages or own.linked.stage not in ("vert", "frag"):
+            return own, None
+        # A stage between the two is not drawn, so the vertex shader would not fit.
+        return stages["frag"], stages.get("vert") if len(stages) == 2 else None
+
+    def _follow(
+        self, fragment: Shader, vertex: Shader | None, variant: Variant, steps: dict[str, Step]
+    ) -> str:
+        """Adds the step of a program, and then those that it reads. Returns its name."""
+        settings, inputs, is_shown = self._session.settings, self._inputs, not steps
+        macros = [each.tag for each in variant if not each.label]
+        name = " ".join([settings.display(fragment.job.path), *macros])
+        if name in steps:
+            return name
+        stated = settings.for_file(fragment.job.name)
+        textures = stated.get("textures", {})
+        # The flags are about the entry that is shown. A buffer gets what its config leaves open.
+        textures = {**textures, **inputs.textures} if is_shown else {**inputs.textures, **textures}
+        geometry = (inputs.geometry if is_shown else None) or stated.get("geometry")
+        step = steps[name] = Step(
+            name,
+            fragment,
+            vertex,
+            None if macros else geometry,
+            {**stated.get("uniforms", {}), **inputs.uniforms},
+            {sampler: path for sampler, path in textures.items() if not is_shader(path)},
+            {},
+            is_branch=bool(macros),
+        )
+        plain = tuple(each for each in variant if each.label)
+        for sampler in _read_samplers(step.shaders):
+            if is_shader(
+                path := textures.get(sampler) or textures.get(sampler.partition("[")[0], "")
+            ):
+                job = self._texture_job(sampler, path)
+                stages = self._stages(self._session.program_of(job, plain), job)
+                step.buffers[sampler] = self._follow(*stages, plain, steps)
+            elif not path and (branch := self._branch(fragment, sampler)):
+                program = self._session.program_of(fragment.job, (*plain, branch))
+                shader = self.compile(it for it in program if it.path == fragment.job.path)[-1]
+                step.buffers[sampler] = self._follow(shader, None, (*plain, branch), steps)
+        return name
+
+    def _texture_job(self, sampler: str, path: str) -> Job:
+        if not self._session.files.is_file(self._session.settings.real(path)):
+            raise failure(Code.USAGE, f"cannot read {path}, the texture {sampler}: no such file")
+        return self._session.jobs([path])[0]
+
+    def _branch(self, shader: Shader, sampler: str) -> Choice | None:
+        """The unlabelled choice that selects the branch of the shader which draws this buffer."""
+        stem = sampler.rstrip("0123456789")
+        if prefix := shader.host.buffer_macros.get(stem):
+            macro = prefix + sampler[len(stem) :]
+            if self._session.graph.mentions(shader.job.path, macro):
+                return Choice("", macro, (Override(macro, "1"),))
+        return None
+
+
+def _read_samplers(shaders: Iterable[Shader]) -> Iterator[str]:
+    """The samplers that the code may read; of an array, each element."""
+    for shader in filter(lambda each: each.ok, shaders):
+        declared = [each for each in shader.whole_interface.uniforms if "sampler" in each.type]
+        used = used_names(shader) if declared else ()
+        read = Interface(tuple(each for each in declared if each.name in used))
+        yield from (name for each in flat_uniforms(read) for name in element_names(each))

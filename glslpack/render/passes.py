@@ -1,0 +1,218 @@
+"""Turns compiled shaders into a `Pass`, choosing its geometry and what feeds its inputs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from glslpack.diagnostics import Code
+from glslpack.hosts import DEFAULT_HOST, load_host
+from glslpack.pipeline import Shader
+from glslpack.render.drawable import Output, Pass, Stage, cannot_draw
+from glslpack.render.feeds import fed_uniforms
+from glslpack.render.meshes import CANVAS, UNIT_QUAD, Attribute
+from glslpack.render.vertex import (
+    CANVAS_ATTRIBUTES,
+    MESH_ATTRIBUTES,
+    TRANSFORM,
+    supplied_inputs,
+    vertex_shader,
+)
+from glslpack.render.zeroing import frag_data_count, zeroed_text
+from glslpack.semantics.reachability import reachable_items
+from glslpack.semantics.reflection import Uniform, Variable, flat_uniforms
+from glslpack.semantics.types import Type, builtin_type
+from glslpack.syntax.language import ES_100, STAGE_NAMES
+from glslpack.syntax.parser import deep_recursion
+
+_PROJECTIONS = ("projection", "view_projection", "model_view_projection")
+_COPY = """precision highp float;
+uniform highp sampler2D glslpack_source;
+uniform vec2 glslpack_size;
+void main() {{
+    vec2 at = gl_FragCoord.xy / glslpack_size;
+    gl_FragColor = texture2D(glslpack_source, vec2(at.x, {}));
+}}
+"""
+
+
+@deep_recursion()
+def make_stage(shader: Shader, *, for_browser: bool = False) -> Stage:
+    """A shader as it is drawn. OpenGL gets one for WebGL with WebGL's macros, and zeroed."""
+    context = shader.context
+    is_zeroed = context.target.startswith("webgl") and not for_browser
+    whole = context.bundle
+    return Stage(zeroed_text(context.unit) if is_zeroed else whole.text, whole.version, whole)
+
+
+@deep_recursion()
+def make_pass(
+    fragment: Shader,
+    vertex: Shader | None = None,
+    geometry: str | None = None,
+    *,
+    for_browser: bool = False,
+) -> Pass:
+    """The pass of a program. A lone fragment shader gets a vertex shader that feeds any input.
+
+    Without a `geometry`, the shaders decide. Raises GlslpackError.
+    """
+    name, host, whole = fragment.job.name, fragment.host, fragment.context.bundle
+    if host.cannot_draw:
+        raise cannot_draw(name, host.cannot_draw, host.help.get(Code.CANNOT_DRAW))
+    if whole.stage != "frag":
+        reason = f"a {STAGE_NAMES[whole.stage]} shader has no picture of its own"
+        raise cannot_draw(name, reason, "give it a fragment shader of the same name")
+    geometry = geometry or _default_geometry(fragment, vertex)
+    stage, outputs = make_stage(fragment, for_browser=for_browser), _outputs(fragment)
+    if not vertex:
+        inputs = _read_inputs(fragment)
+        return lone_pass(fragment, stage, outputs, inputs, geometry)
+    own = fragment.whole_interface, vertex.whole_interface
+    return Pass(
+        name,
+        host,
+        make_stage(vertex, for_browser=for_browser),
+        stage,
+        tuple({each.name: each for it in own for each in flat_uniforms(it)}.values()),
+        outputs,
+        {**fed_uniforms(vertex.host, own[1].uniforms), **fed_uniforms(host, own[0].uniforms)},
+        read_attributes(vertex),
+        UNIT_QUAD if geometry == "quad" and host.unit_quad else geometry,
+        values={**vertex.host.defaults, **host.defaults},
+    )
+
+
+def lone_pass(
+    shader: Shader,
+    fragment: Stage,
+    outputs: Mapping[int, Output],
+    inputs: Sequence[Variable] = (),
+    geometry: str = "quad",
+) -> Pass:
+    """A pass with the uniforms of `shader`, and a generated vertex shader that writes `inputs`."""
+    host, interface, is_flat = shader.host, shader.whole_interface, geometry == "quad"
+    text = vertex_shader(fragment.version, inputs, host, shader.context.unit.names, is_flat)
+    flat = Pass(
+        shader.job.name,
+        host,
+        Stage(text, fragment.version),
+        fragment,
+        tuple(flat_uniforms(interface)),
+        outputs,
+        fed_uniforms(host, interface.uniforms),
+        CANVAS_ATTRIBUTES,
+        values=host.defaults,
+    )
+    if is_flat:
+        return flat
+    return replace(
+        flat,
+        uniforms=(*flat.uniforms, TRANSFORM),
+        feeds={**flat.feeds, TRANSFORM.name: ["model_view_projection"]},
+        attributes=MESH_ATTRIBUTES,
+        geometry=geometry,
+    )
+
+
+def copy_pass(like: Pass, source: str, target: str = "", *, flips: bool = False) -> Pass:
+    """A pass that copies a buffer to another, or to the canvas, with the components of `like`."""
+    sampler = Uniform("glslpack_source", Type("sampler2D"))
+    return Pass(
+        like.name,
+        like.host,
+        Stage(vertex_shader(ES_100, (), like.host), ES_100),
+        Stage(_COPY.format("1.0 - at.y" if flips else "at.y"), ES_100),
+        (sampler, Uniform("glslpack_size", CANVAS_ATTRIBUTES[0].type)),
+        {0: Output(components=4 if target else like.outputs[0].components)},
+        {"glslpack_size": ["size"]},
+        CANVAS_ATTRIBUTES,
+        CANVAS,
+        buffers={sampler.name: source},
+        target=target,
+    )
+
+
+def on_canvas(last: Pass) -> Pass:
+    """The pass as the one that is seen. Raises GlslpackError if it writes no colour."""
+    check_colour(last)
+    output = last.outputs[0]
+    if last.host.ignores_alpha:
+        output = output._replace(components=min(output.components, 3))
+    return replace(last, outputs={**last.outputs, 0: output}, target="")
+
+
+def check_colour(drawn: Pass) -> None:
+    """Raises GlslpackError unless the pass writes floats to location 0."""
+    if drawn.outputs.get(0, Output(scalar="")).scalar != "float":
+        raise cannot_draw(drawn.name, "this shader writes no colour to location 0")
+
+
+def check_inputs_are_supplied(fragment: Shader) -> None:
+    """Raises GlslpackError if a lone fragment shader reads an input whose meaning is not known."""
+    host, inputs = fragment.host, _read_inputs(fragment)
+    if foreign := [e for e in inputs if e.name not in supplied_inputs(host) or e.members]:
+        names = ", ".join(each.name or each.type for each in foreign)
+        reason = f"this shader is for a mesh: it reads {names} from a vertex shader"
+        help = "put its vertex shader beside it, or make up those values with --geometry sphere"
+        if all(each.name in load_host().coordinates and not each.members for each in inputs):
+            reason = f"a {host.title} has no input {names}"
+            help = f"if the shader is for another host, pass --host {DEFAULT_HOST}"
+        raise cannot_draw(fragment.job.name, reason, help)
+
+
+def read_attributes(vertex: Shader) -> tuple[Attribute, ...]:
+    """The inputs that a vertex shader reads, each with the part of the mesh that it gets."""
+    sources = {name: source for source, names in vertex.host.attributes.items() for name in names}
+    return tuple(
+        Attribute(each.name, type, sources.get(each.name, ""))
+        for each in _read_inputs(vertex)
+        if (type := builtin_type(each.type)) and type.scalar and not each.sizes
+    )
+
+
+@deep_recursion()
+def used_names(shader: Shader) -> frozenset[str]:
+    """The names that the code which `main` reaches may read."""
+    unit = shader.context.unit
+    reached = (item.declaration for item in reachable_items(unit, {"main"}))
+    return frozenset[str]().union(
+        *(each.names if each.function else each.names - {*each.defines} for each in reached)
+    )
+
+
+def _default_geometry(fragment: Shader, vertex: Shader | None) -> str:
+    host, read = fragment.host, used_names(fragment)
+    if "gl_PointCoord" in read:
+        return "points"
+    if not vertex:
+        inputs = {each.name for each in _read_inputs(fragment)}
+        return "sphere" if inputs.intersection(host.varyings.get("normal", ())) else "quad"
+    used = used_names(vertex)
+    if "gl_PointSize" in used:
+        return "points"
+    feeds = fed_uniforms(vertex.host, vertex.whole_interface.uniforms)
+    if not any(name in used and parts[0] in _PROJECTIONS for name, parts in feeds.items()):
+        return "quad"
+    if any(each.source == "normal" and each.name in used for each in read_attributes(vertex)):
+        return "sphere"
+    return "quad" if host.unit_quad else "plane"
+
+
+def _read_inputs(shader: Shader) -> list[Variable]:
+    """The inputs that some function mentions."""
+    declarations = (item.declaration for item in shader.context.unit.items)
+    used = frozenset[str]().union(*(each.names for each in declarations if each.function))
+    return [each for each in shader.whole_interface.inputs if each.name in used or not each.name]
+
+
+def _outputs(shader: Shader) -> dict[int, Output]:
+    if not shader.whole_interface.outputs:
+        return dict.fromkeys(range(frag_data_count(shader.context.unit)), Output())
+    outputs: dict[int, Output] = {}
+    for variable in shader.whole_interface.outputs:
+        stated = variable.layout.location
+        first = max(outputs, default=-1) + 1 if stated is None else stated
+        if (type := builtin_type(variable.type)) and type.scalar:
+            for index in range(variable.sizes[0] or 1 if variable.sizes else 1):
+                name = variable.name if index == 0 and stated is None else ""
+                outputs[first + index] = Output(name, type.scalar, type.rows)
+    return outputs

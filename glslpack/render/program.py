@@ -1,0 +1,199 @@
+"""One pass as OpenGL holds it: its program, mesh, textures and uniform buffers."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
+from typing import Any, NamedTuple, Self
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from glslpack.render.camera import camera_feeds
+from glslpack.render.desktop import RENAMED_PREFIX
+from glslpack.render.drawable import Pass, Values
+from glslpack.render.driver import link_program
+from glslpack.render.feeds import Frame, Size, feed_values
+from glslpack.render.meshes import make_mesh
+from glslpack.render.textures import AnyTexture, default_texture, make_texture
+from glslpack.render.uniforms import element_names
+
+_FORMAT_BY_SCALAR = {"float": "f", "double": "d", "int": "i", "bool": "i", "uint": "I"}
+_ATTRIBUTE_FORMATS = {"float": "f4", "double": "f8", "int": "i4", "uint": "u4"}
+_UPPER_LEFT = (0, 1, 2, 4, 5, 6, 8, 9, 10)
+
+
+class Unfed(NamedTuple):
+    """The inputs that a picture can depend on, and that nobody gave a value."""
+
+    uniforms: list[str]
+    """They are 0."""
+    samplers: list[str]
+    """They show the test card."""
+    attributes: list[str]
+    """They have seeded values."""
+
+    @staticmethod
+    def join(parts: Iterable["Unfed"]) -> "Unfed":
+        return Unfed(*([n for names in kind for n in names] for kind in zip(*parts, strict=True)))
+
+
+class Program:
+    """A pass as compiled by the driver. Leaving its `with` releases it."""
+
+    def __init__(
+        self,
+        gl: moderngl.Context,
+        drawn: Pass,
+        pictures: Mapping[str, Image.Image],
+        captured: Sequence[str] = (),
+    ) -> None:
+        """`pictures` are by path, and `captured` names the outputs that `transform` returns.
+
+        Raises GlslpackError if the driver refuses.
+        """
+        self._gl, self.drawn = gl, drawn
+        self._resources = ExitStack()
+        program = self._owned(link_program(gl, drawn, varyings=captured))
+        # What the driver optimised away is not among these.
+        members = {name.replace(RENAMED_PREFIX, ""): program[name] for name in program}
+        self._active = {n: m for n, m in members.items() if isinstance(m, moderngl.Uniform)}
+        self._attributes = {n: m for n, m in members.items() if isinstance(m, moderngl.Attribute)}
+        self._mesh = self._upload_mesh(program)
+        self._blocks: dict[str, moderngl.Buffer] = {}
+        for name, member in members.items():
+            if isinstance(member, moderngl.UniformBlock):
+                member.binding = len(self._blocks)
+                self._blocks[name] = self._owned(gl.buffer(reserve=member.size))
+        self._textures: dict[str, AnyTexture | None] = {}
+        self._picture_sizes: dict[str, Size] = {}
+        self._without_picture: list[str] = []
+        self._load_textures(pictures)
+
+    def _owned(self, resource: Any) -> Any:
+        self._resources.callback(resource.release)
+        return resource
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._resources.close()
+
+    def _upload_mesh(self, program: moderngl.Program) -> Any:
+        gl, mesh, content = self._gl, make_mesh(self.drawn.geometry), []
+        for each in self.drawn.attributes:
+            if active := self._attributes.get(each.name):
+                format = _ATTRIBUTE_FORMATS[each.type.scalar or "float"]
+                data = self._owned(gl.buffer(np.array(mesh.numbers(each), format)))
+                content.append((data, f"{each.type.components}{format}", active.name))
+        indices = self._owned(gl.buffer(np.array(mesh.indices or range(len(mesh.vertices)), "u4")))
+        mode = moderngl.TRIANGLES if mesh.indices else moderngl.POINTS
+        return self._owned(gl.vertex_array(program, content, index_buffer=indices, mode=mode))
+
+    def _load_textures(self, pictures: Mapping[str, Image.Image]) -> None:
+        drawn = self.drawn
+        for uniform in filter(lambda each: each.is_sampler, drawn.uniforms):
+            active, first = self._active.get(uniform.name), len(self._textures)
+            for name in element_names(uniform):
+                texture = None
+                if name not in drawn.buffers:
+                    path = drawn.pictures.get(name) or drawn.pictures.get(uniform.name)
+                    picture = pictures[path] if path else default_texture()
+                    self._picture_sizes.setdefault(uniform.name, picture.size)
+                    if active:
+                        texture = make_texture(self._gl, uniform.type.name, picture, drawn.host)
+                        self._without_picture += [name] * (not path)
+                if active:
+                    self._textures[name] = texture and self._owned(texture)
+            if active:
+                _write(active, range(first, len(self._textures)))
+
+    def unfed(self, values: Values) -> Unfed:
+        """What is left without a value, if the pass is drawn with `values`."""
+        known = self._values(Frame((1, 1)), values)
+        uniforms = [
+            uniform.name
+            for uniform in self.drawn.uniforms
+            if not uniform.is_sampler and uniform.name not in known
+            if uniform.block in self._blocks
+            # Desktop GLSL can give a uniform an initial value.
+            or (uniform.name in self._active and not any(self._active[uniform.name].read()))
+        ]
+        seeded = (e.name for e in self.drawn.attributes if not (e.source or e.type.is_matrix))
+        attributes = [name for name in seeded if name in self._attributes]
+        return Unfed(uniforms, self._without_picture, attributes)
+
+    def draw(
+        self,
+        target: moderngl.Framebuffer,
+        frame: Frame,
+        values: Values,
+        buffers: Mapping[str, moderngl.Texture] = {},
+    ) -> None:
+        """Draws one frame into `target`. `values` win over the pass's own."""
+        gl, drawn = self._gl, self.drawn
+        self._bind(frame, values, buffers)
+        flags = moderngl.PROGRAM_POINT_SIZE * ("gl_PointSize" in drawn.vertex.text)
+        flags |= moderngl.DEPTH_TEST * drawn.has_camera | moderngl.BLEND * drawn.blends
+        gl.enable_only(flags)
+        source = moderngl.ONE if drawn.host.premultiplies else moderngl.SRC_ALPHA
+        factors: Any = source, moderngl.ONE_MINUS_SRC_ALPHA, moderngl.ZERO, moderngl.ONE
+        gl.blend_func = factors
+        target.use()
+        target.clear(alpha=float(drawn.blends))
+        self._mesh.render()
+
+    def transform(self, frame: Frame, values: Values, width: int) -> NDArray[np.uint32]:
+        """Runs the vertex shader alone. Returns `width` captured words for each vertex."""
+        self._bind(frame, values, {})
+        count = self._mesh.vertices
+        captured = self._owned(self._gl.buffer(reserve=4 * width * count))
+        self._mesh.transform(captured, moderngl.POINTS)
+        return np.frombuffer(captured.read(), np.uint32).reshape(count, width)
+
+    def _bind(self, frame: Frame, given: Values, buffers: Mapping[str, moderngl.Texture]) -> None:
+        values = self._values(frame, given)
+        for name in values.keys() & self._active.keys():
+            _write(self._active[name], values[name])
+        for binding, (name, buffer) in enumerate(self._blocks.items()):
+            buffer.write(self._block_bytes(name, buffer.size, values))
+            buffer.bind_to_uniform_block(binding)
+        for unit, (name, own) in enumerate(self._textures.items()):
+            if texture := buffers.get(self.drawn.buffers.get(name, ""), own):
+                texture.use(unit)
+
+    def _values(self, frame: Frame, given: Values) -> Values:
+        drawn, (width, height) = self.drawn, frame.size
+        sizes = self._picture_sizes | dict.fromkeys(drawn.buffers, frame.size)
+        feeds = feed_values(frame, [sizes.get(name, (0, 0)) for name in drawn.host.channels])
+        feeds |= camera_feeds(frame.camera, drawn.geometry, width / height, drawn.host.unit_quad)
+        values: dict[str, Sequence[float]] = {f"{n}Resolution": size for n, size in sizes.items()}
+        for name, parts in drawn.feeds.items():
+            values[name] = [n for it in parts for n in (feeds[it] if isinstance(it, str) else [it])]
+        for uniform in drawn.uniforms:
+            if uniform.type.name == "mat3" and len(values.get(uniform.name, ())) == 16:
+                values[uniform.name] = [values[uniform.name][index] for index in _UPPER_LEFT]
+        return {**values, **drawn.values, **given}
+
+    def _block_bytes(self, block: str, size: int, values: Values) -> bytes:
+        data = bytearray(size)
+        for uniform in self.drawn.uniforms:
+            if uniform.block == block and uniform.name in values:
+                numbers = _typed(
+                    values[uniform.name], _FORMAT_BY_SCALAR[uniform.type.scalar or "int"]
+                )
+                for offset, number in zip(uniform.offsets, numbers, strict=False):
+                    data[offset : offset + number.itemsize] = number.tobytes()
+        return bytes(data[:size])
+
+
+def _typed(numbers: Sequence[float], code: str) -> Any:
+    with np.errstate(all="ignore"):
+        return np.array(numbers, "f8").astype(code)
+
+
+def _write(uniform: Any, numbers: Sequence[float]) -> None:
+    """Sets a uniform, cutting or padding to fit: the driver may have shortened an array."""
+    count = uniform.dimension * uniform.array_length
+    uniform.write(_typed([*numbers, *[0] * count][:count], uniform.fmt[-1]).tobytes())
