@@ -125,3 +125,12 @@ def test_the_first_package_that_is_installed(sky, watch):
     watch.says('cannot find "pkg/k.glsl"')
     watch.save("node_modules/pkg/k.glsl", "const float LEVEL = 0.5;\n")
     watch.says("wrote dist/sky.frag")
+
+
+def test_a_broken_program_does_not_hold_back_the_others(sky, watch):
+    watch.save("shaders/level.glsl", "const float LEVEL = oops;\n")
+    watch.says("1 entry was not written")
+    watch.save("shaders/flat.frag", fragment(value="0.375"))
+    watch.says("wrote dist/flat.frag")
+    assert "0.375" in sky.read("dist/flat.frag")
+    assert "0.25" in sky.read("dist/sky.frag")
