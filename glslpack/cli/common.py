@@ -48,8 +48,10 @@ source_options = bundled(
     ),
     click.option(
         "--host",
-        type=click.Choice(list(HOSTS)),
-        help="What runs the shader. Default: recognised from the source.",
+        metavar="NAME",
+        shell_complete=lambda _, __, typed: [name for name in HOSTS if name.startswith(typed)],
+        help=f"What runs the shader: {', '.join(HOSTS)}, or one in the config."
+        " Default: recognised from the source.",
     ),
     click.option(
         "--target",

@@ -1,5 +1,6 @@
 """Makes settings of the config, glslpack.toml or [tool.glslpack], and of a command's flags."""
 
+import functools
 import os
 import re
 from collections.abc import Mapping, Sequence
@@ -7,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from glslpack.diagnostics import Code, GlslpackError, close_match, failure
-from glslpack.hosts import HOSTS
+from glslpack.hosts import HOSTS, UserHosts, user_hosts
 from glslpack.link.overrides import Override, make_override, parse_overrides, value_text
 from glslpack.options import Options
 from glslpack.project.config_file import ConfigFile
@@ -44,6 +45,11 @@ def load_settings(
         if not name.isidentifier():
             raise failure(Code.USAGE, f"--keep {name}: not a name", "give each name its own --keep")
     config = _load_config(base, given.get("config"), table or {})
+    hosts = (*HOSTS, *dict(config.options.hosts))
+    if (host := given.get("host", HOSTS[0])) not in hosts:
+        near = close_match(host, hosts)
+        help = f"did you mean {near}?" if near else f"use {', '.join(hosts)}"
+        raise failure(Code.USAGE, f"--host: '{host}' is not a host", help)
     options = replace(
         config.options,
         overrides=parse_overrides(given.get("defines", ()), given.get("undefines", ())),
@@ -112,7 +118,8 @@ class _Reader:
         if table.get("version", CONFIG_VERSION) != CONFIG_VERSION:
             message = f"this glslpack reads only version {CONFIG_VERSION} of the config"
             raise self._fault_at("version", message, "upgrade glslpack")
-        hosts = HOSTS
+        own = table.get("hosts")
+        hosts = (*HOSTS, *(own if isinstance(own, dict) else ()))
         check_table(self._file, table, KEYS, hosts)
         for folder in table.get("include", ()):
             if not os.path.isdir(os.path.join(self._base, self._relative(folder))):
@@ -131,6 +138,7 @@ class _Reader:
             options=Options(
                 keep=tuple(table.get("keep", ())),
                 ignore=tuple(table.get("ignore", ())),
+                hosts=self._hosts(table.get("hosts", {})),
                 **_present(table, *_OPTION_KEYS),
             ),
             validator=os.path.normpath(os.path.join(self._base, self._relative(validator)))
@@ -177,6 +185,15 @@ class _Reader:
             "uniforms": {name: value_text(value) for name, value in uniforms.items()},
         }
         return {key: texts for key, texts in read.items() if texts}
+
+    def _hosts(self, tables: dict[str, Any]) -> UserHosts:
+        try:
+            return user_hosts(tables)
+        except ValueError as error:
+            # The message starts with the path of the key, as in hosts.NAME.prefix.
+            *outer, key = str(error).split()[0].rstrip(":").split(".")
+            file = functools.reduce(ConfigFile.within, outer, self._file)
+            raise file.fault_at(key, str(error)) from None
 
     def _aliases(self, table: dict[str, Any]) -> dict[str, str]:
         for prefix, path in table.items():
