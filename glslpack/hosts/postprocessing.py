@@ -8,8 +8,11 @@ from glslpack.hosts.three import ThreeAdapter
 from glslpack.syntax.tokens import KEYWORDS, names_in
 from glslpack.syntax.unit import TranslationUnit
 
-# The argument that is passed only to a function which has a parameter of this name.
-_OPTIONAL_ARGUMENTS = {"mainImage": ("depth", "0.5, "), "mainSupport": ("uv", "vUv")}
+# By stage: a function, and an argument that it gets only if it has a parameter of this name.
+_OPTIONAL_ARGUMENTS = {
+    "frag": ("mainImage", "depth", "0.5, "),
+    "vert": ("mainSupport", "uv", "vUv"),
+}
 
 
 class EffectAdapter(ThreeAdapter):
@@ -19,10 +22,10 @@ class EffectAdapter(ThreeAdapter):
         self, host: Host, shader: LinkedShader, whole: Callable[[], TranslationUnit]
     ) -> Host:
         definers, suffix = shader.unit.definers, host.suffix
-        for function, (parameter, argument) in _OPTIONAL_ARGUMENTS.items():
-            headers = (item.declaration.header for item in definers.get(function, ()))
-            if not any(parameter in names_in(header) for header in headers):
-                suffix = suffix.replace(argument, "")
+        function, parameter, argument = _OPTIONAL_ARGUMENTS.get(shader.stage, ("", "", ""))
+        headers = (item.declaration.header for item in definers.get(function, ()))
+        if not any(parameter in names_in(header) for header in headers):
+            suffix = suffix.replace(argument, "")
         unit = whole()
         macros = {each.subject for each, _ in unit.directives if each.name == "define"}
         macros -= {each.subject for each, _ in shader.unit.directives}
