@@ -2,17 +2,29 @@
 
 import ast
 import re
+import tomllib
 import typing
 
 import pytest
 
 from glslpack.diagnostics import Code
-from glslpack.hosts import HOSTS, Feed, host_from_table, load_host
+from glslpack.hosts import (
+    COMMON_FILE,
+    entry_points,
+    entry_stages,
+    stage_macros,
+    user_hosts,
+    HOSTS,
+    Feed,
+    host_from_table,
+    load_host,
+)
 from glslpack.link.hosting import as_host_compiles, fit_to_host, host_names
 from glslpack.link.linker import link
 from glslpack.source.files import source_from_text
 from glslpack.source.resolver import IncludeResolver
-from support.compiling import compile_all
+from support.compiling import MODES, optimized, compile_all
+from glslpack.syntax.language import DRAWING_STAGES
 from support.needs import REPOSITORY
 from support.pictures import grey
 
@@ -88,3 +100,69 @@ def test_no_code_outside_hosts_names_a_host():
             if id(node) not in docstrings:
                 found += [(path.name, w) for w in words if isinstance(w, str) and pattern.search(w)]
     assert found == []
+
+
+def test_the_conventions_are_those_of_the_data_files():
+    hosts = {(name, stage): load_host(name, stage) for name in HOSTS for stage in DRAWING_STAGES}
+    assert {name for host in hosts.values() for name in host.entry_points} == entry_points()
+    for function, stage in entry_stages().items():
+        assert any(function in hosts[name, stage].entry_points for name in HOSTS)
+    macros = {host.stage_macro: stage for (_, stage), host in hosts.items() if host.stage_macro}
+    assert macros == stage_macros()
+    assert {host.common_file for host in hosts.values()} == {"", COMMON_FILE}
+
+
+@pytest.mark.parametrize("name", HOSTS)
+def test_a_data_file_would_pass_as_a_table_of_the_user(name):
+    table = tomllib.loads((REPOSITORY / "glslpack" / "hosts" / f"{name}.toml").read_text("utf-8"))
+    table.pop("adapter", None)
+    assert load_host("mine", "frag", user_hosts({"mine": table})).title == load_host(name).title
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ({"prefx": ""}, "hosts.mine has an unknown key 'prefx'; did you mean 'prefix'?"),
+        ({"adapter": "three"}, "hosts.mine has an unknown key 'adapter'"),
+        ({"prefix": 3}, "hosts.mine.prefix must be a string"),
+        ({"macros": {"N": 3}}, "hosts.mine.macros.N must be a string"),
+        ({"entry_points": "shade"}, "hosts.mine.entry_points must be a list"),
+        ({"version": "three"}, "hosts.mine.version must be a GLSL version"),
+        ({"feeds": {"clock": "tme"}}, "did you mean 'time'?"),
+        ({"stages": {"fragment": {}}}, "a key of hosts.mine.stages cannot be 'fragment'"),
+        ({"stages": {"frag": {"extends": "p5"}}}, "hosts.mine.stages.frag has an unknown key"),
+        ({"extends": "thre"}, "hosts.mine.extends cannot be 'thre'; did you mean 'three'?"),
+        ({"extends": "mine"}, "hosts.mine extends itself"),
+        ({"evidence": [{"pattern": "("}]}, "evidence[0].pattern must be a regular expression"),
+        ({"text_rules": {"a": {"pattern": "x"}}}, "text_rules.a needs the key 'message'"),
+        (3, "hosts.mine must be a table"),
+    ],
+)
+def test_a_wrong_table_is_refused_with_its_key(table, message):
+    with pytest.raises(ValueError, match=re.escape(message)):
+        user_hosts({"mine": table})
+
+
+def test_a_host_of_the_user_is_recognised_by_its_own_evidence():
+    hosts = user_hosts(
+        {"engine": ENGINE, "sky": {"extends": "engine", "evidence": [{"functions": ["shade"]}]}}
+    )
+    source = "#include <engine/light.glsl>\nfloat shade() { return light(); }\n"
+    [shader] = compile_all([source], hosts=hosts)
+    assert (shader.host.name, shader.diagnostics, shader.bundle.text) == ("sky", (), source)
+
+
+@pytest.mark.parametrize("mode", [{}, *MODES.values()])
+def test_what_a_project_injects_is_seen_but_not_written_and_stays_open(mode):
+    source = """precision highp float;
+        void main() {
+        #if LEVEL > 1
+            gl_FragColor = vec4(scaled(gain));
+        #else
+            gl_FragColor = vec4(0.2);
+        #endif
+        }"""
+    defines = (("LEVEL", "2"), ("scaled(x)", "x * 2.0"))
+    text = optimized(source, declare="const highp float gain = 0.1;", defines=defines, **mode)
+    above = "#version 100\n#define scaled(x) x * 4.0\nconst highp float gain = 0.2;\n"
+    assert [grey(f"{above}#define LEVEL {level}\n{text}") for level in (1, 2)] == [0.2, 0.8]
