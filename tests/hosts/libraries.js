@@ -1,6 +1,17 @@
-// Draws a program with each real library. A result is the pixels, or the compiler's log as text.
+// Draws a program with each real library. A result is the pixels, or a refusal as text.
 
 const SIZE = 16;
+
+let refusal = null;
+
+// Each library has its own way to report a program that failed, or none.
+const { linkProgram } = WebGL2RenderingContext.prototype;
+WebGL2RenderingContext.prototype.linkProgram = function (program) {
+  linkProgram.call(this, program);
+  if (this.getProgramParameter(program, this.LINK_STATUS)) return;
+  const logs = this.getAttachedShaders(program).map((shader) => this.getShaderInfoLog(shader));
+  refusal = `refused: ${this.getProgramInfoLog(program)} ${logs.join("")}`;
+};
 
 function pixelsOf(gl) {
   const pixels = new Uint8Array(SIZE * SIZE * 4);
@@ -14,10 +25,6 @@ async function withThree(draw) {
   const THREE = await import("three");
   const renderer = (threeRenderer ??= new THREE.WebGLRenderer({ preserveDrawingBuffer: true }));
   renderer.setSize(SIZE, SIZE);
-  let failure = null;
-  renderer.debug.onShaderError = (gl, _, ...shaders) => {
-    failure = shaders.map((shader) => gl.getShaderInfoLog(shader)).join("") || "refused";
-  };
   const camera = new THREE.PerspectiveCamera(90);
   camera.position.z = 2;
   const show = (material) => {
@@ -25,7 +32,7 @@ async function withThree(draw) {
     renderer.render(new THREE.Scene().add(mesh, new THREE.AmbientLight(0xffffff, 2)), camera);
   };
   await draw({ THREE, renderer, camera, show });
-  return failure ?? pixelsOf(renderer.getContext());
+  return pixelsOf(renderer.getContext());
 }
 
 const material =
@@ -58,7 +65,7 @@ async function withP5(make) {
   });
 }
 
-export default {
+const libraries = {
   three: material("ShaderMaterial"),
   "three-raw": material("RawShaderMaterial"),
   "three-raw-glsl3": material("RawShaderMaterial", { glslVersion: "300 es" }),
@@ -104,10 +111,8 @@ export default {
     const renderer = (pixiRenderer ??= await PIXI.autoDetectRenderer(options));
     const shader = PIXI.Shader.from({ gl: { vertex: vert, fragment: frag } });
     const geometry = new PIXI.Geometry({ attributes: { aPosition: [-1, -1, 3, -1, -1, 3] } });
-    const { gl } = renderer;
     renderer.render(new PIXI.Mesh({ geometry, shader }));
-    const { program } = renderer.shader["_getProgramData"](shader.glProgram);
-    return gl.getProgramParameter(program, gl.LINK_STATUS) ? pixelsOf(gl) : "refused";
+    return pixelsOf(renderer.gl);
   },
 
   p5: ({ frag }) => withP5((p) => p.filter(p.createFilterShader(frag))),
@@ -119,3 +124,9 @@ export default {
       p.rect(0, 0, SIZE, SIZE);
     }),
 };
+
+export async function draw(host, stages) {
+  refusal = null;
+  const pixels = await libraries[host](stages);
+  return refusal ?? pixels;
+}

@@ -61,7 +61,10 @@ PROGRAMS = {
     ),
     "p5-shader": (
         "p5-shader",
-        {"a.vert": "varying vec2 vTexCoord;\n" + RAW_VERTEX, "a.frag": PLAIN + "varying vec2 vTexCoord;"},
+        {
+            "a.vert": "varying vec2 vTexCoord;\n" + RAW_VERTEX,
+            "a.frag": PLAIN + "varying vec2 vTexCoord;",
+        },
     ),
     "shadertoy: a local called main": (
         "shadertoy",
@@ -71,9 +74,15 @@ PROGRAMS = {
         "shadertoy",
         {"a.glsl": IMAGE % "tint()", "Common.glsl": "vec4 tint() { return iMouse; }"},
     ),
-    "shadertoy: sound": ("shadertoy", {"a.glsl": "vec2 mainSound(int n, float t) { return vec2(t); }"}),
+    "shadertoy: sound": (
+        "shadertoy",
+        {"a.glsl": "vec2 mainSound(int n, float t) { return vec2(t); }"},
+    ),
     "ghostty": ("ghostty", {"a.glsl": IMAGE % "iCurrentCursor * 2"}),
-    "ghostty: a sibling": ("ghostty", {"a.glsl": IMAGE % "iMouse * 2", "b.glsl": IMAGE % "iCurrentCursor"}),
+    "ghostty: a sibling": (
+        "ghostty",
+        {"a.glsl": IMAGE % "iMouse * 2", "b.glsl": IMAGE % "iCurrentCursor"},
+    ),
     "glslviewer": ("glslviewer", {"a.frag": "#ifdef BUFFER_0\n#endif\n" + PLAIN}),
     "isf": ("isf", {"a.fs": ISF, "a.vs": "void main() { isf_vertShaderInit(); level; }"}),
     "flutter": (
@@ -83,7 +92,7 @@ PROGRAMS = {
             "void main() { c = FlutterFragCoord().xyxy; }"
         },
     ),
-}  # fmt: skip
+}
 
 
 @pytest.fixture

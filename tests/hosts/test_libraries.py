@@ -14,7 +14,7 @@ from support.needs import NODE_MODULES, need_package, need_program
 
 PACKAGES = ("three", "three-custom-shader-material", "postprocessing", "pixi.js", "p5-v1")
 IMPORTS = json.dumps({"imports": {"three": "/three/build/three.module.js"}})
-DRAW = "async ([host, stages]) => (await import('/libraries.js')).default[host](stages)"
+DRAW = "async ([host, stages]) => (await import('/libraries.js')).draw(host, stages)"
 
 SHADE = """
 struct Band { float low, high; };
@@ -37,14 +37,21 @@ PROGRAMS = [
     (
         "three",
         """varying vec2 vUv;
-        void main() { vUv = uv; gl_Position = projectionMatrix * modelViewMatrix * vec4(position, 1); }""",
+        void main() {
+            vUv = uv;
+            gl_Position = projectionMatrix * modelViewMatrix * vec4(position, 1);
+        }""",
         f"""varying vec2 vUv; layout(location = 1) out vec4 second;{SHADE}
         void main() {{ pc_fragColor = second = vec4(shade(vUv), 1.0); }}""",
-        [("varying", "uniform mat4 viewMatrix; varying"), ("struct", "#define NUM_DIR_LIGHTS 2\nstruct")],
+        [
+            ("varying", "uniform mat4 viewMatrix; varying"),
+            ("struct", "#define NUM_DIR_LIGHTS 2\nstruct"),
+        ],
     ),
     (
         "three-raw",
-        "#include <common>\nattribute vec3 position; void main() { gl_Position = vec4(position, 1); }",
+        """#include <common>
+        attribute vec3 position; void main() { gl_Position = vec4(position, 1); }""",
         f"{HIGH}{SHADE}void main() {{ gl_FragColor = vec4(shade(gl_FragCoord.xy / 16.0), 1.0); }}",
         [(HIGH, "")],
     ),
@@ -76,22 +83,27 @@ PROGRAMS = [
         "varying vec2 at; void mainSupport(const in vec2 uv) { at = uv * aspect; }",
         f"""varying vec2 at; uniform bool active;{SHADE}
         void mainUv(inout vec2 uv) {{ uv.x = 1.0 - uv.x; }}
-        void mainImage(const in vec4 before, const in vec2 uv, const in float depth, out vec4 after) {{
+        void mainImage(vec4 before, vec2 uv, const in float depth, out vec4 after) {{
             after = active ? vec4(shade(at * uv) * depth, 1.0) : before;
         }}""",
         [("depth", "distant"), ("struct", "float time; struct")],
     ),
     ("pixi", PIXI_VERTEX, PIXI_FRAGMENT, [("(vec2 at)", "(in vec2 at)"), ("0.2); }", "1u); }")]),
-    ("pixi", PIXI_VERTEX, "#version 300 es\n" + PIXI_FRAGMENT, [("{ finalColor", "{ gl_FragColor")]),
+    (
+        "pixi",
+        PIXI_VERTEX,
+        "#version 300 es\n" + PIXI_FRAGMENT,
+        [("{ finalColor", "{ gl_FragColor")],
+    ),
     ("p5", None, P5_FRAGMENT, [("void main()", "void\nmain()"), ("vTexCoord", "vUv")]),
     (
         "p5-shader",
         """attribute vec3 aPosition; varying vec2 vTexCoord;
-        void main() { vTexCoord = aPosition.xy; gl_Position = vec4(aPosition * 2.0 - 1.0, 1.0); }""",
+        void main() { vTexCoord = aPosition.xy; gl_Position = vec4(aPosition * 2. - 1., 1); }""",
         P5_FRAGMENT,
         [("struct", "void mainly() {} struct")],
     ),
-]  # fmt: skip
+]
 
 
 @pytest.fixture(scope="module")
@@ -145,15 +157,18 @@ def test_in_the_real_library(page, host, vertex, fragment, faults):
         assert isinstance(page.evaluate(DRAW, [host, texts]), str), new
 
 
-ONE_FILE = f"""#version 330
+ONE_FILE = """#version 330
 #if defined VERTEX_SHADER
 out vec2 at;
-void main() {{ at = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2.0; gl_Position = vec4(at * 2.0 - 1.0, 0, 1); }}
+void main() {
+    at = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2.0;
+    gl_Position = vec4(at * 2.0 - 1.0, 0, 1);
+}
 #elif defined FRAGMENT_SHADER
 #include programs/shade.glsl
 in vec2 at;
 out vec4 colour;
-void main() {{ colour = vec4(shade(at), 1.0); }}
+void main() { colour = vec4(shade(at), 1.0); }
 #endif
 """
 

@@ -10,21 +10,21 @@ import pytest
 from glslpack.diagnostics import Code
 from glslpack.hosts import (
     COMMON_FILE,
-    entry_points,
-    entry_stages,
-    stage_macros,
-    user_hosts,
     HOSTS,
     Feed,
+    entry_points,
+    entry_stages,
     host_from_table,
     load_host,
+    stage_macros,
+    user_hosts,
 )
 from glslpack.link.hosting import as_host_compiles, fit_to_host, host_names
 from glslpack.link.linker import link
 from glslpack.source.files import source_from_text
 from glslpack.source.resolver import IncludeResolver
-from support.compiling import MODES, optimized, compile_all
 from glslpack.syntax.language import DRAWING_STAGES
+from support.compiling import MODES, compile_all, optimized
 from support.needs import REPOSITORY
 from support.pictures import grey
 
