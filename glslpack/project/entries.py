@@ -17,7 +17,7 @@ from glslpack.source.resolver import is_within
 from glslpack.source.store import is_shader_name, shader_files
 from glslpack.syntax.language import STAGE_BY_SUFFIX, split_stage
 from glslpack.syntax.outline import Text
-from glslpack.syntax.stages import stage_words
+from glslpack.syntax.stages import stage_of_code, stage_words
 from glslpack.syntax.tokens import blank_comments
 
 _ALWAYS_GLSL = (*STAGE_BY_SUFFIX, ".glsl")
@@ -134,11 +134,23 @@ class EntryFinder:
         """The files with a stage's suffix and a main, and with either if nothing includes them."""
         unsure = {each for each in files if not self._is_plain_entry(each)}
         candidates = {e for e in unsure if split_stage(e.name)[1] or self._may_have_main(e.path)}
+        if candidates and (stems := {split_stage(e.name)[0] for e in files if e not in unsure}):
+            candidates -= {e for e in candidates if self._is_snippet(e, stems)}
         # Usually there are only plain entries and chunks, and no file needs to be outlined.
         included = self._graph.reach(each.path for each in files) if candidates else set()
         chunks = unsure - {each for each in candidates if each.path not in included}
         chunks |= {each for each in candidates if self._graph.is_module(each.path)}
         return [each for each in files if each not in chunks]
+
+    def _is_snippet(self, file: Entry, stems: Set[str]) -> bool:
+        """Whether it holds only helpers, for the project's own code to paste into its shaders.
+
+        A shader that has lost its `main` shows more, or has a partner among the `stems`.
+        """
+        names = self._graph.names(file.path)
+        is_bare = names.isdisjoint({"version", "include", "main"}) and not stage_of_code(names)
+        is_alone = split_stage(file.name)[0] not in stems and not self._graph.has_main(file.path)
+        return bool(names) and is_bare and is_alone
 
     def _is_plain_entry(self, file: Entry) -> bool:
         return bool(split_stage(file.name)[1]) and self._graph.has_main(file.path)

@@ -206,3 +206,12 @@ def test_the_common_file_stands_for_its_passes(project):
 def test_desktop_drivers_take_continued_lines_in_any_version(project):
     project.write({"a.frag": fragment("#define HALF \\\n    0.5", "HALF + oops")})
     assert places(project.diagnostics("check")) == [("error", "undeclared", "a.frag", 5)]
+
+
+def test_helpers_that_the_project_pastes_are_no_shader_without_a_main(project):
+    helper = "float noise(float x) { return x; }\n"
+    project.write({"a.vert": vertex(), "perlin.frag": helper})
+    assert "Skipped perlin.frag" in project.run("check", "--list-skipped").stderr
+    project.write({"a.frag": helper, "b.frag": "void mian() { gl_FragColor = vec4(0.0); }\n"})
+    found = project.diagnostics("check")
+    assert {e["file"] for e in found if e["code"] == "missing-main"} == {"a.frag", "b.frag"}
