@@ -32,6 +32,7 @@ PROGRAMS = {
     "three: the manifest": ("three", {"a.frag": NO_PRECISION, **THREE}),
     "three: a sibling": ("three", {"a.frag": NO_PRECISION, "b.vert": PROJECTED}),
     "raw, though three is there": ("raw", {"a.vert": RAW_VERTEX, "a.frag": PLAIN, **THREE}),
+    "raw, under a banner": ("raw", {"a.frag": f"{'/' * 80}\n" * 9 + PLAIN}),
     "three-raw": ("three-raw", {"a.vert": "#include <common>\n" + RAW_VERTEX, "a.frag": PLAIN}),
     "three-raw-glsl3": (
         "three-raw-glsl3",
