@@ -5,19 +5,20 @@ from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from glslpack.diagnostics import Code, Diagnostic, GlslpackError, Related
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError
 from glslpack.hosts import unknown_include_help
 from glslpack.link.bundle import GENERATED_PREFIX, Bundle, Placed, generated, open_world
+from glslpack.link.file_faults import faults_of_file, faults_of_late_version
 from glslpack.link.macro_overrides import MacroOverrides
 from glslpack.link.modules import ModuleTable
 from glslpack.link.order import in_dependency_order
 from glslpack.source.files import Inclusion, Source, include_target, is_include
 from glslpack.source.glslify import Pragma, is_glslify
 from glslpack.source.resolver import IncludeResolver
-from glslpack.syntax.language import ES_100, parse_version
+from glslpack.syntax.language import parse_version
 from glslpack.syntax.macros import MacroLimitError
 from glslpack.syntax.outline import CONDITIONALS, OPENERS, Directive, Piece, Text
-from glslpack.syntax.tokens import COMMENT, names_in
+from glslpack.syntax.tokens import COMMENT
 
 MAX_BUNDLE_BYTES = 16 * 2**20
 MAX_INCLUDE_DEPTH = 100
@@ -131,7 +132,7 @@ class IncludeExpander:
         source = at.source
         if source.path not in self._sources:
             self._sources[source.path] = source
-            self.diagnostics += _faults_of_file(at)
+            self.diagnostics += faults_of_file(at)
         open_here: list[_Branching] = []
         for piece in in_dependency_order(source, self._needs):
             is_live = self._preprocessor.live
@@ -221,19 +222,7 @@ class IncludeExpander:
             part = Placed(piece, at).edited([(0, start, "")]) if start else Placed(piece, at)
             self._version = part._replace(piece=replace(part.piece, line=line)) if start else part
             return None
-        current, related, stated = ES_100, [], "100"
-        if first and isinstance(first.piece, Directive):
-            stated = first.piece.argument
-            current = parse_version(stated) or current
-            related.append(Related("first stated", first.span(first.piece.extent)))
-        if at.parent is None and not (first and first.inclusion.parent):
-            message, help = "#version must come once, before any code", "move it to the top"
-        elif version != current or "compatibility" in piece.names - names_in(stated):
-            message = f"this file is #version {piece.argument}, but the shader is #version {stated}"
-            help = "remove the chunk's #version line, or make the two agree"
-        else:
-            return self._drop(piece, at)
-        self._report(at, piece, Code.VERSION, message, help=help, related=tuple(related))
+        self.diagnostics += faults_of_late_version(piece, at, first)
         return self._drop(piece, at)
 
     def _glslify(self, piece: Directive, at: Inclusion) -> None:
@@ -355,21 +344,3 @@ def _has_pragma_once(source: Source) -> bool:
         isinstance(piece, Directive) and (piece.name, piece.subject) == ("pragma", "once")
         for piece in source.pieces
     )
-
-
-def _faults_of_file(at: Inclusion) -> list[Diagnostic]:
-    source, faults = at.source, []
-    if line := source.undecoded_line:
-        message = "a comment is not UTF-8, and its text is lost in the bundle"
-        help = f"save {source.name} as UTF-8"
-        faults.append(
-            at.diagnostic(line, Code.LEGACY_ENCODING, message, severity="warning", help=help)
-        )
-    last = source.pieces[-1] if source.pieces else None
-    if last and "/*" in last.text:
-        comment = ["", *COMMENT.findall(last.text)][-1]
-        if comment.startswith("/*") and not comment[2:].endswith("*/"):
-            start = len(source.text) - len(comment)
-            span, message = source.span((start, start + 2)), "this comment is never closed"
-            faults.append(at.diagnostic(span, Code.SYNTAX, message, help="end it with */"))
-    return faults

@@ -264,9 +264,10 @@ def test_a_build_follows_its_modules(project):
     edits = [(files, 0.2), ({"lib/a.frag": constant(0.4)}, 0.4)]
     for edit, expected in [*edits, ({"lib/package.json": '{"main": "b"}'}, 0.6)]:
         project.write(edit)
-        project.run("build", ".")
+        project.run("build", ".", "--depfile", "deps.d")
         assert list(project.files()) == ["main.frag"]
         assert grey(project.read("dist/main.frag")) == expected
+    assert "lib/b.glsl" in project.read("deps.d")
 
 
 def _uses_of_packages():

@@ -1,0 +1,48 @@
+"""Faults of one file that pasting it into a bundle would hide."""
+
+from glslpack.diagnostics import Code, Diagnostic, Related
+from glslpack.link.bundle import Placed
+from glslpack.source.files import Inclusion
+from glslpack.syntax.language import parse_version
+from glslpack.syntax.outline import Directive
+from glslpack.syntax.tokens import COMMENT, names_in
+
+
+def faults_of_file(at: Inclusion) -> list[Diagnostic]:
+    """A comment that is not UTF-8, or that is never closed."""
+    source, faults = at.source, []
+    if line := source.undecoded_line:
+        message = "a comment is not UTF-8, and its text is lost in the bundle"
+        help = f"save {source.name} as UTF-8"
+        faults.append(
+            at.diagnostic(line, Code.LEGACY_ENCODING, message, severity="warning", help=help)
+        )
+    last = source.pieces[-1] if source.pieces else None
+    if last and "/*" in last.text:
+        comment = ["", *COMMENT.findall(last.text)][-1]
+        if comment.startswith("/*") and not comment[2:].endswith("*/"):
+            start = len(source.text) - len(comment)
+            span, message = source.span((start, start + 2)), "this comment is never closed"
+            faults.append(at.diagnostic(span, Code.SYNTAX, message, help="end it with */"))
+    return faults
+
+
+def faults_of_late_version(
+    line: Directive, at: Inclusion, first: Placed | None
+) -> list[Diagnostic]:
+    """An error for a `#version` after code or after the `first`, unless it says the same."""
+    stated, related = "100", []
+    if first and isinstance(first.piece, Directive):
+        stated = first.piece.argument
+        related.append(Related("first stated", first.span(first.piece.extent)))
+    loses_profile = "compatibility" in line.names - names_in(stated)
+    if at.parent is None and not (first and first.inclusion.parent):
+        message, help = "#version must come once, before any code", "move it to the top"
+    elif parse_version(line.argument) != parse_version(stated) or loses_profile:
+        message = f"this file is #version {line.argument}, but the shader is #version {stated}"
+        help = "remove the chunk's #version line, or make the two agree"
+    else:
+        return []
+    return [
+        at.directive_diagnostic(line, "", Code.VERSION, message, help=help, related=tuple(related))
+    ]
