@@ -128,6 +128,10 @@ class Adapter:
         """The host as it is installed for the file `importer`. Raises GlslpackError."""
         return host
 
+    def can_do_without_package(self, host: "Host", shader: LinkedShader) -> bool:
+        """Whether `host.stand_in` has all that the shader could need from the package."""
+        return False
+
     def for_program(self, host: "Host", program: Mapping[str, LinkedShader]) -> "Host":
         """The host as it treats a program, given by stage. Raises TextError."""
         return host
@@ -188,6 +192,8 @@ class Host:
     prefix: str = ""
     on_use: Mapping[str, str] = field(default_factory=dict)
     """More of the prefix, each part taken only by a shader that uses the name undeclared."""
+    stand_in: Mapping[str, str] = field(default_factory=dict)
+    """The same for what its package would supply, if that is missing. `main` is always taken."""
     common_file: str = ""
     """The name, without suffixes, of a file beside the shader that it puts after the prefix."""
     suffix: str = ""

@@ -24,6 +24,7 @@ _EXPORT_BY_ENDING = {"vert": "vertex", "frag": "fragment"}
 
 _FEATURE = re.compile(r"#define ([A-Z]\w+)|\b((?:SHADOWMAP|ENVMAP)_[A-Z_]+)")
 _COUNT = re.compile(r"replace\( /([A-Z_]+)/g, (?!i )")
+_COUNT_NAME = re.compile(r"\bNUM_\w+_(?:LIGHT|PLANES)")
 _VALUED = re.compile(r"#define (\w+_UV|MORPHTARGETS_\w+) ' \+")
 _LINE = re.compile(r"\s*'([^']*)',?\s*")
 _LINE_UNLESS_GLSL3 = re.compile(r"GLSL3 \) \? '' : '([^']*)'")
@@ -82,6 +83,10 @@ class ThreeAdapter(Adapter):
                 open_macros = (*host.open_macros, *features, *_COUNT.findall(script))
                 return replace(host, open_macros=open_macros, files=tuple(tried))
         return replace(host, missing_package=_PACKAGE, files=tuple(tried))
+
+    def can_do_without_package(self, host: Host, shader: LinkedShader) -> bool:
+        has_chunks = any(shader.directives("include", "pragma")) or "#include" in host.prefix
+        return not (self.is_raw or has_chunks or _COUNT_NAME.search(shader.text))
 
     def specialise(
         self, host: Host, shader: LinkedShader, whole: Callable[[], TranslationUnit]

@@ -2,12 +2,13 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from glslpack.hosts import Host
 from glslpack.hosts.evidence import uses_undeclared
+from glslpack.hosts.schema import Adapter
 from glslpack.link.bundle import Bundle, Placed, generated
 from glslpack.link.overrides import Override
 from glslpack.source.files import Inclusion, Source, include_target, is_include
@@ -30,11 +31,15 @@ def fit_to_host(bundle: Bundle, host: Host) -> Bundle:
 def specialised(host: Host, bundle: Bundle, assumed: Iterable[Override]) -> Host:
     """The host as it treats this bundle, with the `assumed` values for its own macros."""
     if host.missing_package:
-        return host
+        # Whoever names the host is told to install its package.
+        if not (host.reason and host.adapter.can_do_without_package(host, bundle)):
+            return host
+        prefix = _used_parts(host.stand_in, bundle) + host.prefix
+        host = replace(host, missing_package="", adapter=Adapter(), prefix=prefix)
     if macros := {each.name: each.value for each in assumed}:
         host = replace(host, macros={**host.macros, **macros})
-    if used := [text for name, text in host.on_use.items() if uses_undeclared(bundle, name)]:
-        host = replace(host, prefix="\n".join([host.prefix, *used, ""]))
+    if used := _used_parts(host.on_use, bundle):
+        host = replace(host, prefix=f"{host.prefix}\n{used}")
     if host.suffixes:
         called = next((name for name in host.entry_points if name in bundle.unit.definers), "")
         host = replace(host, suffix=host.suffixes.get(called, host.suffix))
@@ -91,6 +96,12 @@ def hide_in_comments(bundle: Bundle, *texts: str) -> Bundle:
                 start += max(text.find(" "), 1)
                 edits.setdefault(index, []).append((start, start, " "))
     return bundle.edited(edits)
+
+
+def _used_parts(parts: Mapping[str, str], bundle: Bundle) -> str:
+    """The host's code for each name that the bundle uses without declaring it, and for `main`."""
+    used = (name for name in parts if name == "main" or uses_undeclared(bundle, name))
+    return "".join(parts[name] + "\n" for name in used)
 
 
 def _replaced(bundle: Bundle, host: Host) -> Bundle:

@@ -156,6 +156,14 @@ def test_what_was_assumed_is_said_with_the_config_to_add(project):
     project.run("check", ".")
 
 
+def test_without_the_package_a_shader_that_has_no_chunks_is_still_checked(project):
+    os.remove("node_modules/three")
+    project.write({"a.vert": PROJECTED, "a.frag": NO_PRECISION})
+    assert project.diagnostics("check", ".", status=0) == []
+    project.write({"a.vert": PROJECTED.replace("position", "uv")})
+    assert project.diagnostics("check", ".")[0]["file"] == "a.vert"
+
+
 def test_an_es_100_program_that_needs_an_extension_is_webgl_1(project):
     project.write({"a.frag": DERIVATIVES + PLAIN.replace("(level)", "(fwidth(level))")})
     assert "Assumed WebGL 1 for 1 shader" in project.run("check", ".").stderr
