@@ -14,9 +14,8 @@ MODES = {
 }
 
 
-def compile_all(sources, stage="frag", **options):
-    """A Shader for each source. Includes are looked for among the npm packages."""
-    root = NODE_MODULES.parent
+def compile_all(sources, stage="frag", root=NODE_MODULES.parent, **options):
+    """A Shader for each source, as if it stood in `root`: by default, beside the npm packages."""
     jobs = [
         Job(f"{i}.{stage}", os.path.join(root, f"{i}.{stage}"), "", Options(**options), text=text)
         for i, text in enumerate(sources)

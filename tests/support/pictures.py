@@ -22,16 +22,34 @@ def inject(source, **macros):
     return f"{first}\n{lines}{rest}" if first.startswith("#version") else lines + source
 
 
+def both_stages(source):
+    """A vertex and a fragment shader, of which `source` is one.
+
+    A vertex shader reads its corner from `xy`, and writes its colour to `shade`.
+    """
+    stated = re.match(r"#version \d+( es)?", source)
+    version = stated[0] if stated else "#version 100"
+    is_old = re.search(r" 1[012]0", version)
+    if "gl_Position" not in source:
+        main = "void main() { gl_Position = vec4(xy, 0.0, 1.0); }"
+        return f"{version}\n{'attribute' if is_old else 'in'} vec2 xy; {main}", source
+    if is_old:
+        return (
+            source,
+            f"{version}\nvarying highp vec4 shade; void main() {{ gl_FragColor = shade; }}",
+        )
+    interface = "in highp vec4 shade; out highp vec4 color;"
+    return source, f"{version}\n{interface} void main() {{ color = shade; }}"
+
+
 def draw(source, size=(32, 32), /, **uniforms):
     """An array of RGBA rows. Samplers see one fixed, colourful texture."""
     source = _COMMENT.sub(lambda comment: comment[0].replace("#include", ""), source)
     if not source.startswith("#version"):
         source = "#version 100\n" + source
-    version = re.match(r"#version \d+( es)?", source)[0]
-    storage = "attribute" if re.search(r" 1[012]0", version) else "in"
-    vertex = f"{version}\n{storage} vec2 xy; void main() {{ gl_Position = vec4(xy, 0.0, 1.0); }}"
+    vertex, fragment = both_stages(source)
     with _context() as gl:
-        program = gl.program(vertex_shader=vertex, fragment_shader=source)
+        program = gl.program(vertex_shader=vertex, fragment_shader=fragment)
         defaults = {"u_resolution": size, "u_mouse": (size[0] / 2, size[1] / 2), "u_time": 1.0}
         for name, value in (defaults | uniforms).items():
             if name in program:

@@ -1,4 +1,4 @@
-"""Generates well-typed fragment shaders with defined results, to try the optimiser on.
+"""Generates well-typed vertex and fragment shaders to try the optimiser on.
 
 Values stay small whole numbers, so that no difference in a picture can be put down to rounding.
 """
@@ -6,10 +6,26 @@ Values stay small whole numbers, so that no difference in a picture can be put d
 import random
 from typing import NamedTuple
 
+from support.hazards import HAZARDS
+
 # Few names, so that they shadow one another, and look like swizzles and minified names.
 NAMES = ["a", "b", "x", "st", "e", "value", "total", "Z"]
-INJECTIONS = [{}, {"USE_A": ""}, {"USE_B": "", "LEVEL": "1 + 2"}, {"USE_A": "", "USE_B": ""}]
+INJECTIONS = [
+    {},
+    {"USE_A": ""},
+    {"USE_B": "", "LEVEL": "1 + 2", "MODE": "MODE_B"},
+    {"USE_A": "", "USE_B": "", "JOIN": "+"},
+]
 
+# By stage and by whether it is past ES 1.00: the declarations, the start of main, and the output.
+_PIXEL = "vec2 p = floor(gl_FragCoord.xy);"
+_CORNER = "gl_Position = vec4(xy, 0.0, 1.0); vec2 p = xy + 1.0;"
+_INTERFACES = {
+    ("frag", False): ("", _PIXEL, "gl_FragColor"),
+    ("frag", True): ("out vec4 color;", _PIXEL, "color"),
+    ("vert", False): ("attribute vec2 xy; varying vec4 shade;", _CORNER, "shade"),
+    ("vert", True): ("in vec2 xy; out vec4 shade;", _CORNER, "shade"),
+}
 _SIZES = {"float": 1, "vec2": 2, "vec3": 3}
 _TYPES = ["float", "float", "float", "int", "vec2", "vec3", "bool", "Pair", "mat2"]
 _TO_FLOAT = {
@@ -30,6 +46,26 @@ class Function(NamedTuple):
     is_pure: bool
 
 
+class Program(NamedTuple):
+    source: str
+    stage: str
+    is_es: bool
+    chunks: list
+    """The name and text of each file that it includes."""
+
+    @property
+    def is_open(self):
+        return "#if" in self.source
+
+    @property
+    def flat(self):
+        """The source with each chunk in the place of its include."""
+        text = self.source
+        for name, chunk in self.chunks:
+            text = text.replace(f'#include "{name}"\n', chunk)
+        return text
+
+
 def program(seed):
     return _Generator(random.Random(seed)).program()
 
@@ -37,7 +73,10 @@ def program(seed):
 class _Generator:
     def __init__(self, rng):
         self.rng = rng
-        self.is_es3 = rng.random() < 0.75
+        self.version = self.pick("100", "100", *["300 es"] * 4, "330", "450")
+        self.is_modern = self.version != "100"
+        self.stage = self.pick("frag", "frag", "frag", "vert")
+        self.hazards = [h for h in HAZARDS if self.version in h.versions and self.chance(0.25)]
         self.has_conditions = rng.random() < 0.4
         self.scopes = [{"u_step": ("float", False)}]
         self.functions = []
@@ -63,23 +102,27 @@ class _Generator:
         ]
 
     def program(self):
-        lines = ["#version 300 es"] * self.is_es3
+        lines = [f"#version {self.version}"] * self.is_modern
         lines += ["precision highp float;", "precision highp int;", "uniform float u_step;"]
-        lines += ["out vec4 color;"] * self.is_es3
+        interface, start, output = _INTERFACES[self.stage, self.is_modern]
+        lines += [interface]
         lines += ["struct Pair { float weight; vec2 x; };", "float trace = 0.0;"]
         lines += ["void note(float n) { trace = mod(trace * 3.0 + n, 256.0); }"]
-        if self.has_conditions:
+        if self.has_conditions or self.version == "450":
             lines += ["#ifndef LEVEL", "#define LEVEL 2", "#endif"]
+        lines += [hazard.declarations for hazard in self.hazards]
         for _ in range(self.rng.randint(2, 8)):
             lines.append(self.pick(self.constant, self.macro, *[self.function] * 3)())
         self.scopes.append({"p": ("vec2", True)})
         self.result, self.is_pure = "main", False
         body = self.statements(self.rng.randint(3, 9), 3)
-        output = "color" if self.is_es3 else "gl_FragColor"
-        lines += ["void main() {", "vec2 p = floor(gl_FragCoord.xy);", body]
+        lines += ["void main() {", start, body]
+        lines += [hazard.statement(self) for hazard in self.hazards if self.chance(0.5)]
         lines += [self.last_calls(), self.notes()]
         lines += [f"{output} = vec4(mod(trace * vec3(1.0, 8.0, 64.0), 256.0), 0.0) / 255.0;", "}"]
-        return "\n".join(lines) + "\n"
+        chunks = [chunk for hazard in self.hazards for chunk in hazard.chunks]
+        is_es = self.version in ("100", "300 es")
+        return Program("\n".join(lines) + "\n", self.stage, is_es, chunks)
 
     def summaries(self, share):
         """A float for some of the innermost scope's variables."""
@@ -161,7 +204,7 @@ class _Generator:
     def statement(self, depth):
         kinds = [self.declaration] * 4 + [self.assignment] * 4 + [self.action] * 2
         nested = [self.branch, self.branch, self.choice, self.loop, self.block, self.array]
-        nested += [self.switch] * self.is_es3 + [self.condition] * self.has_conditions
+        nested += [self.switch] * self.is_modern + [self.condition] * self.has_conditions
         return self.pick(*nested)(depth) if depth and self.chance(0.35) else self.pick(*kinds)()
 
     def declaration(self):
@@ -196,6 +239,8 @@ class _Generator:
     def action(self):
         if self.is_pure:
             return ";"
+        if self.hazards and self.chance(0.5):
+            return f"{{ {self.pick(*self.hazards).statement(self)} }}"
         call = self.call(self.pick("void", *_TYPES), 1, impure=True)
         return f"{call};" if call else f"note({self.stored('float')});"
 

@@ -4,6 +4,8 @@ import base64
 
 import numpy as np
 
+from support.pictures import both_stages
+
 _DRAW = """([sources, size, uniforms]) => {
     window.drawing ??= document.createElement("canvas").getContext("webgl2", { antialias: false });
     const gl = window.drawing;
@@ -13,9 +15,7 @@ _DRAW = """([sources, size, uniforms]) => {
     gl.bufferData(gl.ARRAY_BUFFER, new Float32Array([-1, -1, 3, -1, -1, 3]), gl.STATIC_DRAW);
     gl.enableVertexAttribArray(0);
     gl.vertexAttribPointer(0, 2, gl.FLOAT, false, 0, 0);
-    return sources.map((source) => {
-        const input = source.startsWith("#version 300") ? "#version 300 es\\nin" : "attribute";
-        const vertex = `${input} vec4 at; void main() { gl_Position = at; }`;
+    return sources.map(([vertex, source]) => {
         const program = gl.createProgram();
         let log = "";
         for (const [stage, text] of [[gl.VERTEX_SHADER, vertex], [gl.FRAGMENT_SHADER, source]]) {
@@ -44,5 +44,5 @@ _DRAW = """([sources, size, uniforms]) => {
 
 def draw_in_browser(browser, sources, size, **uniforms):
     """An array of bytes for each source. Uniforms are floats."""
-    pictures = browser.page.evaluate(_DRAW, [list(sources), size, uniforms])
+    pictures = browser.page.evaluate(_DRAW, [list(map(both_stages, sources)), size, uniforms])
     return [np.frombuffer(base64.b64decode(each), np.uint8).astype(int) for each in pictures]
