@@ -73,6 +73,7 @@ class Code(StrEnum):
     OPTIMIZER = auto()
     VERIFY_FAILED = auto()
     NOT_VERIFIED = auto()
+    UNKNOWN_KEEP = auto()
     STALE_OUTPUT = auto()
     CANNOT_DRAW = auto()
     DRIVER = auto()
@@ -101,6 +102,7 @@ WARNING_CODES = tuple(
         Code.MEDIUMP_INT_HASH,
         Code.NOT_VALIDATED,
         Code.NOT_VERIFIED,
+        Code.UNKNOWN_KEEP,
         Code.UNUSED_MISMATCH,
     )
 )

@@ -68,7 +68,7 @@ def _minify(
     needed = needed_parts(parsed, assumptions.root_names)
     if any(not part.is_clear and part.names & {"__LINE__", "__FILE__"} for part in needed):
         return shake(bundle, assumptions), []
-    if pastes_tokens(needed):
+    if pastes_tokens(needed, assumptions):
         return _compact(bundle, partition, assumptions), []
     needed = [part for part in needed if not _is_line_directive(part)]
     reserved = reserve_names(needed, partition, assumptions, analysis)

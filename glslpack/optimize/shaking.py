@@ -24,12 +24,24 @@ def shake(bundle: Bundle, assumptions: Assumptions) -> Bundle:
     for part in parts:
         part.uses |= part.names & partition.macro_names
     needed = needed_parts(parts, assumptions.root_names)
-    return keep_only(bundle, partition, set(partition.parts if pastes_tokens(needed) else needed))
+    return keep_only(
+        bundle, partition, set(partition.parts if pastes_tokens(needed, assumptions) else needed)
+    )
 
 
-def pastes_tokens(parts: Sequence[Part]) -> bool:
-    """Whether a macro uses `##`, which can make a name that is written nowhere."""
-    return any("##" in each.argument for part in parts for each in part.directives)
+def pastes_tokens(parts: Sequence[Part], assumptions: Assumptions) -> bool:
+    """Whether a name may be made that is written nowhere.
+
+    A macro does so with `##`, and a host by replacing one of its own macros within a longer name.
+    """
+    for part in parts:
+        if any("##" in each.argument for each in part.directives):
+            return True
+        if any(each.subject in assumptions.verbatim_pragmas for each in part.directives):
+            macros = [name for name in assumptions.host_names if name.isupper() and "_" in name]
+            if any(macro in name for name in part.names - set(macros) for macro in macros):
+                return True
+    return False
 
 
 def keep_only(bundle: Bundle, partition: Partition, needed: Set[Part]) -> Bundle:

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from glslpack.diagnostics import Code, Diagnostic, close_match, has_errors
 from glslpack.link.overrides import Override
-from glslpack.options import Job
+from glslpack.options import Job, Options
+from glslpack.validate.policy import apply_policy
 
 if TYPE_CHECKING:
     from glslpack.pipeline import Shader
@@ -120,6 +121,22 @@ def file_digest(path: str) -> str | None:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError:
         return None
+
+
+def unknown_keeps(options: Options, is_known: Callable[[str], bool]) -> list[Diagnostic]:
+    """A warning for each name to keep that no entry has."""
+    found = [
+        Diagnostic(
+            "warning",
+            Code.UNKNOWN_KEEP,
+            f"--keep {name} matches nothing: no entry of this build has that name",
+            help="correct the name, or remove it",
+            symbol=name,
+        )
+        for name in dict.fromkeys(options.keep)
+        if not is_known(name)
+    ]
+    return list(apply_policy(found, options.ignore, options.strict, ()))
 
 
 def unknown_overrides(

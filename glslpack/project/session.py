@@ -14,7 +14,15 @@ from glslpack.project.formats import Gallery
 from glslpack.project.output import Changes, write_outputs
 from glslpack.project.planning import Planner, name_variants
 from glslpack.project.programs import Entry
-from glslpack.project.results import Describe, Report, Result, Stages, Work, unknown_overrides
+from glslpack.project.results import (
+    Describe,
+    Report,
+    Result,
+    Stages,
+    Work,
+    unknown_keeps,
+    unknown_overrides,
+)
 from glslpack.project.settings import CONFIG_NAMES, Settings
 from glslpack.project.tools import choose_validator, heeding_unvalidated, name_unvalidated
 from glslpack.project.variants import Choice, vary_axes
@@ -262,6 +270,10 @@ class Session:
         ]
         varied = [axis.choices[0].overrides[0] for axis in vary_axes(settings.vary)]
         diagnostics = unknown_overrides([*settings.options.overrides, *varied], results)
+        diagnostics += unknown_keeps(
+            settings.options,
+            lambda name: any(self.graph.mentions(r.job.path, name) for r in results),
+        )
         if settings.is_whole:
             unknown = unknown_overrides(settings.configured_overrides, results)
             diagnostics += [replace(each, file=settings.config) for each in unknown]

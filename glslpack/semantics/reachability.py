@@ -18,7 +18,7 @@ def reachable_items(
     def used_by(name: str) -> Iterable[str]:
         for item in definers[name]:
             own = item.declaration.names if through_bodies else item.outward_names
-            yield from definers.keys() & own
+            yield from filter(definers.__contains__, own)
 
     found = reachable(definers.keys() & names, used_by)
     items = {item for name in found for item in definers[name]}

@@ -238,3 +238,10 @@ def test_code_close_to_the_limit_on_nesting_is_not_nested_further():
     top = f"float f(float x) {{ {branches} else {{ {steps} }} return x; }}"
     source = fragment(top, "f(gl_FragCoord.x)")
     assert grey(optimized(source, minify=True)) == grey(source)
+
+
+def test_a_keep_that_matches_nothing_is_reported(project):
+    project.write({"main.frag": OPTIONS})
+    flags = ("--minify", "--keep", "LEVEL", "--keep", "LEVLE")
+    (warning,) = project.diagnostics("build", "main.frag", *flags, status=0)
+    assert (warning["code"], "LEVLE" in warning["message"]) == ("unknown-keep", True)

@@ -141,7 +141,7 @@ def deep_calls(context: RuleContext) -> Iterator[Diagnostic]:
     depths: dict[str, int] = {}
     for item in context.unit.items:
         if name := item.declaration.function:
-            called = (item.declaration.names & depths.keys()) - {name}
+            called = {each for each in item.declaration.names if each in depths} - {name}
             depths[name] = 1 + max((depths[each] for each in called), default=0)
             if depths[name] > _MAX_CALL_DEPTH:
                 message = f"WebGL allows calls to nest at most {_MAX_CALL_DEPTH} deep"
