@@ -1,6 +1,7 @@
 """Compares glslpack's verdicts with Chromium's, on LYGIA, gl-transitions and the rule cases.
 
-Run `python benchmarks/browser_agreement.py` after `./setup.sh --tests`.
+Run `python benchmarks/browser_agreement.py` after `./setup.sh --tests`. Arguments, such as
+LYGIA, choose among the sets.
 """
 
 import json
@@ -73,17 +74,17 @@ def compare(browser, cases, setting):
     return cells
 
 
-def main():
+def main(*wanted):
     os.chdir(NODE_MODULES.parent)
     print("| Shaders | Target | ES | Count | Chromium accepts | With glslang | Built-in checker |")
     print("|---|---|---|--:|--:|--:|--:|")
     sets = {"LYGIA": lygia, "gl-transitions": gl_transitions, "Rule cases": rule_cases}
     with Browser() as browser:
-        for title, cases in sets.items():
+        for title in wanted or sets:
             for setting in (each for each in SETTINGS if each.stage == "frag"):
-                counts = " | ".join(compare(browser, cases(setting), setting))
+                counts = " | ".join(compare(browser, sets[title](setting), setting))
                 print(f"| {title} | {setting.target} | {setting.version / 100:.2f} | {counts} |")
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

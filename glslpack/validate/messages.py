@@ -127,15 +127,15 @@ def read_messages(messages: Sequence[Message], bundle: Bundle) -> list[Located]:
     """The diagnostics for the messages, less those that only follow from another."""
     if any(each.is_error and not Complaint.CUT_SHORT.match(each) for each in messages):
         messages = [each for each in messages if not Complaint.CUT_SHORT.match(each)]
-    by_line: dict[int | None, list[Located]] = {}
+    by_line: dict[int | None, list[Message]] = {}
     for message in sorted(messages, key=lambda each: not each.is_error):
-        earlier = by_line.setdefault(message.line, [])
-        if len(earlier) < _MAX_PER_LINE:
-            found = _read(message, bundle)
-            # Later complaints about a line mostly follow from the first.
-            if not earlier or found.diagnostic.code == Code.UNDECLARED:
-                earlier.append(found)
-    return list({each.diagnostic: each for line in by_line.values() for each in line}.values())
+        by_line.setdefault(message.line, []).append(message)
+    found: list[Located] = []
+    for on_line in by_line.values():
+        first, *later = (_read(each, bundle) for each in on_line[:_MAX_PER_LINE])
+        # Later complaints about a line mostly follow from the first.
+        found += [first, *(each for each in later if each.diagnostic.code == Code.UNDECLARED)]
+    return list({each.diagnostic: each for each in found}.values())
 
 
 def _read(message: Message, bundle: Bundle) -> Located:
