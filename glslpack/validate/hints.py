@@ -15,6 +15,7 @@ from glslpack.source.resolver import IncludeResolver, is_within
 from glslpack.source.store import relative_path, shader_files
 from glslpack.syntax import tree
 from glslpack.syntax.declarations import split_declarations
+from glslpack.syntax.language import ES_100, ES_300
 from glslpack.syntax.outline import Directive, Text
 from glslpack.syntax.tokens import KEYWORDS, NAME
 from glslpack.syntax.unit import Item
@@ -89,7 +90,12 @@ def _spelling_help(name: str, use: Place) -> str:
     unit = use.bundle.unit
     nearby = {*unit.definers, *unit.names} - KEYWORDS - {name, "main", "void"}
     tokens = (each.text for each in tokens_on(use.line, use.bundle))
-    if (name, "(") not in itertools.pairwise(tokens):
+    if (name, "(") in itertools.pairwise(tokens):
+        from glslpack.semantics.library import library
+
+        version = ES_100 if unit.version == ES_100 else ES_300
+        nearby.update(library(version, "frag", frozenset()).functions.keys() - {name})
+    else:
         # Types and built-in functions can stand only for what is called.
         nearby = {each for each in nearby if each.startswith("gl_") or not is_reserved(each)}
     near = close_match(name, nearby)

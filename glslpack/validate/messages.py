@@ -178,7 +178,8 @@ def _syntax_error(line: int, bundle: Bundle) -> Located | None:
         with contextlib.suppress(NestingError):
             for slip in sorted(recover(item.declaration.text).slips)[:1]:
                 place = place_in(item, slip.extent, bundle)
-                return Located(place.diagnostic(Code.SYNTAX, slip.message), place)
+                help = f"add '{slip.missing}'" if slip.missing else None
+                return Located(place.diagnostic(Code.SYNTAX, slip.message, help=help), place)
     # To glslang, a struct that was never declared is a syntax error.
     for first, second in itertools.pairwise(tokens_on(line, bundle)):
         name = first.text

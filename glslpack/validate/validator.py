@@ -70,7 +70,8 @@ def _judge(
             if has_errors(each.diagnostic for each in found):
                 return found
     elif messages is None:
-        return [] if has_errors(own) else [_not_validated(context)]
+        is_refused = any(each.code == Code.WRONG_VERSION for each in own)
+        return [] if is_refused else [_not_validated(context)]
     messages = _true_to_source(messages, context, validator)
     if context.profile.is_webgl:
         messages = list(unexcused(messages, context))

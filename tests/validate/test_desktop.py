@@ -54,3 +54,23 @@ def test_only_the_real_error_is_reported(project, version, top, body):
 def test_a_shader_cannot_end_in_a_qualifier(project, version, end):
     (shader,) = compile_texts([("a.vert", f"#version {version}\nvoid main() {{}}\n{end}")])
     assert [(each.code, each.line) for each in shader.diagnostics] == [("syntax", 3)]
+
+
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [
+        ("void f() {\n  float a = »1.\n  a++;\n}", "expected ';' after '1.'"),
+        ("void f() {\n  if (true) »{\n}", "this '{' is never closed"),
+        ("void f() { »Light l; }", "'Light' is not declared"),
+        ("void f(vec2 p) {}\nvoid g() { »f(1.); }", "candidate: void f(vec2 p), at a.vert:2"),
+        ("float a = »smoothstp(0., 1., .5);", "did you mean 'smoothstep'?"),
+        ("vec3 a = vec3(1) »* vec2(1);", "cannot combine vec3 and vec2"),
+        ("#define PI 3.\nfloat »PI;", "'PI' is a macro"),
+    ],
+)
+def test_glslangs_errors_are_placed_and_explained(project, code, words):
+    text = f"#version 330\n{code}\nvoid main() {{}}\n"
+    (shader,) = compile_texts([("a.vert", text.replace("»", ""))])
+    found, before = shader.diagnostics[0], text[: text.index("»")].split("\n")
+    assert (found.line, found.column) == (len(before), len(before[-1]) + 1)
+    assert words in "\n".join([found.message, *found.remarks()])
