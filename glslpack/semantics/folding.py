@@ -40,10 +40,38 @@ def _dot(a: Folded, b: Folded) -> Any:
 
 
 def _determinant(m: Folded) -> Any:
+    return sum(m[row] * _cofactor(m, 0, row) for row in range(math.isqrt(len(m)))) if m else 1
+
+
+def _cofactor(m: Folded, column: int, row: int) -> Any:
     size = math.isqrt(len(m))
-    minors = ([m[i] for i in range(size, len(m)) if i % size != row] for row in range(size))
-    terms = ((-1) ** row * m[row] * _determinant((*minor,)) for row, minor in enumerate(minors))
-    return sum(terms) if m else 1
+    minor = tuple(x for i, x in enumerate(m) if i // size != column and i % size != row)
+    return (-1) ** (column + row) * _determinant(minor)
+
+
+def _inverse(m: Folded) -> list[Any]:
+    size = range(math.isqrt(len(m)))
+    return [_cofactor(m, row, column) / _determinant(m) for column in size for row in size]
+
+
+def _refract(incident: Folded, normal: Folded, ratio: Folded) -> list[Any]:
+    (eta,), cosine = ratio, _dot(normal, incident)
+    k = 1 - eta**2 * (1 - cosine**2)
+    pairs = zip(incident, normal, strict=True)
+    return [0 if k < 0 else eta * i - (eta * cosine + math.sqrt(k)) * n for i, n in pairs]
+
+
+def _packing(name: str, code: str, low: int, scale: int) -> dict[str, Callable[..., Any]]:
+    """The two functions that pack and unpack values from `low` to 1, as a `struct` code."""
+
+    def pack(v: Folded) -> Any:
+        halves = v if code == "e" else [round(_clamp(x, low) * scale) for x in v]
+        return struct.unpack("<I", struct.pack(f"<2{code}", *halves))
+
+    def unpack(p: Folded) -> Any:
+        return [x / scale for x in struct.unpack(f"<2{code}", struct.pack("<I", *p))]
+
+    return {f"pack{name}2x16": pack, f"unpack{name}2x16": unpack}
 
 
 _FROM_MATH = """radians degrees sin cos tan asin acos sinh cosh tanh asinh acosh atanh pow exp log
@@ -71,6 +99,11 @@ _OF_WHOLE_VALUES: dict[str, Callable[..., Sequence[Any]]] = {
     "faceforward": lambda n, i, reference: [a if _dot(reference, i) < 0 else -a for a in n],
     "outerProduct": lambda column, row: [a * b for b in row for a in column],
     "determinant": lambda m: [_determinant(m)],
+    "inverse": _inverse,
+    "refract": _refract,
+    **_packing("Snorm", "h", -1, 32767),
+    **_packing("Unorm", "H", 0, 65535),
+    **_packing("Half", "e", 0, 1),
     "any": lambda x: [any(x)],
     "all": lambda x: [all(x)],
 }
@@ -87,7 +120,7 @@ def fold(node: tree.Node | None, analysis: Analysis) -> Folded | None:
     """The value of a constant expression; None if it is none, is undefined or is not known."""
     try:
         return _fold(node, analysis) if node else None
-    except (ArithmeticError, LookupError, TypeError, ValueError):
+    except (ArithmeticError, LookupError, TypeError, ValueError, struct.error):
         # Also what operands of the wrong types come to. The checker reports those.
         return None
 

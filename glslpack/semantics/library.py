@@ -36,9 +36,11 @@ def availability(name: str) -> list[frozenset[str]]:
 class Library:
     """The built-ins of one version and stage, with some extensions enabled."""
 
-    def __init__(self, version: Version, stage: str, extensions: frozenset[str]) -> None:
-        self.version, self.stage, self.extensions = version, stage, extensions
-        self.facts = frozenset({"all", str(version.number), stage, *extensions})
+    def __init__(
+        self, version: Version, stage: str, extensions: frozenset[str], target: str = "webgl2"
+    ) -> None:
+        self.version, self.stage, self.extensions, self.target = version, stage, extensions, target
+        self.facts = frozenset({"all", str(version.number), stage, target, *extensions})
         """The words of library.toml's keys that hold here."""
         self.types = self._words("types")
         self.qualifiers = self._words("qualifiers")
@@ -51,11 +53,12 @@ class Library:
         }
         """The generic forms of each function, such as "genType sin(genType angle)"."""
         self.variables: Mapping[str, Symbol] = {
-            name: _variable(name, rows[0])
+            name: _variable(name, rows[-1])
             for name, entry in _table()["variables"].items()
             if (rows := self._rows(entry))
         }
-        self.structs = {name: Symbol(name, "struct", _type(name)) for name in _table()["structs"]}
+        self.closed_functions = self.functions.keys() - self._words("redefinable")
+        """The functions whose names no function of an ES 3.00 shader may have."""
         self._overloads: dict[str, dict[tuple[Type | None, ...], Symbol]] = {}
 
     def _rows(self, entry: dict[str, str]) -> list[str]:

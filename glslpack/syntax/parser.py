@@ -132,7 +132,8 @@ def _extent(part: Any) -> tuple[int, int]:
     if isinstance(part, tree.Node):
         return part.extent
     if isinstance(part, list):
-        return _extent(part[0] or part[1])[0], _extent(next(filter(None, reversed(part))))[1]
+        present = [each for each in part if each is not None]
+        return _extent(present[0])[0], _extent(present[-1])[1]
     return part.start_pos, part.end_pos
 
 

@@ -10,6 +10,8 @@ from lark.parsers.lalr_analysis import Shift
 from glslpack.syntax.parser import grammar
 
 END = "$END"
+# The roles of postfix expressions that can name no type.
+_VALUE, _METHOD = "<value>", "<method>"
 
 
 class Stack(NamedTuple):
@@ -18,7 +20,7 @@ class Stack(NamedTuple):
     state: Any
     below: "Stack | None" = None
     role: str = ""
-    """A token's text; for a postfix expression, whether it is a "type", "method" or "value"."""
+    """A token's text, in quotes; for a postfix expression, the type that it may name."""
 
 
 @functools.cache
@@ -40,7 +42,7 @@ def advance(stack: Stack, tokens: Iterable[Token]) -> Stack | None:
             if action is None:
                 return None
             if action is Shift:
-                if token == "(" and stack.role == "value":
+                if token == "(" and stack.role == _VALUE:
                     return None
                 stack = Stack(argument, stack, f"'{token}'")
                 break
@@ -50,7 +52,7 @@ def advance(stack: Stack, tokens: Iterable[Token]) -> Stack | None:
                 stack = stack.below or stack
             name = argument.origin.name
             # The grammar reads a type as any postfix expression, and leaves the rest to the parser.
-            if name == "type" and roles[0] in ("value", "method"):
+            if name == "type" and roles[0] in (_VALUE, _METHOD):
                 return None
             role = _role(argument.alias, roles[::-1]) if name == "postfix" else ""
             stack = Stack(states[stack.state][name][1], stack, role)
@@ -58,6 +60,6 @@ def advance(stack: Stack, tokens: Iterable[Token]) -> Stack | None:
 
 
 def _role(alias: str, roles: list[str]) -> str:
-    if alias == "name" or (alias == "index" and roles[0] == "type"):
-        return "type"
-    return "method" if alias == "field" and roles[-1] == "'length'" else "value"
+    if alias in ("name", "index"):
+        return _VALUE if roles[0] == _METHOD else roles[0].strip("'")
+    return _METHOD if alias == "field" and roles[-1] == "'length'" else _VALUE

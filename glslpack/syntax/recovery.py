@@ -4,6 +4,7 @@ The tokens are mended until the grammar takes them, by the smallest change that 
 end: one token more or less, or else dropping the broken part of the statement.
 """
 
+import contextlib
 import functools
 import re
 from collections.abc import Iterator, Sequence
@@ -16,7 +17,7 @@ from glslpack.syntax.braces import unmatched_braces
 from glslpack.syntax.origins import Extent
 from glslpack.syntax.parser import NestingError, ParseError, grammar, parse, parse_tokens
 from glslpack.syntax.recogniser import END, advance, start
-from glslpack.syntax.tokens import KEYWORDS, TOKEN, is_number
+from glslpack.syntax.tokens import KEYWORDS, QUALIFIERS, TOKEN, is_number
 
 MAX_SLIPS = 50
 """After so many errors in one text, the rest of it is dropped."""
@@ -24,6 +25,7 @@ MAX_SLIPS = 50
 _LOOK = "look here, and just before, for something missing or left over"
 _BOUNDARIES = (";", "{", "}", "")
 _LONGEST_RETREAT = 40
+_LAST_WORD = re.compile(r"\b(\w++)\s*+(?:\[[^][]*+\]\s*+)?[;,]")
 _CAST = re.compile(r"\((float|u?int|bool|[iub]?vec[234])\)")
 _BAD_CHARACTER = re.compile(r"[^\w\s.+\-/*%<>\[\](){}^|&~=!:;,?]", re.ASCII)
 _NUMBER = re.compile(r"0[xX][\da-fA-F]+[uU]?|[\d.]+([eE][+-]?\d+)?(lf|LF|[fFuU])?")
@@ -55,14 +57,16 @@ class Recovered(NamedTuple):
 
 
 @functools.lru_cache(maxsize=2048)
-def recover(text: str) -> Recovered:
-    """Parse comment-free, macro-free text. The trees are shared. Raises NestingError."""
-    try:
-        return Recovered(parse(text))
-    except NestingError:
-        raise
-    except ParseError:
-        mender = _Mender(text)
+def recover(text: str, types: frozenset[str]) -> Recovered:
+    """Parse comment-free, macro-free text. The trees are shared. Raises NestingError.
+
+    The grammar alone cannot tell `vec2;`, which declares nothing, from `x;`. Given the `types` in
+    the text, such a declaration gets a declarator with an empty name.
+    """
+    if types.isdisjoint(QUALIFIERS) and types.isdisjoint(_LAST_WORD.findall(text)):
+        with contextlib.suppress(ParseError):
+            return Recovered(parse(text))
+    mender = _Mender(text, types)
     try:
         return Recovered(parse_tokens(mender.mend()), mender.slips)
     except NestingError:
@@ -78,6 +82,10 @@ def _made(text: str, offset: int) -> list[Token]:
     return [Token(each.type, str(each), offset, end_pos=offset) for each in lexed]
 
 
+def _as_name(token: Token) -> Token:
+    return Token.new_borrow_pos("NAME", str(token), token)
+
+
 def _extent(token: Token) -> Extent:
     return token.start_pos or 0, token.end_pos or 0
 
@@ -85,11 +93,12 @@ def _extent(token: Token) -> Extent:
 class _Mender:
     """Turns a text into tokens that the grammar takes, and notes each slip."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, types: frozenset[str]) -> None:
         self.slips: list[Slip] = []
-        self._text = text
+        self._text, self._types = text, types
         end = len(text.rstrip())
-        self._tokens = self._balanced([*grammar().lex(self._legible(text))])
+        lexed = grammar().lex(self._legible(text))
+        self._tokens = self._balanced([_as_name(t) if str(t) in types else t for t in lexed])
         self._tokens.append(Token(END, "", end, end_pos=end))
         self._kept: list[Token] = []
         # The parser's stack before each kept token, and after the last.
@@ -98,6 +107,8 @@ class _Mender:
     def mend(self) -> list[Token]:
         index = repairs = 0
         while index < len(self._tokens):
+            if self._tokens[index] in (";", ","):
+                self._declare_nothing(self._tokens[index])
             if self._keep([self._tokens[index]]):
                 index += 1
             elif (repairs := repairs + 1) <= MAX_SLIPS:
@@ -105,6 +116,14 @@ class _Mender:
             else:
                 index = self._drop_rest(index)
         return self._kept[:-1]
+
+    def _declare_nothing(self, end: Token) -> None:
+        """Add an empty name, if a type stands alone before this `;` or `,`."""
+        name = Token("NAME", "", end.start_pos, end_pos=end.start_pos)
+        # The stack shows a type only once the parser has seen what follows it.
+        after = advance(self._stacks[-1], _made("[", 0))
+        if after and after.below and after.below.role in self._types:
+            self._keep([name])
 
     def _legible(self, text: str) -> str:
         """The text with something harmless, and as long, in place of what is no token."""
@@ -222,14 +241,13 @@ class _Mender:
         tokens, word = self._tokens, self._tokens[index]
         if word not in KEYWORDS or word == tokens[index - 1]:
             return None
-        name = Token.new_borrow_pos("NAME", str(word), word)
-        if not self._resume(len(self._kept), [name], index + 1, self._boundary(index)):
+        if not self._resume(len(self._kept), [_as_name(word)], index + 1, self._boundary(index)):
             return None
         message = f"'{word}' is a keyword, and cannot be a name"
         self._note(_extent(word), message, help="choose another name", keyword=str(word))
         for at in range(index + 1, len(tokens) - 1) if word.type == "QUALIFIER" else ():
             if tokens[at] == word and not tokens[at + 1].isidentifier():
-                tokens[at] = Token.new_borrow_pos("NAME", str(word), tokens[at])
+                tokens[at] = _as_name(tokens[at])
         return index + 1
 
     def _drop_cast(self, index: int) -> int | None:

@@ -23,7 +23,9 @@ def run_checker(context: RuleContext) -> list[Located]:
     bundle = context.bundle
     available = (e for e in WEBGL_EXTENSIONS if webgl_has(e, context.target, bundle.version))
     try:
-        faults = checker.check(bundle.unit, [p.piece for p in bundle.parts], frozenset(available))
+        faults = checker.check(
+            bundle.unit, [p.piece for p in bundle.parts], frozenset(available), context.target
+        )
         return [_located(each, bundle) for each in faults]
     except Exception as error:  # The source can be anything, and no input may end in a traceback.
         own_fault = Diagnostic(

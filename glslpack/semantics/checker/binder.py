@@ -1,10 +1,13 @@
 """The resolver, with WebGL's exact built-ins and scopes."""
 
+from itertools import pairwise
+
 from glslpack.semantics.analysis import Symbol
 from glslpack.semantics.library import Library
 from glslpack.semantics.resolver import Resolver
 from glslpack.semantics.types import Struct, Type
 from glslpack.syntax import tree
+from glslpack.syntax.tokens import TOKEN, names_in
 
 
 class Binder(Resolver):
@@ -28,9 +31,22 @@ class Binder(Resolver):
         """The default precisions at the top level."""
         return self._precisions[0]
 
+    def types_in(self, text: str) -> frozenset[str]:
+        """The names in the next declaration that are types."""
+        names = names_in(text)
+        structs = (name for name in names if any(s.kind == "struct" for s in self._look_up(name)))
+        own = (
+            (b for a, b in pairwise(TOKEN.findall(text)) if a == "struct")
+            if "struct" in names
+            else ()
+        )
+        return (names & self.library.types).union(
+            structs, names.intersection(own) - self.library.keywords
+        )
+
     def meanings(self, node: tree.Call | tree.TypeName) -> list[Symbol]:
         """What the user has declared under this node's name, where it stands."""
-        return self._meanings[id(node)]
+        return self._meanings.get(id(node), [])
 
     def resolve(self, node: tree.Node) -> None:
         # The body of a function or a loop has the scope of its header.
@@ -43,17 +59,22 @@ class Binder(Resolver):
             super().resolve(node)
 
     def _look_up(self, name: str) -> list[Symbol]:
-        builtin = self.library.variables.get(name) or self.library.structs.get(name)
-        return [builtin] if builtin else super()._look_up(name)
+        builtin = self.library.variables.get(name)
+        return super()._look_up(name) or ([builtin] if builtin else [])
 
     def _declare(self, symbol: Symbol, node: tree.Node) -> Symbol:
         self.places[symbol] = node
-        if not symbol.name or symbol.name in self.library.types:
-            self.analysis.record(node, symbol=symbol)
-            return symbol
-        if earlier := self._scopes[-1].get(symbol.name):
-            self.clashes[symbol] = earlier[0]
-        return super()._declare(symbol, node)
+        self.analysis.record(node, symbol=symbol)
+        # A parameter comes into scope only with its function's body.
+        if symbol.kind != "parameter":
+            self._enter(symbol)
+        return symbol
+
+    def _enter(self, symbol: Symbol) -> None:
+        if symbol.name and symbol.name not in self.library.types:
+            if earlier := self._scopes[-1].get(symbol.name):
+                self.clashes[symbol] = earlier[0]
+            super()._declare(symbol, self.places[symbol])
 
     def _type(self, node: tree.TypeName) -> Type | None:
         found = self._meanings[id(node)] = self._look_up(node.name)
@@ -86,6 +107,8 @@ class Binder(Resolver):
         super()._interface_block(node)
 
     def _declare_function(self, new: Symbol, node: tree.Function) -> Symbol:
+        for parameter in new.parameters if node.body else ():
+            self._enter(parameter)
         # Shaders share the symbols of earlier declarations, so a prototype's is never changed.
         self.places[new], new.is_prototyped = node, node.body is None
         if (earlier := super()._declare_function(new, node)) is new:

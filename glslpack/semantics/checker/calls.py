@@ -115,6 +115,17 @@ def _arguments(node: tree.Call, callee: Symbol, context: CheckContext) -> Findin
                 yield finding._replace(notes=(note,), help="pass a variable that may be changed")
         if is_builtin and "const" in parameter.qualifiers:
             yield from _texel_offset(argument, context)
+        if is_builtin and "in" in parameter.qualifiers:
+            yield from _interpolant(argument, context)
+
+
+def _interpolant(node: tree.Expression, context: CheckContext) -> Findings:
+    while isinstance(node, tree.Index):
+        node = node.base
+    symbol = context.symbol_of(node)
+    if not (symbol and symbol.is_global and "in" in symbol.qualifiers):
+        message = "only one of the shader's inputs can be interpolated"
+        yield Finding(node.extent, Code.QUALIFIER, message, "pass the input itself")
 
 
 def _texel_offset(node: tree.Expression, context: CheckContext) -> Findings:

@@ -112,6 +112,10 @@ def is_sampler(type: Type) -> bool:
     return "sampler" in type.name and not type.struct
 
 
+def is_block(type: Type | None) -> bool:
+    return bool(type and type.struct and type.struct.is_block)
+
+
 def holds_sampler(type: Type) -> bool:
     return any(map(is_sampler, type.within()))
 

@@ -36,7 +36,8 @@ def variables(node: tree.Variables, context: CheckContext) -> Findings:
     place, base = place_of(node, context), context.type_of(node.type)
     if node.type.sizes and place in ("global", "local"):
         yield from array_type(node.type, context)
-    for each in node.declarators:
+    named = [each for each in node.declarators if each.name]
+    for each in named:
         yield from declared_name(each, context)
         yield from array_sizes(each.sizes, context)
         if (symbol := context.symbol_of(each)) and symbol.type:
@@ -44,13 +45,13 @@ def variables(node: tree.Variables, context: CheckContext) -> Findings:
             yield from _initialiser(each, symbol, place, context)
     if base is None:
         return
-    if base.name == "void" and (node.declarators or place == "parameter"):
+    if base.name == "void" and (named or place == "parameter"):
         yield Finding(
             node.type, Code.TYPE_MISMATCH, "only a function can be void", "give it a type"
         )
-    if not node.declarators and (place in ("member", "uniform") or None in node.type.sizes):
+    if not named and (place in ("member", "uniform") or None in node.type.sizes):
         yield Finding(node.type, Code.SYNTAX, "this declares nothing", "add a name")
-    if holds_sampler(base) and node.declarators and place != "member":
+    if holds_sampler(base) and named and place != "member":
         if place == "uniform":
             message = "a uniform block cannot hold a sampler"
             yield Finding(node.type, Code.QUALIFIER, message, "make it a uniform of its own")
@@ -125,6 +126,11 @@ def _shape(
     sizes = [*node.sizes, *row.type.sizes]
     if len(sizes) > 1:
         yield _array_of_arrays(node)
+    if (builtin := context.library.variables.get(node.name)) and (own := builtin.type):
+        is_same = (row.type.name, len(sizes)) == (own.name, len(own.sizes))
+        if not is_same or builtin.qualifiers[0] not in row.qualifiers:
+            message = f"'{node.name}' must stay '{builtin.qualifiers[0]} {own}'"
+            yield Finding(node, Code.TYPE_MISMATCH, message, "declare it so", node.name)
     if None in sizes and node.value is None and not is_redeclarable(node.name, context):
         message = f"the array '{node.name}' needs a size"
         yield Finding(node, Code.ARRAY_TYPE, message, "write it between the brackets", node.name)
@@ -173,6 +179,7 @@ def _not_for_global(value: tree.Expression, context: CheckContext) -> tree.Node 
     symbols = map(context.symbol_of, tree.find(value, tree.Name)) if context.is_100 else ()
     inputs = _SET_FROM_OUTSIDE - {"uniform"}
     tolerated = {each for each in symbols if each and inputs.isdisjoint(each.qualifiers)}
+    tolerated -= set(context.library.variables.values())
     part: tree.Node = value
     if is_constant(part, context.analysis, tolerated):
         return None

@@ -1,5 +1,6 @@
 """The preprocessor's errors, as Chromium has them."""
 
+import bisect
 import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -11,12 +12,14 @@ from glslpack.source.graph import reachable
 from glslpack.syntax.macros import MacroError, parse_macro
 from glslpack.syntax.outline import BRANCHES, CONDITIONALS, OPENERS, Directive, Piece
 from glslpack.syntax.tokens import COMMENT, NAME, TOKEN
-from glslpack.syntax.unit import TranslationUnit, closed_preprocessor
+from glslpack.syntax.unit import Item, TranslationUnit, closed_preprocessor
 
 _PREDEFINED = ("__LINE__", "__FILE__", "__VERSION__")
 _DEFINITION = re.compile(
-    r"\w+(?:\(\s*(?:[A-Za-z_]\w*\s*(?:,\s*[A-Za-z_]\w*\s*)*)?\)|\b(?!\())(.*)", re.DOTALL
+    r"\w+(?:\(\s*(?:[A-Za-z_]\w*+\s*+(?:,\s*+|(?=\))))*+\)|\b(?!\())(.*)", re.DOTALL
 )
+_DEFINED_NUMBER = re.compile(r"\bdefined\b[\s(]*(\d\w*)")
+_LAST_LINE = 2**31 - 1
 _EXTENSION = re.compile(r"([A-Za-z_]\w*)\s*:\s*(require|enable|warn|disable)")
 
 
@@ -42,12 +45,13 @@ class DirectiveChecker:
         self._available = available
         self._line = 1
         self._is_first = True
+        self._renumbered: Location | None = None
         self._opened: list[Location] = []
         self._definitions: dict[str, tuple[Directive, Location]] = {}
         self._pasting: set[str] = set()
         self.faults: list[Fault] = []
-        self.extensions: list[tuple[int, frozenset[str]]] = [(0, frozenset())]
-        """The extensions that are enabled from each line on."""
+        # The extensions that are enabled from each line on.
+        self._extensions: list[tuple[int, frozenset[str]]] = [(0, frozenset())]
         self.has_undecided_branch = False
         """Whether a faulty condition has left several of its branches in the code."""
 
@@ -61,11 +65,24 @@ class DirectiveChecker:
             self._is_first = self._is_first and not isinstance(piece, Directive) and piece.is_blank
             self._preprocessor.step(piece)
             self._line += piece.text.count("\n")
+        if self._preprocessor.line_value(self._line) > _LAST_LINE and self._renumbered:
+            message = f"the lines after this #line count past {_LAST_LINE}"
+            self.faults.append(Fault(self._renumbered, Code.PREPROCESSOR, message, "start lower"))
         for at in self._opened:
             self.faults.append(
                 Fault(at, Code.PREPROCESSOR, "this #if is never closed", "add #endif")
             )
         self.has_undecided_branch |= bool(self._opened)
+
+    def extensions_in(self, item: Item) -> list[tuple[range, frozenset[str]]]:
+        """The stretches of an item's lines, each with the extensions that are enabled there."""
+        first, last = (
+            bisect.bisect_right(self._extensions, line, key=lambda each: each[0])
+            for line in (item.line, item.last_line)
+        )
+        changes = self._extensions[first - 1 : last]
+        ends = [*(line for line, _ in changes[1:]), item.last_line + 1]
+        return [(range(line, end), names) for (line, names), end in zip(changes, ends, strict=True)]
 
     def _judge(self, piece: Directive) -> None:
         checks: dict[str, Callable[[Directive], _Problems]] = {
@@ -101,7 +118,7 @@ class DirectiveChecker:
             is_read = stack[-1].outer_live
             if is_read and name in BRANCHES and stack[-1].tests[-1].name == "else":
                 yield _Problem(f"#{name} cannot follow #else", "close the #else with #endif first")
-            is_read = is_read and (name != "elif" or True not in stack[-1].verdicts)
+            is_read = name != "elif" or (is_read and True not in stack[-1].verdicts)
         if not is_read:
             return
         if name in ("if", "elif"):
@@ -114,17 +131,21 @@ class DirectiveChecker:
 
     def _expressions(self, piece: Directive, most: int) -> _Problems:
         """A problem unless the argument is one expression or, for `#line`, two."""
+        if number := _DEFINED_NUMBER.search(piece.argument):
+            yield _Problem("expected a name after 'defined'", "name a macro", number[1])
         try:
             expanded = self._preprocessor.expand_condition(piece.argument, self._line)
             for part in _operands(expanded) if most > 1 else [expanded]:
-                condition_value(part)
+                if condition_value(part) > _LAST_LINE and most > 1:
+                    yield _Problem(f"#line takes numbers up to {_LAST_LINE}", "use a lower one")
         except ConditionError as error:
             yield _Problem(str(error), error.help, error.word)
         except MacroError as error:
             yield _Problem(str(error), "match the macro's parameters", error.macro)
 
     def _line_numbers(self, piece: Directive) -> _Problems:
-        return self._expressions(piece, 2)
+        yield from self._expressions(piece, 2)
+        self._renumbered = Location(None, self._line, piece.extent)
 
     def _define(self, piece: Directive) -> _Problems:
         name, macro = piece.subject, parse_macro(piece.argument)
@@ -179,9 +200,9 @@ class DirectiveChecker:
         name, behaviour = match.groups()
         named, enabled = (
             self._available if name == "all" else self._available & {name},
-            self.extensions[-1][1],
+            self._extensions[-1][1],
         )
-        self.extensions.append(
+        self._extensions.append(
             (self._line, enabled - named if behaviour == "disable" else enabled | named)
         )
         if name == "all" and behaviour in ("require", "enable"):

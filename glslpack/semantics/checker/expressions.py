@@ -1,5 +1,7 @@
 """Literals, indices, members, swizzles and `length()`; and what may be assigned to."""
 
+from typing import TypeGuard
+
 from glslpack.diagnostics import Code
 from glslpack.semantics.analysis import Symbol
 from glslpack.semantics.checker.context import (
@@ -7,6 +9,7 @@ from glslpack.semantics.checker.context import (
     Findings,
     article,
     holds_sampler,
+    is_block,
     is_integer,
     is_sampler,
 )
@@ -64,21 +67,25 @@ def index(node: tree.Index, context: CheckContext) -> Findings:
 
 
 def _needs_constant_index(node: tree.Index, base: Type, context: CheckContext) -> str | None:
+    """What is being indexed, if that takes only constants. The rules cover the rest of ES 1.00."""
     symbol = context.symbol_of(node.base)
-    if context.is_100 or not base.sizes:
+    if symbol and symbol is context.library.variables.get(symbol.name):
+        is_free = (symbol.name, context.library.target) == ("gl_FragData", "webgl1")
+        return symbol.name if base.sizes and not is_free and "Sample" not in symbol.name else None
+    if context.is_100:
         return None
-    if is_sampler(base):
-        return "an array of samplers"
-    if base.struct and base.struct.is_block:
-        return "an array of blocks"
+    if is_sampler(base) or is_block(base):
+        return f"an array of {'blocks' if base.struct else 'samplers'}"
     is_output = symbol and symbol.is_global and "out" in symbol.qualifiers
-    is_own = symbol and not symbol.name.startswith("gl_")
-    return "an array of outputs" if is_output and is_own and context.stage == "frag" else None
+    return "a fragment output" if is_output and context.stage == "frag" else None
 
 
 def member(node: tree.Field, context: CheckContext) -> Findings:
     if not (base := context.type_of(node.base)):
         return
+    if _is_sequence(node.base) and holds_sampler(base):
+        message = "a struct that holds a sampler cannot pass through the comma operator"
+        yield Finding(node.base, Code.COMMA_OPERAND, message, "use separate statements")
     name, help = node.name, ""
     if base.sizes:
         help = "call it, as length()" if name == "length" else "pick an element first, with [...]"
@@ -106,16 +113,18 @@ def length_method(node: tree.Length, context: CheckContext) -> Findings:
 
 def assignable(node: tree.Expression, context: CheckContext) -> Findings:
     """An error unless the expression is an l-value."""
-    if (type := context.type_of(node)) and holds_sampler(type):
-        message = f"cannot assign to {article(type)}"
-        yield Finding(node.extent, Code.COMPILER, message, "pass a sampler to a function instead")
-    while isinstance(node, tree.Index | tree.Field):
-        base = context.type_of(node.base)
+    whole, outer = node, None
+    # Chromium lets `(a, b)` stand for `b`, and `v.xx[0]` for `v.x`.
+    while isinstance(node, tree.Index | tree.Field) or _is_sequence(node):
+        base = context.type_of(node.base) if isinstance(node, tree.Field) else None
         swizzle = node.name if isinstance(node, tree.Field) and base and base.is_vector else ""
-        if len(set(swizzle)) < len(swizzle):
+        if len(set(swizzle)) < len(swizzle) and not isinstance(outer, tree.Index):
             message = f"cannot assign to '.{swizzle}', which names a component twice"
             yield Finding(node, Code.COMPILER, message, "name each component once")
-        node = node.base
+        outer, node = node, node.right if isinstance(node, tree.Binary) else node.base
+    if (type := context.type_of(node)) and holds_sampler(type):
+        message = "cannot assign to a sampler, or to any part of a struct that holds one"
+        yield Finding(whole.extent, Code.COMPILER, message, "pass samplers to functions instead")
     if not isinstance(node, tree.Name):
         message = "cannot assign to this, which is not a variable"
         yield Finding(node.extent, Code.COMPILER, message, "to compare two values, write '=='")
@@ -130,3 +139,7 @@ def _read_only(symbol: Symbol, stage: str) -> tuple[str, str] | None:
     if (symbol.is_global and "in" in words) or (stage == "frag" and "varying" in words):
         words.add("attribute")
     return next((reason for word, reason in _READ_ONLY.items() if word in words), None)
+
+
+def _is_sequence(node: tree.Node) -> TypeGuard[tree.Binary]:
+    return isinstance(node, tree.Binary) and node.operator == ","

@@ -35,17 +35,14 @@ def header(node: tree.Function, context: CheckContext) -> Findings:
     if holds_sampler(result):
         message = "no function can return a sampler"
         yield Finding(node.type, Code.FUNCTION_HEADER, message, "pass it as a parameter")
-    if node.type.members is not None and not context.is_100:
-        message = "a struct cannot be defined in a function's header"
-        yield Finding(node.type, Code.FUNCTION_HEADER, message, "define it above the function")
     yield from precision(node, result, symbol, context)
 
 
 def redefined_builtin(node: tree.Function, context: CheckContext) -> Findings:
-    """ES 1.00 lets a shader add overloads to a built-in function, and ES 3.00 does not."""
+    """ES 1.00 lets a shader add overloads to a built-in function, and ES 3.00 mostly does not."""
     name, library, symbol = node.name, context.library, context.symbol_of(node)
     types = [each.type for each in symbol.parameters] if symbol else []
-    if library.overload(name, types) if context.is_100 else name in library.functions:
+    if library.overload(name, types) if context.is_100 else name in library.closed_functions:
         message = f"'{name}' is a built-in function, and cannot be defined again"
         yield Finding(node, Code.REDEFINED, message, "rename yours, or remove it", name)
 

@@ -7,6 +7,7 @@ from glslpack.semantics.checker.context import (
     article,
     holds_array,
     holds_sampler,
+    is_block,
     literal_edit,
 )
 from glslpack.semantics.checker.expressions import assignable
@@ -115,12 +116,11 @@ def _operands(
 def _misfit(symbol: str, left: Type, right: Type) -> str | None:
     """What to do, if a binary operator does not take these types."""
     if symbol == ",":
-        is_block = any(each.struct and each.struct.is_block for each in (left, right))
-        return "name one of the block's members" if is_block else None
+        return "name one of the block's members" if is_block(left) or is_block(right) else None
     if symbol in LOGICAL:
         return None if left == right == BOOL else "it takes two bools"
     if symbol in ("==", "!="):
-        if left == VOID or holds_sampler(left) or (left.struct and left.struct.is_block):
+        if left == VOID or holds_sampler(left) or is_block(left):
             return "compare values that they hold or give"
         if types_match(left, right) is not False:
             return None
@@ -137,11 +137,11 @@ def _misfit(symbol: str, left: Type, right: Type) -> str | None:
         return f"convert one side with {left.scalar}() or {right.scalar}()"
     if symbol in ("==", "!="):
         return "give both sides one type"
+    if scalars == {"bool"}:
+        return "it takes only numbers"
     if symbol in COMPARISONS:
         is_scalar = left.is_scalar and right.is_scalar
         return None if is_scalar else "it takes scalars; for vectors, call lessThan() or its kin"
-    if scalars == {"bool"}:
-        return "it takes only numbers"
     if left.is_scalar or right.is_scalar:
         return None
     if symbol == "*" and (left.is_matrix or right.is_matrix):

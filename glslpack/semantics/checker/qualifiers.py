@@ -3,7 +3,7 @@
 import itertools
 
 from glslpack.diagnostics import Code
-from glslpack.semantics.checker.context import USE_300, CheckContext, Findings, holds_sampler
+from glslpack.semantics.checker.context import USE_300, CheckContext, Findings, is_sampler
 from glslpack.semantics.checker.declarations import place_of
 from glslpack.semantics.checker.faults import Edit, Finding
 from glslpack.syntax import tree
@@ -26,7 +26,7 @@ _PLACES = {
     "member": ("a struct's member", {*PRECISIONS}),
     "uniform": ("a block's member", {"uniform", "layout", *PRECISIONS}),
     "Function": ("a function", {*PRECISIONS}),
-    "InterfaceBlock": ("a block", {"uniform", "layout"}),
+    "InterfaceBlock": ("a block", {"uniform", "layout", *PRECISIONS}),
     "Requalify": ("a statement without a type", {"invariant", "layout", "uniform", "in"}),
 }
 
@@ -97,7 +97,7 @@ def written_parameter(node: tree.Variables, context: CheckContext) -> Findings:
                 f"a 'const' parameter cannot be '{word}'",
                 "remove one of the two",
             )
-        if (type := context.type_of(node.type)) and holds_sampler(type):
+        if (type := context.type_of(node.type)) and is_sampler(type):
             yield misplaced(
                 word, node, context, f"a sampler cannot be '{word}'", "remove this word"
             )

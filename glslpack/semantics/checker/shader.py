@@ -1,6 +1,5 @@
 """Checks a whole shader: its directives, each declaration, and what holds between declarations."""
 
-import bisect
 import contextlib
 from collections.abc import Iterable, Iterator
 
@@ -10,7 +9,7 @@ from glslpack.semantics.checker.binder import Binder
 from glslpack.semantics.checker.directives import DirectiveChecker
 from glslpack.semantics.checker.faults import Fault, Finding, Location
 from glslpack.semantics.checker.regions import regions
-from glslpack.semantics.checker.walk import judge
+from glslpack.semantics.checker.walk import Verdict, judge
 from glslpack.semantics.library import Library, library
 from glslpack.semantics.reflection import read_layout
 from glslpack.syntax import tree
@@ -26,7 +25,12 @@ _ABOUT_DECLARATIONS = (Code.UNDECLARED, Code.NO_OVERLOAD, Code.NO_PRECISION)
 
 
 @deep_recursion()
-def check(unit: TranslationUnit, pieces: Iterable[Piece], available: frozenset[str]) -> list[Fault]:
+def check(
+    unit: TranslationUnit,
+    pieces: Iterable[Piece],
+    available: frozenset[str],
+    target: str = "webgl2",
+) -> list[Fault]:
     """The faults of a unit that was made from `pieces`, for a target with these extensions."""
     if unit.exceeded_limit:
         return []
@@ -34,8 +38,11 @@ def check(unit: TranslationUnit, pieces: Iterable[Piece], available: frozenset[s
     directives.run(list(pieces))
     shader = _Shader()
     for item in regions(unit.items):
-        at = bisect.bisect_right(directives.extensions, item.last_line, key=lambda each: each[0])
-        shader.add(item, library(unit.version, unit.stage, directives.extensions[at - 1][1]))
+        # An #extension inside a function holds from its own line on.
+        *earlier, last = directives.extensions_in(item)
+        for lines, enabled in earlier:
+            shader.report(item, library(unit.version, unit.stage, enabled, target), lines)
+        shader.add(item, library(unit.version, unit.stage, last[1], target), last[0])
     faults = [*shader.faults, *shader.shared_locations()]
     if directives.has_undecided_branch:
         faults = [each for each in faults if each.code not in (Code.REDEFINED, Code.SYNTAX)]
@@ -63,7 +70,9 @@ def analyse_broken(unit: TranslationUnit, extensions: frozenset[str] = frozenset
         text = item.declaration.text
         with contextlib.suppress(NestingError):
             # A declaration that stands twice needs two trees, to have two sets of symbols.
-            nodes = (recover.__wrapped__ if text in texts else recover)(text).nodes
+            nodes = (recover.__wrapped__ if text in texts else recover)(
+                text, binder.types_in(text)
+            ).nodes
             texts.add(text)
             for node in nodes:
                 binder.resolve(node)
@@ -103,15 +112,22 @@ class _Shader:
         self._doubtful: set[str] = set()
         self._reported: set[tuple[Code, str | None]] = set()
 
-    def add(self, item: Item, library: Library) -> None:
+    def add(self, item: Item, library: Library, lines: range) -> None:
+        """Report an item's faults on these lines, and take in what it declares."""
+        verdict = self.report(item, library, lines)
+        self._globals.update(verdict.globals)
+        self._precisions = frozenset(verdict.precisions.items())
+
+    def report(self, item: Item, library: Library, lines: range) -> Verdict:
         named = (self._globals.get(name) for name in item.declaration.names)
         visible = frozenset(tuple(symbols) for symbols in named if symbols)
         verdict = judge(item.declaration.text, library, visible, self._precisions)
-        self._globals.update(verdict.globals)
-        self._precisions = frozenset(verdict.precisions.items())
         self._places.update((symbol, (item, extent)) for symbol, extent in verdict.places.items())
         self._doubtful |= verdict.doubtful
-        self.faults += [self._fault(each, item) for each in verdict.findings if self._is_new(each)]
+        for finding in verdict.findings:
+            if item.position(finding.extent[0])[0] in lines and self._is_new(finding):
+                self.faults.append(self._fault(finding, item))
+        return verdict
 
     def _is_new(self, finding: Finding) -> bool:
         """Whether a finding is more than another sign of an earlier fault."""

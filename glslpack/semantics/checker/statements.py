@@ -2,7 +2,7 @@
 
 from glslpack.diagnostics import Code
 from glslpack.semantics.checker import operators
-from glslpack.semantics.checker.context import CheckContext, Findings, article, is_integer
+from glslpack.semantics.checker.context import CheckContext, Findings, article, is_block, is_integer
 from glslpack.semantics.checker.faults import Edit, Finding
 from glslpack.semantics.checker.names import needs_300
 from glslpack.semantics.folding import fold_integer
@@ -28,6 +28,12 @@ def stray_semicolon(node: tree.Evaluate, context: CheckContext) -> Findings:
         yield Finding(
             node, Code.SYNTAX, "unexpected ';' between declarations", "remove it", edit=edit
         )
+
+
+def bare_block(node: tree.Evaluate, context: CheckContext) -> Findings:
+    if node.expression and is_block(context.type_of(node.expression)):
+        message = "a block is no value, and cannot be a statement"
+        yield Finding(node.expression, Code.TYPE_MISMATCH, message, "name one of its members")
 
 
 def jump(node: tree.Jump, context: CheckContext) -> Findings:

@@ -58,7 +58,7 @@ _CHECKS: dict[type[tree.Node], Sequence[Callable[[Any, CheckContext], Findings]]
     tree.InterfaceBlock: [interface.block, qualifiers.qualifiers, interface.layout],
     tree.Requalify: [interface.requalification, qualifiers.qualifiers, interface.layout],
     tree.DefaultPrecision: [declarations.default_precision],
-    tree.Evaluate: [statements.stray_semicolon],
+    tree.Evaluate: [statements.stray_semicolon, statements.bare_block],
     tree.If: [statements.condition],
     tree.For: [statements.condition],
     tree.While: [statements.condition],
@@ -91,15 +91,15 @@ def judge(
 
     The verdict is memoised, symbols and all, so the declarations that use those are memoised too.
     """
+    binder = Binder(library)
+    binder.globals.update({symbols[0].name: list(symbols) for symbols in visible})
+    binder.precisions.update(precisions)
     try:
-        nodes, slips = recover(text)
+        nodes, slips = recover(text, binder.types_in(text))
     except NestingError as error:
         first = next(TOKEN.finditer(text)).span()
         finding = Finding(first, Code.WEBGL_LIMIT, str(error), "split it up, with variables")
         return Verdict([finding], {}, dict(precisions), {}, names_in(text))
-    binder = Binder(library)
-    binder.globals.update({symbols[0].name: list(symbols) for symbols in visible})
-    binder.precisions.update(precisions)
     context = CheckContext(text, binder)
     findings: list[Finding] = []
     for node in nodes:
