@@ -228,7 +228,7 @@ class _Mender:
             if "\n" not in self._text[gap : _extent(token)[0]] and token not in ("}", ""):
                 continue
             through = min(self._boundary(index), index + 2)
-            if self._resume(kept, _made(";", gap), at, through):
+            if last.type != "QUALIFIER" and self._resume(kept, _made(";", gap), at, through):
                 self._note(_extent(last), f"expected ';' after '{last}'", missing=";")
                 return at
             if last == "." and self._resume(kept - 1, _made(";", gap), at, through):

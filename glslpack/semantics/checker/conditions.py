@@ -36,7 +36,7 @@ def _value(node: tree.Expression, text: str, *, is_reached: bool) -> int:
         case tree.Name() | tree.Literal(text="true" | "false"):
             if is_reached:
                 name = word.strip("() ")
-                help = f"define it above, or test it with defined({name})"
+                help = f"define it above or with -D {name}=0, or test it with defined({name})"
                 raise ConditionError(f"'{name}' is not a defined macro", help, name)
             return 0
         case tree.Literal() if (value := integer_value(node.text)) is not None and value < 2**32:

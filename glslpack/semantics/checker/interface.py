@@ -13,7 +13,7 @@ from glslpack.syntax.tokens import TOKEN, integer_value, split_at_commas
 
 _VERTEX_INPUT, _VARYING, _OUTPUT = "a vertex input", "a varying", "a fragment output"
 _MATRIX_ORDERS = ("row_major", "column_major")
-_DEPTHS = ("depth_any", "depth_greater", "depth_less", "depth_unchanged")
+_DEPTHS = ("depth_any", "depth_greater", "depth_less")
 _NUMBERED = ("location", "num_views")
 _INVARIANT_INPUTS = ("gl_FragCoord", "gl_PointCoord")
 
