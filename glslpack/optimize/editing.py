@@ -205,7 +205,7 @@ class References:
         if (position := self._positions.pop(id(old), None)) is None:
             swap(parent, old, new)
         else:
-            assert isinstance(parent, tree.Call)
+            assert isinstance(parent, tree.Call) and isinstance(new, tree.Expression)
             parent.arguments[position], self._positions[id(new)] = new, position
         self.remove(old)
         self.add(new, parent)
