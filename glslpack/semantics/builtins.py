@@ -69,17 +69,6 @@ _ARITHMETIC = frozenset(
     )
 )
 
-_IN_ES_100 = word_set("""
-    radians degrees sin cos tan asin acos atan pow exp log exp2 log2 sqrt inversesqrt abs sign
-    floor ceil fract mod min max clamp mix step smoothstep length distance dot cross normalize
-    faceforward reflect refract matrixCompMult lessThan lessThanEqual greaterThan
-    greaterThanEqual equal notEqual any all not texture2D texture2DProj texture2DLod
-    texture2DProjLod textureCube textureCubeLod dFdx dFdy fwidth""")
-_NOT_IN_ES_300 = re.compile(
-    r"(texture([123]D|Cube|Gather|Query|Samples)|shadow|image|atomic|noise|bit|find|interpolate)\w*"
-    r"|\w+(Fine|Coarse|4x8|2x32|Extended|Carry|Borrow|[bB]arrier)|fma|ldexp|frexp|barrier"
-)
-
 VARIABLES = {
     "gl_FragCoord": vector("float", 4),
     "gl_FragColor": vector("float", 4),
@@ -104,9 +93,13 @@ def is_builtin_function(name: str) -> bool:
 
 def version_has_function(version: Version, name: str) -> bool:
     """Exact for WebGL's two versions; any other is taken to have every built-in."""
-    if version == ES_100:
-        return name in _IN_ES_100
-    return is_builtin_function(name) and not (version == ES_300 and _NOT_IN_ES_300.fullmatch(name))
+    if not is_builtin_function(name) or version not in (ES_100, ES_300):
+        return is_builtin_function(name)
+    # Imported late: a plain build has no need to read the table.
+    from glslpack.semantics.library import availability
+
+    usual = {str(version.number), "vert", "frag", "GL_OES_standard_derivatives"}
+    return any(each <= usual for each in availability(name))
 
 
 def is_pure_function(name: str) -> bool:

@@ -175,6 +175,8 @@ class Resolver:
             for declarator in member.declarators:
                 struct.members[declarator.name] = self._sized(base, declarator.sizes)
                 struct.precisions[declarator.name] = self._precision(member.qualifiers, base)
+        inner = (each for type in struct.members.values() if type for each in type.within())
+        struct.held = frozenset(Type("struct", t.sizes) if t.struct else t for t in inner)
         return struct
 
     def _variables(self, node: tree.Variables, kind: str) -> list[Symbol]:

@@ -5,7 +5,6 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from glslpack.source.graph import reachable
 from glslpack.syntax.operators import COMPARISONS, LOGICAL
 
 _PREFIX_BY_SCALAR = {"float": "", "int": "i", "uint": "u", "bool": "b", "double": "d"}
@@ -25,6 +24,8 @@ class Struct:
     members: dict[str, "Type | None"] = field(default_factory=dict)
     precisions: dict[str, str | None] = field(default_factory=dict)
     is_block: bool = False
+    held: frozenset["Type"] = frozenset()
+    """The types of its members at any depth. Those that are structs are all named "struct"."""
 
 
 class Type(NamedTuple):
@@ -61,11 +62,9 @@ class Type(NamedTuple):
     def components(self) -> int:
         return self.rows * self.columns
 
-    def within(self) -> set["Type"]:
-        """This type, and those of its members at any depth."""
-        return reachable(
-            [self], lambda each: filter(None, each.struct.members.values() if each.struct else ())
-        )
+    def within(self) -> frozenset["Type"]:
+        """This type, and all that it holds."""
+        return (self.struct.held if self.struct else frozenset()) | {self}
 
     def element(self) -> "Type | None":
         """The type of `value[i]`."""

@@ -67,7 +67,7 @@ def parse_tokens(tokens: Iterable["Token"]) -> list[tree.Node]:
     parser = grammar().parse_interactive("", "unit")
     for token in tokens:
         parser.feed_token(token)
-    nodes: list[tree.Node] = parser.feed_eof()
+    nodes: list[tree.Node] = parser.resume_parse()
     _check_nesting(nodes)
     return nodes
 

@@ -12,7 +12,6 @@ from glslpack.syntax.declarations import Declaration
 from glslpack.syntax.tokens import TOKEN, is_name
 from glslpack.validate.rules.context import RuleContext
 from glslpack.validate.rules.declarations import DeclarationRule, Finding, in_webgl
-from glslpack.validate.rules.structs import types_within
 from glslpack.validate.targets import Profile
 
 _STATEMENT_WORDS = ("return", "else", "do", "case", "if", "for", "while", "switch")
@@ -110,7 +109,7 @@ def comma_operand(node: tree.Node, analysis: Analysis, profile: Profile) -> Iter
 
 
 def _refused_by_comma(type: Type | None) -> str | None:
-    if any(each.sizes for each in types_within(type)):
+    if type and any(each.sizes for each in type.within()):
         return "an array, or a struct that holds one"
     return "void" if type == VOID else None
 

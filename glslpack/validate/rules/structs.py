@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from glslpack.diagnostics import Code, Diagnostic
 from glslpack.semantics.analysis import Analysis
 from glslpack.semantics.types import Type, builtin_type
-from glslpack.source.graph import reachable
 from glslpack.syntax import tree
 from glslpack.syntax.declarations import Declaration
 from glslpack.validate.rules.context import RuleContext
@@ -50,15 +49,6 @@ def struct_nesting(node: tree.Node, analysis: Analysis, profile: Profile) -> Ite
             yield Finding(member.type, Code.STRUCT_NESTING, message, help)
 
 
-def types_within(type: Type | None) -> set[Type]:
-    """A type, and those of its members at any depth."""
-
-    def member_types(each: Type) -> Iterator[Type]:
-        return filter(None, each.struct.members.values() if each.struct else ())
-
-    return reachable(filter(None, [type]), member_types)
-
-
 def _has_sampler_in_struct(context: RuleContext) -> bool:
     return any("sampler" in item.declaration.text for item in context.items_with("struct"))
 
@@ -71,8 +61,8 @@ def _has_sampler_in_struct(context: RuleContext) -> bool:
 def returned_sampler(node: tree.Node, analysis: Analysis, profile: Profile) -> Iterator[Finding]:
     if not (isinstance(node, tree.Function) and (function := analysis.symbol_of(node))):
         return
-    held = types_within(function.type) - {function.type}
-    if any("sampler" in each.name and not each.struct for each in held):
+    held = function.type.struct.held if function.type and function.type.struct else ()
+    if any("sampler" in each.name for each in held):
         message = f"'{node.type.name}' holds a sampler, so no function can return it"
         yield Finding(node.type, Code.FUNCTION_HEADER, message, "pass it as a parameter")
 
