@@ -103,6 +103,17 @@ def test_either_stage_names_the_program_and_a_folder_draws_it_once(project):
         assert said == "Wrote out/main.png (8x8)\n"
 
 
+def test_a_folders_only_loose_vertex_shader_serves_those_that_it_fits(project):
+    vertex = program(*MESH, "vec3(0.2)")["main.vert"]
+    project.write({"s/base.vert": vertex, "s/a.frag": SHOW, "s/b.frag": fragment()})
+    said = project.run("render", "s", "-o", "out/", "--size=16").stderr
+    assert said.startswith("Drawing s/a.frag with s/base.vert, which writes its inputs\nWrote")
+    assert read_image("out/a.png")[[0, 8], 8, 0].tolist() == [0, 51]
+    assert covered(read_image("out/b.png")) == 1
+    project.write({"s/other.vert": vertex})
+    assert "is for a mesh" in project.run("render", "s/a.frag", status=1).stderr
+
+
 def test_overrides_and_uniforms_reach_the_vertex_shader(project):
     top = f"{MESH[0]} const int N = 1; uniform float k;"
     project.write(program(top, MESH[1], "vec3(float(N) / 255.0, k, 0)"))

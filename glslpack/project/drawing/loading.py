@@ -78,6 +78,10 @@ def load_drawables(
             refusals[scene.shown.job.name] = error.diagnostics[0]
     if not loaded:
         raise GlslpackError(*refusals.values())
+    pairs = {(s.fragment.job, s.vertex.job) for it in loaded for s in it.scene.steps if s.vertex}
+    for names in sorted({(f.name, v.name) for f, v in pairs if f.program != v.program}):
+        refusals.pop(names[1], None)
+        reporter.message("Drawing {} with {}, which writes its inputs".format(*names))
     for name, refusal in refusals.items():
         reporter.message(f"Skipped {name}: {refusal.message}")
     shaders = [shader for each in loaded for shader in each.scene.shaders]

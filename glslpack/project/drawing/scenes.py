@@ -1,9 +1,11 @@
 """Finds all that an entry's picture needs: its vertex shader, its buffers and their inputs."""
 
+import contextlib
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from glslpack.diagnostics import Code, Diagnostic, failure, merge_repeats
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure, merge_repeats
 from glslpack.link.overrides import Override
 from glslpack.options import Job
 from glslpack.pipeline import Shader
@@ -71,6 +73,7 @@ class _Compiler:
     def __init__(self, session: Session, inputs: Inputs, validate: bool) -> None:
         self._session, self._inputs, self._validate = session, inputs, validate
         self._scenes: dict[tuple[object, ...], Scene] = {}
+        self._loose: dict[str, list[Job]] = {}
         self.shaders: dict[Job, Shader] = {}
         self.diagnostics: list[Diagnostic] = []
 
@@ -83,22 +86,47 @@ class _Compiler:
         return [self.shaders[job] for job in jobs]
 
     def scene(self, program: Sequence[Job], job: Job, variant: Variant) -> Scene:
-        fragment, vertex = self._stages(program, job)
+        fragment, vertex = self._stages(program, job, variant)
         if (key := (fragment.job.path, fragment.linked.stage, variant)) not in self._scenes:
             steps: dict[str, Step] = {}
             self._follow(fragment, vertex, variant, steps)
             self._scenes[key] = Scene(tuple(steps.values()))
         return self._scenes[key]
 
-    def _stages(self, program: Sequence[Job], job: Job) -> tuple[Shader, Shader | None]:
+    def _stages(
+        self, program: Sequence[Job], job: Job, variant: Variant
+    ) -> tuple[Shader, Shader | None]:
         """The program's fragment shader, or else the job's own; and its vertex shader."""
         shaders = self.compile(program)
         own = [each for each in shaders if each.job.path == job.path][-1]
         stages = {each.linked.stage: each for each in (*shaders, own)}
         if "frag" not in stages or own.linked.stage not in ("vert", "frag"):
             return own, None
+        if len(stages) == 1:
+            return own, self._shared_vertex(own, variant)
         # A stage between the two is not drawn, so the vertex shader would not fit.
         return stages["frag"], stages.get("vert") if len(stages) == 2 else None
+
+    def _shared_vertex(self, fragment: Shader, variant: Variant) -> Shader | None:
+        """The one vertex shader in the folder without a partner, if it writes every input."""
+        session, folder = self._session, os.path.dirname(fragment.job.name)
+        if not (fragment.ok and (inputs := {each.name for each in fragment.interface.inputs})):
+            return None
+        if folder not in self._loose:
+            self._loose[folder] = []
+            with contextlib.suppress(GlslpackError):
+                self._loose[folder] = [
+                    job
+                    for job in session.jobs([os.path.join(folder, "*")])
+                    if job.stage == "vert" and len(session.program_of(job)) == 1
+                ]
+        if len(self._loose[folder]) != 1:
+            return None
+        [job] = session.program_of(self._loose[folder][0], variant)
+        # Only a look: the faults of a shader that does not fit are not this one's.
+        [vertex] = session.compile([job], validate=False)[0]
+        fits = vertex.ok and inputs <= {each.name for each in vertex.interface.outputs}
+        return self.compile([job])[0] if fits else None
 
     def _follow(
         self, fragment: Shader, vertex: Shader | None, variant: Variant, steps: dict[str, Step]
@@ -130,7 +158,7 @@ class _Compiler:
                 path := textures.get(sampler) or textures.get(sampler.partition("[")[0], "")
             ):
                 job = self._texture_job(sampler, path)
-                stages = self._stages(self._session.program_of(job, plain), job)
+                stages = self._stages(self._session.program_of(job, plain), job, plain)
                 step.buffers[sampler] = self._follow(*stages, plain, steps)
             elif not path and (branch := self._branch(fragment, sampler)):
                 program = self._session.program_of(fragment.job, (*plain, branch))
