@@ -1,10 +1,11 @@
 """Recognises the host that a program was written for."""
 
+import fnmatch
+import functools
 import os
 import re
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from glslpack.hosts.neighbours import Neighbours
@@ -48,8 +49,9 @@ class Inquiry:
 def recognise(program: Sequence[Witness], inquiry: Inquiry, own: UserHosts = ()) -> tuple[str, str]:
     """The name of the program's host, and the reason for it; none for the default host."""
     ruled_out = set()
-    for name, evidence in all_evidence(own):
-        for witness in program if name not in ruled_out else ():
+    kinds = tuple((each.shader.stage, str(each.shader.stated_version or "")) for each in program)
+    for name, evidence, indexes in _applicable(kinds, own):
+        for witness in (program[index] for index in indexes if name not in ruled_out):
             if (clues := _clues(evidence, witness)) is None:
                 continue
             if evidence.rules_out:
@@ -73,15 +75,26 @@ def uses_undeclared(shader: LinkedShader, name: str) -> bool:
     return any(name not in declared_names(text) and use.search(text) for text in texts)
 
 
+@functools.lru_cache(maxsize=64)
+def _applicable(
+    kinds: Sequence[tuple[str, str]], own: UserHosts
+) -> list[tuple[str, Evidence, list[int]]]:
+    """The evidence that fits some of these stages and versions, with the indexes of those."""
+    found = []
+    for name, evidence in all_evidence(own):
+        indexes = [
+            index
+            for index, (stage, version) in enumerate(kinds)
+            if stage in (evidence.stages or [stage]) and version in (evidence.versions or [version])
+        ]
+        found += [(name, evidence, indexes)] if indexes else []
+    return found
+
+
 def _clues(evidence: Evidence, witness: Witness) -> list[str] | None:
     """What the shader does that the evidence asks for; None unless it does all of that."""
     shader, names = witness.shader, witness.shader.code_names
-    if not (
-        (shader.stage in evidence.stages or not evidence.stages)
-        and (str(shader.stated_version or "") in evidence.versions or not evidence.versions)
-        and names.issuperset(evidence.has)
-        and names.isdisjoint(evidence.lacks)
-    ):
+    if not (names.issuperset(evidence.has) and names.isdisjoint(evidence.lacks)):
         return None
     clues = []
     for clue in _findings(evidence, witness):
@@ -107,7 +120,7 @@ def _findings(evidence: Evidence, witness: Witness) -> Iterator[str | None]:
         found = _matching(sorted({name for test in tests for name in test.names}), evidence.tests)
         yield next((f"tests {name}" for name in found), None)
     if evidence.uses:
-        names = (name for name in evidence.uses if name not in witness.injected)
+        names = (n for n in evidence.uses if n in shader.unit.names and n not in witness.injected)
         found = (name for name in names if uses_undeclared(shader, name))
         yield next((f"uses '{name}' without declaring it" for name in found), None)
     if evidence.declares:
@@ -123,7 +136,12 @@ def _findings(evidence: Evidence, witness: Witness) -> Iterator[str | None]:
 
 
 def _matching(names: Sequence[str], globs: Sequence[str]) -> Iterator[str]:
-    return (name for name in names if any(fnmatchcase(name, glob) for glob in globs))
+    return (name for glob in globs if names for name in filter(_matcher(glob), names))
+
+
+@functools.cache
+def _matcher(glob: str) -> Callable[[str], object]:
+    return re.compile(fnmatch.translate(glob)).match
 
 
 def _defines(shader: LinkedShader, function: str) -> bool:
