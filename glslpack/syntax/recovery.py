@@ -57,7 +57,7 @@ class Recovered(NamedTuple):
 
 
 @functools.lru_cache(maxsize=2048)
-def recover(text: str, types: frozenset[str]) -> Recovered:
+def recover(text: str, types: frozenset[str] = frozenset()) -> Recovered:
     """Parse comment-free, macro-free text. The trees are shared. Raises NestingError.
 
     The grammar alone cannot tell `vec2;`, which declares nothing, from `x;`. Given the `types` in
