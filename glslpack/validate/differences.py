@@ -20,7 +20,7 @@ _CONSTRUCTS = {
     "[(": re.compile(r"\[\([^()]*,"),
     **{name: re.compile(rf"const\b[^;(){{}}=]*=[^;]*\b{name}\b") for name in DERIVATIVES},
 }
-_UNUSUAL_DIRECTIVE = re.compile(r"(if|elif) .*(<<|>>)|extension all\b|line \d{10}")
+_UNUSUAL_DIRECTIVE = re.compile(r"(if|elif) .*(<<|>>|&&[^()&]*\|\|)|extension all\b|line \d{10}")
 _is_builtin_function = functools.lru_cache(maxsize=4096)(is_builtin_function)
 
 
@@ -32,8 +32,15 @@ def is_beyond_glslang(context: RuleContext) -> bool:
         any(not WEBGL_EXTENSIONS[each].is_known_to_glslang for each in profile.extensions)
         or any(text in code and pattern.search(code) for text, pattern in _CONSTRUCTS.items())
         or any(_UNUSUAL_DIRECTIVE.match(f"{each.name} {each.argument}") for each in directives)
-        or (profile.is_webgl_300 and _takes_name_of_builtin(unit))
+        or (profile.is_webgl_300 and (_takes_name_of_builtin(unit) or _uses_whole_block(context)))
     )
+
+
+def _uses_whole_block(context: RuleContext) -> bool:
+    """Whether a uniform block's instance may stand without a member, as a value."""
+    texts = (each.declaration.text for each in context.items_with("uniform"))
+    names = "|".join(name for text in texts for name in re.findall(r"}\s*(\w+)\s*;", text))
+    return bool(names and re.search(rf"[;{{(,]\s*({names})\s*[;,)]", context.code))
 
 
 def _takes_name_of_builtin(unit: TranslationUnit) -> bool:
