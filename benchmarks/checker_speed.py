@@ -18,7 +18,7 @@ from growth import sound_functions
 from support.needs import REPOSITORY
 from support.project import COMMAND
 
-RUNS = 5
+RUNS = 3
 
 
 def seconds(folder, *flags):

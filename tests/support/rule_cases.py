@@ -44,7 +44,7 @@ def read_cases():
 
 
 def read_differences():
-    """The cases on which glslpack and Chromium are known to disagree."""
+    """The cases on which glslpack and Chromium are known to disagree. A comment says why."""
     return (CASES.parent / "differences.txt").read_text("utf-8").splitlines()
 
 
