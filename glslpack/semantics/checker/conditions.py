@@ -5,7 +5,7 @@ import functools
 from glslpack.syntax import tree
 from glslpack.syntax.conditions import evaluate
 from glslpack.syntax.parser import ParseError, parse_expression
-from glslpack.syntax.tokens import integer_value
+from glslpack.syntax.tokens import NAME, integer_value
 
 
 class ConditionError(Exception):
@@ -19,8 +19,10 @@ class ConditionError(Exception):
 @functools.lru_cache(maxsize=1024)
 def condition_value(expanded: str) -> int:
     """The value of a macro-expanded expression. Raises ConditionError."""
+    # No word is a keyword to the preprocessor.
+    plain = NAME.sub(lambda name: "_" * len(name[0]), expanded)
     try:
-        return _value(parse_expression(expanded), expanded, is_reached=True)
+        return _value(parse_expression(plain), expanded, is_reached=True)
     except ParseError:
         message = f"'{' '.join(expanded.split())}' is not an expression"
         message = message if expanded.strip() else "expected an expression"
@@ -33,7 +35,7 @@ def _value(node: tree.Expression, text: str, *, is_reached: bool) -> int:
     """As C has it, but an unknown name is an error unless `&&` or `||` skips it."""
     word = text[slice(*node.extent)].strip()
     match node:
-        case tree.Name() | tree.Literal(text="true" | "false"):
+        case tree.Name():
             if is_reached:
                 name = word.strip("() ")
                 help = f"define it above or with -D {name}=0, or test it with defined({name})"
