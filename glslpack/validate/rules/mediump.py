@@ -19,6 +19,7 @@ _LARGE_FACTOR = 1000
 _NARROW = ("lowp", "mediump")
 _LONG_INTEGER = re.compile(r"[0-9](?<![\w.].)(?:[xX]\w{5}|\d{4,}+(?![.eE]))")
 _COMPUTED_INTEGER = re.compile(r"const\b[^;=(]*int\s[^;=(]*=(?!\s*\d{1,4};)")
+_INTEGER_OPERATOR = re.compile(r"\^|<<|>>|\*(?!\s*\d*\.)")
 _NARROW_FLOAT = re.compile(r"(?:medium|low)p\s+(?:float|vec)")
 
 
@@ -44,6 +45,13 @@ def _may_have_narrow_integers(context: RuleContext) -> bool:
     opening = itertools.takewhile(unit.precisions.__contains__, unit.items)
     is_highp = any("int" in item.declaration.names for item in opening)
     return not (is_highp and unit.names.isdisjoint(_NARROW))
+
+
+def _may_mix_integers(declaration: Declaration) -> bool:
+    """A product with a float literal does not, nor does a float's value without brackets."""
+    text = declaration.text
+    is_all_float = "float" in declaration.names and not any(each in text for each in "([?")
+    return not is_all_float and _INTEGER_OPERATOR.search(text) is not None
 
 
 def _may_have_wide_constant(declaration: Declaration, environment: Sequence[str]) -> bool:
@@ -116,7 +124,7 @@ def _truncated_constants(
 @DeclarationRule(
     _defaults_to_narrow_integers,
     _may_have_narrow_integers,
-    lambda each: any(operator in each.text for operator in ("*", "^", "<<", ">>")),
+    _may_mix_integers,
     _may_have_wide_constant,
 ).on_tree
 def integer_hash(node: tree.Node, analysis: Analysis, profile: Profile) -> Iterator[Finding]:
