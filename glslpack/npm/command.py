@@ -1,0 +1,37 @@
+"""`npx glslpack`: the command line, less what needs OpenGL, processes or a file watcher."""
+
+import json
+import os
+
+from glslpack.cli import main
+from glslpack.cli.report import show_diagnostics
+from glslpack.diagnostics import Code, exit_status, failure
+from glslpack.validate.glslang import BUILTIN
+
+_DRAWING = frozenset({"preview", "render", "serve", "probe", "snapshot", "doctor", "--verify"})
+
+
+def run(request_text: str) -> str:
+    """Runs `arguments` in `folder`, with `environment` added. Returns the exit status."""
+    request = json.loads(request_text)
+    arguments = request["arguments"]
+    os.chdir(request["folder"])
+    os.environ.update(request["environment"], GLSLPACK_VALIDATOR=BUILTIN)
+    flags = (each for each in arguments if each.startswith("--"))
+    for word in (*arguments[:1], *flags):
+        if word in _DRAWING:
+            return _refuse(f"{word} draws, and drawing needs the Python package")
+        if word in ("--watch", "lsp"):
+            return _refuse(f"{word} needs the Python package")
+    try:
+        main(arguments, prog_name="glslpack")
+    except SystemExit as exit:
+        return json.dumps(exit.code or 0)
+    return "0"
+
+
+def _refuse(message: str) -> str:
+    help = 'run pip install ".[preview]" in a checkout; npx has build, check, inspect and init'
+    diagnostics = failure(Code.MISSING_PROGRAM, message, help).diagnostics
+    show_diagnostics(diagnostics)
+    return json.dumps(exit_status(diagnostics))

@@ -1,0 +1,178 @@
+"""Builds the shaders that a bundler imports. integrations/npm/src/protocol.ts has the shapes."""
+
+import functools
+import json
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import click
+
+from glslpack.cli.report import format_diagnostic
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError, has_errors, merge_repeats
+from glslpack.emit.source_map import source_map
+from glslpack.emit.typescript import declarations
+from glslpack.hosts.neighbours import Neighbours
+from glslpack.link.overrides import combine_overrides, parse_overrides
+from glslpack.options import Job
+from glslpack.pipeline import Shader
+from glslpack.project.config import load_settings
+from glslpack.project.results import unknown_overrides
+from glslpack.project.session import Session
+from glslpack.project.settings import CONFIG_NAMES, Settings
+from glslpack.source.resolver import ancestors
+from glslpack.source.store import stamp
+from glslpack.validate.glslang import BUILTIN
+
+Json = dict[str, Any]
+
+_LINK_CODES = frozenset({Code.LINK, Code.GUESSED_LINK, Code.UNUSED_MISMATCH})
+
+
+def build(request_text: str) -> str:
+    """Answers a `Request` with an `Answer`."""
+    request = json.loads(request_text)
+    project = request["project"]
+    try:
+        answer = _importer(json.dumps(project)).answer(request)
+    except GlslpackError as error:
+        configs = _config_files(project["base"], project.get("config"))
+        answer = {
+            "text": None,
+            "problems": _problems(error.diagnostics, project["base"]),
+            "linkProblems": [],
+            "partners": [],
+            "missing": [],
+            "own": configs,
+            "stamps": {path: stamp(path) for path in configs},
+        }
+    stamps = answer["stamps"].items()
+    answer["stamps"] = {
+        path: seen and [round(seen.changed_ns / 1e6), round(seen.modified_ns / 1e6), seen.size]
+        for path, seen in stamps
+    }
+    return json.dumps(answer)
+
+
+@functools.lru_cache(maxsize=16)
+def _importer(project_text: str) -> "Importer":
+    return Importer(json.loads(project_text))
+
+
+class Importer:
+    """Builds one project's imports over one session, which it keeps up with the disk."""
+
+    def __init__(self, project: Json) -> None:
+        def read_settings() -> Settings:
+            flags = {"config": project.get("config"), "validator": BUILTIN}
+            settings = load_settings(project["base"], project["reach"], flags, project["table"])
+            return replace(settings, aliases={**project["aliases"], **settings.aliases})
+
+        self._session = Session(read_settings)
+        self._configs = _config_files(project["base"], project.get("config"))
+        self._programs: dict[tuple[Job, ...], list[Shader]] = {}
+
+    def answer(self, request: Json) -> Json:
+        """Raises GlslpackError if the config or an override is wrong."""
+        session, files = self._session, self._session.files
+        if changed := files.changed():
+            session.invalidate(changed)
+            self._programs.clear()
+        for path in self._configs:
+            files.is_file(path)
+        jobs, is_entry = self._jobs(request)
+        program = self._compile(jobs, validate=is_entry)
+        own = [each for each in program if each.job.path == session.settings.real(request["file"])]
+        others = [each for each in program if each not in own]
+        linking = [d for each in program for d in each.diagnostics if others and _is_link(d)]
+        found = [d for each in own for d in each.diagnostics if d not in linking]
+        found += unknown_overrides(parse_overrides(request["defines"]), program)
+        shader = own[-1]
+        if not shader.ok:
+            shader = self._unvalidated(jobs, program.index(shader), optimize=not has_errors(found))
+        is_usable = shader.ok and not any(d.code == Code.UNKNOWN_OVERRIDE for d in found)
+        inputs = [*self._configs, *(path for each in program for path in self._inputs(each))]
+        for path in inputs:
+            files.is_file(path)
+        lookups = (each for stage in own for each in stage.linked.lookups)
+        return {
+            "text": shader.bundle.text if is_usable else None,
+            "map": source_map(shader.bundle) if is_usable and request["wantsMap"] else None,
+            "types": declarations(shader.interface) if is_usable and request["wantsTypes"] else "",
+            "problems": _problems(found, files.base),
+            "linkProblems": _problems(linking, files.base),
+            "partners": [each.job.path for each in others],
+            "missing": [each for each in lookups if not session.resolver.find(*each).path],
+            "own": list(dict.fromkeys([*self._configs, *(p for e in own for p in _read(e))])),
+            "stamps": {path: files.stamps[path] for path in inputs},
+        }
+
+    def _jobs(self, request: Json) -> tuple[list[Job], bool]:
+        """The imported file's program, and True; or else the file as a snippet, and False."""
+        session, graph = self._session, self._session.graph
+        (named,) = session.jobs([request["file"]])
+        is_entry = any(map(graph.has_main, [named.path, *graph.reach([named.path])]))
+        asked = parse_overrides(request["defines"])
+        return [
+            replace(
+                job,
+                options=replace(
+                    job.options, overrides=combine_overrides(job.options.overrides, asked)
+                ),
+                text=request.get("text") if job.path == named.path else None,
+            )
+            for job in (session.program_of(named) if is_entry else [named])
+        ], is_entry
+
+    def _compile(self, jobs: Sequence[Job], *, validate: bool) -> list[Shader]:
+        """The stages of a program are imported one by one, and compiled once."""
+        if (key := tuple(jobs)) not in self._programs:
+            self._programs[key] = self._session.compile(jobs, validate=validate)[0]
+        return self._programs[key]
+
+    def _unvalidated(self, jobs: Sequence[Job], index: int, *, optimize: bool) -> Shader:
+        """What there is to use if the errors are waived. Invalid code is never optimised."""
+        plain = {} if optimize else dict.fromkeys(("shake", "minify", "freeze"), False)
+        jobs = [replace(job, options=replace(job.options, **plain)) for job in jobs]  # type: ignore[arg-type]
+        return self._session.compile(jobs, validate=False)[0][index]
+
+    def _inputs(self, shader: Shader) -> list[str]:
+        """Every path whose contents, or absence, can change the shader or its verdict."""
+        paths = [*_read(shader), *shader.host_files]
+        if shader.inquiry and shader.inquiry.answers:
+            neighbours = Neighbours(self._session.resolver)
+            paths += neighbours.shaders(os.path.dirname(shader.job.path))
+        return paths
+
+
+def _is_link(diagnostic: Diagnostic) -> bool:
+    return diagnostic.code in _LINK_CODES
+
+
+def _read(shader: Shader) -> list[str]:
+    """The shader's sources, and the paths at which its includes were looked for."""
+    linked, common = shader.linked, shader.host.common
+    sources = (*linked.sources, *filter(None, [common]))
+    return [*(e.path for e in sources), *(p for tried in linked.lookups.values() for p in tried)]
+
+
+def _config_files(base: str, named: str | None) -> list[str]:
+    if named:
+        return [os.path.realpath(os.path.join(base, named))]
+    return [os.path.join(folder, name) for folder in ancestors(base) for name in CONFIG_NAMES]
+
+
+def _problems(diagnostics: Iterable[Diagnostic], base: str) -> list[Json]:
+    return [
+        {
+            "severity": each.severity,
+            "code": each.code,
+            "message": each.message,
+            "file": each.file and os.path.normpath(os.path.join(base, each.file)),
+            "line": each.line,
+            "column": each.column,
+            "text": click.unstyle(format_diagnostic(each)),
+        }
+        for each in merge_repeats(diagnostics)
+    ]

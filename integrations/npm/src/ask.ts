@@ -1,0 +1,86 @@
+/** Gets the answer for one shader: from the cache, or else from the engine. */
+
+import fs from "node:fs";
+import path from "node:path";
+
+import { type CacheRecord, neighboursOf, recall, remember } from "./cache.js";
+import { call } from "./engine/engine.js";
+import { toHost, toPython } from "./engine/paths.js";
+import type { Answer, Problem, Request } from "./protocol.js";
+
+/** The bundler's own resolver. It returns nothing, or rejects, for a path that leads nowhere. */
+export type Resolve = (target: string, importer: string) => Promise<string | undefined>;
+
+export async function ask(request: Request, cache: boolean, resolve?: Resolve): Promise<Answer> {
+  const known = cache ? recall(request) : undefined;
+  if (known && (await resolvesAsBefore(known, resolve))) return known.answer;
+  const neighbours = neighboursOf(request.file);
+  const resolved: CacheRecord["resolved"] = [];
+  const project = { ...request.project, aliases: { ...request.project.aliases } };
+  // Some aliases cannot be read from a bundler's config: patterns, tsconfig's paths and plugins.
+  let answer: Answer;
+  let count: number;
+  do {
+    count = resolved.length;
+    answer = await askEngine({ ...request, project });
+    for (const [target, importer] of answer.missing) {
+      const file = await find(target, importer, resolve);
+      if (!file || resolved.some(([earlier]) => earlier === target)) continue;
+      resolved.push([target, importer, file]);
+      Object.assign(project.aliases, aliasFor(target, file));
+    }
+  } while (resolved.length > count);
+  if (cache && answer.text !== null) remember(request, { answer, neighbours, resolved });
+  return answer;
+}
+
+async function resolvesAsBefore({ resolved }: CacheRecord, resolve?: Resolve): Promise<boolean> {
+  const files = await Promise.all(resolved.map(([target, from]) => find(target, from, resolve)));
+  return resolved.every(([, , file], index) => file === files[index]);
+}
+
+async function find(target: string, from: string, resolve?: Resolve): Promise<string | undefined> {
+  if (!/^[^./][^/]*\//.test(target)) return undefined; // It has no prefix to stand for a folder.
+  for (const each of [target, `${target}.glsl`]) {
+    const file = await resolve?.(each, from).catch(() => undefined);
+    // The resolver may add a script's suffix.
+    const isChunk = file && path.basename(file) === path.posix.basename(each);
+    if (isChunk && fs.statSync(file, { throwIfNoEntry: false })?.isFile()) return file;
+  }
+  return undefined;
+}
+
+/** The shortest prefix of the target that can stand for a folder, so that others share it. */
+function aliasFor(target: string, file: string): Record<string, string> {
+  const parts = target.split("/");
+  do {
+    parts.pop();
+    file = path.dirname(file);
+  } while (parts.length > 1 && parts.at(-1) === path.basename(file));
+  return { [parts.join("/")]: file };
+}
+
+/** Asks the engine, and turns paths into Python's spelling and back. */
+async function askEngine(request: Request): Promise<Answer> {
+  const { base, config, table, aliases, reach } = request.project;
+  const project = {
+    base: toPython(base),
+    config: config && toPython(config),
+    table,
+    aliases: Object.fromEntries(Object.entries(aliases).map(([key, to]) => [key, toPython(to)])),
+    reach: reach.map(toPython),
+  };
+  const spelt = { ...request, project, file: toPython(request.file) };
+  const answer = await call<Answer>("imports.build", spelt, [...reach, ...Object.values(aliases)]);
+  const placed = (each: Problem) => ({ ...each, file: each.file && toHost(each.file) });
+  return {
+    ...answer,
+    map: answer.map && { ...answer.map, sources: answer.map.sources.map(toHost) },
+    problems: answer.problems.map(placed),
+    linkProblems: answer.linkProblems.map(placed),
+    partners: answer.partners.map(toHost),
+    missing: answer.missing.map(([target, importer]) => [target, toHost(importer)]),
+    own: answer.own.map(toHost),
+    stamps: Object.fromEntries(Object.entries(answer.stamps).map(([at, s]) => [toHost(at), s])),
+  };
+}

@@ -1,0 +1,50 @@
+/** The engine's answers, kept on disk for as long as what they were made from stays the same. */
+
+import fs from "node:fs";
+import path from "node:path";
+import { isDeepStrictEqual } from "node:util";
+
+import { BUILD_ID, CACHE_FOLDER, digest, store } from "./engine/storage.js";
+import type { Answer, Request, Stamp } from "./protocol.js";
+
+export interface CacheRecord {
+  answer: Answer;
+  /** The shader's neighbours: a new one may be a stage of its program, or tell its host. */
+  neighbours: string[];
+  /** The aliases that the bundler's resolver gave, by the include that needed them. */
+  resolved: [target: string, importer: string, file: string][];
+}
+
+/** The files beside a shader that may be shaders. */
+export function neighboursOf(file: string): string[] {
+  const isOther = /^\.|~$|\.([cm]?[jt]sx?|css|html|json|md|vue|svelte)$/;
+  return fs.readdirSync(path.dirname(file)).filter((name) => !isOther.test(name));
+}
+
+/** The record for this request, if no file that it was made from has changed. */
+export function recall(request: Request): CacheRecord | undefined {
+  try {
+    const { build, record } = JSON.parse(fs.readFileSync(fileFor(request), "utf8"));
+    const stamps = Object.entries((record as CacheRecord).answer.stamps);
+    const isCurrent =
+      build === BUILD_ID &&
+      stamps.every(([file, seen]) => isDeepStrictEqual(stamp(file), seen)) &&
+      isDeepStrictEqual(record.neighbours, neighboursOf(request.file));
+    return isCurrent ? record : undefined;
+  } catch {
+    return undefined; // There is none, or it is damaged.
+  }
+}
+
+export function remember(request: Request, record: CacheRecord): void {
+  store(fileFor(request), JSON.stringify({ build: BUILD_ID, record }));
+}
+
+function fileFor(request: Request): string {
+  return path.join(CACHE_FOLDER, `${digest(request)}.json`);
+}
+
+function stamp(file: string): Stamp | null {
+  const status = fs.existsSync(file) ? fs.statSync(file) : undefined;
+  return status?.isFile() ? [status.ctime.getTime(), status.mtime.getTime(), status.size] : null;
+}

@@ -1,0 +1,29 @@
+/** Python sees POSIX paths. Elsewhere they are the host's own; `C:\a` is `/C:/a`, as in a URL. */
+
+export interface Paths {
+  /** An absolute path of the host, as Python spells it. */
+  toPython(file: string): string;
+  /** An absolute path of Python's, as the host spells it. */
+  toHost(file: string): string;
+}
+
+const UNC = "/UNC/";
+
+export const posixPaths: Paths = { toPython: (file) => file, toHost: (file) => file };
+
+export const windowsPaths: Paths = {
+  toPython: (file) =>
+    file
+      .replaceAll("\\", "/")
+      .replace(/^\/\/\?\/UNC\//, "//")
+      .replace(/^\/\/\?\//, "")
+      .replace(/^\/\//, UNC)
+      .replace(/^[a-z]:/i, (drive) => `/${drive.toUpperCase()}`),
+  toHost: (file) =>
+    file
+      .replace(/^\/UNC\//, "//")
+      .replace(/^\/([A-Z]:)\/?/, "$1/")
+      .replaceAll("/", "\\"),
+};
+
+export const { toPython, toHost } = process.platform === "win32" ? windowsPaths : posixPaths;

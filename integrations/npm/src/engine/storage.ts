@@ -1,0 +1,31 @@
+/** Where glslpack keeps what it can make again. */
+
+import { createHash, randomUUID } from "node:crypto";
+import fs from "node:fs";
+import { createRequire } from "node:module";
+import path from "node:path";
+
+/** Tells one build of this package from another. */
+export const BUILD_ID = fs.readFileSync(new URL("../build-id", import.meta.url), "utf8");
+
+const pyodide = path.dirname(createRequire(import.meta.url).resolve("pyodide/package.json"));
+
+/** `.cache/glslpack` in the node_modules folder that holds the engine. */
+export const CACHE_FOLDER = path.join(pyodide, "..", ".cache", "glslpack");
+
+/** A file name for any JSON data. */
+export function digest(data: unknown): string {
+  return createHash("sha256").update(JSON.stringify(data)).digest("hex").slice(0, 32);
+}
+
+/** Replaces a file of the cache in one step. A cache that cannot be written only costs time. */
+export function store(file: string, data: string | Uint8Array): void {
+  const temporary = `${file}.${randomUUID()}`;
+  try {
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    fs.writeFileSync(temporary, data);
+    fs.renameSync(temporary, file);
+  } catch {
+    fs.rm(temporary, () => {});
+  }
+}

@@ -1,0 +1,9 @@
+import { plugin } from "./plugin.js";
+
+export type { Options } from "./options.js";
+
+/** The plugin for esbuild. */
+const glslpack = plugin.esbuild;
+
+// The second name is what `require` returns.
+export { glslpack as default, glslpack as "module.exports" };

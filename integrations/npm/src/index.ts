@@ -1,0 +1,32 @@
+/** Bundles one shader for a script. */
+
+import path from "node:path";
+
+import { GlslpackError } from "./module.js";
+import type { Options } from "./options.js";
+import { Project } from "./project.js";
+import type { Problem, SourceMap } from "./protocol.js";
+
+export { GlslpackError, type Options, type Problem };
+
+export interface Bundled {
+  text: string;
+  /** Only with `source_map: true`. */
+  map?: SourceMap;
+  warnings: Problem[];
+  /** The files that were read: the shader, its chunks and the config. */
+  files: string[];
+}
+
+/** Rejects with a `GlslpackError`, whose `diagnostics` say what is wrong and where. */
+export async function bundle(file: string, options: Options = {}): Promise<Bundled> {
+  // As on the command line, an override that this one shader does not know is an error.
+  const entries = Object.entries(options.overrides ?? {});
+  const plain = entries.filter(([, value]) => typeof value !== "object");
+  const overrides = Object.fromEntries(entries.filter((each) => !plain.includes(each)));
+  const defines = plain.map(([name, value]) => `${name}=${String(value)}`);
+  const project = new Project({ ...options, overrides }, process.cwd());
+  const built = await project.build({ file: path.resolve(file), defines });
+  if (built.errors.length > 0) throw new GlslpackError(built.errors);
+  return { text: built.text, map: built.map, warnings: built.warnings, files: built.files };
+}

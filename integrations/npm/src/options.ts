@@ -1,0 +1,92 @@
+/** The options of the plugins, of the loader and of `bundle`. */
+
+export type Value = number | boolean | string | Value[];
+type Patterns = string | RegExp | (string | RegExp)[];
+type Finish = (text: string, file: string) => string | Promise<string>;
+
+/** The keys of glslpack.toml. These win over that file, and the engine checks them. */
+export interface ConfigKeys {
+  minify?: boolean | Finish;
+  shake?: boolean;
+  freeze?: boolean;
+  keep?: string[];
+  strict?: boolean;
+  ignore?: string[];
+  host?: string;
+  target?: "webgl1" | "webgl2";
+  overrides?: Record<string, Value | Record<string, Value>>;
+  aliases?: Record<string, string>;
+  files?: Record<string, Record<string, unknown>>;
+  hosts?: Record<string, Record<string, unknown>>;
+  /** With "warn", an invalid shader is reported and still built. */
+  validate?: boolean | "warn";
+  /** Folders to search for chunks. Globs and patterns choose the files to take instead. */
+  include?: Patterns;
+  /** Files to leave to other plugins. */
+  exclude?: Patterns;
+  cache?: boolean;
+  /** Default: as the bundler's own source maps. */
+  source_map?: boolean;
+}
+
+/** The options of vite-plugin-glsl, rollup-plugin-glslify and glslify-loader. */
+export interface PeerOptions {
+  /** The folder, from the project's, at which an include with a leading `/` starts. */
+  root?: string;
+  /** Changes each finished bundle. */
+  onComplete?: Finish;
+  /** The same as `minify`. */
+  compress?: boolean | Finish;
+  importKeywords?: string[];
+  transform?: unknown[];
+  basedir?: string;
+  defaultExtension?: string;
+  removeDuplicatedImports?: boolean;
+  warnDuplicatedImports?: boolean;
+  watch?: boolean;
+}
+
+export interface Options extends ConfigKeys, PeerOptions {
+  /** The config file. Default: the nearest glslpack.toml. */
+  config?: string;
+  /** Writes `NAME.d.ts` beside each imported shader, with its `Uniforms`. */
+  declarations?: boolean;
+}
+
+/** The options, sorted by who acts on them. */
+export interface Settings {
+  table: Record<string, unknown>;
+  patterns: (string | RegExp)[];
+  finish: Finish[];
+}
+
+/** The keys that are not for the engine. The last five have nothing left to do. */
+const OWN_KEYS = new Set(
+  `config declarations exclude root onComplete compress importKeywords transform
+   basedir defaultExtension removeDuplicatedImports warnDuplicatedImports watch`.split(/\s+/),
+);
+
+export function readOptions(options: Options): Settings {
+  refuseUnsupported(options);
+  const minify = options.minify ?? options.compress;
+  const included = [options.include ?? []].flat();
+  const folders = included.filter((each) => typeof each === "string" && !/[*?{]/.test(each));
+  const table = {
+    ...Object.fromEntries(Object.entries(options).filter(([key]) => !OWN_KEYS.has(key))),
+    minify: typeof minify === "function" ? false : minify,
+    include: folders.length > 0 ? folders : undefined,
+    validate: options.validate === "warn" || options.validate,
+  };
+  return {
+    table,
+    patterns: included.filter((each) => !folders.includes(each)),
+    finish: [minify, options.onComplete].filter((each) => typeof each === "function"),
+  };
+}
+
+function refuseUnsupported({ importKeywords = [], transform = [] }: Options): void {
+  const keyword = importKeywords.find((each) => each !== "#include");
+  if (keyword) throw new Error(`glslpack: importKeywords: write #include in place of ${keyword}`);
+  const name = transform.map((each) => [each].flat()[0]).find((each) => each !== "glslify-import");
+  if (name) throw new Error(`glslpack: transform: ${String(name)} is not supported`);
+}

@@ -1,0 +1,63 @@
+/** What is said to glslpack/npm/imports.py, and what it answers. Paths are absolute. */
+
+export interface Request {
+  /** Requests with equal projects share a session. */
+  project: {
+    base: string;
+    config?: string;
+    /** Keys of the config, which win over its file. */
+    table: Record<string, unknown>;
+    /** The bundler's aliases. The config's win over them. */
+    aliases: Record<string, string>;
+    /** Folders into which includes may reach. */
+    reach: string[];
+  };
+  file: string;
+  /** The file's text, if something has changed it since it was read. */
+  text?: string;
+  /** Overrides, each as `NAME` or `NAME=VALUE`. */
+  defines: string[];
+  wantsMap: boolean;
+  wantsTypes: boolean;
+}
+
+/** An error or a warning. Lines and columns count from 1. */
+export interface Problem {
+  severity: "error" | "warning";
+  code: string;
+  message: string;
+  file: string | null;
+  line: number | null;
+  column: number | null;
+  /** All of it, as the command line prints it. */
+  text: string;
+}
+
+export interface SourceMap {
+  version: number;
+  sources: string[];
+  sourcesContent: string[];
+  names: string[];
+  mappings: string;
+}
+
+/** When a file's status and its text last changed, in milliseconds, and its size. */
+export type Stamp = [changed: number, modified: number, size: number];
+
+export interface Answer {
+  /** The bundle. An invalid shader has one too, unless it could not be put together. */
+  text: string | null;
+  map?: SourceMap | null;
+  /** The text of the shader's .d.ts file. */
+  types?: string;
+  problems: Problem[];
+  /** What is wrong between the shader and its `partners`, the other stages of its program. */
+  linkProblems: Problem[];
+  partners: string[];
+  /** The includes that lead nowhere. */
+  missing: [target: string, importer: string][];
+  /** The config, the shader's sources, and wherever those were looked for. */
+  own: string[];
+  /** Every path on which the answer depends, as it was when it was read. */
+  stamps: Record<string, Stamp | null>;
+}
