@@ -54,6 +54,8 @@ python3 -m venv .venv
 if [ "$extra" = dev ]; then
     echo "Installing the npm packages that the tests use into tests/node"
     npm install --prefix tests/node --no-package-lock --no-audit --no-fund --loglevel=error
+    echo "Installing what the npm package is built with into integrations/npm"
+    npm install --prefix integrations/npm --no-audit --no-fund --loglevel=error
 else
     # Not before the tests, one of which checks that the committed dist/ is up to date.
     .venv/bin/glslpack build shaders/ -o dist/

@@ -5,14 +5,15 @@ import { parentPort } from "node:worker_threads";
 import type { Call, Message } from "./engine.js";
 import { mount, startPython } from "./python.js";
 
-// Building the parser's tables takes longer than all the imports.
+// Pyodide keeps no bytecode, so whatever a first build imports or tabulates goes into the snapshot.
 const PRELOAD = `
 import os
 os.environ["XDG_CACHE_HOME"] = "/lib/cache"
-import glslpack.npm.command, glslpack.npm.imports, glslpack.optimize.optimizer
-import glslpack.semantics.checker
-from glslpack.syntax.parser import parse
-parse("int a;")
+import glslpack.cli.build, glslpack.cli.check, glslpack.npm.command, glslpack.npm.imports
+import glslpack.project.runner
+glslpack.bundle_text(
+    "void main() { gl_FragColor = vec4(sin(1.0)); }", minify=True, validator="builtin"
+)
 `;
 
 const send = (message: Message) => parentPort?.postMessage(message);
