@@ -31,14 +31,12 @@ _DESKTOP_WORDS = """
 def as_written(text: str, version: Version) -> str:
     """The text for a driver that reads the shader's own version."""
     pieces = outline(text)
-    directives = [each for each in pieces if isinstance(each, Directive)]
-    has_version = any(each.name == "version" for each in directives)
+    has_version = any(isinstance(each, Directive) and each.name == "version" for each in pieces)
     body = _without_comments(pieces)
     if version.es:
         # Desktop browsers compute everything in 32 bits, but Mesa takes `mediump` as 16.
-        lines = _respelled(body, {"mediump": "highp", "lowp": "highp"}).split("\n")
-        end = _end_of_header(directives)
-        body = "\n".join([*lines[:end], _FULL_PRECISION, f"#line {end + 1}", *lines[end:]])
+        body = respelled(body, {"mediump": "highp", "lowp": "highp"})
+        body = with_declarations(body, _FULL_PRECISION)
     return body if has_version else f"#version {version}\n#line 1\n{body}"
 
 
@@ -65,7 +63,7 @@ def as_desktop(text: str, version: Version, stage: str, colours: int = 1) -> str
     for name in filter(is_builtin_function, declared_names(body) if version.es else ()):
         if not version_has_function(min(version, ES_300), name):
             spellings[name] = RENAMED_PREFIX + name
-    return "\n".join([*head, "#line 1", _respelled(body, spellings)])
+    return "\n".join([*head, "#line 1", respelled(body, spellings)])
 
 
 def rename_overloads(node: tree.Node, analysis: Analysis) -> Iterator[tuple[int, int, str]]:
@@ -93,7 +91,15 @@ def _without_comments(pieces: Iterable[Piece], dropped: Sequence[str] = ()) -> s
     return "".join(texts)
 
 
-def _respelled(text: str, spellings: Mapping[str, str]) -> str:
+def with_declarations(text: str, declarations: str) -> str:
+    """The text with one more line of code, as early as code may stand."""
+    lines = text.split("\n")
+    end = _end_of_header(each for each in outline(text) if isinstance(each, Directive))
+    return "\n".join([*lines[:end], declarations, f"#line {end + 1}", *lines[end:]])
+
+
+def respelled(text: str, spellings: Mapping[str, str]) -> str:
+    """The text with some of its names replaced."""
     return NAME.sub(lambda name: spellings.get(name[0], name[0]), text)
 
 

@@ -58,14 +58,18 @@ class Mesh(NamedTuple):
         """
         type, count = attribute.type, len(self.vertices)
         if type.is_matrix:
-            cells = itertools.product(range(type.columns), range(type.rows))
-            return [float(column == row) for column, row in cells] * count
+            return identity(type) * count
         if attribute.source:
             given = (getattr(vertex, attribute.source) for vertex in self.vertices)
             return [n for each in given for n in (*each, *(0, 0, 0, 1)[len(each) :])[: type.rows]]
         generator = random.Random(attribute.name)
         seeded = [generator.random() for _ in range(count * type.rows)]
         return seeded if type.scalar in ("float", "double") else [int(4 * n) for n in seeded]
+
+
+def identity(type: Type) -> list[float]:
+    """The numbers of the identity matrix of a type."""
+    return [float(column == row) for column in range(type.columns) for row in range(type.rows)]
 
 
 @functools.cache

@@ -1,14 +1,15 @@
 """Turns compiled shaders into a `Pass`, choosing its geometry and what feeds its inputs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from glslpack.diagnostics import Code
 from glslpack.hosts import DEFAULT_HOST, load_host
 from glslpack.pipeline import Shader
 from glslpack.render.drawable import Output, Pass, Stage, cannot_draw
-from glslpack.render.feeds import fed_uniforms
-from glslpack.render.meshes import CANVAS, UNIT_QUAD, Attribute
+from glslpack.render.feeds import Feeds, fed_uniforms
+from glslpack.render.fixed_function import with_fixed_function
+from glslpack.render.meshes import CANVAS, UNIT_QUAD, Attribute, identity
 from glslpack.render.vertex import (
     CANVAS_ATTRIBUTES,
     MESH_ATTRIBUTES,
@@ -66,19 +67,36 @@ def make_pass(
     if not vertex:
         inputs = _read_inputs(fragment)
         return lone_pass(fragment, stage, outputs, inputs, geometry)
-    own = fragment.whole_interface, vertex.whole_interface
-    return Pass(
+    interfaces = fragment.whole_interface, vertex.whole_interface
+    feeds = {
+        **fed_uniforms(vertex.host, vertex.whole_interface.uniforms),
+        **fed_uniforms(host, fragment.whole_interface.uniforms),
+    }
+    drawn = Pass(
         name,
         host,
         make_stage(vertex, for_browser=for_browser),
         stage,
-        tuple({each.name: each for it in own for each in flat_uniforms(it)}.values()),
+        tuple({each.name: each for it in interfaces for each in flat_uniforms(it)}.values()),
         outputs,
-        {**fed_uniforms(vertex.host, own[1].uniforms), **fed_uniforms(host, own[0].uniforms)},
+        feeds,
         read_attributes(vertex),
         UNIT_QUAD if geometry == "quad" and host.unit_quad else geometry,
-        values={**vertex.host.defaults, **host.defaults},
+        values={**dict(_identities(vertex, feeds)), **vertex.host.defaults, **host.defaults},
     )
+    return with_fixed_function(drawn, used_names(vertex))
+
+
+def _identities(vertex: Shader, feeds: Feeds) -> Iterator[tuple[str, list[float]]]:
+    """The identity for each matrix that has no other value: zeros would collapse the mesh."""
+    definers = vertex.context.unit.definers
+    for each in flat_uniforms(vertex.whole_interface):
+        has_initialiser = any(
+            "=" in item.declaration.text.partition(each.name)[2]
+            for item in definers.get(each.name, ())
+        )
+        if each.type.is_matrix and not (each.name in feeds or has_initialiser):
+            yield each.name, identity(each.type) * (each.length or 1)
 
 
 def lone_pass(
@@ -162,11 +180,19 @@ def check_inputs_are_supplied(fragment: Shader) -> None:
 def read_attributes(vertex: Shader) -> tuple[Attribute, ...]:
     """The inputs that a vertex shader reads, each with the part of the mesh that it gets."""
     sources = {name: source for source, names in vertex.host.attributes.items() for name in names}
-    return tuple(
+    found = [
         Attribute(each.name, type, sources.get(each.name, ""))
         for each in _read_inputs(vertex)
         if (type := builtin_type(each.type)) and type.scalar and not each.sizes
-    )
+    ]
+    if all(each.source != "position" for each in found):
+        # Whatever it is called, the first vector is most often the position.
+        unknown = (
+            e for e in found if not e.source and e.type.is_vector and e.type.scalar == "float"
+        )
+        first = next(unknown, None)
+        found = [each._replace(source="position") if each is first else each for each in found]
+    return tuple(found)
 
 
 @deep_recursion()
@@ -189,6 +215,8 @@ def _default_geometry(fragment: Shader, vertex: Shader | None) -> str:
     used = used_names(vertex)
     if "gl_PointSize" in used:
         return "points"
+    if "gl_Normal" in used:
+        return "sphere"
     feeds = fed_uniforms(vertex.host, vertex.whole_interface.uniforms)
     if not any(name in used and parts[0] in _PROJECTIONS for name, parts in feeds.items()):
         return "quad"

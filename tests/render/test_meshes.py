@@ -36,6 +36,22 @@ def test_without_a_projection_a_quad_fills_the_canvas(project, position, uv):
     assert rendered(project, files)[0, 0].tolist() == [239, 16, 0]
 
 
+def test_an_unknown_first_vector_is_the_position_and_an_unknown_matrix_the_identity(project):
+    files = program("in float k; in vec2 xy; uniform mat4 turn;", "turn * vec4(xy, 0, 1)", "xy.xyy")
+    assert rendered(project, files)[0, -1].tolist() == [223, 223, 223]
+
+
+def test_the_built_in_inputs_of_an_old_vertex_shader(project):
+    vertex = "#version 120\nvoid main() { gl_Position = ftransform(); gl_TexCoord[0] = VALUE; }"
+    files = {
+        "main.vert": vertex.replace("VALUE", "gl_MultiTexCoord0"),
+        "main.frag": "#version 120\nvoid main() { gl_FragColor = gl_TexCoord[0]; }",
+    }
+    assert rendered(project, files)[0, 0].tolist() == [16, 239, 0]
+    files["main.vert"] = vertex.replace("VALUE", "vec4(gl_NormalMatrix * gl_Normal, 1)")
+    assert np.abs(rendered(project, files, "--size=33")[16, 16] - (0, 0, 255)).max() <= 2
+
+
 def test_a_triangle_from_vertex_ids(project):
     corner = "vec4(vec2(gl_VertexID & 1, gl_VertexID >> 1) * 4.0 - 1.0, 0, 1)"
     assert covered(rendered(project, program("", corner))) == 1

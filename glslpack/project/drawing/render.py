@@ -176,9 +176,11 @@ def _frames(
 
 
 def _labels(cells: Sequence[Cell]) -> list[list[str]]:
-    is_one_entry = all(cell.job.name == cells[0].job.name for cell in cells)
+    outputs = {cell.job.name: cell.job.output for cell in cells}
+    if len(set(outputs.values())) < len(outputs):  # Several folders each have a fragment.glsl.
+        outputs = {name: name for name in outputs}
     return [
-        [cell.job.output] * (not is_one_entry or not cell.choices)
+        [outputs[cell.job.name]] * (len(outputs) > 1 or not cell.choices)
         + [choice.label for choice in cell.choices]
         for cell in cells
     ]

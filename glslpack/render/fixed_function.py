@@ -1,0 +1,52 @@
+"""Stands in for the built-in attributes and matrices of old desktop GLSL's vertex shaders."""
+
+from collections.abc import Mapping, Set
+from dataclasses import replace
+
+from glslpack.hosts import Feed
+from glslpack.render.desktop import respelled, with_declarations
+from glslpack.render.drawable import Pass
+from glslpack.render.meshes import Attribute
+from glslpack.semantics.reflection import Uniform
+from glslpack.semantics.types import matrix, vector
+
+_ATTRIBUTES = (
+    Attribute("gl_Vertex", vector("float", 4), "position"),
+    Attribute("gl_Normal", vector("float", 3), "normal"),
+    Attribute("gl_Color", vector("float", 4), "color"),
+    Attribute("gl_MultiTexCoord0", vector("float", 4), "uv"),
+    Attribute("gl_MultiTexCoord1", vector("float", 4), "uv"),
+)
+_MATRICES: Mapping[str, Feed] = {
+    "gl_ModelViewMatrix": "model_view",
+    "gl_ProjectionMatrix": "projection",
+    "gl_ModelViewProjectionMatrix": "model_view_projection",
+    "gl_NormalMatrix": "normal_matrix",
+}
+
+_FTRANSFORM = (
+    "vec4 glslpack_ftransform() { return glslpack_ModelViewProjectionMatrix * glslpack_Vertex; }"
+)
+
+
+def with_fixed_function(drawn: Pass, used: Set[str]) -> Pass:
+    """The pass with ordinary inputs in place of the built-in ones that its vertex shader uses."""
+    if not {"gl_Vertex", "ftransform"} & used:
+        return drawn
+    own = {
+        name: f"glslpack{name[2:]}" for name in (*_MATRICES, *(each.name for each in _ATTRIBUTES))
+    }
+    attributes = [each._replace(name=own[each.name]) for each in _ATTRIBUTES]
+    sizes = {own[name]: 3 if feed == "normal_matrix" else 4 for name, feed in _MATRICES.items()}
+    uniforms = [Uniform(name, matrix("float", size, size)) for name, size in sizes.items()]
+    declarations = [f"attribute {each.type} {each.name};" for each in attributes]
+    declarations += (f"uniform {each.type} {each.name};" for each in uniforms)
+    text = respelled(drawn.vertex.text, own | {"ftransform": "glslpack_ftransform"})
+    text = with_declarations(text, " ".join([*declarations, _FTRANSFORM]))
+    return replace(
+        drawn,
+        vertex=drawn.vertex._replace(text=text),
+        attributes=(*drawn.attributes, *attributes),
+        uniforms=(*drawn.uniforms, *uniforms),
+        feeds={**drawn.feeds, **{own[name]: [feed] for name, feed in _MATRICES.items()}},
+    )
