@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from glslpack.syntax.origins import Extent
 
-_MARK = re.compile(r"^(?P<indent>[ \t]*)(?=\S)|[{}()]", re.MULTILINE)
+_INDENT = re.compile(r"^(?P<indent>[ \t]*)(?=\S)", re.MULTILINE)
+_MARK = re.compile(rf"{_INDENT.pattern}|[{{}}()]", re.MULTILINE)
 _FUNCTION = re.compile(r"(?!else\b)(?:\w++\s++){1,3}\w++\s*+\([^{};()]*+\)\s*+\{")
 
 
@@ -27,6 +28,8 @@ def unmatched_braces(text: str) -> list[Unmatched]:
     opened: list[tuple[int, int]] = []
     begin = indent = parentheses = line_start = 0
 
+    margin = min(map(len, _INDENT.findall(text.expandtabs(4))), default=0)
+
     def close_declaration(end: int) -> None:
         nonlocal begin
         found.extend(Unmatched(*fault, (begin, end)) for fault in faults)
@@ -47,7 +50,8 @@ def unmatched_braces(text: str) -> list[Unmatched]:
         elif mark[0] in "()":
             parentheses += 1 if mark[0] == "(" else -1
         elif mark[0] == "{":
-            begin = begin if opened or faults else max(begin, text.rfind(";", begin, at) + 1)
+            if not (opened or faults) and indent <= margin:
+                begin = max(begin, text.rfind(";", begin, at) + 1)
             opened.append((at, indent))
             parentheses = 0
         elif not opened or (surplus < 0 and opened[-1][0] < line_start and indent > opened[-1][1]):
@@ -59,8 +63,8 @@ def unmatched_braces(text: str) -> list[Unmatched]:
             while surplus > 0 and len(opened) > 1 and at == line_start and indent < opened[-1][1]:
                 faults.append((opened.pop()[0], at))
                 surplus -= 1
-            opened.pop()
-            if not opened:
+            # An indented block at the top level is part of a function that lacks its `{`.
+            if opened.pop()[1] <= margin and not opened:
                 close_declaration(at + 1)
     faults += [(at, len(text.rstrip())) for at, _ in opened[::-1]]
     close_declaration(len(text))

@@ -66,6 +66,7 @@ layout(binding = 0) uniform sampler2D t; @ | binding | layout | this declaration
 float sample = 1.; sample += 2.; | sample | reserved-word | 'sample' is a reserved word, and cannot be a name
 float out = 1.; out += 2.; float x = out; | out | reserved-word | 'out' is a keyword, and cannot be a name
 float x = vec3(1); x.xy = x.yz; | vec3(1) | type-mismatch | cannot convert vec3 to float
+out in vec4 c; @ c = vec4(1); | in | qualifier | a declaration cannot be both 'out' and 'in'
 flot x = 1.; x = 2.; | flot | undeclared | 'flot' is not declared
 float x = ;¶x = 2.; | ; | syntax | expected an expression before ';'
 float x = (1. + 2.;¶x = 2.; | ; | syntax | expected ')' before ';'
@@ -97,6 +98,7 @@ def test_one_slip_gives_one_error_and_hides_no_other(case, text, code, message):
 @pytest.mark.parametrize(
     ("body", "line", "message"),
     table("""
+        float f(float a)¶  float b = a;¶  if (a > b) {¶    b = a;¶  }¶  return b;¶} @ f(u); | 8 | this '}' has no '{' to close
         if (u > 0.) {¶  discard;¶float x; | 4 | this '{' is never closed
         if (u > 0.) {¶  if (u > 1.) {¶    discard;¶} | 5 | this '{' is never closed
         if (u > 0.)¶  discard;¶} else {¶  discard;¶}¶float x = u; | 6 | this '}' has no '{' to close

@@ -160,7 +160,7 @@ def _initialiser(
         return
     if types_match(type, given) is False:
         finding = context.mismatch(value, type)
-        if (given.components, given.struct) != (type.components, type.struct):
+        if not (given.is_basic and type.is_basic and given.components == type.components):
             # The slip may be in the type, and then every use would be an error too.
             symbol.type = None
         yield finding

@@ -68,6 +68,9 @@ _CHECKS: dict[type[tree.Node], Sequence[Callable[[Any, CheckContext], Findings]]
     tree.Jump: [statements.jump],
 }
 
+# After one of these, what a variable was meant to be is unknown, so its uses are left alone.
+_SPOIL_A_VARIABLE = (Code.QUALIFIER, Code.RESERVED_NAME)
+
 Visible = frozenset[tuple[Symbol, ...]]
 """The earlier globals that a declaration names: each a symbol, or a function's overloads."""
 
@@ -127,6 +130,9 @@ def _visit(node: tree.Node, context: CheckContext, findings: list[Finding]) -> N
         if finding := next(check(node, context), None):
             findings.append(finding)
             is_sound = False
+            if isinstance(node, tree.Variables) and finding.code in _SPOIL_A_VARIABLE:
+                for symbol in filter(None, map(context.symbol_of, node.declarators)):
+                    symbol.type = None
             break
     if not is_sound and isinstance(node, tree.Expression):
         context.analysis.record(node)
