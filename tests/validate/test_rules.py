@@ -103,7 +103,7 @@ COMPUTE = "#version 310 es\nlayout(local_size_x = 1) in;\nvoid main() {}\n"
         ("a.frag", fragment(), {None, "webgl2", "gles", "gl"}),
         ("a.frag", fragment("float webgl_a;"), {"gles", "gl"}),
         ("a.frag", LOOP_100, {"gles"}),
-        ("a.frag", DERIVATIVE, {"webgl1", "gles"}),
+        ("a.frag", DERIVATIVE, {None, "webgl1", "gles"}),
         ("a.frag", DESKTOP, {None, "gl"}),
         ("a.frag", UNVERSIONED_DESKTOP, {"gl"}),
         ("a.comp", COMPUTE, {None, "gles", "gl"}),
