@@ -47,9 +47,10 @@ def test_summary_shows_bytes_before_after_and_gzipped(sky):
 
 
 def test_verify_says_which_entries_it_could_not_draw(sky):
-    sky.write({"shaders/mesh.vert": VERTEX})
+    compute = "#version 430\nlayout(local_size_x = 1) in;\nvoid main() {}\n"
+    sky.write({"shaders/mesh.vert": VERTEX, "shaders/sum.comp": compute})
     found = sky.diagnostics("build", "--minify", "--verify", status=0)
-    assert [(d["code"], d["entry"]) for d in found] == [("not-verified", "shaders/mesh.vert")]
+    assert [(d["code"], d["entry"]) for d in found] == [("not-verified", "shaders/sum.comp")]
 
 
 def test_verify_fails_the_build_even_if_an_unverified_one_is_cached(sky, monkeypatch):
