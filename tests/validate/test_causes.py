@@ -136,8 +136,8 @@ def test_common_errors_are_explained(project):
             "float f = 1.; x = f(x);": "is a variable",
         }
     )
-    twice = "layout(location = 0) in vec4 a;¶layout(»location = 0) in vec4 b; @"
-    assert_said({twice: "location 0 is taken twice"}, "vert")
+    twice = "layout(location = 0) in vec4 a;¶layout(location = 0) in vec4 »b; @"
+    assert_said({twice: "'b' has the same location as 'a'"}, "vert")
 
 
 def test_no_overload_gives_the_arguments_and_the_candidates(project):

@@ -43,7 +43,7 @@ def check(
         for lines, enabled in earlier:
             shader.report(item, library(unit.version, unit.stage, enabled, target), lines)
         shader.add(item, library(unit.version, unit.stage, last[1], target), last[0])
-    faults = [*shader.faults, *shader.shared_locations()]
+    faults = [*shader.faults, *shader.shared_locations(unit.stage)]
     if directives.has_undecided_branch:
         faults = [each for each in faults if each.code not in (Code.REDEFINED, Code.SYNTAX)]
     # Where macros could not be expanded, the code is not what its author meant.
@@ -153,18 +153,19 @@ class _Shader:
     def _place(self, symbol: Symbol) -> Location:
         return _located(*self._places[symbol])
 
-    def shared_locations(self) -> Iterator[Fault]:
-        """The fragment outputs whose locations are already taken."""
+    def shared_locations(self, stage: str) -> Iterator[Fault]:
+        """The fragment outputs, or vertex inputs, whose locations are already taken."""
+        direction = "in" if stage == "vert" else "out"
         taken: list[tuple[range, Symbol]] = []
         for symbol, *_ in self._globals.values():
-            if "out" not in symbol.qualifiers or not symbol.type:
+            if direction not in symbol.qualifiers or not symbol.type:
                 continue
             if (start := read_layout(symbol.qualifiers).location) is None:
                 continue
-            own = range(start, start + ((*symbol.type.sizes, 1)[0] or 1))
+            own = range(start, start + ((*symbol.type.sizes, 1)[0] or 1) * symbol.type.columns)
             if other := next((s for r, s in taken if own.start in r or r.start in own), None):
                 message = f"'{symbol.name}' has the same location as '{other.name}'"
-                help = "give each output a location of its own"
+                help = "give each its own; a matrix takes one for each column"
                 yield Fault(
                     self._place(symbol),
                     Code.LAYOUT,
