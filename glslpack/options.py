@@ -20,6 +20,8 @@ class Options:
     keep: tuple[str, ...] = ()
     strict: bool = False
     ignore: tuple[str, ...] = ()
+    spirv: bool = False
+    """Whether it is compiled to SPIR-V whatever its target."""
     hosts: tuple[tuple[str, str], ...] = ()
     """The user's own hosts, as `hosts.user_hosts` returns them."""
     declare: str = ""

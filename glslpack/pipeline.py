@@ -1,11 +1,10 @@
 """The one pipeline behind every command: link, validate, optimise, and validate again."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from glslpack.diagnostics import Code, Diagnostic, GlslpackError, has_errors
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError, Severity, has_errors
 from glslpack.hosts import Host, load_host
 from glslpack.hosts.evidence import Inquiry
 from glslpack.hosts.neighbours import Neighbours
@@ -23,20 +22,20 @@ from glslpack.link.linker import link
 from glslpack.link.overrides import AppliedOverride, Override, blamed_on_override
 from glslpack.options import Job
 from glslpack.semantics.reflection import Interface, read_interface
-from glslpack.settling import Stage, link_program
+from glslpack.settling import Stage, link_program, settle_target
 from glslpack.source.files import Inclusion, Source, source_from_text
 from glslpack.source.resolver import IncludeResolver
 from glslpack.source.store import relative_path
 from glslpack.syntax.language import BETWEEN_STAGES, parse_version, split_stage
 from glslpack.syntax.parser import deep_recursion
-from glslpack.syntax.stages import stage_of_code
-from glslpack.validate.masking import driver_macros
+from glslpack.syntax.stages import stage_of_code, stage_of_pragma
+from glslpack.validate.glslang import BUILTIN
+from glslpack.validate.masking import as_target_compiles
 from glslpack.validate.pairs import as_guess, check_program
 from glslpack.validate.policy import apply_policy
 from glslpack.validate.rules.context import RuleContext
-from glslpack.validate.targets import default_target
-from glslpack.validate.validator import validate
-from glslpack.validate.webgl1 import needed_extension
+from glslpack.validate.targets import default_target, is_vulkan
+from glslpack.validate.validator import Verdict, validate
 
 # The errors that another host, or another target, might not have.
 _OF_TARGET = frozenset(
@@ -68,6 +67,8 @@ class Shader:
     """The program's target, unless each stage's version settles it."""
     target_reason: str = ""
     """Why that target was assumed; empty if the user named it."""
+    spirv: bytes = b""
+    """The bundle as a SPIR-V module, if the job asks for one."""
 
     @property
     def ok(self) -> bool:
@@ -78,22 +79,24 @@ class Shader:
         """The bundle as the driver gets it from the host, and the rules that it is held to."""
         whole = as_host_compiles(self.bundle, self.host)
         target = self.target or default_target(whole.version)
-        if macros := driver_macros(whole, target):
-            whole = replace(whole, driver_macros=macros)
-        return RuleContext(whole, target, self.host)
+        spirv = self.job.options.spirv
+        return RuleContext(as_target_compiles(whole, target, spirv), target, self.host, spirv)
 
     @cached_property
     def interface(self) -> Interface:
         """The shader's uniforms, inputs and outputs, without those that the host declares."""
+        context, own = self.context, self.linked
+        if context.is_spirv:
+            own = as_target_compiles(own, context.target, wants_spirv=True)
         with deep_recursion():
-            version = self.context.bundle.version
-            return read_interface(replace(self.linked.unit, version=version))
+            unit = replace(own.unit, version=context.bundle.version)
+            return read_interface(unit, has_sets=context.is_vulkan)
 
     @cached_property
     def whole_interface(self) -> Interface:
         """The same with those that the host declares."""
         with deep_recursion():
-            return read_interface(self.context.unit)
+            return read_interface(self.context.unit, has_sets=self.context.is_vulkan)
 
     @cached_property
     def constants(self) -> list[Constant]:
@@ -109,8 +112,15 @@ class Shader:
     @property
     def assumptions(self) -> dict[str, str]:
         """What the shader was taken for without being told, each with the reason."""
-        assumed = {self.host.title: self.host.reason, "WebGL 1": self.target_reason}
+        target = (self.target or "").replace("webgl", "WebGL ").replace("vulkan", "Vulkan ")
+        assumed = {self.host.title: self.host.reason, target: self.target_reason}
         return {what: why for what, why in assumed.items() if why}
+
+    @property
+    def cannot_draw(self) -> str:
+        """Why glslpack does not draw shaders of its kind; empty if it does."""
+        is_refused = is_vulkan(self.target)
+        return "glslpack does not draw Vulkan shaders" if is_refused else self.host.cannot_draw
 
     @property
     def can_be_validated(self) -> bool:
@@ -130,20 +140,35 @@ class Shader:
 
 @deep_recursion()
 def compile_jobs(
-    jobs: Sequence[Job], resolver: IncludeResolver, validator: str | None
+    jobs: Sequence[Job],
+    resolver: IncludeResolver,
+    validator: str | None,
+    compiler: str | None = None,
 ) -> list[Shader]:
-    """Compile a batch. Raises GlslpackError only if the validator itself does not work."""
+    """Compile a batch. `compiler` is the path of the program that makes SPIR-V.
+
+    Raises GlslpackError only if that or the validator does not work.
+    """
+
+    def judge(shaders: Sequence[Shader]) -> dict[Shader, Verdict]:
+        asked = [each for each in shaders if each.can_be_validated]
+        verdicts = validate([s.context for s in asked], validator or BUILTIN, resolver, compiler)
+        return dict(zip(asked, verdicts, strict=True))
+
     programs: dict[object, list[Job]] = {}
     for job in jobs:
         programs.setdefault(job.program, []).append(job)
     neighbours = Neighbours(resolver)
     linked = {key: iter(_link(each, resolver, neighbours)) for key, each in programs.items()}
     shaders = [next(linked[job.program]) for job in jobs]
-    if validator:
-        shaders = _validate(shaders, validator, resolver)
-        shaders = _link_stages(shaders, validator)
-    shaders = _optimize_files(shaders)
-    return _validate_optimized(shaders, validator, resolver) if validator else shaders
+    # Compiling to SPIR-V is validating, so that cannot be left out.
+    if not (validator or compiler):
+        return _optimize_files(shaders)
+    first = judge(shaders)
+    shaders = [_validated(each, first.get(each), resolver) for each in shaders]
+    shaders = _optimize_files(_link_stages(shaders, validator) if validator else shaders)
+    second = judge([each for each in shaders if each.bundle is not each.linked])
+    return [_validated_again(each, second[each]) if each in second else each for each in shaders]
 
 
 def _link(jobs: Sequence[Job], resolver: IncludeResolver, neighbours: Neighbours) -> list[Shader]:
@@ -164,27 +189,17 @@ def _link(jobs: Sequence[Job], resolver: IncludeResolver, neighbours: Neighbours
         stages.append(Stage(job, source, stage))
     inquiry = Inquiry(neighbours)
     links = link_program(stages, resolver, inquiry) if stages else []
-    target, reason = _target(jobs, [(host, each.bundle) for host, each in links])
+    target, reason = settle_target(jobs, [(host, each.bundle) for host, each in links], inquiry)
     for each, (host, (bundle, found, settable, applied)) in zip(stages, links, strict=True):
         job = each.job
         if not has_errors(found) and (exceeded := bundle.unit.exceeded_limit):
             found.append(bundle.diagnostic(exceeded[1], Code.LIMIT, exceeded[0]))
-        own_target = job.options.target or target
+        own_target = target if job.options.target in (None, "vulkan") else job.options.target
         shader = Shader(
             job, host, bundle, bundle, (), settable, applied, inquiry, own_target, reason
         )
         shaders[job] = shader.reporting([_with_assumptions(d, shader) for d in found])
     return [shaders[job] for job in jobs]
-
-
-def _target(jobs: Sequence[Job], stages: Sequence[tuple[Host, Bundle]]) -> tuple[str | None, str]:
-    """A program's target, if its versions do not settle that, and why if it is only assumed."""
-    if stated := next(filter(None, (job.options.target for job in jobs)), None):
-        return stated, ""
-    for host, bundle in stages:
-        if not (host.version or host.default_version) and (extension := needed_extension(bundle)):
-            return "webgl1", f"{os.path.basename(bundle.entry.source.name)} needs {extension}"
-    return None, ""
 
 
 def _with_assumptions(diagnostic: Diagnostic, shader: Shader) -> Diagnostic:
@@ -193,7 +208,8 @@ def _with_assumptions(diagnostic: Diagnostic, shader: Shader) -> Diagnostic:
     is_about_host = diagnostic.code in (Code.HOST_TEXT, Code.HOST_VERSION)
     if host.reason and (is_about_host or (host.adds_code and diagnostic.code in _OF_SURROUNDINGS)):
         notes.append(f"assumed host {host.name} ({host.title}), because {host.reason}")
-    if shader.target_reason and diagnostic.code in _OF_TARGET:
+    is_vulkans_rule = is_vulkan(shader.target) and diagnostic.code == Code.COMPILER
+    if shader.target_reason and (is_vulkans_rule or diagnostic.code in _OF_TARGET):
         notes.append(f"assumed target {shader.target}, because {shader.target_reason}")
     return replace(diagnostic, notes=(*diagnostic.notes, *notes)) if notes else diagnostic
 
@@ -205,17 +221,22 @@ def _read(job: Job, resolver: IncludeResolver) -> Source:
 
 
 def _guess_stage(source: Source, resolver: IncludeResolver, overrides: Sequence[Override]) -> str:
-    return stage_of_code(link(source, "frag", resolver, overrides).bundle.unit.names) or "frag"
+    unit = link(source, "frag", resolver, overrides).bundle.unit
+    stated = (
+        stage_of_pragma(each.argument) for each, _ in unit.directives if each.name == "pragma"
+    )
+    return next(filter(None, stated), None) or stage_of_code(unit.names) or "frag"
 
 
-def _validate(shaders: list[Shader], validator: str, resolver: IncludeResolver) -> list[Shader]:
-    sound = [shader for shader in shaders if shader.can_be_validated]
-    verdicts = validate([shader.context for shader in sound], validator, resolver)
-    found = {
-        shader: [_explained(each, shader, resolver) for each in verdict]
-        for shader, verdict in zip(sound, verdicts, strict=True)
-    }
-    return [shader.reporting(found.get(shader, _not_validated(shader))) for shader in shaders]
+def _validated(shader: Shader, verdict: Verdict | None, resolver: IncludeResolver) -> Shader:
+    if verdict is None:
+        return shader.reporting(_not_validated(shader))
+    found = [_explained(each, shader, resolver) for each in verdict.diagnostics]
+    return _with_module(shader, verdict).reporting(found)
+
+
+def _with_module(shader: Shader, verdict: Verdict) -> Shader:
+    return replace(shader, spirv=verdict.spirv) if shader.job.options.spirv else shader
 
 
 def _explained(diagnostic: Diagnostic, shader: Shader, resolver: IncludeResolver) -> Diagnostic:
@@ -232,9 +253,9 @@ def _not_validated(shader: Shader) -> list[Diagnostic]:
         f"the {host.product} shaders were not validated,"
         f" because the {host.missing_package} package was not found"
     )
-    return [
-        Diagnostic("warning", Code.NOT_VALIDATED, message, help=host.help.get(Code.NOT_VALIDATED))
-    ]
+    severity: Severity = "error" if shader.job.options.spirv else "warning"
+    help = host.help.get(Code.NOT_VALIDATED)
+    return [Diagnostic(severity, Code.NOT_VALIDATED, message, help=help)]
 
 
 def _link_stages(shaders: list[Shader], validator: str) -> list[Shader]:
@@ -296,16 +317,9 @@ def _optimize(shader: Shader) -> Shader:
     return replace(shader, bundle=fit_to_host(bundle, host))
 
 
-def _validate_optimized(
-    shaders: list[Shader], validator: str, resolver: IncludeResolver
-) -> list[Shader]:
-    changed = [s for s in shaders if s.can_be_validated and s.bundle is not s.linked]
-    verdicts = validate([shader.context for shader in changed], validator, resolver)
-    faults = {
-        shader: [_own_fault(shader, each.message) for each in found if each.is_error][:1]
-        for shader, found in zip(changed, verdicts, strict=True)
-    }
-    return [shader.reporting(faults.get(shader, ())) for shader in shaders]
+def _validated_again(shader: Shader, verdict: Verdict) -> Shader:
+    faults = [_own_fault(shader, each.message) for each in verdict.diagnostics if each.is_error]
+    return _with_module(shader, verdict).reporting(faults[:1])
 
 
 def _own_fault(shader: Shader, cause: str) -> Diagnostic:

@@ -1,4 +1,4 @@
-"""Links the stages of a program, and settles its host."""
+"""Links the stages of a program, and settles its host and its target."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -10,13 +10,18 @@ from glslpack.hosts.evidence import Inquiry, Witness, recognise
 from glslpack.hosts.schema import TextError
 from glslpack.link import host_faults
 from glslpack.link.bundle import Bundle
-from glslpack.link.hosting import fit_to_host, specialised
+from glslpack.link.hosting import as_host_compiles, fit_to_host, specialised
 from glslpack.link.linker import Linked, link
 from glslpack.options import Job
+from glslpack.semantics.vulkan import Dialect, dialect_of_unit, fits_vulkan, lowest_vulkan
 from glslpack.source.files import Source, include_target, is_include
 from glslpack.source.resolver import IncludeResolver
+from glslpack.source.store import relative_path
+from glslpack.syntax.language import RAY_STAGES
 from glslpack.syntax.outline import Directive
 from glslpack.syntax.tokens import names_in
+from glslpack.validate.masking import as_target_compiles
+from glslpack.validate.webgl1 import needed_extension
 
 
 @dataclass(frozen=True)
@@ -46,6 +51,57 @@ def link_program(
         _fitted(stage, host, linked, program, resolver, inquiry)
         for stage, host, linked in zip(stages, hosts, links, strict=True)
     ]
+
+
+def settle_target(
+    jobs: Sequence[Job], stages: Sequence[tuple[Host, Bundle]], inquiry: Inquiry
+) -> tuple[str | None, str]:
+    """A program's target, if its versions do not settle that, and why if it is only assumed."""
+    stated = next(filter(None, (job.options.target for job in jobs)), None)
+    reason = "" if stated else _why_vulkan(jobs, stages, inquiry)
+    if reason or stated == "vulkan":
+        return lowest_vulkan(_dialect_under_vulkan(*each) for each in stages), reason
+    for host, bundle in () if stated else stages:
+        if not (host.version or host.default_version) and (extension := needed_extension(bundle)):
+            return "webgl1", f"{_file_name(bundle)} needs {extension}"
+    return stated, ""
+
+
+def _why_vulkan(
+    jobs: Sequence[Job], stages: Sequence[tuple[Host, Bundle]], inquiry: Inquiry
+) -> str:
+    """The evidence that a program is for Vulkan, if there is any: its own, then its neighbours'."""
+    # A host such as Flutter takes some of Vulkan's syntax, under rules of its own.
+    plain = [bundle for host, bundle in stages if not host.adds_code]
+    dialects = {each: dialect_of_unit(each.unit) for each in plain if fits_vulkan(each.version)}
+    for bundle, dialect in dialects.items():
+        if sign := dialect.vulkan_sign:
+            return f"{_file_name(bundle)} has '{sign}'"
+    for bundle in plain:
+        if bundle.stage in RAY_STAGES:
+            return f"{_file_name(bundle)} is a ray tracing shader"
+    if not dialects or len(dialects) < len(stages):
+        return ""
+    # Where there is a branch for each API, the one for Vulkan may be meant.
+    if any(_dialect_under_vulkan(*each).needs_opengl for each in stages):
+        return ""
+    folder = os.path.dirname(jobs[0].path) if jobs[0].text is None else None
+    if folder and (path := inquiry.ask("written_for", folder, "vulkan")):
+        return (
+            f"{relative_path(path, folder)} beside {os.path.basename(jobs[0].name)} is for Vulkan"
+        )
+    if jobs[0].options.spirv and not (folder and inquiry.ask("written_for", folder, "opengl")):
+        return f"SPIR-V is asked for, and nothing in {_file_name(plain[0])} needs OpenGL"
+    return ""
+
+
+def _dialect_under_vulkan(host: Host, bundle: Bundle) -> Dialect:
+    whole = as_host_compiles(bundle, host)
+    return dialect_of_unit(as_target_compiles(whole, "vulkan").unit)
+
+
+def _file_name(bundle: Bundle) -> str:
+    return os.path.basename(bundle.entry.source.name)
 
 
 def _witness(stage: Stage, linked: Linked, resolver: IncludeResolver) -> Witness:

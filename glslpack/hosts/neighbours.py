@@ -6,8 +6,9 @@ import re
 from collections.abc import Mapping, Sequence
 
 from glslpack.diagnostics import GlslpackError
+from glslpack.semantics.vulkan import api_of_file
 from glslpack.source.resolver import IncludeResolver, ancestors, is_within
-from glslpack.source.store import is_shader_name
+from glslpack.source.store import is_shader_name, walk
 from glslpack.syntax.declarations import declared_names
 from glslpack.syntax.tokens import blank_comments, names_in
 
@@ -19,6 +20,7 @@ class Neighbours:
         self._resolver = resolver
         self._listings: dict[str, list[str]] = {}
         self._users: dict[tuple[str, ...], str | None] = {}
+        self._apis: dict[tuple[str, bool], dict[str, list[str]]] = {}
 
     def shaders(self, folder: str) -> list[str]:
         """The paths of the shader files in a folder."""
@@ -41,9 +43,21 @@ class Neighbours:
             self._users[key] = next(users, None)
         return self._users[key]
 
+    def written_for(self, folder: str, api: str) -> str | None:
+        """A shader for this API, "vulkan" or "opengl", if most that show theirs are for it.
+
+        The folder's own shaders decide, or else those in its parent and in the folders beside it.
+        """
+        found, parent = self._by_api(folder, False), os.path.dirname(folder)
+        if not found and is_within(parent, self._resolver.root):
+            found = self._by_api(parent, True)
+        most = max(sorted(found, reverse=True), key=lambda each: len(found[each]), default=None)
+        return found[api][0] if most == api else None
+
     def answer(self, question: Sequence[str]) -> str | None:
         """Asks again what a build asked: the name of a method above, then its arguments."""
-        return (self.named if question[0] == "named" else self.user)(*question[1:])
+        found: str | None = getattr(self, question[0])(*question[1:])
+        return found
 
     def manifest(self, folder: str, patterns: Mapping[str, str], tried: list[str]) -> str | None:
         """The nearest manifest whose text matches the pattern for its name. Adds to `tried`.
@@ -60,6 +74,15 @@ class Neighbours:
             if is_last and not is_within(os.path.dirname(each), self._resolver.root):
                 break
         return None
+
+    def _by_api(self, folder: str, with_subfolders: bool) -> dict[str, list[str]]:
+        if (folder, with_subfolders) not in self._apis:
+            found = self._apis[folder, with_subfolders] = {}
+            for _, paths in walk(folder, max_depth=int(with_subfolders)):
+                for path in paths:
+                    if api := api_of_file(self._text(path)):
+                        found.setdefault(api, []).append(path)
+        return self._apis[folder, with_subfolders]
 
     def _uses(self, path: str, names: Sequence[str]) -> bool:
         text = self._text(path)

@@ -60,7 +60,9 @@ class Cache:
         files, resolver = self._graph.resolver.files, self._graph.resolver
         if self._folder:
             asked = work._replace(describe_page=None), bool(work.describe_page), files.base
-            self._context = ascii((self._own_version, _validator_version(work.validator), asked))
+            compiler = work.compiler and stamp(work.compiler)
+            tools = _validator_version(work.validator), compiler and compiler.modified_ns
+            self._context = ascii((self._own_version, tools, asked))
         host_digest, neighbours = functools.cache(file_digest), Neighbours(resolver)
 
         def is_current(result: Result) -> bool:

@@ -16,7 +16,7 @@ from glslpack.source.graph import IncludeGraph, defines_entry_point
 from glslpack.source.resolver import is_within
 from glslpack.source.store import is_shader_name, shader_files
 from glslpack.syntax.language import STAGE_BY_SUFFIX, split_stage
-from glslpack.syntax.outline import Text
+from glslpack.syntax.outline import Directive, Text
 from glslpack.syntax.stages import stage_of_code, stage_words
 from glslpack.syntax.tokens import blank_comments
 
@@ -156,12 +156,15 @@ class EntryFinder:
         return bool(split_stage(file.name)[1]) and self._graph.has_main(file.path)
 
     def _is_glsl(self, file: Entry) -> bool:
-        """Whether it is GLSL by its suffix, or else has a `main` and, unlike C#, no strings."""
+        """Whether it is GLSL by its suffix, or else has a `main`, and a version or no strings."""
         if file.name.lower().endswith(_ALWAYS_GLSL):
             return True
         if not self._graph.has_main(file.path):
             return False
-        code = (e.text for e in self._files.read(file.path).pieces if isinstance(e, Text))
+        pieces = self._files.read(file.path).pieces
+        if any(isinstance(each, Directive) and each.name == "version" for each in pieces):
+            return True
+        code = (each.text for each in pieces if isinstance(each, Text))
         return set("\"'`").isdisjoint(blank_comments("".join(code)))
 
     def _is_source(self, file: Entry) -> bool:

@@ -16,7 +16,7 @@ from glslpack.project.results import Result
 from glslpack.project.settings import Settings
 from glslpack.source.store import relative_path
 
-BUNDLE_SUFFIXES = {"glsl": "", "js": ".js", "c": ".h"}
+BUNDLE_SUFFIXES = {"glsl": "", "js": ".js", "c": ".h", "spv": ".spv"}
 """What is added to a bundle's name, for each format that has a file for each bundle."""
 RUST_MODULE = "shaders.rs"
 
@@ -77,6 +77,8 @@ def _contents(
             return result.types.encode()
         case ".h":
             return c.header(bundle, identifiers[bundle], result.data, result.spirv).encode()
+        case ".spv":
+            return result.spirv
         case ".map" if result.source_map:
             folder, file = os.path.split(os.path.join(settings.real(settings.output), bundle))
             return map_file(result.source_map, file, lambda p: relative_path(p, folder)).encode()

@@ -58,7 +58,7 @@ class Inspection:
 
     def is_set_by_host(self, variable: Variable) -> bool:
         uniforms, host = self.shader.interface.uniforms, self.shader.host
-        fed = {} if host.cannot_draw else fed_uniforms(host, uniforms)
+        fed = {} if self.shader.cannot_draw else fed_uniforms(host, uniforms)
         return not variable.line or (variable in uniforms and variable.name in fed)
 
     def as_json(self) -> dict[str, Any]:

@@ -39,6 +39,8 @@ class Work(NamedTuple):
     wants_facts: bool = False
     wants_map: bool = False
     describe_page: Describe | None = None
+    compiler: str | None = None
+    """The path of the program that makes SPIR-V."""
 
 
 class Result(NamedTuple):

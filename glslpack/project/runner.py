@@ -52,7 +52,7 @@ def run_programs(
 
 def run_batch(jobs: Sequence[Job], resolver: IncludeResolver, work: Work) -> list[Result]:
     """Puts jobs through the pipeline in this process, and reduces each shader to a result."""
-    shaders = compile_jobs(jobs, resolver, work.validator)
+    shaders = compile_jobs(jobs, resolver, work.validator, work.compiler)
     if work.verify:
         shaders = _verified(shaders)
     digest_of_file = functools.cache(file_digest)
@@ -72,13 +72,14 @@ def run_batch(jobs: Sequence[Job], resolver: IncludeResolver, work: Work) -> lis
             answers=list(shader.inquiry.answers.items()) if shader.inquiry else [],
             assumptions=shader.assumptions,
             host=shader.host.name,
-            can_be_drawn=linked.stage == "frag" and not shader.host.cannot_draw,
+            can_be_drawn=linked.stage == "frag" and not shader.cannot_draw,
             types=typescript.declarations(shader.interface)
             if work.wants_types and shader.ok
             else "",
             facts=manifest.describe(shader) if work.wants_facts and shader.ok else {},
             page=work.describe_page(shader) if work.describe_page and shader.ok else {},
             source_map=source_map(shader.bundle) if work.wants_map and shader.ok else None,
+            spirv=shader.spirv,
         )
 
     return [summarise(shader) for shader in shaders]

@@ -24,7 +24,12 @@ from glslpack.project.results import (
     unknown_overrides,
 )
 from glslpack.project.settings import CONFIG_NAMES, Settings
-from glslpack.project.tools import choose_validator, heeding_unvalidated, name_unvalidated
+from glslpack.project.tools import (
+    choose_compiler,
+    choose_validator,
+    heeding_unvalidated,
+    name_unvalidated,
+)
 from glslpack.project.variants import Choice, vary_axes
 from glslpack.source.graph import IncludeGraph
 from glslpack.source.resolver import IncludeResolver
@@ -148,7 +153,8 @@ class Session:
         with self._lock:
             settings = self.settings
             jobs = self.jobs() if jobs is None else jobs
-            shaders = compile_jobs(jobs, self.resolver, self.validator() if validate else None)
+            tools = (self.validator(), choose_compiler(settings)) if validate else (None, None)
+            shaders = compile_jobs(jobs, self.resolver, *tools)
         # The config's overrides may be meant for entries that are not among these.
         configured = {each.name for each in settings.configured_overrides}
         asked = [o for job in jobs for o in job.options.overrides if o.name not in configured]
@@ -260,6 +266,7 @@ class Session:
             wants_facts="manifest" in settings.emit,
             wants_map=settings.source_map,
             describe_page=page,
+            compiler=choose_compiler(settings),
         )
         programs = [stages for each in planned for stages in each.programs]
         built = iter(self._build_programs(programs, work, progress))

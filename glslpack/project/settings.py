@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from glslpack import hosts
@@ -14,7 +14,7 @@ from glslpack.source.store import FileStore, display_path, relative_path
 from glslpack.syntax.language import STAGES
 
 CONFIG_NAMES = ("glslpack.toml", "pyproject.toml")
-FORMATS = ("glsl", "js", "html", "manifest", "c", "rust")
+FORMATS = ("glsl", "js", "html", "manifest", "c", "rust", "spv")
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "base", os.path.realpath(self.base))
+        object.__setattr__(self, "options", replace(self.options, spirv="spv" in self.emit))
 
     def absolute(self, path: str) -> str:
         """The absolute path, with its links left as they are."""

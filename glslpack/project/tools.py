@@ -30,6 +30,22 @@ def choose_validator(settings: Settings) -> str | None:
     return found or BUILTIN
 
 
+def choose_compiler(settings: Settings) -> str | None:
+    """The path of the program that makes SPIR-V: a validator that is named, glslc, or glslang.
+
+    Raises GlslpackError if SPIR-V is to be written, and there is none.
+    """
+    is_needed = settings.options.spirv
+    if not (is_needed or (settings.validate and settings.validator != BUILTIN)):
+        return None
+    if settings.validator not in (None, "", BUILTIN):
+        return choose_validator(replace(settings, validate=True))
+    found = glslang.find_validator("glslc") or glslang.find_validator()
+    if is_needed and not found:
+        raise _no_validator("--emit spv needs glslc or glslangValidator, and neither was found")
+    return found
+
+
 def heeding_unvalidated(settings: Settings) -> Settings:
     """The settings, with nothing in them that would hide a shader that was not validated."""
     ignore = tuple(each for each in settings.options.ignore if each != Code.NOT_VALIDATED)

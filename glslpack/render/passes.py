@@ -57,8 +57,8 @@ def make_pass(
     Without a `geometry`, the shaders decide. Raises GlslpackError.
     """
     name, host, whole = fragment.job.name, fragment.host, fragment.context.bundle
-    if host.cannot_draw:
-        raise cannot_draw(name, host.cannot_draw, host.help.get(Code.CANNOT_DRAW))
+    if reason := fragment.cannot_draw:
+        raise cannot_draw(name, reason, host.help.get(Code.CANNOT_DRAW))
     if whole.stage != "frag":
         reason = f"a {STAGE_NAMES[whole.stage]} shader has no picture of its own"
         raise cannot_draw(name, reason, "give it a fragment shader of the same name")

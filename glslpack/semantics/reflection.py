@@ -3,21 +3,25 @@
 import itertools
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from glslpack.diagnostics import Code, failure
-from glslpack.semantics.analysis import Analysis
-from glslpack.semantics.resolver import analyse
+from glslpack.semantics.folding import fold_integer
+from glslpack.semantics.resolver import Resolver, analyse, has_layout
 from glslpack.semantics.types import Type, builtin_type
 from glslpack.syntax import tree
+from glslpack.syntax.parser import parse_declaration
 from glslpack.syntax.tokens import integer_value, split_at_commas
 from glslpack.syntax.unit import Item, TranslationUnit
 
 STORAGE_QUALIFIERS = frozenset({"uniform", "buffer", "in", "out", "attribute", "varying"})
 MAX_ELEMENTS = 65536
 
+_OF_INTERFACE = STORAGE_QUALIFIERS | {"constant_id"}
+_PLACEMENT = ("set", "binding", "location", "component", "offset", "input_attachment_index")
 _LAYOUT = re.compile(r"\blayout\s*\(((?:[^()]|\([^()]*\))*)\)")
 
 
@@ -47,19 +51,33 @@ class Layout(NamedTuple):
 
     names: frozenset[str] = frozenset()
     """The entries that the declaration itself has."""
-    location: int | None = None
-    """None unless it is stated as a literal."""
+    numbers: Mapping[str, int] = {}
+    """The value of each entry that has one, if it can be worked out."""
     is_row_major: bool = False
 
+    @property
+    def location(self) -> int | None:
+        return self.numbers.get("location")
 
-def read_layout(qualifiers: Iterable[str], outer: Layout | None = None) -> Layout:
+    @property
+    def placement(self) -> dict[str, int]:
+        """The numbers by which an application or another stage finds the variable."""
+        return {name: self.numbers[name] for name in _PLACEMENT if name in self.numbers}
+
+
+def read_layout(
+    qualifiers: Iterable[str],
+    outer: Layout | None = None,
+    evaluate: Callable[[str], int | None] = integer_value,
+) -> Layout:
     """The layout that `qualifiers` state. The packing of matrices is inherited from `outer`."""
     values, is_row_major = {}, bool(outer and outer.is_row_major)
     for name, value, _ in layout_qualifiers(" ".join(qualifiers)):
-        values[name] = value
+        values[name] = evaluate(value) if value else None
         if name in ("row_major", "column_major"):
             is_row_major = name == "row_major"
-    return Layout(frozenset(values), integer_value(values.get("location", "")), is_row_major)
+    numbers = {name: value for name, value in values.items() if value is not None}
+    return Layout(frozenset(values), numbers, is_row_major)
 
 
 @dataclass(frozen=True)
@@ -93,7 +111,17 @@ class Variable:
             described["sizes"] = list(self.sizes)
         if self.members:
             described["members"] = [member.as_json() for member in self.members]
-        return described
+        return described | self.layout.placement
+
+
+class SpecializationConstant(NamedTuple):
+    """A constant that the application can set when it makes a pipeline."""
+
+    id: int | None
+    name: str
+    type: str
+    default: str
+    """As GLSL text."""
 
 
 @dataclass(frozen=True)
@@ -135,35 +163,75 @@ class Interface:
     """Uniform and buffer blocks: `type` is the block's name, `name` its instance's or empty."""
     inputs: tuple[Variable, ...] = ()
     outputs: tuple[Variable, ...] = ()
+    push_constants: tuple[Variable, ...] = ()
+    specialization_constants: tuple[SpecializationConstant, ...] = ()
+    workgroup_size: tuple[int | None, ...] = ()
+    """Along x, y and z, before specialisation; empty for a stage that has none."""
 
-    def as_json(self) -> dict[str, list[dict[str, object]]]:
-        return {kind: [each.as_json() for each in found] for kind, found in vars(self).items()}
+    def as_json(self) -> dict[str, Any]:
+        """The four kinds of variable, and those of the other fields that are not empty."""
+        kinds = ("uniforms", "blocks", "inputs", "outputs")
+        others = {
+            "push_constants": [each.as_json() for each in self.push_constants],
+            "specialization_constants": [each._asdict() for each in self.specialization_constants],
+            "workgroup_size": list(self.workgroup_size),
+        }
+        described = {kind: [each.as_json() for each in getattr(self, kind)] for kind in kinds}
+        return described | {name: found for name, found in others.items() if found}
 
 
-def read_interface(unit: TranslationUnit) -> Interface:
-    """The interface that the unit's live declarations make."""
+def read_interface(unit: TranslationUnit, *, has_sets: bool = False) -> Interface:
+    """The interface that the unit's live declarations make. `has_sets` is for Vulkan."""
     candidates = [
         item
         for item in unit.items
-        if not item.declaration.function and item.declaration.names & STORAGE_QUALIFIERS
+        if not item.declaration.function and item.declaration.names & _OF_INTERFACE
     ]
-    found: dict[str, list[Variable]] = {"uniforms": [], "blocks": [], "inputs": [], "outputs": []}
+    reader = _InterfaceReader(unit.version, unit.stage)
+    found: defaultdict[str, list[Any]] = defaultdict(list)
     # By storage: what a line such as `layout(row_major) uniform;` sets for the blocks after it.
     defaults: dict[str | None, Layout] = {}
-    analysis = analyse(unit, candidates)
-    for item, node in analysis.trees.items():
+    sizes: dict[str, int | None] = {}
+    for item, node in analyse(unit, candidates, reader).trees.items():
         if not isinstance(node, tree.Variables | tree.InterfaceBlock | tree.Requalify):
             continue
         kind = _kind(node.qualifiers, unit.stage)
-        layout = read_layout(node.qualifiers, defaults.get(kind))
+        layout = read_layout(node.qualifiers, defaults.get(kind), reader.evaluate)
+        if has_sets and "binding" in layout.names and "set" not in layout.names:
+            layout = layout._replace(numbers={"set": 0, **layout.numbers})
         if isinstance(node, tree.Requalify):
             defaults[kind] = layout
+            sizes |= {name: layout.numbers.get(name) for name in layout.names}
         elif isinstance(node, tree.InterfaceBlock):
-            block = _block(node, item, analysis, layout)
-            found[kind if kind in ("inputs", "outputs") else "blocks"].append(block)
+            if kind := _kind_of_block(node, kind):
+                found[kind].append(reader.block(node, item, layout))
         elif kind:
-            found[kind] += [_declared(each, item, analysis, layout) for each in node.declarators]
-    return Interface(**{kind: tuple(variables) for kind, variables in found.items()})
+            found[kind] += [reader.declared(each, item, layout) for each in node.declarators]
+        elif "constant_id" in layout.names:
+            number, text = layout.numbers.get("constant_id"), item.declaration.text
+            found["specialization_constants"] += [
+                SpecializationConstant(
+                    number, each.name, node.type.name, text[slice(*value.extent)]
+                )
+                for each in node.declarators
+                if (value := each.value)
+            ]
+    for axis in "xyz" if unit.stage in ("comp", "mesh", "task") else ():
+        found["workgroup_size"].append(size := sizes.get(f"local_size_{axis}", 1))
+        if (key := f"local_size_{axis}_id") in sizes:
+            name = f"gl_WorkGroupSize.{axis}"
+            constant = SpecializationConstant(sizes[key], name, "uint", str(size))
+            found["specialization_constants"].append(constant)
+    return Interface(**{kind: tuple(each) for kind, each in found.items()})
+
+
+def _kind_of_block(node: tree.InterfaceBlock, kind: str | None) -> str | None:
+    if kind in ("inputs", "outputs"):
+        return kind
+    if has_layout(node.qualifiers, "push_constant"):
+        return "push_constants"
+    is_only_a_type = has_layout(node.qualifiers, "buffer_reference") and not node.instance
+    return None if is_only_a_type else "blocks"
 
 
 def _kind(qualifiers: tuple[str, ...], stage: str) -> str | None:
@@ -174,29 +242,43 @@ def _kind(qualifiers: tuple[str, ...], stage: str) -> str | None:
     return "inputs" if {"in", "attribute", "varying"}.intersection(qualifiers) else None
 
 
-def _declared(
-    declarator: tree.Declarator, item: Item, analysis: Analysis, layout: Layout
-) -> Variable:
-    symbol = analysis.symbol_of(declarator)
-    assert symbol is not None
-    line = item.position(declarator.offset)[0]
-    variable = _variable(symbol.name, symbol.type, symbol.precision, line)
-    return replace(variable, qualifiers=symbol.qualifiers, layout=layout)
+class _InterfaceReader(Resolver):
+    """Resolves declarations, and describes them."""
 
+    def evaluate(self, text: str) -> int | None:
+        """The value of an integer expression, which may name the global constants."""
+        if (value := integer_value(text)) is not None:
+            return value
+        node = parse_declaration(f"int _ = {text};")
+        if not (isinstance(node, tree.Variables) and (expression := node.declarators[0].value)):
+            return None
+        self.resolve(expression)
+        return fold_integer(expression, self.analysis)
 
-def _block(node: tree.InterfaceBlock, item: Item, analysis: Analysis, layout: Layout) -> Variable:
-    layouts = {
-        each.name: read_layout(row.qualifiers, layout)
-        for row in node.members
-        for each in row.declarators
-    }
-    if node.instance:
-        block = _declared(node.instance, item, analysis, layout)
-        members = tuple(replace(each, layout=layouts[each.name]) for each in block.members)
-        return replace(block, members=members)
-    declarators = (each for row in node.members for each in row.declarators)
-    members = tuple(_declared(each, item, analysis, layouts[each.name]) for each in declarators)
-    return Variable("", node.name, (), None, members, node.qualifiers, item.first_line, layout)
+    def declared(self, declarator: tree.Declarator, item: Item, layout: Layout) -> Variable:
+        symbol = self.analysis.symbol_of(declarator)
+        assert symbol is not None
+        line = item.position(declarator.offset)[0]
+        variable = _variable(symbol.name, symbol.type, symbol.precision, line)
+        return replace(variable, qualifiers=symbol.qualifiers, layout=layout)
+
+    def block(self, node: tree.InterfaceBlock, item: Item, layout: Layout) -> Variable:
+        layouts = {
+            each.name: read_layout(row.qualifiers, layout, self.evaluate)
+            for row in node.members
+            for each in row.declarators
+        }
+        if node.instance:
+            block = self.declared(node.instance, item, layout)
+            members = tuple(replace(each, layout=layouts[each.name]) for each in block.members)
+            return replace(block, members=members)
+        declarators = (each for row in node.members for each in row.declarators)
+        members = tuple(self.declared(each, item, layouts[each.name]) for each in declarators)
+        return Variable("", node.name, (), None, members, node.qualifiers, item.first_line, layout)
+
+    def _builtin_type(self, name: str) -> Type | None:
+        """Beyond WebGL, Vulkan and extensions have many more types, such as `texture2D`."""
+        return builtin_type(name) or (Type(name) if self._version.number > 300 else None)
 
 
 def _variable(name: str, type: Type | None, precision: str | None, line: int) -> Variable:

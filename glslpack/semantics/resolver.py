@@ -21,7 +21,7 @@ from glslpack.semantics.types import (
 from glslpack.syntax import tree
 from glslpack.syntax.language import Version
 from glslpack.syntax.parser import deep_recursion, parse, parse_declaration
-from glslpack.syntax.tokens import PRECISIONS
+from glslpack.syntax.tokens import PRECISIONS, names_in
 from glslpack.syntax.unit import Item, TranslationUnit
 
 # A scope maps a name to its symbol, or to its overloads.
@@ -45,6 +45,11 @@ def precision_family(type: Type | None) -> str | None:
     return "int" if type.scalar == "uint" else type.scalar or type.name
 
 
+def has_layout(qualifiers: Iterable[str], name: str) -> bool:
+    """Whether a `layout(...)` among the qualifiers has this entry."""
+    return any(name in each and name in names_in(each) for each in qualifiers)
+
+
 def types_match(first: Type | None, second: Type | None) -> bool | None:
     """Whether two types are the same; None if that cannot be told."""
     if first is None or second is None:
@@ -59,9 +64,11 @@ def types_match(first: Type | None, second: Type | None) -> bool | None:
 
 
 @deep_recursion()
-def analyse(unit: TranslationUnit, wanted: Iterable[Item]) -> Analysis:
+def analyse(
+    unit: TranslationUnit, wanted: Iterable[Item], resolver: "Resolver | None" = None
+) -> Analysis:
     """Parse and resolve some items, reading only the headers of the functions that they call."""
-    resolver = Resolver(unit.version, unit.stage)
+    resolver = resolver or Resolver(unit.version, unit.stage)
     if not (whole := set(wanted)):
         return resolver.analysis
     names = {name for item in whole for name in item.declaration.names}
@@ -166,7 +173,10 @@ class Resolver:
         elif (found := self._look_up(node.name)) and found[0].kind == "struct":
             symbol = found[0]
         self.analysis.record(node, symbol=symbol)
-        return self._sized(symbol.type if symbol else builtin_type(node.name), node.sizes)
+        return self._sized(symbol.type if symbol else self._builtin_type(node.name), node.sizes)
+
+    def _builtin_type(self, name: str) -> Type | None:
+        return builtin_type(name)
 
     def _struct(self, members: list[tree.Variables]) -> Struct:
         struct = Struct()
@@ -192,6 +202,8 @@ class Resolver:
             symbol = Symbol(declarator.name, kind, type, node.qualifiers, precision)
             if kind == "variable" and "const" in node.qualifiers:
                 symbol.is_constant = True
+            # A specialisation constant gets its value from the application.
+            if symbol.is_constant and not has_layout(node.qualifiers, "constant_id"):
                 symbol.value = convert(constant_value(declarator.value, self.analysis), type)
                 symbol.folded = fold(declarator.value, self.analysis)
             symbols.append(self._declare(symbol, declarator))
@@ -205,7 +217,8 @@ class Resolver:
             symbol = Symbol(node.instance.name, "variable", type, node.qualifiers)
             self._declare(symbol, node.instance)
             return
-        for member in node.members:
+        # A buffer reference is a type, and its members are no globals.
+        for member in () if has_layout(node.qualifiers, "buffer_reference") else node.members:
             for declarator in member.declarators:
                 name = declarator.name
                 type, precision = struct.members[name], struct.precisions[name]

@@ -129,6 +129,7 @@ def walk(
     output: str | None = None,
     on_error: Callable[[OSError], None] | None = None,
     more_suffixes: tuple[str, ...] = (),
+    max_depth: int | None = None,
 ) -> Iterator[tuple[str, list[str]]]:
     """Each folder at or below a real path, with the shader files in it, in a stable order.
 
@@ -139,6 +140,8 @@ def walk(
         is_foreign = parent == output or OUTPUT_RECORD in files or "pyvenv.cfg" in files
         if is_foreign and parent != folder:
             folders[:], files = [], []
+        if parent.count(os.sep) - folder.count(os.sep) == max_depth:
+            folders.clear()
         folders[:] = sorted(name for name in folders if name[0] != "." and name != "node_modules")
         paths = (
             os.path.join(parent, name)

@@ -54,6 +54,8 @@ class Declaration:
         named = _declarators(instances, typed=False)
         if "struct" in self.names:
             return (*re.findall(r"\bstruct\s+(\w+)", header), *named)
+        if "buffer_reference" in self.names:
+            return (*NAME.findall(header)[-1:], *named)
         # The members of a block without an instance name are globals.
         return named or tuple(
             name for member in members.split(";") for name in _declarators(member, typed=True)

@@ -9,21 +9,29 @@ STAGE_BY_SUFFIX = {
     ".vert": "vert", ".vs": "vert", ".vsh": "vert",
     ".frag": "frag", ".fs": "frag", ".fsh": "frag",
     ".comp": "comp", ".geom": "geom", ".tesc": "tesc", ".tese": "tese",
+    ".rgen": "rgen", ".rchit": "rchit", ".rahit": "rahit", ".rmiss": "rmiss", ".rint": "rint",
+    ".rcall": "rcall",
 }  # fmt: skip
 # Other languages have some of these too, such as C#. Such a file counts only with an entry point.
 STAGE_BY_RARE_SUFFIX = {
     ".vertex": "vert", ".glslv": "vert", ".vshader": "vert", ".vertexshader": "vert",
     ".fragment": "frag", ".glslf": "frag", ".fshader": "frag", ".fragmentshader": "frag",
     ".gs": "geom", ".gsh": "geom", ".tcs": "tesc", ".tes": "tese", ".cs": "comp", ".csh": "comp",
+    ".mesh": "mesh", ".task": "task",
 }  # fmt: skip
 SHADER_SUFFIXES = (*STAGE_BY_SUFFIX, *STAGE_BY_RARE_SUFFIX, ".glsl")
 
 DRAWING_STAGES = ("vert", "tesc", "tese", "geom", "frag")
 """In the order in which a vertex passes through them."""
+MESH_STAGES = ("mesh", "frag")
+"""The same where a mesh shader makes the vertices."""
+RAY_STAGES = ("rgen", "rchit", "rahit", "rmiss", "rint", "rcall")
 BETWEEN_STAGES = frozenset(DRAWING_STAGES[1:-1])
 STAGE_NAMES = {
     "vert": "vertex", "tesc": "tessellation control", "tese": "tessellation evaluation",
-    "geom": "geometry", "frag": "fragment", "comp": "compute",
+    "geom": "geometry", "frag": "fragment", "comp": "compute", "task": "task", "mesh": "mesh",
+    "rgen": "ray generation", "rchit": "closest-hit", "rahit": "any-hit", "rmiss": "miss",
+    "rint": "intersection", "rcall": "callable",
 }  # fmt: skip
 STAGES = tuple(STAGE_NAMES)
 
@@ -52,6 +60,6 @@ def split_stage(path: str) -> tuple[str, str | None]:
     stem = path[: -len(".glsl")] if path.lower().endswith(".glsl") else path
     root, suffix = os.path.splitext(stem)
     stage = STAGE_BY_SUFFIX.get(suffix.lower())
-    if stem == path:
+    if stem == path or suffix[1:].lower() in STAGES:
         stage = stage or STAGE_BY_RARE_SUFFIX.get(suffix.lower())
     return (root, stage) if stage else (stem, None)

@@ -14,10 +14,22 @@ _WORDS = {
     "comp": ("compute", "comp", "cs", "csh", "computeshader"),
 }
 _STAGE_BY_WORD = {word: stage for stage, words in _WORDS.items() for word in words}
+_STAGE_BY_PRAGMA = {
+    "raygen": "rgen", "closest": "rchit", "anyhit": "rahit", "miss": "rmiss", "intersect": "rint",
+    "callable": "rcall", "mesh": "mesh", "task": "task",
+}  # fmt: skip
 # `skyVertexShader` is sky, Vertex and Shader. `tess_control` is one word.
 _WORD = re.compile(r"(?i:tess[_.-]?)?(?P<word>[A-Z]?[a-z]+|[A-Z]+(?![a-z]))")
 # Names that only one stage has. The stages before `vert` write gl_Position too.
 _SIGNS = {
+    "mesh": {"SetMeshOutputsEXT", "gl_PrimitiveCountNV"},
+    "task": {"EmitMeshTasksEXT", "gl_TaskCountNV"},
+    "rint": {"reportIntersectionEXT"},
+    "rahit": {"ignoreIntersectionEXT", "terminateRayEXT"},
+    "rcall": {"callableDataInEXT"},
+    "rchit": {"hitAttributeEXT", "gl_HitTEXT"},
+    "rmiss": {"rayPayloadInEXT"},
+    "rgen": {"gl_LaunchIDEXT"},
     "comp": {"local_size_x", "local_size_x_id", "gl_GlobalInvocationID"},
     "geom": {"EmitVertex", "EmitStreamVertex", "max_vertices"},
     "tese": {"gl_TessCoord"},
@@ -55,6 +67,12 @@ def stage_words(stem: str) -> list[StageWord]:
 def stage_of_code(names: Set[str]) -> str | None:
     """The stage that the names in some code show, if they do."""
     return next((stage for stage, signs in _SIGNS.items() if not signs.isdisjoint(names)), None)
+
+
+def stage_of_pragma(argument: str) -> str | None:
+    """The stage that glslc's `#pragma shader_stage(vertex)` names."""
+    named = re.fullmatch(r"shader_stage\s*\(\s*(\w+)\s*\)", argument)
+    return (_STAGE_BY_WORD | _STAGE_BY_PRAGMA).get(named[1]) if named else None
 
 
 def stage_of_words(words: list[StageWord], names: Set[str]) -> str | None:

@@ -152,7 +152,7 @@ def closed_preprocessor(version: Version, predefined: Iterable[str]) -> Preproce
     preprocessor.state_version(version)
     preprocessor.predefine("__FILE__", "0")
     for name in (*predefined, *(["GL_FRAGMENT_PRECISION_HIGH"] if version.es else [])):
-        preprocessor.predefine(name, "1")
+        preprocessor.predefine(name, "100" if name in ("VULKAN", "GL_SPIRV") else "1")
     return preprocessor
 
 

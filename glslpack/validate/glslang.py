@@ -15,6 +15,10 @@ from glslpack.diagnostics import Code, GlslpackError, failure
 TIMEOUT_SECONDS = 30
 BUILTIN = "builtin"
 """Stands in place of glslang's path where glslpack's own checker is the validator."""
+NEWER_COMPILER_HELP = (
+    "install the current Vulkan SDK, or: conda install -c conda-forge glslang;"
+    " --validator PATH picks one of several"
+)
 
 _MESSAGE = re.compile(r"(ERROR|WARNING): (?:\S*?:(-?\d+): )?(?:'(.*?)' : +)?(.*)")
 _BANNER = re.compile(r"^Glslang Version:.*?^ARB_GL_gl_spirv.*?$", re.DOTALL | re.MULTILINE)
@@ -82,7 +86,7 @@ def _high_limits(program: str) -> str:
     return "".join(f"{name} {raised(name, int(value))}\n" for name, value in limits)
 
 
-def _write_files(files: dict[str, str]) -> tempfile.TemporaryDirectory[str]:
+def write_files(files: dict[str, str]) -> tempfile.TemporaryDirectory[str]:
     folder = None
     try:
         folder = tempfile.TemporaryDirectory(prefix="glslpack-", ignore_cleanup_errors=True)
@@ -120,7 +124,7 @@ class Run:
         try:
             if not own_limits and (limits := _high_limits(program)):
                 files = {"limits.conf": limits, **files}
-            self._folder = _write_files(files)
+            self._folder = write_files(files)
             self._process = subprocess.Popen(
                 # With -v it states its version first, which shows that it is glslang.
                 [program, "-v", "-C", *["-l"] * link, *files],
@@ -180,19 +184,25 @@ class Run:
         return self._inputs != [SOUND] and run(self._program, [SOUND], own_limits=True) == [[]]
 
     def _read(self, output: str) -> list[list[Message]]:
-        found: list[list[Message]] = [[] for _ in self._names]
-        by_name = dict(zip(self._names, found, strict=True))
-        current = found[0]
+        said: dict[str, list[str]] = {name: [] for name in self._names}
+        current = said[self._names[0]]
         for line in output.splitlines():
-            if line in by_name and not self._link:
-                current = by_name[line]
-            elif (match := _MESSAGE.match(line)) and not _NOISE.search(line):
-                kind, number, token, text = match.groups()
-                line_number = int(number) if number else None
-                current.append(Message(kind == "ERROR", line_number, token or "", text.strip()))
-            elif line.startswith("    ") and current:
-                current[-1] = current[-1]._replace(text=f"{current[-1].text} {line.strip()}")
-        return found
+            current = current if self._link else said.get(line, current)
+            current.append(line)
+        return [read_output("\n".join(lines)) for lines in said.values()]
+
+
+def read_output(output: str) -> list[Message]:
+    """The messages in what glslang said of one shader or program."""
+    found: list[Message] = []
+    for line in output.splitlines():
+        if (match := _MESSAGE.match(line)) and not _NOISE.search(line):
+            kind, number, token, text = match.groups()
+            line_number = int(number) if number else None
+            found.append(Message(kind == "ERROR", line_number, token or "", text.strip()))
+        elif line.startswith("    ") and found:
+            found[-1] = found[-1]._replace(text=f"{found[-1].text} {line.strip()}")
+    return found
 
 
 def run(program: str, inputs: Sequence[Input], **options: bool) -> list[list[Message]]:

@@ -13,7 +13,7 @@ from glslpack.syntax.outline import CONDITIONALS, Directive, Piece
 from glslpack.syntax.tokens import NAME, join_continued_lines
 from glslpack.validate.respelling import respelled
 from glslpack.validate.rules.context import RuleContext, requested_extensions
-from glslpack.validate.targets import Profile, webgl_has
+from glslpack.validate.targets import Profile, is_vulkan, webgl_has
 
 MASK = "glslpackMasked"
 
@@ -43,13 +43,16 @@ _NOT_IN_ES_300 = _NEVER_IN_WEBGL.union(
 )
 
 
-def driver_macros(bundle: Bundle, target: str) -> frozenset[str]:
-    """The extension macros that the bundle tests and the target is taken to define."""
-    tests = (test.argument for test, _ in bundle.directives(*CONDITIONALS))
-    tested = frozenset(name for test in tests for name in _EXTENSION_MACRO.findall(test))
-    if tested and target.startswith("webgl"):
-        return tested & requested_extensions(bundle, target)
-    return tested
+def as_target_compiles(bundle: Bundle, target: str, wants_spirv: bool = False) -> Bundle:
+    """The bundle with the macros that it tests, and that the target is taken to define."""
+    tests = [test for test, _ in bundle.directives(*CONDITIONALS)]
+    macros = frozenset(name for test in tests for name in _EXTENSION_MACRO.findall(test.argument))
+    if macros and target.startswith("webgl"):
+        macros &= requested_extensions(bundle, target)
+    own = "VULKAN" if is_vulkan(target) else "GL_SPIRV" if wants_spirv else ""
+    if own and any(own in test.names for test in tests):
+        macros |= {own}
+    return replace(bundle, driver_macros=macros) if macros else bundle
 
 
 def with_default_version(context: RuleContext) -> RuleContext:
@@ -64,7 +67,10 @@ def with_default_version(context: RuleContext) -> RuleContext:
 def text_to_validate(context: RuleContext, *, follow_line_directives: bool = True) -> str:
     """The copy of a bundle that glslang is given. Every line keeps its number."""
     bundle, profile = context.bundle, context.profile
-    text = _masked_text(context) if profile.is_webgl else respelled(bundle)
+    if context.is_spirv:
+        text = bundle.text  # What is compiled is shipped, so it must mean the same.
+    else:
+        text = _masked_text(context) if profile.is_webgl else respelled(bundle)
     # GLSL has continued lines only from 4.20 on, but drivers such as Mesa take them in any version.
     text = join_continued_lines(text) if context.target == "gl" else text
     return text if follow_line_directives else _LINE_DIRECTIVE.sub("", text)

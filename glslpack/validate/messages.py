@@ -17,7 +17,7 @@ from glslpack.semantics.resolver import precision_family
 from glslpack.semantics.types import builtin_type
 from glslpack.syntax.parser import NestingError
 from glslpack.syntax.tokens import NAME, is_name
-from glslpack.validate.glslang import Message
+from glslpack.validate.glslang import NEWER_COMPILER_HELP, Message
 from glslpack.validate.places import Located, Place, items_on, occurrences, place_in, tokens_on
 
 
@@ -28,6 +28,7 @@ class Complaint(Enum):
     """Stands for a syntax error at the end of a shader that had other errors."""
     DIRECTIVE = "^#|^preprocessor"
     EXTENSION = r"^#extension: extension (?:not|is only partially) \w+: (\w+)"
+    UNKNOWN_EXTENSION = r"^#extension: extension not supported: (\w+)"
     ALLOWED_IN_WEBGL = (
         "^#pragma:|^floating-point suffix:|^variable indexing fragment shader output"
         "|^#(define|undef): names containing consecutive underscores"
@@ -77,6 +78,18 @@ _WORDINGS = (
     _explained(r"^(\w+): vector swizzle selection out of range",
      "'.{0}' goes past the end of this vector",
      "a vec2 has only x and y, and a vec3 has no w"),
+    _explained("non-opaque uniforms outside a block", "Vulkan has no uniforms outside a block",
+     "move it into 'layout(binding = 0) uniform Name { ... };', or into a push_constant block"),
+    _explained("SPIR-V requires location|non-opaque uniform variables need a layout",
+     "in SPIR-V this variable needs a location",
+     "put 'layout(location = N)' before it, with a number of its own"),
+    _explained(r"requires? layout\(binding=X\)", "in SPIR-V this resource needs a binding",
+     "put 'layout(binding = N)' before it, with the number that the program binds it to"),
+    _explained("not supported for current targeted SPIR-V version|requires SPIR-V 1",
+     "'{token}' needs a later Vulkan than the target",
+     "pass --target vulkan, which takes the lowest version that fits, or name a later one"),
+    _explained("only allowed when (?:using GLSL for Vulkan|generating SPIR-V)",
+     "'{token}' is for Vulkan", "pass --target vulkan"),
     _explained("constructor: not enough data", "this constructor is given too few components",
      "give one value for each component, or one scalar for all"),
     _explained("constructor: too many arguments", "this constructor is given too many components",
@@ -121,6 +134,26 @@ _ASSIGNMENT = re.compile(r"([-+*/%&|^]|<<|>>)?=")
 MAX_CANDIDATES = 12
 # Placing an error reads its whole line, and a minified shader has only one.
 _MAX_PER_LINE = 20
+
+
+def read_spirv_messages(messages: Sequence[Message], bundle: Bundle) -> list[Located]:
+    """The same for a compiler to SPIR-V. There is no driver, so its age decides on extensions."""
+    unknown = {m: e[1] for m in messages if (e := Complaint.UNKNOWN_EXTENSION.match(m))}
+    found = []
+    for message, name in unknown.items():
+        # Editors ask for this one, which is only the name of Vulkan's own dialect.
+        if message.is_error or name != "GL_KHR_vulkan_glsl":
+            place = Place(bundle, message.line or 1, name)
+            diagnostic = place.diagnostic(
+                Code.PREPROCESSOR if message.is_error else Code.COMPILER_WARNING,
+                f"this shader needs a newer compiler: the installed one does not know '{name}'",
+                severity="error" if message.is_error else "warning",
+                help=f"if the name is right, {NEWER_COMPILER_HELP}",
+            )
+            found.append(Located(diagnostic, None))
+    if any(each.is_error for each in unknown):
+        return found
+    return found + read_messages([each for each in messages if each not in unknown], bundle)
 
 
 def read_messages(messages: Sequence[Message], bundle: Bundle) -> list[Located]:

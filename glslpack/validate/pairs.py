@@ -9,9 +9,10 @@ from glslpack.diagnostics import Code, Diagnostic, Related
 from glslpack.semantics.reflection import Interface, Variable, read_interface
 from glslpack.semantics.resolver import analyse
 from glslpack.syntax import tree
-from glslpack.syntax.language import DRAWING_STAGES, ES_100, STAGE_NAMES
+from glslpack.syntax.language import DRAWING_STAGES, ES_100, MESH_STAGES, STAGE_NAMES
 from glslpack.syntax.parser import deep_recursion
 from glslpack.validate import glslang
+from glslpack.validate.locations import unmatched_inputs
 from glslpack.validate.masking import text_to_validate, with_default_version
 from glslpack.validate.places import Place, items_on, occurrences
 from glslpack.validate.rules.context import RuleContext
@@ -55,10 +56,14 @@ def check_program(shaders: Sequence[RuleContext], validator: str) -> list[tuple[
     Where a stage has several shaders, every choice of one must link.
     """
     stages = [each.bundle.stage for each in shaders]
-    choices = ([i for i, each in enumerate(stages) if each == stage] for stage in DRAWING_STAGES)
+
+    def choices(order: Sequence[str]) -> Iterator[list[int]]:
+        return ([i for i, each in enumerate(stages) if each == stage] for stage in order)
+
     return [
         (chain[position], found)
-        for chain in itertools.product(*filter(None, choices))
+        for order in (DRAWING_STAGES, MESH_STAGES)
+        for chain in itertools.product(*filter(None, choices(order)))
         if len(chain) > 1
         for position, found in _check_chain(
             [with_default_version(shaders[i]) for i in chain], validator
@@ -74,7 +79,8 @@ def as_guess(
         return error
     stage = _Stage(consumer, read_interface(consumer.unit))
     inputs = _per_vertex(stage, stage.interface.inputs, arrayed=False)
-    if not (file := next((file for file, names in rivals if inputs.keys() <= set(names)), None)):
+    needed = set() if consumer.is_spirv else set(inputs)  # In SPIR-V, any names will do.
+    if not (file := next((file for file, names in rivals if needed <= set(names)), None)):
         return error
     notes = (*error.notes, f"they were paired by their names, but {file} may be the partner")
     help = 'to settle it, give the files that belong together one `program` in [files."GLOB"]'
@@ -89,7 +95,7 @@ def _check_chain(chain: list[RuleContext], validator: str) -> list[tuple[int, Di
     ]
     *earlier, last = chain
     # glslang's linker is stricter than a browser's, and names no lines.
-    if found or last.profile.is_webgl or validator == glslang.BUILTIN:
+    if found or last.profile.is_webgl or last.is_spirv or validator == glslang.BUILTIN:
         return found
     # It takes an array of `patch` variables for one element a vertex.
     if any("patch" in each.unit.names and each.unit.stage == "tesc" for each in chain):
@@ -136,7 +142,9 @@ def _mismatches(producer: RuleContext, consumer: RuleContext) -> Iterator[_Misma
         yield _Mismatch("", 1, 1, message, "give both the same #version")
         return
     stages = [_Stage(each, read_interface(each.unit)) for each in (producer, consumer)]
-    for compare in (_varyings, _uniforms, _blocks, _block_members, _invariance):
+    # SPIR-V goes by numbers, and names mean nothing to it.
+    by_name = (_varyings, _uniforms, _blocks, _block_members, _invariance)
+    for compare in [_locations] if consumer.is_spirv else by_name:
         yield from compare(*stages)
 
 
@@ -170,17 +178,38 @@ def _per_vertex(stage: _Stage, variables: Sequence[Variable], arrayed: bool) -> 
     found = {}
     for each in variables:
         is_block = each.members and each.type and each.type not in stage.context.unit.definers
-        sizes = each.sizes[1:] if arrayed and "patch" not in each.qualifiers else each.sizes
+        is_arrayed = arrayed or not {"pervertexEXT", "pervertexNV"}.isdisjoint(each.qualifiers)
+        sizes = each.sizes[1:] if is_arrayed and "patch" not in each.qualifiers else each.sizes
         found[each.type if is_block else each.name] = replace(each, sizes=sizes)
     return found
 
 
+def _passed(producer: _Stage, consumer: _Stage) -> tuple[dict[str, Variable], dict[str, Variable]]:
+    """The outputs of the one, and the inputs of the other."""
+    first, second = producer.context.unit.stage, consumer.context.unit.stage
+    outputs = _per_vertex(producer, producer.interface.outputs, first in ("tesc", "mesh"))
+    return outputs, _per_vertex(consumer, consumer.interface.inputs, second != "frag")
+
+
+def _locations(producer: _Stage, consumer: _Stage) -> Iterator[_Mismatch]:
+    outputs, inputs = _passed(producer, consumer)
+    for here, there in unmatched_inputs(outputs.values(), inputs.values()):
+        own, place = here.variable, f"location {here.location}"
+        if not consumer.uses(here.name):
+            continue
+        if there:
+            message = _differs(place, str(here.type), f"{there.type} ('{there.variable.name}')")
+            help = "inputs and outputs are matched by location: give both one type, or move one"
+            yield _Mismatch(own.name, own.line, there.variable.line, message, help)
+        else:
+            message = f"'{own.name}' is read from {place}, where {{there}} has no output"
+            help = f"declare 'layout(location = {here.location}) out {here.type} {own.name};' there"
+            yield _Mismatch(own.name, own.line, None, message, help)
+
+
 def _varyings(producer: _Stage, consumer: _Stage) -> Iterator[_Mismatch]:
     unit = consumer.context.unit
-    outputs = _per_vertex(
-        producer, producer.interface.outputs, producer.context.unit.stage == "tesc"
-    )
-    inputs = _per_vertex(consumer, consumer.interface.inputs, unit.stage != "frag")
+    outputs, inputs = _passed(producer, consumer)
     for name, here in inputs.items():
         there = outputs.get(name)
         # Placed variables are not matched by name; glslang checks those.

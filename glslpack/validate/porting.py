@@ -7,10 +7,10 @@ from dataclasses import replace
 from glslpack.diagnostics import Code, Diagnostic
 from glslpack.link.bundle import Bundle
 from glslpack.semantics.builtins import DERIVATIVES, version_has_function
-from glslpack.syntax.language import ES_100, ES_300, split_stage
+from glslpack.syntax.language import ES_100, ES_300, STAGE_NAMES, split_stage
 from glslpack.syntax.tokens import blank_comments
 from glslpack.validate.rules.context import RuleContext
-from glslpack.validate.targets import Profile
+from glslpack.validate.targets import Profile, is_vulkan
 
 _NEEDS_300 = "needs GLSL ES 3.00: start the entry with '#version 300 es'"
 _WORDS_OF_300 = re.compile(
@@ -24,10 +24,7 @@ _WEBGL_1_EXTENSIONS = {
     "texture2DGradEXT": "GL_EXT_shader_texture_lod",
     "textureCubeLodEXT": "GL_EXT_shader_texture_lod",
 }
-_STAGE_NAMES = {
-    "vert": "vertex", "frag": "fragment", "comp": "compute", "geom": "geometry",
-    "tesc": "tessellation control", "tese": "tessellation evaluation",
-}  # fmt: skip
+_IN_VULKAN = {"gl_VertexID": "gl_VertexIndex", "gl_InstanceID": "gl_InstanceIndex"}
 _STAGE_WORDS = {
     "vert": r"gl_(Position|PointSize|VertexID|InstanceID)|attribute",
     "frag": r"gl_(Frag(Coord|Color|Data|Depth)|FrontFacing|PointCoord)|discard|dFd[xy]|fwidth",
@@ -56,9 +53,9 @@ def _other_stage(word: str, diagnostic: Diagnostic, bundle: Bundle) -> Diagnosti
         return None
     entry = bundle.entry.source.name
     stem = posixpath.basename(split_stage(entry)[0])
-    note = f"{entry} was taken for a {_STAGE_NAMES[bundle.stage]} shader"
+    note = f"{entry} was taken for a {STAGE_NAMES[bundle.stage]} shader"
     help = (
-        f"'{word}' belongs to {_STAGE_NAMES[str(stage)]} shaders; "
+        f"'{word}' belongs to {STAGE_NAMES[str(stage)]} shaders; "
         f"if this is one, name it {stem}.{stage} or {stem}.{stage}.glsl"
     )
     return replace(diagnostic, notes=(*diagnostic.notes, note), help=help)
@@ -67,6 +64,10 @@ def _other_stage(word: str, diagnostic: Diagnostic, bundle: Bundle) -> Diagnosti
 def _out_of_100(word: str, profile: Profile) -> str | None:
     if profile.version.number < 130:
         return None
+    if is_vulkan(profile.target) and word in _IN_VULKAN:
+        return f"Vulkan calls it '{_IN_VULKAN[word]}'"
+    if word in _IN_VULKAN.values() and not is_vulkan(profile.target):
+        return "only Vulkan has it: pass --target vulkan, or write 'ID' for 'Index'"
     if word == "gl_FragColor" and profile.stage == "frag":
         return "this version has no gl_FragColor: declare 'out vec4 fragColor;' and write to that"
     if word == "gl_FragData":

@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
+from glslpack.semantics.vulkan import fits_vulkan
 from glslpack.syntax.language import ES_100, ES_300, Version
 
-TARGETS = ("webgl2", "webgl1", "gles", "gl")
+TARGETS = ("webgl2", "webgl1", "gles", "gl", "vulkan", *(f"vulkan1.{n}" for n in range(4)))
 VERSIONS = frozenset(
     [Version(number, es=True) for number in (100, 300, 310, 320)]
     + [Version(number, es=False) for number in (*range(110, 160, 10), 330, *range(400, 470, 10))]
@@ -33,6 +34,10 @@ class Profile(NamedTuple):
         return self.is_webgl and self.version == ES_300
 
 
+def is_vulkan(target: str | None) -> bool:
+    return (target or "").startswith("vulkan")
+
+
 def default_target(version: Version) -> str:
     if version in (ES_100, ES_300):
         return "webgl2"
@@ -44,6 +49,8 @@ def takes_version(target: str, version: Version) -> bool:
         return version == ES_100
     if target == "webgl2":
         return version in (ES_100, ES_300)
+    if is_vulkan(target):
+        return fits_vulkan(version)
     # Desktop drivers compile ES shaders too.
     return version.es or target == "gl"
 

@@ -6,17 +6,18 @@ says where and why.
 
 from collections.abc import Sequence
 from contextlib import ExitStack
+from typing import NamedTuple
 
 from glslpack.diagnostics import Code, Diagnostic, has_errors
 from glslpack.source.resolver import IncludeResolver
 from glslpack.syntax.parser import deep_recursion
-from glslpack.validate import glslang
+from glslpack.validate import glslang, spirv
 from glslpack.validate.builtin import run_checker
 from glslpack.validate.differences import is_beyond_glslang, unexcused
 from glslpack.validate.glslang import BUILTIN, Message
 from glslpack.validate.hints import with_hints
 from glslpack.validate.masking import MASK, text_to_validate, with_default_version
-from glslpack.validate.messages import read_messages
+from glslpack.validate.messages import read_messages, read_spirv_messages
 from glslpack.validate.places import Located
 from glslpack.validate.rules import check_rules
 from glslpack.validate.rules.context import RuleContext
@@ -25,16 +26,25 @@ from glslpack.validate.rules.context import RuleContext
 _LEXICAL = (Code.WRONG_VERSION, Code.RESERVED_WORD, Code.NUMBER_SUFFIX)
 
 
+class Verdict(NamedTuple):
+    """What validation says of one shader."""
+
+    diagnostics: list[Diagnostic]
+    spirv: bytes = b""
+    """The module, if the shader was validated by compiling it."""
+
+
 @deep_recursion()
 def validate(
-    contexts: Sequence[RuleContext], validator: str, resolver: IncludeResolver
-) -> list[list[Diagnostic]]:
-    """The diagnostics of each shader. Raises GlslpackError if glslang does not work.
+    contexts: Sequence[RuleContext], validator: str, resolver: IncludeResolver, compiler: str | None
+) -> list[Verdict]:
+    """The verdict on each shader. Raises GlslpackError if a program does not work.
 
-    `validator` is glslang's path or BUILTIN, which starts no process.
+    `validator` is glslang's path or BUILTIN, which starts no process. `compiler` judges the
+    shaders that become SPIR-V.
     """
     contexts = [with_default_version(each) for each in contexts]
-    asked = [] if validator == BUILTIN else contexts
+    asked = [] if validator == BUILTIN else [each for each in contexts if not each.is_spirv]
     batches = (
         [each for each in asked if each.profile.is_webgl and not is_beyond_glslang(each)],
         [each for each in asked if not each.profile.is_webgl],
@@ -47,10 +57,42 @@ def validate(
         by_rules = [check_rules(context) for context in contexts]
         for batch, running in runs:
             said.update(zip(batch, running.messages(), strict=True))
-    return [
-        _combine(own, with_hints(_judge(each, said.get(each), validator, own), each, resolver))
-        for each, own in zip(contexts, by_rules, strict=True)
-    ]
+    verdicts = dict(zip(contexts, by_rules, strict=True))
+    to_compile = [e for e, own in verdicts.items() if e.is_spirv and not _is_refused(own)]
+    compiled = _compile(to_compile, compiler) if compiler and to_compile else {}
+
+    def verdict(context: RuleContext, own: list[Diagnostic]) -> Verdict:
+        if module := compiled.get(context):
+            faults = read_spirv_messages(module.messages, context.bundle)
+        else:
+            faults = _judge(context, said.get(context), validator, own)
+        found = _combine(own, with_hints(faults, context, resolver))
+        return Verdict(found, module.data if module else b"")
+
+    return [verdict(each, verdicts[each]) for each in contexts]
+
+
+def _compile(contexts: Sequence[RuleContext], compiler: str) -> dict[RuleContext, spirv.Module]:
+    def run(batch: Sequence[RuleContext], **options: bool) -> dict[RuleContext, spirv.Module]:
+        inputs = [
+            spirv.Input(
+                text_to_validate(each, **options),
+                each.bundle.stage,
+                each.target if each.is_vulkan else "opengl",
+            )
+            for each in batch
+        ]
+        return dict(zip(batch, spirv.compile_modules(compiler, inputs), strict=True))
+
+    modules = run(contexts)
+    shifted = [e for e in contexts if modules[e].messages and any(e.bundle.directives("line"))]
+    for each, again in run(shifted, follow_line_directives=False).items():
+        modules[each] = modules[each]._replace(messages=again.messages or modules[each].messages)
+    return modules
+
+
+def _is_refused(by_rules: list[Diagnostic]) -> bool:
+    return any(each.code == Code.WRONG_VERSION for each in by_rules)
 
 
 def _start(batch: Sequence[RuleContext], validator: str, **options: bool) -> glslang.Run:
@@ -70,8 +112,7 @@ def _judge(
             if has_errors(each.diagnostic for each in found):
                 return found
     elif messages is None:
-        is_refused = any(each.code == Code.WRONG_VERSION for each in own)
-        return [] if is_refused else [_not_validated(context)]
+        return [] if _is_refused(own) else [_not_validated(context)]
     messages = _true_to_source(messages, context, validator)
     if context.profile.is_webgl:
         messages = list(unexcused(messages, context))

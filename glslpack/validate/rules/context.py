@@ -9,7 +9,7 @@ from glslpack.hosts import Host, load_host
 from glslpack.link.bundle import Bundle
 from glslpack.syntax.unit import Item, TranslationUnit
 from glslpack.validate.places import Place, occurrences
-from glslpack.validate.targets import Profile, webgl_has
+from glslpack.validate.targets import Profile, is_vulkan, webgl_has
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +20,18 @@ class RuleContext:
     """The whole shader, with whatever the host puts around it."""
     target: str
     host: Host = field(default_factory=load_host)
+    wants_spirv: bool = False
+
+    @property
+    def is_vulkan(self) -> bool:
+        return is_vulkan(self.target)
+
+    @property
+    def is_spirv(self) -> bool:
+        """Whether it takes a compiler to SPIR-V. In OpenGL, specialisation constants need that."""
+        if self.target == "gl" and not self.wants_spirv:
+            return not self.unit.names.isdisjoint(("constant_id", "local_size_x_id"))
+        return self.wants_spirv or self.is_vulkan
 
     @property
     def unit(self) -> TranslationUnit:

@@ -22,11 +22,17 @@ def wrong_version(context: RuleContext) -> Iterator[Diagnostic]:
             help=f"write '#version {version.number} es'" if is_es else "WebGL 2 takes '300 es'",
         )
     elif not takes_version(context.target, version):
-        usual = "100" if context.target == "webgl1" else "300 es"
+        usual = "450" if context.is_vulkan else "100" if context.target == "webgl1" else "300 es"
         yield Place(context.bundle, 1, str(version.number)).diagnostic(
             Code.WRONG_VERSION,
             f"the target {context.target} cannot compile '#version {version}'",
             help=f"port it to '#version {usual}', or pass --target {default_target(version)}",
+        )
+    elif context.is_spirv and not context.is_vulkan and (version.es or version.number < 330):
+        yield Place(context.bundle, 1, str(version.number)).diagnostic(
+            Code.WRONG_VERSION,
+            f"there is no SPIR-V for '#version {version}' under the target {context.target}",
+            help="port it to '#version 450', or build it without --emit spv",
         )
 
 

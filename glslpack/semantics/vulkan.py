@@ -1,0 +1,91 @@
+"""What in a shader's code shows that it is for Vulkan or for OpenGL, and for which Vulkan."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from glslpack.syntax.language import Version, parse_version
+from glslpack.syntax.tokens import blank_comments
+from glslpack.syntax.unit import TranslationUnit
+
+_PRECISION = r"(?:(?:low|medium|high)p\s+)?"
+# In each pattern, the group that matches is what the user is told.
+_VULKAN = re.compile(
+    r"\blayout\s*\([^)]*?\b(set\s*=|push_constant\b|constant_id\b|local_size_[xyz]_id\b)"
+    r"|\b(gl_(?:Vertex|Instance)Index|[iu]?subpassInput(?:MS)?)\b"
+    rf"|\buniform\s+{_PRECISION}([iu]?texture(?:[123]D|Cube|Buffer)\w*|sampler(?:Shadow)?)\s"
+)
+_VULKAN_EXTENSION = re.compile(
+    r"GL_(?:EXT|KHR|NV)_(?:ray_|buffer_reference|nonuniform_qualifier|scalar_block_layout"
+    r"|debug_printf|multiview$|device_group|samplerless_|shader_(?:8|16)bit_storage|spirv_"
+    r"|descriptor_heap|shared_memory_block|cooperative_|memory_scope_semantics|vulkan_glsl)"
+    r"|GL_EXT_mesh_shader"
+)
+_OPENGL = re.compile(
+    r"\b(?:gl_(?:VertexID|InstanceID|FragColor|FragData|DepthRange)|varying|subroutine|atomic_uint)\b"
+    rf"|\buniform\s+{_PRECISION}(?:float|double|u?int|bool|[biud]?vec\d|d?mat\d\w*)\s"
+    # Vulkan needs a layout on each of these, except on a block whose members have their own.
+    r"|(?:\A|[;}])\s*(?:uniform\s|(?:(?:flat|smooth|noperspective)\s+)?(?:in|out)\s[\w\s,[\]]*;)"
+)
+# The first Vulkan whose SPIR-V has what an extension or a pragma needs, as its minor version.
+_MINOR_VERSIONS = {
+    2: re.compile(r"GL_EXT_(?:ray_|mesh_shader|shared_memory_block)"),
+    1: re.compile(r"GL_(?:KHR|EXT|NV)_(?:(?:shader_)?subgroup|cooperative_)|use_vulkan_memory_"),
+}
+_DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(\w*)[ \t]*(.*)", re.MULTILINE)
+
+
+def fits_vulkan(version: Version) -> bool:
+    return version.number >= (310 if version.es else 140)
+
+
+class Dialect(NamedTuple):
+    """The parts of a shader that tell which API it was written for."""
+
+    version: Version | None
+    features: list[str]
+    """What its `#extension` and `#pragma` lines name."""
+    code: str
+    """Without comments and directives."""
+
+    @property
+    def vulkan_sign(self) -> str | None:
+        """Something in it that only Vulkan has."""
+        if self.version and not fits_vulkan(self.version):
+            return None
+        if found := _VULKAN.search(self.code):
+            return re.sub(r"\s*=", " =", next(filter(None, found.groups())))
+        # OpenGL drivers take some of Vulkan's extensions along with their bindless textures.
+        own = () if "GL_ARB_bindless_texture" in self.features else self.features
+        return next(filter(_VULKAN_EXTENSION.match, own), None)
+
+    @property
+    def needs_opengl(self) -> bool:
+        """Whether it has something that Vulkan refuses."""
+        is_too_old = self.version and not fits_vulkan(self.version)
+        return bool(is_too_old or _OPENGL.search(self.code))
+
+
+def dialect_of_unit(unit: TranslationUnit) -> Dialect:
+    lines = (each for each, _ in unit.directives if each.name in ("extension", "pragma"))
+    features = [each.subject for each in lines if "disable" not in each.names]
+    return Dialect(unit.version, features, "".join(each.declaration.text for each in unit.items))
+
+
+def api_of_file(text: str) -> str | None:
+    """Either "vulkan" or "opengl", if a file shows that without being preprocessed."""
+    text = blank_comments(text)
+    lines = _DIRECTIVE.findall(text)
+    if any("if" in name and re.search(r"\bVULKAN\b", rest) for name, rest in lines):
+        return None  # It has a branch for each.
+    versions = (parse_version(rest.strip()) for name, rest in lines if name == "version")
+    features = [rest.partition(":")[0].strip() for name, rest in lines if name == "extension"]
+    dialect = Dialect(next(versions, None), features, _DIRECTIVE.sub("", text))
+    return "vulkan" if dialect.vulkan_sign else "opengl" if dialect.needs_opengl else None
+
+
+def lowest_vulkan(dialects: Iterable[Dialect]) -> str:
+    """The lowest target that fits all of these shaders, such as "vulkan1.2"."""
+    features = [name for each in dialects for name in each.features]
+    needed = (minor for minor, names in _MINOR_VERSIONS.items() if any(map(names.match, features)))
+    return f"vulkan1.{max(needed, default=0)}"

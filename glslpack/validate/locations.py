@@ -1,0 +1,83 @@
+"""Matches one stage's inputs with the outputs before it as Vulkan does: by location."""
+
+import math
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from glslpack.semantics.reflection import Variable
+from glslpack.semantics.types import Type, builtin_type, vector
+
+_MAX_LOCATIONS = 1024
+
+
+class Slot(NamedTuple):
+    """The scalar or vector that a variable has at one location."""
+
+    variable: Variable
+    name: str
+    """The name by which code refers to it."""
+    location: int
+    component: int
+    type: Type
+
+    @property
+    def components(self) -> range:
+        return range(self.component, self.component + self.type.rows)
+
+
+class _UnknownLayoutError(Exception):
+    """A location, a size or a type cannot be worked out."""
+
+
+def unmatched_inputs(
+    outputs: Iterable[Variable], inputs: Iterable[Variable]
+) -> Iterator[tuple[Slot, Slot | None]]:
+    """The first slot of each input that is not fed, with the output that is in its place.
+
+    The variables are as one vertex has them. An output may have more components than are read.
+    """
+    try:
+        written = [slot for each in outputs for slot in _slots(each)]
+        read = [list(_slots(each)) for each in inputs]
+    except _UnknownLayoutError:
+        return
+    sources = {(slot.location, each): slot for slot in written for each in slot.components}
+    for slots in read:
+        faults: dict[str, tuple[Slot, Slot | None]] = {}
+        for slot in slots:
+            found = [sources.get((slot.location, each)) for each in slot.components]
+            if not all(each and each.type.scalar == slot.type.scalar for each in found):
+                faults.setdefault(slot.name, (slot, next(filter(None, found), None)))
+        yield from faults.values()
+
+
+def _slots(variable: Variable) -> Iterator[Slot]:
+    if (variable.name or variable.type).startswith("gl_") or variable.type.startswith("gl_"):
+        return
+    location = variable.layout.location
+    for _ in range(_length(variable) if variable.members else 1):
+        for part in variable.members or [variable]:
+            location = location if part.layout.location is None else part.layout.location
+            if location is None:
+                raise _UnknownLayoutError
+            component = part.layout.numbers.get("component", 0)
+            for type in _vectors(part):
+                yield Slot(part, variable.name or part.name, location, component, type)
+                location += 2 if type.scalar == "double" and type.rows > 2 else 1
+
+
+def _vectors(variable: Variable) -> list[Type]:
+    """What it holds at each of its locations."""
+    if variable.members:
+        each = [type for member in variable.members for type in _vectors(member)]
+    elif (type := builtin_type(variable.type)) and type.scalar:
+        each = [vector(type.scalar, type.rows)] * type.columns
+    else:
+        raise _UnknownLayoutError
+    return each * _length(variable)
+
+
+def _length(variable: Variable) -> int:
+    if None in variable.sizes or variable.elements > _MAX_LOCATIONS:
+        raise _UnknownLayoutError
+    return math.prod(size or 1 for size in variable.sizes)
