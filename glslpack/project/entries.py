@@ -162,7 +162,8 @@ class EntryFinder:
         if not self._graph.has_main(file.path):
             return False
         pieces = self._files.read(file.path).pieces
-        if any(isinstance(each, Directive) and each.name == "version" for each in pieces):
+        first = next(each for each in pieces if not (isinstance(each, Text) and each.is_blank))
+        if isinstance(first, Directive) and first.name == "version":
             return True
         code = (each.text for each in pieces if isinstance(each, Text))
         return set("\"'`").isdisjoint(blank_comments("".join(code)))
