@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from glslpack.diagnostics import Code, Diagnostic, close_match
+from glslpack.diagnostics import Code, Diagnostic, Fix, close_match
 from glslpack.source.files import Inclusion, Source
 from glslpack.source.glslify import MANIFEST, SCHEME, module_candidates, parse_manifest
 from glslpack.source.store import FileStore, display_path
@@ -99,6 +99,11 @@ class IncludeResolver:
         usual = [beside, *self.include_dirs, self.root, *self.packages(beside)]
         return list(dict.fromkeys([*usual, *resources]))
 
+    def places(self, target: str, beside: str) -> list[str]:
+        """The paths that `target` may stand for, in order, before any suffix is added."""
+        rest = (self._aliased(target) or ("", target))[1].lstrip("/")
+        return [os.path.join(folder, rest) for folder in self.folders(target, beside)]
+
     def packages(self, beside: str) -> list[str]:
         """The node_modules folders at and above `beside` and the root."""
         if beside not in self._package_dirs:
@@ -131,9 +136,7 @@ class IncludeResolver:
 
     def _find(self, target: str, beside: str, importer_suffix: str) -> Lookup:
         suffixes = dict.fromkeys(["", ".glsl", importer_suffix])
-        rest = (self._aliased(target) or ("", target))[1].lstrip("/")
-        bases = [os.path.join(folder, rest) for folder in self.folders(target, beside)]
-        bases += [target] * os.path.isabs(target)
+        bases = self.places(target, beside) + [target] * os.path.isabs(target)
         return self._first_file((base + suffix for base in bases for suffix in suffixes), beside)
 
     def _find_module(self, target: str, beside: str) -> Lookup:
@@ -175,9 +178,12 @@ class IncludeResolver:
             return self._missing_module(target.removeprefix(SCHEME), include, at)
         beside = os.path.dirname(at.source.path)
         help: str | None = "correct the path, or add the chunk's folder with -I DIR"
+        fix = None
         if near := self._near_match(target, at.source.path):
             same_but_for_case = near.casefold() in (target.casefold(), target.casefold() + ".glsl")
             help = f'did you mean "{near}"?' + " Letter case matters." * same_but_for_case
+            span = at.source.span(include.extent_of(target), include.line)
+            fix = Fix(f'Include "{near}"', span, near) if target in include.text else None
         elif include.argument.startswith("<") and "." not in target:
             help = host_help() or help
         elif self._aliased(target):
@@ -189,7 +195,7 @@ class IncludeResolver:
         searched = ", ".join(self.display(each) + "/" for each in self.folders(target, beside))
         message, notes = f'cannot find "{target}"', (f"searched {searched}",)
         return at.directive_diagnostic(
-            include, target, Code.MISSING_CHUNK, message, notes=notes, help=help
+            include, target, Code.MISSING_CHUNK, message, notes=notes, help=help, fix=fix
         )
 
     def _missing_module(self, target: str, pragma: Directive, at: Inclusion) -> Diagnostic:

@@ -145,7 +145,7 @@ def _defined_elsewhere(
     user = next((each for each in bundle.sources if each.name == error.file), bundle.entry.source)
     for chunk in _unincluded_chunks(bundle, resolver):
         if name in chunk.text and (span := _definition_in(chunk, name)):
-            include = f'#include "{_include_path(chunk, user, resolver)}"'
+            include = f'#include "{include_path(chunk, user, resolver)}"'
             at = _include_position(use, user)
             return replace(
                 error,
@@ -168,14 +168,19 @@ def _include_position(use: Place, user: Source) -> Span | None:
     return Span(user.name, line, 1, line, 1)
 
 
-def _unincluded_chunks(bundle: Bundle, resolver: IncludeResolver) -> Iterator[Source]:
-    included = {source.path for source in bundle.sources}
+def chunk_folders(bundle: Bundle, resolver: IncludeResolver) -> list[str]:
+    """Where to look for a chunk that a bundle could use, nearest first."""
     beside = [os.path.dirname(source.path) for source in bundle.sources]
     folders = [beside[0], *resolver.given_dirs, *resolver.include_dirs, *beside, resolver.root]
     for packages in resolver.packages(beside[0]):
         used = (os.path.relpath(each, packages) for each in beside if is_within(each, packages))
         folders += [os.path.join(packages, each.split(os.sep)[0]) for each in used]
-    paths = (path for folder in dict.fromkeys(folders) for path in shader_files(folder))
+    return list(dict.fromkeys(folders))
+
+
+def _unincluded_chunks(bundle: Bundle, resolver: IncludeResolver) -> Iterator[Source]:
+    included = {source.path for source in bundle.sources}
+    paths = (path for folder in chunk_folders(bundle, resolver) for path in shader_files(folder))
     for path in itertools.islice(paths, _MAX_FILES_SEARCHED):
         if path not in included:
             included.add(path)
@@ -206,7 +211,7 @@ def _definition_in(chunk: Source, name: str) -> Span | None:
     return None
 
 
-def _include_path(chunk: Source, user: Source, resolver: IncludeResolver) -> str:
+def include_path(chunk: Source, user: Source, resolver: IncludeResolver) -> str:
     """The shortest path by which `user` can include `chunk`."""
     folders = resolver.folders("", os.path.dirname(user.path))
     spellings = (relative_path(chunk.path, folder) for folder in folders)

@@ -27,15 +27,20 @@ def apply_policy(
     ]
 
 
+def silencer(code: str, *, is_for_file: bool) -> str:
+    """The comment that silences a warning on the next line, or in its whole file."""
+    return f"// glslpack-ignore{'-file' * is_for_file} {code}"
+
+
 def _is_silenced(warning: Diagnostic, text: str) -> bool:
     """By `glslpack-ignore CODE` on its line or alone on the one above, or by the -file form."""
     for comment in COMMENT.finditer(text) if "glslpack-ignore" in text else ():
-        if not (silencer := _SILENCER.search(comment[0])):
+        if not (match := _SILENCER.search(comment[0])):
             continue
         line = text.count("\n", 0, comment.end()) + 1
         is_alone = not text[text.rfind("\n", 0, comment.start()) + 1 : comment.start()].strip()
-        named = set(re.findall(r"[\w-]+", silencer[2]))
-        if (silencer[1] or warning.line in (line, line + is_alone)) and (
+        named = set(re.findall(r"[\w-]+", match[2]))
+        if (match[1] or warning.line in (line, line + is_alone)) and (
             warning.code in (named or WARNING_CODES)
         ):
             return True

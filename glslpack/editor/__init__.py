@@ -1,0 +1,1 @@
+"""What an editor asks about a project, with no protocol. A `Span` here holds a real path."""

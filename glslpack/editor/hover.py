@@ -1,0 +1,157 @@
+"""What to show about the code at a position: its definition, its signatures and its parameters."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from glslpack.diagnostics import Span
+from glslpack.editor.cursor import Cursor
+from glslpack.editor.definitions import Definition, of_builtin
+from glslpack.editor.index import Index
+from glslpack.editor.names import occurrence_at, text_at
+from glslpack.editor.outline import comment_on, target_on
+from glslpack.editor.project import Project
+from glslpack.semantics.types import Type
+from glslpack.source.files import Source
+from glslpack.syntax import tree
+
+
+class Hover(NamedTuple):
+    """Lines of GLSL about a name, and paragraphs of plain text."""
+
+    span: Span | None
+    code: str
+    paragraphs: Sequence[str] = ()
+
+
+class Signatures(NamedTuple):
+    """The overloads of a call that is being typed, each with its comment."""
+
+    overloads: Sequence[tuple[Definition, str]]
+    likeliest: int
+    argument: int
+
+
+def definitions_at(project: Project, cursor: Cursor) -> list[Span]:
+    """Where the name at the cursor is defined, or the file that an include there names."""
+    index = project.index(cursor.path, cursor.at[0])
+    found = occurrence_at(index, cursor.path, cursor.at)
+    if found and found.definitions:
+        # A function's body follows its prototypes.
+        return list(
+            filter(None, (index.site_span(e.sites[-1]) for e in found.definitions if e.sites))
+        )
+    if not (chunk := _included(project, index, cursor)):
+        return []
+    line = chunk.text.count("\n", 0, len(chunk.text) - len(chunk.text.lstrip())) + 1
+    return [Span(chunk.path, line, 1, line, 1)]
+
+
+def hover(project: Project, cursor: Cursor) -> Hover | None:
+    index = project.index(cursor.path, cursor.at[0])
+    found = occurrence_at(index, cursor.path, cursor.at)
+    if found and found.definitions:
+        first = found.definitions[0]
+        code = "\n".join(dict.fromkeys(_code(index, each) for each in found.definitions))
+        paragraphs = (_comment(index, first), _origin(index, first, cursor.path))
+        return Hover(found.span, code, list(filter(None, paragraphs)))
+    if chunk := _included(project, index, cursor):
+        return Hover(None, "", [chunk.name])
+    if found and (base := Cursor(cursor.source, found.span[3:]).base):
+        type = index.type_at(f"{base}.{found.name}", cursor.path, cursor.at)
+        return Hover(found.span, f"{type} {found.name}") if type else None
+    return None
+
+
+def signatures(project: Project, cursor: Cursor) -> Signatures | None:
+    if cursor.is_in_comment or not (call := cursor.call):
+        return None
+    index, path, at = project.index(cursor.path, cursor.at[0]), cursor.path, cursor.at
+    macro = index.macros_at(index.bundle_line(path, at[0])).get(call.name)
+    own = index.in_scope(path, at).get(call.name, ())
+    named = [macro] if macro else [*own, *of_builtin(call.name, index.library)]
+    callables = (_constructor(index, each) or each for each in named)
+    if not (overloads := [each for each in callables if each.parameters is not None]):
+        return None
+    types = [index.type_at(each, path, at) for each in call.arguments]
+    best = max(overloads, key=lambda each: _fit(each, types))
+    described = [(each, _comment(index, each)) for each in overloads]
+    return Signatures(described, overloads.index(best), len(types) - 1)
+
+
+def parameter_hints(index: Index, path: str, lines: range) -> Iterator[tuple[Span, str]]:
+    """The arguments on some lines, each with its parameter's name where that tells something."""
+    source = index.sources[path]
+    first, last = (index.bundle_line(path, each) for each in (lines.start, lines.stop))
+    for item in (each for each in index.items if each.last_line >= first and each.line <= last):
+        _, nodes, binder = index.bound(item)
+        for call in (each for node in nodes for each in tree.find(node, tree.Call)):
+            called = index.span(item, tree.focus(call))
+            written = text_at(source, called) if called and called.file == path else ""
+            if not written.isidentifier() or written in index.macros:
+                continue
+            types = [*map(binder.analysis.type_of, call.arguments)]
+            targets = binder.analysis.targets_of(call) or [index.library.overload(call.name, types)]
+            if len(targets) > 1 or not targets[0]:
+                continue
+            is_builtin = not binder.analysis.targets_of(call)
+            for argument, parameter in zip(call.arguments, targets[0].parameters, strict=False):
+                span, name = index.span(item, argument.extent), parameter.name
+                # `sin(angle: t)` and `max(x: a, y: b)` would only be in the way.
+                is_plain = is_builtin and (len(types) < 2 or len(name) < 2)
+                is_plain |= name in ("", getattr(argument, "name", ""))
+                if span and span.line in lines and not is_plain:
+                    yield span, name
+
+
+def _included(project: Project, index: Index, cursor: Cursor) -> Source | None:
+    """The chunk that the cursor's line includes: the host's, or else a file."""
+    if not (target := target_on(cursor.source, cursor.at[0])):
+        return None
+    if path := project.session.resolver.find(target, cursor.path).path:
+        return project.source(path)
+    host = index.shader.host
+    chunk = host.adapter.read_chunk(host, target) if host.has_chunks else None
+    return chunk if chunk and chunk.path else None
+
+
+def _code(index: Index, definition: Definition) -> str:
+    if not (constructor := _constructor(index, definition)):
+        return definition.signature
+    members = "".join(f"    {each};\n" for each in constructor.parameters or ())
+    return f"{definition.signature} {{\n{members}}}"
+
+
+def _constructor(index: Index, struct: Definition) -> Definition | None:
+    if struct.kind != "struct" or not struct.symbol:
+        return None
+    members = tuple(each.head for each in index.members(struct.symbol.type).values())
+    return Definition(struct.name, "function", struct.name, members, sites=struct.sites)
+
+
+def _comment(index: Index, definition: Definition) -> str:
+    # The comment above a parameter's line is its function's.
+    sites = () if definition.kind == "parameter" else definition.sites
+    spans = filter(None, map(index.site_span, sites))
+    comments = (comment_on(index.sources[each.file], each.line) for each in spans)
+    return next(filter(None, comments), definition.about)
+
+
+def _origin(index: Index, definition: Definition, path: str) -> str:
+    """Where a definition or its value comes from, unless that is this file."""
+    shader = index.shader
+    is_overridden = any(each.name == definition.name for each in shader.job.options.overrides)
+    if is_overridden and definition.is_global:
+        return f"Set by {shader.job.variant or 'the config'} for {shader.job.name}"
+    if not definition.sites:
+        return ""
+    if not (span := index.site_span(definition.sites[-1])):
+        return f"Supplied by {shader.host.product}"
+    return f"In {index.sources[span.file].name}" * (span.file != path)
+
+
+def _fit(overload: Definition, types: Sequence[Type | None]) -> tuple[bool, int, int]:
+    """How well an overload suits the arguments so far."""
+    parameters = overload.parameters or ()
+    pairs = zip(parameters, types, strict=False)
+    matches = sum(str(type) in parameter.split() for parameter, type in pairs)
+    return len(parameters) >= len(types), matches, -len(parameters)

@@ -1,0 +1,146 @@
+"""Finds a name in a file, and says what it means at each place.
+
+The trees decide where they can. In macros' bodies, inactive branches and code that does not parse,
+the tokens around the name do.
+"""
+
+import functools
+from collections.abc import Iterator
+
+from glslpack.diagnostics import Span
+from glslpack.editor.definitions import Definition, Occurrence, of_builtin
+from glslpack.editor.index import Index
+from glslpack.source.files import Source, is_include
+from glslpack.source.glslify import parse_pragma
+from glslpack.syntax import scopes, tree
+from glslpack.syntax.origins import Position
+from glslpack.syntax.outline import Directive, Piece, Text
+from glslpack.syntax.tokens import NAME
+
+_Meanings = tuple[Definition, ...]
+
+
+def occurrence_at(index: Index, path: str, at: Position) -> Occurrence | None:
+    """The name that holds or ends at a position."""
+    for word in NAME.finditer("".join(index.sources[path].lines[at[0] - 1 : at[0]])):
+        if word.start() < at[1] <= word.end() + 1:
+            found = occurrences(index, path, word[0], at[0])
+            return next((each for each in found if each.span.column == word.start() + 1), None)
+    return None
+
+
+def occurrences(index: Index, path: str, name: str, line: int = 0) -> list[Occurrence]:
+    """Each place outside comments where a file, or one line of it, has the name."""
+    source = index.sources[path]
+    if name not in source.text:
+        return []
+    # The trees of a module have other names than its text.
+    has_modules = any("glslify" in each.text for each in index.bundle.sources)
+    bound = _bound_names(index, path, None if has_modules else name, 0 if has_modules else line)
+    found = []
+    for piece, span in _words(source, name):
+        if line and span.line != line:
+            continue
+        spelt, meanings = bound.get(span, ("", ()))
+        if spelt != name or not meanings:
+            meanings = _macros(index, span, name, piece) or meanings
+        if not meanings:
+            meanings = _by_tokens(index, span, name, piece, bound)
+        found.append(Occurrence(span, name, meanings))
+    return found
+
+
+def _words(source: Source, name: str) -> Iterator[tuple[Piece, Span]]:
+    for piece in source.pieces:
+        if name not in piece.names:
+            continue
+        start, path = 0, (0, 0)
+        if isinstance(piece, Directive):
+            start, pragma = piece.extent[1], parse_pragma(piece)
+            if is_include(piece) and not pragma:
+                continue
+            if pragma and pragma.verb != "export":
+                first = piece.masked.find(pragma.subject, piece.masked.find("("))
+                path = first, first + len(pragma.subject)
+        for word in NAME.finditer(piece.masked, start):
+            if word[0] == name and word.start() not in range(*path):
+                yield piece, source.span(word.span(), piece.line)._replace(file=source.path)
+
+
+def _bound_names(
+    index: Index, path: str, name: str | None, line: int
+) -> dict[Span, tuple[str, _Meanings]]:
+    """For each name that the trees have from a file: its spelling there, and its meanings."""
+    found: dict[Span, tuple[str, _Meanings]] = {}
+    lines = index.sources[path].lines
+    first, last = (index.bundle_line(path, each) for each in (line or 1, line or len(lines)))
+    for item in index.items:
+        if line and not item.line <= first <= item.last_line:
+            continue
+        if name not in item.declaration.names and (name or not item.last_line >= first):
+            continue
+        if not name and item.line > last:
+            break
+        _, nodes, binder = index.bound(item)
+        for node in (each for root in nodes for each in tree.walk(root)):
+            spelt = getattr(node, "name", "")
+            if spelt and name in (None, spelt) and (span := index.span(item, tree.focus(node))):
+                # A chunk that is pasted twice may mean something else each time.
+                earlier = found.get(span, ("", ()))[1]
+                found[span] = spelt, tuple(dict.fromkeys(earlier + index.meanings(node, binder)))
+    return found
+
+
+def _macros(index: Index, span: Span, name: str, piece: Piece) -> _Meanings:
+    """The macro that is defined at this place or, where none is compiled, any of that name."""
+    if not (candidates := index.macros.get(name, [])):
+        return ()
+    own = [each for each in candidates if index.site_span(each.sites[0]) == span]
+    active = index.macros_at(index.bundle_line(span.file, span.line)).get(name)
+    if own or active:
+        return tuple(own or filter(None, [active]))
+    is_compiled = span.line not in index.inactive_lines.get(span.file, ())
+    is_code = isinstance(piece, Text) and is_compiled and name in index.globals
+    return () if is_code else tuple(candidates)
+
+
+def _by_tokens(
+    index: Index, span: Span, name: str, piece: Piece, bound: dict[Span, tuple[str, _Meanings]]
+) -> _Meanings:
+    source, at = index.sources[span.file], (span.line, span.column)
+    before = source.lines[span.line - 1][: span.column - 1].rstrip()
+    scope = _scopes(source).get(at)
+    if before.endswith(".") or scope == "member":
+        # A swizzle in the trees is no member of a struct.
+        return () if span in bound else index.members_named(name) if index.globals else ()
+    if scope == "local":
+        return tuple(each for each in index.in_scope(span.file, at).get(name, ()) if each.scope)
+    if scope != "global" and not (isinstance(piece, Directive) and parse_pragma(piece)):
+        return ()
+    # In a module, a name means what it means in the rest of that file.
+    alike = {
+        definition: None
+        for other, (_, meanings) in bound.items()
+        if other.file == span.file and text_at(source, other) == name
+        for definition in meanings
+        if definition.is_global and name not in (definition.name, *index.macros)
+    }
+    own = [each for found in index.globals.values() for each in found if each.name == name]
+    here = [e for e in own if index.bundle.origin(e.sites[0].line)[0].source.path == span.file]
+    is_module = len({each.symbol and each.symbol.name for each in own}) > 1
+    return (*alike,) or (*((is_module and here) or own),) or of_builtin(name, index.library)
+
+
+@functools.lru_cache(maxsize=16)
+def _scopes(source: Source) -> dict[Position, str]:
+    """Whether each name is a global, a local, a member or in a condition."""
+    pieces = source.pieces
+    return {
+        source.span((each.start, each.start), pieces[each.piece].line)[1:3]: each.scope
+        for each in scopes.occurrences(pieces)
+    }
+
+
+def text_at(source: Source, span: Span) -> str:
+    index = source.line_index
+    return source.text[index.offset(*span[1:3]) : index.offset(*span[3:])]

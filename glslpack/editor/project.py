@@ -1,0 +1,253 @@
+"""A project in an editor: its open files, the programs that they are in, and their diagnostics."""
+
+import contextlib
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from glslpack.diagnostics import Diagnostic, GlslpackError, merge_repeats
+from glslpack.editor.index import Index
+from glslpack.editor.outline import Declared, declared_in
+from glslpack.editor.snippets import compile_snippet
+from glslpack.pipeline import Shader, compile_jobs
+from glslpack.project.config import load_settings
+from glslpack.project.results import Stages
+from glslpack.project.session import Session
+from glslpack.project.settings import CONFIG_NAMES, Settings
+from glslpack.source.files import Source
+from glslpack.source.resolver import is_within
+from glslpack.source.store import is_shader_name, shader_files
+
+# How many programs are checked between two looks at the editor's messages. The first batch of a
+# file is also what questions about that file are answered from.
+_BATCH_SIZE = 8
+_UNOPTIMISED = {"shake": False, "minify": False, "freeze": False}
+
+
+class _Verdict(NamedTuple):
+    """The diagnostics of a program or a snippet, and the files on which they depend."""
+
+    diagnostics: Sequence[Diagnostic]
+    files: frozenset[str]
+    is_stale: bool = False
+
+
+class Project:
+    """A session, and what is known about the programs of the files that are open."""
+
+    def __init__(self, base: str) -> None:
+        self.settings = Settings(base=base)
+        self._config_faults: Sequence[Diagnostic] = ()
+        self.session = Session(self._read_settings)
+        self.open_files: list[str] = []
+        """The one that was edited last comes first."""
+        self._verdicts: dict[Stages | str, _Verdict] = {}
+        self._programs: dict[str, list[Stages]] = {}
+        self._indexes: dict[Stages | str, list[Index]] = {}
+        self._listings: dict[str, list[str]] = {}
+        self._folder_times: dict[str, float] = {}
+
+    def set_text(self, path: str, text: str | None, *, is_own: bool) -> None:
+        """Takes the unsaved text of a file, or None if it is closed. It checks only its own."""
+        is_edit = text is not None and self.session.files.is_edit(path)
+        others = [each for each in self.open_files if each != path]
+        self.open_files = [path, *others] if is_own else others
+        if text is None:
+            self.session.drop_overlay(path)
+        else:
+            self.session.set_overlay(path, text)
+        self._forget({path}, is_edit=is_edit)
+
+    def invalidate(self, paths: Iterable[str]) -> None:
+        """Tells it that these files or folders were changed, made or removed on disk."""
+        changed = set(paths)
+        is_edit = all(map(self.session.files.is_edit, changed))
+        before = self.settings
+        self.session.invalidate(changed)
+        self._forget(changed, is_edit=is_edit and self.settings is before)
+
+    def depends_on(self, path: str) -> bool:
+        """Whether a change to a file or folder could matter."""
+        name, stamps = os.path.basename(path), self.session.files.stamps
+        if path in stamps or is_shader_name(name) or name in CONFIG_NAMES or os.path.isdir(path):
+            return True
+        return not os.path.exists(path) and any(is_within(each, path) for each in stamps)
+
+    def changed_on_disk(self) -> set[str]:
+        """The files and folders that are not as they were, for an editor that does not tell."""
+        files, times = self.session.files, self._folder_times
+        for name in CONFIG_NAMES:
+            files.is_file(self.settings.absolute(name))
+        folders = {*times, *map(os.path.dirname, files.stamps)}
+        self._folder_times = {e: os.path.getmtime(e) for e in folders if os.path.isdir(e)}
+        touched = {each for each in times if times[each] != self._folder_times.get(each)}
+        return files.changed() | touched
+
+    def source(self, path: str) -> Source | None:
+        return self.session.files.read(path) if self.session.files.digest(path) else None
+
+    def files_in(self, folder: str) -> list[str]:
+        """The shader files at or below a real path."""
+        if folder not in self._listings:
+            output = self.settings.real(self.settings.output)
+            self._listings[folder] = list(shader_files(folder, output))
+        return self._listings[folder]
+
+    def own_files(self) -> list[str]:
+        """The shader files of the project and of its include folders."""
+        resolver = self.session.resolver
+        folders = [resolver.root, *resolver.given_dirs, *resolver.include_dirs]
+        listed = (path for folder in dict.fromkeys(folders) for path in self.files_in(folder))
+        return list(dict.fromkeys([*self.open_files, *listed]))
+
+    def search(self, query: str) -> Iterator[Declared]:
+        """The top-level names in `own_files` that have the query's letters, in its order."""
+        for source in filter(None, map(self.source, self.own_files())):
+            for each in declared_in(source):
+                letters = iter(each.name.lower())
+                if all(letter in letters for letter in query.lower()):
+                    yield each
+
+    def owns(self, path: str) -> bool:
+        """Whether a file is the user's, and neither a package's nor a host's."""
+        resolver = self.session.resolver
+        folders = (resolver.root, *resolver.given_dirs, *resolver.include_dirs)
+        inside = (path.removeprefix(each) for each in folders if is_within(path, each))
+        return any("node_modules" not in each.split(os.sep) for each in inside)
+
+    def programs(self, path: str) -> list[Stages]:
+        """Each variant of the programs that a file is part of; those of open entries first."""
+        if path not in self._programs:
+            found: list[Stages] = []
+            with contextlib.suppress(GlslpackError):
+                programs: dict[object, Stages] = {}
+                for job in self.session.jobs([path], follow_chunks=True, every_stage=True):
+                    programs[job.program] = (*programs.get(job.program, ()), job)
+                found = list(programs.values())
+            opened = set(self.open_files)
+            found.sort(key=lambda stages: opened.isdisjoint(job.path for job in stages))
+            self._programs[path] = found
+        return self._programs[path]
+
+    def indexes(self, path: str) -> list[Index]:
+        """The first few shaders that compile a file or, if none does, the file as a snippet."""
+        linked = self.link(self.programs(path)[:_BATCH_SIZE])
+        if found := [each for each in linked if path in each.inactive_lines]:
+            return found
+        if path not in self._indexes:
+            self._indexes[path] = [Index(compile_snippet(self.session, path, validate=False))]
+        return self._indexes[path]
+
+    def index(self, path: str, line: int) -> Index:
+        """The shader that answers for a line of a file: if possible, one that compiles it."""
+        indexes = self.indexes(path)
+        return next((e for e in indexes if line not in e.inactive_lines.get(path, ())), indexes[0])
+
+    def every_index(self, path: str) -> Iterator[Index]:
+        """Every shader of every program that a file is part of."""
+        for stages in self.programs(path):
+            yield from self._indexes.get(stages) or map(Index, self._compile([stages], None))
+        yield from self.indexes(path)
+
+    def link(self, programs: Sequence[Stages]) -> list[Index]:
+        """The shaders of these programs, which are kept until one of their files changes."""
+        for stages in programs:
+            if stages not in self._indexes:
+                self._indexes[stages] = list(map(Index, self._compile([stages], None)))
+        return [index for stages in programs for index in self._indexes[stages]]
+
+    def check(self) -> Iterator[str]:
+        """Brings the diagnostics up to date, and yields the open file served by each short step."""
+        wanted: set[Stages | str] = set()
+        for path in self.open_files:
+            programs = self.programs(path)
+            wanted.update([path, *programs])
+            for start in range(0, len(programs) or 1, _BATCH_SIZE):
+                self._check_batch(path, start)
+                yield path
+        self._keep_only(wanted)
+
+    def diagnostics(self) -> dict[str, list[Diagnostic]]:
+        """What is known to be wrong, by the real path of the file in which to show it."""
+        found: dict[str, list[Diagnostic]] = {}
+        known = (each for verdict in self._verdicts.values() for each in verdict.diagnostics)
+        for each in merge_repeats([*self._config_faults, *known]):
+            found.setdefault(self._path_of(each), []).append(each)
+        return found
+
+    def fresh_diagnostics(self, path: str) -> list[Diagnostic]:
+        """Those in one open file, with its first few programs checked now if need be."""
+        self._check_batch(path, 0)
+        return self.diagnostics().get(path, [])
+
+    def _read_settings(self) -> Settings:
+        """The config or, while that is broken, the last one that was not."""
+        try:
+            self.settings = load_settings(self.settings.base, (), _UNOPTIMISED)
+            self._config_faults = ()
+        except GlslpackError as error:
+            self._config_faults = error.diagnostics
+        return self.settings
+
+    def _path_of(self, diagnostic: Diagnostic) -> str:
+        """Its file or, for a fault in text that only the host has, its entry."""
+        names = filter(None, (diagnostic.file, diagnostic.entry, self.settings.config))
+        paths = filter(self.session.files.is_file, map(self.settings.real, names))
+        return next(paths, self.settings.real(CONFIG_NAMES[0]))
+
+    def _forget(self, changed: set[str], *, is_edit: bool) -> None:
+        """Drops what depends on these paths; unless only their text changed, that is everything."""
+        self._programs = {}
+        if not is_edit:
+            self._listings, self._indexes = {}, {}
+        for key, indexes in list(self._indexes.items()):
+            if any(not changed.isdisjoint(_files_of(each.shader)) for each in indexes):
+                del self._indexes[key]
+        names = set(map(self.settings.display, changed))
+        for key, (diagnostics, files, _) in self._verdicts.items():
+            # An error's advice comes from files that the entry does not include.
+            if diagnostics or not (is_edit and changed.isdisjoint(files)):
+                is_moved = not changed.isdisjoint(files)
+                kept = [each for each in diagnostics if not (is_moved and each.file in names)]
+                self._verdicts[key] = _Verdict(kept, files, is_stale=True)
+
+    def _keep_only(self, wanted: set[Stages | str]) -> None:
+        self._verdicts = {key: each for key, each in self._verdicts.items() if key in wanted}
+        self._indexes = {key: each for key, each in self._indexes.items() if key in wanted}
+
+    def _is_current(self, key: Stages | str) -> bool:
+        return key in self._verdicts and not self._verdicts[key].is_stale
+
+    def _compile(self, programs: Sequence[Stages], validator: str | None) -> list[Shader]:
+        jobs = [job for stages in programs for job in stages]
+        return compile_jobs(jobs, self.session.resolver, validator)
+
+    def _check_batch(self, path: str, start: int) -> None:
+        """Checks a batch of a file's programs or, if it has none, the file as a snippet."""
+        batch = self.programs(path)[start : start + _BATCH_SIZE]
+        if batch:
+            self._verdicts.pop(path, None)
+        elif not self._is_current(path):
+            self._record(path, [compile_snippet(self.session, path, validate=True)])
+        programs = [each for each in batch if not self._is_current(each)]
+        try:
+            shaders = self._compile(programs, self.session.validator()) if programs else []
+        except GlslpackError as error:
+            shaders = [each.reporting(error.diagnostics) for each in self._compile(programs, None)]
+        remaining = iter(shaders)
+        for stages in programs:
+            own = [next(remaining) for _ in stages]
+            self._record(stages, own)
+            if not start and stages not in self._indexes:
+                self._indexes[stages] = list(map(Index, own))
+
+    def _record(self, key: Stages | str, shaders: Sequence[Shader]) -> None:
+        files = frozenset(path for shader in shaders for path in _files_of(shader))
+        for path in files:
+            self.session.files.is_file(path)  # So that `changed_on_disk` covers the host's.
+        self._verdicts[key] = _Verdict([d for each in shaders for d in each.diagnostics], files)
+
+
+def _files_of(shader: Shader) -> set[str]:
+    sources = filter(None, (*shader.linked.sources, shader.host.common))
+    return {*(source.path for source in sources), *shader.host_files}

@@ -1,0 +1,194 @@
+"""Every place that means the same as a name, across the project, and renaming them."""
+
+import os
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from glslpack.diagnostics import Code, Fix, Span, failure
+from glslpack.editor.cursor import Cursor
+from glslpack.editor.definitions import Definition, Occurrence
+from glslpack.editor.index import Index
+from glslpack.editor.names import occurrence_at, occurrences
+from glslpack.editor.project import Project
+from glslpack.hosts import load_host
+from glslpack.semantics.builtins import is_reserved
+from glslpack.syntax.tokens import NAME
+
+_BETWEEN_STAGES = frozenset({"in", "out", "varying", "uniform"})
+
+
+class Use(NamedTuple):
+    """An occurrence, as one shader understands it."""
+
+    index: Index
+    occurrence: Occurrence
+
+    @property
+    def is_declaration(self) -> bool:
+        sites = (site for each in self.occurrence.definitions for site in each.sites)
+        return self.occurrence.span in map(self.index.site_span, sites)
+
+
+def highlights(project: Project, cursor: Cursor) -> list[Use]:
+    """The places in the cursor's file that mean what its name means."""
+    index = project.index(cursor.path, cursor.at[0])
+    if not (start := occurrence_at(index, cursor.path, cursor.at)):
+        return []
+    meant = {_key(index, each, False) for each in start.definitions}
+    return [
+        Use(index, each)
+        for each in occurrences(index, cursor.path, start.name)
+        if any(_key(index, own, False) in meant for own in each.definitions)
+    ]
+
+
+def references(project: Project, cursor: Cursor) -> list[Use]:
+    """The same in every shader that has the name's definition, one for each place."""
+    found = {use.occurrence.span: use for use in _uses(project, cursor, is_whole_name=False)}
+    return [found[span] for span in sorted(found) if span.file]
+
+
+def renamable(project: Project, cursor: Cursor) -> list[Use]:
+    """The places that renaming the name at the cursor changes, its own first.
+
+    Raises GlslpackError."""
+    start = occurrence_at(project.index(cursor.path, cursor.at[0]), cursor.path, cursor.at)
+    if not start or not (start.definitions or is_reserved(start.name)):
+        raise failure(Code.USAGE, "there is no declared name here")
+    if not any(each.sites for each in start.definitions):
+        raise failure(Code.USAGE, f"'{start.name}' is built into GLSL")
+    uses = [
+        e for e in _uses(project, cursor, is_whole_name=True) if e.occurrence.name == start.name
+    ]
+    for use in uses:
+        if owner := _owner(project, use):
+            raise failure(Code.USAGE, f"'{start.name}' cannot be renamed: {owner}")
+    return sorted(uses, key=lambda use: use.occurrence.span != start.span)
+
+
+def rename(project: Project, cursor: Cursor, name: str) -> list[Fix]:
+    """The edits that give a name, with all its overloads, a new spelling. Raises GlslpackError."""
+    uses = renamable(project, cursor)
+    if uses[0].occurrence.name == name:
+        return []
+    if not NAME.fullmatch(name):
+        raise failure(Code.USAGE, f"'{name}' is not a GLSL name")
+    is_keyword = any(name in use.index.library.keywords for use in uses)
+    if is_keyword or is_reserved(name) or "__" in name or name.startswith(("webgl_", "_webgl_")):
+        raise failure(Code.USAGE, f"'{name}' is built into GLSL, or reserved by it")
+    for use in uses:
+        if _clashes(use, name):
+            entry = use.index.shader.job.name
+            raise failure(Code.USAGE, f"'{name}' already means something else in {entry}")
+    return [Fix("", span, name) for span in sorted({use.occurrence.span for use in uses})]
+
+
+def _key(index: Index, definition: Definition, is_whole_name: bool) -> object:
+    """What tells a definition from the others in its shader.
+
+    A macro is one thing in all its branches, and with `is_whole_name` so is any global.
+    """
+    if definition.kind == "macro" or not definition.sites:
+        return definition.name
+    if is_whole_name and definition.is_global and definition.symbol:
+        return definition.symbol.name
+    return definition
+
+
+def _uses(project: Project, cursor: Cursor, *, is_whole_name: bool) -> list[Use]:
+    """Follows a name from shader to shader, through the files that they share.
+
+    With `is_whole_name`, a chunk's use leads on to what it means in the chunk's other entries.
+    """
+    first = project.index(cursor.path, cursor.at[0])
+    if not (start := occurrence_at(first, cursor.path, cursor.at)):
+        return []
+    if all(each.scope for each in start.definitions) and not is_whole_name:
+        return highlights(project, cursor)
+    names = {start.name, *(each.name for each in start.definitions)}
+    sites = (site for each in start.definitions for site in each.sites)
+    shared = {start.span} if is_whole_name else set(filter(None, map(first.site_span, sites)))
+    found: dict[tuple[object, Span], Use] = {}
+    read: dict[object, list[Use]] = {}
+    files: set[str] = set()
+    keys = {(first.shader.job, _key(first, each, is_whole_name)) for each in start.definitions}
+    between: set[object] = set()
+    while True:
+        for path in {cursor.path, *(span.file for span in shared)} - files - {""}:
+            files.add(path)
+            for index in [first] * (path == cursor.path) + [*project.every_index(path)]:
+                if index.shader.job not in read:
+                    read[index.shader.job] = list(_spelt(index, names))
+        count = len(found), len(keys)
+        for job, uses in read.items():
+            for use in uses:
+                index, (span, _, definitions) = use
+                own = {(job, _key(index, each, is_whole_name)) for each in definitions}
+                programs = {index.shader.job.program for e in definitions if _is_between_stages(e)}
+                if span in shared or own & keys or programs & between:
+                    found[job, span] = use
+                    if is_whole_name or len(own) == 1:
+                        keys |= own
+                        between |= programs
+                    if span.file and (is_whole_name or (len(own) == 1 and use.is_declaration)):
+                        shared.add(span)
+        if count == (len(found), len(keys)):
+            return list(found.values())
+
+
+def _spelt(index: Index, names: set[str]) -> Iterator[Use]:
+    for path in index.sources:
+        yield from (Use(index, each) for name in names for each in occurrences(index, path, name))
+
+
+def _is_between_stages(definition: Definition) -> bool:
+    """Whether the other stages of a program know it by its name."""
+    symbol = definition.symbol
+    return bool(symbol and symbol.is_global and _BETWEEN_STAGES.intersection(symbol.qualifiers))
+
+
+def _owner(project: Project, use: Use) -> str | None:
+    """Who else than the user has a say in a name."""
+    index, (span, name, definitions) = use
+    host, options = index.shader.host, index.shader.job.options
+    if span.file and not project.owns(span.file):
+        return f"it is in {index.sources[span.file].name}, which is not the project's own"
+    if not any(each.is_global for each in definitions) and span.file:
+        return None
+    if name == "main":
+        return "it is the entry point"
+    if any(each.name == name for each in options.overrides) or name in options.keep:
+        return f"{os.path.basename(project.settings.config or '')} names it"
+    supplied = not all(index.site_span(site) for each in definitions for site in each.sites)
+    if supplied or not span.file or name in _names_of_host(index):
+        return f"it belongs to {host.product}"
+    is_searched = any(fnmatchcase(name, each) for each in host.searched_names)
+    return f"{host.product} looks for it" if is_searched else None
+
+
+def _names_of_host(index: Index) -> set[str]:
+    """The names that a host calls, defines, uses or feeds."""
+    host = index.shader.host
+    names = {*host.entry_points, *host.open_macros, *host.inputs}
+    names.update(*(part.piece.names for part in index.bundle.parts if part.is_generated))
+    if host.name != load_host().name:  # Without a host, only glslpack's own preview feeds any.
+        names.update(host.feeds, *host.matrices.values(), *host.attributes.values())
+    return names
+
+
+def _clashes(use: Use, name: str) -> bool:
+    """Whether the new name would collide with another, hide one, or be hidden."""
+    index, (span, _, definitions) = use
+    if name in index.macros:
+        return True
+    if any(each.kind == "member" for each in definitions):
+        return any(name in index.siblings(each) for each in definitions)
+    if any(each.kind == "macro" for each in definitions):
+        return any(name in part.piece.names for part in index.bundle.parts)
+    line = index.bundle_line(span.file, span.line)
+    around = (each for each in index.items if each.first_line <= line <= each.last_line)
+    if any(each.scope for each in definitions):
+        return any(name in each.declaration.names for each in around)
+    is_taken = name in index.globals or name in _names_of_host(index)
+    return is_taken or name in index.in_scope(span.file, span[1:3])

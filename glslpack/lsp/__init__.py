@@ -1,0 +1,1 @@
+"""The language server: `editor/` behind the Language Server Protocol."""

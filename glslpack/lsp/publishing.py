@@ -1,0 +1,44 @@
+"""Turns diagnostics into the protocol's."""
+
+from collections.abc import Iterator
+
+from lsprotocol import types
+
+from glslpack.diagnostics import Diagnostic
+from glslpack.editor.marks import inactive_spans, related_places, underlined
+from glslpack.editor.project import Project
+from glslpack.lsp.workspace import Workspace
+
+_SOURCE = "glslpack"
+
+
+def as_published(
+    workspace: Workspace, project: Project, path: str, diagnostic: Diagnostic
+) -> types.Diagnostic:
+    """A diagnostic as it is shown in a file, with its notes and help below its message."""
+    related = [
+        types.DiagnosticRelatedInformation(workspace.location(project, span), label)
+        for label, span in related_places(project, diagnostic)
+    ]
+    return types.Diagnostic(
+        workspace.range(project, underlined(project, path, diagnostic)),
+        "\n".join([diagnostic.message, *diagnostic.remarks()]),
+        types.DiagnosticSeverity.Error if diagnostic.is_error else types.DiagnosticSeverity.Warning,
+        str(diagnostic.code),
+        types.CodeDescription(workspace.manual),
+        _SOURCE,
+        related_information=related or None,
+    )
+
+
+def greyed(workspace: Workspace, project: Project, path: str) -> Iterator[types.Diagnostic]:
+    """Inactive branches, as the hints that editors show faded."""
+    for span in inactive_spans(project, path):
+        yield types.Diagnostic(
+            workspace.range(project, span),
+            "this branch is not compiled",
+            types.DiagnosticSeverity.Hint,
+            "inactive",
+            source=_SOURCE,
+            tags=[types.DiagnosticTag.Unnecessary],
+        )

@@ -1,0 +1,223 @@
+"""The server's life: its messages, its documents, and the checking that goes on between requests.
+
+It has no threads and no event loop. Whoever owns the transport calls `receive` and `work`.
+"""
+
+import functools
+import itertools
+import json
+import logging
+import os
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException, JsonRpcParseError, JsonRpcRequestCancelled
+from pygls.lsp.server import LanguageServer
+from pygls.uris import to_fs_path
+
+from glslpack.editor.completion import chunks_near
+from glslpack.editor.outline import declared_in
+from glslpack.editor.project import Project
+from glslpack.lsp.features import FEATURES
+from glslpack.lsp.publishing import as_published, greyed
+from glslpack.lsp.workspace import NoDocumentError, Workspace
+from glslpack.syntax.parser import deep_recursion
+from glslpack.version import VERSION
+
+_log = logging.getLogger(__name__)
+
+
+class Server:
+    """A language server that hands each outgoing message, as JSON, to `send`."""
+
+    def __init__(self, send: Callable[[str], object]) -> None:
+        self.exit_status: int | None = None
+        """Set once the editor has asked it to exit."""
+        self._workspace = Workspace()
+        self._steps: Iterator[object] = iter(())
+        self._published: dict[str, object] = {}
+        self._greyed: dict[str, list[types.Diagnostic]] = {}
+        self._pygls = LanguageServer("glslpack", VERSION)
+        self._protocol = self._pygls.protocol
+        self._protocol.set_writer(_Writer(send), include_headers=False)
+        self._send = send
+        for method, handler in {
+            types.INITIALIZE: self._initialize,
+            types.INITIALIZED: self._watch_files,
+            types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: self._change_folders,
+            types.WORKSPACE_DID_CHANGE_WATCHED_FILES: self._change_files,
+            types.TEXT_DOCUMENT_DID_OPEN: self._open,
+            types.TEXT_DOCUMENT_DID_CHANGE: self._change,
+            types.TEXT_DOCUMENT_DID_CLOSE: self._close,
+        }.items():
+            self._pygls.feature(method)(functools.partial(handler))
+        # `Workspace` keeps the text, so pygls need not.
+        del self._protocol.fm.builtin_features[types.TEXT_DOCUMENT_DID_CHANGE]
+        for method, (feature, options) in FEATURES.items():
+            self._pygls.feature(method, options)(functools.partial(self._answer, feature))
+
+    @deep_recursion()
+    def receive(self, *messages: str | bytes) -> None:
+        """Handles JSON-RPC messages in order. A request that a later one cancels is not run."""
+        parsed = [each for each in map(self._parse, messages) if each]
+        cancelled = [
+            each["params"].get("id")
+            for each in parsed
+            if each.get("method") == types.CANCEL_REQUEST and isinstance(each.get("params"), dict)
+        ]
+        for each in parsed:
+            try:
+                if "method" in each and "id" in each and each["id"] in cancelled:
+                    raise JsonRpcRequestCancelled()
+                if each.get("method") != types.CANCEL_REQUEST:
+                    self._protocol.handle_message(self._protocol.structure_message(each))
+            except JsonRpcException as error:
+                if "method" in each and "id" in each:
+                    self._refuse(each["id"], error)
+            except SystemExit as exit:
+                self.exit_status = int(exit.code or 0)
+
+    @deep_recursion()
+    def work(self) -> bool:
+        """Takes one short step of checking. Returns False if there was none left."""
+        try:
+            return next(self._steps, self) is not self
+        except Exception:  # The next edit starts afresh.
+            _log.exception("checking failed")
+            return False
+
+    def poll(self) -> None:
+        """Looks for changes on disk, which not every editor reports."""
+        projects = self._workspace.projects.values()
+        if changed := {path for project in projects for path in project.changed_on_disk()}:
+            self._workspace.invalidate(changed)
+            self._restart()
+
+    def _answer(self, feature: Callable[[Workspace, Any], object], params: object) -> object:
+        try:
+            return feature(self._workspace, params)
+        except NoDocumentError:
+            return None
+
+    def _parse(self, message: str | bytes) -> dict[str, Any] | None:
+        try:
+            parsed = json.loads(message)
+        except (ValueError, RecursionError):
+            parsed = None
+        if isinstance(parsed, dict) and "jsonrpc" in parsed:
+            return parsed
+        self._refuse(None, JsonRpcParseError())
+        return None
+
+    def _refuse(self, id: object, error: JsonRpcException) -> None:
+        fault = {"code": error.code, "message": error.message}
+        self._send(json.dumps({"jsonrpc": "2.0", "id": id, "error": fault}))
+
+    def _initialize(self, params: types.InitializeParams) -> None:
+        self._workspace.codec = self._pygls.workspace.position_codec
+        if isinstance(options := params.initialization_options, dict):
+            self._workspace.manual = options.get("manual", self._workspace.manual)
+        self._change_folders(None)
+
+    def _change_folders(self, _: object) -> None:
+        known = self._pygls.workspace
+        uris = [each.uri for each in known.folders.values()] or [known.root_uri or ""]
+        paths = map(os.path.normpath, filter(None, map(to_fs_path, uris)))
+        self._workspace.folders = {os.path.realpath(each): each for each in paths}
+        self._workspace.reassign()
+        self._restart()
+
+    def _watch_files(self, _: object) -> None:
+        able = self._pygls.client_capabilities.workspace
+        if (
+            able
+            and able.did_change_watched_files
+            and able.did_change_watched_files.dynamic_registration
+        ):
+            # A chunk may have any name, and removing a folder is reported only for the folder.
+            options = types.DidChangeWatchedFilesRegistrationOptions(
+                [types.FileSystemWatcher("**/*")]
+            )
+            watching = types.Registration(
+                "files", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options
+            )
+            self._pygls.client_register_capability(types.RegistrationParams([watching]))
+
+    def _change_files(self, params: types.DidChangeWatchedFilesParams) -> None:
+        paths = filter(None, (self._workspace.path(each.uri) for each in params.changes))
+        projects = self._workspace.projects.values()
+        if changed := [path for path in paths if any(each.depends_on(path) for each in projects)]:
+            self._workspace.invalidate(changed)
+            self._restart()
+
+    def _open(self, params: types.DidOpenTextDocumentParams) -> None:
+        document = params.text_document
+        self._workspace.open(document.uri, document.text, document.version)
+        self._published.pop(self._workspace.path(document.uri) or "", None)
+        self._restart(document.uri)
+
+    def _change(self, params: types.DidChangeTextDocumentParams) -> None:
+        self._workspace.change(params)
+        self._restart(params.text_document.uri)
+
+    def _close(self, params: types.DidCloseTextDocumentParams) -> None:
+        self._workspace.close(params.text_document.uri)
+        self._restart()
+
+    def _restart(self, uri: str = "") -> None:
+        """Drops the checking that is under way, and starts again at this document."""
+        self._steps = self._check(self._workspace.path(uri))
+
+    def _check(self, first: str | None) -> Iterator[object]:
+        workspace = self._workspace
+        projects = sorted(workspace.projects.values(), key=lambda e: first not in e.open_files)
+        self._greyed = {}
+        for project in projects:
+            for path in project.check():
+                if path not in self._greyed:
+                    self._greyed[path] = list(greyed(workspace, project, path))
+                yield self._publish()
+        yield self._publish()
+        for project in projects:
+            yield from _prepare(project)
+
+    def _publish(self) -> None:
+        """Sends what has changed. An open file waits its turn, and is sent for every version."""
+        workspace = self._workspace
+        shown: dict[str, list[types.Diagnostic]] = {}
+        for project in workspace.projects.values():
+            for path, found in project.diagnostics().items():
+                own = (as_published(workspace, project, path, each) for each in found)
+                shown.setdefault(path, []).extend(own)
+        for path in dict.fromkeys([*self._greyed, *shown, *self._published]):
+            version = workspace.versions.get(path)
+            diagnostics = [*shown.get(path, ()), *self._greyed.get(path, ())]
+            is_waiting = version is not None and path not in self._greyed
+            if not is_waiting and self._published.get(path) != (version, diagnostics):
+                self._published[path] = version, diagnostics
+                params = types.PublishDiagnosticsParams(workspace.uri(path), diagnostics, version)
+                self._pygls.text_document_publish_diagnostics(params)
+
+
+def _prepare(project: Project) -> Iterator[object]:
+    """Does ahead what the next hover or completion would have to wait for."""
+    for path in project.open_files[:1]:
+        index = project.indexes(path)[0]
+        yield index.globals
+        outlined = map(declared_in, chunks_near(project, index))
+        while batch := list(itertools.islice(outlined, 20)):
+            yield batch
+
+
+class _Writer:
+    """What pygls writes to."""
+
+    def __init__(self, send: Callable[[str], object]) -> None:
+        self._send = send
+
+    def write(self, data: bytes) -> None:
+        self._send(data.decode())
+
+    def close(self) -> None:
+        """The transport is its owner's to close."""

@@ -1,0 +1,178 @@
+"""The editor's folders and documents, and the way between its positions and glslpack's."""
+
+import contextlib
+import io
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from lsprotocol import types
+from pygls.uris import from_fs_path, to_fs_path
+from pygls.workspace import PositionCodec
+
+from glslpack.diagnostics import Fix, GlslpackError, Span
+from glslpack.editor.cursor import Cursor
+from glslpack.editor.project import Project
+from glslpack.project.config import load_settings
+from glslpack.source.resolver import is_within
+from glslpack.syntax.origins import Position
+
+
+class NoDocumentError(Exception):
+    """A request is about something that is not a readable file."""
+
+
+class Workspace:
+    """The projects of the open documents: one for each config, or else for each folder."""
+
+    def __init__(self) -> None:
+        self.codec = PositionCodec()
+        self.manual = _manual_uri()
+        self.folders: dict[str, str] = {}
+        """The editor's spelling of each of its folders, by real path."""
+        self.projects: dict[str, Project] = {}
+        self.versions: dict[str, int] = {}
+        self._texts: dict[str, str] = {}
+        self._uris: dict[str, str] = {}
+        self._owners: dict[str, Project] = {}
+
+    def path(self, uri: str) -> str | None:
+        """The real path of a `file:` URI."""
+        path = to_fs_path(uri)
+        return os.path.realpath(path) if path else None
+
+    def uri(self, path: str) -> str:
+        """The URI by which the editor knows a real path."""
+        if path in self._uris:
+            return self._uris[path]
+        if folder := self._folder_of(path):
+            path = self.folders[folder] + path.removeprefix(folder)
+        return from_fs_path(path) or path
+
+    def project(self, path: str) -> Project:
+        """The project that a file belongs to."""
+        return self._owners.get(path) or self.project_in(os.path.dirname(path))
+
+    def project_in(self, folder: str) -> Project:
+        """The project of the nearest config, or else of the editor's folder."""
+        folder = folder.partition(os.sep + "node_modules")[0]
+        try:
+            config = load_settings(folder, (), {}).config
+        except GlslpackError as error:
+            config = error.diagnostics[0].file
+        base = self._folder_of(folder) or folder
+        if config:
+            base = os.path.dirname(os.path.normpath(os.path.join(folder, config)))
+        if base not in self.projects:
+            self.projects[base] = project = Project(base)
+            project.session.files.overlays.update(self._texts)
+        return self.projects[base]
+
+    def open(self, uri: str, text: str, version: int) -> None:
+        if path := self.path(uri):
+            self._uris[path], self._texts[path], self.versions[path] = uri, text, version
+            self._owners[path] = self.project(path)
+            self._share(path)
+
+    def change(self, params: types.DidChangeTextDocumentParams) -> None:
+        document = params.text_document
+        if (text := self._texts.get(self.path(document.uri) or "")) is None:
+            return
+        for change in params.content_changes:
+            start, end = 0, len(text)
+            if isinstance(change, types.TextDocumentContentChangePartial):
+                lines = _lines(text)
+                start, end = (
+                    self._offset(lines, e) for e in (change.range.start, change.range.end)
+                )
+            text = text[:start] + change.text + text[end:]
+        self.open(document.uri, text, document.version)
+
+    def close(self, uri: str) -> None:
+        if (path := self.path(uri)) in self._texts:
+            del self._texts[path], self._owners[path], self.versions[path]
+            self._share(path)
+
+    def invalidate(self, paths: Iterable[str]) -> None:
+        """Takes changes on disk. A new config may move an open file to another project."""
+        changed = set(paths)
+        for project in self.projects.values():
+            project.invalidate(changed)
+        if any(each.endswith(".toml") or os.path.isdir(each) for each in changed):
+            self.reassign()
+
+    def reassign(self) -> None:
+        """Finds the project of each open file again."""
+        for path, old in list(self._owners.items()):
+            self._owners[path] = self.project_in(os.path.dirname(path))
+            if self._owners[path] is not old:
+                self._share(path)
+
+    def cursor(self, uri: str, position: types.Position) -> tuple[Project, Cursor]:
+        """A position of the editor's. Raises NoDocumentError."""
+        path = self.path(uri)
+        if not (path and (source := self.project(path).source(path))):
+            raise NoDocumentError(uri)
+        line = min(position.line, len(source.lines) - 1)
+        text = self._mark(path, line) + source.lines[line]
+        column = self._column(text, position.character) - len(self._mark(path, line))
+        return self.project(path), Cursor(source, (line + 1, max(column, 0) + 1))
+
+    def range(self, project: Project, span: Span) -> types.Range:
+        """A span in the editor's own units."""
+        source = project.source(span.file)
+        lines = source.lines if source else []
+
+        def position(at: Position) -> types.Position:
+            line, column = at[0] - 1, at[1] - 1
+            with contextlib.suppress(IndexError):
+                before = self._mark(span.file, line) + lines[line][:column]
+                column = len(before) if before.isascii() else self.codec.client_num_units(before)
+            return types.Position(line, column)
+
+        return types.Range(position(span[1:3]), position(span[3:]))
+
+    def location(self, project: Project, span: Span) -> types.Location:
+        return types.Location(self.uri(span.file), self.range(project, span))
+
+    def text_edit(self, project: Project, fix: Fix) -> types.TextEdit:
+        """An edit, with the line ends that its file has."""
+        line_end = "\r\n" if "\r\n" in self._texts.get(fix.span.file, "") else "\n"
+        return types.TextEdit(self.range(project, fix.span), fix.text.replace("\n", line_end))
+
+    def edit(self, project: Project, fixes: Iterable[Fix]) -> types.WorkspaceEdit:
+        changes: dict[str, list[types.TextEdit]] = {}
+        for each in fixes:
+            changes.setdefault(self.uri(each.span.file), []).append(self.text_edit(project, each))
+        return types.WorkspaceEdit(changes)
+
+    def _share(self, path: str) -> None:
+        """Gives a document's text to every project, since any of them may include it."""
+        for project in self.projects.values():
+            project.set_text(path, self._texts.get(path), is_own=self._owners.get(path) is project)
+
+    def _folder_of(self, path: str) -> str | None:
+        return max((each for each in self.folders if is_within(path, each)), key=len, default=None)
+
+    def _mark(self, path: str, line: int) -> str:
+        """The byte order mark, if the editor counts one on this line. glslpack never does."""
+        return "\ufeff" * (not line and self._texts.get(path, "").startswith("\ufeff"))
+
+    def _column(self, line: str, character: int) -> int:
+        position = types.Position(0, min(character, self.codec.client_num_units(line)))
+        return self.codec.position_from_client_units([line], position).character
+
+    def _offset(self, lines: list[str], position: types.Position) -> int:
+        line = "".join(lines[position.line : position.line + 1]).rstrip("\r\n")
+        return sum(map(len, lines[: position.line])) + self._column(line, position.character)
+
+
+def _manual_uri() -> str:
+    """The manual's table of codes: the wheel's copy, or in a checkout the page itself."""
+    copy = Path(__file__).with_name("diagnostics.md")
+    return (copy if copy.exists() else copy.parents[2] / "docs" / copy.name).as_uri()
+
+
+def _lines(text: str) -> list[str]:
+    """The protocol's lines. `splitlines`, which pygls uses, also ends one at a form feed."""
+    return io.StringIO(text, newline="").readlines()
