@@ -12,7 +12,10 @@ if TYPE_CHECKING:
 
 Value: TypeAlias = "bool | int | float | str | Iterable[Value] | None"
 Path = str | os.PathLike[str]
-Stage = Literal["vert", "frag", "comp", "geom", "tesc", "tese"]
+Stage = Literal[
+    "vert", "frag", "comp", "geom", "tesc", "tese", "task", "mesh",
+    "rgen", "rchit", "rahit", "rmiss", "rint", "rcall",
+]  # fmt: skip
 Target = Literal[
     "webgl2", "webgl1", "gles", "gl", "vulkan", "vulkan1.0", "vulkan1.1", "vulkan1.2", "vulkan1.3"
 ]

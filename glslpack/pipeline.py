@@ -309,6 +309,7 @@ def _optimize(shader: Shader) -> Shader:
         frozenset({"main", *host.entry_points}),
         keeps_global_names=host.keeps_global_names,
         verbatim_pragmas=host.verbatim_pragmas,
+        is_spirv=options.spirv or is_vulkan(shader.target),
     )
     try:
         bundle = optimize(linked, assumptions, shakes=options.shake, minifies=options.minify)

@@ -43,7 +43,10 @@ def _as_lines(found: "Inspection") -> Iterator[str]:
     shader, interface = found.shader, found.interface
     bundle = shader.context.bundle
     title = f"{shader.job.name}: stage {bundle.stage}, #version {bundle.version}"
-    yield printable(f"{title}, host {shader.host.name}")
+    target = f", target {shader.context.target}" * shader.context.is_vulkan
+    yield printable(f"{title}, host {shader.host.name}{target}")
+    if size := interface.workgroup_size:
+        yield "Workgroup size: " + " x ".join(str(each or "?") for each in size)
 
     def variables(listed: Sequence["Variable"]) -> list[Sequence[str]]:
         return [row for each in listed for row in _variable_rows(each, found, 0)]
@@ -65,6 +68,11 @@ def _as_lines(found: "Inspection") -> Iterator[str]:
         ],
         "Uniforms": variables(interface.uniforms),
         "Blocks": variables(interface.blocks),
+        "Push constants": variables(interface.push_constants),
+        "Specialisation constants": [
+            (each.type, each.name, f"= {_cut(each.default)}", f"id {each.id}")
+            for each in interface.specialization_constants
+        ],
         "Inputs": variables(interface.inputs),
         "Outputs": variables(interface.outputs),
     }
@@ -91,6 +99,8 @@ def _variable_rows(
 ) -> Iterator[Sequence[str]]:
     is_fed = not depth and found.is_set_by_host(variable)
     place = found.shader.linked.place(variable.line) if variable.line and not depth else ""
-    yield "  " * depth + variable.type_text, variable.name, place, "set by the host" * is_fed
+    notes = [f"{name} {number}" for name, number in variable.layout.placement.items()]
+    notes += ["set by the host"] * is_fed
+    yield "  " * depth + variable.type_text, variable.name, place, ", ".join(notes)
     for member in variable.members:
         yield from _variable_rows(member, found, depth + 1)

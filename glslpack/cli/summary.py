@@ -29,7 +29,8 @@ def show_summary(settings: Settings, report: Report, seconds: float) -> None:
     results = report.passed
     suffixes = [suffix for each, suffix in BUNDLE_SUFFIXES.items() if each in settings.emit]
     if suffixes:
-        _show_sizes(settings, results, suffixes[0])
+        modules = [each._replace(data=each.spirv) for each in results]
+        _show_sizes(settings, modules if suffixes[0] == ".spv" else results, suffixes[0])
     for name in (name for each, name in _OVERVIEWS.items() if each in settings.emit):
         say(f"  {printable(_in_output(settings, name))}")
     show_assumptions(results)
@@ -95,7 +96,9 @@ def _sizes(results: Sequence[Result]) -> list[int]:
     """Their bytes together; if they are optimised, before, after and gzipped."""
     size = sum(len(each.data) for each in results)
     options = results[0].job.options
-    if not (options.shake or options.minify or options.freeze):
+    if results[0].data is results[0].spirv or not (
+        options.shake or options.minify or options.freeze
+    ):
         return [size]
     before = sum(each.linked_size for each in results)
     return [before, size, sum(gzipped_size(each.data) for each in results)]

@@ -17,6 +17,7 @@ def describe(shader: "Shader") -> dict[str, Any]:
         "stage": shader.bundle.stage,
         "version": str(shader.context.bundle.version),
         "host": shader.host.name,
+        "target": shader.context.target,
         "constants": {
             each.name: {"type": each.type, "value": each.value} for each in shader.constants
         },

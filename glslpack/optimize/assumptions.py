@@ -30,6 +30,8 @@ class Assumptions:
     """Whether a global may be removed, but not renamed."""
     verbatim_pragmas: Sequence[str] = ()
     """The two pragmas around code that the host finds by its text."""
+    is_spirv: bool = False
+    """Whether it is compiled to SPIR-V, as for Vulkan."""
 
     @property
     def version(self) -> Version:
@@ -45,7 +47,7 @@ class Assumptions:
         if name in self.closed_macros or name.startswith(GENERATED_PREFIX):
             return False
         is_foreign = name.startswith("GL_") or name in self.kept or name in self.host_names
-        return is_foreign or not self.is_frozen
+        return is_foreign or not self.is_frozen or (self.is_spirv and name == "VULKAN")
 
     def new_preprocessor(self) -> Preprocessor:
         preprocessor = Preprocessor(self.is_open)

@@ -15,9 +15,12 @@ from glslpack.syntax import tree
 from glslpack.syntax.declarations import Declaration, split_declarations
 from glslpack.syntax.macros import parse_macro
 from glslpack.syntax.outline import CONDITIONALS
-from glslpack.syntax.tokens import NAME, PRECISIONS, names_in
+from glslpack.syntax.tokens import NAME, PRECISIONS, names_in, word_set
 
-OUTSIDE_QUALIFIERS = STORAGE_QUALIFIERS | {"shared", "layout", "patch", "invariant", "subroutine"}
+OUTSIDE_QUALIFIERS = STORAGE_QUALIFIERS | word_set("""
+    shared layout patch invariant subroutine taskPayloadSharedEXT
+    rayPayloadEXT rayPayloadInEXT callableDataEXT callableDataInEXT hitAttributeEXT
+    rayPayloadNV rayPayloadInNV callableDataNV callableDataInNV hitAttributeNV""")
 
 
 def scan_dependencies(part: Part, macro_names: Set[str]) -> None:

@@ -22,7 +22,7 @@ from glslpack.optimize.shaking import keep_only, pastes_tokens, shake
 from glslpack.syntax import tree
 from glslpack.syntax.macros import parse_macro
 from glslpack.syntax.outline import Text
-from glslpack.syntax.tokens import NAME, TOKEN
+from glslpack.syntax.tokens import NAME, STRING, TOKEN
 
 # Code that keeps a macro gets no rewrites, which costs about this share of its size.
 _COST_OF_KEEPING = 0.1
@@ -30,6 +30,8 @@ _COST_OF_KEEPING = 0.1
 
 def optimize(bundle: Bundle, assumptions: Assumptions, *, shakes: bool, minifies: bool) -> Bundle:
     """Shake or minify a bundle. With neither option, only drop the decided branches."""
+    if assumptions.is_spirv and _has_misread_string(bundle):
+        return bundle
     if (shakes or minifies) and not _is_snippet(bundle, assumptions):
         return (minify if minifies else shake)(bundle, assumptions)
     if assumptions.is_frozen:
@@ -44,6 +46,13 @@ def optimize(bundle: Bundle, assumptions: Assumptions, *, shakes: bool, minifies
         partition,
         replace(assumptions, host_names=partition.macro_names | assumptions.entry_points),
     )
+
+
+def _has_misread_string(bundle: Bundle) -> bool:
+    """Whether a string holds what is taken for a comment or a brace, as GLSL itself has none."""
+    quoting = (each.piece for each in bundle.parts if each.is_live and '"' in each.piece.masked)
+    strings = (each for piece in quoting for each in STRING.findall(piece.text))
+    return any(mark in each for each in strings for mark in ("//", "/*", "{", "}"))
 
 
 def _is_snippet(bundle: Bundle, assumptions: Assumptions) -> bool:

@@ -1,5 +1,6 @@
 """Turns rewritten parts into the text of a minified bundle."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from glslpack.optimize.spelling import Speller
 from glslpack.syntax import tree
 from glslpack.syntax.outline import Text, directive
 from glslpack.syntax.printer import to_tokens
-from glslpack.syntax.tokens import TOKEN, join_tokens
+from glslpack.syntax.tokens import STRING, TOKEN, join_tokens
 
 
 class _Chunk(NamedTuple):
@@ -98,6 +99,9 @@ def _chunks(
         if part.is_clear:
             del spellings[part]
             text = join_tokens(names.get(token, token) for token in tokens[part])
+        elif part.has_string and '"' in piece.text:
+            own = piece.plain if isinstance(piece, Text) else f"#{piece.name} {piece.argument}"
+            text = _outside_strings(own)
         elif isinstance(piece, Text):
             if not is_verbatim and any(isinstance(node, tree.Function) for node in part.nodes):
                 dropped = {"in"} - macros
@@ -114,6 +118,11 @@ def _chunks(
             yield _Chunk(text, placed, partial(tree_origins, part.nodes, names, stretches))
         elif text:
             yield _Chunk(text, placed, partial(text_origins, text, placed, dropped))
+
+
+def _outside_strings(text: str) -> str:
+    """The text with each run of spaces and line ends outside its strings as one space."""
+    return re.sub(rf"({STRING.pattern})|\s+", lambda each: each[1] or " ", text).strip()
 
 
 def _as_lines(chunks: Iterable[_Chunk]) -> list[list[_Chunk]]:

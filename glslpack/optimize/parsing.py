@@ -38,9 +38,12 @@ def parse_parts(
     A part that names a macro in `unexpanded` becomes opaque.
     """
     macro_names = partition.macro_names
+    keeps_all = _relaxes_precision(partition, assumptions)
     for part in partition.parts:
         if part.expanded is not None and (
-            not unexpanded.isdisjoint(part.names) or _needs_its_text(part.expanded, macro_names)
+            keeps_all
+            or not unexpanded.isdisjoint(part.names)
+            or _needs_its_text(part.expanded, macro_names)
         ):
             part.expanded = None
         scan_dependencies(part, macro_names)
@@ -64,6 +67,22 @@ def parse_parts(
     for part in parts:
         refine_dependencies(part, doubts, analysis)
     return parts, analysis
+
+
+def _relaxes_precision(partition: Partition, assumptions: Assumptions) -> bool:
+    """Whether a desktop shader lowers a precision: SPIR-V heeds that, and rewrites would not."""
+    if not assumptions.is_spirv or assumptions.version.es:
+        return False
+    return any(not part.names.isdisjoint(("lowp", "mediump")) for part in partition.parts)
+
+
+def _has_foreign_type(node: tree.Node, analysis: Analysis) -> bool:
+    """Whether a variable or member has a type from an extension, such as a buffer reference."""
+    if isinstance(node, tree.Field):
+        is_declared = bool((base := analysis.type_of(node.base)) and base.struct)
+    else:
+        is_declared = bool(analysis.symbol_of(node) or analysis.targets_of(node))
+    return is_declared and analysis.type_of(node) is None
 
 
 def _is_too_deep(part: Part) -> bool:
@@ -191,6 +210,9 @@ def _has_unknowns(
 ) -> bool:
     """Whether a resolved declaration relies on anything that its tree does not show."""
     for node in tree.walk(root):
+        is_typed = assumptions.is_spirv and isinstance(node, tree.Name | tree.Field | tree.Call)
+        if is_typed and _has_foreign_type(node, analysis):
+            return True
         match node:
             case tree.Name():
                 is_unknown = not (analysis.symbol_of(node) or node.name.startswith("gl_"))

@@ -54,6 +54,11 @@ class Part:
             return any(isinstance(node, tree.DefaultPrecision) for node in self.nodes)
         return "precision" in self.names
 
+    @property
+    def has_string(self) -> bool:
+        """Whether it has a string, as `debugPrintfEXT` takes. Such a part keeps its spelling."""
+        return '"' in self.code or any('"' in each.argument for each in self.directives)
+
     @cached_property
     def code(self) -> str:
         """Its source without comments and directives."""

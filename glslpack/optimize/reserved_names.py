@@ -105,7 +105,7 @@ def _fixed_by(part: Part, own_macros: Set[str], assumptions: Assumptions) -> set
     is_function = any(isinstance(node, tree.Function) for node in part.nodes)
     if part.is_root and not is_function:
         return _names_in(part) - own_macros
-    names = set(_BUILTIN_MEMBER.findall(part.code))
+    names = set(part.names if part.has_string else _BUILTIN_MEMBER.findall(part.code))
     for directive in part.directives:
         if directive.name == "pragma" and directive.subject in assumptions.verbatim_pragmas:
             names |= part.names

@@ -68,6 +68,7 @@ class Inspection:
             "stage": shader.linked.stage,
             "version": str(shader.context.bundle.version),
             "host": shader.host.name,
+            "target": shader.context.target,
             "includes": self.includes,
             "constants": [asdict(each) for each in shader.constants],
             "switches": self.switches,

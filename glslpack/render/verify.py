@@ -33,6 +33,8 @@ def verify(shader: Shader) -> list[Diagnostic]:
     require_extra()
     name = shader.job.name
     try:
+        if shader.context.is_vulkan:
+            raise cannot_draw(name, shader.cannot_draw)
         source = replace(shader, bundle=shader.linked)
         # Both get the same inputs under the same names, as they would from the host.
         if shader.linked.stage == "vert":

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 COMMENT = re.compile(r"//(?:[^\n\\]++|\\\n?)*+|/\*.*?(?:\*/|\Z)", re.DOTALL)
+STRING = re.compile(r'"(?:[^"\\\n]|\\.)*"')
 NAME = re.compile(r"(?<!\w)[A-Za-z_]\w*", re.ASCII)
 
 _NUMBER = r"0[xX]\w+|(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?\w*"
