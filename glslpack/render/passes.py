@@ -25,6 +25,7 @@ from glslpack.syntax.language import ES_100, STAGE_NAMES
 from glslpack.syntax.parser import deep_recursion
 
 _PROJECTIONS = ("projection", "view_projection", "model_view_projection")
+_WRITES = ("out", "gl_FragColor", "gl_FragData")
 _COPY = """precision highp float;
 uniform highp sampler2D glslpack_source;
 uniform vec2 glslpack_size;
@@ -160,7 +161,10 @@ def on_canvas(last: Pass) -> Pass:
 
 def check_colour(drawn: Pass) -> None:
     """Raises GlslpackError unless the pass writes floats to location 0."""
-    if drawn.outputs.get(0, Output(scalar="")).scalar != "float":
+    bundle = drawn.fragment.bundle
+    # Such a shader is for a depth buffer, and desktop GLSL leaves its colour undefined.
+    is_depth_only = bundle and not bundle.version.es and bundle.unit.names.isdisjoint(_WRITES)
+    if is_depth_only or drawn.outputs.get(0, Output(scalar="")).scalar != "float":
         raise cannot_draw(drawn.name, "this shader writes no colour to location 0")
 
 
@@ -222,6 +226,8 @@ def _default_geometry(fragment: Shader, vertex: Shader | None) -> str:
         return "quad"
     if any(each.source == "normal" and each.name in used for each in read_attributes(vertex)):
         return "sphere"
+    if any(each.type == "samplerCube" for each in fragment.interface.uniforms):
+        return "box"  # A sky box, which is drawn around the camera.
     return "quad" if host.unit_quad else "plane"
 
 

@@ -52,6 +52,13 @@ def test_the_built_in_inputs_of_an_old_vertex_shader(project):
     assert np.abs(rendered(project, files, "--size=33")[16, 16] - (0, 0, 255)).max() <= 2
 
 
+def test_a_sky_box_surrounds_the_camera(project):
+    top = "in vec3 position; uniform mat4 view, projection;"
+    files = program(top, "projection * mat4(mat3(view)) * vec4(position, 1)", "position")
+    files["main.frag"] = fragment("in vec3 shown; uniform samplerCube s;", "texture(s, shown)")
+    assert covered(rendered(project, files)) == 1
+
+
 def test_a_triangle_from_vertex_ids(project):
     corner = "vec4(vec2(gl_VertexID & 1, gl_VertexID >> 1) * 4.0 - 1.0, 0, 1)"
     assert covered(rendered(project, program("", corner))) == 1

@@ -170,6 +170,7 @@ def test_alpha_is_kept_and_an_invisible_picture_is_pointed_out(project):
         ("a.frag", fragment("in vec3 normal;", "normal, 1.0"), "for a mesh: it reads normal"),
         ("a.frag", fragment("uniform float a[1000000];", "a[7]"), "more than 65,536 elements"),
         ("a.frag", "#version 300 es\nout ivec4 c;\nvoid main() { c = ivec4(1); }", "no colour"),
+        ("a.frag", "#version 330\nvoid main() { gl_FragDepth = 0.5; }", "no colour"),
     ],
 )
 def test_what_cannot_be_drawn_gets_a_plain_message(project, name, source, reason):
