@@ -17,7 +17,8 @@ from glslpack.source.resolver import is_within
 from glslpack.source.store import is_shader_name, shader_files
 from glslpack.syntax.language import STAGE_BY_SUFFIX, split_stage
 from glslpack.syntax.outline import Directive, Text
-from glslpack.syntax.stages import stage_of_code, stage_words
+from glslpack.syntax.snippets import holds_only_helpers
+from glslpack.syntax.stages import stage_words
 from glslpack.syntax.tokens import blank_comments
 
 _ALWAYS_GLSL = (*STAGE_BY_SUFFIX, ".glsl")
@@ -147,10 +148,10 @@ class EntryFinder:
 
         A shader that has lost its `main` shows more, or has a partner among the `stems`.
         """
-        names = self._graph.names(file.path)
-        is_bare = names.isdisjoint({"version", "include", "main"}) and not stage_of_code(names)
-        is_alone = split_stage(file.name)[0] not in stems and not self._graph.has_main(file.path)
-        return bool(names) and is_bare and is_alone
+        is_alone = split_stage(file.name)[0] not in stems
+        return is_alone and holds_only_helpers(
+            self._graph.text(file.path), self._graph.entry_points
+        )
 
     def _is_plain_entry(self, file: Entry) -> bool:
         return bool(split_stage(file.name)[1]) and self._graph.has_main(file.path)

@@ -215,3 +215,19 @@ def test_helpers_that_the_project_pastes_are_no_shader_without_a_main(project):
     project.write({"a.frag": helper, "b.frag": "void mian() { gl_FragColor = vec4(0.0); }\n"})
     found = project.diagnostics("check")
     assert {e["file"] for e in found if e["code"] == "missing-main"} == {"a.frag", "b.frag"}
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "precision mediump float;\n",
+        "out vec4 color; void start() { color = vec4(1.0); }\n",
+        "void mainimage(out vec4 color, vec2 at) { color = vec4(1.0); }\n",
+        "uniform float time; /* unclosed\nvoid main() {}\n",
+        "uniform float time;\n// void main() {}\n",
+    ],
+)
+def test_a_shader_that_has_lost_its_main_is_not_taken_for_helpers(project, source):
+    helper = "// The main helper.\nvoid turn(inout vec2 p) { p = p.yx; }\n"
+    project.write({"a.vert": vertex(), "turn.frag": helper, "lost.frag": source})
+    assert {each["file"] for each in project.diagnostics("check", status=1)} == {"lost.frag"}
