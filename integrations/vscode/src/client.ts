@@ -1,0 +1,108 @@
+/** The language client, and the choice of its server. */
+
+import * as vscode from "vscode";
+import {
+  LanguageClient,
+  type LanguageClientOptions,
+  type ServerOptions,
+} from "vscode-languageclient/node";
+
+import { toEngineUri, toHostPath } from "./engine/uris.js";
+import { installedProgram, showProgramError } from "./program.js";
+
+/** The bundle of a file's entry: the file itself or, for a chunk, an entry that includes it. */
+export interface Bundle {
+  entry: vscode.Uri;
+  /** The entry's path from `folder`. */
+  name: string;
+  /** The folder of the entry's project. */
+  folder: vscode.Uri;
+  text: string;
+}
+
+const ENGINE_NOTE = "note: only an installed glslpack can run glslang; set glslpack.path to it";
+
+const ENGINE_OPTIONS: LanguageClientOptions = {
+  uriConverters: {
+    code2Protocol: (uri) => (uri.scheme === "file" ? toEngineUri(uri.fsPath) : uri.toString()),
+    protocol2Code(text) {
+      const uri = vscode.Uri.parse(text);
+      if (uri.scheme !== "file") return uri;
+      return vscode.Uri.file(toHostPath(text)).with({ fragment: uri.fragment });
+    },
+  },
+  middleware: {
+    handleDiagnostics(uri, diagnostics, next) {
+      for (const each of diagnostics) {
+        const code = typeof each.code === "object" ? each.code.value : each.code;
+        if (code === "not-validated") each.message += `\n${ENGINE_NOTE}`;
+      }
+      next(uri, diagnostics);
+    },
+  },
+};
+
+/** The connection to the installed server if the settings name one, or else to the built-in one. */
+export class Client implements vscode.Disposable {
+  readonly #context: vscode.ExtensionContext;
+  readonly #log = vscode.window.createOutputChannel("glslpack", { log: true });
+  #running: Promise<LanguageClient | undefined>;
+
+  constructor(context: vscode.ExtensionContext) {
+    this.#context = context;
+    this.#running = this.#start();
+  }
+
+  restart(): void {
+    this.#running = this.#stop().then(() => this.#start());
+  }
+
+  async dispose(): Promise<void> {
+    await this.#stop();
+    this.#log.dispose();
+  }
+
+  /** Rejects with the reason if there is no bundle. */
+  async bundle(file: vscode.Uri): Promise<Bundle> {
+    const client = await this.#running;
+    if (!client?.isRunning()) throw new Error("glslpack's language server is not running.");
+    const textDocument = { uri: client.code2ProtocolConverter.asUri(file) };
+    type Answer = Record<"uri" | "name" | "folder" | "text", string> | null;
+    const answer = await client.sendRequest<Answer>("glslpack/bundle", { textDocument });
+    if (!answer) throw new Error("glslpack needs a shader that has been saved to a file.");
+    const { asUri } = client.protocol2CodeConverter;
+    return { ...answer, entry: asUri(answer.uri), folder: asUri(answer.folder) };
+  }
+
+  async #start(): Promise<LanguageClient | undefined> {
+    const program = installedProgram();
+    const server: ServerOptions = program
+      ? { command: program, args: ["lsp"] }
+      : {
+          module: this.#context.asAbsolutePath("dist/engine/main.js"),
+          args: [this.#context.globalStorageUri.fsPath],
+        };
+    const client = new LanguageClient("glslpack", server, {
+      documentSelector: [{ language: "glsl", scheme: "file" }],
+      outputChannel: this.#log,
+      ...(program ? {} : ENGINE_OPTIONS),
+    });
+    this.#log.info(`Starting ${program ?? "the built-in engine"}`);
+    try {
+      await client.start();
+      return client;
+    } catch (error) {
+      this.#log.error(String(error));
+      const cause = program
+        ? `"${program} lsp" did not start. It needs glslpack with the lsp extra.`
+        : "glslpack's engine did not start.";
+      void showProgramError(`${cause} The glslpack output has the details.`);
+      return undefined;
+    }
+  }
+
+  async #stop(): Promise<void> {
+    const client = await this.#running;
+    await client?.dispose().catch((error) => this.#log.warn(String(error)));
+  }
+}

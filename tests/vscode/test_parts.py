@@ -1,0 +1,45 @@
+"""The parts of the extension that need no VS Code."""
+
+import os
+import sysconfig
+
+from pygls.uris import from_fs_path, to_fs_path
+
+from support.project import fragment
+from support.vscode import evaluate
+
+PROGRAM = os.path.join(sysconfig.get_path("scripts"), "glslpack")
+URIS = """
+import { windowsPaths } from "../npm/src/engine/paths.ts";
+import * as uris from "./src/engine/uris.ts";
+console.log(JSON.stringify(data.values.map((each) => uris[data.name](each, windowsPaths))));
+"""
+SERVE = """
+import { serve } from "./src/serve.ts";
+const closing = new AbortController();
+const page = serve(...data, closing.signal).then((address) => fetch(address));
+console.log(JSON.stringify(await page.then((each) => each.status, (error) => error.message)));
+closing.abort();
+"""
+
+
+def test_windows_paths_reach_the_engine_and_come_back():
+    files = ["C:\\my shaders\\#1 é%.frag", "\\\\server\\share\\a.frag"]
+    sent = evaluate(URIS, {"name": "toEngineUri", "values": files})
+    paths = [os.path.normpath(to_fs_path(each)) for each in sent]
+    assert paths == ["/C:/my shaders/#1 é%.frag", "/UNC/server/share/a.frag"]
+    answered = [*sent, *map(from_fs_path, paths)]
+    assert evaluate(URIS, {"name": "toHostPath", "values": answered}) == files * 2
+
+
+def test_the_preview_serves_until_it_is_closed(project):
+    project.write({"a b.frag": fragment()})
+    arguments = [PROGRAM, str(project.root), str(project.root / "a b.frag")]
+    assert evaluate(SERVE, arguments) == 200
+
+
+def test_a_preview_that_cannot_start_says_why(project):
+    project.write({"main.frag": fragment(), "glslpack.toml": "minfy = true\n"})
+    place = [str(project.root), "main.frag"]
+    assert "minfy" in evaluate(SERVE, [PROGRAM, *place])
+    assert "needs an installed glslpack" in evaluate(SERVE, [f"{PROGRAM}-missing", *place])
