@@ -144,7 +144,7 @@ def _signature_help(
         return None
     signatures = [
         types.SignatureInformation(
-            each.signature, about or None, [*map(types.ParameterInformation, each.parameters or ())]
+            each.signature, about or None, [*map(types.ParameterInformation, each.parameters or ())], found.argument
         )
         for each, about in found.overloads
     ]
