@@ -40,7 +40,7 @@ def quick_fixes(project: Project, source: Source, lines: range) -> Iterator[Quic
             yield QuickFix(f"Change to '{near}'", [Fix("", span, near)], diagnostic)
         if diagnostic.code in WARNING_CODES and diagnostic.file:
             yield _silence(source, diagnostic)
-    if errors := [each for each, _ in found if each.is_error and not each.fix]:
+    if errors := [each for each, _ in found if each.is_error]:
         edits, mended = port_to_es_300(project, source.path, errors)
         yield from (QuickFix("Port to GLSL ES 3.00", edits, each) for each in mended[:1])
 

@@ -161,7 +161,7 @@ class Index:
     def site_span(self, site: Site) -> Span | None:
         """Where the name of a declaration is written."""
         if not isinstance(site.node, Directive):
-            return site.item and self.span(site.item, tree.focus(site.node))
+            return self.span(site.item, tree.focus(site.node)) if site.item else None
         part = self._part_on(site.line)
         if part.is_generated or not part.inclusion.source.path:
             return None
@@ -194,7 +194,7 @@ class Index:
         for item in (each for each in self.items if each.line <= line <= each.last_line):
             for symbol in self.bound(item).binder.places:
                 local = self._by_symbol[symbol]
-                if local.name and local.scope and self._covers(item, local.scope, path, at):
+                if local.name and local.scope and self._covers(item, local.scope, (line, at[1])):
                     found[local.name] = [local]
         return found
 
@@ -236,10 +236,9 @@ class Index:
     def _part_on(self, line: int) -> Placed:
         return self.bundle.parts[max(bisect.bisect_right(self.bundle.first_lines, line) - 1, 0)]
 
-    def _covers(self, item: Item, scope: Extent, path: str, at: Position) -> bool:
-        line = self.bundle_line(path, at[0])
+    def _covers(self, item: Item, scope: Extent, at: Position) -> bool:
         first, last = self.bundle.unit.origin(item, scope)
-        return first <= (line, at[1]) <= last
+        return first <= at <= last
 
     def _bind(self, item: Item, text: str) -> BoundItem:
         binder = _Binder(self.library, self.bundle.version, self._visible[item])

@@ -28,8 +28,12 @@ def related_places(project: Project, diagnostic: Diagnostic) -> Iterator[Related
 
 def inactive_spans(project: Project, path: str) -> list[Span]:
     """The stretches of a file that none of its shaders compiles."""
-    skipped = (each.inactive_lines.get(path, set()) for each in project.indexes(path))
-    lines = sorted(set.intersection(*skipped))
+    source = project.source(path)
+    skipped = set(range(1, len(source.lines) if source else 0))
+    for index in project.indexes(path):
+        if not (skipped := skipped & index.inactive_lines.get(path, set())):
+            break
+    lines = sorted(skipped)
     runs = itertools.groupby(enumerate(lines), key=lambda each: each[1] - each[0])
     ends = ((run[0][1], run[-1][1]) for run in (list(group) for _, group in runs))
     return [Span(path, first, 1, *whole_line(project, path, last)[3:]) for first, last in ends]

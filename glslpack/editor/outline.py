@@ -7,7 +7,7 @@ from typing import NamedTuple
 from glslpack.diagnostics import Span
 from glslpack.source.files import Source, include_target, is_include
 from glslpack.syntax.declarations import Declaration, split_declarations
-from glslpack.syntax.outline import Directive
+from glslpack.syntax.outline import OPENERS, Directive
 from glslpack.syntax.tokens import COMMENT, NAME, blank_comments
 
 _LONGEST_DETAIL = 120
@@ -44,6 +44,12 @@ def code_of(source: Source) -> str:
         else piece.masked
         for piece in source.pieces
     )
+
+
+def missing_endifs(source: Source) -> str:
+    """The lines that would close the file's open conditionals."""
+    names = [each.name for each in source.pieces if isinstance(each, Directive)]
+    return "#endif\n" * (sum(each in OPENERS for each in names) - names.count("endif"))
 
 
 def piece_on(source: Source, line: int) -> Directive | None:

@@ -8,10 +8,8 @@ from glslpack.editor.index import Index
 from glslpack.editor.names import occurrences
 from glslpack.editor.outline import declared_in
 from glslpack.editor.project import Project
-from glslpack.pipeline import compile_jobs
 from glslpack.semantics.library import library
 from glslpack.source.files import Source, is_include
-from glslpack.source.store import FileStore
 from glslpack.syntax.language import ES_100, ES_300
 from glslpack.syntax.origins import edit
 from glslpack.syntax.outline import Directive
@@ -28,18 +26,16 @@ def port_to_es_300(
 ) -> tuple[list[Fix], list[Diagnostic]]:
     """The edits that port a file's program, and those of the errors that a trial shows mended."""
     programs = project.programs(path)
-    failing = [stages for stages in programs if errors[0].entry in (job.name for job in stages)]
-    stages = project.link(failing[:1])
+    failing = (each for each in programs if any(job.name == errors[0].entry for job in each))
+    jobs = next(failing, ())
+    stages = project.link(jobs) if jobs else []
     if any(each.bundle.version not in (ES_100, ES_300) for each in stages):
         return [], []
     found = {fix.span: fix for index in stages for fix in _edits(project, index, stages)}
     if not (edits := [fix for fix in found.values() if project.owns(fix.span.file)]):
         return [], []
-    files = FileStore(project.settings.base)
-    files.overlays.update(project.session.files.overlays)
-    for source in {source for index in stages for source in index.shader.linked.sources}:
-        files.overlays[source.path] = _edited(source, edits)
-    shaders = compile_jobs(failing[0], project.settings.new_resolver(files), BUILTIN)
+    sources = (source for index in stages for source in index.shader.linked.sources)
+    shaders = project.trial(jobs, {each.path: _edited(each, edits) for each in sources}, BUILTIN)
     after = [each for shader in shaders for each in shader.diagnostics if each.is_error]
     left = {(each.code, each.symbol) for each in after}
     return edits, [each for each in errors if (each.code, each.symbol) not in left]
@@ -103,7 +99,8 @@ def _line_for_outputs(entry: Source) -> int:
     directives = [each for each in entry.pieces if isinstance(each, Directive)]
     lines = [each.line for each in directives if is_include(each)]
     lines += [each.whole.line for each in declared_in(entry) if each.kind == "function"]
-    line, opened = min(lines, default=len(entry.lines)), []
+    line = min(lines, default=len(entry.lines))
+    opened: list[int] = []
     for each in itertools.takewhile(lambda each: each.line < line, directives):
         opened = [*opened, each.line] if each.name.startswith("if") else opened
         opened = opened[:-1] if each.name == "endif" else opened

@@ -1,14 +1,16 @@
 """A project in an editor: its open files, the programs that they are in, and their diagnostics."""
 
 import contextlib
+import itertools
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from glslpack.diagnostics import Diagnostic, GlslpackError, merge_repeats
 from glslpack.editor.index import Index
-from glslpack.editor.outline import Declared, declared_in
+from glslpack.editor.outline import Declared, declared_in, missing_endifs
 from glslpack.editor.snippets import compile_snippet
+from glslpack.options import Job
 from glslpack.pipeline import Shader, compile_jobs
 from glslpack.project.config import load_settings
 from glslpack.project.results import Stages
@@ -16,12 +18,11 @@ from glslpack.project.session import Session
 from glslpack.project.settings import CONFIG_NAMES, Settings
 from glslpack.source.files import Source
 from glslpack.source.resolver import is_within
-from glslpack.source.store import is_shader_name, shader_files
+from glslpack.source.store import FileStore, is_shader_name, shader_files
 
 # How many programs are checked between two looks at the editor's messages. The first batch of a
 # file is also what questions about that file are answered from.
 _BATCH_SIZE = 8
-_UNOPTIMISED = {"shake": False, "minify": False, "freeze": False}
 
 
 class _Verdict(NamedTuple):
@@ -35,8 +36,10 @@ class _Verdict(NamedTuple):
 class Project:
     """A session, and what is known about the programs of the files that are open."""
 
-    def __init__(self, base: str) -> None:
-        self.settings = Settings(base=base)
+    def __init__(self, base: str, validator: str | None = None) -> None:
+        """`validator` wins over the config's."""
+        self._flags = {"shake": False, "minify": False, "freeze": False, "validator": validator}
+        self.settings = Settings(base=base, validator=validator)
         self._config_faults: Sequence[Diagnostic] = ()
         self.session = Session(self._read_settings)
         self.open_files: list[str] = []
@@ -120,41 +123,50 @@ class Project:
         if path not in self._programs:
             found: list[Stages] = []
             with contextlib.suppress(GlslpackError):
-                programs: dict[object, Stages] = {}
-                for job in self.session.jobs([path], follow_chunks=True, every_stage=True):
-                    programs[job.program] = (*programs.get(job.program, ()), job)
-                found = list(programs.values())
+                found = self.session.programs_with(path)
             opened = set(self.open_files)
             found.sort(key=lambda stages: opened.isdisjoint(job.path for job in stages))
             self._programs[path] = found
         return self._programs[path]
 
-    def indexes(self, path: str) -> list[Index]:
+    def indexes(self, path: str) -> Iterator[Index]:
         """The first few shaders that compile a file or, if none does, the file as a snippet."""
-        linked = self.link(self.programs(path)[:_BATCH_SIZE])
-        if found := [each for each in linked if path in each.inactive_lines]:
-            return found
-        if path not in self._indexes:
-            self._indexes[path] = [Index(compile_snippet(self.session, path, validate=False))]
-        return self._indexes[path]
+        linked = (
+            each for stages in self.programs(path)[:_BATCH_SIZE] for each in self.link(stages)
+        )
+        is_compiled = False
+        for index in (each for each in linked if path in each.inactive_lines):
+            is_compiled = True
+            yield index
+        if not is_compiled:
+            if path not in self._indexes:
+                self._indexes[path] = [Index(compile_snippet(self.session, path, validate=False))]
+            yield from self._indexes[path]
 
-    def index(self, path: str, line: int) -> Index:
+    def index(self, path: str, line: int = 1) -> Index:
         """The shader that answers for a line of a file: if possible, one that compiles it."""
-        indexes = self.indexes(path)
-        return next((e for e in indexes if line not in e.inactive_lines.get(path, ())), indexes[0])
+        active = (e for e in self.indexes(path) if line not in e.inactive_lines.get(path, ()))
+        return next(active, None) or next(self.indexes(path))
 
     def every_index(self, path: str) -> Iterator[Index]:
         """Every shader of every program that a file is part of."""
         for stages in self.programs(path):
-            yield from self._indexes.get(stages) or map(Index, self._compile([stages], None))
+            yield from self._indexes.get(stages) or self._indexed(self._compile([stages], None))
         yield from self.indexes(path)
 
-    def link(self, programs: Sequence[Stages]) -> list[Index]:
-        """The shaders of these programs, which are kept until one of their files changes."""
-        for stages in programs:
-            if stages not in self._indexes:
-                self._indexes[stages] = list(map(Index, self._compile([stages], None)))
-        return [index for stages in programs for index in self._indexes[stages]]
+    def link(self, stages: Stages) -> list[Index]:
+        """The shaders of a program, which are kept until one of their files changes."""
+        if stages not in self._indexes:
+            self._indexes[stages] = self._indexed(self._compile([stages], None))
+        return self._indexes[stages]
+
+    def trial(
+        self, jobs: Sequence[Job], texts: Mapping[str, str], validator: str | None
+    ) -> list[Shader]:
+        """What a program would be if some files had other texts."""
+        files = FileStore(self.settings.base)
+        files.overlays = {**self.session.files.overlays, **texts}
+        return compile_jobs(jobs, self.settings.new_resolver(files), validator)
 
     def check(self) -> Iterator[str]:
         """Brings the diagnostics up to date, and yields the open file served by each short step."""
@@ -162,10 +174,14 @@ class Project:
         for path in self.open_files:
             programs = self.programs(path)
             wanted.update([path, *programs])
-            for start in range(0, len(programs) or 1, _BATCH_SIZE):
-                self._check_batch(path, start)
-                yield path
-        self._keep_only(wanted)
+            # One program alone comes first: it nearly always says all there is about the file.
+            for ends in itertools.pairwise(
+                [0, *range(1, len(programs) + _BATCH_SIZE, _BATCH_SIZE)]
+            ):
+                if self._check_batch(path, slice(*ends)) or not ends[0]:
+                    yield path
+        self._verdicts = {key: each for key, each in self._verdicts.items() if key in wanted}
+        self._indexes = {key: each for key, each in self._indexes.items() if key in wanted}
 
     def diagnostics(self) -> dict[str, list[Diagnostic]]:
         """What is known to be wrong, by the real path of the file in which to show it."""
@@ -177,13 +193,13 @@ class Project:
 
     def fresh_diagnostics(self, path: str) -> list[Diagnostic]:
         """Those in one open file, with its first few programs checked now if need be."""
-        self._check_batch(path, 0)
+        self._check_batch(path, slice(0, _BATCH_SIZE))
         return self.diagnostics().get(path, [])
 
     def _read_settings(self) -> Settings:
         """The config or, while that is broken, the last one that was not."""
         try:
-            self.settings = load_settings(self.settings.base, (), _UNOPTIMISED)
+            self.settings = load_settings(self.settings.base, (), self._flags)
             self._config_faults = ()
         except GlslpackError as error:
             self._config_faults = error.diagnostics
@@ -211,10 +227,6 @@ class Project:
                 kept = [each for each in diagnostics if not (is_moved and each.file in names)]
                 self._verdicts[key] = _Verdict(kept, files, is_stale=True)
 
-    def _keep_only(self, wanted: set[Stages | str]) -> None:
-        self._verdicts = {key: each for key, each in self._verdicts.items() if key in wanted}
-        self._indexes = {key: each for key, each in self._indexes.items() if key in wanted}
-
     def _is_current(self, key: Stages | str) -> bool:
         return key in self._verdicts and not self._verdicts[key].is_stale
 
@@ -222,24 +234,31 @@ class Project:
         jobs = [job for stages in programs for job in stages]
         return compile_jobs(jobs, self.session.resolver, validator)
 
-    def _check_batch(self, path: str, start: int) -> None:
-        """Checks a batch of a file's programs or, if it has none, the file as a snippet."""
-        batch = self.programs(path)[start : start + _BATCH_SIZE]
-        if batch:
+    def _indexed(self, shaders: Sequence[Shader]) -> list[Index]:
+        """Their indexes. An `#if` that is not closed yet would leave nothing to index."""
+        failed = (source for each in shaders if not each.ok for source in each.linked.sources)
+        if texts := {e.path: e.text + missing for e in failed if (missing := missing_endifs(e))}:
+            shaders = self.trial([each.job for each in shaders], texts, None)
+        return list(map(Index, shaders))
+
+    def _check_batch(self, path: str, part: slice) -> bool:
+        """Checks some of a file's programs, or it as a snippet. False if no program needed it."""
+        if self.programs(path):
             self._verdicts.pop(path, None)
         elif not self._is_current(path):
             self._record(path, [compile_snippet(self.session, path, validate=True)])
-        programs = [each for each in batch if not self._is_current(each)]
+        if not (programs := [e for e in self.programs(path)[part] if not self._is_current(e)]):
+            return False
         try:
-            shaders = self._compile(programs, self.session.validator()) if programs else []
+            shaders = self._compile(programs, self.session.validator())
         except GlslpackError as error:
             shaders = [each.reporting(error.diagnostics) for each in self._compile(programs, None)]
         remaining = iter(shaders)
         for stages in programs:
-            own = [next(remaining) for _ in stages]
-            self._record(stages, own)
-            if not start and stages not in self._indexes:
-                self._indexes[stages] = list(map(Index, own))
+            self._record(stages, own := [next(remaining) for _ in stages])
+            if part.start < _BATCH_SIZE and stages not in self._indexes:
+                self._indexes[stages] = self._indexed(own)
+        return True
 
     def _record(self, key: Stages | str, shaders: Sequence[Shader]) -> None:
         files = frozenset(path for shader in shaders for path in _files_of(shader))

@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Iterator
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from typing import NamedTuple
 
 from glslpack.diagnostics import Code, Fix, Span, failure
 from glslpack.editor.cursor import Cursor
@@ -12,13 +12,17 @@ from glslpack.editor.index import Index
 from glslpack.editor.names import occurrence_at, occurrences
 from glslpack.editor.project import Project
 from glslpack.hosts import load_host
+from glslpack.options import Job
 from glslpack.semantics.builtins import is_reserved
+from glslpack.source.glslify import parse_pragma
+from glslpack.syntax.outline import Directive
 from glslpack.syntax.tokens import NAME
 
 _BETWEEN_STAGES = frozenset({"in", "out", "varying", "uniform"})
 
 
-class Use(NamedTuple):
+@dataclass(frozen=True)
+class Use:
     """An occurrence, as one shader understands it."""
 
     index: Index
@@ -110,7 +114,7 @@ def _uses(project: Project, cursor: Cursor, *, is_whole_name: bool) -> list[Use]
     sites = (site for each in start.definitions for site in each.sites)
     shared = {start.span} if is_whole_name else set(filter(None, map(first.site_span, sites)))
     found: dict[tuple[object, Span], Use] = {}
-    read: dict[object, list[Use]] = {}
+    read: dict[Job, list[Use]] = {}
     files: set[str] = set()
     keys = {(first.shader.job, _key(first, each, is_whole_name)) for each in start.definitions}
     between: set[object] = set()
@@ -123,7 +127,7 @@ def _uses(project: Project, cursor: Cursor, *, is_whole_name: bool) -> list[Use]
         count = len(found), len(keys)
         for job, uses in read.items():
             for use in uses:
-                index, (span, _, definitions) = use
+                index, (span, _, definitions) = use.index, use.occurrence
                 own = {(job, _key(index, each, is_whole_name)) for each in definitions}
                 programs = {index.shader.job.program for e in definitions if _is_between_stages(e)}
                 if span in shared or own & keys or programs & between:
@@ -138,8 +142,11 @@ def _uses(project: Project, cursor: Cursor, *, is_whole_name: bool) -> list[Use]
 
 
 def _spelt(index: Index, names: set[str]) -> Iterator[Use]:
-    for path in index.sources:
-        yield from (Use(index, each) for name in names for each in occurrences(index, path, name))
+    """The places with one of these names, or with one that glslify's `require` may give them."""
+    for path, source in index.sources.items():
+        pragmas = (parse_pragma(each) for each in source.pieces if isinstance(each, Directive))
+        for name in names.union(each.alias for each in pragmas if each and each.alias):
+            yield from (Use(index, each) for each in occurrences(index, path, name))
 
 
 def _is_between_stages(definition: Definition) -> bool:
@@ -150,7 +157,7 @@ def _is_between_stages(definition: Definition) -> bool:
 
 def _owner(project: Project, use: Use) -> str | None:
     """Who else than the user has a say in a name."""
-    index, (span, name, definitions) = use
+    index, (span, name, definitions) = use.index, use.occurrence
     host, options = index.shader.host, index.shader.job.options
     if span.file and not project.owns(span.file):
         return f"it is in {index.sources[span.file].name}, which is not the project's own"
@@ -179,7 +186,7 @@ def _names_of_host(index: Index) -> set[str]:
 
 def _clashes(use: Use, name: str) -> bool:
     """Whether the new name would collide with another, hide one, or be hidden."""
-    index, (span, _, definitions) = use
+    index, (span, _, definitions) = use.index, use.occurrence
     if name in index.macros:
         return True
     if any(each.kind == "member" for each in definitions):

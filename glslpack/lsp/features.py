@@ -144,7 +144,10 @@ def _signature_help(
         return None
     signatures = [
         types.SignatureInformation(
-            each.signature, about or None, [*map(types.ParameterInformation, each.parameters or ())], found.argument
+            each.signature,
+            about or None,
+            [*map(types.ParameterInformation, each.parameters or ())],
+            found.argument,
         )
         for each, about in found.overloads
     ]
@@ -155,7 +158,7 @@ def _signature_help(
 def _inlay_hints(workspace: Workspace, params: types.InlayHintParams) -> list[types.InlayHint]:
     project, cursor = workspace.cursor(params.text_document.uri, params.range.start)
     lines = range(cursor.at[0], params.range.end.line + 2)
-    indexes = project.indexes(cursor.path)
+    indexes = list(project.indexes(cursor.path))
     # The stages of a one-file program each compile their own part of it.
     stages = {each.bundle.stage: each for each in reversed(indexes)}.values()
     hints = dict(
@@ -217,5 +220,6 @@ def _bundle(workspace: Workspace, params: Any) -> dict[str, str]:
     return {
         "uri": workspace.uri(shader.job.path),
         "name": shader.job.name,
+        "folder": project.settings.base,
         "text": shader.bundle.text,
     }

@@ -31,10 +31,11 @@ _log = logging.getLogger(__name__)
 class Server:
     """A language server that hands each outgoing message, as JSON, to `send`."""
 
-    def __init__(self, send: Callable[[str], object]) -> None:
+    def __init__(self, send: Callable[[str], object], validator: str | None = None) -> None:
+        """`validator` wins over that of any config."""
         self.exit_status: int | None = None
         """Set once the editor has asked it to exit."""
-        self._workspace = Workspace()
+        self._workspace = Workspace(validator)
         self._steps: Iterator[object] = iter(())
         self._published: dict[str, object] = {}
         self._greyed: dict[str, list[types.Diagnostic]] = {}
@@ -42,7 +43,7 @@ class Server:
         self._protocol = self._pygls.protocol
         self._protocol.set_writer(_Writer(send), include_headers=False)
         self._send = send
-        for method, handler in {
+        handlers: dict[str, Callable[[Any], None]] = {
             types.INITIALIZE: self._initialize,
             types.INITIALIZED: self._watch_files,
             types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: self._change_folders,
@@ -50,7 +51,8 @@ class Server:
             types.TEXT_DOCUMENT_DID_OPEN: self._open,
             types.TEXT_DOCUMENT_DID_CHANGE: self._change,
             types.TEXT_DOCUMENT_DID_CLOSE: self._close,
-        }.items():
+        }
+        for method, handler in handlers.items():
             self._pygls.feature(method)(functools.partial(handler))
         # `Workspace` keeps the text, so pygls need not.
         del self._protocol.fm.builtin_features[types.TEXT_DOCUMENT_DID_CHANGE]
@@ -177,8 +179,9 @@ class Server:
             for path in project.check():
                 if path not in self._greyed:
                     self._greyed[path] = list(greyed(workspace, project, path))
-                yield self._publish()
-        yield self._publish()
+                self._publish()
+                yield path
+        self._publish()
         for project in projects:
             yield from _prepare(project)
 
@@ -203,7 +206,7 @@ class Server:
 def _prepare(project: Project) -> Iterator[object]:
     """Does ahead what the next hover or completion would have to wait for."""
     for path in project.open_files[:1]:
-        index = project.indexes(path)[0]
+        index = project.index(path)
         yield index.globals
         outlined = map(declared_in, chunks_near(project, index))
         while batch := list(itertools.islice(outlined, 20)):

@@ -25,7 +25,8 @@ class NoDocumentError(Exception):
 class Workspace:
     """The projects of the open documents: one for each config, or else for each folder."""
 
-    def __init__(self) -> None:
+    def __init__(self, validator: str | None) -> None:
+        self._validator = validator
         self.codec = PositionCodec()
         self.manual = _manual_uri()
         self.folders: dict[str, str] = {}
@@ -64,7 +65,7 @@ class Workspace:
         if config:
             base = os.path.dirname(os.path.normpath(os.path.join(folder, config)))
         if base not in self.projects:
-            self.projects[base] = project = Project(base)
+            self.projects[base] = project = Project(base, self._validator)
             project.session.files.overlays.update(self._texts)
         return self.projects[base]
 

@@ -77,6 +77,10 @@ class Planner:
             for name in sorted(name for axis in self._axes for name in axis.names)
             if not any(self._may_know(entry, name) for entry in entries)
         ]
+        return self.some_programs(entries)
+
+    def some_programs(self, entries: Sequence[Entry]) -> list[ProgramVariants]:
+        """The same for a part of the project, which the config need not be about."""
         programs: dict[str, list[Entry]] = {}
         for entry in entries:
             programs.setdefault(entry.program, []).append(entry)

@@ -127,6 +127,13 @@ class Session:
             planner = Planner(self.settings, self.graph)
             return [planner.job(each, variant) for each in entries]
 
+    def programs_with(self, path: str) -> list[Stages]:
+        """Each variant of the programs that `check PATH` checks. Raises GlslpackError."""
+        with self._lock:
+            entries = self._find([path], follow_chunks=True)
+            planned = Planner(self.settings, self.graph).some_programs(entries)
+            return [stages for each in planned for stages in each.programs]
+
     def affected_by(self, paths: Iterable[str]) -> list[Job]:
         """Those of `jobs` whose bundles may change with these files, or with their absence."""
         with self._lock:

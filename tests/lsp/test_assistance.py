@@ -5,7 +5,9 @@ import pytest
 from support.editor import CURSOR
 from support.project import fragment
 
-TYPES = "struct Light { vec3 tint; float power; };\nuniform Light lights[2];\n#define FIRST lights[0]"
+TYPES = (
+    "struct Light { vec3 tint; float power; };\nuniform Light lights[2];\n#define FIRST lights[0]"
+)
 
 
 def shown(editor, name, place):
@@ -34,7 +36,7 @@ def test_hover(editor, project):
     expected = "```glsl\nfloat noise(vec2 p)\n```\n\nSmooth noise.\n\nIn noise.glsl"
     assert shown(editor, "fbm.glsl", "noise(p)") == expected
     assert "const int OCTAVES = 7\n```\n\nLayers" in shown(editor, "fbm.glsl", "< ¦OCTAVES")
-    assert "genType fract(genType x)\n```\n\nThe" in shown(editor, "noise.glsl", "fract")
+    assert "genType fract(genType x)\n```\n\nx - floor" in shown(editor, "noise.glsl", "fract")
     assert "vec2 xy" in shown(editor, "a.frag", ".¦xy")
     assert editor.ask("hover", "noise.glsl", "Smooth ¦noise") is None
 

@@ -79,7 +79,9 @@ def test_variants_are_checked(editor, project):
 
 
 def test_inactive_branches_are_greyed(editor, project):
-    branches = "#if MODE == 1\nfloat a;\n#elif MODE == 2\nfloat b;\n#else\n#ifdef X\n#endif\n#endif\n"
+    branches = (
+        "#if MODE == 1\nfloat a;\n#elif MODE == 2\nfloat b;\n#else\n#ifdef X\n#endif\n#endif\n"
+    )
     entries = {f"m{n}.frag": fragment(f'#define MODE {n}\n#include "m.glsl"') for n in (1, 2)}
     project.write({"m.glsl": branches, **entries})
     editor.open("m.glsl")

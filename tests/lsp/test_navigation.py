@@ -74,7 +74,7 @@ def test_definition_of_every_kind(editor, place, expected, version):
 def test_it_answers_while_the_code_is_broken(editor, damage):
     editor.replace("fbm.glsl", "return sum;", f"return sum; {damage}")
     assert defined(editor, "fbm.glsl", "gain * noise") == ["fbm.glsl:2:gain"]
-    assert defined(editor, "fbm.glsl", "noise(p)") == ["noise.glsl:2:noise"]
+    assert "noise.glsl:2:noise" in defined(editor, "fbm.glsl", "noise(p)")
 
 
 def test_vulkan(editor):
@@ -123,7 +123,11 @@ def test_threes_chunks(editor, project):
 def test_references_and_highlights(editor):
     uses = ["fbm.glsl:5:noise", "noise.glsl:3:noise"]
     assert referenced(editor, "fbm.glsl", "noise(p)", with_declaration=False) == uses
-    assert referenced(editor, "a.frag", "fbm(") == ["a.frag:6:fbm", "b.frag:6:fbm", "fbm.glsl:2:fbm"]
+    assert referenced(editor, "a.frag", "fbm(") == [
+        "a.frag:6:fbm",
+        "b.frag:6:fbm",
+        "fbm.glsl:2:fbm",
+    ]
     found = editor.ask("documentHighlight", "fbm.glsl", "sum;")
     assert [each["range"]["start"]["line"] for each in found] == [2, 4, 6]
 

@@ -42,7 +42,7 @@ def assert_agrees_with_check(editor, project, name):
 
 @pytest.mark.parametrize("name", ["fbm.glsl", "warp.frag", "p5_scroll.frag"])
 def test_typing(project, name, caplog):
-    for each in {name, "warp.frag", "fbm.glsl", "noise.glsl"}:
+    for each in {name, "warp.frag", "fbm.glsl", "noise.glsl", "value_noise.glsl"}:
         shutil.copy(REPOSITORY / "shaders" / each, project.root)
     generator, editor, goal = random.Random(name), Editor(project.root), project.read(name)
     editor.open(name, "")

@@ -8,9 +8,8 @@ import random
 
 import pytest
 
-from glslpack.semantics.checker import analyse_broken, check, walk
+from glslpack.semantics.checker import check, walk
 from glslpack.semantics.library import description, library
-from glslpack.syntax import tree
 from glslpack.syntax.language import ES_100, ES_300
 from glslpack.syntax.outline import outline
 from glslpack.syntax.tokens import TOKEN
@@ -189,12 +188,6 @@ def test_a_shared_declaration_is_judged_by_what_it_refers_to():
     user = " float f() { return k; }"
     assert faults(f"{HEAD}float k;{user}") == []
     assert [each.code for each in faults(f"{HEAD}int k;{user}")] == ["type-mismatch"]
-
-
-def test_broken_code_still_has_types():
-    analysis = analyse_broken(unit_of(shader("vec3 c = mix(1., ;¶c.¶float x = c.x"))[0])
-    names = [name for node in analysis.trees.values() for name in tree.find(node, tree.Name)]
-    assert [str(analysis.type_of(each)) for each in names if each.name == "c"] == ["vec3"] * 2
 
 
 def test_code_that_nests_too_deep_is_one_error():

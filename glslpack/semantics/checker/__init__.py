@@ -4,6 +4,6 @@ What glslang does not check either is left to the rules in validate/, which run 
 """
 
 from glslpack.semantics.checker.faults import Edit, Fault, Location
-from glslpack.semantics.checker.shader import analyse_broken, check
+from glslpack.semantics.checker.shader import check
 
-__all__ = ["Edit", "Fault", "Location", "analyse_broken", "check"]
+__all__ = ["Edit", "Fault", "Location", "check"]

@@ -1,21 +1,17 @@
 """Checks a whole shader: its directives, each declaration, and what holds between declarations."""
 
-import contextlib
 from collections.abc import Iterable, Iterator
 
 from glslpack.diagnostics import Code
-from glslpack.semantics.analysis import Analysis, Symbol
-from glslpack.semantics.checker.binder import Binder
+from glslpack.semantics.analysis import Symbol
 from glslpack.semantics.checker.directives import DirectiveChecker
 from glslpack.semantics.checker.faults import Fault, Finding, Location
 from glslpack.semantics.checker.regions import regions
 from glslpack.semantics.checker.walk import Verdict, judge
 from glslpack.semantics.library import Library, library
 from glslpack.semantics.reflection import read_layout
-from glslpack.syntax import tree
 from glslpack.syntax.outline import Piece
-from glslpack.syntax.parser import NestingError, deep_recursion
-from glslpack.syntax.recovery import recover
+from glslpack.syntax.parser import deep_recursion
 from glslpack.syntax.tokens import NAME
 from glslpack.syntax.unit import Item, TranslationUnit
 
@@ -55,30 +51,6 @@ def check(
         if each.at.line not in unexpanded or not (each.code == Code.SYNTAX or each.symbol in macros)
     ]
     return sorted([*directives.faults, *_bad_calls(unit), *faults], key=lambda each: each.at[1:])
-
-
-@deep_recursion()
-def analyse_broken(unit: TranslationUnit, extensions: frozenset[str] = frozenset()) -> Analysis:
-    """The trees and symbols of all that can be made out, in code that may have syntax errors.
-
-    An item that holds several declarations has a `Block` of them for its tree. Items that a stray
-    brace has split are joined, so the keys of `trees` may not be the unit's own.
-    """
-    binder = Binder(library(unit.version, unit.stage, extensions))
-    texts = set()
-    for item in regions(unit.items):
-        text = item.declaration.text
-        with contextlib.suppress(NestingError):
-            # A declaration that stands twice needs two trees, to have two sets of symbols.
-            nodes = (recover.__wrapped__ if text in texts else recover)(
-                text, binder.types_in(text)
-            ).nodes
-            texts.add(text)
-            for node in nodes:
-                binder.resolve(node)
-            whole = tree.Block(list(nodes), extent=(0, len(text)))
-            binder.analysis.trees[item] = nodes[0] if len(nodes) == 1 else whole
-    return binder.analysis
 
 
 def _located(item: Item, extent: tuple[int, int]) -> Location:

@@ -1,0 +1,165 @@
+"""Times the language server from a client's side, and watches its memory.
+
+Usage: python benchmarks/editor.py [--edits N] [--only NAME] [-- SERVER COMMAND...]
+
+Each figure is a median, as wall time and as the CPU time of the server and its children. It reads
+/proc, and so needs Linux.
+"""
+
+import argparse
+import asyncio
+import contextlib
+import os
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from lsprotocol import types
+from pygls.lsp.client import LanguageClient
+
+REPOSITORY = Path(__file__).resolve().parents[1]
+sys.path.insert(0, str(REPOSITORY / "tests"))
+
+from support.corpora import RAYMARCH  # noqa: E402
+from support.needs import NODE_MODULES  # noqa: E402
+
+REPEATS = 15
+
+
+class Client(LanguageClient):
+    """An editor with one open file."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__("benchmark", "1")
+        self.document, self.text = types.TextDocumentIdentifier(path.as_uri()), path.read_text()
+        self.number = 0
+        self.published: asyncio.Queue = asyncio.Queue()
+        self.feature(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)(
+            lambda p: self.published.put_nowait(p)
+        )
+
+    def status(self) -> list[str]:
+        return Path(f"/proc/{self._server.pid}/stat").read_text().rpartition(")")[2].split()
+
+    def cpu_ms(self) -> float:
+        return 1000 * sum(map(int, self.status()[11:15])) / os.sysconf("SC_CLK_TCK")
+
+    def megabytes(self) -> float:
+        return int(self.status()[21]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+    async def diagnostics(self) -> None:
+        while True:
+            sent = await self.published.get()
+            if (sent.uri, sent.version) == (self.document.uri, self.number):
+                return
+
+    async def type(self, old: str, new: str) -> None:
+        self.number += 1
+        change = types.TextDocumentContentChangeWholeDocument(self.text.replace(old, new, 1))
+        document = types.VersionedTextDocumentIdentifier(self.number, self.document.uri)
+        self.text_document_did_change(types.DidChangeTextDocumentParams(document, [change]))
+        await self.diagnostics()
+
+    async def rest(self) -> None:
+        """Waits until the server has nothing left to do."""
+        before = None
+        while before != (before := self.cpu_ms()):
+            await asyncio.sleep(0.2)
+
+    def at(self, word: str) -> dict:
+        before = self.text[: self.text.index(word) + 2].split("\n")
+        position = types.Position(len(before) - 1, len(before[-1]))
+        return {"text_document": self.document, "position": position}
+
+    async def timed(self, action) -> tuple[float, float]:
+        await self.rest()
+        wall, cpu = time.perf_counter(), self.cpu_ms()
+        await action()
+        return 1000 * (time.perf_counter() - wall), self.cpu_ms() - cpu
+
+
+@contextlib.asynccontextmanager
+async def editing(command: list[str], root: Path, name: str):
+    client, started = Client(root / name), time.perf_counter()
+    await client.start_io(*command)
+    start = types.InitializeParams(types.ClientCapabilities(), root_uri=root.as_uri())
+    await client.initialize_async(start)
+    client.initialized(types.InitializedParams())
+    item = types.TextDocumentItem(client.document.uri, "glsl", 0, client.text)
+    client.text_document_did_open(types.DidOpenTextDocumentParams(item))
+    await client.diagnostics()
+    show(
+        f"{name}: start to diagnostics", [(1000 * (time.perf_counter() - started), client.cpu_ms())]
+    )
+    yield client
+    await client.shutdown_async(None)
+    client.exit(None)
+    await client.stop()
+
+
+def show(what: str, times: list[tuple[float, float]]) -> None:
+    wall, cpu = map(statistics.median, zip(*times, strict=True))
+    print(f"{what:<58} {wall:6.0f} ms, CPU {cpu:5.0f} ms", flush=True)
+
+
+async def latency(command: list[str], root: Path, name: str, number: str, word: str) -> None:
+    async with editing(command, root, name) as client:
+        actions = {
+            "keystroke to diagnostics": lambda: client.type(number, f"{number}{client.number}"),
+            "the same, with an error": lambda: client.type(number, f"{number} x{client.number}"),
+            "hover": lambda: client.text_document_hover_async(types.HoverParams(**client.at(word))),
+            "completion": lambda: client.text_document_completion_async(
+                types.CompletionParams(**client.at(word))
+            ),
+        }
+        for what, action in actions.items():
+            show(f"{name}: {what}", [await client.timed(action) for _ in range(REPEATS)])
+
+
+async def memory(command: list[str], root: Path, edits: int) -> None:
+    async with editing(command, root, "shaders/fbm.glsl") as client:
+        for count in range(1, edits + 1):
+            await client.type("17.0", f"17.0{count}" + " x" * (count % 2))
+            await client.text_document_hover_async(types.HoverParams(**client.at("nextOctave")))
+            if count % (edits // 5) == 0:
+                print(f"after {count} edits: {client.megabytes():.0f} MB", flush=True)
+
+
+async def many_entries(command: list[str], root: Path) -> None:
+    folder = root / "shaders"
+    for number in range(1000):
+        (folder / f"e{number}.frag").write_text(
+            f"{(folder / 'warp.frag').read_text()}// {number}\n"
+        )
+    print("With 1,000 more entries:")
+    for name in ("shaders/e500.frag", "shaders/fbm.glsl"):
+        async with editing(command, root, name):
+            pass
+
+
+async def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--edits", type=int, default=1000)
+    parser.add_argument("--only", choices=["fbm", "raymarch", "memory", "entries"])
+    parser.add_argument("command", nargs="*", default=[sys.executable, "-m", "glslpack", "lsp"])
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        root, command = Path(folder), given.command
+        shutil.copytree(REPOSITORY / "shaders", root / "shaders")
+        shutil.copytree(NODE_MODULES / "lygia", root / "node_modules" / "lygia")
+        (root / "raymarch.frag").write_text(RAYMARCH)
+        parts = {
+            "fbm": lambda: latency(command, root, "shaders/fbm.glsl", "17.0", "gradientNoise(p)"),
+            "raymarch": lambda: latency(command, root, "raymarch.frag", "2.0", "sphereSDF"),
+            "memory": lambda: memory(command, root, given.edits),
+            "entries": lambda: many_entries(command, root),
+        }
+        for name in [given.only] if given.only else parts:
+            await parts[name]()
+
+
+if __name__ == "__main__":
+    asyncio.run(main())
