@@ -1,0 +1,144 @@
+"""Which programs are taken for Vulkan, and what they are told."""
+
+import pytest
+
+from glslpack.project.session import Session
+from glslpack.project.settings import Settings
+from support.project import fragment
+from support.vulkan import COLOR, EVERY_STAGE, PUSH, RAY_TRACING, shader
+
+NEUTRAL = shader(COLOR + "layout(binding = 0) uniform sampler2D sampler0;\n", "color = vec4(1);")
+VULKAN = shader(PUSH)
+OPENGL = shader("uniform float time;\n")
+
+
+def targets(project, files, **settings):
+    project.write(files)
+    shaders, _ = Session(Settings(paths=(".",), **settings)).compile(validate=False)
+    return {each.job.name: each.context.target for each in shaders}
+
+
+@pytest.mark.parametrize(
+    ("top", "body", "target"),
+    [
+        ("layout(set=1, binding=0) uniform U { float a; };\n", "", "vulkan1.0"),
+        (PUSH, "", "vulkan1.0"),
+        ("layout(constant_id = 0) const int N = 1;\n", "", "vulkan1.0"),
+        ("", "int i = gl_InstanceIndex;", "vulkan1.0"),
+        ("layout(binding = 0) uniform texture2D image;\n", "", "vulkan1.0"),
+        ("layout(binding = 0) uniform highp sampler nearest;\n", "", "vulkan1.0"),
+        ("#extension GL_EXT_scalar_block_layout : enable\n", "", "vulkan1.0"),
+        ("#extension GL_KHR_shader_subgroup_vote : enable\n" + PUSH, "", "vulkan1.1"),
+        ("#extension GL_EXT_ray_query : enable\n", "", "vulkan1.2"),
+        ("#extension GL_KHR_shader_subgroup_vote : enable\n", "", "gl"),
+        ("uniform sampler2D sampler;\n", "int set = 0; // push_constant\n", "gl"),
+        ("layout(binding = 0) uniform U { layout(offset = 16) float a; };\n", "", "gl"),
+        (f"#ifdef VULKAN\n{PUSH}#else\nuniform float time;\n#endif\n", "", "gl"),
+        ("#define gl_VertexIndex gl_VertexID\n", "int i = gl_VertexIndex;", "gl"),
+    ],
+)
+def test_evidence_in_the_code(project, top, body, target):
+    assert targets(project, {"a.vert": shader(top, body)}) == {"a.vert": target}
+
+
+def test_one_stage_settles_its_program(project):
+    files = {"a.vert": OPENGL, "a.frag": shader("#extension GL_EXT_ray_query : enable\n")}
+    assert targets(project, files) == {"a.vert": "vulkan1.2", "a.frag": "vulkan1.2"}
+
+
+def test_neighbours_decide_only_for_a_shader_that_fits_both(project):
+    files = {
+        "vk/a.frag": VULKAN,
+        "vk/b.frag": VULKAN,
+        "vk/c.frag": VULKAN,
+        "vk/neutral.frag": NEUTRAL,
+        "vk/gl.frag": OPENGL,
+        "vk/web.frag": fragment(),
+        "gl/a.frag": OPENGL,
+        "gl/neutral.frag": NEUTRAL,
+        "samples/one/a.frag": VULKAN,
+        "samples/two/neutral.frag": NEUTRAL,
+    }
+    found = targets(project, files)
+    assert found["vk/neutral.frag"] == found["samples/two/neutral.frag"] == "vulkan1.0"
+    assert found["vk/gl.frag"] == found["gl/neutral.frag"] == "gl"
+    assert found["vk/web.frag"] == "webgl2"
+
+
+def test_asking_for_spirv_is_evidence_unless_the_neighbours_are_opengls(project):
+    files = {"a/x/a.frag": NEUTRAL, "b/x/a.frag": NEUTRAL, "b/x/b.frag": OPENGL}
+    found = targets(project, files, emit=("spv",))
+    assert found == {"a/x/a.frag": "vulkan1.0", "b/x/a.frag": "gl", "b/x/b.frag": "gl"}
+
+
+def test_a_flutter_shader_is_not_for_vulkan(project):
+    top = "#include <flutter/runtime_effect.glsl>\nlayout(set = 0, binding = 0) uniform sampler2D t;\n"
+    assert targets(project, {"a.frag": shader(top), "b.frag": VULKAN})["a.frag"] == "gl"
+
+
+def test_a_new_neighbour_is_noticed_through_the_cache(project):
+    project.write({"shaders/a.frag": NEUTRAL})
+    assert "Vulkan" not in project.run("build").stderr
+    project.write({"shaders/b.frag": VULKAN})
+    assert "Assumed Vulkan 1.0 for 2 shaders" in project.run("build").stderr
+
+
+def test_every_stage_is_found_and_checked(project):
+    project.write(EVERY_STAGE | {"model.mesh": b"\0\x10[MeshSerializer]\xff"})
+    assert "Checked 10 shaders: no problems" in project.run("check").stderr
+    project.write(
+        {n: text.replace("main() {", "main() { a = 1;") for n, text in EVERY_STAGE.items()}
+    )
+    found = [(each["file"], each["code"]) for each in project.diagnostics("check")]
+    assert sorted(found) == [(name, "undeclared") for name in sorted(EVERY_STAGE)]
+
+
+def test_the_stage_of_a_glsl_file(project):
+    project.write({"a.glsl": shader("#pragma shader_stage(compute)\n" + PUSH)})
+    project.write({"b.glsl": EVERY_STAGE["c.rmiss"]})
+    shaders, diagnostics = Session(Settings(paths=(".",))).compile()
+    assert ([each.bundle.stage for each in shaders], diagnostics) == (["comp", "rmiss"], [])
+
+
+@pytest.mark.parametrize("compiler", ["glslc", "glslangValidator"])
+def test_errors_are_at_the_chunk(project, only, compiler):
+    only(compiler)
+    project.write(
+        {
+            "chunk.glsl": "#line 70 3\nfloat f() { return missing; }\n",
+            "a.frag": shader(PUSH + '#include "chunk.glsl"\n'),
+            "b.vert": shader(PUSH + "uniform float loose;\n", "int i = gl_VertexID;"),
+            "c.frag": shader("#extension GL_EXT_of_tomorrow : require\n" + PUSH, "tomorrow();"),
+            "d.frag": shader("#extension GL_KHR_vulkan_glsl : enable\n"),
+        }
+    )
+    chunk, loose, renamed, newer = project.diagnostics("check")
+    assert (chunk["file"], chunk["line"], chunk["column"]) == ("chunk.glsl", 2, 20)
+    assert (loose["line"], loose["message"]) == (3, "Vulkan has no uniforms outside a block")
+    assert "note: assumed target vulkan1.0, because b.vert has 'push_constant'" in loose["notes"]
+    assert "gl_VertexIndex" in renamed["notes"][-1]
+    assert newer["line"] == 2
+    assert "needs a newer compiler" in newer["message"]
+
+
+def test_a_stated_version_is_kept(project):
+    project.write({"a.rgen": shader(RAY_TRACING)})
+    project.run("check", "--target", "vulkan")
+    (error,) = project.diagnostics("check", "--target", "vulkan1.1")
+    assert error["message"] == "'GL_EXT_ray_tracing' needs a later Vulkan than the target"
+
+
+def test_without_a_compiler_nothing_passes_in_silence(project, only):
+    only()
+    project.write({"a.frag": VULKAN})
+    assert "not validated: a.frag" in project.run("check", status=3).stderr
+    assert "needs glslc or glslangValidator" in project.run("build", "--emit=spv", status=3).stderr
+
+
+def test_vulkan_shaders_are_not_drawn(project):
+    project.write({"a.frag": EVERY_STAGE["a.frag"]})
+    refusal = "does not draw Vulkan shaders"
+    assert refusal in project.run("render", "a.frag", "-o", "a.png", status=1).stderr
+    project.run("build", "--emit", "html")
+    assert refusal in project.read("dist/index.html")
+    assert refusal in project.run("build", "--minify", "--verify").stderr
