@@ -1,6 +1,6 @@
 """Times `glslpack build --emit spv` beside one glslc process a file on every core.
 
-Run `python benchmarks/spirv_speed.py FOLDER` after `./setup.sh --tests`. It prints a Markdown table.
+Run `python benchmarks/spirv_speed.py FOLDER` after `./setup.sh --tests`.
 """
 
 import argparse

@@ -9,7 +9,7 @@ import click
 from glslpack.cli.report import printable
 from glslpack.diagnostics import GlslpackError
 from glslpack.project.settings import Settings
-from glslpack.project.tools import try_opengl, try_validator
+from glslpack.project.tools import try_compiler, try_opengl, try_validator
 from glslpack.version import VERSION
 
 
@@ -21,11 +21,12 @@ from glslpack.version import VERSION
     help="The glslangValidator program to try, or 'builtin'.",
 )
 def command(validator: str | None) -> None:
-    """Try the validator and OpenGL, and say what to install."""
+    """Try the validator, the SPIR-V compiler and OpenGL, and say what to install."""
     click.echo(f"glslpack {VERSION}, Python {platform.python_version()}, {platform.system()}")
     status, settings = 0, Settings(validator=validator)
     for part, needed_for, describe in (
-        ("validator", "validating desktop and Vulkan shaders", partial(try_validator, settings)),
+        ("validator", "validating desktop shaders", partial(try_validator, settings)),
+        ("SPIR-V", "Vulkan shaders and --emit spv", partial(try_compiler, settings)),
         ("OpenGL", "preview, render, probe and snapshot", try_opengl),
     ):
         try:

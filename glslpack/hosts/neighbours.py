@@ -49,7 +49,8 @@ class Neighbours:
         The folder's own shaders decide, or else those in its parent and in the folders beside it.
         """
         found, parent = self._by_api(folder, False), os.path.dirname(folder)
-        if not found and is_within(parent, self._resolver.root):
+        own = (self._resolver.root, *self._resolver.given_dirs)
+        if not found and any(is_within(parent, each) for each in own):
             found = self._by_api(parent, True)
         most = max(sorted(found, reverse=True), key=lambda each: len(found[each]), default=None)
         return found[api][0] if most == api else None

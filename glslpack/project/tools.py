@@ -1,4 +1,4 @@
-"""Finds and tries the programs that glslpack depends on: the validator, and OpenGL."""
+"""Finds and tries the programs that glslpack depends on: validator, compiler and OpenGL."""
 
 import os
 import sys
@@ -79,6 +79,18 @@ def try_validator(settings: Settings) -> str:
     if sound or not broken:
         raise _no_validator(f"{program} does not work as glslangValidator")
     return f"glslang {glslang.version(program)} at {program}"
+
+
+def try_compiler(settings: Settings) -> str:
+    """Describes what makes SPIR-V. Raises if there is such a program, and it does not work."""
+    from glslpack.validate.spirv import Input, compile_modules
+
+    if not (program := choose_compiler(settings)):
+        return "no compiler, which only Vulkan and --emit spv need"
+    sound = Input(f"#version 450\n{glslang.SOUND.text}", "vert", "vulkan1.0")
+    if not compile_modules(program, [sound])[0].data:
+        raise _no_validator(f"{program} does not compile for Vulkan")
+    return f"{os.path.basename(program)} at {program}"
 
 
 def try_opengl() -> str:

@@ -59,7 +59,9 @@ def make_pass(
     """
     name, host, whole = fragment.job.name, fragment.host, fragment.context.bundle
     if reason := fragment.cannot_draw:
-        raise cannot_draw(name, reason, host.help.get(Code.CANNOT_DRAW))
+        why = fragment.target_reason if fragment.context.is_vulkan else ""
+        help = why and f"{why}; if this shader is for OpenGL, pass --target gl"
+        raise cannot_draw(name, reason, help or host.help.get(Code.CANNOT_DRAW))
     if whole.stage != "frag":
         reason = f"a {STAGE_NAMES[whole.stage]} shader has no picture of its own"
         raise cannot_draw(name, reason, "give it a fragment shader of the same name")

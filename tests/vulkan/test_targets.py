@@ -72,7 +72,7 @@ def test_asking_for_spirv_is_evidence_unless_the_neighbours_are_opengls(project)
 
 
 def test_a_flutter_shader_is_not_for_vulkan(project):
-    top = "#include <flutter/runtime_effect.glsl>\nlayout(set = 0, binding = 0) uniform sampler2D t;\n"
+    top = "#include <flutter/runtime_effect.glsl>\nlayout(set = 0) uniform sampler2D image;\n"
     assert targets(project, {"a.frag": shader(top), "b.frag": VULKAN})["a.frag"] == "gl"
 
 
@@ -133,6 +133,10 @@ def test_without_a_compiler_nothing_passes_in_silence(project, only):
     project.write({"a.frag": VULKAN})
     assert "not validated: a.frag" in project.run("check", status=3).stderr
     assert "needs glslc or glslangValidator" in project.run("build", "--emit=spv", status=3).stderr
+
+
+def test_doctor_names_the_compiler(project):
+    assert "ok       SPIR-V     glslc" in project.run("doctor").stdout
 
 
 def test_vulkan_shaders_are_not_drawn(project):
