@@ -16,7 +16,7 @@ install_with_apt() {
     local wanted=(glslang-tools libegl1 libgl1 libgl1-mesa-dri libglx-mesa0 python3-venv) missing=()
     if [ "$extra" = dev ]; then
         wanted+=(g++ git make neovim ninja-build xvfb xdotool)
-        command -v rustc >/dev/null || wanted+=(rustc)
+        command -v cargo >/dev/null || wanted+=(cargo rustc)
         command -v chromium >/dev/null || wanted+=(chromium)
         command -v npm >/dev/null || wanted+=(nodejs npm)
     fi
