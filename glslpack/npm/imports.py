@@ -44,7 +44,7 @@ def build(request_text: str) -> str:
             "linkProblems": [],
             "partners": [],
             "missing": [],
-            "own": configs,
+            "own": [next(filter(os.path.isfile, configs), configs[0])],
             "stamps": {path: stamp(path) for path in configs},
         }
     stamps = answer["stamps"].items()
@@ -92,7 +92,12 @@ class Importer:
         if not shader.ok:
             shader = self._unvalidated(jobs, program.index(shader), optimize=not has_errors(found))
         is_usable = shader.ok and not any(d.code == Code.UNKNOWN_OVERRIDE for d in found)
-        inputs = [*self._configs, *(path for each in program for path in self._inputs(each))]
+        config = session.settings.real(session.settings.config or CONFIG_NAMES[0])
+        inputs = [
+            config,
+            *self._configs,
+            *(path for each in program for path in self._inputs(each)),
+        ]
         for path in inputs:
             files.is_file(path)
         lookups = (each for stage in own for each in stage.linked.lookups)
@@ -104,7 +109,7 @@ class Importer:
             "linkProblems": _problems(linking, files.base),
             "partners": [each.job.path for each in others],
             "missing": [each for each in lookups if not session.resolver.find(*each).path],
-            "own": list(dict.fromkeys([*self._configs, *(p for e in own for p in _read(e))])),
+            "own": list(dict.fromkeys([config, *(path for each in own for path in _read(each))])),
             "stamps": {path: files.stamps[path] for path in inputs},
         }
 
@@ -133,8 +138,11 @@ class Importer:
 
     def _unvalidated(self, jobs: Sequence[Job], index: int, *, optimize: bool) -> Shader:
         """What there is to use if the errors are waived. Invalid code is never optimised."""
-        plain = {} if optimize else dict.fromkeys(("shake", "minify", "freeze"), False)
-        jobs = [replace(job, options=replace(job.options, **plain)) for job in jobs]  # type: ignore[arg-type]
+        if not optimize:
+            jobs = [
+                replace(job, options=replace(job.options, shake=False, minify=False, freeze=False))
+                for job in jobs
+            ]
         return self._session.compile(jobs, validate=False)[0][index]
 
     def _inputs(self, shader: Shader) -> list[str]:

@@ -1,23 +1,56 @@
 /** A built shader as a bundler takes it: an ES module, or an error. */
 
+import { decode, encode } from "@jridgewell/sourcemap-codec";
+
 import type { Built } from "./project.js";
 import type { Problem, SourceMap } from "./protocol.js";
 
-/** The module keeps the bundle's lines, one line down, so that the bundle's map fits it. */
+const NO_MAP = { version: 3, sources: [], sourcesContent: [], names: [], mappings: "" };
+/** No minifier folds this call, as it would a sum of strings. */
+const JOIN = '/* @__PURE__ */ ((...parts) => parts.join(""))';
+
+/**
+ * The module, and its map, which is empty unless the bundle has one.
+ *
+ * Most bundlers map only the start of a literal, so each run of one file's text gets its own.
+ */
 export function toModule({ text, map }: Built): { code: string; map: SourceMap } {
-  const literal = text.replace(/[\\`]|\$(?=\{)/g, "\\$&").replaceAll("\r", "\\r");
-  // Bundlers keep only the place at which a literal starts.
-  const mappings = map ? `AAAA,eAAA;${map.mappings}` : "";
+  if (!map || map.sources.length === 1) {
+    const code = `export default \`\\\n${escape(text)}\`;\n`;
+    return { code, map: map ? { ...map, mappings: `AAAA,eAAA;${map.mappings}` } : NO_MAP };
+  }
+  const segments = decode(map.mappings);
+  let current: number | undefined = 0;
+  const lines = text.split("\n").map((line, index) => {
+    let [code, from] = ["", 0];
+    for (const segment of segments[index] ?? []) {
+      code += escape(line.slice(from, segment[0]));
+      from = segment[0];
+      const isNewFile = segment[1] !== current;
+      if (isNewFile) code += "`,";
+      segment[0] = code.length;
+      if (isNewFile) code += "`";
+      current = segment[1];
+    }
+    return code + escape(line.slice(from));
+  });
   return {
-    code: `export default \`\\\n${literal}\`;\n`,
-    map: { version: 3, sources: [], sourcesContent: [], names: [], ...map, mappings },
+    code: `export default ${JOIN}(\`\\\n${lines.join("\n")}\`);\n`,
+    map: { ...map, mappings: encode([[[0, 0, 0, 0]], ...segments]) },
   };
+}
+
+/** Text for a template literal. */
+function escape(text: string): string {
+  return text.replace(/[\\`$]/g, "\\$&").replaceAll("\r", "\\r");
 }
 
 /** A shader's errors, with the place of the first in the fields that Rollup and Vite read. */
 export class GlslpackError extends Error {
   override name = "GlslpackError";
   readonly diagnostics: Problem[];
+  /** The message has the excerpts. Vite would add its own to an error that has no frame. */
+  readonly frame = " ";
   readonly id?: string;
   readonly loc?: { file: string; line: number; column: number };
 

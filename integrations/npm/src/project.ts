@@ -87,15 +87,17 @@ export class Project {
       if (answer.types) writeDeclaration(`${file}.d.ts`, answer.types);
       for (const each of finish) text = (await each(text, file)) ?? text;
     }
-    // An error may be mended in another stage, or in the host's package.
-    const watched = errors.length > 0 ? [file, ...Object.keys(answer.stamps)] : answer.own;
+    // An error may be mended in another stage.
+    const others = errors.length > 0 ? Object.keys(answer.stamps) : [];
+    const watched = [...new Set([file, ...answer.own, ...others.filter((e) => SHADER_ID.test(e))])];
     return {
       text: errors.length > 0 ? "" : text,
       map: answer.map ?? undefined,
       errors,
       warnings: problems.filter((each) => !errors.includes(each)),
       files: watched.filter((each) => each === file || answer.stamps[each]),
-      absent: watched.filter((each) => each !== file && !answer.stamps[each]),
+      // A node_modules folder may be far above the project, where Turbopack refuses to watch.
+      absent: watched.filter((each) => each !== file && !answer.stamps[each] && !isPackaged(each)),
     };
   }
 
@@ -117,9 +119,13 @@ function holds(folder: string, name: string): boolean {
   return fs.existsSync(path.join(folder, name));
 }
 
+function isPackaged(file: string): boolean {
+  return file.split(path.sep).includes("node_modules");
+}
+
 /** Leaves alone other people's packages, and a file that does not start with the same banner. */
 function writeDeclaration(file: string, text: string): void {
-  if (file.split(path.sep).includes("node_modules")) return;
+  if (isPackaged(file)) return;
   const old = fs.existsSync(file) ? fs.readFileSync(file, "utf8") : undefined;
   const isOwn = old === undefined || old.startsWith(text.slice(0, text.indexOf("\n")));
   if (isOwn && old !== text) fs.writeFileSync(file, text);

@@ -1,0 +1,167 @@
+"""Production builds, with each bundler."""
+
+import json
+
+import pytest
+
+from support.project import fragment
+
+SHADERS = {
+    "src/lib/tone.glsl": "const int STEPS = 4; // `${é}` \\n\n"
+    "float tone() { return 1.0 / float(STEPS); }\n",
+    "src/main.frag": fragment('#include "@lib/tone.glsl"', "tone()"),
+    "src/broken.frag": fragment('#include "lib/typo.glsl"', "typo()"),
+    "src/lib/typo.glsl": "float typo() {\n  return missing;\n}\n",
+    "src/snippet.glsl": '#include "lib/tone.glsl"\nfloat lit() { return tone() * given; }\n',
+    "good.js": """
+        export { default as main } from "./src/main.frag";
+        export { default as rough } from "./src/main.frag?STEPS=2";
+        export { default as snippet } from "./src/snippet.glsl";
+    """,
+    "bad.js": 'export { default } from "./src/broken.frag";',
+}
+_WEBPACK = """
+    const { default: bundler } = await import("PACKAGE");
+    const build = (entry) => new Promise((resolve, reject) => bundler({
+      mode: "development", devtool: "source-map", entry: `./${entry}`, plugins: [glslpack()],
+      resolve: { alias: { "@lib": lib } }, experiments: { outputModule: true },
+      output: { path: process.cwd() + "/out", filename: "good.js", library: { type: "module" } },
+    }, (error, stats) => error || stats.hasErrors()
+      ? reject(error ?? new Error(stats.toString("errors-only"))) : resolve()));
+"""
+BUILDS = {
+    "vite": """
+        const vite = await import("vite");
+        const build = (entry) => vite.build({
+          logLevel: "silent", plugins: [glslpack()], resolve: { alias: { "@lib": lib } },
+          build: { outDir: "out", sourcemap: true,
+                   lib: { entry, formats: ["es"], fileName: "good" } },
+        });
+    """,
+    "rollup": """
+        const { rollup } = await import("rollup");
+        const alias = { resolveId: (id) => id.startsWith("@lib/") ? lib + id.slice(4) : null };
+        const build = async (input) => (await rollup({ input, plugins: [alias, glslpack()] }))
+          .write({ dir: "out", sourcemap: true });
+    """,
+    "esbuild": """
+        const esbuild = await import("esbuild");
+        const build = (entry) => esbuild.build({
+          entryPoints: [entry], bundle: true, format: "esm", outdir: "out", sourcemap: true,
+          alias: { "@lib": lib }, plugins: [glslpack()], logLevel: "silent",
+        });
+    """,
+    "webpack": _WEBPACK.replace("PACKAGE", "webpack"),
+    "rspack": _WEBPACK.replace("PACKAGE", "@rspack/core"),
+}
+
+
+@pytest.mark.parametrize("bundler", BUILDS)
+def test_a_build_gives_the_command_lines_bundles_or_fails_at_the_chunk(web, bundler):
+    web.write(SHADERS)
+    built = web.script(f"""
+        import glslpack from "glslpack/{bundler}";
+        const lib = process.cwd() + "/src/lib";
+        {BUILDS[bundler]}
+        await build("good.js");
+        const exported = await import("./out/good.js");
+        const map = (await import("node:fs")).readFileSync("out/good.js.map", "utf8");
+        const error = await build("bad.js").then(() => "", (error) => error.message);
+        console.log(JSON.stringify({{ ...exported, error, map }}));
+    """)
+    web.write({"glslpack.toml": '[aliases]\n"@lib" = "src/lib"'})
+    web.run("build", "src/main.frag", "-o", "plain")
+    web.run("build", "src/main.frag", "-o", "rough", "STEPS=2")
+    assert built["main"] == web.read("plain/main.frag")
+    assert built["rough"] == web.read("rough/main.frag") != built["main"]
+    assert "float tone()" in built["snippet"] and "tone() * given" in built["snippet"]
+    assert "src/lib/typo.glsl:2:10: error" in built["error"]
+    assert any(each.endswith("lib/tone.glsl") for each in json.loads(built["map"])["sources"])
+
+
+def test_vite_plugin_glsls_projects_keep_their_options_and_imports(web):
+    web.write({
+        "site/shaders/a.fs": fragment("#include /common/one;", "one()"),
+        "chunks/common/one.glsl": "float one() { return 1.0; }\n",
+        "site/b.wgsl": "@fragment fn main() {}",
+        "site/main.js": """
+            export { default as built } from "./shaders/a.fs";
+            export { default as raw } from "./shaders/a.fs?raw";
+            export { default as wgsl } from "./b.wgsl";
+        """,
+    })  # fmt: skip
+    built = web.script("""
+        import glsl from "glslpack/vite";
+        import { build } from "vite";
+        const plugin = glsl({
+          include: ["**/*.fs", "**/*.wgsl"], root: "/chunks/", minify: true, watch: true,
+          warnDuplicatedImports: false, onComplete: (text) => text + "// done",
+        });
+        const other = { name: "wgsl", transform: (code, id) =>
+          id.endsWith(".wgsl") ? `export default ${JSON.stringify(code)}` : null };
+        const lib = { entry: "main.js", formats: ["es"], fileName: "out" };
+        await build({ root: "site", logLevel: "silent", plugins: [plugin, other], build: { lib } });
+        console.log(JSON.stringify(await import("./site/dist/out.js")));
+    """)
+    web.write({"glslpack.toml": '[aliases]\n"/" = "chunks"'})
+    web.run("build", "site/shaders/a.fs", "--minify")
+    assert built["built"] == web.read("dist/a.fs") + "// done"
+    assert (built["raw"], built["wgsl"]) == (web.read("site/shaders/a.fs"), web.read("site/b.wgsl"))
+
+
+def test_the_loader_takes_glslify_loaders_place_in_each_kind_of_rule(web):
+    shader = fragment("#pragma glslify: half_of = require('./half')", "half_of(1.0)")
+    names = ("alone", "raw", "asset")
+    web.write({f"{name}.frag": shader for name in names})
+    web.write({
+        "half.glsl": "float halve(float x) { return x / 2.0; }\n#pragma glslify: export(halve)\n",
+        "main.js": "".join(f'export {{ default as {e} }} from "./{e}.frag";' for e in names),
+        "build.cjs": """
+            if (typeof require("glslpack/webpack") !== "function") throw new Error("no plugin");
+            require("webpack")({
+              mode: "none", entry: "./main.js",
+              output: { filename: "out.cjs", library: { type: "commonjs2" } },
+              module: { rules: [
+                { test: /alone.frag/, use: ["glslpack/loader"] },
+                { test: /raw.frag/, use: ["raw-loader", "glslpack/loader"] },
+                { test: /asset.frag/, type: "asset/source", use: ["glslpack/loader"] },
+              ] },
+            }, () => console.log(JSON.stringify(require("./dist/out.cjs"))));
+        """,
+    })  # fmt: skip
+    built = json.loads(web.node("build.cjs").stdout)
+    web.run("build", "alone.frag", "-o", "plain")
+    assert built == dict.fromkeys(names, web.read("plain/alone.frag"))
+
+
+def test_stages_are_linked_once_both_are_imported_and_errors_can_be_waived(web):
+    web.write({
+        "a.vert": "#version 300 es\nout vec2 uv;\n"
+        "void main() { uv = vec2(0); gl_Position = vec4(0); }\n",
+        "a.frag": fragment("in vec3 uv;", "uv, 1.0"),
+        "lost.frag": fragment('#include "nowhere.glsl"'),
+        "typo.frag": fragment(value="oops"),
+    })  # fmt: skip
+    alone, both, waived, lost, unknown = web.script("""
+        import glslpack from "glslpack/rollup";
+        import { rollup } from "rollup";
+        async function build(input, options) {
+          const warnings = [];
+          const onwarn = (warning) => warnings.push(warning.message);
+          return rollup({ input, plugins: [glslpack(options)], onwarn }).then(
+            async (done) => ({ code: (await done.generate({})).output[0].code, warnings }),
+            (error) => ({ codes: error.diagnostics.map((each) => each.code) }),
+          );
+        }
+        const warn = { validate: "warn", minify: true };
+        (await import("node:fs")).writeFileSync("b.js", 'import "./a.frag?STPES=2";');
+        console.log(JSON.stringify([
+          await build("a.frag", { minify: true }), await build(["a.frag", "a.vert"]),
+          await build("typo.frag", warn), await build("lost.frag", warn), await build("b.js"),
+        ]));
+    """)
+    assert "void main(){" in alone["code"] and alone["warnings"] == []
+    assert both == {"codes": ["link"]}
+    assert "vec4(oops)" in waived["code"] and "typo.frag:5:28" in waived["warnings"][0]
+    assert lost == {"codes": ["missing-chunk"]}
+    assert unknown == {"codes": ["unknown-override"]}

@@ -1,0 +1,67 @@
+"""Vite's dev server, with three.js, in Chromium."""
+
+from playwright.sync_api import expect
+
+PATIENCE = 120_000
+FILES = {
+    "package.json": '{"type": "module", "dependencies": {"three": "*"}}',
+    "vite.config.js": """
+        import glslpack from "glslpack/vite";
+        export default { plugins: [glslpack()], optimizeDeps: { noDiscovery: true } };
+    """,
+    "index.html": '<script type="module" src="/main.js"></script>',
+    "main.js": """
+        import * as THREE from "three";
+        import vertexShader from "./shaders/sky.vert";
+        import fragmentShader from "./shaders/sky.frag";
+        import "./shaders/other.frag";
+        const renderer = new THREE.WebGLRenderer();
+        const material = new THREE.ShaderMaterial({ vertexShader });
+        const mesh = new THREE.Mesh(new THREE.PlaneGeometry(2, 2), material);
+        function draw(fragmentShader) {
+          Object.assign(material, { fragmentShader, needsUpdate: true });
+          renderer.render(mesh, new THREE.Camera());
+          const [gl, pixel] = [renderer.getContext(), new Uint8Array(4)];
+          gl.readPixels(1, 1, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, pixel);
+          document.title = pixel.slice(0, 3).join();
+        }
+        draw(fragmentShader);
+        window.updated = [];
+        import.meta.hot.accept("./shaders/sky.frag", (module) => module && draw(module.default));
+        import.meta.hot.on("vite:beforeUpdate", ({ updates }) =>
+          updated.push(...updates.map((each) => each.acceptedPath)));
+    """,
+    "shaders/sky.vert": "void main() { gl_Position = vec4(position, 1.0); }\n",
+    "shaders/sky.frag": "#include ../chunks/tint.glsl\n"
+    "void main() { gl_FragColor = vec4(tint(), 1.0); }\n",
+    "shaders/other.frag": "void main() { gl_FragColor = vec4(1.0); }\n",
+}
+
+
+def tint(value):
+    return {"chunks/tint.glsl": f"vec3 tint() {{\n  return {value};\n}}\n"}
+
+
+def test_edits_reach_the_picture_and_errors_the_overlay(web, browser):
+    web.write(FILES)
+    with web.dev_server() as address, browser.chromium.new_page() as page:
+        overlay = page.locator("vite-error-overlay")
+
+        def shows(colour):
+            expect(page).to_have_title(colour, timeout=PATIENCE)
+            expect(overlay).to_have_count(0)
+
+        page.goto(address, timeout=PATIENCE)
+        expect(overlay.locator(".message")).to_contain_text("cannot find", timeout=PATIENCE)
+        assert page.request.get(address + "shaders/other.frag?import").ok
+        web.write(tint("vec3(1, 0, 0)"))
+        shows("255,0,0")
+
+        web.write(tint("vec3(0, 1, 0)"))
+        shows("0,255,0")
+        assert set(page.evaluate("updated")) == {"/shaders/sky.frag"}
+
+        web.write(tint("bleu"))
+        expect(overlay.locator(".file")).to_contain_text("chunks/tint.glsl:2:10", timeout=PATIENCE)
+        web.write(tint("vec3(0, 0, 1)"))
+        shows("0,0,255")

@@ -1,0 +1,124 @@
+"""The command, `bundle`, the cache, the engine's life, types and paths."""
+
+import json
+import shutil
+
+from glslpack.version import VERSION
+from support.needs import REPOSITORY
+from support.npm import PACKAGE
+from support.project import fragment
+
+COMMAND = "node_modules/glslpack/dist/bin.js"
+SHADER = {
+    "main.frag": fragment('#include "tone.glsl"\nuniform float u_time;', "TONE * u_time"),
+    "lib/tone.glsl": "const float TONE = 0.25;\n",
+    "glslpack.toml": 'include = ["lib"]\n',
+}
+SPY = """
+    import fs from "node:fs";
+    import { bundle } from "glslpack";
+    const workers = [];
+    process.on("worker", (worker) => workers.push(worker));
+"""
+
+
+def test_the_two_packages_have_one_version():
+    assert json.loads((PACKAGE / "package.json").read_text())["version"] == VERSION
+
+
+def test_the_command_writes_what_the_python_one_does(web):
+    shutil.copytree(REPOSITORY / "shaders", web.root / "shaders")
+    web.node(COMMAND, "build", "--emit", "glsl,js,manifest")
+    web.run("build", "--emit", "glsl,js,manifest", "-o", "native")
+    assert web.files("dist") == web.files("native") != {}
+
+
+def test_the_command_reports_errors_and_says_what_it_cannot_do(web):
+    web.write({"é a.frag": fragment(value="oops")})
+    assert "é a.frag:5:28: error" in web.node(COMMAND, "check", status=1).stderr
+    assert "drawing needs the Python package" in web.node(COMMAND, "preview", status=3).stderr
+
+
+def test_the_cache_spares_the_engine_until_something_changes(web):
+    web.write(SHADER)
+    script = f"""{SPY}
+        const {{ text }} = await bundle("main.frag");
+        console.log(JSON.stringify([text, workers.length]));
+    """
+    (first, started), (again, restarted) = web.script(script), web.script(script)
+    assert (again, started, restarted) == (first, 1, 0)
+    chunk, shadow, config, option, unchanged, upgraded = web.script(f"""{SPY}
+        const tone = async (options) =>
+          /TONE = (.*);/.exec((await bundle("main.frag", options)).text)[1];
+        const after = (file, text) => (fs.writeFileSync(file, text), tone());
+        const seen = [
+          await after("lib/tone.glsl", "const float TONE = 0.35;\\n"),
+          await after("tone.glsl", "const float TONE = 0.45;\\n"),
+          await after("glslpack.toml", "[overrides]\\nTONE = 0.55\\n"),
+          await tone({{ overrides: {{ TONE: 0.65 }} }}),
+        ];
+        const {{ CACHE_FOLDER, BUILD_ID }} =
+          await import("./node_modules/glslpack/dist/engine/storage.js");
+        const record = fs.readdirSync(CACHE_FOLDER).filter((name) => name.endsWith(".json"))
+          .map((name) => `${{CACHE_FOLDER}}/${{name}}`)
+          .find((file) => fs.readFileSync(file, "utf8").includes("TONE = 0.55"));
+        const marked = fs.readFileSync(record, "utf8").replace("TONE = 0.55", "TONE = cached");
+        seen.push(await after(record, marked));
+        seen.push(await after(record, marked.replace(BUILD_ID, "old")));
+        console.log(JSON.stringify(seen));
+    """)
+    assert (chunk, shadow, config, option) == ("0.35", "0.45", "0.55", "0.65")
+    assert (unchanged, upgraded) == ("cached", "0.55")
+
+
+def test_a_dead_engine_is_named_and_starts_again_and_bad_options_are_explained(web):
+    web.write(SHADER)
+    died, text, misspelt = web.script(f"""{SPY}
+        process.once("worker", (worker) => worker.terminate());
+        const died = await bundle("main.frag").catch((error) => error.message);
+        const {{ text }} = await bundle("main.frag");
+        const misspelt = await bundle("main.frag", {{ minfy: true }}).catch((e) => e.message);
+        console.log(JSON.stringify([died, text, misspelt]));
+    """)
+    assert "engine stopped" in died
+    assert "TONE = 0.25" in text
+    assert "did you mean minify?" in misspelt
+
+
+def test_a_misspelt_uniform_fails_in_tsc(web):
+    web.write(SHADER)
+    web.script(f'{SPY} await bundle("main.frag", {{ declarations: true }}); console.log(0);')
+    options = {"module": "preserve", "noEmit": True, "types": ["glslpack/client"]}
+    web.write({
+        "tsconfig.json": json.dumps({"compilerOptions": options, "files": ["main.ts"]}),
+        "main.ts": """import main, { type Uniforms } from "./main.frag";
+            import other from "./other.vert";
+            import tuned from "./main.frag?TONE=1.0&glsl";
+            export const texts: string[] = [main, other, tuned];
+            export const right: Uniforms = { u_time: 1 };
+            export const wrong: Uniforms = { u_tiem: 1 };
+        """,
+    })  # fmt: skip
+    (error,) = web.node("node_modules/typescript/bin/tsc", status=2).stdout.splitlines()
+    assert error.startswith("main.ts(6,") and "u_tiem" in error
+
+
+def test_windows_paths_go_to_python_and_come_back(web):
+    spellings = {
+        "C:\\my app\\a.frag": ["/C:/my app/a.frag", "C:\\my app\\a.frag"],
+        "c:/my app/a.frag": ["/C:/my app/a.frag", "C:\\my app\\a.frag"],
+        "\\\\?\\D:\\a.frag": ["/D:/a.frag", "D:\\a.frag"],
+        "D:\\": ["/D:/", "D:\\"],
+        "\\\\nas\\art\\a.frag": ["/UNC/nas/art/a.frag", "\\\\nas\\art\\a.frag"],
+        "shaders\\a.frag": ["shaders/a.frag", "shaders\\a.frag"],
+    }
+    paths, shader = web.script(f"""
+        import {{ windowsPaths }} from "./node_modules/glslpack/dist/engine/paths.js";
+        import {{ parseId }} from "./node_modules/glslpack/dist/ids.js";
+        const {{ toPython, toHost }} = windowsPaths;
+        const paths = {json.dumps(list(spellings))}.map((e) => [toPython(e), toHost(toPython(e))]);
+        const shader = parseId("C:\\\\app\\\\a.frag?import&N=1e+3&C=vec2(1,%202)");
+        console.log(JSON.stringify([paths, shader]));
+    """)
+    assert paths == list(spellings.values())
+    assert shader == {"file": "C:\\app\\a.frag", "defines": ["N=1e+3", "C=vec2(1, 2)"]}
