@@ -75,6 +75,8 @@ class Result(NamedTuple):
     source_map: Mapping[str, Any] | None = None
     spirv: bytes = b""
     """The compiled module, if one was asked for."""
+    is_compiled: bool = False
+    """Whether it is of a kind that the compiler to SPIR-V judges, and not the validator."""
 
     @property
     def is_unvalidated(self) -> bool:

@@ -15,6 +15,7 @@ from glslpack.options import Job
 from glslpack.pipeline import Shader, compile_jobs
 from glslpack.project.results import Result, Stages, Work, file_digest
 from glslpack.source.resolver import IncludeResolver
+from glslpack.validate.targets import is_vulkan
 
 # Large enough to hide glslang's start-up, small enough for any command line and for progress.
 _BATCH_SIZE = 125
@@ -80,6 +81,7 @@ def run_batch(jobs: Sequence[Job], resolver: IncludeResolver, work: Work) -> lis
             page=work.describe_page(shader) if work.describe_page and shader.ok else {},
             source_map=source_map(shader.bundle) if work.wants_map and shader.ok else None,
             spirv=shader.spirv,
+            is_compiled=shader.job.options.spirv or is_vulkan(shader.target),
         )
 
     return [summarise(shader) for shader in shaders]

@@ -306,7 +306,8 @@ class Session:
             name_unvalidated(merge_repeats(diagnostics), required=required),
             self._entries.skipped(settings.inputs, read),
             frozenset(each.path for each in entries if each.program in failed),
-            is_by_checker=validator == BUILTIN and not all(each.is_unvalidated for each in results),
+            is_by_checker=validator == BUILTIN
+            and not all(each.is_unvalidated or each.is_compiled for each in results),
         )
 
     def _build_programs(

@@ -7,6 +7,7 @@ from glslpack.semantics.analysis import Analysis, Symbol
 from glslpack.semantics.builtins import VARIABLES, is_builtin_function, result_type
 from glslpack.semantics.constants import constant_value, convert
 from glslpack.semantics.folding import fold, fold_integer
+from glslpack.semantics.layouts import has_layout
 from glslpack.semantics.reachability import reachable_items
 from glslpack.semantics.types import (
     BOOL,
@@ -21,7 +22,7 @@ from glslpack.semantics.types import (
 from glslpack.syntax import tree
 from glslpack.syntax.language import Version
 from glslpack.syntax.parser import deep_recursion, parse, parse_declaration
-from glslpack.syntax.tokens import PRECISIONS, names_in
+from glslpack.syntax.tokens import PRECISIONS
 from glslpack.syntax.unit import Item, TranslationUnit
 
 # A scope maps a name to its symbol, or to its overloads.
@@ -43,11 +44,6 @@ def precision_family(type: Type | None) -> str | None:
     if type is None or type.struct or type.scalar == "bool" or type.name == "void":
         return None
     return "int" if type.scalar == "uint" else type.scalar or type.name
-
-
-def has_layout(qualifiers: Iterable[str], name: str) -> bool:
-    """Whether a `layout(...)` among the qualifiers has this entry."""
-    return any(name in each and name in names_in(each) for each in qualifiers)
 
 
 def types_match(first: Type | None, second: Type | None) -> bool | None:

@@ -2,26 +2,29 @@
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from glslpack.syntax.language import Version, parse_version
 from glslpack.syntax.tokens import blank_comments
-from glslpack.syntax.unit import TranslationUnit
+
+if TYPE_CHECKING:
+    from glslpack.syntax.unit import TranslationUnit
 
 _PRECISION = r"(?:(?:low|medium|high)p\s+)?"
-# In each pattern, the group that matches is what the user is told.
-_VULKAN = re.compile(
+# The patterns are compiled on first use, as a WebGL build needs none of them. In this one, the
+# group that matches is what the user is told.
+_VULKAN = (
     r"\blayout\s*\([^)]*?\b(set\s*=|push_constant\b|constant_id\b|local_size_[xyz]_id\b)"
     r"|\b(gl_(?:Vertex|Instance)Index|[iu]?subpassInput(?:MS)?)\b"
     rf"|\buniform\s+{_PRECISION}([iu]?texture(?:[123]D|Cube|Buffer)\w*|sampler(?:Shadow)?)\s"
 )
-_VULKAN_EXTENSION = re.compile(
+_VULKAN_EXTENSION = (
     r"GL_(?:EXT|KHR|NV)_(?:ray_|buffer_reference|nonuniform_qualifier|scalar_block_layout"
     r"|debug_printf|multiview$|device_group|samplerless_|shader_(?:8|16)bit_storage|spirv_"
     r"|descriptor_heap|shared_memory_block|cooperative_|memory_scope_semantics|vulkan_glsl)"
     r"|GL_EXT_mesh_shader"
 )
-_OPENGL = re.compile(
+_OPENGL = (
     r"\b(?:gl_(?:VertexID|InstanceID|FragColor|FragData|DepthRange)|varying|subroutine|atomic_uint)\b"
     rf"|\buniform\s+{_PRECISION}(?:float|double|u?int|bool|[biud]?vec\d|d?mat\d\w*)\s"
     # Vulkan needs a layout on each of these, except on a block whose members have their own.
@@ -29,8 +32,8 @@ _OPENGL = re.compile(
 )
 # The first Vulkan whose SPIR-V has what an extension or a pragma needs, as its minor version.
 _MINOR_VERSIONS = {
-    2: re.compile(r"GL_EXT_(?:ray_|mesh_shader|shared_memory_block)"),
-    1: re.compile(r"GL_(?:KHR|EXT|NV)_(?:(?:shader_)?subgroup|cooperative_)|use_vulkan_memory_"),
+    2: r"GL_EXT_(?:ray_|mesh_shader|shared_memory_block)",
+    1: r"GL_(?:KHR|EXT|NV)_(?:(?:shader_)?subgroup|cooperative_)|use_vulkan_memory_",
 }
 _DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(\w*)[ \t]*(.*)", re.MULTILINE)
 
@@ -53,20 +56,20 @@ class Dialect(NamedTuple):
         """Something in it that only Vulkan has."""
         if self.version and not fits_vulkan(self.version):
             return None
-        if found := _VULKAN.search(self.code):
+        if found := re.search(_VULKAN, self.code):
             return re.sub(r"\s*=", " =", next(filter(None, found.groups())))
         # OpenGL drivers take some of Vulkan's extensions along with their bindless textures.
         own = () if "GL_ARB_bindless_texture" in self.features else self.features
-        return next(filter(_VULKAN_EXTENSION.match, own), None)
+        return next((name for name in own if re.match(_VULKAN_EXTENSION, name)), None)
 
     @property
     def needs_opengl(self) -> bool:
         """Whether it has something that Vulkan refuses."""
         is_too_old = self.version and not fits_vulkan(self.version)
-        return bool(is_too_old or _OPENGL.search(self.code))
+        return bool(is_too_old or re.search(_OPENGL, self.code))
 
 
-def dialect_of_unit(unit: TranslationUnit) -> Dialect:
+def dialect_of_unit(unit: "TranslationUnit") -> Dialect:
     lines = (each for each, _ in unit.directives if each.name in ("extension", "pragma"))
     features = [each.subject for each in lines if "disable" not in each.names]
     return Dialect(unit.version, features, "".join(each.declaration.text for each in unit.items))
@@ -87,5 +90,5 @@ def api_of_file(text: str) -> str | None:
 def lowest_vulkan(dialects: Iterable[Dialect]) -> str:
     """The lowest target that fits all of these shaders, such as "vulkan1.2"."""
     features = [name for each in dialects for name in each.features]
-    needed = (minor for minor, names in _MINOR_VERSIONS.items() if any(map(names.match, features)))
+    needed = (n for n, kind in _MINOR_VERSIONS.items() for name in features if re.match(kind, name))
     return f"vulkan1.{max(needed, default=0)}"

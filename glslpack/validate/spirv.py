@@ -3,11 +3,11 @@
 glslc compiles many files in one process. glslangValidator takes a process for each.
 """
 
+import contextlib
 import os
 import re
 import subprocess
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from glslpack.diagnostics import Code, failure
@@ -65,7 +65,7 @@ def _compile(program: str, inputs: Sequence[Input]) -> dict[Input, Module]:
         arguments = ["-C", "--target-env", environment, "-o", f"{names[0]}.spv", *names]
     with glslang.write_files(files) as folder:
         status, output = _run([program, *arguments], folder, len(inputs))
-        made = [_read_module(Path(folder, name)) for name in names]
+        made = [_read_module(os.path.join(folder, name)) for name in names]
     if status and "--target-env" in output:
         message = f"the target {environment} needs a newer compiler than {program}"
         raise failure(Code.MISSING_PROGRAM, message, glslang.NEWER_COMPILER_HELP)
@@ -102,10 +102,12 @@ def _run(command: list[str], folder: str, inputs: int) -> tuple[int, str]:
     return done.returncode, (done.stdout + done.stderr).decode(errors="replace")
 
 
-def _read_module(source: Path) -> bytes:
+def _read_module(source: str) -> bytes:
     """glslc adds `.spv` to the suffixes of some stages, and puts it in place of the others."""
-    paths = (source.with_name(f"{source.name}.spv"), source.with_suffix(".spv"))
-    return next((path.read_bytes() for path in paths if path.exists()), b"")
+    for stem in (source, os.path.splitext(source)[0]):
+        with contextlib.suppress(FileNotFoundError), open(f"{stem}.spv", "rb") as file:
+            return file.read()
+    return b""
 
 
 def _split_glslc(output: str, names: Sequence[str]) -> list[str]:

@@ -3,7 +3,8 @@
 import pytest
 
 from glslpack import bundle_text
-from glslpack.semantics.reflection import flat_uniforms, layout_qualifiers, read_layout
+from glslpack.semantics.layouts import layout_qualifiers, read_layout
+from glslpack.semantics.reflection import flat_uniforms
 from support.project import fragment
 
 BY_COLUMN, BY_ROW = (0, 4, 16, 20), (0, 16, 4, 20)

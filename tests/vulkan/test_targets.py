@@ -135,6 +135,12 @@ def test_without_a_compiler_nothing_passes_in_silence(project, only):
     assert "needs glslc or glslangValidator" in project.run("build", "--emit=spv", status=3).stderr
 
 
+def test_glslc_alone_is_enough(project, only):
+    only("glslc")
+    project.write({"a.frag": VULKAN})
+    assert "built-in" not in project.run("check").stderr
+
+
 def test_doctor_names_the_compiler(project):
     assert "ok       SPIR-V     glslc" in project.run("doctor").stdout
 

@@ -6,7 +6,7 @@ from glslpack.semantics.checker.declarations import array_sizes
 from glslpack.semantics.checker.faults import Finding
 from glslpack.semantics.checker.names import declared_name, needs_300
 from glslpack.semantics.checker.qualifiers import INTERPOLATIONS, Qualified, misplaced, words_of
-from glslpack.semantics.reflection import layout_qualifiers
+from glslpack.semantics.layouts import layout_qualifiers
 from glslpack.semantics.types import Type
 from glslpack.syntax import tree
 from glslpack.syntax.tokens import TOKEN, integer_value, split_at_commas

@@ -8,8 +8,8 @@ from glslpack.semantics.checker.directives import DirectiveChecker
 from glslpack.semantics.checker.faults import Fault, Finding, Location
 from glslpack.semantics.checker.regions import regions
 from glslpack.semantics.checker.walk import Verdict, judge
+from glslpack.semantics.layouts import read_layout
 from glslpack.semantics.library import Library, library
-from glslpack.semantics.reflection import read_layout
 from glslpack.syntax.outline import Piece
 from glslpack.syntax.parser import deep_recursion
 from glslpack.syntax.tokens import NAME

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from glslpack.diagnostics import Code, Diagnostic, Related
 from glslpack.semantics.analysis import Analysis
-from glslpack.semantics.reflection import layout_qualifiers, read_layout
+from glslpack.semantics.layouts import layout_qualifiers, read_layout
 from glslpack.syntax import tree
 from glslpack.syntax.declarations import Declaration
 from glslpack.syntax.tokens import TOKEN, is_name, names_in
