@@ -15,7 +15,7 @@ from glslpack.version import VERSION
 
 _COMMANDS = (
     "init", "build", "check", "preview", "render", "serve", "probe", "snapshot", "inspect",
-    "lsp", "doctor",
+    "import", "lsp", "doctor",
 )  # fmt: skip
 
 

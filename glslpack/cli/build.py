@@ -1,6 +1,7 @@
 """`glslpack build`."""
 
 import contextlib
+import functools
 import sys
 import time
 from typing import Any, NamedTuple
@@ -168,7 +169,8 @@ def _compile(session: Session) -> tuple[Report, Gallery | None]:
     describe: Describe | None = None
     gallery: Gallery | None = None
     if "html" in session.settings.emit:
-        from glslpack.web.gallery import gallery
-        from glslpack.web.page import describe
+        from glslpack.web.gallery import describe_alone, make_gallery
+
+        describe, gallery = describe_alone, functools.partial(make_gallery, session)
     with progress_line() as progress:
         return session.build(progress=progress, describe_page=describe), gallery

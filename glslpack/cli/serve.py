@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from glslpack.cli.common import make_settings, source_options
-from glslpack.cli.drawing import uniform_options
+from glslpack.cli.drawing import camera_option, geometry_option, make_inputs, uniform_options
 from glslpack.cli.report import count, say
 from glslpack.diagnostics import GlslpackError
 from glslpack.project.session import Session
@@ -27,25 +27,20 @@ _DEFAULT_PORT = 4575
 )
 @click.option("--open", "should_open", is_flag=True, help="Open the page in the default browser.")
 @uniform_options
+@geometry_option
+@camera_option
 @source_options
-def command(
-    arguments: tuple[str, ...],
-    port: int | None,
-    should_open: bool,
-    uniforms: dict[str, str],
-    textures: dict[str, str],
-    **flags: Any,
-) -> None:
+def command(arguments: tuple[str, ...], port: int | None, should_open: bool, **flags: Any) -> None:
     """Show shaders on a live page, with a control for each constant.
 
     PATH is an entry, or a folder to search for entries. Default: shaders/.
     """
-    require_extra("starlette", "uvicorn", "watchfiles")
+    require_extra("starlette", "uvicorn", "watchfiles", "tomlkit")
     from glslpack.web.live import LiveProject
     from glslpack.web.server import serving
 
     session = Session(lambda: make_settings(arguments, flags))
-    project = LiveProject(session, list(_build_flags(flags)), uniforms, textures)
+    project = LiveProject(session, list(_build_flags(flags)), make_inputs(flags | {"time": 0.0}))
     listener = _listen(port)
     address = "http://{}:{}/".format(*listener.getsockname())
     with contextlib.suppress(KeyboardInterrupt), listener, serving(listener, project) as publish:

@@ -39,10 +39,11 @@ def list_switches(bundle: Bundle) -> list[Switch]:
     definitions: dict[str, Place] = {}
     is_on: dict[str, bool] = {}
     live: set[str] = set()
+    elif_names = _elif_names(bundle)
     valued = {*bundle.code_names}.union(*(_values_read(each) for each, _ in bundle.directives()))
     for each, bundle_line in bundle.unit.directives:
         if each.name in _TESTS:
-            live |= each.names
+            live |= each.names | elif_names.get(each, set())
         elif each.name in ("define", "undef") and (name := each.subject) in tests:
             is_on[name] = each.name == "define"
             valued |= {name} & live  # Defined after a test of it: a default.
@@ -55,6 +56,20 @@ def list_switches(bundle: Bundle) -> list[Switch]:
         for name, test in tests.items()
         if name not in passed_over and not name.startswith(("GL_", "__", GENERATED_PREFIX))
     ]
+
+
+def _elif_names(bundle: Bundle) -> dict[Directive, set[str]]:
+    """For the line that opens each conditional, the names that its `#elif` lines test."""
+    names: dict[Directive, set[str]] = {}
+    opened: list[set[str]] = []
+    for each, _ in bundle.directives(*_TESTS, "endif"):
+        if each.name == "endif":
+            del opened[-1:]
+        elif each.name != "elif":
+            opened.append(names.setdefault(each, set()))
+        elif opened:
+            opened[-1] |= each.names
+    return names
 
 
 def _values_read(directive: Directive) -> set[str]:

@@ -20,8 +20,8 @@ BUNDLE_SUFFIXES = {"glsl": "", "js": ".js", "c": ".h", "spv": ".spv"}
 """What is added to a bundle's name, for each format that has a file for each bundle."""
 RUST_MODULE = "shaders.rs"
 
-Gallery = Callable[[Sequence[Mapping[str, Any]]], str]
-"""Makes index.html from the results' pages."""
+Gallery = Callable[[Sequence[Result]], str]
+"""Makes index.html from the results."""
 
 
 class OutputFile(NamedTuple):
@@ -123,9 +123,7 @@ def _overviews(
         earlier = _earlier_records(settings, _bundles_of(kept)) if kept else {}
         yield "manifest.json", manifest.manifest(dict(sorted((earlier | records).items())))
     if gallery:
-        # Unlike the entry's name, the bundle's does not depend on the working folder.
-        pages = [{**r.page, "name": r.job.output, "variant": r.job.variant} for r in results]
-        yield "index.html", gallery(pages)
+        yield "index.html", gallery(results)
 
 
 def _earlier_records(settings: Settings, names: Set[str]) -> dict[str, Any]:

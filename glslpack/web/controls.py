@@ -42,6 +42,14 @@ class Change(NamedTuple):
     type: str | None
     """The type for which the control was made."""
     value: str
+    base: str | None = None
+    """The constant's own value when the change was made."""
+
+    def fits(self, constant: Constant | None) -> bool:
+        """Whether the constant is still the one that was changed. An edit of it wins."""
+        if not constant:
+            return False
+        return self.type == constant.type and self.base in (None, constant.value)
 
     def as_override(self) -> Override:
         """Raises GlslpackError for a value that no shader could take."""
@@ -78,7 +86,7 @@ def trailing_comment(line: str) -> str:
 
 def constant_control(constant: Constant) -> Control:
     """A constant's control: sliders or a picker if it is plain numbers, and else a text field."""
-    control = _labelled(constant.name, constant.type, constant.comment)
+    control = _labelled(constant.name, constant.type, constant.comment) | {"base": constant.value}
     type = builtin_type("bool" if constant.type == SWITCH else constant.type or "")
     is_slidable = type and type.scalar and type.columns == 1
     values = _literal_values(constant.value, type) if type and is_slidable else None
@@ -93,7 +101,7 @@ def constant_control(constant: Constant) -> Control:
 
 def uniform_control(name: str, type: Type, values: list[float], comment: str) -> Control:
     """The control of a uniform that is numbers, or an array of them."""
-    control = _labelled(name, str(type), comment)
+    control = _labelled(name, str(type), comment) | {"base": str(values)}
     if type.sizes or type.columns > 1:
         return control | {"widget": "list", "scalar": type.scalar, "value": values}
     return control | _widget(name, type, values, comment, _is_named_color(name, comment))

@@ -1,71 +1,78 @@
-"""The web page as one file, with its style, scripts and data inside."""
+"""The static gallery of `build --emit html`: the page, with every picture's data inside."""
 
-import base64
-import hashlib
-import json
-from collections.abc import Mapping, Sequence
-from importlib import resources
-from string import Template
+from collections.abc import Sequence
+from dataclasses import replace
 
-_ASSETS = resources.files("glslpack.web") / "assets"
-_ENTRY_MODULES = {"gallery.js", "live.js"}
+from glslpack.diagnostics import GlslpackError
+from glslpack.options import Job
+from glslpack.pipeline import Shader
+from glslpack.project.drawing.scenes import Inputs, Variant, compile_scenes
+from glslpack.project.results import Result
+from glslpack.project.session import Session
+from glslpack.project.variants import all_axes
+from glslpack.render.meshes import GEOMETRIES
+from glslpack.render.scene import Scene, Step
+from glslpack.web.document import document
+from glslpack.web.files import Files, data_url, media_type, read_file
+from glslpack.web.page import Description, describe
 
-
-def gallery(descriptions: Sequence[Mapping[str, object]]) -> str:
-    """A page that draws the shaders from `page.describe`, and needs no server."""
-    has_samplers = any(each.get("samplers") for each in descriptions)
-    picture = _test_picture() if has_samplers else None
-    return _document("gallery.js", {"shaders": list(descriptions), "testPicture": picture})
-
-
-def live_page() -> str:
-    """A page that gets its shaders from the server that it came from."""
-    return _document("live.js", {"testPicture": _test_picture()})
+_DRAWING_KEYS = {"textures", "uniforms", "geometry"}
 
 
-def _document(entry: str, data: Mapping[str, object]) -> str:
-    style = _text("page.css")
-    # Without a "<", no text of a user's can end the element that it is in.
-    data_text = json.dumps(data).replace("<", "\\u003c")
-    # Imported modules inherit a nonce, but not a hash. The data cannot hold its own digest, so
-    # this is as good as a random nonce, and equal inputs still give equal bytes.
-    nonce = _digest(data_text)
-    policy = (
-        f"default-src 'none'; script-src 'nonce-{nonce}'; style-src 'sha256-{_digest(style)}'; "
-        "img-src 'self' data:; connect-src 'self'; base-uri 'none'"
+def describe_alone(shader: Shader) -> Description:
+    """The description of a shader that may need nothing else, for the build cache; else empty."""
+    if shader.linked.stage != "frag" or shader.interface.inputs or shader.host.buffer_macros:
+        return {}
+    step = Step(shader.job.name, shader, None, None, {}, {}, {})
+    description = describe(Scene((step,)), Files(read_file))[0]
+    return {} if description.get("hasCamera") else description
+
+
+def make_gallery(session: Session, results: Sequence[Result]) -> str:
+    """A page that draws each program of a build, and needs no server."""
+    settings = session.settings
+    files = Files(lambda path: read_file(settings.absolute(path), path))
+    with_fragment = {each.job.program for each in results if each.stage == "frag"}
+    with_others = {each.job.program[0] for each in results if each.stage != "frag"}
+    shaders = []
+    for result in results:
+        job, description = result.job, result.page
+        if result.stage == "vert" and job.program in with_fragment:
+            continue
+        is_configured = _DRAWING_KEYS & settings.for_file(job.name).keys()
+        if not description or is_configured or job.program[0] in with_others:
+            description = _describe_program(session, job, files)
+        # Unlike the entry's name, the bundle's does not depend on the working folder.
+        shaders.append({**description, "name": job.output, "variant": job.variant})
+    passes = [each for it in shaders for each in (it, *it.get("earlier", ()))]
+    contents = {name: data_url(media_type(name), it) for name, it in files.contents.items()}
+    has_samplers = any(each.get("samplers") for each in passes)
+    return document(
+        "gallery.js", {"shaders": shaders, "files": contents}, has_samplers=has_samplers
     )
-    return Template(_text("page.html")).substitute(
-        policy=policy,
-        style=style,
-        data=data_text,
-        nonce=nonce,
-        import_map=_import_map(entry),
-        entry=entry,
-    )
 
 
-def _import_map(entry: str) -> str:
-    """Maps `glslpack/NAME.js` to the module's text: a page opened from disk may load no file."""
-    shared = {each.name for each in _ASSETS.iterdir() if each.name.endswith(".js")} - _ENTRY_MODULES
-    imports = {}
-    for name in [*sorted(shared), entry]:
-        # The comment names the module in a browser's stack traces.
-        module = f"{_text(name)}//# sourceURL=glslpack/{name}\n"
-        imports[f"glslpack/{name}"] = _data_url("text/javascript", module.encode())
-    return json.dumps({"imports": imports}, indent=1)
+def _describe_program(session: Session, job: Job, files: Files) -> Description:
+    """A mesh comes with its `alternatives`: the same on every geometry."""
+    variant = _variant(session, job)
+    try:
+        scene = compile_scenes(session, Inputs(), [job], [variant], validate=False)[0][job, variant]
+    except GlslpackError as error:
+        return {"host": "", "problem": {"message": error.diagnostics[0].message, "help": None}}
+    description = describe(scene, files)[0]
+    if description.get("shownGeometry", "quad") == "quad":
+        return description
+    shown, *others = scene.steps
+    scenes = {name: Scene((replace(shown, geometry=name), *others)) for name in GEOMETRIES}
+    alternatives = {name: describe(each, files)[0] for name, each in scenes.items()}
+    return description | {"alternatives": alternatives}
 
 
-def _text(name: str) -> str:
-    return (_ASSETS / name).read_text("utf-8")
-
-
-def _test_picture() -> str:
-    return _data_url("image/png", (_ASSETS / "test_picture.png").read_bytes())
-
-
-def _data_url(media_type: str, content: bytes) -> str:
-    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
-
-
-def _digest(text: str) -> str:
-    return base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+def _variant(session: Session, job: Job) -> Variant:
+    """The choices whose labels make up the job's."""
+    rest, variant = f"{job.variant} " if job.variant else "", []
+    for axis in all_axes(session.settings.variants, session.settings.vary):
+        if fitting := [each for each in axis.choices if rest.startswith(f"{each.label} ")]:
+            variant.append(max(fitting, key=lambda each: len(each.label)))
+            rest = rest.removeprefix(f"{variant[-1].label} ")
+    return tuple(variant)

@@ -1,192 +1,162 @@
 """A project as the live page sees it: always as it is on disk, with the page's values on top."""
 
+import functools
 import hashlib
 import io
-import shlex
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+import os
+import threading
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from glslpack.diagnostics import Code, Diagnostic, GlslpackError, exit_status
-from glslpack.link.constants import Constant
-from glslpack.link.overrides import Override, combine_overrides
+from glslpack.diagnostics import Diagnostic, GlslpackError, exit_status
 from glslpack.options import Job
-from glslpack.pipeline import Shader
+from glslpack.project.drawing.scenes import Inputs, compile_scenes, is_shader
 from glslpack.project.session import Session
 from glslpack.render.textures import read_picture
-from glslpack.render.uniforms import check_inputs, uniform_values
-from glslpack.semantics.reflection import flat_uniforms
-from glslpack.source.resolver import is_within
+from glslpack.render.uniforms import check_inputs
 from glslpack.source.store import Stamp, stamp
-from glslpack.web.controls import Change, constant_groups, tunable_constants
-from glslpack.web.page import describe, describe_diagnostic, line_origins
+from glslpack.web.build_command import build_command
+from glslpack.web.controls import Change, constant_groups
+from glslpack.web.files import Files
+from glslpack.web.page import Description, describe, describe_diagnostic, line_origins
+from glslpack.web.saving import plan_saving
+from glslpack.web.tuning import Tuner
 
 
-class _Picture(NamedTuple):
-    """A `--texture` file, as it is served."""
+class Question(NamedTuple):
+    """An entry, as the page wants it."""
 
-    stamp: Stamp | None
-    name: str
-    """A hash, so that the page can tell a new picture by its address."""
-    png: bytes
-
-
-class _Tuned(NamedTuple):
-    """An entry, compiled with the page's changes."""
-
-    shader: Shader
-    diagnostics: list[Diagnostic]
-    constants: list[Constant]
-    """With the values that they have without the page."""
-    overrides: Sequence[Override]
-    """Those of the page."""
+    entry: str
+    changes: Sequence[Change]
+    geometry: str | None = None
 
 
 class LiveProject:
     """Answers the live page's questions from a session. Threads may share it."""
 
-    def __init__(
-        self,
-        session: Session,
-        build_flags: Sequence[str],
-        uniforms: Mapping[str, str],
-        textures: Mapping[str, str],
-    ) -> None:
+    def __init__(self, session: Session, build_flags: Sequence[str], inputs: Inputs) -> None:
         """`build_flags` go into every build command.
 
         Raises GlslpackError for a mistake in the command. Errors in shaders are left to the page.
         """
-        self._session, self._build_flags = session, build_flags
-        self._uniforms, self._textures = uniforms, textures
-        self._pictures: dict[str, _Picture] = {}
-        self.jobs = self._list_jobs()
+        self._session, self._build_flags, self.inputs = session, build_flags, inputs
+        self._tuner, self._saving = Tuner(session, inputs), threading.Lock()
+        self.files = Files(lambda path: _as_png(path, stamp(path)))
+        self.jobs = _by_name(session.jobs())
         """By the entry's name on the page."""
-        self._load_pictures()
+        folders = sorted(session.settings.starts(session.settings.inputs))
+        self.identity = hashlib.sha256(ascii(folders).encode()).hexdigest()[:16]
+        """Tells this project from another that is served on the same port."""
         self._check_usage()
 
-    def _list_jobs(self) -> dict[str, Job]:
-        jobs: dict[str, Job] = {}
-        for job in self._session.jobs():
-            jobs[job.name if job.output in jobs else job.output] = job
-        return jobs
-
-    def _load_pictures(self) -> None:
-        for sampler, path in self._textures.items():
-            if sampler not in self._pictures or self._pictures[sampler].stamp != stamp(path):
-                self._pictures[sampler] = _as_png(path)
-
     def _check_usage(self) -> None:
-        self._session.validator()
-        if self._session.settings.options.overrides or self._uniforms or self._textures:
-            shaders, diagnostics = self._session.compile()
+        session, inputs = self._session, self.inputs
+        session.validator()
+        for path in inputs.textures.values():
+            if not is_shader(path):
+                self.files.picture(path)
+        if session.settings.options.overrides or inputs.uniforms or inputs.textures:
+            scenes, diagnostics = compile_scenes(session, inputs, list(self.jobs.values()))
             if mistakes := [each for each in diagnostics if exit_status([each]) == 2]:
                 raise GlslpackError(*mistakes)
             # The uniforms of a broken shader are not known.
-            if all(shader.ok for shader in shaders):
-                check_inputs(self._uniforms, self._textures, shaders)
+            if all(scene.ok for scene in scenes.values()):
+                shaders = [each for scene in scenes.values() for each in scene.shaders]
+                check_inputs(inputs.uniforms, inputs.textures, shaders)
 
-    def overviews(self) -> Iterator[dict[str, object]]:
+    def overviews(self) -> Iterator[Description]:
         """The entries, and the errors of the project as a whole: now, and after each change."""
-        for _ in self._session.watch(self._textures.values):
-            faults: Sequence[Diagnostic] = ()
-            jobs = {}
-            try:
-                jobs = self._list_jobs()
-                self._load_pictures()
-            except GlslpackError as error:
-                faults = error.diagnostics
-            # While the config is broken, the page keeps its entries and its picture.
-            if not self._session.config_faults:
-                self.jobs = jobs
-            yield {"entries": [*self.jobs], "diagnostics": [*map(describe_diagnostic, faults)]}
+        for _ in self._session.watch(self._textures):
+            self._tuner = Tuner(self._session, self.inputs)
+            faults = self._list_jobs()
+            drawn = {job.program for job in self.jobs.values() if job.stage == "frag"}
+            yield {
+                "project": self.identity,
+                "entries": [*self.jobs],
+                # A vertex shader has the picture of its fragment shader.
+                "listed": [
+                    name
+                    for name, job in self.jobs.items()
+                    if job.stage != "vert" or job.program not in drawn
+                ],
+                "diagnostics": [*map(describe_diagnostic, faults)],
+            }
 
-    def picture(self, name: str) -> bytes | None:
-        """The PNG that a view names; None for an unknown name."""
-        return next((each.png for each in self._pictures.values() if each.name == name), None)
+    def _textures(self) -> list[str]:
+        tables = (each.get("textures", {}) for each in self._session.settings.files.values())
+        return [path for table in (self.inputs.textures, *tables) for path in table.values()]
 
-    def view(self, entry: str, changes: Sequence[Change]) -> dict[str, object] | None:
-        """All that the page shows for an entry; None for an unknown entry."""
-        if not (job := self.jobs.get(entry)):
-            return None
-        shader, diagnostics, constants, overrides = self._tune(job, changes)
-        given = {}
+    def _list_jobs(self) -> Sequence[Diagnostic]:
+        """Renews `jobs`, and returns what is wrong with the project as a whole."""
+        session, faults = self._session, self._session.config_faults
+        # While the config is broken, the page keeps its entries and its picture.
+        if faults:
+            return faults
         try:
-            if shader.ok:
-                given = uniform_values(self._uniforms, flat_uniforms(shader.whole_interface))
+            jobs = session.jobs()
         except GlslpackError as error:
-            diagnostics += error.diagnostics
+            jobs, faults = [], error.diagnostics
+        # A file that has lost its `main` stays, to show that error, until another includes it.
+        found = {job.path for job in jobs}
+        lost = [
+            job
+            for job in self.jobs.values()
+            if job.path not in found and os.path.isfile(job.path)
+            if not (session.graph.has_main(job.path) or session.settings.excludes(job.name))
+            if job.path not in session.graph.reach(found)
+        ]
+        self.jobs = _by_name(sorted([*jobs, *lost], key=lambda job: job.name) if lost else jobs)
+        return () if lost else faults
+
+    def view(self, question: Question) -> Description | None:
+        """All that the page shows for an entry; None for an unknown entry."""
+        if not (job := self.jobs.get(question.entry)):
+            return None
+        try:
+            tuned = self._tuner.tune(job, question.changes, question.geometry)
+        except GlslpackError as error:
+            shader = {"name": question.entry, "host": ""}
+            diagnostics = [*map(describe_diagnostic, error.diagnostics)]
+            return {"shader": shader, "file": job.name, "diagnostics": diagnostics, "command": ""}
+        description, passes = describe(tuned.scene, self.files)
+        origins = [[line_origins(e.vertex.bundle), line_origins(e.fragment.bundle)] for e in passes]
+        sources = [source for shader in tuned.scene.shaders for source in shader.linked.sources]
         return {
-            "shader": describe(shader, given) | {"name": entry},
+            "shader": description | {"name": question.entry},
             "file": job.name,
-            "origins": line_origins(shader.context.bundle) if shader.ok else [],
-            "textures": {name: f"pictures/{it.name}" for name, it in self._pictures.items()},
-            "constants": constant_groups(constants, job.name),
-            "diagnostics": [describe_diagnostic(d, shader.linked.sources) for d in diagnostics],
-            "command": self._command(shader, overrides),
+            "origins": origins[-1][1] if passes else [],
+            "passOrigins": origins,
+            "textures": description.get("pictures", {}),
+            "constants": constant_groups(tuned.constants.values(), job.name),
+            "diagnostics": [describe_diagnostic(each, sources) for each in tuned.diagnostics],
+            "command": build_command(self._session, tuned, self.jobs.values(), self._build_flags),
         }
 
-    def _tune(self, job: Job, changes: Sequence[Change]) -> _Tuned:
-        """Applies the changes that fit a constant. One change may bring another's into being."""
-        defaults: dict[str, Constant] = {}
-        overrides: list[Override] = []
-        validate = not changes
-        while True:
-            shader, diagnostics = self._compile(job, overrides, validate)
-            present = tunable_constants(shader)
-            defaults |= {name: each for name, each in present.items() if name not in defaults}
-            fitting = [c for c in changes if c.name in defaults and c.type == defaults[c.name].type]
-            try:
-                wanted = [each.as_override() for each in fitting]
-            except GlslpackError as error:
-                return _Tuned(shader, list(error.diagnostics), list(defaults.values()), overrides)
-            if validate and wanted == overrides:
-                break
-            overrides, validate = wanted, True
-        # A changed control stays, so that it can be changed back.
-        names = {*present, *(each.name for each in overrides)} if shader.ok else defaults.keys()
-        shown = [each for name, each in defaults.items() if name in names]
-        return _Tuned(shader, diagnostics, shown, overrides)
+    def save(self, question: Question, destination: str, agreed: str | None) -> Description | None:
+        """Describes what saving would change, and does it if that is what the user `agreed` to.
 
-    def _compile(
-        self, job: Job, overrides: Sequence[Override], validate: bool
-    ) -> tuple[Shader, list[Diagnostic]]:
-        combined = combine_overrides(job.options.overrides, overrides)
-        job = replace(job, options=replace(job.options, overrides=combined))
-        try:
-            [shader], found = self._session.compile([job], validate=validate)
-        except GlslpackError as error:  # The validator does not work.
-            [shader], _ = self._session.compile([job], validate=False)
-            found = list(error.diagnostics)
-        # An override from the command line or the config may be meant for another entry.
-        return shader, [each for each in found if each.code != Code.UNKNOWN_OVERRIDE]
-
-    def _command(self, shader: Shader, overrides: Sequence[Override]) -> str:
-        """The command that builds the entry as the page shows it."""
-        name, settings = shader.job.name, self._session.settings
-        words = ["glslpack", "build", f"./{name}" if name.startswith("-") else name]
-        given = [each for each in settings.options.overrides if each.name in shader.settable]
-        for each in combine_overrides(given, overrides):
-            assignment = f"{each.name}{each.parameters}={each.value}"
-            words += ["-U", each.name] if each.value is None else [assignment]
-        words += self._build_flags
-        for folder in self._folders_out_of_reach(shader):
-            words += ["-I", settings.display(folder)]
-        return shlex.join(words)
-
-    def _folders_out_of_reach(self, shader: Shader) -> list[str]:
-        """The served folders with chunks that the entry may not include when it is named alone."""
-        settings = self._session.settings
-        alone = replace(settings, paths=(shader.job.path,)).new_resolver()
-        reached = [alone.root, settings.base, *alone.include_dirs, *alone.given_dirs]
-        paths = (source.path for source in shader.linked.sources)
-        beyond = [path for path in paths if not any(is_within(path, each) for each in reached)]
-        served = self._session.resolver.given_dirs
-        return [folder for folder in served if any(is_within(path, folder) for path in beyond)]
+        None for an unknown entry. Raises GlslpackError.
+        """
+        if not (job := self.jobs.get(question.entry)):
+            return None
+        with self._saving:
+            tuned = self._tuner.tune(job, question.changes, question.geometry)
+            plan = plan_saving(self._session, tuned, destination)
+            if agreed is not None:
+                plan.carry_out(agreed)
+        return plan.describe()
 
 
-def _as_png(path: str) -> _Picture:
+def _by_name(jobs: Sequence[Job]) -> dict[str, Job]:
+    named: dict[str, Job] = {}
+    for job in jobs:
+        named[job.name if job.output in named else job.output] = job
+    return named
+
+
+@functools.lru_cache(maxsize=16)
+def _as_png(path: str, _stamp: Stamp | None) -> bytes:
     """A picture as a PNG, decoded as by `render`, so that the browser sees the same pixels."""
-    stamped, encoded = stamp(path), io.BytesIO()
+    encoded = io.BytesIO()
     read_picture(path).save(encoded, "PNG", compress_level=1, icc_profile=None)
-    png = encoded.getvalue()
-    return _Picture(stamped, f"{hashlib.sha256(png).hexdigest()[:16]}.png", png)
+    return encoded.getvalue()

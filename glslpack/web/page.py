@@ -1,91 +1,159 @@
-"""Describes shaders and diagnostics as the JSON data that the web page reads."""
+"""Describes scenes and diagnostics as the JSON data that the web page reads."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
-from glslpack.diagnostics import Diagnostic, GlslpackError
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError
 from glslpack.link.bundle import Bundle
 from glslpack.pipeline import Shader
-from glslpack.render.drawable import Pass, Values, cannot_draw
-from glslpack.render.passes import check_inputs_are_supplied, make_pass, on_canvas
+from glslpack.render.drawable import Drawable, Pass, cannot_draw
+from glslpack.render.meshes import CANVAS, GEOMETRIES, make_mesh
+from glslpack.render.passes import used_names
+from glslpack.render.scene import Scene
 from glslpack.render.vertex import CORNER
 from glslpack.source.files import Source
 from glslpack.syntax.language import ES_100, ES_300
 from glslpack.web.controls import Control, trailing_comment, uniform_control
+from glslpack.web.files import Files
+
+Description = dict[str, Any]
 
 _CONTEXT_LINES = 2
 
 
-def describe(shader: Shader, given: Values | None = None) -> dict[str, object]:
-    """What the page needs to draw a shader or, if it cannot, the `problem`.
+def describe(scene: Scene, files: Files) -> tuple[Description, Sequence[Pass]]:
+    """What the page needs to draw a scene or, if it cannot, the `problem`; and the passes.
 
-    Uniforms start at their `given` values, or else at zero.
+    It is the description of the pass on the canvas, with those that come `earlier`.
     """
-    host = shader.host
-    description: dict[str, object] = {"name": shader.job.output, "host": host.title}
+    shown = scene.shown
+    description: Description = {"name": shown.job.output, "host": shown.host.title}
     try:
-        drawable = _drawable(shader)
+        drawable = _drawable(scene)
+        targets = [each.target for each in drawable.passes]
+        *earlier, last = (_describe_pass(each, targets, scene, files) for each in drawable.passes)
     except GlslpackError as error:
         reason = error.diagnostics[0]
-        return description | {"problem": {"message": reason.message, "help": reason.help}}
-    return description | {
+        return description | {"problem": {"message": reason.message, "help": reason.help}}, ()
+    own = next(each for each in drawable.passes if each.fragment.bundle is shown.context.bundle)
+    return {
+        **description,
+        **last,
+        "earlier": earlier,
         # WebGL 2 lacks the extensions of WebGL 1, such as derivatives in ES 1.00.
-        "api": "webgl" if shader.context.target == "webgl1" else "webgl2",
-        "vertex": drawable.vertex.text,
+        "api": "webgl" if shown.context.target == "webgl1" else "webgl2",
         "corner": CORNER,
-        "fragment": drawable.fragment.text,
-        "components": drawable.outputs[0].components,
-        "feeds": drawable.feeds,
+        "hasFeedback": drawable.has_feedback,
+        "shownGeometry": own.geometry if own.geometry in GEOMETRIES else "quad",
+        "uniforms": list(_uniform_controls(scene, drawable)),
+    }, drawable.passes
+
+
+def _drawable(scene: Scene) -> Drawable:
+    if not scene.ok:
+        raise cannot_draw(scene.shown.job.name, "this shader has errors")
+    drawable = scene.drawable(for_browser=True)
+    for each in drawable.passes:
+        for version in {each.vertex.version, each.fragment.version} - {ES_100, ES_300}:
+            reason = f"WebGL runs GLSL ES 1.00 and 3.00, and this is #version {version}"
+            raise cannot_draw(each.name, reason, "glslpack preview draws it in a window")
+    return drawable
+
+
+def _describe_pass(drawn: Pass, targets: list[str], scene: Scene, files: Files) -> Description:
+    """A buffer is known by the index of the pass that writes it."""
+    host = drawn.host
+    return {
+        "vertex": drawn.vertex.text,
+        "fragment": drawn.fragment.text,
+        "components": 4 if drawn.target else drawn.outputs[0].components,
+        "feeds": {name: it if len(it) > 1 else it[0] for name, it in drawn.feeds.items()},
         "channels": list(host.channels),
         "topLeftOrigin": host.top_left_origin,
         "repeatsTextures": host.repeats_textures,
         "premultiplies": host.premultiplies,
+        "yDown": host.unit_quad,
+        "hasCamera": drawn.has_camera,
+        "blends": drawn.blends,
+        "mesh": _describe_mesh(drawn, files),
+        "pictures": dict(_pictures(drawn, scene, files)),
+        "buffers": {sampler: targets.index(name) for sampler, name in drawn.buffers.items()},
+        "values": {e.name: drawn.values[e.name] for e in drawn.uniforms if e.name in drawn.values},
         "samplers": [
             {"name": each.name, "type": each.type.name, "length": each.length or 1}
-            for each in drawable.uniforms
+            for each in drawn.uniforms
             if each.is_sampler
         ],
         "blockMembers": [
             {"name": s.name, "block": s.block, "scalar": s.type.scalar, "offsets": list(s.offsets)}
-            for s in drawable.uniforms
+            for s in drawn.uniforms
             if s.block
         ],
-        "uniforms": list(_uniform_controls(shader, drawable, given or {})),
     }
 
 
-def _drawable(shader: Shader) -> Pass:
-    name = shader.job.name
-    if not shader.ok:
-        raise cannot_draw(name, "this shader has errors")
-    drawable = on_canvas(make_pass(shader, geometry="quad", for_browser=True))
-    check_inputs_are_supplied(shader)
-    if (version := drawable.fragment.version) not in (ES_100, ES_300):
-        reason = f"WebGL runs GLSL ES 1.00 and 3.00, and this is #version {version}"
-        raise cannot_draw(name, reason, "glslpack preview draws it in a window")
-    return drawable
+def _describe_mesh(drawn: Pass, files: Files) -> Description:
+    mesh = make_mesh(drawn.geometry)
+    return {
+        "geometry": drawn.geometry,
+        "mode": "TRIANGLES" if mesh.indices else "POINTS",
+        "count": len(mesh.indices or mesh.vertices),
+        "indices": files.mesh(drawn.geometry)
+        if mesh.indices and drawn.geometry != CANVAS
+        else None,
+        "attributes": [
+            {
+                "name": each.name,
+                "scalar": each.type.scalar,
+                "rows": each.type.rows,
+                "columns": each.type.columns,
+                "data": files.mesh(drawn.geometry, each),
+            }
+            for each in drawn.attributes
+        ],
+    }
 
 
-def _uniform_controls(shader: Shader, drawable: Pass, given: Values) -> Iterator[Control]:
-    uniforms = drawable.uniforms
-    fed = {*drawable.feeds, *(f"{each.name}Resolution" for each in uniforms if each.is_sampler)}
-    comments = _comments(shader)
-    for each in uniforms:
-        if each.type.scalar and (each.name in given or each.name not in fed):
-            type = each.type._replace(sizes=(each.length,) if each.length else ())
-            values = [*given.get(each.name, ()), *[0.0] * each.numbers][: each.numbers]
-            comment = comments.get(each.name.partition(".")[0].partition("[")[0], "")
-            yield uniform_control(each.name, type, values, comment)
+def _pictures(drawn: Pass, scene: Scene, files: Files) -> Iterator[tuple[str, str]]:
+    """Each sampler's address. A picture that cannot be read matters only to code that reads it."""
+    for sampler, path in drawn.pictures.items():
+        try:
+            yield sampler, files.picture(path)
+        except GlslpackError as error:
+            if any(_declared_name(sampler) in used_names(each) for each in scene.shaders):
+                help = f"it is the picture of {sampler}: put it back, or name another"
+                reason = error.diagnostics[0].message
+                raise GlslpackError(Diagnostic("error", Code.USAGE, reason, help=help)) from None
 
 
-def _comments(shader: Shader) -> dict[str, str]:
-    """The comment that ends the line of each uniform."""
+def _uniform_controls(scene: Scene, drawable: Drawable) -> Iterator[Control]:
+    """One control for each name, however many passes declare it."""
+    comments = {name: text for each in scene.shaders for name, text in _comments(each) if text}
+    seen = set()
+    for drawn in reversed(drawable.passes):
+        sizes = (f"{each.name}Resolution" for each in drawn.uniforms if each.is_sampler)
+        fed = {*drawn.feeds, *sizes} - drawn.values.keys()
+        for each in drawn.uniforms:
+            if each.type.scalar and each.name not in fed and each.name not in seen:
+                seen.add(each.name)
+                type = each.type._replace(sizes=(each.length,) if each.length else ())
+                values = [*drawn.values.get(each.name, ()), *[0.0] * each.numbers][: each.numbers]
+                comment = comments.get(_declared_name(each.name), "")
+                yield uniform_control(each.name, type, values, comment)
+
+
+def _declared_name(name: str) -> str:
+    """`lights`, for `lights[1].at`."""
+    return name.partition(".")[0].partition("[")[0]
+
+
+def _comments(shader: Shader) -> Iterator[tuple[str, str]]:
+    """Each uniform, with the comment that ends its line."""
     interface = shader.interface
     members = [each for block in interface.blocks if not block.name for each in block.members]
-    comments = {}
     for uniform in (*interface.uniforms, *members):
         inclusion, line = shader.linked.origin(uniform.line)
-        comments[uniform.name] = trailing_comment(inclusion.source.lines[line - 1])
-    return comments
+        yield uniform.name, trailing_comment(inclusion.source.lines[line - 1])
 
 
 def describe_diagnostic(
@@ -101,7 +169,9 @@ def describe_diagnostic(
     return diagnostic.as_json() | {"length": diagnostic.length, "excerpt": excerpt}
 
 
-def line_origins(bundle: Bundle) -> list[tuple[str, int]]:
+def line_origins(bundle: Bundle | None) -> list[tuple[str, int]]:
     """The file and line of each line, for tracing what the browser refuses."""
+    if not bundle:
+        return []
     origins = map(bundle.origin, range(1, bundle.text.count("\n") + 1))
     return [(inclusion.source.name, line) for inclusion, line in origins]

@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import re
+import secrets
 import socket
 import threading
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
@@ -19,10 +20,13 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response, Strea
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from glslpack.diagnostics import Code, failure
+from glslpack.diagnostics import Code, GlslpackError, failure
+from glslpack.render.meshes import GEOMETRIES
 from glslpack.web.controls import Change
-from glslpack.web.gallery import live_page
-from glslpack.web.live import LiveProject
+from glslpack.web.document import document
+from glslpack.web.files import media_type
+from glslpack.web.live import LiveProject, Question
+from glslpack.web.saving import DESTINATIONS
 
 Data = Mapping[str, object]
 
@@ -108,9 +112,9 @@ class _Broadcast:
 @contextmanager
 def serving(listener: socket.socket, project: LiveProject) -> Iterator[Callable[[Data], None]]:
     """Serves from a thread. Gives the function that tells the pages of a change."""
-    broadcast = _Broadcast()
+    broadcast, key = _Broadcast(), secrets.token_urlsafe()
     config = uvicorn.Config(
-        _application(project, broadcast),
+        _application(project, broadcast, key),
         log_level="error",
         lifespan="off",
         ws="none",
@@ -121,15 +125,16 @@ def serving(listener: socket.socket, project: LiveProject) -> Iterator[Callable[
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
     thread.start()
     try:
-        yield broadcast.publish
+        yield lambda overview: broadcast.publish({**overview, "key": key})
     finally:
         broadcast.publish(None)
         server.should_exit = True
         thread.join()
 
 
-def _application(project: LiveProject, broadcast: _Broadcast) -> Starlette:
-    page = live_page()
+def _application(project: LiveProject, broadcast: _Broadcast, key: str) -> Starlette:
+    """`key` is the secret that a page must know to save."""
+    page = document("live.js", {"project": project.identity, "camera": project.inputs.camera})
 
     async def index(_: Request) -> Response:
         return HTMLResponse(page)
@@ -138,38 +143,67 @@ def _application(project: LiveProject, broadcast: _Broadcast) -> Starlette:
         return StreamingResponse(broadcast.stream(), media_type="text/event-stream")
 
     async def shader(request: Request) -> Response:
-        try:
-            entry, changes = _read_request(await request.json())
-        except (ValueError, RecursionError, ClientDisconnect):
+        if not (question := _read_question(await _body(request))):
             return PlainTextResponse("Expected JSON with an entry and its changes.", 400)
-        if (view := await run_in_threadpool(project.view, entry, changes)) is None:
-            return PlainTextResponse("No such entry.", 404)
-        # Starlette's own JSON cannot hold a file name that is not UTF-8.
-        return Response(json.dumps(view), media_type="application/json")
+        return _answer(await run_in_threadpool(project.view, question))
 
-    async def picture(request: Request) -> Response:
-        if (png := project.picture(request.path_params["name"])) is None:
-            return PlainTextResponse("No such picture.", 404)
-        return Response(png, media_type="image/png")
+    async def save(request: Request) -> Response:
+        # The guard has refused any origin but the page's own, and a browser always sends one.
+        has_key = secrets.compare_digest(request.headers.get("x-key", "").encode(), key.encode())
+        if not (has_key and "origin" in request.headers):
+            return PlainTextResponse("Only the page itself can save.", 403)
+        question = _read_question(body := await _body(request))
+        match body:
+            case {"to": to, "agreed": str() | None as agreed} if question and to in DESTINATIONS:
+                try:
+                    return _answer(await run_in_threadpool(project.save, question, to, agreed))
+                except GlslpackError as error:
+                    reason = error.diagnostics[0]
+                    return _answer({"message": reason.message, "help": reason.help}, 409)
+        return PlainTextResponse("Expected JSON with an entry, its changes and where to save.", 400)
+
+    async def file(request: Request) -> Response:
+        address = request.url.path.removeprefix("/")
+        if (content := project.files.contents.get(address)) is None:
+            return PlainTextResponse("No such picture or mesh.", 404)
+        return Response(content, media_type=media_type(address))
 
     routes = [
         Route("/", index),
         Route("/events", events),
         Route("/shader", shader, methods=["POST"]),
-        Route("/pictures/{name}", picture),
+        Route("/save", save, methods=["POST"]),
+        Route("/pictures/{name}", file),
+        Route("/meshes/{name}", file),
     ]
     return Starlette(routes=routes, middleware=[Middleware(_Guard)])
 
 
-def _read_request(body: object) -> tuple[str, list[Change]]:
+async def _body(request: Request) -> object:
+    try:
+        return await request.json()
+    except (ValueError, RecursionError, ClientDisconnect):
+        return None
+
+
+def _answer(data: Data | None, status: int = 200) -> Response:
+    if data is None:
+        return PlainTextResponse("No such entry.", 404)
+    # Starlette's own JSON cannot hold a file name that is not UTF-8.
+    return Response(json.dumps(data), status, media_type="application/json")
+
+
+def _read_question(body: object) -> Question | None:
     match body:
-        case {"entry": str(entry), "changes": list(changes)}:
-            return entry, [_read_change(each) for each in changes]
-    raise ValueError
+        case {"entry": str(entry), "changes": list(items), **rest}:
+            changes, geometry = [*filter(None, map(_read_change, items))], rest.get("geometry")
+            if len(changes) == len(items) and geometry in (None, *GEOMETRIES):
+                return Question(entry, changes, geometry)
+    return None
 
 
-def _read_change(item: object) -> Change:
+def _read_change(item: object) -> Change | None:
     match item:
-        case {"name": str(name), "type": str() | None as type, "value": str(value)}:
-            return Change(name, type, value)
-    raise ValueError
+        case {"name": str(name), "type": str() | None as type, "value": str(value), **rest}:
+            return Change(name, type, value, rest.get("base"))
+    return None

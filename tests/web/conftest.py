@@ -23,6 +23,11 @@ _CANVAS = """() => {
 }"""
 
 
+def _question(entry, changes, **more):
+    listed = [dict(zip(("name", "type", "value"), each, strict=True)) for each in changes]
+    return json.dumps({"entry": entry, "changes": listed, **more}).encode()
+
+
 class Server:
     """A real `glslpack serve` on a free port."""
 
@@ -46,10 +51,29 @@ class Server:
         with response:
             return response.status, response.read()
 
-    def view(self, entry):
-        status, body = self.request("shader", json.dumps({"entry": entry, "changes": []}).encode())
+    def view(self, entry, *changes):
+        """Each change is a name, a type and a value."""
+        status, body = self.request("shader", _question(entry, changes))
         assert status == 200
         return json.loads(body)
+
+    def overview(self):
+        with _OPENER.open(self.url + "events", timeout=PATIENCE) as events:
+            return json.loads(events.readline().removeprefix(b"data: "))
+
+    def save(self, entry, *changes, to="source", agreed=None):
+        """Asks as the page does. Returns the status and the answer."""
+        headers = {"Origin": self.url.rstrip("/"), "X-Key": self.overview()["key"]}
+        status, body = self.request(
+            "save", _question(entry, changes, to=to, agreed=agreed), **headers
+        )
+        return status, json.loads(body)
+
+    def wait_until(self, is_true):
+        deadline = time.monotonic() + PATIENCE
+        while not is_true():
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
 
     def stop(self):
         """As with Ctrl+C. Returns the rest of what it printed."""
@@ -87,6 +111,17 @@ class Tab:
             seen = None if pixels is None else pixels[0, 0]
             assert time.monotonic() < deadline, (seen, self.overlay.text_content())
             self.page.wait_for_timeout(20)
+
+    def expect_picture(self, wanted):
+        """All but 1% of the values are within 3 of 255."""
+        self.wait_for(
+            lambda seen: seen.shape == wanted.shape and np.percentile(abs(seen - wanted), 99) <= 3
+        )
+
+    def point_at(self, right, down):
+        """Moves the mouse to these shares of the canvas."""
+        box = self.page.locator("canvas").first.bounding_box()
+        self.page.mouse.move(box["x"] + right * box["width"], box["y"] + down * box["height"])
 
     def expect_colour(self, *fractions):
         wanted = np.array(fractions) * 255
@@ -127,6 +162,18 @@ def visit(browser):
     yield open_tab
     context.close()
     assert faults == []
+
+
+@pytest.fixture
+def gallery(project, visit):
+    """Builds the gallery of some files of shaders/, and opens it from disk."""
+
+    def build(files, *flags, address="", script=""):
+        project.write({f"shaders/{name}": text for name, text in files.items()})
+        project.run("build", "--emit", "html", *flags)
+        return visit((project.root / "dist/index.html").as_uri() + address, script)
+
+    return build
 
 
 @pytest.fixture

@@ -107,6 +107,7 @@ def test_each_kind_of_control(project, serve, visit):
 
     tab.enter("steps", "1.5")
     expect(tab.input("steps", "number")).to_have_attribute("aria-invalid", "true")
+    expect(tab.page.locator('[data-name="steps"]')).to_contain_text("1.5 is not a whole number")
     for text, complaint in [("1 +", "is not a GLSL expression"), ("true", "not a float")]:
         tab.enter("HALF", text, "text")
         expect(tab.overlay).to_contain_text(complaint)
@@ -197,6 +198,89 @@ def test_a_texture_is_reloaded_when_it_is_saved(project, serve, visit):
     tab.expect_colour(1, 0, 0)
     Image.new("RGB", (2, 2), "blue").save("photo.bmp")
     tab.expect_colour(0, 0, 1)
+
+
+def test_a_texture_is_reloaded_when_its_link_leads_elsewhere(project, serve, visit):
+    project.write({"a.frag": fragment("uniform sampler2D photo;", "texture(photo, vec2(0.5))")})
+    (project.root / "art").mkdir()
+    for colour in ("red", "blue"):
+        Image.new("RGB", (2, 2), colour).save(f"art/{colour}.png")
+    (project.root / "photo.png").symlink_to("art/red.png")
+    tab = visit(serve("--texture", "photo=photo.png").url)
+    tab.expect_colour(1, 0, 0)
+    (project.root / "next").symlink_to("art/blue.png")
+    (project.root / "next").replace("photo.png")
+    tab.expect_colour(0, 0, 1)
+
+
+def test_an_edit_of_the_declaration_wins_and_a_new_name_keeps_the_values(project, serve, visit):
+    project.write(FILES)
+    tab = visit(serve().url)
+    tab.enter("LEVEL", "0.8")
+    tab.expect_colour(0.8, 0, 0)
+    (project.root / "shaders/a.frag").rename(project.root / "shaders/z.frag")
+    expect(tab.command).to_have_text("glslpack build shaders/z.frag LEVEL=0.8")
+
+    project.write({"shaders/level.glsl": CHUNK.replace("0.25", "1.0 / 10.0")})
+    tab.expect_colour(0.1, 0, 0)
+    expect(tab.input("LEVEL", "text")).to_have_value("1.0 / 10.0")
+    project.write({"shaders/level.glsl": CHUNK})
+    tab.expect_colour(0.25, 0, 0)
+
+
+def test_another_project_on_the_port_starts_afresh(project, serve, visit):
+    project.write(FILES | {name.replace("shaders", "other"): it for name, it in FILES.items()})
+    server = serve()
+    tab = visit(server.url)
+    tab.enter("LEVEL", "0.8")
+    tab.expect_colour(0.8, 0, 0)
+    server.stop()
+    with tab.page.expect_navigation(url=server.url), tab.page.expect_event("load"):
+        server = serve("other", "--port", server.port)
+    tab.expect_colour(0.25, 0, 0)
+    tab.enter("LEVEL", "0.6")
+    tab.expect_colour(0.6, 0, 0)
+    server.stop()
+    serve("other", "LEVEL=1", "--port", server.port)
+    tab.expect_colour(1, 0, 0)
+
+
+def test_copy_and_save_png_wait_for_the_number_just_typed(project, serve, visit):
+    project.write(FILES)
+    server = serve()
+    tab = visit(server.url)
+    page, toast = tab.page, tab.page.locator("#toast")
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    tab.input("LEVEL", "number").fill("1")
+    with page.expect_download() as saving:
+        tab.button("Save PNG").click()
+    with Image.open(saving.value.path()) as saved:
+        assert saved.getpixel((0, 0))[0] == 255
+    tab.input("LEVEL", "number").fill("0.5")
+    tab.button("Copy").click()
+    expect(toast).to_contain_text("Copied")
+    assert page.evaluate("navigator.clipboard.readText()").endswith("LEVEL=0.5")
+
+    server.stop()
+    tab.input("LEVEL", "number").fill("0.75")
+    tab.button("Copy").click()
+    expect(toast).to_contain_text("Nothing was copied")
+
+
+def test_save_shows_the_change_and_then_writes_it(project, serve, visit):
+    project.write(FILES)
+    tab = visit(serve().url)
+    tab.input("LEVEL", "number").fill("0.8")
+    tab.button("Save…").click()
+    expect(tab.page.locator("#changes .added")).to_have_text(
+        "const float LEVEL = 0.8; // Brightness"
+    )
+    assert project.read("shaders/level.glsl") == CHUNK
+    tab.button("Save").click()
+    expect(tab.command).to_have_text("glslpack build shaders/a.frag")
+    assert project.read("shaders/level.glsl") == CHUNK.replace("0.25", "0.8")
+    tab.expect_colour(0.8, 0, 0)
+    expect(tab.button("Reset all")).to_be_disabled()
 
 
 def test_names_comments_and_source_stay_text(project, serve, visit):

@@ -3,6 +3,7 @@
 from importlib import resources
 
 import numpy as np
+import pytest
 from PIL import Image
 
 from glslpack.render.textures import default_texture
@@ -77,11 +78,85 @@ def test_the_page_draws_what_render_does(project, serve, visit, rendered):
         inputs = INPUTS.get(name, ())
         wanted = rendered(f"shaders/{name}.frag", "--size", "800x450", "--time", 2, *inputs)
         tab.button(name).click()
-        tab.wait_for(
-            lambda seen, wanted=wanted: (
-                seen.shape == wanted.shape and np.percentile(np.abs(seen - wanted), 99) <= 3
-            )
-        )
+        tab.expect_picture(wanted)
+
+
+PASSES = {
+    "mesh.vert": """#version 300 es
+        in vec3 aPosition, aNormal;
+        in float aSeed;
+        uniform mat4 uProjectionMatrix, uModelViewMatrix;
+        uniform mat3 uNormalMatrix;
+        const float BULGE = 0.1;
+        out vec3 shade;
+        void main() {
+            shade = 0.5 + 0.5 * uNormalMatrix * aNormal;
+            vec3 at = aPosition * (1.0 + BULGE * sin(5.0 * aPosition.y)) + 0.001 * aSeed;
+            gl_Position = uProjectionMatrix * uModelViewMatrix * vec4(at, 1.0);
+        }
+    """,
+    "mesh.frag": fragment("in vec3 shade;", "shade, 0.9"),
+    # Its values leave 0 to 1, and it depends on every frame, and on the order of the passes.
+    "trail.glsl": """void mainImage(out vec4 c, vec2 xy) {
+        vec2 uv = xy / iResolution.xy;
+        c = iFrame == 0 ? vec4(-4.0 * uv, 0, 1) : texture(iChannel0, uv + 0.05) + 1.5;
+    }""",
+    "shown.glsl": """void mainImage(out vec4 c, vec2 xy) {
+        c = texture(iChannel0, xy / iResolution.xy) / 8.0;
+    }""",
+    "echo.frag": fragment(
+        UV + "uniform sampler2D last;", "texture(last, UV.yx).rg + 0.2 * UV * UV.x, 0.0, 1.0"
+    ),
+}
+CONFIG = """
+[files."shaders/*.glsl"]
+textures = { iChannel0 = "shaders/trail.glsl" }
+[files."shaders/echo.frag"]
+textures = { last = "shaders/echo.frag" }
+"""
+
+
+@pytest.fixture(params=["live", "gallery"])
+def tab(request, project, serve, visit, gallery):
+    project.write({"glslpack.toml": CONFIG} | {f"shaders/{n}": text for n, text in PASSES.items()})
+    tab = gallery({}) if request.param == "gallery" else visit(serve().url)
+    tab.page.get_by_label("Canvas size").select_option("512x512")
+    return tab
+
+
+def test_a_mesh_with_its_geometry_and_camera(tab, rendered):
+    def expect_as_rendered(*flags):
+        tab.expect_picture(rendered("shaders/mesh.frag", "--size", 512, *flags))
+
+    tab.button("mesh").click()
+    expect_as_rendered()
+    assert tab.button("mesh.vert").count() == 0
+    tab.page.get_by_label("Geometry").select_option("torus")
+    expect_as_rendered("--geometry", "torus")
+
+    box, mouse = tab.page.locator("canvas").bounding_box(), tab.page.mouse
+    mouse.move(box["x"] + 100, box["y"] + 100)
+    mouse.down()
+    mouse.move(box["x"] + 160, box["y"] + 130)
+    mouse.up()
+    mouse.wheel(0, -100)
+    step = 180 / round(box["height"])
+    camera = f"--camera={25 - 60 * step},{20 + 30 * step},{3.6 * 0.9}"
+    expect_as_rendered("--geometry", "torus", camera)
+
+
+def test_buffers_and_feedback(tab, rendered):
+    for label, name in [("shown.glsl", "shown.glsl"), ("echo", "echo.frag")]:
+        first, later = (rendered(f"shaders/{name}", "--size", 512, "--frame", n) for n in (0, 3))
+        assert np.abs(first - later).mean() > 5
+        tab.button(label).click()
+        tab.expect_picture(first)
+        for _ in range(3):
+            tab.button("Next frame").click()
+        tab.point_at(0.5, 0.5)  # This draws the same frame again.
+        tab.expect_picture(later)
+        tab.button("Restart").click()
+        tab.expect_picture(first)
 
 
 def test_the_page_ships_the_test_picture_of_render():

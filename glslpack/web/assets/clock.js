@@ -1,5 +1,6 @@
 // The shader's time, and the buttons and slider that steer it.
-import { byId, setSlider } from "glslpack/dom.js";
+import { byId, fitField, setSlider } from "glslpack/dom.js";
+import { recall, remember } from "glslpack/storage.js";
 
 const SCRUB_SECONDS = 60;
 const NOMINAL_RATE = 60;
@@ -12,11 +13,11 @@ export class Clock {
   #scrubbing = false;
   #lastTick = null;
 
-  constructor(onChange) {
-    this.onChange = onChange;
+  // `onSeek` is called when time jumps.
+  constructor(onSeek) {
+    this.onSeek = onSeek;
     const scrub = byId("scrub");
     byId("pause").addEventListener("click", () => this.toggle());
-    byId("restart").addEventListener("click", () => this.seek(0));
     byId("time").addEventListener("input", () => this.seek(byId("time").valueAsNumber));
     scrub.addEventListener("input", () => this.seek(scrub.valueAsNumber));
     scrub.addEventListener("pointerdown", () => (this.#scrubbing = true));
@@ -24,8 +25,22 @@ export class Clock {
       addEventListener(type, () => (this.#scrubbing = false));
     }
     // No frames come while the tab is hidden, and that time should not count.
-    document.addEventListener("visibilitychange", () => (this.#lastTick = null));
-    if (matchMedia("(prefers-reduced-motion: reduce)").matches) this.toggle();
+    document.addEventListener("visibilitychange", () => this.hold());
+    addEventListener("pagehide", () => remember("clock", [this.#paused, this.time]));
+    const [paused, time] = recall("clock") ?? [matchMedia("(prefers-reduced-motion: reduce)").matches, 0];
+    if (paused) this.toggle();
+    this.seek(time);
+  }
+
+  // The time until the next tick does not count, and that tick keeps the frame.
+  hold() {
+    this.#lastTick = null;
+  }
+
+  // Pauses, and moves on by one frame.
+  step() {
+    if (!this.#paused) this.toggle();
+    this.#advance(1 / NOMINAL_RATE);
   }
 
   toggle() {
@@ -39,9 +54,9 @@ export class Clock {
     this.time = time;
     this.frame = Math.round(time * NOMINAL_RATE);
     this.delta = 1 / NOMINAL_RATE;
-    this.#lastTick = null;
+    this.hold();
     this.#display();
-    this.onChange();
+    this.onSeek();
   }
 
   // Called once a frame, with milliseconds. Says whether time has moved.
@@ -49,16 +64,21 @@ export class Clock {
     const last = this.#lastTick;
     this.#lastTick = this.#paused || this.#scrubbing ? null : now;
     if (last === null || this.#lastTick === null || now <= last) return false;
-    this.delta = (now - last) / 1000;
-    this.time += this.delta;
+    this.#advance((now - last) / 1000);
+    return true;
+  }
+
+  #advance(seconds) {
+    this.delta = seconds;
+    this.time += seconds;
     this.frame += 1;
     this.#display();
-    return true;
   }
 
   #display() {
     const scrub = byId("scrub");
     if (document.activeElement !== byId("time")) byId("time").value = this.time.toFixed(2);
+    fitField(byId("time"));
     if (this.time > Number(scrub.max) || (this.time === 0 && !this.#scrubbing)) {
       const doublings = Math.ceil(Math.log2(Math.max(this.time / SCRUB_SECONDS, 1)));
       scrub.max = String(SCRUB_SECONDS * 2 ** doublings);

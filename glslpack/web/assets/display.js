@@ -1,49 +1,64 @@
-// The one canvas: its size, its current program, and when to draw it.
+// The one canvas: its size, its current shader, and when to draw it.
+import { Camera } from "glslpack/camera.js";
 import { Clock } from "glslpack/clock.js";
 import { byId, element, toast } from "glslpack/dom.js";
-import { fedValues, isMoving } from "glslpack/feeds.js";
+import { Inspector } from "glslpack/inspector.js";
+import { passesOf } from "glslpack/loading.js";
+import { notice, showDiagnostics } from "glslpack/overlay.js";
 import { Pointer } from "glslpack/pointer.js";
-import { Program } from "glslpack/program.js";
+import { Renderer } from "glslpack/renderer.js";
+import { recall, remember } from "glslpack/storage.js";
 
 // So that the canvas holds exactly what the shader wrote, and can be saved at any time.
-const CONTEXT_OPTIONS = { antialias: false, depth: false, preserveDrawingBuffer: true };
+const CONTEXT_OPTIONS = { antialias: false, preserveDrawingBuffer: true };
 
 export class Display {
   #gl = null;
   #kind = null;
-  #program = null;
+  #renderer = null;
   #uniforms = new Map();
   #isStale = true;
 
   // `onContextChange` is called when the browser takes WebGL away, and when it gives it back.
   constructor(onContextChange) {
     const redraw = () => (this.#isStale = true);
-    const resize = () => this.#program && this.#draw();
+    const resize = () => this.#draw();
     this.onContextChange = onContextChange;
-    this.clock = new Clock(redraw);
+    this.clock = new Clock(() => {
+      this.#renderer?.restart();
+      redraw();
+    });
     this.pointer = new Pointer(byId("surface"), redraw);
+    this.camera = new Camera(byId("surface"), redraw);
+    this.inspector = new Inspector(redraw);
     new ResizeObserver(resize).observe(byId("surface"));
-    byId("size").addEventListener("change", resize);
-    byId("save").addEventListener("click", () => this.save());
+    byId("size").value = recall("size") ?? byId("size").value;
+    byId("size").addEventListener("change", () => {
+      remember("size", byId("size").value);
+      resize();
+    });
     requestAnimationFrame(this.#onFrame);
   }
 
+  get #shader() {
+    return this.#renderer?.shader;
+  }
+
   // Throws if the shader cannot be drawn, and then keeps the picture that it has.
-  show(shader, pictures) {
+  show(shader, files) {
     if (kindOf(shader) !== this.#kind) this.#open(shader);
     if (this.#gl.isContextLost()) {
       throw new Error("the browser has reset WebGL, as it does when a shader takes too long");
     }
-    const old = this.#program;
-    const isSame =
-      JSON.stringify(old?.shader) === JSON.stringify(shader) &&
-      [...pictures].every(([name, all]) => all.every((it, i) => old.pictures.get(name)[i] === it));
-    if (isSame) return;
-    this.#use(new Program(this.#gl, shader, pictures));
+    if (JSON.stringify(this.#shader) === JSON.stringify(shader)) return;
+    this.#renderer.load(shader, files);
+    this.camera.isUsed = passesOf(shader).some((pass) => pass.hasCamera);
+    this.#onShaderChange();
   }
 
   clear() {
-    this.#use(null);
+    this.#renderer?.clear();
+    this.#onShaderChange();
   }
 
   // `values` maps uniform names to lists of numbers. They win over what the host feeds.
@@ -52,9 +67,20 @@ export class Display {
     this.#uniforms = values;
   }
 
+  restart() {
+    this.clock.seek(0);
+    this.pointer.reset();
+  }
+
+  step() {
+    if (this.#isStale) this.#draw();
+    this.clock.step();
+    this.#draw();
+  }
+
   save() {
-    if (!this.#program) return;
-    const stem = this.#program.shader.name.replace(/^.*\/|\.[^.]*$/g, "");
+    if (!this.#shader) return;
+    const stem = this.#shader.name.replace(/^.*\/|\.[^.]*$/g, "");
     this.#draw();
     this.#gl.canvas.toBlob((blob) => {
       const link = element("a", { href: URL.createObjectURL(blob), download: `${stem}.png` });
@@ -64,12 +90,12 @@ export class Display {
     });
   }
 
-  #use(program) {
-    this.#program?.release();
-    this.#program = program;
+  #onShaderChange() {
     this.#isStale = true;
-    if (this.#gl) this.#gl.canvas.hidden = !program;
-    byId("save").disabled = !program;
+    this.clock.hold();
+    this.inspector.reset();
+    if (this.#gl) this.#gl.canvas.hidden = !this.#shader;
+    byId("save").disabled = !this.#shader;
   }
 
   // A canvas keeps the kind of context that it was first asked for, so another kind needs another.
@@ -80,7 +106,7 @@ export class Display {
     if (!gl) throw new Error("this browser has no WebGL 2, or has it switched off");
     this.clear();
     this.#gl?.getExtension("WEBGL_lose_context")?.loseContext();
-    [this.#gl, this.#kind] = [gl, kindOf(shader)];
+    [this.#gl, this.#kind, this.#renderer] = [gl, kindOf(shader), new Renderer(gl)];
     byId("surface").replaceChildren(canvas);
     canvas.addEventListener("webglcontextlost", (event) => {
       if (gl !== this.#gl) return;
@@ -97,22 +123,27 @@ export class Display {
 
   #onFrame = (now) => {
     requestAnimationFrame(this.#onFrame);
+    if (!this.#shader) return;
     const hasMoved = this.clock.tick(now);
-    const program = this.#program;
-    if (!program) return;
-    const feeds = Object.entries(program.shader.feeds);
-    const isAnimated = feeds.some(([name, parts]) => parts.some(isMoving) && program.uses(name));
-    if (this.#isStale || (hasMoved && isAnimated)) this.#draw();
+    if (this.#isStale || this.inspector.wantsFrame || (hasMoved && this.#renderer.isAnimated)) this.#draw();
   };
 
   #draw() {
-    const { shader, pictures } = this.#program;
-    const gl = this.#gl;
+    if (!this.#shader) return;
+    const { clock, pointer, camera, inspector } = this;
+    const [gl, renderer] = [this.#gl, this.#renderer];
     fitCanvas(gl.canvas);
-    const size = { width: gl.drawingBufferWidth, height: gl.drawingBufferHeight };
-    const fed = fedValues(shader, size, this.clock, this.pointer, pictures);
-    this.#program.draw(new Map([...fed, ...this.#uniforms]));
+    const size = [gl.drawingBufferWidth, gl.drawingBufferHeight];
+    const frame = { size, time: clock.time, delta: clock.delta, number: clock.frame, pointer, camera };
+    try {
+      inspector.time(renderer, () => renderer.paint(frame, this.#uniforms));
+    } catch (error) {
+      this.clear();
+      return showDiagnostics([notice(error.message)]);
+    }
+    inspector.read(renderer, gl.canvas, size, pointer.hover);
     this.#isStale = false;
+    pointer.endFrame();
   }
 }
 
@@ -125,10 +156,6 @@ function prepareContext(gl) {
   for (const name of gl.getSupportedExtensions()) {
     if (!/debug|polygon_mode/.test(name)) gl.getExtension(name);
   }
-  gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());
-  gl.bufferData(gl.ARRAY_BUFFER, new Float32Array([-1, -1, 3, -1, -1, 3]), gl.STATIC_DRAW);
-  gl.enableVertexAttribArray(0);
-  gl.vertexAttribPointer(0, 2, gl.FLOAT, false, 0, 0);
 }
 
 // The chosen size is either WIDTHxHEIGHT or a share of the screen's own resolution.

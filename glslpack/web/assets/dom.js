@@ -2,9 +2,10 @@
 
 /**
  * The elements of page.html, by id.
- * @typedef {Record<"filter" | "scrub" | "time", HTMLInputElement>
- *   & Record<"reset" | "save", HTMLButtonElement>
- *   & Record<"size", HTMLSelectElement>
+ * @typedef {Record<"filter" | "mark" | "scrub" | "time" | "to-config", HTMLInputElement>
+ *   & Record<"reset" | "save" | "write", HTMLButtonElement>
+ *   & Record<"saving", HTMLDialogElement>
+ *   & Record<"geometry" | "size", HTMLSelectElement>
  *   & Record<string, HTMLElement>} Elements
  */
 
@@ -38,10 +39,16 @@ export function setSlider(slider, value) {
   slider.style.setProperty("--fill", `${100 * share}%`);
 }
 
+// Widens a number field to its text, so that no digit or sign is cut off.
+export function fitField(field) {
+  field.style.setProperty("--length", field.value.length);
+}
+
 let toastTimer;
 
-export function toast(message) {
+// One that `stays` is shown until the next.
+export function toast(message, stays = false) {
   byId("toast").textContent = message;
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => byId("toast").replaceChildren(), 4000);
+  if (!stays) toastTimer = setTimeout(() => byId("toast").replaceChildren(), 4000);
 }

@@ -1,17 +1,21 @@
 // The list of buttons, one for each entry. The address holds the current one.
-import { arrange, byId, element } from "glslpack/dom.js";
+import { arrange, byId, element, toast } from "glslpack/dom.js";
 
 const FILTER_FROM = 15;
 
 export class Entries {
   current = null;
   #wanted = null;
+  #hasComplained = false;
   #buttons = new Map();
 
   // `onSelect` is called when the user chooses another entry.
   constructor(onSelect) {
     this.onSelect = onSelect;
-    addEventListener("hashchange", () => this.#choose(this.#addressed()));
+    addEventListener("hashchange", () => {
+      this.#choose(this.#addressed());
+      this.#checkAddress();
+    });
     // Only on a new width: a phone changes the height while its user scrolls the page.
     let width = innerWidth;
     addEventListener("resize", () => {
@@ -32,10 +36,18 @@ export class Entries {
     this.#buttons = new Map(names.map((name) => [name, this.#buttons.get(name) ?? this.#button(name)]));
     const choices = [this.#wanted, this.current, this.#addressed(), first, names[0]];
     this.current = choices.find((name) => this.#buttons.has(name)) ?? null;
+    if (this.#wanted === null && this.current !== null) this.#checkAddress();
     this.#wanted ??= this.current;
     byId("filter").hidden = names.length < FILTER_FROM;
     this.#arrange();
     this.#reveal();
+  }
+
+  // Follows a file to its new name, before the list that has it.
+  rename(from, to) {
+    if (this.current !== from) return;
+    this.#wanted = to;
+    history.replaceState(null, "", addressOf(to));
   }
 
   step(by) {
@@ -46,23 +58,30 @@ export class Entries {
   }
 
   #addressed() {
-    return [...this.#buttons.keys()].find((name) => addressOf(name) === location.hash);
+    const names = [...this.#buttons.keys()];
+    const spelt = (spell) => names.find((name) => [location.hash.slice(1), typedName()].includes(spell(name)));
+    return spelt((name) => name.toWellFormed()) ?? spelt(labelOf);
+  }
+
+  #checkAddress() {
+    const isUnknown = typedName() && !this.#addressed();
+    if (isUnknown) toast(`There is no shader named ${typedName()}. This is ${this.current}.`, true);
+    else if (this.#hasComplained) toast("");
+    this.#hasComplained = Boolean(isUnknown);
   }
 
   #button(name) {
-    const button = element("button", { title: name }, name.replace(/\.frag$/, ""));
-    button.addEventListener("click", (event) => {
-      // After a click with the mouse, Space should pause, not press the button again.
-      if (event.detail) button.blur();
-      this.#choose(name);
-    });
+    const button = element("button", { title: name }, labelOf(name));
+    button.addEventListener("click", () => this.#choose(name));
     return button;
   }
 
   #choose(name) {
-    if (name === undefined || name === this.current) return;
-    this.current = this.#wanted = name;
+    if (name === undefined) return;
     history.replaceState(null, "", addressOf(name));
+    this.#checkAddress();
+    if (name === this.current) return;
+    this.current = this.#wanted = name;
     this.#arrange();
     this.#reveal();
     this.onSelect();
@@ -87,6 +106,13 @@ export class Entries {
     }
     arrange(byId("entries"), names.map((name) => this.#buttons.get(name)));
   }
+}
+
+const labelOf = (name) => name.replace(/\.frag$/, "");
+
+// The name in the address, however much of it the user or the browser has escaped.
+function typedName() {
+  return new URLSearchParams(`name=${location.hash.slice(1).replace(/[&+]/g, encodeURIComponent)}`).get("name");
 }
 
 function addressOf(name) {

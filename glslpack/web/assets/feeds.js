@@ -2,34 +2,36 @@
 
 const MOVING_FEEDS = ["time", "time_delta", "frame", "frame_rate", "date", "channel_times"];
 
-export const isMoving = (feed) => MOVING_FEEDS.includes(feed);
+// The names of the uniforms of a pass that change from frame to frame.
+export function movingUniforms(pass) {
+  const isMoving = (name) => [pass.feeds[name]].flat().some((part) => MOVING_FEEDS.includes(part));
+  return Object.keys(pass.feeds).filter(isMoving);
+}
 
-// `pictures` maps each sampler to its images. The result is by uniform name.
-export function fedValues(shader, { width, height }, clock, pointer, pictures) {
-  const sizeOf = (name) => {
-    const image = pictures.get(name)?.[0];
-    return [image?.width ?? 0, image?.height ?? 0];
-  };
+// `frame` is {size, time, delta, number, pointer, camera}, and `sizes` has each sampler's size.
+// The result is by uniform name.
+export function fedValues(pass, frame, sizes) {
+  const { size, time, delta } = frame;
   const now = new Date();
   const [year, month, day] = [now.getFullYear(), now.getMonth(), now.getDate()];
   const feeds = {
-    time: [clock.time],
-    time_delta: [clock.delta],
-    frame: [clock.frame],
-    frame_rate: [1 / clock.delta],
-    resolution: [width, height, 1],
-    size: [width, height],
-    texel_size: [1 / width, 1 / height],
-    ...pointer.feeds(width, height),
+    time: [time],
+    time_delta: [delta],
+    frame: [frame.number],
+    frame_rate: [1 / delta],
+    resolution: [...size, 1],
+    size,
+    texel_size: size.map((length) => 1 / length),
+    ...frame.pointer.feeds(size),
+    ...frame.camera.feeds(pass, size[0] / size[1]),
     date: [year, month, day, (now.getTime() - new Date(year, month, day).getTime()) / 1000],
     sample_rate: [44100],
-    channel_times: Array(4).fill(clock.time),
-    channel_resolutions: shader.channels.flatMap((name) => [...sizeOf(name), 1]),
+    channel_times: Array(4).fill(time),
+    channel_resolutions: pass.channels.flatMap((name) => [...(sizes.get(name) ?? [0, 0]), 1]),
   };
-  const values = new Map();
-  for (const name of pictures.keys()) values.set(`${name}Resolution`, sizeOf(name));
-  for (const [name, parts] of Object.entries(shader.feeds)) {
-    values.set(name, parts.flatMap((part) => feeds[part] ?? part));
+  const values = new Map([...sizes].map(([name, each]) => [`${name}Resolution`, each]));
+  for (const [name, parts] of Object.entries(pass.feeds)) {
+    values.set(name, [parts].flat().flatMap((part) => feeds[part] ?? part));
   }
   return values;
 }

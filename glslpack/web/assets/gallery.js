@@ -7,10 +7,14 @@ const { shaders } = pageData;
 const viewer = new Viewer(refresh);
 
 async function refresh() {
-  await viewer.present({ shader: shaders.find(({ name }) => name === viewer.entries.current) });
+  const { name, alternatives, ...usual } = shaders.find((each) => each.name === viewer.entries.current);
+  const shader = { ...(alternatives?.[viewer.tuning.geometryOf(name)] ?? usual), name };
+  await viewer.present({ shader });
+  byId("geometry").hidden = !alternatives;
   byId("panel").hidden = viewer.panel.isEmpty;
+  return true;
 }
 
 viewer.entries.list(shaders.map(({ name }) => name), shaders.find((each) => !each.problem)?.name);
-if (shaders.length) refresh();
+if (shaders.length) viewer.refresh();
 else showDiagnostics([notice("there are no shaders in this gallery")]);

@@ -1,80 +1,98 @@
 // The page of `glslpack serve`: it asks the server for each shader, and hears of each change.
-import { byId, toast } from "glslpack/dom.js";
+import { byId, pageData, toast } from "glslpack/dom.js";
 import { notice, showDiagnostics } from "glslpack/overlay.js";
+import { offerSaving } from "glslpack/saving.js";
 import { Viewer } from "glslpack/viewer.js";
 
 const RETRY_MS = 1000;
 
-const viewer = new Viewer(refresh);
+const viewer = new Viewer(async () => {
+  const isLoaded = await load();
+  byId("command").classList.toggle("outdated", !isLoaded);
+  return isLoaded;
+});
 let project = null;
 let events = null;
-let isAsking = false;
-let isOutdated = false;
 
-// One request at a time: however fast a slider moves, only its latest value waits.
-async function refresh() {
-  isOutdated = true;
-  if (isAsking) return;
-  isAsking = true;
-  try {
-    while (isOutdated) {
-      isOutdated = false;
-      await ask();
-    }
-  } finally {
-    isAsking = false;
-  }
+// Asks about the current entry, with its values.
+function post(route, more = {}) {
+  const entry = viewer.entries.current;
+  const changes = viewer.tuning.changes(entry).map(asOverride);
+  const body = JSON.stringify({ entry, changes, geometry: viewer.tuning.geometryOf(entry), ...more });
+  return fetch(route, { method: "POST", body, headers: { "X-Key": project.key } });
 }
 
-async function ask() {
+async function load() {
   const entry = viewer.entries.current;
-  if (project.diagnostics.length) return showDiagnostics(project.diagnostics);
-  const changes = viewer.tuning.changes(entry).map(asOverride);
+  if (project.diagnostics.length) {
+    showDiagnostics(project.diagnostics);
+    return false;
+  }
   let response, view;
   try {
-    response = await fetch("shader", { method: "POST", body: JSON.stringify({ entry, changes }) });
+    response = await post("shader");
     view = response.ok ? await response.json() : null;
   } catch {
-    return showConnection(false);
+    showConnection(false);
+    return false;
   }
   // An entry that is gone is followed by news of the project.
-  if (entry !== viewer.entries.current || response.status === 404) return;
-  if (!view) return showDiagnostics([notice("the server failed", "its terminal says why")]);
+  if (entry !== viewer.entries.current || response.status === 404) return false;
+  if (!view) {
+    showDiagnostics([notice("the server failed", "its terminal says why")]);
+    return false;
+  }
   await viewer.present(view);
   byId("no-controls").hidden = !viewer.panel.isEmpty || !byId("overlay").hidden;
   byId("command").textContent = view.command;
-  byId("build").hidden = false;
+  byId("build").hidden = !view.command;
+  return true;
 }
 
-function asOverride({ name, type, scalar, value }) {
+function asOverride({ name, type, scalar, base, value }) {
   const literal = (number) => {
     if (scalar === "bool") return String(Boolean(number));
     return scalar === "float" && /^-?\d+$/.test(number) ? `${number}.0` : String(number);
   };
-  return { name, type, value: scalar ? value.map(literal).join(",") : value };
+  return { name, type, base, value: scalar ? value.map(literal).join(",") : value };
 }
 
 function onProject(news) {
+  // Another project has taken the port, and nothing of this one's may pass to it.
+  if (news.project !== pageData.project) {
+    history.replaceState(null, "", location.pathname);
+    return location.reload();
+  }
   showConnection(true);
-  if (project) announce(project.entries, news.entries);
+  if (project) followChanges(project.listed, news.listed);
   project = news;
-  viewer.entries.list(news.entries, news.entries.find((name) => !name.endsWith(".vert")));
-  byId("panel").hidden = !news.entries.length;
-  if (!news.entries.length) {
+  viewer.entries.list(news.listed, news.listed.find((name) => !name.endsWith(".vert")));
+  byId("panel").hidden = !news.listed.length;
+  if (!news.listed.length) {
     viewer.clear();
     byId("title").textContent = "";
     byId("host").hidden = true;
   }
-  refresh();
+  viewer.refresh();
 }
 
-function announce(before, after) {
-  const describe = (verb, names, others) => {
+// An entry was renamed if it is the only one to go as one comes, or if its file has only moved.
+function followChanges(before, after) {
+  const without = (names, others) => {
     const known = new Set(others);
-    const found = names.filter((name) => !known.has(name));
-    return found.length ? [`${verb} ${found.length > 3 ? `${found.length} shaders` : found.join(", ")}`] : [];
+    return names.filter((name) => !known.has(name));
   };
-  const messages = [...describe("Added", after, before), ...describe("Removed", before, after)];
+  const [added, removed] = [without(after, before), without(before, after)];
+  const fileOf = (name) => name.split("/").at(-1);
+  for (const from of removed) {
+    const isOnly = added.length === 1 && removed.length === 1;
+    const to = isOnly ? added[0] : added.find((name) => fileOf(name) === fileOf(from));
+    if (!to) continue;
+    viewer.tuning.copy(from, to);
+    viewer.entries.rename(from, to);
+  }
+  const describe = (verb, names) => names.length && `${verb} ${names.length > 3 ? `${names.length} shaders` : names.join(", ")}`;
+  const messages = [describe("Added", added), describe("Removed", removed)].filter(Boolean);
   if (messages.length) toast(messages.join(". "));
 }
 
@@ -102,6 +120,7 @@ function listen() {
 }
 
 byId("copy").addEventListener("click", async () => {
+  if (!(await viewer.upToDate)) return toast("Nothing was copied: the command is not up to date");
   try {
     await navigator.clipboard.writeText(byId("command").textContent);
     toast("Copied the command");
@@ -110,5 +129,6 @@ byId("copy").addEventListener("click", async () => {
     toast("The browser refused to copy. The command is selected.");
   }
 });
+offerSaving((request) => post("save", request));
 document.addEventListener("visibilitychange", listen);
 listen();

@@ -1,5 +1,6 @@
 // Shows errors and notices over the picture, and warnings beside it.
 import { byId, element } from "glslpack/dom.js";
+import { passesOf } from "glslpack/loading.js";
 
 const MOST_SHOWN = 20;
 
@@ -14,15 +15,17 @@ export function showDiagnostics(diagnostics) {
   byId("overlay").replaceChildren(...cards(others));
 }
 
+export const sentence = (text) => text.replace(/^(?!glslpack|\S*[./_]\w)./, (first) => first.toUpperCase()) + ".";
+
 // Something that the page has to say, in the shape of a diagnostic.
 export function notice(message, help) {
-  const sentence = (text) => text.replace(/^(?!glslpack)./, (first) => first.toUpperCase()) + ".";
   return { severity: "notice", message: sentence(message), notes: help ? [sentence(help)] : [] };
 }
 
-// The browser's log as diagnostics. `origins` has the [file, line] of each line of the bundle.
-export function readLog(log, shader, origins) {
-  const lines = shader.fragment.split("\n");
+// A Refusal as diagnostics. `passOrigins` has the [file, line] of each line, by pass and stage.
+export function readLog({ message: log, pass, stage }, shader, passOrigins) {
+  const lines = passesOf(shader)[pass][stage ? "fragment" : "vertex"].split("\n");
+  const origins = passOrigins?.[pass][stage];
   const base = { severity: "error", code: "browser", notes: ["the browser refuses this shader"] };
   const found = [...log.matchAll(/^ERROR: \d+:(\d+): (.*)/gm)].map(([, number, message]) => {
     const [file, line] = origins?.[number - 1] ?? [shader.name, Number(number)];

@@ -13,6 +13,7 @@ export class Panel {
     this.onChange = onChange;
     byId("reset").addEventListener("click", () => {
       tuning.reset(this.#entry);
+      for (const complaint of byId("groups").querySelectorAll(".complaint")) complaint.replaceChildren();
       this.#showValues();
       onChange();
     });
@@ -23,6 +24,7 @@ export class Panel {
     const [oldSections, oldRows] = entry === this.#entry ? [this.#sections, this.#rows] : [];
     if (entry !== this.#entry) byId("groups").parentElement.scrollTop = byId("panel").scrollTop = 0;
     [this.#entry, this.#sections, this.#rows] = [entry, new Map(), new Map()];
+    this.tuning.forgetEdited(entry, groups.flatMap((group) => group.controls));
     for (const { title, controls } of groups.filter((group) => group.controls.length)) {
       const section =
         oldSections?.get(title) ??
@@ -45,7 +47,10 @@ export class Panel {
 
   #row(control) {
     const { name, type, comment } = control;
+    const complaint = element("p", { class: "complaint", role: "status" });
     const change = (value) => {
+      complaint.textContent = value instanceof Error ? value.message : "";
+      if (value instanceof Error) return;
       this.tuning.set(this.#entry, control, value);
       this.#showValues();
       this.onChange(control);
@@ -61,7 +66,7 @@ export class Panel {
       focus();
     });
     const caption = element("div", { class: "caption" }, label, code, undo);
-    const node = element("div", { class: "control", "data-name": name }, caption, ...widget.rows);
+    const node = element("div", { class: "control", "data-name": name }, caption, ...widget.rows, complaint);
     return { control, node, show: widget.show };
   }
 

@@ -1,4 +1,4 @@
-// Loads pictures, and makes of them the textures that render/textures.py would.
+// Makes of pictures the textures that render/textures.py would.
 
 const LAYERS = 4;
 const LAYER_SIZE = 256;
@@ -13,35 +13,6 @@ const FORMATS = {
   i: ["RGBA8I", "RGBA_INTEGER", "BYTE", Int8Array],
   u: ["RGBA8UI", "RGBA_INTEGER", "UNSIGNED_BYTE", Uint8Array],
 };
-
-let loadedImages = new Map();
-
-// A map from each sampler's name to its images, one for each element of an array.
-export async function loadPictures(shader, urlOf) {
-  const previous = loadedImages;
-  const images = (loadedImages = new Map());
-  const load = (url) => {
-    if (!images.has(url)) images.set(url, previous.get(url) ?? decodeImage(url));
-    return images.get(url);
-  };
-  const loading = shader.samplers.map(async ({ name, length }) => {
-    const urls = Array.from({ length }, (_, index) => urlOf(name, index));
-    return [name, await Promise.all(urls.map(load))];
-  });
-  return new Map(await Promise.all(loading));
-}
-
-function decodeImage(url) {
-  return new Promise((resolve, reject) => {
-    const image = new Image();
-    image.onload = () => resolve(image);
-    image.onerror = () => {
-      loadedImages.delete(url);
-      reject(new Error("a texture could not be loaded"));
-    };
-    image.src = url;
-  });
-}
 
 // Null for a shadow sampler, which then reads as zero.
 export function makeTexture(gl, type, image, { topLeftOrigin, repeatsTextures, premultiplies }) {

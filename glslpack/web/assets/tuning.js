@@ -1,20 +1,13 @@
-// The values that the user has changed, for each entry. They outlast a reload of the tab.
-
-const STORAGE_KEY = `glslpack 1 ${location.pathname}`;
+// The values that the user has changed, for each entry.
+import { recall, remember } from "glslpack/storage.js";
 
 export class Tuning {
-  #changed = new Map();
-
-  constructor() {
-    try {
-      this.#changed = new Map(JSON.parse(sessionStorage.getItem(STORAGE_KEY)));
-    } catch {
-      // A page in a sandboxed frame has no storage, and works without.
-    }
-  }
+  // Each is {entry, name, type, scalar, base, value}. `base` is the control's own value at the time.
+  #changes = recall("changes") ?? [];
+  #geometries = new Map(recall("geometries"));
 
   valueOf(entry, control) {
-    return this.#changed.get(tuningKey(entry, control)) ?? control.value;
+    return this.changes(entry).find((change) => fits(change, control))?.value ?? control.value;
   }
 
   isChanged(entry, control) {
@@ -22,33 +15,57 @@ export class Tuning {
   }
 
   set(entry, control, value) {
-    this.#changed.set(tuningKey(entry, control), value);
-    if (!this.isChanged(entry, control)) this.#changed.delete(tuningKey(entry, control));
+    const { name, type, scalar, base } = control;
+    this.#drop(entry, (change) => change.name === name);
+    if (String(value) !== String(control.value)) this.#changes.push({ entry, name, type, scalar, base, value });
     this.#store();
   }
 
   reset(entry) {
-    for (const { key } of this.changes(entry)) this.#changed.delete(key);
+    this.#drop(entry, () => true);
+    this.#store();
+  }
+
+  // An edit of a declaration wins over the value that was tuned before it.
+  forgetEdited(entry, controls) {
+    const isEdited = (change) => {
+      const namesakes = controls.filter(({ name }) => name === change.name);
+      return namesakes.length > 0 && !namesakes.some((control) => fits(change, control));
+    };
+    this.#drop(entry, isEdited);
     this.#store();
   }
 
   changes(entry) {
-    return [...this.#changed].flatMap(([key, value]) => {
-      const [owner, name, type, scalar] = JSON.parse(key);
-      return owner === entry ? [{ key, name, type, scalar, value }] : [];
-    });
+    return this.#changes.filter((change) => change.entry === entry);
+  }
+
+  geometryOf(entry) {
+    return this.#geometries.get(entry);
+  }
+
+  setGeometry(entry, geometry) {
+    this.#geometries.set(entry, geometry);
+    this.#store();
+  }
+
+  // The old name keeps its values too: some editors save by way of a renamed file.
+  copy(from, to) {
+    this.reset(to);
+    this.#changes.push(...this.changes(from).map((change) => ({ ...change, entry: to })));
+    this.setGeometry(to, this.geometryOf(from));
+  }
+
+  #drop(entry, isDropped) {
+    this.#changes = this.#changes.filter((change) => change.entry !== entry || !isDropped(change));
   }
 
   #store() {
-    try {
-      sessionStorage.setItem(STORAGE_KEY, JSON.stringify([...this.#changed]));
-    } catch {
-      // As above.
-    }
+    remember("changes", this.#changes);
+    remember("geometries", [...this.#geometries]);
   }
 }
 
-// With the type in the key, a value is left behind when the source changes its type.
-function tuningKey(entry, { name, type, scalar }) {
-  return JSON.stringify([entry, name, type, scalar]);
+function fits(change, { name, type, base }) {
+  return change.name === name && change.type === type && change.base === base;
 }

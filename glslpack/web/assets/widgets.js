@@ -1,17 +1,21 @@
 // The inputs for each kind of control that controls.py chooses.
 //
-// A widget takes a control, a name for screen readers, and a function to call with a new value.
-// It returns its rows, and a function that makes it show a value.
-import { element, setSlider } from "glslpack/dom.js";
+// A widget takes a control, a name for screen readers, and a function to call with a new value,
+// or with an Error that says why the text is none. It returns its rows, and a function that makes
+// it show a value.
+import { element, fitField, setSlider } from "glslpack/dom.js";
 
 const WHOLE_LIMITS = { int: [-(2 ** 31), 2 ** 31 - 1], uint: [0, 2 ** 32 - 1], bool: [0, 1] };
 const LARGEST_FLOAT = 3.4e38;
 
 const fieldRow = (...children) => element("div", { class: "fields" }, ...children);
 
-function fitsScalar(number, scalar) {
+// Why a number is no value of that type; null if it is one.
+function faultOf(number, scalar) {
   const [low, high] = WHOLE_LIMITS[scalar] ?? [-LARGEST_FLOAT, LARGEST_FLOAT];
-  return number >= low && number <= high && (!WHOLE_LIMITS[scalar] || Number.isInteger(number));
+  if (Number.isNaN(number)) return new Error("That is not a number.");
+  if (WHOLE_LIMITS[scalar] && !Number.isInteger(number)) return new Error(`${number} is not a whole number.`);
+  return number >= low && number <= high ? null : new Error(`${number} is not from ${low} to ${high}.`);
 }
 
 // Keeps the numbers of a vector, so that each input can change one of them.
@@ -21,6 +25,7 @@ function componentsOf(control, label, onChange, axes) {
   return {
     labels: numbers.map((_, index) => (numbers.length > 1 ? `${label} ${axes[index]}` : label)),
     set: (start, ...changed) => onChange(numbers.toSpliced(start, changed.length, ...changed)),
+    refuse: onChange,
     follow: (show) => shows.push(show),
     show(value) {
       numbers = value;
@@ -34,6 +39,7 @@ function numberField(control, components, index) {
   let current;
   const show = () => {
     if (field.valueAsNumber !== current) field.value = current;
+    fitField(field);
     field.ariaInvalid = false;
   };
   components.follow((numbers) => {
@@ -42,9 +48,12 @@ function numberField(control, components, index) {
   });
   // Not on every key: on the way from 5 to 12, a loop of 512 might be built.
   field.addEventListener("change", () => {
-    field.ariaInvalid = !fitsScalar(field.valueAsNumber, control.scalar);
-    if (field.ariaInvalid === "false") components.set(index, field.valueAsNumber);
+    const fault = faultOf(field.valueAsNumber, control.scalar);
+    field.ariaInvalid = Boolean(fault);
+    if (fault) components.refuse(fault);
+    else components.set(index, field.valueAsNumber);
   });
+  field.addEventListener("input", () => fitField(field));
   field.addEventListener("blur", show);
   field.addEventListener("keydown", (event) => {
     const sign = { ArrowUp: 1, ArrowDown: -1 }[event.key];
@@ -52,7 +61,7 @@ function numberField(control, components, index) {
     event.preventDefault();
     const step = sign * control.step * (event.shiftKey ? 10 : 1);
     const stepped = Number((current + step).toPrecision(12));
-    if (fitsScalar(stepped, control.scalar)) components.set(index, stepped);
+    if (!faultOf(stepped, control.scalar)) components.set(index, stepped);
   });
   return field;
 }
@@ -102,13 +111,13 @@ function toggleWidget(control, label, onChange) {
   return { rows: [fieldRow(...toggles)], show: components.show };
 }
 
-// `read` gives the value of a text, or null if it has none.
+// `read` gives the value of a text, or an Error if it has none.
 function textWidget(label, onChange, read, write) {
   const field = element("input", { type: "text", spellcheck: "false", "aria-label": label });
   field.addEventListener("change", () => {
     const value = read(field.value.trim());
-    field.ariaInvalid = value === null;
-    if (value !== null) onChange(value);
+    field.ariaInvalid = value instanceof Error;
+    onChange(value);
   });
   const show = (value) => Object.assign(field, { value: write(value), ariaInvalid: false });
   return { rows: [fieldRow(field)], show };
@@ -117,14 +126,15 @@ function textWidget(label, onChange, read, write) {
 function listWidget(control, label, onChange) {
   const read = (text) => {
     const numbers = text.split(/[\s,]+/).map((each) => (each ? Number(each) : NaN));
-    const fits = numbers.every((each) => fitsScalar(each, control.scalar));
-    return fits && numbers.length === control.value.length ? numbers : null;
+    const { length } = control.value;
+    if (numbers.length !== length) return new Error(`This takes ${length} numbers, not ${numbers.length}.`);
+    return numbers.map((each) => faultOf(each, control.scalar)).find(Boolean) ?? numbers;
   };
   return textWidget(label, onChange, read, (numbers) => numbers.join(", "));
 }
 
 function expressionWidget(control, label, onChange) {
-  return textWidget(label, onChange, (text) => text || null, String);
+  return textWidget(label, onChange, (text) => text || new Error("A constant needs a value."), String);
 }
 
 export const WIDGETS = {

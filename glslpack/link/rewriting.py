@@ -1,0 +1,127 @@
+"""Writes an override into the user's own declaration, and changes nothing else in the file."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from glslpack.diagnostics import Span
+from glslpack.link.bundle import Bundle
+from glslpack.link.constants import Constant, list_constants
+from glslpack.link.declarators import declarators
+from glslpack.link.overrides import Override
+from glslpack.source.files import Source
+from glslpack.syntax.origins import Extent, edit
+from glslpack.syntax.outline import Directive
+from glslpack.syntax.tokens import COMMENT, blank_comments
+
+_LINE_END = re.compile(r"\r\n|\r|\n")
+_PUNCTUATION = re.compile(r"[(),]")
+_SPACE = " \t\n\\"
+
+
+class Rewrite(NamedTuple):
+    """New text for a range of a file."""
+
+    span: Span
+    text: str
+    is_value: bool = True
+    """Whether it is an expression, in which case the old one's layout and comments are kept."""
+
+
+def declaration_rewrite(
+    bundle: Bundle, override: Override, is_switch: bool
+) -> tuple[Source, Rewrite] | None:
+    """What makes the source mean as much as the override, which `bundle` was linked with.
+
+    Only the declaration in the active branch changes. None if the sources have no such line.
+    """
+    if is_switch:
+        return _switch_rewrite(bundle, override)
+    rewrites = (
+        (source, Rewrite(span, constant.value))
+        for constant in list_constants(bundle)
+        if constant.name == override.name
+        for source, span in _value_spans(bundle, constant)
+    )
+    return next(rewrites, None)
+
+
+def _value_spans(bundle: Bundle, constant: Constant) -> Iterator[tuple[Source, Span]]:
+    for _, part, declared in declarators(bundle):
+        name = bundle.written_names.get(declared.name, declared.name)
+        at = part.span((declared.name_start, declared.name_start + 1))
+        if (name, at.file, at.line) == (constant.name, constant.file, constant.line):
+            yield part.inclusion.source, part.span((declared.value_start, declared.end))
+    for source, define in _definitions(bundle, constant.name):
+        if (source.name, define.line) == (constant.file, constant.line):
+            body = _trimmed(define.masked, define.extent_of(constant.name)[1], len(define.text))
+            yield source, source.span(body, define.line)
+
+
+def _definitions(bundle: Bundle, name: str) -> Iterator[tuple[Source, Directive]]:
+    """The macro's `#define` lines as they are written, in any branch."""
+    for source in bundle.sources:
+        for each in source.pieces:
+            if isinstance(each, Directive) and (each.name, each.subject) == ("define", name):
+                yield source, each
+
+
+def _switch_rewrite(bundle: Bundle, override: Override) -> tuple[Source, Rewrite] | None:
+    """Turns the one `#define` of a macro into a comment, or such a comment back."""
+    found = []
+    if override.value is None:
+        for source, define in _definitions(bundle, override.name):
+            before = source.span((define.extent[0],) * 2, define.line)
+            if define.text.count("\n") == 1:
+                found.append((source, Rewrite(before, "// ", False)))
+    else:
+        disabled = re.compile(rf"^[ \t]*(//[ \t]*)#[ \t]*define[ \t]+{override.name}\b", re.M)
+        for source in bundle.sources:
+            comments = {each.start() for each in COMMENT.finditer(source.text)}
+            marks = (it.span(1) for it in disabled.finditer(source.text) if it.start(1) in comments)
+            found += [(source, Rewrite(source.span(each), "", False)) for each in marks]
+    return found[0] if len(found) == 1 else None
+
+
+def apply_rewrites(text: str, rewrites: Iterable[Rewrite]) -> str:
+    """`text` is the file as it was saved, with its own line ends and any byte order mark."""
+    starts = [int(text.startswith("\ufeff")), *(each.end() for each in _LINE_END.finditer(text))]
+    edits: list[tuple[int, int, str]] = []
+    for span, new, is_value in rewrites:
+        start = starts[span.line - 1] + span.column - 1
+        end = starts[span.end_line - 1] + span.end_column - 1
+        changes = _differences(text[start:end], new) if is_value else [(0, end - start, new)]
+        edits += ((start + first, start + last, piece) for first, last, piece in changes)
+    return edit(text, sorted(edits))[0]
+
+
+def _differences(old: str, new: str) -> Iterator[tuple[int, int, str]]:
+    """Edits that make one expression of another: of single arguments, if the two have one shape."""
+    masked = blank_comments(old.replace("\r", "\n"))
+    has_same_shape = _PUNCTUATION.findall(masked) == _PUNCTUATION.findall(new)
+    cuts = [each.start() for each in _PUNCTUATION.finditer(masked) if has_same_shape]
+    wanted = _PUNCTUATION.split(new) if has_same_shape else [new]
+    for before, after, piece in zip([-1, *cuts], [*cuts, len(old)], wanted, strict=True):
+        start, end = _trimmed(masked, before + 1, after)
+        if not _is_same(masked[start:end], piece.strip()):
+            yield start, end, "".join(_comments(old[start:end])) + piece.strip()
+
+
+def _comments(code: str) -> Iterator[str]:
+    """Each comment, with what must follow it."""
+    for match in COMMENT.finditer(code.replace("\r", "\n")):
+        line_end = _LINE_END.match(code, match.end()) if match[0].startswith("//") else None
+        yield code[match.start() : match.end()] + (line_end[0] if line_end else " ")
+
+
+def _trimmed(masked: str, start: int, end: int) -> Extent:
+    text = masked[start:end].lstrip(_SPACE)
+    return end - len(text), end - len(text) + len(text.rstrip(_SPACE))
+
+
+def _is_same(old: str, new: str) -> bool:
+    """Whether they are one text or, like `.5` and `0.5`, two spellings of one float."""
+    try:
+        return old == new or ("." in old and "." in new and float(old) == float(new))
+    except ValueError:
+        return False

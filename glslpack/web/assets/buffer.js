@@ -1,0 +1,44 @@
+// A target that holds four floats a pixel, and starts at zero.
+
+export class FloatBuffer {
+  #gl;
+  #size;
+  #depth = null;
+
+  // Throws if the browser cannot draw floats.
+  constructor(gl, size) {
+    [this.#gl, this.#size] = [gl, size];
+    // Phones often cannot filter 32-bit floats. WebGL 1 has only the one format.
+    const isFiltered = gl.getExtension("OES_texture_float_linear");
+    const format = (isFiltered ? gl.RGBA32F : gl.RGBA16F) ?? gl.RGBA;
+    const filter = isFiltered || gl.RGBA16F ? gl.LINEAR : gl.NEAREST;
+    this.texture = gl.createTexture();
+    gl.bindTexture(gl.TEXTURE_2D, this.texture);
+    gl.texImage2D(gl.TEXTURE_2D, 0, format, ...size, 0, gl.RGBA, gl.FLOAT, null);
+    for (const name of ["MIN", "MAG"]) gl.texParameteri(gl.TEXTURE_2D, gl[`TEXTURE_${name}_FILTER`], filter);
+    for (const axis of "ST") gl.texParameteri(gl.TEXTURE_2D, gl[`TEXTURE_WRAP_${axis}`], gl.CLAMP_TO_EDGE);
+    this.framebuffer = gl.createFramebuffer();
+    gl.bindFramebuffer(gl.FRAMEBUFFER, this.framebuffer);
+    gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, this.texture, 0);
+    if (gl.checkFramebufferStatus(gl.FRAMEBUFFER) === gl.FRAMEBUFFER_COMPLETE) return;
+    this.release();
+    throw new Error("this browser cannot draw into a buffer of floats");
+  }
+
+  // Makes it the target. It gets a depth buffer when a pass first needs one.
+  bind(hasDepth) {
+    const gl = this.#gl;
+    gl.bindFramebuffer(gl.FRAMEBUFFER, this.framebuffer);
+    if (!hasDepth || this.#depth) return;
+    this.#depth = gl.createRenderbuffer();
+    gl.bindRenderbuffer(gl.RENDERBUFFER, this.#depth);
+    gl.renderbufferStorage(gl.RENDERBUFFER, gl.DEPTH_COMPONENT24 ?? gl.DEPTH_COMPONENT16, ...this.#size);
+    gl.framebufferRenderbuffer(gl.FRAMEBUFFER, gl.DEPTH_ATTACHMENT, gl.RENDERBUFFER, this.#depth);
+  }
+
+  release() {
+    this.#gl.deleteFramebuffer(this.framebuffer);
+    this.#gl.deleteTexture(this.texture);
+    this.#gl.deleteRenderbuffer(this.#depth);
+  }
+}

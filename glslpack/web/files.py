@@ -1,0 +1,77 @@
+"""The pictures and meshes that the page loads, named by their content."""
+
+import base64
+import functools
+import hashlib
+import mimetypes
+import struct
+from collections.abc import Callable
+
+from glslpack.diagnostics import Code, failure
+from glslpack.render.meshes import Attribute, make_mesh
+
+_LARGEST_INLINE = 256
+_CODE_BY_SCALAR = {"int": "i", "uint": "I"}
+
+
+def data_url(media_type: str, content: bytes) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+
+
+def media_type(address: str) -> str:
+    return mimetypes.guess_type(address)[0] or "application/octet-stream"
+
+
+def read_file(path: str, name: str | None = None) -> bytes:
+    """Raises GlslpackError, in which the file goes by `name`."""
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except OSError as error:
+        raise failure(Code.USAGE, f"cannot read {name or path}: {error.strerror}") from None
+
+
+class Files:
+    """Gives each picture and mesh an address, which changes when its content does."""
+
+    def __init__(self, read_picture: Callable[[str], bytes]) -> None:
+        """`read_picture` gives a file in a format that browsers read, or raises GlslpackError."""
+        self._read_picture = read_picture
+        self._pictures: dict[str, str] = {}
+        self.contents: dict[str, bytes] = {}
+        """By address."""
+
+    def picture(self, path: str) -> str:
+        """The address of a picture as it is now. An earlier one at that path is dropped."""
+        content = self._read_picture(path)
+        # Browsers tell a picture's format by its bytes.
+        address = f"pictures/{_digest(content)}.png"
+        old, self._pictures[path] = self._pictures.get(path, ""), address
+        if old not in self._pictures.values():
+            self.contents.pop(old, None)
+        self.contents[address] = content
+        return address
+
+    def mesh(self, geometry: str, attribute: Attribute | None = None) -> str:
+        """The address of an attribute's 32-bit numbers or, without one, of 16-bit indices."""
+        content = _mesh_bytes(geometry, attribute)
+        if len(content) <= _LARGEST_INLINE:
+            return data_url(media_type(""), content)
+        self.contents[address := f"meshes/{_digest(content)}"] = content
+        return address
+
+
+@functools.lru_cache(maxsize=64)
+def _mesh_bytes(geometry: str, attribute: Attribute | None) -> bytes:
+    mesh = make_mesh(geometry)
+    if not attribute:
+        return struct.pack(f"<{len(mesh.indices)}H", *mesh.indices)
+    numbers = mesh.numbers(attribute)
+    if code := _CODE_BY_SCALAR.get(attribute.type.scalar or ""):
+        return struct.pack(f"<{len(numbers)}{code}", *map(int, numbers))
+    return struct.pack(f"<{len(numbers)}f", *numbers)
+
+
+@functools.lru_cache(maxsize=64)
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]

@@ -1,0 +1,165 @@
+"""What the page's Save writes, and when it refuses."""
+
+import json
+import stat
+
+import pytest
+
+from glslpack.diagnostics import GlslpackError
+from glslpack.project.config import load_settings
+from glslpack.project.drawing.scenes import Inputs
+from glslpack.project.session import Session
+from glslpack.web.controls import Change
+from glslpack.web.live import LiveProject, Question
+from support.pictures import grey
+from support.project import fragment
+
+ENTRY = fragment('#include "chunk.glsl"', "A")
+FLOAT = ("A", "float", "0.8")
+
+
+@pytest.fixture
+def save(project):
+    """Saves changes without a server, and returns the notes."""
+
+    def run(*changes, to="source"):
+        session = Session(load_settings(str(project.root), (), {"validate": False}))
+        live = LiveProject(session, (), Inputs())
+        question, before = Question("a.frag", [Change(*it) for it in changes]), project.state()
+        plan = live.save(question, to, None)
+        assert project.state() == before
+        return live.save(question, to, plan["digest"])["notes"]
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("before", "changes", "after"),
+    [
+        ("const float A = 0.2; // 0.2", [FLOAT], "const float A = 0.8; // 0.2"),
+        ("const float\tB=.2,/*é*/A=.2 ;", [FLOAT], "const float\tB=.2,/*é*/A=0.8 ;"),
+        ("  #  define A  0.2 /* a */ // b", [FLOAT], "  #  define A  0.8 /* a */ // b"),
+        ("#define A \\\n  0.2", [FLOAT], "#define A \\\n  0.8"),
+        (
+            "const vec3 A = vec3(.1, // r, (\n\t0.2 /* g */,\n\t0.30);",
+            [("A", "vec3", "0.1,1.0,0.3")],
+            "const vec3 A = vec3(.1, // r, (\n\t1.0 /* g */,\n\t0.30);",
+        ),
+        ("const vec2 A = vec2(0.5);", [("A", "vec2", "0.5,1.0")], "const vec2 A = vec2(0.5, 1.0);"),
+        ("const float A = 1. // one\n / 3.;", [FLOAT], "const float A = // one\n0.8;"),
+        (
+            "//#define HQ\n#ifdef HQ\nconst int A = 2;\n#else\nconst int A = 1;\n#endif",
+            [("HQ", "switch", "true"), ("A", "int", "3")],
+            "#define HQ\n#ifdef HQ\nconst int A = 3;\n#else\nconst int A = 1;\n#endif",
+        ),
+        (
+            "#define HQ\n#ifdef HQ\n#define A 2\n#else\n#define A 1\n#endif",
+            [("HQ", "switch", "false"), ("A", "int", "3")],
+            "// #define HQ\n#ifdef HQ\n#define A 2\n#else\n#define A 3\n#endif",
+        ),
+    ],
+)
+def test_only_the_value_changes(project, save, before, changes, after):
+    for start, line_end, end in [
+        (b"", "\n", b"\n"),
+        (b"\xef\xbb\xbf", "\r\n", b""),
+        (b"// Gr\xf6\xdfe\r", "\r", b"\n\n"),
+    ]:
+        old, new = (start + it.replace("\n", line_end).encode() + end for it in (before, after))
+        project.write({"a.frag": ENTRY, "chunk.glsl": old})
+        assert save(*changes) == []
+        assert (project.root / "chunk.glsl").read_bytes() == new
+
+
+def test_a_link_and_a_mode_are_kept(project, save):
+    project.write({"a.frag": ENTRY, "lib/real.glsl": "const float A = 0.2;\n"})
+    (real := project.root / "lib/real.glsl").chmod(0o640)
+    (project.root / "chunk.glsl").symlink_to(real)
+    save(FLOAT)
+    assert (project.root / "chunk.glsl").is_symlink()
+    assert (real.read_text(), stat.S_IMODE(real.stat().st_mode)) == (
+        "const float A = 0.8;\n",
+        0o640,
+    )
+
+
+@pytest.mark.parametrize(
+    ("files", "reason"),
+    [
+        ({"chunk.glsl": '#include "node_modules/lib/a.glsl"\n'}, "is in node_modules"),
+        ({"glslpack.toml": "[overrides]\nA = 0.5\n"}, "glslpack.toml overrides"),
+    ],
+)
+def test_what_cannot_go_into_the_source_goes_into_the_config(project, save, files, reason):
+    chunks = dict.fromkeys(["chunk.glsl", "node_modules/lib/a.glsl"], "const float A = 0.2;\n")
+    project.write({"a.frag": ENTRY} | chunks | files)
+    before = project.state()
+    [note] = save(FLOAT)
+    assert reason in note
+    assert project.state() == before
+    save(FLOAT, to="config")
+    project.run("build")
+    assert grey(project.read("dist/a.frag")) == 0.8
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after"),
+    [
+        (
+            "glslpack.toml",
+            '\ufeff# Mine\r\n[overrides."a.frag"]\r\nA   = 0.5  # Dim\r\n',
+            '\ufeff# Mine\r\n[overrides."a.frag"]\r\nA   = 0.8  # Dim\r\n',
+        ),
+        (
+            "glslpack.toml",
+            "version = 1\r\n",
+            'version = 1\r\n\r\n[overrides."a.frag"]\r\nA = 0.8\r\n',
+        ),
+        (
+            "pyproject.toml",
+            "[tool.glslpack]\nstrict=true\n\n[tool.other]\nx = 'y'\n",
+            "[tool.glslpack]\nstrict=true\n\n"
+            "[tool.glslpack.overrides.\"a.frag\"]\nA = 0.8\n\n[tool.other]\nx = 'y'\n",
+        ),
+    ],
+)
+def test_a_config_keeps_its_layout(project, save, name, before, after):
+    project.write({"a.frag": ENTRY, "chunk.glsl": "const float A = 0.2;\n", name: before})
+    save(FLOAT, to="config")
+    assert (project.root / name).read_bytes().decode() == after
+
+
+def test_the_config_takes_every_kind_of_value(project, save):
+    chunk = "const vec2 V = vec2(0);\nconst float A = 1./2.;\n#ifdef HQ\nconst int H = 1;\n#endif\n"
+    project.write({"a.frag": ENTRY, "chunk.glsl": chunk})
+    save(("V", "vec2", "1.0,2.0"), ("A", "float", "1./4."), ("HQ", "switch", "true"), to="config")
+    assert project.read("glslpack.toml").endswith('V = [1.0, 2.0]\nA = "1./4."\nHQ = true\n')
+    project.run("build")
+    assert "#define HQ" in project.read("dist/a.frag")
+
+
+def test_a_value_that_breaks_the_shader_is_not_saved(project, save):
+    project.write({"a.frag": ENTRY, "chunk.glsl": "const float A = 0.2;\n"})
+    with pytest.raises(GlslpackError, match="has errors"):
+        save(("A", "float", "true"))
+
+
+def test_only_the_page_can_save_and_only_what_it_was_shown(project, serve):
+    project.write({"a.frag": ENTRY, "chunk.glsl": "const float A = 0.2;\n"})
+    server = serve()
+    _, plan = server.save("a.frag", FLOAT)
+    lines = [["-", 1, "const float A = 0.2;"], ["+", 1, "const float A = 0.8;"]]
+    assert plan["files"] == [{"name": "chunk.glsl", "lines": lines}]
+
+    change = {"name": "A", "type": "float", "value": "0.8"}
+    body = {"entry": "a.frag", "changes": [change], "to": "source", "agreed": plan["digest"]}
+    own, key = {"Origin": server.url.rstrip("/")}, {"X-Key": server.overview()["key"]}
+    # These are only headers: every request goes to the server that this test started.
+    for headers in ({}, own, key, key | {"Origin": "http://other.invalid"}):
+        assert server.request("save", json.dumps(body).encode(), **headers)[0] == 403
+    assert server.request("save", json.dumps(body | {"to": "x"}).encode(), **own, **key)[0] == 400
+
+    project.write({"chunk.glsl": (edited := "const float A = 0.2; // Mine\n")})
+    status, answer = server.save("a.frag", FLOAT, agreed=plan["digest"])
+    assert (status, project.read("chunk.glsl")) == (409, edited)
+    assert "has changed since" in answer["message"]
