@@ -56,6 +56,8 @@ if [ "$extra" = dev ]; then
     npm install --prefix tests/node --no-package-lock --no-audit --no-fund --loglevel=error
     echo "Installing what the npm package is built with into integrations/npm"
     npm install --prefix integrations/npm --no-audit --no-fund --loglevel=error
+    echo "Installing what the extension is built with into integrations/vscode"
+    npm install --prefix integrations/vscode --no-audit --no-fund --loglevel=error
 else
     # Not before the tests, one of which checks that the committed dist/ is up to date.
     .venv/bin/glslpack build shaders/ -o dist/

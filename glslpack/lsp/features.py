@@ -220,6 +220,6 @@ def _bundle(workspace: Workspace, params: Any) -> dict[str, str]:
     return {
         "uri": workspace.uri(shader.job.path),
         "name": shader.job.name,
-        "folder": project.settings.base,
+        "folder": workspace.uri(project.settings.base),
         "text": shader.bundle.text,
     }
