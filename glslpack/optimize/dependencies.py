@@ -15,12 +15,11 @@ from glslpack.syntax import tree
 from glslpack.syntax.declarations import Declaration, split_declarations
 from glslpack.syntax.macros import parse_macro
 from glslpack.syntax.outline import CONDITIONALS
-from glslpack.syntax.tokens import NAME, PRECISIONS, names_in, word_set
+from glslpack.syntax.tokens import NAME, PAYLOAD_QUALIFIERS, PRECISIONS, names_in
 
-OUTSIDE_QUALIFIERS = STORAGE_QUALIFIERS | word_set("""
-    shared layout patch invariant subroutine taskPayloadSharedEXT
-    rayPayloadEXT rayPayloadInEXT callableDataEXT callableDataInEXT hitAttributeEXT
-    rayPayloadNV rayPayloadInNV callableDataNV callableDataInNV hitAttributeNV""")
+OUTSIDE_QUALIFIERS = STORAGE_QUALIFIERS.union(
+    PAYLOAD_QUALIFIERS, {"shared", "layout", "patch", "invariant", "subroutine"}
+)
 
 
 def scan_dependencies(part: Part, macro_names: Set[str]) -> None:

@@ -25,10 +25,15 @@ def word_set(text: str) -> frozenset[str]:
 
 
 PRECISIONS = ("lowp", "mediump", "highp")
-QUALIFIERS = word_set("""
+PAYLOAD_QUALIFIERS = word_set("""
+    rayPayloadEXT rayPayloadInEXT callableDataEXT callableDataInEXT hitAttributeEXT
+    rayPayloadNV rayPayloadInNV callableDataNV callableDataInNV hitAttributeNV
+    taskPayloadSharedEXT""")
+"""Those of the variables that ray tracing and mesh stages pass to each other."""
+QUALIFIERS = PAYLOAD_QUALIFIERS | word_set("""
     const in out inout uniform attribute varying invariant highp mediump lowp layout centroid
     flat smooth noperspective patch sample precise buffer shared coherent volatile restrict
-    readonly writeonly subroutine""")
+    readonly writeonly subroutine perprimitiveEXT pervertexEXT""")
 KEYWORDS = QUALIFIERS | word_set("""
     break continue do for while switch case default if else discard return true false struct
     precision defined asm class union enum typedef template this packed goto inline noinline

@@ -63,7 +63,9 @@ def validate(
 
     def verdict(context: RuleContext, own: list[Diagnostic]) -> Verdict:
         if module := compiled.get(context):
-            faults = read_spirv_messages(module.messages, context.bundle)
+            # The compiler also links, and says with no line what the rules have placed.
+            messages = [each for each in module.messages if each.line or not has_errors(own)]
+            faults = read_spirv_messages(messages, context.bundle)
         else:
             faults = _judge(context, said.get(context), validator, own)
         found = _combine(own, with_hints(faults, context, resolver))

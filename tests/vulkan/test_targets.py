@@ -121,6 +121,17 @@ def test_errors_are_at_the_chunk(project, only, compiler):
     assert "needs a newer compiler" in newer["message"]
 
 
+def test_each_fault_is_reported_once_at_its_place(project):
+    project.write(
+        {
+            "a.vert": shader(PUSH + "void f();\n", "f();"),
+            "b.rmiss": shader(RAY_TRACING + "rayPayloadInEXT Missing hit;\n"),
+        }
+    )
+    found = [(each["code"], each["symbol"]) for each in project.diagnostics("check")]
+    assert found == [("missing-body", "f"), ("undeclared", "Missing")]
+
+
 def test_a_stated_version_is_kept(project):
     project.write({"a.rgen": shader(RAY_TRACING)})
     project.run("check", "--target", "vulkan")

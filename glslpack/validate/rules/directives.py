@@ -22,7 +22,7 @@ def wrong_version(context: RuleContext) -> Iterator[Diagnostic]:
             help=f"write '#version {version.number} es'" if is_es else "WebGL 2 takes '300 es'",
         )
     elif not takes_version(context.target, version):
-        usual = "450" if context.is_vulkan else "100" if context.target == "webgl1" else "300 es"
+        usual = "460" if context.is_vulkan else "100" if context.target == "webgl1" else "300 es"
         yield Place(context.bundle, 1, str(version.number)).diagnostic(
             Code.WRONG_VERSION,
             f"the target {context.target} cannot compile '#version {version}'",
