@@ -24,23 +24,30 @@ TARGET_MS = 200
 # A driver compiles partly when its link status is asked for, and partly at the first draw.
 STOPWATCH = """
 const gl = WebGL2RenderingContext.prototype;
-const { getProgramParameter, drawArrays } = gl;
-let linking = null;
+const { getProgramParameter } = gl;
+let inDriver = null;
 window.pictures = [];
 addEventListener("input", () => (window.slid = Date.now()), true);
 gl.getProgramParameter = function (program, name) {
     const started = Date.now();
     const answer = getProgramParameter.call(this, program, name);
-    if (name === this.LINK_STATUS) linking = Date.now() - started;
+    if (name === this.LINK_STATUS) inDriver += Date.now() - started;
     return answer;
 };
-gl.drawArrays = function (...given) {
-    const started = Date.now();
-    drawArrays.apply(this, given);
-    this.readPixels(0, 0, 1, 1, this.RGBA, this.UNSIGNED_BYTE, new Uint8Array(4));
-    if (linking !== null) pictures.push([Date.now(), linking + Date.now() - started]);
-    linking = null;
-};
+for (const [name, draw] of [["drawArrays", gl.drawArrays], ["drawElements", gl.drawElements]]) {
+    gl[name] = function (...given) {
+        const started = Date.now();
+        draw.apply(this, given);
+        if (inDriver === null) return;
+        const isBuffer = this.getParameter(this.FRAMEBUFFER_BINDING);
+        const type = isBuffer ? this.FLOAT : this.UNSIGNED_BYTE;
+        this.readPixels(0, 0, 1, 1, this.RGBA, type, new (isBuffer ? Float32Array : Uint8Array)(4));
+        inDriver += Date.now() - started;
+        if (isBuffer) return;
+        pictures.push([Date.now(), inDriver]);
+        inDriver = null;
+    };
+}
 """
 
 

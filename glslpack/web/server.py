@@ -205,5 +205,6 @@ def _read_question(body: object) -> Question | None:
 def _read_change(item: object) -> Change | None:
     match item:
         case {"name": str(name), "type": str() | None as type, "value": str(value), **rest}:
-            return Change(name, type, value, rest.get("base"))
+            base = rest.get("base")
+            return Change(name, type, value, base if isinstance(base, str) else None)
     return None
