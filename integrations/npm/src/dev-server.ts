@@ -18,7 +18,8 @@ const WARM_UP_MILLISECONDS = 3000;
 export class HotUpdates {
   readonly #server: ViteDevServer;
   readonly #watched = new Map<string, Set<string>>();
-  readonly #failed = new Set<string>();
+  /** The modules that any shader's save may mend. */
+  readonly #stranded = new Set<string>();
 
   constructor(server: ViteDevServer) {
     this.#server = server;
@@ -32,18 +33,19 @@ export class HotUpdates {
     });
   }
 
-  /** Records a module's build; without `built`, that the engine died on it. */
+  /** Records a module's build; without `built`, that one has begun, and may never end. */
   record(id: string, built?: Built): void {
     if (built) {
       this.#watched.set(id, new Set([...built.files, ...built.absent]));
-      // Vite watches only its root, and never node_modules.
+      // Vite watches only its root.
       const wanted = built.errors.length > 0 ? [...built.files, ...built.absent] : built.files;
       const root = path.join(this.#server.config.root, path.sep);
       const outside = wanted.filter((file) => !file.startsWith(root));
       this.#server.watcher.add(outside.filter((e) => built.files.includes(e) || SHADER_ID.test(e)));
     }
-    if (built?.errors.length === 0) this.#failed.delete(id);
-    else this.#failed.add(id);
+    // A missing chunk may appear under an alias that only the bundler knows.
+    if (!built || built.errors.some(({ code }) => code === "missing-chunk")) this.#stranded.add(id);
+    else this.#stranded.delete(id);
   }
 
   /** The modules to update for a changed file; nothing if it is none of glslpack's. */
@@ -62,8 +64,7 @@ export class HotUpdates {
   #affectedBy(changed: string): string[] {
     const file = path.normalize(changed);
     const users = [...this.#watched].filter(([, files]) => files.has(file)).map(([id]) => id);
-    // Any shader may be what a broken one lacks, under an alias that only the bundler knows.
-    const retried = SHADER_ID.test(file) ? this.#failed : [];
+    const retried = SHADER_ID.test(file) ? this.#stranded : [];
     return [...new Set([...users, ...retried])];
   }
 }

@@ -49,7 +49,7 @@ function createPlugin(options: Options = {}, framework: string): UnpluginOptions
   if (framework === "webpack" || framework === "rspack") {
     // The loader can also wait for a missing file, which unplugin's hooks cannot.
     const rule = {
-      enforce: "pre" as const,
+      enforce: "pre",
       resource: (file: string) => project.shaderOf(file) !== undefined,
       resourceQuery: { not: [/[?&](raw|url)(&|$)/] },
       use: [{ loader: LOADER, options }],
