@@ -148,5 +148,6 @@ def depfile_text(settings: Settings, files: Sequence[OutputFile], results: Seque
             os.path.normpath(os.path.join(settings.output, file.name)).replace(os.sep, "/"),
             needs([file.origin] if file.origin else results),
         )
-        for file in files
+        # CMake heeds only the first target, so that is one with every source, if there is one.
+        for file in sorted(files, key=lambda each: each.origin is not None)
     )
