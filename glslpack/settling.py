@@ -62,7 +62,10 @@ def settle_target(
     if reason or stated == "vulkan":
         return lowest_vulkan(_dialect_under_vulkan(*each) for each in stages), reason
     for host, bundle in () if stated else stages:
-        if not (host.version or host.default_version) and (extension := needed_extension(bundle)):
+        if host.version or host.default_version:
+            continue
+        may_ask = "#extension" in host.prefix or any(bundle.directives("extension"))
+        if may_ask and (extension := needed_extension(as_host_compiles(bundle, host))):
             return "webgl1", f"{_file_name(bundle)} needs {extension}"
     return stated, ""
 
@@ -142,7 +145,7 @@ def _linked(stage: Stage, host: Host, plain: Linked | None, resolver: IncludeRes
             stage.name,
             resolver,
             written,
-            host.resolves,
+            lambda name: host.resolves(name) and not resolver.is_alias(name),
             has_host_precision=has_precision,
         )
     return plain._replace(settable=plain.settable.union(host.open_macros if overrides else ()))
@@ -182,7 +185,16 @@ def _common(
     host: Host, stage: Stage, bundle: Bundle, resolver: IncludeResolver, inquiry: Inquiry
 ) -> Source | None:
     """The common file beside a shader. If the shader has includes, that is a chunk like others."""
-    if not host.common_file or stage.job.text is not None or len(bundle.sources) > 1:
+    if not host.common_file or stage.job.text is not None or _has_active_chunk(bundle):
         return None
     path = inquiry.ask("named", os.path.dirname(stage.job.path), host.common_file)
-    return resolver.read(path) if path and path != stage.job.path else None
+    # A copy, so that it is the host's code even if an inactive branch includes the same file.
+    return replace(resolver.read(path)) if path and path != stage.job.path else None
+
+
+def _has_active_chunk(bundle: Bundle) -> bool:
+    if len(bundle.sources) == 1:
+        return False
+    lines = [item.first_line for item in bundle.unit.items]
+    lines += [line for directive, line in bundle.unit.directives if directive.name == "define"]
+    return any(bundle.origin(line)[0].source is not bundle.entry.source for line in lines)

@@ -26,4 +26,6 @@ def stage_macros() -> dict[str, str]:
         "TESS_EVALUATION_SHADER": "tese",
         "GEOMETRY_SHADER": "geom",
         "FRAGMENT_SHADER": "frag",
+        "VERTEX": "vert",
+        "FRAGMENT": "frag",
     }

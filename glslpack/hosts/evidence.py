@@ -93,7 +93,7 @@ def _applicable(
 
 def _clues(evidence: Evidence, witness: Witness) -> list[str] | None:
     """What the shader does that the evidence asks for; None unless it does all of that."""
-    shader, names = witness.shader, witness.shader.code_names
+    names = witness.shader.code_names
     if not (names.issuperset(evidence.has) and names.isdisjoint(evidence.lacks)):
         return None
     clues = []
@@ -101,7 +101,7 @@ def _clues(evidence: Evidence, witness: Witness) -> list[str] | None:
         if clue is None:
             return None
         clues.append(clue)
-    if any(_defines(shader, name) for name in evidence.lacks_functions):
+    if any(_compiles(witness, name) for name in evidence.lacks_functions):
         return None
     return clues or [f"has '{name}'" for name in evidence.has]
 
@@ -116,8 +116,7 @@ def _findings(evidence: Evidence, witness: Witness) -> Iterator[str | None]:
         found = (name for name in evidence.functions if _defines(shader, name))
         yield next((f"defines {name}" for name in found), None)
     if evidence.tests:
-        tests = (test for test, _ in shader.directives("if", "ifdef", "ifndef", "elif"))
-        found = _matching(sorted({name for test in tests for name in test.names}), evidence.tests)
+        found = _matching(sorted(_tested_names(shader)), evidence.tests)
         yield next((f"tests {name}" for name in found), None)
     if evidence.uses:
         names = (n for n in evidence.uses if n in shader.unit.names and n not in witness.injected)
@@ -148,6 +147,19 @@ def _defines(shader: LinkedShader, function: str) -> bool:
     """Whether any branch has a function of this name, and not just a variable."""
     header = rf"\w\s+{re.escape(function)}\s*\("
     return function in shader.code_names and bool(re.search(header, blank_comments(shader.text)))
+
+
+def _compiles(witness: Witness, function: str) -> bool:
+    """Whether the function is in active code, or in a branch that the project may switch on."""
+    shader = witness.shader
+    return _defines(shader, function) and (
+        function in shader.unit.definers or not witness.injected.isdisjoint(_tested_names(shader))
+    )
+
+
+def _tested_names(shader: LinkedShader) -> set[str]:
+    tests = (test for test, _ in shader.directives("if", "ifdef", "ifndef", "elif"))
+    return {name for test in tests for name in test.names}
 
 
 def _support(name: str, witness: Witness, inquiry: Inquiry, own: UserHosts) -> str | None:

@@ -67,6 +67,7 @@ class Evidence(NamedTuple):
     functions: Sequence[str] = ()
     """It defines one of these."""
     lacks_functions: Sequence[str] = ()
+    """It defines none of these, or only under a macro that nothing defines."""
     includes: Sequence[str] = ()
     """It has an `#include <name>` that is no file, and that matches one of these globs."""
     tests: Sequence[str] = ()

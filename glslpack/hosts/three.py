@@ -3,7 +3,7 @@
 import functools
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from glslpack.hosts.evidence import uses_undeclared
@@ -11,16 +11,22 @@ from glslpack.hosts.schema import Adapter, Host, LinkedShader, Origin
 from glslpack.source.files import Source, read_source, source_from_text
 from glslpack.source.resolver import IncludeResolver, ancestors
 from glslpack.source.store import display_path
+from glslpack.syntax.language import WEBGL1_EXTENSION_NAMES
 from glslpack.syntax.outline import Directive, Piece, outline
 from glslpack.syntax.tokens import names_in
 from glslpack.syntax.unit import TranslationUnit
 
 _PACKAGE = "three"
 _PROGRAM = os.path.join(_PACKAGE, "src", "renderers", "webgl", "WebGLProgram.js")
+_CONSTANTS = os.path.join(_PACKAGE, "src", "constants.js")
 _SHADERS = os.path.join(_PACKAGE, "src", "renderers", "shaders")
 _CHUNK_SUFFIX = ".glsl.js"
 # THREE.ShaderChunk also holds each stage of the built-in materials, as in meshbasic_frag.
 _EXPORT_BY_ENDING = {"vert": "vertex", "frag": "fragment"}
+
+_REVISION = re.compile(r"REVISION = '(\d+)")
+_FIRST_WEBGL2_BY_DEFAULT = 118
+_LAST_WITH_WEBGL1 = 162
 
 _FEATURE = re.compile(r"#define ([A-Z]\w+)|\b((?:SHADOWMAP|ENVMAP)_[A-Z_]+)")
 _COUNT = re.compile(r"replace\( /([A-Z_]+)/g, (?!i )")
@@ -46,7 +52,10 @@ _GENERATED = {
     ),
     "getToneMappingFunction": "vec3 toneMapping(vec3 color) { return color; }",
 }
-_EXTENSIONS = {"GL_ANGLE_clip_cull_distance": "gl_ClipDistance", "GL_ANGLE_multi_draw": "gl_DrawID"}
+_EXTENSIONS = {
+    "GL_ANGLE_clip_cull_distance": ("gl_ClipDistance",),
+    "GL_ANGLE_multi_draw": ("gl_DrawID",),
+}
 
 # three.js takes this one form, with no comment in it, and leaves any other loop as it is.
 _LOOP = re.compile(
@@ -61,15 +70,21 @@ _MAX_TURNS = 64
 
 @dataclass(frozen=True)
 class ThreeAdapter(Adapter):
-    """Once the package is located, the last of `host.files` is its WebGLProgram.js."""
+    """Once the package is located, the last of `host.files` is its WebGLProgram.js.
+
+    A ShaderMaterial whose host has no `version` is one in WebGL 1.
+    """
 
     base: str = ""
     """The folder to which the names of its chunks are relative."""
     is_raw: bool = False
     """Whether it stands for a RawShaderMaterial, which gets chunks but no prefix."""
 
+    revision: int | None = None
+    """That of the installed package."""
+
     def locate(self, host: Host, importer: str, resolver: IncludeResolver) -> Host:
-        host = replace(host, adapter=replace(self, base=resolver.files.base))
+        adapter = replace(self, base=resolver.files.base)
         above = dict.fromkeys([*ancestors(os.path.dirname(importer)), *ancestors(resolver.root)])
         tried = []
         for folder in (
@@ -81,8 +96,22 @@ class ThreeAdapter(Adapter):
                 script = read_source(path, path).text
                 features = (first or second for first, second in _FEATURE.findall(script))
                 open_macros = (*host.open_macros, *features, *_COUNT.findall(script))
-                return replace(host, open_macros=open_macros, files=tuple(tried))
-        return replace(host, missing_package=_PACKAGE, files=tuple(tried))
+                constants = os.path.join(folder, _CONSTANTS)
+                adapter = replace(adapter, revision=_revision(constants))
+                files = (constants, *tried)
+                return replace(host, adapter=adapter, open_macros=open_macros, files=files)
+        return replace(host, adapter=adapter, missing_package=_PACKAGE, files=tuple(tried))
+
+    def for_program(self, host: Host, program: Mapping[str, LinkedShader]) -> Host:
+        """In WebGL 1, if the package has that by default, or has it and the program asks for it."""
+        shaders = program.values()
+        if self.is_raw or not self.revision or any(each.stated_version for each in shaders):
+            return host
+        asked = {line.subject for each in shaders for line, _ in each.unit.directives}
+        is_asked = self.revision <= _LAST_WITH_WEBGL1 and asked & WEBGL1_EXTENSION_NAMES.keys()
+        if host.version and (is_asked or self.revision < _FIRST_WEBGL2_BY_DEFAULT):
+            return replace(host, version="", title=f"{host.title} in WebGL 1")
+        return host
 
     def can_do_without_package(self, host: Host, shader: LinkedShader) -> bool:
         has_chunks = any(shader.directives("include", "pragma")) or "#include" in host.prefix
@@ -93,27 +122,30 @@ class ThreeAdapter(Adapter):
     ) -> Host:
         """With the prefix that a ShaderMaterial would write, given `host.macros`."""
         script = read_source(host.files[-1], host.files[-1]).text
-        body = "" if self.is_raw else _prefix_body(script, shader)
+        is_webgl1 = not host.version
+        body = "" if self.is_raw else _prefix_body(script, shader, is_webgl1)
         macros: dict[str, str | None] = {} if self.is_raw else {"HIGH_PRECISION": ""}
         # These come with a feature, as MAP_UV does with USE_MAP.
         for name in _VALUED.findall(script):
             feature = name.removesuffix("_UV") if name.endswith("_UV") else "MORPHTARGETS"
             if host.macros.get(f"USE_{feature}") is not None:
                 macros[name] = "uv" if name.endswith("_UV") else "1"
-        # With one light of each kind, their arrays are declared.
+        # With one light of each kind, their arrays are declared. Code that counts shadows has one.
         has_shadows = host.macros.get("USE_SHADOWMAP") is not None
         for name in _COUNT.findall(script):
             is_one = name.endswith("_LIGHTS") or (has_shadows and name.endswith("_LIGHT_SHADOWS"))
+            is_one = is_one or (name.endswith("_SHADOWS") and name in shader.unit.names)
             macros[name] = str(int(is_one or (has_shadows and name == "NUM_SPOT_LIGHT_COORDS")))
         # A shader that reads `color` or `instanceMatrix` is meant for a mesh that has them.
         for name, macro in {name: macro for macro, name in _OPTIONAL_INPUT.findall(body)}.items():
             if uses_undeclared(shader, name):
                 macros[macro] = ""
         macros |= {name: value or macros.get(name, value) for name, value in host.macros.items()}
-        types = [] if self.is_raw else _PRECISION.findall(script) or ["float", "int"]
-        precisions = "".join(f"precision highp {type};\n" for type in types)
+        types = ([] if is_webgl1 else _PRECISION.findall(script)) or ["float", "int"]
+        precisions = "".join(f"precision highp {type};\n" for type in types if not self.is_raw)
         # A shader that uses an extension's names is meant for a material that asks for it.
-        wanted = (key for key, name in _EXTENSIONS.items() if name in shader.code_names)
+        offered = WEBGL1_EXTENSION_NAMES if is_webgl1 and shader.stage == "frag" else _EXTENSIONS
+        wanted = (key for key, names in offered.items() if shader.code_names.intersection(names))
         extensions = "".join(f"#extension {key} : require\n" for key in wanted if body)
         return replace(host, macros=macros, prefix=extensions + precisions + body + host.prefix)
 
@@ -164,10 +196,16 @@ def _shader_folder(host: Host, name: str) -> str:
     return os.path.join(host.files[-1].removesuffix(_PROGRAM) + _SHADERS, name)
 
 
-def _prefix_body(script: str, shader: LinkedShader) -> str:
+def _revision(constants: str) -> int | None:
+    match = os.path.isfile(constants) and _REVISION.search(read_source(constants, constants).text)
+    return int(match[1]) if match else None
+
+
+def _prefix_body(script: str, shader: LinkedShader, is_webgl1: bool) -> str:
     stage = "Vertex" if shader.stage == "vert" else "Fragment"
-    # The first list is that of RawShaderMaterial, and three.js puts the last one first.
-    lists = re.findall(rf"prefix{stage} = \[\n(.*?)\n\s*\]\.", script, re.DOTALL)[:0:-1]
+    lists = re.findall(rf"prefix{stage} = \[\n(.*?)\n\s*\]\.", script, re.DOTALL)
+    # The first list is that of RawShaderMaterial. The third is for WebGL 2, and goes above.
+    lists = lists[1:2] if is_webgl1 else lists[:0:-1]
     declarations = (item.declaration for item in shader.unit.items)
     outputs = [each.text for each in declarations if "out" in each.names and not each.function]
     # Outputs from location 1 on stand beside three's own.
@@ -178,7 +216,7 @@ def _prefix_body(script: str, shader: LinkedShader) -> str:
 
 def _glsl_of(row: str, is_glsl3: bool) -> str:
     if line := _LINE.fullmatch(row) or (not is_glsl3 and _LINE_UNLESS_GLSL3.search(row)):
-        return line[1].replace("\\n", "") + "\n"
+        return "" if line[1].startswith("#version") else line[1].replace("\\n", "") + "\n"
     texts = [f"#include <{name}>" for name in _CHUNK.findall(row)]
     texts += [text for function, text in _GENERATED.items() if function in names_in(row)]
     if texts and "NoToneMapping" in row:

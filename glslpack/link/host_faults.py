@@ -21,7 +21,9 @@ def missing_host_chunks(bundle: Bundle, host: Host) -> Iterator[Diagnostic]:
     for include, part in bundle.directives("include"):
         if host.adapter.read_chunk(host, name := include_target(include) or "") is None:
             near = close_match(name, host.adapter.chunk_names(host))
-            help = f"did you mean <{near}>?" if near else 'write #include "file" for your own'
+            alias = f'if your own code adds it, put {name} = "FILE" under [aliases]'
+            first = f"did you mean <{near}>?" if near else 'write #include "file" for your own'
+            help = f"{first}\n{alias}"
             message = f"{host.product} has no chunk <{name}>"
             span = part.span(include.extent_of(name))
             fix = Fix(f"Include <{near}>", span, near) if near else None

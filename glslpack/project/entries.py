@@ -171,10 +171,7 @@ class EntryFinder:
 
     def _is_source(self, file: Entry) -> bool:
         """Whether a file that was found is an entry or a chunk."""
-        is_known = is_shader_name(posixpath.basename(file.name))
-        return (is_known or "stage" in self._settings.configured_for(file.name)) and self._is_glsl(
-            file
-        )
+        return self._settings.is_shader_file(file.name) and self._is_glsl(file)
 
     def _may_have_main(self, path: str) -> bool:
         """A file that cannot be read as text counts, unless it is plainly a chunk."""
@@ -205,8 +202,8 @@ class EntryFinder:
         real, shown = self._settings.real(folder), self._shown(folder)
         output = self._settings.real(self._settings.output)
         on_error = self._refuse_folder if is_complete else None
-        takes_any = any("stage" in table for table in self._settings.files.values())
-        paths = list(shader_files(real, output, on_error, ("",) if takes_any else _LOOKALIKES))
+        suffixes = ("",) if self._settings.states_stages else _LOOKALIKES
+        paths = list(shader_files(real, output, on_error, suffixes))
         unsaved = (path for path in self._files.overlays if not os.path.exists(path))
         paths += sorted(p for p in unsaved if is_within(p, real) and is_shader_name(p))
         start, found = len(os.path.join(real, "")), []

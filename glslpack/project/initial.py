@@ -56,9 +56,14 @@ def _draft(settings: Settings) -> Draft:
         if error.diagnostics[0].code != Code.USAGE:
             raise
         jobs = []
-    folders, aliases = _search_paths(session, [job.path for job in jobs])
+    everything = shader_files(settings.base, settings.real(settings.output))
+    files = ["./" + settings.display(path) for path in everything]
+    folders, aliases = _search_paths(session, [job.path for job in jobs], files)
     settings = replace(settings, include_dirs=tuple(folders), aliases=aliases)
     shaders, diagnostics = Session(settings).compile(jobs) if jobs else ([], [])
+    if chunks := _registered_chunks(diagnostics, files):
+        aliases |= chunks
+        shaders, diagnostics = Session(replace(settings, aliases=aliases)).compile(jobs)
     names = {job.name for job in jobs}
     top = posixpath.commonpath(list(map(posixpath.dirname, names))) if names else "shaders"
     lines = [
@@ -76,7 +81,7 @@ def _draft(settings: Settings) -> Draft:
     if folders:
         lines += ["", "# Some includes start here.", f"include = {_quoted(folders)}"]
     if aliases:
-        lines += ["", "# What the prefixes of includes stand for.", "[aliases]"]
+        lines += ["", "# What includes, or their prefixes, stand for.", "[aliases]"]
         lines += [f"{_quoted(prefix)} = {_quoted(folder)}" for prefix, folder in aliases.items()]
     lines += _stubs(diagnostics)
     failing = {shader.job.name for shader in shaders if not shader.ok}
@@ -88,11 +93,11 @@ def _quoted(value: str | list[str]) -> str:
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
-def _search_paths(session: Session, entries: list[str]) -> tuple[list[str], dict[str, str]]:
+def _search_paths(
+    session: Session, entries: list[str], files: list[str]
+) -> tuple[list[str], dict[str, str]]:
     """The include folders and aliases with which the includes that lead nowhere find one file."""
-    settings, graph = session.settings, session.graph
-    everything = shader_files(settings.base, settings.real(settings.output))
-    files = ["./" + settings.display(path) for path in everything]
+    graph = session.graph
     missing = {
         target
         for path in filter(graph.text, {*entries, *graph.reach(entries)})
@@ -112,6 +117,16 @@ def _search_paths(session: Session, entries: list[str]) -> tuple[list[str], dict
         elif len(fitting) == 1:
             folders.add(posixpath.normpath(fitting[0]))
     return sorted(folders), aliases
+
+
+def _registered_chunks(diagnostics: Sequence[Diagnostic], files: list[str]) -> dict[str, str]:
+    """An alias for each `#include <name>` that is missing, if just one file has that name."""
+    by_stem: dict[str, list[str]] = {}
+    for file in files:
+        by_stem.setdefault(posixpath.basename(file).partition(".")[0], []).append(file)
+    missing = {each.symbol or "" for each in diagnostics if each.code == Code.MISSING_CHUNK}
+    found = (name for name in sorted(missing) if len(by_stem.get(name, ())) == 1)
+    return {name: posixpath.normpath(by_stem[name][0]) for name in found}
 
 
 def _hosts(shaders: Sequence[Shader]) -> Iterator[str]:

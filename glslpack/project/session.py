@@ -238,13 +238,14 @@ class Session:
     def _list_inputs(self) -> tuple[set[str], set[str]]:
         """The files that the inputs name or hold, and the folders that hold them."""
         settings = self.settings
-        files, folders = set(), set()
+        files: set[str] = set()
+        folders, suffixes = set(), ("",) if settings.states_stages else ()
         for start in settings.starts(settings.inputs):
             if not os.path.isdir(start):
                 files.add(start)
-            for folder, paths in walk(start, settings.real(settings.output)):
+            for folder, paths in walk(start, settings.real(settings.output), None, suffixes):
                 folders.add(folder)
-                files.update(paths)
+                files.update(p for p in paths if settings.is_shader_file(settings.display(p)))
         return files, folders
 
     def _track(self, extra_files: Iterable[str]) -> tuple[set[str], set[str]]:

@@ -10,7 +10,7 @@ from glslpack.link.overrides import Override
 from glslpack.options import Options
 from glslpack.project.globs import matches
 from glslpack.source.resolver import IncludeResolver
-from glslpack.source.store import FileStore, display_path, relative_path
+from glslpack.source.store import FileStore, display_path, is_shader_name, relative_path
 from glslpack.syntax.language import STAGES
 
 CONFIG_NAMES = ("glslpack.toml", "pyproject.toml")
@@ -143,6 +143,15 @@ class Settings:
         """The macros by which some host picks a stage out of a file, each with its stage."""
         own = {host.stage_macro: stage for stage, host in self._own_hosts() if host.stage_macro}
         return hosts.stage_macros() | own
+
+    @property
+    def states_stages(self) -> bool:
+        """Whether the config gives some files a stage, so that any suffix may be a shader's."""
+        return any("stage" in table for table in self.files.values())
+
+    def is_shader_file(self, name: str) -> bool:
+        """Whether a file counts as a shader, by its suffix or by the config."""
+        return is_shader_name(os.path.basename(name)) or "stage" in self.configured_for(name)
 
     def _own_hosts(self) -> list[tuple[str, hosts.Host]]:
         own = self.options.hosts

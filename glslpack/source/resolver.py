@@ -86,6 +86,9 @@ class IncludeResolver:
             self._lookups[key] = self._find(*key)
         return self._lookups[key]
 
+    def is_alias(self, target: str) -> bool:
+        return target in self._aliases
+
     def folders(self, target: str, beside: str) -> list[str]:
         """Where `target` is looked for, in order, from a file in the folder `beside`."""
         if aliased := self._aliased(target):
@@ -102,7 +105,8 @@ class IncludeResolver:
     def places(self, target: str, beside: str) -> list[str]:
         """The paths that `target` may stand for, in order, before any suffix is added."""
         rest = (self._aliased(target) or ("", target))[1].lstrip("/")
-        return [os.path.join(folder, rest) for folder in self.folders(target, beside)]
+        folders = self.folders(target, beside)
+        return [os.path.join(folder, rest) for folder in folders] if rest else folders
 
     def packages(self, beside: str) -> list[str]:
         """The node_modules folders at and above `beside` and the root."""

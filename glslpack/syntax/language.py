@@ -35,6 +35,16 @@ STAGE_NAMES = {
 }  # fmt: skip
 STAGES = tuple(STAGE_NAMES)
 
+# The extensions that WebGL 2 does not offer to ES 1.00, with the names that need each.
+WEBGL1_EXTENSION_NAMES = {
+    "GL_OES_standard_derivatives": ("dFdx", "dFdy", "fwidth"),
+    "GL_EXT_frag_depth": ("gl_FragDepthEXT",),
+    "GL_EXT_draw_buffers": ("gl_FragData",),
+    "GL_EXT_shader_texture_lod": tuple(
+        f"texture{shape}{how}EXT" for shape in ("2D", "2DProj", "Cube") for how in ("Lod", "Grad")
+    ),
+}
+
 
 class Version(NamedTuple):
     number: int

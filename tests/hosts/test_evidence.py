@@ -25,6 +25,28 @@ void mainImage(const in vec4 inputColor, const in vec2 uv, out vec4 outputColor)
 }
 """
 DERIVATIVES = "#extension GL_OES_standard_derivatives : enable\n"
+LIGHTS = "#if NUM_DIR_LIGHTS > 0\n#endif\nuniform sampler2D maps[NUM_DIR_LIGHT_SHADOWS];\n"
+PORTABLE = """#ifdef PLAYER
+#include <common.glsl>
+#endif
+void mainImage(out vec4 c, in vec2 f) { c = tint(); }
+#ifdef PLAYER
+void main() { mainImage(gl_FragColor, gl_FragCoord.xy); }
+#endif
+"""
+RETROARCH = """#version 130
+#pragma parameter GAIN "Gain" 1.0 0.0 2.0 0.1
+#if defined(VERTEX)
+void main() { gl_Position = vec4(1); }
+#elif defined(FRAGMENT)
+#ifdef PARAMETER_UNIFORM
+uniform float GAIN;
+#else
+#define GAIN 1.0
+#endif
+void main() { gl_FragColor = vec4(GAIN); }
+#endif
+"""
 
 PROGRAMS = {
     "three: a name": ("three", {"a.vert": PROJECTED, "a.frag": NO_PRECISION}),
@@ -37,6 +59,23 @@ PROGRAMS = {
     "three-raw-glsl3": (
         "three-raw-glsl3",
         {"a.vert": RAW_VERTEX.replace("attribute", "in"), **THREE},
+    ),
+    "three-raw: its count of lights": (
+        "three-raw",
+        {"a.vert": RAW_VERTEX, "a.frag": LIGHTS + PLAIN, **THREE},
+    ),
+    "three-raw: an extension that is needed only with lights": (
+        "three-raw",
+        {
+            "a.vert": RAW_VERTEX,
+            "a.frag": f"{DERIVATIVES}{PLAIN}#if NUM_DIR_LIGHTS\n"
+            "float slope() { return fwidth(level); }\n#endif\n",
+            **THREE,
+        },
+    ),
+    "raw, with its own count of lights": (
+        "raw",
+        {"a.frag": "#define NUM_DIR_LIGHTS 1\n#if NUM_DIR_LIGHTS\n#endif\n" + PLAIN, **THREE},
     ),
     "three-csm": (
         "three-csm",
@@ -75,6 +114,19 @@ PROGRAMS = {
         "shadertoy",
         {"a.glsl": IMAGE % "tint()", "Common.glsl": "vec4 tint() { return iMouse; }"},
     ),
+    "shadertoy: a main and an include for another player": (
+        "shadertoy",
+        {"a.glsl": PORTABLE, "common.glsl": "vec4 tint() { return iMouse; }"},
+    ),
+    "raw: the project switches that main on": (
+        "raw",
+        {
+            "a.frag": "precision highp float;\n" + PORTABLE,
+            "common.glsl": "vec4 tint() { return vec4(1); }",
+            "glslpack.toml": '[files."a.frag"]\ndefines = { PLAYER = 1 }',
+        },
+    ),
+    "retroarch": ("retroarch", {"a.glsl": RETROARCH}),
     "shadertoy: sound": (
         "shadertoy",
         {"a.glsl": "vec2 mainSound(int n, float t) { return vec2(t); }"},
@@ -170,6 +222,22 @@ def test_an_es_100_program_that_needs_an_extension_is_webgl_1(project):
     project.run("check", ".", "--target", "webgl2", status=1)
     project.write({"a.frag": f"#ifdef GL_OES_standard_derivatives\n{DERIVATIVES}#endif\n{PLAIN}"})
     assert "Assumed" not in project.run("check", ".").stderr
+
+
+@pytest.mark.parametrize(("right", "line"), [("1", 4), ("GAIN", 11)])
+def test_both_stages_behind_vertex_and_fragment_are_checked(project, right, line):
+    project.write({"a.glsl": RETROARCH.replace(f"vec4({right})", "oops")})
+    assert [each["line"] for each in project.diagnostics("check", ".")] == [line]
+
+
+def test_a_chunk_that_the_page_registers_is_found_by_an_alias(project):
+    shader = "#include <common>\n#include <glow>\nvoid main() { gl_FragColor = glow(); }\n"
+    project.write({"a.frag": shader, "lib/glow.glsl": "vec4 glow() { return vec4(PI); }\n"})
+    assert 'put glow = "FILE" under [aliases]' in project.run("check", ".", status=1).stderr
+    project.run("init")
+    project.run("build")
+    bundle = project.read("dist/a.frag")
+    assert "#include <common>" in bundle and "vec4 glow()" in bundle and "<glow>" not in bundle
 
 
 def test_a_version_that_gives_way_is_reported(project):

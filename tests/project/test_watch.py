@@ -73,6 +73,30 @@ def test_new_missing_and_deleted_files(sky, watch):
     watch.says("removed dist/new/a.frag")
 
 
+def test_a_new_file_to_which_the_config_gives_a_stage(sky, watch):
+    config = 'entries = ["shaders"]\n[files."shaders/*"]\nstage = "frag"'
+    watch.save("glslpack.toml", config)
+    watch.says("Rebuilt")
+    watch.save("shaders/new.pixel", fragment())
+    watch.says("wrote dist/new.pixel")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("package.json", '{"dependencies": {"three": "*"}}'),
+        ("shaders/b.vert", "void main() { gl_Position = projectionMatrix[0]; }"),
+    ],
+)
+def test_the_evidence_for_a_host_is_followed(sky, watch, name, text):
+    watch.save("shaders/a.frag", "uniform float k;\nvoid main() { gl_FragColor = vec4(k); }")
+    watch.says("[no-precision]")
+    watch.save(name, text)
+    watch.says("dist/a.frag")
+    os.remove(name)
+    watch.says("[no-precision]")
+
+
 def test_sources_that_go_and_come_back(sky, watch):
     shutil.rmtree("shaders")
     watch.says("Build failed")
