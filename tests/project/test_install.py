@@ -32,6 +32,7 @@ def checkout(tmp_path):
     shutil.copytree(REPOSITORY / "glslpack", folder / "glslpack", ignore=ignore)
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(REPOSITORY / name, folder)
+    shutil.copytree(REPOSITORY / "docs", folder / "docs")
     return folder
 
 
@@ -60,6 +61,7 @@ def test_installed(sky, checkout, tmp_path, package):
         "platformdirs",
     ]
     assert (site / "glslpack/py.typed").exists()
+    assert (site / "glslpack/lsp/diagnostics.md").exists()
     for dependency in (click, lark, platformdirs):
         (site / dependency.__name__).symlink_to(Path(dependency.__file__).parent)
     # -S leaves out the packages of the environment that runs the tests.
@@ -70,6 +72,7 @@ def test_installed(sky, checkout, tmp_path, package):
     run(*glslpack, "build", *flags, env=env)
     sky.run("build", *flags, "--check")
     assert "pip install" in run(*glslpack, "build", "--watch", status=3, env=env).stderr
+    assert "glslpack[lsp]" in run(*glslpack, "lsp", status=3, env=env).stderr
 
 
 def imported(*arguments):
