@@ -21,7 +21,7 @@ from glslpack.syntax.tokens import KEYWORDS, NAME
 from glslpack.syntax.unit import Item
 from glslpack.validate.causes import find_cause
 from glslpack.validate.places import Located, Place, definitions, items_on, tokens_on
-from glslpack.validate.porting import with_porting_hint
+from glslpack.validate.porting import other_language_help, with_porting_hint
 from glslpack.validate.rules.context import RuleContext
 
 # A hint searches the whole shader and its folders, so their number must not grow with the shader.
@@ -54,6 +54,8 @@ def _with_help(
 ) -> Diagnostic:
     if ported := with_porting_hint(error.symbol or place.text, error, context):
         return ported
+    if help := other_language_help(error):
+        error = replace(error, help=help, fix=None)
     if (name := error.symbol) and error.code == Code.UNDECLARED:
         found = _defined_elsewhere(name, error, place, resolver)
         return found or replace(error, help=error.help or _spelling_help(name, place))

@@ -1,4 +1,4 @@
-"""Hints for code that was written for another GLSL version or another stage."""
+"""Hints for code that was written for another GLSL version, stage or language."""
 
 import posixpath
 import re
@@ -25,6 +25,25 @@ _WEBGL_1_EXTENSIONS = {
     "textureCubeLodEXT": "GL_EXT_shader_texture_lod",
 }
 _IN_VULKAN = {"gl_VertexID": "gl_VertexIndex", "gl_InstanceID": "gl_InstanceIndex"}
+# HLSL's and C's names, with GLSL's.
+_FOREIGN_NAMES = {
+    "lerp": "mix", "frac": "fract", "fmod": "mod", "rsqrt": "inversesqrt", "atan2": "atan",
+    "ddx": "dFdx", "ddy": "dFdy", "saturate": "clamp(x, 0.0, 1.0)", "mul": "a * b",
+    **{f"{word}{n}": f"vec{n}" for word in ("float", "half", "fixed") for n in "234"},
+    **{f"{word}{n}": f"{word[0]}vec{n}" for word in ("int", "uint", "bool") for n in "234"},
+    **{f"float{n}x{n}": f"mat{n}" for n in "234"},
+}  # fmt: skip
+# Other languages' syntax, each with what GLSL has instead.
+_FOREIGN_SYNTAX = {
+    r"[\w).]\s*\*\*\s*[\w(.]": "GLSL has no '**': call pow(x, y)",
+    r"[=!]==": "GLSL compares with '==' and '!='",
+    r"[\w).]\s+(?:and|or)\s+[\w(!.]": "GLSL writes '&&' for 'and', and '||' for 'or'",
+    r"\belif\s*\(.*": "GLSL writes 'else if'",
+    r"\bMath\.\w+\(?": "GLSL has no 'Math.': write sin(x) for Math.sin(x), and define PI yourself",
+    r"=\s*\[": "GLSL makes a value with a constructor, such as vec3(1.0, 0.0, 0.0)",
+    r"\$\{": "only JavaScript fills in ${...}: use a macro, and set it with -D or from the page",
+    r"^\s*(?:let|var|function)\s+\w": "GLSL declares a name with its type, as in 'float x'",
+}
 _STAGE_WORDS = {
     "vert": r"gl_(Position|PointSize|VertexID|InstanceID)|attribute",
     "frag": r"gl_(Frag(Coord|Color|Data|Depth)|FrontFacing|PointCoord)|discard|dFd[xy]|fwidth",
@@ -44,6 +63,19 @@ def with_porting_hint(word: str, error: Diagnostic, context: RuleContext) -> Dia
     is_100 = profile.version == ES_100
     help = _into_100(word, error, profile) if is_100 else _out_of_100(word, profile)
     return replace(error, help=help) if help else None
+
+
+def other_language_help(error: Diagnostic) -> str | None:
+    """What GLSL has instead, for an error in code that looks like HLSL, JavaScript or Python."""
+    if error.code == Code.UNDECLARED and (own := _FOREIGN_NAMES.get(error.symbol or "")):
+        return f"GLSL writes '{own}' for '{error.symbol}'"
+    if error.code not in (Code.SYNTAX, Code.UNDECLARED) or not error.column:
+        return None
+    code = blank_comments(error.source_line or "")
+    for pattern, help in _FOREIGN_SYNTAX.items():
+        if any(each.start() < error.column <= each.end() for each in re.finditer(pattern, code)):
+            return help
+    return None
 
 
 def _other_stage(word: str, diagnostic: Diagnostic, bundle: Bundle) -> Diagnostic | None:

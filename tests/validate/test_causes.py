@@ -171,3 +171,21 @@ def test_a_word_of_another_stage_says_how_to_name_the_file(project):
         }
     )
     assert_said({"x = »gl_FragCoord.x;": "name it 0.frag", "»discard;": "a vertex shader"}, "vert")
+
+
+def test_habits_from_other_languages():
+    assert_said(
+        {
+            "x = »lerp(0., 1., x);": "'mix'",
+            "»float3 v;": "'vec3'",
+            "x = x ^ 2.;": "pow(a, b)",
+            "x = x ** 2.;": "pow(x, y)",
+            "if (x === 1.) discard;": "'=='",
+            "if (x > 0. and x < 1.) discard;": "'&&'",
+            "if (0. < x < 1.) discard;": "do not chain",
+            "x = Math.sin(x);": "no 'Math.'",
+            "x = »Math.PI;": "no 'Math.'",
+            "vec2 v = [1., 2.];": "constructor",
+            "»let y = 1.;": "with its type",
+        }
+    )

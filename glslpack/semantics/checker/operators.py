@@ -19,6 +19,7 @@ from glslpack.syntax import tree
 from glslpack.syntax.operators import COMPARISONS, LOGICAL
 
 _INTEGER_OPERATORS = frozenset("% << >> & | ^ ~".split())
+_FOR_FLOATS = {"%": "mod", "^": "pow"}
 _PHRASES = {
     "+": "add {1} to {0}", "-": "subtract {1} from {0}",
     "*": "multiply {0} by {1}", "/": "divide {0} by {1}",
@@ -95,7 +96,10 @@ def _operands(
     sign = context.text.find(symbol, first.extent[1], second.extent[0])
     at = (sign, sign + len(symbol)) if sign >= 0 else (first.extent[0], second.extent[1])
     if symbol in _INTEGER_OPERATORS and context.is_100:
-        yield needs_300(at, f"'{symbol}' operator", "call mod() on floats" * (symbol == "%"))
+        instead = _FOR_FLOATS.get(symbol)
+        yield needs_300(
+            at, f"'{symbol}' operator", f"call {instead}() on floats" if instead else ""
+        )
     left, right = context.type_of(first), context.type_of(second)
     if not (left and right):
         return
@@ -103,6 +107,8 @@ def _operands(
         yield needs_300(at, "comparison of whole arrays", "compare each element")
     if (help := _misfit(symbol, left, right)) is None:
         return
+    if symbol in COMPARISONS and isinstance(first, tree.Binary) and first.operator in COMPARISONS:
+        help = "comparisons do not chain: write 'a < b && b < c'"
     edit = None
     for literal, other in ((second, left), (first, right)):
         wanted = vector(other.scalar or "int", 1)
@@ -128,7 +134,8 @@ def _misfit(symbol: str, left: Type, right: Type) -> str | None:
         return "give both sides one type" if left != right else "work on their elements or members"
     scalars = {left.scalar, right.scalar}
     if symbol in _INTEGER_OPERATORS and not scalars <= {"int", "uint"}:
-        return "it takes only integers" + "; for floats write mod(a, b)" * (symbol == "%")
+        instead = f"; for floats write {_FOR_FLOATS[symbol]}(a, b)" if symbol in _FOR_FLOATS else ""
+        return "it takes only integers" + instead
     if symbol in ("<<", ">>"):
         return None if right.rows in (1, left.rows) else "shift by a scalar"
     if scalars == {"int", "float"}:
