@@ -24,7 +24,7 @@ def evaluate(
     """The value of a macro-expanded condition; None if it is unknown or malformed.
 
     Drivers work in 32 or 64 bits, and differ on signs. What depends on that is unknown too,
-    unless `wraps` asks for signed 32-bit arithmetic.
+    unless `wraps` asks for the 32-bit arithmetic of browsers.
     """
     tokens = TOKEN.findall(expanded)
     has_unsigned = any(is_number(token) and token[-1] in "uU" for token in tokens)
@@ -87,6 +87,8 @@ def _apply(symbol: str, left: int | None, right: int | None, wraps: bool) -> int
         return int(symbol == "&&")
     if symbol in ("<<", ">>") and left < 0 and not wraps:
         return None
+    if symbol == ">>":
+        left %= 2**32  # Browsers shift zeros in.
     wrapped = apply_to_integers(symbol, left, right)
     return (
         _UNBOUNDED[symbol](left, right) if wrapped is not None and symbol in _UNBOUNDED else wrapped

@@ -103,6 +103,8 @@ class Expander:
         self._budget = MAX_EXPANSION_TOKENS
         self._first_line: int | None = None
         self._newlines = 0
+        self.pasting: set[str] = set()
+        """The macros whose `##` it has carried out."""
 
     def expand(self, text: str, line: int | None = None) -> str:
         """Expand comment-free text, line for line. `__LINE__` is replaced if `line` is given."""
@@ -187,6 +189,7 @@ class Expander:
         body = macro.body
         for index, token in enumerate(body):
             if token == "##":
+                self.pasting.add(macro.name)
                 continue
             pasted = index > 0 and body[index - 1] == "##"
             if token not in raw:

@@ -26,6 +26,7 @@ _LOOK = "look here, and just before, for something missing or left over"
 _BOUNDARIES = (";", "{", "}", "")
 _LONGEST_RETREAT = 40
 _LAST_WORD = re.compile(r"\b(\w++)\s*+(?:\[[^][]*+\]\s*+)?[;,]")
+_SWITCH = re.compile(r"\bswitch\b|[;{}]\s*+case\b[^;{}?:]*+:")
 _CAST = re.compile(r"\((float|u?int|bool|[iub]?vec[234])\)")
 _BAD_CHARACTER = re.compile(r"[^\w\s.+\-/*%<>\[\](){}^|&~=!:;,?]", re.ASCII)
 _NUMBER = re.compile(r"0[xX][\da-fA-F]+[uU]?|[\d.]+([eE][+-]?\d+)?(lf|LF|[fFuU])?")
@@ -98,7 +99,9 @@ class _Mender:
         self._text, self._types = text, types
         end = len(text.rstrip())
         lexed = grammar().lex(self._legible(text))
-        self._tokens = self._balanced([_as_name(t) if str(t) in types else t for t in lexed])
+        # ES 1.00 does not reserve `case`. Where it is reserved, the checker refuses the name.
+        names = types if _SWITCH.search(text) else types | {"case"}
+        self._tokens = self._balanced([_as_name(t) if str(t) in names else t for t in lexed])
         self._tokens.append(Token(END, "", end, end_pos=end))
         self._kept: list[Token] = []
         # The parser's stack before each kept token, and after the last.

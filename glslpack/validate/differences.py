@@ -18,6 +18,10 @@ _CONSTRUCTS = {
     "gl_Max": re.compile(r"\bgl_Max"),
     "length": re.compile(r"\.\s*length\b(?!\s*\()"),
     "[(": re.compile(r"\[\([^()]*,"),
+    # An unbraced declaration after `do`, and a declaration of nothing with a layout.
+    "while": re.compile(r"\bdo\s++(?!return\b)\w++\s++\w"),
+    "layout": re.compile(r"\)\s*+(?:uniform|in|out)\s++(?:\w+p\s++)?\w++\s*+;"),
+    "struct": re.compile(r"\bstruct\b[^{}]*+{[^{}]*sampler"),
     **{name: re.compile(rf"const\b[^;(){{}}=]*=[^;]*\b{name}\b") for name in DERIVATIVES},
 }
 _UNUSUAL_DIRECTIVE = re.compile(r"(if|elif) .*(<<|>>|&&[^()&]*\|\|)|extension all\b|line \d{10}")
@@ -32,14 +36,17 @@ def is_beyond_glslang(context: RuleContext) -> bool:
         any(not WEBGL_EXTENSIONS[each].is_known_to_glslang for each in profile.extensions)
         or any(text in code and pattern.search(code) for text, pattern in _CONSTRUCTS.items())
         or any(_UNUSUAL_DIRECTIVE.match(f"{each.name} {each.argument}") for each in directives)
-        or (profile.is_webgl_300 and (_takes_name_of_builtin(unit) or _uses_whole_block(context)))
+        or any(each.declaration.function for each in context.items_with("struct"))
+        or (profile.is_webgl_300 and (_takes_name_of_builtin(unit) or _has_odd_block(context)))
     )
 
 
-def _uses_whole_block(context: RuleContext) -> bool:
-    """Whether a uniform block's instance may stand without a member, as a value."""
-    texts = (each.declaration.text for each in context.items_with("uniform"))
-    names = "|".join(name for text in texts for name in re.findall(r"}\s*(\w+)\s*;", text))
+def _has_odd_block(context: RuleContext) -> bool:
+    """Whether a uniform block has a built-in's name, or its instance may stand as a value."""
+    text = "".join(each.declaration.text for each in context.items_with("uniform"))
+    if any(map(_is_builtin_function, re.findall(r"\buniform\s+(\w+)\s*{", text))):
+        return True
+    names = "|".join(re.findall(r"}\s*(\w+)\s*;", text))
     return bool(names and re.search(rf"[;{{(,]\s*({names})\s*[;,)]", context.code))
 
 

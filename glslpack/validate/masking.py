@@ -31,7 +31,9 @@ _ONLY_IN_WEBGL_1 = frozenset(
     "gl_FragDepthEXT texture2DLodEXT texture2DProjLodEXT textureCubeLodEXT texture2DGradEXT "
     "texture2DProjGradEXT textureCubeGradEXT".split()
 )
-_NOT_IN_WEBGL_1 = _NEVER_IN_WEBGL | {"active", "case", "common", "filter", "partition"}
+_NOT_IN_WEBGL_1 = _NEVER_IN_WEBGL.union(
+    "active case common filter partition uint uvec2 uvec3 uvec4".split()
+)
 _NOT_IN_PLAIN_ES_100 = _NOT_IN_WEBGL_1 | _ONLY_IN_WEBGL_1 | {"dFdx", "dFdy", "fwidth"}
 _NOT_IN_ES_300 = _NEVER_IN_WEBGL.union(
     _ONLY_IN_WEBGL_1,

@@ -36,13 +36,14 @@ class Complaint(Enum):
         "|^invariant: cannot change qualification after use|non-constant global initializer"
         "|cannot use both gl_FragColor"
         "|last case/default label not followed|arrayed type|token pasting|stringify"
+        "|expect an array name|^void: type cannot have precision"
     )
     """What glslang says of more than WebGL refuses."""
     MISREAD = (
         "Too few args in Macro|unexpected '#'|missing space after macro name"
         "|literal (digit )?too (big|large)|bad digit|End of line in string"
         "|non-constant initializer|const initializers must be constant|assigning non-constant"
-        "|^preprocessor evaluation|#else after #else|defined. can't be|^#define: bad argument"
+        "|^preprocessor evaluation|#el(se|if) after #else|defined. can't be|^#define: bad argument"
         "|constant expression required|array size must be a constant"
     )
     """The same, where its later messages follow from having misread the code."""

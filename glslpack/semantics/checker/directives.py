@@ -1,6 +1,7 @@
 """The preprocessor's errors, as Chromium has them."""
 
 import bisect
+import contextlib
 import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -8,7 +9,6 @@ from typing import NamedTuple
 from glslpack.diagnostics import Code, Severity
 from glslpack.semantics.checker.conditions import ConditionError, condition_value
 from glslpack.semantics.checker.faults import Fault, Location
-from glslpack.source.graph import reachable
 from glslpack.syntax.macros import MacroError, parse_macro
 from glslpack.syntax.outline import BRANCHES, CONDITIONALS, OPENERS, Directive, Piece
 from glslpack.syntax.tokens import COMMENT, NAME, TOKEN
@@ -213,17 +213,18 @@ class DirectiveChecker:
 
     def _pasted(self, piece: Piece) -> None:
         """Report the macros with `##` that a piece uses, each once."""
-        macros = self._preprocessor.macros
-        used = reachable(
-            macros.keys() & piece.names, lambda name: macros.keys() & macros[name].body
-        )
-        for name in sorted(self._pasting.intersection(used)):
+        preprocessor = self._preprocessor
+        with contextlib.suppress(MacroError):  # Reported with the code that it spoils.
+            if isinstance(piece, Directive):
+                preprocessor.expand_condition(piece.argument, self._line)
+            else:
+                preprocessor.expander.expansion(piece.plain)
+        for name in sorted(self._pasting & preprocessor.expander.pasting):
             self._pasting.remove(name)
-            if "##" in macros[name].body:
-                message, help = "WebGL's preprocessor has no '##'", "write the joined names out"
-                self.faults.append(
-                    Fault(self._definitions[name][1], Code.PREPROCESSOR, message, help, name)
-                )
+            message, help = "WebGL's preprocessor has no '##'", "write the joined names out"
+            self.faults.append(
+                Fault(self._definitions[name][1], Code.PREPROCESSOR, message, help, name)
+            )
 
     def _open_comment(self, piece: Piece) -> None:
         if piece.text.rfind("/*") >= 0 and (comments := list(COMMENT.finditer(piece.text))):

@@ -62,7 +62,9 @@ def _endless_loops(
         if not isinstance(loop, tree.For | tree.While) or _can_leave(loop.body):
             continue
         # Chromium sees through a variable only if it is the whole condition.
-        test = loop.condition
+        test: tree.Node | None = loop.condition
+        if isinstance(test, tree.Variables) and "const" in test.qualifiers:
+            test = test.declarators[0].value or test
         known = initial if isinstance(test, tree.Name) else {}
         if test is None or constant_value(test, analysis, known):
             help = "give it a condition that can fail, a 'break' or a 'return'"

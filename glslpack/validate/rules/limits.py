@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from glslpack.diagnostics import Code, Diagnostic
 from glslpack.semantics.analysis import Analysis
 from glslpack.semantics.constants import is_constant
+from glslpack.semantics.folding import fold_integer
 from glslpack.semantics.resolver import analyse
 from glslpack.semantics.types import Struct, Type
 from glslpack.syntax import tree
@@ -19,6 +20,7 @@ from glslpack.validate.rules.declarations import DeclarationRule, Finding, in_we
 from glslpack.validate.targets import Profile
 
 _MAX_VARIABLE_BYTES = 65535
+_MAX_UNIFORM_BYTES = 2**31
 _MAX_DEPTH = 256
 _MAX_PARAMETERS = 255
 _MAX_CALL_DEPTH = 256
@@ -27,6 +29,8 @@ _MAX_CALL_DEPTH = 256
 _ARRAY_SIZE = re.compile(
     r"(?:\b(?!return\b|else\b)\w++\s++|[,}]\s*+)\w++\s*+\[(\s*\d+\s*\])?|\]\s*[A-Za-z_]"
 )
+# Uniforms may be so large that only a division or a long number is worth a parse.
+_DOUBTFUL_SIZE = re.compile(r"\[[^]]*?(?:[/%]|\d{8})")
 # Even this many mat4 fit.
 _SMALL_ARRAY = _MAX_VARIABLE_BYTES // 64
 _OPERATOR = re.compile(r"[-+*/%&|^<>=?!~(\[]")
@@ -44,17 +48,24 @@ def _bytes(type: Type | None, known: dict[Struct, int]) -> int:
 def _large_variables(node: tree.Node, analysis: Analysis, profile: Profile) -> Iterator[Finding]:
     for each in tree.find(node, tree.Declarator):
         symbol = analysis.symbol_of(each)
-        if not symbol or "uniform" in symbol.qualifiers:
+        if not symbol:
             continue
-        if (size := _bytes(symbol.type, {})) > _MAX_VARIABLE_BYTES:
-            message = f"'{each.name}' takes {size:,} bytes; WebGL allows {_MAX_VARIABLE_BYTES:,}"
+        most = _MAX_UNIFORM_BYTES if "uniform" in symbol.qualifiers else _MAX_VARIABLE_BYTES
+        if (size := _bytes(symbol.type, {})) > most:
+            message = f"'{each.name}' takes {size:,} bytes; WebGL allows {most:,}"
             help = "keep the data in a texture"
             yield Finding(each, Code.WEBGL_LIMIT, message, help, symbol=each.name)
+        operations = (e for size in filter(None, each.sizes) for e in tree.find(size, tree.Binary))
+        for operation in operations:
+            if operation.operator in ("/", "%") and fold_integer(operation.right, analysis) == 0:
+                message = f"the size of '{each.name}' divides by zero"
+                yield Finding(operation, Code.ARRAY_TYPE, message, "change the right side")
 
 
 def _may_declare_array(declaration: Declaration) -> object:
+    text = declaration.text
     is_uniform = "uniform" in declaration.names and not declaration.function
-    return "[" in declaration.text and not is_uniform and _ARRAY_SIZE.search(declaration.text)
+    return "[" in text and (_DOUBTFUL_SIZE if is_uniform else _ARRAY_SIZE).search(text)
 
 
 def _may_be_large_array(declaration: Declaration, environment: Sequence[str]) -> bool:
