@@ -61,7 +61,8 @@ def test_the_cache_spares_the_engine_until_something_changes(web):
           await import("./node_modules/glslpack/dist/engine/storage.js");
         const record = fs.readdirSync(CACHE_FOLDER).filter((name) => name.endsWith(".json"))
           .map((name) => `${{CACHE_FOLDER}}/${{name}}`)
-          .find((file) => fs.readFileSync(file, "utf8").includes("TONE = 0.55"));
+          .find((file) => [process.cwd(), "TONE = 0.55"]
+            .every((text) => fs.readFileSync(file, "utf8").includes(text)));
         const marked = fs.readFileSync(record, "utf8").replace("TONE = 0.55", "TONE = cached");
         seen.push(await after(record, marked));
         seen.push(await after(record, marked.replace(BUILD_ID, "old")));
