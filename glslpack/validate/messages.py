@@ -80,7 +80,7 @@ _WORDINGS = (
      "'.{0}' goes past the end of this vector",
      "a vec2 has only x and y, and a vec3 has no w"),
     _explained("non-opaque uniforms outside a block", "Vulkan has no uniforms outside a block",
-     "move it into 'layout(binding = 0) uniform Name { ... };', or into a push_constant block"),
+     "move it into 'layout(binding = 0) uniform Name {{ ... }};', or into a push_constant block"),
     _explained("SPIR-V requires location|non-opaque uniform variables need a layout",
      "in SPIR-V this variable needs a location",
      "put 'layout(location = N)' before it, with a number of its own"),
