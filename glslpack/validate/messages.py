@@ -210,7 +210,11 @@ def _syntax_error(line: int, bundle: Bundle) -> Located | None:
     above = [each for each in bundle.unit.items if each.first_line <= line]
     for item in items_on(line, bundle) or above[-1:]:
         with contextlib.suppress(NestingError):
-            for slip in sorted(recover(item.declaration.text).slips)[:1]:
+            slips = sorted(recover(item.declaration.text).slips)
+            # What glslang has read past, such as `[[unroll]]`, is a slip only to the parser.
+            lines = [item.position(each.extent[0])[0] for each in slips]
+            nearest = max((each for each in lines if each <= line), default=0)
+            for slip in [s for s, at in zip(slips, lines, strict=True) if at >= nearest][:1]:
                 place = place_in(item, slip.extent, bundle)
                 help = f"add '{slip.missing}'" if slip.missing else None
                 return Located(place.diagnostic(Code.SYNTAX, slip.message, help=help), place)

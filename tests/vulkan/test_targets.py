@@ -132,6 +132,14 @@ def test_each_fault_is_reported_once_at_its_place(project):
     assert found == [("missing-body", "f"), ("undeclared", "Missing")]
 
 
+def test_a_syntax_error_is_not_blamed_on_an_extension(project):
+    top = "#extension GL_EXT_control_flow_attributes : require\n" + PUSH
+    body = "\n[[unroll]] for (int i = 0; i < 2; i++) {}\nint a = 1;\nint b = 2\nint c = 3;\n"
+    project.write({"a.vert": shader(top, body)})
+    (error,) = project.diagnostics("check")
+    assert (error["code"], error["line"]) == ("syntax", 7)
+
+
 def test_a_stated_version_is_kept(project):
     project.write({"a.rgen": shader(RAY_TRACING)})
     project.run("check", "--target", "vulkan")
