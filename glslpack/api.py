@@ -124,6 +124,7 @@ def _build(
     job: "Job", include_dirs: Iterable[Path], validate: bool, validator: Path | None
 ) -> Bundled:
     from glslpack.link.hosting import hide_in_comments
+    from glslpack.project.results import unknown_keeps
     from glslpack.project.session import Session
     from glslpack.project.settings import Settings
 
@@ -139,6 +140,8 @@ def _build(
     if has_errors(diagnostics):
         raise GlslpackError(*diagnostics)
     whole = shader.context.bundle
+    pieces = [piece for source in shader.linked.sources for piece in source.pieces]
+    diagnostics += unknown_keeps(job.options, lambda name: any(name in e.names for e in pieces))
     # moderngl follows an #include even in a comment.
     text = hide_in_comments(whole, "#include").text
     if not whole.stated_version and job.options.target != "gl":

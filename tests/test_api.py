@@ -106,3 +106,9 @@ def test_the_recursion_limit_is_left_as_it_was(project):
     """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (done.stderr, done.stdout) == ("", "321\n")
+
+
+def test_a_name_to_keep_that_matches_nothing_is_reported(project):
+    project.write({"level.glsl": CHUNK})
+    built = glslpack.bundle_text(ENTRY, minify=True, keep=["LEVEL", "u_mouse", "LEVLE"])
+    assert [(each.code, each.symbol) for each in built.diagnostics] == [("unknown-keep", "LEVLE")]
