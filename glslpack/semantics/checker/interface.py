@@ -124,7 +124,8 @@ def block(node: tree.InterfaceBlock, context: CheckContext) -> Findings:
 def layout(node: Qualified, context: CheckContext) -> Findings:
     for text in (each for each in node.qualifiers if each.startswith("layout")):
         at = context.find("layout", node)
-        if not all(split_at_commas(text[len("layout(") : -1])):
+        entries = split_at_commas(text[len("layout(") : -1])
+        if not all(each.partition("=")[0] for each in entries):
             message = "expected a name such as 'location' in layout(...)"
             yield Finding(at, Code.LAYOUT, message, "add one, or remove the comma or the layout")
         for word, value, _ in layout_qualifiers(text):
