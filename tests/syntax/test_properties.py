@@ -71,7 +71,7 @@ def test_damaged_programs_give_a_bundle_or_a_placed_diagnostic():
     rng = random.Random(0)
     sources = []
     for seed in range(150):
-        tokens = TOKEN_OR_SPACE.findall(program(seed))
+        tokens = TOKEN_OR_SPACE.findall(program(seed).flat)
         tokens[rng.randrange(len(tokens))] = rng.choice([*WORDS, "", "\n"])
         sources.append("".join(tokens))
     shaders = compile_all(sources, minify=True)
@@ -87,7 +87,7 @@ def test_a_printed_expression_reads_back(expression):
 
 @pytest.mark.parametrize("seed", range(20))
 def test_a_printed_program_reads_back(seed):
-    items = preprocess(outline(program(seed)), ES_300, "frag").items
+    items = preprocess(outline(program(seed).flat), ES_300, "frag").items
     nodes = parse("".join(item.declaration.text for item in items))
     assert parse(to_text(*nodes)) == nodes
 

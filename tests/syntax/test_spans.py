@@ -23,7 +23,7 @@ def marked(source, is_wanted):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_the_extent_of_a_node_holds_just_that_node(seed):
-    items = compile_all([program(seed)])[0].linked.unit.items
+    items = compile_all([program(seed).flat])[0].linked.unit.items
     text = "".join(item.declaration.text for item in items)
     for root in parse(text):
         assert parse(text[slice(*root.extent)]) == [root]
