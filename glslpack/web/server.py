@@ -35,7 +35,8 @@ LOOPBACK = "127.0.0.1"
 # Any port, so that a forwarded one works.
 _OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:[0-9]+)?", re.IGNORECASE)
 _HEADERS = {
-    "Cache-Control": "no-store",
+    # A proxy that compresses, such as a remote editor's, would hold the events back.
+    "Cache-Control": "no-store, no-transform",
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }

@@ -18,7 +18,8 @@ SERVE = """
 import { serve } from "./src/serve.ts";
 const closing = new AbortController();
 const page = serve(...data, closing.signal).then((address) => fetch(address));
-console.log(JSON.stringify(await page.then((each) => each.status, (error) => error.message)));
+const caching = page.then((answer) => answer.headers.get("cache-control"));
+console.log(JSON.stringify(await caching.catch((error) => error.message)));
 closing.abort();
 """
 
@@ -32,10 +33,11 @@ def test_windows_paths_reach_the_engine_and_come_back():
     assert evaluate(URIS, {"name": "toHostPath", "values": answered}) == files * 2
 
 
-def test_the_preview_serves_until_it_is_closed(project):
+def test_the_preview_serves_through_proxies_until_it_is_closed(project):
     project.write({"a b.frag": fragment()})
     arguments = [PROGRAM, str(project.root), str(project.root / "a b.frag")]
-    assert evaluate(SERVE, arguments) == 200
+    # Else code-server's proxy compresses the events, and the page gets none.
+    assert "no-transform" in evaluate(SERVE, arguments)
 
 
 def test_a_preview_that_cannot_start_says_why(project):
