@@ -89,7 +89,8 @@ export class Client implements vscode.Disposable {
     });
     this.#log.info(`Starting ${program ?? "the built-in engine"}`);
     try {
-      await client.start();
+      const progress = { location: vscode.ProgressLocation.Window, title: "Starting glslpack" };
+      await vscode.window.withProgress(progress, () => client.start());
       return client;
     } catch (error) {
       this.#log.error(String(error));
