@@ -6,7 +6,7 @@ import shlex
 import click
 
 from glslpack.cli.report import count, printable, say
-from glslpack.hosts.shadertoy_export import PRODUCT
+from glslpack.hosts.exports import PRODUCT
 from glslpack.project.importing import import_file
 from glslpack.project.settings import CONFIG_NAMES
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from glslpack.diagnostics import Code, failure
-from glslpack.hosts.shadertoy_export import HOST, Export, read_exports
+from glslpack.hosts.exports import HOST, Export, read_exports
 from glslpack.project.atomic import write_all
 from glslpack.project.config import CONFIG_VERSION
 from glslpack.project.settings import CONFIG_NAMES

@@ -69,7 +69,8 @@ def _with_help(
 def _with_host_hints(diagnostic: Diagnostic, line: int, context: RuleContext) -> Diagnostic:
     """Adds help for an error that comes from what the host puts around the shader."""
     bundle, host = context.bundle, context.host
-    if (note := host.notes.get(diagnostic.code)) and not diagnostic.related:
+    is_declared_elsewhere = diagnostic.code == Code.UNDECLARED and diagnostic.related
+    if (note := host.notes.get(diagnostic.code)) and not is_declared_elsewhere:
         return replace(diagnostic, notes=(*diagnostic.notes, note))
     is_users = bundle.origin(line)[0].source in bundle.sources
     if not (host.has_chunks and is_users and diagnostic.code in _CLASHES):

@@ -34,3 +34,5 @@ def test_the_release_and_the_program_settle_the_webgl(project, package, fragment
     project.write({"a.vert": VERTEX, "a.frag": fragment})
     found = project.diagnostics("build", ".", "--minify", *flags, status=int(bool(codes)))
     assert [each["code"] for each in found] == codes
+    if "hidden-builtin" in codes:
+        assert "name the host three-webgl1" in " ".join(found[0]["notes"])

@@ -49,7 +49,9 @@ ENGINE = {
 @pytest.mark.parametrize("name", HOSTS)
 def test_a_data_file_names_only_known_feeds_and_codes(name):
     host = load_host(name)
-    assert {*host.feeds.values(), *host.typed_feeds.values()} <= set(typing.get_args(Feed))
+    feeds = [*host.feeds.values(), *host.typed_feeds.values()]
+    parts = [part for each in feeds for part in ([each] if isinstance(each, str) else each)]
+    assert {each for each in parts if isinstance(each, str)} <= set(typing.get_args(Feed))
     assert {*host.help, *host.notes} <= {*Code, "unknown-include"}
     assert host.entry_points[0] in host.empty_shader
 
