@@ -191,12 +191,16 @@ class Index:
         for each in itertools.chain(*self.globals.values()):
             if is_above(each.sites[0]):
                 found.setdefault(each.name, []).append(each)
-        for item in (each for each in self.items if each.line <= line <= each.last_line):
-            for symbol in self.bound(item).binder.places:
-                local = self._by_symbol[symbol]
-                if local.name and local.scope and self._covers(item, local.scope, (line, at[1])):
-                    found[local.name] = [local]
+        for item, local in self.locals_on(line):
+            if local.scope and self._covers(item, local.scope, (line, at[1])):
+                found[local.name] = [local]
         return found
+
+    def locals_on(self, line: int) -> Iterator[tuple[Item, Definition]]:
+        """The parameters and local variables of the functions that take up a line of the bundle."""
+        for item in (each for each in self.items if each.line <= line <= each.last_line):
+            declared = [self._by_symbol[each] for each in self.bound(item).binder.places]
+            yield from ((item, each) for each in declared if each.name and each.scope)
 
     def type_at(self, expression: str, path: str, at: Position) -> Type | None:
         """The type that an expression would have at a place."""

@@ -114,7 +114,10 @@ def _by_tokens(
         # A swizzle in the trees is no member of a struct.
         return () if span in bound else index.members_named(name) if index.globals else ()
     if scope == "local":
-        return tuple(each for each in index.in_scope(span.file, at).get(name, ()) if each.scope)
+        visible = [each for each in index.in_scope(span.file, at).get(name, ()) if each.scope]
+        # An inactive branch may declare what a later, active one declares too.
+        around = index.locals_on(index.bundle_line(span.file, span.line))
+        return tuple(visible or (each for _, each in around if each.name == name))
     if scope != "global" and not (isinstance(piece, Directive) and parse_pragma(piece)):
         return ()
     # In a module, a name means what it means in the rest of that file.

@@ -82,7 +82,10 @@ class Project:
         for name in CONFIG_NAMES:
             files.is_file(self.settings.absolute(name))
         folders = {*times, *map(os.path.dirname, files.stamps)}
-        self._folder_times = {e: os.path.getmtime(e) for e in folders if os.path.isdir(e)}
+        self._folder_times = {}
+        for folder in folders:
+            with contextlib.suppress(OSError, ValueError):
+                self._folder_times[folder] = os.path.getmtime(folder)
         touched = {each for each in times if times[each] != self._folder_times.get(each)}
         return files.changed() | touched
 

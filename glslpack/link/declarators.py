@@ -1,6 +1,5 @@
 """Finds global `const` declarations in unexpanded text, where an override can rewrite them."""
 
-import functools
 import itertools
 import re
 from collections.abc import Callable, Iterator
@@ -9,6 +8,7 @@ from typing import NamedTuple
 from glslpack.link.bundle import Bundle, Placed
 from glslpack.semantics.types import Type, builtin_type
 from glslpack.syntax.declarations import TOP_LEVEL, Nesting, scan_declaration
+from glslpack.syntax.memos import memo
 from glslpack.syntax.outline import Text
 from glslpack.syntax.tokens import NAME, TOKEN, integer_value, is_name, is_number, split_at_commas
 
@@ -46,7 +46,7 @@ def declarators(bundle: Bundle) -> Iterator[tuple[int, Placed, Declarator]]:
             yield from ((index, part, each) for each in _declarators_in(part.piece, part.depth))
 
 
-@functools.lru_cache(maxsize=1024)
+@memo(maxsize=1024)
 def _declarators_in(code: Text, depth: int) -> tuple[Declarator, ...]:
     """`depth` is how many brackets are open where the piece starts."""
     if "const" not in code.names:

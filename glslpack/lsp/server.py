@@ -22,10 +22,13 @@ from glslpack.editor.project import Project
 from glslpack.lsp.features import FEATURES
 from glslpack.lsp.publishing import as_published, greyed
 from glslpack.lsp.workspace import NoDocumentError, Workspace
+from glslpack.syntax.memos import forget_code
 from glslpack.syntax.parser import deep_recursion
 from glslpack.version import VERSION
 
 _log = logging.getLogger(__name__)
+# The trees of old versions take about 65 kB an edit. Without them, the next check parses afresh.
+_EDITS_REMEMBERED = 100
 
 
 class Server:
@@ -37,6 +40,7 @@ class Server:
         """Set once the editor has asked it to exit."""
         self._workspace = Workspace(validator)
         self._steps: Iterator[object] = iter(())
+        self._edits = itertools.count(1)
         self._published: dict[str, object] = {}
         self._greyed: dict[str, list[types.Diagnostic]] = {}
         self._pygls = LanguageServer("glslpack", VERSION)
@@ -161,6 +165,8 @@ class Server:
 
     def _change(self, params: types.DidChangeTextDocumentParams) -> None:
         self._workspace.change(params)
+        if next(self._edits) % _EDITS_REMEMBERED == 0:
+            forget_code()
         self._restart(params.text_document.uri)
 
     def _close(self, params: types.DidCloseTextDocumentParams) -> None:

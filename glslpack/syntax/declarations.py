@@ -1,10 +1,10 @@
 """Splits code into top-level declarations and finds the names they declare, without parsing."""
 
-import functools
 import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from glslpack.syntax.memos import memo
 from glslpack.syntax.tokens import (
     KEYWORDS,
     NAME,
@@ -73,7 +73,7 @@ def _declarators(text: str, *, typed: bool) -> tuple[str, ...]:
 
 
 # Entries have many short declarations in common, such as `uniform float u_time;`.
-_declaration = functools.lru_cache(maxsize=1024)(Declaration)
+_declaration = memo(maxsize=1024)(Declaration)
 
 
 class Nesting(NamedTuple):
@@ -117,7 +117,7 @@ def scan_declaration(text: str, position: int, nesting: Nesting) -> tuple[int | 
         follows_parenthesis = is_complete = False
 
 
-@functools.lru_cache(maxsize=512)
+@memo(maxsize=512)
 def split_declarations(text: str) -> tuple[Declaration, ...]:
     """Split comment-free text into declarations. They join back to it, less trailing space."""
     found = []
@@ -130,7 +130,7 @@ def split_declarations(text: str) -> tuple[Declaration, ...]:
     return tuple(found)
 
 
-@functools.lru_cache(maxsize=512)
+@memo(maxsize=512)
 def declared_names(code: str) -> frozenset[str]:
     """The variables, parameters, members and functions that code declares, at any depth.
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from glslpack.syntax import tree
+from glslpack.syntax.memos import memo
 from glslpack.syntax.operators import PRECEDENCE
 from glslpack.syntax.tokens import TOKEN, join_tokens
 
@@ -78,7 +79,7 @@ def parse_expression(text: str) -> tree.Expression:
     return expression
 
 
-@functools.lru_cache(maxsize=2048)
+@memo(maxsize=2048)
 def parse_declaration(text: str) -> tree.Node | None:
     """The tree of one declaration; None if it does not parse. It is shared: never change it."""
     try:

@@ -5,7 +5,6 @@ end: one token more or less, or else dropping the broken part of the statement.
 """
 
 import contextlib
-import functools
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -14,6 +13,7 @@ from lark import Token
 
 from glslpack.syntax import tree
 from glslpack.syntax.braces import unmatched_braces
+from glslpack.syntax.memos import memo
 from glslpack.syntax.origins import Extent
 from glslpack.syntax.parser import NestingError, ParseError, grammar, parse, parse_tokens
 from glslpack.syntax.recogniser import END, advance, start
@@ -57,7 +57,7 @@ class Recovered(NamedTuple):
     slips: Sequence[Slip] = ()
 
 
-@functools.lru_cache(maxsize=2048)
+@memo(maxsize=2048)
 def recover(text: str, types: frozenset[str] = frozenset()) -> Recovered:
     """Parse comment-free, macro-free text. The trees are shared. Raises NestingError.
 

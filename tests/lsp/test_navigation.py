@@ -171,6 +171,13 @@ def test_rename_reaches_macros_and_inactive_branches(editor, place, old, count):
     assert editor.text("c.frag").count("renamed") == count
 
 
+def test_rename_takes_a_local_that_each_branch_declares(editor):
+    text = fragment("float f() {\n#if 0\nfloat k = 1.;\n#else\nfloat k = 2.;\n#endif\nreturn k; }")
+    editor.open("c.frag", text)
+    rename(editor, "c.frag", "k;", "gain")
+    assert editor.text("c.frag") == text.replace(" k", " gain")
+
+
 def test_rename_reaches_the_other_stage(editor, project):
     vertex = "#version 300 es\nout vec2 uv;\nvoid main() { uv = vec2(0); gl_Position = vec4(0); }"
     project.write({"c.vert": vertex, "c.frag": fragment("in vec2 uv;", "uv.x")})

@@ -1,6 +1,5 @@
 """Runs the checks over one top-level declaration."""
 
-import functools
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -22,6 +21,7 @@ from glslpack.semantics.checker.context import CheckContext, Findings
 from glslpack.semantics.checker.faults import Edit, Finding
 from glslpack.semantics.library import Library
 from glslpack.syntax import tree
+from glslpack.syntax.memos import memo
 from glslpack.syntax.origins import Extent
 from glslpack.syntax.parser import NestingError
 from glslpack.syntax.recovery import Slip, recover
@@ -86,7 +86,7 @@ class Verdict(NamedTuple):
     """The names in code with syntax errors, which that code may have been meant to declare."""
 
 
-@functools.lru_cache(maxsize=8192)
+@memo(maxsize=8192)
 def judge(
     text: str, library: Library, visible: Visible, precisions: frozenset[tuple[str, str]]
 ) -> Verdict:

@@ -8,7 +8,6 @@ Parsing is the expensive step, so a rule may have prefilters. Each is a necessar
 finding: turning them off changes nothing but the time.
 """
 
-import functools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from operator import attrgetter
@@ -20,6 +19,7 @@ from glslpack.semantics.reachability import reachable_items
 from glslpack.semantics.resolver import Resolver
 from glslpack.syntax import tree
 from glslpack.syntax.declarations import Declaration
+from glslpack.syntax.memos import memo
 from glslpack.syntax.origins import Extent
 from glslpack.syntax.parser import parse_declaration
 from glslpack.syntax.unit import Item, TranslationUnit
@@ -102,13 +102,13 @@ def check_declarations(
 _Rules = tuple[DeclarationRule, ...]
 
 
-@functools.lru_cache(maxsize=32)
+@memo(maxsize=32)
 def _screen(
     rules: _Rules, profile: Profile
 ) -> Callable[[Declaration], tuple[tuple[Finding, ...], _Rules]]:
     """A function that gives what a declaration's tokens show, and the rules that need its tree."""
 
-    @functools.lru_cache(maxsize=_MEMO_SIZE)
+    @memo(maxsize=_MEMO_SIZE)
     def screen(declaration: Declaration) -> tuple[tuple[Finding, ...], _Rules]:
         passed = [r for r in rules if not r.if_declaration or r.if_declaration(declaration)]
         if not passed:
@@ -125,7 +125,7 @@ def _environment(item: Item, unit: TranslationUnit) -> tuple[str, ...]:
     return tuple(placed[at].outward_text for at in sorted(placed) if at < (item.line, item.indent))
 
 
-@functools.lru_cache(maxsize=_MEMO_SIZE)
+@memo(maxsize=_MEMO_SIZE)
 def _judge(
     declaration: Declaration, environment: tuple[str, ...], rules: _Rules, profile: Profile
 ) -> tuple[Finding, ...]:
