@@ -44,6 +44,7 @@ def build(request_text: str) -> str:
             "linkProblems": [],
             "partners": [],
             "missing": [],
+            "isCacheable": False,
             "own": [next(filter(os.path.isfile, configs), configs[0])],
             "stamps": {path: stamp(path) for path in configs},
         }
@@ -83,7 +84,8 @@ class Importer:
             files.is_file(path)
         jobs, is_entry = self._jobs(request)
         program = self._compile(jobs, validate=is_entry)
-        own = [each for each in program if each.job.path == session.settings.real(request["file"])]
+        settings = session.settings
+        own = [each for each in program if each.job.path == settings.real(request["file"])]
         others = [each for each in program if each not in own]
         linking = [d for each in program for d in each.diagnostics if others and _is_link(d)]
         found = [d for each in own for d in each.diagnostics if d not in linking]
@@ -92,7 +94,10 @@ class Importer:
         if not shader.ok:
             shader = self._unvalidated(jobs, program.index(shader), optimize=not has_errors(found))
         is_usable = shader.ok and not any(d.code == Code.UNKNOWN_OVERRIDE for d in found)
-        config = session.settings.real(session.settings.config or CONFIG_NAMES[0])
+        if is_usable and settings.validate == "warn":
+            found, linking = _as_warnings(found), _as_warnings(linking)
+        wants_map = request["wantsMap"] if settings.source_map is None else settings.source_map
+        config = settings.real(settings.config or CONFIG_NAMES[0])
         inputs = [
             config,
             *self._configs,
@@ -103,7 +108,7 @@ class Importer:
         lookups = (each for stage in own for each in stage.linked.lookups)
         return {
             "text": shader.bundle.text if is_usable else None,
-            "map": source_map(shader.bundle) if is_usable and request["wantsMap"] else None,
+            "map": source_map(shader.bundle) if is_usable and wants_map else None,
             "types": declarations(shader.interface) if is_usable and request["wantsTypes"] else "",
             "problems": _problems(found, files.base),
             "linkProblems": _problems(linking, files.base),
@@ -111,6 +116,7 @@ class Importer:
             "missing": [each for each in lookups if not session.resolver.find(*each).path],
             "own": list(dict.fromkeys([config, *(path for each in own for path in _read(each))])),
             "stamps": {path: files.stamps[path] for path in inputs},
+            "isCacheable": is_usable and settings.cache,
         }
 
     def _jobs(self, request: Json) -> tuple[list[Job], bool]:
@@ -156,6 +162,10 @@ class Importer:
 
 def _is_link(diagnostic: Diagnostic) -> bool:
     return diagnostic.code in _LINK_CODES
+
+
+def _as_warnings(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+    return [replace(each, severity="warning") for each in diagnostics]
 
 
 def _read(shader: Shader) -> list[str]:

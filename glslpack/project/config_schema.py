@@ -16,6 +16,7 @@ class Key(NamedTuple):
 
     kind: type
     choices: Collection[str] = ()
+    """The words that it may be. For a `bool`, they are besides true and false."""
     synonyms: Collection[str] = ()
     """What other tools call it."""
 
@@ -32,9 +33,8 @@ KEYS: Mapping[str, Key] = {
     "keep": Key(list),
     "overrides": Key(dict, synonyms=("defines", "define")),
     **dict.fromkeys(("host", "validator"), Key(str)),
-    **dict.fromkeys(
-        ("shake", "minify", "freeze", "verify", "strict", "validate", "cache"), Key(bool)
-    ),
+    **dict.fromkeys(("shake", "minify", "freeze", "verify", "strict", "cache"), Key(bool)),
+    "validate": Key(bool, ("warn",)),
     "source_map": Key(bool, synonyms=("sourcemap",)),
     **dict.fromkeys(("variants", "files", "hosts", "aliases"), Key(dict)),
 }
@@ -81,6 +81,11 @@ def check_table(
 def _check_value(
     config: ConfigFile, key: str, value: object, kind: type, choices: Collection[str]
 ) -> None:
+    if kind is bool and choices and not isinstance(value, bool):
+        if value in choices:
+            return
+        words = " or ".join(f'"{each}"' for each in choices)
+        raise config.fault_at(key, f"{key} must be true, false or {words}")
     items = value if isinstance(value, list) else [value]
     if type(value) is not kind or (kind is list and not all(type(i) is str for i in items)):
         help = f'write {key} = ["{value}"]' if kind is list and type(value) is str else None

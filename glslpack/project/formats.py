@@ -37,7 +37,7 @@ class OutputFile(NamedTuple):
 def file_names(settings: Settings, result: Result) -> list[str]:
     """The names of the files that are about one bundle."""
     suffixes = [suffix for each, suffix in BUNDLE_SUFFIXES.items() if each in settings.emit]
-    suffixes += [".d.ts"] * ("js" in settings.emit) + [".map"] * settings.source_map
+    suffixes += [".d.ts"] * ("js" in settings.emit) + [".map"] * bool(settings.source_map)
     return [result.job.output + suffix for suffix in suffixes]
 
 

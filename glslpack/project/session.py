@@ -272,7 +272,7 @@ class Session:
             settings.verify,
             wants_types="js" in settings.emit,
             wants_facts="manifest" in settings.emit,
-            wants_map=settings.source_map,
+            wants_map=bool(settings.source_map),
             describe_page=page,
             compiler=choose_compiler(settings),
         )

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 from glslpack import hosts
 from glslpack.link.overrides import Override
@@ -29,7 +29,8 @@ class Settings:
     include_dirs: tuple[str, ...] = ()
     options: Options = field(default_factory=Options)
     """Its overrides are those of the command, which win over the config's."""
-    validate: bool = True
+    validate: bool | Literal["warn"] = True
+    """With "warn", a bundler waives errors in its imports. To a command it is the same as True."""
     validator: str | None = None
     config: str | None = None
     """The config file, if there is one."""
@@ -48,7 +49,8 @@ class Settings:
     variants: Mapping[str, tuple[Override, ...]] = field(default_factory=dict)
     vary: tuple[str, ...] = ()
     emit: tuple[str, ...] = ("glsl",)
-    source_map: bool = False
+    source_map: bool | None = None
+    """None if nothing says: then a command writes none, and a bundler decides for itself."""
     force: bool = False
     """Whether outputs may replace files that glslpack did not write."""
     keep_going: bool = False

@@ -103,4 +103,4 @@ def try_opengl() -> str:
 
 
 def _no_validator(message: str) -> GlslpackError:
-    return failure(Code.MISSING_PROGRAM, message, f"install it: {glslang.install_command()}")
+    return failure(Code.MISSING_PROGRAM, message, glslang.install_help())

@@ -48,6 +48,13 @@ class Input(NamedTuple):
 SOUND = Input("void main() {}\n", "vert")
 
 
+def install_help() -> str:
+    """What to do about a missing glslang."""
+    if sys.platform == "emscripten":
+        return "glslpack cannot run glslang in Node: use the Python package for this"
+    return f"install it: {install_command()}"
+
+
 def install_command() -> str:
     if sys.platform == "darwin":
         return "brew install glslang"
@@ -160,7 +167,7 @@ class Run:
         has_errors = any(message.is_error for messages in found for message in messages)
         if status == 0 and "Glslang Version" not in output:
             message = f"{self._program} does not work as glslangValidator"
-            raise failure(Code.MISSING_PROGRAM, message, f"install it: {install_command()}")
+            raise failure(Code.MISSING_PROGRAM, message, install_help())
         if status == 0 or (status in (2, 3) and has_errors):
             return found
         # On Windows a crash has a positive status too, so only a second try tells it apart.

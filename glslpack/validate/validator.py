@@ -123,7 +123,7 @@ def _judge(
 
 def _not_validated(context: RuleContext) -> Located:
     message = f"shaders for the target {context.target} were not validated: that takes glslang"
-    help = f"install it: {glslang.install_command()}"
+    help = glslang.install_help()
     return Located(Diagnostic("warning", Code.NOT_VALIDATED, message, help=help), None)
 
 

@@ -72,6 +72,36 @@ def test_the_cache_spares_the_engine_until_something_changes(web):
     assert (unchanged, upgraded) == ("cached", "0.55")
 
 
+def test_the_config_file_can_waive_errors_ask_for_maps_and_turn_the_cache_off(web):
+    web.write({
+        "typo.frag": fragment(value="oops"),
+        "glslpack.toml": 'validate = "warn"\nsource_map = true\ncache = false\n',
+    })  # fmt: skip
+    script = f"""{SPY}
+        const built = await bundle("typo.frag");
+        const refused = await bundle("typo.frag", {{ validate: true }}).catch((e) => e.message);
+        console.log(JSON.stringify({{ ...built, refused }}));
+    """
+    built = web.script(script)
+    assert "vec4(oops)" in built["text"]
+    assert built["warnings"][0]["text"].startswith("typo.frag:5:28: warning")
+    assert built["map"]["sources"] == [str(web.root / "typo.frag")]
+    assert built["refused"].startswith("typo.frag:5:28: error")
+    assert web.script(f'{SPY} await bundle("typo.frag"); console.log(workers.length);') == 1
+    assert "typo.frag:5:28: error" in web.node(COMMAND, "check", status=1).stderr
+
+
+def test_a_desktop_shader_is_bundled_with_advice_that_can_be_followed(web):
+    web.write({"a.vert": "#version 330 core\nvoid main() { gl_Position = vec4(0); }\n"})
+    warned, quiet = web.script(f"""{SPY}
+        const quiet = await bundle("a.vert", {{ ignore: ["not-validated"] }});
+        console.log(JSON.stringify([await bundle("a.vert"), quiet]));
+    """)
+    (warning,) = warned["warnings"]
+    assert "use the Python package" in warning["text"] and "install" not in warning["text"]
+    assert (quiet["text"], quiet["warnings"]) == (warned["text"], [])
+
+
 def test_a_dead_engine_is_named_and_starts_again_and_bad_options_are_explained(web):
     web.write(SHADER)
     died, text, misspelt = web.script(f"""{SPY}

@@ -11,8 +11,8 @@ import type { Answer, Problem, Request } from "./protocol.js";
 /** The bundler's own resolver. It returns nothing, or rejects, for a path that leads nowhere. */
 export type Resolve = (target: string, importer: string) => Promise<string | undefined>;
 
-export async function ask(request: Request, cache: boolean, resolve?: Resolve): Promise<Answer> {
-  const known = cache ? recall(request) : undefined;
+export async function ask(request: Request, resolve?: Resolve): Promise<Answer> {
+  const known = recall(request);
   if (known && (await resolvesAsBefore(known, resolve))) return known.answer;
   const neighbours = neighboursOf(request.file);
   const resolved: CacheRecord["resolved"] = [];
@@ -30,7 +30,7 @@ export async function ask(request: Request, cache: boolean, resolve?: Resolve): 
       Object.assign(project.aliases, aliasFor(target, file));
     }
   } while (resolved.length > count);
-  if (cache && answer.text !== null) remember(request, { answer, neighbours, resolved });
+  if (answer.isCacheable) remember(request, { answer, neighbours, resolved });
   return answer;
 }
 

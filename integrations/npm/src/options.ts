@@ -75,7 +75,6 @@ export function readOptions(options: Options): Settings {
     ...Object.fromEntries(Object.entries(options).filter(([key]) => !OWN_KEYS.has(key))),
     minify: typeof minify === "function" ? false : minify,
     include: folders.length > 0 ? folders : undefined,
-    validate: options.validate === "warn" || options.validate,
   };
   return {
     table,

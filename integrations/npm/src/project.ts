@@ -75,13 +75,12 @@ export class Project {
       file,
       text: how.text,
       defines,
-      wantsMap: (options.source_map ?? how.sourceMap ?? false) && finish.length === 0,
+      wantsMap: Boolean(how.sourceMap),
       wantsTypes: Boolean(options.declarations) && defines.length === 0,
     };
-    const answer = await ask(request, options.cache ?? true, how.resolve);
+    const answer = await ask(request, how.resolve);
     const problems = [...answer.problems, ...this.#linkProblems(file, defines, answer)];
-    const isWaived = options.validate === "warn" && answer.text !== null;
-    const errors = problems.filter((each) => each.severity === "error" && !isWaived);
+    const errors = problems.filter((each) => each.severity === "error");
     let text = answer.text ?? "";
     if (errors.length === 0) {
       if (answer.types) writeDeclaration(`${file}.d.ts`, answer.types);
@@ -92,7 +91,7 @@ export class Project {
     const watched = [...new Set([file, ...answer.own, ...others.filter((e) => SHADER_ID.test(e))])];
     return {
       text: errors.length > 0 ? "" : text,
-      map: answer.map ?? undefined,
+      map: answer.map && finish.length === 0 ? answer.map : undefined,
       errors,
       warnings: problems.filter((each) => !errors.includes(each)),
       files: watched.filter((each) => each === file || answer.stamps[each]),

@@ -17,6 +17,7 @@ export interface Request {
   text?: string;
   /** Overrides, each as `NAME` or `NAME=VALUE`. */
   defines: string[];
+  /** Whether the bundler makes source maps. The config's `source_map` wins over it. */
   wantsMap: boolean;
   wantsTypes: boolean;
 }
@@ -60,4 +61,6 @@ export interface Answer {
   own: string[];
   /** Every path on which the answer depends, as it was when it was read. */
   stamps: Record<string, Stamp | null>;
+  /** Whether it may be kept on disk. */
+  isCacheable: boolean;
 }

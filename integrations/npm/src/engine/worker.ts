@@ -7,13 +7,15 @@ import { mount, startPython } from "./python.js";
 
 // Pyodide keeps no bytecode, so whatever a first build imports or tabulates goes into the snapshot.
 const PRELOAD = `
-import os
+import gc, os
+gc.set_threshold(50_000)  # As the command does: little here is cyclic garbage.
 os.environ["XDG_CACHE_HOME"] = "/lib/cache"
 import glslpack.cli.build, glslpack.cli.check, glslpack.npm.command, glslpack.npm.imports
 import glslpack.project.runner
 glslpack.bundle_text(
     "void main() { gl_FragColor = vec4(sin(1.0)); }", minify=True, validator="builtin"
 )
+gc.freeze()
 `;
 
 const send = (message: Message) => parentPort?.postMessage(message);
