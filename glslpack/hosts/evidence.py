@@ -85,7 +85,8 @@ def _applicable(
         indexes = [
             index
             for index, (stage, version) in enumerate(kinds)
-            if stage in (evidence.stages or [stage]) and version in (evidence.versions or [version])
+            if (not evidence.stages or stage in evidence.stages)
+            and version in (evidence.versions or [version])
         ]
         found += [(name, evidence, indexes)] if indexes else []
     return found

@@ -68,7 +68,7 @@ def parse_tokens(tokens: Iterable["Token"]) -> list[tree.Node]:
     parser = grammar().parse_interactive("", "unit")
     for token in tokens:
         parser.feed_token(token)
-    nodes: list[tree.Node] = parser.resume_parse()
+    nodes: list[tree.Node] = parser.resume_parse()  # type: ignore[no-untyped-call]
     _check_nesting(nodes)
     return nodes
 
