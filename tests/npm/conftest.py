@@ -1,17 +1,13 @@
-import os
-
 import pytest
 
 from support.npm import WebProject, install
+from support.once import made_once
 
 
 @pytest.fixture(scope="session")
 def installed(tmp_path_factory):
     """The folder in which the tarball is installed, once for all of pytest's processes."""
-    base = tmp_path_factory.getbasetemp()
-    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "npm"
-    install(folder)
-    return folder
+    return made_once(tmp_path_factory, "npm", install)
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 """The npm package, packed and installed as a user would, and projects that use it."""
 
 import contextlib
-import fcntl
 import json
 import subprocess
 
@@ -13,24 +12,20 @@ _BESIDE_IT = "@rspack/core esbuild raw-loader rollup three typescript vite vite-
 
 
 def install(folder):
-    """Installs the tarball and the bundlers in `folder`, unless another process has done so."""
+    """Installs the tarball and the bundlers in `folder`."""
     npm = need_program("npm")
     folder.mkdir(exist_ok=True)
-    with open(folder / "lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if (folder / "bin").exists():
-            return
-        (folder / "package.json").write_text("{}")
-        pack = [npm, "pack", "--silent", "--pack-destination", folder]
-        subprocess.run(pack, cwd=PACKAGE, check=True, timeout=600)
-        flags = ["--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund", "--silent"]
-        subprocess.run([npm, "install", *flags, *folder.glob("*.tgz")], cwd=folder, check=True)
-        for name in _BESIDE_IT.split():
-            link = folder / "node_modules" / name
-            link.parent.mkdir(exist_ok=True)
-            link.symlink_to(need_package(name))
-        (folder / "bin").mkdir()
-        (folder / "bin" / "node").symlink_to(need_program("node"))
+    (folder / "package.json").write_text("{}")
+    pack = [npm, "pack", "--silent", "--pack-destination", folder]
+    subprocess.run(pack, cwd=PACKAGE, check=True, timeout=600)
+    flags = ["--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund", "--silent"]
+    subprocess.run([npm, "install", *flags, *folder.glob("*.tgz")], cwd=folder, check=True)
+    for name in _BESIDE_IT.split():
+        link = folder / "node_modules" / name
+        link.parent.mkdir(exist_ok=True)
+        link.symlink_to(need_package(name))
+    (folder / "bin").mkdir()
+    (folder / "bin" / "node").symlink_to(need_program("node"))
 
 
 class WebProject(Project):

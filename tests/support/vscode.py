@@ -1,6 +1,5 @@
 """The VS Code extension, packaged as a user would, and scripts that use its sources."""
 
-import fcntl
 import json
 import subprocess
 import zipfile
@@ -10,21 +9,13 @@ from support.needs import REPOSITORY, need_program
 EXTENSION = REPOSITORY / "integrations" / "vscode"
 
 
-def package(vsix):
+def unpack(folder):
+    """Builds the .vsix, and unpacks it in `folder`."""
+    vsix = folder / "glslpack.vsix"
     command = [need_program("npm"), "run", "--silent", "package", "--", "--out", vsix]
     subprocess.run(command, cwd=EXTENSION, check=True, timeout=600)
-
-
-def unpack(folder):
-    """Builds the .vsix in `folder`, unless another process has, and returns its contents."""
-    folder.mkdir(exist_ok=True)
-    with open(folder / "lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (folder / "extension").exists():
-            package(folder / "glslpack.vsix")
-            with zipfile.ZipFile(folder / "glslpack.vsix") as archive:
-                archive.extractall(folder)
-    return folder / "extension"
+    with zipfile.ZipFile(vsix) as archive:
+        archive.extractall(folder)
 
 
 def evaluate(script, data):

@@ -8,7 +8,11 @@ import { installPython, writeBuildId } from "../../npm/scripts/python.js";
 process.chdir(path.join(import.meta.dirname, ".."));
 fs.rmSync("dist", { recursive: true, force: true });
 const common = { bundle: true, platform: "node", target: "node20", outdir: "dist", outbase: "src" };
-await build({ ...common, entryPoints: ["src/extension.ts", "src/engine/main.ts"], external: ["vscode"] });
+await build({
+  ...common,
+  entryPoints: ["src/extension.ts", "src/engine/main.ts"],
+  external: ["vscode"],
+});
 // The engine finds its files from `import.meta.url`, and Pyodide its own.
 await build({
   ...common,
@@ -19,7 +23,8 @@ await build({
 });
 for (const name of ["pyodide", "ws"]) {
   const filter = (file) => !/\.(map|ts|html)$/.test(file);
-  fs.cpSync(`../npm/node_modules/${name}`, `dist/node_modules/${name}`, { recursive: true, filter });
+  const folder = `node_modules/${name}`;
+  fs.cpSync(`../npm/${folder}`, `dist/${folder}`, { recursive: true, filter });
 }
 installPython("dist", "lsp");
 fs.copyFileSync("../../LICENSE", "LICENSE");

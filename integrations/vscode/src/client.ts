@@ -1,14 +1,11 @@
 /** The language client, and the choice of its server. */
 
 import * as vscode from "vscode";
-import {
-  LanguageClient,
-  type LanguageClientOptions,
-  type ServerOptions,
-} from "vscode-languageclient/node";
+import type { LanguageClientOptions, ServerOptions } from "vscode-languageclient/node";
 
 import { toEngineUri, toHostPath } from "./engine/uris.js";
 import { installedProgram, showProgramError } from "./program.js";
+import { QuietClient } from "./quiet-client.js";
 
 /** The bundle of a file's entry: the file itself or, for a chunk, an entry that includes it. */
 export interface Bundle {
@@ -46,7 +43,7 @@ const ENGINE_OPTIONS: LanguageClientOptions = {
 export class Client implements vscode.Disposable {
   readonly #context: vscode.ExtensionContext;
   readonly #log = vscode.window.createOutputChannel("glslpack", { log: true });
-  #running: Promise<LanguageClient | undefined>;
+  #running: Promise<QuietClient | undefined>;
 
   constructor(context: vscode.ExtensionContext) {
     this.#context = context;
@@ -74,7 +71,7 @@ export class Client implements vscode.Disposable {
     return { ...answer, entry: asUri(answer.uri), folder: asUri(answer.folder) };
   }
 
-  async #start(): Promise<LanguageClient | undefined> {
+  async #start(): Promise<QuietClient | undefined> {
     const program = installedProgram();
     const server: ServerOptions = program
       ? { command: program, args: ["lsp"] }
@@ -82,9 +79,10 @@ export class Client implements vscode.Disposable {
           module: this.#context.asAbsolutePath("dist/engine/main.js"),
           args: [this.#context.globalStorageUri.fsPath],
         };
-    const client = new LanguageClient("glslpack", server, {
+    const client = new QuietClient("glslpack", server, {
       documentSelector: [{ language: "glsl", scheme: "file" }],
       outputChannel: this.#log,
+      initializationFailedHandler: () => false,
       ...(program ? {} : ENGINE_OPTIONS),
     });
     this.#log.info(`Starting ${program ?? "the built-in engine"}`);
