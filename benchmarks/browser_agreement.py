@@ -60,8 +60,8 @@ def rule_cases(setting):
 def compare(browser, cases, setting):
     """How many shaders there are and Chromium accepts, then each validator's wrong and missed."""
     names, sources = zip(*cases, strict=True)
-    bundles = (each.bundle.text for each in compile_sources(sources, setting, None))
-    texts = [text or source for text, source in zip(bundles, sources, strict=True)]
+    linked = zip(compile_sources(sources, setting, None), sources, strict=True)
+    texts = [each.bundle.text if each.ok else source for each, source in linked]
     logs = browser.compile_errors(texts, setting.stage, setting.api)
     cells = [f"{len(logs):,}", f"{logs.count(None):,}"]
     for validator in VALIDATORS:
