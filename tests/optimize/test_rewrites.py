@@ -131,3 +131,16 @@ def test_a_shortened_number_has_the_same_32_bits(value):
     assert struct.pack("f", float(text)) == struct.pack("f", value)
     assert len(text) <= len("123456789e-45")
     assert not text.isdigit()
+
+
+@pytest.mark.parametrize(
+    ("text", "short"),
+    [
+        ("3.402823466e+38f", "3402823466e29"),
+        ("3.40282346638528e38", "3402823466e29"),
+        ("3.40282347e+38", "3.40282347e+38"),
+        ("1.175494351e-38", "11754944e-45"),
+    ],
+)
+def test_the_limits_of_float_stay_in_range(text, short):
+    assert shortest(text) == short

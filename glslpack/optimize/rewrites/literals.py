@@ -50,7 +50,8 @@ def shortest(text: str) -> str:
 
 def float_text(value: float) -> str:
     """The shortest literal for a 32-bit value that is not negative."""
-    candidates = (f"{value:.{places}e}" for places in range(9))
+    # Nine digits tell floats apart, but may spell the largest as a number that is out of range.
+    candidates = (f"{value:.{places}e}" for places in range(17))
     number = Decimal(next(each for each in candidates if as_float32(float(each)) == value))
     _, digits, exponent = number.normalize().as_tuple()
     positional = f"{number.normalize():f}"
