@@ -77,7 +77,7 @@ def load_drawables(
                 raise
             refusals[scene.shown.job.name] = error.diagnostics[0]
     if not loaded:
-        raise GlslpackError(*refusals.values())
+        raise GlslpackError(*_one_per_reason(refusals.values()))
     pairs = {(s.fragment.job, s.vertex.job) for it in loaded for s in it.scene.steps if s.vertex}
     for names in sorted({(f.name, v.name) for f, v in pairs if f.program != v.program}):
         refusals.pop(names[1], None)
@@ -87,6 +87,15 @@ def load_drawables(
     shaders = [shader for each in loaded for shader in each.scene.shaders]
     check_inputs(inputs.uniforms, inputs.textures, shaders)
     return loaded
+
+
+def _one_per_reason(refusals: Iterable[Diagnostic]) -> Iterator[Diagnostic]:
+    reasons: dict[str, list[Diagnostic]] = {}
+    for each in refusals:
+        reasons.setdefault(each.message, []).append(each)
+    for first, *rest in reasons.values():
+        others = f"the same goes for {_listed([str(each.file) for each in rest])}"
+        yield replace(first, notes=(*first.notes, others)) if rest else first
 
 
 def frames_to_draw(
