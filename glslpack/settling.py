@@ -75,7 +75,12 @@ def _why_vulkan(
 ) -> str:
     """The evidence that a program is for Vulkan, if there is any: its own, then its neighbours'."""
     # A host such as Flutter takes some of Vulkan's syntax, under rules of its own.
-    plain = [bundle for host, bundle in stages if not host.adds_code]
+    # Macros, and what the project declares, bring no such rules.
+    plain = [
+        as_host_compiles(bundle, host)
+        for host, bundle in stages
+        if not replace(host, macros={}, declared="").adds_code
+    ]
     dialects = {each: dialect_of_unit(each.unit) for each in plain if fits_vulkan(each.version)}
     for bundle, dialect in dialects.items():
         if sign := dialect.vulkan_sign:

@@ -4,6 +4,7 @@ import os
 import shlex
 import zlib
 from collections.abc import Sequence
+from dataclasses import replace
 
 from glslpack.cli.report import count, printable, say, tally
 from glslpack.project.formats import BUNDLE_SUFFIXES, RUST_MODULE
@@ -29,8 +30,12 @@ def show_summary(settings: Settings, report: Report, seconds: float) -> None:
     results = report.passed
     suffixes = [suffix for each, suffix in BUNDLE_SUFFIXES.items() if each in settings.emit]
     if suffixes:
-        modules = [each._replace(data=each.spirv) for each in results]
-        _show_sizes(settings, modules if suffixes[0] == ".spv" else results, suffixes[0])
+        modules = (
+            each._replace(job=replace(each.job, output=name), data=spirv, spirv=spirv)
+            for each in results
+            for name, spirv in each.modules.items()
+        )
+        _show_sizes(settings, list(modules) if suffixes[0] == ".spv" else results, suffixes[0])
     for name in (name for each, name in _OVERVIEWS.items() if each in settings.emit):
         say(f"  {printable(_in_output(settings, name))}")
     show_assumptions(results)

@@ -3,6 +3,7 @@
 import os
 import re
 import zlib
+from collections.abc import Sequence
 
 from glslpack.emit.arrays import rows, spirv_words
 from glslpack.emit.identifiers import SPIRV_SUFFIX
@@ -20,17 +21,21 @@ _SPELLINGS = (
 _CHARACTERS = {byte: f"'{each}'" for byte, each in (_SPELLINGS | {ord("'"): "\\'"}).items()}
 
 
-def header(name: str, identifier: str, data: bytes, spirv: bytes = b"") -> str:
-    """Defines `identifier` as the bundle `name`, and `identifier_spv` if there is SPIR-V."""
+def header(
+    name: str, identifier: str, data: bytes, modules: Sequence[tuple[str, bytes]] = ()
+) -> str:
+    """Defines `identifier` as the bundle `name`, and `x_spv` as each SPIR-V module `x`."""
     # With the hash, two headers that define one identifier clash, and neither hides the other.
     guard = f"GLSLPACK_{identifier.upper()}_{zlib.crc32(os.fsencode(name) + data):08X}"
     sections = [
         f"#ifndef {guard}\n#define {guard}\n",
         f"static const char {identifier}[] ={_initialiser(data)};\n",
     ]
-    if spirv:
-        words = f"static const uint32_t {identifier}{SPIRV_SUFFIX}[] = {{\n{spirv_words(spirv)}}};"
-        sections += ["#include <stdint.h>\n", f"{words}\n"]
+    sections += ["#include <stdint.h>\n"] if modules else []
+    sections += [
+        f"static const uint32_t {each}{SPIRV_SUFFIX}[] = {{\n{spirv_words(spirv)}}};\n"
+        for each, spirv in modules
+    ]
     return BANNER + "\n".join([*sections, "#endif\n"])
 
 

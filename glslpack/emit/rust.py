@@ -11,11 +11,12 @@ from glslpack.emit.modules import BANNER
 _ALLOW_UNUSED = "#[allow(dead_code)]\n"
 
 
-def module(bundles: Iterable[tuple[str, str, bytes]]) -> str:
-    """From each bundle's identifier, its text, and its SPIR-V, which may be empty."""
+def module(bundles: Iterable[tuple[str, str | None, bytes]]) -> str:
+    """From each bundle's identifier, its text if it has one, and its SPIR-V, which may be empty."""
     items = []
     for identifier, text, spirv in bundles:
-        items.append(f"pub const {identifier.upper()}: &str = {_string(text)};\n")
+        if text is not None:
+            items.append(f"pub const {identifier.upper()}: &str = {_string(text)};\n")
         if spirv:
             name = (identifier + SPIRV_SUFFIX).upper()
             items.append(f"pub const {name}: &[u32] = &[\n{spirv_words(spirv)}];\n")

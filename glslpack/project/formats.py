@@ -38,7 +38,11 @@ def file_names(settings: Settings, result: Result) -> list[str]:
     """The names of the files that are about one bundle."""
     suffixes = [suffix for each, suffix in BUNDLE_SUFFIXES.items() if each in settings.emit]
     suffixes += [".d.ts"] * ("js" in settings.emit) + [".map"] * bool(settings.source_map)
-    return [result.job.output + suffix for suffix in suffixes]
+    return [
+        stem + suffix
+        for suffix in suffixes
+        for stem in (result.modules if suffix == ".spv" else [result.job.output])
+    ]
 
 
 def output_files(
@@ -50,7 +54,8 @@ def output_files(
     """
     identifiers = {}
     if "c" in settings.emit or "rust" in settings.emit:
-        identifiers = snake_case_names({each.job.output for each in results} | _bundles_of(kept))
+        names = {name for each in results for name in (each.job.output, *each.modules)}
+        identifiers = snake_case_names(names | _bundles_of(kept))
     for result in results:
         for name in file_names(settings, result):
             yield OutputFile(name, _contents(settings, result, name, identifiers), result)
@@ -62,7 +67,7 @@ def output_files(
 
 
 def _bundles_of(names: Set[str]) -> set[str]:
-    """The names of the bundles that these files are about."""
+    """The names of the bundles that these files are about, or for SPIR-V of the modules."""
     return {re.sub(r"\.(js|d\.ts|h|map|spv)$", "", name) for name in names}
 
 
@@ -76,9 +81,10 @@ def _contents(
         case ".d.ts":
             return result.types.encode()
         case ".h":
-            return c.header(bundle, identifiers[bundle], result.data, result.spirv).encode()
-        case ".spv":
-            return result.spirv
+            words = [(identifiers[each], spirv) for each, spirv in result.modules.items() if spirv]
+            return c.header(bundle, identifiers[bundle], result.data, words).encode()
+        case suffix if suffix.endswith(".spv"):
+            return result.modules[name.removesuffix(".spv")]
         case ".map" if result.source_map:
             folder, file = os.path.split(os.path.join(settings.real(settings.output), bundle))
             return map_file(result.source_map, file, lambda p: relative_path(p, folder)).encode()
@@ -87,18 +93,20 @@ def _contents(
 
 def _embedded(
     settings: Settings, results: Sequence[Result], kept: Set[str], identifiers: Mapping[str, str]
-) -> Iterator[tuple[str, str, bytes]]:
-    """The identifier, text and SPIR-V of each bundle that is built, or is in the folder as GLSL."""
-    built = {each.job.output: (each.data, each.spirv) for each in results}
+) -> Iterator[tuple[str, str | None, bytes]]:
+    """Each identifier with its text and SPIR-V, as far as they are built or are in the folder."""
+    built = {each.job.output: each.data for each in results}
+    built |= {f"{name}.spv": spirv for each in results for name, spirv in each.modules.items()}
     folder = settings.real(settings.output)
 
-    def read(name: str) -> bytes:
-        return with_lf(read_file(os.path.join(folder, name)) or b"") if name in kept else b""
+    def read(name: str) -> bytes | None:
+        if name in built or name not in kept:
+            return built.get(name)
+        return with_lf(read_file(os.path.join(folder, name)) or b"")
 
     for name, identifier in identifiers.items():
-        if name in built or name in kept:
-            data, spirv = built.get(name) or (read(name), read(f"{name}.spv"))
-            yield identifier, data.decode(errors="replace"), spirv
+        text = None if (data := read(name)) is None else data.decode(errors="replace")
+        yield identifier, text, read(f"{name}.spv") or b""
 
 
 def _overviews(
@@ -120,7 +128,9 @@ def _overviews(
             )
             for each in results
         }
-        earlier = _earlier_records(settings, _bundles_of(kept)) if kept else {}
+        # The modules of a one-file program have their stage after the bundle's name.
+        staged = {name.rsplit(".", 2)[0] for name in kept if name.endswith(".spv")}
+        earlier = _earlier_records(settings, _bundles_of(kept) | staged) if kept else {}
         yield "manifest.json", manifest.manifest(dict(sorted((earlier | records).items())))
     if gallery:
         yield "index.html", gallery(results)

@@ -77,6 +77,14 @@ class Result(NamedTuple):
     """The compiled module, if one was asked for."""
     is_compiled: bool = False
     """Whether it is of a kind that the compiler to SPIR-V judges, and not the validator."""
+    stage_modules: Sequence[tuple[str, bytes]] = ()
+    """Each stage with its `spirv`, if the file holds several."""
+
+    @property
+    def modules(self) -> dict[str, bytes]:
+        """The bundle's SPIR-V modules, by their file names without `.spv`."""
+        name = self.job.output
+        return {f"{name}.{s}": spirv for s, spirv in self.stage_modules} or {name: self.spirv}
 
     @property
     def is_unvalidated(self) -> bool:
@@ -111,6 +119,17 @@ class Report(NamedTuple):
     @property
     def ok(self) -> bool:
         return not has_errors(self.diagnostics)
+
+
+def one_per_bundle(results: Iterable[Result]) -> list[Result]:
+    """Joins the stages of each one-file program, which have one text and a module each."""
+    files: dict[tuple[str, str], list[Result]] = {}
+    for each in results:
+        files.setdefault((each.job.path, each.job.output), []).append(each)
+    return [
+        last._replace(stage_modules=[(e.stage, e.spirv) for e in (*rest, last)]) if rest else last
+        for *rest, last in files.values()
+    ]
 
 
 def spoils_all(diagnostics: Iterable[Diagnostic]) -> bool:

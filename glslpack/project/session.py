@@ -20,6 +20,7 @@ from glslpack.project.results import (
     Result,
     Stages,
     Work,
+    one_per_bundle,
     unknown_keeps,
     unknown_overrides,
 )
@@ -302,8 +303,7 @@ class Session:
         }
         read = {path for result in results for path in (*result.sources, *result.host_files)}
         return Report(
-            # Every stage of a file that holds several gives the same bundle.
-            list({(each.job.path, each.job.output): each for each in results}.values()),
+            one_per_bundle(results),
             name_unvalidated(merge_repeats(diagnostics), required=required),
             self._entries.skipped(settings.inputs, read),
             frozenset(each.path for each in entries if each.program in failed),

@@ -52,6 +52,16 @@ float sum() { float s = 0.0; [[unroll]] for (int i = 0; i < COUNT; i++) s += til
 """,
     "store(); show(1.0); sums[0] = look(1) + sum();\n#ifdef VULKAN\nsums[1] = 456.0;\n#endif\n",
 )
+ONE_FILE = f"""\
+#version 450
+{PUSH}#if defined VERTEX
+layout(location = 0) out float shade;
+void main() {{ shade = time; gl_Position = vec4(gl_VertexIndex); }}
+#elif defined FRAGMENT
+layout(location = 0) in float shade;
+{COLOR}void main() {{ color = vec4(shade); }}
+#endif
+"""
 SPECIALISED = shader(
     COLOR
     + """\
@@ -144,6 +154,30 @@ def test_spirv_for_opengl(project):
     assert "OriginLowerLeft" in spirv.disassemble("dist/a.frag.spv")
     project.write({"a.frag": SPECIALISED})
     project.run("check", "--target", "gl")
+
+
+@pytest.mark.parametrize("flags", [[], ["--minify"]])
+def test_a_one_file_program_gets_a_module_for_each_stage(project, flags):
+    project.write({"shaders/a.glsl": ONE_FILE, "shaders/b.vert": EVERY_STAGE["a.vert"]})
+    summary = project.run("build", "--emit", "spv", *flags).stderr
+    emit = ["--emit", "spv,c,rust,manifest", *flags]
+    project.run("build", *emit)
+    project.run("build", "--check", *emit)
+    project.run("build", "shaders/b.vert", *emit)
+    assert "a.glsl.spv" not in project.files()
+    for stage, model in (("vert", "Vertex"), ("frag", "Fragment")):
+        module = f"dist/a.glsl.{stage}.spv"
+        assert module in summary
+        spirv.validate(module, "vulkan1.0")
+        assert f"OpEntryPoint {model}" in spirv.disassemble(module)
+        assert f"uint32_t a_glsl_{stage}_spv[]" in project.read("dist/a.glsl.h")
+        assert f"const A_GLSL_{stage.upper()}_SPV:" in project.read("dist/shaders.rs")
+
+
+def test_the_manifest_keeps_a_one_file_program_that_is_not_rebuilt(project):
+    project.write({"shaders/a.glsl": ONE_FILE, "shaders/b.vert": EVERY_STAGE["a.vert"]})
+    for arguments in ([], ["shaders/b.vert"], ["--check"]):
+        project.run("build", "--emit", "spv,manifest", *arguments)
 
 
 def test_webgl_has_no_spirv(project):

@@ -76,6 +76,12 @@ def test_a_flutter_shader_is_not_for_vulkan(project):
     assert targets(project, {"a.frag": shader(top), "b.frag": VULKAN})["a.frag"] == "gl"
 
 
+def test_the_configs_macros_and_declarations_do_not_hide_the_evidence(project):
+    config = '[files."**/a.frag"]\ndefines = { FOG = 1 }\ndeclare = "const int N = 2;"\n'
+    project.write({"glslpack.toml": config, "shaders/a.frag": VULKAN})
+    assert "Assumed Vulkan 1.0" in project.run("check").stderr
+
+
 def test_a_new_neighbour_is_noticed_through_the_cache(project):
     project.write({"shaders/a.frag": NEUTRAL})
     assert "Vulkan" not in project.run("build").stderr
@@ -171,3 +177,10 @@ def test_vulkan_shaders_are_not_drawn(project):
     project.run("build", "--emit", "html")
     assert refusal in project.read("dist/index.html")
     assert refusal in project.run("build", "--minify", "--verify").stderr
+
+
+def test_a_folder_of_vulkan_shaders_is_refused_once(project):
+    project.write({f"shaders/{name}.frag": EVERY_STAGE["a.frag"] for name in "abc"})
+    said = project.run("render", "shaders", "-o", "all.png", status=1).stderr
+    assert said.count("does not draw Vulkan shaders") == 1
+    assert all(f"shaders/{name}.frag" in said for name in "abc")
