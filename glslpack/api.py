@@ -22,6 +22,8 @@ Target = Literal[
 
 
 class Bundled(NamedTuple):
+    """A shader that was bundled for a Python program."""
+
     text: str
     """Ready for moderngl's `ctx.program`."""
     stage: str

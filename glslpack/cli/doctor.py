@@ -21,7 +21,7 @@ from glslpack.version import VERSION
     help="The glslangValidator program to try, or 'builtin'.",
 )
 def command(validator: str | None) -> None:
-    """Try the validator, the SPIR-V compiler and OpenGL, and say what to install."""
+    """Try the compilers and OpenGL, and say what to install."""
     click.echo(f"glslpack {VERSION}, Python {platform.python_version()}, {platform.system()}")
     status, settings = 0, Settings(validator=validator)
     for part, needed_for, describe in (

@@ -208,10 +208,6 @@ class Bundle:
         part = self.parts[index]
         return part, part.piece.offset(position[0] - self.first_lines[index] + 1, position[1])
 
-    def span_of(self, item: Item, node: tree.Node) -> Span:
-        """The range to underline for a node of an item's tree."""
-        return self.locate(item, tree.focus(node))[1]
-
     def diagnostic_at(
         self, item: Item, at: tree.Node | Extent | int, code: Code, message: str, **details: Any
     ) -> Diagnostic:

@@ -135,16 +135,6 @@ class Session:
             planned = Planner(self.settings, self.graph).some_programs(entries)
             return [stages for each in planned for stages in each.programs]
 
-    def affected_by(self, paths: Iterable[str]) -> list[Job]:
-        """Those of `jobs` whose bundles may change with these files, or with their absence."""
-        with self._lock:
-            changed = set(map(self.settings.real, paths))
-            entries = self._find(self.settings.inputs)
-            if changed.isdisjoint(self._config_files()):
-                affected = self.graph.dependents(changed, [each.path for each in entries])
-                entries = [each for each in entries if each.path in affected]
-            return list(map(Planner(self.settings, self.graph).job, entries))
-
     def validator(self) -> str | None:
         """glslang's path, or "builtin"; None if nothing is validated. Raises GlslpackError."""
         return choose_validator(self.settings)

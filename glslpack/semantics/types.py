@@ -29,6 +29,8 @@ class Struct:
 
 
 class Type(NamedTuple):
+    """A GLSL type: a scalar, vector, matrix, struct or opaque type, or an array of one."""
+
     name: str
     sizes: tuple[int | None, ...] = ()
     """Array sizes, outermost first; None where a size is not known."""

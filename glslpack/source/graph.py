@@ -132,15 +132,6 @@ class IncludeGraph:
         """Every file that these include, directly or not."""
         return reachable((each for path in paths for each in self.includes(path)), self.includes)
 
-    def dependents(self, paths: Iterable[str], entries: Sequence[str]) -> set[str]:
-        """The entries that are one of these paths, or that include or look for one of them."""
-        users: dict[str, list[str]] = {}
-        for path in reachable(entries, self.includes):
-            for lookup in self.lookups(path):
-                for used in filter(None, (lookup.path, *lookup.tried)):
-                    users.setdefault(used, []).append(path)
-        return reachable(paths, lambda path: users.get(path, ())).intersection(entries)
-
     def mentions(self, entry: str, name: str) -> bool:
         """Whether the name is anywhere in an entry or its chunks."""
         return bool(self._holders(entry, name))

@@ -47,6 +47,8 @@ WEBGL1_EXTENSION_NAMES = {
 
 
 class Version(NamedTuple):
+    """A GLSL version, such as 300 es."""
+
     number: int
     es: bool
 

@@ -28,16 +28,22 @@ class Expression(Node):
 
 @dataclass(slots=True)
 class Name(Expression):
+    """An identifier that is used as a value."""
+
     name: str
 
 
 @dataclass(slots=True)
 class Literal(Expression):
+    """A number, `true` or `false`, as it is written."""
+
     text: str
 
 
 @dataclass(slots=True)
 class Unary(Expression):
+    """A prefix or postfix operation."""
+
     CHILDREN = ("operand",)
     operator: str
     operand: Expression
@@ -46,6 +52,8 @@ class Unary(Expression):
 
 @dataclass(slots=True)
 class Binary(Expression):
+    """An infix operation, the comma operator included."""
+
     CHILDREN = ("left", "right")
     operator: str
     left: Expression
@@ -54,6 +62,8 @@ class Binary(Expression):
 
 @dataclass(slots=True)
 class Assign(Expression):
+    """An assignment, plain or compound."""
+
     CHILDREN = ("target", "value")
     operator: str
     target: Expression
@@ -62,6 +72,8 @@ class Assign(Expression):
 
 @dataclass(slots=True)
 class Ternary(Expression):
+    """`condition ? then : otherwise`."""
+
     CHILDREN = ("condition", "then", "otherwise")
     condition: Expression
     then: Expression
@@ -80,6 +92,8 @@ class Call(Expression):
 
 @dataclass(slots=True)
 class Index(Expression):
+    """`base[index]`."""
+
     CHILDREN = ("base", "index")
     base: Expression
     index: Expression | None
@@ -96,12 +110,16 @@ class Field(Expression):
 
 @dataclass(slots=True)
 class Length(Expression):
+    """`base.length()`."""
+
     CHILDREN = ("base",)
     base: Expression
 
 
 @dataclass(slots=True)
 class InitializerList(Expression):
+    """Desktop GLSL's `{a, b}`."""
+
     CHILDREN = ("items",)
     items: list[Expression]
 
@@ -118,6 +136,8 @@ class TypeName(Node):
 
 @dataclass(slots=True)
 class Declarator(Node):
+    """One declared name, with its array sizes and its initialiser."""
+
     CHILDREN = ("sizes", "value")
     name: str
     sizes: list[Expression | None] = field(default_factory=list)
@@ -148,6 +168,8 @@ class Function(Node):
 
 @dataclass(slots=True)
 class InterfaceBlock(Node):
+    """A block such as `uniform Name { ... } instance;`."""
+
     CHILDREN = ("members", "instance")
     qualifiers: tuple[str, ...]
     name: str
@@ -166,12 +188,16 @@ class Requalify(Node):
 
 @dataclass(slots=True)
 class DefaultPrecision(Node):
+    """A `precision` statement."""
+
     precision: str
     type_name: str
 
 
 @dataclass(slots=True)
 class Block(Node):
+    """Statements in braces."""
+
     CHILDREN = ("statements",)
     statements: list[Node]
 
@@ -186,6 +212,8 @@ class Evaluate(Node):
 
 @dataclass(slots=True)
 class If(Node):
+    """An `if` statement."""
+
     CHILDREN = ("condition", "then", "otherwise")
     condition: Expression
     then: Node
@@ -194,6 +222,8 @@ class If(Node):
 
 @dataclass(slots=True)
 class For(Node):
+    """A `for` loop."""
+
     CHILDREN = ("start", "condition", "step", "body")
     start: Node
     condition: Expression | Variables | None
@@ -203,6 +233,8 @@ class For(Node):
 
 @dataclass(slots=True)
 class While(Node):
+    """A `while` loop."""
+
     CHILDREN = ("condition", "body")
     condition: Expression | Variables
     body: Node
@@ -210,6 +242,8 @@ class While(Node):
 
 @dataclass(slots=True)
 class Do(Node):
+    """A `do ... while` loop."""
+
     CHILDREN = ("body", "condition")
     body: Node
     condition: Expression
@@ -217,6 +251,8 @@ class Do(Node):
 
 @dataclass(slots=True)
 class Switch(Node):
+    """A `switch` statement."""
+
     CHILDREN = ("selector", "body")
     selector: Expression
     body: Block
@@ -232,6 +268,8 @@ class Case(Node):
 
 @dataclass(slots=True)
 class Jump(Node):
+    """`return`, `break`, `continue` or `discard`."""
+
     CHILDREN = ("value",)
     keyword: str
     value: Expression | None = None

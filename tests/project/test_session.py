@@ -84,24 +84,6 @@ def test_files_that_exist_only_as_overlays(sky):
     assert names(session.jobs()) == ["shaders/flat.frag", "shaders/sky.frag"]
 
 
-def test_which_entries_a_file_affects(sky):
-    sky.write(
-        {
-            "lib/deep.glsl": "const float DEEP = 1.0;\n",
-            "shaders/level.glsl": '#ifdef A\n#include "deep.glsl"\n#endif\n//#include flat.frag',
-        }
-    )
-    session = open_session(sky, include_dirs=("lib",))
-    assert names(session.affected_by(["lib/deep.glsl"])) == ["shaders/sky.frag"]
-    assert names(session.affected_by(["shaders/flat.frag"])) == ["shaders/flat.frag"]
-    # It does not exist, but would shadow lib/deep.glsl.
-    assert names(session.affected_by(["shaders/deep.glsl"])) == ["shaders/sky.frag"]
-    assert session.affected_by(["lib/other.glsl"]) == []
-    assert session.affected_by(["glslpack.toml"]) == session.jobs()
-    session.set_overlay("shaders/flat.frag", fragment('#include "deep.glsl"'))
-    assert session.affected_by(["lib/deep.glsl"]) == session.jobs()
-
-
 def test_a_folder_stands_for_the_files_in_it(sky):
     sky.write({"shaders/a/one.frag": fragment("", "0.1")})
     session = open_session(sky)
@@ -130,7 +112,7 @@ def test_replaced_text_is_not_kept(sky):
     sources = []
     for value in range(5):
         session.set_overlay(path, f"const float LEVEL = {value}.0;\n")
-        assert session.compile(session.affected_by([path]), validate=False)[1] == []
+        assert session.compile(validate=False)[1] == []
         sources.append(weakref.ref(session.resolver.read(path)))
     gc.collect()
     assert [each() is not None for each in sources] == [False] * 4 + [True]
