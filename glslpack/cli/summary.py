@@ -29,13 +29,15 @@ def gzipped_size(data: bytes) -> int:
 def show_summary(settings: Settings, report: Report, seconds: float) -> None:
     results = report.passed
     suffixes = [suffix for each, suffix in BUNDLE_SUFFIXES.items() if each in settings.emit]
-    if suffixes:
+    if ".spv" in suffixes and "glsl" not in settings.emit:
         modules = (
             each._replace(job=replace(each.job, output=name), data=spirv, spirv=spirv)
             for each in results
             for name, spirv in each.modules.items()
         )
-        _show_sizes(settings, list(modules) if suffixes[0] == ".spv" else results, suffixes[0])
+        _show_sizes(settings, list(modules), ".spv")
+    elif suffixes:
+        _show_sizes(settings, results, suffixes[0])
     for name in (name for each, name in _OVERVIEWS.items() if each in settings.emit):
         say(f"  {printable(_in_output(settings, name))}")
     show_assumptions(results)

@@ -159,9 +159,8 @@ def test_spirv_for_opengl(project):
 @pytest.mark.parametrize("flags", [[], ["--minify"]])
 def test_a_one_file_program_gets_a_module_for_each_stage(project, flags):
     project.write({"shaders/a.glsl": ONE_FILE, "shaders/b.vert": EVERY_STAGE["a.vert"]})
-    summary = project.run("build", "--emit", "spv", *flags).stderr
     emit = ["--emit", "spv,c,rust,manifest", *flags]
-    project.run("build", *emit)
+    summary = project.run("build", *emit).stderr
     project.run("build", "--check", *emit)
     project.run("build", "shaders/b.vert", *emit)
     assert "a.glsl.spv" not in project.files()
