@@ -67,7 +67,7 @@ def test_it_answers_from_a_cold_start_and_from_its_snapshot(extension, project, 
     node = tmp_path / "bin" / "node"
     node.parent.mkdir()
     node.symlink_to(need_program("node"))
-    command = [node, extension / "dist" / "engine" / "main.js", tmp_path / "cache"]
+    command = [node, extension / "dist" / "engine" / "main.js"]
     for _ in range(2):
         project.write(
             {
@@ -81,7 +81,7 @@ def test_it_answers_from_a_cold_start_and_from_its_snapshot(extension, project, 
         (project.root / "validator").chmod(0o755)
         session = edit_a_chunk(map(str, command), {"PATH": str(node.parent)}, project.root)
         asyncio.run(asyncio.wait_for(session, 240))
-        assert len(list((tmp_path / "cache").glob("*.snapshot"))) == 1
+        assert len(list(extension.rglob("*.snapshot"))) == 1
         assert not (project.root / "ran").exists()
 
 

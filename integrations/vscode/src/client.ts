@@ -75,10 +75,7 @@ export class Client implements vscode.Disposable {
     const program = installedProgram();
     const server: ServerOptions = program
       ? { command: program, args: ["lsp"] }
-      : {
-          module: this.#context.asAbsolutePath("dist/engine/main.js"),
-          args: [this.#context.globalStorageUri.fsPath],
-        };
+      : { module: this.#context.asAbsolutePath("dist/engine/main.js") };
     const client = new QuietClient("glslpack", server, {
       documentSelector: [{ language: "glsl", scheme: "file" }],
       outputChannel: this.#log,

@@ -1,5 +1,5 @@
 /**
- * The built-in language server, on standard input and output. Usage: node main.js CACHE_FOLDER
+ * The built-in language server, on standard input and output.
  *
  * Python runs in a worker, which can be given the stack that deep shaders need.
  */
@@ -15,7 +15,6 @@ const worker = new Worker(path.join(__dirname, "worker.mjs"), {
   execArgv: [],
   resourceLimits: { stackSizeMb: STACK_MEGABYTES },
   stdout: true,
-  workerData: path.resolve(process.argv[2]),
 });
 const writer = new StreamMessageWriter(process.stdout);
 let written = Promise.resolve();

@@ -1,6 +1,6 @@
 /** The thread in which `glslpack.lsp.server.Server` runs. It checks whenever no message waits. */
 
-import { parentPort, receiveMessageOnPort, workerData } from "node:worker_threads";
+import { parentPort, receiveMessageOnPort } from "node:worker_threads";
 
 import { mount, startPython } from "../../../npm/src/engine/python.js";
 import { toHostPath } from "./uris.js";
@@ -28,7 +28,7 @@ glslpack.bundle_text("void main() { gl_FragColor = vec4(sin(1.0)); }", validator
 const POLL_MILLISECONDS = 2000;
 
 const port = parentPort!;
-const python = await startPython({ preload: PRELOAD, cacheFolder: workerData });
+const python = await startPython({ preload: PRELOAD });
 // The config may name a validator. This server is for untrusted folders too, and runs no program.
 const start = python.runPython(`lambda send: Server(send, validator="builtin")`);
 const server: Server = start((text: string) => port.postMessage(text));
