@@ -8,33 +8,24 @@ import { loadPyodide, type PyodideInterface } from "pyodide";
 import { toHost, toPython } from "./paths.js";
 import { BUILD_ID, CACHE_FOLDER, digest, store } from "./storage.js";
 
-export { toHost, toPython };
-
-export interface PythonOptions {
-  /** Python code, such as imports, whose effect on memory is saved for later starts. */
-  preload?: string;
-  /** More folders of pure Python packages. */
-  packages?: string[];
-  /** Where the memory snapshot is kept. It must be new whenever `packages` changes. */
-  cacheFolder?: string;
-}
-
 const OWN_PACKAGES = fileURLToPath(new URL("../python", import.meta.url));
 const RUNTIME = "pyodide/pyodide.asm.mjs";
 /** Pyodide needs these for itself. */
 const RESERVED = new Set(["dev", "lib", "proc"]);
 
-/** Returns a running Python. It blocks its thread, and deep shaders need a stack of some 16 MB. */
-export async function startPython(options: PythonOptions = {}): Promise<PyodideInterface> {
-  const { preload = "", packages = [], cacheFolder = CACHE_FOLDER } = options;
-  const folders = [OWN_PACKAGES, ...packages];
+/**
+ * Returns a running Python. It blocks its thread, and deep shaders need a stack of some 16 MB.
+ *
+ * `preload` is Python code, such as imports, whose effect on memory is saved for later starts.
+ */
+export async function startPython(preload: string): Promise<PyodideInterface> {
   // The name leaves out the build, so that an upgrade replaces the snapshot.
-  const file = path.join(cacheFolder, `${digest([preload, folders])}.snapshot`);
+  const file = path.join(CACHE_FOLDER, `${digest([preload, OWN_PACKAGES])}.snapshot`);
   const snapshot = readSnapshot(file);
   const python = await (snapshot ? restore(snapshot) : loadPyodide({ _makeSnapshot: true }));
-  mountHost(python, folders);
+  mountHost(python);
   if (!snapshot) {
-    const searched = JSON.stringify(folders.map(toPython));
+    const searched = JSON.stringify([toPython(OWN_PACKAGES)]);
     python.runPython(`import sys\nsys.path += ${searched}\n${preload}`);
     const memory = python.makeMemorySnapshot();
     store(file, Buffer.concat([memory, seal(memory.length)]));
@@ -48,13 +39,13 @@ export function mount(python: PyodideInterface, folder: string): void {
   if (root && !python.FS.analyzePath(root).exists) python.mountNodeFS(root, toHost(root));
 }
 
-function mountHost(python: PyodideInterface, folders: string[]): void {
+function mountHost(python: PyodideInterface): void {
   if (process.platform === "win32") {
     const operations = python.FS.filesystems.NODEFS.node_ops;
     const readlink = operations.readlink;
     // Package managers link with junctions, whose targets are absolute.
     operations.readlink = (node: unknown) => toPython(readlink(node));
-    for (const folder of [...folders, process.cwd()]) mount(python, folder);
+    for (const folder of [OWN_PACKAGES, process.cwd()]) mount(python, folder);
     return;
   }
   python.FS.chdir("/");

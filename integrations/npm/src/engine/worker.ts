@@ -29,7 +29,7 @@ function writer(stream: "stdout" | "stderr") {
   };
 }
 
-const python = await startPython({ preload: PRELOAD });
+const python = await startPython(PRELOAD);
 python.setStdout(writer("stdout"));
 python.setStderr(writer("stderr"));
 
