@@ -1,24 +1,20 @@
 """What can be typed at a position."""
 
-import contextlib
-import os
-from collections.abc import Iterator
+import itertools
 from typing import NamedTuple
 
 from glslpack.diagnostics import Fix, Span
 from glslpack.editor.cursor import Cursor
 from glslpack.editor.definitions import Definition, of_builtin
+from glslpack.editor.includes import next_steps, open_path, unincluded, unincluded_of_host
 from glslpack.editor.index import Index
-from glslpack.editor.outline import declared_in
+from glslpack.editor.modules import required_by
 from glslpack.editor.project import Project
 from glslpack.link.bundle import GENERATED_PREFIX
 from glslpack.semantics.types import SWIZZLE_SETS, Type, field_type
-from glslpack.source.files import Source, is_include
-from glslpack.source.store import is_shader_name
+from glslpack.source.glslify import is_glslify
 from glslpack.syntax.language import ES_100
-from glslpack.syntax.outline import OPENERS, Directive, Text
 from glslpack.syntax.tokens import is_number
-from glslpack.validate.hints import chunk_folders, include_path
 
 _STATEMENTS = "if else for while do break continue return discard struct precision true false"
 _DIRECTIVES = (
@@ -50,21 +46,42 @@ class Completion(NamedTuple):
 def complete(project: Project, cursor: Cursor) -> Completion:
     index, word = project.index(cursor.path, cursor.at[0]), cursor.word
     span = cursor.back(len(word))
-    if cursor.directive and "include" in (cursor.directive.name, cursor.directive.subject):
-        for quote in '"<':
-            if cursor.line.count(quote) == 1 and ">" not in cursor.line:
-                return _paths(project, index, cursor, quote)
+    if path := open_path(cursor):
+        steps = next_steps(project, index, cursor, path)
+        files = [Candidate(each, "folder" if each.endswith("/") else "file") for each in steps]
+        return Completion(cursor.back(len(path.typed.rpartition("/")[2])), files)
     if cursor.is_in_comment or (word and is_number(word)):
         return Completion(span, [])
     if cursor.line.removesuffix(word).strip() == "#":
         return Completion(span, [Candidate(each, "keyword") for each in _DIRECTIVES.split()])
-    if cursor.line[-1:] in ('"', "<", "/") or (cursor.directive and is_include(cursor.directive)):
+    if cursor.line[-1:] in ('"', "<", "/"):
         return Completion(span, [])
+    if (own := _in_directive(index, cursor)) is not None:
+        return Completion(span, own)
     known = candidates_at(index, cursor)
     if cursor.base is not None:
         return Completion(span, known, is_partial=any(each.kind == "swizzle" for each in known))
-    others = _unincluded(project, index, cursor, {each.text for each in known})
-    return Completion(span, known + others[:_MAX_UNINCLUDED], len(others) > _MAX_UNINCLUDED)
+    names = {each.text for each in known}
+    offers = itertools.chain(unincluded_of_host(index, cursor), unincluded(project, index, cursor))
+    others = (
+        Candidate(each.name, each.kind, each.detail, f"Adds {fix.title}", fix)
+        for each, fix in offers
+        if each.name not in names
+    )
+    first = list(itertools.islice(others, _MAX_UNINCLUDED))
+    return Completion(span, known + first, is_partial=next(others, None) is not None)
+
+
+def _in_directive(index: Index, cursor: Cursor) -> list[Candidate] | None:
+    """What a directive takes at the cursor. None where that is ordinary code."""
+    directive = cursor.directive
+    if not directive or directive.name == "define" or is_glslify(directive):
+        return None
+    if directive.name not in ("if", "elif", "ifdef", "ifndef", "undef"):
+        return []
+    macros = (e for e in index.macros.items() if GENERATED_PREFIX not in e[0])
+    operators = [Candidate("defined", "keyword")] * (directive.name in ("if", "elif"))
+    return [*(_candidate(name, found[:1]) for name, found in macros), *operators]
 
 
 def candidates_at(index: Index, cursor: Cursor) -> list[Candidate]:
@@ -73,23 +90,28 @@ def candidates_at(index: Index, cursor: Cursor) -> list[Candidate]:
         return _members(index, index.type_at(base, cursor.path, cursor.at), cursor.word)
     library, line = index.library, index.bundle_line(cursor.path, cursor.at[0])
     scope = index.in_scope(cursor.path, cursor.at)
-    named = sorted(scope.values(), key=lambda each: each[0].is_global)
-    named += [[e] for e in index.macros_at(line).values() if GENERATED_PREFIX not in e.name]
+    others = {e.path for s in index.bundle.sources for e in required_by(index.bundle, s).values()}
+    others.discard(cursor.path)
+    # Another module's names are its own: only its export is meant for use, under its alias.
+    aliases = index.required(cursor.path)
+    named = [e for e in scope.items() if e[0] in aliases or index.file_of(e[1][0]) not in others]
+    named.sort(key=lambda each: each[1][0].is_global)
+    named += [(n, [e]) for n, e in index.macros_at(line).items() if GENERATED_PREFIX not in n]
     builtins = (name for name in (*library.variables, *library.functions) if name not in scope)
-    named += [list(of_builtin(name, library)) for name in builtins]
+    named += [(name, list(of_builtin(name, library))) for name in builtins]
     words = [*sorted(library.qualifiers), *_STATEMENTS.split()]
     words += ["switch", "case", "default"] * (library.version != ES_100)
     return [
-        *(_candidate(each) for each in named if each),
+        *(_candidate(name, each) for name, each in named if each),
         *(Candidate(each, "type") for each in sorted(library.types)),
         *(Candidate(each, "keyword") for each in words),
     ]
 
 
-def _candidate(overloads: list[Definition]) -> Candidate:
+def _candidate(name: str, overloads: list[Definition]) -> Candidate:
     first, more = overloads[0], len(overloads) - 1
     kind = "constant" if first.symbol and first.symbol.is_constant else first.kind
-    return Candidate(first.name, kind, first.signature + f" (+{more})" * bool(more), first.about)
+    return Candidate(name, kind, first.signature + f" (+{more})" * bool(more), first.about)
 
 
 def _members(index: Index, type: Type | None, typed: str) -> list[Candidate]:
@@ -107,75 +129,3 @@ def _members(index: Index, type: Type | None, typed: str) -> list[Candidate]:
         if typed and not typed.strip(letters) and len(typed) <= 4:
             swizzles += [typed, *(typed + each for each in letters if len(typed) < 4)]
     return [Candidate(e, "swizzle", str(field_type(type, e))) for e in dict.fromkeys(swizzles)]
-
-
-def _paths(project: Project, index: Index, cursor: Cursor, quote: str) -> Completion:
-    """The chunks and folders that can follow what an include has so far."""
-    typed, resolver = cursor.line.partition(quote)[2], project.session.resolver
-    folder, slash, name = typed.rpartition("/")
-    found = {}
-    for place in resolver.places(folder + slash, os.path.dirname(cursor.path)):
-        with contextlib.suppress(OSError, ValueError):
-            for entry in sorted(os.scandir(place), key=lambda each: each.name):
-                if entry.is_dir() and entry.name[0] != "." and entry.name != "node_modules":
-                    found[entry.name + "/"] = "folder"
-                elif is_shader_name(entry.name) and entry.path != cursor.path:
-                    found[entry.name] = "file"
-    if quote == "<" and not slash:
-        host = index.shader.host
-        found = dict.fromkeys(host.adapter.chunk_names(host), "file") | found
-    return Completion(cursor.back(len(name)), [Candidate(*each) for each in found.items()])
-
-
-def chunks_near(project: Project, index: Index) -> Iterator[Source]:
-    """The chunks that a shader could include and does not: the project's, and its packages'."""
-    graph, seen = project.session.graph, set(index.sources)
-    for folder in chunk_folders(index.shader.linked, graph.resolver):
-        for path in project.files_in(folder):
-            if path not in seen and not graph.has_main(path) and (source := project.source(path)):
-                seen.add(path)
-                yield source
-
-
-def _unincluded(project: Project, index: Index, cursor: Cursor, known: set[str]) -> list[Candidate]:
-    """The functions of other chunks that start like the word, each with its include."""
-    typed, at = cursor.word.lower(), _include_position(cursor)
-    found: list[Candidate] = []
-    for chunk in chunks_near(project, index):
-        functions = {
-            each.name: each.detail
-            for each in reversed(declared_in(chunk))
-            if each.kind == "function" and each.name.lower().startswith(typed)
-            if each.name not in known
-        }
-        if functions and not project.session.graph.is_module(chunk.path):
-            line = f'#include "{include_path(chunk, cursor.source, project.session.resolver)}"'
-            fix = Fix(line, at, line + "\n")
-            found += [
-                Candidate(n, "function", d, f"Adds {line}", fix) for n, d in functions.items()
-            ]
-        if len(found) > _MAX_UNINCLUDED:
-            break
-    return found
-
-
-def _include_position(cursor: Cursor) -> Span:
-    """After the last include that is sure to be read, or else above the first function."""
-    source, line = cursor.source, cursor.at[0]
-    functions = (each.whole.line for each in declared_in(source) if each.kind == "function")
-    first = min([line, *functions])
-    while first > 1 and source.lines[first - 2].lstrip().startswith("//"):
-        first -= 1
-    opened: list[Directive] = []
-    depth, after = 0, None
-    for piece in (each for each in source.pieces if each.line < first):
-        if isinstance(piece, Text):
-            depth += piece.balance
-        elif piece.name in OPENERS:
-            opened.append(piece)
-        elif piece.name == "endif":
-            del opened[-1:]
-        elif is_include(piece) and not depth:
-            is_sure = all(each.guard for each in opened)
-            after = piece.line + piece.text.count("\n") if is_sure else after
-    return Span(source.path, after or first, 1, after or first, 1)

@@ -1,11 +1,13 @@
 """What a name can stand for, and how that is shown."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from glslpack.diagnostics import Span
 from glslpack.semantics.analysis import Symbol
 from glslpack.semantics.library import Library, description
+from glslpack.semantics.types import builtin_type, field_type
 from glslpack.syntax import tree
 from glslpack.syntax.macros import parse_macro
 from glslpack.syntax.origins import Extent
@@ -98,6 +100,21 @@ def of_builtin(name: str, library: Library) -> tuple[Definition, ...]:
     for each in found:
         each.about = description(name) or ""
     return tuple(found)
+
+
+def of_constructor(name: str) -> list[Definition]:
+    """The ways to make a vector from its components, in order."""
+    if not ((type := builtin_type(name)) and type.is_vector):
+        return []
+
+    def splits(letters: str) -> Iterator[tuple[str, ...]]:
+        for end in range(1, len(letters) + 1):
+            first = f"{field_type(type, letters[:end])} {letters[:end]}"
+            rests = splits(letters[end:]) if letters[end:] else [()]
+            yield from ((first, *rest) for rest in rests)
+
+    forms = [*splits("xyzw"[: type.rows]), (f"{field_type(type, 'x')} all",)]
+    return [Definition(name, "function", name, each) for each in forms]
 
 
 def _declaration(symbol: Symbol, name: str) -> str:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from glslpack.diagnostics import WARNING_CODES, Code, Diagnostic, Fix, Span, close_match
 from glslpack.editor.completion import candidates_at
 from glslpack.editor.cursor import Cursor
+from glslpack.editor.includes import unincluded_of_host
 from glslpack.editor.marks import underlined
 from glslpack.editor.names import text_at
 from glslpack.editor.porting import port_to_es_300
@@ -36,6 +37,11 @@ def quick_fixes(project: Project, source: Source, lines: range) -> Iterator[Quic
         if fix := diagnostic.fix:
             fix = fix._replace(span=fix.span._replace(file=project.settings.real(fix.span.file)))
             yield QuickFix(fix.title[0].upper() + fix.title[1:], [fix], diagnostic, True)
+        elif diagnostic.code == Code.UNDECLARED:
+            index, cursor = project.index(source.path, span.line), Cursor(source, span[3:])
+            for each, include in unincluded_of_host(index, cursor):
+                if each.name == diagnostic.symbol:
+                    yield QuickFix(f"Add {include.title}", [include], diagnostic)
         if near := _close_match(project, source, diagnostic, span):
             yield QuickFix(f"Change to '{near}'", [Fix("", span, near)], diagnostic)
         if diagnostic.code in WARNING_CODES and diagnostic.file:

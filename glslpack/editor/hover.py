@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from glslpack.diagnostics import Span
 from glslpack.editor.cursor import Cursor
-from glslpack.editor.definitions import Definition, of_builtin
+from glslpack.editor.definitions import Definition, of_builtin, of_constructor
 from glslpack.editor.index import Index
 from glslpack.editor.names import occurrence_at, text_at
 from glslpack.editor.outline import comment_on, target_on
 from glslpack.editor.project import Project
+from glslpack.semantics.library import instances_of
 from glslpack.semantics.types import Type
 from glslpack.source.files import Source
 from glslpack.syntax import tree
@@ -69,6 +70,7 @@ def signatures(project: Project, cursor: Cursor) -> Signatures | None:
     macro = index.macros_at(index.bundle_line(path, at[0])).get(call.name)
     own = index.in_scope(path, at).get(call.name, ())
     named = [macro] if macro else [*own, *of_builtin(call.name, index.library)]
+    named = named or of_constructor(call.name)
     callables = (_constructor(index, each) or each for each in named)
     if not (overloads := [each for each in callables if each.parameters is not None]):
         return None
@@ -153,5 +155,10 @@ def _fit(overload: Definition, types: Sequence[Type | None]) -> tuple[bool, int,
     """How well an overload suits the arguments so far."""
     parameters = overload.parameters or ()
     pairs = zip(parameters, types, strict=False)
-    matches = sum(str(type) in parameter.split() for parameter, type in pairs)
+    matches = sum(str(type) in _types_of(parameter) for parameter, type in pairs)
     return len(parameters) >= len(types), matches, -len(parameters)
+
+
+def _types_of(parameter: str) -> set[str]:
+    """The words of a parameter, with each generic type spelt out."""
+    return {each for word in parameter.split() for each in instances_of(word)}

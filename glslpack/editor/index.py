@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 from glslpack.diagnostics import Span
 from glslpack.editor.definitions import Definition, Site, of_builtin, of_macro, of_symbol
+from glslpack.editor.modules import export_of, required_by
+from glslpack.editor.outline import piece_on
 from glslpack.link.bundle import Bundle, Placed
 from glslpack.link.hosting import as_host_compiles
 from glslpack.pipeline import Shader
@@ -165,8 +167,11 @@ class Index:
         part = self._part_on(site.line)
         if part.is_generated or not part.inclusion.source.path:
             return None
-        span = part.span(site.node.extent_of(site.node.subject))
-        return span._replace(file=part.inclusion.source.path)
+        # An override or a module may have rewritten the line, so the written one is searched.
+        source = part.inclusion.source
+        written = piece_on(source, part.piece.line) or site.node
+        span = source.span(written.extent_of(written.subject), written.line)
+        return span._replace(file=source.path)
 
     def bundle_line(self, path: str, line: int) -> int:
         """The line of the bundle that holds a file's line, or is nearest above it."""
@@ -191,10 +196,25 @@ class Index:
         for each in itertools.chain(*self.globals.values()):
             if is_above(each.sites[0]):
                 found.setdefault(each.name, []).append(each)
+        found |= self.required(path)
         for item, local in self.locals_on(line):
             if local.scope and self._covers(item, local.scope, (line, at[1])):
                 found[local.name] = [local]
         return found
+
+    def required(self, path: str) -> dict[str, list[Definition]]:
+        """What a file has from glslify's modules, by the names that it gives."""
+        found: dict[str, list[Definition]] = {}
+        for alias, module in required_by(self.bundle, self.sources[path]).items():
+            file, name = export_of(self.bundle, module)
+            for each in itertools.chain(*self.globals.values()):
+                if each.name == name and self.file_of(each) == file:
+                    found.setdefault(alias, []).append(each)
+        return found
+
+    def file_of(self, definition: Definition) -> str:
+        """The path of the file that first declares it."""
+        return self.bundle.origin(definition.sites[0].line)[0].source.path
 
     def locals_on(self, line: int) -> Iterator[tuple[Item, Definition]]:
         """The parameters and local variables of the functions that take up a line of the bundle."""

@@ -120,6 +120,8 @@ def _by_tokens(
         return tuple(visible or (each for _, each in around if each.name == name))
     if scope != "global" and not (isinstance(piece, Directive) and parse_pragma(piece)):
         return ()
+    if required := index.required(span.file).get(name):
+        return tuple(required)
     # In a module, a name means what it means in the rest of that file.
     alike = {
         definition: None
@@ -129,7 +131,7 @@ def _by_tokens(
         if definition.is_global and name not in (definition.name, *index.macros)
     }
     own = [each for found in index.globals.values() for each in found if each.name == name]
-    here = [e for e in own if index.bundle.origin(e.sites[0].line)[0].source.path == span.file]
+    here = [e for e in own if index.file_of(e) == span.file]
     is_module = len({each.symbol and each.symbol.name for each in own}) > 1
     return (*alike,) or (*((is_module and here) or own),) or of_builtin(name, index.library)
 

@@ -9,13 +9,12 @@ from glslpack.diagnostics import Code, Fix, Span, failure
 from glslpack.editor.cursor import Cursor
 from glslpack.editor.definitions import Definition, Occurrence
 from glslpack.editor.index import Index
+from glslpack.editor.modules import pragmas_in
 from glslpack.editor.names import occurrence_at, occurrences
 from glslpack.editor.project import Project
 from glslpack.hosts import load_host
 from glslpack.options import Job
 from glslpack.semantics.builtins import is_reserved
-from glslpack.source.glslify import parse_pragma
-from glslpack.syntax.outline import Directive
 from glslpack.syntax.tokens import NAME
 
 _BETWEEN_STAGES = frozenset({"in", "out", "varying", "uniform"})
@@ -68,6 +67,10 @@ def renamable(project: Project, cursor: Cursor) -> list[Use]:
     for use in uses:
         if owner := _owner(project, use):
             raise failure(Code.USAGE, f"'{start.name}' cannot be renamed: {owner}")
+    is_pasted = not project.programs(cursor.path) and start.definitions[0].is_global
+    if is_pasted and (user := _user_without_include(project, start.name)):
+        reason = f"{user} uses it without including this file"
+        raise failure(Code.USAGE, f"'{start.name}' cannot be renamed: {reason}")
     return sorted(uses, key=lambda use: use.occurrence.span != start.span)
 
 
@@ -144,8 +147,7 @@ def _uses(project: Project, cursor: Cursor, *, is_whole_name: bool) -> list[Use]
 def _spelt(index: Index, names: set[str]) -> Iterator[Use]:
     """The places with one of these names, or with one that glslify's `require` may give them."""
     for path, source in index.sources.items():
-        pragmas = (parse_pragma(each) for each in source.pieces if isinstance(each, Directive))
-        for name in names.union(each.alias for each in pragmas if each and each.alias):
+        for name in names.union(each.alias for each in pragmas_in(source) if each.alias):
             yield from (Use(index, each) for each in occurrences(index, path, name))
 
 
@@ -172,6 +174,16 @@ def _owner(project: Project, use: Use) -> str | None:
         return f"it belongs to {host.product}"
     is_searched = any(fnmatchcase(name, each) for each in host.searched_names)
     return f"{host.product} looks for it" if is_searched else None
+
+
+def _user_without_include(project: Project, name: str) -> str | None:
+    """A file that has no declaration for a name, as when the host's code joins the files."""
+    for source in filter(None, map(project.source, project.own_files())):
+        if any(name in piece.names for piece in source.pieces):
+            found = occurrences(project.index(source.path), source.path, name)
+            if found and not any(each.definitions for each in found):
+                return source.name
+    return None
 
 
 def _names_of_host(index: Index) -> set[str]:

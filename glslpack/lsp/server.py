@@ -16,7 +16,7 @@ from pygls.exceptions import JsonRpcException, JsonRpcParseError, JsonRpcRequest
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
-from glslpack.editor.completion import chunks_near
+from glslpack.editor.includes import chunks_near
 from glslpack.editor.outline import declared_in
 from glslpack.editor.project import Project
 from glslpack.lsp.features import FEATURES

@@ -27,6 +27,12 @@ def description(name: str) -> str | None:
     return _entry(name).get("about")
 
 
+def instances_of(type: str) -> list[str]:
+    """The types that a generic one such as `genType` stands for. Any other stands for itself."""
+    listed: str = _table()["generics"].get(type, type)
+    return listed.split()
+
+
 def availability(name: str) -> list[frozenset[str]]:
     """Where a built-in function, variable or type exists: sets such as {"100", "frag"}."""
     as_type = [key for key, words in _table()["types"].items() if name in words.split()]

@@ -3,6 +3,7 @@
 import pytest
 
 from support.editor import CURSOR
+from support.needs import need_package
 from support.project import fragment
 
 TYPES = (
@@ -54,6 +55,10 @@ def test_hover_works_out_values_and_keeps_comments_as_text(editor):
         ("noise(uv.x¦)", "float noise(float x)", 0),
         ("clamp(max(1., 2.), (1. + ¦", "genType clamp(genType x, genType", 1),
         ("Light(vec3(1, 2, 3), ¦", "Light(vec3 tint, float power)", 1),
+        ("vec4(FIRST.tint, ¦", "vec4(vec3 xyz, float w)", 1),
+        ("ivec3(1, 2, ¦", "ivec3(int x, int y, int z)", 2),
+        ("max(ivec2(1), ¦", "genIType max(genIType x", 1),
+        ("samplerCube s; texture(s, ¦", "gvec4 texture(gsamplerCube s", 1),
     ],
 )
 def test_signature_help(editor, statement, label, argument):
@@ -110,6 +115,55 @@ def test_completion_of_include_paths(editor, project):
     assert labels(answer) == ["sdf/", "tone.glsl"]
     editor.apply({"changes": {editor.uri("c.frag"): [answer["items"][1]["textEdit"]]}})
     assert '#include "lib/tone.glsl"' in editor.text("c.frag")
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("#pragma glslify: f = require(¦)", "waves/"),
+        ("#pragma glslify: f = require(waves/si¦", "sine.glsl"),
+        ("#pragma glslify: import('./lib/¦')", "tone.glsl"),
+        ('#include "./lib/../lib/¦"', "tone.glsl"),
+        ("#ifdef ¦", "FIRST"),
+        ("#if ¦", "FIRST defined"),
+        ("#version ¦", ""),
+        ("#error ¦", ""),
+    ],
+)
+def test_completion_in_a_directive(editor, project, line, expected):
+    project.write({"lib/tone.glsl": "", "node_modules/waves/sine.glsl": ""})
+    assert labels(typing(editor, "completion", line)) == expected.split()
+
+
+def test_a_module_is_known_by_its_alias_before_any_use(editor, project):
+    project.write(
+        {
+            "wave.glsl": "float k() { return 1.0; }\nvec2 wave(float t) { return vec2(k()); }\n"
+            "#pragma glslify: export(wave)\n",
+            "sea.glsl": "#pragma glslify: w = require(./wave)\n#pragma glslify: export(w)\n",
+        }
+    )
+    editor.open("c.frag", fragment("#pragma glslify: swell = require(./sea)", "sw"))
+    offered = set(labels(editor.ask("completion", "c.frag", "(sw¦")))
+    assert offered & {"swell", "wave", "k"} == {"swell"}
+    assert editor.places(editor.ask("definition", "c.frag", "swell")) == ["wave.glsl:2:wave"]
+    editor.replace("c.frag", "(sw", "(swell(1.0).")
+    assert labels(editor.ask("completion", "c.frag", "(1.0).¦"))[:3] == ["x", "y", "xy"]
+    (signature,) = editor.ask("signatureHelp", "c.frag", "swell(¦")["signatures"]
+    assert signature["label"] == "vec2 wave(float t)"
+
+
+@pytest.mark.parametrize(("name", "use"), [("PI", "PI"), ("rand", "rand(vec2(1))")])
+def test_a_chunk_of_the_host_is_included_on_demand(editor, project, name, use):
+    (project.root / "node_modules").mkdir()
+    (project.root / "node_modules/three").symlink_to(need_package("three"))
+    text = f"#include <packing>\nvoid main() {{ gl_FragColor = vec4(cameraPosition, {use}); }}\n"
+    editor.open("c.frag", text)
+    items = editor.ask("completion", "c.frag", f", {name}¦")["items"]
+    (item,) = [each for each in items if each["label"] == name]
+    assert item["additionalTextEdits"][0]["newText"] == "#include <common>\n"
+    editor.apply(fixes(editor, "c.frag", name)["Add #include <common>"])
+    assert editor.problems() == []
 
 
 def test_completion_adds_the_include(editor, project):

@@ -103,6 +103,21 @@ def test_glslify_modules(editor, project):
     )
 
 
+def test_definition_of_a_macro_that_the_config_sets(editor, project):
+    project.write({"glslpack.toml": '[overrides."c.frag"]\nGAIN = 3.0'})
+    project.write({"c.frag": fragment("#  define GAIN 1.0", "GAIN")})
+    assert defined(editor, "c.frag", "(¦GAIN") == ["c.frag:4:GAIN"]
+
+
+def test_renaming_in_a_chunk_that_the_host_pastes(editor, project):
+    chunk = "float own() { return 1.0; }\nfloat pasted() { return own(); }\n"
+    project.write({"loose.glsl": chunk, "c.frag": fragment("", "pasted()")})
+    with pytest.raises(RefusedError, match=r"c\.frag uses it without including this file"):
+        editor.ask("rename", "loose.glsl", "pasted", newName="other")
+    rename(editor, "loose.glsl", "own", "inner")
+    assert editor.text("loose.glsl") == chunk.replace("own", "inner")
+
+
 def test_threes_chunks(editor, project):
     three = need_package("three")
     (project.root / "node_modules").mkdir()

@@ -1,0 +1,135 @@
+"""What a file could include: paths, and the names that other chunks would bring."""
+
+import contextlib
+import functools
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from glslpack.diagnostics import Fix, Span
+from glslpack.editor.cursor import Cursor
+from glslpack.editor.index import Index
+from glslpack.editor.outline import Declared, declared_in
+from glslpack.editor.project import Project
+from glslpack.hosts import Host
+from glslpack.source.files import Source, include_target, is_include
+from glslpack.source.glslify import is_glslify
+from glslpack.source.store import is_shader_name
+from glslpack.syntax.outline import OPENERS, Directive, Text
+from glslpack.validate.hints import chunk_folders, include_path
+
+
+class OpenPath(NamedTuple):
+    """A path that is being typed."""
+
+    opener: str
+    """`"` or `<` in an include, and `(` in one of glslify's pragmas."""
+    typed: str
+
+
+def open_path(cursor: Cursor) -> OpenPath | None:
+    if not (directive := cursor.directive):
+        return None
+    if is_glslify(directive):
+        head, opener, typed = cursor.line.partition("(")
+        typed = typed.lstrip(" \"'")
+        is_open = head.rstrip().endswith(("require", "import")) and set(typed).isdisjoint(",)\"'")
+        return OpenPath(opener, typed) if opener and is_open else None
+    for opener in '"<' if "include" in (directive.name, directive.subject) else "":
+        if cursor.line.count(opener) == 1 and ">" not in cursor.line:
+            return OpenPath(opener, cursor.line.partition(opener)[2])
+    return None
+
+
+def next_steps(project: Project, index: Index, cursor: Cursor, path: OpenPath) -> list[str]:
+    """The chunks, and the folders with their `/`, that can follow a path's last `/`."""
+    resolver, beside = project.session.resolver, os.path.dirname(cursor.path)
+    folder, host = path.typed[: path.typed.rfind("/") + 1], index.shader.host
+    if folder.startswith(("./", "../")):
+        places = [os.path.join(beside, folder)]
+    elif path.opener == "(":
+        places = [os.path.join(each, folder) for each in resolver.packages(beside)]
+    else:
+        places = resolver.places(folder, beside)
+    found = sorted(host.adapter.chunk_names(host)) if path.opener == "<" and not folder else []
+    for place in places:
+        with contextlib.suppress(OSError, ValueError):
+            for entry in sorted(os.scandir(place), key=lambda each: each.name):
+                if entry.is_dir() and entry.name[0] != "." and entry.name != "node_modules":
+                    found.append(entry.name + "/")
+                elif is_shader_name(entry.name) and os.path.normpath(entry) != cursor.path:
+                    found.append(entry.name)
+    return list(dict.fromkeys(found))
+
+
+def chunks_near(project: Project, index: Index) -> Iterator[Source]:
+    """The chunks that a shader could include and does not: the project's, and its packages'."""
+    graph, seen = project.session.graph, set(index.sources)
+    for folder in chunk_folders(index.shader.linked, graph.resolver):
+        for path in project.files_in(folder):
+            if path not in seen and not graph.has_main(path) and (source := project.source(path)):
+                seen.add(path)
+                yield source
+
+
+def unincluded(project: Project, index: Index, cursor: Cursor) -> Iterator[tuple[Declared, Fix]]:
+    """The functions of other chunks that start like the cursor's word, each with its include."""
+    typed, at = cursor.word.lower(), _include_position(cursor)
+    for chunk in chunks_near(project, index):
+        functions = {
+            each.name: each
+            for each in reversed(declared_in(chunk))
+            if each.kind == "function" and each.name.lower().startswith(typed)
+        }
+        if functions and not project.session.graph.is_module(chunk.path):
+            line = f'#include "{include_path(chunk, cursor.source, project.session.resolver)}"'
+            yield from ((each, Fix(line, at, line + "\n")) for each in functions.values())
+
+
+def unincluded_of_host(index: Index, cursor: Cursor) -> Iterator[tuple[Declared, Fix]]:
+    """The same for the functions and macros of the host's chunks."""
+    typed, at = cursor.word.lower(), _include_position(cursor)
+    included = {include_target(each) for each, _ in index.shader.linked.directives("include")}
+    for name, each in _offered_by(index.shader.host):
+        if name not in included and each.name.lower().startswith(typed):
+            yield each, Fix(f"#include <{name}>", at, f"#include <{name}>\n")
+
+
+@functools.lru_cache(maxsize=8)
+def _offered_by(host: Host) -> list[tuple[str, Declared]]:
+    """The functions and macros that each of a host's chunks has under no condition."""
+    found: dict[tuple[str, str], Declared] = {}
+    for name in sorted(host.adapter.chunk_names(host)):
+        if chunk := host.adapter.read_chunk(host, name):
+            for each in declared_in(chunk):
+                if each.kind in ("function", "macro") and _is_sure(chunk, each.span.line):
+                    found.setdefault((name, each.name), each)
+    return [(name, each) for (name, _), each in found.items()]
+
+
+def _is_sure(source: Source, line: int) -> bool:
+    """Whether a line stands under no condition but an include guard."""
+    opened: list[Directive] = []
+    for piece in source.pieces:
+        if isinstance(piece, Directive) and piece.line < line:
+            if piece.name in OPENERS:
+                opened.append(piece)
+            elif piece.name == "endif":
+                del opened[-1:]
+    return all(each.guard for each in opened)
+
+
+def _include_position(cursor: Cursor) -> Span:
+    """After the last include that is sure to be read, or else above the first function."""
+    source, line = cursor.source, cursor.at[0]
+    functions = (each.whole.line for each in declared_in(source) if each.kind == "function")
+    first = min([line, *functions])
+    while first > 1 and source.lines[first - 2].lstrip().startswith("//"):
+        first -= 1
+    depth, at = 0, first
+    for piece in (each for each in source.pieces if each.line < first):
+        if isinstance(piece, Text):
+            depth += piece.balance
+        elif is_include(piece) and not depth and _is_sure(source, piece.line):
+            at = piece.line + piece.text.count("\n")
+    return Span(source.path, at, 1, at, 1)
