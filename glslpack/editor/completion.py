@@ -62,7 +62,9 @@ def complete(project: Project, cursor: Cursor) -> Completion:
     if cursor.base is not None:
         return Completion(span, known, is_partial=any(each.kind == "swizzle" for each in known))
     names = {each.text for each in known}
-    offers = itertools.chain(unincluded_of_host(index, cursor), unincluded(project, index, cursor))
+    offers = itertools.chain(
+        unincluded_of_host(project, index, cursor), unincluded(project, index, cursor)
+    )
     others = (
         Candidate(each.name, each.kind, each.detail, f"Adds {fix.title}", fix)
         for each, fix in offers

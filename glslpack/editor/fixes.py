@@ -39,7 +39,7 @@ def quick_fixes(project: Project, source: Source, lines: range) -> Iterator[Quic
             yield QuickFix(fix.title[0].upper() + fix.title[1:], [fix], diagnostic, True)
         elif diagnostic.code == Code.UNDECLARED:
             index, cursor = project.index(source.path, span.line), Cursor(source, span[3:])
-            for each, include in unincluded_of_host(index, cursor):
+            for each, include in unincluded_of_host(project, index, cursor):
                 if each.name == diagnostic.symbol:
                     yield QuickFix(f"Add {include.title}", [include], diagnostic)
         if near := _close_match(project, source, diagnostic, span):

@@ -1,7 +1,6 @@
 """What a file could include: paths, and the names that other chunks would bring."""
 
 import contextlib
-import functools
 import os
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -11,7 +10,6 @@ from glslpack.editor.cursor import Cursor
 from glslpack.editor.index import Index
 from glslpack.editor.outline import Declared, declared_in
 from glslpack.editor.project import Project
-from glslpack.hosts import Host
 from glslpack.source.files import Source, include_target, is_include
 from glslpack.source.glslify import is_glslify
 from glslpack.source.store import is_shader_name
@@ -86,29 +84,25 @@ def unincluded(project: Project, index: Index, cursor: Cursor) -> Iterator[tuple
             yield from ((each, Fix(line, at, line + "\n")) for each in functions.values())
 
 
-def unincluded_of_host(index: Index, cursor: Cursor) -> Iterator[tuple[Declared, Fix]]:
-    """The same for the functions and macros of the host's chunks."""
+def unincluded_of_host(
+    project: Project, index: Index, cursor: Cursor
+) -> Iterator[tuple[Declared, Fix]]:
+    """The same for the functions and macros that the host's chunks have under no condition."""
     typed, at = cursor.word.lower(), _include_position(cursor)
     included = {include_target(each) for each, _ in index.shader.linked.directives("include")}
-    for name, each in _offered_by(index.shader.host):
-        if name not in included and each.name.lower().startswith(typed):
-            yield each, Fix(f"#include <{name}>", at, f"#include <{name}>\n")
+    for name, chunk in project.chunks_of(index.shader.host).items():
+        offered = {
+            each.name: each
+            for each in reversed(declared_in(chunk))
+            if each.kind in ("function", "macro") and each.name.lower().startswith(typed)
+            if name not in included and _is_sure(chunk, each.span.line, each.name)
+        }
+        line = f"#include <{name}>"
+        yield from ((each, Fix(line, at, line + "\n")) for each in offered.values())
 
 
-@functools.lru_cache(maxsize=8)
-def _offered_by(host: Host) -> list[tuple[str, Declared]]:
-    """The functions and macros that each of a host's chunks has under no condition."""
-    found: dict[tuple[str, str], Declared] = {}
-    for name in sorted(host.adapter.chunk_names(host)):
-        if chunk := host.adapter.read_chunk(host, name):
-            for each in declared_in(chunk):
-                if each.kind in ("function", "macro") and _is_sure(chunk, each.span.line):
-                    found.setdefault((name, each.name), each)
-    return [(name, each) for (name, _), each in found.items()]
-
-
-def _is_sure(source: Source, line: int) -> bool:
-    """Whether a line stands under no condition but an include guard."""
+def _is_sure(source: Source, line: int, name: str = "") -> bool:
+    """Whether a line stands under no condition but an include guard, or `#ifndef name`."""
     opened: list[Directive] = []
     for piece in source.pieces:
         if isinstance(piece, Directive) and piece.line < line:
@@ -116,7 +110,7 @@ def _is_sure(source: Source, line: int) -> bool:
                 opened.append(piece)
             elif piece.name == "endif":
                 del opened[-1:]
-    return all(each.guard for each in opened)
+    return all(each.guard or (each.name, each.subject) == ("ifndef", name) for each in opened)
 
 
 def _include_position(cursor: Cursor) -> Span:

@@ -10,6 +10,7 @@ from glslpack.diagnostics import Diagnostic, GlslpackError, merge_repeats
 from glslpack.editor.index import Index
 from glslpack.editor.outline import Declared, declared_in, missing_endifs
 from glslpack.editor.snippets import compile_snippet
+from glslpack.hosts import Host
 from glslpack.options import Job
 from glslpack.pipeline import Shader, compile_jobs
 from glslpack.project.config import load_settings
@@ -48,7 +49,9 @@ class Project:
         self._programs: dict[str, list[Stages]] = {}
         self._indexes: dict[Stages | str, list[Index]] = {}
         self._listings: dict[str, list[str]] = {}
+        self._host_chunks: dict[object, dict[str, Source]] = {}
         self._folder_times: dict[str, float] = {}
+        self._follow_config()
 
     def set_text(self, path: str, text: str | None, *, is_own: bool) -> None:
         """Takes the unsaved text of a file, or None if it is closed. It checks only its own."""
@@ -68,6 +71,7 @@ class Project:
         before = self.settings
         self.session.invalidate(changed)
         self._forget(changed, is_edit=is_edit and self.settings is before)
+        self._follow_config()
 
     def depends_on(self, path: str) -> bool:
         """Whether a change to a file or folder could matter."""
@@ -79,8 +83,6 @@ class Project:
     def changed_on_disk(self) -> set[str]:
         """The files and folders that are not as they were, for an editor that does not tell."""
         files, times = self.session.files, self._folder_times
-        for name in CONFIG_NAMES:
-            files.is_file(self.settings.absolute(name))
         folders = {*times, *map(os.path.dirname, files.stamps)}
         self._folder_times = {}
         for folder in folders:
@@ -98,6 +100,16 @@ class Project:
             output = self.settings.real(self.settings.output)
             self._listings[folder] = list(shader_files(folder, output))
         return self._listings[folder]
+
+    def chunks_of(self, host: Host) -> Mapping[str, Source]:
+        """What a host puts for each `#include <name>`."""
+        # A project may have two installed copies of one host.
+        key = host.name, host.adapter.chunk_file(host, ""), *host.includes.items()
+        if key not in self._host_chunks:
+            names = sorted(host.adapter.chunk_names(host))
+            read = ((name, host.adapter.read_chunk(host, name)) for name in names)
+            self._host_chunks[key] = {name: chunk for name, chunk in read if chunk}
+        return self._host_chunks[key]
 
     def own_files(self) -> list[str]:
         """The shader files of the project and of its include folders."""
@@ -150,6 +162,10 @@ class Project:
         """The shader that answers for a line of a file: if possible, one that compiles it."""
         active = (e for e in self.indexes(path) if line not in e.inactive_lines.get(path, ()))
         return next(active, None) or next(self.indexes(path))
+
+    def is_snippet(self, path: str) -> bool:
+        """Whether no entry compiles a file."""
+        return self.index(path) in self._indexes.get(path, ())
 
     def every_index(self, path: str) -> Iterator[Index]:
         """Every shader of every program that a file is part of."""
@@ -208,6 +224,11 @@ class Project:
             self._config_faults = error.diagnostics
         return self.settings
 
+    def _follow_config(self) -> None:
+        """Notes the config's state as it was read, so that the very next change is seen."""
+        for name in CONFIG_NAMES:
+            self.session.files.is_file(self.settings.absolute(name))
+
     def _path_of(self, diagnostic: Diagnostic) -> str:
         """Its file or, for a fault in text that only the host has, its entry."""
         names = filter(None, (diagnostic.file, diagnostic.entry, self.settings.config))
@@ -218,7 +239,7 @@ class Project:
         """Drops what depends on these paths; unless only their text changed, that is everything."""
         self._programs = {}
         if not is_edit:
-            self._listings, self._indexes = {}, {}
+            self._listings, self._indexes, self._host_chunks = {}, {}, {}
         for key, indexes in list(self._indexes.items()):
             if any(not changed.isdisjoint(_files_of(each.shader)) for each in indexes):
                 del self._indexes[key]

@@ -67,7 +67,7 @@ def renamable(project: Project, cursor: Cursor) -> list[Use]:
     for use in uses:
         if owner := _owner(project, use):
             raise failure(Code.USAGE, f"'{start.name}' cannot be renamed: {owner}")
-    is_pasted = not project.programs(cursor.path) and start.definitions[0].is_global
+    is_pasted = project.is_snippet(cursor.path) and start.definitions[0].is_global
     if is_pasted and (user := _user_without_include(project, start.name)):
         reason = f"{user} uses it without including this file"
         raise failure(Code.USAGE, f"'{start.name}' cannot be renamed: {reason}")

@@ -27,6 +27,10 @@ from glslpack.syntax.parser import deep_recursion
 from glslpack.version import VERSION
 
 _log = logging.getLogger(__name__)
+# A refusal is an answer, but pygls would print its traceback in the editor's log.
+logging.getLogger("pygls.protocol.json_rpc").addFilter(
+    lambda record: not (record.exc_info and record.exc_info[0] is JsonRpcException)
+)
 # The trees of old versions take about 65 kB an edit. Without them, the next check parses afresh.
 _EDITS_REMEMBERED = 100
 

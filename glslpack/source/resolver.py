@@ -210,11 +210,16 @@ class IncludeResolver:
         help = f"run npm install {package}" if is_package and not is_installed else None
         if self.find(f"{SCHEME}./{target}", at.source.path).path:
             help = f'did you mean "./{target}"? Without the "./", it names a package.'
-        help = help or "correct the path"
+        help, fix = help or "correct the path", None
         if (near := self._near_match(target, at.source.path)) and (is_installed or not is_package):
             help = f'did you mean "{near}"?'
+            fix = Fix(
+                f'Require "{near}"', at.source.span(pragma.extent_of(target), pragma.line), near
+            )
         message = f'cannot find the module "{target}"'
-        return at.directive_diagnostic(pragma, target, Code.MISSING_CHUNK, message, help=help)
+        return at.directive_diagnostic(
+            pragma, target, Code.MISSING_CHUNK, message, help=help, fix=fix
+        )
 
     def outside_project(
         self, path: str, target: str, include: Directive, at: Inclusion

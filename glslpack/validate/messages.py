@@ -217,7 +217,10 @@ def _syntax_error(line: int, bundle: Bundle) -> Located | None:
             for slip in [s for s, at in zip(slips, lines, strict=True) if at >= nearest][:1]:
                 place = place_in(item, slip.extent, bundle)
                 help = f"add '{slip.missing}'" if slip.missing else None
-                return Located(place.diagnostic(Code.SYNTAX, slip.message, help=help), place)
+                fix = place.insertion(help, slip.missing) if help else None
+                return Located(
+                    place.diagnostic(Code.SYNTAX, slip.message, help=help, fix=fix), place
+                )
     # To glslang, a struct that was never declared is a syntax error.
     for first, second in itertools.pairwise(tokens_on(line, bundle)):
         name = first.text

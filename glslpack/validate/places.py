@@ -5,7 +5,7 @@ import functools
 import re
 from typing import Any, NamedTuple
 
-from glslpack.diagnostics import Code, Diagnostic, Span
+from glslpack.diagnostics import Code, Diagnostic, Fix, Span
 from glslpack.link.bundle import Bundle
 from glslpack.source.files import Inclusion
 from glslpack.syntax.origins import Extent
@@ -33,6 +33,13 @@ class Place(NamedTuple):
         if isinstance(where, Span):
             return where
         return Span(inclusion.source.name, where, 1, where + 1, 1)
+
+    def insertion(self, title: str, text: str) -> Fix | None:
+        """The edit that puts text right after it, unless it came from a macro."""
+        span, source = self.span, self._locate()[0].source
+        if source.lines[span.line - 1][span.column - 1 : span.end_column - 1] != self.text:
+            return None
+        return Fix(title, span._replace(column=span.end_column), text)
 
     def _locate(self) -> tuple[Inclusion, Span | int]:
         """Its file, and there its span or, if the text is not known, its line."""

@@ -185,16 +185,26 @@ def test_completion_adds_the_include(editor, project):
         ("float f(float height) { return heigth; }", "heigth", "Change to 'height'"),
         ("float f() { return smoothstp(0., 1., 2.); }", "smoothstp", "Change to 'smoothstep'"),
         (f"{TYPES}\nfloat f() {{ return FIRST.powr; }}", "powr", "Change to 'power'"),
+        ("#pragma glslify: w = require(./wavs.glsl)", "wavs", 'Require "./waves.glsl"'),
         ("float f() { return 2.0 * 1; }", "1;", "Write 1.0 for 1"),
         ("float f() { return 1.0\n}", "1.0", "Add ';'"),
         ('#include "c.frag"', "c.frag", "Silence include-cycle here"),
         ("varying vec2 uv;", "varying", "Port to GLSL ES 3.00"),
     ],
 )
-def test_a_quick_fix_leaves_no_problem(editor, top, place, title):
+def test_a_quick_fix_leaves_no_problem(editor, project, top, place, title):
+    project.write({"waves.glsl": "float w() { return 1.0; }\n#pragma glslify: export(w)\n"})
     editor.open("c.frag", fragment(top))
     assert len(editor.problems()) == 1
     editor.apply(fixes(editor, "c.frag", place)[title])
+    assert editor.problems() == []
+
+
+def test_a_desktop_shader_gets_its_missing_semicolon(editor):
+    editor.open(
+        "c.frag", "#version 330\nout vec4 c;\nvoid main() {\n  c = vec4(1)\n  c.a = 0;\n}\n"
+    )
+    editor.apply(fixes(editor, "c.frag", "vec4(1)")["Add ';'"])
     assert editor.problems() == []
 
 

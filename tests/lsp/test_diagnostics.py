@@ -90,6 +90,16 @@ def test_inactive_branches_are_greyed(editor, project):
     assert (editor.within("m.glsl", grey["range"]), grey["tags"]) == ("#ifdef X\n#endif", [1])
 
 
+def test_it_sees_a_config_that_changes_before_each_look(editor, project):
+    project.write({"lib/one.glsl": "const float ONE = 1.0;"})
+    editor.open("c.frag", fragment('#include "one.glsl"', "ONE"))
+    for include, count in [('["lib"]', 0), ("[]", 1)]:
+        editor.settle()
+        project.write({"glslpack.toml": f"include = {include}"})
+        editor.server.poll()
+        assert len(editor.problems()) == count
+
+
 @pytest.mark.parametrize("is_told", [True, False])
 def test_it_follows_the_disk(editor, project, is_told):
     def changed(name):

@@ -109,12 +109,14 @@ def test_definition_of_a_macro_that_the_config_sets(editor, project):
     assert defined(editor, "c.frag", "(¦GAIN") == ["c.frag:4:GAIN"]
 
 
-def test_renaming_in_a_chunk_that_the_host_pastes(editor, project):
+@pytest.mark.parametrize("top", ["", "#if 0\n#include <loose>\n#endif"])
+def test_renaming_in_a_chunk_that_the_host_pastes(editor, project, caplog, top):
     chunk = "float own() { return 1.0; }\nfloat pasted() { return own(); }\n"
-    project.write({"loose.glsl": chunk, "c.frag": fragment("", "pasted()")})
+    project.write({"loose.glsl": chunk, "c.frag": fragment(top, "pasted()")})
     with pytest.raises(RefusedError, match=r"c\.frag uses it without including this file"):
         editor.ask("rename", "loose.glsl", "pasted", newName="other")
-    rename(editor, "loose.glsl", "own", "inner")
+    assert not caplog.records
+    editor.apply(editor.ask("rename", "loose.glsl", "own", newName="inner"))
     assert editor.text("loose.glsl") == chunk.replace("own", "inner")
 
 
