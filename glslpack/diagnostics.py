@@ -76,6 +76,7 @@ class Code(StrEnum):
     UNKNOWN_KEEP = auto()
     STALE_OUTPUT = auto()
     CANNOT_DRAW = auto()
+    UNWIRED_BUFFER = auto()
     DRIVER = auto()
     CANNOT_PROBE = auto()
     OUT_OF_RANGE = auto()
@@ -104,6 +105,7 @@ WARNING_CODES = tuple(
         Code.NOT_VERIFIED,
         Code.UNKNOWN_KEEP,
         Code.UNUSED_MISMATCH,
+        Code.UNWIRED_BUFFER,
     )
 )
 _USAGE_CODES = frozenset(

@@ -7,7 +7,7 @@ import click
 
 from glslpack.cli.report import count, printable, say
 from glslpack.hosts.exports import PRODUCT
-from glslpack.project.importing import import_file
+from glslpack.project.importing import export_files, import_file
 from glslpack.project.settings import CONFIG_NAMES
 
 _HELP = f"""Turn a {PRODUCT} export into files and a config.
@@ -30,14 +30,13 @@ def command(path: str, folder: str | None) -> None:
     stem = os.path.splitext(os.path.basename(path))[0].strip(". ")
     imported = import_file(path, os.path.normpath(folder or stem or "imported"))
     for own, export in imported.items():
-        files = ", ".join([*(tab.file for tab in export.tabs), CONFIG_NAMES[0]])
-        say(printable(f"Wrote {files} in {own}"))
+        say(printable(f"Wrote {', '.join(export_files(export))} in {own}"))
         for tab in export.tabs:
             for sampler, what in tab.missing.items():
-                say(printable(f"  {sampler} of {tab.file} is not in the export: {what}"))
-        for note in export.notes:
-            say(printable(f"  {note}"))
-    if missing := sum(len(tab.missing) for each in imported.values() for tab in each.tabs):
+                instead = f"; it reads {tab.textures[sampler]}" if sampler in tab.textures else ""
+                say(printable(f"  {sampler} of {tab.file} is not in the export: {what}{instead}"))
+    tabs = (tab for each in imported.values() for tab in each.tabs)
+    if missing := sum(len(tab.missing.keys() - tab.textures.keys()) for tab in tabs):
         inputs = count(missing, "input shows", "inputs show")
         say(f"{inputs} the test card until {CONFIG_NAMES[0]} names a picture")
     own, export = next(iter(imported.items()))

@@ -4,7 +4,13 @@ from typing import Any
 
 import click
 
-from glslpack.cli.common import keep_going_option, make_settings, optimise_options, source_options
+from glslpack.cli.common import (
+    keep_going_option,
+    make_settings,
+    optimise_options,
+    source_options,
+    warning_options,
+)
 from glslpack.cli.drawing import (
     camera_option,
     frame_option,
@@ -57,6 +63,7 @@ from glslpack.render.context import require_extra
 @click.option("--timing", is_flag=True, help="Print how long a frame of each picture takes.")
 @keep_going_option
 @source_options
+@warning_options
 @optimise_options
 def command(arguments: tuple[str, ...], sweeps: tuple[str, ...], **flags: Any) -> None:
     """Draw a picture, a contact sheet or an animation.

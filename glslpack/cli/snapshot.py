@@ -5,7 +5,13 @@ from typing import Any
 
 import click
 
-from glslpack.cli.common import keep_going_option, make_settings, optimise_options, source_options
+from glslpack.cli.common import (
+    keep_going_option,
+    make_settings,
+    optimise_options,
+    source_options,
+    warning_options,
+)
 from glslpack.cli.drawing import (
     camera_option,
     frame_option,
@@ -57,6 +63,7 @@ from glslpack.render.context import require_extra
 @uniform_options
 @keep_going_option
 @source_options
+@warning_options
 @optimise_options
 def command(arguments: tuple[str, ...], update: bool, folder: str | None, **flags: Any) -> None:
     """Compare each entry's picture with a stored one.

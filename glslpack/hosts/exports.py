@@ -6,11 +6,15 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from glslpack.hosts.conventions import COMMON_FILE
+from glslpack.render.sampling import FILTERS, PLAIN, TILED, WRAPS, Sampling
 
 PRODUCT = "Shadertoy"
 HOST = "shadertoy"
+BLACK_FILE = "Black.png"
+"""The picture for a keyboard with no key down, and for silence."""
 
 _STEM_BY_TYPE = {"image": "Image", "common": COMMON_FILE, "sound": "Sound", "cubemap": "CubeA"}
+_BLACK_AT_REST = ("keyboard", "music", "musicstream", "mic")
 _BUFFERS = [f"Buffer{letter}" for letter in "ABCD"]
 # The site's own ids: numbers in its API, and words in its export.
 _BUFFER_IDS = "257 258 259 260 4dXGR8 XsXGR8 4sXGR8 XdfGR8".split()
@@ -24,9 +28,11 @@ class Tab(NamedTuple):
     """Its name, which is never taken from the export."""
     code: str
     textures: dict[str, str]
-    """The file of the tab that each sampler reads."""
+    """The file that each sampler reads: a tab, or `BLACK_FILE`."""
     missing: dict[str, str]
     """For each sampler whose input is not in the export, what that is."""
+    sampling: dict[str, dict[str, str]]
+    """The `filter` and `wrap` of each sampler that needs them."""
 
 
 class Export(NamedTuple):
@@ -37,8 +43,6 @@ class Export(NamedTuple):
     tabs: list[Tab]
     shown: str
     """The file of the tab that is seen."""
-    notes: list[str]
-    """Where drawing will differ from the site's."""
 
 
 def read_exports(data: bytes) -> list[Export]:
@@ -68,23 +72,26 @@ def _read_shader(shader: object) -> Export:
     if "Image" not in by_stem:
         raise ValueError("a shader has no image pass")
     writers = {name: stem for stem, each in by_stem.items() for name in _output_ids(each)}
-    notes: list[str] = []
     tabs = []
     for stem, each in by_stem.items():
-        tabs.append(tab := Tab(f"{stem}.glsl", each["code"], {}, {}))
+        tabs.append(tab := Tab(f"{stem}.glsl", each["code"], {}, {}, {}))
         for given in _tables(each.get("inputs")):
             if type(channel := given.get("channel")) is not int or channel not in range(4):
                 raise ValueError(f"an input of {stem} has no channel from 0 to 3")
             sampler, kind = f"iChannel{channel}", given.get("ctype") or given.get("type") or "input"
             source = writers.get(id := str(given.get("id"))) or _BUFFER_BY_ID.get(id)
+            usual = PLAIN if kind == "buffer" else TILED
+            if kind in _BLACK_AT_REST:
+                tab.textures[sampler], tab.missing[sampler] = BLACK_FILE, kind
+                continue
+            tab.sampling[sampler] = _sampling(_table(given.get("sampler")), usual)
             if kind == "buffer" and source in by_stem:
                 tab.textures[sampler] = f"{source}.glsl"
-                notes += _sampling_notes(tab.file, sampler, _table(given.get("sampler")))
             else:
                 address = given.get("filepath") or given.get("src") or ""
                 tab.missing[sampler] = f"{kind} {address}".strip()
     title, author = (str(_table(table.get("info")).get(key) or "") for key in ("name", "username"))
-    return Export(title, author, tabs, "Image.glsl", notes)
+    return Export(title, author, tabs, "Image.glsl")
 
 
 def _stem(tab: Mapping[str, Any], taken: Mapping[str, object]) -> str:
@@ -104,13 +111,13 @@ def _output_ids(tab: Mapping[str, Any]) -> list[str]:
     return [str(each["id"]) for each in outputs if "id" in each]
 
 
-def _sampling_notes(file: str, sampler: str, settings: Mapping[str, Any]) -> list[str]:
-    usual = {"filter": "linear", "wrap": "clamp"}
-    return [
-        f"{file} reads {sampler} with the {key} {settings[key]}, and is drawn with {value}"
-        for key, value in usual.items()
-        if settings.get(key, value) != value
-    ]
+def _sampling(settings: Mapping[str, Any], usual: Sampling) -> dict[str, str]:
+    """The filter and wrap, where they are not those that the texture would get anyway."""
+    return {
+        key: value
+        for (key, default), known in zip(usual._asdict().items(), (FILTERS, WRAPS), strict=True)
+        if (value := settings.get(key, default)) in known and value != default
+    }
 
 
 def _table(value: object) -> Mapping[str, Any]:

@@ -246,6 +246,8 @@ class Host:
     """Whether its rectangle runs from 0 to 1, not from -1 to 1, in a world whose y points down."""
     buffer_macros: Mapping[str, str] = field(default_factory=dict)
     """With `u_buffer = "BUFFER_"`, `u_buffer0` reads the shader itself, compiled with BUFFER_0."""
+    buffer_file: str = ""
+    """A regular expression for the end of a buffer's file name, without suffixes, in any case."""
     sorts_buffers: bool = False
     """Whether buffers run in the order of their names, whichever reads which."""
     ignores_alpha: bool = False

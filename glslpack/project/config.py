@@ -12,8 +12,9 @@ from glslpack.hosts import HOSTS, UserHosts, user_hosts
 from glslpack.link.overrides import Override, make_override, parse_overrides, value_text
 from glslpack.options import Options
 from glslpack.project.config_file import ConfigFile
-from glslpack.project.config_schema import FILE_KEYS, KEYS, check_table
+from glslpack.project.config_schema import FILE_KEYS, KEYS, TEXTURE_KEYS, check_table
 from glslpack.project.settings import CONFIG_NAMES, FORMATS, Settings, merge_tables
+from glslpack.render.sampling import Sampling
 from glslpack.source.resolver import ancestors
 from glslpack.source.store import display_path
 
@@ -170,18 +171,26 @@ class _Reader:
             checked[_glob(glob)] = table | self._drawing_inputs(file, table)
         return checked
 
-    def _drawing_inputs(self, file: ConfigFile, table: dict[str, Any]) -> dict[str, dict[str, str]]:
-        """A table's `textures` and `uniforms`, as the texts that their flags would give."""
-        textures, uniforms = table.get("textures", {}), table.get("uniforms", {})
-        for name, path in textures.items():
-            if not (isinstance(path, str) and path and "\0" not in path):
+    def _drawing_inputs(self, file: ConfigFile, table: dict[str, Any]) -> dict[str, dict[str, Any]]:
+        """A table's `textures` and `uniforms`, as their flags would give them, and `sampling`."""
+        textures, sampling, uniforms = {}, {}, table.get("uniforms", {})
+        for name, given in table.get("textures", {}).items():
+            stated = given if isinstance(given, dict) else {"file": given}
+            if stated is given:
+                check_table(file, stated, TEXTURE_KEYS, ())
+            if not (isinstance(path := stated.get("file"), str) and path and "\0" not in path):
                 help = 'write textures = { iChannel0 = "BufferA.glsl" }'
-                raise file.fault_at(name, f"the texture {name} must be a path", help)
+                raise file.fault_at(
+                    name, f"the texture {name} must be a path, or a table with a file", help
+                )
+            textures[name] = self._relative(path)
+            sampling[name] = Sampling(stated.get("filter", ""), stated.get("wrap", ""))
         for name in (name for name, value in uniforms.items() if isinstance(value, dict)):
             help = 'quote the name of a member, as in "light.power" = 2'
             raise file.fault_at(name, f"the uniform {name} must not be a table", help)
-        read = {
-            "textures": {name: self._relative(path) for name, path in textures.items()},
+        read: dict[str, dict[str, Any]] = {
+            "textures": textures,
+            "sampling": sampling,
             "uniforms": {name: value_text(value) for name, value in uniforms.items()},
         }
         return {key: texts for key, texts in read.items() if texts}

@@ -7,6 +7,7 @@ from glslpack.diagnostics import WARNING_CODES, close_match
 from glslpack.project.config_file import ConfigFile
 from glslpack.project.settings import FORMATS
 from glslpack.render.meshes import GEOMETRIES
+from glslpack.render.sampling import FILTERS, WRAPS
 from glslpack.syntax.language import STAGES
 from glslpack.validate.targets import TARGETS
 
@@ -50,6 +51,11 @@ FILE_KEYS: Mapping[str, Key] = {
     "geometry": Key(str, GEOMETRIES, synonyms=("mesh",)),
 }
 """The keys of a `[files."GLOB"]` table. `Settings.for_file` gives their values for one file."""
+TEXTURE_KEYS: Mapping[str, Key] = {
+    "file": Key(str, synonyms=("path", "src")),
+    "filter": Key(str, FILTERS),
+    "wrap": Key(str, WRAPS),
+}
 
 _KIND_NAMES = {
     int: "a whole number",

@@ -1,16 +1,21 @@
 """The engine of `glslpack import`: an exported shader as a folder of files and a config."""
 
+import base64
 import os
 import re
 from collections.abc import Iterator, Sequence
 
 from glslpack.diagnostics import Code, failure
-from glslpack.hosts.exports import HOST, Export, read_exports
+from glslpack.hosts.exports import BLACK_FILE, HOST, Export, Tab, read_exports
 from glslpack.project.atomic import write_all
 from glslpack.project.config import CONFIG_VERSION
 from glslpack.project.settings import CONFIG_NAMES
 
 _LONGEST_NAME = 60
+# 512 by 3 pixels, which holds both the keyboard's texture and a sound's.
+_BLACK_PNG = base64.b64decode(
+    "iVBORw0KGgoAAAANSUhEUgAAAgAAAAADAQAAAADNCIrQAAAADElEQVR42mNgGPIAAADDAAFb6IYMAAAAAElFTkSuQmCC"
+)
 
 
 def import_file(path: str, folder: str) -> dict[str, Export]:
@@ -26,9 +31,9 @@ def import_file(path: str, folder: str) -> dict[str, Export]:
         raise failure(Code.USAGE, f"cannot import {path}: {reason}") from None
     by_folder = {folder: exports[0]} if len(exports) == 1 else dict(_subfolders(folder, exports))
     files = {
-        os.path.join(own, name): text.encode(errors="replace")
+        os.path.join(own, name): content
         for own, export in by_folder.items()
-        for name, text in _files(export)
+        for name, content in export_files(export).items()
     }
     # A link in place of a shader's folder would lead elsewhere.
     links = (each for each in by_folder if each != folder and os.path.islink(each))
@@ -47,18 +52,31 @@ def _subfolders(folder: str, exports: Sequence[Export]) -> Iterator[tuple[str, E
         yield os.path.join(folder, "-".join([f"{number:0{width}}", *words])), export
 
 
-def _files(export: Export) -> Iterator[tuple[str, str]]:
-    for tab in export.tabs:
-        yield tab.file, tab.code if tab.code.endswith("\n") else f"{tab.code}\n"
+def export_files(export: Export) -> dict[str, bytes]:
+    """The content of each file that a shader becomes, by its name."""
+    texts = {tab.file: tab.code.removesuffix("\n") for tab in export.tabs}
     credit = " by ".join(filter(None, (export.title, export.author)))
     lines = [*[_comment(credit)] * bool(credit), f"version = {CONFIG_VERSION}", f'host = "{HOST}"']
     for tab in export.tabs:
-        if tab.textures or tab.missing:
+        if samplers := sorted({*tab.textures, *tab.missing}):
             lines += ["", f'[files."{tab.file}".textures]']
-            lines += [f'{sampler} = "{file}"' for sampler, file in sorted(tab.textures.items())]
-            for sampler, what in sorted(tab.missing.items()):
-                lines.append(_comment(f'{sampler} = "FILE.png" # Not in the export: {what}'))
-    yield CONFIG_NAMES[0], "".join(f"{line}\n" for line in lines)
+            lines += (_texture_line(tab, each) for each in samplers)
+    texts[CONFIG_NAMES[0]] = "\n".join(lines)
+    files = {name: f"{text}\n".encode(errors="replace") for name, text in texts.items()}
+    needs_black = any(BLACK_FILE in tab.textures.values() for tab in export.tabs)
+    return files | {BLACK_FILE: _BLACK_PNG} if needs_black else files
+
+
+def _texture_line(tab: Tab, sampler: str) -> str:
+    """A sampler's line in the config. It is a comment if the user must supply the file."""
+    value = f'"{tab.textures.get(sampler, "FILE.png")}"'
+    if sampling := tab.sampling.get(sampler):
+        settings = ", ".join(f'{key} = "{word}"' for key, word in sampling.items())
+        value = f"{{ file = {value}, {settings} }}"
+    line = f"{sampler} = {value}"
+    if what := tab.missing.get(sampler):
+        line += " " + _comment(f"Not in the export: {what}")
+    return line if sampler in tab.textures else f"# {line}"
 
 
 def _comment(text: str) -> str:

@@ -37,7 +37,6 @@ class Canvas:
             gl.texture(size, 4, dtype=dtypes[outputs.get(location, Output()).scalar])
             for location in range(max(outputs) + 1)
         ]
-        self.textures[0].repeat_x = self.textures[0].repeat_y = False
         self._depth = gl.depth_renderbuffer(size) if depth else None
         self.framebuffer = gl.framebuffer(self.textures, self._depth)
         self.framebuffer.clear()

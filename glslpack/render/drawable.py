@@ -9,6 +9,7 @@ from glslpack.hosts import Host
 from glslpack.link.bundle import Bundle
 from glslpack.render.feeds import Feeds
 from glslpack.render.meshes import CANVAS, FLAT, Attribute
+from glslpack.render.sampling import PLAIN, TILED, Sampling
 from glslpack.semantics.reflection import Uniform
 from glslpack.syntax.language import Version
 
@@ -59,6 +60,18 @@ class Pass:
     otherwise as of the last frame."""
     target: str = ""
     """The buffer that it writes; empty for the canvas."""
+    sampling: Mapping[str, Sampling] = field(default_factory=dict)
+    """What the user chose for each sampler."""
+
+    def sampling_of(self, sampler: Uniform, element: str) -> Sampling:
+        """How one element of a sampler reads its picture or buffer."""
+        is_tiled = self.host.repeats_textures and element not in self.buffers
+        stated = self.sampling.get(element) or self.sampling.get(sampler.name, Sampling())
+        chosen = stated.over(TILED if is_tiled else PLAIN)
+        if not sampler.type.name.startswith("sampler"):  # Integers cannot be blended.
+            return chosen._replace(filter="nearest")
+        lacks_mipmaps = chosen.filter == "mipmap" and sampler.type.name != "sampler2D"
+        return chosen._replace(filter="linear") if lacks_mipmaps else chosen
 
     @property
     def has_camera(self) -> bool:
@@ -75,8 +88,7 @@ class Pass:
 class Drawable:
     """The passes of one picture, in order. The last draws on the canvas, and each other a buffer.
 
-    A buffer has the size of the canvas, holds four floats a pixel, and starts at zero. It is
-    sampled linearly, with its edges clamped.
+    A buffer has the size of the canvas, holds four floats a pixel, and starts at zero.
     """
 
     passes: tuple[Pass, ...]

@@ -15,7 +15,8 @@ from glslpack.render.drawable import Pass, Values
 from glslpack.render.driver import link_program
 from glslpack.render.feeds import Frame, Size, feed_values
 from glslpack.render.meshes import make_mesh
-from glslpack.render.textures import AnyTexture, default_texture, make_texture
+from glslpack.render.sampling import Sampling
+from glslpack.render.textures import AnyTexture, default_texture, make_texture, set_sampling
 from glslpack.render.uniforms import element_names
 
 _FORMAT_BY_SCALAR = {"float": "f", "double": "d", "int": "i", "bool": "i", "uint": "I"}
@@ -66,6 +67,7 @@ class Program:
                 member.binding = len(self._blocks)
                 self._blocks[name] = self._owned(gl.buffer(reserve=member.size))
         self._textures: dict[str, AnyTexture | None] = {}
+        self._sampling: dict[str, Sampling] = {}
         self._picture_sizes: dict[str, Size] = {}
         self._without_picture: list[str] = []
         self._load_textures(pictures)
@@ -96,7 +98,7 @@ class Program:
         for uniform in filter(lambda each: each.is_sampler, drawn.uniforms):
             active, first = self._active.get(uniform.name), len(self._textures)
             for name in element_names(uniform):
-                texture = None
+                texture, self._sampling[name] = None, drawn.sampling_of(uniform, name)
                 if name not in drawn.buffers:
                     path = drawn.pictures.get(name) or drawn.pictures.get(uniform.name)
                     picture = pictures[path] if path else default_texture()
@@ -104,6 +106,8 @@ class Program:
                     if active:
                         texture = make_texture(self._gl, uniform.type.name, picture, drawn.host)
                         self._without_picture += [name] * (not path)
+                if texture:
+                    set_sampling(texture, self._sampling[name])
                 if active:
                     self._textures[name] = texture and self._owned(texture)
             if active:
@@ -160,7 +164,9 @@ class Program:
             buffer.write(self._block_bytes(name, buffer.size, values))
             buffer.bind_to_uniform_block(binding)
         for unit, (name, own) in enumerate(self._textures.items()):
-            if texture := buffers.get(self.drawn.buffers.get(name, ""), own):
+            if shared := buffers.get(self.drawn.buffers.get(name, "")):
+                set_sampling(shared, self._sampling[name])  # Each pass may read it in its own way.
+            if texture := shared or own:
                 texture.use(unit)
 
     def _values(self, frame: Frame, given: Values) -> Values:

@@ -1,7 +1,7 @@
 """A scene: the compiled shaders behind one picture, and which of them reads which."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from glslpack.pipeline import Shader
 from glslpack.render.drawable import Drawable, Pass, cannot_draw
@@ -12,6 +12,7 @@ from glslpack.render.passes import (
     make_pass,
     on_canvas,
 )
+from glslpack.render.sampling import Sampling
 from glslpack.render.uniforms import find_uniform, uniform_values
 
 
@@ -31,6 +32,7 @@ class Step:
     """The name of the step that each sampler reads."""
     is_branch: bool = False
     """Whether it is a part of another step's file, which a macro selects."""
+    sampling: Mapping[str, Sampling] = field(default_factory=dict)
 
     @property
     def shaders(self) -> list[Shader]:
@@ -102,6 +104,7 @@ def _make_pass(step: Step, for_browser: bool) -> Pass:
         pictures={n: path for n, path in step.pictures.items() if find_uniform(n, drawn.uniforms)},
         buffers=step.buffers,
         target=step.name,
+        sampling=step.sampling,
     )
 
 

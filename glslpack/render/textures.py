@@ -21,9 +21,15 @@ from PIL import Image, ImageCms, ImageDraw, ImageOps
 
 from glslpack.diagnostics import Code, failure
 from glslpack.hosts import Host
+from glslpack.render.sampling import Sampling
 
 AnyTexture = Texture | Texture3D | TextureArray | TextureCube
 
+_FILTERS = {
+    "nearest": (NEAREST, NEAREST),
+    "linear": (LINEAR, LINEAR),
+    "mipmap": (LINEAR_MIPMAP_LINEAR, LINEAR),
+}
 _LAYERS = 4
 _CARD_SIZE = 512
 
@@ -113,14 +119,16 @@ def make_texture(gl: Context, sampler: str, picture: Image.Image, host: Host) ->
         texture = gl.depth_texture(picture.size, np.asarray(picture.convert("F")) / 255)
     else:
         return None
-    if not isinstance(texture, TextureCube):
-        texture.repeat_x = texture.repeat_y = host.repeats_textures
-    if scalar:
-        texture.filter = (NEAREST, NEAREST)
-    elif host.repeats_textures and shape == "2D":
-        texture.build_mipmaps()
-        texture.filter = (LINEAR_MIPMAP_LINEAR, LINEAR)
     return texture
+
+
+def set_sampling(texture: AnyTexture, sampling: Sampling) -> None:
+    """Sets the filter and wrap. Mipmaps are made from what the texture holds now."""
+    if not isinstance(texture, TextureCube):
+        texture.repeat_x = texture.repeat_y = sampling.wrap == "repeat"
+    if sampling.filter == "mipmap":
+        texture.build_mipmaps()
+    texture.filter = _FILTERS[sampling.filter]
 
 
 def _layers(picture: Image.Image, count: int) -> bytes:

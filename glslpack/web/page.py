@@ -10,6 +10,7 @@ from glslpack.render.drawable import Drawable, Pass, cannot_draw
 from glslpack.render.meshes import CANVAS, GEOMETRIES, make_mesh
 from glslpack.render.passes import used_names
 from glslpack.render.scene import Scene
+from glslpack.render.uniforms import element_names
 from glslpack.render.vertex import CORNER
 from glslpack.source.files import Source
 from glslpack.syntax.language import ES_100, ES_300
@@ -70,7 +71,6 @@ def _describe_pass(drawn: Pass, targets: list[str], scene: Scene, files: Files) 
         "feeds": {name: it if len(it) > 1 else it[0] for name, it in drawn.feeds.items()},
         "channels": list(host.channels),
         "topLeftOrigin": host.top_left_origin,
-        "repeatsTextures": host.repeats_textures,
         "premultiplies": host.premultiplies,
         "yDown": host.unit_quad,
         "hasCamera": drawn.has_camera,
@@ -80,7 +80,12 @@ def _describe_pass(drawn: Pass, targets: list[str], scene: Scene, files: Files) 
         "buffers": {sampler: targets.index(name) for sampler, name in drawn.buffers.items()},
         "values": {e.name: drawn.values[e.name] for e in drawn.uniforms if e.name in drawn.values},
         "samplers": [
-            {"name": each.name, "type": each.type.name, "length": each.length or 1}
+            {
+                "name": each.name,
+                "type": each.type.name,
+                "length": each.length or 1,
+                "sampling": [drawn.sampling_of(each, it)._asdict() for it in element_names(each)],
+            }
             for each in drawn.uniforms
             if each.is_sampler
         ],

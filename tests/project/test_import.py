@@ -58,9 +58,24 @@ def test_what_is_not_in_the_export_is_named(project):
     project.write({"toy.json": json.dumps(export)})
     said = project.run("import", "toy.json", "-o", ".").stderr
     assert "iChannel0 of Image.glsl is not in the export: texture /media/a/wood.jpg" in said
-    assert "with the filter nearest" in said
+    assert 'iChannel1 = { file = "BufferA.glsl", filter = "nearest" }' in project.read(
+        "glslpack.toml"
+    )
     assert "\nverify" not in project.read("glslpack.toml")
     project.run("check")
+
+
+def test_a_channel_keeps_its_filter_and_wrap_and_the_keyboard_is_at_rest(project, monkeypatch):
+    inputs = reading("a", sampler={"filter": "nearest", "wrap": "repeat"})
+    inputs += [{"channel": 0, "type": "keyboard"}]
+    value = "texture(iChannel1, vec2(1.4, 0.5)) + texelFetch(iChannel0, ivec2(37, 0), 0)"
+    ramp = tab("buffer", "Buffer A", "vec4(p.x / 2.5, 0, 0, 0)", id="a")
+    project.write({"toy.json": json.dumps(shader(tab("image", "", value, inputs), ramp))})
+    assert "test card" not in project.run("import", "toy.json").stderr
+    monkeypatch.chdir("toy")
+    project.run("render", "Image.glsl", "--size", 2, "-o", "a.png")
+    with Image.open("a.png") as picture:
+        assert picture.getpixel((0, 0))[:3] == (51, 0, 0)
 
 
 def test_names_in_the_export_lead_nowhere(project):

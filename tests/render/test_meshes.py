@@ -181,3 +181,14 @@ def test_a_desktop_uniform_starts_at_its_initialiser(project):
     source = "#version 330\nuniform vec2 k = vec2(.2, .4); out vec4 c; void main() { c = k.xyxy; }"
     assert rendered(project, source)[0, 0].tolist() == [51, 102, 51]
     assert rendered(project, source, "-uk=0,1")[0, 0].tolist() == [0, 255, 0]
+
+
+@pytest.mark.parametrize(("name", "top"), [("wave2", 255), ("wave_soft", 255), ("waves", 0)])
+def test_a_fragment_shader_takes_the_vertex_shader_that_it_is_named_after(project, name, top):
+    vertex = """attribute vec3 aPosition; attribute vec2 aTexCoord; varying vec2 vTexCoord;
+        void main() { vTexCoord = aTexCoord; gl_Position = vec4(2.0 * aPosition.xy - 1., 0, 1); }"""
+    shade = """precision highp float; varying vec2 vTexCoord;
+        void main() { gl_FragColor = vec4(step(0.5, vTexCoord.y), 0, 0, 1); }"""
+    project.write({"wave.vert": vertex, "wave.frag": shade, f"{name}.frag": shade})
+    project.run("render", f"{name}.frag", "--size=4", "-o", "a.png")
+    assert read_image("a.png")[0, 0, 0] == top

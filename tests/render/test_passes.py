@@ -138,3 +138,70 @@ def test_a_snapshot_covers_feedback_and_each_variant_that_matters(project):
         if "diff.png" in e
     )
     assert "a.fast.frag.diff.png" in line
+
+
+@pytest.mark.parametrize("file", ["a.frag", "a.png"])
+@pytest.mark.parametrize(
+    ("keys", "read", "red"),
+    [
+        ("", "texture(t, vec2(1.25, 0.5))", 200),
+        (', wrap = "repeat"', "texture(t, vec2(1.25, 0.5))", 0),
+        ("", "texture(t, vec2(0.515625))", 150),
+        (', filter = "nearest"', "texture(t, vec2(0.515625))", 200),
+        (', filter = "mipmap"', "textureLod(t, vec2(0.1), 9.0)", 100),
+    ],
+)
+def test_a_texture_has_its_own_filter_and_wrap(project, file, keys, read, red):
+    project.write(
+        {
+            "glslpack.toml": f'[files."main.frag".textures]\nt = {{ file = "{file}"{keys} }}',
+            "main.frag": fragment("uniform highp sampler2D t;", read),
+            "a.frag": fragment("", "step(8.0, gl_FragCoord.x) * 200.0 / 255.0, 0, 0, 1"),
+        }
+    )
+    project.run("render", "a.frag", "--size=16")
+    project.run("render", "main.frag", "--size=16")
+    assert read_image("main.png")[0, 0, 0] == pytest.approx(red, abs=1)
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ('file = "a.png", filter = "neerest"', "did you mean nearest?"),
+        ('path = "a.png"', "did you mean file?"),
+        ('wrap = "repeat"', "a table with a file"),
+    ],
+)
+def test_a_mistake_in_a_textures_table(project, keys, message):
+    config = f'[files."*".textures]\nt = {{ {keys} }}'
+    project.write({"glslpack.toml": config, "main.frag": fragment()})
+    assert message in project.run("render", "main.frag", status=2).stderr
+
+
+@pytest.mark.parametrize("name", ["Buffer A.glsl", "buffer-a.glsl", "sea_bufA.frag"])
+def test_a_buffer_that_nothing_reads_is_a_warning_whose_lines_mend_it(project, name):
+    project.write({"toy/sea.glsl": SHOW, f"toy/{name}": COUNTER})
+    command = ["render", "toy/sea.glsl", "--size=2", "--frame=4"]
+    assert "[unwired-buffer]" in project.run(*command, "--strict", status=1).stderr
+    assert not (project.root / "sea.png").exists()
+    assert "warning" not in project.run(*command, "--ignore=unwired-buffer").stderr
+    lines = project.run(*command).stderr.partition("guesses:")[2].partition("\n\n")[0]
+    project.write({"glslpack.toml": lines})
+    project.run(*command, "--strict")
+    assert read_image("sea.png")[0, 0, 0] == 5
+
+
+@pytest.mark.parametrize(
+    ("files", "flags"),
+    [
+        ({"a.glsl": SHOW, "sky_bufA.glsl": COUNTER}, []),
+        ({"a.glsl": toy("vec4(1)"), "BufferA.glsl": COUNTER}, []),
+        (
+            {"a.glsl": SHOW, "BufferA.glsl": toy("at(iChannel1)")},
+            ["--texture=iChannel0=BufferA.glsl"],
+        ),
+    ],
+)
+def test_no_warning_of_a_buffer_that_is_anothers_or_unneeded_or_read(project, files, flags):
+    project.write(files)
+    project.run("render", "a.glsl", "--size=2", "--strict", *flags)

@@ -104,6 +104,9 @@ PASSES = {
     "shown.glsl": """void mainImage(out vec4 c, vec2 xy) {
         c = texture(iChannel0, xy / iResolution.xy) / 8.0;
     }""",
+    "tiles.frag": fragment(
+        UV + "uniform sampler2D blurred;", "textureLod(blurred, 2.0 * UV, 5.0).rgb, 1.0"
+    ),
     "echo.frag": fragment(
         UV + "uniform sampler2D last;", "texture(last, UV.yx).rg + 0.2 * UV * UV.x, 0.0, 1.0"
     ),
@@ -113,6 +116,8 @@ CONFIG = """
 textures = { iChannel0 = "shaders/trail.glsl" }
 [files."shaders/echo.frag"]
 textures = { last = "shaders/echo.frag" }
+[files."shaders/tiles.frag".textures]
+blurred = { file = "shaders/mesh.frag", filter = "mipmap", wrap = "repeat" }
 """
 
 
@@ -157,6 +162,11 @@ def test_buffers_and_feedback(tab, rendered):
         tab.expect_picture(later)
         tab.button("Restart").click()
         tab.expect_picture(first)
+
+
+def test_a_buffer_with_its_filter_and_wrap(tab, rendered):
+    tab.button("tiles").click()
+    tab.expect_picture(rendered("shaders/tiles.frag", "--size", 512))
 
 
 def test_the_page_ships_the_test_picture_of_render():

@@ -3,12 +3,13 @@
 import contextlib
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure, merge_repeats
 from glslpack.link.overrides import Override
 from glslpack.options import Job
 from glslpack.pipeline import Shader
+from glslpack.project.drawing.wiring import buffer_files, is_named_after, unwired_warning
 from glslpack.project.session import Session
 from glslpack.project.variants import Choice
 from glslpack.render.camera import Camera
@@ -74,6 +75,7 @@ class _Compiler:
         self._session, self._inputs, self._validate = session, inputs, validate
         self._scenes: dict[tuple[object, ...], Scene] = {}
         self._loose: dict[str, list[Job]] = {}
+        self._folders: dict[str, list[Job]] = {}
         self.shaders: dict[Job, Shader] = {}
         self.diagnostics: list[Diagnostic] = []
 
@@ -90,8 +92,43 @@ class _Compiler:
         if (key := (fragment.job.path, fragment.linked.stage, variant)) not in self._scenes:
             steps: dict[str, Step] = {}
             self._follow(fragment, vertex, variant, steps)
-            self._scenes[key] = Scene(tuple(steps.values()))
+            shown, *others = steps.values()
+            if self._validate and (warning := self._unwired(shown, others)):
+                shown = replace(shown, fragment=fragment.reporting([warning]))
+                self.diagnostics += shown.fragment.diagnostics[len(fragment.diagnostics) :]
+            self._scenes[key] = Scene((shown, *others))
         return self._scenes[key]
+
+    def _jobs_in(self, folder: str) -> list[Job]:
+        if folder not in self._folders:
+            self._folders[folder] = []
+            with contextlib.suppress(GlslpackError):
+                self._folders[folder] = list(self._session.jobs([os.path.join(folder, "*")]))
+        return self._folders[folder]
+
+    def _unwired(self, shown: Step, others: Sequence[Step]) -> Diagnostic | None:
+        """The warning if a sampler is left open beside a buffer's file that no texture names."""
+        settings, shaders = self._session.settings, [it.fragment for it in (shown, *others)]
+        if not (shown.fragment.host.buffer_file and any(map(self._open_samplers, shaders))):
+            return None
+        tables = (
+            self._inputs.textures,
+            *(it.get("textures", {}) for it in settings.files.values()),
+        )
+        named = {settings.real(path) for table in tables for path in table.values()}
+        neighbours = self._jobs_in(os.path.dirname(shown.fragment.job.name))
+        buffers = buffer_files(shown.fragment, neighbours)
+        if not (unread := [job for job in buffers if settings.real(job.name) not in named]):
+            return None
+        shaders += self._session.compile(unread, validate=False)[0]
+        left = {it.job.name: samplers for it in shaders if (samplers := self._open_samplers(it))}
+        return unwired_warning(settings, sorted({job.name for job in unread}), left)
+
+    def _open_samplers(self, shader: Shader) -> list[str]:
+        """The samplers that it reads, and that neither the config nor a flag fills."""
+        stated = self._session.settings.for_file(shader.job.name).get("textures", {})
+        filled = {*stated, *self._inputs.textures}
+        return [each for each in _read_samplers([shader]) if each not in filled]
 
     def _stages(
         self, program: Sequence[Job], job: Job, variant: Variant
@@ -108,21 +145,22 @@ class _Compiler:
         return stages["frag"], stages.get("vert") if len(stages) == 2 else None
 
     def _shared_vertex(self, fragment: Shader, variant: Variant) -> Shader | None:
-        """The one vertex shader in the folder without a partner, if it writes every input."""
+        """The vertex shader that it is named after, or else the folder's one without a partner.
+
+        It must write every input.
+        """
         session, folder = self._session, os.path.dirname(fragment.job.name)
         if not (fragment.ok and (inputs := {each.name for each in fragment.interface.inputs})):
             return None
+        vertices = [job for job in self._jobs_in(folder) if job.stage == "vert"]
         if folder not in self._loose:
-            self._loose[folder] = []
-            with contextlib.suppress(GlslpackError):
-                self._loose[folder] = [
-                    job
-                    for job in session.jobs([os.path.join(folder, "*")])
-                    if job.stage == "vert" and len(session.program_of(job)) == 1
-                ]
-        if len(self._loose[folder]) != 1:
+            self._loose[folder] = [job for job in vertices if len(session.program_of(job)) == 1]
+        found = [job for job in vertices if is_named_after(fragment.job, job)] or self._loose[
+            folder
+        ]
+        if len(found) != 1:
             return None
-        [job] = session.program_of(self._loose[folder][0], variant)
+        job = next(it for it in session.program_of(found[0], variant) if it.stage == "vert")
         # Only a look: the faults of a shader that does not fit are not this one's.
         [vertex] = session.compile([job], validate=False)[0]
         fits = vertex.ok and inputs <= {each.name for each in vertex.interface.outputs}
@@ -151,6 +189,7 @@ class _Compiler:
             {sampler: path for sampler, path in textures.items() if not is_shader(path)},
             {},
             is_branch=bool(macros),
+            sampling=stated.get("sampling", {}),
         )
         plain = tuple(each for each in variant if each.label)
         for sampler in _read_samplers(step.shaders):

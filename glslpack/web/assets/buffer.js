@@ -1,8 +1,10 @@
 // A target that holds four floats a pixel, and starts at zero.
+import { setSampling } from "glslpack/textures.js";
 
 export class FloatBuffer {
   #gl;
   #size;
+  #canFilter;
   #depth = null;
 
   // Throws if the browser cannot draw floats.
@@ -11,18 +13,24 @@ export class FloatBuffer {
     // Phones often cannot filter 32-bit floats. WebGL 1 has only the one format.
     const isFiltered = gl.getExtension("OES_texture_float_linear");
     const format = (isFiltered ? gl.RGBA32F : gl.RGBA16F) ?? gl.RGBA;
-    const filter = isFiltered || gl.RGBA16F ? gl.LINEAR : gl.NEAREST;
+    this.#canFilter = Boolean(isFiltered || gl.RGBA16F);
     this.texture = gl.createTexture();
     gl.bindTexture(gl.TEXTURE_2D, this.texture);
     gl.texImage2D(gl.TEXTURE_2D, 0, format, ...size, 0, gl.RGBA, gl.FLOAT, null);
-    for (const name of ["MIN", "MAG"]) gl.texParameteri(gl.TEXTURE_2D, gl[`TEXTURE_${name}_FILTER`], filter);
-    for (const axis of "ST") gl.texParameteri(gl.TEXTURE_2D, gl[`TEXTURE_WRAP_${axis}`], gl.CLAMP_TO_EDGE);
+    this.read({ filter: "nearest", wrap: "clamp" });
     this.framebuffer = gl.createFramebuffer();
     gl.bindFramebuffer(gl.FRAMEBUFFER, this.framebuffer);
     gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, this.texture, 0);
     if (gl.checkFramebufferStatus(gl.FRAMEBUFFER) === gl.FRAMEBUFFER_COMPLETE) return;
     this.release();
     throw new Error("this browser cannot draw into a buffer of floats");
+  }
+
+  // Binds it to the active unit. Each pass may read it in its own way.
+  read(sampling) {
+    const gl = this.#gl;
+    gl.bindTexture(gl.TEXTURE_2D, this.texture);
+    setSampling(gl, gl.TEXTURE_2D, this.#canFilter ? sampling : { ...sampling, filter: "nearest" });
   }
 
   // Makes it the target. It gets a depth buffer when a pass first needs one.

@@ -20,7 +20,7 @@ export class Program {
   #mesh;
   #uniforms = new Map();
   #blocks = [];
-  // By unit: a picture's texture, or a buffer's index.
+  // By unit: a picture's texture, or a buffer's index and sampling.
   #textures = [];
   // By sampler; null stands for the canvas's size.
   #sizes = new Map();
@@ -51,9 +51,10 @@ export class Program {
       const location = gl.getUniformLocation(this.#program, active.name);
       const sampler = this.pass.samplers.find((each) => each.name === name);
       if (sampler) {
-        const units = sourcesOf(this.pass, sampler).slice(0, active.size).map((source) => {
-          const image = files.get(source);
-          return this.#textures.push(image ? makeTexture(gl, sampler.type, image, this.pass) : source) - 1;
+        const units = sourcesOf(this.pass, sampler).slice(0, active.size).map((source, at) => {
+          const [image, sampling] = [files.get(source), sampler.sampling[at]];
+          const bound = image ? makeTexture(gl, sampler.type, image, sampling, this.pass) : { source, sampling };
+          return this.#textures.push(bound) - 1;
         });
         gl.uniform1iv(location, units);
       } else if (location && setters.has(active.type)) {
@@ -81,8 +82,8 @@ export class Program {
   }
 
   // Draws into the bound target. `given` maps uniform names to lists of numbers, which win over the
-  // pass's own, and `textureOf` gives the texture of a buffer.
-  draw(frame, given, textureOf, blends) {
+  // pass's own, and `bufferAt` gives the buffer with an index.
+  draw(frame, given, bufferAt, blends) {
     const [gl, pass] = [this.#gl, this.pass];
     const sizes = new Map([...this.#sizes].map(([name, size]) => [name, size ?? frame.size]));
     const values = new Map([...fedValues(pass, frame, sizes), ...Object.entries(pass.values), ...given]);
@@ -94,7 +95,7 @@ export class Program {
     }
     for (const [unit, bound] of this.#textures.entries()) {
       gl.activeTexture(gl.TEXTURE0 + unit);
-      if (typeof bound === "number") gl.bindTexture(gl.TEXTURE_2D, textureOf(bound));
+      if (bound?.sampling) bufferAt(bound.source).read(bound.sampling);
       else if (bound) gl.bindTexture(bound.target, bound.texture);
     }
     gl[pass.hasCamera ? "enable" : "disable"](gl.DEPTH_TEST);

@@ -96,8 +96,8 @@ export class Renderer {
   }
 
   #draw(index, blends) {
-    const textureOf = (source) => (source < index ? this.#current : this.#previous)[source].texture;
-    this.#programs[index].draw(this.#frame, this.#values, textureOf, blends);
+    const bufferAt = (source) => (source < index ? this.#current : this.#previous)[source];
+    this.#programs[index].draw(this.#frame, this.#values, bufferAt, blends);
   }
 }
 

@@ -15,7 +15,7 @@ const FORMATS = {
 };
 
 // Null for a shadow sampler, which then reads as zero.
-export function makeTexture(gl, type, image, { topLeftOrigin, repeatsTextures, premultiplies }) {
+export function makeTexture(gl, type, image, sampling, { topLeftOrigin, premultiplies }) {
   const [scalar, shape] = type.split("sampler");
   if (!TARGETS[shape]) return null;
   const target = gl[TARGETS[shape]];
@@ -23,16 +23,18 @@ export function makeTexture(gl, type, image, { topLeftOrigin, repeatsTextures, p
   gl.bindTexture(target, texture);
   gl.pixelStorei(gl.UNPACK_PREMULTIPLY_ALPHA_WEBGL, premultiplies && type === "sampler2D");
   upload(gl, scalar, shape, image, !topLeftOrigin);
-
-  const hasMipmaps = repeatsTextures && type === "sampler2D";
-  const filter = scalar ? gl.NEAREST : gl.LINEAR;
-  const wrap = repeatsTextures && shape !== "Cube" ? gl.REPEAT : gl.CLAMP_TO_EDGE;
-  if (hasMipmaps) gl.generateMipmap(target);
-  gl.texParameteri(target, gl.TEXTURE_MIN_FILTER, hasMipmaps ? gl.LINEAR_MIPMAP_LINEAR : filter);
-  gl.texParameteri(target, gl.TEXTURE_MAG_FILTER, filter);
-  gl.texParameteri(target, gl.TEXTURE_WRAP_S, wrap);
-  gl.texParameteri(target, gl.TEXTURE_WRAP_T, wrap);
+  setSampling(gl, target, sampling);
   return { target, texture };
+}
+
+// Sets the bound texture's filter and wrap. Mipmaps are made from what it holds now.
+export function setSampling(gl, target, { filter, wrap }) {
+  const between = filter === "nearest" ? gl.NEAREST : gl.LINEAR;
+  const beyond = wrap === "repeat" ? gl.REPEAT : gl.CLAMP_TO_EDGE;
+  if (filter === "mipmap") gl.generateMipmap(target);
+  gl.texParameteri(target, gl.TEXTURE_MIN_FILTER, filter === "mipmap" ? gl.LINEAR_MIPMAP_LINEAR : between);
+  gl.texParameteri(target, gl.TEXTURE_MAG_FILTER, between);
+  for (const axis of "ST") gl.texParameteri(target, gl[`TEXTURE_WRAP_${axis}`], beyond);
 }
 
 function upload(gl, scalar, shape, image, isFlipped) {

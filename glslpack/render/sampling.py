@@ -1,0 +1,20 @@
+"""How a texture is read between its texels, and beyond its edges."""
+
+from typing import NamedTuple
+
+FILTERS = ("nearest", "linear", "mipmap")
+WRAPS = ("clamp", "repeat")
+
+
+class Sampling(NamedTuple):
+    """One of `FILTERS` and one of `WRAPS`. What is empty is left to the kind of texture."""
+
+    filter: str = ""
+    wrap: str = ""
+
+    def over(self, usual: "Sampling") -> "Sampling":
+        return Sampling(self.filter or usual.filter, self.wrap or usual.wrap)
+
+
+PLAIN = Sampling("linear", "clamp")
+TILED = Sampling("mipmap", "repeat")
