@@ -8,6 +8,7 @@ import subprocess
 from lsprotocol import types
 from pygls.lsp.client import LanguageClient
 
+from support.coroutines import run_coroutine
 from support.needs import REPOSITORY, need_program
 from support.project import COMMAND
 
@@ -72,7 +73,7 @@ def test_a_client_library(editor, project):
         client.exit(None)
         await client.stop()
 
-    asyncio.run(asyncio.wait_for(session(), _TIMEOUT))
+    run_coroutine(session(), _TIMEOUT)
 
 
 def test_exit_status(project):

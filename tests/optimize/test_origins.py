@@ -117,7 +117,9 @@ def test_a_number_that_gets_a_macro_maps_to_a_use():
 
 @pytest.mark.parametrize("mode", MODES)
 def test_every_token_of_generated_programs_has_an_origin(mode):
-    for shader in compile_all([program(seed) for seed in range(8)], **MODES[mode]):
+    fragments = [each.flat for each in map(program, range(12)) if each.stage == "frag"]
+    assert len(fragments) >= 6
+    for shader in compile_all(fragments, **MODES[mode]):
         found = mapped(shader.bundle)
         assert [token for token, _, _ in found] == TOKEN.findall(blank_comments(text_of(shader)))
         assert all(text and text == text.strip() for _, text, _ in found)

@@ -65,7 +65,8 @@ def test_misspelt_command(project):
     assert "Did you mean build?" in project.run("biuld", status=2).stderr
 
 
-def test_without_a_validator(sky):
+def test_a_desktop_shader_without_a_validator(sky):
+    sky.write({"shaders/flat.frag": fragment().replace("300 es", "330")})
     nothing = {"PATH": str(sky.root)}
     assert "not validated" in sky.run("build", env=nothing).stderr
     assert list(sky.files()) == ["flat.frag", "sky.frag"]
@@ -82,7 +83,7 @@ def test_without_a_validator(sky):
         (
             ["build", "--emit"],
             "glsl,",
-            ["glsl,js", "glsl,html", "glsl,manifest", "glsl,c", "glsl,rust"],
+            ["glsl,js", "glsl,html", "glsl,manifest", "glsl,c", "glsl,rust", "glsl,spv"],
         ),
         (["check", "--target"], "web", ["webgl1", "webgl2"]),
     ],

@@ -100,6 +100,7 @@ def test_manifest(sky):
         "stage": "frag",
         "version": "300 es",
         "host": "raw",
+        "target": "webgl2",
         "constants": {"LEVEL": {"type": "float", "value": "1.0"}},
         "interface": {
             "uniforms": [{"name": "at", "type": "vec2", "sizes": [2]}],

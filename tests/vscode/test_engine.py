@@ -6,6 +6,7 @@ import json
 from lsprotocol import types
 from pygls.lsp.client import LanguageClient
 
+from support.coroutines import run_coroutine
 from support.needs import need_program
 from support.project import fragment
 
@@ -80,7 +81,7 @@ def test_it_answers_from_a_cold_start_and_from_its_snapshot(extension, project, 
         )
         (project.root / "validator").chmod(0o755)
         session = edit_a_chunk(map(str, command), {"PATH": str(node.parent)}, project.root)
-        asyncio.run(asyncio.wait_for(session, 240))
+        run_coroutine(session, 240)
         assert len(list(extension.rglob("*.snapshot"))) == 1
         assert not (project.root / "ran").exists()
 
