@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from glslpack.hosts.conventions import COMMON_FILE
-from glslpack.render.sampling import FILTERS, PLAIN, TILED, WRAPS, Sampling
+from glslpack.hosts.sampling import FILTERS, PLAIN, TILED, WRAPS, Sampling
 
 PRODUCT = "Shadertoy"
 HOST = "shadertoy"

@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from glslpack.diagnostics import WARNING_CODES, close_match
+from glslpack.hosts.sampling import FILTERS, WRAPS
 from glslpack.project.config_file import ConfigFile
 from glslpack.project.settings import FORMATS
 from glslpack.render.meshes import GEOMETRIES
-from glslpack.render.sampling import FILTERS, WRAPS
 from glslpack.syntax.language import STAGES
 from glslpack.validate.targets import TARGETS
 

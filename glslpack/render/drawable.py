@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError
 from glslpack.hosts import Host
+from glslpack.hosts.sampling import PLAIN, TILED, Sampling
 from glslpack.link.bundle import Bundle
 from glslpack.render.feeds import Feeds
 from glslpack.render.meshes import CANVAS, FLAT, Attribute
-from glslpack.render.sampling import PLAIN, TILED, Sampling
 from glslpack.semantics.reflection import Uniform
 from glslpack.syntax.language import Version
 

@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from glslpack.hosts.sampling import Sampling
 from glslpack.render.camera import camera_feeds
 from glslpack.render.desktop import RENAMED_PREFIX
 from glslpack.render.drawable import Pass, Values
 from glslpack.render.driver import link_program
 from glslpack.render.feeds import Frame, Size, feed_values
 from glslpack.render.meshes import make_mesh
-from glslpack.render.sampling import Sampling
 from glslpack.render.textures import AnyTexture, default_texture, make_texture, set_sampling
 from glslpack.render.uniforms import element_names
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
+from glslpack.hosts.sampling import Sampling
 from glslpack.pipeline import Shader
 from glslpack.render.drawable import Drawable, Pass, cannot_draw
 from glslpack.render.passes import (
@@ -12,7 +13,6 @@ from glslpack.render.passes import (
     make_pass,
     on_canvas,
 )
-from glslpack.render.sampling import Sampling
 from glslpack.render.uniforms import find_uniform, uniform_values
 
 

@@ -21,7 +21,7 @@ from PIL import Image, ImageCms, ImageDraw, ImageOps
 
 from glslpack.diagnostics import Code, failure
 from glslpack.hosts import Host
-from glslpack.render.sampling import Sampling
+from glslpack.hosts.sampling import Sampling
 
 AnyTexture = Texture | Texture3D | TextureArray | TextureCube
 
