@@ -16,8 +16,6 @@ from glslpack.syntax.tokens import TOKEN, join_tokens
 if TYPE_CHECKING:
     from lark import Lark, Token
 
-    from glslpack.syntax.driver import Driver
-
 MAX_NESTING = 300
 _FRAMES_NEEDED = 1000 + MAX_NESTING * 16
 
@@ -67,7 +65,10 @@ def parse(text: str) -> list[tree.Node]:
 
 def parse_tokens(tokens: Iterable["Token"]) -> list[tree.Node]:
     """As `parse`, for tokens that the grammar is known to take."""
-    nodes: list[tree.Node] = driver().parse(tokens, "unit")
+    parser = grammar().parse_interactive("", "unit")
+    for token in tokens:
+        parser.feed_token(token)
+    nodes: list[tree.Node] = parser.resume_parse()  # type: ignore[no-untyped-call]
     _check_nesting(nodes)
     return nodes
 
@@ -89,16 +90,9 @@ def parse_declaration(text: str) -> tree.Node | None:
 
 
 @functools.cache
-def driver() -> "Driver":
-    """The lexer and parser of glsl.lark."""
-    # Importing Lark takes longer than many a whole build, which needs no tree.
-    from glslpack.syntax.driver import Driver
-
-    return Driver(grammar())
-
-
 def grammar() -> "Lark":
-    """The tables of glsl.lark, with the callbacks that build the tree."""
+    """The Lark parser of glsl.lark, which builds the tree."""
+    # Importing Lark takes longer than many a whole build, which needs no tree.
     from lark import Lark
     from platformdirs import user_cache_dir
 
@@ -121,7 +115,7 @@ def _parse(text: str, start: str) -> Any:
     from lark import UnexpectedInput
 
     try:
-        return driver().parse(driver().lex(text), start)
+        return grammar().parse(text, start)
     except UnexpectedInput as error:
         raise ParseError("syntax error", max(error.pos_in_stream or 0, 0)) from None
 

@@ -13,11 +13,10 @@ from lark import Token
 
 from glslpack.syntax import tree
 from glslpack.syntax.braces import unmatched_braces
-from glslpack.syntax.driver import END
 from glslpack.syntax.memos import memo
 from glslpack.syntax.origins import Extent
-from glslpack.syntax.parser import NestingError, ParseError, driver, parse, parse_tokens
-from glslpack.syntax.recogniser import advance, start
+from glslpack.syntax.parser import NestingError, ParseError, grammar, parse, parse_tokens
+from glslpack.syntax.recogniser import END, advance, start
 from glslpack.syntax.tokens import KEYWORDS, QUALIFIERS, TOKEN, is_number
 
 MAX_SLIPS = 50
@@ -80,7 +79,7 @@ def recover(text: str, types: frozenset[str] = frozenset()) -> Recovered:
 
 def _made(text: str, offset: int) -> list[Token]:
     """Tokens that the source lacks, with no width."""
-    lexed = driver().lex(text)
+    lexed = grammar().lex(text)
     return [Token(each.type, str(each), offset, end_pos=offset) for each in lexed]
 
 
@@ -99,7 +98,7 @@ class _Mender:
         self.slips: list[Slip] = []
         self._text, self._types = text, types
         end = len(text.rstrip())
-        lexed = driver().lex(self._legible(text))
+        lexed = grammar().lex(self._legible(text))
         # ES 1.00 does not reserve `case`. Where it is reserved, the checker refuses the name.
         names = types if _SWITCH.search(text) else types | {"case"}
         self._tokens = self._balanced([_as_name(t) if str(t) in names else t for t in lexed])

@@ -5,12 +5,11 @@ import random
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from lark import UnexpectedInput
 
 from glslpack.options import Job, Options
 from glslpack.pipeline import compile_jobs
 from glslpack.source.resolver import IncludeResolver
-from glslpack.syntax import parser, tree
+from glslpack.syntax import tree
 from glslpack.syntax.language import ES_300
 from glslpack.syntax.operators import PRECEDENCE
 from glslpack.syntax.outline import outline
@@ -107,23 +106,3 @@ def test_nesting_has_a_limit(opening, closing):
     assert to_text(*parse(text)) == join_tokens(TOKEN.findall(text))
     with pytest.raises(NestingError):
         parse(nested(20_000))
-
-
-def test_the_driver_gives_the_trees_and_the_errors_of_larks_own():
-    lark, driver, chance = parser.grammar(), parser.driver(), random.Random(1)
-
-    def outcome(parse_with, *arguments):
-        try:
-            return repr(parse_with(*arguments, "unit"))
-        except UnexpectedInput as error:
-            return error.pos_in_stream
-        except ParseError as error:
-            return error.offset
-
-    sound = """layout(std140) uniform B { highp vec2 a[2], b; } c; struct S { int i; };
-        float f(in float x[2], S) { for (int i = 0; i < 0x2; ++i) if (!a.b) return -.5e1; else ;
-        switch (1u) { case 1: default: break; } do x[0] *= a ? (b, c) : f(); while (a == b); } """
-    assert outcome(driver.parse, driver.lex(sound)).startswith("[InterfaceBlock")
-    edits = [(each.span(), chance.choice(["", *WORDS])) for each in TOKEN.finditer(sound)]
-    for text in ["", sound, *(f"{sound[:a]} {word} {sound[b:]}" for (a, b), word in edits)]:
-        assert outcome(driver.parse, driver.lex(text)) == outcome(lark.parse, text), text
