@@ -132,13 +132,18 @@ class EntryFinder:
         )
 
     def _entries_among(self, files: list[Entry]) -> list[Entry]:
-        """The files with a stage's suffix and a main, and with either if nothing includes them."""
+        """The files with a stage's suffix and a main, and with either if nothing includes them.
+
+        A main that a file includes counts as its own.
+        """
         unsure = {each for each in files if not self._is_plain_entry(each)}
         candidates = {e for e in unsure if split_stage(e.name)[1] or self._may_have_main(e.path)}
         if candidates and (stems := {split_stage(e.name)[0] for e in files if e not in unsure}):
             candidates -= {e for e in candidates if self._is_snippet(e, stems)}
         # Usually there are only plain entries and chunks, and no file needs to be outlined.
         included = self._graph.reach(each.path for each in files) if candidates else set()
+        if mains := {e.path for e in files if e.path in included and self._graph.has_main(e.path)}:
+            candidates |= {e for e in unsure if not mains.isdisjoint(self._graph.reach([e.path]))}
         chunks = unsure - {each for each in candidates if each.path not in included}
         chunks |= {each for each in candidates if self._graph.is_module(each.path)}
         return [each for each in files if each not in chunks]

@@ -121,3 +121,15 @@ def test_wrong_path_has_a_close_match(sky):
 def test_nothing_to_build(project):
     assert "no shaders found" in project.run("build", status=2).stderr
     assert project.state() == {}
+
+
+def test_a_file_that_only_includes_a_main_is_an_entry(project):
+    project.write(
+        {
+            "common/vertex.glsl": VERTEX.replace("0.0", "oops"),
+            "fog/vertex.glsl": '#include "../common/vertex.glsl"\n',
+            "ok.frag": fragment(),
+        }
+    )
+    (found,) = project.diagnostics("check", ".")
+    assert (found["entry"], found["file"]) == ("fog/vertex.glsl", "common/vertex.glsl")
