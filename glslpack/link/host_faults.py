@@ -80,10 +80,13 @@ def diagnostic_in_text(
 
 
 def with_config_help(diagnostic: Diagnostic, host: Host, path: str) -> Diagnostic:
-    """For a name that a hosted shader lacks, shows how to say that the project injects it.
+    """For a name or a precision that a shader lacks, shows how to say who supplies it.
 
     `path` is the entry's, from the config's folder.
     """
+    if diagnostic.code == Code.NO_PRECISION and host.name == DEFAULT_HOST:
+        note = "if a library supplies the precision, name it with --host, or `host` in the config"
+        return replace(diagnostic, notes=(*diagnostic.notes, note))
     name, is_macro = diagnostic.symbol, diagnostic.code == Code.PREPROCESSOR
     is_undeclared = is_macro or diagnostic.code == Code.UNDECLARED
     if not (name and is_undeclared) or diagnostic.related or host.name == DEFAULT_HOST:

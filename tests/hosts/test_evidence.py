@@ -276,3 +276,8 @@ def test_a_fault_in_the_comment_of_isf_has_its_place(project, old, new, line):
 def test_what_breaks_a_host_before_it_compiles(project, host, source, code):
     project.write({"a.frag": source})
     assert [each["code"] for each in project.diagnostics("check", ".", "--host", host)] == [code]
+
+
+def test_a_missing_precision_points_to_naming_the_host(project):
+    project.write({"a.frag": NO_PRECISION})
+    assert "--host" in project.diagnostics("check")[0]["notes"][0]
