@@ -30,7 +30,7 @@ def _race(g):
         read, write = g.pick(f"first({name})", f"{name}.x * ONE"), f"push({name})"
     a, b = (read, write) if g.chance(0.7) else (write, read)
     value = g.pick(
-        *[f"{a} + {b}", f"-({a} * {b})", f"{a} - -{b}", f"max({a}, {b})", f"weigh({a}, {b})"],
+        *[f"{a} + {b}", f"-({a} * {b})", f"{a} - - {b}", f"max({a}, {b})", f"weigh({a}, {b})"],
         *[f"weigh(vec3(vec2({a}, 1.0), {b}))", f"weigh(vec3({a}) * vec3({b}))"],
         f"float({a} < {b})",
     )
