@@ -125,10 +125,10 @@ def _options(
 def _build(
     job: "Job", include_dirs: Iterable[Path], validate: bool, validator: Path | None
 ) -> Bundled:
+    from glslpack.config.settings import Settings
     from glslpack.link.hosting import hide_in_comments
-    from glslpack.project.results import unknown_keeps
+    from glslpack.output.results import unknown_keeps
     from glslpack.project.session import Session
-    from glslpack.project.settings import Settings
 
     given = [include_dirs] if isinstance(include_dirs, str | os.PathLike) else include_dirs
     settings = Settings(

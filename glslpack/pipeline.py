@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from glslpack.detection import Stage, link_program, settle_target
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, Severity, has_errors
 from glslpack.hosts import Host, load_host
 from glslpack.hosts.evidence import Inquiry
@@ -22,13 +23,12 @@ from glslpack.link.linker import link
 from glslpack.link.overrides import AppliedOverride, Override, blamed_on_override
 from glslpack.options import Job
 from glslpack.semantics.reflection import Interface, read_interface
-from glslpack.settling import Stage, link_program, settle_target
+from glslpack.semantics.stages import stage_of_code, stage_of_pragma
 from glslpack.source.files import Inclusion, Source, source_from_text
 from glslpack.source.resolver import IncludeResolver
 from glslpack.source.store import relative_path
 from glslpack.syntax.language import BETWEEN_STAGES, parse_version, split_stage
 from glslpack.syntax.parser import deep_recursion
-from glslpack.syntax.stages import stage_of_code, stage_of_pragma
 from glslpack.validate.glslang import BUILTIN
 from glslpack.validate.masking import as_target_compiles
 from glslpack.validate.pairs import as_guess, check_program

@@ -23,9 +23,9 @@ from glslpack.cli.formats import format_option, publish_report
 from glslpack.cli.report import count, printable, progress_line, say, tally
 from glslpack.cli.summary import show_rebuild, show_skipped, show_summary
 from glslpack.diagnostics import Code, GlslpackError, exit_status, failure
-from glslpack.project.formats import Gallery
-from glslpack.project.output import stale_outputs
-from glslpack.project.results import Describe, Report
+from glslpack.output.folder import stale_outputs
+from glslpack.output.formats import Gallery
+from glslpack.output.results import Describe, Report
 from glslpack.project.session import Session
 
 

@@ -18,7 +18,7 @@ from glslpack.cli.formats import format_option, publish_report
 from glslpack.cli.report import count, progress_line, say, tally
 from glslpack.cli.summary import show_assumptions, show_skipped
 from glslpack.diagnostics import GlslpackError, exit_status
-from glslpack.project.results import Report
+from glslpack.output.results import Report
 from glslpack.project.session import Session
 
 

@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 
 import click
 
+from glslpack.config.loading import load_settings
+from glslpack.config.settings import FORMATS, Settings
 from glslpack.diagnostics import WARNING_CODES
 from glslpack.hosts import HOSTS
-from glslpack.project.config import load_settings
-from glslpack.project.settings import FORMATS, Settings
 from glslpack.syntax.language import STAGES
 from glslpack.validate.targets import TARGETS
 

@@ -7,8 +7,8 @@ from functools import partial
 import click
 
 from glslpack.cli.report import printable
+from glslpack.config.settings import Settings
 from glslpack.diagnostics import GlslpackError
-from glslpack.project.settings import Settings
 from glslpack.project.tools import try_compiler, try_opengl, try_validator
 from glslpack.version import VERSION
 

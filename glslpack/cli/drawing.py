@@ -16,7 +16,7 @@ from glslpack.render.camera import Camera
 from glslpack.render.meshes import GEOMETRIES
 
 if TYPE_CHECKING:
-    from glslpack.project.drawing.scenes import Inputs
+    from glslpack.commands.scenes import Inputs
 
 MAX_SIDE = 16384
 
@@ -163,7 +163,7 @@ def reporting(verb: str) -> Iterator["Terminal"]:
 
 def make_inputs(flags: dict[str, Any]) -> "Inputs":
     """The `Inputs` that a command's options ask for."""
-    from glslpack.project.drawing.scenes import Inputs
+    from glslpack.commands.scenes import Inputs
 
     return Inputs(
         flags.get("size"),

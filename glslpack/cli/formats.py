@@ -15,7 +15,7 @@ from glslpack.diagnostics import Diagnostic
 from glslpack.version import VERSION
 
 if TYPE_CHECKING:
-    from glslpack.project.results import Report
+    from glslpack.output.results import Report
 
 _FORMATS = ("text", "json", "github", "sarif")
 

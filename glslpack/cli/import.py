@@ -6,9 +6,9 @@ import shlex
 import click
 
 from glslpack.cli.report import count, printable, say
+from glslpack.commands.importing import export_files, import_file
+from glslpack.config.settings import CONFIG_NAMES
 from glslpack.hosts.exports import PRODUCT
-from glslpack.project.importing import export_files, import_file
-from glslpack.project.settings import CONFIG_NAMES
 
 _HELP = f"""Turn a {PRODUCT} export into files and a config.
 

@@ -5,8 +5,8 @@ import os
 import click
 
 from glslpack.cli.report import count, say
-from glslpack.project.initial import write_first_config
-from glslpack.project.settings import CONFIG_NAMES
+from glslpack.commands.init import write_first_config
+from glslpack.config.settings import CONFIG_NAMES
 
 
 @click.command("init")

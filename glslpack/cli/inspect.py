@@ -12,7 +12,7 @@ from glslpack.cli.formats import publish
 from glslpack.cli.report import printable
 
 if TYPE_CHECKING:
-    from glslpack.project.inspection import Inspection
+    from glslpack.commands.inspect import Inspection
     from glslpack.semantics.reflection import Variable
 
 _MAX_COLUMN = 44
@@ -27,7 +27,7 @@ def command(arguments: tuple[str, ...], output_format: str, **flags: Any) -> Non
 
     FILE is an entry or a chunk. It is bundled but not validated.
     """
-    from glslpack.project.inspection import inspect_file
+    from glslpack.commands.inspect import inspect_file
 
     with errors_as(output_format):
         settings = make_settings(arguments, flags)

@@ -37,7 +37,7 @@ def command(arguments: tuple[str, ...], **flags: Any) -> None:
     mesh, and scroll to zoom.
     """
     require_extra("glfw", "watchfiles")
-    from glslpack.project.drawing.preview import run_preview
+    from glslpack.commands.preview import run_preview
 
     session = Session(lambda: make_settings(arguments, flags))
     run_preview(session, make_inputs(flags), Terminal())

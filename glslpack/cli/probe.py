@@ -107,7 +107,7 @@ def _take_expression(arguments: Sequence[str]) -> tuple[str, list[str]]:
 
 def _probe(expression: str, arguments: list[str], format: str, flags: dict[str, Any]) -> None:
     from glslpack.cli.probe_report import as_json, as_text
-    from glslpack.project.drawing.probe import probe
+    from glslpack.commands.probe import probe
     from glslpack.render.probe import random_points
 
     session = Session(make_settings(arguments, flags))

@@ -72,7 +72,7 @@ def command(arguments: tuple[str, ...], sweeps: tuple[str, ...], **flags: Any) -
     labelled sheet, unless -o names a folder.
     """
     require_extra()
-    from glslpack.project.drawing.render import Destination, render
+    from glslpack.commands.render import Destination, render
 
     session = Session(make_settings(arguments, flags))
     destination = Destination(

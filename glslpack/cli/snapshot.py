@@ -72,7 +72,7 @@ def command(arguments: tuple[str, ...], update: bool, folder: str | None, **flag
     the actual one and their difference side by side.
     """
     require_extra()
-    from glslpack.project.drawing.snapshot import run_snapshots
+    from glslpack.commands.snapshot import run_snapshots
     from glslpack.render.comparison import Tolerance
 
     session, inputs = Session(make_settings(arguments, flags)), make_inputs(flags)

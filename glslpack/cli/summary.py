@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from glslpack.cli.report import count, printable, say, tally
-from glslpack.project.formats import BUNDLE_SUFFIXES, RUST_MODULE
-from glslpack.project.output import Changes
-from glslpack.project.results import Report, Result
-from glslpack.project.settings import Settings
+from glslpack.config.settings import Settings
+from glslpack.output.folder import Changes
+from glslpack.output.formats import BUNDLE_SUFFIXES, RUST_MODULE
+from glslpack.output.results import Report, Result
 
 _MAX_ROWS = 30
 _MAX_NAMED_CHANGES = 5

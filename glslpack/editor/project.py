@@ -6,17 +6,17 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from glslpack.config.loading import load_settings
+from glslpack.config.settings import CONFIG_NAMES, Settings
 from glslpack.diagnostics import Diagnostic, GlslpackError, merge_repeats
 from glslpack.editor.index import Index
 from glslpack.editor.outline import Declared, declared_in, missing_endifs
 from glslpack.editor.snippets import compile_snippet
 from glslpack.hosts import Host
 from glslpack.options import Job
+from glslpack.output.results import Stages
 from glslpack.pipeline import Shader, compile_jobs
-from glslpack.project.config import load_settings
-from glslpack.project.results import Stages
 from glslpack.project.session import Session
-from glslpack.project.settings import CONFIG_NAMES, Settings
 from glslpack.source.files import Source
 from glslpack.source.resolver import is_within
 from glslpack.source.store import FileStore, is_shader_name, shader_files

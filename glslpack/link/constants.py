@@ -8,9 +8,9 @@ from glslpack.link.bundle import Bundle, Placed
 from glslpack.link.declarators import Declarator, declarators
 from glslpack.link.order import with_all_branches
 from glslpack.link.overrides import AppliedOverride, Override
+from glslpack.link.values import BadValueError, typed_value
 from glslpack.semantics.builtins import is_reserved
 from glslpack.semantics.global_types import GlobalTypes
-from glslpack.semantics.values import BadValueError, typed_value
 from glslpack.syntax.macros import BUILTIN_MACROS, parse_macro
 from glslpack.syntax.outline import CONDITIONALS, Directive
 from glslpack.syntax.parser import parse_declaration

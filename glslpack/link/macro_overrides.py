@@ -6,10 +6,7 @@ from glslpack.diagnostics import GlslpackError
 from glslpack.link.bundle import Bundle, Placed, generated
 from glslpack.link.constants import can_be_macro, is_constant, split_definition
 from glslpack.link.overrides import AppliedOverride, Override
-from glslpack.semantics.free_names import free_names
-from glslpack.semantics.global_types import GlobalTypes
-from glslpack.semantics.resolver import analyse
-from glslpack.semantics.values import (
+from glslpack.link.values import (
     BadValueError,
     as_operand,
     is_float_arithmetic,
@@ -17,6 +14,9 @@ from glslpack.semantics.values import (
     typed_value,
     with_floats,
 )
+from glslpack.semantics.free_names import free_names
+from glslpack.semantics.global_types import GlobalTypes
+from glslpack.semantics.resolver import analyse
 from glslpack.source.files import Inclusion
 from glslpack.syntax.macros import parse_macro
 from glslpack.syntax.outline import CONDITIONALS, Directive

@@ -63,7 +63,7 @@ class AppliedOverride(NamedTuple):
 
 
 def _is_expression(value: str) -> bool:
-    from glslpack.semantics.values import is_expression
+    from glslpack.link.values import is_expression
 
     return is_expression(value)
 
@@ -91,7 +91,7 @@ def blamed_on_override(diagnostic: Diagnostic, applied: Iterable[AppliedOverride
 def make_override(name: str, value: str | None) -> Override:
     """Raises GlslpackError for a name or value that no shader could take."""
     # A build without overrides in which nothing changed needs no parser.
-    from glslpack.semantics.values import BadValueError, check_value
+    from glslpack.link.values import BadValueError, check_value
 
     if not (match := _NAME.fullmatch(name.strip())):
         help = "write NAME=VALUE, as in FBM_OCTAVES=7"

@@ -10,10 +10,10 @@ from lsprotocol import types
 from pygls.uris import from_fs_path, to_fs_path
 from pygls.workspace import PositionCodec
 
+from glslpack.config.loading import load_settings
 from glslpack.diagnostics import Fix, GlslpackError, Span
 from glslpack.editor.cursor import Cursor
 from glslpack.editor.project import Project
-from glslpack.project.config import load_settings
 from glslpack.source.resolver import is_within
 from glslpack.syntax.origins import Position
 

@@ -10,17 +10,17 @@ from typing import Any
 import click
 
 from glslpack.cli.report import format_diagnostic
+from glslpack.config.loading import load_settings
+from glslpack.config.settings import CONFIG_NAMES, Settings
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, has_errors, merge_repeats
 from glslpack.emit.source_map import source_map
 from glslpack.emit.typescript import declarations
 from glslpack.hosts.neighbours import Neighbours
 from glslpack.link.overrides import combine_overrides, parse_overrides
 from glslpack.options import Job
+from glslpack.output.results import unknown_overrides
 from glslpack.pipeline import Shader
-from glslpack.project.config import load_settings
-from glslpack.project.results import unknown_overrides
 from glslpack.project.session import Session
-from glslpack.project.settings import CONFIG_NAMES, Settings
 from glslpack.source.resolver import ancestors
 from glslpack.source.store import stamp
 from glslpack.validate.glslang import BUILTIN

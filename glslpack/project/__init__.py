@@ -1,1 +1,1 @@
-"""Entries, configuration, the cache, watching, and writing the output folder."""
+"""A project in memory: finding its programs, planning, the cache, watching, and the `Session`."""

@@ -21,7 +21,7 @@ from typing import Any
 
 from glslpack.diagnostics import Code, Diagnostic, Fix, Related, Span, has_errors
 from glslpack.hosts.neighbours import Neighbours
-from glslpack.project.results import Result, Stages, Work, file_digest
+from glslpack.output.results import Result, Stages, Work, file_digest
 from glslpack.source.graph import IncludeGraph, Summary
 from glslpack.source.store import stamp
 from glslpack.validate.glslang import BUILTIN

@@ -5,20 +5,20 @@ import os
 import posixpath
 from collections.abc import Iterable, Sequence, Set
 
+from glslpack.config.globs import matches
+from glslpack.config.settings import Settings
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, close_match, failure
 from glslpack.hosts import COMMON_FILE
-from glslpack.project.globs import matches
+from glslpack.output.results import Skipped
 from glslpack.project.programs import Entry, ProgramFinder
-from glslpack.project.results import Skipped
-from glslpack.project.settings import Settings
+from glslpack.project.snippets import holds_only_helpers
+from glslpack.project.stage_words import stage_words
 from glslpack.source.files import MAX_FILE_BYTES
 from glslpack.source.graph import IncludeGraph, defines_entry_point
 from glslpack.source.resolver import is_within
 from glslpack.source.store import is_shader_name, shader_files
 from glslpack.syntax.language import STAGE_BY_SUFFIX, split_stage
 from glslpack.syntax.outline import Directive, Text
-from glslpack.syntax.snippets import holds_only_helpers
-from glslpack.syntax.stages import stage_words
 from glslpack.syntax.tokens import blank_comments
 
 _ALWAYS_GLSL = (*STAGE_BY_SUFFIX, ".glsl")

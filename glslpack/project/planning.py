@@ -5,16 +5,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from glslpack.config.globs import matches
+from glslpack.config.settings import Settings
+from glslpack.config.variants import Axis, Choice, all_axes, file_name, label
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError
 from glslpack.hosts import load_host
 from glslpack.link.overrides import Override, combine_overrides
 from glslpack.options import Job, Options
-from glslpack.project.globs import matches
-from glslpack.project.ownership import is_output
+from glslpack.output.ownership import is_output
+from glslpack.output.results import Result, Stages
 from glslpack.project.programs import Entry
-from glslpack.project.results import Result, Stages
-from glslpack.project.settings import Settings
-from glslpack.project.variants import Axis, Choice, all_axes, file_name, label
 from glslpack.source.graph import IncludeGraph
 
 _AS_NUMBER = {"false": "0", "true": "1"}

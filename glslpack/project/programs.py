@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
+from glslpack.config.settings import Settings
 from glslpack.options import Job, Rival
-from glslpack.project.settings import Settings
+from glslpack.project.stage_words import stage_of_words, stage_words
 from glslpack.source.graph import IncludeGraph, defines_entry_point
 from glslpack.syntax.language import BETWEEN_STAGES, DRAWING_STAGES, STAGES, split_stage
 from glslpack.syntax.outline import OPENERS, Directive, Piece
-from glslpack.syntax.stages import stage_of_words, stage_words
 
 _BEFORE_FRAGMENT = frozenset(DRAWING_STAGES[:-1])
 

@@ -12,8 +12,8 @@ from glslpack.diagnostics import Code, failure
 from glslpack.emit import manifest, typescript
 from glslpack.emit.source_map import source_map
 from glslpack.options import Job
+from glslpack.output.results import Result, Stages, Work, file_digest
 from glslpack.pipeline import Shader, compile_jobs
-from glslpack.project.results import Result, Stages, Work, file_digest
 from glslpack.source.resolver import IncludeResolver
 from glslpack.validate.targets import is_vulkan
 

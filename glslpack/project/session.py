@@ -6,15 +6,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from glslpack.config.settings import CONFIG_NAMES, Settings
+from glslpack.config.variants import Choice, vary_axes
 from glslpack.diagnostics import Diagnostic, GlslpackError, has_errors, merge_repeats
 from glslpack.options import Job
-from glslpack.project.cache import Cache
-from glslpack.project.entries import EntryFinder
-from glslpack.project.formats import Gallery
-from glslpack.project.output import Changes, write_outputs
-from glslpack.project.planning import Planner, name_variants
-from glslpack.project.programs import Entry
-from glslpack.project.results import (
+from glslpack.output.folder import Changes, write_outputs
+from glslpack.output.formats import Gallery
+from glslpack.output.results import (
     Describe,
     Report,
     Result,
@@ -24,14 +22,16 @@ from glslpack.project.results import (
     unknown_keeps,
     unknown_overrides,
 )
-from glslpack.project.settings import CONFIG_NAMES, Settings
+from glslpack.project.cache import Cache
+from glslpack.project.entries import EntryFinder
+from glslpack.project.planning import Planner, name_variants
+from glslpack.project.programs import Entry
 from glslpack.project.tools import (
     choose_compiler,
     choose_validator,
     heeding_unvalidated,
     name_unvalidated,
 )
-from glslpack.project.variants import Choice, vary_axes
 from glslpack.source.graph import IncludeGraph
 from glslpack.source.resolver import IncludeResolver
 from glslpack.source.store import FileStore, walk

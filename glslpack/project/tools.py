@@ -5,8 +5,8 @@ import sys
 from collections.abc import Iterable
 from dataclasses import replace
 
+from glslpack.config.settings import Settings
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure
-from glslpack.project.settings import Settings
 from glslpack.validate import glslang
 from glslpack.validate.glslang import BUILTIN
 

@@ -7,7 +7,7 @@ from collections.abc import Generator, Iterable, Set
 from typing import Self
 
 from glslpack.diagnostics import Code, failure
-from glslpack.project.ownership import identity
+from glslpack.output.ownership import identity
 from glslpack.source.resolver import ancestors
 
 _QUIET_MS = 15

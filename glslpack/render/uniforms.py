@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from glslpack.diagnostics import Code, GlslpackError, close_match, failure
+from glslpack.link.values import BadValueError
 from glslpack.pipeline import Shader
 from glslpack.render.drawable import Values
+from glslpack.render.uniform_values import parse_numbers
 from glslpack.semantics.reflection import Uniform, flat_uniforms
-from glslpack.semantics.values import BadValueError, parse_numbers
 
 _ELEMENT = re.compile(r"(.+)\[([0-9]{1,9})\]")
 

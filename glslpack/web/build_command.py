@@ -5,9 +5,9 @@ import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from glslpack.config.globs import matches
 from glslpack.link.overrides import combine_overrides
 from glslpack.options import Job
-from glslpack.project.globs import matches
 from glslpack.project.session import Session
 from glslpack.source.resolver import is_within
 from glslpack.web.tuning import Tuned

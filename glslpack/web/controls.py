@@ -8,9 +8,10 @@ from typing import NamedTuple
 from glslpack.link.constants import Constant
 from glslpack.link.overrides import Override, make_override
 from glslpack.link.switches import Switch, list_switches
+from glslpack.link.values import BadValueError
 from glslpack.pipeline import Shader
+from glslpack.render.uniform_values import parse_numbers
 from glslpack.semantics.types import Type, builtin_type
-from glslpack.semantics.values import BadValueError, parse_numbers
 from glslpack.syntax.tokens import COMMENT
 
 Control = dict[str, object]

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from glslpack.commands.scenes import Inputs, Variant, compile_scenes
+from glslpack.config.variants import all_axes
 from glslpack.diagnostics import GlslpackError
 from glslpack.options import Job
+from glslpack.output.results import Result
 from glslpack.pipeline import Shader
-from glslpack.project.drawing.scenes import Inputs, Variant, compile_scenes
-from glslpack.project.results import Result
 from glslpack.project.session import Session
-from glslpack.project.variants import all_axes
 from glslpack.render.meshes import GEOMETRIES
 from glslpack.render.scene import Scene, Step
 from glslpack.web.document import document

@@ -8,9 +8,9 @@ import threading
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from glslpack.commands.scenes import Inputs, compile_scenes, is_shader
 from glslpack.diagnostics import Diagnostic, GlslpackError, exit_status
 from glslpack.options import Job
-from glslpack.project.drawing.scenes import Inputs, compile_scenes, is_shader
 from glslpack.project.session import Session
 from glslpack.render.textures import read_picture
 from glslpack.render.uniforms import check_inputs

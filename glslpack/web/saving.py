@@ -8,14 +8,14 @@ import stat
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from glslpack.config.editing import with_overrides
+from glslpack.config.globs import matches
+from glslpack.config.settings import CONFIG_NAMES
 from glslpack.diagnostics import Code, GlslpackError, failure, has_errors
 from glslpack.link.overrides import Override
 from glslpack.link.rewriting import Rewrite, apply_rewrites, declaration_rewrite
-from glslpack.project.atomic import write_all
-from glslpack.project.config_editing import with_overrides
-from glslpack.project.globs import matches
+from glslpack.output.atomic import write_all
 from glslpack.project.session import Session
-from glslpack.project.settings import CONFIG_NAMES
 from glslpack.source.files import Source, read_source
 from glslpack.web.controls import SWITCH
 from glslpack.web.files import read_file

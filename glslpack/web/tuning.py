@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from glslpack.commands.scenes import Inputs, compile_scenes
+from glslpack.config.variants import Choice
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError
 from glslpack.link.constants import Constant
 from glslpack.link.overrides import Override
 from glslpack.link.switches import list_switches
 from glslpack.options import Job
-from glslpack.project.drawing.scenes import Inputs, compile_scenes
 from glslpack.project.session import Session
-from glslpack.project.variants import Choice
 from glslpack.render.scene import Scene
 from glslpack.web.controls import SWITCH, Change, tunable_constants
 

@@ -2,9 +2,9 @@
 
 import pytest
 
+from glslpack.config.settings import Settings
 from glslpack.link.switches import list_switches
 from glslpack.project.session import Session
-from glslpack.project.settings import Settings
 from support.project import fragment
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
+from glslpack.config.loading import load_settings
 from glslpack.diagnostics import GlslpackError
-from glslpack.project.config import load_settings
 from support.project import fragment
 
 BROKEN = fragment(value="oops")

@@ -8,10 +8,11 @@ import sys
 
 import pytest
 
+from glslpack.config.settings import Settings
 from glslpack.diagnostics import GlslpackError
-from glslpack.project import atomic, runner
+from glslpack.output import atomic
+from glslpack.project import runner
 from glslpack.project.session import Session
-from glslpack.project.settings import Settings
 from support.project import COMMAND, fragment
 
 EVERYTHING = ("--emit", "glsl,js,html,manifest,c,rust", "--source-map")

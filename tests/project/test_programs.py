@@ -5,8 +5,8 @@ import json
 import moderngl
 import pytest
 
+from glslpack.config.settings import Settings
 from glslpack.project.session import Session
-from glslpack.project.settings import Settings
 
 V = "#version 330\n"
 

@@ -6,8 +6,8 @@ import weakref
 
 import pytest
 
+from glslpack.config.loading import load_settings
 from glslpack.diagnostics import GlslpackError
-from glslpack.project.config import load_settings
 from glslpack.project.session import Session
 from support.project import fragment
 

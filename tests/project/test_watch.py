@@ -9,8 +9,8 @@ import time
 
 import pytest
 
+from glslpack.config.settings import Settings
 from glslpack.project.session import Session
-from glslpack.project.settings import Settings
 from support.project import fragment
 
 PATIENCE_SECONDS = 60

@@ -5,12 +5,12 @@ import contextlib
 import numpy as np
 import pytest
 
+from glslpack.commands.probe import probe
+from glslpack.commands.render import Destination, render
+from glslpack.commands.scenes import Inputs
+from glslpack.config.settings import Settings
 from glslpack.diagnostics import GlslpackError
-from glslpack.project.drawing.probe import probe
-from glslpack.project.drawing.render import Destination, render
-from glslpack.project.drawing.scenes import Inputs
 from glslpack.project.session import Session
-from glslpack.project.settings import Settings
 from support.pictures import read_image
 from support.project import fragment
 

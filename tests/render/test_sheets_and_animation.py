@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
-from glslpack.project.drawing import render
+from glslpack.commands import render
 from glslpack.render import encoding
 from support.pictures import read_image
 from support.project import fragment

@@ -8,9 +8,9 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+from glslpack.config.settings import Settings
 from glslpack.options import Job, Options
 from glslpack.pipeline import compile_jobs
-from glslpack.project.settings import Settings
 from glslpack.validate.glslang import find_validator
 from support.needs import need_program
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pytest
 
+from glslpack.config.settings import Settings
 from glslpack.options import Job, Options
 from glslpack.pipeline import compile_jobs
-from glslpack.project.settings import Settings
 from glslpack.validate.rules import DECLARATION_RULES, check_rules
 from glslpack.validate.rules.context import RuleContext
 from support.corpora import gl_transitions, lygia_entries

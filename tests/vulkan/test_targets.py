@@ -2,8 +2,8 @@
 
 import pytest
 
+from glslpack.config.settings import Settings
 from glslpack.project.session import Session
-from glslpack.project.settings import Settings
 from support.project import fragment
 from support.vulkan import COLOR, EVERY_STAGE, PUSH, RAY_TRACING, shader
 

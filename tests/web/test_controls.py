@@ -2,8 +2,8 @@
 
 import pytest
 
+from glslpack.config.settings import Settings
 from glslpack.project.session import Session
-from glslpack.project.settings import Settings
 from glslpack.web.controls import constant_control, tunable_constants
 from support.project import fragment
 

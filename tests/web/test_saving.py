@@ -5,9 +5,9 @@ import stat
 
 import pytest
 
+from glslpack.commands.scenes import Inputs
+from glslpack.config.loading import load_settings
 from glslpack.diagnostics import GlslpackError
-from glslpack.project.config import load_settings
-from glslpack.project.drawing.scenes import Inputs
 from glslpack.project.session import Session
 from glslpack.web.controls import Change
 from glslpack.web.live import LiveProject, Question

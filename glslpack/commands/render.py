@@ -9,20 +9,20 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from glslpack.diagnostics import Code, failure
-from glslpack.project.atomic import replacing
-from glslpack.project.drawing.loading import (
+from glslpack.commands.loading import (
     DEFAULT_SIZE,
     Reporter,
     frames_to_draw,
     report_nan,
     report_unfed,
 )
-from glslpack.project.drawing.scenes import Inputs
-from glslpack.project.drawing.sweep import Cell, plan_cells
+from glslpack.commands.scenes import Inputs
+from glslpack.commands.sweep import Cell, plan_cells
+from glslpack.config.settings import Settings
+from glslpack.config.variants import file_name, label
+from glslpack.diagnostics import Code, failure
+from glslpack.output.atomic import replacing
 from glslpack.project.session import Session
-from glslpack.project.settings import Settings
-from glslpack.project.variants import file_name, label
 from glslpack.render.context import headless_context
 from glslpack.render.encoding import ANIMATION_FORMATS, PICTURE_SUFFIXES, encode_picture
 from glslpack.render.program import Unfed

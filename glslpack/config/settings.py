@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from glslpack import hosts
+from glslpack.config.globs import matches
 from glslpack.link.overrides import Override
 from glslpack.options import Options
-from glslpack.project.globs import matches
 from glslpack.source.resolver import IncludeResolver
 from glslpack.source.store import FileStore, display_path, is_shader_name, relative_path
 from glslpack.syntax.language import STAGES

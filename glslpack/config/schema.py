@@ -3,10 +3,10 @@
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
+from glslpack.config.file import ConfigFile
+from glslpack.config.settings import FORMATS
 from glslpack.diagnostics import WARNING_CODES, close_match
 from glslpack.hosts.sampling import FILTERS, WRAPS
-from glslpack.project.config_file import ConfigFile
-from glslpack.project.settings import FORMATS
 from glslpack.render.meshes import GEOMETRIES
 from glslpack.syntax.language import STAGES
 from glslpack.validate.targets import TARGETS

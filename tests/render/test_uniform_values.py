@@ -2,8 +2,9 @@
 
 import pytest
 
+from glslpack.link.values import BadValueError
+from glslpack.render.uniform_values import parse_numbers
 from glslpack.semantics.types import builtin_type
-from glslpack.semantics.values import BadValueError, parse_numbers
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,11 @@
-"""What a shader's stage is, going by the words in its file's name and the names in its code."""
+"""The words in a file's name that may stand for its stage, as in `skyVertex.glsl`."""
 
 import posixpath
 import re
 from collections.abc import Set
 from typing import NamedTuple
+
+from glslpack.semantics.stages import stage_of_code
 
 _WORDS = {
     "vert": ("vertex", "vert", "vtx", "vs", "vsh", "vp", "vshader", "vertexshader"),
@@ -14,29 +16,8 @@ _WORDS = {
     "comp": ("compute", "comp", "cs", "csh", "computeshader"),
 }
 _STAGE_BY_WORD = {word: stage for stage, words in _WORDS.items() for word in words}
-_STAGE_BY_PRAGMA = {
-    "raygen": "rgen", "closest": "rchit", "anyhit": "rahit", "miss": "rmiss", "intersect": "rint",
-    "callable": "rcall", "mesh": "mesh", "task": "task",
-}  # fmt: skip
 # `skyVertexShader` is sky, Vertex and Shader. `tess_control` is one word.
 _WORD = re.compile(r"(?i:tess[_.-]?)?(?P<word>[A-Z]?[a-z]+|[A-Z]+(?![a-z]))")
-# Names that only one stage has. The stages before `vert` write gl_Position too.
-_SIGNS = {
-    "mesh": {"SetMeshOutputsEXT", "gl_PrimitiveCountNV"},
-    "task": {"EmitMeshTasksEXT", "gl_TaskCountNV"},
-    "rint": {"reportIntersectionEXT"},
-    "rahit": {"ignoreIntersectionEXT", "terminateRayEXT"},
-    "rcall": {"callableDataInEXT"},
-    "rchit": {"hitAttributeEXT", "gl_HitTEXT"},
-    "rmiss": {"rayPayloadInEXT"},
-    "rgen": {"gl_LaunchIDEXT"},
-    "comp": {"local_size_x", "local_size_x_id", "gl_GlobalInvocationID"},
-    "geom": {"EmitVertex", "EmitStreamVertex", "max_vertices"},
-    "tese": {"gl_TessCoord"},
-    "tesc": {"gl_out", "gl_TessLevelOuter"},
-    "vert": {"gl_Position", "gl_PointSize", "gl_VertexID", "gl_InstanceID", "attribute"},
-    "frag": {"gl_FragColor", "gl_FragData", "gl_FragCoord", "gl_FragDepth", "discard", "dFdx"},
-}
 
 
 class StageWord(NamedTuple):
@@ -62,17 +43,6 @@ def stage_words(stem: str) -> list[StageWord]:
         for each in reversed(words)
         if (stage := _STAGE_BY_WORD.get(each["word"].lower()))
     ]
-
-
-def stage_of_code(names: Set[str]) -> str | None:
-    """The stage that the names in some code show, if they do."""
-    return next((stage for stage, signs in _SIGNS.items() if not signs.isdisjoint(names)), None)
-
-
-def stage_of_pragma(argument: str) -> str | None:
-    """The stage that glslc's `#pragma shader_stage(vertex)` names."""
-    named = re.fullmatch(r"shader_stage\s*\(\s*(\w+)\s*\)", argument)
-    return (_STAGE_BY_WORD | _STAGE_BY_PRAGMA).get(named[1]) if named else None
 
 
 def stage_of_words(words: list[StageWord], names: Set[str]) -> str | None:

@@ -7,13 +7,13 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from typing import Any, NamedTuple
 
+from glslpack.config.settings import Settings
 from glslpack.emit import c, manifest, modules, rust
 from glslpack.emit.depfile import depfile
 from glslpack.emit.identifiers import snake_case_names
 from glslpack.emit.source_map import map_file
-from glslpack.project.ownership import read_file, with_lf
-from glslpack.project.results import Result
-from glslpack.project.settings import Settings
+from glslpack.output.ownership import read_file, with_lf
+from glslpack.output.results import Result
 from glslpack.source.store import relative_path
 
 BUNDLE_SUFFIXES = {"glsl": "", "js": ".js", "c": ".h", "spv": ".spv"}

@@ -1,6 +1,5 @@
-"""Parses the values that users write: into GLSL for an override, or into numbers."""
+"""Turns the value of an override, as the user wrote it, into GLSL of the declared type."""
 
-import math
 import re
 from collections.abc import Mapping
 
@@ -16,12 +15,8 @@ from glslpack.syntax.tokens import KEYWORDS, TOKEN, integer_value, is_number, sp
 
 _FORBIDDEN = re.compile(r"[^ -~\t]|[;{}#\\]|//|/\*")
 _NOT_ARITHMETIC = frozenset("% << >> & | ^ ~ ? [ < > <= >= == !=".split())
-_GROUP = re.compile(r"(\w*)\s*(\[\d*\])?\s*[(\[](.*)[)\]]", re.DOTALL)
 _DECIMAL = re.compile(r"((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)f?", re.IGNORECASE | re.ASCII)
-_COLOUR = re.compile(r"#((?:[0-9a-f]{2}){3,4})", re.IGNORECASE)
-_RANGES = {"int": (-(2**31), 2**31 - 1), "uint": (0, 2**32 - 1), "bool": (0, 1)}
 _MAX_FLOAT = 3.4028236e38
-_MAX_NESTING = 8
 _MAX_DIGITS = 200
 _LONG_NUMBER = re.compile(rf"\d{{{_MAX_DIGITS + 1}}}")
 
@@ -128,7 +123,9 @@ def _scalar(text: str, wanted: Type, known: Mapping[str, Type | None]) -> str:
     limit = 2**31 + text.startswith("-") if wanted.scalar == "int" and "x" not in text else 2**32
     if any((integer_value(token) or 0) >= limit for token in tokens) and wanted.scalar != "float":
         raise BadValueError(f"does not fit in {_article(wanted)}")
-    if wanted == FLOAT and any(abs(_literal(each, False) or 0) > _MAX_FLOAT for each in tokens):
+    if wanted == FLOAT and any(
+        abs(signed_literal(each, False) or 0) > _MAX_FLOAT for each in tokens
+    ):
         raise BadValueError("does not fit in a float")
     if wanted == BOOL and text in ("0", "1"):
         return "true" if text == "1" else "false"
@@ -172,39 +169,8 @@ def _article(type: Type) -> str:
     return f"{'an' if type.name[0] == 'i' else 'a'} {type}"
 
 
-def parse_numbers(text: str, type: Type, length: int | None = None) -> list[float]:
-    """The components of a value of `type`, or of the first few of an array of `length` of them.
-
-    The text is literals, `#rrggbb[aa]`, lists and constructors. Raises BadValueError.
-    """
-    numbers = _numbers(text, type.scalar in _RANGES)
-    if type.name == "vec4" and _COLOUR.fullmatch(text):
-        numbers = [*numbers, 1.0][:4]
-    numbers = _fitted(numbers, type, length)
-    _check_range(numbers, type)
-    return numbers
-
-
-def _numbers(text: str, is_whole: bool, depth: int = 0) -> list[float]:
-    numbers: list[float] = []
-    for item in map(str.strip, split_at_commas(text)):
-        if (number := _literal(item, is_whole)) is not None:
-            numbers.append(number)
-        elif colour := _COLOUR.fullmatch(item):
-            numbers += [byte / 255 for byte in bytes.fromhex(colour[1])]
-        elif (group := _GROUP.fullmatch(item)) and depth < _MAX_NESTING:
-            type = builtin_type(group[1])
-            if group[1] and not (type and type.scalar):
-                raise BadValueError("is not a list of numbers")
-            inner = _numbers(group[3], is_whole, depth + 1)
-            numbers += _fitted(inner, type, None) if type and not group[2] else inner
-        else:
-            raise BadValueError("is not a number, or a list of numbers")
-    return numbers
-
-
-def _literal(text: str, is_whole: bool) -> float | None:
-    """A literal with its sign. As in an override, a leading 0 means octal only for an integer."""
+def signed_literal(text: str, is_whole: bool) -> float | None:
+    """The value of a literal with its sign. A leading 0 means octal only for an integer."""
     if text in ("true", "false"):
         return float(text == "true")
     digits = text[1:].lstrip() if text.startswith(("-", "+")) else text
@@ -212,25 +178,3 @@ def _literal(text: str, is_whole: bool) -> float | None:
     if (value is None or not is_whole) and (decimal := _DECIMAL.fullmatch(digits)):
         value = float(decimal[1])
     return -value if value is not None and text.startswith("-") else value
-
-
-def _fitted(numbers: list[float], type: Type, length: int | None) -> list[float]:
-    """One number fills a vector or a matrix's diagonal, as in GLSL. An array may be cut short."""
-    count, each = len(numbers), type.components
-    if count == 1:
-        diagonal = (c == r for c in range(type.columns) for r in range(type.rows))
-        return [numbers[0] if on or not type.is_matrix else 0.0 for on in diagonal]
-    if count % each or count > each * (length or 1):
-        wanted = f"up to {length} sets of {each}" if length and each > 1 else length or each
-        raise BadValueError(f"has {count} numbers, where {wanted} would fit")
-    return numbers
-
-
-def _check_range(numbers: list[float], type: Type) -> None:
-    if not all(map(math.isfinite, numbers)):
-        raise BadValueError("is too large")
-    if type.scalar in _RANGES:
-        low, high = _RANGES[type.scalar]
-        if not all(low <= number <= high and number == int(number) for number in numbers):
-            whole = f"a whole number from {low:,} to {high:,}"
-            raise BadValueError(f"is not {'true or false' if type.scalar == 'bool' else whole}")

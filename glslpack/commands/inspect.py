@@ -4,11 +4,11 @@ import itertools
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from glslpack.config.settings import Settings
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure, has_errors
 from glslpack.link.switches import list_switches
 from glslpack.pipeline import Shader
 from glslpack.project.session import Session
-from glslpack.project.settings import Settings
 from glslpack.render.feeds import fed_uniforms
 from glslpack.semantics.reflection import Interface, Variable
 from glslpack.source.files import Inclusion

@@ -11,9 +11,9 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import InlineTable
 
+from glslpack.config.loading import CONFIG_VERSION
 from glslpack.diagnostics import Code, failure
 from glslpack.link.overrides import Override
-from glslpack.project.config import CONFIG_VERSION
 
 
 def with_overrides(

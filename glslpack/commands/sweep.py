@@ -6,12 +6,12 @@ from collections import ChainMap
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from glslpack.commands.loading import Reporter, load_drawables
+from glslpack.commands.scenes import Inputs, Variant, compile_scenes
+from glslpack.config.variants import Axis, Choice, vary_axes
 from glslpack.link.overrides import Override
 from glslpack.options import Job
-from glslpack.project.drawing.loading import Reporter, load_drawables
-from glslpack.project.drawing.scenes import Inputs, Variant, compile_scenes
 from glslpack.project.session import Session
-from glslpack.project.variants import Axis, Choice, vary_axes
 from glslpack.render.drawable import Drawable, Values
 from glslpack.render.uniforms import find_uniform, uniform_values
 from glslpack.semantics.reflection import Uniform, flat_uniforms

@@ -6,12 +6,12 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import NamedTuple, Protocol, TypeVar
 
+from glslpack.commands.scenes import Inputs, Variant, compile_scenes
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, has_errors
 from glslpack.hosts import entry_points
 from glslpack.options import Job
+from glslpack.output.results import spoils_all
 from glslpack.pipeline import Shader
-from glslpack.project.drawing.scenes import Inputs, Variant, compile_scenes
-from glslpack.project.results import spoils_all
 from glslpack.project.session import Session
 from glslpack.render.drawable import Drawable, cannot_draw
 from glslpack.render.feeds import Frame, Size

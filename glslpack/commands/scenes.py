@@ -5,13 +5,13 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from glslpack.commands.wiring import buffer_files, is_named_after, unwired_warning
+from glslpack.config.variants import Choice
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure, merge_repeats
 from glslpack.link.overrides import Override
 from glslpack.options import Job
 from glslpack.pipeline import Shader
-from glslpack.project.drawing.wiring import buffer_files, is_named_after, unwired_warning
 from glslpack.project.session import Session
-from glslpack.project.variants import Choice
 from glslpack.render.camera import Camera
 from glslpack.render.feeds import Point, Size
 from glslpack.render.passes import used_names

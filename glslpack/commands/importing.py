@@ -5,11 +5,11 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 
+from glslpack.config.loading import CONFIG_VERSION
+from glslpack.config.settings import CONFIG_NAMES
 from glslpack.diagnostics import Code, failure
 from glslpack.hosts.exports import BLACK_FILE, HOST, Export, Tab, read_exports
-from glslpack.project.atomic import write_all
-from glslpack.project.config import CONFIG_VERSION
-from glslpack.project.settings import CONFIG_NAMES
+from glslpack.output.atomic import write_all
 
 _LONGEST_NAME = 60
 # 512 by 3 pixels, which holds both the keyboard's texture and a sound's.

@@ -7,10 +7,7 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure
-from glslpack.options import Job
-from glslpack.project.atomic import replacing
-from glslpack.project.drawing.loading import (
+from glslpack.commands.loading import (
     Loaded,
     Reporter,
     frames_to_draw,
@@ -18,10 +15,13 @@ from glslpack.project.drawing.loading import (
     report_nan,
     report_unfed,
 )
-from glslpack.project.drawing.scenes import Inputs
+from glslpack.commands.scenes import Inputs
+from glslpack.config.settings import Settings
+from glslpack.config.variants import all_axes, file_name
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure
+from glslpack.options import Job
+from glslpack.output.atomic import replacing
 from glslpack.project.session import Session
-from glslpack.project.settings import Settings
-from glslpack.project.variants import all_axes, file_name
 from glslpack.render.comparison import Tolerance, describe_change, side_by_side
 from glslpack.render.context import headless_context
 from glslpack.render.renderer import Renderer

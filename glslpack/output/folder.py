@@ -8,9 +8,10 @@ from collections.abc import Collection, Mapping, Sequence, Set
 from dataclasses import replace
 from typing import NamedTuple
 
+from glslpack.config.settings import Settings
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure
-from glslpack.project.atomic import exclusive, write_all
-from glslpack.project.formats import (
+from glslpack.output.atomic import exclusive, write_all
+from glslpack.output.formats import (
     BUNDLE_SUFFIXES,
     Gallery,
     OutputFile,
@@ -18,7 +19,7 @@ from glslpack.project.formats import (
     file_names,
     output_files,
 )
-from glslpack.project.ownership import (
+from glslpack.output.ownership import (
     Protection,
     Recorded,
     digest,
@@ -28,8 +29,7 @@ from glslpack.project.ownership import (
     record_text,
     with_lf,
 )
-from glslpack.project.results import Result
-from glslpack.project.settings import Settings
+from glslpack.output.results import Result
 from glslpack.source.resolver import is_within
 from glslpack.source.store import OUTPUT_RECORD, relative_path
 

@@ -7,16 +7,16 @@ import queue
 import threading
 from collections.abc import Callable, Iterable, Iterator
 
-from glslpack.diagnostics import Code, Diagnostic, GlslpackError, exit_status, has_errors
-from glslpack.options import Job
-from glslpack.project.atomic import replacing
-from glslpack.project.drawing.loading import (
+from glslpack.commands.loading import (
     DEFAULT_SIZE,
     Reporter,
     explain_errors,
     report_unfed,
 )
-from glslpack.project.drawing.scenes import Inputs, compile_scenes
+from glslpack.commands.scenes import Inputs, compile_scenes
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError, exit_status, has_errors
+from glslpack.options import Job
+from glslpack.output.atomic import replacing
 from glslpack.project.session import Session
 from glslpack.render.renderer import Renderer
 from glslpack.render.scene import Scene

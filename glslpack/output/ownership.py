@@ -8,9 +8,9 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from glslpack.config.settings import Settings
 from glslpack.diagnostics import Code, failure
-from glslpack.project.results import Result
-from glslpack.project.settings import Settings
+from glslpack.output.results import Result
 from glslpack.source.resolver import is_within
 from glslpack.source.store import OUTPUT_RECORD, relative_path
 from glslpack.syntax.language import SHADER_SUFFIXES

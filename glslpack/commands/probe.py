@@ -4,17 +4,17 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 
-from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure, has_errors
-from glslpack.hosts import load_host
-from glslpack.options import Job
-from glslpack.pipeline import Shader
-from glslpack.project.drawing.loading import (
+from glslpack.commands.loading import (
     DEFAULT_SIZE,
     Reporter,
     explain_errors,
     report_unfed,
 )
-from glslpack.project.drawing.scenes import Inputs, is_shader
+from glslpack.commands.scenes import Inputs, is_shader
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure, has_errors
+from glslpack.hosts import load_host
+from glslpack.options import Job
+from glslpack.pipeline import Shader
 from glslpack.project.session import Session
 from glslpack.render.context import headless_context
 from glslpack.render.drawable import Pass

@@ -7,14 +7,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from glslpack.config.file import ConfigFile
+from glslpack.config.schema import FILE_KEYS, KEYS, TEXTURE_KEYS, check_table
+from glslpack.config.settings import CONFIG_NAMES, FORMATS, Settings, merge_tables
 from glslpack.diagnostics import Code, GlslpackError, close_match, failure
 from glslpack.hosts import HOSTS, UserHosts, user_hosts
 from glslpack.hosts.sampling import Sampling
 from glslpack.link.overrides import Override, make_override, parse_overrides, value_text
 from glslpack.options import Options
-from glslpack.project.config_file import ConfigFile
-from glslpack.project.config_schema import FILE_KEYS, KEYS, TEXTURE_KEYS, check_table
-from glslpack.project.settings import CONFIG_NAMES, FORMATS, Settings, merge_tables
 from glslpack.source.resolver import ancestors
 from glslpack.source.store import display_path
 

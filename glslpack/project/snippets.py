@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from glslpack.diagnostics import close_match
-from glslpack.syntax.stages import stage_of_code
+from glslpack.semantics.stages import stage_of_code
 from glslpack.syntax.tokens import blank_comments, names_in
 
 # Code that is pasted into a shader leaves these to that shader.

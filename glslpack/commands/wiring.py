@@ -5,10 +5,10 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 
+from glslpack.config.settings import CONFIG_NAMES, Settings
 from glslpack.diagnostics import Code, Diagnostic
 from glslpack.options import Job
 from glslpack.pipeline import Shader
-from glslpack.project.settings import CONFIG_NAMES, Settings
 from glslpack.syntax.language import split_stage
 
 

@@ -8,12 +8,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from glslpack.config.loading import CONFIG_VERSION, load_settings
+from glslpack.config.settings import CONFIG_NAMES, Settings
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure
 from glslpack.hosts import DEFAULT_HOST
 from glslpack.pipeline import Shader
-from glslpack.project.config import CONFIG_VERSION, load_settings
 from glslpack.project.session import Session
-from glslpack.project.settings import CONFIG_NAMES, Settings
 from glslpack.source.files import include_target, is_include
 from glslpack.source.resolver import ALIAS_LIKE
 from glslpack.source.store import shader_files

@@ -1,0 +1,1 @@
+"""What the commands beyond `build` do. They return data or tell a `Reporter`, and never print."""

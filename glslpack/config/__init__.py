@@ -1,0 +1,1 @@
+"""The config: its file, its schema, the settings that it gives, and editing it."""
