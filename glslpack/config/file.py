@@ -1,11 +1,13 @@
 """A config's text: reading its table, and pointing at a fault in it."""
 
+import functools
 import os
 import re
 from dataclasses import dataclass
 from typing import Any
 
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError
+from glslpack.schema import SettingError
 
 _PYPROJECT_TABLE = re.compile(r"""^\s*(\[\s*)?("?tool"?\s*\.\s*)?"?glslpack"?\s*[].=]""", re.M)
 
@@ -65,6 +67,13 @@ class ConfigFile:
             return self.fault(message, help)
         line = self.text.count("\n", 0, match.start()) + 1
         return self.fault(message, help, line, match.start(1) - match.start() + 1, len(key))
+
+    def setting_fault(self, error: SettingError) -> GlslpackError:
+        """The error for a setting that does not fit, at its key."""
+        *outer, key = (part.partition("[")[0] for part in error.path)
+        return functools.reduce(ConfigFile.within, outer, self).fault_at(
+            key, str(error), error.help
+        )
 
     def fault(
         self,

@@ -1,6 +1,5 @@
 """Makes settings of the config, glslpack.toml or [tool.glslpack], and of a command's flags."""
 
-import functools
 import os
 import re
 from collections.abc import Mapping, Sequence
@@ -8,13 +7,14 @@ from dataclasses import replace
 from typing import Any
 
 from glslpack.config.file import ConfigFile
-from glslpack.config.schema import FILE_KEYS, KEYS, TEXTURE_KEYS, check_table
+from glslpack.config.schema import BOOLEAN_KEYS, FILE_KEYS, KEYS, TEXTURE_KEYS, check_table
 from glslpack.config.settings import CONFIG_NAMES, FORMATS, Settings, merge_tables
 from glslpack.diagnostics import Code, GlslpackError, close_match, failure
 from glslpack.hosts import HOSTS, UserHosts, user_hosts
 from glslpack.hosts.sampling import Sampling
 from glslpack.link.overrides import Override, make_override, parse_overrides, value_text
 from glslpack.options import Options
+from glslpack.schema import SettingError
 from glslpack.source.resolver import ancestors
 from glslpack.source.store import display_path
 
@@ -198,11 +198,8 @@ class _Reader:
     def _hosts(self, tables: dict[str, Any]) -> UserHosts:
         try:
             return user_hosts(tables)
-        except ValueError as error:
-            # The message starts with the path of the key, as in hosts.NAME.prefix.
-            *outer, key = str(error).split()[0].rstrip(":").split(".")
-            file = functools.reduce(ConfigFile.within, outer, self._file)
-            raise file.fault_at(key, str(error)) from None
+        except SettingError as error:
+            raise self._file.setting_fault(error) from None
 
     def _aliases(self, table: dict[str, Any]) -> dict[str, str]:
         for prefix, path in table.items():
@@ -236,7 +233,7 @@ class _Reader:
         overrides = []
         for name, value in table.items():
             items = value if isinstance(value, list) else [value]
-            if name in KEYS and KEYS[name].kind is bool and type(value) is bool:
+            if name in BOOLEAN_KEYS and type(value) is bool:
                 help = "move it above the first [table]"
                 raise self._fault_at(name, f"{name} is a setting, but stands among overrides", help)
             if not items or not all(isinstance(each, str | int | float) for each in items):

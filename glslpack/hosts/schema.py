@@ -1,10 +1,13 @@
 """What a host is: the schema of its data file, and the hooks for what data cannot say."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, Protocol, TypeVar
 
+from glslpack.schema import Requirement
 from glslpack.source.files import Source, source_from_text
+from glslpack.syntax.language import parse_version
 
 if TYPE_CHECKING:
     from glslpack.source.resolver import IncludeResolver
@@ -14,8 +17,22 @@ if TYPE_CHECKING:
 
 Origin = TypeVar("Origin")
 
-Pattern = Annotated[str, "a regular expression"]
-VersionText = Annotated[str, "the argument of a #version line, or nothing"]
+
+def _is_pattern(text: str) -> bool:
+    try:
+        re.compile(text)
+    except re.error:
+        return False
+    return True
+
+
+Pattern = Annotated[str, Requirement(_is_pattern, "must be a regular expression")]
+VersionText = Annotated[
+    str,
+    Requirement(
+        lambda text: not text or parse_version(text), 'must be a GLSL version, such as "300 es"'
+    ),
+]
 Stage = Literal["vert", "tesc", "tese", "geom", "frag", "comp"]
 # Marks a field of `Host` that the user's table cannot set.
 _INTERNAL = {"internal": True}

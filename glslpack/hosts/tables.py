@@ -36,7 +36,7 @@ def load_host(name: str | None = None, stage: str = "frag", own: UserHosts = ())
 
 
 def user_hosts(tables: Mapping[str, Table]) -> UserHosts:
-    """The config's `[hosts]`, checked. Raises ValueError, with a message that names the key."""
+    """The config's `[hosts]`, checked. Raises SettingError."""
     if not tables:
         return ()
     from glslpack.hosts.checking import check_tables

@@ -21,6 +21,7 @@ from glslpack.hosts import (
 )
 from glslpack.link.hosting import as_host_compiles, fit_to_host, host_names
 from glslpack.link.linker import link
+from glslpack.schema import SettingError
 from glslpack.source.files import source_from_text
 from glslpack.source.resolver import IncludeResolver
 from glslpack.syntax.language import DRAWING_STAGES
@@ -124,16 +125,16 @@ def test_a_data_file_would_pass_as_a_table_of_the_user(name):
 @pytest.mark.parametrize(
     ("table", "message"),
     [
-        ({"prefx": ""}, "hosts.mine has an unknown key 'prefx'; did you mean 'prefix'?"),
+        ({"prefx": ""}, "hosts.mine has an unknown key 'prefx'; did you mean prefix?"),
         ({"adapter": "three"}, "hosts.mine has an unknown key 'adapter'"),
         ({"prefix": 3}, "hosts.mine.prefix must be a string"),
         ({"macros": {"N": 3}}, "hosts.mine.macros.N must be a string"),
         ({"entry_points": "shade"}, "hosts.mine.entry_points must be a list"),
         ({"version": "three"}, "hosts.mine.version must be a GLSL version"),
-        ({"feeds": {"clock": "tme"}}, "did you mean 'time'?"),
+        ({"feeds": {"clock": "tme"}}, "did you mean time?"),
         ({"stages": {"fragment": {}}}, "a key of hosts.mine.stages cannot be 'fragment'"),
         ({"stages": {"frag": {"extends": "p5"}}}, "hosts.mine.stages.frag has an unknown key"),
-        ({"extends": "thre"}, "hosts.mine.extends cannot be 'thre'; did you mean 'three'?"),
+        ({"extends": "thre"}, "hosts.mine.extends cannot be 'thre'; did you mean three?"),
         ({"extends": "mine"}, "hosts.mine extends itself"),
         ({"evidence": [{"pattern": "("}]}, "evidence[0].pattern must be a regular expression"),
         ({"text_rules": {"a": {"pattern": "x"}}}, "text_rules.a needs the key 'message'"),
@@ -141,8 +142,9 @@ def test_a_data_file_would_pass_as_a_table_of_the_user(name):
     ],
 )
 def test_a_wrong_table_is_refused_with_its_key(table, message):
-    with pytest.raises(ValueError, match=re.escape(message)):
+    with pytest.raises(SettingError) as refusal:
         user_hosts({"mine": table})
+    assert message in f"{refusal.value}; {refusal.value.help}"
 
 
 def test_a_host_of_the_user_is_recognised_by_its_own_evidence():

@@ -84,7 +84,7 @@ def test_the_users_own_host(project):
         ('[aliases]\n"@lib" = "nowhere"', 2, "no such folder"),
         ("[aliases]\nlib = 1", 2, "must be a path"),
         ('exclude = "old"', 1, 'write exclude = ["old"]'),
-        ("\n[hosts.mine]\nprefx = ''", 2, "prefx"),
+        ("\n[hosts.mine]\nprefx = ''", 3, "prefx"),
     ],
 )
 def test_mistakes(project, config, line, said):
