@@ -141,7 +141,7 @@ def _build(
     (shader,), diagnostics = Session(settings).compile([job])
     if has_errors(diagnostics):
         raise GlslpackError(*diagnostics)
-    whole = shader.context.bundle
+    whole = shader.compiled.bundle
     pieces = [piece for source in shader.linked.sources for piece in source.pieces]
     diagnostics += unknown_keeps(job.options, lambda name: any(name in e.names for e in pieces))
     # moderngl follows an #include even in a comment.

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from glslpack.detection import Stage, link_program, settle_target
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, Severity, has_errors
@@ -22,20 +23,22 @@ from glslpack.link.hosting import (
 from glslpack.link.linker import link
 from glslpack.link.overrides import AppliedOverride, Override, blamed_on_override
 from glslpack.options import Job
-from glslpack.semantics.reflection import Interface, read_interface
 from glslpack.semantics.stages import stage_of_code, stage_of_pragma
 from glslpack.source.files import Inclusion, Source, source_from_text
 from glslpack.source.resolver import IncludeResolver
 from glslpack.source.store import relative_path
 from glslpack.syntax.language import BETWEEN_STAGES, parse_version, split_stage
 from glslpack.syntax.parser import deep_recursion
+from glslpack.syntax.unit import TranslationUnit
+from glslpack.validate.compiled import CompiledUnit
 from glslpack.validate.glslang import BUILTIN
 from glslpack.validate.masking import as_target_compiles
-from glslpack.validate.pairs import as_guess, check_program
 from glslpack.validate.policy import apply_policy
-from glslpack.validate.rules.context import RuleContext
 from glslpack.validate.targets import default_target, is_vulkan
 from glslpack.validate.validator import Verdict, validate
+
+if TYPE_CHECKING:
+    from glslpack.semantics.reflection import Interface
 
 # The errors that another host, or another target, might not have.
 _OF_TARGET = frozenset(
@@ -76,28 +79,31 @@ class Shader:
         return not has_errors(self.diagnostics)
 
     @cached_property
-    def context(self) -> RuleContext:
+    def compiled(self) -> CompiledUnit:
         """The bundle as the driver gets it from the host, and the rules that it is held to."""
         whole = as_host_compiles(self.bundle, self.host)
         target = self.target or default_target(whole.version)
         spirv = self.job.options.spirv
-        return RuleContext(as_target_compiles(whole, target, spirv), target, self.host, spirv)
+        return CompiledUnit(as_target_compiles(whole, target, spirv), target, self.host, spirv)
 
     @cached_property
-    def interface(self) -> Interface:
+    def interface(self) -> "Interface":
         """The shader's uniforms, inputs and outputs, without those that the host declares."""
-        context, own = self.context, self.linked
-        if context.is_spirv:
-            own = as_target_compiles(own, context.target, wants_spirv=True)
-        with deep_recursion():
-            unit = replace(own.unit, version=context.bundle.version)
-            return read_interface(unit, has_sets=context.is_vulkan)
+        compiled, own = self.compiled, self.linked
+        if compiled.is_spirv:
+            own = as_target_compiles(own, compiled.target, wants_spirv=True)
+        return self._interface_of(replace(own.unit, version=compiled.bundle.version))
 
     @cached_property
-    def whole_interface(self) -> Interface:
+    def whole_interface(self) -> "Interface":
         """The same with those that the host declares."""
-        with deep_recursion():
-            return read_interface(self.context.unit, has_sets=self.context.is_vulkan)
+        return self._interface_of(self.compiled.unit)
+
+    @deep_recursion()
+    def _interface_of(self, unit: TranslationUnit) -> "Interface":
+        from glslpack.semantics.reflection import read_interface
+
+        return read_interface(unit, has_sets=self.compiled.is_vulkan)
 
     @cached_property
     def constants(self) -> list[Constant]:
@@ -153,7 +159,7 @@ def compile_jobs(
 
     def judge(shaders: Sequence[Shader]) -> dict[Shader, Verdict]:
         asked = [each for each in shaders if each.can_be_validated]
-        verdicts = validate([s.context for s in asked], validator or BUILTIN, resolver, compiler)
+        verdicts = validate([s.compiled for s in asked], validator or BUILTIN, resolver, compiler)
         return dict(zip(asked, verdicts, strict=True))
 
     programs: dict[object, list[Job]] = {}
@@ -269,10 +275,12 @@ def _link_stages(shaders: list[Shader], validator: str) -> list[Shader]:
         unsound = {each.bundle.stage for each in members if not each.can_be_validated}
         if len(members) < 2 or not unsound.isdisjoint(BETWEEN_STAGES):
             continue
+        from glslpack.validate.pairs import as_guess, check_program
+
         sound = [each for each in members if each.can_be_validated]
-        for index, error in check_program([each.context for each in sound], validator):
+        for index, error in check_program([each.compiled for each in sound], validator):
             shader = sound[index]
-            found.setdefault(shader, []).append(as_guess(error, shader.context, shader.job.rivals))
+            found.setdefault(shader, []).append(as_guess(error, shader.compiled, shader.job.rivals))
     return [shader.reporting(found.get(shader, ())) for shader in shaders]
 
 
@@ -311,6 +319,7 @@ def _optimize(shader: Shader) -> Shader:
         keeps_global_names=host.keeps_global_names,
         verbatim_pragmas=host.verbatim_pragmas,
         is_spirv=options.spirv or is_vulkan(shader.target),
+        is_vulkan=is_vulkan(shader.target),
     )
     try:
         bundle = optimize(linked, assumptions, shakes=options.shake, minifies=options.minify)

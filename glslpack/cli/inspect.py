@@ -41,9 +41,9 @@ def command(arguments: tuple[str, ...], output_format: str, **flags: Any) -> Non
 
 def _as_lines(found: "Inspection") -> Iterator[str]:
     shader, interface = found.shader, found.interface
-    bundle = shader.context.bundle
+    bundle = shader.compiled.bundle
     title = f"{shader.job.name}: stage {bundle.stage}, #version {bundle.version}"
-    target = f", target {shader.context.target}" * shader.context.is_vulkan
+    target = f", target {shader.compiled.target}" * shader.compiled.is_vulkan
     yield printable(f"{title}, host {shader.host.name}{target}")
     if size := interface.workgroup_size:
         yield "Workgroup size: " + " x ".join(str(each or "?") for each in size)

@@ -37,7 +37,7 @@ class Inspection:
     @property
     def switches(self) -> list[dict[str, Any]]:
         """The switches that neither the source nor its host defines."""
-        directives = self.shader.context.unit.directives
+        directives = self.shader.compiled.unit.directives
         defined = {each.subject for each, _ in directives if each.name == "define"}
         by_test = itertools.groupby(list_switches(self.shader.linked), lambda each: each.test)
         return [
@@ -66,9 +66,9 @@ class Inspection:
         return {
             "entry": shader.job.name,
             "stage": shader.linked.stage,
-            "version": str(shader.context.bundle.version),
+            "version": str(shader.compiled.bundle.version),
             "host": shader.host.name,
-            "target": shader.context.target,
+            "target": shader.compiled.target,
             "includes": self.includes,
             "constants": [asdict(each) for each in shader.constants],
             "switches": self.switches,

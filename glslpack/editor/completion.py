@@ -13,7 +13,6 @@ from glslpack.editor.project import Project
 from glslpack.link.bundle import GENERATED_PREFIX
 from glslpack.semantics.types import SWIZZLE_SETS, Type, field_type
 from glslpack.source.glslify import is_glslify
-from glslpack.syntax.language import ES_100
 from glslpack.syntax.tokens import is_number
 
 _STATEMENTS = "if else for while do break continue return discard struct precision true false"
@@ -102,7 +101,7 @@ def candidates_at(index: Index, cursor: Cursor) -> list[Candidate]:
     builtins = (name for name in (*library.variables, *library.functions) if name not in scope)
     named += [(name, list(of_builtin(name, library))) for name in builtins]
     words = [*sorted(library.qualifiers), *_STATEMENTS.split()]
-    words += ["switch", "case", "default"] * (library.version != ES_100)
+    words += ["switch", "case", "default"] * library.profile.meets("300+|130+")
     return [
         *(_candidate(name, each) for name, each in named if each),
         *(Candidate(each, "type") for each in sorted(library.types)),
@@ -120,11 +119,14 @@ def _members(index: Index, type: Type | None, typed: str) -> list[Candidate]:
     if type is None:
         return []
     if type.sizes:
-        has_length = index.library.version != ES_100
+        has_length = index.library.profile.meets("300+|120+")
         return [Candidate("length", "function", "int length()")] * has_length
     if type.struct:
         members = type.struct.members.items()
-        return [Candidate(name, "member", f"{own} {name}") for name, own in members]
+        return [
+            Candidate(name, "member", f"{own.type or own.foreign_type} {name}")
+            for name, own in members
+        ]
     swizzles: list[str] = []
     for letters in (each[: type.rows] for each in SWIZZLE_SETS if type.is_vector):
         swizzles += [*letters, *(letters[:end] for end in range(2, type.rows + 1))]

@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from glslpack.diagnostics import Span
-from glslpack.editor.outline import piece_on
+from glslpack.editor.lines import piece_on
 from glslpack.source.files import Source
 from glslpack.syntax.origins import Position
 from glslpack.syntax.tokens import COMMENT, KEYWORDS, TOKEN, blank_comments, is_name

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from glslpack.diagnostics import Span
 from glslpack.semantics.analysis import Symbol
-from glslpack.semantics.library import Library, description
-from glslpack.semantics.types import builtin_type, field_type
+from glslpack.semantics.builtins import builtin_type, builtins
+from glslpack.semantics.library import Library
+from glslpack.semantics.types import field_type
 from glslpack.syntax import tree
 from glslpack.syntax.macros import parse_macro
 from glslpack.syntax.origins import Extent
@@ -78,9 +79,7 @@ def of_macro(define: Directive, line: int) -> Definition | None:
     """The macro that a directive on a line of the bundle defines, if it defines one."""
     if define.name != "define" or not (macro := parse_macro(define.argument)):
         return None
-    body = define.argument.removeprefix(macro.name)
-    body = body if macro.parameters is None else body.partition(")")[2]
-    head, value = f"#define {macro.name}", " ".join(body.split())
+    head, value = f"#define {macro.name}", " ".join(macro.text.split())
     sites = [Site(line, None, define)]
     return Definition(macro.name, "macro", head, macro.parameters, value, sites=sites)
 
@@ -94,11 +93,11 @@ def of_builtin(name: str, library: Library) -> tuple[Definition, ...]:
         parameters = tuple(each.strip() for each in listed.split(",") if each.strip())
         if listed.endswith("?"):
             found.append(Definition(name, "function", head, parameters[:-1]))
-        if not listed.endswith("?") or library.stage == "frag":
+        if not listed.endswith("?") or library.profile.stage == "frag":
             parameters = tuple(each.rstrip("?") for each in parameters)
             found.append(Definition(name, "function", head, parameters))
     for each in found:
-        each.about = description(name) or ""
+        each.about = builtins()[name].description
     return tuple(found)
 
 
@@ -118,12 +117,14 @@ def of_constructor(name: str) -> list[Definition]:
 
 
 def _declaration(symbol: Symbol, name: str) -> str:
-    return " ".join([*symbol.qualifiers, str(symbol.type or "?"), name]).strip()
+    return " ".join(
+        [*symbol.qualifiers, str(symbol.type or symbol.foreign_type or "?"), name]
+    ).strip()
 
 
 def _value(symbol: Symbol) -> str:
     """A constant's value, if it can be worked out."""
-    components = symbol.folded or (() if symbol.value is None else (symbol.value,))
+    components = symbol.value
     if not (symbol.type and symbol.type.is_basic and components):
         return ""
     listed = ", ".join(map(_literal, components))

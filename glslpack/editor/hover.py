@@ -7,10 +7,11 @@ from glslpack.diagnostics import Span
 from glslpack.editor.cursor import Cursor
 from glslpack.editor.definitions import Definition, of_builtin, of_constructor
 from glslpack.editor.index import Index
+from glslpack.editor.lines import comment_on, target_on
 from glslpack.editor.names import occurrence_at, text_at
-from glslpack.editor.outline import comment_on, target_on
 from glslpack.editor.project import Project
 from glslpack.semantics.library import instances_of
+from glslpack.semantics.overloads import builtin_targets
 from glslpack.semantics.types import Type
 from glslpack.source.files import Source
 from glslpack.syntax import tree
@@ -85,17 +86,19 @@ def parameter_hints(index: Index, path: str, lines: range) -> Iterator[tuple[Spa
     source = index.sources[path]
     first, last = (index.bundle_line(path, each) for each in (lines.start, lines.stop))
     for item in (each for each in index.items if each.last_line >= first and each.line <= last):
-        _, nodes, binder = index.bound(item)
-        for call in (each for node in nodes for each in tree.find(node, tree.Call)):
+        resolved = index.bound(item)
+        for call in (node for node in resolved.walk() if isinstance(node, tree.Call)):
             called = index.span(item, tree.focus(call))
             written = text_at(source, called) if called and called.file == path else ""
             if not written.isidentifier() or written in index.macros:
                 continue
-            types = [*map(binder.analysis.type_of, call.arguments)]
-            targets = binder.analysis.targets_of(call) or [index.library.overload(call.name, types)]
-            if len(targets) > 1 or not targets[0]:
+            types = [*map(resolved.analysis.type_of, call.arguments)]
+            targets = resolved.analysis.targets_of(call) or builtin_targets(
+                call.name, types, index.library
+            )
+            if len(targets) != 1:
                 continue
-            is_builtin = not binder.analysis.targets_of(call)
+            is_builtin = not resolved.analysis.targets_of(call)
             for argument, parameter in zip(call.arguments, targets[0].parameters, strict=False):
                 span, name = index.span(item, argument.extent), parameter.name
                 # `sin(angle: t)` and `max(x: a, y: b)` would only be in the way.

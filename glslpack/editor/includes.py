@@ -8,11 +8,11 @@ from typing import NamedTuple
 from glslpack.diagnostics import Fix, Span
 from glslpack.editor.cursor import Cursor
 from glslpack.editor.index import Index
-from glslpack.editor.outline import Declared, declared_in
 from glslpack.editor.project import Project
 from glslpack.source.files import Source, include_target, is_include
 from glslpack.source.glslify import is_glslify
 from glslpack.source.store import is_shader_name
+from glslpack.source.top_level import TopLevelName, declared_in
 from glslpack.syntax.outline import OPENERS, Directive, Text
 from glslpack.validate.hints import chunk_folders, include_path
 
@@ -70,7 +70,9 @@ def chunks_near(project: Project, index: Index) -> Iterator[Source]:
                 yield source
 
 
-def unincluded(project: Project, index: Index, cursor: Cursor) -> Iterator[tuple[Declared, Fix]]:
+def unincluded(
+    project: Project, index: Index, cursor: Cursor
+) -> Iterator[tuple[TopLevelName, Fix]]:
     """The functions of other chunks that start like the cursor's word, each with its include."""
     typed, at = cursor.word.lower(), _include_position(cursor)
     for chunk in chunks_near(project, index):
@@ -86,7 +88,7 @@ def unincluded(project: Project, index: Index, cursor: Cursor) -> Iterator[tuple
 
 def unincluded_of_host(
     project: Project, index: Index, cursor: Cursor
-) -> Iterator[tuple[Declared, Fix]]:
+) -> Iterator[tuple[TopLevelName, Fix]]:
     """The same for the functions and macros that the host's chunks have under no condition."""
     typed, at = cursor.word.lower(), _include_position(cursor)
     included = {include_target(each) for each, _ in index.shader.linked.directives("include")}

@@ -3,67 +3,29 @@
 Function bodies are bound only when a question is about them, and the code may be broken.
 """
 
-import bisect
-import contextlib
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 from glslpack.diagnostics import Span
 from glslpack.editor.definitions import Definition, Site, of_builtin, of_macro, of_symbol
+from glslpack.editor.lines import piece_on
 from glslpack.editor.modules import export_of, required_by
-from glslpack.editor.outline import piece_on
 from glslpack.link.bundle import Bundle, Placed
 from glslpack.link.hosting import as_host_compiles
 from glslpack.pipeline import Shader
-from glslpack.semantics.analysis import Symbol
-from glslpack.semantics.builtins import result_type
-from glslpack.semantics.checker.binder import Binder
-from glslpack.semantics.checker.regions import regions
-from glslpack.semantics.library import Library, library
-from glslpack.semantics.types import Struct, Type, builtin_type
+from glslpack.semantics.analysis import Analysis, Symbol
+from glslpack.semantics.library import library
+from glslpack.semantics.resolved import ResolvedItem, ResolvedUnit, resolve_expression, value_type
+from glslpack.semantics.types import Type
 from glslpack.source.files import Inclusion, Source
 from glslpack.syntax import tree
-from glslpack.syntax.language import ES_100, ES_300, Version
-from glslpack.syntax.macros import Expander, MacroError, parse_macro
+from glslpack.syntax.macros import Expander, MacroError
 from glslpack.syntax.origins import Extent, Position
 from glslpack.syntax.outline import Directive
-from glslpack.syntax.parser import NestingError, ParseError, parse_expression
-from glslpack.syntax.recovery import recover
-from glslpack.syntax.unit import Item, closed_preprocessor
+from glslpack.syntax.unit import Item
 
 _SCOPES = (tree.Function, tree.Block, tree.For, tree.While)
-_Globals = Mapping[str, list[Symbol]]
-
-
-class _Binder(Binder):
-    """A binder for any version: what WebGL lacks gets the resolver's looser types."""
-
-    def __init__(self, library: Library, version: Version, visible: _Globals) -> None:
-        super().__init__(library)
-        self._version = version
-        self.globals.update(visible)
-        self.members: dict[Struct, list[tree.Declarator]] = {}
-
-    def _type(self, node: tree.TypeName) -> Type | None:
-        return super()._type(node) or self._sized(builtin_type(node.name), node.sizes)
-
-    def _struct(self, members: list[tree.Variables]) -> Struct:
-        struct = super()._struct(members)
-        self.members[struct] = [each for row in members for each in row.declarators]
-        return struct
-
-    def _builtin_result(self, name: str, types: list[Type | None]) -> Type | None:
-        return super()._builtin_result(name, types) or result_type(name, types)
-
-
-class BoundItem(NamedTuple):
-    """A declaration's trees, with the binder that knows their types and symbols."""
-
-    item: Item
-    nodes: Sequence[tree.Node]
-    binder: Binder
 
 
 class Index:
@@ -71,14 +33,11 @@ class Index:
 
     def __init__(self, shader: Shader) -> None:
         self.shader, self.bundle = shader, _whole(shader)
-        version = self.bundle.version
-        nearest = ES_300 if version.number >= 130 else ES_100
-        self.library = library(nearest, self.bundle.stage, shader.context.profile.extensions)
+        self.library = library(shader.compiled.profile._replace(version=self.bundle.version))
         self._by_symbol: dict[Symbol, Definition] = {}
         self._by_site: dict[tuple[Item, int], Definition] = {}
-        self._members: dict[Struct, dict[str, Definition]] = {}
-        self._visible: dict[Item, _Globals] = {}
-        self._bodies: dict[Item, BoundItem] = {}
+        self._structs: list[Mapping[str, Definition]] = []
+        self._bodies: dict[Item, ResolvedItem] = {}
 
     @cached_property
     def sources(self) -> dict[str, Source]:
@@ -87,18 +46,20 @@ class Index:
         return {source.path: source for source in sources}
 
     @cached_property
+    def _resolved(self) -> ResolvedUnit:
+        # With no target, a built-in that the shader's own lacks still has a type.
+        return ResolvedUnit(self.bundle.unit, "vulkan" * self.shader.compiled.is_vulkan)
+
+    @property
     def items(self) -> list[Item]:
-        return regions(self.bundle.unit.items)
+        return self._resolved.items
 
     @cached_property
     def globals(self) -> dict[str, list[Definition]]:
         """The variables, structs and overloads, by their names in the bundle."""
-        known: dict[str, list[Symbol]] = {}
+        known: dict[str, tuple[Symbol, ...]] = {}
         for item in self.items:
-            text = item.declaration.text
-            self._visible[item] = {n: known[n] for n in item.declaration.names if n in known}
-            is_balanced = text.count("{") == text.count("}")
-            known |= self._bind(item, item.outward_text if is_balanced else text).binder.globals
+            known |= self._define(item, self._resolved.outward(item)).declared
         return {name: [self._by_symbol[s] for s in symbols] for name, symbols in known.items()}
 
     @cached_property
@@ -113,49 +74,49 @@ class Index:
 
     def macros_at(self, line: int) -> dict[str, Definition]:
         """The macros that are defined on a line of the bundle."""
-        lines: dict[str, int] = {}
-        for each, at in itertools.takewhile(lambda d: d[1] <= line, self.bundle.unit.directives):
-            if each.name == "define":
-                lines[each.subject] = at
-            elif each.name == "undef" and at < line:
-                lines.pop(each.subject, None)
+        lines = {name: own.line for name, own in self.bundle.unit.macros_at(line).items()}
         defined = (each for name in lines for each in self.macros.get(name, ()))
         return {each.name: each for each in defined if each.sites[0].line == lines[each.name]}
 
-    def bound(self, item: Item) -> BoundItem:
+    def bound(self, item: Item) -> ResolvedItem:
         """One of `items`, with its body."""
         if item not in self._bodies:
-            self.globals  # noqa: B018 - it records what each item can see.
-            self._bodies[item] = self._bind(item, item.declaration.text)
+            self.globals  # noqa: B018 - it defines what the item can see.
+            self._bodies[item] = self._define(item, self._resolved.whole(item))
         return self._bodies[item]
 
-    def meanings(self, node: tree.Node, binder: Binder) -> tuple[Definition, ...]:
+    def meanings(self, node: tree.Node, analysis: Analysis) -> tuple[Definition, ...]:
         """What a node declares or refers to. A call that fits no overload has them all."""
-        analysis = binder.analysis
         symbols: Sequence[Symbol | None] = [analysis.symbol_of(node)]
         if isinstance(node, tree.Field):
             member = self.members(analysis.type_of(node.base)).get(node.name)
             return (member,) if member else ()
         if isinstance(node, tree.Call):
-            is_builtin = self.library.overload(node.name, [*map(analysis.type_of, node.arguments)])
-            symbols = analysis.targets_of(node) or ([] if is_builtin else binder.meanings(node))
+            is_builtin = (*map(analysis.type_of, node.arguments),) in self.library.overloads(
+                node.name
+            )
+            symbols = analysis.targets_of(node) or (
+                () if is_builtin else analysis.meanings.get(id(node), ())
+            )
         found = tuple(self._by_symbol[each] for each in symbols if each in self._by_symbol)
         is_use = isinstance(node, tree.Name | tree.Call)
         return found or (of_builtin(getattr(node, "name", ""), self.library) if is_use else ())
 
     def members(self, type: Type | None) -> Mapping[str, Definition]:
-        return self._members.get(type.struct, {}) if type and type.struct else {}
+        """The members of one of the shader's own structs or blocks."""
+        members = type.struct.members.values() if type and type.struct else ()
+        return {own.name: self._by_symbol[own] for own in members if own in self._by_symbol}
 
     def members_named(self, name: str) -> tuple[Definition, ...]:
-        return tuple({each[name]: None for each in self._members.values() if name in each})
+        return tuple({members[name]: None for members in self._structs if name in members})
 
     def siblings(self, member: Definition) -> Mapping[str, Definition]:
         """All the members of a member's struct."""
-        return next((each for each in self._members.values() if member in each.values()), {})
+        return next((members for members in self._structs if member in members.values()), {})
 
     def span(self, item: Item, extent: Extent) -> Span | None:
         """Where a range of an item is written; None in the code that a host or an override adds."""
-        if self._part_on(item.position(extent[0])[0]).is_generated:
+        if self.bundle.part_on(item.position(extent[0])[0])[0].is_generated:
             return None
         inclusion, span = self.bundle.locate(item, extent)
         return span._replace(file=inclusion.source.path) if inclusion.source.path else None
@@ -164,7 +125,7 @@ class Index:
         """Where the name of a declaration is written."""
         if not isinstance(site.node, Directive):
             return self.span(site.item, tree.focus(site.node)) if site.item else None
-        part = self._part_on(site.line)
+        part, _ = self.bundle.part_on(site.line)
         if part.is_generated or not part.inclusion.source.path:
             return None
         # An override or a module may have rewritten the line, so the written one is searched.
@@ -219,61 +180,46 @@ class Index:
     def locals_on(self, line: int) -> Iterator[tuple[Item, Definition]]:
         """The parameters and local variables of the functions that take up a line of the bundle."""
         for item in (each for each in self.items if each.line <= line <= each.last_line):
-            declared = [self._by_symbol[each] for each in self.bound(item).binder.places]
+            declared = [self._by_symbol[each] for each in self.bound(item).analysis.declarations]
             yield from ((item, each) for each in declared if each.name and each.scope)
 
     def type_at(self, expression: str, path: str, at: Position) -> Type | None:
         """The type that an expression would have at a place."""
-        defines = (e.sites[0].node for e in self.macros_at(self.bundle_line(path, at[0])).values())
-        macros = (parse_macro(each.argument) for each in defines if isinstance(each, Directive))
+        macros = self.bundle.unit.macros_at(self.bundle_line(path, at[0]))
         try:
-            node = parse_expression(Expander({e.name: e for e in macros if e}).expand(expression))
-        except (ParseError, MacroError):
+            text = Expander({name: own.macro for name, own in macros.items()}).expand(expression)
+        except MacroError:
             return None
-        scope = self.in_scope(path, at)
-        visible = {name: [e.symbol for e in found if e.symbol] for name, found in scope.items()}
-        binder = _Binder(self.library, self.bundle.version, visible)
-        binder.resolve(node)
-        return binder.analysis.type_of(node)
+        scope = self.in_scope(path, at).items()
+        visible = {name: symbols for name, found in scope if (symbols := _symbols(found))}
+        return value_type(resolve_expression(text, self._resolved.profiles.first, visible))
 
     @cached_property
     def inactive_lines(self) -> dict[str, set[int]]:
         """For each file that is compiled, the lines that its conditions leave out."""
-        preprocessor = closed_preprocessor(self.bundle.version, self.bundle.driver_macros)
         skipped: dict[Inclusion, set[int]] = {}
-        start = 0
-        with contextlib.suppress(MacroError):
-            for part in self.bundle.parts:
-                piece, was_live = part.piece, preprocessor.live
-                preprocessor.step(piece)
-                if part.is_generated or not (was_live or preprocessor.live):
-                    continue
+        start, is_skipping = 0, False
+        for part, read in zip(self.bundle.parts, self.bundle.unit.pieces, strict=False):
+            if read.is_live and not part.is_generated:
                 lines = skipped.setdefault(part.inclusion, set())
-                if not was_live:
-                    lines.update(range(start, piece.line))
-                start = piece.line + piece.text.count("\n")
+                lines.update(range(start, part.piece.line) if is_skipping else ())
+                start = part.piece.line + part.piece.text.count("\n")
+            is_skipping = not read.is_live or read.verdict is False
         found: dict[str, set[int]] = {}
         for inclusion, lines in skipped.items():
             found[inclusion.source.path] = found.get(inclusion.source.path, lines) & lines
         return found
 
-    def _part_on(self, line: int) -> Placed:
-        return self.bundle.parts[max(bisect.bisect_right(self.bundle.first_lines, line) - 1, 0)]
-
     def _covers(self, item: Item, scope: Extent, at: Position) -> bool:
         first, last = self.bundle.unit.origin(item, scope)
         return first <= at <= last
 
-    def _bind(self, item: Item, text: str) -> BoundItem:
-        binder = _Binder(self.library, self.bundle.version, self._visible[item])
-        nodes: Sequence[tree.Node] = ()
-        with contextlib.suppress(NestingError):
-            nodes = recover(text, self.library.types).nodes
-        for node in nodes:
-            binder.resolve(node)
-        ends = {id(each): end for node in nodes for each, end in _scope_ends(node, len(text))}
-        for symbol, node in binder.places.items():
-            earlier = binder.clashes.get(symbol)
+    def _define(self, item: Item, resolved: ResolvedItem) -> ResolvedItem:
+        """Give each symbol that an item declares its definition, and return the item."""
+        analysis, length = resolved.analysis, len(resolved.declaration.text)
+        ends = {id(each): end for node in resolved.nodes for each, end in _scope_ends(node, length)}
+        for symbol, node in analysis.declarations.items():
+            earlier = analysis.clashes.get(symbol)
             is_repeat = earlier and earlier.kind == symbol.kind == "function"
             found = self._by_site.get((item, node.offset))
             if not (found and found.kind == symbol.kind):
@@ -284,9 +230,20 @@ class Index:
             if not symbol.is_global and symbol.kind != "member":
                 found.scope = node.offset, ends[id(node)]
             self._by_symbol[symbol] = self._by_site[item, node.offset] = found
-        for struct, declarators in binder.members.items():
-            self._members[struct] = {e.name: self._by_site[item, e.offset] for e in declarators}
-        return BoundItem(item, nodes, binder)
+        self._structs += (
+            self.members(s.type) for s in analysis.declarations if _defines_members(s)
+        )
+        return resolved
+
+
+def _defines_members(symbol: Symbol) -> bool:
+    """Whether it is a struct, or the instance of a block."""
+    struct = symbol.type and symbol.type.struct
+    return bool(struct and (symbol.kind == "struct" or struct.kind == "block"))
+
+
+def _symbols(definitions: list[Definition]) -> tuple[Symbol, ...]:
+    return tuple(definition.symbol for definition in definitions if definition.symbol)
 
 
 def _scope_ends(node: tree.Node, end: int) -> Iterator[tuple[tree.Node, int]]:
@@ -301,7 +258,7 @@ def _whole(shader: Shader) -> Bundle:
     """The shader with its host's code or, if it could not be linked, its files as they are."""
     linked = shader.linked
     if shader.ok or len(linked.parts) > bool(linked.stated_version):
-        return shader.context.bundle
+        return shader.compiled.bundle
     inclusions = map(Inclusion, (*linked.sources[1:], *linked.sources[:1]))
     pieces = (Placed(piece, each) for each in inclusions for piece in each.source.pieces)
     return as_host_compiles(linked.with_parts([*linked.parts, *pieces]), shader.host)

@@ -4,7 +4,6 @@ The trees decide where they can. In macros' bodies, inactive branches and code t
 the tokens around the name do.
 """
 
-import functools
 from collections.abc import Iterator
 
 from glslpack.diagnostics import Span
@@ -13,6 +12,7 @@ from glslpack.editor.index import Index
 from glslpack.source.files import Source, is_include
 from glslpack.source.glslify import parse_pragma
 from glslpack.syntax import scopes, tree
+from glslpack.syntax.memos import memo
 from glslpack.syntax.origins import Position
 from glslpack.syntax.outline import Directive, Piece, Text
 from glslpack.syntax.tokens import NAME
@@ -81,13 +81,16 @@ def _bound_names(
             continue
         if not name and item.line > last:
             break
-        _, nodes, binder = index.bound(item)
-        for node in (each for root in nodes for each in tree.walk(root)):
+        resolved = index.bound(item)
+        for node in resolved.walk():
             spelt = getattr(node, "name", "")
             if spelt and name in (None, spelt) and (span := index.span(item, tree.focus(node))):
                 # A chunk that is pasted twice may mean something else each time.
                 earlier = found.get(span, ("", ()))[1]
-                found[span] = spelt, tuple(dict.fromkeys(earlier + index.meanings(node, binder)))
+                found[span] = (
+                    spelt,
+                    tuple(dict.fromkeys(earlier + index.meanings(node, resolved.analysis))),
+                )
     return found
 
 
@@ -136,13 +139,13 @@ def _by_tokens(
     return (*alike,) or (*((is_module and here) or own),) or of_builtin(name, index.library)
 
 
-@functools.lru_cache(maxsize=16)
+@memo(maxsize=16)
 def _scopes(source: Source) -> dict[Position, str]:
     """Whether each name is a global, a local, a member or in a condition."""
     pieces = source.pieces
     return {
-        source.span((each.start, each.start), pieces[each.piece].line)[1:3]: each.scope
-        for each in scopes.occurrences(pieces)
+        source.span(token.extent, pieces[piece].line)[1:3]: token.scope
+        for piece, token in scopes.names_by_scope(pieces)
     }
 
 

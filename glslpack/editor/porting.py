@@ -6,19 +6,17 @@ from collections.abc import Iterator, Sequence
 from glslpack.diagnostics import Diagnostic, Fix, Span
 from glslpack.editor.index import Index
 from glslpack.editor.names import occurrences
-from glslpack.editor.outline import declared_in
 from glslpack.editor.project import Project
+from glslpack.semantics.builtins import webgl1_extensions
 from glslpack.semantics.library import library
+from glslpack.semantics.profile import Profile
 from glslpack.source.files import Source, is_include
+from glslpack.source.top_level import declared_in
 from glslpack.syntax.language import ES_100, ES_300
 from glslpack.syntax.origins import edit
 from glslpack.syntax.outline import Directive
 from glslpack.validate.glslang import BUILTIN
-
-_PART_OF_300 = (
-    "GL_OES_standard_derivatives", "GL_EXT_frag_depth", "GL_EXT_shader_texture_lod",
-    "GL_EXT_draw_buffers",
-)  # fmt: skip
+from glslpack.validate.porting import modern_lookup
 
 
 def port_to_es_300(
@@ -57,7 +55,7 @@ def _edits(project: Project, index: Index, stages: Sequence[Index]) -> Iterator[
     spellings = {k: v for k, v in _spellings(stage).items() if k not in index.macros}
     spellings |= {"gl_FragColor": output, "gl_FragData": _unused("fragData", taken)}
     if index.bundle.version == ES_100:
-        new = library(ES_300, stage, frozenset())
+        new = library(Profile(ES_300, stage, "webgl2"))
         clashing = index.globals.keys() & {*new.functions, *new.keywords}
         spellings |= {name: _unused(f"{name}_", taken) for name in clashing}
     for source in linked.sources:
@@ -77,9 +75,8 @@ def _edits(project: Project, index: Index, stages: Sequence[Index]) -> Iterator[
 
 def _spellings(stage: str) -> dict[str, str]:
     """What ES 3.00 writes for the words that it has replaced."""
-    old = library(ES_100, stage, frozenset(_PART_OF_300))
-    lookups = (name for name in old.functions if name.startswith("texture"))
-    words = {e: e.replace("2D", "").replace("Cube", "").removesuffix("EXT") for e in lookups}
+    old = library(Profile(ES_100, stage, "webgl1", webgl1_extensions()))
+    words = {name: modern for name in old.functions if (modern := modern_lookup(name))}
     varying = "in" if stage == "frag" else "out"
     return words | {"attribute": "in", "varying": varying, "gl_FragDepthEXT": "gl_FragDepth"}
 
@@ -89,7 +86,7 @@ def _directive_edits(source: Source) -> Iterator[Fix]:
         if (piece.name, piece.argument) == ("version", "100"):
             span = source.span(piece.extent_of("100"), piece.line)
             yield Fix("", span._replace(file=source.path), "300 es")
-        elif piece.name == "extension" and piece.subject in _PART_OF_300:
+        elif piece.name == "extension" and piece.subject in webgl1_extensions():
             span = source.span((0, len(piece.text)), piece.line)
             yield Fix("", span._replace(file=source.path), "")
 

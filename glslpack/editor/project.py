@@ -10,7 +10,7 @@ from glslpack.config.loading import load_settings
 from glslpack.config.settings import CONFIG_NAMES, Settings
 from glslpack.diagnostics import Diagnostic, GlslpackError, merge_repeats
 from glslpack.editor.index import Index
-from glslpack.editor.outline import Declared, declared_in, missing_endifs
+from glslpack.editor.lines import missing_endifs
 from glslpack.editor.snippets import compile_snippet
 from glslpack.hosts import Host
 from glslpack.options import Job
@@ -20,6 +20,7 @@ from glslpack.project.session import Session
 from glslpack.source.files import Source
 from glslpack.source.resolver import is_within
 from glslpack.source.store import FileStore, is_shader_name, shader_files
+from glslpack.source.top_level import TopLevelName, declared_in
 
 # How many programs are checked between two looks at the editor's messages. The first batch of a
 # file is also what questions about that file are answered from.
@@ -118,7 +119,7 @@ class Project:
         listed = (path for folder in dict.fromkeys(folders) for path in self.files_in(folder))
         return list(dict.fromkeys([*self.open_files, *listed]))
 
-    def search(self, query: str) -> Iterator[Declared]:
+    def search(self, query: str) -> Iterator[TopLevelName]:
         """The top-level names in `own_files` that have the query's letters, in its order."""
         for source in filter(None, map(self.source, self.own_files())):
             for each in declared_in(source):

@@ -44,5 +44,5 @@ def _usual_version(session: Session) -> Version:
     version = ES_100
     with contextlib.suppress(GlslpackError):
         (first,) = compile_jobs(session.jobs()[:1], session.resolver, None)
-        version = first.context.bundle.version
+        version = first.compiled.bundle.version
     return ES_300 if version == ES_100 else version

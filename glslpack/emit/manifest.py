@@ -15,9 +15,9 @@ def describe(shader: "Shader") -> dict[str, Any]:
     """The part of a bundle's record that takes the pipeline to find out."""
     return {
         "stage": shader.bundle.stage,
-        "version": str(shader.context.bundle.version),
+        "version": str(shader.compiled.bundle.version),
         "host": shader.host.name,
-        "target": shader.context.target,
+        "target": shader.compiled.target,
         "constants": {
             each.name: {"type": each.type, "value": each.value} for each in shader.constants
         },

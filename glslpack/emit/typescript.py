@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from glslpack.emit.modules import BANNER
+from glslpack.semantics.builtins import builtin_type
 from glslpack.semantics.reflection import Interface, Variable
-from glslpack.semantics.types import INT, builtin_type
+from glslpack.semantics.types import INT
 
 _TYPED_ARRAYS = {"float": "Float32Array", "uint": "Uint32Array", "double": "Float64Array"}
 

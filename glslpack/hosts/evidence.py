@@ -11,10 +11,10 @@ from typing import NamedTuple
 from glslpack.hosts.neighbours import Neighbours
 from glslpack.hosts.schema import Evidence, LinkedShader
 from glslpack.hosts.tables import DEFAULT_HOST, UserHosts, all_evidence, load_host
-from glslpack.syntax.declarations import declared_names
-from glslpack.syntax.tokens import PRECISIONS, blank_comments
-
-_FLOAT_VARIABLE = re.compile(r"\b(?:float|vec[234]|mat[234])\s+\w")
+from glslpack.semantics.types import declares_float
+from glslpack.syntax.outline import Text, outline
+from glslpack.syntax.qualifiers import PRECISIONS
+from glslpack.syntax.scopes import declarations_in, global_uses
 
 
 class Witness(NamedTuple):
@@ -70,9 +70,7 @@ def uses_undeclared(shader: LinkedShader, name: str) -> bool:
     unit = shader.unit
     if name not in unit.names or name in unit.definers:
         return False
-    texts = (item.declaration.text for item in unit.items if name in item.declaration.names)
-    use = re.compile(rf"(?<![.\w]){re.escape(name)}\b")
-    return any(name not in declared_names(text) and use.search(text) for text in texts)
+    return any(name in global_uses(item.declaration.text) for item in unit.items_with(name))
 
 
 @functools.lru_cache(maxsize=64)
@@ -128,7 +126,7 @@ def _findings(evidence: Evidence, witness: Witness) -> Iterator[str | None]:
         yield next((f"declares '{name}'" for name in found), None)
     if evidence.lacks_precision:
         code = (item.declaration.text for item in shader.unit.items)
-        lacks = shader.unit.names.isdisjoint(PRECISIONS) and any(map(_FLOAT_VARIABLE.search, code))
+        lacks = shader.unit.names.isdisjoint(PRECISIONS) and any(map(declares_float, code))
         yield "states no precision" if lacks else None
     if evidence.pattern:
         matches = re.search(evidence.pattern, shader.text)
@@ -146,8 +144,20 @@ def _matcher(glob: str) -> Callable[[str], object]:
 
 def _defines(shader: LinkedShader, function: str) -> bool:
     """Whether any branch has a function of this name, and not just a variable."""
-    header = rf"\w\s+{re.escape(function)}\s*\("
-    return function in shader.code_names and bool(re.search(header, blank_comments(shader.text)))
+    if function not in shader.code_names:
+        return False
+    if any(item.declaration.function for item in shader.unit.definers.get(function, ())):
+        return True
+    code = (
+        piece.plain
+        for piece in outline(shader.text)
+        if isinstance(piece, Text) and function in piece.names
+    )
+    return any(
+        (own.name, own.declares) == (function, "function")
+        for text in code
+        for own in declarations_in(text)
+    )
 
 
 def _compiles(witness: Witness, function: str) -> bool:

@@ -9,7 +9,7 @@ from glslpack.diagnostics import GlslpackError
 from glslpack.semantics.vulkan import api_of_file
 from glslpack.source.resolver import IncludeResolver, ancestors, is_within
 from glslpack.source.store import is_shader_name, walk
-from glslpack.syntax.declarations import declared_names
+from glslpack.syntax.scopes import declared_names
 from glslpack.syntax.tokens import blank_comments, names_in
 
 

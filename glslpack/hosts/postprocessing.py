@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from glslpack.hosts.schema import Host, LinkedShader
 from glslpack.hosts.three import ThreeAdapter
-from glslpack.syntax.tokens import KEYWORDS, names_in
+from glslpack.semantics.builtins import is_keyword
+from glslpack.syntax.tokens import names_in
 from glslpack.syntax.unit import TranslationUnit
 
 # By stage: a function, and an argument that it gets only if it has a parameter of this name.
@@ -27,13 +28,13 @@ class EffectAdapter(ThreeAdapter):
         if not any(parameter in names_in(header) for header in headers):
             suffix = suffix.replace(argument, "")
         unit = whole()
-        macros = {each.subject for each, _ in unit.directives if each.name == "define"}
+        macros = set(unit.macros)
         macros -= {each.subject for each, _ in shader.unit.directives}
         renamed = [
             name
             for name, items in definers.items()
             if items[0].declaration.function or "uniform" in items[0].declaration.names
-            if name in KEYWORDS or name in macros or len(unit.definers.get(name, ())) > len(items)
+            if is_keyword(name) or name in macros or len(unit.definers.get(name, ())) > len(items)
         ]
         renames = "".join(f"#undef {name}\n#define {name} e0_{name}\n" for name in renamed)
         host = replace(host, prefix=host.prefix + renames, suffix=suffix)

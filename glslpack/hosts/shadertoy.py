@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from glslpack.hosts.schema import Adapter, Host, LinkedShader
 from glslpack.semantics.analysis import Analysis
-from glslpack.semantics.resolver import analyse
+from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.syntax import tree
 from glslpack.syntax.unit import TranslationUnit
 
@@ -30,10 +30,12 @@ class ShadertoyAdapter(Adapter):
         if not _CHANNELS & shader.unit.names:
             return host
         unit = whole()
-        analysis = analyse(unit, unit.items)
-        functions = [node for node in analysis.trees.values() if isinstance(node, tree.Function)]
-        calls = (call for function in functions for call in tree.find(function, tree.Call))
-        uses = {use for call in calls for use in _uses(call, functions, analysis)}
+        parsed = ResolvedUnit(unit).parsed(unit.items).values()
+        functions = [own.nodes[0] for own in parsed if isinstance(own.nodes[0], tree.Function)]
+        calls = (
+            (call, own.analysis) for own in parsed for call in tree.find(own.nodes[0], tree.Call)
+        )
+        uses = {use for call, analysis in calls for use in _uses(call, functions, analysis)}
         prefix = host.prefix
         for sampler in ("sampler3D", "samplerCube"):
             for name in (name for name in _CHANNELS if (name, sampler) in uses):

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 
 from glslpack.hosts.evidence import uses_undeclared
 from glslpack.hosts.schema import Adapter, Host, LinkedShader, Origin
+from glslpack.semantics.builtins import needs_extension, webgl1_extensions
 from glslpack.source.files import Source, read_source, source_from_text
 from glslpack.source.resolver import IncludeResolver, ancestors
 from glslpack.source.store import display_path
-from glslpack.syntax.language import WEBGL1_EXTENSION_NAMES
 from glslpack.syntax.outline import Directive, Piece, outline
 from glslpack.syntax.tokens import names_in
 from glslpack.syntax.unit import TranslationUnit
@@ -108,7 +108,7 @@ class ThreeAdapter(Adapter):
         if self.is_raw or not self.revision or any(each.stated_version for each in shaders):
             return host
         asked = {line.subject for each in shaders for line, _ in each.unit.directives}
-        is_asked = self.revision <= _LAST_WITH_WEBGL1 and asked & WEBGL1_EXTENSION_NAMES.keys()
+        is_asked = self.revision <= _LAST_WITH_WEBGL1 and asked & webgl1_extensions()
         if host.version and (is_asked or self.revision < _FIRST_WEBGL2_BY_DEFAULT):
             return replace(host, version="", title=f"{host.title} in WebGL 1")
         return host
@@ -144,8 +144,11 @@ class ThreeAdapter(Adapter):
         types = ([] if is_webgl1 else _PRECISION.findall(script)) or ["float", "int"]
         precisions = "".join(f"precision highp {type};\n" for type in types if not self.is_raw)
         # A shader that uses an extension's names is meant for a material that asks for it.
-        offered = WEBGL1_EXTENSION_NAMES if is_webgl1 and shader.stage == "frag" else _EXTENSIONS
-        wanted = (key for key, names in offered.items() if shader.code_names.intersection(names))
+        names = shader.code_names
+        wanted = [key for key, own in _EXTENSIONS.items() if not names.isdisjoint(own)]
+        if is_webgl1 and shader.stage == "frag":
+            offered = sorted(webgl1_extensions())
+            wanted = [key for key in offered if any(needs_extension(name, key) for name in names)]
         extensions = "".join(f"#extension {key} : require\n" for key in wanted if body)
         return replace(host, macros=macros, prefix=extensions + precisions + body + host.prefix)
 

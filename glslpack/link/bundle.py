@@ -10,12 +10,11 @@ from typing import Any, NamedTuple
 
 from glslpack.diagnostics import Code, Diagnostic, Span
 from glslpack.source.files import Inclusion, Source
-from glslpack.syntax import tree
-from glslpack.syntax.declarations import declared_names
 from glslpack.syntax.language import ES_100, Version, parse_version
 from glslpack.syntax.origins import Extent, LineIndex, OffsetMap, Position, Segment, edit
 from glslpack.syntax.outline import Directive, Piece, Text, directive, outline
 from glslpack.syntax.preprocessor import Preprocessor
+from glslpack.syntax.scopes import declared_names
 from glslpack.syntax.tokens import TOKEN, join_continued_lines
 from glslpack.syntax.unit import Item, TranslationUnit, preprocess
 
@@ -164,10 +163,13 @@ class Bundle:
         """The file and line that a line of the bundle came from."""
         if not self.parts:
             return self.entry, 1
+        part, first_line = self.part_on(line)
+        return part.inclusion, part.piece.line + (0 if part.is_generated else line - first_line)
+
+    def part_on(self, line: int) -> tuple[Placed, int]:
+        """The part that holds a line of the bundle, and the line on which it starts."""
         index = max(bisect.bisect_right(self.first_lines, line) - 1, 0)
-        part = self.parts[index]
-        offset = 0 if part.is_generated else line - self.first_lines[index]
-        return part.inclusion, part.piece.line + offset
+        return self.parts[index], self.first_lines[index]
 
     def place(self, line: int) -> str:
         inclusion, source_line = self.origin(line)
@@ -204,19 +206,8 @@ class Bundle:
 
     def _part_at(self, position: Position) -> tuple[Placed, int]:
         """The part that holds a position which the preprocessor saw, and the offset in its text."""
-        index = max(bisect.bisect_right(self.first_lines, position[0]) - 1, 0)
-        part = self.parts[index]
-        return part, part.piece.offset(position[0] - self.first_lines[index] + 1, position[1])
-
-    def diagnostic_at(
-        self, item: Item, at: tree.Node | Extent | int, code: Code, message: str, **details: Any
-    ) -> Diagnostic:
-        """A diagnostic for a node, a range, or the token at an offset in one of `unit.items`."""
-        if isinstance(at, int):
-            token = TOKEN.match(item.declaration.text, at)
-            at = token.span() if token else (at, at + 1)
-        inclusion, span = self.locate(item, tree.focus(at) if isinstance(at, tree.Node) else at)
-        return inclusion.diagnostic(span, code, message, **details)
+        part, first_line = self.part_on(position[0])
+        return part, part.piece.offset(position[0] - first_line + 1, position[1])
 
     def edited(self, edits: Mapping[int, Iterable[tuple[int, int, str]]]) -> "Bundle":
         """With ranges replaced in some of its parts, which are given by index."""

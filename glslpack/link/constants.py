@@ -1,21 +1,21 @@
 """Finds a bundle's global constants and macros, and rewrites the initialisers of constants."""
 
+import itertools
 from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
 
 from glslpack.diagnostics import Code, Diagnostic
 from glslpack.link.bundle import Bundle, Placed
-from glslpack.link.declarators import Declarator, declarators
+from glslpack.link.declarators import ConstantSite, declarators
 from glslpack.link.order import with_all_branches
 from glslpack.link.overrides import AppliedOverride, Override
 from glslpack.link.values import BadValueError, typed_value
 from glslpack.semantics.builtins import is_reserved
 from glslpack.semantics.global_types import GlobalTypes
-from glslpack.syntax.macros import BUILTIN_MACROS, parse_macro
-from glslpack.syntax.outline import CONDITIONALS, Directive
-from glslpack.syntax.parser import parse_declaration
+from glslpack.syntax.macros import BUILTIN_MACROS
+from glslpack.syntax.outline import CONDITIONALS
+from glslpack.syntax.parser import try_parse
 from glslpack.syntax.tokens import COMMENT, blank_comments, join_continued_lines
-from glslpack.syntax.unit import Item
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,9 @@ def _line(part: Placed, offset: int) -> int:
 def settable_names(bundle: Bundle) -> frozenset[str]:
     """The names for which an override is no mistake, counting branches that are now off."""
     names = {declared.name for _, _, declared in declarators(bundle)}
-    names.update(name for name, items in bundle.unit.definers.items() if is_constant(items[0]))
+    names.update(
+        name for name, items in bundle.unit.definers.items() if items[0].declaration.is_constant
+    )
     names.update(define.subject for define, _ in bundle.directives("define"))
     for test, _ in bundle.directives("if", "ifdef", "ifndef", "elif"):
         names.update(filter(can_be_macro, test.names))
@@ -66,13 +68,12 @@ def list_constants(bundle: Bundle) -> list[Constant]:
             name, type = written.get(declared.name, declared.name), str(declared.type(types.expand))
             constant = Constant(name, "const", type, value, source.name, line, comment)
             found.append((bundle_line, constant))
-    for define, bundle_line in unit.directives:
-        parameters, body = split_definition(define)
-        if define.name == "define" and body and not parameters:
+    for macro, _, bundle_line, _ in itertools.chain(*unit.macros.values()):
+        if (body := macro.text) and macro.parameters is None:
             inclusion, line = bundle.origin(bundle_line)
             source, value_type = inclusion.source, types.of(body)
             type_name, comment = value_type and str(value_type), _comment(source.lines, line)
-            name = written.get(define.subject, define.subject)
+            name = written.get(macro.name, macro.name)
             constant = Constant(name, "macro", type_name, body, source.name, line, comment)
             found.append((bundle_line, constant))
     first: dict[str, Constant] = {}
@@ -81,24 +82,12 @@ def list_constants(bundle: Bundle) -> list[Constant]:
     return list(first.values())
 
 
-def split_definition(define: Directive) -> tuple[str, str]:
-    """A macro's parameter list, with its parentheses, and its body, both as they are written."""
-    macro, rest = parse_macro(define.argument), define.argument.removeprefix(define.subject)
-    end = rest.index(")") + 1 if macro and macro.parameters is not None else 0
-    return rest[:end], rest[end:].lstrip()
-
-
 def _comment(lines: list[str], line: int) -> str:
     """The comment at the end of a line or, failing that, alone on the line above."""
     comments = COMMENT.findall(lines[line - 1])
     above = lines[line - 2].strip() if line > 1 else ""
     text = comments[-1] if comments else above if COMMENT.fullmatch(above) else ""
     return str(text).strip("/* \t")
-
-
-def is_constant(item: Item) -> bool:
-    """Whether a top-level declaration is of constants."""
-    return "const" in item.declaration.names and not item.declaration.function
 
 
 def override_constants(
@@ -135,7 +124,7 @@ def override_constants(
     return bundle.edited(edits), applied, diagnostics
 
 
-def _initialiser(override: Override, declared: Declarator, types: GlobalTypes) -> str:
+def _initialiser(override: Override, declared: ConstantSite, types: GlobalTypes) -> str:
     if override.value is None or override.parameters:
         raise BadValueError("is for a macro, and this is a constant")
     wanted = declared.type(types.expand)
@@ -149,7 +138,7 @@ def _is_macro_too(bundle: Bundle, name: str) -> bool:
     )
 
 
-def _bundle_line(bundle: Bundle, index: int, declared: Declarator) -> int:
+def _bundle_line(bundle: Bundle, index: int, declared: ConstantSite) -> int:
     """The line of its name as the preprocessor counts, with continued lines joined."""
     text = join_continued_lines(bundle.parts[index].piece.masked[: declared.name_start + 1])
     return bundle.first_lines[index] + text.rstrip("\n").count("\n")
@@ -159,7 +148,7 @@ def _parses(bundle: Bundle, name: str, line: int) -> bool:
     """Whether the declaration of `name` on a line is GLSL once its macros are expanded."""
     items = with_all_branches(bundle).unit.definers.get(name, ())
     own = (each for each in items if each.first_line <= line <= each.last_line)
-    return any(parse_declaration(each.declaration.text) for each in own)
+    return any(try_parse(each.declaration.text) for each in own)
 
 
 def _out_of_reach(
@@ -174,12 +163,13 @@ def _out_of_reach(
         items = (item for unit in units for item in unit.definers.get(name, ()))
         missed = [
             item
-            for item in filter(is_constant, items)
-            if not any(item.first_line <= line <= item.last_line for line in lines)
+            for item in items
+            if item.declaration.is_constant
+            and not any(item.first_line <= line <= item.last_line for line in lines)
         ]
         # A declaration that is broken as it stands is the validator's to report.
         own = bundle.unit.definers.get(name, ())
-        if missed and all(parse_declaration(item.declaration.text) for item in own):
+        if missed and all(try_parse(item.declaration.text) for item in own):
             message = f"cannot set {name}: a directive or a macro is part of its declaration"
             help = f"write it whole, as in const TYPE {name} = VALUE; in each branch"
             line = missed[0].first_line

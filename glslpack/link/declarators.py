@@ -6,18 +6,15 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from glslpack.link.bundle import Bundle, Placed
-from glslpack.semantics.types import Type, builtin_type
-from glslpack.syntax.declarations import TOP_LEVEL, Nesting, scan_declaration
+from glslpack.semantics.builtins import builtin_type
+from glslpack.semantics.types import Type
 from glslpack.syntax.memos import memo
 from glslpack.syntax.outline import Text
-from glslpack.syntax.tokens import NAME, TOKEN, integer_value, is_name, is_number, split_at_commas
-
-_SIZE = re.compile(r"\[([^][]*)\]")
-# Qualifiers and a type, unless it follows a comma; then a name. Either may have sizes.
-_HEAD = re.compile(r"([\w\s]*\w(?:\s*\[[^][]*\])*)??\s*\b([A-Za-z_]\w*)((?:\s*\[[^][]*\])*)\s*")
+from glslpack.syntax.scopes import NameToken, declarations_in
+from glslpack.syntax.tokens import NAME, TOKEN, integer_value, is_name, is_number
 
 
-class Declarator(NamedTuple):
+class ConstantSite(NamedTuple):
     """One name of a global `const` declaration. Offsets are in the text of its piece."""
 
     name: str
@@ -33,13 +30,13 @@ class Declarator(NamedTuple):
 
     def type(self, expand: Callable[[str], str]) -> Type:
         """Its type, given a way to expand macros."""
-        text = expand(self.type_text)
-        name = ["", *NAME.findall(text.partition("[")[0])][-1]
-        sizes = (integer_value(size.strip()) for size in _SIZE.findall(text))
-        return (builtin_type(name) or Type(name or self.type_text))._replace(sizes=tuple(sizes))
+        head, *sizes = expand(self.type_text).split("[")
+        name = ["", *NAME.findall(head)][-1]
+        lengths = tuple(integer_value(size.partition("]")[0].strip()) for size in sizes)
+        return (builtin_type(name) or Type(name or self.type_text))._replace(sizes=lengths)
 
 
-def declarators(bundle: Bundle) -> Iterator[tuple[int, Placed, Declarator]]:
+def declarators(bundle: Bundle) -> Iterator[tuple[int, Placed, ConstantSite]]:
     """Those that no directive interrupts, in any branch, each with its part and index."""
     for index, part in enumerate(bundle.parts):
         if isinstance(part.piece, Text):
@@ -47,24 +44,20 @@ def declarators(bundle: Bundle) -> Iterator[tuple[int, Placed, Declarator]]:
 
 
 @memo(maxsize=1024)
-def _declarators_in(code: Text, depth: int) -> tuple[Declarator, ...]:
+def _declarators_in(code: Text, depth: int) -> tuple[ConstantSite, ...]:
     """`depth` is how many brackets are open where the piece starts."""
     if "const" not in code.names:
         return ()
     text = code.masked.replace("\\\n", " \n")
-    found: list[Declarator] = []
-    # A piece that starts with a brace starts with the body of a function.
-    start, nesting = _first_top_level(text, depth), Nesting(follows_parenthesis=True)
-    while start < len(text):
-        end = scan_declaration(text, start, nesting)[0] or len(text)
-        # What stands before a `const` is the call of a macro, or a declaration that lacks its `;`.
-        marks = [at.start() for at in _outside_brackets(text, start, end) if at[0] == "const"]
-        for mark, following in itertools.pairwise([*marks, end]):
-            found += _split(text[mark:following].removesuffix(";"), mark)
-        start, nesting = end, TOP_LEVEL
+    first = _first_top_level(text, depth)
+    text = " " * first + text[first:]
+    tokens = [token for token in declarations_in(text) if token.scope == "global"]
+    found = filter(
+        None, (_declarator(token, text) for token in tokens if token.declares == "variable")
+    )
     # An initialiser that reaches the end of the piece goes on after a directive.
     last = len(text.rstrip())
-    return tuple(each for each in found if each.end < last or each.stray is not None)
+    return tuple(own for own in found if own.end < last or own.stray is not None)
 
 
 def _first_top_level(text: str, depth: int) -> int:
@@ -86,28 +79,33 @@ def _outside_brackets(text: str, start: int, end: int) -> Iterator[re.Match[str]
         depth += token[0] in "([{"
 
 
-def _split(text: str, offset: int) -> Iterator[Declarator]:
+def _declarator(name: NameToken, text: str) -> ConstantSite | None:
     """Nothing is parsed: with macros in it, a declaration need not be GLSL yet."""
-    parts, base = split_at_commas(text), ""
-    for part in parts:
-        head, _, value = part.partition("=")
-        match = _HEAD.fullmatch(head)
-        if not (match and value.strip()) or bool(match[1]) == bool(base):
-            return
-        base = base or match[1]
-        words, bracket, sizes = base.partition("[")
-        name_start, end = offset + match.start(2), offset + len(part.rstrip())
-        value_start, stray = end - len(value.strip()), _stray(value.strip())
-        yield Declarator(
-            match[2],
-            words + match[3] + bracket + sizes,
-            name_start,
-            value_start,
-            end,
-            offset if len(parts) == 1 else name_start,
-            None if stray is None else value_start + stray,
-        )
-        offset += len(part) + 1
+    specifiers = text[slice(*name.specifiers)]
+    if TOKEN.findall(specifiers)[:1] != ["const"] or "{" in specifiers:
+        return None
+    marks = (
+        token
+        for token in _outside_brackets(text, name.start, len(text))
+        if token[0] in (",", ";", "const")
+    )
+    mark = next(marks, None)
+    own = text[name.extent[1] : mark.start() if mark else None].rstrip()
+    own_sizes, _, value = (part.strip() for part in own.partition("="))
+    if not value or own_sizes[:1] not in ("", "["):
+        return None
+    words, bracket, sizes = specifiers.partition("[")
+    end, stray = name.extent[1] + len(own), _stray(value)
+    is_alone = name.specifiers[1] == name.start and not (mark and mark[0] == ",")
+    return ConstantSite(
+        name.name,
+        words + own_sizes + bracket + sizes,
+        name.start,
+        end - len(value),
+        end,
+        name.specifiers[0] if is_alone else name.start,
+        None if stray is None else end - len(value) + stray,
+    )
 
 
 def _stray(value: str) -> int | None:

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Set
 from glslpack.link.bundle import Bundle
 from glslpack.link.order import with_all_branches
 from glslpack.semantics.builtins import version_has_function
-from glslpack.semantics.resolver import analyse, default_precisions
+from glslpack.semantics.resolved import ResolvedUnit
+from glslpack.semantics.resolver import default_precisions
 from glslpack.syntax import tree
 from glslpack.syntax.outline import CONDITIONALS, Directive
 from glslpack.syntax.tokens import NAME
@@ -80,10 +81,9 @@ def _visible_overloads(unit: TranslationUnit) -> Iterator[tuple[str, Set[str]]]:
 
 def _calls(unit: TranslationUnit, texts: Set[str]) -> Iterator[tuple[object, object]]:
     """Each call in these declarations, with the signatures that it may reach, if there are any."""
-    analysis = analyse(unit, (item for item in unit.items if _text(item) in texts))
-    for item, root in analysis.trees.items():
-        calls = (node for node in tree.walk(root) if isinstance(node, tree.Call))
-        for number, call in enumerate(calls):
-            targets = analysis.targets_of(call)
+    parsed = ResolvedUnit(unit).parsed(item for item in unit.items if _text(item) in texts)
+    for item, resolved in parsed.items():
+        for number, call in enumerate(tree.find(resolved.nodes[0], tree.Call)):
+            targets = resolved.analysis.targets_of(call)
             signatures = {tuple(str(p.type) for p in each.parameters) for each in targets}
             yield (_text(item), number), signatures or version_has_function(unit.version, call.name)

@@ -8,7 +8,6 @@ from typing import Any
 from glslpack.diagnostics import Code, Diagnostic, Fix, Severity, close_match
 from glslpack.hosts import DEFAULT_HOST, Host
 from glslpack.link.bundle import Bundle
-from glslpack.semantics.reflection import read_interface
 from glslpack.source.files import include_target
 from glslpack.syntax.language import parse_version
 from glslpack.syntax.tokens import blank_comments
@@ -56,6 +55,8 @@ def missing_inputs(bundle: Bundle, host: Host) -> Iterator[Diagnostic]:
     """An error for each input that the host's own vertex shader does not write."""
     if not (host.inputs and bundle.stage == "frag"):
         return
+    from glslpack.semantics.reflection import read_interface
+
     functions = [item.declaration for item in bundle.unit.items if item.declaration.function]
     supplied = ", ".join(f"{type} {name}" for name, type in host.inputs.items())
     for each in read_interface(bundle.unit).inputs:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from glslpack.diagnostics import GlslpackError
 from glslpack.link.bundle import Bundle, Placed, generated
-from glslpack.link.constants import can_be_macro, is_constant, split_definition
+from glslpack.link.constants import can_be_macro
 from glslpack.link.overrides import AppliedOverride, Override
 from glslpack.link.values import (
     BadValueError,
@@ -14,9 +14,8 @@ from glslpack.link.values import (
     typed_value,
     with_floats,
 )
-from glslpack.semantics.free_names import free_names
 from glslpack.semantics.global_types import GlobalTypes
-from glslpack.semantics.resolver import analyse
+from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.source.files import Inclusion
 from glslpack.syntax.macros import parse_macro
 from glslpack.syntax.outline import CONDITIONALS, Directive
@@ -62,7 +61,7 @@ class MacroOverrides:
             # Under "#ifndef NAME" it is the default that -U asks for.
             tests = (test for each in state.conditionals for test in each.tests)
             return part if any(override.name in test.names for test in tests) else None
-        parameters, body = split_definition(define)
+        parameters, body = _split_definition(define)
         parameters = override.parameters or parameters
         start, end = define.extent_of(override.name)
         self.needs_types |= not parameters and bool(names_in(f"{body} {override.value}"))
@@ -77,6 +76,12 @@ class MacroOverrides:
         rest = parameters + "".join(f" {word}" for word in (body, *COMMENT.findall(text)) if word)
         head = f"#define {override.name}"
         return part.edited([(indent, end, head), (end, len(text) - 1, rest)])
+
+
+def _split_definition(define: Directive) -> tuple[str, str]:
+    """A macro's parameter list, with its parentheses, and its body, both as they are written."""
+    body = macro.text if (macro := parse_macro(define.argument)) else ""
+    return define.argument.removeprefix(define.subject).removesuffix(body).strip(), body
 
 
 def _body(value: str, old_body: str | None, types: GlobalTypes | None = None) -> str:
@@ -106,9 +111,11 @@ def _definitions(bundle: Bundle, overrides: Iterable[Override]) -> list[str]:
             continue
         # A uniform under `#ifndef NAME` gives way to the macro; a constant takes the value itself.
         definers = bundle.unit.definers.get(name, ())
-        if definers and (any(map(is_constant, definers)) or not _is_tested(bundle, name)):
+        if definers and (
+            any(item.declaration.is_constant for item in definers) or not _is_tested(bundle, name)
+        ):
             continue
-        if any(d.name == "define" and d.subject == name for d, _ in bundle.unit.directives):
+        if name in bundle.unit.macros:
             continue
         # Defined only under a condition that is off by default: the two must be the same.
         defines = [
@@ -144,9 +151,8 @@ def _is_used_undeclared(bundle: Bundle, name: str) -> bool:
     if name not in bundle.code_names:
         return False
     unit = bundle.unit
-    users = [item for item in unit.items if name in item.declaration.names]
-    analysis = analyse(unit, users)
-    trees = analysis.trees
-    if users and len(trees) == len(users):
-        return any(name in free_names(node, unit.version, analysis) for node in trees.values())
+    users = unit.items_with(name)
+    parsed = ResolvedUnit(unit).parsed(users).values()
+    if users and len(parsed) == len(users):
+        return any(name in resolved.free_names() for resolved in parsed)
     return not bundle.declares(name)

@@ -12,7 +12,7 @@ from glslpack.link.modules import Global, Link, Module, ModuleTable
 from glslpack.semantics.builtins import is_reserved, version_has_function
 from glslpack.syntax.language import ES_100
 from glslpack.syntax.outline import Directive
-from glslpack.syntax.scopes import Occurrence, occurrences
+from glslpack.syntax.scopes import NameToken, names_by_scope
 from glslpack.syntax.tokens import NAME
 
 
@@ -23,9 +23,9 @@ def with_module_names(bundle: Bundle, table: ModuleTable) -> tuple[Bundle, list[
     names = _Names(bundle, table)
     edits: dict[int, list[tuple[int, int, str]]] = defaultdict(list)
     for module, found in names.occurrences.items():
-        for each in found:
-            if (new := names.spelling(module, each)) != each.name:
-                edits[each.piece].append((each.start, each.start + len(each.name), new))
+        for part, token in found:
+            if (new := names.spelling(module, token)) != token.name:
+                edits[part].append((*token.extent, new))
     written = {new: old.name for old, new in names.renamed.items() if old.name}
     return replace(bundle.edited(edits), written_names=written), list(names.undeclared_exports())
 
@@ -50,8 +50,8 @@ class _Names:
         # A host's chunks declare names that are not known here.
         self._has_host_chunks = any(bundle.directives("include"))
         for module, found in self.occurrences.items():
-            for each in found:
-                self._note(module, each)
+            for _, token in found:
+                self._note(module, token)
         for symbol in self._declared:
             if symbol.module is not self._root and self._clashes(symbol):
                 self._rename(symbol)
@@ -62,7 +62,7 @@ class _Names:
             for name in dict.fromkeys(n for n in brought if module in self._hiders[n]):
                 self._locals[Global(module, name)] = self._new_name(name)
 
-    def spelling(self, module: Module, at: Occurrence) -> str:
+    def spelling(self, module: Module, at: NameToken) -> str:
         symbol = Global(module, at.name)
         if at.scope == "global":
             text = self._text((symbol,))
@@ -79,12 +79,12 @@ class _Names:
             # A macro or a chunk may declare it, out of this module's sight.
             if not (name in module.links or self._declarers[name] or module in self._users[name]):
                 at, pragma = module.export_pragma
-                near = close_match(name, {each.name for each in found if each.declares})
+                near = close_match(name, {token.name for _, token in found if token.declares})
                 help = f"did you mean {near}?" if near else "export a top-level name of this file"
                 message = f"'{name}' is exported, but is not declared"
                 yield at.directive_diagnostic(pragma, name, Code.GLSLIFY, message, help=help)
 
-    def _note(self, module: Module, at: Occurrence) -> None:
+    def _note(self, module: Module, at: NameToken) -> None:
         symbol, is_linked = Global(module, at.name), at.name in module.links
         if at.scope == "local":
             self._hiders[at.name].add(module)
@@ -94,8 +94,10 @@ class _Names:
             self._users[at.name].add(module)
         if symbol not in self._declared and at.declares == "macro" and symbol in self._tested:
             self._settings.add(symbol)
-        if at.declares == "macro" or (at.declares and not is_linked):
-            self._declared.setdefault(symbol, at.declares)
+        if at.declares == "macro" or (
+            at.scope == "global" and at.declares not in ("", "block") and not is_linked
+        ):
+            self._declared.setdefault(symbol, "interface" if at.is_interface else at.declares)
             self._declarers[at.name].append(module)
 
     def _clashes(self, symbol: Global) -> bool:
@@ -158,16 +160,18 @@ class _Names:
         return (Global(self._root, name),) if is_free else None
 
 
-def _occurrences_by_module(bundle: Bundle, table: ModuleTable) -> dict[Module, list[Occurrence]]:
-    """Each module's names, with `piece` as an index into the bundle's parts."""
+def _occurrences_by_module(
+    bundle: Bundle, table: ModuleTable
+) -> dict[Module, list[tuple[int, NameToken]]]:
+    """Each module's names, each after the index of its part in the bundle."""
     indexes: dict[Module, list[int]] = {m: [] for m in (table.root, *table.instances.values())}
     for index, part in enumerate(bundle.parts):
         if not part.is_generated and (part.is_live or isinstance(part.piece, Directive)):
             indexes[table.owner(part.inclusion)].append(index)
     return {
         module: [
-            each._replace(piece=own[each.piece])
-            for each in occurrences([bundle.parts[index].piece for index in own])
+            (own[piece], token)
+            for piece, token in names_by_scope([bundle.parts[index].piece for index in own])
         ]
         for module, own in indexes.items()
     }

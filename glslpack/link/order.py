@@ -1,17 +1,16 @@
 """Repairs the order of adjacent includes, where a chunk uses a name that a later one defines."""
 
-import functools
 import itertools
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 
 from glslpack.link.bundle import Bundle, Placed
-from glslpack.semantics.free_names import free_names
-from glslpack.semantics.resolver import analyse
-from glslpack.semantics.types import builtin_type
+from glslpack.semantics.resolved import ResolvedUnit
+from glslpack.semantics.types import declares_float
 from glslpack.source.files import Inclusion, Source
+from glslpack.syntax.memos import memo
 from glslpack.syntax.outline import CONDITIONALS, Directive, Piece, Text
-from glslpack.syntax.tokens import PRECISIONS, TOKEN, is_name
+from glslpack.syntax.qualifiers import PRECISIONS
 from glslpack.syntax.unit import Item, TranslationUnit
 
 # An include whose chunk uses a name, and one in the same run whose chunk defines it.
@@ -106,7 +105,7 @@ def _compared_text(part: Placed) -> object:
     return part.piece.text
 
 
-@functools.lru_cache(maxsize=64)
+@memo(maxsize=64)
 def _needs_by_number(head: _Head) -> tuple[tuple[int, int], ...]:
     number = head.inclusions.index
     return tuple((number(user), number(definer)) for user, definer in _find_needs(head.bundle))
@@ -129,10 +128,10 @@ def _find_needs(bundle: Bundle) -> Iterator[_Need]:
         for name in sorted(item.declaration.names & last_defined.keys()):
             if last_defined[name] > item.last_line and (found := pairs(name, item.first_line)):
                 suspects.setdefault(item, {})[name] = found
-    analysis = analyse(unit, suspects)
+    parsed = ResolvedUnit(unit).parsed(suspects) if suspects else {}
     for item, candidates in suspects.items():
-        if item in analysis.trees:
-            unknown = free_names(analysis.trees[item], unit.version, analysis)
+        if item in parsed:
+            unknown = parsed[item].free_names()
         else:
             unknown = {name for name in candidates if defined_at[name][0] > item.last_line}
         for name in sorted(unknown & candidates.keys()):
@@ -147,7 +146,7 @@ def _find_needs(bundle: Bundle) -> Iterator[_Need]:
 
 
 def _end_of_chunks(bundle: Bundle) -> int:
-    """The line from which on there is only the entry's own text."""
+    """The first line after the last included chunk."""
     places = zip(bundle.first_lines, bundle.parts, strict=True)
     ends = (first + part.piece.text.count("\n") for first, part in places if part.inclusion.parent)
     return max(ends, default=0)
@@ -155,9 +154,8 @@ def _end_of_chunks(bundle: Bundle) -> int:
 
 def _definition_lines(unit: TranslationUnit) -> dict[str, list[int]]:
     lines = {name: [item.last_line for item in items] for name, items in unit.definers.items()}
-    for directive, line in unit.directives:
-        if directive.name == "define":
-            lines[directive.subject] = sorted([*lines.get(directive.subject, ()), line])
+    for name, definitions in unit.macros.items():
+        lines[name] = sorted([*lines.get(name, ()), *(own.line for own in definitions)])
     return lines
 
 
@@ -168,16 +166,9 @@ def _float_before_precision(unit: TranslationUnit, items: list[Item]) -> tuple[i
         names = item.declaration.names
         if names >= {"precision", "float"} and not item.declaration.function:
             return (use, item.first_line) if use else None
-        if not use and names.isdisjoint(PRECISIONS) and _declares_float(item.declaration.text):
+        if not use and names.isdisjoint(PRECISIONS) and declares_float(item.declaration.text):
             use = item.first_line
     return None
-
-
-def _declares_float(code: str) -> bool:
-    """Whether a floating-point type is followed by a name, and so is no constructor."""
-    pairs = itertools.pairwise(TOKEN.findall(code))
-    types = (builtin_type(token) for token, following in pairs if is_name(following))
-    return any(type and type.scalar == "float" for type in types)
 
 
 def _undefined_in_conditions(unit: TranslationUnit) -> Iterator[tuple[str, int]]:

@@ -4,14 +4,16 @@ import re
 from collections.abc import Mapping
 
 from glslpack.semantics.analysis import Symbol
-from glslpack.semantics.resolver import Resolver, types_match
-from glslpack.semantics.types import BOOL, FLOAT, Type, builtin_type, literal_type, vector
+from glslpack.semantics.builtins import builtin_type, is_keyword
+from glslpack.semantics.profile import Profile
+from glslpack.semantics.resolved import resolve_expression, value_type
+from glslpack.semantics.types import BOOL, FLOAT, Type, literal_type, types_match, vector
 from glslpack.syntax import tree
 from glslpack.syntax.language import ES_300
 from glslpack.syntax.operators import PREFIX
 from glslpack.syntax.parser import ParseError, parse_expression
 from glslpack.syntax.printer import precedence
-from glslpack.syntax.tokens import KEYWORDS, TOKEN, integer_value, is_number, split_at_commas
+from glslpack.syntax.tokens import TOKEN, integer_value, is_number, split_at_commas
 
 _FORBIDDEN = re.compile(r"[^ -~\t]|[;{}#\\]|//|/\*")
 _NOT_ARITHMETIC = frozenset("% << >> & | ^ ~ ? [ < > <= >= == !=".split())
@@ -41,7 +43,7 @@ def is_expression(text: str) -> bool:
     word = text.removeprefix("-").strip()
     if word.isdigit():
         return integer_value(word) is not None
-    return bool(word) and builtin_type(word) is None and word not in KEYWORDS - {"true", "false"}
+    return word in ("true", "false") or bool(word and not is_keyword(word))
 
 
 def _parse(text: str) -> tree.Expression:
@@ -53,14 +55,8 @@ def _parse(text: str) -> tree.Expression:
 
 def type_of(text: str, known: Mapping[str, Type | None]) -> Type | None:
     """The type of an expression whose names have the `known` types; None if it has none."""
-    resolver = Resolver(ES_300, "frag")
-    resolver.globals |= {name: [Symbol(name, "variable", known[name])] for name in known}
-    try:
-        expression = parse_expression(text)
-    except ParseError:
-        return None
-    resolver.resolve(expression)
-    return resolver.analysis.type_of(expression)
+    visible = {name: (Symbol(name, "variable", type),) for name, type in known.items()}
+    return value_type(resolve_expression(text, Profile(ES_300, "frag"), visible))
 
 
 def as_operand(text: str) -> str:

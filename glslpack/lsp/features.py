@@ -9,10 +9,10 @@ from pygls.exceptions import JsonRpcException
 
 from glslpack.diagnostics import Fix, GlslpackError
 from glslpack.editor import completion, fixes, hover, references
-from glslpack.editor.outline import Declared, declared_in
 from glslpack.editor.project import Project
 from glslpack.lsp.publishing import as_published
 from glslpack.lsp.workspace import Workspace
+from glslpack.source.top_level import TopLevelName, declared_in
 
 BUNDLE = "glslpack/bundle"
 FEATURES: dict[str, tuple[Callable[[Workspace, Any], object], object]] = {}
@@ -82,7 +82,7 @@ def _document_symbols(
 ) -> list[types.DocumentSymbol]:
     project, cursor = workspace.cursor(params.text_document.uri, _START)
 
-    def symbol(each: Declared) -> types.DocumentSymbol:
+    def symbol(each: TopLevelName) -> types.DocumentSymbol:
         whole, name = (workspace.range(project, span) for span in (each.whole, each.span))
         members = [*map(symbol, each.members)] or None
         kind = _SYMBOL_KINDS[each.kind]
@@ -96,7 +96,7 @@ def _workspace_symbols(
     workspace: Workspace, params: types.WorkspaceSymbolParams
 ) -> list[types.SymbolInformation]:
     projects = [*workspace.projects.values(), *map(workspace.project_in, workspace.folders)]
-    found: dict[Declared, Project] = {
+    found: dict[TopLevelName, Project] = {
         each: project
         for project in dict.fromkeys(projects)
         for each in project.search(params.query)

@@ -17,11 +17,11 @@ from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
 from glslpack.editor.includes import chunks_near
-from glslpack.editor.outline import declared_in
 from glslpack.editor.project import Project
 from glslpack.lsp.features import FEATURES
 from glslpack.lsp.publishing import as_published, greyed
 from glslpack.lsp.workspace import NoDocumentError, Workspace
+from glslpack.source.top_level import declared_in
 from glslpack.syntax.memos import forget_code
 from glslpack.syntax.parser import deep_recursion
 from glslpack.version import VERSION

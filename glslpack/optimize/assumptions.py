@@ -32,6 +32,7 @@ class Assumptions:
     """The two pragmas around code that the host finds by its text."""
     is_spirv: bool = False
     """Whether it is compiled to SPIR-V, as for Vulkan."""
+    is_vulkan: bool = False
 
     @property
     def version(self) -> Version:

@@ -2,12 +2,7 @@
 
 from glslpack.optimize.editing import is_float
 from glslpack.semantics.analysis import Analysis, Symbol
-from glslpack.semantics.constants import (
-    constant_integer,
-    is_constant,
-    is_constant_function,
-    is_constructor,
-)
+from glslpack.semantics.constants import constant_integer, is_constructor, varies
 from glslpack.semantics.precision import is_table
 from glslpack.semantics.types import Type
 from glslpack.syntax import tree
@@ -36,12 +31,12 @@ def may_fold(
             return may_fold(node.left, analysis, assumed)
         case tree.Binary(operator=","):
             return may_fold(node.right, analysis, assumed)
-        case tree.Call() if not is_constructor(node, analysis):
-            if analysis.targets_of(node) or not is_constant_function(node.name):
-                return False
-        case tree.Name() | tree.Length() | tree.Assign() | tree.Unary(operator="++" | "--"):
-            return is_constant(node, analysis)
-    return all(may_fold(child, analysis, assumed) for child in tree.children(node))
+        case tree.Length():
+            return True
+    operands = tree.children(node)
+    return not varies(node, analysis) and all(
+        may_fold(each, analysis, assumed) for each in operands
+    )
 
 
 def changes_if_folded(path: Path, analysis: Analysis, value: tree.Expression | None = None) -> bool:

@@ -34,7 +34,7 @@ class PassContext(Editor):
         self.macro_names = macro_names
         """The names that may be macros in the output. A rewrite must not bring one in."""
         self.may_spell_swizzles = not any(set(name) <= set("xyzw") for name in macro_names)
-        self.precision = PrecisionAnalysis(version, analysis)
+        self.precision = PrecisionAnalysis(analysis)
         self.hides_a_builtin = any(
             isinstance(key, str) and version_has_function(version, key)
             for part in parts
@@ -67,9 +67,7 @@ class PassContext(Editor):
     def local_like(self, symbol: Symbol) -> Symbol:
         """A new local variable of the same type and precision."""
         name = self._placeholders.fresh()
-        return replace(
-            symbol, name=name, kind="variable", is_global=False, parameters=(), definition=None
-        )
+        return replace(symbol, name=name, kind="variable", is_global=False, parameters=())
 
     def pinned(self, root: tree.Node) -> list[tree.Expression]:
         """The full expressions under a node that must keep their form, because they hold a race.

@@ -6,19 +6,18 @@ from typing import NamedTuple
 
 from glslpack.optimize.parts import Key, Part
 from glslpack.semantics.analysis import Analysis, Symbol
-from glslpack.semantics.builtins import is_builtin_function
+from glslpack.semantics.builtins import builtin_type, is_builtin_function
 from glslpack.semantics.constants import is_constructor
-from glslpack.semantics.reflection import STORAGE_QUALIFIERS
-from glslpack.semantics.types import builtin_type
 from glslpack.source.graph import reachable
 from glslpack.syntax import tree
 from glslpack.syntax.declarations import Declaration, split_declarations
 from glslpack.syntax.macros import parse_macro
 from glslpack.syntax.outline import CONDITIONALS
-from glslpack.syntax.tokens import NAME, PAYLOAD_QUALIFIERS, PRECISIONS, names_in
+from glslpack.syntax.qualifiers import INTERFACE_STORAGE, PRECISIONS, of_kind
+from glslpack.syntax.tokens import NAME, names_in
 
-OUTSIDE_QUALIFIERS = STORAGE_QUALIFIERS.union(
-    PAYLOAD_QUALIFIERS, {"shared", "layout", "patch", "invariant", "subroutine"}
+OUTSIDE_QUALIFIERS = INTERFACE_STORAGE.union(
+    of_kind("payload"), {"shared", "layout", "patch", "invariant", "subroutine"}
 )
 
 
@@ -113,7 +112,7 @@ def is_stray_prototype(node: tree.Node, analysis: Analysis) -> bool:
     if not isinstance(node, tree.Function):
         return False
     symbol = analysis.symbol_of(node)
-    return not (symbol and symbol.definition)
+    return not (symbol and symbol.is_defined)
 
 
 def keys_used(root: tree.Node, analysis: Analysis) -> Iterator[Key]:

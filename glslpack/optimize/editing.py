@@ -103,7 +103,7 @@ def is_plain(type: Type | None) -> bool:
     """Whether every version of GLSL can copy such a value: it holds no array and no sampler."""
     if type is None or type.sizes:
         return False
-    return all(map(is_plain, type.struct.members.values())) if type.struct else type.is_basic
+    return all(map(is_plain, type.struct.types)) if type.struct else type.is_basic
 
 
 def always_leaves(node: tree.Node) -> bool:

@@ -11,7 +11,8 @@ from glslpack.semantics.types import literal_type
 from glslpack.syntax.declarations import split_declarations
 from glslpack.syntax.macros import parse_macro
 from glslpack.syntax.outline import Directive
-from glslpack.syntax.tokens import NAME, QUALIFIERS, TOKEN, is_number, split_at_commas
+from glslpack.syntax.qualifiers import QUALIFIERS
+from glslpack.syntax.tokens import NAME, TOKEN, is_number, split_at_commas
 
 _COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">="})
 _CONSTANT = re.compile(r"\s*const\s+(?:\w+\s+)*(\w+)\s+\w+\s*=")

@@ -15,15 +15,17 @@ from glslpack.optimize.dependencies import (
 from glslpack.optimize.editing import MAX_SOURCE_DEPTH, nesting
 from glslpack.optimize.injection import add_callback_candidates
 from glslpack.optimize.parts import Part, Partition, needed_parts
-from glslpack.semantics.analysis import Analysis
+from glslpack.semantics.analysis import Analysis, Symbol
 from glslpack.semantics.builtins import is_builtin_function, is_reserved
+from glslpack.semantics.library import library
+from glslpack.semantics.profile import Profile
 from glslpack.semantics.resolver import Resolver
-from glslpack.semantics.types import builtin_type, is_swizzle
+from glslpack.semantics.types import is_swizzle
 from glslpack.syntax import tree
-from glslpack.syntax.declarations import declared_names
 from glslpack.syntax.outline import CONDITIONALS, Text, outline
-from glslpack.syntax.parser import ParseError, parse
+from glslpack.syntax.parser import parse, try_parse
 from glslpack.syntax.printer import to_text
+from glslpack.syntax.scopes import declared_names
 from glslpack.syntax.tokens import names_in
 
 _NAME_IN_LAYOUT = re.compile(r"\blayout\s*\([^)]*=[^,)]*\b[A-Za-z_]")
@@ -62,11 +64,30 @@ def parse_parts(
         ):
             part.expanded = None
             scan_dependencies(part, macro_names)
+    _join_prototypes(parts, analysis)
     variables = {name for name, found in resolver.globals.items() if found[0].kind == "variable"}
     doubts = Doubts(macro_names | unclear, variables | unclear, statement_macros(parts))
     for part in parts:
         refine_dependencies(part, doubts, analysis)
     return parts, analysis
+
+
+def _join_prototypes(parts: Sequence[Part], analysis: Analysis) -> None:
+    """Give all declarations of an overload, and its calls, the symbol of its definition."""
+    declarations: dict[Symbol, list[Symbol]] = {}
+    for later, earlier in analysis.clashes.items():
+        if later.kind == earlier.kind == "function":
+            declarations[later] = declarations.setdefault(earlier, [earlier])
+            declarations[later].append(later)
+    bodies = {s for s in declarations if getattr(analysis.declarations[s], "body", None)}
+    chosen = {s: [own[0], *filter(bodies.__contains__, own)][-1] for s, own in declarations.items()}
+    for node in (n for part in parts if chosen for root in part.nodes for n in tree.walk(root)):
+        if isinstance(node, tree.Function | tree.Call):
+            symbol, targets = analysis.symbol_of(node), analysis.targets_of(node)
+            joined = tuple(chosen.get(target, target) for target in targets)
+            analysis.record(
+                node, analysis.type_of(node), symbol and chosen.get(symbol, symbol), joined
+            )
 
 
 def _relaxes_precision(partition: Partition, assumptions: Assumptions) -> bool:
@@ -77,12 +98,18 @@ def _relaxes_precision(partition: Partition, assumptions: Assumptions) -> bool:
 
 
 def _has_foreign_type(node: tree.Node, analysis: Analysis) -> bool:
-    """Whether a variable or member has a type from an extension, such as a buffer reference."""
+    """Whether a variable or member has a type from an extension, or is a buffer reference.
+
+    Two references may lead to the same memory, which the rewrites do not allow for.
+    """
+    type = analysis.type_of(node)
+    if type and type.struct and type.struct.kind == "reference":
+        return True
     if isinstance(node, tree.Field):
         is_declared = bool((base := analysis.type_of(node.base)) and base.struct)
     else:
         is_declared = bool(analysis.symbol_of(node) or analysis.targets_of(node))
-    return is_declared and analysis.type_of(node) is None
+    return is_declared and type is None
 
 
 def _is_too_deep(part: Part) -> bool:
@@ -99,10 +126,8 @@ def _needs_its_text(expanded: str, macro_names: Set[str]) -> bool:
 
 
 def _try_parse(text: str) -> list[tree.Node] | None:
-    try:
-        return [node for node in parse(text) if not isinstance(node, tree.Evaluate)]
-    except ParseError:
-        return None
+    nodes = try_parse(text)
+    return nodes and [node for node in nodes if not isinstance(node, tree.Evaluate)]
 
 
 def _parse_part(part: Part, macro_names: Set[str]) -> None:
@@ -177,7 +202,8 @@ def _unclear_names(parts: Sequence[Part], assumptions: Assumptions) -> frozenset
 
 
 def _new_resolver(assumptions: Assumptions) -> Resolver:
-    resolver = Resolver(assumptions.version, assumptions.stage)
+    target = "vulkan" if assumptions.is_vulkan else ""
+    resolver = Resolver(library(Profile(assumptions.version, assumptions.stage, target)))
     if assumptions.host_names and not assumptions.host_declarations:
         _forget_precision(resolver, _DEFAULTED_TYPES, "host")
     for piece in outline(assumptions.host_declarations) if assumptions.host_declarations else ():
@@ -216,7 +242,7 @@ def _has_unknowns(
         match node:
             case tree.Name():
                 is_unknown = not (analysis.symbol_of(node) or node.name.startswith("gl_"))
-            case tree.Call() if not builtin_type(node.name):
+            case tree.Call() if not analysis.library.type(node.name):
                 is_own = analysis.targets_of(node)
                 is_unknown = node.name in unclear if is_own else not is_builtin_function(node.name)
             case tree.Field():
@@ -224,7 +250,7 @@ def _has_unknowns(
             case tree.TypeName():
                 is_local_struct = node.members is not None and isinstance(root, tree.Function)
                 is_unknown = is_local_struct or not (
-                    analysis.symbol_of(node) or builtin_type(node.name)
+                    analysis.symbol_of(node) or analysis.library.type(node.name)
                 )
             case tree.DefaultPrecision():
                 is_unknown = node is not root

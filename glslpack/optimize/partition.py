@@ -78,7 +78,7 @@ class _Splitter:
         piece = placed.piece
         if isinstance(piece, Directive) and piece.name not in CONDITIONALS:
             self._expand()
-        _, line, is_live, left = self._preprocessor.step(piece)
+        _, line, is_live, left, *_ = self._preprocessor.step(piece)
         if left is not piece and is_live and (notices := licence_comments(piece.text)):
             kept = placed._replace(piece=Text(" ".join(notices) + "\n", piece.line))
             self._fragments.append(Fragment(kept, None, line))

@@ -35,7 +35,8 @@ class Placeholders:
     def apply(self, node: tree.Node) -> None:
         """Replace the name in one node, if it has one that may change."""
         if isinstance(node, _NAMED):
-            if node.name and (symbol := self._analysis.symbol_of(node)):
+            symbol = self._analysis.symbol_of(node)
+            if node.name and symbol and symbol.kind != "member":
                 node.name = self._name(symbol)
             elif isinstance(node, tree.Declarator):
                 node.name = self._member(node.name)
@@ -45,8 +46,9 @@ class Placeholders:
         elif isinstance(node, tree.Field):
             name, node.name = node.name, self._member(node.name)
             # Precisions of members are looked up by name.
-            if (base := self._analysis.type_of(node.base)) and base.struct:
-                base.struct.precisions[node.name] = base.struct.precisions.get(name)
+            base = self._analysis.type_of(node.base)
+            if base and base.struct and name in base.struct.members:
+                base.struct.members[node.name] = base.struct.members[name]
 
     def _name(self, symbol: Symbol) -> str:
         is_reserved = symbol.is_global and symbol.name in self._reserved

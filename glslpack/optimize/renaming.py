@@ -11,7 +11,7 @@ from glslpack.optimize.short_names import LocalRenamer, ShortNames
 from glslpack.semantics.builtins import is_reserved
 from glslpack.semantics.types import is_swizzle
 from glslpack.syntax import tree
-from glslpack.syntax.declarations import declared_names
+from glslpack.syntax.scopes import declared_names
 from glslpack.syntax.tokens import is_name, is_number
 
 # A smaller gain would be lost again in gzip.

@@ -1,6 +1,5 @@
 """Finds the names that must stay, and those that can only be renamed alike everywhere."""
 
-import re
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 
@@ -12,13 +11,10 @@ from glslpack.semantics.builtins import is_reserved
 from glslpack.semantics.types import is_swizzle
 from glslpack.source.graph import reachable
 from glslpack.syntax import tree
-from glslpack.syntax.declarations import declared_names
 from glslpack.syntax.macros import parse_macro
 from glslpack.syntax.outline import Directive
+from glslpack.syntax.scopes import declared_names, global_uses
 from glslpack.syntax.tokens import names_in
-
-_VARIABLE = re.compile(r"(?<![\w.])[A-Za-z_]\w*")
-_BUILTIN_MEMBER = re.compile(r"\bgl_\w+\s*(?:\[[^]]*\])?\s*\.\s*(\w+)")
 
 
 @dataclass(frozen=True)
@@ -65,6 +61,7 @@ def reserve_names(
             mentioned |= _names_in(part)
             fixed |= _fixed_by(part, own_macros, assumptions)
     fixed |= _interface_names(parts, own_macros)
+    fixed.update(_builtin_members(parts, analysis))
     fixed |= {name for name in mentioned if is_reserved(name) or is_swizzle(name)}
     in_directives = (name for part in parts if not part.code for name in _names_in(part))
     fixed |= set(in_directives) - declared
@@ -76,9 +73,17 @@ def reserve_names(
     )
 
 
+def _builtin_members(parts: Sequence[Part], analysis: Analysis) -> Iterator[str]:
+    """The members of the built-in structs in use, such as `near` of gl_DepthRange."""
+    for name in {name for part in parts for name in part.names if name.startswith("gl_")}:
+        variable = analysis.library.variable(name)
+        if variable and variable.type and variable.type.struct:
+            yield from variable.type.struct.members
+
+
 def _undeclared_in(part: Part) -> set[str]:
     """The names that a part reads as variables, but does not declare."""
-    names = set(_VARIABLE.findall(part.code)) - declared_names(part.code)
+    names = global_uses(part.code) - declared_names(part.code)
     return {name for name in names if not is_reserved(name)}
 
 
@@ -105,7 +110,7 @@ def _fixed_by(part: Part, own_macros: Set[str], assumptions: Assumptions) -> set
     is_function = any(isinstance(node, tree.Function) for node in part.nodes)
     if part.is_root and not is_function:
         return _names_in(part) - own_macros
-    names = set(part.names if part.has_string else _BUILTIN_MEMBER.findall(part.code))
+    names = set(part.names if part.has_string else ())
     for directive in part.directives:
         if directive.name == "pragma" and directive.subject in assumptions.verbatim_pragmas:
             names |= part.names

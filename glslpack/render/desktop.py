@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from glslpack.semantics.analysis import Analysis
 from glslpack.semantics.builtins import is_builtin_function, version_has_function
 from glslpack.syntax import tree
-from glslpack.syntax.declarations import declared_names
 from glslpack.syntax.language import ES_300, Version
 from glslpack.syntax.outline import OPENERS, Directive, Piece, Text, outline
+from glslpack.syntax.scopes import declared_names
 from glslpack.syntax.tokens import COMMENT, NAME
 
 RENAMED_PREFIX = "glslpack_own_"

@@ -18,9 +18,10 @@ from glslpack.render.vertex import (
     vertex_shader,
 )
 from glslpack.render.zeroing import frag_data_count, zeroed_text
+from glslpack.semantics.builtins import builtin_type
 from glslpack.semantics.reachability import reachable_items
 from glslpack.semantics.reflection import Uniform, Variable, flat_uniforms
-from glslpack.semantics.types import Type, builtin_type
+from glslpack.semantics.types import Type
 from glslpack.syntax.language import ES_100, STAGE_NAMES
 from glslpack.syntax.parser import deep_recursion
 
@@ -39,10 +40,10 @@ void main() {{
 @deep_recursion()
 def make_stage(shader: Shader, *, for_browser: bool = False) -> Stage:
     """A shader as it is drawn. OpenGL gets one for WebGL with WebGL's macros, and zeroed."""
-    context = shader.context
-    is_zeroed = context.target.startswith("webgl") and not for_browser
-    whole = context.bundle
-    return Stage(zeroed_text(context.unit) if is_zeroed else whole.text, whole.version, whole)
+    compiled = shader.compiled
+    is_zeroed = compiled.target.startswith("webgl") and not for_browser
+    whole = compiled.bundle
+    return Stage(zeroed_text(compiled.unit) if is_zeroed else whole.text, whole.version, whole)
 
 
 @deep_recursion()
@@ -57,9 +58,9 @@ def make_pass(
 
     Without a `geometry`, the shaders decide. Raises GlslpackError.
     """
-    name, host, whole = fragment.job.name, fragment.host, fragment.context.bundle
+    name, host, whole = fragment.job.name, fragment.host, fragment.compiled.bundle
     if reason := fragment.cannot_draw:
-        why = fragment.target_reason if fragment.context.is_vulkan else ""
+        why = fragment.target_reason if fragment.compiled.is_vulkan else ""
         help = why and f"{why}; if this shader is for OpenGL, pass --target gl"
         raise cannot_draw(name, reason, help or host.help.get(Code.CANNOT_DRAW))
     if whole.stage != "frag":
@@ -92,7 +93,7 @@ def make_pass(
 
 def _identities(vertex: Shader, feeds: Feeds) -> Iterator[tuple[str, list[float]]]:
     """The identity for each matrix that has no other value: zeros would collapse the mesh."""
-    definers = vertex.context.unit.definers
+    definers = vertex.compiled.unit.definers
     for each in flat_uniforms(vertex.whole_interface):
         has_initialiser = any(
             "=" in item.declaration.text.partition(each.name)[2]
@@ -111,7 +112,7 @@ def lone_pass(
 ) -> Pass:
     """A pass with the uniforms of `shader`, and a generated vertex shader that writes `inputs`."""
     host, interface, is_flat = shader.host, shader.whole_interface, geometry == "quad"
-    text = vertex_shader(fragment.version, inputs, host, shader.context.unit.names, is_flat)
+    text = vertex_shader(fragment.version, inputs, host, shader.compiled.unit.names, is_flat)
     flat = Pass(
         shader.job.name,
         host,
@@ -204,7 +205,7 @@ def read_attributes(vertex: Shader) -> tuple[Attribute, ...]:
 @deep_recursion()
 def used_names(shader: Shader) -> frozenset[str]:
     """The names that the code which `main` reaches may read."""
-    unit = shader.context.unit
+    unit = shader.compiled.unit
     reached = (item.declaration for item in reachable_items(unit, {"main"}))
     return frozenset[str]().union(
         *(each.names if each.function else each.names - {*each.defines} for each in reached)
@@ -235,14 +236,14 @@ def _default_geometry(fragment: Shader, vertex: Shader | None) -> str:
 
 def _read_inputs(shader: Shader) -> list[Variable]:
     """The inputs that some function mentions."""
-    declarations = (item.declaration for item in shader.context.unit.items)
+    declarations = (item.declaration for item in shader.compiled.unit.items)
     used = frozenset[str]().union(*(each.names for each in declarations if each.function))
     return [each for each in shader.whole_interface.inputs if each.name in used or not each.name]
 
 
 def _outputs(shader: Shader) -> dict[int, Output]:
     if not shader.whole_interface.outputs:
-        return dict.fromkeys(range(frag_data_count(shader.context.unit)), Output())
+        return dict.fromkeys(range(frag_data_count(shader.compiled.unit)), Output())
     outputs: dict[int, Output] = {}
     for variable in shader.whole_interface.outputs:
         stated = variable.layout.location

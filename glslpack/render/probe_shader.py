@@ -9,10 +9,10 @@ from glslpack.render.passes import lone_pass
 from glslpack.render.zeroing import zeroed_items
 from glslpack.semantics.reachability import reachable_items
 from glslpack.semantics.reflection import Uniform
-from glslpack.semantics.resolver import analyse
+from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.semantics.types import Type
 from glslpack.syntax import tree
-from glslpack.syntax.parser import deep_recursion, parse_declaration
+from glslpack.syntax.parser import deep_recursion, try_parse
 from glslpack.syntax.unit import Item
 
 POINTS = "glslpack_points"
@@ -33,17 +33,20 @@ def holder_source(expression: str) -> str:
 @deep_recursion()
 def probe_pass(shader: Shader) -> tuple[Pass, Type]:
     """A pass that draws the expression and what it uses, and its type. Raises GlslpackError."""
-    whole, unit = shader.context.bundle, shader.context.unit
+    whole, unit = shader.compiled.bundle, shader.compiled.unit
     holder = unit.definers[_HOLDER][-1]
 
     def refusal(message: str, help: str) -> GlslpackError:
         line = holder.first_line + 1
         return GlslpackError(whole.diagnostic(line, Code.CANNOT_PROBE, message, help=help))
 
-    analysis, type, expression = analyse(unit, [holder]), None, ""
-    match analysis.trees.get(holder):
+    resolved, type, expression = ResolvedUnit(unit).whole(holder), None, ""
+    match resolved.nodes[0]:
         case tree.Function(body=tree.Block(statements=[tree.Evaluate(expression=node)])) if node:
-            type, expression = analysis.type_of(node), holder.declaration.text[slice(*node.extent)]
+            type, expression = (
+                resolved.analysis.type_of(node),
+                holder.declaration.text[slice(*node.extent)],
+            )
     if type is None:
         raise refusal("the expression's type is not known", "wrap it, as in float(...)")
     if not (type.is_scalar or type.is_vector):
@@ -88,7 +91,7 @@ def probe_pass(shader: Shader) -> tuple[Pass, Type]:
 def _as_plain_global(item: Item, text: str, outputs: set[str]) -> str:
     """`text`, without its qualifiers if it declares one of the entry's outputs."""
     if not outputs.isdisjoint(item.declaration.defines):
-        node = parse_declaration(text)
-        if isinstance(node, tree.Variables):
-            return text[node.type.extent[0] :]
+        match try_parse(text):
+            case [tree.Variables() as node]:
+                return text[node.type.extent[0] :]
     return text

@@ -4,7 +4,8 @@ import math
 import re
 
 from glslpack.link.values import BadValueError, signed_literal
-from glslpack.semantics.types import Type, builtin_type
+from glslpack.semantics.builtins import builtin_type
+from glslpack.semantics.types import Type
 from glslpack.syntax.tokens import split_at_commas
 
 _GROUP = re.compile(r"(\w*)\s*(\[\d*\])?\s*[(\[](.*)[)\]]", re.DOTALL)

@@ -33,7 +33,7 @@ def verify(shader: Shader) -> list[Diagnostic]:
     require_extra()
     name = shader.job.name
     try:
-        if shader.context.is_vulkan:
+        if shader.compiled.is_vulkan:
             raise cannot_draw(name, shader.cannot_draw)
         source = replace(shader, bundle=shader.linked)
         # Both get the same inputs under the same names, as they would from the host.
@@ -76,17 +76,17 @@ def _vertex_pass(shader: Shader) -> Pass:
 @deep_recursion()
 def _zeroed(shader: Shader) -> Stage:
     """Zeroed under every target: an output that is not written would differ at random."""
-    return Stage(zeroed_text(shader.context.unit), shader.context.bundle.version)
+    return Stage(zeroed_text(shader.compiled.unit), shader.compiled.bundle.version)
 
 
 def _vertex_outputs(shader: Shader) -> list[Uniform]:
     """Each output, under the name by which transform feedback captures it."""
     outputs = [Variable("gl_Position", "vec4")]
-    if "gl_PointSize" in shader.context.unit.names:
+    if "gl_PointSize" in shader.compiled.unit.names:
         outputs.append(Variable("gl_PointSize", "float"))
     for each in shader.whole_interface.outputs:
         if not (each.name or each.type).startswith("gl_"):
-            is_block = each.members and each.type not in shader.context.unit.definers
+            is_block = each.members and each.type not in shader.compiled.unit.definers
             outputs += (
                 [replace(each, name=each.type) if is_block else each] if each.name else each.members
             )

@@ -6,9 +6,11 @@ from collections.abc import Iterator, Sequence, Set
 
 from glslpack.hosts import Host
 from glslpack.render.meshes import Attribute
-from glslpack.semantics.reflection import STORAGE_QUALIFIERS, Uniform, Variable
-from glslpack.semantics.types import builtin_type, matrix, vector
+from glslpack.semantics.builtins import builtin_type
+from glslpack.semantics.reflection import Uniform, Variable
+from glslpack.semantics.types import matrix, vector
 from glslpack.syntax.language import Version
+from glslpack.syntax.qualifiers import INTERFACE_STORAGE
 
 CORNER = "glslpack_corner"
 CANVAS_ATTRIBUTES = (Attribute(CORNER, vector("float", 2), "position"),)
@@ -27,7 +29,7 @@ _ON_MESH = f"""
 gl_Position = {TRANSFORM.name} * vec4(glslpack_mesh_position, 1.0);
 gl_PointSize = 8.0;
 vec2 glslpack_uv = glslpack_mesh_uv.xy;"""
-_SKIPPED_QUALIFIERS = STORAGE_QUALIFIERS | {"lowp", "mediump", "highp"}
+_SKIPPED_QUALIFIERS = INTERFACE_STORAGE | {"lowp", "mediump", "highp"}
 # The built-in inputs of old desktop GLSL, and what a textured white quad would give them.
 _FIXED_FUNCTION = {
     "gl_TexCoord": " ".join(f"gl_TexCoord[{n}] = vec4(glslpack_uv, 0.0, 1.0);" for n in range(4)),

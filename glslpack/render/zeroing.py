@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence, Set
 from glslpack.render.desktop import rename_overloads
 from glslpack.semantics.analysis import Analysis
 from glslpack.semantics.constants import constant_integer
-from glslpack.semantics.resolver import analyse
+from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.semantics.types import Type
 from glslpack.syntax import tree
-from glslpack.syntax.tokens import PRECISIONS
+from glslpack.syntax.qualifiers import PRECISIONS
 from glslpack.syntax.unit import Item, TranslationUnit
 
 _MAX_DRAW_BUFFERS = 8
@@ -36,10 +36,10 @@ def zeroed_items(unit: TranslationUnit, items: Sequence[Item]) -> tuple[dict[Ite
     Also returns the statements that zero the globals, which are put at the start of any `main`.
     """
     texts = {item: item.declaration.text for item in items}
-    analysis = analyse(unit, items)
-    zeroer = _Zeroer(unit, analysis)
-    for item, node in analysis.trees.items():
-        edits = [*zeroer.edits(node, texts[item]), *rename_overloads(node, analysis)]
+    zeroer = _Zeroer(unit)
+    for item, resolved in ResolvedUnit(unit).parsed(items).items():
+        node, analysis = resolved.nodes[0], resolved.analysis
+        edits = [*zeroer.edits(node, analysis, texts[item]), *rename_overloads(node, analysis)]
         if isinstance(node, tree.Function) and node.body and node.name == "main":
             start = _built_in_outputs(unit) + zeroer.at_start
             edits.insert(0, _insertion(node.body.extent[0] + 1, start))
@@ -51,11 +51,10 @@ def zeroed_items(unit: TranslationUnit, items: Sequence[Item]) -> tuple[dict[Ite
 
 def frag_data_count(unit: TranslationUnit) -> int:
     """How many colours a shader without `out` variables writes."""
-    analysis = analyse(unit, (i for i in unit.items if "gl_FragData" in i.declaration.names))
     indices = [
-        constant_integer(each.index, analysis) or 0
-        for node in analysis.trees.values()
-        for each in tree.find(node, tree.Index)
+        constant_integer(each.index, resolved.analysis) or 0
+        for resolved in ResolvedUnit(unit).parsed(unit.items_with("gl_FragData")).values()
+        for each in tree.find(resolved.nodes[0], tree.Index)
         if each.base == tree.Name("gl_FragData")
     ]
     return 1 + max((index for index in indices if 0 <= index < _MAX_DRAW_BUFFERS), default=0)
@@ -64,18 +63,17 @@ def frag_data_count(unit: TranslationUnit) -> int:
 class _Zeroer:
     """Finds the edits for each declaration, and gathers the statements that `main` starts with."""
 
-    def __init__(self, unit: TranslationUnit, analysis: Analysis) -> None:
-        self._analysis = analysis
+    def __init__(self, unit: TranslationUnit) -> None:
         self._outputs = {"out", "varying"} if unit.stage == "vert" else {"out"}
         self.at_start = ""
 
-    def edits(self, node: tree.Node, text: str) -> Iterator[_Edit]:
+    def edits(self, node: tree.Node, analysis: Analysis, text: str) -> Iterator[_Edit]:
         """The edits for one top-level declaration, whose text is `text`."""
         declared = [
             (variables, each, symbol)
             for variables in tree.find(node, tree.Variables)
             for each in variables.declarators
-            if (symbol := self._analysis.symbol_of(each))
+            if (symbol := analysis.symbol_of(each))
         ]
         hidden = {symbol.name for *_, symbol in declared}
         loops = {id(each.start): each for each in tree.find(node, tree.For)}
@@ -143,7 +141,7 @@ def _assignments(place: str, type: Type | None) -> str:
         return f" for (int {index} = 0; {index} < {count}; {index}++) {{{body} }}"
     if type.struct:
         members = type.struct.members.items()
-        return "".join(_assignments(f"{place}.{name}", each) for name, each in members)
+        return "".join(_assignments(f"{place}.{name}", member.type) for name, member in members)
     return f" {place} = {type.name}(0);" if type.scalar else ""
 
 
@@ -160,6 +158,6 @@ def _zero(type: Type | None, hidden: Set[str]) -> str | None:
             return None
         return f"{type.name}[{count}]({', '.join([element] * count)})"
     if type.struct:
-        members = [_zero(each, hidden) for each in type.struct.members.values()]
+        members = [_zero(each, hidden) for each in type.struct.types]
         return None if None in members else f"{type.name}({', '.join(filter(None, members))})"
     return f"{type.name}(0)" if type.scalar else None

@@ -1,49 +1,61 @@
 """Symbols, and the side tables that hold what is known about the nodes of syntax trees."""
 
+import copy
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from glslpack.semantics.types import Type
 from glslpack.syntax import tree
-from glslpack.syntax.unit import Item
 
-Value = bool | int | float
-"""The value of a scalar constant."""
+if TYPE_CHECKING:
+    from glslpack.semantics.library import Library
 
-Folded = tuple[Any, ...]
-"""Any constant's value: its components, column by column, or those of its elements or members."""
+Value = tuple[Any, ...]
+"""A constant's value: its components, column by column, or the values of its parts."""
 
 _Node = TypeVar("_Node", bound=tree.Node)
 
 
 @dataclass(eq=False, slots=True)
 class Symbol:
-    """A declared variable, parameter, struct or function overload."""
+    """One declaration of a name. A function's prototype and its definition have one each."""
 
     name: str
     kind: str
-    """One of "variable", "parameter", "struct" and "function"."""
+    """One of "variable", "parameter", "member", "struct", "block" and "function"."""
     type: Type | None
-    """For a function, what it returns."""
+    """For a function, what it returns. None if it is not known."""
     qualifiers: tuple[str, ...] = ()
     precision: str | None = None
+    parameters: tuple["Symbol", ...] = ()
     is_global: bool = False
     is_constant: bool = False
     value: Value | None = None
-    """The value of a scalar constant, where it can be worked out."""
-    folded: Folded | None = None
-    """The value of a constant of any type, where `folding` can work it out."""
-    parameters: tuple["Symbol", ...] = ()
-    definition: tree.Function | None = None
+    """A constant's value, where it can be worked out."""
+    foreign_type: Type | None = None
+    """The type as it is written, if that is not known, such as an extension's `float16_t`."""
+    is_defined: bool = False
+    """Whether this function has a body, here or in an earlier declaration."""
     is_prototyped: bool = False
+    """Whether this function has a prototype, here or in an earlier declaration."""
+
+    @property
+    def signature(self) -> tuple[Any, ...]:
+        """What all declarations of one overload share: its name, then its parameters' types."""
+        return self.name, *(parameter.type for parameter in self.parameters)
 
 
 class Analysis:
     """The types and symbols of nodes. A tree holds none itself, so shaders can share it."""
 
-    def __init__(self) -> None:
-        self.trees: dict[Item, tree.Node] = {}
-        """The tree of each item that was asked for, unless it does not parse."""
+    def __init__(self, library: "Library") -> None:
+        self.library = library
+        self.declarations: dict[Symbol, tree.Node] = {}
+        """The node that declares each symbol."""
+        self.clashes: dict[Symbol, Symbol] = {}
+        """For each symbol, an earlier one of the same name, scope and parameters."""
+        self.meanings: dict[int, tuple[Symbol, ...]] = {}
+        """By the `id` of a call or a type's name: what the user has declared under that name."""
         # Nodes compare by structure, so the tables go by identity, and must keep their nodes alive.
         self._nodes: list[tree.Node] = []
         self._types: dict[int, Type | None] = {}
@@ -51,12 +63,21 @@ class Analysis:
         self._targets: dict[int, tuple[Symbol, ...]] = {}
 
     def type_of(self, node: tree.Node) -> Type | None:
-        """The type of an expression; None if it is not known."""
+        """The type of an expression or of a type's name; None if it is not known."""
         return self._types.get(id(node))
 
+    def types(self) -> set[Type]:
+        """The types that any of the nodes has."""
+        return set(filter(None, self._types.values()))
+
     def symbol_of(self, node: tree.Node) -> Symbol | None:
-        """What a name or a type refers to, or what a declarator or a function declares."""
+        """What a node declares, or the declaration in the shader that a name refers to."""
         return self._symbols.get(id(node))
+
+    def variable_of(self, node: tree.Node) -> Symbol | None:
+        """As `symbol_of`, but a built-in variable has its symbol too."""
+        symbol = self._symbols.get(id(node))
+        return symbol or (self.library.variable(node.name) if type(node) is tree.Name else None)
 
     def targets_of(self, call: tree.Node) -> tuple[Symbol, ...]:
         """The user's struct or overloads that a call may reach: just one where types decide it."""
@@ -72,9 +93,18 @@ class Analysis:
         """Replace all that is known about a node, and return it."""
         key = id(node)
         self._nodes.append(node)
-        self._types[key], self._symbols[key], self._targets[key] = type, symbol, targets
+        if symbol or targets or key in self._types:
+            self._symbols[key], self._targets[key] = symbol, targets
+        self._types[key] = type
         return node
 
     def copy(self, old: tree.Node, new: _Node) -> _Node:
         """Give `new` what is known about `old`, and return it."""
         return self.record(new, self.type_of(old), self.symbol_of(old), self.targets_of(old))
+
+    def fork(self) -> "Analysis":
+        """A copy in which nodes may be recorded anew, while this one is shared."""
+        fork = copy.copy(self)
+        fork._nodes, fork._types = self._nodes.copy(), self._types.copy()
+        fork._symbols, fork._targets = self._symbols.copy(), self._targets.copy()
+        return fork

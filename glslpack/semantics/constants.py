@@ -1,15 +1,20 @@
 """Constant expressions: which expressions are constant, and what their values are."""
 
+import itertools
 import math
 import operator
-from collections.abc import Callable, Mapping, Set
-from typing import Any
+import struct
+from collections.abc import Callable, Container, Mapping, Sequence
+from typing import Any, TypeVar
 
 from glslpack.semantics.analysis import Analysis, Symbol, Value
-from glslpack.semantics.builtins import DERIVATIVES, is_pure_function, is_texture_lookup
-from glslpack.semantics.types import Type, builtin_type
+from glslpack.semantics.builtin_values import call_builtin, componentwise, dot, single_precision
+from glslpack.semantics.builtins import is_constant_function
+from glslpack.semantics.overloads import converts
+from glslpack.semantics.types import SWIZZLE_SETS, Type, types_match
 from glslpack.syntax import tree
-from glslpack.syntax.operators import apply_to_integers, wrap_int
+from glslpack.syntax.language import ES_100
+from glslpack.syntax.operators import PREFIXES, apply_to_integers, wrap_int
 from glslpack.syntax.tokens import integer_value
 
 _OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
@@ -17,80 +22,80 @@ _OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
     "==": operator.eq, "!=": operator.ne, "^^": operator.ne, "&&": min, "||": max,
     "<": operator.lt, ">": operator.gt, "<=": operator.le, ">=": operator.ge,
 }  # fmt: skip
-PREFIXES: dict[str, Callable[[Any], Value]] = {
-    "+": operator.pos, "-": operator.neg, "!": operator.not_, "~": lambda value: ~int(value),
+
+_SCALARS: dict[str, Callable[[Any], Any]] = {
+    "bool": bool, "int": lambda x: wrap_int(int(x)), "uint": lambda x: int(x) % 2**32,
+    "float": single_precision, "double": float,
 }  # fmt: skip
+
+_Tolerated = Container[Symbol | str]
+"""The variables that count as constants, and "," if that operator may stand in one."""
+_Fact = TypeVar("_Fact")
+_Known = Mapping[Symbol, Value | None]
 
 
 def is_constructor(call: tree.Call, analysis: Analysis) -> bool:
     if targets := analysis.targets_of(call):
         return targets[0].kind == "struct"
-    return builtin_type(call.name) is not None
+    return analysis.library.type(call.name) is not None
 
 
-def is_constant_function(name: str) -> bool:
-    """Whether this built-in gives a constant if its arguments are constants."""
-    varies = name in DERIVATIVES or name == "textureSize" or is_texture_lookup(name)
-    return is_pure_function(name) and not varies
-
-
-def is_constant(node: tree.Node, analysis: Analysis, also: Set[Symbol] = frozenset()) -> bool:
-    """Whether this is a constant expression, if the symbols in `also` count as constants."""
+def varies(node: tree.Node, analysis: Analysis, also: _Tolerated = ()) -> bool:
+    """Whether a node is no constant even if its operands are."""
     match node:
         case tree.Name():
-            if symbol := analysis.symbol_of(node):
-                return symbol.is_constant or symbol in also
-            return node.name.startswith("gl_Max")
-        case tree.Length():
-            return True
-        case tree.Assign() | tree.Unary(operator="++" | "--"):
-            return False
+            symbol = analysis.variable_of(node)
+            return not (symbol and (symbol.is_constant or symbol in also))
         case tree.Call() if not is_constructor(node, analysis):
-            if analysis.targets_of(node) or not is_constant_function(node.name):
-                return False
-    return all(is_constant(child, analysis, also) for child in tree.children(node))
+            return bool(analysis.targets_of(node)) or not is_constant_function(node.name)
+        case tree.Binary(operator=","):
+            return analysis.library.profile.version != ES_100 and "," not in also
+        case tree.Assign() | tree.Unary(operator="++" | "--"):
+            return True
+    return False
 
 
-def constant_integer(node: tree.Node | None, analysis: Analysis) -> int | None:
-    """The value of an int or uint constant expression; None if it is anything else."""
-    value = constant_value(node, analysis)
-    return value if type(value) is int else None
+def varying_part(node: tree.Node, analysis: Analysis, also: _Tolerated = ()) -> tree.Node | None:
+    """The innermost part of an expression that keeps it from being constant."""
+    # An array's length is constant even if the array is not.
+    for child in () if isinstance(node, tree.Length) else tree.children(node):
+        if found := varying_part(child, analysis, also):
+            return found
+    return node if varies(node, analysis, also) else None
+
+
+def is_constant(node: tree.Node, analysis: Analysis, also: _Tolerated = ()) -> bool:
+    return varying_part(node, analysis, also) is None
 
 
 def constant_value(
     node: tree.Node | None, analysis: Analysis, known: Mapping[Symbol, Value | None] = {}
 ) -> Value | None:
-    """The value of a scalar expression, if it can be worked out.
+    """The value of an expression; None if it is no constant, is undefined or is not known.
 
     `known` gives values to variables that are not constants.
     """
-    type = node and analysis.type_of(node)
-    if not (type and type.is_scalar):
+    try:
+        return _evaluate(node, analysis, known) if node else None
+    except (ArithmeticError, LookupError, TypeError, ValueError, struct.error):
+        # Also what operands of the wrong types come to. A check reports those.
         return None
 
-    def value_of(child: tree.Node) -> Value | None:
-        return constant_value(child, analysis, known)
 
-    value: Value | None = None
-    match node:
-        case tree.Literal():
-            value = _literal_value(node.text, type)
-        case tree.Name() if symbol := analysis.symbol_of(node):
-            value = known.get(symbol, symbol.value)
-        case tree.Length() if array := analysis.type_of(node.base):
-            value = array.sizes[0] if array.sizes else None
-        case tree.Unary() if node.operator in PREFIXES:
-            value = value_of(node.operand)
-            value = None if value is None else PREFIXES[node.operator](value)
-        case tree.Binary() if (left := value_of(node.left)) is not None:
-            right = value_of(node.right)
-            value = None if right is None else apply_operator(node.operator, left, right, type)
-        case tree.Ternary() if (condition := value_of(node.condition)) is not None:
-            choices = value_of(node.otherwise), value_of(node.then)
-            value = None if None in choices else choices[bool(condition)]
-        case tree.Call(arguments=[only]) if node.name == type.name:
-            value = value_of(only)
-    return convert(value, type)
+def constant_integer(node: tree.Node | None, analysis: Analysis) -> int | None:
+    """The value of a constant int or uint; None if it is anything else, or is not known."""
+    value = constant_value(node, analysis)
+    return value[0] if value and len(value) == 1 and type(value[0]) is int else None
+
+
+def initial_value(node: tree.Node | None, type: Type | None, analysis: Analysis) -> Value | None:
+    """The value that an initialiser gives to a variable of this type."""
+    value, given = constant_value(node, analysis), node and analysis.type_of(node)
+    if not (value and given and type):
+        return None
+    if converts(analysis.library.profile.version, given, type):
+        return _converted(value, type)
+    return value if types_match(given, type) else None
 
 
 def apply_operator(symbol: str, left: Any, right: Any, result: Type) -> Any:
@@ -106,16 +111,90 @@ def apply_operator(symbol: str, left: Any, right: Any, result: Type) -> Any:
     return _OPERATIONS[symbol](left, right)
 
 
-def convert(value: Value | None, type: Type | None) -> Value | None:
-    """The value as the constructor of a scalar type makes it."""
-    if value is None or type is None or not math.isfinite(value):
-        return None
-    if type.scalar in ("int", "uint"):
-        return wrap_int(int(value)) if type.scalar == "int" else int(value) % 2**32
-    return bool(value) if type.scalar == "bool" else float(value)
+def _evaluate(node: tree.Node, analysis: Analysis, known: _Known) -> Value:
+    type = _known(analysis.type_of(node))
+    match node:
+        case tree.Literal():
+            return _converted([_literal_value(node.text, type)], type)
+        case tree.Name():
+            symbol = _known(analysis.variable_of(node))
+            return _known(known.get(symbol, symbol.value))
+        case tree.Length():
+            return (_known(_known(analysis.type_of(node.base)).sizes[0]),)
+    operands = node.arguments if isinstance(node, tree.Call) else tree.children(node)
+    values = [_evaluate(operand, analysis, known) for operand in operands]
+    types = [_known(analysis.type_of(operand)) for operand in operands]
+    match node:
+        case tree.Unary():
+            return _converted([*map(PREFIXES[node.operator], values[0])], type)
+        case tree.Binary():
+            return _binary(node.operator, values, types, type)
+        case tree.Ternary():
+            return values[1 if values[0][0] else 2]
+        case tree.Index():
+            return _element(values[0], values[1][0], types[0], type)
+        case tree.Field() if types[0].struct:
+            return tuple(values[0][list(types[0].struct.members).index(node.name)])
+        case tree.Field():
+            return tuple(values[0]["".join(SWIZZLE_SETS).index(letter) % 4] for letter in node.name)
+        case tree.Call() if is_constructor(node, analysis):
+            return _construct(type, values, types[0]) if type.is_basic else tuple(values)
+        case tree.Call() if not analysis.targets_of(node):
+            return _converted(call_builtin(node.name, values, types[0]), type)
+    raise ValueError("not a constant")
 
 
-def _literal_value(text: str, type: Type) -> Value | None:
+def _known(fact: _Fact | None) -> _Fact:
+    if fact is None:
+        raise ValueError("not known")
+    return fact
+
+
+def _literal_value(text: str, type: Type) -> bool | int | float | None:
     if type.scalar in ("int", "uint"):
         return integer_value(text)
     return text == "true" if type.scalar == "bool" else float(text.rstrip("fFlL"))
+
+
+def _converted(components: Sequence[Any], type: Type) -> Value:
+    """The components as the constructor of a scalar, vector or matrix type makes them."""
+    is_defined = all(map(math.isfinite, components)) and len(components) == type.components
+    if not (is_defined and type.is_basic):
+        raise ValueError("undefined")
+    return tuple(map(_SCALARS[str(type.scalar)], components))
+
+
+def _binary(symbol: str, values: list[Value], types: list[Type], result: Type) -> Value:
+    left, right = values
+    if symbol == ",":
+        return right
+    if symbol in ("==", "!="):
+        return ((left == right) == (symbol == "=="),)
+    if symbol == "*" and min(map(len, values)) > 1 and any(type.is_matrix for type in types):
+        inner = types[1].rows
+        height = len(left) // inner
+        columns = (right[start : start + inner] for start in range(0, len(right), inner))
+        products = [dot(left[row::height], column) for column in columns for row in range(height)]
+        return _converted(products, result)
+    return _converted(
+        componentwise(lambda a, b: apply_operator(symbol, a, b, result), values), result
+    )
+
+
+def _element(whole: Value, index: int, base: Type, result: Type) -> Value:
+    if base.sizes:
+        return tuple(whole[index])
+    return _converted(whole[index * result.rows : (index + 1) * result.rows], result)
+
+
+def _construct(type: Type, values: list[Value], first: Type) -> Value:
+    given = list(itertools.chain(*values))
+    cells = list(itertools.product(range(type.columns), range(type.rows)))
+    if len(given) == 1:
+        given = [given[0] if c == r or not type.is_matrix else 0 for c, r in cells]
+    elif type.is_matrix and first.is_matrix:
+        given = [
+            given[c * first.rows + r] if c < first.columns and r < first.rows else c == r
+            for c, r in cells
+        ]
+    return _converted(given[: type.components], type)

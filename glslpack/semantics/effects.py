@@ -4,24 +4,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from glslpack.semantics.analysis import Analysis, Symbol
-from glslpack.semantics.builtins import (
-    DERIVATIVES,
-    OUT_ARGUMENTS,
-    is_builtin_function,
-    is_pure_function,
-    is_texture_lookup,
-)
+from glslpack.semantics.builtins import function_kind, is_builtin_function, written_arguments
 from glslpack.semantics.constants import is_constructor
 from glslpack.syntax import tree
 from glslpack.syntax.paths import Path, steps_up
 
 # A variable: its symbol or, for a built-in one, its name.
-Location = Symbol | str
+Storage = Symbol | str
 
 # Whatever touches a global reads this, and code that cannot be seen into writes it.
 _OUTSIDE = "outside"
 _READ_ONLY = frozenset({"const", "uniform", "in", "attribute"})
-_READ_ONLY_BUILTINS = frozenset({"gl_FragCoord", "gl_FrontFacing", "gl_PointCoord", "gl_VertexID"})
 _SHARED_WITH_OTHERS = frozenset({"buffer", "shared", "volatile"})
 _MAY_ACT = (tree.Call, tree.Assign, tree.Unary)
 
@@ -30,9 +23,9 @@ _MAY_ACT = (tree.Call, tree.Assign, tree.Unary)
 class Effects:
     """The variables that some code reads and writes, and the jumps that may leave it."""
 
-    reads: dict[Location, int] = field(default_factory=dict)
+    reads: dict[Storage, int] = field(default_factory=dict)
     """How often each variable is read."""
-    writes: set[Location] = field(default_factory=set)
+    writes: set[Storage] = field(default_factory=set)
     jumps: set[str] = field(default_factory=set)
     uses_derivatives: bool = False
     """Derivatives and mipmapped look-ups are undefined where pixels take different branches."""
@@ -41,10 +34,10 @@ class Effects:
     def is_pure(self) -> bool:
         return not self.writes and not self.jumps
 
-    def touches(self, location: Location) -> bool:
-        is_global = isinstance(location, str) or location.is_global
+    def touches(self, storage: Storage) -> bool:
+        is_global = isinstance(storage, str) or storage.is_global
         may_touch = is_global and _OUTSIDE in self.writes
-        return location in self.reads or location in self.writes or may_touch
+        return storage in self.reads or storage in self.writes or may_touch
 
     def conflicts_with(self, other: "Effects") -> bool:
         """Whether it matters which of the two comes first."""
@@ -61,8 +54,8 @@ class Effects:
         return not (reads.isdisjoint(self.writes) and self.writes.isdisjoint(other.writes))
 
     def add(self, other: "Effects") -> None:
-        for location, count in other.reads.items():
-            self.reads[location] = self.reads.get(location, 0) + count
+        for storage, count in other.reads.items():
+            self.reads[storage] = self.reads.get(storage, 0) + count
         self.writes |= other.writes
         self.jumps |= other.jumps
         self.uses_derivatives |= other.uses_derivatives
@@ -83,13 +76,13 @@ def written_operands(node: tree.Node, analysis: Analysis) -> list[tree.Expressio
         return [node.operand] if node.operator in ("++", "--") else []
     if not isinstance(node, tree.Call) or is_constructor(node, analysis):
         return []
-    positions = set(OUT_ARGUMENTS.get(node.name, ()))
-    targets = analysis.targets_of(node)
-    for target in targets:
-        positions.update(i for i, each in enumerate(target.parameters) if may_write(each))
-    if not (targets or positions or is_pure_function(node.name)):
+    targets, kind = analysis.targets_of(node), function_kind(node.name)
+    if not targets and kind in (None, "effect"):
         return node.arguments
-    return [each for position, each in enumerate(node.arguments) if position in positions]
+    positions = set(written_arguments(node.name) if kind else ())
+    for target in targets:
+        positions.update(i for i, parameter in enumerate(target.parameters) if may_write(parameter))
+    return [argument for i, argument in enumerate(node.arguments) if i in positions]
 
 
 def root_variable(node: tree.Expression) -> tree.Name | None:
@@ -179,7 +172,7 @@ class EffectAnalysis:
                 if symbol and not symbol.is_global:
                     reads[symbol] = reads.get(symbol, 0) + 1
                 else:
-                    _read_global(effects, node.name, symbol)
+                    self._read_global(effects, node)
             elif type(node) is tree.Binary:
                 pending += (node.left, node.right)
             elif type(node) is tree.Field:
@@ -227,10 +220,18 @@ class EffectAnalysis:
         for target in targets:
             effects.add(self.of_function(target))
         if not targets or is_builtin_function(call.name):
-            name = call.name
-            effects.uses_derivatives |= name in DERIVATIVES or is_texture_lookup(name)
-            if not (is_pure_function(name) or name in OUT_ARGUMENTS):
+            kind = function_kind(call.name)
+            effects.uses_derivatives |= kind in ("derivative", "lookup")
+            if kind in (None, "effect"):
                 effects.add(_anything())
+
+    def _read_global(self, effects: Effects, name: tree.Name) -> None:
+        variable = self._analysis.variable_of(name)
+        qualifiers = variable.qualifiers if variable else ()
+        if not _SHARED_WITH_OTHERS.isdisjoint(qualifiers):
+            effects.writes.add(_OUTSIDE)
+        if _READ_ONLY.isdisjoint(qualifiers):
+            effects.reads[self._analysis.symbol_of(name) or name.name] = effects.reads[_OUTSIDE] = 1
 
     def of_function(self, function: Symbol) -> Effects:
         """What a caller can notice, apart from `out` parameters."""
@@ -239,7 +240,7 @@ class EffectAnalysis:
             if (definition := self._bodies.get(function)) and definition.body:
                 inner = self(definition.body)
                 self._of_functions[function] = Effects(
-                    {location: 1 for location in inner.reads if _is_global(location)},
+                    {storage: 1 for storage in inner.reads if _is_global(storage)},
                     set(filter(_is_global, inner.writes)),
                     inner.jumps & {"discard"},
                     inner.uses_derivatives,
@@ -247,17 +248,9 @@ class EffectAnalysis:
         return self._of_functions[function]
 
 
-def _is_global(location: Location) -> bool:
-    return isinstance(location, str) or location.is_global
+def _is_global(storage: Storage) -> bool:
+    return isinstance(storage, str) or storage.is_global
 
 
 def _anything() -> Effects:
     return Effects({_OUTSIDE: 1}, {_OUTSIDE}, {"discard"}, uses_derivatives=True)
-
-
-def _read_global(effects: Effects, name: str, symbol: Symbol | None) -> None:
-    qualifiers = symbol.qualifiers if symbol else ()
-    if not _SHARED_WITH_OTHERS.isdisjoint(qualifiers):
-        effects.writes.add(_OUTSIDE)
-    if _READ_ONLY.isdisjoint(qualifiers) and name not in _READ_ONLY_BUILTINS:
-        effects.reads[symbol or name] = effects.reads[_OUTSIDE] = 1

@@ -1,34 +1,19 @@
 """Reads `layout(...)` qualifiers."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from glslpack.syntax.tokens import integer_value, split_at_commas
 
 _PLACEMENT = ("set", "binding", "location", "component", "offset", "input_attachment_index")
-_LAYOUT = re.compile(r"\blayout\s*\(((?:[^()]|\([^()]*\))*)\)")
 
 
-class LayoutQualifier(NamedTuple):
-    """One entry of a `layout(...)`, such as `std140` or `location = 1`."""
-
-    name: str
-    value: str
-    """The text after the `=`, or empty."""
-    offset: int
-    """Of the name, in the text that was read."""
-
-
-def layout_qualifiers(text: str) -> Iterator[LayoutQualifier]:
-    """The entries of each `layout(...)` in comment-free text, which need not parse as a whole."""
-    for layout in _LAYOUT.finditer(text):
-        start = layout.start(1)
-        for entry in split_at_commas(layout[1]):
-            before, _, value = entry.partition("=")
-            if name := before.strip():
-                yield LayoutQualifier(name, value.strip(), start + entry.index(name))
-            start += len(entry) + 1
+def layout_entries(qualifier: str) -> list[tuple[str, str | None]]:
+    """The names in a `layout(...)`, each with the text after its `=`. Other words have none."""
+    if not qualifier.startswith("layout("):
+        return []
+    entries = (entry.partition("=") for entry in split_at_commas(qualifier[len("layout(") : -1]))
+    return [(name, value if equals else None) for name, equals, value in entries]
 
 
 class Layout(NamedTuple):
@@ -57,7 +42,7 @@ def read_layout(
 ) -> Layout:
     """The layout that `qualifiers` state. The packing of matrices is inherited from `outer`."""
     values, is_row_major = {}, bool(outer and outer.is_row_major)
-    for name, value, _ in layout_qualifiers(" ".join(qualifiers)):
+    for name, value in (entry for word in qualifiers for entry in layout_entries(word)):
         values[name] = evaluate(value) if value else None
         if name in ("row_major", "column_major"):
             is_row_major = name == "row_major"
@@ -67,4 +52,4 @@ def read_layout(
 
 def has_layout(qualifiers: Iterable[str], name: str) -> bool:
     """Whether a `layout(...)` among the qualifiers has this entry."""
-    return any(name in each and name in read_layout([each]).names for each in qualifiers)
+    return any(name in word and name in dict(layout_entries(word)) for word in qualifiers)

@@ -1,131 +1,138 @@
-"""The types, words, functions and variables that WebGL gives a shader, from library.toml."""
+"""The built-ins of one profile, as types and symbols."""
 
 import functools
-import tomllib
-from collections.abc import Iterator, Mapping, Sequence
-from importlib.resources import files
-from typing import Any
+from collections.abc import Iterator, Mapping
+from functools import cached_property
 
 from glslpack.semantics.analysis import Symbol
-from glslpack.semantics.types import Struct, Type, builtin_type
-from glslpack.syntax.language import Version
-from glslpack.syntax.tokens import NAME, PRECISIONS
+from glslpack.semantics.builtins import builtin_type, builtins, table, words
+from glslpack.semantics.profile import Profile
+from glslpack.semantics.types import Struct, Type, numeric_type
+from glslpack.syntax import qualifiers
 
-
-@functools.cache
-def _table() -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath("library.toml").read_text("utf-8"))
-
-
-def _entry(name: str) -> dict[str, str]:
-    entry: dict[str, str] = _table()["functions"].get(name) or _table()["variables"].get(name, {})
-    return entry
-
-
-def description(name: str) -> str | None:
-    """One line on what a built-in function or variable is."""
-    return _entry(name).get("about")
-
-
-def instances_of(type: str) -> list[str]:
-    """The types that a generic one such as `genType` stands for. Any other stands for itself."""
-    listed: str = _table()["generics"].get(type, type)
-    return listed.split()
-
-
-def availability(name: str) -> list[frozenset[str]]:
-    """Where a built-in function, variable or type exists: sets such as {"100", "frag"}."""
-    as_type = [key for key, words in _table()["types"].items() if name in words.split()]
-    return [frozenset(key.split()) - {"all"} for key in _entry(name) or as_type if key != "about"]
+Overloads = Mapping[tuple[Type | None, ...], Symbol]
+"""The overloads of a function, by the types of their parameters."""
 
 
 class Library:
-    """The built-ins of one version and stage, with some extensions enabled."""
+    """The types, words, functions and variables that a profile has. Get one from `library`."""
 
-    def __init__(
-        self, version: Version, stage: str, extensions: frozenset[str], target: str = "webgl2"
-    ) -> None:
-        self.version, self.stage, self.extensions, self.target = version, stage, extensions, target
-        self.facts = frozenset({"all", str(version.number), stage, target, *extensions})
-        """The words of library.toml's keys that hold here."""
+    def __init__(self, profile: Profile) -> None:
+        self.profile = profile
+        self._meets = functools.cache(profile.meets)
         self.types = self._words("types")
-        self.qualifiers = self._words("qualifiers")
+        self.qualifiers = frozenset(
+            word for word, condition in qualifiers.CONDITIONS.items() if self._meets(condition)
+        )
         self.keywords = self.types | self.qualifiers | self._words("reserved")
         """The words that the grammar takes for names, but that cannot be declared."""
-        self.functions: Mapping[str, list[str]] = {
-            name: [form.strip().replace("(", f" {name}(") for form in ";".join(rows).split(";")]
-            for name, entry in _table()["functions"].items()
-            if (rows := self._rows(entry))
-        }
-        """The generic forms of each function, such as "genType sin(genType angle)"."""
-        self.variables: Mapping[str, Symbol] = {
-            name: _variable(name, rows[-1])
-            for name, entry in _table()["variables"].items()
-            if (rows := self._rows(entry))
-        }
-        self.closed_functions = self.functions.keys() - self._words("redefinable")
-        """The functions whose names no function of an ES 3.00 shader may have."""
-        self._overloads: dict[str, dict[tuple[Type | None, ...], Symbol]] = {}
-
-    def _rows(self, entry: dict[str, str]) -> list[str]:
-        return [row for key, row in entry.items() if self.facts.issuperset(key.split())]
+        self.redefinable = self._words("redefinable")
+        """The built-in functions that a shader may overload although its version forbids that."""
+        self._overloads: dict[str, Overloads] = {}
 
     def _words(self, section: str) -> frozenset[str]:
-        return frozenset(" ".join(self._rows(_table()[section])).split())
+        listed = words(section).items()
+        return frozenset(word for word, conditions in listed if any(map(self._meets, conditions)))
 
-    def overloads(self, name: str) -> Mapping[tuple[Type | None, ...], Symbol]:
-        """Each overload of a function, by the types of its parameters."""
+    def _declarations(self, *, of_variables: bool) -> Iterator[tuple[str, list[str]]]:
+        for name, builtin in builtins().items():
+            if (builtin.kind == "variable") == of_variables and (
+                rows := [row for condition, row in builtin.rows if self._meets(condition)]
+            ):
+                yield name, rows
+
+    @cached_property
+    def functions(self) -> Mapping[str, list[str]]:
+        """The generic forms of each function, such as "genType sin(genType angle)"."""
+        return dict(self._declarations(of_variables=False))
+
+    @cached_property
+    def variables(self) -> Mapping[str, Symbol]:
+        return {name: _variable(rows[-1]) for name, rows in self._declarations(of_variables=True)}
+
+    def type(self, name: str) -> Type | None:
+        """The built-in type of this name. Outside WebGL, that of any version will do."""
+        if name in self.types:
+            return _type(name)
+        return None if self.profile.is_webgl else builtin_type(name)
+
+    def variable(self, name: str) -> Symbol | None:
+        """The built-in variable of this name. Outside WebGL, that of any version will do."""
+        if name in self.variables or self.profile.is_webgl or name not in builtins():
+            return self.variables.get(name)
+        kind, rows, _ = builtins()[name]
+        # Another version says nothing of a limit's value here.
+        return _variable(rows[0][1].partition(" =")[0]) if kind == "variable" else None
+
+    def overloads(self, name: str) -> Overloads:
+        """The overloads of a function that the profile has."""
         if name not in self.functions:
             return {}
         if name not in self._overloads:
-            found = (each for form in self.functions[name] for each in self._instances(form))
-            self._overloads[name] = {tuple(p.type for p in s.parameters): s for s in found}
+            self._overloads[name] = {
+                symbol.signature[1:]: symbol
+                for form in self.functions[name]
+                for symbol in _instances(form, has_bias=self.profile.stage == "frag")
+                if all(type and type.name in self.types for type in symbol.signature[1:])
+            }
         return self._overloads[name]
-
-    def overload(self, name: str, arguments: Sequence[Type | None]) -> Symbol | None:
-        """The built-in function that takes exactly these types."""
-        return self.overloads(name).get(tuple(arguments))
-
-    def _instances(self, form: str) -> Iterator[Symbol]:
-        """The overloads that a generic form stands for, less those with types that are not here."""
-        generics = _table()["generics"]
-        used = [word for word in NAME.findall(form) if word in generics]
-        head, _, listed = form.rstrip(")").partition("(")
-        result, name = head.split()
-        for choice in (
-            zip(*(generics[word].split() for word in used), strict=True) if used else [()]
-        ):
-            chosen = dict(zip(used, choice, strict=True))
-            parameters = [
-                Symbol(word.rstrip("?"), "parameter", _type(chosen.get(type, type)), (*qualifiers,))
-                for *qualifiers, type, word in map(str.split, listed.split(","))
-            ]
-            is_optional = listed.endswith("?")
-            counts = [len(parameters) - is_optional]
-            counts += [len(parameters)] * (is_optional and self.stage == "frag")
-            for count in counts if self.types.issuperset(choice) else ():
-                type = _type(chosen.get(result, result))
-                yield Symbol(name, "function", type, parameters=tuple(parameters[:count]))
 
 
 library = functools.lru_cache(maxsize=64)(Library)
 
 
 @functools.cache
-def _type(text: str) -> Type | None:
-    name, bracket, size = text.rstrip("]").partition("[")
-    if members := _table()["structs"].get(name):
-        pairs = map(str.split, members.split(","))
-        return Type(name, struct=Struct({member: _type(type) for type, member in pairs}))
-    type = builtin_type(name)
-    return type._replace(sizes=(int(size) if size else None,)) if type and bracket else type
+def overloads_anywhere(name: str) -> Overloads:
+    """The overloads of a built-in function in all versions and extensions."""
+    forms = (form for _, form in builtins()[name].rows)
+    found = (symbol for form in forms for symbol in _instances(form, has_bias=True))
+    return {symbol.signature[1:]: symbol for symbol in found}
 
 
-def _variable(name: str, declaration: str) -> Symbol:
-    words, _, value = declaration.partition("=")
-    *qualifiers, type = words.split()
-    precision = next((word for word in qualifiers if word in PRECISIONS), None)
-    symbol = Symbol(name, "variable", _type(type), tuple(qualifiers), precision, is_global=True)
-    if value:
-        symbol.is_constant, symbol.value = True, int(value)
+def instances_of(type: str) -> list[str]:
+    """The types that a generic one such as `genType` stands for. Any other stands for itself."""
+    listed: str = table()["generics"].get(type, type)
+    return listed.split()
+
+
+def _instances(form: str, *, has_bias: bool) -> Iterator[Symbol]:
+    """The overloads that a generic form stands for."""
+    head, _, listed = form.removesuffix(")").partition("(")
+    declarations = [head, *filter(None, listed.split(", "))]
+    choices = [instances_of(declaration.split()[-2]) for declaration in declarations]
+    is_optional = listed.endswith("?")
+    for index in range(max(map(len, choices))):
+        function, *parameters = (
+            _symbol(declaration.rstrip("?"), "parameter", types[index % len(types)])
+            for declaration, types in zip(declarations, choices, strict=True)
+        )
+        counts = [len(parameters) - is_optional, *[len(parameters)] * (is_optional and has_bias)]
+        for count in counts:
+            own = tuple(parameters[:count])
+            yield Symbol(function.name, "function", function.type, (), function.precision, own)
+
+
+@functools.cache
+def _variable(declaration: str) -> Symbol:
+    head, _, value = declaration.partition(" = ")
+    symbol = _symbol(head, "variable", head.split()[-2])
+    symbol.is_global, symbol.is_constant = True, "const" in symbol.qualifiers
+    symbol.value = (int(value),) if value else None
     return symbol
+
+
+def _symbol(declaration: str, kind: str, type_name: str) -> Symbol:
+    """The symbol of text such as "out highp float gl_ClipDistance[8]", with this type's name."""
+    *stated, _, declarator = declaration.split()
+    name, bracket, size = declarator.rstrip("]").partition("[")
+    type = _type(type_name)._replace(sizes=(int(size) if size else None,) * bool(bracket))
+    precision = next((word for word in stated if word in qualifiers.PRECISIONS), None)
+    return Symbol(name, kind, type, tuple(stated), precision)
+
+
+@functools.cache
+def _type(name: str) -> Type:
+    if members := table()["structs"].get(name):
+        rows = (_symbol(row, "member", row.split()[-2]) for row in members.split(","))
+        return Type(name, struct=Struct.of(rows))
+    return numeric_type(name) or Type(name)

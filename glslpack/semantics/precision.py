@@ -5,10 +5,10 @@ import struct
 from collections.abc import Iterable
 
 from glslpack.semantics.analysis import Analysis, Symbol
-from glslpack.semantics.builtins import is_texture_lookup
+from glslpack.semantics.builtins import function_kind
 from glslpack.semantics.constants import is_constant, is_constructor
+from glslpack.semantics.overloads import builtin_targets
 from glslpack.syntax import tree
-from glslpack.syntax.language import ES_100, Version
 from glslpack.syntax.paths import Path, steps_up
 
 # The highest of some precisions, which may include ones that only the driver will know.
@@ -18,10 +18,6 @@ Precision = frozenset[str]
 NONE: Precision = frozenset()
 _SHORT_ARRAY = 32
 _HIGH = frozenset({"highp"})
-_ALWAYS_HIGH = ("floatBits", "intBits", "uintBits", "packSnorm", "packUnorm", "packHalf")
-_MEDIUM_BUILTINS = ("gl_FragColor", "gl_FragData", "gl_PointCoord")
-_MEDIUM_IN_ES_100 = ("gl_FragCoord", "gl_PointSize")
-_OTHER_RESULTS = ("unpack", "textureSize", "image", "atomic", "find", "bit", "frexp", "ldexp")
 
 
 def declared(name: str | None) -> Precision:
@@ -47,11 +43,10 @@ def is_table(node: tree.Node) -> bool:
 class PrecisionAnalysis:
     """Finds the precision of resolved expressions. Desktop GLSL gives none any."""
 
-    def __init__(self, version: Version, analysis: Analysis) -> None:
-        self._is_es = version.es
+    def __init__(self, analysis: Analysis) -> None:
+        self._is_es = analysis.library.profile.version.es
         self._analysis = analysis
         self._constant_tables: dict[int, bool] = {}
-        self._medium_builtins = _MEDIUM_BUILTINS + _MEDIUM_IN_ES_100 * (version == ES_100)
 
     def of(self, node: tree.Node, without: Symbol | None = None) -> Precision:
         """The precision of an expression, leaving the variable `without` out of account."""
@@ -63,20 +58,23 @@ class PrecisionAnalysis:
             return NONE
         match node:
             case tree.Name():
-                if symbol := analysis.symbol_of(node):
+                if symbol := analysis.variable_of(node):
                     return NONE if symbol is without else declared(symbol.precision)
-                return declared("mediump" if node.name in self._medium_builtins else "highp")
+                return _HIGH
             case tree.Field() if (base := analysis.type_of(node.base)) and base.struct:
-                return declared(base.struct.precisions.get(node.name))
+                member = base.struct.members.get(node.name)
+                return declared(member.precision if member else None)
             case tree.Assign():
                 return self.of(node.target, without)
             case tree.Call():
                 if len(targets := analysis.targets_of(node)) == 1:
                     return declared(targets[0].precision)
-                if node.name.startswith(_ALWAYS_HIGH):
-                    return _HIGH
-                if targets or node.name.startswith(_OTHER_RESULTS):
+                if targets or function_kind(node.name) == "effect":
                     return declared(f"unknown {id(node)}")
+                arguments = [*map(analysis.type_of, node.arguments)]
+                overloads = builtin_targets(node.name, arguments, analysis.library)
+                if overloads and overloads[0].precision:
+                    return declared(overloads[0].precision)
         found = NONE
         for operand in self._deciding_operands(node):
             if (found := highest([found, self.of(operand, without)])) == _HIGH:
@@ -164,8 +162,10 @@ class PrecisionAnalysis:
             case tree.Binary():
                 return [node.left, node.right]
             case tree.Call() if not self._analysis.targets_of(node):
-                is_lookup = is_texture_lookup(node.name)
-                return node.arguments[:1] if is_lookup else node.arguments
+                is_lookup = function_kind(node.name) == "lookup"
+                # Where the bits of a bit field are has no say in its precision.
+                count = -2 if node.name in ("bitfieldExtract", "bitfieldInsert") else None
+                return node.arguments[: 1 if is_lookup else count]
             case tree.Field() | tree.Index():
                 return [node.base]
             case tree.Unary():

@@ -6,19 +6,14 @@ from glslpack.source.graph import reachable
 from glslpack.syntax.unit import Item, TranslationUnit
 
 
-def reachable_items(
-    unit: TranslationUnit, names: Iterable[str], *, through_bodies: bool = True
-) -> list[Item]:
-    """The items that declare these names or any that those use, in order, going by names alone.
-
-    Without `through_bodies`, only the header of a function counts.
-    """
+def reachable_items(unit: TranslationUnit, names: Iterable[str]) -> list[Item]:
+    """The items that declare these names or any that those use, in order, going by names alone."""
     definers = unit.definers
 
     def used_by(name: str) -> Iterable[str]:
-        for item in definers[name]:
-            own = item.declaration.names if through_bodies else item.outward_names
-            yield from filter(definers.__contains__, own)
+        return (
+            used for item in definers[name] for used in definers.keys() & item.declaration.names
+        )
 
     found = reachable(definers.keys() & names, used_by)
     items = {item for name in found for item in definers[name]}

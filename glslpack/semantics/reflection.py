@@ -8,19 +8,20 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from glslpack.diagnostics import Code, failure
-from glslpack.semantics.folding import fold_integer
+from glslpack.semantics.analysis import Analysis, Symbol
+from glslpack.semantics.builtins import builtin_type
+from glslpack.semantics.constants import constant_integer
 from glslpack.semantics.layouts import Layout, has_layout, read_layout
-from glslpack.semantics.resolver import Resolver, analyse
-from glslpack.semantics.types import Type, builtin_type
+from glslpack.semantics.resolved import ResolvedUnit
+from glslpack.semantics.types import Type
 from glslpack.syntax import tree
-from glslpack.syntax.parser import parse_declaration
+from glslpack.syntax.qualifiers import INTERFACE_STORAGE
 from glslpack.syntax.tokens import integer_value
 from glslpack.syntax.unit import Item, TranslationUnit
 
-STORAGE_QUALIFIERS = frozenset({"uniform", "buffer", "in", "out", "attribute", "varying"})
 MAX_ELEMENTS = 65536
 
-_OF_INTERFACE = STORAGE_QUALIFIERS | {"constant_id"}
+_OF_INTERFACE = INTERFACE_STORAGE | {"constant_id"}
 
 
 @dataclass(frozen=True)
@@ -130,12 +131,13 @@ def read_interface(unit: TranslationUnit, *, has_sets: bool = False) -> Interfac
         for item in unit.items
         if not item.declaration.function and item.declaration.names & _OF_INTERFACE
     ]
-    reader = _InterfaceReader(unit.version, unit.stage)
+    shader = ResolvedUnit(unit, "vulkan" * has_sets)
     found: defaultdict[str, list[Any]] = defaultdict(list)
     # By storage: what a line such as `layout(row_major) uniform;` sets for the blocks after it.
     defaults: dict[str | None, Layout] = {}
     sizes: dict[str, int | None] = {}
-    for item, node in analyse(unit, candidates, reader).trees.items():
+    for item, resolved in shader.parsed(candidates).items():
+        node, reader = resolved.nodes[0], _InterfaceReader(shader, item, resolved.analysis)
         if not isinstance(node, tree.Variables | tree.InterfaceBlock | tree.Requalify):
             continue
         kind = _kind(node.qualifiers, unit.stage)
@@ -147,9 +149,9 @@ def read_interface(unit: TranslationUnit, *, has_sets: bool = False) -> Interfac
             sizes |= {name: layout.numbers.get(name) for name in layout.names}
         elif isinstance(node, tree.InterfaceBlock):
             if kind := _kind_of_block(node, kind):
-                found[kind].append(reader.block(node, item, layout))
+                found[kind].append(reader.block(node, layout))
         elif kind:
-            found[kind] += [reader.declared(each, item, layout) for each in node.declarators]
+            found[kind] += [reader.declared(each, layout) for each in node.declarators]
         elif "constant_id" in layout.names:
             number, text = layout.numbers.get("constant_id"), item.declaration.text
             found["specialization_constants"] += [
@@ -185,55 +187,45 @@ def _kind(qualifiers: tuple[str, ...], stage: str) -> str | None:
     return "inputs" if {"in", "attribute", "varying"}.intersection(qualifiers) else None
 
 
-class _InterfaceReader(Resolver):
-    """Resolves declarations, and describes them."""
+class _InterfaceReader(NamedTuple):
+    """Describes what one resolved item declares."""
+
+    shader: ResolvedUnit
+    item: Item
+    analysis: Analysis
 
     def evaluate(self, text: str) -> int | None:
         """The value of an integer expression, which may name the global constants."""
         if (value := integer_value(text)) is not None:
             return value
-        node = parse_declaration(f"int _ = {text};")
-        if not (isinstance(node, tree.Variables) and (expression := node.declarators[0].value)):
-            return None
-        self.resolve(expression)
-        return fold_integer(expression, self.analysis)
+        resolved = self.shader.expression(text)
+        return constant_integer(*resolved) if resolved else None
 
-    def declared(self, declarator: tree.Declarator, item: Item, layout: Layout) -> Variable:
+    def declared(self, declarator: tree.Declarator, layout: Layout) -> Variable:
         symbol = self.analysis.symbol_of(declarator)
         assert symbol is not None
-        line = item.position(declarator.offset)[0]
-        variable = _variable(symbol.name, symbol.type, symbol.precision, line)
+        variable = _variable(symbol, self.item.position(declarator.offset)[0])
         return replace(variable, qualifiers=symbol.qualifiers, layout=layout)
 
-    def block(self, node: tree.InterfaceBlock, item: Item, layout: Layout) -> Variable:
-        layouts = {
-            each.name: read_layout(row.qualifiers, layout, self.evaluate)
-            for row in node.members
-            for each in row.declarators
-        }
+    def block(self, node: tree.InterfaceBlock, layout: Layout) -> Variable:
+        rows = [(row, declarator) for row in node.members for declarator in row.declarators]
+        layouts = {d.name: read_layout(row.qualifiers, layout, self.evaluate) for row, d in rows}
         if node.instance:
-            block = self.declared(node.instance, item, layout)
-            members = tuple(replace(each, layout=layouts[each.name]) for each in block.members)
+            block = self.declared(node.instance, layout)
+            members = tuple(replace(m, layout=layouts[m.name]) for m in block.members)
             return replace(block, members=members)
-        declarators = (each for row in node.members for each in row.declarators)
-        members = tuple(self.declared(each, item, layouts[each.name]) for each in declarators)
-        return Variable("", node.name, (), None, members, node.qualifiers, item.first_line, layout)
-
-    def _builtin_type(self, name: str) -> Type | None:
-        """Beyond WebGL, Vulkan and extensions have many more types, such as `texture2D`."""
-        return builtin_type(name) or (Type(name) if self._version.number > 300 else None)
+        members = tuple(self.declared(d, layouts[d.name]) for _, d in rows)
+        line = self.item.first_line
+        return Variable("", node.name, (), None, members, node.qualifiers, line, layout)
 
 
-def _variable(name: str, type: Type | None, precision: str | None, line: int) -> Variable:
-    if type is None:
-        return Variable(name, "unknown", line=line)
-    members: tuple[Variable, ...] = ()
-    if struct := type.struct:
-        members = tuple(
-            _variable(member, member_type, struct.precisions[member], line)
-            for member, member_type in struct.members.items()
-        )
-    return Variable(name, type.name, type.sizes, precision, members, line=line)
+def _variable(symbol: Symbol, line: int) -> Variable:
+    type = symbol.type or symbol.foreign_type
+    assert type is not None
+    # A buffer reference holds an address, and not the members that it leads to.
+    struct = type.struct if type.struct and type.struct.kind != "reference" else None
+    members = tuple(_variable(member, line) for member in struct.members.values()) if struct else ()
+    return Variable(symbol.name, type.name, type.sizes, symbol.precision, members, line=line)
 
 
 def flat_uniforms(interface: Interface) -> list[Uniform]:

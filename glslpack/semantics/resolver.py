@@ -1,36 +1,26 @@
 """Binds each name in a tree to its declaration, and gives each expression its type."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 from glslpack.semantics.analysis import Analysis, Symbol
-from glslpack.semantics.builtins import VARIABLES, is_builtin_function, result_type
-from glslpack.semantics.constants import constant_value, convert
-from glslpack.semantics.folding import fold, fold_integer
+from glslpack.semantics.builtins import is_builtin_function
+from glslpack.semantics.constants import constant_integer, initial_value
 from glslpack.semantics.layouts import has_layout
-from glslpack.semantics.reachability import reachable_items
-from glslpack.semantics.types import (
-    BOOL,
-    INT,
-    Struct,
-    Type,
-    binary_type,
-    builtin_type,
-    field_type,
-    literal_type,
-)
+from glslpack.semantics.library import Library
+from glslpack.semantics.overloads import Arguments, builtin_targets, own_targets, takes_exactly
+from glslpack.semantics.types import BOOL, INT, Struct, Type, binary_type, field_type, literal_type
 from glslpack.syntax import tree
 from glslpack.syntax.language import Version
-from glslpack.syntax.parser import deep_recursion, parse, parse_declaration
-from glslpack.syntax.tokens import PRECISIONS
-from glslpack.syntax.unit import Item, TranslationUnit
+from glslpack.syntax.qualifiers import PRECISIONS
 
-# A scope maps a name to its symbol, or to its overloads.
-_Scope = dict[str, list[Symbol]]
-_NO_TARGETS: tuple[Symbol, ...] = ()
+Scope = dict[str, tuple[Symbol, ...]]
+"""Each name with its symbol, or with its overloads."""
 
 
 def default_precisions(version: Version, stage: str) -> dict[str, str]:
+    """The precision of each type before any `precision` statement."""
     if not version.es:
         return {}
     samplers = {"sampler2D": "lowp", "samplerCube": "lowp"}
@@ -46,56 +36,30 @@ def precision_family(type: Type | None) -> str | None:
     return "int" if type.scalar == "uint" else type.scalar or type.name
 
 
-def types_match(first: Type | None, second: Type | None) -> bool | None:
-    """Whether two types are the same; None if that cannot be told."""
-    if first is None or second is None:
-        return None
-    if (first.name, first.struct, len(first.sizes)) != (
-        second.name,
-        second.struct,
-        len(second.sizes),
-    ):
-        return False
-    return None if None in first.sizes or None in second.sizes else first.sizes == second.sizes
-
-
-@deep_recursion()
-def analyse(
-    unit: TranslationUnit, wanted: Iterable[Item], resolver: "Resolver | None" = None
-) -> Analysis:
-    """Parse and resolve some items, reading only the headers of the functions that they call."""
-    resolver = resolver or Resolver(unit.version, unit.stage)
-    if not (whole := set(wanted)):
-        return resolver.analysis
-    names = {name for item in whole for name in item.declaration.names}
-    needed = whole.union(reachable_items(unit, names, through_bodies=False), unit.precisions)
-    texts = set()
-    for item in sorted(needed, key=lambda each: (each.line, each.indent)):
-        text = item.declaration.text if item in whole else item.outward_text
-        if node := parse_declaration(text):
-            # A declaration that stands twice needs two trees, to have two sets of symbols.
-            node = parse(text)[0] if text in texts else node
-            texts.add(text)
-            resolver.resolve(node)
-            if item in whole:
-                resolver.analysis.trees[item] = node
-    return resolver.analysis
-
-
 class Resolver:
     """Fills an `Analysis` from top-level declarations, given in order.
 
-    What it cannot work out is left as None.
+    It starts from some earlier globals and default precisions. It reports nothing: what it cannot
+    work out is left as None.
     """
 
-    def __init__(self, version: Version, stage: str) -> None:
-        self._version = version
-        self.analysis = Analysis()
-        self.globals: _Scope = {}
+    def __init__(
+        self,
+        library: Library,
+        visible: Mapping[str, tuple[Symbol, ...]] = {},
+        precisions: Iterable[tuple[str, str]] = (),
+    ) -> None:
+        self._library, self._version = library, library.profile.version
+        self.analysis = Analysis(library)
+        self.globals: Scope = dict(visible)
+        self.precisions = default_precisions(self._version, library.profile.stage) | dict(
+            precisions
+        )
+        """The default precisions in the current scope."""
         self._scopes = [self.globals]
-        self._precisions = [default_precisions(version, stage)]
 
     def resolve(self, node: tree.Node) -> None:
+        """Resolve a declaration, a statement or an expression in the current scope."""
         match node:
             case tree.Expression():
                 self._expression(node)
@@ -106,7 +70,7 @@ class Resolver:
             case tree.InterfaceBlock():
                 self._interface_block(node)
             case tree.DefaultPrecision():
-                self._precisions[-1] = self._precisions[-1] | {node.type_name: node.precision}
+                self.precisions = self.precisions | {node.type_name: node.precision}
             case tree.Block():
                 self._in_scope(node.statements)
             case tree.If():
@@ -114,7 +78,9 @@ class Resolver:
                 self._in_scope([node.then])
                 self._in_scope([node.otherwise] if node.otherwise else [])
             case tree.For() | tree.While():
-                self._in_scope(tree.children(node))
+                # The body of a loop has the scope of its header.
+                *header, body = tree.children(node)
+                self._in_scope(header + (body.statements if type(body) is tree.Block else [body]))
             case tree.Do():
                 self._in_scope([node.body])
                 self._expression(node.condition)
@@ -124,71 +90,79 @@ class Resolver:
 
     @contextmanager
     def _scope(self) -> Iterator[None]:
+        outer = self.precisions
         self._scopes.append({})
-        self._precisions.append(self._precisions[-1])
         yield
         self._scopes.pop()
-        self._precisions.pop()
+        self.precisions = outer
 
     def _in_scope(self, nodes: Sequence[tree.Node]) -> None:
         with self._scope():
             for node in nodes:
                 self.resolve(node)
 
-    def _look_up(self, name: str) -> list[Symbol]:
+    def _look_up(self, name: str) -> tuple[Symbol, ...]:
         for scope in reversed(self._scopes):
             if name in scope:
                 return scope[name]
-        return []
+        return ()
 
     def _declare(self, symbol: Symbol, node: tree.Node) -> Symbol:
-        self.analysis.record(node, symbol=symbol)
-        symbol.is_global = len(self._scopes) == 1
-        self._scopes[-1][symbol.name] = [symbol]
+        self.analysis.declarations[symbol] = self.analysis.record(node, symbol=symbol)
+        # A parameter comes into scope only with its function's body, and a member never.
+        if symbol.kind in ("variable", "struct", "block"):
+            self._enter(symbol)
         return symbol
+
+    def _enter(self, symbol: Symbol) -> None:
+        scope = self._scopes[-1]
+        symbol.is_global = scope is self.globals
+        if symbol.name and symbol.name not in self._library.types:
+            if symbol.name in scope:
+                self.analysis.clashes[symbol] = scope[symbol.name][0]
+            scope[symbol.name] = (symbol,)
 
     def _precision(self, qualifiers: tuple[str, ...], type: Type | None) -> str | None:
         if not self._version.es:
             return None
-        stated = next((word for word in qualifiers if word in PRECISIONS), None)
-        return stated or self._precisions[-1].get(precision_family(type) or "")
+        for word in qualifiers:
+            if word in PRECISIONS:
+                return word
+        return self.precisions.get(precision_family(type) or "")
 
     def _sized(self, type: Type | None, sizes: list[tree.Expression | None]) -> Type | None:
         if not sizes:
             return type
         for size in filter(None, sizes):
             self._expression(size)
-        lengths = (fold_integer(size, self.analysis) for size in sizes)
+        lengths = (constant_integer(size, self.analysis) for size in sizes)
         return type and type._replace(sizes=(*lengths, *type.sizes))
 
     def _type(self, node: tree.TypeName) -> Type | None:
-        symbol = None
+        symbol, found = None, self._look_up(node.name)
         if node.members is not None:
             defined = Type(node.name, struct=self._struct(node.members))
             symbol = self._declare(Symbol(node.name, "struct", defined), node)
-        elif (found := self._look_up(node.name)) and found[0].kind == "struct":
-            symbol = found[0]
-        self.analysis.record(node, symbol=symbol)
-        return self._sized(symbol.type if symbol else self._builtin_type(node.name), node.sizes)
+        elif found:
+            self.analysis.meanings[id(node)] = found
+            symbol = found[0] if found[0].kind == "struct" else None
+        base = symbol.type if symbol else None if found else self._library.type(node.name)
+        type = self._sized(base, node.sizes)
+        self.analysis.record(node, type, symbol)
+        return type
 
-    def _builtin_type(self, name: str) -> Type | None:
-        return builtin_type(name)
-
-    def _struct(self, members: list[tree.Variables]) -> Struct:
-        struct = Struct()
+    def _struct(self, rows: list[tree.Variables]) -> Struct:
+        members = [member for row in rows for member in self._variables(row, "member")]
+        first: dict[str, Symbol] = {}
         for member in members:
-            base = self._type(member.type)
-            for declarator in member.declarators:
-                struct.members[declarator.name] = self._sized(base, declarator.sizes)
-                struct.precisions[declarator.name] = self._precision(member.qualifiers, base)
-        inner = (each for type in struct.members.values() if type for each in type.within())
-        struct.held = frozenset(Type("struct", t.sizes) if t.struct else t for t in inner)
-        return struct
+            if first.setdefault(member.name, member) is not member:
+                self.analysis.clashes[member] = first[member.name]
+        return Struct.of(member for member in members if member.name)
 
     def _variables(self, node: tree.Variables, kind: str) -> list[Symbol]:
-        base = self._type(node.type)
+        """The symbols that a row declares; a nameless one if it has no declarator."""
+        base, symbols = self._type(node.type), []
         precision = self._precision(node.qualifiers, base)
-        symbols = []
         for declarator in node.declarators:
             type = self._sized(base, declarator.sizes)
             # A name is in scope only after its own initialiser.
@@ -196,131 +170,142 @@ class Resolver:
             if type and given and None in type.sizes:
                 type = type._replace(sizes=given.sizes or type.sizes)
             symbol = Symbol(declarator.name, kind, type, node.qualifiers, precision)
-            if kind == "variable" and "const" in node.qualifiers:
-                symbol.is_constant = True
+            if type is None:
+                sizes = (*declarator.sizes, *node.type.sizes)
+                lengths = tuple(constant_integer(size, self.analysis) for size in sizes)
+                symbol.foreign_type = Type(node.type.name, lengths)
+            symbol.is_constant = kind == "variable" and "const" in node.qualifiers
             # A specialisation constant gets its value from the application.
             if symbol.is_constant and not has_layout(node.qualifiers, "constant_id"):
-                symbol.value = convert(constant_value(declarator.value, self.analysis), type)
-                symbol.folded = fold(declarator.value, self.analysis)
+                symbol.value = initial_value(declarator.value, type, self.analysis)
             symbols.append(self._declare(symbol, declarator))
-        return symbols or [Symbol("", kind, base, node.qualifiers, precision)]
+        symbols = symbols or [Symbol("", kind, base, node.qualifiers, precision)]
+        self.analysis.record(node, symbol=symbols[0])
+        return symbols
 
     def _interface_block(self, node: tree.InterfaceBlock) -> None:
-        struct = self._struct(node.members)
-        struct.is_block = True
+        if is_reference := has_layout(node.qualifiers, "buffer_reference"):
+            struct = self._reference(node.name, node)
+        else:
+            self._declare(Symbol(node.name, "block", None), node)
+            struct = Struct(kind="block")
+        defined = self._struct(node.members)
+        struct.members, struct.held = defined.members, defined.held
         if node.instance:
             type = self._sized(Type(node.name, struct=struct), node.instance.sizes)
             symbol = Symbol(node.instance.name, "variable", type, node.qualifiers)
             self._declare(symbol, node.instance)
-            return
-        # A buffer reference is a type, and its members are no globals.
-        for member in () if has_layout(node.qualifiers, "buffer_reference") else node.members:
-            for declarator in member.declarators:
-                name = declarator.name
-                type, precision = struct.members[name], struct.precisions[name]
-                symbol = Symbol(name, "variable", type, node.qualifiers, precision)
-                self._declare(symbol, declarator)
+        elif not is_reference:
+            for member in (m for row in node.members for m in self._members_of(row)):
+                member.kind, member.qualifiers = "variable", node.qualifiers
+                self._enter(member)
+
+    def _members_of(self, row: tree.Variables) -> Iterator[Symbol]:
+        return filter(None, map(self.analysis.symbol_of, row.declarators))
+
+    def _reference(self, name: str, node: tree.Node) -> Struct:
+        """Declare a `buffer_reference` block as a type, which its own members may have."""
+        struct = Struct(kind="reference")
+        self._declare(Symbol(name, "struct", Type(name, struct=struct)), node)
+        return struct
 
     def _function(self, node: tree.Function) -> None:
         result = self._type(node.type)
         precision = self._precision(node.qualifiers, result)
         with self._scope():
-            parameters = tuple(self._variables(each, "parameter")[0] for each in node.parameters)
-            new = Symbol(node.name, "function", result, node.qualifiers, precision, True)
-            new.parameters = parameters
-            symbol = self._declare_function(new, node)
-            self.analysis.record(node, symbol=symbol)
+            parameters = tuple(self._variables(row, "parameter")[0] for row in node.parameters)
+            symbol = Symbol(node.name, "function", result, node.qualifiers, precision, parameters)
+            symbol.is_defined, symbol.is_prototyped = bool(node.body), not node.body
+            self._add_overload(self._declare(symbol, node))
+            # The body has the scope of the parameters.
             if node.body:
-                symbol.parameters, symbol.definition = parameters, node
-                self.resolve(node.body)
+                for parameter in parameters:
+                    self._enter(parameter)
+                for statement in node.body.statements:
+                    self.resolve(statement)
 
-    def _declare_function(self, new: Symbol, node: tree.Function) -> Symbol:
-        """Add an overload and return it; or return the one with the same parameters."""
-        overloads = [each for each in self.globals.get(new.name, []) if each.kind == "function"]
-        types = [parameter.type for parameter in new.parameters]
-        if same := next((each for each in overloads if _accepts(each, types)), None):
-            return same
-        self.globals[new.name] = [*overloads, new]
-        return new
+    def _add_overload(self, new: Symbol) -> None:
+        """Add a function to the globals, in place of any with the same parameters."""
+        new.is_global, found = True, self.globals.get(new.name, ())
+        if found and found[0].kind != "function":
+            self.analysis.clashes[new], found = found[0], ()
+        same = next((old for old in found if takes_exactly(old, new.signature[1:])), None)
+        if same:
+            self.analysis.clashes[new] = same
+            new.is_defined |= same.is_defined
+            new.is_prototyped |= same.is_prototyped
+        others = tuple(new if old is same else old for old in found)
+        self.globals[new.name] = others if same else (*others, new)
 
     def _expression(self, node: tree.Expression) -> Type | None:
-        symbol, targets = None, _NO_TARGETS
-        if isinstance(node, tree.Name):
-            symbol = found[0] if (found := self._look_up(node.name)) else None
-            type = symbol.type if symbol else VARIABLES.get(node.name)
-        elif isinstance(node, tree.Literal):
-            type = literal_type(node.text)
-        elif isinstance(node, tree.Binary):
-            left, right = self._expression(node.left), self._expression(node.right)
-            type = binary_type(node.operator, left, right)
-        elif isinstance(node, tree.Call):
-            type, targets = self._call(node)
-        else:
-            type = self._other_type(node)
-        self.analysis.record(node, type, symbol, targets)
+        return _TYPERS.get(type(node), Resolver._operation)(self, node)
+
+    def _name(self, node: tree.Name) -> Type | None:
+        found = self._look_up(node.name)
+        meant = found[0] if found else self._library.variable(node.name)
+        type = meant.type if meant else None
+        self.analysis.record(node, type, meant if found else None)
         return type
 
-    def _other_type(self, node: tree.Expression) -> Type | None:
-        operands = (each for each in tree.children(node) if isinstance(each, tree.Expression))
+    def _literal(self, node: tree.Literal) -> Type | None:
+        self.analysis.record(node, type := literal_type(node.text))
+        return type
+
+    def _binary(self, node: tree.Binary) -> Type | None:
+        type = binary_type(node.operator, self._expression(node.left), self._expression(node.right))
+        self.analysis.record(node, type)
+        return type
+
+    def _operation(self, node: tree.Expression) -> Type | None:
+        operands = (child for child in tree.children(node) if isinstance(child, tree.Expression))
         first, *others = map(self._expression, operands)
+        type = None
         match node:
             case tree.Field():
-                return field_type(first, node.name)
+                type = field_type(first, node.name)
             case tree.Unary(operator="!"):
-                return BOOL
+                type = BOOL
             case tree.Assign() | tree.Unary():
-                return first
+                type = first
             case tree.Index():
-                return first and first.element()
-            case tree.Ternary():
-                return others[0] if others[0] == others[1] else None
+                type = first and first.element()
+            case tree.Ternary() if others[0] == others[1]:
+                type = others[0]
             case tree.Length():
-                return INT
-        return None
+                type = INT
+        self.analysis.record(node, type)
+        return type
 
-    def _call(self, node: tree.Call) -> tuple[Type | None, tuple[Symbol, ...]]:
-        """The type of a call, and its targets."""
-        types = [self._expression(argument) for argument in node.arguments]
-        found = self._look_up(node.name)
+    def _call(self, node: tree.Call) -> Type | None:
+        name, arguments = node.name, [*map(self._expression, node.arguments)]
+        if found := self._look_up(name):
+            self.analysis.meanings[id(node)] = found
         if found and found[0].kind == "function":
-            return self._choose_overload(node.name, found, types)
-        made = self._sized(found[0].type if found else builtin_type(node.name), node.sizes)
-        if made and made.sizes:
-            made = made._replace(sizes=(len(types), *made.sizes[1:]))
-        return made or self._builtin_result(node.name, types), tuple(found[:1])
+            targets = tuple(own_targets(found, arguments, self._version))
+            type = self._result(name, arguments, targets)
+        else:
+            made = found[0].type if found else self._library.type(name)
+            type, targets = (
+                self._sized(made, node.sizes) or self._result(name, arguments),
+                found[:1],
+            )
+            if made and type and type.sizes:
+                type = type._replace(sizes=(len(arguments), *type.sizes[1:]))
+        self.analysis.record(node, type, None, targets)
+        return type
 
-    def _choose_overload(
-        self, name: str, overloads: list[Symbol], types: list[Type | None]
-    ) -> tuple[Type | None, tuple[Symbol, ...]]:
-        verdicts = [(each, _accepts(each, types)) for each in overloads]
-        if exact := [each for each, verdict in verdicts if verdict]:
-            return exact[0].type, (exact[0],)
-        targets = tuple(
-            each
-            for each, verdict in verdicts
-            if verdict is None or (not self._version.es and _may_convert(each, types))
-        )
-        results = {each.type for each in targets}
-        if is_builtin_function(name):
-            results.add(self._builtin_result(name, types))
-        return results.pop() if len(results) == 1 else None, targets
-
-    def _builtin_result(self, name: str, types: list[Type | None]) -> Type | None:
-        return result_type(name, types)
+    def _result(self, name: str, arguments: Arguments, own: Sequence[Symbol] = ()) -> Type | None:
+        """What a call returns, if all the overloads that it may reach agree on that."""
+        reached = [*own]
+        if is_builtin_function(name) and not (own and takes_exactly(own[0], arguments)):
+            reached += builtin_targets(name, arguments, self._library)
+        is_certain = len(reached) == 1 or len({target.type for target in reached}) == 1
+        return reached[0].type if is_certain else None
 
 
-def _accepts(function: Symbol, types: Sequence[Type | None]) -> bool | None:
-    if len(function.parameters) != len(types):
-        return False
-    pairs = zip(function.parameters, types, strict=True)
-    verdicts = {types_match(parameter.type, type) for parameter, type in pairs}
-    return False if False in verdicts else None if None in verdicts else True
-
-
-def _may_convert(function: Symbol, types: Sequence[Type | None]) -> bool:
-    """Whether desktop GLSL's implicit conversions, which keep the shape, might fit the call."""
-    wanted = [parameter.type for parameter in function.parameters]
-    return len(wanted) == len(types) and all(
-        not (first and second) or (first.rows, first.columns) == (second.rows, second.columns)
-        for first, second in zip(wanted, types, strict=True)
-    )
+_TYPERS: dict[type, Callable[[Resolver, Any], Type | None]] = {
+    tree.Name: Resolver._name,
+    tree.Literal: Resolver._literal,
+    tree.Binary: Resolver._binary,
+    tree.Call: Resolver._call,
+}

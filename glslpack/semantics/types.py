@@ -1,19 +1,19 @@
 """GLSL types, and the types of operators' results."""
 
 import functools
-import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from glslpack.syntax.operators import COMPARISONS, LOGICAL
+from glslpack.syntax.scopes import declarations_in
+from glslpack.syntax.tokens import names_in
+
+if TYPE_CHECKING:
+    from glslpack.semantics.analysis import Symbol
 
 _PREFIX_BY_SCALAR = {"float": "", "int": "i", "uint": "u", "bool": "b", "double": "d"}
-_SCALAR_BY_PREFIX = {prefix: scalar for scalar, prefix in _PREFIX_BY_SCALAR.items()}
 _CONVERSION_ORDER = ("bool", "int", "uint", "float", "double")
-_OPAQUE = re.compile(
-    r"[iu]?(sampler|image)(1D|2D|3D|Cube|Buffer)(Rect|MS)?(Array)?(Shadow)?"
-    r"|samplerExternalOES|atomic_uint|void"
-)
 SWIZZLE_SETS = ("xyzw", "rgba", "stpq")
 
 
@@ -21,11 +21,23 @@ SWIZZLE_SETS = ("xyzw", "rgba", "stpq")
 class Struct:
     """The members of a struct or an interface block. Each definition is a type of its own."""
 
-    members: dict[str, "Type | None"] = field(default_factory=dict)
-    precisions: dict[str, str | None] = field(default_factory=dict)
-    is_block: bool = False
+    members: dict[str, "Symbol"] = field(default_factory=dict)
+    kind: str = "struct"
+    """Or "block", or "reference" for Vulkan's `buffer_reference`."""
     held: frozenset["Type"] = frozenset()
     """The types of its members at any depth. Those that are structs are all named "struct"."""
+
+    @classmethod
+    def of(cls, members: Iterable["Symbol"]) -> "Struct":
+        struct = cls({member.name: member for member in members})
+        inner = (held for type in struct.types if type for held in type.within())
+        struct.held = frozenset(Type("struct", t.sizes) if t.struct else t for t in inner)
+        return struct
+
+    @property
+    def types(self) -> list["Type | None"]:
+        """The type of each member, in order."""
+        return [member.type for member in self.members.values()]
 
 
 class Type(NamedTuple):
@@ -92,15 +104,30 @@ FLOAT, INT, UINT, BOOL = (vector(scalar, 1) for scalar in ("float", "int", "uint
 VOID = Type("void")
 
 
-@functools.lru_cache(maxsize=4096)
-def builtin_type(name: str) -> Type | None:
-    if name in _PREFIX_BY_SCALAR:
-        return vector(name, 1)
-    if match := re.fullmatch(r"([iubd]?)vec([234])", name):
-        return vector(_SCALAR_BY_PREFIX[match[1]], int(match[2]))
-    if match := re.fullmatch(r"(d?)mat([234])(?:x([234]))?", name):
-        return matrix(_SCALAR_BY_PREFIX[match[1]], int(match[2]), int(match[3] or match[2]))
-    return Type(name) if _OPAQUE.fullmatch(name) else None
+_MATRICES = {
+    f"{prefix}mat{shape}": matrix(scalar, columns, rows)
+    for prefix, scalar in (("", "float"), ("d", "double"))
+    for columns in (2, 3, 4)
+    for rows in (2, 3, 4)
+    for shape in {f"{columns}x{rows}", str(rows) if rows == columns else f"{columns}x{rows}"}
+}
+_VECTORS = [vector(scalar, size) for scalar in _PREFIX_BY_SCALAR for size in (1, 2, 3, 4)]
+_NUMERIC = _MATRICES | {type.name: type for type in _VECTORS}
+
+
+def numeric_type(name: str) -> Type | None:
+    """The scalar, vector or matrix type of this name."""
+    return _NUMERIC.get(name)
+
+
+def types_match(first: Type | None, second: Type | None) -> bool | None:
+    """Whether two types are the same; None if that cannot be told."""
+    if first is None or second is None:
+        return None
+    is_alike = first.name == second.name and first.struct is second.struct
+    if not is_alike or len(first.sizes) != len(second.sizes):
+        return False
+    return None if None in first.sizes or None in second.sizes else first.sizes == second.sizes
 
 
 def literal_type(text: str) -> Type:
@@ -121,7 +148,7 @@ def field_type(base: Type | None, name: str) -> Type | None:
     if base is None or base.sizes:
         return None
     if base.struct:
-        return base.struct.members.get(name)
+        return base.struct.members[name].type if name in base.struct.members else None
     return vector(base.scalar, len(name)) if base.scalar and is_swizzle(name) else None
 
 
@@ -134,6 +161,8 @@ def binary_type(symbol: str, left: Type | None, right: Type | None) -> Type | No
         return left
     if not (left and right and left.scalar and right.scalar) or left.sizes or right.sizes:
         return None
+    if left.scalar == right.scalar and left.columns == right.columns == 1:
+        return left if left.rows > 1 else right
     # Desktop GLSL converts the narrower operand.
     scalar = max(left.scalar, right.scalar, key=_CONVERSION_ORDER.index)
     if symbol == "*" and left.is_matrix and right.is_matrix:
@@ -146,3 +175,9 @@ def binary_type(symbol: str, left: Type | None, right: Type | None) -> Type | No
     if shape.is_matrix:
         return matrix(scalar, shape.columns, shape.rows)
     return vector(scalar, shape.rows)
+
+
+def declares_float(code: str) -> bool:
+    """Whether comment-free code declares anything of a floating-point type."""
+    specifiers = " ".join(code[slice(*token.specifiers)] for token in declarations_in(code))
+    return any(type and type.scalar == "float" for type in map(numeric_type, names_in(specifiers)))

@@ -1,79 +1,143 @@
-"""Evaluates `#if` expressions in which some values are not known."""
+"""Evaluates the expressions of `#if`, `#elif` and `#line`, in which some values are not known."""
 
 import operator
 from collections.abc import Callable
+from typing import NamedTuple
 
-from glslpack.syntax.operators import PRECEDENCE, apply_to_integers, wrap_int
-from glslpack.syntax.tokens import TOKEN, integer_value, is_name, is_number
+from glslpack.diagnostics import Code
+from glslpack.syntax.faults import Fault
+from glslpack.syntax.operators import PRECEDENCE, PREFIX, PREFIXES, apply_to_integers, wrap_int
+from glslpack.syntax.tokens import TOKEN, integer_value, is_name, is_number, word_set
 
-_PREFIXES: dict[str, Callable[[int], int]] = {
-    "+": lambda value: value,
-    "-": lambda value: -value,
-    "~": lambda value: ~value,
-    "!": lambda value: int(not value),
-}
 # The operators that can overflow.
 _UNBOUNDED: dict[str, Callable[[int, int], int]] = {
     "+": operator.add, "-": operator.sub, "*": operator.mul, "<<": operator.lshift,
 }  # fmt: skip
+_ONLY_IN_CODE = word_set("? , ^^ ( [ . = ++ --")
+
+
+class ConditionValue(NamedTuple):
+    """What an expression, or a part of one, comes to."""
+
+    value: int | None
+    """None if it is not known, or the expression is malformed."""
+    fault: Fault[str] | None = None
+    """What WebGL finds wrong with it, at one of its words."""
+    start: int = 0
+    end: int = 0
 
 
 def evaluate(
     expanded: str, value_of: Callable[[str], int | None], *, wraps: bool = False
-) -> int | None:
-    """The value of a macro-expanded condition; None if it is unknown or malformed.
+) -> ConditionValue:
+    """The value of a macro-expanded expression. `value_of` gives that of a name that is left.
 
     Drivers work in 32 or 64 bits, and differ on signs. What depends on that is unknown too,
     unless `wraps` asks for the 32-bit arithmetic of browsers.
     """
-    tokens = TOKEN.findall(expanded)
-    has_unsigned = any(is_number(token) and token[-1] in "uU" for token in tokens)
+    tokens = list(TOKEN.finditer(expanded))
+    has_unsigned = any(is_number(token[0]) and token[0][-1] in "uU" for token in tokens)
     lowest = 0 if has_unsigned else -(2**31) + 1
+    operands: list[ConditionValue] = []
+    # Shunting-yard, so that no nesting can exhaust the stack: each operator's level, sign, offset.
+    waiting: list[tuple[int, str, int]] = []
 
-    def fitted(value: int | None) -> int | None:
-        if value is None or lowest <= value < 2**31:
-            return value
-        return wrap_int(value) if wraps else None
+    def push(value: int | None, fault: Fault[str] | None, start: int, end: int) -> None:
+        if value is not None and not lowest <= value < 2**31:
+            value = wrap_int(value) if wraps else None
+        operands.append(ConditionValue(value, fault, start, end))
 
-    values: list[int | None] = []
-    # Shunting-yard, so that no nesting can exhaust the stack. Prefixes are marked with "u".
-    waiting: list[str] = []
-
-    def reduce(level: int) -> None:
-        while waiting and waiting[-1] != "(" and PRECEDENCE.get(waiting[-1], 99) >= level:
-            symbol, right = waiting.pop(), values.pop()
-            if symbol.startswith("u"):
-                values.append(None if right is None else fitted(_PREFIXES[symbol[1]](right)))
+    def reduce(lowest_level: int) -> None:
+        while waiting and waiting[-1][0] >= lowest_level:
+            (level, symbol, start), right = waiting.pop(), operands.pop()
+            if level == PREFIX:
+                value = None if right.value is None else int(PREFIXES[symbol](right.value))
+                push(value, right.fault, start, right.end)
             else:
-                values.append(fitted(_apply(symbol, values.pop(), right, wraps)))
+                left = operands.pop()
+                fault = _operation_fault(symbol, left, right, expanded)
+                push(_apply(symbol, left.value, right.value, wraps), fault, left.start, right.end)
 
-    wants_operand = True
+    wants_operand, too_large = True, None
     for token in tokens:
-        if wants_operand and token == "(":
-            waiting.append(token)
-        elif wants_operand and token in _PREFIXES:
-            waiting.append("u" + token)
-        elif wants_operand:
-            number = integer_value(token)
-            if number is None and not is_name(token):
-                return None
-            values.append(value_of(token) if number is None else fitted(number))
+        word = token[0]
+        if wants_operand and (word == "(" or word in PREFIXES):
+            waiting.append((0 if word == "(" else PREFIX, word, token.start()))
+        elif wants_operand and is_name(word):
+            help = f"define it above or with -D {word}=0, or test it with defined({word})"
+            push(
+                value_of(word),
+                _fault(word, f"'{word}' is not a defined macro", help),
+                *token.span(),
+            )
             wants_operand = False
-        elif token == ")":
-            reduce(0)
-            if not waiting:
-                return None
-            waiting.pop()
-        elif token in PRECEDENCE:
-            reduce(PRECEDENCE[token])
-            waiting.append(token)
+        elif wants_operand and (number := integer_value(word)) is not None:
+            too_large = too_large or (_beyond_preprocessor(word) if number >= 2**32 else None)
+            push(number, None, *token.span())
+            wants_operand = False
+        elif wants_operand and is_number(word):
+            return ConditionValue(None, _beyond_preprocessor(word))
+        elif not wants_operand and word in _ONLY_IN_CODE:
+            return ConditionValue(None, _beyond_preprocessor(expanded.strip()))
+        elif not wants_operand and word in PRECEDENCE:
+            reduce(PRECEDENCE[word])
+            waiting.append((PRECEDENCE[word], word, token.start()))
             wants_operand = True
+        elif not wants_operand and word == ")":
+            reduce(1)
+            if not waiting:
+                return _malformed(expanded)
+            operands.append(operands.pop()._replace(start=waiting.pop()[2], end=token.end()))
         else:
-            return None
-    if wants_operand:
-        return None
-    reduce(0)
-    return None if waiting else values[0]
+            return _malformed(expanded)
+    if not wants_operand:
+        reduce(1)
+    if wants_operand or waiting:
+        return _malformed(expanded)
+    return ConditionValue(operands[0].value, too_large or operands[0].fault)
+
+
+def split_expressions(expanded: str) -> list[str]:
+    """The text, split where one expression ends and a second starts."""
+    before = "("
+    for token in TOKEN.finditer(expanded):
+        if (before[-1].isalnum() or before == ")") and (token[0][0].isalnum() or token[0] == "("):
+            return [expanded[: token.start()], expanded[token.start() :]]
+        before = token[0]
+    return [expanded]
+
+
+def _fault(word: str, message: str, help: str) -> Fault[str]:
+    return Fault(word, Code.PREPROCESSOR, message, help)
+
+
+def _malformed(expanded: str) -> ConditionValue:
+    shown = " ".join(expanded.split())
+    message = f"'{shown}' is not an expression" if shown else "expected an expression"
+    help = "to ask whether a macro exists, write defined(NAME)"
+    return ConditionValue(None, _fault("", message, help))
+
+
+def _beyond_preprocessor(text: str) -> Fault[str]:
+    help = "the preprocessor has only 32-bit integers, and no '?:'"
+    return _fault(text, f"the preprocessor cannot work out '{text}'", help)
+
+
+def _operation_fault(
+    symbol: str, left: ConditionValue, right: ConditionValue, text: str
+) -> Fault[str] | None:
+    """The first fault of an operation. What `&&` and `||` skip has none."""
+    if left.fault or symbol == ("||" if left.value else "&&"):
+        return left.fault
+    if right.fault or right.value is None:
+        return right.fault
+    is_shift = symbol in ("<<", ">>")
+    if not 0 <= right.value < 32 if is_shift else symbol in "/%" and not right.value:
+        problem = f"shifts by {right.value}" if is_shift else "divides by zero"
+        return _fault(
+            symbol, f"'{text[left.start : right.end]}' {problem}", "change the right side"
+        )
+    return None
 
 
 def _apply(symbol: str, left: int | None, right: int | None, wraps: bool) -> int | None:

@@ -5,20 +5,16 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from glslpack.syntax.memos import memo
-from glslpack.syntax.tokens import (
-    KEYWORDS,
-    NAME,
-    QUALIFIERS,
-    TOKEN,
-    is_name,
-    names_in,
-    split_at_commas,
-)
+from glslpack.syntax.scopes import NameToken, declarations_in
+from glslpack.syntax.tokens import names_in
 
 _STRUCTURE = re.compile(r"[{};]")
+# Qualifiers and a type, a name, and parameters; but nothing more, such as a macro's call.
+_FUNCTION_HEADER = re.compile(
+    r"\s*+(?:subroutine\s*+\([^)]*+\)\s*+|\w++\s*+(?:\[[^]]*+\]\s*+)*+(?!\())++"
+    r"(\w++)\s*+\([^;]*\)\s*+;?\s*+"
+)
 _BRACE = re.compile(r"[{}]")
-_LAYOUT_OR_SIZE = re.compile(r"\b(?:layout|subroutine)\s*\([^)]*\)|\[[^][]*\]")
-_FUNCTION_HEADER = re.compile(r"\s*+(?:\w++\s++)+(\w++)\s*+\([^{};]*\)\s*;?\s*\Z")
 
 
 @dataclass(eq=False, slots=True)
@@ -32,48 +28,55 @@ class Declaration:
     """The text before the first brace."""
     function: str | None = field(init=False)
     """The name of the function that this defines or declares."""
+    globals: tuple[NameToken, ...] = field(init=False)
+    """Where it declares each global name."""
     defines: tuple[str, ...] = field(init=False)
+    """Those names."""
+
+    sets_precision: bool = field(init=False)
+    """Whether it is a top-level `precision` statement."""
+    _outward: "Declaration | None" = field(init=False, default=None)
 
     def __post_init__(self) -> None:
         self.names = names_in(self.text)
         self.header = self.text.partition("{")[0]
-        match = "(" in self.header and _FUNCTION_HEADER.match(_LAYOUT_OR_SIZE.sub(" ", self.header))
-        self.function = match[1] if match else None
-        self.defines = (self.function,) if self.function else self._variables_and_types()
+        function = _FUNCTION_HEADER.fullmatch(self.header) if "(" in self.header else None
+        self.function = function[1] if function else None
+        if function:
+            self.globals = (NameToken(function.start(1), function[1], "global", "function"),)
+        else:
+            self.globals = self._variables_and_types()
+        self.defines = tuple([token.name for token in self.globals])
+        self.sets_precision = "precision" in self.names and not function
+
+    @property
+    def outward(self) -> "Declaration":
+        """All that its users depend on: a function is without the statements of its body."""
+        if self._outward is None:
+            is_sound = self.function and self.text.count("{") == self.text.count("}") > 0
+            self._outward = shared_declaration(self.header + "{}") if is_sound else self
+        return self._outward
 
     @property
     def has_body(self) -> bool:
         return len(self.header) < len(self.text)
 
-    def _variables_and_types(self) -> tuple[str, ...]:
-        text = _LAYOUT_OR_SIZE.sub(" ", self.text)
-        header, brace, rest = text.partition("{")
-        if not brace or "=" in header:
-            return () if "precision" in self.names else _declarators(text, typed=True)
-        members, _, instances = rest.rpartition("}")
-        named = _declarators(instances, typed=False)
-        if "struct" in self.names:
-            return (*re.findall(r"\bstruct\s+(\w+)", header), *named)
-        if "buffer_reference" in self.names:
-            return (*NAME.findall(header)[-1:], *named)
+    @property
+    def is_constant(self) -> bool:
+        """Whether it declares constants."""
+        return "const" in self.names and not self.function
+
+    def _variables_and_types(self) -> tuple[NameToken, ...]:
+        declared = declarations_in(self.text)
+        found = tuple(token for token in declared if token.scope == "global")
+        if not found or found[0].declares != "block" or "buffer_reference" in self.names:
+            return found
         # The members of a block without an instance name are globals.
-        return named or tuple(
-            name for member in members.split(";") for name in _declarators(member, typed=True)
-        )
-
-
-def _declarators(text: str, *, typed: bool) -> tuple[str, ...]:
-    names = []
-    for position, part in enumerate(split_at_commas(text)):
-        words = NAME.findall(part.partition("=")[0])
-        if typed and position == 0 and all(word in QUALIFIERS for word in words[:-1]):
-            return ()
-        names += words[-1:]
-    return tuple(names)
+        return found[1:] or tuple(token for token in declared if token.scope == "member")
 
 
 # Entries have many short declarations in common, such as `uniform float u_time;`.
-_declaration = memo(maxsize=1024)(Declaration)
+shared_declaration = memo(maxsize=2048)(Declaration)
 
 
 class Nesting(NamedTuple):
@@ -123,34 +126,8 @@ def split_declarations(text: str) -> tuple[Declaration, ...]:
     found = []
     start = 0
     while end := scan_declaration(text, start, TOP_LEVEL)[0]:
-        found.append(_declaration(text[start:end]))
+        found.append(shared_declaration(text[start:end]))
         start = end
     if text[start:].strip():
         found.append(Declaration(text[start:], is_complete=False))
     return tuple(found)
-
-
-@memo(maxsize=512)
-def declared_names(code: str) -> frozenset[str]:
-    """The variables, parameters, members and functions that code declares, at any depth.
-
-    It reads only tokens, so the code may be broken or partial. It misses what a macro declares.
-    """
-    tokens = TOKEN.findall(code)
-    found = set()
-    # For each open bracket, whether a comma within it goes on to another declarator.
-    in_declaration = [False]
-    for before, token, after in zip(["", *tokens], tokens, tokens[1:], strict=False):
-        if token in "([{":
-            in_declaration.append(False)
-        elif token in ")]}":
-            del in_declaration[max(len(in_declaration) - 1, 1) :]
-        elif token == ";":
-            in_declaration[-1] = False
-        elif is_name(token) and after in "=;,[()" and before:
-            if before == "]" or (is_name(before) and before not in KEYWORDS):
-                found.add(token)
-                in_declaration[-1] = after != "("
-            elif before == "," and in_declaration[-1] and after in "=;,[":
-                found.add(token)
-    return frozenset(found)

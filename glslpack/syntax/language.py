@@ -35,16 +35,6 @@ STAGE_NAMES = {
 }  # fmt: skip
 STAGES = tuple(STAGE_NAMES)
 
-# The extensions that WebGL 2 does not offer to ES 1.00, with the names that need each.
-WEBGL1_EXTENSION_NAMES = {
-    "GL_OES_standard_derivatives": ("dFdx", "dFdy", "fwidth"),
-    "GL_EXT_frag_depth": ("gl_FragDepthEXT",),
-    "GL_EXT_draw_buffers": ("gl_FragData",),
-    "GL_EXT_shader_texture_lod": tuple(
-        f"texture{shape}{how}EXT" for shape in ("2D", "2DProj", "Cube") for how in ("Lod", "Grad")
-    ),
-}
-
 
 class Version(NamedTuple):
     """A GLSL version, such as 300 es."""
@@ -58,6 +48,10 @@ class Version(NamedTuple):
 
 ES_100 = Version(100, es=True)
 ES_300 = Version(300, es=True)
+VERSIONS = frozenset(
+    [Version(number, es=True) for number in (100, 300, 310, 320)]
+    + [Version(number, es=False) for number in (*range(110, 160, 10), 330, *range(400, 470, 10))]
+)
 
 
 def parse_version(argument: str) -> Version | None:

@@ -3,11 +3,12 @@
 import functools
 import itertools
 import re
-from collections.abc import Iterator, Mapping, Set
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, field
 
+from glslpack.syntax.memos import memo
 from glslpack.syntax.origins import Extent, OffsetMap, Segment
-from glslpack.syntax.tokens import TOKEN, TOKEN_OR_SPACE, names_in, word_set
+from glslpack.syntax.tokens import TOKEN, TOKEN_OR_SPACE, is_name, names_in, word_set
 
 MAX_EXPANSION_TOKENS = 500_000
 MAX_MACRO_DEPTH = 200
@@ -48,16 +49,26 @@ class Macro:
     name: str
     parameters: tuple[str, ...] | None
     body: tuple[str, ...]
+    text: str = field(default="", compare=False)
+    """Its body as it is written."""
+    is_well_formed: bool = field(default=True, compare=False)
+    """False if its parameters are not different names between commas."""
 
 
-@functools.lru_cache(maxsize=8192)
+@memo(maxsize=8192)
 def parse_macro(argument: str) -> Macro | None:
-    """The macro that `#define ARGUMENT` defines, if it is well formed."""
+    """The macro that `#define ARGUMENT` defines; None if it has no name."""
     if not (match := _DEFINITION.fullmatch(argument)):
         return None
     name, parameters, body = match.groups()
     names = None if parameters is None else tuple(re.findall(r"\w+", parameters))
-    return Macro(name, names, tuple(TOKEN.findall(body)))
+    is_well_formed = not body.startswith("(") if names is None else _is_list(parameters, names)
+    return Macro(name, names, tuple(TOKEN.findall(body)), body.strip(), is_well_formed)
+
+
+def _is_list(text: str, names: Sequence[str]) -> bool:
+    is_separated = "".join(text.split()).removesuffix(",") == ",".join(names)
+    return is_separated and all(map(is_name, names)) and len(set(names)) == len(names)
 
 
 @dataclass(frozen=True, eq=False)
@@ -215,7 +226,7 @@ class Expander:
             raise MacroLimitError(f"macros such as '{macro.name}' expand to more than {limit}")
 
 
-@functools.lru_cache(maxsize=256)
+@memo(maxsize=256)
 def _any_of(names: frozenset[str]) -> re.Pattern[str]:
     """A pattern for these names. It also finds longer ones, which costs only time."""
     return re.compile("|".join(sorted(names)))

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable
+from typing import Any
 
 COMMA, ASSIGNMENT, TERNARY = 1, 2, 3
 _LEVELS = ["||", "^^", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %"]
@@ -11,9 +12,16 @@ PRECEDENCE = {",": COMMA} | {
 PREFIX = PRECEDENCE["*"] + 1
 POSTFIX = PREFIX + 1
 
+ASSIGNMENTS = frozenset("= += -= *= /= %= &= |= ^= <<= >>=".split())
 COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">="})
 LOGICAL = frozenset({"&&", "||", "^^"})
+INTEGER_OPERATORS = frozenset("% << >> & | ^ ~".split())
+FOR_FLOATS = {"%": "mod", "^": "pow"}
+"""The function that someone who writes the operator between floats is likely to mean."""
 
+PREFIXES: dict[str, Callable[[Any], Any]] = {
+    "+": operator.pos, "-": operator.neg, "!": operator.not_, "~": operator.invert,
+}  # fmt: skip
 _INTEGER_OPERATIONS: dict[str, Callable[[int, int], int]] = {
     "+": operator.add, "-": operator.sub, "*": operator.mul,
     "/": lambda a, b: int(a / b), "%": lambda a, b: a - int(a / b) * b,

@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from glslpack.syntax.conditions import evaluate
+from glslpack.diagnostics import Code
+from glslpack.syntax.conditions import evaluate, split_expressions
+from glslpack.syntax.faults import Fault
 from glslpack.syntax.language import Version
 from glslpack.syntax.macros import (
     BUILTIN_MACROS,
@@ -18,6 +20,7 @@ from glslpack.syntax.macros import (
     parse_macro,
 )
 from glslpack.syntax.outline import BRANCHES, CONDITIONALS, OPENERS, Directive, Piece, directive
+from glslpack.syntax.tokens import NAME, TOKEN
 
 _DEFINED = re.compile(r"\bdefined\b\s*(?:\(\s*(\w+)\s*\)|(\w+))")
 _SOLE_TEST = re.compile(rf"(!?)\s*{_DEFINED.pattern}")
@@ -52,7 +55,7 @@ class Conditional:
         return None in self.verdicts
 
 
-class Step(NamedTuple):
+class PreprocessedPiece(NamedTuple):
     """What the preprocessor made of one piece."""
 
     piece: Piece
@@ -62,6 +65,10 @@ class Step(NamedTuple):
     """False within a branch that is certainly skipped."""
     residue: Piece | None
     """What is left of it once the decided conditionals are gone."""
+    fault: Fault[str] | None = None
+    """What WebGL finds wrong with a conditional or a `#line`, at a word of its argument."""
+    verdict: bool | None = None
+    """For a directive that starts a branch, whether that is taken; None if that is open."""
 
 
 class Preprocessor:
@@ -78,6 +85,7 @@ class Preprocessor:
         self._line = 1
         self._line_shift = 0
         self._line_names_next = True
+        self._fault: Fault[str] | None = None
         self.macros: dict[str, Macro] = {}
         """The macros whose definition is certain at this point."""
         self.expander = Expander(self.macros)
@@ -114,20 +122,39 @@ class Preprocessor:
         """What `__LINE__` is on `line`, given the `#line` directives so far."""
         return line + self._line_shift
 
-    def run(self, pieces: Iterable[Piece]) -> Iterator[Step]:
+    def run(self, pieces: Iterable[Piece]) -> Iterator[PreprocessedPiece]:
         """Take each piece in turn. While a step is handled, the state is that just after it."""
         return map(self.step, pieces)
 
-    def step(self, piece: Piece) -> Step:
+    def step(self, piece: Piece) -> PreprocessedPiece:
         """Take the next piece. Raises MacroLimitError."""
         line, was_live = self._line, self.live
         self._line += piece.text.count("\n")
         if not isinstance(piece, Directive):
-            return Step(piece, line, was_live, piece if was_live else None)
+            return PreprocessedPiece(piece, line, was_live, piece if was_live else None)
         closed = self.conditionals[-1] if piece.name == "endif" and self.conditionals else None
+        self._fault = self._form_fault(piece) if piece.name in CONDITIONALS else None
         self.feed(piece, line)
         residue = self._residue(piece) if closed is None else piece if closed.is_open else None
-        return Step(piece, line, was_live or self.live, residue)
+        starts_branch = piece.name in OPENERS | BRANCHES and self.conditionals
+        verdict = self.conditionals[-1].verdicts[-1] if starts_branch else None
+        return PreprocessedPiece(piece, line, was_live or self.live, residue, self._fault, verdict)
+
+    def _form_fault(self, piece: Directive) -> Fault[str] | None:
+        """What is wrong with a conditional directive, apart from its expression."""
+        name, code = piece.name, Code.PREPROCESSOR
+        if name in OPENERS:
+            return one_name_fault(piece) if self.live and name != "if" else None
+        if not self.conditionals:
+            return Fault("", code, f"this #{name} has no #if", "remove it, or add the #if")
+        inner = self.conditionals[-1]
+        if inner.outer_live and name in BRANCHES and inner.tests[-1].name == "else":
+            help = "close the #else with #endif first"
+            return Fault("", code, f"#{name} cannot follow #else", help)
+        if name != "elif" and piece.argument:
+            word = TOKEN.findall(piece.argument)[0]
+            return Fault(word, code, f"unexpected '{word}' after #{name}", "make it a comment")
+        return None
 
     def _residue(self, piece: Directive) -> Directive | None:
         if not self.live:
@@ -221,7 +248,7 @@ class Preprocessor:
         if directive.name in ("ifdef", "ifndef"):
             defined = self._is_defined(directive.subject)
             return None if defined is None else defined == (directive.name == "ifdef")
-        value = self._evaluate(directive.argument, line)
+        value, *_ = self._evaluate(directive, line)
         return None if value is None else bool(value)
 
     def _is_defined(self, name: str) -> bool | None:
@@ -234,36 +261,53 @@ class Preprocessor:
             self.open_names.add(name)
         return state
 
-    def expand_condition(self, expression: str, line: int) -> str:
-        """A condition with `defined` answered and macros expanded. Raises MacroError."""
+    def _evaluate(self, directive: Directive, line: int) -> list[int | None]:
+        """The value of a directive's expression or, for `#line`, of up to two."""
+
+        def note(fault: Fault[str] | None) -> None:
+            self._fault = self._fault or fault
 
         def answer(test: re.Match[str]) -> str:
-            defined = self._is_defined(test[1] or test[2])
+            if not NAME.fullmatch(name := test[1] or test[2]):
+                message = "expected a name after 'defined'"
+                note(Fault(name, Code.PREPROCESSOR, message, "name a macro"))
+            defined = self._is_defined(name)
             return f" {_UNKNOWN_VALUE if defined is None else int(defined)} "
 
-        return self.expander.expand(_DEFINED.sub(answer, expression), self.line_value(line))
-
-    def _evaluate(self, expression: str, line: int) -> int | None:
         def value_of(name: str) -> int | None:
             return 0 if name != _UNKNOWN_VALUE and self._consult(name) is None else None
 
         try:
-            expanded = self.expand_condition(expression, line)
+            text = _DEFINED.sub(answer, directive.argument)
+            text = self.expander.expand(text, self.line_value(line))
         except MacroLimitError:
             raise
-        except MacroError:
-            return None
-        return evaluate(expanded, value_of, wraps=self._may_be_injected is None)
+        except MacroError as error:
+            note(Fault(error.macro, Code.PREPROCESSOR, str(error), "match the macro's parameters"))
+            return [None]
+        values = []
+        for part in split_expressions(text) if directive.name == "line" else [text]:
+            result = evaluate(part, value_of, wraps=self._may_be_injected is None)
+            note(result.fault)
+            values.append(result.value)
+        return values
 
     def _follow_line(self, directive: Directive, line: int) -> None:
-        number = self._evaluate(directive.argument, line)
-        numbered = re.fullmatch(r"(.*\S)\s+(\w+|\(.*\))", directive.argument)
-        if number is None and numbered:
-            number = self._evaluate(numbered[1], line)
-            self.predefine("__FILE__", str(self._evaluate(numbered[2], line) or 0))
+        number, *file = self._evaluate(directive, line)
+        if file:
+            self.predefine("__FILE__", str(file[0] or 0))
         if number is not None:
             next_line = line + directive.text.count("\n")
             self._line_shift = number + (not self._line_names_next) - next_line
+
+
+def one_name_fault(directive: Directive) -> Fault[str] | None:
+    """The fault of an `#ifdef`, `#ifndef` or `#undef` whose argument is not exactly one name."""
+    if NAME.fullmatch(directive.argument):
+        return None
+    help = "to test several, write '#if defined(A) && defined(B)'"
+    help = "write one line for each" if directive.name == "undef" else help
+    return Fault("", Code.PREPROCESSOR, f"#{directive.name} takes exactly one name", help)
 
 
 def sole_test(directive: Directive) -> tuple[str | None, bool]:

@@ -1,65 +1,72 @@
-"""Runs the parser's tables without building a tree, so that a repair can be tried and undone."""
+"""Tells whether the grammar takes some tokens, without a tree, so that a repair can be undone."""
 
 import functools
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from collections.abc import Sequence
 
-from lark import Token
-from lark.parsers.lalr_analysis import Shift
+from lark import Token, UnexpectedInput
+from lark.parsers.lalr_interactive_parser import InteractiveParser
 
-from glslpack.syntax.parser import grammar
-
-END = "$END"
-# The roles of postfix expressions that can name no type.
-_VALUE, _METHOD = "<value>", "<method>"
+from glslpack.syntax.parser import load_grammar
 
 
-class Stack(NamedTuple):
-    """The parser's stack, as a value."""
+class Recogniser:
+    """The tokens that have been taken so far. It can go back to any of them."""
 
-    state: Any
-    below: "Stack | None" = None
-    role: str = ""
-    """A token's text, in quotes; for a postfix expression, the type that it may name."""
+    def __init__(self) -> None:
+        self.taken: list[Token] = []
+        # Copies of the parser, by the number of tokens that each has had.
+        self._checkpoints = {0: _at_start()}
+        self._parser = _copy(_at_start())
+        self._next_checkpoint = 0
+
+    def take(self, token: Token) -> bool:
+        """Take one more token, if the grammar allows it here."""
+        count = len(self.taken)
+        if count >= self._next_checkpoint:
+            # A copy costs as much as the code is deep, so they grow rarer in long code.
+            self._checkpoints[count], self._next_checkpoint = (
+                _copy(self._parser),
+                count * 51 // 50 + 32,
+            )
+        if not _feed(self._parser, [token]):
+            self.go_back(count)
+            return False
+        self.taken.append(token)
+        return True
+
+    def would_take(self, count: int, tokens: Sequence[Token]) -> bool:
+        """Whether these tokens may follow the first `count` of those that were taken."""
+        return _feed(_copy(self._after(count)), tokens)
+
+    def go_back(self, count: int) -> None:
+        """Keep only the first `count` tokens."""
+        self._parser = _copy(self._after(count))
+        self._checkpoints = {at: copy for at, copy in self._checkpoints.items() if at <= count}
+        del self.taken[count:]
+
+    def _after(self, count: int) -> InteractiveParser:
+        if count not in self._checkpoints:
+            nearest = max(at for at in self._checkpoints if at < count)
+            parser = self._checkpoints[count] = _copy(self._checkpoints[nearest])
+            _feed(parser, self.taken[nearest:count])
+        return self._checkpoints[count]
 
 
 @functools.cache
-def _tables() -> Any:
-    return grammar().parse_interactive("", "unit").parser_state.parse_conf
+def _at_start() -> InteractiveParser:
+    # The tree builder changes its nodes in place, so copies of its parser could not share them.
+    return load_grammar().parse_interactive("", "unit")
 
 
-def start() -> Stack:
-    """The stack before the first token of a translation unit."""
-    return Stack(_tables().start_state)
+def _copy(parser: InteractiveParser) -> InteractiveParser:
+    copy: InteractiveParser = parser.copy(deepcopy_values=False)  # type: ignore[no-untyped-call]
+    return copy
 
 
-def advance(stack: Stack, tokens: Iterable[Token]) -> Stack | None:
-    """The stack after these tokens; None if the grammar does not take them."""
-    states, end = _tables().states, _tables().end_state
-    for token in tokens:
-        while not (token.type == END and stack.state == end):
-            action, argument = states[stack.state].get(token.type, (None, None))
-            if action is None:
-                return None
-            if action is Shift:
-                if token == "(" and stack.role == _VALUE:
-                    return None
-                stack = Stack(argument, stack, f"'{token}'")
-                break
-            roles = []
-            for _ in argument.expansion:
-                roles.append(stack.role)
-                stack = stack.below or stack
-            name = argument.origin.name
-            # The grammar reads a type as any postfix expression, and leaves the rest to the parser.
-            if name == "type" and roles[0] in (_VALUE, _METHOD):
-                return None
-            role = _role(argument.alias, roles[::-1]) if name == "postfix" else ""
-            stack = Stack(states[stack.state][name][1], stack, role)
-    return stack
-
-
-def _role(alias: str, roles: list[str]) -> str:
-    if alias in ("name", "index"):
-        return _VALUE if roles[0] == _METHOD else roles[0].strip("'")
-    return _METHOD if alias == "field" and roles[-1] == "'length'" else _VALUE
+def _feed(parser: InteractiveParser, tokens: Sequence[Token]) -> bool:
+    try:
+        for token in tokens:
+            parser.feed_token(token)
+    except UnexpectedInput:
+        return False
+    return True

@@ -4,83 +4,51 @@ The tokens are mended until the grammar takes them, by the smallest change that 
 end: one token more or less, or else dropping the broken part of the statement.
 """
 
-import contextlib
 import re
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence, Set
 
 from lark import Token
 
-from glslpack.syntax import tree
+from glslpack.diagnostics import Code
 from glslpack.syntax.braces import unmatched_braces
-from glslpack.syntax.memos import memo
+from glslpack.syntax.faults import Edit, Fault
+from glslpack.syntax.lexer import INVALID, end_of
 from glslpack.syntax.origins import Extent
-from glslpack.syntax.parser import NestingError, ParseError, grammar, parse, parse_tokens
-from glslpack.syntax.recogniser import END, advance, start
-from glslpack.syntax.tokens import KEYWORDS, QUALIFIERS, TOKEN, is_number
+from glslpack.syntax.parser import (
+    Parsed,
+    lexer,
+    parse_tokens,
+)
+from glslpack.syntax.recogniser import Recogniser
+from glslpack.syntax.tokens import KEYWORDS, is_number, number_suffix
 
-MAX_SLIPS = 50
+MAX_FAULTS = 50
 """After so many errors in one text, the rest of it is dropped."""
 
+_END = "$END"
 _LOOK = "look here, and just before, for something missing or left over"
 _BOUNDARIES = (";", "{", "}", "")
 _LONGEST_RETREAT = 40
-_LAST_WORD = re.compile(r"\b(\w++)\s*+(?:\[[^][]*+\]\s*+)?[;,]")
-_SWITCH = re.compile(r"\bswitch\b|[;{}]\s*+case\b[^;{}?:]*+:")
 _CAST = re.compile(r"\((float|u?int|bool|[iub]?vec[234])\)")
 _BAD_CHARACTER = re.compile(r"[^\w\s.+\-/*%<>\[\](){}^|&~=!:;,?]", re.ASCII)
-_NUMBER = re.compile(r"0[xX][\da-fA-F]+[uU]?|[\d.]+([eE][+-]?\d+)?(lf|LF|[fFuU])?")
 # What may have been left out, and what an error calls it.
 _MISSING = {")": "')'", "]": "']'", "(": "'('", ",": "','", ";": "';'", ":": "':'", "=": "'='"}
 _MISSING |= {"0": "an expression", "_": "a name", "*": "an operator", "while": "'while'"}
 _FILLERS = ("", ";", ")", "0)", "(0)", ";)", ";;)", "(;;)")
 
 
-class Slip(NamedTuple):
-    """A syntax error."""
+def recover(text: str, types: Set[str]) -> Parsed:
+    """Parse a text that has syntax errors, or one of the `types` with no name after it.
 
-    extent: Extent
-    message: str
-    damaged: Extent
-    """The code around it, whose tree may not be what its author meant."""
-    help: str
-    missing: str = ""
-    """What is certain to mend it, if written after `extent`."""
-    keyword: str | None = None
-    """The keyword, if one stands in place of a name."""
-
-
-class Recovered(NamedTuple):
-    """The top-level declarations of a text, and its syntax errors."""
-
-    nodes: Sequence[tree.Node]
-    slips: Sequence[Slip] = ()
-
-
-@memo(maxsize=2048)
-def recover(text: str, types: frozenset[str] = frozenset()) -> Recovered:
-    """Parse comment-free, macro-free text. The trees are shared. Raises NestingError.
-
-    The grammar alone cannot tell `vec2;`, which declares nothing, from `x;`. Given the `types` in
-    the text, such a declaration gets a declarator with an empty name.
+    Raises NestingError.
     """
-    if types.isdisjoint(QUALIFIERS) and types.isdisjoint(_LAST_WORD.findall(text)):
-        with contextlib.suppress(ParseError):
-            return Recovered(parse(text))
-    mender = _Mender(text, types)
-    try:
-        return Recovered(parse_tokens(mender.mend()), mender.slips)
-    except NestingError:
-        raise
-    except ParseError as error:
-        slip = Slip((error.offset, error.offset + 1), str(error), (0, len(text)), _LOOK)
-        return Recovered((), [*mender.slips, slip])
+    recovery = _ErrorRecovery(text, types)
+    return Parsed(parse_tokens(recovery.mend()), recovery.faults, recovery.damaged)
 
 
 def _made(text: str, offset: int) -> list[Token]:
     """Tokens that the source lacks, with no width."""
-    lexed = grammar().lex(text)
-    return [Token(each.type, str(each), offset, end_pos=offset) for each in lexed]
+    return [Token(token.type, str(token), offset, end_pos=offset) for token in lexer().tokens(text)]
 
 
 def _as_name(token: Token) -> Token:
@@ -88,33 +56,30 @@ def _as_name(token: Token) -> Token:
 
 
 def _extent(token: Token) -> Extent:
-    return token.start_pos or 0, token.end_pos or 0
+    return token.start_pos or 0, end_of(token)
 
 
-class _Mender:
-    """Turns a text into tokens that the grammar takes, and notes each slip."""
+class _ErrorRecovery:
+    """Turns a text into tokens that the grammar takes, and notes each fault."""
 
-    def __init__(self, text: str, types: frozenset[str]) -> None:
-        self.slips: list[Slip] = []
+    def __init__(self, text: str, types: Set[str]) -> None:
+        self.faults: list[Fault[Extent]] = []
+        self.damaged: list[Extent] = []
         self._text, self._types = text, types
-        end = len(text.rstrip())
-        lexed = grammar().lex(self._legible(text))
-        # ES 1.00 does not reserve `case`. Where it is reserved, the checker refuses the name.
-        names = types if _SWITCH.search(text) else types | {"case"}
-        self._tokens = self._balanced([_as_name(t) if str(t) in names else t for t in lexed])
-        self._tokens.append(Token(END, "", end, end_pos=end))
-        self._kept: list[Token] = []
-        # The parser's stack before each kept token, and after the last.
-        self._stacks = [start()]
+        tokens = lexer().tokens(_BAD_CHARACTER.sub(self._stand_in, text), types)
+        self._tokens = self._balanced([*map(self._as_number, tokens)])
+        self._tokens.append(Token(_END, "", len(text.rstrip())))
+        self._recogniser = Recogniser()
+        self._kept = self._recogniser.taken
 
     def mend(self) -> list[Token]:
         index = repairs = 0
         while index < len(self._tokens):
             if self._tokens[index] in (";", ","):
                 self._declare_nothing(self._tokens[index])
-            if self._keep([self._tokens[index]]):
+            if self._recogniser.take(self._tokens[index]):
                 index += 1
-            elif (repairs := repairs + 1) <= MAX_SLIPS:
+            elif (repairs := repairs + 1) <= MAX_FAULTS:
                 index = self._repair(index)
             else:
                 index = self._drop_rest(index)
@@ -122,83 +87,56 @@ class _Mender:
 
     def _declare_nothing(self, end: Token) -> None:
         """Add an empty name, if a type stands alone before this `;` or `,`."""
-        name = Token("NAME", "", end.start_pos, end_pos=end.start_pos)
-        # The stack shows a type only once the parser has seen what follows it.
-        after = advance(self._stacks[-1], _made("[", 0))
-        if after and after.below and after.below.role in self._types:
-            self._keep([name])
+        start, depth = len(self._kept) - 1, 0
+        while start > 0 and (depth or self._kept[start] == "]"):
+            depth += (self._kept[start] == "]") - (self._kept[start] == "[")
+            start -= 1
+        if start >= 0 and self._kept[start] in self._types:
+            self._recogniser.take(Token("NAME", "", end.start_pos))
 
-    def _legible(self, text: str) -> str:
-        """The text with something harmless, and as long, in place of what is no token."""
+    def _stand_in(self, character: re.Match[str]) -> str:
+        """Something harmless in place of a character that no token has."""
+        is_visible = character[0].isprintable()
+        shown = f"'{character[0]}'" if is_visible else f"U+{ord(character[0]):04X}"
+        message = f"the character {shown} cannot stand in GLSL code"
+        self._note(character.span(), message, "remove it, or retype it as plain ASCII")
+        return "_" if is_visible else " "
 
-        def character(match: re.Match[str]) -> str:
-            shown = f"'{match[0]}'" if match[0].isprintable() else f"U+{ord(match[0]):04X}"
-            self._note(
-                match.span(),
-                f"the character {shown} cannot stand in GLSL code",
-                help="remove it, or retype it as plain ASCII",
-            )
-            return "_" if match[0].isprintable() else " "
-
-        def number(match: re.Match[str]) -> str:
-            if not is_number(match[0]) or _NUMBER.fullmatch(match[0]):
-                return match[0]
-            self._note(
-                match.span(),
-                f"'{match[0]}' is not a number",
-                help="to multiply, write '*'; a name cannot start with a digit",
-            )
-            return "0".ljust(len(match[0]))
-
-        return TOKEN.sub(number, _BAD_CHARACTER.sub(character, text))
+    def _as_number(self, token: Token) -> Token:
+        """The token, or a literal in place of a malformed number. A suffix is left to a check."""
+        if token.type != INVALID or not is_number(token):
+            return token
+        if number_suffix(token):
+            return Token("LITERAL", str(token), token.start_pos)
+        help = "to multiply, write '*'; a name cannot start with a digit"
+        self._note(_extent(token), f"'{token}' is not a number", help)
+        return Token("LITERAL", "0", token.start_pos)
 
     def _balanced(self, tokens: list[Token]) -> list[Token]:
-        for brace in unmatched_braces(self._text)[:MAX_SLIPS]:
-            at = brace.offset, brace.offset + 1
+        for brace in unmatched_braces(self._text)[:MAX_FAULTS]:
             if brace.closed_at is None:
-                self.slips.append(
-                    Slip(
-                        at,
-                        "this '}' has no '{' to close",
-                        brace.declaration,
-                        "remove it, or add the '{'",
-                    )
-                )
-                tokens = [each for each in tokens if each.start_pos != brace.offset]
+                message, help = "this '}' has no '{' to close", "remove it, or add the '{'"
+                tokens = [token for token in tokens if token.start_pos != brace.offset]
             else:
-                self.slips.append(
-                    Slip(at, "this '{' is never closed", brace.declaration, "add its '}'")
-                )
+                message, help = "this '{' is never closed", "add its '}'"
                 tokens = sorted([*tokens, *_made("}", brace.closed_at)], key=_extent)
+            self.faults.append(Fault((brace.offset, brace.offset + 1), Code.SYNTAX, message, help))
+            self.damaged.append(brace.declaration)
         return tokens
 
-    def _note(
-        self,
-        extent: Extent,
-        message: str,
-        *,
-        help: str = _LOOK,
-        until: int = 0,
-        missing: str = "",
-        keyword: str | None = None,
-    ) -> None:
-        """Record a slip, unless it is at a token that was made up, or in code already damaged."""
-        text, at = self._text, extent[0]
-        if len(self.slips) >= MAX_SLIPS:
-            self.slips[-1] = self.slips[-1]._replace(damaged=(0, len(text)))
-        elif at < extent[1] and not any(at in range(*each.damaged) for each in self.slips):
+    def _note(self, extent: Extent, message: str, help: str = _LOOK, until: int = 0) -> None:
+        self._record(Fault(extent, Code.SYNTAX, message, help), until)
+
+    def _record(self, fault: Fault[Extent], until: int = 0) -> None:
+        """Record a fault, unless it is at a token that was made up, or in code already damaged."""
+        text, (at, end) = self._text, fault.at
+        if len(self.faults) >= MAX_FAULTS:
+            self.damaged[-1] = 0, len(text)
+        elif at < end and not any(at in range(*damaged) for damaged in self.damaged):
             first = max(text.rfind(mark, 0, at) for mark in ";{}") + 1
             last = min(text.find(mark, at) + 1 or len(text) for mark in ";{}")
-            damaged = (at, at) if missing else (first, max(last, until))
-            self.slips.append(Slip(extent, message, damaged, help, missing, keyword))
-
-    def _keep(self, tokens: Sequence[Token]) -> bool:
-        for token in tokens:
-            if (stack := advance(self._stacks[-1], [token])) is None:
-                return False
-            self._kept.append(token)
-            self._stacks.append(stack)
-        return True
+            self.faults.append(fault)
+            self.damaged.append((at, at) if fault.edit else (first, max(last, until)))
 
     def _boundary(self, index: int) -> int:
         """The index of the next token that ends a statement, or opens or closes a block."""
@@ -206,10 +144,10 @@ class _Mender:
 
     def _resume(self, kept: int, added: Sequence[Token], index: int, through: int) -> bool:
         """Go back to `kept` tokens and add some, if those from `index` to `through` then fit."""
-        if advance(self._stacks[kept], [*added, *self._tokens[index : through + 1]]) is None:
+        if not self._recogniser.would_take(kept, [*added, *self._tokens[index : through + 1]]):
             return False
-        del self._kept[kept:], self._stacks[kept + 1 :]
-        return self._keep(added)
+        self._recogniser.go_back(kept)
+        return all(map(self._recogniser.take, added))
 
     def _repair(self, index: int) -> int:
         """Get past a token that does not fit. Returns the index of the token to go on with."""
@@ -232,10 +170,11 @@ class _Mender:
                 continue
             through = min(self._boundary(index), index + 2)
             if last.type != "QUALIFIER" and self._resume(kept, _made(";", gap), at, through):
-                self._note(_extent(last), f"expected ';' after '{last}'", missing=";")
+                message, edit = f"expected ';' after '{last}'", Edit("add ';'", (gap, gap), ";")
+                self._record(Fault(_extent(last), Code.SYNTAX, message, edit.title, edit=edit))
                 return at
             if last == "." and self._resume(kept - 1, _made(";", gap), at, through):
-                self._note(_extent(last), "expected a name after '.'", help="add one")
+                self._note(_extent(last), "expected a name after '.'", "add one")
                 return at
         return None
 
@@ -247,7 +186,9 @@ class _Mender:
         if not self._resume(len(self._kept), [_as_name(word)], index + 1, self._boundary(index)):
             return None
         message = f"'{word}' is a keyword, and cannot be a name"
-        self._note(_extent(word), message, help="choose another name", keyword=str(word))
+        self._record(
+            Fault(_extent(word), Code.RESERVED_WORD, message, "choose another name", str(word))
+        )
         for at in range(index + 1, len(tokens) - 1) if word.type == "QUALIFIER" else ():
             if tokens[at] == word and not tokens[at + 1].isidentifier():
                 tokens[at] = _as_name(tokens[at])
@@ -261,7 +202,7 @@ class _Mender:
         if not self._resume(len(self._kept) - 3, [], index, self._boundary(index)):
             return None
         extent = _extent(cast[0])[0], _extent(cast[-1])[1]
-        self._note(extent, "GLSL has no casts", help=f"call a constructor, as in {match[1]}(x)")
+        self._note(extent, "GLSL has no casts", f"call a constructor, as in {match[1]}(x)")
         return index
 
     def _change_one_token(self, index: int) -> int | None:
@@ -269,7 +210,7 @@ class _Mender:
         before = self._kept[-1] if kept else token
         through = self._boundary(min(index + 1, len(self._tokens) - 1))
         if kept > 1 and before == self._kept[-2] and self._resume(kept - 1, [], index, through):
-            self._note(_extent(before), f"'{before}' stands twice", help="remove one")
+            self._note(_extent(before), f"'{before}' stands twice", "remove one")
             return index
         # None stands for dropping the token.
         for missing in [None, *_MISSING] if token == before else [*_MISSING, None]:
@@ -282,7 +223,7 @@ class _Mender:
             elif self._resume(kept, _made(missing, _extent(before)[1]), index, through):
                 found = f"'{token}'" if token else "the end of the file"
                 message = f"expected {_MISSING[missing]} before {found}"
-                self._note(_extent(token or before), message, help="add what is missing")
+                self._note(_extent(token or before), message, "add what is missing")
                 return index
         return None
 
@@ -320,9 +261,9 @@ class _Mender:
     def _drop_rest(self, index: int) -> int:
         """Keep only the whole declarations so far."""
         last, kept = len(self._tokens) - 1, len(self._kept)
-        while not self._resume(kept, [], last, last):
+        while (kept and self._kept[kept - 1] not in ";}") or not self._resume(kept, [], last, last):
             kept -= 1
         self._unexpected(index)
         begin = _extent(self._kept[-1])[1] if self._kept else 0
-        self.slips[-1] = self.slips[-1]._replace(damaged=(begin, len(self._text)))
+        self.damaged[-1] = begin, len(self._text)
         return last

@@ -1,137 +1,191 @@
-"""Tells global names from local ones by tokens alone, in every branch of unexpanded code."""
+"""Finds what code declares, and tells global names from local ones, by tokens alone.
 
-from collections.abc import Iterable, Iterator, Sequence
+So the code may be broken, partial or unexpanded. What a macro declares is missed.
+"""
+
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from glslpack.syntax.macros import parse_macro
+from glslpack.syntax.memos import memo
+from glslpack.syntax.origins import Extent
 from glslpack.syntax.outline import BRANCHES, CONDITIONALS, OPENERS, Directive, Piece
-from glslpack.syntax.tokens import KEYWORDS, NAME, TOKEN, is_name, word_set
+from glslpack.syntax.qualifiers import INTERFACE_STORAGE, QUALIFIERS, is_qualifier
+from glslpack.syntax.tokens import KEYWORDS, NAME, TOKEN, is_name
 
-_STORAGE = word_set("uniform attribute varying in out buffer")
 
+class NameToken(NamedTuple):
+    """A name at an offset in some code. A field after a `.` is not one."""
 
-class Occurrence(NamedTuple):
-    """A name at an offset in one of the pieces. A field after a `.` is not one."""
-
-    piece: int
     start: int
     name: str
     scope: str
     """One of "global", "local", "member" and "condition". What nothing declares is global."""
     declares: str = ""
-    """For a global: "interface", "code" or "macro" if this is its declaration."""
-
-
-@dataclass(frozen=True)
-class _Level:
-    """A bracket that is open, or the top level."""
-
-    kind: str
-    """A bracket, "struct", "parameters" or "for". The last two become "header" for their body."""
-    names: frozenset[str] = frozenset()
-    pending: str | None = None
-    """The name being declared, in scope after its initialiser; "" if another may follow."""
+    """At a declaration: "variable", "function", "struct", "block" or "macro"."""
+    specifiers: Extent = (0, 0)
+    """At a declaration: the range of its qualifiers and type."""
     is_interface: bool = False
+    """Whether it declares a uniform, an input or an output."""
+
+    @property
+    def extent(self) -> Extent:
+        return self.start, self.start + len(self.name)
 
 
-_Token = tuple[int, int, str]
+@memo(maxsize=1024)
+def declarations_in(code: str) -> tuple[NameToken, ...]:
+    """Each name that comment-free code declares, at any depth."""
+    return tuple(token for token in _Scanner().read(code) if token.declares)
 
 
-def occurrences(pieces: Sequence[Piece]) -> Iterator[Occurrence]:
-    """The names in the code, the macros and the conditions of these pieces."""
-    tokens = list(_tokens(pieces))
-    words = ["", *(text for _, _, text in tokens if text[0] != "#"), "", ""]
-    levels, at_openers, position = [_Level("")], [], 0
-    for index, start, text in tokens:
-        piece = pieces[index]
+def declared_names(code: str) -> frozenset[str]:
+    """The variables, parameters, members, structs and functions that code declares."""
+    return frozenset(token.name for token in declarations_in(code) if token.declares != "block")
+
+
+@memo(maxsize=512)
+def global_uses(code: str) -> frozenset[str]:
+    """The names that code uses where none of its own locals hides them."""
+    tokens = _Scanner().read(code)
+    return frozenset(
+        token.name for token in tokens if token.scope == "global" and not token.declares
+    )
+
+
+def names_by_scope(pieces: Sequence[Piece]) -> Iterator[tuple[int, NameToken]]:
+    """The names in the code, macros and conditions of all branches, each with its piece's index."""
+    scanner, at_openers = _Scanner(), []
+    codes = ["" if isinstance(piece, Directive) else piece.masked for piece in pieces]
+    for index, piece in enumerate(pieces):
         if not isinstance(piece, Directive):
-            position += text[0] != "#"
-            around = words[max(position - 2, 0)], words[position - 1], words[position + 1]
-            if not is_name(text):
-                _punctuate(levels, text, *around)
-            elif text in _STORAGE:
-                levels[-1] = replace(levels[-1], is_interface=True)
-            elif text not in KEYWORDS and around[1] != ".":
-                yield Occurrence(index, start, text, *_classify(levels, text, *around[1:]))
+            firsts = (TOKEN.search(codes[later]) for later in range(index + 1, len(codes)))
+            following = (
+                next((first[0] for first in firsts if first), "") if codes[index].strip() else ""
+            )
+            yield from ((index, token) for token in scanner.read(codes[index], following))
             continue
-        yield from _in_directive(index, piece, levels)
+        yield from ((index, token) for token in _in_directive(piece, scanner))
         if piece.name in OPENERS:
-            at_openers.append(list(levels))
+            at_openers.append([*map(replace, scanner.levels)])
         elif piece.name in BRANCHES and at_openers:  # Each branch may open the same brace.
-            levels = list(at_openers[-1])
+            scanner.levels = [*map(replace, at_openers[-1])]
         elif piece.name == "endif" and at_openers:
             at_openers.pop()
 
 
-def _tokens(pieces: Sequence[Piece]) -> Iterable[_Token]:
-    for index, piece in enumerate(pieces):
-        if isinstance(piece, Directive):
-            yield index, 0, "#"
-        else:
-            found = TOKEN.finditer(piece.masked)
-            yield from ((index, each.start(), each[0]) for each in found if each[0] != "\\")
+@dataclass(slots=True)
+class _Level:
+    """A bracket that is open, or the top level."""
+
+    kind: str
+    """A bracket, "members", "parameters" or "for". The last two become "header" for their body."""
+    names: frozenset[str] = frozenset()
+    pending: str | None = None
+    """The name being declared, in scope after its initialiser; "" if another may follow."""
+    start: int | None = None
+    """Where the statement that is being read starts."""
+    specifiers: Extent = (0, 0)
+    is_interface: bool = False
 
 
-def _classify(levels: list[_Level], name: str, before: str, after: str) -> tuple[str, str]:
-    """The scope of a name, and what it declares."""
-    top = levels[-1]
-    follows_type = before in ("struct", "]") or bool(
-        before and is_name(before) and before not in KEYWORDS
-    )
-    if not (follows_type or (before in (",", "}") and top.pending is not None)):
-        return _scope_of(levels, name), ""
-    names = top.names | {name} if before == "struct" else top.names
-    levels[-1] = replace(top, names=names, pending=name)
-    if len(levels) > 1:
-        return "member" if top.kind == "struct" else "local", ""
-    return "global", "interface" if top.is_interface and after != "(" else "code"
+class _Scanner:
+    """Follows the brackets and declarations of code that may come in several texts."""
 
+    def __init__(self) -> None:
+        self.levels = [_Level("")]
+        self._last = "", ""
 
-def _scope_of(levels: list[_Level], name: str) -> str:
-    is_local = any(name in each.names and each.kind != "struct" for each in levels[1:])
-    return "local" if is_local else "global"
+    def read(self, code: str, following: str = "") -> Iterator[NameToken]:
+        """The names in the next text. `following` is the token after it."""
+        tokens = [token for token in TOKEN.finditer(code) if token[0] != "\\"]
+        words = [*self._last, *(token[0] for token in tokens), following]
+        self._last = words[-3], words[-2]
+        neighbours = zip(words, words[1:], words[2:], words[3:], strict=False)
+        for token, (earlier, before, word, after) in zip(tokens, neighbours, strict=True):
+            top = self.levels[-1]
+            # What stands before a `const` is a macro's call, or a declaration that lacks its `;`.
+            if top.start is None or word == "const":
+                top.start = token.start()
+            if word in "()[]{},;":
+                self._punctuate(word, earlier, before, after)
+            elif word in INTERFACE_STORAGE and is_qualifier(word, after):
+                top.is_interface = True
+            elif before != "." and is_name(word) and not _is_keyword(word, before, after):
+                yield self._classify(token.start(), word, before, after)
 
+    def scope_of(self, name: str) -> str:
+        levels = (level for level in self.levels[1:] if level.kind != "members")
+        return "local" if any(name in level.names for level in levels) else "global"
 
-def _punctuate(levels: list[_Level], sign: str, earlier: str, before: str, after: str) -> None:
-    top = levels[-1]
-    if sign in ",;)" and top.pending:
-        goes_on = sign == "," and top.kind != "parameters"
-        names = top.names | {top.pending}
-        top = levels[-1] = replace(top, names=names, pending="" if goes_on else None)
-    if sign == "(":
-        is_function = top.pending == before and earlier != "="
-        if is_function:
-            levels[-1] = replace(top, pending=None)
-        levels.append(_Level("parameters" if is_function else "for" if before == "for" else sign))
-    elif sign == "{":
-        has_members = "struct" in (earlier, before) or (len(levels) == 1 and top.is_interface)
-        if has_members:
-            levels[-1] = replace(top, pending="")
-        levels.append(_Level("struct" if has_members else sign))
-    elif sign == "[":
-        levels.append(_Level(sign))
-    elif sign == ")" and top.kind in ("parameters", "for"):
-        levels[-1] = _Level("header", top.names)
-    elif sign in ")]}" and len(levels) > 1:
-        levels.pop()
-    if sign == ";" or (sign == "}" and top.kind != "struct" and after not in ",;"):
-        while levels[-1].kind == "header" and after != "else":
+    def _classify(self, start: int, name: str, before: str, after: str) -> NameToken:
+        top, is_global = self.levels[-1], len(self.levels) == 1
+        if is_global and after == "{" and before in QUALIFIERS:
+            return NameToken(start, name, "global", "block", is_interface=True)
+        is_later = before in (",", "}") and top.pending is not None
+        is_followed = after != "]" and _may_end_type(after)
+        if not (is_later or before == "struct" or _may_end_type(before)) or is_followed:
+            return NameToken(start, name, self.scope_of(name))
+        kind = "struct" if before == "struct" else "function" if after == "(" else "variable"
+        if before != ",":
+            top.specifiers = top.start or 0, start
+        top.pending = name
+        top.names |= {name} if kind == "struct" else set()
+        scope = "global" if is_global else "member" if top.kind == "members" else "local"
+        is_interface = is_global and top.is_interface and kind != "function"
+        return NameToken(start, name, scope, kind, top.specifiers, is_interface)
+
+    def _punctuate(self, sign: str, earlier: str, before: str, after: str) -> None:
+        levels, top = self.levels, self.levels[-1]
+        if sign in ",;)" and top.pending:
+            top.names |= {top.pending} if len(levels) > 1 else set()
+            top.pending = "" if sign == "," and top.kind != "parameters" else None
+        if sign == "(":
+            is_function = top.pending == before and earlier != "="
+            top.pending = None if is_function else top.pending
+            levels.append(
+                _Level("parameters" if is_function else "for" if before == "for" else sign)
+            )
+        elif sign == "{":
+            has_members = "struct" in (earlier, before) or (
+                len(levels) == 1 and earlier in QUALIFIERS
+            )
+            top.pending = "" if has_members else top.pending
+            levels.append(_Level("members" if has_members else sign))
+        elif sign == "[":
+            levels.append(_Level(sign))
+        elif sign == ")" and top.kind in ("parameters", "for"):
+            levels[-1] = _Level("header", top.names)
+        elif sign in ")]}" and len(levels) > 1:
             levels.pop()
-        levels[-1] = replace(levels[-1], pending=None, is_interface=False)
+        if sign == ";" or (sign == "}" and top.kind != "members" and after not in (",", ";")):
+            while levels[-1].kind == "header" and after != "else":
+                levels.pop()
+            levels[-1] = _Level(levels[-1].kind, levels[-1].names)
 
 
-def _in_directive(index: int, directive: Directive, levels: list[_Level]) -> Iterator[Occurrence]:
+def _may_end_type(token: str) -> bool:
+    return token == "]" or (is_name(token) and token not in KEYWORDS)
+
+
+def _is_keyword(word: str, before: str, after: str) -> bool:
+    if word in ("layout", "case"):  # In ES 1.00 these are names.
+        return not _may_end_type(before)
+    return is_qualifier(word, after) if word in QUALIFIERS else word in KEYWORDS
+
+
+def _in_directive(directive: Directive, scanner: _Scanner) -> Iterator[NameToken]:
     if directive.name in CONDITIONALS or directive.name == "undef":
         names = NAME.finditer(directive.masked, directive.extent[1])
-        yield from (Occurrence(index, each.start(), each[0], "condition") for each in names)
+        yield from (NameToken(name.start(), name[0], "condition") for name in names)
     if not (directive.name == "define" and (macro := parse_macro(directive.argument))):
         return
     start, end = directive.extent_of(macro.name)
-    yield Occurrence(index, start, macro.name, "global", "macro")
+    yield NameToken(start, macro.name, "global", "macro")
     before = ""
     for token in TOKEN.finditer(directive.masked, end):
         name = token[0]
         if is_name(name) and before != "." and name not in (macro.parameters or ()):
-            yield Occurrence(index, token.start(), name, _scope_of(levels, name))
+            yield NameToken(token.start(), name, scanner.scope_of(name))
         before = name

@@ -1,7 +1,9 @@
 """Lexical facts: keywords, comments, names, numbers, and where tokens need a space between them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+
+from glslpack.syntax.qualifiers import QUALIFIERS
 
 COMMENT = re.compile(r"//(?:[^\n\\]++|\\\n?)*+|/\*.*?(?:\*/|\Z)", re.DOTALL)
 STRING = re.compile(r'"(?:[^"\\\n]|\\.)*"')
@@ -11,8 +13,14 @@ _NUMBER = r"0[xX]\w+|(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?\w*"
 _OPERATOR = r"<<=|>>=|\+\+|--|<<|>>|&&|\|\||\^\^|##|[-+*/%&|^<>=!]="
 _TOKEN = rf"[A-Za-z_]\w*|{_NUMBER}|{_OPERATOR}|\S"
 TOKEN = re.compile(_TOKEN, re.ASCII)
+SPACED_TOKEN = re.compile(rf"\s*+({_TOKEN})", re.ASCII)
+"""A token with the space before it, which is quicker than a search for each."""
 TOKEN_OR_SPACE = re.compile(rf"\s+|{_TOKEN}", re.ASCII)
 
+_SUFFIXED = re.compile(
+    r"(?:0[xX][0-9a-fA-F]++|(?!0[xX])[\d.]++(?:[eE][-+]?\d++)?+)([uU]?[fFlLhHsS]+)"
+)
+_PARENTHESIS = re.compile(r"[()]")
 _ONLY_WORDS = re.sub(rb"\W", b" ", bytes(range(256)))
 _CONTINUED_LINE = re.compile(r"^(?:[^\n]*\\\n)+[^\n]*", re.MULTILINE)
 _FUSING_PAIRS = frozenset(
@@ -24,25 +32,14 @@ def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-PRECISIONS = ("lowp", "mediump", "highp")
-PAYLOAD_QUALIFIERS = word_set("""
-    rayPayloadEXT rayPayloadInEXT callableDataEXT callableDataInEXT hitAttributeEXT
-    rayPayloadNV rayPayloadInNV callableDataNV callableDataInNV hitAttributeNV
-    taskPayloadSharedEXT""")
-"""Those of the variables that ray tracing and mesh stages pass to each other."""
-QUALIFIERS = PAYLOAD_QUALIFIERS | word_set("""
-    const in out inout uniform attribute varying invariant highp mediump lowp layout centroid
-    flat smooth noperspective patch sample precise buffer shared coherent volatile restrict
-    readonly writeonly subroutine perprimitiveEXT pervertexEXT""")
-KEYWORDS = QUALIFIERS | word_set("""
+KEYWORDS = word_set("""
     break continue do for while switch case default if else discard return true false struct
-    precision defined asm class union enum typedef template this packed goto inline noinline
-    public static extern external interface long short half fixed unsigned superp input output
-    sizeof cast namespace using common partition active filter resource""")
+    precision defined""").union(QUALIFIERS)
+"""The words of the grammar. semantics/library.toml has the types and the reserved words."""
 
 
 def is_name(token: str) -> bool:
-    return token[0].isalpha() or token[0] == "_"
+    return token[:1].isalpha() or token[:1] == "_"
 
 
 def is_number(token: str) -> bool:
@@ -86,6 +83,12 @@ def integer_value(token: str) -> int | None:
     return int(digits, 16 if digits.startswith("0x") else 8 if digits.startswith("0") else 10)
 
 
+def number_suffix(token: str) -> str:
+    """The letters with which some dialect ends this number, such as "f" or "ul"; "u" is none."""
+    match = _SUFFIXED.fullmatch(token)
+    return match[1] if match else ""
+
+
 def _would_fuse(left: str, right: str) -> bool:
     last, first = left[-1], right[0]
     if is_number(left):
@@ -116,3 +119,37 @@ def split_at_commas(text: str) -> list[str]:
             parts.append(text[start : mark.start()])
             start = mark.end()
     return [*parts, text[start:]]
+
+
+def closing_bracket(tokens: Sequence[str], opening: int) -> int:
+    """The index of the bracket that closes the one at `opening`; else that of the last token."""
+    depth = 0
+    for index in range(opening, len(tokens)):
+        depth += (tokens[index] in "([{") - (tokens[index] in ")]}")
+        if not depth:
+            return index
+    return len(tokens) - 1
+
+
+def find_token(word: str, text: str, extent: tuple[int, int]) -> tuple[int, int] | None:
+    """The range of the first token in a range of the text that is `word`."""
+    return next((token.span() for token in TOKEN.finditer(text, *extent) if token[0] == word), None)
+
+
+def enclosed(text: str, start: int) -> str:
+    """The text from `start` up to the ')' that closes the parenthesis which is open there."""
+    depth = 1
+    for mark in _PARENTHESIS.finditer(text, start):
+        depth += 1 if mark[0] == "(" else -1
+        if not depth:
+            return text[start : mark.start()]
+    return text[start:]
+
+
+def open_comment_in(text: str) -> int | None:
+    """The offset of a comment that is never closed."""
+    if (last := text.rfind("/*")) < 0 or "*/" in text[last + 2 :]:
+        return None
+    *_, comment = COMMENT.finditer(text)
+    is_open = comment[0].startswith("/*") and not comment[0][2:].endswith("*/")
+    return comment.start() if is_open else None

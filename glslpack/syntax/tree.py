@@ -9,38 +9,50 @@ from typing import ClassVar, TypeVar
 from glslpack.syntax.origins import Extent
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Node:
     """A piece of syntax. Two are equal if they are written alike, wherever they stand."""
 
     CHILDREN: ClassVar[tuple[str, ...]] = ()
     """The fields that hold nodes or lists of nodes, in source order."""
-    extent: Extent = field(default=(0, 0), compare=False, kw_only=True)
+    extent: Extent = field(default=(0, 0), kw_only=True)
     """Its range in the text that was parsed, with any parentheses around it."""
-    offset: int = field(default=0, compare=False, kw_only=True)
+    offset: int = field(default=0, kw_only=True)
     """Where its name is or, if it has none, its first token."""
 
+    # These are written once, since generating them for each kind slows the start of every build.
 
-@dataclass(slots=True)
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and self._values() == other._values()
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(map(repr, self._values()))})"
+
+    def _values(self) -> list[object]:
+        fields: tuple[str, ...] = self.__match_args__
+        return [getattr(self, name) for name in fields]
+
+
+@dataclass(slots=True, eq=False, repr=False)
 class Expression(Node):
     """A node that has a value."""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Name(Expression):
     """An identifier that is used as a value."""
 
     name: str
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Literal(Expression):
     """A number, `true` or `false`, as it is written."""
 
     text: str
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Unary(Expression):
     """A prefix or postfix operation."""
 
@@ -50,7 +62,7 @@ class Unary(Expression):
     is_postfix: bool = False
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Binary(Expression):
     """An infix operation, the comma operator included."""
 
@@ -60,7 +72,7 @@ class Binary(Expression):
     right: Expression
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Assign(Expression):
     """An assignment, plain or compound."""
 
@@ -70,7 +82,7 @@ class Assign(Expression):
     value: Expression
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Ternary(Expression):
     """`condition ? then : otherwise`."""
 
@@ -80,7 +92,7 @@ class Ternary(Expression):
     otherwise: Expression
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Call(Expression):
     """A call of a function or a constructor."""
 
@@ -90,7 +102,7 @@ class Call(Expression):
     sizes: list[Expression | None] = field(default_factory=list)
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Index(Expression):
     """`base[index]`."""
 
@@ -99,7 +111,7 @@ class Index(Expression):
     index: Expression | None
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Field(Expression):
     """A struct member or a swizzle."""
 
@@ -108,7 +120,7 @@ class Field(Expression):
     name: str
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Length(Expression):
     """`base.length()`."""
 
@@ -116,7 +128,7 @@ class Length(Expression):
     base: Expression
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class InitializerList(Expression):
     """Desktop GLSL's `{a, b}`."""
 
@@ -124,7 +136,7 @@ class InitializerList(Expression):
     items: list[Expression]
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class TypeName(Node):
     """A type as written. With `members` it defines a struct, whose name may be empty."""
 
@@ -134,7 +146,7 @@ class TypeName(Node):
     members: list[Variables] | None = None
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Declarator(Node):
     """One declared name, with its array sizes and its initialiser."""
 
@@ -144,7 +156,7 @@ class Declarator(Node):
     value: Expression | None = None
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Variables(Node):
     """A declaration of variables or struct members; with one declarator or none, a parameter."""
 
@@ -154,7 +166,7 @@ class Variables(Node):
     declarators: list[Declarator]
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Function(Node):
     """A definition or, without a body, a prototype."""
 
@@ -166,7 +178,7 @@ class Function(Node):
     body: Block | None = None
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class InterfaceBlock(Node):
     """A block such as `uniform Name { ... } instance;`."""
 
@@ -177,7 +189,7 @@ class InterfaceBlock(Node):
     instance: Declarator | None
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Requalify(Node):
     """Qualifiers on their own, as in `invariant gl_Position;` and `layout(std140) uniform;`."""
 
@@ -186,7 +198,7 @@ class Requalify(Node):
     names: list[Name]
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class DefaultPrecision(Node):
     """A `precision` statement."""
 
@@ -194,7 +206,7 @@ class DefaultPrecision(Node):
     type_name: str
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Block(Node):
     """Statements in braces."""
 
@@ -202,7 +214,7 @@ class Block(Node):
     statements: list[Node]
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Evaluate(Node):
     """An expression statement or, without an expression, an empty one."""
 
@@ -210,7 +222,7 @@ class Evaluate(Node):
     expression: Expression | None
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class If(Node):
     """An `if` statement."""
 
@@ -220,7 +232,7 @@ class If(Node):
     otherwise: Node | None
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class For(Node):
     """A `for` loop."""
 
@@ -231,7 +243,7 @@ class For(Node):
     body: Node
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class While(Node):
     """A `while` loop."""
 
@@ -240,7 +252,7 @@ class While(Node):
     body: Node
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Do(Node):
     """A `do ... while` loop."""
 
@@ -249,7 +261,7 @@ class Do(Node):
     condition: Expression
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Switch(Node):
     """A `switch` statement."""
 
@@ -258,7 +270,7 @@ class Switch(Node):
     body: Block
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Case(Node):
     """A `case` label or, without a value, `default`."""
 
@@ -266,7 +278,7 @@ class Case(Node):
     value: Expression | None
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Jump(Node):
     """`return`, `break`, `continue` or `discard`."""
 
@@ -291,6 +303,11 @@ def focus(node: Node) -> Extent:
 
 
 def children(node: Node) -> list[Node]:
+    # These are by far the commonest.
+    if type(node) is Binary:
+        return [node.left, node.right]
+    if type(node) is Call and not node.sizes:
+        return [*node.arguments]
     found: list[Node] = []
     for name in node.CHILDREN:
         child = getattr(node, name)

@@ -4,17 +4,20 @@ Inactive branches are gone and macros are expanded. Declarations stay text until
 """
 
 import bisect
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from glslpack.syntax.declarations import Declaration, split_declarations
+from glslpack.syntax.faults import Location
 from glslpack.syntax.language import Version
-from glslpack.syntax.macros import Expansion, MacroError, MacroLimitError
+from glslpack.syntax.macros import Expansion, Macro, MacroError, MacroLimitError, parse_macro
 from glslpack.syntax.origins import Extent, LineIndex, Position
 from glslpack.syntax.outline import Directive, Piece
-from glslpack.syntax.preprocessor import Preprocessor
-from glslpack.syntax.tokens import names_in
+from glslpack.syntax.preprocessor import PreprocessedPiece, Preprocessor
+from glslpack.syntax.tokens import NAME
 
 
 @dataclass(eq=False, slots=True)
@@ -33,21 +36,33 @@ class Item:
             return self.line + newlines, offset - text.rindex("\n", 0, offset)
         return self.line, self.indent + offset + 1
 
-    @property
-    def outward_text(self) -> str:
-        """All that its users depend on: a function is without the statements of its body."""
-        own = self.declaration
-        return own.header + "{}" if own.function and own.has_body else own.text
+    def location(self, extent: Extent) -> Location:
+        """The place of a range in the declaration's text."""
+        return Location(self.position(extent[0])[0], extent, self)
 
-    @property
-    def outward_names(self) -> frozenset[str]:
-        own = self.declaration
-        return names_in(own.header) if own.function else own.names
+    def find(self, name: str) -> list[Location]:
+        """Each place where a name or a keyword stands in it."""
+        words = NAME.finditer(self.declaration.text) if name in self.declaration.names else ()
+        return [self.location(word.span()) for word in words if word[0] == name]
 
     @property
     def first_line(self) -> int:
         text = self.declaration.text
         return self.position(len(text) - len(text.lstrip()))[0]
+
+
+class MacroDefinition(NamedTuple):
+    """An active `#define`."""
+
+    macro: Macro
+    directive: Directive
+    line: int
+    end: float
+    """The line of the `#undef` or `#define` that ends it; infinite if none does."""
+
+    @property
+    def location(self) -> Location:
+        return Location(self.line, self.directive.extent_of(self.macro.name))
 
 
 @dataclass(eq=False)
@@ -76,14 +91,41 @@ class TranslationUnit:
     version: Version
     stage: str
     items: Sequence[Item]
-    directives: Sequence[tuple[Directive, int]]
-    """The directives that the preprocessor acts on, with their lines."""
+    pieces: Sequence[PreprocessedPiece]
+    """What the preprocessor made of each piece, active or not."""
+    preprocessor: Preprocessor
+    """The preprocessor as it was left at the end."""
     exceeded_limit: tuple[str, int] | None
     """A message and a line, if macro expansion was abandoned."""
-    expansions: Sequence[_ExpandedLines] = ()
-    predefined: tuple[str, ...] = ()
-    bad_calls: Sequence[tuple[MacroError, int, range]] = ()
+    expansions: Sequence[_ExpandedLines]
+    predefined: frozenset[str]
+    """The macros that were defined at the start."""
+    bad_calls: Sequence[tuple[MacroError, int, range]]
     """Each macro call that cannot be expanded, its line, and the lines that it left unexpanded."""
+
+    @cached_property
+    def directives(self) -> list[tuple[Directive, int]]:
+        """The directives that the preprocessor acts on, with their lines."""
+        active = (read for read in self.pieces if read.is_live)
+        return [(read.piece, read.line) for read in active if isinstance(read.piece, Directive)]
+
+    @cached_property
+    def macros(self) -> Mapping[str, list[MacroDefinition]]:
+        """The definitions of each macro, in order."""
+        found: dict[str, list[MacroDefinition]] = {}
+        for directive, line in self.directives:
+            if directive.name in ("define", "undef"):
+                if earlier := found.get(directive.subject):
+                    earlier[-1] = earlier[-1]._replace(end=min(earlier[-1].end, line))
+                if directive.name == "define" and (macro := parse_macro(directive.argument)):
+                    definition = MacroDefinition(macro, directive, line, math.inf)
+                    found.setdefault(macro.name, []).append(definition)
+        return found
+
+    def macros_at(self, line: int) -> dict[str, MacroDefinition]:
+        """The macros that are defined on a line, counting one that it defines or undefines."""
+        definitions = (definition for own in self.macros.values() for definition in own)
+        return {d.macro.name: d for d in definitions if d.line <= line <= d.end}
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -101,8 +143,18 @@ class TranslationUnit:
     @cached_property
     def precisions(self) -> list[Item]:
         """The top-level `precision` statements."""
-        items = (item for item in self.items if "precision" in item.declaration.names)
-        return [item for item in items if not item.declaration.function]
+        return [item for item in self.items if item.declaration.sets_precision]
+
+    @cached_property
+    def prototyped(self) -> set[str]:
+        """The functions that have a declaration without a body."""
+        declarations = [item.declaration for item in self.items]
+        return {own.function for own in declarations if own.function and own.text[-1] == ";"}
+
+    def items_with(self, name: str) -> list[Item]:
+        """The items in which a name or a keyword stands."""
+        items = self.items if name in self.names else ()
+        return [item for item in items if name in item.declaration.names]
 
     def origin(self, item: Item, extent: Extent) -> tuple[Position, Position]:
         """Where the first and last character of a range in an item were before macro expansion."""
@@ -125,8 +177,12 @@ def preprocess(
     pieces: Iterable[Piece], version: Version, stage: str, predefined: Iterable[str] = ()
 ) -> TranslationUnit:
     """Preprocess a shader. `predefined` names the driver's macros beyond the version's own."""
-    predefined = tuple(predefined)
-    reader = _Reader(closed_preprocessor(version, predefined))
+    preprocessor = Preprocessor(is_open=None)
+    preprocessor.state_version(version)
+    preprocessor.predefine("__FILE__", "0")
+    for name in (*predefined, *(["GL_FRAGMENT_PRECISION_HIGH"] if version.es else [])):
+        preprocessor.predefine(name, "100" if name in ("VULKAN", "GL_SPIRV") else "1")
+    at_start, reader = frozenset(preprocessor.macros), _UnitReader(preprocessor)
     exceeded = None
     try:
         for piece in pieces:
@@ -138,32 +194,23 @@ def preprocess(
         version,
         stage,
         reader.items,
-        reader.directives,
+        reader.pieces,
+        preprocessor,
         exceeded,
         reader.expansions,
-        predefined,
+        at_start,
         reader.bad_calls,
     )
 
 
-def closed_preprocessor(version: Version, predefined: Iterable[str]) -> Preprocessor:
-    """The preprocessor at the start of a shader into which nothing is injected."""
-    preprocessor = Preprocessor(is_open=None)
-    preprocessor.state_version(version)
-    preprocessor.predefine("__FILE__", "0")
-    for name in (*predefined, *(["GL_FRAGMENT_PRECISION_HIGH"] if version.es else [])):
-        preprocessor.predefine(name, "100" if name in ("VULKAN", "GL_SPIRV") else "1")
-    return preprocessor
-
-
-class _Reader:
+class _UnitReader:
     """Expands the active text, and splits it into items."""
 
     def __init__(self, preprocessor: Preprocessor) -> None:
         self.preprocessor = preprocessor
         self.bad_calls: list[tuple[MacroError, int, range]] = []
         self.items: list[Item] = []
-        self.directives: list[tuple[Directive, int]] = []
+        self.pieces: list[PreprocessedPiece] = []
         self.expansions: list[_ExpandedLines] = []
         self.expanding_line = self._line = 1
         # Code waits here until its macro calls are closed, and then its declaration.
@@ -176,12 +223,10 @@ class _Reader:
     def read(self, piece: Piece) -> None:
         if not self._unexpanded:
             self.expanding_line = self._line
-        _, line, is_live, _ = self.preprocessor.step(piece)
+        self.pieces.append(read := self.preprocessor.step(piece))
         self._line += (newlines := piece.text.count("\n"))
         text = "\n" * newlines
-        if isinstance(piece, Directive):
-            self.directives += [(piece, line)] * is_live
-        elif is_live and not piece.is_blank:
+        if read.is_live and not isinstance(piece, Directive) and not piece.is_blank:
             text, macros = piece.plain, self.preprocessor.macros
             self._parentheses += text.count("(") - text.count(")")
             if "__LINE__" in piece.names or not macros.keys().isdisjoint(piece.names):

@@ -1,6 +1,5 @@
 """Finds causes that the code at an error does not show: a macro, a character or another file."""
 
-import functools
 import re
 import unicodedata
 from dataclasses import replace
@@ -8,27 +7,28 @@ from typing import Any
 
 from glslpack.diagnostics import Code, Diagnostic, Related
 from glslpack.link.bundle import Bundle
-from glslpack.semantics.builtins import is_reserved
-from glslpack.semantics.types import builtin_type
+from glslpack.semantics.builtins import builtin_type, is_reserved
 from glslpack.source.files import Inclusion, Source
-from glslpack.syntax.macros import Macro, parse_macro
-from glslpack.syntax.tokens import NAME, TOKEN, blank_comments, is_name
-from glslpack.syntax.unit import Item
-from glslpack.validate.places import Place
+from glslpack.syntax.faults import Fault, Location
+from glslpack.syntax.memos import memo
+from glslpack.syntax.tokens import TOKEN, blank_comments, is_name, names_in
+from glslpack.syntax.unit import Item, MacroDefinition
+from glslpack.validate.reporting import as_diagnostic, span_of
 
 _FOREIGN_CHARACTER = re.compile(r"[^\t-\r -~]")
 _LOOK_ALIKES = {"\u2212": "-", "\u2013": "-", "\u2014": "-", "\u00d7": "*", "\u00f7": "/"}
 
 
-def find_cause(error: Diagnostic, place: Place) -> Diagnostic | None:
+def find_cause(error: Diagnostic, at: Location, bundle: Bundle) -> Diagnostic | None:
     """The fault that an error follows from, if there is one."""
-    line, bundle, item = place.line, place.bundle, place.item
+    line, item = at.line, at.item
     if error.code not in (Code.SYNTAX, Code.PREPROCESSOR, Code.REDEFINED, Code.COMPILER):
         return None
     cause = _foreign_character(line, bundle) or _macro_at_fault(error, line, bundle)
     if cause or not item or error.code != Code.SYNTAX or error.fix:
         return cause
-    return _unclosed_bracket(item, bundle) or _unended_file(item, line, bundle)
+    fault = _unclosed_bracket(item, bundle) or _unended_file(item, line, bundle)
+    return fault and as_diagnostic(fault, bundle)
 
 
 def _code_on(line: int, bundle: Bundle) -> str:
@@ -37,7 +37,7 @@ def _code_on(line: int, bundle: Bundle) -> str:
     return "".join(_code_lines(inclusion.source)[number - 1 : number])
 
 
-@functools.lru_cache(maxsize=8)
+@memo(maxsize=8)
 def _code_lines(source: Source) -> list[str]:
     return blank_comments(source.text).split("\n")
 
@@ -51,20 +51,14 @@ def _syntax_error(
     return inclusion.diagnostic(span, Code.SYNTAX, message, **details)
 
 
-def _macros_on(line: int, bundle: Bundle) -> dict[str, tuple[Macro, int]]:
-    """The macros that the line names, with the lines that define them."""
-    names, macros = NAME.findall(_code_on(line, bundle)), {}
-    for directive, at in bundle.unit.directives:
-        if at < line and directive.subject in names:
-            if directive.name == "define" and (macro := parse_macro(directive.argument)):
-                macros[macro.name] = macro, at
-            elif directive.name == "undef":
-                macros.pop(directive.subject, None)
-    return macros
+def _macros_on(line: int, bundle: Bundle) -> dict[str, MacroDefinition]:
+    """The macros that the line names."""
+    names, defined = names_in(_code_on(line, bundle)), bundle.unit.macros_at(line).items()
+    return {name: own for name, own in defined if name in names and own.line < line}
 
 
 def _foreign_character(line: int, bundle: Bundle) -> Diagnostic | None:
-    for at in (line, *(at for _, at in _macros_on(line, bundle).values())):
+    for at in (line, *(own.line for own in _macros_on(line, bundle).values())):
         if match := _FOREIGN_CHARACTER.search(_code_on(at, bundle)):
             character = match[0]
             plain = _LOOK_ALIKES.get(character) or unicodedata.normalize("NFKC", character)
@@ -89,7 +83,7 @@ def _macro_at_fault(error: Diagnostic, line: int, bundle: Bundle) -> Diagnostic 
     for before, match, after in zip(words, matches, words[2:], strict=False):
         if (name := match[0]) not in macros:
             continue
-        macro, at = macros[name]
+        macro, at = macros[name].macro, macros[name].line
         if macro.parameters is not None and after != "(":
             continue
         body = macro.body
@@ -111,12 +105,12 @@ def _macro_at_fault(error: Diagnostic, line: int, bundle: Bundle) -> Diagnostic 
             continue
         note = f"'{name}' is defined at {bundle.place(at)}: {_code_on(at, bundle).strip()[:80]}"
         error_at = _syntax_error(line, match, bundle, message, notes=(note,), help=help)
-        related = Related("defined", Place(bundle, at, name).span)
+        related = Related("defined", span_of(macros[name].location, bundle))
         return replace(error_at, symbol=name, related=(related,))
     return None
 
 
-def _unclosed_bracket(item: Item, bundle: Bundle) -> Diagnostic | None:
+def _unclosed_bracket(item: Item, bundle: Bundle) -> Fault[Location] | None:
     """A bracket that a chunk leaves open, in a declaration that is short of one."""
     text, last_file = item.declaration.text, bundle.origin(item.last_line)[0]
     for opener, closer in ("{}", "()"):
@@ -135,11 +129,13 @@ def _unclosed_bracket(item: Item, bundle: Bundle) -> Diagnostic | None:
             if offsets and file not in last_file.ancestry():
                 message = f"this '{opener}' is never closed"
                 help = f"add the missing '{closer}', here or in a block inside"
-                return bundle.diagnostic_at(item, offsets[0], Code.SYNTAX, message, help=help)
+                return Fault(
+                    item.location((offsets[0], offsets[0] + 1)), Code.SYNTAX, message, help
+                )
     return None
 
 
-def _unended_file(item: Item, line: int, bundle: Bundle) -> Diagnostic | None:
+def _unended_file(item: Item, line: int, bundle: Bundle) -> Fault[Location] | None:
     """A ';' that is missing from the last code before the text of another file."""
     code = "\n".join(item.declaration.text.split("\n")[: line - item.line]).rstrip()
     for last in TOKEN.findall(code.rpartition("\n")[2])[-1:]:
@@ -148,7 +144,7 @@ def _unended_file(item: Item, line: int, bundle: Bundle) -> Diagnostic | None:
         if is_elsewhere and last not in ";{,(" and not (last == "}" and _is_in_body(code)):
             help = "add it, or this runs on into whatever follows"
             message = f"expected ';' after '{last}'"
-            return bundle.diagnostic_at(item, offset, Code.SYNTAX, message, help=help)
+            return Fault(item.location((offset, len(code))), Code.SYNTAX, message, help)
     return None
 
 

@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from glslpack.semantics.builtins import builtin_type
 from glslpack.semantics.reflection import Variable
-from glslpack.semantics.types import Type, builtin_type, vector
+from glslpack.semantics.types import Type, vector
 
 _MAX_LOCATIONS = 1024
 

@@ -1,54 +1,35 @@
 """Makes glslang read a shader as the target does.
 
 glslang knows words, extensions and macros that WebGL does not. In the copy that it is given,
-those get a prefix, which makes them the ordinary names that they are in a browser. A shader that
+those get an affix, which makes them the ordinary names that they are in a browser. A shader that
 has none of them is validated byte for byte.
 """
 
+import functools
 import re
 from dataclasses import replace
 
 from glslpack.link.bundle import Bundle, generated
-from glslpack.syntax.outline import CONDITIONALS, Directive, Piece
+from glslpack.semantics.builtins import builtins, table, webgl_extensions, words
+from glslpack.semantics.library import library
+from glslpack.semantics.profile import Profile
+from glslpack.syntax.language import ES_100
+from glslpack.syntax.macros import BUILTIN_MACROS
+from glslpack.syntax.outline import CONDITIONALS, Directive, Piece, outline
+from glslpack.syntax.qualifiers import QUALIFIERS
 from glslpack.syntax.tokens import NAME, join_continued_lines
-from glslpack.validate.respelling import respelled
-from glslpack.validate.rules.context import RuleContext, requested_extensions
-from glslpack.validate.targets import Profile, is_vulkan, webgl_has
+from glslpack.validate.compiled import CompiledUnit, requested_extensions
+from glslpack.validate.targets import is_vulkan
 
 MASK = "glslpackMasked"
 
-_EXTENSION_MACRO = re.compile(r"\bGL_(?:[A-Z0-9]+_\w*[a-z]\w*|core_profile)")
-_BUILTIN_MACRO_TEST = re.compile(r"((?:ifn?def|defined)[\s(]*)__(?:VERSION|LINE|FILE)__\b")
-_LINE_DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*line\b.*", re.MULTILINE)
 _WEBGL_MACROS = ("GL_ES", "GL_FRAGMENT_PRECISION_HIGH")
-
-_NEVER_IN_WEBGL = frozenset(
-    "samplerCubeArray isamplerCubeArray usamplerCubeArray samplerCubeArrayShadow "
-    "debugPrintfEXT shadow2DEXT shadow2DProjEXT gl_DepthRangeParameters "
-    "gl_MaxDualSourceDrawBuffersEXT".split()
-)
-_ONLY_IN_WEBGL_1 = frozenset(
-    "gl_FragDepthEXT texture2DLodEXT texture2DProjLodEXT textureCubeLodEXT texture2DGradEXT "
-    "texture2DProjGradEXT textureCubeGradEXT".split()
-)
-_NOT_IN_WEBGL_1 = _NEVER_IN_WEBGL.union(
-    "active case common filter partition uint uvec2 uvec3 uvec4".split()
-)
-_NOT_IN_PLAIN_ES_100 = _NOT_IN_WEBGL_1 | _ONLY_IN_WEBGL_1 | {"dFdx", "dFdy", "fwidth"}
-_NOT_IN_ES_300 = _NEVER_IN_WEBGL.union(
-    _ONLY_IN_WEBGL_1,
-    (f"dmat{columns}{rows}" for columns in "234" for rows in ("", "x2", "x3", "x4")),
-    "shared devicecoherent nonprivate image2DRect iimage2DRect uimage2DRect average "
-    "controlBarrier countLeadingZeros helperInvocationEXT imageLoad imageStore memoryBarrier "
-    "textureGather textureGatherOffset textureGatherOffsets absoluteDifference addSaturate "
-    "subtractSaturate averageRounded multiply32x16 countTrailingZeros".split(),
-)
 
 
 def as_target_compiles(bundle: Bundle, target: str, wants_spirv: bool = False) -> Bundle:
     """The bundle with the macros that it tests, and that the target is taken to define."""
     tests = [test for test, _ in bundle.directives(*CONDITIONALS)]
-    macros = frozenset(name for test in tests for name in _EXTENSION_MACRO.findall(test.argument))
+    macros = frozenset(filter(_is_drivers_macro, (name for test in tests for name in test.names)))
     if macros and target.startswith("webgl"):
         macros &= requested_extensions(bundle, target)
     own = "VULKAN" if is_vulkan(target) else "GL_SPIRV" if wants_spirv else ""
@@ -57,58 +38,98 @@ def as_target_compiles(bundle: Bundle, target: str, wants_spirv: bool = False) -
     return replace(bundle, driver_macros=macros) if macros else bundle
 
 
-def with_default_version(context: RuleContext) -> RuleContext:
+def _is_drivers_macro(name: str) -> bool:
+    """Whether it names an extension, as `GL_EXT_frag_depth` does, or the core profile."""
+    vendor, _, rest = name.removeprefix("GL_").partition("_")
+    is_extension = name.startswith("GL_") and vendor == vendor.upper() and rest != rest.upper()
+    return is_extension or name == "GL_core_profile"
+
+
+def with_default_version(compiled: CompiledUnit) -> CompiledUnit:
     """Desktop GL reads a shader that states no version as GLSL 1.10."""
-    bundle = context.bundle
-    if context.target != "gl" or any(bundle.directives("version")):
-        return context
+    bundle = compiled.bundle
+    if compiled.target != "gl" or any(bundle.directives("version")):
+        return compiled
     parts = [*generated("#version 110\n", bundle.entry), *bundle.parts]
-    return replace(context, bundle=bundle.with_parts(parts))
+    return replace(compiled, bundle=bundle.with_parts(parts))
 
 
-def text_to_validate(context: RuleContext, *, follow_line_directives: bool = True) -> str:
+def is_beyond_glslang(compiled: CompiledUnit) -> bool:
+    """Whether a WebGL shader has directives that glslang misreads, so that it is not asked."""
+    is_lacking = not compiled.profile.extensions.isdisjoint(table()["glslang"]["lacks"].split())
+    return is_lacking or any(_is_unusual(directive) for directive, _ in compiled.unit.directives)
+
+
+def _is_unusual(directive: Directive) -> bool:
+    text = directive.argument
+    if directive.name in ("if", "elif"):
+        # glslang skips too much of `a && b || c`.
+        runs = (run.partition(")")[0].partition("(")[0] for run in text.split("&&")[1:])
+        return "<<" in text or ">>" in text or any("||" in run for run in runs)
+    if directive.name == "line":
+        return any(len(word) > 9 for word in text.split())
+    return (directive.name, directive.subject) == ("extension", "all")
+
+
+def text_to_validate(compiled: CompiledUnit, *, follow_line_directives: bool = True) -> str:
     """The copy of a bundle that glslang is given. Every line keeps its number."""
-    bundle, profile = context.bundle, context.profile
-    if context.is_spirv:
+    bundle, profile = compiled.bundle, compiled.profile
+    if compiled.is_spirv:
         text = bundle.text  # What is compiled is shipped, so it must mean the same.
+    elif profile.is_webgl:
+        text = _masked_text(compiled)
     else:
-        text = _masked_text(context) if profile.is_webgl else respelled(bundle)
+        from glslpack.validate.respelling import respelled
+
+        text = respelled(bundle)
     # GLSL has continued lines only from 4.20 on, but drivers such as Mesa take them in any version.
-    text = join_continued_lines(text) if context.target == "gl" else text
-    return text if follow_line_directives else _LINE_DIRECTIVE.sub("", text)
+    text = join_continued_lines(text) if compiled.target == "gl" else text
+    if follow_line_directives:
+        return text
+    return "".join(
+        "\n" * piece.text.count("\n") if getattr(piece, "name", "") == "line" else piece.text
+        for piece in outline(text)
+    )
 
 
-def _masked_text(context: RuleContext) -> str:
-    foreign = _foreign_words(context.profile)
+def _masked_text(compiled: CompiledUnit) -> str:
+    foreign = _foreign_words(compiled.profile)
     text = "".join(
-        _masked(piece, context, foreign)
+        _masked(piece, compiled, foreign)
         if "GL_" in piece.text or "__" in piece.text or not foreign.isdisjoint(piece.names)
         else piece.text
-        for piece in (part.piece for part in context.bundle.parts)
+        for piece in (part.piece for part in compiled.bundle.parts)
     )
-    return join_continued_lines(text) if context.profile.is_webgl_100 else text
+    return join_continued_lines(text) if compiled.bundle.version == ES_100 else text
 
 
+@functools.lru_cache(maxsize=64)
 def _foreign_words(profile: Profile) -> frozenset[str]:
-    if profile.is_webgl_300:
-        return _NOT_IN_ES_300
-    is_extended = profile.target == "webgl1" and profile.extensions
-    return _NOT_IN_WEBGL_1 if is_extended else _NOT_IN_PLAIN_ES_100
+    """The words that some GLSL has, and that are plain names under this profile."""
+    own = library(profile)
+    known = {*builtins(), *words("types"), *words("reserved"), *QUALIFIERS}
+    known.update(table()["glslang"]["adds"].split())
+    return frozenset(known.difference(own.keywords, own.functions, own.variables))
 
 
-def _masked(piece: Piece, context: RuleContext, foreign: frozenset[str]) -> str:
+def _masked(piece: Piece, compiled: CompiledUnit, foreign: frozenset[str]) -> str:
     kind, named = (piece.name, piece.subject) if isinstance(piece, Directive) else ("", "")
+    before = ""
 
     def mask(word: re.Match[str]) -> str:
-        name = word[0]
+        nonlocal before
+        name, is_tested, before = word[0], before in ("ifdef", "ifndef", "defined"), word[0]
+        # To glslang these three have values, but are not defined.
+        if name in BUILTIN_MACROS and is_tested and kind in CONDITIONALS:
+            return "GL_ES"
         if not name.startswith("GL_"):
-            return MASK + name if name in foreign else name
+            return name + MASK if name in foreign else name
         if name in _WEBGL_MACROS or (kind, named) == ("define", name):
             return name
-        if kind == "extension" and webgl_has(name, context.target, context.bundle.version):
+        if kind == "extension" and name in webgl_extensions(
+            compiled.target, compiled.bundle.version
+        ):
             return name
-        return "GL_ES" if name in context.bundle.driver_macros else MASK + name
+        return "GL_ES" if name in compiled.bundle.driver_macros else MASK + name
 
-    text = NAME.sub(mask, piece.text)
-    # To glslang these three have values, but are not defined.
-    return _BUILTIN_MACRO_TEST.sub(r"\1GL_ES", text) if kind in CONDITIONALS else text
+    return NAME.sub(mask, piece.text)

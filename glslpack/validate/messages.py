@@ -3,7 +3,6 @@
 They reach the user for desktop and Vulkan shaders, and for WebGL only if the checker finds nothing.
 """
 
-import contextlib
 import itertools
 import re
 from collections.abc import Sequence
@@ -12,13 +11,15 @@ from typing import NamedTuple
 
 from glslpack.diagnostics import Code
 from glslpack.link.bundle import Bundle
-from glslpack.semantics.builtins import is_reserved, version_has_function
+from glslpack.semantics.builtins import builtin_type, is_reserved, version_has_function
 from glslpack.semantics.resolver import precision_family
-from glslpack.semantics.types import builtin_type
-from glslpack.syntax.parser import NestingError
+from glslpack.syntax.faults import Fault, Location
+from glslpack.syntax.operators import ASSIGNMENTS
+from glslpack.syntax.parser import parse_leniently
 from glslpack.syntax.tokens import NAME, is_name
+from glslpack.syntax.unit import TranslationUnit
 from glslpack.validate.glslang import NEWER_COMPILER_HELP, Message
-from glslpack.validate.places import Located, Place, items_on, occurrences, place_in, tokens_on
+from glslpack.validate.places import in_directive, items_on, tokens_on, uses_from
 
 
 class Complaint(Enum):
@@ -38,7 +39,7 @@ class Complaint(Enum):
         "|last case/default label not followed|arrayed type|token pasting|stringify"
         "|expect an array name|^void: type cannot have precision"
     )
-    """What glslang says of more than WebGL refuses."""
+    """Messages that glslang also gives for code that WebGL takes."""
     MISREAD = (
         "Too few args in Macro|unexpected '#'|missing space after macro name"
         "|literal (digit )?too (big|large)|bad digit|End of line in string"
@@ -46,7 +47,7 @@ class Complaint(Enum):
         "|^preprocessor evaluation|#el(se|if) after #else|defined. can't be|^#define: bad argument"
         "|constant expression required|array size must be a constant"
     )
-    """The same, where its later messages follow from having misread the code."""
+    """Messages that show glslang misparsed valid WebGL. They and all later ones are dropped."""
 
     def match(self, message: Message) -> re.Match[str] | None:
         return re.search(self.value, f"{message.token}: {message.text}")
@@ -131,51 +132,49 @@ _GLSLANG_TYPE = re.compile(
     r"|\(read only\)|layout\([^)]*\)) )*(?:(\d+)-element array of )?(?:\w+p )?"
     r"(?:(\d)-component vector of |(\d)X(\d) matrix of )?(float|int|uint|bool|double|\w+)\b.*"
 )
-_ASSIGNMENT = re.compile(r"([-+*/%&|^]|<<|>>)?=")
-MAX_CANDIDATES = 12
 # Placing an error reads its whole line, and a minified shader has only one.
 _MAX_PER_LINE = 20
 
 
-def read_spirv_messages(messages: Sequence[Message], bundle: Bundle) -> list[Located]:
-    """The same for a compiler to SPIR-V. There is no driver, so its age decides on extensions."""
+def read_spirv_messages(messages: Sequence[Message], bundle: Bundle) -> list[Fault[Location]]:
+    """The faults in what a compiler to SPIR-V said. Its age decides which extensions exist."""
     unknown = {m: e[1] for m in messages if (e := Complaint.UNKNOWN_EXTENSION.match(m))}
     found = []
     for message, name in unknown.items():
         # Editors ask for this one, which is only the name of Vulkan's own dialect.
         if message.is_error or name != "GL_KHR_vulkan_glsl":
-            place = Place(bundle, message.line or 1, name)
-            diagnostic = place.diagnostic(
+            fault = Fault(
+                in_directive(message.line or 1, name, bundle),
                 Code.PREPROCESSOR if message.is_error else Code.COMPILER_WARNING,
                 f"this shader needs a newer compiler: the installed one does not know '{name}'",
+                f"if the name is right, {NEWER_COMPILER_HELP}",
                 severity="error" if message.is_error else "warning",
-                help=f"if the name is right, {NEWER_COMPILER_HELP}",
             )
-            found.append(Located(diagnostic, None))
+            found.append(fault)
     if any(each.is_error for each in unknown):
         return found
     return found + read_messages([each for each in messages if each not in unknown], bundle)
 
 
-def read_messages(messages: Sequence[Message], bundle: Bundle) -> list[Located]:
-    """The diagnostics for the messages, less those that only follow from another."""
+def read_messages(messages: Sequence[Message], bundle: Bundle) -> list[Fault[Location]]:
+    """The faults in the messages, less those that only follow from another."""
     if any(each.is_error and not Complaint.CUT_SHORT.match(each) for each in messages):
         messages = [each for each in messages if not Complaint.CUT_SHORT.match(each)]
     by_line: dict[int | None, list[Message]] = {}
     for message in sorted(messages, key=lambda each: not each.is_error):
         by_line.setdefault(message.line, []).append(message)
-    found: list[Located] = []
+    found: list[Fault[Location]] = []
     for on_line in by_line.values():
         first, *later = (_read(each, bundle) for each in on_line[:_MAX_PER_LINE])
         # Later complaints about a line mostly follow from the first.
-        found += [first, *(each for each in later if each.diagnostic.code == Code.UNDECLARED)]
-    return list({each.diagnostic: each for each in found}.values())
+        found += [first, *(fault for fault in later if fault.code == Code.UNDECLARED)]
+    return list(dict.fromkeys(found))
 
 
-def _read(message: Message, bundle: Bundle) -> Located:
-    token, line = message.token, message.line or 1
+def _read(message: Message, bundle: Bundle) -> Fault[Location]:
+    token, line, unit = message.token, message.line or 1, bundle.unit
     if token == "sampler/image":
-        words = (each.text for each in tokens_on(line, bundle))
+        words = (each.text for each in tokens_on(line, unit))
         token = next(filter(_lacks_default_precision, words), token)
     is_directive = Complaint.DIRECTIVE.match(message)
     code = Code.PREPROCESSOR if is_directive else Code.COMPILER
@@ -187,55 +186,44 @@ def _read(message: Message, bundle: Bundle) -> Located:
             token = groups[0] if is_directive and groups else token
             text, help = (t.format(*groups, token=token) for t in (wording.message, wording.help))
             break
-    if code == Code.SYNTAX and (found := _syntax_error(line, bundle)):
+    if code == Code.SYNTAX and (found := _syntax_error(line, unit)):
         return found
-    if code == Code.NO_OVERLOAD and not _is_known_function(token, line, bundle):
+    if code == Code.NO_OVERLOAD and not _is_known_function(token, line, unit):
         code, text, help = Code.UNDECLARED, f"'{token}' is not declared", ""
-    place = _place(token, code, line, bundle)
-    diagnostic = place.diagnostic(
+    overloads = unit.definers.get(token, []) if code == Code.NO_OVERLOAD else []
+    return Fault(
+        _place(token, code, line, bundle),
         code if message.is_error else Code.COMPILER_WARNING,
         text,
+        help,
+        token if NAME.fullmatch(token) and token in unit.names else None,
+        candidates=tuple(
+            (" ".join(item.declaration.header.rstrip(";").split()), Location(item.first_line))
+            for item in overloads
+        ),
         severity="error" if message.is_error else "warning",
-        help=help or None,
-        symbol=token if NAME.fullmatch(token) and token in bundle.unit.names else None,
-        notes=_candidates(token, bundle) if code == Code.NO_OVERLOAD else (),
     )
-    return Located(diagnostic, place)
 
 
-def _syntax_error(line: int, bundle: Bundle) -> Located | None:
-    """glslang names the line on which it gave up. glslpack's parser finds the slip itself."""
-    from glslpack.syntax.recovery import recover
-
-    above = [each for each in bundle.unit.items if each.first_line <= line]
-    for item in items_on(line, bundle) or above[-1:]:
-        with contextlib.suppress(NestingError):
-            slips = sorted(recover(item.declaration.text).slips)
-            # What glslang has read past, such as `[[unroll]]`, is a slip only to the parser.
-            lines = [item.position(each.extent[0])[0] for each in slips]
-            nearest = max((each for each in lines if each <= line), default=0)
-            for slip in [s for s, at in zip(slips, lines, strict=True) if at >= nearest][:1]:
-                place = place_in(item, slip.extent, bundle)
-                help = f"add '{slip.missing}'" if slip.missing else None
-                fix = place.insertion(help, slip.missing) if help else None
-                return Located(
-                    place.diagnostic(Code.SYNTAX, slip.message, help=help, fix=fix), place
-                )
+def _syntax_error(line: int, unit: TranslationUnit) -> Fault[Location] | None:
+    """glslang names the line on which it gave up. glslpack's parser finds the mistake itself."""
+    above = [item for item in unit.items if item.first_line <= line]
+    for item in items_on(line, unit) or above[-1:]:
+        found = sorted(parse_leniently(item.declaration.text).faults, key=lambda fault: fault.at)
+        faults = [fault.placed(item.location) for fault in found if fault.code != Code.WEBGL_LIMIT]
+        # What glslang has read past, such as `[[unroll]]`, is a mistake only to the parser.
+        nearest = max((fault.at.line for fault in faults if fault.at.line <= line), default=0)
+        for fault in (fault for fault in faults if fault.at.line >= nearest):
+            return Fault(
+                fault.at, Code.SYNTAX, fault.message, fault.edit and fault.help, edit=fault.edit
+            )
     # To glslang, a struct that was never declared is a syntax error.
-    for first, second in itertools.pairwise(tokens_on(line, bundle)):
+    for first, second in itertools.pairwise(tokens_on(line, unit)):
         name = first.text
-        is_known = is_reserved(name) or _is_declared(name, line, bundle)
+        is_known = is_reserved(name) or _is_declared(name, line, unit)
         if is_name(name) and is_name(second.text) and not is_known:
-            error = first.diagnostic(Code.UNDECLARED, f"'{name}' is not declared", symbol=name)
-            return Located(error, first)
+            return Fault(first, Code.UNDECLARED, f"'{name}' is not declared", symbol=name)
     return None
-
-
-def _candidates(name: str, bundle: Bundle) -> tuple[str, ...]:
-    own = bundle.unit.definers.get(name, [])[:MAX_CANDIDATES]
-    headers = (" ".join(each.declaration.header.rstrip(";").split()) for each in own)
-    places = (bundle.place(each.first_line) for each in own)
-    return tuple(f"candidate: {each}, at {at}" for each, at in zip(headers, places, strict=True))
 
 
 def _lacks_default_precision(word: str) -> bool:
@@ -243,33 +231,34 @@ def _lacks_default_precision(word: str) -> bool:
     return is_opaque and word not in ("sampler2D", "samplerCube")
 
 
-def _place(token: str, code: Code, line: int, bundle: Bundle) -> Place:
+def _place(token: str, code: Code, line: int, bundle: Bundle) -> Location:
     """Where glslang's token stands. It gives no column, so a doubt leaves the whole line."""
-    if code == Code.PREPROCESSOR or not (tokens := tokens_on(line, bundle)):
-        return Place(bundle, line, token)
+    unit = bundle.unit
+    if code == Code.PREPROCESSOR or not (tokens := tokens_on(line, unit)):
+        return in_directive(line, token, bundle)
     if code == Code.NO_PRECISION:
         found = [each for each in tokens if precision_family(builtin_type(each.text)) == token][:1]
     elif token in ("assign", "="):
-        found = [each for each in tokens if _ASSIGNMENT.fullmatch(each.text)]
+        found = [each for each in tokens if each.text in ASSIGNMENTS]
     else:
         found = [each for each in tokens if each.text == token]
         if code == Code.UNDECLARED:
             members = [b for a, b in itertools.pairwise(tokens) if a.text == "."]
             # A macro call that spans lines is expanded on the first, and reported on the last.
-            named = (p for i in items_on(line, bundle) for p in occurrences(token, i, bundle))
+            named = uses_from(line, token, unit)
             found = [each for each in found if each not in members]
             found = found or [each for each in named if each.line < line][-1:]
         if code not in (Code.TYPE_MISMATCH, Code.NO_OVERLOAD):
             found = found[:1]
-    return found[0] if len(found) == 1 else Place(bundle, line)
+    return found[0] if len(found) == 1 else Location(line)
 
 
-def _is_declared(name: str, line: int, bundle: Bundle) -> bool:
-    return any(item.first_line <= line for item in bundle.unit.definers.get(name, ()))
+def _is_declared(name: str, line: int, unit: TranslationUnit) -> bool:
+    return any(item.first_line <= line for item in unit.definers.get(name, ()))
 
 
-def _is_known_function(name: str, line: int, bundle: Bundle) -> bool:
-    return _is_declared(name, line, bundle) or version_has_function(bundle.version, name)
+def _is_known_function(name: str, line: int, unit: TranslationUnit) -> bool:
+    return _is_declared(name, line, unit) or version_has_function(unit.version, name)
 
 
 def _plain_type(text: str) -> str:

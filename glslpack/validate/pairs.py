@@ -6,17 +6,19 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from glslpack.diagnostics import Code, Diagnostic, Related
+from glslpack.semantics.checks.directives import invariant_all
 from glslpack.semantics.reflection import Interface, Variable, read_interface
-from glslpack.semantics.resolver import analyse
+from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.syntax import tree
+from glslpack.syntax.faults import Fault, Location
 from glslpack.syntax.language import DRAWING_STAGES, ES_100, MESH_STAGES, STAGE_NAMES
 from glslpack.syntax.parser import deep_recursion
 from glslpack.validate import glslang
+from glslpack.validate.compiled import CompiledUnit
 from glslpack.validate.locations import unmatched_inputs
 from glslpack.validate.masking import text_to_validate, with_default_version
-from glslpack.validate.places import Place, items_on, occurrences
-from glslpack.validate.rules.context import RuleContext
-from glslpack.validate.rules.directives import invariant_all_line
+from glslpack.validate.places import uses_from
+from glslpack.validate.reporting import as_diagnostic, span_of
 
 _ALIKE = "declare both alike"
 _SAME_PRECISION = "state the same precision on both; the stages' default precisions differ"
@@ -35,22 +37,28 @@ class _Mismatch(NamedTuple):
     """Whether it is a kind that matters only if used, and is not used."""
 
 
-class _Stage(NamedTuple):
-    context: RuleContext
+class _StageInterface(NamedTuple):
+    compiled: CompiledUnit
     interface: Interface
 
     def uses(self, name: str) -> bool:
         """Whether any function refers to the global of this name, even one that is never called."""
-        users = [item for item in self.context.items_with(name) if item.declaration.function]
-        analysis = analyse(self.context.unit, users)
-        names = (each for node in analysis.trees.values() for each in tree.find(node, tree.Name))
-        symbols = filter(None, map(analysis.symbol_of, names))
-        is_unread = len(analysis.trees) < len(users)
-        return is_unread or any(each.name == name and each.is_global for each in symbols)
+        unit = self.compiled.unit
+        users = [item for item in unit.items_with(name) if item.declaration.function]
+        parsed = ResolvedUnit(unit).parsed(users).values()
+        symbols = (
+            own.analysis.symbol_of(node)
+            for own in parsed
+            for node in own.walk()
+            if type(node) is tree.Name
+        )
+        return len(parsed) < len(users) or any(
+            s and s.name == name and s.is_global for s in symbols
+        )
 
 
 @deep_recursion()
-def check_program(shaders: Sequence[RuleContext], validator: str) -> list[tuple[int, Diagnostic]]:
+def check_program(shaders: Sequence[CompiledUnit], validator: str) -> list[tuple[int, Diagnostic]]:
     """The link errors of valid shaders, each with the index of the later of two that disagree.
 
     Where a stage has several shaders, every choice of one must link.
@@ -72,12 +80,12 @@ def check_program(shaders: Sequence[RuleContext], validator: str) -> list[tuple[
 
 
 def as_guess(
-    error: Diagnostic, consumer: RuleContext, rivals: Sequence[tuple[str, Sequence[str]]]
+    error: Diagnostic, consumer: CompiledUnit, rivals: Sequence[tuple[str, Sequence[str]]]
 ) -> Diagnostic:
     """A link error as a warning, if one of the rivals has every input that the consumer has."""
     if not (rivals and error.is_error):
         return error
-    stage = _Stage(consumer, read_interface(consumer.unit))
+    stage = _StageInterface(consumer, read_interface(consumer.unit))
     inputs = _per_vertex(stage, stage.interface.inputs, arrayed=False)
     needed = set() if consumer.is_spirv else set(inputs)  # In SPIR-V, any names will do.
     if not (file := next((file for file, names in rivals if needed <= set(names)), None)):
@@ -87,7 +95,7 @@ def as_guess(
     return replace(error, severity="warning", code=Code.GUESSED_LINK, notes=notes, help=help)
 
 
-def _check_chain(chain: list[RuleContext], validator: str) -> list[tuple[int, Diagnostic]]:
+def _check_chain(chain: list[CompiledUnit], validator: str) -> list[tuple[int, Diagnostic]]:
     found = [
         (index, _report(mismatch, producer, consumer))
         for index, (producer, consumer) in enumerate(itertools.pairwise(chain), 1)
@@ -110,38 +118,39 @@ def _check_chain(chain: list[RuleContext], validator: str) -> list[tuple[int, Di
     ]
 
 
-def _report(mismatch: _Mismatch, producer: RuleContext, consumer: RuleContext) -> Diagnostic:
-    def place(line: int, context: RuleContext) -> Place:
-        bundle = context.bundle
-        named = (p for i in items_on(line, bundle) for p in occurrences(mismatch.name, i, bundle))
-        return next((each for each in named if each.line >= line), Place(bundle, line))
+def _report(mismatch: _Mismatch, producer: CompiledUnit, consumer: CompiledUnit) -> Diagnostic:
+    def place(line: int, compiled: CompiledUnit) -> Location:
+        named = uses_from(line, mismatch.name, compiled.unit)
+        return next((at for at in named if at.line >= line), Location(line))
 
     there = f"the {STAGE_NAMES[producer.bundle.stage]} shader"
     if line := mismatch.producer_line:
-        related = [Related(f"in {there}", place(line, producer).span)]
+        related = [Related(f"in {there}", span_of(place(line, producer), producer.bundle))]
         notes = [f"{there}'s is at {producer.bundle.place(line)}"]
     else:
         related, notes = [], [f"{there} is {producer.bundle.entry.source.name}:1"]
     is_tolerated = mismatch.is_idle and consumer.profile.is_webgl
     if is_tolerated:
         notes.append("GLSL forbids this; Chromium links it only while one side does not use it")
-    diagnostic = place(mismatch.consumer_line, consumer).diagnostic(
+    fault = Fault(
+        place(mismatch.consumer_line, consumer),
         Code.UNUSED_MISMATCH if is_tolerated else Code.LINK,
         mismatch.message.replace("{there}", there),
+        mismatch.help,
+        mismatch.name or None,
+        tuple(notes),
         severity="warning" if is_tolerated else "error",
-        symbol=mismatch.name or None,
-        help=mismatch.help,
     )
-    return replace(diagnostic, notes=tuple(notes), related=tuple(related))
+    return replace(as_diagnostic(fault, consumer.bundle), related=tuple(related))
 
 
-def _mismatches(producer: RuleContext, consumer: RuleContext) -> Iterator[_Mismatch]:
+def _mismatches(producer: CompiledUnit, consumer: CompiledUnit) -> Iterator[_Mismatch]:
     first, second = producer.bundle.version, consumer.bundle.version
     if first != second and (first.es or second.es) and min(first, second).number < 300:
         message = _differs("the version", str(second), str(first))
         yield _Mismatch("", 1, 1, message, "give both the same #version")
         return
-    stages = [_Stage(each, read_interface(each.unit)) for each in (producer, consumer)]
+    stages = [_StageInterface(each, read_interface(each.unit)) for each in (producer, consumer)]
     # SPIR-V goes by numbers, and names mean nothing to it.
     by_name = (_varyings, _uniforms, _blocks, _block_members, _invariance)
     for compare in [_locations] if consumer.is_spirv else by_name:
@@ -173,25 +182,29 @@ def _interpolation(variable: Variable) -> str:
     return next((w for w in variable.qualifiers if w in ("flat", "noperspective")), "smooth")
 
 
-def _per_vertex(stage: _Stage, variables: Sequence[Variable], arrayed: bool) -> dict[str, Variable]:
+def _per_vertex(
+    stage: _StageInterface, variables: Sequence[Variable], arrayed: bool
+) -> dict[str, Variable]:
     """Inputs or outputs as one vertex has them, by the name that is matched: a block's own."""
     found = {}
     for each in variables:
-        is_block = each.members and each.type and each.type not in stage.context.unit.definers
+        is_block = each.members and each.type and each.type not in stage.compiled.unit.definers
         is_arrayed = arrayed or not {"pervertexEXT", "pervertexNV"}.isdisjoint(each.qualifiers)
         sizes = each.sizes[1:] if is_arrayed and "patch" not in each.qualifiers else each.sizes
         found[each.type if is_block else each.name] = replace(each, sizes=sizes)
     return found
 
 
-def _passed(producer: _Stage, consumer: _Stage) -> tuple[dict[str, Variable], dict[str, Variable]]:
+def _passed(
+    producer: _StageInterface, consumer: _StageInterface
+) -> tuple[dict[str, Variable], dict[str, Variable]]:
     """The outputs of the one, and the inputs of the other."""
-    first, second = producer.context.unit.stage, consumer.context.unit.stage
+    first, second = producer.compiled.unit.stage, consumer.compiled.unit.stage
     outputs = _per_vertex(producer, producer.interface.outputs, first in ("tesc", "mesh"))
     return outputs, _per_vertex(consumer, consumer.interface.inputs, second != "frag")
 
 
-def _locations(producer: _Stage, consumer: _Stage) -> Iterator[_Mismatch]:
+def _locations(producer: _StageInterface, consumer: _StageInterface) -> Iterator[_Mismatch]:
     outputs, inputs = _passed(producer, consumer)
     for here, there in unmatched_inputs(outputs.values(), inputs.values()):
         own, place = here.variable, f"location {here.location}"
@@ -207,8 +220,8 @@ def _locations(producer: _Stage, consumer: _Stage) -> Iterator[_Mismatch]:
             yield _Mismatch(own.name, own.line, None, message, help)
 
 
-def _varyings(producer: _Stage, consumer: _Stage) -> Iterator[_Mismatch]:
-    unit = consumer.context.unit
+def _varyings(producer: _StageInterface, consumer: _StageInterface) -> Iterator[_Mismatch]:
+    unit = consumer.compiled.unit
     outputs, inputs = _passed(producer, consumer)
     for name, here in inputs.items():
         there = outputs.get(name)
@@ -235,7 +248,7 @@ def _varyings(producer: _Stage, consumer: _Stage) -> Iterator[_Mismatch]:
             )
 
 
-def _uniforms(producer: _Stage, consumer: _Stage) -> Iterator[_Mismatch]:
+def _uniforms(producer: _StageInterface, consumer: _StageInterface) -> Iterator[_Mismatch]:
     theirs = {each.name: each for each in producer.interface.uniforms}
     for here in consumer.interface.uniforms:
         name, there = here.name, theirs.get(here.name)
@@ -262,7 +275,7 @@ def _block_traits(block: Variable) -> dict[tuple[str, str], str]:
     return traits | {(block.type, "name"): f"given {'an' if block.name else 'no'} instance name"}
 
 
-def _blocks(producer: _Stage, consumer: _Stage) -> Iterator[_Mismatch]:
+def _blocks(producer: _StageInterface, consumer: _StageInterface) -> Iterator[_Mismatch]:
     theirs = {each.type: each for each in producer.interface.blocks}
     for here in consumer.interface.blocks:
         name, there = here.type, theirs.get(here.type)
@@ -282,7 +295,7 @@ def _owners(interface: Interface) -> dict[str, tuple[str, int]]:
     return owners
 
 
-def _block_members(producer: _Stage, consumer: _Stage) -> Iterator[_Mismatch]:
+def _block_members(producer: _StageInterface, consumer: _StageInterface) -> Iterator[_Mismatch]:
     theirs = _owners(producer.interface)
     for name, (owner, line) in _owners(consumer.interface).items():
         if name in theirs and theirs[name][0] != owner:
@@ -290,18 +303,18 @@ def _block_members(producer: _Stage, consumer: _Stage) -> Iterator[_Mismatch]:
             yield _Mismatch(name, line, theirs[name][1], message, "rename one of the two")
 
 
-def _invariant_lines(stage: _Stage) -> dict[str, int]:
-    unit = stage.context.unit
+def _invariant_lines(stage: _StageInterface) -> dict[str, int]:
+    unit = stage.compiled.unit
     items = (item for item in unit.items if "invariant" in item.declaration.names)
     lines = {name: item.first_line for item in items for name in item.declaration.names}
-    if unit.stage == "vert" and (line := invariant_all_line(stage.context)):
+    if unit.stage == "vert" and (pragma := invariant_all(unit)):
         outputs = (each.name for each in stage.interface.outputs)
-        lines |= dict.fromkeys(["gl_Position", "gl_PointSize", *outputs], line)
+        lines |= dict.fromkeys(["gl_Position", "gl_PointSize", *outputs], pragma.line)
     return lines
 
 
-def _invariance(producer: _Stage, consumer: _Stage) -> Iterator[_Mismatch]:
-    if consumer.context.bundle.version != ES_100:
+def _invariance(producer: _StageInterface, consumer: _StageInterface) -> Iterator[_Mismatch]:
+    if consumer.compiled.bundle.version != ES_100:
         return
     theirs, ours = _invariant_lines(producer), _invariant_lines(consumer)
     outputs = {each.name: each.line for each in producer.interface.outputs}

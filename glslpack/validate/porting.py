@@ -6,24 +6,22 @@ from dataclasses import replace
 
 from glslpack.diagnostics import Code, Diagnostic
 from glslpack.link.bundle import Bundle
-from glslpack.semantics.builtins import DERIVATIVES, version_has_function
-from glslpack.syntax.language import ES_100, ES_300, STAGE_NAMES, split_stage
-from glslpack.syntax.tokens import blank_comments
-from glslpack.validate.rules.context import RuleContext
-from glslpack.validate.targets import Profile, is_vulkan
+from glslpack.semantics.builtins import (
+    function_kind,
+    needs_extension,
+    stages_with,
+    version_has_function,
+    webgl1_extensions,
+)
+from glslpack.semantics.library import library
+from glslpack.semantics.profile import Profile
+from glslpack.semantics.stages import stage_of_code
+from glslpack.syntax.language import BETWEEN_STAGES, ES_100, ES_300, STAGE_NAMES, split_stage
+from glslpack.syntax.tokens import TOKEN, blank_comments
+from glslpack.validate.compiled import CompiledUnit
+from glslpack.validate.targets import is_vulkan
 
 _NEEDS_300 = "needs GLSL ES 3.00: start the entry with '#version 300 es'"
-_WORDS_OF_300 = re.compile(
-    r"^\s*(in|out)\b(?!.*[,)]\s*$)|\b(layout|flat|switch|uint|uvec[234]|mat[234]x[234])\b"
-)
-_OLD_LOOKUP = re.compile(r"(?:texture(?:[123]D|Cube)|shadow2D)(Proj)?(Lod|Grad)?(?:EXT)?")
-_WEBGL_1_EXTENSIONS = {
-    **dict.fromkeys(DERIVATIVES, "GL_OES_standard_derivatives"),
-    "gl_FragDepthEXT": "GL_EXT_frag_depth",
-    "texture2DLodEXT": "GL_EXT_shader_texture_lod",
-    "texture2DGradEXT": "GL_EXT_shader_texture_lod",
-    "textureCubeLodEXT": "GL_EXT_shader_texture_lod",
-}
 _IN_VULKAN = {"gl_VertexID": "gl_VertexIndex", "gl_InstanceID": "gl_InstanceIndex"}
 # HLSL's and C's names, with GLSL's.
 _FOREIGN_NAMES = {
@@ -44,24 +42,18 @@ _FOREIGN_SYNTAX = {
     r"\$\{": "only JavaScript fills in ${...}: use a macro, and set it with -D or from the page",
     r"^\s*(?:let|var|function)\s+\w": "GLSL declares a name with its type, as in 'float x'",
 }
-_STAGE_WORDS = {
-    "vert": r"gl_(Position|PointSize|VertexID|InstanceID)|attribute",
-    "frag": r"gl_(Frag(Coord|Color|Data|Depth)|FrontFacing|PointCoord)|discard|dFd[xy]|fwidth",
-    "comp": r"gl_(\w+InvocationI\w+|\w*WorkGroup\w+)|local_size_[xyz]",
-    "geom": r"EmitVertex|EndPrimitive|gl_PrimitiveIDIn",
-    "tese": r"gl_TessCoord",
-}
 
 
-def with_porting_hint(word: str, error: Diagnostic, context: RuleContext) -> Diagnostic | None:
+def with_porting_hint(word: str, error: Diagnostic, compiled: CompiledUnit) -> Diagnostic | None:
     """The error about a word, with its hint; None if it does not come from porting."""
-    if word in context.unit.definers:
+    if word in compiled.unit.definers:
         return None
-    if of_other_stage := _other_stage(word, error, context.bundle):
+    if of_other_stage := _other_stage(word, error, compiled.bundle):
         return of_other_stage
-    profile = context.profile
-    is_100 = profile.version == ES_100
-    help = _into_100(word, error, profile) if is_100 else _out_of_100(word, profile)
+    profile = compiled.profile
+    help = (
+        _into_100(word, error, profile) if profile.version == ES_100 else _out_of_100(word, profile)
+    )
     return replace(error, help=help) if help else None
 
 
@@ -79,15 +71,21 @@ def other_language_help(error: Diagnostic) -> str | None:
 
 
 def _other_stage(word: str, diagnostic: Diagnostic, bundle: Bundle) -> Diagnostic | None:
-    stage = next((each for each, words in _STAGE_WORDS.items() if re.fullmatch(words, word)), None)
-    # These stages have the vertex stage's words too, in another form.
-    if stage in (None, bundle.stage) or (stage == "vert" and bundle.stage not in ("frag", "comp")):
+    stages = [] if function_kind(word) == "lookup" else stages_with(word)
+    stages = stages or [*filter(None, [stage_of_code({word})])]
+    # The stages between these two have the vertex stage's words too, in another form.
+    if (
+        not stages
+        or bundle.stage in stages
+        or ("vert" in stages and bundle.stage in BETWEEN_STAGES)
+    ):
         return None
+    stage = stages[0]
     entry = bundle.entry.source.name
     stem = posixpath.basename(split_stage(entry)[0])
     note = f"{entry} was taken for a {STAGE_NAMES[bundle.stage]} shader"
     help = (
-        f"'{word}' belongs to {STAGE_NAMES[str(stage)]} shaders; "
+        f"'{word}' belongs to {STAGE_NAMES[stage]} shaders; "
         f"if this is one, name it {stem}.{stage} or {stem}.{stage}.glsl"
     )
     return replace(diagnostic, notes=(*diagnostic.notes, note), help=help)
@@ -111,13 +109,22 @@ def _out_of_100(word: str, profile: Profile) -> str | None:
     if word == "varying":
         new, stage = ("in", "fragment") if profile.stage == "frag" else ("out", "vertex")
         return f"in a {stage} shader, this version writes '{new}' for 'varying'"
-    if lookup := _OLD_LOOKUP.fullmatch(word):
-        return f"this version calls it 'texture{lookup[1] or ''}{lookup[2] or ''}'"
-    return None
+    return f"this version calls it '{modern}'" if (modern := modern_lookup(word)) else None
+
+
+def modern_lookup(name: str) -> str | None:
+    """What later versions call a texture lookup whose name has a shape, such as `texture2DLod`."""
+    if function_kind(name) != "lookup" or not any(
+        shape in name for shape in ("1D", "2D", "3D", "Cube")
+    ):
+        return None
+    verb = "texelFetch" if name.startswith("texelFetch") else "texture"
+    return verb + "".join(part for part in ("Proj", "Lod", "Grad", "Offset") if part in name)
 
 
 def _into_100(word: str, diagnostic: Diagnostic, profile: Profile) -> str | None:
-    if profile.stage == "frag" and (extension := _WEBGL_1_EXTENSIONS.get(word)):
+    extension = next((name for name in webgl1_extensions() if needs_extension(word, name)), None)
+    if profile.stage == "frag" and extension and diagnostic.code == Code.UNDECLARED:
         if profile.target == "webgl2":
             return (
                 "WebGL 2 has this only under '#version 300 es'; "
@@ -129,7 +136,17 @@ def _into_100(word: str, diagnostic: Diagnostic, profile: Profile) -> str | None
     if diagnostic.code in (Code.UNDECLARED, Code.NO_OVERLOAD):
         is_new = version_has_function(ES_300, word) and not version_has_function(ES_100, word)
         return f"'{word}' {_NEEDS_300}" if is_new else None
-    newer = _WORDS_OF_300.search(blank_comments(diagnostic.source_line or ""))
-    if newer and diagnostic.code in (Code.SYNTAX, Code.RESERVED_WORD, Code.COMPILER):
-        return f"'{newer[1] or newer[2]}' {_NEEDS_300}"
-    return None
+    if diagnostic.code not in (Code.SYNTAX, Code.RESERVED_WORD, Code.COMPILER):
+        return None
+    newer = _word_of_300(TOKEN.findall(blank_comments(diagnostic.source_line or "")), profile)
+    return f"'{newer}' {_NEEDS_300}" if newer else None
+
+
+def _word_of_300(line: list[str], profile: Profile) -> str | None:
+    """A word on a line that shows it was written for ES 3.00."""
+    if line and line[0] in ("in", "out") and line[-1] not in (",", ")"):
+        return line[0]
+    types = library(profile._replace(version=ES_300)).types - library(profile).types
+    return next(
+        (word for word in line if word in types or word in ("layout", "flat", "switch")), None
+    )

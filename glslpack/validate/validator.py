@@ -1,29 +1,29 @@
-"""Validates a batch with glslang or the built-in checker, and with glslpack's own rules.
+"""Validates a batch with glslang and with glslpack's own checks.
 
-glslang is the fast path. It gives only lines, so for a WebGL shader that it refuses, the checker
-says where and why.
+glslang is the fast path: beside it, only the checks whose triggers are met cause a parse. It gives
+only lines, so for a WebGL shader that it refuses, all the checks run and say where and why.
 """
 
 from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import NamedTuple
 
-from glslpack.diagnostics import Code, Diagnostic, has_errors
+from glslpack.diagnostics import Code, Diagnostic
 from glslpack.source.resolver import IncludeResolver
+from glslpack.syntax.faults import Fault, Location
 from glslpack.syntax.parser import deep_recursion
 from glslpack.validate import glslang, spirv
-from glslpack.validate.builtin import run_checker
-from glslpack.validate.differences import is_beyond_glslang, unexcused
+from glslpack.validate.compiled import CompiledUnit
 from glslpack.validate.glslang import BUILTIN, Message
-from glslpack.validate.hints import with_hints
-from glslpack.validate.masking import MASK, text_to_validate, with_default_version
-from glslpack.validate.messages import read_messages, read_spirv_messages
-from glslpack.validate.places import Located
-from glslpack.validate.rules import check_rules
-from glslpack.validate.rules.context import RuleContext
+from glslpack.validate.masking import (
+    MASK,
+    is_beyond_glslang,
+    text_to_validate,
+    with_default_version,
+)
+from glslpack.validate.own_faults import has_syntax_error, own_faults
 
-# The rules that need no parse to be sure.
-_LEXICAL = (Code.WRONG_VERSION, Code.RESERVED_WORD, Code.NUMBER_SUFFIX)
+_Faults = list[Fault[Location]]
 
 
 class Verdict(NamedTuple):
@@ -36,46 +36,54 @@ class Verdict(NamedTuple):
 
 @deep_recursion()
 def validate(
-    contexts: Sequence[RuleContext], validator: str, resolver: IncludeResolver, compiler: str | None
+    shaders: Sequence[CompiledUnit], validator: str, resolver: IncludeResolver, compiler: str | None
 ) -> list[Verdict]:
     """The verdict on each shader. Raises GlslpackError if a program does not work.
 
     `validator` is glslang's path or BUILTIN, which starts no process. `compiler` judges the
     shaders that become SPIR-V.
     """
-    contexts = [with_default_version(each) for each in contexts]
-    asked = [] if validator == BUILTIN else [each for each in contexts if not each.is_spirv]
-    batches = (
-        [each for each in asked if each.profile.is_webgl and not is_beyond_glslang(each)],
-        [each for each in asked if not each.profile.is_webgl],
-    )
-    said: dict[RuleContext, list[Message]] = {}
+    shaders = [with_default_version(each) for each in shaders]
+    asked = [shader for shader in shaders if validator != BUILTIN and _is_for_glslang(shader)]
+    vouched = set(asked)
+    batches = [[s for s in asked if s.profile.is_webgl == is_webgl] for is_webgl in (True, False)]
+    said: dict[CompiledUnit, list[Message]] = {}
     with ExitStack() as stack:
         runs = [
             (batch, stack.enter_context(_start(batch, validator))) for batch in batches if batch
         ]
-        by_rules = [check_rules(context) for context in contexts]
+        # Without glslang, the checks judge all of a WebGL shader.
+        own = {
+            shader: own_faults(
+                shader, only_triggered=shader in vouched or not shader.profile.is_webgl
+            )
+            for shader in shaders
+        }
         for batch, running in runs:
             said.update(zip(batch, running.messages(), strict=True))
-    verdicts = dict(zip(contexts, by_rules, strict=True))
-    to_compile = [e for e, own in verdicts.items() if e.is_spirv and not _is_refused(own)]
-    compiled = _compile(to_compile, compiler) if compiler and to_compile else {}
+    to_compile = [shader for shader in shaders if shader.is_spirv and not _is_refused(own[shader])]
+    modules = _compile(to_compile, compiler) if compiler and to_compile else {}
 
-    def verdict(context: RuleContext, own: list[Diagnostic]) -> Verdict:
-        if module := compiled.get(context):
-            # The compiler also links, and says with no line what the rules have placed.
-            messages = [each for each in module.messages if each.line or not has_errors(own)]
-            faults = read_spirv_messages(messages, context.bundle)
-        else:
-            faults = _judge(context, said.get(context), validator, own)
-        found = _combine(own, with_hints(faults, context, resolver))
+    def verdict(shader: CompiledUnit) -> Verdict:
+        faults, module = own[shader], modules.get(shader)
+        if module:
+            faults = _with_compilers_faults(faults, module.messages, shader)
+        elif messages := said.get(shader):
+            faults = _with_glslangs_faults(faults, messages, shader, validator)
+        found = _explained(faults, shader, resolver) if faults else []
+        if not (module or shader in said or shader.profile.is_webgl or _is_refused(faults)):
+            found.insert(0, _not_validated(shader))
         return Verdict(found, module.data if module else b"")
 
-    return [verdict(each, verdicts[each]) for each in contexts]
+    return [*map(verdict, shaders)]
 
 
-def _compile(contexts: Sequence[RuleContext], compiler: str) -> dict[RuleContext, spirv.Module]:
-    def run(batch: Sequence[RuleContext], **options: bool) -> dict[RuleContext, spirv.Module]:
+def _is_for_glslang(shader: CompiledUnit) -> bool:
+    return not (shader.is_spirv or (shader.profile.is_webgl and is_beyond_glslang(shader)))
+
+
+def _compile(shaders: Sequence[CompiledUnit], compiler: str) -> dict[CompiledUnit, spirv.Module]:
+    def run(batch: Sequence[CompiledUnit], **options: bool) -> dict[CompiledUnit, spirv.Module]:
         inputs = [
             spirv.Input(
                 text_to_validate(each, **options),
@@ -86,52 +94,84 @@ def _compile(contexts: Sequence[RuleContext], compiler: str) -> dict[RuleContext
         ]
         return dict(zip(batch, spirv.compile_modules(compiler, inputs), strict=True))
 
-    modules = run(contexts)
-    shifted = [e for e in contexts if modules[e].messages and any(e.bundle.directives("line"))]
+    modules = run(shaders)
+    shifted = [e for e in shaders if modules[e].messages and any(e.bundle.directives("line"))]
     for each, again in run(shifted, follow_line_directives=False).items():
         modules[each] = modules[each]._replace(messages=again.messages or modules[each].messages)
     return modules
 
 
-def _is_refused(by_rules: list[Diagnostic]) -> bool:
-    return any(each.code == Code.WRONG_VERSION for each in by_rules)
+def _is_refused(own: _Faults) -> bool:
+    return any(fault.code == Code.WRONG_VERSION for fault in own)
 
 
-def _start(batch: Sequence[RuleContext], validator: str, **options: bool) -> glslang.Run:
+def _start(batch: Sequence[CompiledUnit], validator: str, **options: bool) -> glslang.Run:
     inputs = [glslang.Input(text_to_validate(each, **options), each.bundle.stage) for each in batch]
     return glslang.Run(validator, inputs, own_limits=batch[0].profile.is_webgl)
 
 
-def _judge(
-    context: RuleContext, messages: list[Message] | None, validator: str, own: list[Diagnostic]
-) -> list[Located]:
-    """The language's faults. `messages` is None if glslang was not asked."""
-    if context.profile.is_webgl:
-        if messages is None:
-            return run_checker(context)
-        if any(each.is_error for each in messages):
-            found = run_checker(context)
-            if has_errors(each.diagnostic for each in found):
-                return found
-    elif messages is None:
-        return [] if _is_refused(own) else [_not_validated(context)]
-    messages = _true_to_source(messages, context, validator)
-    if context.profile.is_webgl:
-        messages = list(unexcused(messages, context))
-    return read_messages(messages, context.bundle)
+# What reads messages and gives hints is imported late, since a sound shader needs neither.
 
 
-def _not_validated(context: RuleContext) -> Located:
-    message = f"shaders for the target {context.target} were not validated: that takes glslang"
-    help = glslang.install_help()
-    return Located(Diagnostic("warning", Code.NOT_VALIDATED, message, help=help), None)
+def _with_compilers_faults(own: _Faults, messages: list[Message], shader: CompiledUnit) -> _Faults:
+    if not messages:
+        return own
+    from glslpack.validate.messages import read_spirv_messages
+
+    # The compiler also links, and says with no line what the checks have placed.
+    has_errors = any(fault.is_error for fault in own)
+    placed = [message for message in messages if message.line or not has_errors]
+    return _merged(own, read_spirv_messages(placed, shader.bundle))
 
 
-def _true_to_source(messages: list[Message], context: RuleContext, validator: str) -> list[Message]:
+def _with_glslangs_faults(
+    own: _Faults, messages: list[Message], shader: CompiledUnit, validator: str
+) -> _Faults:
+    from glslpack.validate.differences import unexcused
+    from glslpack.validate.messages import read_messages
+
+    if shader.profile.is_webgl and any(message.is_error for message in messages):
+        own = own_faults(shader, only_triggered=False)
+        if any(fault.is_error for fault in own):
+            return own
+    messages = _true_to_source(messages, shader, validator)
+    if shader.profile.is_webgl:
+        messages = list(unexcused(messages, shader))
+    return _merged(own, read_messages(messages, shader.bundle))
+
+
+def _merged(own: _Faults, glslangs: _Faults) -> _Faults:
+    if has_syntax_error(glslangs):
+        # In code that does not parse, what the checks find is a guess.
+        own = [fault for fault in own if fault.code == Code.WRONG_VERSION]
+    # Where both find fault with a line, the check has the better message.
+    covered = {fault.at.line for fault in own if fault.is_error and fault.at.extent}
+    return [fault for fault in glslangs if fault.at.line not in covered] + own
+
+
+def _explained(
+    faults: _Faults, shader: CompiledUnit, resolver: IncludeResolver
+) -> list[Diagnostic]:
+    """The faults as diagnostics with hints, in source order."""
+    from glslpack.validate.hints import with_hints
+
+    found = list(dict.fromkeys(with_hints(faults, shader, resolver)))
+    files = {file: index for index, file in enumerate(dict.fromkeys(d.file for d in found))}
+    return sorted(found, key=lambda d: (files[d.file], d.line or 0, d.column or 0))
+
+
+def _not_validated(shader: CompiledUnit) -> Diagnostic:
+    message = f"shaders for the target {shader.target} were not validated: that takes glslang"
+    return Diagnostic("warning", Code.NOT_VALIDATED, message, help=glslang.install_help())
+
+
+def _true_to_source(
+    messages: list[Message], compiled: CompiledUnit, validator: str
+) -> list[Message]:
     """The messages with the bundle's own line numbers and names."""
-    if messages and any(context.bundle.directives("line")):
+    if messages and any(compiled.bundle.directives("line")):
         # Those numbers followed #line. Ask again without it, to learn the true ones.
-        with _start([context], validator, follow_line_directives=False) as running:
+        with _start([compiled], validator, follow_line_directives=False) as running:
             (again,) = running.messages()
         if [each.text for each in again] == [each.text for each in messages]:
             messages = again
@@ -139,15 +179,3 @@ def _true_to_source(messages: list[Message], context: RuleContext, validator: st
         each._replace(token=each.token.replace(MASK, ""), text=each.text.replace(MASK, ""))
         for each in dict.fromkeys(messages)
     ]
-
-
-def _combine(by_rules: list[Diagnostic], faults: list[Diagnostic]) -> list[Diagnostic]:
-    """One list, in source order."""
-    if any(each.is_error and each.code in (Code.SYNTAX, Code.PREPROCESSOR) for each in faults):
-        # In code that does not parse, most of the rules' findings are guesses.
-        by_rules = [each for each in by_rules if each.code in _LEXICAL]
-    # Where both find fault with a line, the rule has the better message.
-    covered = {(each.file, each.line) for each in by_rules if each.is_error and each.column}
-    found = [each for each in faults if (each.file, each.line) not in covered] + by_rules
-    files = {file: index for index, file in enumerate(dict.fromkeys(d.file for d in found))}
-    return sorted(found, key=lambda each: (files[each.file], each.line or 0, each.column or 0))

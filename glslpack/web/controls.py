@@ -11,7 +11,8 @@ from glslpack.link.switches import Switch, list_switches
 from glslpack.link.values import BadValueError
 from glslpack.pipeline import Shader
 from glslpack.render.uniform_values import parse_numbers
-from glslpack.semantics.types import Type, builtin_type
+from glslpack.semantics.builtins import builtin_type
+from glslpack.semantics.types import Type
 from glslpack.syntax.tokens import COMMENT
 
 Control = dict[str, object]

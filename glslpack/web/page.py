@@ -36,13 +36,13 @@ def describe(scene: Scene, files: Files) -> tuple[Description, Sequence[Pass]]:
     except GlslpackError as error:
         reason = error.diagnostics[0]
         return description | {"problem": {"message": reason.message, "help": reason.help}}, ()
-    own = next(each for each in drawable.passes if each.fragment.bundle is shown.context.bundle)
+    own = next(each for each in drawable.passes if each.fragment.bundle is shown.compiled.bundle)
     return {
         **description,
         **last,
         "earlier": earlier,
         # WebGL 2 lacks the extensions of WebGL 1, such as derivatives in ES 1.00.
-        "api": "webgl" if shown.context.target == "webgl1" else "webgl2",
+        "api": "webgl" if shown.compiled.target == "webgl1" else "webgl2",
         "corner": CORNER,
         "hasFeedback": drawable.has_feedback,
         "shownGeometry": own.geometry if own.geometry in GEOMETRIES else "quad",

@@ -229,3 +229,14 @@ def test_porting_takes_the_whole_program(editor, project):
 def test_porting_is_not_offered_where_it_would_not_help(editor):
     editor.open("c.frag", "void main() { gl_FragColor = vec4(qqq); }")
     assert fixes(editor, "c.frag", "qqq") == {}
+
+
+def test_desktop_glsl_has_its_own_built_ins(editor):
+    text = (
+        "#version 430\nlayout(local_size_x = 1) in;\nvoid main() { findMSB(gl_WorkGroupID.x); }\n"
+    )
+    editor.open("c.comp", text)
+    assert "uvec3 gl_WorkGroupID" in shown(editor, "c.comp", "gl_WorkGroupID")
+    assert "findMSB(" in shown(editor, "c.comp", "findMSB")
+    offered = labels(editor.ask("completion", "c.comp", "{ ¦findMSB"))
+    assert {"imageStore", "barrier", "dvec2", "shared"} <= {*offered} and "dFdx" not in offered

@@ -4,7 +4,7 @@ import pytest
 
 from glslpack.link.values import BadValueError
 from glslpack.render.uniform_values import parse_numbers
-from glslpack.semantics.types import builtin_type
+from glslpack.semantics.builtins import builtin_type
 
 
 @pytest.mark.parametrize(

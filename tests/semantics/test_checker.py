@@ -8,8 +8,8 @@ import random
 
 import pytest
 
-from glslpack.semantics.checker import check, walk
-from glslpack.semantics.library import description, library
+from glslpack.semantics.checks import walk
+from glslpack.semantics.checks.shader import check
 from glslpack.syntax.language import ES_100, ES_300
 from glslpack.syntax.outline import outline
 from glslpack.syntax.tokens import TOKEN
@@ -18,23 +18,14 @@ from glslpack.syntax.unit import preprocess
 HEAD = "precision highp float; uniform float u; uniform int n;\n"
 
 
-def unit_of(source, version=ES_300, stage="frag"):
-    pieces = outline(source.replace("¶", "\n"))
-    return preprocess(pieces, version, stage), pieces
-
-
-def faults(source, version=ES_300, stage="frag", available=()):
-    return check(*unit_of(source, version, stage), frozenset(available))
+def faults(source, version=ES_300, stage="frag", target="webgl2"):
+    return check(preprocess(outline(source.replace("¶", "\n")), version, stage), target)
 
 
 def shader(case):
     """The shader of `[GLOBALS @] BODY OF MAIN`."""
     top, body = ["", *case.split("@")][-2:]
     return f"{HEAD}{top.strip()}\nvoid main() {{\n  {body.strip().replace('¶', '¶  ')}\n}}\n"
-
-
-def underlined(location):
-    return location.item.declaration.text[slice(*location.extent)]
 
 
 def table(text):
@@ -79,7 +70,7 @@ vec3 v;¶v.¶int k; k++; | . | syntax | expected a name after '.'
 for (int i = 0 i < 3 i++) { if (i > 1) break; } | i | syntax | unexpected 'i'
 if true { } else { } | true | syntax | unexpected 'true'
 float f(float a float b) { return a + b; } @ f(1., 2.); | float | syntax | expected ',' before 'float'
-f(float a) { return a; } @ f(1.); | a | syntax | unexpected 'a'
+f(float a) { return a; } @ f(1.); | ( | syntax | expected a name before '('
 #define F(a, b) a¶float x = F(1.); @ x = F(1., 2.); | F | preprocessor | macro 'F' takes 2 arguments, not 1
 """)
 
@@ -87,7 +78,7 @@ f(float a) { return a; } @ f(1.); | a | syntax | unexpected 'a'
 @pytest.mark.parametrize(("case", "text", "code", "message"), ERRORS)
 def test_one_slip_gives_one_error_and_hides_no_other(case, text, code, message):
     found = faults(shader(f"{case}¶int last = true;") + "bool later = 2.;")
-    assert [(underlined(each.at), each.code, each.message) for each in found] == [
+    assert [(each.at.text, each.code, each.message) for each in found] == [
         (text, code, message),
         ("true", "type-mismatch", "cannot convert bool to int"),
         ("2.", "type-mismatch", "cannot convert float to bool"),
@@ -106,7 +97,7 @@ def test_one_slip_gives_one_error_and_hides_no_other(case, text, code, message):
 def test_indentation_tells_which_brace_is_alone(body, line, message):
     first, second = faults(shader(body) + "void later() {\n  bool b = 2.;\n}\n")
     assert (first.at.line, first.message) == (int(line), message)
-    assert underlined(second.at) == "2."
+    assert second.at.text == "2."
 
 
 @pytest.mark.parametrize(
@@ -162,26 +153,27 @@ def test_preprocessor_errors(lines, line, text, message):
 
 def test_a_clash_names_the_earlier_declaration_and_a_call_its_candidates():
     clash, call = faults(shader("float f(vec2 a);¶float f(int a);¶vec2 u; @ f(true);"))
-    assert (clash.at.line, clash.earlier.line, underlined(clash.earlier)) == (4, 1, "u")
+    ((label, earlier),) = clash.related
+    assert (clash.at.line, label, earlier.line, earlier.text) == (4, "first defined", 1, "u")
     assert [(text, at.line) for text, at in call.candidates] == [("f(vec2)", 2), ("f(int)", 3)]
 
 
 def test_an_extension_counts_from_its_line_on():
     name = "GL_OES_standard_derivatives"
     use = HEAD + "void main() { fwidth(u); }"
-    assert faults(f"#extension {name} : enable¶{use}", ES_100, available=[name]) == []
-    (fault,) = faults(f"{use}¶#extension {name} : enable", ES_100, available=[name])
+    assert faults(f"#extension {name} : enable¶{use}", ES_100, target="webgl1") == []
+    (fault,) = faults(f"{use}¶#extension {name} : enable", ES_100, target="webgl1")
     assert fault.message == f"'fwidth' needs the extension {name}"
 
 
 def test_a_shared_chunk_is_judged_once():
     chunk = "struct R { float t; }; const int N = 3; float f(R r); float g(R r) { return f(r); }"
     faults(f"{HEAD}{chunk} float f(R r) {{ return 1.; }} void main() {{ g(R(1.)); }}")
-    before = walk.judge.cache_info().misses
+    before = walk.check_item.cache_info().misses
     other = f"{HEAD}int other;\n{chunk} float f(R r) {{ return 2.; }} void main() {{ g(R(2.)); }}"
     assert faults(other) == []
     # The two new lines' declarations, and the first of the chunk, which now starts a line.
-    assert walk.judge.cache_info().misses - before <= 3
+    assert walk.check_item.cache_info().misses - before <= 3
 
 
 def test_a_shared_declaration_is_judged_by_what_it_refers_to():
@@ -205,15 +197,4 @@ def test_scrambled_code_never_breaks_the_checker():
             at = rng.randrange(len(tokens))
             tokens[at : at + rng.randint(0, 2)] = rng.choices(words, k=rng.randint(0, 2))
         for fault in faults(" ".join(tokens), rng.choice([ES_100, ES_300])):
-            assert underlined(fault.at).strip(), fault
-
-
-@pytest.mark.parametrize("version", [ES_100, ES_300], ids=str)
-def test_every_builtin_is_described_and_has_typed_overloads(version):
-    builtins = library(version, "frag", frozenset())
-    assert all(
-        description(name).endswith(".") for name in (*builtins.functions, *builtins.variables)
-    )
-    for name in builtins.functions:
-        overloads = builtins.overloads(name)
-        assert overloads and all(each.type and all(types) for types, each in overloads.items())
+            assert fault.at.text.strip(), fault

@@ -3,7 +3,7 @@
 import pytest
 
 from glslpack import bundle_text
-from glslpack.semantics.layouts import layout_qualifiers, read_layout
+from glslpack.semantics.layouts import layout_entries, read_layout
 from glslpack.semantics.reflection import flat_uniforms
 from support.project import fragment
 
@@ -14,11 +14,9 @@ def interface_of(top):
     return bundle_text(fragment(top), validate=False).interface
 
 
-def test_layout_qualifiers_have_their_places():
-    text = "layout( std140, binding = max(1, 2)) uniform; layout(set=3,)"
-    found = list(layout_qualifiers(text))
-    assert [each[:2] for each in found] == [("std140", ""), ("binding", "max(1, 2)"), ("set", "3")]
-    assert all(text.startswith(each.name, each.offset) for each in found)
+def test_a_layout_is_split_at_its_own_commas():
+    found = layout_entries("layout(std140,binding=max(1,2))")
+    assert found == [("std140", None), ("binding", "max(1,2)")]
 
 
 @pytest.mark.parametrize(

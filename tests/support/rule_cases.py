@@ -2,6 +2,9 @@
 
 A line is `[[PREAMBLE @] GLOBALS @] BODY OF MAIN`, with ¶ for a line break. Each is tried in
 every setting. TEX and VARYING stand for the setting's own words.
+
+A case that is refused anywhere ends with ` ⇒ CODE`, the code of its first error. Others may follow
+for some settings, as in `100:wrong-version` or `300-vert:qualifier`. The last that fits counts.
 """
 
 import os
@@ -39,8 +42,20 @@ SETTINGS = [
 
 
 def read_cases():
-    files = sorted(CASES.glob("*.txt"))
-    return [line for file in files for line in file.read_text("utf-8").splitlines()]
+    """Each case, with the codes that it states."""
+    lines = (
+        line
+        for file in sorted(CASES.glob("*.txt"))
+        for line in file.read_text("utf-8").splitlines()
+    )
+    return {case: codes.split() for case, _, codes in (line.partition(" ⇒ ") for line in lines)}
+
+
+def stated_code(codes, setting):
+    """The one of a case's codes that is for this setting."""
+    pairs = (code.rpartition(":") for code in codes)
+    fitting = [code for where, _, code in pairs if where in str(setting)]
+    return fitting[-1] if fitting else None
 
 
 def read_differences():

@@ -2,6 +2,8 @@
 
 import pytest
 
+from glslpack.semantics.library import library
+from glslpack.semantics.profile import Profile
 from glslpack.semantics.resolver import Resolver
 from glslpack.syntax import tree
 from glslpack.syntax.language import ES_300
@@ -79,7 +81,7 @@ def test_types(expression, type):
         "const int N = 2; struct S { ivec3 list[N * 2]; } s; uniform usampler2D tex;"
         f"float f(float x); vec2 f(int x); void main() {{ {expression}; }}"
     )
-    resolver = Resolver(ES_300, "frag")
+    resolver = Resolver(library(Profile(ES_300, "frag")))
     for node in nodes:
         resolver.resolve(node)
     assert str(resolver.analysis.type_of(tree.find(nodes[-1], tree.Evaluate)[0].expression)) == type

@@ -13,9 +13,16 @@ from glslpack.syntax import tree
 from glslpack.syntax.language import ES_300
 from glslpack.syntax.operators import PRECEDENCE
 from glslpack.syntax.outline import outline
-from glslpack.syntax.parser import MAX_NESTING, NestingError, ParseError, parse, parse_expression
+from glslpack.syntax.parser import (
+    MAX_NESTING,
+    NestingError,
+    parse,
+    parse_expression,
+    parse_leniently,
+    try_parse,
+)
 from glslpack.syntax.printer import to_text
-from glslpack.syntax.tokens import TOKEN, TOKEN_OR_SPACE, join_tokens
+from glslpack.syntax.tokens import TOKEN, TOKEN_OR_SPACE, join_tokens, number_suffix
 from glslpack.syntax.unit import preprocess
 from support.compiling import compile_all
 from support.programs import program
@@ -51,12 +58,12 @@ def test_the_outline_of_any_text_joins_back_to_it(text):
 
 @given(TEXTS)
 def test_any_text_gives_a_tree_that_reads_back_or_an_error_within_it(text):
-    try:
-        nodes = parse(text)
-    except ParseError as error:
-        assert 0 <= error.offset <= len(text)
-    else:
+    if (nodes := try_parse(text)) is not None:
         assert parse(to_text(*nodes)) == nodes
+    else:
+        faults = parse_leniently(text).faults
+        has_suffix = any(map(number_suffix, TOKEN.findall(text)))
+        assert (faults or has_suffix) and all(0 <= f.at[0] < f.at[1] <= len(text) for f in faults)
 
 
 @settings(max_examples=300)

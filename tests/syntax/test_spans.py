@@ -3,7 +3,7 @@
 import pytest
 
 from glslpack.semantics.constants import constant_value
-from glslpack.semantics.resolver import analyse
+from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.syntax import tree
 from glslpack.syntax.parser import parse, parse_expression
 from glslpack.syntax.printer import to_text
@@ -14,8 +14,8 @@ from support.programs import program
 def marked(source, is_wanted):
     """The source text of each wanted node, found through its span."""
     bundle = compile_all([source])[0].linked
-    for item, root in analyse(bundle.unit, bundle.unit.items).trees.items():
-        for node in filter(is_wanted, tree.walk(root)):
+    for item, resolved in ResolvedUnit(bundle.unit).parsed(bundle.unit.items).items():
+        for node in filter(is_wanted, resolved.walk()):
             inclusion, span = bundle.locate(item, node.extent)
             offset = inclusion.source.line_index.offset
             yield span.line, source[offset(*span[1:3]) : offset(*span[3:])]
@@ -61,11 +61,11 @@ def test_shaders_that_share_a_tree_keep_their_own_types():
     shared = "float f() { return float(x); }"
     sources = (f"uniform {type} x;{shared}" for type in ("int", "bool"))
     units = [each.linked.unit for each in compile_all(list(sources))]
-    first, second = (analyse(unit, unit.items[-1:]) for unit in units)
-    (root,) = first.trees.values()
-    assert root is next(iter(second.trees.values())) and to_text(root) == to_text(*parse(shared))
+    first, second = (ResolvedUnit(unit).whole(unit.items[-1]) for unit in units)
+    (root,) = first.nodes
+    assert root is second.nodes[0] and to_text(root) == to_text(*parse(shared))
     (name,) = tree.find(root, tree.Name)
-    assert (first.type_of(name).name, second.type_of(name).name) == ("int", "bool")
+    assert [own.analysis.type_of(name).name for own in (first, second)] == ["int", "bool"]
 
 
 @pytest.mark.parametrize(
@@ -85,6 +85,6 @@ def test_shaders_that_share_a_tree_keep_their_own_types():
 def test_constant_values(declaration, value):
     source = f"const int N = 3; uniform float u; {declaration};"
     unit = compile_all([source])[0].linked.unit
-    analysis = analyse(unit, unit.items[-1:])
-    (root,) = analysis.trees.values()
-    assert constant_value(root.declarators[0].value, analysis) == value
+    resolved = ResolvedUnit(unit).whole(unit.items[-1])
+    found = constant_value(resolved.nodes[0].declarators[0].value, resolved.analysis)
+    assert found == (None if value is None else (value,))

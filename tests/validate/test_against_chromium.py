@@ -14,6 +14,7 @@ from support.rule_cases import (
     read_differences,
     read_pairs,
     shader,
+    stated_code,
 )
 
 
@@ -43,7 +44,17 @@ def compare(browser, cases, setting):
 
 @pytest.mark.parametrize("setting", SETTINGS, ids=str)
 def test_rule_cases(project, browser, setting):
-    assert compare(browser, read_cases(), setting) == {}
+    cases = read_cases()
+    sources = [shader(case, setting.version, setting.stage) for case in cases]
+    logs = browser.compile_errors(sources, setting.stage, setting.api)
+    expected = {
+        case: log and (stated_code(cases[case], setting) or log)
+        for case, log in zip(cases, logs, strict=True)
+    }
+    for validator in VALIDATORS:
+        shaders = compile_sources(sources, setting, validator)
+        codes = (next((d.code for d in each.diagnostics if d.is_error), None) for each in shaders)
+        assert dict(zip(cases, codes, strict=True)) == expected, validator
 
 
 @pytest.mark.parametrize("setting", SETTINGS[::2], ids=str)
@@ -79,6 +90,12 @@ def test_a_quoted_line_name_is_refused_in_the_source_and_not_in_the_bundle(proje
     (compiled,) = compile_texts([("a.frag", source)])
     logs = browser.compile_errors([source, compiled.bundle.text])
     assert (compiled.ok, bool(logs[0]), logs[1]) == (True, True, None)
+
+
+def test_a_local_that_is_named_after_a_function_is_no_call(project, browser):
+    hiding = (f"float f{i + 1}() {{ float f{i} = 2.; return f{i}; }}" for i in range(300))
+    case = f"float f0() {{ return 1.; }} {''.join(hiding)} @ x = f300();"
+    assert compare(browser, [case, chain(300)], SETTINGS[0]) == {}
 
 
 def chain(length):

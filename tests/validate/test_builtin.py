@@ -7,7 +7,7 @@ import threading
 import pytest
 
 import glslpack
-from glslpack.semantics import checker
+from glslpack.semantics.checks import shader as checks
 from support.needs import need_program
 from support.project import fragment
 
@@ -81,7 +81,7 @@ def test_glslangs_error_stands_if_the_checker_finds_nothing(project):
 
 
 def test_a_failure_in_the_checker_is_glslpacks_fault(project, monkeypatch):
-    monkeypatch.setattr(checker, "check", lambda *_: 1 / 0)
+    monkeypatch.setattr(checks, "check", lambda *_, **__: 1 / 0)
     project.write({"a.frag": fragment()})
     (found,) = project.diagnostics("check", "a.frag", "--validator", "builtin", status=1)
     assert "the fault is glslpack's" in found["message"]

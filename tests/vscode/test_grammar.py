@@ -5,8 +5,9 @@ import json
 import pytest
 
 from glslpack.semantics.library import library
+from glslpack.semantics.profile import Profile
 from glslpack.syntax.language import ES_300, SHADER_SUFFIXES
-from glslpack.syntax.tokens import QUALIFIERS
+from glslpack.syntax.qualifiers import QUALIFIERS
 from support.needs import REPOSITORY
 from support.vscode import EXTENSION, evaluate
 
@@ -60,7 +61,7 @@ CASES = [
     *((f"{word} a;", word, "storage.modifier") for word in sorted(QUALIFIERS)),
     *(
         (f"{word} a;", word, "storage.type")
-        for word in sorted(library(ES_300, "frag", frozenset()).types)
+        for word in sorted(library(Profile(ES_300, "frag", "webgl2")).types)
     ),
 ]
 SHADERS = [path.read_text("utf-8") for path in sorted((REPOSITORY / "shaders").glob("*.frag"))]

@@ -15,7 +15,7 @@ OPENGL = shader("uniform float time;\n")
 def targets(project, files, **settings):
     project.write(files)
     shaders, _ = Session(Settings(paths=(".",), **settings)).compile(validate=False)
-    return {each.job.name: each.context.target for each in shaders}
+    return {each.job.name: each.compiled.target for each in shaders}
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from glslpack.semantics.effects import evaluated_before, is_conditional, may_wri
 from glslpack.semantics.types import VOID
 from glslpack.syntax import tree
 from glslpack.syntax.paths import Path
-from glslpack.syntax.tokens import PRECISIONS
+from glslpack.syntax.qualifiers import PRECISIONS
 
 # A longer body gains next to nothing.
 _MAX_NODES = 1500

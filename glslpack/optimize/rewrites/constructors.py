@@ -4,7 +4,8 @@ from glslpack.optimize.context import PassContext
 from glslpack.optimize.editing import size
 from glslpack.optimize.rewrites.folding import literal, number
 from glslpack.optimize.rewrites.swizzles import as_swizzle, swizzle
-from glslpack.semantics.types import BOOL, FLOAT, INT, Type, builtin_type
+from glslpack.semantics.builtins import builtin_type
+from glslpack.semantics.types import BOOL, FLOAT, INT, Type
 from glslpack.syntax import tree
 
 # For each built-in: the arguments that may together be scalars, and the one that gives the size.

@@ -1,8 +1,8 @@
 """Merges declarations of one type."""
 
 from glslpack.optimize.context import PassContext
+from glslpack.semantics.builtins import builtin_type
 from glslpack.semantics.constants import is_constant
-from glslpack.semantics.types import builtin_type
 from glslpack.syntax import tree
 
 Kind = tuple[tuple[str, ...], str]

@@ -6,8 +6,8 @@ from glslpack.optimize.dependencies import is_interface
 from glslpack.optimize.editing import is_float, is_plain, sole_declarator, walk_statements
 from glslpack.optimize.placeholders import is_placeholder
 from glslpack.semantics.analysis import Symbol
+from glslpack.semantics.builtins import builtin_type
 from glslpack.semantics.resolver import default_precisions, precision_family
-from glslpack.semantics.types import builtin_type
 from glslpack.syntax import tree
 from glslpack.syntax.paths import Path, find_paths
 

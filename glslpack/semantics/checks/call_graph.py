@@ -1,0 +1,129 @@
+"""Faults of the call graph. glslang finds them only when it links, which a batch cannot do."""
+
+import graphlib
+from collections.abc import Hashable, Iterable, Iterator
+from typing import NamedTuple, TypeVar
+
+from glslpack.diagnostics import Code
+from glslpack.semantics.analysis import Analysis, Symbol
+from glslpack.semantics.checks.context import CheckContext, Faults, UnitFaults
+from glslpack.semantics.reachability import reachable_items
+from glslpack.semantics.resolved import ResolvedUnit
+from glslpack.syntax import tree
+from glslpack.syntax.faults import Fault, Location
+from glslpack.syntax.unit import Item, TranslationUnit
+
+_MAX_CALL_DEPTH = 256
+_Place = TypeVar("_Place")
+
+
+class _Caller(NamedTuple):
+    """A function with a body."""
+
+    name: str
+    at: Location
+    calls: dict[Hashable, Location]
+    """The signature of each other function that it certainly calls, with one such call."""
+
+
+def direct_recursion(root: tree.Node, context: CheckContext) -> Faults:
+    analysis = context.resolved.analysis
+    own = analysis.symbol_of(root)
+    if own and isinstance(root, tree.Function) and context.text.count(own.name) > 1:
+        for call in [call for call, callee in _certain_calls(root, analysis) if callee is own][:1]:
+            yield _recursion(call, [own.name, own.name])
+
+
+def mutual_recursion(shader: ResolvedUnit) -> UnitFaults:
+    # A cycle of several functions has one that was called through its prototype.
+    if not (prototyped := shader.unit.prototyped):
+        return
+    callers = _callers(shader, reachable_items(shader.unit, prototyped))
+    try:
+        graphlib.TopologicalSorter({key: own.calls for key, own in callers.items()}).prepare()
+    except graphlib.CycleError as error:
+        cycle = error.args[1][::-1]
+        yield _recursion(callers[cycle[0]].calls[cycle[1]], [callers[key].name for key in cycle])
+
+
+def missing_body(shader: ResolvedUnit) -> UnitFaults:
+    unit = shader.unit
+    if not (names := unit.prototyped):
+        return
+    users = [item for item in unit.items if not names.isdisjoint(item.declaration.names)]
+    if len(parsed := shader.parsed(users)) < len(users):
+        return
+    symbols = (symbol for own in parsed.values() for symbol in own.analysis.declarations)
+    defined = {symbol.signature for symbol in symbols if symbol.is_defined}
+    for item, own in parsed.items():
+        for call in (node for node in own.walk() if isinstance(node, tree.Call)):
+            targets = [t for t in own.analysis.targets_of(call) if t.kind == "function"]
+            if call.name in names and targets and defined.isdisjoint(t.signature for t in targets):
+                yield Fault(
+                    item.location(tree.focus(call)),
+                    Code.MISSING_BODY,
+                    f"'{call.name}' is declared, but has no body",
+                    "define it with these parameter types, or include the chunk that does",
+                    call.name,
+                    related=(("declared", unit.definers[call.name][0].find(call.name)[0]),),
+                )
+
+
+def deep_calls(shader: ResolvedUnit) -> UnitFaults:
+    if _depth_by_names(shader.unit) <= _MAX_CALL_DEPTH:
+        return
+    callers = _callers(shader, shader.items)
+    try:
+        order = [
+            *graphlib.TopologicalSorter({k: c.calls for k, c in callers.items()}).static_order()
+        ]
+    except graphlib.CycleError:
+        return
+    depths: dict[Hashable, int] = {}
+    for key in filter(callers.__contains__, order):
+        depths[key] = 1 + max((depths.get(callee, 0) for callee in callers[key].calls), default=0)
+        if depths[key] > _MAX_CALL_DEPTH:
+            message = f"WebGL allows calls to nest at most {_MAX_CALL_DEPTH} deep"
+            yield Fault(callers[key].at, Code.WEBGL_LIMIT, message, "merge some of the functions")
+            return
+
+
+def _depth_by_names(unit: TranslationUnit) -> int:
+    """A depth that no chain of calls exceeds, found without a parse."""
+    if len(unit.items) <= _MAX_CALL_DEPTH or unit.prototyped:
+        return len(unit.items)
+    depths: dict[str, int] = {}
+    for own in (item.declaration for item in unit.items):
+        if own.function:
+            depths[own.function] = 1 + max(
+                (depths[n] for n in depths.keys() & own.names), default=0
+            )
+    return max(depths.values(), default=0)
+
+
+def _callers(shader: ResolvedUnit, items: Iterable[Item]) -> dict[Hashable, _Caller]:
+    """The functions that some items define, by their signatures."""
+    found: dict[Hashable, _Caller] = {}
+    for item, resolved in shader.parsed(items).items():
+        node, analysis = resolved.nodes[0], resolved.analysis
+        if isinstance(node, tree.Function) and node.body and (own := analysis.symbol_of(node)):
+            calls: dict[Hashable, Location] = {
+                callee.signature: item.location(tree.focus(call))
+                for call, callee in _certain_calls(node, analysis)
+                if callee is not own
+            }
+            found[own.signature] = _Caller(own.name, item.location(tree.focus(node)), calls)
+    return found
+
+
+def _certain_calls(root: tree.Node, analysis: Analysis) -> Iterator[tuple[tree.Call, Symbol]]:
+    """The calls whose types leave no doubt about the overload, each with that overload."""
+    for call in tree.find(root, tree.Call):
+        targets = analysis.targets_of(call)
+        if len(targets) == 1 and all(map(analysis.type_of, [call, *call.arguments])):
+            yield call, targets[0]
+
+
+def _recursion(at: _Place, cycle: list[str]) -> Fault[_Place]:
+    message = "GLSL allows no recursion: " + " -> ".join(cycle)
+    return Fault(at, Code.RECURSION, message, "rewrite it as a loop", cycle[1])

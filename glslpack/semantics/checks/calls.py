@@ -1,0 +1,185 @@
+"""Calls of constructors, of the user's functions and of built-in ones."""
+
+from collections.abc import Sequence
+
+from glslpack.diagnostics import Code
+from glslpack.semantics.analysis import Symbol
+from glslpack.semantics.checks.context import (
+    CheckContext,
+    Faults,
+    Place,
+    article,
+    first_defined,
+    holds_sampler,
+    literal_edit,
+)
+from glslpack.semantics.checks.declarations import array_sizes, array_type
+from glslpack.semantics.checks.expressions import assignable
+from glslpack.semantics.checks.names import undeclared
+from glslpack.semantics.constants import constant_integer, constant_value
+from glslpack.semantics.types import FLOAT, INT, VOID, Type, types_match
+from glslpack.syntax import tree
+from glslpack.syntax.faults import Edit, Fault
+
+_MAX_FORMS = 12
+
+
+def call(node: tree.Call, context: CheckContext) -> Faults:
+    name, library = node.name, context.library
+    found = context.meanings(node)
+    kind = found[0].kind if found else "struct" if name in library.types else None
+    if kind is None and name not in library.functions:
+        yield undeclared(node, context)
+    elif kind not in (None, "struct", "function"):
+        if name in library.functions:
+            message = f"'{name}' is a variable here, which hides the built-in function"
+            yield Fault(
+                node,
+                Code.HIDDEN_BUILTIN,
+                message,
+                "rename the variable",
+                name,
+                related=first_defined(found[0]),
+            )
+        message = f"'{name}' is a {kind}, and cannot be called"
+        yield Fault(node, Code.NO_OVERLOAD, message, "to multiply, write '*'", name)
+    types = [type for each in node.arguments if (type := context.type_of(each))]
+    if len(types) < len(node.arguments):
+        return
+    if kind == "struct":
+        yield from _constructor(node, types, context)
+    elif node.sizes:
+        yield Fault(
+            node, Code.SYNTAX, f"'{name}' is a function, and has no elements", "drop the [...]"
+        )
+    elif callee := next(
+        iter(context.analysis.targets_of(node)), library.overloads(name).get((*types,))
+    ):
+        yield from _arguments(node, callee, context)
+    else:
+        yield _no_overload(node, types, found, context)
+
+
+def _constructor(node: tree.Call, types: list[Type], context: CheckContext) -> Faults:
+    if not (made := context.type_of(node)):
+        return
+    if node.sizes:
+        yield from array_sizes(node.sizes, context)
+        yield from array_type(node, context)
+    if made.name == "void" or holds_sampler(made):
+        message = f"{article(made)} cannot be made with a constructor"
+        yield Fault(node, Code.TYPE_MISMATCH, message, "a sampler must come from a uniform")
+    if made.is_basic:
+        yield from _components(node, made, types)
+        return
+    wanted = made.struct.types if made.struct else []
+    count, what = len(wanted), made.name
+    if made.sizes:
+        count = constant_integer(node.sizes[0], context.analysis) or len(types) or 1
+        wanted, what = [made.element()] * len(types), f"{made.name}[{count}]"
+    if len(types) != count:
+        message = f"{what}() takes {count} value{'s' * (count != 1)}, and is given {len(types)}"
+        help = f"give one for each {'element' if made.sizes else 'member'}"
+        yield Fault(node, Code.TYPE_MISMATCH, message, help)
+    for argument, given, type in zip(node.arguments, types, wanted, strict=True):
+        if type and types_match(given, type) is False:
+            yield context.mismatch(argument, type)
+
+
+def _components(node: tree.Call, made: Type, types: list[Type]) -> Faults:
+    """The arguments that make a scalar, a vector or a matrix."""
+    total = sum(each.components for each in types)
+    filled = 0
+    for argument, type in zip(node.arguments, types, strict=True):
+        if not type.is_basic:
+            message, help = (
+                f"cannot make {article(made)} of {article(type)}",
+                "pass numbers or bools",
+            )
+            yield Fault(argument.extent, Code.TYPE_MISMATCH, message, help)
+        if made.is_matrix and type.is_matrix and len(types) > 1:
+            message = "a matrix that is made from a matrix takes no other argument"
+            yield Fault(argument.extent, Code.TYPE_MISMATCH, message, "pass its columns instead")
+        if filled >= made.components:
+            yield Fault(
+                argument.extent, Code.TYPE_MISMATCH, _counts(made, total), "remove this argument"
+            )
+        filled += type.components
+    is_conversion = total == 1 or (made.is_matrix and any(each.is_matrix for each in types))
+    if total < made.components and not is_conversion:
+        yield Fault(
+            node, Code.TYPE_MISMATCH, _counts(made, total), f"add {made.components - total} more"
+        )
+
+
+def _counts(made: Type, given: int) -> str:
+    takes = f"{made.components} component{'s' * (not made.is_scalar)}"
+    return f"{made}() takes {takes}, and is given {given}"
+
+
+def _arguments(node: tree.Call, callee: Symbol, context: CheckContext) -> Faults:
+    is_builtin = not context.analysis.targets_of(node)
+    for argument, parameter in zip(node.arguments, callee.parameters, strict=True):
+        if context.type_of(argument) == VOID:
+            yield Fault(argument.extent, Code.TYPE_MISMATCH, "this gives no value", "pass a value")
+        if not parameter.qualifiers:
+            continue
+        if not {"out", "inout"}.isdisjoint(parameter.qualifiers):
+            for fault in assignable(argument, context):
+                note = f"'{node.name}' writes to this argument"
+                yield fault._replace(notes=(note,), help="pass a variable that may be changed")
+        if is_builtin and "const" in parameter.qualifiers:
+            yield from _texel_offset(argument, context)
+        if is_builtin and "in" in parameter.qualifiers:
+            yield from _interpolant(argument, context)
+
+
+def _interpolant(node: tree.Expression, context: CheckContext) -> Faults:
+    while isinstance(node, tree.Index):
+        node = node.base
+    symbol = context.symbol_of(node)
+    if not (symbol and symbol.is_global and "in" in symbol.qualifiers):
+        message = "only one of the shader's inputs can be interpolated"
+        yield Fault(node.extent, Code.QUALIFIER, message, "pass the input itself")
+
+
+def _texel_offset(node: tree.Expression, context: CheckContext) -> Faults:
+    help = "add it to the coordinates instead"
+    yield from context.not_constant(node, "a texel offset must be a constant", help)
+    low, high = (context.limit(f"gl_{end}ProgramTexelOffset") for end in ("Min", "Max"))
+    if not all(low <= each <= high for each in constant_value(node, context.analysis) or ()):
+        message = f"a texel offset must be from {low} to {high}"
+        yield Fault(node.extent, Code.WEBGL_LIMIT, message, help)
+
+
+def _no_overload(
+    node: tree.Call, types: list[Type], own: Sequence[Symbol], context: CheckContext
+) -> Fault[Place]:
+    name, library = node.name, context.library
+    forms = library.functions.get(name, [])[:_MAX_FORMS]
+    notes = [f"built-in: {form.replace('?', ' (optional)')}" for form in forms]
+    if any("genType" in form for form in forms):
+        notes.append("genType is float, vec2, vec3 or vec4")
+    help = "pass the types of one of its forms; a constructor such as vec3() converts"
+    edit = None
+    as_floats = [FLOAT if each == INT else each for each in types]
+    overloads = [*own, *library.overloads(name).values()]
+    if any([*overload.signature[1:]] == as_floats for overload in overloads):
+        integers = [each for each in node.arguments if context.type_of(each) == INT]
+        help = context.mismatch(integers[0], FLOAT).help or help
+        edit = _joined([literal_edit(each, FLOAT) for each in integers], context.text)
+    message = f"no overload of '{name}' takes ({', '.join(map(str, types))})"
+    candidates = tuple((f"{name}({', '.join(map(str, s.signature[1:]))})", s) for s in own)
+    return Fault(node, Code.NO_OVERLOAD, message, help, name, (*notes,), edit, (), candidates)
+
+
+def _joined(edits: list[Edit | None], text: str) -> Edit | None:
+    """One edit that makes all of these, if they all exist."""
+    if not edits or None in edits:
+        return None
+    first, *others = filter(None, edits)
+    for each in others:
+        between = text[first.extent[1] : each.extent[0]]
+        extent = first.extent[0], each.extent[1]
+        first = Edit("write the ints as floats", extent, first.text + between + each.text)
+    return first

@@ -1,0 +1,159 @@
+"""What a check is given, and the wording that several checks share."""
+
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+from glslpack.diagnostics import Code
+from glslpack.semantics.analysis import Symbol
+from glslpack.semantics.constants import varying_part
+from glslpack.semantics.resolved import ResolvedItem, ResolvedUnit
+from glslpack.semantics.types import FLOAT, INT, UINT, Type
+from glslpack.syntax import tree
+from glslpack.syntax.faults import Edit, Fault, Location
+from glslpack.syntax.origins import Extent
+from glslpack.syntax.tokens import find_token, integer_value
+from glslpack.syntax.unit import Item
+
+Place = tree.Node | Extent | Symbol
+"""A node or a range of the declaration, wherever that stands; or where a symbol is declared."""
+Faults = Iterator[Fault[Place]]
+"""What a node's check yields. Only the first counts, so a check may go on as if all were well."""
+UnitFaults = Iterator[Fault[Location]]
+
+USE_300 = "use '#version 300 es'"
+_Node = TypeVar("_Node", bound=tree.Node)
+
+
+class CheckContext:
+    """A resolved declaration, and the place in it that is being checked."""
+
+    def __init__(self, resolved: ResolvedItem, spoiled: set[Symbol]) -> None:
+        self.resolved, self.text = resolved, resolved.declaration.text
+        self.analysis = resolved.analysis.fork()
+        """Its own copy, in which a faulty expression has no type."""
+        self.spoiled = spoiled
+        """The variables whose declarations are so wrong that their uses are not judged."""
+        self.parents: list[tree.Node] = []
+        """The nodes around the one that is being checked, outermost first."""
+        self.library = self.analysis.library
+        self.version, self.stage = self.library.profile.version, self.library.profile.stage
+        self.type_of, self.symbol_of = self.analysis.type_of, self.analysis.variable_of
+
+    @property
+    def parent(self) -> tree.Node | None:
+        return self.parents[-1] if self.parents else None
+
+    def enclosing(self, kind: type[_Node]) -> _Node | None:
+        """The innermost node of a kind around the one that is being checked."""
+        return next((each for each in reversed(self.parents) if isinstance(each, kind)), None)
+
+    def forget(self, node: tree.Node) -> None:
+        """Take away a faulty expression's type, so that nothing around it gives an error too."""
+        if isinstance(node, tree.Expression):
+            self.analysis.record(node)
+
+    def meanings(self, node: tree.Call | tree.TypeName) -> tuple[Symbol, ...]:
+        """What the user has declared under this node's name, or else the built-in variable."""
+        builtin = self.library.variables.get(node.name)
+        return self.analysis.meanings.get(id(node), (builtin,) if builtin else ())
+
+    def limit(self, name: str) -> int:
+        """The value of a built-in constant such as gl_MaxDrawBuffers."""
+        (value,) = self.library.variables[name].value or (0,)
+        return int(value)
+
+    def find(self, word: str, extent: Extent) -> Extent:
+        """The range of a token that the tree does not place; failing that, the range searched."""
+        return find_token(word, self.text, extent) or extent
+
+    def sign_of(self, node: tree.Unary | tree.Binary | tree.Assign) -> Extent:
+        """The range of an operation's operator."""
+        first, *others = tree.children(node)
+        return self.find(
+            node.operator, (first.extent[1] if others else node.offset, node.extent[1])
+        )
+
+    def not_constant(self, node: tree.Expression, what: str, help: str) -> Faults:
+        """An error unless the expression is constant. `what` is the start of its sentence."""
+        if self.type_of(node) and (part := varying_part(node, self.analysis)):
+            yield needs_constant(part, what, help)
+
+    def mismatch(self, node: tree.Expression, wanted: Type, message: str = "") -> Fault[Place]:
+        """The error for an expression that should have another type."""
+        given = self.type_of(node)
+        help, edit = f"make it {article(wanted)}", literal_edit(node, wanted)
+        if given and given.scalar == "int" and wanted.scalar == "float":
+            example = f"{edit.title}, or " if edit else ""
+            help = f"an int does not turn into a float by itself: {example}convert with {wanted}()"
+        elif given and given.is_basic and wanted.is_basic:
+            is_short = 1 < given.components < wanted.components
+            help = (
+                f"add what is missing, in {wanted}(...)"
+                if is_short
+                else f"convert it with {wanted}()"
+            )
+        message = message or f"cannot convert {given} to {wanted}"
+        return Fault(node.extent, Code.TYPE_MISMATCH, message, help, edit=edit)
+
+
+def locator(
+    shader: ResolvedUnit, item: Item, resolved: ResolvedItem
+) -> Callable[[Place], Location]:
+    """A function that gives the location of a place in a fault of this item."""
+
+    def locate(place: Place) -> Location:
+        if isinstance(place, Symbol):
+            if place not in resolved.analysis.declarations:
+                return shader.location(place)
+            place = resolved.analysis.declarations[place]
+        return item.location(place if isinstance(place, tuple) else tree.focus(place))
+
+    return locate
+
+
+def first_defined(earlier: Symbol) -> tuple[tuple[str, Place], ...]:
+    """The related place of a declaration that clashes with an earlier one."""
+    return (("first defined", earlier),)
+
+
+def needs_constant(part: tree.Node, what: str, help: str) -> Fault[Place]:
+    """The error for the part of an expression that keeps it from being constant."""
+    name = part.name if isinstance(part, tree.Name | tree.Call) else None
+    named = f"'{name}'" if name else "this"
+    return Fault(part, Code.NOT_CONSTANT, f"{what}, and {named} is not one", help, name)
+
+
+def literal_edit(node: tree.Expression, wanted: Type) -> Edit | None:
+    """The edit that gives an int literal another type, as from `1` to `1.0`."""
+    if isinstance(node, tree.Unary) and node.operator == "-" and wanted == FLOAT:
+        node = node.operand
+    if not (isinstance(node, tree.Literal) and wanted in (FLOAT, UINT)):
+        return None
+    if not node.text.isdigit() or str(integer_value(node.text)) != node.text:
+        return None
+    text = node.text + (".0" if wanted == FLOAT else "u")
+    return Edit(f"write {text} for {node.text}", (node.offset, node.offset + len(node.text)), text)
+
+
+def article(type: Type) -> str:
+    return f"{'an' if type.name[:1] == 'i' else 'a'} {type}"
+
+
+def is_integer(type: Type) -> bool:
+    return type in (INT, UINT)
+
+
+def is_sampler(type: Type) -> bool:
+    return "sampler" in type.name and not type.struct
+
+
+def is_block(type: Type | None) -> bool:
+    return bool(type and type.struct and type.struct.kind == "block")
+
+
+def holds_sampler(type: Type) -> bool:
+    return not type.scalar and any(map(is_sampler, type.within()))
+
+
+def holds_array(type: Type) -> bool:
+    return any(each.sizes for each in type.within())

@@ -1,0 +1,112 @@
+"""The sizes past which Chromium refuses a shader."""
+
+import math
+
+from glslpack.diagnostics import Code
+from glslpack.semantics.analysis import Analysis
+from glslpack.semantics.checks.context import CheckContext, Faults, UnitFaults, locator
+from glslpack.semantics.constants import is_constant
+from glslpack.semantics.resolved import ResolvedUnit
+from glslpack.semantics.types import Struct, Type
+from glslpack.syntax import tree
+from glslpack.syntax.faults import Fault
+from glslpack.syntax.phrases import PHRASES
+from glslpack.syntax.tokens import TOKEN
+
+_MAX_VARIABLE_BYTES = 65535
+_MAX_UNIFORM_BYTES = 2**31
+_MAX_DEPTH = 256
+_MAX_PARAMETERS = 255
+_MAX_STRUCT_NESTING = 4
+_LARGEST_MEMBER = 64
+
+
+def large_variable(node: tree.Declarator, context: CheckContext) -> Faults:
+    return _large_variable(node, context.analysis)
+
+
+def large_structs(shader: ResolvedUnit) -> UnitFaults:
+    """The variables of a struct that is too large by itself. No word near them shows that."""
+    items = shader.unit.items_with("struct")
+    text = "".join(item.declaration.text for item in items)
+    is_flat = text.count("struct") < 2 and "[" not in text
+    if is_flat and len(text) < _MAX_VARIABLE_BYTES // _LARGEST_MEMBER:
+        return
+    symbols = (s for own in shader.parsed(items).values() for s in own.analysis.declarations)
+    if any(s.kind == "struct" and _bytes(s.type, {}) > _MAX_VARIABLE_BYTES for s in symbols):
+        for item, own in shader.parsed(shader.items).items():
+            for node in tree.find(own.nodes[0], tree.Declarator):
+                faults = _large_variable(node, own.analysis)
+                yield from (fault.placed(locator(shader, item, own)) for fault in faults)
+
+
+def _large_variable(node: tree.Declarator, analysis: Analysis) -> Faults:
+    symbol = analysis.symbol_of(node)
+    if symbol and symbol.kind != "member" and symbol.type and not symbol.type.is_basic:
+        most = _MAX_UNIFORM_BYTES if "uniform" in symbol.qualifiers else _MAX_VARIABLE_BYTES
+        if (size := _bytes(symbol.type, {})) > most:
+            message = f"'{node.name}' takes {size:,} bytes; WebGL allows {most:,}"
+            yield Fault(node, Code.WEBGL_LIMIT, message, "keep the data in a texture", node.name)
+
+
+def _bytes(type: Type | None, known: dict[Struct, int]) -> int:
+    if type is None:
+        return 0
+    if type.struct and type.struct not in known:
+        known[type.struct] = sum(_bytes(member, known) for member in type.struct.types)
+    one = known[type.struct] if type.struct else 4 * type.components
+    return one * math.prod(size or 1 for size in type.sizes)
+
+
+def struct_nesting(node: tree.TypeName, context: CheckContext) -> Faults:
+    is_member = any(
+        isinstance(p, tree.TypeName | tree.InterfaceBlock) for p in context.parents[-2:-1]
+    )
+    if is_member and _nesting(context.type_of(node)) >= _MAX_STRUCT_NESTING:
+        message = f"WebGL allows structs to nest only {_MAX_STRUCT_NESTING} deep"
+        help = f"move the members of '{node.name}' up a level"
+        yield Fault(node, Code.STRUCT_NESTING, message, help)
+
+
+def _nesting(type: Type | None, limit: int = _MAX_STRUCT_NESTING) -> int:
+    if type is None or type.struct is None or limit == 0:
+        return 0
+    return 1 + max((_nesting(member, limit - 1) for member in {*type.struct.types}), default=0)
+
+
+def many_parameters(node: tree.Function, context: CheckContext) -> Faults:
+    if len(node.parameters) > _MAX_PARAMETERS:
+        message = f"WebGL allows a function at most {_MAX_PARAMETERS} parameters"
+        yield Fault(node, Code.WEBGL_LIMIT, message, "pass a struct or an array")
+
+
+def deep_nesting(root: tree.Node, context: CheckContext) -> Faults:
+    if (
+        PHRASES["<deep>"](context.resolved.declaration)
+        and _depth(root, context.resolved.analysis) > _MAX_DEPTH
+    ):
+        yield Fault(
+            next(TOKEN.finditer(context.text, root.extent[0])).span(),
+            Code.WEBGL_LIMIT,
+            f"WebGL allows code to nest at most {_MAX_DEPTH} deep",
+            "split long expressions with variables, and long chains with 'switch'",
+            notes=("each operator in a chain adds one level, and each 'else if' two",),
+        )
+
+
+def _depth(node: tree.Node, analysis: Analysis) -> int:
+    """As Chromium counts: constants are folded, and every branch and loop body is a block."""
+    below = [
+        _depth(child, analysis) + _is_bare_branch(child, node) for child in tree.children(node)
+    ]
+    is_flat = isinstance(node, tree.Expression) and max(below, default=1) == 1
+    if is_flat and is_constant(node, analysis):
+        return 1
+    return max(below, default=0) + (not isinstance(node, tree.Evaluate))
+
+
+def _is_bare_branch(child: tree.Node, parent: tree.Node) -> bool:
+    if isinstance(parent, tree.If):
+        return not isinstance(child, tree.Block | tree.Expression)
+    body = parent.body if isinstance(parent, tree.For | tree.While | tree.Do) else None
+    return child is body and not isinstance(child, tree.Block)

@@ -1,0 +1,110 @@
+"""Fragment outputs, and the locations that they and vertex inputs take."""
+
+from glslpack.diagnostics import Code
+from glslpack.semantics.analysis import Symbol
+from glslpack.semantics.checks.context import USE_300, CheckContext, Faults, UnitFaults
+from glslpack.semantics.constants import constant_integer
+from glslpack.semantics.layouts import read_layout
+from glslpack.semantics.resolved import ResolvedUnit
+from glslpack.syntax import tree
+from glslpack.syntax.faults import Fault
+
+
+def draw_buffer_index(node: tree.Index, context: CheckContext) -> Faults:
+    if node.base != tree.Name("gl_FragData") or not context.type_of(node.base):
+        return
+    profile = context.library.profile
+    if "GL_EXT_draw_buffers" in profile.extensions:
+        count = context.limit("gl_MaxDrawBuffers")
+        help = f"use at most {count} draw buffers"
+    elif profile.target == "webgl1":
+        count, help = 1, "add '#extension GL_EXT_draw_buffers : require'"
+    else:
+        count, help = 1, f"{USE_300}, or --target webgl1 with GL_EXT_draw_buffers"
+    if (index := constant_integer(node.index, context.analysis) or 0) >= count:
+        yield Fault(node, Code.FRAGMENT_OUTPUT, f"gl_FragData[{index}] does not exist here", help)
+
+
+def both_outputs(shader: ResolvedUnit) -> UnitFaults:
+    # An `invariant` statement, outside any function, is no use.
+    data, colour = (
+        (
+            [
+                at
+                for item in shader.unit.items_with(name)
+                if item.declaration.function
+                for at in item.find(name)
+            ]
+            for name in ("gl_FragData", "gl_FragColor")
+        )
+        if "gl_FragData" in shader.unit.names
+        else ([], [])
+    )
+    if data and colour:
+        message = "a shader cannot use both gl_FragData and gl_FragColor"
+        help, related = "write gl_FragData[0] for gl_FragColor", ("gl_FragColor is used", colour[0])
+        yield Fault(data[0], Code.FRAGMENT_OUTPUT, message, help, related=(related,))
+
+
+def location_range(node: tree.Variables, context: CheckContext) -> Faults:
+    if context.parent or _direction(context.stage) not in node.qualifiers:
+        return
+    limit = context.limit("gl_MaxDrawBuffers" if context.stage == "frag" else "gl_MaxVertexAttribs")
+    for declarator in node.declarators:
+        symbol, name = context.symbol_of(declarator), declarator.name
+        if symbol and (read_layout(node.qualifiers).location or 0) + _length(symbol) > limit:
+            message = f"'{name}' goes past location {limit - 1}, the last that browsers have"
+            yield Fault(declarator, Code.LAYOUT, message, "use lower locations", name)
+
+
+def unplaced_outputs(shader: ResolvedUnit) -> UnitFaults:
+    outputs = [symbol for symbol in _located_variables(shader) if symbol.name != "gl_FragDepth"]
+    for symbol in outputs if len(outputs) > 1 else ():
+        if "location" not in read_layout(symbol.qualifiers).names:
+            others = (other for other in outputs if other is not symbol)
+            yield Fault(
+                shader.location(symbol),
+                Code.FRAGMENT_OUTPUT,
+                f"'{symbol.name}' needs a location, because the shader has several outputs",
+                "declare each as 'layout(location = N) out ...', with its own N",
+                symbol.name,
+                related=tuple((f"'{s.name}' is declared", shader.location(s)) for s in others),
+            )
+
+
+def shared_locations(shader: ResolvedUnit) -> UnitFaults:
+    """The fragment outputs, or vertex inputs, whose locations are already taken."""
+    taken: list[tuple[range, Symbol]] = []
+    for symbol in _located_variables(shader):
+        if not symbol.type or (start := read_layout(symbol.qualifiers).location) is None:
+            continue
+        own = range(start, start + _length(symbol) * symbol.type.columns)
+        if other := next((s for r, s in taken if own.start in r or r.start in own), None):
+            message = f"'{symbol.name}' has the same location as '{other.name}'"
+            help = "give each its own; a matrix takes one for each column"
+            related = (("first defined", shader.location(other)),)
+            yield Fault(
+                shader.location(symbol), Code.LAYOUT, message, help, symbol.name, related=related
+            )
+        taken.append((own, symbol))
+
+
+def _direction(stage: str) -> str:
+    """The qualifier of the variables that have locations."""
+    return "in" if stage == "vert" else "out"
+
+
+def _length(symbol: Symbol) -> int:
+    return (symbol.type and symbol.type.sizes and symbol.type.sizes[0]) or 1
+
+
+def _located_variables(shader: ResolvedUnit) -> list[Symbol]:
+    """The fragment outputs or the vertex inputs, if there are several."""
+    word = _direction(shader.unit.stage)
+    items = [item for item in shader.unit.items_with(word) if not item.declaration.function]
+    if sum(len(item.declaration.defines) for item in items) < 2:
+        return []
+    declared = {
+        name: own[0] for r in shader.parsed(items).values() for name, own in r.declared.items()
+    }
+    return [symbol for symbol in declared.values() if word in symbol.qualifiers]

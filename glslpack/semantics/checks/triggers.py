@@ -1,0 +1,143 @@
+"""Triggers: the words without which a check finds nothing in a shader that glslang accepts.
+
+They choose the declarations that are worth a parse, and never change a verdict.
+"""
+
+import functools
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from glslpack.semantics.resolver import default_precisions
+from glslpack.syntax.declarations import Declaration, shared_declaration
+from glslpack.syntax.memos import memo
+from glslpack.syntax.phrases import PHRASES
+from glslpack.syntax.tokens import is_name
+from glslpack.syntax.unit import Item, TranslationUnit
+
+
+class Trigger:
+    """Words that must all be there. `a|b` is either, and `*part*` is any word with that part.
+
+    A word is a name, a sign, or a phrase of syntax/phrases.py. The declaration itself must have
+    `words`. Each of `near` may instead be in one declaration that it refers to, however indirectly,
+    or in a `precision` statement that is in force.
+    """
+
+    def __init__(self, words: str, *near: str) -> None:
+        self.phrases = tuple(word for word in words.split() if word in PHRASES)
+        """Those that stand alone. They are looked for last, since that takes longest."""
+        self.words = [word for word in words.split() if word not in PHRASES]
+        self.near = near
+
+
+class _Summary(NamedTuple):
+    """What one declaration brings to a set of triggers. Each bit stands for one `near`."""
+
+    is_triggered: bool
+    near: int
+    near_for_users: int
+    """The same without a function's statements."""
+    pending: Sequence[tuple[int, Trigger]]
+    """The triggers whose own words it has, each with what it must be near."""
+
+
+class TriggerSet:
+    """Some triggers, arranged so that a declaration is read once for all of them."""
+
+    def __init__(self, triggers: Iterable[Trigger]) -> None:
+        self._triggers = list(dict.fromkeys(triggers))
+        self._near = _bits(near for trigger in self._triggers for near in trigger.near)
+        own = (word for trigger in self._triggers for word in trigger.words)
+        self._words = _bits([*own, *(word for near in self._near for word in near.split())])
+        # For each name, text and phrase, the words that it satisfies.
+        self._names: dict[str, int] = {}
+        self._texts: dict[str, int] = {}
+        self._phrases: dict[Callable[[Declaration], object], int] = {}
+        for word, bit in self._words.items():
+            for choice in word.split("|"):
+                if phrase := PHRASES.get(choice):
+                    self._phrases[phrase] = self._phrases.get(phrase, 0) | bit
+                else:
+                    found, key = (
+                        self._names if is_name(choice) else self._texts,
+                        choice.strip("*") or "*",
+                    )
+                    found[key] = found.get(key, 0) | bit
+        self._met = functools.cache(self._met_by)
+
+    def items(self, unit: TranslationUnit, items: Sequence[Item]) -> Iterator[Item]:
+        """The items that meet one of the triggers."""
+        defaults = default_precisions(unit.version, unit.stage).items()
+        in_force = {
+            type: _summary(shared_declaration(f"precision {level} {type};"), self).near
+            for type, level in defaults
+            if not type.startswith("sampler")
+        }
+        everywhere = _union(in_force.values())
+        carriers: dict[str, int] = {}
+        for item in items:
+            own = item.declaration
+            is_triggered, near, for_users, pending = _summary(own, self)
+            if own.sets_precision:
+                in_force[own.text.replace(";", " ").split()[-1]] = near
+                everywhere = _union(in_force.values())
+            for name in carriers.keys() & own.names if carriers else ():
+                near |= carriers[name]
+                for_users |= carriers[name] if name in own.outward.names else 0
+            for name in own.defines if for_users else ():
+                carriers[name] = carriers.get(name, 0) | for_users
+            near |= everywhere
+            if is_triggered or (
+                near
+                and any(near & bits == bits and _has_phrases(own, t.phrases) for bits, t in pending)
+            ):
+                yield item
+
+    def summarise(self, declaration: Declaration) -> _Summary:
+        near, triggers = self._met(self._words_in(declaration))
+        for_users = near
+        # A header has no word that the whole function lacks, but for <void-function>.
+        if declaration.function and (near or "void" in declaration.names):
+            for_users = self._met(self._words_in(declaration.outward))[0]
+        for bits, trigger in triggers:
+            if not bits and all(PHRASES[phrase](declaration) for phrase in trigger.phrases):
+                return _Summary(True, near, for_users, ())
+        return _Summary(False, near, for_users, [pair for pair in triggers if pair[0]])
+
+    def _words_in(self, declaration: Declaration) -> int:
+        found, text = 0, declaration.text
+        for name in self._names.keys() & declaration.names:
+            found |= self._names[name]
+        for part, bits in self._texts.items():
+            found |= bits if part in text else 0
+        for phrase, bits in self._phrases.items():
+            found |= bits if phrase(declaration) else 0
+        return found
+
+    def _met_by(self, found: int) -> tuple[int, list[tuple[int, Trigger]]]:
+        """Which `near`s some words meet, and which triggers' own words."""
+
+        def has(words: Iterable[str]) -> bool:
+            return all(found & self._words[word] for word in words)
+
+        near = _union(bit for words, bit in self._near.items() if has(words.split()))
+        triggers = (trigger for trigger in self._triggers if has(trigger.words))
+        return near, [(_union(self._near[words] for words in t.near), t) for t in triggers]
+
+
+@memo(maxsize=8192)
+def _summary(declaration: Declaration, triggers: TriggerSet) -> _Summary:
+    return triggers.summarise(declaration)
+
+
+@memo(maxsize=8192)
+def _has_phrases(declaration: Declaration, phrases: tuple[str, ...]) -> bool:
+    return all(PHRASES[phrase](declaration) for phrase in phrases)
+
+
+def _bits(keys: Iterable[str]) -> dict[str, int]:
+    return {key: 1 << index for index, key in enumerate(dict.fromkeys(keys))}
+
+
+def _union(masks: Iterable[int]) -> int:
+    return functools.reduce(int.__or__, masks, 0)

@@ -1,0 +1,226 @@
+"""Resolves the items of a translation unit, each with what it needs and no more.
+
+An item's result depends only on its text, its profile and the earlier symbols that it names. It is
+memoised with the symbols that it declares, so entries that share a chunk share those too.
+"""
+
+import bisect
+import itertools
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from glslpack.semantics.analysis import Analysis, Symbol
+from glslpack.semantics.builtins import builtin_type, version_has_function
+from glslpack.semantics.extensions import ProfilesByLine
+from glslpack.semantics.library import library
+from glslpack.semantics.profile import Profile
+from glslpack.semantics.resolver import Resolver, Scope
+from glslpack.semantics.types import Type
+from glslpack.syntax import tree
+from glslpack.syntax.declarations import Declaration
+from glslpack.syntax.faults import Fault, Location
+from glslpack.syntax.memos import memo
+from glslpack.syntax.origins import Extent
+from glslpack.syntax.parser import ParseError, deep_recursion, parse_expression, parse_leniently
+from glslpack.syntax.regions import regions
+from glslpack.syntax.tokens import TOKEN, names_in
+from glslpack.syntax.unit import Item, TranslationUnit
+
+_Precisions = frozenset[tuple[str, str]]
+_Value = TypeVar("_Value")
+
+
+@dataclass(frozen=True, eq=False)
+class ResolvedItem:
+    """A declaration's trees, with their types and symbols. It is shared: never change it."""
+
+    declaration: Declaration
+    nodes: Sequence[tree.Node]
+    """One, unless the code is broken."""
+    faults: Sequence[Fault[Extent]]
+    """Its syntax errors."""
+    damaged: Sequence[Extent]
+    """The code around those, whose tree may not be what its author meant."""
+    analysis: Analysis
+    visible: frozenset[tuple[Symbol, ...]]
+    """The earlier globals that it names."""
+    declared: Scope
+    """The globals that it declares, a function with its earlier overloads."""
+    precisions: Mapping[str, str]
+    """The default precisions after it."""
+
+    def walk(self) -> Iterator[tree.Node]:
+        return itertools.chain.from_iterable(map(tree.walk, self.nodes))
+
+    def free_names(self) -> set[str]:
+        """Its undeclared names, with each function of which no overload so far fits."""
+        analysis, names = self.analysis, set()
+        version = analysis.library.profile.version
+        for node in self.walk():
+            if isinstance(node, tree.Call):
+                if not analysis.targets_of(node) and not version_has_function(version, node.name):
+                    names.add(node.name)
+            elif isinstance(node, tree.Name | tree.TypeName) and analysis.symbol_of(node) is None:
+                names.add(node.name)
+        return {name for name in names if not (builtin_type(name) or name.startswith("gl_"))}
+
+
+class _History(Generic[_Value]):
+    """The values that something takes, by the position of the item that sets each."""
+
+    def __init__(self) -> None:
+        self.positions: list[int] = []
+        self._values: list[_Value] = []
+
+    def add(self, position: int, value: _Value) -> None:
+        index = bisect.bisect(self.positions, position)
+        self.positions.insert(index, position)
+        self._values.insert(index, value)
+
+    def before(self, position: int) -> _Value | None:
+        index = bisect.bisect_left(self.positions, position)
+        return self._values[index - 1] if index else None
+
+
+class ResolvedUnit:
+    """A translation unit whose items are parsed and resolved when they are asked for."""
+
+    def __init__(self, unit: TranslationUnit, target: str = "") -> None:
+        self.unit, self.profiles = unit, ProfilesByLine(unit, target)
+        self.items = regions(unit.items)
+        """The unit's items, but with those joined that a stray brace has split."""
+        self._positions = {item: position for position, item in enumerate(self.items)}
+        self._outward: dict[Item, ResolvedItem] = {}
+        self._whole: dict[Item, ResolvedItem] = {}
+        self._globals: dict[str, _History[tuple[Symbol, ...]]] = {}
+        self._precisions: _History[_Precisions] = _History()
+        self._first_unread = 0
+
+    def whole(self, item: Item) -> ResolvedItem:
+        """One of `items`. Of the functions that it calls, only the headers are read."""
+        if item not in self._whole:
+            self._read_needs(item.declaration.names, self._positions[item])
+            self._whole[item] = self.under(self.profiles.at(item.last_line), item)
+            self._take_in(item, self._whole[item])
+        return self._whole[item]
+
+    def outward(self, item: Item) -> ResolvedItem:
+        """All that later items see of one of `items`: a function may be without its statements."""
+        if item not in self._outward:
+            self._read_needs(item.declaration.outward.names, self._positions[item])
+            self._read_outward(item)
+        return self._outward[item]
+
+    def parsed(self, items: Iterable[Item]) -> dict[Item, ResolvedItem]:
+        """Those of the unit's items that parse, in order, each with exactly one tree."""
+        ordered = sorted(self._positions.keys() & items, key=self._positions.__getitem__)
+        found = ((item, self.whole(item)) for item in ordered)
+        return {item: own for item, own in found if len(own.nodes) == 1 and not own.faults}
+
+    def under(self, profile: Profile, item: Item, part: Declaration | None = None) -> ResolvedItem:
+        """An item, or the `part` of it, under any profile. What it needs must have been read."""
+        declaration, position = part or item.declaration, self._positions[item]
+        visible = frozenset(self._visible(declaration.names, position).values())
+        return _resolve(declaration, profile, visible, self._precisions.before(position))
+
+    def expression(self, text: str) -> tuple[tree.Expression, Analysis] | None:
+        """A macro-free expression that stands after all the items; None if it does not parse."""
+        names, end = names_in(text), len(self.items)
+        self._read_needs(names, end)
+        return resolve_expression(text, self.profiles.first, self._visible(names, end))
+
+    def location(self, symbol: Symbol) -> Location:
+        """Where a global that has been read is declared."""
+        items = (self.items[position] for position in self._globals[symbol.name].positions)
+        item = next(i for i in items if symbol in self._outward[i].analysis.declarations)
+        return item.location(tree.focus(self._outward[item].analysis.declarations[symbol]))
+
+    def _visible(self, names: frozenset[str], position: int) -> Scope:
+        found = (
+            (name, self._globals[name].before(position)) for name in self._globals.keys() & names
+        )
+        return {name: symbols for name, symbols in found if symbols}
+
+    def _read_needs(self, names: frozenset[str], position: int) -> None:
+        """Read the items before a position that declare these names, or any that those use."""
+        if position <= self._first_unread:
+            return
+        definers, positions = self.unit.definers, self._positions
+        needed: set[Item] = set()
+        pending = [(self.unit.precisions, names, position)]
+        while pending:
+            items, names, position = pending.pop()
+            for item in itertools.chain(items, *map(definers.__getitem__, definers.keys() & names)):
+                is_earlier = positions.get(item, position) < position
+                if is_earlier and item not in needed and item not in self._outward:
+                    needed.add(item)
+                    pending.append(([], item.declaration.outward.names, positions[item]))
+        for item in sorted(needed, key=positions.__getitem__):
+            self._read_outward(item)
+
+    def _read_outward(self, item: Item) -> None:
+        self._take_in(
+            item, self.under(self.profiles.at(item.last_line), item, item.declaration.outward)
+        )
+
+    def _take_in(self, item: Item, resolved: ResolvedItem) -> None:
+        if self._outward.setdefault(item, resolved) is not resolved:
+            return
+        position = self._positions[item]
+        for name, symbols in resolved.declared.items():
+            self._globals.setdefault(name, _History()).add(position, symbols)
+        if "precision" in item.declaration.names and resolved.precisions:
+            self._precisions.add(position, frozenset(resolved.precisions.items()))
+        self._first_unread += position == self._first_unread
+
+
+def resolve_expression(
+    text: str, profile: Profile, visible: Mapping[str, tuple[Symbol, ...]]
+) -> tuple[tree.Expression, Analysis] | None:
+    """The tree and the analysis of a macro-free expression; None if it does not parse."""
+    try:
+        node = parse_expression(text)
+    except ParseError:
+        return None
+    resolver = Resolver(library(profile), visible)
+    resolver.resolve(node)
+    return node, resolver.analysis
+
+
+def value_type(resolved: tuple[tree.Expression, Analysis] | None) -> Type | None:
+    """The type of a resolved expression. The bare name of a function or a struct has none."""
+    if resolved is None:
+        return None
+    node, analysis = resolved
+    symbol = analysis.symbol_of(node)
+    return None if symbol and symbol.kind in ("function", "struct") else analysis.type_of(node)
+
+
+@memo(maxsize=8192)
+@deep_recursion()
+def _resolve(
+    declaration: Declaration,
+    profile: Profile,
+    visible: frozenset[tuple[Symbol, ...]],
+    precisions: _Precisions | None,
+) -> ResolvedItem:
+    scope = {symbols[0].name: symbols for symbols in visible}
+    resolver = Resolver(library(profile), scope, precisions or ())
+    parsed = parse_leniently(declaration.text, _type_names(declaration, scope, profile))
+    for node in parsed.nodes:
+        resolver.resolve(node)
+    declared = {name: own for name, own in resolver.globals.items() if own is not scope.get(name)}
+    return ResolvedItem(
+        declaration, *parsed, resolver.analysis, visible, declared, resolver.precisions
+    )
+
+
+def _type_names(declaration: Declaration, scope: Scope, profile: Profile) -> frozenset[str]:
+    """The names in a declaration that are types."""
+    names, own = declaration.names, library(profile)
+    structs = {name for name, symbols in scope.items() if symbols[0].kind == "struct"}
+    if "struct" in names:
+        pairs = itertools.pairwise(TOKEN.findall(declaration.text))
+        structs |= names & {name for word, name in pairs if word == "struct"} - own.keywords
+    return (names & own.types) | structs

@@ -1,0 +1,83 @@
+"""What one file declares at its top level, in every branch, without parsing or linking it."""
+
+import weakref
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from glslpack.diagnostics import Span
+from glslpack.source.files import Source
+from glslpack.syntax.declarations import split_declarations
+from glslpack.syntax.outline import Directive
+
+_LONGEST_DETAIL = 120
+
+
+class TopLevelName(NamedTuple):
+    """A top-level name, or a member of one."""
+
+    name: str
+    kind: str
+    detail: str
+    span: Span
+    """Its name."""
+    whole: Span
+    members: tuple["TopLevelName", ...] = ()
+
+
+_known: "weakref.WeakKeyDictionary[Source, list[TopLevelName]]" = weakref.WeakKeyDictionary()
+
+
+def declared_in(source: Source) -> list[TopLevelName]:
+    """The file's functions, structs, globals and macros, in order."""
+    if source not in _known:
+        found = [*_declarations(source, code_of(source), 0), *_macros(source)]
+        _known[source] = sorted(found, key=lambda each: each.span)
+    return _known[source]
+
+
+def code_of(source: Source) -> str:
+    """The text with spaces in place of its comments and directives."""
+    return "".join(
+        "\n".join(" " * len(line) for line in piece.text.split("\n"))
+        if isinstance(piece, Directive)
+        else piece.masked
+        for piece in source.pieces
+    )
+
+
+def _span(source: Source, start: int, end: int, line: int = 1) -> Span:
+    return source.span((start, end), line)._replace(file=source.path)
+
+
+def _macros(source: Source) -> Iterator[TopLevelName]:
+    guards = {each.guard for each in source.pieces if isinstance(each, Directive)}
+    for each in source.pieces:
+        if isinstance(each, Directive) and each.name == "define" and each.subject not in guards:
+            name = _span(source, *each.extent_of(each.subject), each.line)
+            whole = _span(source, each.extent[0], len(each.text.rstrip()), each.line)
+            if each.subject:
+                yield TopLevelName(each.subject, "macro", _detail(each.argument), name, whole)
+
+
+def _declarations(source: Source, code: str, start: int, kind: str = "") -> Iterator[TopLevelName]:
+    for each in split_declarations(code):
+        text, header = each.text, each.header
+        whole = _span(source, start + len(text) - len(text.lstrip()), start + len(text))
+        members: tuple[TopLevelName, ...] = ()
+        if each.has_body and not (each.function or kind):
+            body = text[len(header) + 1 : text.rfind("}")]
+            members = tuple(_declarations(source, body, start + len(header) + 1, "member"))
+        for token in each.globals:
+            name = _span(source, *(start + offset for offset in token.extent))
+            own = kind or (
+                "constant" if each.is_constant and token.declares == "variable" else token.declares
+            )
+            inner = members if own in ("struct", "block") else ()
+            yield TopLevelName(
+                token.name, own.replace("block", "struct"), _detail(header), name, whole, inner
+            )
+        start += len(text)
+
+
+def _detail(text: str) -> str:
+    return " ".join(text.split()).rstrip(";")[:_LONGEST_DETAIL]

@@ -1,0 +1,75 @@
+"""A fault: what the preprocessor, the parser, a check or glslang finds wrong with a shader.
+
+It knows places in the shader's code, but no files. `validate/` makes a `Diagnostic` of it.
+"""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+
+from glslpack.diagnostics import Code, Severity
+from glslpack.syntax.origins import Extent
+
+if TYPE_CHECKING:
+    from glslpack.syntax.unit import Item
+
+_Place = TypeVar("_Place", covariant=True)
+_NewPlace = TypeVar("_NewPlace")
+
+
+class Location(NamedTuple):
+    """A place in a translation unit."""
+
+    line: int
+    extent: Extent | None = None
+    """A range in the item's text or, without an item, in the piece that starts on `line`.
+
+    None stands for the whole line.
+    """
+    item: "Item | None" = None
+
+    @property
+    def text(self) -> str:
+        """The code there, after macro expansion; empty outside an item."""
+        return self.item.declaration.text[slice(*self.extent)] if self.item and self.extent else ""
+
+
+class Edit(NamedTuple):
+    """A change that is certain to mend a fault: `text` takes the place of `extent`."""
+
+    title: str
+    extent: Extent
+    text: str
+
+
+class Fault(NamedTuple, Generic[_Place]):
+    """An error or a warning.
+
+    Its places start in the terms of whoever found it, such as a node, and end as `Location`s.
+    """
+
+    at: _Place
+    code: Code
+    message: str
+    help: str | None = None
+    symbol: str | None = None
+    notes: tuple[str, ...] = ()
+    edit: Edit | None = None
+    """Its extent is in the same text as `at`."""
+    related: tuple[tuple[str, _Place], ...] = ()
+    """Other places, each after a label such as "first defined"."""
+    candidates: tuple[tuple[str, _Place], ...] = ()
+    """For a call that nothing fits, the user's overloads, such as "f(vec2)"."""
+    severity: Severity = "error"
+
+    @property
+    def is_error(self) -> bool:
+        return self.severity == "error"
+
+    def placed(self, locate: Callable[[_Place], _NewPlace]) -> "Fault[_NewPlace]":
+        """The fault with each of its places put in other terms."""
+        fields: dict[str, Any] = self._asdict() | {
+            "at": locate(self.at),
+            "related": tuple((label, locate(place)) for label, place in self.related),
+            "candidates": tuple((label, locate(place)) for label, place in self.candidates),
+        }
+        return Fault(**fields)

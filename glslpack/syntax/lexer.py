@@ -1,0 +1,100 @@
+"""Gives the preprocessor's tokens the types that the grammar has for them."""
+
+import re
+import string
+from collections.abc import Mapping, Set
+
+from lark import Token
+
+from glslpack.syntax.operators import ASSIGNMENTS, PRECEDENCE
+from glslpack.syntax.qualifiers import QUALIFIERS, VERSIONED_QUALIFIERS, is_qualifier
+from glslpack.syntax.tokens import SPACED_TOKEN, closing_bracket, join_tokens, names_in
+
+INVALID = "INVALID"
+"""The type of a malformed number or a foreign character. The grammar takes none."""
+
+_NUMBER = re.compile(
+    r"0[xX][\da-fA-F]+[uU]?|(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?(lf|LF|[fFuU])?", re.ASCII
+)
+_LETTERS = frozenset(string.ascii_letters + "_")
+_TYPES = {
+    word: type
+    for type, words in {
+        "INFIX": ASSIGNMENTS.union(PRECEDENCE),
+        "SIGN": "+-",
+        "NEGATION": "!~",
+        "STEP": ("++", "--"),
+        "JUMP": ("return", "break", "continue", "discard"),
+        "LITERAL": ("true", "false"),
+        "QUALIFIER": QUALIFIERS,
+    }.items()
+    for word in words
+}
+
+
+class _Token(Token):
+    """A token with only a type and an offset. Lark's constructor takes as long as all of lexing."""
+
+    __slots__ = ()
+    line = column = end_line = end_column = end_pos = None
+
+
+class Lexer:
+    """Splits text into tokens. `literals` has the type of each word that the grammar spells out."""
+
+    def __init__(self, literals: Mapping[str, str]) -> None:
+        self._types = {**_TYPES, **literals}
+
+    def tokens(self, text: str, type_names: Set[str] = frozenset()) -> list[Token]:
+        """The tokens of comment-free, macro-free text.
+
+        A word that only later versions reserve is a name where it cannot be that keyword, and
+        where it is among the `type_names`.
+        """
+        tokens: list[Token] = []
+        types = self._types
+        for match in SPACED_TOKEN.finditer(text.rstrip(string.whitespace)):
+            word = match[1]
+            token = str.__new__(_Token, word)
+            token.start_pos = match.start(1)
+            token.type = types.get(word) or (
+                "NAME" if word[0] in _LETTERS else "LITERAL" if _NUMBER.fullmatch(word) else INVALID
+            )
+            tokens.append(token)
+        names = names_in(text)
+        for index in range(1, len(tokens) - 1) if "length" in names else ():
+            if str(tokens[index]) == "length" and tokens[index - 1 : index + 2 : 2] == [".", "("]:
+                tokens[index].type = "LENGTH"
+        if "case" in names and not _has_labels(tokens):
+            type_names = {*type_names, "case"}
+        elif names.isdisjoint(VERSIONED_QUALIFIERS):
+            return tokens
+        return _in_context(tokens, type_names)
+
+
+def end_of(token: Token) -> int:
+    """The offset after a token. Only one that is not as long as its text states that itself."""
+    return token.end_pos if token.end_pos is not None else (token.start_pos or 0) + len(token)
+
+
+def _has_labels(tokens: list[Token]) -> bool:
+    """Whether there is a `switch`, or a statement that can only be a label."""
+    marks = " ".join(token for token in tokens if token in ("switch", "case", *"?:;{}"))
+    return "switch" in marks or any(f"{start} case :" in marks for start in ";{}")
+
+
+def _in_context(tokens: list[Token], names: Set[str]) -> list[Token]:
+    """The tokens with each `layout(...)` as one qualifier, and names where no keyword can be."""
+    for index in reversed(range(len(tokens))):
+        token, end = tokens[index], index + 1
+        if token.type != "QUALIFIER" and token != "case":
+            continue
+        if QUALIFIERS.get(token) == "layout" and tokens[end : end + 1] == ["("]:
+            end = closing_bracket(tokens, end) + 1
+        following = tokens[end] if end < len(tokens) else ""
+        if token in names or (token != "case" and not is_qualifier(token, following)):
+            token.type = "NAME"
+        elif end > index + 1:
+            text, last = join_tokens(tokens[index:end]), end_of(tokens[end - 1])
+            tokens[index:end] = [Token("QUALIFIER", text, token.start_pos, end_pos=last)]
+    return tokens

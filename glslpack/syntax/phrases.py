@@ -1,0 +1,171 @@
+"""Phrases: constructs that no single word shows, since `+`, `,` and `for` are in most functions.
+
+Each test reads a declaration's text without parsing it. It may see a phrase that is not there, but
+never misses one. A check names them as it names words, between `<` and `>`.
+"""
+
+import itertools
+import re
+from collections.abc import Callable, Mapping
+
+from glslpack.syntax.declarations import Declaration
+from glslpack.syntax.scopes import declared_names
+from glslpack.syntax.tokens import KEYWORDS, TOKEN, enclosed, is_name, names_in, split_at_commas
+
+_DEEP = 248
+"""A little under the 256 levels, and the 255 parameters, that browsers allow."""
+
+_NUMBER = r"[-\s]*[\d.]+\s*"
+# The condition starts with the variable that the step changes, so it is not constant.
+_COUNTED_LOOP = re.compile(
+    r"for\s*\([^;]*;\s*(\w+)\b[^;]*;\s*(?:\1\s*(?:\+\+|--|[-+*/]=)|(?:\+\+|--)\1\b)"
+)
+_LITERAL_LOOP = re.compile(
+    rf"for\s*\(\s*(?:int|float)\s+(\w+)\s*={_NUMBER};\s*\1\s*[<>]=?{_NUMBER};"
+    rf"\s*(?:\1\s*\+\+|\+\+\s*\1|\1\s*[-+]={_NUMBER})\s*\)"
+)
+_ASSIGNED = re.compile(r"\b(\w++)[\s)]*+(?:[-+*/%]?=(?!=)|\+\+|--)|(?:\+\+|--)[\s(]*+(\w+)")
+_STATEMENT_HEADER = re.compile(r"\b(?:if|for|while)\s*\(")
+_OPERATOR = re.compile(r"[-+*/%&|^<>=?!~(\[]")
+_LONG_INTEGER = re.compile(r"[0-9](?<![\w.].)(?:[xX]\w{5}|\d{4,}+(?![.eE]))")
+_COMPUTED_INTEGER = re.compile(r"const\b[^;=(]*int\s[^;=(]*=(?!\s*\d{1,4};)")
+_USUAL_GLOBAL = re.compile(
+    r"\s*(?:layout\s*\(\s*(?:location\s*=\s*[0-7]|std140)\s*\)\s*)?"
+    r"(?:(?:(?:flat|smooth|centroid)\s+)?(?:in|out)\s+|(?:uniform|attribute|varying|const)\s+)?"
+    r"(?:\w+p\s+)?+(?!(?:in|out|flat|smooth|centroid|invariant|layout)\b)\w++(?:\s++\w|\s*+[{\[])"
+)
+_UNUSUAL_HEADER = re.compile(
+    r"flat\s|smooth\s|centroid\s|invariant\s|layout|(?:in|out)\s+(?:in|out|inout)\b"
+)
+
+
+def _pattern(pattern: str) -> Callable[[Declaration], object]:
+    return lambda declaration: re.search(pattern, declaration.text)
+
+
+def _has_uncounted_loop(declaration: Declaration) -> bool:
+    names, text = declaration.names, declaration.text
+    return "while" in names or ("for" in names and "for" in names_in(_COUNTED_LOOP.sub("", text)))
+
+
+def _has_irregular_loop(declaration: Declaration) -> bool:
+    """Whether a `for` header has more than literals, or its index is assigned outside it."""
+    text = declaration.text
+    indices, rest = _LITERAL_LOOP.findall(text), _LITERAL_LOOP.sub("", text)
+    assigned = {name for pair in _ASSIGNED.findall(rest) for name in pair}
+    return "for" in names_in(rest) or not assigned.isdisjoint(indices)
+
+
+def _has_reused_index(declaration: Declaration) -> bool:
+    """Whether a statement starts with a name that is given a value in a loop's header."""
+    text = declaration.text
+    headers = (
+        enclosed(text, header.end()) for header in re.finditer(r"\b(?:for|while)\s*\(", text)
+    )
+    names = {name for header in headers for name in re.findall(r"(\w+)\s*=(?!=)", header)}
+    starts = re.findall(r"[;}]\s*(\w+)\b(?!\s*(?:[<>]|\+\+\s*\)))", text) if names else ()
+    return not names.isdisjoint(starts)
+
+
+def _has_self_call(function: Declaration) -> bool:
+    """Whether its own name is followed, a second time, by as many arguments as it takes."""
+    name, text = function.function, function.text
+    if not name or text.count(name) < 2:
+        return False
+    calls = (call for call in re.finditer(r"\b(\w++)\s*+\(", text) if call[1] == name)
+    counts = [len(split_at_commas(enclosed(text, call.end()))) for call in calls]
+    return len(set(counts)) < len(counts)
+
+
+def _has_hidden_parameter(function: Declaration) -> bool:
+    parameters = declared_names(function.header) - {function.function} if function.function else ()
+    return bool(parameters and parameters & declared_names(function.text[len(function.header) :]))
+
+
+def _has_comma_operator(declaration: Declaration) -> bool:
+    """Whether a comma separates neither arguments nor declarators."""
+    # For each open bracket or '?': whether a comma within it is a separator.
+    separates = [("", True)]
+    for before, token in itertools.pairwise([";", *TOKEN.findall(declaration.text)]):
+        opener, is_separator = separates[-1]
+        follows_name = is_name(before) and before not in KEYWORDS
+        if token == "," and not is_separator:
+            return True
+        if token in "([{?":
+            separates.append((token, token == "(" and (before == "]" or follows_name)))
+        elif token in ")]}" or (token, opener) == (":", "?"):
+            del separates[max(len(separates) - 1, 1) :]
+        elif token == ";" or (follows_name and is_name(token)):
+            separates[-1] = opener, token != ";"
+    return False
+
+
+def _has_unary_plus(declaration: Declaration) -> bool:
+    """Whether a '+' follows no operand and precedes no number."""
+    text = declaration.text.replace("++", "")
+    for before, after in itertools.pairwise(text.split("+")):
+        end = before.rstrip()
+        follows_operand = end[-1:].isalnum() or end.endswith((")", "]", ".", "_"))
+        is_prefix = not follows_operand or end.endswith(("return", "else", "do", "case"))
+        if is_prefix and not after.lstrip()[:1].isdigit():
+            return True
+    # The ')' of a statement's header ends no operand.
+    has_header = not declaration.names.isdisjoint(("if", "for", "while"))
+    starts = (header.end() for header in _STATEMENT_HEADER.finditer(text)) if has_header else ()
+    return any(text[at + len(enclosed(text, at)) + 1 :].lstrip().startswith("+") for at in starts)
+
+
+def _has_wide_integer(declaration: Declaration) -> object:
+    """Whether it has a literal of over 16 bits, or a constant that is more than a short literal."""
+    text = declaration.text
+    return _LONG_INTEGER.search(text) or (
+        "const" in declaration.names and _COMPUTED_INTEGER.search(text)
+    )
+
+
+def _is_deep(declaration: Declaration) -> bool:
+    """Each level takes an operator or a bracket in one statement, or a block around it."""
+    text = declaration.text
+    if len(text) < 2 * _DEEP:
+        return False
+    nesting = 2 * text.count("else") + 2 * text.count("{")
+    long = (part for part in text.split(";") if nesting + len(part) > _DEEP)
+    is_wide = declaration.function and declaration.header.count(",") > _DEEP
+    return bool(is_wide) or any(nesting + len(_OPERATOR.findall(part)) > _DEEP for part in long)
+
+
+def _has_unusual_qualifiers(declaration: Declaration) -> object:
+    if declaration.function or declaration.sets_precision:
+        return _UNUSUAL_HEADER.search(declaration.header)
+    return not _USUAL_GLOBAL.match(declaration.text) or "layout" in declaration.text.lstrip()[1:]
+
+
+PHRASES: Mapping[str, Callable[[Declaration], object]] = {
+    "<function>": lambda own: own.function,
+    "<variable>": lambda own: not own.function,
+    "<block>": lambda own: own.has_body and not (own.function or "struct" in own.names),
+    # As a caller sees it, without statements.
+    "<void-function>": lambda own: "void" in own.names and own.text.endswith(("{}", ";")),
+    "<self-call>": _has_self_call,
+    "<hidden-parameter>": _has_hidden_parameter,
+    "<unusual-qualifiers>": _has_unusual_qualifiers,
+    "<uncounted-loop>": _has_uncounted_loop,
+    "<irregular-loop>": _has_irregular_loop,
+    "<reused-index>": _has_reused_index,
+    "<comma-operator>": _has_comma_operator,
+    "<unary-plus>": _has_unary_plus,
+    "<deep>": _is_deep,
+    "<computed-index>": _pattern(r"\[(?![\d\s]*\])"),
+    # Brackets after a declared name, or before one. The large are those with more than 3 digits.
+    "<array>": _pattern(r"(?:\b(?!return\b|else\b)\w++\s++|[,}]\s*+)\w++\s*+\[|\]\s*[A-Za-z_]"),
+    "<large-array>": _pattern(
+        r"(?:\b(?!return\b|else\b)\w++\s++|[,}]\s*+)\w++\s*+\[(?!\s*\d{1,3}\s*\])|\]\s*[A-Za-z_]"
+    ),
+    "<bare-length>": _pattern(r"\.\s*length\b(?!\s*\()"),
+    "<bare-name>": _pattern(
+        r"(?:[;{})]|else|for)[\s(]*+(?!break|continue|return|discard)\w+[\s)]*;"
+    ),
+    # It starts at the letter, since digits are far more common.
+    "<number-suffix>": _pattern(r"[fFlLhHsS](?:(?<=[\d.].)|(?<=[\d.][uU].))[fFlLhHsS]*\b"),
+    "<wide-integer>": _has_wide_integer,
+}

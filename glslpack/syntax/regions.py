@@ -1,0 +1,30 @@
+"""Joins the items that a missing or surplus brace has split wrongly."""
+
+import itertools
+from collections.abc import Sequence
+
+from glslpack.syntax.declarations import Declaration
+from glslpack.syntax.unit import Item
+
+
+def regions(items: Sequence[Item]) -> list[Item]:
+    """The items, with each that closes too many braces joined to the function before it."""
+    found: list[Item] = []
+    for item in items:
+        text = item.declaration.text
+        found.append(item)
+        if not item.declaration.function and "}" in text and text.count("}") > text.count("{"):
+            earlier = range(len(found) - 2, -1, -1)
+            start = next((i for i in earlier if found[i].declaration.function), 0)
+            found[start:] = [_joined(found[start:])]
+    return found
+
+
+def _joined(items: Sequence[Item]) -> Item:
+    """One item in which all the text keeps its line and column."""
+    first, texts = items[0], [items[0].declaration.text]
+    for before, item in itertools.pairwise(items):
+        if lines := item.line - before.last_line:
+            texts.append("\n" * lines + " " * item.indent)
+        texts.append(item.declaration.text)
+    return Item(Declaration("".join(texts)), first.line, first.indent, items[-1].last_line)

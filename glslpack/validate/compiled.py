@@ -1,0 +1,50 @@
+"""A shader as its driver gets it, and the rules that it is held to."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from glslpack.hosts import Host, load_host
+from glslpack.link.bundle import Bundle
+from glslpack.semantics.builtins import webgl_extensions
+from glslpack.semantics.profile import Profile
+from glslpack.syntax.unit import TranslationUnit
+from glslpack.validate.targets import is_vulkan
+
+
+@dataclass(frozen=True, eq=False)
+class CompiledUnit:
+    """A bundle with whatever its host puts around it, and its target."""
+
+    bundle: Bundle
+    target: str
+    host: Host = field(default_factory=load_host)
+    wants_spirv: bool = False
+
+    @property
+    def is_vulkan(self) -> bool:
+        return is_vulkan(self.target)
+
+    @property
+    def is_spirv(self) -> bool:
+        """Whether it takes a compiler to SPIR-V. In OpenGL, specialisation constants need that."""
+        if self.target == "gl" and not self.wants_spirv:
+            return not self.unit.names.isdisjoint(("constant_id", "local_size_x_id"))
+        return self.wants_spirv or self.is_vulkan
+
+    @property
+    def unit(self) -> TranslationUnit:
+        return self.bundle.unit
+
+    @cached_property
+    def profile(self) -> Profile:
+        """Its profile, with each extension that it turns on in any branch."""
+        extensions = requested_extensions(self.bundle, self.target)
+        return Profile(self.bundle.version, self.bundle.stage, self.target, extensions)
+
+
+def requested_extensions(bundle: Bundle, target: str) -> frozenset[str]:
+    """The extensions that the bundle turns on, in any branch; under WebGL, those that it has."""
+    lines = (directive for directive, _ in bundle.directives("extension"))
+    names = frozenset(line.subject for line in lines if "disable" not in line.names)
+    is_limited = names and target.startswith("webgl")
+    return names & webgl_extensions(target, bundle.version) if is_limited else names

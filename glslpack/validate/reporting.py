@@ -1,0 +1,59 @@
+"""Carries faults back to the user's files, as diagnostics."""
+
+from glslpack.diagnostics import Diagnostic, Fix, Related, Span
+from glslpack.link.bundle import Bundle
+from glslpack.source.files import Inclusion
+from glslpack.syntax.faults import Fault, Location
+
+MAX_CANDIDATES = 12
+WHOLE_SHADER = Location(0)
+"""The place of a fault that no line has. It is shown at the start of the entry."""
+
+
+def as_diagnostic(fault: Fault[Location], bundle: Bundle) -> Diagnostic:
+    inclusion, where = _origin(fault.at, bundle)
+    places = ((name, span_of(at, bundle)) for name, at in fault.candidates[:MAX_CANDIDATES])
+    return inclusion.diagnostic(
+        where,
+        fault.code,
+        fault.message,
+        severity=fault.severity,
+        help=fault.help or None,
+        symbol=fault.symbol,
+        notes=(
+            *(f"candidate: {name}, at {at.file}:{at.line}" for name, at in places),
+            *fault.notes,
+        ),
+        related=tuple(Related(label, span_of(at, bundle)) for label, at in fault.related),
+        fix=_fix(fault, bundle),
+    )
+
+
+def span_of(at: Location, bundle: Bundle) -> Span:
+    """Where a place is in the user's files."""
+    inclusion, where = _origin(at, bundle)
+    return where if isinstance(where, Span) else Span(inclusion.source.name, where, 1, where + 1, 1)
+
+
+def _origin(at: Location, bundle: Bundle) -> tuple[Inclusion, Span | int]:
+    """The file of a place, and there its span or, if only that is known, its line."""
+    if at.extent is None:
+        return (bundle.entry, 1) if at == WHOLE_SHADER else bundle.origin(at.line)
+    if at.item:
+        return bundle.locate(at.item, at.extent)
+    part, _ = bundle.part_on(at.line)
+    return part.inclusion, part.span(at.extent)
+
+
+def _fix(fault: Fault[Location], bundle: Bundle) -> Fix | None:
+    """The fault's edit, unless the code that it changes came from a macro."""
+    if not (fault.edit and fault.at.item):
+        return None
+    title, (start, end), text = fault.edit
+    # An insertion is placed by the character before it.
+    anchor = (start - 1, end) if start == end else (start, end)
+    inclusion, span = bundle.locate(fault.at.item, anchor)
+    written = inclusion.source.lines[span.line - 1][span.column - 1 : span.end_column - 1]
+    if span.end_line != span.line or written != fault.at.item.declaration.text[slice(*anchor)]:
+        return None
+    return Fix(title, span._replace(column=span.end_column) if start == end else span, text)

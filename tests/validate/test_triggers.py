@@ -1,0 +1,72 @@
+"""A trigger only saves time: every shader gets the same diagnostics with and without them."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from glslpack.semantics.checks import shader as checks
+from glslpack.syntax import parser
+from glslpack.syntax.memos import forget_code
+from support.corpora import gl_transitions, lygia_entries
+from support.edits import ported
+from support.needs import need_package
+from support.project import fragment
+from support.rule_cases import (
+    SETTINGS,
+    Setting,
+    compile_texts,
+    read_cases,
+    read_differences,
+    shader,
+)
+
+EVERY_ITEM = SimpleNamespace(items=lambda unit, items: items)
+
+
+def compare(monkeypatch, sources, stage, target, folder="."):
+    """Asserts that the diagnostics are equal, and returns their codes."""
+    named = [(f"case{index}.{stage}", text) for index, text in enumerate(sources)]
+    triggered = compile_texts(named, target, folder=folder)
+    monkeypatch.setattr(checks, "triggers_for", lambda profile: EVERY_ITEM)
+    for first, second in zip(triggered, compile_texts(named, target, folder=folder), strict=True):
+        assert first.diagnostics == second.diagnostics, first.job.text
+    return {diagnostic.code for found in triggered for diagnostic in found.diagnostics}
+
+
+@pytest.mark.parametrize("setting", SETTINGS, ids=str)
+def test_rule_cases(project, monkeypatch, setting):
+    cases = [*read_cases(), *read_differences()]
+    sources = [shader(case, setting.version, setting.stage) for case in cases]
+    assert len(compare(monkeypatch, sources, setting.stage, setting.target)) > 20
+
+
+@pytest.mark.parametrize("stage", ["frag", "vert"])
+@pytest.mark.parametrize(("version", "code"), [(300, "mediump-float-hash"), (100, "loop-form")])
+def test_libraries(monkeypatch, stage, version, code):
+    """All of LYGIA and gl-transitions, at the precision that makes the warnings fire."""
+    texts = [*lygia_entries().values(), *(source for source, _ in gl_transitions().values())]
+    sources = [
+        ported(text, Setting("webgl2", version, stage)).replace("highp", "mediump")
+        for text in texts
+    ]
+    folder = need_package("lygia").parents[1]
+    assert code in compare(monkeypatch, sources, stage, "webgl2", folder)
+
+
+@pytest.mark.parametrize(("version", "target"), [("330", "gl"), ("310 es", "gles")])
+def test_other_targets(project, monkeypatch, version, target):
+    cases = [case for case in read_cases() if "@" in case and "#" not in case]
+    sources = [shader(case).replace("300 es", version) for case in cases]
+    assert "recursion" in compare(monkeypatch, sources, "frag", target)
+
+
+def test_beside_glslang_ordinary_code_is_not_parsed(project, monkeypatch):
+    top = """
+        layout(std140) uniform Light { vec3 tint; } light; uniform float weights[4];
+        float sum(vec2 p) { float s = 0.; for (int i = 0; i < 4; i++) s += weights[i]; return s; }
+        float pick(float a, float b) { return a > b ? a + b : -b; }
+    """
+    forget_code()
+    monkeypatch.setattr(parser, "parse_tokens", lambda tokens: pytest.fail(" ".join(tokens)))
+    (found,) = compile_texts([("a.frag", fragment(top, "pick(sum(light.tint.xy), 1.)"))])
+    assert found.diagnostics == ()
