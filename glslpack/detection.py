@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from glslpack.diagnostics import Diagnostic, GlslpackError
 from glslpack.hosts import Host, load_host
-from glslpack.hosts.evidence import Inquiry, Witness, recognise
+from glslpack.hosts.evidence import TrackedLookups, UnhostedStage, recognise
 from glslpack.hosts.schema import TextError
 from glslpack.link import host_faults
 from glslpack.link.bundle import Bundle
@@ -25,7 +25,7 @@ from glslpack.validate.webgl1 import needed_extension
 
 
 @dataclass(frozen=True)
-class Stage:
+class LoadedJob:
     """A job whose source has been read."""
 
     job: Job
@@ -35,30 +35,30 @@ class Stage:
 
 
 def link_program(
-    stages: Sequence[Stage], resolver: IncludeResolver, inquiry: Inquiry
+    stages: Sequence[LoadedJob], resolver: IncludeResolver, tracked: TrackedLookups
 ) -> list[tuple[Host, Linked]]:
     """Each stage linked for its host: the one that is stated, or else the one that is evident."""
     name, reason = next(filter(None, (each.job.options.host for each in stages)), None), ""
     plain: Sequence[Linked | None] = [None] * len(stages)
     if not name:
         plain = links = [link(s.source, s.name, resolver, s.job.options.overrides) for s in stages]
-        witnesses = [_witness(*each, resolver) for each in zip(stages, links, strict=True)]
-        name, reason = recognise(witnesses, inquiry, stages[0].job.options.hosts)
+        unhosted_stages = [_unhosted(*each, resolver) for each in zip(stages, links, strict=True)]
+        name, reason = recognise(unhosted_stages, tracked, stages[0].job.options.hosts)
     hosts = [replace(_located(s, name, resolver), reason=reason) for s in stages]
     links = [_linked(*each, resolver) for each in zip(stages, hosts, plain, strict=True)]
     program = {each.bundle.stage: each.bundle for each in links}
     return [
-        _fitted(stage, host, linked, program, resolver, inquiry)
+        _fitted(stage, host, linked, program, resolver, tracked)
         for stage, host, linked in zip(stages, hosts, links, strict=True)
     ]
 
 
 def settle_target(
-    jobs: Sequence[Job], stages: Sequence[tuple[Host, Bundle]], inquiry: Inquiry
+    jobs: Sequence[Job], stages: Sequence[tuple[Host, Bundle]], tracked: TrackedLookups
 ) -> tuple[str | None, str]:
     """A program's target, if its versions do not settle that, and why if it is only assumed."""
     stated = next(filter(None, (job.options.target for job in jobs)), None)
-    reason = "" if stated else _why_vulkan(jobs, stages, inquiry)
+    reason = "" if stated else _why_vulkan(jobs, stages, tracked)
     if reason or stated == "vulkan":
         return lowest_vulkan(_dialect_under_vulkan(*each) for each in stages), reason
     for host, bundle in () if stated else stages:
@@ -71,7 +71,7 @@ def settle_target(
 
 
 def _why_vulkan(
-    jobs: Sequence[Job], stages: Sequence[tuple[Host, Bundle]], inquiry: Inquiry
+    jobs: Sequence[Job], stages: Sequence[tuple[Host, Bundle]], tracked: TrackedLookups
 ) -> str:
     """The evidence that a program is for Vulkan, if there is any: its own, then its neighbours'."""
     # A host such as Flutter takes some of Vulkan's syntax, under rules of its own.
@@ -94,11 +94,11 @@ def _why_vulkan(
     if any(_dialect_under_vulkan(*each).needs_opengl for each in stages):
         return ""
     folder = os.path.dirname(jobs[0].path) if jobs[0].text is None else None
-    if folder and (path := inquiry.ask("written_for", folder, "vulkan")):
+    if folder and (path := tracked.ask("written_for", folder, "vulkan")):
         return (
             f"{relative_path(path, folder)} beside {os.path.basename(jobs[0].name)} is for Vulkan"
         )
-    if jobs[0].options.spirv and not (folder and inquiry.ask("written_for", folder, "opengl")):
+    if jobs[0].options.spirv and not (folder and tracked.ask("written_for", folder, "opengl")):
         return f"SPIR-V is asked for, and nothing in {_file_name(plain[0])} needs OpenGL"
     return ""
 
@@ -112,12 +112,12 @@ def _file_name(bundle: Bundle) -> str:
     return os.path.basename(bundle.entry.source.name)
 
 
-def _witness(stage: Stage, linked: Linked, resolver: IncludeResolver) -> Witness:
+def _unhosted(stage: LoadedJob, linked: Linked, resolver: IncludeResolver) -> UnhostedStage:
     job = stage.job
     missing = list(_missing_includes(linked.bundle, resolver)) if linked.diagnostics else []
     injected = names_in(" ".join([job.options.declare, *dict(job.options.defines)]))
     path = job.path if job.text is None else None
-    return Witness(os.path.basename(job.name), path, linked.bundle, missing, injected)
+    return UnhostedStage(os.path.basename(job.name), path, linked.bundle, missing, injected)
 
 
 def _missing_includes(bundle: Bundle, resolver: IncludeResolver) -> Iterator[str]:
@@ -129,14 +129,16 @@ def _missing_includes(bundle: Bundle, resolver: IncludeResolver) -> Iterator[str
                     yield key[0]
 
 
-def _located(stage: Stage, name: str, resolver: IncludeResolver) -> Host:
+def _located(stage: LoadedJob, name: str, resolver: IncludeResolver) -> Host:
     options = stage.job.options
     host = load_host(options.host or name, stage.name, options.hosts)
     host = host.adapter.locate(host, stage.source.path, resolver)
     return host.injecting(options.declare, options.defines)
 
 
-def _linked(stage: Stage, host: Host, plain: Linked | None, resolver: IncludeResolver) -> Linked:
+def _linked(
+    stage: LoadedJob, host: Host, plain: Linked | None, resolver: IncludeResolver
+) -> Linked:
     """The stage linked for its host. `plain`, which was linked for none, often is that."""
     overrides = stage.job.options.overrides
     # An override of one of the host's own macros is assumed in validation, and not written.
@@ -157,19 +159,19 @@ def _linked(stage: Stage, host: Host, plain: Linked | None, resolver: IncludeRes
 
 
 def _fitted(
-    stage: Stage,
+    stage: LoadedJob,
     host: Host,
     linked: Linked,
     program: dict[str, Bundle],
     resolver: IncludeResolver,
-    inquiry: Inquiry,
+    tracked: TrackedLookups,
 ) -> tuple[Host, Linked]:
     """The host as it treats this stage, and the stage as it is written for that host."""
     found: list[Diagnostic] = [*linked.diagnostics]
     found += host_faults.dropped_version(linked.bundle, host)
     try:
         host = host.adapter.for_program(host, program)
-        host = replace(host, common=_common(host, stage, linked.bundle, resolver, inquiry))
+        host = replace(host, common=_common(host, stage, linked.bundle, resolver, tracked))
     except TextError as error:
         faulty, offset, message = error.args
         found.append(host_faults.diagnostic_in_text(program[faulty], (offset, offset + 1), message))
@@ -187,12 +189,12 @@ def _fitted(
 
 
 def _common(
-    host: Host, stage: Stage, bundle: Bundle, resolver: IncludeResolver, inquiry: Inquiry
+    host: Host, stage: LoadedJob, bundle: Bundle, resolver: IncludeResolver, tracked: TrackedLookups
 ) -> Source | None:
     """The common file beside a shader. If the shader has includes, that is a chunk like others."""
     if not host.common_file or stage.job.text is not None or _has_active_chunk(bundle):
         return None
-    path = inquiry.ask("named", os.path.dirname(stage.job.path), host.common_file)
+    path = tracked.ask("named", os.path.dirname(stage.job.path), host.common_file)
     # A copy, so that it is the host's code even if an inactive branch includes the same file.
     return replace(resolver.read(path)) if path and path != stage.job.path else None
 

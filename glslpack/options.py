@@ -30,7 +30,7 @@ class Options:
     """The name and text of each macro that the project's own code defines."""
 
 
-class Rival(NamedTuple):
+class AlternativeStage(NamedTuple):
     """A shader that may be the true partner of one that was paired by its name."""
 
     file: str
@@ -55,7 +55,7 @@ class Job:
     stage: str | None = None
     program_key: str = ""
     """What it shares with the other stages of its program, if its name's stem is not that."""
-    rivals: tuple[Rival, ...] = ()
+    alternatives: tuple[AlternativeStage, ...] = ()
 
     @property
     def program(self) -> tuple[str, str | None]:

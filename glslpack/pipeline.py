@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from glslpack.detection import Stage, link_program, settle_target
+from glslpack.detection import LoadedJob, link_program, settle_target
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, Severity, has_errors
 from glslpack.hosts import Host, load_host
-from glslpack.hosts.evidence import Inquiry
+from glslpack.hosts.evidence import TrackedLookups
 from glslpack.hosts.neighbours import Neighbours
 from glslpack.link.bundle import Bundle
 from glslpack.link.constants import Constant, list_constants
@@ -65,7 +65,7 @@ class Shader:
     settable: frozenset[str] = frozenset()
     """The names that an override can set; only filled in if the job has overrides."""
     applied: tuple[AppliedOverride, ...] = ()
-    inquiry: Inquiry | None = None
+    tracked: TrackedLookups | None = None
     """What was asked about the program's surroundings."""
     target: str | None = None
     """The program's target, unless each stage's version settles it."""
@@ -114,7 +114,7 @@ class Shader:
     @property
     def host_files(self) -> tuple[str, ...]:
         """The files that were tried or read to recognise the host, and to learn its code."""
-        return (*(self.inquiry.files if self.inquiry else ()), *host_files(self.linked, self.host))
+        return (*(self.tracked.files if self.tracked else ()), *host_files(self.linked, self.host))
 
     @property
     def assumptions(self) -> dict[str, str]:
@@ -193,17 +193,17 @@ def _link(jobs: Sequence[Job], resolver: IncludeResolver, neighbours: Neighbours
             continue
         stage = job.stage or split_stage(job.name)[1]
         stage = stage or _guess_stage(source, resolver, job.options.overrides)
-        stages.append(Stage(job, source, stage))
-    inquiry = Inquiry(neighbours)
-    links = link_program(stages, resolver, inquiry) if stages else []
-    target, reason = settle_target(jobs, [(host, each.bundle) for host, each in links], inquiry)
+        stages.append(LoadedJob(job, source, stage))
+    tracked = TrackedLookups(neighbours)
+    links = link_program(stages, resolver, tracked) if stages else []
+    target, reason = settle_target(jobs, [(host, each.bundle) for host, each in links], tracked)
     for each, (host, (bundle, found, settable, applied)) in zip(stages, links, strict=True):
         job = each.job
         if not has_errors(found) and (exceeded := bundle.unit.exceeded_limit):
             found.append(bundle.diagnostic(exceeded[1], Code.LIMIT, exceeded[0]))
         own_target = target if job.options.target in (None, "vulkan") else job.options.target
         shader = Shader(
-            job, host, bundle, bundle, (), settable, applied, inquiry, own_target, reason
+            job, host, bundle, bundle, (), settable, applied, tracked, own_target, reason
         )
         shaders[job] = shader.reporting([_with_assumptions(d, shader) for d in found])
     return [shaders[job] for job in jobs]
@@ -280,7 +280,9 @@ def _link_stages(shaders: list[Shader], validator: str) -> list[Shader]:
         sound = [each for each in members if each.can_be_validated]
         for index, error in check_program([each.compiled for each in sound], validator):
             shader = sound[index]
-            found.setdefault(shader, []).append(as_guess(error, shader.compiled, shader.job.rivals))
+            found.setdefault(shader, []).append(
+                as_guess(error, shader.compiled, shader.job.alternatives)
+            )
     return [shader.reporting(found.get(shader, ())) for shader in shaders]
 
 

@@ -5,14 +5,14 @@ import sys
 from collections.abc import Iterator, Sequence
 
 from glslpack.cli.report import count, printable
-from glslpack.render.probe import PERCENTILES, Interval, Summary, describe_point
+from glslpack.render.probe import PERCENTILES, Interval, Statistics, describe_point
 from glslpack.semantics.types import Type
 
 _BAR_WIDTH = 44
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 
 
-def as_json(summary: Summary) -> dict[str, object]:
+def as_json(summary: Statistics) -> dict[str, object]:
     """One item of `components`."""
     return summary._asdict() | {
         "percentiles": dict(zip(map(str, PERCENTILES), summary.percentiles, strict=False)),
@@ -25,7 +25,7 @@ def as_text(
     type: Type,
     samples: int,
     domain: Sequence[Interval],
-    summaries: Sequence[Summary],
+    summaries: Sequence[Statistics],
 ) -> str:
     """A heading, then each component's statistics, percentiles and histogram."""
     spans = " by ".join(f"{low:g}..{high:g}" for low, high in dict.fromkeys(domain))
@@ -36,7 +36,7 @@ def as_text(
     return "\n".join(lines)
 
 
-def _component(summary: Summary, samples: int, is_bool: bool) -> Iterator[str]:
+def _component(summary: Statistics, samples: int, is_bool: bool) -> Iterator[str]:
     largest = max(abs(summary.min or 0), abs(summary.max or 0))
     span = (summary.max or 0) - (summary.min or 0) or largest or 1
     decimals = max(0, 3 - math.floor(math.log10(span)))

@@ -15,7 +15,7 @@ from glslpack.pipeline import Shader
 from glslpack.project.session import Session
 from glslpack.render.drawable import Drawable, cannot_draw
 from glslpack.render.feeds import Frame, Size
-from glslpack.render.program import Unfed
+from glslpack.render.program import UnsetInputs
 from glslpack.render.renderer import Renderer
 from glslpack.render.scene import Scene
 from glslpack.render.uniforms import check_inputs
@@ -140,19 +140,19 @@ def _point_to_uniform(diagnostic: Diagnostic, shaders: Sequence[Shader]) -> Diag
     return diagnostic
 
 
-def report_unfed(reporter: Reporter, unfed: Unfed, entry: str | None = None) -> None:
+def report_unfed(reporter: Reporter, unset: UnsetInputs, entry: str | None = None) -> None:
     """Names the inputs that got no value, which is the usual cause of a black or odd picture."""
     place = f" in {entry}" if entry else ""
-    if unfed.uniforms:
-        setting = shlex.quote(f"{unfed.uniforms[0]}=VALUE")
-        listed = _listed(unfed.uniforms)
+    if unset.uniforms:
+        setting = shlex.quote(f"{unset.uniforms[0]}=VALUE")
+        listed = _listed(unset.uniforms)
         reporter.message(f"Left at 0{place}: {listed}. Set a uniform with -u {setting}")
-    if unfed.samplers:
-        setting = shlex.quote(f"{unfed.samplers[0]}=FILE")
+    if unset.samplers:
+        setting = shlex.quote(f"{unset.samplers[0]}=FILE")
         advice = f"Give a sampler a picture or another shader with --texture {setting}"
-        reporter.message(f"Reading the test card{place}: {_listed(unfed.samplers)}. {advice}")
-    if unfed.attributes:
-        reporter.message(f"Attributes with seeded values{place}: {_listed(unfed.attributes)}")
+        reporter.message(f"Reading the test card{place}: {_listed(unset.samplers)}. {advice}")
+    if unset.attributes:
+        reporter.message(f"Attributes with seeded values{place}: {_listed(unset.attributes)}")
 
 
 def report_nan(reporter: Reporter, entry: str, renderer: Renderer) -> None:

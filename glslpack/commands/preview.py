@@ -146,7 +146,7 @@ class _Viewer:
         unused += [name for name in given if not find_uniform(name, uniforms)]
         if unused:
             reporter.message(f"Not applied: {entry} has no {' and no '.join(unused)}")
-        report_unfed(reporter, self._renderer.unfed({}))
+        report_unfed(reporter, self._renderer.unset({}))
         if verb == "Showing" and any(each.has_camera for each in self._renderer.drawable.passes):
             reporter.message(ORBIT_HELP)
 

@@ -50,7 +50,7 @@ def probe(
     )
     pictures = read_pictures(drawn.pictures.values())
     with headless_context() as gl, Program(gl, drawn, pictures) as program:
-        report_unfed(reporter, program.unfed({}))
+        report_unfed(reporter, program.unset({}))
         frame = Frame(DEFAULT_SIZE, inputs.time)
         return Samples(type, points, evaluate(gl, program, points, frame))
 

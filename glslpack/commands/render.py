@@ -25,7 +25,7 @@ from glslpack.output.atomic import replacing
 from glslpack.project.session import Session
 from glslpack.render.context import headless_context
 from glslpack.render.encoding import ANIMATION_FORMATS, PICTURE_SUFFIXES, encode_picture
-from glslpack.render.program import Unfed
+from glslpack.render.program import UnsetInputs
 from glslpack.render.renderer import Renderer
 from glslpack.render.sheet import choose_columns, contact_sheet
 from glslpack.render.textures import read_pictures
@@ -80,7 +80,7 @@ def render(
         if any(os.path.samefile(path, each) for each in pictures):
             message = f"{path} is a texture, and would be overwritten"
             raise failure(Code.USAGE, message, "choose another name with -o")
-    unfed: dict[str, list[Unfed]] = collections.defaultdict(list)
+    unset: dict[str, list[UnsetInputs]] = collections.defaultdict(list)
     with headless_context() as gl:
         for path, own in files.items():
             with contextlib.ExitStack() as stack:
@@ -92,11 +92,11 @@ def render(
                 }
                 renderers = [made[key] for key in keys]
                 for cell, renderer in zip(own, renderers, strict=True):
-                    unfed[cell.job.name].append(renderer.unfed(cell.values))
+                    unset[cell.job.name].append(renderer.unset(cell.values))
                 frames = _frames(own, renderers, inputs, destination, reporter)
                 _write(path, frames, destination, reporter)
-    for entry, found in unfed.items():
-        report_unfed(reporter, Unfed.join(found), entry if len(unfed) > 1 else None)
+    for entry, found in unset.items():
+        report_unfed(reporter, UnsetInputs.join(found), entry if len(unset) > 1 else None)
     if inputs.frame is None and not destination.duration:
         for entry in dict.fromkeys(c.job.name for c in cells if c.drawable.has_feedback):
             reporter.message(f"This is the first frame of {entry}. For a later one, add --frame N")

@@ -15,7 +15,7 @@ from glslpack.project.session import Session
 from glslpack.render.camera import Camera
 from glslpack.render.feeds import Point, Size
 from glslpack.render.passes import used_names
-from glslpack.render.scene import Scene, Step
+from glslpack.render.scene import Scene, SceneProgram
 from glslpack.render.uniforms import element_names
 from glslpack.semantics.reflection import Interface, flat_uniforms
 from glslpack.syntax.language import SHADER_SUFFIXES
@@ -90,7 +90,7 @@ class _Compiler:
     def scene(self, program: Sequence[Job], job: Job, variant: Variant) -> Scene:
         fragment, vertex = self._stages(program, job, variant)
         if (key := (fragment.job.path, fragment.linked.stage, variant)) not in self._scenes:
-            steps: dict[str, Step] = {}
+            steps: dict[str, SceneProgram] = {}
             self._follow(fragment, vertex, variant, steps)
             shown, *others = steps.values()
             if self._validate and (warning := self._unwired(shown, others)):
@@ -106,7 +106,7 @@ class _Compiler:
                 self._folders[folder] = list(self._session.jobs([os.path.join(folder, "*")]))
         return self._folders[folder]
 
-    def _unwired(self, shown: Step, others: Sequence[Step]) -> Diagnostic | None:
+    def _unwired(self, shown: SceneProgram, others: Sequence[SceneProgram]) -> Diagnostic | None:
         """The warning if a sampler is left open beside a buffer's file that no texture names."""
         settings, shaders = self._session.settings, [it.fragment for it in (shown, *others)]
         if not (shown.fragment.host.buffer_file and any(map(self._open_samplers, shaders))):
@@ -167,7 +167,11 @@ class _Compiler:
         return self.compile([job])[0] if fits else None
 
     def _follow(
-        self, fragment: Shader, vertex: Shader | None, variant: Variant, steps: dict[str, Step]
+        self,
+        fragment: Shader,
+        vertex: Shader | None,
+        variant: Variant,
+        steps: dict[str, SceneProgram],
     ) -> str:
         """Adds the step of a program, and then those that it reads. Returns its name."""
         settings, inputs, is_shown = self._session.settings, self._inputs, not steps
@@ -180,7 +184,7 @@ class _Compiler:
         # The flags are about the entry that is shown. A buffer gets what its config leaves open.
         textures = {**textures, **inputs.textures} if is_shown else {**inputs.textures, **textures}
         geometry = (inputs.geometry if is_shown else None) or stated.get("geometry")
-        step = steps[name] = Step(
+        step = steps[name] = SceneProgram(
             name,
             fragment,
             vertex,

@@ -73,7 +73,7 @@ def run_snapshots(
             actual = _draw(renderer, inputs)
             if update:
                 name = " ".join(filter(None, (job.name, job.variant)))
-                report_unfed(reporter, renderer.unfed({}), name)
+                report_unfed(reporter, renderer.unset({}), name)
                 report_nan(reporter, name, renderer)
             if mismatch := _compare(job, path, actual, tolerance, keeps_difference=not update):
                 mismatches.append(mismatch)

@@ -7,7 +7,7 @@ from glslpack.diagnostics import Fix, Span
 from glslpack.editor.cursor import Cursor
 from glslpack.editor.definitions import Definition, of_builtin
 from glslpack.editor.includes import next_steps, open_path, unincluded, unincluded_of_host
-from glslpack.editor.index import Index
+from glslpack.editor.index import ShaderIndex
 from glslpack.editor.modules import required_by
 from glslpack.editor.project import Project
 from glslpack.link.bundle import GENERATED_PREFIX
@@ -73,7 +73,7 @@ def complete(project: Project, cursor: Cursor) -> Completion:
     return Completion(span, known + first, is_partial=next(others, None) is not None)
 
 
-def _in_directive(index: Index, cursor: Cursor) -> list[Candidate] | None:
+def _in_directive(index: ShaderIndex, cursor: Cursor) -> list[Candidate] | None:
     """What a directive takes at the cursor. None where that is ordinary code."""
     directive = cursor.directive
     if not directive or directive.name == "define" or is_glslify(directive):
@@ -85,7 +85,7 @@ def _in_directive(index: Index, cursor: Cursor) -> list[Candidate] | None:
     return [*(_candidate(name, found[:1]) for name, found in macros), *operators]
 
 
-def candidates_at(index: Index, cursor: Cursor) -> list[Candidate]:
+def candidates_at(index: ShaderIndex, cursor: Cursor) -> list[Candidate]:
     """The names that are valid at the cursor as the shader stands."""
     if (base := cursor.base) is not None:
         return _members(index, index.type_at(base, cursor.path, cursor.at), cursor.word)
@@ -115,7 +115,7 @@ def _candidate(name: str, overloads: list[Definition]) -> Candidate:
     return Candidate(name, kind, first.signature + f" (+{more})" * bool(more), first.about)
 
 
-def _members(index: Index, type: Type | None, typed: str) -> list[Candidate]:
+def _members(index: ShaderIndex, type: Type | None, typed: str) -> list[Candidate]:
     if type is None:
         return []
     if type.sizes:

@@ -13,7 +13,7 @@ from glslpack.syntax import tree
 from glslpack.syntax.macros import parse_macro
 from glslpack.syntax.origins import Extent
 from glslpack.syntax.outline import Directive
-from glslpack.syntax.unit import Item
+from glslpack.syntax.unit import UnitItem
 
 _MAX_VALUE_LENGTH = 200
 
@@ -22,7 +22,7 @@ class Site(NamedTuple):
     """A declaration in a bundle: a node of an item, or a `#define`."""
 
     line: int
-    item: Item | None
+    item: UnitItem | None
     node: tree.Node | Directive
 
 

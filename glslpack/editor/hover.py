@@ -6,7 +6,7 @@ from typing import NamedTuple
 from glslpack.diagnostics import Span
 from glslpack.editor.cursor import Cursor
 from glslpack.editor.definitions import Definition, of_builtin, of_constructor
-from glslpack.editor.index import Index
+from glslpack.editor.index import ShaderIndex
 from glslpack.editor.lines import comment_on, target_on
 from glslpack.editor.names import occurrence_at, text_at
 from glslpack.editor.project import Project
@@ -81,7 +81,7 @@ def signatures(project: Project, cursor: Cursor) -> Signatures | None:
     return Signatures(described, overloads.index(best), len(types) - 1)
 
 
-def parameter_hints(index: Index, path: str, lines: range) -> Iterator[tuple[Span, str]]:
+def parameter_hints(index: ShaderIndex, path: str, lines: range) -> Iterator[tuple[Span, str]]:
     """The arguments on some lines, each with its parameter's name where that tells something."""
     source = index.sources[path]
     first, last = (index.bundle_line(path, each) for each in (lines.start, lines.stop))
@@ -108,7 +108,7 @@ def parameter_hints(index: Index, path: str, lines: range) -> Iterator[tuple[Spa
                     yield span, name
 
 
-def _included(project: Project, index: Index, cursor: Cursor) -> Source | None:
+def _included(project: Project, index: ShaderIndex, cursor: Cursor) -> Source | None:
     """The chunk that the cursor's line includes: the host's, or else a file."""
     if not (target := target_on(cursor.source, cursor.at[0])):
         return None
@@ -119,21 +119,21 @@ def _included(project: Project, index: Index, cursor: Cursor) -> Source | None:
     return chunk if chunk and chunk.path else None
 
 
-def _code(index: Index, definition: Definition) -> str:
+def _code(index: ShaderIndex, definition: Definition) -> str:
     if not (constructor := _constructor(index, definition)):
         return definition.signature
     members = "".join(f"    {each};\n" for each in constructor.parameters or ())
     return f"{definition.signature} {{\n{members}}}"
 
 
-def _constructor(index: Index, struct: Definition) -> Definition | None:
+def _constructor(index: ShaderIndex, struct: Definition) -> Definition | None:
     if struct.kind != "struct" or not struct.symbol:
         return None
     members = tuple(each.head for each in index.members(struct.symbol.type).values())
     return Definition(struct.name, "function", struct.name, members, sites=struct.sites)
 
 
-def _comment(index: Index, definition: Definition) -> str:
+def _comment(index: ShaderIndex, definition: Definition) -> str:
     # The comment above a parameter's line is its function's.
     sites = () if definition.kind == "parameter" else definition.sites
     spans = filter(None, map(index.site_span, sites))
@@ -141,7 +141,7 @@ def _comment(index: Index, definition: Definition) -> str:
     return next(filter(None, comments), definition.about)
 
 
-def _origin(index: Index, definition: Definition, path: str) -> str:
+def _origin(index: ShaderIndex, definition: Definition, path: str) -> str:
     """Where a definition or its value comes from, unless that is this file."""
     shader = index.shader
     is_overridden = any(each.name == definition.name for each in shader.job.options.overrides)

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from glslpack.diagnostics import Fix, Span
 from glslpack.editor.cursor import Cursor
-from glslpack.editor.index import Index
+from glslpack.editor.index import ShaderIndex
 from glslpack.editor.project import Project
 from glslpack.source.files import Source, include_target, is_include
 from glslpack.source.glslify import is_glslify
 from glslpack.source.store import is_shader_name
 from glslpack.source.top_level import TopLevelName, declared_in
-from glslpack.syntax.outline import OPENERS, Directive, Text
+from glslpack.syntax.outline import OPENERS, CodeLines, Directive
 from glslpack.validate.hints import chunk_folders, include_path
 
 
@@ -39,7 +39,7 @@ def open_path(cursor: Cursor) -> OpenPath | None:
     return None
 
 
-def next_steps(project: Project, index: Index, cursor: Cursor, path: OpenPath) -> list[str]:
+def next_steps(project: Project, index: ShaderIndex, cursor: Cursor, path: OpenPath) -> list[str]:
     """The chunks, and the folders with their `/`, that can follow a path's last `/`."""
     resolver, beside = project.session.resolver, os.path.dirname(cursor.path)
     folder, host = path.typed[: path.typed.rfind("/") + 1], index.shader.host
@@ -60,7 +60,7 @@ def next_steps(project: Project, index: Index, cursor: Cursor, path: OpenPath) -
     return list(dict.fromkeys(found))
 
 
-def chunks_near(project: Project, index: Index) -> Iterator[Source]:
+def chunks_near(project: Project, index: ShaderIndex) -> Iterator[Source]:
     """The chunks that a shader could include and does not: the project's, and its packages'."""
     graph, seen = project.session.graph, set(index.sources)
     for folder in chunk_folders(index.shader.linked, graph.resolver):
@@ -71,7 +71,7 @@ def chunks_near(project: Project, index: Index) -> Iterator[Source]:
 
 
 def unincluded(
-    project: Project, index: Index, cursor: Cursor
+    project: Project, index: ShaderIndex, cursor: Cursor
 ) -> Iterator[tuple[TopLevelName, Fix]]:
     """The functions of other chunks that start like the cursor's word, each with its include."""
     typed, at = cursor.word.lower(), _include_position(cursor)
@@ -87,7 +87,7 @@ def unincluded(
 
 
 def unincluded_of_host(
-    project: Project, index: Index, cursor: Cursor
+    project: Project, index: ShaderIndex, cursor: Cursor
 ) -> Iterator[tuple[TopLevelName, Fix]]:
     """The same for the functions and macros that the host's chunks have under no condition."""
     typed, at = cursor.word.lower(), _include_position(cursor)
@@ -124,7 +124,7 @@ def _include_position(cursor: Cursor) -> Span:
         first -= 1
     depth, at = 0, first
     for piece in (each for each in source.pieces if each.line < first):
-        if isinstance(piece, Text):
+        if isinstance(piece, CodeLines):
             depth += piece.balance
         elif is_include(piece) and not depth and _is_sure(source, piece.line):
             at = piece.line + piece.text.count("\n")

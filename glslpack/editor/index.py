@@ -11,7 +11,7 @@ from glslpack.diagnostics import Span
 from glslpack.editor.definitions import Definition, Site, of_builtin, of_macro, of_symbol
 from glslpack.editor.lines import piece_on
 from glslpack.editor.modules import export_of, required_by
-from glslpack.link.bundle import Bundle, Placed
+from glslpack.link.bundle import Bundle, BundlePart
 from glslpack.link.hosting import as_host_compiles
 from glslpack.pipeline import Shader
 from glslpack.semantics.analysis import Analysis, Symbol
@@ -23,21 +23,21 @@ from glslpack.syntax import tree
 from glslpack.syntax.macros import Expander, MacroError
 from glslpack.syntax.origins import Extent, Position
 from glslpack.syntax.outline import Directive
-from glslpack.syntax.unit import Item
+from glslpack.syntax.unit import UnitItem
 
 _SCOPES = (tree.Function, tree.Block, tree.For, tree.While)
 
 
-class Index:
+class ShaderIndex:
     """The definitions of a shader as its host compiles it."""
 
     def __init__(self, shader: Shader) -> None:
         self.shader, self.bundle = shader, _whole(shader)
         self.library = library(shader.compiled.profile._replace(version=self.bundle.version))
         self._by_symbol: dict[Symbol, Definition] = {}
-        self._by_site: dict[tuple[Item, int], Definition] = {}
+        self._by_site: dict[tuple[UnitItem, int], Definition] = {}
         self._structs: list[Mapping[str, Definition]] = []
-        self._bodies: dict[Item, ResolvedItem] = {}
+        self._bodies: dict[UnitItem, ResolvedItem] = {}
 
     @cached_property
     def sources(self) -> dict[str, Source]:
@@ -51,7 +51,7 @@ class Index:
         return ResolvedUnit(self.bundle.unit, "vulkan" * self.shader.compiled.is_vulkan)
 
     @property
-    def items(self) -> list[Item]:
+    def items(self) -> list[UnitItem]:
         return self._resolved.items
 
     @cached_property
@@ -78,7 +78,7 @@ class Index:
         defined = (each for name in lines for each in self.macros.get(name, ()))
         return {each.name: each for each in defined if each.sites[0].line == lines[each.name]}
 
-    def bound(self, item: Item) -> ResolvedItem:
+    def bound(self, item: UnitItem) -> ResolvedItem:
         """One of `items`, with its body."""
         if item not in self._bodies:
             self.globals  # noqa: B018 - it defines what the item can see.
@@ -114,7 +114,7 @@ class Index:
         """All the members of a member's struct."""
         return next((members for members in self._structs if member in members.values()), {})
 
-    def span(self, item: Item, extent: Extent) -> Span | None:
+    def span(self, item: UnitItem, extent: Extent) -> Span | None:
         """Where a range of an item is written; None in the code that a host or an override adds."""
         if self.bundle.part_on(item.position(extent[0])[0])[0].is_generated:
             return None
@@ -177,7 +177,7 @@ class Index:
         """The path of the file that first declares it."""
         return self.bundle.origin(definition.sites[0].line)[0].source.path
 
-    def locals_on(self, line: int) -> Iterator[tuple[Item, Definition]]:
+    def locals_on(self, line: int) -> Iterator[tuple[UnitItem, Definition]]:
         """The parameters and local variables of the functions that take up a line of the bundle."""
         for item in (each for each in self.items if each.line <= line <= each.last_line):
             declared = [self._by_symbol[each] for each in self.bound(item).analysis.declarations]
@@ -210,11 +210,11 @@ class Index:
             found[inclusion.source.path] = found.get(inclusion.source.path, lines) & lines
         return found
 
-    def _covers(self, item: Item, scope: Extent, at: Position) -> bool:
+    def _covers(self, item: UnitItem, scope: Extent, at: Position) -> bool:
         first, last = self.bundle.unit.origin(item, scope)
         return first <= at <= last
 
-    def _define(self, item: Item, resolved: ResolvedItem) -> ResolvedItem:
+    def _define(self, item: UnitItem, resolved: ResolvedItem) -> ResolvedItem:
         """Give each symbol that an item declares its definition, and return the item."""
         analysis, length = resolved.analysis, len(resolved.declaration.text)
         ends = {id(each): end for node in resolved.nodes for each, end in _scope_ends(node, length)}
@@ -260,5 +260,5 @@ def _whole(shader: Shader) -> Bundle:
     if shader.ok or len(linked.parts) > bool(linked.stated_version):
         return shader.compiled.bundle
     inclusions = map(Inclusion, (*linked.sources[1:], *linked.sources[:1]))
-    pieces = (Placed(piece, each) for each in inclusions for piece in each.source.pieces)
+    pieces = (BundlePart(piece, each) for each in inclusions for piece in each.source.pieces)
     return as_host_compiles(linked.with_parts([*linked.parts, *pieces]), shader.host)

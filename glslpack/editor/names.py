@@ -8,19 +8,19 @@ from collections.abc import Iterator
 
 from glslpack.diagnostics import Span
 from glslpack.editor.definitions import Definition, Occurrence, of_builtin
-from glslpack.editor.index import Index
+from glslpack.editor.index import ShaderIndex
 from glslpack.source.files import Source, is_include
 from glslpack.source.glslify import parse_pragma
 from glslpack.syntax import scopes, tree
 from glslpack.syntax.memos import memo
 from glslpack.syntax.origins import Position
-from glslpack.syntax.outline import Directive, Piece, Text
+from glslpack.syntax.outline import CodeLines, Directive, OutlinePiece
 from glslpack.syntax.tokens import NAME
 
 _Meanings = tuple[Definition, ...]
 
 
-def occurrence_at(index: Index, path: str, at: Position) -> Occurrence | None:
+def occurrence_at(index: ShaderIndex, path: str, at: Position) -> Occurrence | None:
     """The name that holds or ends at a position."""
     for word in NAME.finditer("".join(index.sources[path].lines[at[0] - 1 : at[0]])):
         if word.start() < at[1] <= word.end() + 1:
@@ -29,7 +29,7 @@ def occurrence_at(index: Index, path: str, at: Position) -> Occurrence | None:
     return None
 
 
-def occurrences(index: Index, path: str, name: str, line: int = 0) -> list[Occurrence]:
+def occurrences(index: ShaderIndex, path: str, name: str, line: int = 0) -> list[Occurrence]:
     """Each place outside comments where a file, or one line of it, has the name."""
     source = index.sources[path]
     if name not in source.text:
@@ -50,7 +50,7 @@ def occurrences(index: Index, path: str, name: str, line: int = 0) -> list[Occur
     return found
 
 
-def _words(source: Source, name: str) -> Iterator[tuple[Piece, Span]]:
+def _words(source: Source, name: str) -> Iterator[tuple[OutlinePiece, Span]]:
     for piece in source.pieces:
         if name not in piece.names:
             continue
@@ -68,7 +68,7 @@ def _words(source: Source, name: str) -> Iterator[tuple[Piece, Span]]:
 
 
 def _bound_names(
-    index: Index, path: str, name: str | None, line: int
+    index: ShaderIndex, path: str, name: str | None, line: int
 ) -> dict[Span, tuple[str, _Meanings]]:
     """For each name that the trees have from a file: its spelling there, and its meanings."""
     found: dict[Span, tuple[str, _Meanings]] = {}
@@ -94,7 +94,7 @@ def _bound_names(
     return found
 
 
-def _macros(index: Index, span: Span, name: str, piece: Piece) -> _Meanings:
+def _macros(index: ShaderIndex, span: Span, name: str, piece: OutlinePiece) -> _Meanings:
     """The macro that is defined at this place or, where none is compiled, any of that name."""
     if not (candidates := index.macros.get(name, [])):
         return ()
@@ -103,12 +103,16 @@ def _macros(index: Index, span: Span, name: str, piece: Piece) -> _Meanings:
     if own or active:
         return tuple(own or filter(None, [active]))
     is_compiled = span.line not in index.inactive_lines.get(span.file, ())
-    is_code = isinstance(piece, Text) and is_compiled and name in index.globals
+    is_code = isinstance(piece, CodeLines) and is_compiled and name in index.globals
     return () if is_code else tuple(candidates)
 
 
 def _by_tokens(
-    index: Index, span: Span, name: str, piece: Piece, bound: dict[Span, tuple[str, _Meanings]]
+    index: ShaderIndex,
+    span: Span,
+    name: str,
+    piece: OutlinePiece,
+    bound: dict[Span, tuple[str, _Meanings]],
 ) -> _Meanings:
     source, at = index.sources[span.file], (span.line, span.column)
     before = source.lines[span.line - 1][: span.column - 1].rstrip()

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 
 from glslpack.diagnostics import Diagnostic, Fix, Span
-from glslpack.editor.index import Index
+from glslpack.editor.index import ShaderIndex
 from glslpack.editor.names import occurrences
 from glslpack.editor.project import Project
 from glslpack.semantics.builtins import webgl1_extensions
@@ -45,7 +45,7 @@ def _edited(source: Source, edits: Sequence[Fix]) -> str:
     return edit(source.text, [(offset(*e.span[1:3]), offset(*e.span[3:]), e.text) for e in own])[0]
 
 
-def _edits(project: Project, index: Index, stages: Sequence[Index]) -> Iterator[Fix]:
+def _edits(project: Project, index: ShaderIndex, stages: Sequence[ShaderIndex]) -> Iterator[Fix]:
     linked, stage = index.shader.linked, index.bundle.stage
     if index.shader.host.version:  # The host has chosen, and has its own ways to be compatible.
         return

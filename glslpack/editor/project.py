@@ -9,7 +9,7 @@ from typing import NamedTuple
 from glslpack.config.loading import load_settings
 from glslpack.config.settings import CONFIG_NAMES, Settings
 from glslpack.diagnostics import Diagnostic, GlslpackError, merge_repeats
-from glslpack.editor.index import Index
+from glslpack.editor.index import ShaderIndex
 from glslpack.editor.lines import missing_endifs
 from glslpack.editor.snippets import compile_snippet
 from glslpack.hosts import Host
@@ -27,7 +27,7 @@ from glslpack.source.top_level import TopLevelName, declared_in
 _BATCH_SIZE = 8
 
 
-class _Verdict(NamedTuple):
+class _CheckedProgram(NamedTuple):
     """The diagnostics of a program or a snippet, and the files on which they depend."""
 
     diagnostics: Sequence[Diagnostic]
@@ -46,9 +46,9 @@ class Project:
         self.session = Session(self._read_settings)
         self.open_files: list[str] = []
         """The one that was edited last comes first."""
-        self._verdicts: dict[Stages | str, _Verdict] = {}
+        self._verdicts: dict[Stages | str, _CheckedProgram] = {}
         self._programs: dict[str, list[Stages]] = {}
-        self._indexes: dict[Stages | str, list[Index]] = {}
+        self._indexes: dict[Stages | str, list[ShaderIndex]] = {}
         self._listings: dict[str, list[str]] = {}
         self._host_chunks: dict[object, dict[str, Source]] = {}
         self._folder_times: dict[str, float] = {}
@@ -145,7 +145,7 @@ class Project:
             self._programs[path] = found
         return self._programs[path]
 
-    def indexes(self, path: str) -> Iterator[Index]:
+    def indexes(self, path: str) -> Iterator[ShaderIndex]:
         """The first few shaders that compile a file or, if none does, the file as a snippet."""
         linked = (
             each for stages in self.programs(path)[:_BATCH_SIZE] for each in self.link(stages)
@@ -156,10 +156,12 @@ class Project:
             yield index
         if not is_compiled:
             if path not in self._indexes:
-                self._indexes[path] = [Index(compile_snippet(self.session, path, validate=False))]
+                self._indexes[path] = [
+                    ShaderIndex(compile_snippet(self.session, path, validate=False))
+                ]
             yield from self._indexes[path]
 
-    def index(self, path: str, line: int = 1) -> Index:
+    def index(self, path: str, line: int = 1) -> ShaderIndex:
         """The shader that answers for a line of a file: if possible, one that compiles it."""
         active = (e for e in self.indexes(path) if line not in e.inactive_lines.get(path, ()))
         return next(active, None) or next(self.indexes(path))
@@ -168,13 +170,13 @@ class Project:
         """Whether no entry compiles a file."""
         return self.index(path) in self._indexes.get(path, ())
 
-    def every_index(self, path: str) -> Iterator[Index]:
+    def every_index(self, path: str) -> Iterator[ShaderIndex]:
         """Every shader of every program that a file is part of."""
         for stages in self.programs(path):
             yield from self._indexes.get(stages) or self._indexed(self._compile([stages], None))
         yield from self.indexes(path)
 
-    def link(self, stages: Stages) -> list[Index]:
+    def link(self, stages: Stages) -> list[ShaderIndex]:
         """The shaders of a program, which are kept until one of their files changes."""
         if stages not in self._indexes:
             self._indexes[stages] = self._indexed(self._compile([stages], None))
@@ -250,7 +252,7 @@ class Project:
             if diagnostics or not (is_edit and changed.isdisjoint(files)):
                 is_moved = not changed.isdisjoint(files)
                 kept = [each for each in diagnostics if not (is_moved and each.file in names)]
-                self._verdicts[key] = _Verdict(kept, files, is_stale=True)
+                self._verdicts[key] = _CheckedProgram(kept, files, is_stale=True)
 
     def _is_current(self, key: Stages | str) -> bool:
         return key in self._verdicts and not self._verdicts[key].is_stale
@@ -259,12 +261,12 @@ class Project:
         jobs = [job for stages in programs for job in stages]
         return compile_jobs(jobs, self.session.resolver, validator)
 
-    def _indexed(self, shaders: Sequence[Shader]) -> list[Index]:
+    def _indexed(self, shaders: Sequence[Shader]) -> list[ShaderIndex]:
         """Their indexes. An `#if` that is not closed yet would leave nothing to index."""
         failed = (source for each in shaders if not each.ok for source in each.linked.sources)
         if texts := {e.path: e.text + missing for e in failed if (missing := missing_endifs(e))}:
             shaders = self.trial([each.job for each in shaders], texts, None)
-        return list(map(Index, shaders))
+        return list(map(ShaderIndex, shaders))
 
     def _check_batch(self, path: str, part: slice) -> bool:
         """Checks some of a file's programs, or it as a snippet. False if no program needed it."""
@@ -289,7 +291,9 @@ class Project:
         files = frozenset(path for shader in shaders for path in _files_of(shader))
         for path in files:
             self.session.files.is_file(path)  # So that `changed_on_disk` covers the host's.
-        self._verdicts[key] = _Verdict([d for each in shaders for d in each.diagnostics], files)
+        self._verdicts[key] = _CheckedProgram(
+            [d for each in shaders for d in each.diagnostics], files
+        )
 
 
 def _files_of(shader: Shader) -> set[str]:

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from glslpack.diagnostics import Code, Fix, Span, failure
 from glslpack.editor.cursor import Cursor
 from glslpack.editor.definitions import Definition, Occurrence
-from glslpack.editor.index import Index
+from glslpack.editor.index import ShaderIndex
 from glslpack.editor.modules import pragmas_in
 from glslpack.editor.names import occurrence_at, occurrences
 from glslpack.editor.project import Project
@@ -24,7 +24,7 @@ _BETWEEN_STAGES = frozenset({"in", "out", "varying", "uniform"})
 class Use:
     """An occurrence, as one shader understands it."""
 
-    index: Index
+    index: ShaderIndex
     occurrence: Occurrence
 
     @property
@@ -91,7 +91,7 @@ def rename(project: Project, cursor: Cursor, name: str) -> list[Fix]:
     return [Fix("", span, name) for span in sorted({use.occurrence.span for use in uses})]
 
 
-def _key(index: Index, definition: Definition, is_whole_name: bool) -> object:
+def _key(index: ShaderIndex, definition: Definition, is_whole_name: bool) -> object:
     """What tells a definition from the others in its shader.
 
     A macro is one thing in all its branches, and with `is_whole_name` so is any global.
@@ -144,7 +144,7 @@ def _uses(project: Project, cursor: Cursor, *, is_whole_name: bool) -> list[Use]
             return list(found.values())
 
 
-def _spelt(index: Index, names: set[str]) -> Iterator[Use]:
+def _spelt(index: ShaderIndex, names: set[str]) -> Iterator[Use]:
     """The places with one of these names, or with one that glslify's `require` may give them."""
     for path, source in index.sources.items():
         for name in names.union(each.alias for each in pragmas_in(source) if each.alias):
@@ -186,7 +186,7 @@ def _user_without_include(project: Project, name: str) -> str | None:
     return None
 
 
-def _names_of_host(index: Index) -> set[str]:
+def _names_of_host(index: ShaderIndex) -> set[str]:
     """The names that a host calls, defines, uses or feeds."""
     host = index.shader.host
     names = {*host.entry_points, *host.open_macros, *host.inputs}

@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from glslpack.hosts.schema import Evidence, Host, Stage
+from glslpack.hosts.schema import Evidence, Host, StageName
 from glslpack.schema import SettingError, check_value, one_of
 
 
@@ -15,7 +15,7 @@ def check_tables(tables: Mapping[str, Any], built_in: Sequence[str]) -> None:
     whole = {
         **keys,
         "extends": extends,
-        "stages": Mapping[Stage, Any],
+        "stages": Mapping[StageName, Any],
         "evidence": Sequence[Evidence],
     }
     for name, table in tables.items():

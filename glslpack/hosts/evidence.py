@@ -12,12 +12,12 @@ from glslpack.hosts.neighbours import Neighbours
 from glslpack.hosts.schema import Evidence, LinkedShader
 from glslpack.hosts.tables import DEFAULT_HOST, UserHosts, all_evidence, load_host
 from glslpack.semantics.types import declares_float
-from glslpack.syntax.outline import Text, outline
+from glslpack.syntax.outline import CodeLines, outline
 from glslpack.syntax.qualifiers import PRECISIONS
 from glslpack.syntax.scopes import declarations_in, global_uses
 
 
-class Witness(NamedTuple):
+class UnhostedStage(NamedTuple):
     """One stage of a program, linked as if it had no host."""
 
     name: str
@@ -31,7 +31,7 @@ class Witness(NamedTuple):
 
 
 @dataclass
-class Inquiry:
+class TrackedLookups:
     """Asks about one program's surroundings, and keeps all that the answers depend on."""
 
     neighbours: Neighbours
@@ -46,21 +46,23 @@ class Inquiry:
         return found
 
 
-def recognise(program: Sequence[Witness], inquiry: Inquiry, own: UserHosts = ()) -> tuple[str, str]:
+def recognise(
+    program: Sequence[UnhostedStage], tracked: TrackedLookups, own: UserHosts = ()
+) -> tuple[str, str]:
     """The name of the program's host, and the reason for it; none for the default host."""
     ruled_out = set()
     kinds = tuple((each.shader.stage, str(each.shader.stated_version or "")) for each in program)
     for name, evidence, indexes in _applicable(kinds, own):
-        for witness in (program[index] for index in indexes if name not in ruled_out):
-            if (clues := _clues(evidence, witness)) is None:
+        for unhosted in (program[index] for index in indexes if name not in ruled_out):
+            if (clues := _clues(evidence, unhosted)) is None:
                 continue
             if evidence.rules_out:
                 ruled_out.add(name)
                 break
-            reason = f"{witness.name} {' and '.join(clues)}" if clues else ""
+            reason = f"{unhosted.name} {' and '.join(clues)}" if clues else ""
             if not evidence.needs_support:
-                return name, reason or f"of {witness.name}"
-            if support := _support(name, witness, inquiry, own):
+                return name, reason or f"of {unhosted.name}"
+            if support := _support(name, unhosted, tracked, own):
                 return name, f"{reason}, and {support}" if reason else support
     return DEFAULT_HOST, ""
 
@@ -90,26 +92,26 @@ def _applicable(
     return found
 
 
-def _clues(evidence: Evidence, witness: Witness) -> list[str] | None:
+def _clues(evidence: Evidence, unhosted: UnhostedStage) -> list[str] | None:
     """What the shader does that the evidence asks for; None unless it does all of that."""
-    names = witness.shader.code_names
+    names = unhosted.shader.code_names
     if not (names.issuperset(evidence.has) and names.isdisjoint(evidence.lacks)):
         return None
     clues = []
-    for clue in _findings(evidence, witness):
+    for clue in _findings(evidence, unhosted):
         if clue is None:
             return None
         clues.append(clue)
-    if any(_compiles(witness, name) for name in evidence.lacks_functions):
+    if any(_compiles(unhosted, name) for name in evidence.lacks_functions):
         return None
     return clues or [f"has '{name}'" for name in evidence.has]
 
 
-def _findings(evidence: Evidence, witness: Witness) -> Iterator[str | None]:
+def _findings(evidence: Evidence, unhosted: UnhostedStage) -> Iterator[str | None]:
     """For each condition that the evidence states, how the shader meets it, or None."""
-    shader = witness.shader
+    shader = unhosted.shader
     if evidence.includes:
-        found = _matching(witness.missing_includes, evidence.includes)
+        found = _matching(unhosted.missing_includes, evidence.includes)
         yield next((f"includes <{name}>" for name in found), None)
     if evidence.functions:
         found = (name for name in evidence.functions if _defines(shader, name))
@@ -118,7 +120,7 @@ def _findings(evidence: Evidence, witness: Witness) -> Iterator[str | None]:
         found = _matching(sorted(_tested_names(shader)), evidence.tests)
         yield next((f"tests {name}" for name in found), None)
     if evidence.uses:
-        names = (n for n in evidence.uses if n in shader.unit.names and n not in witness.injected)
+        names = (n for n in evidence.uses if n in shader.unit.names and n not in unhosted.injected)
         found = (name for name in names if uses_undeclared(shader, name))
         yield next((f"uses '{name}' without declaring it" for name in found), None)
     if evidence.declares:
@@ -151,7 +153,7 @@ def _defines(shader: LinkedShader, function: str) -> bool:
     code = (
         piece.plain
         for piece in outline(shader.text)
-        if isinstance(piece, Text) and function in piece.names
+        if isinstance(piece, CodeLines) and function in piece.names
     )
     return any(
         (own.name, own.declares) == (function, "function")
@@ -160,11 +162,11 @@ def _defines(shader: LinkedShader, function: str) -> bool:
     )
 
 
-def _compiles(witness: Witness, function: str) -> bool:
+def _compiles(unhosted: UnhostedStage, function: str) -> bool:
     """Whether the function is in active code, or in a branch that the project may switch on."""
-    shader = witness.shader
+    shader = unhosted.shader
     return _defines(shader, function) and (
-        function in shader.unit.definers or not witness.injected.isdisjoint(_tested_names(shader))
+        function in shader.unit.definers or not unhosted.injected.isdisjoint(_tested_names(shader))
     )
 
 
@@ -173,13 +175,15 @@ def _tested_names(shader: LinkedShader) -> set[str]:
     return {name for test in tests for name in test.names}
 
 
-def _support(name: str, witness: Witness, inquiry: Inquiry, own: UserHosts) -> str | None:
+def _support(
+    name: str, unhosted: UnhostedStage, tracked: TrackedLookups, own: UserHosts
+) -> str | None:
     """What the shader's surroundings say for a host: first its siblings, then the manifest."""
-    if witness.path is None:
+    if unhosted.path is None:
         return None
-    host, folder = load_host(name, witness.shader.stage, own), os.path.dirname(witness.path)
-    if host.sibling_names and (path := inquiry.ask("user", folder, *host.sibling_names)):
+    host, folder = load_host(name, unhosted.shader.stage, own), os.path.dirname(unhosted.path)
+    if host.sibling_names and (path := tracked.ask("user", folder, *host.sibling_names)):
         return f"{os.path.basename(path)} beside it is written for {host.product}"
-    if path := inquiry.neighbours.manifest(folder, host.manifests, inquiry.files):
+    if path := tracked.neighbours.manifest(folder, host.manifests, tracked.files):
         return f"{os.path.basename(path)} names {host.product}"
     return None

@@ -12,7 +12,7 @@ from glslpack.syntax.language import parse_version
 if TYPE_CHECKING:
     from glslpack.source.resolver import IncludeResolver
     from glslpack.syntax.language import Version
-    from glslpack.syntax.outline import Directive, Piece
+    from glslpack.syntax.outline import Directive, OutlinePiece
     from glslpack.syntax.unit import TranslationUnit
 
 Origin = TypeVar("Origin")
@@ -33,7 +33,7 @@ VersionText = Annotated[
         lambda text: not text or parse_version(text), 'must be a GLSL version, such as "300 es"'
     ),
 ]
-Stage = Literal["vert", "tesc", "tese", "geom", "frag", "comp"]
+StageName = Literal["vert", "tesc", "tese", "geom", "frag", "comp"]
 # Marks a field of `Host` that the user's table cannot set.
 _INTERNAL = {"internal": True}
 
@@ -70,7 +70,7 @@ VertexData = Literal["position", "normal", "tangent", "uv", "color"]
 class Evidence(NamedTuple):
     """What shows that a shader was written for a host. Every condition that is given must hold."""
 
-    stages: Sequence[Stage] = ()
+    stages: Sequence[StageName] = ()
     versions: Sequence[VersionText] = ()
     """It states one of these; "" stands for none."""
     has: Sequence[str] = ()
@@ -174,8 +174,8 @@ class Adapter:
         return None if text is None else source_from_text(f"<{name}>", "", text)
 
     def rewrite(
-        self, host: "Host", pieces: Iterable[tuple["Piece", Origin]]
-    ) -> Iterable[tuple["Piece", Origin]]:
+        self, host: "Host", pieces: Iterable[tuple["OutlinePiece", Origin]]
+    ) -> Iterable[tuple["OutlinePiece", Origin]]:
         """The whole shader after the host's last edits. A new piece takes an old one's origin."""
         return pieces
 

@@ -12,7 +12,7 @@ from glslpack.semantics.builtins import needs_extension, webgl1_extensions
 from glslpack.source.files import Source, read_source, source_from_text
 from glslpack.source.resolver import IncludeResolver, ancestors
 from glslpack.source.store import display_path
-from glslpack.syntax.outline import Directive, Piece, outline
+from glslpack.syntax.outline import Directive, OutlinePiece, outline
 from glslpack.syntax.tokens import names_in
 from glslpack.syntax.unit import TranslationUnit
 
@@ -176,10 +176,10 @@ class ThreeAdapter(Adapter):
         return source_from_text(display_path(path, self.base), path, text)
 
     def rewrite(
-        self, host: Host, pieces: Iterable[tuple[Piece, Origin]]
-    ) -> Iterator[tuple[Piece, Origin]]:
+        self, host: Host, pieces: Iterable[tuple[OutlinePiece, Origin]]
+    ) -> Iterator[tuple[OutlinePiece, Origin]]:
         """Unrolls the loops that three.js would."""
-        loop: list[tuple[Piece, Origin]] = []
+        loop: list[tuple[OutlinePiece, Origin]] = []
         for piece, origin in pieces:
             pragma = piece.subject if isinstance(piece, Directive) else ""
             if loop or pragma == "unroll_loop_start":
@@ -227,7 +227,9 @@ def _glsl_of(row: str, is_glsl3: bool) -> str:
     return "".join(text + "\n" for text in texts)
 
 
-def _unrolled(loop: list[tuple[Piece, Origin]], host: Host) -> Iterator[tuple[Piece, Origin]]:
+def _unrolled(
+    loop: list[tuple[OutlinePiece, Origin]], host: Host
+) -> Iterator[tuple[OutlinePiece, Origin]]:
     text = "".join(piece.text for piece, _ in loop)
     match = _LOOP.fullmatch(text)
     # three.js has put numbers for names such as NUM_DIR_LIGHTS by then.

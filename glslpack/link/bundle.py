@@ -12,11 +12,11 @@ from glslpack.diagnostics import Code, Diagnostic, Span
 from glslpack.source.files import Inclusion, Source
 from glslpack.syntax.language import ES_100, Version, parse_version
 from glslpack.syntax.origins import Extent, LineIndex, OffsetMap, Position, Segment, edit
-from glslpack.syntax.outline import Directive, Piece, Text, directive, outline
+from glslpack.syntax.outline import CodeLines, Directive, OutlinePiece, directive, outline
 from glslpack.syntax.preprocessor import Preprocessor
 from glslpack.syntax.scopes import declared_names
 from glslpack.syntax.tokens import TOKEN, join_continued_lines
-from glslpack.syntax.unit import Item, TranslationUnit, preprocess
+from glslpack.syntax.unit import TranslationUnit, UnitItem, preprocess
 
 GENERATED_PREFIX = "GLSLPACK_"
 
@@ -24,10 +24,10 @@ Origin = tuple[Inclusion, Span]
 """A range in a user's file, with the includes that led to that file."""
 
 
-class Placed(NamedTuple):
+class BundlePart(NamedTuple):
     """A piece in a bundle. Its lines are those of `inclusion.source` from `piece.line` on."""
 
-    piece: Piece
+    piece: OutlinePiece
     inclusion: Inclusion
     is_live: bool = True
     """False in a branch that is certainly skipped."""
@@ -40,20 +40,20 @@ class Placed(NamedTuple):
     token_origins: Callable[[], Sequence[Origin]] | None = None
     """For minified text, which mixes files: finds the origin of each of its tokens."""
 
-    def sliced(self, start: int, end: int) -> "Placed":
+    def sliced(self, start: int, end: int) -> "BundlePart":
         """A range of its text, as a piece of code or comment that keeps its place in the map."""
         old = self.piece
-        piece = Text(old.text[start:end], old.line + old.text.count("\n", 0, start))
+        piece = CodeLines(old.text[start:end], old.line + old.text.count("\n", 0, start))
         if self.origins is None and (not start or old.text[start - 1] == "\n"):
             return self._replace(piece=piece)
         copied = Segment(0, end - start, (start, end), True)
         return self._replace(piece=piece, origins=OffsetMap([copied], self._origins()))
 
-    def edited(self, edits: Iterable[tuple[int, int, str]]) -> "Placed":
+    def edited(self, edits: Iterable[tuple[int, int, str]]) -> "BundlePart":
         """With each (start, end) of its text replaced. New text maps to the range it replaces."""
         old = self.piece
         text, segments = edit(old.text, edits)
-        new: Piece = Text(text, old.line)
+        new: OutlinePiece = CodeLines(text, old.line)
         if isinstance(old, Directive):
             new = replace(directive(text, old.line), guard=old.guard)
         origins = OffsetMap(segments, self._origins())
@@ -88,9 +88,10 @@ class Placed(NamedTuple):
         return self.origins or OffsetMap([Segment(0, length, (start, start + length), True)])
 
 
-def generated(text: str, inclusion: Inclusion, line: int = 1) -> list[Placed]:
+def generated(text: str, inclusion: Inclusion, line: int = 1) -> list[BundlePart]:
     return [
-        Placed(replace(piece, line=line), inclusion, is_generated=True) for piece in outline(text)
+        BundlePart(replace(piece, line=line), inclusion, is_generated=True)
+        for piece in outline(text)
     ]
 
 
@@ -100,7 +101,7 @@ class Bundle:
 
     entry: Inclusion
     stage: str
-    parts: tuple[Placed, ...]
+    parts: tuple[BundlePart, ...]
     closed_macros: frozenset[str] = frozenset()
     """The macros that overrides have settled, so that no host can inject them."""
     sources: tuple[Source, ...] = ()
@@ -140,7 +141,7 @@ class Bundle:
     def code_names(self) -> frozenset[str]:
         """Every name in the code, in any branch."""
         pieces = (part.piece for part in self.parts)
-        return frozenset().union(*(piece.names for piece in pieces if isinstance(piece, Text)))
+        return frozenset().union(*(piece.names for piece in pieces if isinstance(piece, CodeLines)))
 
     @cached_property
     def first_lines(self) -> list[int]:
@@ -148,7 +149,7 @@ class Bundle:
         heights = (part.piece.text.count("\n") for part in self.parts[:-1])
         return list(itertools.accumulate(heights, initial=1))
 
-    def directives(self, *names: str) -> Iterable[tuple[Directive, Placed]]:
+    def directives(self, *names: str) -> Iterable[tuple[Directive, BundlePart]]:
         """The directives with one of these names or, with none given, all of them."""
         for part in self.parts:
             if isinstance(part.piece, Directive) and (not names or part.piece.name in names):
@@ -157,7 +158,9 @@ class Bundle:
     def declares(self, name: str) -> bool:
         """Whether any code declares the name, even code that is inactive or broken."""
         pieces = (part.piece for part in self.parts if name in part.piece.names)
-        return any(isinstance(each, Text) and name in declared_names(each.plain) for each in pieces)
+        return any(
+            isinstance(each, CodeLines) and name in declared_names(each.plain) for each in pieces
+        )
 
     def origin(self, line: int) -> tuple[Inclusion, int]:
         """The file and line that a line of the bundle came from."""
@@ -166,7 +169,7 @@ class Bundle:
         part, first_line = self.part_on(line)
         return part.inclusion, part.piece.line + (0 if part.is_generated else line - first_line)
 
-    def part_on(self, line: int) -> tuple[Placed, int]:
+    def part_on(self, line: int) -> tuple[BundlePart, int]:
         """The part that holds a line of the bundle, and the line on which it starts."""
         index = max(bisect.bisect_right(self.first_lines, line) - 1, 0)
         return self.parts[index], self.first_lines[index]
@@ -180,7 +183,7 @@ class Bundle:
         inclusion, source_line = self.origin(line)
         return inclusion.diagnostic(source_line, code, message, **details)
 
-    def locate(self, item: Item, extent: Extent) -> Origin:
+    def locate(self, item: UnitItem, extent: Extent) -> Origin:
         """Where a range in one of `unit.items` is in the user's files.
 
         A range that ends in another file is cut to the piece in which it starts, and one in
@@ -204,7 +207,7 @@ class Bundle:
             yield from ((offset + start, span) for (start, _), (_, span) in part.tokens())
             offset += len(part.piece.text)
 
-    def _part_at(self, position: Position) -> tuple[Placed, int]:
+    def _part_at(self, position: Position) -> tuple[BundlePart, int]:
         """The part that holds a position which the preprocessor saw, and the offset in its text."""
         part, first_line = self.part_on(position[0])
         return part, part.piece.offset(position[0] - first_line + 1, position[1])
@@ -214,7 +217,7 @@ class Bundle:
         parts = (part.edited(edits[i]) if i in edits else part for i, part in enumerate(self.parts))
         return self.with_parts(parts) if edits else self
 
-    def with_parts(self, parts: Iterable[Placed]) -> "Bundle":
+    def with_parts(self, parts: Iterable[BundlePart]) -> "Bundle":
         return replace(self, parts=tuple(parts))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
 
 from glslpack.diagnostics import Code, Diagnostic
-from glslpack.link.bundle import Bundle, Placed
+from glslpack.link.bundle import Bundle, BundlePart
 from glslpack.link.declarators import ConstantSite, declarators
 from glslpack.link.order import with_all_branches
 from glslpack.link.overrides import AppliedOverride, Override
@@ -32,7 +32,7 @@ class Constant:
     comment: str
 
 
-def _line(part: Placed, offset: int) -> int:
+def _line(part: BundlePart, offset: int) -> int:
     return part.piece.line + part.piece.text.count("\n", 0, offset)
 
 

@@ -5,11 +5,11 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from glslpack.link.bundle import Bundle, Placed
+from glslpack.link.bundle import Bundle, BundlePart
 from glslpack.semantics.builtins import builtin_type
 from glslpack.semantics.types import Type
 from glslpack.syntax.memos import memo
-from glslpack.syntax.outline import Text
+from glslpack.syntax.outline import CodeLines
 from glslpack.syntax.scopes import NameToken, declarations_in
 from glslpack.syntax.tokens import NAME, TOKEN, integer_value, is_name, is_number
 
@@ -36,15 +36,15 @@ class ConstantSite(NamedTuple):
         return (builtin_type(name) or Type(name or self.type_text))._replace(sizes=lengths)
 
 
-def declarators(bundle: Bundle) -> Iterator[tuple[int, Placed, ConstantSite]]:
+def declarators(bundle: Bundle) -> Iterator[tuple[int, BundlePart, ConstantSite]]:
     """Those that no directive interrupts, in any branch, each with its part and index."""
     for index, part in enumerate(bundle.parts):
-        if isinstance(part.piece, Text):
+        if isinstance(part.piece, CodeLines):
             yield from ((index, part, each) for each in _declarators_in(part.piece, part.depth))
 
 
 @memo(maxsize=1024)
-def _declarators_in(code: Text, depth: int) -> tuple[ConstantSite, ...]:
+def _declarators_in(code: CodeLines, depth: int) -> tuple[ConstantSite, ...]:
     """`depth` is how many brackets are open where the piece starts."""
     if "const" not in code.names:
         return ()

@@ -12,7 +12,7 @@ from glslpack.semantics.resolver import default_precisions
 from glslpack.syntax import tree
 from glslpack.syntax.outline import CONDITIONALS, Directive
 from glslpack.syntax.tokens import NAME
-from glslpack.syntax.unit import Item, TranslationUnit
+from glslpack.syntax.unit import TranslationUnit, UnitItem
 
 
 def differs_only_in_order(first: Bundle, second: Bundle) -> bool:
@@ -53,7 +53,7 @@ def _keeps_overloads(first: Bundle, second: Bundle) -> bool:
     return all(calls.get(call) == target for call, target in _calls(before, moved) if target)
 
 
-def _text(item: Item) -> str:
+def _text(item: UnitItem) -> str:
     return " ".join(item.declaration.text.split())
 
 

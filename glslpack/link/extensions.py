@@ -2,18 +2,18 @@
 
 from dataclasses import dataclass, field
 
-from glslpack.link.bundle import GENERATED_PREFIX, Bundle, Placed, generated, open_world
-from glslpack.syntax.outline import BRANCHES, OPENERS, Directive, Text
+from glslpack.link.bundle import GENERATED_PREFIX, Bundle, BundlePart, generated, open_world
+from glslpack.syntax.outline import BRANCHES, OPENERS, CodeLines, Directive
 from glslpack.syntax.tokens import NAME
 
 
 @dataclass(eq=False)
-class _Step:
+class _LiveDirective:
     """A directive that survives pruning, and the tests of the open conditionals around it."""
 
     index: int
     directive: Directive
-    around: list[list["_Step"]] = field(default_factory=list)
+    around: list[list["_LiveDirective"]] = field(default_factory=list)
 
 
 def hoist_extensions(bundle: Bundle) -> Bundle:
@@ -36,7 +36,7 @@ def hoist_extensions(bundle: Bundle) -> Bundle:
     def shadow(name: str) -> str:
         return f"{GENERATED_PREFIX}EARLY_{name.strip('_')}" if name in shadowed else name
 
-    prelude: list[Placed] = []
+    prelude: list[BundlePart] = []
     for name in sorted(shadowed):
         prelude += generated(
             f"#ifdef {name}\n#define {shadow(name)} {name}\n#endif\n", bundle.entry
@@ -54,7 +54,7 @@ def hoist_extensions(bundle: Bundle) -> Bundle:
             prelude += generated(text, part.inclusion, directive.line)
     parts = list(bundle.parts)
     for step in moved:
-        blank = Text("\n" * step.directive.text.count("\n"), step.directive.line)
+        blank = CodeLines("\n" * step.directive.text.count("\n"), step.directive.line)
         parts[step.index] = parts[step.index]._replace(piece=blank)
     return bundle.with_parts([*parts[:anchor], *prelude, *parts[anchor:]])
 
@@ -64,7 +64,7 @@ def _start_of_code(bundle: Bundle) -> tuple[int, int]:
     openers: list[int] = []
     for index, part in enumerate(bundle.parts):
         piece = part.piece
-        if isinstance(piece, Text):
+        if isinstance(piece, CodeLines):
             if part.is_live and not piece.is_blank:
                 return index, openers[0] if openers else index
         elif piece.name in OPENERS:
@@ -74,15 +74,15 @@ def _start_of_code(bundle: Bundle) -> tuple[int, int]:
     return len(bundle.parts), len(bundle.parts)
 
 
-def _pruned_directives(bundle: Bundle) -> list[_Step]:
+def _pruned_directives(bundle: Bundle) -> list[_LiveDirective]:
     preprocessor = open_world(bundle.closed_macros, bundle.stated_version)
-    steps: list[_Step] = []
-    around: list[list[_Step]] = []
+    steps: list[_LiveDirective] = []
+    around: list[list[_LiveDirective]] = []
     residues = (each.residue for each in preprocessor.run(part.piece for part in bundle.parts))
     for index, left in enumerate(residues):
         if not isinstance(left, Directive):
             continue
-        steps.append(step := _Step(index, left, around))
+        steps.append(step := _LiveDirective(index, left, around))
         if left.name in OPENERS:
             around = [*around, [step]]
         elif left.name in BRANCHES or left.name == "endif":
@@ -91,9 +91,11 @@ def _pruned_directives(bundle: Bundle) -> list[_Step]:
     return steps
 
 
-def _with_dependencies(moved: list[_Step], earlier: list[_Step]) -> tuple[list[_Step], set[str]]:
+def _with_dependencies(
+    moved: list[_LiveDirective], earlier: list[_LiveDirective]
+) -> tuple[list[_LiveDirective], set[str]]:
     """The steps, their conditionals and the definitions that those read; and the names defined."""
-    copied: dict[int, _Step] = {}
+    copied: dict[int, _LiveDirective] = {}
     shadowed: set[str] = set()
     pending = list(moved)
     while pending:

@@ -1,7 +1,7 @@
 """Faults of one file that pasting it into a bundle would hide."""
 
 from glslpack.diagnostics import Code, Diagnostic, Related
-from glslpack.link.bundle import Placed
+from glslpack.link.bundle import BundlePart
 from glslpack.source.files import Inclusion
 from glslpack.syntax.language import parse_version
 from glslpack.syntax.outline import Directive
@@ -28,7 +28,7 @@ def faults_of_file(at: Inclusion) -> list[Diagnostic]:
 
 
 def faults_of_late_version(
-    line: Directive, at: Inclusion, first: Placed | None
+    line: Directive, at: Inclusion, first: BundlePart | None
 ) -> list[Diagnostic]:
     """An error for a `#version` after code or after the `first`, unless it says the same."""
     stated, related = "100", []

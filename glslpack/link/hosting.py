@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from glslpack.hosts import Host
 from glslpack.hosts.evidence import uses_undeclared
 from glslpack.hosts.schema import Adapter
-from glslpack.link.bundle import Bundle, Placed, generated
+from glslpack.link.bundle import Bundle, BundlePart, generated
 from glslpack.link.overrides import Override
 from glslpack.source.files import Inclusion, Source, include_target, is_include
 from glslpack.syntax.outline import Directive
@@ -53,13 +53,14 @@ def as_host_compiles(bundle: Bundle, host: Host) -> Bundle:
     bundle = _replaced(bundle, host)
     rewritten = host.adapter.rewrite(host, ((p.piece, p) for p in _surrounded(bundle, host)))
     return bundle.with_parts(
-        part if piece is part.piece else Placed(piece, part.inclusion) for piece, part in rewritten
+        part if piece is part.piece else BundlePart(piece, part.inclusion)
+        for piece, part in rewritten
     )
 
 
 def host_names(bundle: Bundle, host: Host) -> frozenset[str]:
     """The names that the host's own code may declare or use."""
-    parts: Iterable[Placed] = bundle.parts
+    parts: Iterable[BundlePart] = bundle.parts
     if not host.missing_package:
         own = {part.piece for part in parts}
         parts = (part for part in _surrounded(bundle, host) if part.piece not in own)
@@ -115,7 +116,7 @@ def _replaced(bundle: Bundle, host: Host) -> Bundle:
     return bundle.edited({index: sorted(each) for index, each in edits.items()})
 
 
-def _surrounded(bundle: Bundle, host: Host) -> Iterable[Placed]:
+def _surrounded(bundle: Bundle, host: Host) -> Iterable[BundlePart]:
     """The bundle between the host's preamble and suffix, with the host's chunks in place."""
     own = list(bundle.parts)
     if bundle.stated_version and not host.version:
@@ -134,7 +135,7 @@ def _surrounded(bundle: Bundle, host: Host) -> Iterable[Placed]:
     return _resolved(parts, host, _MAX_CHUNK_DEPTH) if host.has_chunks else parts
 
 
-def _suffix(bundle: Bundle, own: Iterable[Placed], host: Host) -> list[Placed]:
+def _suffix(bundle: Bundle, own: Iterable[BundlePart], host: Host) -> list[BundlePart]:
     if not host.suffix:
         return []
     pieces = (part.piece for part in own)
@@ -146,11 +147,11 @@ def _suffix(bundle: Bundle, own: Iterable[Placed], host: Host) -> list[Placed]:
     return generated(f"{undone}{host.suffix.rstrip()}\n", *bundle.origin(line))
 
 
-def _parts_of(inclusion: Inclusion) -> list[Placed]:
-    return [Placed(piece, inclusion) for piece in inclusion.source.pieces]
+def _parts_of(inclusion: Inclusion) -> list[BundlePart]:
+    return [BundlePart(piece, inclusion) for piece in inclusion.source.pieces]
 
 
-def _resolved(parts: Iterable[Placed], host: Host, levels: int) -> Iterator[Placed]:
+def _resolved(parts: Iterable[BundlePart], host: Host, levels: int) -> Iterator[BundlePart]:
     for part in parts:
         piece = part.piece
         if not (isinstance(piece, Directive) and is_include(piece) and levels):

@@ -7,7 +7,7 @@ from typing import Any
 
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError
 from glslpack.hosts import unknown_include_help
-from glslpack.link.bundle import GENERATED_PREFIX, Bundle, Placed, generated, open_world
+from glslpack.link.bundle import GENERATED_PREFIX, Bundle, BundlePart, generated, open_world
 from glslpack.link.file_faults import faults_of_file, faults_of_late_version
 from glslpack.link.macro_overrides import MacroOverrides
 from glslpack.link.modules import ModuleTable
@@ -17,7 +17,7 @@ from glslpack.source.glslify import Pragma, is_glslify
 from glslpack.source.resolver import IncludeResolver
 from glslpack.syntax.language import parse_version
 from glslpack.syntax.macros import MacroLimitError
-from glslpack.syntax.outline import CONDITIONALS, OPENERS, Directive, Piece, Text
+from glslpack.syntax.outline import CONDITIONALS, OPENERS, CodeLines, Directive, OutlinePiece
 from glslpack.syntax.tokens import COMMENT
 
 MAX_BUNDLE_BYTES = 16 * 2**20
@@ -36,7 +36,7 @@ _Path = tuple[object, ...]
 
 
 @dataclass
-class _Chunk:
+class _PastedChunk:
     """Where a chunk has been pasted so far."""
 
     paths: list[_Path] = field(default_factory=list)
@@ -72,12 +72,12 @@ class IncludeExpander:
         self._needs = needs
         self._is_hosts_chunk = is_hosts_chunk
         self._preprocessor = open_world(macros.closed, None)
-        self._parts: list[Placed] = []
-        self._late_guards: dict[int, list[Placed]] = {}
-        self._chunks: dict[object, _Chunk] = {}
+        self._parts: list[BundlePart] = []
+        self._late_guards: dict[int, list[BundlePart]] = {}
+        self._chunks: dict[object, _PastedChunk] = {}
         self._sources: dict[str, Source] = {}
         self._lookups: dict[tuple[str, str], tuple[str, ...]] = {}
-        self._version: Placed | None = None
+        self._version: BundlePart | None = None
         self._path: _Path = ()
         self._depth = self._size = self._includes = self._repeats = 0
         self._seen_code = False
@@ -107,14 +107,14 @@ class IncludeExpander:
     ) -> None:
         self.diagnostics.append(at.directive_diagnostic(piece, "", code, message, **details))
 
-    def _placed(self, piece: Piece, at: Inclusion) -> Placed:
-        return Placed(piece, at, self._preprocessor.live, self._depth)
+    def _placed(self, piece: OutlinePiece, at: Inclusion) -> BundlePart:
+        return BundlePart(piece, at, self._preprocessor.live, self._depth)
 
-    def _put(self, part: Placed) -> None:
+    def _put(self, part: BundlePart) -> None:
         self._size += len(part.piece.text)
         self._parts.append(part)
 
-    def _put_generated(self, parts: list[Placed]) -> None:
+    def _put_generated(self, parts: list[BundlePart]) -> None:
         for part in parts:
             self._preprocessor.step(part.piece)
             self._parts.append(part._replace(depth=self._depth))
@@ -125,8 +125,8 @@ class IncludeExpander:
         comments = " ".join(COMMENT.findall(tail))
         if comments or "__LINE__" in at.source.text:
             padding = directive.text.count("\n") - comments.count("\n")
-            text = Text(comments + "\n" * max(padding, 1), directive.line)
-            self._put(Placed(text, at, True, self._depth))
+            text = CodeLines(comments + "\n" * max(padding, 1), directive.line)
+            self._put(BundlePart(text, at, True, self._depth))
 
     def _paste(self, at: Inclusion) -> None:
         source = at.source
@@ -136,8 +136,8 @@ class IncludeExpander:
         open_here: list[_Branching] = []
         for piece in in_dependency_order(source, self._needs):
             is_live = self._preprocessor.live
-            if isinstance(piece, Text):
-                self._put(Placed(piece, at, is_live, self._depth))
+            if isinstance(piece, CodeLines):
+                self._put(BundlePart(piece, at, is_live, self._depth))
                 if is_live and not piece.is_blank:
                     self._seen_code = True
                     self.has_open_code |= bool(self._path)
@@ -176,7 +176,7 @@ class IncludeExpander:
             branching.depth_after = self._depth
         self._depth, self._path = branching.depth, branching.path
         self._feed(piece, at)
-        self._put(Placed(piece, at, was_live or self._preprocessor.live, self._depth))
+        self._put(BundlePart(piece, at, was_live or self._preprocessor.live, self._depth))
         if piece.name == "endif":
             open_here.pop()
             self._depth = self._depth if branching.depth_after is None else branching.depth_after
@@ -217,9 +217,13 @@ class IncludeExpander:
             # Comments above the '#' would push it off line 1.
             start = len(piece.text) - len(piece.masked.lstrip())
             if piece.text[:start].strip():
-                self._put(self._placed(Text(piece.text[:start].rstrip() + "\n", piece.line), at))
+                self._put(
+                    self._placed(CodeLines(piece.text[:start].rstrip() + "\n", piece.line), at)
+                )
             line = piece.line + piece.text.count("\n", 0, start)
-            part = Placed(piece, at).edited([(0, start, "")]) if start else Placed(piece, at)
+            part = (
+                BundlePart(piece, at).edited([(0, start, "")]) if start else BundlePart(piece, at)
+            )
             self._version = part._replace(piece=replace(part.piece, line=line)) if start else part
             return None
         self.diagnostics += faults_of_late_version(piece, at, first)
@@ -261,7 +265,7 @@ class IncludeExpander:
 
     def _is_new_here(self, key: object) -> bool:
         """Whether this place can be reached without passing an earlier copy of the chunk."""
-        paths = self._chunks.setdefault(key, _Chunk()).paths
+        paths = self._chunks.setdefault(key, _PastedChunk()).paths
         if any(self._path[: len(path)] == path for path in paths):
             return False
         paths.append(self._path)

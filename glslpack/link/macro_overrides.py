@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from glslpack.diagnostics import GlslpackError
-from glslpack.link.bundle import Bundle, Placed, generated
+from glslpack.link.bundle import Bundle, BundlePart, generated
 from glslpack.link.constants import can_be_macro
 from glslpack.link.overrides import AppliedOverride, Override
 from glslpack.link.values import (
@@ -46,12 +46,14 @@ class MacroOverrides:
         """The names whose `#define` has been met."""
         self.applied: list[AppliedOverride] = []
 
-    def injections(self, entry: Inclusion) -> list[Placed]:
+    def injections(self, entry: Inclusion) -> list[BundlePart]:
         """The `#define` lines for the macros that the source does not define itself."""
         text = "".join(f"#define {argument}\n" for argument in self._injected)
         return generated(text, entry) if text else []
 
-    def rewrite(self, define: Directive, part: Placed, state: Preprocessor) -> Placed | None:
+    def rewrite(
+        self, define: Directive, part: BundlePart, state: Preprocessor
+    ) -> BundlePart | None:
         """A `#define` as the overrides want it, or None to drop it. Raises GlslpackError."""
         override = self._by_name.get(define.subject)
         if override is None or not state.live:

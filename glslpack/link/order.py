@@ -4,14 +4,14 @@ import itertools
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 
-from glslpack.link.bundle import Bundle, Placed
+from glslpack.link.bundle import Bundle, BundlePart
 from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.semantics.types import declares_float
 from glslpack.source.files import Inclusion, Source
 from glslpack.syntax.memos import memo
-from glslpack.syntax.outline import CONDITIONALS, Directive, Piece, Text
+from glslpack.syntax.outline import CONDITIONALS, CodeLines, Directive, OutlinePiece
 from glslpack.syntax.qualifiers import PRECISIONS
-from glslpack.syntax.unit import Item, TranslationUnit
+from glslpack.syntax.unit import TranslationUnit, UnitItem
 
 # An include whose chunk uses a name, and one in the same run whose chunk defines it.
 _Need = tuple[Inclusion, Inclusion]
@@ -19,11 +19,11 @@ _Need = tuple[Inclusion, Inclusion]
 
 def in_dependency_order(
     source: Source, needs: Mapping[Directive, Set[Directive]]
-) -> Sequence[Piece]:
+) -> Sequence[OutlinePiece]:
     """The source's pieces, with each include after those that it needs."""
     if not needs or needs.keys().isdisjoint(source.runs):
         return source.pieces
-    moved: dict[Piece, Piece] = {}
+    moved: dict[OutlinePiece, OutlinePiece] = {}
     for include, run in source.runs.items():
         if include is run[0]:
             moved.update(zip(run, _sorted_run(run, needs), strict=True))
@@ -85,22 +85,22 @@ def _head(bundle: Bundle) -> _Head:
     return _Head(code, nesting, bundle.stage, bundle.has_host_precision, bundle, inclusions)
 
 
-def _head_length(parts: Sequence[Placed]) -> int:
+def _head_length(parts: Sequence[BundlePart]) -> int:
     """How many parts reach the end of the last chunk; all, if that is inside a declaration."""
     end = len(parts)
     while end and not parts[end - 1].inclusion.parent:
         end -= 1
     pieces = (part.piece for part in parts[:end][::-1] if part.is_live)
     last = next(
-        (each.plain for each in pieces if isinstance(each, Text) and not each.is_blank), ";"
+        (each.plain for each in pieces if isinstance(each, CodeLines) and not each.is_blank), ";"
     )
     is_closed = end < len(parts) and not parts[end].depth and last.rstrip().endswith((";", "}"))
     return end if is_closed else len(parts)
 
 
-def _compared_text(part: Placed) -> object:
+def _compared_text(part: BundlePart) -> object:
     """A part's text, but only the words of the entry's code: its comments differ in every entry."""
-    if isinstance(part.piece, Text) and not part.inclusion.parent:
+    if isinstance(part.piece, CodeLines) and not part.inclusion.parent:
         return tuple(part.piece.plain.split())
     return part.piece.text
 
@@ -122,7 +122,7 @@ def _find_needs(bundle: Bundle) -> Iterator[_Need]:
         return [pair for each in later if (pair := _includes_apart(bundle, line, each))]
 
     # Comparing names is cheap and rarely finds anything; only then is a declaration parsed.
-    suspects: dict[Item, dict[str, list[_Need]]] = {}
+    suspects: dict[UnitItem, dict[str, list[_Need]]] = {}
     items = list(itertools.takewhile(lambda each: each.line < end, unit.items))
     for item in items:
         for name in sorted(item.declaration.names & last_defined.keys()):
@@ -159,7 +159,7 @@ def _definition_lines(unit: TranslationUnit) -> dict[str, list[int]]:
     return lines
 
 
-def _float_before_precision(unit: TranslationUnit, items: list[Item]) -> tuple[int, int] | None:
+def _float_before_precision(unit: TranslationUnit, items: list[UnitItem]) -> tuple[int, int] | None:
     """The lines of a float that needs a default precision, and of the statement that gives one."""
     use = None
     for item in items if unit.version.es and unit.stage == "frag" else ():
@@ -194,6 +194,6 @@ def with_all_branches(bundle: Bundle) -> Bundle:
     return bundle.with_parts(
         part
         if part.is_live and getattr(part.piece, "name", "") not in CONDITIONALS
-        else part._replace(piece=Text("\n" * part.piece.text.count("\n"), part.piece.line))
+        else part._replace(piece=CodeLines("\n" * part.piece.text.count("\n"), part.piece.line))
         for part in bundle.parts
     )

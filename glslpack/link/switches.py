@@ -13,7 +13,7 @@ Place = tuple[Source, int]
 
 
 @dataclass(frozen=True)
-class Switch:
+class MacroSwitch:
     """A macro that a condition tests, in any branch. Not a guard, nor a macro of the driver's."""
 
     name: str
@@ -27,7 +27,7 @@ class Switch:
     """Whether live code tests it, nothing reads its value, and it has no `#ifndef` default."""
 
 
-def list_switches(bundle: Bundle) -> list[Switch]:
+def list_switches(bundle: Bundle) -> list[MacroSwitch]:
     """The switches, in the order of their first tests."""
     tests: dict[str, Place] = {}
     passed_over: set[str | None] = {"defined"}
@@ -52,7 +52,7 @@ def list_switches(bundle: Bundle) -> list[Switch]:
                 definitions.setdefault(name, (inclusion.source, line))
     toggles = live - valued
     return [
-        Switch(name, test, definitions.get(name), is_on.get(name, False), name in toggles)
+        MacroSwitch(name, test, definitions.get(name), is_on.get(name, False), name in toggles)
         for name, test in tests.items()
         if name not in passed_over and not name.startswith(("GL_", "__", GENERATED_PREFIX))
     ]

@@ -154,7 +154,7 @@ class Importer:
     def _inputs(self, shader: Shader) -> list[str]:
         """Every path whose contents, or absence, can change the shader or its verdict."""
         paths = [*_read(shader), *shader.host_files]
-        if shader.inquiry and shader.inquiry.answers:
+        if shader.tracked and shader.tracked.answers:
             neighbours = Neighbours(self._session.resolver)
             paths += neighbours.shaders(os.path.dirname(shader.job.path))
         return paths

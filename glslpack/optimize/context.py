@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 
 from glslpack.optimize.constancy import changes_if_folded, may_fold
-from glslpack.optimize.editing import MAX_DEPTH, Editor, depth, full_expressions
-from glslpack.optimize.parts import Part
+from glslpack.optimize.editing import MAX_DEPTH, NodeFactory, depth, full_expressions
+from glslpack.optimize.parts import TopLevelPart
 from glslpack.optimize.placeholders import Placeholders
 from glslpack.semantics.analysis import Analysis, Symbol
 from glslpack.semantics.builtins import version_has_function
@@ -16,12 +16,12 @@ from glslpack.syntax.language import Version
 from glslpack.syntax.paths import Path
 
 
-class PassContext(Editor):
+class PassContext(NodeFactory):
     """The parts being rewritten, with their types, symbols, effects and precisions."""
 
     def __init__(
         self,
-        parts: Sequence[Part],
+        parts: Sequence[TopLevelPart],
         version: Version,
         analysis: Analysis,
         placeholders: Placeholders,
@@ -51,7 +51,7 @@ class PassContext(Editor):
         expressions = (each for _, node in self.nodes() for each in full_expressions(node))
         self._has_races = any(map(self.effects.has_race, expressions))
 
-    def nodes(self) -> Iterator[tuple[Part, tree.Node]]:
+    def nodes(self) -> Iterator[tuple[TopLevelPart, tree.Node]]:
         """The top-level nodes of the clear parts, each with its part."""
         return ((part, node) for part in self.parts if part.is_clear for node in part.nodes)
 

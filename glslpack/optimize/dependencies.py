@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
-from glslpack.optimize.parts import Key, Part
+from glslpack.optimize.parts import Key, TopLevelPart
 from glslpack.semantics.analysis import Analysis, Symbol
 from glslpack.semantics.builtins import builtin_type, is_builtin_function
 from glslpack.semantics.constants import is_constructor
@@ -21,7 +21,7 @@ OUTSIDE_QUALIFIERS = INTERFACE_STORAGE.union(
 )
 
 
-def scan_dependencies(part: Part, macro_names: Set[str]) -> None:
+def scan_dependencies(part: TopLevelPart, macro_names: Set[str]) -> None:
     """Set what a part provides and uses, and whether it is a root, from its names alone."""
     part.provides, part.uses, part.is_root = set(), set(part.names), False
     if part.expanded is not None:
@@ -43,7 +43,7 @@ def scan_dependencies(part: Part, macro_names: Set[str]) -> None:
         part.uses.difference_update(macro.parameters or () if part.provides else ())
 
 
-def sole_declaration(part: Part, macro_names: Set[str]) -> Declaration | None:
+def sole_declaration(part: TopLevelPart, macro_names: Set[str]) -> Declaration | None:
     """The declaration that an opaque part is, unless macros or branches could make it another."""
     declarations = () if part.is_irregular else split_declarations(part.code)
     if len(declarations) != 1:
@@ -84,7 +84,7 @@ class Doubts(NamedTuple):
     statement_macros: Set[str]
 
 
-def statement_macros(parts: Sequence[Part]) -> set[str]:
+def statement_macros(parts: Sequence[TopLevelPart]) -> set[str]:
     """The macros that may end one statement and start another."""
     defines = [each for part in parts for each in part.directives if each.name == "define"]
     users: dict[str, list[str]] = {}
@@ -95,7 +95,7 @@ def statement_macros(parts: Sequence[Part]) -> set[str]:
     return set(reachable(ending, lambda name: users.get(name, [])))
 
 
-def refine_dependencies(part: Part, doubts: Doubts, analysis: Analysis) -> None:
+def refine_dependencies(part: TopLevelPart, doubts: Doubts, analysis: Analysis) -> None:
     """Narrow what a resolved part uses from names to overloads."""
     functions = [node for node in part.nodes if isinstance(node, tree.Function)]
     if part.is_clear:
@@ -160,7 +160,7 @@ def _may_act(root: tree.Node, analysis: Analysis) -> bool:
     )
 
 
-def _opaque_uses(part: Part, doubts: Doubts, analysis: Analysis) -> set[Key]:
+def _opaque_uses(part: TopLevelPart, doubts: Doubts, analysis: Analysis) -> set[Key]:
     """Every name, except those of functions whose every call has certain argument types."""
     mentions = Counter(NAME.findall(part.code))
     mentions.subtract(part.provides)
@@ -185,7 +185,9 @@ def _mentions_any(root: tree.Node, names: Set[str]) -> bool:
     return any(getattr(node, "name", None) in names for node in tree.walk(root))
 
 
-def _macros_may_declare(root: tree.Node, part: Part, doubts: Doubts, analysis: Analysis) -> bool:
+def _macros_may_declare(
+    root: tree.Node, part: TopLevelPart, doubts: Doubts, analysis: Analysis
+) -> bool:
     """Whether a macro may declare a variable that the tree does not show, or shows wrongly."""
     for node in tree.walk(root):
         if isinstance(node, tree.Declarator | tree.TypeName) and node.name in doubts.untyped:
@@ -208,7 +210,7 @@ def _first_word(node: tree.Node) -> tree.Name | tree.Call | None:
 
 
 def _types_are_certain(
-    root: tree.Node, part: Part, variables: Set[str], analysis: Analysis
+    root: tree.Node, part: TopLevelPart, variables: Set[str], analysis: Analysis
 ) -> bool:
     """Whether each name has one type in all of a part's branches, which were parsed as one."""
     if not part.directives:

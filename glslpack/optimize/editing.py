@@ -116,7 +116,7 @@ def always_leaves(node: tree.Node) -> bool:
     return isinstance(node, tree.Jump) and node.keyword != "discard"
 
 
-class Editor:
+class NodeFactory:
     """Makes nodes and records their types and symbols, so that a changed tree stays resolved."""
 
     def __init__(self, analysis: Analysis) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 
 from glslpack.optimize.assumptions import Assumptions
-from glslpack.optimize.parts import Part, Partition
+from glslpack.optimize.parts import Partition, TopLevelPart
 from glslpack.semantics.types import literal_type
 from glslpack.syntax.declarations import split_declarations
 from glslpack.syntax.macros import parse_macro
@@ -40,7 +40,7 @@ def with_named_values(assumptions: Assumptions, partition: Partition) -> Assumpt
 def _families(partition: Partition) -> list[set[str]]:
     """The shader's own macros and constants, in runs that are declared together and alike."""
 
-    def kind(part: Part) -> str | None:
+    def kind(part: TopLevelPart) -> str | None:
         if part.code:
             return (constant := _CONSTANT.match(part.code)) and f"const {constant[1]}"
         define = part.directives[0]
@@ -55,11 +55,11 @@ def _families(partition: Partition) -> list[set[str]]:
     return [{name for part in run for name in _defined_by(part)} for run in runs]
 
 
-def _defined_by(part: Part) -> Sequence[str]:
+def _defined_by(part: TopLevelPart) -> Sequence[str]:
     return split_declarations(part.code)[0].defines if part.code else [part.directives[0].subject]
 
 
-def _met_by(macros: Set[str], part: Part) -> Iterator[str]:
+def _met_by(macros: Set[str], part: TopLevelPart) -> Iterator[str]:
     """The names that a part compares with one of the macros, or makes its default."""
     for piece in (piece for piece in part.pieces if not macros.isdisjoint(piece.names)):
         is_directive = isinstance(piece, Directive)
@@ -92,7 +92,9 @@ def add_callback_candidates(partition: Partition, assumptions: Assumptions) -> N
         part.uses.update(name for name, signature in functions if signature in wanted)
 
 
-def _default_callback(part: Part, partition: Partition, assumptions: Assumptions) -> str | None:
+def _default_callback(
+    part: TopLevelPart, partition: Partition, assumptions: Assumptions
+) -> str | None:
     """The `f` of `#define CALLBACK f` and of `#define CALLBACK(x) f(x)`."""
     directive = None if part.code else part.directives[0]
     macro = parse_macro(directive.argument) if directive and directive.name == "define" else None
@@ -109,7 +111,7 @@ def _default_callback(part: Part, partition: Partition, assumptions: Assumptions
     return name if is_only_a_call else None
 
 
-def _signatures(parts: Sequence[Part]) -> Iterator[tuple[str, tuple[str, ...]]]:
+def _signatures(parts: Sequence[TopLevelPart]) -> Iterator[tuple[str, tuple[str, ...]]]:
     for declaration in (each for part in parts for each in split_declarations(part.code)):
         if declaration.function:
             result, _, parameters = declaration.header.partition("(")

@@ -8,12 +8,12 @@ from glslpack.link.bundle import Bundle
 from glslpack.optimize.assumptions import Assumptions
 from glslpack.optimize.context import PassContext
 from glslpack.optimize.dependencies import is_root, keys_declared
-from glslpack.optimize.editing import Editor
+from glslpack.optimize.editing import NodeFactory
 from glslpack.optimize.injection import with_named_values
 from glslpack.optimize.output import write
 from glslpack.optimize.parsing import parse_parts
 from glslpack.optimize.partition import split_into_parts, split_into_pieces
-from glslpack.optimize.parts import Fragment, Part, Partition, needed_parts
+from glslpack.optimize.parts import BundleRange, Partition, TopLevelPart, needed_parts
 from glslpack.optimize.passes import rewrite
 from glslpack.optimize.placeholders import Placeholders
 from glslpack.optimize.reserved_names import ReservedNames, reserve_names
@@ -21,7 +21,7 @@ from glslpack.optimize.rewrites.blocks import split_statement
 from glslpack.optimize.shaking import keep_only, pastes_tokens, shake
 from glslpack.syntax import tree
 from glslpack.syntax.macros import parse_macro
-from glslpack.syntax.outline import Text
+from glslpack.syntax.outline import CodeLines
 from glslpack.syntax.tokens import NAME, STRING, TOKEN
 
 # Code that keeps a macro gets no rewrites, which costs about this share of its size.
@@ -56,7 +56,9 @@ def _has_misread_string(bundle: Bundle) -> bool:
 
 
 def _is_snippet(bundle: Bundle, assumptions: Assumptions) -> bool:
-    code = (each.piece for each in bundle.parts if each.is_live and isinstance(each.piece, Text))
+    code = (
+        each.piece for each in bundle.parts if each.is_live and isinstance(each.piece, CodeLines)
+    )
     return all(assumptions.entry_points.isdisjoint(piece.names) for piece in code)
 
 
@@ -70,7 +72,7 @@ def minify(bundle: Bundle, assumptions: Assumptions) -> Bundle:
 
 def _minify(
     bundle: Bundle, assumptions: Assumptions, unexpanded: Set[str]
-) -> tuple[Bundle, Sequence[Part]]:
+) -> tuple[Bundle, Sequence[TopLevelPart]]:
     partition = split_into_parts(bundle, assumptions)
     assumptions = with_named_values(assumptions, partition)
     parsed, analysis = parse_parts(partition, assumptions, unexpanded)
@@ -82,7 +84,7 @@ def _minify(
     needed = [part for part in needed if not _is_line_directive(part)]
     reserved = reserve_names(needed, partition, assumptions, analysis)
     placeholders = Placeholders(reserved.fixed | reserved.mentioned, analysis)
-    editor = Editor(analysis)
+    editor = NodeFactory(analysis)
     singles = {
         part: _split_declarators(part, placeholders, editor) for part in needed if part.is_clear
     }
@@ -94,7 +96,7 @@ def _minify(
         reserved.macros,
     )
     rewrite(context, assumptions)
-    fragments: list[Fragment] = []
+    fragments: list[BundleRange] = []
     for fragment in partition.fragments:
         own = singles.get(fragment.part) if fragment.part else None
         fragments += [fragment._replace(part=each) for each in own] if own else [fragment]
@@ -112,7 +114,9 @@ def _compact(bundle: Bundle, partition: Partition, assumptions: Assumptions) -> 
     return write(bundle, partition.parts, partition, reserved, assumptions)
 
 
-def _split_declarators(part: Part, placeholders: Placeholders, editor: Editor) -> list[Part]:
+def _split_declarators(
+    part: TopLevelPart, placeholders: Placeholders, editor: NodeFactory
+) -> list[TopLevelPart]:
     """A part for each name that a clear part declares, so that each can go on its own."""
     singles = []
     for node in (each for whole in part.nodes for each in tree.walk(whole)):
@@ -121,15 +125,15 @@ def _split_declarators(part: Part, placeholders: Placeholders, editor: Editor) -
     for node in (each for whole in part.nodes for each in split_statement(whole, editor)):
         provides = set(keys_declared(node, editor.analysis))
         stays = is_root(node, editor.analysis)
-        singles.append(Part(part.condition, [], "", False, [node], stays, provides))
+        singles.append(TopLevelPart(part.condition, [], "", False, [node], stays, provides))
     return singles
 
 
-def _is_line_directive(part: Part) -> bool:
+def _is_line_directive(part: TopLevelPart) -> bool:
     return not part.code and part.directives[0].name in ("line", "")
 
 
-def _costly_macros(bundle: Bundle, parts: Sequence[Part], size: int) -> frozenset[str]:
+def _costly_macros(bundle: Bundle, parts: Sequence[TopLevelPart], size: int) -> frozenset[str]:
     """The macros whose expansions may well be longer than their definition and calls."""
     uses = Counter(name for part in parts if part.is_clear for name in NAME.findall(part.code))
     savings = {}

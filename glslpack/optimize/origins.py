@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 
-from glslpack.link.bundle import Origin, Placed
+from glslpack.link.bundle import BundlePart, Origin
 from glslpack.syntax import tree
 from glslpack.syntax.macros import Expansion
 from glslpack.syntax.origins import LineIndex
@@ -25,7 +25,7 @@ class Stretch:
     start: int
     """The offset of its expanded text."""
     expansion: Expansion
-    pieces: Sequence[tuple[int, Placed]]
+    pieces: Sequence[tuple[int, BundlePart]]
     """The pieces that it was made from, each after the bundle line on which it starts."""
 
     @cached_property
@@ -41,7 +41,7 @@ class Stretch:
         end = last + 1 if closing is placed else len(placed.piece.text.rstrip())
         return placed.inclusion, placed.span((first, end))
 
-    def _piece_at(self, offset: int) -> tuple[Placed, int]:
+    def _piece_at(self, offset: int) -> tuple[BundlePart, int]:
         line, column = self._lines.position(offset)
         first_line, placed = self.pieces[bisect.bisect(self.pieces, line, key=lambda p: p[0]) - 1]
         return placed, placed.piece.offset(line - first_line + 1, column)
@@ -73,7 +73,7 @@ def _origin(offset: int, stretches: Sequence[Stretch]) -> Origin:
     )
 
 
-def text_origins(text: str, placed: Placed, dropped: Set[str] = frozenset()) -> list[Origin]:
+def text_origins(text: str, placed: BundlePart, dropped: Set[str] = frozenset()) -> list[Origin]:
     """The origin of each token of `text`, which respells a piece without its `dropped` tokens."""
     source, count = placed.piece.text, len(TOKEN.findall(text))
     kept = [

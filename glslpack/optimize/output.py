@@ -5,24 +5,24 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from glslpack.link.bundle import Bundle, Origin, Placed
+from glslpack.link.bundle import Bundle, BundlePart, Origin
 from glslpack.optimize.assumptions import Assumptions
 from glslpack.optimize.origins import Stretch, number_origins, text_origins, tree_origins
-from glslpack.optimize.parts import Part, Partition, licence_comments
+from glslpack.optimize.parts import Partition, TopLevelPart, licence_comments
 from glslpack.optimize.renaming import Renamer
 from glslpack.optimize.reserved_names import ReservedNames, parameters_of
 from glslpack.optimize.spelling import Speller
 from glslpack.syntax import tree
-from glslpack.syntax.outline import Text, directive
+from glslpack.syntax.outline import CodeLines, directive
 from glslpack.syntax.printer import to_tokens
 from glslpack.syntax.tokens import STRING, TOKEN, join_tokens
 
 
-class _Chunk(NamedTuple):
+class _MinifiedText(NamedTuple):
     """Some minified text."""
 
     text: str
-    placed: Placed
+    placed: BundlePart
     """The piece of source at which it starts."""
     origins: Callable[[], Iterable[Origin]] = tuple
     """Finds the origin of each of its tokens."""
@@ -30,7 +30,7 @@ class _Chunk(NamedTuple):
 
 def write(
     bundle: Bundle,
-    parts: Sequence[Part],
+    parts: Sequence[TopLevelPart],
     partition: Partition,
     reserved: ReservedNames,
     assumptions: Assumptions,
@@ -45,7 +45,7 @@ def write(
         return bundle.with_parts([])
     first = lines[0][0]
     notices = {
-        text: [_Chunk(text, each)]
+        text: [_MinifiedText(text, each)]
         for each, _, _ in partition.fragments
         for text in licence_comments(each.piece.text)
     }
@@ -53,18 +53,18 @@ def write(
     for number in renamer.numbers:
         text = f"#define {renamer.globals[number]} {number}"
         numbers.append(
-            [_Chunk(text, first.placed, partial(number_origins, number, nodes, stretches))]
+            [_MinifiedText(text, first.placed, partial(number_origins, number, nodes, stretches))]
         )
     after_version = int(first.text.startswith("#version"))
     lines[after_version:after_version] = [*notices.values(), *numbers]
     written = [_as_piece(line) for line in lines]
     last = written[-1]
-    if isinstance(last.piece, Text) and not assumptions.host_names:
-        written[-1] = last._replace(piece=Text(last.piece.text.rstrip(), last.piece.line))
+    if isinstance(last.piece, CodeLines) and not assumptions.host_names:
+        written[-1] = last._replace(piece=CodeLines(last.piece.text.rstrip(), last.piece.line))
     return bundle.with_parts(written)
 
 
-def _tokens_of(part: Part) -> list[str]:
+def _tokens_of(part: TopLevelPart) -> list[str]:
     if part.is_clear:
         return to_tokens(*part.nodes)
     tokens = TOKEN.findall(part.code)
@@ -81,13 +81,13 @@ def _injectable_names(partition: Partition, assumptions: Assumptions) -> set[str
 
 
 def _chunks(
-    tokens: Mapping[Part, Sequence[str]],
+    tokens: Mapping[TopLevelPart, Sequence[str]],
     partition: Partition,
     stretches: Sequence[Stretch],
     renamer: Renamer,
     speller: Speller,
     assumptions: Assumptions,
-) -> Iterator[_Chunk]:
+) -> Iterator[_MinifiedText]:
     spellings = {part: renamer.of_part(part) for part in tokens}
     macros = partition.macro_names
     is_verbatim = False
@@ -100,9 +100,9 @@ def _chunks(
             del spellings[part]
             text = join_tokens(names.get(token, token) for token in tokens[part])
         elif part.has_string and '"' in piece.text:
-            own = piece.plain if isinstance(piece, Text) else f"#{piece.name} {piece.argument}"
+            own = piece.plain if isinstance(piece, CodeLines) else f"#{piece.name} {piece.argument}"
             text = _outside_strings(own)
-        elif isinstance(piece, Text):
+        elif isinstance(piece, CodeLines):
             if not is_verbatim and any(isinstance(node, tree.Function) for node in part.nodes):
                 dropped = {"in"} - macros
             words = [word for word in TOKEN.findall(piece.plain) if word not in dropped]
@@ -115,9 +115,9 @@ def _chunks(
             if piece.name == "pragma" and piece.subject in assumptions.verbatim_pragmas:
                 is_verbatim = piece.subject == assumptions.verbatim_pragmas[0]
         if text and part.is_clear:
-            yield _Chunk(text, placed, partial(tree_origins, part.nodes, names, stretches))
+            yield _MinifiedText(text, placed, partial(tree_origins, part.nodes, names, stretches))
         elif text:
-            yield _Chunk(text, placed, partial(text_origins, text, placed, dropped))
+            yield _MinifiedText(text, placed, partial(text_origins, text, placed, dropped))
 
 
 def _outside_strings(text: str) -> str:
@@ -125,9 +125,9 @@ def _outside_strings(text: str) -> str:
     return re.sub(rf"({STRING.pattern})|\s+", lambda each: each[1] or " ", text).strip()
 
 
-def _as_lines(chunks: Iterable[_Chunk]) -> list[list[_Chunk]]:
+def _as_lines(chunks: Iterable[_MinifiedText]) -> list[list[_MinifiedText]]:
     """Group chunks into lines. Only a directive needs a line of its own."""
-    lines: list[list[_Chunk]] = []
+    lines: list[list[_MinifiedText]] = []
     for chunk in chunks:
         text, last = chunk.text, lines[-1][-1].text if lines else "#"
         if not (text.startswith("#") or last.startswith("#")):
@@ -140,12 +140,12 @@ def _as_lines(chunks: Iterable[_Chunk]) -> list[list[_Chunk]]:
     return lines
 
 
-def _as_piece(line: Sequence[_Chunk]) -> Placed:
+def _as_piece(line: Sequence[_MinifiedText]) -> BundlePart:
     text, start = "".join(chunk.text for chunk in line) + "\n", line[0].placed
-    piece = (directive if text.startswith("#") else Text)(text, start.piece.line)
+    piece = (directive if text.startswith("#") else CodeLines)(text, start.piece.line)
     origins = partial(_origins_of, line)
-    return Placed(piece, start.inclusion, is_generated=True, token_origins=origins)
+    return BundlePart(piece, start.inclusion, is_generated=True, token_origins=origins)
 
 
-def _origins_of(line: Sequence[_Chunk]) -> list[Origin]:
+def _origins_of(line: Sequence[_MinifiedText]) -> list[Origin]:
     return [origin for chunk in line for origin in chunk.origins()]

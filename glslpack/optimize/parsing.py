@@ -14,7 +14,7 @@ from glslpack.optimize.dependencies import (
 )
 from glslpack.optimize.editing import MAX_SOURCE_DEPTH, nesting
 from glslpack.optimize.injection import add_callback_candidates
-from glslpack.optimize.parts import Part, Partition, needed_parts
+from glslpack.optimize.parts import Partition, TopLevelPart, needed_parts
 from glslpack.semantics.analysis import Analysis, Symbol
 from glslpack.semantics.builtins import is_builtin_function, is_reserved
 from glslpack.semantics.library import library
@@ -22,7 +22,7 @@ from glslpack.semantics.profile import Profile
 from glslpack.semantics.resolver import Resolver
 from glslpack.semantics.types import is_swizzle
 from glslpack.syntax import tree
-from glslpack.syntax.outline import CONDITIONALS, Text, outline
+from glslpack.syntax.outline import CONDITIONALS, CodeLines, outline
 from glslpack.syntax.parser import parse, try_parse
 from glslpack.syntax.printer import to_text
 from glslpack.syntax.scopes import declared_names
@@ -34,7 +34,7 @@ _DEFAULTED_TYPES = ("float", "int", "sampler2D", "samplerCube")
 
 def parse_parts(
     partition: Partition, assumptions: Assumptions, unexpanded: Set[str] = frozenset()
-) -> tuple[list[Part], Analysis]:
+) -> tuple[list[TopLevelPart], Analysis]:
     """Parse and resolve the parts that are reachable by name, and return them.
 
     A part that names a macro in `unexpanded` becomes opaque.
@@ -72,7 +72,7 @@ def parse_parts(
     return parts, analysis
 
 
-def _join_prototypes(parts: Sequence[Part], analysis: Analysis) -> None:
+def _join_prototypes(parts: Sequence[TopLevelPart], analysis: Analysis) -> None:
     """Give all declarations of an overload, and its calls, the symbol of its definition."""
     declarations: dict[Symbol, list[Symbol]] = {}
     for later, earlier in analysis.clashes.items():
@@ -112,7 +112,7 @@ def _has_foreign_type(node: tree.Node, analysis: Analysis) -> bool:
     return is_declared and type is None
 
 
-def _is_too_deep(part: Part) -> bool:
+def _is_too_deep(part: TopLevelPart) -> bool:
     """Whether rewrites could nest a clear part past what browsers allow."""
     is_long = len(part.expanded or "") > MAX_SOURCE_DEPTH
     return is_long and any(nesting(node) > MAX_SOURCE_DEPTH for node in part.nodes)
@@ -130,7 +130,7 @@ def _try_parse(text: str) -> list[tree.Node] | None:
     return nodes and [node for node in nodes if not isinstance(node, tree.Evaluate)]
 
 
-def _parse_part(part: Part, macro_names: Set[str]) -> None:
+def _parse_part(part: TopLevelPart, macro_names: Set[str]) -> None:
     if part.expanded is not None:
         if (nodes := _try_parse(part.expanded)) is not None:
             part.nodes = nodes
@@ -146,7 +146,7 @@ def _parse_part(part: Part, macro_names: Set[str]) -> None:
         part.nodes = [] if part.directives else _try_parse(part.code) or []
         return
     opening = part.pieces[0]
-    if part.directives and not (isinstance(opening, Text) and "{" in opening.plain):
+    if part.directives and not (isinstance(opening, CodeLines) and "{" in opening.plain):
         return
     whole = _try_parse(part.code) if _branches_hold_statements(part) else None
     nodes = whole or _try_parse(declaration.header + "{}") or []
@@ -155,10 +155,10 @@ def _parse_part(part: Part, macro_names: Set[str]) -> None:
         part.nodes = nodes
 
 
-def _branches_hold_statements(part: Part) -> bool:
+def _branches_hold_statements(part: TopLevelPart) -> bool:
     last = ""
     for piece in part.pieces:
-        if isinstance(piece, Text):
+        if isinstance(piece, CodeLines):
             last = piece.plain.rstrip()[-1:] or last
         elif piece.name in CONDITIONALS and last not in ";{}":
             return False
@@ -178,7 +178,7 @@ def _declared_by(node: tree.Node) -> Iterator[tuple[str, ...]]:
         yield from ((each.name,) for each in ([node.instance] if node.instance else members))
 
 
-def _unclear_names(parts: Sequence[Part], assumptions: Assumptions) -> frozenset[str]:
+def _unclear_names(parts: Sequence[TopLevelPart], assumptions: Assumptions) -> frozenset[str]:
     """The global names whose meaning depends on what is injected."""
     unclear: set[str] = set() if assumptions.host_declarations else set(assumptions.host_names)
     definitions: Counter[tuple[str, ...]] = Counter()
@@ -207,7 +207,7 @@ def _new_resolver(assumptions: Assumptions) -> Resolver:
     if assumptions.host_names and not assumptions.host_declarations:
         _forget_precision(resolver, _DEFAULTED_TYPES, "host")
     for piece in outline(assumptions.host_declarations) if assumptions.host_declarations else ():
-        for node in parse(piece.plain) if isinstance(piece, Text) else ():
+        for node in parse(piece.plain) if isinstance(piece, CodeLines) else ():
             resolver.resolve(node)
     return resolver
 
@@ -218,7 +218,7 @@ def _forget_precision(resolver: Resolver, types: Sequence[str], label: str) -> N
         resolver.resolve(tree.DefaultPrecision(f"{label} {name}", name))
 
 
-def _resolve(part: Part, resolver: Resolver, unclear: Set[str]) -> None:
+def _resolve(part: TopLevelPart, resolver: Resolver, unclear: Set[str]) -> None:
     if "precision" in part.names and not part.nodes and part.is_root:
         _forget_precision(resolver, _DEFAULTED_TYPES, str(id(part)))
     for node in part.nodes:

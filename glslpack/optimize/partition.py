@@ -3,21 +3,21 @@
 import re
 from dataclasses import dataclass, field
 
-from glslpack.link.bundle import GENERATED_PREFIX, Bundle, Placed
+from glslpack.link.bundle import GENERATED_PREFIX, Bundle, BundlePart
 from glslpack.optimize.assumptions import Assumptions
 from glslpack.optimize.origins import Stretch
-from glslpack.optimize.parts import Fragment, Part, Partition, licence_comments
+from glslpack.optimize.parts import BundleRange, Partition, TopLevelPart, licence_comments
 from glslpack.syntax.declarations import TOP_LEVEL, Nesting, scan_declaration
 from glslpack.syntax.macros import MacroError
-from glslpack.syntax.outline import CONDITIONALS, OPENERS, Directive, Text
+from glslpack.syntax.outline import CONDITIONALS, OPENERS, CodeLines, Directive
 
 _SOLID = re.compile(r"\S")
 _REST_OF_LINE = re.compile(r"[ \t]*(?://(?:\\\n|[^\n])*+|(?>/\*[^\n]*?\*/)[ \t]*)?\n")
 
 
 @dataclass
-class _Conditional:
-    part: Part | None
+class _OpenConditional:
+    part: TopLevelPart | None
     """None if it lies within a declaration."""
     first_fragment: int
     before: Nesting
@@ -35,9 +35,9 @@ def split_into_parts(bundle: Bundle, assumptions: Assumptions) -> Partition:
 
 def split_into_pieces(bundle: Bundle) -> Partition:
     """Make each piece of a bundle an opaque part, with no condition decided."""
-    parts = [Part(None, [placed.piece]) for placed in bundle.parts]
+    parts = [TopLevelPart(None, [placed.piece]) for placed in bundle.parts]
     fragments = [
-        Fragment(placed, part, 0) for placed, part in zip(bundle.parts, parts, strict=True)
+        BundleRange(placed, part, 0) for placed, part in zip(bundle.parts, parts, strict=True)
     ]
     macros = frozenset(define.subject for define, _ in bundle.directives("define"))
     return Partition(fragments, parts, macros, frozenset(), macros)
@@ -64,25 +64,25 @@ class _Splitter:
         self._assumptions = assumptions
         self._can_cut = can_cut
         self._preprocessor = assumptions.new_preprocessor()
-        self._fragments: list[Fragment] = []
-        self._conditionals: list[_Conditional] = []
-        self._current: Part | None = None
+        self._fragments: list[BundleRange] = []
+        self._conditionals: list[_OpenConditional] = []
+        self._current: TopLevelPart | None = None
         self._nesting = TOP_LEVEL
-        self._unexpanded: list[Fragment] = []
+        self._unexpanded: list[BundleRange] = []
         self._offset = 1  # Offset 0 marks the nodes that rewrites make.
         self._macro_names: set[str] = set()
         self._own_macros: set[str] = set()
         self._seen_names: set[str] = set()
 
-    def read(self, placed: Placed) -> None:
+    def read(self, placed: BundlePart) -> None:
         piece = placed.piece
         if isinstance(piece, Directive) and piece.name not in CONDITIONALS:
             self._expand()
         _, line, is_live, left, *_ = self._preprocessor.step(piece)
         if left is not piece and is_live and (notices := licence_comments(piece.text)):
-            kept = placed._replace(piece=Text(" ".join(notices) + "\n", piece.line))
-            self._fragments.append(Fragment(kept, None, line))
-        if isinstance(left, Text):
+            kept = placed._replace(piece=CodeLines(" ".join(notices) + "\n", piece.line))
+            self._fragments.append(BundleRange(kept, None, line))
+        if isinstance(left, CodeLines):
             self._code(placed, left, line)
         elif left is not None:
             reworded = placed if left is piece else placed.edited([(0, len(piece.text), left.text)])
@@ -93,7 +93,7 @@ class _Splitter:
         if self._current:
             self._current.is_irregular = True
             self._end_part()
-        parts: dict[Part, None] = {}
+        parts: dict[TopLevelPart, None] = {}
         for placed, part, _ in self._fragments:
             if part:
                 part.pieces.append(placed.piece)
@@ -102,7 +102,7 @@ class _Splitter:
         return Partition(self._fragments, list(parts), tested | self._macro_names, own, tested)
 
     @property
-    def _condition(self) -> Part | None:
+    def _condition(self) -> TopLevelPart | None:
         return next((each.part for each in reversed(self._conditionals) if each.part), None)
 
     @property
@@ -113,17 +113,17 @@ class _Splitter:
     def _can_end(self) -> bool:
         return self._can_cut and self._nesting.is_complete and not self._is_in_inner_conditional
 
-    def _directive(self, placed: Placed, piece: Directive, line: int) -> None:
+    def _directive(self, placed: BundlePart, piece: Directive, line: int) -> None:
         if piece.name in CONDITIONALS:
             return self._conditional(placed, piece, line)
         if piece.name in ("define", "undef"):
             self._note_macro(piece)
-        part = Part(self._condition)
+        part = TopLevelPart(self._condition)
         stands_alone = piece.name in ("define", "undef", "line", "")
         if self._current and (self._is_in_inner_conditional or not stands_alone):
             part = self._current
             part.expanded = None
-        self._fragments.append(Fragment(placed, part, line))
+        self._fragments.append(BundleRange(placed, part, line))
 
     def _note_macro(self, piece: Directive) -> None:
         name = piece.subject
@@ -134,15 +134,15 @@ class _Splitter:
         if piece.name == "define" and name in self._assumptions.kept:
             self._preprocessor.forget_body(name)
 
-    def _conditional(self, placed: Placed, piece: Directive, line: int) -> None:
+    def _conditional(self, placed: BundlePart, piece: Directive, line: int) -> None:
         if piece.name in OPENERS:
-            part = None if self._current else Part(self._condition)
-            self._conditionals.append(_Conditional(part, len(self._fragments), self._nesting))
+            part = None if self._current else TopLevelPart(self._condition)
+            self._conditionals.append(_OpenConditional(part, len(self._fragments), self._nesting))
         conditional = self._conditionals[-1]
         if self._current:
             self._current.expanded = None
             self._absorb(conditional, self._current)
-        self._fragments.append(Fragment(placed, self._current or conditional.part, line))
+        self._fragments.append(BundleRange(placed, self._current or conditional.part, line))
         if piece.name in OPENERS:
             return
         conditional.outcomes.append(self._nesting)
@@ -154,7 +154,7 @@ class _Splitter:
             if self._current and self._can_end:
                 self._end_part()
 
-    def _absorb(self, conditional: _Conditional, part: Part) -> None:
+    def _absorb(self, conditional: _OpenConditional, part: TopLevelPart) -> None:
         """Merge a conditional into the declaration within which one of its branches ends."""
         if conditional.part:
             start = conditional.first_fragment
@@ -162,12 +162,12 @@ class _Splitter:
             part.condition, part.is_irregular = conditional.part.condition, True
             conditional.part = None
 
-    def _code(self, placed: Placed, code: Text, first_line: int) -> None:
+    def _code(self, placed: BundlePart, code: CodeLines, first_line: int) -> None:
         text, start, line = code.text, 0, first_line
 
-        def take(end: int, part: Part | None) -> None:
+        def take(end: int, part: TopLevelPart | None) -> None:
             nonlocal start, line
-            fragment = Fragment(
+            fragment = BundleRange(
                 placed.sliced(start, end) if end - start < len(text) else placed, part, line
             )
             self._fragments.append(fragment)
@@ -179,7 +179,7 @@ class _Splitter:
                 if (begin := _start_of_code(code, start)) > start:
                     take(begin, None)
                     continue
-                self._current = Part(self._condition, expanded="")
+                self._current = TopLevelPart(self._condition, expanded="")
             end = self._scan(code.masked, start)
             if end is None:
                 return take(len(text), self._current)
@@ -207,7 +207,7 @@ class _Splitter:
             return
         text, line = "", fragments[0].line
         for placed, _, start in fragments:
-            assert isinstance(placed.piece, Text)
+            assert isinstance(placed.piece, CodeLines)
             text += "\n" * (start - line) + placed.piece.plain
             line = start + placed.piece.text.count("\n")
         preprocessor = self._preprocessor
@@ -223,7 +223,7 @@ class _Splitter:
         self._offset += len(expansion.text)
 
 
-def _start_of_code(code: Text, start: int) -> int:
+def _start_of_code(code: CodeLines, start: int) -> int:
     """Where the comments and blank lines from `start` on give way to code."""
     solid = _SOLID.search(code.masked, start)
     if solid is None:
@@ -232,7 +232,7 @@ def _start_of_code(code: Text, start: int) -> int:
     return solid.start() if code.text[line_start : solid.start()].strip() else line_start
 
 
-def _after(conditional: _Conditional) -> Nesting:
+def _after(conditional: _OpenConditional) -> Nesting:
     """The nesting after `#endif`: that of the branch which opens or closes most braces.
 
     A brace that only one branch opens must be closed later under an equivalent condition.

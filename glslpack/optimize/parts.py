@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from glslpack.link.bundle import Placed
+from glslpack.link.bundle import BundlePart
 from glslpack.optimize.origins import Stretch
 from glslpack.semantics.analysis import Symbol
 from glslpack.source.graph import reachable
 from glslpack.syntax import tree
-from glslpack.syntax.outline import Directive, Piece, Text
+from glslpack.syntax.outline import CodeLines, Directive, OutlinePiece
 from glslpack.syntax.tokens import COMMENT
 
 # A name stands for everything that has it; a symbol for one overload of a function.
@@ -22,16 +22,16 @@ _PARAGRAPH = re.compile(rf"//[^\n]*(?:\n[ \t]*//[^\n]*)+|{COMMENT.pattern}", re.
 
 
 @dataclass(eq=False)
-class Part:
+class TopLevelPart:
     """A declaration, a directive, or the directives of one conditional.
 
     A part is *clear* if its tree is the same whichever macros are injected. Any other is *opaque*:
     its tokens keep their order, and each name in it counts as used.
     """
 
-    condition: "Part | None"
+    condition: "TopLevelPart | None"
     """The innermost open conditional around it."""
-    pieces: list[Piece] = field(default_factory=list)
+    pieces: list[OutlinePiece] = field(default_factory=list)
     expanded: str | None = None
     """Its code with macros expanded, if it is clear."""
     is_irregular: bool = False
@@ -62,7 +62,7 @@ class Part:
     @cached_property
     def code(self) -> str:
         """Its source without comments and directives."""
-        return "".join(piece.plain for piece in self.pieces if isinstance(piece, Text))
+        return "".join(piece.plain for piece in self.pieces if isinstance(piece, CodeLines))
 
     @cached_property
     def directives(self) -> list[Directive]:
@@ -74,11 +74,11 @@ class Part:
         return frozenset().union(*(piece.names for piece in self.pieces))
 
 
-class Fragment(NamedTuple):
+class BundleRange(NamedTuple):
     """A range of the bundle's text. Comments between parts belong to none."""
 
-    placed: Placed
-    part: Part | None
+    placed: BundlePart
+    part: TopLevelPart | None
     line: int
     """The bundle line on which it starts."""
 
@@ -87,8 +87,8 @@ class Fragment(NamedTuple):
 class Partition:
     """A bundle without its decided branches."""
 
-    fragments: Sequence[Fragment]
-    parts: Sequence[Part]
+    fragments: Sequence[BundleRange]
+    parts: Sequence[TopLevelPart]
     macro_names: frozenset[str]
     """Every name that is a macro somewhere, or that a host may make one."""
     own_macros: frozenset[str]
@@ -97,14 +97,14 @@ class Partition:
     """The macros that the shader tests, and that a host may define."""
 
 
-def needed_parts(parts: Sequence[Part], roots: Iterable[Key]) -> list[Part]:
+def needed_parts(parts: Sequence[TopLevelPart], roots: Iterable[Key]) -> list[TopLevelPart]:
     """The parts that the root parts and the keys in `roots` need, in order."""
-    providers: dict[Key, list[Part]] = {}
+    providers: dict[Key, list[TopLevelPart]] = {}
     for part in parts:
         for key in part.provides:
             providers.setdefault(key, []).append(part)
 
-    def needs(part: Part) -> list[Part]:
+    def needs(part: TopLevelPart) -> list[TopLevelPart]:
         used = [provider for key in part.uses for provider in providers.pop(key, ())]
         return [*used, part.condition] if part.condition else used
 

@@ -6,7 +6,7 @@ from glslpack.optimize.assumptions import Assumptions
 from glslpack.optimize.context import PassContext
 from glslpack.optimize.dependencies import keys_used
 from glslpack.optimize.editing import References, blocks
-from glslpack.optimize.parts import Part, needed_parts
+from glslpack.optimize.parts import TopLevelPart, needed_parts
 from glslpack.optimize.placeholders import is_placeholder
 from glslpack.optimize.rewrites import (
     assignments,
@@ -136,7 +136,7 @@ def _inline(context: PassContext) -> list[tree.Node]:
     return changed
 
 
-def _movable_functions(parts: Sequence[Part]) -> list[tree.Function]:
+def _movable_functions(parts: Sequence[TopLevelPart]) -> list[tree.Function]:
     """The functions that come before all their calls, under the same default precision."""
     functions: list[tree.Function] = []
     declared_ahead = set()

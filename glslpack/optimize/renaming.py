@@ -4,7 +4,7 @@ import itertools
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence, Set
 
-from glslpack.optimize.parts import Part
+from glslpack.optimize.parts import TopLevelPart
 from glslpack.optimize.placeholders import MEMBER_MARK, PLACEHOLDER, is_placeholder
 from glslpack.optimize.reserved_names import ReservedNames
 from glslpack.optimize.short_names import LocalRenamer, ShortNames
@@ -22,7 +22,7 @@ class Renamer:
     """Chooses the short names of globals, members and locals, the commonest first."""
 
     def __init__(
-        self, tokens: Mapping[Part, Sequence[str]], reserved: ReservedNames, taken: Set[str]
+        self, tokens: Mapping[TopLevelPart, Sequence[str]], reserved: ReservedNames, taken: Set[str]
     ) -> None:
         """`tokens` holds those of every part to be written."""
         self._tokens = tokens
@@ -51,7 +51,7 @@ class Renamer:
         in_macros = (name for part in tokens for each in part.directives for name in each.names)
         self._in_macros = {self.globals[name] for name in in_macros if name in self.globals}
 
-    def of_part(self, part: Part) -> dict[str, str]:
+    def of_part(self, part: TopLevelPart) -> dict[str, str]:
         """The new spelling of each of its tokens that has one."""
         present = set(self._tokens[part])
         names = {t: new for t in present if (new := self.globals.get(t) or self._members.get(t))}
@@ -68,7 +68,9 @@ class Renamer:
         return self._short.without({self.globals[name] for name in names if name in self.globals})
 
 
-def _private_names(part: Part, tokens: Sequence[str], reserved: ReservedNames) -> dict[str, None]:
+def _private_names(
+    part: TopLevelPart, tokens: Sequence[str], reserved: ReservedNames
+) -> dict[str, None]:
     """The local names of an opaque function that no other part can know, commonest first."""
     if part.is_clear or not any(isinstance(node, tree.Function) for node in part.nodes):
         return {}
@@ -79,7 +81,7 @@ def _private_names(part: Part, tokens: Sequence[str], reserved: ReservedNames) -
     return dict.fromkeys(name for name in commonest if not (is_swizzle(name) or is_reserved(name)))
 
 
-def _repeated_numbers(tokens: Mapping[Part, Sequence[str]]) -> list[str]:
+def _repeated_numbers(tokens: Mapping[TopLevelPart, Sequence[str]]) -> list[str]:
     counts = Counter(t for part, own in tokens.items() if part.is_clear for t in own if len(t) > 4)
     return [
         token
@@ -89,7 +91,7 @@ def _repeated_numbers(tokens: Mapping[Part, Sequence[str]]) -> list[str]:
     ]
 
 
-def _global_placeholders(parts: Sequence[Part]) -> tuple[set[str], set[str]]:
+def _global_placeholders(parts: Sequence[TopLevelPart]) -> tuple[set[str], set[str]]:
     """Those of types, which compilers mistake a variable of the same name for, and the others."""
     types: set[str] = set()
     others: set[str] = set()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from glslpack.optimize.assumptions import Assumptions
 from glslpack.optimize.dependencies import is_interface, is_stray_prototype
-from glslpack.optimize.parts import Key, Part, Partition
+from glslpack.optimize.parts import Key, Partition, TopLevelPart
 from glslpack.semantics.analysis import Analysis
 from glslpack.semantics.builtins import is_reserved
 from glslpack.semantics.types import is_swizzle
@@ -34,7 +34,10 @@ class ReservedNames:
 
 
 def reserve_names(
-    parts: Sequence[Part], partition: Partition, assumptions: Assumptions, analysis: Analysis
+    parts: Sequence[TopLevelPart],
+    partition: Partition,
+    assumptions: Assumptions,
+    analysis: Analysis,
 ) -> ReservedNames:
     """Find the names that the host, another stage or opaque code knows by their spelling."""
     own_macros = partition.own_macros - assumptions.root_names
@@ -73,7 +76,7 @@ def reserve_names(
     )
 
 
-def _builtin_members(parts: Sequence[Part], analysis: Analysis) -> Iterator[str]:
+def _builtin_members(parts: Sequence[TopLevelPart], analysis: Analysis) -> Iterator[str]:
     """The members of the built-in structs in use, such as `near` of gl_DepthRange."""
     for name in {name for part in parts for name in part.names if name.startswith("gl_")}:
         variable = analysis.library.variable(name)
@@ -81,13 +84,13 @@ def _builtin_members(parts: Sequence[Part], analysis: Analysis) -> Iterator[str]
             yield from variable.type.struct.members
 
 
-def _undeclared_in(part: Part) -> set[str]:
+def _undeclared_in(part: TopLevelPart) -> set[str]:
     """The names that a part reads as variables, but does not declare."""
     names = global_uses(part.code) - declared_names(part.code)
     return {name for name in names if not is_reserved(name)}
 
 
-def _defines_struct(part: Part) -> bool:
+def _defines_struct(part: TopLevelPart) -> bool:
     return "struct" in (code := part.expanded or part.code) and "struct" in names_in(code)
 
 
@@ -97,7 +100,7 @@ def parameters_of(directive: Directive) -> tuple[str, ...]:
     return (macro and macro.parameters) or ()
 
 
-def _names_in(part: Part) -> set[str]:
+def _names_in(part: TopLevelPart) -> set[str]:
     return {
         name
         for piece in part.pieces
@@ -106,7 +109,7 @@ def _names_in(part: Part) -> set[str]:
     }
 
 
-def _fixed_by(part: Part, own_macros: Set[str], assumptions: Assumptions) -> set[str]:
+def _fixed_by(part: TopLevelPart, own_macros: Set[str], assumptions: Assumptions) -> set[str]:
     is_function = any(isinstance(node, tree.Function) for node in part.nodes)
     if part.is_root and not is_function:
         return _names_in(part) - own_macros
@@ -131,15 +134,15 @@ def _uncertain_calls(root: tree.Node, analysis: Analysis) -> Iterator[str]:
     )
 
 
-def _interface_names(parts: Sequence[Part], own_macros: Set[str]) -> set[str]:
+def _interface_names(parts: Sequence[TopLevelPart], own_macros: Set[str]) -> set[str]:
     """The names that hosts and other stages see, those of structs and their members included."""
-    types_and_macros: dict[Key, list[Part]] = {}
+    types_and_macros: dict[Key, list[TopLevelPart]] = {}
     for part in parts:
         for key in part.provides if _defines_struct(part) or not part.code else ():
             types_and_macros.setdefault(key, []).append(part)
     roots = [p for p in parts if any(map(is_interface, p.nodes)) or (p.is_root and not p.nodes)]
 
-    def needs(part: Part) -> list[Part]:
+    def needs(part: TopLevelPart) -> list[TopLevelPart]:
         return [each for key in part.uses for each in types_and_macros.pop(key, ())]
 
     names: set[str] = set()

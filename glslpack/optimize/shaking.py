@@ -3,13 +3,19 @@
 import re
 from collections.abc import Iterator, Sequence, Set
 
-from glslpack.link.bundle import Bundle, Placed
+from glslpack.link.bundle import Bundle, BundlePart
 from glslpack.optimize.assumptions import Assumptions
 from glslpack.optimize.injection import with_named_values
 from glslpack.optimize.parsing import parse_parts
 from glslpack.optimize.partition import split_into_parts
-from glslpack.optimize.parts import Fragment, Part, Partition, licence_comments, needed_parts
-from glslpack.syntax.outline import Text
+from glslpack.optimize.parts import (
+    BundleRange,
+    Partition,
+    TopLevelPart,
+    licence_comments,
+    needed_parts,
+)
+from glslpack.syntax.outline import CodeLines
 from glslpack.syntax.tokens import COMMENT
 
 _BLANK_LINE = re.compile(r"^[ \t]*\n", re.MULTILINE)
@@ -29,7 +35,7 @@ def shake(bundle: Bundle, assumptions: Assumptions) -> Bundle:
     )
 
 
-def pastes_tokens(parts: Sequence[Part], assumptions: Assumptions) -> bool:
+def pastes_tokens(parts: Sequence[TopLevelPart], assumptions: Assumptions) -> bool:
     """Whether a name may be made that is written nowhere.
 
     A macro does so with `##`, and a host by replacing one of its own macros within a longer name.
@@ -44,10 +50,10 @@ def pastes_tokens(parts: Sequence[Part], assumptions: Assumptions) -> bool:
     return False
 
 
-def keep_only(bundle: Bundle, partition: Partition, needed: Set[Part]) -> Bundle:
+def keep_only(bundle: Bundle, partition: Partition, needed: Set[TopLevelPart]) -> Bundle:
     """The bundle with only the `needed` parts, their comments and the licences."""
     keeps_lines = any("__LINE__" in part.names for part in needed)
-    written: list[Placed] = []
+    written: list[BundlePart] = []
     line, tail = 1, "\n\n"
     for placed, _, first_line in _surviving(partition.fragments, needed):
         piece = placed.piece
@@ -55,7 +61,7 @@ def keep_only(bundle: Bundle, partition: Partition, needed: Set[Part]) -> Bundle
         if not padding and not tail.endswith("\n") and not _continues(written[-1], placed):
             padding = "\n"
         if padding:
-            written.append(placed._replace(piece=Text(padding, piece.line), is_generated=True))
+            written.append(placed._replace(piece=CodeLines(padding, piece.line), is_generated=True))
         if not keeps_lines and (blank := _BLANK_LINES.match(piece.text)) and tail[-1] == "\n":
             surplus = blank[0].count("\n") - (tail != "\n\n")
             if surplus:
@@ -69,13 +75,15 @@ def keep_only(bundle: Bundle, partition: Partition, needed: Set[Part]) -> Bundle
     return bundle.with_parts(written)
 
 
-def _continues(before: Placed, placed: Placed) -> bool:
+def _continues(before: BundlePart, placed: BundlePart) -> bool:
     """Whether the two share a line of the source."""
     last_line = before.piece.line + before.piece.text.count("\n")
     return before.inclusion is placed.inclusion and last_line == placed.piece.line
 
 
-def _surviving(fragments: Sequence[Fragment], needed: Set[Part]) -> Iterator[Fragment]:
+def _surviving(
+    fragments: Sequence[BundleRange], needed: Set[TopLevelPart]
+) -> Iterator[BundleRange]:
     """The fragments of the needed parts, and the comments that stay.
 
     A comment is removed with the part right below it, or else with the last part of its file.
@@ -99,8 +107,8 @@ def _surviving(fragments: Sequence[Fragment], needed: Set[Part]) -> Iterator[Fra
             skipped = text.count("\n", 0, text.index(notices[0], end))
             ended = (each + ("\n" if each.startswith("//") else " ") for each in notices)
             ending = "\n" if text.endswith("\n") else ""
-            kept = Text("".join(ended).rstrip() + ending, placed.piece.line + skipped)
-            yield Fragment(placed._replace(piece=kept), None, line + skipped)
+            kept = CodeLines("".join(ended).rstrip() + ending, placed.piece.line + skipped)
+            yield BundleRange(placed._replace(piece=kept), None, line + skipped)
 
 
 def _start_of_last_paragraph(comments: str) -> int:

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 
-from glslpack.optimize.parts import Part
+from glslpack.optimize.parts import TopLevelPart
 from glslpack.optimize.rewrites.literals import shortest
 from glslpack.syntax.macros import parse_macro
 from glslpack.syntax.outline import Directive
@@ -21,7 +21,7 @@ class Speller:
     beside it. The numbers in `fixed` keep their spelling.
     """
 
-    def __init__(self, parts: Iterable[Part], macros: Set[str], fixed: Set[str]) -> None:
+    def __init__(self, parts: Iterable[TopLevelPart], macros: Set[str], fixed: Set[str]) -> None:
         self._macros = macros
         self._fixed = fixed
         self._has_operator_macros = any(_passes_operator(p) for p in parts if not p.is_clear)
@@ -68,7 +68,7 @@ class Speller:
         return f"#{name} {argument}".rstrip()
 
 
-def _passes_operator(part: Part) -> bool:
+def _passes_operator(part: TopLevelPart) -> bool:
     """Whether a macro's body or argument ends in an operator, which a sign could fuse with."""
     bodies = [each.argument for each in part.directives if each.name == "define"]
     return any(body.rstrip().endswith(_OPERATORS) for body in bodies) or any(

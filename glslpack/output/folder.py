@@ -20,7 +20,7 @@ from glslpack.output.formats import (
     output_files,
 )
 from glslpack.output.ownership import (
-    Protection,
+    OverwriteGuard,
     Recorded,
     digest,
     identity,
@@ -59,15 +59,15 @@ def write_outputs(
     folder = settings.real(settings.output)
     with exclusive(folder, settings.display):
         recorded = read_record(folder)
-        protection = Protection(settings, results, bool(recorded))
-        changes = _plan(settings, results, gallery, recorded, protection, failed)
+        overwrite_guard = OverwriteGuard(settings, results, bool(recorded))
+        changes = _plan(settings, results, gallery, recorded, overwrite_guard, failed)
         # The record goes first, with the stale files, so that it covers whatever a kill leaves.
         interim = {**changes.record, **{name: recorded[name] for name in changes.removals}}
         record = os.path.join(folder, OUTPUT_RECORD)
         paths = {record: record_text(interim).encode()} if interim != recorded else {}
         paths |= {os.path.join(folder, name): data for name, data in changes.writes.items()}
         if depfile:
-            protection.check_depfile(depfile := settings.absolute(depfile))
+            overwrite_guard.check_depfile(depfile := settings.absolute(depfile))
             paths[depfile] = os.fsencode(depfile_text(settings, changes.files, results))
         write_all(paths, folder, settings.display)
         for name in changes.removals:
@@ -90,8 +90,8 @@ def stale_outputs(
     folder = settings.real(settings.output)
     recorded = read_record(folder)
     # Nothing is replaced, so a file that is not ours is only out of date.
-    protection = Protection(replace(settings, force=True), results, bool(recorded))
-    changes = _plan(settings, results, gallery, recorded, protection)
+    overwrite_guard = OverwriteGuard(replace(settings, force=True), results, bool(recorded))
+    changes = _plan(settings, results, gallery, recorded, overwrite_guard)
     states = dict.fromkeys(changes.removals, "no longer built")
     for name, data in changes.writes.items():
         if (existing := read_file(os.path.join(folder, name))) is None:
@@ -111,7 +111,7 @@ def _plan(
     results: Sequence[Result],
     gallery: Gallery | None,
     recorded: Mapping[str, Recorded],
-    protection: Protection,
+    overwrite_guard: OverwriteGuard,
     failed: Set[str] = frozenset(),
 ) -> Changes:
     folder = settings.real(settings.output)
@@ -127,14 +127,14 @@ def _plan(
     for file in files:
         path = os.path.join(folder, file.name)
         existing = read_file(path)
-        protection.check_output(path, existing, file.data, recorded.get(file.name))
+        overwrite_guard.check_output(path, existing, file.data, recorded.get(file.name))
         if existing != file.data:
             writes[file.name] = file.data
         record[file.name] = Recorded(entries.get(file.name), digest(file.data))
     removals = []
     for name in sorted(recorded.keys() - record.keys()):
         path = os.path.realpath(os.path.join(folder, name))
-        is_free = is_within(path, folder) and not protection.is_read_by_build(path)
+        is_free = is_within(path, folder) and not overwrite_guard.is_read_by_build(path)
         if is_free and recorded[name].describes(read_file(path)):
             removals.append(name)
     return Changes(files, writes, removals, record)

@@ -95,7 +95,7 @@ def is_output(path: str) -> bool:
     return False
 
 
-class Protection:
+class OverwriteGuard:
     """Tells the user's files from those that a build may replace."""
 
     def __init__(self, settings: Settings, results: Sequence[Result], has_record: bool) -> None:

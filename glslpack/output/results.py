@@ -30,7 +30,7 @@ _UNREAD = frozenset(
 )
 
 
-class Work(NamedTuple):
+class BuildRequest(NamedTuple):
     """What is done to every job, beyond its own options."""
 
     validator: str | None

@@ -21,8 +21,8 @@ from typing import Any
 
 from glslpack.diagnostics import Code, Diagnostic, Fix, Related, Span, has_errors
 from glslpack.hosts.neighbours import Neighbours
-from glslpack.output.results import Result, Stages, Work, file_digest
-from glslpack.source.graph import IncludeGraph, Summary
+from glslpack.output.results import BuildRequest, Result, Stages, file_digest
+from glslpack.source.graph import FileSummary, IncludeGraph
 from glslpack.source.store import stamp
 from glslpack.validate.glslang import BUILTIN
 from glslpack.version import VERSION
@@ -43,7 +43,7 @@ class Cache:
         self._graph = graph
         self._folder: str | None = None
         self._own_version = self._context = ""
-        self._work: Work | None = None
+        self._request: BuildRequest | None = None
         self._memory: dict[Stages, list[Result]] = {}
         self._unsaved: set[Stages] = set()
 
@@ -53,15 +53,15 @@ class Cache:
         if on_disk and not self._own_version:
             self._own_version = _own_version()
             saved = json.loads(self._read(self._own_version) or b"{}")
-            self._graph.saved = {digest: Summary(*each) for digest, each in saved.items()}
+            self._graph.saved = {digest: FileSummary(*each) for digest, each in saved.items()}
 
-    def get(self, programs: Sequence[Stages], work: Work) -> list[list[Result]]:
+    def get(self, programs: Sequence[Stages], request: BuildRequest) -> list[list[Result]]:
         """Each program's results if they are still current, or else []. Others are forgotten."""
         files, resolver = self._graph.resolver.files, self._graph.resolver
         if self._folder:
-            asked = work._replace(describe_page=None), bool(work.describe_page), files.base
-            compiler = work.compiler and stamp(work.compiler)
-            tools = _validator_version(work.validator), compiler and compiler.modified_ns
+            asked = request._replace(describe_page=None), bool(request.describe_page), files.base
+            compiler = request.compiler and stamp(request.compiler)
+            tools = _validator_version(request.validator), compiler and compiler.modified_ns
             self._context = ascii((self._own_version, tools, asked))
         host_digest, neighbours = functools.cache(file_digest), Neighbours(resolver)
 
@@ -76,9 +76,9 @@ class Cache:
                 host_digest(path) == old for path, old in result.host_files.items()
             )
 
-        remembered = self._memory if work == self._work else {}
+        remembered = self._memory if request == self._request else {}
         has_records = self._folder and os.path.isdir(self._folder)
-        self._work, self._memory = work, {}
+        self._request, self._memory = request, {}
         found = []
         for stages in programs:
             results = remembered.get(stages) if remembered else None

@@ -18,7 +18,7 @@ from glslpack.source.graph import IncludeGraph, defines_entry_point
 from glslpack.source.resolver import is_within
 from glslpack.source.store import is_shader_name, shader_files
 from glslpack.syntax.language import STAGE_BY_SUFFIX, split_stage
-from glslpack.syntax.outline import Directive, Text
+from glslpack.syntax.outline import CodeLines, Directive
 from glslpack.syntax.tokens import blank_comments
 
 _ALWAYS_GLSL = (*STAGE_BY_SUFFIX, ".glsl")
@@ -168,10 +168,10 @@ class EntryFinder:
         if not self._graph.has_main(file.path):
             return False
         pieces = self._files.read(file.path).pieces
-        first = next(each for each in pieces if not (isinstance(each, Text) and each.is_blank))
+        first = next(each for each in pieces if not (isinstance(each, CodeLines) and each.is_blank))
         if isinstance(first, Directive) and first.name == "version":
             return True
-        code = (each.text for each in pieces if isinstance(each, Text))
+        code = (each.text for each in pieces if isinstance(each, CodeLines))
         return set("\"'`").isdisjoint(blank_comments("".join(code)))
 
     def _is_source(self, file: Entry) -> bool:

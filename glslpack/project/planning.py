@@ -48,7 +48,7 @@ class Planner:
             options = replace(options, overrides=overrides)
         return Job(
             entry.name, entry.path, entry.output, options, label(variant), stage=entry.stage,
-            program_key=entry.program, rivals=entry.rivals,
+            program_key=entry.program, alternatives=entry.alternatives,
         )  # fmt: skip
 
     def _options(self, entry: Entry) -> Options:

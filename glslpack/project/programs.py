@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
 from glslpack.config.settings import Settings
-from glslpack.options import Job, Rival
+from glslpack.options import AlternativeStage, Job
 from glslpack.project.stage_words import stage_of_words, stage_words
 from glslpack.source.graph import IncludeGraph, defines_entry_point
 from glslpack.syntax.language import BETWEEN_STAGES, DRAWING_STAGES, STAGES, split_stage
-from glslpack.syntax.outline import OPENERS, Directive, Piece
+from glslpack.syntax.outline import OPENERS, Directive, OutlinePiece
 
 _BEFORE_FRAGMENT = frozenset(DRAWING_STAGES[:-1])
 
@@ -25,7 +25,7 @@ class Entry(NamedTuple):
     stage: str | None = None
     """None leaves it to be told from the linked code."""
     program: str = ""
-    rivals: tuple[Rival, ...] = ()
+    alternatives: tuple[AlternativeStage, ...] = ()
     stage_macros: tuple[tuple[str, str | None], ...] = ()
     """In a file that holds several stages, the macros that select one, and their values here."""
 
@@ -33,7 +33,7 @@ class Entry(NamedTuple):
     def of(cls, job: Job) -> "Entry":
         """The entry from which the job can be planned again."""
         program, macros = job.program[0], job.options.defines
-        return cls(job.name, job.path, job.output, job.stage, program, job.rivals, macros)
+        return cls(job.name, job.path, job.output, job.stage, program, job.alternatives, macros)
 
 
 class ProgramFinder:
@@ -54,7 +54,7 @@ class ProgramFinder:
         ]
 
     def with_rivals(self, entries: Sequence[Entry], taken: Set[str]) -> list[Entry]:
-        """The entries at the paths that are `taken`. The others still count as rivals."""
+        """The entries at the paths that are `taken`. The others still count as alternatives."""
         programs: dict[str, list[Entry]] = {}
         for entry in entries:
             programs.setdefault(entry.program, []).append(entry)
@@ -63,20 +63,25 @@ class ProgramFinder:
         for program, members in programs.items():
             if not _is_certain(program) and all(each.stage in _BEFORE_FRAGMENT for each in members):
                 loose.setdefault(posixpath.dirname(program), []).extend(members)
-        rival = functools.cache(self._rival)
-        rivals = {
+        alternative = functools.cache(self._alternative)
+        alternatives = {
             program: tuple(
-                map(rival, _rivals(members, loose.get(posixpath.dirname(program), []), taken))
+                map(alternative, _rivals(members, loose.get(posixpath.dirname(program), []), taken))
             )
             for program, members in programs.items()
             if len(members) > 1
         }
         found = (each for each in entries if each.path in taken)
-        return [e._replace(rivals=rivals[e.program]) if e.program in rivals else e for e in found]
+        return [
+            e._replace(alternatives=alternatives[e.program]) if e.program in alternatives else e
+            for e in found
+        ]
 
-    def _rival(self, entry: Entry) -> Rival:
+    def _alternative(self, entry: Entry) -> AlternativeStage:
         paths = {entry.path, *self._graph.reach([entry.path])}
-        return Rival(entry.name, tuple(sorted(frozenset().union(*map(self._graph.names, paths)))))
+        return AlternativeStage(
+            entry.name, tuple(sorted(frozenset().union(*map(self._graph.names, paths))))
+        )
 
     def _stages(self, file: Entry) -> list[Entry]:
         stated = self._settings.for_file(file.name)
@@ -119,7 +124,9 @@ def _selecting(
     return tuple((name, "1" if each == stage else None) for each, name in macros.items() if name)
 
 
-def _with_conditions(pieces: Sequence[Piece]) -> Iterator[tuple[list[Directive], Piece]]:
+def _with_conditions(
+    pieces: Sequence[OutlinePiece],
+) -> Iterator[tuple[list[Directive], OutlinePiece]]:
     """Each piece of text, and the latest `#if` or `#elif` of each conditional around it."""
     conditions: list[Directive] = []
     for piece in pieces:
@@ -146,11 +153,15 @@ def _by_name(entry: Entry, stems: Counter[str]) -> str:
 
 def _rivals(members: list[Entry], loose: list[Entry], taken: Set[str]) -> list[Entry]:
     """The shaders that could feed a stage of this program, in place of its own stage before."""
-    rivals = [each for each in members if each.stage in BETWEEN_STAGES and each.path not in taken]
+    alternatives = [
+        each for each in members if each.stage in BETWEEN_STAGES and each.path not in taken
+    ]
     if _is_certain(members[0].program):
-        return rivals
+        return alternatives
     stages = Counter(each.stage for each in members)
     others = [e for e in loose if e not in members] + [e for e in members if stages[e.stage] > 1]
     # `a.vert` is meant for `a.frag`, whatever other vertex shaders there are.
     is_by_suffix = len({split_stage(each.name)[0] for each in members}) == 1
-    return rivals + [each for each in others if each.stage in BETWEEN_STAGES or not is_by_suffix]
+    return alternatives + [
+        each for each in others if each.stage in BETWEEN_STAGES or not is_by_suffix
+    ]

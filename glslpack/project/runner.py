@@ -12,7 +12,7 @@ from glslpack.diagnostics import Code, failure
 from glslpack.emit import manifest, typescript
 from glslpack.emit.source_map import source_map
 from glslpack.options import Job
-from glslpack.output.results import Result, Stages, Work, file_digest
+from glslpack.output.results import BuildRequest, Result, Stages, file_digest
 from glslpack.pipeline import Shader, compile_jobs
 from glslpack.source.resolver import IncludeResolver
 from glslpack.validate.targets import is_vulkan
@@ -30,7 +30,7 @@ _worker_resolver: IncludeResolver
 
 
 def run_programs(
-    programs: Sequence[Stages], resolver: IncludeResolver, work: Work
+    programs: Sequence[Stages], resolver: IncludeResolver, request: BuildRequest
 ) -> Iterator[list[list[Result]]]:
     """Yields, batch by batch and in order, the results of each program."""
     options = programs[0][0].options
@@ -43,18 +43,20 @@ def run_programs(
     groups = [programs[start : start + size] for start in range(0, len(programs), size)]
     batches = [[job for stages in group for job in stages] for group in groups]
     done = (
-        _in_processes(batches, resolver, work, workers)
+        _in_processes(batches, resolver, request, workers)
         if workers > 1
-        else (run_batch(batch, resolver, work) for batch in batches)
+        else (run_batch(batch, resolver, request) for batch in batches)
     )
     for group, results in zip(groups, map(iter, done), strict=True):
         yield [[next(results) for _ in stages] for stages in group]
 
 
-def run_batch(jobs: Sequence[Job], resolver: IncludeResolver, work: Work) -> list[Result]:
+def run_batch(
+    jobs: Sequence[Job], resolver: IncludeResolver, request: BuildRequest
+) -> list[Result]:
     """Puts jobs through the pipeline in this process, and reduces each shader to a result."""
-    shaders = compile_jobs(jobs, resolver, work.validator, work.compiler)
-    if work.verify:
+    shaders = compile_jobs(jobs, resolver, request.validator, request.compiler)
+    if request.verify:
         shaders = _verified(shaders)
     digest_of_file = functools.cache(file_digest)
 
@@ -70,16 +72,16 @@ def run_batch(jobs: Sequence[Job], resolver: IncludeResolver, work: Work) -> lis
             sources={source.path: resolver.files.digest(source.path) for source in linked.sources},
             lookups=[(*include, resolver.find(*include).path) for include in linked.lookups],
             host_files={path: digest_of_file(path) for path in shader.host_files},
-            answers=list(shader.inquiry.answers.items()) if shader.inquiry else [],
+            answers=list(shader.tracked.answers.items()) if shader.tracked else [],
             assumptions=shader.assumptions,
             host=shader.host.name,
             can_be_drawn=linked.stage == "frag" and not shader.cannot_draw,
             types=typescript.declarations(shader.interface)
-            if work.wants_types and shader.ok
+            if request.wants_types and shader.ok
             else "",
-            facts=manifest.describe(shader) if work.wants_facts and shader.ok else {},
-            page=work.describe_page(shader) if work.describe_page and shader.ok else {},
-            source_map=source_map(shader.bundle) if work.wants_map and shader.ok else None,
+            facts=manifest.describe(shader) if request.wants_facts and shader.ok else {},
+            page=request.describe_page(shader) if request.describe_page and shader.ok else {},
+            source_map=source_map(shader.bundle) if request.wants_map and shader.ok else None,
             spirv=shader.spirv,
             is_compiled=shader.job.options.spirv or is_vulkan(shader.target),
         )
@@ -94,13 +96,13 @@ def _verified(shaders: list[Shader]) -> list[Shader]:
 
 
 def _in_processes(
-    batches: list[list[Job]], resolver: IncludeResolver, work: Work, workers: int
+    batches: list[list[Job]], resolver: IncludeResolver, request: BuildRequest, workers: int
 ) -> Iterator[list[Result]]:
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
     pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(resolver,))
     try:
-        yield from pool.map(_run_in_worker, batches, itertools.repeat(work))
+        yield from pool.map(_run_in_worker, batches, itertools.repeat(request))
     except BrokenProcessPool:
         message = "one of the build's processes was killed"
         raise failure(Code.CANNOT_WRITE, message, "check that there is enough memory") from None
@@ -124,10 +126,10 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _run_in_worker(batch: list[Job], work: Work) -> list[Result]:
+def _run_in_worker(batch: list[Job], request: BuildRequest) -> list[Result]:
     # Ctrl-C ends a batch cleanly, but would make an idle worker print a traceback.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
-        return run_batch(batch, _worker_resolver, work)
+        return run_batch(batch, _worker_resolver, request)
     finally:
         signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -13,11 +13,11 @@ from glslpack.options import Job
 from glslpack.output.folder import Changes, write_outputs
 from glslpack.output.formats import Gallery
 from glslpack.output.results import (
+    BuildRequest,
     Describe,
     Report,
     Result,
     Stages,
-    Work,
     one_per_bundle,
     unknown_keeps,
     unknown_overrides,
@@ -258,7 +258,7 @@ class Session:
         entries = self._find(settings.inputs, follow_chunks=checking)
         planned = Planner(settings, self.graph).programs(entries, self._entries.excluded())
         validator = self.validator()
-        work = Work(
+        request = BuildRequest(
             validator,
             settings.verify,
             wants_types="js" in settings.emit,
@@ -268,7 +268,7 @@ class Session:
             compiler=choose_compiler(settings),
         )
         programs = [stages for each in planned for stages in each.programs]
-        built = iter(self._build_programs(programs, work, progress))
+        built = iter(self._build_programs(programs, request, progress))
         results = [
             result
             for each in planned
@@ -302,15 +302,15 @@ class Session:
         )
 
     def _build_programs(
-        self, programs: Sequence[Stages], work: Work, progress: Progress | None
+        self, programs: Sequence[Stages], request: BuildRequest, progress: Progress | None
     ) -> list[list[Result]]:
-        built = self._cache.get(programs, work)
+        built = self._cache.get(programs, request)
         if missed := [index for index, results in enumerate(built) if not results]:
             # Imported late: a build in which nothing changed takes less time than this import.
             from glslpack.project.runner import run_programs
 
             fresh: list[list[Result]] = []
-            for batch in run_programs([programs[i] for i in missed], self.resolver, work):
+            for batch in run_programs([programs[i] for i in missed], self.resolver, request):
                 fresh += batch
                 if progress:
                     progress(len(fresh), len(missed))

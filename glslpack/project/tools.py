@@ -83,11 +83,11 @@ def try_validator(settings: Settings) -> str:
 
 def try_compiler(settings: Settings) -> str:
     """Describes what makes SPIR-V. Raises if there is such a program, and it does not work."""
-    from glslpack.validate.spirv import Input, compile_modules
+    from glslpack.validate.spirv import SpirvInput, compile_modules
 
     if not (program := choose_compiler(settings)):
         return "no compiler, which only Vulkan and --emit spv need"
-    sound = Input(f"#version 450\n{glslang.SOUND.text}", "vert", "vulkan1.0")
+    sound = SpirvInput(f"#version 450\n{glslang.SOUND.text}", "vert", "vulkan1.0")
     if not compile_modules(program, [sound])[0].data:
         raise _no_validator(f"{program} does not compile for Vulkan")
     return f"{os.path.basename(program)} at {program}"

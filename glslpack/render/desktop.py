@@ -6,7 +6,7 @@ from glslpack.semantics.analysis import Analysis
 from glslpack.semantics.builtins import is_builtin_function, version_has_function
 from glslpack.syntax import tree
 from glslpack.syntax.language import ES_300, Version
-from glslpack.syntax.outline import OPENERS, Directive, Piece, Text, outline
+from glslpack.syntax.outline import OPENERS, CodeLines, Directive, OutlinePiece, outline
 from glslpack.syntax.scopes import declared_names
 from glslpack.syntax.tokens import COMMENT, NAME
 
@@ -79,11 +79,11 @@ def rename_overloads(node: tree.Node, analysis: Analysis) -> Iterator[tuple[int,
                 yield *tree.focus(each), RENAMED_PREFIX + each.name
 
 
-def _without_comments(pieces: Iterable[Piece], dropped: Sequence[str] = ()) -> str:
+def _without_comments(pieces: Iterable[OutlinePiece], dropped: Sequence[str] = ()) -> str:
     """The text without comments, where moderngl would act on an #include, or `dropped` lines."""
     texts = []
     for piece in pieces:
-        if isinstance(piece, Text):
+        if isinstance(piece, CodeLines):
             bare = piece.masked
         else:  # A directive goes on after a comment of several lines.
             bare = "" if piece.name in dropped else COMMENT.sub(" ", piece.text)

@@ -17,7 +17,7 @@ Values = Mapping[str, Sequence[float]]
 """The numbers of each uniform, by its name. Matrices go column by column."""
 
 
-class Stage(NamedTuple):
+class PassShader(NamedTuple):
     """One shader of a pass."""
 
     text: str
@@ -41,8 +41,8 @@ class Pass:
 
     name: str
     host: Host
-    vertex: Stage
-    fragment: Stage
+    vertex: PassShader
+    fragment: PassShader
     uniforms: tuple[Uniform, ...]
     """Of both stages."""
     outputs: Mapping[int, Output]

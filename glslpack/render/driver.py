@@ -8,7 +8,7 @@ import moderngl
 
 from glslpack.diagnostics import Code, GlslpackError
 from glslpack.render.desktop import RENAMED_PREFIX, as_desktop, as_written
-from glslpack.render.drawable import Pass, Stage, cannot_draw
+from glslpack.render.drawable import Pass, PassShader, cannot_draw
 
 # Mesa writes "0:12(3): error: x", NVIDIA "0(12) : error C1: x", and others "ERROR: 0:12: x".
 _LOG_LINE = re.compile(r"^(?:ERROR: \d+:(\d+):|\d+[:(](\d+)[()\d ]*: \w* ?error[ \w]*:) (.*)", re.M)
@@ -19,7 +19,7 @@ def link_program(gl: moderngl.Context, drawn: Pass, **options: Any) -> moderngl.
     """The pass's program: as written or, failing that, as desktop GLSL. Raises GlslpackError."""
     outputs = {each.name: location for location, each in drawn.outputs.items() if each.name}
 
-    def attempt(adapt: Callable[[Stage, str], str]) -> moderngl.Program:
+    def attempt(adapt: Callable[[PassShader, str], str]) -> moderngl.Program:
         texts = adapt(drawn.vertex, "vert"), adapt(drawn.fragment, "frag")
         return gl.program(*texts, fragment_outputs=outputs, **options)
 
@@ -35,7 +35,7 @@ def link_program(gl: moderngl.Context, drawn: Pass, **options: Any) -> moderngl.
             raise _explain(str(second if is_relabelled else first), drawn) from None
 
 
-def _reads_version(gl: moderngl.Context, stage: Stage) -> bool:
+def _reads_version(gl: moderngl.Context, stage: PassShader) -> bool:
     try:
         gl.program(as_written(_EMPTY, stage.version)).release()
     except moderngl.Error:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from glslpack.diagnostics import Code
 from glslpack.hosts import DEFAULT_HOST, load_host
 from glslpack.pipeline import Shader
-from glslpack.render.drawable import Output, Pass, Stage, cannot_draw
+from glslpack.render.drawable import Output, Pass, PassShader, cannot_draw
 from glslpack.render.feeds import Feeds, fed_uniforms
 from glslpack.render.fixed_function import with_fixed_function
 from glslpack.render.meshes import CANVAS, UNIT_QUAD, Attribute, identity
@@ -38,12 +38,12 @@ void main() {{
 
 
 @deep_recursion()
-def make_stage(shader: Shader, *, for_browser: bool = False) -> Stage:
+def make_stage(shader: Shader, *, for_browser: bool = False) -> PassShader:
     """A shader as it is drawn. OpenGL gets one for WebGL with WebGL's macros, and zeroed."""
     compiled = shader.compiled
     is_zeroed = compiled.target.startswith("webgl") and not for_browser
     whole = compiled.bundle
-    return Stage(zeroed_text(compiled.unit) if is_zeroed else whole.text, whole.version, whole)
+    return PassShader(zeroed_text(compiled.unit) if is_zeroed else whole.text, whole.version, whole)
 
 
 @deep_recursion()
@@ -105,7 +105,7 @@ def _identities(vertex: Shader, feeds: Feeds) -> Iterator[tuple[str, list[float]
 
 def lone_pass(
     shader: Shader,
-    fragment: Stage,
+    fragment: PassShader,
     outputs: Mapping[int, Output],
     inputs: Sequence[Variable] = (),
     geometry: str = "quad",
@@ -116,7 +116,7 @@ def lone_pass(
     flat = Pass(
         shader.job.name,
         host,
-        Stage(text, fragment.version),
+        PassShader(text, fragment.version),
         fragment,
         tuple(flat_uniforms(interface)),
         outputs,
@@ -141,8 +141,8 @@ def copy_pass(like: Pass, source: str, target: str = "", *, flips: bool = False)
     return Pass(
         like.name,
         like.host,
-        Stage(vertex_shader(ES_100, (), like.host), ES_100),
-        Stage(_COPY.format("1.0 - at.y" if flips else "at.y"), ES_100),
+        PassShader(vertex_shader(ES_100, (), like.host), ES_100),
+        PassShader(_COPY.format("1.0 - at.y" if flips else "at.y"), ES_100),
         (sampler, Uniform("glslpack_size", CANVAS_ATTRIBUTES[0].type)),
         {0: Output(components=4 if target else like.outputs[0].components)},
         {"glslpack_size": ["size"]},

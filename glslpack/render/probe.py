@@ -31,7 +31,7 @@ class Bin(NamedTuple):
     samples: int
 
 
-class Summary(NamedTuple):
+class Statistics(NamedTuple):
     """The statistics of one component's finite values; None where it has none."""
 
     nan: int
@@ -57,7 +57,7 @@ class Samples(NamedTuple):
     values: NDArray[Any]
     """A row for each component, and a column for each point."""
 
-    def summaries(self) -> list[Summary]:
+    def summaries(self) -> list[Statistics]:
         """The statistics of each component."""
         is_whole = self.type.scalar in ("int", "uint", "bool")
         return [_summarise(row, self.points, is_whole) for row in self.values]
@@ -107,7 +107,7 @@ def evaluate(gl: moderngl.Context, program: Program, points: Points, frame: Fram
     return np.concatenate(tiles, axis=1)
 
 
-def _summarise(values: NDArray[Any], points: Points, is_whole: bool) -> Summary:
+def _summarise(values: NDArray[Any], points: Points, is_whole: bool) -> Statistics:
     def at(mask: NDArray[np.bool_]) -> Point | None:
         x, y = map(_shortest, points[mask.argmax()])
         return (x, y) if mask.any() else None
@@ -115,7 +115,7 @@ def _summarise(values: NDArray[Any], points: Points, is_whole: bool) -> Summary:
     is_nan, is_inf = np.isnan(values), np.isinf(values)
     nan, inf = int(np.count_nonzero(is_nan)), int(np.count_nonzero(is_inf))
     ordered = np.sort(values[~(is_nan | is_inf)] if nan or inf else values)
-    counts = Summary(nan, inf, at(is_nan), at(is_inf))
+    counts = Statistics(nan, inf, at(is_nan), at(is_inf))
     if not len(ordered):
         return counts
     plain = int if is_whole else _shortest

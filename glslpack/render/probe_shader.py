@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from glslpack.diagnostics import Code, GlslpackError
 from glslpack.pipeline import Shader
-from glslpack.render.drawable import Output, Pass, Stage
+from glslpack.render.drawable import Output, Pass, PassShader
 from glslpack.render.passes import lone_pass
 from glslpack.render.zeroing import zeroed_items
 from glslpack.semantics.reachability import reachable_items
@@ -13,7 +13,7 @@ from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.semantics.types import Type
 from glslpack.syntax import tree
 from glslpack.syntax.parser import deep_recursion, try_parse
-from glslpack.syntax.unit import Item
+from glslpack.syntax.unit import UnitItem
 
 POINTS = "glslpack_points"
 TILE = 512
@@ -83,12 +83,12 @@ def probe_pass(shader: Shader) -> tuple[Pass, Type]:
         "}\n",
     ]
     output = Output("" if is_legacy else target, scalar, type.rows)
-    drawn = lone_pass(shader, Stage("\n".join(lines), version), {0: output})
+    drawn = lone_pass(shader, PassShader("\n".join(lines), version), {0: output})
     uniforms = (*drawn.uniforms, Uniform(POINTS, Type("sampler2D")))
     return replace(drawn, uniforms=uniforms, buffers={POINTS: POINTS}), type
 
 
-def _as_plain_global(item: Item, text: str, outputs: set[str]) -> str:
+def _as_plain_global(item: UnitItem, text: str, outputs: set[str]) -> str:
     """`text`, without its qualifiers if it declares one of the entry's outputs."""
     if not outputs.isdisjoint(item.declaration.defines):
         match try_parse(text):

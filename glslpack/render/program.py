@@ -24,7 +24,7 @@ _ATTRIBUTE_FORMATS = {"float": "f4", "double": "f8", "int": "i4", "uint": "u4"}
 _UPPER_LEFT = (0, 1, 2, 4, 5, 6, 8, 9, 10)
 
 
-class Unfed(NamedTuple):
+class UnsetInputs(NamedTuple):
     """The inputs that a picture can depend on, and that nobody gave a value."""
 
     uniforms: list[str]
@@ -35,8 +35,10 @@ class Unfed(NamedTuple):
     """They have seeded values."""
 
     @staticmethod
-    def join(parts: Iterable["Unfed"]) -> "Unfed":
-        return Unfed(*([n for names in kind for n in names] for kind in zip(*parts, strict=True)))
+    def join(parts: Iterable["UnsetInputs"]) -> "UnsetInputs":
+        return UnsetInputs(
+            *([n for names in kind for n in names] for kind in zip(*parts, strict=True))
+        )
 
 
 class Program:
@@ -113,7 +115,7 @@ class Program:
             if active:
                 _write(active, range(first, len(self._textures)))
 
-    def unfed(self, values: Values) -> Unfed:
+    def unset(self, values: Values) -> UnsetInputs:
         """What is left without a value, if the pass is drawn with `values`."""
         known = self._values(Frame((1, 1)), values)
         uniforms = [
@@ -126,7 +128,7 @@ class Program:
         ]
         seeded = (e.name for e in self.drawn.attributes if not (e.source or e.type.is_matrix))
         attributes = [name for name in seeded if name in self._attributes]
-        return Unfed(uniforms, self._without_picture, attributes)
+        return UnsetInputs(uniforms, self._without_picture, attributes)
 
     def draw(
         self,

@@ -13,7 +13,7 @@ from PIL import Image
 from glslpack.render.canvas import Canvas
 from glslpack.render.drawable import Drawable, Output, Pass, Values
 from glslpack.render.feeds import Frame, Size
-from glslpack.render.program import Program, Unfed
+from glslpack.render.program import Program, UnsetInputs
 
 _TIMED_FRAMES = range(3, 31)
 _TIMING_SECONDS = 0.3
@@ -49,9 +49,9 @@ class Renderer:
     def __exit__(self, *_: object) -> None:
         self.release()
 
-    def unfed(self, values: Values) -> Unfed:
+    def unset(self, values: Values) -> UnsetInputs:
         """What the passes, drawn with `values`, are left without."""
-        return Unfed.join(program.unfed(values) for program in self._programs.values())
+        return UnsetInputs.join(program.unset(values) for program in self._programs.values())
 
     def paint(self, frame: Frame, values: Values) -> Canvas:
         """Draws every pass, on a canvas that lasts until the next call.

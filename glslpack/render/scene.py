@@ -17,7 +17,7 @@ from glslpack.render.uniforms import find_uniform, uniform_values
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class SceneProgram:
     """One program of a scene, with what the user gave it."""
 
     name: str
@@ -43,7 +43,7 @@ class Step:
 class Scene:
     """The step that is shown, and after it those that it reads. Their shaders may have errors."""
 
-    steps: tuple[Step, ...]
+    steps: tuple[SceneProgram, ...]
 
     @property
     def shown(self) -> Shader:
@@ -71,7 +71,7 @@ class Scene:
             return Drawable((*passes, copy_pass(on_canvas(made[shown]), shown.name)))
         return Drawable((*passes[:-1], on_canvas(passes[-1])))
 
-    def _in_order(self) -> list[Step]:
+    def _in_order(self) -> list[SceneProgram]:
         """Each step after those that it reads, as far as cycles allow; or as the host has it."""
         shown, *others = self.steps
         if shown.fragment.host.sorts_buffers or any(each.is_branch for each in others):
@@ -79,7 +79,7 @@ class Scene:
             return sorted(self.steps, key=lambda each: (each is shown and not is_read, each.name))
         waiting = {each.name: each for each in self.steps}
 
-        def visit(name: str) -> Iterator[Step]:
+        def visit(name: str) -> Iterator[SceneProgram]:
             if step := waiting.pop(name, None):
                 for source in sorted(step.buffers.values()):
                     yield from visit(source)
@@ -88,7 +88,7 @@ class Scene:
         return list(visit(shown.name))
 
 
-def _make_pass(step: Step, for_browser: bool) -> Pass:
+def _make_pass(step: SceneProgram, for_browser: bool) -> Pass:
     drawn = make_pass(step.fragment, step.vertex, step.geometry, for_browser=for_browser)
     if not (step.vertex or step.geometry):
         check_inputs_are_supplied(step.fragment)

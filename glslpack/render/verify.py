@@ -15,7 +15,7 @@ from multiprocessing.connection import Connection
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError
 from glslpack.pipeline import Shader
 from glslpack.render.context import headless_context, require_extra
-from glslpack.render.drawable import Output, Pass, Stage, cannot_draw
+from glslpack.render.drawable import Output, Pass, PassShader, cannot_draw
 from glslpack.render.feeds import fed_uniforms
 from glslpack.render.passes import make_pass, make_stage, read_attributes
 from glslpack.render.zeroing import zeroed_text
@@ -64,7 +64,7 @@ def _vertex_pass(shader: Shader) -> Pass:
         shader.job.name,
         shader.host,
         vertex,
-        Stage(f"#version {vertex.version}\nvoid main() {{}}\n", vertex.version),
+        PassShader(f"#version {vertex.version}\nvoid main() {{}}\n", vertex.version),
         tuple(flat_uniforms(interface)),
         {0: Output()},
         fed_uniforms(shader.host, interface.uniforms),
@@ -74,9 +74,9 @@ def _vertex_pass(shader: Shader) -> Pass:
 
 
 @deep_recursion()
-def _zeroed(shader: Shader) -> Stage:
+def _zeroed(shader: Shader) -> PassShader:
     """Zeroed under every target: an output that is not written would differ at random."""
-    return Stage(zeroed_text(shader.compiled.unit), shader.compiled.bundle.version)
+    return PassShader(zeroed_text(shader.compiled.unit), shader.compiled.bundle.version)
 
 
 def _vertex_outputs(shader: Shader) -> list[Uniform]:

@@ -9,7 +9,7 @@ from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.semantics.types import Type
 from glslpack.syntax import tree
 from glslpack.syntax.qualifiers import PRECISIONS
-from glslpack.syntax.unit import Item, TranslationUnit
+from glslpack.syntax.unit import TranslationUnit, UnitItem
 
 _MAX_DRAW_BUFFERS = 8
 _MAX_ZERO_LENGTH = 100_000  # Characters; a larger array is zeroed by a loop.
@@ -30,7 +30,9 @@ def zeroed_text(unit: TranslationUnit) -> str:
     return "".join(lines.get(number + 1, "") + "\n" for number in range(max(lines, default=0)))
 
 
-def zeroed_items(unit: TranslationUnit, items: Sequence[Item]) -> tuple[dict[Item, str], str]:
+def zeroed_items(
+    unit: TranslationUnit, items: Sequence[UnitItem]
+) -> tuple[dict[UnitItem, str], str]:
     """The text of each item, with zeros for its variables, `out` parameters and outputs.
 
     Also returns the statements that zero the globals, which are put at the start of any `main`.

@@ -6,7 +6,7 @@ from glslpack.semantics.builtins import webgl_extensions
 from glslpack.semantics.profile import Profile
 from glslpack.syntax.outline import Directive
 from glslpack.syntax.tokens import TOKEN, is_name
-from glslpack.syntax.unit import Item, TranslationUnit
+from glslpack.syntax.unit import TranslationUnit, UnitItem
 
 _BEHAVIOURS = ("require", "enable", "warn", "disable")
 
@@ -40,7 +40,7 @@ class ProfilesByLine:
     def at(self, line: int) -> Profile:
         return self._profiles[bisect.bisect_right(self._lines, line) - 1]
 
-    def within(self, item: Item) -> list[tuple[range, Profile]]:
+    def within(self, item: UnitItem) -> list[tuple[range, Profile]]:
         """The stretches of an item's lines, each with its profile. Mostly there is one."""
         if len(self._lines) == 1:
             return [(range(item.line, item.last_line + 1), self.first)]

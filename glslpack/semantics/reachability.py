@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from glslpack.source.graph import reachable
-from glslpack.syntax.unit import Item, TranslationUnit
+from glslpack.syntax.unit import TranslationUnit, UnitItem
 
 
-def reachable_items(unit: TranslationUnit, names: Iterable[str]) -> list[Item]:
+def reachable_items(unit: TranslationUnit, names: Iterable[str]) -> list[UnitItem]:
     """The items that declare these names or any that those use, in order, going by names alone."""
     definers = unit.definers
 

@@ -17,7 +17,7 @@ from glslpack.semantics.types import Type
 from glslpack.syntax import tree
 from glslpack.syntax.qualifiers import INTERFACE_STORAGE
 from glslpack.syntax.tokens import integer_value
-from glslpack.syntax.unit import Item, TranslationUnit
+from glslpack.syntax.unit import TranslationUnit, UnitItem
 
 MAX_ELEMENTS = 65536
 
@@ -191,7 +191,7 @@ class _InterfaceReader(NamedTuple):
     """Describes what one resolved item declares."""
 
     shader: ResolvedUnit
-    item: Item
+    item: UnitItem
     analysis: Analysis
 
     def evaluate(self, text: str) -> int | None:

@@ -25,7 +25,7 @@ from glslpack.syntax.origins import Extent
 from glslpack.syntax.parser import ParseError, deep_recursion, parse_expression, parse_leniently
 from glslpack.syntax.regions import regions
 from glslpack.syntax.tokens import TOKEN, names_in
-from glslpack.syntax.unit import Item, TranslationUnit
+from glslpack.syntax.unit import TranslationUnit, UnitItem
 
 _Precisions = frozenset[tuple[str, str]]
 _Value = TypeVar("_Value")
@@ -91,13 +91,13 @@ class ResolvedUnit:
         self.items = regions(unit.items)
         """The unit's items, but with those joined that a stray brace has split."""
         self._positions = {item: position for position, item in enumerate(self.items)}
-        self._outward: dict[Item, ResolvedItem] = {}
-        self._whole: dict[Item, ResolvedItem] = {}
+        self._outward: dict[UnitItem, ResolvedItem] = {}
+        self._whole: dict[UnitItem, ResolvedItem] = {}
         self._globals: dict[str, _History[tuple[Symbol, ...]]] = {}
         self._precisions: _History[_Precisions] = _History()
         self._first_unread = 0
 
-    def whole(self, item: Item) -> ResolvedItem:
+    def whole(self, item: UnitItem) -> ResolvedItem:
         """One of `items`. Of the functions that it calls, only the headers are read."""
         if item not in self._whole:
             self._read_needs(item.declaration.names, self._positions[item])
@@ -105,20 +105,22 @@ class ResolvedUnit:
             self._take_in(item, self._whole[item])
         return self._whole[item]
 
-    def outward(self, item: Item) -> ResolvedItem:
+    def outward(self, item: UnitItem) -> ResolvedItem:
         """All that later items see of one of `items`: a function may be without its statements."""
         if item not in self._outward:
             self._read_needs(item.declaration.outward.names, self._positions[item])
             self._read_outward(item)
         return self._outward[item]
 
-    def parsed(self, items: Iterable[Item]) -> dict[Item, ResolvedItem]:
+    def parsed(self, items: Iterable[UnitItem]) -> dict[UnitItem, ResolvedItem]:
         """Those of the unit's items that parse, in order, each with exactly one tree."""
         ordered = sorted(self._positions.keys() & items, key=self._positions.__getitem__)
         found = ((item, self.whole(item)) for item in ordered)
         return {item: own for item, own in found if len(own.nodes) == 1 and not own.faults}
 
-    def under(self, profile: Profile, item: Item, part: Declaration | None = None) -> ResolvedItem:
+    def under(
+        self, profile: Profile, item: UnitItem, part: Declaration | None = None
+    ) -> ResolvedItem:
         """An item, or the `part` of it, under any profile. What it needs must have been read."""
         declaration, position = part or item.declaration, self._positions[item]
         visible = frozenset(self._visible(declaration.names, position).values())
@@ -147,7 +149,7 @@ class ResolvedUnit:
         if position <= self._first_unread:
             return
         definers, positions = self.unit.definers, self._positions
-        needed: set[Item] = set()
+        needed: set[UnitItem] = set()
         pending = [(self.unit.precisions, names, position)]
         while pending:
             items, names, position = pending.pop()
@@ -159,12 +161,12 @@ class ResolvedUnit:
         for item in sorted(needed, key=positions.__getitem__):
             self._read_outward(item)
 
-    def _read_outward(self, item: Item) -> None:
+    def _read_outward(self, item: UnitItem) -> None:
         self._take_in(
             item, self.under(self.profiles.at(item.last_line), item, item.declaration.outward)
         )
 
-    def _take_in(self, item: Item, resolved: ResolvedItem) -> None:
+    def _take_in(self, item: UnitItem, resolved: ResolvedItem) -> None:
         if self._outward.setdefault(item, resolved) is not resolved:
             return
         position = self._positions[item]

@@ -9,7 +9,7 @@ from typing import Any
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, Related, Severity, Span
 from glslpack.source.glslify import SCHEME, parse_pragma
 from glslpack.syntax.origins import Extent, LineIndex
-from glslpack.syntax.outline import Directive, Piece, Text, outline
+from glslpack.syntax.outline import CodeLines, Directive, OutlinePiece, outline
 from glslpack.syntax.tokens import blank_comments
 
 MAX_FILE_BYTES = 4 * 2**20
@@ -31,7 +31,7 @@ class Source:
     """The first line with a comment that was not UTF-8."""
 
     @cached_property
-    def pieces(self) -> tuple[Piece, ...]:
+    def pieces(self) -> tuple[OutlinePiece, ...]:
         return outline(self.text)
 
     @cached_property
@@ -57,7 +57,7 @@ class Source:
             if isinstance(piece, Directive) and is_include(piece):
                 run.append(piece)
                 runs[piece] = run
-            elif not (isinstance(piece, Text) and piece.is_blank):
+            elif not (isinstance(piece, CodeLines) and piece.is_blank):
                 run = []
         return runs
 

@@ -25,7 +25,7 @@ def reachable(
     return found
 
 
-class Summary(NamedTuple):
+class FileSummary(NamedTuple):
     """What the graph needs of a file's outline. It is cached, to spare the outlining."""
 
     targets: Sequence[str] = ()
@@ -36,7 +36,7 @@ class Summary(NamedTuple):
     """The macros that it defines or tests for, and whose values it never reads."""
 
 
-def summarize(source: Source) -> Summary:
+def summarize(source: Source) -> FileSummary:
     targets: list[str] = []
     in_conditions: set[str] = set()
     tested: set[str] = set()
@@ -54,7 +54,7 @@ def summarize(source: Source) -> Summary:
             if token != "(":
                 (tested if is_tested else read).add(token)
                 is_tested = token == "defined"
-    return Summary(targets, sorted(in_conditions), sorted(tested - read))
+    return FileSummary(targets, sorted(in_conditions), sorted(tested - read))
 
 
 def defines_entry_point(text: str, entry_points: Iterable[str]) -> bool:
@@ -72,9 +72,9 @@ class IncludeGraph:
 
     def __init__(self, resolver: IncludeResolver, entry_points: Iterable[str]) -> None:
         self.resolver = resolver
-        self.saved: dict[str, Summary] = {}
+        self.saved: dict[str, FileSummary] = {}
         """Summaries from an earlier run, by the digest of their files."""
-        self.summaries: dict[str, Summary] = {}
+        self.summaries: dict[str, FileSummary] = {}
         """The summaries in use, by path."""
         self.entry_points = frozenset(entry_points)
         self._has_main: dict[str, bool] = {}
@@ -147,12 +147,12 @@ class IncludeGraph:
     def _holders(self, entry: str, name: str) -> list[str]:
         return [path for path in reachable([entry], self.includes) if name in self.names(path)]
 
-    def _summary(self, path: str) -> Summary:
+    def _summary(self, path: str) -> FileSummary:
         if path not in self.summaries:
             digest = self.resolver.files.digest(path)
             self.summaries[path] = (
                 self.saved.get(digest) or summarize(self.resolver.read(path))
                 if digest
-                else Summary()
+                else FileSummary()
             )
         return self.summaries[path]

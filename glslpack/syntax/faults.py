@@ -10,7 +10,7 @@ from glslpack.diagnostics import Code, Severity
 from glslpack.syntax.origins import Extent
 
 if TYPE_CHECKING:
-    from glslpack.syntax.unit import Item
+    from glslpack.syntax.unit import UnitItem
 
 _Place = TypeVar("_Place", covariant=True)
 _NewPlace = TypeVar("_NewPlace")
@@ -25,7 +25,7 @@ class Location(NamedTuple):
 
     None stands for the whole line.
     """
-    item: "Item | None" = None
+    item: "UnitItem | None" = None
 
     @property
     def text(self) -> str:

@@ -53,7 +53,7 @@ class _Lines:
 
 
 @dataclass(frozen=True, eq=False)
-class Text(_Lines):
+class CodeLines(_Lines):
     """Whole lines that hold no directive."""
 
     @cached_property
@@ -108,7 +108,7 @@ class Directive(_Lines):
         return match.span() if match and part else self.extent
 
 
-Piece = Text | Directive
+OutlinePiece = CodeLines | Directive
 
 
 def directive(text: str, line: int) -> Directive:
@@ -118,20 +118,20 @@ def directive(text: str, line: int) -> Directive:
     return Directive(text, line, name, argument.strip())
 
 
-def outline(text: str, line: int = 1) -> tuple[Piece, ...]:
+def outline(text: str, line: int = 1) -> tuple[OutlinePiece, ...]:
     """Split any text into pieces that join back to it."""
-    pieces: list[Piece] = []
+    pieces: list[OutlinePiece] = []
     for match in _PIECE.finditer(text):
         part = match[0]
-        pieces.append(directive(part, line) if match[1] else Text(part, line))
+        pieces.append(directive(part, line) if match[1] else CodeLines(part, line))
         line += part.count("\n")
     return _mark_guards(pieces)
 
 
-def _mark_guards(pieces: list[Piece]) -> tuple[Piece, ...]:
+def _mark_guards(pieces: list[OutlinePiece]) -> tuple[OutlinePiece, ...]:
     """Tell `#ifndef X / #define X / ... / #endif` from a default that a host may replace."""
-    solid = [(i, p) for i, p in enumerate(pieces) if not (isinstance(p, Text) and p.is_blank)]
-    has_code = any(isinstance(piece, Text) for _, piece in solid)
+    solid = [(i, p) for i, p in enumerate(pieces) if not (isinstance(p, CodeLines) and p.is_blank)]
+    has_code = any(isinstance(piece, CodeLines) for _, piece in solid)
     opened: list[int | None] = []
     for position, (_, piece) in enumerate(solid):
         if not isinstance(piece, Directive):
@@ -154,13 +154,13 @@ def _mark_guards(pieces: list[Piece]) -> tuple[Piece, ...]:
     return tuple(pieces)
 
 
-def _only_sets_macros(block: Iterable[Piece], define: Directive) -> bool:
+def _only_sets_macros(block: Iterable[OutlinePiece], define: Directive) -> bool:
     """In a file that has code elsewhere, such a block is a switch for the host, and no guard."""
     only_sets = all(getattr(each, "name", "") in ("define", "undef") for each in block)
     return only_sets and not _GUARD_NAME.search(define.subject)
 
 
-def _is_guard(opener: Directive, define: Piece) -> bool:
+def _is_guard(opener: Directive, define: OutlinePiece) -> bool:
     if not isinstance(define, Directive) or define.name != "define":
         return False
     name = define.subject

@@ -19,7 +19,14 @@ from glslpack.syntax.macros import (
     MacroLimitError,
     parse_macro,
 )
-from glslpack.syntax.outline import BRANCHES, CONDITIONALS, OPENERS, Directive, Piece, directive
+from glslpack.syntax.outline import (
+    BRANCHES,
+    CONDITIONALS,
+    OPENERS,
+    Directive,
+    OutlinePiece,
+    directive,
+)
 from glslpack.syntax.tokens import NAME, TOKEN
 
 _DEFINED = re.compile(r"\bdefined\b\s*(?:\(\s*(\w+)\s*\)|(\w+))")
@@ -58,12 +65,12 @@ class Conditional:
 class PreprocessedPiece(NamedTuple):
     """What the preprocessor made of one piece."""
 
-    piece: Piece
+    piece: OutlinePiece
     line: int
     """Its first line, counting all the pieces so far."""
     is_live: bool
     """False within a branch that is certainly skipped."""
-    residue: Piece | None
+    residue: OutlinePiece | None
     """What is left of it once the decided conditionals are gone."""
     fault: Fault[str] | None = None
     """What WebGL finds wrong with a conditional or a `#line`, at a word of its argument."""
@@ -122,11 +129,11 @@ class Preprocessor:
         """What `__LINE__` is on `line`, given the `#line` directives so far."""
         return line + self._line_shift
 
-    def run(self, pieces: Iterable[Piece]) -> Iterator[PreprocessedPiece]:
+    def run(self, pieces: Iterable[OutlinePiece]) -> Iterator[PreprocessedPiece]:
         """Take each piece in turn. While a step is handled, the state is that just after it."""
         return map(self.step, pieces)
 
-    def step(self, piece: Piece) -> PreprocessedPiece:
+    def step(self, piece: OutlinePiece) -> PreprocessedPiece:
         """Take the next piece. Raises MacroLimitError."""
         line, was_live = self._line, self.live
         self._line += piece.text.count("\n")

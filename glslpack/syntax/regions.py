@@ -4,12 +4,12 @@ import itertools
 from collections.abc import Sequence
 
 from glslpack.syntax.declarations import Declaration
-from glslpack.syntax.unit import Item
+from glslpack.syntax.unit import UnitItem
 
 
-def regions(items: Sequence[Item]) -> list[Item]:
+def regions(items: Sequence[UnitItem]) -> list[UnitItem]:
     """The items, with each that closes too many braces joined to the function before it."""
-    found: list[Item] = []
+    found: list[UnitItem] = []
     for item in items:
         text = item.declaration.text
         found.append(item)
@@ -20,11 +20,11 @@ def regions(items: Sequence[Item]) -> list[Item]:
     return found
 
 
-def _joined(items: Sequence[Item]) -> Item:
+def _joined(items: Sequence[UnitItem]) -> UnitItem:
     """One item in which all the text keeps its line and column."""
     first, texts = items[0], [items[0].declaration.text]
     for before, item in itertools.pairwise(items):
         if lines := item.line - before.last_line:
             texts.append("\n" * lines + " " * item.indent)
         texts.append(item.declaration.text)
-    return Item(Declaration("".join(texts)), first.line, first.indent, items[-1].last_line)
+    return UnitItem(Declaration("".join(texts)), first.line, first.indent, items[-1].last_line)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from glslpack.syntax.macros import parse_macro
 from glslpack.syntax.memos import memo
 from glslpack.syntax.origins import Extent
-from glslpack.syntax.outline import BRANCHES, CONDITIONALS, OPENERS, Directive, Piece
+from glslpack.syntax.outline import BRANCHES, CONDITIONALS, OPENERS, Directive, OutlinePiece
 from glslpack.syntax.qualifiers import INTERFACE_STORAGE, QUALIFIERS, is_qualifier
 from glslpack.syntax.tokens import KEYWORDS, NAME, TOKEN, is_name
 
@@ -54,7 +54,7 @@ def global_uses(code: str) -> frozenset[str]:
     )
 
 
-def names_by_scope(pieces: Sequence[Piece]) -> Iterator[tuple[int, NameToken]]:
+def names_by_scope(pieces: Sequence[OutlinePiece]) -> Iterator[tuple[int, NameToken]]:
     """The names in the code, macros and conditions of all branches, each with its piece's index."""
     scanner, at_openers = _Scanner(), []
     codes = ["" if isinstance(piece, Directive) else piece.masked for piece in pieces]

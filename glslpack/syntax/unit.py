@@ -15,13 +15,13 @@ from glslpack.syntax.faults import Location
 from glslpack.syntax.language import Version
 from glslpack.syntax.macros import Expansion, Macro, MacroError, MacroLimitError, parse_macro
 from glslpack.syntax.origins import Extent, LineIndex, Position
-from glslpack.syntax.outline import Directive, Piece
+from glslpack.syntax.outline import Directive, OutlinePiece
 from glslpack.syntax.preprocessor import PreprocessedPiece, Preprocessor
 from glslpack.syntax.tokens import NAME
 
 
 @dataclass(eq=False, slots=True)
-class Item:
+class UnitItem:
     """A declaration at its place: its text starts on `line`, after `indent` characters."""
 
     declaration: Declaration
@@ -90,7 +90,7 @@ class TranslationUnit:
 
     version: Version
     stage: str
-    items: Sequence[Item]
+    items: Sequence[UnitItem]
     pieces: Sequence[PreprocessedPiece]
     """What the preprocessor made of each piece, active or not."""
     preprocessor: Preprocessor
@@ -132,16 +132,16 @@ class TranslationUnit:
         return frozenset().union(*(item.declaration.names for item in self.items))
 
     @cached_property
-    def definers(self) -> Mapping[str, list[Item]]:
+    def definers(self) -> Mapping[str, list[UnitItem]]:
         """For each global name, the items that declare it."""
-        found: dict[str, list[Item]] = {}
+        found: dict[str, list[UnitItem]] = {}
         for item in self.items:
             for name in item.declaration.defines:
                 found.setdefault(name, []).append(item)
         return found
 
     @cached_property
-    def precisions(self) -> list[Item]:
+    def precisions(self) -> list[UnitItem]:
         """The top-level `precision` statements."""
         return [item for item in self.items if item.declaration.sets_precision]
 
@@ -151,12 +151,12 @@ class TranslationUnit:
         declarations = [item.declaration for item in self.items]
         return {own.function for own in declarations if own.function and own.text[-1] == ";"}
 
-    def items_with(self, name: str) -> list[Item]:
+    def items_with(self, name: str) -> list[UnitItem]:
         """The items in which a name or a keyword stands."""
         items = self.items if name in self.names else ()
         return [item for item in items if name in item.declaration.names]
 
-    def origin(self, item: Item, extent: Extent) -> tuple[Position, Position]:
+    def origin(self, item: UnitItem, extent: Extent) -> tuple[Position, Position]:
         """Where the first and last character of a range in an item were before macro expansion."""
         first, last = item.position(extent[0]), item.position(max(extent[1] - 1, extent[0]))
         opening, closing = self._expanded_lines(first), self._expanded_lines(last)
@@ -174,7 +174,7 @@ class TranslationUnit:
 
 
 def preprocess(
-    pieces: Iterable[Piece], version: Version, stage: str, predefined: Iterable[str] = ()
+    pieces: Iterable[OutlinePiece], version: Version, stage: str, predefined: Iterable[str] = ()
 ) -> TranslationUnit:
     """Preprocess a shader. `predefined` names the driver's macros beyond the version's own."""
     preprocessor = Preprocessor(is_open=None)
@@ -209,7 +209,7 @@ class _UnitReader:
     def __init__(self, preprocessor: Preprocessor) -> None:
         self.preprocessor = preprocessor
         self.bad_calls: list[tuple[MacroError, int, range]] = []
-        self.items: list[Item] = []
+        self.items: list[UnitItem] = []
         self.pieces: list[PreprocessedPiece] = []
         self.expansions: list[_ExpandedLines] = []
         self.expanding_line = self._line = 1
@@ -220,7 +220,7 @@ class _UnitReader:
         self._expanded_line = 1
         self._parentheses = self._braces = 0
 
-    def read(self, piece: Piece) -> None:
+    def read(self, piece: OutlinePiece) -> None:
         if not self._unexpanded:
             self.expanding_line = self._line
         self.pieces.append(read := self.preprocessor.step(piece))
@@ -265,7 +265,7 @@ class _UnitReader:
         line, indent = self._expanded_line, 0
         for declaration in declarations:
             text = declaration.text
-            self.items.append(Item(declaration, line, indent, line + text.count("\n")))
+            self.items.append(UnitItem(declaration, line, indent, line + text.count("\n")))
             line = self.items[-1].last_line
             indent = len(text) - text.rfind("\n") - 1 if "\n" in text else indent + len(text)
         self._expanded, self._braces = [], 0

@@ -12,7 +12,7 @@ from glslpack.source.files import Inclusion, Source
 from glslpack.syntax.faults import Fault, Location
 from glslpack.syntax.memos import memo
 from glslpack.syntax.tokens import TOKEN, blank_comments, is_name, names_in
-from glslpack.syntax.unit import Item, MacroDefinition
+from glslpack.syntax.unit import MacroDefinition, UnitItem
 from glslpack.validate.reporting import as_diagnostic, span_of
 
 _FOREIGN_CHARACTER = re.compile(r"[^\t-\r -~]")
@@ -110,7 +110,7 @@ def _macro_at_fault(error: Diagnostic, line: int, bundle: Bundle) -> Diagnostic 
     return None
 
 
-def _unclosed_bracket(item: Item, bundle: Bundle) -> Fault[Location] | None:
+def _unclosed_bracket(item: UnitItem, bundle: Bundle) -> Fault[Location] | None:
     """A bracket that a chunk leaves open, in a declaration that is short of one."""
     text, last_file = item.declaration.text, bundle.origin(item.last_line)[0]
     for opener, closer in ("{}", "()"):
@@ -135,7 +135,7 @@ def _unclosed_bracket(item: Item, bundle: Bundle) -> Fault[Location] | None:
     return None
 
 
-def _unended_file(item: Item, line: int, bundle: Bundle) -> Fault[Location] | None:
+def _unended_file(item: UnitItem, line: int, bundle: Bundle) -> Fault[Location] | None:
     """A ';' that is missing from the last code before the text of another file."""
     code = "\n".join(item.declaration.text.split("\n")[: line - item.line]).rstrip()
     for last in TOKEN.findall(code.rpartition("\n")[2])[-1:]:

@@ -17,7 +17,7 @@ from glslpack.source.store import relative_path, shader_files
 from glslpack.source.top_level import declared_in
 from glslpack.syntax.faults import Fault, Location
 from glslpack.syntax.tokens import KEYWORDS, NAME
-from glslpack.syntax.unit import Item
+from glslpack.syntax.unit import UnitItem
 from glslpack.validate.causes import find_cause
 from glslpack.validate.compiled import CompiledUnit
 from glslpack.validate.places import definitions, items_on, tokens_on
@@ -35,7 +35,7 @@ def with_hints(
     faults: Sequence[Fault[Location]], compiled: CompiledUnit, resolver: IncludeResolver
 ) -> Iterator[Diagnostic]:
     """The diagnostics of one shader's faults, the first few with what to do about them."""
-    explained: set[Item] = set()
+    explained: set[UnitItem] = set()
     for index, fault in enumerate(faults):
         at, error = fault.at, as_diagnostic(fault, compiled.bundle)
         if at == WHOLE_SHADER or not fault.is_error or index >= _MAX_HINTED:

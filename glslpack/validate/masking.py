@@ -15,7 +15,7 @@ from glslpack.semantics.library import library
 from glslpack.semantics.profile import Profile
 from glslpack.syntax.language import ES_100
 from glslpack.syntax.macros import BUILTIN_MACROS
-from glslpack.syntax.outline import CONDITIONALS, Directive, Piece, outline
+from glslpack.syntax.outline import CONDITIONALS, Directive, OutlinePiece, outline
 from glslpack.syntax.qualifiers import QUALIFIERS
 from glslpack.syntax.tokens import NAME, join_continued_lines
 from glslpack.validate.compiled import CompiledUnit, requested_extensions
@@ -112,7 +112,7 @@ def _foreign_words(profile: Profile) -> frozenset[str]:
     return frozenset(known.difference(own.keywords, own.functions, own.variables))
 
 
-def _masked(piece: Piece, compiled: CompiledUnit, foreign: frozenset[str]) -> str:
+def _masked(piece: OutlinePiece, compiled: CompiledUnit, foreign: frozenset[str]) -> str:
     kind, named = (piece.name, piece.subject) if isinstance(piece, Directive) else ("", "")
     before = ""
 

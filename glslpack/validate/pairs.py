@@ -80,15 +80,15 @@ def check_program(shaders: Sequence[CompiledUnit], validator: str) -> list[tuple
 
 
 def as_guess(
-    error: Diagnostic, consumer: CompiledUnit, rivals: Sequence[tuple[str, Sequence[str]]]
+    error: Diagnostic, consumer: CompiledUnit, alternatives: Sequence[tuple[str, Sequence[str]]]
 ) -> Diagnostic:
-    """A link error as a warning, if one of the rivals has every input that the consumer has."""
-    if not (rivals and error.is_error):
+    """A link error as a warning, if an alternative stage has every input that the consumer has."""
+    if not (alternatives and error.is_error):
         return error
     stage = _StageInterface(consumer, read_interface(consumer.unit))
     inputs = _per_vertex(stage, stage.interface.inputs, arrayed=False)
     needed = set() if consumer.is_spirv else set(inputs)  # In SPIR-V, any names will do.
-    if not (file := next((file for file, names in rivals if needed <= set(names)), None)):
+    if not (file := next((file for file, names in alternatives if needed <= set(names)), None)):
         return error
     notes = (*error.notes, f"they were paired by their names, but {file} may be the partner")
     help = 'to settle it, give the files that belong together one `program` in [files."GLOB"]'

@@ -8,12 +8,12 @@ from glslpack.syntax.memos import memo
 from glslpack.syntax.origins import LineIndex
 from glslpack.syntax.outline import Directive
 from glslpack.syntax.tokens import TOKEN
-from glslpack.syntax.unit import Item, TranslationUnit
+from glslpack.syntax.unit import TranslationUnit, UnitItem
 
 _line_index = memo(maxsize=8)(LineIndex)
 
 
-def items_on(line: int, unit: TranslationUnit) -> list[Item]:
+def items_on(line: int, unit: TranslationUnit) -> list[UnitItem]:
     start = bisect.bisect_left(unit.items, line, key=lambda item: item.last_line)
     end = bisect.bisect_right(unit.items, line, key=lambda item: item.line)
     return [item for item in unit.items[start:end] if item.first_line <= line]

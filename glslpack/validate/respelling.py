@@ -13,9 +13,9 @@ from glslpack.syntax import tree
 from glslpack.syntax.outline import Directive
 from glslpack.syntax.phrases import PHRASES
 from glslpack.syntax.tokens import TOKEN, find_token, names_in, word_set
-from glslpack.syntax.unit import Item, TranslationUnit
+from glslpack.syntax.unit import TranslationUnit, UnitItem
 
-_Edit = tuple[Item, int, int, str]
+_Edit = tuple[UnitItem, int, int, str]
 
 # The built-ins whose result glslang does not take for a constant.
 _UNFOLDED = word_set("""
@@ -59,7 +59,7 @@ def _constant_calls(shader: ResolvedUnit) -> Iterator[_Edit]:
                 yield item, call.extent[1], call.extent[1], ").length())"
 
 
-def _may_need_constant(item: Item) -> bool:
+def _may_need_constant(item: UnitItem) -> bool:
     own = item.declaration
     return not own.function or "[" in own.text or not own.names.isdisjoint(("const", "case"))
 

@@ -19,7 +19,7 @@ _GLSLC_MESSAGE = re.compile(r"([^\s:]+):(?:(-?\d+):)? (?:(error|warning): )?(.*)
 _LINE_DIRECTIVE = re.compile(r"#[ \t]*line\b")
 
 
-class Input(NamedTuple):
+class SpirvInput(NamedTuple):
     """A shader to compile."""
 
     text: str
@@ -28,23 +28,23 @@ class Input(NamedTuple):
     """Either "opengl", or a Vulkan with its version, such as "vulkan1.2"."""
 
 
-class Module(NamedTuple):
+class SpirvModule(NamedTuple):
     """What the compiler made of one shader. `data` is empty if it has errors."""
 
     messages: list[Message]
     data: bytes
 
 
-def compile_modules(program: str, inputs: Sequence[Input]) -> list[Module]:
+def compile_modules(program: str, inputs: Sequence[SpirvInput]) -> list[SpirvModule]:
     """Compiles each input on its own. Raises GlslpackError if the compiler does not work."""
     from concurrent.futures import ThreadPoolExecutor
 
-    groups: dict[object, list[Input]] = {}
+    groups: dict[object, list[SpirvInput]] = {}
     for each in dict.fromkeys(inputs):
         # After a #line, glslc's messages may no longer say which file they are about.
         is_alone = not _is_glslc(program) or _LINE_DIRECTIVE.search(each.text)
         groups.setdefault(each if is_alone else each.environment, []).append(each)
-    modules: dict[Input, Module] = {}
+    modules: dict[SpirvInput, SpirvModule] = {}
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         for made in pool.map(lambda group: _compile(program, group), groups.values()):
             modules |= made
@@ -55,7 +55,7 @@ def _is_glslc(program: str) -> bool:
     return "glslc" in os.path.basename(program)
 
 
-def _compile(program: str, inputs: Sequence[Input]) -> dict[Input, Module]:
+def _compile(program: str, inputs: Sequence[SpirvInput]) -> dict[SpirvInput, SpirvModule]:
     """Compiles inputs that have one environment, in one process."""
     files = {f"{index}.{each.stage}": each.text for index, each in enumerate(inputs)}
     names, environment = list(files), inputs[0].environment
@@ -74,13 +74,13 @@ def _compile(program: str, inputs: Sequence[Input]) -> dict[Input, Module]:
     for each, said, data in zip(inputs, outputs, made, strict=True):
         messages = glslang.read_output(said)
         if data or any(message.is_error for message in messages):
-            modules[each] = Module(messages, data)
+            modules[each] = SpirvModule(messages, data)
         elif len(inputs) > 1:
             # One shader's crash must not cost the others their modules.
             modules |= _compile(program, [each])
         elif status:
             crash = Message(True, None, "", f"the compiler crashed with status {status}")
-            modules[each] = Module([crash], b"")
+            modules[each] = SpirvModule([crash], b"")
         else:
             message = f"{program} does not work as a compiler to SPIR-V"
             raise failure(Code.MISSING_PROGRAM, message, f"install it: {glslang.install_command()}")

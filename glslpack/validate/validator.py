@@ -82,10 +82,14 @@ def _is_for_glslang(shader: CompiledUnit) -> bool:
     return not (shader.is_spirv or (shader.profile.is_webgl and is_beyond_glslang(shader)))
 
 
-def _compile(shaders: Sequence[CompiledUnit], compiler: str) -> dict[CompiledUnit, spirv.Module]:
-    def run(batch: Sequence[CompiledUnit], **options: bool) -> dict[CompiledUnit, spirv.Module]:
+def _compile(
+    shaders: Sequence[CompiledUnit], compiler: str
+) -> dict[CompiledUnit, spirv.SpirvModule]:
+    def run(
+        batch: Sequence[CompiledUnit], **options: bool
+    ) -> dict[CompiledUnit, spirv.SpirvModule]:
         inputs = [
-            spirv.Input(
+            spirv.SpirvInput(
                 text_to_validate(each, **options),
                 each.bundle.stage,
                 each.target if each.is_vulkan else "opengl",

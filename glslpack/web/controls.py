@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from glslpack.link.constants import Constant
 from glslpack.link.overrides import Override, make_override
-from glslpack.link.switches import Switch, list_switches
+from glslpack.link.switches import MacroSwitch, list_switches
 from glslpack.link.values import BadValueError
 from glslpack.pipeline import Shader
 from glslpack.render.uniform_values import parse_numbers
@@ -66,7 +66,7 @@ def tunable_constants(shader: Shader) -> dict[str, Constant]:
     return {each.name: each for each in (*shader.constants, *toggles)}
 
 
-def _as_constant(switch: Switch) -> Constant:
+def _as_constant(switch: MacroSwitch) -> Constant:
     source, line = switch.definition or switch.test
     value, comment = str(switch.is_on).lower(), trailing_comment(source.lines[line - 1])
     return Constant(switch.name, "macro", SWITCH, value, source.name, line, comment)

@@ -11,7 +11,7 @@ from glslpack.output.results import Result
 from glslpack.pipeline import Shader
 from glslpack.project.session import Session
 from glslpack.render.meshes import GEOMETRIES
-from glslpack.render.scene import Scene, Step
+from glslpack.render.scene import Scene, SceneProgram
 from glslpack.web.document import document
 from glslpack.web.files import Files, data_url, media_type, read_file
 from glslpack.web.page import Description, describe
@@ -23,7 +23,7 @@ def describe_alone(shader: Shader) -> Description:
     """The description of a shader that may need nothing else, for the build cache; else empty."""
     if shader.linked.stage != "frag" or shader.interface.inputs or shader.host.buffer_macros:
         return {}
-    step = Step(shader.job.name, shader, None, None, {}, {}, {})
+    step = SceneProgram(shader.job.name, shader, None, None, {}, {}, {})
     description = describe(Scene((step,)), Files(read_file))[0]
     return {} if description.get("hasCamera") else description
 

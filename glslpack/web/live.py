@@ -23,7 +23,7 @@ from glslpack.web.saving import plan_saving
 from glslpack.web.tuning import Tuner
 
 
-class Question(NamedTuple):
+class ViewRequest(NamedTuple):
     """An entry, as the page wants it."""
 
     entry: str
@@ -108,7 +108,7 @@ class LiveProject:
         self.jobs = _by_name(sorted([*jobs, *lost], key=lambda job: job.name) if lost else jobs)
         return () if lost else faults
 
-    def view(self, question: Question) -> Description | None:
+    def view(self, question: ViewRequest) -> Description | None:
         """All that the page shows for an entry; None for an unknown entry."""
         if not (job := self.jobs.get(question.entry)):
             return None
@@ -132,7 +132,9 @@ class LiveProject:
             "command": build_command(self._session, tuned, self.jobs.values(), self._build_flags),
         }
 
-    def save(self, question: Question, destination: str, agreed: str | None) -> Description | None:
+    def save(
+        self, question: ViewRequest, destination: str, agreed: str | None
+    ) -> Description | None:
         """Describes what saving would change, and does it if that is what the user `agreed` to.
 
         None for an unknown entry. Raises GlslpackError.

@@ -25,7 +25,7 @@ from glslpack.render.meshes import GEOMETRIES
 from glslpack.web.controls import Change
 from glslpack.web.document import document
 from glslpack.web.files import media_type
-from glslpack.web.live import LiveProject, Question
+from glslpack.web.live import LiveProject, ViewRequest
 from glslpack.web.saving import DESTINATIONS
 
 Data = Mapping[str, object]
@@ -194,12 +194,12 @@ def _answer(data: Data | None, status: int = 200) -> Response:
     return Response(json.dumps(data), status, media_type="application/json")
 
 
-def _read_question(body: object) -> Question | None:
+def _read_question(body: object) -> ViewRequest | None:
     match body:
         case {"entry": str(entry), "changes": list(items), **rest}:
             changes, geometry = [*filter(None, map(_read_change, items))], rest.get("geometry")
             if len(changes) == len(items) and geometry in (None, *GEOMETRIES):
-                return Question(entry, changes, geometry)
+                return ViewRequest(entry, changes, geometry)
     return None
 
 

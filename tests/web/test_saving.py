@@ -10,7 +10,7 @@ from glslpack.config.loading import load_settings
 from glslpack.diagnostics import GlslpackError
 from glslpack.project.session import Session
 from glslpack.web.controls import Change
-from glslpack.web.live import LiveProject, Question
+from glslpack.web.live import LiveProject, ViewRequest
 from support.pictures import grey
 from support.project import fragment
 
@@ -25,7 +25,7 @@ def save(project):
     def run(*changes, to="source"):
         session = Session(load_settings(str(project.root), (), {"validate": False}))
         live = LiveProject(session, (), Inputs())
-        question, before = Question("a.frag", [Change(*it) for it in changes]), project.state()
+        question, before = ViewRequest("a.frag", [Change(*it) for it in changes]), project.state()
         plan = live.save(question, to, None)
         assert project.state() == before
         return live.save(question, to, plan["digest"])["notes"]

@@ -3,7 +3,7 @@
 from typing import TypeGuard
 
 from glslpack.optimize.context import PassContext
-from glslpack.optimize.editing import Editor, walk_statements
+from glslpack.optimize.editing import NodeFactory, walk_statements
 from glslpack.syntax import tree
 
 _BODIES = {tree.If: ("then", "otherwise"), tree.For: ("body",), tree.While: ("body",)}
@@ -22,7 +22,7 @@ def add_braces(function: tree.Function, context: PassContext) -> None:
             ]
 
 
-def split_statement(statement: tree.Node, editor: Editor) -> list[tree.Node]:
+def split_statement(statement: tree.Node, editor: NodeFactory) -> list[tree.Node]:
     """One statement for each declarator, or for each operand of a comma."""
     if isinstance(statement, tree.Variables) and len(statement.declarators) > 1:
         if statement.type.members or any("(" in word for word in statement.qualifiers):

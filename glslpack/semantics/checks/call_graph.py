@@ -11,7 +11,7 @@ from glslpack.semantics.reachability import reachable_items
 from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.syntax import tree
 from glslpack.syntax.faults import Fault, Location
-from glslpack.syntax.unit import Item, TranslationUnit
+from glslpack.syntax.unit import TranslationUnit, UnitItem
 
 _MAX_CALL_DEPTH = 256
 _Place = TypeVar("_Place")
@@ -101,7 +101,7 @@ def _depth_by_names(unit: TranslationUnit) -> int:
     return max(depths.values(), default=0)
 
 
-def _callers(shader: ResolvedUnit, items: Iterable[Item]) -> dict[Hashable, _Caller]:
+def _callers(shader: ResolvedUnit, items: Iterable[UnitItem]) -> dict[Hashable, _Caller]:
     """The functions that some items define, by their signatures."""
     found: dict[Hashable, _Caller] = {}
     for item, resolved in shader.parsed(items).items():

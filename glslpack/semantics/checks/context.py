@@ -12,7 +12,7 @@ from glslpack.syntax import tree
 from glslpack.syntax.faults import Edit, Fault, Location
 from glslpack.syntax.origins import Extent
 from glslpack.syntax.tokens import find_token, integer_value
-from glslpack.syntax.unit import Item
+from glslpack.syntax.unit import UnitItem
 
 Place = tree.Node | Extent | Symbol
 """A node or a range of the declaration, wherever that stands; or where a symbol is declared."""
@@ -97,7 +97,7 @@ class CheckContext:
 
 
 def locator(
-    shader: ResolvedUnit, item: Item, resolved: ResolvedItem
+    shader: ResolvedUnit, item: UnitItem, resolved: ResolvedItem
 ) -> Callable[[Place], Location]:
     """A function that gives the location of a place in a fault of this item."""
 

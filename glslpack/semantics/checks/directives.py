@@ -10,7 +10,7 @@ from glslpack.semantics.extensions import parse_extension
 from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.syntax.faults import Fault, Location
 from glslpack.syntax.macros import BUILTIN_MACROS, parse_macro
-from glslpack.syntax.outline import CONDITIONALS, Directive, Text
+from glslpack.syntax.outline import CONDITIONALS, CodeLines, Directive
 from glslpack.syntax.preprocessor import one_name_fault
 from glslpack.syntax.tokens import TOKEN, integer_value, is_name, open_comment_in
 from glslpack.syntax.unit import TranslationUnit
@@ -138,7 +138,7 @@ def _version(directive: Directive, shader: ResolvedUnit) -> _WordFaults:
     if words not in (["100"], ["300", "es"]):
         message = f"WebGL has no '#version {directive.argument}'"
         yield Fault("", Code.VERSION, message, "write '#version 300 es' or '#version 100'")
-    first = next(r for r in pieces if not (isinstance(r.piece, Text) and r.piece.is_blank))
+    first = next(r for r in pieces if not (isinstance(r.piece, CodeLines) and r.piece.is_blank))
     if first.piece is not directive or (words != ["100"] and first.line > 1):
         yield Fault("", Code.VERSION, "#version must be on the first line", "move it there")
 

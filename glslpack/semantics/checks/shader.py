@@ -13,7 +13,7 @@ from glslpack.syntax.faults import Fault, Location
 from glslpack.syntax.outline import CONDITIONALS, Directive
 from glslpack.syntax.parser import deep_recursion
 from glslpack.syntax.tokens import names_in
-from glslpack.syntax.unit import Item, TranslationUnit
+from glslpack.syntax.unit import TranslationUnit, UnitItem
 
 # One mistake gives these at every use of a name, so only the first is reported.
 _ONCE_A_NAME = (Code.UNDECLARED, Code.NO_PRECISION, Code.RESERVED_WORD, Code.HIDDEN_BUILTIN)
@@ -48,7 +48,7 @@ def check(
     return sorted(by_place.values(), key=lambda fault: (fault.at.line, fault.at.extent or (0, 0)))
 
 
-def _item_faults(shader: ResolvedUnit, items: Sequence[Item]) -> Iterator[Fault[Location]]:
+def _item_faults(shader: ResolvedUnit, items: Sequence[UnitItem]) -> Iterator[Fault[Location]]:
     """The faults of some items, less those that are another sign of an earlier fault."""
     spoiled: set[Symbol] = set()
     # The names in code with syntax errors, which that code may have been meant to declare.

@@ -12,7 +12,7 @@ from glslpack.syntax.declarations import Declaration, shared_declaration
 from glslpack.syntax.memos import memo
 from glslpack.syntax.phrases import PHRASES
 from glslpack.syntax.tokens import is_name
-from glslpack.syntax.unit import Item, TranslationUnit
+from glslpack.syntax.unit import TranslationUnit, UnitItem
 
 
 class Trigger:
@@ -30,7 +30,7 @@ class Trigger:
         self.near = near
 
 
-class _Summary(NamedTuple):
+class _WordsFound(NamedTuple):
     """What one declaration brings to a set of triggers. Each bit stands for one `near`."""
 
     is_triggered: bool
@@ -65,7 +65,7 @@ class TriggerSet:
                     found[key] = found.get(key, 0) | bit
         self._met = functools.cache(self._met_by)
 
-    def items(self, unit: TranslationUnit, items: Sequence[Item]) -> Iterator[Item]:
+    def items(self, unit: TranslationUnit, items: Sequence[UnitItem]) -> Iterator[UnitItem]:
         """The items that meet one of the triggers."""
         defaults = default_precisions(unit.version, unit.stage).items()
         in_force = {
@@ -93,7 +93,7 @@ class TriggerSet:
             ):
                 yield item
 
-    def summarise(self, declaration: Declaration) -> _Summary:
+    def summarise(self, declaration: Declaration) -> _WordsFound:
         near, triggers = self._met(self._words_in(declaration))
         for_users = near
         # A header has no word that the whole function lacks, but for <void-function>.
@@ -101,8 +101,8 @@ class TriggerSet:
             for_users = self._met(self._words_in(declaration.outward))[0]
         for bits, trigger in triggers:
             if not bits and all(PHRASES[phrase](declaration) for phrase in trigger.phrases):
-                return _Summary(True, near, for_users, ())
-        return _Summary(False, near, for_users, [pair for pair in triggers if pair[0]])
+                return _WordsFound(True, near, for_users, ())
+        return _WordsFound(False, near, for_users, [pair for pair in triggers if pair[0]])
 
     def _words_in(self, declaration: Declaration) -> int:
         found, text = 0, declaration.text
@@ -126,7 +126,7 @@ class TriggerSet:
 
 
 @memo(maxsize=8192)
-def _summary(declaration: Declaration, triggers: TriggerSet) -> _Summary:
+def _summary(declaration: Declaration, triggers: TriggerSet) -> _WordsFound:
     return triggers.summarise(declaration)
 
 
