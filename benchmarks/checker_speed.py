@@ -1,8 +1,11 @@
 """Times whole `glslpack check` commands with the built-in checker, and with glslang.
 
-Run `python benchmarks/checker_speed.py`. benchmarks/growth.py has the checker's growth.
+Run `python benchmarks/checker_speed.py`. With `--against DIR` it also times the checkout in DIR,
+turn by turn. benchmarks/growth.py has the checker's growth.
 """
 
+import argparse
+import os
 import resource
 import statistics
 import subprocess
@@ -14,23 +17,36 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
 from growth import sound_functions
+from speed_workload import write_workload
 
 from support.needs import REPOSITORY
 from support.project import COMMAND
 
-RUNS = 3
+RUNS = 5
 
 
-def seconds(folder, *flags):
-    """The median wall and CPU time of checking a folder."""
-    command = [*COMMAND, "check", ".", "--no-cache", *flags]
-    times = []
-    for _ in range(RUNS):
-        before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-        subprocess.run(command, cwd=folder, capture_output=True, check=True)
-        wall, after = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
-        times.append((wall, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime))
-    return map(statistics.median, zip(*times, strict=True))
+def seconds(checkout, folder, flags):
+    """The wall and CPU time of checking a folder once."""
+    command, environment = (
+        [*COMMAND, "check", ".", "--no-cache", *flags],
+        {"PYTHONPATH": str(checkout)},
+    )
+    before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+    subprocess.run(
+        command, cwd=folder, env=os.environ | environment, capture_output=True, check=True
+    )
+    wall, after = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
+    return wall, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def cells(checkouts, folder, *flags):
+    """The median wall and CPU time, each with its ratio to that of any second checkout."""
+    runs = [[seconds(checkout, folder, flags) for checkout in checkouts] for _ in range(RUNS)]
+    for clock in (0, 1):
+        own, *other = (
+            statistics.median(t[clock] for t in times) for times in zip(*runs, strict=True)
+        )
+        yield f"{own:.2f} s" + "".join(f" ({own / theirs:.2f})" for theirs in other)
 
 
 def sharing_a_chunk(folder, entries):
@@ -47,16 +63,22 @@ def sharing_a_chunk(folder, entries):
 
 
 def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--against", type=Path, metavar="DIR", help="another checkout to time")
+    against = parser.parse_args().against
+    checkouts = [REPOSITORY, *([against.resolve()] if against else [])]
     print("| Checked | Built-in checker, wall | CPU | With glslang, wall | CPU |")
     print("|---|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as root:
+        write_workload(Path(root, "distinct"), 200)
         for name, folder in {
             "`shaders/`": REPOSITORY / "shaders",
             "One entry with a chunk of 300 functions": sharing_a_chunk(Path(root, "one"), 1),
             "20 entries that share that chunk": sharing_a_chunk(Path(root, "many"), 20),
+            "200 entries of the build benchmark": Path(root, "distinct"),
         }.items():
-            times = (*seconds(folder, "--validator", "builtin"), *seconds(folder))
-            print(f"| {name} | {' | '.join(f'{each:.2f} s' for each in times)} |", flush=True)
+            row = [*cells(checkouts, folder, "--validator", "builtin"), *cells(checkouts, folder)]
+            print(f"| {name} | {' | '.join(row)} |", flush=True)
 
 
 if __name__ == "__main__":
