@@ -74,9 +74,9 @@ def bundle_text(
     validate: bool = True,
     validator: Path | None = None,
 ) -> Bundled:
-    """Like `bundle`, for source that stands as if in a file in `folder`.
+    """Like `bundle`, for source text that is treated as a file in `folder`.
 
-    Without a `stage`, it is told from the source.
+    Without a `stage`, the stage is inferred from the source.
     """
     from glslpack.options import Job
     from glslpack.syntax.language import STAGE_BY_SUFFIX
@@ -134,7 +134,7 @@ def _build(
     settings = Settings(
         base=os.getcwd(),
         paths=(job.path,),
-        include_dirs=tuple(_existing_folder(each) for each in given),
+        include_dirs=tuple(_existing_folder(folder) for folder in given),
         validate=validate,
         validator=os.fspath(validator) if validator else os.environ.get("GLSLPACK_VALIDATOR"),
     )
@@ -143,7 +143,7 @@ def _build(
         raise GlslpackError(*diagnostics)
     whole = shader.compiled.bundle
     pieces = [piece for source in shader.linked.sources for piece in source.pieces]
-    diagnostics += unknown_keeps(job.options, lambda name: any(name in e.names for e in pieces))
+    diagnostics += unknown_keeps(job.options, lambda name: any(name in p.names for p in pieces))
     # moderngl follows an #include even in a comment.
     text = hide_in_comments(whole, "#include").text
     if not whole.stated_version and job.options.target != "gl":

@@ -1,4 +1,4 @@
-"""Links the stages of a program, and settles its host and its target."""
+"""Links the stages of a program, and detects its host and its target."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -37,30 +37,30 @@ class LoadedJob:
 def link_program(
     stages: Sequence[LoadedJob], resolver: IncludeResolver, tracked: TrackedLookups
 ) -> list[tuple[Host, Linked]]:
-    """Each stage linked for its host: the one that is stated, or else the one that is evident."""
-    name, reason = next(filter(None, (each.job.options.host for each in stages)), None), ""
+    """Links each stage for its host: the one that is stated, or else the one that is detected."""
+    name, reason = next(filter(None, (s.job.options.host for s in stages)), None), ""
     plain: Sequence[Linked | None] = [None] * len(stages)
     if not name:
         plain = links = [link(s.source, s.name, resolver, s.job.options.overrides) for s in stages]
-        unhosted_stages = [_unhosted(*each, resolver) for each in zip(stages, links, strict=True)]
+        unhosted_stages = [_unhosted(*pair, resolver) for pair in zip(stages, links, strict=True)]
         name, reason = recognise(unhosted_stages, tracked, stages[0].job.options.hosts)
     hosts = [replace(_located(s, name, resolver), reason=reason) for s in stages]
-    links = [_linked(*each, resolver) for each in zip(stages, hosts, plain, strict=True)]
-    program = {each.bundle.stage: each.bundle for each in links}
+    links = [_linked(*row, resolver) for row in zip(stages, hosts, plain, strict=True)]
+    program = {linked.bundle.stage: linked.bundle for linked in links}
     return [
-        _fitted(stage, host, linked, program, resolver, tracked)
-        for stage, host, linked in zip(stages, hosts, links, strict=True)
+        _fitted(loaded, host, linked, program, resolver, tracked)
+        for loaded, host, linked in zip(stages, hosts, links, strict=True)
     ]
 
 
 def settle_target(
     jobs: Sequence[Job], stages: Sequence[tuple[Host, Bundle]], tracked: TrackedLookups
 ) -> tuple[str | None, str]:
-    """A program's target, if its versions do not settle that, and why if it is only assumed."""
+    """A program's target, unless its versions decide that, and the reason if it is only assumed."""
     stated = next(filter(None, (job.options.target for job in jobs)), None)
     reason = "" if stated else _why_vulkan(jobs, stages, tracked)
     if reason or stated == "vulkan":
-        return lowest_vulkan(_dialect_under_vulkan(*each) for each in stages), reason
+        return lowest_vulkan(_dialect_under_vulkan(*stage) for stage in stages), reason
     for host, bundle in () if stated else stages:
         if host.version or host.default_version:
             continue
@@ -81,7 +81,7 @@ def _why_vulkan(
         for host, bundle in stages
         if not replace(host, macros={}, declared="").adds_code
     ]
-    dialects = {each: dialect_of_unit(each.unit) for each in plain if fits_vulkan(each.version)}
+    dialects = {whole: dialect_of_unit(whole.unit) for whole in plain if fits_vulkan(whole.version)}
     for bundle, dialect in dialects.items():
         if sign := dialect.vulkan_sign:
             return f"{_file_name(bundle)} has '{sign}'"
@@ -91,7 +91,7 @@ def _why_vulkan(
     if not dialects or len(dialects) < len(stages):
         return ""
     # Where there is a branch for each API, the one for Vulkan may be meant.
-    if any(_dialect_under_vulkan(*each).needs_opengl for each in stages):
+    if any(_dialect_under_vulkan(*stage).needs_opengl for stage in stages):
         return ""
     folder = os.path.dirname(jobs[0].path) if jobs[0].text is None else None
     if folder and (path := tracked.ask("written_for", folder, "vulkan")):
@@ -139,10 +139,10 @@ def _located(stage: LoadedJob, name: str, resolver: IncludeResolver) -> Host:
 def _linked(
     stage: LoadedJob, host: Host, plain: Linked | None, resolver: IncludeResolver
 ) -> Linked:
-    """The stage linked for its host. `plain`, which was linked for none, often is that."""
+    """The job linked for its host. `plain`, the link without a host, is reused if it fits."""
     overrides = stage.job.options.overrides
     # An override of one of the host's own macros is assumed in validation, and not written.
-    written = [each for each in overrides if each.name not in host.open_macros]
+    written = [override for override in overrides if override.name not in host.open_macros]
     has_precision = "precision" in host.preamble or bool(host.missing_package)
     if plain and has_precision and any("precision" in s.text for s in plain.bundle.sources[1:]):
         plain = None  # A chunk may have been moved for a precision that the host gives anyway.
@@ -178,7 +178,7 @@ def _fitted(
     except GlslpackError as error:
         found += error.diagnostics
     bundle = fit_to_host(linked.bundle, host)
-    assumed = [each for each in stage.job.options.overrides if each.name in host.open_macros]
+    assumed = [o for o in stage.job.options.overrides if o.name in host.open_macros]
     host = specialised(host, bundle, assumed)
     found += host_faults.missing_host_chunks(bundle, host)
     found += host_faults.broken_text_rules(bundle, host)
@@ -191,7 +191,7 @@ def _fitted(
 def _common(
     host: Host, stage: LoadedJob, bundle: Bundle, resolver: IncludeResolver, tracked: TrackedLookups
 ) -> Source | None:
-    """The common file beside a shader. If the shader has includes, that is a chunk like others."""
+    """The common file beside a shader. A shader with active includes must include it itself."""
     if not host.common_file or stage.job.text is not None or _has_active_chunk(bundle):
         return None
     path = tracked.ask("named", os.path.dirname(stage.job.path), host.common_file)

@@ -111,7 +111,7 @@ WARNING_CODES = tuple(
 _USAGE_CODES = frozenset(
     {Code.BAD_CONFIG, Code.BAD_OVERRIDE, Code.CANNOT_WRITE, Code.UNKNOWN_OVERRIDE, Code.USAGE}
 )
-# The second is an error only under --strict.
+# NOT_VALIDATED is an error only under --strict.
 _MISSING_PROGRAM_CODES = frozenset({Code.MISSING_PROGRAM, Code.NOT_VALIDATED})
 
 
@@ -229,8 +229,8 @@ class GlslpackError(Exception):
 
     def __str__(self) -> str:
         return "\n".join(
-            f"{each.place}: {each.message}" if each.file else each.message
-            for each in self.diagnostics
+            f"{diagnostic.place}: {diagnostic.message}" if diagnostic.file else diagnostic.message
+            for diagnostic in self.diagnostics
         )
 
 
@@ -253,9 +253,9 @@ def exit_status(diagnostics: Iterable[Diagnostic]) -> int:
 def merge_repeats(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
     """Report a fault once, however many entries and variants meet it."""
     groups: dict[object, list[Diagnostic]] = {}
-    for each in diagnostics:
-        key = (each.file, each.line, each.column, each.code, each.message)
-        groups.setdefault(key, []).append(each)
+    for fault in diagnostics:
+        key = (fault.file, fault.line, fault.column, fault.code, fault.message)
+        groups.setdefault(key, []).append(fault)
     merged = []
     for first, *rest in groups.values():
         entries = dict.fromkeys(d.entry for d in rest if d.entry and d.entry != first.entry)

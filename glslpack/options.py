@@ -21,7 +21,7 @@ class Options:
     strict: bool = False
     ignore: tuple[str, ...] = ()
     spirv: bool = False
-    """Whether it is compiled to SPIR-V whatever its target."""
+    """Whether the shader is compiled to SPIR-V whatever its target."""
     hosts: tuple[tuple[str, str], ...] = ()
     """The user's own hosts, as `hosts.user_hosts` returns them."""
     declare: str = ""
@@ -45,19 +45,19 @@ class Job:
     name: str
     """The entry's path as it is shown to the user."""
     path: str
-    """Its real path."""
+    """The entry's real path."""
     output: str
-    """Where its bundle goes, relative to the output folder."""
+    """Where the bundle goes, relative to the output folder."""
     options: Options = Options()
     variant: str | None = None
     text: str | None = None
     """The source, if it is not to be read from `path`."""
     stage: str | None = None
     program_key: str = ""
-    """What it shares with the other stages of its program, if its name's stem is not that."""
+    """The key shared with the program's other stages, if it is not the stem of `name`."""
     alternatives: tuple[AlternativeStage, ...] = ()
 
     @property
     def program(self) -> tuple[str, str | None]:
-        """Shared by the stages that are linked together."""
+        """The key shared by the stages that are linked together."""
         return self.program_key or split_stage(self.name)[0], self.variant

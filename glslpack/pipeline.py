@@ -53,7 +53,7 @@ _OF_SURROUNDINGS = _OF_TARGET.union(
 
 @dataclass(frozen=True, eq=False)
 class Shader:
-    """What became of one job. If it has errors, its bundle may be incomplete."""
+    """The result of one job. If it has errors, its bundle may be incomplete."""
 
     job: Job
     host: Host
@@ -66,7 +66,7 @@ class Shader:
     """The names that an override can set; only filled in if the job has overrides."""
     applied: tuple[AppliedOverride, ...] = ()
     tracked: TrackedLookups | None = None
-    """What was asked about the program's surroundings."""
+    """The lookups that were made in the program's surroundings."""
     target: str | None = None
     """The program's target, unless each stage's version settles it."""
     target_reason: str = ""
@@ -89,14 +89,14 @@ class Shader:
     @cached_property
     def interface(self) -> "Interface":
         """The shader's uniforms, inputs and outputs, without those that the host declares."""
-        compiled, own = self.compiled, self.linked
+        compiled, bundle = self.compiled, self.linked
         if compiled.is_spirv:
-            own = as_target_compiles(own, compiled.target, wants_spirv=True)
-        return self._interface_of(replace(own.unit, version=compiled.bundle.version))
+            bundle = as_target_compiles(bundle, compiled.target, wants_spirv=True)
+        return self._interface_of(replace(bundle.unit, version=compiled.bundle.version))
 
     @cached_property
     def whole_interface(self) -> "Interface":
-        """The same with those that the host declares."""
+        """The shader's uniforms, inputs and outputs, including those that the host declares."""
         return self._interface_of(self.compiled.unit)
 
     @deep_recursion()
@@ -118,7 +118,7 @@ class Shader:
 
     @property
     def assumptions(self) -> dict[str, str]:
-        """What the shader was taken for without being told, each with the reason."""
+        """The host and target that were assumed, not stated, each with the reason."""
         target = (self.target or "").replace("webgl", "WebGL ").replace("vulkan", "Vulkan ")
         assumed = {self.host.title: self.host.reason, target: self.target_reason}
         return {what: why for what, why in assumed.items() if why}
@@ -141,8 +141,8 @@ class Shader:
         kept = apply_policy(
             diagnostics, job.options.ignore, job.options.strict, self.linked.sources
         )
-        own = (replace(each, entry=job.name, variant=job.variant) for each in kept)
-        return replace(self, diagnostics=(*self.diagnostics, *own))
+        labelled = (replace(d, entry=job.name, variant=job.variant) for d in kept)
+        return replace(self, diagnostics=(*self.diagnostics, *labelled))
 
 
 @deep_recursion()
@@ -154,11 +154,11 @@ def compile_jobs(
 ) -> list[Shader]:
     """Compile a batch. `compiler` is the path of the program that makes SPIR-V.
 
-    Raises GlslpackError only if that or the validator does not work.
+    Raises GlslpackError only if the compiler or the validator does not work.
     """
 
     def judge(shaders: Sequence[Shader]) -> dict[Shader, Verdict]:
-        asked = [each for each in shaders if each.can_be_validated]
+        asked = [shader for shader in shaders if shader.can_be_validated]
         verdicts = validate([s.compiled for s in asked], validator or BUILTIN, resolver, compiler)
         return dict(zip(asked, verdicts, strict=True))
 
@@ -166,16 +166,16 @@ def compile_jobs(
     for job in jobs:
         programs.setdefault(job.program, []).append(job)
     neighbours = Neighbours(resolver)
-    linked = {key: iter(_link(each, resolver, neighbours)) for key, each in programs.items()}
+    linked = {key: iter(_link(group, resolver, neighbours)) for key, group in programs.items()}
     shaders = [next(linked[job.program]) for job in jobs]
     # Compiling to SPIR-V is validating, so that cannot be left out.
     if not (validator or compiler):
         return _optimize_files(shaders)
     first = judge(shaders)
-    shaders = [_validated(each, first.get(each), resolver) for each in shaders]
+    shaders = [_validated(shader, first.get(shader), resolver) for shader in shaders]
     shaders = _optimize_files(_link_stages(shaders, validator) if validator else shaders)
-    second = judge([each for each in shaders if each.bundle is not each.linked])
-    return [_validated_again(each, second[each]) if each in second else each for each in shaders]
+    second = judge([shader for shader in shaders if shader.bundle is not shader.linked])
+    return [_validated_again(s, second[s]) if s in second else s for s in shaders]
 
 
 def _link(jobs: Sequence[Job], resolver: IncludeResolver, neighbours: Neighbours) -> list[Shader]:
@@ -196,16 +196,16 @@ def _link(jobs: Sequence[Job], resolver: IncludeResolver, neighbours: Neighbours
         stages.append(LoadedJob(job, source, stage))
     tracked = TrackedLookups(neighbours)
     links = link_program(stages, resolver, tracked) if stages else []
-    target, reason = settle_target(jobs, [(host, each.bundle) for host, each in links], tracked)
-    for each, (host, (bundle, found, settable, applied)) in zip(stages, links, strict=True):
-        job = each.job
-        if not has_errors(found) and (exceeded := bundle.unit.exceeded_limit):
-            found.append(bundle.diagnostic(exceeded[1], Code.LIMIT, exceeded[0]))
+    target, reason = settle_target(jobs, [(host, linked.bundle) for host, linked in links], tracked)
+    for loaded, (host, (bundle, faults, settable, applied)) in zip(stages, links, strict=True):
+        job = loaded.job
+        if not has_errors(faults) and (exceeded := bundle.unit.exceeded_limit):
+            faults.append(bundle.diagnostic(exceeded[1], Code.LIMIT, exceeded[0]))
         own_target = target if job.options.target in (None, "vulkan") else job.options.target
         shader = Shader(
             job, host, bundle, bundle, (), settable, applied, tracked, own_target, reason
         )
-        shaders[job] = shader.reporting([_with_assumptions(d, shader) for d in found])
+        shaders[job] = shader.reporting([_with_assumptions(d, shader) for d in faults])
     return [shaders[job] for job in jobs]
 
 
@@ -230,7 +230,7 @@ def _read(job: Job, resolver: IncludeResolver) -> Source:
 def _guess_stage(source: Source, resolver: IncludeResolver, overrides: Sequence[Override]) -> str:
     unit = link(source, "frag", resolver, overrides).bundle.unit
     stated = (
-        stage_of_pragma(each.argument) for each, _ in unit.directives if each.name == "pragma"
+        stage_of_pragma(line.argument) for line, _ in unit.directives if line.name == "pragma"
     )
     return next(filter(None, stated), None) or stage_of_code(unit.names) or "frag"
 
@@ -238,8 +238,8 @@ def _guess_stage(source: Source, resolver: IncludeResolver, overrides: Sequence[
 def _validated(shader: Shader, verdict: Verdict | None, resolver: IncludeResolver) -> Shader:
     if verdict is None:
         return shader.reporting(_not_validated(shader))
-    found = [_explained(each, shader, resolver) for each in verdict.diagnostics]
-    return _with_module(shader, verdict).reporting(found)
+    diagnostics = [_explained(d, shader, resolver) for d in verdict.diagnostics]
+    return _with_module(shader, verdict).reporting(diagnostics)
 
 
 def _with_module(shader: Shader, verdict: Verdict) -> Shader:
@@ -269,26 +269,26 @@ def _link_stages(shaders: list[Shader], validator: str) -> list[Shader]:
     programs: dict[object, list[Shader]] = {}
     for shader in shaders:
         programs.setdefault(shader.job.program, []).append(shader)
-    found: dict[Shader, list[Diagnostic]] = {}
+    faults: dict[Shader, list[Diagnostic]] = {}
     for members in programs.values():
-        # Without a stage that stands between them, two others need not fit.
-        unsound = {each.bundle.stage for each in members if not each.can_be_validated}
+        # If a stage between two others is unsound, those two need not fit each other.
+        unsound = {member.bundle.stage for member in members if not member.can_be_validated}
         if len(members) < 2 or not unsound.isdisjoint(BETWEEN_STAGES):
             continue
         from glslpack.validate.pairs import as_guess, check_program
 
-        sound = [each for each in members if each.can_be_validated]
-        for index, error in check_program([each.compiled for each in sound], validator):
+        sound = [member for member in members if member.can_be_validated]
+        for index, error in check_program([member.compiled for member in sound], validator):
             shader = sound[index]
-            found.setdefault(shader, []).append(
+            faults.setdefault(shader, []).append(
                 as_guess(error, shader.compiled, shader.job.alternatives)
             )
-    return [shader.reporting(found.get(shader, ())) for shader in shaders]
+    return [shader.reporting(faults.get(shader, ())) for shader in shaders]
 
 
 def _optimize_files(shaders: list[Shader]) -> list[Shader]:
     """The stages of a one-file program share one text, which is optimised as the last of them."""
-    files = [(each.job.program, each.job.name, each.job.options.overrides) for each in shaders]
+    files = [(s.job.program, s.job.name, s.job.options.overrides) for s in shaders]
     last = dict(zip(files, shaders, strict=True))
     optimized = {file: _optimize(shader) for file, shader in last.items()}
 
@@ -331,7 +331,7 @@ def _optimize(shader: Shader) -> Shader:
 
 
 def _validated_again(shader: Shader, verdict: Verdict) -> Shader:
-    faults = [_own_fault(shader, each.message) for each in verdict.diagnostics if each.is_error]
+    faults = [_own_fault(shader, d.message) for d in verdict.diagnostics if d.is_error]
     return _with_module(shader, verdict).reporting(faults[:1])
 
 

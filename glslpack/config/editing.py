@@ -19,7 +19,7 @@ from glslpack.link.overrides import Override
 def with_overrides(
     text: str, name: str, by_file: Mapping[str, Sequence[Override]], switches: Set[str]
 ) -> str:
-    """The config `name`, with `[overrides."FILE"]` for each file. Raises GlslpackError.
+    """The text of the config `name`, with `[overrides."FILE"]` added. Raises GlslpackError.
 
     `switches` are the macros that are only defined or not.
     """
@@ -33,9 +33,9 @@ def with_overrides(
             keys = (*["tool", "glslpack"] * is_shared, "overrides", glob.escape(file))
             table = _table(document, keys)
             is_new = not (table or isinstance(table, InlineTable))
-            for each in overrides:
-                is_on = each.value is not None
-                table[each.name] = is_on if each.name in switches else _value(each.value or "")
+            for item in overrides:
+                is_on = item.value is not None
+                table[item.name] = is_on if item.name in switches else _value(item.value or "")
             if is_new and not document.as_string().endswith(table.as_string()):
                 table.add(tomlkit.nl())
         edited = document.as_string()
@@ -59,6 +59,6 @@ def _value(text: str) -> object:
     """Numbers and booleans as TOML's own, and any other expression as a string."""
     with contextlib.suppress(ValueError):
         items = tomllib.loads(f"items = [{text}]")["items"]
-        if items and all(isinstance(each, int | float) for each in items):
+        if items and all(isinstance(item, int | float) for item in items):
             return items if len(items) > 1 else items[0]
     return text

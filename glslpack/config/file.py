@@ -28,8 +28,8 @@ class ConfigFile:
                 config = cls(name, file.read())
         except OSError as error:
             raise cls(name).fault(f"cannot read the config: {error.strerror}") from None
-        own = _PYPROJECT_TABLE.search(config.text) if config._is_pyproject else None
-        return cls(name, config.text, own.start()) if own else config
+        header = _PYPROJECT_TABLE.search(config.text) if config._is_pyproject else None
+        return cls(name, config.text, header.start()) if header else config
 
     @property
     def _is_pyproject(self) -> bool:
@@ -51,10 +51,10 @@ class ConfigFile:
             raise self.fault(message, help, line, column) from None
         if not self._is_pyproject and "tool" not in table:
             return table
-        own = table["tool"].get("glslpack") if isinstance(table.get("tool"), dict) else None
-        if not isinstance(own, dict):
+        section = table["tool"].get("glslpack") if isinstance(table.get("tool"), dict) else None
+        if not isinstance(section, dict):
             return None if self._is_pyproject else table
-        return own if self._is_pyproject or len(table) == 1 else table
+        return section if self._is_pyproject or len(table) == 1 else table
 
     def within(self, key: str) -> "ConfigFile":
         """The same file, in which keys are looked for from the table of this name on."""

@@ -31,10 +31,10 @@ def load_settings(
     flags: Mapping[str, Any],
     table: Mapping[str, Any] | None = None,
 ) -> Settings:
-    """The config that applies in the folder `base`, under a command's paths and flags.
+    """The settings of the config that applies in `base`, with a command's paths and flags on top.
 
     A flag wins over the config, or adds to it where the setting is a list of names or folders.
-    One that is missing, None or () was not given. `table` holds more of the config's keys, such
+    A flag that is missing, None or () was not given. `table` holds more of the config's keys, such
     as a bundler plugin's options, which win over the file's. Raises GlslpackError.
     """
     given = {name: value for name, value in flags.items() if value not in (None, ())}
@@ -85,7 +85,7 @@ def _read_formats(lists: Sequence[str]) -> tuple[str, ...]:
 
 
 def _load_config(base: str, path: str | None, extra: Mapping[str, Any]) -> Settings:
-    """The settings in that file, or else in the nearest config, with `extra` on top."""
+    """The settings in the config at `path`, or else in the nearest one, with `extra` on top."""
     base = os.path.realpath(base)
     file, table = _find_config(base, path)
     if file.name is None and not extra:
@@ -119,8 +119,8 @@ class _Reader:
         if table.get("version", CONFIG_VERSION) != CONFIG_VERSION:
             message = f"this glslpack reads only version {CONFIG_VERSION} of the config"
             raise self._fault_at("version", message, "upgrade glslpack")
-        own = table.get("hosts")
-        hosts = (*HOSTS, *(own if isinstance(own, dict) else ()))
+        tables = table.get("hosts")
+        hosts = (*HOSTS, *(tables if isinstance(tables, dict) else ()))
         check_table(self._file, table, KEYS, hosts)
         for folder in table.get("include", ()):
             if not os.path.isdir(os.path.join(self._base, self._relative(folder))):
@@ -217,7 +217,7 @@ class _Reader:
         """The overrides for each glob. The empty glob, which is first, stands for every entry."""
         globs = {key: value for key, value in table.items() if isinstance(value, dict)}
         plain = {key: value for key, value in table.items() if key not in globs}
-        return {glob: self._overrides(each) for glob, each in {"": plain, **globs}.items() if each}
+        return {glob: self._overrides(body) for glob, body in {"": plain, **globs}.items() if body}
 
     def _variants(self, table: dict[str, Any]) -> dict[str, tuple[Override, ...]]:
         for name, overrides in table.items():
@@ -236,7 +236,7 @@ class _Reader:
             if name in BOOLEAN_KEYS and type(value) is bool:
                 help = "move it above the first [table]"
                 raise self._fault_at(name, f"{name} is a setting, but stands among overrides", help)
-            if not items or not all(isinstance(each, str | int | float) for each in items):
+            if not items or not all(isinstance(item, str | int | float) for item in items):
                 message = f"{name} must be a number, a boolean, a string or a list of them"
                 help = 'quote a glob, as in [overrides."shaders/sky.frag"]'
                 raise self._fault_at(name, message, help if isinstance(value, dict) else None)

@@ -21,7 +21,7 @@ _Table = Mapping[str, Any]
 
 
 def _key(kind: Any, synonyms: str = "", *, is_needed: bool = False) -> Any:
-    """A type, with what other tools call its key. If `is_needed`, it may not be empty."""
+    """A key's type, with other tools' names for the key. If `is_needed`, it may not be empty."""
     return Annotated[(kind, Synonyms(synonyms.split()), *[_NOT_EMPTY] * is_needed)]
 
 

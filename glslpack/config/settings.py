@@ -28,9 +28,9 @@ class Settings:
     """The config's folder, if there is a config."""
     include_dirs: tuple[str, ...] = ()
     options: Options = field(default_factory=Options)
-    """Its overrides are those of the command, which win over the config's."""
+    """The build options. Their overrides are the command's, which win over the config's."""
     validate: bool | Literal["warn"] = True
-    """With "warn", a bundler waives errors in its imports. To a command it is the same as True."""
+    """With "warn", a bundler waives errors in its imports. A command treats "warn" as True."""
     validator: str | None = None
     config: str | None = None
     """The config file, if there is one."""
@@ -41,7 +41,7 @@ class Settings:
     files: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """The config's tables for single files, by their globs."""
     flagged: Mapping[str, Any] = field(default_factory=dict)
-    """The keys of those tables that the command sets for every file."""
+    """The keys of `files` tables that the command's flags set for every file."""
     aliases: Mapping[str, str] = field(default_factory=dict)
     """The folder that each prefix of an include stands for."""
     overrides: Mapping[str, tuple[Override, ...]] = field(default_factory=dict)
@@ -50,7 +50,7 @@ class Settings:
     vary: tuple[str, ...] = ()
     emit: tuple[str, ...] = ("glsl",)
     source_map: bool | None = None
-    """None if nothing says: then a command writes none, and a bundler decides for itself."""
+    """None if unset: a command then writes no map, and a bundler decides for itself."""
     force: bool = False
     """Whether outputs may replace files that glslpack did not write."""
     keep_going: bool = False
@@ -96,14 +96,14 @@ class Settings:
         return merged
 
     def for_file(self, path: str) -> dict[str, Any]:
-        """The same, under the command's flags."""
+        """A file's `configured_for` settings, with the command's flags on top."""
         return {**self.configured_for(path), **self.flagged}
 
     def is_folder(self, path: str) -> bool:
         return bool(path) and os.path.isdir(os.path.join(self.base, path))
 
     def split_glob(self, path: str) -> tuple[str, str]:
-        """The folder that a glob starts in, and the rest of it; that is empty if it is no glob."""
+        """A glob's starting folder and the rest of it, which is empty for a plain path."""
         parts = path.replace(os.sep, "/").split("/")
         for index, part in enumerate(parts):
             is_pattern = not set(part).isdisjoint("*?[")
@@ -133,7 +133,7 @@ class Settings:
     @property
     def configured_overrides(self) -> list[Override]:
         layers = [*self.overrides.values(), *self.variants.values()]
-        return [each for layer in layers for each in layer]
+        return [override for layer in layers for override in layer]
 
     @property
     def entry_points(self) -> frozenset[str]:
@@ -143,8 +143,8 @@ class Settings:
     @property
     def stage_macros(self) -> dict[str, str]:
         """The macros by which some host picks a stage out of a file, each with its stage."""
-        own = {host.stage_macro: stage for stage, host in self._own_hosts() if host.stage_macro}
-        return hosts.stage_macros() | own
+        macros = {host.stage_macro: stage for stage, host in self._own_hosts() if host.stage_macro}
+        return hosts.stage_macros() | macros
 
     @property
     def states_stages(self) -> bool:
@@ -156,8 +156,8 @@ class Settings:
         return is_shader_name(os.path.basename(name)) or "stage" in self.configured_for(name)
 
     def _own_hosts(self) -> list[tuple[str, hosts.Host]]:
-        own = self.options.hosts
-        return [(stage, hosts.load_host(name, stage, own)) for name, _ in own for stage in STAGES]
+        user = self.options.hosts
+        return [(stage, hosts.load_host(name, stage, user)) for name, _ in user for stage in STAGES]
 
     def new_resolver(self, files: FileStore | None = None) -> IncludeResolver:
         """An include resolver that may reach into the folders of the inputs."""

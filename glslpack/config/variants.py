@@ -36,7 +36,7 @@ class Axis(NamedTuple):
 
     @property
     def names(self) -> set[str]:
-        return {each.name for choice in self.choices for each in choice.overrides}
+        return {override.name for choice in self.choices for override in choice.overrides}
 
 
 def vary_axes(specs: Sequence[str]) -> list[Axis]:
@@ -46,7 +46,7 @@ def vary_axes(specs: Sequence[str]) -> list[Axis]:
         overrides = _read_spec(spec)
         if (name := overrides[0].name) in axes:
             raise failure(Code.USAGE, f"--vary names {name} twice", f"write --vary {name}=a,b")
-        values = [each.value or UNDEFINED for each in overrides]
+        values = [override.value or UNDEFINED for override in overrides]
         choices = zip(values, _tags(values), overrides, strict=True)
         axes[name] = Axis(
             tuple(Choice(f"{name}={value}", f"{name}-{tag}", (one,)) for value, tag, one in choices)
@@ -57,7 +57,7 @@ def vary_axes(specs: Sequence[str]) -> list[Axis]:
 
 def all_axes(named: Mapping[str, tuple[Override, ...]], specs: Sequence[str]) -> list[Axis]:
     """The config's variants, then each `--vary`."""
-    choices = tuple(Choice(name, name, each, is_named=True) for name, each in named.items())
+    choices = tuple(Choice(name, name, layer, is_named=True) for name, layer in named.items())
     axes = [Axis(choices)] * bool(choices) + vary_axes(specs)
     _check_count(axes)
     return axes
@@ -93,7 +93,7 @@ def _read_spec(spec: str) -> list[Override]:
 
 
 def _tags(values: Sequence[str]) -> list[str]:
-    """The values as parts of file names or, where those would not tell them apart, 1, 2, 3."""
+    """The values as parts of file names; 1, 2, 3 if such parts would not tell them apart."""
     tags = [re.sub(r"[^\w.-]+", "_", value).strip("_") for value in values]
     are_distinct = len({tag.lower() for tag in tags}) == len(tags)
     if are_distinct and all(0 < len(tag) <= _MAX_TAG_LENGTH for tag in tags):
@@ -106,7 +106,7 @@ def label(variant: Iterable[Choice]) -> str | None:
 
 
 def file_name(output: str, variant: Iterable[Choice]) -> str:
-    """The tags go before the suffix: `clouds.frag` becomes `clouds.low.frag`."""
+    """A variant's file name. Tags go before the suffix: `clouds.frag` becomes `clouds.low.frag`."""
     stem = split_stage(output)[0]
     if stem == output:
         stem = os.path.splitext(output)[0]

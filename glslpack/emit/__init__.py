@@ -1,1 +1,1 @@
-"""One module an output format. Each turns plain data into text."""
+"""The output formats, one per module. Each turns plain data into text."""

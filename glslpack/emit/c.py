@@ -18,7 +18,7 @@ _SPELLINGS = (
     | {ord(letter): f"\\{letter}" for letter in '\\"?'}
     | {ord("\n"): "\\n", ord("\t"): "\\t"}
 )
-_CHARACTERS = {byte: f"'{each}'" for byte, each in (_SPELLINGS | {ord("'"): "\\'"}).items()}
+_CHARACTERS = {byte: f"'{text}'" for byte, text in (_SPELLINGS | {ord("'"): "\\'"}).items()}
 
 
 def header(
@@ -33,8 +33,8 @@ def header(
     ]
     sections += ["#include <stdint.h>\n"] if modules else []
     sections += [
-        f"static const uint32_t {each}{SPIRV_SUFFIX}[] = {{\n{spirv_words(spirv)}}};\n"
-        for each, spirv in modules
+        f"static const uint32_t {prefix}{SPIRV_SUFFIX}[] = {{\n{spirv_words(spirv)}}};\n"
+        for prefix, spirv in modules
     ]
     return BANNER + "\n".join([*sections, "#endif\n"])
 
@@ -42,5 +42,5 @@ def header(
 def _initialiser(data: bytes) -> str:
     if len(data) > _LONGEST_LITERAL:
         return " {\n" + rows([_CHARACTERS[byte] for byte in data + b"\0"], 16) + "}"
-    pieces = ("".join(_SPELLINGS[byte] for byte in each) for each in _PIECE.findall(data) or [b""])
+    pieces = ("".join(_SPELLINGS[byte] for byte in run) for run in _PIECE.findall(data) or [b""])
     return "".join(f'\n    "{piece}"' for piece in pieces)

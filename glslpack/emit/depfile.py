@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 
 from glslpack.diagnostics import Code, failure
 
-# One of the two tools has no escape for each of these. To Make, ";" starts a recipe, "[1]" is a
+# Make or Ninja has no escape for each of these. To Make, ";" starts a recipe, "[1]" is a
 # glob, "~" a home folder, "a(b)" a member of an archive, and ".PHONY" and its like are commands.
 _INEXPRESSIBLE = re.compile(r"""[\x00-\x1f\x7f;=%|*?<>^`\\'"&]|\[.*]|^~|[ :)]$|^\.[A-Z_]+$""")
 
 
 def depfile(rules: Iterable[tuple[str, Sequence[str]]]) -> str:
-    """From each output and its sources. Raises GlslpackError for a path that cannot be written."""
+    """A depfile for (output, sources) pairs. Raises GlslpackError for a path it cannot express."""
     lines = []
     sources: dict[str, None] = {}
     for output, needed in rules:

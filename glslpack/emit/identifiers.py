@@ -7,9 +7,9 @@ SPIRV_SUFFIX = "_spv"
 
 
 def snake_case_names(names: Iterable[str]) -> dict[str, str]:
-    """By each bundle's name, a lower-case ASCII identifier: `post/Blur.frag` is `post_blur_frag`.
+    """A lower-case ASCII identifier for each bundle name: `post/Blur.frag` is `post_blur_frag`.
 
-    One that is taken gets a number. Each stays unique with `SPIRV_SUFFIX` added.
+    An identifier that is taken gets a number. Each stays unique with `SPIRV_SUFFIX` added.
     """
     identifiers, taken = {}, set[str]()
     for name in sorted(names):

@@ -12,14 +12,14 @@ MANIFEST_VERSION = 1
 
 
 def describe(shader: "Shader") -> dict[str, Any]:
-    """The part of a bundle's record that takes the pipeline to find out."""
+    """The fields of a bundle's record that only the pipeline can supply."""
     return {
         "stage": shader.bundle.stage,
         "version": str(shader.compiled.bundle.version),
         "host": shader.host.name,
         "target": shader.compiled.target,
         "constants": {
-            each.name: {"type": each.type, "value": each.value} for each in shader.constants
+            const.name: {"type": const.type, "value": const.value} for const in shader.constants
         },
         "interface": shader.interface.as_json(),
     }
@@ -28,7 +28,7 @@ def describe(shader: "Shader") -> dict[str, Any]:
 def bundle_record(
     described: Mapping[str, Any], data: bytes, variant: str | None, sources: Sequence[str]
 ) -> dict[str, Any]:
-    """`sources` starts with the entry."""
+    """A bundle's record in the manifest. `sources` starts with the entry."""
     return {
         "entry": sources[0],
         "variant": variant,
@@ -40,6 +40,6 @@ def bundle_record(
 
 
 def manifest(records: Mapping[str, Mapping[str, Any]]) -> str:
-    """From each bundle's record, by its file name."""
+    """The manifest's text, from each bundle's record by file name."""
     content = {"generator": "glslpack", "version": MANIFEST_VERSION, "bundles": records}
     return json.dumps(content, indent=2) + "\n"

@@ -24,13 +24,13 @@ def index_module(names: Sequence[str]) -> str:
     """Exports each bundle by an identifier, and by default all of them by their file names."""
     bundles = _identifiers(names)
     lines = [
-        *(f"import {each} from {_specifier(name)};" for name, each in bundles.items()),
+        *(f"import {symbol} from {_specifier(name)};" for name, symbol in bundles.items()),
         "",
         "export {",
-        *(f"  {each}," for each in bundles.values()),
+        *(f"  {symbol}," for symbol in bundles.values()),
         "};",
         "export default {",
-        *(f"  {js_string(name)}: {each}," for name, each in bundles.items()),
+        *(f"  {js_string(name)}: {symbol}," for name, symbol in bundles.items()),
         "};\n",
     ]
     return BANNER + "\n".join(lines)
@@ -39,7 +39,7 @@ def index_module(names: Sequence[str]) -> str:
 def index_declarations(names: Sequence[str]) -> str:
     bundles = _identifiers(names)
     lines = [
-        *(f"export declare const {each}: string;" for each in bundles.values()),
+        *(f"export declare const {symbol}: string;" for symbol in bundles.values()),
         "",
         "/** The uniforms of each bundle. */",
         "export interface Uniforms {",
@@ -54,7 +54,7 @@ def index_declarations(names: Sequence[str]) -> str:
 
 def url_path(path: str) -> str:
     """A path as a relative URL, in which a few characters and stray bytes need escapes."""
-    return re.sub(r"[%#?\\\x00-\x1f\udc80-\udcff]", lambda it: quote(os.fsencode(it[0])), path)
+    return re.sub(r"[%#?\\\x00-\x1f\udc80-\udcff]", lambda m: quote(os.fsencode(m[0])), path)
 
 
 def _specifier(name: str) -> str:
@@ -66,10 +66,13 @@ def _specifier(name: str) -> str:
 
 
 def _identifiers(names: Sequence[str]) -> dict[str, str]:
-    """`post/motion-blur.frag` is `postMotionBlurFrag`. A name that is taken gets a number."""
+    """An identifier for each bundle name: `post/motion-blur.frag` is `postMotionBlurFrag`.
+
+    An identifier that is taken gets a number.
+    """
     taken: dict[str, str] = {}
     for name in sorted(names):
-        words = "".join(each if f"a{each}".isidentifier() else " " for each in name)
+        words = "".join(char if f"a{char}".isidentifier() else " " for char in name)
         first, *rest = words.replace("_", " ").split() or ["_"]
         rest = [word.lower() if word.isupper() else word for word in rest]
         stem = first + "".join(word[0].upper() + word[1:] for word in rest)

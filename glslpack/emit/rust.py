@@ -7,12 +7,12 @@ from glslpack.emit.arrays import spirv_words
 from glslpack.emit.identifiers import SPIRV_SUFFIX
 from glslpack.emit.modules import BANNER
 
-# On each item, because `include!` takes no attribute for a whole module.
+# This goes on each item, because `include!` takes no attribute for a whole module.
 _ALLOW_UNUSED = "#[allow(dead_code)]\n"
 
 
 def module(bundles: Iterable[tuple[str, str | None, bytes]]) -> str:
-    """From each bundle's identifier, its text if it has one, and its SPIR-V, which may be empty."""
+    """The module's text, from (identifier, text or None, SPIR-V or empty) for each bundle."""
     items = []
     for identifier, text, spirv in bundles:
         if text is not None:

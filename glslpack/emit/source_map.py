@@ -48,7 +48,7 @@ def map_file(data: Mapping[str, Any], file: str, from_map: Callable[[str], str])
     """The text of the .map beside the bundle `file`. `from_map` makes a real path relative."""
     sources = (url_path(from_map(path)) for path in data["sources"])
     # Without the "./", a colon in a name would make it a URL with a scheme.
-    urls = [re.sub(r"^(?=[^/]*:[^/])", "./", each) for each in sources]
+    urls = [re.sub(r"^(?=[^/]*:[^/])", "./", source) for source in sources]
     head = {"version": 3, "x_generator": "glslpack", "file": file}
     return json.dumps({**head, **data, "sources": urls}) + "\n"
 

@@ -16,7 +16,7 @@ def declarations(interface: Interface) -> str:
     uniforms = interface.uniforms
     # A block is looked up by its own name, and not by its instance's.
     blocks = [replace(block, name=block.type, sizes=()) for block in interface.blocks]
-    names = [name for each in uniforms for name in _location_names(each.name, each)]
+    names = [name for uniform in uniforms for name in _location_names(uniform.name, uniform)]
     lines = [
         "declare const source: string;",
         "export default source;",
@@ -26,7 +26,7 @@ def declarations(interface: Interface) -> str:
         "",
         "/** The names that getUniformLocation knows. */",
         "export type UniformName ="
-        + ("".join(f"\n  | {each}" for each in names) or " never")
+        + ("".join(f"\n  | {name}" for name in names) or " never")
         + ";",
         "",
         "/** The members of each block. */",
@@ -40,8 +40,8 @@ def _object(variables: Sequence[Variable], indent: str) -> str:
         return "Record<string, never>"  # "{}" would accept any name.
     inner = indent + "  "
     fields = (
-        f"{inner}/** {each.type_text} */\n{inner}{each.name}: {_type(each, inner)};\n"
-        for each in variables
+        f"{inner}/** {variable.type_text} */\n{inner}{variable.name}: {_type(variable, inner)};\n"
+        for variable in variables
     )
     return "{\n" + "".join(fields) + indent + "}"
 

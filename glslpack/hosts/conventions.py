@@ -1,10 +1,10 @@
-"""What must be known of the hosts to find programs, before any has a host.
+"""Facts about hosts that are needed to find programs, before any host is chosen.
 
-It stands here so that a build in which nothing changed reads no data file. A test holds it to them.
+They are repeated here so that an unchanged build reads no data file. A test checks that they agree.
 """
 
 COMMON_FILE = "Common"
-"""The name, without suffixes, of a file that stands above each shader in its folder."""
+"""The name, without suffixes, of a file that is put above each shader in its folder."""
 
 
 def entry_stages() -> dict[str, str]:

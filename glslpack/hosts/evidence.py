@@ -22,7 +22,7 @@ class UnhostedStage(NamedTuple):
 
     name: str
     path: str | None
-    """None if it is no file, and so has no neighbours."""
+    """None if the shader is not a file, and so has no neighbours."""
     shader: LinkedShader
     missing_includes: Sequence[str] = ()
     """The names in `#include <name>` that lead to no file."""
@@ -32,26 +32,26 @@ class UnhostedStage(NamedTuple):
 
 @dataclass
 class TrackedLookups:
-    """Asks about one program's surroundings, and keeps all that the answers depend on."""
+    """Looks up one program's surroundings, and records everything that the answers depend on."""
 
     neighbours: Neighbours
     files: list[str] = field(default_factory=list)
     """The files that were tried or read."""
     answers: dict[tuple[str, ...], str | None] = field(default_factory=dict)
-    """The questions for `Neighbours.answer`, and what it said."""
+    """Each question put to `Neighbours.answer`, with its answer."""
 
     def ask(self, *question: str) -> str | None:
-        found = self.answers[question] = self.neighbours.answer(question)
-        self.files += [found] if found else []
-        return found
+        answer = self.answers[question] = self.neighbours.answer(question)
+        self.files += [answer] if answer else []
+        return answer
 
 
 def recognise(
     program: Sequence[UnhostedStage], tracked: TrackedLookups, own: UserHosts = ()
 ) -> tuple[str, str]:
-    """The name of the program's host, and the reason for it; none for the default host."""
+    """The name of the program's host and the reason for it, which is empty for the default host."""
     ruled_out = set()
-    kinds = tuple((each.shader.stage, str(each.shader.stated_version or "")) for each in program)
+    kinds = tuple((stage.shader.stage, str(stage.shader.stated_version or "")) for stage in program)
     for name, evidence, indexes in _applicable(kinds, own):
         for unhosted in (program[index] for index in indexes if name not in ruled_out):
             if (clues := _clues(evidence, unhosted)) is None:
@@ -68,7 +68,7 @@ def recognise(
 
 
 def uses_undeclared(shader: LinkedShader, name: str) -> bool:
-    """Whether active code uses the name where nothing declares it. A member is no use."""
+    """Whether active code uses a name that nothing declares. A member access does not count."""
     unit = shader.unit
     if name not in unit.names or name in unit.definers:
         return False
@@ -79,8 +79,8 @@ def uses_undeclared(shader: LinkedShader, name: str) -> bool:
 def _applicable(
     kinds: Sequence[tuple[str, str]], own: UserHosts
 ) -> list[tuple[str, Evidence, list[int]]]:
-    """The evidence that fits some of these stages and versions, with the indexes of those."""
-    found = []
+    """The evidence that applies to any of these (stage, version) pairs, with their indexes."""
+    applicable = []
     for name, evidence in all_evidence(own):
         indexes = [
             index
@@ -88,12 +88,12 @@ def _applicable(
             if (not evidence.stages or stage in evidence.stages)
             and version in (evidence.versions or [version])
         ]
-        found += [(name, evidence, indexes)] if indexes else []
-    return found
+        applicable += [(name, evidence, indexes)] if indexes else []
+    return applicable
 
 
 def _clues(evidence: Evidence, unhosted: UnhostedStage) -> list[str] | None:
-    """What the shader does that the evidence asks for; None unless it does all of that."""
+    """Describes how the shader meets the evidence's conditions. None unless it meets them all."""
     names = unhosted.shader.code_names
     if not (names.issuperset(evidence.has) and names.isdisjoint(evidence.lacks)):
         return None
@@ -111,21 +111,21 @@ def _findings(evidence: Evidence, unhosted: UnhostedStage) -> Iterator[str | Non
     """For each condition that the evidence states, how the shader meets it, or None."""
     shader = unhosted.shader
     if evidence.includes:
-        found = _matching(unhosted.missing_includes, evidence.includes)
-        yield next((f"includes <{name}>" for name in found), None)
+        hits = _matching(unhosted.missing_includes, evidence.includes)
+        yield next((f"includes <{name}>" for name in hits), None)
     if evidence.functions:
-        found = (name for name in evidence.functions if _defines(shader, name))
-        yield next((f"defines {name}" for name in found), None)
+        hits = (name for name in evidence.functions if _defines(shader, name))
+        yield next((f"defines {name}" for name in hits), None)
     if evidence.tests:
-        found = _matching(sorted(_tested_names(shader)), evidence.tests)
-        yield next((f"tests {name}" for name in found), None)
+        hits = _matching(sorted(_tested_names(shader)), evidence.tests)
+        yield next((f"tests {name}" for name in hits), None)
     if evidence.uses:
         names = (n for n in evidence.uses if n in shader.unit.names and n not in unhosted.injected)
-        found = (name for name in names if uses_undeclared(shader, name))
-        yield next((f"uses '{name}' without declaring it" for name in found), None)
+        hits = (name for name in names if uses_undeclared(shader, name))
+        yield next((f"uses '{name}' without declaring it" for name in hits), None)
     if evidence.declares:
-        found = (name for name in evidence.declares if name in shader.unit.definers)
-        yield next((f"declares '{name}'" for name in found), None)
+        hits = (name for name in evidence.declares if name in shader.unit.definers)
+        yield next((f"declares '{name}'" for name in hits), None)
     if evidence.lacks_precision:
         code = (item.declaration.text for item in shader.unit.items)
         lacks = shader.unit.names.isdisjoint(PRECISIONS) and any(map(declares_float, code))
@@ -156,9 +156,9 @@ def _defines(shader: LinkedShader, function: str) -> bool:
         if isinstance(piece, CodeLines) and function in piece.names
     )
     return any(
-        (own.name, own.declares) == (function, "function")
+        (token.name, token.declares) == (function, "function")
         for text in code
-        for own in declarations_in(text)
+        for token in declarations_in(text)
     )
 
 
@@ -178,7 +178,7 @@ def _tested_names(shader: LinkedShader) -> set[str]:
 def _support(
     name: str, unhosted: UnhostedStage, tracked: TrackedLookups, own: UserHosts
 ) -> str | None:
-    """What the shader's surroundings say for a host: first its siblings, then the manifest."""
+    """Support for a host from the shader's siblings or, failing that, from a manifest."""
     if unhosted.path is None:
         return None
     host, folder = load_host(name, unhosted.shader.stage, own), os.path.dirname(unhosted.path)

@@ -25,12 +25,12 @@ class Tab(NamedTuple):
     """One tab of a shader, as a file."""
 
     file: str
-    """Its name, which is never taken from the export."""
+    """The file's name, which is never taken from the export."""
     code: str
     textures: dict[str, str]
     """The file that each sampler reads: a tab, or `BLACK_FILE`."""
     missing: dict[str, str]
-    """For each sampler whose input is not in the export, what that is."""
+    """For each sampler whose input is not in the export, a description of that input."""
     sampling: dict[str, dict[str, str]]
     """The `filter` and `wrap` of each sampler that needs them."""
 
@@ -42,7 +42,7 @@ class Export(NamedTuple):
     author: str
     tabs: list[Tab]
     shown: str
-    """The file of the tab that is seen."""
+    """The file of the tab that is shown on screen."""
 
 
 def read_exports(data: bytes) -> list[Export]:
@@ -63,19 +63,19 @@ def _read_shader(shader: object) -> Export:
     if not (passes := _tables(table.get("renderpass"))):
         raise ValueError(f'it is not a {PRODUCT} export: a shader has no "renderpass" list')
     by_stem: dict[str, Mapping[str, Any]] = {}
-    for each in passes:
-        if not isinstance(each.get("code"), str):
+    for render_pass in passes:
+        if not isinstance(render_pass.get("code"), str):
             raise ValueError('a pass has no "code"')
-        if (stem := _stem(each, by_stem)) in by_stem:
+        if (stem := _stem(render_pass, by_stem)) in by_stem:
             raise ValueError(f"a shader has two passes for {stem}")
-        by_stem[stem] = each
+        by_stem[stem] = render_pass
     if "Image" not in by_stem:
         raise ValueError("a shader has no image pass")
-    writers = {name: stem for stem, each in by_stem.items() for name in _output_ids(each)}
+    writers = {name: stem for stem, entry in by_stem.items() for name in _output_ids(entry)}
     tabs = []
-    for stem, each in by_stem.items():
-        tabs.append(tab := Tab(f"{stem}.glsl", each["code"], {}, {}, {}))
-        for given in _tables(each.get("inputs")):
+    for stem, render_pass in by_stem.items():
+        tabs.append(tab := Tab(f"{stem}.glsl", render_pass["code"], {}, {}, {}))
+        for given in _tables(render_pass.get("inputs")):
             if type(channel := given.get("channel")) is not int or channel not in range(4):
                 raise ValueError(f"an input of {stem} has no channel from 0 to 3")
             sampler, kind = f"iChannel{channel}", given.get("ctype") or given.get("type") or "input"
@@ -95,24 +95,27 @@ def _read_shader(shader: object) -> Export:
 
 
 def _stem(tab: Mapping[str, Any], taken: Mapping[str, object]) -> str:
-    """A buffer keeps its letter, which decides when it is drawn. Early exports name no types."""
+    """The stem of a tab's file. A buffer keeps its letter, which decides when it is drawn.
+
+    Early exports name no types.
+    """
     if (kind := str(tab.get("type") or "image")) in _STEM_BY_TYPE:
         return _STEM_BY_TYPE[kind]
     if kind != "buffer":
         raise ValueError(f"a pass has the unknown type {kind!r}")
     if named := re.fullmatch(r"Buf(?:fer)? ([A-D])", str(tab.get("name"))):
         return f"Buffer{named[1]}"
-    known = [_BUFFER_BY_ID[each] for each in _output_ids(tab) if each in _BUFFER_BY_ID]
-    return next((each for each in (*known, *_BUFFERS) if each not in taken), _BUFFERS[-1])
+    known = [_BUFFER_BY_ID[id] for id in _output_ids(tab) if id in _BUFFER_BY_ID]
+    return next((stem for stem in (*known, *_BUFFERS) if stem not in taken), _BUFFERS[-1])
 
 
 def _output_ids(tab: Mapping[str, Any]) -> list[str]:
     outputs = _tables(tab.get("outputs")) if tab.get("type") == "buffer" else []
-    return [str(each["id"]) for each in outputs if "id" in each]
+    return [str(output["id"]) for output in outputs if "id" in output]
 
 
 def _sampling(settings: Mapping[str, Any], usual: Sampling) -> dict[str, str]:
-    """The filter and wrap, where they are not those that the texture would get anyway."""
+    """The filter and the wrap, where they differ from the texture's defaults."""
     return {
         key: value
         for (key, default), known in zip(usual._asdict().items(), (FILTERS, WRAPS), strict=True)

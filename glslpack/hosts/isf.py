@@ -38,7 +38,7 @@ class IsfAdapter(Adapter):
         uniforms = "".join(_declarations(name, type) for name, type in types.items())
         host = replace(host, prefix=host.prefix + uniforms, header=header[0])
         passes = description.get("PASSES", ())
-        if len(passes) > 1 or any("TARGET" in each for each in passes):
+        if len(passes) > 1 or any("TARGET" in entry for entry in passes):
             return replace(host, cannot_draw="of ISF's shaders, only those of one pass are drawn")
         return replace(host, defaults=dict(_defaults(description)))
 
@@ -48,27 +48,27 @@ ADAPTER = IsfAdapter()
 
 def _variables(description: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     """The name and type of each uniform."""
-    for each in description.get("INPUTS", ()):
-        yield each["NAME"], _TYPES[each["TYPE"]]
+    for entry in description.get("INPUTS", ()):
+        yield entry["NAME"], _TYPES[entry["TYPE"]]
     # These are lists in the first version of ISF, and objects in the second.
     for key in ("IMPORTED", "PERSISTENT_BUFFERS"):
         images = description.get(key, ())
-        for each in images:
-            details = images[each] if isinstance(images, dict) else each
+        for entry in images:
+            details = images[entry] if isinstance(images, dict) else entry
             is_cube = isinstance(details, dict) and details.get("TYPE") == "cube"
-            name = each["NAME"] if isinstance(each, dict) else each
+            name = entry["NAME"] if isinstance(entry, dict) else entry
             yield name, "samplerCube" if is_cube else "sampler2D"
-    for each in description.get("PASSES", ()):
-        if "TARGET" in each:
-            yield each["TARGET"], "sampler2D"
+    for entry in description.get("PASSES", ()):
+        if "TARGET" in entry:
+            yield entry["TARGET"], "sampler2D"
 
 
 def _defaults(description: Mapping[str, Any]) -> Iterator[tuple[str, list[float]]]:
     """The numbers of each input that has a DEFAULT."""
-    for each in description.get("INPUTS", ()):
-        numbers = value if isinstance(value := each.get("DEFAULT"), list) else [value]
-        if numbers and all(isinstance(it, int | float) and abs(it) < 1e38 for it in numbers):
-            yield each["NAME"], [float(it) for it in numbers]
+    for entry in description.get("INPUTS", ()):
+        numbers = value if isinstance(value := entry.get("DEFAULT"), list) else [value]
+        if numbers and all(isinstance(n, int | float) and abs(n) < 1e38 for n in numbers):
+            yield entry["NAME"], [float(number) for number in numbers]
 
 
 def _declarations(name: str, type: str) -> str:
@@ -76,4 +76,4 @@ def _declarations(name: str, type: str) -> str:
     if type.startswith("sampler"):
         uniforms += [("vec4", f"_{name}_imgRect"), ("vec2", f"_{name}_imgSize")]
         uniforms += [("bool", f"_{name}_flip")]
-    return "".join(f"uniform {kind} {each};\n" for kind, each in uniforms)
+    return "".join(f"uniform {kind} {uniform};\n" for kind, uniform in uniforms)

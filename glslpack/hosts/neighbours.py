@@ -14,7 +14,7 @@ from glslpack.syntax.tokens import blank_comments, names_in
 
 
 class Neighbours:
-    """Answers questions about a project's other files. Answers are cached: make one a build."""
+    """Answers questions about a project's other files. It caches, so make a new one per build."""
 
     def __init__(self, resolver: IncludeResolver) -> None:
         self._resolver = resolver
@@ -44,45 +44,45 @@ class Neighbours:
         return self._users[key]
 
     def written_for(self, folder: str, api: str) -> str | None:
-        """A shader for this API, "vulkan" or "opengl", if most that show theirs are for it.
+        """A shader for `api` ("vulkan" or "opengl"), if most shaders with a known API are for it.
 
         The folder's own shaders decide, or else those in its parent and in the folders beside it.
         """
-        found, parent = self._by_api(folder, False), os.path.dirname(folder)
-        own = (self._resolver.root, *self._resolver.given_dirs)
-        if not found and any(is_within(parent, each) for each in own):
-            found = self._by_api(parent, True)
-        most = max(sorted(found, reverse=True), key=lambda each: len(found[each]), default=None)
-        return found[api][0] if most == api else None
+        by_api, parent = self._by_api(folder, False), os.path.dirname(folder)
+        roots = (self._resolver.root, *self._resolver.given_dirs)
+        if not by_api and any(is_within(parent, root) for root in roots):
+            by_api = self._by_api(parent, True)
+        most = max(sorted(by_api, reverse=True), key=lambda key: len(by_api[key]), default=None)
+        return by_api[api][0] if most == api else None
 
     def answer(self, question: Sequence[str]) -> str | None:
-        """Asks again what a build asked: the name of a method above, then its arguments."""
-        found: str | None = getattr(self, question[0])(*question[1:])
-        return found
+        """Answers a recorded question: the name of one of the methods above, then its arguments."""
+        path: str | None = getattr(self, question[0])(*question[1:])
+        return path
 
     def manifest(self, folder: str, patterns: Mapping[str, str], tried: list[str]) -> str | None:
         """The nearest manifest whose text matches the pattern for its name. Adds to `tried`.
 
         The search goes up to the root, and beyond that to the first manifest or repository.
         """
-        for each in ancestors(folder) if patterns else ():
-            is_last = os.path.exists(os.path.join(each, ".git"))
+        for ancestor in ancestors(folder) if patterns else ():
+            is_last = os.path.exists(os.path.join(ancestor, ".git"))
             for name, pattern in patterns.items():
-                tried.append(path := os.path.join(each, name))
+                tried.append(path := os.path.join(ancestor, name))
                 is_last |= os.path.isfile(path)
                 if os.path.isfile(path) and re.search(pattern, self._text(path)):
                     return path
-            if is_last and not is_within(os.path.dirname(each), self._resolver.root):
+            if is_last and not is_within(os.path.dirname(ancestor), self._resolver.root):
                 break
         return None
 
     def _by_api(self, folder: str, with_subfolders: bool) -> dict[str, list[str]]:
         if (folder, with_subfolders) not in self._apis:
-            found = self._apis[folder, with_subfolders] = {}
+            by_api = self._apis[folder, with_subfolders] = {}
             for _, paths in walk(folder, max_depth=int(with_subfolders)):
                 for path in paths:
                     if api := api_of_file(self._text(path)):
-                        found.setdefault(api, []).append(path)
+                        by_api.setdefault(api, []).append(path)
         return self._apis[folder, with_subfolders]
 
     def _uses(self, path: str, names: Sequence[str]) -> bool:

@@ -9,7 +9,7 @@ from glslpack.syntax.unit import TranslationUnit
 
 
 class PixiAdapter(Adapter):
-    """The data file describes an ES 1.00 program. One in ES 3.00 gets only the precision."""
+    """Adapts the data file, which describes ES 1.00. An ES 3.00 program gets only the precision."""
 
     def for_program(self, host: Host, program: Mapping[str, LinkedShader]) -> Host:
         deciding = program.get("frag") or next(iter(program.values()))

@@ -29,7 +29,7 @@ class EffectAdapter(ThreeAdapter):
             suffix = suffix.replace(argument, "")
         unit = whole()
         macros = set(unit.macros)
-        macros -= {each.subject for each, _ in shader.unit.directives}
+        macros -= {directive.subject for directive, _ in shader.unit.directives}
         renamed = [
             name
             for name, items in definers.items()

@@ -7,7 +7,7 @@ WRAPS = ("clamp", "repeat")
 
 
 class Sampling(NamedTuple):
-    """One of `FILTERS` and one of `WRAPS`. What is empty is left to the kind of texture."""
+    """One of `FILTERS` and one of `WRAPS`. An empty field takes the texture kind's default."""
 
     filter: str = ""
     wrap: str = ""

@@ -72,32 +72,32 @@ class Evidence(NamedTuple):
 
     stages: Sequence[StageName] = ()
     versions: Sequence[VersionText] = ()
-    """It states one of these; "" stands for none."""
+    """The shader states one of these versions; "" stands for none."""
     has: Sequence[str] = ()
     """All of these names are in the code."""
     lacks: Sequence[str] = ()
-    """None of these is."""
+    """None of these names is in the code."""
     uses: Sequence[str] = ()
-    """It uses one of these without declaring it."""
+    """The shader uses one of these names without declaring it."""
     declares: Sequence[str] = ()
-    """It declares one of these globals."""
+    """The shader declares one of these globals."""
     functions: Sequence[str] = ()
-    """It defines one of these."""
+    """The shader defines one of these functions."""
     lacks_functions: Sequence[str] = ()
-    """It defines none of these, or only under a macro that nothing defines."""
+    """The shader defines none of these functions, or only under a macro that nothing defines."""
     includes: Sequence[str] = ()
-    """It has an `#include <name>` that is no file, and that matches one of these globs."""
+    """The shader has an `#include <name>` that is not a file and matches one of these globs."""
     tests: Sequence[str] = ()
-    """It tests a macro that matches one of these globs."""
+    """The shader tests a macro that matches one of these globs."""
     lacks_precision: bool = False
-    """It has floats, and gives them no precision."""
+    """The shader has floats, and gives them no precision."""
     pattern: Pattern = ""
-    """Its text, with the comments, has this."""
+    """The shader's text, comments included, matches this regular expression."""
     pattern_means: str = "has the host's mark"
     needs_support: bool = False
-    """It counts only with one of the host's `sibling_names` or `manifests`."""
+    """The evidence counts only if one of the host's `sibling_names` or `manifests` matches too."""
     rules_out: bool = False
-    """It counts against the host: all its weaker evidence is void for the whole program."""
+    """The evidence counts against the host, and voids its weaker evidence for the whole program."""
     strength: int = 0
     """The strongest evidence in any stage decides."""
 
@@ -140,7 +140,7 @@ class TextError(Exception):
 
 
 class Adapter:
-    """The hooks for what a data file cannot say. Here each does what the data alone implies."""
+    """Hooks for what a data file cannot express. The defaults do only what the data implies."""
 
     def locate(self, host: "Host", importer: str, resolver: "IncludeResolver") -> "Host":
         """The host as it is installed for the file `importer`. Raises GlslpackError."""
@@ -157,7 +157,7 @@ class Adapter:
     def specialise(
         self, host: "Host", shader: LinkedShader, whole: Callable[[], "TranslationUnit"]
     ) -> "Host":
-        """The host as it treats one shader. `whole` gives that with the host's code so far."""
+        """The host as it treats one shader. `whole` gives the shader with the host code so far."""
         return host
 
     def chunk_names(self, host: "Host") -> Iterable[str]:
@@ -182,75 +182,78 @@ class Adapter:
 
 @dataclass(frozen=True, eq=False)
 class Host:
-    """What compiles a shader, as it treats one stage. What it adds is never written to a bundle."""
+    """A library or site that compiles shaders, as it treats one stage.
+
+    The code that a host adds is never written to a bundle.
+    """
 
     name: str = field(metadata=_INTERNAL)
     title: str
-    """What it makes of the shader, as in "p5.js filter"."""
+    """The kind of shader, as in "p5.js filter"."""
     product: str
     """The library or site, as in "p5.js"."""
     adapter: Adapter = field(default_factory=Adapter, metadata=_INTERNAL)
     """In a data file, the name of a module of this package that has an `ADAPTER`."""
 
-    # What supports weak evidence for it.
+    # What supports weak evidence for the host.
     sibling_names: Sequence[str] = ()
-    """Another shader in the folder uses one of these without declaring it."""
+    """Names that support the host if another shader in the folder uses one undeclared."""
     manifests: Mapping[str, Pattern] = field(default_factory=dict)
-    """A file of this name, in the folder or above it, has the pattern."""
+    """Patterns by file name. A match in or above the shader's folder supports the host."""
 
-    # What it writes around the shader.
+    # What the host writes around the shader.
     version: VersionText = ""
-    """The `#version` that it writes, in place of the shader's own."""
+    """The `#version` that the host writes, in place of the shader's own."""
     default_version: VersionText = ""
-    """The `#version` that it writes if the shader has none."""
+    """The `#version` that the host writes if the shader has none."""
     macros: Mapping[str, str | None] = field(default_factory=dict)
-    """The macros that it defines. None leaves one undefined."""
+    """The macros that the host defines. None leaves one undefined."""
     open_macros: Sequence[str] = ()
-    """The macros that it may define. An override of one is assumed, and not written."""
+    """The macros that the host may define. An override of one is assumed, and not written."""
     prefix: str = ""
     on_use: Mapping[str, str] = field(default_factory=dict)
-    """More of the prefix, each part taken only by a shader that uses the name undeclared."""
+    """More prefix code by name, added only if the shader uses that name undeclared."""
     stand_in: Mapping[str, str] = field(default_factory=dict)
-    """The same for what its package would supply, if that is missing. `main` is always taken."""
+    """Like `on_use`, but standing in for a missing package. The `main` entry is always added."""
     common_file: str = ""
-    """The name, without suffixes, of a file beside the shader that it puts after the prefix."""
+    """The name, without suffixes, of a file beside the shader that goes after the prefix."""
     suffix: str = ""
-    """What it writes below. The shader's macros do not reach it."""
+    """The code that the host writes below the shader. The shader's macros do not reach it."""
     suffixes: Mapping[str, str] = field(default_factory=dict)
-    """Another suffix for a shader that has this entry point, and none listed before it."""
+    """Replacements for `suffix`, by the first of `entry_points` that the shader defines."""
     stage_macro: str = ""
-    """The macro that it defines to pick this stage out of a file that holds several."""
+    """The macro that the host defines to pick this stage out of a file that holds several."""
     entry_points: Sequence[str] = ()
-    """The functions that it calls. A shader defines at least one."""
+    """The functions that the host calls. A shader defines at least one."""
     empty_shader: str = "void main() {}\n"
-    """The least code that it accepts."""
+    """The smallest shader that the host accepts."""
     includes: Mapping[str, str] = field(default_factory=dict)
-    """The text that it supplies for each `#include <name>`."""
+    """The text that the host supplies for each `#include <name>`."""
     owns_angle_includes: bool = False
-    """Whether every `#include <word>` is left to it. Its chunks may test any macro."""
+    """Whether every `#include <word>` is left to the host, whose chunks may test any macro."""
 
-    # What it looks for in the shader's text.
+    # What the host looks for in the shader's text.
     searched_texts: Sequence[str] = ()
-    """Texts that it looks for without regard to comments."""
+    """Texts that the host looks for, even inside comments."""
     searched_names: Sequence[str] = ()
     """Globs for the names that optimisation must keep."""
     keeps_global_names: bool = False
     """Whether optimisation may remove a global, but not rename it."""
     verbatim_pragmas: Sequence[str] = ()
-    """The two pragmas around code that it finds by its text."""
+    """The two pragmas around code that the host finds by its text."""
     replacements: Mapping[str, str] = field(default_factory=dict)
-    """Texts that it replaces before compiling."""
+    """Texts that the host replaces before compiling."""
     text_rules: Mapping[str, TextRule] = field(default_factory=dict)
     inputs: Mapping[str, str] = field(default_factory=dict)
-    """If it has its own vertex shader, the type of each of that one's outputs."""
+    """The type of each output of the host's own vertex shader, if it has one."""
 
-    # How it draws.
+    # How the host draws.
     cannot_draw: str = ""
-    """Why glslpack cannot draw its shaders; empty if it can."""
+    """Why glslpack cannot draw the host's shaders; empty if it can."""
     feeds: Mapping[str, FeedParts] = field(default_factory=dict)
-    """The uniforms that get their values from it, by name."""
+    """The uniforms that the host feeds, by name."""
     typed_feeds: Mapping[str, FeedParts] = field(default_factory=dict)
-    """The same by type and name, as in "float time"."""
+    """The uniforms that the host feeds, by type and name, as in "float time"."""
     defaults: Mapping[str, Sequence[float]] = field(default_factory=dict)
     """The starting values of uniforms that are the user's to set."""
     matrices: Mapping[Feed, Sequence[str]] = field(default_factory=dict)
@@ -258,9 +261,9 @@ class Host:
     attributes: Mapping[VertexData, Sequence[str]] = field(default_factory=dict)
     """The names under which a vertex shader gets each part of the mesh."""
     varyings: Mapping[VertexData, Sequence[str]] = field(default_factory=dict)
-    """The same for a lone fragment shader, beside `coordinates`."""
+    """The names under which a lone fragment shader gets each part, besides `coordinates`."""
     unit_quad: bool = False
-    """Whether its rectangle runs from 0 to 1, not from -1 to 1, in a world whose y points down."""
+    """Whether the host's rectangle runs from 0 to 1, not -1 to 1, in a world with y down."""
     buffer_macros: Mapping[str, str] = field(default_factory=dict)
     """With `u_buffer = "BUFFER_"`, `u_buffer0` reads the shader itself, compiled with BUFFER_0."""
     buffer_file: str = ""
@@ -274,7 +277,7 @@ class Host:
     coordinates: Sequence[str] = ()
     """The vec2 inputs that run from 0 to 1 across the canvas."""
     top_left_origin: bool = False
-    """Whether those inputs, and textures, have (0, 0) at the top left."""
+    """Whether `coordinates` and textures have (0, 0) at the top left."""
     repeats_textures: bool = False
     """Whether textures tile and have mipmaps; if not, their edges are clamped."""
     premultiplies: bool = False
@@ -286,20 +289,20 @@ class Host:
 
     # Filled in for one shader.
     reason: str = field(default="", metadata=_INTERNAL)
-    """Why it was taken to be the host; empty if the user named it."""
+    """Why this host was detected; empty if the user named it."""
     declared: str = field(default="", metadata=_INTERNAL)
     """What the project's own code puts after the prefix."""
     common: Source | None = field(default=None, metadata=_INTERNAL)
     header: str = field(default="", metadata=_INTERNAL)
-    """A comment that it reads, and that must stay at the top."""
+    """A comment that the host reads, and that must stay at the top."""
     missing_package: str = field(default="", metadata=_INTERNAL)
-    """The package that its code is read from, if that was not found."""
+    """The package that holds the host's code, if it was not found."""
     files: Sequence[str] = field(default=(), metadata=_INTERNAL)
-    """The files that were tried or read to learn its code."""
+    """The files that were tried or read to get the host's code."""
 
     @property
     def preamble(self) -> str:
-        """What it writes below the `#version` line: its macros, its prefix and the project's."""
+        """What the host writes below `#version`: its macros, its prefix and the project's code."""
         macros = self.macros.items()
         lines = [f"#define {name} {text}\n" for name, text in macros if text is not None]
         texts = (text.removesuffix("\n") + "\n" for text in (self.prefix, self.declared) if text)
@@ -307,7 +310,7 @@ class Host:
 
     @property
     def adds_code(self) -> bool:
-        """Whether it compiles anything but the bundle as it is."""
+        """Whether the host compiles anything other than the bundle as it is."""
         texts = (self.version, self.default_version, self.preamble, self.suffix, self.replacements)
         return any(texts) or self.has_chunks or self.common is not None
 
@@ -320,7 +323,7 @@ class Host:
         return name in self.includes or (self.owns_angle_includes and name.isidentifier())
 
     def injecting(self, declare: str, defines: Iterable[tuple[str, str]]) -> "Host":
-        """The host with what the project's own code adds. Its macros stay open."""
+        """The host with what the project's own code adds. The added macros stay open."""
         if not (macros := dict(defines)) and not declare:
             return self
         names = [name.partition("(")[0] for name in macros]

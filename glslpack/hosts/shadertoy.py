@@ -1,4 +1,4 @@
-"""On Shadertoy, a channel's type is chosen outside the code. Here its use has to tell."""
+"""Shadertoy, where a channel's type is chosen outside the code and so is inferred from its use."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -31,9 +31,9 @@ class ShadertoyAdapter(Adapter):
             return host
         unit = whole()
         parsed = ResolvedUnit(unit).parsed(unit.items).values()
-        functions = [own.nodes[0] for own in parsed if isinstance(own.nodes[0], tree.Function)]
+        functions = [item.nodes[0] for item in parsed if isinstance(item.nodes[0], tree.Function)]
         calls = (
-            (call, own.analysis) for own in parsed for call in tree.find(own.nodes[0], tree.Call)
+            (call, item.analysis) for item in parsed for call in tree.find(item.nodes[0], tree.Call)
         )
         uses = {use for call, analysis in calls for use in _uses(call, functions, analysis)}
         prefix = host.prefix
@@ -57,6 +57,6 @@ def _uses(
             coordinates = str(analysis.type_of(call.arguments[1]))
             yield argument.name, _SAMPLER_BY_LOOKUP.get((call.name, coordinates))
         # A call that some overload accepts with a sampler2D needs no other type.
-        for each in () if analysis.targets_of(call) else functions:
-            if each.name == call.name and len(each.parameters) == len(call.arguments):
-                yield argument.name, each.parameters[index].type.name
+        for function in () if analysis.targets_of(call) else functions:
+            if function.name == call.name and len(function.parameters) == len(call.arguments):
+                yield argument.name, function.parameters[index].type.name

@@ -64,11 +64,11 @@ def host_from_table(name: str, table: Table, stage: str, own: UserHosts = ()) ->
 
 @functools.lru_cache(maxsize=8)
 def all_evidence(own: UserHosts) -> list[tuple[str, Evidence]]:
-    """Every host's evidence, strongest first, and the user's before ours. It is not inherited."""
+    """Every host's evidence: the user's hosts first, then strongest first. It is not inherited."""
 
     def found() -> Iterator[tuple[str, Evidence]]:
         for name in (*dict(own), *HOSTS):
-            yield from ((name, Evidence(**each)) for each in _table(name, own).get("evidence", ()))
+            yield from ((name, Evidence(**keys)) for keys in _table(name, own).get("evidence", ()))
 
     return sorted(found(), key=lambda pair: (pair[0] in HOSTS, -pair[1].strength))
 
@@ -92,7 +92,7 @@ def _built_in(name: str) -> Table:
 
 
 def _settings(table: Table, stage: str, own: UserHosts) -> Table:
-    """A table over what it extends, and under what it says for the stage."""
+    """A table's settings for one stage: what it extends, then the table, then its stage layer."""
     base = _table(table.get("extends", DEFAULT_HOST), own)
     merged = {} if base is table else dict(_settings(base, stage, own))
     for layer in (table, table.get("stages", {}).get(stage, {})):

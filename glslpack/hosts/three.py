@@ -70,18 +70,19 @@ _MAX_TURNS = 64
 
 @dataclass(frozen=True)
 class ThreeAdapter(Adapter):
-    """Once the package is located, the last of `host.files` is its WebGLProgram.js.
+    """The adapter for three.js's materials.
 
-    A ShaderMaterial whose host has no `version` is one in WebGL 1.
+    Once the package is located, the last of `host.files` is its WebGLProgram.js.
+    A host with no `version` stands for a ShaderMaterial in WebGL 1.
     """
 
     base: str = ""
-    """The folder to which the names of its chunks are relative."""
+    """The folder to which the names of three.js's chunks are relative."""
     is_raw: bool = False
-    """Whether it stands for a RawShaderMaterial, which gets chunks but no prefix."""
+    """Whether the host is a RawShaderMaterial, which gets chunks but no prefix."""
 
     revision: int | None = None
-    """That of the installed package."""
+    """The revision of the installed package."""
 
     def locate(self, host: Host, importer: str, resolver: IncludeResolver) -> Host:
         adapter = replace(self, base=resolver.files.base)
@@ -89,7 +90,7 @@ class ThreeAdapter(Adapter):
         tried = []
         for folder in (
             *resolver.include_dirs,
-            *(os.path.join(each, "node_modules") for each in above),
+            *(os.path.join(ancestor, "node_modules") for ancestor in above),
         ):
             tried.append(path := os.path.join(folder, _PROGRAM))
             if os.path.isfile(path):
@@ -103,11 +104,11 @@ class ThreeAdapter(Adapter):
         return replace(host, adapter=adapter, missing_package=_PACKAGE, files=tuple(tried))
 
     def for_program(self, host: Host, program: Mapping[str, LinkedShader]) -> Host:
-        """In WebGL 1, if the package has that by default, or has it and the program asks for it."""
+        """Picks WebGL 1 if it is the package's default, or is offered and the program asks."""
         shaders = program.values()
-        if self.is_raw or not self.revision or any(each.stated_version for each in shaders):
+        if self.is_raw or not self.revision or any(shader.stated_version for shader in shaders):
             return host
-        asked = {line.subject for each in shaders for line, _ in each.unit.directives}
+        asked = {line.subject for shader in shaders for line, _ in shader.unit.directives}
         is_asked = self.revision <= _LAST_WITH_WEBGL1 and asked & webgl1_extensions()
         if host.version and (is_asked or self.revision < _FIRST_WEBGL2_BY_DEFAULT):
             return replace(host, version="", title=f"{host.title} in WebGL 1")
@@ -120,7 +121,7 @@ class ThreeAdapter(Adapter):
     def specialise(
         self, host: Host, shader: LinkedShader, whole: Callable[[], TranslationUnit]
     ) -> Host:
-        """With the prefix that a ShaderMaterial would write, given `host.macros`."""
+        """The host with the prefix that a ShaderMaterial would write, given `host.macros`."""
         script = read_source(host.files[-1], host.files[-1]).text
         is_webgl1 = not host.version
         body = "" if self.is_raw else _prefix_body(script, shader, is_webgl1)
@@ -145,7 +146,7 @@ class ThreeAdapter(Adapter):
         precisions = "".join(f"precision highp {type};\n" for type in types if not self.is_raw)
         # A shader that uses an extension's names is meant for a material that asks for it.
         names = shader.code_names
-        wanted = [key for key, own in _EXTENSIONS.items() if not names.isdisjoint(own)]
+        wanted = [key for key, provided in _EXTENSIONS.items() if not names.isdisjoint(provided)]
         if is_webgl1 and shader.stage == "frag":
             offered = sorted(webgl1_extensions())
             wanted = [key for key in offered if any(needs_extension(name, key) for name in names)]
@@ -210,11 +211,11 @@ def _prefix_body(script: str, shader: LinkedShader, is_webgl1: bool) -> str:
     # The first list is that of RawShaderMaterial. The third is for WebGL 2, and goes above.
     lists = lists[1:2] if is_webgl1 else lists[:0:-1]
     declarations = (item.declaration for item in shader.unit.items)
-    outputs = [each.text for each in declarations if "out" in each.names and not each.function]
+    outputs = [d.text for d in declarations if "out" in d.names and not d.function]
     # Outputs from location 1 on stand beside three's own.
     has_first_output = not all(map(_LATER_LOCATION.search, outputs))
     is_glsl3 = has_first_output and shader.code_names.isdisjoint(("gl_FragColor", "pc_fragColor"))
-    return "".join(_glsl_of(row, is_glsl3) for each in lists for row in each.split("\n"))
+    return "".join(_glsl_of(row, is_glsl3) for rows in lists for row in rows.split("\n"))
 
 
 def _glsl_of(row: str, is_glsl3: bool) -> str:
@@ -233,8 +234,8 @@ def _unrolled(
     text = "".join(piece.text for piece, _ in loop)
     match = _LOOP.fullmatch(text)
     # three.js has put numbers for names such as NUM_DIR_LIGHTS by then.
-    bounds = [host.macros.get(each) or each for each in match.group(1, 2)] if match else []
-    if not (match and all(each.isdigit() and len(each) < 9 for each in bounds)):
+    bounds = [host.macros.get(bound) or bound for bound in match.group(1, 2)] if match else []
+    if not (match and all(bound.isdigit() and len(bound) < 9 for bound in bounds)):
         yield from loop
         return
     pragma, origin = loop[0]

@@ -25,7 +25,7 @@ Origin = tuple[Inclusion, Span]
 
 
 class BundlePart(NamedTuple):
-    """A piece in a bundle. Its lines are those of `inclusion.source` from `piece.line` on."""
+    """A piece of source in a bundle. It starts at line `piece.line` of `inclusion.source`."""
 
     piece: OutlinePiece
     inclusion: Inclusion
@@ -36,7 +36,7 @@ class BundlePart(NamedTuple):
     is_generated: bool = False
     """Generated text has no lines of its own: all of it counts as `piece.line`."""
     origins: OffsetMap | None = None
-    """From the piece's text to the source's, unless the piece is whole lines of that, unchanged."""
+    """Maps the piece's text to the source's. None if the piece is whole, unchanged lines."""
     token_origins: Callable[[], Sequence[Origin]] | None = None
     """For minified text, which mixes files: finds the origin of each of its tokens."""
 
@@ -50,7 +50,7 @@ class BundlePart(NamedTuple):
         return self._replace(piece=piece, origins=OffsetMap([copied], self._origins()))
 
     def edited(self, edits: Iterable[tuple[int, int, str]]) -> "BundlePart":
-        """With each (start, end) of its text replaced. New text maps to the range it replaces."""
+        """A copy with each (start, end) range replaced. New text maps to the range it replaces."""
         old = self.piece
         text, segments = edit(old.text, edits)
         new: OutlinePiece = CodeLines(text, old.line)
@@ -109,11 +109,11 @@ class Bundle:
     lookups: Mapping[tuple[str, str], tuple[str, ...]] = field(default_factory=dict)
     """For each (include target, including file), the paths that were tried."""
     driver_macros: frozenset[str] = frozenset()
-    """The `GL_*` macros that `program` takes as defined."""
+    """The `GL_*` macros that `unit` takes as defined."""
     written_names: Mapping[str, str] = field(default_factory=dict)
     """For each name that was generated to keep modules apart, the name in the source."""
     has_host_precision: bool = False
-    """Whether a host states default precisions above it."""
+    """Whether a host states default precisions above the bundle."""
 
     @cached_property
     def text(self) -> str:
@@ -159,7 +159,7 @@ class Bundle:
         """Whether any code declares the name, even code that is inactive or broken."""
         pieces = (part.piece for part in self.parts if name in part.piece.names)
         return any(
-            isinstance(each, CodeLines) and name in declared_names(each.plain) for each in pieces
+            isinstance(piece, CodeLines) and name in declared_names(piece.plain) for piece in pieces
         )
 
     def origin(self, line: int) -> tuple[Inclusion, int]:
@@ -213,7 +213,7 @@ class Bundle:
         return part, part.piece.offset(position[0] - first_line + 1, position[1])
 
     def edited(self, edits: Mapping[int, Iterable[tuple[int, int, str]]]) -> "Bundle":
-        """With ranges replaced in some of its parts, which are given by index."""
+        """A copy with ranges replaced in some of its parts, which are given by index."""
         parts = (part.edited(edits[i]) if i in edits else part for i, part in enumerate(self.parts))
         return self.with_parts(parts) if edits else self
 

@@ -37,7 +37,7 @@ def _line(part: BundlePart, offset: int) -> int:
 
 
 def settable_names(bundle: Bundle) -> frozenset[str]:
-    """The names for which an override is no mistake, counting branches that are now off."""
+    """The names that an override may set, including those in inactive branches."""
     names = {declared.name for _, _, declared in declarators(bundle)}
     names.update(
         name for name, items in bundle.unit.definers.items() if items[0].declaration.is_constant
@@ -54,9 +54,9 @@ def can_be_macro(name: str) -> bool:
 
 
 def list_constants(bundle: Bundle) -> list[Constant]:
-    """Each name once, in bundle order, as it stands when the host injects nothing."""
+    """The constants and macros, once each, in bundle order, when the host injects nothing."""
     unit, types, written = bundle.unit, GlobalTypes(bundle.unit), bundle.written_names
-    found: list[tuple[int, Constant]] = []
+    constants: list[tuple[int, Constant]] = []
     for index, part, declared in declarators(bundle):
         source, start, end = part.inclusion.source, declared.value_start, declared.end
         line = _line(part, declared.name_start)
@@ -67,7 +67,7 @@ def list_constants(bundle: Bundle) -> list[Constant]:
             comment = _comment(source.lines, line)
             name, type = written.get(declared.name, declared.name), str(declared.type(types.expand))
             constant = Constant(name, "const", type, value, source.name, line, comment)
-            found.append((bundle_line, constant))
+            constants.append((bundle_line, constant))
     for macro, _, bundle_line, _ in itertools.chain(*unit.macros.values()):
         if (body := macro.text) and macro.parameters is None:
             inclusion, line = bundle.origin(bundle_line)
@@ -75,9 +75,9 @@ def list_constants(bundle: Bundle) -> list[Constant]:
             type_name, comment = value_type and str(value_type), _comment(source.lines, line)
             name = written.get(macro.name, macro.name)
             constant = Constant(name, "macro", type_name, body, source.name, line, comment)
-            found.append((bundle_line, constant))
+            constants.append((bundle_line, constant))
     first: dict[str, Constant] = {}
-    for _, constant in sorted(found, key=lambda pair: pair[0]):
+    for _, constant in sorted(constants, key=lambda pair: pair[0]):
         first.setdefault(constant.name, constant)
     return list(first.values())
 
@@ -94,7 +94,7 @@ def override_constants(
     bundle: Bundle, overrides: Iterable[Override]
 ) -> tuple[Bundle, list[AppliedOverride], list[Diagnostic]]:
     """Put new initialisers in every branch that may be taken. What cannot be set is an error."""
-    by_name = {each.name: each for each in overrides}
+    by_name = {given.name: given for given in overrides}
     edits: dict[int, list[tuple[int, int, str]]] = {}
     applied, diagnostics = [], []
     reached: set[tuple[str, int]] = set()
@@ -119,7 +119,7 @@ def override_constants(
         value += "\n" * part.piece.text.count("\n", start, end)
         edits.setdefault(index, []).append((start, end, value))
         applied.append(AppliedOverride(override, part.span((declared.start, end + 1))))
-    valued = [name for name, each in by_name.items() if each.value is not None]
+    valued = [name for name, given in by_name.items() if given.value is not None]
     diagnostics += _out_of_reach(bundle, valued, reached)
     return bundle.edited(edits), applied, diagnostics
 
@@ -132,14 +132,14 @@ def _initialiser(override: Override, declared: ConstantSite, types: GlobalTypes)
 
 
 def _is_macro_too(bundle: Bundle, name: str) -> bool:
-    tests = (each for each, _ in bundle.directives(*CONDITIONALS))
-    return any(name in each.names for each in tests) or any(
-        each.subject == name for each, _ in bundle.directives("define")
+    tests = (test for test, _ in bundle.directives(*CONDITIONALS))
+    return any(name in test.names for test in tests) or any(
+        define.subject == name for define, _ in bundle.directives("define")
     )
 
 
 def _bundle_line(bundle: Bundle, index: int, declared: ConstantSite) -> int:
-    """The line of its name as the preprocessor counts, with continued lines joined."""
+    """The bundle line of a constant's name, counted with continued lines joined."""
     text = join_continued_lines(bundle.parts[index].piece.masked[: declared.name_start + 1])
     return bundle.first_lines[index] + text.rstrip("\n").count("\n")
 
@@ -147,8 +147,8 @@ def _bundle_line(bundle: Bundle, index: int, declared: ConstantSite) -> int:
 def _parses(bundle: Bundle, name: str, line: int) -> bool:
     """Whether the declaration of `name` on a line is GLSL once its macros are expanded."""
     items = with_all_branches(bundle).unit.definers.get(name, ())
-    own = (each for each in items if each.first_line <= line <= each.last_line)
-    return any(try_parse(each.declaration.text) for each in own)
+    on_line = (item for item in items if item.first_line <= line <= item.last_line)
+    return any(try_parse(item.declaration.text) for item in on_line)
 
 
 def _out_of_reach(
@@ -159,7 +159,7 @@ def _out_of_reach(
     has_branches = held and any(bundle.directives(*CONDITIONALS))
     units = [bundle.unit, with_all_branches(bundle).unit] if has_branches else [bundle.unit]
     for name in held:
-        lines = [line for each, line in reached if each == name]
+        lines = [line for other, line in reached if other == name]
         items = (item for unit in units for item in unit.definers.get(name, ()))
         missed = [
             item
@@ -168,8 +168,8 @@ def _out_of_reach(
             and not any(item.first_line <= line <= item.last_line for line in lines)
         ]
         # A declaration that is broken as it stands is the validator's to report.
-        own = bundle.unit.definers.get(name, ())
-        if missed and all(try_parse(item.declaration.text) for item in own):
+        definers = bundle.unit.definers.get(name, ())
+        if missed and all(try_parse(item.declaration.text) for item in definers):
             message = f"cannot set {name}: a directive or a macro is part of its declaration"
             help = f"write it whole, as in const TYPE {name} = VALUE; in each branch"
             line = missed[0].first_line

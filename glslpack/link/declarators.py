@@ -19,17 +19,17 @@ class ConstantSite(NamedTuple):
 
     name: str
     type_text: str
-    """Its qualifiers and type as they are written, and then all its sizes."""
+    """The qualifiers and type as they are written, followed by all the array sizes."""
     name_start: int
     value_start: int
     end: int
     start: int
     """Where the text that concerns this name alone starts."""
     stray: int | None
-    """Where the initialiser ends if it runs into something that, but for macros, cannot go on."""
+    """Where the initialiser ends if two operands meet in it, which only a macro makes valid."""
 
     def type(self, expand: Callable[[str], str]) -> Type:
-        """Its type, given a way to expand macros."""
+        """The constant's type, given a way to expand macros."""
         head, *sizes = expand(self.type_text).split("[")
         name = ["", *NAME.findall(head)][-1]
         lengths = tuple(integer_value(size.partition("]")[0].strip()) for size in sizes)
@@ -37,27 +37,27 @@ class ConstantSite(NamedTuple):
 
 
 def declarators(bundle: Bundle) -> Iterator[tuple[int, BundlePart, ConstantSite]]:
-    """Those that no directive interrupts, in any branch, each with its part and index."""
+    """The constants of any branch that no directive interrupts, each with its part and index."""
     for index, part in enumerate(bundle.parts):
         if isinstance(part.piece, CodeLines):
-            yield from ((index, part, each) for each in _declarators_in(part.piece, part.depth))
+            yield from ((index, part, site) for site in _declarators_in(part.piece, part.depth))
 
 
 @memo(maxsize=1024)
 def _declarators_in(code: CodeLines, depth: int) -> tuple[ConstantSite, ...]:
-    """`depth` is how many brackets are open where the piece starts."""
+    """The constants in a piece of code. `depth` is how many brackets are open where it starts."""
     if "const" not in code.names:
         return ()
     text = code.masked.replace("\\\n", " \n")
     first = _first_top_level(text, depth)
     text = " " * first + text[first:]
     tokens = [token for token in declarations_in(text) if token.scope == "global"]
-    found = filter(
+    sites = filter(
         None, (_declarator(token, text) for token in tokens if token.declares == "variable")
     )
     # An initialiser that reaches the end of the piece goes on after a directive.
     last = len(text.rstrip())
-    return tuple(own for own in found if own.end < last or own.stray is not None)
+    return tuple(site for site in sites if site.end < last or site.stray is not None)
 
 
 def _first_top_level(text: str, depth: int) -> int:
@@ -80,7 +80,7 @@ def _outside_brackets(text: str, start: int, end: int) -> Iterator[re.Match[str]
 
 
 def _declarator(name: NameToken, text: str) -> ConstantSite | None:
-    """Nothing is parsed: with macros in it, a declaration need not be GLSL yet."""
+    """The site of one constant, found without parsing: with macros, it may not be GLSL yet."""
     specifiers = text[slice(*name.specifiers)]
     if TOKEN.findall(specifiers)[:1] != ["const"] or "{" in specifiers:
         return None
@@ -90,16 +90,16 @@ def _declarator(name: NameToken, text: str) -> ConstantSite | None:
         if token[0] in (",", ";", "const")
     )
     mark = next(marks, None)
-    own = text[name.extent[1] : mark.start() if mark else None].rstrip()
-    own_sizes, _, value = (part.strip() for part in own.partition("="))
-    if not value or own_sizes[:1] not in ("", "["):
+    tail = text[name.extent[1] : mark.start() if mark else None].rstrip()
+    name_sizes, _, value = (part.strip() for part in tail.partition("="))
+    if not value or name_sizes[:1] not in ("", "["):
         return None
     words, bracket, sizes = specifiers.partition("[")
-    end, stray = name.extent[1] + len(own), _stray(value)
+    end, stray = name.extent[1] + len(tail), _stray(value)
     is_alone = name.specifiers[1] == name.start and not (mark and mark[0] == ",")
     return ConstantSite(
         name.name,
-        words + own_sizes + bracket + sizes,
+        words + name_sizes + bracket + sizes,
         name.start,
         end - len(value),
         end,

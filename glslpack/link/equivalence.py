@@ -32,13 +32,13 @@ def _contents(bundle: Bundle) -> Counter[object]:
         if directive.name in ("define", "undef"):
             definitions[directive.subject] = (*definitions.get(directive.subject, ()), directive)
         elif directive.name in CONDITIONALS:
-            seen = (each.text for name in directive.names for each in definitions.get(name, ()))
+            seen = (d.text for name in directive.names for d in definitions.get(name, ()))
             contents[directive, frozenset(seen)] = 1
     return contents
 
 
 def _keeps_precisions(first: Bundle, second: Bundle) -> bool:
-    """A type that had no default precision may gain one, unless the host gave it that."""
+    """Whether default precisions are kept. A type may gain one, unless the host states them."""
     old, new = dict(_precisions(first.unit)), dict(_precisions(second.unit))
     keeps = operator.eq if first.has_host_precision else operator.le
     return all(keeps(old[text], new[text]) for text in old.keys() & new.keys())
@@ -48,7 +48,7 @@ def _keeps_overloads(first: Bundle, second: Bundle) -> bool:
     before, after = first.unit, second.unit
     # Only a declaration that now sees other overloads is parsed.
     seen = dict(_visible_overloads(after))
-    moved = {text for text, own in _visible_overloads(before) if own != seen.get(text, own)}
+    moved = {text for text, old in _visible_overloads(before) if old != seen.get(text, old)}
     calls = dict(_calls(after, moved))
     return all(calls.get(call) == target for call, target in _calls(before, moved) if target)
 
@@ -73,10 +73,10 @@ def _visible_overloads(unit: TranslationUnit) -> Iterator[tuple[str, Set[str]]]:
     """Each declaration, with the headers above it of the functions that it names."""
     headers: dict[str, set[str]] = {}
     for item in unit.items:
-        own = item.declaration
-        yield _text(item), {each for name in own.names & headers.keys() for each in headers[name]}
-        if own.function:
-            headers.setdefault(own.function, set()).add(own.header.strip())
+        declaration = item.declaration
+        yield _text(item), {h for name in declaration.names & headers.keys() for h in headers[name]}
+        if declaration.function:
+            headers.setdefault(declaration.function, set()).add(declaration.header.strip())
 
 
 def _calls(unit: TranslationUnit, texts: Set[str]) -> Iterator[tuple[object, object]]:
@@ -85,5 +85,5 @@ def _calls(unit: TranslationUnit, texts: Set[str]) -> Iterator[tuple[object, obj
     for item, resolved in parsed.items():
         for number, call in enumerate(tree.find(resolved.nodes[0], tree.Call)):
             targets = resolved.analysis.targets_of(call)
-            signatures = {tuple(str(p.type) for p in each.parameters) for each in targets}
+            signatures = {tuple(str(p.type) for p in target.parameters) for target in targets}
             yield (_text(item), number), signatures or version_has_function(unit.version, call.name)

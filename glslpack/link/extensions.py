@@ -21,15 +21,15 @@ def hoist_extensions(bundle: Bundle) -> Bundle:
     if not any(part.depth == 0 for _, part in bundle.directives("extension")):
         return bundle
     first_code, anchor = _start_of_code(bundle)
-    steps = [step for step in _pruned_directives(bundle) if step.index >= anchor]
+    directives = [kept for kept in _pruned_directives(bundle) if kept.index >= anchor]
     moved = [
-        step
-        for step in steps
-        if step.directive.name == "extension" and bundle.parts[step.index].depth == 0
+        late
+        for late in directives
+        if late.directive.name == "extension" and bundle.parts[late.index].depth == 0
     ]
     if not moved or moved[-1].index < first_code:
         return bundle
-    copied, shadowed = _with_dependencies(moved, steps[: steps.index(moved[-1])])
+    copied, shadowed = _with_dependencies(moved, directives[: directives.index(moved[-1])])
 
     # Macros that the conditions rely on are defined early under other names, so that the
     # original definitions still find the state that they expect.
@@ -41,21 +41,21 @@ def hoist_extensions(bundle: Bundle) -> Bundle:
         prelude += generated(
             f"#ifdef {name}\n#define {shadow(name)} {name}\n#endif\n", bundle.entry
         )
-    for step in copied:
-        part, directive = bundle.parts[step.index], step.directive
+    for live in copied:
+        part, directive = bundle.parts[live.index], live.directive
         if directive.name == "extension":
             prelude.append(part)
         else:
             argument = NAME.sub(lambda name: shadow(name[0]), directive.argument)
             text = f"#{directive.name} {argument}".rstrip() + "\n"
             if directive.name == "define":
-                # A host may have defined the same, which the copy above has taken over.
+                # A host may have defined this macro too, and the copy above has then taken it over.
                 text = f"#undef {shadow(directive.subject)}\n{text}"
             prelude += generated(text, part.inclusion, directive.line)
     parts = list(bundle.parts)
-    for step in moved:
-        blank = CodeLines("\n" * step.directive.text.count("\n"), step.directive.line)
-        parts[step.index] = parts[step.index]._replace(piece=blank)
+    for live in moved:
+        blank = CodeLines("\n" * live.directive.text.count("\n"), live.directive.line)
+        parts[live.index] = parts[live.index]._replace(piece=blank)
     return bundle.with_parts([*parts[:anchor], *prelude, *parts[anchor:]])
 
 
@@ -76,37 +76,40 @@ def _start_of_code(bundle: Bundle) -> tuple[int, int]:
 
 def _pruned_directives(bundle: Bundle) -> list[_LiveDirective]:
     preprocessor = open_world(bundle.closed_macros, bundle.stated_version)
-    steps: list[_LiveDirective] = []
+    directives: list[_LiveDirective] = []
     around: list[list[_LiveDirective]] = []
-    residues = (each.residue for each in preprocessor.run(part.piece for part in bundle.parts))
+    residues = (result.residue for result in preprocessor.run(part.piece for part in bundle.parts))
     for index, left in enumerate(residues):
         if not isinstance(left, Directive):
             continue
-        steps.append(step := _LiveDirective(index, left, around))
+        directives.append(live := _LiveDirective(index, left, around))
         if left.name in OPENERS:
-            around = [*around, [step]]
+            around = [*around, [live]]
         elif left.name in BRANCHES or left.name == "endif":
-            around[-1].append(step)
+            around[-1].append(live)
             around = around[:-1] if left.name == "endif" else around
-    return steps
+    return directives
 
 
 def _with_dependencies(
     moved: list[_LiveDirective], earlier: list[_LiveDirective]
 ) -> tuple[list[_LiveDirective], set[str]]:
-    """The steps, their conditionals and the definitions that those read; and the names defined."""
+    """The directives to copy, and the names of the macros defined among them.
+
+    They are the moved ones, their conditionals, and the definitions that those read.
+    """
     copied: dict[int, _LiveDirective] = {}
     shadowed: set[str] = set()
     pending = list(moved)
     while pending:
-        step = pending.pop()
-        if step.index in copied:
+        live = pending.pop()
+        if live.index in copied:
             continue
-        copied[step.index] = step
-        pending += [test for conditional in step.around for test in conditional]
+        copied[live.index] = live
+        pending += [test for conditional in live.around for test in conditional]
         for other in earlier:
             name, subject = other.directive.name, other.directive.subject
-            if name in ("define", "undef") and subject in step.directive.names:
+            if name in ("define", "undef") and subject in live.directive.names:
                 shadowed.add(subject)
                 pending.append(other)
     return [copied[index] for index in sorted(copied)], shadowed

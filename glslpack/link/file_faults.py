@@ -9,7 +9,7 @@ from glslpack.syntax.tokens import COMMENT, names_in
 
 
 def faults_of_file(at: Inclusion) -> list[Diagnostic]:
-    """A comment that is not UTF-8, or that is never closed."""
+    """The faults of one file: a comment that is not UTF-8, or that is never closed."""
     source, faults = at.source, []
     if line := source.undecoded_line:
         message = "a comment is not UTF-8, and its text is lost in the bundle"
@@ -30,7 +30,7 @@ def faults_of_file(at: Inclusion) -> list[Diagnostic]:
 def faults_of_late_version(
     line: Directive, at: Inclusion, first: BundlePart | None
 ) -> list[Diagnostic]:
-    """An error for a `#version` after code or after the `first`, unless it says the same."""
+    """An error for a `#version` after code or after `first`, unless it only repeats the version."""
     stated, related = "100", []
     if first and isinstance(first.piece, Directive):
         stated = first.piece.argument

@@ -32,7 +32,7 @@ def missing_host_chunks(bundle: Bundle, host: Host) -> Iterator[Diagnostic]:
 
 
 def dropped_version(bundle: Bundle, host: Host) -> Iterator[Diagnostic]:
-    """A warning for a `#version` line that gives way to another of the host's."""
+    """A warning for a `#version` line that the host replaces with a different one."""
     stated = bundle.stated_version
     if stated and host.version and stated != parse_version(host.version):
         message = f"#version {stated} is left out: {host.product} writes #version {host.version}"
@@ -59,12 +59,12 @@ def missing_inputs(bundle: Bundle, host: Host) -> Iterator[Diagnostic]:
 
     functions = [item.declaration for item in bundle.unit.items if item.declaration.function]
     supplied = ", ".join(f"{type} {name}" for name, type in host.inputs.items())
-    for each in read_interface(bundle.unit).inputs:
-        is_needed = each.name in host.inputs or any(each.name in f.names for f in functions)
-        if is_needed and host.inputs.get(each.name) != each.type_text:
-            message = f"a {host.title} has no input '{each.type_text} {each.name}'"
+    for given in read_interface(bundle.unit).inputs:
+        is_needed = given.name in host.inputs or any(given.name in f.names for f in functions)
+        if is_needed and host.inputs.get(given.name) != given.type_text:
+            message = f"a {host.title} has no input '{given.type_text} {given.name}'"
             help = f"its vertex shader writes {supplied}"
-            yield bundle.diagnostic(each.line, Code.LINK, message, help=help, symbol=each.name)
+            yield bundle.diagnostic(given.line, Code.LINK, message, help=help, symbol=given.name)
 
 
 def diagnostic_in_text(
@@ -83,7 +83,7 @@ def diagnostic_in_text(
 def with_config_help(diagnostic: Diagnostic, host: Host, path: str) -> Diagnostic:
     """For a name or a precision that a shader lacks, shows how to say who supplies it.
 
-    `path` is the entry's, from the config's folder.
+    `path` is the entry's path, relative to the config's folder.
     """
     if diagnostic.code == Code.NO_PRECISION and host.name == DEFAULT_HOST:
         note = "if a library supplies the precision, name it with --host, or `host` in the config"

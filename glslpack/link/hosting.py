@@ -31,12 +31,12 @@ def fit_to_host(bundle: Bundle, host: Host) -> Bundle:
 def specialised(host: Host, bundle: Bundle, assumed: Iterable[Override]) -> Host:
     """The host as it treats this bundle, with the `assumed` values for its own macros."""
     if host.missing_package:
-        # Whoever names the host is told to install its package.
+        # A user who named the host is told to install its package.
         if not (host.reason and host.adapter.can_do_without_package(host, bundle)):
             return host
         prefix = _used_parts(host.stand_in, bundle) + host.prefix
         host = replace(host, missing_package="", adapter=Adapter(), prefix=prefix)
-    if macros := {each.name: each.value for each in assumed}:
+    if macros := {override.name: override.value for override in assumed}:
         host = replace(host, macros={**host.macros, **macros})
     if used := _used_parts(host.on_use, bundle):
         host = replace(host, prefix=f"{host.prefix}\n{used}")
@@ -62,8 +62,8 @@ def host_names(bundle: Bundle, host: Host) -> frozenset[str]:
     """The names that the host's own code may declare or use."""
     parts: Iterable[BundlePart] = bundle.parts
     if not host.missing_package:
-        own = {part.piece for part in parts}
-        parts = (part for part in _surrounded(bundle, host) if part.piece not in own)
+        pieces = {part.piece for part in parts}
+        parts = (part for part in _surrounded(bundle, host) if part.piece not in pieces)
     return frozenset(host.open_macros).union(*(part.piece.names for part in parts))
 
 
@@ -71,7 +71,7 @@ def searched_names(bundle: Bundle, host: Host) -> frozenset[str]:
     """The names in the bundle that the host looks for."""
     names = (name for part in bundle.parts if host.searched_names for name in part.piece.names)
     return frozenset(
-        name for name in set(names) if any(fnmatchcase(name, each) for each in host.searched_names)
+        name for name in set(names) if any(fnmatchcase(name, glob) for glob in host.searched_names)
     )
 
 
@@ -81,7 +81,7 @@ def host_files(bundle: Bundle, host: Host) -> tuple[str, ...]:
         return tuple(host.files)
     includes = {part.inclusion.via for part in _surrounded(bundle, host)}
     includes.update(include for include, _ in bundle.directives("include"))
-    names = (include_target(each) for each in includes if each and each.argument[0] == "<")
+    names = (include_target(line) for line in includes if line and line.argument[0] == "<")
     paths = (host.adapter.chunk_file(host, name) for name in names if name)
     return (*host.files, *sorted(filter(None, paths)))
 
@@ -113,14 +113,14 @@ def _replaced(bundle: Bundle, host: Host) -> Bundle:
     ):
         for match in re.finditer(re.escape(old), part.piece.text) if old else ():
             edits.setdefault(index, []).append((*match.span(), new))
-    return bundle.edited({index: sorted(each) for index, each in edits.items()})
+    return bundle.edited({index: sorted(ranges) for index, ranges in edits.items()})
 
 
 def _surrounded(bundle: Bundle, host: Host) -> Iterable[BundlePart]:
     """The bundle between the host's preamble and suffix, with the host's chunks in place."""
-    own = list(bundle.parts)
+    body = list(bundle.parts)
     if bundle.stated_version and not host.version:
-        above = [own.pop(0)]
+        above = [body.pop(0)]
     else:
         version = host.version or host.default_version
         above = generated(f"#version {version}\n" if version else "", bundle.entry)
@@ -130,8 +130,8 @@ def _surrounded(bundle: Bundle, host: Host) -> Iterable[BundlePart]:
     else:
         above += generated(host.preamble, bundle.entry)
     if host.common:
-        own[:0] = _parts_of(Inclusion(host.common))
-    parts = [*above, *own, *_suffix(bundle, own, host)]
+        body[:0] = _parts_of(Inclusion(host.common))
+    parts = [*above, *body, *_suffix(bundle, body, host)]
     return _resolved(parts, host, _MAX_CHUNK_DEPTH) if host.has_chunks else parts
 
 

@@ -57,7 +57,7 @@ class _Branching:
 class IncludeExpander:
     """Expands the includes of one entry, once.
 
-    `needs` holds, for an include, those of its run that must come before it.
+    For each include, `needs` holds the adjacent includes that must come before it.
     """
 
     def __init__(
@@ -245,8 +245,8 @@ class IncludeExpander:
         if not (source := self._find(piece, at)):
             return None
         inclusion = Inclusion(source, at, piece)
-        cycle = [each.source for each in inclusion.ancestry()]
-        if source.path in [each.path for each in cycle[1:]]:
+        cycle = [ancestor.source for ancestor in inclusion.ancestry()]
+        if source.path in [file.path for file in cycle[1:]]:
             return self._report_cycle(cycle, piece, at, bool(pragma and pragma.alias))
         if pragma:
             self.modules.enter(pragma, inclusion, at, bool(self._path))
@@ -257,7 +257,7 @@ class IncludeExpander:
         return self.modules.check_export(inclusion, piece, at)
 
     def _pass_through(self, name: str, piece: Directive, at: Inclusion) -> None:
-        """Leave an include to the host, in the one spelling that it knows."""
+        """Leave an include to the host, in the one spelling that the host knows."""
         if self._preprocessor.live and (self._depth or self._is_new_here(f"<{name}>")):
             start, end = piece.extent_of(name)
             edits = [(0, start, "#include <"), (start, end, name), (end, len(piece.text), ">\n")]
@@ -312,8 +312,8 @@ class IncludeExpander:
     def _report_cycle(
         self, chain: list[Source], piece: Directive, at: Inclusion, is_required: bool
     ) -> None:
-        end = [each.path for each in chain].index(chain[0].path, 1)
-        cycle = " -> ".join(each.name for each in chain[end::-1])
+        end = [source.path for source in chain].index(chain[0].path, 1)
+        cycle = " -> ".join(source.name for source in chain[end::-1])
         if is_required:
             help = "move what both need to a third module"
             return self._report(at, piece, Code.GLSLIFY, f"require cycle: {cycle}", help=help)

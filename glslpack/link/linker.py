@@ -43,7 +43,7 @@ class _Pasting(NamedTuple):
 
     bundle: Bundle
     as_written: Bundle
-    """The same before the names of modules were made unique."""
+    """The bundle before the names in modules were made unique."""
     expander: IncludeExpander
 
 
@@ -56,7 +56,7 @@ def link(
     *,
     has_host_precision: bool = False,
 ) -> Linked:
-    """Make an entry's bundle. An `#include <name>` that `is_hosts_chunk` is left in it."""
+    """Make an entry's bundle. An `#include <name>` is left in it if `is_hosts_chunk(name)`."""
     needs: _Needs = {}
     injected: list[str] = []
     types: GlobalTypes | None = None
@@ -95,16 +95,16 @@ def link(
     if applied:
         bundle = with_module_names(overridden, expander.modules)[0]
     applied += expander.macros.applied
-    applied += [AppliedOverride(each) for each in overrides if each.name in injected_names]
+    applied += [AppliedOverride(o) for o in overrides if o.name in injected_names]
     if not has_errors(diagnostics):
         bundle = _keep_line_numbers(hoist_extensions(bundle))
     return Linked(bundle, diagnostics + refusals, settable, tuple(applied))
 
 
 def _lacks_glslify_macro(bundle: Bundle, overrides: Sequence[Override]) -> bool:
-    """Whether the shader has a use for that macro, and nothing else has the say on it."""
-    is_set = any(each.subject == MACRO for each, _ in bundle.directives("define"))
-    is_set |= any(each.name == MACRO for each in overrides)
+    """Whether the shader mentions `GLSLIFY`, and neither a `#define` nor an override sets it."""
+    is_set = any(define.subject == MACRO for define, _ in bundle.directives("define"))
+    is_set |= any(override.name == MACRO for override in overrides)
     return not is_set and any(MACRO in part.piece.names for part in bundle.parts)
 
 
@@ -129,11 +129,11 @@ def _with_branches_in_order(
 
 def _learn_needs(bundle: Bundle, needs: _Needs) -> bool:
     """Add the bundle's unmet needs to `needs`, and say whether any is new."""
-    is_news = False
+    has_new = False
     for user, definer in unmet_needs(bundle):
-        is_news |= definer not in needs.setdefault(user, set())
+        has_new |= definer not in needs.setdefault(user, set())
         needs[user].add(definer)
-    return is_news
+    return has_new
 
 
 def _keep_line_numbers(bundle: Bundle) -> Bundle:

@@ -34,12 +34,12 @@ class MacroOverrides:
     ) -> None:
         """`injected` holds the arguments of the `#define` lines that go after `#version`.
 
-        `types` are those of an earlier expansion.
+        `types` are the global types from an earlier expansion.
         """
         self._types = types
         self.needs_types = False
         """Whether a value, or the body that it replaced, has names whose types matter."""
-        self._by_name = {each.name: each for each in overrides}
+        self._by_name = {override.name: override for override in overrides}
         self._injected = injected
         self.closed = frozenset(self._by_name)
         self.found: set[str] = set()
@@ -60,8 +60,8 @@ class MacroOverrides:
             return part
         self.found.add(override.name)
         if override.value is None:
-            # Under "#ifndef NAME" it is the default that -U asks for.
-            tests = (test for each in state.conditionals for test in each.tests)
+            # Under "#ifndef NAME", the `#define` is the default that -U asks for, so it stays.
+            tests = (test for conditional in state.conditionals for test in conditional.tests)
             return part if any(override.name in test.names for test in tests) else None
         parameters, body = _split_definition(define)
         parameters = override.parameters or parameters
@@ -101,7 +101,7 @@ def macros_to_inject(bundle: Bundle, overrides: Sequence[Override]) -> list[str]
     """Definitions for the names that the shader tests or uses, but does not get from its source."""
     # Conditions go first: they can bring in chunks that declare the other names.
     tested = {name for test, _ in bundle.directives(*CONDITIONALS) for name in test.names}
-    first = [each for each in overrides if each.name in tested]
+    first = [override for override in overrides if override.name in tested]
     return _definitions(bundle, first) or _definitions(bundle, overrides)
 
 
@@ -119,7 +119,7 @@ def _definitions(bundle: Bundle, overrides: Iterable[Override]) -> list[str]:
             continue
         if name in bundle.unit.macros:
             continue
-        # Defined only under a condition that is off by default: the two must be the same.
+        # If only a branch that is off by default defines it, the injected copy must be identical.
         defines = [
             d for d, part in bundle.directives("define") if d.subject == name and part.is_live
         ]
@@ -142,8 +142,8 @@ def _is_tested(bundle: Bundle, name: str) -> bool:
 def _is_read_by_directive(bundle: Bundle, name: str) -> bool:
     if _is_tested(bundle, name):
         return True
-    for each, _ in bundle.directives("define"):
-        macro = parse_macro(each.argument)
+    for define, _ in bundle.directives("define"):
+        macro = parse_macro(define.argument)
         if macro and name in macro.body and name not in (macro.parameters or ()):
             return not bundle.declares(name)
     return False

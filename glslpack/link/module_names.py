@@ -22,8 +22,8 @@ def with_module_names(bundle: Bundle, table: ModuleTable) -> tuple[Bundle, list[
         return bundle, []
     names = _Names(bundle, table)
     edits: dict[int, list[tuple[int, int, str]]] = defaultdict(list)
-    for module, found in names.occurrences.items():
-        for part, token in found:
+    for module, tokens in names.occurrences.items():
+        for part, token in tokens:
             if (new := names.spelling(module, token)) != token.name:
                 edits[part].append((*token.extent, new))
     written = {new: old.name for old, new in names.renamed.items() if old.name}
@@ -49,8 +49,8 @@ class _Names:
         self._new_settings: dict[str, str] = {}
         # A host's chunks declare names that are not known here.
         self._has_host_chunks = any(bundle.directives("include"))
-        for module, found in self.occurrences.items():
-            for _, token in found:
+        for module, tokens in self.occurrences.items():
+            for _, token in tokens:
                 self._note(module, token)
         for symbol in self._declared:
             if symbol.module is not self._root and self._clashes(symbol):
@@ -72,14 +72,14 @@ class _Names:
         return self._locals.get(symbol, at.name) if at.scope == "local" else at.name
 
     def undeclared_exports(self) -> Iterator[Diagnostic]:
-        for module, found in self.occurrences.items():
+        for module, tokens in self.occurrences.items():
             name = module.export
             if module is self._root or not (name and module.export_pragma):
                 continue
             # A macro or a chunk may declare it, out of this module's sight.
             if not (name in module.links or self._declarers[name] or module in self._users[name]):
                 at, pragma = module.export_pragma
-                near = close_match(name, {token.name for _, token in found if token.declares})
+                near = close_match(name, {token.name for _, token in tokens if token.declares})
                 help = f"did you mean {near}?" if near else "export a top-level name of this file"
                 message = f"'{name}' is exported, but is not declared"
                 yield at.directive_diagnostic(pragma, name, Code.GLSLIFY, message, help=help)
@@ -102,16 +102,16 @@ class _Names:
 
     def _clashes(self, symbol: Global) -> bool:
         module, name = symbol.module, symbol.name or ""
-        kinds = {each: self._declared[Global(each, name)] for each in self._declarers[name]}
+        kinds = {other: self._declared[Global(other, name)] for other in self._declarers[name]}
         kind = kinds.pop(module)
-        if kind == "interface":  # The host knows it by its name, so the first one keeps that.
+        if kind == "interface":  # The host knows it by name, so the first declarer keeps the name.
             earlier = self._declarers[name][: self._declarers[name].index(module)]
             return "macro" in kinds.values() or any(
-                each is self._root or kinds[each] == kind for each in earlier
+                other is self._root or kinds[other] == kind for other in earlier
             )
         if symbol in self._settings:
             return kinds.get(self._root) != "macro" and bool({*kinds.values()} - {"macro"})
-        if kind == "macro":  # The entry's conditions have been decided with it in sight.
+        if kind == "macro":  # The entry's conditions were decided with this macro visible.
             is_hidden = bool(self._hiders[name] - {module})
             return Global(self._root, name) not in self._tested and (bool(kinds) or is_hidden)
         version = self._bundle.version
@@ -129,23 +129,23 @@ class _Names:
         self.renamed[symbol] = self._new_settings[name]
 
     def _new_name(self, name: str) -> str:
-        """GLSL reserves names that have `__`, or that start with `gl_` or `webgl_`."""
+        """An unused, numbered name. It avoids `__`, `gl_` and `webgl_`, which GLSL reserves."""
         stem = re.sub(r"_+", "_", name).strip("_")
         stem = f"m{stem}" if re.match(r"(web)?gl(_|$)|\d|$", stem, re.IGNORECASE) else stem
         numbered = (f"{stem}_{number}" for number in itertools.count(1))
-        self._taken.add(new := next(each for each in numbered if each not in self._taken))
+        self._taken.add(new := next(text for text in numbered if text not in self._taken))
         return new
 
     def _text(self, link: Link, seen: frozenset[Global] = frozenset()) -> str:
         """A link's spelling. Bindings may lead in a circle, which ends at a name `seen` before."""
         words = []
-        for each in link:
-            if isinstance(each, str):
-                words.append(each)
-            elif each not in seen and (further := self._follow(each)):
-                words.append(self._text(further, seen | {each}))
+        for term in link:
+            if isinstance(term, str):
+                words.append(term)
+            elif term not in seen and (further := self._follow(term)):
+                words.append(self._text(further, seen | {term}))
             else:
-                words.append(self.renamed.get(each, each.name or ""))
+                words.append(self.renamed.get(term, term.name or ""))
         return "".join(words)
 
     def _follow(self, symbol: Global) -> Link | None:
@@ -163,15 +163,15 @@ class _Names:
 def _occurrences_by_module(
     bundle: Bundle, table: ModuleTable
 ) -> dict[Module, list[tuple[int, NameToken]]]:
-    """Each module's names, each after the index of its part in the bundle."""
+    """The name tokens of each module, as (index of the bundle part, token)."""
     indexes: dict[Module, list[int]] = {m: [] for m in (table.root, *table.instances.values())}
     for index, part in enumerate(bundle.parts):
         if not part.is_generated and (part.is_live or isinstance(part.piece, Directive)):
             indexes[table.owner(part.inclusion)].append(index)
     return {
         module: [
-            (own[piece], token)
-            for piece, token in names_by_scope([bundle.parts[index].piece for index in own])
+            (places[piece], token)
+            for piece, token in names_by_scope([bundle.parts[index].piece for index in places])
         ]
-        for module, own in indexes.items()
+        for module, places in indexes.items()
     }

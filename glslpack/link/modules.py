@@ -32,14 +32,14 @@ class Module:
     """A scope of top-level names: the entry's, or a required file's with one set of bindings."""
 
     links: dict[str, Link] = field(default_factory=dict)
-    """Its bindings, and the names that it gives to other modules' exports."""
+    """The module's bindings, and the names that it gives to other modules' exports."""
     export: str | None = None
     export_pragma: tuple[Inclusion, Directive] | None = None
     stands_in_for: Link | None = None
-    """What another branch requires under the same name, which the export must then take."""
+    """What another branch requires under the same alias. This export takes that one's name."""
 
     def link(self, expression: str) -> Link:
-        """An expression that is written in this module, as another module can hold it."""
+        """Converts an expression written in this module to a link that another module can hold."""
         link: list[Global | str] = []
         for token in TOKEN_OR_SPACE.findall(expression):
             is_global = is_name(token) and link[-1:] != ["."]

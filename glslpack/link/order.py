@@ -40,8 +40,8 @@ def _sorted_run(run: list[Directive], needs: Mapping[Directive, Set[Directive]])
             done.setdefault(pending.pop())
             continue
         entered.add(include)
-        needed = [each for each in needs.get(include, ()) if each not in entered]
-        pending += sorted(needed, key=lambda each: -each.line)
+        needed = [other for other in needs.get(include, ()) if other not in entered]
+        pending += sorted(needed, key=lambda other: -other.line)
     return list(done)
 
 
@@ -50,7 +50,7 @@ def unmet_needs(bundle: Bundle) -> list[tuple[Directive, Directive]]:
     if all(len(run) < 2 for source in bundle.sources for run in source.runs.values()):
         return []
     head = _head(bundle)
-    vias = [each.via for each in head.inclusions]
+    vias = [inclusion.via for inclusion in head.inclusions]
     pairs = ((vias[user], vias[definer]) for user, definer in _needs_by_number(head))
     return [(user, definer) for user, definer in pairs if user and definer]
 
@@ -71,35 +71,35 @@ class _Head:
 
 def _head(bundle: Bundle) -> _Head:
     parts = bundle.parts[: _head_length(bundle.parts)]
-    own = dict.fromkeys(part.inclusion for part in parts)
-    inclusions = list(dict.fromkeys(each for inclusion in own for each in inclusion.ancestry()))
+    used = dict.fromkeys(part.inclusion for part in parts)
+    inclusions = list(dict.fromkeys(outer for inclusion in used for outer in inclusion.ancestry()))
     numbers = {inclusion: number for number, inclusion in enumerate(inclusions)}
     runs: dict[Directive, int] = {}
     nesting = tuple(
-        (numbers[each.parent], runs.setdefault(each.parent.source.runs[each.via][0], len(runs)))
-        if each.parent and each.via
+        (numbers[chunk.parent], runs.setdefault(chunk.parent.source.runs[chunk.via][0], len(runs)))
+        if chunk.parent and chunk.via
         else None
-        for each in inclusions
+        for chunk in inclusions
     )
     code = tuple((numbers[part.inclusion], _compared_text(part)) for part in parts)
     return _Head(code, nesting, bundle.stage, bundle.has_host_precision, bundle, inclusions)
 
 
 def _head_length(parts: Sequence[BundlePart]) -> int:
-    """How many parts reach the end of the last chunk; all, if that is inside a declaration."""
+    """The number of parts up to the end of the last chunk; all, if that is inside a declaration."""
     end = len(parts)
     while end and not parts[end - 1].inclusion.parent:
         end -= 1
     pieces = (part.piece for part in parts[:end][::-1] if part.is_live)
     last = next(
-        (each.plain for each in pieces if isinstance(each, CodeLines) and not each.is_blank), ";"
+        (code.plain for code in pieces if isinstance(code, CodeLines) and not code.is_blank), ";"
     )
     is_closed = end < len(parts) and not parts[end].depth and last.rstrip().endswith((";", "}"))
     return end if is_closed else len(parts)
 
 
 def _compared_text(part: BundlePart) -> object:
-    """A part's text, but only the words of the entry's code: its comments differ in every entry."""
+    """The text by which a part is compared. The entry's comments, which always differ, are cut."""
     if isinstance(part.piece, CodeLines) and not part.inclusion.parent:
         return tuple(part.piece.plain.split())
     return part.piece.text
@@ -118,16 +118,16 @@ def _find_needs(bundle: Bundle) -> Iterator[_Need]:
     last_defined = {name: lines[-1] for name, lines in defined_at.items() if lines[0] < end}
 
     def pairs(name: str, line: int) -> list[_Need]:
-        later = [each for each in defined_at[name] if each > line]
-        return [pair for each in later if (pair := _includes_apart(bundle, line, each))]
+        later = [at for at in defined_at[name] if at > line]
+        return [pair for at in later if (pair := _includes_apart(bundle, line, at))]
 
     # Comparing names is cheap and rarely finds anything; only then is a declaration parsed.
     suspects: dict[UnitItem, dict[str, list[_Need]]] = {}
-    items = list(itertools.takewhile(lambda each: each.line < end, unit.items))
+    items = list(itertools.takewhile(lambda top: top.line < end, unit.items))
     for item in items:
         for name in sorted(item.declaration.names & last_defined.keys()):
-            if last_defined[name] > item.last_line and (found := pairs(name, item.first_line)):
-                suspects.setdefault(item, {})[name] = found
+            if last_defined[name] > item.last_line and (needs := pairs(name, item.first_line)):
+                suspects.setdefault(item, {})[name] = needs
     parsed = ResolvedUnit(unit).parsed(suspects) if suspects else {}
     for item, candidates in suspects.items():
         if item in parsed:
@@ -135,7 +135,7 @@ def _find_needs(bundle: Bundle) -> Iterator[_Need]:
         else:
             unknown = {name for name in candidates if defined_at[name][0] > item.last_line}
         for name in sorted(unknown & candidates.keys()):
-            is_overloaded = any(each.declaration.function for each in unit.definers.get(name, ()))
+            is_overloaded = any(other.declaration.function for other in unit.definers.get(name, ()))
             yield from candidates[name] if is_overloaded else candidates[name][:1]
     lines = None if bundle.has_host_precision else _float_before_precision(unit, items)
     if lines and (pair := _includes_apart(bundle, *lines)):
@@ -155,7 +155,7 @@ def _end_of_chunks(bundle: Bundle) -> int:
 def _definition_lines(unit: TranslationUnit) -> dict[str, list[int]]:
     lines = {name: [item.last_line for item in items] for name, items in unit.definers.items()}
     for name, definitions in unit.macros.items():
-        lines[name] = sorted([*lines.get(name, ()), *(own.line for own in definitions)])
+        lines[name] = sorted([*lines.get(name, ()), *(macro.line for macro in definitions)])
     return lines
 
 
@@ -172,7 +172,7 @@ def _float_before_precision(unit: TranslationUnit, items: list[UnitItem]) -> tup
 
 
 def _undefined_in_conditions(unit: TranslationUnit) -> Iterator[tuple[str, int]]:
-    """ES refuses an undefined name in `#if`, where desktop GLSL reads it as 0."""
+    """The names that `#if` needs defined: ES refuses an undefined one, desktop GLSL reads 0."""
     for directive, line in unit.directives:
         is_certainly_read = not any(word in directive.argument for word in ("defined", "&&", "||"))
         if unit.version.es and directive.name == "if" and is_certainly_read:

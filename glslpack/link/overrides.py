@@ -34,7 +34,7 @@ class Override:
         return at.diagnostic(place, Code.BAD_OVERRIDE, message, help=help, symbol=self.name)
 
     def unknown(self, near: str | None) -> Diagnostic:
-        """The error for a name that no shader has. `near` is one that it may misspell."""
+        """The error for a name that no shader has. `near` is a similar name to suggest."""
         help = f"did you mean {near}?" if near else "glslpack inspect FILE lists what can be set"
         message = f"no shader has a global constant or macro named {self.name}"
         return Diagnostic("error", Code.UNKNOWN_OVERRIDE, message, help=help, symbol=self.name)
@@ -47,17 +47,17 @@ class AppliedOverride(NamedTuple):
     span: Span | None = None
 
     def has_caused(self, error: Diagnostic) -> bool:
-        """Whether the error is in that definition, or about a name that only the value has."""
+        """Whether the error is in the rewritten definition, or about a name only the value has."""
         names = names_in(self.override.value or "")
         if error.code == Code.SYNTAX and _is_expression(self.override.value or ""):
             return False
         if error.code in _OF_THE_DECLARATION and error.symbol not in names:
             return False
-        own, at = self.span, error.span
-        if own and at and own.file == at.file:
+        span, at = self.span, error.span
+        if span and at and span.file == at.file:
             line = error.source_line or ""
             start = at.line, error.column or len(line) - len(line.lstrip()) + 1
-            if (own.line, own.column) <= start < (own.end_line, own.end_column):
+            if (span.line, span.column) <= start < (span.end_line, span.end_column):
                 return True
         return error.symbol in names - names_in(error.source_line or "")
 
@@ -73,10 +73,10 @@ def _shortened(value: str) -> str:
 
 
 def blamed_on_override(diagnostic: Diagnostic, applied: Iterable[AppliedOverride]) -> Diagnostic:
-    """The compiler's error as one of the override whose value caused it, if one did."""
-    for each in applied if diagnostic.is_error else ():
-        if each.override.value and each.has_caused(diagnostic):
-            name, value = each.override.name, _shortened(each.override.value)
+    """Rewords a compiler's error to blame the override whose value caused it, if one did."""
+    for change in applied if diagnostic.is_error else ():
+        if change.override.value and change.has_caused(diagnostic):
+            name, value = change.override.name, _shortened(change.override.value)
             return replace(
                 diagnostic,
                 code=Code.BAD_OVERRIDE,
@@ -89,8 +89,8 @@ def blamed_on_override(diagnostic: Diagnostic, applied: Iterable[AppliedOverride
 
 
 def make_override(name: str, value: str | None) -> Override:
-    """Raises GlslpackError for a name or value that no shader could take."""
-    # A build without overrides in which nothing changed needs no parser.
+    """A checked override. Raises GlslpackError for a name or value that no shader could take."""
+    # Imported late: an unchanged build without overrides needs no parser.
     from glslpack.link.values import BadValueError, check_value
 
     if not (match := _NAME.fullmatch(name.strip())):
@@ -113,12 +113,12 @@ def value_text(value: object) -> str:
 
 
 def parse_overrides(defines: Iterable[str], undefines: Iterable[str] = ()) -> tuple[Override, ...]:
-    """From `NAME[=VALUE]` and `NAME` texts. A bare name is set to 1, as C compilers do."""
+    """Parses `NAME[=VALUE]` and `NAME` texts. A bare define is set to 1, as C compilers do."""
     pairs = (text.partition("=") for text in defines)
     defined = [make_override(name, value if equals else "1") for name, equals, value in pairs]
     return combine_overrides(defined, [make_override(name, None) for name in undefines])
 
 
 def combine_overrides(*layers: Iterable[Override]) -> tuple[Override, ...]:
-    """The last word on each name wins."""
-    return tuple({each.name: each for layer in layers for each in layer}.values())
+    """Merges layers of overrides. The last override of each name wins."""
+    return tuple({override.name: override for layer in layers for override in layer}.values())

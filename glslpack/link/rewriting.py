@@ -25,13 +25,13 @@ class Rewrite(NamedTuple):
     span: Span
     text: str
     is_value: bool = True
-    """Whether it is an expression, in which case the old one's layout and comments are kept."""
+    """Whether the text is an expression. If so, the old one's layout and comments are kept."""
 
 
 def declaration_rewrite(
     bundle: Bundle, override: Override, is_switch: bool
 ) -> tuple[Source, Rewrite] | None:
-    """What makes the source mean as much as the override, which `bundle` was linked with.
+    """The source edit that has the same effect as an override that `bundle` was linked with.
 
     Only the declaration in the active branch changes. None if the sources have no such line.
     """
@@ -61,31 +61,31 @@ def _value_spans(bundle: Bundle, constant: Constant) -> Iterator[tuple[Source, S
 def _definitions(bundle: Bundle, name: str) -> Iterator[tuple[Source, Directive]]:
     """The macro's `#define` lines as they are written, in any branch."""
     for source in bundle.sources:
-        for each in source.pieces:
-            if isinstance(each, Directive) and (each.name, each.subject) == ("define", name):
-                yield source, each
+        for piece in source.pieces:
+            if isinstance(piece, Directive) and (piece.name, piece.subject) == ("define", name):
+                yield source, piece
 
 
 def _switch_rewrite(bundle: Bundle, override: Override) -> tuple[Source, Rewrite] | None:
     """Turns the one `#define` of a macro into a comment, or such a comment back."""
-    found = []
+    rewrites = []
     if override.value is None:
         for source, define in _definitions(bundle, override.name):
             before = source.span((define.extent[0],) * 2, define.line)
             if define.text.count("\n") == 1:
-                found.append((source, Rewrite(before, "// ", False)))
+                rewrites.append((source, Rewrite(before, "// ", False)))
     else:
         disabled = re.compile(rf"^[ \t]*(//[ \t]*)#[ \t]*define[ \t]+{override.name}\b", re.M)
         for source in bundle.sources:
-            comments = {each.start() for each in COMMENT.finditer(source.text)}
-            marks = (it.span(1) for it in disabled.finditer(source.text) if it.start(1) in comments)
-            found += [(source, Rewrite(source.span(each), "", False)) for each in marks]
-    return found[0] if len(found) == 1 else None
+            comments = {comment.start() for comment in COMMENT.finditer(source.text)}
+            marks = (m.span(1) for m in disabled.finditer(source.text) if m.start(1) in comments)
+            rewrites += [(source, Rewrite(source.span(mark), "", False)) for mark in marks]
+    return rewrites[0] if len(rewrites) == 1 else None
 
 
 def apply_rewrites(text: str, rewrites: Iterable[Rewrite]) -> str:
-    """`text` is the file as it was saved, with its own line ends and any byte order mark."""
-    starts = [int(text.startswith("\ufeff")), *(each.end() for each in _LINE_END.finditer(text))]
+    """Applies rewrites to a file's text as saved, with its own line ends and byte order mark."""
+    starts = [int(text.startswith("\ufeff")), *(match.end() for match in _LINE_END.finditer(text))]
     edits: list[tuple[int, int, str]] = []
     for span, new, is_value in rewrites:
         start = starts[span.line - 1] + span.column - 1
@@ -96,10 +96,10 @@ def apply_rewrites(text: str, rewrites: Iterable[Rewrite]) -> str:
 
 
 def _differences(old: str, new: str) -> Iterator[tuple[int, int, str]]:
-    """Edits that make one expression of another: of single arguments, if the two have one shape."""
+    """Edits that turn `old` into `new`, argument by argument if the two have the same shape."""
     masked = blank_comments(old.replace("\r", "\n"))
     has_same_shape = _PUNCTUATION.findall(masked) == _PUNCTUATION.findall(new)
-    cuts = [each.start() for each in _PUNCTUATION.finditer(masked) if has_same_shape]
+    cuts = [match.start() for match in _PUNCTUATION.finditer(masked) if has_same_shape]
     wanted = _PUNCTUATION.split(new) if has_same_shape else [new]
     for before, after, piece in zip([-1, *cuts], [*cuts, len(old)], wanted, strict=True):
         start, end = _trimmed(masked, before + 1, after)
@@ -120,7 +120,7 @@ def _trimmed(masked: str, start: int, end: int) -> Extent:
 
 
 def _is_same(old: str, new: str) -> bool:
-    """Whether they are one text or, like `.5` and `0.5`, two spellings of one float."""
+    """Whether two texts are equal or, like `.5` and `0.5`, spell the same float."""
     try:
         return old == new or ("." in old and "." in new and float(old) == float(new))
     except ValueError:

@@ -14,15 +14,15 @@ Place = tuple[Source, int]
 
 @dataclass(frozen=True)
 class MacroSwitch:
-    """A macro that a condition tests, in any branch. Not a guard, nor a macro of the driver's."""
+    """A macro that a condition tests, in any branch, other than a guard or a driver's macro."""
 
     name: str
     test: Place
-    """The first test of it."""
+    """The first test of the macro."""
     definition: Place | None
-    """The first live `#define` or `#undef` of it, unless an override wrote that."""
+    """The macro's first live `#define` or `#undef`, unless an override wrote that line."""
     is_on: bool
-    """Whether the bundle leaves it defined."""
+    """Whether the bundle leaves the macro defined."""
     is_toggle: bool
     """Whether live code tests it, nothing reads its value, and it has no `#ifndef` default."""
 
@@ -31,21 +31,21 @@ def list_switches(bundle: Bundle) -> list[MacroSwitch]:
     """The switches, in the order of their first tests."""
     tests: dict[str, Place] = {}
     passed_over: set[str | None] = {"defined"}
-    for each, part in bundle.directives(*_TESTS):
-        passed_over.add(each.guard)
-        for name in NAME.findall(each.argument):
-            tests.setdefault(name, (part.inclusion.source, each.line))
+    for directive, part in bundle.directives(*_TESTS):
+        passed_over.add(directive.guard)
+        for name in NAME.findall(directive.argument):
+            tests.setdefault(name, (part.inclusion.source, directive.line))
 
     definitions: dict[str, Place] = {}
     is_on: dict[str, bool] = {}
     live: set[str] = set()
     elif_names = _elif_names(bundle)
-    valued = {*bundle.code_names}.union(*(_values_read(each) for each, _ in bundle.directives()))
-    for each, bundle_line in bundle.unit.directives:
-        if each.name in _TESTS:
-            live |= each.names | elif_names.get(each, set())
-        elif each.name in ("define", "undef") and (name := each.subject) in tests:
-            is_on[name] = each.name == "define"
+    valued = {*bundle.code_names}.union(*(_values_read(d) for d, _ in bundle.directives()))
+    for directive, bundle_line in bundle.unit.directives:
+        if directive.name in _TESTS:
+            live |= directive.names | elif_names.get(directive, set())
+        elif directive.name in ("define", "undef") and (name := directive.subject) in tests:
+            is_on[name] = directive.name == "define"
             valued |= {name} & live  # Defined after a test of it: a default.
             inclusion, line = bundle.origin(bundle_line)
             if name in inclusion.source.lines[line - 1]:
@@ -62,13 +62,13 @@ def _elif_names(bundle: Bundle) -> dict[Directive, set[str]]:
     """For the line that opens each conditional, the names that its `#elif` lines test."""
     names: dict[Directive, set[str]] = {}
     opened: list[set[str]] = []
-    for each, _ in bundle.directives(*_TESTS, "endif"):
-        if each.name == "endif":
+    for directive, _ in bundle.directives(*_TESTS, "endif"):
+        if directive.name == "endif":
             del opened[-1:]
-        elif each.name != "elif":
-            opened.append(names.setdefault(each, set()))
+        elif directive.name != "elif":
+            opened.append(names.setdefault(directive, set()))
         elif opened:
-            opened[-1] |= each.names
+            opened[-1] |= directive.names
     return names
 
 

@@ -24,7 +24,7 @@ _LONG_NUMBER = re.compile(rf"\d{{{_MAX_DIGITS + 1}}}")
 
 
 class BadValueError(Exception):
-    """Says what is wrong with a value, as the end of a sentence about it."""
+    """What is wrong with a value. The message ends a sentence that starts with the value."""
 
 
 def check_value(text: str) -> None:
@@ -120,7 +120,7 @@ def _scalar(text: str, wanted: Type, known: Mapping[str, Type | None]) -> str:
     if any((integer_value(token) or 0) >= limit for token in tokens) and wanted.scalar != "float":
         raise BadValueError(f"does not fit in {_article(wanted)}")
     if wanted == FLOAT and any(
-        abs(signed_literal(each, False) or 0) > _MAX_FLOAT for each in tokens
+        abs(signed_literal(token, False) or 0) > _MAX_FLOAT for token in tokens
     ):
         raise BadValueError("does not fit in a float")
     if wanted == BOOL and text in ("0", "1"):

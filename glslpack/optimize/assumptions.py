@@ -22,7 +22,7 @@ class Assumptions:
     host_names: frozenset[str] = frozenset()
     """The names that the host's own code declares or uses."""
     host_declarations: str = ""
-    """What the host puts first, if that is the same for every shader."""
+    """The code that the host puts first, if that is the same for every shader."""
     entry_points: frozenset[str] = frozenset({"main"})
     named_values: frozenset[str] = frozenset()
     """The shader's macros and constants that an injected macro may name."""
@@ -31,7 +31,7 @@ class Assumptions:
     verbatim_pragmas: Sequence[str] = ()
     """The two pragmas around code that the host finds by its text."""
     is_spirv: bool = False
-    """Whether it is compiled to SPIR-V, as for Vulkan."""
+    """Whether the shader is compiled to SPIR-V, as for Vulkan."""
     is_vulkan: bool = False
 
     @property

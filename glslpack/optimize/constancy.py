@@ -9,23 +9,23 @@ from glslpack.syntax import tree
 from glslpack.syntax.language import ES_100, Version
 from glslpack.syntax.paths import Path, steps_up
 
-# A compiler and a GPU agree on these for all arguments. Others differ in their last digits, and
-# a browser's compiler makes 0 of what is undefined, such as smoothstep(1., 0., .5).
+# A compiler and a GPU agree on these functions for all arguments. Others differ in the last digits,
+# and a browser's compiler folds an undefined result, such as smoothstep(1., 0., .5), to 0.
 _ALWAYS_AGREED = frozenset("abs sign floor ceil fract min max step mix dot radians".split())
 
 
 def may_fold(
     node: tree.Node, analysis: Analysis, assumed: tuple[tree.Node | Symbol, ...] = ()
 ) -> bool:
-    """Whether a compiler may fold this to a constant, if it can fold all that is `assumed`."""
+    """Whether a compiler may fold a node to a constant, if it can fold all that is `assumed`."""
     symbol = analysis.symbol_of(node) if isinstance(node, tree.Name) else None
-    if any(each is node or each is symbol for each in assumed):
+    if any(given is node or given is symbol for given in assumed):
         return True
     match node:
         case tree.Call() if is_table(node):
             return True
         case tree.Ternary():
-            branches = (may_fold(each, analysis, assumed) for each in (node.then, node.otherwise))
+            branches = (may_fold(arm, analysis, assumed) for arm in (node.then, node.otherwise))
             return may_fold(node.condition, analysis, assumed) and any(branches)
         case tree.Binary(operator="&&" | "||"):
             return may_fold(node.left, analysis, assumed)
@@ -35,7 +35,7 @@ def may_fold(
             return True
     operands = tree.children(node)
     return not varies(node, analysis) and all(
-        may_fold(each, analysis, assumed) for each in operands
+        may_fold(operand, analysis, assumed) for operand in operands
     )
 
 

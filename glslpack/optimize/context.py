@@ -47,8 +47,8 @@ class PassContext(NodeFactory):
         # Callees first, so that a long chain of calls needs no recursion.
         for symbol in bodies:
             self.effects.of_function(symbol)
-        # No rewrite makes a race, so a shader without one need not be asked again.
-        expressions = (each for _, node in self.nodes() for each in full_expressions(node))
+        # No rewrite adds a race, so a shader without one need not be checked again.
+        expressions = (full for _, node in self.nodes() for full in full_expressions(node))
         self._has_races = any(map(self.effects.has_race, expressions))
 
     def nodes(self) -> Iterator[tuple[TopLevelPart, tree.Node]]:
@@ -80,7 +80,7 @@ class PassContext(NodeFactory):
 
     def is_pinned(self, path: Path) -> bool:
         """Whether a path ends within an expression that must keep its form."""
-        return bool(self.pinned(next(each for each in path if isinstance(each, tree.Expression))))
+        return bool(self.pinned(next(node for node in path if isinstance(node, tree.Expression))))
 
     def can_substitute(self, value: tree.Expression, symbol: Symbol, path: Path) -> bool:
         """Whether `value` acts the same as the variable or call of `symbol` that ends the path."""

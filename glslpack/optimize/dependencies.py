@@ -28,7 +28,7 @@ def scan_dependencies(part: TopLevelPart, macro_names: Set[str]) -> None:
         declarations = [d for d in split_declarations(part.expanded) if d.text.strip() != ";"]
         part.uses.update(names_in(part.expanded))
         part.is_root = not all(map(_is_removable, declarations))
-        part.provides.update(name for each in declarations for name in each.defines)
+        part.provides.update(name for d in declarations for name in d.defines)
     elif declaration := sole_declaration(part, macro_names):
         part.is_root = not _is_removable(declaration)
         part.provides.update(declaration.defines)
@@ -44,7 +44,7 @@ def scan_dependencies(part: TopLevelPart, macro_names: Set[str]) -> None:
 
 
 def sole_declaration(part: TopLevelPart, macro_names: Set[str]) -> Declaration | None:
-    """The declaration that an opaque part is, unless macros or branches could make it another."""
+    """An opaque part's one declaration. None if macros or branches could make it another."""
     declarations = () if part.is_irregular else split_declarations(part.code)
     if len(declarations) != 1:
         return None
@@ -86,12 +86,12 @@ class Doubts(NamedTuple):
 
 def statement_macros(parts: Sequence[TopLevelPart]) -> set[str]:
     """The macros that may end one statement and start another."""
-    defines = [each for part in parts for each in part.directives if each.name == "define"]
+    defines = [line for part in parts for line in part.directives if line.name == "define"]
     users: dict[str, list[str]] = {}
     for define in defines:
         for name in define.names:
             users.setdefault(name, []).append(define.subject)
-    ending = [each.subject for each in defines if not set(each.argument).isdisjoint(";{}")]
+    ending = [line.subject for line in defines if not set(line.argument).isdisjoint(";{}")]
     return set(reachable(ending, lambda name: users.get(name, [])))
 
 
@@ -108,7 +108,7 @@ def refine_dependencies(part: TopLevelPart, doubts: Doubts, analysis: Analysis) 
 
 
 def is_stray_prototype(node: tree.Node, analysis: Analysis) -> bool:
-    """Whether this is a prototype that, for lack of known types, matches no definition."""
+    """Whether a node is a prototype that, for lack of known types, matches no definition."""
     if not isinstance(node, tree.Function):
         return False
     symbol = analysis.symbol_of(node)
@@ -133,12 +133,12 @@ def keys_declared(root: tree.Node, analysis: Analysis) -> Iterator[Key]:
     if isinstance(root, tree.Function) and (symbol := analysis.symbol_of(root)):
         yield from (root.name, symbol)
     elif isinstance(root, tree.Variables):
-        yield from (each.name for each in root.declarators)
-        yield from (each.name for each in tree.find(root, tree.TypeName) if each.members)
+        yield from (declarator.name for declarator in root.declarators)
+        yield from (type.name for type in tree.find(root, tree.TypeName) if type.members)
 
 
 def is_interface(node: tree.Node) -> bool:
-    """Whether the host or another stage can see what this declares."""
+    """Whether the host or another stage can see what a node declares."""
     if not isinstance(node, tree.Variables):
         return isinstance(node, tree.InterfaceBlock | tree.Requalify)
     return any(word.partition("(")[0] in OUTSIDE_QUALIFIERS for word in node.qualifiers)
@@ -161,7 +161,7 @@ def _may_act(root: tree.Node, analysis: Analysis) -> bool:
 
 
 def _opaque_uses(part: TopLevelPart, doubts: Doubts, analysis: Analysis) -> set[Key]:
-    """Every name, except those of functions whose every call has certain argument types."""
+    """What an opaque part uses: every name, but only the called overloads where types are sure."""
     mentions = Counter(NAME.findall(part.code))
     mentions.subtract(part.provides)
     uses: set[Key] = {name for directive in part.directives for name in directive.names}
@@ -215,7 +215,7 @@ def _types_are_certain(
     """Whether each name has one type in all of a part's branches, which were parsed as one."""
     if not part.directives:
         return True
-    symbols = ((each.name, analysis.symbol_of(each)) for each in tree.find(root, tree.Declarator))
+    symbols = ((node.name, analysis.symbol_of(node)) for node in tree.find(root, tree.Declarator))
     types = {(name, symbol and symbol.type) for name, symbol in symbols}
     names = {name for name, _ in types}
     return len(types) == len(names) and names.isdisjoint(variables)

@@ -24,7 +24,7 @@ _SIMPLE = (tree.Expression, tree.Evaluate, tree.Variables, tree.Jump)
 
 
 def size(*nodes: tree.Node) -> int:
-    """The length in print, if every name that will be shortened gets one letter."""
+    """The printed length of nodes, if every name that will be shortened gets one letter."""
     return len(PLACEHOLDER.sub("x", to_text(*nodes)))
 
 
@@ -32,7 +32,7 @@ def depth(node: tree.Node) -> int:
     """The height of a tree."""
     level, count = [node], 0
     while level:
-        level = [child for each in level if each.CHILDREN for child in tree.children(each)]
+        level = [child for outer in level if outer.CHILDREN for child in tree.children(outer)]
         count += 1
     return count
 
@@ -64,7 +64,7 @@ def swap(parent: tree.Node, old: tree.Node, new: tree.Node) -> None:
 
 
 def walk_statements(node: tree.Node) -> Iterator[tree.Node]:
-    """As `tree.walk`, in any order, but without entering expressions and simple statements."""
+    """Like `tree.walk`, in any order, but without entering expressions and simple statements."""
     pending = [node]
     while pending:
         yield (node := pending.pop())
@@ -73,7 +73,7 @@ def walk_statements(node: tree.Node) -> Iterator[tree.Node]:
 
 
 def blocks(node: tree.Node) -> Iterator[tree.Block]:
-    """The blocks under a node, inner ones first, but not a switch's: it has several entries."""
+    """The blocks under a node, inner ones first, but not a switch's body, which is jumped into."""
     for child in node.body.statements if isinstance(node, tree.Switch) else tree.children(node):
         if not isinstance(child, _SIMPLE):
             yield from blocks(child)
@@ -100,14 +100,14 @@ def is_float(type: Type | None) -> bool:
 
 
 def is_plain(type: Type | None) -> bool:
-    """Whether every version of GLSL can copy such a value: it holds no array and no sampler."""
+    """Whether every version of GLSL can copy a value of this type: no array or sampler is in it."""
     if type is None or type.sizes:
         return False
     return all(map(is_plain, type.struct.types)) if type.struct else type.is_basic
 
 
 def always_leaves(node: tree.Node) -> bool:
-    """Whether the statement after this one is never reached from it."""
+    """Whether control never passes from this statement to the next."""
     if isinstance(node, tree.Block):
         return bool(node.statements) and always_leaves(node.statements[-1])
     if isinstance(node, tree.If) and node.otherwise:

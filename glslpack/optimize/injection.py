@@ -19,10 +19,10 @@ _CONSTANT = re.compile(r"\s*const\s+(?:\w+\s+)*(\w+)\s+\w+\s*=")
 
 
 def with_named_values(assumptions: Assumptions, partition: Partition) -> Assumptions:
-    """Keep the macros and constants that an open macro may get, as in `#define MODE MODE_B`.
+    """Keeps the macros and constants an open macro may be set to, as in `#define MODE MODE_B`.
 
-    They are those named after the macro, those that it defaults to or is compared with, and the
-    others of their families.
+    These are the names that start with the macro's name, its default, the names it is compared
+    with, and the rest of their families.
     """
     macros = partition.open_macros | (assumptions.kept & partition.macro_names)
     if not macros:
@@ -106,17 +106,17 @@ def _default_callback(
     name, *rest = macro.body
     is_only_a_call = not rest or (
         (rest[0], rest[-1]) == ("(", ")")
-        and all(each == "," or each.isidentifier() or each.isalnum() for each in rest[1:-1])
+        and all(token == "," or token.isidentifier() or token.isalnum() for token in rest[1:-1])
     )
     return name if is_only_a_call else None
 
 
 def _signatures(parts: Sequence[TopLevelPart]) -> Iterator[tuple[str, tuple[str, ...]]]:
-    for declaration in (each for part in parts for each in split_declarations(part.code)):
+    for declaration in (d for part in parts for d in split_declarations(part.code)):
         if declaration.function:
             result, _, parameters = declaration.header.partition("(")
             types = (
-                next((word for word in NAME.findall(each) if word not in QUALIFIERS), "void")
-                for each in (result, *split_at_commas(parameters.rpartition(")")[0]))
+                next((word for word in NAME.findall(text) if word not in QUALIFIERS), "void")
+                for text in (result, *split_at_commas(parameters.rpartition(")")[0]))
             )
             yield declaration.function, tuple(types)

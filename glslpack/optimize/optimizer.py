@@ -39,7 +39,7 @@ def optimize(bundle: Bundle, assumptions: Assumptions, *, shakes: bool, minifies
         bundle = keep_only(bundle, partition, set(partition.parts))
     if not minifies or any("__LINE__" in part.piece.names for part in bundle.parts):
         return bundle
-    # Whoever pastes a snippet may repeat its macros, which takes the very same text.
+    # Code that pastes a snippet may define its macros again, which needs the very same text.
     partition = split_into_pieces(bundle)
     return _compact(
         bundle,
@@ -49,15 +49,15 @@ def optimize(bundle: Bundle, assumptions: Assumptions, *, shakes: bool, minifies
 
 
 def _has_misread_string(bundle: Bundle) -> bool:
-    """Whether a string holds what is taken for a comment or a brace, as GLSL itself has none."""
-    quoting = (each.piece for each in bundle.parts if each.is_live and '"' in each.piece.masked)
-    strings = (each for piece in quoting for each in STRING.findall(piece.text))
-    return any(mark in each for each in strings for mark in ("//", "/*", "{", "}"))
+    """Whether a string holds a comment mark or a brace, which is misread as GLSL has no strings."""
+    quoting = (part.piece for part in bundle.parts if part.is_live and '"' in part.piece.masked)
+    strings = (string for piece in quoting for string in STRING.findall(piece.text))
+    return any(mark in string for string in strings for mark in ("//", "/*", "{", "}"))
 
 
 def _is_snippet(bundle: Bundle, assumptions: Assumptions) -> bool:
     code = (
-        each.piece for each in bundle.parts if each.is_live and isinstance(each.piece, CodeLines)
+        part.piece for part in bundle.parts if part.is_live and isinstance(part.piece, CodeLines)
     )
     return all(assumptions.entry_points.isdisjoint(piece.names) for piece in code)
 
@@ -67,7 +67,7 @@ def minify(bundle: Bundle, assumptions: Assumptions) -> Bundle:
     expanded, parts = _minify(bundle, assumptions, frozenset())
     if not (costly := _costly_macros(bundle, parts, len(expanded.text))):
         return expanded
-    return min(expanded, _minify(bundle, assumptions, costly)[0], key=lambda each: len(each.text))
+    return min(expanded, _minify(bundle, assumptions, costly)[0], key=lambda b: len(b.text))
 
 
 def _minify(
@@ -84,24 +84,24 @@ def _minify(
     needed = [part for part in needed if not _is_line_directive(part)]
     reserved = reserve_names(needed, partition, assumptions, analysis)
     placeholders = Placeholders(reserved.fixed | reserved.mentioned, analysis)
-    editor = NodeFactory(analysis)
+    factory = NodeFactory(analysis)
     singles = {
-        part: _split_declarators(part, placeholders, editor) for part in needed if part.is_clear
+        part: _split_declarators(part, placeholders, factory) for part in needed if part.is_clear
     }
     context = PassContext(
-        [each for part in needed for each in singles.get(part, [part])],
+        [single for part in needed for single in singles.get(part, [part])],
         assumptions.version,
         analysis,
         placeholders,
         reserved.macros,
     )
     rewrite(context, assumptions)
-    fragments: list[BundleRange] = []
-    for fragment in partition.fragments:
-        own = singles.get(fragment.part) if fragment.part else None
-        fragments += [fragment._replace(part=each) for each in own] if own else [fragment]
+    ranges: list[BundleRange] = []
+    for whole in partition.fragments:
+        split = singles.get(whole.part) if whole.part else None
+        ranges += [whole._replace(part=p) for p in split] if split else [whole]
     return write(
-        bundle, context.parts, replace(partition, fragments=fragments), reserved, assumptions
+        bundle, context.parts, replace(partition, fragments=ranges), reserved, assumptions
     ), needed
 
 
@@ -119,10 +119,10 @@ def _split_declarators(
 ) -> list[TopLevelPart]:
     """A part for each name that a clear part declares, so that each can go on its own."""
     singles = []
-    for node in (each for whole in part.nodes for each in tree.walk(whole)):
+    for node in (n for whole in part.nodes for n in tree.walk(whole)):
         placeholders.apply(node)
         node.offset += part.stretches[0].start
-    for node in (each for whole in part.nodes for each in split_statement(whole, editor)):
+    for node in (n for whole in part.nodes for n in split_statement(whole, editor)):
         provides = set(keys_declared(node, editor.analysis))
         stays = is_root(node, editor.analysis)
         singles.append(TopLevelPart(part.condition, [], "", False, [node], stays, provides))

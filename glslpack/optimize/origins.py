@@ -1,6 +1,6 @@
-"""Finds where the tokens of minified text came from. Nothing is worked out until it is asked for.
+"""Finds where the tokens of minified text came from, lazily.
 
-Inlining mixes the nodes of several declarations. So the `offset` of the optimiser's nodes counts
+Inlining mixes the nodes of several declarations, so the `offset` of the optimiser's nodes counts
 through the expanded text of all parts, as if they were one.
 """
 
@@ -26,14 +26,14 @@ class Stretch:
     """The offset of its expanded text."""
     expansion: Expansion
     pieces: Sequence[tuple[int, BundlePart]]
-    """The pieces that it was made from, each after the bundle line on which it starts."""
+    """The pieces that the code was made from, as (first bundle line, piece)."""
 
     @cached_property
     def _lines(self) -> LineIndex:
         return LineIndex(self.expansion.original, self.pieces[0][0])
 
     def origin(self, offset: int) -> Origin:
-        """The origin of the token at an offset. That of a macro's body is the macro's call."""
+        """The origin of the token at an offset. A token of a macro's body maps to its call."""
         token = TOKEN.search(self.expansion.text, offset - self.start)
         assert token is not None
         start, end = self.expansion.origins.origin(*token.span())
@@ -68,9 +68,7 @@ def number_origins(
 
 
 def _origin(offset: int, stretches: Sequence[Stretch]) -> Origin:
-    return stretches[bisect.bisect(stretches, offset, key=lambda each: each.start) - 1].origin(
-        offset
-    )
+    return stretches[bisect.bisect(stretches, offset, key=lambda s: s.start) - 1].origin(offset)
 
 
 def text_origins(text: str, placed: BundlePart, dropped: Set[str] = frozenset()) -> list[Origin]:

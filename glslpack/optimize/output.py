@@ -38,16 +38,16 @@ def write(
     """Rename and print the parts, as a bundle whose tokens know their origins."""
     tokens = {part: _tokens_of(part) for part in parts}
     renamer = Renamer(tokens, reserved, _injectable_names(partition, assumptions))
-    stretches = [each for part in partition.parts if part.nodes for each in part.stretches]
+    stretches = [stretch for part in partition.parts if part.nodes for stretch in part.stretches]
     speller = Speller(parts, partition.macro_names, reserved.fixed)
     lines = _as_lines(_chunks(tokens, partition, stretches, renamer, speller, assumptions))
     if not lines:
         return bundle.with_parts([])
     first = lines[0][0]
     notices = {
-        text: [_MinifiedText(text, each)]
-        for each, _, _ in partition.fragments
-        for text in licence_comments(each.piece.text)
+        text: [_MinifiedText(text, placed)]
+        for placed, _, _ in partition.fragments
+        for text in licence_comments(placed.piece.text)
     }
     numbers, nodes = [], [node for part in parts if part.is_clear for node in part.nodes]
     for number in renamer.numbers:
@@ -68,9 +68,9 @@ def _tokens_of(part: TopLevelPart) -> list[str]:
     if part.is_clear:
         return to_tokens(*part.nodes)
     tokens = TOKEN.findall(part.code)
-    for each in part.directives:
-        own = parameters_of(each)
-        tokens += [token for token in TOKEN.findall(each.argument) if token not in own]
+    for line in part.directives:
+        parameters = parameters_of(line)
+        tokens += [token for token in TOKEN.findall(line.argument) if token not in parameters]
     return tokens
 
 
@@ -100,8 +100,8 @@ def _chunks(
             del spellings[part]
             text = join_tokens(names.get(token, token) for token in tokens[part])
         elif part.has_string and '"' in piece.text:
-            own = piece.plain if isinstance(piece, CodeLines) else f"#{piece.name} {piece.argument}"
-            text = _outside_strings(own)
+            raw = piece.plain if isinstance(piece, CodeLines) else f"#{piece.name} {piece.argument}"
+            text = _outside_strings(raw)
         elif isinstance(piece, CodeLines):
             if not is_verbatim and any(isinstance(node, tree.Function) for node in part.nodes):
                 dropped = {"in"} - macros
@@ -122,7 +122,7 @@ def _chunks(
 
 def _outside_strings(text: str) -> str:
     """The text with each run of spaces and line ends outside its strings as one space."""
-    return re.sub(rf"({STRING.pattern})|\s+", lambda each: each[1] or " ", text).strip()
+    return re.sub(rf"({STRING.pattern})|\s+", lambda match: match[1] or " ", text).strip()
 
 
 def _as_lines(chunks: Iterable[_MinifiedText]) -> list[list[_MinifiedText]]:

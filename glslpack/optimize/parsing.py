@@ -65,7 +65,7 @@ def parse_parts(
             part.expanded = None
             scan_dependencies(part, macro_names)
     _join_prototypes(parts, analysis)
-    variables = {name for name, found in resolver.globals.items() if found[0].kind == "variable"}
+    variables = {name for name, group in resolver.globals.items() if group[0].kind == "variable"}
     doubts = Doubts(macro_names | unclear, variables | unclear, statement_macros(parts))
     for part in parts:
         refine_dependencies(part, doubts, analysis)
@@ -80,7 +80,9 @@ def _join_prototypes(parts: Sequence[TopLevelPart], analysis: Analysis) -> None:
             declarations[later] = declarations.setdefault(earlier, [earlier])
             declarations[later].append(later)
     bodies = {s for s in declarations if getattr(analysis.declarations[s], "body", None)}
-    chosen = {s: [own[0], *filter(bodies.__contains__, own)][-1] for s, own in declarations.items()}
+    chosen = {
+        s: [group[0], *filter(bodies.__contains__, group)][-1] for s, group in declarations.items()
+    }
     for node in (n for part in parts if chosen for root in part.nodes for n in tree.walk(root)):
         if isinstance(node, tree.Function | tree.Call):
             symbol, targets = analysis.symbol_of(node), analysis.targets_of(node)
@@ -139,7 +141,7 @@ def _parse_part(part: TopLevelPart, macro_names: Set[str]) -> None:
         scan_dependencies(part, macro_names)
     if not (declaration := sole_declaration(part, macro_names)):
         return
-    # With a word of GLSL's own as a macro, not even the header means what it says.
+    # If a reserved word in the header is a macro, even the header cannot be trusted.
     if any(map(is_reserved, names_in(declaration.header) & macro_names)):
         return
     if not declaration.function:
@@ -151,7 +153,7 @@ def _parse_part(part: TopLevelPart, macro_names: Set[str]) -> None:
     whole = _try_parse(part.code) if _branches_hold_statements(part) else None
     nodes = whole or _try_parse(declaration.header + "{}") or []
     # A lone word among the parameters could be a macro for several of them.
-    if all(each.declarators for node in nodes for each in getattr(node, "parameters", ())):
+    if all(param.declarators for node in nodes for param in getattr(node, "parameters", ())):
         part.nodes = nodes
 
 
@@ -172,10 +174,10 @@ def _declared_by(node: tree.Node) -> Iterator[tuple[str, ...]]:
             yield (node.name, *(to_text(tree.Variables((), p.type, [])) for p in node.parameters))
     elif isinstance(node, tree.Variables):
         yield from [(node.type.name,)] if node.type.members and node.type.name else []
-        yield from ((each.name,) for each in node.declarators)
+        yield from ((declarator.name,) for declarator in node.declarators)
     elif isinstance(node, tree.InterfaceBlock):
-        members = (each for row in node.members for each in row.declarators)
-        yield from ((each.name,) for each in ([node.instance] if node.instance else members))
+        members = (member for row in node.members for member in row.declarators)
+        yield from ((d.name,) for d in ([node.instance] if node.instance else members))
 
 
 def _unclear_names(parts: Sequence[TopLevelPart], assumptions: Assumptions) -> frozenset[str]:
@@ -184,7 +186,7 @@ def _unclear_names(parts: Sequence[TopLevelPart], assumptions: Assumptions) -> f
     definitions: Counter[tuple[str, ...]] = Counter()
     conditional: set[tuple[str, ...]] = set()
     for part in parts:
-        declared = [each for node in part.nodes for each in _declared_by(node)]
+        declared = [entry for node in part.nodes for entry in _declared_by(node)]
         definitions.update(declared)
         conditional.update(declared if part.condition else ())
         if part.code and not part.nodes:
@@ -213,7 +215,7 @@ def _new_resolver(assumptions: Assumptions) -> Resolver:
 
 
 def _forget_precision(resolver: Resolver, types: Sequence[str], label: str) -> None:
-    """Give these types an unknown default precision from here on. `label` tells it from others."""
+    """Give these types an unknown default precision from here on, identified by `label`."""
     for name in types:
         resolver.resolve(tree.DefaultPrecision(f"{label} {name}", name))
 
@@ -243,8 +245,8 @@ def _has_unknowns(
             case tree.Name():
                 is_unknown = not (analysis.symbol_of(node) or node.name.startswith("gl_"))
             case tree.Call() if not analysis.library.type(node.name):
-                is_own = analysis.targets_of(node)
-                is_unknown = node.name in unclear if is_own else not is_builtin_function(node.name)
+                targets = analysis.targets_of(node)
+                is_unknown = node.name in unclear if targets else not is_builtin_function(node.name)
             case tree.Field():
                 is_unknown = analysis.type_of(node) is None and not is_swizzle(node.name)
             case tree.TypeName():

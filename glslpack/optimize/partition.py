@@ -18,7 +18,7 @@ _REST_OF_LINE = re.compile(r"[ \t]*(?://(?:\\\n|[^\n])*+|(?>/\*[^\n]*?\*/)[ \t]*
 @dataclass
 class _OpenConditional:
     part: TopLevelPart | None
-    """None if it lies within a declaration."""
+    """None if the conditional lies within a declaration."""
     first_fragment: int
     before: Nesting
     outcomes: list[Nesting] = field(default_factory=list)
@@ -36,11 +36,11 @@ def split_into_parts(bundle: Bundle, assumptions: Assumptions) -> Partition:
 def split_into_pieces(bundle: Bundle) -> Partition:
     """Make each piece of a bundle an opaque part, with no condition decided."""
     parts = [TopLevelPart(None, [placed.piece]) for placed in bundle.parts]
-    fragments = [
+    ranges = [
         BundleRange(placed, part, 0) for placed, part in zip(bundle.parts, parts, strict=True)
     ]
     macros = frozenset(define.subject for define, _ in bundle.directives("define"))
-    return Partition(fragments, parts, macros, frozenset(), macros)
+    return Partition(ranges, parts, macros, frozenset(), macros)
 
 
 def _has_loose_brackets(bundle: Bundle) -> bool:
@@ -103,7 +103,7 @@ class _Splitter:
 
     @property
     def _condition(self) -> TopLevelPart | None:
-        return next((each.part for each in reversed(self._conditionals) if each.part), None)
+        return next((outer.part for outer in reversed(self._conditionals) if outer.part), None)
 
     @property
     def _is_in_inner_conditional(self) -> bool:
@@ -158,7 +158,7 @@ class _Splitter:
         """Merge a conditional into the declaration within which one of its branches ends."""
         if conditional.part:
             start = conditional.first_fragment
-            self._fragments[start:] = [each._replace(part=part) for each in self._fragments[start:]]
+            self._fragments[start:] = [r._replace(part=part) for r in self._fragments[start:]]
             part.condition, part.is_irregular = conditional.part.condition, True
             conditional.part = None
 
@@ -167,11 +167,11 @@ class _Splitter:
 
         def take(end: int, part: TopLevelPart | None) -> None:
             nonlocal start, line
-            fragment = BundleRange(
+            taken = BundleRange(
                 placed.sliced(start, end) if end - start < len(text) else placed, part, line
             )
-            self._fragments.append(fragment)
-            self._unexpanded += [fragment] if part else []
+            self._fragments.append(taken)
+            self._unexpanded += [taken] if part else []
             start, line = end, line + text.count("\n", start, end)
 
         while start < len(text):
@@ -201,24 +201,24 @@ class _Splitter:
 
     def _expand(self) -> None:
         """Expand the code that has been read, while its macros are still in force."""
-        fragments, self._unexpanded = self._unexpanded, []
+        ranges, self._unexpanded = self._unexpanded, []
         part = self._current
-        if not fragments or part is None or part.expanded is None:
+        if not ranges or part is None or part.expanded is None:
             return
-        text, line = "", fragments[0].line
-        for placed, _, start in fragments:
+        text, line = "", ranges[0].line
+        for placed, _, start in ranges:
             assert isinstance(placed.piece, CodeLines)
             text += "\n" * (start - line) + placed.piece.plain
             line = start + placed.piece.text.count("\n")
         preprocessor = self._preprocessor
         try:
-            first = preprocessor.line_value(fragments[0].line)
+            first = preprocessor.line_value(ranges[0].line)
             expansion = preprocessor.expander.expansion(text, first)
         except MacroError:
             part.expanded = None
             return
         part.expanded += expansion.text
-        pieces = [(each.line, each.placed) for each in fragments]
+        pieces = [(r.line, r.placed) for r in ranges]
         part.stretches.append(Stretch(self._offset, expansion, pieces))
         self._offset += len(expansion.text)
 
@@ -239,5 +239,5 @@ def _after(conditional: _OpenConditional) -> Nesting:
     """
     before = conditional.before
     outcomes = conditional.outcomes + [before] * (not conditional.has_else)
-    widest = max(outcomes, key=lambda each: (abs(each.braces - before.braces), abs(each.unmatched)))
-    return widest._replace(is_complete=all(each.is_complete for each in outcomes))
+    widest = max(outcomes, key=lambda n: (abs(n.braces - before.braces), abs(n.unmatched)))
+    return widest._replace(is_complete=all(outcome.is_complete for outcome in outcomes))

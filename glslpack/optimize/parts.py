@@ -30,7 +30,7 @@ class TopLevelPart:
     """
 
     condition: "TopLevelPart | None"
-    """The innermost open conditional around it."""
+    """The innermost open conditional around the part."""
     pieces: list[OutlinePiece] = field(default_factory=list)
     expanded: str | None = None
     """Its code with macros expanded, if it is clear."""
@@ -42,7 +42,7 @@ class TopLevelPart:
     provides: set[Key] = field(default_factory=set)
     uses: set[Key] = field(default_factory=set)
     stretches: list[Stretch] = field(default_factory=list)
-    """The stretches that `expanded` consists of, with their ways back to the source."""
+    """The stretches that `expanded` consists of, each with its map back to the source."""
 
     @property
     def is_clear(self) -> bool:
@@ -56,8 +56,8 @@ class TopLevelPart:
 
     @property
     def has_string(self) -> bool:
-        """Whether it has a string, as `debugPrintfEXT` takes. Such a part keeps its spelling."""
-        return '"' in self.code or any('"' in each.argument for each in self.directives)
+        """Whether the part has a string, as `debugPrintfEXT` takes, and so keeps its spelling."""
+        return '"' in self.code or any('"' in line.argument for line in self.directives)
 
     @cached_property
     def code(self) -> str:
@@ -75,7 +75,7 @@ class TopLevelPart:
 
 
 class BundleRange(NamedTuple):
-    """A range of the bundle's text. Comments between parts belong to none."""
+    """A range of the bundle's text, and its part. Comments between parts belong to no part."""
 
     placed: BundlePart
     part: TopLevelPart | None
@@ -92,7 +92,7 @@ class Partition:
     macro_names: frozenset[str]
     """Every name that is a macro somewhere, or that a host may make one."""
     own_macros: frozenset[str]
-    """The macros that no host can have a say in."""
+    """The macros that no host can define or change."""
     open_macros: frozenset[str]
     """The macros that the shader tests, and that a host may define."""
 
@@ -109,8 +109,8 @@ def needed_parts(parts: Sequence[TopLevelPart], roots: Iterable[Key]) -> list[To
         return [*used, part.condition] if part.condition else used
 
     named = [part for key in roots for part in providers.pop(key, ())]
-    found = reachable([*named, *(part for part in parts if part.is_root)], needs)
-    return [part for part in parts if part in found]
+    needed = reachable([*named, *(part for part in parts if part.is_root)], needs)
+    return [part for part in parts if part in needed]
 
 
 def licence_comments(text: str) -> list[str]:

@@ -131,7 +131,7 @@ def _inline(context: PassContext) -> list[tree.Node]:
         if (count := copies.get(id(function), 0)) < _MAX_COPIES:
             callers = calls.inline_expression(function, context, references)
             callers = callers or bodies.inline_body(function, context, references)
-            copies |= {id(each): max(copies.get(id(each), 0), count + 1) for each in callers}
+            copies |= {id(c): max(copies.get(id(c), 0), count + 1) for c in callers}
             changed += callers
     return changed
 
@@ -153,7 +153,7 @@ def _movable_functions(parts: Sequence[TopLevelPart]) -> list[tree.Function]:
 
 
 def _finish(context: PassContext, assumptions: Assumptions) -> None:
-    """Run the rewrites that would have stood in the way of the others."""
+    """Run the last rewrites, which would get in the way of the others if they ran earlier."""
     qualifiers.drop_defaults(context, assumptions.stage, knows_defaults=not assumptions.host_names)
     qualifiers.drop_const(context)
     for function in context.functions():

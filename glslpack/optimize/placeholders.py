@@ -22,7 +22,7 @@ def is_placeholder(name: str) -> bool:
 
 
 class Placeholders:
-    """The source of unique names. The globals and members in `reserved` keep their own."""
+    """Hands out unique names. The globals and members in `reserved` keep their own."""
 
     def __init__(self, reserved: Set[str], analysis: Analysis) -> None:
         self._reserved = reserved

@@ -24,13 +24,13 @@ class Renamer:
     def __init__(
         self, tokens: Mapping[TopLevelPart, Sequence[str]], reserved: ReservedNames, taken: Set[str]
     ) -> None:
-        """`tokens` holds those of every part to be written."""
+        """`tokens` holds the tokens of every part to be written."""
         self._tokens = tokens
         self._privates = {part: _private_names(part, tokens[part], reserved) for part in tokens}
         staying = Counter(
             token
-            for part, own in tokens.items()
-            for token in own
+            for part, part_tokens in tokens.items()
+            for token in part_tokens
             if is_name(token)
             and not (PLACEHOLDER.match(token) or token in reserved.shared)
             and token not in self._privates[part]
@@ -48,11 +48,11 @@ class Renamer:
         shared = {self.globals[name] for name in reserved.shared if name in self.globals}
         members = (token for token in commonest if token.startswith(MEMBER_MARK))
         self._members = dict(zip(members, self._short.without(shared), strict=False))
-        in_macros = (name for part in tokens for each in part.directives for name in each.names)
+        in_macros = (name for part in tokens for line in part.directives for name in line.names)
         self._in_macros = {self.globals[name] for name in in_macros if name in self.globals}
 
     def of_part(self, part: TopLevelPart) -> dict[str, str]:
-        """The new spelling of each of its tokens that has one."""
+        """The new spelling of each of a part's tokens that has one."""
         present = set(self._tokens[part])
         names = {t: new for t in present if (new := self.globals.get(t) or self._members.get(t))}
         if not part.is_clear:
@@ -76,13 +76,13 @@ def _private_names(
         return {}
     members = {after for token, after in itertools.pairwise(tokens) if token == "."}
     private = declared_names(part.code) - reserved.fixed - reserved.shared - members
-    private -= {name for each in part.directives for name in each.names}
+    private -= {name for line in part.directives for name in line.names}
     commonest = (token for token, _ in Counter(tokens).most_common() if token in private)
     return dict.fromkeys(name for name in commonest if not (is_swizzle(name) or is_reserved(name)))
 
 
 def _repeated_numbers(tokens: Mapping[TopLevelPart, Sequence[str]]) -> list[str]:
-    counts = Counter(t for part, own in tokens.items() if part.is_clear for t in own if len(t) > 4)
+    counts = Counter(t for part, row in tokens.items() if part.is_clear for t in row if len(t) > 4)
     return [
         token
         for token, count in counts.items()
@@ -92,13 +92,16 @@ def _repeated_numbers(tokens: Mapping[TopLevelPart, Sequence[str]]) -> list[str]
 
 
 def _global_placeholders(parts: Sequence[TopLevelPart]) -> tuple[set[str], set[str]]:
-    """Those of types, which compilers mistake a variable of the same name for, and the others."""
+    """The placeholders of global types, and those of all other globals.
+
+    They are kept apart because compilers mistake a variable for a type of the same name.
+    """
     types: set[str] = set()
     others: set[str] = set()
     for node in (node for part in parts if part.is_clear for node in part.nodes):
         if isinstance(node, tree.Function):
             others.add(node.name)
         elif isinstance(node, tree.Variables):
-            others.update(each.name for each in node.declarators)
-            types.update(each.name for each in tree.find(node, tree.TypeName))
+            others.update(declarator.name for declarator in node.declarators)
+            types.update(type.name for type in tree.find(node, tree.TypeName))
     return set(filter(is_placeholder, types)), set(filter(is_placeholder, others))

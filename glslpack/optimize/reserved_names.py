@@ -26,7 +26,7 @@ class ReservedNames:
     shared: frozenset[str]
     """The names in opaque parts, or of uncertain calls, that may all be renamed alike."""
     exclusive: frozenset[str]
-    """Those of the shared names that nothing may shadow: macros and types."""
+    """The shared names that nothing may shadow: macros and types."""
     mentioned: frozenset[str] = frozenset()
     """Every name in opaque parts. No global or member of such a name is renamed on its own."""
     macros: frozenset[str] = frozenset()
@@ -54,7 +54,7 @@ def reserve_names(
             exclusive |= names
             declared |= declared_names(part.expanded or part.code)
         if part.condition and not any(isinstance(node, tree.Function) for node in part.nodes):
-            # Where it is not declared, a host may define it.
+            # Where the condition leaves a name undeclared, a host may define it.
             fixed |= names - own_macros
         if part.is_clear:
             mentioned.update(
@@ -143,13 +143,13 @@ def _interface_names(parts: Sequence[TopLevelPart], own_macros: Set[str]) -> set
     roots = [p for p in parts if any(map(is_interface, p.nodes)) or (p.is_root and not p.nodes)]
 
     def needs(part: TopLevelPart) -> list[TopLevelPart]:
-        return [each for key in part.uses for each in types_and_macros.pop(key, ())]
+        return [provider for key in part.uses for provider in types_and_macros.pop(key, ())]
 
     names: set[str] = set()
     for part in reachable(roots, needs):
         if not part.is_clear:
             names |= _names_in(part) - own_macros
-        for node in (each for root in part.nodes for each in tree.walk(root)):
+        for node in (n for root in part.nodes for n in tree.walk(root)):
             if isinstance(node, tree.Declarator | tree.TypeName | tree.InterfaceBlock):
                 names.add(node.name)
     return names

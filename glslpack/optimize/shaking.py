@@ -36,14 +36,14 @@ def shake(bundle: Bundle, assumptions: Assumptions) -> Bundle:
 
 
 def pastes_tokens(parts: Sequence[TopLevelPart], assumptions: Assumptions) -> bool:
-    """Whether a name may be made that is written nowhere.
+    """Whether a name may be built that appears nowhere in the source.
 
     A macro does so with `##`, and a host by replacing one of its own macros within a longer name.
     """
     for part in parts:
-        if any("##" in each.argument for each in part.directives):
+        if any("##" in directive.argument for directive in part.directives):
             return True
-        if any(each.subject in assumptions.verbatim_pragmas for each in part.directives):
+        if any(line.subject in assumptions.verbatim_pragmas for line in part.directives):
             macros = [name for name in assumptions.host_names if name.isupper() and "_" in name]
             if any(macro in name for name in part.names - set(macros) for macro in macros):
                 return True
@@ -76,7 +76,7 @@ def keep_only(bundle: Bundle, partition: Partition, needed: Set[TopLevelPart]) -
 
 
 def _continues(before: BundlePart, placed: BundlePart) -> bool:
-    """Whether the two share a line of the source."""
+    """Whether two pieces share a line of the source."""
     last_line = before.piece.line + before.piece.text.count("\n")
     return before.inclusion is placed.inclusion and last_line == placed.piece.line
 
@@ -84,16 +84,16 @@ def _continues(before: BundlePart, placed: BundlePart) -> bool:
 def _surviving(
     fragments: Sequence[BundleRange], needed: Set[TopLevelPart]
 ) -> Iterator[BundleRange]:
-    """The fragments of the needed parts, and the comments that stay.
+    """The ranges of the needed parts, and the comments that stay.
 
     A comment is removed with the part right below it, or else with the last part of its file.
     """
     files = {placed.inclusion for placed, part, _ in fragments if part in needed}
-    for index, fragment in enumerate(fragments):
-        placed, part, line = fragment
+    for index, current in enumerate(fragments):
+        placed, part, line = current
         text = placed.piece.text
         if part in needed:
-            yield fragment
+            yield current
             continue
         end = 0
         if part is None and (placed.inclusion in files or placed.inclusion.parent is None):
@@ -102,10 +102,10 @@ def _surviving(
             is_attached = below and loses_subject and _continues(placed, below.placed)
             end = _start_of_last_paragraph(text) if is_attached else len(text)
         if end:
-            yield fragment._replace(placed=placed.sliced(0, end))
+            yield current._replace(placed=placed.sliced(0, end))
         if notices := licence_comments(text[end:]):
             skipped = text.count("\n", 0, text.index(notices[0], end))
-            ended = (each + ("\n" if each.startswith("//") else " ") for each in notices)
+            ended = (notice + ("\n" if notice.startswith("//") else " ") for notice in notices)
             ending = "\n" if text.endswith("\n") else ""
             kept = CodeLines("".join(ended).rstrip() + ending, placed.piece.line + skipped)
             yield BundleRange(placed._replace(piece=kept), None, line + skipped)

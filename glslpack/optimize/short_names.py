@@ -121,7 +121,7 @@ class LocalRenamer:
             while self._closing:
                 self._closing.pop().end = self._clock
         elif isinstance(node, tree.Declarator):
-            # From before its initialiser, on whose scope old drivers disagree.
+            # The scope starts before the initialiser, because old drivers disagree about it.
             self._locals.append(_Local(node.name, self._clock, scope))
         if isinstance(node, tree.Block):
             self._enter([], node)

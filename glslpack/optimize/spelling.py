@@ -55,9 +55,9 @@ class Speller:
         name, argument = directive.name, directive.argument
         subject, wants_defined = sole_test(directive)
         if name == "define" and (macro := parse_macro(argument)):
-            own = dict(zip(macro.parameters or (), spare, strict=False))
-            body = self.code(macro.body, {**names, **own}, own.keys())
-            gap = " " if macro.parameters is None else f"({','.join(own.values())})"
+            renamed = dict(zip(macro.parameters or (), spare, strict=False))
+            body = self.code(macro.body, {**names, **renamed}, renamed.keys())
+            gap = " " if macro.parameters is None else f"({','.join(renamed.values())})"
             argument = names.get(macro.name, macro.name) + gap + body
         elif name == "if" and subject:
             name, argument = "ifdef" if wants_defined else "ifndef", names.get(subject, subject)
@@ -70,7 +70,7 @@ class Speller:
 
 def _passes_operator(part: TopLevelPart) -> bool:
     """Whether a macro's body or argument ends in an operator, which a sign could fuse with."""
-    bodies = [each.argument for each in part.directives if each.name == "define"]
+    bodies = [line.argument for line in part.directives if line.name == "define"]
     return any(body.rstrip().endswith(_OPERATORS) for body in bodies) or any(
         token in _OPERATORS and after in ",)"
         for text in (part.code, *bodies)

@@ -45,7 +45,7 @@ class Source:
     def span(self, extent: Extent, line: int = 1) -> Span:
         """The span of a range whose offsets count from the start of `line`."""
         index = self.line_index
-        start, end = (index.offset(line) + each for each in extent)
+        start, end = (index.offset(line) + offset for offset in extent)
         return Span(self.name, *index.position(start), *index.position(end))
 
     @cached_property
@@ -63,7 +63,7 @@ class Source:
 
 
 def is_include(directive: Directive) -> bool:
-    """Whether it brings in another file, as glslify's `require` and `import` do too."""
+    """Whether a directive brings in another file. glslify's `require` and `import` count."""
     if pragma := parse_pragma(directive):
         return pragma.verb != "export"
     return "include" in (directive.name, directive.name == "pragma" and directive.subject)
@@ -87,7 +87,7 @@ def source_from_text(name: str, path: str, text: str, undecoded_line: int | None
 
 
 def read_source(name: str, path: str) -> Source:
-    """Raises GlslpackError for a file that cannot be read as UTF-8 text."""
+    """Reads a file. Raises GlslpackError if it cannot be read as UTF-8 text."""
 
     def refusal(code: Code, message: str, help: str, line: int | None = None) -> GlslpackError:
         return GlslpackError(Diagnostic("error", code, message, name, line, help=help))
@@ -156,9 +156,9 @@ class Inclusion:
             column = place.column
             length = max((len(text) + 1 if end else place.end_column) - column, 1)
         chain = tuple(
-            f"{each.parent.source.name}:{each.via.line}"
-            for each in self.ancestry()
-            if each.parent and each.via
+            f"{inclusion.parent.source.name}:{inclusion.via.line}"
+            for inclusion in self.ancestry()
+            if inclusion.parent and inclusion.via
         )
         notes = (*(f"{label} at {at.file}:{at.line}" for label, at in related), *notes)
         return Diagnostic(

@@ -1,4 +1,4 @@
-"""glslify's pragmas, and the way in which it finds a module: Node's, with shaders' suffixes."""
+"""glslify's pragmas, and its module search, which is Node's with the suffixes of shaders."""
 
 import json
 import os
@@ -40,16 +40,16 @@ def is_glslify(directive: Directive) -> bool:
 
 
 def parse_pragma(directive: Directive) -> Pragma | None:
-    """None for any other directive, and for a pragma that is malformed or a transform's."""
+    """Parses a glslify pragma. None for other directives, malformed pragmas and transforms."""
     if not (is_glslify(directive) and (match := _PRAGMA.fullmatch(directive.argument))):
         return None
     alias, verb, arguments = match.groups("")
     first, *others = split_at_commas(arguments)
     path = _PATH.fullmatch(first)
-    bindings = [binding for each in others if (binding := _BINDING.fullmatch(each))]
+    bindings = [binding for argument in others if (binding := _BINDING.fullmatch(argument))]
     if not path or len(bindings) < len(others) or (verb and others):
         return None
-    bound = {name: each[2].strip() for each in bindings for name in re.findall(_NAME, each[1])}
+    bound = {name: pair[2].strip() for pair in bindings for name in re.findall(_NAME, pair[1])}
     subject = path[path.lastindex or 0].strip()
     return Pragma(verb or "require", subject, alias, tuple(sorted(bound.items())))
 
@@ -89,5 +89,5 @@ def foreign_transforms(manifest: dict[str, Any]) -> list[str]:
     listed = settings.get("transform") if isinstance(settings, dict) else None
     entries = listed if isinstance(listed, list) else [listed]
     # An entry is a name, or a list of a name and its options.
-    names = (each[0] if each and isinstance(each, list) else each for each in entries)
+    names = (entry[0] if entry and isinstance(entry, list) else entry for entry in entries)
     return [str(name) for name in names if name and name != "glslify-import"]

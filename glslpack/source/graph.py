@@ -15,18 +15,18 @@ _Vertex = TypeVar("_Vertex", bound=Hashable)
 def reachable(
     roots: Iterable[_Vertex], successors: Callable[[_Vertex], Iterable[_Vertex]]
 ) -> set[_Vertex]:
-    """The roots of a graph, and all that they lead to. Each vertex is asked about once."""
-    found: set[_Vertex] = set()
+    """The roots of a graph and every vertex they lead to. `successors` runs once per vertex."""
+    visited: set[_Vertex] = set()
     pending = list(roots)
     while pending:
-        if (vertex := pending.pop()) not in found:
-            found.add(vertex)
+        if (vertex := pending.pop()) not in visited:
+            visited.add(vertex)
             pending += successors(vertex)
-    return found
+    return visited
 
 
 class FileSummary(NamedTuple):
-    """What the graph needs of a file's outline. It is cached, to spare the outlining."""
+    """What the graph needs of a file's outline. It is cached, so the file is not outlined again."""
 
     targets: Sequence[str] = ()
     """The paths that its includes name."""
@@ -86,8 +86,8 @@ class IncludeGraph:
         if resolver is not self.resolver:
             self.resolver, self._includes = resolver, {}
         for path in paths:
-            for known in (self.summaries, self._has_main, self._names, self._includes):
-                known.pop(path, None)
+            for cache in (self.summaries, self._has_main, self._names, self._includes):
+                cache.pop(path, None)
 
     def look_for(self, entry_points: frozenset[str]) -> None:
         """Changes the functions that count as entry points."""
@@ -98,7 +98,7 @@ class IncludeGraph:
         return self.resolver.read(path).text if self.resolver.files.digest(path) else ""
 
     def has_main(self, path: str) -> bool:
-        """Whether the file itself has an entry point. A module's `main` is its own business."""
+        """Whether the file itself has an entry point. The `main` of a glslify module is not one."""
         if path not in self._has_main:
             is_defined = defines_entry_point(self.text(path), self.entry_points)
             self._has_main[path] = is_defined and not self.is_module(path)
@@ -107,8 +107,8 @@ class IncludeGraph:
     def is_module(self, path: str) -> bool:
         """Whether the file exports, for glslify, something other than an entry point."""
         pieces = self.resolver.read(path).pieces if "glslify" in self.text(path) else ()
-        pragmas = (parse_pragma(each) for each in pieces if isinstance(each, Directive))
-        return any(e and e.verb == "export" and e.subject not in self.entry_points for e in pragmas)
+        pragmas = (parse_pragma(piece) for piece in pieces if isinstance(piece, Directive))
+        return any(p and p.verb == "export" and p.subject not in self.entry_points for p in pragmas)
 
     def names(self, path: str) -> frozenset[str]:
         """The names in the file itself, outside its comments."""
@@ -124,13 +124,13 @@ class IncludeGraph:
         """The files that this one includes directly."""
         if path not in self._includes:
             text = self.text(path)
-            found = self.lookups(path) if "include" in text or "glslify" in text else ()
-            self._includes[path] = {e.path for e in found if e.path and not e.is_outside}
+            lookups = self.lookups(path) if "include" in text or "glslify" in text else ()
+            self._includes[path] = {hit.path for hit in lookups if hit.path and not hit.is_outside}
         return self._includes[path]
 
     def reach(self, paths: Iterable[str]) -> set[str]:
         """Every file that these include, directly or not."""
-        return reachable((each for path in paths for each in self.includes(path)), self.includes)
+        return reachable((chunk for path in paths for chunk in self.includes(path)), self.includes)
 
     def mentions(self, entry: str, name: str) -> bool:
         """Whether the name is anywhere in an entry or its chunks."""

@@ -53,7 +53,7 @@ class IncludeResolver:
         files: FileStore | None = None,
         aliases: Mapping[str, str] | None = None,
     ) -> None:
-        # Without a store of a session's, paths start at the folder that is current now.
+        # Without a session's store, paths are relative to the current folder.
         self.files = files or FileStore(os.path.realpath(os.curdir))
         self.root = self._real(root)
         self.include_dirs = list(map(self._real, include_dirs))
@@ -96,9 +96,9 @@ class IncludeResolver:
         if target.startswith("/"):
             return [self.root]
         # Engines start at a resource folder: `programs/util.glsl`, from a file below `programs/`.
-        above = (each for each in ancestors(beside) if is_within(os.path.dirname(each), self.root))
+        above = (path for path in ancestors(beside) if is_within(os.path.dirname(path), self.root))
         first = target.partition("/")[0] if "/" in target else None
-        resources = [os.path.dirname(each) for each in above if os.path.basename(each) == first]
+        resources = [os.path.dirname(path) for path in above if os.path.basename(path) == first]
         usual = [beside, *self.include_dirs, self.root, *self.packages(beside)]
         return list(dict.fromkeys([*usual, *resources]))
 
@@ -123,7 +123,7 @@ class IncludeResolver:
 
     def nearest_manifest(self, path: str) -> str | None:
         """The package.json of the package that holds a file."""
-        manifests = (os.path.join(each, MANIFEST) for each in ancestors(os.path.dirname(path)))
+        manifests = (os.path.join(folder, MANIFEST) for folder in ancestors(os.path.dirname(path)))
         return next(filter(os.path.isfile, manifests), None)
 
     def _real(self, path: str) -> str:
@@ -151,8 +151,8 @@ class IncludeResolver:
             return self.manifest(path)
 
         candidates = module_candidates(target, beside, self.packages(beside), read)
-        found = self._first_file(candidates, beside)
-        return Lookup(found.path, (*manifests, *found.tried), found.is_outside)
+        lookup = self._first_file(candidates, beside)
+        return Lookup(lookup.path, (*manifests, *lookup.tried), lookup.is_outside)
 
     def _first_file(self, candidates: Iterable[str], beside: str) -> Lookup:
         tried = []
@@ -196,7 +196,7 @@ class IncludeResolver:
             help = f'if it stands for a folder, put "{prefix[0]}" = "DIR" under [aliases]'
         elif target.startswith("lygia/") and not self.packages(beside):
             help = "run npm install lygia, or add the folder that holds lygia/ with -I DIR"
-        searched = ", ".join(self.display(each) + "/" for each in self.folders(target, beside))
+        searched = ", ".join(self.display(folder) + "/" for folder in self.folders(target, beside))
         message, notes = f'cannot find "{target}"', (f"searched {searched}",)
         return at.directive_diagnostic(
             include, target, Code.MISSING_CHUNK, message, notes=notes, help=help, fix=fix
@@ -205,7 +205,7 @@ class IncludeResolver:
     def _missing_module(self, target: str, pragma: Directive, at: Inclusion) -> Diagnostic:
         package = "/".join(target.split("/")[: 1 + target.startswith("@")])
         packages = self.packages(os.path.dirname(at.source.path))
-        is_installed = any(os.path.isdir(os.path.join(each, package)) for each in packages)
+        is_installed = any(os.path.isdir(os.path.join(folder, package)) for folder in packages)
         is_package = package not in ("", ".", "..")
         help = f"run npm install {package}" if is_package and not is_installed else None
         if self.find(f"{SCHEME}./{target}", at.source.path).path:
@@ -243,15 +243,15 @@ class IncludeResolver:
                     break
                 parts.append(match)
             else:
-                found = os.path.join(folder, *parts)
-                if os.path.isfile(found) and os.path.realpath(found) != importer:
+                path = os.path.join(folder, *parts)
+                if os.path.isfile(path) and os.path.realpath(path) != importer:
                     return target.removesuffix(rest) + "/".join(parts)
         return None
 
 
 def _closest_file(name: str, names: list[str]) -> str | None:
     # A shared ".glsl" would make any two short names look alike.
-    by_stem = {os.path.splitext(each)[0]: each for each in sorted(names, key=_is_chunk_name)}
+    by_stem = {os.path.splitext(file)[0]: file for file in sorted(names, key=_is_chunk_name)}
     stem = close_match(os.path.splitext(name)[0], by_stem)
     return by_stem[stem] if stem else None
 

@@ -30,8 +30,8 @@ def stamp(path: str) -> Stamp | None:
         status = os.stat(path)
     except (OSError, ValueError):
         return None
-    found = Stamp(status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino)
-    return found if stat.S_ISREG(status.st_mode) else None
+    result = Stamp(status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino)
+    return result if stat.S_ISREG(status.st_mode) else None
 
 
 class FileStore:
@@ -41,7 +41,7 @@ class FileStore:
         self.base = base
         """The folder to which the names of sources are relative."""
         self.overlays: dict[str, str] = {}
-        """Unsaved text, by real path. Whoever changes it calls `invalidate`."""
+        """Unsaved text, by real path. Call `invalidate` after changing it."""
         self.stamps: dict[str, Stamp | None] = {}
         """Every path that was looked at, and what was there at the time."""
         self._folders: dict[str, bool] = {}
@@ -49,13 +49,13 @@ class FileStore:
         self._digests: dict[str, str] = {}
 
     def is_file(self, path: str) -> bool:
-        """Whether there is a file or an overlay. From now on, `changed` covers the path."""
+        """Whether a file or an overlay is at the path. From now on, `changed` watches the path."""
         if path not in self.stamps:
             self.stamps[path] = stamp(path)
         return self.stamps[path] is not None or path in self.overlays
 
     def is_folder(self, path: str) -> bool:
-        """Whether there is a folder. From now on, `changed` tells if it comes or goes."""
+        """Whether a folder is at the path. From now on, `changed` watches the path."""
         if path not in self._folders:
             self._folders[path] = os.path.isdir(path)
         return self._folders[path]
@@ -63,7 +63,7 @@ class FileStore:
     def read(self, path: str, name: str | None = None) -> Source:
         """The source at a real path. Raises GlslpackError.
 
-        An entry is given its `name`, and is a copy: its outline serves one bundle, and is not kept.
+        An entry gets a copy called `name`, so its outline, which serves one bundle, is not kept.
         """
         if path not in self._sources:
             self.is_file(path)
@@ -87,7 +87,7 @@ class FileStore:
         return self._digests[path]
 
     def changed(self) -> set[str]:
-        """The paths at which the disk no longer holds what was seen there."""
+        """The paths whose file or folder has changed on disk since it was looked at."""
         folders = {path for path, seen in self._folders.items() if os.path.isdir(path) != seen}
         return folders | {path for path, seen in self.stamps.items() if stamp(path) != seen}
 
@@ -100,8 +100,8 @@ class FileStore:
     def invalidate(self, paths: Iterable[str]) -> None:
         """Forgets these files, so that they are read again."""
         for path in paths:
-            for known in (self.stamps, self._folders, self._sources, self._digests):
-                known.pop(path, None)
+            for cache in (self.stamps, self._folders, self._sources, self._digests):
+                cache.pop(path, None)
 
 
 def display_path(path: str, base: str) -> str:
@@ -114,7 +114,7 @@ def display_path(path: str, base: str) -> str:
 
 
 def relative_path(path: str, folder: str) -> str:
-    """The way from `folder` to `path`, with forward slashes; from another drive, `path` itself."""
+    """`path` relative to `folder`, with forward slashes. It stays absolute on another drive."""
     with contextlib.suppress(ValueError):
         path = os.path.relpath(path, folder)
     return path.replace(os.sep, "/")

@@ -19,7 +19,7 @@ class TopLevelName(NamedTuple):
     kind: str
     detail: str
     span: Span
-    """Its name."""
+    """The span of the name alone."""
     whole: Span
     members: tuple["TopLevelName", ...] = ()
 
@@ -30,8 +30,8 @@ _known: "weakref.WeakKeyDictionary[Source, list[TopLevelName]]" = weakref.WeakKe
 def declared_in(source: Source) -> list[TopLevelName]:
     """The file's functions, structs, globals and macros, in order."""
     if source not in _known:
-        found = [*_declarations(source, code_of(source), 0), *_macros(source)]
-        _known[source] = sorted(found, key=lambda each: each.span)
+        names = [*_declarations(source, code_of(source), 0), *_macros(source)]
+        _known[source] = sorted(names, key=lambda name: name.span)
     return _known[source]
 
 
@@ -50,31 +50,31 @@ def _span(source: Source, start: int, end: int, line: int = 1) -> Span:
 
 
 def _macros(source: Source) -> Iterator[TopLevelName]:
-    guards = {each.guard for each in source.pieces if isinstance(each, Directive)}
-    for each in source.pieces:
-        if isinstance(each, Directive) and each.name == "define" and each.subject not in guards:
-            name = _span(source, *each.extent_of(each.subject), each.line)
-            whole = _span(source, each.extent[0], len(each.text.rstrip()), each.line)
-            if each.subject:
-                yield TopLevelName(each.subject, "macro", _detail(each.argument), name, whole)
+    guards = {piece.guard for piece in source.pieces if isinstance(piece, Directive)}
+    for line in source.pieces:
+        if isinstance(line, Directive) and line.name == "define" and line.subject not in guards:
+            name = _span(source, *line.extent_of(line.subject), line.line)
+            whole = _span(source, line.extent[0], len(line.text.rstrip()), line.line)
+            if line.subject:
+                yield TopLevelName(line.subject, "macro", _detail(line.argument), name, whole)
 
 
 def _declarations(source: Source, code: str, start: int, kind: str = "") -> Iterator[TopLevelName]:
-    for each in split_declarations(code):
-        text, header = each.text, each.header
+    for item in split_declarations(code):
+        text, header = item.text, item.header
         whole = _span(source, start + len(text) - len(text.lstrip()), start + len(text))
         members: tuple[TopLevelName, ...] = ()
-        if each.has_body and not (each.function or kind):
+        if item.has_body and not (item.function or kind):
             body = text[len(header) + 1 : text.rfind("}")]
             members = tuple(_declarations(source, body, start + len(header) + 1, "member"))
-        for token in each.globals:
+        for token in item.globals:
             name = _span(source, *(start + offset for offset in token.extent))
-            own = kind or (
-                "constant" if each.is_constant and token.declares == "variable" else token.declares
+            label = kind or (
+                "constant" if item.is_constant and token.declares == "variable" else token.declares
             )
-            inner = members if own in ("struct", "block") else ()
+            inner = members if label in ("struct", "block") else ()
             yield TopLevelName(
-                token.name, own.replace("block", "struct"), _detail(header), name, whole, inner
+                token.name, label.replace("block", "struct"), _detail(header), name, whole, inner
             )
         start += len(text)
 

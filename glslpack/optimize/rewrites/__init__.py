@@ -1,1 +1,1 @@
-"""One module a rewrite. docs/optimizing.md shows each with its before and after."""
+"""The rewrites, one per module. docs/optimizing.md shows each with its before and after."""

@@ -45,5 +45,5 @@ def compound(node: tree.Expression, context: PassContext) -> tree.Expression | N
 
 def _commutes(node: tree.Binary, context: PassContext) -> bool:
     return all(
-        each and not each.is_matrix for each in map(context.type_of, (node.left, node.right))
+        type and not type.is_matrix for type in map(context.type_of, (node.left, node.right))
     )

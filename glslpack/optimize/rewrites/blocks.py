@@ -18,7 +18,7 @@ def add_braces(function: tree.Function, context: PassContext) -> None:
                 setattr(node, name, tree.Block([body]))
         if isinstance(node, tree.Block):
             node.statements = [
-                each for old in node.statements for each in split_statement(old, context)
+                new for old in node.statements for new in split_statement(old, context)
             ]
 
 
@@ -28,9 +28,7 @@ def split_statement(statement: tree.Node, editor: NodeFactory) -> list[tree.Node
         if statement.type.members or any("(" in word for word in statement.qualifiers):
             return [statement]
         qualifiers, type = statement.qualifiers, statement.type
-        return [
-            tree.Variables(qualifiers, editor.clone(type), [each]) for each in statement.declarators
-        ]
+        return [tree.Variables(qualifiers, editor.clone(type), [d]) for d in statement.declarators]
     match statement:
         case tree.Evaluate(expression=tree.Binary(operator=",") as pair):
             return split_statement(tree.Evaluate(pair.left), editor) + split_statement(
@@ -41,10 +39,10 @@ def split_statement(statement: tree.Node, editor: NodeFactory) -> list[tree.Node
 
 def flatten(block: tree.Block) -> bool:
     """Splice inner blocks into this one, and return whether there were any."""
-    if not any(isinstance(each, tree.Block) for each in block.statements):
+    if not any(isinstance(statement, tree.Block) for statement in block.statements):
         return False
     groups = (s.statements if isinstance(s, tree.Block) else [s] for s in block.statements)
-    block.statements = [each for group in groups for each in group]
+    block.statements = [statement for group in groups for statement in group]
     return True
 
 
@@ -57,10 +55,10 @@ def remove_braces(function: tree.Function) -> None:
                 setattr(node, name, body if isinstance(only, tree.Variables) else only)
         if isinstance(node, tree.Switch):
             groups = (s.statements if _declares_nothing(s) else [s] for s in node.body.statements)
-            node.body.statements = [each for group in groups for each in group]
+            node.body.statements = [statement for group in groups for statement in group]
 
 
 def _declares_nothing(node: tree.Node) -> TypeGuard[tree.Block]:
     if not isinstance(node, tree.Block) or not node.statements:
         return False
-    return not any(isinstance(each, tree.Variables) for each in node.statements)
+    return not any(isinstance(statement, tree.Variables) for statement in node.statements)

@@ -42,12 +42,12 @@ def inline_body(
     if statements is None:
         return []
     statement = path[start + 1]
-    index = next(i for i, each in enumerate(block.statements) if each is statement)
+    index = next(i for i, node in enumerate(block.statements) if node is statement)
     block.statements[index : index + 1] = statements
     references.remove(statement)
     references.remove(function)
-    for each in statements:
-        references.add(each, block)
+    for inlined in statements:
+        references.add(inlined, block)
     return [caller]
 
 
@@ -128,12 +128,12 @@ def _bind(
         else:
             renamed[parameter] = variable
     body = context.clone(function.body)
-    for each in tree.walk(body):
-        if isinstance(each, tree.Declarator) and (symbol := context.symbol_of(each)):
+    for copied in tree.walk(body):
+        if isinstance(copied, tree.Declarator) and (symbol := context.symbol_of(copied)):
             renamed[symbol] = context.local_like(symbol)
-            context.bind(each, renamed[symbol])
-        elif isinstance(each, tree.Name) and (symbol := context.symbol_of(each)) in renamed:
-            context.bind(each, renamed[symbol])
+            context.bind(copied, renamed[symbol])
+        elif isinstance(copied, tree.Name) and (symbol := context.symbol_of(copied)) in renamed:
+            context.bind(copied, renamed[symbol])
     return prelude, body.statements
 
 
@@ -151,11 +151,11 @@ def _alias(
         return None
     if parameter.type is None or variable.is_constant:
         return None
-    others = [each for each in call.arguments if each is not argument]
+    others = [other for other in call.arguments if other is not argument]
     if not context.effects(*others).is_pure or (may_write(parameter) and argument in others):
         return None
     if "uniform" not in variable.qualifiers:
-        is_shared = any(variable in context.effects(each).reads for each in others)
+        is_shared = any(variable in context.effects(other).reads for other in others)
         if is_shared or context.effects.of_function(context.signature(function)).touches(variable):
             return None
     if not may_write(parameter):
@@ -182,15 +182,16 @@ def _is_set_first(function: tree.Function, parameter: Symbol, context: PassConte
 
 def _returns(node: tree.Node) -> bool:
     return any(
-        isinstance(each, tree.Jump) and each.keyword == "return" for each in walk_statements(node)
+        isinstance(inner, tree.Jump) and inner.keyword == "return"
+        for inner in walk_statements(node)
     )
 
 
 def _without_returns(
     statements: list[tree.Node], result: tree.Name | None, context: PassContext
 ) -> list[tree.Node] | None:
-    """The same code with each `return` as an assignment, and what follows one under an `else`."""
-    index = next((i for i, each in enumerate(statements) if _returns(each)), None)
+    """The statements with each `return` made an assignment, and later code put under an `else`."""
+    index = next((i for i, statement in enumerate(statements) if _returns(statement)), None)
     if index is None:
         return statements
     before, node, after = statements[:index], statements[index], statements[index + 1 :]

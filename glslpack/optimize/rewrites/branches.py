@@ -73,7 +73,7 @@ def choice(
     wanted: Precision,
     context: PassContext,
 ) -> tree.Ternary | None:
-    """The `?:` whose result is stored with the `wanted` precision, if it is valid and the same."""
+    """A `?:` for a result stored at `wanted` precision. None if invalid or rounded otherwise."""
     type = context.type_of(then)
     if type is None or type != context.type_of(otherwise) or not type.is_basic:
         return None

@@ -22,7 +22,7 @@ def inline_expression(
         case _:
             return []
     writes = context.effects(result).writes
-    if any(may_write(each) or each in writes for each in symbol.parameters):
+    if any(may_write(parameter) or parameter in writes for parameter in symbol.parameters):
         return []
     calls, growth = references.to(symbol), 0
     for call in calls:
@@ -49,7 +49,7 @@ def _value_of(
         return None
     holder = tree.Jump("return", context.clone(result))
     of_result = context.effects(result)
-    places = [context.mentions(holder, each) for each in function.parameters]
+    places = [context.mentions(holder, symbol) for symbol in function.parameters]
     for parameter, argument, uses in zip(function.parameters, call.arguments, places, strict=True):
         effects = context.effects(argument)
         if not effects.is_pure or effects.conflicts_with(of_result):

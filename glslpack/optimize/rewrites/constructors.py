@@ -37,7 +37,7 @@ def shorten_constructor(node: tree.Expression, context: PassContext) -> tree.Exp
 
 
 def _constructed(node: tree.Call, context: PassContext) -> Type | None:
-    """The scalar, vector or matrix type that a call constructs, if its arguments are such too."""
+    """The scalar, vector or matrix type that a call constructs from arguments of such types."""
     type = context.type_of(node)
     if not (type and type.is_basic and builtin_type(node.name)) or context.targets_of(node):
         return None
@@ -71,7 +71,7 @@ def _with_scalars(call: tree.Call, context: PassContext) -> tree.Call | None:
     scalars = {position: _splat(call.arguments[position], context) for position in positions}
     if not _is_vector(call.arguments[sizing], context) or not all(scalars.values()):
         return None
-    if any(each and context.type_of(each) == BOOL for each in scalars.values()):
+    if any(scalar and context.type_of(scalar) == BOOL for scalar in scalars.values()):
         return None
     return context.replace(
         call, arguments=[scalars.get(i) or a for i, a in enumerate(call.arguments)]
@@ -81,11 +81,11 @@ def _with_scalars(call: tree.Call, context: PassContext) -> tree.Call | None:
 def _shorter_arguments(call: tree.Call, type: Type, context: PassContext) -> list[tree.Expression]:
     arguments: list[tree.Expression] = []
     for argument in call.arguments:
-        for each in _flattened(argument, call, type, context):
-            joined = _joined(arguments[-1], each, context) if arguments else None
-            arguments[len(arguments) - bool(joined) :] = [joined or _as_int(each, call, context)]
+        for part in _flattened(argument, call, type, context):
+            joined = _joined(arguments[-1], part, context) if arguments else None
+            arguments[len(arguments) - bool(joined) :] = [joined or _as_int(part, call, context)]
     first = arguments[0]
-    is_uniform = len(arguments) == type.rows > 1 and all(each == first for each in arguments[1:])
+    is_uniform = len(arguments) == type.rows > 1 and all(other == first for other in arguments[1:])
     if type.is_vector and is_uniform and context.effects(first).is_pure:
         return [first]
     # What is left over of the last argument is ignored.
@@ -102,7 +102,7 @@ def _flattened(
     if not (isinstance(argument, tree.Call) and (made := _constructed(argument, context))):
         return [argument]
     inner = argument.arguments
-    if made.is_matrix or any(each and each.is_matrix for each in map(context.type_of, inner)):
+    if made.is_matrix or any(t and t.is_matrix for t in map(context.type_of, inner)):
         return [argument]
     if made.scalar != type.scalar or _components(outer.arguments, context) > max(
         type.components, 1

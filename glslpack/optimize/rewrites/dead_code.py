@@ -44,8 +44,8 @@ def keep_a_return(function: tree.Function, context: PassContext) -> None:
     """Add an unreachable `return` to a function that has a result and lost its last one."""
     assert function.body
     symbol = context.signature(function)
-    returns = (each for each in walk_statements(function) if isinstance(each, tree.Jump))
-    if symbol.type != VOID and not any(each.value for each in returns):
+    returns = (node for node in walk_statements(function) if isinstance(node, tree.Jump))
+    if symbol.type != VOID and not any(jump.value for jump in returns):
         result = context.local_like(symbol)
         declarator = context.declarator(result)
         declaration = tree.Variables(
@@ -64,7 +64,7 @@ def remove_prototypes(context: PassContext) -> None:
                 waiting.setdefault(symbol, []).append((part.nodes, node))
             elif not part.condition:
                 for nodes, prototype in waiting.pop(symbol, ()):
-                    nodes[:] = [each for each in nodes if each is not prototype]
+                    nodes[:] = [other for other in nodes if other is not prototype]
         for call in tree.find(node, tree.Call) if waiting else ():
             for target in context.targets_of(call):
                 waiting.pop(target, None)

@@ -34,7 +34,7 @@ def merge_members(context: PassContext) -> None:
         holder = node.type if isinstance(node, tree.Variables) else node
         if isinstance(holder, tree.TypeName | tree.InterfaceBlock) and holder.members:
             merged = merge_neighbours(list(holder.members))
-            holder.members = [each for each in merged if isinstance(each, tree.Variables)]
+            holder.members = [member for member in merged if isinstance(member, tree.Variables)]
 
 
 def merge_globals(context: PassContext) -> None:
@@ -70,10 +70,10 @@ def _may_move(node: tree.Variables, context: PassContext) -> bool:
     # Locations are handed out in the order of declaration, and hosts come to rely on that.
     if not {"const", "uniform"}.issuperset(node.qualifiers) or not builtin_type(node.type.name):
         return False
-    inner = [child for each in node.declarators for child in tree.children(each)]
+    inner = [child for declarator in node.declarators for child in tree.children(declarator)]
     names_nothing = not any(
-        isinstance(each, tree.Name) or (isinstance(each, tree.Call) and context.targets_of(each))
+        isinstance(part, tree.Name) or (isinstance(part, tree.Call) and context.targets_of(part))
         for child in inner
-        for each in tree.walk(child)
+        for part in tree.walk(child)
     )
-    return names_nothing and all(is_constant(each, context.analysis) for each in inner)
+    return names_nothing and all(is_constant(child, context.analysis) for child in inner)

@@ -15,7 +15,7 @@ _LARGEST_INT = 2**15 - 1
 
 
 def fold(node: tree.Expression, context: PassContext) -> tree.Expression | None:
-    """The literal that an operation or conversion gives, if it is exact and no longer."""
+    """The literal that an operation or conversion gives, if it is exact and no longer in print."""
     if isinstance(node, tree.Call) and node.name in ("float", "int"):
         value = number(node.arguments[0], context) if len(node.arguments) == 1 else None
         return None if value is None else literal(value, context.type_of(node), context)

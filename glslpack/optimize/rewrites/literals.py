@@ -52,7 +52,7 @@ def float_text(value: float) -> str:
     """The shortest literal for a 32-bit value that is not negative."""
     # Nine digits tell floats apart, but may spell the largest as a number that is out of range.
     candidates = (f"{value:.{places}e}" for places in range(17))
-    number = Decimal(next(each for each in candidates if as_float32(float(each)) == value))
+    number = Decimal(next(text for text in candidates if as_float32(float(text)) == value))
     _, digits, exponent = number.normalize().as_tuple()
     positional = f"{number.normalize():f}"
     positional = positional.removeprefix("0") if "." in positional else positional + "."

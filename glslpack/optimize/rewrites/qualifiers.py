@@ -47,7 +47,7 @@ def drop_const(context: PassContext) -> None:
                 uses.setdefault(context.symbol_of(node), []).append(path)
             elif isinstance(node, tree.Variables):
                 declarations.append(node)
-    # From the end, since a constant that initialises another must be one for as long as that is.
+    # From the end, since a constant must stay `const` while it initialises another constant.
     for node in reversed(declarations):
         declarator = sole_declarator(node)
         symbol = context.symbol_of(declarator) if declarator else None

@@ -31,9 +31,9 @@ def _sequence(
     statements: list[tree.Node], last: tree.Expression, context: PassContext
 ) -> tree.Expression | None:
     """Join statements and a last value with commas, which WebGL allows only for basic types."""
-    operands = [each.expression if isinstance(each, tree.Evaluate) else None for each in statements]
+    operands = [node.expression if isinstance(node, tree.Evaluate) else None for node in statements]
     valid = [
-        each for each in (*operands, last) if each and (t := context.type_of(each)) and t.is_basic
+        node for node in (*operands, last) if node and (t := context.type_of(node)) and t.is_basic
     ]
     if len(valid) <= len(statements) or len(valid) > MAX_DEPTH:
         return None

@@ -30,7 +30,7 @@ def simplify_signs(node: tree.Expression, context: PassContext) -> tree.Expressi
 
 
 def _is_float_product(node: tree.Binary, context: PassContext) -> bool:
-    are_floats = all(is_float(context.type_of(each)) for each in (node, node.left))
+    are_floats = all(is_float(context.type_of(operand)) for operand in (node, node.left))
     return are_floats and node.operator in ("*", "/")
 
 

@@ -55,7 +55,7 @@ def _picked(
     if type.name in context.macro_names:
         return None
     given = base.arguments * whole.rows if len(base.arguments) == 1 else base.arguments
-    if any(number(each, context) is None for each in given) or len(set(axes)) < len(axes):
+    if any(number(argument, context) is None for argument in given) or len(set(axes)) < len(axes):
         return None
     return context.typed(
         tree.Call(type.name, [context.clone(given[_AXES.index(axis)]) for axis in axes]), type

@@ -37,7 +37,7 @@ def inline_values(block: tree.Block, function: tree.Function, context: PassConte
 
 
 def is_cheap(value: tree.Expression, context: PassContext) -> bool:
-    """Whether evaluating it again costs the GPU nothing."""
+    """Whether evaluating a value again costs the GPU nothing."""
     while isinstance(value, tree.Field):
         value = value.base
     return isinstance(value, tree.Name) or is_constant(value, context.analysis)
@@ -68,35 +68,35 @@ class _Inliner:
     def __init__(self, block: tree.Block, function: tree.Function, context: PassContext) -> None:
         self._block, self._context = block, context
         self._statements = block.statements
-        self._effects = [context.effects(each) for each in block.statements]
+        self._effects = [context.effects(statement) for statement in block.statements]
         self._last_mention: dict[object, int] = {}
         for index, effects in enumerate(self._effects):
             self._last_mention.update(dict.fromkeys([*effects.reads, *effects.writes], index))
         self._results = {
-            each
-            for each in context.signature(function).parameters
-            if {"out", "inout"} & {*each.qualifiers}
+            parameter
+            for parameter in context.signature(function).parameters
+            if {"out", "inout"} & {*parameter.qualifiers}
         }
         last = block.statements[-1] if block.statements else None
         self._ends_function = block is function.body or getattr(last, "keyword", "") == "return"
         self._leftovers: dict[int, tree.Node] = {}
         """The values that nothing reads, but whose effects must still happen."""
         self._own = {
-            context.symbol_of(d) for each in block.statements if (d := sole_declarator(each))
+            context.symbol_of(d) for node in block.statements if (d := sole_declarator(node))
         }
 
     def run(self) -> bool:
         changed = False
         for index in range(len(self._statements)):
-            if found := _definition(self._statements[index], self._context):
-                symbol, value = found
+            if definition := _definition(self._statements[index], self._context):
+                symbol, value = definition
                 changed |= bool(value and self._inline(index, symbol, value))
                 changed |= self._sink_declaration(index, symbol)
         self._block.statements = [
-            each
+            node
             for index, statement in enumerate(self._statements)
-            for each in (self._leftovers.get(index, _NOTHING), statement)
-            if each is not _NOTHING
+            for node in (self._leftovers.get(index, _NOTHING), statement)
+            if node is not _NOTHING
         ]
         return changed
 
@@ -104,7 +104,7 @@ class _Inliner:
         self._statements[index], self._effects[index] = statement, self._context.effects(statement)
 
     def _readers(self, index: int, symbol: Symbol) -> list[int] | None:
-        """The statements that read the value given at `index`; None if others may, too."""
+        """The statements that read the value set at `index`; None if other code may read it too."""
         readers = []
         last = self._last_mention.get(symbol, index)
         is_own = symbol in self._own
@@ -117,10 +117,10 @@ class _Inliner:
             if symbol in effects.reads:
                 readers.append(later)
             if symbol in effects.writes:
-                found = _definition(self._statements[later], self._context)
-                is_replaced = found and found[0] is symbol and found[1]
+                write = _definition(self._statements[later], self._context)
+                is_replaced = write and write[0] is symbol and write[1]
                 is_clean = (
-                    found and found[1] and symbol not in self._context.effects(found[1]).writes
+                    write and write[1] and symbol not in self._context.effects(write[1]).writes
                 )
                 return readers if is_replaced and is_clean else None
             if not (is_own or effects.jumps <= harmless_jumps):
@@ -132,12 +132,12 @@ class _Inliner:
         if readers is None or isinstance(value, tree.InitializerList):
             return False
         effects = self._context.effects(value)
-        count = sum(self._effects[each].reads[symbol] for each in readers)
+        count = sum(self._effects[at].reads[symbol] for at in readers)
         if count and not (is_plain(symbol.type) and is_worth_copying(value, count, self._context)):
             return False
         if count and symbol in effects.writes:
             return False
-        uses = [(each, path) for each in readers for path in self._reads_in(each, symbol)]
+        uses = [(at, path) for at in readers for path in self._reads_in(at, symbol)]
         if not all(self._can_move(index, symbol, value, effects, *use) for use in uses):
             return False
         for reader, path in uses:
@@ -151,8 +151,8 @@ class _Inliner:
         return True
 
     def _reads_in(self, index: int, symbol: Symbol) -> list[Path]:
-        found = self._context.mentions(self._statements[index], symbol)
-        return [path for path in found if getattr(path[-2], "target", None) is not path[-1]]
+        paths = self._context.mentions(self._statements[index], symbol)
+        return [path for path in paths if getattr(path[-2], "target", None) is not path[-1]]
 
     def _can_move(
         self,
@@ -169,7 +169,7 @@ class _Inliner:
                 return False
         elif is_conditional(path) and (not effects.is_pure or effects.uses_derivatives):
             return False
-        if any(effects.conflicts_with(each) for each in self._effects[index + 1 : reader]):
+        if any(effects.conflicts_with(other) for other in self._effects[index + 1 : reader]):
             return False
         if effects.conflicts_with(self._effects[reader]) and effects.conflicts_with(
             context.effects(*evaluated_before(path))
@@ -184,7 +184,7 @@ class _Inliner:
             self._leftovers[index] = tree.Evaluate(still_to_run)
         declarator = sole_declarator(self._statements[index])
         later = self._effects[index + 1 : index + _REACH + 1]
-        if declarator and any(symbol in each.writes for each in later):
+        if declarator and any(symbol in effects.writes for effects in later):
             declarator.value = None
         else:
             self._set(index, _NOTHING)
@@ -199,12 +199,12 @@ class _Inliner:
         for later in range(index + 1, min(last, index + _REACH) + 1):
             if not self._effects[later].touches(symbol):
                 continue
-            found = _definition(self._statements[later], self._context)
-            if not (found and found[0] is symbol and found[1] and is_plain(symbol.type)):
+            write = _definition(self._statements[later], self._context)
+            if not (write and write[0] is symbol and write[1] and is_plain(symbol.type)):
                 return False
-            if self._context.effects(found[1]).touches(symbol):
+            if self._context.effects(write[1]).touches(symbol):
                 return False
-            declarator.value = found[1]
+            declarator.value = write[1]
             self._set(later, statement)
             break
         else:
@@ -229,13 +229,13 @@ def inline_constants(context: PassContext, references: References) -> list[tree.
         uses = references.to(symbol)
         if not is_worth_copying(value, len(uses), context):
             continue
-        found = [references.path(use) for use in uses]
+        paths = [references.path(use) for use in uses]
         if any(
             is_written(path, context.analysis) or not context.can_substitute(value, symbol, path)
-            for path in found
+            for path in paths
         ):
             continue
-        for path in found:
+        for path in paths:
             references.replace(path[-1], context.clone(value))
             changed.append(path[0])
         references.remove(node)

@@ -1,4 +1,4 @@
-"""Saves a declaration by reusing a variable that is done with, or by joining an earlier one."""
+"""Saves a declaration by reusing a variable that is no longer needed, or joining an earlier one."""
 
 from dataclasses import dataclass, field
 
@@ -41,7 +41,7 @@ class _VariableReuser:
         self._number_uses(body)
 
     def _number_uses(self, node: tree.Node) -> None:
-        """Time each variable's last use. One from outside a loop is needed until the loop ends."""
+        """Record each variable's last use. One from outside a loop lives until the loop ends."""
         self._clock += 1
         if isinstance(node, tree.Name):
             if (symbol := self._context.symbol_of(node)) and not symbol.is_global:
@@ -88,9 +88,9 @@ class _VariableReuser:
             return [node]
         host = visible.declarations.get(kind)
         plan = self._plan(node, visible)
-        moved = [each for each in node.declarators if id(each) not in plan]
+        moved = [item for item in node.declarators if id(item) not in plan]
         # Without a value, a variable in a loop starts at zero each time in WebGL.
-        can_move = host and all(each.value for each in moved)
+        can_move = host and all(item.value for item in moved)
         if moved and not (can_move and len(",x") * len(moved) <= len(node.type.name[:5])):
             visible.declarations[kind] = node
             visible.variables += symbols
@@ -115,19 +115,19 @@ class _VariableReuser:
             if not (symbol and declarator.value):
                 continue
             free = [
-                each
-                for each in visible.variables[-_CANDIDATES:]
-                if (each.type, each.precision) == (symbol.type, symbol.precision)
-                and self._last_use.get(each, 0) <= now
-                and each not in plan.values()
+                other
+                for other in visible.variables[-_CANDIDATES:]
+                if (other.type, other.precision) == (symbol.type, symbol.precision)
+                and self._last_use.get(other, 0) <= now
+                and other not in plan.values()
             ]
             if free:
                 # The one used last may be an operand, which allows a compound assignment.
-                plan[id(declarator)] = max(free, key=lambda each: self._last_use.get(each, 0))
+                plan[id(declarator)] = max(free, key=lambda other: self._last_use.get(other, 0))
         return plan
 
     def _merge(self, symbol: Symbol, reused: Symbol) -> Symbol:
         for name in self._names.get(symbol, ()):
             self._context.bind(name, reused)
-        self._last_use[reused] = max(self._last_use.get(each, 0) for each in (symbol, reused))
+        self._last_use[reused] = max(self._last_use.get(s, 0) for s in (symbol, reused))
         return reused
