@@ -165,7 +165,7 @@ def _watch(session: Session, console: _Console, depfile: str | None) -> None:
 
 
 def _compile(session: Session) -> tuple[Report, Gallery | None]:
-    """The build's report and, if `--emit html` asks for one, what makes the gallery of it."""
+    """The build's report and, with `--emit html`, the function that makes the gallery."""
     describe: Describe | None = None
     gallery: Gallery | None = None
     if "html" in session.settings.emit:

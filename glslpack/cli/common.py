@@ -137,7 +137,7 @@ emit_option = click.option(
 def split_arguments(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
     """The paths, and the bare NAME=VALUE overrides."""
     assignments = [a for a in arguments if _ASSIGNMENT.match(a) and not os.path.exists(a)]
-    return [each for each in arguments if each not in assignments], assignments
+    return [argument for argument in arguments if argument not in assignments], assignments
 
 
 def make_settings(arguments: Sequence[str], flags: dict[str, Any]) -> Settings:

@@ -65,13 +65,13 @@ def _camera(text: str) -> Camera:
 def _assignments(
     ctx: click.Context, param: click.Parameter, texts: Sequence[str]
 ) -> dict[str, str]:
-    found: dict[str, str] = {}
+    values: dict[str, str] = {}
     for text in texts:
         name, _, value = (part.strip() for part in text.partition("="))
         if not (name and value):
             raise click.BadParameter(f"{text!r} is not {param.metavar}")
-        found[name] = value
-    return found
+        values[name] = value
+    return values
 
 
 uniform_options = bundled(
@@ -188,7 +188,7 @@ class Terminal:
 
     def diagnostics(self, diagnostics: Iterable[Diagnostic]) -> None:
         show_diagnostics(shown := list(diagnostics))
-        self.errors += (each for each in shown if each.is_error)
+        self.errors += (diagnostic for diagnostic in shown if diagnostic.is_error)
 
     def progress(self, items: Iterable[_T], total: int) -> AbstractContextManager[Iterable[_T]]:
         is_hidden = not sys.stderr.isatty()

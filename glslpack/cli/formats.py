@@ -33,7 +33,7 @@ _GITHUB_PROPERTY_ESCAPES = _GITHUB_MESSAGE_ESCAPES | str.maketrans({":": "%3A", 
 
 def requested_format(arguments: Sequence[str]) -> str:
     """The --format in a command line that click has refused."""
-    words = (word for each in arguments for word in each.split("=", 1))
+    words = (word for argument in arguments for word in argument.split("=", 1))
     named = [value for flag, value in itertools.pairwise(words) if flag == "--format"]
     return named[-1] if named and named[-1] in _FORMATS else "text"
 
@@ -45,9 +45,9 @@ def publish(
     /,
     **more_json: object,
 ) -> None:
-    """Prints diagnostics. In SARIF, which needs a place, `subject` is that of those with none."""
+    """Prints diagnostics. SARIF needs a location, so those without one get `subject`."""
     if output_format == "json":
-        listed = [each.as_json() for each in diagnostics]
+        listed = [diagnostic.as_json() for diagnostic in diagnostics]
         click.echo(json.dumps({"diagnostics": listed, **more_json}, indent=2))
     elif output_format == "sarif":
         click.echo(json.dumps(_sarif_log(diagnostics, subject), indent=2))
@@ -62,7 +62,7 @@ def publish(
 def publish_report(report: "Report", output_format: str) -> None:
     more: dict[str, object] = {"validator": "builtin"} if report.is_by_checker else {}
     if report.skipped:
-        more["skipped"] = [each._asdict() for each in report.skipped]
+        more["skipped"] = [skipped._asdict() for skipped in report.skipped]
     subject = report.results[0].job.name if report.results else "."
     publish(report.diagnostics, output_format, subject, **more)
     if report.is_by_checker and output_format != "json":
@@ -74,7 +74,7 @@ def _full_message(diagnostic: Diagnostic) -> str:
 
 
 def _repository_path(file: str) -> Path:
-    """GitHub wants paths from the repository's root, wherever the command was run."""
+    """The path from the repository's root, as GitHub wants it, wherever the command was run."""
     root = os.path.realpath(os.environ.get("GITHUB_WORKSPACE") or ".")
     path = Path(os.path.abspath(file))
     return path.relative_to(root) if path.is_relative_to(root) else Path(file)
@@ -99,11 +99,11 @@ def _annotation(diagnostic: Diagnostic) -> str:
 
 
 def _sarif_log(diagnostics: Sequence[Diagnostic], subject: str) -> dict[str, object]:
-    rules = [{"id": code} for code in sorted({each.code for each in diagnostics})]
+    rules = [{"id": code} for code in sorted({diagnostic.code for diagnostic in diagnostics})]
     run = {
         "tool": {"driver": {"name": "glslpack", "version": VERSION, "rules": rules}},
         "columnKind": "unicodeCodePoints",
-        "results": [_sarif_result(each, subject) for each in diagnostics],
+        "results": [_sarif_result(diagnostic, subject) for diagnostic in diagnostics],
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
     return {"$schema": schema, "version": "2.1.0", "runs": [run]}

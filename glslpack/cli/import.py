@@ -29,15 +29,15 @@ Nothing is fetched, and no file is replaced. Several shaders get a folder each.
 def command(path: str, folder: str | None) -> None:
     stem = os.path.splitext(os.path.basename(path))[0].strip(". ")
     imported = import_file(path, os.path.normpath(folder or stem or "imported"))
-    for own, export in imported.items():
-        say(printable(f"Wrote {', '.join(export_files(export))} in {own}"))
+    for target, export in imported.items():
+        say(printable(f"Wrote {', '.join(export_files(export))} in {target}"))
         for tab in export.tabs:
             for sampler, what in tab.missing.items():
                 instead = f"; it reads {tab.textures[sampler]}" if sampler in tab.textures else ""
                 say(printable(f"  {sampler} of {tab.file} is not in the export: {what}{instead}"))
-    tabs = (tab for each in imported.values() for tab in each.tabs)
+    tabs = (tab for shader in imported.values() for tab in shader.tabs)
     if missing := sum(len(tab.missing.keys() - tab.textures.keys()) for tab in tabs):
         inputs = count(missing, "input shows", "inputs show")
         say(f"{inputs} the test card until {CONFIG_NAMES[0]} names a picture")
-    own, export = next(iter(imported.items()))
-    say(printable(f"See it: cd {shlex.quote(own)} && glslpack serve {export.shown}"))
+    target, export = next(iter(imported.items()))
+    say(printable(f"See it: cd {shlex.quote(target)} && glslpack serve {export.shown}"))

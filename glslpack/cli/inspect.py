@@ -31,12 +31,12 @@ def command(arguments: tuple[str, ...], output_format: str, **flags: Any) -> Non
 
     with errors_as(output_format):
         settings = make_settings(arguments, flags)
-        found = inspect_file(replace(settings, validate=bool(flags["validate"])))
+        inspection = inspect_file(replace(settings, validate=bool(flags["validate"])))
     if output_format == "json":
-        publish(found.diagnostics, output_format, **found.as_json())
+        publish(inspection.diagnostics, output_format, **inspection.as_json())
     else:
-        publish(found.diagnostics, output_format)
-        click.echo("\n".join(_as_lines(found)))
+        publish(inspection.diagnostics, output_format)
+        click.echo("\n".join(_as_lines(inspection)))
 
 
 def _as_lines(found: "Inspection") -> Iterator[str]:
@@ -46,32 +46,32 @@ def _as_lines(found: "Inspection") -> Iterator[str]:
     target = f", target {shader.compiled.target}" * shader.compiled.is_vulkan
     yield printable(f"{title}, host {shader.host.name}{target}")
     if size := interface.workgroup_size:
-        yield "Workgroup size: " + " x ".join(str(each or "?") for each in size)
+        yield "Workgroup size: " + " x ".join(str(side or "?") for side in size)
 
     def variables(listed: Sequence["Variable"]) -> list[Sequence[str]]:
-        return [row for each in listed for row in _variable_rows(each, found, 0)]
+        return [row for variable in listed for row in _variable_rows(variable, found, 0)]
 
     sections: dict[str, list[Sequence[str]]] = {
         "Includes, in final order": list(_tree_rows(found.includes, 0)),
         "Constants": [
             (
-                each.type or "",
-                each.name,
-                f"= {_cut(each.value)}",
-                f"{each.file}:{each.line}",
-                each.comment,
+                const.type or "",
+                const.name,
+                f"= {_cut(const.value)}",
+                f"{const.file}:{const.line}",
+                const.comment,
             )
-            for each in shader.constants
+            for const in shader.constants
         ],
         "Switches: macros that are tested, and not defined": [
-            (each["name"], f"{each['file']}:{each['line']}") for each in found.switches
+            (switch["name"], f"{switch['file']}:{switch['line']}") for switch in found.switches
         ],
         "Uniforms": variables(interface.uniforms),
         "Blocks": variables(interface.blocks),
         "Push constants": variables(interface.push_constants),
         "Specialisation constants": [
-            (each.type, each.name, f"= {_cut(each.default)}", f"id {each.id}")
-            for each in interface.specialization_constants
+            (constant.type, constant.name, f"= {_cut(constant.default)}", f"id {constant.id}")
+            for constant in interface.specialization_constants
         ],
         "Inputs": variables(interface.inputs),
         "Outputs": variables(interface.outputs),

@@ -97,12 +97,12 @@ def command(arguments: tuple[str, ...], output_format: str, **flags: Any) -> Non
 def _take_expression(arguments: Sequence[str]) -> tuple[str, list[str]]:
     """The last argument that is not an override, and all the others."""
     others = split_arguments(arguments)[0]
-    found = [i for i, each in enumerate(arguments) if each in others or _COMPARISON.match(each)]
-    last = arguments[found[-1]] if found else ""
-    if len(found) < 2 or (last.lower().endswith(SHADER_SUFFIXES) and os.path.isfile(last)):
+    indices = [i for i, arg in enumerate(arguments) if arg in others or _COMPARISON.match(arg)]
+    last = arguments[indices[-1]] if indices else ""
+    if len(indices) < 2 or (last.lower().endswith(SHADER_SUFFIXES) and os.path.isfile(last)):
         help = "as in: glslpack probe shaders/fbm.glsl 'fbm(p)'"
         raise failure(Code.USAGE, "name a file, and then an expression", help)
-    return last, [each for index, each in enumerate(arguments) if index != found[-1]]
+    return last, [arg for index, arg in enumerate(arguments) if index != indices[-1]]
 
 
 def _probe(expression: str, arguments: list[str], format: str, flags: dict[str, Any]) -> None:

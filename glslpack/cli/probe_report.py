@@ -13,10 +13,10 @@ _EIGHTHS = " ▏▎▍▌▋▊▉"
 
 
 def as_json(summary: Statistics) -> dict[str, object]:
-    """One item of `components`."""
+    """One component's statistics, as an item of the JSON's `components`."""
     return summary._asdict() | {
         "percentiles": dict(zip(map(str, PERCENTILES), summary.percentiles, strict=False)),
-        "histogram": [each._asdict() for each in summary.histogram],
+        "histogram": [bin._asdict() for bin in summary.histogram],
     }
 
 
@@ -75,13 +75,11 @@ def _component(summary: Statistics, samples: int, is_bool: bool) -> Iterator[str
         yield "".join(f"  {f'{share:g}%':>{width}}" for share in PERCENTILES)
         yield "".join(f"  {value:>{width}}" for value in values)
         yield ""
-    names = [
-        str(bool(each.low)).lower() if is_bool else shown(each.low) for each in summary.histogram
-    ]
-    width, most = max(map(len, names)), max(each.samples for each in summary.histogram)
-    for name, each in zip(names, summary.histogram, strict=True):
-        bar = _bar(each.samples / most)
-        yield f"  {name:>{width}}  {each.samples / samples:>7.2%}  {bar}".rstrip()
+    names = [str(bool(bin.low)).lower() if is_bool else shown(bin.low) for bin in summary.histogram]
+    width, most = max(map(len, names)), max(bin.samples for bin in summary.histogram)
+    for name, bin in zip(names, summary.histogram, strict=True):
+        bar = _bar(bin.samples / most)
+        yield f"  {name:>{width}}  {bin.samples / samples:>7.2%}  {bar}".rstrip()
 
 
 def _bar(share: float) -> str:

@@ -22,7 +22,7 @@ _ERASE_LINE = "\r\x1b[K"
 
 
 def say(message: str = "") -> None:
-    """Print to stderr. click drops the colours unless that is a terminal."""
+    """Prints to stderr. click drops the colours unless stderr is a terminal."""
     click.echo(message, err=True, color=False if os.environ.get("NO_COLOR") else None)
 
 
@@ -32,7 +32,7 @@ def printable(text: str) -> str:
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
-    """As in "1 file" or "1,200 files"."""
+    """A number with its noun, as in "1 file" or "1,200 files"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
@@ -70,9 +70,9 @@ def _excerpt(diagnostic: Diagnostic, colour: str) -> list[str]:
 
 def show_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
     # Warnings go first, so that errors end up nearest the prompt.
-    found = sorted(diagnostics, key=lambda each: each.is_error)
-    warnings = [each for each in found if not each.is_error]
-    for group in (warnings, found[len(warnings) :]):
+    ordered = sorted(diagnostics, key=lambda diagnostic: diagnostic.is_error)
+    warnings = [diagnostic for diagnostic in ordered if not diagnostic.is_error]
+    for group in (warnings, ordered[len(warnings) :]):
         for diagnostic in group[:_MAX_SHOWN]:
             say(format_diagnostic(diagnostic) + "\n")
         if len(group) > _MAX_SHOWN:
@@ -81,8 +81,8 @@ def show_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
 
 
 def tally(diagnostics: Iterable[Diagnostic]) -> str:
-    """As in "2 errors, 1 warning"; empty if there are none."""
-    severities = [each.severity for each in diagnostics]
+    """Counts diagnostics, as in "2 errors, 1 warning"; empty if there are none."""
+    severities = [diagnostic.severity for diagnostic in diagnostics]
     counts = ((severities.count(kind), kind) for kind in ("error", "warning"))
     return ", ".join(count(number, kind) for number, kind in counts if number)
 

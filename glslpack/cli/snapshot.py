@@ -78,15 +78,15 @@ def command(arguments: tuple[str, ...], update: bool, folder: str | None, **flag
     session, inputs = Session(make_settings(arguments, flags)), make_inputs(flags)
     tolerance = Tolerance(flags["tolerance"], flags["allow"])
     with reporting("stored" if update else "compared") as terminal:
-        total, found = run_snapshots(session, inputs, folder, tolerance, terminal, update=update)
-        errors = [] if update else found
+        total, changes = run_snapshots(session, inputs, folder, tolerance, terminal, update=update)
+        errors = [] if update else changes
         show_diagnostics(errors)
-        codes = [each.code for each in errors]
+        codes = [error.code for error in errors]
         tallies = {
             "changed": codes.count(Code.SNAPSHOT_CHANGED),
             "missing": codes.count(Code.SNAPSHOT_MISSING),
-            "stored": len(found) if update else 0,
-            "unchanged": total - len(found),
+            "stored": len(changes) if update else 0,
+            "unchanged": total - len(changes),
         }
         verdict = ", ".join(f"{amount:,} {kind}" for kind, amount in tallies.items() if amount)
         say(f"{count(total, 'snapshot')}: {verdict}")

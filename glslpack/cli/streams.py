@@ -24,13 +24,13 @@ def show_system_error(error: OSError) -> int:
     help = "check that the disk has room, and that stdout can be written"
     if isinstance(error, FileNotFoundError) and not error.filename:
         message, help = "cannot find a folder", "check that the working folder still exists"
-    found = failure(Code.CANNOT_WRITE, f"{message}: {error.strerror or error}", help).diagnostics
+    errors = failure(Code.CANNOT_WRITE, f"{message}: {error.strerror or error}", help).diagnostics
     with contextlib.suppress(OSError):
-        show_diagnostics(found)
+        show_diagnostics(errors)
     # Python would try again as it exits, and complain.
     for stream in (sys.stdout, sys.stderr):
         try:
             stream.flush()
         except OSError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-    return exit_status(found)
+    return exit_status(errors)

@@ -28,23 +28,23 @@ def gzipped_size(data: bytes) -> int:
 
 def show_summary(settings: Settings, report: Report, seconds: float) -> None:
     results = report.passed
-    suffixes = [suffix for each, suffix in BUNDLE_SUFFIXES.items() if each in settings.emit]
+    suffixes = [suffix for format, suffix in BUNDLE_SUFFIXES.items() if format in settings.emit]
     if ".spv" in suffixes and "glsl" not in settings.emit:
         modules = (
-            each._replace(job=replace(each.job, output=name), data=spirv, spirv=spirv)
-            for each in results
-            for name, spirv in each.modules.items()
+            result._replace(job=replace(result.job, output=name), data=spirv, spirv=spirv)
+            for result in results
+            for name, spirv in result.modules.items()
         )
         _show_sizes(settings, list(modules), ".spv")
     elif suffixes:
         _show_sizes(settings, results, suffixes[0])
-    for name in (name for each, name in _OVERVIEWS.items() if each in settings.emit):
+    for name in (name for format, name in _OVERVIEWS.items() if format in settings.emit):
         say(f"  {printable(_in_output(settings, name))}")
     show_assumptions(results)
     warnings = tally(report.diagnostics) if report.ok else ""
     built = f"Built {count(len(results), 'bundle' if suffixes else 'shader')} in {seconds:.2f} s"
     say(f"{built}, with {warnings}" if warnings else built)
-    drawable = (each for each in results if each.can_be_drawn)
+    drawable = (result for result in results if result.can_be_drawn)
     if "html" in settings.emit:
         say(f"See it: open {printable(_in_output(settings, _OVERVIEWS['html']))} in a browser")
     elif first := next(drawable, None):
@@ -54,7 +54,7 @@ def show_summary(settings: Settings, report: Report, seconds: float) -> None:
 def show_assumptions(results: Sequence[Result]) -> None:
     """A line for each host or target that was recognised, with the first reason for it."""
     reasons: dict[str, list[str]] = {}
-    for what, why in (each for result in results for each in result.assumptions.items()):
+    for what, why in (pair for result in results for pair in result.assumptions.items()):
         reasons.setdefault(what, []).append(why)
     for what, (first, *rest) in reasons.items():
         because = f"for one, {first}" if rest else first
@@ -63,7 +63,7 @@ def show_assumptions(results: Sequence[Result]) -> None:
 
 def _show_sizes(settings: Settings, results: Sequence[Result], suffix: str) -> None:
     labels = [printable(_in_output(settings, r.job.output + suffix)) for r in results[:_MAX_ROWS]]
-    groups = [[each] for each in results[:_MAX_ROWS]]
+    groups = [[result] for result in results[:_MAX_ROWS]]
     if rest := list(results[_MAX_ROWS:]):
         labels.append(f"... and {len(rest):,} more")
         groups.append(rest)
@@ -100,15 +100,15 @@ def _in_output(settings: Settings, name: str) -> str:
 
 
 def _sizes(results: Sequence[Result]) -> list[int]:
-    """Their bytes together; if they are optimised, before, after and gzipped."""
-    size = sum(len(each.data) for each in results)
+    """The results' total bytes; if they are optimised, the totals before, after and gzipped."""
+    size = sum(len(result.data) for result in results)
     options = results[0].job.options
     if results[0].data is results[0].spirv or not (
         options.shake or options.minify or options.freeze
     ):
         return [size]
-    before = sum(each.linked_size for each in results)
-    return [before, size, sum(gzipped_size(each.data) for each in results)]
+    before = sum(result.linked_size for result in results)
+    return [before, size, sum(gzipped_size(result.data) for result in results)]
 
 
 def _preview_command(settings: Settings, result: Result) -> list[str]:
@@ -120,7 +120,7 @@ def _preview_command(settings: Settings, result: Result) -> list[str]:
         # There is no bundle to open, so the source is shown as it was built.
         path = result.job.name
         flags += [word for folder in settings.include_dirs for word in ("-I", folder)]
-        for each in (each for each in options.overrides if each.name in result.settable):
-            setting = f"{each.name}{each.parameters}={each.value}"
-            flags += ["-U", each.name] if each.value is None else ["-D", setting]
+        for override in (o for o in options.overrides if o.name in result.settable):
+            setting = f"{override.name}{override.parameters}={override.value}"
+            flags += ["-U", override.name] if override.value is None else ["-D", setting]
     return ["glslpack", "preview", os.path.join(".", path) if path[0] == "-" else path, *flags]

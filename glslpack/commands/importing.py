@@ -19,7 +19,7 @@ _BLACK_PNG = base64.b64decode(
 
 
 def import_file(path: str, folder: str) -> dict[str, Export]:
-    """Writes the shader in `folder`, or several in a folder each below it. Returns them by folder.
+    """Writes an export to `folder`, or each of several to a subfolder. Returns them by folder.
 
     Raises GlslpackError, having written nothing, if any of the files exists.
     """
@@ -31,12 +31,12 @@ def import_file(path: str, folder: str) -> dict[str, Export]:
         raise failure(Code.USAGE, f"cannot import {path}: {reason}") from None
     by_folder = {folder: exports[0]} if len(exports) == 1 else dict(_subfolders(folder, exports))
     files = {
-        os.path.join(own, name): content
-        for own, export in by_folder.items()
+        os.path.join(target, name): content
+        for target, export in by_folder.items()
         for name, content in export_files(export).items()
     }
     # A link in place of a shader's folder would lead elsewhere.
-    links = (each for each in by_folder if each != folder and os.path.islink(each))
+    links = (target for target in by_folder if target != folder and os.path.islink(target))
     for taken in (*links, *filter(os.path.lexists, files)):
         message = f"{taken} exists, and import replaces nothing"
         raise failure(Code.USAGE, message, "choose another folder with -o")
@@ -45,7 +45,7 @@ def import_file(path: str, folder: str) -> dict[str, Export]:
 
 
 def _subfolders(folder: str, exports: Sequence[Export]) -> Iterator[tuple[str, Export]]:
-    """Named by their numbers and titles, so that no two clash, and none is a path or a device."""
+    """A subfolder for each export, named by number and title: never a clash, path or device."""
     width = len(str(len(exports)))
     for number, export in enumerate(exports, 1):
         words = re.findall(r"[^\W_]+", export.title.lower()[:_LONGEST_NAME])
@@ -60,7 +60,7 @@ def export_files(export: Export) -> dict[str, bytes]:
     for tab in export.tabs:
         if samplers := sorted({*tab.textures, *tab.missing}):
             lines += ["", f'[files."{tab.file}".textures]']
-            lines += (_texture_line(tab, each) for each in samplers)
+            lines += (_texture_line(tab, sampler) for sampler in samplers)
     texts[CONFIG_NAMES[0]] = "\n".join(lines)
     files = {name: f"{text}\n".encode(errors="replace") for name, text in texts.items()}
     needs_black = any(BLACK_FILE in tab.textures.values() for tab in export.tabs)
@@ -80,5 +80,5 @@ def _texture_line(tab: Tab, sampler: str) -> str:
 
 
 def _comment(text: str) -> str:
-    """One line of TOML, whatever the text holds."""
-    return "# " + "".join(each if each.isprintable() else " " for each in text)
+    """The text as a one-line TOML comment, whatever characters it holds."""
+    return "# " + "".join(char if char.isprintable() else " " for char in text)

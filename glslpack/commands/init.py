@@ -32,7 +32,7 @@ class Draft(NamedTuple):
 
 
 def write_first_config(folder: str, validator: str | None = None) -> Draft:
-    """Writes glslpack.toml in the folder. Raises GlslpackError if that has a config already."""
+    """Writes glslpack.toml in the folder. Raises GlslpackError if there is a config already."""
     path = os.path.join(folder, CONFIG_NAMES[0])
     existing = CONFIG_NAMES[0] if os.path.lexists(path) else load_settings(folder, (), {}).config
     if existing and not os.path.dirname(existing):
@@ -89,14 +89,14 @@ def _draft(settings: Settings) -> Draft:
 
 
 def _quoted(value: str | list[str]) -> str:
-    """As TOML, whose strings and lists are also JSON's."""
+    """The value as TOML, which writes strings and lists as JSON does."""
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
 def _search_paths(
     session: Session, entries: list[str], files: list[str]
 ) -> tuple[list[str], dict[str, str]]:
-    """The include folders and aliases with which the includes that lead nowhere find one file."""
+    """The include folders and aliases that resolve missing includes, where just one file fits."""
     graph = session.graph
     missing = {
         target
@@ -108,7 +108,7 @@ def _search_paths(
     }
     folders, aliases = set(), {}
     for target in sorted(missing):
-        prefix = found[0] if (found := ALIAS_LIKE.match(target)) else ""
+        prefix = match[0] if (match := ALIAS_LIKE.match(target)) else ""
         rest = target.removeprefix(prefix).removeprefix("/") if prefix else target
         ends = (f"/{rest}", f"/{rest}.glsl")
         fitting = [file.removesuffix(end) for file in files for end in ends if file.endswith(end)]
@@ -124,13 +124,13 @@ def _registered_chunks(diagnostics: Sequence[Diagnostic], files: list[str]) -> d
     by_stem: dict[str, list[str]] = {}
     for file in files:
         by_stem.setdefault(posixpath.basename(file).partition(".")[0], []).append(file)
-    missing = {each.symbol or "" for each in diagnostics if each.code == Code.MISSING_CHUNK}
-    found = (name for name in sorted(missing) if len(by_stem.get(name, ())) == 1)
-    return {name: posixpath.normpath(by_stem[name][0]) for name in found}
+    missing = {d.symbol or "" for d in diagnostics if d.code == Code.MISSING_CHUNK}
+    unique = (name for name in sorted(missing) if len(by_stem.get(name, ())) == 1)
+    return {name: posixpath.normpath(by_stem[name][0]) for name in unique}
 
 
 def _hosts(shaders: Sequence[Shader]) -> Iterator[str]:
-    counts = Counter(host for _, host in {(each.job.path, each.host.name) for each in shaders})
+    counts = Counter(host for _, host in {(s.job.path, s.host.name) for s in shaders})
     ranked = sorted(counts, key=lambda name: (-counts[name], name))
     yield ""
     yield "# What compiles the shaders. Without this key, it is recognised for each program."
@@ -142,11 +142,11 @@ def _hosts(shaders: Sequence[Shader]) -> Iterator[str]:
 def _stubs(diagnostics: Sequence[Diagnostic]) -> Iterator[str]:
     """Tables to fill in for the shaders that use names which only the project's code may know."""
     undeclared: dict[str, dict[str, None]] = {}
-    for each in diagnostics:
-        if each.code == Code.UNDECLARED and each.entry and each.symbol:
-            undeclared.setdefault(each.entry, {})[each.symbol] = None
-    for entry, found in list(undeclared.items())[:_MAX_STUBS]:
-        names = list(found)[:_MAX_NAMES]
+    for diagnostic in diagnostics:
+        if diagnostic.code == Code.UNDECLARED and diagnostic.entry and diagnostic.symbol:
+            undeclared.setdefault(diagnostic.entry, {})[diagnostic.symbol] = None
+    for entry, symbols in list(undeclared.items())[:_MAX_STUBS]:
+        names = list(symbols)[:_MAX_NAMES]
         yield ""
         yield f"# Not declared: {', '.join(names)}."
         yield "# If your code adds them, correct the types and values here. They are never written."

@@ -27,34 +27,34 @@ class Inspection:
         bundle = self.shader.linked
         children: dict[Inclusion, list[dict[str, Any]]] = {bundle.entry: []}
         for part in bundle.parts:
-            for each in reversed(list(part.inclusion.ancestry())):
-                if each not in children and each.parent and each.via:
-                    node = {"file": each.source.name, "line": each.via.line, "includes": []}
-                    children[each] = node["includes"] = []
-                    children[each.parent].append(node)
+            for chunk in reversed(list(part.inclusion.ancestry())):
+                if chunk not in children and chunk.parent and chunk.via:
+                    node = {"file": chunk.source.name, "line": chunk.via.line, "includes": []}
+                    children[chunk] = node["includes"] = []
+                    children[chunk.parent].append(node)
         return children[bundle.entry]
 
     @property
     def switches(self) -> list[dict[str, Any]]:
         """The switches that neither the source nor its host defines."""
         directives = self.shader.compiled.unit.directives
-        defined = {each.subject for each, _ in directives if each.name == "define"}
-        by_test = itertools.groupby(list_switches(self.shader.linked), lambda each: each.test)
+        defined = {directive.subject for directive, _ in directives if directive.name == "define"}
+        by_test = itertools.groupby(list_switches(self.shader.linked), lambda switch: switch.test)
         return [
             {"name": name, "file": source.name, "line": line}
             for (source, line), tested in by_test
-            for name in sorted({each.name for each in tested} - defined)
+            for name in sorted({switch.name for switch in tested} - defined)
         ]
 
     @property
     def interface(self) -> Interface:
-        """With the used uniforms of a host that wraps the shader. Those have no line."""
-        shader, own = self.shader, self.shader.interface
+        """The interface, plus the used uniforms of a wrapping host. Those have no line number."""
+        shader, declared = self.shader, self.shader.interface
         if not shader.host.suffix:
-            return own
-        used = shader.linked.unit.names - {each.name for each in own.uniforms}
+            return declared
+        used = shader.linked.unit.names - {uniform.name for uniform in declared.uniforms}
         supplied = (replace(u, line=0) for u in shader.whole_interface.uniforms if u.name in used)
-        return replace(own, uniforms=(*supplied, *own.uniforms))
+        return replace(declared, uniforms=(*supplied, *declared.uniforms))
 
     def is_set_by_host(self, variable: Variable) -> bool:
         uniforms, host = self.shader.interface.uniforms, self.shader.host
@@ -70,7 +70,7 @@ class Inspection:
             "host": shader.host.name,
             "target": shader.compiled.target,
             "includes": self.includes,
-            "constants": [asdict(each) for each in shader.constants],
+            "constants": [asdict(constant) for constant in shader.constants],
             "switches": self.switches,
             **self.interface.as_json(),
         }

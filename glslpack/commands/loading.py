@@ -55,17 +55,17 @@ class Reporter(Protocol):
 def load_drawables(
     session: Session, inputs: Inputs, reporter: Reporter, variants: Sequence[Variant] = ((),)
 ) -> list[Loaded]:
-    """Compiles each program in each variant, and reports those that have no picture.
+    """Compiles each program in each variant, and reports the programs that have no picture.
 
-    Raises GlslpackError if none is left, if an input fits none, or if any has errors and the
-    settings do not say to keep going.
+    Raises GlslpackError if no program is left, if an input fits no program, or if a program has
+    errors and the settings do not say to keep going.
     """
     by_job, diagnostics = compile_scenes(session, inputs, session.jobs(), variants)
     scenes = {scene: variant for (_, variant), scene in by_job.items()}
     if has_errors(diagnostics):
         passed = {scene: variant for scene, variant in scenes.items() if scene.ok}
         if not (session.settings.keep_going and passed) or spoils_all(diagnostics):
-            raise explain_errors(diagnostics, [each for it in scenes for each in it.shaders])
+            raise explain_errors(diagnostics, [shader for s in scenes for shader in s.shaders])
         scenes = passed
     reporter.diagnostics(diagnostics)
     loaded, refusals = [], {}
@@ -78,23 +78,23 @@ def load_drawables(
             refusals[scene.shown.job.name] = error.diagnostics[0]
     if not loaded:
         raise GlslpackError(*_one_per_reason(refusals.values()))
-    pairs = {(s.fragment.job, s.vertex.job) for it in loaded for s in it.scene.steps if s.vertex}
+    pairs = {(p.fragment.job, p.vertex.job) for d in loaded for p in d.scene.steps if p.vertex}
     for names in sorted({(f.name, v.name) for f, v in pairs if f.program != v.program}):
         refusals.pop(names[1], None)
         reporter.message("Drawing {} with {}, which writes its inputs".format(*names))
     for name, refusal in refusals.items():
         reporter.message(f"Skipped {name}: {refusal.message}")
-    shaders = [shader for each in loaded for shader in each.scene.shaders]
+    shaders = [shader for item in loaded for shader in item.scene.shaders]
     check_inputs(inputs.uniforms, inputs.textures, shaders)
     return loaded
 
 
 def _one_per_reason(refusals: Iterable[Diagnostic]) -> Iterator[Diagnostic]:
     reasons: dict[str, list[Diagnostic]] = {}
-    for each in refusals:
-        reasons.setdefault(each.message, []).append(each)
+    for refusal in refusals:
+        reasons.setdefault(refusal.message, []).append(refusal)
     for first, *rest in reasons.values():
-        others = f"the same goes for {_listed([str(each.file) for each in rest])}"
+        others = f"the same goes for {_listed([str(refusal.file) for refusal in rest])}"
         yield replace(first, notes=(*first.notes, others)) if rest else first
 
 
@@ -121,13 +121,13 @@ def explain_errors(diagnostics: Sequence[Diagnostic], shaders: Sequence[Shader])
         message = "this is a chunk: it has no main function, and so no picture"
         help = "name an entry that includes it, or measure its functions with glslpack probe"
         return cannot_draw(chunk.job.name, message, help)
-    return GlslpackError(*(_point_to_uniform(each, shaders) for each in diagnostics))
+    return GlslpackError(*(_point_to_uniform(diagnostic, shaders) for diagnostic in diagnostics))
 
 
 def _is_chunk(shader: Shader) -> bool:
     names = shader.linked.code_names
     # The entry point may be in a chunk that was not found.
-    is_complete = all(each.code != Code.MISSING_CHUNK for each in shader.diagnostics)
+    is_complete = all(diagnostic.code != Code.MISSING_CHUNK for diagnostic in shader.diagnostics)
     has_entry_point = not names.isdisjoint(entry_points())
     return bool(names) and is_complete and not (has_entry_point or split_stage(shader.job.name)[1])
 
@@ -135,7 +135,7 @@ def _is_chunk(shader: Shader) -> bool:
 def _point_to_uniform(diagnostic: Diagnostic, shaders: Sequence[Shader]) -> Diagnostic:
     if diagnostic.code == Code.UNKNOWN_OVERRIDE:
         name = diagnostic.symbol
-        if any(each.name == name for s in shaders for each in s.whole_interface.uniforms):
+        if any(uniform.name == name for s in shaders for uniform in s.whole_interface.uniforms):
             return replace(diagnostic, help=f"{name} is a uniform: write -u {name}=VALUE")
     return diagnostic
 

@@ -47,7 +47,7 @@ def _first_picture(session: Session, inputs: Inputs, reporter: Reporter) -> Scen
     shaders = [shader for scene in scenes.values() for shader in scene.shaders]
     refusals: list[Diagnostic] = []
     if exit_status(diagnostics) < 2:
-        for scene in filter(lambda each: each.ok, scenes.values()):
+        for scene in filter(lambda candidate: candidate.ok, scenes.values()):
             try:
                 drawable = scene.drawable()
             except GlslpackError as error:
@@ -55,8 +55,8 @@ def _first_picture(session: Session, inputs: Inputs, reporter: Reporter) -> Scen
                 continue
             check_inputs(inputs.uniforms, inputs.textures, shaders)
             read_pictures(drawable.picture_paths)  # A bad file is reported before a window opens.
-            own = {None, *(each.job.name for each in scene.shaders)}
-            reporter.diagnostics(each for each in diagnostics if each.entry in own)
+            entries = {None, *(shader.job.name for shader in scene.shaders)}
+            reporter.diagnostics(d for d in diagnostics if d.entry in entries)
             return scene
     raise explain_errors([*diagnostics, *refusals], shaders)
 
@@ -79,10 +79,10 @@ def _watching(
             events.put(error)
 
     def poll() -> bool:
-        found = [events.get() for _ in range(events.qsize())]
-        for error in filter(None, found):
+        pending = [events.get() for _ in range(events.qsize())]
+        for error in filter(None, pending):
             raise error
-        return bool(found)
+        return bool(pending)
 
     thread = threading.Thread(target=watch)
     thread.start()
@@ -94,7 +94,7 @@ def _watching(
 
 
 class _Viewer:
-    """The current entry, and the last scene that could be drawn, which may be another's."""
+    """Shows the current entry, or the last scene that could be drawn, even another entry's."""
 
     def __init__(
         self, window: Window, session: Session, inputs: Inputs, reporter: Reporter, first: Scene
@@ -139,7 +139,7 @@ class _Viewer:
         reporter, entry = self._reporter, self._job.name
         reporter.message(f"{verb} {entry}")
         # What was set on the command line may be meant for another entry, or have been renamed.
-        overrides = (each.name for each in self._session.settings.options.overrides)
+        overrides = (override.name for override in self._session.settings.options.overrides)
         unused = [name for name in overrides if name not in self._scene.settable]
         given = {**self._inputs.uniforms, **self._inputs.textures}
         uniforms = self._renderer.drawable.uniforms
@@ -147,7 +147,7 @@ class _Viewer:
         if unused:
             reporter.message(f"Not applied: {entry} has no {' and no '.join(unused)}")
         report_unfed(reporter, self._renderer.unset({}))
-        if verb == "Showing" and any(each.has_camera for each in self._renderer.drawable.passes):
+        if verb == "Showing" and any(drawn.has_camera for drawn in self._renderer.drawable.passes):
             reporter.message(ORBIT_HELP)
 
     def _screenshot(self) -> None:
@@ -171,7 +171,7 @@ class _Viewer:
         here = next((index for index, job in enumerate(jobs) if self._is_current(job)), -1)
         for job in [*jobs[here + 1 :], *jobs[: max(here, 0)]]:
             if job.stage not in (None, "frag"):
-                continue  # It is shown with its fragment shader.
+                continue  # Other stages are shown with their fragment shader.
             try:
                 self._show(job)
             except GlslpackError as error:
@@ -198,21 +198,21 @@ class _Viewer:
         return sorted(jobs, key=lambda job: os.path.basename(job.name))
 
     def _show(self, job: Job) -> None:
-        """Compiles a job and draws it from now on. Raises GlslpackError, and changes nothing."""
-        scenes, found = compile_scenes(self._session, self._inputs, [job])
+        """Compiles a job and draws it from now on. On GlslpackError, nothing has changed."""
+        scenes, diagnostics = compile_scenes(self._session, self._inputs, [job])
         # An override may be meant for another entry.
-        found = [each for each in found if each.code != Code.UNKNOWN_OVERRIDE]
-        if has_errors(found):
-            raise GlslpackError(*found)
+        diagnostics = [d for d in diagnostics if d.code != Code.UNKNOWN_OVERRIDE]
+        if has_errors(diagnostics):
+            raise GlslpackError(*diagnostics)
         old, self._renderer = self._renderer, self._prepare(scene := scenes[job, ()])
         old.release()
-        self._reporter.diagnostics(found)
+        self._reporter.diagnostics(diagnostics)
         self._scene, self._is_broken = scene, False
         self._window.invalidate()
         if self._renderer.drawable.has_feedback:
-            self._window.recount()  # Its buffers are empty again, and it fills them in frame 0.
+            self._window.recount()  # The new buffers are empty, and frame 0 fills them.
 
     def _prepare(self, scene: Scene) -> Renderer:
         drawable = scene.drawable()
-        self.files = [*drawable.picture_paths, *(each.job.path for each in scene.shaders)]
+        self.files = [*drawable.picture_paths, *(shader.job.path for shader in scene.shaders)]
         return Renderer(self._window.gl, drawable, read_pictures(drawable.picture_paths))

@@ -110,11 +110,11 @@ class _Attempt:
         options = replace(job.options, shake=False, minify=False, freeze=False)
         job = replace(job, options=options, text=scope + holder_source(expression))
         (self.shader,), diagnostics = session.compile([job])
-        self.diagnostics = [self.relocated(each) for each in diagnostics]
+        self.diagnostics = [self.relocated(diagnostic) for diagnostic in diagnostics]
 
     def relocated(self, found: Diagnostic) -> Diagnostic:
         """`found`, with places in the generated text moved to the expression or dropped."""
-        chain = tuple(each for each in found.included_from if not each.startswith(_CHUNKS))
+        chain = tuple(place for place in found.included_from if not place.startswith(_CHUNKS))
         entry = None if found.entry == _CHUNKS else found.entry
         found, line = replace(found, included_from=chain, entry=entry), found.line or 0
         if found.file != self._name or line <= self._scope_lines:
@@ -159,8 +159,8 @@ def _among_chunks(
             paths = [*map(session.settings.real, added), *chunks]
             attempt = _Attempt(session, job, head + _includes(paths, job) + main, expression)
             # A chunk may leave it to the entry to include what it calls.
-            needed = (_definer(each) for each in attempt.diagnostics if each.file != EXPRESSION)
-            if not (more := [each for each in dict.fromkeys(needed) if each and each not in added]):
+            needed = (_definer(d) for d in attempt.diagnostics if d.file != EXPRESSION)
+            if not (more := [file for file in dict.fromkeys(needed) if file and file not in added]):
                 break
             added += more
         if attempt.scope_compiles:
@@ -172,5 +172,5 @@ def _among_chunks(
 
 
 def _definer(diagnostic: Diagnostic) -> str | None:
-    """The chunk that is not included, and defines the name that a diagnostic is about."""
-    return next((each.span.file for each in diagnostic.related if each.label == "defined"), None)
+    """The file that defines the name a diagnostic is about, but is not included."""
+    return next((note.span.file for note in diagnostic.related if note.label == "defined"), None)

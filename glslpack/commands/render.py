@@ -77,26 +77,26 @@ def render(
     path = destination.path
     files = {path: cells} if destination.suffix else _one_file_each(cells, path)
     for path in filter(os.path.exists, files):
-        if any(os.path.samefile(path, each) for each in pictures):
+        if any(os.path.samefile(path, texture) for texture in pictures):
             message = f"{path} is a texture, and would be overwritten"
             raise failure(Code.USAGE, message, "choose another name with -o")
     unset: dict[str, list[UnsetInputs]] = collections.defaultdict(list)
     with headless_context() as gl:
-        for path, own in files.items():
+        for path, group in files.items():
             with contextlib.ExitStack() as stack:
-                # Cells that differ only in uniforms share a renderer, unless it has a past.
-                keys = [(c.drawable, c.drawable.has_feedback and c.choices) for c in own]
-                made = {
+                # Cells that differ only in uniforms share a renderer, unless it has feedback.
+                keys = [(c.drawable, c.drawable.has_feedback and c.choices) for c in group]
+                by_key = {
                     key: stack.enter_context(Renderer(gl, key[0], pictures))
                     for key in dict.fromkeys(keys)
                 }
-                renderers = [made[key] for key in keys]
-                for cell, renderer in zip(own, renderers, strict=True):
+                renderers = [by_key[key] for key in keys]
+                for cell, renderer in zip(group, renderers, strict=True):
                     unset[cell.job.name].append(renderer.unset(cell.values))
-                frames = _frames(own, renderers, inputs, destination, reporter)
+                frames = _frames(group, renderers, inputs, destination, reporter)
                 _write(path, frames, destination, reporter)
-    for entry, found in unset.items():
-        report_unfed(reporter, UnsetInputs.join(found), entry if len(unset) > 1 else None)
+    for entry, parts in unset.items():
+        report_unfed(reporter, UnsetInputs.join(parts), entry if len(unset) > 1 else None)
     if inputs.frame is None and not destination.duration:
         for entry in dict.fromkeys(c.job.name for c in cells if c.drawable.has_feedback):
             reporter.message(f"This is the first frame of {entry}. For a later one, add --frame N")
@@ -214,7 +214,7 @@ def _write(
 
 
 def _numbered(path: str, number: int, total: int) -> str:
-    """`a.png` gives `a-0000.png`, unless it has its own place for the number, as in `a%03d.png`."""
+    """A frame's path: `a.png` gives `a-0000.png`, and a pattern like `a%03d.png` is filled in."""
     if _FRAME_NUMBER.search(path):
         return _FRAME_NUMBER.sub(lambda place: str(number).zfill(int(place[1] or 0)), path)
     stem, suffix = os.path.splitext(path)

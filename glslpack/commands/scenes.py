@@ -48,19 +48,19 @@ def compile_scenes(
     *,
     validate: bool = True,
 ) -> tuple[dict[tuple[Job, Variant], Scene], list[Diagnostic]]:
-    """The scene of each of `session.jobs` in each variant, and the diagnostics of all.
+    """The scene of each job in each variant, and all their diagnostics.
 
     The stages of one program share a scene. Raises GlslpackError only if the work cannot begin,
     or if a texture names a shader that is not there.
     """
     compiler = _Compiler(session, inputs, validate)
-    programs = {(job, it): session.program_of(job, it) for job in jobs for it in variants}
+    programs = {(job, v): session.program_of(job, v) for job in jobs for v in variants}
     compiler.compile(job for stages in programs.values() for job in stages)
     scenes = {key: compiler.scene(stages, *key) for key, stages in programs.items()}
     # An override may be meant for one pass alone.
     known = {name for shader in compiler.shaders.values() for name in shader.settable}
-    found = compiler.diagnostics
-    kept = [d for d in found if d.code != Code.UNKNOWN_OVERRIDE or d.symbol not in known]
+    diagnostics = compiler.diagnostics
+    kept = [d for d in diagnostics if d.code != Code.UNKNOWN_OVERRIDE or d.symbol not in known]
     return scenes, merge_repeats(kept)
 
 
@@ -82,17 +82,17 @@ class _Compiler:
     def compile(self, jobs: Iterable[Job]) -> list[Shader]:
         jobs = list(jobs)
         if new := [job for job in dict.fromkeys(jobs) if job not in self.shaders]:
-            shaders, found = self._session.compile(new, validate=self._validate)
+            shaders, diagnostics = self._session.compile(new, validate=self._validate)
             self.shaders.update(zip(new, shaders, strict=True))
-            self.diagnostics += found
+            self.diagnostics += diagnostics
         return [self.shaders[job] for job in jobs]
 
     def scene(self, program: Sequence[Job], job: Job, variant: Variant) -> Scene:
         fragment, vertex = self._stages(program, job, variant)
         if (key := (fragment.job.path, fragment.linked.stage, variant)) not in self._scenes:
-            steps: dict[str, SceneProgram] = {}
-            self._follow(fragment, vertex, variant, steps)
-            shown, *others = steps.values()
+            programs: dict[str, SceneProgram] = {}
+            self._follow(fragment, vertex, variant, programs)
+            shown, *others = programs.values()
             if self._validate and (warning := self._unwired(shown, others)):
                 shown = replace(shown, fragment=fragment.reporting([warning]))
                 self.diagnostics += shown.fragment.diagnostics[len(fragment.diagnostics) :]
@@ -107,13 +107,13 @@ class _Compiler:
         return self._folders[folder]
 
     def _unwired(self, shown: SceneProgram, others: Sequence[SceneProgram]) -> Diagnostic | None:
-        """The warning if a sampler is left open beside a buffer's file that no texture names."""
-        settings, shaders = self._session.settings, [it.fragment for it in (shown, *others)]
+        """A warning if a sampler is unset while no texture names a neighbouring buffer file."""
+        settings, shaders = self._session.settings, [p.fragment for p in (shown, *others)]
         if not (shown.fragment.host.buffer_file and any(map(self._open_samplers, shaders))):
             return None
         tables = (
             self._inputs.textures,
-            *(it.get("textures", {}) for it in settings.files.values()),
+            *(stated.get("textures", {}) for stated in settings.files.values()),
         )
         named = {settings.real(path) for table in tables for path in table.values()}
         neighbours = self._jobs_in(os.path.dirname(shown.fragment.job.name))
@@ -121,49 +121,49 @@ class _Compiler:
         if not (unread := [job for job in buffers if settings.real(job.name) not in named]):
             return None
         shaders += self._session.compile(unread, validate=False)[0]
-        left = {it.job.name: samplers for it in shaders if (samplers := self._open_samplers(it))}
+        left = {s.job.name: samplers for s in shaders if (samplers := self._open_samplers(s))}
         return unwired_warning(settings, sorted({job.name for job in unread}), left)
 
     def _open_samplers(self, shader: Shader) -> list[str]:
-        """The samplers that it reads, and that neither the config nor a flag fills."""
+        """The samplers that the shader reads, and that neither the config nor a flag fills."""
         stated = self._session.settings.for_file(shader.job.name).get("textures", {})
         filled = {*stated, *self._inputs.textures}
-        return [each for each in _read_samplers([shader]) if each not in filled]
+        return [sampler for sampler in _read_samplers([shader]) if sampler not in filled]
 
     def _stages(
         self, program: Sequence[Job], job: Job, variant: Variant
     ) -> tuple[Shader, Shader | None]:
-        """The program's fragment shader, or else the job's own; and its vertex shader."""
+        """The program's fragment shader (or else the job's own shader), and its vertex shader."""
         shaders = self.compile(program)
-        own = [each for each in shaders if each.job.path == job.path][-1]
-        stages = {each.linked.stage: each for each in (*shaders, own)}
-        if "frag" not in stages or own.linked.stage not in ("vert", "frag"):
-            return own, None
+        named = [shader for shader in shaders if shader.job.path == job.path][-1]
+        stages = {shader.linked.stage: shader for shader in (*shaders, named)}
+        if "frag" not in stages or named.linked.stage not in ("vert", "frag"):
+            return named, None
         if len(stages) == 1:
-            return own, self._shared_vertex(own, variant)
+            return named, self._shared_vertex(named, variant)
         # A stage between the two is not drawn, so the vertex shader would not fit.
         return stages["frag"], stages.get("vert") if len(stages) == 2 else None
 
     def _shared_vertex(self, fragment: Shader, variant: Variant) -> Shader | None:
-        """The vertex shader that it is named after, or else the folder's one without a partner.
+        """The vertex shader that `fragment` is named after, or else the folder's only unpaired one.
 
-        It must write every input.
+        The vertex shader must write every input of `fragment`.
         """
         session, folder = self._session, os.path.dirname(fragment.job.name)
-        if not (fragment.ok and (inputs := {each.name for each in fragment.interface.inputs})):
+        if not (fragment.ok and (inputs := {var.name for var in fragment.interface.inputs})):
             return None
         vertices = [job for job in self._jobs_in(folder) if job.stage == "vert"]
         if folder not in self._loose:
             self._loose[folder] = [job for job in vertices if len(session.program_of(job)) == 1]
-        found = [job for job in vertices if is_named_after(fragment.job, job)] or self._loose[
+        matches = [job for job in vertices if is_named_after(fragment.job, job)] or self._loose[
             folder
         ]
-        if len(found) != 1:
+        if len(matches) != 1:
             return None
-        job = next(it for it in session.program_of(found[0], variant) if it.stage == "vert")
-        # Only a look: the faults of a shader that does not fit are not this one's.
+        job = next(j for j in session.program_of(matches[0], variant) if j.stage == "vert")
+        # A trial compile: the errors of a vertex shader that does not fit are not reported.
         [vertex] = session.compile([job], validate=False)[0]
-        fits = vertex.ok and inputs <= {each.name for each in vertex.interface.outputs}
+        fits = vertex.ok and inputs <= {output.name for output in vertex.interface.outputs}
         return self.compile([job])[0] if fits else None
 
     def _follow(
@@ -173,9 +173,9 @@ class _Compiler:
         variant: Variant,
         steps: dict[str, SceneProgram],
     ) -> str:
-        """Adds the step of a program, and then those that it reads. Returns its name."""
+        """Adds a program to `steps`, and then the programs that it reads. Returns its name."""
         settings, inputs, is_shown = self._session.settings, self._inputs, not steps
-        macros = [each.tag for each in variant if not each.label]
+        macros = [choice.tag for choice in variant if not choice.label]
         name = " ".join([settings.display(fragment.job.path), *macros])
         if name in steps:
             return name
@@ -184,7 +184,7 @@ class _Compiler:
         # The flags are about the entry that is shown. A buffer gets what its config leaves open.
         textures = {**textures, **inputs.textures} if is_shown else {**inputs.textures, **textures}
         geometry = (inputs.geometry if is_shown else None) or stated.get("geometry")
-        step = steps[name] = SceneProgram(
+        program = steps[name] = SceneProgram(
             name,
             fragment,
             vertex,
@@ -195,18 +195,18 @@ class _Compiler:
             is_branch=bool(macros),
             sampling=stated.get("sampling", {}),
         )
-        plain = tuple(each for each in variant if each.label)
-        for sampler in _read_samplers(step.shaders):
+        plain = tuple(choice for choice in variant if choice.label)
+        for sampler in _read_samplers(program.shaders):
             if is_shader(
                 path := textures.get(sampler) or textures.get(sampler.partition("[")[0], "")
             ):
                 job = self._texture_job(sampler, path)
                 stages = self._stages(self._session.program_of(job, plain), job, plain)
-                step.buffers[sampler] = self._follow(*stages, plain, steps)
+                program.buffers[sampler] = self._follow(*stages, plain, steps)
             elif not path and (branch := self._branch(fragment, sampler)):
-                program = self._session.program_of(fragment.job, (*plain, branch))
-                shader = self.compile(it for it in program if it.path == fragment.job.path)[-1]
-                step.buffers[sampler] = self._follow(shader, None, (*plain, branch), steps)
+                jobs = self._session.program_of(fragment.job, (*plain, branch))
+                shader = self.compile(j for j in jobs if j.path == fragment.job.path)[-1]
+                program.buffers[sampler] = self._follow(shader, None, (*plain, branch), steps)
         return name
 
     def _texture_job(self, sampler: str, path: str) -> Job:
@@ -215,7 +215,7 @@ class _Compiler:
         return self._session.jobs([path])[0]
 
     def _branch(self, shader: Shader, sampler: str) -> Choice | None:
-        """The unlabelled choice that selects the branch of the shader which draws this buffer."""
+        """The unlabelled choice that selects the shader's branch for this buffer."""
         stem = sampler.rstrip("0123456789")
         if prefix := shader.host.buffer_macros.get(stem):
             macro = prefix + sampler[len(stem) :]
@@ -226,8 +226,8 @@ class _Compiler:
 
 def _read_samplers(shaders: Iterable[Shader]) -> Iterator[str]:
     """The samplers that the code may read; of an array, each element."""
-    for shader in filter(lambda each: each.ok, shaders):
-        declared = [each for each in shader.whole_interface.uniforms if "sampler" in each.type]
+    for shader in filter(lambda candidate: candidate.ok, shaders):
+        declared = [var for var in shader.whole_interface.uniforms if "sampler" in var.type]
         used = used_names(shader) if declared else ()
-        read = Interface(tuple(each for each in declared if each.name in used))
-        yield from (name for each in flat_uniforms(read) for name in element_names(each))
+        read = Interface(tuple(var for var in declared if var.name in used))
+        yield from (name for uniform in flat_uniforms(read) for name in element_names(uniform))

@@ -30,7 +30,7 @@ from glslpack.source.resolver import is_within
 from glslpack.source.store import relative_path
 
 _DEFAULT_SIZE = (256, 192)
-_FEEDBACK_FRAME = 10  # The first frame would not show what a shader makes of its past.
+_FEEDBACK_FRAME = 10  # The first frame would not show the effect of feedback.
 
 
 class Outcome(NamedTuple):
@@ -56,19 +56,19 @@ def run_snapshots(
     settings = session.settings
     named = [(choice,) for axis in all_axes(settings.variants, ()) for choice in axis.choices]
     loaded = [
-        each
-        for each in load_drawables(session, inputs, reporter, [(), *named])
-        if not each.variant or each.scene.settable & _variant_names(settings)
+        item
+        for item in load_drawables(session, inputs, reporter, [(), *named])
+        if not item.variant or item.scene.settable & _variant_names(settings)
     ]
-    textures = read_pictures(path for each in loaded for path in each.drawable.picture_paths)
+    textures = read_pictures(path for item in loaded for path in item.drawable.picture_paths)
     folder = folder or os.path.join(settings.root, "snapshots")
-    paths = {_path(each, settings, folder): each.job for each in loaded}
+    paths = {_path(item, settings, folder): item.job for item in loaded}
     if len(paths) < len(loaded):
         message = "two entries would share a snapshot"
         raise failure(Code.USAGE, message, "name a folder that holds both")
     mismatches = []
     with headless_context() as gl, contextlib.ExitStack() as stack:
-        renderers = [stack.enter_context(Renderer(gl, it.drawable, textures)) for it in loaded]
+        renderers = [stack.enter_context(Renderer(gl, item.drawable, textures)) for item in loaded]
         for (path, job), renderer in zip(paths.items(), renderers, strict=True):
             actual = _draw(renderer, inputs)
             if update:
@@ -84,7 +84,7 @@ def run_snapshots(
 
 
 def _variant_names(settings: Settings) -> set[str]:
-    return {each.name for overrides in settings.variants.values() for each in overrides}
+    return {override.name for overrides in settings.variants.values() for override in overrides}
 
 
 def _draw(renderer: Renderer, inputs: Inputs) -> Image.Image:
@@ -109,8 +109,8 @@ def _compare(
     job: Job, path: str, actual: Image.Image, tolerance: Tolerance, *, keeps_difference: bool
 ) -> Diagnostic | None:
     def problem(code: Code, message: str, help: str, *notes: str) -> Diagnostic:
-        found = Diagnostic("error", code, message, job.name, notes=notes, help=help)
-        return replace(found, variant=job.variant)
+        diagnostic = Diagnostic("error", code, message, job.name, notes=notes, help=help)
+        return replace(diagnostic, variant=job.variant)
 
     difference = path.removesuffix(".png") + ".diff.png"
     with contextlib.suppress(OSError):

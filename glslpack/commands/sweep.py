@@ -22,11 +22,11 @@ class Cell(NamedTuple):
     """One picture: a program, drawn with one choice for each varied name that it knows."""
 
     job: Job
-    """Of its fragment shader."""
+    """The job of the fragment shader."""
     drawable: Drawable
     choices: Variant
     values: Values
-    """Of the varied uniforms."""
+    """The values of the varied uniforms."""
 
 
 def plan_cells(
@@ -38,29 +38,29 @@ def plan_cells(
         # A shader may be valid only with the varied names set, so this first look ignores errors.
         scenes = compile_scenes(session, inputs, session.jobs(), validate=False)[0].values()
         shaders = (shader for scene in scenes for shader in scene.shaders)
-        uniforms = [each for shader in shaders for each in flat_uniforms(shader.whole_interface)]
+        uniforms = [u for shader in shaders for u in flat_uniforms(shader.whole_interface)]
     axes = _axes(vary, uniforms)
     of_source = [a for a in axes if not all(find_uniform(name, uniforms) for name in a.names)]
     loaded = load_drawables(session, inputs, reporter, _combinations(of_source))
-    by_variant = {(each.job.name, each.variant): each for each in loaded}
+    by_variant = {(item.job.name, item.variant): item for item in loaded}
 
     cells: dict[tuple[str, Variant], Cell] = {}
-    entries = dict.fromkeys(each.job.name for each in loaded)
+    entries = dict.fromkeys(item.job.name for item in loaded)
     for entry, choices in itertools.product(entries, _combinations(axes)):
         in_source = tuple(c for c, axis in zip(choices, axes, strict=True) if axis in of_source)
-        if found := by_variant.get((entry, in_source)):
-            own, passes = found.drawable.uniforms, found.drawable.passes
+        if match := by_variant.get((entry, in_source)):
+            declared, passes = match.drawable.uniforms, match.drawable.passes
             # An entry is not drawn over and over for a name that it does not know.
             known = tuple(
                 choice
                 for choice in choices
-                if (name := choice.overrides[0].name) in found.scene.settable
-                or find_uniform(name, own)
+                if (name := choice.overrides[0].name) in match.scene.settable
+                or find_uniform(name, declared)
             )
             varied = (choice.overrides[0] for choice in known if choice not in in_source)
-            texts = {each.name: each.value or "" for each in varied}
-            values = uniform_values(texts, own, ChainMap(*(dict(it.values) for it in passes)))
-            cells.setdefault((entry, known), Cell(found.job, found.drawable, known, values))
+            texts = {override.name: override.value or "" for override in varied}
+            values = uniform_values(texts, declared, ChainMap(*(dict(p.values) for p in passes)))
+            cells.setdefault((entry, known), Cell(match.job, match.drawable, known, values))
     return list(cells.values())
 
 
@@ -86,7 +86,7 @@ def _axes(specs: Sequence[str], uniforms: Sequence[Uniform]) -> list[Axis]:
         return f"{placeholder(name)}={','.join(map(placeholder, split_at_commas(values)))}"
 
     def restored(choice: Choice) -> Choice:
-        name, value = (originals.get(each, each) for each in choice.label.split("=", 1))
+        name, value = (originals.get(part, part) for part in choice.label.split("=", 1))
         if (label := f"{name}={value}") == choice.label:
             return choice
         return Choice(label, choice.tag.lstrip("_"), (Override(name, value),))

@@ -13,7 +13,7 @@ from glslpack.syntax.language import split_stage
 
 
 def buffer_files(shader: Shader, neighbours: Sequence[Job]) -> list[Job]:
-    """The neighbours that are named as its buffers: `sea_bufA` is one of `sea`, not of `sky`."""
+    """The neighbours named as the shader's buffers: `sea_bufA` belongs to `sea`, not `sky`."""
     pattern = re.compile(rf"(.*?)[ _.-]*(?:{shader.host.buffer_file})", re.IGNORECASE)
     return [
         job
@@ -23,7 +23,7 @@ def buffer_files(shader: Shader, neighbours: Sequence[Job]) -> list[Job]:
 
 
 def is_named_after(job: Job, other: Job) -> bool:
-    """`wave2.frag` and `wave_soft.frag` are named after `wave.vert`; `waves.frag` is not."""
+    """Whether `job` is named after `other`: `wave2` and `wave_soft` after `wave`, not `waves`."""
     return bool(re.match(rf"{re.escape(_stem(other))}[\d_. -]", _stem(job)))
 
 
@@ -37,10 +37,10 @@ def unwired_warning(
     """The warning for the first file of `open_samplers`, with config lines for all of them."""
     (name, samplers), *_ = open_samplers.items()
     lines = []
-    for file, own in open_samplers.items():
+    for file, unset in open_samplers.items():
         lines += [f"[files.{_quoted(settings, file)}.textures]"]
-        for index, sampler in enumerate(sorted(own)):
-            guess = file if file in unread and len(own) == 1 else unread[index % len(unread)]
+        for index, sampler in enumerate(sorted(unset)):
+            guess = file if file in unread and len(unset) == 1 else unread[index % len(unread)]
             lines += [f"{sampler} = {_quoted(settings, guess)}"]
     buffers = ", ".join(map(os.path.basename, unread))
     message = f"nothing reads {buffers}, and the test card stands in for {', '.join(samplers)}"

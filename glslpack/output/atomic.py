@@ -19,7 +19,7 @@ _TEMPORARY = re.compile(r"\.glslpack-\d+-\d+")
 
 @contextlib.contextmanager
 def exclusive(folder: str, display: Display) -> Iterator[None]:
-    """Makes the folder, and keeps other builds out of it. On failure it is not left behind."""
+    """Makes the folder and locks other builds out. On failure, new folders are removed."""
     made: list[str] = []
     with _undone_on_failure([], made), contextlib.ExitStack() as held:
         try:
@@ -38,7 +38,7 @@ def exclusive(folder: str, display: Display) -> Iterator[None]:
 
 
 def write_all(files: Mapping[str, bytes], locked_folder: str, display: Display) -> None:
-    """Writes all files or none: all that can fail is done before the first is replaced."""
+    """Writes all files or none: every step that can fail comes before the first replacement."""
     staged: list[str] = []
     made: list[str] = []
     path = locked_folder
@@ -63,7 +63,7 @@ def write_all(files: Mapping[str, bytes], locked_folder: str, display: Display) 
 
 @contextlib.contextmanager
 def replacing(path: str) -> Iterator[BinaryIO]:
-    """An open file that takes the place of `path` if the block ends well. Raises GlslpackError."""
+    """Opens a file that replaces `path` if the block succeeds. Raises GlslpackError."""
     folder = os.path.dirname(path)
     temporary = os.path.join(folder, f".glslpack-{os.getpid()}")
     made: list[str] = []
@@ -111,7 +111,7 @@ def _make_folders(folder: str, made: list[str]) -> None:
 
 
 def _remove_leftovers(folder: str) -> None:
-    """Removes what a build was writing when it was killed."""
+    """Removes the temporary files that a killed build left behind."""
     for name in filter(_TEMPORARY.fullmatch, os.listdir(folder)):
         with contextlib.suppress(OSError):
             os.remove(os.path.join(folder, name))

@@ -35,10 +35,10 @@ from glslpack.source.store import OUTPUT_RECORD, relative_path
 
 
 class Changes(NamedTuple):
-    """What it takes to bring an output folder up to date. Names are relative to it."""
+    """The changes that bring an output folder up to date. Names are relative to the folder."""
 
     files: Sequence[OutputFile]
-    """All that the build makes, changed or not."""
+    """Every file that the build makes, changed or not."""
     writes: Mapping[str, bytes]
     removals: Sequence[str]
     record: Mapping[str, Recorded]
@@ -61,7 +61,7 @@ def write_outputs(
         recorded = read_record(folder)
         overwrite_guard = OverwriteGuard(settings, results, bool(recorded))
         changes = _plan(settings, results, gallery, recorded, overwrite_guard, failed)
-        # The record goes first, with the stale files, so that it covers whatever a kill leaves.
+        # The record is written first and still lists the stale files, in case of a kill.
         interim = {**changes.record, **{name: recorded[name] for name in changes.removals}}
         record = os.path.join(folder, OUTPUT_RECORD)
         paths = {record: record_text(interim).encode()} if interim != recorded else {}
@@ -119,7 +119,7 @@ def _plan(
     recorded = _respelt(recorded, entries, folder)
     if _is_partial(settings) and not settings.force:
         _check_owners(settings, entries, recorded, folder)
-    earlier = {name: each for name, each in recorded.items() if name not in entries}
+    earlier = {name: output for name, output in recorded.items() if name not in entries}
     kept = _kept(settings, results, earlier, folder, failed)
     files = list(output_files(settings, results, kept.keys(), gallery))
     _check_names(files)
@@ -141,26 +141,26 @@ def _plan(
 
 
 def _folded(name: str) -> str:
-    """The same for names that Windows or macOS takes for one."""
+    """A key that is equal for names which Windows or macOS treats as one."""
     return unicodedata.normalize("NFD", name).casefold()
 
 
 def _respelt(
     recorded: Mapping[str, Recorded], names: Collection[str], folder: str
 ) -> Mapping[str, Recorded]:
-    """The record with `A.frag` as `a.frag`, if that is now its name and the two are one file."""
+    """The record with `A.frag` renamed to `a.frag`, if the build now spells that file so."""
     new = {_folded(name): name for name in names if name not in recorded}
 
     def spelling(old: str) -> str:
         name = new.get(_folded(old), old)
-        paths = (os.path.join(folder, each) for each in (old, name))
+        paths = (os.path.join(folder, variant) for variant in (old, name))
         return name if name != old and len(set(map(identity, paths))) == 1 else old
 
-    return {spelling(name): each for name, each in recorded.items()} if new else recorded
+    return {spelling(name): output for name, output in recorded.items()} if new else recorded
 
 
 def _is_partial(settings: Settings) -> bool:
-    """Whether the output folder is also that of configured entries which are not being built."""
+    """Whether the output folder is shared with configured entries that are not being built."""
     return bool(settings.entries) and not settings.is_whole
 
 
@@ -178,7 +178,7 @@ def _check_owners(
 
 
 def _entries_of(settings: Settings, results: Sequence[Result], folder: str) -> dict[str, str]:
-    """By each file's name, its entry as seen from the output folder."""
+    """The entry of each output file, as a path relative to the output folder."""
     from_folder = functools.cache(lambda path: relative_path(path, folder))
     places = (
         (name, os.path.split(r.job.path)) for r in results for name in file_names(settings, r)
@@ -193,28 +193,28 @@ def _kept(
     folder: str,
     failed: Set[str],
 ) -> dict[str, Recorded]:
-    """Of the outputs that this build does not make, those that are not its business."""
+    """The earlier outputs that this build does not make, and must leave in place."""
     makes_bundles = not BUNDLE_SUFFIXES.keys().isdisjoint(settings.emit)
     owns_folder = bool(settings.entries) and not settings.paths
     inputs = () if _is_partial(settings) else settings.inputs
     scanned = [settings.real(path) for path in inputs if settings.is_folder(path)]
-    places = {each.job.path: os.path.dirname(each.job.output) for each in results}
+    places = {result.job.path: os.path.dirname(result.job.output) for result in results}
 
     def stays(name: str, entry: str) -> bool:
         if not (os.path.exists(entry) and os.path.exists(os.path.join(folder, name))):
             return False
         if entry in failed:
             return True
-        is_covered = owns_folder or any(is_within(entry, each) for each in scanned)
+        is_covered = owns_folder or any(is_within(entry, root) for root in scanned)
         if entry not in places:
             return not is_covered
         # Building shaders/a/b.frag alone writes b.frag, which does not replace a/b.frag.
         return not (makes_bundles and (is_covered or places[entry] == os.path.dirname(name)))
 
     return {
-        name: each
-        for name, each in earlier.items()
-        if each.entry and stays(name, os.path.normpath(os.path.join(folder, each.entry)))
+        name: output
+        for name, output in earlier.items()
+        if output.entry and stays(name, os.path.normpath(os.path.join(folder, output.entry)))
     }
 
 
@@ -222,7 +222,7 @@ def _check_names(files: Sequence[OutputFile]) -> None:
     seen: dict[str, OutputFile] = {}
     for file in files:
         if (first := seen.setdefault(_folded(file.name), file)) is not file:
-            one, other = (e.origin.job.name if e.origin else "an index" for e in (first, file))
+            one, other = (f.origin.job.name if f.origin else "an index" for f in (first, file))
             message = f"{one} and {other} would both be written to {file.name}"
             if first.name == file.name:
                 raise failure(Code.USAGE, message, "rename one, or name a folder that holds both")
@@ -231,7 +231,7 @@ def _check_names(files: Sequence[OutputFile]) -> None:
 
 
 def _remove(folder: str, name: str) -> None:
-    """The file, and the folders that this leaves empty."""
+    """Removes a file, and the folders that this leaves empty."""
     with contextlib.suppress(OSError):
         os.remove(os.path.join(folder, name))
         while name := os.path.dirname(name):

@@ -17,7 +17,7 @@ from glslpack.output.results import Result
 from glslpack.source.store import relative_path
 
 BUNDLE_SUFFIXES = {"glsl": "", "js": ".js", "c": ".h", "spv": ".spv"}
-"""What is added to a bundle's name, for each format that has a file for each bundle."""
+"""The suffix added to a bundle's name, for each format that writes one file per bundle."""
 RUST_MODULE = "shaders.rs"
 
 Gallery = Callable[[Sequence[Result]], str]
@@ -31,12 +31,12 @@ class OutputFile(NamedTuple):
     """Relative to the output folder, with forward slashes."""
     data: bytes
     origin: Result | None = None
-    """None for a file about the whole build."""
+    """The result that the file is made from; None for a file about the whole build."""
 
 
 def file_names(settings: Settings, result: Result) -> list[str]:
-    """The names of the files that are about one bundle."""
-    suffixes = [suffix for each, suffix in BUNDLE_SUFFIXES.items() if each in settings.emit]
+    """The names of the files that are written for one bundle."""
+    suffixes = [suffix for format, suffix in BUNDLE_SUFFIXES.items() if format in settings.emit]
     suffixes += [".d.ts"] * ("js" in settings.emit) + [".map"] * bool(settings.source_map)
     return [
         stem + suffix
@@ -54,7 +54,7 @@ def output_files(
     """
     identifiers = {}
     if "c" in settings.emit or "rust" in settings.emit:
-        names = {name for each in results for name in (each.job.output, *each.modules)}
+        names = {name for result in results for name in (result.job.output, *result.modules)}
         identifiers = snake_case_names(names | _bundles_of(kept))
     for result in results:
         for name in file_names(settings, result):
@@ -67,7 +67,7 @@ def output_files(
 
 
 def _bundles_of(names: Set[str]) -> set[str]:
-    """The names of the bundles that these files are about, or for SPIR-V of the modules."""
+    """The bundle names behind these file names; for SPIR-V files, the module names."""
     return {re.sub(r"\.(js|d\.ts|h|map|spv)$", "", name) for name in names}
 
 
@@ -81,7 +81,7 @@ def _contents(
         case ".d.ts":
             return result.types.encode()
         case ".h":
-            words = [(identifiers[each], spirv) for each, spirv in result.modules.items() if spirv]
+            words = [(identifiers[stem], spirv) for stem, spirv in result.modules.items() if spirv]
             return c.header(bundle, identifiers[bundle], result.data, words).encode()
         case suffix if suffix.endswith(".spv"):
             return result.modules[name.removesuffix(".spv")]
@@ -94,9 +94,9 @@ def _contents(
 def _embedded(
     settings: Settings, results: Sequence[Result], kept: Set[str], identifiers: Mapping[str, str]
 ) -> Iterator[tuple[str, str | None, bytes]]:
-    """Each identifier with its text and SPIR-V, as far as they are built or are in the folder."""
-    built = {each.job.output: each.data for each in results}
-    built |= {f"{name}.spv": spirv for each in results for name, spirv in each.modules.items()}
+    """Each identifier with its text and SPIR-V, from this build or else from a kept file."""
+    built = {result.job.output: result.data for result in results}
+    built |= {f"{name}.spv": spirv for result in results for name, spirv in result.modules.items()}
     folder = settings.real(settings.output)
 
     def read(name: str) -> bytes | None:
@@ -123,10 +123,10 @@ def _overviews(
         root = settings.real(settings.root)
         from_root = functools.cache(lambda path: relative_path(path, root))
         records = {
-            each.job.output: manifest.bundle_record(
-                each.facts, each.data, each.job.variant, list(map(from_root, each.sources))
+            result.job.output: manifest.bundle_record(
+                result.facts, result.data, result.job.variant, list(map(from_root, result.sources))
             )
-            for each in results
+            for result in results
         }
         # The modules of a one-file program have their stage after the bundle's name.
         staged = {name.rsplit(".", 2)[0] for name in kept if name.endswith(".spv")}
@@ -149,8 +149,8 @@ def depfile_text(settings: Settings, files: Sequence[OutputFile], results: Seque
     shown = functools.cache(settings.display)
 
     def needs(origins: Sequence[Result]) -> list[str]:
-        paths = [path for each in origins for path in each.sources]
-        paths += [path for each in origins for path, digest in each.host_files.items() if digest]
+        paths = [path for result in origins for path in result.sources]
+        paths += [path for r in origins for path, digest in r.host_files.items() if digest]
         return [*dict.fromkeys(map(shown, paths)), *filter(None, [settings.config])]
 
     return depfile(
@@ -158,6 +158,6 @@ def depfile_text(settings: Settings, files: Sequence[OutputFile], results: Seque
             os.path.normpath(os.path.join(settings.output, file.name)).replace(os.sep, "/"),
             needs([file.origin] if file.origin else results),
         )
-        # CMake heeds only the first target, so that is one with every source, if there is one.
-        for file in sorted(files, key=lambda each: each.origin is not None)
+        # CMake heeds only the first target, so a file that needs every source goes first.
+        for file in sorted(files, key=lambda output: output.origin is not None)
     )

@@ -30,7 +30,7 @@ class Recorded(NamedTuple):
     """One output, as the folder's record lists it."""
 
     entry: str | None
-    """Relative to the output folder; None for a file about the whole build."""
+    """The file's entry, relative to the output folder; None for a file about the whole build."""
     sha256: str
 
     def describes(self, data: bytes | None) -> bool:
@@ -63,8 +63,8 @@ def read_record(folder: str) -> dict[str, Recorded]:
     try:
         outputs = json.loads(read_file(os.path.join(folder, OUTPUT_RECORD)) or b"")["outputs"]
         return {
-            name: Recorded(each["entry"] and str(each["entry"]), str(each["sha256"]))
-            for name, each in outputs.items()
+            name: Recorded(fields["entry"] and str(fields["entry"]), str(fields["sha256"]))
+            for name, fields in outputs.items()
             if _is_name_in_folder(name)
         }
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
@@ -107,11 +107,11 @@ class OverwriteGuard:
         usual = set(settings.starts(settings.default_inputs)) - {settings.real(settings.root)}
         folders = {*named, *usual, *map(settings.real, settings.include_dirs)}
         # An output folder below a folder of sources is not part of it.
-        self._source_folders = [each for each in folders if is_within(each, self._output)]
+        self._source_folders = [folder for folder in folders if is_within(folder, self._output)]
 
     def is_read_by_build(self, path: str) -> bool:
-        found = identity(path)
-        return found is not None and found in self._sources
+        file_id = identity(path)
+        return file_id is not None and file_id in self._sources
 
     @functools.cached_property
     def _sources(self) -> set[tuple[int, int] | None]:
@@ -156,7 +156,7 @@ class OverwriteGuard:
         raise failure(Code.USAGE, message, "give it a name of its own, such as shaders.d")
 
     def _is_ours(self, path: str, existing: bytes, recorded: Recorded | None) -> bool:
-        """Whether a file that no hash vouches for is an output all the same, edited or old."""
+        """Whether a file that matches no recorded hash is still an output, edited or old."""
         is_for_output = _OUTPUT_FOLDER.search(os.path.basename(self._output))
         is_expected = recorded if self._has_record else is_for_output
         if not (is_expected and is_within(os.path.realpath(path), self._output)):
@@ -169,9 +169,9 @@ class OverwriteGuard:
         if any(is_within(path, folder) for folder in self._source_folders):
             return True
         text = existing.decode("utf-8-sig", errors="replace")
-        includes = (e for e in outline(text) if isinstance(e, Directive) and e.name == "include")
+        includes = (p for p in outline(text) if isinstance(p, Directive) and p.name == "include")
         # No bundle has a quoted include.
-        return any(each.argument.startswith(('"', "'")) for each in includes)
+        return any(include.argument.startswith(('"', "'")) for include in includes)
 
 
 def _is_depfile(path: str) -> bool:
@@ -183,7 +183,7 @@ def _is_depfile(path: str) -> bool:
 
 
 def identity(path: str) -> tuple[int, int] | None:
-    """The same for all names of one file or folder, whatever their links or letter case."""
+    """A file's or folder's device and inode, which links and letter case do not change."""
     try:
         status = os.stat(path)
     except OSError:

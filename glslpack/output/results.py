@@ -17,7 +17,7 @@ Stages = tuple[Job, ...]
 Describe = Callable[["Shader"], Mapping[str, Any]]
 """Turns a shader into JSON data. It is sent to other processes, so it cannot be a closure."""
 
-# After one of these, part of an entry has not been read.
+# After one of these errors, part of an entry has not been read.
 _UNREAD = frozenset(
     {
         Code.MISSING_CHUNK,
@@ -44,7 +44,7 @@ class BuildRequest(NamedTuple):
 
 
 class Result(NamedTuple):
-    """What became of one job."""
+    """The outcome of one job."""
 
     job: Job
     settable: frozenset[str]
@@ -61,22 +61,22 @@ class Result(NamedTuple):
     host_files: Mapping[str, str | None]
     """By path, the digest of each of the host's own files; None for one that was missing."""
     answers: Sequence[Sequence[Any]]
-    """Each question about the shaders beside it, with the answer."""
+    """Each lookup among the neighbouring shaders, with its answer."""
     assumptions: Mapping[str, str]
-    """What it was taken for without being told, and why."""
+    """Each host or target that was assumed for the shader, with the reason."""
     host: str
     can_be_drawn: bool
     types: str
     """The text of the module's .d.ts file."""
     facts: Mapping[str, Any]
-    """For the manifest."""
+    """The shader's data for the manifest."""
     page: Mapping[str, Any]
-    """For the gallery."""
+    """The shader's data for the gallery."""
     source_map: Mapping[str, Any] | None = None
     spirv: bytes = b""
     """The compiled module, if one was asked for."""
     is_compiled: bool = False
-    """Whether it is of a kind that the compiler to SPIR-V judges, and not the validator."""
+    """Whether the SPIR-V compiler judges this shader, in place of the validator."""
     stage_modules: Sequence[tuple[str, bytes]] = ()
     """Each stage with its `spirv`, if the file holds several."""
 
@@ -88,7 +88,7 @@ class Result(NamedTuple):
 
     @property
     def is_unvalidated(self) -> bool:
-        return any(each.code == Code.NOT_VALIDATED for each in self.diagnostics)
+        return any(diagnostic.code == Code.NOT_VALIDATED for diagnostic in self.diagnostics)
 
 
 class Skipped(NamedTuple):
@@ -99,7 +99,7 @@ class Skipped(NamedTuple):
 
 
 class Report(NamedTuple):
-    """What became of a build."""
+    """The outcome of a build."""
 
     results: Sequence[Result]
     diagnostics: Sequence[Diagnostic]
@@ -114,7 +114,7 @@ class Report(NamedTuple):
         """The results that can be written."""
         if spoils_all(self.diagnostics):
             return []
-        return [each for each in self.results if each.job.path not in self.failed]
+        return [result for result in self.results if result.job.path not in self.failed]
 
     @property
     def ok(self) -> bool:
@@ -124,17 +124,17 @@ class Report(NamedTuple):
 def one_per_bundle(results: Iterable[Result]) -> list[Result]:
     """Joins the stages of each one-file program, which have one text and a module each."""
     files: dict[tuple[str, str], list[Result]] = {}
-    for each in results:
-        files.setdefault((each.job.path, each.job.output), []).append(each)
+    for result in results:
+        files.setdefault((result.job.path, result.job.output), []).append(result)
     return [
-        last._replace(stage_modules=[(e.stage, e.spirv) for e in (*rest, last)]) if rest else last
+        last._replace(stage_modules=[(r.stage, r.spirv) for r in (*rest, last)]) if rest else last
         for *rest, last in files.values()
     ]
 
 
 def spoils_all(diagnostics: Iterable[Diagnostic]) -> bool:
-    """Whether there is an error that is no one shader's, such as a misspelt override."""
-    return has_errors(each for each in diagnostics if not each.entry)
+    """Whether an error belongs to no single shader, as a misspelt override does."""
+    return has_errors(diagnostic for diagnostic in diagnostics if not diagnostic.entry)
 
 
 def file_digest(path: str) -> str | None:
@@ -148,7 +148,7 @@ def file_digest(path: str) -> str | None:
 
 def unknown_keeps(options: Options, is_known: Callable[[str], bool]) -> list[Diagnostic]:
     """A warning for each name to keep that no entry has."""
-    found = [
+    warnings = [
         Diagnostic(
             "warning",
             Code.UNKNOWN_KEEP,
@@ -159,7 +159,7 @@ def unknown_keeps(options: Options, is_known: Callable[[str], bool]) -> list[Dia
         for name in dict.fromkeys(options.keep)
         if not is_known(name)
     ]
-    return list(apply_policy(found, options.ignore, options.strict, ()))
+    return list(apply_policy(warnings, options.ignore, options.strict, ()))
 
 
 def unknown_overrides(
@@ -170,5 +170,5 @@ def unknown_overrides(
     if not results or has_errors(d for r in results for d in r.diagnostics if d.code in _UNREAD):
         return []
     known = frozenset().union(*(result.settable for result in results))
-    unknown = {each.name: each for each in overrides if each.name not in known}
-    return [each.unknown(close_match(name, known)) for name, each in unknown.items()]
+    unknown = {override.name: override for override in overrides if override.name not in known}
+    return [override.unknown(close_match(name, known)) for name, override in unknown.items()]

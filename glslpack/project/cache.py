@@ -1,6 +1,6 @@
 """The build cache: the results of programs that were built without errors.
 
-A record's name is the hash of what was asked for, and of the tools. What it holds is used only if
+A record's name is the hash of the request and the tools. A record is used only if
 every source still has the same contents, and every include still leads to the same file. On disk a
 record is a checksum, a line of JSON and the bundles, so one that is damaged, or half written by a
 build that was killed or is still running, is simply a miss. One more record holds the include
@@ -53,10 +53,10 @@ class Cache:
         if on_disk and not self._own_version:
             self._own_version = _own_version()
             saved = json.loads(self._read(self._own_version) or b"{}")
-            self._graph.saved = {digest: FileSummary(*each) for digest, each in saved.items()}
+            self._graph.saved = {digest: FileSummary(*fields) for digest, fields in saved.items()}
 
     def get(self, programs: Sequence[Stages], request: BuildRequest) -> list[list[Result]]:
-        """Each program's results if they are still current, or else []. Others are forgotten."""
+        """Each program's cached results if current, or else []. Forgets all other programs."""
         files, resolver = self._graph.resolver.files, self._graph.resolver
         if self._folder:
             asked = request._replace(describe_page=None), bool(request.describe_page), files.base
@@ -79,26 +79,26 @@ class Cache:
         remembered = self._memory if request == self._request else {}
         has_records = self._folder and os.path.isdir(self._folder)
         self._request, self._memory = request, {}
-        found = []
+        cached = []
         for stages in programs:
             results = remembered.get(stages) if remembered else None
             results = results or (self._load(stages) if has_records else [])
             if results and all(map(is_current, results)):
                 self._memory[stages] = results
-                found.append(results)
+                cached.append(results)
             else:
-                found.append([])
+                cached.append([])
         self._unsaved = {stages for stages in self._unsaved if stages in self._memory}
-        return found
+        return cached
 
     def put(self, stages: Stages, results: list[Result]) -> None:
-        # An error's advice comes from files that the entry does not include.
-        if not any(has_errors(each.diagnostics) for each in results):
+        # Errors are not cached: their advice comes from files that the entry does not include.
+        if not any(has_errors(result.diagnostics) for result in results):
             self._memory[stages] = results
             self._unsaved.add(stages)
 
     def save(self) -> None:
-        """Writes what is new. If it cannot, the next build is slower, and nothing worse."""
+        """Writes the new records. A failure only makes the next build slower."""
         graph = self._graph
         digests = {path: graph.resolver.files.digest(path) for path in graph.summaries}
         summaries = {digest: graph.summaries[path] for path, digest in digests.items() if digest}
@@ -144,18 +144,18 @@ def _checksum(name: str, body: bytes) -> bytes:
 
 def _pack(results: list[Result]) -> bytes:
     records = [
-        each._asdict()
+        result._asdict()
         | {
             "job": None,
-            "settable": sorted(each.settable),
-            "diagnostics": list(map(vars, each.diagnostics)),
-            "data": len(each.data),
-            "spirv": len(each.spirv),
+            "settable": sorted(result.settable),
+            "diagnostics": list(map(vars, result.diagnostics)),
+            "data": len(result.data),
+            "spirv": len(result.spirv),
         }
-        for each in results
+        for result in results
     ]
     return b"".join(
-        [json.dumps(records).encode(), b"\n", *(each.data + each.spirv for each in results)]
+        [json.dumps(records).encode(), b"\n", *(result.data + result.spirv for result in results)]
     )
 
 
@@ -192,24 +192,24 @@ def _remove_old_records(folder: str) -> None:
 
 
 def _own_version() -> str:
-    """Tells one glslpack from another. Between two releases, only a checkout's files change."""
+    """An id for this copy of glslpack: its version and, for a checkout, its files' stamps."""
     stamps = map(stamp, sorted(_own_files(os.path.dirname(os.path.dirname(__file__)))))
-    return f"{VERSION} {hash(tuple((each.modified_ns, each.size) for each in stamps if each))}"
+    return f"{VERSION} {hash(tuple((file.modified_ns, file.size) for file in stamps if file))}"
 
 
 def _own_files(folder: str) -> Iterator[str]:
-    for each in list(os.scandir(folder)):
-        if not each.is_dir():
-            yield each.path
-        elif each.name != "__pycache__":
-            yield from _own_files(each.path)
+    for child in list(os.scandir(folder)):
+        if not child.is_dir():
+            yield child.path
+        elif child.name != "__pycache__":
+            yield from _own_files(child.path)
 
 
 def _validator_version(validator: str | None) -> object:
     if validator == BUILTIN or not (validator and (stamped := stamp(validator))):
         return None
     try:
-        said = subprocess.run(
+        process = subprocess.run(
             [validator, "--version"],
             stdin=subprocess.DEVNULL,
             capture_output=True,
@@ -217,4 +217,4 @@ def _validator_version(validator: str | None) -> object:
         )
     except (OSError, subprocess.SubprocessError):
         return None  # If the validator does not work, the build says so.
-    return stamped.modified_ns, stamped.size, said.stdout
+    return stamped.modified_ns, stamped.size, process.stdout

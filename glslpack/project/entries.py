@@ -30,7 +30,7 @@ _LOOKALIKES = (
 
 
 class EntryFinder:
-    """Finds entries. It lists each folder once, so it is replaced when files come or go."""
+    """Finds entries. Folder listings are cached, so make a new finder when files come or go."""
 
     def __init__(self, settings: Settings, graph: IncludeGraph) -> None:
         self._settings, self._graph, self._files = settings, graph, graph.resolver.files
@@ -39,7 +39,7 @@ class EntryFinder:
     def find(self, inputs: Sequence[str], *, follow_chunks: bool = False) -> list[Entry]:
         """Each stage of the entries among these files, folders and globs. Raises GlslpackError.
 
-        With `follow_chunks`, a file that is named stands for all that a change in it can break.
+        With `follow_chunks`, a named file stands for every entry that a change to it can break.
         """
         settings = self._settings
         scanned: list[Entry] = []
@@ -51,14 +51,14 @@ class EntryFinder:
                 files = self._scan(start, is_complete=not _is_shallow(glob))
                 if glob:
                     nearby += (files := self._entries_among(files))
-                    files = [each for each in files if matches(each.output, glob)]
+                    files = [file for file in files if matches(file.output, glob)]
                 scanned += files
             elif self._files.is_file(real := settings.real(path)):
                 named.append(Entry(self._shown(path), real, os.path.basename(path)))
             else:
                 raise self._no_such_path(start)
         nearby += (entries := self._entries_among(scanned))
-        entries = [each for each in entries if not settings.excludes(each.name)]
+        entries = [entry for entry in entries if not settings.excludes(entry.name)]
         if not entries and not named:
             raise self._no_shaders(inputs, are_excluded=len(entries) < len(nearby))
         if follow_chunks:
@@ -68,25 +68,25 @@ class EntryFinder:
         return self._settle([*named, *entries], nearby, named if follow_chunks else ())
 
     def program_of(self, file: Entry) -> list[Entry]:
-        """The stages of an entry, and those that are linked with it."""
+        """The stages of an entry, and the stages that are linked with it."""
         return self._settle([file], self._possible_partners([file]), [file])
 
     def excluded(self) -> list[str]:
-        """The names of the files that were found so far, and left out."""
+        """The names of the files found so far that the settings exclude."""
         listed = self._listings.values() if self._settings.exclude else ()
         return [e.name for files in listed for e in files if self._settings.excludes(e.name)]
 
     def skipped(self, inputs: Sequence[str], read: Set[str]) -> list[Skipped]:
-        """What looks like a shader in these folders, and is not among the files `read`."""
+        """The files in these folders that look like shaders, but are not among those `read`."""
         settings = self._settings
         unread = {
-            each.path: each.name
+            file.path: file.name
             for start, glob in map(settings.split_glob, inputs)
             if settings.is_folder(start)
-            for each in self._listing(start, is_complete=not _is_shallow(glob))
-            if each.path not in read and matches(each.output, glob)
-            if _is_named_like_shader(each.name) and not settings.excludes(each.name)
-            if self._is_glsl(each)
+            for file in self._listing(start, is_complete=not _is_shallow(glob))
+            if file.path not in read and matches(file.output, glob)
+            if _is_named_like_shader(file.name) and not settings.excludes(file.name)
+            if self._is_glsl(file)
         }
         included = self._graph.reach(read) if unread else set()
         return [
@@ -103,55 +103,55 @@ class EntryFinder:
     def _settle(
         self, files: list[Entry], nearby: list[Entry], leads: Iterable[Entry]
     ) -> list[Entry]:
-        """The stages of `files`, and the rest of the programs of `leads`, from among `nearby`."""
-        asked, led = {each.path: each for each in files}, {each.path for each in leads}
-        others = {each.path: each for each in nearby if each.path not in asked}
+        """The stages of `files`, and the `nearby` stages that share a program with `leads`."""
+        asked, led = {entry.path: entry for entry in files}, {entry.path for entry in leads}
+        others = {entry.path: entry for entry in nearby if entry.path not in asked}
         finder = ProgramFinder(self._settings, self._graph)
         settled = finder.settle([*(asked | others).values()])
-        whole = {each.program for each in settled if each.path in led}
+        whole = {entry.program for entry in settled if entry.path in led}
         taken = asked.keys() | {
             e.path for e in settled if e.program in whole and not self._settings.excludes(e.name)
         }
         return finder.with_rivals(settled, taken)
 
     def _possible_partners(self, named: list[Entry]) -> list[Entry]:
-        """The entries that may be in one program with these."""
-        settings, found = self._settings, []
-        folders = dict.fromkeys(posixpath.dirname(each.name) for each in named)
+        """The entries that may share a program with the `named` ones."""
+        settings, candidates = self._settings, []
+        folders = dict.fromkeys(posixpath.dirname(entry.name) for entry in named)
         for folder in folders:
             with contextlib.suppress(OSError):
                 files = filter(is_shader_name, sorted(os.listdir(settings.real(folder))))
                 names = {posixpath.join(folder, file): file for file in files}
                 # A folder of nothing but fragment shaders need not be read.
-                if any(map(_may_precede_fragment, [*names, *(each.name for each in named)])):
-                    found += [Entry(name, settings.real(name), names[name]) for name in names]
-        if any({"program", "stage"} & settings.for_file(each.name).keys() for each in named):
-            found += self._scan(settings.root, is_complete=False)
+                if any(map(_may_precede_fragment, [*names, *(entry.name for entry in named)])):
+                    candidates += [Entry(name, settings.real(name), names[name]) for name in names]
+        if any({"program", "stage"} & settings.for_file(entry.name).keys() for entry in named):
+            candidates += self._scan(settings.root, is_complete=False)
         return self._entries_among(
-            [e for e in found if self._files.is_file(e.path) and self._is_source(e)]
+            [e for e in candidates if self._files.is_file(e.path) and self._is_source(e)]
         )
 
     def _entries_among(self, files: list[Entry]) -> list[Entry]:
-        """The files with a stage's suffix and a main, and with either if nothing includes them.
+        """Selects the entries: files with a stage suffix and a main, or with one of the two.
 
-        A main that a file includes counts as its own.
+        A file with only one must not be included anywhere. An included main counts as the file's.
         """
-        unsure = {each for each in files if not self._is_plain_entry(each)}
+        unsure = {file for file in files if not self._is_plain_entry(file)}
         candidates = {e for e in unsure if split_stage(e.name)[1] or self._may_have_main(e.path)}
         if candidates and (stems := {split_stage(e.name)[0] for e in files if e not in unsure}):
             candidates -= {e for e in candidates if self._is_snippet(e, stems)}
         # Usually there are only plain entries and chunks, and no file needs to be outlined.
-        included = self._graph.reach(each.path for each in files) if candidates else set()
+        included = self._graph.reach(file.path for file in files) if candidates else set()
         if mains := {e.path for e in files if e.path in included and self._graph.has_main(e.path)}:
             candidates |= {e for e in unsure if not mains.isdisjoint(self._graph.reach([e.path]))}
-        chunks = unsure - {each for each in candidates if each.path not in included}
-        chunks |= {each for each in candidates if self._graph.is_module(each.path)}
-        return [each for each in files if each not in chunks]
+        chunks = unsure - {file for file in candidates if file.path not in included}
+        chunks |= {file for file in candidates if self._graph.is_module(file.path)}
+        return [file for file in files if file not in chunks]
 
     def _is_snippet(self, file: Entry, stems: Set[str]) -> bool:
-        """Whether it holds only helpers, for the project's own code to paste into its shaders.
+        """Whether a file holds only helpers, for the project's code to paste into its shaders.
 
-        A shader that has lost its `main` shows more, or has a partner among the `stems`.
+        A shader that has lost its `main` shows other signs, or has a partner among the `stems`.
         """
         is_alone = split_stage(file.name)[0] not in stems
         return is_alone and holds_only_helpers(
@@ -162,16 +162,16 @@ class EntryFinder:
         return bool(split_stage(file.name)[1]) and self._graph.has_main(file.path)
 
     def _is_glsl(self, file: Entry) -> bool:
-        """Whether it is GLSL by its suffix, or else has a `main`, and a version or no strings."""
+        """Whether a file has a GLSL suffix, or else a `main` and a #version or no strings."""
         if file.name.lower().endswith(_ALWAYS_GLSL):
             return True
         if not self._graph.has_main(file.path):
             return False
         pieces = self._files.read(file.path).pieces
-        first = next(each for each in pieces if not (isinstance(each, CodeLines) and each.is_blank))
+        first = next(p for p in pieces if not (isinstance(p, CodeLines) and p.is_blank))
         if isinstance(first, Directive) and first.name == "version":
             return True
-        code = (each.text for each in pieces if isinstance(each, CodeLines))
+        code = (piece.text for piece in pieces if isinstance(piece, CodeLines))
         return set("\"'`").isdisjoint(blank_comments("".join(code)))
 
     def _is_source(self, file: Entry) -> bool:
@@ -179,7 +179,7 @@ class EntryFinder:
         return self._settings.is_shader_file(file.name) and self._is_glsl(file)
 
     def _may_have_main(self, path: str) -> bool:
-        """A file that cannot be read as text counts, unless it is plainly a chunk."""
+        """Whether a file may have a main. Unreadable text counts, unless it is plainly a chunk."""
         if self._files.digest(path):
             return self._graph.has_main(path)
         try:
@@ -201,7 +201,7 @@ class EntryFinder:
         return list(filter(self._is_source, self._listing(folder, is_complete=is_complete)))
 
     def _listing(self, folder: str, *, is_complete: bool) -> list[Entry]:
-        """The same, and the files whose names leave it open whether they are shaders."""
+        """The shader files below a folder, and the files whose names suggest they may be."""
         if (folder, is_complete) in self._listings:
             return self._listings[folder, is_complete]
         real, shown = self._settings.real(folder), self._shown(folder)
@@ -211,27 +211,27 @@ class EntryFinder:
         paths = list(shader_files(real, output, on_error, suffixes))
         unsaved = (path for path in self._files.overlays if not os.path.exists(path))
         paths += sorted(p for p in unsaved if is_within(p, real) and is_shader_name(p))
-        start, found = len(os.path.join(real, "")), []
+        start, files = len(os.path.join(real, "")), []
         for path in paths:
             relative = path[start:].replace(os.sep, "/")
             name = relative if shown == "." else f"{shown}/{relative}"
             target = os.path.realpath(path) if os.path.islink(path) else path
-            found.append(Entry(name, target, relative))
-        self._listings[folder, is_complete] = found
-        return found
+            files.append(Entry(name, target, relative))
+        self._listings[folder, is_complete] = files
+        return files
 
     def _follow_chunks(self, named: list[Entry]) -> list[Entry]:
         """Replaces each chunk with the entries that include it."""
         graph = self._graph
-        if not (unsure := [each for each in named if not self._is_plain_entry(each)]):
+        if not (unsure := [item for item in named if not self._is_plain_entry(item)]):
             return named
-        folders = dict.fromkeys(os.path.dirname(each.name) or "." for each in unsure)
-        nearby = [each for folder in folders for each in self._scan(folder)]
+        folders = dict.fromkeys(os.path.dirname(item.name) or "." for item in unsure)
+        nearby = [item for folder in folders for item in self._scan(folder)]
         # The rest of a project may well hold folders that are not the user's.
         nearby += self._scan(self._settings.root, is_complete=False)
         reached = {entry: graph.reach([entry.path]) for entry in self._entries_among(nearby)}
         reached = {e: paths for e, paths in reached.items() if not self._settings.excludes(e.name)}
-        entries = [each for each in named if each not in unsure]
+        entries = [item for item in named if item not in unsure]
         for file in unsure:
             users = [entry for entry, paths in reached.items() if file.path in paths]
             if (

@@ -29,7 +29,7 @@ class ProgramVariants(NamedTuple):
 
 
 class Planner:
-    """Makes jobs of entries, with the overrides that the settings give each."""
+    """Turns entries into jobs, each with the overrides that the settings give it."""
 
     def __init__(self, settings: Settings, graph: IncludeGraph) -> None:
         self._settings, self._graph = settings, graph
@@ -71,7 +71,7 @@ class Planner:
     ) -> list[ProgramVariants]:
         """Groups entries into programs. Raises GlslpackError for a glob that fits no entry."""
         self._check_globs([*(entry.name for entry in entries), *excluded])
-        # A misspelt name is set all the same: only then does linking list the names to suggest.
+        # A misspelt name is still set: only then does linking list the names to suggest.
         self._unheard = [
             Override(name, None)
             for name in sorted(name for axis in self._axes for name in axis.names)
@@ -80,7 +80,7 @@ class Planner:
         return self.some_programs(entries)
 
     def some_programs(self, entries: Sequence[Entry]) -> list[ProgramVariants]:
-        """The same for a part of the project, which the config need not be about."""
+        """Groups some of the project's entries into programs, without checking the globs."""
         programs: dict[str, list[Entry]] = {}
         for entry in entries:
             programs.setdefault(entry.program, []).append(entry)
@@ -126,19 +126,19 @@ class Planner:
                 )
 
     def _fit(self, entry: Entry, layers: Iterable[Iterable[Override]]) -> list[Override]:
-        """Switches, spelt so that the way in which this entry tests them gives what is meant."""
+        """The overrides, with each switch respelt to suit the way this entry tests it."""
         fitted = []
-        for each in combine_overrides(*layers):
-            if each.value in ("0", "false") and not self._graph.reads_value(entry.path, each.name):
-                each = replace(each, value=None)
-            elif each.value in _AS_NUMBER and self._graph.has_in_condition(entry.path, each.name):
-                each = replace(each, value=_AS_NUMBER[each.value])
-            fitted.append(each)
+        for flag in combine_overrides(*layers):
+            if flag.value in ("0", "false") and not self._graph.reads_value(entry.path, flag.name):
+                flag = replace(flag, value=None)
+            elif flag.value in _AS_NUMBER and self._graph.has_in_condition(entry.path, flag.name):
+                flag = replace(flag, value=_AS_NUMBER[flag.value])
+            fitted.append(flag)
         return fitted
 
 
 def name_variants(program: ProgramVariants, built: Sequence[Sequence[Result]]) -> list[Result]:
-    """Each stage once for every variant that it knows, under that variant's file name."""
+    """Each stage once for every variant that affects it, under that variant's file name."""
     if not program.axes:
         return list(built[0])
     named = []
@@ -155,11 +155,11 @@ def name_variants(program: ProgramVariants, built: Sequence[Sequence[Result]]) -
 def _as_variant(variant: tuple[Choice, ...], copies: list[Result]) -> Result:
     first = copies[0]
     job = replace(first.job, output=file_name(first.job.output, variant), variant=label(variant))
-    found = [tuple(replace(d, variant=job.variant) for d in copy.diagnostics) for copy in copies]
+    per_copy = [tuple(replace(d, variant=job.variant) for d in copy.diagnostics) for copy in copies]
     # If the copies differ, the fault is in linking with some variants of another stage.
     diagnostics = (
-        found[0]
-        if len(set(found)) == 1
-        else tuple(each for copy in copies for each in copy.diagnostics)
+        per_copy[0]
+        if len(set(per_copy)) == 1
+        else tuple(diagnostic for copy in copies for diagnostic in copy.diagnostics)
     )
     return first._replace(job=job, diagnostics=diagnostics)

@@ -23,7 +23,7 @@ class Entry(NamedTuple):
     path: str
     output: str
     stage: str | None = None
-    """None leaves it to be told from the linked code."""
+    """The stage, if known; None leaves it to be detected from the linked code."""
     program: str = ""
     alternatives: tuple[AlternativeStage, ...] = ()
     stage_macros: tuple[tuple[str, str | None], ...] = ()
@@ -45,23 +45,23 @@ class ProgramFinder:
 
     def settle(self, files: Sequence[Entry]) -> list[Entry]:
         """Each stage of each file, with its program."""
-        staged = [each for file in files for each in self._stages(file)]
-        if all(each.stage == "frag" for each in staged):
+        staged = [entry for file in files for entry in self._stages(file)]
+        if all(entry.stage == "frag" for entry in staged):
             return staged
-        stems = Counter(split_stage(each.name)[0] for each in staged if split_stage(each.name)[1])
+        stems = Counter(split_stage(e.name)[0] for e in staged if split_stage(e.name)[1])
         return [
             e if _is_certain(e.program) else e._replace(program=_by_name(e, stems)) for e in staged
         ]
 
     def with_rivals(self, entries: Sequence[Entry], taken: Set[str]) -> list[Entry]:
-        """The entries at the paths that are `taken`. The others still count as alternatives."""
+        """The entries whose paths are `taken`, with alternatives chosen from all `entries`."""
         programs: dict[str, list[Entry]] = {}
         for entry in entries:
             programs.setdefault(entry.program, []).append(entry)
         # Shaders that lack a fragment stage, by their folders.
         loose: dict[str, list[Entry]] = {}
         for program, members in programs.items():
-            if not _is_certain(program) and all(each.stage in _BEFORE_FRAGMENT for each in members):
+            if not _is_certain(program) and all(m.stage in _BEFORE_FRAGMENT for m in members):
                 loose.setdefault(posixpath.dirname(program), []).extend(members)
         alternative = functools.cache(self._alternative)
         alternatives = {
@@ -71,10 +71,10 @@ class ProgramFinder:
             for program, members in programs.items()
             if len(members) > 1
         }
-        found = (each for each in entries if each.path in taken)
+        chosen = (entry for entry in entries if entry.path in taken)
         return [
             e._replace(alternatives=alternatives[e.program]) if e.program in alternatives else e
-            for e in found
+            for e in chosen
         ]
 
     def _alternative(self, entry: Entry) -> AlternativeStage:
@@ -88,14 +88,14 @@ class ProgramFinder:
         stem, stage = split_stage(file.name)
         stage = stated.get("stage", stage)
         macros = self._stage_macros(file.path)
-        own = stated.get("program", file.name if macros and not stage else None)
-        program = f"\0{own}" if own else stem
+        key = stated.get("program", file.name if macros and not stage else None)
+        program = f"\0{key}" if key else stem
         if not (stage or macros) and (words := stage_words(stem)):
             stage = stage_of_words(words, self._graph.names(file.path))
-        stages = [stage] if stage or not macros else [each for each in STAGES if each in macros]
+        stages = [stage] if stage or not macros else [name for name in STAGES if name in macros]
         return [
-            Entry(file.name, file.path, file.output, each, program, (), _selecting(each, macros))
-            for each in stages
+            Entry(file.name, file.path, file.output, name, program, (), _selecting(name, macros))
+            for name in stages
         ]
 
     def _stage_macros(self, path: str) -> dict[str, str | None]:
@@ -104,11 +104,11 @@ class ProgramFinder:
         if not (known := {name: s for name, s in self._known_macros.items() if name in text}):
             return {}
         pieces = self._graph.resolver.read(path).pieces
-        own = {e.subject for e in pieces if isinstance(e, Directive) and e.name == "define"}
+        local = {p.subject for p in pieces if isinstance(p, Directive) and p.name == "define"}
         tested: dict[str, str | None] = {}
         is_behind = []
         for conditions, piece in _with_conditions(pieces):
-            names = sorted((known.keys() - own) & {name for c in conditions for name in c.names})
+            names = sorted((known.keys() - local) & {name for c in conditions for name in c.names})
             tested |= {known[name]: name for name in names}
             if defines_entry_point(piece.text, self._graph.entry_points):
                 is_behind.append(bool(names))
@@ -121,7 +121,7 @@ class ProgramFinder:
 def _selecting(
     stage: str | None, macros: dict[str, str | None]
 ) -> tuple[tuple[str, str | None], ...]:
-    return tuple((name, "1" if each == stage else None) for each, name in macros.items() if name)
+    return tuple((name, "1" if owner == stage else None) for owner, name in macros.items() if name)
 
 
 def _with_conditions(
@@ -139,12 +139,12 @@ def _with_conditions(
 
 
 def _is_certain(program: str) -> bool:
-    """Whether the config or a single file makes the program. No path starts as those keys do."""
+    """Whether the config or a single file defines the program. Such keys start with NUL."""
     return program.startswith("\0")
 
 
 def _by_name(entry: Entry, stems: Counter[str]) -> str:
-    """What the entry's name shares with those of the other stages."""
+    """The program key that the entry's name shares with the names of its other stages."""
     stem = split_stage(entry.name)[0]
     # In `geometry_shader.vs` and `geometry_shader.gs`, the suffixes have already made the match.
     words = stage_words(stem) if stems[stem] < 2 else ()
@@ -152,16 +152,16 @@ def _by_name(entry: Entry, stems: Counter[str]) -> str:
 
 
 def _rivals(members: list[Entry], loose: list[Entry], taken: Set[str]) -> list[Entry]:
-    """The shaders that could feed a stage of this program, in place of its own stage before."""
+    """The shaders that could feed a stage of this program, in place of its own previous stage."""
     alternatives = [
-        each for each in members if each.stage in BETWEEN_STAGES and each.path not in taken
+        entry for entry in members if entry.stage in BETWEEN_STAGES and entry.path not in taken
     ]
     if _is_certain(members[0].program):
         return alternatives
-    stages = Counter(each.stage for each in members)
+    stages = Counter(entry.stage for entry in members)
     others = [e for e in loose if e not in members] + [e for e in members if stages[e.stage] > 1]
     # `a.vert` is meant for `a.frag`, whatever other vertex shaders there are.
-    is_by_suffix = len({split_stage(each.name)[0] for each in members}) == 1
+    is_by_suffix = len({split_stage(entry.name)[0] for entry in members}) == 1
     return alternatives + [
-        each for each in others if each.stage in BETWEEN_STAGES or not is_by_suffix
+        entry for entry in others if entry.stage in BETWEEN_STAGES or not is_by_suffix
     ]

@@ -92,7 +92,7 @@ def run_batch(
 def _verified(shaders: list[Shader]) -> list[Shader]:
     from glslpack.render.verify import verify
 
-    return [each.reporting(verify(each)) if each.ok else each for each in shaders]
+    return [shader.reporting(verify(shader)) if shader.ok else shader for shader in shaders]
 
 
 def _in_processes(
@@ -118,7 +118,7 @@ def _start_worker(resolver: IncludeResolver) -> None:
 
 
 def _end_with_parent() -> None:
-    """A worker whose build was killed would otherwise wait for a batch for ever."""
+    """Exits when the parent does: a killed build's worker would otherwise wait for ever."""
     import multiprocessing
 
     if parent := multiprocessing.parent_process():

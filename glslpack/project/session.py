@@ -41,18 +41,18 @@ if TYPE_CHECKING:
     from glslpack.pipeline import Shader
 
 Progress = Callable[[int, int], None]
-"""Is told how many programs are done, and of how many."""
+"""A callback that gets the number of programs done, and the total."""
 
 
 class Session:
     """Owns a project's settings, files, unsaved overlays, include graph and build cache.
 
     A file is read once, and again only after `invalidate` or `watch` says that it has changed.
-    Paths are relative to `settings.base`, whatever the working folder. Threads may share it.
+    Paths are relative to `settings.base`, whatever the working folder. Sessions are thread-safe.
     """
 
     def __init__(self, settings: Settings | Callable[[], Settings]) -> None:
-        """A function is called again when the config may have changed. Raises GlslpackError."""
+        """Takes settings, or a function to call on each config change. Raises GlslpackError."""
         self._read_settings = settings if callable(settings) else lambda: settings
         self.settings = self._read_settings()
         """The latest settings that could be read."""
@@ -113,27 +113,27 @@ class Session:
         """One job, without variants, for each entry among `paths` or else the settings' inputs.
 
         A file that holds several stages gives its last, or with `every_stage` a job for each.
-        Raises GlslpackError if there is none, or while the config is broken.
+        Raises GlslpackError if there is no entry, or while the config is broken.
         """
         with self._lock:
             entries = self._find(paths or self.settings.inputs, follow_chunks=follow_chunks)
             if not every_stage:
-                entries = list({each.path: each for each in entries}.values())
+                entries = list({entry.path: entry for entry in entries}.values())
             return list(map(Planner(self.settings, self.graph).job, entries))
 
     def program_of(self, job: Job, variant: Sequence[Choice] = ()) -> list[Job]:
-        """The job and those that are linked with it, named or not, in one variant."""
+        """The job and the jobs linked with it, named by the user or not, in one variant."""
         with self._lock:
             entries = self._entries.program_of(Entry(job.name, job.path, job.output))
             planner = Planner(self.settings, self.graph)
-            return [planner.job(each, variant) for each in entries]
+            return [planner.job(entry, variant) for entry in entries]
 
     def programs_with(self, path: str) -> list[Stages]:
         """Each variant of the programs that `check PATH` checks. Raises GlslpackError."""
         with self._lock:
             entries = self._find([path], follow_chunks=True)
             planned = Planner(self.settings, self.graph).some_programs(entries)
-            return [stages for each in planned for stages in each.programs]
+            return [stages for program in planned for stages in program.programs]
 
     def validator(self) -> str | None:
         """glslang's path, or "builtin"; None if nothing is validated. Raises GlslpackError."""
@@ -154,10 +154,10 @@ class Session:
             tools = (self.validator(), choose_compiler(settings)) if validate else (None, None)
             shaders = compile_jobs(jobs, self.resolver, *tools)
         # The config's overrides may be meant for entries that are not among these.
-        configured = {each.name for each in settings.configured_overrides}
+        configured = {override.name for override in settings.configured_overrides}
         asked = [o for job in jobs for o in job.options.overrides if o.name not in configured]
         diagnostics = unknown_overrides([*settings.options.overrides, *asked], shaders)
-        diagnostics += [each for shader in shaders for each in shader.diagnostics]
+        diagnostics += [diagnostic for shader in shaders for diagnostic in shader.diagnostics]
         required = settings.validator == BUILTIN
         return shaders, name_unvalidated(merge_repeats(diagnostics), required=required)
 
@@ -240,7 +240,7 @@ class Session:
         return files, folders
 
     def _track(self, extra_files: Iterable[str]) -> tuple[set[str], set[str]]:
-        """Looks at every file that matters. Returns the inputs, and the folders to watch."""
+        """Stamps every file that matters. Returns the inputs, and the folders to watch."""
         settings = self.settings
         listed, folders = self._list_inputs()
         sources = {os.path.realpath(path) if os.path.islink(path) else path for path in listed}
@@ -267,12 +267,12 @@ class Session:
             describe_page=page,
             compiler=choose_compiler(settings),
         )
-        programs = [stages for each in planned for stages in each.programs]
+        programs = [stages for program in planned for stages in program.programs]
         built = iter(self._build_programs(programs, request, progress))
         results = [
             result
-            for each in planned
-            for result in name_variants(each, [next(built) for _ in each.programs])
+            for program in planned
+            for result in name_variants(program, [next(built) for _ in program.programs])
         ]
         varied = [axis.choices[0].overrides[0] for axis in vary_axes(settings.vary)]
         diagnostics = unknown_overrides([*settings.options.overrides, *varied], results)
@@ -282,8 +282,8 @@ class Session:
         )
         if settings.is_whole:
             unknown = unknown_overrides(settings.configured_overrides, results)
-            diagnostics += [replace(each, file=settings.config) for each in unknown]
-        diagnostics += [each for result in results for each in result.diagnostics]
+            diagnostics += [replace(diagnostic, file=settings.config) for diagnostic in unknown]
+        diagnostics += [diagnostic for result in results for diagnostic in result.diagnostics]
         for path in {path for result in results for path in result.host_files}:
             self.files.is_file(path)  # So that `watch` covers it.
         failed = {
@@ -296,9 +296,9 @@ class Session:
             one_per_bundle(results),
             name_unvalidated(merge_repeats(diagnostics), required=required),
             self._entries.skipped(settings.inputs, read),
-            frozenset(each.path for each in entries if each.program in failed),
+            frozenset(entry.path for entry in entries if entry.program in failed),
             is_by_checker=validator == BUILTIN
-            and not all(each.is_unvalidated or each.is_compiled for each in results),
+            and not all(r.is_unvalidated or r.is_compiled for r in results),
         )
 
     def _build_programs(

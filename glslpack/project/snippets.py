@@ -18,8 +18,8 @@ def holds_only_helpers(text: str, entry_points: Collection[str]) -> bool:
     if not names or names & {*_OF_WHOLE_SHADERS, *entry_points} or stage_of_code(names):
         return False
     is_misspelt = any(
-        each["takes_nothing"] or close_match(each["name"], entry_points)
-        for each in _PROCEDURE.finditer(code)
+        match["takes_nothing"] or close_match(match["name"], entry_points)
+        for match in _PROCEDURE.finditer(code)
     )
-    is_commented_out = any(each["name"] in entry_points for each in _PROCEDURE.finditer(text))
+    is_commented_out = any(match["name"] in entry_points for match in _PROCEDURE.finditer(text))
     return not (is_misspelt or is_commented_out)

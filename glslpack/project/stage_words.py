@@ -27,21 +27,21 @@ class StageWord(NamedTuple):
     pattern: str
     """The path with `*` for the word, which the other stages of a program share."""
     is_plain: bool
-    """False where it may be about something else, as in `vertex_color`."""
+    """False where the word may mean something else, as in `vertex_color`."""
 
 
 def stage_words(stem: str) -> list[StageWord]:
-    """The words for stages in the last part of a path that has no suffix, last word first."""
+    """The stage words in the file name of `stem`, a path without suffix; last word first."""
     start = len(stem) - len(posixpath.basename(stem))
-    words = [each for each in _WORD.finditer(stem, start) if each["word"].lower() != "shader"]
+    words = [match for match in _WORD.finditer(stem, start) if match["word"].lower() != "shader"]
     return [
         StageWord(
             stage,
-            f"{stem[: each.start()]}*{stem[each.end() :]}".removesuffix(".*"),
-            each is words[-1] or each["word"].lower() != _WORDS[stage][0],
+            f"{stem[: match.start()]}*{stem[match.end() :]}".removesuffix(".*"),
+            match is words[-1] or match["word"].lower() != _WORDS[stage][0],
         )
-        for each in reversed(words)
-        if (stage := _STAGE_BY_WORD.get(each["word"].lower()))
+        for match in reversed(words)
+        if (stage := _STAGE_BY_WORD.get(match["word"].lower()))
     ]
 
 

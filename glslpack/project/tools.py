@@ -24,10 +24,10 @@ def choose_validator(settings: Settings) -> str | None:
     if named == BUILTIN:
         return BUILTIN
     is_path = named and os.path.dirname(named)
-    found = glslang.find_validator(settings.absolute(named) if named and is_path else named)
-    if named and not found:
+    program = glslang.find_validator(settings.absolute(named) if named and is_path else named)
+    if named and not program:
         raise _no_validator(f"{named} was not found")
-    return found or BUILTIN
+    return program or BUILTIN
 
 
 def choose_compiler(settings: Settings) -> str | None:
@@ -40,32 +40,32 @@ def choose_compiler(settings: Settings) -> str | None:
         return None
     if settings.validator not in (None, "", BUILTIN):
         return choose_validator(replace(settings, validate=True))
-    found = glslang.find_validator("glslc") or glslang.find_validator()
-    if is_needed and not found:
+    program = glslang.find_validator("glslc") or glslang.find_validator()
+    if is_needed and not program:
         raise _no_validator("--emit spv needs glslc or glslangValidator, and neither was found")
-    return found
+    return program
 
 
 def heeding_unvalidated(settings: Settings) -> Settings:
-    """The settings, with nothing in them that would hide a shader that was not validated."""
-    ignore = tuple(each for each in settings.options.ignore if each != Code.NOT_VALIDATED)
+    """The settings, changed so that the `not-validated` warning cannot be ignored."""
+    ignore = tuple(code for code in settings.options.ignore if code != Code.NOT_VALIDATED)
     return replace(settings, options=replace(settings.options, ignore=ignore))
 
 
 def name_unvalidated(diagnostics: Iterable[Diagnostic], *, required: bool) -> list[Diagnostic]:
     """The merged diagnostics, where each `not-validated` names its shaders.
 
-    If validation is `required`, those are errors.
+    If validation is `required`, those warnings become errors.
     """
 
     def named(warning: Diagnostic) -> Diagnostic:
-        entries = [each for each in (warning.entry, *warning.other_entries) if each]
+        entries = [entry for entry in (warning.entry, *warning.other_entries) if entry]
         if rest := entries[_MAX_NAMED:]:
             entries[_MAX_NAMED:] = [f"and {len(rest)} more"]
-        found = replace(warning, notes=(f"not validated: {', '.join(entries)}", *warning.notes))
-        return replace(found, severity="error", code=Code.MISSING_PROGRAM) if required else found
+        noted = replace(warning, notes=(f"not validated: {', '.join(entries)}", *warning.notes))
+        return replace(noted, severity="error", code=Code.MISSING_PROGRAM) if required else noted
 
-    return [named(each) if each.code == Code.NOT_VALIDATED else each for each in diagnostics]
+    return [named(d) if d.code == Code.NOT_VALIDATED else d for d in diagnostics]
 
 
 def try_validator(settings: Settings) -> str:

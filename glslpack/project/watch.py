@@ -18,11 +18,11 @@ _IDLE_MS = 100
 class FolderWatcher:
     """A context manager that watches folders, but not those below them.
 
-    node_modules alone could use up the system's watches.
+    Watching recursively could use up the system's watches on node_modules alone.
     """
 
     def __init__(self, stop: threading.Event | None) -> None:
-        """Raises GlslpackError if watchfiles is not installed."""
+        """Starts with no folders. Raises GlslpackError if watchfiles is not installed."""
         try:
             import watchfiles
         except ImportError:
@@ -44,9 +44,9 @@ class FolderWatcher:
 
         For a folder that does not exist, the nearest one above it is watched.
         """
-        existing = {next(filter(os.path.isdir, ancestors(each)), each) for each in folders}
+        existing = {next(filter(os.path.isdir, ancestors(path)), path) for path in folders}
         # A watch stays on a folder that is renamed, and not on the one that takes its name.
-        identities: dict[str, object] = {each: identity(each) for each in existing}
+        identities: dict[str, object] = {path: identity(path) for path in existing}
         # What changes between two watches gives no event.
         if is_new := identities != self._folders:
             self._batches.close()

@@ -24,7 +24,7 @@ class Camera(NamedTuple):
     distance: float = 3.6
 
     def orbited(self, right: float, up: float) -> "Camera":
-        """After a drag across these shares of the canvas's height. The mesh follows the pointer."""
+        """The camera after a drag, given in canvas heights. The mesh follows the pointer."""
         elevation = min(max(self.elevation - 180 * up, -90), 90)
         return Camera((self.azimuth - 180 * right) % 360, elevation, self.distance)
 
@@ -35,7 +35,7 @@ class Camera(NamedTuple):
 def camera_feeds(
     camera: Camera, geometry: str, aspect: float, y_down: bool
 ) -> dict[Feed, Sequence[float]]:
-    """The matrices and the camera's position. They make a flat geometry fill the canvas."""
+    """The matrices and the camera's position. A flat geometry is made to fill the canvas."""
     flip = -1 if y_down else 1
     model = _affine(2, -1, -1) if geometry == UNIT_QUAD else _affine()
     view, position = _affine(), [0.0, 0.0, 1.0]
@@ -49,7 +49,7 @@ def camera_feeds(
         rotation = [n for row in zip(right, up, back, strict=True) for n in (*row, 0)]
         rotation += [0, 0, 0, 1]
         view = _product(_affine(z=-camera.distance), rotation)
-        position = [camera.distance * each for each in back]
+        position = [camera.distance * component for component in back]
         zoom, depth = 1 / math.tan(math.radians(FIELD_OF_VIEW / 2)), NEAR - FAR
         projection = [
             zoom / aspect, 0, 0, 0,
@@ -71,7 +71,7 @@ def camera_feeds(
 
 
 def _affine(scale: float = 1, x: float = 0, y: float = 0, z: float = 0) -> list[float]:
-    """Scales x and y, and then moves."""
+    """The matrix that scales x and y, and then translates."""
     return [scale, 0, 0, 0, 0, scale, 0, 0, 0, 0, 1, 0, x, y, z, 1]
 
 

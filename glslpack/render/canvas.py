@@ -27,7 +27,7 @@ class Canvas:
         floats: bool = False,
         depth: bool = False,
     ) -> None:
-        """Colours start at zero, and are kept as bytes or, with `floats`, as they are."""
+        """Allocates zeroed attachments. Colours are bytes, or 32-bit floats with `floats`."""
         if max(size) > (limit := gl.info["GL_MAX_TEXTURE_SIZE"]):
             raise failure(Code.USAGE, f"this driver draws at most {limit} pixels each way")
         self.size = size
@@ -59,7 +59,7 @@ class Canvas:
         return rows[..., : self._outputs[location].components]
 
     def picture(self) -> Image.Image:
-        """Output 0 as upright RGBA. Components that are not written are those of black."""
+        """Output 0 as upright RGBA. Unwritten components are filled in from opaque black."""
         written = self.pixels()[::-1]
         rgba = np.empty((*written.shape[:2], 4), np.uint8)
         rgba[:] = (0, 0, 0, 255)

@@ -35,7 +35,7 @@ def describe_change(expected: Image.Image, actual: Image.Image, tolerance: Toler
 def side_by_side(expected: Image.Image, actual: Image.Image, tolerance: Tolerance) -> Image.Image:
     """Both pictures, and a dim copy with the changed pixels marked from red to yellow."""
     size = max(expected.width, actual.width), max(expected.height, actual.height)
-    expected, actual = (each.crop((0, 0, *size)) for each in (expected, actual))
+    expected, actual = (picture.crop((0, 0, *size)) for picture in (expected, actual))
     gaps = _gaps(expected, actual)
     marked = np.asarray(actual.convert("L").convert("RGB")) // 4
     is_changed = gaps > tolerance.levels

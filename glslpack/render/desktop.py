@@ -31,7 +31,7 @@ _DESKTOP_WORDS = """
 def as_written(text: str, version: Version) -> str:
     """The text for a driver that reads the shader's own version."""
     pieces = outline(text)
-    has_version = any(isinstance(each, Directive) and each.name == "version" for each in pieces)
+    has_version = any(isinstance(piece, Directive) and piece.name == "version" for piece in pieces)
     body = _without_comments(pieces)
     if version.es:
         # Desktop browsers compute everything in 32 bits, but Mesa takes `mediump` as 16.
@@ -41,7 +41,7 @@ def as_written(text: str, version: Version) -> str:
 
 
 def as_desktop(text: str, version: Version, stage: str, colours: int = 1) -> str:
-    """The text as desktop GLSL. `colours` is how many of `gl_FragData` it writes.
+    """The text as desktop GLSL. `colours` is the number of `gl_FragData` elements written.
 
     This is for a driver that refuses the shader as written: macOS has no ES, and Mesa's ES 1.00
     lacks some of WebGL's liberties, such as globals that are initialised from uniforms.
@@ -67,20 +67,20 @@ def as_desktop(text: str, version: Version, stage: str, colours: int = 1) -> str
 
 
 def rename_overloads(node: tree.Node, analysis: Analysis) -> Iterator[tuple[int, int, str]]:
-    """Edits that rename the user's overloads of built-ins, and the calls that reach them.
+    """Edits that rename the user's overloads of built-ins, and the calls to those overloads.
 
     In Mesa such a function hides the built-in; in WebGL both can be called.
     """
-    for each in tree.walk(node):
-        is_own = isinstance(each, tree.Function) or analysis.targets_of(each)
-        if is_own and isinstance(each, tree.Function | tree.Call):
-            is_struct = any(target.kind == "struct" for target in analysis.targets_of(each))
-            if is_builtin_function(each.name) and not is_struct:
-                yield *tree.focus(each), RENAMED_PREFIX + each.name
+    for child in tree.walk(node):
+        is_user_defined = isinstance(child, tree.Function) or analysis.targets_of(child)
+        if is_user_defined and isinstance(child, tree.Function | tree.Call):
+            is_struct = any(target.kind == "struct" for target in analysis.targets_of(child))
+            if is_builtin_function(child.name) and not is_struct:
+                yield *tree.focus(child), RENAMED_PREFIX + child.name
 
 
 def _without_comments(pieces: Iterable[OutlinePiece], dropped: Sequence[str] = ()) -> str:
-    """The text without comments, where moderngl would act on an #include, or `dropped` lines."""
+    """The text without `dropped` directives and comments (moderngl obeys an #include in one)."""
     texts = []
     for piece in pieces:
         if isinstance(piece, CodeLines):
@@ -92,9 +92,9 @@ def _without_comments(pieces: Iterable[OutlinePiece], dropped: Sequence[str] = (
 
 
 def with_declarations(text: str, declarations: str) -> str:
-    """The text with one more line of code, as early as code may stand."""
+    """The text with `declarations` inserted on the first line where code is allowed."""
     lines = text.split("\n")
-    end = _end_of_header(each for each in outline(text) if isinstance(each, Directive))
+    end = _end_of_header(piece for piece in outline(text) if isinstance(piece, Directive))
     return "\n".join([*lines[:end], declarations, f"#line {end + 1}", *lines[end:]])
 
 

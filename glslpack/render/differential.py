@@ -19,7 +19,7 @@ from glslpack.render.uniforms import element_names
 from glslpack.semantics.reflection import Uniform
 
 _SIZE = (64, 48)
-# Each frame with the range of its generated uniforms. Most are meant to lie within 0..1.
+# Each frame with the range of its generated uniforms. Most shaders expect values within 0..1.
 _CASES = (
     (Frame(_SIZE, 0.0), (0.0, 1.0)),
     (Frame(_SIZE, 0.37, (11.0, 39.0)), (0.1, 0.5)),
@@ -33,12 +33,12 @@ _CASES = (
 def find_difference(
     gl: moderngl.Context, before: Pass, after: Pass, captured: Sequence[Uniform]
 ) -> str | None:
-    """How the pictures differ or, if some are `captured`, the outputs of the vertex shaders.
+    """Describes how the pictures differ, or the `captured` vertex outputs if any are given.
 
-    Raises GlslpackError if `before` is refused.
+    Raises GlslpackError if the driver refuses `before`.
     """
     # The test card for each sampler, shifted so that no sampler can pass for another.
-    samplers = [name for it in before.uniforms if it.is_sampler for name in element_names(it)]
+    samplers = [name for u in before.uniforms if u.is_sampler for name in element_names(u)]
     card = default_texture().reduce(4)
     pictures = {name: ImageChops.offset(card, 23 * n, 41 * n) for n, name in enumerate(samplers)}
     with contextlib.ExitStack() as stack:
@@ -56,12 +56,12 @@ def find_difference(
         canvas.framebuffer.use()
         for case, (frame, interval) in enumerate(_CASES):
             values = _generated_values(before, case, interval)
-            found = (
+            differences = (
                 _vertex_differences(programs, captured, frame, values)
                 if captured
                 else _pixel_differences(programs, canvas, frame, values)
             )
-            if difference := next(found, None):
+            if difference := next(differences, None):
                 return f"at time {frame.time:g}, {difference}"
     return None
 
@@ -87,7 +87,7 @@ def _vertex_differences(
     programs: Sequence[Program], captured: Sequence[Uniform], frame: Frame, values: Values
 ) -> Iterator[str]:
     """The outputs that differ: floats by more than a thousandth, and whole numbers at all."""
-    ends = np.cumsum([each.numbers for each in captured])
+    ends = np.cumsum([output.numbers for output in captured])
     before, after = (
         np.split(program.transform(frame, values, int(ends[-1])), ends[:-1], axis=1)
         for program in programs

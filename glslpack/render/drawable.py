@@ -44,7 +44,7 @@ class Pass:
     vertex: PassShader
     fragment: PassShader
     uniforms: tuple[Uniform, ...]
-    """Of both stages."""
+    """The uniforms of both stages."""
     outputs: Mapping[int, Output]
     """By location."""
     feeds: Feeds
@@ -59,9 +59,9 @@ class Pass:
     """The buffer that each sampler reads: as of this frame if an earlier pass has written it, and
     otherwise as of the last frame."""
     target: str = ""
-    """The buffer that it writes; empty for the canvas."""
+    """The buffer that the pass writes; empty for the canvas."""
     sampling: Mapping[str, Sampling] = field(default_factory=dict)
-    """What the user chose for each sampler."""
+    """The filter and wrap that the user chose for each sampler."""
 
     def sampling_of(self, sampler: Uniform, element: str) -> Sampling:
         """How one element of a sampler reads its picture or buffer."""
@@ -75,18 +75,18 @@ class Pass:
 
     @property
     def has_camera(self) -> bool:
-        """Whether it is seen in perspective, and so with a depth test."""
+        """Whether the pass is drawn in perspective, and so with a depth test."""
         return self.geometry not in FLAT
 
     @property
     def blends(self) -> bool:
-        """Whether it is blended over opaque black. Other passes replace what was there."""
+        """Whether the pass is blended over opaque black. Other passes overwrite their target."""
         return self.has_camera and not self.target
 
 
 @dataclass(frozen=True, eq=False)
 class Drawable:
-    """The passes of one picture, in order. The last draws on the canvas, and each other a buffer.
+    """The passes of one picture, in order. The last draws on the canvas, the others on buffers.
 
     A buffer has the size of the canvas, holds four floats a pixel, and starts at zero.
     """
@@ -95,18 +95,18 @@ class Drawable:
 
     @property
     def uniforms(self) -> list[Uniform]:
-        return list(dict.fromkeys(uniform for each in self.passes for uniform in each.uniforms))
+        return list(dict.fromkeys(uniform for drawn in self.passes for uniform in drawn.uniforms))
 
     @property
     def picture_paths(self) -> list[str]:
-        return list(dict.fromkeys(path for each in self.passes for path in each.pictures.values()))
+        return list(dict.fromkeys(path for p in self.passes for path in p.pictures.values()))
 
     @property
     def has_feedback(self) -> bool:
         """Whether a frame depends on the one before."""
         return any(
-            later.target in each.buffers.values()
-            for index, each in enumerate(self.passes)
+            later.target in drawn.buffers.values()
+            for index, drawn in enumerate(self.passes)
             for later in self.passes[index:]
         )
 

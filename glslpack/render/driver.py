@@ -17,20 +17,20 @@ _EMPTY = "void main() { gl_Position = vec4(0.0); }\n"
 
 def link_program(gl: moderngl.Context, drawn: Pass, **options: Any) -> moderngl.Program:
     """The pass's program: as written or, failing that, as desktop GLSL. Raises GlslpackError."""
-    outputs = {each.name: location for location, each in drawn.outputs.items() if each.name}
+    outputs = {output.name: location for location, output in drawn.outputs.items() if output.name}
 
     def attempt(adapt: Callable[[PassShader, str], str]) -> moderngl.Program:
         texts = adapt(drawn.vertex, "vert"), adapt(drawn.fragment, "frag")
         return gl.program(*texts, fragment_outputs=outputs, **options)
 
     try:
-        return attempt(lambda stage, _: as_written(stage.text, stage.version))
+        return attempt(lambda shader, _: as_written(shader.text, shader.version))
     except moderngl.Error as first:
         try:
             colours = len(drawn.outputs)
-            return attempt(lambda stage, kind: as_desktop(stage.text, stage.version, kind, colours))
+            return attempt(lambda s, stage: as_desktop(s.text, s.version, stage, colours))
         except moderngl.Error as second:
-            # The first attempt may have failed only over what the second puts right.
+            # Prefer the second error where the first may be only about the GLSL version.
             is_relabelled = drawn.fragment.version.es or not _reads_version(gl, drawn.fragment)
             raise _explain(str(second if is_relabelled else first), drawn) from None
 
@@ -44,13 +44,13 @@ def _reads_version(gl: moderngl.Context, stage: PassShader) -> bool:
 
 
 def _explain(log: str, drawn: Pass) -> GlslpackError:
-    stages = {"vertex_shader": drawn.vertex, "fragment_shader": drawn.fragment}
-    stage = next((each for heading, each in stages.items() if f"\n{heading}\n" in log), None)
-    found = _LOG_LINE.search(log) if stage else None
+    shaders = {"vertex_shader": drawn.vertex, "fragment_shader": drawn.fragment}
+    shader = next((s for heading, s in shaders.items() if f"\n{heading}\n" in log), None)
+    match = _LOG_LINE.search(log) if shader else None
     # moderngl puts a heading, underlined, above the driver's own words.
-    words = found[3] if found else " ".join(log.rpartition("===\n")[2].split())
+    words = match[3] if match else " ".join(log.rpartition("===\n")[2].split())
     message = f"the OpenGL driver refuses this shader: {words.replace(RENAMED_PREFIX, '')}"
-    if found and stage and stage.bundle:
-        line = int(found[1] or found[2])
-        return GlslpackError(stage.bundle.diagnostic(line, Code.DRIVER, message))
+    if match and shader and shader.bundle:
+        line = int(match[1] or match[2])
+        return GlslpackError(shader.bundle.diagnostic(line, Code.DRIVER, message))
     return cannot_draw(drawn.name, message)

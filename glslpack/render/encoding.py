@@ -1,4 +1,4 @@
-"""Encodes pictures and animations. Of an animation, one frame at a time is held uncompressed."""
+"""Encodes pictures and animations. Only one frame at a time is held uncompressed."""
 
 import functools
 from collections.abc import Callable, Iterator
@@ -79,7 +79,7 @@ def encode_video(
 
 
 class AnimationFormat(NamedTuple):
-    """How to write a kind of animation, and the lowest and highest rate at which it plays."""
+    """How to write one animation format, and its lowest and highest frame rates."""
 
     encode: Callable[[Iterator[Image.Image], int, float, BinaryIO], None]
     frame_rates: tuple[float, float]

@@ -22,29 +22,29 @@ class Frame:
     pointer: Point | None = None
     """Pixels from the bottom left; None is the centre."""
     drag: tuple[float, float, float, float] | None = None
-    """None is a button held at `pointer` or, without one, no click so far."""
+    """The drag's current and first position. None is a button held at `pointer`, or no click."""
     frame_rate: float = 60.0
     number: int | None = None
-    """None is the frame that `time` falls in."""
+    """The frame's number. None is the frame that `time` falls in."""
     date: tuple[float, float, float, float] | None = None
-    """None is `time` seconds into the year 2000, so that pictures can be repeated."""
+    """Year, month, day, seconds. None is `time` seconds into 2000, to keep pictures repeatable."""
     camera: Camera = field(default_factory=Camera)
 
 
 def fed_uniforms(host: Host, uniforms: Iterable[Variable]) -> Feeds:
     """The feeds of those uniforms that get a value without `-u`."""
     matrices = {name: feed for feed, names in host.matrices.items() for name in names}
-    found = {
-        each.name: host.feeds.get(each.name)
-        or host.typed_feeds.get(f"{each.type_text} {each.name}")
-        or (matrices.get(each.name) if each.type_text in ("mat3", "mat4") else None)
-        for each in uniforms
+    feeds = {
+        uniform.name: host.feeds.get(uniform.name)
+        or host.typed_feeds.get(f"{uniform.type_text} {uniform.name}")
+        or (matrices.get(uniform.name) if uniform.type_text in ("mat3", "mat4") else None)
+        for uniform in uniforms
     }
-    return {name: [it] if isinstance(it, str) else list(it) for name, it in found.items() if it}
+    return {name: [f] if isinstance(f, str) else list(f) for name, f in feeds.items() if f}
 
 
 def feed_values(frame: Frame, channel_sizes: Sequence[Size]) -> dict[Feed, Sequence[float]]:
-    """The numbers of each feed but the camera's. `channel_sizes` are of the host's `channels`."""
+    """The values of all feeds but the camera's. `channel_sizes` match the host's `channels`."""
     width, height = frame.size
     x, y = frame.pointer or (width / 2, height / 2)
     number = round(frame.time * frame.frame_rate) if frame.number is None else frame.number

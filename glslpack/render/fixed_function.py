@@ -33,20 +33,20 @@ def with_fixed_function(drawn: Pass, used: Set[str]) -> Pass:
     """The pass with ordinary inputs in place of the built-in ones that its vertex shader uses."""
     if not {"gl_Vertex", "ftransform"} & used:
         return drawn
-    own = {
-        name: f"glslpack{name[2:]}" for name in (*_MATRICES, *(each.name for each in _ATTRIBUTES))
+    renames = {
+        name: f"glslpack{name[2:]}" for name in (*_MATRICES, *(attr.name for attr in _ATTRIBUTES))
     }
-    attributes = [each._replace(name=own[each.name]) for each in _ATTRIBUTES]
-    sizes = {own[name]: 3 if feed == "normal_matrix" else 4 for name, feed in _MATRICES.items()}
+    attributes = [attr._replace(name=renames[attr.name]) for attr in _ATTRIBUTES]
+    sizes = {renames[name]: 3 if feed == "normal_matrix" else 4 for name, feed in _MATRICES.items()}
     uniforms = [Uniform(name, matrix("float", size, size)) for name, size in sizes.items()]
-    declarations = [f"attribute {each.type} {each.name};" for each in attributes]
-    declarations += (f"uniform {each.type} {each.name};" for each in uniforms)
-    text = respelled(drawn.vertex.text, own | {"ftransform": "glslpack_ftransform"})
+    declarations = [f"attribute {attr.type} {attr.name};" for attr in attributes]
+    declarations += (f"uniform {uniform.type} {uniform.name};" for uniform in uniforms)
+    text = respelled(drawn.vertex.text, renames | {"ftransform": "glslpack_ftransform"})
     text = with_declarations(text, " ".join([*declarations, _FTRANSFORM]))
     return replace(
         drawn,
         vertex=drawn.vertex._replace(text=text),
         attributes=(*drawn.attributes, *attributes),
         uniforms=(*drawn.uniforms, *uniforms),
-        feeds={**drawn.feeds, **{own[name]: [feed] for name, feed in _MATRICES.items()}},
+        feeds={**drawn.feeds, **{renames[name]: [feed] for name, feed in _MATRICES.items()}},
     )

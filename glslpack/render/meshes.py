@@ -10,13 +10,13 @@ from typing import NamedTuple
 from glslpack.semantics.types import Type
 
 GEOMETRIES = ("quad", "plane", "sphere", "box", "torus", "points")
-"""Those that a user may choose."""
+"""The geometries that a user may choose."""
 CANVAS = "canvas"
 """One triangle over the whole canvas, for a lone fragment shader."""
 UNIT_QUAD = "unit_quad"
 """The quad of a host whose rectangles run from 0 to 1."""
 FLAT = (CANVAS, "quad", UNIT_QUAD)
-"""Those that fill the canvas, wherever the camera is."""
+"""The geometries that fill the canvas, wherever the camera is."""
 
 _POINTS = 2000
 _BOX_HALF = 0.7
@@ -31,11 +31,11 @@ class Attribute(NamedTuple):
     name: str
     type: Type
     source: str = ""
-    """The field of `Vertex` that it gets; empty for seeded values."""
+    """The field of `Vertex` that feeds the attribute; empty for seeded values."""
 
 
 class Vertex(NamedTuple):
-    """What a mesh knows of one of its points."""
+    """One point of a mesh, with its attributes."""
 
     position: _Vector
     normal: _Vector
@@ -45,7 +45,7 @@ class Vertex(NamedTuple):
 
 
 class Mesh(NamedTuple):
-    """Vertices, and the triangles between them. Without triangles it is drawn as points."""
+    """Vertices, and the triangles between them. A mesh without triangles is drawn as points."""
 
     vertices: Sequence[Vertex]
     indices: Sequence[int]
@@ -61,7 +61,7 @@ class Mesh(NamedTuple):
             return identity(type) * count
         if attribute.source:
             given = (getattr(vertex, attribute.source) for vertex in self.vertices)
-            return [n for each in given for n in (*each, *(0, 0, 0, 1)[len(each) :])[: type.rows]]
+            return [n for vec in given for n in (*vec, *(0, 0, 0, 1)[len(vec) :])[: type.rows]]
         generator = random.Random(attribute.name)
         seeded = [generator.random() for _ in range(count * type.rows)]
         return seeded if type.scalar in ("float", "double") else [int(4 * n) for n in seeded]
@@ -74,7 +74,7 @@ def identity(type: Type) -> list[float]:
 
 @functools.cache
 def make_mesh(name: str) -> Mesh:
-    """The mesh of one of `GEOMETRIES` or `FLAT`. Under the camera, its colour shows its normal."""
+    """The mesh for a name in `GEOMETRIES` or `FLAT`. Non-flat meshes are coloured by normal."""
     mesh = _MAKERS[name]()
     if name in FLAT:
         return mesh

@@ -39,7 +39,7 @@ void main() {{
 
 @deep_recursion()
 def make_stage(shader: Shader, *, for_browser: bool = False) -> PassShader:
-    """A shader as it is drawn. OpenGL gets one for WebGL with WebGL's macros, and zeroed."""
+    """A shader as it is drawn. For OpenGL, a WebGL shader is preprocessed as WebGL and zeroed."""
     compiled = shader.compiled
     is_zeroed = compiled.target.startswith("webgl") and not for_browser
     whole = compiled.bundle
@@ -58,19 +58,19 @@ def make_pass(
 
     Without a `geometry`, the shaders decide. Raises GlslpackError.
     """
-    name, host, whole = fragment.job.name, fragment.host, fragment.compiled.bundle
+    name, host, bundle = fragment.job.name, fragment.host, fragment.compiled.bundle
     if reason := fragment.cannot_draw:
         why = fragment.target_reason if fragment.compiled.is_vulkan else ""
         help = why and f"{why}; if this shader is for OpenGL, pass --target gl"
         raise cannot_draw(name, reason, help or host.help.get(Code.CANNOT_DRAW))
-    if whole.stage != "frag":
-        reason = f"a {STAGE_NAMES[whole.stage]} shader has no picture of its own"
+    if bundle.stage != "frag":
+        reason = f"a {STAGE_NAMES[bundle.stage]} shader has no picture of its own"
         raise cannot_draw(name, reason, "give it a fragment shader of the same name")
     geometry = geometry or _default_geometry(fragment, vertex)
-    stage, outputs = make_stage(fragment, for_browser=for_browser), _outputs(fragment)
+    pass_shader, outputs = make_stage(fragment, for_browser=for_browser), _outputs(fragment)
     if not vertex:
         inputs = _read_inputs(fragment)
-        return lone_pass(fragment, stage, outputs, inputs, geometry)
+        return lone_pass(fragment, pass_shader, outputs, inputs, geometry)
     interfaces = fragment.whole_interface, vertex.whole_interface
     feeds = {
         **fed_uniforms(vertex.host, vertex.whole_interface.uniforms),
@@ -80,8 +80,8 @@ def make_pass(
         name,
         host,
         make_stage(vertex, for_browser=for_browser),
-        stage,
-        tuple({each.name: each for it in interfaces for each in flat_uniforms(it)}.values()),
+        pass_shader,
+        tuple({u.name: u for face in interfaces for u in flat_uniforms(face)}.values()),
         outputs,
         feeds,
         read_attributes(vertex),
@@ -94,13 +94,13 @@ def make_pass(
 def _identities(vertex: Shader, feeds: Feeds) -> Iterator[tuple[str, list[float]]]:
     """The identity for each matrix that has no other value: zeros would collapse the mesh."""
     definers = vertex.compiled.unit.definers
-    for each in flat_uniforms(vertex.whole_interface):
+    for uniform in flat_uniforms(vertex.whole_interface):
         has_initialiser = any(
-            "=" in item.declaration.text.partition(each.name)[2]
-            for item in definers.get(each.name, ())
+            "=" in item.declaration.text.partition(uniform.name)[2]
+            for item in definers.get(uniform.name, ())
         )
-        if each.type.is_matrix and not (each.name in feeds or has_initialiser):
-            yield each.name, identity(each.type) * (each.length or 1)
+        if uniform.type.is_matrix and not (uniform.name in feeds or has_initialiser):
+            yield uniform.name, identity(uniform.type) * (uniform.length or 1)
 
 
 def lone_pass(
@@ -136,7 +136,7 @@ def lone_pass(
 
 
 def copy_pass(like: Pass, source: str, target: str = "", *, flips: bool = False) -> Pass:
-    """A pass that copies a buffer to another, or to the canvas, with the components of `like`."""
+    """A pass that copies a buffer to another, or to the canvas with the components of `like`."""
     sampler = Uniform("glslpack_source", Type("sampler2D"))
     return Pass(
         like.name,
@@ -154,7 +154,7 @@ def copy_pass(like: Pass, source: str, target: str = "", *, flips: bool = False)
 
 
 def on_canvas(last: Pass) -> Pass:
-    """The pass as the one that is seen. Raises GlslpackError if it writes no colour."""
+    """The pass, set to draw on the canvas. Raises GlslpackError if it writes no colour."""
     check_colour(last)
     output = last.outputs[0]
     if last.host.ignores_alpha:
@@ -174,11 +174,11 @@ def check_colour(drawn: Pass) -> None:
 def check_inputs_are_supplied(fragment: Shader) -> None:
     """Raises GlslpackError if a lone fragment shader reads an input whose meaning is not known."""
     host, inputs = fragment.host, _read_inputs(fragment)
-    if foreign := [e for e in inputs if e.name not in supplied_inputs(host) or e.members]:
-        names = ", ".join(each.name or each.type for each in foreign)
+    if foreign := [v for v in inputs if v.name not in supplied_inputs(host) or v.members]:
+        names = ", ".join(var.name or var.type for var in foreign)
         reason = f"this shader is for a mesh: it reads {names} from a vertex shader"
         help = "put its vertex shader beside it, or make up those values with --geometry sphere"
-        if all(each.name in load_host().coordinates and not each.members for each in inputs):
+        if all(var.name in load_host().coordinates and not var.members for var in inputs):
             reason = f"a {host.title} has no input {names}"
             help = f"if the shader is for another host, pass --host {DEFAULT_HOST}"
         raise cannot_draw(fragment.job.name, reason, help)
@@ -187,28 +187,28 @@ def check_inputs_are_supplied(fragment: Shader) -> None:
 def read_attributes(vertex: Shader) -> tuple[Attribute, ...]:
     """The inputs that a vertex shader reads, each with the part of the mesh that it gets."""
     sources = {name: source for source, names in vertex.host.attributes.items() for name in names}
-    found = [
-        Attribute(each.name, type, sources.get(each.name, ""))
-        for each in _read_inputs(vertex)
-        if (type := builtin_type(each.type)) and type.scalar and not each.sizes
+    attributes = [
+        Attribute(variable.name, type, sources.get(variable.name, ""))
+        for variable in _read_inputs(vertex)
+        if (type := builtin_type(variable.type)) and type.scalar and not variable.sizes
     ]
-    if all(each.source != "position" for each in found):
+    if all(attr.source != "position" for attr in attributes):
         # Whatever it is called, the first vector is most often the position.
         unknown = (
-            e for e in found if not e.source and e.type.is_vector and e.type.scalar == "float"
+            a for a in attributes if not a.source and a.type.is_vector and a.type.scalar == "float"
         )
         first = next(unknown, None)
-        found = [each._replace(source="position") if each is first else each for each in found]
-    return tuple(found)
+        attributes = [a._replace(source="position") if a is first else a for a in attributes]
+    return tuple(attributes)
 
 
 @deep_recursion()
 def used_names(shader: Shader) -> frozenset[str]:
-    """The names that the code which `main` reaches may read."""
+    """The names that may be read by code reachable from `main`."""
     unit = shader.compiled.unit
     reached = (item.declaration for item in reachable_items(unit, {"main"}))
     return frozenset[str]().union(
-        *(each.names if each.function else each.names - {*each.defines} for each in reached)
+        *(decl.names if decl.function else decl.names - {*decl.defines} for decl in reached)
     )
 
 
@@ -217,7 +217,7 @@ def _default_geometry(fragment: Shader, vertex: Shader | None) -> str:
     if "gl_PointCoord" in read:
         return "points"
     if not vertex:
-        inputs = {each.name for each in _read_inputs(fragment)}
+        inputs = {variable.name for variable in _read_inputs(fragment)}
         return "sphere" if inputs.intersection(host.varyings.get("normal", ())) else "quad"
     used = used_names(vertex)
     if "gl_PointSize" in used:
@@ -227,9 +227,9 @@ def _default_geometry(fragment: Shader, vertex: Shader | None) -> str:
     feeds = fed_uniforms(vertex.host, vertex.whole_interface.uniforms)
     if not any(name in used and parts[0] in _PROJECTIONS for name, parts in feeds.items()):
         return "quad"
-    if any(each.source == "normal" and each.name in used for each in read_attributes(vertex)):
+    if any(attr.source == "normal" and attr.name in used for attr in read_attributes(vertex)):
         return "sphere"
-    if any(each.type == "samplerCube" for each in fragment.interface.uniforms):
+    if any(uniform.type == "samplerCube" for uniform in fragment.interface.uniforms):
         return "box"  # A sky box, which is drawn around the camera.
     return "quad" if host.unit_quad else "plane"
 
@@ -237,8 +237,8 @@ def _default_geometry(fragment: Shader, vertex: Shader | None) -> str:
 def _read_inputs(shader: Shader) -> list[Variable]:
     """The inputs that some function mentions."""
     declarations = (item.declaration for item in shader.compiled.unit.items)
-    used = frozenset[str]().union(*(each.names for each in declarations if each.function))
-    return [each for each in shader.whole_interface.inputs if each.name in used or not each.name]
+    used = frozenset[str]().union(*(decl.names for decl in declarations if decl.function))
+    return [var for var in shader.whole_interface.inputs if var.name in used or not var.name]
 
 
 def _outputs(shader: Shader) -> dict[int, Output]:

@@ -32,7 +32,7 @@ class Bin(NamedTuple):
 
 
 class Statistics(NamedTuple):
-    """The statistics of one component's finite values; None where it has none."""
+    """The statistics of one component's finite values. A figure is None if there are none."""
 
     nan: int
     inf: int
@@ -79,7 +79,7 @@ class Samples(NamedTuple):
 
 
 def describe_point(point: Point | None) -> str:
-    """As in "at p = vec2(0.5, 1.0)"; empty for None."""
+    """A point as text, as in "at p = vec2(0.5, 1.0)"; empty for None."""
     return f"at p = vec2({point[0]!s}, {point[1]!s})" if point else ""
 
 
@@ -141,7 +141,7 @@ def _shortest(number: Any) -> float:
 
 
 def _histogram(ordered: NDArray[np.float64], is_whole: bool) -> tuple[Bin, ...]:
-    """Bins of whole numbers hold both of their ends; the others, but for the last, only `low`."""
+    """Bins sorted values. Integer bins and the last bin include `high`; other bins do not."""
     low, high = float(ordered[0]), float(ordered[-1])
     starts: list[float]
     if is_whole:

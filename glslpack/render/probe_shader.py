@@ -32,13 +32,13 @@ def holder_source(expression: str) -> str:
 
 @deep_recursion()
 def probe_pass(shader: Shader) -> tuple[Pass, Type]:
-    """A pass that draws the expression and what it uses, and its type. Raises GlslpackError."""
-    whole, unit = shader.compiled.bundle, shader.compiled.unit
+    """The pass that draws the expression, and the expression's type. Raises GlslpackError."""
+    bundle, unit = shader.compiled.bundle, shader.compiled.unit
     holder = unit.definers[_HOLDER][-1]
 
     def refusal(message: str, help: str) -> GlslpackError:
         line = holder.first_line + 1
-        return GlslpackError(whole.diagnostic(line, Code.CANNOT_PROBE, message, help=help))
+        return GlslpackError(bundle.diagnostic(line, Code.CANNOT_PROBE, message, help=help))
 
     resolved, type, expression = ResolvedUnit(unit).whole(holder), None, ""
     match resolved.nodes[0]:
@@ -57,16 +57,16 @@ def probe_pass(shader: Shader) -> tuple[Pass, Type]:
     needed = [item for item in unit.items if item in used]
     defined = {name for item in needed for name in item.declaration.defines}
     interface = shader.whole_interface
-    if inputs := [each.name for each in interface.inputs if each.name in defined]:
+    if inputs := [variable.name for variable in interface.inputs if variable.name in defined]:
         message = f"the expression depends on the input {inputs[0]}, which has no value here"
         raise refusal(message, "pass p to a function instead")
 
-    version = whole.version
+    version = bundle.version
     is_legacy = version.number < 130
     # Whole numbers above 2**24 would not survive as floats.
     scalar = type.scalar if type.scalar in ("int", "uint") and not is_legacy else "float"
     result = {"float": "vec4", "int": "ivec4", "uint": "uvec4"}[scalar]
-    outputs = {each.name for each in interface.outputs}
+    outputs = {variable.name for variable in interface.outputs}
     target, lookup = ("gl_FragColor", "texture2D") if is_legacy else ("glslpack_value", "texture")
     texts, zero_globals = zeroed_items(unit, needed)
     lines = [

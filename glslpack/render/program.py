@@ -25,14 +25,14 @@ _UPPER_LEFT = (0, 1, 2, 4, 5, 6, 8, 9, 10)
 
 
 class UnsetInputs(NamedTuple):
-    """The inputs that a picture can depend on, and that nobody gave a value."""
+    """The inputs that a picture can depend on, and that were given no value."""
 
     uniforms: list[str]
-    """They are 0."""
+    """Uniforms that are left at 0."""
     samplers: list[str]
-    """They show the test card."""
+    """Samplers that show the test card."""
     attributes: list[str]
-    """They have seeded values."""
+    """Attributes that get seeded values."""
 
     @staticmethod
     def join(parts: Iterable["UnsetInputs"]) -> "UnsetInputs":
@@ -51,14 +51,14 @@ class Program:
         pictures: Mapping[str, Image.Image],
         captured: Sequence[str] = (),
     ) -> None:
-        """`pictures` are by path, and `captured` names the outputs that `transform` returns.
+        """Links the pass. `pictures` are by path; `captured` names what `transform` returns.
 
         Raises GlslpackError if the driver refuses.
         """
         self._gl, self.drawn = gl, drawn
         self._resources = ExitStack()
         program = self._owned(link_program(gl, drawn, varyings=captured))
-        # What the driver optimised away is not among these.
+        # Inputs that the driver optimised away are not among the members.
         members = {name.replace(RENAMED_PREFIX, ""): program[name] for name in program}
         self._active = {n: m for n, m in members.items() if isinstance(m, moderngl.Uniform)}
         self._attributes = {n: m for n, m in members.items() if isinstance(m, moderngl.Attribute)}
@@ -86,18 +86,18 @@ class Program:
 
     def _upload_mesh(self, program: moderngl.Program) -> Any:
         gl, mesh, content = self._gl, make_mesh(self.drawn.geometry), []
-        for each in self.drawn.attributes:
-            if active := self._attributes.get(each.name):
-                format = _ATTRIBUTE_FORMATS[each.type.scalar or "float"]
-                data = self._owned(gl.buffer(np.array(mesh.numbers(each), format)))
-                content.append((data, f"{each.type.components}{format}", active.name))
+        for attribute in self.drawn.attributes:
+            if active := self._attributes.get(attribute.name):
+                format = _ATTRIBUTE_FORMATS[attribute.type.scalar or "float"]
+                data = self._owned(gl.buffer(np.array(mesh.numbers(attribute), format)))
+                content.append((data, f"{attribute.type.components}{format}", active.name))
         indices = self._owned(gl.buffer(np.array(mesh.indices or range(len(mesh.vertices)), "u4")))
         mode = moderngl.TRIANGLES if mesh.indices else moderngl.POINTS
         return self._owned(gl.vertex_array(program, content, index_buffer=indices, mode=mode))
 
     def _load_textures(self, pictures: Mapping[str, Image.Image]) -> None:
         drawn = self.drawn
-        for uniform in filter(lambda each: each.is_sampler, drawn.uniforms):
+        for uniform in filter(lambda u: u.is_sampler, drawn.uniforms):
             active, first = self._active.get(uniform.name), len(self._textures)
             for name in element_names(uniform):
                 texture, self._sampling[name] = None, drawn.sampling_of(uniform, name)
@@ -116,7 +116,7 @@ class Program:
                 _write(active, range(first, len(self._textures)))
 
     def unset(self, values: Values) -> UnsetInputs:
-        """What is left without a value, if the pass is drawn with `values`."""
+        """The inputs that are left without a value when the pass is drawn with `values`."""
         known = self._values(Frame((1, 1)), values)
         uniforms = [
             uniform.name
@@ -126,7 +126,7 @@ class Program:
             # Desktop GLSL can give a uniform an initial value.
             or (uniform.name in self._active and not any(self._active[uniform.name].read()))
         ]
-        seeded = (e.name for e in self.drawn.attributes if not (e.source or e.type.is_matrix))
+        seeded = (a.name for a in self.drawn.attributes if not (a.source or a.type.is_matrix))
         attributes = [name for name in seeded if name in self._attributes]
         return UnsetInputs(uniforms, self._without_picture, attributes)
 
@@ -165,10 +165,10 @@ class Program:
         for binding, (name, buffer) in enumerate(self._blocks.items()):
             buffer.write(self._block_bytes(name, buffer.size, values))
             buffer.bind_to_uniform_block(binding)
-        for unit, (name, own) in enumerate(self._textures.items()):
+        for unit, (name, private) in enumerate(self._textures.items()):
             if shared := buffers.get(self.drawn.buffers.get(name, "")):
                 set_sampling(shared, self._sampling[name])  # Each pass may read it in its own way.
-            if texture := shared or own:
+            if texture := shared or private:
                 texture.use(unit)
 
     def _values(self, frame: Frame, given: Values) -> Values:
@@ -178,7 +178,7 @@ class Program:
         feeds |= camera_feeds(frame.camera, drawn.geometry, width / height, drawn.host.unit_quad)
         values: dict[str, Sequence[float]] = {f"{n}Resolution": size for n, size in sizes.items()}
         for name, parts in drawn.feeds.items():
-            values[name] = [n for it in parts for n in (feeds[it] if isinstance(it, str) else [it])]
+            values[name] = [n for p in parts for n in (feeds[p] if isinstance(p, str) else [p])]
         for uniform in drawn.uniforms:
             if uniform.type.name == "mat3" and len(values.get(uniform.name, ())) == 16:
                 values[uniform.name] = [values[uniform.name][index] for index in _UPPER_LEFT]

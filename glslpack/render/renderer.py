@@ -25,16 +25,17 @@ class Renderer:
     def __init__(
         self, gl: moderngl.Context, drawable: Drawable, pictures: Mapping[str, Image.Image]
     ) -> None:
-        """`pictures` are by path. Raises GlslpackError if the driver refuses."""
+        """Links each pass. `pictures` are by path. Raises GlslpackError if the driver refuses."""
         self.drawable = drawable
         self._gl = gl
         with ExitStack() as stack:
             self._programs = {
-                each: stack.enter_context(Program(gl, each, pictures)) for each in drawable.passes
+                drawn: stack.enter_context(Program(gl, drawn, pictures))
+                for drawn in drawable.passes
             }
             self._canvases = stack.enter_context(ExitStack())
             self._resources = stack.pop_all()
-        # By target, as of this frame and as of the last.
+        # The canvases of this frame and of the last, by target.
         self._current: dict[str, Canvas] = {}
         self._previous: dict[str, Canvas] = {}
         self._frame: Frame | None = None
@@ -50,14 +51,14 @@ class Renderer:
         self.release()
 
     def unset(self, values: Values) -> UnsetInputs:
-        """What the passes, drawn with `values`, are left without."""
+        """The inputs that are left without a value when the passes are drawn with `values`."""
         return UnsetInputs.join(program.unset(values) for program in self._programs.values())
 
     def paint(self, frame: Frame, values: Values) -> Canvas:
         """Draws every pass, on a canvas that lasts until the next call.
 
-        A higher frame number moves the buffers on, and the same one draws that frame again. A
-        lower one, or another size, sets them back to zero.
+        A higher frame number than the last advances the buffers, and an equal one redraws that
+        frame. A lower number, or another size, resets the buffers to zero.
         """
         last = self._frame
         step = (frame.number or 0) - (last.number or 0) if last else -1
@@ -68,11 +69,11 @@ class Renderer:
                 self._current[name], self._previous[name] = canvas, self._current[name]
         self._frame, self._values = frame, values
         buffers = {name: canvas.textures[0] for name, canvas in self._previous.items()}
-        for each, program in self._programs.items():
-            canvas = self._current[each.target]
+        for drawn, program in self._programs.items():
+            canvas = self._current[drawn.target]
             program.draw(canvas.framebuffer, frame, values, buffers)
-            if each.target:
-                buffers[each.target] = canvas.textures[0]
+            if drawn.target:
+                buffers[drawn.target] = canvas.textures[0]
         return self._current[""]
 
     def picture(self, *, keeps_alpha: bool = True) -> Image.Image:
@@ -94,7 +95,7 @@ class Renderer:
             return int(np.isnan(canvas.pixels()).any(axis=2).sum())
 
     def frame_time(self) -> float:
-        """The median of the seconds that it takes to draw the latest frame again."""
+        """The median time to redraw the latest frame, in seconds."""
         assert self._frame
         times: list[float] = []
         while len(times) < _TIMED_FRAMES.start or (
@@ -110,10 +111,10 @@ class Renderer:
     def _make_canvases(self, size: Size) -> None:
         self._canvases.close()
         self._frame = None
-        for each in self.drawable.passes:
-            for made in (self._current, self._previous)[: 2 if each.target else 1]:
-                canvas = self._canvas(each, size, floats=bool(each.target))
-                made[each.target] = self._canvases.enter_context(canvas)
+        for drawn in self.drawable.passes:
+            for canvases in (self._current, self._previous)[: 2 if drawn.target else 1]:
+                canvas = self._canvas(drawn, size, floats=bool(drawn.target))
+                canvases[drawn.target] = self._canvases.enter_context(canvas)
 
     def _canvas(self, drawn: Pass, size: Size, *, floats: bool) -> Canvas:
         output = Output() if drawn.target else drawn.outputs[0]

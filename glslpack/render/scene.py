@@ -21,7 +21,7 @@ class SceneProgram:
     """One program of a scene, with what the user gave it."""
 
     name: str
-    """Also the name of its buffer."""
+    """The program's name, which is also the name of its buffer."""
     fragment: Shader
     vertex: Shader | None
     geometry: str | None
@@ -29,19 +29,19 @@ class SceneProgram:
     """The text of each uniform's value."""
     pictures: Mapping[str, str]
     buffers: dict[str, str]
-    """The name of the step that each sampler reads."""
+    """The name of the program that each sampler reads."""
     is_branch: bool = False
-    """Whether it is a part of another step's file, which a macro selects."""
+    """Whether the program is a branch of another program's file, selected by a macro."""
     sampling: Mapping[str, Sampling] = field(default_factory=dict)
 
     @property
     def shaders(self) -> list[Shader]:
-        return [each for each in (self.fragment, self.vertex) if each]
+        return [shader for shader in (self.fragment, self.vertex) if shader]
 
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """The step that is shown, and after it those that it reads. Their shaders may have errors."""
+    """The program that is shown, then the programs that it reads. Shaders may have errors."""
 
     steps: tuple[SceneProgram, ...]
 
@@ -51,39 +51,39 @@ class Scene:
 
     @property
     def shaders(self) -> list[Shader]:
-        return [shader for step in self.steps for shader in step.shaders]
+        return [shader for program in self.steps for shader in program.shaders]
 
     @property
     def ok(self) -> bool:
-        return all(each.ok for each in self.shaders)
+        return all(shader.ok for shader in self.shaders)
 
     @property
     def settable(self) -> frozenset[str]:
         """The names that an override can set in some shader."""
-        return frozenset[str]().union(*(each.settable for each in self.shaders))
+        return frozenset[str]().union(*(shader.settable for shader in self.shaders))
 
     def drawable(self, *, for_browser: bool = False) -> Drawable:
         """The passes of a scene that is `ok`. Raises GlslpackError if it has no picture."""
         shown = self.steps[0]
-        made = {step: _make_pass(step, for_browser) for step in self.steps}
-        passes = [each for step in self._in_order() for each in _upright(made[step])]
-        if any(shown.name in step.buffers.values() for step in self.steps):
-            return Drawable((*passes, copy_pass(on_canvas(made[shown]), shown.name)))
+        pass_of = {program: _make_pass(program, for_browser) for program in self.steps}
+        passes = [drawn for program in self._in_order() for drawn in _upright(pass_of[program])]
+        if any(shown.name in program.buffers.values() for program in self.steps):
+            return Drawable((*passes, copy_pass(on_canvas(pass_of[shown]), shown.name)))
         return Drawable((*passes[:-1], on_canvas(passes[-1])))
 
     def _in_order(self) -> list[SceneProgram]:
-        """Each step after those that it reads, as far as cycles allow; or as the host has it."""
+        """The programs in the host's order, or else each after its inputs, as cycles allow."""
         shown, *others = self.steps
-        if shown.fragment.host.sorts_buffers or any(each.is_branch for each in others):
-            is_read = any(shown.name in each.buffers.values() for each in others)
-            return sorted(self.steps, key=lambda each: (each is shown and not is_read, each.name))
-        waiting = {each.name: each for each in self.steps}
+        if shown.fragment.host.sorts_buffers or any(other.is_branch for other in others):
+            is_read = any(shown.name in other.buffers.values() for other in others)
+            return sorted(self.steps, key=lambda prog: (prog is shown and not is_read, prog.name))
+        waiting = {prog.name: prog for prog in self.steps}
 
         def visit(name: str) -> Iterator[SceneProgram]:
-            if step := waiting.pop(name, None):
-                for source in sorted(step.buffers.values()):
+            if program := waiting.pop(name, None):
+                for source in sorted(program.buffers.values()):
                     yield from visit(source)
-                yield step
+                yield program
 
         return list(visit(shown.name))
 
@@ -94,9 +94,9 @@ def _make_pass(step: SceneProgram, for_browser: bool) -> Pass:
         check_inputs_are_supplied(step.fragment)
     check_colour(drawn)
     for sampler in step.buffers:
-        found = find_uniform(sampler, drawn.uniforms)
-        if found and found[0].type.name != "sampler2D":
-            reason = f"{sampler} is a {found[0].type}, and only a sampler2D can read a shader"
+        match = find_uniform(sampler, drawn.uniforms)
+        if match and match[0].type.name != "sampler2D":
+            reason = f"{sampler} is a {match[0].type}, and only a sampler2D can read a shader"
             raise cannot_draw(drawn.name, reason, "give it a picture")
     return replace(
         drawn,
@@ -109,7 +109,7 @@ def _make_pass(step: SceneProgram, for_browser: bool) -> Pass:
 
 
 def _upright(drawn: Pass) -> list[Pass]:
-    """The pass, after a flipped copy of each buffer if its textures start at the top."""
+    """The pass, preceded by a flipped copy of each buffer if the host's origin is top left."""
     if not drawn.host.top_left_origin:
         return [drawn]
     copies = {name: f"{name}, flipped for {drawn.target}" for name in drawn.buffers.values()}

@@ -17,7 +17,7 @@ _ROW_LENGTHS = range(2, 9)
 
 
 def choose_columns(count: int, run: int = 0) -> int:
-    """The columns of a sheet of `count` pictures, of which each `run` belong side by side."""
+    """The number of columns for `count` pictures that come in groups of `run`."""
     if run in _ROW_LENGTHS and run < count:
         return run
     if count <= 4:
@@ -54,9 +54,9 @@ def contact_sheet(
 
 
 def _shortened(line: str, font: ImageFont.FreeTypeFont, width: int) -> str:
-    """`line` cut to `width` from its start, since labels differ most at their ends."""
+    """`line` with its start cut off to fit `width`, since labels differ most at their ends."""
     line = " ".join(line.split())
     if font.getlength(line) <= width:
         return line
     cuts = ("..." + line[start:] for start in range(max(len(line) - width, 0), len(line)))
-    return next((each for each in cuts if font.getlength(each) <= width), "")
+    return next((cut for cut in cuts if font.getlength(cut) <= width), "")

@@ -54,7 +54,7 @@ def read_picture(path: str) -> Image.Image:
 
 
 def _in_srgb(picture: Image.Image, info: Mapping[Any, Any]) -> Image.Image:
-    """As RGBA, with the file's colour profile or gamma applied, as a browser does."""
+    """The picture as RGBA, with its colour profile or gamma applied as a browser would."""
     result = picture.convert("RGBA")
     alpha, gamma = result.getchannel("A"), info.get("gamma")
     if profile := info.get("icc_profile"):

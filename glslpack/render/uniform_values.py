@@ -46,13 +46,13 @@ def _numbers(text: str, is_whole: bool, depth: int = 0) -> list[float]:
 
 
 def _fitted(numbers: list[float], type: Type, length: int | None) -> list[float]:
-    """One number fills a vector or a matrix's diagonal, as in GLSL. An array may be cut short."""
-    count, each = len(numbers), type.components
+    """Fits numbers to a type. One fills a vector or a matrix's diagonal; arrays may be short."""
+    count, size = len(numbers), type.components
     if count == 1:
         diagonal = (c == r for c in range(type.columns) for r in range(type.rows))
         return [numbers[0] if on or not type.is_matrix else 0.0 for on in diagonal]
-    if count % each or count > each * (length or 1):
-        wanted = f"up to {length} sets of {each}" if length and each > 1 else length or each
+    if count % size or count > size * (length or 1):
+        wanted = f"up to {length} sets of {size}" if length and size > 1 else length or size
         raise BadValueError(f"has {count} numbers, where {wanted} would fit")
     return numbers
 

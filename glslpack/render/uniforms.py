@@ -25,7 +25,7 @@ def find_uniform(name: str, uniforms: Iterable[Uniform]) -> tuple[Uniform, int |
 
 
 def element_names(uniform: Uniform) -> list[str]:
-    """The name of each element of an array; for any other uniform, its own."""
+    """The name of each element of an array, or just the uniform's name if it is not one."""
     return [f"{uniform.name}[{n}]" for n in range(uniform.length or 0)] or [uniform.name]
 
 
@@ -34,26 +34,26 @@ def check_inputs(
 ) -> None:
     """Raises GlslpackError for a `-u` or `--texture` that no shader can take."""
     by_shader = [flat_uniforms(shader.whole_interface) for shader in shaders]
-    uniforms = [uniform for own in by_shader for uniform in own]
+    uniforms = [uniform for declared in by_shader for uniform in declared]
     for names, is_texture in ((values, False), (textures, True)):
         for name in names:
-            if found := find_uniform(name, uniforms):
-                if found[0].is_sampler != is_texture:
+            if match := find_uniform(name, uniforms):
+                if match[0].is_sampler != is_texture:
                     help = f"use -u {name}=VALUE" if is_texture else f"use --texture {name}=FILE"
-                    raise failure(Code.USAGE, f"{name} is of type {found[0].type_text}", help)
+                    raise failure(Code.USAGE, f"{name} is of type {match[0].type_text}", help)
             elif not is_texture and any(c.name == name for s in shaders for c in s.constants):
                 help = f"it is a constant: write -D {name}=VALUE"
                 raise failure(Code.USAGE, f"{name} is not a uniform", help)
             else:
-                same_kind = [each for each in uniforms if each.is_sampler == is_texture]
+                same_kind = [uniform for uniform in uniforms if uniform.is_sampler == is_texture]
                 raise _unknown(name, is_texture, same_kind)
-    for own in by_shader:
-        uniform_values(values, own)
+    for declared in by_shader:
+        uniform_values(values, declared)
 
 
 def _unknown(name: str, is_texture: bool, uniforms: Sequence[Uniform]) -> GlslpackError:
     names = list(dict.fromkeys(uniform.name for uniform in uniforms))
-    members = [each for each in names if each.startswith((f"{name}.", f"{name}["))]
+    members = [member for member in names if member.startswith((f"{name}.", f"{name}["))]
     element = _ELEMENT.fullmatch(name)
     if members:
         help = f"set its members one by one, as in {members[0]}=VALUE"
@@ -79,9 +79,9 @@ def uniform_values(
     """
     values: dict[str, list[float]] = {}
     for name, text in texts.items():
-        if not (found := find_uniform(name, uniforms)) or found[0].is_sampler:
+        if not (match := find_uniform(name, uniforms)) or match[0].is_sampler:
             continue
-        uniform, index = found
+        uniform, index = match
         try:
             numbers = parse_numbers(text, uniform.type, uniform.length if index is None else None)
         except BadValueError as error:

@@ -36,7 +36,7 @@ def verify(shader: Shader) -> list[Diagnostic]:
         if shader.compiled.is_vulkan:
             raise cannot_draw(name, shader.cannot_draw)
         source = replace(shader, bundle=shader.linked)
-        # Both get the same inputs under the same names, as they would from the host.
+        # Both versions get the same inputs under the same names, as they would from the host.
         if shader.linked.stage == "vert":
             before, captured = _vertex_pass(source), _vertex_outputs(source)
             after = replace(before, vertex=_zeroed(shader))
@@ -44,17 +44,17 @@ def verify(shader: Shader) -> list[Diagnostic]:
             before, captured = make_pass(source), []
             before = replace(before, fragment=before.fragment._replace(bundle=None))
             after = replace(before, fragment=make_stage(shader)._replace(bundle=None))
-        found = _worker(os.getpid()).compare(before, after, captured)
+        difference = _worker(os.getpid()).compare(before, after, captured)
     except GlslpackError as error:
         cause = error.diagnostics[0]
         if cause.code == Code.MISSING_PROGRAM:
             raise
         return [Diagnostic("warning", Code.NOT_VERIFIED, f"not verified: {cause.message}", name)]
-    if found is None:
+    if difference is None:
         return []
     message = "the optimised shader does not draw what the source does; the fault is glslpack's"
     help = "build without --shake and --minify, and please report this shader"
-    return [Diagnostic("error", Code.VERIFY_FAILED, message, name, notes=(found,), help=help)]
+    return [Diagnostic("error", Code.VERIFY_FAILED, message, name, notes=(difference,), help=help)]
 
 
 def _vertex_pass(shader: Shader) -> Pass:
@@ -75,7 +75,7 @@ def _vertex_pass(shader: Shader) -> Pass:
 
 @deep_recursion()
 def _zeroed(shader: Shader) -> PassShader:
-    """Zeroed under every target: an output that is not written would differ at random."""
+    """The shader, zeroed whatever its target: an unwritten output would differ at random."""
     return PassShader(zeroed_text(shader.compiled.unit), shader.compiled.bundle.version)
 
 
@@ -84,11 +84,11 @@ def _vertex_outputs(shader: Shader) -> list[Uniform]:
     outputs = [Variable("gl_Position", "vec4")]
     if "gl_PointSize" in shader.compiled.unit.names:
         outputs.append(Variable("gl_PointSize", "float"))
-    for each in shader.whole_interface.outputs:
-        if not (each.name or each.type).startswith("gl_"):
-            is_block = each.members and each.type not in shader.compiled.unit.definers
+    for var in shader.whole_interface.outputs:
+        if not (var.name or var.type).startswith("gl_"):
+            is_block = var.members and var.type not in shader.compiled.unit.definers
             outputs += (
-                [replace(each, name=each.type) if is_block else each] if each.name else each.members
+                [replace(var, name=var.type) if is_block else var] if var.name else var.members
             )
     return flat_uniforms(Interface(tuple(outputs)))
 
@@ -100,7 +100,7 @@ class _Worker:
         self._connection: Connection | None = None
 
     def compare(self, before: Pass, after: Pass, captured: list[Uniform]) -> str | None:
-        """How the results differ, if they do. Raises GlslpackError if `before` has none."""
+        """How the results differ, if they do. Raises GlslpackError if `before` cannot be drawn."""
         connection = self._connection = self._connection or self._start()
         try:
             connection.send((before, after, captured))
@@ -121,7 +121,7 @@ class _Worker:
         return answer
 
     def _start(self) -> Connection:
-        # Or a pickle.py in the user's folder would be imported in place of Python's own.
+        # Otherwise a pickle.py in the user's folder would be imported in place of Python's own.
         os.environ["PYTHONSAFEPATH"] = "1"
         context = multiprocessing.get_context("spawn")
         ours, theirs = context.Pipe()
@@ -144,8 +144,8 @@ def _serve(connection: Connection) -> None:
     os.dup2(2, 1)  # What the driver prints must not end up in the build's JSON.
     with contextlib.suppress(EOFError, OSError):
         while True:
-            question = connection.recv()
+            request = connection.recv()
             try:
-                connection.send(find_difference(headless_context(), *question))
+                connection.send(find_difference(headless_context(), *request))
             except GlslpackError as error:
                 connection.send(error)

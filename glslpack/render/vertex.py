@@ -57,20 +57,20 @@ def vertex_shader(
 ) -> str:
     """The source of a vertex shader that writes `inputs`. The fragment shader uses `names`.
 
-    It reads `CANVAS_ATTRIBUTES` if it `is_flat`, and otherwise `MESH_ATTRIBUTES` and `TRANSFORM`.
+    The shader reads `CANVAS_ATTRIBUTES` if `is_flat`, or else `MESH_ATTRIBUTES` and `TRANSFORM`.
     """
     is_legacy = version.number < 130
     structs: dict[str, str] = {}
     declarations = [
-        _declaration(each, "varying" if is_legacy else "out", structs, version) for each in inputs
+        _declaration(var, "varying" if is_legacy else "out", structs, version) for var in inputs
     ]
     flip = "glslpack_uv.y = 1.0 - glslpack_uv.y;" if host.top_left_origin else ""
     return "\n".join(
         [
             f"#version {version}",
             *(
-                f"{'attribute' if is_legacy else 'in'} {each.type} {each.name};"
-                for each in (CANVAS_ATTRIBUTES if is_flat else MESH_ATTRIBUTES)
+                f"{'attribute' if is_legacy else 'in'} {attribute.type} {attribute.name};"
+                for attribute in (CANVAS_ATTRIBUTES if is_flat else MESH_ATTRIBUTES)
             ),
             "" if is_flat else f"uniform mat4 {TRANSFORM.name};",
             *structs.values(),
@@ -78,7 +78,7 @@ def vertex_shader(
             "void main() {",
             _ON_CANVAS if is_flat else _ON_MESH,
             flip,
-            *(line for each in inputs for line in _assignments(each, "", host)),
+            *(line for var in inputs for line in _assignments(var, "", host)),
             *(line for name, line in _FIXED_FUNCTION.items() if name in names and not version.es),
             "}\n",
         ]
@@ -88,10 +88,10 @@ def vertex_shader(
 def _declaration(
     variable: Variable, storage: str, structs: dict[str, str], version: Version
 ) -> str:
-    qualifiers = [each for each in variable.qualifiers if each not in _SKIPPED_QUALIFIERS]
+    qualifiers = [word for word in variable.qualifiers if word not in _SKIPPED_QUALIFIERS]
     # ES 3.00 has struct inputs but no blocks; elsewhere an input with members is mostly a block.
     if variable.members and version != Version(300, es=True):
-        members = " ".join(_member(each, structs, in_block=True) for each in variable.members)
+        members = " ".join(_member(member, structs, in_block=True) for member in variable.members)
         instance = variable.name + _sizes(variable)
         return " ".join([*qualifiers, storage, variable.type, f"{{ {members} }} {instance};"])
     return " ".join([*qualifiers, storage, _member(variable, structs)])
@@ -99,7 +99,7 @@ def _declaration(
 
 def _member(variable: Variable, structs: dict[str, str], in_block: bool = False) -> str:
     if variable.members:
-        members = " ".join(_member(each, structs) for each in variable.members)
+        members = " ".join(_member(member, structs) for member in variable.members)
         structs[variable.type] = f"struct {variable.type} {{ {members} }};"
     type = builtin_type(variable.type)
     flat = "flat " if in_block and type and type.scalar != "float" else ""
@@ -124,8 +124,8 @@ def _assignments(variable: Variable, prefix: str, host: Host) -> Iterator[str]:
 
 def _generated(name: str, scalar: str, count: int) -> list[str]:
     """Gradients across the canvas, different for each name and the same on every run."""
-    numbers = random.Random(name)
+    generator = random.Random(name)
     if scalar != "float":
-        return [str(numbers.randrange(4)) for _ in range(count)]
-    slopes = ((numbers.uniform(-0.3, 1), numbers.uniform(-0.3, 1)) for _ in range(count))
+        return [str(generator.randrange(4)) for _ in range(count)]
+    slopes = ((generator.uniform(-0.3, 1), generator.uniform(-0.3, 1)) for _ in range(count))
     return [f"dot(glslpack_uv, vec2({x:.3f}, {y:.3f}))" for x, y in slopes]

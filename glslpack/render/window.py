@@ -44,7 +44,7 @@ class Window:
     def __init__(
         self, size: Size, pointer: Point | None, start_time: float, camera: Camera
     ) -> None:
-        """Raises GlslpackError if there is no display, or no OpenGL."""
+        """Opens the window. Raises GlslpackError if there is no display, or no OpenGL."""
         self._handle = _open(size)
         moderngl.init_context(_Loader())
         self.gl = moderngl.get_context()
@@ -101,7 +101,7 @@ class Window:
         self._is_stale = True
 
     def recount(self) -> None:
-        """Makes the next frame number 0, and leaves the time."""
+        """Restarts the frame count at 0, without changing the time."""
         self._frame = 0
 
     def wake(self) -> None:
@@ -130,7 +130,7 @@ class Window:
         glfw.swap_buffers(self._handle)
         self._frame += not self.is_paused
         self._is_stale = False
-        # Its last component is positive only in the frame of the click.
+        # The drag's last component is positive only in the frame of the click.
         self._drag = (*self._drag[:3], -abs(self._drag[3]))
 
     def _on_key(self, _window: Any, key: int, scancode: int, state: int, _mods: int) -> None:

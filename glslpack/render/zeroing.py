@@ -46,7 +46,7 @@ def zeroed_items(
             start = _built_in_outputs(unit) + zeroer.at_start
             edits.insert(0, _insertion(node.body.extent[0] + 1, start))
         # Insertions at one place keep their order.
-        for first, end, new in sorted(edits, key=lambda each: each[:2])[::-1]:
+        for first, end, new in sorted(edits, key=lambda edit: edit[:2])[::-1]:
             texts[item] = texts[item][:first] + new + texts[item][end:]
     return texts, zeroer.at_start
 
@@ -54,10 +54,10 @@ def zeroed_items(
 def frag_data_count(unit: TranslationUnit) -> int:
     """How many colours a shader without `out` variables writes."""
     indices = [
-        constant_integer(each.index, resolved.analysis) or 0
+        constant_integer(access.index, resolved.analysis) or 0
         for resolved in ResolvedUnit(unit).parsed(unit.items_with("gl_FragData")).values()
-        for each in tree.find(resolved.nodes[0], tree.Index)
-        if each.base == tree.Name("gl_FragData")
+        for access in tree.find(resolved.nodes[0], tree.Index)
+        if access.base == tree.Name("gl_FragData")
     ]
     return 1 + max((index for index in indices if 0 <= index < _MAX_DRAW_BUFFERS), default=0)
 
@@ -72,14 +72,14 @@ class _Zeroer:
     def edits(self, node: tree.Node, analysis: Analysis, text: str) -> Iterator[_Edit]:
         """The edits for one top-level declaration, whose text is `text`."""
         declared = [
-            (variables, each, symbol)
+            (variables, declarator, symbol)
             for variables in tree.find(node, tree.Variables)
-            for each in variables.declarators
-            if (symbol := analysis.symbol_of(each))
+            for declarator in variables.declarators
+            if (symbol := analysis.symbol_of(declarator))
         ]
         hidden = {symbol.name for *_, symbol in declared}
-        loops = {id(each.start): each for each in tree.find(node, tree.For)}
-        in_blocks = {id(each) for block in tree.find(node, tree.Block) for each in block.statements}
+        loops = {id(loop.start): loop for loop in tree.find(node, tree.For)}
+        in_blocks = {id(stmt) for block in tree.find(node, tree.Block) for stmt in block.statements}
         hoisted: dict[int, tree.For] = {}
         for variables, declarator, symbol in declared:
             is_plain = symbol.kind == "variable" and set(symbol.qualifiers) <= set(PRECISIONS)
@@ -107,8 +107,8 @@ def _insertion(offset: int, text: str) -> _Edit:
 
 def _after(declarator: tree.Declarator, node: tree.Variables, text: str, code: str) -> _Edit:
     """Puts statements after a declarator, and before any initialiser that could use it."""
-    later = [each for each in node.declarators if each.offset > declarator.offset]
-    if not (any(each.value for each in later) and node.type.name):
+    later = [other for other in node.declarators if other.offset > declarator.offset]
+    if not (any(other.value for other in later) and node.type.name):
         return _insertion(text.index(";", node.declarators[-1].extent[1]) + 1, code)
     type = node.type.name if node.type.members else text[slice(*node.type.extent)]
     comma = text.index(",", declarator.extent[1])
@@ -160,6 +160,6 @@ def _zero(type: Type | None, hidden: Set[str]) -> str | None:
             return None
         return f"{type.name}[{count}]({', '.join([element] * count)})"
     if type.struct:
-        members = [_zero(each, hidden) for each in type.struct.types]
+        members = [_zero(member, hidden) for member in type.struct.types]
         return None if None in members else f"{type.name}({', '.join(filter(None, members))})"
     return f"{type.name}(0)" if type.scalar else None
