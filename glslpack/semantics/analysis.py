@@ -75,7 +75,7 @@ class Analysis:
         return self._symbols.get(id(node))
 
     def variable_of(self, node: tree.Node) -> Symbol | None:
-        """As `symbol_of`, but a built-in variable has its symbol too."""
+        """The symbol of a node, as `symbol_of` gives it, or else of the built-in variable."""
         symbol = self._symbols.get(id(node))
         return symbol or (self.library.variable(node.name) if type(node) is tree.Name else None)
 
@@ -103,7 +103,7 @@ class Analysis:
         return self.record(new, self.type_of(old), self.symbol_of(old), self.targets_of(old))
 
     def fork(self) -> "Analysis":
-        """A copy in which nodes may be recorded anew, while this one is shared."""
+        """A copy in which nodes can be recorded again, leaving this shared analysis unchanged."""
         fork = copy.copy(self)
         fork._nodes, fork._types = self._nodes.copy(), self._types.copy()
         fork._symbols, fork._targets = self._symbols.copy(), self._targets.copy()

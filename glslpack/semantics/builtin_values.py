@@ -1,6 +1,6 @@
-"""What the built-in functions give for constants.
+"""Evaluates the built-in functions on constant arguments.
 
-They are only as exact as Python's, so no rewrite may put these values into a shader.
+The results are only as exact as Python's arithmetic, so no rewrite may put them into a shader.
 """
 
 import math
@@ -85,7 +85,7 @@ _OF_WHOLE_VALUES: dict[str, Callable[..., Sequence[Any]]] = {
     "distance": lambda a, b: [math.dist(a, b)],
     "dot": lambda a, b: [dot(a, b)],
     "cross": lambda a, b: [a[i - 2] * b[i - 1] - a[i - 1] * b[i - 2] for i in range(3)],
-    "normalize": lambda x: [each / math.hypot(*x) for each in x],
+    "normalize": lambda x: [part / math.hypot(*x) for part in x],
     "reflect": lambda i, n: [a - 2 * dot(n, i) * b for a, b in zip(i, n, strict=True)],
     "faceforward": lambda n, i, reference: [a if dot(reference, i) < 0 else -a for a in n],
     "outerProduct": lambda column, row: [a * b for b in row for a in column],
@@ -102,7 +102,7 @@ single_precision = _bits("f", "f")
 
 
 def componentwise(function: Callable[..., Any], values: list[Value]) -> list[Any]:
-    """The function of each component. A scalar stands for as many as are needed."""
+    """Applies a function component by component. A scalar is repeated to the needed size."""
     size = max(map(len, values))
     return list(map(function, *(value * size if len(value) == 1 else value for value in values)))
 
@@ -110,7 +110,7 @@ def componentwise(function: Callable[..., Any], values: list[Value]) -> list[Any
 def call_builtin(name: str, values: list[Value], first: Type) -> Sequence[Any]:
     """The components of a call's result. `first` is the type of its first argument."""
     if name == "transpose":
-        return [each for row in range(first.rows) for each in values[0][row :: first.rows]]
+        return [cell for row in range(first.rows) for cell in values[0][row :: first.rows]]
     if name in _OF_WHOLE_VALUES:
         return _OF_WHOLE_VALUES[name](*values)
     return componentwise(_COMPONENTWISE[name], values)

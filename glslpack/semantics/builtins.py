@@ -1,4 +1,4 @@
-"""library.toml, read: what is built into any version of GLSL, by name."""
+"""Reads library.toml: what is built into any version of GLSL, by name."""
 
 import functools
 import os
@@ -18,7 +18,7 @@ class Builtin(NamedTuple):
     kind: str
     """"variable", or the section of the table that has the function, such as "lookup"."""
     rows: list[tuple[str, str]]
-    """Each of its declarations, after the condition under which that holds."""
+    """A (condition, declaration) pair for each of its declarations."""
     description: str
 
 
@@ -31,28 +31,28 @@ def table() -> Mapping[str, Any]:
 @functools.cache
 def builtins() -> Mapping[str, Builtin]:
     """The functions and variables of every version and extension."""
-    found: dict[str, Builtin] = {}
+    by_name: dict[str, Builtin] = {}
     for kind, section in {**table()["functions"], "variable": table()["variables"]}.items():
         for condition, lines in section.items():
             for line in lines.splitlines():
                 declaration, _, description = line.partition("  // ")
                 head = declaration.partition("(")[0].partition(" =")[0].partition("[")[0]
                 name = head.rpartition(" ")[2]
-                rows = found[name].rows if name in found else []
+                rows = by_name[name].rows if name in by_name else []
                 rows.append((condition, declaration))
-                if description or name not in found:
-                    found[name] = Builtin(kind, rows, description)
-    return found
+                if description or name not in by_name:
+                    by_name[name] = Builtin(kind, rows, description)
+    return by_name
 
 
 @functools.cache
 def words(section: str) -> Mapping[str, list[str]]:
     """The words of a section such as "types", each with the keys that list it."""
-    found: dict[str, list[str]] = {}
+    conditions: dict[str, list[str]] = {}
     for condition, listed in table()[section].items():
         for word in listed.split():
-            found.setdefault(word, []).append(condition)
-    return found
+            conditions.setdefault(word, []).append(condition)
+    return conditions
 
 
 def conditions_of(name: str) -> list[str]:
@@ -77,7 +77,7 @@ def stages_with(name: str) -> list[str]:
 def builtin_type(name: str) -> Type | None:
     """The type that a name stands for in any version.
 
-    Those of Vulkan alone are left to `Library`: elsewhere `sampler` is a name like any other.
+    Vulkan-only types are left to `Library`: elsewhere `sampler` is a name like any other.
     """
     conditions = words("types").get(name, ())
     if all("vulkan" in condition.split() for condition in conditions):

@@ -41,7 +41,7 @@ def is_constructor(call: tree.Call, analysis: Analysis) -> bool:
 
 
 def varies(node: tree.Node, analysis: Analysis, also: _Tolerated = ()) -> bool:
-    """Whether a node is no constant even if its operands are."""
+    """Whether a node is non-constant even if its operands are constant."""
     match node:
         case tree.Name():
             symbol = analysis.variable_of(node)
@@ -59,8 +59,8 @@ def varying_part(node: tree.Node, analysis: Analysis, also: _Tolerated = ()) -> 
     """The innermost part of an expression that keeps it from being constant."""
     # An array's length is constant even if the array is not.
     for child in () if isinstance(node, tree.Length) else tree.children(node):
-        if found := varying_part(child, analysis, also):
-            return found
+        if part := varying_part(child, analysis, also):
+            return part
     return node if varies(node, analysis, also) else None
 
 
@@ -78,7 +78,7 @@ def constant_value(
     try:
         return _evaluate(node, analysis, known) if node else None
     except (ArithmeticError, LookupError, TypeError, ValueError, struct.error):
-        # Also what operands of the wrong types come to. A check reports those.
+        # Operands of the wrong types end up here too. A check reports those.
         return None
 
 

@@ -12,7 +12,7 @@ from glslpack.syntax.paths import Path, steps_up
 # A variable: its symbol or, for a built-in one, its name.
 Storage = Symbol | str
 
-# Whatever touches a global reads this, and code that cannot be seen into writes it.
+# A stand-in variable: any use of a global reads it, and code with unknown effects writes it.
 _OUTSIDE = "outside"
 _READ_ONLY = frozenset({"const", "uniform", "in", "attribute"})
 _SHARED_WITH_OTHERS = frozenset({"buffer", "shared", "volatile"})
@@ -96,12 +96,12 @@ def is_written(path: Path, analysis: Analysis) -> bool:
     """Whether the variable that ends the path is assigned to there, in whole or in part."""
     for parent, child in steps_up(path):
         if not (isinstance(parent, tree.Field | tree.Index) and child is parent.base):
-            return any(child is each for each in written_operands(parent, analysis))
+            return any(child is operand for operand in written_operands(parent, analysis))
     return False
 
 
 def evaluated_before(path: Path) -> Iterator[tree.Node]:
-    """What may run between the start of `path[0]` and the last node, loops aside."""
+    """The nodes that may run between the start of `path[0]` and the last node, ignoring loops."""
     for parent, child in steps_up(path):
         if isinstance(parent, tree.If | tree.Ternary):
             yield from [parent.condition] if child is not parent.condition else []
@@ -118,7 +118,7 @@ def evaluated_before(path: Path) -> Iterator[tree.Node]:
 
 
 def _indices(target: tree.Expression) -> list[tree.Expression]:
-    return [each.index for each in tree.find(target, tree.Index) if each.index]
+    return [node.index for node in tree.find(target, tree.Index) if node.index]
 
 
 def _unsequenced_operands(node: tree.Node) -> Sequence[tree.Node]:
@@ -195,7 +195,7 @@ class EffectAnalysis:
                 return True
             earlier.add(effects)
         inner = tree.children(root)
-        return any(self.has_race(each) for each in inner if isinstance(each, tree.Expression))
+        return any(self.has_race(child) for child in inner if isinstance(child, tree.Expression))
 
     def _visit(self, effects: Effects, node: tree.Node) -> list[tree.Node]:
         """Note what the node itself does, and return the children that it evaluates."""
@@ -234,7 +234,7 @@ class EffectAnalysis:
             effects.reads[self._analysis.symbol_of(name) or name.name] = effects.reads[_OUTSIDE] = 1
 
     def of_function(self, function: Symbol) -> Effects:
-        """What a caller can notice, apart from `out` parameters."""
+        """The effects of a function that its caller can notice, apart from `out` parameters."""
         if function not in self._of_functions:
             self._of_functions[function] = _anything()
             if (definition := self._bodies.get(function)) and definition.body:

@@ -41,7 +41,7 @@ class ProfilesByLine:
         return self._profiles[bisect.bisect_right(self._lines, line) - 1]
 
     def within(self, item: UnitItem) -> list[tuple[range, Profile]]:
-        """The stretches of an item's lines, each with its profile. Mostly there is one."""
+        """The ranges of an item's lines, each with its profile. Usually there is only one."""
         if len(self._lines) == 1:
             return [(range(item.line, item.last_line + 1), self.first)]
         starts = [item.line, *(line for line in self._lines if item.line < line <= item.last_line)]

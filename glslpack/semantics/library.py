@@ -61,7 +61,7 @@ class Library:
         if name in self.variables or self.profile.is_webgl or name not in builtins():
             return self.variables.get(name)
         kind, rows, _ = builtins()[name]
-        # Another version says nothing of a limit's value here.
+        # Drop the value: another version's limit says nothing about this profile's.
         return _variable(rows[0][1].partition(" =")[0]) if kind == "variable" else None
 
     def overloads(self, name: str) -> Overloads:
@@ -85,8 +85,8 @@ library = functools.lru_cache(maxsize=64)(Library)
 def overloads_anywhere(name: str) -> Overloads:
     """The overloads of a built-in function in all versions and extensions."""
     forms = (form for _, form in builtins()[name].rows)
-    found = (symbol for form in forms for symbol in _instances(form, has_bias=True))
-    return {symbol.signature[1:]: symbol for symbol in found}
+    symbols = (symbol for form in forms for symbol in _instances(form, has_bias=True))
+    return {symbol.signature[1:]: symbol for symbol in symbols}
 
 
 def instances_of(type: str) -> list[str]:
@@ -108,8 +108,8 @@ def _instances(form: str, *, has_bias: bool) -> Iterator[Symbol]:
         )
         counts = [len(parameters) - is_optional, *[len(parameters)] * (is_optional and has_bias)]
         for count in counts:
-            own = tuple(parameters[:count])
-            yield Symbol(function.name, "function", function.type, (), function.precision, own)
+            taken = tuple(parameters[:count])
+            yield Symbol(function.name, "function", function.type, (), function.precision, taken)
 
 
 @functools.cache

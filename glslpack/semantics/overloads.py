@@ -20,7 +20,7 @@ _EXACT = "", ""
 
 
 def converts(version: Version, given: Type, wanted: Type) -> bool:
-    """Whether a version turns one type into another by itself."""
+    """Whether a version converts one type to another implicitly."""
     if version.es or not (given.is_basic and wanted.is_basic):
         return False
     since = _CONVERSIONS.get((str(given.scalar), str(wanted.scalar)))
@@ -43,19 +43,19 @@ def own_targets(
             return [overload]
     # An extension can bring the conversions of a later version.
     readings = (version,) if version.es else (version, _LATEST)
-    return [*{found: None for each in readings for found in _best(overloads, arguments, each)}]
+    return [*{best: None for reading in readings for best in _best(overloads, arguments, reading)}]
 
 
 def builtin_targets(name: str, arguments: Arguments, library: Library) -> list[Symbol]:
-    """The same for the overloads of a built-in function."""
-    own, version = library.overloads(name), library.profile.version
-    if exact := own.get(tuple(arguments)):
+    """The overloads of a built-in function that a call may reach."""
+    overloads, version = library.overloads(name), library.profile.version
+    if exact := overloads.get(tuple(arguments)):
         return [exact]
-    found = _best(own.values(), arguments, version)
+    targets = _best(overloads.values(), arguments, version)
     if is_builtin_function(name) and not library.profile.is_webgl:
         latest = version if version.es else _LATEST
-        found += _best(overloads_anywhere(name).values(), arguments, latest)
-    return found
+        targets += _best(overloads_anywhere(name).values(), arguments, latest)
+    return targets
 
 
 def _best(overloads: Iterable[Symbol], arguments: Arguments, version: Version) -> list[Symbol]:
@@ -81,7 +81,7 @@ _Conversion = tuple[str | None, str | None] | None
 def _conversions(
     function: Symbol, arguments: Arguments, version: Version
 ) -> list[_Conversion] | None:
-    """What each argument goes through; None if the function cannot take them."""
+    """The conversion of each argument; None if the function cannot take the arguments."""
     if len(function.parameters) != len(arguments):
         return None
     steps: list[_Conversion] = []

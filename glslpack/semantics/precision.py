@@ -11,7 +11,7 @@ from glslpack.semantics.overloads import builtin_targets
 from glslpack.syntax import tree
 from glslpack.syntax.paths import Path, steps_up
 
-# The highest of some precisions, which may include ones that only the driver will know.
+# A set of precisions, of which the highest applies. Some may be known only to the driver.
 # It is empty for literals, which take the precision of whatever uses them.
 Precision = frozenset[str]
 
@@ -36,12 +36,12 @@ def covers(higher: Precision, lower: Precision) -> bool:
 
 
 def is_table(node: tree.Node) -> bool:
-    """Whether this builds an array so long that to judge each element by the others is too slow."""
+    """Whether a node builds an array too long to compare each element with the others quickly."""
     return isinstance(node, tree.Call) and bool(node.sizes) and len(node.arguments) > _SHORT_ARRAY
 
 
 class PrecisionAnalysis:
-    """Finds the precision of resolved expressions. Desktop GLSL gives none any."""
+    """Finds the precision of resolved expressions. In desktop GLSL no expression has one."""
 
     def __init__(self, analysis: Analysis) -> None:
         self._is_es = analysis.library.profile.version.es
@@ -75,16 +75,16 @@ class PrecisionAnalysis:
                 overloads = builtin_targets(node.name, arguments, analysis.library)
                 if overloads and overloads[0].precision:
                     return declared(overloads[0].precision)
-        found = NONE
+        result = NONE
         for operand in self._deciding_operands(node):
-            if (found := highest([found, self.of(operand, without)])) == _HIGH:
+            if (result := highest([result, self.of(operand, without)])) == _HIGH:
                 break
-        return found
+        return result
 
     def qualifier_of(self, node: tree.Node) -> str | None:
         """The precision of an expression as a qualifier; None if it has none, or is not known."""
         names = self.of(node)
-        return next((each for each in ("lowp", "mediump", "highp") if names == {each}), None)
+        return next((name for name in ("lowp", "mediump", "highp") if names == {name}), None)
 
     def preserves_rounding(self, path: Path, variable: Symbol, value: tree.Expression) -> bool:
         """Whether no rounding changes if `value` replaces the variable or call ending the path."""
@@ -92,7 +92,7 @@ class PrecisionAnalysis:
         if not covers(old, new):
             return False
         is_float = variable.type is not None and variable.type.scalar == "float"
-        # Below highp, storing the value may round it, which only an equal operation repeats.
+        # Below highp a store may round the value. Only an operation at that precision does too.
         is_rounded = is_float and old not in (NONE, _HIGH) and not variable.is_constant
         if new == old and not is_rounded:
             return True
@@ -106,10 +106,10 @@ class PrecisionAnalysis:
                     continue
                 return new == old
             operands = self._deciding_operands(parent)
-            if not any(child is each for each in operands):
+            if not any(child is operand for operand in operands):
                 return is_exact or new == old or self._stored_as(parent, child) == old
-            others = [each for each in operands if each is not child]
-            around = highest(self.of(each, replaced) for each in others)
+            others = [operand for operand in operands if operand is not child]
+            around = highest(self.of(other, replaced) for other in others)
             only_selects = isinstance(parent, tree.Field | tree.Index | tree.Unary)
             if covers(around, old):
                 return is_exact or around == old
@@ -117,8 +117,8 @@ class PrecisionAnalysis:
                 return True
             # A constant is worked out in full by the compiler, and a swizzle computes nothing.
             is_folded = is_folded and all(
-                each is child or is_constant(each, self._analysis, frozenset([variable]))
-                for each in tree.children(parent)
+                sibling is child or is_constant(sibling, self._analysis, frozenset([variable]))
+                for sibling in tree.children(parent)
             )
             is_choice = isinstance(parent, tree.Ternary) and around == new
             if not (is_folded or only_selects or is_choice):
@@ -139,7 +139,7 @@ class PrecisionAnalysis:
                 return declared(symbol.precision)
             case tree.Call() if len(targets := self._analysis.targets_of(parent)) == 1:
                 pairs = zip(targets[0].parameters, parent.arguments, strict=False)
-                return highest(declared(each.precision) for each, given in pairs if given is child)
+                return highest(declared(slot.precision) for slot, given in pairs if given is child)
         return NONE
 
     def _fits_16_bits(self, value: tree.Expression) -> bool:
@@ -149,7 +149,7 @@ class PrecisionAnalysis:
         only_arranges = isinstance(value, tree.Unary) or (
             isinstance(value, tree.Call) and is_constructor(value, self._analysis)
         )
-        operands = (each for each in tree.children(value) if isinstance(each, tree.Expression))
+        operands = (child for child in tree.children(value) if isinstance(child, tree.Expression))
         return only_arranges and all(map(self._fits_16_bits, operands))
 
     def _deciding_operands(self, node: tree.Node) -> list[tree.Expression]:
@@ -163,7 +163,7 @@ class PrecisionAnalysis:
                 return [node.left, node.right]
             case tree.Call() if not self._analysis.targets_of(node):
                 is_lookup = function_kind(node.name) == "lookup"
-                # Where the bits of a bit field are has no say in its precision.
+                # A bit field's offset and width do not affect the result's precision.
                 count = -2 if node.name in ("bitfieldExtract", "bitfieldInsert") else None
                 return node.arguments[: 1 if is_lookup else count]
             case tree.Field() | tree.Index():

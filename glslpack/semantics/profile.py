@@ -1,4 +1,4 @@
-"""Where a shader is compiled: all that decides which built-ins and rules it has."""
+"""The profile of a shader: all that decides which built-ins and checks apply to it."""
 
 import functools
 from typing import NamedTuple
@@ -12,7 +12,7 @@ class Profile(NamedTuple):
     version: Version
     stage: str
     target: str = ""
-    """Empty while it is not settled. Then, as outside WebGL, any built-in may exist."""
+    """Empty while the target is undecided. Then, as outside WebGL, any built-in may exist."""
     extensions: frozenset[str] = frozenset()
 
     @property

@@ -1,4 +1,4 @@
-"""What reaches what."""
+"""Finds the items of a unit that some names depend on."""
 
 from collections.abc import Iterable
 
@@ -15,6 +15,6 @@ def reachable_items(unit: TranslationUnit, names: Iterable[str]) -> list[UnitIte
             used for item in definers[name] for used in definers.keys() & item.declaration.names
         )
 
-    found = reachable(definers.keys() & names, used_by)
-    items = {item for name in found for item in definers[name]}
+    reached = reachable(definers.keys() & names, used_by)
+    items = {item for name in reached for item in definers[name]}
     return sorted(items, key=lambda item: (item.line, item.indent))

@@ -46,8 +46,8 @@ class Variable:
     @property
     def elements(self) -> int:
         """How many values of built-in types it holds."""
-        each = sum(member.elements for member in self.members) or 1
-        return each * math.prod(size or 1 for size in self.sizes)
+        per_element = sum(member.elements for member in self.members) or 1
+        return per_element * math.prod(size or 1 for size in self.sizes)
 
     def as_json(self) -> dict[str, object]:
         described: dict[str, object] = {"name": self.name, "type": self.type}
@@ -65,7 +65,7 @@ class SpecializationConstant(NamedTuple):
     name: str
     type: str
     default: str
-    """As GLSL text."""
+    """The default value, as GLSL text."""
 
 
 @dataclass(frozen=True)
@@ -77,9 +77,9 @@ class Uniform:
 
     name: str
     type: Type
-    """Of one element."""
+    """The type of one element."""
     length: int | None = None
-    """None unless it is an array."""
+    """The array's length; None unless the uniform is an array."""
     block: str | None = None
     offsets: tuple[int, ...] = ()
     """In a block, the byte offset of each number."""
@@ -110,18 +110,20 @@ class Interface:
     push_constants: tuple[Variable, ...] = ()
     specialization_constants: tuple[SpecializationConstant, ...] = ()
     workgroup_size: tuple[int | None, ...] = ()
-    """Along x, y and z, before specialisation; empty for a stage that has none."""
+    """The size along x, y and z, before specialisation; empty for a stage that has none."""
 
     def as_json(self) -> dict[str, Any]:
         """The four kinds of variable, and those of the other fields that are not empty."""
         kinds = ("uniforms", "blocks", "inputs", "outputs")
         others = {
-            "push_constants": [each.as_json() for each in self.push_constants],
-            "specialization_constants": [each._asdict() for each in self.specialization_constants],
+            "push_constants": [block.as_json() for block in self.push_constants],
+            "specialization_constants": [
+                const._asdict() for const in self.specialization_constants
+            ],
             "workgroup_size": list(self.workgroup_size),
         }
-        described = {kind: [each.as_json() for each in getattr(self, kind)] for kind in kinds}
-        return described | {name: found for name, found in others.items() if found}
+        described = {kind: [var.as_json() for var in getattr(self, kind)] for kind in kinds}
+        return described | {name: value for name, value in others.items() if value}
 
 
 def read_interface(unit: TranslationUnit, *, has_sets: bool = False) -> Interface:
@@ -132,7 +134,7 @@ def read_interface(unit: TranslationUnit, *, has_sets: bool = False) -> Interfac
         if not item.declaration.function and item.declaration.names & _OF_INTERFACE
     ]
     shader = ResolvedUnit(unit, "vulkan" * has_sets)
-    found: defaultdict[str, list[Any]] = defaultdict(list)
+    by_kind: defaultdict[str, list[Any]] = defaultdict(list)
     # By storage: what a line such as `layout(row_major) uniform;` sets for the blocks after it.
     defaults: dict[str | None, Layout] = {}
     sizes: dict[str, int | None] = {}
@@ -149,25 +151,25 @@ def read_interface(unit: TranslationUnit, *, has_sets: bool = False) -> Interfac
             sizes |= {name: layout.numbers.get(name) for name in layout.names}
         elif isinstance(node, tree.InterfaceBlock):
             if kind := _kind_of_block(node, kind):
-                found[kind].append(reader.block(node, layout))
+                by_kind[kind].append(reader.block(node, layout))
         elif kind:
-            found[kind] += [reader.declared(each, layout) for each in node.declarators]
+            by_kind[kind] += [reader.declared(decl, layout) for decl in node.declarators]
         elif "constant_id" in layout.names:
             number, text = layout.numbers.get("constant_id"), item.declaration.text
-            found["specialization_constants"] += [
+            by_kind["specialization_constants"] += [
                 SpecializationConstant(
-                    number, each.name, node.type.name, text[slice(*value.extent)]
+                    number, decl.name, node.type.name, text[slice(*value.extent)]
                 )
-                for each in node.declarators
-                if (value := each.value)
+                for decl in node.declarators
+                if (value := decl.value)
             ]
     for axis in "xyz" if unit.stage in ("comp", "mesh", "task") else ():
-        found["workgroup_size"].append(size := sizes.get(f"local_size_{axis}", 1))
+        by_kind["workgroup_size"].append(size := sizes.get(f"local_size_{axis}", 1))
         if (key := f"local_size_{axis}_id") in sizes:
             name = f"gl_WorkGroupSize.{axis}"
             constant = SpecializationConstant(sizes[key], name, "uint", str(size))
-            found["specialization_constants"].append(constant)
-    return Interface(**{kind: tuple(each) for kind, each in found.items()})
+            by_kind["specialization_constants"].append(constant)
+    return Interface(**{kind: tuple(values) for kind, values in by_kind.items()})
 
 
 def _kind_of_block(node: tree.InterfaceBlock, kind: str | None) -> str | None:
@@ -237,14 +239,14 @@ def flat_uniforms(interface: Interface) -> list[Uniform]:
         if variable.elements > MAX_ELEMENTS:
             name = variable.name or variable.type
             raise failure(Code.CANNOT_DRAW, f"{name} has more than {MAX_ELEMENTS:,} elements")
-    found = [leaf for each in interface.uniforms for leaf in _Flattener(None).leaves(each)]
+    leaves = [leaf for uniform in interface.uniforms for leaf in _Flattener(None).leaves(uniform)]
     for block in interface.blocks:
         for index in _indices(block.sizes):
             flattener = _Flattener(block.type + index)
             prefix = f"{block.name}{index}." if block.name else ""
             for member in block.members:
-                found += flattener.leaves(member, prefix, member.layout.is_row_major)
-    return found
+                leaves += flattener.leaves(member, prefix, member.layout.is_row_major)
+    return leaves
 
 
 def _indices(sizes: tuple[int | None, ...]) -> Iterator[str]:

@@ -41,7 +41,7 @@ class ResolvedItem:
     faults: Sequence[Fault[Extent]]
     """Its syntax errors."""
     damaged: Sequence[Extent]
-    """The code around those, whose tree may not be what its author meant."""
+    """The code around the syntax errors, whose tree may not be what its author meant."""
     analysis: Analysis
     visible: frozenset[tuple[Symbol, ...]]
     """The earlier globals that it names."""
@@ -54,7 +54,7 @@ class ResolvedItem:
         return itertools.chain.from_iterable(map(tree.walk, self.nodes))
 
     def free_names(self) -> set[str]:
-        """Its undeclared names, with each function of which no overload so far fits."""
+        """The item's undeclared names, and each called function of which no overload fits yet."""
         analysis, names = self.analysis, set()
         version = analysis.library.profile.version
         for node in self.walk():
@@ -98,7 +98,7 @@ class ResolvedUnit:
         self._first_unread = 0
 
     def whole(self, item: UnitItem) -> ResolvedItem:
-        """One of `items`. Of the functions that it calls, only the headers are read."""
+        """Resolves all of an item. Of the functions that it calls, only the headers are read."""
         if item not in self._whole:
             self._read_needs(item.declaration.names, self._positions[item])
             self._whole[item] = self.under(self.profiles.at(item.last_line), item)
@@ -106,28 +106,28 @@ class ResolvedUnit:
         return self._whole[item]
 
     def outward(self, item: UnitItem) -> ResolvedItem:
-        """All that later items see of one of `items`: a function may be without its statements."""
+        """Resolves what later items see of an item: a function may lack its statements."""
         if item not in self._outward:
             self._read_needs(item.declaration.outward.names, self._positions[item])
             self._read_outward(item)
         return self._outward[item]
 
     def parsed(self, items: Iterable[UnitItem]) -> dict[UnitItem, ResolvedItem]:
-        """Those of the unit's items that parse, in order, each with exactly one tree."""
+        """Resolves the given items, in order, keeping those that parse to exactly one tree."""
         ordered = sorted(self._positions.keys() & items, key=self._positions.__getitem__)
-        found = ((item, self.whole(item)) for item in ordered)
-        return {item: own for item, own in found if len(own.nodes) == 1 and not own.faults}
+        pairs = ((item, self.whole(item)) for item in ordered)
+        return {item: res for item, res in pairs if len(res.nodes) == 1 and not res.faults}
 
     def under(
         self, profile: Profile, item: UnitItem, part: Declaration | None = None
     ) -> ResolvedItem:
-        """An item, or the `part` of it, under any profile. What it needs must have been read."""
+        """Resolves an item, or a `part` of it, under a profile. Its needs must be read first."""
         declaration, position = part or item.declaration, self._positions[item]
         visible = frozenset(self._visible(declaration.names, position).values())
         return _resolve(declaration, profile, visible, self._precisions.before(position))
 
     def expression(self, text: str) -> tuple[tree.Expression, Analysis] | None:
-        """A macro-free expression that stands after all the items; None if it does not parse."""
+        """Resolves a macro-free expression as if after all items; None if it does not parse."""
         names, end = names_in(text), len(self.items)
         self._read_needs(names, end)
         return resolve_expression(text, self.profiles.first, self._visible(names, end))
@@ -139,10 +139,10 @@ class ResolvedUnit:
         return item.location(tree.focus(self._outward[item].analysis.declarations[symbol]))
 
     def _visible(self, names: frozenset[str], position: int) -> Scope:
-        found = (
+        pairs = (
             (name, self._globals[name].before(position)) for name in self._globals.keys() & names
         )
-        return {name: symbols for name, symbols in found if symbols}
+        return {name: symbols for name, symbols in pairs if symbols}
 
     def _read_needs(self, names: frozenset[str], position: int) -> None:
         """Read the items before a position that declare these names, or any that those use."""
@@ -220,9 +220,9 @@ def _resolve(
 
 def _type_names(declaration: Declaration, scope: Scope, profile: Profile) -> frozenset[str]:
     """The names in a declaration that are types."""
-    names, own = declaration.names, library(profile)
+    names, builtins = declaration.names, library(profile)
     structs = {name for name, symbols in scope.items() if symbols[0].kind == "struct"}
     if "struct" in names:
         pairs = itertools.pairwise(TOKEN.findall(declaration.text))
-        structs |= names & {name for word, name in pairs if word == "struct"} - own.keywords
-    return (names & own.types) | structs
+        structs |= names & {name for word, name in pairs if word == "struct"} - builtins.keywords
+    return (names & builtins.types) | structs

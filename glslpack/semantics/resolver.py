@@ -139,14 +139,14 @@ class Resolver:
         return type and type._replace(sizes=(*lengths, *type.sizes))
 
     def _type(self, node: tree.TypeName) -> Type | None:
-        symbol, found = None, self._look_up(node.name)
+        symbol, meanings = None, self._look_up(node.name)
         if node.members is not None:
             defined = Type(node.name, struct=self._struct(node.members))
             symbol = self._declare(Symbol(node.name, "struct", defined), node)
-        elif found:
-            self.analysis.meanings[id(node)] = found
-            symbol = found[0] if found[0].kind == "struct" else None
-        base = symbol.type if symbol else None if found else self._library.type(node.name)
+        elif meanings:
+            self.analysis.meanings[id(node)] = meanings
+            symbol = meanings[0] if meanings[0].kind == "struct" else None
+        base = symbol.type if symbol else None if meanings else self._library.type(node.name)
         type = self._sized(base, node.sizes)
         self.analysis.record(node, type, symbol)
         return type
@@ -226,25 +226,25 @@ class Resolver:
 
     def _add_overload(self, new: Symbol) -> None:
         """Add a function to the globals, in place of any with the same parameters."""
-        new.is_global, found = True, self.globals.get(new.name, ())
-        if found and found[0].kind != "function":
-            self.analysis.clashes[new], found = found[0], ()
-        same = next((old for old in found if takes_exactly(old, new.signature[1:])), None)
+        new.is_global, earlier = True, self.globals.get(new.name, ())
+        if earlier and earlier[0].kind != "function":
+            self.analysis.clashes[new], earlier = earlier[0], ()
+        same = next((old for old in earlier if takes_exactly(old, new.signature[1:])), None)
         if same:
             self.analysis.clashes[new] = same
             new.is_defined |= same.is_defined
             new.is_prototyped |= same.is_prototyped
-        others = tuple(new if old is same else old for old in found)
+        others = tuple(new if old is same else old for old in earlier)
         self.globals[new.name] = others if same else (*others, new)
 
     def _expression(self, node: tree.Expression) -> Type | None:
         return _TYPERS.get(type(node), Resolver._operation)(self, node)
 
     def _name(self, node: tree.Name) -> Type | None:
-        found = self._look_up(node.name)
-        meant = found[0] if found else self._library.variable(node.name)
+        meanings = self._look_up(node.name)
+        meant = meanings[0] if meanings else self._library.variable(node.name)
         type = meant.type if meant else None
-        self.analysis.record(node, type, meant if found else None)
+        self.analysis.record(node, type, meant if meanings else None)
         return type
 
     def _literal(self, node: tree.Literal) -> Type | None:
@@ -278,16 +278,16 @@ class Resolver:
 
     def _call(self, node: tree.Call) -> Type | None:
         name, arguments = node.name, [*map(self._expression, node.arguments)]
-        if found := self._look_up(name):
-            self.analysis.meanings[id(node)] = found
-        if found and found[0].kind == "function":
-            targets = tuple(own_targets(found, arguments, self._version))
+        if meanings := self._look_up(name):
+            self.analysis.meanings[id(node)] = meanings
+        if meanings and meanings[0].kind == "function":
+            targets = tuple(own_targets(meanings, arguments, self._version))
             type = self._result(name, arguments, targets)
         else:
-            made = found[0].type if found else self._library.type(name)
+            made = meanings[0].type if meanings else self._library.type(name)
             type, targets = (
                 self._sized(made, node.sizes) or self._result(name, arguments),
-                found[:1],
+                meanings[:1],
             )
             if made and type and type.sizes:
                 type = type._replace(sizes=(len(arguments), *type.sizes[1:]))

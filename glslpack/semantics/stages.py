@@ -1,4 +1,4 @@
-"""The stage that a shader's own code shows."""
+"""Infers a shader's stage from its own code."""
 
 import re
 from collections.abc import Set
@@ -32,7 +32,7 @@ _SIGNS = {
 
 
 def stage_of_code(names: Set[str]) -> str | None:
-    """The stage that the names in some code show, if they do."""
+    """The stage that the names in some code point to, if any."""
     return next((stage for stage, signs in _SIGNS.items() if not signs.isdisjoint(names)), None)
 
 

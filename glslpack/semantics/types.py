@@ -23,7 +23,7 @@ class Struct:
 
     members: dict[str, "Symbol"] = field(default_factory=dict)
     kind: str = "struct"
-    """Or "block", or "reference" for Vulkan's `buffer_reference`."""
+    """One of "struct", "block" and, for Vulkan's `buffer_reference`, "reference"."""
     held: frozenset["Type"] = frozenset()
     """The types of its members at any depth. Those that are structs are all named "struct"."""
 

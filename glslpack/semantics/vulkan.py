@@ -1,4 +1,4 @@
-"""What in a shader's code shows that it is for Vulkan or for OpenGL, and for which Vulkan."""
+"""Tells from a shader's code whether it is for Vulkan or OpenGL, and for which Vulkan version."""
 
 import re
 from collections.abc import Iterable
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from glslpack.syntax.unit import TranslationUnit
 
 _PRECISION = r"(?:(?:low|medium|high)p\s+)?"
-# The patterns are compiled on first use, as a WebGL build needs none of them. In this one, the
+# The patterns are compiled on first use, as a WebGL build needs none of them. In `_VULKAN`, the
 # group that matches is what the user is told.
 _VULKAN = (
     r"\blayout\s*\([^)]*?\b(set\s*=|push_constant\b|constant_id\b|local_size_[xyz]_id\b)"
@@ -49,18 +49,18 @@ class Dialect(NamedTuple):
     features: list[str]
     """What its `#extension` and `#pragma` lines name."""
     code: str
-    """Without comments and directives."""
+    """The shader's code, without comments and directives."""
 
     @property
     def vulkan_sign(self) -> str | None:
-        """Something in it that only Vulkan has."""
+        """A construct in the shader that only Vulkan has, if there is one."""
         if self.version and not fits_vulkan(self.version):
             return None
-        if found := re.search(_VULKAN, self.code):
-            return re.sub(r"\s*=", " =", next(filter(None, found.groups())))
+        if match := re.search(_VULKAN, self.code):
+            return re.sub(r"\s*=", " =", next(filter(None, match.groups())))
         # OpenGL drivers take some of Vulkan's extensions along with their bindless textures.
-        own = () if "GL_ARB_bindless_texture" in self.features else self.features
-        return next((name for name in own if re.match(_VULKAN_EXTENSION, name)), None)
+        features = () if "GL_ARB_bindless_texture" in self.features else self.features
+        return next((name for name in features if re.match(_VULKAN_EXTENSION, name)), None)
 
     @property
     def needs_opengl(self) -> bool:
@@ -70,9 +70,9 @@ class Dialect(NamedTuple):
 
 
 def dialect_of_unit(unit: "TranslationUnit") -> Dialect:
-    lines = (each for each, _ in unit.directives if each.name in ("extension", "pragma"))
-    features = [each.subject for each in lines if "disable" not in each.names]
-    return Dialect(unit.version, features, "".join(each.declaration.text for each in unit.items))
+    lines = (line for line, _ in unit.directives if line.name in ("extension", "pragma"))
+    features = [line.subject for line in lines if "disable" not in line.names]
+    return Dialect(unit.version, features, "".join(item.declaration.text for item in unit.items))
 
 
 def api_of_file(text: str) -> str | None:
@@ -80,7 +80,7 @@ def api_of_file(text: str) -> str | None:
     text = blank_comments(text)
     lines = _DIRECTIVE.findall(text)
     if any("if" in name and re.search(r"\bVULKAN\b", rest) for name, rest in lines):
-        return None  # It has a branch for each.
+        return None  # The file has a branch for each API.
     versions = (parse_version(rest.strip()) for name, rest in lines if name == "version")
     features = [rest.partition(":")[0].strip() for name, rest in lines if name == "extension"]
     dialect = Dialect(next(versions, None), features, _DIRECTIVE.sub("", text))
@@ -89,6 +89,6 @@ def api_of_file(text: str) -> str | None:
 
 def lowest_vulkan(dialects: Iterable[Dialect]) -> str:
     """The lowest target that fits all of these shaders, such as "vulkan1.2"."""
-    features = [name for each in dialects for name in each.features]
+    features = [name for dialect in dialects for name in dialect.features]
     needed = (n for n, kind in _MINOR_VERSIONS.items() for name in features if re.match(kind, name))
     return f"vulkan1.{max(needed, default=0)}"

@@ -1,4 +1,4 @@
-"""Finds which brace lacks its partner. Counting shows that one does; indentation says which."""
+"""Finds the brace that lacks a partner: counting detects one, and indentation locates it."""
 
 import re
 from typing import NamedTuple
@@ -17,13 +17,13 @@ class Unmatched(NamedTuple):
     closed_at: int | None
     """For a `{`, where its `}` belongs."""
     declaration: Extent
-    """The top-level declaration that it is in."""
+    """The range of the top-level declaration that holds the brace."""
 
 
 def unmatched_braces(text: str) -> list[Unmatched]:
     """The braces to drop or to close, so that the rest of comment-free text is balanced."""
     surplus = text.count("{") - text.count("}")
-    found: list[Unmatched] = []
+    unmatched: list[Unmatched] = []
     faults: list[tuple[int, int | None]] = []
     opened: list[tuple[int, int]] = []
     begin = indent = parentheses = line_start = 0
@@ -32,7 +32,7 @@ def unmatched_braces(text: str) -> list[Unmatched]:
 
     def close_declaration(end: int) -> None:
         nonlocal begin
-        found.extend(Unmatched(*fault, (begin, end)) for fault in faults)
+        unmatched.extend(Unmatched(*fault, (begin, end)) for fault in faults)
         faults.clear()
         begin = end
 
@@ -68,4 +68,4 @@ def unmatched_braces(text: str) -> list[Unmatched]:
                 close_declaration(at + 1)
     faults += [(at, len(text.rstrip())) for at, _ in opened[::-1]]
     close_declaration(len(text))
-    return found
+    return unmatched

@@ -8,7 +8,7 @@ from glslpack.syntax.operators import ASSIGNMENT, POSTFIX, PRECEDENCE
 from glslpack.syntax.origins import Extent
 from glslpack.syntax.parser import MAX_NESTING, NestingError
 
-# Lark hands each rule the list of its tokens and finished children.
+# Lark hands each grammar rule's method the list of its tokens and finished children.
 Parts = list[Any]
 _Node = TypeVar("_Node", bound=tree.Node)
 _VOID = tree.Name("void")
@@ -60,7 +60,7 @@ def _as_type(written: Any) -> tree.TypeName:
 
 
 def _call_of(callee: Any) -> tree.Call:
-    """A call without arguments so far."""
+    """Makes a call of `callee` that has no arguments yet."""
     if isinstance(callee, tree.Index):
         type = _as_type(callee)
         return tree.Call(type.name, [], type.sizes, offset=type.offset)
@@ -68,8 +68,8 @@ def _call_of(callee: Any) -> tree.Call:
 
 
 def _open_level(node: tree.Expression) -> int:
-    """The precedence of an infix operation whose last operand may go on; else the highest."""
-    if node.offset != node.extent[0]:  # It is in parentheses, or is a member.
+    """The precedence of an infix operation whose last operand can still grow; else `POSTFIX`."""
+    if node.offset != node.extent[0]:  # The node is in parentheses, or is a member.
         return POSTFIX
     if type(node) is tree.Binary:
         return PRECEDENCE[node.operator]
@@ -88,7 +88,7 @@ class TreeBuilder:
         qualifiers, result, name = parts[:3]
         parameters = _nodes(parts[3:])
         if len(parameters) == 1 and parameters[0].type.name == "void":
-            parameters = [each for each in parameters if each.declarators]
+            parameters = [parameter for parameter in parameters if parameter.declarators]
         return _placed(
             tree.Function(_words(qualifiers), result, str(name), parameters), parts, name
         )
@@ -208,7 +208,7 @@ class TreeBuilder:
         return inner
 
     def open_call(self, parts: Parts) -> tree.Call:
-        """Adds an argument to a call, which starts with its first."""
+        """Adds an argument to a call. The first argument also creates the call."""
         call = parts[0] if type(parts[0]) is tree.Call else _call_of(parts[0])
         call.arguments.append(parts[-1])
         return call

@@ -17,12 +17,12 @@ _ONLY_IN_CODE = word_set("? , ^^ ( [ . = ++ --")
 
 
 class ConditionValue(NamedTuple):
-    """What an expression, or a part of one, comes to."""
+    """The result of evaluating an expression, or a part of one."""
 
     value: int | None
     """None if it is not known, or the expression is malformed."""
     fault: Fault[str] | None = None
-    """What WebGL finds wrong with it, at one of its words."""
+    """What WebGL finds wrong with the expression, placed at one of its words."""
     start: int = 0
     end: int = 0
 
@@ -30,7 +30,7 @@ class ConditionValue(NamedTuple):
 def evaluate(
     expanded: str, value_of: Callable[[str], int | None], *, wraps: bool = False
 ) -> ConditionValue:
-    """The value of a macro-expanded expression. `value_of` gives that of a name that is left.
+    """The value of a macro-expanded expression. `value_of` gives the value of a remaining name.
 
     Drivers work in 32 or 64 bits, and differ on signs. What depends on that is unknown too,
     unless `wraps` asks for the 32-bit arithmetic of browsers.
@@ -126,7 +126,7 @@ def _beyond_preprocessor(text: str) -> Fault[str]:
 def _operation_fault(
     symbol: str, left: ConditionValue, right: ConditionValue, text: str
 ) -> Fault[str] | None:
-    """The first fault of an operation. What `&&` and `||` skip has none."""
+    """The first fault of an operation. An operand that `&&` or `||` skips has none."""
     if left.fault or symbol == ("||" if left.value else "&&"):
         return left.fault
     if right.fault or right.value is None:

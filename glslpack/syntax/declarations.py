@@ -29,9 +29,9 @@ class Declaration:
     function: str | None = field(init=False)
     """The name of the function that this defines or declares."""
     globals: tuple[NameToken, ...] = field(init=False)
-    """Where it declares each global name."""
+    """The token of each global name that the declaration declares."""
     defines: tuple[str, ...] = field(init=False)
-    """Those names."""
+    """The names of `globals`."""
 
     sets_precision: bool = field(init=False)
     """Whether it is a top-level `precision` statement."""
@@ -51,7 +51,7 @@ class Declaration:
 
     @property
     def outward(self) -> "Declaration":
-        """All that its users depend on: a function is without the statements of its body."""
+        """The declaration as its users see it: a function loses the statements of its body."""
         if self._outward is None:
             is_sound = self.function and self.text.count("{") == self.text.count("}") > 0
             self._outward = shared_declaration(self.header + "{}") if is_sound else self
@@ -68,11 +68,11 @@ class Declaration:
 
     def _variables_and_types(self) -> tuple[NameToken, ...]:
         declared = declarations_in(self.text)
-        found = tuple(token for token in declared if token.scope == "global")
-        if not found or found[0].declares != "block" or "buffer_reference" in self.names:
-            return found
+        tokens = tuple(token for token in declared if token.scope == "global")
+        if not tokens or tokens[0].declares != "block" or "buffer_reference" in self.names:
+            return tokens
         # The members of a block without an instance name are globals.
-        return found[1:] or tuple(token for token in declared if token.scope == "member")
+        return tokens[1:] or tuple(token for token in declared if token.scope == "member")
 
 
 # Entries have many short declarations in common, such as `uniform float u_time;`.
@@ -123,11 +123,11 @@ def scan_declaration(text: str, position: int, nesting: Nesting) -> tuple[int | 
 @memo(maxsize=512)
 def split_declarations(text: str) -> tuple[Declaration, ...]:
     """Split comment-free text into declarations. They join back to it, less trailing space."""
-    found = []
+    declarations = []
     start = 0
     while end := scan_declaration(text, start, TOP_LEVEL)[0]:
-        found.append(shared_declaration(text[start:end]))
+        declarations.append(shared_declaration(text[start:end]))
         start = end
     if text[start:].strip():
-        found.append(Declaration(text[start:], is_complete=False))
-    return tuple(found)
+        declarations.append(Declaration(text[start:], is_complete=False))
+    return tuple(declarations)

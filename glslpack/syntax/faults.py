@@ -1,6 +1,6 @@
 """A fault: what the preprocessor, the parser, a check or glslang finds wrong with a shader.
 
-It knows places in the shader's code, but no files. `validate/` makes a `Diagnostic` of it.
+A fault has places in the shader's code, but no files. `validate/` turns it into a `Diagnostic`.
 """
 
 from collections.abc import Callable
@@ -44,7 +44,7 @@ class Edit(NamedTuple):
 class Fault(NamedTuple, Generic[_Place]):
     """An error or a warning.
 
-    Its places start in the terms of whoever found it, such as a node, and end as `Location`s.
+    Its places start in whatever form the finder has, such as a node, and end as `Location`s.
     """
 
     at: _Place
@@ -54,7 +54,7 @@ class Fault(NamedTuple, Generic[_Place]):
     symbol: str | None = None
     notes: tuple[str, ...] = ()
     edit: Edit | None = None
-    """Its extent is in the same text as `at`."""
+    """A fix, whose extent is in the same text as `at`."""
     related: tuple[tuple[str, _Place], ...] = ()
     """Other places, each after a label such as "first defined"."""
     candidates: tuple[tuple[str, _Place], ...] = ()
@@ -66,7 +66,7 @@ class Fault(NamedTuple, Generic[_Place]):
         return self.severity == "error"
 
     def placed(self, locate: Callable[[_Place], _NewPlace]) -> "Fault[_NewPlace]":
-        """The fault with each of its places put in other terms."""
+        """A copy of the fault with each of its places converted by `locate`."""
         fields: dict[str, Any] = self._asdict() | {
             "at": locate(self.at),
             "related": tuple((label, locate(place)) for label, place in self.related),

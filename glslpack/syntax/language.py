@@ -12,7 +12,7 @@ STAGE_BY_SUFFIX = {
     ".rgen": "rgen", ".rchit": "rchit", ".rahit": "rahit", ".rmiss": "rmiss", ".rint": "rint",
     ".rcall": "rcall",
 }  # fmt: skip
-# Other languages have some of these too, such as C#. Such a file counts only with an entry point.
+# Suffixes that count only if the file has an entry point: other languages, such as C#, use some.
 STAGE_BY_RARE_SUFFIX = {
     ".vertex": "vert", ".glslv": "vert", ".vshader": "vert", ".vertexshader": "vert",
     ".fragment": "frag", ".glslf": "frag", ".fshader": "frag", ".fragmentshader": "frag",
@@ -22,9 +22,9 @@ STAGE_BY_RARE_SUFFIX = {
 SHADER_SUFFIXES = (*STAGE_BY_SUFFIX, *STAGE_BY_RARE_SUFFIX, ".glsl")
 
 DRAWING_STAGES = ("vert", "tesc", "tese", "geom", "frag")
-"""In the order in which a vertex passes through them."""
+"""The stages of a drawing pipeline, in the order in which a vertex passes through them."""
 MESH_STAGES = ("mesh", "frag")
-"""The same where a mesh shader makes the vertices."""
+"""The stages of a pipeline in which a mesh shader makes the vertices, in order."""
 RAY_STAGES = ("rgen", "rchit", "rahit", "rmiss", "rint", "rcall")
 BETWEEN_STAGES = frozenset(DRAWING_STAGES[1:-1])
 STAGE_NAMES = {

@@ -11,7 +11,7 @@ from glslpack.syntax.qualifiers import QUALIFIERS, VERSIONED_QUALIFIERS, is_qual
 from glslpack.syntax.tokens import SPACED_TOKEN, closing_bracket, join_tokens, names_in
 
 INVALID = "INVALID"
-"""The type of a malformed number or a foreign character. The grammar takes none."""
+"""The type of a malformed number or a foreign character. The grammar accepts no such token."""
 
 _NUMBER = re.compile(
     r"0[xX][\da-fA-F]+[uU]?|(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?(lf|LF|[fFuU])?", re.ASCII
@@ -33,7 +33,7 @@ _TYPES = {
 
 
 class _Token(Token):
-    """A token with only a type and an offset. Lark's constructor takes as long as all of lexing."""
+    """A token with only a type and an offset, since Lark's constructor doubles the lexing time."""
 
     __slots__ = ()
     line = column = end_line = end_column = end_pos = None
@@ -73,7 +73,7 @@ class Lexer:
 
 
 def end_of(token: Token) -> int:
-    """The offset after a token. Only one that is not as long as its text states that itself."""
+    """The offset after a token. `end_pos` is set only where the width is not that of the text."""
     return token.end_pos if token.end_pos is not None else (token.start_pos or 0) + len(token)
 
 
@@ -84,7 +84,7 @@ def _has_labels(tokens: list[Token]) -> bool:
 
 
 def _in_context(tokens: list[Token], names: Set[str]) -> list[Token]:
-    """The tokens with each `layout(...)` as one qualifier, and names where no keyword can be."""
+    """Merges each `layout(...)` into one qualifier, and retypes keywords that stand as names."""
     for index in reversed(range(len(tokens))):
         token, end = tokens[index], index + 1
         if token.type != "QUALIFIER" and token != "case":

@@ -17,7 +17,7 @@ BUILTIN_MACROS = word_set("__LINE__ __FILE__ __VERSION__")
 FOREIGN_MACROS = word_set("""
     __cplusplus __STDC__ __STDC_VERSION__ __STDC_HOSTED__ __OBJC__ __GNUC__ __clang__ _MSC_VER
     __CUDACC__ __CUDA_ARCH__ __OPENCL_VERSION__ __METAL_VERSION__ __HLSL_VERSION""")
-"""By these, a header that is shared with another language tells that it is not read as GLSL."""
+"""The macros that a header shared with another language tests, to see that it is not in GLSL."""
 
 _DEFINITION = re.compile(r"([A-Za-z_]\w*)(?:\(([^)]*)\))?(.*)", re.DOTALL | re.ASCII)
 _OPENING = re.compile(r"\s*\(")
@@ -52,7 +52,7 @@ class Macro:
     text: str = field(default="", compare=False)
     """Its body as it is written."""
     is_well_formed: bool = field(default=True, compare=False)
-    """False if its parameters are not different names between commas."""
+    """False unless the parameters are distinct names separated by commas."""
 
 
 @memo(maxsize=8192)
@@ -91,7 +91,7 @@ class Expansion:
 
     @functools.cached_property
     def origins(self) -> OffsetMap:
-        """From `text` to `original`. An argument maps to itself, and a macro's body to its call."""
+        """Maps `text` to `original`: an argument to itself, and a macro's body to its call."""
         segments, position, length = [], 0, 0
         for (start, end), tokens in [*self.runs, ((len(self.original),) * 2, [])]:
             segments.append(
@@ -115,14 +115,14 @@ class Expander:
         self._first_line: int | None = None
         self._newlines = 0
         self.pasting: set[str] = set()
-        """The macros whose `##` it has carried out."""
+        """The macros whose `##` has been carried out so far."""
 
     def expand(self, text: str, line: int | None = None) -> str:
         """Expand comment-free text, line for line. `__LINE__` is replaced if `line` is given."""
         return self.expansion(text, line).text
 
     def expansion(self, text: str, line: int | None = None) -> Expansion:
-        """As `expand`, with the way back to `text`. Raises MacroError."""
+        """Expands as `expand` does, and keeps the map back to `text`. Raises MacroError."""
         self._first_line = line
         present = {name for name in names_in(text) if name in self._macros or name == "__LINE__"}
         try:
@@ -210,7 +210,7 @@ class Expander:
             else:
                 if token not in expanded:
                     inner = self._rescan(raw[token], depth + 1)
-                    unions = {marks: marks | hidden for marks in {each[1] for each in inner}}
+                    unions = {marks: marks | hidden for marks in {entry[1] for entry in inner}}
                     expanded[token] = [(text, unions[marks], at) for text, marks, at in inner]
                 part = expanded[token]
             if pasted and result:

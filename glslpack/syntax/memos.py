@@ -1,4 +1,4 @@
-"""Memos whose keys are the user's code. Each edit adds to them, so an editor empties them."""
+"""Caches keyed by the user's code. They grow with every edit, so the editor empties them."""
 
 import functools
 from collections.abc import Callable

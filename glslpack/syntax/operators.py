@@ -17,7 +17,7 @@ COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">="})
 LOGICAL = frozenset({"&&", "||", "^^"})
 INTEGER_OPERATORS = frozenset("% << >> & | ^ ~".split())
 FOR_FLOATS = {"%": "mod", "^": "pow"}
-"""The function that someone who writes the operator between floats is likely to mean."""
+"""For an operator wrongly used between floats, the function that was probably meant."""
 
 PREFIXES: dict[str, Callable[[Any], Any]] = {
     "+": operator.pos, "-": operator.neg, "!": operator.not_, "~": operator.invert,

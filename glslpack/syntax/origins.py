@@ -28,16 +28,16 @@ class OffsetMap(NamedTuple):
     parent: "OffsetMap | None" = None
 
     def origin(self, start: int, end: int) -> Extent:
-        """The smallest range of the original text that covers all that this range came from."""
-        first = max(bisect.bisect_right(self.segments, start, key=lambda each: each.start) - 1, 0)
-        last = bisect.bisect_left(self.segments, end, first + 1, key=lambda each: each.start)
+        """The smallest range of the original text that covers the sources of a derived range."""
+        first = max(bisect.bisect_right(self.segments, start, key=lambda part: part.start) - 1, 0)
+        last = bisect.bisect_left(self.segments, end, first + 1, key=lambda part: part.start)
         ends: list[int] = []
-        for each in self.segments[first:last]:
-            shift = each.origin[0] - each.start
-            copied = max(start, each.start) + shift, min(end, each.end) + shift
-            ends += copied if each.is_copy else each.origin
-        found = (min(ends), max(ends)) if ends else (start, end)
-        return self.parent.origin(*found) if self.parent else found
+        for segment in self.segments[first:last]:
+            shift = segment.origin[0] - segment.start
+            copied = max(start, segment.start) + shift, min(end, segment.end) + shift
+            ends += copied if segment.is_copy else segment.origin
+        extent = (min(ends), max(ends)) if ends else (start, end)
+        return self.parent.origin(*extent) if self.parent else extent
 
 
 def edit(text: str, edits: Iterable[tuple[int, int, str]]) -> tuple[str, list[Segment]]:

@@ -58,7 +58,7 @@ class CodeLines(_Lines):
 
     @cached_property
     def plain(self) -> str:
-        """What the preprocessor sees, line for line."""
+        """The text as the preprocessor sees it, line for line."""
         return join_continued_lines(self.masked)
 
     @cached_property
@@ -129,7 +129,7 @@ def outline(text: str, line: int = 1) -> tuple[OutlinePiece, ...]:
 
 
 def _mark_guards(pieces: list[OutlinePiece]) -> tuple[OutlinePiece, ...]:
-    """Tell `#ifndef X / #define X / ... / #endif` from a default that a host may replace."""
+    """Marks the include guards, telling them from `#ifndef` defaults that a host may replace."""
     solid = [(i, p) for i, p in enumerate(pieces) if not (isinstance(p, CodeLines) and p.is_blank)]
     has_code = any(isinstance(piece, CodeLines) for _, piece in solid)
     opened: list[int | None] = []
@@ -148,15 +148,15 @@ def _mark_guards(pieces: list[OutlinePiece]) -> tuple[OutlinePiece, ...]:
             assert isinstance(opener, Directive)
             if _is_guard(opener, define):
                 assert isinstance(define, Directive)
-                block = (each for _, each in solid[start + 1 : position])
+                block = (member for _, member in solid[start + 1 : position])
                 if not (has_code and _only_sets_macros(block, define)):
                     pieces[index] = replace(opener, guard=define.subject)
     return tuple(pieces)
 
 
 def _only_sets_macros(block: Iterable[OutlinePiece], define: Directive) -> bool:
-    """In a file that has code elsewhere, such a block is a switch for the host, and no guard."""
-    only_sets = all(getattr(each, "name", "") in ("define", "undef") for each in block)
+    """Whether a block only sets macros: in a file with other code, a host's switch and no guard."""
+    only_sets = all(getattr(piece, "name", "") in ("define", "undef") for piece in block)
     return only_sets and not _GUARD_NAME.search(define.subject)
 
 

@@ -71,7 +71,7 @@ def parse(text: str) -> list[tree.Node]:
 
 
 def try_parse(text: str) -> list[tree.Node] | None:
-    """As `parse`, but None for text that does not parse."""
+    """The top-level declarations in a text; None if it does not parse."""
     try:
         return parse(text)
     except ParseError:
@@ -79,7 +79,7 @@ def try_parse(text: str) -> list[tree.Node] | None:
 
 
 def parse_tokens(tokens: Sequence["Token"]) -> list[tree.Node]:
-    """As `parse`, for the lexer's tokens."""
+    """The top-level declarations in the lexer's tokens. Raises ParseError."""
     nodes: list[tree.Node] = _parse(tokens, "unit")
     return nodes
 
@@ -92,7 +92,7 @@ def parse_expression(text: str) -> tree.Expression:
 
 @memo(maxsize=4096)
 def parse_leniently(text: str, types: frozenset[str] = frozenset()) -> Parsed:
-    """As `parse`, with a tree even of broken code. The trees are shared: never change them.
+    """Parses a text into trees, even if it is broken. The trees are shared: never change them.
 
     The grammar alone cannot tell `vec2;`, which declares nothing, from `x;`. Given the `types` in
     the text, such a declaration gets a declarator with an empty name.
@@ -124,11 +124,11 @@ def _has_bare_type(tokens: list["Token"], types: Set[str]) -> bool:
 
 def load_grammar(builder: object = None) -> "Lark":
     """The Lark parser of glsl.lark. `builder` has a method for each rule, which makes its value."""
-    # Importing Lark takes longer than many a whole build, which needs no tree.
+    # Imported late: loading Lark takes longer than many a whole build that needs no tree.
     from lark import Lark
     from platformdirs import user_cache_dir
 
-    # Lark's own place for its tables is the shared temporary folder, where anyone can put a pickle.
+    # Lark would cache its tables in the shared temporary folder, where anyone can put a pickle.
     folder = user_cache_dir("glslpack", appauthor=False)
     with contextlib.suppress(OSError):
         os.makedirs(folder, exist_ok=True)

@@ -10,20 +10,20 @@ Path = Sequence[tree.Node]
 
 def find_paths(root: tree.Node, is_wanted: Callable[[tree.Node], bool]) -> list[Path]:
     """The path to each wanted node, in source order."""
-    found: list[Path] = []
+    paths: list[Path] = []
     trail: list[tree.Node] = []
 
     def visit(node: tree.Node) -> None:
         trail.append(node)
         if is_wanted(node):
-            found.append(trail.copy())
+            paths.append(trail.copy())
         if node.CHILDREN:
             for child in tree.children(node):
                 visit(child)
         trail.pop()
 
     visit(root)
-    return found
+    return paths
 
 
 def steps_up(path: Path) -> Iterator[tuple[tree.Node, tree.Node]]:

@@ -1,7 +1,7 @@
 """Phrases: constructs that no single word shows, since `+`, `,` and `for` are in most functions.
 
 Each test reads a declaration's text without parsing it. It may see a phrase that is not there, but
-never misses one. A check names them as it names words, between `<` and `>`.
+never misses one. A trigger lists a phrase among its words, between `<` and `>`.
 """
 
 import itertools
@@ -16,7 +16,7 @@ _DEEP = 248
 """A little under the 256 levels, and the 255 parameters, that browsers allow."""
 
 _NUMBER = r"[-\s]*[\d.]+\s*"
-# The condition starts with the variable that the step changes, so it is not constant.
+# A loop whose condition starts with the variable that its step changes, and so is not constant.
 _COUNTED_LOOP = re.compile(
     r"for\s*\([^;]*;\s*(\w+)\b[^;]*;\s*(?:\1\s*(?:\+\+|--|[-+*/]=)|(?:\+\+|--)\1\b)"
 )
@@ -68,7 +68,7 @@ def _has_reused_index(declaration: Declaration) -> bool:
 
 
 def _has_self_call(function: Declaration) -> bool:
-    """Whether its own name is followed, a second time, by as many arguments as it takes."""
+    """Whether a function's name appears twice with the same number of arguments after it."""
     name, text = function.function, function.text
     if not name or text.count(name) < 2:
         return False
@@ -124,7 +124,7 @@ def _has_wide_integer(declaration: Declaration) -> object:
 
 
 def _is_deep(declaration: Declaration) -> bool:
-    """Each level takes an operator or a bracket in one statement, or a block around it."""
+    """Whether a declaration may nest too deeply. A level takes an operator, bracket or block."""
     text = declaration.text
     if len(text) < 2 * _DEEP:
         return False
@@ -141,11 +141,11 @@ def _has_unusual_qualifiers(declaration: Declaration) -> object:
 
 
 PHRASES: Mapping[str, Callable[[Declaration], object]] = {
-    "<function>": lambda own: own.function,
-    "<variable>": lambda own: not own.function,
-    "<block>": lambda own: own.has_body and not (own.function or "struct" in own.names),
-    # As a caller sees it, without statements.
-    "<void-function>": lambda own: "void" in own.names and own.text.endswith(("{}", ";")),
+    "<function>": lambda decl: decl.function,
+    "<variable>": lambda decl: not decl.function,
+    "<block>": lambda decl: decl.has_body and not (decl.function or "struct" in decl.names),
+    # A void function as its callers see it, without statements.
+    "<void-function>": lambda decl: "void" in decl.names and decl.text.endswith(("{}", ";")),
     "<self-call>": _has_self_call,
     "<hidden-parameter>": _has_hidden_parameter,
     "<unusual-qualifiers>": _has_unusual_qualifiers,
@@ -156,7 +156,7 @@ PHRASES: Mapping[str, Callable[[Declaration], object]] = {
     "<unary-plus>": _has_unary_plus,
     "<deep>": _is_deep,
     "<computed-index>": _pattern(r"\[(?![\d\s]*\])"),
-    # Brackets after a declared name, or before one. The large are those with more than 3 digits.
+    # Brackets after a declared name, or before one. A large array's size has more than 3 digits.
     "<array>": _pattern(r"(?:\b(?!return\b|else\b)\w++\s++|[,}]\s*+)\w++\s*+\[|\]\s*[A-Za-z_]"),
     "<large-array>": _pattern(
         r"(?:\b(?!return\b|else\b)\w++\s++|[,}]\s*+)\w++\s*+\[(?!\s*\d{1,3}\s*\])|\]\s*[A-Za-z_]"
@@ -165,7 +165,7 @@ PHRASES: Mapping[str, Callable[[Declaration], object]] = {
     "<bare-name>": _pattern(
         r"(?:[;{})]|else|for)[\s(]*+(?!break|continue|return|discard)\w+[\s)]*;"
     ),
-    # It starts at the letter, since digits are far more common.
+    # The pattern starts at the letter, since digits are far more common.
     "<number-suffix>": _pattern(r"[fFlLhHsS](?:(?<=[\d.].)|(?<=[\d.][uU].))[fFlLhHsS]*\b"),
     "<wide-integer>": _has_wide_integer,
 }

@@ -67,15 +67,15 @@ class PreprocessedPiece(NamedTuple):
 
     piece: OutlinePiece
     line: int
-    """Its first line, counting all the pieces so far."""
+    """The piece's first line, counting the lines of all the pieces before it."""
     is_live: bool
     """False within a branch that is certainly skipped."""
     residue: OutlinePiece | None
-    """What is left of it once the decided conditionals are gone."""
+    """What is left of the piece once the decided conditionals are gone."""
     fault: Fault[str] | None = None
     """What WebGL finds wrong with a conditional or a `#line`, at a word of its argument."""
     verdict: bool | None = None
-    """For a directive that starts a branch, whether that is taken; None if that is open."""
+    """For a directive that starts a branch, whether the branch is taken; None if that is open."""
 
 
 class Preprocessor:
@@ -100,7 +100,7 @@ class Preprocessor:
         self.live = True
         """False inside a branch that is certainly skipped."""
         self.open_names: set[str] = set()
-        """The names whose outside definition has mattered so far."""
+        """The names for which a definition by the host or the driver has mattered so far."""
 
     def state_version(self, version: Version) -> None:
         self.predefine("__VERSION__", str(version.number))
@@ -130,7 +130,7 @@ class Preprocessor:
         return line + self._line_shift
 
     def run(self, pieces: Iterable[OutlinePiece]) -> Iterator[PreprocessedPiece]:
-        """Take each piece in turn. While a step is handled, the state is that just after it."""
+        """Steps through the pieces lazily, so a caller sees the state just after each piece."""
         return map(self.step, pieces)
 
     def step(self, piece: OutlinePiece) -> PreprocessedPiece:
@@ -176,7 +176,7 @@ class Preprocessor:
         return directive(f"#if {piece.argument}\n", piece.line) if earlier else piece
 
     def feed(self, directive: Directive, line: int = 0) -> None:
-        """Take the next directive. Malformed ones are the validator's to report."""
+        """Take the next directive. Reporting a malformed one is left to the validator."""
         name = directive.name
         if name in OPENERS:
             self.conditionals.append(Conditional(self.live))
@@ -244,7 +244,7 @@ class Preprocessor:
                 self._leave_branch()
             self._open_conditionals.pop()
             for name, before in conditional.before.items():
-                self._set(name, _merge({each.get(name, before) for each in conditional.outcomes}))
+                self._set(name, _merge({after.get(name, before) for after in conditional.outcomes}))
         self.live = self.conditionals.pop().outer_live
 
     def _decide(self, directive: Directive, line: int) -> bool | None:
@@ -318,7 +318,7 @@ def one_name_fault(directive: Directive) -> Fault[str] | None:
 
 
 def sole_test(directive: Directive) -> tuple[str | None, bool]:
-    """If a directive only asks whether one name is defined: that name, and the answer it wants."""
+    """The name that a directive tests, if that is all it does, and whether it must be defined."""
     if directive.name in ("ifdef", "ifndef"):
         return directive.subject, directive.name == "ifdef"
     match = _SOLE_TEST.fullmatch(directive.argument)

@@ -67,14 +67,14 @@ class _Printer:
             return add(node.name)
         if isinstance(node, tree.Literal):
             return add(node.text)
-        own = precedence(node)
-        if own < level:
+        node_level = precedence(node)
+        if node_level < level:
             return self.put("(", node, ")")
         match node:
             case tree.Binary():
-                self.expression(node.left, own)
+                self.expression(node.left, node_level)
                 add(node.operator)
-                self.expression(node.right, own + 1)
+                self.expression(node.right, node_level + 1)
             case tree.Call():
                 add(node.name)
                 self.sizes(node.sizes)
@@ -202,7 +202,7 @@ class _Printer:
 
 
 class _OffsetPrinter(_Printer):
-    """A printer that also notes each token's node. It is apart so that plain printing is fast."""
+    """A printer that also notes each token's offset. A subclass, so plain printing stays fast."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -212,7 +212,7 @@ class _OffsetPrinter(_Printer):
     @contextmanager
     def _within(self, node: tree.Node) -> Iterator[None]:
         outer = self._offset
-        self._switch_to(next((each.offset for each in tree.walk(node) if each.offset), outer))
+        self._switch_to(next((inner.offset for inner in tree.walk(node) if inner.offset), outer))
         yield
         self._switch_to(outer)
 

@@ -42,7 +42,7 @@ _ROWS = [
 QUALIFIERS = {word: kind for word, kind, _ in _ROWS}
 """Each qualifier with its kind. The kinds up to "precision" are in the order that ES 3.00 wants."""
 CONDITIONS = {word: condition for word, _, condition in _ROWS}
-"""Each qualifier with where it exists."""
+"""For each qualifier, the condition under which it exists."""
 
 
 def of_kind(*kinds: str) -> tuple[str, ...]:
@@ -52,12 +52,12 @@ def of_kind(*kinds: str) -> tuple[str, ...]:
 
 PRECISIONS = of_kind("precision")
 INTERFACE_STORAGE = frozenset(of_kind("storage")) - {"const", "inout", "shared"}
-"""Those of the globals through which a shader meets its host and the stages beside it."""
+"""The qualifiers of the globals that a shader shares with its host and neighbouring stages."""
 
 VERSIONED_QUALIFIERS = frozenset(QUALIFIERS).difference(
     PRECISIONS, ("const", "uniform", "in", "out", "inout", "attribute", "varying", "invariant")
 )
-"""Those that are plain names in some versions."""
+"""The qualifiers that are plain names in some versions."""
 
 
 def is_qualifier(word: str, following: str) -> bool:

@@ -1,4 +1,4 @@
-"""Tells whether the grammar takes some tokens, without a tree, so that a repair can be undone."""
+"""Tests whether the grammar accepts tokens. It builds no tree, so a repair can be undone."""
 
 import functools
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from glslpack.syntax.parser import load_grammar
 
 
 class Recogniser:
-    """The tokens that have been taken so far. It can go back to any of them."""
+    """Feeds tokens to the grammar one by one, and can go back to any earlier token."""
 
     def __init__(self) -> None:
         self.taken: list[Token] = []
@@ -23,7 +23,7 @@ class Recogniser:
         """Take one more token, if the grammar allows it here."""
         count = len(self.taken)
         if count >= self._next_checkpoint:
-            # A copy costs as much as the code is deep, so they grow rarer in long code.
+            # A copy's cost grows with the code's depth, so checkpoints get rarer in long code.
             self._checkpoints[count], self._next_checkpoint = (
                 _copy(self._parser),
                 count * 51 // 50 + 32,

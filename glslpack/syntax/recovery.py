@@ -47,7 +47,7 @@ def recover(text: str, types: Set[str]) -> Parsed:
 
 
 def _made(text: str, offset: int) -> list[Token]:
-    """Tokens that the source lacks, with no width."""
+    """Makes zero-width tokens for text that the source lacks."""
     return [Token(token.type, str(token), offset, end_pos=offset) for token in lexer().tokens(text)]
 
 
@@ -179,7 +179,7 @@ class _ErrorRecovery:
         return None
 
     def _rename(self, index: int) -> int | None:
-        """Take a qualifier for a name: here, and wherever else no word follows it."""
+        """Treats a keyword as a name here and, if a qualifier, wherever no word follows it."""
         tokens, word = self._tokens, self._tokens[index]
         if word not in KEYWORDS or word == tokens[index - 1]:
             return None
@@ -238,10 +238,10 @@ class _ErrorRecovery:
         while first and self._kept[first - 1] not in _BOUNDARIES:
             first -= 1
         retreats = [*range(len(self._kept), first, -1)[:_LONGEST_RETREAT], first]
-        fillers = [_made(each, _extent(self._tokens[index])[0]) for each in _FILLERS]
+        fillers = [_made(text, _extent(self._tokens[index])[0]) for text in _FILLERS]
         for resumed in self._landmarks(index):
             for kept in retreats:
-                if any(self._resume(kept, each, resumed, resumed + 1) for each in fillers):
+                if any(self._resume(kept, filler, resumed, resumed + 1) for filler in fillers):
                     return resumed
         return self._drop_rest(index)
 

@@ -21,7 +21,7 @@ class NameToken(NamedTuple):
     start: int
     name: str
     scope: str
-    """One of "global", "local", "member" and "condition". What nothing declares is global."""
+    """One of "global", "local", "member" and "condition". An undeclared name is global."""
     declares: str = ""
     """At a declaration: "variable", "function", "struct", "block" or "macro"."""
     specifiers: Extent = (0, 0)
@@ -80,7 +80,7 @@ class _Level:
     """A bracket that is open, or the top level."""
 
     kind: str
-    """A bracket, "members", "parameters" or "for". The last two become "header" for their body."""
+    """A bracket, "members", "parameters" or "for". The last two turn into "header" at their `)`."""
     names: frozenset[str] = frozenset()
     pending: str | None = None
     """The name being declared, in scope after its initialiser; "" if another may follow."""

@@ -14,7 +14,7 @@ _OPERATOR = r"<<=|>>=|\+\+|--|<<|>>|&&|\|\||\^\^|##|[-+*/%&|^<>=!]="
 _TOKEN = rf"[A-Za-z_]\w*|{_NUMBER}|{_OPERATOR}|\S"
 TOKEN = re.compile(_TOKEN, re.ASCII)
 SPACED_TOKEN = re.compile(rf"\s*+({_TOKEN})", re.ASCII)
-"""A token with the space before it, which is quicker than a search for each."""
+"""A token with the space before it. Matching both is quicker than searching for each token."""
 TOKEN_OR_SPACE = re.compile(rf"\s+|{_TOKEN}", re.ASCII)
 
 _SUFFIXED = re.compile(
@@ -84,7 +84,7 @@ def integer_value(token: str) -> int | None:
 
 
 def number_suffix(token: str) -> str:
-    """The letters with which some dialect ends this number, such as "f" or "ul"; "u" is none."""
+    """A number's dialect suffix, such as "f" or "ul". A plain "u" does not count as one."""
     match = _SUFFIXED.fullmatch(token)
     return match[1] if match else ""
 

@@ -18,9 +18,9 @@ class Node:
     extent: Extent = field(default=(0, 0), kw_only=True)
     """Its range in the text that was parsed, with any parentheses around it."""
     offset: int = field(default=0, kw_only=True)
-    """Where its name is or, if it has none, its first token."""
+    """The offset of the node's name or, if it has none, of its first token."""
 
-    # These are written once, since generating them for each kind slows the start of every build.
+    # Written out here, since generating these methods per class slows the start of every build.
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and self._values() == other._values()
@@ -303,19 +303,19 @@ def focus(node: Node) -> Extent:
 
 
 def children(node: Node) -> list[Node]:
-    # These are by far the commonest.
+    # Fast paths for by far the commonest nodes.
     if type(node) is Binary:
         return [node.left, node.right]
     if type(node) is Call and not node.sizes:
         return [*node.arguments]
-    found: list[Node] = []
+    nodes: list[Node] = []
     for name in node.CHILDREN:
         child = getattr(node, name)
         if type(child) is list:
-            found += [item for item in child if item is not None]
+            nodes += [item for item in child if item is not None]
         elif child is not None:
-            found.append(child)
-    return found
+            nodes.append(child)
+    return nodes
 
 
 def walk(node: Node) -> Iterator[Node]:
@@ -329,7 +329,7 @@ def walk(node: Node) -> Iterator[Node]:
 
 
 def find(node: Node, kind: type[_Kind]) -> list[_Kind]:
-    return [each for each in walk(node) if isinstance(each, kind)]
+    return [inner for inner in walk(node) if isinstance(inner, kind)]
 
 
 def map_children(node: Node, change: Callable[[Node], Node]) -> None:

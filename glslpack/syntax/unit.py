@@ -41,7 +41,7 @@ class UnitItem:
         return Location(self.position(extent[0])[0], extent, self)
 
     def find(self, name: str) -> list[Location]:
-        """Each place where a name or a keyword stands in it."""
+        """Each place where a name or a keyword stands in the item."""
         words = NAME.finditer(self.declaration.text) if name in self.declaration.names else ()
         return [self.location(word.span()) for word in words if word[0] == name]
 
@@ -106,25 +106,25 @@ class TranslationUnit:
     @cached_property
     def directives(self) -> list[tuple[Directive, int]]:
         """The directives that the preprocessor acts on, with their lines."""
-        active = (read for read in self.pieces if read.is_live)
+        active = (piece for piece in self.pieces if piece.is_live)
         return [(read.piece, read.line) for read in active if isinstance(read.piece, Directive)]
 
     @cached_property
     def macros(self) -> Mapping[str, list[MacroDefinition]]:
         """The definitions of each macro, in order."""
-        found: dict[str, list[MacroDefinition]] = {}
+        macros: dict[str, list[MacroDefinition]] = {}
         for directive, line in self.directives:
             if directive.name in ("define", "undef"):
-                if earlier := found.get(directive.subject):
+                if earlier := macros.get(directive.subject):
                     earlier[-1] = earlier[-1]._replace(end=min(earlier[-1].end, line))
                 if directive.name == "define" and (macro := parse_macro(directive.argument)):
                     definition = MacroDefinition(macro, directive, line, math.inf)
-                    found.setdefault(macro.name, []).append(definition)
-        return found
+                    macros.setdefault(macro.name, []).append(definition)
+        return macros
 
     def macros_at(self, line: int) -> dict[str, MacroDefinition]:
         """The macros that are defined on a line, counting one that it defines or undefines."""
-        definitions = (definition for own in self.macros.values() for definition in own)
+        definitions = (definition for history in self.macros.values() for definition in history)
         return {d.macro.name: d for d in definitions if d.line <= line <= d.end}
 
     @cached_property
@@ -134,11 +134,11 @@ class TranslationUnit:
     @cached_property
     def definers(self) -> Mapping[str, list[UnitItem]]:
         """For each global name, the items that declare it."""
-        found: dict[str, list[UnitItem]] = {}
+        definers: dict[str, list[UnitItem]] = {}
         for item in self.items:
             for name in item.declaration.defines:
-                found.setdefault(name, []).append(item)
-        return found
+                definers.setdefault(name, []).append(item)
+        return definers
 
     @cached_property
     def precisions(self) -> list[UnitItem]:
@@ -149,7 +149,7 @@ class TranslationUnit:
     def prototyped(self) -> set[str]:
         """The functions that have a declaration without a body."""
         declarations = [item.declaration for item in self.items]
-        return {own.function for own in declarations if own.function and own.text[-1] == ";"}
+        return {decl.function for decl in declarations if decl.function and decl.text[-1] == ";"}
 
     def items_with(self, name: str) -> list[UnitItem]:
         """The items in which a name or a keyword stands."""
@@ -168,9 +168,9 @@ class TranslationUnit:
         )
 
     def _expanded_lines(self, at: Position) -> _ExpandedLines | None:
-        index = bisect.bisect_right(self.expansions, at[0], key=lambda each: each.line) - 1
-        found = self.expansions[index] if index >= 0 else None
-        return found if found and at[0] < found.end_line else None
+        index = bisect.bisect_right(self.expansions, at[0], key=lambda lines: lines.line) - 1
+        expanded = self.expansions[index] if index >= 0 else None
+        return expanded if expanded and at[0] < expanded.end_line else None
 
 
 def preprocess(
@@ -213,7 +213,7 @@ class _UnitReader:
         self.pieces: list[PreprocessedPiece] = []
         self.expansions: list[_ExpandedLines] = []
         self.expanding_line = self._line = 1
-        # Code waits here until its macro calls are closed, and then its declaration.
+        # Code waits here until its macro calls are closed, then until its declaration ends.
         self._unexpanded: list[str] = []
         self._needs_expanding = False
         self._expanded: list[str] = []

@@ -54,11 +54,11 @@ def _syntax_error(
 def _macros_on(line: int, bundle: Bundle) -> dict[str, MacroDefinition]:
     """The macros that the line names."""
     names, defined = names_in(_code_on(line, bundle)), bundle.unit.macros_at(line).items()
-    return {name: own for name, own in defined if name in names and own.line < line}
+    return {name: macro for name, macro in defined if name in names and macro.line < line}
 
 
 def _foreign_character(line: int, bundle: Bundle) -> Diagnostic | None:
-    for at in (line, *(own.line for own in _macros_on(line, bundle).values())):
+    for at in (line, *(macro.line for macro in _macros_on(line, bundle).values())):
         if match := _FOREIGN_CHARACTER.search(_code_on(at, bundle)):
             character = match[0]
             plain = _LOOK_ALIKES.get(character) or unicodedata.normalize("NFKC", character)
@@ -111,7 +111,7 @@ def _macro_at_fault(error: Diagnostic, line: int, bundle: Bundle) -> Diagnostic 
 
 
 def _unclosed_bracket(item: UnitItem, bundle: Bundle) -> Fault[Location] | None:
-    """A bracket that a chunk leaves open, in a declaration that is short of one."""
+    """The fault of a bracket that a chunk leaves open, if the declaration lacks a closing one."""
     text, last_file = item.declaration.text, bundle.origin(item.last_line)[0]
     for opener, closer in ("{}", "()"):
         if text.count(opener) <= text.count(closer):

@@ -1,4 +1,4 @@
-"""A shader as its driver gets it, and the rules that it is held to."""
+"""A shader as its driver gets it, and the target that it is checked against."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -26,7 +26,7 @@ class CompiledUnit:
 
     @property
     def is_spirv(self) -> bool:
-        """Whether it takes a compiler to SPIR-V. In OpenGL, specialisation constants need that."""
+        """Whether the shader must become SPIR-V, as OpenGL's specialisation constants require."""
         if self.target == "gl" and not self.wants_spirv:
             return not self.unit.names.isdisjoint(("constant_id", "local_size_x_id"))
         return self.wants_spirv or self.is_vulkan

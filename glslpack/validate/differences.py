@@ -1,4 +1,4 @@
-"""Where glslang is known to refuse what WebGL takes. There, the checks' verdict counts."""
+"""Where glslang is known to refuse what WebGL takes. In those cases the checks decide."""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -27,7 +27,7 @@ _MISREAD = TriggerSet(
 
 
 def unexcused(messages: Sequence[Message], compiled: CompiledUnit) -> Iterator[Message]:
-    """The messages that stand although the checks find no error in the shader."""
+    """The messages of glslang that still count when the checks find no error in the shader."""
     available = webgl_extensions(compiled.target, compiled.bundle.version)
     for message in () if _is_misread(compiled) else messages:
         if Complaint.MISREAD.match(message):

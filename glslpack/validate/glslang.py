@@ -14,7 +14,7 @@ from glslpack.diagnostics import Code, GlslpackError, failure
 
 TIMEOUT_SECONDS = 30
 BUILTIN = "builtin"
-"""Stands in place of glslang's path where glslpack's own checker is the validator."""
+"""Stands in place of glslang's path where glslpack's own checks are the validator."""
 NEWER_COMPILER_HELP = (
     "install the current Vulkan SDK, or: conda install -c conda-forge glslang;"
     " --validator PATH picks one of several"
@@ -24,7 +24,7 @@ _MESSAGE = re.compile(r"(ERROR|WARNING): (?:\S*?:(-?\d+): )?(?:'(.*?)' : +)?(.*)
 _BANNER = re.compile(r"^Glslang Version:.*?^ARB_GL_gl_spirv.*?$", re.DOTALL | re.MULTILINE)
 _NOISE = re.compile(r"\d+ compilation errors")
 _LIMIT = re.compile(r"^(\w+) (-?\d+)\s*$", re.MULTILINE)
-# Every GPU has the same of these, and they size built-in arrays.
+# Limits that are the same on every GPU, and that size built-in arrays.
 _FIXED_LIMIT = re.compile(r"^[a-z]|PatchVertices|Distances|DrawBuffers")
 _HIGH_LIMIT = 16384
 
@@ -66,8 +66,8 @@ def install_command() -> str:
 def find_validator(configured: str | None = None) -> str | None:
     """The absolute path of the configured program or of glslang; None if there is none."""
     names = [configured] if configured else ["glslangValidator", "glslang"]
-    found = next(filter(None, map(shutil.which, names)), None)
-    return found and os.path.abspath(found)
+    path = next(filter(None, map(shutil.which, names)), None)
+    return path and os.path.abspath(path)
 
 
 def version(program: str) -> str:
@@ -126,7 +126,7 @@ class Run:
         self._program, self._inputs = program, inputs
         self._link, self._own_limits = link, own_limits
         # Numbered names keep users' file names out of the command and out of its output.
-        files = {f"{index}.{each.stage}": each.text for index, each in enumerate(inputs)}
+        files = {f"{index}.{shader.stage}": shader.text for index, shader in enumerate(inputs)}
         self._names = list(files)
         try:
             if not own_limits and (limits := _high_limits(program)):
@@ -163,13 +163,13 @@ class Run:
         except subprocess.TimeoutExpired:
             raise _timed_out(self._program) from None
         status = self._process.returncode
-        found = self._read(output)
-        has_errors = any(message.is_error for messages in found for message in messages)
+        verdicts = self._read(output)
+        has_errors = any(message.is_error for messages in verdicts for message in messages)
         if status == 0 and "Glslang Version" not in output:
             message = f"{self._program} does not work as glslangValidator"
             raise failure(Code.MISSING_PROGRAM, message, install_help())
         if status == 0 or (status in (2, 3) and has_errors):
-            return found
+            return verdicts
         # On Windows a crash has a positive status too, so only a second try tells it apart.
         if status > 0 and not has_errors and not self._works_otherwise():
             said = _BANNER.sub("", output).strip().partition("\n")[0]
@@ -177,7 +177,7 @@ class Run:
             raise failure(Code.MISSING_PROGRAM, message, install_command())
         if len(self._inputs) == 1 or self._link:
             crash = Message(True, None, "", f"the validator crashed with status {status}")
-            return [found[0] if has_errors else [crash], *found[1:]]
+            return [verdicts[0] if has_errors else [crash], *verdicts[1:]]
         # One shader's crash must not cost the others their verdicts.
         middle = len(self._inputs) // 2
         halves = self._inputs[:middle], self._inputs[middle:]
@@ -201,18 +201,18 @@ class Run:
 
 def read_output(output: str) -> list[Message]:
     """The messages in what glslang said of one shader or program."""
-    found: list[Message] = []
+    messages: list[Message] = []
     for line in output.splitlines():
         if (match := _MESSAGE.match(line)) and not _NOISE.search(line):
             kind, number, token, text = match.groups()
             line_number = int(number) if number else None
-            found.append(Message(kind == "ERROR", line_number, token or "", text.strip()))
-        elif line.startswith("    ") and found:
-            found[-1] = found[-1]._replace(text=f"{found[-1].text} {line.strip()}")
-    return found
+            messages.append(Message(kind == "ERROR", line_number, token or "", text.strip()))
+        elif line.startswith("    ") and messages:
+            messages[-1] = messages[-1]._replace(text=f"{messages[-1].text} {line.strip()}")
+    return messages
 
 
 def run(program: str, inputs: Sequence[Input], **options: bool) -> list[list[Message]]:
-    """Waits for a `Run`."""
+    """Runs glslang on the inputs, and waits for the messages of each."""
     with Run(program, inputs, **options) as started:
         return started.messages()

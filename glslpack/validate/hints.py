@@ -24,7 +24,7 @@ from glslpack.validate.places import definitions, items_on, tokens_on
 from glslpack.validate.porting import other_language_help, with_porting_hint
 from glslpack.validate.reporting import WHOLE_SHADER, as_diagnostic, span_of
 
-# A hint searches the whole shader and its folders, so their number must not grow with the shader.
+# A hint searches the whole shader and its folders, so the number of hints is capped.
 _MAX_HINTED = 20
 _MAX_FILES_SEARCHED = 5000
 _MAX_HEADER_LINES = 8
@@ -58,8 +58,8 @@ def _with_help(
     if help := other_language_help(error):
         error = replace(error, help=help, fix=None)
     if (name := error.symbol) and error.code == Code.UNDECLARED:
-        found = _defined_elsewhere(name, error, at, bundle, resolver)
-        return found or replace(error, help=error.help or _spelling_help(name, at, compiled))
+        hinted = _defined_elsewhere(name, error, at, bundle, resolver)
+        return hinted or replace(error, help=error.help or _spelling_help(name, at, compiled))
     if name and error.code == Code.NO_OVERLOAD:
         return _with_later_overload(name, error, at, bundle)
     if name and error.code == Code.REDEFINED and not error.related:
@@ -97,13 +97,13 @@ def _spelling_help(name: str, use: Location, compiled: CompiledUnit) -> str:
         nearby.update(library(compiled.profile).functions.keys() - {name})
     else:
         # Types and built-in functions can stand only for what is called.
-        nearby = {each for each in nearby if each.startswith("gl_") or not is_reserved(each)}
+        nearby = {word for word in nearby if word.startswith("gl_") or not is_reserved(word)}
     near = close_match(name, nearby)
     return f"did you mean '{near}'?" if near else "declare it, or include the chunk that does"
 
 
 def _with_later_overload(name: str, error: Diagnostic, use: Location, bundle: Bundle) -> Diagnostic:
-    if not (later := [each for each in definitions(name, bundle.unit) if each.line > use.line]):
+    if not (later := [place for place in definitions(name, bundle.unit) if place.line > use.line]):
         return error
     at = bundle.place(later[0].line)
     return replace(error, help=f"another overload comes later, at {at}; if it fits, move it up")
@@ -117,8 +117,8 @@ def _with_first_definition(
     bodies: dict[object, list[Location]] = {}
     parsed = ResolvedUnit(unit).parsed(unit.definers.get(name, ()))
     for place in places:
-        if place.item and (own := parsed.get(place.item)) and place.item.declaration.has_body:
-            symbol = own.analysis.symbol_of(own.nodes[0])
+        if place.item and (resolved := parsed.get(place.item)) and place.item.declaration.has_body:
+            symbol = resolved.analysis.symbol_of(resolved.nodes[0])
             bodies.setdefault(symbol and symbol.signature, []).append(place)
     for first, *later in filter(None, [g for g in bodies.values() if len(g) > 1] or [places]):
         # glslang names the line on which a function's header ends.
@@ -141,7 +141,7 @@ def _defined_elsewhere(
         return replace(
             error, help=help, related=(Related("defined later", span_of(places[0], bundle)),)
         )
-    user = next((each for each in bundle.sources if each.name == error.file), bundle.entry.source)
+    user = next((file for file in bundle.sources if file.name == error.file), bundle.entry.source)
     for chunk in _unincluded_chunks(bundle, resolver):
         if name in chunk.text and (span := _definition_in(chunk, name)):
             include = f'#include "{include_path(chunk, user, resolver)}"'
@@ -156,7 +156,7 @@ def _defined_elsewhere(
 
 
 def _include_position(use: Location, user: Source, bundle: Bundle) -> Span | None:
-    """Above the declaration that holds the use, and its comment; None if it starts mid-line."""
+    """Where an #include goes: above the use's declaration and its comment; None if mid-line."""
     if use.item is None or items_on(use.item.first_line, bundle.unit)[0] is not use.item:
         return None
     inclusion, line = bundle.origin(use.item.first_line)
@@ -172,8 +172,8 @@ def chunk_folders(bundle: Bundle, resolver: IncludeResolver) -> list[str]:
     beside = [os.path.dirname(source.path) for source in bundle.sources]
     folders = [beside[0], *resolver.given_dirs, *resolver.include_dirs, *beside, resolver.root]
     for packages in resolver.packages(beside[0]):
-        used = (os.path.relpath(each, packages) for each in beside if is_within(each, packages))
-        folders += [os.path.join(packages, each.split(os.sep)[0]) for each in used]
+        used = (os.path.relpath(path, packages) for path in beside if is_within(path, packages))
+        folders += [os.path.join(packages, path.split(os.sep)[0]) for path in used]
     return list(dict.fromkeys(folders))
 
 
@@ -190,11 +190,11 @@ def _unincluded_chunks(bundle: Bundle, resolver: IncludeResolver) -> Iterator[So
 
 
 def _definition_in(chunk: Source, name: str) -> Span | None:
-    """Where a chunk defines a name, in any branch. An entry is no chunk."""
+    """Where a chunk defines a name, in any branch; None if the file is an entry."""
     declared = declared_in(chunk)
-    if any(own.kind == "function" and own.name in entry_points() for own in declared):
+    if any(top.kind == "function" and top.name in entry_points() for top in declared):
         return None
-    return next((own.span._replace(file=chunk.name) for own in declared if own.name == name), None)
+    return next((top.span._replace(file=chunk.name) for top in declared if top.name == name), None)
 
 
 def include_path(chunk: Source, user: Source, resolver: IncludeResolver) -> str:

@@ -33,22 +33,22 @@ class _UnknownLayoutError(Exception):
 def unmatched_inputs(
     outputs: Iterable[Variable], inputs: Iterable[Variable]
 ) -> Iterator[tuple[Slot, Slot | None]]:
-    """The first slot of each input that is not fed, with the output that is in its place.
+    """The first unmatched slot of each input, with the output that is at its location, if any.
 
-    The variables are as one vertex has them. An output may have more components than are read.
+    The variables must be those of one vertex. An output may have more components than are read.
     """
     try:
-        written = [slot for each in outputs for slot in _slots(each)]
-        read = [list(_slots(each)) for each in inputs]
+        written = [slot for variable in outputs for slot in _slots(variable)]
+        read = [list(_slots(variable)) for variable in inputs]
     except _UnknownLayoutError:
         return
-    sources = {(slot.location, each): slot for slot in written for each in slot.components}
+    sources = {(slot.location, index): slot for slot in written for index in slot.components}
     for slots in read:
         faults: dict[str, tuple[Slot, Slot | None]] = {}
         for slot in slots:
-            found = [sources.get((slot.location, each)) for each in slot.components]
-            if not all(each and each.type.scalar == slot.type.scalar for each in found):
-                faults.setdefault(slot.name, (slot, next(filter(None, found), None)))
+            feeds = [sources.get((slot.location, index)) for index in slot.components]
+            if not all(feed and feed.type.scalar == slot.type.scalar for feed in feeds):
+                faults.setdefault(slot.name, (slot, next(filter(None, feeds), None)))
         yield from faults.values()
 
 
@@ -68,14 +68,14 @@ def _slots(variable: Variable) -> Iterator[Slot]:
 
 
 def _vectors(variable: Variable) -> list[Type]:
-    """What it holds at each of its locations."""
+    """The scalar or vector type at each of a variable's locations."""
     if variable.members:
-        each = [type for member in variable.members for type in _vectors(member)]
+        types = [type for member in variable.members for type in _vectors(member)]
     elif (type := builtin_type(variable.type)) and type.scalar:
-        each = [vector(type.scalar, type.rows)] * type.columns
+        types = [vector(type.scalar, type.rows)] * type.columns
     else:
         raise _UnknownLayoutError
-    return each * _length(variable)
+    return types * _length(variable)
 
 
 def _length(variable: Variable) -> int:

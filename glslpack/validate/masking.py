@@ -27,14 +27,14 @@ _WEBGL_MACROS = ("GL_ES", "GL_FRAGMENT_PRECISION_HIGH")
 
 
 def as_target_compiles(bundle: Bundle, target: str, wants_spirv: bool = False) -> Bundle:
-    """The bundle with the macros that it tests, and that the target is taken to define."""
+    """The bundle with `driver_macros` set to the tested macros that the target should define."""
     tests = [test for test, _ in bundle.directives(*CONDITIONALS)]
     macros = frozenset(filter(_is_drivers_macro, (name for test in tests for name in test.names)))
     if macros and target.startswith("webgl"):
         macros &= requested_extensions(bundle, target)
-    own = "VULKAN" if is_vulkan(target) else "GL_SPIRV" if wants_spirv else ""
-    if own and any(own in test.names for test in tests):
-        macros |= {own}
+    api_macro = "VULKAN" if is_vulkan(target) else "GL_SPIRV" if wants_spirv else ""
+    if api_macro and any(api_macro in test.names for test in tests):
+        macros |= {api_macro}
     return replace(bundle, driver_macros=macros) if macros else bundle
 
 
@@ -55,7 +55,7 @@ def with_default_version(compiled: CompiledUnit) -> CompiledUnit:
 
 
 def is_beyond_glslang(compiled: CompiledUnit) -> bool:
-    """Whether a WebGL shader has directives that glslang misreads, so that it is not asked."""
+    """Whether a WebGL shader has directives that glslang misreads. Then glslang is skipped."""
     is_lacking = not compiled.profile.extensions.isdisjoint(table()["glslang"]["lacks"].split())
     return is_lacking or any(_is_unusual(directive) for directive, _ in compiled.unit.directives)
 
@@ -75,7 +75,7 @@ def text_to_validate(compiled: CompiledUnit, *, follow_line_directives: bool = T
     """The copy of a bundle that glslang is given. Every line keeps its number."""
     bundle, profile = compiled.bundle, compiled.profile
     if compiled.is_spirv:
-        text = bundle.text  # What is compiled is shipped, so it must mean the same.
+        text = bundle.text  # The compiled module is shipped, so the text must not change.
     elif profile.is_webgl:
         text = _masked_text(compiled)
     else:
@@ -106,10 +106,10 @@ def _masked_text(compiled: CompiledUnit) -> str:
 @functools.lru_cache(maxsize=64)
 def _foreign_words(profile: Profile) -> frozenset[str]:
     """The words that some GLSL has, and that are plain names under this profile."""
-    own = library(profile)
+    available = library(profile)
     known = {*builtins(), *words("types"), *words("reserved"), *QUALIFIERS}
     known.update(table()["glslang"]["adds"].split())
-    return frozenset(known.difference(own.keywords, own.functions, own.variables))
+    return frozenset(known.difference(available.keywords, available.functions, available.variables))
 
 
 def _masked(piece: OutlinePiece, compiled: CompiledUnit, foreign: frozenset[str]) -> str:
@@ -119,7 +119,7 @@ def _masked(piece: OutlinePiece, compiled: CompiledUnit, foreign: frozenset[str]
     def mask(word: re.Match[str]) -> str:
         nonlocal before
         name, is_tested, before = word[0], before in ("ifdef", "ifndef", "defined"), word[0]
-        # To glslang these three have values, but are not defined.
+        # To glslang the built-in macros have values, but do not count as defined.
         if name in BUILTIN_MACROS and is_tested and kind in CONDITIONALS:
             return "GL_ES"
         if not name.startswith("GL_"):

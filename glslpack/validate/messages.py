@@ -1,6 +1,6 @@
 """Reads glslang's messages. No other module knows their words.
 
-They reach the user for desktop and Vulkan shaders, and for WebGL only if the checker finds nothing.
+They reach the user for desktop and Vulkan shaders, and for WebGL only if the checks find nothing.
 """
 
 import itertools
@@ -137,11 +137,11 @@ _MAX_PER_LINE = 20
 
 
 def read_spirv_messages(messages: Sequence[Message], bundle: Bundle) -> list[Fault[Location]]:
-    """The faults in what a compiler to SPIR-V said. Its age decides which extensions exist."""
+    """The faults in a SPIR-V compiler's messages. An old compiler may not know an extension."""
     unknown = {m: e[1] for m in messages if (e := Complaint.UNKNOWN_EXTENSION.match(m))}
-    found = []
+    faults = []
     for message, name in unknown.items():
-        # Editors ask for this one, which is only the name of Vulkan's own dialect.
+        # Editors ask for this extension, which only names Vulkan's own dialect.
         if message.is_error or name != "GL_KHR_vulkan_glsl":
             fault = Fault(
                 in_directive(message.line or 1, name, bundle),
@@ -150,31 +150,31 @@ def read_spirv_messages(messages: Sequence[Message], bundle: Bundle) -> list[Fau
                 f"if the name is right, {NEWER_COMPILER_HELP}",
                 severity="error" if message.is_error else "warning",
             )
-            found.append(fault)
-    if any(each.is_error for each in unknown):
-        return found
-    return found + read_messages([each for each in messages if each not in unknown], bundle)
+            faults.append(fault)
+    if any(said.is_error for said in unknown):
+        return faults
+    return faults + read_messages([said for said in messages if said not in unknown], bundle)
 
 
 def read_messages(messages: Sequence[Message], bundle: Bundle) -> list[Fault[Location]]:
     """The faults in the messages, less those that only follow from another."""
-    if any(each.is_error and not Complaint.CUT_SHORT.match(each) for each in messages):
-        messages = [each for each in messages if not Complaint.CUT_SHORT.match(each)]
+    if any(said.is_error and not Complaint.CUT_SHORT.match(said) for said in messages):
+        messages = [said for said in messages if not Complaint.CUT_SHORT.match(said)]
     by_line: dict[int | None, list[Message]] = {}
-    for message in sorted(messages, key=lambda each: not each.is_error):
+    for message in sorted(messages, key=lambda said: not said.is_error):
         by_line.setdefault(message.line, []).append(message)
-    found: list[Fault[Location]] = []
+    faults: list[Fault[Location]] = []
     for on_line in by_line.values():
-        first, *later = (_read(each, bundle) for each in on_line[:_MAX_PER_LINE])
+        first, *later = (_read(said, bundle) for said in on_line[:_MAX_PER_LINE])
         # Later complaints about a line mostly follow from the first.
-        found += [first, *(fault for fault in later if fault.code == Code.UNDECLARED)]
-    return list(dict.fromkeys(found))
+        faults += [first, *(fault for fault in later if fault.code == Code.UNDECLARED)]
+    return list(dict.fromkeys(faults))
 
 
 def _read(message: Message, bundle: Bundle) -> Fault[Location]:
     token, line, unit = message.token, message.line or 1, bundle.unit
     if token == "sampler/image":
-        words = (each.text for each in tokens_on(line, unit))
+        words = (at.text for at in tokens_on(line, unit))
         token = next(filter(_lacks_default_precision, words), token)
     is_directive = Complaint.DIRECTIVE.match(message)
     code = Code.PREPROCESSOR if is_directive else Code.COMPILER
@@ -186,8 +186,8 @@ def _read(message: Message, bundle: Bundle) -> Fault[Location]:
             token = groups[0] if is_directive and groups else token
             text, help = (t.format(*groups, token=token) for t in (wording.message, wording.help))
             break
-    if code == Code.SYNTAX and (found := _syntax_error(line, unit)):
-        return found
+    if code == Code.SYNTAX and (fault := _syntax_error(line, unit)):
+        return fault
     if code == Code.NO_OVERLOAD and not _is_known_function(token, line, unit):
         code, text, help = Code.UNDECLARED, f"'{token}' is not declared", ""
     overloads = unit.definers.get(token, []) if code == Code.NO_OVERLOAD else []
@@ -206,11 +206,11 @@ def _read(message: Message, bundle: Bundle) -> Fault[Location]:
 
 
 def _syntax_error(line: int, unit: TranslationUnit) -> Fault[Location] | None:
-    """glslang names the line on which it gave up. glslpack's parser finds the mistake itself."""
+    """Finds the syntax error with glslpack's parser. glslang names only the line it gave up on."""
     above = [item for item in unit.items if item.first_line <= line]
     for item in items_on(line, unit) or above[-1:]:
-        found = sorted(parse_leniently(item.declaration.text).faults, key=lambda fault: fault.at)
-        faults = [fault.placed(item.location) for fault in found if fault.code != Code.WEBGL_LIMIT]
+        errors = sorted(parse_leniently(item.declaration.text).faults, key=lambda fault: fault.at)
+        faults = [fault.placed(item.location) for fault in errors if fault.code != Code.WEBGL_LIMIT]
         # What glslang has read past, such as `[[unroll]]`, is a mistake only to the parser.
         nearest = max((fault.at.line for fault in faults if fault.at.line <= line), default=0)
         for fault in (fault for fault in faults if fault.at.line >= nearest):
@@ -232,25 +232,25 @@ def _lacks_default_precision(word: str) -> bool:
 
 
 def _place(token: str, code: Code, line: int, bundle: Bundle) -> Location:
-    """Where glslang's token stands. It gives no column, so a doubt leaves the whole line."""
+    """Where glslang's token stands. glslang gives no column, so in doubt this is the whole line."""
     unit = bundle.unit
     if code == Code.PREPROCESSOR or not (tokens := tokens_on(line, unit)):
         return in_directive(line, token, bundle)
     if code == Code.NO_PRECISION:
-        found = [each for each in tokens if precision_family(builtin_type(each.text)) == token][:1]
+        places = [at for at in tokens if precision_family(builtin_type(at.text)) == token][:1]
     elif token in ("assign", "="):
-        found = [each for each in tokens if each.text in ASSIGNMENTS]
+        places = [at for at in tokens if at.text in ASSIGNMENTS]
     else:
-        found = [each for each in tokens if each.text == token]
+        places = [at for at in tokens if at.text == token]
         if code == Code.UNDECLARED:
             members = [b for a, b in itertools.pairwise(tokens) if a.text == "."]
             # A macro call that spans lines is expanded on the first, and reported on the last.
             named = uses_from(line, token, unit)
-            found = [each for each in found if each not in members]
-            found = found or [each for each in named if each.line < line][-1:]
+            places = [at for at in places if at not in members]
+            places = places or [at for at in named if at.line < line][-1:]
         if code not in (Code.TYPE_MISMATCH, Code.NO_OVERLOAD):
-            found = found[:1]
-    return found[0] if len(found) == 1 else Location(line)
+            places = places[:1]
+    return places[0] if len(places) == 1 else Location(line)
 
 
 def _is_declared(name: str, line: int, unit: TranslationUnit) -> bool:

@@ -16,7 +16,7 @@ _Faults = Iterator[Fault[Location]]
 
 
 def own_faults(compiled: CompiledUnit, *, only_triggered: bool) -> list[Fault[Location]]:
-    """With `only_triggered`, they are only those that glslang may overlook."""
+    """The faults that glslpack finds; with `only_triggered`, those that glslang may overlook."""
     try:
         faults = shader.check(compiled.unit, compiled.target, only_triggered=only_triggered)
     except Exception as error:  # The source can be anything, and no input may end in a traceback.
@@ -56,7 +56,7 @@ def _wrong_version(compiled: CompiledUnit) -> _Faults:
 
 
 def _incomplete(compiled: CompiledUnit) -> _Faults:
-    """glslang overlooks qualifiers at the very end and, since it does not link, a missing main."""
+    """Reports a cut-off last declaration or a missing main, both of which glslang overlooks."""
     unit, names = compiled.unit, compiled.host.entry_points
     if unit.items and not (last := unit.items[-1]).declaration.is_complete:
         *_, token = TOKEN.finditer(last.declaration.text)

@@ -1,4 +1,4 @@
-"""Checks that the stages of a program link: what each produces, the next must consume alike."""
+"""Checks that the stages of a program link: each one's inputs must match the outputs before it."""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -31,10 +31,10 @@ class _Mismatch(NamedTuple):
     consumer_line: int
     producer_line: int | None
     message: str
-    """With `{there}` for the producer."""
+    """The message, with `{there}` standing for the producer."""
     help: str = _ALIKE
     is_idle: bool = False
-    """Whether it is a kind that matters only if used, and is not used."""
+    """Whether the mismatch matters only if the variable is used, and the variable is not used."""
 
 
 class _StageInterface(NamedTuple):
@@ -47,9 +47,9 @@ class _StageInterface(NamedTuple):
         users = [item for item in unit.items_with(name) if item.declaration.function]
         parsed = ResolvedUnit(unit).parsed(users).values()
         symbols = (
-            own.analysis.symbol_of(node)
-            for own in parsed
-            for node in own.walk()
+            resolved.analysis.symbol_of(node)
+            for resolved in parsed
+            for node in resolved.walk()
             if type(node) is tree.Name
         )
         return len(parsed) < len(users) or any(
@@ -63,17 +63,17 @@ def check_program(shaders: Sequence[CompiledUnit], validator: str) -> list[tuple
 
     Where a stage has several shaders, every choice of one must link.
     """
-    stages = [each.bundle.stage for each in shaders]
+    stages = [shader.bundle.stage for shader in shaders]
 
     def choices(order: Sequence[str]) -> Iterator[list[int]]:
-        return ([i for i, each in enumerate(stages) if each == stage] for stage in order)
+        return ([i for i, name in enumerate(stages) if name == stage] for stage in order)
 
     return [
-        (chain[position], found)
+        (chain[position], error)
         for order in (DRAWING_STAGES, MESH_STAGES)
         for chain in itertools.product(*filter(None, choices(order)))
         if len(chain) > 1
-        for position, found in _check_chain(
+        for position, error in _check_chain(
             [with_default_version(shaders[i]) for i in chain], validator
         )
     ]
@@ -82,7 +82,7 @@ def check_program(shaders: Sequence[CompiledUnit], validator: str) -> list[tuple
 def as_guess(
     error: Diagnostic, consumer: CompiledUnit, alternatives: Sequence[tuple[str, Sequence[str]]]
 ) -> Diagnostic:
-    """A link error as a warning, if an alternative stage has every input that the consumer has."""
+    """Turns a link error into a warning, if an alternative stage fits all the consumer's inputs."""
     if not (alternatives and error.is_error):
         return error
     stage = _StageInterface(consumer, read_interface(consumer.unit))
@@ -96,25 +96,25 @@ def as_guess(
 
 
 def _check_chain(chain: list[CompiledUnit], validator: str) -> list[tuple[int, Diagnostic]]:
-    found = [
+    errors = [
         (index, _report(mismatch, producer, consumer))
         for index, (producer, consumer) in enumerate(itertools.pairwise(chain), 1)
         for mismatch in _mismatches(producer, consumer)
     ]
     *earlier, last = chain
     # glslang's linker is stricter than a browser's, and names no lines.
-    if found or last.profile.is_webgl or last.is_spirv or validator == glslang.BUILTIN:
-        return found
-    # It takes an array of `patch` variables for one element a vertex.
-    if any("patch" in each.unit.names and each.unit.stage == "tesc" for each in chain):
+    if errors or last.profile.is_webgl or last.is_spirv or validator == glslang.BUILTIN:
+        return errors
+    # glslang's linker takes an array of `patch` variables to have one element per vertex.
+    if any("patch" in shader.unit.names and shader.unit.stage == "tesc" for shader in chain):
         return []
-    inputs = [glslang.Input(text_to_validate(each), each.bundle.stage) for each in chain]
-    others = " and ".join(dict.fromkeys(each.bundle.entry.source.name for each in earlier))
+    inputs = [glslang.Input(text_to_validate(shader), shader.bundle.stage) for shader in chain]
+    others = " and ".join(dict.fromkeys(shader.bundle.entry.source.name for shader in earlier))
     entry = last.bundle.entry
     return [
-        (len(earlier), entry.diagnostic(1, Code.LINK, f"does not link with {others}: {each.text}"))
-        for each in glslang.run(validator, inputs, link=True)[0]
-        if each.is_error
+        (len(earlier), entry.diagnostic(1, Code.LINK, f"does not link with {others}: {said.text}"))
+        for said in glslang.run(validator, inputs, link=True)[0]
+        if said.is_error
     ]
 
 
@@ -150,7 +150,7 @@ def _mismatches(producer: CompiledUnit, consumer: CompiledUnit) -> Iterator[_Mis
         message = _differs("the version", str(second), str(first))
         yield _Mismatch("", 1, 1, message, "give both the same #version")
         return
-    stages = [_StageInterface(each, read_interface(each.unit)) for each in (producer, consumer)]
+    stages = [_StageInterface(side, read_interface(side.unit)) for side in (producer, consumer)]
     # SPIR-V goes by numbers, and names mean nothing to it.
     by_name = (_varyings, _uniforms, _blocks, _block_members, _invariance)
     for compare in [_locations] if consumer.is_spirv else by_name:
@@ -168,7 +168,7 @@ def _difference(path: str, here: Variable, there: Variable, *, precision: bool) 
     stated = precision and "sampler" not in here.type and here.precision and there.precision
     if stated and here.precision != there.precision:
         return _differs(f"'{path}'", str(here.precision), str(there.precision))
-    ours, theirs = (", ".join(member.name for member in each.members) for each in (here, there))
+    ours, theirs = (", ".join(member.name for member in side.members) for side in (here, there))
     if ours != theirs:
         return _differs(f"'{path}'", f"{{{ours}}}", f"{{{theirs}}}")
     inner = (
@@ -185,20 +185,20 @@ def _interpolation(variable: Variable) -> str:
 def _per_vertex(
     stage: _StageInterface, variables: Sequence[Variable], arrayed: bool
 ) -> dict[str, Variable]:
-    """Inputs or outputs as one vertex has them, by the name that is matched: a block's own."""
-    found = {}
-    for each in variables:
-        is_block = each.members and each.type and each.type not in stage.compiled.unit.definers
-        is_arrayed = arrayed or not {"pervertexEXT", "pervertexNV"}.isdisjoint(each.qualifiers)
-        sizes = each.sizes[1:] if is_arrayed and "patch" not in each.qualifiers else each.sizes
-        found[each.type if is_block else each.name] = replace(each, sizes=sizes)
-    return found
+    """Inputs or outputs as one vertex has them, by name. A block goes by its block name."""
+    by_name = {}
+    for var in variables:
+        is_block = var.members and var.type and var.type not in stage.compiled.unit.definers
+        is_arrayed = arrayed or not {"pervertexEXT", "pervertexNV"}.isdisjoint(var.qualifiers)
+        sizes = var.sizes[1:] if is_arrayed and "patch" not in var.qualifiers else var.sizes
+        by_name[var.type if is_block else var.name] = replace(var, sizes=sizes)
+    return by_name
 
 
 def _passed(
     producer: _StageInterface, consumer: _StageInterface
 ) -> tuple[dict[str, Variable], dict[str, Variable]]:
-    """The outputs of the one, and the inputs of the other."""
+    """The producer's outputs and the consumer's inputs."""
     first, second = producer.compiled.unit.stage, consumer.compiled.unit.stage
     outputs = _per_vertex(producer, producer.interface.outputs, first in ("tesc", "mesh"))
     return outputs, _per_vertex(consumer, consumer.interface.inputs, second != "frag")
@@ -207,17 +207,17 @@ def _passed(
 def _locations(producer: _StageInterface, consumer: _StageInterface) -> Iterator[_Mismatch]:
     outputs, inputs = _passed(producer, consumer)
     for here, there in unmatched_inputs(outputs.values(), inputs.values()):
-        own, place = here.variable, f"location {here.location}"
+        var, place = here.variable, f"location {here.location}"
         if not consumer.uses(here.name):
             continue
         if there:
             message = _differs(place, str(here.type), f"{there.type} ('{there.variable.name}')")
             help = "inputs and outputs are matched by location: give both one type, or move one"
-            yield _Mismatch(own.name, own.line, there.variable.line, message, help)
+            yield _Mismatch(var.name, var.line, there.variable.line, message, help)
         else:
-            message = f"'{own.name}' is read from {place}, where {{there}} has no output"
-            help = f"declare 'layout(location = {here.location}) out {here.type} {own.name};' there"
-            yield _Mismatch(own.name, own.line, None, message, help)
+            message = f"'{var.name}' is read from {place}, where {{there}} has no output"
+            help = f"declare 'layout(location = {here.location}) out {here.type} {var.name};' there"
+            yield _Mismatch(var.name, var.line, None, message, help)
 
 
 def _varyings(producer: _StageInterface, consumer: _StageInterface) -> Iterator[_Mismatch]:
@@ -226,7 +226,7 @@ def _varyings(producer: _StageInterface, consumer: _StageInterface) -> Iterator[
     for name, here in inputs.items():
         there = outputs.get(name)
         # Placed variables are not matched by name; glslang checks those.
-        is_placed = any("location" in each.layout.names for each in (here, *here.members))
+        is_placed = any("location" in var.layout.names for var in (here, *here.members))
         if is_placed or name.startswith("gl_"):
             continue
         if there is None:
@@ -249,7 +249,7 @@ def _varyings(producer: _StageInterface, consumer: _StageInterface) -> Iterator[
 
 
 def _uniforms(producer: _StageInterface, consumer: _StageInterface) -> Iterator[_Mismatch]:
-    theirs = {each.name: each for each in producer.interface.uniforms}
+    theirs = {uniform.name: uniform for uniform in producer.interface.uniforms}
     for here in consumer.interface.uniforms:
         name, there = here.name, theirs.get(here.name)
         if there and (message := _difference(name, here, there, precision=False)):
@@ -264,19 +264,19 @@ def _has_matrix(variable: Variable) -> bool:
 
 
 def _block_traits(block: Variable) -> dict[tuple[str, str], str]:
-    """What else the stages must agree on, by the path that it is said of."""
+    """A block's packing and instance name, on which stages must agree, by (path, trait)."""
     packed = {block.type: block} | {
         f"{block.type}.{m.name}": m for m in block.members if _has_matrix(m)
     }
     traits = {
-        (path, "packing"): "row_major" if each.layout.is_row_major else "column_major"
-        for path, each in packed.items()
+        (path, "packing"): "row_major" if var.layout.is_row_major else "column_major"
+        for path, var in packed.items()
     }
     return traits | {(block.type, "name"): f"given {'an' if block.name else 'no'} instance name"}
 
 
 def _blocks(producer: _StageInterface, consumer: _StageInterface) -> Iterator[_Mismatch]:
-    theirs = {each.type: each for each in producer.interface.blocks}
+    theirs = {block.type: block for block in producer.interface.blocks}
     for here in consumer.interface.blocks:
         name, there = here.type, theirs.get(here.type)
         if there is None:
@@ -289,9 +289,11 @@ def _blocks(producer: _StageInterface, consumer: _StageInterface) -> Iterator[_M
 
 def _owners(interface: Interface) -> dict[str, tuple[str, int]]:
     """For each uniform that is a global name: where it lives, and its line."""
-    owners = {each.name: ("a plain uniform", each.line) for each in interface.uniforms}
-    for block in (each for each in interface.blocks if not each.name):
-        owners |= {each.name: (f"in block '{block.type}'", each.line) for each in block.members}
+    owners = {uniform.name: ("a plain uniform", uniform.line) for uniform in interface.uniforms}
+    for block in (bare for bare in interface.blocks if not bare.name):
+        owners |= {
+            member.name: (f"in block '{block.type}'", member.line) for member in block.members
+        }
     return owners
 
 
@@ -308,7 +310,7 @@ def _invariant_lines(stage: _StageInterface) -> dict[str, int]:
     items = (item for item in unit.items if "invariant" in item.declaration.names)
     lines = {name: item.first_line for item in items for name in item.declaration.names}
     if unit.stage == "vert" and (pragma := invariant_all(unit)):
-        outputs = (each.name for each in stage.interface.outputs)
+        outputs = (output.name for output in stage.interface.outputs)
         lines |= dict.fromkeys(["gl_Position", "gl_PointSize", *outputs], pragma.line)
     return lines
 
@@ -317,12 +319,12 @@ def _invariance(producer: _StageInterface, consumer: _StageInterface) -> Iterato
     if consumer.compiled.bundle.version != ES_100:
         return
     theirs, ours = _invariant_lines(producer), _invariant_lines(consumer)
-    outputs = {each.name: each.line for each in producer.interface.outputs}
-    for each in consumer.interface.inputs:
-        if (name := each.name) in outputs and (name in ours) != (name in theirs):
+    outputs = {output.name: output.line for output in producer.interface.outputs}
+    for varying in consumer.interface.inputs:
+        if (name := varying.name) in outputs and (name in ours) != (name in theirs):
             message = f"'{name}' is invariant in only one of the two shaders"
             yield _Mismatch(
-                name, each.line, outputs[name], message, is_idle=not consumer.uses(name)
+                name, varying.line, outputs[name], message, is_idle=not consumer.uses(name)
             )
     for name, source in (("gl_FragCoord", "gl_Position"), ("gl_PointCoord", "gl_PointSize")):
         if name in ours and source not in theirs:

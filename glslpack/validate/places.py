@@ -1,4 +1,4 @@
-"""Finds places in a shader's preprocessed code, for what glslang gives only a line or a name."""
+"""Finds places in a shader's preprocessed code, where glslang gives only a line or a name."""
 
 import bisect
 
@@ -21,14 +21,14 @@ def items_on(line: int, unit: TranslationUnit) -> list[UnitItem]:
 
 def tokens_on(line: int, unit: TranslationUnit) -> list[Location]:
     """The tokens of a line after macro expansion."""
-    found = []
+    tokens = []
     for item in items_on(line, unit):
         text, index = item.declaration.text, _line_index(item.declaration.text, item.line)
         end = index.offset(line + 1) if line < item.last_line else len(text)
-        found += [
+        tokens += [
             Location(line, t.span(), item) for t in TOKEN.finditer(text, index.offset(line), end)
         ]
-    return found
+    return tokens
 
 
 def uses_from(line: int, name: str, unit: TranslationUnit) -> list[Location]:
@@ -46,9 +46,9 @@ def in_directive(line: int, word: str, bundle: Bundle) -> Location:
 
 def definitions(name: str, unit: TranslationUnit) -> list[Location]:
     """Where a global or a macro of this name is defined, in order."""
-    found = [
+    places = [
         item.location(next(own.extent for own in item.declaration.globals if own.name == name))
         for item in unit.definers.get(name, ())
     ]
-    found += [definition.location for definition in unit.macros.get(name, ())]
-    return sorted(found, key=lambda at: at.line)
+    places += [definition.location for definition in unit.macros.get(name, ())]
+    return sorted(places, key=lambda at: at.line)

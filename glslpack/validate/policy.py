@@ -20,10 +20,10 @@ def apply_policy(
     """The diagnostics without the silenced warnings and, if `strict`, with the rest as errors."""
     texts = {source.name: source.text for source in sources}
     return [
-        replace(each, severity="error") if strict else each
-        for each in diagnostics
-        if each.is_error
-        or not (each.code in ignore or _is_silenced(each, texts.get(each.file or "", "")))
+        replace(report, severity="error") if strict else report
+        for report in diagnostics
+        if report.is_error
+        or not (report.code in ignore or _is_silenced(report, texts.get(report.file or "", "")))
     ]
 
 
@@ -33,7 +33,7 @@ def silencer(code: str, *, is_for_file: bool) -> str:
 
 
 def _is_silenced(warning: Diagnostic, text: str) -> bool:
-    """By `glslpack-ignore CODE` on its line or alone on the one above, or by the -file form."""
+    """Whether a `glslpack-ignore` covers a warning: on its line, alone above it, or as -file."""
     for comment in COMMENT.finditer(text) if "glslpack-ignore" in text else ():
         if not (match := _SILENCER.search(comment[0])):
             continue

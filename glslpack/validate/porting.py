@@ -59,13 +59,13 @@ def with_porting_hint(word: str, error: Diagnostic, compiled: CompiledUnit) -> D
 
 def other_language_help(error: Diagnostic) -> str | None:
     """What GLSL has instead, for an error in code that looks like HLSL, JavaScript or Python."""
-    if error.code == Code.UNDECLARED and (own := _FOREIGN_NAMES.get(error.symbol or "")):
-        return f"GLSL writes '{own}' for '{error.symbol}'"
+    if error.code == Code.UNDECLARED and (glsl_name := _FOREIGN_NAMES.get(error.symbol or "")):
+        return f"GLSL writes '{glsl_name}' for '{error.symbol}'"
     if error.code not in (Code.SYNTAX, Code.UNDECLARED) or not error.column:
         return None
     code = blank_comments(error.source_line or "")
     for pattern, help in _FOREIGN_SYNTAX.items():
-        if any(each.start() < error.column <= each.end() for each in re.finditer(pattern, code)):
+        if any(match.start() < error.column <= match.end() for match in re.finditer(pattern, code)):
             return help
     return None
 
@@ -73,7 +73,7 @@ def other_language_help(error: Diagnostic) -> str | None:
 def _other_stage(word: str, diagnostic: Diagnostic, bundle: Bundle) -> Diagnostic | None:
     stages = [] if function_kind(word) == "lookup" else stages_with(word)
     stages = stages or [*filter(None, [stage_of_code({word})])]
-    # The stages between these two have the vertex stage's words too, in another form.
+    # The stages between vertex and fragment have the vertex stage's words too, in another form.
     if (
         not stages
         or bundle.stage in stages

@@ -1,4 +1,4 @@
-"""Carries faults back to the user's files, as diagnostics."""
+"""Turns faults into diagnostics, placed in the user's files."""
 
 from glslpack.diagnostics import Diagnostic, Fix, Related, Span
 from glslpack.link.bundle import Bundle
@@ -36,7 +36,7 @@ def span_of(at: Location, bundle: Bundle) -> Span:
 
 
 def _origin(at: Location, bundle: Bundle) -> tuple[Inclusion, Span | int]:
-    """The file of a place, and there its span or, if only that is known, its line."""
+    """The file of a place, with its span in that file or, if no span is known, its line."""
     if at.extent is None:
         return (bundle.entry, 1) if at == WHOLE_SHADER else bundle.origin(at.line)
     if at.item:

@@ -31,11 +31,11 @@ def respelled(bundle: Bundle) -> str:
     unit = bundle.unit
     shader = ResolvedUnit(unit)
     edits = [*_constant_calls(shader), *_loop_ends(shader), *_subroutines(shader)]
-    pastes = not unit.version.es and any("##" in each.argument for each, _ in unit.directives)
+    pastes = not unit.version.es and any("##" in define.argument for define, _ in unit.directives)
     if not (edits or pastes):
         return bundle.text
     texts = {item: item.declaration.text for item in unit.items}
-    for item, start, end, new in sorted(edits, key=lambda each: each[1:3], reverse=True):
+    for item, start, end, new in sorted(edits, key=lambda edit: edit[1:3], reverse=True):
         old = texts[item]
         texts[item] = old[:start] + new + "\n" * old.count("\n", start, end) + old[end:]
     lines = [""] * (bundle.text.count("\n") + 1)
@@ -43,13 +43,16 @@ def respelled(bundle: Bundle) -> str:
         for index, line in enumerate(text.split("\n"), item.line - 1):
             lines[index] += line
     for first, text in _directives(unit):
-        own = text.split("\n")[:-1]
-        lines[first - 1 : first - 1 + len(own)] = own
+        rows = text.split("\n")[:-1]
+        lines[first - 1 : first - 1 + len(rows)] = rows
     return "\n".join(lines)
 
 
 def _constant_calls(shader: ResolvedUnit) -> Iterator[_Edit]:
-    """The length of an array is constant whatever it holds, and its elements are still checked."""
+    """Wraps constant calls that glslang cannot fold in `T(T[1](call).length())`.
+
+    The length of an array is constant whatever it holds, and its elements are still checked.
+    """
     users = (item for item in shader.items if not _UNFOLDED.isdisjoint(item.declaration.names))
     for item, resolved in shader.parsed(filter(_may_need_constant, users)).items():
         for call in tree.find(resolved.nodes[0], tree.Call):
@@ -60,12 +63,15 @@ def _constant_calls(shader: ResolvedUnit) -> Iterator[_Edit]:
 
 
 def _may_need_constant(item: UnitItem) -> bool:
-    own = item.declaration
-    return not own.function or "[" in own.text or not own.names.isdisjoint(("const", "case"))
+    decl = item.declaration
+    return not decl.function or "[" in decl.text or not decl.names.isdisjoint(("const", "case"))
 
 
 def _loop_ends(shader: ResolvedUnit) -> Iterator[_Edit]:
-    """To see if an `else` follows, glslang reads the name after a loop within the loop's scope."""
+    """Adds a `;` after a loop that is followed by a name which the loop's header declares.
+
+    To see if an `else` follows, glslang reads the name after a loop within the loop's scope.
+    """
     items = (
         item for item in shader.unit.items_with("if") if PHRASES["<reused-index>"](item.declaration)
     )
@@ -73,13 +79,13 @@ def _loop_ends(shader: ResolvedUnit) -> Iterator[_Edit]:
         text = item.declaration.text
         for loop in (node for node in resolved.walk() if isinstance(node, tree.For | tree.While)):
             rows = (row for row in tree.children(loop) if isinstance(row, tree.Variables))
-            own = {declarator.name for row in rows for declarator in row.declarators}
-            if (following := TOKEN.search(text, end := loop.extent[1])) and following[0] in own:
+            names = {declarator.name for row in rows for declarator in row.declarators}
+            if (following := TOKEN.search(text, end := loop.extent[1])) and following[0] in names:
                 yield item, end, end, ";"
 
 
 def _subroutines(shader: ResolvedUnit) -> Iterator[_Edit]:
-    """A subroutine type becomes a function, and a call through a uniform calls that function."""
+    """Turns each subroutine type into a function, and calls through a uniform into its calls."""
     if "subroutine" not in shader.unit.names or not _has_subroutines(shader.unit):
         return
     types: set[str] = set()
@@ -107,12 +113,12 @@ def _subroutines(shader: ResolvedUnit) -> Iterator[_Edit]:
 
 
 def _has_subroutines(unit: TranslationUnit) -> bool:
-    is_extended = any(each.subject == "GL_ARB_shader_subroutine" for each, _ in unit.directives)
+    is_extended = any(line.subject == "GL_ARB_shader_subroutine" for line, _ in unit.directives)
     return not unit.version.es and (unit.version.number >= 400 or is_extended)
 
 
 def _directives(unit: TranslationUnit) -> Iterator[tuple[int, str]]:
-    """Each directive's line and text. glslang pastes no tokens in a condition, so this does."""
+    """Each directive's line and text. As glslang pastes no tokens in an `#if`, it gets 0 or 1."""
     pastes = False
     for piece, line, *_, verdict in unit.pieces:
         if not isinstance(piece, Directive):

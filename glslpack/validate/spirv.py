@@ -40,15 +40,15 @@ def compile_modules(program: str, inputs: Sequence[SpirvInput]) -> list[SpirvMod
     from concurrent.futures import ThreadPoolExecutor
 
     groups: dict[object, list[SpirvInput]] = {}
-    for each in dict.fromkeys(inputs):
+    for shader in dict.fromkeys(inputs):
         # After a #line, glslc's messages may no longer say which file they are about.
-        is_alone = not _is_glslc(program) or _LINE_DIRECTIVE.search(each.text)
-        groups.setdefault(each if is_alone else each.environment, []).append(each)
+        is_alone = not _is_glslc(program) or _LINE_DIRECTIVE.search(shader.text)
+        groups.setdefault(shader if is_alone else shader.environment, []).append(shader)
     modules: dict[SpirvInput, SpirvModule] = {}
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         for made in pool.map(lambda group: _compile(program, group), groups.values()):
             modules |= made
-    return [modules[each] for each in inputs]
+    return [modules[job] for job in inputs]
 
 
 def _is_glslc(program: str) -> bool:
@@ -57,7 +57,7 @@ def _is_glslc(program: str) -> bool:
 
 def _compile(program: str, inputs: Sequence[SpirvInput]) -> dict[SpirvInput, SpirvModule]:
     """Compiles inputs that have one environment, in one process."""
-    files = {f"{index}.{each.stage}": each.text for index, each in enumerate(inputs)}
+    files = {f"{index}.{job.stage}": job.text for index, job in enumerate(inputs)}
     names, environment = list(files), inputs[0].environment
     if _is_glslc(program):
         arguments = ["-c", f"--target-env={environment}", *names]
@@ -71,16 +71,16 @@ def _compile(program: str, inputs: Sequence[SpirvInput]) -> dict[SpirvInput, Spi
         raise failure(Code.MISSING_PROGRAM, message, glslang.NEWER_COMPILER_HELP)
     outputs = _split_glslc(output, names) if _is_glslc(program) else [output]
     modules = {}
-    for each, said, data in zip(inputs, outputs, made, strict=True):
+    for shader, said, data in zip(inputs, outputs, made, strict=True):
         messages = glslang.read_output(said)
         if data or any(message.is_error for message in messages):
-            modules[each] = SpirvModule(messages, data)
+            modules[shader] = SpirvModule(messages, data)
         elif len(inputs) > 1:
             # One shader's crash must not cost the others their modules.
-            modules |= _compile(program, [each])
+            modules |= _compile(program, [shader])
         elif status:
             crash = Message(True, None, "", f"the compiler crashed with status {status}")
-            modules[each] = SpirvModule([crash], b"")
+            modules[shader] = SpirvModule([crash], b"")
         else:
             message = f"{program} does not work as a compiler to SPIR-V"
             raise failure(Code.MISSING_PROGRAM, message, f"install it: {glslang.install_command()}")
@@ -103,7 +103,7 @@ def _run(command: list[str], folder: str, inputs: int) -> tuple[int, str]:
 
 
 def _read_module(source: str) -> bytes:
-    """glslc adds `.spv` to the suffixes of some stages, and puts it in place of the others."""
+    """Reads a source's module. glslc appends `.spv` to some suffixes, and replaces others."""
     for stem in (source, os.path.splitext(source)[0]):
         with contextlib.suppress(FileNotFoundError), open(f"{stem}.spv", "rb") as file:
             return file.read()

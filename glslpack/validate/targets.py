@@ -1,4 +1,4 @@
-"""The rule sets that a shader can be held to."""
+"""The targets that a shader can be validated for."""
 
 from glslpack.semantics.vulkan import fits_vulkan
 from glslpack.syntax.language import ES_100, ES_300, Version

@@ -43,7 +43,7 @@ def validate(
     `validator` is glslang's path or BUILTIN, which starts no process. `compiler` judges the
     shaders that become SPIR-V.
     """
-    shaders = [with_default_version(each) for each in shaders]
+    shaders = [with_default_version(given) for given in shaders]
     asked = [shader for shader in shaders if validator != BUILTIN and _is_for_glslang(shader)]
     vouched = set(asked)
     batches = [[s for s in asked if s.profile.is_webgl == is_webgl] for is_webgl in (True, False)]
@@ -70,10 +70,10 @@ def validate(
             faults = _with_compilers_faults(faults, module.messages, shader)
         elif messages := said.get(shader):
             faults = _with_glslangs_faults(faults, messages, shader, validator)
-        found = _explained(faults, shader, resolver) if faults else []
+        diagnostics = _explained(faults, shader, resolver) if faults else []
         if not (module or shader in said or shader.profile.is_webgl or _is_refused(faults)):
-            found.insert(0, _not_validated(shader))
-        return Verdict(found, module.data if module else b"")
+            diagnostics.insert(0, _not_validated(shader))
+        return Verdict(diagnostics, module.data if module else b"")
 
     return [*map(verdict, shaders)]
 
@@ -90,18 +90,18 @@ def _compile(
     ) -> dict[CompiledUnit, spirv.SpirvModule]:
         inputs = [
             spirv.SpirvInput(
-                text_to_validate(each, **options),
-                each.bundle.stage,
-                each.target if each.is_vulkan else "opengl",
+                text_to_validate(member, **options),
+                member.bundle.stage,
+                member.target if member.is_vulkan else "opengl",
             )
-            for each in batch
+            for member in batch
         ]
         return dict(zip(batch, spirv.compile_modules(compiler, inputs), strict=True))
 
     modules = run(shaders)
-    shifted = [e for e in shaders if modules[e].messages and any(e.bundle.directives("line"))]
-    for each, again in run(shifted, follow_line_directives=False).items():
-        modules[each] = modules[each]._replace(messages=again.messages or modules[each].messages)
+    shifted = [s for s in shaders if modules[s].messages and any(s.bundle.directives("line"))]
+    for moved, again in run(shifted, follow_line_directives=False).items():
+        modules[moved] = modules[moved]._replace(messages=again.messages or modules[moved].messages)
     return modules
 
 
@@ -110,11 +110,13 @@ def _is_refused(own: _Faults) -> bool:
 
 
 def _start(batch: Sequence[CompiledUnit], validator: str, **options: bool) -> glslang.Run:
-    inputs = [glslang.Input(text_to_validate(each, **options), each.bundle.stage) for each in batch]
+    inputs = [
+        glslang.Input(text_to_validate(shader, **options), shader.bundle.stage) for shader in batch
+    ]
     return glslang.Run(validator, inputs, own_limits=batch[0].profile.is_webgl)
 
 
-# What reads messages and gives hints is imported late, since a sound shader needs neither.
+# The modules that read messages and give hints are imported late: a sound shader needs neither.
 
 
 def _with_compilers_faults(own: _Faults, messages: list[Message], shader: CompiledUnit) -> _Faults:
@@ -122,7 +124,7 @@ def _with_compilers_faults(own: _Faults, messages: list[Message], shader: Compil
         return own
     from glslpack.validate.messages import read_spirv_messages
 
-    # The compiler also links, and says with no line what the checks have placed.
+    # The compiler also links, and repeats without a line the errors that the checks have placed.
     has_errors = any(fault.is_error for fault in own)
     placed = [message for message in messages if message.line or not has_errors]
     return _merged(own, read_spirv_messages(placed, shader.bundle))
@@ -159,9 +161,9 @@ def _explained(
     """The faults as diagnostics with hints, in source order."""
     from glslpack.validate.hints import with_hints
 
-    found = list(dict.fromkeys(with_hints(faults, shader, resolver)))
-    files = {file: index for index, file in enumerate(dict.fromkeys(d.file for d in found))}
-    return sorted(found, key=lambda d: (files[d.file], d.line or 0, d.column or 0))
+    errors = list(dict.fromkeys(with_hints(faults, shader, resolver)))
+    files = {file: index for index, file in enumerate(dict.fromkeys(d.file for d in errors))}
+    return sorted(errors, key=lambda d: (files[d.file], d.line or 0, d.column or 0))
 
 
 def _not_validated(shader: CompiledUnit) -> Diagnostic:
@@ -174,12 +176,12 @@ def _true_to_source(
 ) -> list[Message]:
     """The messages with the bundle's own line numbers and names."""
     if messages and any(compiled.bundle.directives("line")):
-        # Those numbers followed #line. Ask again without it, to learn the true ones.
+        # The messages' line numbers followed #line. Run again without it, for the true ones.
         with _start([compiled], validator, follow_line_directives=False) as running:
             (again,) = running.messages()
-        if [each.text for each in again] == [each.text for each in messages]:
+        if [msg.text for msg in again] == [msg.text for msg in messages]:
             messages = again
     return [
-        each._replace(token=each.token.replace(MASK, ""), text=each.text.replace(MASK, ""))
-        for each in dict.fromkeys(messages)
+        msg._replace(token=msg.token.replace(MASK, ""), text=msg.text.replace(MASK, ""))
+        for msg in dict.fromkeys(messages)
     ]

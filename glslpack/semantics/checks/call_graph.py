@@ -23,24 +23,24 @@ class _Caller(NamedTuple):
     name: str
     at: Location
     calls: dict[Hashable, Location]
-    """The signature of each other function that it certainly calls, with one such call."""
+    """For each other function that this one certainly calls: its signature, and one such call."""
 
 
 def direct_recursion(root: tree.Node, context: CheckContext) -> Faults:
     analysis = context.resolved.analysis
-    own = analysis.symbol_of(root)
-    if own and isinstance(root, tree.Function) and context.text.count(own.name) > 1:
-        for call in [call for call, callee in _certain_calls(root, analysis) if callee is own][:1]:
-            yield _recursion(call, [own.name, own.name])
+    func = analysis.symbol_of(root)
+    if func and isinstance(root, tree.Function) and context.text.count(func.name) > 1:
+        for call in [call for call, callee in _certain_calls(root, analysis) if callee is func][:1]:
+            yield _recursion(call, [func.name, func.name])
 
 
 def mutual_recursion(shader: ResolvedUnit) -> UnitFaults:
-    # A cycle of several functions has one that was called through its prototype.
+    # In a cycle of several functions, at least one is called through its prototype.
     if not (prototyped := shader.unit.prototyped):
         return
     callers = _callers(shader, reachable_items(shader.unit, prototyped))
     try:
-        graphlib.TopologicalSorter({key: own.calls for key, own in callers.items()}).prepare()
+        graphlib.TopologicalSorter({key: func.calls for key, func in callers.items()}).prepare()
     except graphlib.CycleError as error:
         cycle = error.args[1][::-1]
         yield _recursion(callers[cycle[0]].calls[cycle[1]], [callers[key].name for key in cycle])
@@ -53,11 +53,11 @@ def missing_body(shader: ResolvedUnit) -> UnitFaults:
     users = [item for item in unit.items if not names.isdisjoint(item.declaration.names)]
     if len(parsed := shader.parsed(users)) < len(users):
         return
-    symbols = (symbol for own in parsed.values() for symbol in own.analysis.declarations)
+    symbols = (symbol for user in parsed.values() for symbol in user.analysis.declarations)
     defined = {symbol.signature for symbol in symbols if symbol.is_defined}
-    for item, own in parsed.items():
-        for call in (node for node in own.walk() if isinstance(node, tree.Call)):
-            targets = [t for t in own.analysis.targets_of(call) if t.kind == "function"]
+    for item, resolved in parsed.items():
+        for call in (node for node in resolved.walk() if isinstance(node, tree.Call)):
+            targets = [t for t in resolved.analysis.targets_of(call) if t.kind == "function"]
             if call.name in names and targets and defined.isdisjoint(t.signature for t in targets):
                 yield Fault(
                     item.location(tree.focus(call)),
@@ -89,31 +89,31 @@ def deep_calls(shader: ResolvedUnit) -> UnitFaults:
 
 
 def _depth_by_names(unit: TranslationUnit) -> int:
-    """A depth that no chain of calls exceeds, found without a parse."""
+    """An upper bound on the depth of calls, found without parsing."""
     if len(unit.items) <= _MAX_CALL_DEPTH or unit.prototyped:
         return len(unit.items)
     depths: dict[str, int] = {}
-    for own in (item.declaration for item in unit.items):
-        if own.function:
-            depths[own.function] = 1 + max(
-                (depths[n] for n in depths.keys() & own.names), default=0
+    for decl in (item.declaration for item in unit.items):
+        if decl.function:
+            depths[decl.function] = 1 + max(
+                (depths[n] for n in depths.keys() & decl.names), default=0
             )
     return max(depths.values(), default=0)
 
 
 def _callers(shader: ResolvedUnit, items: Iterable[UnitItem]) -> dict[Hashable, _Caller]:
     """The functions that some items define, by their signatures."""
-    found: dict[Hashable, _Caller] = {}
+    callers: dict[Hashable, _Caller] = {}
     for item, resolved in shader.parsed(items).items():
         node, analysis = resolved.nodes[0], resolved.analysis
-        if isinstance(node, tree.Function) and node.body and (own := analysis.symbol_of(node)):
+        if isinstance(node, tree.Function) and node.body and (symbol := analysis.symbol_of(node)):
             calls: dict[Hashable, Location] = {
                 callee.signature: item.location(tree.focus(call))
                 for call, callee in _certain_calls(node, analysis)
-                if callee is not own
+                if callee is not symbol
             }
-            found[own.signature] = _Caller(own.name, item.location(tree.focus(node)), calls)
-    return found
+            callers[symbol.signature] = _Caller(symbol.name, item.location(tree.focus(node)), calls)
+    return callers
 
 
 def _certain_calls(root: tree.Node, analysis: Analysis) -> Iterator[tuple[tree.Call, Symbol]]:

@@ -26,8 +26,8 @@ _MAX_FORMS = 12
 
 def call(node: tree.Call, context: CheckContext) -> Faults:
     name, library = node.name, context.library
-    found = context.meanings(node)
-    kind = found[0].kind if found else "struct" if name in library.types else None
+    meanings = context.meanings(node)
+    kind = meanings[0].kind if meanings else "struct" if name in library.types else None
     if kind is None and name not in library.functions:
         yield undeclared(node, context)
     elif kind not in (None, "struct", "function"):
@@ -39,11 +39,11 @@ def call(node: tree.Call, context: CheckContext) -> Faults:
                 message,
                 "rename the variable",
                 name,
-                related=first_defined(found[0]),
+                related=first_defined(meanings[0]),
             )
         message = f"'{name}' is a {kind}, and cannot be called"
         yield Fault(node, Code.NO_OVERLOAD, message, "to multiply, write '*'", name)
-    types = [type for each in node.arguments if (type := context.type_of(each))]
+    types = [type for argument in node.arguments if (type := context.type_of(argument))]
     if len(types) < len(node.arguments):
         return
     if kind == "struct":
@@ -57,7 +57,7 @@ def call(node: tree.Call, context: CheckContext) -> Faults:
     ):
         yield from _arguments(node, callee, context)
     else:
-        yield _no_overload(node, types, found, context)
+        yield _no_overload(node, types, meanings, context)
 
 
 def _constructor(node: tree.Call, types: list[Type], context: CheckContext) -> Faults:
@@ -87,8 +87,8 @@ def _constructor(node: tree.Call, types: list[Type], context: CheckContext) -> F
 
 
 def _components(node: tree.Call, made: Type, types: list[Type]) -> Faults:
-    """The arguments that make a scalar, a vector or a matrix."""
-    total = sum(each.components for each in types)
+    """Checks the arguments of a scalar, vector or matrix constructor."""
+    total = sum(part.components for part in types)
     filled = 0
     for argument, type in zip(node.arguments, types, strict=True):
         if not type.is_basic:
@@ -105,7 +105,7 @@ def _components(node: tree.Call, made: Type, types: list[Type]) -> Faults:
                 argument.extent, Code.TYPE_MISMATCH, _counts(made, total), "remove this argument"
             )
         filled += type.components
-    is_conversion = total == 1 or (made.is_matrix and any(each.is_matrix for each in types))
+    is_conversion = total == 1 or (made.is_matrix and any(given.is_matrix for given in types))
     if total < made.components and not is_conversion:
         yield Fault(
             node, Code.TYPE_MISMATCH, _counts(made, total), f"add {made.components - total} more"
@@ -147,7 +147,7 @@ def _texel_offset(node: tree.Expression, context: CheckContext) -> Faults:
     help = "add it to the coordinates instead"
     yield from context.not_constant(node, "a texel offset must be a constant", help)
     low, high = (context.limit(f"gl_{end}ProgramTexelOffset") for end in ("Min", "Max"))
-    if not all(low <= each <= high for each in constant_value(node, context.analysis) or ()):
+    if not all(low <= offset <= high for offset in constant_value(node, context.analysis) or ()):
         message = f"a texel offset must be from {low} to {high}"
         yield Fault(node.extent, Code.WEBGL_LIMIT, message, help)
 
@@ -162,24 +162,24 @@ def _no_overload(
         notes.append("genType is float, vec2, vec3 or vec4")
     help = "pass the types of one of its forms; a constructor such as vec3() converts"
     edit = None
-    as_floats = [FLOAT if each == INT else each for each in types]
+    as_floats = [FLOAT if type == INT else type for type in types]
     overloads = [*own, *library.overloads(name).values()]
     if any([*overload.signature[1:]] == as_floats for overload in overloads):
-        integers = [each for each in node.arguments if context.type_of(each) == INT]
+        integers = [arg for arg in node.arguments if context.type_of(arg) == INT]
         help = context.mismatch(integers[0], FLOAT).help or help
-        edit = _joined([literal_edit(each, FLOAT) for each in integers], context.text)
+        edit = _joined([literal_edit(integer, FLOAT) for integer in integers], context.text)
     message = f"no overload of '{name}' takes ({', '.join(map(str, types))})"
     candidates = tuple((f"{name}({', '.join(map(str, s.signature[1:]))})", s) for s in own)
     return Fault(node, Code.NO_OVERLOAD, message, help, name, (*notes,), edit, (), candidates)
 
 
 def _joined(edits: list[Edit | None], text: str) -> Edit | None:
-    """One edit that makes all of these, if they all exist."""
+    """Merges the edits into one; None if any of them is missing."""
     if not edits or None in edits:
         return None
     first, *others = filter(None, edits)
-    for each in others:
-        between = text[first.extent[1] : each.extent[0]]
-        extent = first.extent[0], each.extent[1]
-        first = Edit("write the ints as floats", extent, first.text + between + each.text)
+    for edit in others:
+        between = text[first.extent[1] : edit.extent[0]]
+        extent = first.extent[0], edit.extent[1]
+        first = Edit("write the ints as floats", extent, first.text + between + edit.text)
     return first

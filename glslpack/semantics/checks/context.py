@@ -15,7 +15,7 @@ from glslpack.syntax.tokens import find_token, integer_value
 from glslpack.syntax.unit import UnitItem
 
 Place = tree.Node | Extent | Symbol
-"""A node or a range of the declaration, wherever that stands; or where a symbol is declared."""
+"""Where a fault is: a node or a range within the declaration, or a symbol's declaration."""
 Faults = Iterator[Fault[Place]]
 """What a node's check yields. Only the first counts, so a check may go on as if all were well."""
 UnitFaults = Iterator[Fault[Location]]
@@ -30,7 +30,7 @@ class CheckContext:
     def __init__(self, resolved: ResolvedItem, spoiled: set[Symbol]) -> None:
         self.resolved, self.text = resolved, resolved.declaration.text
         self.analysis = resolved.analysis.fork()
-        """Its own copy, in which a faulty expression has no type."""
+        """A private copy of the analysis, in which a faulty expression has no type."""
         self.spoiled = spoiled
         """The variables whose declarations are so wrong that their uses are not judged."""
         self.parents: list[tree.Node] = []
@@ -45,7 +45,7 @@ class CheckContext:
 
     def enclosing(self, kind: type[_Node]) -> _Node | None:
         """The innermost node of a kind around the one that is being checked."""
-        return next((each for each in reversed(self.parents) if isinstance(each, kind)), None)
+        return next((node for node in reversed(self.parents) if isinstance(node, kind)), None)
 
     def forget(self, node: tree.Node) -> None:
         """Take away a faulty expression's type, so that nothing around it gives an error too."""
@@ -63,7 +63,7 @@ class CheckContext:
         return int(value)
 
     def find(self, word: str, extent: Extent) -> Extent:
-        """The range of a token that the tree does not place; failing that, the range searched."""
+        """The range of a token that has no node of its own; failing that, the range searched."""
         return find_token(word, self.text, extent) or extent
 
     def sign_of(self, node: tree.Unary | tree.Binary | tree.Assign) -> Extent:
@@ -156,4 +156,4 @@ def holds_sampler(type: Type) -> bool:
 
 
 def holds_array(type: Type) -> bool:
-    return any(each.sizes for each in type.within())
+    return any(part.sizes for part in type.within())

@@ -37,13 +37,13 @@ def variables(node: tree.Variables, context: CheckContext) -> Faults:
     place, base = place_of(node, context), context.type_of(node.type)
     if node.type.sizes and place in ("global", "local"):
         yield from array_type(node.type, context)
-    named = [each for each in node.declarators if each.name]
-    for each in named:
-        yield from declared_name(each, context)
-        yield from array_sizes(each.sizes, context)
-        if (symbol := context.symbol_of(each)) and symbol.type:
-            yield from _shape(each, node, place, context)
-            yield from _initialiser(each, symbol, place, context)
+    named = [var for var in node.declarators if var.name]
+    for declarator in named:
+        yield from declared_name(declarator, context)
+        yield from array_sizes(declarator.sizes, context)
+        if (symbol := context.symbol_of(declarator)) and symbol.type:
+            yield from _shape(declarator, node, place, context)
+            yield from _initialiser(declarator, symbol, place, context)
     if base is None:
         return
     if base.name == "void" and (named or place == "parameter"):
@@ -94,7 +94,7 @@ def default_precision(node: tree.DefaultPrecision, context: CheckContext) -> Fau
 
 
 def array_type(node: tree.TypeName | tree.Call, context: CheckContext) -> Faults:
-    """Chromium takes `float[2] a` in ES 1.00 for a parameter or a member, and nowhere else."""
+    """Reports `float[2] a` in ES 1.00. Chromium takes it only for a parameter or a member."""
     if context.version == ES_100:
         message = f"ES 1.00 has no array types such as '{node.name}[...]'"
         help = f"put the size after the variable's name, or {USE_300}"
@@ -134,10 +134,10 @@ def _shape(node: tree.Declarator, row: tree.Variables, place: str, context: Chec
     sizes = [*node.sizes, *row.type.sizes]
     if len(sizes) > 1:
         yield _array_of_arrays(node)
-    if (builtin := context.library.variables.get(node.name)) and (own := builtin.type):
-        is_same = (row.type.name, len(sizes)) == (own.name, len(own.sizes))
+    if (builtin := context.library.variables.get(node.name)) and (required := builtin.type):
+        is_same = (row.type.name, len(sizes)) == (required.name, len(required.sizes))
         if not is_same or builtin.qualifiers[0] not in row.qualifiers:
-            message = f"'{node.name}' must stay '{builtin.qualifiers[0]} {own}'"
+            message = f"'{node.name}' must stay '{builtin.qualifiers[0]} {required}'"
             yield Fault(node, Code.TYPE_MISMATCH, message, "declare it so", node.name)
     if None in sizes and node.value is None and not is_redeclarable(node.name, context):
         message = f"the array '{node.name}' needs a size"
@@ -183,12 +183,12 @@ def _initialiser(
 
 
 def _not_for_global(value: tree.Expression, context: CheckContext) -> tree.Node | None:
-    """For old shaders' sake, browsers let ES 1.00 globals start from uniforms and other globals."""
+    """The non-constant part of a global's value. Browsers allow ES 1.00 uniforms and globals."""
     symbols = (
         map(context.symbol_of, tree.find(value, tree.Name)) if context.version == ES_100 else ()
     )
     inputs = INTERFACE_STORAGE - {"uniform"}
-    tolerated = {each for each in symbols if each and inputs.isdisjoint(each.qualifiers)}
+    tolerated = {symbol for symbol in symbols if symbol and inputs.isdisjoint(symbol.qualifiers)}
     tolerated -= set(context.library.variables.values())
     return varying_part(value, context.analysis, {*tolerated, ","})
 

@@ -18,12 +18,12 @@ from glslpack.syntax.unit import TranslationUnit
 _LAST_LINE = 2**31 - 1
 _INVARIANT_ALL = ["STDGL", "invariant", "(", "all", ")"]
 
-# Each is at a word of the directive's argument or, if that is empty, at its name.
+# Faults placed at a word of the directive's argument or, if the word is empty, at its name.
 _WordFaults = Iterator[Fault[str]]
 
 
 def preprocessor_faults(shader: ResolvedUnit) -> UnitFaults:
-    """What the preprocessor found as it went, and what it was left with."""
+    """The faults that the preprocessor met on its way, and those that its final state shows."""
     unit, code = shader.unit, Code.PREPROCESSOR
     for read in unit.pieces:
         if read.fault and isinstance(read.piece, Directive):
@@ -33,7 +33,7 @@ def preprocessor_faults(shader: ResolvedUnit) -> UnitFaults:
         yield Fault(Location(line, opener.extent), code, "this #if is never closed", "add #endif")
     for name in sorted(unit.preprocessor.expander.pasting):
         message, help = "WebGL's preprocessor has no '##'", "write the joined names out"
-        pasting = next(own for own in unit.macros[name] if "##" in own.macro.body)
+        pasting = next(entry for entry in unit.macros[name] if "##" in entry.macro.body)
         yield Fault(pasting.location, code, message, help, name)
     end = sum(read.line + read.piece.text.count("\n") for read in unit.pieces[-1:])
     if unit.preprocessor.line_value(end) > _LAST_LINE:
@@ -70,9 +70,9 @@ def each_directive(shader: ResolvedUnit) -> UnitFaults:
 
 
 def definitions(shader: ResolvedUnit) -> UnitFaults:
-    """The macros that are defined again, in other words or with other spaces."""
-    for name, own in shader.unit.macros.items():
-        for old, new in itertools.pairwise(own):
+    """Reports macros that are defined again with other tokens or other spacing."""
+    for name, history in shader.unit.macros.items():
+        for old, new in itertools.pairwise(history):
             is_same = old.macro == new.macro and old.macro.text.split() == new.macro.text.split()
             if old.end == new.line and not is_same:
                 message = f"the macro '{name}' is already defined, with another value"

@@ -28,7 +28,7 @@ _READ_ONLY = {
 
 
 def number_suffix(node: tree.Literal, context: CheckContext) -> Faults:
-    """A suffix that the version lacks. glslang checks none inside an `#if`, such as a guard."""
+    """Reports a suffix that the version lacks. glslang checks none inside an `#if` or a guard."""
     if not (suffix := node.text[-1] > "9" and tokens.number_suffix(node.text).lower()):
         return
     digits = node.text[: -len(suffix)]
@@ -82,7 +82,7 @@ def index(node: tree.Index, context: CheckContext) -> Faults:
 
 
 def _needs_constant_index(node: tree.Index, base: Type, context: CheckContext) -> str | None:
-    """What is being indexed, if that takes only constants. `loops` has the rest of ES 1.00."""
+    """Names what is indexed, if it takes only constant indices. loops.py has more for ES 1.00."""
     symbol = context.symbol_of(node.base)
     if symbol and symbol is context.library.variables.get(symbol.name):
         is_free = (symbol.name, context.library.profile.target) == ("gl_FragData", "webgl1")
@@ -147,7 +147,7 @@ def assignable(node: tree.Expression, context: CheckContext) -> Faults:
 
 
 def _read_only(symbol: Symbol, stage: str) -> tuple[str, str] | None:
-    """What a variable is that cannot be changed, and what to do."""
+    """For a variable that cannot be changed: what kind of variable it is, and the help."""
     words = set(symbol.qualifiers)
     if (symbol.is_global and "in" in words) or (stage == "frag" and "varying" in words):
         words.add("attribute")

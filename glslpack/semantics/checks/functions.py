@@ -43,7 +43,7 @@ def header(node: tree.Function, context: CheckContext) -> Faults:
 
 
 def redefined_builtin(node: tree.Function, context: CheckContext) -> Faults:
-    """ES 1.00 lets a shader add overloads to a built-in function, and ES 3.00 mostly does not."""
+    """Reports a redefined built-in. ES 1.00 allows new overloads, and ES 3.00 mostly does not."""
     name, library, symbol = node.name, context.library, context.symbol_of(node)
     if context.version == ES_100:
         is_taken = symbol is not None and symbol.signature[1:] in library.overloads(name)
@@ -74,7 +74,7 @@ def redeclaration(node: tree.Function, context: CheckContext) -> Faults:
 
 
 def _directions(function: Symbol) -> list[set[str]]:
-    return [{"const", "out", "inout"}.intersection(each.qualifiers) for each in function.parameters]
+    return [{"const", "out", "inout"}.intersection(p.qualifiers) for p in function.parameters]
 
 
 def missing_return(node: tree.Function, context: CheckContext) -> Faults:

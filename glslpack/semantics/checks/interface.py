@@ -31,7 +31,7 @@ _INSTEAD_OF_LAYOUT = {
 
 
 def _role(words: tuple[str, ...], stage: str) -> str | None:
-    """What a global with these qualifiers is to its stage."""
+    """Whether a global with these qualifiers is a vertex input, a varying or an output."""
     if "attribute" in words or ("in" in words and stage == "vert"):
         return _VERTEX_INPUT
     if "out" in words and stage == "frag":
@@ -53,22 +53,22 @@ def input_or_output(node: tree.Variables, context: CheckContext) -> Faults:
         yield misplaced(
             "invariant", node, context, "only an output can be invariant", "remove this word"
         )
-    for each in node.declarators:
-        symbol = context.symbol_of(each)
+    for decl in node.declarators:
+        symbol = context.symbol_of(decl)
         if role and symbol and symbol.type:
             if help := _unfit_type(symbol.type, role, context.version):
                 message = f"{role} cannot be {article(symbol.type)}"
                 if help == _NO_BOOLS and symbol.type.struct:
                     message = "an input or output cannot be a struct that holds a bool"
-                yield Fault(each, Code.QUALIFIER, message, help, each.name)
+                yield Fault(decl, Code.QUALIFIER, message, help, decl.name)
             is_whole = any(part.scalar in ("int", "uint") for part in symbol.type.within())
             if is_whole and role == _VARYING and "flat" not in words:
-                message = f"'{each.name}' holds integers, which cannot be interpolated"
-                yield Fault(each, Code.QUALIFIER, message, "declare it 'flat'", each.name)
+                message = f"'{decl.name}' holds integers, which cannot be interpolated"
+                yield Fault(decl, Code.QUALIFIER, message, "declare it 'flat'", decl.name)
 
 
 def _unfit_type(type: Type, role: str, version: Version) -> str | None:
-    """What to do, if an input or output cannot have this type."""
+    """The help for a type that an input or output cannot have; None if the type is allowed."""
     if type.sizes and role == _VERTEX_INPUT:
         return "declare one input for each element"
     if version == ES_100:
@@ -165,7 +165,7 @@ def _layouts(node: Qualified, context: CheckContext) -> tuple[str, ...]:
         if "uniform" in node.qualifiers:
             return ("std140", *_MATRIX_ORDERS)
         return ("num_views",) if "gl_ViewID_OVR" in context.library.variables else ()
-    if [each.name for each in node.declarators] == ["gl_FragDepth"]:
+    if [declarator.name for declarator in node.declarators] == ["gl_FragDepth"]:
         return _DEPTHS
     is_placed = _role(node.qualifiers, context.stage) in (_VERTEX_INPUT, _OUTPUT)
     return ("location",) if is_placed and len(node.declarators) < 2 else ()

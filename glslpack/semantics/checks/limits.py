@@ -26,18 +26,18 @@ def large_variable(node: tree.Declarator, context: CheckContext) -> Faults:
 
 
 def large_structs(shader: ResolvedUnit) -> UnitFaults:
-    """The variables of a struct that is too large by itself. No word near them shows that."""
+    """Reports variables whose struct alone is too large, which no word near them shows."""
     items = shader.unit.items_with("struct")
     text = "".join(item.declaration.text for item in items)
     is_flat = text.count("struct") < 2 and "[" not in text
     if is_flat and len(text) < _MAX_VARIABLE_BYTES // _LARGEST_MEMBER:
         return
-    symbols = (s for own in shader.parsed(items).values() for s in own.analysis.declarations)
+    symbols = (s for struct in shader.parsed(items).values() for s in struct.analysis.declarations)
     if any(s.kind == "struct" and _bytes(s.type, {}) > _MAX_VARIABLE_BYTES for s in symbols):
-        for item, own in shader.parsed(shader.items).items():
-            for node in tree.find(own.nodes[0], tree.Declarator):
-                faults = _large_variable(node, own.analysis)
-                yield from (fault.placed(locator(shader, item, own)) for fault in faults)
+        for item, resolved in shader.parsed(shader.items).items():
+            for node in tree.find(resolved.nodes[0], tree.Declarator):
+                faults = _large_variable(node, resolved.analysis)
+                yield from (fault.placed(locator(shader, item, resolved)) for fault in faults)
 
 
 def _large_variable(node: tree.Declarator, analysis: Analysis) -> Faults:
@@ -95,7 +95,7 @@ def deep_nesting(root: tree.Node, context: CheckContext) -> Faults:
 
 
 def _depth(node: tree.Node, analysis: Analysis) -> int:
-    """As Chromium counts: constants are folded, and every branch and loop body is a block."""
+    """A node's depth in Chromium, which folds constants and makes each branch or body a block."""
     below = [
         _depth(child, analysis) + _is_bare_branch(child, node) for child in tree.children(node)
     ]

@@ -66,7 +66,7 @@ def _index_of(loop: tree.For) -> tree.Declarator | None:
 
 
 def _indices(loops: Iterable[tree.Node], context: CheckContext) -> set[Symbol]:
-    """The indices of those of the nodes that are `for` loops."""
+    """The index variables of the `for` loops among the nodes."""
     declarators = filter(None, (_index_of(loop) for loop in loops if isinstance(loop, tree.For)))
     return set(filter(None, map(context.symbol_of, declarators)))
 
@@ -105,17 +105,17 @@ def endless_loop(root: tree.Node, context: CheckContext) -> Faults:
 
 
 def endless_by_global(shader: ResolvedUnit) -> UnitFaults:
-    """A loop on a global bool. Whether anything changes that lies outside the loop's function."""
+    """Reports endless loops on a global bool, which any other function could change."""
     unit = shader.unit
     bools = (item.declaration for item in unit.items_with("bool") if not item.declaration.function)
-    for name in (name for own in bools if "=" in own.text for name in own.defines):
+    for name in (name for decl in bools if "=" in decl.text for name in decl.defines):
         users = unit.items_with(name)
         if any(PHRASES["<uncounted-loop>"](user.declaration) for user in users):
             parsed = shader.parsed(users)
-            initial = _never_changed([(own.nodes[0], own.analysis) for own in parsed.values()])
-            for item, own in parsed.items():
-                for fault in _endless_loops(own.nodes[0], own.analysis, initial):
-                    yield fault.placed(locator(shader, item, own))
+            initial = _never_changed([(r.nodes[0], r.analysis) for r in parsed.values()])
+            for item, resolved in parsed.items():
+                for fault in _endless_loops(resolved.nodes[0], resolved.analysis, initial):
+                    yield fault.placed(locator(shader, item, resolved))
 
 
 def _never_changed(trees: list[tuple[tree.Node, Analysis]]) -> Mapping[Symbol, Value | None]:

@@ -20,7 +20,7 @@ def _is_wide(node: tree.Node, analysis: Analysis) -> bool:
     """Whether this is a literal, a named constant or a shift of more than 16 bits."""
     match node:
         case tree.Call() if is_constructor(node, analysis):
-            return any(_is_wide(each, analysis) for each in node.arguments)
+            return any(_is_wide(argument, analysis) for argument in node.arguments)
         case tree.Unary():
             return _is_wide(node.operand, analysis)
         case tree.Literal() | tree.Name() | tree.Binary(operator="<<"):
@@ -29,7 +29,7 @@ def _is_wide(node: tree.Node, analysis: Analysis) -> bool:
 
 
 def _mixing(node: tree.Node, analysis: Analysis) -> tuple[tree.Expression, tree.Expression] | None:
-    """If this step needs more than 16 bits: the operand that is mixed, and the constant."""
+    """For an operation that needs over 16 bits: the operand that is mixed, and the constant."""
     match node:
         case tree.Binary(operator=symbol, left=left, right=right):
             pass
@@ -44,7 +44,7 @@ def _mixing(node: tree.Node, analysis: Analysis) -> tuple[tree.Expression, tree.
     if symbol not in ("*", "^"):
         return None
     orders = (left, right), (right, left)
-    return next((each for each in orders if _is_wide(each[1], analysis)), None)
+    return next((pair for pair in orders if _is_wide(pair[1], analysis)), None)
 
 
 def _kept_whole(node: tree.Node | None) -> Iterator[tree.Node]:
@@ -59,17 +59,17 @@ def _kept_whole(node: tree.Node | None) -> Iterator[tree.Node]:
 def _truncated_constants(node: tree.Node, analysis: Analysis) -> Iterator[tree.Expression]:
     """The wide constants that meet a narrow operand, or whose result is stored in a narrow one."""
     precision_of = PrecisionAnalysis(analysis).qualifier_of
-    for each in tree.walk(node):
-        if (step := _mixing(each, analysis)) and precision_of(step[0]) in _NARROW:
+    for inner in tree.walk(node):
+        if (step := _mixing(inner, analysis)) and precision_of(step[0]) in _NARROW:
             yield step[1]
-        if isinstance(each, tree.Assign):
-            precision = precision_of(each.target)
-        elif isinstance(each, tree.Declarator | tree.Jump):
-            receiver = analysis.symbol_of(node if isinstance(each, tree.Jump) else each)
+        if isinstance(inner, tree.Assign):
+            precision = precision_of(inner.target)
+        elif isinstance(inner, tree.Declarator | tree.Jump):
+            receiver = analysis.symbol_of(node if isinstance(inner, tree.Jump) else inner)
             precision = receiver.precision if receiver else None
         else:
             continue
-        for part in _kept_whole(each.value) if precision in _NARROW else ():
+        for part in _kept_whole(inner.value) if precision in _NARROW else ():
             is_right_shift = isinstance(part, tree.Binary) and part.operator == ">>"
             if not is_right_shift and (step := _mixing(part, analysis)):
                 yield step[1]
@@ -92,7 +92,7 @@ def _factors(node: tree.Node) -> list[tree.Node]:
 
 def _is_large(node: tree.Node | None, analysis: Analysis) -> bool:
     if isinstance(node, tree.Call) and is_constructor(node, analysis):
-        return any(_is_large(each, analysis) for each in node.arguments)
+        return any(_is_large(argument, analysis) for argument in node.arguments)
     type = node and analysis.type_of(node)
     value = constant_value(node, analysis) if type and type.is_scalar else None
     return any(isinstance(part, float) and abs(part) >= _LARGE_FACTOR for part in value or ())
@@ -100,7 +100,7 @@ def _is_large(node: tree.Node | None, analysis: Analysis) -> bool:
 
 def _asks_for_narrow_floats(resolved: ResolvedItem) -> bool:
     """Whether a float that the declaration has or uses is narrow by its author's choice."""
-    symbols = (*resolved.analysis.declarations, *(s for own in resolved.visible for s in own))
+    symbols = (*resolved.analysis.declarations, *(s for group in resolved.visible for s in group))
     floats = (s.precision for s in symbols if s.type and s.type.scalar == "float")
     return any(precision in _NARROW for precision in (resolved.precisions.get("float"), *floats))
 
@@ -111,7 +111,7 @@ def sine_hash(node: tree.Node, context: CheckContext) -> Faults:
     analysis = context.resolved.analysis
     precision_of = PrecisionAnalysis(analysis).qualifier_of
     declared = tree.find(node, tree.Declarator)
-    large = {analysis.symbol_of(each) for each in declared if _is_large(each.value, analysis)}
+    large = {analysis.symbol_of(local) for local in declared if _is_large(local.value, analysis)}
 
     def is_large(factor: tree.Node) -> bool:
         return _is_large(factor, analysis) or analysis.symbol_of(factor) in large

@@ -21,7 +21,7 @@ _Declaring = tree.Declarator | tree.Function | tree.TypeName | tree.InterfaceBlo
 
 
 def undeclared(node: tree.Name | tree.Call | tree.TypeName, context: CheckContext) -> Fault[Place]:
-    """The error for a name that means nothing here, which says where else it would."""
+    """The error for an undeclared name. It says which stage or extension would have the name."""
     name, profile = node.name, context.library.profile
     if name in context.library.keywords:
         return reserved_word(node, name, context)
@@ -64,17 +64,17 @@ def _lacks_type(node: tree.Node | None) -> bool:
 def type_name(node: tree.TypeName, context: CheckContext) -> Faults:
     if node.members is not None:
         yield from declared_name(node, context)
-    elif not (found := context.meanings(node)):
+    elif not (meanings := context.meanings(node)):
         if node.name not in context.library.types:
             yield undeclared(node, context)
-    elif found[0].kind != "struct":
-        message = f"'{node.name}' is a {found[0].kind}, and a type is needed"
+    elif meanings[0].kind != "struct":
+        message = f"'{node.name}' is a {meanings[0].kind}, and a type is needed"
         help = "look for a missing operator or ';' after it"
         yield Fault(node, Code.SYNTAX, message, help, node.name)
 
 
 def declared_name(node: _Declaring, context: CheckContext) -> Faults:
-    """A name that is GLSL's own, or is taken in this scope."""
+    """Reports a declared name that GLSL reserves, or that is already taken in this scope."""
     name, symbol = node.name, context.symbol_of(node)
     if name in context.library.keywords:
         yield reserved_word(node, name, context)
@@ -98,7 +98,7 @@ def is_redeclarable(name: str, context: CheckContext) -> bool:
 
 
 def hidden_parameter(node: tree.Variables, context: CheckContext) -> Faults:
-    """A variable with a parameter's name. glslang lets ES 1.00 have one."""
+    """Reports a variable with a parameter's name, which glslang allows in ES 1.00."""
     for declarator in node.declarators:
         symbol = context.symbol_of(declarator)
         earlier = symbol and symbol.kind == "variable" and context.analysis.clashes.get(symbol)
@@ -108,7 +108,7 @@ def hidden_parameter(node: tree.Variables, context: CheckContext) -> Faults:
 
 
 def reserved_names(shader: ResolvedUnit) -> UnitFaults:
-    """The names that WebGL keeps for itself, each where it first stands."""
+    """Reports each name that WebGL reserves, at its first use."""
     joined = " ".join(shader.unit.names)
     for name in sorted(shader.unit.names) if "webgl_" in joined or "__" in joined else ():
         if name.startswith(("webgl_", "_webgl_")):

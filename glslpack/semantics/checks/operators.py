@@ -25,7 +25,7 @@ _PHRASES = {
 
 
 def stray_plus(node: tree.Unary, context: CheckContext) -> Faults:
-    """A unary plus before what is assigned to, or is no number. glslang reads past any."""
+    """Reports a unary plus before an assignment's target or a non-number. glslang ignores both."""
     if node.operator == "+":
         type, parent = context.type_of(node.operand), context.parent
         is_assigned = isinstance(parent, tree.Assign) and parent.target is node
@@ -130,15 +130,15 @@ def _operands(symbol: str, node: tree.Binary | tree.Assign, context: CheckContex
     for literal, other in ((second, left), (first, right)):
         wanted = vector(other.scalar or "int", 1)
         fixed = (other, wanted) if literal is second else (wanted, other)
-        if (found := literal_edit(literal, wanted)) and _misfit(symbol, *fixed) is None:
-            edit, help = found, context.mismatch(literal, wanted).help
+        if (fix := literal_edit(literal, wanted)) and _misfit(symbol, *fixed) is None:
+            edit, help = fix, context.mismatch(literal, wanted).help
     phrase = _PHRASES.get(symbol, f"apply '{symbol}' to {{0}} and {{1}}").format(left, right)
     yield Fault(context.sign_of(node), Code.TYPE_MISMATCH, f"cannot {phrase}", help, edit=edit)
 
 
 @memo(maxsize=1024)
 def _misfit(symbol: str, left: Type, right: Type) -> str | None:
-    """What to do, if a binary operator does not take these types."""
+    """The help for operand types that a binary operator does not take; None if it takes them."""
     if symbol == ",":
         return "name one of the block's members" if is_block(left) or is_block(right) else None
     if symbol in LOGICAL:

@@ -26,7 +26,7 @@ def draw_buffer_index(node: tree.Index, context: CheckContext) -> Faults:
 
 
 def both_outputs(shader: ResolvedUnit) -> UnitFaults:
-    # An `invariant` statement, outside any function, is no use.
+    # An `invariant` statement, outside any function, does not count as a use.
     data, colour = (
         (
             [
@@ -78,15 +78,15 @@ def shared_locations(shader: ResolvedUnit) -> UnitFaults:
     for symbol in _located_variables(shader):
         if not symbol.type or (start := read_layout(symbol.qualifiers).location) is None:
             continue
-        own = range(start, start + _length(symbol) * symbol.type.columns)
-        if other := next((s for r, s in taken if own.start in r or r.start in own), None):
+        span = range(start, start + _length(symbol) * symbol.type.columns)
+        if other := next((s for r, s in taken if span.start in r or r.start in span), None):
             message = f"'{symbol.name}' has the same location as '{other.name}'"
             help = "give each its own; a matrix takes one for each column"
             related = (("first defined", shader.location(other)),)
             yield Fault(
                 shader.location(symbol), Code.LAYOUT, message, help, symbol.name, related=related
             )
-        taken.append((own, symbol))
+        taken.append((span, symbol))
 
 
 def _direction(stage: str) -> str:
@@ -105,6 +105,6 @@ def _located_variables(shader: ResolvedUnit) -> list[Symbol]:
     if sum(len(item.declaration.defines) for item in items) < 2:
         return []
     declared = {
-        name: own[0] for r in shader.parsed(items).values() for name, own in r.declared.items()
+        name: syms[0] for r in shader.parsed(items).values() for name, syms in r.declared.items()
     }
     return [symbol for symbol in declared.values() if word in symbol.qualifiers]

@@ -24,7 +24,7 @@ INTERPOLATIONS = frozenset(of_kind("interpolation", "auxiliary"))
 _KINDS = ("invariance", "interpolation", "auxiliary", "storage", "precision")
 _RANKS = {word: _KINDS.index(QUALIFIERS[word]) for word in of_kind(*_KINDS)}
 _PARAMETER_RANKS = _RANKS | {"const": 0}
-# What each place is called, and what it takes.
+# For each place: its name in messages, and the qualifiers that it takes.
 _PLACES = {
     "global": ("a global variable", {*_RANKS, "layout"} - {"inout"}),
     "local": ("a local variable", {"const", *PRECISIONS}),
@@ -39,7 +39,7 @@ _PLACES = {
 
 def words_of(node: Qualified) -> list[str]:
     """The qualifiers, with "layout" for each `layout(...)`."""
-    return [each.partition("(")[0] for each in node.qualifiers]
+    return [qualifier.partition("(")[0] for qualifier in node.qualifiers]
 
 
 def misplaced(
@@ -100,7 +100,7 @@ def _from_other_version(word: str, node: Qualified, context: CheckContext) -> Fa
 
 
 def written_parameter(node: tree.Variables, context: CheckContext) -> Faults:
-    word = next((each for each in node.qualifiers if each in ("out", "inout")), None)
+    word = next((name for name in node.qualifiers if name in ("out", "inout")), None)
     if word and isinstance(context.parent, tree.Function):
         if "const" in node.qualifiers:
             yield misplaced(

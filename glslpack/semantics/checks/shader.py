@@ -15,7 +15,7 @@ from glslpack.syntax.parser import deep_recursion
 from glslpack.syntax.tokens import names_in
 from glslpack.syntax.unit import TranslationUnit, UnitItem
 
-# One mistake gives these at every use of a name, so only the first is reported.
+# One mistake gives these codes at every use of a name, so only the first use is reported.
 _ONCE_A_NAME = (Code.UNDECLARED, Code.NO_PRECISION, Code.RESERVED_WORD, Code.HIDDEN_BUILTIN)
 _ABOUT_DECLARATIONS = (Code.UNDECLARED, Code.NO_OVERLOAD, Code.NO_PRECISION)
 
@@ -43,13 +43,13 @@ def check(
         # Code that never runs deserves no warning.
         running = set(reachable_items(unit, ["main"]))
         faults = [fault for fault in faults if fault.is_error or fault.at.item in running]
-    # A place gets one error. That of a whole-unit check comes last, and so wins.
+    # A place gets one error. A whole-unit check's error comes last, and so wins.
     by_place = {(fault.at, fault.severity): fault for fault in faults}
     return sorted(by_place.values(), key=lambda fault: (fault.at.line, fault.at.extent or (0, 0)))
 
 
 def _item_faults(shader: ResolvedUnit, items: Sequence[UnitItem]) -> Iterator[Fault[Location]]:
-    """The faults of some items, less those that are another sign of an earlier fault."""
+    """The faults of some items, less those that only follow from an earlier fault."""
     spoiled: set[Symbol] = set()
     # The names in code with syntax errors, which that code may have been meant to declare.
     doubtful: set[str] = set()
@@ -60,7 +60,7 @@ def _item_faults(shader: ResolvedUnit, items: Sequence[UnitItem]) -> Iterator[Fa
             *(names_in(item.declaration.text[start:end]) for start, end in whole.damaged)
         )
         named = (
-            frozenset(s for own in whole.visible for s in own if s in spoiled)
+            frozenset(s for group in whole.visible for s in group if s in spoiled)
             if spoiled
             else frozenset()
         )
@@ -83,7 +83,7 @@ def _item_faults(shader: ResolvedUnit, items: Sequence[UnitItem]) -> Iterator[Fa
 def _plausible(
     faults: Iterable[Fault[Location]], unit: TranslationUnit
 ) -> Iterator[Fault[Location]]:
-    """The faults, less those of code that the preprocessor could not make as its author meant."""
+    """The faults, less those in code that a preprocessor error has garbled."""
     unexpanded = {line for *_, lines in unit.bad_calls for line in lines}
     for fault in faults:
         is_unexpanded = fault.at.line in unexpanded

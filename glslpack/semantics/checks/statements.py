@@ -53,7 +53,7 @@ def jump(node: tree.Jump, context: CheckContext) -> Faults:
             yield Fault(at, Code.COMPILER, "only a fragment shader can discard", "remove it")
         return
     targets = (tree.For, tree.While, tree.Do, *[tree.Switch] * (word == "break"))
-    if not any(isinstance(each, targets) for each in context.parents):
+    if not any(isinstance(parent, targets) for parent in context.parents):
         message = f"'{word}' must be inside a loop{' or a switch' * (word == 'break')}"
         yield Fault(at, Code.COMPILER, message, "to leave a function, write 'return'")
 
@@ -87,7 +87,7 @@ def switch(node: tree.Switch, context: CheckContext) -> Faults:
         message = "the last label of this switch has no statement"
         yield Fault(node, Code.SWITCH, message, "add 'break;' after it")
     seen = set()
-    for label in (each for each in statements if isinstance(each, tree.Case)):
+    for label in (child for child in statements if isinstance(child, tree.Case)):
         value = constant_integer(label.value, context.analysis) if label.value else "default"
         if value is not None and value in seen:
             message = f"this switch already has the label {value}"

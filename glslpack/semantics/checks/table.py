@@ -36,7 +36,7 @@ class Check(NamedTuple):
 
     run: CheckFunction
     triggers: Sequence[Trigger] = ()
-    """Where it may find what glslang overlooks. With none, glslang finds all that it does."""
+    """Where the check may find what glslang overlooks. Empty if glslang finds all of its faults."""
     where: str = "webgl"
     """The profiles that it applies to, as a condition of library.toml."""
 
@@ -153,7 +153,7 @@ CHECKS: Mapping[type, Sequence[Check]] = {
     ],
     tree.Case: [Check(statements.label)],
     tree.Jump: [Check(statements.jump)],
-    # These are given each top-level node, and all that they find is reported.
+    # These checks get each top-level node, and all of their faults are reported.
     ResolvedItem: [
         Check(call_graph.direct_recursion, [Trigger("<self-call>")], "all"),
         Check(loops.endless_loop, [Trigger("for|while <uncounted-loop>")], "webgl 300"),
@@ -165,7 +165,7 @@ CHECKS: Mapping[type, Sequence[Check]] = {
         ),
         Check(mediump.sine_hash, [Trigger("fract sin|cos", f"{_NARROW} float|*vec*")], _ON_PHONES),
     ],
-    # These always run, and parse only what they need.
+    # These checks always run, and parse only what they need.
     ResolvedUnit: [
         Check(directives.preprocessor_faults),
         Check(directives.bad_macro_calls),
@@ -198,6 +198,6 @@ def checks_for(profile: Profile) -> Mapping[type, Sequence[CheckFunction]]:
 
 @functools.lru_cache(maxsize=64)
 def triggers_for(profile: Profile) -> TriggerSet:
-    """The triggers of those checks."""
+    """The triggers of the checks that apply to a profile."""
     checks = (check for checks in CHECKS.values() for check in checks if profile.meets(check.where))
     return TriggerSet(trigger for check in checks for trigger in check.triggers)

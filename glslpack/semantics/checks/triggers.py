@@ -1,4 +1,4 @@
-"""Triggers: the words without which a check finds nothing in a shader that glslang accepts.
+"""Triggers: the words that code must have for a check to find a fault that glslang overlooks.
 
 They choose the declarations that are worth a parse, and never change a verdict.
 """
@@ -25,20 +25,20 @@ class Trigger:
 
     def __init__(self, words: str, *near: str) -> None:
         self.phrases = tuple(word for word in words.split() if word in PHRASES)
-        """Those that stand alone. They are looked for last, since that takes longest."""
+        """The phrases that are not part of an `a|b`. They are slow, so they are tested last."""
         self.words = [word for word in words.split() if word not in PHRASES]
         self.near = near
 
 
 class _WordsFound(NamedTuple):
-    """What one declaration brings to a set of triggers. Each bit stands for one `near`."""
+    """What a set of triggers finds in one declaration. Each bit stands for one `near`."""
 
     is_triggered: bool
     near: int
     near_for_users: int
-    """The same without a function's statements."""
+    """The `near` bits that the declaration's users see: a function's statements are left out."""
     pending: Sequence[tuple[int, Trigger]]
-    """The triggers whose own words it has, each with what it must be near."""
+    """The triggers whose `words` the declaration has, each with the `near` bits that it needs."""
 
 
 class TriggerSet:
@@ -47,8 +47,8 @@ class TriggerSet:
     def __init__(self, triggers: Iterable[Trigger]) -> None:
         self._triggers = list(dict.fromkeys(triggers))
         self._near = _bits(near for trigger in self._triggers for near in trigger.near)
-        own = (word for trigger in self._triggers for word in trigger.words)
-        self._words = _bits([*own, *(word for near in self._near for word in near.split())])
+        direct = (word for trigger in self._triggers for word in trigger.words)
+        self._words = _bits([*direct, *(word for near in self._near for word in near.split())])
         # For each name, text and phrase, the words that it satisfies.
         self._names: dict[str, int] = {}
         self._texts: dict[str, int] = {}
@@ -58,11 +58,11 @@ class TriggerSet:
                 if phrase := PHRASES.get(choice):
                     self._phrases[phrase] = self._phrases.get(phrase, 0) | bit
                 else:
-                    found, key = (
+                    table, key = (
                         self._names if is_name(choice) else self._texts,
                         choice.strip("*") or "*",
                     )
-                    found[key] = found.get(key, 0) | bit
+                    table[key] = table.get(key, 0) | bit
         self._met = functools.cache(self._met_by)
 
     def items(self, unit: TranslationUnit, items: Sequence[UnitItem]) -> Iterator[UnitItem]:
@@ -96,7 +96,7 @@ class TriggerSet:
     def summarise(self, declaration: Declaration) -> _WordsFound:
         near, triggers = self._met(self._words_in(declaration))
         for_users = near
-        # A header has no word that the whole function lacks, but for <void-function>.
+        # A header has no word that the whole function lacks, except <void-function>.
         if declaration.function and (near or "void" in declaration.names):
             for_users = self._met(self._words_in(declaration.outward))[0]
         for bits, trigger in triggers:
@@ -105,17 +105,17 @@ class TriggerSet:
         return _WordsFound(False, near, for_users, [pair for pair in triggers if pair[0]])
 
     def _words_in(self, declaration: Declaration) -> int:
-        found, text = 0, declaration.text
+        mask, text = 0, declaration.text
         for name in self._names.keys() & declaration.names:
-            found |= self._names[name]
+            mask |= self._names[name]
         for part, bits in self._texts.items():
-            found |= bits if part in text else 0
+            mask |= bits if part in text else 0
         for phrase, bits in self._phrases.items():
-            found |= bits if phrase(declaration) else 0
-        return found
+            mask |= bits if phrase(declaration) else 0
+        return mask
 
     def _met_by(self, found: int) -> tuple[int, list[tuple[int, Trigger]]]:
-        """Which `near`s some words meet, and which triggers' own words."""
+        """The `near` bits that the found words satisfy, and the triggers whose `words` they do."""
 
         def has(words: Iterable[str]) -> bool:
             return all(found & self._words[word] for word in words)

@@ -13,7 +13,7 @@ from glslpack.syntax.faults import Fault
 from glslpack.syntax.memos import memo
 from glslpack.syntax.origins import Extent
 
-# After one of these, what a variable was meant to be is unknown, so its uses are left alone.
+# These faults leave a variable's intended meaning unknown, so its uses are not checked.
 _SPOIL_A_VARIABLE = (Code.QUALIFIER, Code.RESERVED_NAME)
 
 
@@ -27,7 +27,7 @@ class CheckedItem(NamedTuple):
 
 @memo(maxsize=8192)
 def check_item(resolved: ResolvedItem, spoiled: frozenset[Symbol]) -> CheckedItem:
-    """Check a declaration, given those of the globals that it names that are spoiled."""
+    """Checks a declaration. `spoiled` has the globals it names whose declarations are faulty."""
     context = CheckContext(resolved, {*spoiled, *resolved.analysis.clashes})
     checks = checks_for(context.library.profile)
     faults: list[Fault[Place]] = []
@@ -71,10 +71,10 @@ def _visit(
 
 
 def _stands(fault: Fault[Place], damaged: Sequence[Extent]) -> bool:
-    """Whether a fault is no mere result of a syntax error."""
+    """Whether a fault is real, and not just the result of a syntax error."""
     if isinstance(at := fault.at, Symbol):
         return True
-    # What is said of a whole function, loop or switch may rest on any statement in it.
+    # A fault of a whole function, loop or switch may depend on any statement in it.
     is_whole = isinstance(at, tree.Function | tree.Switch | tree.For | tree.While)
     start, end = at if isinstance(at, tuple) else at.extent if is_whole else tree.focus(at)
     return not any(start < last and first <= end for first, last in damaged if first < last)
