@@ -1,1 +1,1 @@
-"""What an editor asks about a project, with no protocol. A `Span` here holds a real path."""
+"""Answers an editor's requests, with no protocol. A `Span` here holds a real path."""

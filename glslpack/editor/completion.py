@@ -30,7 +30,7 @@ class Candidate(NamedTuple):
     detail: str = ""
     about: str = ""
     include: Fix | None = None
-    """The `#include` that it needs."""
+    """The `#include` that the candidate needs."""
 
 
 class Completion(NamedTuple):
@@ -39,7 +39,7 @@ class Completion(NamedTuple):
     span: Span
     candidates: list[Candidate]
     is_partial: bool = False
-    """Whether typing more may bring others."""
+    """Whether typing more may bring other candidates."""
 
 
 def complete(project: Project, cursor: Cursor) -> Completion:
@@ -47,27 +47,27 @@ def complete(project: Project, cursor: Cursor) -> Completion:
     span = cursor.back(len(word))
     if path := open_path(cursor):
         steps = next_steps(project, index, cursor, path)
-        files = [Candidate(each, "folder" if each.endswith("/") else "file") for each in steps]
+        files = [Candidate(step, "folder" if step.endswith("/") else "file") for step in steps]
         return Completion(cursor.back(len(path.typed.rpartition("/")[2])), files)
     if cursor.is_in_comment or (word and is_number(word)):
         return Completion(span, [])
     if cursor.line.removesuffix(word).strip() == "#":
-        return Completion(span, [Candidate(each, "keyword") for each in _DIRECTIVES.split()])
+        return Completion(span, [Candidate(name, "keyword") for name in _DIRECTIVES.split()])
     if cursor.line[-1:] in ('"', "<", "/"):
         return Completion(span, [])
-    if (own := _in_directive(index, cursor)) is not None:
-        return Completion(span, own)
+    if (offered := _in_directive(index, cursor)) is not None:
+        return Completion(span, offered)
     known = candidates_at(index, cursor)
     if cursor.base is not None:
-        return Completion(span, known, is_partial=any(each.kind == "swizzle" for each in known))
-    names = {each.text for each in known}
+        return Completion(span, known, is_partial=any(item.kind == "swizzle" for item in known))
+    names = {item.text for item in known}
     offers = itertools.chain(
         unincluded_of_host(project, index, cursor), unincluded(project, index, cursor)
     )
     others = (
-        Candidate(each.name, each.kind, each.detail, f"Adds {fix.title}", fix)
-        for each, fix in offers
-        if each.name not in names
+        Candidate(offer.name, offer.kind, offer.detail, f"Adds {fix.title}", fix)
+        for offer, fix in offers
+        if offer.name not in names
     )
     first = list(itertools.islice(others, _MAX_UNINCLUDED))
     return Completion(span, known + first, is_partial=next(others, None) is not None)
@@ -82,7 +82,7 @@ def _in_directive(index: ShaderIndex, cursor: Cursor) -> list[Candidate] | None:
         return []
     macros = (e for e in index.macros.items() if GENERATED_PREFIX not in e[0])
     operators = [Candidate("defined", "keyword")] * (directive.name in ("if", "elif"))
-    return [*(_candidate(name, found[:1]) for name, found in macros), *operators]
+    return [*(_candidate(name, defs[:1]) for name, defs in macros), *operators]
 
 
 def candidates_at(index: ShaderIndex, cursor: Cursor) -> list[Candidate]:
@@ -93,19 +93,19 @@ def candidates_at(index: ShaderIndex, cursor: Cursor) -> list[Candidate]:
     scope = index.in_scope(cursor.path, cursor.at)
     others = {e.path for s in index.bundle.sources for e in required_by(index.bundle, s).values()}
     others.discard(cursor.path)
-    # Another module's names are its own: only its export is meant for use, under its alias.
+    # A module's names are private: only its export is meant for use, under its alias.
     aliases = index.required(cursor.path)
     named = [e for e in scope.items() if e[0] in aliases or index.file_of(e[1][0]) not in others]
-    named.sort(key=lambda each: each[1][0].is_global)
+    named.sort(key=lambda pair: pair[1][0].is_global)
     named += [(n, [e]) for n, e in index.macros_at(line).items() if GENERATED_PREFIX not in n]
     builtins = (name for name in (*library.variables, *library.functions) if name not in scope)
     named += [(name, list(of_builtin(name, library))) for name in builtins]
     words = [*sorted(library.qualifiers), *_STATEMENTS.split()]
     words += ["switch", "case", "default"] * library.profile.meets("300+|130+")
     return [
-        *(_candidate(name, each) for name, each in named if each),
-        *(Candidate(each, "type") for each in sorted(library.types)),
-        *(Candidate(each, "keyword") for each in words),
+        *(_candidate(name, defs) for name, defs in named if defs),
+        *(Candidate(name, "type") for name in sorted(library.types)),
+        *(Candidate(word, "keyword") for word in words),
     ]
 
 
@@ -124,12 +124,12 @@ def _members(index: ShaderIndex, type: Type | None, typed: str) -> list[Candidat
     if type.struct:
         members = type.struct.members.items()
         return [
-            Candidate(name, "member", f"{own.type or own.foreign_type} {name}")
-            for name, own in members
+            Candidate(name, "member", f"{member.type or member.foreign_type} {name}")
+            for name, member in members
         ]
     swizzles: list[str] = []
-    for letters in (each[: type.rows] for each in SWIZZLE_SETS if type.is_vector):
+    for letters in (full[: type.rows] for full in SWIZZLE_SETS if type.is_vector):
         swizzles += [*letters, *(letters[:end] for end in range(2, type.rows + 1))]
         if typed and not typed.strip(letters) and len(typed) <= 4:
-            swizzles += [typed, *(typed + each for each in letters if len(typed) < 4)]
+            swizzles += [typed, *(typed + letter for letter in letters if len(typed) < 4)]
     return [Candidate(e, "swizzle", str(field_type(type, e))) for e in dict.fromkeys(swizzles)]

@@ -25,29 +25,29 @@ class Cursor:
         self.source, self.path, self.at = source, source.path, at
         self._before = source.text[: source.line_index.offset(*at)]
         self.line = self._before.rpartition("\n")[2]
-        """The text of its line, up to it."""
+        """The text of the cursor's line, up to the cursor."""
         self.directive = piece_on(source, at[0])
 
     @cached_property
     def _tokens(self) -> list[str]:
-        """Those of its statement, up to it."""
+        """The tokens of the current statement, up to the cursor."""
         code = blank_comments(self._before)
         return TOKEN.findall(code, max(map(code.rfind, ";{}")) + 1)
 
     @property
     def is_in_comment(self) -> bool:
         text = self._before + " "
-        return any(each.end() == len(text) for each in COMMENT.finditer(text))
+        return any(comment.end() == len(text) for comment in COMMENT.finditer(text))
 
     @property
     def word(self) -> str:
-        """The name or number that ends at it."""
+        """The name or number that ends at the cursor."""
         last = "".join(self._tokens[-1:])
         is_word = last[:1].isalnum() or last[:1] == "_"
         return last if is_word and self.line.endswith(last) else ""
 
     def back(self, length: int) -> Span:
-        """The range of the last characters before it."""
+        """The range of the last `length` characters before the cursor."""
         return Span(self.path, self.at[0], self.at[1] - length, *self.at)
 
     @property
@@ -69,7 +69,7 @@ class Cursor:
 
     @property
     def call(self) -> OpenCall | None:
-        """The innermost call around it."""
+        """The innermost call around the cursor."""
         tokens = self._tokens
         opened: list[list[int]] = []
         for position, token in enumerate(tokens):

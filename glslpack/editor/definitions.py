@@ -67,7 +67,7 @@ def of_symbol(symbol: Symbol, name: str) -> Definition:
     """The definition of a symbol that is spelt `name` in the source."""
     head, parameters = _declaration(symbol, name), None
     if symbol.kind == "function":
-        parameters = tuple(_declaration(each, each.name) for each in symbol.parameters)
+        parameters = tuple(_declaration(param, param.name) for param in symbol.parameters)
     elif symbol.kind == "struct":
         head = f"struct {name}"
     elif symbol.kind == "block":
@@ -87,18 +87,18 @@ def of_macro(define: Directive, line: int) -> Definition | None:
 def of_builtin(name: str, library: Library) -> tuple[Definition, ...]:
     """A built-in variable, or each generic form of a built-in function."""
     variable = library.variables.get(name)
-    found = [of_symbol(variable, name)] if variable else []
+    definitions = [of_symbol(variable, name)] if variable else []
     for form in library.functions.get(name, ()):
         head, _, listed = form.rstrip(")").partition("(")
-        parameters = tuple(each.strip() for each in listed.split(",") if each.strip())
+        parameters = tuple(part.strip() for part in listed.split(",") if part.strip())
         if listed.endswith("?"):
-            found.append(Definition(name, "function", head, parameters[:-1]))
+            definitions.append(Definition(name, "function", head, parameters[:-1]))
         if not listed.endswith("?") or library.profile.stage == "frag":
-            parameters = tuple(each.rstrip("?") for each in parameters)
-            found.append(Definition(name, "function", head, parameters))
-    for each in found:
-        each.about = builtins()[name].description
-    return tuple(found)
+            parameters = tuple(text.rstrip("?") for text in parameters)
+            definitions.append(Definition(name, "function", head, parameters))
+    for definition in definitions:
+        definition.about = builtins()[name].description
+    return tuple(definitions)
 
 
 def of_constructor(name: str) -> list[Definition]:
@@ -113,7 +113,7 @@ def of_constructor(name: str) -> list[Definition]:
             yield from ((first, *rest) for rest in rests)
 
     forms = [*splits("xyzw"[: type.rows]), (f"{field_type(type, 'x')} all",)]
-    return [Definition(name, "function", name, each) for each in forms]
+    return [Definition(name, "function", name, form) for form in forms]
 
 
 def _declaration(symbol: Symbol, name: str) -> str:

@@ -27,28 +27,28 @@ class QuickFix(NamedTuple):
 
 
 def quick_fixes(project: Project, source: Source, lines: range) -> Iterator[QuickFix]:
-    found = [
-        (each, span)
-        for each in project.fresh_diagnostics(source.path)
-        if (span := underlined(project, source.path, each)).line < lines.stop
+    on_lines = [
+        (report, span)
+        for report in project.fresh_diagnostics(source.path)
+        if (span := underlined(project, source.path, report)).line < lines.stop
         and span.end_line >= lines.start
     ]
-    for diagnostic, span in found:
+    for diagnostic, span in on_lines:
         if fix := diagnostic.fix:
             fix = fix._replace(span=fix.span._replace(file=project.settings.real(fix.span.file)))
             yield QuickFix(fix.title[0].upper() + fix.title[1:], [fix], diagnostic, True)
         elif diagnostic.code == Code.UNDECLARED:
             index, cursor = project.index(source.path, span.line), Cursor(source, span[3:])
-            for each, include in unincluded_of_host(project, index, cursor):
-                if each.name == diagnostic.symbol:
+            for offer, include in unincluded_of_host(project, index, cursor):
+                if offer.name == diagnostic.symbol:
                     yield QuickFix(f"Add {include.title}", [include], diagnostic)
         if near := _close_match(project, source, diagnostic, span):
             yield QuickFix(f"Change to '{near}'", [Fix("", span, near)], diagnostic)
         if diagnostic.code in WARNING_CODES and diagnostic.file:
             yield _silence(source, diagnostic)
-    if errors := [each for each, _ in found if each.is_error]:
+    if errors := [report for report, _ in on_lines if report.is_error]:
         edits, mended = port_to_es_300(project, source.path, errors)
-        yield from (QuickFix("Port to GLSL ES 3.00", edits, each) for each in mended[:1])
+        yield from (QuickFix("Port to GLSL ES 3.00", edits, error) for error in mended[:1])
 
 
 def _close_match(project: Project, source: Source, error: Diagnostic, span: Span) -> str | None:
@@ -57,12 +57,12 @@ def _close_match(project: Project, source: Source, error: Diagnostic, span: Span
     if error.code not in _MISSPELT or not word.isidentifier():
         return None
     candidates = candidates_at(project.index(source.path, span.line), Cursor(source, span[3:]))
-    names = {each.text for each in candidates if each.kind != "swizzle"}
+    names = {candidate.text for candidate in candidates if candidate.kind != "swizzle"}
     return None if word in names else close_match(word, names)
 
 
 def _silence(source: Source, warning: Diagnostic) -> QuickFix:
-    """A comment above its line or, if it has none, at the end of the file."""
+    """A fix that adds a silencing comment above the warning's line, or else at the file's end."""
     line = warning.line or len(source.lines)
     text = source.lines[line - 1]
     comment = silencer(warning.code, is_for_file=not warning.line)

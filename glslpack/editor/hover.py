@@ -36,11 +36,11 @@ class Signatures(NamedTuple):
 def definitions_at(project: Project, cursor: Cursor) -> list[Span]:
     """Where the name at the cursor is defined, or the file that an include there names."""
     index = project.index(cursor.path, cursor.at[0])
-    found = occurrence_at(index, cursor.path, cursor.at)
-    if found and found.definitions:
+    name = occurrence_at(index, cursor.path, cursor.at)
+    if name and name.definitions:
         # A function's body follows its prototypes.
         return list(
-            filter(None, (index.site_span(e.sites[-1]) for e in found.definitions if e.sites))
+            filter(None, (index.site_span(e.sites[-1]) for e in name.definitions if e.sites))
         )
     if not (chunk := _included(project, index, cursor)):
         return []
@@ -50,17 +50,17 @@ def definitions_at(project: Project, cursor: Cursor) -> list[Span]:
 
 def hover(project: Project, cursor: Cursor) -> Hover | None:
     index = project.index(cursor.path, cursor.at[0])
-    found = occurrence_at(index, cursor.path, cursor.at)
-    if found and found.definitions:
-        first = found.definitions[0]
-        code = "\n".join(dict.fromkeys(_code(index, each) for each in found.definitions))
+    name = occurrence_at(index, cursor.path, cursor.at)
+    if name and name.definitions:
+        first = name.definitions[0]
+        code = "\n".join(dict.fromkeys(_code(index, meaning) for meaning in name.definitions))
         paragraphs = (_comment(index, first), _origin(index, first, cursor.path))
-        return Hover(found.span, code, list(filter(None, paragraphs)))
+        return Hover(name.span, code, list(filter(None, paragraphs)))
     if chunk := _included(project, index, cursor):
         return Hover(None, "", [chunk.name])
-    if found and (base := Cursor(cursor.source, found.span[3:]).base):
-        type = index.type_at(f"{base}.{found.name}", cursor.path, cursor.at)
-        return Hover(found.span, f"{type} {found.name}") if type else None
+    if name and (base := Cursor(cursor.source, name.span[3:]).base):
+        type = index.type_at(f"{base}.{name.name}", cursor.path, cursor.at)
+        return Hover(name.span, f"{type} {name.name}") if type else None
     return None
 
 
@@ -69,23 +69,23 @@ def signatures(project: Project, cursor: Cursor) -> Signatures | None:
         return None
     index, path, at = project.index(cursor.path, cursor.at[0]), cursor.path, cursor.at
     macro = index.macros_at(index.bundle_line(path, at[0])).get(call.name)
-    own = index.in_scope(path, at).get(call.name, ())
-    named = [macro] if macro else [*own, *of_builtin(call.name, index.library)]
+    in_scope = index.in_scope(path, at).get(call.name, ())
+    named = [macro] if macro else [*in_scope, *of_builtin(call.name, index.library)]
     named = named or of_constructor(call.name)
-    callables = (_constructor(index, each) or each for each in named)
-    if not (overloads := [each for each in callables if each.parameters is not None]):
+    callables = (_constructor(index, meaning) or meaning for meaning in named)
+    if not (overloads := [form for form in callables if form.parameters is not None]):
         return None
-    types = [index.type_at(each, path, at) for each in call.arguments]
-    best = max(overloads, key=lambda each: _fit(each, types))
-    described = [(each, _comment(index, each)) for each in overloads]
+    types = [index.type_at(argument, path, at) for argument in call.arguments]
+    best = max(overloads, key=lambda form: _fit(form, types))
+    described = [(form, _comment(index, form)) for form in overloads]
     return Signatures(described, overloads.index(best), len(types) - 1)
 
 
 def parameter_hints(index: ShaderIndex, path: str, lines: range) -> Iterator[tuple[Span, str]]:
     """The arguments on some lines, each with its parameter's name where that tells something."""
     source = index.sources[path]
-    first, last = (index.bundle_line(path, each) for each in (lines.start, lines.stop))
-    for item in (each for each in index.items if each.last_line >= first and each.line <= last):
+    first, last = (index.bundle_line(path, line) for line in (lines.start, lines.stop))
+    for item in (part for part in index.items if part.last_line >= first and part.line <= last):
         resolved = index.bound(item)
         for call in (node for node in resolved.walk() if isinstance(node, tree.Call)):
             called = index.span(item, tree.focus(call))
@@ -122,29 +122,29 @@ def _included(project: Project, index: ShaderIndex, cursor: Cursor) -> Source | 
 def _code(index: ShaderIndex, definition: Definition) -> str:
     if not (constructor := _constructor(index, definition)):
         return definition.signature
-    members = "".join(f"    {each};\n" for each in constructor.parameters or ())
+    members = "".join(f"    {member};\n" for member in constructor.parameters or ())
     return f"{definition.signature} {{\n{members}}}"
 
 
 def _constructor(index: ShaderIndex, struct: Definition) -> Definition | None:
     if struct.kind != "struct" or not struct.symbol:
         return None
-    members = tuple(each.head for each in index.members(struct.symbol.type).values())
+    members = tuple(member.head for member in index.members(struct.symbol.type).values())
     return Definition(struct.name, "function", struct.name, members, sites=struct.sites)
 
 
 def _comment(index: ShaderIndex, definition: Definition) -> str:
-    # The comment above a parameter's line is its function's.
+    # A comment above a parameter's line belongs to the function.
     sites = () if definition.kind == "parameter" else definition.sites
     spans = filter(None, map(index.site_span, sites))
-    comments = (comment_on(index.sources[each.file], each.line) for each in spans)
+    comments = (comment_on(index.sources[span.file], span.line) for span in spans)
     return next(filter(None, comments), definition.about)
 
 
 def _origin(index: ShaderIndex, definition: Definition, path: str) -> str:
     """Where a definition or its value comes from, unless that is this file."""
     shader = index.shader
-    is_overridden = any(each.name == definition.name for each in shader.job.options.overrides)
+    is_overridden = any(given.name == definition.name for given in shader.job.options.overrides)
     if is_overridden and definition.is_global:
         return f"Set by {shader.job.variant or 'the config'} for {shader.job.name}"
     if not definition.sites:
@@ -164,4 +164,4 @@ def _fit(overload: Definition, types: Sequence[Type | None]) -> tuple[bool, int,
 
 def _types_of(parameter: str) -> set[str]:
     """The words of a parameter, with each generic type spelt out."""
-    return {each for word in parameter.split() for each in instances_of(word)}
+    return {name for word in parameter.split() for name in instances_of(word)}

@@ -46,18 +46,18 @@ def next_steps(project: Project, index: ShaderIndex, cursor: Cursor, path: OpenP
     if folder.startswith(("./", "../")):
         places = [os.path.join(beside, folder)]
     elif path.opener == "(":
-        places = [os.path.join(each, folder) for each in resolver.packages(beside)]
+        places = [os.path.join(root, folder) for root in resolver.packages(beside)]
     else:
         places = resolver.places(folder, beside)
-    found = sorted(host.adapter.chunk_names(host)) if path.opener == "<" and not folder else []
+    steps = sorted(host.adapter.chunk_names(host)) if path.opener == "<" and not folder else []
     for place in places:
         with contextlib.suppress(OSError, ValueError):
-            for entry in sorted(os.scandir(place), key=lambda each: each.name):
+            for entry in sorted(os.scandir(place), key=lambda file: file.name):
                 if entry.is_dir() and entry.name[0] != "." and entry.name != "node_modules":
-                    found.append(entry.name + "/")
+                    steps.append(entry.name + "/")
                 elif is_shader_name(entry.name) and os.path.normpath(entry) != cursor.path:
-                    found.append(entry.name)
-    return list(dict.fromkeys(found))
+                    steps.append(entry.name)
+    return list(dict.fromkeys(steps))
 
 
 def chunks_near(project: Project, index: ShaderIndex) -> Iterator[Source]:
@@ -77,30 +77,30 @@ def unincluded(
     typed, at = cursor.word.lower(), _include_position(cursor)
     for chunk in chunks_near(project, index):
         functions = {
-            each.name: each
-            for each in reversed(declared_in(chunk))
-            if each.kind == "function" and each.name.lower().startswith(typed)
+            name.name: name
+            for name in reversed(declared_in(chunk))
+            if name.kind == "function" and name.name.lower().startswith(typed)
         }
         if functions and not project.session.graph.is_module(chunk.path):
             line = f'#include "{include_path(chunk, cursor.source, project.session.resolver)}"'
-            yield from ((each, Fix(line, at, line + "\n")) for each in functions.values())
+            yield from ((function, Fix(line, at, line + "\n")) for function in functions.values())
 
 
 def unincluded_of_host(
     project: Project, index: ShaderIndex, cursor: Cursor
 ) -> Iterator[tuple[TopLevelName, Fix]]:
-    """The same for the functions and macros that the host's chunks have under no condition."""
+    """The unconditional functions and macros of the host's chunks, offered as by `unincluded`."""
     typed, at = cursor.word.lower(), _include_position(cursor)
-    included = {include_target(each) for each, _ in index.shader.linked.directives("include")}
+    included = {include_target(include) for include, _ in index.shader.linked.directives("include")}
     for name, chunk in project.chunks_of(index.shader.host).items():
         offered = {
-            each.name: each
-            for each in reversed(declared_in(chunk))
-            if each.kind in ("function", "macro") and each.name.lower().startswith(typed)
-            if name not in included and _is_sure(chunk, each.span.line, each.name)
+            top.name: top
+            for top in reversed(declared_in(chunk))
+            if top.kind in ("function", "macro") and top.name.lower().startswith(typed)
+            if name not in included and _is_sure(chunk, top.span.line, top.name)
         }
         line = f"#include <{name}>"
-        yield from ((each, Fix(line, at, line + "\n")) for each in offered.values())
+        yield from ((offer, Fix(line, at, line + "\n")) for offer in offered.values())
 
 
 def _is_sure(source: Source, line: int, name: str = "") -> bool:
@@ -112,18 +112,18 @@ def _is_sure(source: Source, line: int, name: str = "") -> bool:
                 opened.append(piece)
             elif piece.name == "endif":
                 del opened[-1:]
-    return all(each.guard or (each.name, each.subject) == ("ifndef", name) for each in opened)
+    return all(test.guard or (test.name, test.subject) == ("ifndef", name) for test in opened)
 
 
 def _include_position(cursor: Cursor) -> Span:
-    """After the last include that is sure to be read, or else above the first function."""
+    """Where a new include goes: after the last unconditional one, or above the first function."""
     source, line = cursor.source, cursor.at[0]
-    functions = (each.whole.line for each in declared_in(source) if each.kind == "function")
+    functions = (top.whole.line for top in declared_in(source) if top.kind == "function")
     first = min([line, *functions])
     while first > 1 and source.lines[first - 2].lstrip().startswith("//"):
         first -= 1
     depth, at = 0, first
-    for piece in (each for each in source.pieces if each.line < first):
+    for piece in (part for part in source.pieces if part.line < first):
         if isinstance(piece, CodeLines):
             depth += piece.balance
         elif is_include(piece) and not depth and _is_sure(source, piece.line):

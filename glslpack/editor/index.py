@@ -1,6 +1,6 @@
 """The index of one shader: what each name in its files stands for.
 
-Function bodies are bound only when a question is about them, and the code may be broken.
+Function bodies are resolved only when a request is about them, and the code may be broken.
 """
 
 import itertools
@@ -47,7 +47,7 @@ class ShaderIndex:
 
     @cached_property
     def _resolved(self) -> ResolvedUnit:
-        # With no target, a built-in that the shader's own lacks still has a type.
+        # Resolved with no target, so that a built-in which the shader's target lacks has a type.
         return ResolvedUnit(self.bundle.unit, "vulkan" * self.shader.compiled.is_vulkan)
 
     @property
@@ -65,21 +65,21 @@ class ShaderIndex:
     @cached_property
     def macros(self) -> dict[str, list[Definition]]:
         """Each `#define`, in any branch."""
-        found: dict[str, list[Definition]] = {}
+        by_name: dict[str, list[Definition]] = {}
         for part, line in zip(self.bundle.parts, self.bundle.first_lines, strict=False):
             piece = part.piece
             if isinstance(piece, Directive) and (macro := of_macro(piece, line)):
-                found.setdefault(macro.name, []).append(macro)
-        return found
+                by_name.setdefault(macro.name, []).append(macro)
+        return by_name
 
     def macros_at(self, line: int) -> dict[str, Definition]:
         """The macros that are defined on a line of the bundle."""
-        lines = {name: own.line for name, own in self.bundle.unit.macros_at(line).items()}
-        defined = (each for name in lines for each in self.macros.get(name, ()))
-        return {each.name: each for each in defined if each.sites[0].line == lines[each.name]}
+        lines = {name: macro.line for name, macro in self.bundle.unit.macros_at(line).items()}
+        defined = (macro for name in lines for macro in self.macros.get(name, ()))
+        return {macro.name: macro for macro in defined if macro.sites[0].line == lines[macro.name]}
 
     def bound(self, item: UnitItem) -> ResolvedItem:
-        """One of `items`, with its body."""
+        """Resolves one of `items`, with its body."""
         if item not in self._bodies:
             self.globals  # noqa: B018 - it defines what the item can see.
             self._bodies[item] = self._define(item, self._resolved.whole(item))
@@ -98,14 +98,14 @@ class ShaderIndex:
             symbols = analysis.targets_of(node) or (
                 () if is_builtin else analysis.meanings.get(id(node), ())
             )
-        found = tuple(self._by_symbol[each] for each in symbols if each in self._by_symbol)
+        defined = tuple(self._by_symbol[sym] for sym in symbols if sym in self._by_symbol)
         is_use = isinstance(node, tree.Name | tree.Call)
-        return found or (of_builtin(getattr(node, "name", ""), self.library) if is_use else ())
+        return defined or (of_builtin(getattr(node, "name", ""), self.library) if is_use else ())
 
     def members(self, type: Type | None) -> Mapping[str, Definition]:
         """The members of one of the shader's own structs or blocks."""
         members = type.struct.members.values() if type and type.struct else ()
-        return {own.name: self._by_symbol[own] for own in members if own in self._by_symbol}
+        return {sym.name: self._by_symbol[sym] for sym in members if sym in self._by_symbol}
 
     def members_named(self, name: str) -> tuple[Definition, ...]:
         return tuple({members[name]: None for members in self._structs if name in members})
@@ -136,12 +136,12 @@ class ShaderIndex:
 
     def bundle_line(self, path: str, line: int) -> int:
         """The line of the bundle that holds a file's line, or is nearest above it."""
-        own = [
+        parts = [
             (part.piece.line, -first, part.piece.text.count("\n"))
             for part, first in zip(self.bundle.parts, self.bundle.first_lines, strict=False)
             if part.inclusion.source.path == path and not part.is_generated
         ]
-        start, first, height = max((e for e in own if e[0] <= line), default=(line, -1, 0))
+        start, first, height = max((e for e in parts if e[0] <= line), default=(line, -1, 0))
         return min(line - start, height) - first
 
     def in_scope(self, path: str, at: Position) -> dict[str, list[Definition]]:
@@ -153,45 +153,45 @@ class ShaderIndex:
         def is_above(site: Site) -> bool:
             return site.line <= line or self.bundle.origin(site.line)[0].source.path not in fixed
 
-        found: dict[str, list[Definition]] = {}
-        for each in itertools.chain(*self.globals.values()):
-            if is_above(each.sites[0]):
-                found.setdefault(each.name, []).append(each)
-        found |= self.required(path)
+        visible: dict[str, list[Definition]] = {}
+        for definition in itertools.chain(*self.globals.values()):
+            if is_above(definition.sites[0]):
+                visible.setdefault(definition.name, []).append(definition)
+        visible |= self.required(path)
         for item, local in self.locals_on(line):
             if local.scope and self._covers(item, local.scope, (line, at[1])):
-                found[local.name] = [local]
-        return found
+                visible[local.name] = [local]
+        return visible
 
     def required(self, path: str) -> dict[str, list[Definition]]:
         """What a file has from glslify's modules, by the names that it gives."""
-        found: dict[str, list[Definition]] = {}
+        by_alias: dict[str, list[Definition]] = {}
         for alias, module in required_by(self.bundle, self.sources[path]).items():
             file, name = export_of(self.bundle, module)
-            for each in itertools.chain(*self.globals.values()):
-                if each.name == name and self.file_of(each) == file:
-                    found.setdefault(alias, []).append(each)
-        return found
+            for definition in itertools.chain(*self.globals.values()):
+                if definition.name == name and self.file_of(definition) == file:
+                    by_alias.setdefault(alias, []).append(definition)
+        return by_alias
 
     def file_of(self, definition: Definition) -> str:
-        """The path of the file that first declares it."""
+        """The path of the file that first declares a definition."""
         return self.bundle.origin(definition.sites[0].line)[0].source.path
 
     def locals_on(self, line: int) -> Iterator[tuple[UnitItem, Definition]]:
         """The parameters and local variables of the functions that take up a line of the bundle."""
-        for item in (each for each in self.items if each.line <= line <= each.last_line):
-            declared = [self._by_symbol[each] for each in self.bound(item).analysis.declarations]
-            yield from ((item, each) for each in declared if each.name and each.scope)
+        for item in (near for near in self.items if near.line <= line <= near.last_line):
+            declared = [self._by_symbol[sym] for sym in self.bound(item).analysis.declarations]
+            yield from ((item, local) for local in declared if local.name and local.scope)
 
     def type_at(self, expression: str, path: str, at: Position) -> Type | None:
         """The type that an expression would have at a place."""
         macros = self.bundle.unit.macros_at(self.bundle_line(path, at[0]))
         try:
-            text = Expander({name: own.macro for name, own in macros.items()}).expand(expression)
+            text = Expander({name: item.macro for name, item in macros.items()}).expand(expression)
         except MacroError:
             return None
         scope = self.in_scope(path, at).items()
-        visible = {name: symbols for name, found in scope if (symbols := _symbols(found))}
+        visible = {name: symbols for name, defs in scope if (symbols := _symbols(defs))}
         return value_type(resolve_expression(text, self._resolved.profiles.first, visible))
 
     @cached_property
@@ -205,10 +205,10 @@ class ShaderIndex:
                 lines.update(range(start, part.piece.line) if is_skipping else ())
                 start = part.piece.line + part.piece.text.count("\n")
             is_skipping = not read.is_live or read.verdict is False
-        found: dict[str, set[int]] = {}
+        by_path: dict[str, set[int]] = {}
         for inclusion, lines in skipped.items():
-            found[inclusion.source.path] = found.get(inclusion.source.path, lines) & lines
-        return found
+            by_path[inclusion.source.path] = by_path.get(inclusion.source.path, lines) & lines
+        return by_path
 
     def _covers(self, item: UnitItem, scope: Extent, at: Position) -> bool:
         first, last = self.bundle.unit.origin(item, scope)
@@ -217,19 +217,19 @@ class ShaderIndex:
     def _define(self, item: UnitItem, resolved: ResolvedItem) -> ResolvedItem:
         """Give each symbol that an item declares its definition, and return the item."""
         analysis, length = resolved.analysis, len(resolved.declaration.text)
-        ends = {id(each): end for node in resolved.nodes for each, end in _scope_ends(node, length)}
+        ends = {id(part): end for node in resolved.nodes for part, end in _scope_ends(node, length)}
         for symbol, node in analysis.declarations.items():
             earlier = analysis.clashes.get(symbol)
             is_repeat = earlier and earlier.kind == symbol.kind == "function"
-            found = self._by_site.get((item, node.offset))
-            if not (found and found.kind == symbol.kind):
+            entry = self._by_site.get((item, node.offset))
+            if not (entry and entry.kind == symbol.kind):
                 name = self.bundle.written_names.get(symbol.name, symbol.name)
-                found = of_symbol(symbol, name)
-                found = self._by_symbol.get(earlier, found) if earlier and is_repeat else found
-                found.sites.append(Site(item.position(node.offset)[0], item, node))
+                entry = of_symbol(symbol, name)
+                entry = self._by_symbol.get(earlier, entry) if earlier and is_repeat else entry
+                entry.sites.append(Site(item.position(node.offset)[0], item, node))
             if not symbol.is_global and symbol.kind != "member":
-                found.scope = node.offset, ends[id(node)]
-            self._by_symbol[symbol] = self._by_site[item, node.offset] = found
+                entry.scope = node.offset, ends[id(node)]
+            self._by_symbol[symbol] = self._by_site[item, node.offset] = entry
         self._structs += (
             self.members(s.type) for s in analysis.declarations if _defines_members(s)
         )
@@ -260,5 +260,5 @@ def _whole(shader: Shader) -> Bundle:
     if shader.ok or len(linked.parts) > bool(linked.stated_version):
         return shader.compiled.bundle
     inclusions = map(Inclusion, (*linked.sources[1:], *linked.sources[:1]))
-    pieces = (BundlePart(piece, each) for each in inclusions for piece in each.source.pieces)
+    pieces = (BundlePart(piece, file) for file in inclusions for piece in file.source.pieces)
     return as_host_compiles(linked.with_parts([*linked.parts, *pieces]), shader.host)

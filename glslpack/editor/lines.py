@@ -7,13 +7,13 @@ from glslpack.syntax.tokens import COMMENT, blank_comments
 
 def missing_endifs(source: Source) -> str:
     """The lines that would close the file's open conditionals."""
-    names = [each.name for each in source.pieces if isinstance(each, Directive)]
-    return "#endif\n" * (sum(each in OPENERS for each in names) - names.count("endif"))
+    names = [piece.name for piece in source.pieces if isinstance(piece, Directive)]
+    return "#endif\n" * (sum(name in OPENERS for name in names) - names.count("endif"))
 
 
 def piece_on(source: Source, line: int) -> Directive | None:
     """The directive that takes up a line."""
-    piece = next((each for each in reversed(source.pieces) if each.line <= line), None)
+    piece = next((part for part in reversed(source.pieces) if part.line <= line), None)
     is_on = piece and line < piece.line + piece.text.count("\n")
     return piece if is_on and isinstance(piece, Directive) else None
 
@@ -30,9 +30,9 @@ def comment_on(source: Source, line: int) -> str:
     first = line - 1
     while first and source.lines[first - 1].strip() and not blanked[first - 1].strip():
         first -= 1
-    start, end, after = (source.line_index.offset(each) for each in (first + 1, line, line + 1))
-    comments = [each for each in COMMENT.finditer(source.text, 0, after) if each.end() > start]
-    above = [each[0] for each in comments if each.start() < end]
-    text = "\n".join(above or [each[0] for each in comments])
-    lines = (each.strip().removesuffix("*/").lstrip("/*").strip() for each in text.split("\n"))
+    start, end, after = (source.line_index.offset(number) for number in (first + 1, line, line + 1))
+    comments = [match for match in COMMENT.finditer(source.text, 0, after) if match.end() > start]
+    above = [comment[0] for comment in comments if comment.start() < end]
+    text = "\n".join(above or [comment[0] for comment in comments])
+    lines = (row.strip().removesuffix("*/").lstrip("/*").strip() for row in text.split("\n"))
     return "\n".join(lines).strip()

@@ -8,7 +8,7 @@ from glslpack.editor.project import Project
 
 
 def underlined(project: Project, path: str, diagnostic: Diagnostic) -> Span:
-    """Its range in the file that shows it; without one there, that file's first line."""
+    """A diagnostic's range in the file that shows it; the file's first line if it has none."""
     span = diagnostic.span
     if span and project.settings.real(span.file) == path and span[1:3] < span[3:]:
         return span._replace(file=path)
@@ -16,12 +16,12 @@ def underlined(project: Project, path: str, diagnostic: Diagnostic) -> Span:
 
 
 def related_places(project: Project, diagnostic: Diagnostic) -> Iterator[Related]:
-    """The places that explain it, and the includes that led to it, if they are in files."""
+    """The places that explain a diagnostic, and the includes that led to it, if in files."""
     real, is_file = project.settings.real, project.session.files.is_file
     for label, span in diagnostic.related:
         if is_file(path := real(span.file)):
             yield Related(label, span._replace(file=path))
-    for name, _, line in (each.rpartition(":") for each in diagnostic.included_from):
+    for name, _, line in (place.rpartition(":") for place in diagnostic.included_from):
         if is_file(path := real(name)):
             yield Related("included from here", whole_line(project, path, int(line)))
 
@@ -34,7 +34,7 @@ def inactive_spans(project: Project, path: str) -> list[Span]:
         if not (skipped := skipped & index.inactive_lines.get(path, set())):
             break
     lines = sorted(skipped)
-    runs = itertools.groupby(enumerate(lines), key=lambda each: each[1] - each[0])
+    runs = itertools.groupby(enumerate(lines), key=lambda pair: pair[1] - pair[0])
     ends = ((run[0][1], run[-1][1]) for run in (list(group) for _, group in runs))
     return [Span(path, first, 1, *whole_line(project, path, last)[3:]) for first, last in ends]
 

@@ -1,4 +1,4 @@
-"""What the names that glslify's `require` gives stand for."""
+"""Resolves the names that glslify's `require` gives to the exports of modules."""
 
 import os
 from collections.abc import Iterator
@@ -10,16 +10,16 @@ from glslpack.syntax.outline import Directive
 
 
 def pragmas_in(source: Source) -> Iterator[Pragma]:
-    directives = (each for each in source.pieces if isinstance(each, Directive))
+    directives = (piece for piece in source.pieces if isinstance(piece, Directive))
     return filter(None, map(parse_pragma, directives))
 
 
 def required_by(bundle: Bundle, source: Source) -> dict[str, Source]:
     """The modules that a file requires, by the names that it gives to their exports."""
     paths = {
-        each.alias: os.path.realpath(tried[-1])
-        for each in pragmas_in(source)
-        if each.alias and (tried := bundle.lookups.get((SCHEME + each.subject, source.path)))
+        pragma.alias: os.path.realpath(tried[-1])
+        for pragma in pragmas_in(source)
+        if pragma.alias and (tried := bundle.lookups.get((SCHEME + pragma.subject, source.path)))
     }
     return {name: e for name, path in paths.items() for e in bundle.sources if e.path == path}
 
@@ -27,7 +27,7 @@ def required_by(bundle: Bundle, source: Source) -> dict[str, Source]:
 def export_of(bundle: Bundle, module: Source) -> tuple[str, str]:
     """The file and name of what a module exports, which it may have from another module."""
     for _ in bundle.sources:  # Modules may require one another in a circle.
-        exports = (each.subject for each in pragmas_in(module) if each.verb == "export")
-        found = module.path, next(exports, "")
-        module = required_by(bundle, module).get(found[1], module)
-    return found
+        exports = (pragma.subject for pragma in pragmas_in(module) if pragma.verb == "export")
+        export = module.path, next(exports, "")
+        module = required_by(bundle, module).get(export[1], module)
+    return export

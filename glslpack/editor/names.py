@@ -1,7 +1,7 @@
 """Finds a name in a file, and says what it means at each place.
 
-The trees decide where they can. In macros' bodies, inactive branches and code that does not parse,
-the tokens around the name do.
+The syntax trees decide where they can. In macros' bodies, inactive branches and code that does not
+parse, the tokens around the name decide.
 """
 
 from collections.abc import Iterator
@@ -24,8 +24,8 @@ def occurrence_at(index: ShaderIndex, path: str, at: Position) -> Occurrence | N
     """The name that holds or ends at a position."""
     for word in NAME.finditer("".join(index.sources[path].lines[at[0] - 1 : at[0]])):
         if word.start() < at[1] <= word.end() + 1:
-            found = occurrences(index, path, word[0], at[0])
-            return next((each for each in found if each.span.column == word.start() + 1), None)
+            uses = occurrences(index, path, word[0], at[0])
+            return next((use for use in uses if use.span.column == word.start() + 1), None)
     return None
 
 
@@ -34,10 +34,10 @@ def occurrences(index: ShaderIndex, path: str, name: str, line: int = 0) -> list
     source = index.sources[path]
     if name not in source.text:
         return []
-    # The trees of a module have other names than its text.
-    has_modules = any("glslify" in each.text for each in index.bundle.sources)
+    # Names in a module's trees are rewritten, so they differ from those in its text.
+    has_modules = any("glslify" in file.text for file in index.bundle.sources)
     bound = _bound_names(index, path, None if has_modules else name, 0 if has_modules else line)
-    found = []
+    uses = []
     for piece, span in _words(source, name):
         if line and span.line != line:
             continue
@@ -46,8 +46,8 @@ def occurrences(index: ShaderIndex, path: str, name: str, line: int = 0) -> list
             meanings = _macros(index, span, name, piece) or meanings
         if not meanings:
             meanings = _by_tokens(index, span, name, piece, bound)
-        found.append(Occurrence(span, name, meanings))
-    return found
+        uses.append(Occurrence(span, name, meanings))
+    return uses
 
 
 def _words(source: Source, name: str) -> Iterator[tuple[OutlinePiece, Span]]:
@@ -71,9 +71,9 @@ def _bound_names(
     index: ShaderIndex, path: str, name: str | None, line: int
 ) -> dict[Span, tuple[str, _Meanings]]:
     """For each name that the trees have from a file: its spelling there, and its meanings."""
-    found: dict[Span, tuple[str, _Meanings]] = {}
+    by_span: dict[Span, tuple[str, _Meanings]] = {}
     lines = index.sources[path].lines
-    first, last = (index.bundle_line(path, each) for each in (line or 1, line or len(lines)))
+    first, last = (index.bundle_line(path, number) for number in (line or 1, line or len(lines)))
     for item in index.items:
         if line and not item.line <= first <= item.last_line:
             continue
@@ -86,22 +86,22 @@ def _bound_names(
             spelt = getattr(node, "name", "")
             if spelt and name in (None, spelt) and (span := index.span(item, tree.focus(node))):
                 # A chunk that is pasted twice may mean something else each time.
-                earlier = found.get(span, ("", ()))[1]
-                found[span] = (
+                earlier = by_span.get(span, ("", ()))[1]
+                by_span[span] = (
                     spelt,
                     tuple(dict.fromkeys(earlier + index.meanings(node, resolved.analysis))),
                 )
-    return found
+    return by_span
 
 
 def _macros(index: ShaderIndex, span: Span, name: str, piece: OutlinePiece) -> _Meanings:
     """The macro that is defined at this place or, where none is compiled, any of that name."""
     if not (candidates := index.macros.get(name, [])):
         return ()
-    own = [each for each in candidates if index.site_span(each.sites[0]) == span]
+    here = [macro for macro in candidates if index.site_span(macro.sites[0]) == span]
     active = index.macros_at(index.bundle_line(span.file, span.line)).get(name)
-    if own or active:
-        return tuple(own or filter(None, [active]))
+    if here or active:
+        return tuple(here or filter(None, [active]))
     is_compiled = span.line not in index.inactive_lines.get(span.file, ())
     is_code = isinstance(piece, CodeLines) and is_compiled and name in index.globals
     return () if is_code else tuple(candidates)
@@ -121,10 +121,10 @@ def _by_tokens(
         # A swizzle in the trees is no member of a struct.
         return () if span in bound else index.members_named(name) if index.globals else ()
     if scope == "local":
-        visible = [each for each in index.in_scope(span.file, at).get(name, ()) if each.scope]
+        visible = [local for local in index.in_scope(span.file, at).get(name, ()) if local.scope]
         # An inactive branch may declare what a later, active one declares too.
         around = index.locals_on(index.bundle_line(span.file, span.line))
-        return tuple(visible or (each for _, each in around if each.name == name))
+        return tuple(visible or (local for _, local in around if local.name == name))
     if scope != "global" and not (isinstance(piece, Directive) and parse_pragma(piece)):
         return ()
     if required := index.required(span.file).get(name):
@@ -137,10 +137,10 @@ def _by_tokens(
         for definition in meanings
         if definition.is_global and name not in (definition.name, *index.macros)
     }
-    own = [each for found in index.globals.values() for each in found if each.name == name]
-    here = [e for e in own if index.file_of(e) == span.file]
-    is_module = len({each.symbol and each.symbol.name for each in own}) > 1
-    return (*alike,) or (*((is_module and here) or own),) or of_builtin(name, index.library)
+    named = [entry for defs in index.globals.values() for entry in defs if entry.name == name]
+    here = [e for e in named if index.file_of(e) == span.file]
+    is_module = len({entry.symbol and entry.symbol.name for entry in named}) > 1
+    return (*alike,) or (*((is_module and here) or named),) or of_builtin(name, index.library)
 
 
 @memo(maxsize=16)

@@ -24,33 +24,33 @@ def port_to_es_300(
 ) -> tuple[list[Fix], list[Diagnostic]]:
     """The edits that port a file's program, and those of the errors that a trial shows mended."""
     programs = project.programs(path)
-    failing = (each for each in programs if any(job.name == errors[0].entry for job in each))
+    failing = (prog for prog in programs if any(job.name == errors[0].entry for job in prog))
     jobs = next(failing, ())
     stages = project.link(jobs) if jobs else []
-    if any(each.bundle.version not in (ES_100, ES_300) for each in stages):
+    if any(stage.bundle.version not in (ES_100, ES_300) for stage in stages):
         return [], []
-    found = {fix.span: fix for index in stages for fix in _edits(project, index, stages)}
-    if not (edits := [fix for fix in found.values() if project.owns(fix.span.file)]):
+    by_span = {fix.span: fix for index in stages for fix in _edits(project, index, stages)}
+    if not (edits := [fix for fix in by_span.values() if project.owns(fix.span.file)]):
         return [], []
     sources = (source for index in stages for source in index.shader.linked.sources)
-    shaders = project.trial(jobs, {each.path: _edited(each, edits) for each in sources}, BUILTIN)
-    after = [each for shader in shaders for each in shader.diagnostics if each.is_error]
-    left = {(each.code, each.symbol) for each in after}
-    return edits, [each for each in errors if (each.code, each.symbol) not in left]
+    shaders = project.trial(jobs, {file.path: _edited(file, edits) for file in sources}, BUILTIN)
+    after = [error for shader in shaders for error in shader.diagnostics if error.is_error]
+    left = {(error.code, error.symbol) for error in after}
+    return edits, [error for error in errors if (error.code, error.symbol) not in left]
 
 
 def _edited(source: Source, edits: Sequence[Fix]) -> str:
     offset = source.line_index.offset
-    own = (each for each in edits if each.span.file == source.path)
+    own = (fix for fix in edits if fix.span.file == source.path)
     return edit(source.text, [(offset(*e.span[1:3]), offset(*e.span[3:]), e.text) for e in own])[0]
 
 
 def _edits(project: Project, index: ShaderIndex, stages: Sequence[ShaderIndex]) -> Iterator[Fix]:
     linked, stage = index.shader.linked, index.bundle.stage
-    if index.shader.host.version:  # The host has chosen, and has its own ways to be compatible.
+    if index.shader.host.version:  # The host sets the version, and handles compatibility itself.
         return
     names = frozenset().union(*(part.piece.names for part in linked.parts))
-    taken = {name for each in stages for name in each.bundle.code_names}
+    taken = {name for other in stages for name in other.bundle.code_names}
     output = _unused("fragColor", taken)
     spellings = {k: v for k, v in _spellings(stage).items() if k not in index.macros}
     spellings |= {"gl_FragColor": output, "gl_FragData": _unused("fragData", taken)}
@@ -82,7 +82,7 @@ def _spellings(stage: str) -> dict[str, str]:
 
 
 def _directive_edits(source: Source) -> Iterator[Fix]:
-    for piece in (each for each in source.pieces if isinstance(each, Directive)):
+    for piece in (part for part in source.pieces if isinstance(part, Directive)):
         if (piece.name, piece.argument) == ("version", "100"):
             span = source.span(piece.extent_of("100"), piece.line)
             yield Fix("", span._replace(file=source.path), "300 es")
@@ -92,15 +92,15 @@ def _directive_edits(source: Source) -> Iterator[Fix]:
 
 
 def _line_for_outputs(entry: Source) -> int:
-    """Above the first include or function, with its comment, and outside any conditional."""
-    directives = [each for each in entry.pieces if isinstance(each, Directive)]
-    lines = [each.line for each in directives if is_include(each)]
-    lines += [each.whole.line for each in declared_in(entry) if each.kind == "function"]
+    """The line for new outputs: above the first include or function, its comment and any #if."""
+    directives = [part for part in entry.pieces if isinstance(part, Directive)]
+    lines = [part.line for part in directives if is_include(part)]
+    lines += [top.whole.line for top in declared_in(entry) if top.kind == "function"]
     line = min(lines, default=len(entry.lines))
     opened: list[int] = []
-    for each in itertools.takewhile(lambda each: each.line < line, directives):
-        opened = [*opened, each.line] if each.name.startswith("if") else opened
-        opened = opened[:-1] if each.name == "endif" else opened
+    for piece in itertools.takewhile(lambda piece: piece.line < line, directives):
+        opened = [*opened, piece.line] if piece.name.startswith("if") else opened
+        opened = opened[:-1] if piece.name == "endif" else opened
     line = min([line, *opened])
     while line > 1 and entry.lines[line - 2].lstrip().startswith("//"):
         line -= 1
@@ -109,4 +109,4 @@ def _line_for_outputs(entry: Source) -> int:
 
 def _unused(name: str, taken: set[str]) -> str:
     numbered = (f"{name}{number}" for number in itertools.count(2))
-    return next(each for each in itertools.chain([name], numbered) if each not in taken)
+    return next(option for option in itertools.chain([name], numbered) if option not in taken)

@@ -23,7 +23,7 @@ from glslpack.source.store import FileStore, is_shader_name, shader_files
 from glslpack.source.top_level import TopLevelName, declared_in
 
 # How many programs are checked between two looks at the editor's messages. The first batch of a
-# file is also what questions about that file are answered from.
+# file is also the one that answers requests about that file.
 _BATCH_SIZE = 8
 
 
@@ -39,13 +39,13 @@ class Project:
     """A session, and what is known about the programs of the files that are open."""
 
     def __init__(self, base: str, validator: str | None = None) -> None:
-        """`validator` wins over the config's."""
+        """`validator` overrides the config's validator."""
         self._flags = {"shake": False, "minify": False, "freeze": False, "validator": validator}
         self.settings = Settings(base=base, validator=validator)
         self._config_faults: Sequence[Diagnostic] = ()
         self.session = Session(self._read_settings)
         self.open_files: list[str] = []
-        """The one that was edited last comes first."""
+        """The open files, the most recently edited first."""
         self._verdicts: dict[Stages | str, _CheckedProgram] = {}
         self._programs: dict[str, list[Stages]] = {}
         self._indexes: dict[Stages | str, list[ShaderIndex]] = {}
@@ -55,9 +55,9 @@ class Project:
         self._follow_config()
 
     def set_text(self, path: str, text: str | None, *, is_own: bool) -> None:
-        """Takes the unsaved text of a file, or None if it is closed. It checks only its own."""
+        """Sets a file's unsaved text, or None once closed. Only `is_own` files are checked."""
         is_edit = text is not None and self.session.files.is_edit(path)
-        others = [each for each in self.open_files if each != path]
+        others = [file for file in self.open_files if file != path]
         self.open_files = [path, *others] if is_own else others
         if text is None:
             self.session.drop_overlay(path)
@@ -66,7 +66,7 @@ class Project:
         self._forget({path}, is_edit=is_edit)
 
     def invalidate(self, paths: Iterable[str]) -> None:
-        """Tells it that these files or folders were changed, made or removed on disk."""
+        """Records that these files or folders were changed, made or removed on disk."""
         changed = set(paths)
         is_edit = all(map(self.session.files.is_edit, changed))
         before = self.settings
@@ -79,17 +79,17 @@ class Project:
         name, stamps = os.path.basename(path), self.session.files.stamps
         if path in stamps or is_shader_name(name) or name in CONFIG_NAMES or os.path.isdir(path):
             return True
-        return not os.path.exists(path) and any(is_within(each, path) for each in stamps)
+        return not os.path.exists(path) and any(is_within(file, path) for file in stamps)
 
     def changed_on_disk(self) -> set[str]:
-        """The files and folders that are not as they were, for an editor that does not tell."""
+        """The files and folders that changed on disk, for an editor that does not report it."""
         files, times = self.session.files, self._folder_times
         folders = {*times, *map(os.path.dirname, files.stamps)}
         self._folder_times = {}
         for folder in folders:
             with contextlib.suppress(OSError, ValueError):
                 self._folder_times[folder] = os.path.getmtime(folder)
-        touched = {each for each in times if times[each] != self._folder_times.get(each)}
+        touched = {path for path in times if times[path] != self._folder_times.get(path)}
         return files.changed() | touched
 
     def source(self, path: str) -> Source | None:
@@ -103,7 +103,7 @@ class Project:
         return self._listings[folder]
 
     def chunks_of(self, host: Host) -> Mapping[str, Source]:
-        """What a host puts for each `#include <name>`."""
+        """The chunk that a host supplies for each `#include <name>`."""
         # A project may have two installed copies of one host.
         key = host.name, host.adapter.chunk_file(host, ""), *host.includes.items()
         if key not in self._host_chunks:
@@ -122,36 +122,36 @@ class Project:
     def search(self, query: str) -> Iterator[TopLevelName]:
         """The top-level names in `own_files` that have the query's letters, in its order."""
         for source in filter(None, map(self.source, self.own_files())):
-            for each in declared_in(source):
-                letters = iter(each.name.lower())
+            for top in declared_in(source):
+                letters = iter(top.name.lower())
                 if all(letter in letters for letter in query.lower()):
-                    yield each
+                    yield top
 
     def owns(self, path: str) -> bool:
         """Whether a file is the user's, and neither a package's nor a host's."""
         resolver = self.session.resolver
         folders = (resolver.root, *resolver.given_dirs, *resolver.include_dirs)
-        inside = (path.removeprefix(each) for each in folders if is_within(path, each))
-        return any("node_modules" not in each.split(os.sep) for each in inside)
+        inside = (path.removeprefix(root) for root in folders if is_within(path, root))
+        return any("node_modules" not in rest.split(os.sep) for rest in inside)
 
     def programs(self, path: str) -> list[Stages]:
         """Each variant of the programs that a file is part of; those of open entries first."""
         if path not in self._programs:
-            found: list[Stages] = []
+            programs: list[Stages] = []
             with contextlib.suppress(GlslpackError):
-                found = self.session.programs_with(path)
+                programs = self.session.programs_with(path)
             opened = set(self.open_files)
-            found.sort(key=lambda stages: opened.isdisjoint(job.path for job in stages))
-            self._programs[path] = found
+            programs.sort(key=lambda stages: opened.isdisjoint(job.path for job in stages))
+            self._programs[path] = programs
         return self._programs[path]
 
     def indexes(self, path: str) -> Iterator[ShaderIndex]:
         """The first few shaders that compile a file or, if none does, the file as a snippet."""
         linked = (
-            each for stages in self.programs(path)[:_BATCH_SIZE] for each in self.link(stages)
+            shader for stages in self.programs(path)[:_BATCH_SIZE] for shader in self.link(stages)
         )
         is_compiled = False
-        for index in (each for each in linked if path in each.inactive_lines):
+        for index in (shader for shader in linked if path in shader.inactive_lines):
             is_compiled = True
             yield index
         if not is_compiled:
@@ -185,7 +185,7 @@ class Project:
     def trial(
         self, jobs: Sequence[Job], texts: Mapping[str, str], validator: str | None
     ) -> list[Shader]:
-        """What a program would be if some files had other texts."""
+        """Compiles a program as it would be if some files had other texts."""
         files = FileStore(self.settings.base)
         files.overlays = {**self.session.files.overlays, **texts}
         return compile_jobs(jobs, self.settings.new_resolver(files), validator)
@@ -202,19 +202,19 @@ class Project:
             ):
                 if self._check_batch(path, slice(*ends)) or not ends[0]:
                     yield path
-        self._verdicts = {key: each for key, each in self._verdicts.items() if key in wanted}
-        self._indexes = {key: each for key, each in self._indexes.items() if key in wanted}
+        self._verdicts = {key: kept for key, kept in self._verdicts.items() if key in wanted}
+        self._indexes = {key: kept for key, kept in self._indexes.items() if key in wanted}
 
     def diagnostics(self) -> dict[str, list[Diagnostic]]:
         """What is known to be wrong, by the real path of the file in which to show it."""
-        found: dict[str, list[Diagnostic]] = {}
-        known = (each for verdict in self._verdicts.values() for each in verdict.diagnostics)
-        for each in merge_repeats([*self._config_faults, *known]):
-            found.setdefault(self._path_of(each), []).append(each)
-        return found
+        by_path: dict[str, list[Diagnostic]] = {}
+        known = (report for verdict in self._verdicts.values() for report in verdict.diagnostics)
+        for diagnostic in merge_repeats([*self._config_faults, *known]):
+            by_path.setdefault(self._path_of(diagnostic), []).append(diagnostic)
+        return by_path
 
     def fresh_diagnostics(self, path: str) -> list[Diagnostic]:
-        """Those in one open file, with its first few programs checked now if need be."""
+        """The diagnostics of one open file, after checking its first few programs if need be."""
         self._check_batch(path, slice(0, _BATCH_SIZE))
         return self.diagnostics().get(path, [])
 
@@ -233,7 +233,7 @@ class Project:
             self.session.files.is_file(self.settings.absolute(name))
 
     def _path_of(self, diagnostic: Diagnostic) -> str:
-        """Its file or, for a fault in text that only the host has, its entry."""
+        """A diagnostic's file or, for a fault in text that only the host has, its entry."""
         names = filter(None, (diagnostic.file, diagnostic.entry, self.settings.config))
         paths = filter(self.session.files.is_file, map(self.settings.real, names))
         return next(paths, self.settings.real(CONFIG_NAMES[0]))
@@ -244,14 +244,14 @@ class Project:
         if not is_edit:
             self._listings, self._indexes, self._host_chunks = {}, {}, {}
         for key, indexes in list(self._indexes.items()):
-            if any(not changed.isdisjoint(_files_of(each.shader)) for each in indexes):
+            if any(not changed.isdisjoint(_files_of(index.shader)) for index in indexes):
                 del self._indexes[key]
         names = set(map(self.settings.display, changed))
         for key, (diagnostics, files, _) in self._verdicts.items():
             # An error's advice comes from files that the entry does not include.
             if diagnostics or not (is_edit and changed.isdisjoint(files)):
                 is_moved = not changed.isdisjoint(files)
-                kept = [each for each in diagnostics if not (is_moved and each.file in names)]
+                kept = [report for report in diagnostics if not (is_moved and report.file in names)]
                 self._verdicts[key] = _CheckedProgram(kept, files, is_stale=True)
 
     def _is_current(self, key: Stages | str) -> bool:
@@ -262,14 +262,14 @@ class Project:
         return compile_jobs(jobs, self.session.resolver, validator)
 
     def _indexed(self, shaders: Sequence[Shader]) -> list[ShaderIndex]:
-        """Their indexes. An `#if` that is not closed yet would leave nothing to index."""
-        failed = (source for each in shaders if not each.ok for source in each.linked.sources)
+        """The shaders' indexes. An unclosed `#if` is closed first, or nothing is indexed."""
+        failed = (source for shader in shaders if not shader.ok for source in shader.linked.sources)
         if texts := {e.path: e.text + missing for e in failed if (missing := missing_endifs(e))}:
-            shaders = self.trial([each.job for each in shaders], texts, None)
+            shaders = self.trial([shader.job for shader in shaders], texts, None)
         return list(map(ShaderIndex, shaders))
 
     def _check_batch(self, path: str, part: slice) -> bool:
-        """Checks some of a file's programs, or it as a snippet. False if no program needed it."""
+        """Checks a slice of a file's programs, or the file as a snippet. False if none was due."""
         if self.programs(path):
             self._verdicts.pop(path, None)
         elif not self._is_current(path):
@@ -279,12 +279,14 @@ class Project:
         try:
             shaders = self._compile(programs, self.session.validator())
         except GlslpackError as error:
-            shaders = [each.reporting(error.diagnostics) for each in self._compile(programs, None)]
+            shaders = [
+                stage.reporting(error.diagnostics) for stage in self._compile(programs, None)
+            ]
         remaining = iter(shaders)
         for stages in programs:
-            self._record(stages, own := [next(remaining) for _ in stages])
+            self._record(stages, program := [next(remaining) for _ in stages])
             if part.start < _BATCH_SIZE and stages not in self._indexes:
-                self._indexes[stages] = self._indexed(own)
+                self._indexes[stages] = self._indexed(program)
         return True
 
     def _record(self, key: Stages | str, shaders: Sequence[Shader]) -> None:
@@ -292,7 +294,7 @@ class Project:
         for path in files:
             self.session.files.is_file(path)  # So that `changed_on_disk` covers the host's.
         self._verdicts[key] = _CheckedProgram(
-            [d for each in shaders for d in each.diagnostics], files
+            [d for shader in shaders for d in shader.diagnostics], files
         )
 
 

@@ -29,7 +29,7 @@ class Use:
 
     @property
     def is_declaration(self) -> bool:
-        sites = (site for each in self.occurrence.definitions for site in each.sites)
+        sites = (site for meaning in self.occurrence.definitions for site in meaning.sites)
         return self.occurrence.span in map(self.index.site_span, sites)
 
 
@@ -38,28 +38,28 @@ def highlights(project: Project, cursor: Cursor) -> list[Use]:
     index = project.index(cursor.path, cursor.at[0])
     if not (start := occurrence_at(index, cursor.path, cursor.at)):
         return []
-    meant = {_key(index, each, False) for each in start.definitions}
+    meant = {_key(index, meaning, False) for meaning in start.definitions}
     return [
-        Use(index, each)
-        for each in occurrences(index, cursor.path, start.name)
-        if any(_key(index, own, False) in meant for own in each.definitions)
+        Use(index, place)
+        for place in occurrences(index, cursor.path, start.name)
+        if any(_key(index, meaning, False) in meant for meaning in place.definitions)
     ]
 
 
 def references(project: Project, cursor: Cursor) -> list[Use]:
-    """The same in every shader that has the name's definition, one for each place."""
-    found = {use.occurrence.span: use for use in _uses(project, cursor, is_whole_name=False)}
-    return [found[span] for span in sorted(found) if span.file]
+    """The places that mean what the cursor's name means, in every shader with its definition."""
+    by_span = {use.occurrence.span: use for use in _uses(project, cursor, is_whole_name=False)}
+    return [by_span[span] for span in sorted(by_span) if span.file]
 
 
 def renamable(project: Project, cursor: Cursor) -> list[Use]:
-    """The places that renaming the name at the cursor changes, its own first.
+    """The places that renaming the name at the cursor changes, the cursor's own first.
 
     Raises GlslpackError."""
     start = occurrence_at(project.index(cursor.path, cursor.at[0]), cursor.path, cursor.at)
     if not start or not (start.definitions or is_reserved(start.name)):
         raise failure(Code.USAGE, "there is no declared name here")
-    if not any(each.sites for each in start.definitions):
+    if not any(meaning.sites for meaning in start.definitions):
         raise failure(Code.USAGE, f"'{start.name}' is built into GLSL")
     uses = [
         e for e in _uses(project, cursor, is_whole_name=True) if e.occurrence.name == start.name
@@ -111,15 +111,15 @@ def _uses(project: Project, cursor: Cursor, *, is_whole_name: bool) -> list[Use]
     first = project.index(cursor.path, cursor.at[0])
     if not (start := occurrence_at(first, cursor.path, cursor.at)):
         return []
-    if all(each.scope for each in start.definitions) and not is_whole_name:
+    if all(meaning.scope for meaning in start.definitions) and not is_whole_name:
         return highlights(project, cursor)
-    names = {start.name, *(each.name for each in start.definitions)}
-    sites = (site for each in start.definitions for site in each.sites)
+    names = {start.name, *(meaning.name for meaning in start.definitions)}
+    sites = (site for meaning in start.definitions for site in meaning.sites)
     shared = {start.span} if is_whole_name else set(filter(None, map(first.site_span, sites)))
-    found: dict[tuple[object, Span], Use] = {}
+    matched: dict[tuple[object, Span], Use] = {}
     read: dict[Job, list[Use]] = {}
     files: set[str] = set()
-    keys = {(first.shader.job, _key(first, each, is_whole_name)) for each in start.definitions}
+    keys = {(first.shader.job, _key(first, entry, is_whole_name)) for entry in start.definitions}
     between: set[object] = set()
     while True:
         for path in {cursor.path, *(span.file for span in shared)} - files - {""}:
@@ -127,52 +127,52 @@ def _uses(project: Project, cursor: Cursor, *, is_whole_name: bool) -> list[Use]
             for index in [first] * (path == cursor.path) + [*project.every_index(path)]:
                 if index.shader.job not in read:
                     read[index.shader.job] = list(_spelt(index, names))
-        count = len(found), len(keys)
+        count = len(matched), len(keys)
         for job, uses in read.items():
             for use in uses:
                 index, (span, _, definitions) = use.index, use.occurrence
-                own = {(job, _key(index, each, is_whole_name)) for each in definitions}
+                use_keys = {(job, _key(index, entry, is_whole_name)) for entry in definitions}
                 programs = {index.shader.job.program for e in definitions if _is_between_stages(e)}
-                if span in shared or own & keys or programs & between:
-                    found[job, span] = use
-                    if is_whole_name or len(own) == 1:
-                        keys |= own
+                if span in shared or use_keys & keys or programs & between:
+                    matched[job, span] = use
+                    if is_whole_name or len(use_keys) == 1:
+                        keys |= use_keys
                         between |= programs
-                    if span.file and (is_whole_name or (len(own) == 1 and use.is_declaration)):
+                    if span.file and (is_whole_name or (len(use_keys) == 1 and use.is_declaration)):
                         shared.add(span)
-        if count == (len(found), len(keys)):
-            return list(found.values())
+        if count == (len(matched), len(keys)):
+            return list(matched.values())
 
 
 def _spelt(index: ShaderIndex, names: set[str]) -> Iterator[Use]:
     """The places with one of these names, or with one that glslify's `require` may give them."""
     for path, source in index.sources.items():
-        for name in names.union(each.alias for each in pragmas_in(source) if each.alias):
-            yield from (Use(index, each) for each in occurrences(index, path, name))
+        for name in names.union(pragma.alias for pragma in pragmas_in(source) if pragma.alias):
+            yield from (Use(index, place) for place in occurrences(index, path, name))
 
 
 def _is_between_stages(definition: Definition) -> bool:
-    """Whether the other stages of a program know it by its name."""
+    """Whether the other stages of a program know a definition by its name."""
     symbol = definition.symbol
     return bool(symbol and symbol.is_global and _BETWEEN_STAGES.intersection(symbol.qualifiers))
 
 
 def _owner(project: Project, use: Use) -> str | None:
-    """Who else than the user has a say in a name."""
+    """Why the user cannot rename a name, if something else has a say in it."""
     index, (span, name, definitions) = use.index, use.occurrence
     host, options = index.shader.host, index.shader.job.options
     if span.file and not project.owns(span.file):
         return f"it is in {index.sources[span.file].name}, which is not the project's own"
-    if not any(each.is_global for each in definitions) and span.file:
+    if not any(meaning.is_global for meaning in definitions) and span.file:
         return None
     if name == "main":
         return "it is the entry point"
-    if any(each.name == name for each in options.overrides) or name in options.keep:
+    if any(override.name == name for override in options.overrides) or name in options.keep:
         return f"{os.path.basename(project.settings.config or '')} names it"
-    supplied = not all(index.site_span(site) for each in definitions for site in each.sites)
+    supplied = not all(index.site_span(site) for meaning in definitions for site in meaning.sites)
     if supplied or not span.file or name in _names_of_host(index):
         return f"it belongs to {host.product}"
-    is_searched = any(fnmatchcase(name, each) for each in host.searched_names)
+    is_searched = any(fnmatchcase(name, pattern) for pattern in host.searched_names)
     return f"{host.product} looks for it" if is_searched else None
 
 
@@ -180,8 +180,8 @@ def _user_without_include(project: Project, name: str) -> str | None:
     """A file that has no declaration for a name, as when the host's code joins the files."""
     for source in filter(None, map(project.source, project.own_files())):
         if any(name in piece.names for piece in source.pieces):
-            found = occurrences(project.index(source.path), source.path, name)
-            if found and not any(each.definitions for each in found):
+            places = occurrences(project.index(source.path), source.path, name)
+            if places and not any(place.definitions for place in places):
                 return source.name
     return None
 
@@ -201,13 +201,13 @@ def _clashes(use: Use, name: str) -> bool:
     index, (span, _, definitions) = use.index, use.occurrence
     if name in index.macros:
         return True
-    if any(each.kind == "member" for each in definitions):
-        return any(name in index.siblings(each) for each in definitions)
-    if any(each.kind == "macro" for each in definitions):
+    if any(meaning.kind == "member" for meaning in definitions):
+        return any(name in index.siblings(meaning) for meaning in definitions)
+    if any(meaning.kind == "macro" for meaning in definitions):
         return any(name in part.piece.names for part in index.bundle.parts)
     line = index.bundle_line(span.file, span.line)
-    around = (each for each in index.items if each.first_line <= line <= each.last_line)
-    if any(each.scope for each in definitions):
-        return any(name in each.declaration.names for each in around)
+    around = (item for item in index.items if item.first_line <= line <= item.last_line)
+    if any(meaning.scope for meaning in definitions):
+        return any(name in item.declaration.names for item in around)
     is_taken = name in index.globals or name in _names_of_host(index)
     return is_taken or name in index.in_scope(span.file, span[1:3])

@@ -12,7 +12,7 @@ from glslpack.project.session import Session
 from glslpack.syntax.language import ES_100, ES_300, Version
 from glslpack.validate.glslang import BUILTIN
 
-# Whoever pastes a snippet may supply what these errors miss.
+# Errors about things that whoever pastes the snippet may supply.
 _OF_SURROUNDINGS = frozenset(
     {Code.MISSING_MAIN, Code.MISSING_BODY, Code.UNDECLARED, Code.NO_PRECISION, Code.NO_OVERLOAD}
     | {Code.NOT_VALIDATED}
@@ -21,7 +21,7 @@ _HOST = "snippet"
 
 
 def compile_snippet(session: Session, path: str, *, validate: bool) -> Shader:
-    """The file as it stands, or in the version of the project's entries if that suits it better."""
+    """Compiles a file as it stands, or in the version of the project's entries if better."""
     settings = session.settings
     job = Job(settings.display(path), path, os.path.basename(path), settings.options)
     version = _usual_version(session)
@@ -30,17 +30,17 @@ def compile_snippet(session: Session, path: str, *, validate: bool) -> Shader:
 
     def judged(job: Job) -> Shader:
         (shader,) = compile_jobs([job], session.resolver, BUILTIN if validate else None)
-        kept = (each for each in shader.diagnostics if each.code not in _OF_SURROUNDINGS)
+        kept = (report for report in shader.diagnostics if report.code not in _OF_SURROUNDINGS)
         return replace(shader, diagnostics=tuple(kept))
 
     plain = judged(job)
     if plain.host.adds_code or plain.linked.stated_version:
         return plain
-    return min(judged(in_version), plain, key=lambda each: len(each.diagnostics))
+    return min(judged(in_version), plain, key=lambda result: len(result.diagnostics))
 
 
 def _usual_version(session: Session) -> Version:
-    """That of the project's first entry, or ES 3.00 in place of 1.00."""
+    """The version of the project's first entry, with ES 3.00 in place of 1.00."""
     version = ES_100
     with contextlib.suppress(GlslpackError):
         (first,) = compile_jobs(session.jobs()[:1], session.resolver, None)

@@ -1,4 +1,4 @@
-"""The requests. Each asks `editor/`, and puts the answer into the protocol's types."""
+"""The request handlers. Each asks `editor/`, and puts the answer into the protocol's types."""
 
 import contextlib
 from collections.abc import Callable, Iterator
@@ -31,7 +31,7 @@ _SYMBOL_KINDS = {
     "function": _Symbol.Function, "struct": _Symbol.Struct, "member": _Symbol.Field,
     "constant": _Symbol.Constant, "macro": _Symbol.Constant, "variable": _Symbol.Variable,
 }  # fmt: skip
-_MARKDOWN_ESCAPES = {ord(each): f"\\{each}" for each in "\\`*_[]<>#|~!&"}
+_MARKDOWN_ESCAPES = {ord(sign): f"\\{sign}" for sign in "\\`*_[]<>#|~!&"}
 
 
 def _feature(method: str, options: object = None) -> Callable[[_Handler], _Handler]:
@@ -54,7 +54,7 @@ def _refusing() -> Iterator[None]:
 @_feature(types.TEXT_DOCUMENT_DEFINITION)
 def _definition(workspace: Workspace, params: types.DefinitionParams) -> list[types.Location]:
     project, cursor = workspace.cursor(params.text_document.uri, params.position)
-    return [workspace.location(project, each) for each in hover.definitions_at(project, cursor)]
+    return [workspace.location(project, span) for span in hover.definitions_at(project, cursor)]
 
 
 @_feature(types.TEXT_DOCUMENT_REFERENCES)
@@ -73,7 +73,7 @@ def _highlights(
 ) -> list[types.DocumentHighlight]:
     project, cursor = workspace.cursor(params.text_document.uri, params.position)
     spans = (use.occurrence.span for use in references.highlights(project, cursor))
-    return [types.DocumentHighlight(workspace.range(project, each)) for each in spans]
+    return [types.DocumentHighlight(workspace.range(project, span)) for span in spans]
 
 
 @_feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
@@ -82,11 +82,11 @@ def _document_symbols(
 ) -> list[types.DocumentSymbol]:
     project, cursor = workspace.cursor(params.text_document.uri, _START)
 
-    def symbol(each: TopLevelName) -> types.DocumentSymbol:
-        whole, name = (workspace.range(project, span) for span in (each.whole, each.span))
-        members = [*map(symbol, each.members)] or None
-        kind = _SYMBOL_KINDS[each.kind]
-        return types.DocumentSymbol(each.name, kind, whole, name, each.detail, children=members)
+    def symbol(top: TopLevelName) -> types.DocumentSymbol:
+        whole, name = (workspace.range(project, span) for span in (top.whole, top.span))
+        members = [*map(symbol, top.members)] or None
+        kind = _SYMBOL_KINDS[top.kind]
+        return types.DocumentSymbol(top.name, kind, whole, name, top.detail, children=members)
 
     return [*map(symbol, declared_in(cursor.source))]
 
@@ -96,16 +96,14 @@ def _workspace_symbols(
     workspace: Workspace, params: types.WorkspaceSymbolParams
 ) -> list[types.SymbolInformation]:
     projects = [*workspace.projects.values(), *map(workspace.project_in, workspace.folders)]
-    found: dict[TopLevelName, Project] = {
-        each: project
-        for project in dict.fromkeys(projects)
-        for each in project.search(params.query)
+    owners: dict[TopLevelName, Project] = {
+        top: project for project in dict.fromkeys(projects) for top in project.search(params.query)
     }
     return [
         types.SymbolInformation(
-            workspace.location(found[each], each.span), each.name, _SYMBOL_KINDS[each.kind]
+            workspace.location(owners[top], top.span), top.name, _SYMBOL_KINDS[top.kind]
         )
-        for each in sorted(found, key=lambda each: len(each.name))[:_MAX_SYMBOLS]
+        for top in sorted(owners, key=lambda top: len(top.name))[:_MAX_SYMBOLS]
     ]
 
 
@@ -126,32 +124,30 @@ def _rename(workspace: Workspace, params: types.RenameParams) -> types.Workspace
 @_feature(types.TEXT_DOCUMENT_HOVER)
 def _hover(workspace: Workspace, params: types.HoverParams) -> types.Hover | None:
     project, cursor = workspace.cursor(params.text_document.uri, params.position)
-    if not (found := hover.hover(project, cursor)):
+    if not (shown := hover.hover(project, cursor)):
         return None
-    blocks = [f"```glsl\n{found.code}\n```"] * bool(found.code)
-    blocks += (each.translate(_MARKDOWN_ESCAPES).replace("\n", "  \n") for each in found.paragraphs)
+    blocks = [f"```glsl\n{shown.code}\n```"] * bool(shown.code)
+    blocks += (text.translate(_MARKDOWN_ESCAPES).replace("\n", "  \n") for text in shown.paragraphs)
     content = types.MarkupContent(types.MarkupKind.Markdown, "\n\n".join(blocks))
-    return types.Hover(content, workspace.range(project, found.span) if found.span else None)
+    return types.Hover(content, workspace.range(project, shown.span) if shown.span else None)
 
 
 @_feature(types.TEXT_DOCUMENT_SIGNATURE_HELP, types.SignatureHelpOptions(["(", ","]))
 def _signature_help(
     workspace: Workspace, params: types.SignatureHelpParams
 ) -> types.SignatureHelp | None:
-    if not (
-        found := hover.signatures(*workspace.cursor(params.text_document.uri, params.position))
-    ):
+    if not (call := hover.signatures(*workspace.cursor(params.text_document.uri, params.position))):
         return None
     signatures = [
         types.SignatureInformation(
-            each.signature,
+            overload.signature,
             about or None,
-            [*map(types.ParameterInformation, each.parameters or ())],
-            found.argument,
+            [*map(types.ParameterInformation, overload.parameters or ())],
+            call.argument,
         )
-        for each, about in found.overloads
+        for overload, about in call.overloads
     ]
-    return types.SignatureHelp(signatures, found.likeliest, found.argument)
+    return types.SignatureHelp(signatures, call.likeliest, call.argument)
 
 
 @_feature(types.TEXT_DOCUMENT_INLAY_HINT)
@@ -160,9 +156,9 @@ def _inlay_hints(workspace: Workspace, params: types.InlayHintParams) -> list[ty
     lines = range(cursor.at[0], params.range.end.line + 2)
     indexes = list(project.indexes(cursor.path))
     # The stages of a one-file program each compile their own part of it.
-    stages = {each.bundle.stage: each for each in reversed(indexes)}.values()
+    stages = {index.bundle.stage: index for index in reversed(indexes)}.values()
     hints = dict(
-        hint for each in stages for hint in hover.parameter_hints(each, cursor.path, lines)
+        hint for index in stages for hint in hover.parameter_hints(index, cursor.path, lines)
     )
     kind = types.InlayHintKind.Parameter
     return [
@@ -176,20 +172,20 @@ def _completion(workspace: Workspace, params: types.CompletionParams) -> types.C
     project, cursor = workspace.cursor(params.text_document.uri, params.position)
     span, candidates, is_partial = completion.complete(project, cursor)
 
-    def item(rank: int, each: completion.Candidate) -> types.CompletionItem:
-        # Editors find the start of a name by themselves, but not that of a file's.
-        path = Fix("", span, each.text) if each.kind in ("file", "folder") else None
+    def item(rank: int, offer: completion.Candidate) -> types.CompletionItem:
+        # Editors find the start of a name by themselves, but not the start of a file name.
+        path = Fix("", span, offer.text) if offer.kind in ("file", "folder") else None
         return types.CompletionItem(
-            each.text,
-            kind=_ITEM_KINDS.get(each.kind, _Item.Variable),
-            detail=each.detail or None,
-            documentation=each.about or None,
+            offer.text,
+            kind=_ITEM_KINDS.get(offer.kind, _Item.Variable),
+            detail=offer.detail or None,
+            documentation=offer.about or None,
             sort_text=f"{rank:05}",
             text_edit=path and workspace.text_edit(project, path),
-            additional_text_edits=each.include and [workspace.text_edit(project, each.include)],
+            additional_text_edits=offer.include and [workspace.text_edit(project, offer.include)],
         )
 
-    return types.CompletionList(is_partial, [item(*each) for each in enumerate(candidates)])
+    return types.CompletionList(is_partial, [item(*pair) for pair in enumerate(candidates)])
 
 
 @_feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix]))
@@ -198,13 +194,13 @@ def _code_actions(workspace: Workspace, params: types.CodeActionParams) -> list[
     lines = range(cursor.at[0], params.range.end.line + 2)
     return [
         types.CodeAction(
-            each.title,
+            fix.title,
             types.CodeActionKind.QuickFix,
-            [as_published(workspace, project, cursor.path, each.diagnostic)],
-            each.is_certain or None,
-            edit=workspace.edit(project, each.edits),
+            [as_published(workspace, project, cursor.path, fix.diagnostic)],
+            fix.is_certain or None,
+            edit=workspace.edit(project, fix.edits),
         )
-        for each in fixes.quick_fixes(project, cursor.source, lines)
+        for fix in fixes.quick_fixes(project, cursor.source, lines)
     ]
 
 
@@ -212,8 +208,8 @@ def _code_actions(workspace: Workspace, params: types.CodeActionParams) -> list[
 def _bundle(workspace: Workspace, params: Any) -> dict[str, str]:
     """The bundle of a document's entry, before it is optimised."""
     project, cursor = workspace.cursor(params.textDocument.uri, _START)
-    shaders = [each.shader for each in project.indexes(cursor.path)]
-    shader = next((each for each in shaders if each.job.path == cursor.path), shaders[0])
+    shaders = [index.shader for index in project.indexes(cursor.path)]
+    shader = next((stage for stage in shaders if stage.job.path == cursor.path), shaders[0])
     if not shader.bundle.text:
         with _refusing():
             raise GlslpackError(*shader.diagnostics)

@@ -1,4 +1,4 @@
-"""Turns diagnostics into the protocol's."""
+"""Converts glslpack's diagnostics to the protocol's."""
 
 from collections.abc import Iterator
 

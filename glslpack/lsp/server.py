@@ -1,4 +1,4 @@
-"""The server's life: its messages, its documents, and the checking that goes on between requests.
+"""The language server: its messages, its documents, and the checking between requests.
 
 It has no threads and no event loop. Whoever owns the transport calls `receive` and `work`.
 """
@@ -39,9 +39,9 @@ class Server:
     """A language server that hands each outgoing message, as JSON, to `send`."""
 
     def __init__(self, send: Callable[[str], object], validator: str | None = None) -> None:
-        """`validator` wins over that of any config."""
+        """`validator` overrides the validator of any config."""
         self.exit_status: int | None = None
-        """Set once the editor has asked it to exit."""
+        """The exit status, set once the editor has asked the server to exit."""
         self._workspace = Workspace(validator)
         self._steps: Iterator[object] = iter(())
         self._edits = itertools.count(1)
@@ -70,21 +70,21 @@ class Server:
     @deep_recursion()
     def receive(self, *messages: str | bytes) -> None:
         """Handles JSON-RPC messages in order. A request that a later one cancels is not run."""
-        parsed = [each for each in map(self._parse, messages) if each]
+        parsed = [body for body in map(self._parse, messages) if body]
         cancelled = [
-            each["params"].get("id")
-            for each in parsed
-            if each.get("method") == types.CANCEL_REQUEST and isinstance(each.get("params"), dict)
+            body["params"].get("id")
+            for body in parsed
+            if body.get("method") == types.CANCEL_REQUEST and isinstance(body.get("params"), dict)
         ]
-        for each in parsed:
+        for payload in parsed:
             try:
-                if "method" in each and "id" in each and each["id"] in cancelled:
+                if "method" in payload and "id" in payload and payload["id"] in cancelled:
                     raise JsonRpcRequestCancelled()
-                if each.get("method") != types.CANCEL_REQUEST:
-                    self._protocol.handle_message(self._protocol.structure_message(each))
+                if payload.get("method") != types.CANCEL_REQUEST:
+                    self._protocol.handle_message(self._protocol.structure_message(payload))
             except JsonRpcException as error:
-                if "method" in each and "id" in each:
-                    self._refuse(each["id"], error)
+                if "method" in payload and "id" in payload:
+                    self._refuse(payload["id"], error)
             except SystemExit as exit:
                 self.exit_status = int(exit.code or 0)
 
@@ -132,9 +132,9 @@ class Server:
 
     def _change_folders(self, _: object) -> None:
         known = self._pygls.workspace
-        uris = [each.uri for each in known.folders.values()] or [known.root_uri or ""]
+        uris = [folder.uri for folder in known.folders.values()] or [known.root_uri or ""]
         paths = map(os.path.normpath, filter(None, map(to_fs_path, uris)))
-        self._workspace.folders = {os.path.realpath(each): each for each in paths}
+        self._workspace.folders = {os.path.realpath(path): path for path in paths}
         self._workspace.reassign()
         self._restart()
 
@@ -155,9 +155,9 @@ class Server:
             self._pygls.client_register_capability(types.RegistrationParams([watching]))
 
     def _change_files(self, params: types.DidChangeWatchedFilesParams) -> None:
-        paths = filter(None, (self._workspace.path(each.uri) for each in params.changes))
+        paths = filter(None, (self._workspace.path(change.uri) for change in params.changes))
         projects = self._workspace.projects.values()
-        if changed := [path for path in paths if any(each.depends_on(path) for each in projects)]:
+        if changed := [path for path in paths if any(owner.depends_on(path) for owner in projects)]:
             self._workspace.invalidate(changed)
             self._restart()
 
@@ -200,9 +200,9 @@ class Server:
         workspace = self._workspace
         shown: dict[str, list[types.Diagnostic]] = {}
         for project in workspace.projects.values():
-            for path, found in project.diagnostics().items():
-                own = (as_published(workspace, project, path, each) for each in found)
-                shown.setdefault(path, []).extend(own)
+            for path, reports in project.diagnostics().items():
+                converted = (as_published(workspace, project, path, report) for report in reports)
+                shown.setdefault(path, []).extend(converted)
         for path in dict.fromkeys([*self._greyed, *shown, *self._published]):
             version = workspace.versions.get(path)
             diagnostics = [*shown.get(path, ()), *self._greyed.get(path, ())]
@@ -214,7 +214,7 @@ class Server:
 
 
 def _prepare(project: Project) -> Iterator[object]:
-    """Does ahead what the next hover or completion would have to wait for."""
+    """Computes in advance what the next hover or completion would have to wait for."""
     for path in project.open_files[:1]:
         index = project.index(path)
         yield index.globals
@@ -233,4 +233,4 @@ class _Writer:
         self._send(data.decode())
 
     def close(self) -> None:
-        """The transport is its owner's to close."""
+        """Does nothing: the owner of the transport closes it."""

@@ -29,7 +29,7 @@ def serve() -> int:
             server.poll()
             continue
         messages += [inbox.get() for _ in range(inbox.qsize())]
-        server.receive(*(each for each in messages if each is not None))
+        server.receive(*(body for body in messages if body is not None))
         if None in messages and server.exit_status is None:
             return 1
     return server.exit_status

@@ -1,4 +1,4 @@
-"""The editor's folders and documents, and the way between its positions and glslpack's."""
+"""The editor's folders and documents, and conversion between its positions and glslpack's."""
 
 import contextlib
 import io
@@ -99,7 +99,7 @@ class Workspace:
         changed = set(paths)
         for project in self.projects.values():
             project.invalidate(changed)
-        if any(each.endswith(".toml") or os.path.isdir(each) for each in changed):
+        if any(path.endswith(".toml") or os.path.isdir(path) for path in changed):
             self.reassign()
 
     def reassign(self) -> None:
@@ -110,7 +110,7 @@ class Workspace:
                 self._share(path)
 
     def cursor(self, uri: str, position: types.Position) -> tuple[Project, Cursor]:
-        """A position of the editor's. Raises NoDocumentError."""
+        """The project and the cursor at one of the editor's positions. Raises NoDocumentError."""
         path = self.path(uri)
         if not (path and (source := self.project(path).source(path))):
             raise NoDocumentError(uri)
@@ -143,8 +143,8 @@ class Workspace:
 
     def edit(self, project: Project, fixes: Iterable[Fix]) -> types.WorkspaceEdit:
         changes: dict[str, list[types.TextEdit]] = {}
-        for each in fixes:
-            changes.setdefault(self.uri(each.span.file), []).append(self.text_edit(project, each))
+        for fix in fixes:
+            changes.setdefault(self.uri(fix.span.file), []).append(self.text_edit(project, fix))
         return types.WorkspaceEdit(changes)
 
     def _share(self, path: str) -> None:
@@ -153,7 +153,7 @@ class Workspace:
             project.set_text(path, self._texts.get(path), is_own=self._owners.get(path) is project)
 
     def _folder_of(self, path: str) -> str | None:
-        return max((each for each in self.folders if is_within(path, each)), key=len, default=None)
+        return max((root for root in self.folders if is_within(path, root)), key=len, default=None)
 
     def _mark(self, path: str, line: int) -> str:
         """The byte order mark, if the editor counts one on this line. glslpack never does."""
@@ -175,5 +175,5 @@ def _manual_uri() -> str:
 
 
 def _lines(text: str) -> list[str]:
-    """The protocol's lines. `splitlines`, which pygls uses, also ends one at a form feed."""
+    """Splits text into the protocol's lines. pygls's `splitlines` also splits at a form feed."""
     return io.StringIO(text, newline="").readlines()

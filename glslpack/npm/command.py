@@ -17,7 +17,7 @@ def run(request_text: str) -> str:
     arguments = request["arguments"]
     os.chdir(request["folder"])
     os.environ.update(request["environment"], GLSLPACK_VALIDATOR=BUILTIN)
-    flags = (each for each in arguments if each.startswith("--"))
+    flags = (argument for argument in arguments if argument.startswith("--"))
     for word in (*arguments[:1], *flags):
         if word in _DRAWING:
             return _refuse(f"{word} draws, and drawing needs the Python package")

@@ -75,7 +75,7 @@ class Importer:
         self._programs: dict[tuple[Job, ...], list[Shader]] = {}
 
     def answer(self, request: Json) -> Json:
-        """Raises GlslpackError if the config or an override is wrong."""
+        """The `Answer` to a `Request`. Raises GlslpackError for a wrong config or override."""
         session, files = self._session, self._session.files
         if changed := files.changed():
             session.invalidate(changed)
@@ -85,36 +85,36 @@ class Importer:
         jobs, is_entry = self._jobs(request)
         program = self._compile(jobs, validate=is_entry)
         settings = session.settings
-        own = [each for each in program if each.job.path == settings.real(request["file"])]
-        others = [each for each in program if each not in own]
-        linking = [d for each in program for d in each.diagnostics if others and _is_link(d)]
-        found = [d for each in own for d in each.diagnostics if d not in linking]
-        found += unknown_overrides(parse_overrides(request["defines"]), program)
+        own = [stage for stage in program if stage.job.path == settings.real(request["file"])]
+        others = [stage for stage in program if stage not in own]
+        linking = [d for stage in program for d in stage.diagnostics if others and _is_link(d)]
+        faults = [d for stage in own for d in stage.diagnostics if d not in linking]
+        faults += unknown_overrides(parse_overrides(request["defines"]), program)
         shader = own[-1]
         if not shader.ok:
-            shader = self._unvalidated(jobs, program.index(shader), optimize=not has_errors(found))
-        is_usable = shader.ok and not any(d.code == Code.UNKNOWN_OVERRIDE for d in found)
+            shader = self._unvalidated(jobs, program.index(shader), optimize=not has_errors(faults))
+        is_usable = shader.ok and not any(d.code == Code.UNKNOWN_OVERRIDE for d in faults)
         if is_usable and settings.validate == "warn":
-            found, linking = _as_warnings(found), _as_warnings(linking)
+            faults, linking = _as_warnings(faults), _as_warnings(linking)
         wants_map = request["wantsMap"] if settings.source_map is None else settings.source_map
         config = settings.real(settings.config or CONFIG_NAMES[0])
         inputs = [
             config,
             *self._configs,
-            *(path for each in program for path in self._inputs(each)),
+            *(path for stage in program for path in self._inputs(stage)),
         ]
         for path in inputs:
             files.is_file(path)
-        lookups = (each for stage in own for each in stage.linked.lookups)
+        lookups = (lookup for stage in own for lookup in stage.linked.lookups)
         return {
             "text": shader.bundle.text if is_usable else None,
             "map": source_map(shader.bundle) if is_usable and wants_map else None,
             "types": declarations(shader.interface) if is_usable and request["wantsTypes"] else "",
-            "problems": _problems(found, files.base),
+            "problems": _problems(faults, files.base),
             "linkProblems": _problems(linking, files.base),
-            "partners": [each.job.path for each in others],
-            "missing": [each for each in lookups if not session.resolver.find(*each).path],
-            "own": list(dict.fromkeys([config, *(path for each in own for path in _read(each))])),
+            "partners": [stage.job.path for stage in others],
+            "missing": [lookup for lookup in lookups if not session.resolver.find(*lookup).path],
+            "own": list(dict.fromkeys([config, *(path for stage in own for path in _read(stage))])),
             "stamps": {path: files.stamps[path] for path in inputs},
             "isCacheable": is_usable and settings.cache,
         }
@@ -137,13 +137,13 @@ class Importer:
         ], is_entry
 
     def _compile(self, jobs: Sequence[Job], *, validate: bool) -> list[Shader]:
-        """The stages of a program are imported one by one, and compiled once."""
+        """Compiles a program once, although its stages are imported one by one."""
         if (key := tuple(jobs)) not in self._programs:
             self._programs[key] = self._session.compile(jobs, validate=validate)[0]
         return self._programs[key]
 
     def _unvalidated(self, jobs: Sequence[Job], index: int, *, optimize: bool) -> Shader:
-        """What there is to use if the errors are waived. Invalid code is never optimised."""
+        """The shader to use if its errors are waived. Invalid code is never optimised."""
         if not optimize:
             jobs = [
                 replace(job, options=replace(job.options, shake=False, minify=False, freeze=False))
@@ -165,7 +165,7 @@ def _is_link(diagnostic: Diagnostic) -> bool:
 
 
 def _as_warnings(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
-    return [replace(each, severity="warning") for each in diagnostics]
+    return [replace(diagnostic, severity="warning") for diagnostic in diagnostics]
 
 
 def _read(shader: Shader) -> list[str]:
@@ -184,13 +184,13 @@ def _config_files(base: str, named: str | None) -> list[str]:
 def _problems(diagnostics: Iterable[Diagnostic], base: str) -> list[Json]:
     return [
         {
-            "severity": each.severity,
-            "code": each.code,
-            "message": each.message,
-            "file": each.file and os.path.normpath(os.path.join(base, each.file)),
-            "line": each.line,
-            "column": each.column,
-            "text": click.unstyle(format_diagnostic(each)),
+            "severity": diagnostic.severity,
+            "code": diagnostic.code,
+            "message": diagnostic.message,
+            "file": diagnostic.file and os.path.normpath(os.path.join(base, diagnostic.file)),
+            "line": diagnostic.line,
+            "column": diagnostic.column,
+            "text": click.unstyle(format_diagnostic(diagnostic)),
         }
-        for each in merge_repeats(diagnostics)
+        for diagnostic in merge_repeats(diagnostics)
     ]

@@ -16,19 +16,19 @@ from glslpack.web.tuning import Tuned
 def build_command(
     session: Session, tuned: Tuned, served: Iterable[Job], flags: Sequence[str]
 ) -> str:
-    """It builds every shader of the scene, into the place that a build of all `served` would."""
+    """A command that builds the scene's shaders to where a build of all `served` puts them."""
     scene, settings = tuned.scene, session.settings
-    own = {shader.job.path: shader.job for shader in scene.shaders}
+    used = {shader.job.path: shader.job for shader in scene.shaders}
     jobs = {job.path: job for job in served}
-    paths = [_argument(jobs.get(path, job)) for path, job in own.items()]
+    paths = [_argument(jobs.get(path, job)) for path, job in used.items()]
     words = ["glslpack", "build", *paths]
-    given = [each for each in settings.options.overrides if each.name in scene.settable]
-    for each in combine_overrides(given, tuned.overrides):
-        assignment = f"{each.name}{each.parameters}={each.value}"
-        words += ["-U", each.name] if each.value is None else [assignment]
+    given = [item for item in settings.options.overrides if item.name in scene.settable]
+    for override in combine_overrides(given, tuned.overrides):
+        assignment = f"{override.name}{override.parameters}={override.value}"
+        words += ["-U", override.name] if override.value is None else [assignment]
     words += flags
     for job in jobs.values():
-        if job.path not in own and any("**" in it and matches(job.name, it) for it in paths):
+        if job.path not in used and any("**" in path and matches(job.name, path) for path in paths):
             words += ["--exclude", glob.escape(job.name)]
     for folder in _folders_out_of_reach(session, tuned, paths):
         words += ["-I", settings.display(folder)]
@@ -36,7 +36,7 @@ def build_command(
 
 
 def _argument(job: Job) -> str:
-    """A file that is named loses its folder in the output, and one that a glob finds keeps it."""
+    """A job's path argument. A glob keeps its folder in the output; a plain name would not."""
     name = job.name
     if "/" in job.output and name.endswith(job.output):
         name = f"{name.removesuffix(job.output)}**/{glob.escape(job.output)}"
@@ -49,6 +49,6 @@ def _folders_out_of_reach(session: Session, tuned: Tuned, paths: Sequence[str]) 
     alone = replace(settings, paths=tuple(paths)).new_resolver()
     reached = [alone.root, settings.base, *alone.include_dirs, *alone.given_dirs]
     read = (source.path for shader in tuned.scene.shaders for source in shader.linked.sources)
-    beyond = [path for path in read if not any(is_within(path, each) for each in reached)]
+    beyond = [path for path in read if not any(is_within(path, root) for root in reached)]
     served = session.resolver.given_dirs
     return (folder for folder in served if any(is_within(path, folder) for path in beyond))

@@ -18,7 +18,7 @@ from glslpack.syntax.tokens import COMMENT
 Control = dict[str, object]
 
 SWITCH = "switch"
-"""Stands in the place of a type, for a macro that is only defined or not."""
+"""Used in place of a type, for a macro that is only defined or not."""
 
 _NUMBER = r"[-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?"
 _STATED_RANGE = re.compile(rf"({_NUMBER})\s*\.\.\s*({_NUMBER})|\[({_NUMBER}),\s*({_NUMBER})\]")
@@ -48,13 +48,13 @@ class Change(NamedTuple):
     """The constant's own value when the change was made."""
 
     def fits(self, constant: Constant | None) -> bool:
-        """Whether the constant is still the one that was changed. An edit of it wins."""
+        """Whether the constant is still the one that was changed. An edit in the source wins."""
         if not constant:
             return False
         return self.type == constant.type and self.base in (None, constant.value)
 
     def as_override(self) -> Override:
-        """Raises GlslpackError for a value that no shader could take."""
+        """The change as an override. Raises GlslpackError for a value that no shader could take."""
         if self.type == SWITCH:
             return make_override(self.name, "1" if self.value == "true" else None)
         return make_override(self.name, self.value)
@@ -62,8 +62,8 @@ class Change(NamedTuple):
 
 def tunable_constants(shader: Shader) -> dict[str, Constant]:
     """The constants and toggles, by name. A macro whose value is never read is a toggle."""
-    toggles = (_as_constant(each) for each in list_switches(shader.linked) if each.is_toggle)
-    return {each.name: each for each in (*shader.constants, *toggles)}
+    toggles = (_as_constant(macro) for macro in list_switches(shader.linked) if macro.is_toggle)
+    return {constant.name: constant for constant in (*shader.constants, *toggles)}
 
 
 def _as_constant(switch: MacroSwitch) -> Constant:
@@ -116,7 +116,7 @@ def _labelled(name: str, type: str | None, comment: str) -> Control:
 
 
 def _is_bit_pattern(type: Type, values: list[float]) -> bool:
-    """Whether it is a huge integer, such as a hash's multiplier, which nobody slides."""
+    """Whether a value is a huge integer, such as a hash's multiplier, which nobody slides."""
     return type.scalar in ("int", "uint") and max(map(abs, values)) >= 2**24
 
 
@@ -124,7 +124,7 @@ def _widget(name: str, type: Type, values: list[float], comment: str, is_color: 
     control: Control = {"scalar": type.scalar, "value": values}
     if type.scalar == "bool":
         return control | {"widget": "toggle"}
-    if is_color and type.name in ("vec3", "vec4") and all(0 <= each <= 1 for each in values):
+    if is_color and type.name in ("vec3", "vec4") and all(0 <= value <= 1 for value in values):
         return control | {"widget": "color", "min": 0, "max": 1, "step": 0.01}
     is_whole = type.scalar in ("int", "uint")
     low, high = (
@@ -146,7 +146,7 @@ def _literal_values(text: str, type: Type) -> list[float] | None:
     except BadValueError:
         return None
     # Outside what a 32-bit float holds, a slider has no range to offer.
-    is_in_range = all(each == 0 or 1e-38 < abs(each) < 1e38 for each in values)
+    is_in_range = all(value == 0 or 1e-38 < abs(value) < 1e38 for value in values)
     return values if is_in_range and not _is_bit_pattern(type, values) else None
 
 
@@ -162,13 +162,13 @@ def _stated_range(comment: str, values: Sequence[float]) -> tuple[float, float] 
     """The `1..8` or `[1, 8]` in a comment, unless the value shows that it means something else."""
     if not (match := _STATED_RANGE.search(comment)):
         return None
-    low, high = (float(each) for each in match.groups() if each)
-    fits = all(low <= each <= high or each == 0 for each in values)
+    low, high = (float(end) for end in match.groups() if end)
+    fits = all(low <= value <= high or value == 0 for value in values)
     return (low, high) if fits and 1e-38 < high - low < 1e38 else None
 
 
 def _named_range(name: str, values: Sequence[float]) -> tuple[float, float] | None:
-    """The range that a name such as ANGLE suggests, for a value of zero, which suggests none."""
+    """The range that a name such as ANGLE suggests. Only for zero, which suggests no range."""
     known = (_RANGE_BY_WORD[word] for word in sorted(_words(name) & _RANGE_BY_WORD.keys()))
     return None if any(values) else next(known, None)
 
@@ -186,6 +186,6 @@ def _fractional_range(values: Sequence[float]) -> tuple[float, float]:
     else:
         exponent = math.floor(math.log10(2 * largest))
         round_numbers = (float(f"{digit}e{exponent}") for digit in (1, 2, 5, 10, 20))
-        high = next(each for each in round_numbers if each >= 2 * largest)
+        high = next(number for number in round_numbers if number >= 2 * largest)
     is_signed = min(values) < 0 or (largest == 0 and len(values) > 1)
     return -high if is_signed else 0, high

@@ -41,7 +41,7 @@ def document(entry: str, data: Mapping[str, object], *, has_samplers: bool = Tru
 
 def _import_map(entry: str) -> str:
     """Maps `glslpack/NAME.js` to the module's text: a page opened from disk may load no file."""
-    shared = {each.name for each in _ASSETS.iterdir() if each.name.endswith(".js")} - _ENTRY_MODULES
+    shared = {file.name for file in _ASSETS.iterdir() if file.name.endswith(".js")} - _ENTRY_MODULES
     imports = {}
     for name in [*sorted(shared), entry]:
         # The comment names the module in a browser's stack traces.

@@ -23,7 +23,7 @@ def media_type(address: str) -> str:
 
 
 def read_file(path: str, name: str | None = None) -> bytes:
-    """Raises GlslpackError, in which the file goes by `name`."""
+    """A file's bytes. Raises GlslpackError, whose message calls the file `name`."""
     try:
         with open(path, "rb") as file:
             return file.read()
@@ -39,7 +39,7 @@ class Files:
         self._read_picture = read_picture
         self._pictures: dict[str, str] = {}
         self.contents: dict[str, bytes] = {}
-        """By address."""
+        """The content of each picture and mesh, by address."""
 
     def picture(self, path: str) -> str:
         """The address of a picture as it is now. An earlier one at that path is dropped."""

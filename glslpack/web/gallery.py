@@ -32,8 +32,8 @@ def make_gallery(session: Session, results: Sequence[Result]) -> str:
     """A page that draws each program of a build, and needs no server."""
     settings = session.settings
     files = Files(lambda path: read_file(settings.absolute(path), path))
-    with_fragment = {each.job.program for each in results if each.stage == "frag"}
-    with_others = {each.job.program[0] for each in results if each.stage != "frag"}
+    with_fragment = {built.job.program for built in results if built.stage == "frag"}
+    with_others = {built.job.program[0] for built in results if built.stage != "frag"}
     shaders = []
     for result in results:
         job, description = result.job, result.page
@@ -44,16 +44,16 @@ def make_gallery(session: Session, results: Sequence[Result]) -> str:
             description = _describe_program(session, job, files)
         # Unlike the entry's name, the bundle's does not depend on the working folder.
         shaders.append({**description, "name": job.output, "variant": job.variant})
-    passes = [each for it in shaders for each in (it, *it.get("earlier", ()))]
-    contents = {name: data_url(media_type(name), it) for name, it in files.contents.items()}
-    has_samplers = any(each.get("samplers") for each in passes)
+    passes = [step for shader in shaders for step in (shader, *shader.get("earlier", ()))]
+    contents = {name: data_url(media_type(name), data) for name, data in files.contents.items()}
+    has_samplers = any(step.get("samplers") for step in passes)
     return document(
         "gallery.js", {"shaders": shaders, "files": contents}, has_samplers=has_samplers
     )
 
 
 def _describe_program(session: Session, job: Job, files: Files) -> Description:
-    """A mesh comes with its `alternatives`: the same on every geometry."""
+    """Describes a program. A mesh also gets `alternatives`: its description on every geometry."""
     variant = _variant(session, job)
     try:
         scene = compile_scenes(session, Inputs(), [job], [variant], validate=False)[0][job, variant]
@@ -64,15 +64,15 @@ def _describe_program(session: Session, job: Job, files: Files) -> Description:
         return description
     shown, *others = scene.steps
     scenes = {name: Scene((replace(shown, geometry=name), *others)) for name in GEOMETRIES}
-    alternatives = {name: describe(each, files)[0] for name, each in scenes.items()}
+    alternatives = {name: describe(other, files)[0] for name, other in scenes.items()}
     return description | {"alternatives": alternatives}
 
 
 def _variant(session: Session, job: Job) -> Variant:
-    """The choices whose labels make up the job's."""
+    """The variant whose choices' labels make up the job's variant label."""
     rest, variant = f"{job.variant} " if job.variant else "", []
     for axis in all_axes(session.settings.variants, session.settings.vary):
-        if fitting := [each for each in axis.choices if rest.startswith(f"{each.label} ")]:
-            variant.append(max(fitting, key=lambda each: len(each.label)))
+        if fitting := [choice for choice in axis.choices if rest.startswith(f"{choice.label} ")]:
+            variant.append(max(fitting, key=lambda choice: len(choice.label)))
             rest = rest.removeprefix(f"{variant[-1].label} ")
     return tuple(variant)

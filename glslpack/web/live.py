@@ -32,7 +32,7 @@ class ViewRequest(NamedTuple):
 
 
 class LiveProject:
-    """Answers the live page's questions from a session. Threads may share it."""
+    """Answers the live page's requests from a session. Threads may share it."""
 
     def __init__(self, session: Session, build_flags: Sequence[str], inputs: Inputs) -> None:
         """`build_flags` go into every build command.
@@ -43,7 +43,7 @@ class LiveProject:
         self._tuner, self._saving = Tuner(session, inputs), threading.Lock()
         self.files = Files(lambda path: _as_png(path, stamp(path)))
         self.jobs = _by_name(session.jobs())
-        """By the entry's name on the page."""
+        """The jobs, by the entry's name on the page."""
         folders = sorted(session.settings.starts(session.settings.inputs))
         self.identity = hashlib.sha256(ascii(folders).encode()).hexdigest()[:16]
         """Tells this project from another that is served on the same port."""
@@ -57,11 +57,11 @@ class LiveProject:
                 self.files.picture(path)
         if session.settings.options.overrides or inputs.uniforms or inputs.textures:
             scenes, diagnostics = compile_scenes(session, inputs, list(self.jobs.values()))
-            if mistakes := [each for each in diagnostics if exit_status([each]) == 2]:
+            if mistakes := [report for report in diagnostics if exit_status([report]) == 2]:
                 raise GlslpackError(*mistakes)
             # The uniforms of a broken shader are not known.
             if all(scene.ok for scene in scenes.values()):
-                shaders = [each for scene in scenes.values() for each in scene.shaders]
+                shaders = [stage for scene in scenes.values() for stage in scene.shaders]
                 check_inputs(inputs.uniforms, inputs.textures, shaders)
 
     def overviews(self) -> Iterator[Description]:
@@ -83,7 +83,7 @@ class LiveProject:
             }
 
     def _textures(self) -> list[str]:
-        tables = (each.get("textures", {}) for each in self._session.settings.files.values())
+        tables = (file.get("textures", {}) for file in self._session.settings.files.values())
         return [path for table in (self.inputs.textures, *tables) for path in table.values()]
 
     def _list_jobs(self) -> Sequence[Diagnostic]:
@@ -97,13 +97,13 @@ class LiveProject:
         except GlslpackError as error:
             jobs, faults = [], error.diagnostics
         # A file that has lost its `main` stays, to show that error, until another includes it.
-        found = {job.path for job in jobs}
+        paths = {job.path for job in jobs}
         lost = [
             job
             for job in self.jobs.values()
-            if job.path not in found and os.path.isfile(job.path)
+            if job.path not in paths and os.path.isfile(job.path)
             if not (session.graph.has_main(job.path) or session.settings.excludes(job.name))
-            if job.path not in session.graph.reach(found)
+            if job.path not in session.graph.reach(paths)
         ]
         self.jobs = _by_name(sorted([*jobs, *lost], key=lambda job: job.name) if lost else jobs)
         return () if lost else faults
@@ -128,7 +128,7 @@ class LiveProject:
             "passOrigins": origins,
             "textures": description.get("pictures", {}),
             "constants": constant_groups(tuned.constants.values(), job.name),
-            "diagnostics": [describe_diagnostic(each, sources) for each in tuned.diagnostics],
+            "diagnostics": [describe_diagnostic(report, sources) for report in tuned.diagnostics],
             "command": build_command(self._session, tuned, self.jobs.values(), self._build_flags),
         }
 

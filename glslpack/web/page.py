@@ -25,18 +25,18 @@ _CONTEXT_LINES = 2
 def describe(scene: Scene, files: Files) -> tuple[Description, Sequence[Pass]]:
     """What the page needs to draw a scene or, if it cannot, the `problem`; and the passes.
 
-    It is the description of the pass on the canvas, with those that come `earlier`.
+    The description is that of the pass on the canvas, and lists the `earlier` passes.
     """
     shown = scene.shown
     description: Description = {"name": shown.job.output, "host": shown.host.title}
     try:
         drawable = _drawable(scene)
-        targets = [each.target for each in drawable.passes]
-        *earlier, last = (_describe_pass(each, targets, scene, files) for each in drawable.passes)
+        targets = [drawn.target for drawn in drawable.passes]
+        *earlier, last = (_describe_pass(step, targets, scene, files) for step in drawable.passes)
     except GlslpackError as error:
         reason = error.diagnostics[0]
         return description | {"problem": {"message": reason.message, "help": reason.help}}, ()
-    own = next(each for each in drawable.passes if each.fragment.bundle is shown.compiled.bundle)
+    main = next(step for step in drawable.passes if step.fragment.bundle is shown.compiled.bundle)
     return {
         **description,
         **last,
@@ -45,7 +45,7 @@ def describe(scene: Scene, files: Files) -> tuple[Description, Sequence[Pass]]:
         "api": "webgl" if shown.compiled.target == "webgl1" else "webgl2",
         "corner": CORNER,
         "hasFeedback": drawable.has_feedback,
-        "shownGeometry": own.geometry if own.geometry in GEOMETRIES else "quad",
+        "shownGeometry": main.geometry if main.geometry in GEOMETRIES else "quad",
         "uniforms": list(_uniform_controls(scene, drawable)),
     }, drawable.passes
 
@@ -54,21 +54,21 @@ def _drawable(scene: Scene) -> Drawable:
     if not scene.ok:
         raise cannot_draw(scene.shown.job.name, "this shader has errors")
     drawable = scene.drawable(for_browser=True)
-    for each in drawable.passes:
-        for version in {each.vertex.version, each.fragment.version} - {ES_100, ES_300}:
+    for drawn in drawable.passes:
+        for version in {drawn.vertex.version, drawn.fragment.version} - {ES_100, ES_300}:
             reason = f"WebGL runs GLSL ES 1.00 and 3.00, and this is #version {version}"
-            raise cannot_draw(each.name, reason, "glslpack preview draws it in a window")
+            raise cannot_draw(drawn.name, reason, "glslpack preview draws it in a window")
     return drawable
 
 
 def _describe_pass(drawn: Pass, targets: list[str], scene: Scene, files: Files) -> Description:
-    """A buffer is known by the index of the pass that writes it."""
+    """Describes one pass. A buffer is identified by the index of the pass that writes it."""
     host = drawn.host
     return {
         "vertex": drawn.vertex.text,
         "fragment": drawn.fragment.text,
         "components": 4 if drawn.target else drawn.outputs[0].components,
-        "feeds": {name: it if len(it) > 1 else it[0] for name, it in drawn.feeds.items()},
+        "feeds": {name: feed if len(feed) > 1 else feed[0] for name, feed in drawn.feeds.items()},
         "channels": list(host.channels),
         "topLeftOrigin": host.top_left_origin,
         "premultiplies": host.premultiplies,
@@ -81,13 +81,15 @@ def _describe_pass(drawn: Pass, targets: list[str], scene: Scene, files: Files) 
         "values": {e.name: drawn.values[e.name] for e in drawn.uniforms if e.name in drawn.values},
         "samplers": [
             {
-                "name": each.name,
-                "type": each.type.name,
-                "length": each.length or 1,
-                "sampling": [drawn.sampling_of(each, it)._asdict() for it in element_names(each)],
+                "name": leaf.name,
+                "type": leaf.type.name,
+                "length": leaf.length or 1,
+                "sampling": [
+                    drawn.sampling_of(leaf, name)._asdict() for name in element_names(leaf)
+                ],
             }
-            for each in drawn.uniforms
-            if each.is_sampler
+            for leaf in drawn.uniforms
+            if leaf.is_sampler
         ],
         "blockMembers": [
             {"name": s.name, "block": s.block, "scalar": s.type.scalar, "offsets": list(s.offsets)}
@@ -108,13 +110,13 @@ def _describe_mesh(drawn: Pass, files: Files) -> Description:
         else None,
         "attributes": [
             {
-                "name": each.name,
-                "scalar": each.type.scalar,
-                "rows": each.type.rows,
-                "columns": each.type.columns,
-                "data": files.mesh(drawn.geometry, each),
+                "name": attribute.name,
+                "scalar": attribute.type.scalar,
+                "rows": attribute.type.rows,
+                "columns": attribute.type.columns,
+                "data": files.mesh(drawn.geometry, attribute),
             }
-            for each in drawn.attributes
+            for attribute in drawn.attributes
         ],
     }
 
@@ -125,7 +127,7 @@ def _pictures(drawn: Pass, scene: Scene, files: Files) -> Iterator[tuple[str, st
         try:
             yield sampler, files.picture(path)
         except GlslpackError as error:
-            if any(_declared_name(sampler) in used_names(each) for each in scene.shaders):
+            if any(_declared_name(sampler) in used_names(shader) for shader in scene.shaders):
                 help = f"it is the picture of {sampler}: put it back, or name another"
                 reason = error.diagnostics[0].message
                 raise GlslpackError(Diagnostic("error", Code.USAGE, reason, help=help)) from None
@@ -133,18 +135,18 @@ def _pictures(drawn: Pass, scene: Scene, files: Files) -> Iterator[tuple[str, st
 
 def _uniform_controls(scene: Scene, drawable: Drawable) -> Iterator[Control]:
     """One control for each name, however many passes declare it."""
-    comments = {name: text for each in scene.shaders for name, text in _comments(each) if text}
+    comments = {name: text for shader in scene.shaders for name, text in _comments(shader) if text}
     seen = set()
     for drawn in reversed(drawable.passes):
-        sizes = (f"{each.name}Resolution" for each in drawn.uniforms if each.is_sampler)
+        sizes = (f"{sampler.name}Resolution" for sampler in drawn.uniforms if sampler.is_sampler)
         fed = {*drawn.feeds, *sizes} - drawn.values.keys()
-        for each in drawn.uniforms:
-            if each.type.scalar and each.name not in fed and each.name not in seen:
-                seen.add(each.name)
-                type = each.type._replace(sizes=(each.length,) if each.length else ())
-                values = [*drawn.values.get(each.name, ()), *[0.0] * each.numbers][: each.numbers]
-                comment = comments.get(_declared_name(each.name), "")
-                yield uniform_control(each.name, type, values, comment)
+        for leaf in drawn.uniforms:
+            if leaf.type.scalar and leaf.name not in fed and leaf.name not in seen:
+                seen.add(leaf.name)
+                type = leaf.type._replace(sizes=(leaf.length,) if leaf.length else ())
+                values = [*drawn.values.get(leaf.name, ()), *[0.0] * leaf.numbers][: leaf.numbers]
+                comment = comments.get(_declared_name(leaf.name), "")
+                yield uniform_control(leaf.name, type, values, comment)
 
 
 def _declared_name(name: str) -> str:
@@ -155,7 +157,7 @@ def _declared_name(name: str) -> str:
 def _comments(shader: Shader) -> Iterator[tuple[str, str]]:
     """Each uniform, with the comment that ends its line."""
     interface = shader.interface
-    members = [each for block in interface.blocks if not block.name for each in block.members]
+    members = [member for block in interface.blocks if not block.name for member in block.members]
     for uniform in (*interface.uniforms, *members):
         inclusion, line = shader.linked.origin(uniform.line)
         yield uniform.name, trailing_comment(inclusion.source.lines[line - 1])

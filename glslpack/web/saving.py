@@ -41,20 +41,20 @@ class Plan(NamedTuple):
 
     @property
     def digest(self) -> str:
-        """Changes with any byte of the files, before or after."""
+        """A hash that changes with any byte of the files, before or after."""
         return hashlib.sha256(ascii(self.edits).encode()).hexdigest()
 
     def describe(self) -> dict[str, object]:
-        files = [{"name": each.name, "lines": list(_changed_lines(each))} for each in self.edits]
+        files = [{"name": edit.name, "lines": list(_changed_lines(edit))} for edit in self.edits]
         return {"files": files, "notes": self.notes, "digest": self.digest}
 
     def carry_out(self, agreed: str) -> None:
         """Writes all files or none, if `agreed` is the digest. Raises GlslpackError."""
         if agreed != self.digest:
             raise _changed_since("a file")
-        existing = (each.path for each in self.edits if os.path.exists(each.path))
+        existing = (edit.path for edit in self.edits if os.path.exists(edit.path))
         modes = {path: stat.S_IMODE(os.stat(path).st_mode) for path in existing}
-        write_all({each.path: each.after for each in self.edits}, os.devnull, str)
+        write_all({edit.path: edit.after for edit in self.edits}, os.devnull, str)
         for path, mode in modes.items():
             os.chmod(path, mode)
 
@@ -64,10 +64,10 @@ def plan_saving(session: Session, tuned: Tuned, destination: str) -> Plan:
     if has_errors(tuned.diagnostics):
         raise failure(Code.USAGE, "the shader has errors", "mend them, and save again")
     edits, notes = (_into_config if destination == "config" else _into_source)(session, tuned)
-    given = {each.name for each in session.settings.options.overrides}
-    shadowed = (each.name for each in tuned.overrides if each.name in given)
+    given = {override.name for override in session.settings.options.overrides}
+    shadowed = (override.name for override in tuned.overrides if override.name in given)
     warnings = (f"The command that started this server still sets {name}." for name in shadowed)
-    return Plan([each for each in edits if each.after != each.before], [*notes, *warnings])
+    return Plan([edit for edit in edits if edit.after != edit.before], [*notes, *warnings])
 
 
 def _into_source(session: Session, tuned: Tuned) -> Plan:
@@ -77,11 +77,11 @@ def _into_source(session: Session, tuned: Tuned) -> Plan:
     for override in tuned.overrides:
         name, is_switch = override.name, tuned.constants[override.name].type == SWITCH
         bundles = (shader.linked for shader in tuned.scene.shaders)
-        found = [it for each in bundles if (it := declaration_rewrite(each, override, is_switch))]
-        if reason := _why_not_in_source(session, tuned, name, [source for source, _ in found]):
+        pairs = [it for unit in bundles if (it := declaration_rewrite(unit, override, is_switch))]
+        if reason := _why_not_in_source(session, tuned, name, [source for source, _ in pairs]):
             notes.append(f"{name} is not saved: {reason}. It can be saved in the config.")
             continue
-        for source, rewrite in found:
+        for source, rewrite in pairs:
             sources[source.path] = source
             rewrites.setdefault(source.path, set()).add(rewrite)
     edits = []
@@ -98,13 +98,13 @@ def _why_not_in_source(
     session: Session, tuned: Tuned, name: str, sources: Sequence[Source]
 ) -> str | None:
     settings = session.settings
-    entries = [settings.from_root(each.job.name) for each in tuned.scene.shaders]
+    entries = [settings.from_root(shader.job.name) for shader in tuned.scene.shaders]
     for glob, overrides in settings.overrides.items():
         if any(o.name == name for o in overrides) and any(matches(e, glob) for e in entries):
             return f"{settings.config} overrides its declaration"
     if not sources:
         return "no line declares it"
-    return next(filter(None, (_why_read_only(each.path, each.name) for each in sources)), None)
+    return next(filter(None, (_why_read_only(file.path, file.name) for file in sources)), None)
 
 
 def _why_read_only(path: str, name: str) -> str | None:
@@ -123,13 +123,13 @@ def _into_config(session: Session, tuned: Tuned) -> Plan:
     built = {job.path for job in session.jobs(settings.default_inputs)}
     tables: dict[str, list[Override]] = {}
     for shader in tuned.scene.shaders:
-        if own := [each for each in tuned.overrides if each.name in shader.settable]:
+        if settable := [item for item in tuned.overrides if item.name in shader.settable]:
             # A table for any other file would be an error in the next whole build.
             if shader.job.path not in built:
                 message = f"{shader.job.name} is not one of the project's entries"
                 raise failure(Code.USAGE, message, f"add it to entries in {name}")
-            tables[settings.from_root(shader.job.name)] = own
-    switches = {name for name, each in tuned.constants.items() if each.type == SWITCH}
+            tables[settings.from_root(shader.job.name)] = settable
+    switches = {name for name, constant in tuned.constants.items() if constant.type == SWITCH}
     before = read_file(path, name) if os.path.exists(path) else b""
     after = _bytes(with_overrides(_text(before), name, tables, switches))
     return Plan([FileEdit(path, name, before, after)] if tables else [])
@@ -141,7 +141,7 @@ def _changed_since(name: str) -> GlslpackError:
 
 
 def _text(data: bytes) -> str:
-    """Text that gives the same bytes back, whatever they are."""
+    """Decodes any bytes so that `_bytes` gives them back unchanged."""
     return data.decode(errors="surrogateescape")
 
 
@@ -150,7 +150,7 @@ def _bytes(text: str) -> bytes:
 
 
 def _changed_lines(edit: FileEdit) -> Iterator[tuple[str, int, str]]:
-    """The lines that go and come, each with its sign and number."""
+    """The removed and added lines, each with its sign and number."""
     old, new = edit.before.splitlines(), edit.after.splitlines()
     for kind, *ends in difflib.SequenceMatcher(None, old, new).get_opcodes():
         for sign, lines, (start, end) in (("-", old, ends[:2]), ("+", new, ends[2:])):

@@ -56,7 +56,7 @@ def listen(port: int) -> socket.socket:
 
 
 class _Guard:
-    """Refuses other sites: those that call this address, and those whose name leads to it."""
+    """Refuses other sites, whether they call this address or their name resolves to it."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
@@ -144,20 +144,20 @@ def _application(project: LiveProject, broadcast: _Broadcast, key: str) -> Starl
         return StreamingResponse(broadcast.stream(), media_type="text/event-stream")
 
     async def shader(request: Request) -> Response:
-        if not (question := _read_question(await _body(request))):
+        if not (wanted := _read_question(await _body(request))):
             return PlainTextResponse("Expected JSON with an entry and its changes.", 400)
-        return _answer(await run_in_threadpool(project.view, question))
+        return _answer(await run_in_threadpool(project.view, wanted))
 
     async def save(request: Request) -> Response:
         # The guard has refused any origin but the page's own, and a browser always sends one.
         has_key = secrets.compare_digest(request.headers.get("x-key", "").encode(), key.encode())
         if not (has_key and "origin" in request.headers):
             return PlainTextResponse("Only the page itself can save.", 403)
-        question = _read_question(body := await _body(request))
+        wanted = _read_question(body := await _body(request))
         match body:
-            case {"to": to, "agreed": str() | None as agreed} if question and to in DESTINATIONS:
+            case {"to": to, "agreed": str() | None as agreed} if wanted and to in DESTINATIONS:
                 try:
-                    return _answer(await run_in_threadpool(project.save, question, to, agreed))
+                    return _answer(await run_in_threadpool(project.save, wanted, to, agreed))
                 except GlslpackError as error:
                     reason = error.diagnostics[0]
                     return _answer({"message": reason.message, "help": reason.help}, 409)

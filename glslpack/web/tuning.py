@@ -25,9 +25,9 @@ class Tuned(NamedTuple):
     scene: Scene
     diagnostics: list[Diagnostic]
     constants: dict[str, Constant]
-    """With the values that they have where the page does not set them."""
+    """The constants, with the values that they have where the page does not set them."""
     overrides: _Overrides
-    """Those of the page."""
+    """The overrides that the page's changes make."""
 
 
 class Tuner:
@@ -40,16 +40,16 @@ class Tuner:
     def tune(self, job: Job, changes: Sequence[Change], geometry: str | None = None) -> Tuned:
         """Applies the changes that fit a constant. Raises GlslpackError if a texture is missing.
 
-        Those that choose branches go first, because they decide which other constants exist.
+        Changes that choose branches go first, because they decide which other constants exist.
         """
         changed: dict[str, Constant] = {}
         overrides: dict[str, Override] = {}
         refusals: list[Diagnostic] = []
-        while waiting := [each for each in changes if each.name not in changed]:
+        while waiting := [item for item in changes if item.name not in changed]:
             present, tested = self._look(job, tuple(overrides.values()))
-            fitting = [each for each in waiting if each.fits(present.get(each.name))]
-            steering = [each for each in fitting if each.type == SWITCH]
-            steering = steering or [each for each in fitting if each.name in tested]
+            fitting = [item for item in waiting if item.fits(present.get(item.name))]
+            steering = [item for item in fitting if item.type == SWITCH]
+            steering = steering or [item for item in fitting if item.name in tested]
             for change in steering or fitting:
                 changed[change.name] = present[change.name]
                 try:
@@ -58,11 +58,11 @@ class Tuner:
                     refusals += error.diagnostics
             if not steering:
                 break
-        applied = tuple(overrides[each.name] for each in changes if each.name in overrides)
+        applied = tuple(overrides[item.name] for item in changes if item.name in overrides)
         inputs = replace(self._inputs, geometry=geometry or self._inputs.geometry)
         try:
             scene, diagnostics = self._compile(job, applied, inputs, validate=True)
-        except GlslpackError as error:  # If it is the validator that does not work, this passes.
+        except GlslpackError as error:  # If the validator is what failed, the retry succeeds.
             scene, _ = self._compile(job, applied, inputs, validate=False)
             diagnostics = list(error.diagnostics)
         # A changed control stays, even where its value breaks the shader, to be changed back.
@@ -73,24 +73,24 @@ class Tuner:
     def _constants(self, job: Job, overrides: _Overrides) -> tuple[dict[str, Constant], set[str]]:
         """The constants under these overrides, and the names that conditions test."""
         scene, _ = self._compile(job, overrides, self._inputs, validate=False)
-        tested = {each.name for shader in scene.shaders for each in list_switches(shader.linked)}
+        tested = {macro.name for shader in scene.shaders for macro in list_switches(shader.linked)}
         return scene_constants(scene), tested
 
     def _compile(
         self, job: Job, overrides: _Overrides, inputs: Inputs, *, validate: bool
     ) -> tuple[Scene, list[Diagnostic]]:
         variant = (Choice("tuned", "tuned", overrides),) if overrides else ()
-        scenes, found = compile_scenes(self._session, inputs, [job], [variant], validate=validate)
+        scenes, reports = compile_scenes(self._session, inputs, [job], [variant], validate=validate)
         # An override from the command line or the config may be meant for another entry.
-        kept = [replace(d, variant=None) for d in found if d.code != Code.UNKNOWN_OVERRIDE]
+        kept = [replace(d, variant=None) for d in reports if d.code != Code.UNKNOWN_OVERRIDE]
         return scenes[job, variant], kept
 
 
 def scene_constants(scene: Scene) -> dict[str, Constant]:
-    """The constants and toggles of all its shaders. Of two with one name, the first."""
-    found: dict[str, Constant] = {}
+    """The constants and toggles of a scene's shaders. Of two with one name, the first is kept."""
+    merged: dict[str, Constant] = {}
     for shader in scene.shaders:
-        found |= {name: it for name, it in tunable_constants(shader).items() if name not in found}
+        merged |= {name: it for name, it in tunable_constants(shader).items() if name not in merged}
     # These choose the branch that draws each buffer.
     prefixes = tuple(scene.shown.host.buffer_macros.values())
-    return {name: it for name, it in found.items() if name.rstrip("0123456789") not in prefixes}
+    return {name: it for name, it in merged.items() if name.rstrip("0123456789") not in prefixes}
