@@ -86,7 +86,7 @@ def parameter_hints(index: ShaderIndex, path: str, lines: range) -> Iterator[tup
     source = index.sources[path]
     first, last = (index.bundle_line(path, line) for line in (lines.start, lines.stop))
     for item in (part for part in index.items if part.last_line >= first and part.line <= last):
-        resolved = index.bound(item)
+        resolved = index.resolve(item)
         for call in (node for node in resolved.walk() if isinstance(node, tree.Call)):
             called = index.span(item, tree.focus(call))
             written = text_at(source, called) if called and called.file == path else ""

@@ -78,7 +78,7 @@ class ShaderIndex:
         defined = (macro for name in lines for macro in self.macros.get(name, ()))
         return {macro.name: macro for macro in defined if macro.sites[0].line == lines[macro.name]}
 
-    def bound(self, item: UnitItem) -> ResolvedItem:
+    def resolve(self, item: UnitItem) -> ResolvedItem:
         """Resolves one of `items`, with its body."""
         if item not in self._bodies:
             self.globals  # noqa: B018 - it defines what the item can see.
@@ -92,12 +92,9 @@ class ShaderIndex:
             member = self.members(analysis.type_of(node.base)).get(node.name)
             return (member,) if member else ()
         if isinstance(node, tree.Call):
-            is_builtin = (*map(analysis.type_of, node.arguments),) in self.library.overloads(
-                node.name
-            )
-            symbols = analysis.targets_of(node) or (
-                () if is_builtin else analysis.meanings.get(id(node), ())
-            )
+            symbols, types = analysis.targets_of(node), (*map(analysis.type_of, node.arguments),)
+            if not symbols and types not in self.library.overloads(node.name):
+                symbols = analysis.meanings.get(id(node), ())
         defined = tuple(self._by_symbol[sym] for sym in symbols if sym in self._by_symbol)
         is_use = isinstance(node, tree.Name | tree.Call)
         return defined or (of_builtin(getattr(node, "name", ""), self.library) if is_use else ())
@@ -180,7 +177,7 @@ class ShaderIndex:
     def locals_on(self, line: int) -> Iterator[tuple[UnitItem, Definition]]:
         """The parameters and local variables of the functions that take up a line of the bundle."""
         for item in (near for near in self.items if near.line <= line <= near.last_line):
-            declared = [self._by_symbol[sym] for sym in self.bound(item).analysis.declarations]
+            declared = [self._by_symbol[sym] for sym in self.resolve(item).analysis.declarations]
             yield from ((item, local) for local in declared if local.name and local.scope)
 
     def type_at(self, expression: str, path: str, at: Position) -> Type | None:
@@ -230,16 +227,14 @@ class ShaderIndex:
             if not symbol.is_global and symbol.kind != "member":
                 entry.scope = node.offset, ends[id(node)]
             self._by_symbol[symbol] = self._by_site[item, node.offset] = entry
-        self._structs += (
-            self.members(s.type) for s in analysis.declarations if _defines_members(s)
-        )
+        owners = filter(_defines_members, analysis.declarations)
+        self._structs += (self.members(owner.type) for owner in owners)
         return resolved
 
 
 def _defines_members(symbol: Symbol) -> bool:
     """Whether it is a struct, or the instance of a block."""
-    struct = symbol.type and symbol.type.struct
-    return bool(struct and (symbol.kind == "struct" or struct.kind == "block"))
+    return bool(symbol.type and (symbol.kind == "struct" or symbol.type.is_block))
 
 
 def _symbols(definitions: list[Definition]) -> tuple[Symbol, ...]:

@@ -36,7 +36,7 @@ def occurrences(index: ShaderIndex, path: str, name: str, line: int = 0) -> list
         return []
     # Names in a module's trees are rewritten, so they differ from those in its text.
     has_modules = any("glslify" in file.text for file in index.bundle.sources)
-    bound = _bound_names(index, path, None if has_modules else name, 0 if has_modules else line)
+    bound = _resolved_names(index, path, None if has_modules else name, 0 if has_modules else line)
     uses = []
     for piece, span in _words(source, name):
         if line and span.line != line:
@@ -67,7 +67,7 @@ def _words(source: Source, name: str) -> Iterator[tuple[OutlinePiece, Span]]:
                 yield piece, source.span(word.span(), piece.line)._replace(file=source.path)
 
 
-def _bound_names(
+def _resolved_names(
     index: ShaderIndex, path: str, name: str | None, line: int
 ) -> dict[Span, tuple[str, _Meanings]]:
     """For each name that the trees have from a file: its spelling there, and its meanings."""
@@ -81,16 +81,14 @@ def _bound_names(
             continue
         if not name and item.line > last:
             break
-        resolved = index.bound(item)
+        resolved = index.resolve(item)
         for node in resolved.walk():
             spelt = getattr(node, "name", "")
             if spelt and name in (None, spelt) and (span := index.span(item, tree.focus(node))):
                 # A chunk that is pasted twice may mean something else each time.
                 earlier = by_span.get(span, ("", ()))[1]
-                by_span[span] = (
-                    spelt,
-                    tuple(dict.fromkeys(earlier + index.meanings(node, resolved.analysis))),
-                )
+                meanings = earlier + index.meanings(node, resolved.analysis)
+                by_span[span] = spelt, tuple(dict.fromkeys(meanings))
     return by_span
 
 

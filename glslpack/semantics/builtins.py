@@ -116,11 +116,6 @@ def written_arguments(name: str) -> frozenset[int]:
     )
 
 
-def is_pure_function(name: str) -> bool:
-    """Whether a call of this built-in does nothing but return a value."""
-    return function_kind(name) not in (None, "effect") and not written_arguments(name)
-
-
 def is_constant_function(name: str) -> bool:
     """Whether this built-in gives a constant if its arguments are constants."""
     return function_kind(name) == "arithmetic" and not written_arguments(name)

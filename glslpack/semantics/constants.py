@@ -103,7 +103,7 @@ def apply_operator(symbol: str, left: Any, right: Any, result: Type) -> Any:
 
     Floats are not rounded, so fractions give an exact result.
     """
-    if result.scalar in ("int", "uint"):
+    if result.is_integral:
         are_whole = isinstance(left, int) and isinstance(right, int)
         return apply_to_integers(symbol, left, right) if are_whole else None
     if symbol not in _OPERATIONS or (symbol == "/" and not right):
@@ -151,7 +151,7 @@ def _known(fact: _Fact | None) -> _Fact:
 
 
 def _literal_value(text: str, type: Type) -> bool | int | float | None:
-    if type.scalar in ("int", "uint"):
+    if type.is_integral:
         return integer_value(text)
     return text == "true" if type.scalar == "bool" else float(text.rstrip("fFlL"))
 

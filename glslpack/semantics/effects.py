@@ -35,8 +35,7 @@ class Effects:
         return not self.writes and not self.jumps
 
     def touches(self, storage: Storage) -> bool:
-        is_global = isinstance(storage, str) or storage.is_global
-        may_touch = is_global and _OUTSIDE in self.writes
+        may_touch = _is_global(storage) and _OUTSIDE in self.writes
         return storage in self.reads or storage in self.writes or may_touch
 
     def conflicts_with(self, other: "Effects") -> bool:
@@ -63,9 +62,7 @@ class Effects:
 
 def may_write(parameter: Symbol) -> bool:
     """Whether a call may assign to the argument that it passes for this parameter."""
-    return (
-        parameter.type is None or "out" in parameter.qualifiers or "inout" in parameter.qualifiers
-    )
+    return parameter.type is None or not {"out", "inout"}.isdisjoint(parameter.qualifiers)
 
 
 def written_operands(node: tree.Node, analysis: Analysis) -> list[tree.Expression]:

@@ -23,10 +23,8 @@ def default_precisions(version: Version, stage: str) -> dict[str, str]:
     """The precision of each type before any `precision` statement."""
     if not version.es:
         return {}
-    samplers = {"sampler2D": "lowp", "samplerCube": "lowp"}
-    return samplers | (
-        {"int": "mediump"} if stage == "frag" else {"int": "highp", "float": "highp"}
-    )
+    numbers = {"int": "mediump"} if stage == "frag" else {"int": "highp", "float": "highp"}
+    return {"sampler2D": "lowp", "samplerCube": "lowp", **numbers}
 
 
 def precision_family(type: Type | None) -> str | None:
@@ -52,10 +50,9 @@ class Resolver:
         self._library, self._version = library, library.profile.version
         self.analysis = Analysis(library)
         self.globals: Scope = dict(visible)
-        self.precisions = default_precisions(self._version, library.profile.stage) | dict(
-            precisions
-        )
+        self.precisions = default_precisions(self._version, library.profile.stage)
         """The default precisions in the current scope."""
+        self.precisions.update(precisions)
         self._scopes = [self.globals]
 
     def resolve(self, node: tree.Node) -> None:
@@ -285,19 +282,17 @@ class Resolver:
             type = self._result(name, arguments, targets)
         else:
             made = meanings[0].type if meanings else self._library.type(name)
-            type, targets = (
-                self._sized(made, node.sizes) or self._result(name, arguments),
-                meanings[:1],
-            )
+            type = self._sized(made, node.sizes) or self._result(name, arguments, ())
+            targets = meanings[:1]
             if made and type and type.sizes:
                 type = type._replace(sizes=(len(arguments), *type.sizes[1:]))
         self.analysis.record(node, type, None, targets)
         return type
 
-    def _result(self, name: str, arguments: Arguments, own: Sequence[Symbol] = ()) -> Type | None:
-        """What a call returns, if all the overloads that it may reach agree on that."""
-        reached = [*own]
-        if is_builtin_function(name) and not (own and takes_exactly(own[0], arguments)):
+    def _result(self, name: str, arguments: Arguments, users: Sequence[Symbol]) -> Type | None:
+        """What a call returns, if the user's and the built-in overloads that it may reach agree."""
+        reached = [*users]
+        if is_builtin_function(name) and not (users and takes_exactly(users[0], arguments)):
             reached += builtin_targets(name, arguments, self._library)
         is_certain = len(reached) == 1 or len({target.type for target in reached}) == 1
         return reached[0].type if is_certain else None

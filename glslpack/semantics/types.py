@@ -56,6 +56,10 @@ class Type(NamedTuple):
         return self.name + "".join(f"[{size or ''}]" for size in self.sizes)
 
     @property
+    def with_article(self) -> str:
+        return f"{'an' if self.name[:1] == 'i' else 'a'} {self}"
+
+    @property
     def is_basic(self) -> bool:
         """Whether this is a scalar, a vector or a matrix."""
         return self.scalar is not None and not self.sizes
@@ -71,6 +75,27 @@ class Type(NamedTuple):
     @property
     def is_scalar(self) -> bool:
         return self.is_basic and self.rows == 1
+
+    @property
+    def is_integral(self) -> bool:
+        """Whether the components are ints or uints."""
+        return self.scalar in ("int", "uint")
+
+    @property
+    def is_sampler(self) -> bool:
+        return "sampler" in self.name and not self.struct
+
+    @property
+    def is_block(self) -> bool:
+        return bool(self.struct and self.struct.kind == "block")
+
+    @property
+    def holds_sampler(self) -> bool:
+        return not self.scalar and any(part.is_sampler for part in self.within())
+
+    @property
+    def holds_array(self) -> bool:
+        return any(part.sizes for part in self.within())
 
     @property
     def components(self) -> int:
@@ -102,6 +127,7 @@ def matrix(scalar: str, columns: int, rows: int) -> Type:
 
 FLOAT, INT, UINT, BOOL = (vector(scalar, 1) for scalar in ("float", "int", "uint", "bool"))
 VOID = Type("void")
+INTEGERS = (INT, UINT)
 
 
 _MATRICES = {

@@ -65,11 +65,8 @@ def evaluate(
             waiting.append((0 if word == "(" else PREFIX, word, token.start()))
         elif wants_operand and is_name(word):
             help = f"define it above or with -D {word}=0, or test it with defined({word})"
-            push(
-                value_of(word),
-                _fault(word, f"'{word}' is not a defined macro", help),
-                *token.span(),
-            )
+            fault = _fault(word, f"'{word}' is not a defined macro", help)
+            push(value_of(word), fault, *token.span())
             wants_operand = False
         elif wants_operand and (number := integer_value(word)) is not None:
             too_large = too_large or (_beyond_preprocessor(word) if number >= 2**32 else None)

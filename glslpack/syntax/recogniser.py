@@ -24,10 +24,8 @@ class Recogniser:
         count = len(self.taken)
         if count >= self._next_checkpoint:
             # A copy's cost grows with the code's depth, so checkpoints get rarer in long code.
-            self._checkpoints[count], self._next_checkpoint = (
-                _copy(self._parser),
-                count * 51 // 50 + 32,
-            )
+            self._checkpoints[count] = _copy(self._parser)
+            self._next_checkpoint = count * 51 // 50 + 32
         if not _feed(self._parser, [token]):
             self.go_back(count)
             return False

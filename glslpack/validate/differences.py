@@ -33,9 +33,8 @@ def unexcused(messages: Sequence[Message], compiled: CompiledUnit) -> Iterator[M
         if Complaint.MISREAD.match(message):
             return
         extension = Complaint.EXTENSION.match(message)
-        if not (extension and extension[1] in available) and not Complaint.ALLOWED_IN_WEBGL.match(
-            message
-        ):
+        is_available = extension and extension[1] in available
+        if not (is_available or Complaint.ALLOWED_IN_WEBGL.match(message)):
             yield message
 
 

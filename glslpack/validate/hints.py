@@ -44,9 +44,8 @@ def with_hints(
             # The other errors of a declaration follow from its cause too.
             if (cause := find_cause(error, at, compiled.bundle)) and at.item:
                 explained.add(at.item)
-            yield _with_host_hints(
-                cause or _with_help(error, at, compiled, resolver), at.line, compiled
-            )
+            hinted = cause or _with_help(error, at, compiled, resolver)
+            yield _with_host_hints(hinted, at.line, compiled)
 
 
 def _with_help(

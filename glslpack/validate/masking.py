@@ -114,7 +114,7 @@ def _foreign_words(profile: Profile) -> frozenset[str]:
 
 def _masked(piece: OutlinePiece, compiled: CompiledUnit, foreign: frozenset[str]) -> str:
     kind, named = (piece.name, piece.subject) if isinstance(piece, Directive) else ("", "")
-    before = ""
+    profile, before = compiled.profile, ""
 
     def mask(word: re.Match[str]) -> str:
         nonlocal before
@@ -126,9 +126,7 @@ def _masked(piece: OutlinePiece, compiled: CompiledUnit, foreign: frozenset[str]
             return name + MASK if name in foreign else name
         if name in _WEBGL_MACROS or (kind, named) == ("define", name):
             return name
-        if kind == "extension" and name in webgl_extensions(
-            compiled.target, compiled.bundle.version
-        ):
+        if kind == "extension" and name in webgl_extensions(profile.target, profile.version):
             return name
         return "GL_ES" if name in compiled.bundle.driver_macros else MASK + name
 

@@ -74,11 +74,8 @@ def _other_stage(word: str, diagnostic: Diagnostic, bundle: Bundle) -> Diagnosti
     stages = [] if function_kind(word) == "lookup" else stages_with(word)
     stages = stages or [*filter(None, [stage_of_code({word})])]
     # The stages between vertex and fragment have the vertex stage's words too, in another form.
-    if (
-        not stages
-        or bundle.stage in stages
-        or ("vert" in stages and bundle.stage in BETWEEN_STAGES)
-    ):
+    is_between = "vert" in stages and bundle.stage in BETWEEN_STAGES
+    if not stages or bundle.stage in stages or is_between:
         return None
     stage = stages[0]
     entry = bundle.entry.source.name
@@ -114,9 +111,7 @@ def _out_of_100(word: str, profile: Profile) -> str | None:
 
 def modern_lookup(name: str) -> str | None:
     """What later versions call a texture lookup whose name has a shape, such as `texture2DLod`."""
-    if function_kind(name) != "lookup" or not any(
-        shape in name for shape in ("1D", "2D", "3D", "Cube")
-    ):
+    if function_kind(name) != "lookup" or not any(s in name for s in ("1D", "2D", "3D", "Cube")):
         return None
     verb = "texelFetch" if name.startswith("texelFetch") else "texture"
     return verb + "".join(part for part in ("Proj", "Lod", "Grad", "Offset") if part in name)

@@ -45,20 +45,13 @@ def validate(
     """
     shaders = [with_default_version(given) for given in shaders]
     asked = [shader for shader in shaders if validator != BUILTIN and _is_for_glslang(shader)]
-    vouched = set(asked)
+    vouched = {*asked, *(shader for shader in shaders if not shader.profile.is_webgl)}
     batches = [[s for s in asked if s.profile.is_webgl == is_webgl] for is_webgl in (True, False)]
     said: dict[CompiledUnit, list[Message]] = {}
     with ExitStack() as stack:
-        runs = [
-            (batch, stack.enter_context(_start(batch, validator))) for batch in batches if batch
-        ]
+        runs = [(b, stack.enter_context(_start(b, validator))) for b in batches if b]
         # Without glslang, the checks judge all of a WebGL shader.
-        own = {
-            shader: own_faults(
-                shader, only_triggered=shader in vouched or not shader.profile.is_webgl
-            )
-            for shader in shaders
-        }
+        own = {s: own_faults(s, only_triggered=s in vouched) for s in shaders}
         for batch, running in runs:
             said.update(zip(batch, running.messages(), strict=True))
     to_compile = [shader for shader in shaders if shader.is_spirv and not _is_refused(own[shader])]

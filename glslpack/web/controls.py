@@ -117,7 +117,7 @@ def _labelled(name: str, type: str | None, comment: str) -> Control:
 
 def _is_bit_pattern(type: Type, values: list[float]) -> bool:
     """Whether a value is a huge integer, such as a hash's multiplier, which nobody slides."""
-    return type.scalar in ("int", "uint") and max(map(abs, values)) >= 2**24
+    return type.is_integral and max(map(abs, values)) >= 2**24
 
 
 def _widget(name: str, type: Type, values: list[float], comment: str, is_color: bool) -> Control:
@@ -126,7 +126,7 @@ def _widget(name: str, type: Type, values: list[float], comment: str, is_color: 
         return control | {"widget": "toggle"}
     if is_color and type.name in ("vec3", "vec4") and all(0 <= value <= 1 for value in values):
         return control | {"widget": "color", "min": 0, "max": 1, "step": 0.01}
-    is_whole = type.scalar in ("int", "uint")
+    is_whole = type.is_integral
     low, high = (
         _stated_range(comment, values)
         or _named_range(name, values)

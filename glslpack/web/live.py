@@ -108,21 +108,21 @@ class LiveProject:
         self.jobs = _by_name(sorted([*jobs, *lost], key=lambda job: job.name) if lost else jobs)
         return () if lost else faults
 
-    def view(self, question: ViewRequest) -> Description | None:
+    def view(self, request: ViewRequest) -> Description | None:
         """All that the page shows for an entry; None for an unknown entry."""
-        if not (job := self.jobs.get(question.entry)):
+        if not (job := self.jobs.get(request.entry)):
             return None
         try:
-            tuned = self._tuner.tune(job, question.changes, question.geometry)
+            tuned = self._tuner.tune(job, request.changes, request.geometry)
         except GlslpackError as error:
-            shader = {"name": question.entry, "host": ""}
+            shader = {"name": request.entry, "host": ""}
             diagnostics = [*map(describe_diagnostic, error.diagnostics)]
             return {"shader": shader, "file": job.name, "diagnostics": diagnostics, "command": ""}
         description, passes = describe(tuned.scene, self.files)
         origins = [[line_origins(e.vertex.bundle), line_origins(e.fragment.bundle)] for e in passes]
         sources = [source for shader in tuned.scene.shaders for source in shader.linked.sources]
         return {
-            "shader": description | {"name": question.entry},
+            "shader": description | {"name": request.entry},
             "file": job.name,
             "origins": origins[-1][1] if passes else [],
             "passOrigins": origins,
@@ -133,16 +133,16 @@ class LiveProject:
         }
 
     def save(
-        self, question: ViewRequest, destination: str, agreed: str | None
+        self, request: ViewRequest, destination: str, agreed: str | None
     ) -> Description | None:
         """Describes what saving would change, and does it if that is what the user `agreed` to.
 
         None for an unknown entry. Raises GlslpackError.
         """
-        if not (job := self.jobs.get(question.entry)):
+        if not (job := self.jobs.get(request.entry)):
             return None
         with self._saving:
-            tuned = self._tuner.tune(job, question.changes, question.geometry)
+            tuned = self._tuner.tune(job, request.changes, request.geometry)
             plan = plan_saving(self._session, tuned, destination)
             if agreed is not None:
                 plan.carry_out(agreed)

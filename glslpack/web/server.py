@@ -144,7 +144,7 @@ def _application(project: LiveProject, broadcast: _Broadcast, key: str) -> Starl
         return StreamingResponse(broadcast.stream(), media_type="text/event-stream")
 
     async def shader(request: Request) -> Response:
-        if not (wanted := _read_question(await _body(request))):
+        if not (wanted := _view_request(await _body(request))):
             return PlainTextResponse("Expected JSON with an entry and its changes.", 400)
         return _answer(await run_in_threadpool(project.view, wanted))
 
@@ -153,7 +153,7 @@ def _application(project: LiveProject, broadcast: _Broadcast, key: str) -> Starl
         has_key = secrets.compare_digest(request.headers.get("x-key", "").encode(), key.encode())
         if not (has_key and "origin" in request.headers):
             return PlainTextResponse("Only the page itself can save.", 403)
-        wanted = _read_question(body := await _body(request))
+        wanted = _view_request(body := await _body(request))
         match body:
             case {"to": to, "agreed": str() | None as agreed} if wanted and to in DESTINATIONS:
                 try:
@@ -194,7 +194,7 @@ def _answer(data: Data | None, status: int = 200) -> Response:
     return Response(json.dumps(data), status, media_type="application/json")
 
 
-def _read_question(body: object) -> ViewRequest | None:
+def _view_request(body: object) -> ViewRequest | None:
     match body:
         case {"entry": str(entry), "changes": list(items), **rest}:
             changes, geometry = [*filter(None, map(_read_change, items))], rest.get("geometry")

@@ -40,7 +40,7 @@ def mutual_recursion(shader: ResolvedUnit) -> UnitFaults:
         return
     callers = _callers(shader, reachable_items(shader.unit, prototyped))
     try:
-        graphlib.TopologicalSorter({key: func.calls for key, func in callers.items()}).prepare()
+        _callees_first(callers)
     except graphlib.CycleError as error:
         cycle = error.args[1][::-1]
         yield _recursion(callers[cycle[0]].calls[cycle[1]], [callers[key].name for key in cycle])
@@ -74,9 +74,7 @@ def deep_calls(shader: ResolvedUnit) -> UnitFaults:
         return
     callers = _callers(shader, shader.items)
     try:
-        order = [
-            *graphlib.TopologicalSorter({k: c.calls for k, c in callers.items()}).static_order()
-        ]
+        order = _callees_first(callers)
     except graphlib.CycleError:
         return
     depths: dict[Hashable, int] = {}
@@ -88,6 +86,11 @@ def deep_calls(shader: ResolvedUnit) -> UnitFaults:
             return
 
 
+def _callees_first(callers: dict[Hashable, _Caller]) -> list[Hashable]:
+    calls = {signature: caller.calls for signature, caller in callers.items()}
+    return list(graphlib.TopologicalSorter(calls).static_order())
+
+
 def _depth_by_names(unit: TranslationUnit) -> int:
     """An upper bound on the depth of calls, found without parsing."""
     if len(unit.items) <= _MAX_CALL_DEPTH or unit.prototyped:
@@ -95,9 +98,8 @@ def _depth_by_names(unit: TranslationUnit) -> int:
     depths: dict[str, int] = {}
     for decl in (item.declaration for item in unit.items):
         if decl.function:
-            depths[decl.function] = 1 + max(
-                (depths[n] for n in depths.keys() & decl.names), default=0
-            )
+            below = (depths[name] for name in depths.keys() & decl.names)
+            depths[decl.function] = 1 + max(below, default=0)
     return max(depths.values(), default=0)
 
 

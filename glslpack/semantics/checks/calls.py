@@ -8,9 +8,7 @@ from glslpack.semantics.checks.context import (
     CheckContext,
     Faults,
     Place,
-    article,
     first_defined,
-    holds_sampler,
     literal_edit,
 )
 from glslpack.semantics.checks.declarations import array_sizes, array_type
@@ -33,28 +31,20 @@ def call(node: tree.Call, context: CheckContext) -> Faults:
     elif kind not in (None, "struct", "function"):
         if name in library.functions:
             message = f"'{name}' is a variable here, which hides the built-in function"
-            yield Fault(
-                node,
-                Code.HIDDEN_BUILTIN,
-                message,
-                "rename the variable",
-                name,
-                related=first_defined(meanings[0]),
-            )
+            help, related = "rename the variable", first_defined(meanings[0])
+            yield Fault(node, Code.HIDDEN_BUILTIN, message, help, name, related=related)
         message = f"'{name}' is a {kind}, and cannot be called"
         yield Fault(node, Code.NO_OVERLOAD, message, "to multiply, write '*'", name)
     types = [type for argument in node.arguments if (type := context.type_of(argument))]
     if len(types) < len(node.arguments):
         return
+    targets = context.analysis.targets_of(node)
     if kind == "struct":
         yield from _constructor(node, types, context)
     elif node.sizes:
-        yield Fault(
-            node, Code.SYNTAX, f"'{name}' is a function, and has no elements", "drop the [...]"
-        )
-    elif callee := next(
-        iter(context.analysis.targets_of(node)), library.overloads(name).get((*types,))
-    ):
+        message = f"'{name}' is a function, and has no elements"
+        yield Fault(node, Code.SYNTAX, message, "drop the [...]")
+    elif callee := targets[0] if targets else library.overloads(name).get((*types,)):
         yield from _arguments(node, callee, context)
     else:
         yield _no_overload(node, types, meanings, context)
@@ -66,8 +56,8 @@ def _constructor(node: tree.Call, types: list[Type], context: CheckContext) -> F
     if node.sizes:
         yield from array_sizes(node.sizes, context)
         yield from array_type(node, context)
-    if made.name == "void" or holds_sampler(made):
-        message = f"{article(made)} cannot be made with a constructor"
+    if made.name == "void" or made.holds_sampler:
+        message = f"{made.with_article} cannot be made with a constructor"
         yield Fault(node, Code.TYPE_MISMATCH, message, "a sampler must come from a uniform")
     if made.is_basic:
         yield from _components(node, made, types)
@@ -89,32 +79,22 @@ def _constructor(node: tree.Call, types: list[Type], context: CheckContext) -> F
 def _components(node: tree.Call, made: Type, types: list[Type]) -> Faults:
     """Checks the arguments of a scalar, vector or matrix constructor."""
     total = sum(part.components for part in types)
+    takes = f"{made.components} component{'s' * (not made.is_scalar)}"
+    miscount = f"{made}() takes {takes}, and is given {total}"
     filled = 0
     for argument, type in zip(node.arguments, types, strict=True):
         if not type.is_basic:
-            message, help = (
-                f"cannot make {article(made)} of {article(type)}",
-                "pass numbers or bools",
-            )
-            yield Fault(argument.extent, Code.TYPE_MISMATCH, message, help)
+            message = f"cannot make {made.with_article} of {type.with_article}"
+            yield Fault(argument.extent, Code.TYPE_MISMATCH, message, "pass numbers or bools")
         if made.is_matrix and type.is_matrix and len(types) > 1:
             message = "a matrix that is made from a matrix takes no other argument"
             yield Fault(argument.extent, Code.TYPE_MISMATCH, message, "pass its columns instead")
         if filled >= made.components:
-            yield Fault(
-                argument.extent, Code.TYPE_MISMATCH, _counts(made, total), "remove this argument"
-            )
+            yield Fault(argument.extent, Code.TYPE_MISMATCH, miscount, "remove this argument")
         filled += type.components
     is_conversion = total == 1 or (made.is_matrix and any(given.is_matrix for given in types))
     if total < made.components and not is_conversion:
-        yield Fault(
-            node, Code.TYPE_MISMATCH, _counts(made, total), f"add {made.components - total} more"
-        )
-
-
-def _counts(made: Type, given: int) -> str:
-    takes = f"{made.components} component{'s' * (not made.is_scalar)}"
-    return f"{made}() takes {takes}, and is given {given}"
+        yield Fault(node, Code.TYPE_MISMATCH, miscount, f"add {made.components - total} more")
 
 
 def _arguments(node: tree.Call, callee: Symbol, context: CheckContext) -> Faults:
@@ -153,7 +133,7 @@ def _texel_offset(node: tree.Expression, context: CheckContext) -> Faults:
 
 
 def _no_overload(
-    node: tree.Call, types: list[Type], own: Sequence[Symbol], context: CheckContext
+    node: tree.Call, types: list[Type], declared: Sequence[Symbol], context: CheckContext
 ) -> Fault[Place]:
     name, library = node.name, context.library
     forms = library.functions.get(name, [])[:_MAX_FORMS]
@@ -163,13 +143,13 @@ def _no_overload(
     help = "pass the types of one of its forms; a constructor such as vec3() converts"
     edit = None
     as_floats = [FLOAT if type == INT else type for type in types]
-    overloads = [*own, *library.overloads(name).values()]
+    overloads = [*declared, *library.overloads(name).values()]
     if any([*overload.signature[1:]] == as_floats for overload in overloads):
         integers = [arg for arg in node.arguments if context.type_of(arg) == INT]
         help = context.mismatch(integers[0], FLOAT).help or help
         edit = _joined([literal_edit(integer, FLOAT) for integer in integers], context.text)
     message = f"no overload of '{name}' takes ({', '.join(map(str, types))})"
-    candidates = tuple((f"{name}({', '.join(map(str, s.signature[1:]))})", s) for s in own)
+    candidates = tuple((f"{name}({', '.join(map(str, s.signature[1:]))})", s) for s in declared)
     return Fault(node, Code.NO_OVERLOAD, message, help, name, (*notes,), edit, (), candidates)
 
 

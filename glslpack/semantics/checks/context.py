@@ -7,7 +7,7 @@ from glslpack.diagnostics import Code
 from glslpack.semantics.analysis import Symbol
 from glslpack.semantics.constants import varying_part
 from glslpack.semantics.resolved import ResolvedItem, ResolvedUnit
-from glslpack.semantics.types import FLOAT, INT, UINT, Type
+from glslpack.semantics.types import FLOAT, UINT, Type
 from glslpack.syntax import tree
 from glslpack.syntax.faults import Edit, Fault, Location
 from glslpack.syntax.origins import Extent
@@ -42,6 +42,10 @@ class CheckContext:
     @property
     def parent(self) -> tree.Node | None:
         return self.parents[-1] if self.parents else None
+
+    @property
+    def grandparent(self) -> tree.Node | None:
+        return self.parents[-2] if len(self.parents) > 1 else None
 
     def enclosing(self, kind: type[_Node]) -> _Node | None:
         """The innermost node of a kind around the one that is being checked."""
@@ -81,7 +85,7 @@ class CheckContext:
     def mismatch(self, node: tree.Expression, wanted: Type, message: str = "") -> Fault[Place]:
         """The error for an expression that should have another type."""
         given = self.type_of(node)
-        help, edit = f"make it {article(wanted)}", literal_edit(node, wanted)
+        help, edit = f"make it {wanted.with_article}", literal_edit(node, wanted)
         if given and given.scalar == "int" and wanted.scalar == "float":
             example = f"{edit.title}, or " if edit else ""
             help = f"an int does not turn into a float by itself: {example}convert with {wanted}()"
@@ -133,27 +137,3 @@ def literal_edit(node: tree.Expression, wanted: Type) -> Edit | None:
         return None
     text = node.text + (".0" if wanted == FLOAT else "u")
     return Edit(f"write {text} for {node.text}", (node.offset, node.offset + len(node.text)), text)
-
-
-def article(type: Type) -> str:
-    return f"{'an' if type.name[:1] == 'i' else 'a'} {type}"
-
-
-def is_integer(type: Type) -> bool:
-    return type in (INT, UINT)
-
-
-def is_sampler(type: Type) -> bool:
-    return "sampler" in type.name and not type.struct
-
-
-def is_block(type: Type | None) -> bool:
-    return bool(type and type.struct and type.struct.kind == "block")
-
-
-def holds_sampler(type: Type) -> bool:
-    return not type.scalar and any(map(is_sampler, type.within()))
-
-
-def holds_array(type: Type) -> bool:
-    return any(part.sizes for part in type.within())

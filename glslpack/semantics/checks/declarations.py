@@ -5,21 +5,11 @@ from collections.abc import Sequence
 from glslpack.diagnostics import Code
 from glslpack.semantics.analysis import Symbol
 from glslpack.semantics.builtins import builtin_type
-from glslpack.semantics.checks.context import (
-    USE_300,
-    CheckContext,
-    Faults,
-    Place,
-    article,
-    holds_array,
-    holds_sampler,
-    is_integer,
-    needs_constant,
-)
+from glslpack.semantics.checks.context import USE_300, CheckContext, Faults, Place, needs_constant
 from glslpack.semantics.checks.names import declared_name, is_redeclarable, reserved_word
 from glslpack.semantics.constants import constant_integer, varying_part
 from glslpack.semantics.resolver import precision_family
-from glslpack.semantics.types import Type, types_match
+from glslpack.semantics.types import INTEGERS, Type, types_match
 from glslpack.syntax import tree
 from glslpack.syntax.faults import Fault
 from glslpack.syntax.language import ES_100
@@ -50,12 +40,12 @@ def variables(node: tree.Variables, context: CheckContext) -> Faults:
         yield Fault(node.type, Code.TYPE_MISMATCH, "only a function can be void", "give it a type")
     if not named and (place in ("member", "uniform") or None in node.type.sizes):
         yield Fault(node.type, Code.SYNTAX, "this declares nothing", "add a name")
-    if holds_sampler(base) and named and place != "member":
+    if base.holds_sampler and named and place != "member":
         if place == "uniform":
             message = "a uniform block cannot hold a sampler"
             yield Fault(node.type, Code.QUALIFIER, message, "make it a uniform of its own")
         if place != "parameter" and "uniform" not in node.qualifiers:
-            message = f"{article(base)} must be a uniform or a parameter"
+            message = f"{base.with_article} must be a uniform or a parameter"
             yield Fault(node.type, Code.QUALIFIER, message, "declare it at the top, with 'uniform'")
     symbol = context.symbol_of(node.declarators[0] if node.declarators else node)
     if symbol:
@@ -68,10 +58,8 @@ def precision(
     family = precision_family(type)
     stated = next((word for word in node.qualifiers if word in PRECISIONS), None)
     if stated and not family:
-        message = f"{article(type)} has no precision"
-        yield Fault(
-            context.find(stated, node.extent), Code.QUALIFIER, message, f"remove '{stated}'"
-        )
+        at, message = context.find(stated, node.extent), f"{type.with_article} has no precision"
+        yield Fault(at, Code.QUALIFIER, message, f"remove '{stated}'")
     if family and not symbol.precision and family != "samplerExternalOES":
         message = f"no precision is set for {family}"
         help = f"add 'precision highp {family};' at the top of the shader"
@@ -81,9 +69,8 @@ def precision(
 def default_precision(node: tree.DefaultPrecision, context: CheckContext) -> Faults:
     if node.precision not in PRECISIONS:
         message = f"expected lowp, mediump or highp, and found '{node.precision}'"
-        yield Fault(
-            context.find(node.precision, node.extent), Code.SYNTAX, message, "write one of them"
-        )
+        at = context.find(node.precision, node.extent)
+        yield Fault(at, Code.SYNTAX, message, "write one of them")
     name = node.type_name
     if name in context.library.keywords - context.library.types:
         yield reserved_word(context.find(name, node.extent), name, context)
@@ -107,14 +94,12 @@ def array_sizes(sizes: Sequence[tree.Expression | None], context: CheckContext) 
             continue
         what, help = "an array's size must be a constant", "make it a 'const int' or a macro"
         yield from context.not_constant(size, what, help)
-        if not is_integer(type):
-            message = f"an array's size must be an int, and this is {article(type)}"
+        if type not in INTEGERS:
+            message = f"an array's size must be an int, and this is {type.with_article}"
             yield Fault(size.extent, Code.TYPE_MISMATCH, message, "convert it with int()")
         for operation in tree.find(size, tree.Binary):
-            if (
-                operation.operator in "/%"
-                and constant_integer(operation.right, context.analysis) == 0
-            ):
+            is_division = operation.operator in "/%"
+            if is_division and constant_integer(operation.right, context.analysis) == 0:
                 message = "an array's size divides by zero"
                 yield Fault(operation, Code.ARRAY_TYPE, message, "change the right side")
         value = constant_integer(size, context.analysis)
@@ -154,14 +139,12 @@ def _initialiser(
             yield Fault(node, Code.NOT_CONSTANT, message, "give it one, or drop 'const'", name)
         return
     if place not in ("global", "local"):
-        message = (
-            f"a {'parameter' if place == 'parameter' else 'member'} cannot have a default value"
-        )
-        yield Fault(value.extent, Code.SYNTAX, message, "remove it")
+        kind = "parameter" if place == "parameter" else "member"
+        yield Fault(value.extent, Code.SYNTAX, f"a {kind} cannot have a default value", "remove it")
     if outside := INTERFACE_STORAGE.intersection(symbol.qualifiers):
         message = f"'{name}' is declared '{min(outside)}', so it cannot have a value here"
         yield Fault(node, Code.QUALIFIER, message, "remove the value, or the qualifier", name)
-    if context.version == ES_100 and holds_array(type):
+    if context.version == ES_100 and type.holds_array:
         message = "ES 1.00 cannot initialise an array"
         yield Fault(node, Code.ARRAY_TYPE, message, f"assign each element, or {USE_300}", name)
     if not (given := context.type_of(value)):
@@ -174,9 +157,8 @@ def _initialiser(
         yield fault
     if symbol.is_constant:
         help = "drop 'const'" + ", and set it in main()" * symbol.is_global
-        yield from context.not_constant(
-            value, f"the constant '{name}' needs a constant value", help
-        )
+        what = f"the constant '{name}' needs a constant value"
+        yield from context.not_constant(value, what, help)
     elif symbol.is_global and (part := _not_for_global(value, context)):
         help = f"declare '{name}' without a value, and set it in main()"
         yield needs_constant(part, f"the global '{name}' needs a constant value", help)
@@ -184,9 +166,8 @@ def _initialiser(
 
 def _not_for_global(value: tree.Expression, context: CheckContext) -> tree.Node | None:
     """The non-constant part of a global's value. Browsers allow ES 1.00 uniforms and globals."""
-    symbols = (
-        map(context.symbol_of, tree.find(value, tree.Name)) if context.version == ES_100 else ()
-    )
+    names = tree.find(value, tree.Name) if context.version == ES_100 else ()
+    symbols = map(context.symbol_of, names)
     inputs = INTERFACE_STORAGE - {"uniform"}
     tolerated = {symbol for symbol in symbols if symbol and inputs.isdisjoint(symbol.qualifiers)}
     tolerated -= set(context.library.variables.values())
@@ -205,7 +186,7 @@ def struct(node: tree.TypeName, context: CheckContext) -> Faults:
     if context.enclosing(tree.TypeName) or context.enclosing(tree.InterfaceBlock):
         message = "a struct cannot be defined inside a struct or a block"
         yield Fault(node, Code.STRUCT_NESTING, message, "define it above")
-    if any(isinstance(parent, tree.Function) for parent in context.parents[-2:-1]):
+    if isinstance(context.grandparent, tree.Function):
         message = "a struct cannot be defined in a parameter list"
         at = context.find("struct", node.extent)
         yield Fault(at, Code.FUNCTION_HEADER, message, "define it above the function")

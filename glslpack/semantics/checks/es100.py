@@ -1,7 +1,7 @@
 """The constructs of later versions that GLSL ES 1.00 lacks."""
 
 from glslpack.diagnostics import Code
-from glslpack.semantics.checks.context import USE_300, CheckContext, Faults, Place, holds_array
+from glslpack.semantics.checks.context import USE_300, CheckContext, Faults, Place
 from glslpack.semantics.types import UINT
 from glslpack.syntax import tree
 from glslpack.syntax.faults import Fault
@@ -29,7 +29,7 @@ def integer_operator(node: tree.Unary | tree.Binary | tree.Assign, context: Chec
 def whole_array(node: tree.Binary | tree.Assign, context: CheckContext) -> Faults:
     if node.operator in ("=", "==", "!="):
         left, right = map(context.type_of, tree.children(node))
-        if left and right and holds_array(left):
+        if left and right and left.holds_array:
             if node.operator == "=":
                 yield needs_300(node, "assignment of whole arrays", "assign each element")
             yield needs_300(

@@ -4,18 +4,9 @@ from typing import TypeGuard
 
 from glslpack.diagnostics import Code
 from glslpack.semantics.analysis import Symbol
-from glslpack.semantics.checks.context import (
-    USE_300,
-    CheckContext,
-    Faults,
-    article,
-    holds_sampler,
-    is_block,
-    is_integer,
-    is_sampler,
-)
+from glslpack.semantics.checks.context import USE_300, CheckContext, Faults
 from glslpack.semantics.constants import constant_integer, is_constant
-from glslpack.semantics.types import INT, SWIZZLE_SETS, Type, is_swizzle
+from glslpack.semantics.types import INT, INTEGERS, SWIZZLE_SETS, Type, is_swizzle
 from glslpack.syntax import tokens, tree
 from glslpack.syntax.faults import Fault
 from glslpack.syntax.language import ES_100
@@ -42,7 +33,7 @@ def number_suffix(node: tree.Literal, context: CheckContext) -> Faults:
 
 def integer_literal(node: tree.Literal, context: CheckContext) -> Faults:
     type, text = context.type_of(node), node.text
-    if type and is_integer(type):
+    if type and type in INTEGERS:
         value = tokens.integer_value(text)
         if value is None and (len(text) < 32 or not text.rstrip("uU").isalnum()):
             help = "a whole number that starts with 0 is octal, and only a whole one can end in 'u'"
@@ -61,23 +52,19 @@ def index(node: tree.Index, context: CheckContext) -> Faults:
         return
     if base.element() is None:
         help = "only arrays, vectors and matrices have elements"
-        yield Fault(node, Code.TYPE_MISMATCH, f"cannot index {article(base)}", help)
-    if not is_integer(given):
-        yield context.mismatch(
-            node.index, INT, f"an index must be an int, and this is {article(given)}"
-        )
+        yield Fault(node, Code.TYPE_MISMATCH, f"cannot index {base.with_article}", help)
+    if given not in INTEGERS:
+        message = f"an index must be an int, and this is {given.with_article}"
+        yield context.mismatch(node.index, INT, message)
     if kind := _needs_constant_index(node, base, context):
         what = f"an index into {kind} must be a constant"
         yield from context.not_constant(node.index, what, "pick the element with 'if' or 'switch'")
     size = base.sizes[0] if base.sizes else base.columns if base.is_matrix else base.rows
-    value = (
-        constant_integer(node.index, context.analysis)
-        if is_constant(node.index, context.analysis)
-        else None
-    )
+    is_fixed = is_constant(node.index, context.analysis)
+    value = constant_integer(node.index, context.analysis) if is_fixed else None
     if value is not None and (value < 0 or (size and value >= size)):
         help = f"use an index from 0 to {size - 1}" if size else "indices start at 0"
-        message = f"the index {value} is out of range for {article(base)}"
+        message = f"the index {value} is out of range for {base.with_article}"
         yield Fault(node.index.extent, Code.COMPILER, message, help)
 
 
@@ -89,7 +76,7 @@ def _needs_constant_index(node: tree.Index, base: Type, context: CheckContext) -
         return symbol.name if base.sizes and not is_free and "Sample" not in symbol.name else None
     if context.version == ES_100:
         return None
-    if is_sampler(base) or is_block(base):
+    if base.is_sampler or base.is_block:
         return f"an array of {'blocks' if base.struct else 'samplers'}"
     is_output = symbol and symbol.is_global and "out" in symbol.qualifiers
     return "a fragment output" if is_output and context.stage == "frag" else None
@@ -98,7 +85,7 @@ def _needs_constant_index(node: tree.Index, base: Type, context: CheckContext) -
 def member(node: tree.Field, context: CheckContext) -> Faults:
     if not (base := context.type_of(node.base)):
         return
-    if _is_sequence(node.base) and holds_sampler(base):
+    if _is_sequence(node.base) and base.holds_sampler:
         message = "a struct that holds a sampler cannot pass through the comma operator"
         yield Fault(node.base, Code.COMMA_OPERAND, message, "use separate statements")
     name, help = node.name, ""
@@ -106,21 +93,23 @@ def member(node: tree.Field, context: CheckContext) -> Faults:
         help = "call it, as length()" if name == "length" else "pick an element first, with [...]"
     elif base.struct:
         help = "" if name in base.struct.members else f"it has {', '.join(base.struct.members)}"
+    elif base.is_matrix:
+        help = "index a matrix with [...]"
     elif not base.is_vector:
-        help = (
-            "index a matrix with [...]" if base.is_matrix else "only vectors and structs have any"
-        )
+        help = "only vectors and structs have any"
     elif not is_swizzle(name) or any("".join(SWIZZLE_SETS).index(c) % 4 >= base.rows for c in name):
         sets = " or ".join(letters[: base.rows] for letters in SWIZZLE_SETS)
         help = f"a swizzle is up to four letters, all from {sets}"
     if help:
-        message = f"{article(base)} has no {'component' if base.is_basic else 'member'} '{name}'"
+        message = (
+            f"{base.with_article} has no {'component' if base.is_basic else 'member'} '{name}'"
+        )
         yield Fault(node, Code.TYPE_MISMATCH, message, help, name)
 
 
 def length_method(node: tree.Length, context: CheckContext) -> Faults:
     if (base := context.type_of(node.base)) and not base.sizes:
-        message = f"only an array has a length() method, and this is {article(base)}"
+        message = f"only an array has a length() method, and this is {base.with_article}"
         yield Fault(node, Code.TYPE_MISMATCH, message, "for a vector's length, write length(v)")
 
 
@@ -135,7 +124,7 @@ def assignable(node: tree.Expression, context: CheckContext) -> Faults:
             message = f"cannot assign to '.{swizzle}', which names a component twice"
             yield Fault(node, Code.COMPILER, message, "name each component once")
         outer, node = node, node.right if isinstance(node, tree.Binary) else node.base
-    if (type := context.type_of(node)) and holds_sampler(type):
+    if (type := context.type_of(node)) and type.holds_sampler:
         message = "cannot assign to a sampler, or to any part of a struct that holds one"
         yield Fault(whole.extent, Code.COMPILER, message, "pass samplers to functions instead")
     if not isinstance(node, tree.Name):

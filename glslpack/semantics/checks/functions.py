@@ -2,13 +2,7 @@
 
 from glslpack.diagnostics import Code
 from glslpack.semantics.analysis import Symbol
-from glslpack.semantics.checks.context import (
-    CheckContext,
-    Faults,
-    first_defined,
-    holds_array,
-    holds_sampler,
-)
+from glslpack.semantics.checks.context import CheckContext, Faults, first_defined
 from glslpack.semantics.checks.declarations import precision
 from glslpack.semantics.checks.es100 import needs_300
 from glslpack.semantics.checks.names import declared_name
@@ -29,12 +23,12 @@ def header(node: tree.Function, context: CheckContext) -> Faults:
     if node.name == "main" and (node.parameters or result != VOID):
         message = "'main' must take nothing and return nothing"
         yield Fault(node, Code.FUNCTION_HEADER, message, "write 'void main()'", "main")
-    if context.version == ES_100 and holds_array(result):
+    if context.version == ES_100 and result.holds_array:
         yield needs_300(node.type, "functions that return arrays", "use an 'out' parameter")
     if None in node.type.sizes or (result.name == "void" and result.sizes):
         message = "an array that is returned needs a type and a size"
         yield Fault(node.type, Code.ARRAY_TYPE, message, "write it as in float[2]")
-    if holds_sampler(result):
+    if result.holds_sampler:
         message = "no function can return a sampler"
         if result.struct:
             message = f"'{result.name}' holds a sampler, so no function can return it"
@@ -68,9 +62,8 @@ def redeclaration(node: tree.Function, context: CheckContext) -> Faults:
     elif context.version == ES_100 and not node.body and earlier.is_prototyped:
         problem, help = "already has a prototype, and ES 1.00 allows one", "remove this one"
     if problem:
-        yield Fault(
-            node, Code.REDEFINED, f"'{name}' {problem}", help, name, related=first_defined(earlier)
-        )
+        message, related = f"'{name}' {problem}", first_defined(earlier)
+        yield Fault(node, Code.REDEFINED, message, help, name, related=related)
 
 
 def _directions(function: Symbol) -> list[set[str]]:

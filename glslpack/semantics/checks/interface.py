@@ -1,12 +1,7 @@
 """Inputs, outputs, uniform blocks, `invariant` and `layout(...)`."""
 
 from glslpack.diagnostics import Code
-from glslpack.semantics.checks.context import (
-    USE_300,
-    CheckContext,
-    Faults,
-    article,
-)
+from glslpack.semantics.checks.context import USE_300, CheckContext, Faults
 from glslpack.semantics.checks.declarations import array_sizes
 from glslpack.semantics.checks.names import declared_name
 from glslpack.semantics.checks.qualifiers import INTERPOLATIONS, Qualified, misplaced, words_of
@@ -50,18 +45,17 @@ def input_or_output(node: tree.Variables, context: CheckContext) -> Faults:
         message = f"only what passes between the stages can be '{word}'"
         yield misplaced(word, node, context, message, "remove this word")
     if "invariant" in words and not _may_be_invariant(words, context):
-        yield misplaced(
-            "invariant", node, context, "only an output can be invariant", "remove this word"
-        )
+        message = "only an output can be invariant"
+        yield misplaced("invariant", node, context, message, "remove this word")
     for decl in node.declarators:
         symbol = context.symbol_of(decl)
         if role and symbol and symbol.type:
             if help := _unfit_type(symbol.type, role, context.version):
-                message = f"{role} cannot be {article(symbol.type)}"
+                message = f"{role} cannot be {symbol.type.with_article}"
                 if help == _NO_BOOLS and symbol.type.struct:
                     message = "an input or output cannot be a struct that holds a bool"
                 yield Fault(decl, Code.QUALIFIER, message, help, decl.name)
-            is_whole = any(part.scalar in ("int", "uint") for part in symbol.type.within())
+            is_whole = any(part.is_integral for part in symbol.type.within())
             if is_whole and role == _VARYING and "flat" not in words:
                 message = f"'{decl.name}' holds integers, which cannot be interpolated"
                 yield Fault(decl, Code.QUALIFIER, message, "declare it 'flat'", decl.name)
@@ -90,13 +84,8 @@ def _may_be_invariant(words: tuple[str, ...], context: CheckContext) -> bool:
 def requalification(node: tree.Requalify, context: CheckContext) -> Faults:
     words = words_of(node)
     if context.parent:
-        yield misplaced(
-            words[0],
-            node,
-            context,
-            f"'{words[0]}' cannot stand in a function",
-            "move it to the top level",
-        )
+        message = f"'{words[0]}' cannot stand in a function"
+        yield misplaced(words[0], node, context, message, "move it to the top level")
     if not node.names:
         if "layout" not in words or not {"uniform", "in"}.intersection(words):
             yield Fault(node, Code.QUALIFIER, "this declares nothing", "add a type and a name")
@@ -139,13 +128,11 @@ def layout(node: Qualified, context: CheckContext) -> Faults:
         if word in ("shared", "packed"):
             yield Fault(at, Code.LAYOUT, f"WebGL has no '{word}' layout", "write 'std140'")
         if word != word.lower():
-            yield Fault(
-                at, Code.LAYOUT, f"'{word}' is not a layout qualifier", f"write '{word.lower()}'"
-            )
+            message = f"'{word}' is not a layout qualifier"
+            yield Fault(at, Code.LAYOUT, message, f"write '{word.lower()}'")
         if word == "num_views" and context.stage != "vert":
-            yield Fault(
-                at, Code.LAYOUT, "only a vertex shader can state 'num_views'", "remove it here"
-            )
+            message = "only a vertex shader can state 'num_views'"
+            yield Fault(at, Code.LAYOUT, message, "remove it here")
         if word not in (allowed := _layouts(node, context)):
             help = f"it takes {', '.join(allowed)}" if allowed else "remove the layout"
             message = f"this declaration cannot have the layout '{word}'"

@@ -59,9 +59,7 @@ def _bytes(type: Type | None, known: dict[Struct, int]) -> int:
 
 
 def struct_nesting(node: tree.TypeName, context: CheckContext) -> Faults:
-    is_member = any(
-        isinstance(p, tree.TypeName | tree.InterfaceBlock) for p in context.parents[-2:-1]
-    )
+    is_member = isinstance(context.grandparent, tree.TypeName | tree.InterfaceBlock)
     if is_member and _nesting(context.type_of(node)) >= _MAX_STRUCT_NESTING:
         message = f"WebGL allows structs to nest only {_MAX_STRUCT_NESTING} deep"
         help = f"move the members of '{node.name}' up a level"
@@ -81,24 +79,18 @@ def many_parameters(node: tree.Function, context: CheckContext) -> Faults:
 
 
 def deep_nesting(root: tree.Node, context: CheckContext) -> Faults:
-    if (
-        PHRASES["<deep>"](context.resolved.declaration)
-        and _depth(root, context.resolved.analysis) > _MAX_DEPTH
-    ):
-        yield Fault(
-            next(TOKEN.finditer(context.text, root.extent[0])).span(),
-            Code.WEBGL_LIMIT,
-            f"WebGL allows code to nest at most {_MAX_DEPTH} deep",
-            "split long expressions with variables, and long chains with 'switch'",
-            notes=("each operator in a chain adds one level, and each 'else if' two",),
-        )
+    declaration, analysis = context.resolved.declaration, context.resolved.analysis
+    if PHRASES["<deep>"](declaration) and _depth(root, analysis) > _MAX_DEPTH:
+        at = next(TOKEN.finditer(context.text, root.extent[0])).span()
+        message = f"WebGL allows code to nest at most {_MAX_DEPTH} deep"
+        help = "split long expressions with variables, and long chains with 'switch'"
+        note = "each operator in a chain adds one level, and each 'else if' two"
+        yield Fault(at, Code.WEBGL_LIMIT, message, help, notes=(note,))
 
 
 def _depth(node: tree.Node, analysis: Analysis) -> int:
     """A node's depth in Chromium, which folds constants and makes each branch or body a block."""
-    below = [
-        _depth(child, analysis) + _is_bare_branch(child, node) for child in tree.children(node)
-    ]
+    below = [_depth(part, analysis) + _is_bare_branch(part, node) for part in tree.children(node)]
     is_flat = isinstance(node, tree.Expression) and max(below, default=1) == 1
     if is_flat and is_constant(node, analysis):
         return 1

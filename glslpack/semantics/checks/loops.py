@@ -83,11 +83,8 @@ def changed_index(node: tree.Expression, context: CheckContext) -> Faults:
 def variable_index(node: tree.Index, context: CheckContext) -> Faults:
     base = context.symbol_of(node.base)
     is_free = context.stage == "vert" and base is not None and "uniform" in base.qualifiers
-    if (
-        is_free
-        or node.index is None
-        or not (context.type_of(node.base) and context.type_of(node.index))
-    ):
+    is_sound = context.type_of(node.base) and node.index and context.type_of(node.index)
+    if is_free or node.index is None or not is_sound:
         return
     indices = _indices(context.parents, context)
     for part in tree.walk(node.index):
@@ -154,6 +151,5 @@ def _can_leave(node: tree.Node, by: tuple[str, ...] = ("break", "return")) -> bo
         return node.keyword in by
     if isinstance(node, tree.For | tree.While | tree.Do | tree.Switch):
         by = ("return",)
-    return not isinstance(node, tree.Expression) and any(
-        _can_leave(c, by) for c in tree.children(node)
-    )
+    parts = () if isinstance(node, tree.Expression) else tree.children(node)
+    return any(_can_leave(part, by) for part in parts)

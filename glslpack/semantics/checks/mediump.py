@@ -13,6 +13,7 @@ from glslpack.syntax.faults import Fault
 
 _MEDIUMP_BITS = 16
 _LARGE_FACTOR = 1000
+_MEDIUMP = "mediump: 16 bits on many phones"
 _NARROW = ("lowp", "mediump")
 
 
@@ -37,7 +38,7 @@ def _mixing(node: tree.Node, analysis: Analysis) -> tuple[tree.Expression, tree.
             symbol = symbol.removesuffix("=")
         case _:
             return None
-    if not ((type := analysis.type_of(node)) and type.scalar in ("int", "uint")):
+    if not ((type := analysis.type_of(node)) and type.is_integral):
         return None
     if symbol in ("<<", ">>"):
         return (left, right) if (constant_integer(right, analysis) or 0) >= _MEDIUMP_BITS else None
@@ -76,10 +77,10 @@ def _truncated_constants(node: tree.Node, analysis: Analysis) -> Iterator[tree.E
 
 
 def integer_hash(root: tree.Node, context: CheckContext) -> Faults:
-    if not any(type.scalar in ("int", "uint") for type in context.analysis.types()):
+    if not any(type.is_integral for type in context.analysis.types()):
         return
     if constant := next(_truncated_constants(root, context.resolved.analysis), None):
-        message = "this needs 32-bit integers, but these are mediump: 16 bits on many phones"
+        message = "this needs 32-bit integers, but these are " + _MEDIUMP
         help = "add 'precision highp int;' above it, and state no lower precision in the hash"
         yield Fault(constant, Code.MEDIUMP_INT_HASH, message, help, severity="warning")
 
@@ -122,11 +123,7 @@ def sine_hash(node: tree.Node, context: CheckContext) -> Faults:
             factors = _factors(product)
             waves = [f for f in factors if isinstance(f, tree.Call) and f.name in ("sin", "cos")]
             if waves and any(map(is_large, factors)) and precision_of(product) in _NARROW:
-                yield Fault(
-                    call,
-                    Code.MEDIUMP_FLOAT_HASH,
-                    "this hash needs 32-bit floats, but these are mediump: 16 bits on many phones",
-                    "use 'precision highp float;', or declare the hash's inputs highp",
-                    severity="warning",
-                )
+                message = "this hash needs 32-bit floats, but these are " + _MEDIUMP
+                help = "use 'precision highp float;', or declare the hash's inputs highp"
+                yield Fault(call, Code.MEDIUMP_FLOAT_HASH, message, help, severity="warning")
                 return

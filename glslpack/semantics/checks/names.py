@@ -2,13 +2,7 @@
 
 from glslpack.diagnostics import Code
 from glslpack.semantics.builtins import conditions_of, words
-from glslpack.semantics.checks.context import (
-    CheckContext,
-    Faults,
-    Place,
-    UnitFaults,
-    first_defined,
-)
+from glslpack.semantics.checks.context import CheckContext, Faults, Place, UnitFaults, first_defined
 from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.syntax import tree
 from glslpack.syntax.faults import Fault, Location
@@ -90,10 +84,8 @@ def declared_name(node: _Declaring, context: CheckContext) -> Faults:
 def is_redeclarable(name: str, context: CheckContext) -> bool:
     """Whether an extension lets the shader declare this built-in variable again."""
     if name == "gl_FragDepth":
-        return (
-            "GL_EXT_conservative_depth" in context.library.profile.extensions
-            and context.stage == "frag"
-        )
+        extensions = context.library.profile.extensions
+        return "GL_EXT_conservative_depth" in extensions and context.stage == "frag"
     return name in ("gl_ClipDistance", "gl_CullDistance") and name in context.library.variables
 
 
@@ -116,9 +108,7 @@ def reserved_names(shader: ResolvedUnit) -> UnitFaults:
             yield Fault(_first_use(name, shader), Code.RESERVED_NAME, message, "rename it", name)
         if "__" in name and name not in BUILTIN_MACROS:
             message = f"'{name}': names that contain '__' are reserved"
-            plain = "".join(
-                c for c, after in zip(name, name[1:] + " ", strict=True) if c + after != "__"
-            )
+            plain = "".join(c for i, c in enumerate(name) if not name.startswith("__", i))
             help = f"rename it, say to '{plain}'"
             yield Fault(_first_use(name, shader), Code.RESERVED_NAME, message, help, name)
 

@@ -1,15 +1,9 @@
 """The operands that each operator takes."""
 
+from typing import cast
+
 from glslpack.diagnostics import Code
-from glslpack.semantics.checks.context import (
-    CheckContext,
-    Faults,
-    article,
-    holds_array,
-    holds_sampler,
-    is_block,
-    literal_edit,
-)
+from glslpack.semantics.checks.context import CheckContext, Faults, literal_edit
 from glslpack.semantics.checks.expressions import assignable
 from glslpack.semantics.types import BOOL, VOID, Type, binary_type, types_match, vector
 from glslpack.syntax import tree
@@ -42,7 +36,7 @@ def unary(node: tree.Unary, context: CheckContext) -> Faults:
     if symbol == "!":
         fits, help = type == BOOL, "it takes a bool; for a bvec, call not()"
     elif symbol == "~":
-        fits, help = type.is_basic and type.scalar in ("int", "uint"), "it takes only integers"
+        fits, help = type.is_basic and type.is_integral, "it takes only integers"
     else:
         fits, help = type.is_basic and type.scalar != "bool", "it takes only numbers"
     if not fits:
@@ -54,7 +48,7 @@ def unary(node: tree.Unary, context: CheckContext) -> Faults:
 def comma_operand(node: tree.Binary, context: CheckContext) -> Faults:
     for operand in (node.left, node.right) if node.operator == "," else ():
         type = context.type_of(operand)
-        if type and (type == VOID or holds_array(type)):
+        if type and (type == VOID or type.holds_array):
             kind = "void" if type == VOID else "an array, or a struct that holds one"
             message = f"in WebGL 2, an operand of the comma operator cannot be {kind}"
             yield Fault(operand, Code.COMMA_OPERAND, message, "use separate statements")
@@ -99,30 +93,26 @@ def ternary(node: tree.Ternary, context: CheckContext) -> Faults:
         if literal_edit(node.then, otherwise):
             yield context.mismatch(node.then, otherwise, message)
         yield context.mismatch(node.otherwise, then, message)
-    if then and holds_sampler(then):
+    if then and then.holds_sampler:
         message = "'?:' cannot choose between samplers"
         yield Fault(node, Code.TERNARY_OPERAND, message, "sample each, and choose a result")
 
 
 def condition(node: tree.Expression, context: CheckContext) -> Faults:
     if (type := context.type_of(node)) and type != BOOL:
-        message = f"a condition must be a bool, and this is {article(type)}"
-        help = (
-            "reduce it with any() or all()" if type.scalar == "bool" else "compare it with a value"
-        )
+        message = f"a condition must be a bool, and this is {type.with_article}"
+        help = "compare it with a value"
+        if type.scalar == "bool":
+            help = "reduce it with any() or all()"
         if isinstance(node, tree.Assign) and node.operator == "=":
             help = "to compare two values, write '=='"
         yield Fault(node.extent, Code.TYPE_MISMATCH, message, help)
 
 
 def _operands(symbol: str, node: tree.Binary | tree.Assign, context: CheckContext) -> Faults:
-    first, second = (
-        (node.left, node.right) if isinstance(node, tree.Binary) else (node.target, node.value)
-    )
+    first, second = cast(list[tree.Expression], tree.children(node))
     left, right = context.type_of(first), context.type_of(second)
-    if not (left and right):
-        return
-    if (help := _misfit(symbol, left, right)) is None:
+    if not (left and right) or (help := _misfit(symbol, left, right)) is None:
         return
     if symbol in COMPARISONS and isinstance(first, tree.Binary) and first.operator in COMPARISONS:
         help = "comparisons do not chain: write 'a < b && b < c'"
@@ -140,11 +130,11 @@ def _operands(symbol: str, node: tree.Binary | tree.Assign, context: CheckContex
 def _misfit(symbol: str, left: Type, right: Type) -> str | None:
     """The help for operand types that a binary operator does not take; None if it takes them."""
     if symbol == ",":
-        return "name one of the block's members" if is_block(left) or is_block(right) else None
+        return "name one of the block's members" if left.is_block or right.is_block else None
     if symbol in LOGICAL:
         return None if left == right == BOOL else "it takes two bools"
     if symbol in ("==", "!="):
-        if left == VOID or holds_sampler(left) or is_block(left):
+        if left == VOID or left.holds_sampler or left.is_block:
             return "compare values that they hold or give"
         if types_match(left, right) is not False:
             return None

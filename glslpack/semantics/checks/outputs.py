@@ -7,7 +7,7 @@ from glslpack.semantics.constants import constant_integer
 from glslpack.semantics.layouts import read_layout
 from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.syntax import tree
-from glslpack.syntax.faults import Fault
+from glslpack.syntax.faults import Fault, Location
 
 
 def draw_buffer_index(node: tree.Index, context: CheckContext) -> Faults:
@@ -26,21 +26,12 @@ def draw_buffer_index(node: tree.Index, context: CheckContext) -> Faults:
 
 
 def both_outputs(shader: ResolvedUnit) -> UnitFaults:
-    # An `invariant` statement, outside any function, does not count as a use.
-    data, colour = (
-        (
-            [
-                at
-                for item in shader.unit.items_with(name)
-                if item.declaration.function
-                for at in item.find(name)
-            ]
-            for name in ("gl_FragData", "gl_FragColor")
-        )
-        if "gl_FragData" in shader.unit.names
-        else ([], [])
-    )
-    if data and colour:
+    def uses(name: str) -> list[Location]:
+        # An `invariant` statement, outside any function, does not count.
+        functions = (item for item in shader.unit.items_with(name) if item.declaration.function)
+        return [at for function in functions for at in function.find(name)]
+
+    if (data := uses("gl_FragData")) and (colour := uses("gl_FragColor")):
         message = "a shader cannot use both gl_FragData and gl_FragColor"
         help, related = "write gl_FragData[0] for gl_FragColor", ("gl_FragColor is used", colour[0])
         yield Fault(data[0], Code.FRAGMENT_OUTPUT, message, help, related=(related,))
@@ -61,15 +52,12 @@ def unplaced_outputs(shader: ResolvedUnit) -> UnitFaults:
     outputs = [symbol for symbol in _located_variables(shader) if symbol.name != "gl_FragDepth"]
     for symbol in outputs if len(outputs) > 1 else ():
         if "location" not in read_layout(symbol.qualifiers).names:
+            name, at = symbol.name, shader.location(symbol)
+            message = f"'{name}' needs a location, because the shader has several outputs"
+            help = "declare each as 'layout(location = N) out ...', with its own N"
             others = (other for other in outputs if other is not symbol)
-            yield Fault(
-                shader.location(symbol),
-                Code.FRAGMENT_OUTPUT,
-                f"'{symbol.name}' needs a location, because the shader has several outputs",
-                "declare each as 'layout(location = N) out ...', with its own N",
-                symbol.name,
-                related=tuple((f"'{s.name}' is declared", shader.location(s)) for s in others),
-            )
+            related = tuple((f"'{s.name}' is declared", shader.location(s)) for s in others)
+            yield Fault(at, Code.FRAGMENT_OUTPUT, message, help, name, related=related)
 
 
 def shared_locations(shader: ResolvedUnit) -> UnitFaults:
@@ -82,10 +70,8 @@ def shared_locations(shader: ResolvedUnit) -> UnitFaults:
         if other := next((s for r, s in taken if span.start in r or r.start in span), None):
             message = f"'{symbol.name}' has the same location as '{other.name}'"
             help = "give each its own; a matrix takes one for each column"
-            related = (("first defined", shader.location(other)),)
-            yield Fault(
-                shader.location(symbol), Code.LAYOUT, message, help, symbol.name, related=related
-            )
+            at, related = shader.location(symbol), (("first defined", shader.location(other)),)
+            yield Fault(at, Code.LAYOUT, message, help, symbol.name, related=related)
         taken.append((span, symbol))
 
 
@@ -104,7 +90,6 @@ def _located_variables(shader: ResolvedUnit) -> list[Symbol]:
     items = [item for item in shader.unit.items_with(word) if not item.declaration.function]
     if sum(len(item.declaration.defines) for item in items) < 2:
         return []
-    declared = {
-        name: syms[0] for r in shader.parsed(items).values() for name, syms in r.declared.items()
-    }
+    parsed = shader.parsed(items).values()
+    declared = {name: symbols[0] for item in parsed for name, symbols in item.declared.items()}
     return [symbol for symbol in declared.values() if word in symbol.qualifiers]

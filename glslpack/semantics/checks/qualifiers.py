@@ -3,13 +3,7 @@
 import itertools
 
 from glslpack.diagnostics import Code
-from glslpack.semantics.checks.context import (
-    USE_300,
-    CheckContext,
-    Faults,
-    Place,
-    is_sampler,
-)
+from glslpack.semantics.checks.context import USE_300, CheckContext, Faults, Place
 from glslpack.semantics.checks.declarations import place_of
 from glslpack.syntax import tree
 from glslpack.syntax.faults import Edit, Fault
@@ -76,9 +70,8 @@ def qualifiers(node: Qualified, context: CheckContext) -> Faults:
             message = f"'{first}' stands twice" if first == second else message
             yield misplaced(second, node, context, message, "remove one of the two")
         if ranks[first] > ranks[second]:
-            yield misplaced(
-                second, node, context, f"'{second}' must come before '{first}'", "swap them"
-            )
+            message = f"'{second}' must come before '{first}'"
+            yield misplaced(second, node, context, message, "swap them")
 
 
 def _from_other_version(word: str, node: Qualified, context: CheckContext) -> Fault[Place]:
@@ -103,14 +96,8 @@ def written_parameter(node: tree.Variables, context: CheckContext) -> Faults:
     word = next((name for name in node.qualifiers if name in ("out", "inout")), None)
     if word and isinstance(context.parent, tree.Function):
         if "const" in node.qualifiers:
-            yield misplaced(
-                word,
-                node,
-                context,
-                f"a 'const' parameter cannot be '{word}'",
-                "remove one of the two",
-            )
-        if (type := context.type_of(node.type)) and is_sampler(type):
-            yield misplaced(
-                word, node, context, f"a sampler cannot be '{word}'", "remove this word"
-            )
+            message = f"a 'const' parameter cannot be '{word}'"
+            yield misplaced(word, node, context, message, "remove one of the two")
+        if (type := context.type_of(node.type)) and type.is_sampler:
+            message = f"a sampler cannot be '{word}'"
+            yield misplaced(word, node, context, message, "remove this word")

@@ -1,5 +1,6 @@
 """Checks a whole shader: each declaration, and what holds between declarations and directives."""
 
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
 
 from glslpack.diagnostics import Code
@@ -56,24 +57,17 @@ def _item_faults(shader: ResolvedUnit, items: Sequence[UnitItem]) -> Iterator[Fa
     reported: set[tuple[Code, str | None]] = set()
     for item in items:
         whole = shader.whole(item)
-        doubtful.update(
-            *(names_in(item.declaration.text[start:end]) for start, end in whole.damaged)
-        )
-        named = (
-            frozenset(s for group in whole.visible for s in group if s in spoiled)
-            if spoiled
-            else frozenset()
-        )
+        for start, end in whole.damaged:
+            doubtful |= names_in(item.declaration.text[start:end])
+        named = frozenset(spoiled and spoiled.intersection(itertools.chain(*whole.visible)))
         # An #extension inside a function holds from its own line on.
         for lines, profile in shader.profiles.within(item):
             resolved = whole if item.last_line in lines else shader.under(profile, item)
             checked = check_item(resolved, named)
             spoiled |= checked.spoiled
             for fault in checked.faults:
-                key, placed = (
-                    (fault.code, fault.symbol),
-                    fault.placed(locator(shader, item, resolved)),
-                )
+                key = fault.code, fault.symbol
+                placed = fault.placed(locator(shader, item, resolved))
                 is_doubtful = fault.code in _ABOUT_DECLARATIONS and fault.symbol in doubtful
                 if placed.at.line in lines and key not in reported and not is_doubtful:
                     reported.update([key] if fault.code in _ONCE_A_NAME else [])

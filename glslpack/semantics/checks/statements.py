@@ -2,15 +2,9 @@
 
 from glslpack.diagnostics import Code
 from glslpack.semantics.checks import operators
-from glslpack.semantics.checks.context import (
-    CheckContext,
-    Faults,
-    article,
-    is_block,
-    is_integer,
-)
+from glslpack.semantics.checks.context import CheckContext, Faults
 from glslpack.semantics.constants import constant_integer
-from glslpack.semantics.types import BOOL, INT, VOID, types_match
+from glslpack.semantics.types import BOOL, INT, INTEGERS, VOID, types_match
 from glslpack.syntax import tree
 from glslpack.syntax.faults import Edit, Fault
 
@@ -35,7 +29,7 @@ def stray_semicolon(node: tree.Evaluate, context: CheckContext) -> Faults:
 
 
 def bare_block(node: tree.Evaluate, context: CheckContext) -> Faults:
-    if node.expression and is_block(context.type_of(node.expression)):
+    if node.expression and (type := context.type_of(node.expression)) and type.is_block:
         message = "a block is no value, and cannot be a statement"
         yield Fault(node.expression, Code.TYPE_MISMATCH, message, "name one of its members")
 
@@ -72,12 +66,12 @@ def _return(node: tree.Jump, context: CheckContext) -> Faults:
             node.value.extent, Code.TYPE_MISMATCH, f"{returns}, and this gives a value", help
         )
     elif types_match(wanted, given := context.type_of(node.value)) is False and given:
-        yield context.mismatch(node.value, wanted, f"{returns}, and this is {article(given)}")
+        yield context.mismatch(node.value, wanted, f"{returns}, and this is {given.with_article}")
 
 
 def switch(node: tree.Switch, context: CheckContext) -> Faults:
-    if (type := context.type_of(node.selector)) and not is_integer(type):
-        message = f"a switch takes an int or a uint, and this is {article(type)}"
+    if (type := context.type_of(node.selector)) and type not in INTEGERS:
+        message = f"a switch takes an int or a uint, and this is {type.with_article}"
         yield context.mismatch(node.selector, INT, message)
     statements = node.body.statements
     if statements and not isinstance(statements[0], tree.Case):
@@ -96,15 +90,14 @@ def switch(node: tree.Switch, context: CheckContext) -> Faults:
 
 
 def label(node: tree.Case, context: CheckContext) -> Faults:
-    switch = context.parents[-2] if len(context.parents) > 1 else None
-    if not isinstance(switch, tree.Switch):
+    if not isinstance(switch := context.grandparent, tree.Switch):
         message = "a label must stand directly inside a switch"
         yield Fault(node, Code.SWITCH, message, "move it out of the inner statement")
     elif node.value and (type := context.type_of(node.value)):
-        if (wanted := context.type_of(switch.selector)) and is_integer(wanted) and type != wanted:
+        if (wanted := context.type_of(switch.selector)) and wanted in INTEGERS and type != wanted:
             message = f"this label is {type}, but the switch is on {wanted}"
             yield Fault(node.value, Code.SWITCH, message, f"convert it with {wanted}()")
-        if not is_integer(type):
-            message = f"a label must be an int or a uint, and this is {article(type)}"
+        if type not in INTEGERS:
+            message = f"a label must be an int or a uint, and this is {type.with_article}"
             yield context.mismatch(node.value, INT, message)
         yield from context.not_constant(node.value, "a label must be a constant", "use 'if'")

@@ -58,10 +58,8 @@ class TriggerSet:
                 if phrase := PHRASES.get(choice):
                     self._phrases[phrase] = self._phrases.get(phrase, 0) | bit
                 else:
-                    table, key = (
-                        self._names if is_name(choice) else self._texts,
-                        choice.strip("*") or "*",
-                    )
+                    table = self._names if is_name(choice) else self._texts
+                    key = choice.strip("*") or "*"
                     table[key] = table.get(key, 0) | bit
         self._met = functools.cache(self._met_by)
 
@@ -76,21 +74,19 @@ class TriggerSet:
         everywhere = _union(in_force.values())
         carriers: dict[str, int] = {}
         for item in items:
-            own = item.declaration
-            is_triggered, near, for_users, pending = _summary(own, self)
-            if own.sets_precision:
-                in_force[own.text.replace(";", " ").split()[-1]] = near
+            decl = item.declaration
+            is_triggered, near, for_users, pending = _summary(decl, self)
+            if decl.sets_precision:
+                in_force[decl.text.replace(";", " ").split()[-1]] = near
                 everywhere = _union(in_force.values())
-            for name in carriers.keys() & own.names if carriers else ():
+            for name in carriers.keys() & decl.names if carriers else ():
                 near |= carriers[name]
-                for_users |= carriers[name] if name in own.outward.names else 0
-            for name in own.defines if for_users else ():
+                for_users |= carriers[name] if name in decl.outward.names else 0
+            for name in decl.defines if for_users else ():
                 carriers[name] = carriers.get(name, 0) | for_users
             near |= everywhere
-            if is_triggered or (
-                near
-                and any(near & bits == bits and _has_phrases(own, t.phrases) for bits, t in pending)
-            ):
+            met = (trigger for bits, trigger in pending if near & bits == bits)
+            if is_triggered or (near and any(_has_phrases(decl, t.phrases) for t in met)):
                 yield item
 
     def summarise(self, declaration: Declaration) -> _WordsFound:
