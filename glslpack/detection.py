@@ -30,26 +30,29 @@ class LoadedJob:
 
     job: Job
     source: Source
-    name: str
-    """The stage, as in "frag"."""
+    stage: str
+    """As in "frag"."""
 
 
 def link_program(
-    stages: Sequence[LoadedJob], resolver: IncludeResolver, tracked: TrackedLookups
+    loaded_jobs: Sequence[LoadedJob], resolver: IncludeResolver, tracked: TrackedLookups
 ) -> list[tuple[Host, Linked]]:
     """Links each stage for its host: the one that is stated, or else the one that is detected."""
-    name, reason = next(filter(None, (s.job.options.host for s in stages)), None), ""
-    plain: Sequence[Linked | None] = [None] * len(stages)
+    name, reason = next(filter(None, (loaded.job.options.host for loaded in loaded_jobs)), None), ""
+    plain: Sequence[Linked | None] = [None] * len(loaded_jobs)
     if not name:
-        plain = links = [link(s.source, s.name, resolver, s.job.options.overrides) for s in stages]
-        unhosted_stages = [_unhosted(*pair, resolver) for pair in zip(stages, links, strict=True)]
-        name, reason = recognise(unhosted_stages, tracked, stages[0].job.options.hosts)
-    hosts = [replace(_located(s, name, resolver), reason=reason) for s in stages]
-    links = [_linked(*row, resolver) for row in zip(stages, hosts, plain, strict=True)]
+        plain = links = [
+            link(loaded.source, loaded.stage, resolver, loaded.job.options.overrides)
+            for loaded in loaded_jobs
+        ]
+        unhosted = [_unhosted(*pair, resolver) for pair in zip(loaded_jobs, links, strict=True)]
+        name, reason = recognise(unhosted, tracked, loaded_jobs[0].job.options.hosts)
+    hosts = [replace(_located(loaded, name, resolver), reason=reason) for loaded in loaded_jobs]
+    links = [_linked(*row, resolver) for row in zip(loaded_jobs, hosts, plain, strict=True)]
     program = {linked.bundle.stage: linked.bundle for linked in links}
     return [
         _fitted(loaded, host, linked, program, resolver, tracked)
-        for loaded, host, linked in zip(stages, hosts, links, strict=True)
+        for loaded, host, linked in zip(loaded_jobs, hosts, links, strict=True)
     ]
 
 
@@ -112,8 +115,8 @@ def _file_name(bundle: Bundle) -> str:
     return os.path.basename(bundle.entry.source.name)
 
 
-def _unhosted(stage: LoadedJob, linked: Linked, resolver: IncludeResolver) -> UnhostedStage:
-    job = stage.job
+def _unhosted(loaded: LoadedJob, linked: Linked, resolver: IncludeResolver) -> UnhostedStage:
+    job = loaded.job
     missing = list(_missing_includes(linked.bundle, resolver)) if linked.diagnostics else []
     injected = names_in(" ".join([job.options.declare, *dict(job.options.defines)]))
     path = job.path if job.text is None else None
@@ -129,18 +132,18 @@ def _missing_includes(bundle: Bundle, resolver: IncludeResolver) -> Iterator[str
                     yield key[0]
 
 
-def _located(stage: LoadedJob, name: str, resolver: IncludeResolver) -> Host:
-    options = stage.job.options
-    host = load_host(options.host or name, stage.name, options.hosts)
-    host = host.adapter.locate(host, stage.source.path, resolver)
+def _located(loaded: LoadedJob, name: str, resolver: IncludeResolver) -> Host:
+    options = loaded.job.options
+    host = load_host(options.host or name, loaded.stage, options.hosts)
+    host = host.adapter.locate(host, loaded.source.path, resolver)
     return host.injecting(options.declare, options.defines)
 
 
 def _linked(
-    stage: LoadedJob, host: Host, plain: Linked | None, resolver: IncludeResolver
+    loaded: LoadedJob, host: Host, plain: Linked | None, resolver: IncludeResolver
 ) -> Linked:
     """The job linked for its host. `plain`, the link without a host, is reused if it fits."""
-    overrides = stage.job.options.overrides
+    overrides = loaded.job.options.overrides
     # An override of one of the host's own macros is assumed in validation, and not written.
     written = [override for override in overrides if override.name not in host.open_macros]
     has_precision = "precision" in host.preamble or bool(host.missing_package)
@@ -148,8 +151,8 @@ def _linked(
         plain = None  # A chunk may have been moved for a precision that the host gives anyway.
     if plain is None or host.has_chunks or len(written) < len(overrides):
         plain = link(
-            stage.source,
-            stage.name,
+            loaded.source,
+            loaded.stage,
             resolver,
             written,
             lambda name: host.resolves(name) and not resolver.is_alias(name),
@@ -159,7 +162,7 @@ def _linked(
 
 
 def _fitted(
-    stage: LoadedJob,
+    loaded: LoadedJob,
     host: Host,
     linked: Linked,
     program: dict[str, Bundle],
@@ -171,14 +174,14 @@ def _fitted(
     found += host_faults.dropped_version(linked.bundle, host)
     try:
         host = host.adapter.for_program(host, program)
-        host = replace(host, common=_common(host, stage, linked.bundle, resolver, tracked))
+        host = replace(host, common=_common(host, loaded, linked.bundle, resolver, tracked))
     except TextError as error:
         faulty, offset, message = error.args
         found.append(host_faults.diagnostic_in_text(program[faulty], (offset, offset + 1), message))
     except GlslpackError as error:
         found += error.diagnostics
     bundle = fit_to_host(linked.bundle, host)
-    assumed = [o for o in stage.job.options.overrides if o.name in host.open_macros]
+    assumed = [o for o in loaded.job.options.overrides if o.name in host.open_macros]
     host = specialised(host, bundle, assumed)
     found += host_faults.missing_host_chunks(bundle, host)
     found += host_faults.broken_text_rules(bundle, host)
@@ -189,14 +192,18 @@ def _fitted(
 
 
 def _common(
-    host: Host, stage: LoadedJob, bundle: Bundle, resolver: IncludeResolver, tracked: TrackedLookups
+    host: Host,
+    loaded: LoadedJob,
+    bundle: Bundle,
+    resolver: IncludeResolver,
+    tracked: TrackedLookups,
 ) -> Source | None:
     """The common file beside a shader. A shader with active includes must include it itself."""
-    if not host.common_file or stage.job.text is not None or _has_active_chunk(bundle):
+    if not host.common_file or loaded.job.text is not None or _has_active_chunk(bundle):
         return None
-    path = tracked.ask("named", os.path.dirname(stage.job.path), host.common_file)
+    path = tracked.ask("named", os.path.dirname(loaded.job.path), host.common_file)
     # A copy, so that it is the host's code even if an inactive branch includes the same file.
-    return replace(resolver.read(path)) if path and path != stage.job.path else None
+    return replace(resolver.read(path)) if path and path != loaded.job.path else None
 
 
 def _has_active_chunk(bundle: Bundle) -> bool:

@@ -181,7 +181,7 @@ def compile_jobs(
 def _link(jobs: Sequence[Job], resolver: IncludeResolver, neighbours: Neighbours) -> list[Shader]:
     """The shaders of one program, in the order of its jobs."""
     shaders: dict[Job, Shader] = {}
-    stages = []
+    loaded_jobs = []
     for job in jobs:
         try:
             source = _read(job, resolver)
@@ -193,12 +193,12 @@ def _link(jobs: Sequence[Job], resolver: IncludeResolver, neighbours: Neighbours
             continue
         stage = job.stage or split_stage(job.name)[1]
         stage = stage or _guess_stage(source, resolver, job.options.overrides)
-        stages.append(LoadedJob(job, source, stage))
+        loaded_jobs.append(LoadedJob(job, source, stage))
     tracked = TrackedLookups(neighbours)
-    links = link_program(stages, resolver, tracked) if stages else []
+    links = link_program(loaded_jobs, resolver, tracked) if loaded_jobs else []
     target, reason = settle_target(jobs, [(host, linked.bundle) for host, linked in links], tracked)
-    for loaded, (host, (bundle, faults, settable, applied)) in zip(stages, links, strict=True):
-        job = loaded.job
+    for loaded, (host, linked) in zip(loaded_jobs, links, strict=True):
+        job, (bundle, faults, settable, applied) = loaded.job, linked
         if not has_errors(faults) and (exceeded := bundle.unit.exceeded_limit):
             faults.append(bundle.diagnostic(exceeded[1], Code.LIMIT, exceeded[0]))
         own_target = target if job.options.target in (None, "vulkan") else job.options.target

@@ -47,12 +47,12 @@ class TrackedLookups:
 
 
 def recognise(
-    program: Sequence[UnhostedStage], tracked: TrackedLookups, own: UserHosts = ()
+    program: Sequence[UnhostedStage], tracked: TrackedLookups, user_tables: UserHosts = ()
 ) -> tuple[str, str]:
     """The name of the program's host and the reason for it, which is empty for the default host."""
     ruled_out = set()
     kinds = tuple((stage.shader.stage, str(stage.shader.stated_version or "")) for stage in program)
-    for name, evidence, indexes in _applicable(kinds, own):
+    for name, evidence, indexes in _applicable(kinds, user_tables):
         for unhosted in (program[index] for index in indexes if name not in ruled_out):
             if (clues := _clues(evidence, unhosted)) is None:
                 continue
@@ -62,7 +62,7 @@ def recognise(
             reason = f"{unhosted.name} {' and '.join(clues)}" if clues else ""
             if not evidence.needs_support:
                 return name, reason or f"of {unhosted.name}"
-            if support := _support(name, unhosted, tracked, own):
+            if support := _support(name, unhosted, tracked, user_tables):
                 return name, f"{reason}, and {support}" if reason else support
     return DEFAULT_HOST, ""
 
@@ -77,11 +77,11 @@ def uses_undeclared(shader: LinkedShader, name: str) -> bool:
 
 @functools.lru_cache(maxsize=64)
 def _applicable(
-    kinds: Sequence[tuple[str, str]], own: UserHosts
+    kinds: Sequence[tuple[str, str]], user_tables: UserHosts
 ) -> list[tuple[str, Evidence, list[int]]]:
     """The evidence that applies to any of these (stage, version) pairs, with their indexes."""
     applicable = []
-    for name, evidence in all_evidence(own):
+    for name, evidence in all_evidence(user_tables):
         indexes = [
             index
             for index, (stage, version) in enumerate(kinds)
@@ -176,12 +176,13 @@ def _tested_names(shader: LinkedShader) -> set[str]:
 
 
 def _support(
-    name: str, unhosted: UnhostedStage, tracked: TrackedLookups, own: UserHosts
+    name: str, unhosted: UnhostedStage, tracked: TrackedLookups, user_tables: UserHosts
 ) -> str | None:
     """Support for a host from the shader's siblings or, failing that, from a manifest."""
     if unhosted.path is None:
         return None
-    host, folder = load_host(name, unhosted.shader.stage, own), os.path.dirname(unhosted.path)
+    host = load_host(name, unhosted.shader.stage, user_tables)
+    folder = os.path.dirname(unhosted.path)
     if host.sibling_names and (path := tracked.ask("user", folder, *host.sibling_names)):
         return f"{os.path.basename(path)} beside it is written for {host.product}"
     if path := tracked.neighbours.manifest(folder, host.manifests, tracked.files):

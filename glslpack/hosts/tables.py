@@ -48,11 +48,11 @@ def user_hosts(tables: Mapping[str, Table]) -> UserHosts:
     )
 
 
-def host_from_table(name: str, table: Table, stage: str, own: UserHosts = ()) -> Host:
+def host_from_table(name: str, table: Table, stage: str, user_tables: UserHosts = ()) -> Host:
     """The host that a table in the schema describes, as it treats one stage."""
     settings: dict[str, Any] = {
         key: tuple(value) if isinstance(value, list) else value
-        for key, value in _settings(table, stage, own).items()
+        for key, value in _settings(table, stage, user_tables).items()
         if key not in ("extends", "stages", "evidence")
     }
     if module := settings.get("adapter"):
@@ -63,12 +63,14 @@ def host_from_table(name: str, table: Table, stage: str, own: UserHosts = ()) ->
 
 
 @functools.lru_cache(maxsize=8)
-def all_evidence(own: UserHosts) -> list[tuple[str, Evidence]]:
+def all_evidence(user_tables: UserHosts) -> list[tuple[str, Evidence]]:
     """Every host's evidence: the user's hosts first, then strongest first. It is not inherited."""
 
     def found() -> Iterator[tuple[str, Evidence]]:
-        for name in (*dict(own), *HOSTS):
-            yield from ((name, Evidence(**keys)) for keys in _table(name, own).get("evidence", ()))
+        for name in (*dict(user_tables), *HOSTS):
+            yield from (
+                (name, Evidence(**keys)) for keys in _table(name, user_tables).get("evidence", ())
+            )
 
     return sorted(found(), key=lambda pair: (pair[0] in HOSTS, -pair[1].strength))
 
@@ -79,8 +81,8 @@ def unknown_include_help() -> str | None:
     return "; ".join(filter(None, helps)) or None
 
 
-def _table(name: str, own: UserHosts) -> Table:
-    return _built_in(name) if name in HOSTS else json.loads(dict(own)[name])
+def _table(name: str, user_tables: UserHosts) -> Table:
+    return _built_in(name) if name in HOSTS else json.loads(dict(user_tables)[name])
 
 
 @functools.cache
@@ -91,10 +93,10 @@ def _built_in(name: str) -> Table:
         return tomllib.load(file)
 
 
-def _settings(table: Table, stage: str, own: UserHosts) -> Table:
+def _settings(table: Table, stage: str, user_tables: UserHosts) -> Table:
     """A table's settings for one stage: what it extends, then the table, then its stage layer."""
-    base = _table(table.get("extends", DEFAULT_HOST), own)
-    merged = {} if base is table else dict(_settings(base, stage, own))
+    base = _table(table.get("extends", DEFAULT_HOST), user_tables)
+    merged = {} if base is table else dict(_settings(base, stage, user_tables))
     for layer in (table, table.get("stages", {}).get(stage, {})):
         for key, value in layer.items():
             merged[key] = merged.get(key, {}) | value if isinstance(value, dict) else value

@@ -97,11 +97,11 @@ def _minify(
     )
     rewrite(context, assumptions)
     ranges: list[BundleRange] = []
-    for whole in partition.fragments:
+    for whole in partition.ranges:
         split = singles.get(whole.part) if whole.part else None
         ranges += [whole._replace(part=p) for p in split] if split else [whole]
     return write(
-        bundle, context.parts, replace(partition, fragments=ranges), reserved, assumptions
+        bundle, context.parts, replace(partition, ranges=ranges), reserved, assumptions
     ), needed
 
 
@@ -115,16 +115,16 @@ def _compact(bundle: Bundle, partition: Partition, assumptions: Assumptions) -> 
 
 
 def _split_declarators(
-    part: TopLevelPart, placeholders: Placeholders, editor: NodeFactory
+    part: TopLevelPart, placeholders: Placeholders, factory: NodeFactory
 ) -> list[TopLevelPart]:
     """A part for each name that a clear part declares, so that each can go on its own."""
     singles = []
     for node in (n for whole in part.nodes for n in tree.walk(whole)):
         placeholders.apply(node)
         node.offset += part.stretches[0].start
-    for node in (n for whole in part.nodes for n in split_statement(whole, editor)):
-        provides = set(keys_declared(node, editor.analysis))
-        stays = is_root(node, editor.analysis)
+    for node in (n for whole in part.nodes for n in split_statement(whole, factory)):
+        provides = set(keys_declared(node, factory.analysis))
+        stays = is_root(node, factory.analysis)
         singles.append(TopLevelPart(part.condition, [], "", False, [node], stays, provides))
     return singles
 

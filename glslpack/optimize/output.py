@@ -46,7 +46,7 @@ def write(
     first = lines[0][0]
     notices = {
         text: [_MinifiedText(text, placed)]
-        for placed, _, _ in partition.fragments
+        for placed, _, _ in partition.ranges
         for text in licence_comments(placed.piece.text)
     }
     numbers, nodes = [], [node for part in parts if part.is_clear for node in part.nodes]
@@ -91,7 +91,7 @@ def _chunks(
     spellings = {part: renamer.of_part(part) for part in tokens}
     macros = partition.macro_names
     is_verbatim = False
-    for placed, part, _ in partition.fragments:
+    for placed, part, _ in partition.ranges:
         if part is None or (names := spellings.get(part)) is None:
             continue
         piece = placed.piece

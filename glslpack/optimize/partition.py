@@ -19,7 +19,7 @@ _REST_OF_LINE = re.compile(r"[ \t]*(?://(?:\\\n|[^\n])*+|(?>/\*[^\n]*?\*/)[ \t]*
 class _OpenConditional:
     part: TopLevelPart | None
     """None if the conditional lies within a declaration."""
-    first_fragment: int
+    first_range: int
     before: Nesting
     outcomes: list[Nesting] = field(default_factory=list)
     has_else: bool = False
@@ -64,7 +64,7 @@ class _Splitter:
         self._assumptions = assumptions
         self._can_cut = can_cut
         self._preprocessor = assumptions.new_preprocessor()
-        self._fragments: list[BundleRange] = []
+        self._ranges: list[BundleRange] = []
         self._conditionals: list[_OpenConditional] = []
         self._current: TopLevelPart | None = None
         self._nesting = TOP_LEVEL
@@ -81,7 +81,7 @@ class _Splitter:
         _, line, is_live, left, *_ = self._preprocessor.step(piece)
         if left is not piece and is_live and (notices := licence_comments(piece.text)):
             kept = placed._replace(piece=CodeLines(" ".join(notices) + "\n", piece.line))
-            self._fragments.append(BundleRange(kept, None, line))
+            self._ranges.append(BundleRange(kept, None, line))
         if isinstance(left, CodeLines):
             self._code(placed, left, line)
         elif left is not None:
@@ -94,12 +94,12 @@ class _Splitter:
             self._current.is_irregular = True
             self._end_part()
         parts: dict[TopLevelPart, None] = {}
-        for placed, part, _ in self._fragments:
+        for placed, part, _ in self._ranges:
             if part:
                 part.pieces.append(placed.piece)
                 parts[part] = None
         tested, own = frozenset(self._preprocessor.open_names), frozenset(self._own_macros)
-        return Partition(self._fragments, list(parts), tested | self._macro_names, own, tested)
+        return Partition(self._ranges, list(parts), tested | self._macro_names, own, tested)
 
     @property
     def _condition(self) -> TopLevelPart | None:
@@ -123,7 +123,7 @@ class _Splitter:
         if self._current and (self._is_in_inner_conditional or not stands_alone):
             part = self._current
             part.expanded = None
-        self._fragments.append(BundleRange(placed, part, line))
+        self._ranges.append(BundleRange(placed, part, line))
 
     def _note_macro(self, piece: Directive) -> None:
         name = piece.subject
@@ -137,12 +137,12 @@ class _Splitter:
     def _conditional(self, placed: BundlePart, piece: Directive, line: int) -> None:
         if piece.name in OPENERS:
             part = None if self._current else TopLevelPart(self._condition)
-            self._conditionals.append(_OpenConditional(part, len(self._fragments), self._nesting))
+            self._conditionals.append(_OpenConditional(part, len(self._ranges), self._nesting))
         conditional = self._conditionals[-1]
         if self._current:
             self._current.expanded = None
             self._absorb(conditional, self._current)
-        self._fragments.append(BundleRange(placed, self._current or conditional.part, line))
+        self._ranges.append(BundleRange(placed, self._current or conditional.part, line))
         if piece.name in OPENERS:
             return
         conditional.outcomes.append(self._nesting)
@@ -157,8 +157,8 @@ class _Splitter:
     def _absorb(self, conditional: _OpenConditional, part: TopLevelPart) -> None:
         """Merge a conditional into the declaration within which one of its branches ends."""
         if conditional.part:
-            start = conditional.first_fragment
-            self._fragments[start:] = [r._replace(part=part) for r in self._fragments[start:]]
+            start = conditional.first_range
+            self._ranges[start:] = [r._replace(part=part) for r in self._ranges[start:]]
             part.condition, part.is_irregular = conditional.part.condition, True
             conditional.part = None
 
@@ -170,7 +170,7 @@ class _Splitter:
             taken = BundleRange(
                 placed.sliced(start, end) if end - start < len(text) else placed, part, line
             )
-            self._fragments.append(taken)
+            self._ranges.append(taken)
             self._unexpanded += [taken] if part else []
             start, line = end, line + text.count("\n", start, end)
 

@@ -87,7 +87,7 @@ class BundleRange(NamedTuple):
 class Partition:
     """A bundle without its decided branches."""
 
-    fragments: Sequence[BundleRange]
+    ranges: Sequence[BundleRange]
     parts: Sequence[TopLevelPart]
     macro_names: frozenset[str]
     """Every name that is a macro somewhere, or that a host may make one."""

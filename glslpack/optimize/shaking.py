@@ -55,7 +55,7 @@ def keep_only(bundle: Bundle, partition: Partition, needed: Set[TopLevelPart]) -
     keeps_lines = any("__LINE__" in part.names for part in needed)
     written: list[BundlePart] = []
     line, tail = 1, "\n\n"
-    for placed, _, first_line in _surviving(partition.fragments, needed):
+    for placed, _, first_line in _surviving(partition.ranges, needed):
         piece = placed.piece
         padding = "\n" * (first_line - line) if keeps_lines else ""
         if not padding and not tail.endswith("\n") and not _continues(written[-1], placed):
@@ -81,15 +81,13 @@ def _continues(before: BundlePart, placed: BundlePart) -> bool:
     return before.inclusion is placed.inclusion and last_line == placed.piece.line
 
 
-def _surviving(
-    fragments: Sequence[BundleRange], needed: Set[TopLevelPart]
-) -> Iterator[BundleRange]:
+def _surviving(ranges: Sequence[BundleRange], needed: Set[TopLevelPart]) -> Iterator[BundleRange]:
     """The ranges of the needed parts, and the comments that stay.
 
     A comment is removed with the part right below it, or else with the last part of its file.
     """
-    files = {placed.inclusion for placed, part, _ in fragments if part in needed}
-    for index, current in enumerate(fragments):
+    files = {placed.inclusion for placed, part, _ in ranges if part in needed}
+    for index, current in enumerate(ranges):
         placed, part, line = current
         text = placed.piece.text
         if part in needed:
@@ -97,7 +95,7 @@ def _surviving(
             continue
         end = 0
         if part is None and (placed.inclusion in files or placed.inclusion.parent is None):
-            below = fragments[index + 1] if index + 1 < len(fragments) else None
+            below = ranges[index + 1] if index + 1 < len(ranges) else None
             loses_subject = below and below.part and below.part not in needed
             is_attached = below and loses_subject and _continues(placed, below.placed)
             end = _start_of_last_paragraph(text) if is_attached else len(text)

@@ -22,17 +22,17 @@ def add_braces(function: tree.Function, context: PassContext) -> None:
             ]
 
 
-def split_statement(statement: tree.Node, editor: NodeFactory) -> list[tree.Node]:
+def split_statement(statement: tree.Node, factory: NodeFactory) -> list[tree.Node]:
     """One statement for each declarator, or for each operand of a comma."""
     if isinstance(statement, tree.Variables) and len(statement.declarators) > 1:
         if statement.type.members or any("(" in word for word in statement.qualifiers):
             return [statement]
         qualifiers, type = statement.qualifiers, statement.type
-        return [tree.Variables(qualifiers, editor.clone(type), [d]) for d in statement.declarators]
+        return [tree.Variables(qualifiers, factory.clone(type), [d]) for d in statement.declarators]
     match statement:
         case tree.Evaluate(expression=tree.Binary(operator=",") as pair):
-            return split_statement(tree.Evaluate(pair.left), editor) + split_statement(
-                tree.Evaluate(pair.right), editor
+            return split_statement(tree.Evaluate(pair.left), factory) + split_statement(
+                tree.Evaluate(pair.right), factory
             )
     return [statement]
 
