@@ -14,11 +14,10 @@ from glslpack.link.hosting import as_host_compiles, fit_to_host, specialised
 from glslpack.link.linker import Linked, link
 from glslpack.options import Job
 from glslpack.semantics.vulkan import Dialect, dialect_of_unit, fits_vulkan, lowest_vulkan
-from glslpack.source.files import Source, include_target, is_include
+from glslpack.source.files import Source, include_target
 from glslpack.source.resolver import IncludeResolver
 from glslpack.source.store import relative_path
 from glslpack.syntax.language import RAY_STAGES
-from glslpack.syntax.outline import Directive
 from glslpack.syntax.tokens import names_in
 from glslpack.validate.masking import as_target_compiles
 from glslpack.validate.webgl1 import needed_extension
@@ -125,11 +124,10 @@ def _unhosted(loaded: LoadedJob, linked: Linked, resolver: IncludeResolver) -> U
 
 def _missing_includes(bundle: Bundle, resolver: IncludeResolver) -> Iterator[str]:
     for source in bundle.sources:
-        for piece in source.pieces:
-            if isinstance(piece, Directive) and is_include(piece) and piece.argument[:1] == "<":
-                key = (include_target(piece) or "", source.path)
-                if key in bundle.lookups and not resolver.find(*key).path:
-                    yield key[0]
+        for include in (line for line in source.runs if line.argument[:1] == "<"):
+            key = (include_target(include) or "", source.path)
+            if key in bundle.lookups and not resolver.find(*key).path:
+                yield key[0]
 
 
 def _located(loaded: LoadedJob, name: str, resolver: IncludeResolver) -> Host:

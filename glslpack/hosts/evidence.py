@@ -12,9 +12,8 @@ from glslpack.hosts.neighbours import Neighbours
 from glslpack.hosts.schema import Evidence, LinkedShader
 from glslpack.hosts.tables import DEFAULT_HOST, UserHosts, all_evidence, load_host
 from glslpack.semantics.types import declares_float
-from glslpack.syntax.outline import CodeLines, outline
 from glslpack.syntax.qualifiers import PRECISIONS
-from glslpack.syntax.scopes import declarations_in, global_uses
+from glslpack.syntax.scopes import global_uses
 
 
 class UnhostedStage(NamedTuple):
@@ -47,7 +46,7 @@ class TrackedLookups:
 
 
 def recognise(
-    program: Sequence[UnhostedStage], tracked: TrackedLookups, user_tables: UserHosts = ()
+    program: Sequence[UnhostedStage], tracked: TrackedLookups, user_tables: UserHosts
 ) -> tuple[str, str]:
     """The name of the program's host and the reason for it, which is empty for the default host."""
     ruled_out = set()
@@ -117,7 +116,7 @@ def _findings(evidence: Evidence, unhosted: UnhostedStage) -> Iterator[str | Non
         hits = (name for name in evidence.functions if _defines(shader, name))
         yield next((f"defines {name}" for name in hits), None)
     if evidence.tests:
-        hits = _matching(sorted(_tested_names(shader)), evidence.tests)
+        hits = _matching(sorted(shader.tested_names), evidence.tests)
         yield next((f"tests {name}" for name in hits), None)
     if evidence.uses:
         names = (n for n in evidence.uses if n in shader.unit.names and n not in unhosted.injected)
@@ -148,31 +147,17 @@ def _defines(shader: LinkedShader, function: str) -> bool:
     """Whether any branch has a function of this name, and not just a variable."""
     if function not in shader.code_names:
         return False
-    if any(item.declaration.function for item in shader.unit.definers.get(function, ())):
-        return True
-    code = (
-        piece.plain
-        for piece in outline(shader.text)
-        if isinstance(piece, CodeLines) and function in piece.names
-    )
-    return any(
-        (token.name, token.declares) == (function, "function")
-        for text in code
-        for token in declarations_in(text)
-    )
+    items = shader.unit.definers.get(function, ())
+    is_active = any(item.declaration.function for item in items)
+    return is_active or shader.declares(function, ["function"])
 
 
 def _compiles(unhosted: UnhostedStage, function: str) -> bool:
     """Whether the function is in active code, or in a branch that the project may switch on."""
     shader = unhosted.shader
     return _defines(shader, function) and (
-        function in shader.unit.definers or not unhosted.injected.isdisjoint(_tested_names(shader))
+        function in shader.unit.definers or not unhosted.injected.isdisjoint(shader.tested_names)
     )
-
-
-def _tested_names(shader: LinkedShader) -> set[str]:
-    tests = (test for test, _ in shader.directives("if", "ifdef", "ifndef", "elif"))
-    return {name for test in tests for name in test.names}
 
 
 def _support(

@@ -1,14 +1,12 @@
 """Evidence from outside a program: the shaders beside it, and its project's manifests."""
 
-import contextlib
 import os
 import re
 from collections.abc import Mapping, Sequence
 
-from glslpack.diagnostics import GlslpackError
 from glslpack.semantics.vulkan import api_of_file
 from glslpack.source.resolver import IncludeResolver, ancestors, is_within
-from glslpack.source.store import is_shader_name, walk
+from glslpack.source.store import walk
 from glslpack.syntax.scopes import declared_names
 from glslpack.syntax.tokens import blank_comments, names_in
 
@@ -25,10 +23,8 @@ class Neighbours:
     def shaders(self, folder: str) -> list[str]:
         """The paths of the shader files in a folder."""
         if folder not in self._listings:
-            self._listings[folder] = []
-            with contextlib.suppress(OSError):
-                paths = (os.path.join(folder, n) for n in os.listdir(folder) if is_shader_name(n))
-                self._listings[folder] = sorted(filter(os.path.isfile, paths))
+            paths = (path for _, found in walk(folder, max_depth=0) for path in found)
+            self._listings[folder] = list(filter(os.path.isfile, paths))
         return self._listings[folder]
 
     def named(self, folder: str, stem: str) -> str | None:
@@ -70,7 +66,7 @@ class Neighbours:
             for name, pattern in patterns.items():
                 tried.append(path := os.path.join(ancestor, name))
                 is_last |= os.path.isfile(path)
-                if os.path.isfile(path) and re.search(pattern, self._text(path)):
+                if os.path.isfile(path) and re.search(pattern, self._resolver.text(path)):
                     return path
             if is_last and not is_within(os.path.dirname(ancestor), self._resolver.root):
                 break
@@ -81,19 +77,13 @@ class Neighbours:
             by_api = self._apis[folder, with_subfolders] = {}
             for _, paths in walk(folder, max_depth=int(with_subfolders)):
                 for path in paths:
-                    if api := api_of_file(self._text(path)):
+                    if api := api_of_file(self._resolver.text(path)):
                         by_api.setdefault(api, []).append(path)
         return self._apis[folder, with_subfolders]
 
     def _uses(self, path: str, names: Sequence[str]) -> bool:
-        text = self._text(path)
+        text = self._resolver.text(path)
         if not any(name in text for name in names):
             return False
         code = blank_comments(text)
         return bool(names_in(code).intersection(names) - declared_names(code))
-
-    def _text(self, path: str) -> str:
-        try:
-            return self._resolver.read(path).text
-        except GlslpackError:
-            return ""

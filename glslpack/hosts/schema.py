@@ -1,7 +1,7 @@
 """What a host is: the schema of its data file, and the hooks for what data cannot say."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, Protocol, TypeVar
 
@@ -130,7 +130,10 @@ class LinkedShader(Protocol):
     @property
     def stated_version(self) -> "Version | None": ...
 
-    def declares(self, name: str) -> bool: ...
+    @property
+    def tested_names(self) -> frozenset[str]: ...
+
+    def declares(self, name: str, kinds: Container[str]) -> bool: ...
 
     def directives(self, *names: str) -> Iterable[tuple["Directive", object]]: ...
 

@@ -11,7 +11,7 @@ import functools
 import importlib
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from glslpack.hosts.schema import Evidence, Host, TextRule
@@ -65,14 +65,12 @@ def host_from_table(name: str, table: Table, stage: str, user_tables: UserHosts 
 @functools.lru_cache(maxsize=8)
 def all_evidence(user_tables: UserHosts) -> list[tuple[str, Evidence]]:
     """Every host's evidence: the user's hosts first, then strongest first. It is not inherited."""
-
-    def found() -> Iterator[tuple[str, Evidence]]:
-        for name in (*dict(user_tables), *HOSTS):
-            yield from (
-                (name, Evidence(**keys)) for keys in _table(name, user_tables).get("evidence", ())
-            )
-
-    return sorted(found(), key=lambda pair: (pair[0] in HOSTS, -pair[1].strength))
+    found = (
+        (name, Evidence(**keys))
+        for name in (*dict(user_tables), *HOSTS)
+        for keys in _table(name, user_tables).get("evidence", ())
+    )
+    return sorted(found, key=lambda pair: (pair[0] in HOSTS, -pair[1].strength))
 
 
 def unknown_include_help() -> str | None:

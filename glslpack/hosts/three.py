@@ -10,7 +10,7 @@ from glslpack.hosts.evidence import uses_undeclared
 from glslpack.hosts.schema import Adapter, Host, LinkedShader, Origin
 from glslpack.semantics.builtins import needs_extension, webgl1_extensions
 from glslpack.source.files import Source, read_source, source_from_text
-from glslpack.source.resolver import IncludeResolver, ancestors
+from glslpack.source.resolver import IncludeResolver
 from glslpack.source.store import display_path
 from glslpack.syntax.outline import Directive, OutlinePiece, outline
 from glslpack.syntax.tokens import names_in
@@ -86,12 +86,9 @@ class ThreeAdapter(Adapter):
 
     def locate(self, host: Host, importer: str, resolver: IncludeResolver) -> Host:
         adapter = replace(self, base=resolver.files.base)
-        above = dict.fromkeys([*ancestors(os.path.dirname(importer)), *ancestors(resolver.root)])
+        packages = resolver.package_candidates(os.path.dirname(importer))
         tried = []
-        for folder in (
-            *resolver.include_dirs,
-            *(os.path.join(ancestor, "node_modules") for ancestor in above),
-        ):
+        for folder in (*resolver.include_dirs, *packages):
             tried.append(path := os.path.join(folder, _PROGRAM))
             if os.path.isfile(path):
                 script = read_source(path, path).text

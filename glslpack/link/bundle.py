@@ -3,7 +3,7 @@
 import bisect
 import itertools
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -14,11 +14,13 @@ from glslpack.syntax.language import ES_100, Version, parse_version
 from glslpack.syntax.origins import Extent, LineIndex, OffsetMap, Position, Segment, edit
 from glslpack.syntax.outline import CodeLines, Directive, OutlinePiece, directive, outline
 from glslpack.syntax.preprocessor import Preprocessor
-from glslpack.syntax.scopes import declared_names
+from glslpack.syntax.scopes import declarations_in
 from glslpack.syntax.tokens import TOKEN, join_continued_lines
 from glslpack.syntax.unit import TranslationUnit, UnitItem, preprocess
 
 GENERATED_PREFIX = "GLSLPACK_"
+TESTS = ("if", "ifdef", "ifndef", "elif")
+"""The directives that have a condition."""
 
 Origin = tuple[Inclusion, Span]
 """A range in a user's file, with the includes that led to that file."""
@@ -58,6 +60,10 @@ class BundlePart(NamedTuple):
             new = replace(directive(text, old.line), guard=old.guard)
         origins = OffsetMap(segments, self._origins())
         return self._replace(piece=new, origins=origins, token_origins=None)
+
+    def blanked(self) -> "BundlePart":
+        """A copy with only its line ends."""
+        return self._replace(piece=CodeLines("\n" * self.piece.text.count("\n"), self.piece.line))
 
     def span(self, extent: Extent) -> Span:
         """Where a range of its text is in the user's file. Generated text is its whole line."""
@@ -122,10 +128,9 @@ class Bundle:
     @cached_property
     def stated_version(self) -> Version | None:
         first = self.parts[0].piece if self.parts else None
-        is_version = isinstance(first, Directive) and first.name == "version"
-        return (
-            parse_version(first.argument) if isinstance(first, Directive) and is_version else None
-        )
+        if isinstance(first, Directive) and first.name == "version":
+            return parse_version(first.argument)
+        return None
 
     @property
     def version(self) -> Version:
@@ -144,6 +149,16 @@ class Bundle:
         return frozenset().union(*(piece.names for piece in pieces if isinstance(piece, CodeLines)))
 
     @cached_property
+    def tested_names(self) -> frozenset[str]:
+        """Every name in a condition, in any branch."""
+        return frozenset().union(*(test.names for test, _ in self.directives(*TESTS)))
+
+    @cached_property
+    def defined_macros(self) -> frozenset[str]:
+        """The macros that any branch defines."""
+        return frozenset(define.subject for define, _ in self.directives("define"))
+
+    @cached_property
     def first_lines(self) -> list[int]:
         """The bundle line on which each part starts."""
         heights = (part.piece.text.count("\n") for part in self.parts[:-1])
@@ -155,12 +170,17 @@ class Bundle:
             if isinstance(part.piece, Directive) and (not names or part.piece.name in names):
                 yield part.piece, part
 
-    def declares(self, name: str) -> bool:
+    def mentions(self, name: str) -> bool:
+        """Whether the name is in any code or directive."""
+        return any(name in part.piece.names for part in self.parts)
+
+    def declares(
+        self, name: str, kinds: Container[str] = ("variable", "function", "struct")
+    ) -> bool:
         """Whether any code declares the name, even code that is inactive or broken."""
         pieces = (part.piece for part in self.parts if name in part.piece.names)
-        return any(
-            isinstance(piece, CodeLines) and name in declared_names(piece.plain) for piece in pieces
-        )
+        found = (declarations_in(piece.plain) for piece in pieces if isinstance(piece, CodeLines))
+        return any(at.name == name and at.declares in kinds for at in itertools.chain(*found))
 
     def origin(self, line: int) -> tuple[Inclusion, int]:
         """The file and line that a line of the bundle came from."""

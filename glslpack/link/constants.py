@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
 
 from glslpack.diagnostics import Code, Diagnostic
-from glslpack.link.bundle import Bundle, BundlePart
+from glslpack.link.bundle import Bundle
 from glslpack.link.declarators import ConstantSite, declarators
 from glslpack.link.order import with_all_branches
 from glslpack.link.overrides import AppliedOverride, Override
@@ -32,20 +32,13 @@ class Constant:
     comment: str
 
 
-def _line(part: BundlePart, offset: int) -> int:
-    return part.piece.line + part.piece.text.count("\n", 0, offset)
-
-
 def settable_names(bundle: Bundle) -> frozenset[str]:
     """The names that an override may set, including those in inactive branches."""
     names = {declared.name for _, _, declared in declarators(bundle)}
     names.update(
         name for name, items in bundle.unit.definers.items() if items[0].declaration.is_constant
     )
-    names.update(define.subject for define, _ in bundle.directives("define"))
-    for test, _ in bundle.directives("if", "ifdef", "ifndef", "elif"):
-        names.update(filter(can_be_macro, test.names))
-    return frozenset(names)
+    return bundle.defined_macros.union(names, filter(can_be_macro, bundle.tested_names))
 
 
 def can_be_macro(name: str) -> bool:
@@ -59,7 +52,7 @@ def list_constants(bundle: Bundle) -> list[Constant]:
     constants: list[tuple[int, Constant]] = []
     for index, part, declared in declarators(bundle):
         source, start, end = part.inclusion.source, declared.value_start, declared.end
-        line = _line(part, declared.name_start)
+        line = part.piece.line + part.piece.text.count("\n", 0, declared.name_start)
         bundle_line = _bundle_line(bundle, index, declared)
         items = unit.definers.get(declared.name, ())
         if any(item.first_line <= bundle_line <= item.last_line for item in items):
@@ -104,7 +97,7 @@ def override_constants(
             continue
         line = _bundle_line(bundle, index, declared)
         reached.add((declared.name, line))
-        if override.value is None and _is_macro_too(bundle, override.name):
+        if override.value is None and override.name in bundle.tested_names | bundle.defined_macros:
             continue
         try:
             value = _initialiser(override, declared, types)
@@ -131,13 +124,6 @@ def _initialiser(override: Override, declared: ConstantSite, types: GlobalTypes)
     return typed_value(override.value, wanted, types.of_names(override.value))
 
 
-def _is_macro_too(bundle: Bundle, name: str) -> bool:
-    tests = (test for test, _ in bundle.directives(*CONDITIONALS))
-    return any(name in test.names for test in tests) or any(
-        define.subject == name for define, _ in bundle.directives("define")
-    )
-
-
 def _bundle_line(bundle: Bundle, index: int, declared: ConstantSite) -> int:
     """The bundle line of a constant's name, counted with continued lines joined."""
     text = join_continued_lines(bundle.parts[index].piece.masked[: declared.name_start + 1])
@@ -155,7 +141,7 @@ def _out_of_reach(
     bundle: Bundle, names: Iterable[str], reached: Set[tuple[str, int]]
 ) -> Iterator[Diagnostic]:
     """An error for each constant of these names whose initialiser was not found in the text."""
-    held = [name for name in names if any(name in part.piece.names for part in bundle.parts)]
+    held = list(filter(bundle.mentions, names))
     has_branches = held and any(bundle.directives(*CONDITIONALS))
     units = [bundle.unit, with_all_branches(bundle).unit] if has_branches else [bundle.unit]
     for name in held:

@@ -54,8 +54,7 @@ def hoist_extensions(bundle: Bundle) -> Bundle:
             prelude += generated(text, part.inclusion, directive.line)
     parts = list(bundle.parts)
     for live in moved:
-        blank = CodeLines("\n" * live.directive.text.count("\n"), live.directive.line)
-        parts[live.index] = parts[live.index]._replace(piece=blank)
+        parts[live.index] = parts[live.index].blanked()
     return bundle.with_parts([*parts[:anchor], *prelude, *parts[anchor:]])
 
 

@@ -113,7 +113,7 @@ def _replaced(bundle: Bundle, host: Host) -> Bundle:
     ):
         for match in re.finditer(re.escape(old), part.piece.text) if old else ():
             edits.setdefault(index, []).append((*match.span(), new))
-    return bundle.edited({index: sorted(ranges) for index, ranges in edits.items()})
+    return bundle.edited(edits)
 
 
 def _surrounded(bundle: Bundle, host: Host) -> Iterable[BundlePart]:
@@ -138,8 +138,7 @@ def _surrounded(bundle: Bundle, host: Host) -> Iterable[BundlePart]:
 def _suffix(bundle: Bundle, own: Iterable[BundlePart], host: Host) -> list[BundlePart]:
     if not host.suffix:
         return []
-    pieces = (part.piece for part in own)
-    macros = {p.subject for p in pieces if isinstance(p, Directive) and p.name == "define"}
+    macros = bundle.with_parts(own).defined_macros
     undone = "".join(f"#undef {name}\n" for name in sorted(macros & names_in(host.suffix)))
     # A fault in the host's call belongs to the function that it calls.
     called = (item for name in host.entry_points for item in bundle.unit.definers.get(name, ()))

@@ -188,7 +188,7 @@ class IncludeExpander:
             self._path += (object(),)
 
     def _other_directive(self, piece: Directive, at: Inclusion) -> None:
-        if (piece.name, piece.subject) == ("pragma", "once") or (
+        if _is_pragma_once(piece) or (
             piece.name == "extension" and piece.subject in _INCLUDE_EXTENSIONS
         ):
             return self._drop(piece, at)
@@ -216,15 +216,13 @@ class IncludeExpander:
             self._preprocessor.state_version(version)
             # Comments above the '#' would push it off line 1.
             start = len(piece.text) - len(piece.masked.lstrip())
-            if piece.text[:start].strip():
-                self._put(
-                    self._placed(CodeLines(piece.text[:start].rstrip() + "\n", piece.line), at)
-                )
-            line = piece.line + piece.text.count("\n", 0, start)
-            part = (
-                BundlePart(piece, at).edited([(0, start, "")]) if start else BundlePart(piece, at)
-            )
-            self._version = part._replace(piece=replace(part.piece, line=line)) if start else part
+            if (above := piece.text[:start]).strip():
+                self._put(self._placed(CodeLines(above.rstrip() + "\n", piece.line), at))
+            self._version = BundlePart(piece, at)
+            if above:
+                part = self._version.edited([(0, start, "")])
+                line = piece.line + above.count("\n")
+                self._version = part._replace(piece=replace(part.piece, line=line))
             return None
         self.diagnostics += faults_of_late_version(piece, at, first)
         return self._drop(piece, at)
@@ -344,7 +342,8 @@ class IncludeExpander:
 
 
 def _has_pragma_once(source: Source) -> bool:
-    return "once" in source.text and any(
-        isinstance(piece, Directive) and (piece.name, piece.subject) == ("pragma", "once")
-        for piece in source.pieces
-    )
+    return "once" in source.text and any(map(_is_pragma_once, source.directives))
+
+
+def _is_pragma_once(directive: Directive) -> bool:
+    return (directive.name, directive.subject) == ("pragma", "once")

@@ -72,7 +72,7 @@ def link(
     for _ in range(_MAX_ROUNDS):
         bundle, as_written, expander = pasted = paste()
         diagnostics = expander.diagnostics
-        if expander.modules.is_used and _lacks_glslify_macro(bundle, overrides):
+        if expander.modules.is_used and _lacks_glslify_macro(bundle):
             injected.append(f"{MACRO} 1")
             continue
         try:
@@ -101,11 +101,9 @@ def link(
     return Linked(bundle, diagnostics + refusals, settable, tuple(applied))
 
 
-def _lacks_glslify_macro(bundle: Bundle, overrides: Sequence[Override]) -> bool:
+def _lacks_glslify_macro(bundle: Bundle) -> bool:
     """Whether the shader mentions `GLSLIFY`, and neither a `#define` nor an override sets it."""
-    is_set = any(define.subject == MACRO for define, _ in bundle.directives("define"))
-    is_set |= any(override.name == MACRO for override in overrides)
-    return not is_set and any(MACRO in part.piece.names for part in bundle.parts)
+    return MACRO not in bundle.defined_macros | bundle.closed_macros and bundle.mentions(MACRO)
 
 
 def _with_branches_in_order(

@@ -18,7 +18,7 @@ from glslpack.semantics.global_types import GlobalTypes
 from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.source.files import Inclusion
 from glslpack.syntax.macros import parse_macro
-from glslpack.syntax.outline import CONDITIONALS, Directive
+from glslpack.syntax.outline import Directive
 from glslpack.syntax.preprocessor import Preprocessor
 from glslpack.syntax.tokens import COMMENT, names_in
 
@@ -27,10 +27,7 @@ class MacroOverrides:
     """Applies overrides to the `#define` lines of one expansion of an entry."""
 
     def __init__(
-        self,
-        overrides: Iterable[Override],
-        injected: Sequence[str] = (),
-        types: GlobalTypes | None = None,
+        self, overrides: Iterable[Override], injected: Sequence[str], types: GlobalTypes | None
     ) -> None:
         """`injected` holds the arguments of the `#define` lines that go after `#version`.
 
@@ -48,8 +45,7 @@ class MacroOverrides:
 
     def injections(self, entry: Inclusion) -> list[BundlePart]:
         """The `#define` lines for the macros that the source does not define itself."""
-        text = "".join(f"#define {argument}\n" for argument in self._injected)
-        return generated(text, entry) if text else []
+        return generated("".join(f"#define {argument}\n" for argument in self._injected), entry)
 
     def rewrite(
         self, define: Directive, part: BundlePart, state: Preprocessor
@@ -100,8 +96,7 @@ def _body(value: str, old_body: str | None, types: GlobalTypes | None = None) ->
 def macros_to_inject(bundle: Bundle, overrides: Sequence[Override]) -> list[str]:
     """Definitions for the names that the shader tests or uses, but does not get from its source."""
     # Conditions go first: they can bring in chunks that declare the other names.
-    tested = {name for test, _ in bundle.directives(*CONDITIONALS) for name in test.names}
-    first = [override for override in overrides if override.name in tested]
+    first = [override for override in overrides if override.name in bundle.tested_names]
     return _definitions(bundle, first) or _definitions(bundle, overrides)
 
 
@@ -112,12 +107,9 @@ def _definitions(bundle: Bundle, overrides: Iterable[Override]) -> list[str]:
         if override.value is None or not can_be_macro(name):
             continue
         # A uniform under `#ifndef NAME` gives way to the macro; a constant takes the value itself.
-        definers = bundle.unit.definers.get(name, ())
-        if definers and (
-            any(item.declaration.is_constant for item in definers) or not _is_tested(bundle, name)
-        ):
-            continue
-        if name in bundle.unit.macros:
+        definers, is_tested = bundle.unit.definers.get(name, ()), name in bundle.tested_names
+        is_constant = any(item.declaration.is_constant for item in definers)
+        if is_constant or (definers and not is_tested) or name in bundle.unit.macros:
             continue
         # If only a branch that is off by default defines it, the injected copy must be identical.
         defines = [
@@ -125,23 +117,17 @@ def _definitions(bundle: Bundle, overrides: Iterable[Override]) -> list[str]:
         ]
         if defines:
             arguments.append(defines[0].argument)
-        elif _is_read_by_directive(bundle, name) or _is_used_undeclared(bundle, name):
+        elif is_tested or _is_free_in_macro(bundle, name) or _is_used_undeclared(bundle, name):
             try:
-                arguments.append(
-                    f"{name}{override.parameters} {_body(override.value, None)}".strip()
-                )
+                body = _body(override.value, None)
             except BadValueError as error:
                 raise GlslpackError(override.refusal(error, bundle.entry, 1)) from None
+            arguments.append(f"{name}{override.parameters} {body}".strip())
     return arguments
 
 
-def _is_tested(bundle: Bundle, name: str) -> bool:
-    return any(name in test.names for test, _ in bundle.directives(*CONDITIONALS))
-
-
-def _is_read_by_directive(bundle: Bundle, name: str) -> bool:
-    if _is_tested(bundle, name):
-        return True
+def _is_free_in_macro(bundle: Bundle, name: str) -> bool:
+    """Whether a macro's body has the name, and no code declares it."""
     for define, _ in bundle.directives("define"):
         macro = parse_macro(define.argument)
         if macro and name in macro.body and name not in (macro.parameters or ()):

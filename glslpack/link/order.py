@@ -164,7 +164,7 @@ def _float_before_precision(unit: TranslationUnit, items: list[UnitItem]) -> tup
     use = None
     for item in items if unit.version.es and unit.stage == "frag" else ():
         names = item.declaration.names
-        if names >= {"precision", "float"} and not item.declaration.function:
+        if item.declaration.sets_precision and "float" in names:
             return (use, item.first_line) if use else None
         if not use and names.isdisjoint(PRECISIONS) and declares_float(item.declaration.text):
             use = item.first_line
@@ -194,6 +194,6 @@ def with_all_branches(bundle: Bundle) -> Bundle:
     return bundle.with_parts(
         part
         if part.is_live and getattr(part.piece, "name", "") not in CONDITIONALS
-        else part._replace(piece=CodeLines("\n" * part.piece.text.count("\n"), part.piece.line))
+        else part.blanked()
         for part in bundle.parts
     )

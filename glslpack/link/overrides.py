@@ -48,8 +48,10 @@ class AppliedOverride(NamedTuple):
 
     def has_caused(self, error: Diagnostic) -> bool:
         """Whether the error is in the rewritten definition, or about a name only the value has."""
+        from glslpack.link.values import is_expression
+
         names = names_in(self.override.value or "")
-        if error.code == Code.SYNTAX and _is_expression(self.override.value or ""):
+        if error.code == Code.SYNTAX and is_expression(self.override.value or ""):
             return False
         if error.code in _OF_THE_DECLARATION and error.symbol not in names:
             return False
@@ -60,12 +62,6 @@ class AppliedOverride(NamedTuple):
             if (span.line, span.column) <= start < (span.end_line, span.end_column):
                 return True
         return error.symbol in names - names_in(error.source_line or "")
-
-
-def _is_expression(value: str) -> bool:
-    from glslpack.link.values import is_expression
-
-    return is_expression(value)
 
 
 def _shortened(value: str) -> str:

@@ -61,9 +61,9 @@ def _value_spans(bundle: Bundle, constant: Constant) -> Iterator[tuple[Source, S
 def _definitions(bundle: Bundle, name: str) -> Iterator[tuple[Source, Directive]]:
     """The macro's `#define` lines as they are written, in any branch."""
     for source in bundle.sources:
-        for piece in source.pieces:
-            if isinstance(piece, Directive) and (piece.name, piece.subject) == ("define", name):
-                yield source, piece
+        for directive in source.directives:
+            if (directive.name, directive.subject) == ("define", name):
+                yield source, directive
 
 
 def _switch_rewrite(bundle: Bundle, override: Override) -> tuple[Source, Rewrite] | None:
@@ -92,7 +92,7 @@ def apply_rewrites(text: str, rewrites: Iterable[Rewrite]) -> str:
         end = starts[span.end_line - 1] + span.end_column - 1
         changes = _differences(text[start:end], new) if is_value else [(0, end - start, new)]
         edits += ((start + first, start + last, piece) for first, last, piece in changes)
-    return edit(text, sorted(edits))[0]
+    return edit(text, edits)[0]
 
 
 def _differences(old: str, new: str) -> Iterator[tuple[int, int, str]]:

@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass
 
-from glslpack.link.bundle import GENERATED_PREFIX, Bundle
+from glslpack.link.bundle import GENERATED_PREFIX, TESTS, Bundle
 from glslpack.source.files import Source
 from glslpack.syntax.outline import Directive
 from glslpack.syntax.tokens import NAME
-
-_TESTS = ("if", "ifdef", "ifndef", "elif")
 
 Place = tuple[Source, int]
 
@@ -31,7 +29,7 @@ def list_switches(bundle: Bundle) -> list[MacroSwitch]:
     """The switches, in the order of their first tests."""
     tests: dict[str, Place] = {}
     passed_over: set[str | None] = {"defined"}
-    for directive, part in bundle.directives(*_TESTS):
+    for directive, part in bundle.directives(*TESTS):
         passed_over.add(directive.guard)
         for name in NAME.findall(directive.argument):
             tests.setdefault(name, (part.inclusion.source, directive.line))
@@ -42,7 +40,7 @@ def list_switches(bundle: Bundle) -> list[MacroSwitch]:
     elif_names = _elif_names(bundle)
     valued = {*bundle.code_names}.union(*(_values_read(d) for d, _ in bundle.directives()))
     for directive, bundle_line in bundle.unit.directives:
-        if directive.name in _TESTS:
+        if directive.name in TESTS:
             live |= directive.names | elif_names.get(directive, set())
         elif directive.name in ("define", "undef") and (name := directive.subject) in tests:
             is_on[name] = directive.name == "define"
@@ -62,7 +60,7 @@ def _elif_names(bundle: Bundle) -> dict[Directive, set[str]]:
     """For the line that opens each conditional, the names that its `#elif` lines test."""
     names: dict[Directive, set[str]] = {}
     opened: list[set[str]] = []
-    for directive, _ in bundle.directives(*_TESTS, "endif"):
+    for directive, _ in bundle.directives(*TESTS, "endif"):
         if directive.name == "endif":
             del opened[-1:]
         elif directive.name != "elif":

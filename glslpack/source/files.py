@@ -35,6 +35,10 @@ class Source:
         return outline(self.text)
 
     @cached_property
+    def directives(self) -> list[Directive]:
+        return [piece for piece in self.pieces if isinstance(piece, Directive)]
+
+    @cached_property
     def lines(self) -> list[str]:
         return self.text.split("\n")
 

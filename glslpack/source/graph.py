@@ -95,7 +95,7 @@ class IncludeGraph:
             self.entry_points, self._has_main = entry_points, {}
 
     def text(self, path: str) -> str:
-        return self.resolver.read(path).text if self.resolver.files.digest(path) else ""
+        return self.resolver.text(path)
 
     def has_main(self, path: str) -> bool:
         """Whether the file itself has an entry point. The `main` of a glslify module is not one."""
@@ -106,8 +106,8 @@ class IncludeGraph:
 
     def is_module(self, path: str) -> bool:
         """Whether the file exports, for glslify, something other than an entry point."""
-        pieces = self.resolver.read(path).pieces if "glslify" in self.text(path) else ()
-        pragmas = (parse_pragma(piece) for piece in pieces if isinstance(piece, Directive))
+        directives = self.resolver.read(path).directives if "glslify" in self.text(path) else ()
+        pragmas = map(parse_pragma, directives)
         return any(p and p.verb == "export" and p.subject not in self.entry_points for p in pragmas)
 
     def names(self, path: str) -> frozenset[str]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from glslpack.diagnostics import Code, Diagnostic, Fix, close_match
+from glslpack.diagnostics import Code, Diagnostic, Fix, GlslpackError, close_match
 from glslpack.source.files import Inclusion, Source
 from glslpack.source.glslify import MANIFEST, SCHEME, module_candidates, parse_manifest
 from glslpack.source.store import FileStore, display_path
@@ -72,6 +72,13 @@ class IncludeResolver:
         """The source at a real path; an entry is given its `name`. Raises GlslpackError."""
         return self.files.read(path, name)
 
+    def text(self, path: str) -> str:
+        """The text of the file at a real path; empty if it cannot be read."""
+        try:
+            return self.read(path).text
+        except GlslpackError:
+            return ""
+
     def display(self, path: str) -> str:
         """An absolute path as it is shown to the user."""
         return display_path(path, self.files.base)
@@ -111,15 +118,18 @@ class IncludeResolver:
     def packages(self, beside: str) -> list[str]:
         """The node_modules folders at and above `beside` and the root."""
         if beside not in self._package_dirs:
-            above = dict.fromkeys([*ancestors(beside), *ancestors(self.root)])
-            folders = [os.path.join(folder, "node_modules") for folder in above]
+            folders = self.package_candidates(beside)
             self._package_dirs[beside] = list(filter(self.files.is_folder, folders))
         return self._package_dirs[beside]
 
+    def package_candidates(self, beside: str) -> list[str]:
+        """The paths at which `packages` looks, whether or not they exist."""
+        above = dict.fromkeys([*ancestors(beside), *ancestors(self.root)])
+        return [os.path.join(folder, "node_modules") for folder in above]
+
     def manifest(self, path: str) -> dict[str, Any]:
         """The fields of the package.json at `path`; none if it cannot be read."""
-        is_readable = self.files.is_file(path) and self.files.digest(path)
-        return parse_manifest(self.read(path).text) if is_readable else {}
+        return parse_manifest(self.text(path)) if self.files.is_file(path) else {}
 
     def nearest_manifest(self, path: str) -> str | None:
         """The package.json of the package that holds a file."""

@@ -50,13 +50,12 @@ def _span(source: Source, start: int, end: int, line: int = 1) -> Span:
 
 
 def _macros(source: Source) -> Iterator[TopLevelName]:
-    guards = {piece.guard for piece in source.pieces if isinstance(piece, Directive)}
-    for line in source.pieces:
-        if isinstance(line, Directive) and line.name == "define" and line.subject not in guards:
+    guards = {line.guard for line in source.directives}
+    for line in source.directives:
+        if line.name == "define" and line.subject and line.subject not in guards:
             name = _span(source, *line.extent_of(line.subject), line.line)
             whole = _span(source, line.extent[0], len(line.text.rstrip()), line.line)
-            if line.subject:
-                yield TopLevelName(line.subject, "macro", _detail(line.argument), name, whole)
+            yield TopLevelName(line.subject, "macro", _detail(line.argument), name, whole)
 
 
 def _declarations(source: Source, code: str, start: int, kind: str = "") -> Iterator[TopLevelName]:
