@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 
+from glslpack.optimize.assumptions import Assumptions
 from glslpack.optimize.constancy import changes_if_folded, may_fold
 from glslpack.optimize.editing import MAX_DEPTH, NodeFactory, depth, full_expressions
 from glslpack.optimize.parts import TopLevelPart
@@ -12,7 +13,6 @@ from glslpack.semantics.builtins import version_has_function
 from glslpack.semantics.effects import EffectAnalysis
 from glslpack.semantics.precision import PrecisionAnalysis
 from glslpack.syntax import tree
-from glslpack.syntax.language import Version
 from glslpack.syntax.paths import Path
 
 
@@ -22,23 +22,23 @@ class PassContext(NodeFactory):
     def __init__(
         self,
         parts: Sequence[TopLevelPart],
-        version: Version,
+        assumptions: Assumptions,
         analysis: Analysis,
         placeholders: Placeholders,
         macro_names: Set[str],
     ) -> None:
         super().__init__(analysis)
         self.parts = parts
-        self.version = version
+        self.assumptions = assumptions
         self._placeholders = placeholders
         self.macro_names = macro_names
         """The names that may be macros in the output. A rewrite must not bring one in."""
         self.may_spell_swizzles = not any(set(name) <= set("xyzw") for name in macro_names)
         self.precision = PrecisionAnalysis(analysis)
         self.hides_a_builtin = any(
-            isinstance(key, str) and version_has_function(version, key)
+            version_has_function(assumptions.version, name)
             for part in parts
-            for key in part.provides
+            for name in part.provided_names
             if part.nodes or part.code
         )
         """Whether a global has a built-in's name. Code may then not move past it."""

@@ -4,14 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
-from glslpack.optimize.parts import Key, TopLevelPart
+from glslpack.optimize.parts import Key, TopLevelPart, parameters_of
 from glslpack.semantics.analysis import Analysis, Symbol
 from glslpack.semantics.builtins import builtin_type, is_builtin_function
 from glslpack.semantics.constants import is_constructor
 from glslpack.source.graph import reachable
 from glslpack.syntax import tree
 from glslpack.syntax.declarations import Declaration, split_declarations
-from glslpack.syntax.macros import parse_macro
 from glslpack.syntax.outline import CONDITIONALS
 from glslpack.syntax.qualifiers import INTERFACE_STORAGE, PRECISIONS, of_kind
 from glslpack.syntax.tokens import NAME, names_in
@@ -39,8 +38,8 @@ def scan_dependencies(part: TopLevelPart, macro_names: Set[str]) -> None:
             part.provides.add(directive.subject)
         elif directive.name not in CONDITIONALS:
             part.is_root = True
-    if not part.code and (macro := parse_macro(part.directives[0].argument)):
-        part.uses.difference_update(macro.parameters or () if part.provides else ())
+    if not part.code:
+        part.uses.difference_update(parameters_of(part.directives[0]))
 
 
 def sole_declaration(part: TopLevelPart, macro_names: Set[str]) -> Declaration | None:
@@ -92,34 +91,33 @@ def statement_macros(parts: Sequence[TopLevelPart]) -> set[str]:
         for name in define.names:
             users.setdefault(name, []).append(define.subject)
     ending = [line.subject for line in defines if not set(line.argument).isdisjoint(";{}")]
-    return set(reachable(ending, lambda name: users.get(name, [])))
+    return reachable(ending, lambda name: users.get(name, []))
 
 
 def refine_dependencies(part: TopLevelPart, doubts: Doubts, analysis: Analysis) -> None:
     """Narrow what a resolved part uses from names to overloads."""
     functions = [node for node in part.nodes if isinstance(node, tree.Function)]
     if part.is_clear:
-        part.uses = {key for node in part.nodes for key in keys_used(node, analysis)}
+        part.uses = set(keys_used(part, analysis))
         part.is_root = any(is_root(node, analysis) for node in part.nodes)
     elif part.code and not part.is_root:
         part.uses = _opaque_uses(part, doubts, analysis)
     part.provides.update(key for node in functions for key in keys_declared(node, analysis))
-    part.uses.update(node.name for node in functions if is_stray_prototype(node, analysis))
+    part.uses.update(stray_prototypes(part, analysis))
 
 
-def is_stray_prototype(node: tree.Node, analysis: Analysis) -> bool:
-    """Whether a node is a prototype that, for lack of known types, matches no definition."""
-    if not isinstance(node, tree.Function):
-        return False
-    symbol = analysis.symbol_of(node)
-    return not (symbol and symbol.is_defined)
+def stray_prototypes(part: TopLevelPart, analysis: Analysis) -> Iterator[str]:
+    """The names of a part's prototypes that, for lack of known types, match no definition."""
+    for node in part.nodes:
+        symbol = analysis.symbol_of(node)
+        if isinstance(node, tree.Function) and not (symbol and symbol.is_defined):
+            yield node.name
 
 
-def keys_used(root: tree.Node, analysis: Analysis) -> Iterator[Key]:
-    """The global names and overloads that a resolved declaration refers to."""
-    if isinstance(root, tree.Function) and is_stray_prototype(root, analysis):
-        yield root.name
-    for node in tree.walk(root):
+def keys_used(part: TopLevelPart, analysis: Analysis) -> Iterator[Key]:
+    """The global names and overloads that a resolved part refers to."""
+    yield from stray_prototypes(part, analysis)
+    for node in part.walk():
         if type(node) is tree.Name or type(node) is tree.TypeName:
             if (symbol := analysis.symbol_of(node)) and symbol.is_global:
                 yield node.name
@@ -164,7 +162,7 @@ def _opaque_uses(part: TopLevelPart, doubts: Doubts, analysis: Analysis) -> set[
     """What an opaque part uses: every name, but only the called overloads where types are sure."""
     mentions = Counter(NAME.findall(part.code))
     mentions.subtract(part.provides)
-    uses: set[Key] = {name for directive in part.directives for name in directive.names}
+    uses: set[Key] = set(part.directive_names)
     for node in part.nodes:
         if _macros_may_declare(node, part, doubts, analysis):
             continue

@@ -11,6 +11,7 @@ from glslpack.semantics.types import BOOL, Type
 from glslpack.syntax import tree
 from glslpack.syntax.paths import Path, find_paths
 from glslpack.syntax.printer import to_text
+from glslpack.syntax.qualifiers import PRECISIONS
 
 _Node = TypeVar("_Node", bound=tree.Node)
 _Named = TypeVar("_Named", tree.Name, tree.Declarator)
@@ -90,8 +91,8 @@ def as_assignment(node: tree.Node) -> tree.Assign | None:
 
 def sole_declarator(node: tree.Node) -> tree.Declarator | None:
     """The declarator of a statement that declares exactly one variable."""
-    is_single = isinstance(node, tree.Variables) and len(node.declarators) == 1
-    return node.declarators[0] if isinstance(node, tree.Variables) and is_single else None
+    declarators = node.declarators if isinstance(node, tree.Variables) else []
+    return declarators[0] if len(declarators) == 1 else None
 
 
 def is_float(type: Type | None) -> bool:
@@ -154,6 +155,17 @@ class NodeFactory:
 
     def declarator(self, symbol: Symbol, value: tree.Expression | None = None) -> tree.Declarator:
         return self.bind(tree.Declarator("", [], value), symbol)
+
+    def declaration(
+        self,
+        like: tree.Variables | tree.Function,
+        symbol: Symbol,
+        value: tree.Expression | None = None,
+    ) -> tree.Variables:
+        """Declare `symbol` with the type and the precision that `like` is written with."""
+        symbol.qualifiers = tuple(word for word in like.qualifiers if word in PRECISIONS)
+        declarators = [self.declarator(symbol, value)]
+        return tree.Variables(symbol.qualifiers, self.clone(like.type), declarators)
 
     def assignment(self, target: tree.Expression, value: tree.Expression) -> tree.Evaluate:
         return tree.Evaluate(self.typed(tree.Assign("=", target, value), self.type_of(target)))

@@ -6,15 +6,14 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 
 from glslpack.optimize.assumptions import Assumptions
-from glslpack.optimize.parts import Partition, TopLevelPart
+from glslpack.optimize.parts import Partition, TopLevelPart, defined_macro
 from glslpack.semantics.types import literal_type
 from glslpack.syntax.declarations import split_declarations
-from glslpack.syntax.macros import parse_macro
+from glslpack.syntax.operators import COMPARISONS
 from glslpack.syntax.outline import Directive
 from glslpack.syntax.qualifiers import QUALIFIERS
 from glslpack.syntax.tokens import NAME, TOKEN, is_number, split_at_commas
 
-_COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">="})
 _CONSTANT = re.compile(r"\s*const\s+(?:\w+\s+)*(\w+)\s+\w+\s*=")
 
 
@@ -43,8 +42,7 @@ def _families(partition: Partition) -> list[set[str]]:
     def kind(part: TopLevelPart) -> str | None:
         if part.code:
             return (constant := _CONSTANT.match(part.code)) and f"const {constant[1]}"
-        define = part.directives[0]
-        macro = parse_macro(define.argument) if define.name == "define" else None
+        macro = defined_macro(part.directives[0])
         if not (macro and macro.body and macro.name in partition.own_macros):
             return None
         first = next((token for token in macro.body if token not in "(-"), "")
@@ -62,15 +60,14 @@ def _defined_by(part: TopLevelPart) -> Sequence[str]:
 def _met_by(macros: Set[str], part: TopLevelPart) -> Iterator[str]:
     """The names that a part compares with one of the macros, or makes its default."""
     for piece in (piece for piece in part.pieces if not macros.isdisjoint(piece.names)):
-        is_directive = isinstance(piece, Directive)
         text = piece.argument if isinstance(piece, Directive) else piece.plain
         tokens = [token for token in TOKEN.findall(text) if token not in "()"]
-        if is_directive and len(tokens) == 2 and tokens[0] in macros:
+        if isinstance(piece, Directive) and len(tokens) == 2 and tokens[0] in macros:
             yield tokens[1]
         switches = False
         for left, middle, right in zip(tokens, tokens[1:], tokens[2:], strict=False):
             switches |= left == "switch" and middle in macros
-            if middle in _COMPARISONS and (left in macros or right in macros):
+            if middle in COMPARISONS and (left in macros or right in macros):
                 yield from (left, right)
             elif switches and left == "case":
                 yield middle
@@ -96,19 +93,15 @@ def _default_callback(
     part: TopLevelPart, partition: Partition, assumptions: Assumptions
 ) -> str | None:
     """The `f` of `#define CALLBACK f` and of `#define CALLBACK(x) f(x)`."""
-    directive = None if part.code else part.directives[0]
-    macro = parse_macro(directive.argument) if directive and directive.name == "define" else None
-    if (
-        not (macro and macro.body and assumptions.is_open(macro.name))
-        or macro.name in partition.own_macros
-    ):
+    macro = None if part.code else defined_macro(part.directives[0])
+    if not (macro and macro.body) or macro.name in partition.own_macros:
         return None
     name, *rest = macro.body
     is_only_a_call = not rest or (
         (rest[0], rest[-1]) == ("(", ")")
         and all(token == "," or token.isidentifier() or token.isalnum() for token in rest[1:-1])
     )
-    return name if is_only_a_call else None
+    return name if is_only_a_call and assumptions.is_open(macro.name) else None
 
 
 def _signatures(parts: Sequence[TopLevelPart]) -> Iterator[tuple[str, tuple[str, ...]]]:

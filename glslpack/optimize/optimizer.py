@@ -19,7 +19,6 @@ from glslpack.optimize.placeholders import Placeholders
 from glslpack.optimize.reserved_names import ReservedNames, reserve_names
 from glslpack.optimize.rewrites.blocks import split_statement
 from glslpack.optimize.shaking import keep_only, pastes_tokens, shake
-from glslpack.syntax import tree
 from glslpack.syntax.macros import parse_macro
 from glslpack.syntax.outline import CodeLines
 from glslpack.syntax.tokens import NAME, STRING, TOKEN
@@ -37,7 +36,7 @@ def optimize(bundle: Bundle, assumptions: Assumptions, *, shakes: bool, minifies
     if assumptions.is_frozen:
         partition = split_into_parts(bundle, assumptions)
         bundle = keep_only(bundle, partition, set(partition.parts))
-    if not minifies or any("__LINE__" in part.piece.names for part in bundle.parts):
+    if not minifies or bundle.mentions("__LINE__"):
         return bundle
     # Code that pastes a snippet may define its macros again, which needs the very same text.
     partition = split_into_pieces(bundle)
@@ -88,14 +87,9 @@ def _minify(
     singles = {
         part: _split_declarators(part, placeholders, factory) for part in needed if part.is_clear
     }
-    context = PassContext(
-        [single for part in needed for single in singles.get(part, [part])],
-        assumptions.version,
-        analysis,
-        placeholders,
-        reserved.macros,
-    )
-    rewrite(context, assumptions)
+    parts = [single for part in needed for single in singles.get(part, [part])]
+    context = PassContext(parts, assumptions, analysis, placeholders, reserved.macros)
+    rewrite(context)
     ranges: list[BundleRange] = []
     for whole in partition.ranges:
         split = singles.get(whole.part) if whole.part else None
@@ -109,8 +103,7 @@ def _compact(bundle: Bundle, partition: Partition, assumptions: Assumptions) -> 
     """Drop only comments and spaces: every name and number keeps its spelling."""
     for part in partition.parts:
         part.expanded, part.nodes = None, []
-    tokens = frozenset(TOKEN.findall(bundle.text))
-    reserved = ReservedNames(tokens, frozenset(), frozenset())
+    reserved = ReservedNames(fixed=frozenset(TOKEN.findall(bundle.text)))
     return write(bundle, partition.parts, partition, reserved, assumptions)
 
 
@@ -119,7 +112,7 @@ def _split_declarators(
 ) -> list[TopLevelPart]:
     """A part for each name that a clear part declares, so that each can go on its own."""
     singles = []
-    for node in (n for whole in part.nodes for n in tree.walk(whole)):
+    for node in part.walk():
         placeholders.apply(node)
         node.offset += part.stretches[0].start
     for node in (n for whole in part.nodes for n in split_statement(whole, factory)):

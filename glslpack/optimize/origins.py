@@ -71,7 +71,7 @@ def _origin(offset: int, stretches: Sequence[Stretch]) -> Origin:
     return stretches[bisect.bisect(stretches, offset, key=lambda s: s.start) - 1].origin(offset)
 
 
-def text_origins(text: str, placed: BundlePart, dropped: Set[str] = frozenset()) -> list[Origin]:
+def text_origins(text: str, placed: BundlePart, dropped: Set[str]) -> list[Origin]:
     """The origin of each token of `text`, which respells a piece without its `dropped` tokens."""
     source, count = placed.piece.text, len(TOKEN.findall(text))
     kept = [

@@ -8,11 +8,10 @@ from typing import NamedTuple
 from glslpack.link.bundle import Bundle, BundlePart, Origin
 from glslpack.optimize.assumptions import Assumptions
 from glslpack.optimize.origins import Stretch, number_origins, text_origins, tree_origins
-from glslpack.optimize.parts import Partition, TopLevelPart, licence_comments
+from glslpack.optimize.parts import Partition, TopLevelPart, licence_comments, parameters_of
 from glslpack.optimize.renaming import Renamer
-from glslpack.optimize.reserved_names import ReservedNames, parameters_of
+from glslpack.optimize.reserved_names import ReservedNames
 from glslpack.optimize.spelling import Speller
-from glslpack.syntax import tree
 from glslpack.syntax.outline import CodeLines, directive
 from glslpack.syntax.printer import to_tokens
 from glslpack.syntax.tokens import STRING, TOKEN, join_tokens
@@ -103,7 +102,7 @@ def _chunks(
             raw = piece.plain if isinstance(piece, CodeLines) else f"#{piece.name} {piece.argument}"
             text = _outside_strings(raw)
         elif isinstance(piece, CodeLines):
-            if not is_verbatim and any(isinstance(node, tree.Function) for node in part.nodes):
+            if not is_verbatim and part.is_function:
                 dropped = {"in"} - macros
             words = [word for word in TOKEN.findall(piece.plain) if word not in dropped]
             text = piece.plain.strip() if is_verbatim else speller.code(words, names)

@@ -74,16 +74,15 @@ def parse_parts(
 
 def _join_prototypes(parts: Sequence[TopLevelPart], analysis: Analysis) -> None:
     """Give all declarations of an overload, and its calls, the symbol of its definition."""
-    declarations: dict[Symbol, list[Symbol]] = {}
+    first: dict[Symbol, Symbol] = {}
+    definitions: dict[Symbol, Symbol] = {}
     for later, earlier in analysis.clashes.items():
         if later.kind == earlier.kind == "function":
-            declarations[later] = declarations.setdefault(earlier, [earlier])
-            declarations[later].append(later)
-    bodies = {s for s in declarations if getattr(analysis.declarations[s], "body", None)}
-    chosen = {
-        s: [group[0], *filter(bodies.__contains__, group)][-1] for s, group in declarations.items()
-    }
-    for node in (n for part in parts if chosen for root in part.nodes for n in tree.walk(root)):
+            first[later] = first.setdefault(earlier, earlier)
+            if getattr(analysis.declarations[later], "body", None):
+                definitions[first[later]] = later
+    chosen = {symbol: definitions.get(head, head) for symbol, head in first.items()}
+    for node in (node for part in parts if chosen for node in part.walk()):
         if isinstance(node, tree.Function | tree.Call):
             symbol, targets = analysis.symbol_of(node), analysis.targets_of(node)
             joined = tuple(chosen.get(target, target) for target in targets)
@@ -190,8 +189,7 @@ def _unclear_names(parts: Sequence[TopLevelPart], assumptions: Assumptions) -> f
         definitions.update(declared)
         conditional.update(declared if part.condition else ())
         if part.code and not part.nodes:
-            provided = {key for key in part.provides if isinstance(key, str)}
-            unclear |= provided or declared_names(part.code)
+            unclear |= part.provided_names or declared_names(part.code)
         elif not part.code and "{" in (body := part.directives[0].argument):
             # A macro may define another overload.
             unclear |= declared_names(body)
@@ -208,7 +206,7 @@ def _new_resolver(assumptions: Assumptions) -> Resolver:
     resolver = Resolver(library(Profile(assumptions.version, assumptions.stage, target)))
     if assumptions.host_names and not assumptions.host_declarations:
         _forget_precision(resolver, _DEFAULTED_TYPES, "host")
-    for piece in outline(assumptions.host_declarations) if assumptions.host_declarations else ():
+    for piece in outline(assumptions.host_declarations):
         for node in parse(piece.plain) if isinstance(piece, CodeLines) else ():
             resolver.resolve(node)
     return resolver

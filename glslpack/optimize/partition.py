@@ -39,18 +39,17 @@ def split_into_pieces(bundle: Bundle) -> Partition:
     ranges = [
         BundleRange(placed, part, 0) for placed, part in zip(bundle.parts, parts, strict=True)
     ]
-    macros = frozenset(define.subject for define, _ in bundle.directives("define"))
+    macros = bundle.defined_macros
     return Partition(ranges, parts, macros, frozenset(), macros)
 
 
 def _has_loose_brackets(bundle: Bundle) -> bool:
     """Whether a macro with an unmatched bracket is used, which hides where declarations end."""
-    loose = (
-        d for d, at in bundle.directives("define") if at.is_live and not _is_balanced(d.argument)
-    )
+    defines = (define for define, placed in bundle.directives("define") if placed.is_live)
     return any(
         define.subject in part.piece.names and part.piece is not define
-        for define in loose
+        for define in defines
+        if not _is_balanced(define.argument)
         for part in bundle.parts
     )
 

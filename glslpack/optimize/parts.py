@@ -1,7 +1,7 @@
 """A bundle as top-level parts, each of which stays or goes as a whole."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from glslpack.optimize.origins import Stretch
 from glslpack.semantics.analysis import Symbol
 from glslpack.source.graph import reachable
 from glslpack.syntax import tree
+from glslpack.syntax.macros import Macro, parse_macro
 from glslpack.syntax.outline import CodeLines, Directive, OutlinePiece
 from glslpack.syntax.tokens import COMMENT
 
@@ -49,6 +50,14 @@ class TopLevelPart:
         return self.expanded is not None
 
     @property
+    def is_function(self) -> bool:
+        return any(isinstance(node, tree.Function) for node in self.nodes)
+
+    @property
+    def provided_names(self) -> set[str]:
+        return {key for key in self.provides if isinstance(key, str)}
+
+    @property
     def sets_precision(self) -> bool:
         if self.is_clear:
             return any(isinstance(node, tree.DefaultPrecision) for node in self.nodes)
@@ -72,6 +81,13 @@ class TopLevelPart:
     def names(self) -> frozenset[str]:
         """Every name in its source."""
         return frozenset().union(*(piece.names for piece in self.pieces))
+
+    @cached_property
+    def directive_names(self) -> frozenset[str]:
+        return frozenset().union(*(directive.names for directive in self.directives))
+
+    def walk(self) -> Iterator[tree.Node]:
+        return (node for root in self.nodes for node in tree.walk(root))
 
 
 class BundleRange(NamedTuple):
@@ -111,6 +127,17 @@ def needed_parts(parts: Sequence[TopLevelPart], roots: Iterable[Key]) -> list[To
     named = [part for key in roots for part in providers.pop(key, ())]
     needed = reachable([*named, *(part for part in parts if part.is_root)], needs)
     return [part for part in parts if part in needed]
+
+
+def defined_macro(directive: Directive) -> Macro | None:
+    """The macro that a directive defines, if it is a `#define`."""
+    return parse_macro(directive.argument) if directive.name == "define" else None
+
+
+def parameters_of(directive: Directive) -> tuple[str, ...]:
+    """The parameters of the macro that a directive defines, if any."""
+    macro = defined_macro(directive)
+    return (macro and macro.parameters) or ()
 
 
 def licence_comments(text: str) -> list[str]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from glslpack.optimize.assumptions import Assumptions
 from glslpack.optimize.context import PassContext
 from glslpack.optimize.dependencies import keys_used
 from glslpack.optimize.editing import References, blocks
@@ -51,7 +50,7 @@ _EXPRESSION_RULES: _Rules = {
 }
 
 
-def rewrite(context: PassContext, assumptions: Assumptions) -> None:
+def rewrite(context: PassContext) -> None:
     """Simplify and inline in rounds, until nothing changes."""
     dead_code.remove_prototypes(context)
     for function in context.functions():
@@ -62,13 +61,13 @@ def rewrite(context: PassContext, assumptions: Assumptions) -> None:
     for _ in range(_MAX_ROUNDS):
         for node in {id(node): node for node in changed}.values():
             _simplify(node, context)
-        _forget_unused(changed, context, assumptions)
+        _forget_unused(changed, context)
         if context.hides_a_builtin or not (changed := _inline(context)):
             break
-        _forget_unused(changed, context, assumptions)
+        _forget_unused(changed, context)
         remaining = {id(node) for _, node in context.nodes()}
         changed = [node for node in changed if id(node) in remaining]
-    _finish(context, assumptions)
+    _finish(context)
 
 
 def _simplify(node: tree.Node, context: PassContext) -> None:
@@ -112,15 +111,13 @@ def _simplify_statements(function: tree.Function, context: PassContext) -> bool:
     return changed
 
 
-def _forget_unused(
-    changed: Sequence[tree.Node], context: PassContext, assumptions: Assumptions
-) -> None:
+def _forget_unused(changed: Sequence[tree.Node], context: PassContext) -> None:
     """Drop the parts that nothing needs, now that these top-level nodes have changed."""
     stale = set(map(id, changed))
     for part in context.parts:
         if part.is_clear and not stale.isdisjoint(map(id, part.nodes)):
-            part.uses = {key for node in part.nodes for key in keys_used(node, context.analysis)}
-    context.parts = needed_parts(context.parts, assumptions.root_names)
+            part.uses = set(keys_used(part, context.analysis))
+    context.parts = needed_parts(context.parts, context.assumptions.root_names)
 
 
 def _inline(context: PassContext) -> list[tree.Node]:
@@ -152,9 +149,9 @@ def _movable_functions(parts: Sequence[TopLevelPart]) -> list[tree.Function]:
     return functions
 
 
-def _finish(context: PassContext, assumptions: Assumptions) -> None:
+def _finish(context: PassContext) -> None:
     """Run the last rewrites, which would get in the way of the others if they ran earlier."""
-    qualifiers.drop_defaults(context, assumptions.stage, knows_defaults=not assumptions.host_names)
+    qualifiers.drop_defaults(context)
     qualifiers.drop_const(context)
     for function in context.functions():
         variables.reuse_variables(function, context)

@@ -48,7 +48,7 @@ class Renamer:
         shared = {self.globals[name] for name in reserved.shared if name in self.globals}
         members = (token for token in commonest if token.startswith(MEMBER_MARK))
         self._members = dict(zip(members, self._short.without(shared), strict=False))
-        in_macros = (name for part in tokens for line in part.directives for name in line.names)
+        in_macros = (name for part in tokens for name in part.directive_names)
         self._in_macros = {self.globals[name] for name in in_macros if name in self.globals}
 
     def of_part(self, part: TopLevelPart) -> dict[str, str]:
@@ -72,11 +72,11 @@ def _private_names(
     part: TopLevelPart, tokens: Sequence[str], reserved: ReservedNames
 ) -> dict[str, None]:
     """The local names of an opaque function that no other part can know, commonest first."""
-    if part.is_clear or not any(isinstance(node, tree.Function) for node in part.nodes):
+    if part.is_clear or not part.is_function:
         return {}
     members = {after for token, after in itertools.pairwise(tokens) if token == "."}
     private = declared_names(part.code) - reserved.fixed - reserved.shared - members
-    private -= {name for line in part.directives for name in line.names}
+    private -= part.directive_names
     commonest = (token for token, _ in Counter(tokens).most_common() if token in private)
     return dict.fromkeys(name for name in commonest if not (is_swizzle(name) or is_reserved(name)))
 

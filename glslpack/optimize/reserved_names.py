@@ -4,14 +4,13 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 
 from glslpack.optimize.assumptions import Assumptions
-from glslpack.optimize.dependencies import is_interface, is_stray_prototype
-from glslpack.optimize.parts import Key, Partition, TopLevelPart
+from glslpack.optimize.dependencies import is_interface, stray_prototypes
+from glslpack.optimize.parts import Key, Partition, TopLevelPart, parameters_of
 from glslpack.semantics.analysis import Analysis
 from glslpack.semantics.builtins import is_reserved
 from glslpack.semantics.types import is_swizzle
 from glslpack.source.graph import reachable
 from glslpack.syntax import tree
-from glslpack.syntax.macros import parse_macro
 from glslpack.syntax.outline import Directive
 from glslpack.syntax.scopes import declared_names, global_uses
 from glslpack.syntax.tokens import names_in
@@ -23,9 +22,9 @@ class ReservedNames:
 
     fixed: frozenset[str]
     """The names that must stay."""
-    shared: frozenset[str]
+    shared: frozenset[str] = frozenset()
     """The names in opaque parts, or of uncertain calls, that may all be renamed alike."""
-    exclusive: frozenset[str]
+    exclusive: frozenset[str] = frozenset()
     """The shared names that nothing may shadow: macros and types."""
     mentioned: frozenset[str] = frozenset()
     """Every name in opaque parts. No global or member of such a name is renamed on its own."""
@@ -46,20 +45,18 @@ def reserve_names(
     declared = set(own_macros)
     exclusive = set(own_macros)
     for part in parts:
-        names = {key for key in part.provides if isinstance(key, str)}
+        names = part.provided_names
         declared |= names
         fixed |= names if assumptions.keeps_global_names else set()
         fixed.update(filter(is_reserved, names))
         if _defines_struct(part):
             exclusive |= names
             declared |= declared_names(part.expanded or part.code)
-        if part.condition and not any(isinstance(node, tree.Function) for node in part.nodes):
+        if part.condition and not part.is_function:
             # Where the condition leaves a name undeclared, a host may define it.
             fixed |= names - own_macros
         if part.is_clear:
-            mentioned.update(
-                name for node in part.nodes for name in _uncertain_calls(node, analysis)
-            )
+            mentioned.update(_uncertain_calls(part, analysis))
         else:
             mentioned |= _names_in(part)
             fixed |= _fixed_by(part, own_macros, assumptions)
@@ -94,12 +91,6 @@ def _defines_struct(part: TopLevelPart) -> bool:
     return "struct" in (code := part.expanded or part.code) and "struct" in names_in(code)
 
 
-def parameters_of(directive: Directive) -> tuple[str, ...]:
-    """The parameters of the macro that a directive defines, if any."""
-    macro = parse_macro(directive.argument) if directive.name == "define" else None
-    return (macro and macro.parameters) or ()
-
-
 def _names_in(part: TopLevelPart) -> set[str]:
     return {
         name
@@ -110,8 +101,7 @@ def _names_in(part: TopLevelPart) -> set[str]:
 
 
 def _fixed_by(part: TopLevelPart, own_macros: Set[str], assumptions: Assumptions) -> set[str]:
-    is_function = any(isinstance(node, tree.Function) for node in part.nodes)
-    if part.is_root and not is_function:
+    if part.is_root and not part.is_function:
         return _names_in(part) - own_macros
     names = set(part.names if part.has_string else ())
     for directive in part.directives:
@@ -126,12 +116,10 @@ def _fixed_by(part: TopLevelPart, own_macros: Set[str], assumptions: Assumptions
     return names
 
 
-def _uncertain_calls(root: tree.Node, analysis: Analysis) -> Iterator[str]:
-    if isinstance(root, tree.Function) and is_stray_prototype(root, analysis):
-        yield root.name
-    yield from (
-        call.name for call in tree.find(root, tree.Call) if len(analysis.targets_of(call)) > 1
-    )
+def _uncertain_calls(part: TopLevelPart, analysis: Analysis) -> Iterator[str]:
+    yield from stray_prototypes(part, analysis)
+    calls = (node for node in part.walk() if isinstance(node, tree.Call))
+    yield from (call.name for call in calls if len(analysis.targets_of(call)) > 1)
 
 
 def _interface_names(parts: Sequence[TopLevelPart], own_macros: Set[str]) -> set[str]:
@@ -149,7 +137,7 @@ def _interface_names(parts: Sequence[TopLevelPart], own_macros: Set[str]) -> set
     for part in reachable(roots, needs):
         if not part.is_clear:
             names |= _names_in(part) - own_macros
-        for node in (n for root in part.nodes for n in tree.walk(root)):
+        for node in part.walk():
             if isinstance(node, tree.Declarator | tree.TypeName | tree.InterfaceBlock):
                 names.add(node.name)
     return names

@@ -3,9 +3,8 @@
 import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 
-from glslpack.optimize.parts import TopLevelPart
+from glslpack.optimize.parts import TopLevelPart, defined_macro
 from glslpack.optimize.rewrites.literals import shortest
-from glslpack.syntax.macros import parse_macro
 from glslpack.syntax.outline import Directive
 from glslpack.syntax.preprocessor import sole_test
 from glslpack.syntax.tokens import KEYWORDS, TOKEN, is_name, is_number, join_tokens
@@ -54,7 +53,7 @@ class Speller:
         """The shortest text of a directive. A macro's parameters take their names from `spare`."""
         name, argument = directive.name, directive.argument
         subject, wants_defined = sole_test(directive)
-        if name == "define" and (macro := parse_macro(argument)):
+        if macro := defined_macro(directive):
             renamed = dict(zip(macro.parameters or (), spare, strict=False))
             body = self.code(macro.body, {**names, **renamed}, renamed.keys())
             gap = " " if macro.parameters is None else f"({','.join(renamed.values())})"

@@ -15,7 +15,6 @@ from glslpack.semantics.effects import evaluated_before, is_conditional, may_wri
 from glslpack.semantics.types import VOID
 from glslpack.syntax import tree
 from glslpack.syntax.paths import Path
-from glslpack.syntax.qualifiers import PRECISIONS
 
 # A longer body gains next to nothing.
 _MAX_NODES = 1500
@@ -77,8 +76,7 @@ def _expansion(
         return prelude + body
     if symbol.type == VOID:
         is_alone = len(path) == 2 and isinstance(statement, tree.Evaluate)
-        rest = _without_returns(body, None, context) if is_alone else None
-        return None if rest is None else prelude + rest
+        return _without_returns(prelude + body, None, context) if is_alone else None
     if not is_plain(symbol.type):
         return None
     stored = as_assignment(statement) if len(path) == 3 else None
@@ -88,25 +86,12 @@ def _expansion(
         and context.type_of(target) == symbol.type
         and context.precision.of(target) == context.precision.of(call)
     ):
-        rest = _without_returns(body, target, context)
-        return None if rest is None else prelude + rest
+        return _without_returns(prelude + body, target, context)
     result = context.local_like(symbol)
     if (rest := _without_returns(body, context.name_of(result), context)) is None:
         return None
     references.replace(call, context.name_of(result))
-    return [*prelude, _declaration(function, result, None, context), *rest, statement]
-
-
-def _declaration(
-    like: tree.Variables | tree.Function,
-    symbol: Symbol,
-    value: tree.Expression | None,
-    context: PassContext,
-) -> tree.Variables:
-    symbol.qualifiers = tuple(word for word in like.qualifiers if word in PRECISIONS)
-    return tree.Variables(
-        symbol.qualifiers, context.clone(like.type), [context.declarator(symbol, value)]
-    )
+    return [*prelude, context.declaration(function, result), *rest, statement]
 
 
 def _bind(
@@ -122,7 +107,7 @@ def _bind(
     for node, parameter, argument in pairs:
         if is_plain(parameter.type) and not may_write(parameter):
             renamed[parameter] = context.local_like(parameter)
-            prelude.append(_declaration(node, renamed[parameter], context.clone(argument), context))
+            prelude.append(context.declaration(node, renamed[parameter], context.clone(argument)))
         elif (variable := _alias(function, parameter, argument, call, context)) is None:
             return None
         else:
@@ -210,10 +195,7 @@ def _without_returns(
         then = then + after
     elif after:
         return None
-    first, second = (
-        _without_returns(then, result, context),
-        _without_returns(otherwise, result, context),
-    )
+    first, second = (_without_returns(branch, result, context) for branch in (then, otherwise))
     if first is None or second is None:
         return None
     return [*before, tree.If(node.condition, tree.Block(first), tree.Block(second))]

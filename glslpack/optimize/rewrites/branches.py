@@ -42,11 +42,8 @@ def statements_of(branch: tree.Node | None) -> list[tree.Node]:
 
 
 def _restructured(node: tree.If, context: PassContext) -> list[tree.Node] | None:
-    condition, then, otherwise = (
-        node.condition,
-        statements_of(node.then),
-        statements_of(node.otherwise),
-    )
+    condition = node.condition
+    then, otherwise = statements_of(node.then), statements_of(node.otherwise)
     if (known := truth(condition)) is not None:
         return then if known else otherwise
     if not then and not otherwise:

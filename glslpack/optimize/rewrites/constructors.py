@@ -16,23 +16,22 @@ _SCALAR_OVERLOADS = {
 
 
 def shorten_constructor(node: tree.Expression, context: PassContext) -> tree.Expression | None:
-    if isinstance(node, tree.Call) and (type := _constructed(node, context)):
-        if len(node.arguments) == 1 and context.type_of(node.arguments[0]) == type:
-            return node.arguments[0]
-        arguments = _shorter_arguments(node, type, context)
-        is_same = list(map(id, arguments)) == list(map(id, node.arguments))
-        return None if is_same else context.replace(node, arguments=arguments)
-    if isinstance(node, tree.Binary) and node.operator in "+-*/":
-        if _is_vector(node.left, context) and (right := _splat(node.right, context)):
-            return context.replace(node, right=right)
-        if _is_vector(node.right, context) and (left := _splat(node.left, context)):
-            return context.replace(node, left=left)
-    elif (
-        isinstance(node, tree.Assign) and node.operator != "=" and _is_vector(node.target, context)
-    ):
-        return (value := _splat(node.value, context)) and context.replace(node, value=value)
-    elif isinstance(node, tree.Call) and node.name in _SCALAR_OVERLOADS:
-        return None if context.targets_of(node) else _with_scalars(node, context)
+    match node:
+        case tree.Call() if type := _constructed(node, context):
+            if len(node.arguments) == 1 and context.type_of(node.arguments[0]) == type:
+                return node.arguments[0]
+            arguments = _shorter_arguments(node, type, context)
+            is_same = list(map(id, arguments)) == list(map(id, node.arguments))
+            return None if is_same else context.replace(node, arguments=arguments)
+        case tree.Binary(operator="+" | "-" | "*" | "/"):
+            if _is_vector(node.left, context) and (right := _splat(node.right, context)):
+                return context.replace(node, right=right)
+            if _is_vector(node.right, context) and (left := _splat(node.left, context)):
+                return context.replace(node, left=left)
+        case tree.Assign() if node.operator != "=" and _is_vector(node.target, context):
+            return (value := _splat(node.value, context)) and context.replace(node, value=value)
+        case tree.Call() if node.name in _SCALAR_OVERLOADS and not context.targets_of(node):
+            return _with_scalars(node, context)
     return None
 
 
@@ -132,10 +131,7 @@ def _joined(
 
 def _as_int(argument: tree.Expression, call: tree.Call, context: PassContext) -> tree.Expression:
     """Write a whole float as an int, which the constructor converts back."""
-    value = (
-        number(argument, context)
-        if context.type_of(argument) == FLOAT and call.name != "float"
-        else None
-    )
+    is_converted = context.type_of(argument) == FLOAT and call.name != "float"
+    value = number(argument, context) if is_converted else None
     integer = None if value is None else literal(value, INT, context)
     return integer if integer and size(integer) < size(argument) else argument

@@ -47,10 +47,7 @@ def keep_a_return(function: tree.Function, context: PassContext) -> None:
     returns = (node for node in walk_statements(function) if isinstance(node, tree.Jump))
     if symbol.type != VOID and not any(jump.value for jump in returns):
         result = context.local_like(symbol)
-        declarator = context.declarator(result)
-        declaration = tree.Variables(
-            function.qualifiers, context.clone(function.type), [declarator]
-        )
+        declaration = context.declaration(function, result)
         function.body.statements += [declaration, tree.Jump("return", context.name_of(result))]
 
 

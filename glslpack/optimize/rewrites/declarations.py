@@ -47,18 +47,13 @@ def merge_globals(context: PassContext) -> None:
             continue
         kept = []
         for node in part.nodes:
-            kind = kind_of(node)
-            host = earlier.get(kind) if kind else None
-            if (
-                host
-                and isinstance(node, tree.Variables)
-                and (host is last or _may_move(node, context))
-            ):
-                host.declarators += node.declarators
-                continue
             if isinstance(node, tree.DefaultPrecision):
                 earlier = {}
-            elif kind and isinstance(node, tree.Variables):
+            elif isinstance(node, tree.Variables) and (kind := kind_of(node)):
+                host = earlier.get(kind)
+                if host and (host is last or _may_move(node, context)):
+                    host.declarators += node.declarators
+                    continue
                 earlier[kind] = node
             kept.append(last := node)
         part.nodes = kept

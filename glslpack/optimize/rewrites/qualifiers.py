@@ -12,9 +12,10 @@ from glslpack.syntax import tree
 from glslpack.syntax.paths import Path, find_paths
 
 
-def drop_defaults(context: PassContext, stage: str, knows_defaults: bool) -> None:
+def drop_defaults(context: PassContext) -> None:
     """Drop the qualifiers that only state the default."""
-    defaults = default_precisions(context.version, stage) if knows_defaults else {}
+    assumed = context.assumptions
+    defaults = {} if assumed.host_names else default_precisions(assumed.version, assumed.stage)
     for part in context.parts:
         if part.sets_precision and not part.is_clear:
             defaults = {}
@@ -54,12 +55,11 @@ def drop_const(context: PassContext) -> None:
         if not (symbol and symbol.is_constant and is_placeholder(symbol.name)):
             continue
         # Drivers work constants out at full precision, whatever their own.
-        if (is_float(symbol.type) and symbol.precision not in (None, "highp")) or len(
-            node.qualifiers
-        ) > 1:
+        is_rounded = is_float(symbol.type) and symbol.precision not in (None, "highp")
+        if is_rounded or len(node.qualifiers) > 1:
             continue
         if is_plain(symbol.type) and not any(
-            must_be_constant(path, context.version)
+            must_be_constant(path, context.assumptions.version)
             or context.is_pinned(path)
             or changes_if_folded(path, context.analysis)
             for path in uses.get(symbol, ())

@@ -103,6 +103,11 @@ class _Inliner:
     def _set(self, index: int, statement: tree.Node) -> None:
         self._statements[index], self._effects[index] = statement, self._context.effects(statement)
 
+    def _assigned(self, index: int, symbol: Symbol) -> tree.Expression | None:
+        """The value that a statement gives to the whole of a variable."""
+        definition = _definition(self._statements[index], self._context)
+        return definition[1] if definition and definition[0] is symbol else None
+
     def _readers(self, index: int, symbol: Symbol) -> list[int] | None:
         """The statements that read the value set at `index`; None if other code may read it too."""
         readers = []
@@ -117,12 +122,9 @@ class _Inliner:
             if symbol in effects.reads:
                 readers.append(later)
             if symbol in effects.writes:
-                write = _definition(self._statements[later], self._context)
-                is_replaced = write and write[0] is symbol and write[1]
-                is_clean = (
-                    write and write[1] and symbol not in self._context.effects(write[1]).writes
-                )
-                return readers if is_replaced and is_clean else None
+                new = self._assigned(later, symbol)
+                is_replaced = new and symbol not in self._context.effects(new).writes
+                return readers if is_replaced else None
             if not (is_own or effects.jumps <= harmless_jumps):
                 return None
         return readers if is_final else None
@@ -199,12 +201,10 @@ class _Inliner:
         for later in range(index + 1, min(last, index + _REACH) + 1):
             if not self._effects[later].touches(symbol):
                 continue
-            write = _definition(self._statements[later], self._context)
-            if not (write and write[0] is symbol and write[1] and is_plain(symbol.type)):
+            new = self._assigned(later, symbol) if is_plain(symbol.type) else None
+            if not new or self._context.effects(new).touches(symbol):
                 return False
-            if self._context.effects(write[1]).touches(symbol):
-                return False
-            declarator.value = write[1]
+            declarator.value = new
             self._set(later, statement)
             break
         else:
