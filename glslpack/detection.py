@@ -31,28 +31,26 @@ class LoadedJob:
     source: Source
     stage: str
     """As in "frag"."""
+    resolver: IncludeResolver
 
 
 def link_program(
-    loaded_jobs: Sequence[LoadedJob], resolver: IncludeResolver, tracked: TrackedLookups
+    loaded_jobs: Sequence[LoadedJob], tracked: TrackedLookups
 ) -> list[tuple[Host, Linked]]:
     """Links each stage for its host: the one that is stated, or else the one that is detected."""
     name, reason = next(filter(None, (loaded.job.options.host for loaded in loaded_jobs)), None), ""
     plain: Sequence[Linked | None] = [None] * len(loaded_jobs)
     if not name:
         plain = links = [
-            link(loaded.source, loaded.stage, resolver, loaded.job.options.overrides)
+            link(loaded.source, loaded.stage, loaded.resolver, loaded.job.options.overrides)
             for loaded in loaded_jobs
         ]
-        unhosted = [_unhosted(*pair, resolver) for pair in zip(loaded_jobs, links, strict=True)]
+        unhosted = list(map(_unhosted, loaded_jobs, links))
         name, reason = recognise(unhosted, tracked, loaded_jobs[0].job.options.hosts)
-    hosts = [replace(_located(loaded, name, resolver), reason=reason) for loaded in loaded_jobs]
-    links = [_linked(*row, resolver) for row in zip(loaded_jobs, hosts, plain, strict=True)]
+    hosts = [replace(_located(loaded, name), reason=reason) for loaded in loaded_jobs]
+    links = list(map(_linked, loaded_jobs, hosts, plain))
     program = {linked.bundle.stage: linked.bundle for linked in links}
-    return [
-        _fitted(loaded, host, linked, program, resolver, tracked)
-        for loaded, host, linked in zip(loaded_jobs, hosts, links, strict=True)
-    ]
+    return [_fitted(*row, program, tracked) for row in zip(loaded_jobs, hosts, links, strict=True)]
 
 
 def settle_target(
@@ -114,8 +112,8 @@ def _file_name(bundle: Bundle) -> str:
     return os.path.basename(bundle.entry.source.name)
 
 
-def _unhosted(loaded: LoadedJob, linked: Linked, resolver: IncludeResolver) -> UnhostedStage:
-    job = loaded.job
+def _unhosted(loaded: LoadedJob, linked: Linked) -> UnhostedStage:
+    job, resolver = loaded.job, loaded.resolver
     missing = list(_missing_includes(linked.bundle, resolver)) if linked.diagnostics else []
     injected = names_in(" ".join([job.options.declare, *dict(job.options.defines)]))
     path = job.path if job.text is None else None
@@ -130,18 +128,16 @@ def _missing_includes(bundle: Bundle, resolver: IncludeResolver) -> Iterator[str
                 yield key[0]
 
 
-def _located(loaded: LoadedJob, name: str, resolver: IncludeResolver) -> Host:
+def _located(loaded: LoadedJob, name: str) -> Host:
     options = loaded.job.options
     host = load_host(options.host or name, loaded.stage, options.hosts)
-    host = host.adapter.locate(host, loaded.source.path, resolver)
+    host = host.adapter.locate(host, loaded.source.path, loaded.resolver)
     return host.injecting(options.declare, options.defines)
 
 
-def _linked(
-    loaded: LoadedJob, host: Host, plain: Linked | None, resolver: IncludeResolver
-) -> Linked:
+def _linked(loaded: LoadedJob, host: Host, plain: Linked | None) -> Linked:
     """The job linked for its host. `plain`, the link without a host, is reused if it fits."""
-    overrides = loaded.job.options.overrides
+    overrides, resolver = loaded.job.options.overrides, loaded.resolver
     # An override of one of the host's own macros is assumed in validation, and not written.
     written = [override for override in overrides if override.name not in host.open_macros]
     has_precision = "precision" in host.preamble or bool(host.missing_package)
@@ -164,7 +160,6 @@ def _fitted(
     host: Host,
     linked: Linked,
     program: dict[str, Bundle],
-    resolver: IncludeResolver,
     tracked: TrackedLookups,
 ) -> tuple[Host, Linked]:
     """The host as it treats this stage, and the stage as it is written for that host."""
@@ -172,7 +167,7 @@ def _fitted(
     found += host_faults.dropped_version(linked.bundle, host)
     try:
         host = host.adapter.for_program(host, program)
-        host = replace(host, common=_common(host, loaded, linked.bundle, resolver, tracked))
+        host = replace(host, common=_common(host, loaded, linked.bundle, tracked))
     except TextError as error:
         faulty, offset, message = error.args
         found.append(host_faults.diagnostic_in_text(program[faulty], (offset, offset + 1), message))
@@ -190,18 +185,14 @@ def _fitted(
 
 
 def _common(
-    host: Host,
-    loaded: LoadedJob,
-    bundle: Bundle,
-    resolver: IncludeResolver,
-    tracked: TrackedLookups,
+    host: Host, loaded: LoadedJob, bundle: Bundle, tracked: TrackedLookups
 ) -> Source | None:
     """The common file beside a shader. A shader with active includes must include it itself."""
     if not host.common_file or loaded.job.text is not None or _has_active_chunk(bundle):
         return None
     path = tracked.ask("named", os.path.dirname(loaded.job.path), host.common_file)
     # A copy, so that it is the host's code even if an inactive branch includes the same file.
-    return replace(resolver.read(path)) if path and path != loaded.job.path else None
+    return replace(loaded.resolver.read(path)) if path and path != loaded.job.path else None
 
 
 def _has_active_chunk(bundle: Bundle) -> bool:

@@ -193,9 +193,9 @@ def _link(jobs: Sequence[Job], resolver: IncludeResolver, neighbours: Neighbours
             continue
         stage = job.stage or split_stage(job.name)[1]
         stage = stage or _guess_stage(source, resolver, job.options.overrides)
-        loaded_jobs.append(LoadedJob(job, source, stage))
+        loaded_jobs.append(LoadedJob(job, source, stage, resolver))
     tracked = TrackedLookups(neighbours)
-    links = link_program(loaded_jobs, resolver, tracked) if loaded_jobs else []
+    links = link_program(loaded_jobs, tracked) if loaded_jobs else []
     target, reason = settle_target(jobs, [(host, linked.bundle) for host, linked in links], tracked)
     for loaded, (host, linked) in zip(loaded_jobs, links, strict=True):
         job, (bundle, faults, settable, applied) = loaded.job, linked

@@ -21,6 +21,7 @@ from glslpack.source.store import display_path
 CONFIG_VERSION = 1
 
 _OPTION_KEYS = ("target", "host", "shake", "minify", "freeze", "strict")
+_SETTING_KEYS = ("validate", "verify", "cache", "source_map")
 _SWITCHES: Mapping[str | None, str | None] = {"true": "1", "false": None}
 _VARIANT_NAME = re.compile(r"\w[\w-]{0,63}")
 
@@ -67,10 +68,7 @@ def load_settings(
         flagged=_present(given, "host", "target", "stage"),
         options=options,
         emit=_read_formats(given.get("emit", ())) or config.emit,
-        **_present(
-            given, "validate", "validator", "vary", "verify", "cache", "source_map", "force"
-        ),
-        keep_going=given.get("keep_going", False),
+        **_present(given, *_SETTING_KEYS, "validator", "vary", "force", "keep_going"),
     )
 
 
@@ -123,9 +121,10 @@ class _Reader:
         hosts = (*HOSTS, *(tables if isinstance(tables, dict) else ()))
         check_table(self._file, table, KEYS, hosts)
         for folder in table.get("include", ()):
-            if not os.path.isdir(os.path.join(self._base, self._relative(folder))):
+            if not os.path.isdir(self._absolute(folder)):
                 raise self._fault_at("include", f"include: no such folder: {folder}")
-        validator = table.get("validator")
+        if (validator := table.get("validator")) and os.path.dirname(validator):
+            validator = os.path.normpath(self._absolute(validator))
         return Settings(
             base=self._base,
             config=self._file.name,
@@ -142,18 +141,19 @@ class _Reader:
                 hosts=self._hosts(table.get("hosts", {})),
                 **_present(table, *_OPTION_KEYS),
             ),
-            validator=os.path.normpath(os.path.join(self._base, self._relative(validator)))
-            if validator and os.path.dirname(validator)
-            else validator,
+            validator=validator,
             overrides=self._overrides_by_glob(table.get("overrides", {})),
             variants=self._variants(table.get("variants", {})),
             emit=tuple(table.get("emit", ["glsl"])),
-            **_present(table, "validate", "verify", "cache", "source_map"),
+            **_present(table, *_SETTING_KEYS),
         )
 
     def _relative(self, path: str) -> str:
         """A path in the config, as seen from the base folder."""
         return os.path.normpath(os.path.join(self._root, path.replace("\\", "/")))
+
+    def _absolute(self, path: str) -> str:
+        return os.path.join(self._base, self._relative(path))
 
     def _files(self, tables: dict[str, Any], hosts: Sequence[str]) -> dict[str, dict[str, Any]]:
         """Each glob's table. In its `defines`, a value is text, or None for an undefined macro."""
@@ -207,9 +207,7 @@ class _Reader:
                 help = 'write "@shaders" = "src/shaders"'
                 raise self._fault_at(prefix, f"the alias '{prefix}' must be a path", help)
             # A bundler's aliases are for all of its modules, and some name no folder.
-            if self._file.name and not os.path.exists(
-                os.path.join(self._base, self._relative(path))
-            ):
+            if self._file.name and not os.path.exists(self._absolute(path)):
                 raise self._fault_at(prefix, f"the alias '{prefix}': no such folder: {path}")
         return {prefix: self._relative(path) for prefix, path in table.items()}
 

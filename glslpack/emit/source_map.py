@@ -1,12 +1,12 @@
 """A source map of version 3, from each token of a bundle to its place in the user's files."""
 
-import itertools
 import json
 import re
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from glslpack.emit.modules import url_path
+from glslpack.syntax.origins import LineIndex
 
 if TYPE_CHECKING:
     from glslpack.link.bundle import Bundle
@@ -20,15 +20,15 @@ def source_map(bundle: "Bundle") -> dict[str, Any]:
     indexes = {bundle.entry.source.name: 0}
     lines = bundle.text.split("\n")
     segments: list[list[str]] = [[] for _ in lines]
-    starts = [0, *itertools.accumulate(len(line) + 1 for line in lines)]
-    line, last = 0, (0, 0, 0, 0)
+    line_index, last = LineIndex(bundle.text, first_line=0), (0, 0, 0, 0)
     for offset, span in bundle.mappings():
         if span.file not in by_name:
             continue
-        while offset >= starts[line + 1]:
-            line, last = line + 1, (0, *last[1:])
+        line, column = line_index.position(offset)
+        if not segments[line]:
+            last = (0, *last[1:])
         place = (
-            _utf16_column(lines[line], offset - starts[line]),
+            _utf16_column(lines[line], column - 1),
             indexes.setdefault(span.file, len(indexes)),
             span.line - 1,
             _utf16_column(by_name[span.file].lines[span.line - 1], span.column - 1),
