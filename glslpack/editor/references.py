@@ -206,7 +206,7 @@ def _clashes(use: Use, name: str) -> bool:
     if any(meaning.kind == "macro" for meaning in definitions):
         return any(name in part.piece.names for part in index.bundle.parts)
     line = index.bundle_line(span.file, span.line)
-    around = (item for item in index.items if item.first_line <= line <= item.last_line)
+    around = (item for item in index.items if item.takes_up(line))
     if any(meaning.scope for meaning in definitions):
         return any(name in item.declaration.names for item in around)
     is_taken = name in index.globals or name in _names_of_host(index)

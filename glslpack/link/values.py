@@ -106,19 +106,19 @@ def _is_whole_value(wanted: Type, given: Type | None) -> bool:
         return True
     if given.is_scalar or (wanted.sizes and given == wanted.element()):
         return False
-    raise BadValueError(f"is {_article(given)}, not {_article(wanted)}")
+    raise BadValueError(f"is {given.with_article}, not {wanted.with_article}")
 
 
 def _check_count(given: int, wanted: int, type: Type) -> None:
     if given != wanted:
-        raise BadValueError(f"has {given} numbers, but {_article(type)} takes {wanted}")
+        raise BadValueError(f"has {given} numbers, but {type.with_article} takes {wanted}")
 
 
 def _scalar(text: str, wanted: Type, known: Mapping[str, Type | None]) -> str:
     tokens, given = TOKEN.findall(text), type_of(text, known)
     limit = 2**31 + text.startswith("-") if wanted.scalar == "int" and "x" not in text else 2**32
     if any((integer_value(token) or 0) >= limit for token in tokens) and wanted.scalar != "float":
-        raise BadValueError(f"does not fit in {_article(wanted)}")
+        raise BadValueError(f"does not fit in {wanted.with_article}")
     if wanted == FLOAT and any(
         abs(signed_literal(token, False) or 0) > _MAX_FLOAT for token in tokens
     ):
@@ -136,7 +136,7 @@ def _scalar(text: str, wanted: Type, known: Mapping[str, Type | None]) -> str:
         return f"{text}u" if wanted.scalar == "uint" and is_literal else f"{wanted}({text})"
     if given.name == "float" and wanted.name == "double":
         return text
-    raise BadValueError(f"is {_article(given)}, not {_article(wanted)}")
+    raise BadValueError(f"is {given.with_article}, not {wanted.with_article}")
 
 
 def with_floats(text: str, known: Mapping[str, Type | None]) -> str:
@@ -159,10 +159,6 @@ def is_float_arithmetic(text: str) -> bool:
 def _as_float(token: str) -> str:
     value = int(token) if token.isdigit() else integer_value(token)
     return token if value is None else f"{value}.0"
-
-
-def _article(type: Type) -> str:
-    return f"{'an' if type.name[0] == 'i' else 'a'} {type}"
 
 
 def signed_literal(text: str, is_whole: bool) -> float | None:

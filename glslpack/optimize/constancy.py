@@ -66,10 +66,7 @@ def changes_if_folded(path: Path, analysis: Analysis, value: tree.Expression | N
 
 
 def _is_within(type: Type | None, index: int | None) -> bool:
-    if type is None or index is None:
-        return False
-    length = type.sizes[0] if type.sizes else type.columns if type.is_matrix else type.rows
-    return 0 <= index < (length or 0)
+    return type is not None and index is not None and 0 <= index < (type.length or 0)
 
 
 def must_be_constant(path: Path, version: Version) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from glslpack.optimize.assumptions import Assumptions
 from glslpack.optimize.constancy import changes_if_folded, may_fold
-from glslpack.optimize.editing import MAX_DEPTH, NodeFactory, depth, full_expressions
+from glslpack.optimize.editing import MAX_DEPTH, NodeFactory, full_expressions
 from glslpack.optimize.parts import TopLevelPart
 from glslpack.optimize.placeholders import Placeholders
 from glslpack.semantics.analysis import Analysis, Symbol
@@ -96,4 +96,4 @@ class PassContext(NodeFactory):
 
 
 def _fits(value: tree.Expression, path: Path) -> bool:
-    return not value.CHILDREN or len(path) + depth(value) <= MAX_DEPTH
+    return not value.CHILDREN or len(path) + tree.depth(value) <= MAX_DEPTH

@@ -29,15 +29,6 @@ def size(*nodes: tree.Node) -> int:
     return len(PLACEHOLDER.sub("x", to_text(*nodes)))
 
 
-def depth(node: tree.Node) -> int:
-    """The height of a tree."""
-    level, count = [node], 0
-    while level:
-        level = [child for outer in level if outer.CHILDREN for child in tree.children(outer)]
-        count += 1
-    return count
-
-
 def nesting(node: tree.Node) -> int:
     """The height of a tree, once every branch and loop body has braces."""
     is_control = isinstance(node, tree.If | tree.For | tree.While | tree.Do)

@@ -101,6 +101,11 @@ class Type(NamedTuple):
     def components(self) -> int:
         return self.rows * self.columns
 
+    @property
+    def length(self) -> int | None:
+        """How many elements `value[i]` can pick from; None if an array's size is not known."""
+        return self.sizes[0] if self.sizes else self.columns if self.is_matrix else self.rows
+
     def within(self) -> frozenset["Type"]:
         """This type, and all that it holds."""
         return (self.struct.held if self.struct else frozenset()) | {self}

@@ -169,14 +169,7 @@ def _parse(tokens: Sequence["Token"], start: str) -> Any:
         result = parser.feed_eof()  # type: ignore[no-untyped-call]
     except UnexpectedInput:
         raise _GrammarError from None
-    if len(tokens) > MAX_NESTING:  # Each level takes a token.
-        _check_nesting(result if start == "unit" else [result])
+    nodes = result if start == "unit" else [result]
+    if len(tokens) > MAX_NESTING and tree.depth(*nodes) > MAX_NESTING:  # Each level takes a token.
+        raise NestingError
     return result
-
-
-def _check_nesting(level: list[tree.Node]) -> None:
-    for _ in range(MAX_NESTING):
-        level = [child for node in level if node.CHILDREN for child in tree.children(node)]
-        if not level:
-            return
-    raise NestingError

@@ -328,6 +328,15 @@ def walk(node: Node) -> Iterator[Node]:
             pending += children(node)[::-1]
 
 
+def depth(*nodes: Node) -> int:
+    """The height of the tallest of some trees."""
+    level, count = list(nodes), 0
+    while level:
+        level = [child for node in level if node.CHILDREN for child in children(node)]
+        count += 1
+    return count
+
+
 def find(node: Node, kind: type[_Kind]) -> list[_Kind]:
     return [inner for inner in walk(node) if isinstance(inner, kind)]
 

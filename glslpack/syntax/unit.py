@@ -45,6 +45,10 @@ class UnitItem:
         words = NAME.finditer(self.declaration.text) if name in self.declaration.names else ()
         return [self.location(word.span()) for word in words if word[0] == name]
 
+    def takes_up(self, line: int) -> bool:
+        """Whether the line is from that of the item's first token to that of its last."""
+        return self.first_line <= line <= self.last_line
+
     @property
     def first_line(self) -> int:
         text = self.declaration.text

@@ -28,12 +28,11 @@ _WEBGL_MACROS = ("GL_ES", "GL_FRAGMENT_PRECISION_HIGH")
 
 def as_target_compiles(bundle: Bundle, target: str, wants_spirv: bool = False) -> Bundle:
     """The bundle with `driver_macros` set to the tested macros that the target should define."""
-    tests = [test for test, _ in bundle.directives(*CONDITIONALS)]
-    macros = frozenset(filter(_is_drivers_macro, (name for test in tests for name in test.names)))
+    macros = frozenset(filter(_is_drivers_macro, bundle.tested_names))
     if macros and target.startswith("webgl"):
         macros &= requested_extensions(bundle, target)
     api_macro = "VULKAN" if is_vulkan(target) else "GL_SPIRV" if wants_spirv else ""
-    if api_macro and any(api_macro in test.names for test in tests):
+    if api_macro in bundle.tested_names:
         macros |= {api_macro}
     return replace(bundle, driver_macros=macros) if macros else bundle
 

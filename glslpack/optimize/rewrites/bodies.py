@@ -5,7 +5,6 @@ from glslpack.optimize.editing import (
     References,
     always_leaves,
     as_assignment,
-    depth,
     is_plain,
     walk_statements,
 )
@@ -33,7 +32,9 @@ def inline_body(
     block = path[start]
     if not isinstance(block, tree.Block) or isinstance(path[start - 1], tree.Switch):
         return []
-    if start + depth(function) > _MAX_TREE_DEPTH or not _runs_first(path[start + 1 :], context):
+    if start + tree.depth(function) > _MAX_TREE_DEPTH or not _runs_first(
+        path[start + 1 :], context
+    ):
         return []
     caller = path[0]
     assert isinstance(caller, tree.Function)

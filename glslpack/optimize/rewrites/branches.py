@@ -5,7 +5,6 @@ from glslpack.optimize.editing import (
     MAX_DEPTH,
     always_leaves,
     as_assignment,
-    depth,
     sole_declarator,
 )
 from glslpack.optimize.rewrites.logic import truth
@@ -56,7 +55,7 @@ def _restructured(node: tree.If, context: PassContext) -> list[tree.Node] | None
     match then, otherwise:
         case [tree.If(otherwise=None) as inner], []:
             both = context.typed(tree.Binary("&&", condition, inner.condition), BOOL)
-            return [tree.If(both, inner.then, None)] if depth(both) <= MAX_DEPTH else None
+            return [tree.If(both, inner.then, None)] if tree.depth(both) <= MAX_DEPTH else None
         case [first], [second]:
             merged = joined_assignments(condition, first, second, context)
             return [merged] if merged else None
@@ -79,7 +78,7 @@ def choice(
     if NONE in precisions and any(precisions) and not covers(highest(precisions), wanted):
         return None
     result = context.typed(tree.Ternary(condition, then, otherwise), type)
-    return result if depth(result) <= MAX_DEPTH else None
+    return result if tree.depth(result) <= MAX_DEPTH else None
 
 
 def joined_assignments(

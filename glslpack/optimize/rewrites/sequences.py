@@ -3,7 +3,7 @@
 import functools
 
 from glslpack.optimize.context import PassContext
-from glslpack.optimize.editing import MAX_DEPTH, as_assignment, blocks, depth, size, walk_statements
+from glslpack.optimize.editing import MAX_DEPTH, as_assignment, blocks, size, walk_statements
 from glslpack.optimize.rewrites.branches import choice, joined_assignments, statements_of
 from glslpack.semantics.precision import Precision, declared
 from glslpack.syntax import tree
@@ -40,7 +40,7 @@ def _sequence(
     joined = functools.reduce(
         lambda a, b: context.typed(tree.Binary(",", a, b), context.type_of(b)), valid
     )
-    return joined if depth(joined) <= 2 * MAX_DEPTH else None
+    return joined if tree.depth(joined) <= 2 * MAX_DEPTH else None
 
 
 def _as_one(statements: list[tree.Node], context: PassContext) -> tree.Node | None:

@@ -59,8 +59,7 @@ def index(node: tree.Index, context: CheckContext) -> Faults:
     if kind := _needs_constant_index(node, base, context):
         what = f"an index into {kind} must be a constant"
         yield from context.not_constant(node.index, what, "pick the element with 'if' or 'switch'")
-    size = base.sizes[0] if base.sizes else base.columns if base.is_matrix else base.rows
-    is_fixed = is_constant(node.index, context.analysis)
+    size, is_fixed = base.length, is_constant(node.index, context.analysis)
     value = constant_integer(node.index, context.analysis) if is_fixed else None
     if value is not None and (value < 0 or (size and value >= size)):
         help = f"use an index from 0 to {size - 1}" if size else "indices start at 0"
