@@ -140,7 +140,7 @@ def _point_to_uniform(diagnostic: Diagnostic, shaders: Sequence[Shader]) -> Diag
     return diagnostic
 
 
-def report_unfed(reporter: Reporter, unset: UnsetInputs, entry: str | None = None) -> None:
+def report_unset(reporter: Reporter, unset: UnsetInputs, entry: str | None = None) -> None:
     """Names the inputs that got no value, which is the usual cause of a black or odd picture."""
     place = f" in {entry}" if entry else ""
     if unset.uniforms:

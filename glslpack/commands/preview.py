@@ -11,7 +11,7 @@ from glslpack.commands.loading import (
     DEFAULT_SIZE,
     Reporter,
     explain_errors,
-    report_unfed,
+    report_unset,
 )
 from glslpack.commands.scenes import Inputs, compile_scenes
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, exit_status, has_errors
@@ -146,7 +146,7 @@ class _Viewer:
         unused += [name for name in given if not find_uniform(name, uniforms)]
         if unused:
             reporter.message(f"Not applied: {entry} has no {' and no '.join(unused)}")
-        report_unfed(reporter, self._renderer.unset({}))
+        report_unset(reporter, self._renderer.unset({}))
         if verb == "Showing" and any(drawn.has_camera for drawn in self._renderer.drawable.passes):
             reporter.message(ORBIT_HELP)
 

@@ -8,7 +8,7 @@ from glslpack.commands.loading import (
     DEFAULT_SIZE,
     Reporter,
     explain_errors,
-    report_unfed,
+    report_unset,
 )
 from glslpack.commands.scenes import Inputs, is_shader
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure, has_errors
@@ -50,7 +50,7 @@ def probe(
     )
     pictures = read_pictures(drawn.pictures.values())
     with headless_context() as gl, Program(gl, drawn, pictures) as program:
-        report_unfed(reporter, program.unset({}))
+        report_unset(reporter, program.unset({}))
         frame = Frame(DEFAULT_SIZE, inputs.time)
         return Samples(type, points, evaluate(gl, program, points, frame))
 

@@ -14,7 +14,7 @@ from glslpack.commands.loading import (
     Reporter,
     frames_to_draw,
     report_nan,
-    report_unfed,
+    report_unset,
 )
 from glslpack.commands.scenes import Inputs
 from glslpack.commands.sweep import Cell, plan_cells
@@ -96,7 +96,7 @@ def render(
                 frames = _frames(group, renderers, inputs, destination, reporter)
                 _write(path, frames, destination, reporter)
     for entry, parts in unset.items():
-        report_unfed(reporter, UnsetInputs.join(parts), entry if len(unset) > 1 else None)
+        report_unset(reporter, UnsetInputs.join(parts), entry if len(unset) > 1 else None)
     if inputs.frame is None and not destination.duration:
         for entry in dict.fromkeys(c.job.name for c in cells if c.drawable.has_feedback):
             reporter.message(f"This is the first frame of {entry}. For a later one, add --frame N")

@@ -171,20 +171,20 @@ class _Compiler:
         fragment: Shader,
         vertex: Shader | None,
         variant: Variant,
-        steps: dict[str, SceneProgram],
+        programs: dict[str, SceneProgram],
     ) -> str:
-        """Adds a program to `steps`, and then the programs that it reads. Returns its name."""
-        settings, inputs, is_shown = self._session.settings, self._inputs, not steps
+        """Adds a program to `programs`, and then the programs that it reads. Returns its name."""
+        settings, inputs, is_shown = self._session.settings, self._inputs, not programs
         macros = [choice.tag for choice in variant if not choice.label]
         name = " ".join([settings.display(fragment.job.path), *macros])
-        if name in steps:
+        if name in programs:
             return name
         stated = settings.for_file(fragment.job.name)
         textures = stated.get("textures", {})
         # The flags are about the entry that is shown. A buffer gets what its config leaves open.
         textures = {**textures, **inputs.textures} if is_shown else {**inputs.textures, **textures}
         geometry = (inputs.geometry if is_shown else None) or stated.get("geometry")
-        program = steps[name] = SceneProgram(
+        program = programs[name] = SceneProgram(
             name,
             fragment,
             vertex,
@@ -202,11 +202,11 @@ class _Compiler:
             ):
                 job = self._texture_job(sampler, path)
                 stages = self._stages(self._session.program_of(job, plain), job, plain)
-                program.buffers[sampler] = self._follow(*stages, plain, steps)
+                program.buffers[sampler] = self._follow(*stages, plain, programs)
             elif not path and (branch := self._branch(fragment, sampler)):
                 jobs = self._session.program_of(fragment.job, (*plain, branch))
                 shader = self.compile(j for j in jobs if j.path == fragment.job.path)[-1]
-                program.buffers[sampler] = self._follow(shader, None, (*plain, branch), steps)
+                program.buffers[sampler] = self._follow(shader, None, (*plain, branch), programs)
         return name
 
     def _texture_job(self, sampler: str, path: str) -> Job:

@@ -13,7 +13,7 @@ from glslpack.commands.loading import (
     frames_to_draw,
     load_drawables,
     report_nan,
-    report_unfed,
+    report_unset,
 )
 from glslpack.commands.scenes import Inputs
 from glslpack.config.settings import Settings
@@ -73,7 +73,7 @@ def run_snapshots(
             actual = _draw(renderer, inputs)
             if update:
                 name = " ".join(filter(None, (job.name, job.variant)))
-                report_unfed(reporter, renderer.unset({}), name)
+                report_unset(reporter, renderer.unset({}), name)
                 report_nan(reporter, name, renderer)
             if mismatch := _compare(job, path, actual, tolerance, keeps_difference=not update):
                 mismatches.append(mismatch)

@@ -112,7 +112,7 @@ class EntryFinder:
         taken = asked.keys() | {
             e.path for e in settled if e.program in whole and not self._settings.excludes(e.name)
         }
-        return finder.with_rivals(settled, taken)
+        return finder.with_alternatives(settled, taken)
 
     def _possible_partners(self, named: list[Entry]) -> list[Entry]:
         """The entries that may share a program with the `named` ones."""

@@ -3,7 +3,7 @@
 import functools
 import posixpath
 from collections import Counter
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
 from glslpack.config.settings import Settings
@@ -53,7 +53,7 @@ class ProgramFinder:
             e if _is_certain(e.program) else e._replace(program=_by_name(e, stems)) for e in staged
         ]
 
-    def with_rivals(self, entries: Sequence[Entry], taken: Set[str]) -> list[Entry]:
+    def with_alternatives(self, entries: Sequence[Entry], taken: Set[str]) -> list[Entry]:
         """The entries whose paths are `taken`, with alternatives chosen from all `entries`."""
         programs: dict[str, list[Entry]] = {}
         for entry in entries:
@@ -65,9 +65,7 @@ class ProgramFinder:
                 loose.setdefault(posixpath.dirname(program), []).extend(members)
         alternative = functools.cache(self._alternative)
         alternatives = {
-            program: tuple(
-                map(alternative, _rivals(members, loose.get(posixpath.dirname(program), []), taken))
-            )
+            program: tuple(map(alternative, _alternative_entries(members, loose, taken)))
             for program, members in programs.items()
             if len(members) > 1
         }
@@ -151,7 +149,9 @@ def _by_name(entry: Entry, stems: Counter[str]) -> str:
     return next((word.pattern for word in words if word.stage == entry.stage), stem)
 
 
-def _rivals(members: list[Entry], loose: list[Entry], taken: Set[str]) -> list[Entry]:
+def _alternative_entries(
+    members: list[Entry], loose: Mapping[str, list[Entry]], taken: Set[str]
+) -> list[Entry]:
     """The shaders that could feed a stage of this program, in place of its own previous stage."""
     alternatives = [
         entry for entry in members if entry.stage in BETWEEN_STAGES and entry.path not in taken
@@ -159,7 +159,8 @@ def _rivals(members: list[Entry], loose: list[Entry], taken: Set[str]) -> list[E
     if _is_certain(members[0].program):
         return alternatives
     stages = Counter(entry.stage for entry in members)
-    others = [e for e in loose if e not in members] + [e for e in members if stages[e.stage] > 1]
+    nearby = loose.get(posixpath.dirname(members[0].program), [])
+    others = [e for e in nearby if e not in members] + [e for e in members if stages[e.stage] > 1]
     # `a.vert` is meant for `a.frag`, whatever other vertex shaders there are.
     is_by_suffix = len({split_stage(entry.name)[0] for entry in members}) == 1
     return alternatives + [

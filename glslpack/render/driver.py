@@ -35,9 +35,9 @@ def link_program(gl: moderngl.Context, drawn: Pass, **options: Any) -> moderngl.
             raise _explain(str(second if is_relabelled else first), drawn) from None
 
 
-def _reads_version(gl: moderngl.Context, stage: PassShader) -> bool:
+def _reads_version(gl: moderngl.Context, shader: PassShader) -> bool:
     try:
-        gl.program(as_written(_EMPTY, stage.version)).release()
+        gl.program(as_written(_EMPTY, shader.version)).release()
     except moderngl.Error:
         return False
     return True

@@ -38,7 +38,7 @@ void main() {{
 
 
 @deep_recursion()
-def make_stage(shader: Shader, *, for_browser: bool = False) -> PassShader:
+def make_pass_shader(shader: Shader, *, for_browser: bool = False) -> PassShader:
     """A shader as it is drawn. For OpenGL, a WebGL shader is preprocessed as WebGL and zeroed."""
     compiled = shader.compiled
     is_zeroed = compiled.target.startswith("webgl") and not for_browser
@@ -67,10 +67,13 @@ def make_pass(
         reason = f"a {STAGE_NAMES[bundle.stage]} shader has no picture of its own"
         raise cannot_draw(name, reason, "give it a fragment shader of the same name")
     geometry = geometry or _default_geometry(fragment, vertex)
-    pass_shader, outputs = make_stage(fragment, for_browser=for_browser), _outputs(fragment)
+    fragment_shader, outputs = (
+        make_pass_shader(fragment, for_browser=for_browser),
+        _outputs(fragment),
+    )
     if not vertex:
         inputs = _read_inputs(fragment)
-        return lone_pass(fragment, pass_shader, outputs, inputs, geometry)
+        return lone_pass(fragment, fragment_shader, outputs, inputs, geometry)
     interfaces = fragment.whole_interface, vertex.whole_interface
     feeds = {
         **fed_uniforms(vertex.host, vertex.whole_interface.uniforms),
@@ -79,8 +82,8 @@ def make_pass(
     drawn = Pass(
         name,
         host,
-        make_stage(vertex, for_browser=for_browser),
-        pass_shader,
+        make_pass_shader(vertex, for_browser=for_browser),
+        fragment_shader,
         tuple({u.name: u for face in interfaces for u in flat_uniforms(face)}.values()),
         outputs,
         feeds,

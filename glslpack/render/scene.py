@@ -88,23 +88,25 @@ class Scene:
         return list(visit(shown.name))
 
 
-def _make_pass(step: SceneProgram, for_browser: bool) -> Pass:
-    drawn = make_pass(step.fragment, step.vertex, step.geometry, for_browser=for_browser)
-    if not (step.vertex or step.geometry):
-        check_inputs_are_supplied(step.fragment)
+def _make_pass(program: SceneProgram, for_browser: bool) -> Pass:
+    drawn = make_pass(program.fragment, program.vertex, program.geometry, for_browser=for_browser)
+    if not (program.vertex or program.geometry):
+        check_inputs_are_supplied(program.fragment)
     check_colour(drawn)
-    for sampler in step.buffers:
+    for sampler in program.buffers:
         match = find_uniform(sampler, drawn.uniforms)
         if match and match[0].type.name != "sampler2D":
             reason = f"{sampler} is a {match[0].type}, and only a sampler2D can read a shader"
             raise cannot_draw(drawn.name, reason, "give it a picture")
     return replace(
         drawn,
-        values={**drawn.values, **uniform_values(step.uniforms, drawn.uniforms)},
-        pictures={n: path for n, path in step.pictures.items() if find_uniform(n, drawn.uniforms)},
-        buffers=step.buffers,
-        target=step.name,
-        sampling=step.sampling,
+        values={**drawn.values, **uniform_values(program.uniforms, drawn.uniforms)},
+        pictures={
+            n: path for n, path in program.pictures.items() if find_uniform(n, drawn.uniforms)
+        },
+        buffers=program.buffers,
+        target=program.name,
+        sampling=program.sampling,
     )
 
 

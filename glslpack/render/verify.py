@@ -17,7 +17,7 @@ from glslpack.pipeline import Shader
 from glslpack.render.context import headless_context, require_extra
 from glslpack.render.drawable import Output, Pass, PassShader, cannot_draw
 from glslpack.render.feeds import fed_uniforms
-from glslpack.render.passes import make_pass, make_stage, read_attributes
+from glslpack.render.passes import make_pass, make_pass_shader, read_attributes
 from glslpack.render.zeroing import zeroed_text
 from glslpack.semantics.reflection import Interface, Uniform, Variable, flat_uniforms
 from glslpack.syntax.parser import deep_recursion
@@ -43,7 +43,7 @@ def verify(shader: Shader) -> list[Diagnostic]:
         else:
             before, captured = make_pass(source), []
             before = replace(before, fragment=before.fragment._replace(bundle=None))
-            after = replace(before, fragment=make_stage(shader)._replace(bundle=None))
+            after = replace(before, fragment=make_pass_shader(shader)._replace(bundle=None))
         difference = _worker(os.getpid()).compare(before, after, captured)
     except GlslpackError as error:
         cause = error.diagnostics[0]
