@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from glslpack.cli.report import show_diagnostics
+from glslpack.cli.formats import publish, requested_format
 from glslpack.cli.streams import prepare_streams, show_system_error
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, close_match, exit_status
 from glslpack.version import VERSION
@@ -49,18 +49,16 @@ class _Commands(click.Group):
         return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        arguments = list(ctx.args)
+        output_format = requested_format(ctx.args)
         try:
             return super().invoke(ctx)
         except click.UsageError as error:
-            from glslpack.cli.formats import publish, requested_format
-
-            if (output_format := requested_format(arguments)) == "text":
+            if output_format == "text":
                 raise
             publish([Diagnostic("error", Code.USAGE, error.format_message())], output_format)
             ctx.exit(error.exit_code)
         except GlslpackError as error:
-            show_diagnostics(error.diagnostics)
+            publish(error.diagnostics, output_format)  # JSON is JSON on failure too.
             ctx.exit(exit_status(error.diagnostics))
 
 

@@ -9,17 +9,14 @@ from typing import Any, NamedTuple
 import click
 
 from glslpack.cli.common import (
-    cache_option,
+    compile_options,
     emit_option,
     keep_going_option,
-    list_skipped_option,
     make_settings,
-    optimise_options,
-    source_options,
-    vary_option,
-    warning_options,
+    path_arguments,
+    report_options,
 )
-from glslpack.cli.formats import format_option, publish_report
+from glslpack.cli.formats import publish_report
 from glslpack.cli.report import count, printable, progress_line, say, tally
 from glslpack.cli.summary import show_rebuild, show_skipped, show_summary
 from glslpack.diagnostics import Code, GlslpackError, exit_status, failure
@@ -30,7 +27,7 @@ from glslpack.project.session import Session
 
 
 @click.command("build")
-@click.argument("arguments", nargs=-1, metavar="[PATH]... [NAME=VALUE]...", type=click.Path())
+@path_arguments
 @click.option(
     "-o",
     "--output",
@@ -53,16 +50,11 @@ from glslpack.project.session import Session
     type=click.Path(),
     help="List each output's sources, for Make or Ninja.",
 )
-@source_options
-@vary_option
-@optimise_options
+@compile_options
 @click.option(
     "--verify/--no-verify", default=None, help="Draw before and after optimising, and compare."
 )
-@warning_options
-@cache_option
-@list_skipped_option
-@format_option
+@report_options
 def command(
     arguments: tuple[str, ...],
     output_format: str,

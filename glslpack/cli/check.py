@@ -5,16 +5,8 @@ from typing import Any
 
 import click
 
-from glslpack.cli.common import (
-    cache_option,
-    list_skipped_option,
-    make_settings,
-    optimise_options,
-    source_options,
-    vary_option,
-    warning_options,
-)
-from glslpack.cli.formats import format_option, publish_report
+from glslpack.cli.common import compile_options, make_settings, path_arguments, report_options
+from glslpack.cli.formats import publish_report
 from glslpack.cli.report import count, progress_line, say, tally
 from glslpack.cli.summary import show_assumptions, show_skipped
 from glslpack.diagnostics import GlslpackError, exit_status
@@ -23,14 +15,9 @@ from glslpack.project.session import Session
 
 
 @click.command("check")
-@click.argument("arguments", nargs=-1, metavar="[PATH]... [NAME=VALUE]...", type=click.Path())
-@source_options
-@vary_option
-@optimise_options
-@warning_options
-@cache_option
-@list_skipped_option
-@format_option
+@path_arguments
+@compile_options
+@report_options
 def command(arguments: tuple[str, ...], output_format: str, **flags: Any) -> None:
     """Bundle and validate shaders, and write nothing.
 

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
+from glslpack.cli.formats import format_option
 from glslpack.config.loading import load_settings
 from glslpack.config.settings import FORMATS, Settings
 from glslpack.diagnostics import WARNING_CODES
@@ -28,6 +29,10 @@ def bundled(*options: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
 
     return decorate
 
+
+path_arguments = click.argument(
+    "arguments", nargs=-1, metavar="[PATH]... [NAME=VALUE]...", type=click.Path()
+)
 
 source_options = bundled(
     click.option(
@@ -99,24 +104,34 @@ optimise_options = bundled(
     ),
 )
 
-vary_option = click.option(
-    "--vary",
-    multiple=True,
-    metavar="NAME=A,B",
-    help="One variant for each value, or for each in a range such as 1..6.",
+# What `build` and `check` compile.
+compile_options = bundled(
+    source_options,
+    click.option(
+        "--vary",
+        multiple=True,
+        metavar="NAME=A,B",
+        help="One variant for each value, or for each in a range such as 1..6.",
+    ),
+    optimise_options,
+)
+
+# How `build` and `check` come to their report, and print it.
+report_options = bundled(
+    warning_options,
+    click.option("--cache/--no-cache", default=None, help="Reuse what has not changed (default)."),
+    click.option(
+        "--list-skipped", is_flag=True, help="Name the files that were passed over, and say why."
+    ),
+    format_option,
 )
 
 keep_going_option = click.option(
     "-k", "--keep-going", is_flag=True, help="Go on with the programs that pass, and exit 1."
 )
 
-list_skipped_option = click.option(
-    "--list-skipped", is_flag=True, help="Name the files that were passed over, and say why."
-)
-
-cache_option = click.option(
-    "--cache/--no-cache", default=None, help="Reuse what has not changed (default)."
-)
+# For the commands that draw every entry.
+batch_options = bundled(keep_going_option, source_options, warning_options, optimise_options)
 
 
 def _complete_formats(_: click.Context, __: click.Parameter, typed: str) -> list[str]:

@@ -4,12 +4,12 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import fields
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from glslpack.cli.common import bundled
-from glslpack.cli.formats import publish
 from glslpack.cli.report import printable, say, show_diagnostics, tally
 from glslpack.diagnostics import Diagnostic, GlslpackError, exit_status
 from glslpack.render.camera import Camera
@@ -133,15 +133,7 @@ mouse_option = click.option(
     help="The pointer, in pixels from the bottom left. Default: centre.",
 )
 
-
-@contextmanager
-def errors_as(output_format: str) -> Iterator[None]:
-    """Prints a GlslpackError in `output_format` and exits, so that JSON is JSON on failure too."""
-    try:
-        yield
-    except GlslpackError as error:
-        publish(error.diagnostics, output_format)
-        sys.exit(exit_status(error.diagnostics))
+view_options = bundled(mouse_option, geometry_option, camera_option, uniform_options)
 
 
 @contextmanager
@@ -162,19 +154,11 @@ def reporting(verb: str) -> Iterator["Terminal"]:
 
 
 def make_inputs(flags: dict[str, Any]) -> "Inputs":
-    """The `Inputs` that a command's options ask for."""
+    """The `Inputs` that a command's options ask for. Each option has the name of its field."""
     from glslpack.commands.scenes import Inputs
 
-    return Inputs(
-        flags.get("size"),
-        flags["time"],
-        flags.get("mouse"),
-        flags["uniforms"],
-        flags["textures"],
-        flags.get("geometry"),
-        flags.get("camera") or Camera(),
-        flags.get("frame"),
-    )
+    given = {field.name: flags.get(field.name) for field in fields(Inputs)}
+    return Inputs(**{name: value for name, value in given.items() if value is not None})
 
 
 class Terminal:

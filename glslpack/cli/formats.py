@@ -32,7 +32,7 @@ _GITHUB_PROPERTY_ESCAPES = _GITHUB_MESSAGE_ESCAPES | str.maketrans({":": "%3A", 
 
 
 def requested_format(arguments: Sequence[str]) -> str:
-    """The --format in a command line that click has refused."""
+    """The --format in a command line, even one that click refuses."""
     words = (word for argument in arguments for word in argument.split("=", 1))
     named = [value for flag, value in itertools.pairwise(words) if flag == "--format"]
     return named[-1] if named and named[-1] in _FORMATS else "text"

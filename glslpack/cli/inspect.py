@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from glslpack.cli.common import make_settings, source_options
-from glslpack.cli.drawing import errors_as, text_or_json_option
+from glslpack.cli.drawing import text_or_json_option
 from glslpack.cli.formats import publish
 from glslpack.cli.report import printable
 
@@ -29,9 +29,8 @@ def command(arguments: tuple[str, ...], output_format: str, **flags: Any) -> Non
     """
     from glslpack.commands.inspect import inspect_file
 
-    with errors_as(output_format):
-        settings = make_settings(arguments, flags)
-        inspection = inspect_file(replace(settings, validate=bool(flags["validate"])))
+    settings = make_settings(arguments, flags)
+    inspection = inspect_file(replace(settings, validate=bool(flags["validate"])))
     if output_format == "json":
         publish(inspection.diagnostics, output_format, **inspection.as_json())
     else:

@@ -4,29 +4,17 @@ from typing import Any
 
 import click
 
-from glslpack.cli.common import make_settings, optimise_options, source_options
-from glslpack.cli.drawing import (
-    Terminal,
-    camera_option,
-    geometry_option,
-    make_inputs,
-    mouse_option,
-    size,
-    time_option,
-    uniform_options,
-)
+from glslpack.cli.common import make_settings, optimise_options, path_arguments, source_options
+from glslpack.cli.drawing import Terminal, make_inputs, size, time_option, view_options
 from glslpack.project.session import Session
 from glslpack.render.context import require_extra
 
 
 @click.command("preview")
-@click.argument("arguments", nargs=-1, metavar="[PATH]... [NAME=VALUE]...", type=click.Path())
+@path_arguments
 @click.option("--size", type=size, metavar="WxH", help="Of the window. Default: 800x600.")
 @time_option
-@mouse_option
-@geometry_option
-@camera_option
-@uniform_options
+@view_options
 @source_options
 @optimise_options
 def command(arguments: tuple[str, ...], **flags: Any) -> None:

@@ -12,7 +12,6 @@ import click
 from glslpack.cli.common import make_settings, source_options, split_arguments
 from glslpack.cli.drawing import (
     Terminal,
-    errors_as,
     make_inputs,
     text_or_json_option,
     time_option,
@@ -89,9 +88,26 @@ def command(arguments: tuple[str, ...], output_format: str, **flags: Any) -> Non
 
     Put -- before an expression that starts with a minus sign.
     """
-    with errors_as(output_format):
-        require_extra()
-        _probe(*_take_expression(arguments), output_format, flags)
+    require_extra()
+    from glslpack.cli.probe_report import as_json, as_text
+    from glslpack.commands.probe import probe
+    from glslpack.render.probe import random_points
+
+    expression, others = _take_expression(arguments)
+    session = Session(make_settings(others, flags))
+    points = random_points(flags["samples"], flags["domain"], flags["seed"])
+    samples = probe(session, make_inputs(flags), expression, points, Terminal())
+    type, summaries = samples.type, samples.summaries()
+    failures = list(samples.outside(flags["expect"])) if flags["expect"] else []
+    if output_format == "json":
+        described = {"expression": expression, "type": type.name, "samples": len(points)}
+        sampling = {"domain": flags["domain"], "seed": flags["seed"]}
+        components = list(map(as_json, summaries))
+        publish(failures, output_format, **described, **sampling, components=components)
+    else:
+        click.echo(as_text(expression, type, len(points), flags["domain"], summaries))
+        publish(failures, output_format)
+    sys.exit(exit_status(failures))
 
 
 def _take_expression(arguments: Sequence[str]) -> tuple[str, list[str]]:
@@ -103,23 +119,3 @@ def _take_expression(arguments: Sequence[str]) -> tuple[str, list[str]]:
         help = "as in: glslpack probe shaders/fbm.glsl 'fbm(p)'"
         raise failure(Code.USAGE, "name a file, and then an expression", help)
     return last, [arg for index, arg in enumerate(arguments) if index != indices[-1]]
-
-
-def _probe(expression: str, arguments: list[str], format: str, flags: dict[str, Any]) -> None:
-    from glslpack.cli.probe_report import as_json, as_text
-    from glslpack.commands.probe import probe
-    from glslpack.render.probe import random_points
-
-    session = Session(make_settings(arguments, flags))
-    points = random_points(flags["samples"], flags["domain"], flags["seed"])
-    samples = probe(session, make_inputs(flags), expression, points, Terminal())
-    type, summaries = samples.type, samples.summaries()
-    failures = list(samples.outside(flags["expect"])) if flags["expect"] else []
-    if format == "json":
-        described = {"expression": expression, "type": type.name, "samples": len(points)}
-        sampling = {"domain": flags["domain"], "seed": flags["seed"]}
-        publish(failures, format, **described, **sampling, components=list(map(as_json, summaries)))
-    else:
-        click.echo(as_text(expression, type, len(points), flags["domain"], summaries))
-        publish(failures, format)
-    sys.exit(exit_status(failures))

@@ -4,31 +4,22 @@ from typing import Any
 
 import click
 
-from glslpack.cli.common import (
-    keep_going_option,
-    make_settings,
-    optimise_options,
-    source_options,
-    warning_options,
-)
+from glslpack.cli.common import batch_options, make_settings, path_arguments
 from glslpack.cli.drawing import (
-    camera_option,
     frame_option,
-    geometry_option,
     make_inputs,
-    mouse_option,
     positive,
     reporting,
     size,
     time_option,
-    uniform_options,
+    view_options,
 )
 from glslpack.project.session import Session
 from glslpack.render.context import require_extra
 
 
 @click.command("render")
-@click.argument("arguments", nargs=-1, metavar="[PATH]... [NAME=VALUE]...", type=click.Path())
+@path_arguments
 @click.option(
     "-o",
     "--output",
@@ -45,10 +36,7 @@ from glslpack.render.context import require_extra
 )
 @time_option
 @frame_option
-@mouse_option
-@geometry_option
-@camera_option
-@uniform_options
+@view_options
 @click.option("--duration", type=positive, metavar="SECONDS", help="Animate, from --time on.")
 @click.option(
     "--fps", type=positive, metavar="N", help="Frames a second. Default: 60; animated, 30."
@@ -61,10 +49,7 @@ from glslpack.render.context import require_extra
     help="Draw each value, or a range such as 1..6, on a contact sheet.",
 )
 @click.option("--timing", is_flag=True, help="Print how long a frame of each picture takes.")
-@keep_going_option
-@source_options
-@warning_options
-@optimise_options
+@batch_options
 def command(arguments: tuple[str, ...], sweeps: tuple[str, ...], **flags: Any) -> None:
     """Draw a picture, a contact sheet or an animation.
 

@@ -21,7 +21,7 @@ _SECONDS_BETWEEN_LOG_LINES = 5.0
 _ERASE_LINE = "\r\x1b[K"
 
 
-def say(message: str = "") -> None:
+def say(message: str) -> None:
     """Prints to stderr. click drops the colours unless stderr is a terminal."""
     click.echo(message, err=True, color=False if os.environ.get("NO_COLOR") else None)
 
@@ -70,13 +70,13 @@ def _excerpt(diagnostic: Diagnostic, colour: str) -> list[str]:
 
 def show_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
     # Warnings go first, so that errors end up nearest the prompt.
-    ordered = sorted(diagnostics, key=lambda diagnostic: diagnostic.is_error)
-    warnings = [diagnostic for diagnostic in ordered if not diagnostic.is_error]
-    for group in (warnings, ordered[len(warnings) :]):
+    listed = list(diagnostics)
+    for severity in ("warning", "error"):
+        group = [diagnostic for diagnostic in listed if diagnostic.severity == severity]
         for diagnostic in group[:_MAX_SHOWN]:
             say(format_diagnostic(diagnostic) + "\n")
         if len(group) > _MAX_SHOWN:
-            more = count(len(group) - _MAX_SHOWN, f"more {group[0].severity}")
+            more = count(len(group) - _MAX_SHOWN, f"more {severity}")
             say(f"... and {more}; --format json lists them all\n")
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from glslpack.cli.common import make_settings, source_options
+from glslpack.cli.common import make_settings, path_arguments, source_options
 from glslpack.cli.drawing import camera_option, geometry_option, make_inputs, uniform_options
 from glslpack.cli.report import count, say
 from glslpack.diagnostics import GlslpackError
@@ -18,7 +18,7 @@ _DEFAULT_PORT = 4575
 
 
 @click.command("serve")
-@click.argument("arguments", nargs=-1, metavar="[PATH]... [NAME=VALUE]...", type=click.Path())
+@path_arguments
 @click.option(
     "--port",
     type=click.IntRange(0, 65535),
@@ -40,7 +40,7 @@ def command(arguments: tuple[str, ...], port: int | None, should_open: bool, **f
     from glslpack.web.server import serving
 
     session = Session(lambda: make_settings(arguments, flags))
-    project = LiveProject(session, list(_build_flags(flags)), make_inputs(flags | {"time": 0.0}))
+    project = LiveProject(session, list(_build_flags(flags)), make_inputs(flags))
     listener = _listen(port)
     address = "http://{}:{}/".format(*listener.getsockname())
     with contextlib.suppress(KeyboardInterrupt), listener, serving(listener, project) as publish:

@@ -5,24 +5,15 @@ from typing import Any
 
 import click
 
-from glslpack.cli.common import (
-    keep_going_option,
-    make_settings,
-    optimise_options,
-    source_options,
-    warning_options,
-)
+from glslpack.cli.common import batch_options, make_settings, path_arguments
 from glslpack.cli.drawing import (
-    camera_option,
     frame_option,
-    geometry_option,
     make_inputs,
-    mouse_option,
     number,
     percent,
     reporting,
     size,
-    uniform_options,
+    view_options,
 )
 from glslpack.cli.report import count, say, show_diagnostics
 from glslpack.diagnostics import Code, exit_status
@@ -31,7 +22,7 @@ from glslpack.render.context import require_extra
 
 
 @click.command("snapshot")
-@click.argument("arguments", nargs=-1, metavar="[PATH]... [NAME=VALUE]...", type=click.Path())
+@path_arguments
 @click.option("--update", is_flag=True, help="Store the pictures that are new or have changed.")
 @click.option(
     "--dir",
@@ -57,14 +48,8 @@ from glslpack.render.context import require_extra
 @click.option("--size", type=size, metavar="WxH", help="Default: 256x192.")
 @click.option("--time", type=number, default=1.0, metavar="SECONDS", help="Default: 1.")
 @frame_option
-@mouse_option
-@geometry_option
-@camera_option
-@uniform_options
-@keep_going_option
-@source_options
-@warning_options
-@optimise_options
+@view_options
+@batch_options
 def command(arguments: tuple[str, ...], update: bool, folder: str | None, **flags: Any) -> None:
     """Compare each entry's picture with a stored one.
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from glslpack.cli.report import count, printable, say, tally
 from glslpack.config.settings import Settings
 from glslpack.output.folder import Changes
-from glslpack.output.formats import BUNDLE_SUFFIXES, RUST_MODULE
+from glslpack.output.formats import RUST_MODULE, bundle_suffixes
 from glslpack.output.results import Report, Result
 
 _MAX_ROWS = 30
@@ -22,13 +22,9 @@ _OVERVIEWS = {
 }
 
 
-def gzipped_size(data: bytes) -> int:
-    return len(zlib.compress(data, level=9, wbits=31))
-
-
 def show_summary(settings: Settings, report: Report, seconds: float) -> None:
     results = report.passed
-    suffixes = [suffix for format, suffix in BUNDLE_SUFFIXES.items() if format in settings.emit]
+    suffixes = bundle_suffixes(settings)
     if ".spv" in suffixes and "glsl" not in settings.emit:
         modules = (
             result._replace(job=replace(result.job, output=name), data=spirv, spirv=spirv)
@@ -108,7 +104,8 @@ def _sizes(results: Sequence[Result]) -> list[int]:
     ):
         return [size]
     before = sum(result.linked_size for result in results)
-    return [before, size, sum(gzipped_size(result.data) for result in results)]
+    gzipped = sum(len(zlib.compress(result.data, level=9, wbits=31)) for result in results)
+    return [before, size, gzipped]
 
 
 def _preview_command(settings: Settings, result: Result) -> list[str]:

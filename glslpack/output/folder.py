@@ -12,9 +12,9 @@ from glslpack.config.settings import Settings
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure
 from glslpack.output.atomic import exclusive, write_all
 from glslpack.output.formats import (
-    BUNDLE_SUFFIXES,
     Gallery,
     OutputFile,
+    bundle_suffixes,
     depfile_text,
     file_names,
     output_files,
@@ -194,7 +194,7 @@ def _kept(
     failed: Set[str],
 ) -> dict[str, Recorded]:
     """The earlier outputs that this build does not make, and must leave in place."""
-    makes_bundles = not BUNDLE_SUFFIXES.keys().isdisjoint(settings.emit)
+    makes_bundles = bool(bundle_suffixes(settings))
     owns_folder = bool(settings.entries) and not settings.paths
     inputs = () if _is_partial(settings) else settings.inputs
     scanned = [settings.real(path) for path in inputs if settings.is_folder(path)]

@@ -16,9 +16,9 @@ from glslpack.output.ownership import read_file, with_lf
 from glslpack.output.results import Result
 from glslpack.source.store import relative_path
 
-BUNDLE_SUFFIXES = {"glsl": "", "js": ".js", "c": ".h", "spv": ".spv"}
-"""The suffix added to a bundle's name, for each format that writes one file per bundle."""
 RUST_MODULE = "shaders.rs"
+
+_BUNDLE_SUFFIXES = {"glsl": "", "js": ".js", "c": ".h", "spv": ".spv"}
 
 Gallery = Callable[[Sequence[Result]], str]
 """Makes index.html from the results."""
@@ -34,9 +34,14 @@ class OutputFile(NamedTuple):
     """The result that the file is made from; None for a file about the whole build."""
 
 
+def bundle_suffixes(settings: Settings) -> list[str]:
+    """The suffix of each format that is asked for, and that writes one file per bundle."""
+    return [suffix for format, suffix in _BUNDLE_SUFFIXES.items() if format in settings.emit]
+
+
 def file_names(settings: Settings, result: Result) -> list[str]:
     """The names of the files that are written for one bundle."""
-    suffixes = [suffix for format, suffix in BUNDLE_SUFFIXES.items() if format in settings.emit]
+    suffixes = bundle_suffixes(settings)
     suffixes += [".d.ts"] * ("js" in settings.emit) + [".map"] * bool(settings.source_map)
     return [
         stem + suffix
