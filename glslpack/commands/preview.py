@@ -29,7 +29,8 @@ from glslpack.syntax.language import split_stage
 def run_preview(session: Session, inputs: Inputs, reporter: Reporter) -> None:
     """Runs until the window is closed. Raises GlslpackError if there is nothing to show."""
     first = _first_picture(session, inputs, reporter)
-    with Window(inputs.size or DEFAULT_SIZE, inputs.mouse, inputs.time, inputs.camera) as window:
+    window = Window(inputs.size or DEFAULT_SIZE, inputs.mouse, inputs.time, inputs.camera)
+    with contextlib.closing(window):
         viewer = _Viewer(window, session, inputs, reporter, first)
         # Ctrl-C is one more way to close the window.
         watching = _watching(session, lambda: viewer.files, window)
@@ -205,7 +206,7 @@ class _Viewer:
         if has_errors(diagnostics):
             raise GlslpackError(*diagnostics)
         old, self._renderer = self._renderer, self._prepare(scene := scenes[job, ()])
-        old.release()
+        old.close()
         self._reporter.diagnostics(diagnostics)
         self._scene, self._is_broken = scene, False
         self._window.invalidate()

@@ -1,5 +1,6 @@
 """The `Session`: one project, kept in memory between builds."""
 
+import contextlib
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -200,7 +201,7 @@ class Session:
 
         with self._lock:
             listed, folders = self._track(extra_files())
-        with FolderWatcher(stop) as watcher:
+        with contextlib.closing(FolderWatcher(stop)) as watcher:
             yield set()
             tracked = len(self.files.stamps)
             while not (stop and stop.is_set()):

@@ -4,7 +4,6 @@ import os
 import threading
 import time
 from collections.abc import Generator, Iterable, Set
-from typing import Self
 
 from glslpack.diagnostics import Code, failure
 from glslpack.output.ownership import identity
@@ -16,7 +15,7 @@ _IDLE_MS = 100
 
 
 class FolderWatcher:
-    """A context manager that watches folders, but not those below them.
+    """Watches folders, but not those below them, until it is closed.
 
     Watching recursively could use up the system's watches on node_modules alone.
     """
@@ -33,10 +32,7 @@ class FolderWatcher:
         self._folders: dict[str, object] = {}
         self._batches = self._events(set())
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         self._batches.close()
 
     def wait(self, folders: Iterable[str]) -> bool:

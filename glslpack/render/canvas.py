@@ -1,7 +1,7 @@
 """An off-screen target to draw on, and its pixels."""
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any
 
 import moderngl
 import numpy as np
@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from glslpack.diagnostics import Code, failure
+from glslpack.render.context import Owner
 from glslpack.render.drawable import Output
 from glslpack.render.feeds import Size
 
 _NUMPY_TYPES = {"f1": np.uint8, "f4": np.float32, "i4": np.int32, "u4": np.uint32}
 
 
-class Canvas:
+class Canvas(Owner):
     """A framebuffer with one attachment for each output. Leaving its `with` releases it."""
 
     def __init__(
@@ -30,26 +31,17 @@ class Canvas:
         """Allocates zeroed attachments. Colours are bytes, or 32-bit floats with `floats`."""
         if max(size) > (limit := gl.info["GL_MAX_TEXTURE_SIZE"]):
             raise failure(Code.USAGE, f"this driver draws at most {limit} pixels each way")
+        super().__init__()
         self.size = size
         self._outputs = outputs
         dtypes = {"float": "f4" if floats else "f1", "int": "i4", "uint": "u4"}
-        self.textures = [
-            gl.texture(size, 4, dtype=dtypes[outputs.get(location, Output()).scalar])
+        self.textures: list[moderngl.Texture] = [
+            self._owned(gl.texture(size, 4, dtype=dtypes[outputs.get(location, Output()).scalar]))
             for location in range(max(outputs) + 1)
         ]
-        self._depth = gl.depth_renderbuffer(size) if depth else None
-        self.framebuffer = gl.framebuffer(self.textures, self._depth)
+        depths = self._owned(gl.depth_renderbuffer(size)) if depth else None
+        self.framebuffer: moderngl.Framebuffer = self._owned(gl.framebuffer(self.textures, depths))
         self.framebuffer.clear()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.framebuffer.release()
-        for texture in self.textures:
-            texture.release()
-        if self._depth:
-            self._depth.release()
 
     def pixels(self, location: int = 0) -> NDArray[Any]:
         """One output's rows from the bottom up, with only the components that are written."""

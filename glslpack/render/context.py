@@ -1,7 +1,8 @@
-"""An OpenGL context that needs no display, and the check for the packages that drawing needs."""
+"""A context that needs no display, owning its objects, and checking for the drawing packages."""
 
 import functools
 import sys
+from contextlib import ExitStack
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,14 @@ DRIVER_HELP = (
     if sys.platform == "linux"
     else "install a graphics driver that has OpenGL 3.3"
 )
+
+
+class Owner(ExitStack):
+    """Holds OpenGL objects. Leaving its `with`, or `close`, releases them."""
+
+    def _owned(self, resource: Any) -> Any:
+        self.callback(resource.release)
+        return resource
 
 
 def require_extra(*more_modules: str) -> None:

@@ -1,8 +1,7 @@
 """One pass as OpenGL holds it: its program, mesh, textures and uniform buffers."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import ExitStack
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import moderngl
 import numpy as np
@@ -11,6 +10,7 @@ from PIL import Image
 
 from glslpack.hosts.sampling import Sampling
 from glslpack.render.camera import camera_feeds
+from glslpack.render.context import Owner
 from glslpack.render.desktop import RENAMED_PREFIX
 from glslpack.render.drawable import Pass, Values
 from glslpack.render.driver import link_program
@@ -19,8 +19,7 @@ from glslpack.render.meshes import make_mesh
 from glslpack.render.textures import AnyTexture, default_texture, make_texture, set_sampling
 from glslpack.render.uniforms import element_names
 
-_FORMAT_BY_SCALAR = {"float": "f", "double": "d", "int": "i", "bool": "i", "uint": "I"}
-_ATTRIBUTE_FORMATS = {"float": "f4", "double": "f8", "int": "i4", "uint": "u4"}
+_FORMATS = {"float": "f4", "double": "f8", "int": "i4", "bool": "i4", "uint": "u4"}
 _UPPER_LEFT = (0, 1, 2, 4, 5, 6, 8, 9, 10)
 
 
@@ -41,7 +40,7 @@ class UnsetInputs(NamedTuple):
         )
 
 
-class Program:
+class Program(Owner):
     """A pass as compiled by the driver. Leaving its `with` releases it."""
 
     def __init__(
@@ -55,8 +54,8 @@ class Program:
 
         Raises GlslpackError if the driver refuses.
         """
+        super().__init__()
         self._gl, self.drawn = gl, drawn
-        self._resources = ExitStack()
         program = self._owned(link_program(gl, drawn, varyings=captured))
         # Inputs that the driver optimised away are not among the members.
         members = {name.replace(RENAMED_PREFIX, ""): program[name] for name in program}
@@ -74,21 +73,11 @@ class Program:
         self._without_picture: list[str] = []
         self._load_textures(pictures)
 
-    def _owned(self, resource: Any) -> Any:
-        self._resources.callback(resource.release)
-        return resource
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._resources.close()
-
     def _upload_mesh(self, program: moderngl.Program) -> Any:
         gl, mesh, content = self._gl, make_mesh(self.drawn.geometry), []
         for attribute in self.drawn.attributes:
             if active := self._attributes.get(attribute.name):
-                format = _ATTRIBUTE_FORMATS[attribute.type.scalar or "float"]
+                format = _FORMATS[attribute.type.scalar or "float"]
                 data = self._owned(gl.buffer(np.array(mesh.numbers(attribute), format)))
                 content.append((data, f"{attribute.type.components}{format}", active.name))
         indices = self._owned(gl.buffer(np.array(mesh.indices or range(len(mesh.vertices)), "u4")))
@@ -188,9 +177,7 @@ class Program:
         data = bytearray(size)
         for uniform in self.drawn.uniforms:
             if uniform.block == block and uniform.name in values:
-                numbers = _typed(
-                    values[uniform.name], _FORMAT_BY_SCALAR[uniform.type.scalar or "int"]
-                )
+                numbers = _typed(values[uniform.name], _FORMATS[uniform.type.scalar or "int"])
                 for offset, number in zip(uniform.offsets, numbers, strict=False):
                     data[offset : offset + number.itemsize] = number.tobytes()
         return bytes(data[:size])

@@ -4,7 +4,6 @@ import statistics
 import time
 from collections.abc import Mapping
 from contextlib import ExitStack
-from typing import Self
 
 import moderngl
 import numpy as np
@@ -19,13 +18,14 @@ _TIMED_FRAMES = range(3, 31)
 _TIMING_SECONDS = 0.3
 
 
-class Renderer:
-    """A drawable as compiled by the driver, with its canvas and buffers."""
+class Renderer(ExitStack):
+    """A drawable as compiled by the driver, with its canvas and buffers. Closing frees them."""
 
     def __init__(
         self, gl: moderngl.Context, drawable: Drawable, pictures: Mapping[str, Image.Image]
     ) -> None:
         """Links each pass. `pictures` are by path. Raises GlslpackError if the driver refuses."""
+        super().__init__()
         self.drawable = drawable
         self._gl = gl
         with ExitStack() as stack:
@@ -33,22 +33,13 @@ class Renderer:
                 drawn: stack.enter_context(Program(gl, drawn, pictures))
                 for drawn in drawable.passes
             }
-            self._canvases = stack.enter_context(ExitStack())
-            self._resources = stack.pop_all()
+            self.push(stack.pop_all())
+        self._canvases = self.enter_context(ExitStack())
         # The canvases of this frame and of the last, by target.
         self._current: dict[str, Canvas] = {}
         self._previous: dict[str, Canvas] = {}
         self._frame: Frame | None = None
         self._values: Values
-
-    def release(self) -> None:
-        self._resources.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.release()
 
     def unset(self, values: Values) -> UnsetInputs:
         """The inputs that are left without a value when the passes are drawn with `values`."""

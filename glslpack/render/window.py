@@ -4,7 +4,7 @@ import os
 import sys
 import time
 from collections import deque
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 import glfw
 import moderngl
@@ -66,10 +66,7 @@ class Window:
         glfw.set_window_refresh_callback(self._handle, lambda _: self.invalidate())
         glfw.set_framebuffer_size_callback(self._handle, lambda *_: self.invalidate())
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         glfw.terminate()
 
     @property
