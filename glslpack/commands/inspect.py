@@ -37,8 +37,7 @@ class Inspection:
     @property
     def switches(self) -> list[dict[str, Any]]:
         """The switches that neither the source nor its host defines."""
-        directives = self.shader.compiled.unit.directives
-        defined = {directive.subject for directive, _ in directives if directive.name == "define"}
+        defined = self.shader.compiled.unit.macros.keys()
         by_test = itertools.groupby(list_switches(self.shader.linked), lambda switch: switch.test)
         return [
             {"name": name, "file": source.name, "line": line}

@@ -54,11 +54,12 @@ def run_snapshots(
     Raises GlslpackError, before anything is written, unless every entry compiles.
     """
     settings = session.settings
-    named = [(choice,) for axis in all_axes(settings.variants, ()) for choice in axis.choices]
+    axes = all_axes(settings.variants, ())
+    named = [(choice,) for axis in axes for choice in axis.choices]
     loaded = [
         item
         for item in load_drawables(session, inputs, reporter, [(), *named])
-        if not item.variant or item.scene.settable & _variant_names(settings)
+        if not item.variant or any(item.scene.settable & axis.names for axis in axes)
     ]
     textures = read_pictures(path for item in loaded for path in item.drawable.picture_paths)
     folder = folder or os.path.join(settings.root, "snapshots")
@@ -81,10 +82,6 @@ def run_snapshots(
                     _save(actual, path)
                     reporter.message(f"Stored {path}")
     return Outcome(len(paths), mismatches)
-
-
-def _variant_names(settings: Settings) -> set[str]:
-    return {override.name for overrides in settings.variants.values() for override in overrides}
 
 
 def _draw(renderer: Renderer, inputs: Inputs) -> Image.Image:

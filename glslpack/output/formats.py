@@ -143,10 +143,10 @@ def _overviews(
 
 def _earlier_records(settings: Settings, names: Set[str]) -> dict[str, Any]:
     try:
-        with open(os.path.join(settings.real(settings.output), "manifest.json"), "rb") as file:
-            records = json.load(file)["bundles"]
+        data = read_file(os.path.join(settings.real(settings.output), "manifest.json"))
+        records = json.loads(data or b"")["bundles"]
         return {name: record for name, record in records.items() if name in names}
-    except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         return {}
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from glslpack.config.settings import Settings
 from glslpack.diagnostics import Code, failure
 from glslpack.output.results import Result
-from glslpack.source.resolver import is_within
+from glslpack.source.resolver import ancestors, is_within
 from glslpack.source.store import OUTPUT_RECORD, relative_path
 from glslpack.syntax.language import SHADER_SUFFIXES
 from glslpack.syntax.outline import Directive, outline
@@ -88,11 +88,8 @@ def record_text(outputs: Mapping[str, Recorded]) -> str:
 
 def is_output(path: str) -> bool:
     """Whether a build wrote the file at this real path."""
-    folder = path
-    while folder != (folder := os.path.dirname(folder)):
-        if relative_path(path, folder) in read_record(folder):
-            return True
-    return False
+    folders = ancestors(os.path.dirname(path))
+    return any(relative_path(path, folder) in read_record(folder) for folder in folders)
 
 
 class OverwriteGuard:

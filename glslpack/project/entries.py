@@ -19,7 +19,6 @@ from glslpack.source.resolver import is_within
 from glslpack.source.store import is_shader_name, shader_files
 from glslpack.syntax.language import STAGE_BY_SUFFIX, split_stage
 from glslpack.syntax.outline import CodeLines, Directive
-from glslpack.syntax.tokens import blank_comments
 
 _ALWAYS_GLSL = (*STAGE_BY_SUFFIX, ".glsl")
 # Shaders are also saved under these, which name no stage or no language.
@@ -171,8 +170,8 @@ class EntryFinder:
         first = next(p for p in pieces if not (isinstance(p, CodeLines) and p.is_blank))
         if isinstance(first, Directive) and first.name == "version":
             return True
-        code = (piece.text for piece in pieces if isinstance(piece, CodeLines))
-        return set("\"'`").isdisjoint(blank_comments("".join(code)))
+        code = "".join(piece.masked for piece in pieces if isinstance(piece, CodeLines))
+        return set("\"'`").isdisjoint(code)
 
     def _is_source(self, file: Entry) -> bool:
         """Whether a file that was found is an entry or a chunk."""

@@ -7,16 +7,18 @@ from glslpack.hosts import Feed
 from glslpack.render.desktop import respelled, with_declarations
 from glslpack.render.drawable import Pass
 from glslpack.render.meshes import Attribute
+from glslpack.semantics.library import library
+from glslpack.semantics.profile import Profile
 from glslpack.semantics.reflection import Uniform
-from glslpack.semantics.types import matrix, vector
+from glslpack.syntax.language import Version
 
-_ATTRIBUTES = (
-    Attribute("gl_Vertex", vector("float", 4), "position"),
-    Attribute("gl_Normal", vector("float", 3), "normal"),
-    Attribute("gl_Color", vector("float", 4), "color"),
-    Attribute("gl_MultiTexCoord0", vector("float", 4), "uv"),
-    Attribute("gl_MultiTexCoord1", vector("float", 4), "uv"),
-)
+_ATTRIBUTES = {
+    "gl_Vertex": "position",
+    "gl_Normal": "normal",
+    "gl_Color": "color",
+    "gl_MultiTexCoord0": "uv",
+    "gl_MultiTexCoord1": "uv",
+}
 _MATRICES: Mapping[str, Feed] = {
     "gl_ModelViewMatrix": "model_view",
     "gl_ProjectionMatrix": "projection",
@@ -33,12 +35,11 @@ def with_fixed_function(drawn: Pass, used: Set[str]) -> Pass:
     """The pass with ordinary inputs in place of the built-in ones that its vertex shader uses."""
     if not {"gl_Vertex", "ftransform"} & used:
         return drawn
-    renames = {
-        name: f"glslpack{name[2:]}" for name in (*_MATRICES, *(attr.name for attr in _ATTRIBUTES))
-    }
-    attributes = [attr._replace(name=renames[attr.name]) for attr in _ATTRIBUTES]
-    sizes = {renames[name]: 3 if feed == "normal_matrix" else 4 for name, feed in _MATRICES.items()}
-    uniforms = [Uniform(name, matrix("float", size, size)) for name, size in sizes.items()]
+    renames = {name: f"glslpack{name[2:]}" for name in (*_MATRICES, *_ATTRIBUTES)}
+    variables = library(Profile(Version(110, es=False), "vert")).variables
+    types = {name: symbol.type for name, symbol in variables.items() if symbol.type}
+    attributes = [Attribute(renames[name], types[name], part) for name, part in _ATTRIBUTES.items()]
+    uniforms = [Uniform(renames[name], types[name]) for name in _MATRICES]
     declarations = [f"attribute {attr.type} {attr.name};" for attr in attributes]
     declarations += (f"uniform {uniform.type} {uniform.name};" for uniform in uniforms)
     text = respelled(drawn.vertex.text, renames | {"ftransform": "glslpack_ftransform"})

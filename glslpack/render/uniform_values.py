@@ -4,6 +4,7 @@ import math
 import re
 
 from glslpack.link.values import BadValueError, signed_literal
+from glslpack.render.meshes import identity
 from glslpack.semantics.builtins import builtin_type
 from glslpack.semantics.types import Type
 from glslpack.syntax.tokens import split_at_commas
@@ -49,8 +50,7 @@ def _fitted(numbers: list[float], type: Type, length: int | None) -> list[float]
     """Fits numbers to a type. One fills a vector or a matrix's diagonal; arrays may be short."""
     count, size = len(numbers), type.components
     if count == 1:
-        diagonal = (c == r for c in range(type.columns) for r in range(type.rows))
-        return [numbers[0] if on or not type.is_matrix else 0.0 for on in diagonal]
+        return [numbers[0] if on or not type.is_matrix else 0.0 for on in identity(type)]
     if count % size or count > size * (length or 1):
         wanted = f"up to {length} sets of {size}" if length and size > 1 else length or size
         raise BadValueError(f"has {count} numbers, where {wanted} would fit")

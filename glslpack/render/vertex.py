@@ -9,8 +9,8 @@ from glslpack.render.meshes import Attribute
 from glslpack.semantics.builtins import builtin_type
 from glslpack.semantics.reflection import Uniform, Variable
 from glslpack.semantics.types import matrix, vector
-from glslpack.syntax.language import Version
-from glslpack.syntax.qualifiers import INTERFACE_STORAGE
+from glslpack.syntax.language import ES_300, Version
+from glslpack.syntax.qualifiers import INTERFACE_STORAGE, PRECISIONS
 
 CORNER = "glslpack_corner"
 CANVAS_ATTRIBUTES = (Attribute(CORNER, vector("float", 2), "position"),)
@@ -29,7 +29,7 @@ _ON_MESH = f"""
 gl_Position = {TRANSFORM.name} * vec4(glslpack_mesh_position, 1.0);
 gl_PointSize = 8.0;
 vec2 glslpack_uv = glslpack_mesh_uv.xy;"""
-_SKIPPED_QUALIFIERS = INTERFACE_STORAGE | {"lowp", "mediump", "highp"}
+_SKIPPED_QUALIFIERS = INTERFACE_STORAGE.union(PRECISIONS)
 # The built-in inputs of old desktop GLSL, and what a textured white quad would give them.
 _FIXED_FUNCTION = {
     "gl_TexCoord": " ".join(f"gl_TexCoord[{n}] = vec4(glslpack_uv, 0.0, 1.0);" for n in range(4)),
@@ -90,7 +90,7 @@ def _declaration(
 ) -> str:
     qualifiers = [word for word in variable.qualifiers if word not in _SKIPPED_QUALIFIERS]
     # ES 3.00 has struct inputs but no blocks; elsewhere an input with members is mostly a block.
-    if variable.members and version != Version(300, es=True):
+    if variable.members and version != ES_300:
         members = " ".join(_member(member, structs, in_block=True) for member in variable.members)
         instance = variable.name + _sizes(variable)
         return " ".join([*qualifiers, storage, variable.type, f"{{ {members} }} {instance};"])
