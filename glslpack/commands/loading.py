@@ -1,4 +1,4 @@
-"""What the drawing commands share: their reporter, and loading what they draw."""
+"""What the drawing commands share: their reporter, and loading, painting and saving pictures."""
 
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,14 +6,18 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import NamedTuple, Protocol, TypeVar
 
+from PIL import Image
+
 from glslpack.commands.scenes import Inputs, Variant, compile_scenes
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, has_errors
 from glslpack.hosts import entry_points
 from glslpack.options import Job
+from glslpack.output.atomic import replacing
 from glslpack.output.results import spoils_all
 from glslpack.pipeline import Shader
 from glslpack.project.session import Session
-from glslpack.render.drawable import Drawable, cannot_draw
+from glslpack.render.drawable import Drawable, Values, cannot_draw
+from glslpack.render.encoding import encode_picture
 from glslpack.render.feeds import Frame, Size
 from glslpack.render.program import UnsetInputs
 from glslpack.render.renderer import Renderer
@@ -98,21 +102,22 @@ def _one_per_reason(refusals: Iterable[Diagnostic]) -> Iterator[Diagnostic]:
         yield replace(first, notes=(*first.notes, others)) if rest else first
 
 
-def frames_to_draw(
-    inputs: Inputs, drawable: Drawable, size: Size, rate: float, index: int = 0
-) -> Iterator[Frame]:
-    """The frame for picture `index` of an animation, after any that its buffers need first."""
-    last = (inputs.frame or 0) + index
-    is_counted = inputs.frame is not None or drawable.has_feedback
-    for number in range(0 if drawable.has_feedback and not index else last, last + 1):
-        yield Frame(
-            size,
-            inputs.time + number / rate,
-            inputs.mouse,
-            frame_rate=rate,
-            number=number if is_counted else None,
-            camera=inputs.camera,
-        )
+def paint_picture(
+    renderer: Renderer, inputs: Inputs, values: Values, size: Size, rate: float, index: int = 0
+) -> None:
+    """Paints picture `index` of an animation, after any frames that its buffers need first."""
+    last, has_feedback = (inputs.frame or 0) + index, renderer.drawable.has_feedback
+    is_counted = inputs.frame is not None or has_feedback
+    first = Frame(size, inputs.time, inputs.mouse, frame_rate=rate, camera=inputs.camera)
+    for number in range(0 if has_feedback and not index else last, last + 1):
+        time = inputs.time + number / rate
+        renderer.paint(replace(first, time=time, number=number if is_counted else None), values)
+
+
+def write_picture(picture: Image.Image, path: str, suffix: str = ".png") -> None:
+    """Replaces the file with a still picture in the format of `suffix`. Raises GlslpackError."""
+    with replacing(path) as file:
+        encode_picture(picture, file, suffix)
 
 
 def explain_errors(diagnostics: Sequence[Diagnostic], shaders: Sequence[Shader]) -> GlslpackError:

@@ -12,11 +12,11 @@ from glslpack.commands.loading import (
     Reporter,
     explain_errors,
     report_unset,
+    write_picture,
 )
 from glslpack.commands.scenes import Inputs, compile_scenes
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, exit_status, has_errors
 from glslpack.options import Job
-from glslpack.output.atomic import replacing
 from glslpack.project.session import Session
 from glslpack.render.renderer import Renderer
 from glslpack.render.scene import Scene
@@ -159,9 +159,8 @@ class _Viewer:
         stem = split_stage(os.path.basename(entry))[0]
         names = (f"{stem}-{number}.png" for number in itertools.count(1))
         path = next(name for name in names if not os.path.lexists(name))
-        with replacing(path) as file:
-            self._renderer.paint(frame, {})
-            self._renderer.picture(keeps_alpha=False).save(file, "PNG")
+        self._renderer.paint(frame, {})
+        write_picture(self._renderer.picture(keeps_alpha=False), path)
         self._reporter.message(f"Wrote {path} (time {frame.time:.2f})")
 
     def _switch_entry(self, step: int) -> None:

@@ -4,12 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 
-from glslpack.commands.loading import (
-    DEFAULT_SIZE,
-    Reporter,
-    explain_errors,
-    report_unset,
-)
+from glslpack.commands.loading import DEFAULT_SIZE, Reporter, explain_errors, report_unset
 from glslpack.commands.scenes import Inputs, is_shader
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure, has_errors
 from glslpack.hosts import load_host
@@ -66,12 +61,12 @@ def _compile(session: Session, expression: str, reporter: Reporter) -> tuple[Sha
     if len(entries) > 1:
         message = f"{entries[0].name} and {entries[1].name} are both entries"
         raise failure(Code.USAGE, message, "name one entry, or any number of chunks")
-    chunks = [job.path for job in jobs if job not in entries]
     if entries:
+        chunks = [job.path for job in jobs if job not in entries]
         source = session.resolver.read(entries[0].path, entries[0].name).text
         attempt = _Attempt(session, entries[0], source + _includes(chunks, entries[0]), expression)
     else:
-        attempt = _among_chunks(session, jobs[0], chunks, expression, reporter)
+        attempt = _among_chunks(session, jobs, expression, reporter)
     if has_errors(attempt.diagnostics):
         raise explain_errors(attempt.diagnostics, [attempt.shader])
     reporter.diagnostics(attempt.diagnostics)
@@ -139,15 +134,12 @@ def _includes(paths: Sequence[str], job: Job) -> str:
 
 
 def _among_chunks(
-    session: Session,
-    first: Job,
-    chunks: list[str],
-    expression: str,
-    reporter: Reporter,
+    session: Session, jobs: Sequence[Job], expression: str, reporter: Reporter
 ) -> _Attempt:
     """Compiles under the version that the chunks state, or else the first that suits them."""
-    path = os.path.join(os.path.dirname(first.path), _CHUNKS)
-    job = replace(first, name=_CHUNKS, path=path, stage="frag")
+    chunks = [job.path for job in jobs]
+    path = os.path.join(os.path.dirname(chunks[0]), _CHUNKS)
+    job = replace(jobs[0], name=_CHUNKS, path=path, stage="frag")
     main = load_host(job.options.host).empty_shader
     pieces = (piece for path in chunks for piece in outline(session.graph.text(path)))
     stated = [p.argument for p in pieces if isinstance(p, Directive) and p.name == "version"]

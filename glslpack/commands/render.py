@@ -12,9 +12,10 @@ from PIL import Image
 from glslpack.commands.loading import (
     DEFAULT_SIZE,
     Reporter,
-    frames_to_draw,
+    paint_picture,
     report_nan,
     report_unset,
+    write_picture,
 )
 from glslpack.commands.scenes import Inputs
 from glslpack.commands.sweep import Cell, plan_cells
@@ -24,7 +25,7 @@ from glslpack.diagnostics import Code, failure
 from glslpack.output.atomic import replacing
 from glslpack.project.session import Session
 from glslpack.render.context import headless_context
-from glslpack.render.encoding import ANIMATION_FORMATS, PICTURE_SUFFIXES, encode_picture
+from glslpack.render.encoding import ANIMATION_FORMATS, PICTURE_SUFFIXES
 from glslpack.render.program import UnsetInputs
 from glslpack.render.renderer import Renderer
 from glslpack.render.sheet import choose_columns, contact_sheet
@@ -154,8 +155,7 @@ def _frames(
     keeps_alpha = not is_sheet and destination.suffix in ("", ".png", ".webp")
 
     def draw(cell: Cell, renderer: Renderer, number: int) -> Image.Image:
-        for frame in frames_to_draw(inputs, cell.drawable, size, destination.frame_rate, number):
-            renderer.paint(frame, cell.values)
+        paint_picture(renderer, inputs, cell.values, size, destination.frame_rate, number)
         picture = renderer.picture(keeps_alpha=keeps_alpha)
         name = " ".join(filter(None, (cell.job.name, label(cell.choices))))
         if number == 0:
@@ -197,8 +197,7 @@ def _write(
     suffix, total = destination.suffix or ".png", destination.frame_count
     if not destination.duration:
         picture = next(frames)
-        with replacing(path) as file:
-            encode_picture(picture, file, suffix)
+        write_picture(picture, path, suffix)
         reporter.message(f"Wrote {path} ({picture.width}x{picture.height})")
         return
     with reporter.progress(frames, total) as counted:
@@ -207,8 +206,7 @@ def _write(
                 format.encode(iter(counted), total, destination.frame_rate, file)
         else:
             for number, picture in enumerate(counted):
-                with replacing(_numbered(path, number, total)) as file:
-                    encode_picture(picture, file, suffix)
+                write_picture(picture, _numbered(path, number, total), suffix)
             path = f"{_numbered(path, 0, total)} to {_numbered(path, total - 1, total)}"
     reporter.message(f"Wrote {path} ({total:,} frame{'s' * (total != 1)})")
 

@@ -1,6 +1,6 @@
 """Finds all that an entry's picture needs: its vertex shader, its buffers and their inputs."""
 
-import contextlib
+import functools
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -74,8 +74,8 @@ class _Compiler:
     def __init__(self, session: Session, inputs: Inputs, validate: bool) -> None:
         self._session, self._inputs, self._validate = session, inputs, validate
         self._scenes: dict[tuple[object, ...], Scene] = {}
-        self._loose: dict[str, list[Job]] = {}
-        self._folders: dict[str, list[Job]] = {}
+        self._jobs_in = functools.cache(functools.partial(_jobs_in, session))
+        self._is_unpaired = functools.cache(lambda job: len(session.program_of(job)) == 1)
         self.shaders: dict[Job, Shader] = {}
         self.diagnostics: list[Diagnostic] = []
 
@@ -98,13 +98,6 @@ class _Compiler:
                 self.diagnostics += shown.fragment.diagnostics[len(fragment.diagnostics) :]
             self._scenes[key] = Scene((shown, *others))
         return self._scenes[key]
-
-    def _jobs_in(self, folder: str) -> list[Job]:
-        if folder not in self._folders:
-            self._folders[folder] = []
-            with contextlib.suppress(GlslpackError):
-                self._folders[folder] = list(self._session.jobs([os.path.join(folder, "*")]))
-        return self._folders[folder]
 
     def _unwired(self, shown: SceneProgram, others: Sequence[SceneProgram]) -> Diagnostic | None:
         """A warning if a sampler is unset while no texture names a neighbouring buffer file."""
@@ -153,11 +146,8 @@ class _Compiler:
         if not (fragment.ok and (inputs := {var.name for var in fragment.interface.inputs})):
             return None
         vertices = [job for job in self._jobs_in(folder) if job.stage == "vert"]
-        if folder not in self._loose:
-            self._loose[folder] = [job for job in vertices if len(session.program_of(job)) == 1]
-        matches = [job for job in vertices if is_named_after(fragment.job, job)] or self._loose[
-            folder
-        ]
+        namesakes = [job for job in vertices if is_named_after(fragment.job, job)]
+        matches = namesakes or list(filter(self._is_unpaired, vertices))
         if len(matches) != 1:
             return None
         job = next(j for j in session.program_of(matches[0], variant) if j.stage == "vert")
@@ -197,9 +187,8 @@ class _Compiler:
         )
         plain = tuple(choice for choice in variant if choice.label)
         for sampler in _read_samplers(program.shaders):
-            if is_shader(
-                path := textures.get(sampler) or textures.get(sampler.partition("[")[0], "")
-            ):
+            path = textures.get(sampler) or textures.get(sampler.partition("[")[0], "")
+            if is_shader(path):
                 job = self._texture_job(sampler, path)
                 stages = self._stages(self._session.program_of(job, plain), job, plain)
                 program.buffers[sampler] = self._follow(*stages, plain, programs)
@@ -222,6 +211,13 @@ class _Compiler:
             if self._session.graph.mentions(shader.job.path, macro):
                 return Choice("", macro, (Override(macro, "1"),))
         return None
+
+
+def _jobs_in(session: Session, folder: str) -> list[Job]:
+    try:
+        return session.jobs([os.path.join(folder, "*")])
+    except GlslpackError:
+        return []
 
 
 def _read_samplers(shaders: Iterable[Shader]) -> Iterator[str]:

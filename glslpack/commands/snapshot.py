@@ -10,17 +10,17 @@ from PIL import Image
 from glslpack.commands.loading import (
     Loaded,
     Reporter,
-    frames_to_draw,
     load_drawables,
+    paint_picture,
     report_nan,
     report_unset,
+    write_picture,
 )
 from glslpack.commands.scenes import Inputs
 from glslpack.config.settings import Settings
 from glslpack.config.variants import all_axes, file_name
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure
 from glslpack.options import Job
-from glslpack.output.atomic import replacing
 from glslpack.project.session import Session
 from glslpack.render.comparison import Tolerance, describe_change, side_by_side
 from glslpack.render.context import headless_context
@@ -79,7 +79,7 @@ def run_snapshots(
             if mismatch := _compare(job, path, actual, tolerance, keeps_difference=not update):
                 mismatches.append(mismatch)
                 if update:
-                    _save(actual, path)
+                    write_picture(actual, path)
                     reporter.message(f"Stored {path}")
     return Outcome(len(paths), mismatches)
 
@@ -87,8 +87,7 @@ def run_snapshots(
 def _draw(renderer: Renderer, inputs: Inputs) -> Image.Image:
     if inputs.frame is None and renderer.drawable.has_feedback:
         inputs = replace(inputs, frame=_FEEDBACK_FRAME)
-    for frame in frames_to_draw(inputs, renderer.drawable, inputs.size or _DEFAULT_SIZE, 60):
-        renderer.paint(frame, {})
+    paint_picture(renderer, inputs, {}, inputs.size or _DEFAULT_SIZE, 60)
     return renderer.picture()
 
 
@@ -120,13 +119,8 @@ def _compare(
     if not (change := describe_change(expected, actual, tolerance)):
         return None
     if keeps_difference:
-        _save(side_by_side(expected, actual, tolerance), difference)
+        write_picture(side_by_side(expected, actual, tolerance), difference)
     help = "if the change is meant, run again with --update"
     return problem(
         Code.SNAPSHOT_CHANGED, change, help, f"see both, and the difference: {difference}"
     )
-
-
-def _save(picture: Image.Image, path: str) -> None:
-    with replacing(path) as file:
-        picture.save(file, "PNG")

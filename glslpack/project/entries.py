@@ -233,13 +233,9 @@ class EntryFinder:
         entries = [item for item in named if item not in unsure]
         for file in unsure:
             users = [entry for entry, paths in reached.items() if file.path in paths]
-            if (
-                not users
-                and split_stage(os.path.basename(file.path))[0].lower() == COMMON_FILE.lower()
-            ):
-                users = [
-                    e for e in reached if os.path.dirname(e.path) == os.path.dirname(file.path)
-                ]
+            folder, name = os.path.split(file.path)
+            if not users and split_stage(name)[0].lower() == COMMON_FILE.lower():
+                users = [entry for entry in reached if os.path.dirname(entry.path) == folder]
             files = [file.path, *graph.reach([file.path])]
             stands_alone = split_stage(file.name)[1] or any(map(graph.has_main, files))
             entries += users or [file] * bool(stands_alone or not self._files.digest(file.path))

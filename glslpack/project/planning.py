@@ -14,7 +14,7 @@ from glslpack.link.overrides import Override, combine_overrides
 from glslpack.options import Job, Options
 from glslpack.output.ownership import is_output
 from glslpack.output.results import Result, Stages
-from glslpack.project.programs import Entry
+from glslpack.project.programs import Entry, by_program
 from glslpack.source.graph import IncludeGraph
 
 _AS_NUMBER = {"false": "0", "true": "1"}
@@ -81,10 +81,7 @@ class Planner:
 
     def some_programs(self, entries: Sequence[Entry]) -> list[ProgramVariants]:
         """Groups some of the project's entries into programs, without checking the globs."""
-        programs: dict[str, list[Entry]] = {}
-        for entry in entries:
-            programs.setdefault(entry.program, []).append(entry)
-        return [self._with_variants(stages) for stages in programs.values()]
+        return [self._with_variants(stages) for stages in by_program(entries).values()]
 
     def _with_variants(self, stages: list[Entry]) -> ProgramVariants:
         # Only linking tells whether a name can be set; a name that is never mentioned cannot.

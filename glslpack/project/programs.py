@@ -55,9 +55,7 @@ class ProgramFinder:
 
     def with_alternatives(self, entries: Sequence[Entry], taken: Set[str]) -> list[Entry]:
         """The entries whose paths are `taken`, with alternatives chosen from all `entries`."""
-        programs: dict[str, list[Entry]] = {}
-        for entry in entries:
-            programs.setdefault(entry.program, []).append(entry)
+        programs = by_program(entries)
         # Shaders that lack a fragment stage, by their folders.
         loose: dict[str, list[Entry]] = {}
         for program, members in programs.items():
@@ -114,6 +112,14 @@ class ProgramFinder:
             return {"vert": None, "frag": None} | tested
         # A lone macro that no entry point depends on is an ordinary switch.
         return tested if len(tested) > 1 or any(is_behind) else {}
+
+
+def by_program(entries: Sequence[Entry]) -> dict[str, list[Entry]]:
+    """The stages of each program, by its key."""
+    programs: dict[str, list[Entry]] = {}
+    for entry in entries:
+        programs.setdefault(entry.program, []).append(entry)
+    return programs
 
 
 def _selecting(

@@ -57,11 +57,14 @@ def run_batch(
     """Puts jobs through the pipeline in this process, and reduces each shader to a result."""
     shaders = compile_jobs(jobs, resolver, request.validator, request.compiler)
     if request.verify:
-        shaders = _verified(shaders)
+        from glslpack.render.verify import verify
+
+        shaders = [shader.reporting(verify(shader)) if shader.ok else shader for shader in shaders]
     digest_of_file = functools.cache(file_digest)
 
     def summarise(shader: Shader) -> Result:
         linked, data = shader.linked, shader.bundle.text.encode()
+        asked = request if shader.ok else BuildRequest(None)
         return Result(
             shader.job,
             shader.settable,
@@ -76,23 +79,15 @@ def run_batch(
             assumptions=shader.assumptions,
             host=shader.host.name,
             can_be_drawn=linked.stage == "frag" and not shader.cannot_draw,
-            types=typescript.declarations(shader.interface)
-            if request.wants_types and shader.ok
-            else "",
-            facts=manifest.describe(shader) if request.wants_facts and shader.ok else {},
-            page=request.describe_page(shader) if request.describe_page and shader.ok else {},
-            source_map=source_map(shader.bundle) if request.wants_map and shader.ok else None,
+            types=typescript.declarations(shader.interface) if asked.wants_types else "",
+            facts=manifest.describe(shader) if asked.wants_facts else {},
+            page=asked.describe_page(shader) if asked.describe_page else {},
+            source_map=source_map(shader.bundle) if asked.wants_map else None,
             spirv=shader.spirv,
             is_compiled=shader.job.options.spirv or is_vulkan(shader.target),
         )
 
     return [summarise(shader) for shader in shaders]
-
-
-def _verified(shaders: list[Shader]) -> list[Shader]:
-    from glslpack.render.verify import verify
-
-    return [shader.reporting(verify(shader)) if shader.ok else shader for shader in shaders]
 
 
 def _in_processes(

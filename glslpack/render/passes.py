@@ -9,7 +9,7 @@ from glslpack.pipeline import Shader
 from glslpack.render.drawable import Output, Pass, PassShader, cannot_draw
 from glslpack.render.feeds import Feeds, fed_uniforms
 from glslpack.render.fixed_function import with_fixed_function
-from glslpack.render.meshes import CANVAS, UNIT_QUAD, Attribute, identity
+from glslpack.render.meshes import UNIT_QUAD, Attribute, identity
 from glslpack.render.vertex import (
     CANVAS_ATTRIBUTES,
     MESH_ATTRIBUTES,
@@ -72,8 +72,7 @@ def make_pass(
         _outputs(fragment),
     )
     if not vertex:
-        inputs = _read_inputs(fragment)
-        return lone_pass(fragment, fragment_shader, outputs, inputs, geometry)
+        return lone_pass(fragment, fragment_shader, outputs, _read_inputs(fragment), geometry)
     interfaces = fragment.whole_interface, vertex.whole_interface
     feeds = {
         **fed_uniforms(vertex.host, vertex.whole_interface.uniforms),
@@ -150,15 +149,13 @@ def copy_pass(like: Pass, source: str, target: str = "", *, flips: bool = False)
         {0: Output(components=4 if target else like.outputs[0].components)},
         {"glslpack_size": ["size"]},
         CANVAS_ATTRIBUTES,
-        CANVAS,
         buffers={sampler.name: source},
         target=target,
     )
 
 
 def on_canvas(last: Pass) -> Pass:
-    """The pass, set to draw on the canvas. Raises GlslpackError if it writes no colour."""
-    check_colour(last)
+    """A pass that `check_colour` accepts, set to draw on the canvas."""
     output = last.outputs[0]
     if last.host.ignores_alpha:
         output = output._replace(components=min(output.components, 3))

@@ -10,7 +10,7 @@ from glslpack.render.zeroing import zeroed_items
 from glslpack.semantics.reachability import reachable_items
 from glslpack.semantics.reflection import Uniform
 from glslpack.semantics.resolved import ResolvedUnit
-from glslpack.semantics.types import Type
+from glslpack.semantics.types import Type, vector
 from glslpack.syntax import tree
 from glslpack.syntax.parser import deep_recursion, try_parse
 from glslpack.syntax.unit import UnitItem
@@ -43,10 +43,8 @@ def probe_pass(shader: Shader) -> tuple[Pass, Type]:
     resolved, type, expression = ResolvedUnit(unit).whole(holder), None, ""
     match resolved.nodes[0]:
         case tree.Function(body=tree.Block(statements=[tree.Evaluate(expression=node)])) if node:
-            type, expression = (
-                resolved.analysis.type_of(node),
-                holder.declaration.text[slice(*node.extent)],
-            )
+            type = resolved.analysis.type_of(node)
+            expression = holder.declaration.text[slice(*node.extent)]
     if type is None:
         raise refusal("the expression's type is not known", "wrap it, as in float(...)")
     if not (type.is_scalar or type.is_vector):
@@ -65,7 +63,7 @@ def probe_pass(shader: Shader) -> tuple[Pass, Type]:
     is_legacy = version.number < 130
     # Whole numbers above 2**24 would not survive as floats.
     scalar = type.scalar if type.scalar in ("int", "uint") and not is_legacy else "float"
-    result = {"float": "vec4", "int": "ivec4", "uint": "uvec4"}[scalar]
+    result = vector(scalar, 4)
     outputs = {variable.name for variable in interface.outputs}
     target, lookup = ("gl_FragColor", "texture2D") if is_legacy else ("glslpack_value", "texture")
     texts, zero_globals = zeroed_items(unit, needed)

@@ -16,8 +16,7 @@ from glslpack.diagnostics import Code, Diagnostic, GlslpackError
 from glslpack.pipeline import Shader
 from glslpack.render.context import headless_context, require_extra
 from glslpack.render.drawable import Output, Pass, PassShader, cannot_draw
-from glslpack.render.feeds import fed_uniforms
-from glslpack.render.passes import make_pass, make_pass_shader, read_attributes
+from glslpack.render.passes import lone_pass, make_pass, make_pass_shader, read_attributes
 from glslpack.render.zeroing import zeroed_text
 from glslpack.semantics.reflection import Interface, Uniform, Variable, flat_uniforms
 from glslpack.syntax.parser import deep_recursion
@@ -59,18 +58,10 @@ def verify(shader: Shader) -> list[Diagnostic]:
 
 def _vertex_pass(shader: Shader) -> Pass:
     """A vertex shader on points all over a sphere, with a fragment shader that does nothing."""
-    interface, vertex = shader.whole_interface, _zeroed(shader)
-    return Pass(
-        shader.job.name,
-        shader.host,
-        vertex,
-        PassShader(f"#version {vertex.version}\nvoid main() {{}}\n", vertex.version),
-        tuple(flat_uniforms(interface)),
-        {0: Output()},
-        fed_uniforms(shader.host, interface.uniforms),
-        read_attributes(shader),
-        "points",
-    )
+    vertex = _zeroed(shader)
+    nothing = PassShader(f"#version {vertex.version}\nvoid main() {{}}\n", vertex.version)
+    drawn, attributes = lone_pass(shader, nothing, {0: Output()}), read_attributes(shader)
+    return replace(drawn, vertex=vertex, attributes=attributes, geometry="points", values={})
 
 
 @deep_recursion()
