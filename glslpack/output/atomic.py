@@ -14,7 +14,8 @@ from glslpack.source.resolver import is_within
 Display = Callable[[str], str]
 """Gives a path as it is shown in an error."""
 
-_TEMPORARY = re.compile(r"\.glslpack-\d+-\d+")
+# Only those of `write_all` have an index.
+_TEMPORARY = re.compile(r"\.glslpack-(?P<process>\d+)(?P<index>-\d+)?")
 
 
 @contextlib.contextmanager
@@ -111,7 +112,20 @@ def _make_folders(folder: str, made: list[str]) -> None:
 
 
 def _remove_leftovers(folder: str) -> None:
-    """Removes the temporary files that a killed build left behind."""
-    for name in filter(_TEMPORARY.fullmatch, os.listdir(folder)):
-        with contextlib.suppress(OSError):
-            os.remove(os.path.join(folder, name))
+    """Removes the temporary files that a killed command left behind in a locked folder."""
+    for name in filter(None, map(_TEMPORARY.fullmatch, os.listdir(folder))):
+        # `replacing` takes no lock, so its file may still be in use.
+        if name["index"] or not _may_be_running(int(name["process"])):
+            with contextlib.suppress(OSError):
+                os.remove(os.path.join(folder, name[0]))
+
+
+def _may_be_running(process: int) -> bool:
+    # On Windows signal 0 is Ctrl-C, and Pyodide sees no other process.
+    if sys.platform in ("win32", "emscripten"):
+        return True
+    try:
+        os.kill(process, 0)
+    except (OSError, OverflowError) as error:
+        return isinstance(error, PermissionError)  # It is another user's.
+    return True
