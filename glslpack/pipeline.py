@@ -188,7 +188,7 @@ def _link(jobs: Sequence[Job], resolver: IncludeResolver, neighbours: Neighbours
         except GlslpackError as error:
             nothing = Source(job.name, job.path, "")
             empty = Bundle(Inclusion(nothing), "frag", (), sources=(nothing,))
-            host = load_host(job.options.host, own=job.options.hosts)
+            host = load_host(job.options.host, user_tables=job.options.hosts)
             shaders[job] = Shader(job, host, empty, empty).reporting(error.diagnostics)
             continue
         stage = job.stage or split_stage(job.name)[1]

@@ -82,7 +82,7 @@ def load_drawables(
             refusals[scene.shown.job.name] = error.diagnostics[0]
     if not loaded:
         raise GlslpackError(*_one_per_reason(refusals.values()))
-    pairs = {(p.fragment.job, p.vertex.job) for d in loaded for p in d.scene.steps if p.vertex}
+    pairs = {(p.fragment.job, p.vertex.job) for d in loaded for p in d.scene.programs if p.vertex}
     for names in sorted({(f.name, v.name) for f, v in pairs if f.program != v.program}):
         refusals.pop(names[1], None)
         reporter.message("Drawing {} with {}, which writes its inputs".format(*names))

@@ -29,10 +29,10 @@ HOSTS = (DEFAULT_HOST, *sorted(_FILES - {DEFAULT_HOST}))
 
 
 @functools.lru_cache(maxsize=256)
-def load_host(name: str | None = None, stage: str = "frag", own: UserHosts = ()) -> Host:
+def load_host(name: str | None = None, stage: str = "frag", user_tables: UserHosts = ()) -> Host:
     """A built-in host or one of the user's, as it treats one stage. By default, raw."""
     name = name or DEFAULT_HOST
-    return host_from_table(name, _table(name, own), stage, own)
+    return host_from_table(name, _table(name, user_tables), stage, user_tables)
 
 
 def user_hosts(tables: Mapping[str, Table]) -> UserHosts:

@@ -97,7 +97,7 @@ class Planner:
     def _may_know(self, entry: Entry, name: str) -> bool:
         options = self._options(entry)
         # A host's own chunks test macros that the entry itself never mentions.
-        host = load_host(options.host, own=options.hosts)
+        host = load_host(options.host, user_tables=options.hosts)
         return host.owns_angle_includes or self._graph.mentions(entry.path, name)
 
     def _globs(self, entry: Entry) -> list[str]:

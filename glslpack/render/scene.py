@@ -43,15 +43,15 @@ class SceneProgram:
 class Scene:
     """The program that is shown, then the programs that it reads. Shaders may have errors."""
 
-    steps: tuple[SceneProgram, ...]
+    programs: tuple[SceneProgram, ...]
 
     @property
     def shown(self) -> Shader:
-        return self.steps[0].fragment
+        return self.programs[0].fragment
 
     @property
     def shaders(self) -> list[Shader]:
-        return [shader for program in self.steps for shader in program.shaders]
+        return [shader for program in self.programs for shader in program.shaders]
 
     @property
     def ok(self) -> bool:
@@ -64,20 +64,22 @@ class Scene:
 
     def drawable(self, *, for_browser: bool = False) -> Drawable:
         """The passes of a scene that is `ok`. Raises GlslpackError if it has no picture."""
-        shown = self.steps[0]
-        pass_of = {program: _make_pass(program, for_browser) for program in self.steps}
+        shown = self.programs[0]
+        pass_of = {program: _make_pass(program, for_browser) for program in self.programs}
         passes = [drawn for program in self._in_order() for drawn in _upright(pass_of[program])]
-        if any(shown.name in program.buffers.values() for program in self.steps):
+        if any(shown.name in program.buffers.values() for program in self.programs):
             return Drawable((*passes, copy_pass(on_canvas(pass_of[shown]), shown.name)))
         return Drawable((*passes[:-1], on_canvas(passes[-1])))
 
     def _in_order(self) -> list[SceneProgram]:
         """The programs in the host's order, or else each after its inputs, as cycles allow."""
-        shown, *others = self.steps
+        shown, *others = self.programs
         if shown.fragment.host.sorts_buffers or any(other.is_branch for other in others):
             is_read = any(shown.name in other.buffers.values() for other in others)
-            return sorted(self.steps, key=lambda prog: (prog is shown and not is_read, prog.name))
-        waiting = {prog.name: prog for prog in self.steps}
+            return sorted(
+                self.programs, key=lambda prog: (prog is shown and not is_read, prog.name)
+            )
+        waiting = {prog.name: prog for prog in self.programs}
 
         def visit(name: str) -> Iterator[SceneProgram]:
             if program := waiting.pop(name, None):

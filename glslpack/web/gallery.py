@@ -23,8 +23,8 @@ def describe_alone(shader: Shader) -> Description:
     """The description of a shader that may need nothing else, for the build cache; else empty."""
     if shader.linked.stage != "frag" or shader.interface.inputs or shader.host.buffer_macros:
         return {}
-    step = SceneProgram(shader.job.name, shader, None, None, {}, {}, {})
-    description = describe(Scene((step,)), Files(read_file))[0]
+    program = SceneProgram(shader.job.name, shader, None, None, {}, {}, {})
+    description = describe(Scene((program,)), Files(read_file))[0]
     return {} if description.get("hasCamera") else description
 
 
@@ -44,9 +44,9 @@ def make_gallery(session: Session, results: Sequence[Result]) -> str:
             description = _describe_program(session, job, files)
         # Unlike the entry's name, the bundle's does not depend on the working folder.
         shaders.append({**description, "name": job.output, "variant": job.variant})
-    passes = [step for shader in shaders for step in (shader, *shader.get("earlier", ()))]
+    passes = [drawn for shader in shaders for drawn in (shader, *shader.get("earlier", ()))]
     contents = {name: data_url(media_type(name), data) for name, data in files.contents.items()}
-    has_samplers = any(step.get("samplers") for step in passes)
+    has_samplers = any(drawn.get("samplers") for drawn in passes)
     return document(
         "gallery.js", {"shaders": shaders, "files": contents}, has_samplers=has_samplers
     )
@@ -62,7 +62,7 @@ def _describe_program(session: Session, job: Job, files: Files) -> Description:
     description = describe(scene, files)[0]
     if description.get("shownGeometry", "quad") == "quad":
         return description
-    shown, *others = scene.steps
+    shown, *others = scene.programs
     scenes = {name: Scene((replace(shown, geometry=name), *others)) for name in GEOMETRIES}
     alternatives = {name: describe(other, files)[0] for name, other in scenes.items()}
     return description | {"alternatives": alternatives}

@@ -32,11 +32,13 @@ def describe(scene: Scene, files: Files) -> tuple[Description, Sequence[Pass]]:
     try:
         drawable = _drawable(scene)
         targets = [drawn.target for drawn in drawable.passes]
-        *earlier, last = (_describe_pass(step, targets, scene, files) for step in drawable.passes)
+        *earlier, last = (_describe_pass(drawn, targets, scene, files) for drawn in drawable.passes)
     except GlslpackError as error:
         reason = error.diagnostics[0]
         return description | {"problem": {"message": reason.message, "help": reason.help}}, ()
-    main = next(step for step in drawable.passes if step.fragment.bundle is shown.compiled.bundle)
+    main = next(
+        drawn for drawn in drawable.passes if drawn.fragment.bundle is shown.compiled.bundle
+    )
     return {
         **description,
         **last,
