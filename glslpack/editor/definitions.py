@@ -10,7 +10,6 @@ from glslpack.semantics.builtins import builtin_type, builtins
 from glslpack.semantics.library import Library
 from glslpack.semantics.types import field_type
 from glslpack.syntax import tree
-from glslpack.syntax.macros import parse_macro
 from glslpack.syntax.origins import Extent
 from glslpack.syntax.outline import Directive
 from glslpack.syntax.unit import UnitItem
@@ -77,7 +76,7 @@ def of_symbol(symbol: Symbol, name: str) -> Definition:
 
 def of_macro(define: Directive, line: int) -> Definition | None:
     """The macro that a directive on a line of the bundle defines, if it defines one."""
-    if define.name != "define" or not (macro := parse_macro(define.argument)):
+    if not (macro := define.macro):
         return None
     head, value = f"#define {macro.name}", " ".join(macro.text.split())
     sites = [Site(line, None, define)]
@@ -88,14 +87,8 @@ def of_builtin(name: str, library: Library) -> tuple[Definition, ...]:
     """A built-in variable, or each generic form of a built-in function."""
     variable = library.variables.get(name)
     definitions = [of_symbol(variable, name)] if variable else []
-    for form in library.functions.get(name, ()):
-        head, _, listed = form.rstrip(")").partition("(")
-        parameters = tuple(part.strip() for part in listed.split(",") if part.strip())
-        if listed.endswith("?"):
-            definitions.append(Definition(name, "function", head, parameters[:-1]))
-        if not listed.endswith("?") or library.profile.stage == "frag":
-            parameters = tuple(text.rstrip("?") for text in parameters)
-            definitions.append(Definition(name, "function", head, parameters))
+    for head, *parameters in library.forms(name):
+        definitions.append(Definition(name, "function", head, tuple(parameters)))
     for definition in definitions:
         definition.about = builtins()[name].description
     return tuple(definitions)

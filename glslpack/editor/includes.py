@@ -13,7 +13,7 @@ from glslpack.source.files import Source, include_target, is_include
 from glslpack.source.glslify import is_glslify
 from glslpack.source.store import is_shader_name
 from glslpack.source.top_level import TopLevelName, declared_in
-from glslpack.syntax.outline import OPENERS, CodeLines, Directive
+from glslpack.syntax.outline import CodeLines
 from glslpack.validate.hints import chunk_folders, include_path
 
 
@@ -105,13 +105,7 @@ def unincluded_of_host(
 
 def _is_sure(source: Source, line: int, name: str = "") -> bool:
     """Whether a line stands under no condition but an include guard, or `#ifndef name`."""
-    opened: list[Directive] = []
-    for piece in source.pieces:
-        if isinstance(piece, Directive) and piece.line < line:
-            if piece.name in OPENERS:
-                opened.append(piece)
-            elif piece.name == "endif":
-                del opened[-1:]
+    opened = source.open_conditionals(line)
     return all(test.guard or (test.name, test.subject) == ("ifndef", name) for test in opened)
 
 
@@ -119,9 +113,7 @@ def _include_position(cursor: Cursor) -> Span:
     """Where a new include goes: after the last unconditional one, or above the first function."""
     source, line = cursor.source, cursor.at[0]
     functions = (top.whole.line for top in declared_in(source) if top.kind == "function")
-    first = min([line, *functions])
-    while first > 1 and source.lines[first - 2].lstrip().startswith("//"):
-        first -= 1
+    first = source.above_comments(min([line, *functions]))
     depth, at = 0, first
     for piece in (part for part in source.pieces if part.line < first):
         if isinstance(piece, CodeLines):

@@ -1,14 +1,13 @@
 """What stands on a line of a file: its directive, its include and its comment."""
 
 from glslpack.source.files import Source, include_target, is_include
-from glslpack.syntax.outline import OPENERS, Directive
+from glslpack.syntax.outline import Directive
 from glslpack.syntax.tokens import COMMENT, blank_comments
 
 
 def missing_endifs(source: Source) -> str:
     """The lines that would close the file's open conditionals."""
-    names = [piece.name for piece in source.pieces if isinstance(piece, Directive)]
-    return "#endif\n" * (sum(name in OPENERS for name in names) - names.count("endif"))
+    return "#endif\n" * len(source.open_conditionals(len(source.lines) + 1))
 
 
 def piece_on(source: Source, line: int) -> Directive | None:

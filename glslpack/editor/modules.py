@@ -6,12 +6,10 @@ from collections.abc import Iterator
 from glslpack.link.bundle import Bundle
 from glslpack.source.files import Source
 from glslpack.source.glslify import SCHEME, Pragma, parse_pragma
-from glslpack.syntax.outline import Directive
 
 
 def pragmas_in(source: Source) -> Iterator[Pragma]:
-    directives = (piece for piece in source.pieces if isinstance(piece, Directive))
-    return filter(None, map(parse_pragma, directives))
+    return filter(None, map(parse_pragma, source.directives))
 
 
 def required_by(bundle: Bundle, source: Source) -> dict[str, Source]:

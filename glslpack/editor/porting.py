@@ -10,13 +10,12 @@ from glslpack.editor.project import Project
 from glslpack.semantics.builtins import webgl1_extensions
 from glslpack.semantics.library import library
 from glslpack.semantics.profile import Profile
+from glslpack.semantics.spellings import modern_spellings
 from glslpack.source.files import Source, is_include
 from glslpack.source.top_level import declared_in
 from glslpack.syntax.language import ES_100, ES_300
 from glslpack.syntax.origins import edit
-from glslpack.syntax.outline import Directive
 from glslpack.validate.glslang import BUILTIN
-from glslpack.validate.porting import modern_lookup
 
 
 def port_to_es_300(
@@ -52,7 +51,7 @@ def _edits(project: Project, index: ShaderIndex, stages: Sequence[ShaderIndex]) 
     names = frozenset().union(*(part.piece.names for part in linked.parts))
     taken = {name for other in stages for name in other.bundle.code_names}
     output = _unused("fragColor", taken)
-    spellings = {k: v for k, v in _spellings(stage).items() if k not in index.macros}
+    spellings = {k: v for k, v in modern_spellings(stage).items() if k not in index.macros}
     spellings |= {"gl_FragColor": output, "gl_FragData": _unused("fragData", taken)}
     if index.bundle.version == ES_100:
         new = library(Profile(ES_300, stage, "webgl2"))
@@ -73,16 +72,8 @@ def _edits(project: Project, index: ShaderIndex, stages: Sequence[ShaderIndex]) 
             yield Fix("", Span(entry.path, at, 1, at, 1), text)
 
 
-def _spellings(stage: str) -> dict[str, str]:
-    """What ES 3.00 writes for the words that it has replaced."""
-    old = library(Profile(ES_100, stage, "webgl1", webgl1_extensions()))
-    words = {name: modern for name in old.functions if (modern := modern_lookup(name))}
-    varying = "in" if stage == "frag" else "out"
-    return words | {"attribute": "in", "varying": varying, "gl_FragDepthEXT": "gl_FragDepth"}
-
-
 def _directive_edits(source: Source) -> Iterator[Fix]:
-    for piece in (part for part in source.pieces if isinstance(part, Directive)):
+    for piece in source.directives:
         if (piece.name, piece.argument) == ("version", "100"):
             span = source.span(piece.extent_of("100"), piece.line)
             yield Fix("", span._replace(file=source.path), "300 es")
@@ -93,18 +84,10 @@ def _directive_edits(source: Source) -> Iterator[Fix]:
 
 def _line_for_outputs(entry: Source) -> int:
     """The line for new outputs: above the first include or function, its comment and any #if."""
-    directives = [part for part in entry.pieces if isinstance(part, Directive)]
-    lines = [part.line for part in directives if is_include(part)]
+    lines = [part.line for part in entry.directives if is_include(part)]
     lines += [top.whole.line for top in declared_in(entry) if top.kind == "function"]
     line = min(lines, default=len(entry.lines))
-    opened: list[int] = []
-    for piece in itertools.takewhile(lambda piece: piece.line < line, directives):
-        opened = [*opened, piece.line] if piece.name.startswith("if") else opened
-        opened = opened[:-1] if piece.name == "endif" else opened
-    line = min([line, *opened])
-    while line > 1 and entry.lines[line - 2].lstrip().startswith("//"):
-        line -= 1
-    return line
+    return entry.above_comments(min([line, *(test.line for test in entry.open_conditionals(line))]))
 
 
 def _unused(name: str, taken: set[str]) -> str:

@@ -52,10 +52,7 @@ _GENERATED = {
     ),
     "getToneMappingFunction": "vec3 toneMapping(vec3 color) { return color; }",
 }
-_EXTENSIONS = {
-    "GL_ANGLE_clip_cull_distance": ("gl_ClipDistance",),
-    "GL_ANGLE_multi_draw": ("gl_DrawID",),
-}
+_EXTENSIONS = ("GL_ANGLE_clip_cull_distance", "GL_ANGLE_multi_draw")
 
 # three.js takes this one form, with no comment in it, and leaves any other loop as it is.
 _LOOP = re.compile(
@@ -143,10 +140,10 @@ class ThreeAdapter(Adapter):
         precisions = "".join(f"precision highp {type};\n" for type in types if not self.is_raw)
         # A shader that uses an extension's names is meant for a material that asks for it.
         names = shader.code_names
-        wanted = [key for key, provided in _EXTENSIONS.items() if not names.isdisjoint(provided)]
-        if is_webgl1 and shader.stage == "frag":
-            offered = sorted(webgl1_extensions())
-            wanted = [key for key in offered if any(needs_extension(name, key) for name in names)]
+        offered = (
+            sorted(webgl1_extensions()) if is_webgl1 and shader.stage == "frag" else _EXTENSIONS
+        )
+        wanted = [key for key in offered if any(needs_extension(name, key) for name in names)]
         extensions = "".join(f"#extension {key} : require\n" for key in wanted if body)
         return replace(host, macros=macros, prefix=extensions + precisions + body + host.prefix)
 

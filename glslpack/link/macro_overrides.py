@@ -17,7 +17,6 @@ from glslpack.link.values import (
 from glslpack.semantics.global_types import GlobalTypes
 from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.source.files import Inclusion
-from glslpack.syntax.macros import parse_macro
 from glslpack.syntax.outline import Directive
 from glslpack.syntax.preprocessor import Preprocessor
 from glslpack.syntax.tokens import COMMENT, names_in
@@ -78,7 +77,7 @@ class MacroOverrides:
 
 def _split_definition(define: Directive) -> tuple[str, str]:
     """A macro's parameter list, with its parentheses, and its body, both as they are written."""
-    body = macro.text if (macro := parse_macro(define.argument)) else ""
+    body = define.macro.text if define.macro else ""
     return define.argument.removeprefix(define.subject).removesuffix(body).strip(), body
 
 
@@ -128,11 +127,9 @@ def _definitions(bundle: Bundle, overrides: Iterable[Override]) -> list[str]:
 
 def _is_free_in_macro(bundle: Bundle, name: str) -> bool:
     """Whether a macro's body has the name, and no code declares it."""
-    for define, _ in bundle.directives("define"):
-        macro = parse_macro(define.argument)
-        if macro and name in macro.body and name not in (macro.parameters or ()):
-            return not bundle.declares(name)
-    return False
+    macros = filter(None, (define.macro for define, _ in bundle.directives("define")))
+    is_free = any(name in macro.body and name not in (macro.parameters or ()) for macro in macros)
+    return is_free and not bundle.declares(name)
 
 
 def _is_used_undeclared(bundle: Bundle, name: str) -> bool:

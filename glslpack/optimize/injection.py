@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 
 from glslpack.optimize.assumptions import Assumptions
-from glslpack.optimize.parts import Partition, TopLevelPart, defined_macro
+from glslpack.optimize.parts import Partition, TopLevelPart
 from glslpack.semantics.types import literal_type
 from glslpack.syntax.declarations import split_declarations
 from glslpack.syntax.operators import COMPARISONS
@@ -42,7 +42,7 @@ def _families(partition: Partition) -> list[set[str]]:
     def kind(part: TopLevelPart) -> str | None:
         if part.code:
             return (constant := _CONSTANT.match(part.code)) and f"const {constant[1]}"
-        macro = defined_macro(part.directives[0])
+        macro = part.directives[0].macro
         if not (macro and macro.body and macro.name in partition.own_macros):
             return None
         first = next((token for token in macro.body if token not in "(-"), "")
@@ -93,7 +93,7 @@ def _default_callback(
     part: TopLevelPart, partition: Partition, assumptions: Assumptions
 ) -> str | None:
     """The `f` of `#define CALLBACK f` and of `#define CALLBACK(x) f(x)`."""
-    macro = None if part.code else defined_macro(part.directives[0])
+    macro = None if part.code else part.directives[0].macro
     if not (macro and macro.body) or macro.name in partition.own_macros:
         return None
     name, *rest = macro.body

@@ -19,7 +19,6 @@ from glslpack.optimize.placeholders import Placeholders
 from glslpack.optimize.reserved_names import ReservedNames, reserve_names
 from glslpack.optimize.rewrites.blocks import split_statement
 from glslpack.optimize.shaking import keep_only, pastes_tokens, shake
-from glslpack.syntax.macros import parse_macro
 from glslpack.syntax.outline import CodeLines
 from glslpack.syntax.tokens import NAME, STRING, TOKEN
 
@@ -131,7 +130,7 @@ def _costly_macros(bundle: Bundle, parts: Sequence[TopLevelPart], size: int) -> 
     uses = Counter(name for part in parts if part.is_clear for name in NAME.findall(part.code))
     savings = {}
     for define, _ in bundle.directives("define"):
-        if (macro := parse_macro(define.argument)) and uses[macro.name] > 1:
+        if (macro := define.macro) and uses[macro.name] > 1:
             length = sum(min(len(token), 9) for token in macro.body)
             calls = uses[macro.name] * (1 + 2 * len(macro.parameters or ()))
             savings[macro.name] = (uses[macro.name] - 1) * length - calls - len("\n#define x \n")

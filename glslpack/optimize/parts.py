@@ -11,7 +11,6 @@ from glslpack.optimize.origins import Stretch
 from glslpack.semantics.analysis import Symbol
 from glslpack.source.graph import reachable
 from glslpack.syntax import tree
-from glslpack.syntax.macros import Macro, parse_macro
 from glslpack.syntax.outline import CodeLines, Directive, OutlinePiece
 from glslpack.syntax.tokens import COMMENT
 
@@ -129,15 +128,9 @@ def needed_parts(parts: Sequence[TopLevelPart], roots: Iterable[Key]) -> list[To
     return [part for part in parts if part in needed]
 
 
-def defined_macro(directive: Directive) -> Macro | None:
-    """The macro that a directive defines, if it is a `#define`."""
-    return parse_macro(directive.argument) if directive.name == "define" else None
-
-
 def parameters_of(directive: Directive) -> tuple[str, ...]:
     """The parameters of the macro that a directive defines, if any."""
-    macro = defined_macro(directive)
-    return (macro and macro.parameters) or ()
+    return (directive.macro and directive.macro.parameters) or ()
 
 
 def licence_comments(text: str) -> list[str]:

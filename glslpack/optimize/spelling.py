@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 
-from glslpack.optimize.parts import TopLevelPart, defined_macro
+from glslpack.optimize.parts import TopLevelPart
 from glslpack.optimize.rewrites.literals import shortest
 from glslpack.syntax.outline import Directive
 from glslpack.syntax.preprocessor import sole_test
@@ -53,7 +53,7 @@ class Speller:
         """The shortest text of a directive. A macro's parameters take their names from `spare`."""
         name, argument = directive.name, directive.argument
         subject, wants_defined = sole_test(directive)
-        if macro := defined_macro(directive):
+        if macro := directive.macro:
             renamed = dict(zip(macro.parameters or (), spare, strict=False))
             body = self.code(macro.body, {**names, **renamed}, renamed.keys())
             gap = " " if macro.parameters is None else f"({','.join(renamed.values())})"

@@ -4,6 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from glslpack.semantics.analysis import Analysis
 from glslpack.semantics.builtins import is_builtin_function, version_has_function
+from glslpack.semantics.library import library
+from glslpack.semantics.profile import Profile
+from glslpack.semantics.spellings import modern_spellings
 from glslpack.syntax import tree
 from glslpack.syntax.language import ES_300, Version
 from glslpack.syntax.outline import OPENERS, CodeLines, Directive, OutlinePiece, outline
@@ -13,19 +16,6 @@ from glslpack.syntax.tokens import COMMENT, NAME
 RENAMED_PREFIX = "glslpack_own_"
 
 _FULL_PRECISION = "precision highp int; precision highp sampler2D; precision highp samplerCube;"
-
-_DESKTOP_SPELLINGS = {
-    "texture2D": "texture", "textureCube": "texture", "texture2DProj": "textureProj",
-    "texture2DLodEXT": "textureLod", "textureCubeLodEXT": "textureLod",
-    "texture2DProjLodEXT": "textureProjLod", "texture2DGradEXT": "textureGrad",
-    "textureCubeGradEXT": "textureGrad", "texture2DProjGradEXT": "textureProjGrad",
-    "gl_FragColor": "glslpack_data[0]", "gl_FragData": "glslpack_data",
-    "gl_FragDepthEXT": "gl_FragDepth", "attribute": "in",
-}  # fmt: skip
-# Free for use as names in ES 1.00.
-_DESKTOP_WORDS = """
-    texture smooth noperspective layout centroid uint uvec2 uvec3 uvec4 case common filter active
-    partition""".split()
 
 
 def as_written(text: str, version: Version) -> str:
@@ -53,8 +43,9 @@ def as_desktop(text: str, version: Version, stage: str, colours: int = 1) -> str
         spellings = {"GL_ES": "GLSLPACK_ES", "__VERSION__": str(version.number)}
         head += ["#extension GL_ARB_shading_language_packing : enable", "#define GLSLPACK_ES 1"]
     if version.number < 130:
-        spellings |= _DESKTOP_SPELLINGS | {word: RENAMED_PREFIX + word for word in _DESKTOP_WORDS}
-        spellings["varying"] = "out" if stage == "vert" else "in"
+        spellings |= {word: RENAMED_PREFIX + word for word in _later_keywords(version, stage)}
+        spellings |= modern_spellings(stage)
+        spellings |= {"gl_FragColor": "glslpack_data[0]", "gl_FragData": "glslpack_data"}
         if stage == "frag":
             head.append(f"out vec4 glslpack_data[{colours}];")
     dropped = ("version", "extension") if version.es else ("version",)
@@ -64,6 +55,13 @@ def as_desktop(text: str, version: Version, stage: str, colours: int = 1) -> str
         if not version_has_function(min(version, ES_300), name):
             spellings[name] = RENAMED_PREFIX + name
     return "\n".join([*head, "#line 1", respelled(body, spellings)])
+
+
+def _later_keywords(version: Version, stage: str) -> set[str]:
+    """The words that are names in an early version, and cannot be in the one that is drawn."""
+    early, later = (library(Profile(v, stage)) for v in (version, ES_300))
+    # On a desktop, an extension may have brought a later type.
+    return {"texture", *later.keywords} - early.keywords - (set() if version.es else later.types)
 
 
 def rename_overloads(node: tree.Node, analysis: Analysis) -> Iterator[tuple[int, int, str]]:

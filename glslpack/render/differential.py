@@ -38,7 +38,7 @@ def find_difference(
     Raises GlslpackError if the driver refuses `before`.
     """
     # The test card for each sampler, shifted so that no sampler can pass for another.
-    samplers = [name for u in before.uniforms if u.is_sampler for name in element_names(u)]
+    samplers = [name for u in before.uniforms if u.type.is_sampler for name in element_names(u)]
     card = default_texture().reduce(4)
     pictures = {name: ImageChops.offset(card, 23 * n, 41 * n) for n, name in enumerate(samplers)}
     with contextlib.ExitStack() as stack:

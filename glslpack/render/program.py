@@ -86,7 +86,7 @@ class Program(Owner):
 
     def _load_textures(self, pictures: Mapping[str, Image.Image]) -> None:
         drawn = self.drawn
-        for uniform in filter(lambda u: u.is_sampler, drawn.uniforms):
+        for uniform in filter(lambda u: u.type.is_sampler, drawn.uniforms):
             active, first = self._active.get(uniform.name), len(self._textures)
             for name in element_names(uniform):
                 texture, self._sampling[name] = None, drawn.sampling_of(uniform, name)
@@ -110,7 +110,7 @@ class Program(Owner):
         uniforms = [
             uniform.name
             for uniform in self.drawn.uniforms
-            if not uniform.is_sampler and uniform.name not in known
+            if not uniform.type.is_sampler and uniform.name not in known
             if uniform.block in self._blocks
             # Desktop GLSL can give a uniform an initial value.
             or (uniform.name in self._active and not any(self._active[uniform.name].read()))

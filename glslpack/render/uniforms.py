@@ -38,14 +38,16 @@ def check_inputs(
     for names, is_texture in ((values, False), (textures, True)):
         for name in names:
             if match := find_uniform(name, uniforms):
-                if match[0].is_sampler != is_texture:
+                if match[0].type.is_sampler != is_texture:
                     help = f"use -u {name}=VALUE" if is_texture else f"use --texture {name}=FILE"
                     raise failure(Code.USAGE, f"{name} is of type {match[0].type_text}", help)
             elif not is_texture and any(c.name == name for s in shaders for c in s.constants):
                 help = f"it is a constant: write -D {name}=VALUE"
                 raise failure(Code.USAGE, f"{name} is not a uniform", help)
             else:
-                same_kind = [uniform for uniform in uniforms if uniform.is_sampler == is_texture]
+                same_kind = [
+                    uniform for uniform in uniforms if uniform.type.is_sampler == is_texture
+                ]
                 raise _unknown(name, is_texture, same_kind)
     for declared in by_shader:
         uniform_values(values, declared)
@@ -79,7 +81,7 @@ def uniform_values(
     """
     values: dict[str, list[float]] = {}
     for name, text in texts.items():
-        if not (match := find_uniform(name, uniforms)) or match[0].is_sampler:
+        if not (match := find_uniform(name, uniforms)) or match[0].type.is_sampler:
             continue
         uniform, index = match
         try:

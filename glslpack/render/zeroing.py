@@ -8,6 +8,7 @@ from glslpack.semantics.constants import constant_integer
 from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.semantics.types import Type
 from glslpack.syntax import tree
+from glslpack.syntax.origins import edit
 from glslpack.syntax.qualifiers import PRECISIONS
 from glslpack.syntax.unit import TranslationUnit, UnitItem
 
@@ -45,9 +46,7 @@ def zeroed_items(
         if isinstance(node, tree.Function) and node.body and node.name == "main":
             start = _built_in_outputs(unit) + zeroer.at_start
             edits.insert(0, _insertion(node.body.extent[0] + 1, start))
-        # Insertions at one place keep their order.
-        for first, end, new in sorted(edits, key=lambda edit: edit[:2])[::-1]:
-            texts[item] = texts[item][:first] + new + texts[item][end:]
+        texts[item] = edit(texts[item], edits)[0]
     return texts, zeroer.at_start
 
 

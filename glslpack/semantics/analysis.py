@@ -40,6 +40,11 @@ class Symbol:
     """Whether this function has a prototype, here or in an earlier declaration."""
 
     @property
+    def is_output(self) -> bool:
+        """Whether it is declared `out` or `inout`."""
+        return "out" in self.qualifiers or "inout" in self.qualifiers
+
+    @property
     def signature(self) -> tuple[Any, ...]:
         """What all declarations of one overload share: its name, then its parameters' types."""
         return self.name, *(parameter.type for parameter in self.parameters)

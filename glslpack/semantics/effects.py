@@ -62,7 +62,7 @@ class Effects:
 
 def may_write(parameter: Symbol) -> bool:
     """Whether a call may assign to the argument that it passes for this parameter."""
-    return parameter.type is None or not {"out", "inout"}.isdisjoint(parameter.qualifiers)
+    return parameter.type is None or parameter.is_output
 
 
 def written_operands(node: tree.Node, analysis: Analysis) -> list[tree.Expression]:

@@ -1,7 +1,7 @@
 """The built-ins of one profile, as types and symbols."""
 
 import functools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from glslpack.semantics.analysis import Symbol
@@ -64,6 +64,10 @@ class Library:
         # Drop the value: another version's limit says nothing about this profile's.
         return _variable(rows[0][1].partition(" =")[0]) if kind == "variable" else None
 
+    def forms(self, name: str) -> Iterator[list[str]]:
+        """Each generic form of a function: its result and name, then each of its parameters."""
+        return _forms(self.functions.get(name, ()), has_bias=self.profile.stage == "frag")
+
     def overloads(self, name: str) -> Overloads:
         """The overloads of a function that the profile has."""
         if name not in self.functions:
@@ -71,8 +75,8 @@ class Library:
         if name not in self._overloads:
             self._overloads[name] = {
                 symbol.signature[1:]: symbol
-                for form in self.functions[name]
-                for symbol in _instances(form, has_bias=self.profile.stage == "frag")
+                for form in self.forms(name)
+                for symbol in _instances(form)
                 if all(type and type.name in self.types for type in symbol.signature[1:])
             }
         return self._overloads[name]
@@ -84,8 +88,8 @@ library = functools.lru_cache(maxsize=64)(Library)
 @functools.cache
 def overloads_anywhere(name: str) -> Overloads:
     """The overloads of a built-in function in all versions and extensions."""
-    forms = (form for _, form in builtins()[name].rows)
-    symbols = (symbol for form in forms for symbol in _instances(form, has_bias=True))
+    forms = _forms((form for _, form in builtins()[name].rows), has_bias=True)
+    symbols = (symbol for form in forms for symbol in _instances(form))
     return {symbol.signature[1:]: symbol for symbol in symbols}
 
 
@@ -95,21 +99,27 @@ def instances_of(type: str) -> list[str]:
     return listed.split()
 
 
-def _instances(form: str, *, has_bias: bool) -> Iterator[Symbol]:
+def _forms(rows: Iterable[str], *, has_bias: bool) -> Iterator[list[str]]:
+    for row in rows:
+        head, _, listed = row.removesuffix(")").partition("(")
+        declarations = [head, *filter(None, listed.removesuffix("?").split(", "))]
+        # A last parameter with a `?` is the bias, which only a fragment shader may give.
+        yield from [declarations[:-1]] if listed.endswith("?") else []
+        if has_bias or not listed.endswith("?"):
+            yield declarations
+
+
+def _instances(declarations: Sequence[str]) -> Iterator[Symbol]:
     """The overloads that a generic form stands for."""
-    head, _, listed = form.removesuffix(")").partition("(")
-    declarations = [head, *filter(None, listed.split(", "))]
     choices = [instances_of(declaration.split()[-2]) for declaration in declarations]
-    is_optional = listed.endswith("?")
     for index in range(max(map(len, choices))):
         function, *parameters = (
-            _symbol(declaration.rstrip("?"), "parameter", types[index % len(types)])
+            _symbol(declaration, "parameter", types[index % len(types)])
             for declaration, types in zip(declarations, choices, strict=True)
         )
-        counts = [len(parameters) - is_optional, *[len(parameters)] * (is_optional and has_bias)]
-        for count in counts:
-            taken = tuple(parameters[:count])
-            yield Symbol(function.name, "function", function.type, (), function.precision, taken)
+        yield Symbol(
+            function.name, "function", function.type, (), function.precision, (*parameters,)
+        )
 
 
 @functools.cache

@@ -10,6 +10,7 @@ from glslpack.semantics.constants import is_constant, is_constructor
 from glslpack.semantics.overloads import builtin_targets
 from glslpack.syntax import tree
 from glslpack.syntax.paths import Path, steps_up
+from glslpack.syntax.qualifiers import PRECISIONS
 
 # A set of precisions, of which the highest applies. Some may be known only to the driver.
 # It is empty for literals, which take the precision of whatever uses them.
@@ -84,7 +85,7 @@ class PrecisionAnalysis:
     def qualifier_of(self, node: tree.Node) -> str | None:
         """The precision of an expression as a qualifier; None if it has none, or is not known."""
         names = self.of(node)
-        return next((name for name in ("lowp", "mediump", "highp") if names == {name}), None)
+        return next((name for name in PRECISIONS if names == {name}), None)
 
     def preserves_rounding(self, path: Path, variable: Symbol, value: tree.Expression) -> bool:
         """Whether no rounding changes if `value` replaces the variable or call ending the path."""

@@ -41,7 +41,7 @@ class Variable:
 
     @property
     def type_text(self) -> str:
-        return self.type + "".join(f"[{size or ''}]" for size in self.sizes)
+        return str(Type(self.type, self.sizes))
 
     @property
     def elements(self) -> int:
@@ -83,10 +83,6 @@ class Uniform:
     block: str | None = None
     offsets: tuple[int, ...] = ()
     """In a block, the byte offset of each number."""
-
-    @property
-    def is_sampler(self) -> bool:
-        return "sampler" in self.type.name
 
     @property
     def numbers(self) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from glslpack.syntax.language import Version, parse_version
-from glslpack.syntax.tokens import blank_comments
+from glslpack.syntax.outline import CONDITIONALS, CodeLines, Directive, outline
 
 if TYPE_CHECKING:
     from glslpack.syntax.unit import TranslationUnit
@@ -35,7 +35,6 @@ _MINOR_VERSIONS = {
     2: r"GL_EXT_(?:ray_|mesh_shader|shared_memory_block)",
     1: r"GL_(?:KHR|EXT|NV)_(?:(?:shader_)?subgroup|cooperative_)|use_vulkan_memory_",
 }
-_DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(\w*)[ \t]*(.*)", re.MULTILINE)
 
 
 def fits_vulkan(version: Version) -> bool:
@@ -70,21 +69,24 @@ class Dialect(NamedTuple):
 
 
 def dialect_of_unit(unit: "TranslationUnit") -> Dialect:
-    lines = (line for line, _ in unit.directives if line.name in ("extension", "pragma"))
-    features = [line.subject for line in lines if "disable" not in line.names]
+    features = _features(line for line, _ in unit.directives)
     return Dialect(unit.version, features, "".join(item.declaration.text for item in unit.items))
 
 
 def api_of_file(text: str) -> str | None:
     """Either "vulkan" or "opengl", if a file shows that without being preprocessed."""
-    text = blank_comments(text)
-    lines = _DIRECTIVE.findall(text)
-    if any("if" in name and re.search(r"\bVULKAN\b", rest) for name, rest in lines):
+    pieces = outline(text)
+    lines = [piece for piece in pieces if isinstance(piece, Directive)]
+    if any(line.name in CONDITIONALS and "VULKAN" in line.names for line in lines):
         return None  # The file has a branch for each API.
-    versions = (parse_version(rest.strip()) for name, rest in lines if name == "version")
-    features = [rest.partition(":")[0].strip() for name, rest in lines if name == "extension"]
-    dialect = Dialect(next(versions, None), features, _DIRECTIVE.sub("", text))
+    versions = (parse_version(line.argument) for line in lines if line.name == "version")
+    code = "".join(piece.masked for piece in pieces if isinstance(piece, CodeLines))
+    dialect = Dialect(next(versions, None), _features(lines), code)
     return "vulkan" if dialect.vulkan_sign else "opengl" if dialect.needs_opengl else None
+
+
+def _features(lines: Iterable[Directive]) -> list[str]:
+    return [line.subject for line in lines if line.enables_extension or line.name == "pragma"]
 
 
 def lowest_vulkan(dialects: Iterable[Dialect]) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, Related, Severity, Span
 from glslpack.source.glslify import SCHEME, parse_pragma
 from glslpack.syntax.origins import Extent, LineIndex
-from glslpack.syntax.outline import CodeLines, Directive, OutlinePiece, outline
+from glslpack.syntax.outline import OPENERS, CodeLines, Directive, OutlinePiece, outline
 from glslpack.syntax.tokens import blank_comments
 
 MAX_FILE_BYTES = 4 * 2**20
@@ -51,6 +51,22 @@ class Source:
         index = self.line_index
         start, end = (index.offset(line) + offset for offset in extent)
         return Span(self.name, *index.position(start), *index.position(end))
+
+    def above_comments(self, line: int) -> int:
+        """The first of the `//` lines right above a line; that line itself if there are none."""
+        while line > 1 and self.lines[line - 2].lstrip().startswith("//"):
+            line -= 1
+        return line
+
+    def open_conditionals(self, line: int) -> list[Directive]:
+        """The `#if`s that are open on a line, outermost first."""
+        opened: list[Directive] = []
+        for directive in (earlier for earlier in self.directives if earlier.line < line):
+            if directive.name in OPENERS:
+                opened.append(directive)
+            elif directive.name == "endif":
+                del opened[-1:]
+        return opened
 
     @cached_property
     def runs(self) -> dict[Directive, list[Directive]]:

@@ -1,12 +1,12 @@
 """What one file declares at its top level, in every branch, without parsing or linking it."""
 
-import weakref
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from glslpack.diagnostics import Span
 from glslpack.source.files import Source
 from glslpack.syntax.declarations import split_declarations
+from glslpack.syntax.memos import memo
 from glslpack.syntax.outline import Directive
 
 _LONGEST_DETAIL = 120
@@ -24,15 +24,11 @@ class TopLevelName(NamedTuple):
     members: tuple["TopLevelName", ...] = ()
 
 
-_known: "weakref.WeakKeyDictionary[Source, list[TopLevelName]]" = weakref.WeakKeyDictionary()
-
-
+@memo(maxsize=8192)
 def declared_in(source: Source) -> list[TopLevelName]:
     """The file's functions, structs, globals and macros, in order."""
-    if source not in _known:
-        names = [*_declarations(source, code_of(source), 0), *_macros(source)]
-        _known[source] = sorted(names, key=lambda name: name.span)
-    return _known[source]
+    names = [*_declarations(source, code_of(source), 0), *_macros(source)]
+    return sorted(names, key=lambda name: name.span)
 
 
 def code_of(source: Source) -> str:

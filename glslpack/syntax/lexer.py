@@ -1,4 +1,4 @@
-"""Gives the preprocessor's tokens the types that the grammar has for them."""
+"""Splits code as the preprocessor does, and gives each token its type in the grammar."""
 
 import re
 import string
@@ -6,6 +6,7 @@ from collections.abc import Mapping, Set
 
 from lark import Token
 
+from glslpack.syntax.memos import memo
 from glslpack.syntax.operators import ASSIGNMENTS, PRECEDENCE
 from glslpack.syntax.qualifiers import QUALIFIERS, VERSIONED_QUALIFIERS, is_qualifier
 from glslpack.syntax.tokens import SPACED_TOKEN, closing_bracket, join_tokens, names_in
@@ -32,18 +33,16 @@ _TYPES = {
 }
 
 
-class _Token(Token):
-    """A token with only a type and an offset, since Lark's constructor doubles the lexing time."""
-
-    __slots__ = ()
-    line = column = end_line = end_column = end_pos = None
-
-
 class Lexer:
     """Splits text into tokens. `literals` has the type of each word that the grammar spells out."""
 
     def __init__(self, literals: Mapping[str, str]) -> None:
         self._types = {**_TYPES, **literals}
+        self._type_of = memo(maxsize=4096)(self._find_type)
+
+    def _find_type(self, word: str) -> str:
+        other = "NAME" if word[0] in _LETTERS else "LITERAL" if _NUMBER.fullmatch(word) else INVALID
+        return self._types.get(word, other)
 
     def tokens(self, text: str, type_names: Set[str] = frozenset()) -> list[Token]:
         """The tokens of comment-free, macro-free text.
@@ -51,16 +50,10 @@ class Lexer:
         A word that only later versions reserve is a name where it cannot be that keyword, and
         where it is among the `type_names`.
         """
-        tokens: list[Token] = []
-        types = self._types
-        for match in SPACED_TOKEN.finditer(text.rstrip(string.whitespace)):
-            word = match[1]
-            token = str.__new__(_Token, word)
-            token.start_pos = match.start(1)
-            token.type = types.get(word) or (
-                "NAME" if word[0] in _LETTERS else "LITERAL" if _NUMBER.fullmatch(word) else INVALID
-            )
-            tokens.append(token)
+        tokens = [
+            Token(self._type_of(word := match[1]), word, match.start(1))
+            for match in SPACED_TOKEN.finditer(text.rstrip(string.whitespace))
+        ]
         names = names_in(text)
         for index in range(1, len(tokens) - 1) if "length" in names else ():
             if str(tokens[index]) == "length" and tokens[index - 1 : index + 2 : 2] == [".", "("]:

@@ -41,9 +41,12 @@ class OffsetMap(NamedTuple):
 
 
 def edit(text: str, edits: Iterable[tuple[int, int, str]]) -> tuple[str, list[Segment]]:
-    """Replace each (start, end) by its text. Returns the result, and where its parts came from."""
+    """Replace each (start, end) by its text. Returns the result, and where its parts came from.
+
+    Insertions at one place keep their order.
+    """
     parts, segments, position, length = [], [], 0, 0
-    for start, end, new in [*sorted(edits), (len(text), len(text), "")]:
+    for start, end, new in [*sorted(edits, key=lambda edit: edit[:2]), (len(text), len(text), "")]:
         kept = text[position:start]
         for part, origin, is_copy in ((kept, (position, start), True), (new, (start, end), False)):
             if part:

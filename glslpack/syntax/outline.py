@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from glslpack.syntax.macros import Macro, parse_macro
 from glslpack.syntax.origins import Extent, LineIndex
 from glslpack.syntax.tokens import COMMENT, blank_comments, join_continued_lines, names_in
 
@@ -93,6 +94,15 @@ class Directive(_Lines):
     def subject(self) -> str:
         """The argument's first word: the macro of a `#define`, the kind of a `#pragma`."""
         return str(_WORD.findall(self.argument)[0])
+
+    @property
+    def macro(self) -> Macro | None:
+        """The macro that it defines, if it is a `#define` with a name."""
+        return parse_macro(self.argument) if self.name == "define" else None
+
+    @property
+    def enables_extension(self) -> bool:
+        return self.name == "extension" and "disable" not in self.names
 
     @cached_property
     def extent(self) -> Extent:

@@ -17,7 +17,6 @@ from glslpack.syntax.macros import (
     Macro,
     MacroError,
     MacroLimitError,
-    parse_macro,
 )
 from glslpack.syntax.outline import (
     BRANCHES,
@@ -187,9 +186,8 @@ class Preprocessor:
         elif name == "endif" and self.conditionals:
             self._leave_branch()
             self._close_conditional()
-        elif self.live and name == "define":
-            if macro := parse_macro(directive.argument):
-                self._set(macro.name, macro)
+        elif self.live and (macro := directive.macro):
+            self._set(macro.name, macro)
         elif self.live and name == "undef":
             self._set(directive.subject, None)
         elif self.live and name == "line":

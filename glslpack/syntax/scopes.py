@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from glslpack.syntax.macros import parse_macro
 from glslpack.syntax.memos import memo
 from glslpack.syntax.origins import Extent
 from glslpack.syntax.outline import BRANCHES, CONDITIONALS, OPENERS, Directive, OutlinePiece
@@ -179,7 +178,7 @@ def _in_directive(directive: Directive, scanner: _Scanner) -> Iterator[NameToken
     if directive.name in CONDITIONALS or directive.name == "undef":
         names = NAME.finditer(directive.masked, directive.extent[1])
         yield from (NameToken(name.start(), name[0], "condition") for name in names)
-    if not (directive.name == "define" and (macro := parse_macro(directive.argument))):
+    if not (macro := directive.macro):
         return
     start, end = directive.extent_of(macro.name)
     yield NameToken(start, macro.name, "global", "macro")

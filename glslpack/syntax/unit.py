@@ -13,7 +13,7 @@ from typing import NamedTuple
 from glslpack.syntax.declarations import Declaration, split_declarations
 from glslpack.syntax.faults import Location
 from glslpack.syntax.language import Version
-from glslpack.syntax.macros import Expansion, Macro, MacroError, MacroLimitError, parse_macro
+from glslpack.syntax.macros import Expansion, Macro, MacroError, MacroLimitError
 from glslpack.syntax.origins import Extent, LineIndex, Position
 from glslpack.syntax.outline import Directive, OutlinePiece
 from glslpack.syntax.preprocessor import PreprocessedPiece, Preprocessor
@@ -121,7 +121,7 @@ class TranslationUnit:
             if directive.name in ("define", "undef"):
                 if earlier := macros.get(directive.subject):
                     earlier[-1] = earlier[-1]._replace(end=min(earlier[-1].end, line))
-                if directive.name == "define" and (macro := parse_macro(directive.argument)):
+                if macro := directive.macro:
                     definition = MacroDefinition(macro, directive, line, math.inf)
                     macros.setdefault(macro.name, []).append(definition)
         return macros

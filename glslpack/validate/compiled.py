@@ -44,7 +44,6 @@ class CompiledUnit:
 
 def requested_extensions(bundle: Bundle, target: str) -> frozenset[str]:
     """The extensions that the bundle turns on, in any branch; under WebGL, those that it has."""
-    lines = (directive for directive, _ in bundle.directives("extension"))
-    names = frozenset(line.subject for line in lines if "disable" not in line.names)
+    names = frozenset(line.subject for line, _ in bundle.directives() if line.enables_extension)
     is_limited = names and target.startswith("webgl")
     return names & webgl_extensions(target, bundle.version) if is_limited else names

@@ -161,8 +161,7 @@ def _include_position(use: Location, user: Source, bundle: Bundle) -> Span | Non
     inclusion, line = bundle.origin(use.item.first_line)
     if inclusion.source is not user or "*/" in user.lines[line - 1]:
         return None
-    while line > 1 and user.lines[line - 2].lstrip().startswith("//"):
-        line -= 1
+    line = user.above_comments(line)
     return Span(user.name, line, 1, line, 1)
 
 

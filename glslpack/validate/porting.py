@@ -15,6 +15,7 @@ from glslpack.semantics.builtins import (
 )
 from glslpack.semantics.library import library
 from glslpack.semantics.profile import Profile
+from glslpack.semantics.spellings import modern_lookup, modern_spellings
 from glslpack.semantics.stages import stage_of_code
 from glslpack.syntax.language import BETWEEN_STAGES, ES_100, ES_300, STAGE_NAMES, split_stage
 from glslpack.syntax.tokens import TOKEN, blank_comments
@@ -99,22 +100,11 @@ def _out_of_100(word: str, profile: Profile) -> str | None:
         return "this version has no gl_FragColor: declare 'out vec4 fragColor;' and write to that"
     if word == "gl_FragData":
         return "declare each output as 'layout(location = 0) out vec4 name;' and write to those"
-    if word == "gl_FragDepthEXT":
-        return "this version calls it 'gl_FragDepth'"
-    if word == "attribute":
-        return "this version writes 'in' for 'attribute'"
-    if word == "varying":
-        new, stage = ("in", "fragment") if profile.stage == "frag" else ("out", "vertex")
-        return f"in a {stage} shader, this version writes '{new}' for 'varying'"
-    return f"this version calls it '{modern}'" if (modern := modern_lookup(word)) else None
-
-
-def modern_lookup(name: str) -> str | None:
-    """What later versions call a texture lookup whose name has a shape, such as `texture2DLod`."""
-    if function_kind(name) != "lookup" or not any(s in name for s in ("1D", "2D", "3D", "Cube")):
-        return None
-    verb = "texelFetch" if name.startswith("texelFetch") else "texture"
-    return verb + "".join(part for part in ("Proj", "Lod", "Grad", "Offset") if part in name)
+    modern = modern_spellings(profile.stage).get(word) or modern_lookup(word)
+    if word not in ("attribute", "varying"):
+        return modern and f"this version calls it '{modern}'"
+    where = f"in a {STAGE_NAMES[profile.stage]} shader, " * (word == "varying")
+    return f"{where}this version writes '{modern}' for '{word}'"
 
 
 def _into_100(word: str, diagnostic: Diagnostic, profile: Profile) -> str | None:

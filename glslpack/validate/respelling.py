@@ -7,23 +7,16 @@ judges everything around it. Only the copy that glslang is given changes.
 from collections.abc import Iterator
 
 from glslpack.link.bundle import Bundle
+from glslpack.semantics.builtins import table
 from glslpack.semantics.constants import is_constant
 from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.syntax import tree
 from glslpack.syntax.outline import Directive
 from glslpack.syntax.phrases import PHRASES
-from glslpack.syntax.tokens import TOKEN, find_token, names_in, word_set
+from glslpack.syntax.tokens import TOKEN, find_token, names_in
 from glslpack.syntax.unit import TranslationUnit, UnitItem
 
 _Edit = tuple[UnitItem, int, int, str]
-
-# The built-ins whose result glslang does not take for a constant.
-_UNFOLDED = word_set("""
-    sinh cosh tanh asinh acosh atanh fma ldexp transpose inverse determinant matrixCompMult
-    floatBitsToInt floatBitsToUint intBitsToFloat uintBitsToFloat bitfieldExtract bitfieldInsert
-    bitfieldReverse bitCount findLSB findMSB packSnorm2x16 packUnorm2x16 packHalf2x16
-    packSnorm4x8 packUnorm4x8 unpackSnorm2x16 unpackUnorm2x16 unpackHalf2x16 unpackSnorm4x8
-    unpackUnorm4x8""")
 
 
 def respelled(bundle: Bundle) -> str:
@@ -53,11 +46,12 @@ def _constant_calls(shader: ResolvedUnit) -> Iterator[_Edit]:
 
     The length of an array is constant whatever it holds, and its elements are still checked.
     """
-    users = (item for item in shader.items if not _UNFOLDED.isdisjoint(item.declaration.names))
+    unfolded = frozenset(table()["glslang"]["unfolded"].split())
+    users = (item for item in shader.items if not unfolded.isdisjoint(item.declaration.names))
     for item, resolved in shader.parsed(filter(_may_need_constant, users)).items():
         for call in tree.find(resolved.nodes[0], tree.Call):
             type = resolved.analysis.type_of(call)
-            if call.name in _UNFOLDED and type and is_constant(call, resolved.analysis):
+            if call.name in unfolded and type and is_constant(call, resolved.analysis):
                 yield item, call.extent[0], call.extent[0], f"{type}({type}[1]("
                 yield item, call.extent[1], call.extent[1], ").length())"
 

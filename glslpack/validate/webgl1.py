@@ -8,7 +8,7 @@ from glslpack.syntax.language import ES_100
 def needed_extension(bundle: Bundle) -> str | None:
     """An extension of WebGL 1 that an ES 1.00 shader asks for, and has no way to do without."""
     for request, _ in bundle.directives("extension") if bundle.version == ES_100 else ():
-        if request.subject in webgl1_extensions() and "disable" not in request.names:
+        if request.enables_extension and request.subject in webgl1_extensions():
             unit = bundle.unit
             is_active = any(directive is request for directive, _ in unit.directives)
             names = unit.names - unit.definers.keys()

@@ -91,7 +91,7 @@ def _describe_pass(drawn: Pass, targets: list[str], scene: Scene, files: Files) 
                 ],
             }
             for leaf in drawn.uniforms
-            if leaf.is_sampler
+            if leaf.type.is_sampler
         ],
         "blockMembers": [
             {"name": s.name, "block": s.block, "scalar": s.type.scalar, "offsets": list(s.offsets)}
@@ -140,7 +140,9 @@ def _uniform_controls(scene: Scene, drawable: Drawable) -> Iterator[Control]:
     comments = {name: text for shader in scene.shaders for name, text in _comments(shader) if text}
     seen = set()
     for drawn in reversed(drawable.passes):
-        sizes = (f"{sampler.name}Resolution" for sampler in drawn.uniforms if sampler.is_sampler)
+        sizes = (
+            f"{sampler.name}Resolution" for sampler in drawn.uniforms if sampler.type.is_sampler
+        )
         fed = {*drawn.feeds, *sizes} - drawn.values.keys()
         for leaf in drawn.uniforms:
             if leaf.type.scalar and leaf.name not in fed and leaf.name not in seen:

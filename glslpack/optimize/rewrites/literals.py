@@ -1,12 +1,12 @@
 """Writes each number in the shortest way that has the same 32-bit value."""
 
-import functools
 import math
 import struct
 from decimal import Decimal
 
 from glslpack.semantics.types import FLOAT, literal_type
 from glslpack.syntax import tree
+from glslpack.syntax.memos import memo
 from glslpack.syntax.tokens import integer_value
 
 _SMALLEST_NORMAL, _LARGEST = 2.0**-126, (2 - 2.0**-23) * 2.0**127
@@ -36,7 +36,7 @@ def float_value(text: str) -> float | None:
     return as_float32(value) if literal_type(text) == FLOAT and not is_tie else None
 
 
-@functools.lru_cache(maxsize=4096)
+@memo(maxsize=4096)
 def shortest(text: str) -> str:
     """The shortest spelling of a literal."""
     if (value := float_value(text)) is not None:

@@ -72,11 +72,7 @@ class _Inliner:
         self._last_mention: dict[object, int] = {}
         for index, effects in enumerate(self._effects):
             self._last_mention.update(dict.fromkeys([*effects.reads, *effects.writes], index))
-        self._results = {
-            parameter
-            for parameter in context.signature(function).parameters
-            if {"out", "inout"} & {*parameter.qualifiers}
-        }
+        self._results = {p for p in context.signature(function).parameters if p.is_output}
         last = block.statements[-1] if block.statements else None
         self._ends_function = block is function.body or getattr(last, "keyword", "") == "return"
         self._leftovers: dict[int, tree.Node] = {}

@@ -104,7 +104,7 @@ def _arguments(node: tree.Call, callee: Symbol, context: CheckContext) -> Faults
             yield Fault(argument.extent, Code.TYPE_MISMATCH, "this gives no value", "pass a value")
         if not parameter.qualifiers:
             continue
-        if not {"out", "inout"}.isdisjoint(parameter.qualifiers):
+        if parameter.is_output:
             for fault in assignable(argument, context):
                 note = f"'{node.name}' writes to this argument"
                 yield fault._replace(notes=(note,), help="pass a variable that may be changed")

@@ -9,7 +9,7 @@ from glslpack.semantics.checks.context import UnitFaults
 from glslpack.semantics.extensions import parse_extension
 from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.syntax.faults import Fault, Location
-from glslpack.syntax.macros import BUILTIN_MACROS, parse_macro
+from glslpack.syntax.macros import BUILTIN_MACROS
 from glslpack.syntax.outline import CONDITIONALS, CodeLines, Directive
 from glslpack.syntax.preprocessor import one_name_fault
 from glslpack.syntax.tokens import TOKEN, integer_value, is_name, open_comment_in
@@ -117,7 +117,7 @@ def _error(word: str, message: str, help: str) -> Fault[str]:
 
 def _define(directive: Directive, shader: ResolvedUnit) -> _WordFaults:
     name = directive.subject
-    if not (macro := parse_macro(directive.argument)):
+    if not (macro := directive.macro):
         yield _error("", "expected a name after #define", "write '#define NAME VALUE'")
     elif name.startswith("GL_") or name in BUILTIN_MACROS or name == "defined":
         message = f"'{name}' is reserved, and cannot be defined"

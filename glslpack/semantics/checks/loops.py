@@ -96,7 +96,7 @@ def variable_index(node: tree.Index, context: CheckContext) -> Faults:
 
 
 def endless_loop(root: tree.Node, context: CheckContext) -> Faults:
-    if PHRASES["<uncounted-loop>"](context.resolved.declaration):
+    if {"for", "while"} & context.resolved.declaration.names and any(_loops_without_exit(root)):
         analysis = context.resolved.analysis
         yield from _endless_loops(root, analysis, _never_changed([(root, analysis)]))
 

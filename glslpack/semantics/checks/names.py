@@ -31,9 +31,9 @@ def undeclared(node: tree.Name | tree.Call | tree.TypeName, context: CheckContex
 
 def reserved_word(at: Place, name: str, context: CheckContext) -> Fault[Place]:
     """The error for a type or a reserved word that stands as a name."""
-    message = f"'{name}' is a type, and cannot be a name"
-    if name not in context.library.types:
-        message = f"'{name}' is a reserved word, and cannot be a name"
+    message = f"'{name}' is a reserved word in WebGL"
+    if name in context.library.types:
+        message = f"'{name}' is a type, and cannot be a name"
     return Fault(at, Code.RESERVED_WORD, message, "choose another name", name)
 
 

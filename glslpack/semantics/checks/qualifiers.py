@@ -5,10 +5,11 @@ import itertools
 from glslpack.diagnostics import Code
 from glslpack.semantics.checks.context import USE_300, CheckContext, Faults, Place
 from glslpack.semantics.checks.declarations import place_of
+from glslpack.semantics.spellings import modern_spellings
 from glslpack.syntax import tree
 from glslpack.syntax.faults import Edit, Fault
-from glslpack.syntax.language import ES_100
-from glslpack.syntax.qualifiers import PRECISIONS, QUALIFIERS, of_kind
+from glslpack.syntax.language import ES_100, ES_300
+from glslpack.syntax.qualifiers import CONDITIONS, PRECISIONS, QUALIFIERS, of_kind
 
 Qualified = tree.Variables | tree.Function | tree.InterfaceBlock | tree.Requalify
 
@@ -76,7 +77,7 @@ def qualifiers(node: Qualified, context: CheckContext) -> Faults:
 
 def _from_other_version(word: str, node: Qualified, context: CheckContext) -> Fault[Place]:
     at, is_vertex = context.find(word, node.extent), context.stage == "vert"
-    modern = {"attribute": "in", "varying": "out" if is_vertex else "in"}
+    modern = modern_spellings(context.stage)
     version = "ES 1.00" if context.version == ES_100 else "ES 3.00"
     message, help, edit = f"{version} has no '{word}'", "remove it", None
     if word in modern:
@@ -87,7 +88,7 @@ def _from_other_version(word: str, node: Qualified, context: CheckContext) -> Fa
         older = "attribute" if (word, is_vertex) == ("in", True) else "varying"
         older = "to gl_FragColor" if (word, is_vertex) == ("out", False) else f"'{older}'"
         help = f"write {older}, or {USE_300}"
-    elif word in ("layout", "centroid", "flat", "smooth"):
+    elif context.library.profile._replace(version=ES_300).meets(CONDITIONS[word]):
         help = f"remove it, or {USE_300}"
     return Fault(at, Code.WRONG_VERSION, message, help, word, edit=edit)
 
