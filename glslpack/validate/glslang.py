@@ -1,5 +1,6 @@
 """Runs glslangValidator on batches of shaders, and reads what it says."""
 
+import contextlib
 import functools
 import os
 import re
@@ -7,10 +8,10 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Self
 
-from glslpack.diagnostics import Code, GlslpackError, failure
+from glslpack.diagnostics import Code, failure
 
 TIMEOUT_SECONDS = 30
 BUILTIN = "builtin"
@@ -108,9 +109,17 @@ def write_files(files: dict[str, str]) -> tempfile.TemporaryDirectory[str]:
     return folder
 
 
-def _timed_out(program: str) -> GlslpackError:
-    message = f"{program} did not finish within {TIMEOUT_SECONDS} seconds"
-    return failure(Code.VALIDATOR_FAILED, message, "--no-validate skips it")
+@contextlib.contextmanager
+def running(program: str) -> Iterator[None]:
+    """Turns the failure to start a compiler, or to wait for it, into a GlslpackError."""
+    try:
+        yield
+    except subprocess.TimeoutExpired as error:
+        message = f"{program} did not finish within {round(error.timeout)} seconds"
+        raise failure(Code.VALIDATOR_FAILED, message, "--no-validate skips it") from None
+    except OSError as error:
+        message = f"cannot run {program}: {error.strerror}"
+        raise failure(Code.MISSING_PROGRAM, message, install_command()) from None
 
 
 class Run:
@@ -128,25 +137,18 @@ class Run:
         # Numbered names keep users' file names out of the command and out of its output.
         files = {f"{index}.{shader.stage}": shader.text for index, shader in enumerate(inputs)}
         self._names = list(files)
-        try:
+        with running(program), contextlib.ExitStack() as stack:
             if not own_limits and (limits := _high_limits(program)):
                 files = {"limits.conf": limits, **files}
-            self._folder = write_files(files)
+            # With -v it states its version first, which shows that it is glslang.
             self._process = subprocess.Popen(
-                # With -v it states its version first, which shows that it is glslang.
                 [program, "-v", "-C", *["-l"] * link, *files],
-                cwd=self._folder.name,
+                cwd=stack.enter_context(write_files(files)),
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
             )
-        except subprocess.TimeoutExpired:
-            raise _timed_out(program) from None
-        except OSError as error:
-            if hasattr(self, "_folder"):
-                self._folder.cleanup()
-            message = f"cannot run {program}: {error.strerror}"
-            raise failure(Code.MISSING_PROGRAM, message, install_command()) from None
+            self._remove_files = stack.pop_all().close
 
     def __enter__(self) -> Self:
         return self
@@ -154,14 +156,12 @@ class Run:
     def __exit__(self, *_: object) -> None:
         with self._process:
             self._process.kill()
-        self._folder.cleanup()
+        self._remove_files()
 
     def messages(self) -> list[list[Message]]:
         """Wait for the verdict on each input."""
-        try:
+        with running(self._program):
             output = self._process.communicate(timeout=TIMEOUT_SECONDS)[0].decode(errors="replace")
-        except subprocess.TimeoutExpired:
-            raise _timed_out(self._program) from None
         status = self._process.returncode
         verdicts = self._read(output)
         has_errors = any(message.is_error for messages in verdicts for message in messages)

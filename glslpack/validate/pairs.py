@@ -8,11 +8,10 @@ from typing import NamedTuple
 from glslpack.diagnostics import Code, Diagnostic, Related
 from glslpack.semantics.checks.directives import invariant_all
 from glslpack.semantics.reflection import Interface, Variable, read_interface
-from glslpack.semantics.resolved import ResolvedUnit
-from glslpack.syntax import tree
 from glslpack.syntax.faults import Fault, Location
 from glslpack.syntax.language import DRAWING_STAGES, ES_100, MESH_STAGES, STAGE_NAMES
 from glslpack.syntax.parser import deep_recursion
+from glslpack.syntax.scopes import global_uses
 from glslpack.validate import glslang
 from glslpack.validate.compiled import CompiledUnit
 from glslpack.validate.locations import unmatched_inputs
@@ -43,18 +42,8 @@ class _StageInterface(NamedTuple):
 
     def uses(self, name: str) -> bool:
         """Whether any function refers to the global of this name, even one that is never called."""
-        unit = self.compiled.unit
-        users = [item for item in unit.items_with(name) if item.declaration.function]
-        parsed = ResolvedUnit(unit).parsed(users).values()
-        symbols = (
-            resolved.analysis.symbol_of(node)
-            for resolved in parsed
-            for node in resolved.walk()
-            if type(node) is tree.Name
-        )
-        return len(parsed) < len(users) or any(
-            s and s.name == name and s.is_global for s in symbols
-        )
+        users = (item.declaration for item in self.compiled.unit.items_with(name))
+        return any(user.function and name in global_uses(user.text) for user in users)
 
 
 @deep_recursion()
@@ -63,20 +52,14 @@ def check_program(shaders: Sequence[CompiledUnit], validator: str) -> list[tuple
 
     Where a stage has several shaders, every choice of one must link.
     """
-    stages = [shader.bundle.stage for shader in shaders]
-
-    def choices(order: Sequence[str]) -> Iterator[list[int]]:
-        return ([i for i, name in enumerate(stages) if name == stage] for stage in order)
-
-    return [
-        (chain[position], error)
-        for order in (DRAWING_STAGES, MESH_STAGES)
-        for chain in itertools.product(*filter(None, choices(order)))
-        if len(chain) > 1
-        for position, error in _check_chain(
-            [with_default_version(shaders[i]) for i in chain], validator
-        )
-    ]
+    errors = []
+    for order in (DRAWING_STAGES, MESH_STAGES):
+        choices = ([i for i, s in enumerate(shaders) if s.bundle.stage == stage] for stage in order)
+        for chain in itertools.product(*filter(None, choices)):
+            stages = [with_default_version(shaders[index]) for index in chain]
+            found = _check_chain(stages, validator) if len(chain) > 1 else []
+            errors += [(chain[position], error) for position, error in found]
+    return errors
 
 
 def as_guess(
@@ -230,9 +213,8 @@ def _varyings(producer: _StageInterface, consumer: _StageInterface) -> Iterator[
         if is_placed or name.startswith("gl_"):
             continue
         if there is None:
-            if any(
-                map(consumer.uses, [here.name] if here.name else [m.name for m in here.members])
-            ):
+            names = [here.name] if here.name else [member.name for member in here.members]
+            if any(map(consumer.uses, names)):
                 keyword = "varying" if "varying" in here.qualifiers else "out"
                 declared = f"{here.type_text} {name}" if name == here.name else f"{name} {{...}}"
                 help = f"declare '{keyword} {declared};' there, and write to it"
@@ -243,9 +225,8 @@ def _varyings(producer: _StageInterface, consumer: _StageInterface) -> Iterator[
         if unit.version.es and _interpolation(here) != _interpolation(there):
             difference = _differs(f"'{name}'", _interpolation(here), _interpolation(there))
         if difference:
-            yield _Mismatch(
-                name, here.line, there.line, difference, is_idle=not consumer.uses(name)
-            )
+            is_idle = not consumer.uses(name)
+            yield _Mismatch(name, here.line, there.line, difference, is_idle=is_idle)
 
 
 def _uniforms(producer: _StageInterface, consumer: _StageInterface) -> Iterator[_Mismatch]:
@@ -323,9 +304,8 @@ def _invariance(producer: _StageInterface, consumer: _StageInterface) -> Iterato
     for varying in consumer.interface.inputs:
         if (name := varying.name) in outputs and (name in ours) != (name in theirs):
             message = f"'{name}' is invariant in only one of the two shaders"
-            yield _Mismatch(
-                name, varying.line, outputs[name], message, is_idle=not consumer.uses(name)
-            )
+            is_idle = not consumer.uses(name)
+            yield _Mismatch(name, varying.line, outputs[name], message, is_idle=is_idle)
     for name, source in (("gl_FragCoord", "gl_Position"), ("gl_PointCoord", "gl_PointSize")):
         if name in ours and source not in theirs:
             message = f"{name} can be invariant only if {source} is"

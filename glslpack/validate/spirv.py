@@ -63,9 +63,14 @@ def _compile(program: str, inputs: Sequence[SpirvInput]) -> dict[SpirvInput, Spi
         arguments = ["-c", f"--target-env={environment}", *names]
     else:
         arguments = ["-C", "--target-env", environment, "-o", f"{names[0]}.spv", *names]
-    with glslang.write_files(files) as folder:
-        status, output = _run([program, *arguments], folder, len(inputs))
+    command = [program, *arguments]
+    seconds = glslang.TIMEOUT_SECONDS + _SECONDS_PER_INPUT * len(inputs)
+    with glslang.write_files(files) as folder, glslang.running(program):
+        done = subprocess.run(
+            command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=seconds
+        )
         made = [_read_module(os.path.join(folder, name)) for name in names]
+    status, output = done.returncode, (done.stdout + done.stderr).decode(errors="replace")
     if status and "--target-env" in output:
         message = f"the target {environment} needs a newer compiler than {program}"
         raise failure(Code.MISSING_PROGRAM, message, glslang.NEWER_COMPILER_HELP)
@@ -85,21 +90,6 @@ def _compile(program: str, inputs: Sequence[SpirvInput]) -> dict[SpirvInput, Spi
             message = f"{program} does not work as a compiler to SPIR-V"
             raise failure(Code.MISSING_PROGRAM, message, f"install it: {glslang.install_command()}")
     return modules
-
-
-def _run(command: list[str], folder: str, inputs: int) -> tuple[int, str]:
-    seconds = glslang.TIMEOUT_SECONDS + _SECONDS_PER_INPUT * inputs
-    try:
-        done = subprocess.run(
-            command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=seconds
-        )
-    except subprocess.TimeoutExpired:
-        message = f"{command[0]} did not finish within {seconds} seconds"
-        raise failure(Code.VALIDATOR_FAILED, message) from None
-    except OSError as error:
-        message = f"cannot run {command[0]}: {error.strerror}"
-        raise failure(Code.MISSING_PROGRAM, message, glslang.install_command()) from None
-    return done.returncode, (done.stdout + done.stderr).decode(errors="replace")
 
 
 def _read_module(source: str) -> bytes:
