@@ -94,6 +94,11 @@ def pair(case, version=300):
     return [source.replace("uniform int n;", "") for source in sources]
 
 
+def find_glslang():
+    need_program("glslangValidator")
+    return find_validator(os.environ.get("GLSLPACK_VALIDATOR"))
+
+
 def compile_texts(named_texts, target=None, validator="glslang", folder="."):
     """Run the pipeline on (file name, source) pairs that exist only in memory.
 
@@ -105,8 +110,7 @@ def compile_texts(named_texts, target=None, validator="glslang", folder="."):
         for name, text in named_texts
     ]
     if validator == "glslang":
-        need_program("glslangValidator")
-        validator = find_validator(os.environ.get("GLSLPACK_VALIDATOR"))
+        validator = find_glslang()
     return compile_jobs(jobs, Settings(paths=()).new_resolver(), validator)
 
 

@@ -1,12 +1,17 @@
 """A trigger only saves time: every shader gets the same diagnostics with and without them."""
 
+import functools
+from contextlib import nullcontext
 from types import SimpleNamespace
 
 import pytest
 
+from glslpack.config.settings import Settings
 from glslpack.semantics.checks import shader as checks
 from glslpack.syntax import parser
 from glslpack.syntax.memos import forget_code
+from glslpack.validate import glslang
+from glslpack.validate.validator import validate
 from support.corpora import gl_transitions, lygia_entries
 from support.edits import ported
 from support.needs import need_package
@@ -15,6 +20,7 @@ from support.rule_cases import (
     SETTINGS,
     Setting,
     compile_texts,
+    find_glslang,
     read_cases,
     read_differences,
     shader,
@@ -23,13 +29,33 @@ from support.rule_cases import (
 EVERY_ITEM = SimpleNamespace(items=lambda unit, items: items)
 
 
+def remember_glslang(monkeypatch):
+    """Has glslang run once for a batch. It knows nothing of triggers, so it would say the same."""
+    real = glslang.Run
+
+    @functools.cache
+    def messages(program, *inputs, **options):
+        with real(program, list(inputs), **options) as running:
+            return running.messages()
+
+    def start(program, inputs, **options):
+        return nullcontext(SimpleNamespace(messages=lambda: messages(program, *inputs, **options)))
+
+    monkeypatch.setattr(glslang, "Run", start)
+
+
 def compare(monkeypatch, sources, stage, target, folder="."):
-    """Asserts that the diagnostics are equal, and returns their codes."""
+    """Links once and validates twice. Asserts equal diagnostics, and returns their codes."""
     named = [(f"case{index}.{stage}", text) for index, text in enumerate(sources)]
-    triggered = compile_texts(named, target, folder=folder)
+    linked = [each for each in compile_texts(named, target, None, folder) if each.can_be_validated]
+    units, resolver = [each.compiled for each in linked], Settings(paths=()).new_resolver()
+    program = find_glslang()
+    remember_glslang(monkeypatch)
+    triggered = validate(units, program, resolver, None)
     monkeypatch.setattr(checks, "triggers_for", lambda profile: EVERY_ITEM)
-    for first, second in zip(triggered, compile_texts(named, target, folder=folder), strict=True):
-        assert first.diagnostics == second.diagnostics, first.job.text
+    untriggered = validate(units, program, resolver, None)
+    for each, first, second in zip(linked, triggered, untriggered, strict=True):
+        assert first.diagnostics == second.diagnostics, each.job.text
     return {diagnostic.code for found in triggered for diagnostic in found.diagnostics}
 
 
