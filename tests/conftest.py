@@ -1,3 +1,4 @@
+import gc
 import os
 import select
 import subprocess
@@ -11,6 +12,8 @@ from support.project import Project
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
+# As the command line does. With the default, a quarter of a large batch's time goes to collecting.
+gc.set_threshold(200_000)
 
 
 @pytest.fixture

@@ -19,11 +19,6 @@ def fragment(top="", value="1.0"):
     return f"{HEAD}{textwrap.dedent(top).strip()}\nvoid main() {{ color = vec4({value}); }}\n"
 
 
-def _obey_ctrl_c():
-    # A shell that runs the tests in the background has them, and their children, ignore it.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-
 class Project:
     def __init__(self, root):
         self.root = root
@@ -60,8 +55,10 @@ class Project:
 
     def start(self, *arguments, **options):
         """Start a real process, for the commands that keep running."""
-        command = [*COMMAND, *map(str, arguments)]
-        return subprocess.Popen(command, cwd=self.root, preexec_fn=_obey_ctrl_c, **options)
+        # A shell that runs the tests in the background has them, and their children, ignore Ctrl+C.
+        # Undoing that in the child, with preexec_fn, would cost a copy of this large process.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        return subprocess.Popen([*COMMAND, *map(str, arguments)], cwd=self.root, **options)
 
     def diagnostics(self, *arguments, status=1):
         return json.loads(self.run(*arguments, "--format", "json", status=status).stdout)[
