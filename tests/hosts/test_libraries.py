@@ -118,7 +118,7 @@ def page(browser):
 
     for name in PACKAGES:
         need_package(name)
-    with browser.chromium.new_page() as page:
+    with browser.new_page() as page:
         page.route("**/*", answer)
         page.goto("http://localhost/")
         yield page

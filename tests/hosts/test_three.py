@@ -98,7 +98,7 @@ def test_a_shader_material_draws_plain_and_minified(scene, browser):
         name = route.request.url.rpartition("/")[2]
         route.fulfill(**({"path": build / name} if name else {"content_type": "text/html"}))
 
-    with browser.chromium.new_page() as page:
+    with browser.new_page() as page:
         page.route("**/*", answer)
         page.goto("http://localhost/")
         pictures = []

@@ -44,7 +44,7 @@ def tint(value):
 
 def test_edits_reach_the_picture_and_errors_the_overlay(web, browser):
     web.write(FILES)
-    with web.dev_server() as address, browser.chromium.new_page() as page:
+    with web.dev_server() as address, browser.new_page() as page:
         overlay = page.locator("vite-error-overlay")
 
         def shows(colour):

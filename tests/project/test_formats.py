@@ -69,7 +69,7 @@ def test_modules_export_exactly_the_bundles(project):
 def test_module_can_stand_in_a_script_element(project, browser):
     bundle = project.bundle({"main.frag": fragment(AWKWARD)}, "--emit", "glsl,js")
     script = project.read("out/main.frag.js").replace("export default", "window.text =")
-    with browser.chromium.new_page() as page:
+    with browser.new_page() as page:
         page.set_content(f"<script>{script}</script>")
         assert page.evaluate("window.text") == bundle
 
@@ -114,7 +114,7 @@ def test_manifest(sky):
 def test_gallery_shows_each_bundle(sky, browser):
     sky.run("build", "--emit", "html", "--vary", "LEVEL=0,1")
     assert list(sky.files()) == ["index.html"]
-    with browser.chromium.new_page() as page:
+    with browser.new_page() as page:
         page.goto((sky.root / "dist/index.html").as_uri())
         for name in ("flat", "sky.LEVEL-0", "sky.LEVEL-1"):
             page.get_by_role("button", name=name).click()

@@ -68,7 +68,7 @@ def test_vite_project_passes_tsc_and_draws(sky, browser):
         name = route.request.url.removeprefix("http://localhost/")
         route.fulfill(path=sky.root / "dist" / name) if name in site else route.abort()
 
-    with browser.chromium.new_page() as page:
+    with browser.new_page() as page:
         page.route("**", answer)
         page.goto("http://localhost/index.html")
         assert page.title() == "255,51,153,255"

@@ -115,7 +115,7 @@ void main() {
 
 @pytest.fixture
 def page(browser):
-    page = browser.chromium.new_page()
+    page = browser.new_page()
     yield page
     page.close()
 

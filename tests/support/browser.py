@@ -7,6 +7,8 @@ from support.needs import need_program
 _FLAGS = [
     "--use-angle=swiftshader",
     "--enable-unsafe-swiftshader",
+    # SwiftShader draws WebGL still, but not the page around it, at which it is slow.
+    "--disable-gpu-compositing",
     "--disable-background-networking",
     "--disable-component-update",
 ]
@@ -50,14 +52,19 @@ class Browser:
         path = need_program("chromium")
         self._playwright = sync_playwright().start()
         self.chromium = self._playwright.chromium.launch(executable_path=path, args=_FLAGS)
-        self.page = self.chromium.new_page()
-        self._compiler = self.chromium.new_page()
+        self._context = self.chromium.new_context()
+        self.page = self.new_page()
+        self._compiler = self.new_page()
         self._compiler.evaluate(_HELPERS)
         return self
 
     def __exit__(self, *_):
         self.chromium.close()
         self._playwright.stop()
+
+    def new_page(self):
+        """A tab with its own session storage. All share a window, which takes a second to open."""
+        return self._context.new_page()
 
     def compile_errors(self, sources, stage="frag", api="webgl2"):
         """For each source, Chromium's log if it refuses it, and else None.

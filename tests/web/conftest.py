@@ -145,14 +145,14 @@ def serve(project):
 @pytest.fixture
 def visit(browser):
     """Opens an address. The test fails if the page throws, or asks anything of another site."""
-    context = browser.chromium.new_context(
-        viewport={"width": 800, "height": 500}, reduced_motion="reduce"
-    )
-    context.set_default_timeout(PATIENCE * 1000)
-    faults = []
+    pages, faults = [], []
 
     def open_tab(url, script=""):
-        page, own = context.new_page(), (url.partition("#")[0], "data:", "blob:")
+        page, own = browser.new_page(), (url.partition("#")[0], "data:", "blob:")
+        pages.append(page)
+        page.set_viewport_size({"width": 800, "height": 500})
+        page.emulate_media(reduced_motion="reduce")
+        page.set_default_timeout(PATIENCE * 1000)
         page.on("pageerror", faults.append)
         page.on("request", lambda each: each.url.startswith(own) or faults.append(each.url))
         page.add_init_script(script)
@@ -160,7 +160,9 @@ def visit(browser):
         return Tab(page)
 
     yield open_tab
-    context.close()
+    for page in pages:
+        page.context.clear_permissions()
+        page.close()
     assert faults == []
 
 

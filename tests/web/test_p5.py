@@ -42,7 +42,7 @@ SMOOTH = fragment(
 @pytest.fixture(scope="module", params=["p5-v1", "p5-v2"])
 def p5_page(browser, request):
     script = need_package(request.param) / "lib" / "p5.min.js"
-    page = browser.chromium.new_page()
+    page = browser.new_page()
     page.add_script_tag(path=script)
     yield page
     page.close()
