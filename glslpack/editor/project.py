@@ -173,13 +173,13 @@ class Project:
     def every_index(self, path: str) -> Iterator[ShaderIndex]:
         """Every shader of every program that a file is part of."""
         for stages in self.programs(path):
-            yield from self._indexes.get(stages) or self._indexed(self._compile([stages], None))
+            yield from self._indexes.get(stages) or self._indexed(self._compile([stages]))
         yield from self.indexes(path)
 
     def link(self, stages: Stages) -> list[ShaderIndex]:
         """The shaders of a program, which are kept until one of their files changes."""
         if stages not in self._indexes:
-            self._indexes[stages] = self._indexed(self._compile([stages], None))
+            self._indexes[stages] = self._indexed(self._compile([stages]))
         return self._indexes[stages]
 
     def trial(
@@ -257,9 +257,9 @@ class Project:
     def _is_current(self, key: Stages | str) -> bool:
         return key in self._verdicts and not self._verdicts[key].is_stale
 
-    def _compile(self, programs: Sequence[Stages], validator: str | None) -> list[Shader]:
+    def _compile(self, programs: Sequence[Stages], *, validate: bool = False) -> list[Shader]:
         jobs = [job for stages in programs for job in stages]
-        return compile_jobs(jobs, self.session.resolver, validator)
+        return self.session.shaders(jobs, validate=validate)
 
     def _indexed(self, shaders: Sequence[Shader]) -> list[ShaderIndex]:
         """The shaders' indexes. An unclosed `#if` is closed first, or nothing is indexed."""
@@ -277,11 +277,9 @@ class Project:
         if not (programs := [e for e in self.programs(path)[part] if not self._is_current(e)]):
             return False
         try:
-            shaders = self._compile(programs, self.session.validator())
+            shaders = self._compile(programs, validate=True)
         except GlslpackError as error:
-            shaders = [
-                stage.reporting(error.diagnostics) for stage in self._compile(programs, None)
-            ]
+            shaders = [stage.reporting(error.diagnostics) for stage in self._compile(programs)]
         remaining = iter(shaders)
         for stages in programs:
             self._record(stages, program := [next(remaining) for _ in stages])

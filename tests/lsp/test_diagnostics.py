@@ -137,6 +137,17 @@ def test_each_config_is_a_project(editor, project):
     assert [name for name, *_ in editor.problems()] == ["sub/c.frag"]
 
 
+def test_a_vulkan_shader_is_validated(editor, project):
+    text = (
+        "#version 450\nlayout(push_constant) uniform P { float t; };\nvoid main() { t + nope; }\n"
+    )
+    project.write({"v.vert": text})
+    editor.open("v.vert")
+    assert editor.problems() == [("v.vert", "undeclared", "nope")]
+    editor.replace("v.vert", "nope", "t")
+    assert editor.problems() == []
+
+
 def test_only_the_latest_text_is_checked(editor):
     editor.replace("a.frag", "0.5", "nope")
     editor.replace("a.frag", "nope", "0.25")
