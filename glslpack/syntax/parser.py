@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
     from glslpack.syntax.lexer import Lexer
 
+MAX_WEBGL_NESTING = 256
 MAX_NESTING = 300
 _FRAMES_NEEDED = 1000 + MAX_NESTING * 16
 
@@ -105,10 +106,16 @@ def parse_leniently(text: str, types: frozenset[str] = frozenset()) -> Parsed:
 
         return recover(text, types)
     except NestingError:
-        first = next(TOKEN.finditer(text)).span()
-        message = f"code nests more than {MAX_NESTING} levels deep"
-        fault = Fault(first, Code.WEBGL_LIMIT, message, "split it up, with variables")
-        return Parsed((), [fault], [(0, len(text))])
+        return Parsed((), [nesting_fault(text, 0)], [(0, len(text))])
+
+
+def nesting_fault(text: str, start: int) -> Fault[Extent]:
+    """The fault of a declaration, which begins at `start`, that nests too deep for WebGL."""
+    at = next(TOKEN.finditer(text, start)).span()
+    message = f"WebGL allows code to nest at most {MAX_WEBGL_NESTING} deep"
+    help = "split long expressions with variables, and long chains with 'switch'"
+    note = "each operator in a chain adds one level, and each 'else if' two"
+    return Fault(at, Code.WEBGL_LIMIT, message, help, notes=(note,))
 
 
 def _has_bare_type(tokens: list["Token"], types: Set[str]) -> bool:

@@ -14,13 +14,9 @@ from glslpack.syntax.braces import unmatched_braces
 from glslpack.syntax.faults import Edit, Fault
 from glslpack.syntax.lexer import INVALID, end_of
 from glslpack.syntax.origins import Extent
-from glslpack.syntax.parser import (
-    Parsed,
-    lexer,
-    parse_tokens,
-)
+from glslpack.syntax.parser import Parsed, lexer, parse_tokens
 from glslpack.syntax.recogniser import Recogniser
-from glslpack.syntax.tokens import KEYWORDS, is_number, number_suffix
+from glslpack.syntax.tokens import KEYWORDS, closing_bracket, is_number, number_suffix
 
 MAX_FAULTS = 50
 """After so many errors in one text, the rest of it is dropped."""
@@ -230,6 +226,8 @@ class _ErrorRecovery:
     def _unexpected(self, index: int, until: int = 0) -> None:
         token = self._tokens[index]
         message = f"unexpected '{token}'" if token else "the code ends too early"
+        if token == "(" and not self._tokens[closing_bracket(self._tokens, index)]:
+            message = "this '(' is never closed"
         self._note(_extent(token or self._tokens[index - 1]), message, until=until)
 
     def _skip(self, index: int) -> int:

@@ -84,9 +84,8 @@ def _subroutines(shader: ResolvedUnit) -> Iterator[_Edit]:
         return
     types: set[str] = set()
     uniforms: dict[str, str] = {}
-    for item, resolved in shader.parsed(shader.items).items():
-        node, text = resolved.nodes[0], item.declaration.text
-        start, end = node.extent
+    for item, node in ((each, node) for each in shader.items for node in shader.whole(each).nodes):
+        text, (start, end) = item.declaration.text, node.extent
         word = next((q for q in getattr(node, "qualifiers", ()) if q.startswith("subroutine")), "")
         if isinstance(node, tree.Function) and word == "subroutine" and not node.body:
             types.add(node.name)

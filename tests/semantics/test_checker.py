@@ -53,7 +53,7 @@ uniform sampler3D t, s; uniform sampler3D r; @ | sampler3D | no-precision | no p
 highp uniform float k; @ | uniform | qualifier | 'uniform' must come before 'highp'
 in ivec2 k; @ | k | qualifier | 'k' holds integers, which cannot be interpolated
 layout(binding = 0) uniform sampler2D t; @ | binding | layout | this declaration cannot have the layout 'binding'
-float sample = 1.; sample += 2.; | sample | reserved-word | 'sample' is a reserved word, and cannot be a name
+float sample = 1.; sample += 2.; | sample | reserved-word | 'sample' is a reserved word in WebGL
 float out = 1.; out += 2.; float x = out; | out | reserved-word | 'out' is a keyword, and cannot be a name
 float x = vec3(1); x.xy = x.yz; | vec3(1) | type-mismatch | cannot convert vec3 to float
 out in vec4 c; @ c = vec4(1); | in | qualifier | a declaration cannot be both 'out' and 'in'
@@ -142,7 +142,6 @@ def test_no_fix_where_the_meaning_is_in_doubt(case):
         #define J(a) a##b¶int J(x); | 1 | J | WebGL's preprocessor has no '##'
         #error too old | 1 | #error | #error too old
         #import x | 1 | #import | '#import' is not a directive
-        /* open | 1 | /* | this comment is never closed
     """),
 )
 def test_preprocessor_errors(lines, line, text, message):
@@ -185,6 +184,7 @@ def test_a_shared_declaration_is_judged_by_what_it_refers_to():
 def test_code_that_nests_too_deep_is_one_error():
     found = faults(shader(f"float f() {{ return {'-(' * 5000}u{')' * 5000}; }} @ f(); 1 + 1.;"))
     assert [each.code for each in found] == ["webgl-limit", "type-mismatch"]
+    assert found[0].message == "WebGL allows code to nest at most 256 deep"
 
 
 def test_scrambled_code_never_breaks_the_checker():

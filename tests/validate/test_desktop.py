@@ -49,6 +49,12 @@ def test_only_the_real_error_is_reported(project, version, top, body):
     assert broken.diagnostics[0].line == before.count("\n") + 1
 
 
+def test_a_slip_in_a_subroutine_is_the_only_error(project):
+    broken = SUBROUTINES.replace("x * x;", "x * ;")
+    (shader,) = compile_texts([("a.vert", f"#version 430\n{broken}\nvoid main() {{}}\n")])
+    assert [(each.code, each.line) for each in shader.diagnostics] == [("syntax", 3)]
+
+
 @pytest.mark.parametrize("version", ["100", "300 es", "330"])
 @pytest.mark.parametrize("end", ["const", "uniform highp", "const\n// More to come.\n"])
 def test_a_shader_cannot_end_in_a_qualifier(project, version, end):
@@ -61,6 +67,7 @@ def test_a_shader_cannot_end_in_a_qualifier(project, version, end):
     [
         ("void f() {\n  float a = »1.\n  a++;\n}", "expected ';' after '1.'"),
         ("void f() {\n  if (true) »{\n}", "this '{' is never closed"),
+        ("layout»(location = 0 out vec4 c;", "this '(' is never closed"),
         ("void f() { »Light l; }", "'Light' is not declared"),
         ("void f(vec2 p) {}\nvoid g() { »f(1.); }", "candidate: void f(vec2 p), at a.vert:2"),
         ("float a = »smoothstp(0., 1., .5);", "did you mean 'smoothstep'?"),

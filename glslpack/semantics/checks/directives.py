@@ -12,7 +12,7 @@ from glslpack.syntax.faults import Fault, Location
 from glslpack.syntax.macros import BUILTIN_MACROS
 from glslpack.syntax.outline import CONDITIONALS, CodeLines, Directive
 from glslpack.syntax.preprocessor import one_name_fault
-from glslpack.syntax.tokens import TOKEN, integer_value, is_name, open_comment_in
+from glslpack.syntax.tokens import TOKEN, integer_value, is_name
 from glslpack.syntax.unit import TranslationUnit
 
 _LAST_LINE = 2**31 - 1
@@ -51,13 +51,6 @@ def bad_macro_calls(shader: ResolvedUnit) -> UnitFaults:
         at = min(words, key=lambda at: (abs(at.line - line), at.text != error.macro, at.extent))
         help = "give it one argument for each parameter, between '(' and ')'"
         yield Fault(at, Code.PREPROCESSOR, str(error), help, error.macro)
-
-
-def open_comment(shader: ResolvedUnit) -> UnitFaults:
-    for read in shader.unit.pieces:
-        if (start := open_comment_in(read.piece.text)) is not None:
-            at = Location(read.line, (start, start + 2))
-            yield Fault(at, Code.SYNTAX, "this comment is never closed", "add '*/'")
 
 
 def each_directive(shader: ResolvedUnit) -> UnitFaults:

@@ -10,12 +10,11 @@ from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.semantics.types import Struct, Type
 from glslpack.syntax import tree
 from glslpack.syntax.faults import Fault
+from glslpack.syntax.parser import MAX_WEBGL_NESTING, nesting_fault
 from glslpack.syntax.phrases import PHRASES
-from glslpack.syntax.tokens import TOKEN
 
 _MAX_VARIABLE_BYTES = 65535
 _MAX_UNIFORM_BYTES = 2**31
-_MAX_DEPTH = 256
 _MAX_PARAMETERS = 255
 _MAX_STRUCT_NESTING = 4
 _LARGEST_MEMBER = 64
@@ -80,12 +79,8 @@ def many_parameters(node: tree.Function, context: CheckContext) -> Faults:
 
 def deep_nesting(root: tree.Node, context: CheckContext) -> Faults:
     declaration, analysis = context.resolved.declaration, context.resolved.analysis
-    if PHRASES["<deep>"](declaration) and _depth(root, analysis) > _MAX_DEPTH:
-        at = next(TOKEN.finditer(context.text, root.extent[0])).span()
-        message = f"WebGL allows code to nest at most {_MAX_DEPTH} deep"
-        help = "split long expressions with variables, and long chains with 'switch'"
-        note = "each operator in a chain adds one level, and each 'else if' two"
-        yield Fault(at, Code.WEBGL_LIMIT, message, help, notes=(note,))
+    if PHRASES["<deep>"](declaration) and _depth(root, analysis) > MAX_WEBGL_NESTING:
+        yield nesting_fault(context.text, root.extent[0])
 
 
 def _depth(node: tree.Node, analysis: Analysis) -> int:

@@ -169,7 +169,6 @@ CHECKS: Mapping[type, Sequence[Check]] = {
     ResolvedUnit: [
         Check(directives.preprocessor_faults),
         Check(directives.bad_macro_calls),
-        Check(directives.open_comment),
         Check(directives.each_directive),
         Check(directives.definitions),
         Check(directives.late_extension, where="webgl webgl2"),
