@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from glslpack.diagnostics import Diagnostic, GlslpackError
 from glslpack.hosts import Host, load_host
@@ -23,8 +24,7 @@ from glslpack.validate.masking import as_target_compiles
 from glslpack.validate.webgl1 import needed_extension
 
 
-@dataclass(frozen=True)
-class LoadedJob:
+class LoadedJob(NamedTuple):
     """A job whose source has been read."""
 
     job: Job
@@ -47,7 +47,8 @@ def link_program(
         ]
         unhosted = list(map(_unhosted, loaded_jobs, links))
         name, reason = recognise(unhosted, tracked, loaded_jobs[0].job.options.hosts)
-    hosts = [replace(_located(loaded, name), reason=reason) for loaded in loaded_jobs]
+    located = (_located(loaded, name) for loaded in loaded_jobs)
+    hosts = [replace(host, reason=reason) if reason else host for host in located]
     links = list(map(_linked, loaded_jobs, hosts, plain))
     program = {linked.bundle.stage: linked.bundle for linked in links}
     return [_fitted(*row, program, tracked) for row in zip(loaded_jobs, hosts, links, strict=True)]

@@ -1,7 +1,7 @@
 """What `glslpack inspect` finds out about one shader."""
 
 import itertools
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from glslpack.config.settings import Settings
@@ -69,7 +69,7 @@ class Inspection:
             "host": shader.host.name,
             "target": shader.compiled.target,
             "includes": self.includes,
-            "constants": [asdict(constant) for constant in shader.constants],
+            "constants": [constant._asdict() for constant in shader.constants],
             "switches": self.switches,
             **self.interface.as_json(),
         }

@@ -3,8 +3,7 @@
 import functools
 import os
 import re
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError
 from glslpack.schema import SettingError
@@ -12,8 +11,7 @@ from glslpack.schema import SettingError
 _PYPROJECT_TABLE = re.compile(r"""^\s*(\[\s*)?("?tool"?\s*\.\s*)?"?glslpack"?\s*[].=]""", re.M)
 
 
-@dataclass(frozen=True)
-class ConfigFile:
+class ConfigFile(NamedTuple):
     """A glslpack.toml or pyproject.toml. Without a name, it stands for a table made in code."""
 
     name: str | None = None

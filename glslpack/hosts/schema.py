@@ -183,7 +183,7 @@ class Adapter:
         return pieces
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Host:
     """A library or site that compiles shaders, as it treats one stage.
 

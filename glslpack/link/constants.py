@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterable, Iterator, Set
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from glslpack.diagnostics import Code, Diagnostic
 from glslpack.link.bundle import Bundle
@@ -18,8 +18,7 @@ from glslpack.syntax.parser import try_parse
 from glslpack.syntax.tokens import COMMENT, blank_comments, join_continued_lines
 
 
-@dataclass(frozen=True)
-class Constant:
+class Constant(NamedTuple):
     """A global `const` or an object-like macro: something that an override can set."""
 
     name: str

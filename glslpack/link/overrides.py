@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 from glslpack.diagnostics import Code, Diagnostic, Span, failure
@@ -16,8 +16,7 @@ _OF_THE_DECLARATION = frozenset(
 )
 
 
-@dataclass(frozen=True)
-class Override:
+class Override(NamedTuple):
     """A new value for a global constant or a macro."""
 
     name: str

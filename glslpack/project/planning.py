@@ -127,9 +127,9 @@ class Planner:
         fitted = []
         for flag in combine_overrides(*layers):
             if flag.value in ("0", "false") and not self._graph.reads_value(entry.path, flag.name):
-                flag = replace(flag, value=None)
+                flag = flag._replace(value=None)
             elif flag.value in _AS_NUMBER and self._graph.has_in_condition(entry.path, flag.name):
-                flag = replace(flag, value=_AS_NUMBER[flag.value])
+                flag = flag._replace(value=_AS_NUMBER[flag.value])
             fitted.append(flag)
         return fitted
 

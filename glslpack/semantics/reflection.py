@@ -68,8 +68,7 @@ class SpecializationConstant(NamedTuple):
     """The default value, as GLSL text."""
 
 
-@dataclass(frozen=True)
-class Uniform:
+class Uniform(NamedTuple):
     """A leaf of the interface, under the name by which a host sets it, such as `lights[1].tint`.
 
     It is a scalar, vector, matrix or sampler, or an array of them.

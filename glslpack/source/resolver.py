@@ -3,8 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from glslpack.diagnostics import Code, Diagnostic, Fix, GlslpackError, close_match
 from glslpack.source.files import Inclusion, Source
@@ -16,8 +15,7 @@ ALIAS_LIKE = re.compile(r":\w+:|[@~#$][\w-]*(?=/)")
 """The start of an include that is likely to stand for a folder, such as `@shaders`."""
 
 
-@dataclass(frozen=True)
-class Lookup:
+class Lookup(NamedTuple):
     """Where an include leads."""
 
     path: str | None

@@ -15,28 +15,27 @@ from glslpack.syntax.tokens import KEYWORDS, TOKEN, enclosed, is_name, names_in,
 _DEEP = 248
 """A little under the 256 levels, and the 255 parameters, that browsers allow."""
 
+# Most patterns are left to be compiled on first use, since few shaders need them.
 _NUMBER = r"[-\s]*[\d.]+\s*"
 # A loop whose condition starts with the variable that its step changes, and so is not constant.
-_COUNTED_LOOP = re.compile(
-    r"for\s*\([^;]*;\s*(\w+)\b[^;]*;\s*(?:\1\s*(?:\+\+|--|[-+*/]=)|(?:\+\+|--)\1\b)"
-)
-_LITERAL_LOOP = re.compile(
+_COUNTED_LOOP = r"for\s*\([^;]*;\s*(\w+)\b[^;]*;\s*(?:\1\s*(?:\+\+|--|[-+*/]=)|(?:\+\+|--)\1\b)"
+_LITERAL_LOOP = (
     rf"for\s*\(\s*(?:int|float)\s+(\w+)\s*={_NUMBER};\s*\1\s*[<>]=?{_NUMBER};"
     rf"\s*(?:\1\s*\+\+|\+\+\s*\1|\1\s*[-+]={_NUMBER})\s*\)"
 )
-_ASSIGNED = re.compile(r"\b(\w++)[\s)]*+(?:[-+*/%]?=(?!=)|\+\+|--)|(?:\+\+|--)[\s(]*+(\w+)")
+_ASSIGNED = r"\b(\w++)[\s)]*+(?:[-+*/%]?=(?!=)|\+\+|--)|(?:\+\+|--)[\s(]*+(\w+)"
 _STATEMENT_HEADER = re.compile(r"\b(?:if|for|while)\s*\(")
-_OPERATOR = re.compile(r"[-+*/%&|^<>=?!~(\[]")
+_OPERATOR = r"[-+*/%&|^<>=?!~(\[]"
 _LONG_INTEGER = re.compile(r"[0-9](?<![\w.].)(?:[xX]\w{5}|\d{4,}+(?![.eE]))")
 _COMPUTED_INTEGER = re.compile(r"const\b[^;=(]*int\s[^;=(]*=(?!\s*\d{1,4};)")
+_ALIKE = bytes.maketrans(b"123456789FlLhHsS", b"000000000fffffff")
 _USUAL_GLOBAL = re.compile(
     r"\s*(?:layout\s*\(\s*(?:location\s*=\s*[0-7]|std140)\s*\)\s*)?"
     r"(?:(?:(?:flat|smooth|centroid)\s+)?(?:in|out)\s+|(?:uniform|attribute|varying|const)\s+)?"
     r"(?:\w+p\s+)?+(?!(?:in|out|flat|smooth|centroid|invariant|layout)\b)\w++(?:\s++\w|\s*+[{\[])"
 )
-_UNUSUAL_HEADER = re.compile(
-    r"flat\s|smooth\s|centroid\s|invariant\s|layout|(?:in|out)\s+(?:in|out|inout)\b"
-)
+_UNUSUAL_HEADER = r"flat\s|smooth\s|centroid\s|invariant\s|layout|(?:in|out)\s+(?:in|out|inout)\b"
+_HEADER_WORDS = ("flat", "smooth", "centroid", "invariant", "layout", "in", "out", "inout")
 
 
 def _pattern(pattern: str) -> Callable[[Declaration], object]:
@@ -45,14 +44,15 @@ def _pattern(pattern: str) -> Callable[[Declaration], object]:
 
 def _has_uncounted_loop(declaration: Declaration) -> bool:
     names, text = declaration.names, declaration.text
-    return "while" in names or ("for" in names and "for" in names_in(_COUNTED_LOOP.sub("", text)))
+    rest = names_in(re.sub(_COUNTED_LOOP, "", text)) if "for" in names else ()
+    return "while" in names or "for" in rest
 
 
 def _has_irregular_loop(declaration: Declaration) -> bool:
     """Whether a `for` header has more than literals, or its index is assigned outside it."""
     text = declaration.text
-    indices, rest = _LITERAL_LOOP.findall(text), _LITERAL_LOOP.sub("", text)
-    assigned = {name for pair in _ASSIGNED.findall(rest) for name in pair}
+    indices, rest = re.findall(_LITERAL_LOOP, text), re.sub(_LITERAL_LOOP, "", text)
+    assigned = {name for pair in re.findall(_ASSIGNED, rest) for name in pair}
     return "for" in names_in(rest) or not assigned.isdisjoint(indices)
 
 
@@ -123,6 +123,12 @@ def _has_wide_integer(declaration: Declaration) -> object:
     )
 
 
+def _has_number_suffix(declaration: Declaration) -> object:
+    """Whether a number ends in letters. Making digits alike, and letters too, speeds the search."""
+    text = declaration.text.encode(errors="replace").translate(_ALIKE, delete=b"uU")
+    return re.search(rb"0ff*\b", text.replace(b".f", b"0f"))
+
+
 def _is_deep(declaration: Declaration) -> bool:
     """Whether a declaration may nest too deeply. A level takes an operator, bracket or block."""
     text = declaration.text
@@ -131,12 +137,13 @@ def _is_deep(declaration: Declaration) -> bool:
     nesting = 2 * text.count("else") + 2 * text.count("{")
     long = (part for part in text.split(";") if nesting + len(part) > _DEEP)
     is_wide = declaration.function and declaration.header.count(",") > _DEEP
-    return bool(is_wide) or any(nesting + len(_OPERATOR.findall(part)) > _DEEP for part in long)
+    return bool(is_wide) or any(nesting + len(re.findall(_OPERATOR, part)) > _DEEP for part in long)
 
 
 def _has_unusual_qualifiers(declaration: Declaration) -> object:
     if declaration.function or declaration.sets_precision:
-        return _UNUSUAL_HEADER.search(declaration.header)
+        is_qualified = not declaration.names.isdisjoint(_HEADER_WORDS)
+        return is_qualified and re.search(_UNUSUAL_HEADER, declaration.header)
     return not _USUAL_GLOBAL.match(declaration.text) or "layout" in declaration.text.lstrip()[1:]
 
 
@@ -165,7 +172,6 @@ PHRASES: Mapping[str, Callable[[Declaration], object]] = {
     "<bare-name>": _pattern(
         r"(?:[;{})]|else|for)[\s(]*+(?!break|continue|return|discard)\w+[\s)]*;"
     ),
-    # The pattern starts at the letter, since digits are far more common.
-    "<number-suffix>": _pattern(r"[fFlLhHsS](?:(?<=[\d.].)|(?<=[\d.][uU].))[fFlLhHsS]*\b"),
+    "<number-suffix>": _has_number_suffix,
     "<wide-integer>": _has_wide_integer,
 }

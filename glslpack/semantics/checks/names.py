@@ -118,7 +118,7 @@ def long_names(shader: ResolvedUnit) -> UnitFaults:
     longest = _LONGEST_NAMES[target]
     api = "WebGL 1" if target == "webgl1" else "WebGL"
     message = f"{api} allows names of at most {longest} characters"
-    for name in sorted(name for name in unit.names if len(name) > longest):
+    for name in sorted([name for name in unit.names if len(name) > longest]):
         yield Fault(_first_use(name, shader), Code.WEBGL_LIMIT, message, "shorten it", name)
     for directive, line in unit.directives:
         if len(name := max(directive.names, key=len, default="")) > longest:

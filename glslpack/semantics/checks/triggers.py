@@ -67,7 +67,7 @@ class TriggerSet:
         """The items that meet one of the triggers."""
         defaults = default_precisions(unit.version, unit.stage).items()
         in_force = {
-            type: _summary(shared_declaration(f"precision {level} {type};"), self).near
+            type: _summary(self, shared_declaration(f"precision {level} {type};")).near
             for type, level in defaults
             if not type.startswith("sampler")
         }
@@ -75,7 +75,7 @@ class TriggerSet:
         carriers: dict[str, int] = {}
         for item in items:
             decl = item.declaration
-            is_triggered, near, for_users, pending = _summary(decl, self)
+            is_triggered, near, for_users, pending = _summary(self, decl)
             if decl.sets_precision:
                 in_force[decl.text.replace(";", " ").split()[-1]] = near
                 everywhere = _union(in_force.values())
@@ -85,8 +85,8 @@ class TriggerSet:
             for name in decl.defines if for_users else ():
                 carriers[name] = carriers.get(name, 0) | for_users
             near |= everywhere
-            met = (trigger for bits, trigger in pending if near & bits == bits)
-            if is_triggered or (near and any(_has_phrases(decl, t.phrases) for t in met)):
+            met = [t.phrases for bits, t in pending if near & bits == bits] if pending else ()
+            if is_triggered or (met and any(_has_phrases(decl, phrases) for phrases in met)):
                 yield item
 
     def summarise(self, declaration: Declaration) -> _WordsFound:
@@ -122,13 +122,11 @@ class TriggerSet:
 
 
 @memo(maxsize=8192)
-def _summary(declaration: Declaration, triggers: TriggerSet) -> _WordsFound:
-    return triggers.summarise(declaration)
-
-
-@memo(maxsize=8192)
 def _has_phrases(declaration: Declaration, phrases: tuple[str, ...]) -> bool:
     return all(PHRASES[phrase](declaration) for phrase in phrases)
+
+
+_summary = memo(maxsize=8192)(TriggerSet.summarise)
 
 
 def _bits(keys: Iterable[str]) -> dict[str, int]:
