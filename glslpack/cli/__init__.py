@@ -22,7 +22,7 @@ _COMMANDS = (
 class _Commands(click.Group):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         # Little here is cyclic garbage, and looking for it takes a tenth of a short build.
-        gc.set_threshold(200_000)
+        gc.set_threshold(500_000)
         atexit.register(gc.freeze)
         prepare_streams()
         try:

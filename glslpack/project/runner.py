@@ -15,6 +15,8 @@ from glslpack.options import Job
 from glslpack.output.results import BuildRequest, Result, Stages, file_digest
 from glslpack.pipeline import Shader, compile_jobs
 from glslpack.source.resolver import IncludeResolver
+from glslpack.syntax.parser import lexer
+from glslpack.validate.glslang import BUILTIN
 from glslpack.validate.targets import is_vulkan
 
 # Large enough to hide glslang's start-up, small enough for any command line and for progress.
@@ -95,6 +97,8 @@ def _in_processes(
 ) -> Iterator[list[Result]]:
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
+    if request.validator == BUILTIN:
+        lexer()  # Every worker will parse, and a forked one then need not load the grammar.
     pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(resolver,))
     try:
         yield from pool.map(_run_in_worker, batches, itertools.repeat(request))

@@ -3,7 +3,6 @@
 from typing import Any, TypeVar
 
 from glslpack.syntax import tree
-from glslpack.syntax.lexer import end_of
 from glslpack.syntax.operators import ASSIGNMENT, POSTFIX, PRECEDENCE
 from glslpack.syntax.origins import Extent
 from glslpack.syntax.parser import MAX_NESTING, NestingError
@@ -23,7 +22,7 @@ def _extent(parts: Parts) -> Extent:
     while type(last) is list:
         last = last[-1] if last[-1] is not None else last[:-1]
     start = first.extent[0] if isinstance(first, tree.Node) else first.start_pos
-    return start, last.extent[1] if isinstance(last, tree.Node) else end_of(last)
+    return start, last.extent[1] if isinstance(last, tree.Node) else last.end_pos
 
 
 def _placed(node: _Node, parts: Parts, name: Any = None) -> _Node:
@@ -49,7 +48,7 @@ def _sizes(parts: Parts) -> list[tree.Expression | None]:
 def _as_type(written: Any) -> tree.TypeName:
     """The type that a name's token, or a name with indices, stands for."""
     if not isinstance(written, tree.Index):
-        extent = written.start_pos, end_of(written)
+        extent = written.start_pos, written.end_pos
         return tree.TypeName(str(written), [], extent=extent, offset=extent[0])
     sizes, named = [written.index], written.base
     while isinstance(named, tree.Index):
@@ -204,7 +203,7 @@ class TreeBuilder:
 
     def group(self, parts: Parts) -> tree.Expression:
         inner: tree.Expression = parts[1]
-        inner.extent = parts[0].start_pos, end_of(parts[2])
+        inner.extent = parts[0].start_pos, parts[2].end_pos
         return inner
 
     def open_call(self, parts: Parts) -> tree.Call:
@@ -217,7 +216,7 @@ class TreeBuilder:
         call = parts[0] if type(parts[0]) is tree.Call else _call_of(parts[0])
         if len(call.arguments) == 1 and call.arguments[0] == _VOID:
             call.arguments.clear()
-        call.extent = call.offset, end_of(parts[-1])
+        call.extent = call.offset, parts[-1].end_pos
         return call
 
     def index(self, parts: Parts) -> tree.Index:

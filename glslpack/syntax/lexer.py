@@ -33,6 +33,22 @@ _TYPES = {
 }
 
 
+class _Token(Token):
+    """A token without lines and columns, which takes a third of the time to make."""
+
+    __slots__ = ()
+    __new__ = str.__new__  # type: ignore[assignment]
+    line = column = end_line = end_column = None
+    value = property(str)
+
+
+def make_token(type: str, text: str, start: int | None, end: int | None) -> Token:
+    """A token of the grammar, which stands between two offsets."""
+    token: Token = _Token(text)
+    token.type, token.start_pos, token.end_pos = type, start, end
+    return token
+
+
 class Lexer:
     """Splits text into tokens. `literals` has the type of each word that the grammar spells out."""
 
@@ -51,7 +67,7 @@ class Lexer:
         where it is among the `type_names`.
         """
         tokens = [
-            Token(self._type_of(word := match[1]), word, match.start(1))
+            make_token(self._type_of(word := match[1]), word, match.start(1), match.end())
             for match in SPACED_TOKEN.finditer(text.rstrip(string.whitespace))
         ]
         names = names_in(text)
@@ -63,11 +79,6 @@ class Lexer:
         elif names.isdisjoint(VERSIONED_QUALIFIERS):
             return tokens
         return _in_context(tokens, type_names)
-
-
-def end_of(token: Token) -> int:
-    """The offset after a token. `end_pos` is set only where the width is not that of the text."""
-    return token.end_pos if token.end_pos is not None else (token.start_pos or 0) + len(token)
 
 
 def _has_labels(tokens: list[Token]) -> bool:
@@ -88,6 +99,6 @@ def _in_context(tokens: list[Token], names: Set[str]) -> list[Token]:
         if token in names or (token != "case" and not is_qualifier(token, following)):
             token.type = "NAME"
         elif end > index + 1:
-            text, last = join_tokens(tokens[index:end]), end_of(tokens[end - 1])
-            tokens[index:end] = [Token("QUALIFIER", text, token.start_pos, end_pos=last)]
+            text, last = join_tokens(tokens[index:end]), tokens[end - 1].end_pos
+            tokens[index:end] = [make_token("QUALIFIER", text, token.start_pos, last)]
     return tokens

@@ -12,7 +12,7 @@ from lark import Token
 from glslpack.diagnostics import Code
 from glslpack.syntax.braces import unmatched_braces
 from glslpack.syntax.faults import Edit, Fault
-from glslpack.syntax.lexer import INVALID, end_of
+from glslpack.syntax.lexer import INVALID, make_token
 from glslpack.syntax.origins import Extent
 from glslpack.syntax.parser import Parsed, lexer, parse_tokens
 from glslpack.syntax.recogniser import Recogniser
@@ -44,15 +44,15 @@ def recover(text: str, types: Set[str]) -> Parsed:
 
 def _made(text: str, offset: int) -> list[Token]:
     """Makes zero-width tokens for text that the source lacks."""
-    return [Token(token.type, str(token), offset, end_pos=offset) for token in lexer().tokens(text)]
+    return [make_token(token.type, token, offset, offset) for token in lexer().tokens(text)]
 
 
 def _as_name(token: Token) -> Token:
-    return Token.new_borrow_pos("NAME", str(token), token)
+    return make_token("NAME", token, *_extent(token))
 
 
 def _extent(token: Token) -> Extent:
-    return token.start_pos or 0, end_of(token)
+    return token.start_pos or 0, token.end_pos or 0
 
 
 class _ErrorRecovery:
@@ -64,7 +64,7 @@ class _ErrorRecovery:
         self._text, self._types = text, types
         tokens = lexer().tokens(_BAD_CHARACTER.sub(self._stand_in, text), types)
         self._tokens = self._balanced([*map(self._as_number, tokens)])
-        self._tokens.append(Token(_END, "", len(text.rstrip())))
+        self._tokens.append(make_token(_END, "", end := len(text.rstrip()), end))
         self._recogniser = Recogniser()
         self._kept = self._recogniser.taken
 
@@ -88,7 +88,7 @@ class _ErrorRecovery:
             depth += (self._kept[start] == "]") - (self._kept[start] == "[")
             start -= 1
         if start >= 0 and self._kept[start] in self._types:
-            self._recogniser.take(Token("NAME", "", end.start_pos))
+            self._recogniser.take(make_token("NAME", "", end.start_pos, end.start_pos))
 
     def _stand_in(self, character: re.Match[str]) -> str:
         """Something harmless in place of a character that no token has."""
@@ -103,10 +103,10 @@ class _ErrorRecovery:
         if token.type != INVALID or not is_number(token):
             return token
         if number_suffix(token):
-            return Token("LITERAL", str(token), token.start_pos)
+            return make_token("LITERAL", token, *_extent(token))
         help = "to multiply, write '*'; a name cannot start with a digit"
         self._note(_extent(token), f"'{token}' is not a number", help)
-        return Token("LITERAL", "0", token.start_pos)
+        return make_token("LITERAL", "0", *_extent(token))
 
     def _balanced(self, tokens: list[Token]) -> list[Token]:
         for brace in unmatched_braces(self._text)[:MAX_FAULTS]:
