@@ -53,7 +53,7 @@ uniform sampler3D t, s; uniform sampler3D r; @ | sampler3D | no-precision | no p
 highp uniform float k; @ | uniform | qualifier | 'uniform' must come before 'highp'
 in ivec2 k; @ | k | qualifier | 'k' holds integers, which cannot be interpolated
 layout(binding = 0) uniform sampler2D t; @ | binding | layout | this declaration cannot have the layout 'binding'
-float sample = 1.; sample += 2.; | sample | reserved-word | 'sample' is a reserved word in WebGL
+float sample = 1.; sample += 2.; | sample | reserved-word | 'sample' is a reserved word, and cannot be a name
 float out = 1.; out += 2.; float x = out; | out | reserved-word | 'out' is a keyword, and cannot be a name
 float x = vec3(1); x.xy = x.yz; | vec3(1) | type-mismatch | cannot convert vec3 to float
 out in vec4 c; @ c = vec4(1); | in | qualifier | a declaration cannot be both 'out' and 'in'

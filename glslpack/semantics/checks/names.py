@@ -1,7 +1,7 @@
 """Names that are used without a declaration, or that cannot be declared."""
 
 from glslpack.diagnostics import Code
-from glslpack.semantics.builtins import conditions_of, words
+from glslpack.semantics.builtins import builtin_type, conditions_of, words
 from glslpack.semantics.checks.context import CheckContext, Faults, Place, UnitFaults, first_defined
 from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.syntax import tree
@@ -31,9 +31,10 @@ def undeclared(node: tree.Name | tree.Call | tree.TypeName, context: CheckContex
 
 def reserved_word(at: Place, name: str, context: CheckContext) -> Fault[Place]:
     """The error for a type or a reserved word that stands as a name."""
-    message = f"'{name}' is a reserved word in WebGL"
-    if name in context.library.types:
-        message = f"'{name}' is a type, and cannot be a name"
+    kind = "a type" if name in context.library.types else "a reserved word"
+    message = f"'{name}' is {kind}, and cannot be a name"
+    if name not in context.library.types and builtin_type(name):
+        message = f"'{name}' is a reserved word in WebGL"
     return Fault(at, Code.RESERVED_WORD, message, "choose another name", name)
 
 
