@@ -87,7 +87,8 @@ class Importer:
         settings = session.settings
         own = [stage for stage in program if stage.job.path == settings.real(request["file"])]
         others = [stage for stage in program if stage not in own]
-        linking = [d for stage in program for d in stage.diagnostics if others and _is_link(d)]
+        reported = (diagnostic for stage in program for diagnostic in stage.diagnostics)
+        linking = [d for d in reported if others and d.code in _LINK_CODES]
         faults = [d for stage in own for d in stage.diagnostics if d not in linking]
         faults += unknown_overrides(parse_overrides(request["defines"]), program)
         shader = own[-1]
@@ -158,10 +159,6 @@ class Importer:
             neighbours = Neighbours(self._session.resolver)
             paths += neighbours.shaders(os.path.dirname(shader.job.path))
         return paths
-
-
-def _is_link(diagnostic: Diagnostic) -> bool:
-    return diagnostic.code in _LINK_CODES
 
 
 def _as_warnings(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:

@@ -25,7 +25,7 @@ def as_written(text: str, version: Version) -> str:
     body = _without_comments(pieces)
     if version.es:
         # Desktop browsers compute everything in 32 bits, but Mesa takes `mediump` as 16.
-        body = respelled(body, {"mediump": "highp", "lowp": "highp"})
+        body = replace_words(body, {"mediump": "highp", "lowp": "highp"})
         body = with_declarations(body, _FULL_PRECISION)
     return body if has_version else f"#version {version}\n#line 1\n{body}"
 
@@ -54,7 +54,7 @@ def as_desktop(text: str, version: Version, stage: str, colours: int = 1) -> str
     for name in filter(is_builtin_function, declared_names(body) if version.es else ()):
         if not version_has_function(min(version, ES_300), name):
             spellings[name] = RENAMED_PREFIX + name
-    return "\n".join([*head, "#line 1", respelled(body, spellings)])
+    return "\n".join([*head, "#line 1", replace_words(body, spellings)])
 
 
 def _later_keywords(version: Version, stage: str) -> set[str]:
@@ -96,7 +96,7 @@ def with_declarations(text: str, declarations: str) -> str:
     return "\n".join([*lines[:end], declarations, f"#line {end + 1}", *lines[end:]])
 
 
-def respelled(text: str, spellings: Mapping[str, str]) -> str:
+def replace_words(text: str, spellings: Mapping[str, str]) -> str:
     """The text with some of its names replaced."""
     return NAME.sub(lambda name: spellings.get(name[0], name[0]), text)
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Set
 from dataclasses import replace
 
 from glslpack.hosts import Feed
-from glslpack.render.desktop import respelled, with_declarations
+from glslpack.render.desktop import replace_words, with_declarations
 from glslpack.render.drawable import Pass
 from glslpack.render.meshes import Attribute
 from glslpack.semantics.library import library
@@ -42,7 +42,7 @@ def with_fixed_function(drawn: Pass, used: Set[str]) -> Pass:
     uniforms = [Uniform(renames[name], types[name]) for name in _MATRICES]
     declarations = [f"attribute {attr.type} {attr.name};" for attr in attributes]
     declarations += (f"uniform {uniform.type} {uniform.name};" for uniform in uniforms)
-    text = respelled(drawn.vertex.text, renames | {"ftransform": "glslpack_ftransform"})
+    text = replace_words(drawn.vertex.text, renames | {"ftransform": "glslpack_ftransform"})
     text = with_declarations(text, " ".join([*declarations, _FTRANSFORM]))
     return replace(
         drawn,

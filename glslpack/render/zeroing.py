@@ -8,7 +8,7 @@ from glslpack.semantics.constants import constant_integer
 from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.semantics.types import Type
 from glslpack.syntax import tree
-from glslpack.syntax.origins import edit
+from glslpack.syntax.origins import edit, lay_out
 from glslpack.syntax.qualifiers import PRECISIONS
 from glslpack.syntax.unit import TranslationUnit, UnitItem
 
@@ -21,14 +21,9 @@ _Edit = tuple[int, int, str]
 
 def zeroed_text(unit: TranslationUnit) -> str:
     """The preprocessed shader, with nothing uninitialised. Every line keeps its number."""
-    lines: dict[int, str] = {}
-    for item, text in zeroed_items(unit, unit.items)[0].items():
-        for number, line in enumerate(text.split("\n"), item.line):
-            lines[number] = lines.get(number, "") + line
-    for directive, number in unit.directives:
-        if directive.name in _DRIVER_DIRECTIVES:
-            lines[number] = f"#{directive.name} {directive.argument}"
-    return "".join(lines.get(number + 1, "") + "\n" for number in range(max(lines, default=0)))
+    code = [(item.line, text) for item, text in zeroed_items(unit, unit.items)[0].items()]
+    kept = [(line, d) for d, line in unit.directives if d.name in _DRIVER_DIRECTIVES]
+    return lay_out([*code, *((line, f"#{d.name} {d.argument}") for line, d in kept)])
 
 
 def zeroed_items(

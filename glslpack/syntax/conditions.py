@@ -65,7 +65,7 @@ def evaluate(
             waiting.append((0 if word == "(" else PREFIX, word, token.start()))
         elif wants_operand and is_name(word):
             help = f"define it above or with -D {word}=0, or test it with defined({word})"
-            fault = _fault(word, f"'{word}' is not a defined macro", help)
+            fault = directive_fault(word, f"'{word}' is not a defined macro", help)
             push(value_of(word), fault, *token.span())
             wants_operand = False
         elif wants_operand and (number := integer_value(word)) is not None:
@@ -104,7 +104,8 @@ def split_expressions(expanded: str) -> list[str]:
     return [expanded]
 
 
-def _fault(word: str, message: str, help: str) -> Fault[str]:
+def directive_fault(word: str, message: str, help: str) -> Fault[str]:
+    """A fault at a word of a directive, or at all of it if `word` is empty."""
     return Fault(word, Code.PREPROCESSOR, message, help)
 
 
@@ -112,12 +113,12 @@ def _malformed(expanded: str) -> ConditionValue:
     shown = " ".join(expanded.split())
     message = f"'{shown}' is not an expression" if shown else "expected an expression"
     help = "to ask whether a macro exists, write defined(NAME)"
-    return ConditionValue(None, _fault("", message, help))
+    return ConditionValue(None, directive_fault("", message, help))
 
 
 def _beyond_preprocessor(text: str) -> Fault[str]:
     help = "the preprocessor has only 32-bit integers, and no '?:'"
-    return _fault(text, f"the preprocessor cannot work out '{text}'", help)
+    return directive_fault(text, f"the preprocessor cannot work out '{text}'", help)
 
 
 def _operation_fault(
@@ -131,7 +132,7 @@ def _operation_fault(
     is_shift = symbol in ("<<", ">>")
     if not 0 <= right.value < 32 if is_shift else symbol in "/%" and not right.value:
         problem = f"shifts by {right.value}" if is_shift else "divides by zero"
-        return _fault(
+        return directive_fault(
             symbol, f"'{text[left.start : right.end]}' {problem}", "change the right side"
         )
     return None

@@ -56,6 +56,15 @@ def edit(text: str, edits: Iterable[tuple[int, int, str]]) -> tuple[str, list[Se
     return "".join(parts), segments
 
 
+def lay_out(texts: Iterable[tuple[int, str]]) -> str:
+    """Joins texts so that each starts on the line whose number it comes with."""
+    lines: dict[int, str] = {}
+    for first, text in texts:
+        for number, line in enumerate(text.split("\n"), first):
+            lines[number] = lines.get(number, "") + line
+    return "".join(lines.get(number + 1, "") + "\n" for number in range(max(lines, default=0)))
+
+
 class LineIndex:
     """Converts between offsets and positions in a text whose first line is `first_line`."""
 

@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from glslpack.diagnostics import Code
-from glslpack.syntax.conditions import evaluate, split_expressions
+from glslpack.syntax.conditions import directive_fault, evaluate, split_expressions
 from glslpack.syntax.faults import Fault
 from glslpack.syntax.language import Version
 from glslpack.syntax.macros import (
@@ -148,18 +147,18 @@ class Preprocessor:
 
     def _form_fault(self, piece: Directive) -> Fault[str] | None:
         """What is wrong with a conditional directive, apart from its expression."""
-        name, code = piece.name, Code.PREPROCESSOR
+        name = piece.name
         if name in OPENERS:
             return one_name_fault(piece) if self.live and name != "if" else None
         if not self.conditionals:
-            return Fault("", code, f"this #{name} has no #if", "remove it, or add the #if")
+            return directive_fault("", f"this #{name} has no #if", "remove it, or add the #if")
         inner = self.conditionals[-1]
         if inner.outer_live and name in BRANCHES and inner.tests[-1].name == "else":
             help = "close the #else with #endif first"
-            return Fault("", code, f"#{name} cannot follow #else", help)
+            return directive_fault("", f"#{name} cannot follow #else", help)
         if name != "elif" and piece.argument:
             word = TOKEN.findall(piece.argument)[0]
-            return Fault(word, code, f"unexpected '{word}' after #{name}", "make it a comment")
+            return directive_fault(word, f"unexpected '{word}' after #{name}", "make it a comment")
         return None
 
     def _residue(self, piece: Directive) -> Directive | None:
@@ -275,7 +274,7 @@ class Preprocessor:
         def answer(test: re.Match[str]) -> str:
             if not NAME.fullmatch(name := test[1] or test[2]):
                 message = "expected a name after 'defined'"
-                note(Fault(name, Code.PREPROCESSOR, message, "name a macro"))
+                note(directive_fault(name, message, "name a macro"))
             defined = self._is_defined(name)
             return f" {_UNKNOWN_VALUE if defined is None else int(defined)} "
 
@@ -288,7 +287,7 @@ class Preprocessor:
         except MacroLimitError:
             raise
         except MacroError as error:
-            note(Fault(error.macro, Code.PREPROCESSOR, str(error), "match the macro's parameters"))
+            note(directive_fault(error.macro, str(error), "match the macro's parameters"))
             return [None]
         values = []
         for part in split_expressions(text) if directive.name == "line" else [text]:
@@ -312,7 +311,7 @@ def one_name_fault(directive: Directive) -> Fault[str] | None:
         return None
     help = "to test several, write '#if defined(A) && defined(B)'"
     help = "write one line for each" if directive.name == "undef" else help
-    return Fault("", Code.PREPROCESSOR, f"#{directive.name} takes exactly one name", help)
+    return directive_fault("", f"#{directive.name} takes exactly one name", help)
 
 
 def sole_test(directive: Directive) -> tuple[str | None, bool]:

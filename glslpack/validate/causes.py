@@ -129,9 +129,8 @@ def _unclosed_bracket(item: UnitItem, bundle: Bundle) -> Fault[Location] | None:
             if offsets and file not in last_file.ancestry():
                 message = f"this '{opener}' is never closed"
                 help = f"add the missing '{closer}', here or in a block inside"
-                return Fault(
-                    item.location((offsets[0], offsets[0] + 1)), Code.SYNTAX, message, help
-                )
+                at = item.location((offsets[0], offsets[0] + 1))
+                return Fault(at, Code.SYNTAX, message, help)
     return None
 
 

@@ -11,6 +11,7 @@ from glslpack.semantics.builtins import table
 from glslpack.semantics.constants import is_constant
 from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.syntax import tree
+from glslpack.syntax.origins import edit, lay_out
 from glslpack.syntax.outline import Directive
 from glslpack.syntax.phrases import PHRASES
 from glslpack.syntax.tokens import TOKEN, find_token, names_in
@@ -27,18 +28,12 @@ def respelled(bundle: Bundle) -> str:
     pastes = not unit.version.es and any("##" in define.argument for define, _ in unit.directives)
     if not (edits or pastes):
         return bundle.text
-    texts = {item: item.declaration.text for item in unit.items}
-    for item, start, end, new in sorted(edits, key=lambda edit: edit[1:3], reverse=True):
-        old = texts[item]
-        texts[item] = old[:start] + new + "\n" * old.count("\n", start, end) + old[end:]
-    lines = [""] * (bundle.text.count("\n") + 1)
-    for item, text in texts.items():
-        for index, line in enumerate(text.split("\n"), item.line - 1):
-            lines[index] += line
-    for first, text in _directives(unit):
-        rows = text.split("\n")[:-1]
-        lines[first - 1 : first - 1 + len(rows)] = rows
-    return "\n".join(lines)
+    by_item: dict[UnitItem, list[tuple[int, int, str]]] = {item: [] for item in unit.items}
+    for item, start, end, new in edits:
+        line_ends = "\n" * item.declaration.text.count("\n", start, end)
+        by_item[item].append((start, end, new + line_ends))
+    code = [(item.line, edit(item.declaration.text, own)[0]) for item, own in by_item.items()]
+    return lay_out([*code, *_directives(unit), (bundle.text.count("\n"), "")])
 
 
 def _constant_calls(shader: ResolvedUnit) -> Iterator[_Edit]:
@@ -122,4 +117,4 @@ def _directives(unit: TranslationUnit) -> Iterator[tuple[int, str]]:
             text = f"#{piece.name} {int(verdict)}{blank}"
         elif (piece.name, piece.subject) == ("extension", "GL_ARB_shader_subroutine"):
             text = blank
-        yield line, text
+        yield line, text.removesuffix("\n")

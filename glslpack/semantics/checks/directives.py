@@ -8,6 +8,7 @@ from glslpack.semantics.builtins import webgl_extensions
 from glslpack.semantics.checks.context import UnitFaults
 from glslpack.semantics.extensions import parse_extension
 from glslpack.semantics.resolved import ResolvedUnit
+from glslpack.syntax.conditions import directive_fault
 from glslpack.syntax.faults import Fault, Location
 from glslpack.syntax.macros import BUILTIN_MACROS
 from glslpack.syntax.outline import CONDITIONALS, CodeLines, Directive
@@ -104,26 +105,23 @@ def _placed(fault: Fault[str], directive: Directive, line: int) -> Fault[Locatio
     )
 
 
-def _error(word: str, message: str, help: str) -> Fault[str]:
-    return Fault(word, Code.PREPROCESSOR, message, help)
-
-
 def _define(directive: Directive, shader: ResolvedUnit) -> _WordFaults:
     name = directive.subject
     if not (macro := directive.macro):
-        yield _error("", "expected a name after #define", "write '#define NAME VALUE'")
+        yield directive_fault("", "expected a name after #define", "write '#define NAME VALUE'")
     elif name.startswith("GL_") or name in BUILTIN_MACROS or name == "defined":
         message = f"'{name}' is reserved, and cannot be defined"
         yield Fault(name, Code.RESERVED_NAME, message, "rename it")
     elif not macro.is_well_formed:
         message = f"the parameters of '{name}' must be different names, between commas"
-        yield _error(name, message, "if the '(' starts its value, put a space before it")
+        yield directive_fault(name, message, "if the '(' starts its value, put a space before it")
 
 
 def _undef(directive: Directive, shader: ResolvedUnit) -> _WordFaults:
     yield from filter(None, [one_name_fault(directive)])
     if (name := directive.subject) in BUILTIN_MACROS or name in shader.unit.predefined:
-        yield _error(name, f"'{name}' is predefined, and cannot be undefined", "remove this line")
+        message = f"'{name}' is predefined, and cannot be undefined"
+        yield directive_fault(name, message, "remove this line")
 
 
 def _version(directive: Directive, shader: ResolvedUnit) -> _WordFaults:
@@ -139,19 +137,19 @@ def _version(directive: Directive, shader: ResolvedUnit) -> _WordFaults:
 def _extension(directive: Directive, shader: ResolvedUnit) -> _WordFaults:
     if not (request := parse_extension(directive)):
         help = "write '#extension NAME : enable', or require, warn or disable"
-        yield _error("", "expected a name, a ':' and a behaviour after #extension", help)
+        yield directive_fault("", "expected a name, a ':' and a behaviour after #extension", help)
         return
     (name, behaviour), profile = request, shader.profiles.first
     if name == "all" and behaviour in ("require", "enable"):
-        yield _error(behaviour, f"cannot {behaviour} all extensions", "name each one")
+        yield directive_fault(behaviour, f"cannot {behaviour} all extensions", "name each one")
     if behaviour == "require" and name not in webgl_extensions(profile.target, profile.version):
         message = f"the extension {name} does not exist for this target and version"
-        yield _error(name, message, "remove this line, or choose another --target")
+        yield directive_fault(name, message, "remove this line, or choose another --target")
 
 
 def _line(directive: Directive, shader: ResolvedUnit) -> _WordFaults:
     if any((integer_value(word) or 0) > _LAST_LINE for word in TOKEN.findall(directive.argument)):
-        yield _error("", f"#line takes numbers up to {_LAST_LINE}", "use a lower one")
+        yield directive_fault("", f"#line takes numbers up to {_LAST_LINE}", "use a lower one")
 
 
 def _pragma(directive: Directive, shader: ResolvedUnit) -> _WordFaults:
@@ -169,14 +167,14 @@ def _pragma(directive: Directive, shader: ResolvedUnit) -> _WordFaults:
 
 def _error_directive(directive: Directive, shader: ResolvedUnit) -> _WordFaults:
     message = f"#error {directive.argument}".strip()
-    yield _error("", message, "see the conditions that lead to this line")
+    yield directive_fault("", message, "see the conditions that lead to this line")
 
 
 def _unknown(directive: Directive, shader: ResolvedUnit) -> _WordFaults:
     if directive.name or directive.argument:
         help = "GLSL has #define, #undef, #if, #ifdef, #ifndef, #elif, #else, #endif, #error, "
         message = f"'#{directive.name}' is not a directive"
-        yield _error("", message, help + "#pragma, #extension and #line")
+        yield directive_fault("", message, help + "#pragma, #extension and #line")
 
 
 _BY_NAME: dict[str, Callable[[Directive, ResolvedUnit], _WordFaults]] = {

@@ -20,10 +20,6 @@ _MAX_STRUCT_NESTING = 4
 _LARGEST_MEMBER = 64
 
 
-def large_variable(node: tree.Declarator, context: CheckContext) -> Faults:
-    return _large_variable(node, context.analysis)
-
-
 def large_structs(shader: ResolvedUnit) -> UnitFaults:
     """Reports variables whose struct alone is too large, which no word near them shows."""
     items = shader.unit.items_with("struct")
@@ -34,13 +30,13 @@ def large_structs(shader: ResolvedUnit) -> UnitFaults:
     symbols = (s for struct in shader.parsed(items).values() for s in struct.analysis.declarations)
     if any(s.kind == "struct" and _bytes(s.type, {}) > _MAX_VARIABLE_BYTES for s in symbols):
         for item, resolved in shader.parsed(shader.items).items():
+            context, locate = CheckContext(resolved, set()), locator(shader, item, resolved)
             for node in tree.find(resolved.nodes[0], tree.Declarator):
-                faults = _large_variable(node, resolved.analysis)
-                yield from (fault.placed(locator(shader, item, resolved)) for fault in faults)
+                yield from (fault.placed(locate) for fault in large_variable(node, context))
 
 
-def _large_variable(node: tree.Declarator, analysis: Analysis) -> Faults:
-    symbol = analysis.symbol_of(node)
+def large_variable(node: tree.Declarator, context: CheckContext) -> Faults:
+    symbol = context.symbol_of(node)
     if symbol and symbol.kind != "member" and symbol.type and not symbol.type.is_basic:
         most = _MAX_UNIFORM_BYTES if "uniform" in symbol.qualifiers else _MAX_VARIABLE_BYTES
         if (size := _bytes(symbol.type, {})) > most:
