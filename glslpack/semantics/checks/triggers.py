@@ -85,7 +85,7 @@ class TriggerSet:
             for name in decl.defines if for_users else ():
                 carriers[name] = carriers.get(name, 0) | for_users
             near |= everywhere
-            met = [t.phrases for bits, t in pending if near & bits == bits] if pending else ()
+            met = [t.phrases for bits, t in pending if near & bits == bits] if near else ()
             if is_triggered or (met and any(_has_phrases(decl, phrases) for phrases in met)):
                 yield item
 
