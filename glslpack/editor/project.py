@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from glslpack.config.loading import load_settings
@@ -17,6 +18,7 @@ from glslpack.options import Job
 from glslpack.output.results import Stages
 from glslpack.pipeline import Shader, compile_jobs
 from glslpack.project.session import Session
+from glslpack.project.tools import choose_compiler
 from glslpack.source.files import Source
 from glslpack.source.resolver import is_within
 from glslpack.source.store import FileStore, is_shader_name, shader_files
@@ -259,7 +261,10 @@ class Project:
 
     def _compile(self, programs: Sequence[Stages], *, validate: bool = False) -> list[Shader]:
         jobs = [job for stages in programs for job in stages]
-        return self.session.shaders(jobs, validate=validate)
+        validator = self.session.validator() if validate else None
+        # No SPIR-V is written here, so a missing compiler only leaves shaders not validated.
+        compiler = choose_compiler(replace(self.settings, emit=())) if validator else None
+        return compile_jobs(jobs, self.session.resolver, validator, compiler)
 
     def _indexed(self, shaders: Sequence[Shader]) -> list[ShaderIndex]:
         """The shaders' indexes. An unclosed `#if` is closed first, or nothing is indexed."""

@@ -140,13 +140,6 @@ class Session:
         """glslang's path, or "builtin"; None if nothing is validated. Raises GlslpackError."""
         return choose_validator(self.settings)
 
-    def shaders(self, jobs: Sequence[Job], *, validate: bool) -> list["Shader"]:
-        """The jobs' shaders, each with its own diagnostics. Raises GlslpackError."""
-        from glslpack.pipeline import compile_jobs
-
-        tools = (self.validator(), choose_compiler(self.settings)) if validate else (None, None)
-        return compile_jobs(jobs, self.resolver, *tools)
-
     def compile(
         self, jobs: Sequence[Job] | None = None, *, validate: bool = True
     ) -> tuple[list["Shader"], list[Diagnostic]]:
@@ -154,10 +147,13 @@ class Session:
 
         Raises GlslpackError if the work cannot begin.
         """
+        from glslpack.pipeline import compile_jobs
+
         with self._lock:
             settings = self.settings
             jobs = self.jobs() if jobs is None else jobs
-            shaders = self.shaders(jobs, validate=validate)
+            tools = (self.validator(), choose_compiler(settings)) if validate else (None, None)
+            shaders = compile_jobs(jobs, self.resolver, *tools)
         # The config's overrides may be meant for entries that are not among these.
         configured = {override.name for override in settings.configured_overrides}
         asked = [o for job in jobs for o in job.options.overrides if o.name not in configured]

@@ -259,10 +259,7 @@ class IncludeResolver:
 
 def _closest_file(name: str, names: list[str]) -> str | None:
     # A shared ".glsl" would make any two short names look alike.
-    by_stem = {os.path.splitext(file)[0]: file for file in sorted(names, key=_is_chunk_name)}
+    chunks_last = sorted(names, key=lambda file: file.lower().endswith(".glsl"))
+    by_stem = {os.path.splitext(file)[0]: file for file in chunks_last}
     stem = close_match(os.path.splitext(name)[0], by_stem)
     return by_stem[stem] if stem else None
-
-
-def _is_chunk_name(name: str) -> bool:
-    return name.lower().endswith(".glsl")

@@ -148,6 +148,13 @@ def test_a_vulkan_shader_is_validated(editor, project):
     assert editor.problems() == []
 
 
+def test_spirv_output_needs_no_compiler_in_the_editor(editor, project, monkeypatch):
+    project.write({"v/glslpack.toml": 'emit = ["spv"]', "v/a.vert": "#version 450\nvoid main() {}"})
+    monkeypatch.setenv("PATH", "")
+    editor.open("v/a.vert")
+    assert [code for _, code, _ in editor.problems()] == ["not-validated"]
+
+
 def test_only_the_latest_text_is_checked(editor):
     editor.replace("a.frag", "0.5", "nope")
     editor.replace("a.frag", "nope", "0.25")
