@@ -28,7 +28,7 @@ def respelled(bundle: Bundle) -> str:
     pastes = not unit.version.es and any("##" in define.argument for define, _ in unit.directives)
     if not (edits or pastes):
         return bundle.text
-    by_item: dict[UnitItem, list[tuple[int, int, str]]] = {item: [] for item in unit.items}
+    by_item: dict[UnitItem, list[tuple[int, int, str]]] = {item: [] for item in shader.items}
     for item, start, end, new in edits:
         line_ends = "\n" * item.declaration.text.count("\n", start, end)
         by_item[item].append((start, end, new + line_ends))

@@ -49,6 +49,12 @@ def test_only_the_real_error_is_reported(project, version, top, body):
     assert broken.diagnostics[0].line == before.count("\n") + 1
 
 
+def test_a_stray_brace_in_a_subroutine_is_reported_on_its_line(project):
+    broken = SUBROUTINES.replace("return x * x;", "x *= x; } return x;")
+    (shader,) = compile_texts([("a.vert", f"#version 430\n{broken}\nvoid main() {{}}\n")])
+    assert [each.line for each in shader.diagnostics] == [3]
+
+
 def test_a_slip_in_a_subroutine_is_the_only_error(project):
     broken = SUBROUTINES.replace("x * x;", "x * ;")
     (shader,) = compile_texts([("a.vert", f"#version 430\n{broken}\nvoid main() {{}}\n")])
