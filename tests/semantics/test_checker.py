@@ -142,6 +142,7 @@ def test_no_fix_where_the_meaning_is_in_doubt(case):
         #define J(a) a##b¶int J(x); | 1 | J | WebGL's preprocessor has no '##'
         #error too old | 1 | #error | #error too old
         #import x | 1 | #import | '#import' is not a directive
+        /* open | 1 | /* | this comment is never closed
     """),
 )
 def test_preprocessor_errors(lines, line, text, message):

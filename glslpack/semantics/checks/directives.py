@@ -13,7 +13,7 @@ from glslpack.syntax.faults import Fault, Location
 from glslpack.syntax.macros import BUILTIN_MACROS
 from glslpack.syntax.outline import CONDITIONALS, CodeLines, Directive
 from glslpack.syntax.preprocessor import one_name_fault
-from glslpack.syntax.tokens import TOKEN, integer_value, is_name
+from glslpack.syntax.tokens import TOKEN, integer_value, is_name, open_comment_in
 from glslpack.syntax.unit import TranslationUnit
 
 _LAST_LINE = 2**31 - 1
@@ -29,6 +29,9 @@ def preprocessor_faults(shader: ResolvedUnit) -> UnitFaults:
     for read in unit.pieces:
         if read.fault and isinstance(read.piece, Directive):
             yield _placed(read.fault, read.piece, read.line)
+        if (start := open_comment_in(read.piece.text)) is not None:  # As in a host's own text.
+            at = Location(read.line, (start, start + 2))
+            yield Fault(at, Code.SYNTAX, "this comment is never closed", "add '*/'")
     for opener in (conditional.tests[0] for conditional in unit.preprocessor.conditionals):
         line = next(read.line for read in reversed(unit.pieces) if read.piece is opener)
         yield Fault(Location(line, opener.extent), code, "this #if is never closed", "add #endif")
