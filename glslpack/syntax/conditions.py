@@ -132,9 +132,8 @@ def _operation_fault(
     is_shift = symbol in ("<<", ">>")
     if not 0 <= right.value < 32 if is_shift else symbol in "/%" and not right.value:
         problem = f"shifts by {right.value}" if is_shift else "divides by zero"
-        return directive_fault(
-            symbol, f"'{text[left.start : right.end]}' {problem}", "change the right side"
-        )
+        message = f"'{text[left.start : right.end]}' {problem}"
+        return directive_fault(symbol, message, "change the right side")
     return None
 
 

@@ -15,7 +15,7 @@ from glslpack.syntax.tokens import KEYWORDS, TOKEN, enclosed, is_name, names_in,
 _DEEP = 248
 """A little under the 256 levels, and the 255 parameters, that browsers allow."""
 
-# Most patterns are left to be compiled on first use, since few shaders need them.
+# The patterns that few shaders need are plain strings, so that they are compiled on first use.
 _NUMBER = r"[-\s]*[\d.]+\s*"
 # A loop whose condition starts with the variable that its step changes, and so is not constant.
 _COUNTED_LOOP = r"for\s*\([^;]*;\s*(\w+)\b[^;]*;\s*(?:\1\s*(?:\+\+|--|[-+*/]=)|(?:\+\+|--)\1\b)"

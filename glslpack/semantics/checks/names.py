@@ -31,9 +31,10 @@ def undeclared(node: tree.Name | tree.Call | tree.TypeName, context: CheckContex
 
 def reserved_word(at: Place, name: str, context: CheckContext) -> Fault[Place]:
     """The error for a type or a reserved word that stands as a name."""
-    kind = "a type" if name in context.library.types else "a reserved word"
-    message = f"'{name}' is {kind}, and cannot be a name"
-    if name not in context.library.types and builtin_type(name):
+    message = f"'{name}' is a reserved word, and cannot be a name"
+    if name in context.library.types:
+        message = f"'{name}' is a type, and cannot be a name"
+    elif builtin_type(name):
         message = f"'{name}' is a reserved word in WebGL"
     return Fault(at, Code.RESERVED_WORD, message, "choose another name", name)
 
