@@ -164,16 +164,17 @@ def _fitted(
     tracked: TrackedLookups,
 ) -> tuple[Host, Linked]:
     """The host as it treats this stage, and the stage as it is written for that host."""
+    try:
+        host, linked = _with_common(loaded, host, linked, tracked)
+    except GlslpackError as error:
+        linked = linked._replace(diagnostics=[*linked.diagnostics, *error.diagnostics])
     found: list[Diagnostic] = [*linked.diagnostics]
     found += host_faults.dropped_version(linked.bundle, host)
     try:
         host = host.adapter.for_program(host, program)
-        host = replace(host, common=_common(host, loaded, linked.bundle, tracked))
     except TextError as error:
         faulty, offset, message = error.args
         found.append(host_faults.diagnostic_in_text(program[faulty], (offset, offset + 1), message))
-    except GlslpackError as error:
-        found += error.diagnostics
     bundle = fit_to_host(linked.bundle, host)
     assumed = [o for o in loaded.job.options.overrides if o.name in host.open_macros]
     host = specialised(host, bundle, assumed)
@@ -185,15 +186,44 @@ def _fitted(
     return host, linked._replace(bundle=bundle, diagnostics=found)
 
 
-def _common(
-    host: Host, loaded: LoadedJob, bundle: Bundle, tracked: TrackedLookups
-) -> Source | None:
-    """The common file beside a shader. A shader with active includes must include it itself."""
-    if not host.common_file or loaded.job.text is not None or _has_active_chunk(bundle):
-        return None
-    path = tracked.ask("named", os.path.dirname(loaded.job.path), host.common_file)
+def _with_common(
+    loaded: LoadedJob, host: Host, linked: Linked, tracked: TrackedLookups
+) -> tuple[Host, Linked]:
+    """Links the common file beside a shader. A shader with active includes must include it itself.
+
+    An override goes to whichever of the two defines its name, or else to the first that uses it.
+    """
+    job, stage, resolver = loaded.job, loaded.stage, loaded.resolver
+    if not host.common_file or job.text is not None or _has_active_chunk(linked.bundle):
+        return host, linked
+    path = tracked.ask("named", os.path.dirname(job.path), host.common_file)
+    if not path or path == job.path:
+        return host, linked
     # A copy, so that it is the host's code even if an inactive branch includes the same file.
-    return replace(loaded.resolver.read(path)) if path and path != loaded.job.path else None
+    source = replace(resolver.read(path))
+    common = written = link(source, stage, resolver, has_host_precision=True)
+    changed: list[str] = []
+    if overrides := job.options.overrides:
+        above = _defined_names(written.bundle)
+        own = _defined_names(link(loaded.source, stage, resolver).bundle)
+        for_common = [o for o in overrides if o.name in above or o.name not in own]
+        common = link(source, stage, resolver, for_common, has_host_precision=True)
+        removed = written.bundle.defined_macros - common.bundle.defined_macros
+        changed = sorted(removed.union(change.override.name for change in common.applied))
+        for_own = [o for o in overrides if o.name in own or o.name not in above.union(changed)]
+        job = replace(job, options=replace(job.options, overrides=tuple(for_own)))
+        linked = _linked(loaded._replace(job=job), host, None)
+    tracked.files += [chunk.path for chunk in common.bundle.sources[1:]]
+    return replace(host, linked_common=common.bundle, common_overrides=changed), Linked(
+        linked.bundle,
+        common.diagnostics + linked.diagnostics,
+        common.settable | linked.settable,
+        common.applied + linked.applied,
+    )
+
+
+def _defined_names(bundle: Bundle) -> frozenset[str]:
+    return bundle.defined_macros.union(bundle.unit.definers)
 
 
 def _has_active_chunk(bundle: Bundle) -> bool:

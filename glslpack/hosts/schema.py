@@ -122,6 +122,9 @@ class LinkedShader(Protocol):
     def unit(self) -> "TranslationUnit": ...
 
     @property
+    def sources(self) -> Sequence[Source]: ...
+
+    @property
     def code_names(self) -> frozenset[str]: ...
 
     @property
@@ -295,13 +298,21 @@ class Host:
     """Why this host was detected; empty if the user named it."""
     declared: str = field(default="", metadata=_INTERNAL)
     """What the project's own code puts after the prefix."""
-    common: Source | None = field(default=None, metadata=_INTERNAL)
+    linked_common: LinkedShader | None = field(default=None, metadata=_INTERNAL)
+    """The `common_file` beside the shader, with its overrides."""
+    common_overrides: Sequence[str] = field(default=(), metadata=_INTERNAL)
+    """The names of the overrides that changed it."""
     header: str = field(default="", metadata=_INTERNAL)
     """A comment that the host reads, and that must stay at the top."""
     missing_package: str = field(default="", metadata=_INTERNAL)
     """The package that holds the host's code, if it was not found."""
     files: Sequence[str] = field(default=(), metadata=_INTERNAL)
     """The files that were tried or read to get the host's code."""
+
+    @property
+    def common(self) -> Source | None:
+        """The `common_file` beside the shader, as it is written."""
+        return self.linked_common.sources[0] if self.linked_common else None
 
     @property
     def preamble(self) -> str:

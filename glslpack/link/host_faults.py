@@ -1,5 +1,6 @@
 """What a host would refuse or ignore before any compiler sees the shader."""
 
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -65,6 +66,19 @@ def missing_inputs(bundle: Bundle, host: Host) -> Iterator[Diagnostic]:
             message = f"a {host.title} has no input '{given.type_text} {given.name}'"
             help = f"its vertex shader writes {supplied}"
             yield bundle.diagnostic(given.line, Code.LINK, message, help=help, symbol=given.name)
+
+
+def unwritten_overrides(host: Host) -> list[Diagnostic]:
+    """An error for each override that no bundle can hold, because it changed the common file."""
+    if not (common := host.common):
+        return []
+    why = f"{host.product} gets it from this file, which is not part of any bundle"
+    include = f'#include "{os.path.basename(common.path)}"'
+    help = f"change it in that file, or start each pass with {include} to bundle the two"
+    return [
+        Diagnostic("error", Code.BAD_OVERRIDE, f"cannot set {name}: {why}", common.name, help=help)
+        for name in host.common_overrides
+    ]
 
 
 def diagnostic_in_text(

@@ -58,6 +58,15 @@ def as_host_compiles(bundle: Bundle, host: Host) -> Bundle:
     )
 
 
+def with_common(bundle: Bundle, host: Host) -> Bundle:
+    """All of the user's code: the bundle, below the common file that its host puts above it."""
+    if not isinstance(common := host.linked_common, Bundle):
+        return bundle
+    start = int(bundle.stated_version is not None)
+    parts = (*bundle.parts[:start], *common.parts, *bundle.parts[start:])
+    return replace(bundle, parts=parts, sources=(*bundle.sources, *common.sources))
+
+
 def host_names(bundle: Bundle, host: Host) -> frozenset[str]:
     """The names that the host's own code may declare or use."""
     parts: Iterable[BundlePart] = bundle.parts
@@ -118,7 +127,7 @@ def _replaced(bundle: Bundle, host: Host) -> Bundle:
 
 def _surrounded(bundle: Bundle, host: Host) -> Iterable[BundlePart]:
     """The bundle between the host's preamble and suffix, with the host's chunks in place."""
-    body = list(bundle.parts)
+    body = list(with_common(bundle, host).parts)
     if bundle.stated_version and not host.version:
         above = [body.pop(0)]
     else:
@@ -129,8 +138,6 @@ def _surrounded(bundle: Bundle, host: Host) -> Iterable[BundlePart]:
         above += _parts_of(Inclusion(Source(f"{host.product}'s prefix", "", host.preamble)))
     else:
         above += generated(host.preamble, bundle.entry)
-    if host.common:
-        body[:0] = _parts_of(Inclusion(host.common))
     parts = [*above, *body, *_suffix(bundle, body, host)]
     return _resolved(parts, host, _MAX_CHUNK_DEPTH) if host.has_chunks else parts
 
