@@ -27,6 +27,11 @@ class Choice(NamedTuple):
     """For file names: `low`, or `FBM_OCTAVES-3`."""
     overrides: tuple[Override, ...]
     is_named: bool = False
+    entries: frozenset[str] | None = None
+    """The real paths of the only entries that get the overrides, if not all do."""
+
+    def is_for(self, entry: str) -> bool:
+        return self.entries is None or entry in self.entries
 
 
 class Axis(NamedTuple):

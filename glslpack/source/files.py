@@ -15,6 +15,7 @@ from glslpack.syntax.tokens import blank_comments
 MAX_FILE_BYTES = 4 * 2**20
 
 _UNDECODED = "\ufffd"
+_ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 _INCLUDE = re.compile(r"""\s*(?:"([^"]+)"|'([^']+)'|<([^>]+)>|([^"'<;]+?))\s*;?\s*""")
 
 
@@ -108,30 +109,47 @@ def source_from_text(name: str, path: str, text: str, undecoded_line: int | None
 
 def read_source(name: str, path: str) -> Source:
     """Reads a file. Raises GlslpackError if it cannot be read as UTF-8 text."""
-
-    def refusal(code: Code, message: str, help: str, line: int | None = None) -> GlslpackError:
-        return GlslpackError(Diagnostic("error", code, message, name, line, help=help))
-
     try:
         with open(path, "rb") as file:
             data = file.read() if file.seek(0, 2) <= MAX_FILE_BYTES and not file.seek(0) else None
     except OSError as error:
         message = f"cannot read the file: {error.strerror}"
-        raise refusal(Code.UNREADABLE, message, "check its path and permissions") from None
+        raise _refusal(name, Code.UNREADABLE, message, "check its path and permissions") from None
     if data is None:
         message = f"the file is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB"
-        raise refusal(Code.LIMIT, message, "split it, or move its data to a texture")
-    source = source_from_text(name, path, data.decode("utf-8", errors="replace"))
-    text = source.text
-    if "\0" not in text and (_UNDECODED not in text or _UNDECODED.encode() in data):
+        raise _refusal(name, Code.LIMIT, message, "split it, or move its data to a texture")
+    return source_from_saved(name, path, decode(data))
+
+
+def decode(data: bytes) -> str:
+    """A file's text as it is saved. Each byte that is not UTF-8 is one character of its own."""
+    return data.decode(errors="surrogateescape")
+
+
+def encode(saved: str) -> bytes:
+    """The bytes that `decode` made this text of."""
+    return saved.encode(errors="surrogateescape")
+
+
+def source_from_saved(name: str, path: str, saved: str) -> Source:
+    """The source of a `decode`d file, with the same lines and columns. Raises GlslpackError."""
+    text, undecoded = (saved, 0) if saved.isascii() else _ESCAPED_BYTE.subn(_UNDECODED, saved)
+    source = source_from_text(name, path, text)
+    if not undecoded and "\0" not in text:
         return source
     # In Shift JIS and Big5 a character may end in the byte of a backslash.
-    text = re.sub(r"(?<=[^\x00-\x7f])\\$", "", text, flags=re.MULTILINE)
+    text = re.sub(r"(?<=[^\x00-\x7f])\\$", "", source.text, flags=re.MULTILINE)
     code = blank_comments(text)
     if "\0" in text or _UNDECODED in code:
         line = 1 if "\0" in text else _line_of_undecoded(code)
-        raise refusal(Code.NOT_UTF8, "the file is not UTF-8 text", "save it as UTF-8", line)
+        raise _refusal(name, Code.NOT_UTF8, "the file is not UTF-8 text", "save it as UTF-8", line)
     return source_from_text(name, path, text, _line_of_undecoded(text))
+
+
+def _refusal(
+    name: str, code: Code, message: str, help: str, line: int | None = None
+) -> GlslpackError:
+    return GlslpackError(Diagnostic("error", code, message, name, line, help=help))
 
 
 def _line_of_undecoded(text: str) -> int:
