@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from glslpack.diagnostics import Diagnostic, GlslpackError
 from glslpack.hosts import Host, load_host
-from glslpack.hosts.evidence import TrackedLookups, UnhostedStage, recognise
+from glslpack.hosts.evidence import Recognition, TrackedLookups, UnhostedStage, recognise
 from glslpack.hosts.schema import TextError
 from glslpack.link import host_faults
 from glslpack.link.bundle import Bundle
@@ -38,17 +38,23 @@ def link_program(
     loaded_jobs: Sequence[LoadedJob], tracked: TrackedLookups
 ) -> list[tuple[Host, Linked]]:
     """Links each stage for its host: the one that is stated, or else the one that is detected."""
-    name, reason = next(filter(None, (loaded.job.options.host for loaded in loaded_jobs)), None), ""
+    name, reason, unsupported = Recognition(
+        next(filter(None, (loaded.job.options.host for loaded in loaded_jobs)), "")
+    )
     plain: Sequence[Linked | None] = [None] * len(loaded_jobs)
     if not name:
         plain = links = [
             link(loaded.source, loaded.stage, loaded.resolver, loaded.job.options.overrides)
             for loaded in loaded_jobs
         ]
-        unhosted = list(map(_unhosted, loaded_jobs, links))
-        name, reason = recognise(unhosted, tracked, loaded_jobs[0].job.options.hosts)
+        is_one_file = len({loaded.source.path for loaded in loaded_jobs}) < len(loaded_jobs)
+        unhosted = [_unhosted(*pair, is_one_file) for pair in zip(loaded_jobs, links, strict=True)]
+        name, reason, unsupported = recognise(unhosted, tracked, loaded_jobs[0].job.options.hosts)
     located = (_located(loaded, name) for loaded in loaded_jobs)
-    hosts = [replace(host, reason=reason) if reason else host for host in located]
+    hosts = [
+        replace(host, reason=reason, unsupported=unsupported) if reason or unsupported else host
+        for host in located
+    ]
     links = list(map(_linked, loaded_jobs, hosts, plain))
     program = {linked.bundle.stage: linked.bundle for linked in links}
     return [_fitted(*row, program, tracked) for row in zip(loaded_jobs, hosts, links, strict=True)]
@@ -113,12 +119,13 @@ def _file_name(bundle: Bundle) -> str:
     return os.path.basename(bundle.entry.source.name)
 
 
-def _unhosted(loaded: LoadedJob, linked: Linked) -> UnhostedStage:
+def _unhosted(loaded: LoadedJob, linked: Linked, is_one_file: bool) -> UnhostedStage:
     job, resolver = loaded.job, loaded.resolver
     missing = list(_missing_includes(linked.bundle, resolver)) if linked.diagnostics else []
     injected = names_in(" ".join([job.options.declare, *dict(job.options.defines)]))
     path = job.path if job.text is None else None
-    return UnhostedStage(os.path.basename(job.name), path, linked.bundle, missing, injected)
+    name = os.path.basename(job.name)
+    return UnhostedStage(name, loaded.source, path, linked.bundle, missing, injected, is_one_file)
 
 
 def _missing_includes(bundle: Bundle, resolver: IncludeResolver) -> Iterator[str]:

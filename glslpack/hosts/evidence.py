@@ -4,7 +4,7 @@ import fnmatch
 import functools
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -12,14 +12,18 @@ from glslpack.hosts.neighbours import Neighbours
 from glslpack.hosts.schema import Evidence, LinkedShader
 from glslpack.hosts.tables import DEFAULT_HOST, UserHosts, all_evidence, load_host
 from glslpack.semantics.types import declares_float
+from glslpack.source.files import Source
+from glslpack.syntax.outline import CONDITIONALS, CodeLines
 from glslpack.syntax.qualifiers import PRECISIONS
 from glslpack.syntax.scopes import global_uses
 
 
-class UnhostedStage(NamedTuple):
+@dataclass(frozen=True)
+class UnhostedStage:
     """One stage of a program, linked as if it had no host."""
 
     name: str
+    entry: Source
     path: str | None
     """None if the shader is not a file, and so has no neighbours."""
     shader: LinkedShader
@@ -27,6 +31,21 @@ class UnhostedStage(NamedTuple):
     """The names in `#include <name>` that lead to no file."""
     injected: Set[str] = frozenset()
     """The names that the config says the project's own code declares."""
+    is_one_of_file: bool = False
+    """Whether its file holds another stage too."""
+
+    @functools.cached_property
+    def own_names(self) -> frozenset[str]:
+        """The names in the entry's own code, in any branch."""
+        code = (piece for piece in self.entry.pieces if isinstance(piece, CodeLines))
+        return frozenset().union(*(piece.names for piece in code))
+
+    @functools.cached_property
+    def own_tests(self) -> list[str]:
+        """The macros that the entry itself tests, and leaves to someone else to define."""
+        tests = (line.names for line in self.entry.directives if line.name in CONDITIONALS)
+        names = frozenset().union(*tests) - self.shader.defined_macros
+        return sorted(name for name in names if name not in self.shader.unit.definers)
 
 
 @dataclass
@@ -45,11 +64,20 @@ class TrackedLookups:
         return answer
 
 
+class Recognition(NamedTuple):
+    """A program's host, with the fields of `Host` that say how it was found."""
+
+    name: str
+    reason: str = ""
+    unsupported: Mapping[str, str] = {}
+
+
 def recognise(
     program: Sequence[UnhostedStage], tracked: TrackedLookups, user_tables: UserHosts
-) -> tuple[str, str]:
-    """The name of the program's host and the reason for it, which is empty for the default host."""
+) -> Recognition:
+    """The host of the strongest evidence, or else the default one."""
     ruled_out = set()
+    unsupported: dict[str, str] = {}
     kinds = tuple((stage.shader.stage, str(stage.shader.stated_version or "")) for stage in program)
     for name, evidence, indexes in _applicable(kinds, user_tables):
         for unhosted in (program[index] for index in indexes if name not in ruled_out):
@@ -60,10 +88,12 @@ def recognise(
                 break
             reason = f"{unhosted.name} {' and '.join(clues)}" if clues else ""
             if not evidence.needs_support:
-                return name, reason or f"of {unhosted.name}"
+                return Recognition(name, reason or f"of {unhosted.name}")
             if support := _support(name, unhosted, tracked, user_tables):
-                return name, f"{reason}, and {support}" if reason else support
-    return DEFAULT_HOST, ""
+                return Recognition(name, f"{reason}, and {support}" if reason else support)
+            for words in _groups(*evidence.uses, *evidence.declares):
+                unsupported.setdefault(words[0], name)
+    return Recognition(DEFAULT_HOST, "", unsupported)
 
 
 def uses_undeclared(shader: LinkedShader, name: str) -> bool:
@@ -93,17 +123,20 @@ def _applicable(
 
 def _clues(evidence: Evidence, unhosted: UnhostedStage) -> list[str] | None:
     """Describes how the shader meets the evidence's conditions. None unless it meets them all."""
-    names = unhosted.shader.code_names
-    if not (names.issuperset(evidence.has) and names.isdisjoint(evidence.lacks)):
+    if not unhosted.own_names.issuperset(evidence.has):
+        return None
+    if evidence.one_file and not unhosted.is_one_of_file:
         return None
     clues = []
     for clue in _findings(evidence, unhosted):
         if clue is None:
             return None
         clues.append(clue)
+    if any(map(unhosted.shader.mentions, evidence.lacks)):
+        return None
     if any(_compiles(unhosted, name) for name in evidence.lacks_functions):
         return None
-    return clues or [f"has '{name}'" for name in evidence.has]
+    return clues or ([f"has {_quoted(evidence.has)}"] if evidence.has else [])
 
 
 def _findings(evidence: Evidence, unhosted: UnhostedStage) -> Iterator[str | None]:
@@ -113,25 +146,32 @@ def _findings(evidence: Evidence, unhosted: UnhostedStage) -> Iterator[str | Non
         hits = _matching(unhosted.missing_includes, evidence.includes)
         yield next((f"includes <{name}>" for name in hits), None)
     if evidence.functions:
-        hits = (name for name in evidence.functions if _defines(shader, name))
+        hits = (name for name in evidence.functions if _defines(unhosted, name))
         yield next((f"defines {name}" for name in hits), None)
     if evidence.tests:
-        hits = _matching(sorted(shader.tested_names), evidence.tests)
+        hits = _matching(unhosted.own_tests, evidence.tests)
         yield next((f"tests {name}" for name in hits), None)
     if evidence.uses:
-        names = (n for n in evidence.uses if n in shader.unit.names and n not in unhosted.injected)
-        hits = (name for name in names if uses_undeclared(shader, name))
-        yield next((f"uses '{name}' without declaring it" for name in hits), None)
+        groups = (names for names in _groups(*evidence.uses) if shader.unit.names.issuperset(names))
+        used = (
+            f"uses {_quoted(names)} without declaring {'them' if names[1:] else 'it'}"
+            for names in groups
+            if unhosted.injected.isdisjoint(names)
+            and all(uses_undeclared(shader, name) for name in names)
+        )
+        yield next(used, None)
     if evidence.declares:
-        hits = (name for name in evidence.declares if name in shader.unit.definers)
-        yield next((f"declares '{name}'" for name in hits), None)
+        hits = (hit for words in _groups(*evidence.declares) for hit in _declared(shader, *words))
+        yield next((f"declares '{words}'" for words in hits), None)
     if evidence.lacks_precision:
-        code = (item.declaration.text for item in shader.unit.items)
-        lacks = shader.unit.names.isdisjoint(PRECISIONS) and any(map(declares_float, code))
-        yield "states no precision" if lacks else None
+        yield "states no precision" if _lacks_precision(shader) else None
     if evidence.pattern:
-        matches = re.search(evidence.pattern, shader.text)
+        matches = re.search(evidence.pattern, unhosted.entry.text)
         yield evidence.pattern_means if matches else None
+
+
+def _quoted(names: Sequence[str]) -> str:
+    return " and ".join(f"'{name}'" for name in names)
 
 
 def _matching(names: Sequence[str], globs: Sequence[str]) -> Iterator[str]:
@@ -143,19 +183,42 @@ def _matcher(glob: str) -> Callable[[str], object]:
     return re.compile(fnmatch.translate(glob)).match
 
 
-def _defines(shader: LinkedShader, function: str) -> bool:
-    """Whether any branch has a function of this name, and not just a variable."""
+@functools.cache
+def _groups(*phrases: str) -> list[list[str]]:
+    return [words for words in map(str.split, phrases) if words]
+
+
+def _declared(shader: LinkedShader, *words: str) -> Iterator[str]:
+    """Each global that matches the last word and has the others as qualifiers, with those."""
+    *qualifiers, glob = words
+    for item in shader.unit.items_with(words[0]) if qualifiers else shader.unit.items:
+        declaration = item.declaration
+        if not qualifiers or (not declaration.function and declaration.names >= {*qualifiers}):
+            for name in _matching(declaration.defines, [glob]):
+                yield " ".join([*qualifiers, name])
+
+
+def _lacks_precision(shader: LinkedShader) -> bool:
+    unit = shader.unit
+    if any("float" in item.declaration.names for item in unit.precisions):
+        return False
+    declarations = (item.declaration for item in unit.items)
+    return any(d.names.isdisjoint(PRECISIONS) and declares_float(d.text) for d in declarations)
+
+
+def _defines(unhosted: UnhostedStage, function: str) -> bool:
+    """Whether active code, or any branch of the entry, has a function of this name."""
+    shader = unhosted.shader
     if function not in shader.code_names:
         return False
-    items = shader.unit.definers.get(function, ())
-    is_active = any(item.declaration.function for item in items)
-    return is_active or shader.declares(function, ["function"])
+    is_active = any(item.declaration.function for item in shader.unit.definers.get(function, ()))
+    return is_active or (function in unhosted.own_names and shader.declares(function, ["function"]))
 
 
 def _compiles(unhosted: UnhostedStage, function: str) -> bool:
     """Whether the function is in active code, or in a branch that the project may switch on."""
     shader = unhosted.shader
-    return _defines(shader, function) and (
+    return _defines(unhosted, function) and (
         function in shader.unit.definers or not unhosted.injected.isdisjoint(shader.tested_names)
     )
 
@@ -170,6 +233,9 @@ def _support(
     folder = os.path.dirname(unhosted.path)
     if host.sibling_names and (path := tracked.ask("user", folder, *host.sibling_names)):
         return f"{os.path.basename(path)} beside it is written for {host.product}"
+    dependencies = tracked.neighbours.dependencies(folder, tracked.files) if host.packages else {}
+    if package := next(filter(dependencies.__contains__, host.packages), None):
+        return f"package.json depends on {package}"
     if path := tracked.neighbours.manifest(folder, host.manifests, tracked.files):
         return f"{os.path.basename(path)} names {host.product}"
     return None

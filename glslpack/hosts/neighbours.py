@@ -1,14 +1,20 @@
 """Evidence from outside a program: the shaders beside it, and its project's manifests."""
 
+import json
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from glslpack.semantics.vulkan import api_of_file
+from glslpack.source.files import is_include
+from glslpack.source.glslify import is_glslify
 from glslpack.source.resolver import IncludeResolver, ancestors, is_within
 from glslpack.source.store import walk
 from glslpack.syntax.scopes import declared_names
 from glslpack.syntax.tokens import blank_comments, names_in
+
+# Where two of them name a package, the later one decides.
+_DEPENDENCY_KINDS = ("peerDependencies", "optionalDependencies", "devDependencies", "dependencies")
 
 
 class Neighbours:
@@ -17,6 +23,7 @@ class Neighbours:
     def __init__(self, resolver: IncludeResolver) -> None:
         self._resolver = resolver
         self._listings: dict[str, list[str]] = {}
+        self._dependencies: dict[str, dict[str, str]] = {}
         self._users: dict[tuple[str, ...], str | None] = {}
         self._apis: dict[tuple[str, bool], dict[str, list[str]]] = {}
 
@@ -33,7 +40,7 @@ class Neighbours:
         return next((p for p in self.shaders(folder) if p.casefold().startswith(start)), None)
 
     def user(self, folder: str, *names: str) -> str | None:
-        """The first shader file in a folder that uses one of the names without declaring it."""
+        """The first shader file in a folder that uses a name undeclared. "a b" stands for both."""
         if (key := (folder, *names)) not in self._users:
             users = (path for path in self.shaders(folder) if self._uses(path, names))
             self._users[key] = next(users, None)
@@ -56,21 +63,31 @@ class Neighbours:
         path: str | None = getattr(self, question[0])(*question[1:])
         return path
 
-    def manifest(self, folder: str, patterns: Mapping[str, str], tried: list[str]) -> str | None:
-        """The nearest manifest whose text matches the pattern for its name. Adds to `tried`.
+    def dependencies(self, folder: str, tried: list[str]) -> dict[str, str]:
+        """The version range of each npm package that the project depends on. Adds to `tried`."""
+        found: dict[str, str] = {}
+        for path in self._manifests(folder, ["package.json"], tried):
+            if path not in self._dependencies:
+                self._dependencies[path] = _dependencies(self._resolver.text(path))
+            found = self._dependencies[path] | found
+        return found
 
-        The search goes up to the root, and beyond that to the first manifest or repository.
-        """
-        for ancestor in ancestors(folder) if patterns else ():
-            is_last = os.path.exists(os.path.join(ancestor, ".git"))
+    def manifest(self, folder: str, patterns: Mapping[str, str], tried: list[str]) -> str | None:
+        """The nearest manifest whose text matches the pattern for its name. Adds to `tried`."""
+        for path in self._manifests(folder, patterns, tried):
             for name, pattern in patterns.items():
-                tried.append(path := os.path.join(ancestor, name))
-                is_last |= os.path.isfile(path)
-                if os.path.isfile(path) and re.search(pattern, self._resolver.text(path)):
+                if path.endswith(name) and re.search(pattern, self._resolver.text(path)):
                     return path
-            if is_last and not is_within(os.path.dirname(ancestor), self._resolver.root):
-                break
         return None
+
+    def _manifests(self, folder: str, names: Collection[str], tried: list[str]) -> Iterator[str]:
+        """The files of these names up to the root, and beyond it to the first one or repository."""
+        for ancestor in ancestors(folder) if names else ():
+            tried += (paths := [os.path.join(ancestor, name) for name in names])
+            yield from (found := list(filter(os.path.isfile, paths)))
+            is_last = found or os.path.exists(os.path.join(ancestor, ".git"))
+            if is_last and not is_within(os.path.dirname(ancestor), self._resolver.root):
+                return
 
     def _by_api(self, folder: str, with_subfolders: bool) -> dict[str, list[str]]:
         if (folder, with_subfolders) not in self._apis:
@@ -81,9 +98,25 @@ class Neighbours:
                         by_api.setdefault(api, []).append(path)
         return self._apis[folder, with_subfolders]
 
-    def _uses(self, path: str, names: Sequence[str]) -> bool:
+    def _uses(self, path: str, phrases: Sequence[str]) -> bool:
         text = self._resolver.text(path)
-        if not any(name in text for name in names):
+        groups = [{*words} for words in map(str.split, phrases) if all(w in text for w in words)]
+        if not groups:
+            return False
+        # What a file has from a chunk of its own is not known here.
+        lines = self._resolver.read(path).directives
+        if any(
+            is_glslify(line) or (is_include(line) and line.argument[:1] != "<") for line in lines
+        ):
             return False
         code = blank_comments(text)
-        return bool(names_in(code).intersection(names) - declared_names(code))
+        return any(map((names_in(code) - declared_names(code)).issuperset, groups))
+
+
+def _dependencies(text: str) -> dict[str, str]:
+    """The dependencies of every kind in a package.json; none if it is malformed."""
+    try:
+        tables = [json.loads(text).get(kind) or {} for kind in _DEPENDENCY_KINDS]
+        return {name: str(range) for table in tables for name, range in table.items()}
+    except (ValueError, AttributeError, RecursionError):
+        return {}

@@ -73,29 +73,36 @@ class Evidence(NamedTuple):
     stages: Sequence[StageName] = ()
     versions: Sequence[VersionText] = ()
     """The shader states one of these versions; "" stands for none."""
+    one_file: bool = False
+    """The file holds several stages."""
+
+    # What the entry itself says, in any branch. A chunk may be written for many hosts.
     has: Sequence[str] = ()
-    """All of these names are in the code."""
-    lacks: Sequence[str] = ()
-    """None of these names is in the code."""
+    """All of these names are in the entry's code."""
+    tests: Sequence[str] = ()
+    """The entry tests a macro that matches one of these globs, and that nothing defines."""
+    pattern: Pattern = ""
+    """The entry's text, comments included, matches this regular expression."""
+    pattern_means: str = "has the host's mark"
+
+    # What is compiled: the active code, with its chunks.
     uses: Sequence[str] = ()
-    """The shader uses one of these names without declaring it."""
+    """The shader uses one of these names without declaring it. "a b" stands for both."""
     declares: Sequence[str] = ()
-    """The shader declares one of these globals."""
+    """The shader declares one of these globals. A qualifier may come first, as in "out *"."""
     functions: Sequence[str] = ()
     """The shader defines one of these functions."""
-    lacks_functions: Sequence[str] = ()
-    """The shader defines none of these functions, or only under a macro that nothing defines."""
     includes: Sequence[str] = ()
     """The shader has an `#include <name>` that is not a file and matches one of these globs."""
-    tests: Sequence[str] = ()
-    """The shader tests a macro that matches one of these globs."""
+    lacks: Sequence[str] = ()
+    """None of these names is anywhere in the shader."""
+    lacks_functions: Sequence[str] = ()
+    """The shader defines none of these functions, or only under a macro that nothing defines."""
     lacks_precision: bool = False
-    """The shader has floats, and gives them no precision."""
-    pattern: Pattern = ""
-    """The shader's text, comments included, matches this regular expression."""
-    pattern_means: str = "has the host's mark"
+    """The shader has floats that need a default precision, and states none."""
+
     needs_support: bool = False
-    """The evidence counts only if one of the host's `sibling_names` or `manifests` matches too."""
+    """It counts only with one of the host's `sibling_names`, `packages` or `manifests`."""
     rules_out: bool = False
     """The evidence counts against the host, and voids its weaker evidence for the whole program."""
     strength: int = 0
@@ -134,7 +141,12 @@ class LinkedShader(Protocol):
     def stated_version(self) -> "Version | None": ...
 
     @property
+    def defined_macros(self) -> frozenset[str]: ...
+
+    @property
     def tested_names(self) -> frozenset[str]: ...
+
+    def mentions(self, name: str) -> bool: ...
 
     def declares(self, name: str, kinds: Container[str]) -> bool: ...
 
@@ -203,7 +215,9 @@ class Host:
 
     # What supports weak evidence for the host.
     sibling_names: Sequence[str] = ()
-    """Names that support the host if another shader in the folder uses one undeclared."""
+    """Like an evidence's `uses`, for any shader in the folder."""
+    packages: Sequence[str] = ()
+    """The npm packages that support the host if the project depends on one."""
     manifests: Mapping[str, Pattern] = field(default_factory=dict)
     """Patterns by file name. A match in or above the shader's folder supports the host."""
 
@@ -212,6 +226,8 @@ class Host:
     """The `#version` that the host writes, in place of the shader's own."""
     default_version: VersionText = ""
     """The `#version` that the host writes if the shader has none."""
+    rewrites_version: bool = False
+    """Whether the host may compile the shader as another version than the one that is validated."""
     macros: Mapping[str, str | None] = field(default_factory=dict)
     """The macros that the host defines. None leaves one undefined."""
     open_macros: Sequence[str] = ()
@@ -247,6 +263,12 @@ class Host:
     """Whether optimisation may remove a global, but not rename it."""
     verbatim_pragmas: Sequence[str] = ()
     """The two pragmas around code that the host finds by its text."""
+    verbatim_lines: Mapping[str, Pattern] = field(default_factory=dict)
+    """Patterns for the directives and global declarations that the host reads, with comments."""
+    verbatim_calls: Sequence[str] = ()
+    """Globs for the functions whose calls the host rewrites as text."""
+    searched_uniforms: Sequence[str] = ()
+    """Globs for the uniforms that the host finds by the text `NAME;`."""
     replacements: Mapping[str, str] = field(default_factory=dict)
     """Texts that the host replaces before compiling."""
     text_rules: Mapping[str, TextRule] = field(default_factory=dict)
@@ -278,6 +300,12 @@ class Host:
     """Whether buffers run in the order of their names, whichever reads which."""
     ignores_alpha: bool = False
     """Whether the canvas is opaque whatever the shader writes. Buffers keep their alpha."""
+    keeps_pixels: bool = False
+    """Whether buffers and the canvas are never cleared, so that a discarded pixel stays."""
+    linear_colors: bool = False
+    """Whether a uniform's `#rrggbb` is sRGB, and reaches the shader as linear values."""
+    buffer_replacements: Mapping[str, str] = field(default_factory=dict)
+    """Texts in the host's own code that differ when it draws into a buffer."""
     channels: Sequence[str] = ()
     """The samplers whose sizes make up the feed "channel_resolutions"."""
     coordinates: Sequence[str] = ()
@@ -296,6 +324,8 @@ class Host:
     # Filled in for one shader.
     reason: str = field(default="", metadata=_INTERNAL)
     """Why this host was detected; empty if the user named it."""
+    unsupported: Mapping[str, str] = field(default_factory=dict, metadata=_INTERNAL)
+    """For each word of the shader that pointed to some host, but without support, that host."""
     declared: str = field(default="", metadata=_INTERNAL)
     """What the project's own code puts after the prefix."""
     linked_common: LinkedShader | None = field(default=None, metadata=_INTERNAL)

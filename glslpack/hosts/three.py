@@ -26,6 +26,7 @@ _EXPORT_BY_ENDING = {"vert": "vertex", "frag": "fragment"}
 
 _REVISION = re.compile(r"REVISION = '(\d+)")
 _FIRST_WEBGL2_BY_DEFAULT = 118
+_FIRST_WITH_SRGB = 152
 _LAST_WITH_WEBGL1 = 162
 
 _FEATURE = re.compile(r"#define ([A-Z]\w+)|\b((?:SHADOWMAP|ENVMAP)_[A-Z_]+)")
@@ -41,17 +42,13 @@ _LATER_LOCATION = re.compile(r"location\s*=\s*[1-9]")
 _OPTIONAL_INPUT = re.compile(
     r"#(?:ifdef|if|elif) (?:defined\( )?(\w+).*\n\s*(?:attribute|uniform) \w+ (\w+);"
 )
-# three.js generates these functions. Here they are as a renderer has them by default.
+# The functions of three.js that write GLSL, each with the key of its `Host.stand_in`.
 _GENERATED = {
-    "getTexelEncodingFunction": (
-        "vec4 linearToOutputTexel(vec4 c) { return vec4(mix(12.92 * c.rgb,"
-        " 1.055 * pow(max(c.rgb, 0.0), vec3(0.41666)) - 0.055, step(0.0031308, c.rgb)), c.a); }"
-    ),
-    "getLuminanceFunction": (
-        "float luminance(const in vec3 rgb) { return dot(rgb, vec3(0.2126, 0.7152, 0.0722)); }"
-    ),
-    "getToneMappingFunction": "vec3 toneMapping(vec3 color) { return color; }",
+    "getTexelEncodingFunction": "linearToOutputTexel",
+    "getLuminanceFunction": "luminance",
+    "getToneMappingFunction": "toneMapping",
 }
+_LINEAR_OUTPUT = "vec4 linearToOutputTexel(vec4 c) { return c; }"
 _EXTENSIONS = ("GL_ANGLE_clip_cull_distance", "GL_ANGLE_multi_draw")
 
 # three.js takes this one form, with no comment in it, and leaves any other loop as it is.
@@ -93,6 +90,9 @@ class ThreeAdapter(Adapter):
                 open_macros = (*host.open_macros, *features, *_COUNT.findall(script))
                 constants = os.path.join(folder, _CONSTANTS)
                 adapter = replace(adapter, revision=_revision(constants))
+                if (adapter.revision or _FIRST_WITH_SRGB) < _FIRST_WITH_SRGB:
+                    linear = {**host.stand_in, "linearToOutputTexel": _LINEAR_OUTPUT}
+                    host = replace(host, linear_colors=False, stand_in=linear)
                 files = (constants, *tried)
                 return replace(host, adapter=adapter, open_macros=open_macros, files=files)
         return replace(host, adapter=adapter, missing_package=_PACKAGE, files=tuple(tried))
@@ -118,7 +118,7 @@ class ThreeAdapter(Adapter):
         """The host with the prefix that a ShaderMaterial would write, given `host.macros`."""
         script = read_source(host.files[-1], host.files[-1]).text
         is_webgl1 = not host.version
-        body = "" if self.is_raw else _prefix_body(script, shader, is_webgl1)
+        body = "" if self.is_raw else _prefix_body(script, shader, host)
         macros: dict[str, str | None] = {} if self.is_raw else {"HIGH_PRECISION": ""}
         # These come with a feature, as MAP_UV does with USE_MAP.
         for name in _VALUED.findall(script):
@@ -199,24 +199,26 @@ def _revision(constants: str) -> int | None:
     return int(match[1]) if match else None
 
 
-def _prefix_body(script: str, shader: LinkedShader, is_webgl1: bool) -> str:
+def _prefix_body(script: str, shader: LinkedShader, host: Host) -> str:
     stage = "Vertex" if shader.stage == "vert" else "Fragment"
     lists = re.findall(rf"prefix{stage} = \[\n(.*?)\n\s*\]\.", script, re.DOTALL)
     # The first list is that of RawShaderMaterial. The third is for WebGL 2, and goes above.
-    lists = lists[1:2] if is_webgl1 else lists[:0:-1]
+    lists = lists[:0:-1] if host.version else lists[1:2]
     declarations = (item.declaration for item in shader.unit.items)
     outputs = [d.text for d in declarations if "out" in d.names and not d.function]
     # Outputs from location 1 on stand beside three's own.
     has_first_output = not all(map(_LATER_LOCATION.search, outputs))
     is_glsl3 = has_first_output and shader.code_names.isdisjoint(("gl_FragColor", "pc_fragColor"))
-    return "".join(_glsl_of(row, is_glsl3) for rows in lists for row in rows.split("\n"))
+    return "".join(_glsl_of(row, is_glsl3, host) for rows in lists for row in rows.split("\n"))
 
 
-def _glsl_of(row: str, is_glsl3: bool) -> str:
+def _glsl_of(row: str, is_glsl3: bool, host: Host) -> str:
     if line := _LINE.fullmatch(row) or (not is_glsl3 and _LINE_UNLESS_GLSL3.search(row)):
         return "" if line[1].startswith("#version") else line[1].replace("\\n", "") + "\n"
     texts = [f"#include <{name}>" for name in _CHUNK.findall(row)]
-    texts += [text for function, text in _GENERATED.items() if function in names_in(row)]
+    texts += [
+        host.stand_in[name] for function, name in _GENERATED.items() if function in names_in(row)
+    ]
     if texts and "NoToneMapping" in row:
         texts = ["#ifdef TONE_MAPPING", *texts, "#endif"]
     return "".join(text + "\n" for text in texts)

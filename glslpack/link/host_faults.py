@@ -102,6 +102,9 @@ def with_config_help(diagnostic: Diagnostic, host: Host, path: str) -> Diagnosti
     if diagnostic.code == Code.NO_PRECISION and host.name == DEFAULT_HOST:
         note = "if a library supplies the precision, name it with --host, or `host` in the config"
         return replace(diagnostic, notes=(*diagnostic.notes, note))
+    if other := host.unsupported.get(diagnostic.symbol or ""):
+        note = f"if this shader is for {other}, say so with --host {other}, or `host` in the config"
+        return replace(diagnostic, notes=(*diagnostic.notes, note))
     name, is_macro = diagnostic.symbol, diagnostic.code == Code.PREPROCESSOR
     is_undeclared = is_macro or diagnostic.code == Code.UNDECLARED
     if not (name and is_undeclared) or diagnostic.related or host.name == DEFAULT_HOST:

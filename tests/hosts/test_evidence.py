@@ -13,6 +13,10 @@ PROJECTED = "void main() { gl_Position = projectionMatrix * vec4(position, 1.0);
 RAW_VERTEX = "attribute vec3 position;\nvoid main() { gl_Position = vec4(position, 1.0); }\n"
 NO_PRECISION = "uniform float level;\nvoid main() { gl_FragColor = vec4(level); }\n"
 PLAIN = "precision highp float;\n" + NO_PRECISION
+BY_RESOLUTION = "void main() { vec2 at = gl_FragCoord.xy / resolution; gl_FragColor = %s; }\n"
+OWN_VERTEX = "attribute vec4 at;\nvoid main() { gl_Position = at; }\n"
+BY_CAMERA = PLAIN.replace("(level)", "(cameraPosition, level)")
+FINAL_COLOR = "out vec4 finalColor;\nvoid main() { finalColor = vec4(1); }\n"
 IMAGE = "void mainImage(out vec4 c, in vec2 f) { c = %s; }\n"
 ISF = """/*{ "INPUTS": [{"NAME": "level", "TYPE": "float"}, {"NAME": "picture", "TYPE": "image"}],
 "PASSES": [{"TARGET": "last"}, {}] }*/
@@ -83,14 +87,45 @@ PROGRAMS = {
     ),
     "three-gpgpu": (
         "three-gpgpu",
-        {"a.frag": "void main() { gl_FragColor.xy = gl_FragCoord.xy / resolution; }", **THREE},
+        {"a.frag": "uniform sampler2D last;\n" + BY_RESOLUTION % "texture2D(last, at)", **THREE},
     ),
     "postprocessing": (
         "postprocessing",
         {"a.frag": EFFECT, "a.vert": "void mainSupport() { aspect; }"},
     ),
     "postprocessing: mainUv": ("postprocessing", {"a.frag": "void mainUv(inout vec2 uv) {}"}),
-    "pixi": ("pixi", {"a.frag": "out vec4 finalColor;\nvoid main() { finalColor = vec4(1); }"}),
+    "pixi": ("pixi", {"a.frag": "in vec2 vTextureCoord;\n" + FINAL_COLOR}),
+    "pixi: one name and the manifest": ("pixi", {"a.frag": FINAL_COLOR, **PIXI}),
+    "three: one name and the manifest": ("three", {"a.frag": BY_CAMERA, **THREE}),
+    "three: one name and no precision": ("three", {"a.frag": BY_CAMERA.partition("\n")[2]}),
+    "three: the precision of other things": (
+        "three",
+        {"a.frag": "precision highp int;\nuniform highp sampler2D map;\n" + NO_PRECISION, **THREE},
+    ),
+    "three: names in the project's chunk": (
+        "three",
+        {"a.vert": '#include "main.inc"\n', "main.inc": PROJECTED},
+    ),
+    "raw: a library knows of many hosts": (
+        "raw",
+        {
+            "a.frag": '#include "lib.inc"\n' + PLAIN,
+            "lib.inc": "#ifdef GLSLVIEWER\nvarying vec2 vTexCoord;\n#endif\n"
+            "#if defined(PARAMETER_UNIFORM) && defined(NUM_DIR_LIGHTS)\n#endif\n",
+            **THREE,
+        },
+    ),
+    "raw: a switch of its own": (
+        "raw",
+        {"a.frag": "#define BUFFER_0\n#ifdef BUFFER_0\n#endif\n" + PLAIN},
+    ),
+    "raw: one file, with p5's names": (
+        "raw",
+        {
+            "a.glsl": "varying highp vec2 vTexCoord;\n#ifdef VERTEX\n"
+            f"{RAW_VERTEX.replace('position', 'aPosition')}#else\n{PLAIN}#endif\n"
+        },
+    ),
     "pixi: ES 3.00": (
         "pixi",
         {
@@ -102,7 +137,7 @@ PROGRAMS = {
     "p5-shader": (
         "p5-shader",
         {
-            "a.vert": "varying vec2 vTexCoord;\n" + RAW_VERTEX,
+            "a.vert": "varying vec2 vTexCoord;\n" + RAW_VERTEX.replace("position", "aPosition"),
             "a.frag": PLAIN + "varying vec2 vTexCoord;",
         },
     ),
@@ -174,6 +209,26 @@ def test_a_program_is_valid_in_the_host_that_it_shows(project, host, files):
         ({"a.frag": NO_PRECISION, "a.vert": RAW_VERTEX, **THREE}, "no-precision"),
         ({"a.vert": "void main() { gl_Position = vec4(position, 1.0); }"}, "undeclared"),
         ({"a.vert": "attribute vec3 position;\n" + PROJECTED}, "undeclared"),
+        ({"a.frag": BY_CAMERA}, "undeclared"),
+        (
+            {"a.frag": BY_CAMERA, "b.vert": OWN_VERTEX.replace("= at", "= projectionMatrix * at")},
+            "undeclared",
+        ),
+        ({"a.frag": BY_RESOLUTION % "at.xyxy", **THREE}, "undeclared"),
+        ({"a.frag": NO_PRECISION, "a.vert": OWN_VERTEX, **THREE}, "no-precision"),
+        (
+            {"a.frag": NO_PRECISION, "package.json": '{"scripts": {"three": "make"}}'},
+            "no-precision",
+        ),
+        ({"a.frag": NO_PRECISION, "package.json": '{"dependencies": ["three"]}'}, "no-precision"),
+        (
+            {
+                "a.frag": NO_PRECISION,
+                "b.vert": '#include "inputs.inc"\n' + PROJECTED,
+                "inputs.inc": "attribute vec3 position;\nuniform mat4 projectionMatrix;\n",
+            },
+            "no-precision",
+        ),
         ({"a.vert": "#version 330\n" + PROJECTED, **THREE}, "undeclared"),
     ],
 )
@@ -212,7 +267,7 @@ def test_without_the_package_a_shader_that_has_no_chunks_is_still_checked(projec
     os.remove("node_modules/three")
     project.write({"a.vert": PROJECTED, "a.frag": NO_PRECISION})
     assert project.diagnostics("check", ".", status=0) == []
-    project.write({"a.vert": PROJECTED.replace("position", "uv")})
+    project.write({"a.vert": PROJECTED.replace("position", "position.xy")})
     assert project.diagnostics("check", ".")[0]["file"] == "a.vert"
 
 
@@ -276,6 +331,12 @@ def test_a_fault_in_the_comment_of_isf_has_its_place(project, old, new, line):
 def test_what_breaks_a_host_before_it_compiles(project, host, source, code):
     project.write({"a.frag": source})
     assert [each["code"] for each in project.diagnostics("check", ".", "--host", host)] == [code]
+
+
+@pytest.mark.parametrize(("source", "host"), [(BY_CAMERA, "three"), (FINAL_COLOR, "pixi")])
+def test_evidence_without_support_is_offered_with_the_error(project, source, host):
+    project.write({"a.frag": source})
+    assert f"say so with --host {host}," in project.run("check", status=1).stderr
 
 
 def test_a_missing_precision_points_to_naming_the_host(project):
