@@ -48,6 +48,7 @@ class Code(StrEnum):
     MEDIUMP_INT_HASH = auto()
     MEDIUMP_FLOAT_HASH = auto()
     NOT_VALIDATED = auto()
+    NEEDS_BUNDLING = auto()
     HOST_TEXT = auto()
     HOST_VERSION = auto()
     RESERVED_NAME = auto()
@@ -101,6 +102,7 @@ WARNING_CODES = tuple(
         Code.LEGACY_ENCODING,
         Code.MEDIUMP_FLOAT_HASH,
         Code.MEDIUMP_INT_HASH,
+        Code.NEEDS_BUNDLING,
         Code.NOT_VALIDATED,
         Code.NOT_VERIFIED,
         Code.UNKNOWN_KEEP,
