@@ -1,6 +1,7 @@
 """Decides what to build: each entry's overrides, and its variants."""
 
 import itertools
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -9,7 +10,8 @@ from glslpack.config.globs import matches
 from glslpack.config.settings import Settings
 from glslpack.config.variants import Axis, Choice, all_axes, file_name, label
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError
-from glslpack.hosts import load_host
+from glslpack.hosts import COMMON_FILE, load_host
+from glslpack.hosts.neighbours import Neighbours
 from glslpack.link.overrides import Override, combine_overrides
 from glslpack.options import Job, Options
 from glslpack.output.ownership import is_output
@@ -35,8 +37,10 @@ class Planner:
         self._settings, self._graph = settings, graph
         self._axes = all_axes(settings.variants, settings.vary)
         self._unheard: list[Override] = []
+        self._neighbours = Neighbours(graph.resolver)
 
     def job(self, entry: Entry, variant: Sequence[Choice] = ()) -> Job:
+        variant = [choice for choice in variant if choice.is_for(entry.path)]
         settings, options = self._settings, self._options(entry)
         if settings.overrides or variant or self._unheard:
             configured = [self._unheard, *(settings.overrides[glob] for glob in self._globs(entry))]
@@ -81,9 +85,10 @@ class Planner:
 
     def some_programs(self, entries: Sequence[Entry]) -> list[ProgramVariants]:
         """Groups some of the project's entries into programs, without checking the globs."""
-        return [self._with_variants(stages) for stages in by_program(entries).values()]
+        return [self.with_variants(stages) for stages in by_program(entries).values()]
 
-    def _with_variants(self, stages: list[Entry]) -> ProgramVariants:
+    def with_variants(self, stages: Sequence[Entry]) -> ProgramVariants:
+        """The stages in each variant that may change one of them."""
         # Only linking tells whether a name can be set; a name that is never mentioned cannot.
         axes = [
             axis
@@ -98,7 +103,13 @@ class Planner:
         options = self._options(entry)
         # A host's own chunks test macros that the entry itself never mentions.
         host = load_host(options.host, user_tables=options.hosts)
-        return host.owns_angle_includes or self._graph.mentions(entry.path, name)
+        files = self._files(entry)
+        return host.owns_angle_includes or any(self._graph.mentions(path, name) for path in files)
+
+    def _files(self, entry: Entry) -> list[str]:
+        """The entry, and the common file that its host may put above it."""
+        common = self._neighbours.named(os.path.dirname(entry.path), COMMON_FILE)
+        return [entry.path, *filter(None, [common])]
 
     def _globs(self, entry: Entry) -> list[str]:
         # A bundle that is previewed or checked has had its overrides already.
@@ -124,11 +135,15 @@ class Planner:
 
     def _fit(self, entry: Entry, layers: Iterable[Iterable[Override]]) -> list[Override]:
         """The overrides, with each switch respelt to suit the way this entry tests it."""
-        fitted = []
+        fitted, graph = [], self._graph
         for flag in combine_overrides(*layers):
-            if flag.value in ("0", "false") and not self._graph.reads_value(entry.path, flag.name):
+            files = self._files(entry) if flag.value in ("0", *_AS_NUMBER) else []
+            is_off = flag.value in ("0", "false")
+            if is_off and not any(graph.reads_value(path, flag.name) for path in files):
                 flag = flag._replace(value=None)
-            elif flag.value in _AS_NUMBER and self._graph.has_in_condition(entry.path, flag.name):
+            elif flag.value in _AS_NUMBER and any(
+                graph.has_in_condition(path, flag.name) for path in files
+            ):
                 flag = flag._replace(value=_AS_NUMBER[flag.value])
             fitted.append(flag)
         return fitted
