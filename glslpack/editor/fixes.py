@@ -1,16 +1,28 @@
 """The quick fixes for the diagnostics on some lines."""
 
+import contextlib
+import functools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from glslpack.diagnostics import WARNING_CODES, Code, Diagnostic, Fix, Span, close_match
+from glslpack.diagnostics import (
+    WARNING_CODES,
+    Code,
+    Diagnostic,
+    Fix,
+    GlslpackError,
+    Span,
+    close_match,
+)
 from glslpack.editor.completion import candidates_at
 from glslpack.editor.cursor import Cursor
-from glslpack.editor.includes import unincluded_of_host
-from glslpack.editor.marks import underlined
+from glslpack.editor.edits import reached, trial_of
+from glslpack.editor.includes import NearChunks, unincluded_of_host
+from glslpack.editor.marks import related_places, underlined
 from glslpack.editor.names import text_at
-from glslpack.editor.porting import port_to_es_300
+from glslpack.editor.porting import keeps_branches, port_to_es_300
 from glslpack.editor.project import Project
+from glslpack.project.proof import Claim, Program, adds_no_error, errors_of, refusal
 from glslpack.source.files import Source
 from glslpack.validate.policy import silencer
 
@@ -27,6 +39,7 @@ class QuickFix(NamedTuple):
 
 
 def quick_fixes(project: Project, source: Source, lines: range) -> Iterator[QuickFix]:
+    """The fixes that are proved to mend their diagnostic, and to break nothing else."""
     on_lines = [
         (report, span)
         for report in project.fresh_diagnostics(source.path)
@@ -34,21 +47,82 @@ def quick_fixes(project: Project, source: Source, lines: range) -> Iterator[Quic
         and span.end_line >= lines.start
     ]
     for diagnostic, span in on_lines:
-        if fix := diagnostic.fix:
-            fix = fix._replace(span=fix.span._replace(file=project.settings.real(fix.span.file)))
-            yield QuickFix(fix.title[0].upper() + fix.title[1:], [fix], diagnostic, True)
-        elif diagnostic.code == Code.UNDECLARED:
-            index, cursor = project.index(source.path, span.line), Cursor(source, span[3:])
-            for offer, include in unincluded_of_host(project, index, cursor):
-                if offer.name == diagnostic.symbol:
-                    yield QuickFix(f"Add {include.title}", [include], diagnostic)
-        if near := _close_match(project, source, diagnostic, span):
-            yield QuickFix(f"Change to '{near}'", [Fix("", span, near)], diagnostic)
-        if diagnostic.code in WARNING_CODES and diagnostic.file:
-            yield _silence(source, diagnostic)
-    if errors := [report for report, _ in on_lines if report.is_error]:
-        edits, mended = port_to_es_300(project, source.path, errors)
-        yield from (QuickFix("Port to GLSL ES 3.00", edits, error) for error in mended[:1])
+        for fix in _candidates(project, source, diagnostic, span):
+            with contextlib.suppress(GlslpackError):
+                _prove(project, source.path, fix)
+                yield fix
+    for error in (report for report, _ in on_lines if report.is_error):
+        with contextlib.suppress(GlslpackError):
+            if edits := port_to_es_300(project, source.path, error):
+                fix = QuickFix("Port to GLSL ES 3.00", edits, error)
+                _prove(project, source.path, fix, keeps_branches, adds_no_error)
+                yield fix
+                break
+
+
+def _candidates(
+    project: Project, source: Source, diagnostic: Diagnostic, span: Span
+) -> Iterator[QuickFix]:
+    fix = diagnostic.fix
+    fix = fix and fix._replace(span=fix.span._replace(file=project.settings.real(fix.span.file)))
+    if diagnostic.code == Code.UNDECLARED:
+        yield from _includes(project, Cursor(source, span[3:]), diagnostic, fix)
+    elif fix:
+        yield QuickFix(fix.title[0].upper() + fix.title[1:], [fix], diagnostic, is_certain=True)
+    if near := _close_match(project, source, diagnostic, span):
+        yield QuickFix(f"Change to '{near}'", [Fix("", span, near)], diagnostic)
+    if diagnostic.code in WARNING_CODES and diagnostic.file:
+        yield _silence(source, diagnostic)
+
+
+def _includes(
+    project: Project, cursor: Cursor, error: Diagnostic, fix: Fix | None
+) -> Iterator[QuickFix]:
+    """The includes that declare a name. For a name in a chunk, first those in its entry."""
+    index = project.index(cursor.path, cursor.at[0])
+    if not (fix and error.related):
+        for offer, include in unincluded_of_host(project, index, cursor):
+            if offer.name == error.symbol:
+                yield QuickFix(f"Add {include.title}", [include], error)
+        return
+    chunks, read = NearChunks(project, index), project.session.files.read
+    chunk = read(project.settings.real(error.related[0].span.file))
+    if in_entry := [*related_places(project, error)][-1:] * bool(error.included_from):
+        entry, line = read(in_entry[0].span.file), in_entry[0].span.line
+        include = chunks.include(chunk, entry, Span(entry.path, line, 1, line, 1))
+        yield QuickFix(f"Add {include.title} to {entry.name}", [include], error, is_certain=True)
+    include = chunks.include(chunk, cursor.source, fix.span)
+    yield QuickFix(f"Add {include.title}", [include], error, is_certain=not in_entry)
+
+
+def _prove(project: Project, path: str, fix: QuickFix, *claims: Claim) -> None:
+    """Proves a fix, and these claims too, for every program. Raises GlslpackError."""
+    trial, own = trial_of(project, fix.edits), project.program_with(path, fix.diagnostic)
+    own = own or project.reached_by(path)[0]
+    trial.prove([own], functools.partial(_mends, fix, path), *claims)
+    # Mending one error may uncover the next, so a program that fails already is not held to more.
+    others = (s for s in reached(project, fix.edits) if s != own and not project.fails(s))
+    trial.prove(others, _breaks_nothing, *claims)
+
+
+def _mends(fix: QuickFix, path: str, before: Program, after: Program) -> None:
+    """The claim that the diagnostic's line has fewer of its kind."""
+    fault = fix.diagnostic
+
+    def count(program: Program, line: int | None) -> int:
+        wanted = fault.code, fault.symbol, fault.file, line
+        found = (report for shader in program for report in shader.diagnostics)
+        return sum((d.code, d.symbol, d.file, d.line) == wanted for d in found)
+
+    above = (e for e in fix.edits if e.span.file == path and e.span[3:] <= (fault.line or 0, 1))
+    moved = sum(edit.text.count("\n") + edit.span.line - edit.span.end_line for edit in above)
+    if count(after, fault.line and fault.line + moved) >= max(count(before, fault.line), 1):
+        raise refusal("the fault would remain")
+
+
+def _breaks_nothing(before: Program, after: Program) -> None:
+    if not any(errors_of(before)):
+        adds_no_error(before, after)
 
 
 def _close_match(project: Project, source: Source, error: Diagnostic, span: Span) -> str | None:

@@ -3,6 +3,7 @@
 import contextlib
 import os
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from glslpack.diagnostics import Fix, Span
@@ -13,7 +14,9 @@ from glslpack.source.files import Source, include_target, is_include
 from glslpack.source.glslify import is_glslify
 from glslpack.source.store import is_shader_name
 from glslpack.source.top_level import TopLevelName, declared_in
+from glslpack.syntax.memos import memo
 from glslpack.syntax.outline import CodeLines
+from glslpack.syntax.scopes import names_by_scope
 from glslpack.validate.hints import chunk_folders, include_path
 
 
@@ -70,20 +73,59 @@ def chunks_near(project: Project, index: ShaderIndex) -> Iterator[Source]:
                 yield source
 
 
+class NearChunks:
+    """The chunks that a shader could include, and what each of them needs of the others."""
+
+    def __init__(self, project: Project, index: ShaderIndex) -> None:
+        self._graph, self._index = project.session.graph, index
+        self.chunks = list(chunks_near(project, index))
+
+    def include(self, chunk: Source, user: Source, at: Span) -> Fix:
+        """The edit that includes a chunk, after those that it needs and the shader lacks."""
+        needed = [chunk]
+        for file in needed:
+            needed += (other for other in self._needs(file) if other not in needed)
+        paths = (include_path(file, user, self._graph.resolver) for file in reversed(needed))
+        lines = [f'#include "{path}"' for path in paths]
+        return Fix(" and ".join(lines), at, "".join(f"{line}\n" for line in lines))
+
+    @cached_property
+    def _declarers(self) -> dict[str, Source]:
+        """The nearest chunk that declares each name which the shader lacks."""
+        known = {*self._index.globals, *self._index.macros, *self._index.library.functions}
+        declared = ((top, file) for file in reversed(self.chunks) for top in declared_in(file))
+        return {top.name: file for top, file in declared if top.name not in known}
+
+    def _needs(self, chunk: Source) -> list[Source]:
+        brought = map(self._graph.resolver.read, {chunk.path, *self._graph.reach([chunk.path])})
+        missing = self._declarers.keys() & self._graph.names(chunk.path)
+        missing -= {top.name for file in brought for top in declared_in(file)}
+        needed = (self._declarers[name] for name in sorted(missing and missing & _uses(chunk)))
+        return [file for file in needed if not self._graph.is_module(file.path)]
+
+
+@memo(maxsize=1024)
+def _uses(chunk: Source) -> frozenset[str]:
+    """The global names that a chunk's code uses whichever macros are defined."""
+    sure = [isinstance(part, CodeLines) and _is_sure(chunk, part.line) for part in chunk.pieces]
+    names = names_by_scope(chunk.pieces)
+    return frozenset(token.name for at, token in names if sure[at] and token.scope == "global")
+
+
 def unincluded(
     project: Project, index: ShaderIndex, cursor: Cursor
 ) -> Iterator[tuple[TopLevelName, Fix]]:
-    """The functions of other chunks that start like the cursor's word, each with its include."""
-    typed, at = cursor.word.lower(), _include_position(cursor)
-    for chunk in chunks_near(project, index):
+    """The functions of other chunks that start like the cursor's word, each with its includes."""
+    typed, at, near = cursor.word.lower(), _include_position(cursor), NearChunks(project, index)
+    for chunk in near.chunks:
         functions = {
             name.name: name
             for name in reversed(declared_in(chunk))
             if name.kind == "function" and name.name.lower().startswith(typed)
         }
         if functions and not project.session.graph.is_module(chunk.path):
-            line = f'#include "{include_path(chunk, cursor.source, project.session.resolver)}"'
-            yield from ((function, Fix(line, at, line + "\n")) for function in functions.values())
+            include = near.include(chunk, cursor.source, at)
+            yield from ((function, include) for function in functions.values())
 
 
 def unincluded_of_host(

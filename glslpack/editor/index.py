@@ -19,10 +19,12 @@ from glslpack.semantics.library import library
 from glslpack.semantics.resolved import ResolvedItem, ResolvedUnit, resolve_expression, value_type
 from glslpack.semantics.types import Type
 from glslpack.source.files import Inclusion, Source
+from glslpack.source.graph import reachable
 from glslpack.syntax import tree
 from glslpack.syntax.macros import Expander, MacroError
 from glslpack.syntax.origins import Extent, Position
 from glslpack.syntax.outline import Directive
+from glslpack.syntax.qualifiers import INTERFACE_STORAGE
 from glslpack.syntax.unit import UnitItem
 
 _SCOPES = (tree.Function, tree.Block, tree.For, tree.While)
@@ -31,12 +33,13 @@ _SCOPES = (tree.Function, tree.Block, tree.For, tree.While)
 class ShaderIndex:
     """The definitions of a shader as its host compiles it."""
 
-    def __init__(self, shader: Shader) -> None:
-        self.shader, self.bundle = shader, _whole(shader)
+    def __init__(self, shader: Shader, bundle: Bundle | None = None) -> None:
+        """`bundle` takes the place of the whole shader, to index other branches of it."""
+        self.shader, self.bundle = shader, bundle or _whole(shader)
         self.library = library(shader.compiled.profile._replace(version=self.bundle.version))
         self._by_symbol: dict[Symbol, Definition] = {}
         self._by_site: dict[tuple[UnitItem, int], Definition] = {}
-        self._structs: list[Mapping[str, Definition]] = []
+        self._members: dict[Definition, list[Definition]] = {}
         self._bodies: dict[UnitItem, ResolvedItem] = {}
 
     @cached_property
@@ -61,6 +64,24 @@ class ShaderIndex:
         for item in self.items:
             known |= self._define(item, self._resolved.outward(item)).declared
         return {name: [self._by_symbol[s] for s in symbols] for name, symbols in known.items()}
+
+    @cached_property
+    def shared_names(self) -> dict[Definition, tuple[str, ...]]:
+        """What stages match by name, with that name. A member's starts with its owner's."""
+        # `globals` has only the last of the blocks with one name, such as an input and an output.
+        candidates = [*itertools.chain(*self.globals.values()), *self._members]
+        structs = {owner.name: owner for owner in self._members if owner.kind == "struct"}
+
+        def parts(definition: Definition) -> Iterator[Definition]:
+            yield from self._members.get(definition, ())
+            if (type := definition.symbol and definition.symbol.type) and type.name in structs:
+                yield structs[type.name]
+
+        interface = reachable(filter(_is_interface, candidates), parts)
+        shared: dict[Definition, tuple[str, ...]] = {entry: (entry.name,) for entry in interface}
+        for owner in interface & self._members.keys():
+            shared |= {member: (owner.name, member.name) for member in self._members[owner]}
+        return shared
 
     @cached_property
     def macros(self) -> dict[str, list[Definition]]:
@@ -105,11 +126,8 @@ class ShaderIndex:
         return {sym.name: self._by_symbol[sym] for sym in members if sym in self._by_symbol}
 
     def members_named(self, name: str) -> tuple[Definition, ...]:
-        return tuple({members[name]: None for members in self._structs if name in members})
-
-    def siblings(self, member: Definition) -> Mapping[str, Definition]:
-        """All the members of a member's struct."""
-        return next((members for members in self._structs if member in members.values()), {})
+        members = itertools.chain(*self._members.values())
+        return tuple(entry for entry in members if (entry.kind, entry.name) == ("member", name))
 
     def span(self, item: UnitItem, extent: Extent) -> Span | None:
         """Where a range of an item is written; None in the code that a host or an override adds."""
@@ -227,14 +245,20 @@ class ShaderIndex:
             if not symbol.is_global and symbol.kind != "member":
                 entry.scope = node.offset, ends[id(node)]
             self._by_symbol[symbol] = self._by_site[item, node.offset] = entry
-        owners = filter(_defines_members, analysis.declarations)
-        self._structs += (self.members(owner.type) for owner in owners)
+        for symbol, node in analysis.declarations.items():
+            if isinstance(node, tree.TypeName | tree.InterfaceBlock):
+                declarators = (each for row in node.members or () for each in row.declarators)
+                members = filter(None, map(analysis.symbol_of, declarators))
+                self._members[self._by_symbol[symbol]] = [self._by_symbol[m] for m in members]
         return resolved
 
 
-def _defines_members(symbol: Symbol) -> bool:
-    """Whether it is a struct, or the instance of a block."""
-    return bool(symbol.type and (symbol.kind == "struct" or symbol.type.is_block))
+def _is_interface(definition: Definition) -> bool:
+    """Whether it is a block, a uniform, an input or an output. A block's instance is private."""
+    symbol = definition.symbol
+    if not symbol or (symbol.type and symbol.type.is_block):
+        return False
+    return symbol.kind == "block" or not INTERFACE_STORAGE.isdisjoint(symbol.qualifiers)
 
 
 def _symbols(definitions: list[Definition]) -> tuple[Symbol, ...]:

@@ -2,11 +2,15 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from glslpack.diagnostics import Diagnostic, Fix, Span
 from glslpack.editor.index import ShaderIndex
 from glslpack.editor.names import occurrences
 from glslpack.editor.project import Project
+from glslpack.editor.renaming import claim_on
+from glslpack.link.bundle import Bundle
+from glslpack.project.proof import Program, refusal
 from glslpack.semantics.builtins import webgl1_extensions
 from glslpack.semantics.library import library
 from glslpack.semantics.profile import Profile
@@ -14,34 +18,38 @@ from glslpack.semantics.spellings import modern_spellings
 from glslpack.source.files import Source, is_include
 from glslpack.source.top_level import declared_in
 from glslpack.syntax.language import ES_100, ES_300
-from glslpack.syntax.origins import edit
-from glslpack.validate.glslang import BUILTIN
+from glslpack.syntax.outline import CONDITIONALS
 
 
-def port_to_es_300(
-    project: Project, path: str, errors: Sequence[Diagnostic]
-) -> tuple[list[Fix], list[Diagnostic]]:
-    """The edits that port a file's program, and those of the errors that a trial shows mended."""
-    programs = project.programs(path)
-    failing = (prog for prog in programs if any(job.name == errors[0].entry for job in prog))
-    jobs = next(failing, ())
+def port_to_es_300(project: Project, path: str, error: Diagnostic) -> list[Fix]:
+    """The edits that port the program which has an error. Raises GlslpackError."""
+    jobs = project.program_with(path, error)
     stages = project.link(jobs) if jobs else []
     if any(stage.bundle.version not in (ES_100, ES_300) for stage in stages):
-        return [], []
+        return []
     by_span = {fix.span: fix for index in stages for fix in _edits(project, index, stages)}
-    if not (edits := [fix for fix in by_span.values() if project.owns(fix.span.file)]):
-        return [], []
-    sources = (source for index in stages for source in index.shader.linked.sources)
-    shaders = project.trial(jobs, {file.path: _edited(file, edits) for file in sources}, BUILTIN)
-    after = [error for shader in shaders for error in shader.diagnostics if error.is_error]
-    left = {(error.code, error.symbol) for error in after}
-    return edits, [error for error in errors if (error.code, error.symbol) not in left]
+    return [fix for fix in by_span.values() if project.owns(fix.span.file)]
 
 
-def _edited(source: Source, edits: Sequence[Fix]) -> str:
-    offset = source.line_index.offset
-    own = (fix for fix in edits if fix.span.file == source.path)
-    return edit(source.text, [(offset(*e.span[1:3]), offset(*e.span[3:]), e.text) for e in own])[0]
+def keeps_branches(before: Program, after: Program) -> None:
+    """The claim that porting compiles the code that WebGL 1, with all its extensions, compiled."""
+    for old, new in zip(before, after, strict=True):
+        bundle = old.compiled.bundle
+        if bundle.version == ES_100:
+            bundle = replace(bundle, driver_macros=bundle.driver_macros.union(webgl1_extensions()))
+        if _skipped(bundle) != _skipped(new.compiled.bundle):
+            raise refusal(f"{old.job.name} would take another branch")
+
+
+def _skipped(bundle: Bundle) -> set[tuple[str, int]]:
+    """The branches that are left out, each as its file and the number of conditionals above it."""
+    skipped = set()
+    for part, read in zip(bundle.parts, bundle.unit.pieces, strict=False):
+        piece, source = part.piece, part.inclusion.source
+        if not read.is_live and piece.names and getattr(piece, "name", "") != "extension":
+            above = (line for line in source.directives if line.line < piece.line)
+            skipped.add((source.path, sum(line.name in CONDITIONALS for line in above)))
+    return skipped
 
 
 def _edits(project: Project, index: ShaderIndex, stages: Sequence[ShaderIndex]) -> Iterator[Fix]:
@@ -55,8 +63,12 @@ def _edits(project: Project, index: ShaderIndex, stages: Sequence[ShaderIndex]) 
     spellings |= {"gl_FragColor": output, "gl_FragData": _unused("fragData", taken)}
     if index.bundle.version == ES_100:
         new = library(Profile(ES_300, stage, "webgl2"))
-        clashing = index.globals.keys() & {*new.functions, *new.keywords}
-        spellings |= {name: _unused(f"{name}_", taken) for name in clashing}
+        # A local may hide a built-in function, unless porting writes a call of it.
+        hidden = index.globals.keys() & new.functions.keys()
+        for name in filter(linked.declares, names & {*hidden, *new.keywords, *spellings.values()}):
+            if name in index.globals and (claim := claim_on(project, index, name)):
+                raise refusal(claim)
+            spellings[name] = _unused(f"{name}_", taken)
     for source in linked.sources:
         for name, spelling in spellings.items():
             yield from (Fix("", e.span, spelling) for e in occurrences(index, source.path, name))

@@ -9,19 +9,18 @@ from typing import NamedTuple
 
 from glslpack.config.loading import load_settings
 from glslpack.config.settings import CONFIG_NAMES, Settings
-from glslpack.diagnostics import Diagnostic, GlslpackError, merge_repeats
+from glslpack.diagnostics import Diagnostic, GlslpackError, has_errors, merge_repeats
 from glslpack.editor.index import ShaderIndex
 from glslpack.editor.lines import missing_endifs
 from glslpack.editor.snippets import compile_snippet
 from glslpack.hosts import Host
-from glslpack.options import Job
 from glslpack.output.results import Stages
-from glslpack.pipeline import Shader, compile_jobs
+from glslpack.pipeline import Shader
+from glslpack.project.proof import Trial, compile_programs
 from glslpack.project.session import Session
-from glslpack.project.tools import choose_compiler
 from glslpack.source.files import Source
 from glslpack.source.resolver import is_within
-from glslpack.source.store import FileStore, is_shader_name, shader_files
+from glslpack.source.store import is_shader_name, shader_files
 from glslpack.source.top_level import TopLevelName, declared_in
 
 # How many programs are checked between two looks at the editor's messages. The first batch of a
@@ -147,6 +146,15 @@ class Project:
             self._programs[path] = programs
         return self._programs[path]
 
+    def program_with(self, path: str, diagnostic: Diagnostic) -> Stages:
+        """The program of a file that has this diagnostic; empty for a snippet's."""
+        checked = (stages for stages in self.programs(path) if stages in self._verdicts)
+        meant = replace(diagnostic, variant=None, other_entries=())
+        for stages in checked:
+            if any(replace(d, variant=None) == meant for d in self._verdicts[stages].diagnostics):
+                return stages
+        return ()
+
     def indexes(self, path: str) -> Iterator[ShaderIndex]:
         """The first few shaders that compile a file or, if none does, the file as a snippet."""
         linked = (
@@ -157,11 +165,7 @@ class Project:
             is_compiled = True
             yield index
         if not is_compiled:
-            if path not in self._indexes:
-                self._indexes[path] = [
-                    ShaderIndex(compile_snippet(self.session, path, validate=False))
-                ]
-            yield from self._indexes[path]
+            yield self._snippet(path)
 
     def index(self, path: str, line: int = 1) -> ShaderIndex:
         """The shader that answers for a line of a file: if possible, one that compiles it."""
@@ -173,24 +177,26 @@ class Project:
         return self.index(path) in self._indexes.get(path, ())
 
     def every_index(self, path: str) -> Iterator[ShaderIndex]:
-        """Every shader of every program that a file is part of."""
+        """Every shader of every program, and every snippet, that a file is part of."""
         for stages in self.programs(path):
-            yield from self._indexes.get(stages) or self._indexed(self._compile([stages]))
+            yield from self._indexes.get(stages) or self._linked(stages)
         yield from self.indexes(path)
+        yield from map(self._snippet, self._snippets_with(path))
+
+    def reached_by(self, path: str) -> list[Stages]:
+        """The jobs that compile a file: those of its programs, and a job for each snippet."""
+        snippets = [path] * (not self.programs(path)) + self._snippets_with(path)
+        return self.programs(path) + [(self._snippet(file).shader.job,) for file in snippets]
 
     def link(self, stages: Stages) -> list[ShaderIndex]:
         """The shaders of a program, which are kept until one of their files changes."""
         if stages not in self._indexes:
-            self._indexes[stages] = self._indexed(self._compile([stages]))
+            self._indexes[stages] = self._linked(stages)
         return self._indexes[stages]
 
-    def trial(
-        self, jobs: Sequence[Job], texts: Mapping[str, str], validator: str | None
-    ) -> list[Shader]:
-        """Compiles a program as it would be if some files had other texts."""
-        files = FileStore(self.settings.base)
-        files.overlays = {**self.session.files.overlays, **texts}
-        return compile_jobs(jobs, self.settings.new_resolver(files), validator)
+    def fails(self, stages: Stages) -> bool:
+        """Whether a program was found to have errors, and has not changed since."""
+        return self._is_current(stages) and has_errors(self._verdicts[stages].diagnostics)
 
     def check(self) -> Iterator[str]:
         """Brings the diagnostics up to date, and yields the open file served by each short step."""
@@ -259,18 +265,27 @@ class Project:
     def _is_current(self, key: Stages | str) -> bool:
         return key in self._verdicts and not self._verdicts[key].is_stale
 
-    def _compile(self, programs: Sequence[Stages], *, validate: bool = False) -> list[Shader]:
-        jobs = [job for stages in programs for job in stages]
-        validator = self.session.validator() if validate else None
-        # No SPIR-V is written here, so a missing compiler only leaves shaders not validated.
-        compiler = choose_compiler(replace(self.settings, emit=())) if validator else None
-        return compile_jobs(jobs, self.session.resolver, validator, compiler)
+    def _snippet(self, path: str) -> ShaderIndex:
+        if path not in self._indexes:
+            self._indexes[path] = [ShaderIndex(compile_snippet(self.session, path, validate=False))]
+        return self._indexes[path][0]
+
+    def _snippets_with(self, path: str) -> list[str]:
+        """The project's chunks that include a file, and that no entry includes."""
+        graph, entries = self.session.graph, {j.path for s in self.programs(path) for j in s}
+        compiled = {path, *entries, *graph.reach(entries)}
+        others = (file for file in self.own_files() if file not in compiled)
+        return [file for file in others if path in graph.reach([file])]
+
+    def _linked(self, stages: Stages) -> list[ShaderIndex]:
+        return self._indexed(*compile_programs(self.session, [stages], validate=False))
 
     def _indexed(self, shaders: Sequence[Shader]) -> list[ShaderIndex]:
         """The shaders' indexes. An unclosed `#if` is closed first, or nothing is indexed."""
         failed = (source for shader in shaders if not shader.ok for source in shader.linked.sources)
         if texts := {e.path: e.text + missing for e in failed if (missing := missing_endifs(e))}:
-            shaders = self.trial([shader.job for shader in shaders], texts, None)
+            closed, stages = Trial(self.session, texts).session, tuple(s.job for s in shaders)
+            (shaders,) = compile_programs(closed, [stages], validate=False)
         return list(map(ShaderIndex, shaders))
 
     def _check_batch(self, path: str, part: slice) -> bool:
@@ -282,12 +297,14 @@ class Project:
         if not (programs := [e for e in self.programs(path)[part] if not self._is_current(e)]):
             return False
         try:
-            shaders = self._compile(programs, validate=True)
+            compiled = compile_programs(
+                self.session, programs, validate=bool(self.settings.validate)
+            )
         except GlslpackError as error:
-            shaders = [stage.reporting(error.diagnostics) for stage in self._compile(programs)]
-        remaining = iter(shaders)
-        for stages in programs:
-            self._record(stages, program := [next(remaining) for _ in stages])
+            linked = compile_programs(self.session, programs, validate=False)
+            compiled = [[stage.reporting(error.diagnostics) for stage in row] for row in linked]
+        for stages, program in zip(programs, compiled, strict=True):
+            self._record(stages, program)
             if part.start < _BATCH_SIZE and stages not in self._indexes:
                 self._indexes[stages] = self._indexed(program)
         return True

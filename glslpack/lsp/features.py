@@ -8,7 +8,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from glslpack.diagnostics import Fix, GlslpackError
-from glslpack.editor import completion, fixes, hover, references
+from glslpack.editor import completion, fixes, hover, references, renaming
 from glslpack.editor.project import Project
 from glslpack.lsp.publishing import as_published
 from glslpack.lsp.workspace import Workspace
@@ -79,8 +79,14 @@ def _highlights(
 @_feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
 def _document_symbols(
     workspace: Workspace, params: types.DocumentSymbolParams
-) -> list[types.DocumentSymbol]:
+) -> list[types.DocumentSymbol] | list[types.SymbolInformation]:
     project, cursor = workspace.cursor(params.text_document.uri, _START)
+    names = declared_in(cursor.source)
+    if not workspace.can("text_document.document_symbol.hierarchical_document_symbol_support"):
+        pairs = ((one, top) for top in names for one in (top, *top.members))
+        return [
+            _located(workspace, project, one, None if one is top else top) for one, top in pairs
+        ]
 
     def symbol(top: TopLevelName) -> types.DocumentSymbol:
         whole, name = (workspace.range(project, span) for span in (top.whole, top.span))
@@ -88,7 +94,14 @@ def _document_symbols(
         kind = _SYMBOL_KINDS[top.kind]
         return types.DocumentSymbol(top.name, kind, whole, name, top.detail, children=members)
 
-    return [*map(symbol, declared_in(cursor.source))]
+    return [*map(symbol, names)]
+
+
+def _located(
+    workspace: Workspace, project: Project, name: TopLevelName, owner: TopLevelName | None = None
+) -> types.SymbolInformation:
+    location, kind = workspace.location(project, name.span), _SYMBOL_KINDS[name.kind]
+    return types.SymbolInformation(location, name.name, kind, container_name=owner and owner.name)
 
 
 @_feature(types.WORKSPACE_SYMBOL)
@@ -99,26 +112,22 @@ def _workspace_symbols(
     owners: dict[TopLevelName, Project] = {
         top: project for project in dict.fromkeys(projects) for top in project.search(params.query)
     }
-    return [
-        types.SymbolInformation(
-            workspace.location(owners[top], top.span), top.name, _SYMBOL_KINDS[top.kind]
-        )
-        for top in sorted(owners, key=lambda top: len(top.name))[:_MAX_SYMBOLS]
-    ]
+    shortest = sorted(owners, key=lambda top: len(top.name))[:_MAX_SYMBOLS]
+    return [_located(workspace, owners[top], top) for top in shortest]
 
 
 @_feature(types.TEXT_DOCUMENT_PREPARE_RENAME)
 def _prepare_rename(workspace: Workspace, params: types.PrepareRenameParams) -> types.Range:
     project, cursor = workspace.cursor(params.text_document.uri, params.position)
     with _refusing():
-        return workspace.range(project, references.renamable(project, cursor)[0].occurrence.span)
+        return workspace.range(project, renaming.renamable(project, cursor)[0].occurrence.span)
 
 
 @_feature(types.TEXT_DOCUMENT_RENAME)
 def _rename(workspace: Workspace, params: types.RenameParams) -> types.WorkspaceEdit:
     project, cursor = workspace.cursor(params.text_document.uri, params.position)
     with _refusing():
-        return workspace.edit(project, references.rename(project, cursor, params.new_name))
+        return workspace.edit(project, renaming.rename(project, cursor, params.new_name))
 
 
 @_feature(types.TEXT_DOCUMENT_HOVER)
@@ -126,9 +135,14 @@ def _hover(workspace: Workspace, params: types.HoverParams) -> types.Hover | Non
     project, cursor = workspace.cursor(params.text_document.uri, params.position)
     if not (shown := hover.hover(project, cursor)):
         return None
-    blocks = [f"```glsl\n{shown.code}\n```"] * bool(shown.code)
-    blocks += (text.translate(_MARKDOWN_ESCAPES).replace("\n", "  \n") for text in shown.paragraphs)
-    content = types.MarkupContent(types.MarkupKind.Markdown, "\n\n".join(blocks))
+    kind, *_ = workspace.can("text_document.hover.content_format") or [types.MarkupKind.Markdown]
+    code, paragraphs = shown.code, shown.paragraphs
+    if kind == types.MarkupKind.Markdown:
+        code = code and f"```glsl\n{code}\n```"
+        paragraphs = [
+            text.translate(_MARKDOWN_ESCAPES).replace("\n", "  \n") for text in paragraphs
+        ]
+    content = types.MarkupContent(kind, "\n\n".join(filter(None, [code, *paragraphs])))
     return types.Hover(content, workspace.range(project, shown.span) if shown.span else None)
 
 
@@ -192,6 +206,9 @@ def _completion(workspace: Workspace, params: types.CompletionParams) -> types.C
 def _code_actions(workspace: Workspace, params: types.CodeActionParams) -> list[types.CodeAction]:
     project, cursor = workspace.cursor(params.text_document.uri, params.range.start)
     lines = range(cursor.at[0], params.range.end.line + 2)
+    # An editor asks for other kinds on every save, and fixes take time to prove.
+    if params.context.only and not {"", types.CodeActionKind.QuickFix} & {*params.context.only}:
+        return []
     return [
         types.CodeAction(
             fix.title,

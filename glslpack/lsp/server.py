@@ -12,7 +12,13 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException, JsonRpcParseError, JsonRpcRequestCancelled
+from pygls.exceptions import (
+    JsonRpcException,
+    JsonRpcInvalidRequest,
+    JsonRpcParseError,
+    JsonRpcRequestCancelled,
+    JsonRpcServerNotInitialized,
+)
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
@@ -42,6 +48,7 @@ class Server:
         """`validator` overrides the validator of any config."""
         self.exit_status: int | None = None
         """The exit status, set once the editor has asked the server to exit."""
+        self._state = "new"
         self._workspace = Workspace(validator)
         self._steps: Iterator[object] = iter(())
         self._edits = itertools.count(1)
@@ -54,6 +61,7 @@ class Server:
         handlers: dict[str, Callable[[Any], None]] = {
             types.INITIALIZE: self._initialize,
             types.INITIALIZED: self._watch_files,
+            types.SHUTDOWN: self._shut_down,
             types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: self._change_folders,
             types.WORKSPACE_DID_CHANGE_WATCHED_FILES: self._change_files,
             types.TEXT_DOCUMENT_DID_OPEN: self._open,
@@ -80,6 +88,7 @@ class Server:
             try:
                 if "method" in payload and "id" in payload and payload["id"] in cancelled:
                     raise JsonRpcRequestCancelled()
+                self._check_turn(payload.get("method"))
                 if payload.get("method") != types.CANCEL_REQUEST:
                     self._protocol.handle_message(self._protocol.structure_message(payload))
             except JsonRpcException as error:
@@ -104,6 +113,18 @@ class Server:
             self._workspace.invalidate(changed)
             self._restart()
 
+    def _check_turn(self, method: object) -> None:
+        """Refuses a message that comes before `initialize` or after `shutdown`."""
+        if method in (None, types.EXIT):
+            return
+        if self._state == "new" and method != types.INITIALIZE:
+            raise JsonRpcServerNotInitialized()
+        if self._state != "new" and (method == types.INITIALIZE or self._state == "stopped"):
+            raise JsonRpcInvalidRequest(f"the server is {self._state}")
+
+    def _shut_down(self, _: object) -> None:
+        self._state, self._steps = "stopped", iter(())
+
     def _answer(self, feature: Callable[[Workspace, Any], object], params: object) -> object:
         try:
             return feature(self._workspace, params)
@@ -125,6 +146,7 @@ class Server:
         self._send(json.dumps({"jsonrpc": "2.0", "id": id, "error": fault}))
 
     def _initialize(self, params: types.InitializeParams) -> None:
+        self._state, self._workspace.capabilities = "running", params.capabilities
         self._workspace.codec = self._pygls.workspace.position_codec
         if isinstance(options := params.initialization_options, dict):
             self._workspace.manual = options.get("manual", self._workspace.manual)
@@ -139,12 +161,7 @@ class Server:
         self._restart()
 
     def _watch_files(self, _: object) -> None:
-        able = self._pygls.client_capabilities.workspace
-        if (
-            able
-            and able.did_change_watched_files
-            and able.did_change_watched_files.dynamic_registration
-        ):
+        if self._workspace.can("workspace.did_change_watched_files.dynamic_registration"):
             # A chunk may have any name, and removing a folder is reported only for the folder.
             options = types.DidChangeWatchedFilesRegistrationOptions(
                 [types.FileSystemWatcher("**/*")]

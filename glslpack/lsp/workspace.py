@@ -5,8 +5,10 @@ import io
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from lsprotocol import types
+from pygls.capabilities import get_capability
 from pygls.uris import from_fs_path, to_fs_path
 from pygls.workspace import PositionCodec
 
@@ -28,6 +30,7 @@ class Workspace:
     def __init__(self, validator: str | None) -> None:
         self._validator = validator
         self.codec = PositionCodec()
+        self.capabilities = types.ClientCapabilities()
         self.manual = _manual_uri()
         self.folders: dict[str, str] = {}
         """The editor's spelling of each of its folders, by real path."""
@@ -36,6 +39,10 @@ class Workspace:
         self._texts: dict[str, str] = {}
         self._uris: dict[str, str] = {}
         self._owners: dict[str, Project] = {}
+
+    def can(self, capability: str) -> Any:
+        """What the editor says of a capability, such as "workspace.apply_edit"; else None."""
+        return get_capability(self.capabilities, capability)
 
     def path(self, uri: str) -> str | None:
         """The real path of a `file:` URI."""

@@ -4,7 +4,7 @@ import contextlib
 import hashlib
 import os
 import stat
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -47,6 +47,11 @@ class FileStore:
         self._folders: dict[str, bool] = {}
         self._sources: dict[str, Source] = {}
         self._digests: dict[str, str] = {}
+
+    def take_over(self, other: "FileStore", texts: Mapping[str, str]) -> None:
+        """Starts from what another store has read, with `texts` in place of some files."""
+        self.overlays, self._sources = {**other.overlays, **texts}, other._sources.copy()
+        self.invalidate(texts)
 
     def is_file(self, path: str) -> bool:
         """Whether a file or an overlay is at the path. From now on, `changed` watches the path."""

@@ -8,6 +8,7 @@ from urllib.parse import unquote, urlparse
 from glslpack.lsp.server import Server
 
 CURSOR = "¦"
+_ABLE = {"textDocument": {"documentSymbol": {"hierarchicalDocumentSymbolSupport": True}}}
 
 
 class RefusedError(Exception):
@@ -35,7 +36,7 @@ class Editor:
         self.received = []
         self._numbers = itertools.count(1)
         self.server = Server(self._take)
-        self.request("initialize", rootUri=root.as_uri(), capabilities=capabilities or {})
+        self.request("initialize", rootUri=root.as_uri(), capabilities=capabilities or _ABLE)
         self.notify("initialized")
 
     def _take(self, text):

@@ -1,0 +1,37 @@
+"""Proves the edits that the editor offers."""
+
+from collections.abc import Iterable, Sequence
+
+from glslpack.diagnostics import Fix
+from glslpack.editor.project import Project
+from glslpack.output.results import Stages
+from glslpack.project.proof import Trial, refusal
+from glslpack.source.files import Source
+from glslpack.syntax.origins import edit
+
+
+def trial_of(project: Project, edits: Sequence[Fix]) -> Trial:
+    """The project with the edits made. Raises GlslpackError if the editor cannot make them."""
+    texts = {}
+    for path in dict.fromkeys(fix.span.file for fix in edits):
+        source = project.session.files.read(path)
+        if not project.owns(path):
+            raise refusal(f"{source.name} is not the project's own")
+        texts[path] = _edited(source, (fix for fix in edits if fix.span.file == path))
+    return Trial(project.session, texts)
+
+
+def reached(project: Project, edits: Sequence[Fix]) -> list[Stages]:
+    """Every program and snippet that compiles a file which the edits change."""
+    paths = dict.fromkeys(fix.span.file for fix in edits)
+    return list(dict.fromkeys(stages for path in paths for stages in project.reached_by(path)))
+
+
+def _edited(source: Source, edits: Iterable[Fix]) -> str:
+    offset, ranges = source.line_index.offset, []
+    for _, span, text in edits:
+        # The editor will read such a file in an encoding of its own, and count other columns.
+        if source.undecoded_line and not source.lines[span.line - 1][: span.column].isascii():
+            raise refusal(f"{source.name}:{span.line} is not UTF-8; open that file first")
+        ranges.append((offset(*span[1:3]), offset(*span[3:]), text))
+    return edit(source.text, ranges)[0]

@@ -1,0 +1,118 @@
+"""Renames a name across the project."""
+
+import contextlib
+import functools
+import os
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+
+from glslpack.diagnostics import Fix, GlslpackError
+from glslpack.editor.bindings import keeps_bindings
+from glslpack.editor.cursor import Cursor
+from glslpack.editor.edits import reached, trial_of
+from glslpack.editor.index import ShaderIndex
+from glslpack.editor.names import occurrence_at, occurrences
+from glslpack.editor.project import Project
+from glslpack.editor.references import Use, uses_of
+from glslpack.hosts import load_host
+from glslpack.project.proof import adds_no_error, refusal
+from glslpack.semantics.builtins import is_reserved
+from glslpack.syntax.tokens import NAME, names_in
+
+
+def renamable(project: Project, cursor: Cursor) -> list[Use]:
+    """The places that renaming the name at the cursor changes, the cursor's own first.
+
+    Raises GlslpackError."""
+    start = occurrence_at(project.index(cursor.path, cursor.at[0]), cursor.path, cursor.at)
+    if not start or not (start.definitions or is_reserved(start.name)):
+        raise refusal("there is no declared name here")
+    if not any(meaning.sites for meaning in start.definitions):
+        raise refusal(f"'{start.name}' is built into GLSL")
+    found = uses_of(project, cursor, is_whole_name=True)
+    uses = [use for use in found if use.occurrence.name == start.name]
+    with _explained(f"'{start.name}' cannot be renamed"):
+        for use in uses:
+            _check_written(project, use)
+        _check_unclaimed(project, uses, start.name)
+        if project.is_snippet(cursor.path) and start.definitions[0].is_global:
+            _check_always_included(project, start.name)
+    return sorted(uses, key=lambda use: use.occurrence.span != start.span)
+
+
+def rename(project: Project, cursor: Cursor, name: str) -> list[Fix]:
+    """The edits that give a name, with all its overloads, a new spelling. Raises GlslpackError."""
+    uses = renamable(project, cursor)
+    if (old := uses[0].occurrence.name) == name:
+        return []
+    if not NAME.fullmatch(name):
+        raise refusal(f"'{name}' is not a GLSL name")
+    is_keyword = any(name in use.index.library.keywords for use in uses)
+    if is_keyword or is_reserved(name) or "__" in name or name.startswith(("webgl_", "_webgl_")):
+        raise refusal(f"'{name}' is built into GLSL, or reserved by it")
+    edits = [Fix("", span, name) for span in sorted({use.occurrence.span for use in uses})]
+    with _explained(f"'{old}' cannot be renamed to '{name}'"):
+        _check_unclaimed(project, uses, name)
+        same_meaning = functools.partial(keeps_bindings, {old, name})
+        trial_of(project, edits).prove(reached(project, edits), same_meaning, adds_no_error)
+    return edits
+
+
+def claim_on(project: Project, index: ShaderIndex, name: str) -> str | None:
+    """What knows a global name from outside the shader, where no compiler would see a change."""
+    host, job, settings = index.shader.host, index.shader.job, project.settings
+    stated = settings.for_file(job.name)
+    inputs = " ".join([*stated.get("uniforms", ()), *stated.get("textures", ())])
+    overrides = [
+        *job.options.overrides,
+        *(o for layer in settings.variants.values() for o in layer),
+    ]
+    if name in {*names_in(inputs), *job.options.keep, *(override.name for override in overrides)}:
+        return f"{os.path.basename(settings.config or '')} names '{name}'"
+    if name == "main":
+        return "'main' is the entry point"
+    known = {*host.entry_points, *host.open_macros, *host.inputs}
+    known.update(*(part.piece.names for part in index.bundle.parts if part.is_generated))
+    if host.name != load_host().name:  # Without a host, only glslpack's own preview feeds any.
+        known.update(host.feeds, *host.matrices.values(), *host.attributes.values())
+    is_searched = any(fnmatchcase(name, pattern) for pattern in host.searched_names)
+    return f"{host.product} uses '{name}'" if is_searched or name in known else None
+
+
+@contextlib.contextmanager
+def _explained(what: str) -> Iterator[None]:
+    try:
+        yield
+    except GlslpackError as error:
+        raise refusal(f"{what}: {error}") from None
+
+
+def _check_written(project: Project, use: Use) -> None:
+    """Refuses a use, or a declaration, that is not in one of the user's own files."""
+    index, (span, _, definitions) = use.index, use.occurrence
+    if span.file and not project.owns(span.file):
+        raise refusal(f"it is in {index.sources[span.file].name}, which is not the project's own")
+    sites = (site for meaning in definitions for site in meaning.sites)
+    if not (span.file and all(map(index.site_span, sites))):
+        raise refusal(f"it belongs to {index.shader.host.product}")
+
+
+def _check_unclaimed(project: Project, uses: list[Use], name: str) -> None:
+    """Refuses a name that the host or the config has, in a shader where it is seen from outside."""
+    for index in dict.fromkeys(use.index for use in uses if _is_seen_outside(use)):
+        if claim := claim_on(project, index, name):
+            raise refusal(claim)
+
+
+def _is_seen_outside(use: Use) -> bool:
+    meanings = use.occurrence.definitions
+    return any(meaning.is_global or meaning in use.index.shared_names for meaning in meanings)
+
+
+def _check_always_included(project: Project, name: str) -> None:
+    """Refuses a name that some file has no declaration for, as when a host joins the files."""
+    for source in filter(None, map(project.source, project.own_files())):
+        if any(name in piece.names for piece in source.pieces):
+            places = occurrences(project.index(source.path), source.path, name)
+            if places and not any(place.definitions for place in places):
+                raise refusal(f"{source.name} uses it without including this file")

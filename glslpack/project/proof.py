@@ -1,0 +1,79 @@
+"""The proof of an edit: it is applied to an overlay, compiled, and compared with what was meant."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from glslpack.config.settings import Settings
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure
+from glslpack.output.results import Stages
+from glslpack.pipeline import Shader, compile_jobs
+from glslpack.project.session import Session
+from glslpack.project.tools import choose_compiler
+from glslpack.validate.glslang import BUILTIN
+
+Program = Sequence[Shader]
+Claim = Callable[[Program, Program], None]
+"""Gets a program before and after an edit, and raises GlslpackError if that is not as meant."""
+
+_BATCH_SIZE = 32
+
+
+class Trial:
+    """A project as it would be after an edit. Nothing is written."""
+
+    def __init__(
+        self, session: Session, texts: Mapping[str, str], settings: Settings | None = None
+    ) -> None:
+        """`texts` are the edited files, by real path, and `settings` those of an edited config."""
+        self._before = session
+        self.session = Session(settings or session.settings)
+        self.session.files.take_over(session.files, texts)
+
+    def prove(self, programs: Iterable[Stages], *claims: Claim) -> None:
+        """Compiles each program before and after the edit, and holds it to the claims."""
+        pending = list(dict.fromkeys(programs))
+        while batch := pending[:_BATCH_SIZE]:
+            del pending[:_BATCH_SIZE]
+            before = compile_programs(self._before, batch, validate=True)
+            after = compile_programs(self.session, [*map(self._planned, batch)], validate=True)
+            for pair in zip(before, after, strict=True):
+                for claim in claims:
+                    claim(*pair)
+
+    def _planned(self, stages: Stages) -> Stages:
+        """The same program and variant, with the overrides that the edited config gives it."""
+        if self.session.settings is self._before.settings:
+            return stages
+        planned = self.session.programs_with(stages[0].path)
+        return next((jobs for jobs in planned if jobs[0].program == stages[0].program), stages)
+
+
+def compile_programs(
+    session: Session, programs: Sequence[Stages], *, validate: bool
+) -> list[list[Shader]]:
+    """The shaders of each program. Raises GlslpackError if the validator does not work."""
+    validator = (session.validator() or BUILTIN) if validate else None
+    # No SPIR-V is written, so a missing compiler only leaves shaders not validated.
+    compiler = choose_compiler(replace(session.settings, emit=())) if validate else None
+    jobs = [job for stages in programs for job in stages]
+    shaders = iter(compile_jobs(jobs, session.resolver, validator, compiler))
+    return [[next(shaders) for _ in stages] for stages in programs]
+
+
+def adds_no_error(before: Program, after: Program) -> None:
+    """The claim that a program has no error but those that it had."""
+    known = Counter((error.code, error.file) for error in errors_of(before))
+    for error in errors_of(after):
+        known[error.code, error.file] -= 1
+        if known[error.code, error.file] < 0:
+            raise refusal(f"{error.entry} would not compile: {error.place}: {error.message}")
+
+
+def errors_of(program: Program) -> Iterator[Diagnostic]:
+    return (report for shader in program for report in shader.diagnostics if report.is_error)
+
+
+def refusal(reason: str, help: str | None = None) -> GlslpackError:
+    """The error for an edit whose proof fails."""
+    return failure(Code.USAGE, reason, help)
