@@ -113,13 +113,17 @@ class Bundle:
     sources: tuple[Source, ...] = ()
     """The entry, then every chunk that was read."""
     lookups: Mapping[tuple[str, str], tuple[str, ...]] = field(default_factory=dict)
-    """For each (include target, including file), the paths that were tried."""
+    """For each (`lookup_target`, including file), the paths that were tried."""
+    manifests: tuple[str, ...] = ()
+    """Each package.json that has a say in the result, whether or not it exists."""
     driver_macros: frozenset[str] = frozenset()
     """The `GL_*` macros that `unit` takes as defined."""
     written_names: Mapping[str, str] = field(default_factory=dict)
     """For each name that was generated to keep modules apart, the name in the source."""
     has_host_precision: bool = False
     """Whether a host states default precisions above the bundle."""
+    has_open_version: bool = False
+    """Whether a host may rewrite `#version`, so that `__VERSION__` and `GL_ES` are open."""
 
     @cached_property
     def text(self) -> str:

@@ -74,7 +74,8 @@ def _start_of_code(bundle: Bundle) -> tuple[int, int]:
 
 
 def _pruned_directives(bundle: Bundle) -> list[_LiveDirective]:
-    preprocessor = open_world(bundle.closed_macros, bundle.stated_version)
+    version = None if bundle.has_open_version else bundle.stated_version
+    preprocessor = open_world(bundle.closed_macros, version)
     directives: list[_LiveDirective] = []
     around: list[list[_LiveDirective]] = []
     residues = (result.residue for result in preprocessor.run(part.piece for part in bundle.parts))

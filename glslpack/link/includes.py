@@ -12,9 +12,9 @@ from glslpack.link.file_faults import faults_of_file, faults_of_late_version
 from glslpack.link.macro_overrides import MacroOverrides
 from glslpack.link.modules import ModuleTable
 from glslpack.link.order import in_dependency_order
-from glslpack.source.files import Inclusion, Source, include_target, is_include
+from glslpack.source.files import Inclusion, Source, is_include
 from glslpack.source.glslify import Pragma, is_glslify
-from glslpack.source.resolver import IncludeResolver
+from glslpack.source.resolver import IncludeResolver, lookup_target
 from glslpack.syntax.language import parse_version
 from glslpack.syntax.macros import MacroLimitError
 from glslpack.syntax.outline import CONDITIONALS, OPENERS, CodeLines, Directive, OutlinePiece
@@ -66,11 +66,13 @@ class IncludeExpander:
         macros: MacroOverrides,
         needs: Mapping[Directive, Set[Directive]],
         is_hosts_chunk: Callable[[str], bool],
+        has_open_version: bool,
     ) -> None:
         self._resolver = resolver
         self.macros = macros
         self._needs = needs
         self._is_hosts_chunk = is_hosts_chunk
+        self._has_open_version = has_open_version
         self._preprocessor = open_world(macros.closed, None)
         self._parts: list[BundlePart] = []
         self._late_guards: dict[int, list[BundlePart]] = {}
@@ -99,8 +101,16 @@ class IncludeExpander:
         for index in sorted(self._late_guards, reverse=True) if parts else ():
             parts[index:index] = self._late_guards[index]
         parts[:0] = [self._version] if self._version else []
-        sources = tuple(self._sources.values())
-        return Bundle(entry, stage, tuple(parts), self.macros.closed, sources, self._lookups)
+        return Bundle(
+            entry,
+            stage,
+            tuple(parts),
+            self.macros.closed,
+            tuple(self._sources.values()),
+            self._lookups,
+            tuple(self.modules.manifests),
+            has_open_version=self._has_open_version,
+        )
 
     def _report(
         self, at: Inclusion, piece: Directive, code: Code, message: str, **details: Any
@@ -213,7 +223,8 @@ class IncludeExpander:
             help = "write, for instance, #version 300 es"
             return self._report(at, piece, Code.VERSION, "malformed #version", help=help)
         if first is None and not self._seen_code:
-            self._preprocessor.state_version(version)
+            if not self._has_open_version:
+                self._preprocessor.state_version(version)
             # Comments above the '#' would push it off line 1.
             start = len(piece.text) - len(piece.masked.lstrip())
             if (above := piece.text[:start]).strip():
@@ -285,13 +296,16 @@ class IncludeExpander:
         raise GlslpackError(replace(diagnostic, included_from=diagnostic.included_from[-3:]))
 
     def _find(self, piece: Directive, at: Inclusion) -> Source | None:
-        target = include_target(piece)
+        target = lookup_target(piece)
         if target is None or "\0" in target:
             help = 'write #include "path/to/chunk.glsl"'
             self._report(at, piece, Code.PREPROCESSOR, "malformed #include", help=help)
             return None
         lookup = self._resolver.find(target, at.source.path)
         self._lookups[target, at.source.path] = lookup.tried
+        if lookup.path is None:
+            self._lookups[target.strip("<>"), at.source.path] = lookup.tried
+        self.modules.manifests |= dict.fromkeys(lookup.manifests)
         if lookup.path is None:
             self.diagnostics.append(
                 self._resolver.missing_chunk(target, piece, at, unknown_include_help)

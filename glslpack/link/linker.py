@@ -55,6 +55,7 @@ def link(
     is_hosts_chunk: Callable[[str], bool] = lambda name: False,
     *,
     has_host_precision: bool = False,
+    has_open_version: bool = False,
 ) -> Linked:
     """Make an entry's bundle. An `#include <name>` is left in it if `is_hosts_chunk(name)`."""
     needs: _Needs = {}
@@ -63,7 +64,7 @@ def link(
 
     def paste() -> _Pasting:
         macros = MacroOverrides(overrides, injected, types)
-        expander = IncludeExpander(resolver, macros, needs, is_hosts_chunk)
+        expander = IncludeExpander(resolver, macros, needs, is_hosts_chunk, has_open_version)
         as_written = replace(expander.expand(source, stage), has_host_precision=has_host_precision)
         bundle, faults = with_module_names(as_written, expander.modules)
         expander.diagnostics += [] if has_errors(expander.diagnostics) else faults

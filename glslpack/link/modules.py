@@ -57,6 +57,8 @@ class ModuleTable:
         self.instances: dict[object, Module] = {}
         self._owners: dict[Inclusion, Module] = {}
         self._packages: set[str | None] = set()
+        self.manifests: dict[str, None] = {}
+        """The paths at which a package.json was looked for, in order."""
 
     @property
     def is_used(self) -> bool:
@@ -106,7 +108,8 @@ class ModuleTable:
             self._report(directive, at, pragma.subject, f"{name} exports nothing", help)
 
     def _refuse_transforms(self, directive: Directive, at: Inclusion) -> None:
-        path = self._resolver.nearest_manifest(at.source.path)
+        path, tried, *_ = self._resolver.find_manifest(at.source.path)
+        self.manifests |= dict.fromkeys(tried)
         manifest = self._resolver.manifest(path) if path and path not in self._packages else {}
         if path and (names := foreign_transforms(manifest)):
             where = self._resolver.display(path)

@@ -1,11 +1,12 @@
 """The include graph: what each file includes in any branch, and which names it holds."""
 
+import os
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
-from glslpack.source.files import Source, include_target, is_include
-from glslpack.source.glslify import parse_pragma
-from glslpack.source.resolver import IncludeResolver, Lookup
+from glslpack.source.files import Source, is_include
+from glslpack.source.glslify import MANIFEST, parse_pragma
+from glslpack.source.resolver import IncludeResolver, Lookup, lookup_target
 from glslpack.syntax.outline import Directive
 from glslpack.syntax.tokens import TOKEN, blank_comments, names_in
 
@@ -29,7 +30,7 @@ class FileSummary(NamedTuple):
     """What the graph needs of a file's outline. It is cached, so the file is not outlined again."""
 
     targets: Sequence[str] = ()
-    """The paths that its includes name."""
+    """The `lookup_target` of each of its includes."""
     in_conditions: Sequence[str] = ()
     """The names in its `#if` and `#elif` lines."""
     switches: Sequence[str] = ()
@@ -45,7 +46,7 @@ def summarize(source: Source) -> FileSummary:
         if not isinstance(piece, Directive):
             read |= piece.names
             continue
-        if is_include(piece) and (target := include_target(piece)) and "\0" not in target:
+        if is_include(piece) and (target := lookup_target(piece)) and "\0" not in target:
             targets.append(target)
         if piece.name in ("if", "elif"):
             in_conditions |= piece.names
@@ -86,6 +87,8 @@ class IncludeGraph:
         if resolver is not self.resolver:
             self.resolver, self._includes = resolver, {}
         for path in paths:
+            if os.path.basename(path) == MANIFEST:  # It may name another file as a module.
+                self._includes = {}
             for cache in (self.summaries, self._has_main, self._names, self._includes):
                 cache.pop(path, None)
 

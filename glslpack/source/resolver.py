@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from glslpack.diagnostics import Code, Diagnostic, Fix, GlslpackError, close_match
-from glslpack.source.files import Inclusion, Source
+from glslpack.source.files import Inclusion, Source, include_target
 from glslpack.source.glslify import MANIFEST, SCHEME, module_candidates, parse_manifest
 from glslpack.source.store import FileStore, display_path
 from glslpack.syntax.outline import Directive
@@ -23,6 +23,15 @@ class Lookup(NamedTuple):
     tried: tuple[str, ...]
     """Every path tried, in order. A file that appears at one of them changes the result."""
     is_outside: bool = False
+    manifests: tuple[str, ...] = ()
+    """The paths among `tried` at which a package.json was read, or would have been."""
+
+
+def lookup_target(include: Directive) -> str | None:
+    """What the resolver is asked for: `include_target`, in its angle brackets if it has them."""
+    target = include_target(include)
+    is_angled = include.argument.rstrip("; \t").endswith(">")
+    return f"<{target}>" if target and is_angled else target
 
 
 def is_within(path: str, folder: str) -> bool:
@@ -82,7 +91,7 @@ class IncludeResolver:
         return display_path(path, self.files.base)
 
     def find(self, target: str, importer: str) -> Lookup:
-        """Where `#include "target"` leads from the file at the real path `importer`."""
+        """Where a `lookup_target` leads from the file at the real path `importer`."""
         folder, _, name = importer.rpartition(os.sep)
         if target.startswith(SCHEME):  # Not cached: an edit to a package.json can change it.
             return self._find_module(target.removeprefix(SCHEME), folder or os.sep)
@@ -96,6 +105,12 @@ class IncludeResolver:
 
     def folders(self, target: str, beside: str) -> list[str]:
         """Where `target` is looked for, in order, from a file in the folder `beside`."""
+        absent = set(self.package_candidates(beside)).difference(self.packages(beside))
+        return [folder for folder in self._search_path(target, beside) if folder not in absent]
+
+    def _search_path(self, target: str, beside: str) -> list[str]:
+        """The `folders`, with each node_modules that could be made among them."""
+        is_angled, target = target.startswith("<"), _bare(target)
         if aliased := self._aliased(target):
             return [aliased[0]]
         if target.startswith("/"):
@@ -104,35 +119,38 @@ class IncludeResolver:
         above = (path for path in ancestors(beside) if is_within(os.path.dirname(path), self.root))
         first = target.partition("/")[0] if "/" in target else None
         resources = [os.path.dirname(path) for path in above if os.path.basename(path) == first]
-        usual = [beside, *self.include_dirs, self.root, *self.packages(beside)]
-        return list(dict.fromkeys([*usual, *resources]))
+        nearest = [*self.include_dirs, beside] if is_angled else [beside, *self.include_dirs]
+        packages = self.package_candidates(beside)
+        return list(dict.fromkeys([*nearest, self.root, *packages, *resources]))
 
     def places(self, target: str, beside: str) -> list[str]:
         """The paths that `target` may stand for, in order, before any suffix is added."""
-        rest = (self._aliased(target) or ("", target))[1].lstrip("/")
-        folders = self.folders(target, beside)
+        rest, folders = self._below_folder(target), self._search_path(target, beside)
         return [os.path.join(folder, rest) for folder in folders] if rest else folders
 
     def packages(self, beside: str) -> list[str]:
         """The node_modules folders at and above `beside` and the root."""
-        if beside not in self._package_dirs:
-            folders = self.package_candidates(beside)
-            self._package_dirs[beside] = list(filter(self.files.is_folder, folders))
-        return self._package_dirs[beside]
+        return list(filter(self.files.is_folder, self.package_candidates(beside)))
 
     def package_candidates(self, beside: str) -> list[str]:
         """The paths at which `packages` looks, whether or not they exist."""
-        above = dict.fromkeys([*ancestors(beside), *ancestors(self.root)])
-        return [os.path.join(folder, "node_modules") for folder in above]
+        if beside not in self._package_dirs:
+            above = dict.fromkeys([*ancestors(beside), *ancestors(self.root)])
+            self._package_dirs[beside] = [os.path.join(path, "node_modules") for path in above]
+        return self._package_dirs[beside]
 
     def manifest(self, path: str) -> dict[str, Any]:
         """The fields of the package.json at `path`; none if it cannot be read."""
         return parse_manifest(self.text(path)) if self.files.is_file(path) else {}
 
-    def nearest_manifest(self, path: str) -> str | None:
-        """The package.json of the package that holds a file."""
-        manifests = (os.path.join(folder, MANIFEST) for folder in ancestors(os.path.dirname(path)))
-        return next(filter(os.path.isfile, manifests), None)
+    def find_manifest(self, path: str) -> Lookup:
+        """Looks for the package.json of the package that holds a file."""
+        tried = []
+        for folder in ancestors(os.path.dirname(path)):
+            tried.append(manifest := os.path.join(folder, MANIFEST))
+            if self.files.is_file(manifest):
+                return Lookup(manifest, tuple(tried))
+        return Lookup(None, tuple(tried))
 
     def _real(self, path: str) -> str:
         return os.path.realpath(os.path.join(self.files.base, path))
@@ -146,9 +164,13 @@ class IncludeResolver:
                 return path, rest
         return None
 
+    def _below_folder(self, target: str) -> str:
+        """The part of a target that is joined to each of its `folders`."""
+        return (self._aliased(name := _bare(target)) or ("", name))[1].lstrip("/")
+
     def _find(self, target: str, beside: str, importer_suffix: str) -> Lookup:
         suffixes = dict.fromkeys(["", ".glsl", importer_suffix])
-        bases = self.places(target, beside) + [target] * os.path.isabs(target)
+        bases = self.places(target, beside) + [_bare(target)] * os.path.isabs(_bare(target))
         return self._first_file((base + suffix for base in bases for suffix in suffixes), beside)
 
     def _find_module(self, target: str, beside: str) -> Lookup:
@@ -158,9 +180,9 @@ class IncludeResolver:
             manifests.append(path)
             return self.manifest(path)
 
-        candidates = module_candidates(target, beside, self.packages(beside), read)
+        candidates = module_candidates(target, beside, self.package_candidates(beside), read)
         lookup = self._first_file(candidates, beside)
-        return Lookup(lookup.path, (*manifests, *lookup.tried), lookup.is_outside)
+        return lookup._replace(tried=(*manifests, *lookup.tried), manifests=tuple(manifests))
 
     def _first_file(self, candidates: Iterable[str], beside: str) -> Lookup:
         tried = []
@@ -189,6 +211,8 @@ class IncludeResolver:
         if target.startswith(SCHEME):
             return self._missing_module(target.removeprefix(SCHEME), include, at)
         beside = os.path.dirname(at.source.path)
+        searched = ", ".join(self.display(folder) + "/" for folder in self.folders(target, beside))
+        target = _bare(target)
         help: str | None = "correct the path, or add the chunk's folder with -I DIR"
         fix = None
         if near := self._near_match(target, at.source.path):
@@ -204,7 +228,6 @@ class IncludeResolver:
             help = f'if it stands for a folder, put "{prefix[0]}" = "DIR" under [aliases]'
         elif target.startswith("lygia/") and not self.packages(beside):
             help = "run npm install lygia, or add the folder that holds lygia/ with -I DIR"
-        searched = ", ".join(self.display(folder) + "/" for folder in self.folders(target, beside))
         message, notes = f'cannot find "{target}"', (f"searched {searched}",)
         return at.directive_diagnostic(
             include, target, Code.MISSING_CHUNK, message, notes=notes, help=help, fix=fix
@@ -233,14 +256,14 @@ class IncludeResolver:
         self, path: str, target: str, include: Directive, at: Inclusion
     ) -> Diagnostic:
         """The error for an include that leads to a file which it may not reach."""
-        target = target.removeprefix(SCHEME)
+        target = _bare(target.removeprefix(SCHEME))
         help = f"to allow it, add -I {self.display(os.path.dirname(path))}"
         message = f'"{target}" is outside the project'
         return at.directive_diagnostic(include, target, Code.OUTSIDE_PROJECT, message, help=help)
 
     def _near_match(self, target: str, importer: str) -> str | None:
         """A spelling close to `target` that names a file."""
-        rest = (self._aliased(target) or ("", target))[1].lstrip("/")
+        rest = self._below_folder(target)
         for folder in self.folders(target, os.path.dirname(importer)):
             parts: list[str] = []
             for part in rest.strip("/").split("/"):
@@ -255,6 +278,10 @@ class IncludeResolver:
                 if os.path.isfile(path) and os.path.realpath(path) != importer:
                     return target.removesuffix(rest) + "/".join(parts)
         return None
+
+
+def _bare(target: str) -> str:
+    return target[1:-1] if target.startswith("<") else target
 
 
 def _closest_file(name: str, names: list[str]) -> str | None:

@@ -120,7 +120,7 @@ class _Scanner:
 
     def _classify(self, start: int, name: str, before: str, after: str) -> NameToken:
         top, is_global = self.levels[-1], len(self.levels) == 1
-        if is_global and after == "{" and before in QUALIFIERS:
+        if is_global and after == "{" and _ends_qualifiers(before, top):
             return NameToken(start, name, "global", "block", is_interface=True)
         is_later = before in (",", "}") and top.pending is not None
         is_followed = after != "]" and _may_end_type(after)
@@ -148,7 +148,7 @@ class _Scanner:
             )
         elif sign == "{":
             has_members = "struct" in (earlier, before) or (
-                len(levels) == 1 and earlier in QUALIFIERS
+                len(levels) == 1 and _ends_qualifiers(earlier, top)
             )
             top.pending = "" if has_members else top.pending
             levels.append(_Level("members" if has_members else sign))
@@ -162,6 +162,11 @@ class _Scanner:
             while levels[-1].kind == "header" and after != "else":
                 levels.pop()
             levels[-1] = _Level(levels[-1].kind, levels[-1].names)
+
+
+def _ends_qualifiers(token: str, level: _Level) -> bool:
+    """Whether a token is a qualifier, or closes the `layout(...)` that follows `uniform`."""
+    return token in QUALIFIERS or (token == ")" and level.is_interface)
 
 
 def _may_end_type(token: str) -> bool:

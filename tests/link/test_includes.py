@@ -33,10 +33,18 @@ def test_spellings(project, include):
     assert grey(project.bundle({"my lib/level.glsl": HALF, "main.frag": uses(include)})) == 0.5
 
 
-def test_the_order_of_look_up(project):
-    places = ["src/", "first/", "second/", "", "node_modules/"]
+@pytest.mark.parametrize(
+    ("include", "nearest"),
+    [
+        ('#include "level.glsl"', ["src/", "first/", "second/"]),
+        ("#include <level.glsl>", ["first/", "second/", "src/"]),
+        ("#pragma include <level>; // why", ["first/", "second/", "src/"]),
+    ],
+)
+def test_the_order_of_look_up(project, include, nearest):
+    places = [*nearest, "", "node_modules/"]
     project.write({f"{each}level.glsl": f"// in '{each}'\n{HALF}" for each in places})
-    project.write({"src/main.frag": uses('#include "level.glsl"')})
+    project.write({"src/main.frag": uses(include)})
     for place in places:
         project.run("build", "src", "-o", "out", "-I", "first", "-I", "second")
         assert f"// in '{place}'" in project.read("out/main.frag")
