@@ -99,6 +99,12 @@ class Settings:
         """A file's `configured_for` settings, with the command's flags on top."""
         return {**self.configured_for(path), **self.flagged}
 
+    @property
+    def texture_paths(self) -> list[str]:
+        """The pictures and shaders that the config names as textures."""
+        tables = (table.get("textures", {}) for table in self.files.values())
+        return list(dict.fromkeys(path for textures in tables for path in textures.values()))
+
     def is_folder(self, path: str) -> bool:
         return bool(path) and os.path.isdir(os.path.join(self.base, path))
 

@@ -3,10 +3,8 @@
 import itertools
 from collections.abc import Hashable, Iterator, Set
 
-from glslpack.diagnostics import GlslpackError
 from glslpack.editor.branches import branch_choices, with_verdicts
 from glslpack.editor.index import ShaderIndex
-from glslpack.pipeline import Shader
 from glslpack.project.proof import Program, refusal
 from glslpack.semantics.analysis import Analysis
 from glslpack.syntax import tree
@@ -26,55 +24,70 @@ class _Pairing:
         return self._later.setdefault(old, new) == new and self._earlier.setdefault(new, old) == old
 
 
-def keeps_bindings(names: Set[str], before: Program, after: Program) -> None:
-    """The claim that a program differs only in the spelling of these names, in every branch."""
+class _ChangeError(Exception):
+    """An edit changes what code means. The argument is the line of the bundle, if one is known."""
+
+
+def keeps_bindings(old_name: str, new_name: str, before: Program, after: Program) -> None:
+    """The claim that a program differs only in the spelling of a name, in every branch."""
     between_stages = _Pairing()
-    for old, new in zip(before, after, strict=True):
-        first, second = ShaderIndex(old).bundle, ShaderIndex(new).bundle
-        if old.host.name != new.host.name or len(first.parts) != len(second.parts):
-            raise _differs(old)
-        pairs = enumerate(zip(first.parts, second.parts, strict=True))
-        changed = {index for index, (a, b) in pairs if a.piece.text != b.piece.text}
-        for verdicts in branch_choices(first, changed, names):
-            earlier = ShaderIndex(old, with_verdicts(first, verdicts))
-            later = ShaderIndex(new, with_verdicts(second, verdicts))
-            _compare(earlier, later, names, between_stages)
+    for old, new in zip(map(ShaderIndex, before), map(ShaderIndex, after), strict=True):
+        try:
+            _compare_branches(old, new, {old_name, new_name}, between_stages)
+        except _ChangeError as error:
+            place = old.bundle.place(*error.args) if error.args else old.shader.job.name
+            is_taken = old.bundle.mentions(new_name)
+            clash = f"'{new_name}' already means something else, and " * is_taken
+            raise refusal(f"{clash}the code at {place} would change") from None
+
+
+def _compare_branches(
+    old: ShaderIndex, new: ShaderIndex, names: Set[str], between_stages: _Pairing
+) -> None:
+    first, second = old.bundle, new.bundle
+    if old.shader.host.name != new.shader.host.name or len(first.parts) != len(second.parts):
+        raise _ChangeError
+    pairs = enumerate(zip(first.parts, second.parts, strict=True))
+    changed = {index for index, (a, b) in pairs if a.piece.text != b.piece.text}
+    _compare(old, new, names, between_stages)
+    for verdicts in branch_choices(first, changed, names):
+        earlier = ShaderIndex(old.shader, with_verdicts(first, verdicts))
+        later = ShaderIndex(new.shader, with_verdicts(second, verdicts))
+        _compare(earlier, later, names, between_stages)
 
 
 def _compare(old: ShaderIndex, new: ShaderIndex, names: Set[str], between: _Pairing) -> None:
     if len(old.items) != len(new.items):
-        raise _differs(old.shader)
+        raise _ChangeError
     items = list(zip(old.items, new.items, strict=True))
     # Keeping modules apart may respell further names.
-    respelt = {*names, *(name for pair in items for name in _respelt(old, *pair))}
+    respelt = {*names, *(name for pair in items for name in _respelt(*pair))}
     within = _Pairing()
     for earlier, later in items:
         if respelt.isdisjoint(earlier.declaration.names):
             continue
         first, second = old.resolve(earlier), new.resolve(later)
         if [*map(type, first.walk())] != [*map(type, second.walk())]:
-            raise _differs(old.shader, old.bundle.place(earlier.first_line))
+            raise _ChangeError(earlier.first_line)
         for node, partner in zip(first.walk(), second.walk(), strict=True):
-            if (name := getattr(node, "name", "")) not in respelt:
+            if getattr(node, "name", "") not in respelt:
                 continue
             was, now = _binding(old, node, first.analysis), _binding(new, partner, second.analysis)
             if len(was) != len(now) or not all(
                 (between if is_shared else within).holds(a, b)
                 for (a, is_shared), (b, _) in zip(was, now, strict=True)
             ):
-                place = old.bundle.place(earlier.position(node.offset)[0])
-                written = old.bundle.written_names.get(name, name)
-                raise refusal(f"'{written}' at {place} would mean something else")
+                raise _ChangeError(earlier.position(node.offset)[0])
 
 
-def _respelt(index: ShaderIndex, earlier: UnitItem, later: UnitItem) -> Iterator[str]:
-    """The names in which two items differ. Raises GlslpackError if they differ in more."""
+def _respelt(earlier: UnitItem, later: UnitItem) -> Iterator[str]:
+    """The names in which two items differ. Raises _ChangeError if they differ in more."""
     if (before := earlier.declaration.text) == (after := later.declaration.text):
         return
     for pair in itertools.zip_longest(TOKEN.findall(before), TOKEN.findall(after), fillvalue=""):
         if pair[0] != pair[1]:
             if not all(map(is_name, pair)):
-                raise _differs(index.shader, index.bundle.place(earlier.first_line))
+                raise _ChangeError(earlier.first_line)
             yield from pair
 
 
@@ -95,7 +108,3 @@ def _binding(
     if isinstance(node, tree.Field) and analysis.type_of(node):
         ties.append(("member or swizzle", False))
     return ties
-
-
-def _differs(shader: Shader, place: str = "") -> GlslpackError:
-    return refusal(f"{shader.job.name} would compile other code" + f" at {place}" * bool(place))

@@ -14,7 +14,7 @@ Conditions = dict[str, bool]
 
 
 def branch_choices(bundle: Bundle, changed: Set[int], names: Set[str]) -> list[dict[int, bool]]:
-    """Verdicts for conditionals, by the index of their parts. The first leaves all as they are.
+    """Verdicts for conditionals, by the index of their parts.
 
     Among them, each of the `changed` parts is compiled with, and without, each other part that has
     one of the names, itself or through a macro.
@@ -35,7 +35,7 @@ def branch_choices(bundle: Bundle, changed: Set[int], names: Set[str]) -> list[d
     tests = {index: _condition(piece) for index, piece in enumerate(pieces) if _is_test(piece)}
     return [
         {index: chosen[key] == wanted for index, (key, wanted) in tests.items() if key in chosen}
-        for chosen in [{}, *packed]
+        for chosen in packed
     ]
 
 
@@ -47,7 +47,7 @@ def with_verdicts(bundle: Bundle, verdicts: dict[int, bool]) -> Bundle:
         word = "elif" if getattr(piece, "name", "") == "elif" else "if"
         text = f"#{word} {int(verdict)}" + "\n" * piece.text.count("\n")
         parts[index] = parts[index]._replace(piece=directive(text, piece.line))
-    return bundle.with_parts(parts) if verdicts else bundle
+    return bundle.with_parts(parts)
 
 
 def _paths(parts: Sequence[BundlePart]) -> Iterator[Conditions]:

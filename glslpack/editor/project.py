@@ -296,10 +296,9 @@ class Project:
             self._record(path, [compile_snippet(self.session, path, validate=True)])
         if not (programs := [e for e in self.programs(path)[part] if not self._is_current(e)]):
             return False
+        validate = bool(self.settings.validate)
         try:
-            compiled = compile_programs(
-                self.session, programs, validate=bool(self.settings.validate)
-            )
+            compiled = compile_programs(self.session, programs, validate=validate)
         except GlslpackError as error:
             linked = compile_programs(self.session, programs, validate=False)
             compiled = [[stage.reporting(error.diagnostics) for stage in row] for row in linked]

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import itertools
 import os
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
@@ -53,7 +54,7 @@ def rename(project: Project, cursor: Cursor, name: str) -> list[Fix]:
     edits = [Fix("", span, name) for span in sorted({use.occurrence.span for use in uses})]
     with _explained(f"'{old}' cannot be renamed to '{name}'"):
         _check_unclaimed(project, uses, name)
-        same_meaning = functools.partial(keeps_bindings, {old, name})
+        same_meaning = functools.partial(keeps_bindings, old, name)
         trial_of(project, edits).prove(reached(project, edits), same_meaning, adds_no_error)
     return edits
 
@@ -63,10 +64,7 @@ def claim_on(project: Project, index: ShaderIndex, name: str) -> str | None:
     host, job, settings = index.shader.host, index.shader.job, project.settings
     stated = settings.for_file(job.name)
     inputs = " ".join([*stated.get("uniforms", ()), *stated.get("textures", ())])
-    overrides = [
-        *job.options.overrides,
-        *(o for layer in settings.variants.values() for o in layer),
-    ]
+    overrides = itertools.chain(job.options.overrides, *settings.variants.values())
     if name in {*names_in(inputs), *job.options.keep, *(override.name for override in overrides)}:
         return f"{os.path.basename(settings.config or '')} names '{name}'"
     if name == "main":

@@ -31,7 +31,7 @@ _SYMBOL_KINDS = {
     "function": _Symbol.Function, "struct": _Symbol.Struct, "member": _Symbol.Field,
     "constant": _Symbol.Constant, "macro": _Symbol.Constant, "variable": _Symbol.Variable,
 }  # fmt: skip
-_MARKDOWN_ESCAPES = {ord(sign): f"\\{sign}" for sign in "\\`*_[]<>#|~!&"}
+_MARKDOWN_ESCAPES = {ord(sign): f"\\{sign}" for sign in "\\`*_[]<>#|~!&"} | {ord("\n"): "  \n"}
 
 
 def _feature(method: str, options: object = None) -> Callable[[_Handler], _Handler]:
@@ -83,10 +83,8 @@ def _document_symbols(
     project, cursor = workspace.cursor(params.text_document.uri, _START)
     names = declared_in(cursor.source)
     if not workspace.can("text_document.document_symbol.hierarchical_document_symbol_support"):
-        pairs = ((one, top) for top in names for one in (top, *top.members))
-        return [
-            _located(workspace, project, one, None if one is top else top) for one, top in pairs
-        ]
+        owners = {member: top for top in names for member in top.members}
+        return [_located(workspace, project, name, owners.get(name)) for name in (*names, *owners)]
 
     def symbol(top: TopLevelName) -> types.DocumentSymbol:
         whole, name = (workspace.range(project, span) for span in (top.whole, top.span))
@@ -139,9 +137,7 @@ def _hover(workspace: Workspace, params: types.HoverParams) -> types.Hover | Non
     code, paragraphs = shown.code, shown.paragraphs
     if kind == types.MarkupKind.Markdown:
         code = code and f"```glsl\n{code}\n```"
-        paragraphs = [
-            text.translate(_MARKDOWN_ESCAPES).replace("\n", "  \n") for text in paragraphs
-        ]
+        paragraphs = [text.translate(_MARKDOWN_ESCAPES) for text in paragraphs]
     content = types.MarkupContent(kind, "\n\n".join(filter(None, [code, *paragraphs])))
     return types.Hover(content, workspace.range(project, shown.span) if shown.span else None)
 

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from lsprotocol import types
-from pygls.capabilities import get_capability
 from pygls.uris import from_fs_path, to_fs_path
 from pygls.workspace import PositionCodec
 
@@ -42,7 +41,10 @@ class Workspace:
 
     def can(self, capability: str) -> Any:
         """What the editor says of a capability, such as "workspace.apply_edit"; else None."""
-        return get_capability(self.capabilities, capability)
+        found: object = self.capabilities
+        for key in capability.split("."):
+            found = getattr(found, key, None)
+        return found
 
     def path(self, uri: str) -> str | None:
         """The real path of a `file:` URI."""

@@ -83,8 +83,7 @@ class LiveProject:
             }
 
     def _textures(self) -> list[str]:
-        tables = (file.get("textures", {}) for file in self._session.settings.files.values())
-        return [path for table in (self.inputs.textures, *tables) for path in table.values()]
+        return [*self.inputs.textures.values(), *self._session.settings.texture_paths]
 
     def _list_jobs(self) -> Sequence[Diagnostic]:
         """Renews `jobs`, and returns what is wrong with the project as a whole."""
