@@ -9,6 +9,7 @@ from glslpack.optimize.placeholders import PLACEHOLDER
 from glslpack.semantics.analysis import Analysis, Symbol
 from glslpack.semantics.types import BOOL, Type
 from glslpack.syntax import tree
+from glslpack.syntax.memos import memo
 from glslpack.syntax.paths import Path, find_paths
 from glslpack.syntax.printer import to_text
 from glslpack.syntax.qualifiers import PRECISIONS
@@ -86,11 +87,17 @@ def sole_declarator(node: tree.Node) -> tree.Declarator | None:
     return declarators[0] if len(declarators) == 1 else None
 
 
+def movable_value(declarator: tree.Declarator) -> tree.Expression | None:
+    """A declarator's value, if it can stand in other code. An initializer list cannot."""
+    return None if isinstance(declarator.value, tree.InitializerList) else declarator.value
+
+
 def is_float(type: Type | None) -> bool:
     """Whether the components of a type are floats."""
     return type is not None and type.scalar == "float"
 
 
+@memo(maxsize=1024)  # Nested structs can hold one type exponentially often.
 def is_plain(type: Type | None) -> bool:
     """Whether every version of GLSL can copy a value of this type: no array or sampler is in it."""
     if type is None or type.sizes:

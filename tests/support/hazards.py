@@ -49,6 +49,19 @@ def _member(g):
     return f"{{ Table table = {made}; {read} }}"
 
 
+def _list(g):
+    a, b, v = (g.operand(type, 1) for type in ("float", "float", "vec2"))
+    return g.pick(
+        f"{{ Nest nest = {{{{{a}, {v}}}, {{{b}, 2}}}}; note(sum(nest.cells) + nest.pair.x.y); }}",
+        f"{{ float g[][2] = {{{{{a}, 1}}, {{2, {b}}}, ROW}}; note(sum(g[1]) + g.length()); }}",
+        f"{{ float row[] = {{{a}, {b}, 1}}, other[] = ROW; note(sum(row) - sum(other)); }}",
+        f"{{ struct {{ float a; vec2 b; }} own = {{{a}, {v}}}; note(own.a - own.b.y); }}",
+        f"for (ivec2 at = {{0, 2}}; at.x < at.y; at.x++) note({a} + swapped({v}).x);",
+        f"note(swapped({v}).x + PAIRS[1].x.y * sum(STEPS) + origin.y);",
+        f"{{ vec2 m={{{a},\n#ifdef USE_A\n{b}\n#else\n3\n#endif\n}}, n = {{m.y,1}}; note(n.x); }}",
+    )
+
+
 def _declaring(g):
     name = g.pick("shared_name", *g.variables("float"))
     declaration = g.pick(f"DECLARE({name});", f"REAL(2) {name} = REAL(2)(3.0);", "HIDE;")
@@ -91,6 +104,16 @@ float weigh(vec3 v) { return dot(v, vec3(1.0, 3.0, 5.0)); }
 _MEMBERS = """
 struct Table { float[2] cells; float rest[2], scale; };
 float cell(Table table) { return table.cells[1] + table.rest[0]; }
+"""
+_LISTS = """
+#define ROW {4, 5}
+struct Nest { Pair pair; float cells[2]; };
+const float FIRST = 1.0, STEPS[] = {FIRST, 2, 3};
+const Pair PAIRS[] = {{FIRST, {2, 3}}, Pair(4.0, vec2(5.0, 6.0))};
+vec2 origin = {1, FIRST};
+float sum(float v[2]) { return v[0] + 3.0 * v[1]; }
+float sum(float v[3]) { return v[0] - v[1] * v[2]; }
+vec2 swapped(vec2 v) { vec2 w = {v.y, v.x}; return w; }
 """
 _DECLARING = """
 #ifdef USE_A
@@ -135,6 +158,7 @@ _INCLUDES = '#include "fine.glsl"\n#include "coarse.glsl"\nprecision highp float
 HAZARDS = [
     Hazard(_RACES, _race),
     Hazard(_MEMBERS, _member, ("300 es", "330", "450")),
+    Hazard(_LISTS, _list, ("450",)),
     Hazard(_DECLARING, _declaring),
     Hazard(_PASTING, _pasting, ("450",)),
     Hazard(_SWIZZLES, _swizzle),

@@ -28,6 +28,12 @@ _INTERFACES = {
 }
 _SIZES = {"float": 1, "vec2": 2, "vec3": 3}
 _TYPES = ["float", "float", "float", "int", "vec2", "vec3", "bool", "Pair", "mat2"]
+_PARTS = {
+    "vec2": ["float"] * 2,
+    "vec3": ["float"] * 3,
+    "Pair": ["float", "vec2"],
+    "mat2": ["vec2"] * 2,
+}
 _TO_FLOAT = {
     "float": "{0}",
     "int": "float({0})",
@@ -73,8 +79,9 @@ def program(seed):
 class _Generator:
     def __init__(self, rng):
         self.rng = rng
-        self.version = self.pick("100", "100", *["300 es"] * 4, "330", "450")
+        self.version = self.pick("100", "100", *["300 es"] * 4, "330", "450", "450")
         self.is_modern = self.version != "100"
+        self.has_lists = self.version == "450"
         self.stage = self.pick("frag", "frag", "frag", "vert")
         self.hazards = [h for h in HAZARDS if self.version in h.versions and self.chance(0.25)]
         self.has_conditions = rng.random() < 0.4
@@ -151,7 +158,15 @@ class _Generator:
         text = f"{'const ' * is_const}{type} {name} = "
         if self.has_conditions and self.chance(0.3):
             return f"#ifdef USE_A\n{text}{self.literal(type)};\n#else\n{text}{type}(2);\n#endif"
-        return f"{text}{self.literal(type)};"
+        return f"{text}{self.initializer(type, self.literal)};"
+
+    def initializer(self, type, value):
+        """What `value` gives for the type or, in desktop GLSL, a list of that for its parts."""
+        if not (self.has_lists and type in _PARTS and self.chance(0.6)):
+            return value(type)
+        parts = ["int" if t == "float" and self.chance(0.15) else t for t in _PARTS[type]]
+        items = (self.initializer(part, value) for part in parts)
+        return "{" + ", ".join(items) + "," * self.chance(0.2) + "}"
 
     def macro(self):
         name = f"M{len(self.macros)}"
@@ -214,7 +229,7 @@ class _Generator:
         name, type = self.pick(*free), self.pick(*_TYPES)
         is_const = self.chance(0.1)
         # The new name is in scope for a later assignment, but not for an initialiser.
-        value = self.literal(type) if is_const else self.stored(type)
+        value = self.initializer(type, self.literal if is_const else self.stored)
         self.scopes[-1][name] = (type, not is_const)
         if not is_const and self.chance(0.15):
             return f"{type} {name}; {name} = {self.literal(type)};"
@@ -279,6 +294,8 @@ class _Generator:
     def array(self, depth):
         values = [self.expression("float", 1) for _ in range(2)]
         filled = f"float list[2]; list[0] = {values[0]}; list[1] = {values[1]};"
+        if self.has_lists and self.chance(0.6):
+            filled = f"float list[{self.pick('', 2)}] = {{({values[0]}), ({values[1]})}};"
         targets = self.variables("float", writable=True)
         use = f"{self.pick(*targets)} += list[k] * float(k + 1);" if targets else ""
         return f"{{ {filled} for (int k = 0; k < 2; k++) {{ {use} }} }}"

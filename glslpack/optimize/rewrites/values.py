@@ -5,6 +5,7 @@ from glslpack.optimize.editing import (
     References,
     as_assignment,
     is_plain,
+    movable_value,
     size,
     sole_declarator,
     swap,
@@ -56,7 +57,7 @@ def _definition(
 ) -> tuple[Symbol, tree.Expression | None] | None:
     """The local variable that a statement declares or wholly assigns, and its new value."""
     if (declarator := sole_declarator(statement)) and (symbol := context.symbol_of(declarator)):
-        return symbol, declarator.value
+        return symbol, movable_value(declarator)
     match as_assignment(statement):
         case tree.Assign(operator="=", target=tree.Name() as target) as node:
             symbol = context.symbol_of(target)
@@ -126,8 +127,7 @@ class _Inliner:
         return readers if is_final else None
 
     def _inline(self, index: int, symbol: Symbol, value: tree.Expression) -> bool:
-        readers = self._readers(index, symbol)
-        if readers is None or isinstance(value, tree.InitializerList):
+        if (readers := self._readers(index, symbol)) is None:
             return False
         effects = self._context.effects(value)
         count = sum(self._effects[at].reads[symbol] for at in readers)
@@ -217,7 +217,7 @@ def inline_constants(context: PassContext, references: References) -> list[tree.
         declarator = sole_declarator(node)
         if part.condition or not (declarator and is_placeholder(declarator.name)):
             continue
-        symbol, value = context.symbol_of(declarator), declarator.value
+        symbol, value = context.symbol_of(declarator), movable_value(declarator)
         if not (
             symbol and value and is_plain(symbol.type) and is_constant(value, context.analysis)
         ):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from glslpack.optimize.context import PassContext
-from glslpack.optimize.editing import is_plain
+from glslpack.optimize.editing import is_plain, movable_value
 from glslpack.optimize.rewrites.declarations import Kind, kind_of, merge_neighbours
 from glslpack.semantics.analysis import Symbol
 from glslpack.semantics.effects import may_write
@@ -90,7 +90,7 @@ class _VariableReuser:
         plan = self._plan(node, visible)
         moved = [item for item in node.declarators if id(item) not in plan]
         # Without a value, a variable in a loop starts at zero each time in WebGL.
-        can_move = host and all(item.value for item in moved)
+        can_move = host and all(map(movable_value, moved))
         if moved and not (can_move and len(",x") * len(moved) <= len(node.type.name[:5])):
             visible.declarations[kind] = node
             visible.variables += symbols
@@ -112,7 +112,7 @@ class _VariableReuser:
         plan: dict[int, Symbol] = {}
         for declarator in node.declarators:
             symbol, now = self._context.symbol_of(declarator), self._ends[id(declarator)]
-            if not (symbol and declarator.value):
+            if not (symbol and movable_value(declarator)):
                 continue
             free = [
                 other
