@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from glslpack.diagnostics import Code
 from glslpack.syntax.faults import Fault
+from glslpack.syntax.language import MAX_WEBGL_PARENTHESES
 from glslpack.syntax.operators import PRECEDENCE, PREFIX, PREFIXES, apply_to_integers, wrap_int
 from glslpack.syntax.tokens import TOKEN, integer_value, is_name, is_number, word_set
 
@@ -63,6 +64,9 @@ def evaluate(
         word = token[0]
         if wants_operand and (word == "(" or word in PREFIXES):
             waiting.append((0 if word == "(" else PREFIX, word, token.start()))
+            if len(waiting) > MAX_WEBGL_PARENTHESES:
+                message = "this expression nests too deep for WebGL"
+                too_large = directive_fault("", message, "remove the signs that change nothing")
         elif wants_operand and is_name(word):
             help = f"define it above or with -D {word}=0, or test it with defined({word})"
             fault = directive_fault(word, f"'{word}' is not a defined macro", help)

@@ -52,6 +52,8 @@ VERSIONS = frozenset(
     [Version(number, es=True) for number in (100, 300, 310, 320)]
     + [Version(number, es=False) for number in (*range(110, 160, 10), 330, *range(400, 470, 10))]
 )
+# Each open parenthesis takes one of the 10,000 places on the stack of Chromium's parsers.
+MAX_WEBGL_PARENTHESES = 9990
 
 
 def parse_version(argument: str) -> Version | None:

@@ -1,5 +1,6 @@
 """Lexical facts: keywords, comments, names, numbers, and where tokens need a space between them."""
 
+import itertools
 import re
 from collections.abc import Iterable, Sequence
 
@@ -144,6 +145,12 @@ def enclosed(text: str, start: int) -> str:
         if not depth:
             return text[start : mark.start()]
     return text[start:]
+
+
+def parenthesis_depth(text: str) -> int:
+    """The most parentheses that are open at once."""
+    steps = (1 if mark == "(" else -1 for mark in _PARENTHESIS.findall(text))
+    return max(itertools.accumulate(steps), default=0)
 
 
 def open_comment_in(text: str) -> int | None:

@@ -16,10 +16,11 @@ _VERTEX_INPUT, _VARYING, _OUTPUT = "a vertex input", "a varying", "a fragment ou
 _NO_BOOLS = "pass it as an int or a float"
 _MATRIX_ORDERS = ("row_major", "column_major")
 _DEPTHS = ("depth_any", "depth_greater", "depth_less")
-_NUMBERED = ("location", "num_views")
+_NUMBERED = ("location", "index", "num_views")
 _INVARIANT_INPUTS = ("gl_FragCoord", "gl_PointCoord")
 
 _INSTEAD_OF_LAYOUT = {
+    "index": "it is for fragment outputs, with '#extension GL_EXT_blend_func_extended : require'",
     "location": "remove it: varyings are matched by name, and uniforms found by getUniformLocation",
     "binding": "remove it, and call uniform1i for a sampler, or uniformBlockBinding for a block",
 }
@@ -154,5 +155,8 @@ def _layouts(node: Qualified, context: CheckContext) -> tuple[str, ...]:
         return ("num_views",) if "gl_ViewID_OVR" in context.library.variables else ()
     if [declarator.name for declarator in node.declarators] == ["gl_FragDepth"]:
         return _DEPTHS
-    is_placed = _role(node.qualifiers, context.stage) in (_VERTEX_INPUT, _OUTPUT)
-    return ("location",) if is_placed and len(node.declarators) < 2 else ()
+    role = _role(node.qualifiers, context.stage)
+    if role not in (_VERTEX_INPUT, _OUTPUT) or len(node.declarators) > 1:
+        return ()
+    blends_two = "GL_EXT_blend_func_extended" in context.library.profile.extensions
+    return ("location", "index") if role == _OUTPUT and blends_two else ("location",)

@@ -10,8 +10,10 @@ from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.semantics.types import Struct, Type
 from glslpack.syntax import tree
 from glslpack.syntax.faults import Fault
+from glslpack.syntax.language import MAX_WEBGL_PARENTHESES
 from glslpack.syntax.parser import MAX_WEBGL_NESTING, nesting_fault
 from glslpack.syntax.phrases import PHRASES
+from glslpack.syntax.tokens import parenthesis_depth
 
 _MAX_VARIABLE_BYTES = 65535
 _MAX_UNIFORM_BYTES = 2**31
@@ -75,8 +77,13 @@ def many_parameters(node: tree.Function, context: CheckContext) -> Faults:
 
 def deep_nesting(root: tree.Node, context: CheckContext) -> Faults:
     declaration, analysis = context.resolved.declaration, context.resolved.analysis
-    if PHRASES["<deep>"](declaration) and _depth(root, analysis) > MAX_WEBGL_NESTING:
+    if not PHRASES["<deep>"](declaration):
+        return
+    if _depth(root, analysis) > MAX_WEBGL_NESTING:
         yield nesting_fault(context.text, root.extent[0])
+    elif parenthesis_depth(context.text) > MAX_WEBGL_PARENTHESES:
+        message = f"WebGL allows parentheses to nest only about {MAX_WEBGL_PARENTHESES:,} deep"
+        yield Fault(root, Code.WEBGL_LIMIT, message, "remove those that change nothing")
 
 
 def _depth(node: tree.Node, analysis: Analysis) -> int:

@@ -26,15 +26,32 @@ def draw_buffer_index(node: tree.Index, context: CheckContext) -> Faults:
 
 
 def both_outputs(shader: ResolvedUnit) -> UnitFaults:
-    def uses(name: str) -> list[Location]:
+    def first_use(*names: str) -> tuple[str, Location] | None:
         # An `invariant` statement, outside any function, does not count.
-        functions = (item for item in shader.unit.items_with(name) if item.declaration.function)
-        return [at for function in functions for at in function.find(name)]
+        items = ((name, item) for name in names for item in shader.unit.items_with(name))
+        uses = ((n, at) for n, item in items if item.declaration.function for at in item.find(n))
+        return next(uses, None)
 
-    if (data := uses("gl_FragData")) and (colour := uses("gl_FragColor")):
-        message = "a shader cannot use both gl_FragData and gl_FragColor"
-        help, related = "write gl_FragData[0] for gl_FragColor", ("gl_FragColor is used", colour[0])
-        yield Fault(data[0], Code.FRAGMENT_OUTPUT, message, help, related=(related,))
+    array = first_use("gl_FragData", "gl_SecondaryFragDataEXT")
+    if array and (single := first_use("gl_FragColor", "gl_SecondaryFragColorEXT")):
+        (data, at), (colour, other) = array, single
+        message = f"a shader cannot use both {data} and {colour}"
+        help = f"write {colour.replace('Color', 'Data')}[0] for {colour}"
+        yield Fault(
+            at, Code.FRAGMENT_OUTPUT, message, help, related=((f"{colour} is used", other),)
+        )
+
+
+def blend_index(node: tree.Variables, context: CheckContext) -> Faults:
+    """The `index` by which a fragment output is the first or the second source of blending."""
+    layout = read_layout(node.qualifiers)
+    if (index := layout.numbers.get("index")) is None:
+        return
+    at = context.find("index", node.extent)
+    if index > 1:
+        yield Fault(at, Code.LAYOUT, "'index' must be 0 or 1", "write 1 for the second source")
+    if layout.location is None:
+        yield Fault(at, Code.LAYOUT, "'index' needs a location beside it", "add 'location = 0'")
 
 
 def location_range(node: tree.Variables, context: CheckContext) -> Faults:
@@ -62,10 +79,12 @@ def unplaced_outputs(shader: ResolvedUnit) -> UnitFaults:
 
 def shared_locations(shader: ResolvedUnit) -> UnitFaults:
     """The fragment outputs, or vertex inputs, whose locations are already taken."""
-    taken: list[tuple[range, Symbol]] = []
+    by_index: dict[int, list[tuple[range, Symbol]]] = {}
     for symbol in _located_variables(shader):
-        if not symbol.type or (start := read_layout(symbol.qualifiers).location) is None:
+        layout = read_layout(symbol.qualifiers)
+        if not symbol.type or (start := layout.location) is None:
             continue
+        taken = by_index.setdefault(layout.numbers.get("index", 0), [])
         span = range(start, start + _length(symbol) * symbol.type.columns)
         if other := next((s for r, s in taken if span.start in r or r.start in span), None):
             message = f"'{symbol.name}' has the same location as '{other.name}'"
