@@ -19,6 +19,7 @@ from glslpack.link.hosting import (
     host_files,
     host_names,
     searched_names,
+    with_common,
 )
 from glslpack.link.linker import link
 from glslpack.link.overrides import AppliedOverride, Override, blamed_on_override
@@ -29,7 +30,6 @@ from glslpack.source.resolver import IncludeResolver
 from glslpack.source.store import relative_path
 from glslpack.syntax.language import BETWEEN_STAGES, parse_version, split_stage
 from glslpack.syntax.parser import deep_recursion
-from glslpack.syntax.unit import TranslationUnit
 from glslpack.validate.compiled import CompiledUnit
 from glslpack.validate.glslang import BUILTIN
 from glslpack.validate.masking import as_target_compiles
@@ -92,29 +92,48 @@ class Shader:
         compiled, bundle = self.compiled, self.linked
         if compiled.is_spirv:
             bundle = as_target_compiles(bundle, compiled.target, wants_spirv=True)
-        return self._interface_of(replace(bundle.unit, version=compiled.bundle.version))
+        return self._interface_of(bundle)
 
     @cached_property
     def whole_interface(self) -> "Interface":
         """The shader's uniforms, inputs and outputs, including those that the host declares."""
-        return self._interface_of(self.compiled.unit)
+        return self._interface_of(self.compiled.bundle)
 
     @deep_recursion()
-    def _interface_of(self, unit: TranslationUnit) -> "Interface":
+    def _interface_of(self, bundle: Bundle) -> "Interface":
+        """Raises GlslpackError if the interface is too large to describe."""
         from glslpack.semantics.reflection import read_interface
 
-        return read_interface(unit, has_sets=self.compiled.is_vulkan)
+        unit = replace(bundle.unit, version=self.compiled.bundle.version)
+        interface = read_interface(unit, has_sets=self.compiled.is_vulkan)
+        if exceeded := interface.exceeded_limit:
+            help = "keep the data in an array, a buffer or a texture"
+            raise GlslpackError(bundle.diagnostic(exceeded[1], Code.LIMIT, exceeded[0], help=help))
+        return interface
+
+    @cached_property
+    def with_common(self) -> Bundle:
+        """All of the user's code: `linked`, below the common file that the host puts above it."""
+        return with_common(self.linked, self.host)
 
     @cached_property
     def constants(self) -> list[Constant]:
         """The constants and macros that an override can set."""
         with deep_recursion():
-            return list_constants(self.linked)
+            return list_constants(self.with_common)
+
+    @property
+    def open_macros(self) -> frozenset[str]:
+        """The macros that the host, or the application, may define for this shader."""
+        options = self.job.options
+        tested = frozenset() if options.freeze else self.linked.tested_names
+        return tested.union(self.host.open_macros, options.keep)
 
     @property
     def host_files(self) -> tuple[str, ...]:
-        """The files that were tried or read to recognise the host, and to learn its code."""
-        return (*(self.tracked.files if self.tracked else ()), *host_files(self.linked, self.host))
+        """The files beyond the sources that were tried or read: the host's, and manifests."""
+        evidence = self.tracked.files if self.tracked else ()
+        return (*evidence, *host_files(self.linked, self.host), *self.linked.manifests)
 
     @property
     def assumptions(self) -> dict[str, str]:
@@ -139,7 +158,7 @@ class Shader:
             return self
         job = self.job
         kept = apply_policy(
-            diagnostics, job.options.ignore, job.options.strict, self.linked.sources
+            diagnostics, job.options.ignore, job.options.strict, self.with_common.sources
         )
         labelled = (replace(d, entry=job.name, variant=job.variant) for d in kept)
         return replace(self, diagnostics=(*self.diagnostics, *labelled))
@@ -265,12 +284,16 @@ def _not_validated(shader: Shader) -> list[Diagnostic]:
     return [Diagnostic(severity, Code.NOT_VALIDATED, message, help=help)]
 
 
-def _link_stages(shaders: list[Shader], validator: str) -> list[Shader]:
+def _by_program(shaders: Sequence[Shader]) -> dict[object, list[Shader]]:
     programs: dict[object, list[Shader]] = {}
     for shader in shaders:
         programs.setdefault(shader.job.program, []).append(shader)
+    return programs
+
+
+def _link_stages(shaders: list[Shader], validator: str) -> list[Shader]:
     faults: dict[Shader, list[Diagnostic]] = {}
-    for members in programs.values():
+    for members in _by_program(shaders).values():
         # If a stage between two others is unsound, those two need not fit each other.
         unsound = {member.bundle.stage for member in members if not member.can_be_validated}
         if len(members) < 2 or not unsound.isdisjoint(BETWEEN_STAGES):
@@ -290,11 +313,13 @@ def _optimize_files(shaders: list[Shader]) -> list[Shader]:
     """The stages of a one-file program share one text, which is optimised as the last of them."""
     files = [(s.job.program, s.job.name, s.job.options.overrides) for s in shaders]
     last = dict(zip(files, shaders, strict=True))
-    optimized = {file: _optimize(shader) for file, shader in last.items()}
+    programs = _by_program(shaders)
+    optimized = {file: _optimize(s, programs[s.job.program]) for file, s in last.items()}
 
     def shared(shader: Shader, done: Shader) -> Shader:
         if shader.linked.stage == done.linked.stage:
-            return done if shader.linked is done.linked else _optimize(shader)
+            is_same = shader.linked is done.linked
+            return done if is_same else _optimize(shader, programs[shader.job.program])
         if done.bundle is done.linked:
             return shader
         return replace(shader, bundle=replace(done.bundle, stage=shader.linked.stage))
@@ -302,7 +327,7 @@ def _optimize_files(shaders: list[Shader]) -> list[Shader]:
     return [shared(shader, optimized[file]) for file, shader in zip(files, shaders, strict=True)]
 
 
-def _optimize(shader: Shader) -> Shader:
+def _optimize(shader: Shader, program: Sequence[Shader]) -> Shader:
     options, linked, host = shader.job.options, shader.linked, shader.host
     if not (shader.ok and (options.shake or options.minify or options.freeze)):
         return shader
@@ -311,15 +336,13 @@ def _optimize(shader: Shader) -> Shader:
 
     assumptions = Assumptions(
         linked.stage,
+        host,
         parse_version(host.version) or linked.stated_version or parse_version(host.default_version),
         options.freeze,
         linked.closed_macros,
         searched_names(linked, host).union(options.keep),
         host_names(linked, host),
-        "" if host.has_chunks or host.common else host.preamble,
-        frozenset({"main", *host.entry_points}),
-        keeps_global_names=host.keeps_global_names,
-        verbatim_pragmas=host.verbatim_pragmas,
+        frozenset().union(*(stage.open_macros for stage in program)),
         is_spirv=options.spirv or is_vulkan(shader.target),
         is_vulkan=is_vulkan(shader.target),
     )

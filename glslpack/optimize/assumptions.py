@@ -1,8 +1,11 @@
 """What the optimiser may assume about the host and the driver."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 
+from glslpack.hosts import Host
 from glslpack.link.bundle import GENERATED_PREFIX
 from glslpack.syntax.language import ES_100, Version
 from glslpack.syntax.preprocessor import Preprocessor
@@ -13,6 +16,7 @@ class Assumptions:
     """The facts about a shader's surroundings that limit what may be removed or renamed."""
 
     stage: str
+    host: Host
     stated_version: Version | None
     """The version that the shader or its host states."""
     is_frozen: bool = False
@@ -21,15 +25,10 @@ class Assumptions:
     """The names that the user wants left as they are."""
     host_names: frozenset[str] = frozenset()
     """The names that the host's own code declares or uses."""
-    host_declarations: str = ""
-    """The code that the host puts first, if that is the same for every shader."""
-    entry_points: frozenset[str] = frozenset({"main"})
+    program_macros: frozenset[str] = frozenset()
+    """The macros that are open in any stage of the program. A host defines them in every stage."""
     named_values: frozenset[str] = frozenset()
     """The shader's macros and constants that an injected macro may name."""
-    keeps_global_names: bool = False
-    """Whether a global may be removed, but not renamed."""
-    verbatim_pragmas: Sequence[str] = ()
-    """The two pragmas around code that the host finds by its text."""
     is_spirv: bool = False
     """Whether the shader is compiled to SPIR-V, as for Vulkan."""
     is_vulkan: bool = False
@@ -37,6 +36,19 @@ class Assumptions:
     @property
     def version(self) -> Version:
         return self.stated_version or ES_100
+
+    @property
+    def may_be_es_100(self) -> bool:
+        return self.version == ES_100 or self.host.rewrites_version
+
+    @property
+    def entry_points(self) -> frozenset[str]:
+        return frozenset({"main", *self.host.entry_points})
+
+    @property
+    def host_declarations(self) -> str:
+        """The code that the host puts first, if that is the same for every shader."""
+        return "" if self.host.has_chunks or self.host.common else self.host.preamble
 
     @property
     def root_names(self) -> frozenset[str]:
@@ -50,9 +62,21 @@ class Assumptions:
         is_foreign = name.startswith("GL_") or name in self.kept or name in self.host_names
         return is_foreign or not self.is_frozen or (self.is_spirv and name == "VULKAN")
 
+    def is_verbatim(self, text: str) -> bool:
+        """Whether the host reads this directive or global declaration as it is written."""
+        return any(re.search(pattern, text) for pattern in self.host.verbatim_lines.values())
+
+    def has_verbatim_call(self, names: Iterable[str]) -> bool:
+        """Whether one of the names is a function whose calls the host rewrites as text."""
+        return any(fnmatchcase(name, glob) for glob in self.host.verbatim_calls for name in names)
+
+    def is_searched_uniform(self, name: str) -> bool:
+        """Whether the host finds a uniform by the text `NAME;`."""
+        return any(fnmatchcase(name, glob) for glob in self.host.searched_uniforms)
+
     def new_preprocessor(self) -> Preprocessor:
         preprocessor = Preprocessor(self.is_open)
         preprocessor.predefine("__FILE__", "0")
-        if self.stated_version:
+        if self.stated_version and not self.host.rewrites_version:
             preprocessor.state_version(self.stated_version)
         return preprocessor

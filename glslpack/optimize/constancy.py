@@ -6,7 +6,6 @@ from glslpack.semantics.constants import constant_integer, is_constructor, varie
 from glslpack.semantics.precision import is_table
 from glslpack.semantics.types import Type
 from glslpack.syntax import tree
-from glslpack.syntax.language import ES_100, Version
 from glslpack.syntax.paths import Path, steps_up
 
 # A compiler and a GPU agree on these functions for all arguments. Others differ in the last digits,
@@ -69,7 +68,7 @@ def _is_within(type: Type | None, index: int | None) -> bool:
     return type is not None and index is not None and 0 <= index < (type.length or 0)
 
 
-def must_be_constant(path: Path, version: Version) -> bool:
+def must_be_constant(path: Path, may_be_es_100: bool) -> bool:
     """Whether GLSL may require a constant at the end of a path from a top-level declaration."""
     for parent, child in steps_up(path):
         match parent:
@@ -81,7 +80,7 @@ def must_be_constant(path: Path, version: Version) -> bool:
                 return True
             case tree.Index() if child is parent.index:
                 return True
-            case tree.For() if version == ES_100 and child is not parent.body:
+            case tree.For() if may_be_es_100 and child is not parent.body:
                 return True
             case tree.Call() if "Offset" in parent.name or "Gather" in parent.name:
                 return True

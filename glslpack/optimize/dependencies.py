@@ -33,6 +33,7 @@ def scan_dependencies(part: TopLevelPart, macro_names: Set[str]) -> None:
         part.provides.update(declaration.defines)
     else:
         part.is_root = bool(part.code)
+    part.is_root |= bool(part.verbatim)
     for directive in part.directives:
         if directive.name in ("define", "undef"):
             part.provides.add(directive.subject)

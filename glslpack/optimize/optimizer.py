@@ -38,7 +38,7 @@ def optimize(bundle: Bundle, assumptions: Assumptions, *, shakes: bool, minifies
     if not minifies or bundle.mentions("__LINE__"):
         return bundle
     # Code that pastes a snippet may define its macros again, which needs the very same text.
-    partition = split_into_pieces(bundle)
+    partition = split_into_pieces(bundle, assumptions)
     return _compact(
         bundle,
         partition,

@@ -15,7 +15,7 @@ from glslpack.syntax.macros import Expansion
 from glslpack.syntax.origins import LineIndex
 from glslpack.syntax.parser import deep_recursion
 from glslpack.syntax.printer import to_tokens, token_offsets
-from glslpack.syntax.tokens import TOKEN
+from glslpack.syntax.tokens import TOKEN, blank_comments
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +73,7 @@ def _origin(offset: int, stretches: Sequence[Stretch]) -> Origin:
 
 def text_origins(text: str, placed: BundlePart, dropped: Set[str]) -> list[Origin]:
     """The origin of each token of `text`, which respells a piece without its `dropped` tokens."""
-    source, count = placed.piece.text, len(TOKEN.findall(text))
+    source, count = placed.piece.text, len(TOKEN.findall(blank_comments(text)))
     kept = [
         (extent, origin)
         for extent, origin in placed.tokens()

@@ -12,7 +12,7 @@ from glslpack.optimize.parts import Partition, TopLevelPart, licence_comments, p
 from glslpack.optimize.renaming import Renamer
 from glslpack.optimize.reserved_names import ReservedNames
 from glslpack.optimize.spelling import Speller
-from glslpack.syntax.outline import CodeLines, directive
+from glslpack.syntax.outline import CodeLines, Directive, directive
 from glslpack.syntax.printer import to_tokens
 from glslpack.syntax.tokens import STRING, TOKEN, join_tokens
 
@@ -36,7 +36,7 @@ def write(
 ) -> Bundle:
     """Rename and print the parts, as a bundle whose tokens know their origins."""
     tokens = {part: _tokens_of(part) for part in parts}
-    renamer = Renamer(tokens, reserved, _injectable_names(partition, assumptions))
+    renamer = Renamer(tokens, reserved, assumptions)
     stretches = [stretch for part in partition.parts if part.nodes for stretch in part.stretches]
     speller = Speller(parts, partition.macro_names, reserved.fixed)
     lines = _as_lines(_chunks(tokens, partition, stretches, renamer, speller, assumptions))
@@ -73,12 +73,6 @@ def _tokens_of(part: TopLevelPart) -> list[str]:
     return tokens
 
 
-def _injectable_names(partition: Partition, assumptions: Assumptions) -> set[str]:
-    """Short names to avoid: a host still injects a macro such as N when its uses are gone."""
-    names = (name for part in partition.parts for name in part.names if not assumptions.is_frozen)
-    return {name for name in names if len(name) <= 2 and name.isupper()}
-
-
 def _chunks(
     tokens: Mapping[TopLevelPart, Sequence[str]],
     partition: Partition,
@@ -98,6 +92,9 @@ def _chunks(
         if part.is_clear:
             del spellings[part]
             text = join_tokens(names.get(token, token) for token in tokens[part])
+        elif piece in part.verbatim:
+            start = piece.extent[0] if isinstance(piece, Directive) else 0
+            text = piece.text[start:].strip() + "\n"
         elif part.has_string and '"' in piece.text:
             raw = piece.plain if isinstance(piece, CodeLines) else f"#{piece.name} {piece.argument}"
             text = _outside_strings(raw)
@@ -111,8 +108,8 @@ def _chunks(
             text = f"#define {piece.argument}"
         else:
             text = speller.directive(piece, names, renamer.for_parameters(piece.names))
-            if piece.name == "pragma" and piece.subject in assumptions.verbatim_pragmas:
-                is_verbatim = piece.subject == assumptions.verbatim_pragmas[0]
+            if piece.name == "pragma" and piece.subject in assumptions.host.verbatim_pragmas:
+                is_verbatim = piece.subject == assumptions.host.verbatim_pragmas[0]
         if text and part.is_clear:
             yield _MinifiedText(text, placed, partial(tree_origins, part.nodes, names, stretches))
         elif text:
@@ -125,11 +122,11 @@ def _outside_strings(text: str) -> str:
 
 
 def _as_lines(chunks: Iterable[_MinifiedText]) -> list[list[_MinifiedText]]:
-    """Group chunks into lines. Only a directive needs a line of its own."""
+    """Group chunks into lines. Only a directive, and text that ends its line, needs a break."""
     lines: list[list[_MinifiedText]] = []
     for chunk in chunks:
         text, last = chunk.text, lines[-1][-1].text if lines else "#"
-        if not (text.startswith("#") or last.startswith("#")):
+        if not (text.startswith("#") or last.startswith("#") or last.endswith("\n")):
             is_apart = last[-1] in ";{}" or text[0] in ";{}"
             lines[-1].append(chunk if is_apart else chunk._replace(text=" " + text))
         elif (last, text) == ("#else", "#endif"):
@@ -140,7 +137,7 @@ def _as_lines(chunks: Iterable[_MinifiedText]) -> list[list[_MinifiedText]]:
 
 
 def _as_piece(line: Sequence[_MinifiedText]) -> BundlePart:
-    text, start = "".join(chunk.text for chunk in line) + "\n", line[0].placed
+    text, start = "".join(chunk.text for chunk in line).rstrip() + "\n", line[0].placed
     piece = (directive if text.startswith("#") else CodeLines)(text, start.piece.line)
     origins = partial(_origins_of, line)
     return BundlePart(piece, start.inclusion, is_generated=True, token_origins=origins)

@@ -45,7 +45,7 @@ def parse_parts(
         if part.expanded is not None and (
             keeps_all
             or not unexpanded.isdisjoint(part.names)
-            or _needs_its_text(part.expanded, macro_names)
+            or _needs_its_text(part.expanded, macro_names, assumptions)
         ):
             part.expanded = None
         scan_dependencies(part, macro_names)
@@ -92,8 +92,11 @@ def _join_prototypes(parts: Sequence[TopLevelPart], analysis: Analysis) -> None:
 
 
 def _relaxes_precision(partition: Partition, assumptions: Assumptions) -> bool:
-    """Whether a desktop shader lowers a precision: SPIR-V heeds that, and rewrites would not."""
-    if not assumptions.is_spirv or assumptions.version.es:
+    """Whether a desktop shader lowers a precision that counts, as it does in SPIR-V or as ES.
+
+    Rewrites of desktop GLSL do not heed precisions.
+    """
+    if assumptions.version.es or not (assumptions.is_spirv or assumptions.may_be_es_100):
         return False
     return any(not part.names.isdisjoint(("lowp", "mediump")) for part in partition.parts)
 
@@ -119,8 +122,10 @@ def _is_too_deep(part: TopLevelPart) -> bool:
     return is_long and any(nesting(node) > MAX_SOURCE_DEPTH for node in part.nodes)
 
 
-def _needs_its_text(expanded: str, macro_names: Set[str]) -> bool:
+def _needs_its_text(expanded: str, macro_names: Set[str], assumptions: Assumptions) -> bool:
     names = names_in(expanded)
+    if assumptions.has_verbatim_call(names):
+        return True
     if not names.isdisjoint(macro_names) or "precise" in names or "subroutine" in names:
         return True
     return "layout" in names and _NAME_IN_LAYOUT.search(expanded) is not None

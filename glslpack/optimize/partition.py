@@ -33,14 +33,27 @@ def split_into_parts(bundle: Bundle, assumptions: Assumptions) -> Partition:
     return splitter.finish()
 
 
-def split_into_pieces(bundle: Bundle) -> Partition:
+def split_into_pieces(bundle: Bundle, assumptions: Assumptions) -> Partition:
     """Make each piece of a bundle an opaque part, with no condition decided."""
     parts = [TopLevelPart(None, [placed.piece]) for placed in bundle.parts]
+    for part in parts:
+        _mark_verbatim(part, assumptions)
     ranges = [
         BundleRange(placed, part, 0) for placed, part in zip(bundle.parts, parts, strict=True)
     ]
     macros = bundle.defined_macros
     return Partition(ranges, parts, macros, frozenset(), macros)
+
+
+def _mark_verbatim(part: TopLevelPart, assumptions: Assumptions) -> None:
+    """Find the pieces that the host reads. A pragma with a string is always for some host."""
+    for piece in part.pieces:
+        is_quoting = (
+            isinstance(piece, Directive) and piece.name == "pragma" and '"' in piece.argument
+        )
+        if is_quoting or assumptions.is_verbatim(piece.text):
+            part.verbatim.append(piece)
+            part.expanded = None
 
 
 def _has_loose_brackets(bundle: Bundle) -> bool:
@@ -97,6 +110,8 @@ class _Splitter:
             if part:
                 part.pieces.append(placed.piece)
                 parts[part] = None
+        for part in parts:
+            _mark_verbatim(part, self._assumptions)
         tested, own = frozenset(self._preprocessor.open_names), frozenset(self._own_macros)
         return Partition(self._ranges, list(parts), tested | self._macro_names, own, tested)
 

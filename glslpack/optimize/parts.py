@@ -43,6 +43,8 @@ class TopLevelPart:
     uses: set[Key] = field(default_factory=set)
     stretches: list[Stretch] = field(default_factory=list)
     """The stretches that `expanded` consists of, each with its map back to the source."""
+    verbatim: list[OutlinePiece] = field(default_factory=list)
+    """Those of its pieces that the host reads as they are written. They make it an opaque root."""
 
     @property
     def is_clear(self) -> bool:

@@ -4,6 +4,7 @@ import itertools
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence, Set
 
+from glslpack.optimize.assumptions import Assumptions
 from glslpack.optimize.parts import TopLevelPart
 from glslpack.optimize.placeholders import MEMBER_MARK, PLACEHOLDER, is_placeholder
 from glslpack.optimize.reserved_names import ReservedNames
@@ -22,7 +23,10 @@ class Renamer:
     """Chooses the short names of globals, members and locals, the commonest first."""
 
     def __init__(
-        self, tokens: Mapping[TopLevelPart, Sequence[str]], reserved: ReservedNames, taken: Set[str]
+        self,
+        tokens: Mapping[TopLevelPart, Sequence[str]],
+        reserved: ReservedNames,
+        assumptions: Assumptions,
     ) -> None:
         """`tokens` holds the tokens of every part to be written."""
         self._tokens = tokens
@@ -35,8 +39,10 @@ class Renamer:
             and not (PLACEHOLDER.match(token) or token in reserved.shared)
             and token not in self._privates[part]
         )
+        taken = reserved.fixed | assumptions.program_macros | staying.keys()
+        # A host may define a macro such as N for another stage, or after its last use has gone.
         self._short = ShortNames(
-            "".join(staying.elements()), reserved.fixed | taken | staying.keys()
+            "".join(staying.elements()), taken, allows_capitals=assumptions.is_frozen
         )
         self.numbers = _repeated_numbers(tokens)
         """The literals that get a macro."""

@@ -47,7 +47,7 @@ def reserve_names(
     for part in parts:
         names = part.provided_names
         declared |= names
-        fixed |= names if assumptions.keeps_global_names else set()
+        fixed |= names if assumptions.host.keeps_global_names else set()
         fixed.update(filter(is_reserved, names))
         if _defines_struct(part):
             exclusive |= names
@@ -60,6 +60,7 @@ def reserve_names(
         else:
             mentioned |= _names_in(part)
             fixed |= _fixed_by(part, own_macros, assumptions)
+            fixed.update(*(piece.names for piece in part.verbatim))
     fixed |= _interface_names(parts, own_macros)
     fixed.update(_builtin_members(parts, analysis))
     fixed |= {name for name in mentioned if is_reserved(name) or is_swizzle(name)}
@@ -105,7 +106,7 @@ def _fixed_by(part: TopLevelPart, own_macros: Set[str], assumptions: Assumptions
         return _names_in(part) - own_macros
     names = set(part.names if part.has_string else ())
     for directive in part.directives:
-        if directive.name == "pragma" and directive.subject in assumptions.verbatim_pragmas:
+        if directive.name == "pragma" and directive.subject in assumptions.host.verbatim_pragmas:
             names |= part.names
         elif directive.name in ("pragma", "include", "extension"):
             names |= directive.names

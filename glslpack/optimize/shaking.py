@@ -43,7 +43,7 @@ def pastes_tokens(parts: Sequence[TopLevelPart], assumptions: Assumptions) -> bo
     for part in parts:
         if any("##" in directive.argument for directive in part.directives):
             return True
-        if any(line.subject in assumptions.verbatim_pragmas for line in part.directives):
+        if any(line.subject in assumptions.host.verbatim_pragmas for line in part.directives):
             macros = [name for name in assumptions.host_names if name.isupper() and "_" in name]
             if any(macro in name for name in part.names - set(macros) for macro in macros):
                 return True

@@ -17,7 +17,9 @@ _LETTERS = string.ascii_lowercase + string.ascii_uppercase
 class ShortNames:
     """All usable names, shortest first, and within one length by how common their letters are."""
 
-    def __init__(self, text: str, taken: Set[str]) -> None:
+    def __init__(self, text: str, taken: Set[str], *, allows_capitals: bool) -> None:
+        """Without `allows_capitals`, no name is all in capitals, as macros usually are."""
+        self._allows_capitals = allows_capitals
         frequency = Counter(text)
         self._letters = sorted(_LETTERS, key=lambda letter: -frequency[letter])
         self._taken = set(taken)
@@ -27,7 +29,8 @@ class ShortNames:
     def _generate(self) -> Iterator[str]:
         for length in itertools.count(1):
             for letters in itertools.product(self._letters, repeat=length):
-                if not is_reserved(name := "".join(letters)):
+                name = "".join(letters)
+                if not is_reserved(name) and (self._allows_capitals or not name.isupper()):
                     yield name
 
     def starting_at(self, start: int = 0) -> Iterator[tuple[int, str]]:

@@ -38,7 +38,10 @@ def merge_members(context: PassContext) -> None:
 
 
 def merge_globals(context: PassContext) -> None:
-    """Move each declaration that names no other up into the last one of its kind."""
+    """Move each declaration that names no other up into the last one of its kind.
+
+    Uniforms keep their order, since some hosts set them by their position.
+    """
     earlier: dict[Kind, tree.Variables] = {}
     last: tree.Node | None = None
     for part in context.parts:
@@ -47,16 +50,30 @@ def merge_globals(context: PassContext) -> None:
             continue
         kept = []
         for node in part.nodes:
+            kind = kind_of(node)
+            first = earlier.get(kind) if kind else None
+            if (
+                first
+                and isinstance(node, tree.Variables)
+                and (first is last or _may_move(node, context))
+                and not _must_end(first, context)
+            ):
+                first.declarators += node.declarators
+                continue
             if isinstance(node, tree.DefaultPrecision):
                 earlier = {}
-            elif isinstance(node, tree.Variables) and (kind := kind_of(node)):
-                host = earlier.get(kind)
-                if host and (host is last or _may_move(node, context)):
-                    host.declarators += node.declarators
-                    continue
+            elif "uniform" in getattr(node, "qualifiers", ()):
+                earlier = {key: n for key, n in earlier.items() if "uniform" not in n.qualifiers}
+            if kind and isinstance(node, tree.Variables):
                 earlier[kind] = node
             kept.append(last := node)
         part.nodes = kept
+
+
+def _must_end(node: tree.Variables, context: PassContext) -> bool:
+    """Whether a host looks for the name that ends a declaration together with its `;`."""
+    name = node.declarators[-1].name
+    return "uniform" in node.qualifiers and context.assumptions.is_searched_uniform(name)
 
 
 def _may_move(node: tree.Variables, context: PassContext) -> bool:

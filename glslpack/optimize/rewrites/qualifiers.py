@@ -15,7 +15,8 @@ from glslpack.syntax.paths import Path, find_paths
 def drop_defaults(context: PassContext) -> None:
     """Drop the qualifiers that only state the default."""
     assumed = context.assumptions
-    defaults = {} if assumed.host_names else default_precisions(assumed.version, assumed.stage)
+    is_known = not (assumed.host_names or assumed.host.rewrites_version)
+    defaults = default_precisions(assumed.version, assumed.stage) if is_known else {}
     for part in context.parts:
         if part.sets_precision and not part.is_clear:
             defaults = {}
@@ -59,7 +60,7 @@ def drop_const(context: PassContext) -> None:
         if is_rounded or len(node.qualifiers) > 1:
             continue
         if is_plain(symbol.type) and not any(
-            must_be_constant(path, context.assumptions.version)
+            must_be_constant(path, context.assumptions.may_be_es_100)
             or context.is_pinned(path)
             or changes_if_folded(path, context.analysis)
             for path in uses.get(symbol, ())
