@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ from glslpack.semantics.analysis import Analysis, Symbol
 from glslpack.semantics.builtins import builtin_type
 from glslpack.semantics.constants import constant_integer
 from glslpack.semantics.layouts import Layout, has_layout, read_layout
-from glslpack.semantics.resolved import ResolvedUnit
+from glslpack.semantics.resolved import ResolvedItem, ResolvedUnit
 from glslpack.semantics.types import Type
 from glslpack.syntax import tree
 from glslpack.syntax.qualifiers import INTERFACE_STORAGE
@@ -20,6 +20,7 @@ from glslpack.syntax.tokens import integer_value
 from glslpack.syntax.unit import TranslationUnit, UnitItem
 
 MAX_ELEMENTS = 65536
+_MAX_STRUCT_DEPTH = 64
 
 _OF_INTERFACE = INTERFACE_STORAGE | {"constant_id"}
 
@@ -106,6 +107,8 @@ class Interface:
     specialization_constants: tuple[SpecializationConstant, ...] = ()
     workgroup_size: tuple[int | None, ...] = ()
     """The size along x, y and z, before specialisation; empty for a stage that has none."""
+    exceeded_limit: tuple[str, int] | None = None
+    """If it is too large to describe, and so empty: why, and the line in the bundle."""
 
     def as_json(self) -> dict[str, Any]:
         """The four kinds of variable, and those of the other fields that are not empty."""
@@ -133,7 +136,10 @@ def read_interface(unit: TranslationUnit, *, has_sets: bool = False) -> Interfac
     # By storage: what a line such as `layout(row_major) uniform;` sets for the blocks after it.
     defaults: dict[str | None, Layout] = {}
     sizes: dict[str, int | None] = {}
-    for item, resolved in shader.parsed(candidates).items():
+    parsed = shader.parsed(candidates)
+    if exceeded := _exceeded_limit(parsed):
+        return Interface(exceeded_limit=exceeded)
+    for item, resolved in parsed.items():
         node, reader = resolved.nodes[0], _InterfaceReader(shader, item, resolved.analysis)
         if not isinstance(node, tree.Variables | tree.InterfaceBlock | tree.Requalify):
             continue
@@ -164,7 +170,32 @@ def read_interface(unit: TranslationUnit, *, has_sets: bool = False) -> Interfac
             name = f"gl_WorkGroupSize.{axis}"
             constant = SpecializationConstant(sizes[key], name, "uint", str(size))
             by_kind["specialization_constants"].append(constant)
-    return Interface(**{kind: tuple(values) for kind, values in by_kind.items()})
+    fields: dict[str, Any] = {kind: tuple(values) for kind, values in by_kind.items()}
+    return Interface(**fields)
+
+
+def _exceeded_limit(parsed: Mapping[UnitItem, ResolvedItem]) -> tuple[str, int] | None:
+    """Where spelling out every member would not end: each nested struct can double their number."""
+    count = 0
+    for item, resolved in parsed.items():
+        declared = (symbols[0] for symbols in resolved.declared.values())
+        for variable in (symbol for symbol in declared if symbol.kind == "variable"):
+            pending = [(variable, 0)]
+            while pending:
+                symbol, depth = pending.pop()
+                pending += [(member, depth + 1) for member in _members(symbol)]
+                count += 1
+                if count > MAX_ELEMENTS or depth > _MAX_STRUCT_DEPTH:
+                    limits = f"{MAX_ELEMENTS:,} members, in structs {_MAX_STRUCT_DEPTH} deep"
+                    message = f"'{variable.name}' is too large to describe: the limit is {limits}"
+                    return message, item.first_line
+    return None
+
+
+def _members(symbol: Symbol) -> Iterable[Symbol]:
+    # A buffer reference holds an address, and not the members that it leads to.
+    struct = symbol.type and symbol.type.struct
+    return struct.members.values() if struct and struct.kind != "reference" else ()
 
 
 def _kind_of_block(node: tree.InterfaceBlock, kind: str | None) -> str | None:
@@ -219,9 +250,7 @@ class _InterfaceReader(NamedTuple):
 def _variable(symbol: Symbol, line: int) -> Variable:
     type = symbol.type or symbol.foreign_type
     assert type is not None
-    # A buffer reference holds an address, and not the members that it leads to.
-    struct = type.struct if type.struct and type.struct.kind != "reference" else None
-    members = tuple(_variable(member, line) for member in struct.members.values()) if struct else ()
+    members = tuple(_variable(member, line) for member in _members(symbol))
     return Variable(symbol.name, type.name, type.sizes, symbol.precision, members, line=line)
 
 

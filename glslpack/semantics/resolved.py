@@ -96,6 +96,11 @@ class ResolvedUnit:
         self._globals: dict[str, _History[tuple[Symbol, ...]]] = {}
         self._precisions: _History[_Precisions] = _History()
         self._first_unread = 0
+        references = (item.declaration for item in unit.items_with("buffer_reference"))
+        self._declared_ahead = frozenset(
+            name for reference in references if not reference.has_body for name in reference.defines
+        )
+        """The reference types whose members an item may reach without naming the type."""
 
     def whole(self, item: UnitItem) -> ResolvedItem:
         """Resolves all of an item. Of the functions that it calls, only the headers are read."""
@@ -138,9 +143,13 @@ class ResolvedUnit:
         item = next(i for i in items if symbol in self._outward[i].analysis.declarations)
         return item.location(tree.focus(self._outward[item].analysis.declarations[symbol]))
 
+    def _with_references(self, names: frozenset[str]) -> frozenset[str]:
+        return names | self._declared_ahead if self._declared_ahead else names
+
     def _visible(self, names: frozenset[str], position: int) -> Scope:
         pairs = (
-            (name, self._globals[name].before(position)) for name in self._globals.keys() & names
+            (name, self._globals[name].before(position))
+            for name in self._globals.keys() & self._with_references(names)
         )
         return {name: symbols for name, symbols in pairs if symbols}
 
@@ -150,7 +159,7 @@ class ResolvedUnit:
             return
         definers, positions = self.unit.definers, self._positions
         needed: set[UnitItem] = set()
-        pending = [(self.unit.precisions, names, position)]
+        pending = [(self.unit.precisions, self._with_references(names), position)]
         while pending:
             items, names, position = pending.pop()
             for item in itertools.chain(items, *map(definers.__getitem__, definers.keys() & names)):

@@ -17,6 +17,7 @@ from glslpack.syntax.qualifiers import PRECISIONS
 
 Scope = dict[str, tuple[Symbol, ...]]
 """Each name with its symbol, or with its overloads."""
+Sizes = tuple[int | None, ...]
 
 
 def default_precisions(version: Version, stage: str) -> dict[str, str]:
@@ -66,6 +67,9 @@ class Resolver:
                 self._function(node)
             case tree.InterfaceBlock():
                 self._interface_block(node)
+            case tree.Requalify() if has_layout(node.qualifiers, "buffer_reference"):
+                for name in node.names:
+                    self._reference(name.name, name)
             case tree.DefaultPrecision():
                 self.precisions = self.precisions | {node.type_name: node.precision}
             case tree.Block():
@@ -163,9 +167,10 @@ class Resolver:
         for declarator in node.declarators:
             type = self._sized(base, declarator.sizes)
             # A name is in scope only after its own initialiser.
-            given = declarator.value and self._expression(declarator.value)
-            if type and given and None in type.sizes:
-                type = type._replace(sizes=given.sizes or type.sizes)
+            if declarator.value:
+                self._expression(declarator.value)
+            if type and declarator.value and None in type.sizes:
+                type = type._replace(sizes=self._sizes_from(declarator.value, type.sizes))
             symbol = Symbol(declarator.name, kind, type, node.qualifiers, precision)
             if type is None:
                 sizes = (*declarator.sizes, *node.type.sizes)
@@ -179,6 +184,13 @@ class Resolver:
         symbols = symbols or [Symbol("", kind, base, node.qualifiers, precision)]
         self.analysis.record(node, symbol=symbols[0])
         return symbols
+
+    def _sizes_from(self, value: tree.Expression, written: Sizes) -> Sizes:
+        """The sizes of an array, taken from its resolved initialiser where they are left out."""
+        if written and isinstance(value, tree.InitializerList):
+            return len(value.items), *self._sizes_from(value.items[0], written[1:])
+        given = self.analysis.type_of(value)
+        return given.sizes if given and given.sizes else written
 
     def _interface_block(self, node: tree.InterfaceBlock) -> None:
         if is_reference := has_layout(node.qualifiers, "buffer_reference"):
@@ -259,7 +271,7 @@ class Resolver:
         type = None
         match node:
             case tree.Field():
-                type = field_type(first, node.name)
+                type = field_type(self._completed(node.base, first), node.name)
             case tree.Unary(operator="!"):
                 type = BOOL
             case tree.Assign() | tree.Unary():
@@ -271,6 +283,15 @@ class Resolver:
             case tree.Length():
                 type = INT
         self.analysis.record(node, type)
+        return type
+
+    def _completed(self, node: tree.Expression, type: Type | None) -> Type | None:
+        """A value's type, with the members of a reference that was declared ahead of them."""
+        if not (type and type.struct and type.struct.kind == "reference") or type.struct.members:
+            return type
+        defined = next((symbol.type for symbol in self.globals.get(type.name, ())), None)
+        type = type._replace(struct=defined.struct) if defined else type
+        self.analysis.record(node, type, self.analysis.symbol_of(node))
         return type
 
     def _call(self, node: tree.Call) -> Type | None:

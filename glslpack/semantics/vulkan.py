@@ -1,34 +1,33 @@
 """Tells from a shader's code whether it is for Vulkan or OpenGL, and for which Vulkan version."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from glslpack.semantics.builtins import builtin_type, words
+from glslpack.semantics.layouts import read_layout
+from glslpack.semantics.types import numeric_type
+from glslpack.syntax.declarations import Declaration, split_declarations
 from glslpack.syntax.language import Version, parse_version
 from glslpack.syntax.outline import CONDITIONALS, CodeLines, Directive, outline
+from glslpack.syntax.tokens import word_set
 
 if TYPE_CHECKING:
     from glslpack.syntax.unit import TranslationUnit
 
-_PRECISION = r"(?:(?:low|medium|high)p\s+)?"
-# The patterns are compiled on first use, as a WebGL build needs none of them. In `_VULKAN`, the
-# group that matches is what the user is told.
-_VULKAN = (
-    r"\blayout\s*\([^)]*?\b(set\s*=|push_constant\b|constant_id\b|local_size_[xyz]_id\b)"
-    r"|\b(gl_(?:Vertex|Instance)Index|[iu]?subpassInput(?:MS)?)\b"
-    rf"|\buniform\s+{_PRECISION}([iu]?texture(?:[123]D|Cube|Buffer)\w*|sampler(?:Shadow)?)\s"
-)
+_VULKAN_NAMES = word_set("gl_VertexIndex gl_InstanceIndex")
+_VULKAN_LAYOUTS = word_set("""
+    set push_constant constant_id local_size_x_id local_size_y_id local_size_z_id
+    input_attachment_index""")
+_OPENGL_NAMES = word_set("""
+    gl_VertexID gl_InstanceID gl_FragColor gl_FragData gl_DepthRange attribute varying subroutine
+    atomic_uint""")
+# The patterns for extensions are compiled on first use, as a WebGL build needs none of them.
 _VULKAN_EXTENSION = (
     r"GL_(?:EXT|KHR|NV)_(?:ray_|buffer_reference|nonuniform_qualifier|scalar_block_layout"
     r"|debug_printf|multiview$|device_group|samplerless_|shader_(?:8|16)bit_storage|spirv_"
     r"|descriptor_heap|shared_memory_block|cooperative_|memory_scope_semantics|vulkan_glsl)"
     r"|GL_EXT_mesh_shader"
-)
-_OPENGL = (
-    r"\b(?:gl_(?:VertexID|InstanceID|FragColor|FragData|DepthRange)|varying|subroutine|atomic_uint)\b"
-    rf"|\buniform\s+{_PRECISION}(?:float|double|u?int|bool|[biud]?vec\d|d?mat\d\w*)\s"
-    # Vulkan needs a layout on each of these, except on a block whose members have their own.
-    r"|(?:\A|[;}])\s*(?:uniform\s|(?:(?:flat|smooth|noperspective)\s+)?(?:in|out)\s[\w\s,[\]]*;)"
 )
 # The first Vulkan whose SPIR-V has what an extension or a pragma needs, as its minor version.
 _MINOR_VERSIONS = {
@@ -47,16 +46,15 @@ class Dialect(NamedTuple):
     version: Version | None
     features: list[str]
     """What its `#extension` and `#pragma` lines name."""
-    code: str
-    """The shader's code, without comments and directives."""
+    declarations: Sequence[Declaration]
 
     @property
     def vulkan_sign(self) -> str | None:
         """A construct in the shader that only Vulkan has, if there is one."""
         if self.version and not fits_vulkan(self.version):
             return None
-        if match := re.search(_VULKAN, self.code):
-            return re.sub(r"\s*=", " =", next(filter(None, match.groups())))
+        if sign := next(filter(None, map(_vulkan_sign, self.declarations)), None):
+            return sign
         # OpenGL drivers take some of Vulkan's extensions along with their bindless textures.
         features = () if "GL_ARB_bindless_texture" in self.features else self.features
         return next((name for name in features if re.match(_VULKAN_EXTENSION, name)), None)
@@ -65,12 +63,40 @@ class Dialect(NamedTuple):
     def needs_opengl(self) -> bool:
         """Whether it has something that Vulkan refuses."""
         is_too_old = self.version and not fits_vulkan(self.version)
-        return bool(is_too_old or re.search(_OPENGL, self.code))
+        return bool(is_too_old or any(map(_needs_opengl, self.declarations)))
+
+
+def _vulkan_sign(declaration: Declaration) -> str | None:
+    if names := declaration.names & _VULKAN_NAMES:
+        return min(names)
+    if declaration.function:
+        return None
+    qualifiers, type = declaration.specifiers
+    if entries := read_layout(qualifiers).names & _VULKAN_LAYOUTS:
+        return "set =" if "set" in entries else min(entries)
+    is_vulkans_type = type in words("types") and not builtin_type(type)
+    return (
+        type if is_vulkans_type and "uniform" in qualifiers and not declaration.has_body else None
+    )
+
+
+def _needs_opengl(declaration: Declaration) -> bool:
+    if not declaration.names.isdisjoint(_OPENGL_NAMES):
+        return True
+    if declaration.function:
+        return False
+    qualifiers, type = declaration.specifiers
+    has_layout = any(word.startswith("layout") for word in qualifiers)
+    if "uniform" in qualifiers:
+        return not has_layout or numeric_type(type) is not None
+    # Vulkan needs a location, except on a built-in, and on a block whose members have their own.
+    is_passed = ("in" in qualifiers or "out" in qualifiers) and not declaration.has_body
+    return is_passed and not (has_layout or any(n.startswith("gl_") for n in declaration.defines))
 
 
 def dialect_of_unit(unit: "TranslationUnit") -> Dialect:
     features = _features(line for line, _ in unit.directives)
-    return Dialect(unit.version, features, "".join(item.declaration.text for item in unit.items))
+    return Dialect(unit.version, features, [item.declaration for item in unit.items])
 
 
 def api_of_file(text: str) -> str | None:
@@ -81,7 +107,7 @@ def api_of_file(text: str) -> str | None:
         return None  # The file has a branch for each API.
     versions = (parse_version(line.argument) for line in lines if line.name == "version")
     code = "".join(piece.masked for piece in pieces if isinstance(piece, CodeLines))
-    dialect = Dialect(next(versions, None), _features(lines), code)
+    dialect = Dialect(next(versions, None), _features(lines), split_declarations(code))
     return "vulkan" if dialect.vulkan_sign else "opengl" if dialect.needs_opengl else None
 
 

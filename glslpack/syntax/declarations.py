@@ -5,16 +5,26 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from glslpack.syntax.memos import memo
+from glslpack.syntax.qualifiers import QUALIFIERS
 from glslpack.syntax.scopes import NameToken, declarations_in
-from glslpack.syntax.tokens import names_in
+from glslpack.syntax.tokens import TOKEN, closing_bracket, join_tokens, names_in
 
 _STRUCTURE = re.compile(r"[{};]")
 # Qualifiers and a type, a name, and parameters; but nothing more, such as a macro's call.
 _FUNCTION_HEADER = re.compile(
     r"\s*+(?:subroutine\s*+\([^)]*+\)\s*+|\w++\s*+(?:\[[^]]*+\]\s*+)*+(?!\())++"
-    r"(\w++)\s*+\([^;]*\)\s*+;?\s*+"
+    r"(?!layout\s*+\(\s*+\w++\s*+[=,])(\w++)\s*+\([^;]*\)\s*+;?\s*+"
 )
 _BRACE = re.compile(r"[{}]")
+
+
+class Specifiers(NamedTuple):
+    """What stands before the names in a declaration."""
+
+    qualifiers: tuple[str, ...]
+    """As in a tree, a whole `layout(...)` is one."""
+    type: str
+    """The name of the type, or of the block."""
 
 
 @dataclass(eq=False, slots=True)
@@ -66,7 +76,24 @@ class Declaration:
         """Whether it declares constants."""
         return "const" in self.names and not self.function
 
+    @property
+    def specifiers(self) -> Specifiers:
+        """The qualifiers at its start, in any order, and the word after them."""
+        tokens, start = [*TOKEN.findall(self.header), ""], 0
+        qualifiers = []
+        while tokens[start] in QUALIFIERS:
+            end = closing_bracket(tokens, start + 1) + 1 if tokens[start + 1] == "(" else start + 1
+            if end == len(tokens):
+                break
+            qualifiers.append(join_tokens(tokens[start:end]))
+            start = end
+        return Specifiers(tuple(qualifiers), tokens[start])
+
     def _variables_and_types(self) -> tuple[NameToken, ...]:
+        if "buffer_reference" in self.names and not self.has_body and "buffer" in self.names:
+            # `layout(buffer_reference) buffer Node;` declares a type ahead of its members.
+            name = self.specifiers.type
+            return (NameToken(self.text.rfind(name), name, "global", "block"),)
         declared = declarations_in(self.text)
         tokens = tuple(token for token in declared if token.scope == "global")
         if not tokens or tokens[0].declares != "block" or "buffer_reference" in self.names:

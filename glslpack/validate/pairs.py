@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from glslpack.diagnostics import Code, Diagnostic, Related
 from glslpack.semantics.checks.directives import invariant_all
+from glslpack.semantics.descriptors import CONFLICT_HELP, used_descriptors
 from glslpack.semantics.reflection import Interface, Variable, read_interface
 from glslpack.syntax.faults import Fault, Location
 from glslpack.syntax.language import DRAWING_STAGES, ES_100, MESH_STAGES, STAGE_NAMES
@@ -85,6 +86,10 @@ def _check_chain(chain: list[CompiledUnit], validator: str) -> list[tuple[int, D
         for mismatch in _mismatches(producer, consumer)
     ]
     *earlier, last = chain
+    # Descriptors belong to the whole pipeline, so stages that are not neighbours must agree too.
+    for (_, producer), (index, consumer) in itertools.combinations(enumerate(chain), 2):
+        conflicts = _descriptors(producer, consumer) if last.is_vulkan else ()
+        errors += [(index, _report(mismatch, producer, consumer)) for mismatch in conflicts]
     # glslang's linker is stricter than a browser's, and names no lines.
     if errors or last.profile.is_webgl or last.is_spirv or validator == glslang.BUILTIN:
         return errors
@@ -201,6 +206,14 @@ def _locations(producer: _StageInterface, consumer: _StageInterface) -> Iterator
             message = f"'{var.name}' is read from {place}, where {{there}} has no output"
             help = f"declare 'layout(location = {here.location}) out {here.type} {var.name};' there"
             yield _Mismatch(var.name, var.line, None, message, help)
+
+
+def _descriptors(earlier: CompiledUnit, later: CompiledUnit) -> Iterator[_Mismatch]:
+    theirs = used_descriptors(earlier.unit)
+    for here in used_descriptors(later.unit) if theirs else ():
+        if there := next(filter(here.conflicts_with, theirs), None):
+            message = _differs(here.place, here.kind, f"{there.kind} ('{there.name}')")
+            yield _Mismatch(here.name, here.line, there.line, message, CONFLICT_HELP)
 
 
 def _varyings(producer: _StageInterface, consumer: _StageInterface) -> Iterator[_Mismatch]:

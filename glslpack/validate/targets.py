@@ -3,7 +3,7 @@
 from glslpack.semantics.vulkan import fits_vulkan
 from glslpack.syntax.language import ES_100, ES_300, Version
 
-TARGETS = ("webgl2", "webgl1", "gles", "gl", "vulkan", *(f"vulkan1.{n}" for n in range(4)))
+TARGETS = ("webgl2", "webgl1", "gles", "gl", "vulkan", *(f"vulkan1.{n}" for n in range(5)))
 
 
 def is_vulkan(target: str | None) -> bool:

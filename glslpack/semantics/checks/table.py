@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from glslpack.semantics.checks import (
+    bindings,
     call_graph,
     calls,
     declarations,
@@ -104,6 +105,7 @@ CHECKS: Mapping[type, Sequence[Check]] = {
         Check(qualifiers.qualifiers, _ODD_QUALIFIERS),
         Check(qualifiers.written_parameter),
         Check(interface.layout),
+        Check(outputs.blend_index, where="webgl 300 GL_EXT_blend_func_extended"),
         Check(interface.input_or_output, [Trigger("in|out <variable>", "struct")]),
         Check(outputs.location_range, [Trigger("in|out [ <variable>")], "webgl 300"),
         Check(names.hidden_parameter, [Trigger("<hidden-parameter>")], "webgl 100"),
@@ -180,6 +182,7 @@ CHECKS: Mapping[type, Sequence[Check]] = {
         Check(outputs.shared_locations, where="webgl 300"),
         Check(loops.endless_by_global, where="webgl 300"),
         Check(limits.large_structs),
+        Check(bindings.shared_bindings, where="vulkan"),
         Check(call_graph.missing_body, where="all"),
         Check(call_graph.mutual_recursion, where="all"),
         Check(call_graph.deep_calls),
