@@ -15,7 +15,7 @@ from glslpack.link.hosting import as_host_compiles, fit_to_host, specialised
 from glslpack.link.linker import Linked, link
 from glslpack.options import Job
 from glslpack.semantics.vulkan import Dialect, dialect_of_unit, fits_vulkan, lowest_vulkan
-from glslpack.source.files import Source, include_target
+from glslpack.source.files import Source
 from glslpack.source.resolver import IncludeResolver
 from glslpack.source.store import relative_path
 from glslpack.syntax.language import RAY_STAGES
@@ -57,7 +57,14 @@ def link_program(
     ]
     links = list(map(_linked, loaded_jobs, hosts, plain))
     program = {linked.bundle.stage: linked.bundle for linked in links}
-    return [_fitted(*row, program, tracked) for row in zip(loaded_jobs, hosts, links, strict=True)]
+    stages = [
+        _fitted(*row, program, tracked) for row in zip(loaded_jobs, hosts, links, strict=True)
+    ]
+    hosts = specialised([(host, linked.bundle) for host, linked in stages])
+    return [
+        (host, _with_host_faults(host, linked, "vert" in program))
+        for host, (_, linked) in zip(hosts, stages, strict=True)
+    ]
 
 
 def settle_target(
@@ -129,11 +136,9 @@ def _unhosted(loaded: LoadedJob, linked: Linked, is_one_file: bool) -> UnhostedS
 
 
 def _missing_includes(bundle: Bundle, resolver: IncludeResolver) -> Iterator[str]:
-    for source in bundle.sources:
-        for include in (line for line in source.runs if line.argument[:1] == "<"):
-            key = (include_target(include) or "", source.path)
-            if key in bundle.lookups and not resolver.find(*key).path:
-                yield key[0]
+    for target, importer in bundle.lookups:
+        if target.startswith("<") and not resolver.find(target, importer).path:
+            yield target[1:-1]
 
 
 def _located(loaded: LoadedJob, name: str) -> Host:
@@ -151,6 +156,8 @@ def _linked(loaded: LoadedJob, host: Host, plain: Linked | None) -> Linked:
     has_precision = "precision" in host.preamble or bool(host.missing_package)
     if plain and has_precision and any("precision" in s.text for s in plain.bundle.sources[1:]):
         plain = None  # A chunk may have been moved for a precision that the host gives anyway.
+    if plain and host.rewrites_version and {"GL_ES", "__VERSION__"} & plain.bundle.tested_names:
+        plain = None
     if plain is None or host.has_chunks or len(written) < len(overrides):
         plain = link(
             loaded.source,
@@ -159,6 +166,7 @@ def _linked(loaded: LoadedJob, host: Host, plain: Linked | None) -> Linked:
             written,
             lambda name: host.resolves(name) and not resolver.is_alias(name),
             has_host_precision=has_precision,
+            has_open_version=host.rewrites_version,
         )
     return plain._replace(settable=plain.settable.union(host.open_macros if overrides else ()))
 
@@ -170,7 +178,7 @@ def _fitted(
     program: dict[str, Bundle],
     tracked: TrackedLookups,
 ) -> tuple[Host, Linked]:
-    """The host as it treats this stage, and the stage as it is written for that host."""
+    """The host as it treats this program, and the stage as it is written for that host."""
     try:
         host, linked = _with_common(loaded, host, linked, tracked)
     except GlslpackError as error:
@@ -182,15 +190,20 @@ def _fitted(
     except TextError as error:
         faulty, offset, message = error.args
         found.append(host_faults.diagnostic_in_text(program[faulty], (offset, offset + 1), message))
-    bundle = fit_to_host(linked.bundle, host)
-    assumed = [o for o in loaded.job.options.overrides if o.name in host.open_macros]
-    host = specialised(host, bundle, assumed)
+    overrides = loaded.job.options.overrides
+    if assumed := {o.name: o.value for o in overrides if o.name in host.open_macros}:
+        host = replace(host, macros={**host.macros, **assumed})
+    return host, linked._replace(bundle=fit_to_host(linked.bundle, host), diagnostics=found)
+
+
+def _with_host_faults(host: Host, linked: Linked, has_vertex_stage: bool) -> Linked:
+    bundle, found = linked.bundle, [*linked.diagnostics]
     found += host_faults.missing_host_chunks(bundle, host)
     found += host_faults.broken_text_rules(bundle, host)
     # A shader that only looks like the host's may well have a vertex shader of another name.
-    if not (host.reason or "vert" in program):
+    if not (host.reason or has_vertex_stage):
         found += host_faults.missing_inputs(bundle, host)
-    return host, linked._replace(bundle=bundle, diagnostics=found)
+    return linked._replace(diagnostics=found)
 
 
 def _with_common(

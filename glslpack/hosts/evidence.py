@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from glslpack.hosts.features import uses_undeclared
 from glslpack.hosts.neighbours import Neighbours
 from glslpack.hosts.schema import Evidence, LinkedShader
 from glslpack.hosts.tables import DEFAULT_HOST, UserHosts, all_evidence, load_host
@@ -15,7 +16,6 @@ from glslpack.semantics.types import declares_float
 from glslpack.source.files import Source
 from glslpack.syntax.outline import CONDITIONALS, CodeLines
 from glslpack.syntax.qualifiers import PRECISIONS
-from glslpack.syntax.scopes import global_uses
 
 
 @dataclass(frozen=True)
@@ -96,14 +96,6 @@ def recognise(
     return Recognition(DEFAULT_HOST, "", unsupported)
 
 
-def uses_undeclared(shader: LinkedShader, name: str) -> bool:
-    """Whether active code uses a name that nothing declares. A member access does not count."""
-    unit = shader.unit
-    if name not in unit.names or name in unit.definers:
-        return False
-    return any(name in global_uses(item.declaration.text) for item in unit.items_with(name))
-
-
 @functools.lru_cache(maxsize=64)
 def _applicable(
     kinds: Sequence[tuple[str, str]], user_tables: UserHosts
@@ -157,7 +149,7 @@ def _findings(evidence: Evidence, unhosted: UnhostedStage) -> Iterator[str | Non
             f"uses {_quoted(names)} without declaring {'them' if names[1:] else 'it'}"
             for names in groups
             if unhosted.injected.isdisjoint(names)
-            and all(uses_undeclared(shader, name) for name in names)
+            and all(uses_undeclared(shader.unit, name) for name in names)
         )
         yield next(used, None)
     if evidence.declares:

@@ -226,12 +226,17 @@ class Host:
     """The `#version` that the host writes, in place of the shader's own."""
     default_version: VersionText = ""
     """The `#version` that the host writes if the shader has none."""
+    keeps_version: bool = False
+    """Whether the shader's own `#version` line is written although `version` is compiled."""
     rewrites_version: bool = False
     """Whether the host may compile the shader as another version than the one that is validated."""
     macros: Mapping[str, str | None] = field(default_factory=dict)
     """The macros that the host defines. None leaves one undefined."""
     open_macros: Sequence[str] = ()
-    """The macros that the host may define. An override of one is assumed, and not written."""
+    """The macros that the host may define. An override of one is assumed, and not written.
+
+    One is also assumed for a program that uses what the host declares only with it.
+    """
     prefix: str = ""
     on_use: Mapping[str, str] = field(default_factory=dict)
     """More prefix code by name, added only if the shader uses that name undeclared."""

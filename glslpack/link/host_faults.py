@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -35,7 +35,7 @@ def missing_host_chunks(bundle: Bundle, host: Host) -> Iterator[Diagnostic]:
 def dropped_version(bundle: Bundle, host: Host) -> Iterator[Diagnostic]:
     """A warning for a `#version` line that the host replaces with a different one."""
     stated = bundle.stated_version
-    if stated and host.version and stated != parse_version(host.version):
+    if stated and host.version and not host.keeps_version and stated != parse_version(host.version):
         message = f"#version {stated} is left out: {host.product} writes #version {host.version}"
         help = "remove the line, or name the shader's host with --host"
         yield bundle.diagnostic(1, Code.HOST_VERSION, message, severity="warning", help=help)
@@ -95,24 +95,26 @@ def diagnostic_in_text(
 
 
 def with_config_help(diagnostic: Diagnostic, host: Host, path: str) -> Diagnostic:
-    """For a name or a precision that a shader lacks, shows how to say who supplies it.
+    """For an error that the surroundings might mend, shows how to say what they are.
 
     `path` is the entry's path, relative to the config's folder.
     """
-    if diagnostic.code == Code.NO_PRECISION and host.name == DEFAULT_HOST:
-        note = "if a library supplies the precision, name it with --host, or `host` in the config"
-        return replace(diagnostic, notes=(*diagnostic.notes, note))
-    if other := host.unsupported.get(diagnostic.symbol or ""):
+    name = diagnostic.symbol or ""
+    if other := host.unsupported.get(name):
         note = f"if this shader is for {other}, say so with --host {other}, or `host` in the config"
-        return replace(diagnostic, notes=(*diagnostic.notes, note))
-    name, is_macro = diagnostic.symbol, diagnostic.code == Code.PREPROCESSOR
-    is_undeclared = is_macro or diagnostic.code == Code.UNDECLARED
-    if not (name and is_undeclared) or diagnostic.related or host.name == DEFAULT_HOST:
-        return diagnostic
-    if is_macro or name.isupper():
-        setting = f'defines = {{ {name} = "VALUE" }}'
+    elif diagnostic.code == Code.NO_PRECISION and host.name == DEFAULT_HOST:
+        note = "if a library supplies the precision, name it with --host, or `host` in the config"
+    elif name and diagnostic.code == Code.PREPROCESSOR and host.name != DEFAULT_HOST:
+        help = injection_help(path, {name: "VALUE"})
+        return diagnostic if diagnostic.related else replace(diagnostic, help=help)
     else:
-        setting = f'declare = "uniform TYPE {name};"'
-    lines = f'if your own code injects it, add to glslpack.toml:\n  [files."{path}"]\n  {setting}'
-    help = f"{diagnostic.help}\n{lines}" if diagnostic.help and not is_macro else lines
-    return replace(diagnostic, help=help)
+        return diagnostic
+    return replace(diagnostic, notes=(*diagnostic.notes, note))
+
+
+def injection_help(path: str, defines: Mapping[str, str], uniform: str = "") -> str:
+    """The config that says that the project's code supplies these macros, or else this uniform."""
+    pairs = ", ".join(f'{name} = "{text}"' for name, text in defines.items())
+    setting = f"defines = {{ {pairs} }}" if defines else f'declare = "uniform TYPE {uniform};"'
+    what = "them" if len(defines) > 1 else "it"
+    return f'if your own code injects {what}, add to glslpack.toml:\n  [files."{path}"]\n  {setting}'

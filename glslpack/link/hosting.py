@@ -2,15 +2,14 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from glslpack.hosts import Host
-from glslpack.hosts.evidence import uses_undeclared
+from glslpack.hosts.features import declared_conditionally, feature_declaring, uses_undeclared
 from glslpack.hosts.schema import Adapter
 from glslpack.link.bundle import Bundle, BundlePart, generated
-from glslpack.link.overrides import Override
 from glslpack.source.files import Inclusion, Source, include_target, is_include
 from glslpack.syntax.outline import Directive
 from glslpack.syntax.tokens import COMMENT, names_in
@@ -21,23 +20,54 @@ _MAX_CHUNK_DEPTH = 10
 
 def fit_to_host(bundle: Bundle, host: Host) -> Bundle:
     """The bundle as it should be written for this host."""
-    if host.version and bundle.stated_version:
+    if host.version and bundle.stated_version and not host.keeps_version:
         bundle = bundle.with_parts(bundle.parts[1:])
     if host.header and bundle.stage == "frag" and host.header not in bundle.text:
         bundle = bundle.with_parts([*generated(host.header + "\n", bundle.entry), *bundle.parts])
     return hide_in_comments(bundle, *host.searched_texts)
 
 
-def specialised(host: Host, bundle: Bundle, assumed: Iterable[Override]) -> Host:
-    """The host as it treats this bundle, with the `assumed` values for its own macros."""
+def specialised(program: Sequence[tuple[Host, Bundle]]) -> list[Host]:
+    """Each stage's host as it treats that bundle, with the features on that any stage needs."""
+    features: dict[str, str] = {}
+    while True:
+        hosts = [_specialised(host, bundle, features) for host, bundle in program]
+        needs = map(_needed_feature, hosts, (bundle for _, bundle in program))
+        if not (more := {name for macros in needs for name in macros} - features.keys()):
+            return hosts
+        features |= dict.fromkeys(sorted(more), "")
+
+
+def _needed_feature(host: Host, bundle: Bundle) -> Iterator[str]:
+    """The macros with which the host's code would declare a name that the bundle lacks."""
+    if host.missing_package or not (host.open_macros and host.adds_code):
+        return
+    own = {part.piece for part in with_common(bundle, host).parts}
+    added = (part.piece for part in _surrounded(bundle, host) if part.piece not in own)
+    names = declared_conditionally(added, bundle.unit.names - bundle.unit.definers.keys())
+    if not (lacking := sorted(name for name in names if uses_undeclared(bundle.unit, name))):
+        return
+    whole = as_host_compiles(bundle, host).unit
+
+    def may_define(test: Directive, macro: str) -> bool:
+        is_off = host.macros.get(macro, "0") == "0"
+        return is_off and macro in host.open_macros and test not in own
+
+    found = (feature_declaring(whole, n, may_define) for n in lacking if uses_undeclared(whole, n))
+    # One at a time, as a feature brings others with it.
+    if feature := next(filter(None, found), None):
+        yield from feature.macros
+
+
+def _specialised(host: Host, bundle: Bundle, features: Mapping[str, str]) -> Host:
     if host.missing_package:
         # A user who named the host is told to install its package.
         if not (host.reason and host.adapter.can_do_without_package(host, bundle)):
             return host
         prefix = _used_parts(host.stand_in, bundle) + host.prefix
         host = replace(host, missing_package="", adapter=Adapter(), prefix=prefix)
-    if macros := {override.name: override.value for override in assumed}:
-        host = replace(host, macros={**host.macros, **macros})
+    if features:
+        host = replace(host, macros={**features, **host.macros})
     if used := _used_parts(host.on_use, bundle):
         host = replace(host, prefix=f"{host.prefix}\n{used}")
     if host.suffixes:
@@ -110,7 +140,7 @@ def hide_in_comments(bundle: Bundle, *texts: str) -> Bundle:
 
 def _used_parts(parts: Mapping[str, str], bundle: Bundle) -> str:
     """The host's code for each name that the bundle uses without declaring it, and for `main`."""
-    used = (name for name in parts if name == "main" or uses_undeclared(bundle, name))
+    used = (name for name in parts if name == "main" or uses_undeclared(bundle.unit, name))
     return "".join(parts[name] + "\n" for name in used)
 
 
@@ -128,9 +158,8 @@ def _replaced(bundle: Bundle, host: Host) -> Bundle:
 def _surrounded(bundle: Bundle, host: Host) -> Iterable[BundlePart]:
     """The bundle between the host's preamble and suffix, with the host's chunks in place."""
     body = list(with_common(bundle, host).parts)
-    if bundle.stated_version and not host.version:
-        above = [body.pop(0)]
-    else:
+    above = [body.pop(0)] if bundle.stated_version else []
+    if host.version or not above:
         version = host.version or host.default_version
         above = generated(f"#version {version}\n" if version else "", bundle.entry)
     if host.has_chunks:

@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from glslpack.diagnostics import Code, Diagnostic, Fix, GlslpackError, Related, Span, close_match
-from glslpack.hosts import entry_points
+from glslpack.hosts import DEFAULT_HOST, entry_points
+from glslpack.hosts.features import feature_declaring, uses_undeclared
 from glslpack.link.bundle import Bundle
+from glslpack.link.host_faults import injection_help
 from glslpack.semantics.builtins import is_reserved
 from glslpack.semantics.library import library
 from glslpack.semantics.resolved import ResolvedUnit
@@ -58,7 +60,7 @@ def _with_help(
         error = replace(error, help=help, fix=None)
     if (name := error.symbol) and error.code == Code.UNDECLARED:
         hinted = _defined_elsewhere(name, error, at, bundle, resolver)
-        return hinted or replace(error, help=error.help or _spelling_help(name, at, compiled))
+        return hinted or _with_undeclared_help(name, error, at, compiled, resolver)
     if name and error.code == Code.NO_OVERLOAD:
         return _with_later_overload(name, error, at, bundle)
     if name and error.code == Code.REDEFINED and not error.related:
@@ -89,16 +91,47 @@ def _with_host_hints(diagnostic: Diagnostic, line: int, compiled: CompiledUnit) 
     return diagnostic
 
 
-def _spelling_help(name: str, use: Location, compiled: CompiledUnit) -> str:
+def _with_undeclared_help(
+    name: str, error: Diagnostic, use: Location, compiled: CompiledUnit, resolver: IncludeResolver
+) -> Diagnostic:
+    """Adds the macros that would declare a name, or else a close match, or how to declare it."""
+    bundle, host = compiled.bundle, compiled.host
+    path = relative_path(bundle.entry.source.path, resolver.root)
+    if feature := feature_declaring(bundle.unit, name, lambda _, macro: _is_open(macro, compiled)):
+        macros = " and ".join(feature.macros)
+        help = f"{bundle.place(feature.line)} declares it only with {macros} defined"
+        if bundle.closed_macros.isdisjoint(feature.macros):
+            help += "\n" + injection_help(path, dict.fromkeys(feature.macros, "1"))
+        declared = Related("defined", span_of(Location(feature.line), bundle))
+        return replace(error, help=help, related=(declared,))
+    near = None if error.help else _close_match(name, use, compiled)
+    help = error.help or "declare it, or include the chunk that does"
+    help = f"did you mean '{near}'?" if near else help
+    if host.name != DEFAULT_HOST and (not near or error.code in host.notes):
+        help += "\n" + injection_help(path, {name: "VALUE"} if name.isupper() else {}, name)
+    return replace(error, help=help)
+
+
+def _is_open(macro: str, compiled: CompiledUnit) -> bool:
+    """Whether it is up to a project to define the macro."""
+    is_settled = macro in compiled.unit.macros or macro in compiled.unit.predefined
+    return not (is_settled or macro.startswith(("GL_", "__")))
+
+
+def _close_match(name: str, use: Location, compiled: CompiledUnit) -> str | None:
     unit = compiled.unit
     nearby = {*unit.definers, *unit.names} - KEYWORDS - {name, "main", "void"}
+    functions = library(compiled.profile).functions.keys()
     if (name, "(") in itertools.pairwise(token.text for token in tokens_on(use.line, unit)):
-        nearby.update(library(compiled.profile).functions.keys() - {name})
+        nearby.update(functions - {name})
     else:
         # Types and built-in functions can stand only for what is called.
         nearby = {word for word in nearby if word.startswith("gl_") or not is_reserved(word)}
-    near = close_match(name, nearby)
-    return f"did you mean '{near}'?" if near else "declare it, or include the chunk that does"
+    while near := close_match(name, nearby):
+        if near in functions or is_reserved(near) or not uses_undeclared(unit, near):
+            break
+        nearby.remove(near)  # It is not declared either.
+    return near
 
 
 def _with_later_overload(name: str, error: Diagnostic, use: Location, bundle: Bundle) -> Diagnostic:

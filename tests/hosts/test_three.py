@@ -140,9 +140,49 @@ def test_threes_own_macros_are_assumed_and_not_written(scene):
     #include <shadowmap_pars_fragment>
     void main() { gl_FragColor = vec4(directionalLightShadows[0].shadowBias); }"""
     scene.write({"b.frag": source})
-    assert "-D USE_SHADOWMAP" in scene.run("build", "b.frag", "--host", "three", status=1).stderr
-    scene.run("build", "b.frag", "--host", "three", "-D", "USE_SHADOWMAP")
-    assert "#define" not in scene.read("dist/b.frag")
+    scene.run("build", "b.frag", "--host", "three", "-U", "USE_SHADOWMAP", status=1)
+    for flags in ([], ["-D", "USE_SHADOWMAP"]):
+        scene.run("build", "b.frag", "--host", "three", *flags)
+        assert "#define" not in scene.read("dist/b.frag")
+
+
+@pytest.mark.parametrize(
+    ("chunk", "value"),
+    [
+        ("fog_pars_fragment", "fogColor.r * fogDensity"),
+        ("color_pars_fragment", "vColor.r"),
+        ("uv_pars_fragment", "vUv.x"),
+        ("clipping_planes_pars_fragment", "clippingPlanes[0].x"),
+        ("alphatest_pars_fragment", "alphaTest"),
+        ("common", "toneMapping(vec3(1)).r"),
+    ],
+)
+def test_a_feature_is_on_if_the_shader_uses_what_it_declares(scene, chunk, value):
+    scene.write({"b.frag": f"#include <{chunk}>\nvoid main() {{ gl_FragColor = vec4({value}); }}"})
+    assert scene.diagnostics("check", "b.frag", "--host", "three", status=0) == []
+
+
+def test_a_feature_is_on_in_both_stages(scene):
+    scene.write({"a.frag": FRAGMENT.replace("light * vTint", "vFogDepth * vTint")})
+    assert scene.diagnostics("check", ".", status=0) == []
+    scene.write({"a.vert": VERTEX.replace("#include <fog_", "// ")})
+    assert [each["code"] for each in scene.diagnostics("check", ".")] == ["link"]
+
+
+def test_a_typo_gets_only_a_match_that_is_declared(scene):
+    scene.write({"a.frag": FRAGMENT.replace("light * vTint", "vTnt * vTnts")})
+    notes = [each["notes"] for each in scene.diagnostics("check", "a.frag", "--host", "three")]
+    assert notes == [["help: did you mean 'vTint'?"]] * 2
+
+
+def test_the_macro_that_would_declare_a_name_is_given_as_config(scene):
+    source = "#ifdef GLOW\nuniform vec4 glow;\n#endif\nvoid main() { gl_FragColor = glow; }"
+    scene.write({"b.frag": source})
+    said = scene.run("check", "b.frag", "--host", "three", status=1).stderr
+    assert "b.frag:2 declares it only with GLOW defined" in said
+    lines = said.partition("glslpack.toml:\n")[2].splitlines()[:2]
+    scene.write({"glslpack.toml": "\n".join(lines)})
+    scene.run("check", "b.frag", "--host", "three")
 
 
 def test_a_feature_in_threes_chunks_can_be_varied(scene):

@@ -1,0 +1,98 @@
+"""Finds the macros that would switch on a declaration which a shader lacks."""
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Set
+from typing import NamedTuple
+
+from glslpack.syntax.outline import BRANCHES, OPENERS, Directive, OutlinePiece
+from glslpack.syntax.scopes import declared_names, global_uses
+from glslpack.syntax.tokens import NAME
+from glslpack.syntax.unit import TranslationUnit, preprocess
+
+# Each trial preprocesses the whole shader.
+_MAX_TRIALS = 32
+_MAX_MACROS = 3
+
+
+class Feature(NamedTuple):
+    """Macros that make a name's declaration active."""
+
+    macros: tuple[str, ...]
+    line: int
+    """The line of the declaration."""
+
+
+def uses_undeclared(unit: TranslationUnit, name: str) -> bool:
+    """Whether active code uses a name that nothing declares. A member access does not count."""
+    if name not in unit.names or name in unit.definers:
+        return False
+    return any(name in global_uses(item.declaration.text) for item in unit.items_with(name))
+
+
+def declared_conditionally(pieces: Iterable[OutlinePiece], names: Set[str]) -> set[str]:
+    """Those of the names that some piece declares under a condition."""
+    conditional = (piece for piece, tests in _with_tests(pieces) if tests)
+    return {name for piece in conditional for name in names & piece.names if _declares(piece, name)}
+
+
+def feature_declaring(
+    unit: TranslationUnit, name: str, may_define: Callable[[Directive, str], bool]
+) -> Feature | None:
+    """The fewest macros with which an undeclared name is declared wherever it is used.
+
+    `may_define` says whether a macro that some condition tests may be among them.
+    """
+    for feature in itertools.islice(_candidates(unit, name, may_define), _MAX_TRIALS):
+        if not uses_undeclared(_defining(unit, feature.macros), name):
+            return feature
+    return None
+
+
+def _candidates(
+    unit: TranslationUnit, name: str, may_define: Callable[[Directive, str], bool]
+) -> Iterator[Feature]:
+    branches = []
+    tested = _with_tests(read.piece for read in unit.pieces)
+    for read, (piece, tests) in zip(unit.pieces, tested, strict=True):
+        if not read.is_live and _declares(piece, name):
+            pairs = ((test, macro) for test in tests for macro in NAME.findall(test.argument))
+            macros = [m for test, m in pairs if m != "defined" and may_define(test, m)]
+            word = next(match for match in NAME.finditer(piece.masked) if match[0] == name)
+            branches.append((macros, read.line + piece.text.count("\n", 0, word.start())))
+    tried = set()
+    # Of alternative branches, the last is the ordinary one.
+    for count, (macros, line) in itertools.product(range(1, _MAX_MACROS + 1), reversed(branches)):
+        for chosen in itertools.combinations(dict.fromkeys(macros), count):
+            if chosen not in tried:
+                tried.add(chosen)
+                yield Feature(chosen, line)
+
+
+def _with_tests(pieces: Iterable[OutlinePiece]) -> Iterator[tuple[OutlinePiece, list[Directive]]]:
+    """Each piece, with the directive that starts each branch around it."""
+    tests: list[Directive] = []
+    for piece in pieces:
+        if isinstance(piece, Directive):
+            if piece.name in BRANCHES or piece.name == "endif":
+                tests = tests[:-1]
+            if piece.name in BRANCHES or piece.name in OPENERS:
+                tests = [*tests, piece]
+        yield piece, tests
+
+
+def _declares(piece: OutlinePiece, name: str) -> bool:
+    if isinstance(piece, Directive):
+        return (piece.name, piece.subject) == ("define", name)
+    return name in piece.names and name in declared_names(piece.plain)
+
+
+def _defining(unit: TranslationUnit, macros: tuple[str, ...]) -> TranslationUnit:
+    """The unit with each of the macros defined as 1."""
+    pieces = (read.piece for read in unit.pieces)
+    kept = (piece for piece in pieces if not any(_is_define(piece, name) for name in macros))
+    of_driver = (name for name in unit.predefined if not name.startswith("__"))
+    return preprocess(kept, unit.version, unit.stage, (*of_driver, *macros))
+
+
+def _is_define(piece: OutlinePiece, name: str) -> bool:
+    return isinstance(piece, Directive) and _declares(piece, name)
