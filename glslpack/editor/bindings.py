@@ -1,7 +1,8 @@
 """What a rename must prove: every name still means the declaration that it meant."""
 
 import itertools
-from collections.abc import Hashable, Iterator, Set
+from collections.abc import Hashable, Iterator, Sequence, Set
+from typing import NamedTuple
 
 from glslpack.editor.branches import branch_choices, with_verdicts
 from glslpack.editor.index import ShaderIndex
@@ -12,6 +13,17 @@ from glslpack.syntax.tokens import TOKEN, is_name
 from glslpack.syntax.unit import UnitItem
 
 
+class _Binding(NamedTuple):
+    """All that a name is tied to at one place."""
+
+    fixed: tuple[str, bool]
+    """Its spelling if it is a built-in or a swizzle, and whether it is a redefinition."""
+    own: Sequence[Hashable]
+    """Its definitions, and the global names that they have."""
+    shared: Sequence[Hashable]
+    """The names by which other stages know it."""
+
+
 class _Pairing:
     """A one-to-one relation between things before an edit and things after it."""
 
@@ -19,9 +31,12 @@ class _Pairing:
         self._later: dict[Hashable, Hashable] = {}
         self._earlier: dict[Hashable, Hashable] = {}
 
-    def holds(self, old: Hashable, new: Hashable) -> bool:
-        """Pairs two things. False if either has been paired with another."""
-        return self._later.setdefault(old, new) == new and self._earlier.setdefault(new, old) == old
+    def holds(self, before: Sequence[Hashable], after: Sequence[Hashable]) -> bool:
+        """Pairs things one by one. False if any has been paired with another."""
+        return len(before) == len(after) and all(
+            self._later.setdefault(old, new) == new and self._earlier.setdefault(new, old) == old
+            for old, new in zip(before, after, strict=True)
+        )
 
 
 class _ChangeError(Exception):
@@ -73,9 +88,10 @@ def _compare(old: ShaderIndex, new: ShaderIndex, names: Set[str], between: _Pair
             if getattr(node, "name", "") not in respelt:
                 continue
             was, now = _binding(old, node, first.analysis), _binding(new, partner, second.analysis)
-            if len(was) != len(now) or not all(
-                (between if is_shared else within).holds(a, b)
-                for (a, is_shared), (b, _) in zip(was, now, strict=True)
+            if not (
+                was.fixed == now.fixed
+                and within.holds(was.own, now.own)
+                and between.holds(was.shared, now.shared)
             ):
                 raise _ChangeError(earlier.position(node.offset)[0])
 
@@ -91,20 +107,17 @@ def _respelt(earlier: UnitItem, later: UnitItem) -> Iterator[str]:
             yield from pair
 
 
-def _binding(
-    index: ShaderIndex, node: tree.Node, analysis: Analysis
-) -> list[tuple[Hashable, bool]]:
-    """All that a name is tied to, each with whether the other stages share it."""
-    ties: list[tuple[Hashable, bool]] = []
-    for definition in index.meanings(node, analysis):
-        ties.append((definition if definition.sites else definition.name, False))
-        # Two functions must not become overloads of one name.
-        if definition.is_global and definition.symbol:
-            ties.append((("global", definition.symbol.name), False))
-        if shared := index.shared_names.get(definition):
-            ties.append((shared, True))
-    if analysis.symbol_of(node) in analysis.clashes:
-        ties.append(("redefinition", False))
-    if isinstance(node, tree.Field) and analysis.type_of(node):
-        ties.append(("member or swizzle", False))
-    return ties
+def _binding(index: ShaderIndex, node: tree.Node, analysis: Analysis) -> _Binding:
+    meanings = index.meanings(node, analysis)
+    declared = [definition for definition in meanings if definition.sites]
+    is_built_in = not declared and (meanings or analysis.type_of(node))
+    # Two functions must not become overloads of one name.
+    names = [entry.symbol.name for entry in declared if entry.is_global and entry.symbol]
+    return _Binding(
+        (
+            getattr(node, "name", "") if is_built_in else "",
+            analysis.symbol_of(node) in analysis.clashes,
+        ),
+        [*declared, *names],
+        [*filter(None, map(index.shared_names.get, declared))],
+    )

@@ -19,7 +19,7 @@ def branch_choices(bundle: Bundle, changed: Set[int], names: Set[str]) -> list[d
     Among them, each of the `changed` parts is compiled with, and without, each other part that has
     one of the names, itself or through a macro.
     """
-    paths, macros = list(_paths(bundle.parts)), _macros_with(bundle, names)
+    paths, macros = list(_paths(bundle.parts)), macros_with(bundle, names)
     pieces = [part.piece for part in bundle.parts]
     # A macro carries a changed name to wherever it is used.
     moving = changed | {i for i, piece in enumerate(pieces) if not macros.isdisjoint(piece.names)}
@@ -76,7 +76,7 @@ def _condition(test: Directive) -> tuple[str, bool]:
     return (f"defined {name}", wants_defined) if name else (test.argument, True)
 
 
-def _macros_with(bundle: Bundle, names: Set[str]) -> set[str]:
+def macros_with(bundle: Bundle, names: Set[str]) -> set[str]:
     """The macros whose bodies have one of the names, directly or through other macros."""
     users: dict[str, set[str]] = {}
     for define, _ in bundle.directives("define"):

@@ -115,7 +115,7 @@ def _included(project: Project, index: ShaderIndex, cursor: Cursor) -> Source | 
     if path := project.session.resolver.find(target, cursor.path).path:
         return project.source(path)
     host = index.shader.host
-    chunk = host.adapter.read_chunk(host, target) if host.has_chunks else None
+    chunk = host.adapter.read_chunk(host, target.strip("<>")) if host.has_chunks else None
     return chunk if chunk and chunk.path else None
 
 

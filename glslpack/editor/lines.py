@@ -1,6 +1,7 @@
 """What stands on a line of a file: its directive, its include and its comment."""
 
-from glslpack.source.files import Source, include_target, is_include
+from glslpack.source.files import Source, is_include
+from glslpack.source.resolver import lookup_target
 from glslpack.syntax.outline import Directive
 from glslpack.syntax.tokens import COMMENT, blank_comments
 
@@ -20,7 +21,7 @@ def piece_on(source: Source, line: int) -> Directive | None:
 def target_on(source: Source, line: int) -> str | None:
     """What the include on a line names."""
     piece = piece_on(source, line)
-    return include_target(piece) if piece and is_include(piece) else None
+    return lookup_target(piece) if piece and is_include(piece) else None
 
 
 def comment_on(source: Source, line: int) -> str:

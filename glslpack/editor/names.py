@@ -7,6 +7,7 @@ parse, the tokens around the name decide.
 from collections.abc import Iterator
 
 from glslpack.diagnostics import Span
+from glslpack.editor.branches import macros_with
 from glslpack.editor.definitions import Definition, Occurrence, of_builtin
 from glslpack.editor.index import ShaderIndex
 from glslpack.source.files import Source, is_include
@@ -15,7 +16,7 @@ from glslpack.syntax import scopes, tree
 from glslpack.syntax.memos import memo
 from glslpack.syntax.origins import Position
 from glslpack.syntax.outline import CodeLines, Directive, OutlinePiece
-from glslpack.syntax.tokens import NAME
+from glslpack.syntax.tokens import NAME, names_in
 
 _Meanings = tuple[Definition, ...]
 
@@ -46,6 +47,8 @@ def occurrences(index: ShaderIndex, path: str, name: str, line: int = 0) -> list
             meanings = _macros(index, span, name, piece) or meanings
         if not meanings:
             meanings = _by_tokens(index, span, name, piece, bound)
+            if isinstance(piece, Directive) and _is_in_body(piece, name):
+                meanings = tuple(dict.fromkeys([*meanings, *_where_expanded(index, piece, name)]))
         uses.append(Occurrence(span, name, meanings))
     return uses
 
@@ -90,6 +93,23 @@ def _resolved_names(
                 meanings = earlier + index.meanings(node, resolved.analysis)
                 by_span[span] = spelt, tuple(dict.fromkeys(meanings))
     return by_span
+
+
+def _is_in_body(define: Directive, name: str) -> bool:
+    macro = define.macro
+    return bool(macro and name in macro.body and name not in (macro.parameters or ()))
+
+
+def _where_expanded(index: ShaderIndex, define: Directive, name: str) -> Iterator[Definition]:
+    """The locals that a name in a macro's body means where that macro is used."""
+    callers = macros_with(index.bundle, {define.subject}) | {define.subject}
+    for item in (item for item in index.items if name in item.declaration.names):
+        resolved = index.resolve(item)
+        for node in (node for node in resolved.walk() if getattr(node, "name", "") == name):
+            # What a macro's body brings has the span of the macro's call.
+            span = index.span(item, tree.focus(node))
+            if span and not callers.isdisjoint(names_in(text_at(index.sources[span.file], span))):
+                yield from (one for one in index.meanings(node, resolved.analysis) if one.scope)
 
 
 def _macros(index: ShaderIndex, span: Span, name: str, piece: OutlinePiece) -> _Meanings:

@@ -47,6 +47,14 @@ def can_be_macro(name: str) -> bool:
 
 def list_constants(bundle: Bundle) -> list[Constant]:
     """The constants and macros, once each, in bundle order, when the host injects nothing."""
+    first: dict[str, Constant] = {}
+    for constant in declared_constants(bundle):
+        first.setdefault(constant.name, constant)
+    return list(first.values())
+
+
+def declared_constants(bundle: Bundle) -> list[Constant]:
+    """Each active declaration of a constant or a macro. Modules may repeat a name."""
     unit, types, written = bundle.unit, GlobalTypes(bundle.unit), bundle.written_names
     constants: list[tuple[int, Constant]] = []
     for index, part, declared in declarators(bundle):
@@ -68,10 +76,7 @@ def list_constants(bundle: Bundle) -> list[Constant]:
             name = written.get(macro.name, macro.name)
             constant = Constant(name, "macro", type_name, body, source.name, line, comment)
             constants.append((bundle_line, constant))
-    first: dict[str, Constant] = {}
-    for _, constant in sorted(constants, key=lambda pair: pair[0]):
-        first.setdefault(constant.name, constant)
-    return list(first.values())
+    return [constant for _, constant in sorted(constants, key=lambda pair: pair[0])]
 
 
 def _comment(lines: list[str], line: int) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from glslpack.diagnostics import Span
 from glslpack.link.bundle import Bundle
-from glslpack.link.constants import Constant, list_constants
+from glslpack.link.constants import Constant, declared_constants
 from glslpack.link.declarators import declarators
 from glslpack.link.overrides import Override
 from glslpack.source.files import Source
@@ -28,22 +28,21 @@ class Rewrite(NamedTuple):
     """Whether the text is an expression. If so, the old one's layout and comments are kept."""
 
 
-def declaration_rewrite(
+def declaration_rewrites(
     bundle: Bundle, override: Override, is_switch: bool
-) -> tuple[Source, Rewrite] | None:
-    """The source edit that has the same effect as an override that `bundle` was linked with.
+) -> list[tuple[Source, Rewrite]]:
+    """The source edits that stand for an override which `bundle` was linked with.
 
-    Only the declaration in the active branch changes. None if the sources have no such line.
+    Only the declarations in active branches change.
     """
     if is_switch:
-        return _switch_rewrite(bundle, override)
-    rewrites = (
+        return _switch_rewrites(bundle, override)
+    return [
         (source, Rewrite(span, constant.value))
-        for constant in list_constants(bundle)
+        for constant in declared_constants(bundle)
         if constant.name == override.name
         for source, span in _value_spans(bundle, constant)
-    )
-    return next(rewrites, None)
+    ]
 
 
 def _value_spans(bundle: Bundle, constant: Constant) -> Iterator[tuple[Source, Span]]:
@@ -66,21 +65,19 @@ def _definitions(bundle: Bundle, name: str) -> Iterator[tuple[Source, Directive]
                 yield source, directive
 
 
-def _switch_rewrite(bundle: Bundle, override: Override) -> tuple[Source, Rewrite] | None:
-    """Turns the one `#define` of a macro into a comment, or such a comment back."""
-    rewrites = []
+def _switch_rewrites(bundle: Bundle, override: Override) -> list[tuple[Source, Rewrite]]:
+    """Turns each `#define` of a macro into a comment, or the first such comment back."""
     if override.value is None:
-        for source, define in _definitions(bundle, override.name):
-            before = source.span((define.extent[0],) * 2, define.line)
-            if define.text.count("\n") == 1:
-                rewrites.append((source, Rewrite(before, "// ", False)))
-    else:
-        disabled = re.compile(rf"^[ \t]*(//[ \t]*)#[ \t]*define[ \t]+{override.name}\b", re.M)
-        for source in bundle.sources:
-            comments = {comment.start() for comment in COMMENT.finditer(source.text)}
-            marks = (m.span(1) for m in disabled.finditer(source.text) if m.start(1) in comments)
-            rewrites += [(source, Rewrite(source.span(mark), "", False)) for mark in marks]
-    return rewrites[0] if len(rewrites) == 1 else None
+        return [
+            (source, Rewrite(source.span((define.extent[0],) * 2, define.line), "// ", False))
+            for source, define in _definitions(bundle, override.name)
+        ]
+    disabled = re.compile(rf"^[ \t]*(//[ \t]*)#[ \t]*define[ \t]+{override.name}\b", re.M)
+    for source in bundle.sources:
+        comments = {comment.start() for comment in COMMENT.finditer(source.text)}
+        for match in (m for m in disabled.finditer(source.text) if m.start(1) in comments):
+            return [(source, Rewrite(source.span(match.span(1)), "", False))]
+    return []
 
 
 def apply_rewrites(text: str, rewrites: Iterable[Rewrite]) -> str:
@@ -103,7 +100,7 @@ def _differences(old: str, new: str) -> Iterator[tuple[int, int, str]]:
     wanted = _PUNCTUATION.split(new) if has_same_shape else [new]
     for before, after, piece in zip([-1, *cuts], [*cuts, len(old)], wanted, strict=True):
         start, end = _trimmed(masked, before + 1, after)
-        if not _is_same(masked[start:end], piece.strip()):
+        if spelt_alike(masked[start:end]) != spelt_alike(piece.strip()):
             yield start, end, "".join(_comments(old[start:end])) + piece.strip()
 
 
@@ -119,9 +116,9 @@ def _trimmed(masked: str, start: int, end: int) -> Extent:
     return end - len(text), end - len(text) + len(text.rstrip(_SPACE))
 
 
-def _is_same(old: str, new: str) -> bool:
-    """Whether two texts are equal or, like `.5` and `0.5`, spell the same float."""
+def spelt_alike(text: str) -> str | float:
+    """Equal for texts that are equal or, like `.5` and `0.5`, spell the same float."""
     try:
-        return old == new or ("." in old and "." in new and float(old) == float(new))
+        return float(text) if "." in text else text
     except ValueError:
-        return False
+        return text

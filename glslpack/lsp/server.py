@@ -117,7 +117,7 @@ class Server:
         """Refuses a message that comes before `initialize` or after `shutdown`."""
         if method in (None, types.EXIT):
             return
-        if self._state == "new" and method != types.INITIALIZE:
+        if self._state == "new" and method not in (types.INITIALIZE, types.SHUTDOWN):
             raise JsonRpcServerNotInitialized()
         if self._state != "new" and (method == types.INITIALIZE or self._state == "stopped"):
             raise JsonRpcInvalidRequest(f"the server is {self._state}")

@@ -2,12 +2,13 @@
 
 import glob
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from glslpack.config.globs import matches
 from glslpack.link.overrides import combine_overrides
 from glslpack.options import Job
+from glslpack.pipeline import Shader
 from glslpack.project.session import Session
 from glslpack.source.resolver import is_within
 from glslpack.web.tuning import Tuned
@@ -16,22 +17,40 @@ from glslpack.web.tuning import Tuned
 def build_command(
     session: Session, tuned: Tuned, served: Iterable[Job], flags: Sequence[str]
 ) -> str:
-    """A command that builds the scene's shaders to where a build of all `served` puts them."""
-    scene, settings = tuned.scene, session.settings
-    used = {shader.job.path: shader.job for shader in scene.shaders}
+    """A command that builds the scene's shaders to where a build of all `served` puts them.
+
+    Shaders that have different values for one name get a command each.
+    """
+    apart = [each for each in tuned.adjustments if each.tunable.entries]
+    groups: dict[object, list[Shader]] = {}
+    for shader in tuned.scene.shaders:
+        groups.setdefault(tuple(each.reaches(shader) for each in apart), []).append(shader)
     jobs = {job.path: job for job in served}
+    return " && ".join(_command(session, tuned, group, jobs, flags) for group in groups.values())
+
+
+def _command(
+    session: Session,
+    tuned: Tuned,
+    shaders: Sequence[Shader],
+    jobs: Mapping[str, Job],
+    flags: Sequence[str],
+) -> str:
+    used = {shader.job.path: shader.job for shader in shaders}
     paths = [_argument(jobs.get(path, job)) for path, job in used.items()]
     words = ["glslpack", "build", *paths]
-    given = [item for item in settings.options.overrides if item.name in scene.settable]
-    for override in combine_overrides(given, tuned.overrides):
+    settable = {name for shader in shaders for name in shader.settable}
+    given = [item for item in session.settings.options.overrides if item.name in settable]
+    own = [each.override for each in tuned.adjustments if any(map(each.reaches, shaders))]
+    for override in combine_overrides(given, own):
         assignment = f"{override.name}{override.parameters}={override.value}"
         words += ["-U", override.name] if override.value is None else [assignment]
     words += flags
     for job in jobs.values():
         if job.path not in used and any("**" in path and matches(job.name, path) for path in paths):
             words += ["--exclude", glob.escape(job.name)]
-    for folder in _folders_out_of_reach(session, tuned, paths):
-        words += ["-I", settings.display(folder)]
+    for folder in _folders_out_of_reach(session, shaders, paths):
+        words += ["-I", session.settings.display(folder)]
     return shlex.join(words)
 
 
@@ -43,12 +62,14 @@ def _argument(job: Job) -> str:
     return f"./{name}" if name.startswith("-") else name
 
 
-def _folders_out_of_reach(session: Session, tuned: Tuned, paths: Sequence[str]) -> Iterator[str]:
+def _folders_out_of_reach(
+    session: Session, shaders: Sequence[Shader], paths: Sequence[str]
+) -> Iterator[str]:
     """The served folders with chunks that these paths may not include when they are named alone."""
     settings = session.settings
     alone = replace(settings, paths=tuple(paths)).new_resolver()
     reached = [alone.root, settings.base, *alone.include_dirs, *alone.given_dirs]
-    read = (source.path for shader in tuned.scene.shaders for source in shader.linked.sources)
+    read = (source.path for shader in shaders for source in shader.linked.sources)
     beyond = [path for path in read if not any(is_within(path, root) for root in reached)]
     served = session.resolver.given_dirs
     return (folder for folder in served if any(is_within(path, folder) for path in beyond))

@@ -37,6 +37,20 @@ _GEOMETRY_WORDS = frozenset(
 )
 
 
+class Tunable(NamedTuple):
+    """What one control sets: a constant, in the shaders that have that declaration of it."""
+
+    constant: Constant
+    entries: frozenset[str] | None = None
+    """The paths of those shaders. None if nothing else in the scene has the name."""
+
+    @property
+    def key(self) -> tuple[str, str | None]:
+        """Its name and its file. A toggle is one thing in all stages, as they must agree on it."""
+        constant = self.constant
+        return constant.name, None if constant.type == SWITCH else constant.file
+
+
 class Change(NamedTuple):
     """A value that the user gave to a control on the page."""
 
@@ -46,12 +60,15 @@ class Change(NamedTuple):
     value: str
     base: str | None = None
     """The constant's own value when the change was made."""
+    file: str | None = None
+    """The constant's file, if another control has its name."""
 
-    def fits(self, constant: Constant | None) -> bool:
-        """Whether the constant is still the one that was changed. An edit in the source wins."""
-        if not constant:
+    def fits(self, tunable: Tunable) -> bool:
+        """Whether it is still the constant that was changed. An edit in the source wins."""
+        constant = tunable.constant
+        if (self.name, self.type) != (constant.name, constant.type):
             return False
-        return self.type == constant.type and self.base in (None, constant.value)
+        return self.base in (None, constant.value) and self.file in (None, constant.file)
 
     def as_override(self) -> Override:
         """The change as an override. Raises GlslpackError for a value that no shader could take."""
@@ -62,7 +79,8 @@ class Change(NamedTuple):
 
 def tunable_constants(shader: Shader) -> dict[str, Constant]:
     """The constants and toggles, by name. A macro whose value is never read is a toggle."""
-    toggles = (_as_constant(macro) for macro in list_switches(shader.linked) if macro.is_toggle)
+    switches = list_switches(shader.with_common)
+    toggles = (_as_constant(macro) for macro in switches if macro.is_toggle)
     return {constant.name: constant for constant in (*shader.constants, *toggles)}
 
 
@@ -72,11 +90,12 @@ def _as_constant(switch: MacroSwitch) -> Constant:
     return Constant(switch.name, "macro", SWITCH, value, source.name, line, comment)
 
 
-def constant_groups(constants: Iterable[Constant], entry: str) -> list[dict[str, object]]:
+def constant_groups(tunables: Iterable[Tunable], entry: str) -> list[dict[str, object]]:
     """The controls by file, the entry's first."""
     by_file: dict[str, list[Control]] = {entry: []}
-    for constant in constants:
-        by_file.setdefault(constant.file, []).append(constant_control(constant))
+    for tunable in tunables:
+        control = constant_control(tunable.constant) | {"file": tunable.entries and tunable.key[1]}
+        by_file.setdefault(tunable.constant.file, []).append(control)
     return [{"title": file, "controls": controls} for file, controls in by_file.items()]
 
 

@@ -126,7 +126,7 @@ class LiveProject:
             "origins": origins[-1][1] if passes else [],
             "passOrigins": origins,
             "textures": description.get("pictures", {}),
-            "constants": constant_groups(tuned.constants.values(), job.name),
+            "constants": constant_groups(tuned.tunables, job.name),
             "diagnostics": [describe_diagnostic(report, sources) for report in tuned.diagnostics],
             "command": build_command(self._session, tuned, self.jobs.values(), self._build_flags),
         }

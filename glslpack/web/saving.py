@@ -5,23 +5,31 @@ import hashlib
 import os
 import pathlib
 import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import replace
 from typing import NamedTuple
 
 from glslpack.config.editing import with_overrides
+from glslpack.config.file import ConfigFile
 from glslpack.config.globs import matches
-from glslpack.config.settings import CONFIG_NAMES
+from glslpack.config.loading import load_settings
+from glslpack.config.settings import CONFIG_NAMES, Settings
 from glslpack.diagnostics import Code, GlslpackError, failure, has_errors
+from glslpack.link.hosting import as_host_compiles
 from glslpack.link.overrides import Override
-from glslpack.link.rewriting import Rewrite, apply_rewrites, declaration_rewrite
+from glslpack.link.rewriting import Rewrite, apply_rewrites, declaration_rewrites, spelt_alike
 from glslpack.output.atomic import write_all
+from glslpack.pipeline import Shader
+from glslpack.project.proof import Trial, adds_no_error, refusal
 from glslpack.project.session import Session
-from glslpack.source.files import Source, read_source
-from glslpack.web.controls import SWITCH
+from glslpack.render.scene import Scene
+from glslpack.source.files import Source, decode, encode, source_from_saved
+from glslpack.syntax.tokens import TOKEN
 from glslpack.web.files import read_file
-from glslpack.web.tuning import Tuned
+from glslpack.web.tuning import Adjustment, Tuned, compile_tuned
 
 DESTINATIONS = ("source", "config")
+_OTHER_PLACE = {"source": "save it in the config", "config": "save it in its declaration"}
 
 
 class FileEdit(NamedTuple):
@@ -60,93 +68,143 @@ class Plan(NamedTuple):
 
 
 def plan_saving(session: Session, tuned: Tuned, destination: str) -> Plan:
-    """The plan for one of `DESTINATIONS`. Raises GlslpackError if there can be none."""
+    """The plan for one of `DESTINATIONS`. Raises GlslpackError if the shader has errors.
+
+    A value is saved only if the files then give the shaders that the page shows.
+    """
     if has_errors(tuned.diagnostics):
         raise failure(Code.USAGE, "the shader has errors", "mend them, and save again")
-    edits, notes = (_into_config if destination == "config" else _into_source)(session, tuned)
+    propose = _into_config if destination == "config" else _into_source
+
+    def proved(saved: Sequence[Adjustment]) -> list[FileEdit]:
+        edits = [edit for edit in propose(session, tuned, saved) if edit.after != edit.before]
+        _prove(session, tuned, saved, edits, is_config=destination == "config")
+        return edits
+
+    saved, notes = list(tuned.adjustments), []
+    try:
+        edits = proved(saved)
+    except GlslpackError:
+        saved, edits = [], []
+        for adjustment in tuned.adjustments:
+            try:
+                edits, saved = proved([*saved, adjustment]), [*saved, adjustment]
+            except GlslpackError as error:
+                advice = error.diagnostics[0].help or _OTHER_PLACE[destination]
+                name = adjustment.override.name
+                notes.append(f"{name} is not saved: {error}. To keep it, {advice}.")
     given = {override.name for override in session.settings.options.overrides}
-    shadowed = (override.name for override in tuned.overrides if override.name in given)
-    warnings = (f"The command that started this server still sets {name}." for name in shadowed)
-    return Plan([edit for edit in edits if edit.after != edit.before], [*notes, *warnings])
+    shadowed = (each.override.name for each in saved if each.override.name in given)
+    notes += (f"The command that started this server still sets {name}." for name in shadowed)
+    return Plan(edits, notes)
 
 
-def _into_source(session: Session, tuned: Tuned) -> Plan:
+def _into_source(session: Session, tuned: Tuned, saved: Sequence[Adjustment]) -> list[FileEdit]:
     rewrites: dict[str, set[Rewrite]] = {}
     sources: dict[str, Source] = {}
-    notes = []
-    for override in tuned.overrides:
-        name, is_switch = override.name, tuned.constants[override.name].type == SWITCH
-        bundles = (shader.linked for shader in tuned.scene.shaders)
-        pairs = [it for unit in bundles if (it := declaration_rewrite(unit, override, is_switch))]
-        if reason := _why_not_in_source(session, tuned, name, [source for source, _ in pairs]):
-            notes.append(f"{name} is not saved: {reason}. It can be saved in the config.")
-            continue
+    for each in saved:
+        pairs = [
+            pair
+            for shader in filter(each.reaches, tuned.scene.shaders)
+            for pair in declaration_rewrites(shader.with_common, each.override, each.is_switch)
+        ]
+        if not pairs:
+            raise refusal("no line declares it")
         for source, rewrite in pairs:
             sources[source.path] = source
             rewrites.setdefault(source.path, set()).add(rewrite)
     edits = []
     for path, source in sources.items():
-        before = read_file(path, source.name)
-        if read_source(source.name, path).text != source.text:
+        before = _read_for_writing(path, source.name)
+        if source_from_saved(source.name, path, decode(before)).text != source.text:
             raise _changed_since(source.name)
-        after = apply_rewrites(_text(before), rewrites[path])
-        edits.append(FileEdit(path, source.name, before, _bytes(after)))
-    return Plan(edits, notes)
+        after = encode(apply_rewrites(decode(before), rewrites[path]))
+        edits.append(FileEdit(path, source.name, before, after))
+    return edits
 
 
-def _why_not_in_source(
-    session: Session, tuned: Tuned, name: str, sources: Sequence[Source]
-) -> str | None:
-    settings = session.settings
-    entries = [settings.from_root(shader.job.name) for shader in tuned.scene.shaders]
-    for glob, overrides in settings.overrides.items():
-        if any(o.name == name for o in overrides) and any(matches(e, glob) for e in entries):
-            return f"{settings.config} overrides its declaration"
-    if not sources:
-        return "no line declares it"
-    return next(filter(None, (_why_read_only(file.path, file.name) for file in sources)), None)
-
-
-def _why_read_only(path: str, name: str) -> str | None:
-    if "node_modules" in pathlib.PurePath(path.lower()).parts:
-        return f"{name} is in node_modules"
-    is_writable = os.access(path, os.W_OK) or not os.path.exists(path)
-    return None if is_writable else f"{name} is read-only"
-
-
-def _into_config(session: Session, tuned: Tuned) -> Plan:
+def _into_config(session: Session, tuned: Tuned, saved: Sequence[Adjustment]) -> list[FileEdit]:
     settings = session.settings
     name = settings.config or CONFIG_NAMES[0]
-    path = settings.real(name)
-    if reason := _why_read_only(path, name):
-        raise failure(Code.CANNOT_WRITE, reason)
     built = {job.path for job in session.jobs(settings.default_inputs)}
     tables: dict[str, list[Override]] = {}
     for shader in tuned.scene.shaders:
-        if settable := [item for item in tuned.overrides if item.name in shader.settable]:
-            # A table for any other file would be an error in the next whole build.
+        if overrides := [each.override for each in saved if each.reaches(shader)]:
+            # The next whole build would refuse either of these.
             if shader.job.path not in built:
                 message = f"{shader.job.name} is not one of the project's entries"
-                raise failure(Code.USAGE, message, f"add it to entries in {name}")
-            tables[settings.from_root(shader.job.name)] = settable
-    switches = {name for name, constant in tuned.constants.items() if constant.type == SWITCH}
-    before = read_file(path, name) if os.path.exists(path) else b""
-    after = _bytes(with_overrides(_text(before), name, tables, switches))
-    return Plan([FileEdit(path, name, before, after)] if tables else [])
+                raise refusal(message, f"add that file to entries in {name}")
+            if any(override.name in shader.host.common_overrides for override in overrides):
+                raise refusal(f"{shader.host.common_file} is in no bundle")
+            tables[settings.from_root(shader.job.name)] = overrides
+    switches = {each.override.name for each in saved if each.is_switch}
+    before = _read_for_writing(path := settings.real(name), name)
+    after = encode(with_overrides(decode(before), name, tables, switches))
+    return [FileEdit(path, name, before, after)] if tables else []
+
+
+def _read_for_writing(path: str, name: str) -> bytes:
+    """A file's bytes; none if it is new. Raises GlslpackError if it is not the user's to change."""
+    if "node_modules" in pathlib.PurePath(path.lower()).parts:
+        raise refusal(f"{name} is in node_modules")
+    if not os.path.exists(path):
+        return b""
+    if not os.access(path, os.W_OK):
+        raise refusal(f"{name} is read-only")
+    return read_file(path, name)
+
+
+def _prove(
+    session: Session,
+    tuned: Tuned,
+    saved: Sequence[Adjustment],
+    edits: Sequence[FileEdit],
+    *,
+    is_config: bool,
+) -> None:
+    """Proves that the edits stand for these adjustments, and that they break no entry."""
+    settings, names = session.settings, {each.override.name for each in saved}
+    # The server's own command does not outlast it.
+    given = tuple(override for override in settings.options.overrides if override.name not in names)
+    settings = replace(settings, options=replace(settings.options, overrides=given))
+    texts = {e.path: source_from_saved(e.name, e.path, decode(e.after)).text for e in edits}
+    if is_config and edits:
+        table = ConfigFile(edits[0].name, texts.popitem()[1]).table()
+        edited = load_settings(settings.base, (), {"config": settings.config}, table)
+        settings = replace(settings, overrides=edited.overrides)
+    trial = Trial(session, texts, settings)
+    unsaved = (each for each in tuned.adjustments if each not in saved)
+    scene, _ = compile_tuned(trial.session, tuned.job, tuned.inputs, unsaved)
+    if [*map(_code, scene.shaders)] != [*map(_code, tuned.scene.shaders)]:
+        raise _why_different(settings, scene, names, is_config=is_config)
+    paths = texts or (shader.job.path for shader in scene.shaders)
+    trial.prove((jobs for path in paths for jobs in session.programs_with(path)), adds_no_error)
+
+
+def _code(shader: Shader) -> list[str | float]:
+    """The tokens that the driver compiles, before optimising, with `.5` equal to `0.5`."""
+    items = as_host_compiles(shader.linked, shader.host).unit.items
+    return [spelt_alike(token) for item in items for token in TOKEN.findall(item.declaration.text)]
+
+
+def _why_different(
+    settings: Settings, scene: Scene, names: Set[str], *, is_config: bool
+) -> GlslpackError:
+    """The refusal for an edit that gives other shaders, with the config's table if that is why."""
+    entries = [settings.from_root(shader.job.name) for shader in scene.shaders]
+    for glob, overrides in reversed([*settings.overrides.items()]):
+        is_set = any(override.name in names for override in overrides)
+        is_beaten = is_config and (not glob or glob in entries)
+        if is_set and not is_beaten and any(matches(entry, glob) for entry in entries):
+            table = f'[overrides."{glob}"]' if glob else "[overrides]"
+            help = "change it in that table" if is_config else None
+            return refusal(f"{settings.config} overrides it in {table}", help)
+    return refusal("the edited files would give another shader than this one")
 
 
 def _changed_since(name: str) -> GlslpackError:
     message = f"{name} has changed since the page read it, so nothing was saved"
     return failure(Code.CANNOT_WRITE, message, "look at the change again")
-
-
-def _text(data: bytes) -> str:
-    """Decodes any bytes so that `_bytes` gives them back unchanged."""
-    return data.decode(errors="surrogateescape")
-
-
-def _bytes(text: str) -> bytes:
-    return text.encode(errors="surrogateescape")
 
 
 def _changed_lines(edit: FileEdit) -> Iterator[tuple[str, int, str]]:

@@ -206,6 +206,6 @@ def _view_request(body: object) -> ViewRequest | None:
 def _read_change(item: object) -> Change | None:
     match item:
         case {"name": str(name), "type": str() | None as type, "value": str(value), **rest}:
-            base = rest.get("base")
-            return Change(name, type, value, base if isinstance(base, str) else None)
+            texts = {key: text for key, text in rest.items() if isinstance(text, str)}
+            return Change(name, type, value, texts.get("base"), texts.get("file"))
     return None

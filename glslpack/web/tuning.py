@@ -1,33 +1,53 @@
 """Compiles an entry's scene with the changes that a user has made on the page."""
 
 import functools
-from collections.abc import Sequence
+import itertools
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from glslpack.commands.scenes import Inputs, compile_scenes
 from glslpack.config.variants import Choice
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError
-from glslpack.link.constants import Constant
 from glslpack.link.overrides import Override
-from glslpack.link.switches import list_switches
 from glslpack.options import Job
+from glslpack.pipeline import Shader
 from glslpack.project.session import Session
 from glslpack.render.scene import Scene
-from glslpack.web.controls import SWITCH, Change, tunable_constants
+from glslpack.web.controls import SWITCH, Change, Tunable, tunable_constants
 
-_Overrides = tuple[Override, ...]
+_Tunables = dict[tuple[str, str | None], Tunable]
+
+
+class Adjustment(NamedTuple):
+    """A control that the user has changed, and the override that this makes."""
+
+    tunable: Tunable
+    override: Override
+
+    @property
+    def choice(self) -> Choice:
+        return Choice("tuned", "tuned", (self.override,), entries=self.tunable.entries)
+
+    @property
+    def is_switch(self) -> bool:
+        return self.tunable.constant.type == SWITCH
+
+    def reaches(self, shader: Shader) -> bool:
+        return self.choice.is_for(shader.job.path) and self.override.name in shader.settable
 
 
 class Tuned(NamedTuple):
     """An entry, compiled with the page's changes."""
 
+    job: Job
+    inputs: Inputs
     scene: Scene
     diagnostics: list[Diagnostic]
-    constants: dict[str, Constant]
+    tunables: list[Tunable]
     """The constants, with the values that they have where the page does not set them."""
-    overrides: _Overrides
-    """The overrides that the page's changes make."""
+    adjustments: tuple[Adjustment, ...]
 
 
 class Tuner:
@@ -35,62 +55,78 @@ class Tuner:
 
     def __init__(self, session: Session, inputs: Inputs) -> None:
         self._session, self._inputs = session, inputs
-        self._look = functools.lru_cache(maxsize=16)(self._constants)
+        self._look = functools.lru_cache(maxsize=16)(self._tunables)
 
     def tune(self, job: Job, changes: Sequence[Change], geometry: str | None = None) -> Tuned:
         """Applies the changes that fit a constant. Raises GlslpackError if a texture is missing.
 
         Changes that choose branches go first, because they decide which other constants exist.
         """
-        changed: dict[str, Constant] = {}
-        overrides: dict[str, Override] = {}
+        changed: _Tunables = {}
+        made: dict[Change, list[Adjustment]] = {}
         refusals: list[Diagnostic] = []
-        while waiting := [item for item in changes if item.name not in changed]:
-            present, tested = self._look(job, tuple(overrides.values()))
-            fitting = [item for item in waiting if item.fits(present.get(item.name))]
-            steering = [item for item in fitting if item.type == SWITCH]
-            steering = steering or [item for item in fitting if item.name in tested]
+        while waiting := [change for change in changes if change not in made]:
+            present, tested = self._look(job, tuple(itertools.chain(*made.values())))
+            fitting = [change for change in waiting if any(map(change.fits, present.values()))]
+            steering = [change for change in fitting if change.type == SWITCH]
+            steering = steering or [change for change in fitting if change.name in tested]
             for change in steering or fitting:
-                changed[change.name] = present[change.name]
+                meant = list(filter(change.fits, present.values()))
+                changed |= {tunable.key: tunable for tunable in meant}
                 try:
-                    overrides[change.name] = change.as_override()
+                    made[change] = [Adjustment(tunable, change.as_override()) for tunable in meant]
                 except GlslpackError as error:
-                    refusals += error.diagnostics
+                    made[change], refusals = [], [*refusals, *error.diagnostics]
             if not steering:
                 break
-        applied = tuple(overrides[item.name] for item in changes if item.name in overrides)
+        applied = tuple(adjustment for change in changes for adjustment in made.get(change, ()))
         inputs = replace(self._inputs, geometry=geometry or self._inputs.geometry)
         try:
-            scene, diagnostics = self._compile(job, applied, inputs, validate=True)
+            scene, diagnostics = compile_tuned(self._session, job, inputs, applied, validate=True)
         except GlslpackError as error:  # If the validator is what failed, the retry succeeds.
-            scene, _ = self._compile(job, applied, inputs, validate=False)
+            scene, _ = compile_tuned(self._session, job, inputs, applied)
             diagnostics = list(error.diagnostics)
         # A changed control stays, even where its value breaks the shader, to be changed back.
         known = {} if scene.ok or not applied else self._look(job, ())[0]
-        constants = known | scene_constants(scene) | changed
-        return Tuned(scene, refusals or diagnostics, constants, applied)
+        tunables = known | scene_tunables(scene) | changed
+        return Tuned(job, inputs, scene, refusals or diagnostics, [*tunables.values()], applied)
 
-    def _constants(self, job: Job, overrides: _Overrides) -> tuple[dict[str, Constant], set[str]]:
-        """The constants under these overrides, and the names that conditions test."""
-        scene, _ = self._compile(job, overrides, self._inputs, validate=False)
-        tested = {macro.name for shader in scene.shaders for macro in list_switches(shader.linked)}
-        return scene_constants(scene), tested
-
-    def _compile(
-        self, job: Job, overrides: _Overrides, inputs: Inputs, *, validate: bool
-    ) -> tuple[Scene, list[Diagnostic]]:
-        variant = (Choice("tuned", "tuned", overrides),) if overrides else ()
-        scenes, reports = compile_scenes(self._session, inputs, [job], [variant], validate=validate)
-        # An override from the command line or the config may be meant for another entry.
-        kept = [replace(d, variant=None) for d in reports if d.code != Code.UNKNOWN_OVERRIDE]
-        return scenes[job, variant], kept
+    def _tunables(self, job: Job, applied: tuple[Adjustment, ...]) -> tuple[_Tunables, set[str]]:
+        """The constants under these adjustments, and the names that conditions test."""
+        scene, _ = compile_tuned(self._session, job, self._inputs, applied)
+        tested = {name for shader in scene.shaders for name in shader.with_common.tested_names}
+        return scene_tunables(scene), tested
 
 
-def scene_constants(scene: Scene) -> dict[str, Constant]:
-    """The constants and toggles of a scene's shaders. Of two with one name, the first is kept."""
-    merged: dict[str, Constant] = {}
-    for shader in scene.shaders:
-        merged |= {name: it for name, it in tunable_constants(shader).items() if name not in merged}
+def compile_tuned(
+    session: Session,
+    job: Job,
+    inputs: Inputs,
+    adjustments: Iterable[Adjustment],
+    *,
+    validate: bool = False,
+) -> tuple[Scene, list[Diagnostic]]:
+    """An entry's scene with these adjustments, and its diagnostics. Raises GlslpackError."""
+    variant = tuple(adjustment.choice for adjustment in adjustments)
+    scenes, reports = compile_scenes(session, inputs, [job], [variant], validate=validate)
+    # An override from the command line or the config may be meant for another entry.
+    kept = [replace(d, variant=None) for d in reports if d.code != Code.UNKNOWN_OVERRIDE]
+    return scenes[job, variant], kept
+
+
+def scene_tunables(scene: Scene) -> _Tunables:
+    """The constants and toggles of a scene's shaders. Shaders that share a chunk share its own."""
     # These choose the branch that draws each buffer.
     prefixes = tuple(scene.shown.host.buffer_macros.values())
-    return {name: it for name, it in merged.items() if name.rstrip("0123456789") not in prefixes}
+    tunables: _Tunables = {}
+    entries: dict[object, set[str]] = {}
+    for shader in scene.shaders:
+        for name, constant in tunable_constants(shader).items():
+            if name.rstrip("0123456789") not in prefixes:
+                tunable = tunables.setdefault(Tunable(constant).key, Tunable(constant))
+                entries.setdefault(tunable.key, set()).add(shader.job.path)
+    namesakes = Counter(name for name, _ in tunables)
+    return {
+        key: tunable._replace(entries=frozenset(entries[key])) if namesakes[key[0]] > 1 else tunable
+        for key, tunable in tunables.items()
+    }

@@ -188,3 +188,24 @@ def test_the_bundle_of_a_chunk_is_its_entrys(editor, project):
     answer = editor.request("glslpack/bundle", textDocument={"uri": editor.uri("fbm.glsl")})
     project.run("build", "-o", "out")
     assert (answer["name"], answer["text"]) == ("b.frag", project.read("out/b.frag"))
+
+
+def test_answers_suit_a_plain_client(project):
+    project.write({"a.frag": fragment("// Is *a* gain\nstruct Sun { float gain; };")})
+    editor = Editor(project.root, {"textDocument": {"hover": {"contentFormat": ["plaintext"]}}})
+    shown = editor.ask("hover", "a.frag", "Sun")["contents"]
+    assert shown == {
+        "kind": "plaintext",
+        "value": "struct Sun {\n    float gain;\n}\n\nIs *a* gain",
+    }
+    symbols = editor.ask("documentSymbol", "a.frag", 0)
+    assert editor.places(each["location"] for each in symbols)[-1] == "a.frag:5:gain"
+    assert symbols[-1]["containerName"] == "Sun"
+
+
+@pytest.mark.parametrize("first", [[], ["shutdown"]])
+def test_a_request_out_of_turn_is_refused(editor, first):
+    for method in first:
+        editor.request(method)
+    with pytest.raises(RefusedError, match="-32600"):
+        editor.ask("hover", "a.frag", 0) if first else editor.request("initialize", capabilities={})

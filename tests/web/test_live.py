@@ -292,3 +292,43 @@ def test_names_comments_and_source_stay_text(project, serve, visit):
     expect(tab.button(name)).to_be_visible()
     expect(tab.page.locator(".control label")).to_have_text("<u>under</u>")
     assert tab.page.locator("b, i, u, s").count() == 0
+
+
+def test_a_typo_on_a_tuned_line_does_not_drop_its_value(project, serve, visit):
+    project.write(FILES)
+    tab = visit(serve().url)
+    tab.enter("LEVEL", "0.4")
+    tab.expect_colour(0.4, 0, 0)
+    for typo in (CHUNK.replace("0.25;", "0.25"), CHUNK.replace("const float", "const flot")):
+        project.write({"shaders/level.glsl": typo})
+        expect(tab.overlay).to_be_visible()
+        project.write({"shaders/level.glsl": CHUNK})
+        expect(tab.overlay).to_be_hidden()
+        tab.expect_colour(0.4, 0, 0)
+
+
+def test_constants_of_one_name_in_two_stages_have_a_control_each(project, serve, visit):
+    vertex = (
+        "#version 300 es\nconst float A = 0.2;\nconst int B = 1;\nin vec4 position;\nout vec2 v;\n"
+        "void main() { v = vec2(A, float(B) / 10.0); gl_Position = position; }\n"
+    )
+    top = "const float A = 0.2;\nconst float B = 1.0;\nin vec2 v;"
+    project.write({"a.vert": vertex, "a.frag": fragment(top, "v, A * B, 1.0")})
+    tab = visit(serve("--geometry", "quad").url)
+    tab.expect_colour(0.2, 0.1, 0.2)
+    for name, number, value in [("A", 1, "0.6"), ("B", 1, "4"), ("B", 0, "2")]:
+        tab.input(name, "number").nth(number).fill(value)
+        tab.input(name, "number").nth(number).press("Enter")
+    tab.expect_colour(0.6, 0.4, 0.4)
+    commands = "glslpack build a.frag B=2.0 && glslpack build a.vert A=0.6 B=4"
+    expect(tab.command).to_have_text(commands)
+    for command in commands.split(" && "):
+        project.run(*command.split()[1:])
+    assert "A = 0.2;\nconst float B = 2.0;" in project.read("dist/a.frag")
+    assert "A = 0.6;\nconst int B = 4;" in project.read("dist/a.vert")
+
+    tab.page.locator("#keep").click()
+    tab.page.locator("#write").click()
+    expect(tab.page.locator("#toast")).to_contain_text("Saved")
+    assert project.read("a.vert") == vertex.replace("0.2", "0.6").replace("B = 1", "B = 4")
+    assert "A = 0.2;\nconst float B = 2.0;" in project.read("a.frag")

@@ -1,6 +1,8 @@
 """What the page's Save writes, and when it refuses."""
 
 import json
+import random
+import shlex
 import stat
 
 import pytest
@@ -11,11 +13,13 @@ from glslpack.diagnostics import GlslpackError
 from glslpack.project.session import Session
 from glslpack.web.controls import Change
 from glslpack.web.live import LiveProject, ViewRequest
-from support.pictures import grey
+from support.pictures import difference, draw, grey
 from support.project import fragment
+from support.real import real_project
 
 ENTRY = fragment('#include "chunk.glsl"', "A")
 FLOAT = ("A", "float", "0.8")
+VALUES = (b"0.25", b"0.8")
 
 
 @pytest.fixture
@@ -163,3 +167,94 @@ def test_only_the_page_can_save_and_only_what_it_was_shown(project, serve):
     status, answer = server.save("a.frag", FLOAT, agreed=plan["digest"])
     assert (status, project.read("chunk.glsl")) == (409, edited)
     assert "has changed since" in answer["message"]
+
+
+def test_a_comment_in_another_encoding_does_not_move_the_value(project, save):
+    comment = "/* 揺らぎの幅 */".encode("shift_jis")
+    old, new = (b"const float B %b = 0.3, A %b= %b;\n" % (comment, comment, it) for it in VALUES)
+    project.write({"a.frag": ENTRY, "chunk.glsl": old})
+    assert save(FLOAT) == []
+    assert (project.root / "chunk.glsl").read_bytes() == new
+
+
+def test_every_declaration_that_the_page_set_is_saved(project, save):
+    module = "const float A = 0.2;\nfloat f() { return A; }\n#pragma glslify: export(f)\n"
+    requires = "#pragma glslify: p = require(./p.glsl)\n#pragma glslify: q = require(./q.glsl)"
+    project.write({"a.frag": fragment(requires, "p() * q()"), "p.glsl": module, "q.glsl": module})
+    assert save(FLOAT) == []
+    project.run("build")
+    assert grey(project.read("dist/a.frag")) == 0.64
+
+
+@pytest.mark.parametrize(
+    ("files", "change", "to", "reason"),
+    [
+        (
+            {"chunk.glsl": "#ifdef HQ\n#define A 1.\n#else\n#define A 0.\n#endif\n//#define HQ\n"},
+            ("HQ", "switch", "true"),
+            "source",
+            "would give another shader",
+        ),
+        (
+            {"glslpack.toml": '[overrides."a.frag"]\nB = 2\n[overrides."*.frag"]\nA = 0.5\n'},
+            FLOAT,
+            "config",
+            'overrides it in [overrides."*.frag"]',
+        ),
+        (
+            {"b.frag": fragment('#include "chunk.glsl"\nuniform float row[B];', "row[2]")},
+            ("B", "int", "2"),
+            "source",
+            "b.frag would not compile: b.frag:6",
+        ),
+    ],
+)
+def test_an_edit_that_fails_its_proof_is_not_saved(project, save, files, change, to, reason):
+    chunk = "const float A = 0.2;\nconst int B = 3;\n"
+    project.write({"a.frag": ENTRY, "chunk.glsl": chunk} | files)
+    before = project.state()
+    [note] = save(change, to=to)
+    assert reason in note
+    assert project.state() == before
+
+
+def test_the_values_that_can_be_saved_are_saved(project, save):
+    chunk = "const float A = 0.2;\n#ifdef HQ\nconst int H = 1;\n#endif\n"
+    project.write({"a.frag": ENTRY, "chunk.glsl": chunk})
+    [note] = save(("HQ", "switch", "true"), FLOAT)
+    assert note.startswith("HQ is not saved: no line declares it")
+    assert project.read("chunk.glsl") == chunk.replace("0.2", "0.8")
+
+
+def test_the_constants_of_shadertoys_common_file(project):
+    image = "void mainImage(out vec4 c, vec2 p) { c = vec4(A * B); }\n"
+    project.write({"Image.glsl": image, "Common.glsl": "#define A 0.2\nconst float B = 1.0;\n"})
+    live = LiveProject(Session(load_settings(str(project.root), (), {})), (), Inputs())
+    question = ViewRequest("Image.glsl", [Change(*FLOAT), Change("B", "float", "0.5")])
+    groups = {group["title"]: group["controls"] for group in live.view(question)["constants"]}
+    assert [control["name"] for control in groups["Common.glsl"]] == ["A", "B"]
+    assert "is in no bundle" in live.save(question, "config", None)["notes"][0]
+    live.save(question, "source", live.save(question, "source", None)["digest"])
+    assert project.read("Common.glsl") == "#define A 0.8\nconst float B = 0.5;\n"
+
+
+@pytest.mark.parametrize("name", ["shaders", "transitions", "lygia"])
+@pytest.mark.parametrize("to", ["source", "config"])
+def test_every_constant_of_real_shaders_is_saved_as_it_was_shown(project, name, to):
+    dice, saved = random.Random(name), 0
+    for entry in real_project(project, name):
+        live = LiveProject(Session(load_settings(str(project.root), (), {})), (), Inputs())
+        groups = live.view(ViewRequest(entry, []))["constants"]
+        controls = [c for group in groups for c in group["controls"] if c.get("scalar") == "float"]
+        values = (",".join(f"{v * dice.uniform(0.8, 1):f}" for v in c["value"]) for c in controls)
+        changes = [Change(c["name"], c["type"], next(values)) for c in controls]
+        question = ViewRequest(entry, changes)
+        words = shlex.split(live.view(question)["command"])
+        project.run(*words[1:], "-o", "shown", "--force")
+        plan = live.save(question, to, live.save(question, to, None)["digest"])
+        assert plan["notes"] == []
+        project.run("build", entry, "-o", "saved", "--force")
+        shown, built = (draw(project.read(f"{folder}/{entry}")) for folder in ("shown", "saved"))
+        assert difference(shown, built) == 0
+        saved += len(changes)
+    assert saved > 3

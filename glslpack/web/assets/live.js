@@ -43,18 +43,21 @@ async function load() {
     return false;
   }
   await viewer.present(view);
-  byId("no-controls").hidden = !viewer.panel.isEmpty || !byId("overlay").hidden;
+  const isSound = byId("overlay").hidden;
+  // A typo on a constant's line is no edit of its value.
+  if (isSound && entry === viewer.entries.current) viewer.tuning.forgetEdited(entry, viewer.panel.controls);
+  byId("no-controls").hidden = !viewer.panel.isEmpty || !isSound;
   byId("command").textContent = view.command;
   byId("build").hidden = !view.command;
   return true;
 }
 
-function asOverride({ name, type, scalar, base, value }) {
+function asOverride({ name, file, type, scalar, base, value }) {
   const literal = (number) => {
     if (scalar === "bool") return String(Boolean(number));
     return scalar === "float" && /^-?\d+$/.test(number) ? `${number}.0` : String(number);
   };
-  return { name, type, base, value: scalar ? value.map(literal).join(",") : value };
+  return { name, file, type, base, value: scalar ? value.map(literal).join(",") : value };
 }
 
 function onProject(news) {

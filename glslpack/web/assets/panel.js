@@ -24,7 +24,6 @@ export class Panel {
     const [oldSections, oldRows] = entry === this.#entry ? [this.#sections, this.#rows] : [];
     if (entry !== this.#entry) byId("groups").parentElement.scrollTop = byId("panel").scrollTop = 0;
     [this.#entry, this.#sections, this.#rows] = [entry, new Map(), new Map()];
-    this.tuning.forgetEdited(entry, groups.flatMap((group) => group.controls));
     for (const { title, controls } of groups.filter((group) => group.controls.length)) {
       const section =
         oldSections?.get(title) ??
@@ -39,6 +38,10 @@ export class Panel {
     }
     arrange(byId("groups"), [...this.#sections.values()]);
     this.#showValues();
+  }
+
+  get controls() {
+    return Array.from(this.#rows.values(), (row) => row.control);
   }
 
   get isEmpty() {

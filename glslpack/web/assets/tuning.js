@@ -2,7 +2,7 @@
 import { recall, remember } from "glslpack/storage.js";
 
 export class Tuning {
-  // Each is {entry, name, type, scalar, base, value}. `base` is the control's own value at the time.
+  // Each is {entry, name, file, type, scalar, base, value}. `base` is the control's own value at the time.
   #changes = recall("changes") ?? [];
   #geometries = new Map(recall("geometries"));
 
@@ -15,9 +15,9 @@ export class Tuning {
   }
 
   set(entry, control, value) {
-    const { name, type, scalar, base } = control;
-    this.#drop(entry, (change) => change.name === name);
-    if (String(value) !== String(control.value)) this.#changes.push({ entry, name, type, scalar, base, value });
+    const { name, file, type, scalar, base } = control;
+    this.#drop(entry, (change) => isFor(change, control));
+    if (String(value) !== String(control.value)) this.#changes.push({ entry, name, file, type, scalar, base, value });
     this.#store();
   }
 
@@ -29,7 +29,7 @@ export class Tuning {
   // An edit of a declaration wins over the value that was tuned before it.
   forgetEdited(entry, controls) {
     const isEdited = (change) => {
-      const namesakes = controls.filter(({ name }) => name === change.name);
+      const namesakes = controls.filter((control) => isFor(change, control));
       return namesakes.length > 0 && !namesakes.some((control) => fits(change, control));
     };
     this.#drop(entry, isEdited);
@@ -66,6 +66,11 @@ export class Tuning {
   }
 }
 
-function fits(change, { name, type, base }) {
-  return change.name === name && change.type === type && change.base === base;
+// A control has a `file` only while another one has its name.
+function isFor(change, { name, file }) {
+  return change.name === name && (!change.file || !file || change.file === file);
+}
+
+function fits(change, control) {
+  return isFor(change, control) && change.type === control.type && change.base === control.base;
 }

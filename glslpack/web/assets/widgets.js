@@ -85,15 +85,20 @@ function sliderWidget(control, label, onChange) {
   return { rows, show: components.show };
 }
 
+const toLinear = (value) => (value < 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4);
+const toSrgb = (value) => (value < 0.0031308 ? 12.92 * value : 1.055 * value ** (1 / 2.4) - 0.055);
+
 function colorWidget(control, label, onChange) {
   const components = componentsOf(control, label, onChange, ["red", "green", "blue", "alpha"]);
   const picker = element("input", { type: "color", "aria-label": label });
+  // A host such as three.js makes linear values of a picked colour, and dark ones need more digits.
+  const [decode, encode, digits] = control.isLinear ? [toLinear, toSrgb, 5] : [Number, Number, 3];
   picker.addEventListener("input", () => {
     const bytes = picker.value.match(/\w\w/g).map((digits) => parseInt(digits, 16));
-    components.set(0, ...bytes.map((byte) => Number((byte / 255).toFixed(3))));
+    components.set(0, ...bytes.map((byte) => Number(decode(byte / 255).toFixed(digits))));
   });
   components.follow((numbers) => {
-    const bytes = Uint8ClampedArray.from(numbers.slice(0, 3), (each) => each * 255);
+    const bytes = Uint8ClampedArray.from(numbers.slice(0, 3), (each) => encode(each) * 255);
     picker.value = `#${[...bytes].map((byte) => byte.toString(16).padStart(2, "0")).join("")}`;
   });
   const fields = components.labels.map((_, index) => numberField(control, components, index));
