@@ -252,7 +252,7 @@ class Resolver:
     def _name(self, node: tree.Name) -> Type | None:
         meanings = self._look_up(node.name)
         meant = meanings[0] if meanings else self._library.variable(node.name)
-        type = meant.type if meant else None
+        type = self._completed(meant.type) if meant else None
         self.analysis.record(node, type, meant if meanings else None)
         return type
 
@@ -271,7 +271,7 @@ class Resolver:
         type = None
         match node:
             case tree.Field():
-                type = field_type(self._completed(node.base, first), node.name)
+                type = self._completed(field_type(first, node.name))
             case tree.Unary(operator="!"):
                 type = BOOL
             case tree.Assign() | tree.Unary():
@@ -285,13 +285,11 @@ class Resolver:
         self.analysis.record(node, type)
         return type
 
-    def _completed(self, node: tree.Expression, type: Type | None) -> Type | None:
-        """A value's type, with the members of a reference that was declared ahead of them."""
-        if not (type and type.struct and type.struct.kind == "reference") or type.struct.members:
-            return type
-        defined = next((symbol.type for symbol in self.globals.get(type.name, ())), None)
-        type = type._replace(struct=defined.struct) if defined else type
-        self.analysis.record(node, type, self.analysis.symbol_of(node))
+    def _completed(self, type: Type | None) -> Type | None:
+        """The type, or the definition of a reference type that was declared ahead of it."""
+        if type and type.struct and type.struct.kind == "reference":
+            defined = next((symbol.type for symbol in self.globals.get(type.name, ())), None)
+            return type._replace(struct=defined.struct) if defined else type
         return type
 
     def _call(self, node: tree.Call) -> Type | None:

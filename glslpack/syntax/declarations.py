@@ -12,8 +12,9 @@ from glslpack.syntax.tokens import TOKEN, closing_bracket, join_tokens, names_in
 _STRUCTURE = re.compile(r"[{};]")
 # Qualifiers and a type, a name, and parameters; but nothing more, such as a macro's call.
 _FUNCTION_HEADER = re.compile(
-    r"\s*+(?:subroutine\s*+\([^)]*+\)\s*+|\w++\s*+(?:\[[^]]*+\]\s*+)*+(?!\())++"
-    r"(?!layout\s*+\(\s*+\w++\s*+[=,])(\w++)\s*+\([^;]*\)\s*+;?\s*+"
+    r"\s*+(?!(?:in|out|uniform|buffer)\s++layout\b)"
+    r"(?:subroutine\s*+\([^)]*+\)\s*+|\w++\s*+(?:\[[^]]*+\]\s*+)*+(?!\())++"
+    r"(\w++)\s*+\([^;]*\)\s*+;?\s*+"
 )
 _BRACE = re.compile(r"[{}]")
 

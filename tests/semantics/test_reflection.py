@@ -3,6 +3,7 @@
 import pytest
 
 from glslpack import bundle_text
+from glslpack.diagnostics import GlslpackError
 from glslpack.semantics.layouts import layout_entries, read_layout
 from glslpack.semantics.reflection import flat_uniforms
 from support.project import fragment
@@ -57,3 +58,17 @@ def test_a_varying_placed_by_an_expression_is_not_matched_by_name(project):
     reader = f"{placed} in vec4 b;\nlayout(location = 0) out vec4 c;\nvoid main() {{ c = b; }}\n"
     project.write({"s.vert": vertex, "s.frag": reader})
     assert "no problems" in project.run("check", ".").stderr
+
+
+@pytest.mark.parametrize(("members", "levels"), [("a, b", 40), ("a", 2000)])
+def test_an_interface_that_cannot_be_spelled_out_is_an_error(members, levels):
+    structs = (f"struct S{n + 1} {{ S{n} {members}; }};" for n in range(levels))
+    top = f"struct S0 {{ float a; }}; {' '.join(structs)}\nuniform S{levels} deep;"
+    with pytest.raises(GlslpackError, match="'deep' is too large") as raised:
+        interface_of(top)
+    assert raised.value.diagnostics[0].line == 5
+
+
+def test_a_layout_may_end_a_declaration():
+    source = "#version 450\nin layout(local_size_x = 8);\nvoid main() {}\n"
+    assert bundle_text(source, stage="comp", validate=False).interface.workgroup_size == (8, 1, 1)

@@ -69,6 +69,15 @@ def test_a_buffer_reference_is_a_type_that_may_hold_itself():
     assert str(analysis.type_of(node)) == "vec3"
 
 
+def test_a_buffer_reference_has_its_members_where_it_was_declared_ahead():
+    top = """layout(buffer_reference) buffer Node;
+        layout(buffer_reference) buffer List { Node head; };
+        layout(buffer_reference) buffer Node { List owner; vec3 value; };
+        uniform layout(push_constant) Push { List list; };"""
+    node, analysis = resolve(top, "list.head.owner.head.value", target="vulkan1.2")
+    assert str(analysis.type_of(node)) == "vec3"
+
+
 def test_sampler_is_a_type_only_in_vulkan():
     top = "uniform texture2D image; uniform sampler how;"
     node, analysis = resolve(top, "texture(sampler2D(image, how), vec2(0))", target="vulkan1.0")

@@ -1,5 +1,7 @@
 """Which programs are taken for Vulkan, and what they are told."""
 
+import subprocess
+
 import pytest
 
 from glslpack.config.settings import Settings
@@ -27,6 +29,8 @@ def targets(project, files, **settings):
         ("", "int i = gl_InstanceIndex;", "vulkan1.0"),
         ("layout(binding = 0) uniform texture2D image;\n", "", "vulkan1.0"),
         ("layout(binding = 0) uniform highp sampler nearest;\n", "", "vulkan1.0"),
+        ("uniform layout(binding = 0) texture2D image;\n", "", "vulkan1.0"),
+        ("uniform layout(binding = max(0, 1), set = 1) U { float a; };\n", "", "vulkan1.0"),
         ("#extension GL_EXT_scalar_block_layout : enable\n", "", "vulkan1.0"),
         ("#extension GL_KHR_shader_subgroup_vote : enable\n" + PUSH, "", "vulkan1.1"),
         ("#extension GL_EXT_ray_query : enable\n", "", "vulkan1.2"),
@@ -39,6 +43,28 @@ def targets(project, files, **settings):
 )
 def test_evidence_in_the_code(project, top, body, target):
     assert targets(project, {"a.vert": shader(top, body)}) == {"a.vert": target}
+
+
+@pytest.mark.parametrize(
+    ("top", "target"),
+    [
+        ("in layout(location = 0) vec2 uv;\n", "vulkan1.0"),
+        ("uniform highp layout(binding = 0) sampler2D picture;\n", "vulkan1.0"),
+        ("layout(binding = 0) uniform Look { uniform vec4 tint; };\n", "vulkan1.0"),
+        ("out float gl_ClipDistance[1];\n", "vulkan1.0"),
+        ("uniform layout(location = 0) vec4 tint;\n", "gl"),
+        ("centroid out vec2 uv;\n", "gl"),
+    ],
+)
+def test_qualifiers_count_in_any_order(project, top, target):
+    assert targets(project, {"a.vert": shader(top), "b.frag": VULKAN})["a.vert"] == target
+
+
+def test_a_target_that_the_compiler_lacks_asks_for_a_newer_one(project):
+    project.write({"a.frag": VULKAN})
+    asked = subprocess.run(["glslc", "--target-env=vulkan1.4", "a.frag"], capture_output=True)
+    said = project.run("check", "--target", "vulkan1.4", status=3 if asked.returncode else 0).stderr
+    assert ("vulkan1.4 needs a newer compiler" in said) == bool(asked.returncode)
 
 
 def test_one_stage_settles_its_program(project):
