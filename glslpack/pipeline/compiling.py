@@ -1,0 +1,179 @@
+"""Takes a batch of jobs through the pipeline's steps."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from glslpack.detection import LoadedJob, link_program, settle_target
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError, Severity, has_errors
+from glslpack.hosts import load_host
+from glslpack.hosts.evidence import TrackedLookups
+from glslpack.hosts.neighbours import Neighbours
+from glslpack.link.bundle import Bundle
+from glslpack.link.host_faults import with_config_help
+from glslpack.link.linker import link
+from glslpack.link.overrides import Override, blamed_on_override
+from glslpack.options import Job
+from glslpack.pipeline.optimizing import optimize_files, optimizer_fault
+from glslpack.pipeline.shader import Shader, by_program
+from glslpack.semantics.stages import stage_of_code, stage_of_pragma
+from glslpack.source.files import Inclusion, Source, source_from_text
+from glslpack.source.resolver import IncludeResolver
+from glslpack.source.store import relative_path
+from glslpack.syntax.language import BETWEEN_STAGES, split_stage
+from glslpack.syntax.parser import deep_recursion
+from glslpack.validate.glslang import BUILTIN
+from glslpack.validate.targets import is_vulkan
+from glslpack.validate.validator import Verdict, validate
+
+# The errors that another host, or another target, might not have.
+_OF_TARGET = frozenset(
+    {Code.UNDECLARED, Code.NO_OVERLOAD, Code.RESERVED_WORD, Code.WRONG_VERSION, Code.WEBGL_LIMIT}
+)
+_OF_SURROUNDINGS = _OF_TARGET.union(
+    {Code.REDEFINED, Code.NO_PRECISION, Code.MISSING_MAIN, Code.MISSING_CHUNK, Code.PREPROCESSOR},
+    {Code.LATE_EXTENSION, Code.FRAGMENT_OUTPUT, Code.QUALIFIER, Code.SYNTAX, Code.COMPILER},
+    {Code.HIDDEN_BUILTIN},
+)
+
+
+@deep_recursion()
+def compile_jobs(
+    jobs: Sequence[Job],
+    resolver: IncludeResolver,
+    validator: str | None,
+    compiler: str | None = None,
+) -> list[Shader]:
+    """Compile a batch. `compiler` is the path of the program that makes SPIR-V.
+
+    Raises GlslpackError only if the compiler or the validator does not work.
+    """
+
+    def judge(shaders: Sequence[Shader]) -> dict[Shader, Verdict]:
+        asked = [shader for shader in shaders if shader.can_be_validated]
+        verdicts = validate([s.compiled for s in asked], validator or BUILTIN, resolver, compiler)
+        return dict(zip(asked, verdicts, strict=True))
+
+    programs: dict[object, list[Job]] = {}
+    for job in jobs:
+        programs.setdefault(job.program, []).append(job)
+    neighbours = Neighbours(resolver)
+    linked = {key: iter(_link(group, resolver, neighbours)) for key, group in programs.items()}
+    shaders = [next(linked[job.program]) for job in jobs]
+    # Compiling to SPIR-V is validating, so that cannot be left out.
+    if not (validator or compiler):
+        return optimize_files(shaders)
+    first = judge(shaders)
+    shaders = [_validated(shader, first.get(shader), resolver) for shader in shaders]
+    shaders = optimize_files(_link_stages(shaders, validator) if validator else shaders)
+    second = judge([shader for shader in shaders if shader.bundle is not shader.linked])
+    return [_validated_again(s, second[s]) if s in second else s for s in shaders]
+
+
+def _link(jobs: Sequence[Job], resolver: IncludeResolver, neighbours: Neighbours) -> list[Shader]:
+    """The shaders of one program, in the order of its jobs."""
+    shaders: dict[Job, Shader] = {}
+    loaded_jobs = []
+    for job in jobs:
+        try:
+            source = _read(job, resolver)
+        except GlslpackError as error:
+            nothing = Source(job.name, job.path, "")
+            empty = Bundle(Inclusion(nothing), "frag", (), sources=(nothing,))
+            host = load_host(job.options.host, user_tables=job.options.hosts)
+            shaders[job] = Shader(job, host, empty, empty).reporting(error.diagnostics)
+            continue
+        stage = job.stage or split_stage(job.name)[1]
+        stage = stage or _guess_stage(source, resolver, job.options.overrides)
+        loaded_jobs.append(LoadedJob(job, source, stage, resolver))
+    tracked = TrackedLookups(neighbours)
+    links = link_program(loaded_jobs, tracked) if loaded_jobs else []
+    target, reason = settle_target(jobs, [(host, linked.bundle) for host, linked in links], tracked)
+    for loaded, (host, linked) in zip(loaded_jobs, links, strict=True):
+        job, (bundle, faults, settable, applied) = loaded.job, linked
+        if not has_errors(faults) and (exceeded := bundle.unit.exceeded_limit):
+            faults.append(bundle.diagnostic(exceeded[1], Code.LIMIT, exceeded[0]))
+        own_target = target if job.options.target in (None, "vulkan") else job.options.target
+        shader = Shader(
+            job, host, bundle, bundle, (), settable, applied, tracked, own_target, reason
+        )
+        shaders[job] = shader.reporting([_with_assumptions(d, shader) for d in faults])
+    return [shaders[job] for job in jobs]
+
+
+def _with_assumptions(diagnostic: Diagnostic, shader: Shader) -> Diagnostic:
+    """Adds a note for each assumption on which the diagnostic may depend."""
+    host, notes = shader.host, []
+    is_about_host = diagnostic.code in (Code.HOST_TEXT, Code.HOST_VERSION)
+    if host.reason and (is_about_host or (host.adds_code and diagnostic.code in _OF_SURROUNDINGS)):
+        notes.append(f"assumed host {host.name} ({host.title}), because {host.reason}")
+    is_vulkans_rule = is_vulkan(shader.target) and diagnostic.code == Code.COMPILER
+    if shader.target_reason and (is_vulkans_rule or diagnostic.code in _OF_TARGET):
+        notes.append(f"assumed target {shader.target}, because {shader.target_reason}")
+    return replace(diagnostic, notes=(*diagnostic.notes, *notes)) if notes else diagnostic
+
+
+def _read(job: Job, resolver: IncludeResolver) -> Source:
+    if job.text is None:
+        return resolver.read(job.path, job.name)
+    return source_from_text(job.name, job.path, job.text)
+
+
+def _guess_stage(source: Source, resolver: IncludeResolver, overrides: Sequence[Override]) -> str:
+    unit = link(source, "frag", resolver, overrides).bundle.unit
+    stated = (
+        stage_of_pragma(line.argument) for line, _ in unit.directives if line.name == "pragma"
+    )
+    return next(filter(None, stated), None) or stage_of_code(unit.names) or "frag"
+
+
+def _validated(shader: Shader, verdict: Verdict | None, resolver: IncludeResolver) -> Shader:
+    if verdict is None:
+        return shader.reporting(_not_validated(shader))
+    diagnostics = [_explained(d, shader, resolver) for d in verdict.diagnostics]
+    return _with_module(shader, verdict).reporting(diagnostics)
+
+
+def _with_module(shader: Shader, verdict: Verdict) -> Shader:
+    return replace(shader, spirv=verdict.spirv) if shader.job.options.spirv else shader
+
+
+def _explained(diagnostic: Diagnostic, shader: Shader, resolver: IncludeResolver) -> Diagnostic:
+    path = relative_path(shader.job.path, resolver.root)
+    diagnostic = with_config_help(diagnostic, shader.host, path)
+    return _with_assumptions(blamed_on_override(diagnostic, shader.applied), shader)
+
+
+def _not_validated(shader: Shader) -> list[Diagnostic]:
+    host = shader.host
+    if not (shader.ok and host.missing_package):
+        return []
+    message = (
+        f"the {host.product} shaders were not validated,"
+        f" because the {host.missing_package} package was not found"
+    )
+    severity: Severity = "error" if shader.job.options.spirv else "warning"
+    help = host.help.get(Code.NOT_VALIDATED)
+    return [Diagnostic(severity, Code.NOT_VALIDATED, message, help=help)]
+
+
+def _link_stages(shaders: list[Shader], validator: str) -> list[Shader]:
+    faults: dict[Shader, list[Diagnostic]] = {}
+    for members in by_program(shaders).values():
+        # If a stage between two others is unsound, those two need not fit each other.
+        unsound = {member.bundle.stage for member in members if not member.can_be_validated}
+        if len(members) < 2 or not unsound.isdisjoint(BETWEEN_STAGES):
+            continue
+        from glslpack.validate.pairs import as_guess, check_program
+
+        sound = [member for member in members if member.can_be_validated]
+        for index, error in check_program([member.compiled for member in sound], validator):
+            shader = sound[index]
+            faults.setdefault(shader, []).append(
+                as_guess(error, shader.compiled, shader.job.alternatives)
+            )
+    return [shader.reporting(faults.get(shader, ())) for shader in shaders]
+
+
+def _validated_again(shader: Shader, verdict: Verdict) -> Shader:
+    faults = [optimizer_fault(shader, d.message) for d in verdict.diagnostics if d.is_error]
+    return _with_module(shader, verdict).reporting(faults[:1])

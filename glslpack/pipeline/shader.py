@@ -1,0 +1,148 @@
+"""What the pipeline makes of one job."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError, has_errors
+from glslpack.hosts import Host
+from glslpack.hosts.evidence import TrackedLookups
+from glslpack.link.bundle import Bundle
+from glslpack.link.constants import Constant, list_constants
+from glslpack.link.hosting import (
+    as_host_compiles,
+    host_files,
+    with_common,
+)
+from glslpack.link.overrides import AppliedOverride
+from glslpack.options import Job
+from glslpack.syntax.parser import deep_recursion
+from glslpack.validate.compiled import CompiledUnit
+from glslpack.validate.masking import as_target_compiles
+from glslpack.validate.policy import apply_policy
+from glslpack.validate.targets import default_target, is_vulkan
+
+if TYPE_CHECKING:
+    from glslpack.semantics.reflection import Interface
+
+
+@dataclass(frozen=True, eq=False)
+class Shader:
+    """The result of one job. If it has errors, its bundle may be incomplete."""
+
+    job: Job
+    host: Host
+    linked: Bundle
+    """The bundle before optimisation."""
+    bundle: Bundle
+    """The bundle to write."""
+    diagnostics: tuple[Diagnostic, ...] = ()
+    settable: frozenset[str] = frozenset()
+    """The names that an override can set; only filled in if the job has overrides."""
+    applied: tuple[AppliedOverride, ...] = ()
+    tracked: TrackedLookups | None = None
+    """The lookups that were made in the program's surroundings."""
+    target: str | None = None
+    """The program's target, unless each stage's version settles it."""
+    target_reason: str = ""
+    """Why that target was assumed; empty if the user named it."""
+    spirv: bytes = b""
+    """The bundle as a SPIR-V module, if the job asks for one."""
+
+    @property
+    def ok(self) -> bool:
+        return not has_errors(self.diagnostics)
+
+    @cached_property
+    def compiled(self) -> CompiledUnit:
+        """The bundle as the driver gets it from the host, and the rules that it is held to."""
+        whole = as_host_compiles(self.bundle, self.host)
+        target = self.target or default_target(whole.version)
+        spirv = self.job.options.spirv
+        return CompiledUnit(as_target_compiles(whole, target, spirv), target, self.host, spirv)
+
+    @cached_property
+    def interface(self) -> "Interface":
+        """The shader's uniforms, inputs and outputs, without those that the host declares."""
+        compiled, bundle = self.compiled, self.linked
+        if compiled.is_spirv:
+            bundle = as_target_compiles(bundle, compiled.target, wants_spirv=True)
+        return self._interface_of(bundle)
+
+    @cached_property
+    def whole_interface(self) -> "Interface":
+        """The shader's uniforms, inputs and outputs, including those that the host declares."""
+        return self._interface_of(self.compiled.bundle)
+
+    @deep_recursion()
+    def _interface_of(self, bundle: Bundle) -> "Interface":
+        """Raises GlslpackError if the interface is too large to describe."""
+        from glslpack.semantics.reflection import read_interface
+
+        unit = replace(bundle.unit, version=self.compiled.bundle.version)
+        interface = read_interface(unit, has_sets=self.compiled.is_vulkan)
+        if exceeded := interface.exceeded_limit:
+            help = "keep the data in an array, a buffer or a texture"
+            raise GlslpackError(bundle.diagnostic(exceeded[1], Code.LIMIT, exceeded[0], help=help))
+        return interface
+
+    @cached_property
+    def with_common(self) -> Bundle:
+        """All of the user's code: `linked`, below the common file that the host puts above it."""
+        return with_common(self.linked, self.host)
+
+    @cached_property
+    def constants(self) -> list[Constant]:
+        """The constants and macros that an override can set."""
+        with deep_recursion():
+            return list_constants(self.with_common)
+
+    @property
+    def open_macros(self) -> frozenset[str]:
+        """The macros that the host, or the application, may define for this shader."""
+        options = self.job.options
+        tested = frozenset() if options.freeze else self.linked.tested_names
+        return tested.union(self.host.open_macros, options.keep)
+
+    @property
+    def host_files(self) -> tuple[str, ...]:
+        """The files beyond the sources that were tried or read: the host's, and manifests."""
+        evidence = self.tracked.files if self.tracked else ()
+        return (*evidence, *host_files(self.linked, self.host), *self.linked.manifests)
+
+    @property
+    def assumptions(self) -> dict[str, str]:
+        """The host and target that were assumed, not stated, each with the reason."""
+        target = (self.target or "").replace("webgl", "WebGL ").replace("vulkan", "Vulkan ")
+        assumed = {self.host.title: self.host.reason, target: self.target_reason}
+        return {what: why for what, why in assumed.items() if why}
+
+    @property
+    def cannot_draw(self) -> str:
+        """Why glslpack does not draw shaders of its kind; empty if it does."""
+        is_refused = is_vulkan(self.target)
+        return "glslpack does not draw Vulkan shaders" if is_refused else self.host.cannot_draw
+
+    @property
+    def can_be_validated(self) -> bool:
+        return self.ok and not self.host.missing_package
+
+    def reporting(self, diagnostics: Sequence[Diagnostic]) -> "Shader":
+        """The shader with these diagnostics too, as `ignore` and `strict` leave them."""
+        if not diagnostics:
+            return self
+        job = self.job
+        kept = apply_policy(
+            diagnostics, job.options.ignore, job.options.strict, self.with_common.sources
+        )
+        labelled = (replace(d, entry=job.name, variant=job.variant) for d in kept)
+        return replace(self, diagnostics=(*self.diagnostics, *labelled))
+
+
+def by_program(shaders: Sequence[Shader]) -> dict[object, list[Shader]]:
+    """The stages of each program, by its key."""
+    programs: dict[object, list[Shader]] = {}
+    for shader in shaders:
+        programs.setdefault(shader.job.program, []).append(shader)
+    return programs
