@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from glslpack.hosts import Host
 from glslpack.link.bundle import GENERATED_PREFIX
 from glslpack.syntax.language import ES_100, Version
+from glslpack.syntax.outline import Directive
 from glslpack.syntax.preprocessor import Preprocessor
 
 
@@ -65,6 +66,11 @@ class Assumptions:
     def is_verbatim(self, text: str) -> bool:
         """Whether the host reads this directive or global declaration as it is written."""
         return any(re.search(pattern, text) for pattern in self.host.verbatim_lines.values())
+
+    def may_be_replaced(self, define: Directive) -> bool:
+        """Whether the macro that a line defines may have another value once the host has it."""
+        name = define.subject
+        return name in self.kept or (self.is_open(name) and self.is_verbatim(define.text))
 
     def has_verbatim_call(self, names: Iterable[str]) -> bool:
         """Whether one of the names is a function whose calls the host rewrites as text."""

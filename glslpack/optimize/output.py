@@ -16,6 +16,8 @@ from glslpack.syntax.outline import CodeLines, Directive, directive
 from glslpack.syntax.printer import to_tokens
 from glslpack.syntax.tokens import STRING, TOKEN, join_tokens
 
+_SWITCH_AFTER_WORD = re.compile(r"(?:^|(?<=\w ))switch\(")
+
 
 class _MinifiedText(NamedTuple):
     """Some minified text."""
@@ -94,7 +96,7 @@ def _chunks(
             text = join_tokens(names.get(token, token) for token in tokens[part])
         elif piece in part.verbatim:
             start = piece.extent[0] if isinstance(piece, Directive) else 0
-            text = piece.text[start:].strip() + "\n"
+            text = (written := piece.text[start:].strip()) and written + "\n"
         elif part.has_string and '"' in piece.text:
             raw = piece.plain if isinstance(piece, CodeLines) else f"#{piece.name} {piece.argument}"
             text = _outside_strings(raw)
@@ -122,11 +124,11 @@ def _outside_strings(text: str) -> str:
 
 
 def _as_lines(chunks: Iterable[_MinifiedText]) -> list[list[_MinifiedText]]:
-    """Group chunks into lines. Only a directive, and text that ends its line, needs a break."""
+    """Group chunks into lines. Only a directive and verbatim text need lines of their own."""
     lines: list[list[_MinifiedText]] = []
     for chunk in chunks:
         text, last = chunk.text, lines[-1][-1].text if lines else "#"
-        if not (text.startswith("#") or last.startswith("#") or last.endswith("\n")):
+        if not any(side.startswith("#") or side.endswith("\n") for side in (last, text)):
             is_apart = last[-1] in ";{}" or text[0] in ";{}"
             lines[-1].append(chunk if is_apart else chunk._replace(text=" " + text))
         elif (last, text) == ("#else", "#endif"):
@@ -138,6 +140,8 @@ def _as_lines(chunks: Iterable[_MinifiedText]) -> list[list[_MinifiedText]]:
 
 def _as_piece(line: Sequence[_MinifiedText]) -> BundlePart:
     text, start = "".join(chunk.text for chunk in line).rstrip() + "\n", line[0].placed
+    # A host that looks for functions would take `else switch(x){` for one.
+    text = _SWITCH_AFTER_WORD.sub("switch (", text) if "switch(" in text else text
     piece = (directive if text.startswith("#") else CodeLines)(text, start.piece.line)
     origins = partial(_origins_of, line)
     return BundlePart(piece, start.inclusion, is_generated=True, token_origins=origins)

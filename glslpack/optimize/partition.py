@@ -1,6 +1,7 @@
 """Drops decided branches, and splits what is left into top-level parts."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from glslpack.link.bundle import GENERATED_PREFIX, Bundle, BundlePart
@@ -36,8 +37,7 @@ def split_into_parts(bundle: Bundle, assumptions: Assumptions) -> Partition:
 def split_into_pieces(bundle: Bundle, assumptions: Assumptions) -> Partition:
     """Make each piece of a bundle an opaque part, with no condition decided."""
     parts = [TopLevelPart(None, [placed.piece]) for placed in bundle.parts]
-    for part in parts:
-        _mark_verbatim(part, assumptions)
+    _mark_verbatim(parts, assumptions)
     ranges = [
         BundleRange(placed, part, 0) for placed, part in zip(bundle.parts, parts, strict=True)
     ]
@@ -45,13 +45,18 @@ def split_into_pieces(bundle: Bundle, assumptions: Assumptions) -> Partition:
     return Partition(ranges, parts, macros, frozenset(), macros)
 
 
-def _mark_verbatim(part: TopLevelPart, assumptions: Assumptions) -> None:
-    """Find the pieces that the host reads. A pragma with a string is always for some host."""
-    for piece in part.pieces:
-        is_quoting = (
-            isinstance(piece, Directive) and piece.name == "pragma" and '"' in piece.argument
-        )
-        if is_quoting or assumptions.is_verbatim(piece.text):
+def _mark_verbatim(parts: Sequence[TopLevelPart], assumptions: Assumptions) -> None:
+    """Find the pieces that the host reads, in the parts of one declaration or of a snippet.
+
+    A host's pragma speaks of the code below it. One with a string is always for some host.
+    """
+    is_below_pragma = False
+    pieces = [(part, piece) for part in parts for piece in part.pieces]
+    for part, piece in pieces:
+        is_pragma = isinstance(piece, Directive) and piece.name == "pragma"
+        is_read = is_below_pragma or assumptions.is_verbatim(piece.text)
+        is_below_pragma |= is_pragma and is_read
+        if is_read or (is_pragma and '"' in piece.masked):
             part.verbatim.append(piece)
             part.expanded = None
 
@@ -111,7 +116,7 @@ class _Splitter:
                 part.pieces.append(placed.piece)
                 parts[part] = None
         for part in parts:
-            _mark_verbatim(part, self._assumptions)
+            _mark_verbatim([part], self._assumptions)
         tested, own = frozenset(self._preprocessor.open_names), frozenset(self._own_macros)
         return Partition(self._ranges, list(parts), tested | self._macro_names, own, tested)
 
@@ -145,7 +150,7 @@ class _Splitter:
         is_first_word = piece.name == "define" and not self._conditionals
         if name.startswith(GENERATED_PREFIX) or (is_first_word and name not in self._seen_names):
             self._own_macros.add(name)
-        if piece.name == "define" and name in self._assumptions.kept:
+        if piece.name == "define" and self._assumptions.may_be_replaced(piece):
             self._preprocessor.forget_body(name)
 
     def _conditional(self, placed: BundlePart, piece: Directive, line: int) -> None:

@@ -4,9 +4,10 @@ import re
 
 import pytest
 
+from glslpack import bundle_text
 from support.compiling import MODES, compile_all, optimized, text_of
 from support.pictures import difference, draw, grey, inject
-from support.project import fragment
+from support.project import HEAD, fragment
 
 ISF_HEADER = '/*{ "INPUTS": [{ "NAME": "picture", "TYPE": "image" }] }*/\n'
 every_mode = pytest.mark.parametrize("options", MODES.values(), ids=MODES)
@@ -117,3 +118,34 @@ def test_no_short_name_is_a_macro_of_another_stage(project):
     # N stands for a macro of a stage that is built apart.
     drawn = draw(inject(project.read("dist/a.vert"), n="1", N="1"))
     assert difference(drawn, draw(vertex)) <= 1
+
+
+@pytest.mark.parametrize("mode", ["shake", "minify"])
+def test_a_host_may_replace_the_value_on_a_line(mode):
+    source = """#version 330
+        #define COUNT 0
+        uniform float gain;
+        out vec4 color;
+        void main() {
+        #if COUNT > 0
+            color = vec4(COUNT) / 4.0;
+        #endif
+        }
+    """
+    text = optimized(source, host="moderngl-window", **MODES[mode])
+    assert grey(text.replace("#define COUNT 0", "#define COUNT 2")) == 0.5
+    assert re.search(r"(?m)^ *out vec4 color;", text)
+
+
+@pytest.mark.parametrize("name", ["main", "snippet"])
+def test_the_loop_below_an_old_pragma_stays_as_written(name):
+    loop = "#pragma unroll_loop\nfor ( int i = 0; i < 2; i ++ ) { total += parts[ i ]; }"
+    body = f"float total = 0.0;\n{loop}\ngl_FragColor = vec4(total);"
+    source = f"precision highp float;\nuniform float parts[2];\nvoid {name}() {{\n{body}\n}}\n"
+    assert loop in bundle_text(source, minify=True, validate=False).text
+
+
+def test_a_switch_does_not_come_to_look_like_a_function():
+    body = "if (n > 1) { color.x = 1.0; } else { switch (n) { case 0: color.y = 1.0; } }"
+    text = optimized(f"{HEAD}uniform int n;\nvoid main() {{ {body} }}", minify=True)
+    assert re.findall(r"\w+\s+(\w+)\([\w\s,]*\)\s*{", text) == ["main"]
