@@ -200,6 +200,7 @@ def _with_host_faults(host: Host, linked: Linked, has_vertex_stage: bool) -> Lin
     bundle, found = linked.bundle, [*linked.diagnostics]
     found += host_faults.missing_host_chunks(bundle, host)
     found += host_faults.broken_text_rules(bundle, host)
+    found += host_faults.refused_by_vulkan(bundle, host)
     # A shader that only looks like the host's may well have a vertex shader of another name.
     if not (host.reason or has_vertex_stage):
         found += host_faults.missing_inputs(bundle, host)

@@ -76,4 +76,8 @@ def _declarations(name: str, type: str) -> str:
     if type.startswith("sampler"):
         uniforms += [("vec4", f"_{name}_imgRect"), ("vec2", f"_{name}_imgSize")]
         uniforms += [("bool", f"_{name}_flip")]
-    return "".join(f"uniform {kind} {uniform};\n" for kind, uniform in uniforms)
+    lines = [f"uniform {kind} {uniform};\n" for kind, uniform in uniforms]
+    if type == "sampler2D":
+        lines += [f"#define _{name}_normTexCoord isf_FragNormCoord\n"]
+        lines += [f"#define _{name}_texCoord (isf_FragNormCoord * IMG_SIZE({name}))\n"]
+    return "".join(lines)

@@ -1,6 +1,5 @@
 """Evidence from outside a program: the shaders beside it, and its project's manifests."""
 
-import json
 import os
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -13,8 +12,7 @@ from glslpack.source.store import walk
 from glslpack.syntax.scopes import declared_names
 from glslpack.syntax.tokens import blank_comments, names_in
 
-# Where two of them name a package, the later one decides.
-_DEPENDENCY_KINDS = ("peerDependencies", "optionalDependencies", "devDependencies", "dependencies")
+_DEPENDENCY_KINDS = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
 
 
 class Neighbours:
@@ -23,7 +21,6 @@ class Neighbours:
     def __init__(self, resolver: IncludeResolver) -> None:
         self._resolver = resolver
         self._listings: dict[str, list[str]] = {}
-        self._dependencies: dict[str, dict[str, str]] = {}
         self._users: dict[tuple[str, ...], str | None] = {}
         self._apis: dict[tuple[str, bool], dict[str, list[str]]] = {}
 
@@ -67,9 +64,9 @@ class Neighbours:
         """The version range of each npm package that the project depends on. Adds to `tried`."""
         found: dict[str, str] = {}
         for path in self._manifests(folder, ["package.json"], tried):
-            if path not in self._dependencies:
-                self._dependencies[path] = _dependencies(self._resolver.text(path))
-            found = self._dependencies[path] | found
+            for table in map(self._resolver.manifest(path).get, _DEPENDENCY_KINDS):
+                if isinstance(table, dict):
+                    found = {name: str(range) for name, range in table.items()} | found
         return found
 
     def manifest(self, folder: str, patterns: Mapping[str, str], tried: list[str]) -> str | None:
@@ -111,12 +108,3 @@ class Neighbours:
             return False
         code = blank_comments(text)
         return any(map((names_in(code) - declared_names(code)).issuperset, groups))
-
-
-def _dependencies(text: str) -> dict[str, str]:
-    """The dependencies of every kind in a package.json; none if it is malformed."""
-    try:
-        tables = [json.loads(text).get(kind) or {} for kind in _DEPENDENCY_KINDS]
-        return {name: str(range) for table in tables for name, range in table.items()}
-    except (ValueError, AttributeError, RecursionError):
-        return {}

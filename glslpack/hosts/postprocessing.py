@@ -1,18 +1,18 @@
 """postprocessing's EffectPass, which calls an effect by its signature and prefixes its names."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
 from glslpack.hosts.schema import Host, LinkedShader
 from glslpack.hosts.three import ThreeAdapter
 from glslpack.semantics.builtins import is_keyword
-from glslpack.syntax.tokens import names_in
 from glslpack.syntax.unit import TranslationUnit
 
-# By stage: a function, and an argument that it gets only if it has a parameter of this name.
+# By stage: a function, and an argument that it gets only if its header matches the pattern.
 _OPTIONAL_ARGUMENTS = {
-    "frag": ("mainImage", "depth", "0.5, "),
-    "vert": ("mainSupport", "uv", "vUv"),
+    "frag": ("mainImage", r"\(.*depth", "0.5, "),
+    "vert": ("mainSupport", r"uv\s*\)", "vUv"),
 }
 
 
@@ -23,9 +23,9 @@ class EffectAdapter(ThreeAdapter):
         self, host: Host, shader: LinkedShader, whole: Callable[[], TranslationUnit]
     ) -> Host:
         definers, suffix = shader.unit.definers, host.suffix
-        function, parameter, argument = _OPTIONAL_ARGUMENTS.get(shader.stage, ("", "", ""))
+        function, pattern, argument = _OPTIONAL_ARGUMENTS.get(shader.stage, ("", "", ""))
         headers = (item.declaration.header for item in definers.get(function, ()))
-        if not any(parameter in names_in(header) for header in headers):
+        if not any(re.search(pattern, header, re.DOTALL) for header in headers):
             suffix = suffix.replace(argument, "")
         unit = whole()
         macros = set(unit.macros)
@@ -38,6 +38,8 @@ class EffectAdapter(ThreeAdapter):
         ]
         renames = "".join(f"#undef {name}\n#define {name} e0_{name}\n" for name in renamed)
         host = replace(host, prefix=host.prefix + renames, suffix=suffix)
+        if self.revision:
+            host = replace(host, macros={**host.macros, "THREE_REVISION": str(self.revision)})
         return super().specialise(host, shader, whole)
 
 

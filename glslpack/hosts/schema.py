@@ -230,6 +230,8 @@ class Host:
     """Whether the shader's own `#version` line is written although `version` is compiled."""
     rewrites_version: bool = False
     """Whether the host may compile the shader as another version than the one that is validated."""
+    has_vulkan_rules: bool = False
+    """Whether the host compiles for Vulkan, although glslpack checks and draws as for OpenGL."""
     macros: Mapping[str, str | None] = field(default_factory=dict)
     """The macros that the host defines. None leaves one undefined."""
     open_macros: Sequence[str] = ()
@@ -238,6 +240,8 @@ class Host:
     One is also assumed for a program that uses what the host declares only with it.
     """
     prefix: str = ""
+    prefixes: Mapping[str, str] = field(default_factory=dict)
+    """Replacements for `prefix`, by the first of `entry_points` that the shader defines."""
     on_use: Mapping[str, str] = field(default_factory=dict)
     """More prefix code by name, added only if the shader uses that name undeclared."""
     stand_in: Mapping[str, str] = field(default_factory=dict)
@@ -247,7 +251,7 @@ class Host:
     suffix: str = ""
     """The code that the host writes below the shader. The shader's macros do not reach it."""
     suffixes: Mapping[str, str] = field(default_factory=dict)
-    """Replacements for `suffix`, by the first of `entry_points` that the shader defines."""
+    """Replacements for `suffix`, like `prefixes`."""
     stage_macro: str = ""
     """The macro that the host defines to pick this stage out of a file that holds several."""
     entry_points: Sequence[str] = ()

@@ -1,8 +1,11 @@
 """Shadertoy, where a channel's type is chosen outside the code and so is inferred from its use."""
 
-from collections.abc import Callable, Iterator, Sequence
+import os
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from glslpack.hosts.features import uses_undeclared
 from glslpack.hosts.schema import Adapter, Host, LinkedShader
 from glslpack.semantics.analysis import Analysis
 from glslpack.semantics.resolved import ResolvedUnit
@@ -17,19 +20,50 @@ _SAMPLER_BY_LOOKUP = {
     ("textureGrad", "vec3"): "samplerCube",
     ("texelFetch", "ivec3"): "sampler3D",
 }
+# The Image pass also has each channel as a struct, iCh0 to iCh3, whose members are these.
+_STRUCT = "uniform struct { sampler2D sampler; vec3 size; float time; int loaded; } #;\n"
+_MEMBERS = {
+    "sampler": "iChannel#",
+    "size": "iChannelResolution[#]",
+    "time": "iChannelTime[#]",
+    "loaded": "int(iChannelResolution[#].x > 0.0)",
+}
 
 
 class ShadertoyAdapter(Adapter):
-    """Declares each channel as the sampler that the shader takes it for."""
+    """Declares what each kind of pass has, and each channel as the sampler that it is taken for."""
+
+    def for_program(self, host: Host, program: Mapping[str, LinkedShader]) -> Host:
+        if not (shader := program.get("frag")):
+            return host
+        if {"mainSound", "mainCubemap"} & shader.unit.definers.keys():
+            host = replace(host, cannot_draw="a Sound or Cubemap pass has no flat picture")
+        stem = os.path.basename(shader.sources[0].name).partition(".")[0]
+        is_buffer = re.search(f"(?:{host.buffer_file})$", stem, re.IGNORECASE)
+        if is_buffer or (host.cannot_draw and "mainImage" not in shader.unit.definers):
+            return replace(host, on_use={n: c for n, c in host.on_use.items() if n != "st_assert"})
+        own = filter(None, (shader, host.linked_common))
+        names = frozenset().union(*(each.unit.names for each in own)) - shader.unit.definers.keys()
+        replacements = {
+            f"iCh{number}.{member}": text.replace("#", str(number))
+            for number in range(4)
+            for member, text in _MEMBERS.items()
+            if f"iCh{number}" in names
+        }
+        return replace(host, replacements={**host.replacements, **replacements})
 
     def specialise(
         self, host: Host, shader: LinkedShader, whole: Callable[[], TranslationUnit]
     ) -> Host:
-        if {"mainSound", "mainCubemap"} & shader.unit.definers.keys():
-            host = replace(host, cannot_draw="a Sound or Cubemap pass has no flat picture")
-        if not _CHANNELS & shader.unit.names:
+        structs = sorted({text[:4] for text in host.replacements if text.startswith("iCh")})
+        if not (structs or _CHANNELS & shader.unit.names):
             return host
         unit = whole()
+        # What is left of them is reached through a macro, or from the Common file.
+        if left := [name for name in structs if uses_undeclared(unit, name)]:
+            declared = "".join(_STRUCT.replace("#", name) for name in left)
+            why = f"glslpack feeds {left[0]} only where a pass names a member, as in {left[0]}.size"
+            host = replace(host, prefix=host.prefix + declared, cannot_draw=why)
         parsed = ResolvedUnit(unit).parsed(unit.items).values()
         functions = [item.nodes[0] for item in parsed if isinstance(item.nodes[0], tree.Function)]
         calls = (

@@ -9,6 +9,9 @@ from typing import Any
 from glslpack.diagnostics import Code, Diagnostic, Fix, Severity, close_match
 from glslpack.hosts import DEFAULT_HOST, Host
 from glslpack.link.bundle import Bundle
+from glslpack.link.hosting import as_host_compiles
+from glslpack.semantics.builtins import builtin_type, words
+from glslpack.semantics.vulkan import Dialect
 from glslpack.source.files import include_target
 from glslpack.syntax.language import parse_version
 from glslpack.syntax.tokens import blank_comments
@@ -50,6 +53,28 @@ def broken_text_rules(bundle: Bundle, host: Host) -> Iterator[Diagnostic]:
             extent = match.span(1 if match.lastindex else 0)
             details = {"severity": severity, "help": rule.help or None}
             yield diagnostic_in_text(bundle, extent, rule.message, **details)
+
+
+def refused_by_vulkan(bundle: Bundle, host: Host) -> Iterator[Diagnostic]:
+    """An error for what OpenGL accepts, but a host with Vulkan's rules does not."""
+    if not host.has_vulkan_rules:
+        return
+    whole, why = as_host_compiles(bundle, host), f"{host.product} compiles for Vulkan"
+    for item in whole.unit.items:
+        declaration = item.declaration
+        if whole.part_on(item.first_line)[0].is_generated:
+            continue
+        for name in sorted(declaration.names.intersection(words("types"))):
+            if not builtin_type(name):
+                inclusion, span = whole.locate(item, item.find(name)[0].extent or (0, 0))
+                message = f"'{name}' is a reserved word, because {why}"
+                yield inclusion.diagnostic(span, Code.RESERVED_WORD, message, symbol=name)
+        if not declaration.function and Dialect(None, [], [declaration]).needs_opengl:
+            is_uniform = "uniform" in declaration.names
+            what = "a uniform outside a block or" if is_uniform else "an input or an output"
+            message = f"{why}, which refuses {what} without a layout"
+            help = f"{host.product} feeds only its own variables; make this a constant"
+            yield whole.diagnostic(item.first_line, Code.QUALIFIER, message, help=help)
 
 
 def missing_inputs(bundle: Bundle, host: Host) -> Iterator[Diagnostic]:
@@ -117,4 +142,6 @@ def injection_help(path: str, defines: Mapping[str, str], uniform: str = "") -> 
     pairs = ", ".join(f'{name} = "{text}"' for name, text in defines.items())
     setting = f"defines = {{ {pairs} }}" if defines else f'declare = "uniform TYPE {uniform};"'
     what = "them" if len(defines) > 1 else "it"
-    return f'if your own code injects {what}, add to glslpack.toml:\n  [files."{path}"]\n  {setting}'
+    return (
+        f'if your own code injects {what}, add to glslpack.toml:\n  [files."{path}"]\n  {setting}'
+    )

@@ -68,11 +68,12 @@ def _specialised(host: Host, bundle: Bundle, features: Mapping[str, str]) -> Hos
         host = replace(host, missing_package="", adapter=Adapter(), prefix=prefix)
     if features:
         host = replace(host, macros={**features, **host.macros})
-    if used := _used_parts(host.on_use, bundle):
-        host = replace(host, prefix=f"{host.prefix}\n{used}")
-    if host.suffixes:
+    if host.prefixes or host.suffixes:
         called = next((name for name in host.entry_points if name in bundle.unit.definers), "")
-        host = replace(host, suffix=host.suffixes.get(called, host.suffix))
+        prefix = host.prefixes.get(called, host.prefix)
+        host = replace(host, prefix=prefix, suffix=host.suffixes.get(called, host.suffix))
+    if used := _used_parts(host.on_use, with_common(bundle, host)):
+        host = replace(host, prefix=f"{host.prefix}\n{used}")
     return host.adapter.specialise(host, bundle, lambda: as_host_compiles(bundle, host).unit)
 
 
@@ -140,7 +141,8 @@ def hide_in_comments(bundle: Bundle, *texts: str) -> Bundle:
 
 def _used_parts(parts: Mapping[str, str], bundle: Bundle) -> str:
     """The host's code for each name that the bundle uses without declaring it, and for `main`."""
-    used = (name for name in parts if name == "main" or uses_undeclared(bundle.unit, name))
+    named = (name for name in parts if name == "main" or bundle.mentions(name))
+    used = (name for name in named if name == "main" or uses_undeclared(bundle.unit, name))
     return "".join(parts[name] + "\n" for name in used)
 
 

@@ -38,3 +38,12 @@ def test_a_bad_value_is_shown_at_its_declaration(project):
     project.write({"Common.glsl": "\nconst int N = 1;", "Image.glsl": IMAGE % "N"})
     [error] = project.diagnostics("check", ".", "N=0.5", status=2)
     assert (error["code"], error["file"], error["line"]) == ("bad-override", "Common.glsl", 2)
+
+
+def test_a_build_refuses_an_override_that_no_bundle_can_hold(project):
+    project.write({"Common.glsl": "#define LEVEL 0.9", "Image.glsl": IMAGE % "LEVEL"})
+    project.run("check", ".", "LEVEL=0.4")
+    assert '#include "Common.glsl"' in project.run("build", ".", "LEVEL=0.4", status=2).stderr
+    project.write({"Image.glsl": '#include "Common.glsl"\n' + IMAGE % "LEVEL"})
+    project.run("build", ".", "LEVEL=0.4")
+    assert "#define LEVEL 0.4" in project.read("dist/Image.glsl")

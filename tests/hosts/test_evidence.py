@@ -325,6 +325,8 @@ def test_a_fault_in_the_comment_of_isf_has_its_place(project, old, new, line):
         ("p5", PLAIN.replace("uniform", "varying"), "link"),
         ("p5", PLAIN + "varying vec3 vTexCoord;", "link"),
         ("three", "#ifndef NUM_POINT_LIGHTS\n#endif\n" + PLAIN, "host-text"),
+        ("pixi", "#version 100\n" + PLAIN, "host-text"),
+        ("postprocessing", "void mainUv (inout vec2 uv) {}", "host-text"),
         ("three-csm", "void main(void) {}", "host-text"),
     ],
 )

@@ -1,0 +1,20 @@
+"""RetroArch, which starts each uniform of a `#pragma parameter` at the value that it gives."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+from glslpack.hosts.schema import Adapter, Host, LinkedShader
+
+_PARAMETER = re.compile(r'^#pragma parameter (\w+)\s+"[^"\n]*"\s+([-+]?(?:\d+\.?\d*|\.\d+))', re.M)
+
+
+class RetroArchAdapter(Adapter):
+    """Reads the parameters' defaults."""
+
+    def for_program(self, host: Host, program: Mapping[str, LinkedShader]) -> Host:
+        found = (pair for shader in program.values() for pair in _PARAMETER.findall(shader.text))
+        return replace(host, defaults={name: [float(value)] for name, value in found})
+
+
+ADAPTER = RetroArchAdapter()
