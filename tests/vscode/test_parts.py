@@ -44,4 +44,6 @@ def test_a_preview_that_cannot_start_says_why(project):
     project.write({"main.frag": fragment(), "glslpack.toml": "minfy = true\n"})
     place = [str(project.root), "main.frag"]
     assert "minfy" in evaluate(SERVE, [PROGRAM, *place])
-    assert "needs an installed glslpack" in evaluate(SERVE, [f"{PROGRAM}-missing", *place])
+    missing = evaluate(SERVE, [f"{PROGRAM}-missing", *place])
+    assert "was not found" in missing and 'pip install ".[preview,lsp]"' in missing
+    assert "ENOENT" not in missing

@@ -6,6 +6,7 @@ import type { LanguageClientOptions, ServerOptions } from "vscode-languageclient
 import { toEngineUri, toHostPath } from "./engine/uris.js";
 import { installedProgram, showProgramError } from "./program.js";
 import { QuietClient } from "./quiet-client.js";
+import { HOW_TO_INSTALL } from "./serve.js";
 
 /** The bundle of a file's entry: the file itself or, for a chunk, an entry that includes it. */
 export interface Bundle {
@@ -90,7 +91,7 @@ export class Client implements vscode.Disposable {
     } catch (error) {
       this.#log.error(String(error));
       const cause = program
-        ? `"${program} lsp" did not start. It needs glslpack with the lsp extra.`
+        ? `"${program} lsp" did not start. It needs glslpack with the lsp extra. ${HOW_TO_INSTALL}`
         : "glslpack's engine did not start.";
       void showProgramError(`${cause} The glslpack output has the details.`);
       return undefined;

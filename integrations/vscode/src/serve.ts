@@ -2,6 +2,11 @@
 
 import { spawn } from "node:child_process";
 
+/** glslpack is on no registry. */
+export const HOW_TO_INSTALL =
+  `To install it, run pip install ".[preview,lsp]" in glslpack's checkout. ` +
+  "If that does not put it on the PATH, set glslpack.path.";
+
 /** Serves one entry of the project in `folder` until `signal` aborts. Returns the page's address. */
 export function serve(
   program: string,
@@ -21,9 +26,10 @@ export function serve(
       const address = /^Serving .* at (http:\S+)\r?\n/m.exec(said);
       if (address) resolve(address[1]);
     });
-    child.on("error", (error) => {
-      const needed = "The preview needs an installed glslpack, with the preview extra";
-      reject(new Error(`${needed}: ${error.message}`));
+    child.on("error", (error: NodeJS.ErrnoException) => {
+      const cause = error.code === "ENOENT" ? "was not found" : `cannot be run (${error.code})`;
+      const needed = `The preview needs an installed glslpack, and "${program}" ${cause}.`;
+      reject(new Error(`${needed} ${HOW_TO_INSTALL}`));
     });
     child.on("close", () => reject(new Error(said.trim() || `${program} stopped.`)));
   });
