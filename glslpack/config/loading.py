@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -85,7 +85,11 @@ def _read_formats(lists: Sequence[str]) -> tuple[str, ...]:
 def _load_config(base: str, path: str | None, extra: Mapping[str, Any]) -> Settings:
     """The settings in the config at `path`, or else in the nearest one, with `extra` on top."""
     base = os.path.realpath(base)
-    file, table = _find_config(base, path)
+    file, table = ConfigFile(), {}
+    if path := path or first_config(config_paths(ancestors(base)), base):
+        path = os.path.join(base, path)
+        file = ConfigFile.read(path, display_path(path, base))
+        table = file.table() or {}
     if file.name is None and not extra:
         return Settings(base=base)
     root = os.path.dirname(file.name or "") or "."
@@ -97,13 +101,17 @@ def _load_config(base: str, path: str | None, extra: Mapping[str, Any]) -> Setti
     return settings
 
 
-def _find_config(base: str, path: str | None) -> tuple[ConfigFile, dict[str, Any]]:
-    nearest = (os.path.join(folder, name) for folder in ancestors(base) for name in CONFIG_NAMES)
-    for candidate in [os.path.join(base, path)] if path else filter(os.path.isfile, nearest):
-        file = ConfigFile.read(candidate, display_path(candidate, base))
-        if (table := file.table()) is not None or path:
-            return file, table or {}
-    return ConfigFile(), {}
+def config_paths(folders: Iterable[str]) -> list[str]:
+    """The paths at which a config may be in these folders, in the order in which they count."""
+    return [os.path.join(folder, name) for folder in folders for name in CONFIG_NAMES]
+
+
+def first_config(paths: Iterable[str], base: str) -> str | None:
+    """The first of these files that has settings for glslpack. Raises GlslpackError."""
+    for path in filter(os.path.isfile, paths):
+        if ConfigFile.read(path, display_path(path, base)).table() is not None:
+            return path
+    return None
 
 
 class _Reader:

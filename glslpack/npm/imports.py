@@ -10,18 +10,20 @@ from typing import Any
 import click
 
 from glslpack.cli.report import format_diagnostic
-from glslpack.config.loading import load_settings
-from glslpack.config.settings import CONFIG_NAMES, Settings
+from glslpack.config.loading import config_paths, first_config, load_settings
+from glslpack.config.settings import Settings
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, has_errors, merge_repeats
 from glslpack.emit.source_map import source_map
 from glslpack.emit.typescript import declarations
 from glslpack.hosts.neighbours import Neighbours
+from glslpack.hosts.tables import DEFAULT_HOST
+from glslpack.link.host_faults import unwritten_overrides
 from glslpack.link.overrides import combine_overrides, parse_overrides
-from glslpack.options import Job
+from glslpack.options import Job, Options
 from glslpack.output.results import unknown_overrides
 from glslpack.pipeline import Shader
 from glslpack.project.session import Session
-from glslpack.source.resolver import ancestors
+from glslpack.source.resolver import ancestors, is_within
 from glslpack.source.store import stamp
 from glslpack.validate.glslang import BUILTIN
 
@@ -34,10 +36,13 @@ def build(request_text: str) -> str:
     """Answers a `Request` with an `Answer`."""
     request = json.loads(request_text)
     project = request["project"]
+    configs = _config_paths(request)
+    config_stamps = {path: stamp(path) for path in configs}
+    config = next(filter(os.path.isfile, configs), None)
     try:
-        answer = _importer(json.dumps(project)).answer(request)
+        config = project.get("config") or first_config(configs, project["base"])
+        answer = _importer(json.dumps(_configured(request, config))).answer(request)
     except GlslpackError as error:
-        configs = _config_files(project["base"], project.get("config"))
         answer = {
             "text": None,
             "problems": _problems(error.diagnostics, project["base"]),
@@ -45,15 +50,33 @@ def build(request_text: str) -> str:
             "partners": [],
             "missing": [],
             "isCacheable": False,
-            "own": [next(filter(os.path.isfile, configs), configs[0])],
-            "stamps": {path: stamp(path) for path in configs},
+            "own": [],
+            "stamps": {},
         }
-    stamps = answer["stamps"].items()
+    # Some bundlers refuse to watch paths above the repository.
+    answer["own"] += [p for p in configs if p == config or is_within(p, project["reach"][0])]
+    stamps = (answer["stamps"] | config_stamps).items()
     answer["stamps"] = {
         path: seen and [round(seen.changed_ns / 1e6), round(seen.modified_ns / 1e6), seen.size]
         for path, seen in stamps
     }
     return json.dumps(answer)
+
+
+def _config_paths(request: Json) -> list[str]:
+    """Where a shader's config may be: in its own package, or at or above the bundler's root."""
+    if named := request["project"].get("config"):
+        return [named]
+    return config_paths([*request["packageFolders"], *ancestors(request["project"]["root"])])
+
+
+def _configured(request: Json, config: str | None) -> Json:
+    """The request's project, with the config that was found."""
+    table = request["project"]["table"]
+    if config and os.path.dirname(config) in request["packageFolders"]:
+        # These options name the importer's folders, and the package's config has its own.
+        table = {key: value for key, value in table.items() if key not in ("include", "aliases")}
+    return {**request["project"], "config": config, "table": table}
 
 
 @functools.lru_cache(maxsize=16)
@@ -66,12 +89,11 @@ class Importer:
 
     def __init__(self, project: Json) -> None:
         def read_settings() -> Settings:
-            flags = {"config": project.get("config"), "validator": BUILTIN}
+            flags = {"config": project["config"], "validator": BUILTIN}
             settings = load_settings(project["base"], project["reach"], flags, project["table"])
             return replace(settings, aliases={**project["aliases"], **settings.aliases})
 
         self._session = Session(read_settings)
-        self._configs = _config_files(project["base"], project.get("config"))
         self._programs: dict[tuple[Job, ...], list[Shader]] = {}
 
     def answer(self, request: Json) -> Json:
@@ -80,7 +102,8 @@ class Importer:
         if changed := files.changed():
             session.invalidate(changed)
             self._programs.clear()
-        for path in self._configs:
+        configs = [session.settings.real(name) for name in [session.settings.config] if name]
+        for path in configs:
             files.is_file(path)
         jobs, is_entry = self._jobs(request)
         program = self._compile(jobs, validate=is_entry)
@@ -90,23 +113,23 @@ class Importer:
         reported = (diagnostic for stage in program for diagnostic in stage.diagnostics)
         linking = [d for d in reported if others and d.code in _LINK_CODES]
         faults = [d for stage in own for d in stage.diagnostics if d not in linking]
-        faults += unknown_overrides(parse_overrides(request["defines"]), program)
         shader = own[-1]
+        refusals = unknown_overrides(parse_overrides(request["defines"]), program)
+        refusals += unwritten_overrides(shader.host)
+        faults += refusals
         if not shader.ok:
             shader = self._unvalidated(jobs, program.index(shader), optimize=not has_errors(faults))
-        is_usable = shader.ok and not any(d.code == Code.UNKNOWN_OVERRIDE for d in faults)
+        is_usable = shader.ok and not has_errors(refusals)
         if is_usable and settings.validate == "warn":
             faults, linking = _as_warnings(faults), _as_warnings(linking)
         wants_map = request["wantsMap"] if settings.source_map is None else settings.source_map
-        config = settings.real(settings.config or CONFIG_NAMES[0])
-        inputs = [
-            config,
-            *self._configs,
-            *(path for stage in program for path in self._inputs(stage)),
-        ]
+        inputs = [*configs, *(path for stage in program for path in self._inputs(stage))]
         for path in inputs:
             files.is_file(path)
         lookups = (lookup for stage in own for lookup in stage.linked.lookups)
+        manifests = (path for stage in own for path in stage.linked.manifests)
+        sources = [*(p for stage in own for p in _read(stage)), *filter(files.is_file, manifests)]
+        missing = (lookup for lookup in lookups if not session.resolver.find(*lookup).path)
         return {
             "text": shader.bundle.text if is_usable else None,
             "map": source_map(shader.bundle) if is_usable and wants_map else None,
@@ -114,8 +137,8 @@ class Importer:
             "problems": _problems(faults, files.base),
             "linkProblems": _problems(linking, files.base),
             "partners": [stage.job.path for stage in others],
-            "missing": [lookup for lookup in lookups if not session.resolver.find(*lookup).path],
-            "own": list(dict.fromkeys([config, *(path for stage in own for path in _read(stage))])),
+            "missing": [(target.strip("<>"), importer) for target, importer in missing],
+            "own": [*configs, *sources],
             "stamps": {path: files.stamps[path] for path in inputs},
             "isCacheable": is_usable and settings.cache,
         }
@@ -124,6 +147,8 @@ class Importer:
         """The imported file's program, and True; or else the file as a snippet, and False."""
         session, graph = self._session, self._session.graph
         (named,) = session.jobs([request["file"]])
+        if not request["isGlsl"]:
+            return [replace(named, options=Options(host=DEFAULT_HOST))], False
         is_entry = any(map(graph.has_main, [named.path, *graph.reach([named.path])]))
         asked = parse_overrides(request["defines"])
         return [
@@ -172,12 +197,6 @@ def _read(shader: Shader) -> list[str]:
     return [*(e.path for e in sources), *(p for tried in linked.lookups.values() for p in tried)]
 
 
-def _config_files(base: str, named: str | None) -> list[str]:
-    if named:
-        return [os.path.realpath(os.path.join(base, named))]
-    return [os.path.join(folder, name) for folder in ancestors(base) for name in CONFIG_NAMES]
-
-
 def _problems(diagnostics: Iterable[Diagnostic], base: str) -> list[Json]:
     return [
         {
@@ -187,6 +206,9 @@ def _problems(diagnostics: Iterable[Diagnostic], base: str) -> list[Json]:
             "file": diagnostic.file and os.path.normpath(os.path.join(base, diagnostic.file)),
             "line": diagnostic.line,
             "column": diagnostic.column,
+            "length": diagnostic.length,
+            "lineText": diagnostic.source_line or "",
+            "remarks": diagnostic.remarks(),
             "text": click.unstyle(format_diagnostic(diagnostic)),
         }
         for diagnostic in merge_repeats(diagnostics)

@@ -35,6 +35,11 @@ declare module "*.fsh" {
   export default source;
 }
 
+declare module "*.wgsl" {
+  const source: string;
+  export default source;
+}
+
 // A pattern has only one star, so an import with overrides ends so: "./a.frag?N=3&glsl".
 declare module "*&glsl" {
   const source: string;

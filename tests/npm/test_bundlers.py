@@ -11,7 +11,7 @@ SHADERS = {
     "float tone() { return 1.0 / float(STEPS); }\n",
     "src/main.frag": fragment('#include "@lib/tone.glsl"', "tone()"),
     "src/broken.frag": fragment('#include "lib/typo.glsl"', "typo()"),
-    "src/lib/typo.glsl": "float typo() {\n  return missing;\n}\n",
+    "src/lib/typo.glsl": "float typo() {\n  /* é🌈 */ return missing;\n}\n",
     "src/snippet.glsl": '#include "lib/tone.glsl"\nfloat lit() { return tone() * given; }\n',
     "good.js": """
         export { default as main } from "./src/main.frag";
@@ -29,6 +29,8 @@ _WEBPACK = """
     }, (error, stats) => error || stats.hasErrors()
       ? reject(error ?? new Error(stats.toString("errors-only"))) : resolve()));
 """
+# Each counts from 0: Rollup and Vite in UTF-16, and esbuild in bytes. webpack has only the message.
+COLUMNS = {"vite": 19, "rollup": 19, "esbuild": 22}
 BUILDS = {
     "vite": """
         const vite = await import("vite");
@@ -66,8 +68,10 @@ def test_a_build_gives_the_command_lines_bundles_or_fails_at_the_chunk(web, bund
         await build("good.js");
         const exported = await import("./out/good.js");
         const map = (await import("node:fs")).readFileSync("out/good.js.map", "utf8");
-        const error = await build("bad.js").then(() => "", (error) => error.message);
-        console.log(JSON.stringify({{ ...exported, error, map }}));
+        const error = await build("bad.js").catch((error) => error);
+        const first = error.errors?.[0] ?? error;
+        const place = first.location ?? first.loc;
+        console.log(JSON.stringify({{ ...exported, error: error.message, place, map }}));
     """)
     web.write({"glslpack.toml": '[aliases]\n"@lib" = "src/lib"'})
     web.run("build", "src/main.frag", "-o", "plain")
@@ -75,7 +79,11 @@ def test_a_build_gives_the_command_lines_bundles_or_fails_at_the_chunk(web, bund
     assert built["main"] == web.read("plain/main.frag")
     assert built["rough"] == web.read("rough/main.frag") != built["main"]
     assert "float tone()" in built["snippet"] and "tone() * given" in built["snippet"]
-    assert "src/lib/typo.glsl:2:10: error" in built["error"]
+    assert "src/lib/typo.glsl:2:19: error" in built["error"]
+    if bundler in COLUMNS:
+        place = built["place"]
+        assert place["file"].endswith("src/lib/typo.glsl")
+        assert (place["line"], place["column"]) == (2, COLUMNS[bundler])
     assert any(each.endswith("lib/tone.glsl") for each in json.loads(built["map"])["sources"])
 
 
@@ -83,22 +91,27 @@ def test_vite_plugin_glsls_projects_keep_their_options_and_imports(web):
     web.write({
         "site/shaders/a.fs": fragment("#include /common/one;", "one()"),
         "chunks/common/one.glsl": "float one() { return 1.0; }\n",
-        "site/b.wgsl": "@fragment fn main() {}",
+        "site/b.wgsl": "@fragment fn main() {}\r\n",
+        "site/c.wgsl": "#include parts/n;\n#include parts/n\nfn main() { let x = N; }\n",
+        "site/parts/n.wgsl": "const N = 3u;\n",
+        "site/other.wgsl": "#include <of another plugin>",
         "site/main.js": """
             export { default as built } from "./shaders/a.fs";
             export { default as raw } from "./shaders/a.fs?raw";
             export { default as wgsl } from "./b.wgsl";
+            export { default as included } from "./c.wgsl";
+            export { default as other } from "./other.wgsl";
         """,
     })  # fmt: skip
     built = web.script("""
         import glsl from "glslpack/vite";
         import { build } from "vite";
         const plugin = glsl({
-          include: ["**/*.fs", "**/*.wgsl"], root: "/chunks/", minify: true, watch: true,
+          exclude: null, root: "/chunks/", minify: true, watch: true,
           warnDuplicatedImports: false, onComplete: (text) => text + "// done",
         });
         const other = { name: "wgsl", transform: (code, id) =>
-          id.endsWith(".wgsl") ? `export default ${JSON.stringify(code)}` : null };
+          id.endsWith("other.wgsl") ? `export default ${JSON.stringify(code)}` : null };
         const lib = { entry: "main.js", formats: ["es"], fileName: "out" };
         await build({ root: "site", logLevel: "silent", plugins: [plugin, other], build: { lib } });
         console.log(JSON.stringify(await import("./site/dist/out.js")));
@@ -106,7 +119,84 @@ def test_vite_plugin_glsls_projects_keep_their_options_and_imports(web):
     web.write({"glslpack.toml": '[aliases]\n"/" = "chunks"'})
     web.run("build", "site/shaders/a.fs", "--minify")
     assert built["built"] == web.read("dist/a.fs") + "// done"
-    assert (built["raw"], built["wgsl"]) == (web.read("site/shaders/a.fs"), web.read("site/b.wgsl"))
+    assert built["raw"] == web.read("site/shaders/a.fs")
+    assert built["wgsl"] == "@fragment fn main() {}\r\n// done"
+    assert built["included"] == "const N = 3u;\nfn main() { let x = N; }\n// done"
+    assert built["other"] == web.read("site/other.wgsl")
+
+
+def test_vite_builds_workers_and_servers_with_the_config_of_each_package(web):
+    gain = fragment('#include "gain.glsl"', "GAIN")
+    web.write({
+        "glslpack.toml": "[overrides]\nGAIN = 0.1\n",
+        "site/glslpack.toml": "[overrides]\nGAIN = 0.2\n",
+        "site/own.frag": gain,
+        "site/lib/gain.glsl": "const float GAIN = 1.0;\n",
+        "plain/package.json": "{}",
+        "plain/a.frag": gain,
+        "kit/package.json": "{}",
+        "kit/glslpack.toml": 'include = ["chunks"]\n[overrides]\nGAIN = 0.3\n',
+        "kit/chunks/gain.glsl": "const float GAIN = 1.0; // The kit's\n",
+        "kit/a.frag": gain,
+        "site/all.js": """
+            export { default as own } from "./own.frag";
+            export { default as plain } from "../plain/a.frag";
+            export { default as kit } from "../kit/a.frag";
+        """,
+        "site/worker.js": 'import text from "./own.frag?GAIN=0.4"; postMessage(text);',
+        "site/index.html": """<script type="module">
+            new Worker(new URL("./worker.js", import.meta.url), { type: "module" });
+        </script>""",
+    })  # fmt: skip
+    built = web.script("""
+        import glslpack from "glslpack/vite";
+        import { build } from "vite";
+        const plugins = [glslpack({ include: ["lib"] })];
+        await build({ root: "site", logLevel: "silent", plugins });
+        await build({ root: "site", logLevel: "silent", plugins,
+                      build: { ssr: "all.js", outDir: "server" } });
+        console.log(JSON.stringify(await import("./site/server/all.js")));
+    """)
+    assert "GAIN = 0.2;" in built["own"] and built["plain"] == built["own"]
+    assert "GAIN = 0.3; // The kit's" in built["kit"]
+    (worker,) = web.root.glob("site/dist/assets/worker*.js")
+    assert "GAIN = 0.4;" in worker.read_text()
+
+
+def test_include_and_exclude_choose_files_as_in_other_plugins(web):
+    web.write(dict.fromkeys(["app/a.frag", "app/b.frag", "app/c.shader", "app/[id]/d.glsl"], ""))
+    web.write({"app/package.json": "{}"})
+    choices = {
+        '{ include: "a.frag" }': "a",
+        '{ include: ["app/a.frag", "./c.shader", "later.frag"] }': "ac",
+        "{ include: process.cwd() + '/app/b.frag' }": "b",
+        '{ include: ["[ac].*", /d\\.glsl$/g] }': "acd",
+        '{ include: "@(a|b).frag", exclude: "app/b.frag" }': "a",
+        '{ include: "[id]", exclude: ["a.frag"] }': "bd",
+    }
+    taken = web.script(f"""
+        import {{ Project }} from "./node_modules/glslpack/dist/project.js";
+        const files = {{ a: "a.frag", b: "b.frag", c: "c.shader", d: "[id]/d.glsl" }};
+        const taken = ({{ takes }}) => Object.keys(files)
+          .filter((key) => takes(process.cwd() + "/app/" + files[key])).join("");
+        const projects = [{",".join(choices)}].map((options) => new Project(options, "app"));
+        console.log(JSON.stringify(projects.map(taken)));
+    """)
+    assert taken == list(choices.values())
+
+
+def test_the_optimiser_of_vite_before_8_leaves_shaders_to_the_dev_server(web):
+    web.write({"a.frag": "", "index.cjs": 'exports.text = require("./a.frag?N=2").default;'})
+    code = web.script("""
+        import { build } from "esbuild";
+        import { leaveToDevServer } from "./node_modules/glslpack/dist/vite/optimizer.js";
+        const { esbuildOptions } = leaveToDevServer(/frag/, () => true, false);
+        const { outputFiles } = await build({
+          entryPoints: ["index.cjs"], bundle: true, format: "esm", write: false, ...esbuildOptions,
+        });
+        console.log(JSON.stringify(outputFiles[0].text));
+    """)
+    assert f'from "/@fs{web.root}/a.frag?N=2"' in code
 
 
 def test_the_loader_takes_glslify_loaders_place_in_each_kind_of_rule(web):

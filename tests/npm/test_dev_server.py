@@ -7,14 +7,23 @@ FILES = {
     "package.json": '{"type": "module", "dependencies": {"three": "*"}}',
     "vite.config.js": """
         import glslpack from "glslpack/vite";
-        export default { plugins: [glslpack()], optimizeDeps: { noDiscovery: true } };
+        const optimizeDeps = { noDiscovery: true, include: ["kit"] };
+        export default { root: "src", plugins: [glslpack()], optimizeDeps };
     """,
-    "index.html": '<script type="module" src="/main.js"></script>',
-    "main.js": """
+    "node_modules/kit/package.json": "{}",
+    "node_modules/kit/index.js": 'exports.glow = require("./glow.frag").default;',
+    "node_modules/kit/glow.frag": '#include "rays/ray.glsl"\n',
+    "node_modules/rays/ray.glsl": "const float RAY = 0.25;\n",
+    "src/worker.js": 'import text from "./shaders/other.frag"; postMessage(text);',
+    "src/index.html": '<script type="module" src="/main.js"></script>',
+    "src/main.js": """
         import * as THREE from "three";
         import vertexShader from "./shaders/sky.vert";
         import fragmentShader from "./shaders/sky.frag";
         import "./shaders/other.frag";
+        import { glow } from "kit";
+        const worker = new Worker(new URL("./worker.js", import.meta.url), { type: "module" });
+        window.texts = new Promise((done) => (worker.onmessage = ({ data }) => done([glow, data])));
         const renderer = new THREE.WebGLRenderer();
         const material = new THREE.ShaderMaterial({ vertexShader });
         const mesh = new THREE.Mesh(new THREE.PlaneGeometry(2, 2), material);
@@ -31,15 +40,15 @@ FILES = {
         import.meta.hot.on("vite:beforeUpdate", ({ updates }) =>
           updated.push(...updates.map((each) => each.acceptedPath)));
     """,
-    "shaders/sky.vert": "void main() { gl_Position = vec4(position, 1.0); }\n",
-    "shaders/sky.frag": "#include ../chunks/tint.glsl\n"
+    "src/shaders/sky.vert": "void main() { gl_Position = vec4(position, 1.0); }\n",
+    "src/shaders/sky.frag": "#include @chunks/colour/tint.glsl\n"
     "void main() { gl_FragColor = vec4(tint(), 1.0); }\n",
-    "shaders/other.frag": "void main() { gl_FragColor = vec4(1.0); }\n",
+    "src/shaders/other.frag": "void main() { gl_FragColor = vec4(1.0); }\n",
 }
 
 
 def tint(value):
-    return {"chunks/tint.glsl": f"vec3 tint() {{\n  return {value};\n}}\n"}
+    return {"chunks/colour/tint.glsl": f"vec3 tint() {{\n  return {value};\n}}\n"}
 
 
 def test_edits_reach_the_picture_and_errors_the_overlay(web, browser):
@@ -51,17 +60,26 @@ def test_edits_reach_the_picture_and_errors_the_overlay(web, browser):
             expect(page).to_have_title(colour, timeout=PATIENCE)
             expect(overlay).to_have_count(0)
 
+        def says(text):
+            expect(overlay.locator(".message")).to_contain_text(text, timeout=PATIENCE)
+
         page.goto(address, timeout=PATIENCE)
-        expect(overlay.locator(".message")).to_contain_text("cannot find", timeout=PATIENCE)
+        says("under [aliases]")
         assert page.request.get(address + "shaders/other.frag?import").ok
+        # The config, and then the chunk's folder, appear outside Vite's root.
+        (web.root / "chunks").mkdir()
+        web.write({"glslpack.toml": '[aliases]\n"@chunks" = "chunks"\n'})
+        says("or its alias")
         web.write(tint("vec3(1, 0, 0)"))
         shows("255,0,0")
+        glow, other = page.evaluate("texts")
+        assert (glow, other) == ("const float RAY = 0.25;\n", FILES["src/shaders/other.frag"])
 
         web.write(tint("vec3(0, 1, 0)"))
         shows("0,255,0")
         assert set(page.evaluate("updated")) == {"/shaders/sky.frag"}
 
         web.write(tint("bleu"))
-        expect(overlay.locator(".file")).to_contain_text("chunks/tint.glsl:2:10", timeout=PATIENCE)
+        expect(overlay.locator(".file")).to_contain_text("colour/tint.glsl:2:10", timeout=PATIENCE)
         web.write(tint("vec3(0, 0, 1)"))
         shows("0,0,255")

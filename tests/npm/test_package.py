@@ -5,7 +5,7 @@ import shutil
 
 from glslpack.version import VERSION
 from support.needs import REPOSITORY
-from support.npm import PACKAGE
+from support.npm import PACKAGE, yarn
 from support.project import fragment
 
 COMMAND = "node_modules/glslpack/dist/bin.js"
@@ -72,6 +72,34 @@ def test_the_cache_spares_the_engine_until_something_changes(web):
     assert (unchanged, upgraded) == ("cached", "0.55")
 
 
+def test_a_script_below_its_package_finds_what_the_command_finds_there(web):
+    web.write({f"app/{name}": text for name, text in SHADER.items()})
+    web.write({"app/rooted.frag": fragment('#include "/lib/tone.glsl"', "TONE")})
+    configured, rooted = web.script(f"""{SPY}
+        process.chdir("app");
+        const {{ text }} = await bundle("main.frag");
+        fs.rmSync("glslpack.toml");
+        console.log(JSON.stringify([text, (await bundle("rooted.frag")).text]));
+    """)
+    assert "TONE = 0.25" in configured and "TONE = 0.25" in rooted
+
+
+def test_the_command_runs_and_reads_zipped_packages_under_yarns_plug_and_play(project, installed):
+    (tarball,) = installed.glob("*.tgz")
+    dependencies = {"glslpack": f"file:{tarball}", "tones": "file:tones"}
+    project.write({
+        "package.json": json.dumps({"dependencies": dependencies}),
+        "yarn.lock": "",
+        "tones/package.json": '{"name": "tones"}',
+        "tones/tone.glsl": SHADER["lib/tone.glsl"],
+        "main.frag": fragment('#include "tones/tone.glsl"', "TONE"),
+    })  # fmt: skip
+    yarn(project.root, installed, "install")
+    yarn(project.root, installed, "glslpack", "build", "main.frag")
+    assert "TONE = 0.25" in project.read("dist/main.frag")
+    assert list(project.root.glob(".yarn/unplugged/*/node_modules/.cache/glslpack/*.snapshot"))
+
+
 def test_the_config_file_can_waive_errors_ask_for_maps_and_turn_the_cache_off(web):
     web.write({
         "typo.frag": fragment(value="oops"),
@@ -116,10 +144,11 @@ def test_a_dead_engine_is_named_and_starts_again_and_bad_options_are_explained(w
     assert "did you mean minify?" in misspelt
 
 
-def test_a_misspelt_uniform_fails_in_tsc(web):
+def test_tsc_takes_the_plugins_and_refuses_a_misspelt_uniform(web):
     web.write(SHADER)
     web.script(f'{SPY} await bundle("main.frag", {{ declarations: true }}); console.log(0);')
     options = {"module": "preserve", "noEmit": True, "types": ["glslpack/client"]}
+    options["skipLibCheck"] = True
     web.write({
         "tsconfig.json": json.dumps({"compilerOptions": options, "files": ["main.ts"]}),
         "main.ts": """import main, { type Uniforms } from "./main.frag";
@@ -128,6 +157,15 @@ def test_a_misspelt_uniform_fails_in_tsc(web):
             export const texts: string[] = [main, other, tuned];
             export const right: Uniforms = { u_time: 1 };
             export const wrong: Uniforms = { u_tiem: 1 };
+            import vite from "glslpack/vite";
+            import rollup from "glslpack/rollup";
+            import esbuild from "glslpack/esbuild";
+            import webpack from "glslpack/webpack";
+            import rspack from "glslpack/rspack";
+            export const plugins: [
+              import("vite").PluginOption, import("rollup").Plugin, import("esbuild").Plugin,
+              import("webpack").WebpackPluginInstance, import("@rspack/core").RspackPluginInstance,
+            ] = [vite(), rollup(), esbuild(), webpack(), rspack()];
         """,
     })  # fmt: skip
     (error,) = web.node("node_modules/typescript/bin/tsc", status=2).stdout.splitlines()
@@ -143,13 +181,26 @@ def test_windows_paths_go_to_python_and_come_back(web):
         "\\\\nas\\art\\a.frag": ["/UNC/nas/art/a.frag", "\\\\nas\\art\\a.frag"],
         "shaders\\a.frag": ["shaders/a.frag", "shaders\\a.frag"],
     }
-    paths, shader = web.script(f"""
-        import {{ windowsPaths }} from "./node_modules/glslpack/dist/engine/paths.js";
+    arguments = {
+        "--config=C:\\x.toml": "--config=/C:/x.toml",
+        "-Ic:\\lib": "-I/C:/lib",
+        "-koD:/out": "-ko/D:/out",
+        "-o=D:\\out": "-o=/D:/out",
+        "-I\\\\nas\\art": "-I/UNC/nas/art",
+        "--exclude=old\\*": "--exclude=old/*",
+        "-DN=b?c:/**/d": "-DN=b?c:/**/d",
+    }
+    paths, shader, converted = web.script(f"""
+        import {{ splitArgument, windowsPaths }}
+          from "./node_modules/glslpack/dist/engine/paths.js";
         import {{ parseId }} from "./node_modules/glslpack/dist/ids.js";
         const {{ toPython, toHost }} = windowsPaths;
         const paths = {json.dumps(list(spellings))}.map((e) => [toPython(e), toHost(toPython(e))]);
         const shader = parseId("C:\\\\app\\\\a.frag?import&N=1e+3&C=vec2(1,%202)");
-        console.log(JSON.stringify([paths, shader]));
+        const converted = {json.dumps(list(arguments))}.map(splitArgument)
+          .map(({{ option, value }}) => option + toPython(value));
+        console.log(JSON.stringify([paths, shader, converted]));
     """)
+    assert converted == list(arguments.values())
     assert paths == list(spellings.values())
     assert shader == {"file": "C:\\app\\a.frag", "defines": ["N=1e+3", "C=vec2(1, 2)"]}

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import subprocess
 
 from support.needs import REPOSITORY, need_package, need_program
@@ -9,6 +10,7 @@ from support.project import Project
 
 PACKAGE = REPOSITORY / "integrations" / "npm"
 _BESIDE_IT = "@rspack/core esbuild raw-loader rollup three typescript vite vite-plugin-glsl webpack"
+_YARN = "@yarnpkg/cli-dist@4.19.0"
 
 
 def install(folder):
@@ -19,13 +21,26 @@ def install(folder):
     pack = [npm, "pack", "--silent", "--pack-destination", folder]
     subprocess.run(pack, cwd=PACKAGE, check=True, timeout=600)
     flags = ["--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund", "--silent"]
-    subprocess.run([npm, "install", *flags, *folder.glob("*.tgz")], cwd=folder, check=True)
+    subprocess.run([npm, "install", *flags, *folder.glob("*.tgz"), _YARN], cwd=folder, check=True)
     for name in _BESIDE_IT.split():
         link = folder / "node_modules" / name
         link.parent.mkdir(exist_ok=True)
         link.symlink_to(need_package(name))
     (folder / "bin").mkdir()
     (folder / "bin" / "node").symlink_to(need_program("node"))
+
+
+def yarn(folder, installed, *arguments):
+    """Runs Yarn in `folder`, with npm's registry."""
+    registry = [need_program("npm"), "config", "get", "registry"]
+    settings = {
+        "YARN_NPM_REGISTRY_SERVER": subprocess.check_output(registry, text=True).strip(),
+        "YARN_GLOBAL_FOLDER": str(installed / "yarn"),
+        "YARN_ENABLE_IMMUTABLE_INSTALLS": "0",
+        "YARN_ENABLE_TELEMETRY": "0",
+    }
+    command = [installed / "node_modules" / ".bin" / "yarn", *arguments]
+    subprocess.run(command, cwd=folder, env=os.environ | settings, check=True, timeout=300)
 
 
 class WebProject(Project):

@@ -62,16 +62,18 @@ function aliasFor(target: string, file: string): Record<string, string> {
 
 /** Asks the engine, and turns paths into Python's spelling and back. */
 async function askEngine(request: Request): Promise<Answer> {
-  const { base, config, table, aliases, reach } = request.project;
-  const project = {
-    base: toPython(base),
-    config: config && toPython(config),
-    table,
-    aliases: Object.fromEntries(Object.entries(aliases).map(([key, to]) => [key, toPython(to)])),
-    reach: reach.map(toPython),
+  const named: string[] = [];
+  const spell = <T>(paths: T) => mapStrings(paths, (each) => (named.push(each), toPython(each)));
+  const { table, ...places } = request.project;
+  const spelt = {
+    ...request,
+    ...spell({ file: request.file, packageFolders: request.packageFolders }),
+    project: {
+      ...spell(places),
+      table: { ...table, include: spell(table.include), aliases: spell(table.aliases) },
+    },
   };
-  const spelt = { ...request, project, file: toPython(request.file) };
-  const answer = await call<Answer>("imports.build", spelt, [...reach, ...Object.values(aliases)]);
+  const answer = await call<Answer>("imports.build", spelt, named);
   const placed = (each: Problem) => ({ ...each, file: each.file && toHost(each.file) });
   return {
     ...answer,
@@ -83,4 +85,10 @@ async function askEngine(request: Request): Promise<Answer> {
     own: answer.own.map(toHost),
     stamps: Object.fromEntries(Object.entries(answer.stamps).map(([at, s]) => [toHost(at), s])),
   };
+}
+
+/** A copy of JSON data, in which each string but the keys is changed. */
+function mapStrings<T>(data: T, change: (text: string) => string): T {
+  const revive = (_: string, value: unknown) => (typeof value === "string" ? change(value) : value);
+  return data === undefined ? data : JSON.parse(JSON.stringify(data), revive);
 }

@@ -44,7 +44,8 @@ function fileFor(request: Request): string {
   return path.join(CACHE_FOLDER, `${digest(request)}.json`);
 }
 
-function stamp(file: string): Stamp | null {
+/** The stamp of the file at this path, if there is one. */
+export function stamp(file: string): Stamp | null {
   const status = fs.existsSync(file) ? fs.statSync(file) : undefined;
   return status?.isFile() ? [status.ctime.getTime(), status.mtime.getTime(), status.size] : null;
 }

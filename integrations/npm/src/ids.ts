@@ -3,7 +3,9 @@
 import { unescape } from "node:querystring";
 
 /** The ids that are taken by default. */
-export const SHADER_ID = /^[^?]*\.(glsl|vert|frag|vs|fs|vsh|fsh)(\?|$)/;
+export const SHADER_ID = /^[^?]*\.(glsl|vert|frag|vs|fs|vsh|fsh|wgsl)(\?|$)/;
+/** Shaders that are not GLSL. Only their includes are read. */
+export const OTHER_LANGUAGE_ID = /^[^?]*\.(wgsl|slang)(\?|$)/;
 
 /** With one of these, the import is the bundler's own business. */
 const FOREIGN = new Set(["raw", "url", "inline", "no-inline"]);
@@ -16,12 +18,17 @@ export interface ShaderId {
   defines: string[];
 }
 
+export function splitId(id: string): { file: string; query: string } {
+  const [, file, query = ""] = /^((?:\\\\\?\\)?[^?]*)(?:\?(.*))?$/s.exec(id)!;
+  return { file, query };
+}
+
 /** Returns nothing for an id that can never be glslpack's. */
 export function parseId(id: string): ShaderId | undefined {
-  const [, file, query = ""] = /^((?:\\\\\?\\)?[^?]*)(?:\?(.*))?$/s.exec(id)!;
+  const { file, query } = splitId(id);
   // URLSearchParams would take the plus in `1e+3` for a space.
   const parameters = query.split("&").filter(Boolean);
-  if (file.includes("\0") || /\.(wgsl|slang)$/.test(file)) return undefined;
+  if (file.includes("\0")) return undefined;
   if (parameters.some((each) => FOREIGN.has(nameOf(each)))) return undefined;
   return { file, defines: parameters.filter((each) => !IGNORED.has(nameOf(each))).map(decode) };
 }

@@ -1,6 +1,5 @@
 /** The loader for webpack, Rspack and Turbopack. It is CommonJS, which all of them can load. */
 
-import fs = require("node:fs");
 import path = require("node:path");
 import type { LoaderContext } from "webpack";
 
@@ -12,17 +11,19 @@ type Context = LoaderContext<Options>;
 const projects = new Map<string, Project>();
 
 async function load(context: Context, source: string) {
-  const { parseId } = await import("./ids.js");
+  const { OTHER_LANGUAGE_ID, parseId } = await import("./ids.js");
   const { GlslpackError, toModule } = await import("./module.js");
+  const { readText } = await import("./project.js");
   const shader = parseId(context.resourcePath + context.resourceQuery);
   const text = wantsText(context);
-  if (!shader) return { code: text ? source : `export default ${JSON.stringify(source)};\n` };
+  if (!shader || OTHER_LANGUAGE_ID.test(shader.file)) {
+    return { code: text ? source : `export default ${JSON.stringify(source)};\n` };
+  }
   const resolve = context.getResolve({});
-  const onDisk = fs.readFileSync(shader.file, "utf8").replace(/^\uFEFF/, "");
   const built = await (await projectOf(context)).build(shader, {
     sourceMap: context.sourceMap,
     resolve: async (target, from) => (await resolve(path.dirname(from), target)) || undefined,
-    text: source === onDisk ? undefined : source,
+    text: source === readText(shader.file) ? undefined : source,
   });
   for (const file of built.files) context.addDependency(file);
   for (const file of built.absent) context.addMissingDependency(file);

@@ -45,6 +45,13 @@ function escape(text: string): string {
   return text.replace(/[\\`$]/g, "\\$&").replaceAll("\r", "\\r");
 }
 
+/** The text of a problem's line before its column, and the text that the problem is about. */
+export function splitLine({ lineText, column, length }: Problem): [string, string] {
+  const start = (column ?? 1) - 1;
+  const characters = [...lineText.padEnd(start)];
+  return [characters.slice(0, start).join(""), characters.slice(start, start + length).join("")];
+}
+
 /** A shader's errors, with the place of the first in the fields that Rollup and Vite read. */
 export class GlslpackError extends Error {
   override name = "GlslpackError";
@@ -52,17 +59,18 @@ export class GlslpackError extends Error {
   /** The message has the excerpts. Vite would add its own to an error that has no frame. */
   readonly frame = " ";
   readonly id?: string;
+  /** As in Rollup, the column counts UTF-16 code units, by default from 0. */
   readonly loc?: { file: string; line: number; column: number };
 
-  constructor(errors: Problem[]) {
+  constructor(errors: Problem[], firstColumn = 0) {
     super(errors.map((each) => each.text).join("\n\n"));
-    const { file, line, column } = errors[0];
+    const { file, line } = errors[0];
     this.diagnostics = errors;
     // The fault is in the shader, so glslpack's own call stack would only be noise.
     this.stack = "";
     if (file && line) {
       this.id = file;
-      this.loc = { file, line, column: column ?? 1 };
+      this.loc = { file, line, column: firstColumn + splitLine(errors[0])[0].length };
     }
   }
 }

@@ -1,7 +1,10 @@
 /** The options of the plugins, of the loader and of `bundle`. */
 
+import fs from "node:fs";
+import path from "node:path";
+
 export type Value = number | boolean | string | Value[];
-type Patterns = string | RegExp | (string | RegExp)[];
+type Patterns = string | RegExp | readonly (string | RegExp)[] | null;
 type Finish = (text: string, file: string) => string | Promise<string>;
 
 /** The keys of glslpack.toml. These win over that file, and the engine checks them. */
@@ -20,7 +23,7 @@ export interface ConfigKeys {
   hosts?: Record<string, Record<string, unknown>>;
   /** With "warn", an invalid shader is reported and still built. */
   validate?: boolean | "warn";
-  /** Folders to search for chunks. Globs and patterns choose the files to take instead. */
+  /** Folders to search for chunks. Files, globs and patterns choose the files to take instead. */
   include?: Patterns;
   /** Files to leave to other plugins. */
   exclude?: Patterns;
@@ -47,7 +50,7 @@ export interface PeerOptions {
 }
 
 export interface Options extends ConfigKeys, PeerOptions {
-  /** The config file. Default: the nearest glslpack.toml. */
+  /** The config file. Default: the nearest glslpack.toml at or above the bundler's root. */
   config?: string;
   /** Writes `NAME.d.ts` beside each imported shader, with its `Uniforms`. */
   declarations?: boolean;
@@ -66,11 +69,12 @@ const OWN_KEYS = new Set(
    basedir defaultExtension removeDuplicatedImports warnDuplicatedImports watch`.split(/\s+/),
 );
 
-export function readOptions(options: Options): Settings {
+/** `starts` are the folders at which the options' paths may start. */
+export function readOptions(options: Options, starts: string[]): Settings {
   refuseUnsupported(options);
   const minify = options.minify ?? options.compress;
   const included = [options.include ?? []].flat();
-  const folders = included.filter((each) => typeof each === "string" && !/[*?{]/.test(each));
+  const folders = included.filter((each) => typeof each === "string" && namesFolder(each, starts));
   const table = {
     ...Object.fromEntries(Object.entries(options).filter(([key]) => !OWN_KEYS.has(key))),
     minify: typeof minify === "function" ? false : minify,
@@ -81,6 +85,12 @@ export function readOptions(options: Options): Settings {
     patterns: included.filter((each) => !folders.includes(each)),
     finish: [minify, options.onComplete].filter((each) => typeof each === "function"),
   };
+}
+
+/** Whether an entry of `include` is a folder of chunks. The engine reports one that is missing. */
+function namesFolder(entry: string, starts: string[]): boolean {
+  const found = starts.map((start) => path.resolve(start, entry)).find(fs.existsSync);
+  return found ? fs.statSync(found).isDirectory() : !/[*?{[(!]/.test(entry) && !path.extname(entry);
 }
 
 function refuseUnsupported({ importKeywords = [], transform = [] }: Options): void {

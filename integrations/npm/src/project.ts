@@ -2,13 +2,14 @@
 
 import fs from "node:fs";
 import path from "node:path";
-import { createFilter } from "@rollup/pluginutils";
+import { createFilter, type FilterPattern } from "@rollup/pluginutils";
 
 import type { Aliases } from "./aliases.js";
 import { ask, type Resolve } from "./ask.js";
-import { parseId, SHADER_ID, type ShaderId } from "./ids.js";
+import { stamp } from "./cache.js";
+import { OTHER_LANGUAGE_ID, parseId, SHADER_ID, type ShaderId } from "./ids.js";
 import { type Options, readOptions, type Settings } from "./options.js";
-import type { Answer, Problem, SourceMap } from "./protocol.js";
+import type { Answer, Problem, Request, SourceMap } from "./protocol.js";
 
 /** What became of an import. */
 export interface Built {
@@ -32,72 +33,108 @@ export interface BuildOptions {
 }
 
 export class Project {
+  /** Matches the id of every shader, so a bundler need not call into JavaScript for the rest. */
+  readonly ids: RegExp;
+  /** Whether the options choose this file. */
+  readonly takes: (file: string) => boolean;
   readonly #options: Options;
   readonly #settings: Settings;
   readonly #aliases: Aliases;
-  /** The folder of the nearest package.json, at which paths start. */
+  readonly #root: string;
+  /** The working folder or that of a package.json, whichever is nearer at or above the root. */
   readonly #base: string;
   /** The top of the repository. Includes may reach all of it, as imports may. */
   readonly #workspace: string;
-  readonly #filter: (file: string) => boolean;
   readonly #imported = new Set<string>();
 
   constructor(options: Options, root: string, aliases: Aliases = {}) {
-    root = fs.realpathSync(root);
-    const packages = ancestors(root).filter((folder) => holds(folder, "package.json"));
+    this.#root = fs.realpathSync(root);
+    const [folders, working] = [ancestors(this.#root), fs.realpathSync(".")];
     this.#options = options;
-    this.#settings = readOptions(options);
-    this.#base = packages[0] ?? root;
-    this.#workspace = ancestors(root).find((f) => holds(f, ".git")) ?? packages.at(-1) ?? root;
+    this.#settings = readOptions(options, [...folders, working]);
+    this.#base = folders.find((folder) => folder === working || isPackage(folder)) ?? this.#root;
+    this.#workspace =
+      folders.find((folder) => holds(folder, ".git")) ?? folders.findLast(isPackage) ?? this.#base;
     this.#aliases = { ...aliases };
     if (options.root) this.#aliases["/"] = path.join(this.#base, options.root);
     const { patterns } = this.#settings;
     const included = patterns.length > 0 ? patterns : SHADER_ID;
-    this.#filter = createFilter(included, options.exclude, { resolve: this.#base });
+    // Other plugins' patterns start at the working folder, which may be above the package.
+    const filters = (include: FilterPattern, exclude?: FilterPattern) =>
+      [this.#base, working].map((resolve) => createFilter(include, exclude, { resolve }));
+    const [includes, keeps] = [filters(included), filters(null, options.exclude)];
+    this.takes = (file) => includes.some((test) => test(file)) && keeps.every((test) => test(file));
+    this.ids = patterns.length > 0 ? /./ : SHADER_ID;
   }
 
-  /** The shader that a module id names; nothing if the module is not glslpack's. */
+  /** The GLSL shader that a module id names; nothing if the module is not glslpack's. */
   shaderOf(id: string): ShaderId | undefined {
-    const shader = parseId(id);
-    return shader && this.#filter(shader.file) ? shader : undefined;
+    return OTHER_LANGUAGE_ID.test(id) ? undefined : this.#taken(id);
+  }
+
+  /** The shader in another language, such as WGSL, that a module id names. It has no overrides. */
+  otherLanguageOf(id: string): ShaderId | undefined {
+    const shader = OTHER_LANGUAGE_ID.test(id) ? this.#taken(id) : undefined;
+    return shader && { ...shader, defines: [] };
   }
 
   /** Rejects only if the engine dies. */
   async build({ file, defines }: ShaderId, how: BuildOptions = {}): Promise<Built> {
-    const options = this.#options;
-    const { table, finish } = this.#settings;
     file = fs.realpathSync(file);
-    const reach = [this.#workspace];
-    if (!ancestors(file).includes(this.#workspace)) reach.push(path.dirname(file));
-    const config = options.config && path.resolve(this.#base, options.config);
-    const request = {
-      project: { base: this.#base, config, table, aliases: this.#aliases, reach },
-      file,
-      text: how.text,
-      defines,
-      wantsMap: Boolean(how.sourceMap),
-      wantsTypes: Boolean(options.declarations) && defines.length === 0,
-    };
+    const request = this.#request(file, defines, how);
+    if (!request.isGlsl && !/#\s*include\s/.test(readText(file))) {
+      const text = await this.#finish(readText(file), file);
+      return { text, errors: [], warnings: [], files: [file], absent: [] };
+    }
     const answer = await ask(request, how.resolve);
     const problems = [...answer.problems, ...this.#linkProblems(file, defines, answer)];
     const errors = problems.filter((each) => each.severity === "error");
-    let text = answer.text ?? "";
-    if (errors.length === 0) {
-      if (answer.types) writeDeclaration(`${file}.d.ts`, answer.types);
-      for (const each of finish) text = (await each(text, file)) ?? text;
-    }
+    if (errors.length === 0 && answer.types) writeDeclaration(`${file}.d.ts`, answer.types);
     // An error may be mended in another stage.
     const others = errors.length > 0 ? Object.keys(answer.stamps) : [];
     const watched = [...new Set([file, ...answer.own, ...others.filter((e) => SHADER_ID.test(e))])];
+    // Under Plug'n'Play, only the engine has a node_modules folder.
+    const exists = (each: string) => (isInstalled(each) ? stamp(each) : answer.stamps[each]);
     return {
-      text: errors.length > 0 ? "" : text,
-      map: answer.map && finish.length === 0 ? answer.map : undefined,
+      text: errors.length > 0 ? "" : await this.#finish(answer.text ?? "", file),
+      map: answer.map && this.#settings.finish.length === 0 ? answer.map : undefined,
       errors,
       warnings: problems.filter((each) => !errors.includes(each)),
-      files: watched.filter((each) => each === file || answer.stamps[each]),
+      files: watched.filter((each) => each === file || exists(each)),
       // A node_modules folder may be far above the project, where Turbopack refuses to watch.
-      absent: watched.filter((each) => each !== file && !answer.stamps[each] && !isPackaged(each)),
+      absent: watched.filter((each) => each !== file && !answer.stamps[each] && !isInstalled(each)),
     };
+  }
+
+  #taken(id: string): ShaderId | undefined {
+    const shader = parseId(id);
+    // Another plugin's virtual module may have a shader's name.
+    return shader && this.takes(shader.file) && fs.existsSync(shader.file) ? shader : undefined;
+  }
+
+  #request(file: string, defines: string[], how: BuildOptions): Request {
+    const [base, root, options] = [this.#base, this.#root, this.#options];
+    const config = options.config && path.resolve(base, options.config);
+    const reach = [this.#workspace];
+    if (!ancestors(file).includes(this.#workspace)) reach.push(path.dirname(file));
+    const shared = new Set(ancestors(root));
+    const folders = ancestors(path.dirname(file)).filter((folder) => !shared.has(folder));
+    const isGlsl = !OTHER_LANGUAGE_ID.test(file);
+    return {
+      project: { base, root, config, table: this.#settings.table, aliases: this.#aliases, reach },
+      file,
+      packageFolders: folders.some(isPackage) ? folders : [],
+      isGlsl,
+      text: how.text,
+      defines,
+      wantsMap: Boolean(how.sourceMap),
+      wantsTypes: isGlsl && Boolean(options.declarations) && defines.length === 0,
+    };
+  }
+
+  async #finish(text: string, file: string): Promise<string> {
+    for (const change of this.#settings.finish) text = (await change(text, file)) ?? text;
+    return text;
   }
 
   /** Stages are linked once all of them are imported, with the same overrides. */
@@ -109,6 +146,11 @@ export class Project {
   }
 }
 
+/** A file's text as bundlers read it. */
+export function readText(file: string): string {
+  return fs.readFileSync(file, "utf8").replace(/^\uFEFF/, "");
+}
+
 function ancestors(folder: string): string[] {
   const parent = path.dirname(folder);
   return parent === folder ? [folder] : [folder, ...ancestors(parent)];
@@ -118,13 +160,17 @@ function holds(folder: string, name: string): boolean {
   return fs.existsSync(path.join(folder, name));
 }
 
-function isPackaged(file: string): boolean {
+function isPackage(folder: string): boolean {
+  return holds(folder, "package.json");
+}
+
+function isInstalled(file: string): boolean {
   return file.split(path.sep).includes("node_modules");
 }
 
 /** Leaves alone other people's packages, and a file that does not start with the same banner. */
 function writeDeclaration(file: string, text: string): void {
-  if (isPackaged(file)) return;
+  if (isInstalled(file)) return;
   const old = fs.existsSync(file) ? fs.readFileSync(file, "utf8") : undefined;
   const isOwn = old === undefined || old.startsWith(text.slice(0, text.indexOf("\n")));
   if (isOwn && old !== text) fs.writeFileSync(file, text);

@@ -3,7 +3,10 @@
 export interface Request {
   /** Requests with equal projects share a session. */
   project: {
+    /** The folder from which files are named, and at which paths start if there is no config. */
     base: string;
+    /** The bundler's root, at which the search for a config starts. */
+    root: string;
     config?: string;
     /** Keys of the config, which win over its file. */
     table: Record<string, unknown>;
@@ -13,6 +16,10 @@ export interface Request {
     reach: string[];
   };
   file: string;
+  /** If the file is in another package: the folders that may hold that package's own config. */
+  packageFolders: string[];
+  /** If not, the file's includes are expanded, and no more. */
+  isGlsl: boolean;
   /** The file's text, if something has changed it since it was read. */
   text?: string;
   /** Overrides, each as `NAME` or `NAME=VALUE`. */
@@ -22,7 +29,7 @@ export interface Request {
   wantsTypes: boolean;
 }
 
-/** An error or a warning. Lines and columns count from 1. */
+/** An error or a warning. Lines and columns count from 1, and columns count code points. */
 export interface Problem {
   severity: "error" | "warning";
   code: string;
@@ -30,6 +37,10 @@ export interface Problem {
   file: string | null;
   line: number | null;
   column: number | null;
+  length: number;
+  lineText: string;
+  /** The include chain, the notes, and last what to do. */
+  remarks: string[];
   /** All of it, as the command line prints it. */
   text: string;
 }
@@ -57,7 +68,7 @@ export interface Answer {
   partners: string[];
   /** The includes that lead nowhere. */
   missing: [target: string, importer: string][];
-  /** The config, the shader's sources, and wherever those were looked for. */
+  /** The config and the shader's sources, and wherever those were looked for. */
   own: string[];
   /** Every path on which the answer depends, as it was when it was read. */
   stamps: Record<string, Stamp | null>;

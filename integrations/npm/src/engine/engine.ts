@@ -6,8 +6,8 @@ export interface Call {
   /** A function in the Python package `glslpack.npm`. */
   name: "imports.build" | "command.run";
   request: string;
-  /** Folders of the host that the function must see. */
-  folders: string[];
+  /** Paths of the host, whose drives the function must see. */
+  paths: string[];
 }
 
 export type Message = { answer: string } | { stream: "stdout" | "stderr"; data: Uint8Array };
@@ -59,6 +59,6 @@ export function startEngine(): Engine {
 }
 
 /** Calls a Python function with JSON data. Rejects only if the engine dies. */
-export async function call<T>(name: Call["name"], request: unknown, folders: string[]): Promise<T> {
-  return JSON.parse(await startEngine().call({ name, request: JSON.stringify(request), folders }));
+export async function call<T>(name: Call["name"], request: unknown, paths: string[]): Promise<T> {
+  return JSON.parse(await startEngine().call({ name, request: JSON.stringify(request), paths }));
 }

@@ -26,4 +26,13 @@ export const windowsPaths: Paths = {
       .replaceAll("/", "\\"),
 };
 
+/** An option that stands before an absolute path in one argument. `-D` and `-U` take no path. */
+const ATTACHED_OPTION = /^(--[\w-]+=|-(?![DU])[a-zA-Z]+?=?)(?=[a-zA-Z]:[\\/]|[\\/]{2})/;
+
+/** Splits an argument such as `-IC:\lib` or `--config=C:\a.toml`. The option may be empty. */
+export function splitArgument(argument: string): { option: string; value: string } {
+  const option = ATTACHED_OPTION.exec(argument)?.[0] ?? "";
+  return { option, value: argument.slice(option.length) };
+}
+
 export const { toPython, toHost } = process.platform === "win32" ? windowsPaths : posixPaths;

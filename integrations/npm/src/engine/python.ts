@@ -33,10 +33,11 @@ export async function startPython(preload: string): Promise<PyodideInterface> {
   return python;
 }
 
-/** Makes a folder of the host visible, with its whole drive, unless it already is. */
-export function mount(python: PyodideInterface, folder: string): void {
-  const root = toPython(path.parse(folder).root).replace(/\/$/, "");
-  if (root && !python.FS.analyzePath(root).exists) python.mountNodeFS(root, toHost(root));
+/** Makes a path of the host visible, with its whole drive, if that exists and is not mounted. */
+export function mount(python: PyodideInterface, file: string): void {
+  const root = toPython(path.parse(file).root).replace(/\/$/, "");
+  const isNew = root && !python.FS.analyzePath(root).exists;
+  if (isNew && fs.existsSync(toHost(root))) python.mountNodeFS(root, toHost(root));
 }
 
 function mountHost(python: PyodideInterface): void {

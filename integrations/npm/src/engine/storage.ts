@@ -8,10 +8,12 @@ import path from "node:path";
 /** Tells one build of this package from another. */
 export const BUILD_ID = fs.readFileSync(new URL("../build-id", import.meta.url), "utf8");
 
-const pyodide = path.dirname(createRequire(import.meta.url).resolve("pyodide/package.json"));
+// Yarn's Plug'n'Play keeps Pyodide in a zip file, which cannot be written, and unpacks glslpack.
+const manifest = process.versions.pnp ? "glslpack/package.json" : "pyodide/package.json";
+const engine = path.dirname(createRequire(import.meta.url).resolve(manifest));
 
 /** `.cache/glslpack` in the node_modules folder that holds the engine. */
-export const CACHE_FOLDER = path.join(pyodide, "..", ".cache", "glslpack");
+export const CACHE_FOLDER = path.join(engine, "..", ".cache", "glslpack");
 
 /** A file name for any JSON data. */
 export function digest(data: unknown): string {

@@ -3,6 +3,7 @@
 import { parentPort } from "node:worker_threads";
 
 import type { Call, Message } from "./engine.js";
+import { linkPackages, pnpPackages } from "./pnp.js";
 import { mount, startPython } from "./python.js";
 
 // Pyodide keeps no bytecode, so whatever a first build imports or tabulates goes into the snapshot.
@@ -30,11 +31,14 @@ function writer(stream: "stdout" | "stderr") {
 }
 
 const python = await startPython(PRELOAD);
+const packages = pnpPackages();
+for (const folder of packages.values()) mount(python, folder);
+linkPackages(python, packages);
 python.setStdout(writer("stdout"));
 python.setStderr(writer("stderr"));
 
-parentPort?.on("message", ({ name, request, folders }: Call) => {
-  for (const folder of folders) mount(python, folder);
+parentPort?.on("message", ({ name, request, paths }: Call) => {
+  for (const file of paths) mount(python, file);
   const [module, functionName] = name.split(".");
   // An exception ends the thread, so no later call meets a session that was left half changed.
   send({ answer: python.pyimport(`glslpack.npm.${module}`)[functionName](request) });

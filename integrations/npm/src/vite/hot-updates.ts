@@ -3,12 +3,14 @@
 import path from "node:path";
 import type { HmrContext, ModuleNode, ViteDevServer } from "vite";
 
-import { startEngine } from "./engine/engine.js";
-import { SHADER_ID } from "./ids.js";
-import type { Built } from "./project.js";
+import { stamp } from "../cache.js";
+import { startEngine } from "../engine/engine.js";
+import { SHADER_ID } from "../ids.js";
+import type { Built } from "../project.js";
 
 /** By then a restart has been served from the cache, and the first save is yet to come. */
 const WARM_UP_MILLISECONDS = 3000;
+const POLL_MILLISECONDS = 300;
 
 /**
  * Knows which files each shader module was built from.
@@ -20,6 +22,8 @@ export class HotUpdates {
   readonly #watched = new Map<string, Set<string>>();
   /** The modules that any shader's save may mend. */
   readonly #stranded = new Set<string>();
+  /** The paths outside Vite's root at which a file may appear. */
+  readonly #awaited = new Set<string>();
 
   constructor(server: ViteDevServer) {
     this.#server = server;
@@ -28,6 +32,13 @@ export class HotUpdates {
       if (this.#affectedBy(file).length > 0) server.watcher.emit("change", file);
     };
     server.watcher.on("add", asChange).on("unlink", asChange);
+    // The watcher cannot wait for a file outside the root, least of all in a folder yet to be made.
+    const poll = setInterval(() => {
+      if (server.watcher.listenerCount("change") === 0) clearInterval(poll); // It was closed.
+      for (const file of this.#awaited) {
+        if (stamp(file) && this.#awaited.delete(file)) asChange(file);
+      }
+    }, POLL_MILLISECONDS).unref();
     server.httpServer?.once("listening", () => {
       setTimeout(() => this.#watched.size > 0 && startEngine(), WARM_UP_MILLISECONDS).unref();
     });
@@ -37,11 +48,7 @@ export class HotUpdates {
   record(id: string, built?: Built): void {
     if (built) {
       this.#watched.set(id, new Set([...built.files, ...built.absent]));
-      // Vite watches only its root.
-      const wanted = built.errors.length > 0 ? [...built.files, ...built.absent] : built.files;
-      const root = path.join(this.#server.config.root, path.sep);
-      const outside = wanted.filter((file) => !file.startsWith(root));
-      this.#server.watcher.add(outside.filter((e) => built.files.includes(e) || SHADER_ID.test(e)));
+      this.#watchOutsideRoot(built);
     }
     // A missing chunk may appear under an alias that only the bundler knows.
     if (!built || built.errors.some(({ code }) => code === "missing-chunk")) this.#stranded.add(id);
@@ -59,6 +66,15 @@ export class HotUpdates {
       graph.invalidateModule(module);
     }
     return affected.length > 0 ? [...new Set([...modules, ...affected])] : undefined;
+  }
+
+  /** Vite itself watches only its root. */
+  #watchOutsideRoot({ files, absent }: Built): void {
+    const { config, watcher } = this.#server;
+    if (config.server.watch === null) return;
+    const isOutside = (file: string) => !file.startsWith(path.join(config.root, path.sep));
+    watcher.add(files.filter(isOutside));
+    for (const file of absent.filter(isOutside)) this.#awaited.add(file);
   }
 
   #affectedBy(changed: string): string[] {
