@@ -47,6 +47,9 @@ def keeps_bindings(old_name: str, new_name: str, before: Program, after: Program
     """The claim that a program differs only in the spelling of a name, in every branch."""
     between_stages = _Pairing()
     for old, new in zip(map(ShaderIndex, before), map(ShaderIndex, after), strict=True):
+        if (host := old.shader.host).name != new.shader.host.name:
+            other = f"{old.shader.job.name} would be taken for another host's"
+            raise refusal(f'{other}; state host = "{host.name}" in the config first')
         try:
             _compare_branches(old, new, {old_name, new_name}, between_stages)
         except _ChangeError as error:
@@ -60,7 +63,7 @@ def _compare_branches(
     old: ShaderIndex, new: ShaderIndex, names: Set[str], between_stages: _Pairing
 ) -> None:
     first, second = old.bundle, new.bundle
-    if old.shader.host.name != new.shader.host.name or len(first.parts) != len(second.parts):
+    if len(first.parts) != len(second.parts):
         raise _ChangeError
     pairs = enumerate(zip(first.parts, second.parts, strict=True))
     changed = {index for index, (a, b) in pairs if a.piece.text != b.piece.text}

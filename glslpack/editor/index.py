@@ -235,7 +235,7 @@ class ShaderIndex:
         ends = {id(part): end for node in resolved.nodes for part, end in _scope_ends(node, length)}
         for symbol, node in analysis.declarations.items():
             earlier = analysis.clashes.get(symbol)
-            is_repeat = earlier and earlier.kind == symbol.kind == "function"
+            is_repeat = earlier and earlier.kind == symbol.kind and _may_be_declared_ahead(symbol)
             entry = self._by_site.get((item, node.offset))
             if not (entry and entry.kind == symbol.kind):
                 name = self.bundle.written_names.get(symbol.name, symbol.name)
@@ -251,6 +251,12 @@ class ShaderIndex:
                 members = filter(None, map(analysis.symbol_of, declarators))
                 self._members[self._by_symbol[symbol]] = [self._by_symbol[m] for m in members]
         return resolved
+
+
+def _may_be_declared_ahead(symbol: Symbol) -> bool:
+    """Whether it is a function, or the type of a buffer reference."""
+    struct = symbol.type.struct if symbol.type and symbol.kind == "struct" else None
+    return symbol.kind == "function" or bool(struct and struct.kind == "reference")
 
 
 def _is_interface(definition: Definition) -> bool:

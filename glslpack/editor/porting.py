@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from glslpack.diagnostics import Diagnostic, Fix, Span
+from glslpack.editor.claims import check_unclaimed
 from glslpack.editor.index import ShaderIndex
 from glslpack.editor.names import occurrences
 from glslpack.editor.project import Project
-from glslpack.editor.renaming import claim_on
 from glslpack.link.bundle import Bundle
 from glslpack.project.proof import Program, refusal
 from glslpack.semantics.builtins import webgl1_extensions
@@ -66,8 +66,8 @@ def _edits(project: Project, index: ShaderIndex, stages: Sequence[ShaderIndex]) 
         # A local may hide a built-in function, unless porting writes a call of it.
         hidden = index.globals.keys() & new.functions.keys()
         for name in filter(linked.declares, names & {*hidden, *new.keywords, *spellings.values()}):
-            if name in index.globals and (claim := claim_on(project, index, name)):
-                raise refusal(claim)
+            for definition in index.globals.get(name, ()):
+                check_unclaimed(project.settings, index, definition, name)
             spellings[name] = _unused(f"{name}_", taken)
     for source in linked.sources:
         for name, spelling in spellings.items():

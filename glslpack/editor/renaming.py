@@ -2,23 +2,19 @@
 
 import contextlib
 import functools
-import itertools
-import os
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 
 from glslpack.diagnostics import Fix, GlslpackError
 from glslpack.editor.bindings import keeps_bindings
+from glslpack.editor.claims import check_unclaimed
 from glslpack.editor.cursor import Cursor
 from glslpack.editor.edits import reached, trial_of
-from glslpack.editor.index import ShaderIndex
 from glslpack.editor.names import occurrence_at, occurrences
 from glslpack.editor.project import Project
 from glslpack.editor.references import Use, uses_of
-from glslpack.hosts import load_host
 from glslpack.project.proof import adds_no_error, refusal
 from glslpack.semantics.builtins import is_reserved
-from glslpack.syntax.tokens import NAME, names_in
+from glslpack.syntax.tokens import NAME
 
 
 def renamable(project: Project, cursor: Cursor) -> list[Use]:
@@ -59,24 +55,6 @@ def rename(project: Project, cursor: Cursor, name: str) -> list[Fix]:
     return edits
 
 
-def claim_on(project: Project, index: ShaderIndex, name: str) -> str | None:
-    """What knows a global name from outside the shader, where no compiler would see a change."""
-    host, job, settings = index.shader.host, index.shader.job, project.settings
-    stated = settings.for_file(job.name)
-    inputs = " ".join([*stated.get("uniforms", ()), *stated.get("textures", ())])
-    overrides = itertools.chain(job.options.overrides, *settings.variants.values())
-    if name in {*names_in(inputs), *job.options.keep, *(override.name for override in overrides)}:
-        return f"{os.path.basename(settings.config or '')} names '{name}'"
-    if name == "main":
-        return "'main' is the entry point"
-    known = {*host.entry_points, *host.open_macros, *host.inputs}
-    known.update(*(part.piece.names for part in index.bundle.parts if part.is_generated))
-    if host.name != load_host().name:  # Without a host, only glslpack's own preview feeds any.
-        known.update(host.feeds, *host.matrices.values(), *host.attributes.values())
-    is_searched = any(fnmatchcase(name, pattern) for pattern in host.searched_names)
-    return f"{host.product} uses '{name}'" if is_searched or name in known else None
-
-
 @contextlib.contextmanager
 def _explained(what: str) -> Iterator[None]:
     try:
@@ -96,15 +74,9 @@ def _check_written(project: Project, use: Use) -> None:
 
 
 def _check_unclaimed(project: Project, uses: list[Use], name: str) -> None:
-    """Refuses a name that the host or the config has, in a shader where it is seen from outside."""
-    for index in dict.fromkeys(use.index for use in uses if _is_seen_outside(use)):
-        if claim := claim_on(project, index, name):
-            raise refusal(claim)
-
-
-def _is_seen_outside(use: Use) -> bool:
-    meanings = use.occurrence.definitions
-    return any(meaning.is_global or meaning in use.index.shared_names for meaning in meanings)
+    meant = ((use.index, meaning) for use in uses for meaning in use.occurrence.definitions)
+    for index, definition in dict.fromkeys(meant):
+        check_unclaimed(project.settings, index, definition, name)
 
 
 def _check_always_included(project: Project, name: str) -> None:

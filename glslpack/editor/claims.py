@@ -1,0 +1,45 @@
+"""The names that the config and the host know. No compiler would notice that one has changed."""
+
+import itertools
+import os
+from fnmatch import fnmatchcase
+
+from glslpack.config.settings import Settings
+from glslpack.editor.definitions import Definition
+from glslpack.editor.index import ShaderIndex
+from glslpack.hosts import load_host
+from glslpack.options import Job
+from glslpack.project.proof import refusal
+from glslpack.syntax.tokens import names_in
+
+
+def check_unclaimed(settings: Settings, index: ShaderIndex, meant: Definition, name: str) -> None:
+    """Raises GlslpackError if `name`, as a definition's name, means something outside the code."""
+    is_seen = meant.is_global or meant in index.shared_names
+    if is_seen and name in _configured_names(settings, index.shader.job):
+        raise refusal(f"{os.path.basename(settings.config or '')} names '{name}'")
+    if not meant.is_global:
+        return
+    if name == "main":
+        raise refusal("'main' is the entry point")
+    host = index.shader.host
+    known = {*host.entry_points, *host.open_macros, *host.inputs}
+    known.update(*(part.piece.names for part in index.bundle.parts if part.is_generated))
+    # Without a host, only glslpack's own preview feeds anything.
+    if host.name != load_host().name and _is_fed(meant, index.bundle.stage):
+        known.update(host.feeds, *host.matrices.values(), *host.attributes.values())
+    if name in known or any(fnmatchcase(name, pattern) for pattern in host.searched_names):
+        raise refusal(f"{host.product} uses '{name}'")
+
+
+def _configured_names(settings: Settings, job: Job) -> set[str]:
+    stated = settings.for_file(job.name)
+    inputs = " ".join([*stated.get("uniforms", ()), *stated.get("textures", ())])
+    overrides = itertools.chain(job.options.overrides, *settings.variants.values())
+    return {*names_in(inputs), *job.options.keep, *(override.name for override in overrides)}
+
+
+def _is_fed(definition: Definition, stage: str) -> bool:
+    """Whether it is a uniform or an attribute."""
+    qualifiers = definition.symbol.qualifiers if definition.symbol else ()
+    return not {"uniform", "attribute", "in" if stage == "vert" else ""}.isdisjoint(qualifiers)
