@@ -9,18 +9,36 @@ from glslpack.emit.modules import BANNER
 
 # This goes on each item, because `include!` takes no attribute for a whole module.
 _ALLOW_UNUSED = "#[allow(dead_code)]\n"
+_ITEM = re.compile(
+    rf'\n{re.escape(_ALLOW_UNUSED)}pub const (?:(\w+): &str = "(?:[^"\\]++|\\.)*+"'
+    rf"|(\w+){SPIRV_SUFFIX.upper()}: &\[u32] = &\[[^]]*]);\n"
+)
 
 
-def module(bundles: Iterable[tuple[str, str | None, bytes]]) -> str:
-    """The module's text, from (identifier, text or None, SPIR-V or empty) for each bundle."""
-    items = []
-    for identifier, text, spirv in bundles:
-        if text is not None:
-            items.append(f"pub const {identifier.upper()}: &str = {_string(text)};\n")
-        if spirv:
-            name = (identifier + SPIRV_SUFFIX).upper()
-            items.append(f"pub const {name}: &[u32] = &[\n{spirv_words(spirv)}];\n")
-    return BANNER + "".join(f"\n{_ALLOW_UNUSED}{item}" for item in items)
+def module(bundles: Iterable[str]) -> str:
+    """The module's text, from the `items` of each bundle."""
+    return BANNER + "".join(bundles)
+
+
+def items(identifier: str, data: bytes | None, spirv: bytes) -> str:
+    """The constants of one bundle: its text and its SPIR-V, where it has them."""
+    constants = []
+    if data is not None:
+        text = data.decode(errors="replace")
+        constants.append(f"{identifier.upper()}: &str = {_string(text)}")
+    if spirv:
+        name = (identifier + SPIRV_SUFFIX).upper()
+        constants.append(f"{name}: &[u32] = &[\n{spirv_words(spirv)}]")
+    return "".join(f"\n{_ALLOW_UNUSED}pub const {constant};\n" for constant in constants)
+
+
+def read_items(module_text: str) -> dict[str, str]:
+    """The `items` of each bundle in a module, by its identifier."""
+    found: dict[str, str] = {}
+    for item in _ITEM.finditer(module_text):
+        identifier = (item[1] or item[2]).lower()
+        found[identifier] = found.get(identifier, "") + item[0]
+    return found
 
 
 def _string(text: str) -> str:

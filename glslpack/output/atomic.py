@@ -1,4 +1,4 @@
-"""Writes files: all of them or none, each atomically, and one build at a time."""
+"""Writes files: all of them or none, and each atomically."""
 
 import contextlib
 import os
@@ -14,27 +14,22 @@ from glslpack.source.resolver import is_within
 Display = Callable[[str], str]
 """Gives a path as it is shown in an error."""
 
+CAN_SEE_PROCESSES = sys.platform not in ("win32", "emscripten")
+"""Whether `may_be_running` can tell. On Windows signal 0 is Ctrl-C, and Pyodide is alone."""
+
 # Only those of `write_all` have an index.
 _TEMPORARY = re.compile(r"\.glslpack-(?P<process>\d+)(?P<index>-\d+)?")
 
 
 @contextlib.contextmanager
-def exclusive(folder: str, display: Display) -> Iterator[None]:
-    """Makes the folder and locks other builds out. On failure, new folders are removed."""
+def making_folder(folder: str, display: Display) -> Iterator[None]:
+    """Makes the folder. If the block fails, new folders that are still empty are removed."""
     made: list[str] = []
-    with _undone_on_failure([], made), contextlib.ExitStack() as held:
+    with _undone_on_failure([], made):
         try:
             _make_folders(folder, made)
         except OSError as error:
             raise _cannot_write(folder, error, display) from None
-        if sys.platform != "win32":
-            import fcntl
-
-            # Some network file systems have no locks; each file is still replaced whole.
-            with contextlib.suppress(OSError):
-                descriptor = os.open(folder, os.O_RDONLY)
-                held.callback(os.close, descriptor)
-                fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield
 
 
@@ -115,14 +110,14 @@ def _remove_leftovers(folder: str) -> None:
     """Removes the temporary files that a killed command left behind in a locked folder."""
     for name in filter(None, map(_TEMPORARY.fullmatch, os.listdir(folder))):
         # `replacing` takes no lock, so its file may still be in use.
-        if name["index"] or not _may_be_running(int(name["process"])):
+        if name["index"] or not may_be_running(int(name["process"])):
             with contextlib.suppress(OSError):
                 os.remove(os.path.join(folder, name[0]))
 
 
-def _may_be_running(process: int) -> bool:
-    # On Windows signal 0 is Ctrl-C, and Pyodide sees no other process.
-    if sys.platform in ("win32", "emscripten"):
+def may_be_running(process: int) -> bool:
+    """False if the process with this id has surely ended."""
+    if not CAN_SEE_PROCESSES:
         return True
     try:
         os.kill(process, 0)

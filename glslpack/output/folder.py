@@ -1,29 +1,23 @@
 """Brings the output folder up to date, or tells how it is out of date."""
 
 import contextlib
-import functools
 import os
-import unicodedata
-from collections.abc import Collection, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 from typing import NamedTuple
 
 from glslpack.config.settings import Settings
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure
-from glslpack.output.atomic import exclusive, write_all
-from glslpack.output.formats import (
-    Gallery,
-    OutputFile,
-    bundle_suffixes,
-    depfile_text,
-    file_names,
-    output_files,
-)
+from glslpack.output.atomic import making_folder, write_all
+from glslpack.output.dependencies import depfile_text, earlier_rules
+from glslpack.output.formats import OutputFile, output_files
+from glslpack.output.keeping import Keeper, folded
+from glslpack.output.lock import locked
+from glslpack.output.overviews import Earlier, Gallery
 from glslpack.output.ownership import (
     OverwriteGuard,
     Recorded,
     digest,
-    identity,
     read_file,
     read_record,
     record_text,
@@ -31,7 +25,7 @@ from glslpack.output.ownership import (
 )
 from glslpack.output.results import Result
 from glslpack.source.resolver import is_within
-from glslpack.source.store import OUTPUT_RECORD, relative_path
+from glslpack.source.store import OUTPUT_RECORD
 
 
 class Changes(NamedTuple):
@@ -42,6 +36,9 @@ class Changes(NamedTuple):
     writes: Mapping[str, bytes]
     removals: Sequence[str]
     record: Mapping[str, Recorded]
+    interim_record: Mapping[str, Recorded]
+    """The record while files are written. It also lists what they replace, in case of a kill."""
+    earlier: Earlier
 
 
 def write_outputs(
@@ -57,22 +54,21 @@ def write_outputs(
     Raises GlslpackError, having changed nothing, if a file cannot or must not be written.
     """
     folder = settings.real(settings.output)
-    with exclusive(folder, settings.display):
+    with making_folder(folder, settings.display), locked(folder):
         recorded = read_record(folder)
-        overwrite_guard = OverwriteGuard(settings, results, bool(recorded))
+        overwrite_guard = OverwriteGuard(settings, results)
         changes = _plan(settings, results, gallery, recorded, overwrite_guard, failed)
-        # The record is written first and still lists the stale files, in case of a kill.
-        interim = {**changes.record, **{name: recorded[name] for name in changes.removals}}
-        record = os.path.join(folder, OUTPUT_RECORD)
+        record, interim = os.path.join(folder, OUTPUT_RECORD), changes.interim_record
         paths = {record: record_text(interim).encode()} if interim != recorded else {}
         paths |= {os.path.join(folder, name): data for name, data in changes.writes.items()}
         if depfile:
-            overwrite_guard.check_depfile(depfile := settings.absolute(depfile))
-            paths[depfile] = os.fsencode(depfile_text(settings, changes.files, results))
+            old = earlier_rules(settings, depfile := settings.absolute(depfile), overwrite_guard)
+            text = depfile_text(settings, changes.files, results, failed, changes.earlier, old)
+            paths[depfile] = os.fsencode(text)
         write_all(paths, folder, settings.display)
         for name in changes.removals:
             _remove(folder, name)
-        if changes.removals:
+        if changes.record != interim:
             # If this fails, the record lists files that are gone, which does no harm.
             with contextlib.suppress(GlslpackError):
                 write_all({record: record_text(changes.record).encode()}, folder, settings.display)
@@ -90,8 +86,8 @@ def stale_outputs(
     folder = settings.real(settings.output)
     recorded = read_record(folder)
     # Nothing is replaced, so a file that is not ours is only out of date.
-    overwrite_guard = OverwriteGuard(replace(settings, force=True), results, bool(recorded))
-    changes = _plan(settings, results, gallery, recorded, overwrite_guard)
+    forced = replace(settings, force=True)
+    changes = _plan(forced, results, gallery, recorded, OverwriteGuard(forced, results))
     states = dict.fromkeys(changes.removals, "no longer built")
     for name, data in changes.writes.items():
         if (existing := read_file(os.path.join(folder, name))) is None:
@@ -115,119 +111,45 @@ def _plan(
     failed: Set[str] = frozenset(),
 ) -> Changes:
     folder = settings.real(settings.output)
-    entries = _entries_of(settings, results, folder)
-    recorded = _respelt(recorded, entries, folder)
-    if _is_partial(settings) and not settings.force:
-        _check_owners(settings, entries, recorded, folder)
-    earlier = {name: output for name, output in recorded.items() if name not in entries}
-    kept = _kept(settings, results, earlier, folder, failed)
-    files = list(output_files(settings, results, kept.keys(), gallery))
-    _check_names(files)
-    record, writes = dict(kept), {}
+    _check_names((result.job.output, result) for result in results)
+    keeper = Keeper(settings, results, recorded, failed)
+    recorded = keeper.recorded
+    files = list(output_files(settings, results, keeper.earlier, gallery))
+    _check_names((file.name, file.origin) for file in files)
+    record, writes, replaced = dict(keeper.files), {}, {}
     for file in files:
-        path = os.path.join(folder, file.name)
-        existing = read_file(path)
-        overwrite_guard.check_output(path, existing, file.data, recorded.get(file.name))
+        existing = read_file(path := os.path.join(folder, file.name))
+        overwrite_guard.check_sources(path, existing is not None)
         if existing != file.data:
             writes[file.name] = file.data
-        record[file.name] = Recorded(entries.get(file.name), digest(file.data))
+            if existing is not None and with_lf(existing) != file.data:
+                replaced[file.name] = existing
+        record[file.name] = keeper.record_of(file)
+    overwrite_guard.check_replacements(replaced, recorded)
     removals = []
     for name in sorted(recorded.keys() - record.keys()):
         path = os.path.realpath(os.path.join(folder, name))
         is_free = is_within(path, folder) and not overwrite_guard.is_read_by_build(path)
         if is_free and recorded[name].describes(read_file(path)):
             removals.append(name)
-    return Changes(files, writes, removals, record)
+    interim = record | {name: recorded[name] for name in removals}
+    interim |= {name: record[name]._replace(replaces=digest(old)) for name, old in replaced.items()}
+    return Changes(files, writes, removals, record, interim, keeper.earlier)
 
 
-def _folded(name: str) -> str:
-    """A key that is equal for names which Windows or macOS treats as one."""
-    return unicodedata.normalize("NFD", name).casefold()
-
-
-def _respelt(
-    recorded: Mapping[str, Recorded], names: Collection[str], folder: str
-) -> Mapping[str, Recorded]:
-    """The record with `A.frag` renamed to `a.frag`, if the build now spells that file so."""
-    new = {_folded(name): name for name in names if name not in recorded}
-
-    def spelling(old: str) -> str:
-        name = new.get(_folded(old), old)
-        paths = (os.path.join(folder, variant) for variant in (old, name))
-        return name if name != old and len(set(map(identity, paths))) == 1 else old
-
-    return {spelling(name): output for name, output in recorded.items()} if new else recorded
-
-
-def _is_partial(settings: Settings) -> bool:
-    """Whether the output folder is shared with configured entries that are not being built."""
-    return bool(settings.entries) and not settings.is_whole
-
-
-def _check_owners(
-    settings: Settings, entries: Mapping[str, str], recorded: Mapping[str, Recorded], folder: str
-) -> None:
-    for name, entry in entries.items():
-        owner = recorded[name].entry if name in recorded else None
-        if owner and owner != entry and os.path.exists(path := os.path.join(folder, owner)):
-            shown = settings.display(os.path.join(folder, name))
-            message = f"{shown} is the output of {settings.display(path)}, and would be overwritten"
-            raise failure(
-                Code.USAGE, message, "build all entries, or choose another folder with -o"
-            )
-
-
-def _entries_of(settings: Settings, results: Sequence[Result], folder: str) -> dict[str, str]:
-    """The entry of each output file, as a path relative to the output folder."""
-    from_folder = functools.cache(lambda path: relative_path(path, folder))
-    places = (
-        (name, os.path.split(r.job.path)) for r in results for name in file_names(settings, r)
-    )
-    return {name: f"{from_folder(parent)}/{entry}" for name, (parent, entry) in places}
-
-
-def _kept(
-    settings: Settings,
-    results: Sequence[Result],
-    earlier: Mapping[str, Recorded],
-    folder: str,
-    failed: Set[str],
-) -> dict[str, Recorded]:
-    """The earlier outputs that this build does not make, and must leave in place."""
-    makes_bundles = bool(bundle_suffixes(settings))
-    owns_folder = bool(settings.entries) and not settings.paths
-    inputs = () if _is_partial(settings) else settings.inputs
-    scanned = [settings.real(path) for path in inputs if settings.is_folder(path)]
-    places = {result.job.path: os.path.dirname(result.job.output) for result in results}
-
-    def stays(name: str, entry: str) -> bool:
-        if not (os.path.exists(entry) and os.path.exists(os.path.join(folder, name))):
-            return False
-        if entry in failed:
-            return True
-        is_covered = owns_folder or any(is_within(entry, root) for root in scanned)
-        if entry not in places:
-            return not is_covered
-        # Building shaders/a/b.frag alone writes b.frag, which does not replace a/b.frag.
-        return not (makes_bundles and (is_covered or places[entry] == os.path.dirname(name)))
-
-    return {
-        name: output
-        for name, output in earlier.items()
-        if output.entry and stays(name, os.path.normpath(os.path.join(folder, output.entry)))
-    }
-
-
-def _check_names(files: Sequence[OutputFile]) -> None:
-    seen: dict[str, OutputFile] = {}
-    for file in files:
-        if (first := seen.setdefault(_folded(file.name), file)) is not file:
-            one, other = (f.origin.job.name if f.origin else "an index" for f in (first, file))
-            message = f"{one} and {other} would both be written to {file.name}"
-            if first.name == file.name:
+def _check_names(named: Iterable[tuple[str, Result | None]]) -> None:
+    """Raises GlslpackError if two bundles or files have one name. None stands for an overview."""
+    seen: dict[str, tuple[str, str]] = {}
+    for name, origin in named:
+        source = origin.job.name if origin else "an index"
+        if folded(name) in seen:
+            first_name, first_source = seen[folded(name)]
+            message = f"{first_source} and {source} would both be written as {name}"
+            if first_name == name:
                 raise failure(Code.USAGE, message, "rename one, or name a folder that holds both")
-            message += f" on Windows or macOS, which take {first.name} for the same name"
+            message += f" on Windows or macOS, which take {first_name} for the same name"
             raise failure(Code.USAGE, message, "rename one")
+        seen[folded(name)] = name, source
 
 
 def _remove(folder: str, name: str) -> None:

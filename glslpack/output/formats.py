@@ -1,27 +1,22 @@
 """The files that a build's results become, in each format that is asked for."""
 
-import functools
-import json
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence, Set
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from glslpack.config.settings import Settings
-from glslpack.emit import c, manifest, modules, rust
-from glslpack.emit.depfile import depfile
+from glslpack.diagnostics import Code, failure
+from glslpack.emit import c, modules
 from glslpack.emit.identifiers import snake_case_names
 from glslpack.emit.source_map import map_file
-from glslpack.output.ownership import read_file, with_lf
+from glslpack.output.overviews import RUST_MODULE as RUST_MODULE
+from glslpack.output.overviews import Earlier, overviews
+from glslpack.output.overviews import Gallery as Gallery
 from glslpack.output.results import Result
 from glslpack.source.store import relative_path
 
-RUST_MODULE = "shaders.rs"
-
 _BUNDLE_SUFFIXES = {"glsl": "", "js": ".js", "c": ".h", "spv": ".spv"}
-
-Gallery = Callable[[Sequence[Result]], str]
-"""Makes index.html from the results."""
 
 
 class OutputFile(NamedTuple):
@@ -31,12 +26,22 @@ class OutputFile(NamedTuple):
     """Relative to the output folder, with forward slashes."""
     data: bytes
     origin: Result | None = None
-    """The result that the file is made from; None for a file about the whole build."""
+    """The result that the file is made from; None for an overview."""
 
 
 def bundle_suffixes(settings: Settings) -> list[str]:
     """The suffix of each format that is asked for, and that writes one file per bundle."""
     return [suffix for format, suffix in _BUNDLE_SUFFIXES.items() if format in settings.emit]
+
+
+def bundle_names(result: Result) -> list[str]:
+    """The name of a bundle and, if it holds several stages, of each one's SPIR-V module."""
+    return list(dict.fromkeys([result.job.output, *result.modules]))
+
+
+def bundle_of(file_name: str) -> str:
+    """The name of the bundle, or of the SPIR-V module, that a file was made from."""
+    return re.sub(r"\.(js|d\.ts|h|map|spv)$", "", file_name)
 
 
 def file_names(settings: Settings, result: Result) -> list[str]:
@@ -51,29 +56,32 @@ def file_names(settings: Settings, result: Result) -> list[str]:
 
 
 def output_files(
-    settings: Settings, results: Sequence[Result], kept: Set[str], gallery: Gallery | None
+    settings: Settings, results: Sequence[Result], earlier: Earlier, gallery: Gallery | None
 ) -> Iterator[OutputFile]:
-    """Every file that a build makes.
-
-    `kept` names the outputs of other entries, which an earlier build wrote and which stay.
-    """
+    """Every file that a build makes, with the overviews last. Raises GlslpackError."""
     identifiers = {}
-    if "c" in settings.emit or "rust" in settings.emit:
-        names = {name for result in results for name in (result.job.output, *result.modules)}
-        identifiers = snake_case_names(names | _bundles_of(kept))
+    if "c" in settings.emit:
+        names = {name for result in results for name in bundle_names(result)}
+        headers = {bundle_of(name) for name in earlier.files if name.endswith(".h")}
+        identifiers = snake_case_names(names | headers)
     for result in results:
         for name in file_names(settings, result):
             yield OutputFile(name, _contents(settings, result, name, identifiers), result)
-    for name, text in _overviews(settings, results, kept, gallery):
+    for name, text in overviews(settings, results, earlier, gallery):
         yield OutputFile(name, text.encode())
-    if "rust" in settings.emit:
-        bundles = _embedded(settings, results, kept, identifiers)
-        yield OutputFile(RUST_MODULE, rust.module(bundles).encode())
 
 
-def _bundles_of(names: Set[str]) -> set[str]:
-    """The bundle names behind these file names; for SPIR-V files, the module names."""
-    return {re.sub(r"\.(js|d\.ts|h|map|spv)$", "", name) for name in names}
+def sole_file(settings: Settings, results: Sequence[Result], gallery: Gallery | None) -> bytes:
+    """The one file that a build of one bundle in one format makes. Raises GlslpackError."""
+    if len(results) > 1:
+        message = f"only one bundle can be printed, and this build makes {len(results):,}"
+        raise failure(Code.USAGE, message, "name one entry and no variants, or a folder with -o")
+    files = list(output_files(settings, results, Earlier(), gallery))
+    # A module is complete without its types and the index.
+    if len(files) > 1 and set(settings.emit) != {"js"}:
+        message = f"only one file can be printed, and this build makes {len(files):,}"
+        raise failure(Code.USAGE, message, "give --emit one format, or name a folder with -o")
+    return files[0].data
 
 
 def _contents(
@@ -94,75 +102,3 @@ def _contents(
             folder, file = os.path.split(os.path.join(settings.real(settings.output), bundle))
             return map_file(result.source_map, file, lambda p: relative_path(p, folder)).encode()
     return result.data
-
-
-def _embedded(
-    settings: Settings, results: Sequence[Result], kept: Set[str], identifiers: Mapping[str, str]
-) -> Iterator[tuple[str, str | None, bytes]]:
-    """Each identifier with its text and SPIR-V, from this build or else from a kept file."""
-    built = {result.job.output: result.data for result in results}
-    built |= {f"{name}.spv": spirv for result in results for name, spirv in result.modules.items()}
-    folder = settings.real(settings.output)
-
-    def read(name: str) -> bytes | None:
-        if name in built or name not in kept:
-            return built.get(name)
-        return with_lf(read_file(os.path.join(folder, name)) or b"")
-
-    for name, identifier in identifiers.items():
-        text = None if (data := read(name)) is None else data.decode(errors="replace")
-        yield identifier, text, read(f"{name}.spv") or b""
-
-
-def _overviews(
-    settings: Settings, results: Sequence[Result], kept: Set[str], gallery: Gallery | None
-) -> Iterator[tuple[str, str]]:
-    """The name and text of each index, manifest and gallery."""
-    results = sorted(results, key=lambda result: result.job.output)
-    kept_modules = {name.removesuffix(".js") for name in kept if name.endswith(".js")}
-    if "js" in settings.emit:
-        names = sorted({result.job.output for result in results} | kept_modules)
-        yield "index.js", modules.index_module(names)
-        yield "index.d.ts", modules.index_declarations(names)
-    if "manifest" in settings.emit:
-        root = settings.real(settings.root)
-        from_root = functools.cache(lambda path: relative_path(path, root))
-        records = {
-            result.job.output: manifest.bundle_record(
-                result.facts, result.data, result.job.variant, list(map(from_root, result.sources))
-            )
-            for result in results
-        }
-        # The modules of a one-file program have their stage after the bundle's name.
-        staged = {name.rsplit(".", 2)[0] for name in kept if name.endswith(".spv")}
-        earlier = _earlier_records(settings, _bundles_of(kept) | staged) if kept else {}
-        yield "manifest.json", manifest.manifest(dict(sorted((earlier | records).items())))
-    if gallery:
-        yield "index.html", gallery(results)
-
-
-def _earlier_records(settings: Settings, names: Set[str]) -> dict[str, Any]:
-    try:
-        data = read_file(os.path.join(settings.real(settings.output), "manifest.json"))
-        records = json.loads(data or b"")["bundles"]
-        return {name: record for name, record in records.items() if name in names}
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        return {}
-
-
-def depfile_text(settings: Settings, files: Sequence[OutputFile], results: Sequence[Result]) -> str:
-    shown = functools.cache(settings.display)
-
-    def needs(origins: Sequence[Result]) -> list[str]:
-        paths = [path for result in origins for path in result.sources]
-        paths += [path for r in origins for path, digest in r.host_files.items() if digest]
-        return [*dict.fromkeys(map(shown, paths)), *filter(None, [settings.config])]
-
-    return depfile(
-        (
-            os.path.normpath(os.path.join(settings.output, file.name)).replace(os.sep, "/"),
-            needs([file.origin] if file.origin else results),
-        )
-        # CMake heeds only the first target, so a file that needs every source goes first.
-        for file in sorted(files, key=lambda output: output.origin is not None)
-    )

@@ -31,18 +31,21 @@ def test_failed_build_changes_nothing_and_reports_every_entry(sky):
         ["shaders/flat.frag", "-o", "shaders"],
         ["shaders/sky.frag", "-o", "shaders", "--vary", "LEVEL=0,1", "shaders/"],
         ["shaders", "-o", "alias"],
-        ["other/flat.frag", "-o", "shaders"],
-        ["other/level.glsl", "-o", "shaders"],
-        ["shaders", "-o", "other"],
         ["--depfile", "shaders/level.glsl"],
         ["--depfile", "dist/sky.frag.js", "--emit", "js"],
     ],
 )
 def test_sources_are_never_overwritten(sky, arguments):
-    sky.write({"other/flat.frag": fragment(value="0.5"), "other/level.glsl": fragment()})
-    sky.write({"other/sky.frag": fragment('#include "../shaders/level.glsl"')})
     (sky.root / "alias").symlink_to("shaders")
     assert "source" in refused(sky, *arguments)
+
+
+@pytest.mark.parametrize(
+    "arguments", ["other/flat.frag -o shaders", "other/level.glsl -o shaders", "shaders -o other"]
+)
+def test_nor_are_sources_that_the_build_does_not_read(sky, arguments):
+    sky.write({"other/flat.frag": fragment(value="0.5"), "other/level.glsl": fragment()})
+    assert "would be overwritten" in refused(sky, *arguments.split())
 
 
 @pytest.mark.parametrize(
@@ -50,14 +53,7 @@ def test_sources_are_never_overwritten(sky, arguments):
 )
 def test_users_own_web_files_are_never_overwritten(sky, emit, name):
     sky.write({f"dist/{name}": "mine"})
-    assert f"dist/{name} was not written by glslpack" in refused(sky, "--emit", emit)
-
-
-def test_own_files_are_recognised_without_the_record(sky):
-    sky.run("build", "--emit", "glsl,js,html,manifest")
-    (sky.root / "dist/.glslpack-outputs.json").unlink()
-    sky.run("build", "--emit", "glsl,js,html,manifest", "shaders/sky.frag", "LEVEL=0.75")
-    assert "0.75" in sky.read("dist/sky.frag.js")
+    assert f"dist/{name} is not in glslpack's record" in refused(sky, "--emit", emit)
 
 
 def test_modules_may_go_beside_their_sources(sky):
@@ -67,9 +63,10 @@ def test_modules_may_go_beside_their_sources(sky):
     assert "#include" in sky.read("shaders/sky.frag")
 
 
-def test_two_entries_with_one_output_name(project):
+@pytest.mark.parametrize("emit", ["glsl", "html", "manifest", "rust"])
+def test_two_entries_with_one_output_name(project, emit):
     project.write({"a/x.frag": fragment(), "b/x.frag": fragment()})
-    assert "a/x.frag and b/x.frag" in refused(project, "a", "b")
+    assert "a/x.frag and b/x.frag" in refused(project, "a", "b", "--emit", emit)
 
 
 @pytest.mark.parametrize("obstacle", ["dist", "dist/post", "dist/sky.frag/file"])
@@ -134,14 +131,6 @@ def test_record_cannot_have_files_outside_the_folder_removed(sky):
     assert (sky.root / "precious.frag").exists()
 
 
-@pytest.mark.parametrize("damage", ["", "[]", '{"outputs": {"a": 1}}', "<<<<<<< HEAD", b"\xff"])
-def test_damaged_record(sky, damage):
-    sky.run("build")
-    sky.write({"dist/.glslpack-outputs.json": damage})
-    sky.run("build", "LEVEL=1")
-    assert "LEVEL = 1.0" in sky.read("dist/sky.frag")
-
-
 def test_unchanged_outputs_are_not_rewritten(sky):
     sky.run("build", "--emit", "glsl,js")
     for name in sky.files():
@@ -178,15 +167,15 @@ def test_building_some_entries_leaves_the_outputs_of_the_configured_ones(project
     assert all(value in project.read(f"dist/{name}") for name, value in files.items())
 
 
-def test_a_depfile_replaces_only_a_depfile(project):
-    project.write({"a.frag": fragment(), "Makefile": "all:\n\tglslpack build\n"})
-    project.run("build", "a.frag", "--depfile", "Makefile", status=2)
-    assert project.read("Makefile").startswith("all:")
+@pytest.mark.parametrize("text", ["all:\n\tglslpack build\n", "jobs:\n  name: mine\n"])
+def test_a_depfile_replaces_only_a_depfile(project, text):
+    project.write({"a #$: b.frag": fragment(), "mine": text})
+    assert "is not a depfile" in refused(project, "--depfile", "mine")
     for _ in range(2):
-        project.run("build", "a.frag", "--depfile", "deps")
+        project.run("build", "--depfile", "deps")
 
 
 def test_a_first_build_does_not_replace_the_users_own_shader(project):
     project.write({"old/a.frag": fragment("", "0.2"), "src/a.frag": fragment("", "0.4")})
-    assert "is a source" in project.run("build", "old", "-o", "src", status=2).stderr
+    assert "--force" in project.run("build", "old", "-o", "src", status=2).stderr
     assert "0.4" in project.read("src/a.frag")

@@ -2,10 +2,11 @@
 
 import json
 import os
+import shutil
 
 import pytest
 
-from support.project import fragment
+from support.project import Project, fragment
 
 EVERYTHING = ("--emit", "glsl,js,html,manifest,c,rust", "--source-map")
 RECORD = "dist/.glslpack-outputs.json"
@@ -21,17 +22,38 @@ def needs_force(project, name, *arguments):
     assert project.read(name) != "// mine"
 
 
-@pytest.mark.parametrize("folder", ["generative", "lib", "outline", "distortion", "dist/lib"])
-def test_a_folder_that_is_not_named_for_output(sky, folder):
+@pytest.mark.parametrize("folder", ["lib", "dist", "out", "build-web", "src/gen", "dist/lib"])
+def test_the_name_of_the_folder_shows_nothing(sky, folder):
     sky.write({f"{folder}/sky.frag": "// mine"})
-    needs_force(sky, f"{folder}/sky.frag", "-o", folder)
+    needs_force(sky, f"{folder}/sky.frag", "shaders", "-o", folder)
 
 
-@pytest.mark.parametrize("folder", ["dist", "Out", "build-web", "src/shaders_gen", ".generated"])
-def test_a_folder_that_is_named_for_output(sky, folder):
-    sky.write({f"{folder}/sky.frag": fragment()})
-    sky.run("build", "shaders", "-o", folder)
-    assert "LEVEL" in sky.read(f"{folder}/sky.frag")
+@pytest.mark.parametrize("name", ["sky.frag", "sky.frag.js", "shaders.rs"])
+def test_an_output_that_was_edited(sky, name):
+    sky.run("build", *EVERYTHING)
+    sky.write({f"dist/{name}": sky.read(f"dist/{name}") + "// a fix by hand\n"})
+    assert "was changed after" in sky.run("build", *EVERYTHING, status=2).stderr
+    needs_force(sky, f"dist/{name}", *EVERYTHING)
+
+
+@pytest.mark.parametrize("damage", [None, "", "[]", '{"outputs": {"a": 1}}', "<<<<< HEAD", b"\xff"])
+def test_without_a_record_only_equal_files_are_taken_over(sky, damage):
+    sky.run("build", *EVERYTHING)
+    (sky.root / RECORD).unlink() if damage is None else sky.write({RECORD: damage})
+    assert "would also replace" in sky.run("build", *EVERYTHING, "LEVEL=1", status=2).stderr
+    sky.run("build", *EVERYTHING)
+    sky.run("build", *EVERYTHING, "LEVEL=1")
+    assert "LEVEL = 1.0" in sky.read("dist/sky.frag")
+
+
+def test_a_fresh_clone_with_its_outputs_and_record(sky, tmp_path, monkeypatch):
+    sky.run("build", *EVERYTHING)
+    clone = Project(shutil.copytree(sky.root, tmp_path / "clone"))
+    monkeypatch.chdir(clone.root)
+    clone.run("build", *EVERYTHING, "--check")
+    clone.write({"shaders/level.glsl": "const float LEVEL = 0.5;\n"})
+    clone.run("build", *EVERYTHING)
+    assert "LEVEL = 0.5" in clone.read("dist/sky.frag")
 
 
 @pytest.mark.parametrize("name", ["sky.frag", "sky.frag.h", "sky.frag.map", "shaders.rs"])

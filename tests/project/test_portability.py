@@ -74,8 +74,8 @@ def test_an_entry_is_respelt_where_case_does_not_count(sky, monkeypatch):
     os.rename("shaders/sky.frag", "shaders/Sky.frag")
     # Two names of one file, which is gone if either is removed.
     os.link("dist/sky.frag", "dist/Sky.frag")
-    monkeypatch.setattr(os, "remove", pytest.fail)
     sky.run("build", "LEVEL=0.5")
+    assert os.path.exists("dist/sky.frag")
     assert "0.5" in sky.read("dist/Sky.frag")
     outputs = json.loads(sky.read("dist/.glslpack-outputs.json"))["outputs"]
     assert list(outputs) == ["Sky.frag", "flat.frag"]
@@ -104,7 +104,7 @@ def test_output_on_a_missing_drive(monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(GlslpackError, match="cannot write Q:"):
         patch.setattr(os.path, "dirname", ntpath.dirname)
         patch.setattr(os, "mkdir", mkdir)
-        atomic.exclusive("Q:\\dist", str).__enter__()
+        atomic.making_folder("Q:\\dist", str).__enter__()
 
 
 def test_a_quoted_glob_is_ours_to_expand(project):

@@ -1,0 +1,147 @@
+"""Decides what stays of earlier builds: other entries' files, and their parts of the overviews."""
+
+import functools
+import os
+import unicodedata
+from collections.abc import Collection, Mapping, Sequence, Set
+
+from glslpack.config.settings import Settings
+from glslpack.diagnostics import Code, failure
+from glslpack.output.formats import (
+    OutputFile,
+    bundle_names,
+    bundle_of,
+    bundle_suffixes,
+    file_names,
+)
+from glslpack.output.overviews import OVERVIEW_FORMATS, Earlier
+from glslpack.output.ownership import Recorded, digest, identity
+from glslpack.output.results import Result
+from glslpack.source.resolver import is_within
+from glslpack.source.store import relative_path
+
+# Programs know a bundle by an identifier in these formats.
+_NAMING_FORMATS = frozenset({"js", "c", "rust"})
+
+
+class Keeper:
+    """Compares a build with the record of its folder. Entries are paths from that folder."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        results: Sequence[Result],
+        recorded: Mapping[str, Recorded],
+        failed: Set[str],
+    ) -> None:
+        """The entries at the real paths in `failed` keep all that they have.
+
+        Raises GlslpackError if a bundle would take the name of another entry's, which should stay.
+        """
+        self._settings, self._failed = settings, failed
+        self._folder = settings.real(settings.output)
+        self._places = {result.job.path: os.path.dirname(result.job.output) for result in results}
+        # Such a build shares the folder with configured entries that it does not make.
+        is_partial = bool(settings.entries) and not settings.is_whole
+        inputs = () if is_partial else settings.inputs
+        self._scanned = [settings.real(path) for path in inputs if settings.is_folder(path)]
+
+        entries = self._entries_of(results)
+        self._file_entries = {
+            n: entries[r.job.path] for r in results for n in file_names(settings, r)
+        }
+        self._bundle_entries = {n: entries[r.job.path] for r in results for n in bundle_names(r)}
+        self.recorded = _respelt(recorded, self._file_entries, self._folder)
+        """The record, with its files named as this build spells them."""
+        if not settings.force and (is_partial or _NAMING_FORMATS.intersection(settings.emit)):
+            self._check_owners()
+        self.files = {name: out for name, out in self.recorded.items() if self._keeps(name, out)}
+        """The record of each file that this build does not make, and must leave in place."""
+        self._parts = {
+            name: self._kept_bundles(output)
+            for name, output in self.recorded.items()
+            if name in OVERVIEW_FORMATS and self._exists(name)
+        }
+        self.earlier = Earlier(
+            self.files.keys(), {n: kept.keys() for n, kept in self._parts.items()}
+        )
+
+    def record_of(self, file: OutputFile) -> Recorded:
+        """What the record says of a file that this build makes."""
+        if file.origin:
+            return Recorded(self._file_entries[file.name], digest(file.data))
+        built = self._bundle_entries if OVERVIEW_FORMATS[file.name] in self._settings.emit else {}
+        bundles = {**self._parts.get(file.name, {}), **built}
+        return Recorded(None, digest(file.data), dict(sorted(bundles.items())))
+
+    def _entries_of(self, results: Sequence[Result]) -> dict[str, str]:
+        from_folder = functools.cache(lambda path: relative_path(path, self._folder))
+        places = ((result.job.path, *os.path.split(result.job.path)) for result in results)
+        return {path: f"{from_folder(parent)}/{name}" for path, parent, name in places}
+
+    def _path(self, entry: str) -> str:
+        return os.path.normpath(os.path.join(self._folder, entry))
+
+    def _exists(self, name: str) -> bool:
+        return os.path.exists(os.path.join(self._folder, name))
+
+    def _is_covered(self, path: str) -> bool:
+        """Whether the build would have made the entry at this path, if it still were one."""
+        owns_folder = bool(self._settings.entries) and not self._settings.paths
+        return owns_folder or any(is_within(path, root) for root in self._scanned)
+
+    def _stays(self, name: str, entry: str) -> bool:
+        """Whether an entry keeps a file or a bundle that this build does not make."""
+        if not os.path.exists(path := self._path(entry)):
+            return False
+        # Building shaders/a/b.frag alone writes b.frag, which does not replace a/b.frag.
+        is_replaced = self._places.get(path) == os.path.dirname(name)
+        return path in self._failed or not (is_replaced or self._is_covered(path))
+
+    def _keeps(self, name: str, output: Recorded) -> bool:
+        if not output.entry or name in self._file_entries or not self._exists(name):
+            return False
+        # A build that makes only overviews leaves its entries' own files as they are.
+        is_left = self._path(output.entry) in self._places and not bundle_suffixes(self._settings)
+        return is_left or self._stays(name, output.entry)
+
+    def _kept_bundles(self, overview: Recorded) -> dict[str, str]:
+        # In the record of an earlier release, only the files tell which bundles an overview has.
+        listed = overview.bundles or {
+            bundle_of(name): output.entry for name, output in self.files.items() if output.entry
+        }
+        built = set(map(folded, self._bundle_entries))
+        others = ((name, entry) for name, entry in listed.items() if folded(name) not in built)
+        return {name: entry for name, entry in others if self._stays(name, entry)}
+
+    def _check_owners(self) -> None:
+        claims = [(name, out.entry) for name, out in self.recorded.items() if out.entry]
+        claims += (claim for output in self.recorded.values() for claim in output.bundles.items())
+        for name, owner in claims:
+            entry = self._file_entries.get(name) or self._bundle_entries.get(name, owner)
+            if entry != owner and self._stays(name, owner):
+                output, old, new = (
+                    self._settings.display(self._path(path)) for path in (name, owner, entry)
+                )
+                message = f"{output} is the output of {old}, and would become that of {new}"
+                help = "build all entries, choose another folder with -o, or give --force"
+                raise failure(Code.USAGE, message, help)
+
+
+def folded(name: str) -> str:
+    """A key that is equal for names which Windows or macOS treats as one."""
+    return unicodedata.normalize("NFD", name).casefold()
+
+
+def _respelt(
+    recorded: Mapping[str, Recorded], names: Collection[str], folder: str
+) -> Mapping[str, Recorded]:
+    """The record with `A.frag` renamed to `a.frag`, if the build now spells that file so."""
+    new = {folded(name): name for name in names if name not in recorded}
+
+    def spelling(old: str) -> str:
+        name = new.get(folded(old), old)
+        paths = (os.path.join(folder, variant) for variant in (old, name))
+        return name if name != old and len(set(map(identity, paths))) == 1 else old
+
+    return {spelling(name): output for name, output in recorded.items()} if new else recorded
