@@ -1,9 +1,9 @@
 """`glslpack build`."""
 
 import contextlib
-import functools
 import sys
 import time
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import click
@@ -18,11 +18,14 @@ from glslpack.cli.common import (
 )
 from glslpack.cli.formats import publish_report
 from glslpack.cli.report import count, printable, progress_line, say, tally
+from glslpack.cli.stdin import open_session
+from glslpack.cli.streams import DASH, file_path, write_stdout
 from glslpack.cli.summary import show_rebuild, show_skipped, show_summary
 from glslpack.diagnostics import Code, GlslpackError, exit_status, failure
 from glslpack.output.folder import stale_outputs
-from glslpack.output.formats import Gallery
-from glslpack.output.results import Describe, Report
+from glslpack.output.formats import sole_file
+from glslpack.output.overviews import Gallery
+from glslpack.output.results import Report
 from glslpack.project.session import Session
 
 
@@ -33,8 +36,8 @@ from glslpack.project.session import Session
     "--output",
     "output_dir",
     metavar="DIR",
-    type=click.Path(),
-    help="Where the bundles go. Default: dist.",
+    type=click.Path(allow_dash=True),
+    help="Where the bundles go, or - to print one. Default: dist.",
 )
 @emit_option
 @click.option(
@@ -47,7 +50,7 @@ from glslpack.project.session import Session
 @click.option(
     "--depfile",
     metavar="FILE",
-    type=click.Path(),
+    type=file_path,
     help="List each output's sources, for Make or Ninja.",
 )
 @compile_options
@@ -65,14 +68,19 @@ def command(
 ) -> None:
     """Bundle and validate shaders, and write them.
 
-    PATH is an entry, or a folder to search for entries. Default: the entries in glslpack.toml,
-    or else shaders/.
+    PATH is an entry, a folder to search for entries, or - for stdin. Default: the entries in
+    glslpack.toml, or else shaders/.
     """
     console = _Console(output_format, flags["list_skipped"])
     flags["keep_going"] |= watch
     try:
         if check and (watch or depfile):
             raise failure(Code.USAGE, "--check writes nothing, so it takes no --watch or --depfile")
+        if DASH in (*arguments, flags["output_dir"]):
+            if watch or check or depfile or flags["source_map"] or output_format != "text":
+                message = "a printed bundle takes no --watch, --check, --depfile, --source-map"
+                raise failure(Code.USAGE, f"{message} or --format")
+            sys.exit(exit_status(_print(arguments, flags, console).diagnostics))
         session = Session(lambda: make_settings(arguments, flags))
         if watch:
             _watch(session, console, depfile)
@@ -130,6 +138,23 @@ def _build(
     return report
 
 
+def _print(arguments: Sequence[str], flags: dict[str, Any], console: _Console) -> Report:
+    """Builds one bundle, and writes it to stdout."""
+    if flags["output_dir"] not in (None, DASH):
+        message = "a shader from stdin has no name to be written under"
+        raise failure(Code.USAGE, message, "leave out -o, and send stdout to a file with >")
+    printing = {"emit": flags["emit"] or ("glsl",), "source_map": False, "output_dir": None}
+    session = open_session(arguments, flags | printing)
+    report, gallery = _compile(session)
+    if report.ok:
+        data = sole_file(session.settings, report.results, gallery)
+        console.show(report)
+        write_stdout(data)
+    else:
+        console.show_failure(report)
+    return report
+
+
 def _check(session: Session, console: _Console) -> Report:
     report, gallery = _compile(session)
     if not report.ok:
@@ -145,9 +170,12 @@ def _check(session: Session, console: _Console) -> Report:
 
 
 def _watch(session: Session, console: _Console, depfile: str | None) -> None:
+    def textures() -> Sequence[str]:
+        return session.settings.texture_paths if "html" in session.settings.emit else ()
+
     has_built = False
     with contextlib.suppress(KeyboardInterrupt):
-        for changed in session.watch():
+        for changed in session.watch(textures):
             try:
                 has_built |= bool(_build(session, console, depfile, is_rebuild=has_built).passed)
             except GlslpackError as error:
@@ -158,11 +186,10 @@ def _watch(session: Session, console: _Console, depfile: str | None) -> None:
 
 def _compile(session: Session) -> tuple[Report, Gallery | None]:
     """The build's report and, with `--emit html`, the function that makes the gallery."""
-    describe: Describe | None = None
-    gallery: Gallery | None = None
-    if "html" in session.settings.emit:
-        from glslpack.web.gallery import describe_alone, make_gallery
-
-        describe, gallery = describe_alone, functools.partial(make_gallery, session)
     with progress_line() as progress:
-        return session.build(progress=progress, describe_page=describe), gallery
+        if "html" not in session.settings.emit:
+            return session.build(progress=progress), None
+        from glslpack.web.gallery import describe_alone, prepare_gallery
+
+        report = session.build(progress=progress, describe_page=describe_alone)
+    return prepare_gallery(session, report)

@@ -1,10 +1,11 @@
 """`glslpack render`."""
 
+import io
 from typing import Any
 
 import click
 
-from glslpack.cli.common import batch_options, make_settings, path_arguments
+from glslpack.cli.common import batch_options, path_arguments
 from glslpack.cli.drawing import (
     frame_option,
     make_inputs,
@@ -14,7 +15,8 @@ from glslpack.cli.drawing import (
     time_option,
     view_options,
 )
-from glslpack.project.session import Session
+from glslpack.cli.stdin import open_session
+from glslpack.cli.streams import DASH, write_stdout
 from glslpack.render.context import require_extra
 
 
@@ -25,8 +27,9 @@ from glslpack.render.context import require_extra
     "--output",
     "destination",
     metavar="FILE",
-    type=click.Path(),
-    help="A .png, .gif, .webp, .jpg, .mp4 or .webm file, or a folder. Default: NAME.png.",
+    type=click.Path(allow_dash=True),
+    help="A .png, .gif, .webp, .jpg, .mp4 or .webm file, a folder, or - for stdout."
+    " Default: NAME.png.",
 )
 @click.option(
     "--size",
@@ -59,9 +62,13 @@ def command(arguments: tuple[str, ...], sweeps: tuple[str, ...], **flags: Any) -
     require_extra()
     from glslpack.commands.render import Destination, render
 
-    session = Session(make_settings(arguments, flags))
+    session = open_session(arguments, flags)
+    path = flags["destination"] or DASH * (DASH in arguments)
+    stream = io.BytesIO() if path == DASH else None
     destination = Destination(
-        flags["destination"] or "", flags["duration"], flags["fps"], flags["timing"]
+        "" if stream else path, flags["duration"], flags["fps"], flags["timing"], stream
     )
     with reporting("written") as terminal:
         render(session, make_inputs(flags), sweeps, destination, terminal)
+        if stream:
+            write_stdout(stream.getvalue())

@@ -16,6 +16,7 @@ from glslpack.cli.drawing import (
     view_options,
 )
 from glslpack.cli.report import count, say, show_diagnostics
+from glslpack.cli.streams import folder_path
 from glslpack.diagnostics import Code, exit_status
 from glslpack.project.session import Session
 from glslpack.render.context import require_extra
@@ -28,7 +29,7 @@ from glslpack.render.context import require_extra
     "--dir",
     "folder",
     metavar="DIR",
-    type=click.Path(file_okay=False),
+    type=folder_path,
     help="Where the pictures are stored. Default: snapshots/.",
 )
 @click.option(

@@ -1,12 +1,36 @@
-"""Keeps a command going, or ends it cleanly, whatever its stdout and stderr are."""
+"""The standard streams: `-` as a path, and ending cleanly whatever stdout and stderr are."""
 
 import contextlib
 import io
 import os
 import sys
+from typing import Any
+
+import click
 
 from glslpack.cli.report import show_diagnostics
 from glslpack.diagnostics import Code, exit_status, failure
+
+DASH = "-"
+"""As a path, stdin or stdout."""
+
+
+class _FilePath(click.Path):
+    """A path for which a stream cannot stand, and where `-` would make a file of that name."""
+
+    def coerce_path_result(self, value: Any) -> Any:
+        if value == DASH:
+            self.fail("this cannot be written to stdout; for a path of that name, write ./-")
+        return super().coerce_path_result(value)
+
+
+file_path = _FilePath()
+folder_path = _FilePath(file_okay=False)
+
+
+def write_stdout(data: bytes) -> None:
+    """Writes bytes as they are, whatever the platform's line ends and encoding."""
+    click.echo(data, nl=False)
 
 
 def prepare_streams() -> None:

@@ -64,7 +64,7 @@ def load_drawables(
     Raises GlslpackError if no program is left, if an input fits no program, or if a program has
     errors and the settings do not say to keep going.
     """
-    by_job, diagnostics = compile_scenes(session, inputs, session.jobs(), variants)
+    by_job, diagnostics = compile_scenes(session, inputs, session.jobs(), variants, is_written=True)
     scenes = {scene: variant for (_, variant), scene in by_job.items()}
     if has_errors(diagnostics):
         passed = {scene: variant for scene, variant in scenes.items() if scene.ok}

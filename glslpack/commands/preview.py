@@ -15,12 +15,14 @@ from glslpack.commands.loading import (
     write_picture,
 )
 from glslpack.commands.scenes import Inputs, compile_scenes
+from glslpack.commands.wiring import is_buffer
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, exit_status, has_errors
 from glslpack.options import Job
 from glslpack.project.session import Session
+from glslpack.render.canvas import Canvas
+from glslpack.render.pictures import read_pictures
 from glslpack.render.renderer import Renderer
 from glslpack.render.scene import Scene
-from glslpack.render.textures import read_pictures
 from glslpack.render.uniforms import check_inputs, find_uniform
 from glslpack.render.window import KEYS, ORBIT_HELP, Window
 from glslpack.syntax.language import split_stage
@@ -48,7 +50,9 @@ def _first_picture(session: Session, inputs: Inputs, reporter: Reporter) -> Scen
     shaders = [shader for scene in scenes.values() for shader in scene.shaders]
     refusals: list[Diagnostic] = []
     if exit_status(diagnostics) < 2:
-        for scene in filter(lambda candidate: candidate.ok, scenes.values()):
+        passed = [scene for scene in scenes.values() if scene.ok]
+        passed.sort(key=lambda s: is_buffer(session.settings, s.shown.job, s.shown.host.name))
+        for scene in passed:
             try:
                 drawable = scene.drawable()
             except GlslpackError as error:
@@ -120,10 +124,18 @@ class _Viewer:
             except GlslpackError as error:
                 self._reporter.diagnostics(error.diagnostics)
         if window.needs_frame:
-            window.show(self._renderer.paint(window.frame, {}).framebuffer)
+            window.show(self._paint().framebuffer)
         states = ["error"] * self._is_broken + ["paused"] * window.is_paused
         window.set_title(" - ".join([self._job.name, *states, "glslpack"]))
         window.wait()
+
+    def _paint(self) -> Canvas:
+        renderer, frame = self._renderer, self._window.frame
+        # Feedback that seeds itself in its first moments would stay black at a later time.
+        if renderer.drawable.has_feedback and renderer.size != frame.size:
+            self._window.rewind()
+            frame = self._window.frame
+        return renderer.paint(frame, {})
 
     def reload(self) -> None:
         """Compiles the current entry again. If that fails, the picture stays."""
@@ -152,16 +164,16 @@ class _Viewer:
             reporter.message(ORBIT_HELP)
 
     def _screenshot(self) -> None:
-        entry, frame = self._job.name, self._window.frame
+        entry = self._job.name
         if not self._is_current(self._scene.shown.job):
             self._reporter.message(f"Nothing was saved: {entry} has errors, and no picture yet")
             return
         stem = split_stage(os.path.basename(entry))[0]
         names = (f"{stem}-{number}.png" for number in itertools.count(1))
         path = next(name for name in names if not os.path.lexists(name))
-        self._renderer.paint(frame, {})
+        self._paint()
         write_picture(self._renderer.picture(keeps_alpha=False), path)
-        self._reporter.message(f"Wrote {path} (time {frame.time:.2f})")
+        self._reporter.message(f"Wrote {path} (time {self._window.frame.time:.2f})")
 
     def _switch_entry(self, step: int) -> None:
         """Goes to the next entry that has a picture, or has errors and so may get one."""
@@ -209,8 +221,6 @@ class _Viewer:
         self._reporter.diagnostics(diagnostics)
         self._scene, self._is_broken = scene, False
         self._window.invalidate()
-        if self._renderer.drawable.has_feedback:
-            self._window.recount()  # The new buffers are empty, and frame 0 fills them.
 
     def _prepare(self, scene: Scene) -> Renderer:
         drawable = scene.drawable()

@@ -14,10 +14,10 @@ from glslpack.project.session import Session
 from glslpack.render.context import headless_context
 from glslpack.render.drawable import Pass
 from glslpack.render.feeds import Frame
+from glslpack.render.pictures import read_pictures
 from glslpack.render.probe import Points, Samples, evaluate
 from glslpack.render.probe_shader import holder_source, probe_pass
 from glslpack.render.program import Program
-from glslpack.render.textures import read_pictures
 from glslpack.render.uniforms import check_inputs, uniform_values
 from glslpack.semantics.types import Type
 from glslpack.source.store import relative_path
@@ -38,7 +38,8 @@ def probe(
     shader, drawn, type = _compile(session, expression, reporter)
     check_inputs(inputs.uniforms, inputs.textures, [shader])
     stated = session.settings.for_file(shader.job.name)
-    values = uniform_values({**stated.get("uniforms", {}), **inputs.uniforms}, drawn.uniforms)
+    texts = {**stated.get("uniforms", {}), **inputs.uniforms}
+    values = uniform_values(texts, drawn.uniforms, linear=drawn.host.linear_colors)
     configured = {n: path for n, path in stated.get("textures", {}).items() if not is_shader(path)}
     drawn = replace(
         drawn, values={**drawn.values, **values}, pictures={**configured, **inputs.textures}

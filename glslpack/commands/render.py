@@ -5,10 +5,11 @@ import contextlib
 import os
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from PIL import Image
 
+from glslpack.commands.destinations import all_textures, spare_foreign_files, spare_textures
 from glslpack.commands.loading import (
     DEFAULT_SIZE,
     Reporter,
@@ -25,11 +26,11 @@ from glslpack.diagnostics import Code, failure
 from glslpack.output.atomic import replacing
 from glslpack.project.session import Session
 from glslpack.render.context import headless_context
-from glslpack.render.encoding import ANIMATION_FORMATS, PICTURE_SUFFIXES
+from glslpack.render.encoding import ANIMATION_FORMATS, PICTURE_SUFFIXES, encode_picture
+from glslpack.render.pictures import read_pictures
 from glslpack.render.program import UnsetInputs
 from glslpack.render.renderer import Renderer
 from glslpack.render.sheet import choose_columns, contact_sheet
-from glslpack.render.textures import read_pictures
 from glslpack.syntax.language import split_stage
 
 MAX_FRAMES = 1_000_000
@@ -46,6 +47,8 @@ class Destination(NamedTuple):
     fps: float | None = None
     is_timed: bool = False
     """Whether to report how long a frame of each picture takes."""
+    stream: BinaryIO | None = None
+    """Takes the file's bytes, in place of `path`."""
 
     @property
     def suffix(self) -> str:
@@ -69,7 +72,8 @@ def render(
     reporter: Reporter,
 ) -> None:
     """Draws each entry, with each combination of `vary`, into files. Raises GlslpackError."""
-    if not destination.path:
+    is_named = bool(destination.path)
+    if not is_named:
         suffix = ".gif" if destination.duration else ".png"
         destination = destination._replace(path=_default_stem(session.settings) + suffix)
     _check(destination, inputs.frame)
@@ -77,10 +81,13 @@ def render(
     pictures = read_pictures(path for cell in cells for path in cell.drawable.picture_paths)
     path = destination.path
     files = {path: cells} if destination.suffix else _one_file_each(cells, path)
-    for path in filter(os.path.exists, files):
-        if any(os.path.samefile(path, texture) for texture in pictures):
-            message = f"{path} is a texture, and would be overwritten"
-            raise failure(Code.USAGE, message, "choose another name with -o")
+    written = [name for path in files for name in _file_names(path, destination)]
+    # A file that -o names in full may be meant as another entry's texture.
+    is_meant = is_named and written == [path]
+    textures = pictures if is_meant else all_textures(session.settings, inputs)
+    spare_textures(written, textures, "choose another name with -o")
+    if not destination.suffix:
+        spare_foreign_files(written, "delete it, or choose another folder with -o")
     unset: dict[str, list[UnsetInputs]] = collections.defaultdict(list)
     with headless_context() as gl:
         for path, group in files.items():
@@ -94,6 +101,8 @@ def render(
                 renderers = [by_key[key] for key in keys]
                 for cell, renderer in zip(group, renderers, strict=True):
                     unset[cell.job.name].append(renderer.unset(cell.values))
+                if not is_named:
+                    spare_foreign_files(written, f"to replace it, name it with -o {path}")
                 frames = _frames(group, renderers, inputs, destination, reporter)
                 _write(path, frames, destination, reporter)
     for entry, parts in unset.items():
@@ -195,20 +204,39 @@ def _write(
     path: str, frames: Iterator[Image.Image], destination: Destination, reporter: Reporter
 ) -> None:
     suffix, total = destination.suffix or ".png", destination.frame_count
-    if not destination.duration:
-        picture = next(frames)
-        write_picture(picture, path, suffix)
-        reporter.message(f"Wrote {path} ({picture.width}x{picture.height})")
+    format = ANIMATION_FORMATS.get(suffix) if destination.duration else None
+    if destination.duration and not format:
+        names = _file_names(path, destination)
+        with reporter.progress(frames, total) as counted:
+            for name, picture in zip(names, counted, strict=True):
+                write_picture(picture, name, suffix)
+        reporter.message(f"Wrote {names[0]} to {names[-1]} ({_count_frames(total)})")
         return
-    with reporter.progress(frames, total) as counted:
-        if format := ANIMATION_FORMATS.get(suffix):
-            with replacing(path) as file:
+    stream = destination.stream
+    with contextlib.nullcontext(stream) if stream else replacing(path) as file:
+        if format:
+            with reporter.progress(frames, total) as counted:
                 format.encode(iter(counted), total, destination.frame_rate, file)
+            extent = _count_frames(total)
         else:
-            for number, picture in enumerate(counted):
-                write_picture(picture, _numbered(path, number, total), suffix)
-            path = f"{_numbered(path, 0, total)} to {_numbered(path, total - 1, total)}"
-    reporter.message(f"Wrote {path} ({total:,} frame{'s' * (total != 1)})")
+            encode_picture(picture := next(frames), file, suffix)
+            extent = f"{picture.width}x{picture.height}"
+    if not stream:
+        reporter.message(f"Wrote {path} ({extent})")
+
+
+def _count_frames(total: int) -> str:
+    return f"{total:,} frame{'s' * (total != 1)}"
+
+
+def _file_names(path: str, destination: Destination) -> list[str]:
+    """The files that are written for a path: itself, or one for each frame."""
+    if destination.stream:
+        return []
+    if not destination.duration or destination.suffix in ANIMATION_FORMATS:
+        return [path]
+    total = destination.frame_count
+    return [_numbered(path, number, total) for number in range(total)]
 
 
 def _numbered(path: str, number: int, total: int) -> str:

@@ -47,13 +47,15 @@ def compile_scenes(
     variants: Sequence[Variant] = ((),),
     *,
     validate: bool = True,
+    is_written: bool = False,
 ) -> tuple[dict[tuple[Job, Variant], Scene], list[Diagnostic]]:
     """The scene of each job in each variant, and all their diagnostics.
 
-    The stages of one program share a scene. Raises GlslpackError only if the work cannot begin,
-    or if a texture names a shader that is not there.
+    The stages of one program share a scene. If the picture `is_written`, an unwired buffer is an
+    error. Raises GlslpackError only if the work cannot begin, or if a texture names a shader that
+    is not there.
     """
-    compiler = _Compiler(session, inputs, validate)
+    compiler = _Compiler(session, inputs, validate, is_written)
     programs = {(job, v): session.program_of(job, v) for job in jobs for v in variants}
     compiler.compile(job for stages in programs.values() for job in stages)
     scenes = {key: compiler.scene(stages, *key) for key, stages in programs.items()}
@@ -71,8 +73,9 @@ def is_shader(path: str) -> bool:
 class _Compiler:
     """Follows textures from entry to entry, and compiles each job once."""
 
-    def __init__(self, session: Session, inputs: Inputs, validate: bool) -> None:
-        self._session, self._inputs, self._validate = session, inputs, validate
+    def __init__(self, session: Session, inputs: Inputs, validate: bool, is_written: bool) -> None:
+        self._session, self._inputs = session, inputs
+        self._validate, self._is_written = validate, is_written
         self._scenes: dict[tuple[object, ...], Scene] = {}
         self._jobs_in = functools.cache(functools.partial(_jobs_in, session))
         self._is_unpaired = functools.cache(lambda job: len(session.program_of(job)) == 1)
@@ -93,9 +96,12 @@ class _Compiler:
             programs: dict[str, SceneProgram] = {}
             self._follow(fragment, vertex, variant, programs)
             shown, *others = programs.values()
-            if self._validate and (warning := self._unwired(shown, others)):
-                shown = replace(shown, fragment=fragment.reporting([warning]))
-                self.diagnostics += shown.fragment.diagnostics[len(fragment.diagnostics) :]
+            if (self._validate or self._is_written) and (warning := self._unwired(shown, others)):
+                heeded = fragment.reporting([warning]).diagnostics[len(fragment.diagnostics) :]
+                added = [replace(d, severity="error") if self._is_written else d for d in heeded]
+                reported = replace(fragment, diagnostics=(*fragment.diagnostics, *added))
+                shown = replace(shown, fragment=reported)
+                self.diagnostics += added
             self._scenes[key] = Scene((shown, *others))
         return self._scenes[key]
 
@@ -104,11 +110,7 @@ class _Compiler:
         settings, shaders = self._session.settings, [p.fragment for p in (shown, *others)]
         if not (shown.fragment.host.buffer_file and any(map(self._open_samplers, shaders))):
             return None
-        tables = (
-            self._inputs.textures,
-            *(stated.get("textures", {}) for stated in settings.files.values()),
-        )
-        named = {settings.real(path) for table in tables for path in table.values()}
+        named = set(map(settings.real, (*self._inputs.textures.values(), *settings.texture_paths)))
         neighbours = self._jobs_in(os.path.dirname(shown.fragment.job.name))
         buffers = buffer_files(shown.fragment, neighbours)
         if not (unread := [job for job in buffers if settings.real(job.name) not in named]):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from PIL import Image
 
+from glslpack.commands.destinations import all_textures, spare_textures
 from glslpack.commands.loading import (
     Loaded,
     Reporter,
@@ -24,8 +25,8 @@ from glslpack.options import Job
 from glslpack.project.session import Session
 from glslpack.render.comparison import Tolerance, describe_change, side_by_side
 from glslpack.render.context import headless_context
+from glslpack.render.pictures import read_picture, read_pictures
 from glslpack.render.renderer import Renderer
-from glslpack.render.textures import read_picture, read_pictures
 from glslpack.source.resolver import is_within
 from glslpack.source.store import relative_path
 
@@ -67,6 +68,8 @@ def run_snapshots(
     if len(paths) < len(loaded):
         message = "two entries would share a snapshot"
         raise failure(Code.USAGE, message, "name a folder that holds both")
+    written = [*map(_difference_path, paths), *(paths if update else ())]
+    spare_textures(written, all_textures(settings, inputs), "choose another folder with --dir")
     mismatches = []
     with headless_context() as gl, contextlib.ExitStack() as stack:
         renderers = [stack.enter_context(Renderer(gl, item.drawable, textures)) for item in loaded]
@@ -101,6 +104,10 @@ def _path(loaded: Loaded, settings: Settings, folder: str) -> str:
     return os.path.normpath(os.path.join(folder, name + ".png"))
 
 
+def _difference_path(snapshot: str) -> str:
+    return snapshot.removesuffix(".png") + ".diff.png"
+
+
 def _compare(
     job: Job, path: str, actual: Image.Image, tolerance: Tolerance, *, keeps_difference: bool
 ) -> Diagnostic | None:
@@ -108,7 +115,7 @@ def _compare(
         diagnostic = Diagnostic("error", code, message, job.name, notes=notes, help=help)
         return replace(diagnostic, variant=job.variant)
 
-    difference = path.removesuffix(".png") + ".diff.png"
+    difference = _difference_path(path)
     with contextlib.suppress(OSError):
         os.remove(difference)
     try:

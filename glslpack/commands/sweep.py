@@ -59,7 +59,8 @@ def plan_cells(
             )
             varied = (choice.overrides[0] for choice in known if choice not in in_source)
             texts = {override.name: override.value or "" for override in varied}
-            values = uniform_values(texts, declared, ChainMap(*(dict(p.values) for p in passes)))
+            defaults, host = ChainMap(*(dict(p.values) for p in passes)), match.scene.shown.host
+            values = uniform_values(texts, declared, defaults, linear=host.linear_colors)
             cells.setdefault((entry, known), Cell(match.job, match.drawable, known, values))
     return list(cells.values())
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from glslpack.config.settings import CONFIG_NAMES, Settings
 from glslpack.diagnostics import Code, Diagnostic
+from glslpack.hosts import Host, load_host
 from glslpack.options import Job
 from glslpack.pipeline import Shader
 from glslpack.syntax.language import split_stage
@@ -14,12 +15,32 @@ from glslpack.syntax.language import split_stage
 
 def buffer_files(shader: Shader, neighbours: Sequence[Job]) -> list[Job]:
     """The neighbours named as the shader's buffers: `sea_bufA` belongs to `sea`, not `sky`."""
-    pattern = re.compile(rf"(.*?)[ _.-]*(?:{shader.host.buffer_file})", re.IGNORECASE)
     return [
         job
         for job in neighbours
-        if (match := pattern.fullmatch(_stem(job))) and _stem(shader.job).startswith(match[1])
+        if (match := _buffer_name(job, shader.host)) and _stem(shader.job).startswith(match[1])
     ]
+
+
+def is_buffer(settings: Settings, job: Job, host_name: str | None = None) -> bool:
+    """Whether an entry is there for another to read, by the config or by its host's file names."""
+    host_name = host_name or job.options.host
+    if _buffer_name(job, load_host(host_name, user_tables=job.options.hosts)):
+        return True
+    own = settings.for_file(job.name).get("textures", {}).values()
+    readers = [
+        path
+        for table in settings.files.values()
+        for path in table.get("textures", {}).values()
+        if settings.real(path) == job.path
+    ]
+    return len(readers) > sum(settings.real(path) == job.path for path in own)
+
+
+def _buffer_name(job: Job, host: Host) -> re.Match[str] | None:
+    """Matches a name such as `sea_bufA`, with `sea` as the first group."""
+    pattern = rf"(.*?)[ _.-]*(?:{host.buffer_file})"
+    return re.fullmatch(pattern, _stem(job), re.IGNORECASE) if host.buffer_file else None
 
 
 def is_named_after(job: Job, other: Job) -> bool:

@@ -36,7 +36,8 @@ def as_desktop(text: str, version: Version, stage: str, colours: int = 1) -> str
     This is for a driver that refuses the shader as written: macOS has no ES, and Mesa's ES 1.00
     lacks some of WebGL's liberties, such as globals that are initialised from uniforms.
     """
-    number = max(version.number, 330) if not version.es else 330 if version.number <= 300 else 450
+    # 4.60 adds next to nothing, and many drivers stop at 4.50.
+    number = 450 if version.es and version.number > 300 else min(max(version.number, 330), 450)
     head = [f"#version {number} core"]
     spellings: dict[str, str] = {}
     if version.es:

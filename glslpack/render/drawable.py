@@ -62,6 +62,8 @@ class Pass:
     """The buffer that the pass writes; empty for the canvas."""
     sampling: Mapping[str, Sampling] = field(default_factory=dict)
     """The filter and wrap that the user chose for each sampler."""
+    keeps_pixels: bool = False
+    """Whether the pass may discard a pixel, which then keeps what the target held."""
 
     def sampling_of(self, sampler: Uniform, element: str) -> Sampling:
         """How one element of a sampler reads its picture or buffer."""
@@ -88,7 +90,8 @@ class Pass:
 class Drawable:
     """The passes of one picture, in order. The last draws on the canvas, the others on buffers.
 
-    A buffer has the size of the canvas, holds four floats a pixel, and starts at zero.
+    A buffer has the size of the canvas, holds four floats a pixel, and starts at zero. It is
+    two textures that take turns, so a pixel that is kept is that of the frame before the last.
     """
 
     passes: tuple[Pass, ...]
@@ -104,7 +107,7 @@ class Drawable:
     @property
     def has_feedback(self) -> bool:
         """Whether a frame depends on the one before."""
-        return any(
+        return any(drawn.keeps_pixels for drawn in self.passes) or any(
             later.target in drawn.buffers.values()
             for index, drawn in enumerate(self.passes)
             for later in self.passes[index:]

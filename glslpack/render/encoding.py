@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Any, BinaryIO, NamedTuple
 
-from PIL import GifImagePlugin, Image
+from PIL import GifImagePlugin, Image, PngImagePlugin
 
 from glslpack.diagnostics import Code, failure
 from glslpack.render.context import require_extra
 
 PICTURE_SUFFIXES = (".png", ".gif", ".webp", ".jpg", ".jpeg")
 
+_MARK = "glslpack"
 _MAX_WEBP_SIDE = 16383
 _BT_709, _SRGB_TRANSFER = 1, 13  # The codes of ITU-T H.273.
 _PALETTE_SAMPLE = (128, 128)  # Choosing colours from every pixel takes longer than drawing them.
@@ -20,20 +21,32 @@ _PALETTE_SAMPLE = (128, 128)  # Choosing colours from every pixel takes longer t
 def encode_picture(picture: Image.Image, file: BinaryIO, suffix: str) -> None:
     """Writes a still picture in the format of one of `PICTURE_SUFFIXES`."""
     if suffix == ".png":
-        picture.save(file, "PNG")
+        text = PngImagePlugin.PngInfo()
+        text.add_text("Software", _MARK)
+        picture.save(file, "PNG", pnginfo=text)
     elif suffix == ".gif":
-        _in_256_colours(picture).save(file, "GIF")
+        _in_256_colours(picture).save(file, "GIF", comment=_MARK)
     elif suffix == ".webp":
         _checked_for_webp(picture).save(file, "WEBP", lossless=True)
     else:
         picture.convert("RGB").save(file, "JPEG", quality=92)
 
 
+def is_own_picture(path: str) -> bool:
+    """Whether a file is a PNG or a GIF with the mark that this module gives them."""
+    try:
+        with Image.open(path, formats=("PNG", "GIF")) as picture:
+            info = picture.info
+    except (OSError, ValueError, Image.DecompressionBombError):
+        return False
+    return info.get("Software") == _MARK or info.get("comment") == _MARK.encode()
+
+
 def encode_gif(frames: Iterator[Image.Image], count: int, fps: float, file: BinaryIO) -> None:
     """Writes a looping GIF frame by frame. Pillow's `save_all` would keep every frame."""
     for number, frame in enumerate(map(_in_256_colours, frames)):
         if number == 0:
-            file.writelines(GifImagePlugin.getheader(frame, info={"loop": 0})[0])
+            file.writelines(GifImagePlugin.getheader(frame, info={"loop": 0, "comment": _MARK})[0])
         delay = 10 * _ticks(number, fps, 100)
         chunks = GifImagePlugin.getdata(frame, duration=delay, include_color_table=True)
         file.writelines(chunks)

@@ -162,6 +162,14 @@ def on_canvas(last: Pass) -> Pass:
     return replace(last, outputs={**last.outputs, 0: output}, target="")
 
 
+def in_buffer(drawn: Pass) -> Pass:
+    """A pass with the code that its host adds for a buffer, in place of that for the canvas."""
+    text = drawn.fragment.text
+    for old, new in drawn.host.buffer_replacements.items():
+        text = text.replace(old, new)
+    return replace(drawn, fragment=drawn.fragment._replace(text=text))
+
+
 def check_colour(drawn: Pass) -> None:
     """Raises GlslpackError unless the pass writes floats to location 0."""
     bundle = drawn.fragment.bundle

@@ -12,7 +12,7 @@ from glslpack.hosts.sampling import Sampling
 from glslpack.render.camera import camera_feeds
 from glslpack.render.context import Owner
 from glslpack.render.desktop import RENAMED_PREFIX
-from glslpack.render.drawable import Pass, Values
+from glslpack.render.drawable import Pass, Values, cannot_draw
 from glslpack.render.driver import link_program
 from glslpack.render.feeds import Frame, Size, feed_values
 from glslpack.render.meshes import make_mesh
@@ -20,6 +20,8 @@ from glslpack.render.textures import AnyTexture, default_texture, make_texture, 
 from glslpack.render.uniforms import element_names
 
 _FORMATS = {"float": "f4", "double": "f8", "int": "i4", "bool": "i4", "uint": "u4"}
+# moderngl cannot set a sampler of some types, such as samplerBuffer. Those stay on unit 0.
+_FIRST_UNIT = 1
 _UPPER_LEFT = (0, 1, 2, 4, 5, 6, 8, 9, 10)
 
 
@@ -71,6 +73,7 @@ class Program(Owner):
         self._sampling: dict[str, Sampling] = {}
         self._picture_sizes: dict[str, Size] = {}
         self._without_picture: list[str] = []
+        self._has_drawn = False
         self._load_textures(pictures)
 
     def _upload_mesh(self, program: moderngl.Program) -> Any:
@@ -102,7 +105,7 @@ class Program(Owner):
                 if active:
                     self._textures[name] = texture and self._owned(texture)
             if active:
-                _write(active, range(first, len(self._textures)))
+                _write(active, range(_FIRST_UNIT + first, _FIRST_UNIT + len(self._textures)))
 
     def unset(self, values: Values) -> UnsetInputs:
         """The inputs that are left without a value when the pass is drawn with `values`."""
@@ -136,8 +139,20 @@ class Program(Owner):
         factors: Any = source, moderngl.ONE_MINUS_SRC_ALPHA, moderngl.ZERO, moderngl.ONE
         gl.blend_func = factors
         target.use()
-        target.clear(alpha=float(drawn.blends))
+        if not drawn.keeps_pixels:
+            target.clear(alpha=float(drawn.blends))
+        if self._has_drawn:
+            self._mesh.render()
+        else:
+            self._render_checked()
+
+    def _render_checked(self) -> None:
+        """Draws the mesh, and raises GlslpackError if the driver refuses. Asking it is slow."""
+        _ = self._gl.error  # Reading an earlier error clears it.
         self._mesh.render()
+        if (error := self._gl.error) != "GL_NO_ERROR":
+            raise cannot_draw(self.drawn.name, f"the OpenGL driver refuses to draw this: {error}")
+        self._has_drawn = True
 
     def transform(self, frame: Frame, values: Values, width: int) -> NDArray[np.uint32]:
         """Runs the vertex shader alone. Returns `width` captured words for each vertex."""
@@ -154,7 +169,7 @@ class Program(Owner):
         for binding, (name, buffer) in enumerate(self._blocks.items()):
             buffer.write(self._block_bytes(name, buffer.size, values))
             buffer.bind_to_uniform_block(binding)
-        for unit, (name, private) in enumerate(self._textures.items()):
+        for unit, (name, private) in enumerate(self._textures.items(), _FIRST_UNIT):
             if shared := buffers.get(self.drawn.buffers.get(name, "")):
                 set_sampling(shared, self._sampling[name])  # Each pass may read it in its own way.
             if texture := shared or private:

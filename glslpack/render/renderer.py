@@ -41,6 +41,11 @@ class Renderer(ExitStack):
         self._frame: Frame | None = None
         self._values: Values
 
+    @property
+    def size(self) -> Size | None:
+        """The size of the latest frame, and so of the buffers; None before the first."""
+        return self._frame.size if self._frame else None
+
     def unset(self, values: Values) -> UnsetInputs:
         """The inputs that are left without a value when the passes are drawn with `values`."""
         return UnsetInputs.join(program.unset(values) for program in self._programs.values())

@@ -10,6 +10,7 @@ from glslpack.render.passes import (
     check_colour,
     check_inputs_are_supplied,
     copy_pass,
+    in_buffer,
     make_pass,
     on_canvas,
 )
@@ -68,8 +69,10 @@ class Scene:
         pass_of = {program: _make_pass(program, for_browser) for program in self.programs}
         passes = [drawn for program in self._in_order() for drawn in _upright(pass_of[program])]
         if any(shown.name in program.buffers.values() for program in self.programs):
-            return Drawable((*passes, copy_pass(on_canvas(pass_of[shown]), shown.name)))
-        return Drawable((*passes[:-1], on_canvas(passes[-1])))
+            last = copy_pass(on_canvas(pass_of[shown]), shown.name)
+        else:
+            last = on_canvas(passes.pop())
+        return Drawable((*map(in_buffer, passes), last))
 
     def _in_order(self) -> list[SceneProgram]:
         """The programs in the host's order, or else each after its inputs, as cycles allow."""
@@ -100,9 +103,13 @@ def _make_pass(program: SceneProgram, for_browser: bool) -> Pass:
         if match and match[0].type.name != "sampler2D":
             reason = f"{sampler} is a {match[0].type}, and only a sampler2D can read a shader"
             raise cannot_draw(drawn.name, reason, "give it a picture")
+    host = drawn.host
+    given = uniform_values(program.uniforms, drawn.uniforms, linear=host.linear_colors)
+    discards = host.keeps_pixels and "discard" in program.fragment.compiled.unit.names
     return replace(
         drawn,
-        values={**drawn.values, **uniform_values(program.uniforms, drawn.uniforms)},
+        keeps_pixels=discards and not drawn.has_camera,
+        values={**drawn.values, **given},
         pictures={
             n: path for n, path in program.pictures.items() if find_uniform(n, drawn.uniforms)
         },

@@ -1,10 +1,6 @@
-"""Textures: pictures read from files, the default test card, and their OpenGL objects."""
+"""Textures: the default test card, and the OpenGL objects that pictures become."""
 
-import contextlib
 import functools
-import io
-from collections.abc import Iterable, Mapping
-from typing import Any
 
 import numpy as np
 from moderngl import (
@@ -17,11 +13,11 @@ from moderngl import (
     TextureArray,
     TextureCube,
 )
-from PIL import Image, ImageCms, ImageDraw, ImageOps
+from PIL import Image, ImageDraw, ImageOps
 
-from glslpack.diagnostics import Code, failure
 from glslpack.hosts import Host
 from glslpack.hosts.sampling import Sampling
+from glslpack.render.pictures import read_picture as read_picture
 
 AnyTexture = Texture | Texture3D | TextureArray | TextureCube
 
@@ -32,43 +28,6 @@ _FILTERS = {
 }
 _LAYERS = 4
 _CARD_SIZE = 512
-
-
-def read_pictures(paths: Iterable[str]) -> dict[str, Image.Image]:
-    """Each file's picture, by its path. Raises GlslpackError."""
-    return {path: read_picture(path) for path in dict.fromkeys(paths)}
-
-
-def read_picture(path: str) -> Image.Image:
-    """Reads an image file as upright RGBA in sRGB. Raises GlslpackError."""
-    try:
-        with Image.open(path) as file:
-            picture = ImageOps.exif_transpose(file)
-        info = picture.info
-        if picture.mode.startswith("I;16"):  # Pillow would clip 16-bit greys, not scale them.
-            picture = Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
-        return _in_srgb(picture, info)
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-        reason = getattr(error, "strerror", None) or "it is not a picture that can be read"
-        raise failure(Code.USAGE, f"cannot read {path}: {reason}") from None
-
-
-def _in_srgb(picture: Image.Image, info: Mapping[Any, Any]) -> Image.Image:
-    """The picture as RGBA, with its colour profile or gamma applied as a browser would."""
-    result = picture.convert("RGBA")
-    alpha, gamma = result.getchannel("A"), info.get("gamma")
-    if profile := info.get("icc_profile"):
-        colours = picture.convert({"L": "L", "LA": "L", "CMYK": "CMYK"}.get(picture.mode, "RGB"))
-        # A browser ignores a profile that is damaged, or is for another kind of picture.
-        with contextlib.suppress(ImageCms.PyCMSError):
-            source, srgb = io.BytesIO(profile), ImageCms.createProfile("sRGB")
-            result = ImageCms.profileToProfile(colours, source, srgb, outputMode="RGB") or result
-    elif gamma and "srgb" not in info and abs(2.2 * gamma - 1) > 0.05:
-        light = np.linspace(0, 1, 256) ** (1 / gamma)
-        levels = np.where(light < 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
-        result = result.point(np.rint(255 * levels).astype(int).tolist() * 4)
-    result.putalpha(alpha)
-    return result
 
 
 @functools.cache

@@ -15,12 +15,15 @@ _RANGES = {"int": (-(2**31), 2**31 - 1), "uint": (0, 2**32 - 1), "bool": (0, 1)}
 _MAX_NESTING = 8
 
 
-def parse_numbers(text: str, type: Type, length: int | None = None) -> list[float]:
+def parse_numbers(
+    text: str, type: Type, length: int | None = None, *, linear: bool = False
+) -> list[float]:
     """The components of a value of `type`, or of the first few of an array of `length` of them.
 
-    The text is literals, `#rrggbb[aa]`, lists and constructors. Raises BadValueError.
+    The text is literals, `#rrggbb[aa]`, lists and constructors. With `linear`, such a colour is
+    converted from sRGB. Raises BadValueError.
     """
-    numbers = _numbers(text, type.scalar in _RANGES)
+    numbers = _numbers(text, type.scalar in _RANGES, linear)
     if type.name == "vec4" and _COLOUR.fullmatch(text):
         numbers = [*numbers, 1.0][:4]
     numbers = _fitted(numbers, type, length)
@@ -28,22 +31,27 @@ def parse_numbers(text: str, type: Type, length: int | None = None) -> list[floa
     return numbers
 
 
-def _numbers(text: str, is_whole: bool, depth: int = 0) -> list[float]:
+def _numbers(text: str, is_whole: bool, linear: bool, depth: int = 0) -> list[float]:
     numbers: list[float] = []
     for item in map(str.strip, split_at_commas(text)):
         if (number := signed_literal(item, is_whole)) is not None:
             numbers.append(number)
         elif colour := _COLOUR.fullmatch(item):
-            numbers += [byte / 255 for byte in bytes.fromhex(colour[1])]
+            levels = [byte / 255 for byte in bytes.fromhex(colour[1])]
+            numbers += [*map(_srgb_to_linear, levels[:3]), *levels[3:]] if linear else levels
         elif (group := _GROUP.fullmatch(item)) and depth < _MAX_NESTING:
             type = builtin_type(group[1])
             if group[1] and not (type and type.scalar):
                 raise BadValueError("is not a list of numbers")
-            inner = _numbers(group[3], is_whole, depth + 1)
+            inner = _numbers(group[3], is_whole, linear, depth + 1)
             numbers += _fitted(inner, type, None) if type and not group[2] else inner
         else:
             raise BadValueError("is not a number, or a list of numbers")
     return numbers
+
+
+def _srgb_to_linear(level: float) -> float:
+    return level / 12.92 if level < 0.04045 else math.pow((level + 0.055) / 1.055, 2.4)
 
 
 def _fitted(numbers: list[float], type: Type, length: int | None) -> list[float]:

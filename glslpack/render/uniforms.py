@@ -73,19 +73,25 @@ def _unknown(name: str, is_texture: bool, uniforms: Sequence[Uniform]) -> Glslpa
 
 
 def uniform_values(
-    texts: Mapping[str, str], uniforms: Sequence[Uniform], defaults: Values | None = None
+    texts: Mapping[str, str],
+    uniforms: Sequence[Uniform],
+    defaults: Values | None = None,
+    *,
+    linear: bool = False,
 ) -> dict[str, list[float]]:
     """Parses the `-u` values that are meant for `uniforms`. Raises GlslpackError for a bad one.
 
-    Where one element of an array is set, the others keep their `defaults`.
+    Where one element of an array is set, the others keep their `defaults`. With `linear`, a hex
+    colour is converted from sRGB.
     """
     values: dict[str, list[float]] = {}
     for name, text in texts.items():
         if not (match := find_uniform(name, uniforms)) or match[0].type.is_sampler:
             continue
         uniform, index = match
+        length = uniform.length if index is None else None
         try:
-            numbers = parse_numbers(text, uniform.type, uniform.length if index is None else None)
+            numbers = parse_numbers(text, uniform.type, length, linear=linear)
         except BadValueError as error:
             type = uniform.type_text if index is None else uniform.type.name
             message = f"cannot set the {type} {name}: {text!r} {error}"

@@ -56,6 +56,7 @@ class Window:
         self._drag = (x, y, -x, -y)
         self._has_moved = False
         self._is_held = False
+        self._start_time = start_time
         self._time, self._frame, self._frame_rate = start_time, 0, 60.0
         self._tick = time.monotonic()
         self._is_stale = True
@@ -97,9 +98,9 @@ class Window:
     def invalidate(self) -> None:
         self._is_stale = True
 
-    def recount(self) -> None:
-        """Restarts the frame count at 0, without changing the time."""
-        self._frame = 0
+    def rewind(self) -> None:
+        """Goes back to the first frame, and to its time."""
+        self._time, self._frame = self._start_time, 0
 
     def wake(self) -> None:
         """Ends `wait` early. Any thread may call this."""
@@ -140,7 +141,8 @@ class Window:
         elif key == glfw.KEY_SPACE:
             self.is_paused = not self.is_paused
         elif letter == "r":
-            self._time, self._frame = 0.0, 0
+            self._start_time = 0.0
+            self.rewind()
         elif action := _ACTIONS.get(letter or key):
             self.actions.append(action)
         self.invalidate()

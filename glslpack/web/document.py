@@ -3,9 +3,11 @@
 import base64
 import hashlib
 import json
+import re
 from collections.abc import Mapping
 from importlib import resources
 from string import Template
+from typing import Any
 
 from glslpack.render.camera import Camera
 from glslpack.render.meshes import GEOMETRIES
@@ -37,6 +39,12 @@ def document(entry: str, data: Mapping[str, object], *, has_samplers: bool = Tru
         import_map=_import_map(entry),
         entry=entry,
     )
+
+
+def read_data(page: str) -> Any:
+    """The data that `document` put in a page. Raises ValueError."""
+    element = re.search(r'<script id="data" [^>]*>([^<]*)', page)
+    return json.loads(element[1] if element else "")
 
 
 def _import_map(entry: str) -> str:

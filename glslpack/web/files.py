@@ -4,14 +4,21 @@ import base64
 import functools
 import hashlib
 import mimetypes
+import re
 import struct
 from collections.abc import Callable
+from importlib.util import find_spec
 
 from glslpack.diagnostics import Code, failure
 from glslpack.render.meshes import Attribute, make_mesh
+from glslpack.source.store import Stamp, stamp
 
 _LARGEST_INLINE = 256
 _CODE_BY_SCALAR = {"int": "i", "uint": "I"}
+# PNG, JPEG, GIF, WebP, AVIF and BMP.
+_BROWSER_SIGNATURE = re.compile(
+    rb"\x89PNG|\xff\xd8\xff|GIF8|RIFF....WEBP|....ftypavi|BM", re.DOTALL
+)
 
 
 def data_url(media_type: str, content: bytes) -> str:
@@ -29,6 +36,28 @@ def read_file(path: str, name: str | None = None) -> bytes:
             return file.read()
     except OSError as error:
         raise failure(Code.USAGE, f"cannot read {name or path}: {error.strerror}") from None
+
+
+def browser_picture(path: str, name: str | None = None) -> bytes:
+    """A picture file in a format that browsers read.
+
+    Raises GlslpackError, whose message calls the file `name`.
+    """
+    return _browser_picture(path, name or path, stamp(path))
+
+
+@functools.lru_cache(maxsize=16)
+def _browser_picture(path: str, name: str, _stamp: Stamp | None) -> bytes:
+    if find_spec("PIL") and find_spec("numpy"):
+        from glslpack.render.pictures import for_browser
+
+        return for_browser(path, name)
+    content = read_file(path, name)
+    if not _BROWSER_SIGNATURE.match(content):
+        message = f"browsers cannot read {name}, and converting it needs Pillow and numpy"
+        help = 'save it as a PNG, or run pip install ".[preview]" in glslpack\'s folder'
+        raise failure(Code.MISSING_PROGRAM, message, help)
+    return content
 
 
 class Files:

@@ -1,70 +1,135 @@
 """The static gallery of `build --emit html`: the page, with every picture's data inside."""
 
-from collections.abc import Sequence
+import functools
+import json
+from collections.abc import Sequence, Set
 from dataclasses import replace
 
 from glslpack.commands.scenes import Inputs, Variant, compile_scenes
+from glslpack.commands.wiring import is_buffer
 from glslpack.config.variants import all_axes
-from glslpack.diagnostics import GlslpackError
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError, merge_repeats
 from glslpack.options import Job
-from glslpack.output.results import Result
+from glslpack.output.overviews import Gallery
+from glslpack.output.results import Report, Result
 from glslpack.pipeline import Shader
 from glslpack.project.session import Session
+from glslpack.render.drawable import cannot_draw
 from glslpack.render.meshes import GEOMETRIES
+from glslpack.render.passes import used_names
 from glslpack.render.scene import Scene, SceneProgram
-from glslpack.web.document import document
-from glslpack.web.files import Files, data_url, media_type, read_file
-from glslpack.web.page import Description, describe
+from glslpack.web.document import document, read_data
+from glslpack.web.files import Files, browser_picture, data_url, media_type
+from glslpack.web.page import Description, describe, describe_picture, describe_problem
 
 _DRAWING_KEYS = {"textures", "uniforms", "geometry"}
 
 
 def describe_alone(shader: Shader) -> Description:
     """The description of a shader that may need nothing else, for the build cache; else empty."""
-    if shader.linked.stage != "frag" or shader.interface.inputs or shader.host.buffer_macros:
+    host = shader.host
+    if shader.linked.stage != "frag" or shader.interface.inputs or host.buffer_macros:
+        return {}
+    if host.buffer_file and not used_names(shader).isdisjoint(host.channels):
         return {}
     program = SceneProgram(shader.job.name, shader, None, None, {}, {}, {})
-    description = describe(Scene((program,)), Files(read_file))[0]
+    description = describe(Scene((program,)), Files(browser_picture))[0]
     return {} if description.get("hasCamera") else description
 
 
-def make_gallery(session: Session, results: Sequence[Result]) -> str:
-    """A page that draws each program of a build, and needs no server."""
-    settings = session.settings
-    files = Files(lambda path: read_file(settings.absolute(path), path))
+def prepare_gallery(session: Session, report: Report) -> tuple[Report, Gallery]:
+    """The report with the errors of pictures that would be wrong, and the gallery's maker."""
+    settings, results = session.settings, report.passed
+    files = Files(lambda path: browser_picture(settings.absolute(path), path))
     with_fragment = {built.job.program for built in results if built.stage == "frag"}
     with_others = {built.job.program[0] for built in results if built.stage != "frag"}
-    shaders = []
+    shaders: dict[str, Description] = {}
+    errors: list[Diagnostic] = []
+    failed_programs = set()
     for result in results:
         job, description = result.job, result.page
         if result.stage == "vert" and job.program in with_fragment:
             continue
         is_configured = _DRAWING_KEYS & settings.for_file(job.name).keys()
-        if not description or is_configured or job.program[0] in with_others:
-            description = _describe_program(session, job, files)
+        try:
+            if not description or is_configured or job.program[0] in with_others:
+                description = _describe_program(session, job, files, report.failed)
+        except GlslpackError as error:
+            errors += (
+                replace(e, file=e.file or job.name, entry=job.name) for e in error.diagnostics
+            )
+            failed_programs.add(job.program[0])
+            continue
         # Unlike the entry's name, the bundle's does not depend on the working folder.
-        shaders.append({**description, "name": job.output, "variant": job.variant})
-    passes = [drawn for shader in shaders for drawn in (shader, *shader.get("earlier", ()))]
-    contents = {name: data_url(media_type(name), data) for name, data in files.contents.items()}
+        shaders[job.output] = {
+            **description,
+            "name": job.output,
+            "variant": job.variant,
+            "isBuffer": is_buffer(settings, job, result.host),
+        }
+    failed = {result.job.path for result in results if result.job.program[0] in failed_programs}
+    diagnostics = [*report.diagnostics, *merge_repeats(errors)]
+    report = report._replace(diagnostics=diagnostics, failed=report.failed | failed)
+    return report, functools.partial(_page, shaders, files)
+
+
+def _page(
+    described: dict[str, Description],
+    files: Files,
+    results: Sequence[Result],
+    earlier_page: str,
+    kept: Set[str],
+) -> str:
+    """A page that draws the results and what is `kept` of an earlier page, and needs no server."""
+    shaders, contents = _carried_over(earlier_page, kept)
+    names = (result.job.output for result in results)
+    shaders |= {name: described[name] for name in names if name in described}
+    listed = [shaders[name] for name in sorted(shaders)]
+    contents |= {name: data_url(media_type(name), data) for name, data in files.contents.items()}
+    text = json.dumps(listed) if contents else ""
+    contents = {address: contents[address] for address in sorted(contents) if address in text}
+    passes = [drawn for shader in listed for drawn in (shader, *shader.get("earlier", ()))]
     has_samplers = any(drawn.get("samplers") for drawn in passes)
-    return document(
-        "gallery.js", {"shaders": shaders, "files": contents}, has_samplers=has_samplers
-    )
+    data = {"shaders": listed, "files": contents}
+    return document("gallery.js", data, has_samplers=has_samplers)
 
 
-def _describe_program(session: Session, job: Job, files: Files) -> Description:
-    """Describes a program. A mesh also gets `alternatives`: its description on every geometry."""
-    variant = _variant(session, job)
+def _carried_over(page: str, kept: Set[str]) -> tuple[dict[str, Description], dict[str, str]]:
+    """The kept shaders of an earlier page by name, and all of its files."""
     try:
-        scene = compile_scenes(session, Inputs(), [job], [variant], validate=False)[0][job, variant]
+        data = read_data(page)
+        shaders = {shader["name"]: shader for shader in data["shaders"] if shader["name"] in kept}
+        return shaders, dict(data["files"])
+    except (ValueError, KeyError, TypeError):
+        return {}, {}
+
+
+def _describe_program(session: Session, job: Job, files: Files, failed: Set[str]) -> Description:
+    """Describes a program. A mesh also gets `alternatives`: its description on every geometry.
+
+    Raises GlslpackError if an input is missing or wrong, or is one of the `failed` entries.
+    """
+    variant = _variant(session, job)
+    scenes, diagnostics = compile_scenes(
+        session, Inputs(), [job], [variant], validate=False, is_written=True
+    )
+    scene = scenes[job, variant]
+    # An override may be meant for another entry.
+    if errors := [d for d in diagnostics if d.is_error and d.code != Code.UNKNOWN_OVERRIDE]:
+        raise GlslpackError(*errors)
+    if broken := [shader.job.name for shader in scene.shaders if shader.job.path in failed]:
+        raise cannot_draw(job.name, f"its picture needs {broken[0]}, which has errors")
+    try:
+        description = describe_picture(scene, files)[0]
     except GlslpackError as error:
-        return {"host": "", "problem": {"message": error.diagnostics[0].message, "help": None}}
-    description = describe(scene, files)[0]
-    if description.get("shownGeometry", "quad") == "quad":
+        if error.diagnostics[0].code != Code.CANNOT_DRAW:
+            raise
+        return describe_problem(scene, error)
+    if description["shownGeometry"] == "quad":
         return description
     shown, *others = scene.programs
-    scenes = {name: Scene((replace(shown, geometry=name), *others)) for name in GEOMETRIES}
-    alternatives = {name: describe(other, files)[0] for name, other in scenes.items()}
+    meshes = {name: Scene((replace(shown, geometry=name), *others)) for name in GEOMETRIES}
+    alternatives = {name: describe(other, files)[0] for name, other in meshes.items()}
     return description | {"alternatives": alternatives}
 
 

@@ -1,9 +1,10 @@
 """Describes scenes and diagnostics as the JSON data that the web page reads."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
-from glslpack.diagnostics import Code, Diagnostic, GlslpackError
+from glslpack.diagnostics import Diagnostic, GlslpackError
 from glslpack.link.bundle import Bundle
 from glslpack.pipeline import Shader
 from glslpack.render.drawable import Drawable, Pass, cannot_draw
@@ -23,24 +24,31 @@ _CONTEXT_LINES = 2
 
 
 def describe(scene: Scene, files: Files) -> tuple[Description, Sequence[Pass]]:
-    """What the page needs to draw a scene or, if it cannot, the `problem`; and the passes.
+    """What `describe_picture` gives or, if the scene cannot be drawn, the `problem`."""
+    try:
+        return describe_picture(scene, files)
+    except GlslpackError as error:
+        return describe_problem(scene, error), ()
+
+
+def describe_problem(scene: Scene, error: GlslpackError) -> Description:
+    reason = error.diagnostics[0]
+    return _heading(scene) | {"problem": {"message": reason.message, "help": reason.help}}
+
+
+def describe_picture(scene: Scene, files: Files) -> tuple[Description, Sequence[Pass]]:
+    """What the page needs to draw a scene, and the passes. Raises GlslpackError.
 
     The description is that of the pass on the canvas, and lists the `earlier` passes.
     """
-    shown = scene.shown
-    description: Description = {"name": shown.job.output, "host": shown.host.title}
-    try:
-        drawable = _drawable(scene)
-        targets = [drawn.target for drawn in drawable.passes]
-        *earlier, last = (_describe_pass(drawn, targets, scene, files) for drawn in drawable.passes)
-    except GlslpackError as error:
-        reason = error.diagnostics[0]
-        return description | {"problem": {"message": reason.message, "help": reason.help}}, ()
+    shown, drawable = scene.shown, _drawable(scene)
+    targets = [drawn.target for drawn in drawable.passes]
+    *earlier, last = (_describe_pass(drawn, targets, scene, files) for drawn in drawable.passes)
     main = next(
         drawn for drawn in drawable.passes if drawn.fragment.bundle is shown.compiled.bundle
     )
     return {
-        **description,
+        **_heading(scene),
         **last,
         "earlier": earlier,
         # WebGL 2 lacks the extensions of WebGL 1, such as derivatives in ES 1.00.
@@ -50,6 +58,10 @@ def describe(scene: Scene, files: Files) -> tuple[Description, Sequence[Pass]]:
         "shownGeometry": main.geometry if main.geometry in GEOMETRIES else "quad",
         "uniforms": list(_uniform_controls(scene, drawable)),
     }, drawable.passes
+
+
+def _heading(scene: Scene) -> Description:
+    return {"name": scene.shown.job.output, "host": scene.shown.host.title}
 
 
 def _drawable(scene: Scene) -> Drawable:
@@ -77,6 +89,7 @@ def _describe_pass(drawn: Pass, targets: list[str], scene: Scene, files: Files) 
         "yDown": host.unit_quad,
         "hasCamera": drawn.has_camera,
         "blends": drawn.blends,
+        "keepsPixels": drawn.keeps_pixels,
         "mesh": _describe_mesh(drawn, files),
         "pictures": dict(_pictures(drawn, scene, files)),
         "buffers": {sampler: targets.index(name) for sampler, name in drawn.buffers.items()},
@@ -131,8 +144,8 @@ def _pictures(drawn: Pass, scene: Scene, files: Files) -> Iterator[tuple[str, st
         except GlslpackError as error:
             if any(_declared_name(sampler) in used_names(shader) for shader in scene.shaders):
                 help = f"it is the picture of {sampler}: put it back, or name another"
-                reason = error.diagnostics[0].message
-                raise GlslpackError(Diagnostic("error", Code.USAGE, reason, help=help)) from None
+                reason = error.diagnostics[0]
+                raise GlslpackError(replace(reason, help=reason.help or help)) from None
 
 
 def _uniform_controls(scene: Scene, drawable: Drawable) -> Iterator[Control]:
@@ -150,7 +163,8 @@ def _uniform_controls(scene: Scene, drawable: Drawable) -> Iterator[Control]:
                 type = leaf.type._replace(sizes=(leaf.length,) if leaf.length else ())
                 values = [*drawn.values.get(leaf.name, ()), *[0.0] * leaf.numbers][: leaf.numbers]
                 comment = comments.get(_declared_name(leaf.name), "")
-                yield uniform_control(leaf.name, type, values, comment)
+                control = uniform_control(leaf.name, type, values, comment)
+                yield control | {"isLinear": True} if drawn.host.linear_colors else control
 
 
 def _declared_name(name: str) -> str:

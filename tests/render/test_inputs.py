@@ -176,3 +176,17 @@ def test_a_pictures_gamma_and_profile_are_applied_and_a_broken_profile_is_not(pr
         Image.new("RGBA", (2, 2), (128, 0, 0, 51)).save("a.png", **options)
         picture = rendered(project, source, "--texture=s=a.png", mode="RGBA")
         assert difference(picture[0, 0], expected) <= 1
+
+
+def test_a_buffer_sampler_does_not_spoil_the_picture(project, monkeypatch):
+    source = """#version 330
+    uniform sampler2D a; uniform samplerBuffer b; out vec4 color;
+    void main() { color = vec4(1, texture(a, vec2(0)).g, texelFetch(b, 0).b, 1); }"""
+    assert rendered(project, source)[0, 0, 0] == 255
+    monkeypatch.setattr("glslpack.render.program._FIRST_UNIT", 0)
+    assert "refuses to draw" in project.run("render", "main.frag", status=1).stderr
+
+
+def test_version_460_is_drawn_by_a_driver_that_stops_at_450(project):
+    source = "#version 460\nout vec4 color;\nvoid main() { color = vec4(1); }"
+    assert rendered(project, source)[0, 0, 0] == 255

@@ -179,13 +179,16 @@ def test_a_mistake_in_a_textures_table(project, keys, message):
 
 
 @pytest.mark.parametrize("name", ["Buffer A.glsl", "buffer-a.glsl", "sea_bufA.frag"])
-def test_a_buffer_that_nothing_reads_is_a_warning_whose_lines_mend_it(project, name):
+def test_a_buffer_that_nothing_reads_is_an_error_whose_lines_mend_it(project, name):
     project.write({"toy/sea.glsl": SHOW, f"toy/{name}": COUNTER})
     command = ["render", "toy/sea.glsl", "--size=2", "--frame=4"]
-    assert "[unwired-buffer]" in project.run(*command, "--strict", status=1).stderr
-    assert not (project.root / "sea.png").exists()
-    assert "warning" not in project.run(*command, "--ignore=unwired-buffer").stderr
-    lines = project.run(*command).stderr.partition("guesses:")[2].partition("\n\n")[0]
+    before = project.state()
+    for writing in (["snapshot", "--update"], ["build", "--emit=html"], command):
+        said = project.run(*writing, status=1).stderr
+        assert "[unwired-buffer]" in said
+    assert project.state() == before
+    assert "unwired" not in project.run(*command, "--ignore=unwired-buffer").stderr
+    lines = said.partition("guesses:")[2].partition("\n\n")[0]
     project.write({"glslpack.toml": lines})
     project.run(*command, "--strict")
     assert read_image("sea.png")[0, 0, 0] == 5
@@ -205,3 +208,32 @@ def test_a_buffer_that_nothing_reads_is_a_warning_whose_lines_mend_it(project, n
 def test_no_warning_of_a_buffer_that_is_anothers_or_unneeded_or_read(project, files, flags):
     project.write(files)
     project.run("render", "a.glsl", "--size=2", "--strict", *flags)
+
+
+SEEDED = (
+    "void mainImage(out vec4 c, vec2 p) {{ if (iFrame > {}) discard; c = vec4(.2, .4, 1, 1); }}"
+)
+
+
+@pytest.mark.parametrize(("last", "frame", "red"), [(1, 6, 51), (1, 7, 51), (0, 6, 51), (0, 7, 0)])
+def test_shadertoy_never_clears_either_texture_of_a_buffer(project, last, frame, red):
+    files = {"main.frag": toy("at(iChannel0)"), "a.glsl": SEEDED.format(last)}
+    picture = rendered(project, files, "--texture=iChannel0=a.glsl", f"--frame={frame}")
+    assert picture[0, 0, 0] == red
+
+
+def test_nor_its_canvas(project):
+    assert rendered(project, SEEDED.format(0), "--frame=3")[0, 0].tolist() == [51, 102, 255]
+
+
+def test_glslviewer_clears_a_buffer_on_every_frame(project):
+    source = """precision highp float;
+    uniform sampler2D u_doubleBuffer0; uniform int u_frame;
+    void main() {
+        gl_FragColor = texture2D(u_doubleBuffer0, vec2(0.5));
+    #ifdef DOUBLE_BUFFER_0
+        if (u_frame > 3) discard;
+        gl_FragColor += 1.0;
+    #endif
+    }"""
+    assert [rendered(project, source, f"--frame={n}")[0, 0, 0] for n in (3, 4)] == [255, 0]

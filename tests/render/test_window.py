@@ -218,3 +218,15 @@ def test_feedback_waits_while_paused_and_restarts_empty(project, preview):
     window.xdotool("key", "space", "r", "mousemove", 9, 9, "key", "s")
     until(lambda: "Wrote a-1.png" in window.log.read_text())
     assert read_image("a-1.png")[0, 0].tolist() == [51, 0, 255]
+
+
+def test_feedback_that_seeds_itself_by_the_time_starts_again(project, preview):
+    top = "uniform sampler2D last; uniform float u_time;"
+    seeded = "u_time < 0.5 ? {} : texture(last, vec2(0.5)).r, u_time > 0.5, 0, 1"
+    project.write({"a.frag": fragment(top, seeded.format(1.0))})
+    window = preview("a.frag", "--texture=last=a.frag")
+    window.shows((255, 255, 0))
+    window.xdotool("windowsize", window.window, 200, 160)
+    window.shows((255, 255, 0), at=(190, 150))
+    project.write({"a.frag": fragment(top, seeded.format(0.2))})
+    window.shows((51, 255, 0))

@@ -18,6 +18,8 @@ export class Display {
   #renderer = null;
   #uniforms = new Map();
   #isStale = true;
+  // Whether the user has chosen the time since the last frame.
+  #hasSought = false;
 
   // `onContextChange` is called when the browser takes WebGL away, and when it gives it back.
   constructor(onContextChange) {
@@ -25,6 +27,7 @@ export class Display {
     const resize = () => this.#draw();
     this.onContextChange = onContextChange;
     this.clock = new Clock(() => {
+      this.#hasSought = Boolean(this.#shader);
       this.#renderer?.restart();
       redraw();
     });
@@ -134,6 +137,9 @@ export class Display {
     const [gl, renderer] = [this.#gl, this.#renderer];
     fitCanvas(gl.canvas);
     const size = [gl.drawingBufferWidth, gl.drawingBufferHeight];
+    // Feedback that seeds itself in its first moments would stay black at a later time.
+    if (this.#shader.hasFeedback && renderer.startsAnew(size) && !this.#hasSought) clock.seek(0);
+    this.#hasSought = false;
     const frame = { size, time: clock.time, delta: clock.delta, number: clock.frame, pointer, camera };
     try {
       inspector.time(renderer, () => renderer.paint(frame, this.#uniforms));

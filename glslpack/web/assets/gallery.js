@@ -15,6 +15,8 @@ async function refresh() {
   return true;
 }
 
-viewer.entries.list(shaders.map(({ name }) => name), shaders.find((each) => !each.problem)?.name);
+const pictures = shaders.filter((each) => !each.problem);
+const first = pictures.find((each) => !each.isBuffer) ?? pictures[0];
+viewer.entries.list(shaders.map(({ name }) => name), first?.name);
 if (shaders.length) viewer.refresh();
 else showDiagnostics([notice("there are no shaders in this gallery")]);

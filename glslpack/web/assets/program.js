@@ -83,7 +83,7 @@ export class Program {
 
   // Draws into the bound target. `given` maps uniform names to lists of numbers, which win over the
   // pass's own, and `bufferAt` gives the buffer with an index.
-  draw(frame, given, bufferAt, blends) {
+  draw(frame, given, bufferAt, { blends, clears }) {
     const [gl, pass] = [this.#gl, this.pass];
     const sizes = new Map([...this.#sizes].map(([name, size]) => [name, size ?? frame.size]));
     const values = new Map([...fedValues(pass, frame, sizes), ...Object.entries(pass.values), ...given]);
@@ -106,7 +106,7 @@ export class Program {
     gl.viewport(0, 0, ...frame.size);
     gl.colorMask(true, true, true, true);
     gl.clearColor(0, 0, 0, isWritten[3] && !pass.blends ? 0 : 1);
-    gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
+    if (clears) gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
     gl.colorMask(...isWritten);
     this.#mesh.draw();
   }

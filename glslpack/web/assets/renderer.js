@@ -51,10 +51,16 @@ export class Renderer {
     return this.shader.hasFeedback || this.#programs.some((program) => program.isAnimated);
   }
 
+  // Whether a frame of this size would be drawn from empty buffers.
+  startsAnew(size) {
+    return String(size) !== String(this.#frame?.size);
+  }
+
   // Another frame number moves the buffers on, and the same one draws that frame again.
   paint(frame, values) {
     const gl = this.#gl;
-    if (String(frame.size) !== String(this.#frame?.size)) this.#begin(frame);
+    const isFirst = this.startsAnew(frame.size);
+    if (isFirst) this.#begin(frame);
     // Feedback starts from empty buffers, which a shader knows by its frame being 0.
     const number = frame.number - (this.shader.hasFeedback ? this.#firstNumber : 0);
     if (number !== this.#frame?.number) [this.#current, this.#previous] = [this.#previous, this.#current];
@@ -62,7 +68,8 @@ export class Renderer {
     for (const [index, program] of this.#programs.entries()) {
       if (this.#current[index]) this.#current[index].bind(program.pass.hasCamera);
       else gl.bindFramebuffer(gl.FRAMEBUFFER, null);
-      this.#draw(index, program.pass.blends);
+      // A new buffer is empty, but the canvas may hold an old picture.
+      this.#draw(index, { blends: program.pass.blends, clears: isFirst || !program.pass.keepsPixels });
     }
   }
 
@@ -74,7 +81,7 @@ export class Renderer {
     this.#floats.bind(this.shader.hasCamera);
     gl.enable(gl.SCISSOR_TEST);
     gl.scissor(x, y, width, height);
-    this.#draw(this.#programs.length - 1, false);
+    this.#draw(this.#programs.length - 1, { blends: false, clears: true });
     gl.disable(gl.SCISSOR_TEST);
     gl.readPixels(x, y, width, height, gl.RGBA, gl.FLOAT, floats);
     return floats;
@@ -95,9 +102,9 @@ export class Renderer {
     }
   }
 
-  #draw(index, blends) {
+  #draw(index, options) {
     const bufferAt = (source) => (source < index ? this.#current : this.#previous)[source];
-    this.#programs[index].draw(this.#frame, this.#values, bufferAt, blends);
+    this.#programs[index].draw(this.#frame, this.#values, bufferAt, options);
   }
 }
 
