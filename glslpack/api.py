@@ -17,8 +17,17 @@ Stage = Literal[
     "rgen", "rchit", "rahit", "rmiss", "rint", "rcall",
 ]  # fmt: skip
 Target = Literal[
-    "webgl2", "webgl1", "gles", "gl", "vulkan", "vulkan1.0", "vulkan1.1", "vulkan1.2", "vulkan1.3"
-]
+    "webgl2",
+    "webgl1",
+    "gles",
+    "gl",
+    "vulkan",
+    "vulkan1.0",
+    "vulkan1.1",
+    "vulkan1.2",
+    "vulkan1.3",
+    "vulkan1.4",
+]  # fmt: skip
 
 
 class Bundled(NamedTuple):

@@ -1,6 +1,6 @@
 """What the pipeline is asked to do."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from glslpack.link.overrides import Override
@@ -28,6 +28,10 @@ class Options:
     """GLSL that the project's own code puts above the shader."""
     defines: tuple[tuple[str, str], ...] = ()
     """The name and text of each macro that the project's own code defines."""
+
+    @property
+    def unoptimized(self) -> "Options":
+        return replace(self, shake=False, minify=False, freeze=False)
 
 
 class AlternativeStage(NamedTuple):

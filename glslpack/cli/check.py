@@ -22,8 +22,10 @@ def command(arguments: tuple[str, ...], output_format: str, **flags: Any) -> Non
     """Bundle and validate shaders, and write nothing.
 
     PATH is an entry, a folder to search for entries, or a chunk, which stands for the entries
-    that include it. Default: the entries in glslpack.toml, or else shaders/.
+    that include it. A chunk that none includes is checked alone, as far as that is safe.
+    Default: the entries in glslpack.toml, or else shaders/.
     """
+    settings = None
     try:
         settings = make_settings(arguments, flags)
         with progress_line() as progress:
@@ -34,10 +36,14 @@ def command(arguments: tuple[str, ...], output_format: str, **flags: Any) -> Non
     if output_format != "json":
         show_assumptions(report.results)
         show_skipped(report, is_listed=flags["list_skipped"])
-    if output_format != "json" and report.results:
-        verdict = tally(report.diagnostics) or "no problems"
-        done = "Checked" if settings.validate else "Bundled, but did not validate,"
-        say(f"{done} {count(len(report.results), 'shader')}: {verdict}")
-    elif output_format != "json" and report.ok:
-        say("Nothing to check: no entry includes that")
+        _show_verdict(report, is_validated=bool(settings and settings.validate))
     sys.exit(exit_status(report.diagnostics))
+
+
+def _show_verdict(report: Report, *, is_validated: bool) -> None:
+    sizes = {"shader": len(report.results), "chunk": len(report.checked_in_part)}
+    if checked := " and ".join(count(number, noun) for noun, number in sizes.items() if number):
+        done = "Checked" if is_validated else "Bundled, but did not validate,"
+        say(f"{done} {checked}: {tally(report.diagnostics) or 'no problems'}")
+    elif report.ok:
+        say("Nothing was checked")

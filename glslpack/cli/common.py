@@ -121,7 +121,9 @@ report_options = bundled(
     warning_options,
     click.option("--cache/--no-cache", default=None, help="Reuse what has not changed (default)."),
     click.option(
-        "--list-skipped", is_flag=True, help="Name the files that were passed over, and say why."
+        "--list-skipped",
+        is_flag=True,
+        help="Name every file that was not fully checked, and say why.",
     ),
     format_option,
 )

@@ -16,7 +16,7 @@ def command(stdio: bool) -> None:
     It speaks the Language Server Protocol on standard input and output.
     """
     if not importlib.util.find_spec("pygls"):
-        help = "in glslpack's folder, run pip install \".[lsp]\""
+        help = 'in glslpack\'s folder, run pip install ".[lsp]"'
         raise failure(Code.MISSING_PROGRAM, "the language server needs the pygls package", help)
     from glslpack.lsp.stdio import serve
 

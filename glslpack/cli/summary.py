@@ -14,6 +14,7 @@ from glslpack.output.results import Report, Result
 
 _MAX_ROWS = 30
 _MAX_NAMED_CHANGES = 5
+_MAX_NAMED_FILES = 3
 _OVERVIEWS = {
     "js": "index.js",
     "manifest": "manifest.json",
@@ -71,13 +72,22 @@ def _show_sizes(settings: Settings, results: Sequence[Result], suffix: str) -> N
 
 
 def show_skipped(report: Report, *, is_listed: bool) -> None:
-    """Counts or lists the files that look like shaders, and were passed over."""
-    if is_listed:
-        for file, reason in report.skipped:
-            say(printable(f"Skipped {file}: {reason}"))
-    elif report.skipped:
-        files = count(len(report.skipped), "shader file")
-        say(f"Skipped {files}; --list-skipped says which and why")
+    """Names the files that were passed over, checked only in part, or not linked."""
+    groups: dict[tuple[str, str], list[str]] = {}
+    for file, reason in report.skipped:
+        groups.setdefault(("Skipped", reason), []).append(file)
+    groups["Checked only part of", "no entry includes it"] = [*report.checked_in_part]
+    groups["Did not link", "no partner was found for its varyings"] = [*report.not_linked]
+    for (verb, reason), files in groups.items():
+        if is_listed or len(files) < 2:
+            for file in files:
+                say(printable(f"{verb} {file}: {reason}"))
+        else:
+            rest = len(files) - _MAX_NAMED_FILES
+            named = ", ".join(files[:_MAX_NAMED_FILES]) + f" and {rest:,} more" * (rest > 0)
+            say(printable(f"{verb} {named} (each: {reason})"))
+    if not is_listed and any(len(files) > _MAX_NAMED_FILES for files in groups.values()):
+        say("--list-skipped names them all")
 
 
 def show_rebuild(settings: Settings, changes: Changes, seconds: float) -> None:

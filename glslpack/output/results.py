@@ -41,6 +41,8 @@ class BuildRequest(NamedTuple):
     describe_page: Describe | None = None
     compiler: str | None = None
     """The path of the program that makes SPIR-V."""
+    writes: bool = False
+    """Whether the bundles are to be written, so that every override must be in one."""
 
 
 class Result(NamedTuple):
@@ -79,6 +81,8 @@ class Result(NamedTuple):
     """Whether the SPIR-V compiler judges this shader, in place of the validator."""
     stage_modules: Sequence[tuple[str, bytes]] = ()
     """Each stage with its `spirv`, if the file holds several."""
+    needs_partner: bool = False
+    """Whether it has varyings that another of the user's shaders has to match."""
 
     @property
     def modules(self) -> dict[str, bytes]:
@@ -108,6 +112,10 @@ class Report(NamedTuple):
     """The real paths of the entries whose program has an error, in any stage or variant."""
     is_by_checker: bool = False
     """Whether the built-in checker gave verdicts in place of glslang."""
+    checked_in_part: Sequence[str] = ()
+    """The chunks that `check` judged without the code that they are pasted into."""
+    not_linked: Sequence[str] = ()
+    """The shaders whose inputs or outputs `check` had no partner to match with."""
 
     @property
     def passed(self) -> list[Result]:

@@ -59,7 +59,9 @@ class Cache:
         """Each program's cached results if current, or else []. Forgets all other programs."""
         files, resolver = self._graph.resolver.files, self._graph.resolver
         if self._folder:
-            asked = request._replace(describe_page=None), bool(request.describe_page), files.base
+            # `writes` only adds errors, which are not cached, so `check` can use a build's records.
+            plain = request._replace(describe_page=None, writes=False)
+            asked = plain, bool(request.describe_page), files.base
             compiler = request.compiler and stamp(request.compiler)
             tools = _validator_version(request.validator), compiler and compiler.modified_ns
             self._context = ascii((self._own_version, tools, asked))

@@ -7,25 +7,16 @@ from collections.abc import Iterable, Sequence, Set
 
 from glslpack.config.globs import matches
 from glslpack.config.settings import Settings
-from glslpack.diagnostics import Code, Diagnostic, GlslpackError, close_match, failure
+from glslpack.diagnostics import Code, GlslpackError, close_match, failure
 from glslpack.hosts import COMMON_FILE
 from glslpack.output.results import Skipped
+from glslpack.project.entry_rules import EntryRules
+from glslpack.project.listing import Listings, is_named_like_shader
 from glslpack.project.programs import Entry, ProgramFinder
-from glslpack.project.snippets import holds_only_helpers
 from glslpack.project.stage_words import stage_words
-from glslpack.source.files import MAX_FILE_BYTES
-from glslpack.source.graph import IncludeGraph, defines_entry_point
-from glslpack.source.resolver import is_within
-from glslpack.source.store import is_shader_name, shader_files
-from glslpack.syntax.language import STAGE_BY_SUFFIX, split_stage
-from glslpack.syntax.outline import CodeLines, Directive
-
-_ALWAYS_GLSL = (*STAGE_BY_SUFFIX, ".glsl")
-# Shaders are also saved under these, which name no stage or no language.
-_LOOKALIKES = (
-    ".shader", ".shd", ".essl", ".glsles", ".glslx", ".glslg", ".glslc", ".gl", ".prog", ".fx",
-    ".vp", ".fp", ".gp", ".ps", ".psh", ".vrt", ".frg", ".geo", ".geometry", ".compute", ".txt",
-)  # fmt: skip
+from glslpack.source.graph import IncludeGraph
+from glslpack.source.store import is_shader_name
+from glslpack.syntax.language import split_stage
 
 
 class EntryFinder:
@@ -33,7 +24,7 @@ class EntryFinder:
 
     def __init__(self, settings: Settings, graph: IncludeGraph) -> None:
         self._settings, self._graph, self._files = settings, graph, graph.resolver.files
-        self._listings: dict[tuple[str, bool], list[Entry]] = {}
+        self._listings, self._rules = Listings(settings, graph), EntryRules(graph)
 
     def find(self, inputs: Sequence[str], *, follow_chunks: bool = False) -> list[Entry]:
         """Each stage of the entries among these files, folders and globs. Raises GlslpackError.
@@ -47,18 +38,24 @@ class EntryFinder:
         for path in inputs:
             start, glob = settings.split_glob(path)
             if settings.is_folder(start):
-                files = self._scan(start, is_complete=not _is_shallow(glob))
+                files = self._listings.scan(start, is_complete=not _is_shallow(glob))
                 if glob:
-                    nearby += (files := self._entries_among(files))
+                    nearby += (files := self._rules.entries_among(files))
                     files = [file for file in files if matches(file.output, glob)]
                 scanned += files
-            elif self._files.is_file(real := settings.real(path)):
-                named.append(Entry(self._shown(path), real, os.path.basename(path)))
+            elif self._files.is_file(settings.real(path)):
+                named.append(self._named(path))
             else:
                 raise self._no_such_path(start)
-        nearby += (entries := self._entries_among(scanned))
+        nearby += (entries := self._rules.entries_among(scanned))
         entries = [entry for entry in entries if not settings.excludes(entry.name)]
-        if not entries and not named:
+        # A folder of nothing but chunks has something to check.
+        has_chunks = (
+            follow_chunks
+            and settings.validate
+            and not all(settings.excludes(file.name) for file in scanned)
+        )
+        if not (entries or named or has_chunks):
             raise self._no_shaders(inputs, are_excluded=len(entries) < len(nearby))
         if follow_chunks:
             named = self._follow_chunks(named)
@@ -72,32 +69,59 @@ class EntryFinder:
 
     def excluded(self) -> list[str]:
         """The names of the files found so far that the settings exclude."""
-        listed = self._listings.values() if self._settings.exclude else ()
-        return [e.name for files in listed for e in files if self._settings.excludes(e.name)]
+        listed = self._listings.listed() if self._settings.exclude else ()
+        return [file.name for file in listed if self._settings.excludes(file.name)]
 
-    def skipped(self, inputs: Sequence[str], read: Set[str]) -> list[Skipped]:
-        """The files in these folders that look like shaders, but are not among those `read`."""
-        settings = self._settings
-        unread = {
-            file.path: file.name
-            for start, glob in map(settings.split_glob, inputs)
-            if settings.is_folder(start)
-            for file in self._listing(start, is_complete=not _is_shallow(glob))
-            if file.path not in read and matches(file.output, glob)
-            if _is_named_like_shader(file.name) and not settings.excludes(file.name)
-            if self._is_glsl(file)
-        }
+    def unread(self, inputs: Sequence[str], read: Set[str]) -> list[Entry]:
+        """The files of the inputs that look like shaders, and that are not among those `read`."""
+        settings, listings = self._settings, self._listings
+        unread: dict[str, Entry] = {}
+        for path in inputs:
+            start, glob = settings.split_glob(path)
+            if not settings.is_folder(start):
+                unread[settings.real(path)] = self._named(path)
+                continue
+            unread |= {
+                file.path: file
+                for file in listings.files_in(start, is_complete=not _is_shallow(glob))
+                if file.path not in read and matches(file.output, glob)
+                if is_named_like_shader(file.name) and not settings.excludes(file.name)
+                if listings.is_glsl(file)
+            }
+        return [file for path, file in unread.items() if path not in read]
+
+    def skipped(self, unread: Sequence[Entry], read: Set[str]) -> list[Skipped]:
+        """The `unread` files with their reasons, less those that a skipped branch includes."""
         included = self._graph.reach(read) if unread else set()
-        return [
-            Skipped(name, self._why_skipped(name, path))
-            for path, name in unread.items()
-            if path not in included
-        ]
+        return [Skipped(e.name, self._why_skipped(e)) for e in unread if e.path not in included]
 
-    def _why_skipped(self, name: str, path: str) -> str:
-        if is_shader_name(os.path.basename(name)) or not self._graph.has_main(path):
+    def is_chunk(self, unread: Entry) -> bool:
+        """Whether an unread file is a chunk, and not a shader under an unknown suffix."""
+        return self._settings.is_shader_file(unread.name) or not self._graph.has_main(unread.path)
+
+    def _why_skipped(self, file: Entry) -> str:
+        if self.is_chunk(file):
             return "it is not an entry, and no entry includes it"
         return 'its suffix names no stage; give it a `stage` in [files."GLOB"]'
+
+    def is_snippet(self, path: str) -> bool:
+        """Whether a file is for other code to paste: it has no entry point, and is meant so."""
+        graph, file = self._graph, self._named(path)
+        if any(map(graph.has_main, [file.path, *graph.reach([file.path])])):
+            return False
+        beside = [e for e in self._possible_partners([file]) if graph.has_main(e.path)]
+        is_lost = self._rules.has_lost_main(file, self._rules.program_names(beside))
+        if not is_lost or graph.is_module(file.path):
+            return True
+        return file.path in graph.reach(other.path for other in self._project_files([file]))
+
+    def beside(self, file: Entry) -> list[Entry]:
+        """The stages in an entry's folder; none if they are all fragment shaders."""
+        nearby = self._possible_partners([file])
+        return self._settle([e for e in nearby if not self._settings.excludes(e.name)], [], ())
+
+    def _named(self, path: str) -> Entry:
+        return Entry(self._listings.shown(path), self._settings.real(path), os.path.basename(path))
 
     def _settle(
         self, files: list[Entry], nearby: list[Entry], leads: Iterable[Entry]
@@ -125,110 +149,23 @@ class EntryFinder:
                 if any(map(_may_precede_fragment, [*names, *(entry.name for entry in named)])):
                     candidates += [Entry(name, settings.real(name), names[name]) for name in names]
         if any({"program", "stage"} & settings.for_file(entry.name).keys() for entry in named):
-            candidates += self._scan(settings.root, is_complete=False)
-        return self._entries_among(
-            [e for e in candidates if self._files.is_file(e.path) and self._is_source(e)]
+            candidates += self._listings.scan(settings.root, is_complete=False)
+        return self._rules.entries_among(
+            [e for e in candidates if self._files.is_file(e.path) and self._listings.is_source(e)]
         )
-
-    def _entries_among(self, files: list[Entry]) -> list[Entry]:
-        """Selects the entries: files with a stage suffix and a main, or with one of the two.
-
-        A file with only one must not be included anywhere. An included main counts as the file's.
-        """
-        unsure = {file for file in files if not self._is_plain_entry(file)}
-        candidates = {e for e in unsure if split_stage(e.name)[1] or self._may_have_main(e.path)}
-        if candidates and (stems := {split_stage(e.name)[0] for e in files if e not in unsure}):
-            candidates -= {e for e in candidates if self._is_snippet(e, stems)}
-        # Usually there are only plain entries and chunks, and no file needs to be outlined.
-        included = self._graph.reach(file.path for file in files) if candidates else set()
-        if mains := {e.path for e in files if e.path in included and self._graph.has_main(e.path)}:
-            candidates |= {e for e in unsure if not mains.isdisjoint(self._graph.reach([e.path]))}
-        chunks = unsure - {file for file in candidates if file.path not in included}
-        chunks |= {file for file in candidates if self._graph.is_module(file.path)}
-        return [file for file in files if file not in chunks]
-
-    def _is_snippet(self, file: Entry, stems: Set[str]) -> bool:
-        """Whether a file holds only helpers, for the project's code to paste into its shaders.
-
-        A shader that has lost its `main` shows other signs, or has a partner among the `stems`.
-        """
-        is_alone = split_stage(file.name)[0] not in stems
-        return is_alone and holds_only_helpers(
-            self._graph.text(file.path), self._graph.entry_points
-        )
-
-    def _is_plain_entry(self, file: Entry) -> bool:
-        return bool(split_stage(file.name)[1]) and self._graph.has_main(file.path)
-
-    def _is_glsl(self, file: Entry) -> bool:
-        """Whether a file has a GLSL suffix, or else a `main` and a #version or no strings."""
-        if file.name.lower().endswith(_ALWAYS_GLSL):
-            return True
-        if not self._graph.has_main(file.path):
-            return False
-        pieces = self._files.read(file.path).pieces
-        first = next(p for p in pieces if not (isinstance(p, CodeLines) and p.is_blank))
-        if isinstance(first, Directive) and first.name == "version":
-            return True
-        code = "".join(piece.masked for piece in pieces if isinstance(piece, CodeLines))
-        return set("\"'`").isdisjoint(code)
-
-    def _is_source(self, file: Entry) -> bool:
-        """Whether a file that was found is an entry or a chunk."""
-        return self._settings.is_shader_file(file.name) and self._is_glsl(file)
-
-    def _may_have_main(self, path: str) -> bool:
-        """Whether a file may have a main. Unreadable text counts, unless it is plainly a chunk."""
-        if self._files.digest(path):
-            return self._graph.has_main(path)
-        try:
-            with open(path, "rb") as file:
-                data = file.read(MAX_FILE_BYTES + 1)
-        except OSError:
-            return True
-        # Without its zero bytes, code in UTF-16 or UTF-32 is ASCII.
-        text = data.replace(b"\0", b"").decode(errors="replace")
-        return len(data) > MAX_FILE_BYTES or defines_entry_point(text, self._graph.entry_points)
-
-    def _shown(self, path: str) -> str:
-        if os.path.isabs(path):
-            return self._settings.display(path)
-        return os.path.normpath(path).replace(os.sep, "/")
-
-    def _scan(self, folder: str, *, is_complete: bool = True) -> list[Entry]:
-        """The shader files below a folder. With `is_complete`, an unreadable folder is an error."""
-        return list(filter(self._is_source, self._listing(folder, is_complete=is_complete)))
-
-    def _listing(self, folder: str, *, is_complete: bool) -> list[Entry]:
-        """The shader files below a folder, and the files whose names suggest they may be."""
-        if (folder, is_complete) in self._listings:
-            return self._listings[folder, is_complete]
-        real, shown = self._settings.real(folder), self._shown(folder)
-        output = self._settings.real(self._settings.output)
-        on_error = self._refuse_folder if is_complete else None
-        suffixes = ("",) if self._settings.states_stages else _LOOKALIKES
-        paths = list(shader_files(real, output, on_error, suffixes))
-        unsaved = (path for path in self._files.overlays if not os.path.exists(path))
-        paths += sorted(p for p in unsaved if is_within(p, real) and is_shader_name(p))
-        start, files = len(os.path.join(real, "")), []
-        for path in paths:
-            relative = path[start:].replace(os.sep, "/")
-            name = relative if shown == "." else f"{shown}/{relative}"
-            target = os.path.realpath(path) if os.path.islink(path) else path
-            files.append(Entry(name, target, relative))
-        self._listings[folder, is_complete] = files
-        return files
 
     def _follow_chunks(self, named: list[Entry]) -> list[Entry]:
         """Replaces each chunk with the entries that include it."""
-        graph = self._graph
-        if not (unsure := [item for item in named if not self._is_plain_entry(item)]):
+        graph, rules = self._graph, self._rules
+        unsure = [file for file in named if not rules.is_plain_entry(file)]
+        # Looking at one file alone may save the search for files that include it.
+        if not named or (len(named) == 1 and not unsure and not rules.lacks(named[0])):
             return named
-        folders = dict.fromkeys(os.path.dirname(item.name) or "." for item in unsure)
-        nearby = [item for folder in folders for item in self._scan(folder)]
-        # The rest of a project may well hold folders that are not the user's.
-        nearby += self._scan(self._settings.root, is_complete=False)
-        reached = {entry: graph.reach([entry.path]) for entry in self._entries_among(nearby)}
+        nearby = self._project_files(named)
+        dependent = rules.dependent([file for file in named if file not in unsure], nearby)
+        if not (unsure := unsure + [file for file in named if file in dependent]):
+            return named
+        reached = {entry: graph.reach([entry.path]) for entry in self._rules.entries_among(nearby)}
         reached = {e: paths for e, paths in reached.items() if not self._settings.excludes(e.name)}
         entries = [item for item in named if item not in unsure]
         for file in unsure:
@@ -236,24 +173,25 @@ class EntryFinder:
             folder, name = os.path.split(file.path)
             if not users and split_stage(name)[0].lower() == COMMON_FILE.lower():
                 users = [entry for entry in reached if os.path.dirname(entry.path) == folder]
-            files = [file.path, *graph.reach([file.path])]
-            stands_alone = split_stage(file.name)[1] or any(map(graph.has_main, files))
-            entries += users or [file] * bool(stands_alone or not self._files.digest(file.path))
+            is_found = any(entry.path == file.path for entry in reached)
+            is_unreadable = not self._files.digest(file.path)
+            is_entry = not users and (is_found or is_unreadable or not self.is_snippet(file.name))
+            entries += [file] if is_entry else users
         return entries
 
-    def _refuse_folder(self, error: OSError) -> None:
-        message = f"cannot read the folder: {error.strerror}"
-        help = "check its permissions, or name only the folders to search"
-        folder = self._shown(error.filename)
-        if not self._settings.excludes(folder):
-            raise GlslpackError(Diagnostic("error", Code.UNREADABLE, message, folder, help=help))
+    def _project_files(self, named: list[Entry]) -> list[Entry]:
+        """The shader files that may include the `named` ones."""
+        folders = dict.fromkeys(os.path.dirname(file.name) or "." for file in named)
+        # These may well hold folders that are not the user's.
+        scans = (self._listings.scan(f, is_complete=False) for f in (*folders, self._settings.root))
+        return list({file.path: file for files in scans for file in files}.values())
 
     def _no_shaders(self, inputs: Sequence[str], *, are_excluded: bool) -> GlslpackError:
         help = "an entry is a .frag or .vert file, or a .glsl file with a main function"
         if are_excluded and self._settings.exclude:
             help = f"these are excluded: {', '.join(self._settings.exclude)}"
-        elif skipped := [e for e in self.skipped(inputs, set()) if not is_shader_name(e.file)]:
-            help = f"{skipped[0].file} was passed over: {skipped[0].reason}"
+        elif others := [file for file in self.unread(inputs, set()) if not self.is_chunk(file)]:
+            help = f"{others[0].name} was passed over: {self._why_skipped(others[0])}"
         return failure(Code.USAGE, f"no shaders found in {', '.join(inputs)}", help)
 
     def _no_such_path(self, path: str) -> GlslpackError:
@@ -267,13 +205,6 @@ class EntryFinder:
 
 def _is_shallow(glob: str) -> bool:
     return bool(glob) and "/" not in glob and "**" not in glob
-
-
-def _is_named_like_shader(path: str) -> bool:
-    name = posixpath.basename(path)
-    if name.lower().endswith(".txt"):  # Most are notes or logs, and reading one means watching it.
-        return "shader" in name.lower() or bool(stage_words(name))
-    return is_shader_name(name, _LOOKALIKES)
 
 
 def _may_precede_fragment(name: str) -> bool:

@@ -1,5 +1,6 @@
 """Decides what to build: each entry's overrides, and its variants."""
 
+import functools
 import itertools
 import os
 from collections.abc import Iterable, Sequence
@@ -37,15 +38,15 @@ class Planner:
         self._settings, self._graph = settings, graph
         self._axes = all_axes(settings.variants, settings.vary)
         self._unheard: list[Override] = []
-        self._neighbours = Neighbours(graph.resolver)
+        self._named = functools.cache(Neighbours(graph.resolver).named)
 
     def job(self, entry: Entry, variant: Sequence[Choice] = ()) -> Job:
-        variant = [choice for choice in variant if choice.is_for(entry.path)]
+        own = [choice for choice in variant if choice.is_for(entry.path)]
         settings, options = self._settings, self._options(entry)
         if settings.overrides or variant or self._unheard:
             configured = [self._unheard, *(settings.overrides[glob] for glob in self._globs(entry))]
-            configured += [choice.overrides for choice in variant if choice.is_named]
-            varied = [choice.overrides for choice in variant if not choice.is_named]
+            configured += [choice.overrides for choice in own if choice.is_named]
+            varied = [choice.overrides for choice in own if not choice.is_named]
             overrides = combine_overrides(
                 self._fit(entry, configured), options.overrides, self._fit(entry, varied)
             )
@@ -108,7 +109,7 @@ class Planner:
 
     def _files(self, entry: Entry) -> list[str]:
         """The entry, and the common file that its host may put above it."""
-        common = self._neighbours.named(os.path.dirname(entry.path), COMMON_FILE)
+        common = self._named(os.path.dirname(entry.path), COMMON_FILE)
         return [entry.path, *filter(None, [common])]
 
     def _globs(self, entry: Entry) -> list[str]:

@@ -3,15 +3,15 @@
 import functools
 import posixpath
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from typing import NamedTuple
 
 from glslpack.config.settings import Settings
 from glslpack.options import AlternativeStage, Job
+from glslpack.project.one_file import StageFinder
 from glslpack.project.stage_words import stage_of_words, stage_words
-from glslpack.source.graph import IncludeGraph, defines_entry_point
+from glslpack.source.graph import IncludeGraph
 from glslpack.syntax.language import BETWEEN_STAGES, DRAWING_STAGES, STAGES, split_stage
-from glslpack.syntax.outline import OPENERS, Directive, OutlinePiece
 
 _BEFORE_FRAGMENT = frozenset(DRAWING_STAGES[:-1])
 
@@ -41,7 +41,7 @@ class ProgramFinder:
 
     def __init__(self, settings: Settings, graph: IncludeGraph) -> None:
         self._settings, self._graph = settings, graph
-        self._known_macros = settings.stage_macros
+        self._stage_finder = StageFinder(settings, graph)
 
     def settle(self, files: Sequence[Entry]) -> list[Entry]:
         """Each stage of each file, with its program."""
@@ -50,7 +50,7 @@ class ProgramFinder:
             return staged
         stems = Counter(split_stage(e.name)[0] for e in staged if split_stage(e.name)[1])
         return [
-            e if _is_certain(e.program) else e._replace(program=_by_name(e, stems)) for e in staged
+            e if is_certain(e.program) else e._replace(program=_by_name(e, stems)) for e in staged
         ]
 
     def with_alternatives(self, entries: Sequence[Entry], taken: Set[str]) -> list[Entry]:
@@ -59,7 +59,7 @@ class ProgramFinder:
         # Shaders that lack a fragment stage, by their folders.
         loose: dict[str, list[Entry]] = {}
         for program, members in programs.items():
-            if not _is_certain(program) and all(m.stage in _BEFORE_FRAGMENT for m in members):
+            if not is_certain(program) and all(m.stage in _BEFORE_FRAGMENT for m in members):
                 loose.setdefault(posixpath.dirname(program), []).extend(members)
         alternative = functools.cache(self._alternative)
         alternatives = {
@@ -82,36 +82,19 @@ class ProgramFinder:
     def _stages(self, file: Entry) -> list[Entry]:
         stated = self._settings.for_file(file.name)
         stem, stage = split_stage(file.name)
-        stage = stated.get("stage", stage)
-        macros = self._stage_macros(file.path)
-        key = stated.get("program", file.name if macros and not stage else None)
-        program = f"\0{key}" if key else stem
-        if not (stage or macros) and (words := stage_words(stem)):
-            stage = stage_of_words(words, self._graph.names(file.path))
-        stages = [stage] if stage or not macros else [name for name in STAGES if name in macros]
+        selections = self._stage_finder.selections(file.name, file.path, stated.get("stage", stage))
+        if "stage" in stated:
+            selections = {stated["stage"]: selections.get(stated["stage"], {})}
+        is_one_file = len(selections) > 1 or (selections and not (stage or "stage" in stated))
+        key = stated.get("program", file.name if is_one_file else None)
+        whole = Entry(file.name, file.path, file.output, None, f"\0{key}" if key else stem)
+        if not selections and (words := stage_words(stem)):
+            whole = whole._replace(stage=stage_of_words(words, self._graph.names(file.path)))
         return [
-            Entry(file.name, file.path, file.output, name, program, (), _selecting(name, macros))
-            for name in stages
-        ]
-
-    def _stage_macros(self, path: str) -> dict[str, str | None]:
-        """By stage, the macro with which a host selects it from this file; None for an `#else`."""
-        text = self._graph.text(path)
-        if not (known := {name: s for name, s in self._known_macros.items() if name in text}):
-            return {}
-        pieces = self._graph.resolver.read(path).pieces
-        local = {p.subject for p in pieces if isinstance(p, Directive) and p.name == "define"}
-        tested: dict[str, str | None] = {}
-        is_behind = []
-        for conditions, piece in _with_conditions(pieces):
-            names = sorted((known.keys() - local) & {name for c in conditions for name in c.names})
-            tested |= {known[name]: name for name in names}
-            if defines_entry_point(piece.text, self._graph.entry_points):
-                is_behind.append(bool(names))
-        if len(tested) == 1 and is_behind == [True, True]:
-            return {"vert": None, "frag": None} | tested
-        # A lone macro that no entry point depends on is an ordinary switch.
-        return tested if len(tested) > 1 or any(is_behind) else {}
+            whole._replace(stage=name, stage_macros=tuple(selections[name].items()))
+            for name in STAGES
+            if name in selections
+        ] or [whole]
 
 
 def by_program(entries: Sequence[Entry]) -> dict[str, list[Entry]]:
@@ -122,27 +105,7 @@ def by_program(entries: Sequence[Entry]) -> dict[str, list[Entry]]:
     return programs
 
 
-def _selecting(
-    stage: str | None, macros: dict[str, str | None]
-) -> tuple[tuple[str, str | None], ...]:
-    return tuple((name, "1" if owner == stage else None) for owner, name in macros.items() if name)
-
-
-def _with_conditions(
-    pieces: Sequence[OutlinePiece],
-) -> Iterator[tuple[list[Directive], OutlinePiece]]:
-    """Each piece of text, and the latest `#if` or `#elif` of each conditional around it."""
-    conditions: list[Directive] = []
-    for piece in pieces:
-        if not isinstance(piece, Directive):
-            yield conditions, piece
-        elif piece.name in OPENERS:
-            conditions.append(piece)
-        elif piece.name in ("elif", "endif"):
-            conditions[-1:] = [piece] * (piece.name == "elif")
-
-
-def _is_certain(program: str) -> bool:
+def is_certain(program: str) -> bool:
     """Whether the config or a single file defines the program. Such keys start with NUL."""
     return program.startswith("\0")
 
@@ -162,7 +125,7 @@ def _alternative_entries(
     alternatives = [
         entry for entry in members if entry.stage in BETWEEN_STAGES and entry.path not in taken
     ]
-    if _is_certain(members[0].program):
+    if is_certain(members[0].program):
         return alternatives
     stages = Counter(entry.stage for entry in members)
     nearby = loose.get(posixpath.dirname(members[0].program), [])

@@ -11,10 +11,13 @@ from collections.abc import Iterator, Sequence
 from glslpack.diagnostics import Code, failure
 from glslpack.emit import manifest, typescript
 from glslpack.emit.source_map import source_map
+from glslpack.link.bundle import Bundle
+from glslpack.link.host_faults import unwritten_overrides
 from glslpack.options import Job
 from glslpack.output.results import BuildRequest, Result, Stages, file_digest
 from glslpack.pipeline import Shader, compile_jobs
-from glslpack.source.resolver import IncludeResolver
+from glslpack.source.resolver import IncludeResolver, lookup_target
+from glslpack.syntax.language import DRAWING_STAGES
 from glslpack.syntax.parser import lexer
 from glslpack.validate.glslang import BUILTIN
 from glslpack.validate.targets import is_vulkan
@@ -58,6 +61,8 @@ def run_batch(
 ) -> list[Result]:
     """Puts jobs through the pipeline in this process, and reduces each shader to a result."""
     shaders = compile_jobs(jobs, resolver, request.validator, request.compiler)
+    if request.writes:
+        shaders = [shader.reporting(unwritten_overrides(shader.host)) for shader in shaders]
     if request.verify:
         from glslpack.render.verify import verify
 
@@ -75,7 +80,7 @@ def run_batch(
             stage=linked.stage,
             linked_size=len(data if shader.bundle is linked else linked.text.encode()),
             sources={source.path: resolver.files.digest(source.path) for source in linked.sources},
-            lookups=[(*include, resolver.find(*include).path) for include in linked.lookups],
+            lookups=[(*include, resolver.find(*include).path) for include in _includes(shader)],
             host_files={path: digest_of_file(path) for path in shader.host_files},
             answers=list(shader.tracked.answers.items()) if shader.tracked else [],
             assumptions=shader.assumptions,
@@ -87,9 +92,31 @@ def run_batch(
             source_map=source_map(shader.bundle) if asked.wants_map else None,
             spirv=shader.spirv,
             is_compiled=shader.job.options.spirv or is_vulkan(shader.target),
+            needs_partner=shader.ok and _needs_partner(shader),
         )
 
     return [summarise(shader) for shader in shaders]
+
+
+def _includes(shader: Shader) -> Iterator[tuple[str, str]]:
+    """The target and the including file of each include on whose outcome the verdict depends."""
+    yield from shader.linked.lookups
+    if isinstance(common := shader.host.linked_common, Bundle):
+        yield from common.lookups
+    # An include that is left to the host is evidence for that host only while it is no file.
+    for line, part in shader.linked.directives("include"):
+        if shader.host.reason and (target := lookup_target(line)):
+            yield target, part.inclusion.source.path
+
+
+def _needs_partner(shader: Shader) -> bool:
+    """Whether the shader has varyings, and its host no stage of its own to match them with."""
+    stage = shader.linked.stage
+    if stage not in DRAWING_STAGES or (stage == "frag" and shader.host.inputs):
+        return False
+    words = ("varying", "in" if stage == "frag" else "out")
+    declarations = (item.declaration for item in shader.linked.unit.items)
+    return any(not (own.function or own.names.isdisjoint(words)) for own in declarations)
 
 
 def _in_processes(

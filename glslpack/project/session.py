@@ -25,8 +25,10 @@ from glslpack.output.results import (
 )
 from glslpack.project.cache import Cache
 from glslpack.project.entries import EntryFinder
+from glslpack.project.listing import input_files
 from glslpack.project.planning import Planner, name_variants
 from glslpack.project.programs import Entry
+from glslpack.project.shared_vertex import SharedVertices
 from glslpack.project.tools import (
     choose_compiler,
     choose_validator,
@@ -35,7 +37,7 @@ from glslpack.project.tools import (
 )
 from glslpack.source.graph import IncludeGraph
 from glslpack.source.resolver import IncludeResolver
-from glslpack.source.store import FileStore, walk
+from glslpack.source.store import FileStore
 from glslpack.validate.glslang import BUILTIN
 
 if TYPE_CHECKING:
@@ -136,6 +138,30 @@ class Session:
             planned = Planner(self.settings, self.graph).some_programs(entries)
             return [stages for program in planned for stages in program.programs]
 
+    def shared_vertices(self) -> SharedVertices:
+        """Pairs lone fragment shaders with vertex shaders, as the files are at present."""
+        return SharedVertices(self._entries, Planner(self.settings, self.graph))
+
+    def is_snippet(self, path: str) -> bool:
+        """Whether a file has no entry point, and is meant to be pasted by other code."""
+        with self._lock:
+            return self._entries.is_snippet(path)
+
+    def check_snippet(self, path: str) -> list[Diagnostic]:
+        """What is wrong with a file wherever it is pasted."""
+        from glslpack.project.snippets import check_snippet
+
+        def entries() -> list[Job]:
+            with contextlib.suppress(GlslpackError):
+                return self.jobs(self.settings.default_inputs)
+            return []
+
+        with self._lock:
+            entry = Entry(self.settings.display(path), self.settings.real(path), "")
+            return check_snippet(
+                Planner(self.settings, self.graph).job(entry), self.resolver, entries
+            )
+
     def validator(self) -> str | None:
         """glslang's path, or "builtin"; None if nothing is validated. Raises GlslpackError."""
         return choose_validator(self.settings)
@@ -210,7 +236,7 @@ class Session:
                 with self._lock:
                     if not must_look and len(self.files.stamps) == tracked:
                         continue
-                    changed = self.files.changed() | (listed ^ self._list_inputs()[0])
+                    changed = self.files.changed() | (listed ^ input_files(self.settings)[0])
                     self.invalidate(changed)
                     listed, folders = self._track(extra_files())
                     tracked = len(self.files.stamps)
@@ -227,23 +253,10 @@ class Session:
         default = os.path.join(settings.root, CONFIG_NAMES[0])
         return {settings.real(path) for path in (default, settings.config) if path}
 
-    def _list_inputs(self) -> tuple[set[str], set[str]]:
-        """The files that the inputs name or hold, and the folders that hold them."""
-        settings = self.settings
-        files: set[str] = set()
-        folders, suffixes = set(), ("",) if settings.states_stages else ()
-        for start in settings.starts(settings.inputs):
-            if not os.path.isdir(start):
-                files.add(start)
-            for folder, paths in walk(start, settings.real(settings.output), None, suffixes):
-                folders.add(folder)
-                files.update(p for p in paths if settings.is_shader_file(settings.display(p)))
-        return files, folders
-
     def _track(self, extra_files: Iterable[str]) -> tuple[set[str], set[str]]:
         """Stamps every file that matters. Returns the inputs, and the folders to watch."""
         settings = self.settings
-        listed, folders = self._list_inputs()
+        listed, folders = input_files(settings)
         sources = {os.path.realpath(path) if os.path.islink(path) else path for path in listed}
         extra = [name(p) for p in extra_files for name in (settings.absolute, settings.real)]
         named = map(settings.absolute, settings.inputs)
@@ -267,6 +280,7 @@ class Session:
             wants_map=bool(settings.source_map),
             describe_page=page,
             compiler=choose_compiler(settings),
+            writes=not checking,
         )
         programs = [stages for program in planned for stages in program.programs]
         built = iter(self._build_programs(programs, request, progress))
@@ -293,14 +307,23 @@ class Session:
             if has_errors(r.diagnostics) or (required and r.is_unvalidated)
         }
         read = {path for result in results for path in (*result.sources, *result.host_files)}
-        return Report(
+        unread = self._entries.unread(settings.inputs, read)
+        chunks = [
+            file for file in unread if checking and validator and self._entries.is_chunk(file)
+        ]
+        report = Report(
             one_per_bundle(results),
             name_unvalidated(merge_repeats(diagnostics), required=required),
-            self._entries.skipped(settings.inputs, read),
+            self._entries.skipped([file for file in unread if file not in chunks], read),
             frozenset(entry.path for entry in entries if entry.program in failed),
             is_by_checker=validator == BUILTIN
             and not all(r.is_unvalidated or r.is_compiled for r in results),
         )
+        if not (checking and validator):
+            return report
+        from glslpack.project.checking import completed
+
+        return completed(report, self, chunks)
 
     def _build_programs(
         self, programs: Sequence[Stages], request: BuildRequest, progress: Progress | None

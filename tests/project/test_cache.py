@@ -148,3 +148,22 @@ def test_old_records_are_removed(built):
     built.run("build", "LEVEL=1")
     assert old.keys().isdisjoint(built.files(".glslpack-cache"))
     assert built.read(".glslpack-cache/.gitignore") == "*\n"
+
+
+def test_a_file_that_takes_the_place_of_a_hosts_chunk(project):
+    shader = "#include <common>\nvoid main() { gl_FragColor = vec4(PI); }\n"
+    host = '[hosts.mine]\nprefix = "precision highp float;"\nincludes.common = "#define PI 3.0"\n'
+    config = host + '[[hosts.mine.evidence]]\nincludes = ["common"]\n'
+    project.write({"a.frag": shader, "glslpack.toml": config})
+    project.run("build")
+    project.write({"common.glsl": "const int N = 1;\n"})
+    assert project.diagnostics("check") == project.diagnostics("check", "--no-cache")
+
+
+def test_an_include_of_the_common_file_that_leads_elsewhere(project):
+    image = "void mainImage(out vec4 c, vec2 at) { c = vec4(LEVEL); }\n"
+    project.write({"toy/Image.glsl": image, "toy/Common.glsl": '#include "level.glsl"\n'})
+    project.write({"level.glsl": "const float LEVEL = 0.5;\n"})
+    project.run("build")
+    project.write({"toy/level.glsl": ""})
+    assert project.diagnostics("check") == project.diagnostics("check", "--no-cache")

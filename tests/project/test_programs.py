@@ -186,11 +186,12 @@ def test_files_that_are_passed_over_are_counted_and_listed(project):
         }
     )
     for command in ("check", "build"):
-        assert "Skipped 2 shader files; --list-skipped" in project.run(command).stderr
-    assert "Skipped sky.shader: its suffix" in project.run("check", "--list-skipped").stderr
-    skipped = json.loads(project.run("check", "--format", "json").stdout)["skipped"]
-    assert [each["file"] for each in skipped] == ["sky.shader", "unused.glsl"]
-    project.write({"glslpack.toml": 'exclude = ["un*"]\n[files."*.shader"]\nstage = "frag"\n'})
+        assert "Skipped sky.shader: its suffix" in project.run(command).stderr
+    for command, names in [("build", ["sky.shader", "unused.glsl"]), ("check", ["sky.shader"])]:
+        skipped = json.loads(project.run(command, "--format", "json").stdout)["skipped"]
+        assert [each["file"] for each in skipped] == names
+    config = 'exclude = ["un*", "off*"]\n[files."*.shader"]\nstage = "frag"\n'
+    project.write({"glslpack.toml": config, "sky.shader": fragment("", "1")})
     assert project.run("check").stderr == "Checked 2 shaders: no problems\n"
 
 
@@ -211,7 +212,7 @@ def test_desktop_drivers_take_continued_lines_in_any_version(project):
 def test_helpers_that_the_project_pastes_are_no_shader_without_a_main(project):
     helper = "float noise(float x) { return x; }\n"
     project.write({"a.vert": vertex(), "perlin.frag": helper})
-    assert "Skipped perlin.frag" in project.run("check", "--list-skipped").stderr
+    assert "Skipped perlin.frag" in project.run("build").stderr
     project.write({"a.frag": helper, "b.frag": "void mian() { gl_FragColor = vec4(0.0); }\n"})
     found = project.diagnostics("check")
     assert {e["file"] for e in found if e["code"] == "missing-main"} == {"a.frag", "b.frag"}

@@ -98,3 +98,11 @@ def test_each_variant_is_linked_with_a_stage_that_is_built_once(project):
 )
 def test_mistakes(sky, specs, said):
     assert said in sky.run("build", *(f"--vary={each}" for each in specs), status=2).stderr
+
+
+def test_the_common_file_can_be_varied_but_not_written(project):
+    image = "void mainImage(out vec4 c, vec2 at) { c = vec4(LEVEL); }\n"
+    project.write({"Image.glsl": image, "Common.glsl": "#define LEVEL 0.9\n"})
+    assert "2 shaders" in project.run("check", "--vary", "LEVEL=0,0.4").stderr
+    (error,) = project.diagnostics("build", ".", "LEVEL=0.4", status=2)
+    assert (error["code"], error["file"]) == ("bad-override", "Common.glsl")

@@ -1,0 +1,73 @@
+"""Faults that bundling repairs, and for which a compiler refuses the file as it stands."""
+
+import codecs
+import contextlib
+from collections.abc import Iterable, Iterator
+
+from glslpack.diagnostics import Code, Diagnostic
+from glslpack.source.files import Inclusion, Source, is_include
+from glslpack.syntax.language import ES_100, parse_version
+from glslpack.syntax.outline import CodeLines, Directive
+from glslpack.syntax.unit import preprocess
+
+# A directive, what is wrong with it, and what to do.
+_Repair = tuple[Directive, str, str]
+
+
+def unbundled_warnings(source: Source, macros: Iterable[str]) -> list[Diagnostic]:
+    """A warning for each repair, if the file has no includes. `macros` are those it is given."""
+    text, at = source.text, Inclusion(source)
+    has_mark = _has_byte_order_mark(source.path)
+    is_plain = text.count("version") == text.startswith("#version") and "extension" not in text
+    if (is_plain and "#line" not in text and not has_mark) or any(
+        map(is_include, source.directives)
+    ):
+        return []
+    notes = ("`build` repairs this, but the file as it stands may not compile",)
+    warnings = [
+        at.directive_diagnostic(
+            line, "", Code.NEEDS_BUNDLING, message, severity="warning", notes=notes, help=help
+        )
+        for line, message, help in _repairs(source, macros)
+    ]
+    if has_mark:
+        message = "the file starts with a byte order mark, which compilers refuse"
+        help = "save it as UTF-8 without the mark; only some ways to load a file drop it"
+        warnings.insert(
+            0,
+            at.diagnostic(
+                1, Code.NEEDS_BUNDLING, message, severity="warning", notes=notes, help=help
+            ),
+        )
+    return warnings
+
+
+def _has_byte_order_mark(path: str) -> bool:
+    with contextlib.suppress(OSError), open(path, "rb", buffering=0) as file:
+        return file.read(len(codecs.BOM_UTF8)) == codecs.BOM_UTF8
+    return False
+
+
+def _repairs(source: Source, macros: Iterable[str]) -> Iterator[_Repair]:
+    stated = (parse_version(line.argument) for line in source.directives if line.name == "version")
+    version = next(filter(None, stated), ES_100)
+    tested = {name for line in source.directives for name in line.names if name.startswith("GL_")}
+    defined = {*macros, *tested} - {"GL_ES"}
+    is_first, has_code = True, False
+    for read in preprocess(source.pieces, version, "frag", defined).pieces:
+        piece = read.piece
+        if isinstance(piece, CodeLines):
+            has_code |= read.is_live and not piece.is_blank
+            is_first &= piece.is_blank
+            continue
+        if read.is_live and piece.name == "version":
+            line = piece.line + piece.text.count("\n", 0, piece.extent[0])
+            if not is_first:
+                yield piece, "#version must come once, before all else", "keep one, on line 1"
+            elif line > 1 and version.es and version != ES_100:
+                yield piece, f"'#version {version}' must be on the first line", "move it there"
+        elif read.is_live and piece.name == "extension" and has_code:
+            yield piece, "#extension must come before any code", "move it to the top of the file"
+        elif read.is_live and piece.name == "line" and '"' in piece.argument:
+            yield piece, "#line cannot name a file", "keep only the number"
+        is_first = False

@@ -1,0 +1,148 @@
+"""What `check` adds to a build's report: what is wrong beyond the programs, and what is unknown."""
+
+import functools
+import itertools
+import os
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from glslpack.diagnostics import Code, Diagnostic, merge_repeats
+from glslpack.hosts import load_host
+from glslpack.link.unbundled import unbundled_warnings
+from glslpack.options import Job
+from glslpack.output.results import Report, Result, Skipped
+from glslpack.project.programs import Entry
+from glslpack.project.shared_vertex import writes_inputs
+from glslpack.source.resolver import is_within
+from glslpack.validate.glslang import BUILTIN
+from glslpack.validate.policy import apply_policy
+
+if TYPE_CHECKING:
+    from glslpack.pipeline import Shader
+    from glslpack.project.session import Session
+
+_LIBRARY_MARKS = (".git", "LICENSE", "LICENSE.md", "LICENSE.txt")
+
+
+def completed(report: Report, session: "Session", chunks: Sequence[Entry]) -> Report:
+    """The report with the verdicts on `chunks`, which no entry read, and on shared stages."""
+    sound = [result for result in report.results if result.job.path not in report.failed]
+    lone = _lone_stages(report.results, report.failed)
+    linked, diagnostics = _link_shared(session, lone, sound, report.failed)
+    diagnostics += [fault for result in sound for fault in _unbundled(session, result)]
+    passed_over = dict(_passed_over(session, chunks, report.results))
+    in_part = [chunk.name for chunk in chunks if chunk.name not in passed_over]
+    diagnostics += [fault for name in in_part for fault in session.check_snippet(name)]
+    known = {(d.file, d.line, d.column, d.code) for d in report.diagnostics}
+    added = merge_repeats(d for d in diagnostics if (d.file, d.line, d.column, d.code) not in known)
+    settings = session.settings
+    if not (
+        report.results or in_part or all(map(os.path.isfile, settings.starts(settings.inputs)))
+    ):
+        message = f"no shaders found in {', '.join(settings.inputs)}"
+        added.append(Diagnostic("error", Code.USAGE, message))
+    return report._replace(
+        diagnostics=[*report.diagnostics, *added],
+        skipped=[*report.skipped, *itertools.starmap(Skipped, passed_over.items())],
+        checked_in_part=in_part,
+        not_linked=[*dict.fromkeys(job.name for job in lone if job.path not in linked)],
+    )
+
+
+def _lone_stages(results: Sequence[Result], failed: Set[str]) -> list[Job]:
+    """The sound shaders that need a partner, and whose programs have no other stage."""
+    stages: dict[str, set[str]] = {}
+    for result in results:
+        own = [result.stage, *(stage for stage, _ in result.stage_modules)]
+        stages.setdefault(result.job.program[0], set()).update(own)
+    needy = (result.job for result in results if result.needs_partner)
+    return [job for job in needy if len(stages[job.program[0]]) == 1 and job.path not in failed]
+
+
+def _link_shared(
+    session: "Session", lone: Sequence[Job], sound: Sequence[Result], failed: Set[str]
+) -> tuple[set[str], list[Diagnostic]]:
+    """Links the pairs with a shared vertex shader. Returns their paths, and what does not fit."""
+    shared = session.shared_vertices()
+    asked = {job.path: job for job in (*lone, *(r.job for r in sound if r.stage == "vert"))}
+    found = dict.fromkeys(pair for job in asked.values() for pair in shared.pairs_with(job))
+    checked = {result.job.path for result in sound}
+    pairs = [pair for pair in found if failed.isdisjoint(job.path for job in pair)]
+    # A partner that has errors was found all the same.
+    linked = {job.path for pair in found.keys() - pairs for job in pair}
+    if not pairs:
+        return linked, []
+    from glslpack.validate.pairs import check_program
+
+    shaders: dict[Job, Shader] = {}
+    for is_checked in (True, False):
+        jobs = [
+            *dict.fromkeys(j for pair in pairs for j in pair if (j.path in checked) == is_checked)
+        ]
+        plain = [replace(job, options=job.options.unoptimized) for job in jobs]
+        shaders.update(zip(jobs, session.compile(plain, validate=not is_checked)[0], strict=True))
+    warnings: list[Diagnostic] = []
+    for vertex, fragment in ((shaders[first], shaders[second]) for first, second in pairs):
+        if not (vertex.can_be_validated and fragment.can_be_validated):
+            continue
+        if writes_inputs(vertex, fragment):
+            linked |= {vertex.job.path, fragment.job.path}
+            stages = [vertex.compiled, fragment.compiled]
+            guesses = [_as_guess(fault, vertex.job) for _, fault in check_program(stages, BUILTIN)]
+            warnings += fragment.reporting(guesses).diagnostics[len(fragment.diagnostics) :]
+    return linked, warnings
+
+
+def _as_guess(fault: Diagnostic, vertex: Job) -> Diagnostic:
+    note = f"it has no vertex shader of its own, and is drawn with {vertex.name}"
+    code = Code.GUESSED_LINK if fault.is_error else fault.code
+    return replace(fault, severity="warning", code=code, notes=(*fault.notes, note))
+
+
+def _unbundled(session: "Session", result: Result) -> list[Diagnostic]:
+    """The warnings for whoever hands the entry, and not its bundle, to the compiler."""
+    job, options = result.job, result.job.options
+    if len(result.sources) > 1:
+        return []
+    source = session.resolver.read(job.path, job.name)
+    if not (warnings := unbundled_warnings(source, dict(options.defines))):
+        return []
+    # Such a host writes the top of the shader itself.
+    host = load_host(result.host, result.stage, options.hosts)
+    if host.version or host.default_version or host.prefix:
+        return []
+    kept = apply_policy(warnings, options.ignore, options.strict, [source])
+    return [replace(warning, entry=job.name) for warning in kept]
+
+
+def _passed_over(
+    session: "Session", chunks: Sequence[Entry], results: Sequence[Result]
+) -> Iterator[tuple[str, str]]:
+    """The name of each chunk that is not to be checked, with the reason."""
+    if not chunks:
+        return
+    from glslpack.project.snippets import why_unchecked
+
+    is_library = functools.cache(functools.partial(_is_library, [r.job for r in results]))
+    for chunk in chunks:
+        if library := next(filter(is_library, _folders_of(chunk)), None):
+            yield (
+                chunk.name,
+                f"it is an unused part of the library {session.settings.display(library)}",
+            )
+        elif reason := why_unchecked(chunk.path, session.resolver):
+            yield chunk.name, reason
+
+
+def _folders_of(file: Entry) -> Iterator[str]:
+    """The folders between a file and the folder in which the search for it began."""
+    folder = file.path
+    for _ in range(file.output.count("/")):
+        yield (folder := os.path.dirname(folder))
+
+
+def _is_library(entries: Sequence[Job], folder: str) -> bool:
+    """Whether a folder is a copy of someone else's chunks, whose unused ones are not the user's."""
+    is_marked = any(os.path.exists(os.path.join(folder, name)) for name in _LIBRARY_MARKS)
+    return is_marked and bool(entries) and not any(is_within(job.path, folder) for job in entries)

@@ -1,0 +1,69 @@
+"""Finds the stages of a file that holds a whole program."""
+
+import re
+
+from glslpack.config.settings import Settings
+from glslpack.config.variants import all_axes
+from glslpack.semantics.stage_macros import Selection, selections_by_name, selections_by_trial
+from glslpack.source.graph import IncludeGraph
+
+_MAIN = re.compile(r"main\s*\(")
+
+
+class StageFinder:
+    """Says which stages a file holds, and which macros select each."""
+
+    def __init__(self, settings: Settings, graph: IncludeGraph) -> None:
+        self._settings, self._graph = settings, graph
+        self._known = settings.stage_macros
+
+    def selections(self, name: str, path: str, suffix: str | None) -> dict[str, Selection]:
+        """By stage, the macros that select it; empty for an ordinary file.
+
+        `suffix` is the stage that the file's suffix names. It yields only to the code of another.
+        """
+        graph, text = self._graph, self._graph.text(path)
+        by_name: dict[str, Selection] = {}
+        if known := {macro: stage for macro, stage in self._known.items() if macro in text}:
+            by_name = selections_by_name(
+                graph.resolver.read(path).pieces, known, graph.entry_points
+            )
+        if len(by_name) > 1 and not suffix:
+            return by_name
+        if self._may_hold_several(path) and (by_trial := self._by_trial(path)):
+            macros = {macro for selection in by_trial.values() for macro in selection}
+            # The user who sets such a macro has chosen one stage.
+            if macros.isdisjoint(self._set_macros(name)):
+                return by_name if by_name.keys() >= by_trial.keys() else by_trial
+        return {suffix: by_name.get(suffix) or _all_off(by_name)} if suffix else by_name
+
+    def _may_hold_several(self, path: str) -> bool:
+        """A quick test, which nearly every file of one stage fails."""
+        graph, text = self._graph, self._graph.text(path)
+        if not graph.has_main(path):
+            return "include" in text and any(map(graph.has_main, graph.reach([path])))
+        if "endif" not in text:
+            return False
+        # With one main, the branches are inside it.
+        signs = {*self._known, "gl_FragColor", "gl_FragCoord"}
+        return len(_MAIN.findall(text)) > 1 or (
+            "gl_Position" in text and not signs.isdisjoint(graph.names(path))
+        )
+
+    def _by_trial(self, path: str) -> dict[str, Selection]:
+        from glslpack.link.linker import link
+
+        graph = self._graph
+        bundle = link(graph.resolver.read(path), "frag", graph.resolver).bundle
+        pieces = [part.piece for part in bundle.parts]
+        return selections_by_trial(pieces, bundle.version, self._known, graph.entry_points)
+
+    def _set_macros(self, name: str) -> set[str]:
+        settings = self._settings
+        overrides = (*settings.options.overrides, *settings.configured_overrides)
+        varied = (macro for axis in all_axes({}, settings.vary) for macro in axis.names)
+        return {*(o.name for o in overrides), *varied, *settings.for_file(name).get("defines", ())}
+
+
+def _all_off(selections: dict[str, Selection]) -> Selection:
+    return {macro: None for selection in selections.values() for macro in selection}

@@ -1,0 +1,72 @@
+"""Tells, without parsing, what a file lacks of a whole shader, and whether it is meant as one."""
+
+import re
+from collections.abc import Collection
+
+from glslpack.diagnostics import close_match
+from glslpack.semantics.builtins import is_reserved
+from glslpack.semantics.stages import stage_of_code
+from glslpack.syntax.language import ES_100
+from glslpack.syntax.qualifiers import PRECISIONS
+from glslpack.syntax.scopes import global_uses
+from glslpack.syntax.tokens import KEYWORDS, NAME, blank_comments, names_in
+from glslpack.syntax.unit import TranslationUnit
+
+_FUNCTION = re.compile(
+    r"\b(?P<type>\w++)\s++(?P<name>\w++)\s*+\((?P<parameters>[^(){};]*+)\)\s*+\{"
+)
+_VERSION = re.compile(r"^\s*+#\s*+version\b", re.MULTILINE)
+_OUTPUTS = frozenset({"gl_FragColor", "gl_FragData", "gl_Position"})
+_GLOBAL_OUTPUT = re.compile(r"\bout\s[\w\s\[\]]++;")
+# Code with none of these has no misspelt or renamed entry point.
+_MAY_HAVE_ONE = re.compile(r"\(\s*+(?:void\s*+)?\)\s*+\{|void\s++[mM]|version")
+
+
+def is_meant_as_shader(text: str, entry_points: Collection[str], *, has_stage_suffix: bool) -> bool:
+    """Whether code that has no entry point shows that it is a whole shader, and no snippet."""
+    if not (has_stage_suffix or _MAY_HAVE_ONE.search(text)):
+        return False
+    code = blank_comments(text)
+    names, has_version = names_in(code), bool(_VERSION.search(code))
+    functions = [match for match in _FUNCTION.finditer(code) if match["name"] not in KEYWORDS]
+    words = NAME.findall(code)
+    uncalled = [match for match in functions if words.count(match["name"]) == 1]
+    if any(_misspells(function, name) for function in uncalled for name in entry_points):
+        return True
+    is_renamed = any(f["type"] == "void" and _takes_nothing(f) for f in uncalled)
+    is_commented_out = any(match["name"] in entry_points for match in _FUNCTION.finditer(text))
+    if not has_stage_suffix:
+        # A header for other files has a #version too.
+        has_output = stage_of_code(names) or _GLOBAL_OUTPUT.search(code)
+        return has_version and (is_commented_out or (is_renamed and bool(has_output)))
+    # Statements that write an output may be meant for the body of another shader's main.
+    has_sign = not _OUTPUTS.isdisjoint(names) if functions else "precision" in names or not names
+    return has_version or is_renamed or is_commented_out or has_sign
+
+
+def _takes_nothing(function: re.Match[str]) -> bool:
+    return function["parameters"].strip() in ("", "void")
+
+
+def _misspells(function: re.Match[str], entry_point: str) -> bool:
+    """Whether a function is an entry point but for a slip, as `mian()` and `int main()` are."""
+    name, wanted = function["name"].lower(), entry_point.lower()
+    if not (_takes_nothing(function) if entry_point == "main" else function["type"] == "void"):
+        return False
+    is_near = name[0] == wanted[0] and abs(len(name) - len(wanted)) <= 1
+    is_near = is_near and len(set(name) ^ set(wanted)) <= 2 and bool(close_match(name, [wanted]))
+    return is_near or sorted(name) == sorted(wanted)
+
+
+def lacked_names(unit: TranslationUnit, entry_points: Collection[str]) -> set[str]:
+    """What a shader needs from outside: names, function bodies, an entry point or "precision"."""
+    declarations = [item.declaration for item in unit.items]
+    used = {name for declaration in declarations for name in global_uses(declaration.text)}
+    has_body = {declaration.function for declaration in declarations if declaration.has_body}
+    lacked = {name for name in used - unit.definers.keys() if not is_reserved(name)}
+    lacked |= (used & unit.prototyped) - has_body
+    lacked |= {read.fault.at for read in unit.pieces if read.fault and unit.version.es}
+    if has_body.isdisjoint(entry_points):
+        lacked.update(entry_points)
+    is_imprecise = unit.version == ES_100 and unit.stage == "frag" and "main" in has_body
+    return lacked | {"precision"} if is_imprecise and unit.names.isdisjoint(PRECISIONS) else lacked

@@ -1,0 +1,85 @@
+"""Checks a snippet for what is wrong wherever it is pasted."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from glslpack.diagnostics import Diagnostic
+from glslpack.link.bundle import Bundle, generated
+from glslpack.semantics.checks.shader import check
+from glslpack.semantics.snippets import faults_anywhere, is_top_level, is_whole_statements
+from glslpack.source.resolver import IncludeResolver
+from glslpack.syntax.faults import Fault, Location
+from glslpack.syntax.language import ES_100, ES_300
+from glslpack.syntax.outline import Directive
+from glslpack.syntax.parser import deep_recursion
+from glslpack.validate.compiled import CompiledUnit
+from glslpack.validate.hints import with_hints
+
+# The result's type is undeclared, so that any `return` fits; the loop is for `break`.
+_BODY = "GLSLPACK_RESULT GLSLPACK_BODY() { for (int GLSLPACK_I = 0; GLSLPACK_I < 1; ) {\n", "}}\n"
+_PRECISION = "precision highp float;\n"
+_OPERAND = re.compile(r"\bdefined\s*\(?\s*\w+|\b([A-Za-z_]\w*)")
+
+
+@deep_recursion()
+def snippet_errors(
+    bundle: Bundle, resolver: IncludeResolver, is_for_webgl: Callable[[], bool]
+) -> list[Diagnostic]:
+    """The errors in a snippet's own file. `is_for_webgl` is called only if they depend on it."""
+    stated = bundle.stated_version
+    tried: list[tuple[Bundle, list[Fault[Location]]]] = []
+    for reading in _readings(bundle):
+        tried.append((reading, check(reading.unit, "webgl2")))
+        if len(tried) == 1 and not _own_errors(*tried[0], is_webgl=True):
+            return []
+    if not tried:
+        return []
+    reading, faults = min(tried, key=lambda pair: len(pair[1]))
+    errors = _own_errors(reading, faults, is_webgl=False)
+    in_webgl = _own_errors(reading, faults, is_webgl=True)
+    if errors != in_webgl and (stated in (ES_100, ES_300) if stated else is_for_webgl()):
+        errors = in_webgl
+    return list(with_hints(errors, CompiledUnit(reading, "webgl2"), resolver))
+
+
+def _own_errors(
+    reading: Bundle, faults: list[Fault[Location]], *, is_webgl: bool
+) -> list[Fault[Location]]:
+    own = [fault for fault in faults if reading.origin(fault.at.line)[0] is reading.entry]
+    return faults_anywhere(own, reading.unit, is_webgl=is_webgl)
+
+
+def _readings(bundle: Bundle) -> Iterator[Bundle]:
+    """The snippet as a shader of each WebGL version and stage; none if it is not whole code."""
+    stated = bundle.stated_version
+    parts = _with_zeros(bundle).parts[bool(stated) :]
+    versions = [stated] if stated in (ES_100, ES_300) else [ES_300, ES_100]
+    heads = [generated(f"#version {version}\n", bundle.entry) for version in versions]
+    unit, (before, after) = bundle.with_parts([*heads[0], *parts]).unit, ("", "")
+    if not is_top_level(unit):
+        if not is_whole_statements(unit):
+            return
+        before, after = _BODY
+    opening, closing = (generated(text, bundle.entry) for text in (_PRECISION + before, after))
+    for head in heads:
+        yield (reading := bundle.with_parts([*head, *opening, *parts, *closing]))
+        yield replace(reading, stage="vert")
+
+
+def _with_zeros(bundle: Bundle) -> Bundle:
+    """The bundle with 0 for each unknown macro in an `#if`, as desktop GLSL reads it."""
+    known = bundle.defined_macros | {"GL_ES", "__VERSION__"}
+    edits = {
+        index: zeros
+        for index, part in enumerate(bundle.parts)
+        if isinstance(test := part.piece, Directive) and test.name in ("if", "elif")
+        if (
+            zeros := [
+                (*operand.span(), "0")
+                for operand in _OPERAND.finditer(test.masked, test.extent[1])
+                if operand[1] and operand[1] not in known
+            ]
+        )
+    }
+    return bundle.edited(edits)

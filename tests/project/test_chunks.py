@@ -1,0 +1,169 @@
+"""Which files are chunks, and what `check` says of those that no entry includes."""
+
+import json
+
+import pytest
+
+from glslpack.config.settings import Settings
+from glslpack.project.session import Session
+from support.project import HEAD, fragment
+
+DESKTOP = "#version 330\nout vec4 color;\nvoid main() { color = vec4(1); }\n"
+
+
+def faults(project, *arguments, status=1):
+    found = project.diagnostics("check", *arguments, status=status)
+    return [(each["code"], each["file"], each["line"]) for each in found]
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ("float f(float x) { return noise(x) * ; }", "syntax"),
+        ("float f(float x) { return x * SCALE }", "syntax"),
+        ("float f(float x) { if (x > 0.0) { return x; }", "syntax"),
+        ("unifrom float time;", "syntax"),
+        ("uniform float time; uniform float gain", "syntax"),
+        ("color.rgb *= gain +; color.a = 1.0;", "syntax"),
+        ("struct Ray { vec3 from vec3 to; };", "syntax"),
+        ("float f() { return 1.0; } /* open", "syntax"),
+        ("vec3 f(vec2 p) { float n = noise(p); return p; }", "type-mismatch"),
+        ("vec3 tint = vec2(1); color.rgb *= tint;", "type-mismatch"),
+        ("float f(vec2 p) { return p.z; }", "type-mismatch"),
+        ("float f() { return 1.0; } float f() { return 2.0; }", "redefined"),
+        ("float f(float x) { return f(x); }", "recursion"),
+        ('#include "gone.glsl"', "missing-chunk"),
+        ("#ifdef FOG", "preprocessor"),
+    ],
+)
+def test_what_is_wrong_anywhere_is_an_error(project, text, code):
+    project.write({"lib/c.glsl": f"#if LEVEL > 1\n#endif\n{text}\n"})
+    assert faults(project, "lib/c.glsl") == faults(project, "lib") == [(code, "lib/c.glsl", 3)]
+    project.write({"a.frag": fragment()})
+    assert faults(project, ".", "--validator", "builtin") == [(code, "lib/c.glsl", 3)]
+    project.run("build")
+
+
+SUPPLIED = [
+    "float f(Ray ray) { return noise(ray.from * SCALE) * u_time; }",
+    "float weights[COUNT]; float f() { return weights[COUNT - 1]; }",
+    "varying LOWP vec4 tint; uniform high_or_low vec3 light;",
+    "INLINE float f(IN(vec2) p) { UNROLL for (int i = 0; i < 2; i++) p *= p; return p.x; }",
+    "DECLARE_LIGHT(sun)\nfloat f() { BEGIN_PROFILE return 1.0; }",
+    "float f(vec4 texel) { return texel.CHANNEL OPERATOR 2.0; }",
+    "#if !defined(TAPS) || TAPS < 2\n#error TAPS\n#endif\nint f() { return TAPS; }",
+    "float f() {\n#ifdef A\nreturn 1.0;\n#endif\n}",
+    "void f() {\n#if A\nfor (;;) {\n#elif B\nwhile (true) {\n#endif\nbreak; } }",
+    "#include <common>\nfloat f() { return PI; }",
+    "varying vec2 uv; void f() { uv = vec2(0.0); }",
+    "float round(float x) { return floor(x + 0.5); }",
+    "uint f(uint n) { return n >> 1u; }",
+    "vec3 n = normalize(vNormal);\nif (n.z < 0.0) discard;\nreturn n;",
+    "if (depth > far) break; else continue;",
+    "case 1: level = 0.5; break;",
+    "else { color = fog; }",
+    "for (int i = 0; i < 4; i++) { float t = float(i);",
+    "sum += t; }",
+    "vec3 position;\nfloat radius;",
+    "* (1.0 - fog)",
+    "vec2(0.0, 1.0), vec2(1.0, 0.0),",
+    "vec2 p, float time",
+    "const int COUNT = ${count};",
+    "// Nothing yet.",
+    "",
+]
+
+
+@pytest.mark.parametrize("beside", [{}, {"a.frag": fragment()}, {"a.frag": DESKTOP}])
+def test_what_the_surroundings_may_supply_is_no_fault(project, beside):
+    project.write(beside | {f"c{index}.glsl": text for index, text in enumerate(SUPPLIED)})
+    assert faults(project, status=0) == []
+
+
+def test_a_chunk_is_held_to_webgl_only_if_its_project_is(project):
+    desktop = "subroutine float Shade();\nfloat g(float x) { float a[] = {1, 2}; return x.xx.y; };"
+    project.write({"c.glsl": "float f(int n) { return n > 0 ? 1 : 0.5 * n; }", "d.glsl": desktop})
+    assert faults(project, status=0) == []
+    assert faults(project, "c.glsl", "--target", "webgl2")
+    project.write({"a.frag": fragment()})
+    assert faults(project, "c.glsl")[0] == ("type-mismatch", "c.glsl", 1)
+    project.write({"b.frag": DESKTOP})
+    assert faults(project, status=0) == []
+
+
+def test_the_unused_chunks_of_a_library_are_checked_only_on_request(project):
+    project.write({"a.frag": fragment(), "vendor/LICENSE": "", "vendor/sdf/c.glsl": "float f( {"})
+    assert "Skipped vendor/sdf/c.glsl: it is an unused part of" in project.run("check").stderr
+    assert faults(project, "vendor")
+
+
+LOST = {
+    "a.glsl": HEAD + "void mian() { color = vec4(1.0); }",
+    "b.glsl": "void Main(void) { gl_FragColor = vec4(1.0); }",
+    "c.glsl": "int main() { return 0; }",
+    "d.glsl": "void mainImgae(out vec4 color, vec2 at) { color = vec4(1.0); }",
+    "e.glsl": HEAD + "void paint() { color = vec4(1.0); }",
+    "f.glsl": HEAD + "// void main() { color = vec4(1.0); }",
+    "g.frag": HEAD,
+    "sky_fs.glsl": "uniform int n;",
+}
+SNIPPETS = {
+    "header.glsl": HEAD + "float twice(float x) { return 2.0 * x; }",
+    "rain.glsl": "float wet; void rain() { wet = 1.0; }",
+    "write.glsl": "void writeColor() { gl_FragColor = tint; }",
+    "noise.frag": "#include <common>\nfloat noise() { return gl_FragCoord.x; }",
+    "output.frag": "gl_FragColor = vec4(outgoingLight, 1.0);",
+}
+
+
+def test_a_file_that_is_meant_as_a_shader_needs_a_main(project):
+    project.write(LOST | SNIPPETS | {"sky_vs.glsl": "void main() { gl_Position = vec4(0.0); }"})
+    for arguments in (["check"], ["build"], ["check", *LOST, *SNIPPETS]):
+        found = project.diagnostics(*arguments)
+        assert {each["file"] for each in found} == LOST.keys()
+    session = Session(Settings())
+    assert set(filter(session.is_snippet, LOST | SNIPPETS)) == SNIPPETS.keys()
+
+
+@pytest.mark.parametrize(
+    ("above", "chunk"),
+    [
+        (HEAD + "vec4 shade() { return vec4(1.0); }", "void main() { color = shade(); }"),
+        ("#version 330", "out vec4 color; void main() { color = vec4(1); }"),
+        ("#define GAIN 0.5", fragment(value="GAIN")),
+        ("#define TAPS 4", fragment("#if TAPS > 2\n#endif")),
+        ("#define WITH_MAIN", f"{HEAD}#ifdef WITH_MAIN\nvoid main() {{}}\n#endif"),
+    ],
+)
+def test_an_included_main_that_needs_its_includer_is_a_chunk(project, above, chunk):
+    project.write({"red.frag": f'{above}\n#include "lib/finish.frag"\n', "lib/finish.frag": chunk})
+    for path in (".", "lib/finish.frag"):
+        assert project.run("check", path).stderr == "Checked 1 shader: no problems\n"
+    project.run("build")
+    assert list(project.files()) == ["red.frag"]
+
+
+def test_a_whole_shader_stays_an_entry_though_another_includes_it(project):
+    blur = fragment("#ifndef RADIUS\n#define RADIUS 1.0\n#endif", "RADIUS")
+    project.write({"blur.frag": blur, "wide.frag": '#define RADIUS 9.0\n#include "blur.frag"\n'})
+    project.run("build")
+    assert list(project.files()) == ["blur.frag", "wide.frag"]
+
+
+def test_the_summary_names_what_was_not_fully_checked(project):
+    lone = fragment("in vec2 uv;", "uv.x")
+    project.write({f"c{n}.glsl": "float x;" for n in range(5)} | {"a.frag": lone})
+    assert project.run("check").stderr.splitlines() == [
+        "Checked only part of c0.glsl, c1.glsl, c2.glsl and 2 more (each: no entry includes it)",
+        "Did not link a.frag: no partner was found for its varyings",
+        "--list-skipped names them all",
+        "Checked 1 shader and 5 chunks: no problems",
+    ]
+    assert "c4.glsl" in project.run("check", "--list-skipped").stderr
+    report = json.loads(project.run("check", "--format", "json").stdout)
+    assert (len(report["checked_in_part"]), report["not_linked"]) == (5, ["a.frag"])
+
+
+def test_a_search_that_checks_nothing_fails(project):
+    project.write({"a.glsl": "const int COUNT = ${count};"})
+    assert "Skipped a.glsl" in project.run("check", status=2).stderr

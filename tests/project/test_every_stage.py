@@ -1,0 +1,87 @@
+"""`check` compiles each stage of a one-file program, and links a shared vertex shader."""
+
+import moderngl
+import pytest
+
+VERTEX = "out vec2 uv;\nvoid main() { uv = vec2(0.25); gl_Position = vec4(0.0); }"
+FRAGMENT = "in vec2 uv; out vec4 color;\nvoid main() { color = vec4(uv.x); }"
+
+
+def places(project, *arguments, status=1):
+    found = project.diagnostics("check", *arguments, status=status)
+    return [(each["code"], each["file"], each["line"]) for each in found]
+
+
+def one_file(first, second):
+    return f"#version 330\n{first}\n{VERTEX}\n{second}\n{FRAGMENT}\n#endif\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "second"),
+    [
+        ("a.frag", "#ifdef VERTEX_SHADER", "#elif defined FRAGMENT_SHADER"),
+        ("a.vert", "#ifdef VERTEX", "#else"),
+        ("a.glsl", "#ifdef VERTEX", "#endif\n#ifdef PIXEL"),
+        ("a.glsl", "#ifdef COMPILING_VS", "#else"),
+        ("a.fs", "#if !defined(SECOND)", "#else"),
+        ("a.glsl", "#if STAGE == 1", "#elif STAGE == 2"),
+        ("a.glsl", "#if STAGE == FIRST", "#elif STAGE == SECOND"),
+        ("a.glsl", "#define V 3\n#define F 4\n#if STAGE == V", "#elif STAGE == F"),
+        ("a.glsl", "#ifdef _VS_\n#define IS_FIRST\n#endif\n#ifdef IS_FIRST", "#else"),
+    ],
+)
+def test_each_stage_is_compiled_and_linked(project, name, first, second):
+    text = one_file(first, second)
+    project.write({name: text})
+    assert project.run("check").stderr.endswith("Checked 1 shader: no problems\n")
+    for old, new, code in [
+        ("0.25", "oops", "undeclared"),
+        ("uv.x", "oops", "undeclared"),
+        ("in vec2", "in vec3", "link"),
+    ]:
+        project.write({name: text.replace(old, new)})
+        assert places(project) == [(code, name, text[: text.index(old)].count("\n") + 1)]
+
+
+def test_the_stages_may_be_in_chunks(project):
+    entry = '#version 330\n#ifdef VS\n#include "v.glsl"\n#else\n#include "f.glsl"\n#endif\n'
+    project.write({"a.glsl": entry, "v.glsl": VERTEX.replace("0.25", "oops"), "f.glsl": FRAGMENT})
+    assert places(project) == [("undeclared", "v.glsl", 2)]
+
+
+def test_the_projects_own_macro_stays_open_unless_it_is_set(project):
+    project.write({"a.frag": one_file("#ifdef VS", "#else")})
+    project.run("build", "--minify", "--freeze")
+    version, code = project.read("dist/a.frag").split("\n", 1)
+    with moderngl.create_standalone_context(backend="egl") as gl:
+        gl.program(f"{version}\n#define VS\n{code}", f"{version}\n{code}")
+    project.write({"b.glsl": one_file("#ifdef VS", "#else")})
+    project.run("build", "b.glsl", "-D", "VS", "--minify")
+    assert "color" not in project.read("dist/b.glsl")
+
+
+def test_two_mains_of_one_stage_are_no_program(project):
+    text = f"#version 330\n#ifdef FAST\n{FRAGMENT}\n#else\n{FRAGMENT}\n#endif\n"
+    project.write({"a.frag": text, "a.vert": "#version 330\n" + VERTEX.replace("vec2", "vec3")})
+    assert places(project) == [("link", "a.frag", 6)]
+
+
+@pytest.mark.parametrize("others", [[], ["wave.frag", "other.vert"]])
+def test_a_shared_vertex_shader_is_linked(project, others):
+    stages = {"vert": VERTEX, "frag": FRAGMENT}
+    files = {name: stages[name[-4:]] for name in ["wave.vert", "wave_a.frag", *others]}
+    files["wave_b.frag"] = FRAGMENT.replace("vec2", "vec3")
+    files["wave_c.frag"] = FRAGMENT.replace("uv", "at")
+    project.write({name: f"#version 330\n{text}\n" for name, text in files.items()})
+    for path in (".", "wave_b.frag", "wave.vert"):
+        assert places(project, path, status=0) == [("guessed-link", "wave_b.frag", 2)]
+    assert places(project, "--strict") == [("guessed-link", "wave_b.frag", 2)]
+    said = project.run("check").stderr.splitlines()[-2]
+    assert "Did not link" in said and "wave_c.frag" in said and "wave_a" not in said
+
+
+def test_a_shared_vertex_shader_is_linked_in_each_variant(project):
+    shade = "#version 330\n#define T vec2\n" + FRAGMENT.replace("vec2", "T")
+    project.write({"base.vert": f"#version 330\n{VERTEX}", "a.frag": shade})
+    (warning,) = project.diagnostics("check", "--vary", "T=vec2,vec3", status=0)
+    assert "vec3" in warning["variant"]
