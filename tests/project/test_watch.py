@@ -85,7 +85,7 @@ def test_a_new_file_to_which_the_config_gives_a_stage(sky, watch):
     ("name", "text"),
     [
         ("package.json", '{"dependencies": {"three": "*"}}'),
-        ("shaders/b.vert", "void main() { gl_Position = projectionMatrix[0]; }"),
+        ("shaders/b.vert", "void main() { gl_Position = projectionMatrix * vec4(position, 1.0); }"),
     ],
 )
 def test_the_evidence_for_a_host_is_followed(sky, watch, name, text):
