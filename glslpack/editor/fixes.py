@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -22,7 +23,16 @@ from glslpack.editor.marks import related_places, underlined
 from glslpack.editor.names import text_at
 from glslpack.editor.porting import keeps_branches, port_to_es_300
 from glslpack.editor.project import Project
-from glslpack.project.proof import Claim, Program, adds_no_error, errors_of, refusal
+from glslpack.output.results import Stages
+from glslpack.project.proof import (
+    Claim,
+    Program,
+    Trial,
+    adds_no_error,
+    compiled_code,
+    errors_of,
+    refusal,
+)
 from glslpack.source.files import Source
 from glslpack.validate.policy import silencer
 
@@ -49,13 +59,16 @@ def quick_fixes(project: Project, source: Source, lines: range) -> Iterator[Quic
     for diagnostic, span in on_lines:
         for fix in _candidates(project, source, diagnostic, span):
             with contextlib.suppress(GlslpackError):
-                _prove(project, source.path, fix)
+                trial, others = _mending(project, source.path, fix)
+                # Mending one error may uncover the next, so a program that fails proves nothing.
+                trial.prove(itertools.filterfalse(project.fails, others), _leaves_alone)
                 yield fix
     for error in (report for report, _ in on_lines if report.is_error):
         with contextlib.suppress(GlslpackError):
             if edits := port_to_es_300(project, source.path, error):
                 fix = QuickFix("Port to GLSL ES 3.00", edits, error)
-                _prove(project, source.path, fix, keeps_branches, adds_no_error)
+                trial, others = _mending(project, source.path, fix, keeps_branches, adds_no_error)
+                trial.prove(others, keeps_branches, adds_no_error)
                 yield fix
                 break
 
@@ -95,14 +108,14 @@ def _includes(
     yield QuickFix(f"Add {include.title}", [include], error, is_certain=not in_entry)
 
 
-def _prove(project: Project, path: str, fix: QuickFix, *claims: Claim) -> None:
-    """Proves a fix, and these claims too, for every program. Raises GlslpackError."""
-    trial, own = trial_of(project, fix.edits), project.program_with(path, fix.diagnostic)
-    own = own or project.reached_by(path)[0]
+def _mending(
+    project: Project, path: str, fix: QuickFix, *claims: Claim
+) -> tuple[Trial, list[Stages]]:
+    """Proves that a fix mends its program. Returns the trial, and the other programs it reaches."""
+    trial = trial_of(project, fix.edits)
+    own = project.program_with(path, fix.diagnostic) or project.reached_by(path)[0]
     trial.prove([own], functools.partial(_mends, fix, path), *claims)
-    # Mending one error may uncover the next, so a program that fails already is not held to more.
-    others = (s for s in reached(project, fix.edits) if s != own and not project.fails(s))
-    trial.prove(others, _breaks_nothing, *claims)
+    return trial, [stages for stages in reached(project, fix.edits) if stages != own]
 
 
 def _mends(fix: QuickFix, path: str, before: Program, after: Program) -> None:
@@ -120,9 +133,14 @@ def _mends(fix: QuickFix, path: str, before: Program, after: Program) -> None:
         raise refusal("the fault would remain")
 
 
-def _breaks_nothing(before: Program, after: Program) -> None:
-    if not any(errors_of(before)):
-        adds_no_error(before, after)
+def _leaves_alone(before: Program, after: Program) -> None:
+    """The claim that a program which compiled still does, with all the code that it had."""
+    if any(errors_of(before)):
+        return
+    adds_no_error(before, after)
+    for old, new in zip(before, after, strict=True):
+        if not {*compiled_code(old)} <= {*compiled_code(new)}:
+            raise refusal(f"{old.job.name} would change")
 
 
 def _close_match(project: Project, source: Source, error: Diagnostic, span: Span) -> str | None:

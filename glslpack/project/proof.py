@@ -6,10 +6,13 @@ from dataclasses import replace
 
 from glslpack.config.settings import Settings
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure
+from glslpack.link.hosting import as_host_compiles
+from glslpack.link.rewriting import spelt_alike
 from glslpack.output.results import Stages
 from glslpack.pipeline import Shader, compile_jobs
 from glslpack.project.session import Session
 from glslpack.project.tools import choose_compiler
+from glslpack.syntax.tokens import TOKEN
 from glslpack.validate.glslang import BUILTIN
 
 Program = Sequence[Shader]
@@ -68,6 +71,12 @@ def adds_no_error(before: Program, after: Program) -> None:
         known[error.code, error.file] -= 1
         if known[error.code, error.file] < 0:
             raise refusal(f"{error.entry} would not compile: {error.place}: {error.message}")
+
+
+def compiled_code(shader: Shader) -> list[tuple[str | float, ...]]:
+    """The tokens of each declaration that the driver gets, before optimising."""
+    items = as_host_compiles(shader.linked, shader.host).unit.items
+    return [tuple(map(spelt_alike, TOKEN.findall(item.declaration.text))) for item in items]
 
 
 def errors_of(program: Program) -> Iterator[Diagnostic]:

@@ -15,16 +15,13 @@ from glslpack.config.globs import matches
 from glslpack.config.loading import load_settings
 from glslpack.config.settings import CONFIG_NAMES, Settings
 from glslpack.diagnostics import Code, GlslpackError, failure, has_errors
-from glslpack.link.hosting import as_host_compiles
 from glslpack.link.overrides import Override
-from glslpack.link.rewriting import Rewrite, apply_rewrites, declaration_rewrites, spelt_alike
+from glslpack.link.rewriting import Rewrite, apply_rewrites, declaration_rewrites
 from glslpack.output.atomic import write_all
-from glslpack.pipeline import Shader
-from glslpack.project.proof import Trial, adds_no_error, refusal
+from glslpack.project.proof import Trial, adds_no_error, compiled_code, refusal
 from glslpack.project.session import Session
 from glslpack.render.scene import Scene
 from glslpack.source.files import Source, decode, encode, source_from_saved
-from glslpack.syntax.tokens import TOKEN
 from glslpack.web.files import read_file
 from glslpack.web.tuning import Adjustment, Tuned, compile_tuned
 
@@ -175,16 +172,10 @@ def _prove(
     trial = Trial(session, texts, settings)
     unsaved = (each for each in tuned.adjustments if each not in saved)
     scene, _ = compile_tuned(trial.session, tuned.job, tuned.inputs, unsaved)
-    if [*map(_code, scene.shaders)] != [*map(_code, tuned.scene.shaders)]:
+    if [*map(compiled_code, scene.shaders)] != [*map(compiled_code, tuned.scene.shaders)]:
         raise _why_different(settings, scene, names, is_config=is_config)
     paths = texts or (shader.job.path for shader in scene.shaders)
     trial.prove((jobs for path in paths for jobs in session.programs_with(path)), adds_no_error)
-
-
-def _code(shader: Shader) -> list[str | float]:
-    """The tokens that the driver compiles, before optimising, with `.5` equal to `0.5`."""
-    items = as_host_compiles(shader.linked, shader.host).unit.items
-    return [spelt_alike(token) for item in items for token in TOKEN.findall(item.declaration.text)]
 
 
 def _why_different(

@@ -255,6 +255,13 @@ def test_a_fix_that_breaks_another_entry_is_not_offered(editor, project):
     assert editor.problems() == []
 
 
+def test_a_fix_that_changes_another_entrys_picture_is_not_offered(project):
+    top = 'const float height = 0.2%s;\n#include "f.glsl"'
+    files = {"a.frag": fragment(top % "", "f()"), "b.frag": fragment(top % ", heigth = 0.8", "f()")}
+    project.write(files | {"f.glsl": "float f() { return heigth; }\n"})
+    assert fixes(Editor(project.root), "f.glsl", "heigth") == {}
+
+
 @pytest.mark.parametrize("way", ["completion", "fix"])
 def test_a_chunk_is_included_with_those_that_it_needs(editor, way):
     editor.open("c.frag", fragment("", "fbm(vec2(1), 0.5)"))
