@@ -267,7 +267,7 @@ class Project:
 
     def _snippet(self, path: str) -> ShaderIndex:
         if path not in self._indexes:
-            self._indexes[path] = [ShaderIndex(compile_snippet(self.session, path, validate=False))]
+            self._indexes[path] = [ShaderIndex(compile_snippet(self.session, path))]
         return self._indexes[path][0]
 
     def _snippets_with(self, path: str) -> list[str]:
@@ -293,7 +293,8 @@ class Project:
         if self.programs(path):
             self._verdicts.pop(path, None)
         elif not self._is_current(path):
-            self._record(path, [compile_snippet(self.session, path, validate=True)])
+            faults = tuple(self.session.check_snippet(path))
+            self._record(path, [replace(self._snippet(path).shader, diagnostics=faults)])
         if not (programs := [e for e in self.programs(path)[part] if not self._is_current(e)]):
             return False
         validate = bool(self.settings.validate)
