@@ -81,5 +81,7 @@ def test_edits_reach_the_picture_and_errors_the_overlay(web, browser):
 
         web.write(tint("bleu"))
         expect(overlay.locator(".file")).to_contain_text("colour/tint.glsl:2:10", timeout=PATIENCE)
-        web.write(tint("vec3(0, 0, 1)"))
+        web.write({"chunks/colour/tint.glsl": '#include "blues/tint.glsl"\n'})
+        says("blues/tint.glsl")
+        web.write({"node_modules/blues/tint.glsl": "vec3 tint() { return vec3(0, 0, 1); }\n"})
         shows("0,0,255")

@@ -95,14 +95,16 @@ export class Project {
     const watched = [...new Set([file, ...answer.own, ...others.filter((e) => SHADER_ID.test(e))])];
     // Under Plug'n'Play, only the engine has a node_modules folder.
     const exists = (each: string) => (isInstalled(each) ? stamp(each) : answer.stamps[each]);
+    // Installing a package may mend an error. Turbopack refuses to watch above the repository.
+    const isAwaited = (each: string) =>
+      !isInstalled(each) || (errors.length > 0 && ancestors(each).includes(this.#workspace));
     return {
       text: errors.length > 0 ? "" : await this.#finish(answer.text ?? "", file),
       map: answer.map && this.#settings.finish.length === 0 ? answer.map : undefined,
       errors,
       warnings: problems.filter((each) => !errors.includes(each)),
       files: watched.filter((each) => each === file || exists(each)),
-      // A node_modules folder may be far above the project, where Turbopack refuses to watch.
-      absent: watched.filter((each) => each !== file && !answer.stamps[each] && !isInstalled(each)),
+      absent: watched.filter((each) => each !== file && !answer.stamps[each] && isAwaited(each)),
     };
   }
 
@@ -164,7 +166,7 @@ function isPackage(folder: string): boolean {
   return holds(folder, "package.json");
 }
 
-function isInstalled(file: string): boolean {
+export function isInstalled(file: string): boolean {
   return file.split(path.sep).includes("node_modules");
 }
 

@@ -6,7 +6,7 @@ import type { HmrContext, ModuleNode, ViteDevServer } from "vite";
 import { stamp } from "../cache.js";
 import { startEngine } from "../engine/engine.js";
 import { SHADER_ID } from "../ids.js";
-import type { Built } from "../project.js";
+import { type Built, isInstalled } from "../project.js";
 
 /** By then a restart has been served from the cache, and the first save is yet to come. */
 const WARM_UP_MILLISECONDS = 3000;
@@ -22,7 +22,7 @@ export class HotUpdates {
   readonly #watched = new Map<string, Set<string>>();
   /** The modules that any shader's save may mend. */
   readonly #stranded = new Set<string>();
-  /** The paths outside Vite's root at which a file may appear. */
+  /** The paths that Vite does not watch, at which a file may appear. */
   readonly #awaited = new Set<string>();
 
   constructor(server: ViteDevServer) {
@@ -68,13 +68,13 @@ export class HotUpdates {
     return affected.length > 0 ? [...new Set([...modules, ...affected])] : undefined;
   }
 
-  /** Vite itself watches only its root. */
+  /** Vite itself watches only its root, less node_modules. */
   #watchOutsideRoot({ files, absent }: Built): void {
     const { config, watcher } = this.#server;
     if (config.server.watch === null) return;
     const isOutside = (file: string) => !file.startsWith(path.join(config.root, path.sep));
     watcher.add(files.filter(isOutside));
-    for (const file of absent.filter(isOutside)) this.#awaited.add(file);
+    for (const file of absent) if (isOutside(file) || isInstalled(file)) this.#awaited.add(file);
   }
 
   #affectedBy(changed: string): string[] {
