@@ -145,11 +145,11 @@ class Importer:
 
     def _jobs(self, request: Json) -> tuple[list[Job], bool]:
         """The imported file's program, and True; or else the file as a snippet, and False."""
-        session, graph = self._session, self._session.graph
+        session = self._session
         (named,) = session.jobs([request["file"]])
         if not request["isGlsl"]:
             return [replace(named, options=Options(host=DEFAULT_HOST))], False
-        is_entry = any(map(graph.has_main, [named.path, *graph.reach([named.path])]))
+        is_entry = not session.is_snippet(request["file"])
         asked = parse_overrides(request["defines"])
         return [
             replace(

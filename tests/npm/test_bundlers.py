@@ -231,8 +231,10 @@ def test_stages_are_linked_once_both_are_imported_and_errors_can_be_waived(web):
         "a.frag": fragment("in vec3 uv;", "uv, 1.0"),
         "lost.frag": fragment('#include "nowhere.glsl"'),
         "typo.frag": fragment(value="oops"),
+        "mian.frag": fragment().replace("main", "mian"),
+        "helpers.frag": "float lit() { return given; }\n",
     })  # fmt: skip
-    alone, both, waived, lost, unknown = web.script("""
+    alone, both, waived, lost, unknown, misspelt, helpers = web.script("""
         import glslpack from "glslpack/rollup";
         import { rollup } from "rollup";
         async function build(input, options) {
@@ -248,6 +250,7 @@ def test_stages_are_linked_once_both_are_imported_and_errors_can_be_waived(web):
         console.log(JSON.stringify([
           await build("a.frag", { minify: true }), await build(["a.frag", "a.vert"]),
           await build("typo.frag", warn), await build("lost.frag", warn), await build("b.js"),
+          await build("mian.frag"), await build("helpers.frag"),
         ]));
     """)
     assert "void main(){" in alone["code"] and alone["warnings"] == []
@@ -255,3 +258,5 @@ def test_stages_are_linked_once_both_are_imported_and_errors_can_be_waived(web):
     assert "vec4(oops)" in waived["code"] and "typo.frag:5:28" in waived["warnings"][0]
     assert lost == {"codes": ["missing-chunk"]}
     assert unknown == {"codes": ["unknown-override"]}
+    assert misspelt == {"codes": ["missing-main"]}
+    assert "return given;" in helpers["code"] and helpers["warnings"] == []
