@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -61,7 +60,8 @@ def quick_fixes(project: Project, source: Source, lines: range) -> Iterator[Quic
             with contextlib.suppress(GlslpackError):
                 trial, others = _mending(project, source.path, fix)
                 # Mending one error may uncover the next, so a program that fails proves nothing.
-                trial.prove(itertools.filterfalse(project.fails, others), _leaves_alone)
+                failing = project.failing(source.path)
+                trial.prove((stages for stages in others if stages not in failing), _leaves_alone)
                 yield fix
     for error in (report for report, _ in on_lines if report.is_error):
         with contextlib.suppress(GlslpackError):

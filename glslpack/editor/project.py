@@ -194,9 +194,11 @@ class Project:
             self._indexes[stages] = self._linked(stages)
         return self._indexes[stages]
 
-    def fails(self, stages: Stages) -> bool:
-        """Whether a program was found to have errors, and has not changed since."""
-        return self._is_current(stages) and has_errors(self._verdicts[stages].diagnostics)
+    def failing(self, path: str) -> set[Stages]:
+        """The programs of an open file that have errors, after checking all that are due."""
+        for part in (slice(0, _BATCH_SIZE), slice(_BATCH_SIZE, None)):
+            self._check_batch(path, part)
+        return {key for key in self.programs(path) if has_errors(self._verdicts[key].diagnostics)}
 
     def check(self) -> Iterator[str]:
         """Brings the diagnostics up to date, and yields the open file served by each short step."""

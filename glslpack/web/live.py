@@ -1,23 +1,20 @@
 """A project as the live page sees it: always as it is on disk, with the page's values on top."""
 
-import functools
 import hashlib
-import io
 import os
 import threading
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from glslpack.commands.scenes import Inputs, compile_scenes, is_shader
+from glslpack.commands.wiring import is_buffer
 from glslpack.diagnostics import Diagnostic, GlslpackError, exit_status
 from glslpack.options import Job
 from glslpack.project.session import Session
-from glslpack.render.textures import read_picture
 from glslpack.render.uniforms import check_inputs
-from glslpack.source.store import Stamp, stamp
 from glslpack.web.build_command import build_command
 from glslpack.web.controls import Change, constant_groups
-from glslpack.web.files import Files
+from glslpack.web.files import Files, browser_picture
 from glslpack.web.page import Description, describe, describe_diagnostic, line_origins
 from glslpack.web.saving import plan_saving
 from glslpack.web.tuning import Tuner
@@ -41,7 +38,7 @@ class LiveProject:
         """
         self._session, self._build_flags, self.inputs = session, build_flags, inputs
         self._tuner, self._saving = Tuner(session, inputs), threading.Lock()
-        self.files = Files(lambda path: _as_png(path, stamp(path)))
+        self.files = Files(browser_picture)
         self.jobs = _by_name(session.jobs())
         """The jobs, by the entry's name on the page."""
         folders = sorted(session.settings.starts(session.settings.inputs))
@@ -68,7 +65,7 @@ class LiveProject:
         """The entries, and the errors of the project as a whole: now, and after each change."""
         for _ in self._session.watch(self._textures):
             self._tuner = Tuner(self._session, self.inputs)
-            faults = self._list_jobs()
+            faults, settings = self._list_jobs(), self._session.settings
             drawn = {job.program for job in self.jobs.values() if job.stage == "frag"}
             yield {
                 "project": self.identity,
@@ -79,6 +76,7 @@ class LiveProject:
                     for name, job in self.jobs.items()
                     if job.stage != "vert" or job.program not in drawn
                 ],
+                "buffers": [name for name, job in self.jobs.items() if is_buffer(settings, job)],
                 "diagnostics": [*map(describe_diagnostic, faults)],
             }
 
@@ -153,11 +151,3 @@ def _by_name(jobs: Sequence[Job]) -> dict[str, Job]:
     for job in jobs:
         named[job.name if job.output in named else job.output] = job
     return named
-
-
-@functools.lru_cache(maxsize=16)
-def _as_png(path: str, _stamp: Stamp | None) -> bytes:
-    """A picture as a PNG, decoded as by `render`, so that the browser sees the same pixels."""
-    encoded = io.BytesIO()
-    read_picture(path).save(encoded, "PNG", compress_level=1, icc_profile=None)
-    return encoded.getvalue()

@@ -69,7 +69,8 @@ function onProject(news) {
   showConnection(true);
   if (project) followChanges(project.listed, news.listed);
   project = news;
-  viewer.entries.list(news.listed, news.listed.find((name) => !name.endsWith(".vert")));
+  const pictures = news.listed.filter((name) => !name.endsWith(".vert"));
+  viewer.entries.list(news.listed, pictures.find((name) => !news.buffers.includes(name)) ?? pictures[0]);
   byId("panel").hidden = !news.listed.length;
   if (!news.listed.length) {
     viewer.clear();
