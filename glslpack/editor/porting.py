@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from glslpack.diagnostics import Diagnostic, Fix, Span
-from glslpack.editor.claims import check_unclaimed
 from glslpack.editor.index import ShaderIndex
 from glslpack.editor.names import occurrences
+from glslpack.editor.outside_names import check_unknown_outside
 from glslpack.editor.project import Project
 from glslpack.link.bundle import Bundle
 from glslpack.project.proof import Program, refusal
@@ -67,7 +67,7 @@ def _edits(project: Project, index: ShaderIndex, stages: Sequence[ShaderIndex]) 
         hidden = index.globals.keys() & new.functions.keys()
         for name in filter(linked.declares, names & {*hidden, *new.keywords, *spellings.values()}):
             for definition in index.globals.get(name, ()):
-                check_unclaimed(project.settings, index, definition, name)
+                check_unknown_outside(project.settings, index, definition, name)
             spellings[name] = _unused(f"{name}_", taken)
     for source in linked.sources:
         for name, spelling in spellings.items():

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from glslpack.diagnostics import Fix, GlslpackError
 from glslpack.editor.bindings import keeps_bindings
-from glslpack.editor.claims import check_unclaimed
 from glslpack.editor.cursor import Cursor
 from glslpack.editor.edits import reached, trial_of
 from glslpack.editor.names import occurrence_at, occurrences
+from glslpack.editor.outside_names import check_unknown_outside
 from glslpack.editor.project import Project
 from glslpack.editor.references import Use, uses_of
 from glslpack.project.proof import adds_no_error, refusal
@@ -31,7 +31,7 @@ def renamable(project: Project, cursor: Cursor) -> list[Use]:
     with _explained(f"'{start.name}' cannot be renamed"):
         for use in uses:
             _check_written(project, use)
-        _check_unclaimed(project, uses, start.name)
+        _check_outside(project, uses, start.name)
         if project.is_snippet(cursor.path) and start.definitions[0].is_global:
             _check_always_included(project, start.name)
     return sorted(uses, key=lambda use: use.occurrence.span != start.span)
@@ -49,7 +49,7 @@ def rename(project: Project, cursor: Cursor, name: str) -> list[Fix]:
         raise refusal(f"'{name}' is built into GLSL, or reserved by it")
     edits = [Fix("", span, name) for span in sorted({use.occurrence.span for use in uses})]
     with _explained(f"'{old}' cannot be renamed to '{name}'"):
-        _check_unclaimed(project, uses, name)
+        _check_outside(project, uses, name)
         same_meaning = functools.partial(keeps_bindings, old, name)
         trial_of(project, edits).prove(reached(project, edits), same_meaning, adds_no_error)
     return edits
@@ -73,10 +73,10 @@ def _check_written(project: Project, use: Use) -> None:
         raise refusal(f"it belongs to {index.shader.host.product}")
 
 
-def _check_unclaimed(project: Project, uses: list[Use], name: str) -> None:
+def _check_outside(project: Project, uses: list[Use], name: str) -> None:
     meant = ((use.index, meaning) for use in uses for meaning in use.occurrence.definitions)
     for index, definition in dict.fromkeys(meant):
-        check_unclaimed(project.settings, index, definition, name)
+        check_unknown_outside(project.settings, index, definition, name)
 
 
 def _check_always_included(project: Project, name: str) -> None:

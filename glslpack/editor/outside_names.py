@@ -13,7 +13,9 @@ from glslpack.project.proof import refusal
 from glslpack.syntax.tokens import names_in
 
 
-def check_unclaimed(settings: Settings, index: ShaderIndex, meant: Definition, name: str) -> None:
+def check_unknown_outside(
+    settings: Settings, index: ShaderIndex, meant: Definition, name: str
+) -> None:
     """Raises GlslpackError if `name`, as a definition's name, means something outside the code."""
     is_seen = meant.is_global or meant in index.shared_names
     if is_seen and name in _configured_names(settings, index.shader.job):
