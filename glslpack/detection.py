@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from glslpack.diagnostics import Diagnostic, GlslpackError
 from glslpack.hosts import Host, load_host
+from glslpack.hosts.adapter import TextError
 from glslpack.hosts.evidence import Recognition, TrackedLookups, UnhostedStage, recognise
-from glslpack.hosts.schema import TextError
 from glslpack.link import host_faults
 from glslpack.link.bundle import Bundle
 from glslpack.link.hosting import as_host_compiles, fit_to_host, specialised

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from glslpack.hosts.schema import Adapter, Host, LinkedShader, TextError
+from glslpack.hosts.adapter import Adapter, LinkedShader, TextError
+from glslpack.hosts.schema import Host
 
 _HEADER = re.compile(r"/\*(\s*\{.*?)\*/", re.DOTALL)
 # Hosts forgive a comma before a closing bracket.

@@ -6,8 +6,9 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
+from glslpack.hosts.adapter import Adapter, LinkedShader, TextError
 from glslpack.hosts.neighbours import Neighbours
-from glslpack.hosts.schema import Adapter, Host, LinkedShader, TextError
+from glslpack.hosts.schema import Host
 from glslpack.source.resolver import IncludeResolver
 from glslpack.syntax.language import ES_300
 from glslpack.syntax.unit import TranslationUnit

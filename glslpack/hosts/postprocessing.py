@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from glslpack.hosts.schema import Host, LinkedShader
+from glslpack.hosts.adapter import LinkedShader
+from glslpack.hosts.schema import Host
 from glslpack.hosts.three import ThreeAdapter
 from glslpack.semantics.builtins import is_keyword
 from glslpack.syntax.unit import TranslationUnit

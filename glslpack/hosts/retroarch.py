@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
-from glslpack.hosts.schema import Adapter, Host, LinkedShader
+from glslpack.hosts.adapter import Adapter, LinkedShader
+from glslpack.hosts.schema import Host
 
 _PARAMETER = re.compile(r'^#pragma parameter (\w+)\s+"[^"\n]*"\s+([-+]?(?:\d+\.?\d*|\.\d+))', re.M)
 

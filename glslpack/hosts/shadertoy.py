@@ -5,8 +5,9 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from glslpack.hosts.adapter import Adapter, LinkedShader
 from glslpack.hosts.features import uses_undeclared
-from glslpack.hosts.schema import Adapter, Host, LinkedShader
+from glslpack.hosts.schema import Host
 from glslpack.semantics.analysis import Analysis
 from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.syntax import tree
@@ -59,10 +60,10 @@ class ShadertoyAdapter(Adapter):
         if not (structs or _CHANNELS & shader.unit.names):
             return host
         unit = whole()
-        # What is left of them is reached through a macro, or from the Common file.
+        # What is left of them is reached through a macro.
         if left := [name for name in structs if uses_undeclared(unit, name)]:
             declared = "".join(_STRUCT.replace("#", name) for name in left)
-            why = f"glslpack feeds {left[0]} only where a pass names a member, as in {left[0]}.size"
+            why = f"glslpack feeds {left[0]} only by its members, as in {left[0]}.size"
             host = replace(host, prefix=host.prefix + declared, cannot_draw=why)
         parsed = ResolvedUnit(unit).parsed(unit.items).values()
         functions = [item.nodes[0] for item in parsed if isinstance(item.nodes[0], tree.Function)]

@@ -6,13 +6,15 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from glslpack.hosts.schema import Adapter, Host, LinkedShader, Origin
+from glslpack.hosts.adapter import Adapter, LinkedShader, Origin, TextError
+from glslpack.hosts.schema import Host
 from glslpack.hosts.three_loops import with_loops_unrolled
 from glslpack.hosts.three_program import ProgramScript, program_script
 from glslpack.semantics.builtins import needs_extension, webgl1_extensions
 from glslpack.source.files import Source, read_source, source_from_text
 from glslpack.source.resolver import IncludeResolver
 from glslpack.source.store import display_path
+from glslpack.syntax.language import ES_300
 from glslpack.syntax.memos import memo
 from glslpack.syntax.outline import OutlinePiece
 from glslpack.syntax.unit import TranslationUnit
@@ -88,14 +90,19 @@ class ThreeAdapter(Adapter):
         return replace(
             host,
             adapter=replace(self, base=base, shaders=shaders, script=script, revision=revision),
-            keeps_version=script.reads_version,
             open_macros=(*host.open_macros, *script.features, *script.counts),
             files=(constants, *tried),
         )
 
     def for_program(self, host: Host, program: Mapping[str, LinkedShader]) -> Host:
-        """Picks WebGL 1 if it is the package's default, or is offered and the program asks."""
+        """Picks GLSL3 or WebGL 1 if that is the release's default, or the program asks for it."""
         shaders = program.values()
+        asking = [stage for stage, shader in program.items() if shader.stated_version == ES_300]
+        if asking and self.script.reads_version and not self.is_raw:
+            if len(asking) < len(program):
+                message = f"three.js r{self.revision} takes this line only if both stages have it"
+                raise TextError(asking[0], 0, message)
+            return replace(host, keeps_version=True)
         if self.is_raw or not self.revision or any(shader.stated_version for shader in shaders):
             return host
         asked = {line.subject for shader in shaders for line, _ in shader.unit.directives}
@@ -155,7 +162,7 @@ class ThreeAdapter(Adapter):
         lines = [f"#extension {key} : require\n" for key in wanted]
         types = self.script.precise_types if is_webgl2 else ["float", "int"]
         lines += [f"precision highp {type};\n" for type in types]
-        is_glsl3 = bool(shader.stated_version) if self.script.reads_version else _is_glsl3(shader)
+        is_glsl3 = host.keeps_version if self.script.reads_version else _is_glsl3(shader)
         body = self.script.prefix(
             shader.stage, host.stand_in, is_webgl2=is_webgl2, is_glsl3=is_glsl3
         )

@@ -4,7 +4,7 @@ import functools
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from glslpack.hosts.schema import Origin
+from glslpack.hosts.adapter import Origin
 from glslpack.syntax.outline import Directive, OutlinePiece, outline
 
 _INDEX = re.compile(r"(?<=\[)\s*i\s*(?=\])|UNROLLED_LOOP_INDEX")

@@ -142,4 +142,6 @@ def injection_help(path: str, defines: Mapping[str, str], uniform: str = "") -> 
     pairs = ", ".join(f'{name} = "{text}"' for name, text in defines.items())
     setting = f"defines = {{ {pairs} }}" if defines else f'declare = "uniform TYPE {uniform};"'
     what = "them" if len(defines) > 1 else "it"
-    return f'if your own code injects {what}, add to glslpack.toml:\n  [files."{path}"]\n  {setting}'
+    return (
+        f'if your own code injects {what}, add to glslpack.toml:\n  [files."{path}"]\n  {setting}'
+    )

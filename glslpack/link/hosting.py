@@ -7,8 +7,8 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from glslpack.hosts import Host
+from glslpack.hosts.adapter import Adapter
 from glslpack.hosts.features import declared_conditionally, feature_declaring, uses_undeclared
-from glslpack.hosts.schema import Adapter
 from glslpack.link.bundle import Bundle, BundlePart, generated
 from glslpack.source.files import Inclusion, Source, include_target, is_include
 from glslpack.syntax.outline import Directive
@@ -82,6 +82,8 @@ def as_host_compiles(bundle: Bundle, host: Host) -> Bundle:
     if host.missing_package or not host.adds_code:
         return bundle
     bundle = _replaced(bundle, host)
+    if isinstance(host.linked_common, Bundle):
+        host = replace(host, linked_common=_replaced(host.linked_common, host))
     rewritten = host.adapter.rewrite(host, ((p.piece, p) for p in _surrounded(bundle, host)))
     return bundle.with_parts(
         part if piece is part.piece else BundlePart(piece, part.inclusion)

@@ -18,6 +18,8 @@ from glslpack.source.resolver import IncludeResolver, is_within
 from glslpack.source.store import relative_path, shader_files
 from glslpack.source.top_level import declared_in
 from glslpack.syntax.faults import Fault, Location
+from glslpack.syntax.outline import CodeLines
+from glslpack.syntax.scopes import declarations_in
 from glslpack.syntax.tokens import KEYWORDS, NAME
 from glslpack.syntax.unit import UnitItem
 from glslpack.validate.causes import find_cause
@@ -100,7 +102,8 @@ def _with_undeclared_help(
     if feature := feature_declaring(bundle.unit, name, lambda _, macro: _is_open(macro, compiled)):
         macros = " and ".join(feature.macros)
         help = f"{bundle.place(feature.line)} declares it only with {macros} defined"
-        if bundle.closed_macros.isdisjoint(feature.macros):
+        turned_off = {macro for macro, text in host.macros.items() if text is None}
+        if turned_off.union(bundle.closed_macros).isdisjoint(feature.macros):
             help += "\n" + injection_help(path, dict.fromkeys(feature.macros, "1"))
         declared = Related("defined", span_of(Location(feature.line), bundle))
         return replace(error, help=help, related=(declared,))
@@ -120,7 +123,13 @@ def _is_open(macro: str, compiled: CompiledUnit) -> bool:
 
 def _close_match(name: str, use: Location, compiled: CompiledUnit) -> str | None:
     unit = compiled.unit
-    nearby = {*unit.definers, *unit.names} - KEYWORDS - {name, "main", "void"}
+    nearby = {*unit.definers, *(word for word in unit.names if is_reserved(word))}
+    nearby.update(*(item.declaration.names for item in items_on(use.line, unit)))
+    # The host's chunks declare more once the shader uses it.
+    inactive = (read.piece for read in unit.pieces if compiled.host.has_chunks and not read.is_live)
+    for code in (piece.plain for piece in inactive if isinstance(piece, CodeLines)):
+        nearby.update(token.name for token in declarations_in(code) if token.scope == "global")
+    nearby -= {*KEYWORDS, name, "main", "void"}
     functions = library(compiled.profile).functions.keys()
     if (name, "(") in itertools.pairwise(token.text for token in tokens_on(use.line, unit)):
         nearby.update(functions - {name})

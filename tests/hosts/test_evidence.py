@@ -327,6 +327,7 @@ def test_a_fault_in_the_comment_of_isf_has_its_place(project, old, new, line):
         ("three", "#ifndef NUM_POINT_LIGHTS\n#endif\n" + PLAIN, "host-text"),
         ("pixi", "#version 100\n" + PLAIN, "host-text"),
         ("postprocessing", "void mainUv (inout vec2 uv) {}", "host-text"),
+        ("three-csm", "void f();\nvoid main() { f(); }\nvoid f() {}", "host-text"),
         ("three-csm", "void main(void) {}", "host-text"),
     ],
 )

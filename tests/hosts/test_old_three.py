@@ -20,7 +20,12 @@ ES_300 = "uniform sampler2D map;\nvoid main() { gl_FragColor = texture(map, vec2
     [
         ("three-r110", NAMED_TEXTURE, [], []),
         ("three-r110", SLOPE, [], []),
-        ("three-r110", "#version 300 es\nout vec4 c;\nvoid main() { c = vec4(1u); }", [], []),
+        (
+            "three-r110",
+            "#version 300 es\nout vec4 c;\nvoid main() { c = vec4(1u); }",
+            [],
+            ["host-text"],
+        ),
         (
             "three-r110",
             "out vec4 c;\nvoid main() { c = vec4(GAMMA_FACTOR); }",

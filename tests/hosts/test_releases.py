@@ -97,8 +97,9 @@ def test_each_kind_of_pass_has_its_own_names(project, files, code):
 
 def test_a_channel_is_drawn_through_its_struct(project):
     Image.new("RGB", (4, 4), (102, 0, 0)).save("red.png")
-    value = "texture(iCh0.sampler, at).r, iCh0.size.x / 10.0, iCh0.loaded, 1"
-    project.write({"Image.glsl": IMAGE % value})
+    common = "float red(vec2 at) { return texture(iCh0.sampler, at).r; }"
+    value = "red(at), iCh0.size.x / 10.0, iCh0.loaded, 1"
+    project.write({"Image.glsl": IMAGE % value, "Common.glsl": common})
     assert drawn(project, "Image.glsl", "--texture", "iChannel0=red.png") == (102, 102, 255)
 
 

@@ -173,6 +173,9 @@ def test_a_typo_gets_only_a_match_that_is_declared(scene):
     scene.write({"a.frag": FRAGMENT.replace("light * vTint", "vTnt * vTnts")})
     notes = [each["notes"] for each in scene.diagnostics("check", "a.frag", "--host", "three")]
     assert notes == [["help: did you mean 'vTint'?"]] * 2
+    scene.write({"a.frag": FRAGMENT.replace("light * vTint", "fogColr")})
+    [typo] = scene.diagnostics("check", "a.frag", "--host", "three")
+    assert typo["notes"] == ["help: did you mean 'fogColor'?"]
 
 
 def test_the_macro_that_would_declare_a_name_is_given_as_config(scene):

@@ -1,0 +1,94 @@
+"""The hooks for what a host's data file cannot say."""
+
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Protocol, TypeVar
+
+from glslpack.source.files import Source, source_from_text
+
+if TYPE_CHECKING:
+    from glslpack.hosts.schema import Host
+    from glslpack.source.resolver import IncludeResolver
+    from glslpack.syntax.language import Version
+    from glslpack.syntax.outline import Directive, OutlinePiece
+    from glslpack.syntax.unit import TranslationUnit
+
+Origin = TypeVar("Origin")
+
+
+class LinkedShader(Protocol):
+    """What an adapter may ask about a shader whose own includes have been expanded."""
+
+    @property
+    def stage(self) -> str: ...
+
+    @property
+    def unit(self) -> "TranslationUnit": ...
+
+    @property
+    def sources(self) -> Sequence[Source]: ...
+
+    @property
+    def code_names(self) -> frozenset[str]: ...
+
+    @property
+    def text(self) -> str: ...
+
+    @property
+    def stated_version(self) -> "Version | None": ...
+
+    @property
+    def defined_macros(self) -> frozenset[str]: ...
+
+    @property
+    def tested_names(self) -> frozenset[str]: ...
+
+    def mentions(self, name: str) -> bool: ...
+
+    def declares(self, name: str, kinds: Container[str]) -> bool: ...
+
+    def directives(self, *names: str) -> Iterable[tuple["Directive", object]]: ...
+
+
+class TextError(Exception):
+    """The host refuses a shader: the arguments are its stage, an offset in its text, and why."""
+
+
+class Adapter:
+    """Hooks for what a data file cannot express. The defaults do only what the data implies."""
+
+    def locate(self, host: "Host", importer: str, resolver: "IncludeResolver") -> "Host":
+        """The host as it is installed for the file `importer`. Raises GlslpackError."""
+        return host
+
+    def can_do_without_package(self, host: "Host", shader: LinkedShader) -> bool:
+        """Whether `host.stand_in` has all that the shader could need from the package."""
+        return False
+
+    def for_program(self, host: "Host", program: Mapping[str, LinkedShader]) -> "Host":
+        """The host as it treats a program, given by stage. Raises TextError."""
+        return host
+
+    def specialise(
+        self, host: "Host", shader: LinkedShader, whole: Callable[[], "TranslationUnit"]
+    ) -> "Host":
+        """The host as it treats one shader. `whole` gives the shader with the host code so far."""
+        return host
+
+    def chunk_names(self, host: "Host") -> Iterable[str]:
+        """The names for which the host resolves `#include <name>`."""
+        return host.includes
+
+    def chunk_file(self, host: "Host", name: str) -> str | None:
+        """The file that holds a chunk or would hold it, if the host keeps chunks in files."""
+        return None
+
+    def read_chunk(self, host: "Host", name: str) -> Source | None:
+        """The text that the host puts for `#include <name>`; None if it has none."""
+        text = host.includes.get(name)
+        return None if text is None else source_from_text(f"<{name}>", "", text)
+
+    def rewrite(
+        self, host: "Host", pieces: Iterable[tuple["OutlinePiece", Origin]]
+    ) -> Iterable[tuple["OutlinePiece", Origin]]:
+        """The whole shader after the host's last edits. A new piece takes an old one's origin."""
+        return pieces
