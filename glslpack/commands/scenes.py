@@ -5,13 +5,14 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from glslpack.commands.wiring import buffer_files, is_named_after, unwired_warning
+from glslpack.commands.wiring import buffer_files, unwired_warning
 from glslpack.config.variants import Choice
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure, merge_repeats
 from glslpack.link.overrides import Override
 from glslpack.options import Job
 from glslpack.pipeline import Shader
 from glslpack.project.session import Session
+from glslpack.project.shared_vertex import writes_inputs
 from glslpack.render.camera import Camera
 from glslpack.render.feeds import Point, Size
 from glslpack.render.passes import used_names
@@ -78,7 +79,7 @@ class _Compiler:
         self._validate, self._is_written = validate, is_written
         self._scenes: dict[tuple[object, ...], Scene] = {}
         self._jobs_in = functools.cache(functools.partial(_jobs_in, session))
-        self._is_unpaired = functools.cache(lambda job: len(session.program_of(job)) == 1)
+        self._shared = session.shared_vertices()
         self.shaders: dict[Job, Shader] = {}
         self.diagnostics: list[Diagnostic] = []
 
@@ -140,23 +141,13 @@ class _Compiler:
         return stages["frag"], stages.get("vert") if len(stages) == 2 else None
 
     def _shared_vertex(self, fragment: Shader, variant: Variant) -> Shader | None:
-        """The vertex shader that `fragment` is named after, or else the folder's only unpaired one.
-
-        The vertex shader must write every input of `fragment`.
-        """
-        session, folder = self._session, os.path.dirname(fragment.job.name)
-        if not (fragment.ok and (inputs := {var.name for var in fragment.interface.inputs})):
+        """The vertex shader that `fragment` shares with others, if it writes every input."""
+        has_inputs = fragment.ok and fragment.interface.inputs
+        if not (has_inputs and (job := self._shared.vertex_of(fragment.job, variant))):
             return None
-        vertices = [job for job in self._jobs_in(folder) if job.stage == "vert"]
-        namesakes = [job for job in vertices if is_named_after(fragment.job, job)]
-        matches = namesakes or list(filter(self._is_unpaired, vertices))
-        if len(matches) != 1:
-            return None
-        job = next(j for j in session.program_of(matches[0], variant) if j.stage == "vert")
         # A trial compile: the errors of a vertex shader that does not fit are not reported.
-        [vertex] = session.compile([job], validate=False)[0]
-        fits = vertex.ok and inputs <= {output.name for output in vertex.interface.outputs}
-        return self.compile([job])[0] if fits else None
+        [vertex] = self._session.compile([job], validate=False)[0]
+        return self.compile([job])[0] if writes_inputs(vertex, fragment) else None
 
     def _follow(
         self,

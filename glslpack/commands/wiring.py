@@ -43,11 +43,6 @@ def _buffer_name(job: Job, host: Host) -> re.Match[str] | None:
     return re.fullmatch(pattern, _stem(job), re.IGNORECASE) if host.buffer_file else None
 
 
-def is_named_after(job: Job, other: Job) -> bool:
-    """Whether `job` is named after `other`: `wave2` and `wave_soft` after `wave`, not `waves`."""
-    return bool(re.match(rf"{re.escape(_stem(other))}[\d_. -]", _stem(job)))
-
-
 def _stem(job: Job) -> str:
     return split_stage(os.path.basename(job.name))[0]
 

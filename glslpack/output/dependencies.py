@@ -30,7 +30,7 @@ def earlier_rules(settings: Settings, path: str, overwrite_guard: OverwriteGuard
 
 def _refusal(settings: Settings, path: str, problem: str) -> GlslpackError:
     message = f"--depfile {settings.display(path)} {problem}"
-    return failure(Code.USAGE, message, "give it a name of its own, such as shaders.d")
+    return failure(Code.USAGE, message, "choose a name that is free, such as shaders.d")
 
 
 def depfile_text(

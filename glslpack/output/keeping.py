@@ -15,7 +15,7 @@ from glslpack.output.formats import (
     file_names,
 )
 from glslpack.output.overviews import OVERVIEW_FORMATS, Earlier
-from glslpack.output.ownership import Recorded, digest, identity
+from glslpack.output.ownership import Recorded, digest, identity, read_file
 from glslpack.output.results import Result
 from glslpack.source.resolver import is_within
 from glslpack.source.store import relative_path
@@ -60,7 +60,7 @@ class Keeper:
         self._parts = {
             name: self._kept_bundles(output)
             for name, output in self.recorded.items()
-            if name in OVERVIEW_FORMATS and self._exists(name)
+            if name in OVERVIEW_FORMATS and self._is_updated(name, output)
         }
         self.earlier = Earlier(
             self.files.keys(), {n: kept.keys() for n, kept in self._parts.items()}
@@ -104,6 +104,12 @@ class Keeper:
         # A build that makes only overviews leaves its entries' own files as they are.
         is_left = self._path(output.entry) in self._places and not bundle_suffixes(self._settings)
         return is_left or self._stays(name, output.entry)
+
+    def _is_updated(self, name: str, overview: Recorded) -> bool:
+        """Whether the build carries an overview on. One that is not asked for must be unedited."""
+        if OVERVIEW_FORMATS[name] in self._settings.emit:
+            return self._exists(name)
+        return overview.describes(read_file(self._path(name)))
 
     def _kept_bundles(self, overview: Recorded) -> dict[str, str]:
         # In the record of an earlier release, only the files tell which bundles an overview has.

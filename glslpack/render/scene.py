@@ -13,6 +13,7 @@ from glslpack.render.passes import (
     in_buffer,
     make_pass,
     on_canvas,
+    used_names,
 )
 from glslpack.render.uniforms import find_uniform, uniform_values
 
@@ -105,7 +106,7 @@ def _make_pass(program: SceneProgram, for_browser: bool) -> Pass:
             raise cannot_draw(drawn.name, reason, "give it a picture")
     host = drawn.host
     given = uniform_values(program.uniforms, drawn.uniforms, linear=host.linear_colors)
-    discards = host.keeps_pixels and "discard" in program.fragment.compiled.unit.names
+    discards = host.keeps_pixels and "discard" in used_names(program.fragment)
     return replace(
         drawn,
         keeps_pixels=discards and not drawn.has_camera,

@@ -54,6 +54,15 @@ def test_one_entry_in_another_format_leaves_the_rest(sky, emit, name):
     assert list(sky.files()) == ["flat.frag", "sky.frag"]
 
 
+@pytest.mark.parametrize(("emit", "name"), OVERVIEWS.items())
+def test_the_users_own_file_in_an_overviews_place_is_not_adopted(sky, emit, name):
+    sky.run("build", "--emit", emit)
+    sky.write({f"dist/{name}": "mine"})
+    sky.run("build", "shaders/sky.frag")
+    sky.run("build")
+    assert sky.read(f"dist/{name}") == "mine"
+
+
 def test_a_record_that_does_not_list_the_parts(sky):
     build = ("build", "--emit", "glsl,manifest,rust,html")
     sky.run(*build)
