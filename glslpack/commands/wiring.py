@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from glslpack.config.settings import CONFIG_NAMES, Settings
 from glslpack.diagnostics import Code, Diagnostic
@@ -27,14 +28,14 @@ def is_buffer(settings: Settings, job: Job, host_name: str | None = None) -> boo
     host_name = host_name or job.options.host
     if _buffer_name(job, load_host(host_name, user_tables=job.options.hosts)):
         return True
-    own = settings.for_file(job.name).get("textures", {}).values()
-    readers = [
-        path
-        for table in settings.files.values()
-        for path in table.get("textures", {}).values()
-        if settings.real(path) == job.path
-    ]
-    return len(readers) > sum(settings.real(path) == job.path for path in own)
+    path = settings.absolute(job.name)
+
+    def readings(*tables: Mapping[str, Any]) -> int:
+        textures = (file for table in tables for file in table.get("textures", {}).values())
+        return sum(settings.absolute(file) == path for file in textures)
+
+    # An entry that reads its own last frame is still a picture.
+    return readings(*settings.files.values()) > readings(settings.for_file(job.name))
 
 
 def _buffer_name(job: Job, host: Host) -> re.Match[str] | None:

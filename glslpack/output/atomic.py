@@ -17,6 +17,7 @@ Display = Callable[[str], str]
 CAN_SEE_PROCESSES = sys.platform not in ("win32", "emscripten")
 """Whether `may_be_running` can tell. On Windows signal 0 is Ctrl-C, and Pyodide is alone."""
 
+_LISTING_TRIES = 10
 # Only those of `write_all` have an index.
 _TEMPORARY = re.compile(r"\.glslpack-(?P<process>\d+)(?P<index>-\d+)?")
 
@@ -108,11 +109,20 @@ def _make_folders(folder: str, made: list[str]) -> None:
 
 def _remove_leftovers(folder: str) -> None:
     """Removes the temporary files that a killed command left behind in a locked folder."""
-    for name in filter(None, map(_TEMPORARY.fullmatch, os.listdir(folder))):
+    for name in filter(None, map(_TEMPORARY.fullmatch, listing(folder))):
         # `replacing` takes no lock, so its file may still be in use.
         if name["index"] or not may_be_running(int(name["process"])):
             with contextlib.suppress(OSError):
                 os.remove(os.path.join(folder, name[0]))
+
+
+def listing(folder: str) -> list[str]:
+    """The names in a folder that other builds may be changing; none if it cannot be read."""
+    # In Pyodide a listing fails if another process removes a file meanwhile.
+    for _ in range(_LISTING_TRIES):
+        with contextlib.suppress(OSError):
+            return os.listdir(folder)
+    return []
 
 
 def may_be_running(process: int) -> bool:

@@ -17,7 +17,6 @@ from PIL import Image, ImageDraw, ImageOps
 
 from glslpack.hosts import Host
 from glslpack.hosts.sampling import Sampling
-from glslpack.render.pictures import read_picture as read_picture
 
 AnyTexture = Texture | Texture3D | TextureArray | TextureCube
 

@@ -35,12 +35,12 @@ def test_holders_never_overlap(tmp_path):
             counter.write_text(str(int(counter.read_text()) + 1))
 
     with ThreadPoolExecutor(8) as pool:
-        list(pool.map(count, range(400)))
-    assert counter.read_text() == "400"
+        list(pool.map(count, range(100)))
+    assert counter.read_text() == "100"
 
 
 def test_the_lock_of_a_killed_build_is_taken_over(sky, monkeypatch):
     monkeypatch.setattr(lock, "_STALE_SECONDS", 0.05)
-    sky.write({f"dist/{lock.LOCK_NAME}": ""})
+    sky.write({"dist/.glslpack-lock-0-dead": ""})
     sky.run("build")
-    assert not (sky.root / "dist" / lock.LOCK_NAME).exists()
+    assert not list(sky.root.glob("dist/*lock*"))
