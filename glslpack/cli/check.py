@@ -5,13 +5,13 @@ from typing import Any
 
 import click
 
-from glslpack.cli.common import compile_options, make_settings, path_arguments, report_options
+from glslpack.cli.common import compile_options, path_arguments, report_options
 from glslpack.cli.formats import publish_report
 from glslpack.cli.report import count, progress_line, say, tally
+from glslpack.cli.stdin import open_session
 from glslpack.cli.summary import show_assumptions, show_skipped
 from glslpack.diagnostics import GlslpackError, exit_status
 from glslpack.output.results import Report
-from glslpack.project.session import Session
 
 
 @click.command("check")
@@ -25,23 +25,25 @@ def command(arguments: tuple[str, ...], output_format: str, **flags: Any) -> Non
     that include it. A chunk that none includes is checked alone, as far as that is safe.
     Default: the entries in glslpack.toml, or else shaders/.
     """
-    settings = None
+    is_validated = True
     try:
-        settings = make_settings(arguments, flags)
+        session = open_session(arguments, flags)
+        is_validated = bool(session.settings.validate)
         with progress_line() as progress:
-            report = Session(settings).build(checking=True, progress=progress)
+            report = session.build(checking=True, progress=progress)
     except GlslpackError as error:
         report = Report([], error.diagnostics)
     publish_report(report, output_format)
     if output_format != "json":
         show_assumptions(report.results)
         show_skipped(report, is_listed=flags["list_skipped"])
-        _show_verdict(report, is_validated=bool(settings and settings.validate))
+        _show_verdict(report, is_validated=is_validated)
     sys.exit(exit_status(report.diagnostics))
 
 
 def _show_verdict(report: Report, *, is_validated: bool) -> None:
-    sizes = {"shader": len(report.results), "chunk": len(report.checked_in_part)}
+    chunks = {file for file, _ in report.checked_in_part} - {r.job.name for r in report.results}
+    sizes = {"shader": len(report.results), "chunk": len(chunks)}
     if checked := " and ".join(count(number, noun) for noun, number in sizes.items() if number):
         done = "Checked" if is_validated else "Bundled, but did not validate,"
         say(f"{done} {checked}: {tally(report.diagnostics) or 'no problems'}")

@@ -61,10 +61,12 @@ def publish(
 
 def publish_report(report: "Report", output_format: str) -> None:
     more: dict[str, object] = {"validator": "builtin"} if report.is_by_checker else {}
-    if report.skipped:
-        more["skipped"] = [skipped._asdict() for skipped in report.skipped]
-    gaps = {"checked_in_part": report.checked_in_part, "not_linked": report.not_linked}
-    more |= {key: list(files) for key, files in gaps.items() if files}
+    gaps = {
+        "skipped": [gap._asdict() for gap in report.skipped],
+        "checked_in_part": [gap._asdict() for gap in report.checked_in_part],
+        "not_linked": report.not_linked,
+    }
+    more |= {key: files for key, files in gaps.items() if files}
     subject = report.results[0].job.name if report.results else "."
     publish(report.diagnostics, output_format, subject, **more)
     if report.is_by_checker and output_format != "json":

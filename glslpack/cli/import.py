@@ -6,6 +6,7 @@ import shlex
 import click
 
 from glslpack.cli.report import count, printable, say
+from glslpack.cli.streams import folder_path
 from glslpack.commands.importing import export_files, import_file
 from glslpack.config.settings import CONFIG_NAMES
 from glslpack.hosts.exports import PRODUCT
@@ -23,7 +24,7 @@ Nothing is fetched, and no file is replaced. Several shaders get a folder each.
     "--output",
     "folder",
     metavar="DIR",
-    type=click.Path(),
+    type=folder_path,
     help="The folder to write in. Default: the file's name without .json.",
 )
 def command(path: str, folder: str | None) -> None:

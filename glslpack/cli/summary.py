@@ -9,18 +9,13 @@ from dataclasses import replace
 from glslpack.cli.report import count, printable, say, tally
 from glslpack.config.settings import Settings
 from glslpack.output.folder import Changes
-from glslpack.output.formats import RUST_MODULE, bundle_suffixes
+from glslpack.output.formats import bundle_suffixes
+from glslpack.output.overviews import GALLERY, OVERVIEW_FORMATS
 from glslpack.output.results import Report, Result
 
 _MAX_ROWS = 30
 _MAX_NAMED_CHANGES = 5
 _MAX_NAMED_FILES = 3
-_OVERVIEWS = {
-    "js": "index.js",
-    "manifest": "manifest.json",
-    "html": "index.html",
-    "rust": RUST_MODULE,
-}
 
 
 def show_summary(settings: Settings, report: Report, seconds: float) -> None:
@@ -35,15 +30,16 @@ def show_summary(settings: Settings, report: Report, seconds: float) -> None:
         _show_sizes(settings, list(modules), ".spv")
     elif suffixes:
         _show_sizes(settings, results, suffixes[0])
-    for name in (name for format, name in _OVERVIEWS.items() if format in settings.emit):
-        say(f"  {printable(_in_output(settings, name))}")
+    for name, format in OVERVIEW_FORMATS.items():
+        if format in settings.emit and not name.endswith(".d.ts"):
+            say(f"  {printable(_in_output(settings, name))}")
     show_assumptions(results)
     warnings = tally(report.diagnostics) if report.ok else ""
     built = f"Built {count(len(results), 'bundle' if suffixes else 'shader')} in {seconds:.2f} s"
     say(f"{built}, with {warnings}" if warnings else built)
     drawable = (result for result in results if result.can_be_drawn)
     if "html" in settings.emit:
-        say(f"See it: open {printable(_in_output(settings, _OVERVIEWS['html']))} in a browser")
+        say(f"See it: open {printable(_in_output(settings, GALLERY))} in a browser")
     elif first := next(drawable, None):
         say(f"See it: {printable(shlex.join(_preview_command(settings, first)))}")
 
@@ -74,9 +70,12 @@ def _show_sizes(settings: Settings, results: Sequence[Result], suffix: str) -> N
 def show_skipped(report: Report, *, is_listed: bool) -> None:
     """Names the files that were passed over, checked only in part, or not linked."""
     groups: dict[tuple[str, str], list[str]] = {}
-    for file, reason in report.skipped:
-        groups.setdefault(("Skipped", reason), []).append(file)
-    groups["Checked only part of", "no entry includes it"] = [*report.checked_in_part]
+    for verb, gaps in (
+        ("Skipped", report.skipped),
+        ("Checked only part of", report.checked_in_part),
+    ):
+        for file, reason in gaps:
+            groups.setdefault((verb, reason), []).append(file)
     groups["Did not link", "no partner was found for its varyings"] = [*report.not_linked]
     for (verb, reason), files in groups.items():
         if is_listed or len(files) < 2:

@@ -8,7 +8,6 @@ from glslpack.diagnostics import Code, Diagnostic
 from glslpack.source.files import Inclusion, Source, is_include
 from glslpack.syntax.language import ES_100, parse_version
 from glslpack.syntax.outline import CodeLines, Directive
-from glslpack.syntax.unit import preprocess
 
 # A directive, what is wrong with it, and what to do.
 _Repair = tuple[Directive, str, str]
@@ -49,6 +48,8 @@ def _has_byte_order_mark(path: str) -> bool:
 
 
 def _repairs(source: Source, macros: Iterable[str]) -> Iterator[_Repair]:
+    from glslpack.syntax.unit import preprocess
+
     stated = (parse_version(line.argument) for line in source.directives if line.name == "version")
     version = next(filter(None, stated), ES_100)
     tested = {name for line in source.directives for name in line.names if name.startswith("GL_")}

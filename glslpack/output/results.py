@@ -83,6 +83,8 @@ class Result(NamedTuple):
     """Each stage with its `spirv`, if the file holds several."""
     needs_partner: bool = False
     """Whether it has varyings that another of the user's shaders has to match."""
+    has_inactive_main: bool = False
+    """Whether a branch that was not compiled holds another entry point."""
 
     @property
     def modules(self) -> dict[str, bytes]:
@@ -96,7 +98,7 @@ class Result(NamedTuple):
 
 
 class Skipped(NamedTuple):
-    """A file that looks like a shader, and was passed over."""
+    """A file that looks like a shader, and was passed over in whole or in part."""
 
     file: str
     reason: str
@@ -112,8 +114,8 @@ class Report(NamedTuple):
     """The real paths of the entries whose program has an error, in any stage or variant."""
     is_by_checker: bool = False
     """Whether the built-in checker gave verdicts in place of glslang."""
-    checked_in_part: Sequence[str] = ()
-    """The chunks that `check` judged without the code that they are pasted into."""
+    checked_in_part: Sequence[Skipped] = ()
+    """The files of which `check` judged only a part, such as a chunk that nothing includes."""
     not_linked: Sequence[str] = ()
     """The shaders whose inputs or outputs `check` had no partner to match with."""
 

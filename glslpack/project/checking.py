@@ -3,6 +3,7 @@
 import functools
 import itertools
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from glslpack.pipeline import Shader
     from glslpack.project.session import Session
 
+_UNUSED = "no entry includes it"
 _LIBRARY_MARKS = (".git", "LICENSE", "LICENSE.md", "LICENSE.txt")
 
 
@@ -38,16 +40,29 @@ def completed(report: Report, session: "Session", chunks: Sequence[Entry]) -> Re
     added = merge_repeats(d for d in diagnostics if (d.file, d.line, d.column, d.code) not in known)
     settings = session.settings
     if not (
-        report.results or in_part or all(map(os.path.isfile, settings.starts(settings.inputs)))
+        report.results
+        or in_part
+        or all(map(session.files.is_file, settings.starts(settings.inputs)))
     ):
         message = f"no shaders found in {', '.join(settings.inputs)}"
         added.append(Diagnostic("error", Code.USAGE, message))
     return report._replace(
         diagnostics=[*report.diagnostics, *added],
         skipped=[*report.skipped, *itertools.starmap(Skipped, passed_over.items())],
-        checked_in_part=in_part,
+        checked_in_part=[*(Skipped(name, _UNUSED) for name in in_part), *_with_other_mains(sound)],
         not_linked=[*dict.fromkeys(job.name for job in lone if job.path not in linked)],
     )
+
+
+def _with_other_mains(results: Sequence[Result]) -> list[Skipped]:
+    """The entries that have an entry point which none of their stages or variants compiled."""
+    counts = Counter(result.job.name for result in results)
+    reason = "another main is in an inactive branch; select it with -D or --vary"
+    return [
+        Skipped(result.job.name, reason)
+        for result in results
+        if result.has_inactive_main and counts[result.job.name] == 1 and not result.stage_modules
+    ]
 
 
 def _lone_stages(results: Sequence[Result], failed: Set[str]) -> list[Job]:

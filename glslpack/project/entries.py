@@ -18,6 +18,8 @@ from glslpack.source.graph import IncludeGraph
 from glslpack.source.store import is_shader_name
 from glslpack.syntax.language import split_stage
 
+_CHUNK_SUFFIXES = (".inc", ".glslinc", ".glsli", ".glslh")
+
 
 class EntryFinder:
     """Finds entries. Folder listings are cached, so make a new finder when files come or go."""
@@ -57,7 +59,7 @@ class EntryFinder:
         )
         if not (entries or named or has_chunks):
             raise self._no_shaders(inputs, are_excluded=len(entries) < len(nearby))
-        if follow_chunks:
+        if follow_chunks and named:
             named = self._follow_chunks(named)
         if named and (follow_chunks or len(named) + len(entries) > 1):
             nearby += self._possible_partners(named)
@@ -96,12 +98,18 @@ class EntryFinder:
         return [Skipped(e.name, self._why_skipped(e)) for e in unread if e.path not in included]
 
     def is_chunk(self, unread: Entry) -> bool:
-        """Whether an unread file is a chunk, and not a shader under an unknown suffix."""
-        return self._settings.is_shader_file(unread.name) or not self._graph.has_main(unread.path)
+        """Whether an unread file is a chunk: no shader under an unknown suffix, nor other code."""
+        name = unread.name.lower()
+        if self._settings.is_shader_file(unread.name) or unread.path in self._files.overlays:
+            return True
+        is_glsl = is_named_like_shader(name) or name.endswith(_CHUNK_SUFFIXES)
+        return is_glsl and not self._graph.has_main(unread.path)
 
     def _why_skipped(self, file: Entry) -> str:
         if self.is_chunk(file):
             return "it is not an entry, and no entry includes it"
+        if not self._graph.has_main(file.path):
+            return "no entry includes it, and its suffix is not a shader's"
         return 'its suffix names no stage; give it a `stage` in [files."GLOB"]'
 
     def is_snippet(self, path: str) -> bool:
@@ -158,9 +166,12 @@ class EntryFinder:
         """Replaces each chunk with the entries that include it."""
         graph, rules = self._graph, self._rules
         unsure = [file for file in named if not rules.is_plain_entry(file)]
-        # Looking at one file alone may save the search for files that include it.
-        if not named or (len(named) == 1 and not unsure and not rules.lacks(named[0])):
-            return named
+        if len(named) == 1 and not unsure:
+            from glslpack.project.included_entries import is_plainly_whole
+
+            # That saves the search for files that include it.
+            if is_plainly_whole(named[0], graph):
+                return named
         nearby = self._project_files(named)
         dependent = rules.dependent([file for file in named if file not in unsure], nearby)
         if not (unsure := unsure + [file for file in named if file in dependent]):

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence, Set
 
 from glslpack.project.programs import Entry
 from glslpack.project.stage_words import stage_words
-from glslpack.semantics.entry_points import is_meant_as_shader, lacked_names
+from glslpack.semantics.entry_points import is_meant_as_shader
 from glslpack.source.files import MAX_FILE_BYTES
 from glslpack.source.graph import IncludeGraph, defines_entry_point
 from glslpack.source.resolver import lookup_target
@@ -66,7 +66,8 @@ class EntryRules:
         is_named = has_suffix or stage_words(split_stage(file.name)[0])
         if is_named and not programs.isdisjoint(_program_names(file)):
             return True
-        paths = [file.path, *sorted(graph.reach([file.path]) if has_suffix else ())]
+        is_top = has_suffix or "#version" in graph.text(file.path)
+        paths = [file.path, *sorted(graph.reach([file.path]) if is_top else ())]
         text = "".join(map(graph.text, paths))
         is_lost = is_meant_as_shader(text, graph.entry_points, has_stage_suffix=has_suffix)
         # The main may be in a chunk that cannot be found.
@@ -76,26 +77,11 @@ class EntryRules:
 
     def dependent(self, entries: Collection[Entry], files: Sequence[Entry]) -> set[Entry]:
         """The plain entries that are chunks, since one of `files` includes and completes them."""
-        graph, dependent = self._graph, set()
-        for entry in self._named_in_includes(entries, files):
-            users = [file.path for file in files if entry.path in graph.includes(file.path)]
-            if not users:
-                continue
-            users += [file.path for file in files if entry.path in graph.reach([file.path])]
-            around = {*users, *graph.reach(users)} - {entry.path, *graph.reach([entry.path])}
-            supplied = frozenset().union(*map(graph.names, around))
-            if around and not self.lacks(entry).isdisjoint({*supplied, *graph.entry_points}):
-                dependent.add(entry)
-        return dependent
+        if not (named := self._named_in_includes(entries, files)):
+            return set()
+        from glslpack.project.included_entries import needs_includer
 
-    def lacks(self, entry: Entry) -> set[str]:
-        """The names that an entry's code needs, and "version" and "precision" if it has none."""
-        from glslpack.link.linker import link
-
-        graph, stage = self._graph, split_stage(entry.name)[1] or "frag"
-        bundle = link(graph.resolver.read(entry.path), stage, graph.resolver).bundle
-        lacked = lacked_names(bundle.unit, graph.entry_points)
-        return lacked if bundle.stated_version else lacked | {"version"}
+        return {entry for entry in named if needs_includer(entry, files, self._graph)}
 
     def _named_in_includes(self, entries: Collection[Entry], files: Iterable[Entry]) -> list[Entry]:
         """The entries whose names are in an include of one of the files. It outlines no file."""

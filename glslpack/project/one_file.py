@@ -4,6 +4,7 @@ import re
 
 from glslpack.config.settings import Settings
 from glslpack.config.variants import all_axes
+from glslpack.project.stage_words import stage_of_words, stage_words
 from glslpack.semantics.stage_macros import Selection, selections_by_name, selections_by_trial
 from glslpack.source.graph import IncludeGraph
 
@@ -56,13 +57,21 @@ class StageFinder:
         graph = self._graph
         bundle = link(graph.resolver.read(path), "frag", graph.resolver).bundle
         pieces = [part.piece for part in bundle.parts]
-        return selections_by_trial(pieces, bundle.version, self._known, graph.entry_points)
+        return selections_by_trial(
+            pieces, bundle.version, self._known, graph.entry_points, _stage_of_macro
+        )
 
     def _set_macros(self, name: str) -> set[str]:
         settings = self._settings
         overrides = (*settings.options.overrides, *settings.configured_overrides)
         varied = (macro for axis in all_axes({}, settings.vary) for macro in axis.names)
         return {*(o.name for o in overrides), *varied, *settings.for_file(name).get("defines", ())}
+
+
+def _stage_of_macro(name: str) -> str | None:
+    """The stage that a macro's name suggests: `COMPILING_VS` does, and `PER_VERTEX` does not."""
+    is_feature = name.upper().startswith(("PER_", "USE_", "HAS_"))
+    return None if is_feature else stage_of_words(stage_words(name), set())
 
 
 def _all_off(selections: dict[str, Selection]) -> Selection:

@@ -12,7 +12,7 @@ from glslpack.config.variants import Choice, vary_axes
 from glslpack.diagnostics import Diagnostic, GlslpackError, has_errors, merge_repeats
 from glslpack.options import Job
 from glslpack.output.folder import Changes, write_outputs
-from glslpack.output.formats import Gallery
+from glslpack.output.overviews import Gallery
 from glslpack.output.results import (
     BuildRequest,
     Describe,

@@ -1,16 +1,11 @@
-"""Tells, without parsing, what a file lacks of a whole shader, and whether it is meant as one."""
+"""Tells, without parsing, a snippet from a shader that has lost its entry point."""
 
 import re
 from collections.abc import Collection
 
 from glslpack.diagnostics import close_match
-from glslpack.semantics.builtins import is_reserved
 from glslpack.semantics.stages import stage_of_code
-from glslpack.syntax.language import ES_100
-from glslpack.syntax.qualifiers import PRECISIONS
-from glslpack.syntax.scopes import global_uses
 from glslpack.syntax.tokens import KEYWORDS, NAME, blank_comments, names_in
-from glslpack.syntax.unit import TranslationUnit
 
 _FUNCTION = re.compile(
     r"\b(?P<type>\w++)\s++(?P<name>\w++)\s*+\((?P<parameters>[^(){};]*+)\)\s*+\{"
@@ -36,9 +31,10 @@ def is_meant_as_shader(text: str, entry_points: Collection[str], *, has_stage_su
     is_renamed = any(f["type"] == "void" and _takes_nothing(f) for f in uncalled)
     is_commented_out = any(match["name"] in entry_points for match in _FUNCTION.finditer(text))
     if not has_stage_suffix:
-        # A header for other files has a #version too.
-        has_output = stage_of_code(names) or _GLOBAL_OUTPUT.search(code)
-        return has_version and (is_commented_out or (is_renamed and bool(has_output)))
+        # A header for other files has a #version or a precision too.
+        has_output = bool(stage_of_code(names) or _GLOBAL_OUTPUT.search(code))
+        has_header = has_version or "precision" in names
+        return (has_version and is_commented_out) or (has_header and is_renamed and has_output)
     # Statements that write an output may be meant for the body of another shader's main.
     has_sign = not _OUTPUTS.isdisjoint(names) if functions else "precision" in names or not names
     return has_version or is_renamed or is_commented_out or has_sign
@@ -56,17 +52,3 @@ def _misspells(function: re.Match[str], entry_point: str) -> bool:
     is_near = name[0] == wanted[0] and abs(len(name) - len(wanted)) <= 1
     is_near = is_near and len(set(name) ^ set(wanted)) <= 2 and bool(close_match(name, [wanted]))
     return is_near or sorted(name) == sorted(wanted)
-
-
-def lacked_names(unit: TranslationUnit, entry_points: Collection[str]) -> set[str]:
-    """What a shader needs from outside: names, function bodies, an entry point or "precision"."""
-    declarations = [item.declaration for item in unit.items]
-    used = {name for declaration in declarations for name in global_uses(declaration.text)}
-    has_body = {declaration.function for declaration in declarations if declaration.has_body}
-    lacked = {name for name in used - unit.definers.keys() if not is_reserved(name)}
-    lacked |= (used & unit.prototyped) - has_body
-    lacked |= {read.fault.at for read in unit.pieces if read.fault and unit.version.es}
-    if has_body.isdisjoint(entry_points):
-        lacked.update(entry_points)
-    is_imprecise = unit.version == ES_100 and unit.stage == "frag" and "main" in has_body
-    return lacked | {"precision"} if is_imprecise and unit.names.isdisjoint(PRECISIONS) else lacked

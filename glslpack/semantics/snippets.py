@@ -4,11 +4,18 @@ A snippet is checked as WebGL. Its surroundings may supply names, macros and pre
 in another version of GLSL, so many faults of that check say nothing about the snippet.
 """
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence, Set
 
 from glslpack.diagnostics import Code, close_match
-from glslpack.semantics.builtins import builtin_type, is_keyword, is_reserved, words
+from glslpack.semantics.builtins import (
+    builtin_type,
+    is_builtin_function,
+    is_keyword,
+    is_reserved,
+    words,
+)
 from glslpack.semantics.resolved import ResolvedItem, ResolvedUnit
 from glslpack.syntax import tree
 from glslpack.syntax.faults import Fault, Location
@@ -50,7 +57,8 @@ def is_whole_statements(unit: TranslationUnit) -> bool:
         or last in ("else", ",")
         or not (is_name(first) or first in ("{", "++", "--"))
     )
-    return ";" in code and code.count("{") == code.count("}") and not is_cut
+    depths = [*itertools.accumulate((token == "{") - (token == "}") for token in tokens)]
+    return ";" in code and min(depths) >= 0 and not depths[-1] and not is_cut
 
 
 def faults_anywhere(
@@ -74,14 +82,8 @@ def faults_anywhere(
         is_syntax = any(fault.message == own.message for own in whole.faults)
         if whole.faults and _uses_a_macro(item.declaration.text, unknown):
             return False
-        word = fault.at.text
-        if (
-            word.isidentifier()
-            and word.isupper()
-            and (is_syntax or word in unknown)
-            and not fault.edit
-        ):
-            return False  # As in `texel.CHANNEL` or `a OPERATOR b`.
+        if _is_at_supplied_name(fault, unknown, is_syntax=is_syntax):
+            return False
         if skipped and not (is_syntax and all(map(_is_whole, skipped))):
             return False
         if is_webgl:
@@ -91,6 +93,14 @@ def faults_anywhere(
         return is_syntax or _holds_in_any_version(fault, whole)
 
     return list(filter(stands, errors))
+
+
+def _is_at_supplied_name(fault: Fault[Location], unknown: Set[str], *, is_syntax: bool) -> bool:
+    """Whether the fault is at a name that may mean something else where the snippet is pasted."""
+    word = fault.at.text
+    if word.isidentifier() and word.isupper() and not fault.edit:
+        return is_syntax or word in unknown  # A macro, as in `texel.CHANNEL` or `a OPERATOR b`.
+    return not is_syntax and fault.symbol == word and is_builtin_function(word)
 
 
 def _item_of(item: UnitItem, unit: ResolvedUnit) -> UnitItem:

@@ -1,13 +1,12 @@
 """Finds the macros by which a file that holds several stages selects each of them."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from glslpack.semantics.stages import stage_of_code
 from glslpack.syntax.language import Version
 from glslpack.syntax.outline import OPENERS, Directive, OutlinePiece, outline
 from glslpack.syntax.tokens import TOKEN, is_name
-from glslpack.syntax.unit import preprocess
 
 Selection = dict[str, str | None]
 """The value of each macro that chooses between the stages; None leaves one undefined."""
@@ -52,11 +51,15 @@ def selections_by_trial(
     version: Version,
     known: Mapping[str, str],
     entry_points: Collection[str],
+    suggests: Callable[[str], str | None],
 ) -> dict[str, Selection]:
     """By stage, the selection that gives it, if the conditions choose between several stages.
 
-    Each macro that is tested is tried alone, and the code that is left shows its stage.
+    Each macro that is tested is tried alone, and the code that is left shows its stage. Failing
+    that, the stage is the one that the macro's name `suggests`.
     """
+    from glslpack.syntax.unit import preprocess
+
     trials = []
     for selection in list(_candidates(pieces, entry_points))[:_MAX_TRIALS]:
         values = {name: value for name, value in selection.items() if value is not None}
@@ -64,10 +67,9 @@ def selections_by_trial(
         unit = preprocess([*outline(lines), *pieces], version, "frag")
         items = (item for name in entry_points for item in unit.definers.get(name, ()))
         if len(mains := [item for item in items if item.declaration.has_body]) == 1:
-            named = (
-                known[name] for name, value in values.items() if name in known and value != "0"
-            )
-            stage = next(named, None) or stage_of_code(unit.names)
+            on = [name for name, value in values.items() if value != "0"]
+            stage = next(filter(None, map(known.get, on)), None) or stage_of_code(unit.names)
+            stage = stage or (suggests(on[0]) if len(on) == 1 else None)
             trials.append(_Trial(selection, mains[0].first_line - len(values), stage))
     # A fragment shader need have no sign of its stage, but it then has a main of its own.
     signed = {trial.main_line for trial in trials if trial.stage}

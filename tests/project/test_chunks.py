@@ -64,6 +64,8 @@ SUPPLIED = [
     "else { color = fog; }",
     "for (int i = 0; i < 4; i++) { float t = float(i);",
     "sum += t; }",
+    "a = 1.0; } else { a = 2.0;",
+    "fade = 1.0 / distance;",
     "vec3 position;\nfloat radius;",
     "* (1.0 - fog)",
     "vec2(0.0, 1.0), vec2(1.0, 0.0),",
@@ -105,6 +107,8 @@ LOST = {
     "e.glsl": HEAD + "void paint() { color = vec4(1.0); }",
     "f.glsl": HEAD + "// void main() { color = vec4(1.0); }",
     "g.frag": HEAD,
+    "h.glsl": HEAD + '#include "b.inc"',
+    "i.glsl": "precision highp float; void paint() { gl_FragColor = vec4(1.0); }",
     "sky_fs.glsl": "uniform int n;",
 }
 SNIPPETS = {
@@ -118,6 +122,7 @@ SNIPPETS = {
 
 def test_a_file_that_is_meant_as_a_shader_needs_a_main(project):
     project.write(LOST | SNIPPETS | {"sky_vs.glsl": "void main() { gl_Position = vec4(0.0); }"})
+    project.write({"b.inc": "void mian() {}"})
     for arguments in (["check"], ["build"], ["check", *LOST, *SNIPPETS]):
         found = project.diagnostics(*arguments)
         assert {each["file"] for each in found} == LOST.keys()
@@ -167,3 +172,8 @@ def test_the_summary_names_what_was_not_fully_checked(project):
 def test_a_search_that_checks_nothing_fails(project):
     project.write({"a.glsl": "const int COUNT = ${count};"})
     assert "Skipped a.glsl" in project.run("check", status=2).stderr
+
+
+def test_a_file_in_another_language_is_no_chunk(project):
+    project.write({"glow.ts": "export const glow = { size: 1 };"})
+    assert "Skipped glow.ts" in project.run("check", "glow.ts").stderr

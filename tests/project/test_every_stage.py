@@ -64,6 +64,13 @@ def test_two_mains_of_one_stage_are_no_program(project):
     text = f"#version 330\n#ifdef FAST\n{FRAGMENT}\n#else\n{FRAGMENT}\n#endif\n"
     project.write({"a.frag": text, "a.vert": "#version 330\n" + VERTEX.replace("vec2", "vec3")})
     assert places(project) == [("link", "a.frag", 6)]
+    project.write({"a.vert": "#version 330\n" + VERTEX})
+    assert "Checked only part of a.frag: another main" in project.run("check").stderr
+
+
+def test_a_macros_name_shows_a_stage_whose_code_does_not(project):
+    project.write({"a.glsl": one_file("#ifdef COMPILING_VS", "#else").replace("Position", "Pos")})
+    assert places(project) == [("undeclared", "a.glsl", 4)]
 
 
 @pytest.mark.parametrize("others", [[], ["wave.frag", "other.vert"]])
