@@ -105,9 +105,9 @@ def _includes(shader: Shader) -> Iterator[tuple[str, str]]:
     yield from shader.linked.lookups
     if isinstance(common := shader.host.linked_common, Bundle):
         yield from common.lookups
-    # An include that is left to the host is evidence for that host only while it is no file.
+    # A new file or alias may take over an include that was left to the host.
     for line, part in shader.linked.directives("include"):
-        if shader.host.reason and (target := lookup_target(line)):
+        if target := lookup_target(line):
             yield target, part.inclusion.source.path
 
 
