@@ -1,9 +1,9 @@
-"""The descriptors that a Vulkan shader uses: its buffers, images and samplers, by binding."""
+"""The descriptors of a Vulkan shader: its buffers, images and samplers, by binding."""
 
 from typing import NamedTuple
 
 from glslpack.semantics.reachability import reachable_items
-from glslpack.semantics.reflection import Variable, read_interface
+from glslpack.semantics.reflection import Interface, Variable
 from glslpack.syntax.scopes import global_uses
 from glslpack.syntax.unit import TranslationUnit
 
@@ -30,39 +30,45 @@ class Descriptor(NamedTuple):
     binding: int
     kind: str
     """What the binding must hold, such as "a uniform buffer"."""
-    name: str
-    line: int
+    variable: Variable
+    unit: TranslationUnit
+
+    @property
+    def name(self) -> str:
+        return self.variable.name or self.variable.type
 
     @property
     def place(self) -> str:
         return f"set {self.set}, binding {self.binding}"
 
+    @property
+    def is_used(self) -> bool:
+        """Whether `main` may reach it. Vulkan ignores the others."""
+        variable = self.variable
+        names = [variable.name] if variable.name else [member.name for member in variable.members]
+        reached = (item.declaration for item in reachable_items(self.unit, ["main"]))
+        return any(code.function and global_uses(code.text).intersection(names) for code in reached)
+
     def conflicts_with(self, other: "Descriptor") -> bool:
         """Whether no pipeline layout can serve both."""
-        return self.place == other.place and self.kind != other.kind
+        is_shared = (self.set, self.binding) == (other.set, other.binding)
+        return is_shared and self.kind != other.kind and self.is_used and other.is_used
 
 
-def used_descriptors(unit: TranslationUnit) -> list[Descriptor]:
-    """The descriptors that `main` may reach, in order. Vulkan ignores the others.
+def descriptors_of(unit: TranslationUnit, interface: Interface) -> list[Descriptor]:
+    """The descriptors in a unit's interface, in order.
 
     Arrays without a size are left out: bindless code overlays those on purpose.
     """
-    interface = read_interface(unit, has_sets=True)
-    reached = (item.declaration for item in reachable_items(unit, ["main"]))
-    used = frozenset().union(*(global_uses(code.text) for code in reached if code.function))
     kinds = [(uniform, _opaque_kind(uniform)) for uniform in interface.uniforms]
     kinds += [(block, _buffer_kind(block)) for block in interface.blocks]
     descriptors = []
-    for variable, kind in kinds:
+    for variable, kind in sorted(kinds, key=lambda pair: pair[0].line):
         numbers = variable.layout.numbers
-        names = [variable.name] if variable.name else [member.name for member in variable.members]
-        is_placed = "set" in numbers and "binding" in numbers and None not in variable.sizes
-        if kind and is_placed and not used.isdisjoint(names):
-            name = variable.name or variable.type
-            descriptors.append(
-                Descriptor(numbers["set"], numbers["binding"], kind, name, variable.line)
-            )
-    return sorted(descriptors, key=lambda descriptor: descriptor.line)
+        number = numbers.get("set") if "set" in variable.layout.names else 0
+        if kind and number is not None and "binding" in numbers and None not in variable.sizes:
+            descriptors.append(Descriptor(number, numbers["binding"], kind, variable, unit))
+    return descriptors
 
 
 def _opaque_kind(uniform: Variable) -> str | None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from glslpack.diagnostics import Code, Diagnostic, Related
 from glslpack.semantics.checks.directives import invariant_all
-from glslpack.semantics.descriptors import CONFLICT_HELP, used_descriptors
+from glslpack.semantics.descriptors import CONFLICT_HELP, descriptors_of
 from glslpack.semantics.reflection import Interface, Variable, read_interface
 from glslpack.syntax.faults import Fault, Location
 from glslpack.syntax.language import DRAWING_STAGES, ES_100, MESH_STAGES, STAGE_NAMES
@@ -80,16 +80,14 @@ def as_guess(
 
 
 def _check_chain(chain: list[CompiledUnit], validator: str) -> list[tuple[int, Diagnostic]]:
-    errors = [
-        (index, _report(mismatch, producer, consumer))
-        for index, (producer, consumer) in enumerate(itertools.pairwise(chain), 1)
-        for mismatch in _mismatches(producer, consumer)
-    ]
     *earlier, last = chain
-    # Descriptors belong to the whole pipeline, so stages that are not neighbours must agree too.
-    for (_, producer), (index, consumer) in itertools.combinations(enumerate(chain), 2):
-        conflicts = _descriptors(producer, consumer) if last.is_vulkan else ()
-        errors += [(index, _report(mismatch, producer, consumer)) for mismatch in conflicts]
+    stages = [_StageInterface(shader, read_interface(shader.unit)) for shader in chain]
+    errors = []
+    for (start, producer), (index, consumer) in itertools.combinations(enumerate(stages), 2):
+        mismatches = [*_mismatches(producer, consumer)] if index == start + 1 else []
+        # Descriptors belong to the whole pipeline, so even stages that are apart must agree.
+        mismatches += _descriptors(producer, consumer) if last.is_vulkan else ()
+        errors += [(index, _report(m, chain[start], chain[index])) for m in mismatches]
     # glslang's linker is stricter than a browser's, and names no lines.
     if errors or last.profile.is_webgl or last.is_spirv or validator == glslang.BUILTIN:
         return errors
@@ -132,17 +130,16 @@ def _report(mismatch: _Mismatch, producer: CompiledUnit, consumer: CompiledUnit)
     return replace(as_diagnostic(fault, consumer.bundle), related=tuple(related))
 
 
-def _mismatches(producer: CompiledUnit, consumer: CompiledUnit) -> Iterator[_Mismatch]:
-    first, second = producer.bundle.version, consumer.bundle.version
+def _mismatches(producer: _StageInterface, consumer: _StageInterface) -> Iterator[_Mismatch]:
+    first, second = producer.compiled.bundle.version, consumer.compiled.bundle.version
     if first != second and (first.es or second.es) and min(first, second).number < 300:
         message = _differs("the version", str(second), str(first))
         yield _Mismatch("", 1, 1, message, "give both the same #version")
         return
-    stages = [_StageInterface(side, read_interface(side.unit)) for side in (producer, consumer)]
     # SPIR-V goes by numbers, and names mean nothing to it.
     by_name = (_varyings, _uniforms, _blocks, _block_members, _invariance)
-    for compare in [_locations] if consumer.is_spirv else by_name:
-        yield from compare(*stages)
+    for compare in [_locations] if consumer.compiled.is_spirv else by_name:
+        yield from compare(producer, consumer)
 
 
 def _differs(what: str, here: str, there: str) -> str:
@@ -208,12 +205,13 @@ def _locations(producer: _StageInterface, consumer: _StageInterface) -> Iterator
             yield _Mismatch(var.name, var.line, None, message, help)
 
 
-def _descriptors(earlier: CompiledUnit, later: CompiledUnit) -> Iterator[_Mismatch]:
-    theirs = used_descriptors(earlier.unit)
-    for here in used_descriptors(later.unit) if theirs else ():
+def _descriptors(earlier: _StageInterface, later: _StageInterface) -> Iterator[_Mismatch]:
+    theirs, ours = (descriptors_of(side.compiled.unit, side.interface) for side in (earlier, later))
+    for here in ours:
         if there := next(filter(here.conflicts_with, theirs), None):
             message = _differs(here.place, here.kind, f"{there.kind} ('{there.name}')")
-            yield _Mismatch(here.name, here.line, there.line, message, CONFLICT_HELP)
+            lines = here.variable.line, there.variable.line
+            yield _Mismatch(here.name, *lines, message, CONFLICT_HELP)
 
 
 def _varyings(producer: _StageInterface, consumer: _StageInterface) -> Iterator[_Mismatch]:

@@ -15,11 +15,13 @@ def shared_bindings(shader: ResolvedUnit) -> UnitFaults:
     places = {(at.get("set", 0), at["binding"]) for at in stated if "binding" in at}
     if len(places) == len(stated):
         return  # All are plain numbers and differ, so nothing needs to be parsed.
-    from glslpack.semantics.descriptors import CONFLICT_HELP, used_descriptors
+    from glslpack.semantics.descriptors import CONFLICT_HELP, descriptors_of
+    from glslpack.semantics.reflection import read_interface
 
-    descriptors = used_descriptors(shader.unit)
+    descriptors = descriptors_of(shader.unit, read_interface(shader.unit))
     for index, here in enumerate(descriptors):
         if there := next(filter(here.conflicts_with, descriptors[:index]), None):
             message = f"{here.place} is {here.kind} here, but {there.kind} as '{there.name}'"
-            related = ((f"'{there.name}' is declared", Location(there.line)),)
-            yield Fault(Location(here.line), Code.LAYOUT, message, CONFLICT_HELP, related=related)
+            related = ((f"'{there.name}' is declared", Location(there.variable.line)),)
+            at = Location(here.variable.line)
+            yield Fault(at, Code.LAYOUT, message, CONFLICT_HELP, related=related)
