@@ -69,7 +69,8 @@ class Dialect(NamedTuple):
 def _vulkan_sign(declaration: Declaration) -> str | None:
     if names := declaration.names & _VULKAN_NAMES:
         return min(names)
-    if declaration.function:
+    may_be_sign = "uniform" in declaration.names or declaration.names & _VULKAN_LAYOUTS
+    if declaration.function or not may_be_sign:
         return None
     qualifiers, type = declaration.specifiers
     if entries := read_layout(qualifiers).names & _VULKAN_LAYOUTS:

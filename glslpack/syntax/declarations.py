@@ -80,15 +80,7 @@ class Declaration:
     @property
     def specifiers(self) -> Specifiers:
         """The qualifiers at its start, in any order, and the word after them."""
-        tokens, start = [*TOKEN.findall(self.header), ""], 0
-        qualifiers = []
-        while tokens[start] in QUALIFIERS:
-            end = closing_bracket(tokens, start + 1) + 1 if tokens[start + 1] == "(" else start + 1
-            if end == len(tokens):
-                break
-            qualifiers.append(join_tokens(tokens[start:end]))
-            start = end
-        return Specifiers(tuple(qualifiers), tokens[start])
+        return _specifiers(self.header)
 
     def _variables_and_types(self) -> tuple[NameToken, ...]:
         if "buffer_reference" in self.names and not self.has_body and "buffer" in self.names:
@@ -101,6 +93,19 @@ class Declaration:
             return tokens
         # The members of a block without an instance name are globals.
         return tokens[1:] or tuple(token for token in declared if token.scope == "member")
+
+
+@memo(maxsize=2048)
+def _specifiers(header: str) -> Specifiers:
+    tokens, start = [*TOKEN.findall(header), ""], 0
+    qualifiers = []
+    while tokens[start] in QUALIFIERS:
+        end = closing_bracket(tokens, start + 1) + 1 if tokens[start + 1] == "(" else start + 1
+        if end == len(tokens):
+            break
+        qualifiers.append(join_tokens(tokens[start:end]))
+        start = end
+    return Specifiers(tuple(qualifiers), tokens[start])
 
 
 # Entries have many short declarations in common, such as `uniform float u_time;`.
