@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from glslpack.diagnostics import Code, Diagnostic, Span
+from glslpack.link.branches import Branches
 from glslpack.source.files import Inclusion, Source
 from glslpack.syntax.language import ES_100, Version, parse_version
 from glslpack.syntax.origins import Extent, LineIndex, OffsetMap, Position, Segment, edit
@@ -18,6 +19,7 @@ from glslpack.syntax.scopes import declarations_in
 from glslpack.syntax.tokens import TOKEN, join_continued_lines
 from glslpack.syntax.unit import TranslationUnit, UnitItem, preprocess
 
+MAX_BUNDLE_BYTES = 16 * 2**20
 GENERATED_PREFIX = "GLSLPACK_"
 TESTS = ("if", "ifdef", "ifndef", "elif")
 """The directives that have a condition."""
@@ -41,6 +43,8 @@ class BundlePart(NamedTuple):
     """Maps the piece's text to the source's. None if the piece is whole, unchanged lines."""
     token_origins: Callable[[], Sequence[Origin]] | None = None
     """For minified text, which mixes files: finds the origin of each of its tokens."""
+    branches: Branches = ()
+    """The branches of open conditions that it stands in. Generated text has none."""
 
     def sliced(self, start: int, end: int) -> "BundlePart":
         """A range of its text, as a piece of code or comment that keeps its place in the map."""

@@ -11,10 +11,10 @@ from glslpack.link.equivalence import differs_only_in_order
 from glslpack.link.extensions import hoist_extensions
 from glslpack.link.includes import IncludeExpander
 from glslpack.link.macro_overrides import MacroOverrides, macros_to_inject
-from glslpack.link.module_names import with_module_names
-from glslpack.link.modules import MACRO
+from glslpack.link.modules.table import MACRO
 from glslpack.link.order import unmet_needs, with_all_branches
 from glslpack.link.overrides import AppliedOverride, Override
+from glslpack.link.templates import Instance
 from glslpack.semantics.global_types import GlobalTypes
 from glslpack.source.files import Source
 from glslpack.source.resolver import IncludeResolver
@@ -59,16 +59,24 @@ def link(
 ) -> Linked:
     """Make an entry's bundle. An `#include <name>` is left in it if `is_hosts_chunk(name)`."""
     needs: _Needs = {}
+    repeats: dict[Instance, Instance] = {}
     injected: list[str] = []
     types: GlobalTypes | None = None
 
-    def paste() -> _Pasting:
+    def try_pasting() -> _Pasting:
         macros = MacroOverrides(overrides, injected, types)
-        expander = IncludeExpander(resolver, macros, needs, is_hosts_chunk, has_open_version)
+        expander = IncludeExpander(
+            resolver, macros, needs, repeats, is_hosts_chunk, has_open_version
+        )
         as_written = replace(expander.expand(source, stage), has_host_precision=has_host_precision)
-        bundle, faults = with_module_names(as_written, expander.modules)
+        bundle, faults = _with_module_names(as_written, expander)
         expander.diagnostics += [] if has_errors(expander.diagnostics) else faults
         return _Pasting(bundle, as_written, expander)
+
+    def paste() -> _Pasting:
+        while (pasted := try_pasting()).expander.templates.reject_repeats(pasted.bundle):
+            pass
+        return pasted
 
     for _ in range(_MAX_ROUNDS):
         bundle, as_written, expander = pasted = paste()
@@ -94,12 +102,22 @@ def link(
         settable = settable_names(as_written) | injected_names | expander.macros.found
     overridden, applied, refusals = override_constants(as_written, overrides)
     if applied:
-        bundle = with_module_names(overridden, expander.modules)[0]
+        bundle = _with_module_names(overridden, expander)[0]
     applied += expander.macros.applied
     applied += [AppliedOverride(o) for o in overrides if o.name in injected_names]
     if not has_errors(diagnostics):
         bundle = _keep_line_numbers(hoist_extensions(bundle))
     return Linked(bundle, diagnostics + refusals, settable, tuple(applied))
+
+
+def _with_module_names(
+    bundle: Bundle, expander: IncludeExpander
+) -> tuple[Bundle, list[Diagnostic]]:
+    if not (expander.modules.instances and bundle.parts):
+        return bundle, []
+    from glslpack.link.modules.spelling import with_module_names  # Few shaders need it.
+
+    return with_module_names(bundle, expander.modules, expander.macro_owners)
 
 
 def _lacks_glslify_macro(bundle: Bundle) -> bool:

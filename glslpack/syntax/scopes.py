@@ -20,13 +20,18 @@ class NameToken(NamedTuple):
     start: int
     name: str
     scope: str
-    """One of "global", "local", "member" and "condition". An undeclared name is global."""
+    """One of "global", "local", "member" and "condition". An undeclared name is global.
+
+    A key of `layout(...)` counts as a member.
+    """
     declares: str = ""
     """At a declaration: "variable", "function", "struct", "block" or "macro"."""
     specifiers: Extent = (0, 0)
     """At a declaration: the range of its qualifiers and type."""
     is_interface: bool = False
     """Whether it declares a uniform, an input or an output."""
+    may_be_global: bool = False
+    """For a local: whether only some branches of a conditional declare it."""
 
     @property
     def extent(self) -> Extent:
@@ -36,7 +41,7 @@ class NameToken(NamedTuple):
 @memo(maxsize=1024)
 def declarations_in(code: str) -> tuple[NameToken, ...]:
     """Each name that comment-free code declares, at any depth."""
-    return tuple(token for token in _Scanner().read(code) if token.declares)
+    return tuple(token for token in Scanner().read(code) if token.declares)
 
 
 def declared_names(code: str) -> frozenset[str]:
@@ -47,7 +52,7 @@ def declared_names(code: str) -> frozenset[str]:
 @memo(maxsize=512)
 def global_uses(code: str) -> frozenset[str]:
     """The names that code uses where none of its own locals hides them."""
-    tokens = _Scanner().read(code)
+    tokens = Scanner().read(code)
     return frozenset(
         token.name for token in tokens if token.scope == "global" and not token.declares
     )
@@ -55,7 +60,7 @@ def global_uses(code: str) -> frozenset[str]:
 
 def names_by_scope(pieces: Sequence[OutlinePiece]) -> Iterator[tuple[int, NameToken]]:
     """The names in the code, macros and conditions of all branches, each with its piece's index."""
-    scanner, at_openers = _Scanner(), []
+    scanner = Scanner()
     codes = ["" if isinstance(piece, Directive) else piece.masked for piece in pieces]
     for index, piece in enumerate(pieces):
         if not isinstance(piece, Directive):
@@ -67,11 +72,11 @@ def names_by_scope(pieces: Sequence[OutlinePiece]) -> Iterator[tuple[int, NameTo
             continue
         yield from ((index, token) for token in _in_directive(piece, scanner))
         if piece.name in OPENERS:
-            at_openers.append([*map(replace, scanner.levels)])
-        elif piece.name in BRANCHES and at_openers:  # Each branch may open the same brace.
-            scanner.levels = [*map(replace, at_openers[-1])]
-        elif piece.name == "endif" and at_openers:
-            at_openers.pop()
+            scanner.fork()
+        elif piece.name in BRANCHES and scanner.forks:
+            scanner.next_branch(is_last=piece.name == "else")
+        elif piece.name == "endif" and scanner.forks:
+            scanner.join()
 
 
 @dataclass(slots=True)
@@ -79,8 +84,10 @@ class _Level:
     """A bracket that is open, or the top level."""
 
     kind: str
-    """A bracket, "members", "parameters" or "for". The last two turn into "header" at their `)`."""
+    """A bracket, "members", "layout", "parameters" or "for". At `)`, the last two are "header"."""
     names: frozenset[str] = frozenset()
+    unsure_names: frozenset[str] = frozenset()
+    """The names that only some branches of a conditional declare."""
     pending: str | None = None
     """The name being declared, in scope after its initialiser; "" if another may follow."""
     start: int | None = None
@@ -89,12 +96,52 @@ class _Level:
     is_interface: bool = False
 
 
-class _Scanner:
+class _State(NamedTuple):
+    """Where a scanner is: the open brackets, and the last two tokens."""
+
+    levels: list[_Level]
+    last: tuple[str, str]
+
+
+@dataclass
+class _Fork:
+    """A choice between texts that is being read."""
+
+    start: _State
+    ends: list[_State]
+    is_exhaustive: bool = False
+
+
+class Scanner:
     """Follows the brackets and declarations of code that may come in several texts."""
 
     def __init__(self) -> None:
         self.levels = [_Level("")]
         self._last = "", ""
+        self.forks: list[_Fork] = []
+
+    def fork(self) -> None:
+        """Starts the first of several texts of which one is compiled, such as an `#if`'s."""
+        self.forks.append(_Fork(_State([*map(replace, self.levels)], self._last), []))
+
+    def next_branch(self, *, is_last: bool) -> None:
+        """Goes back to the fork for another text. `is_last` says that no case is left over."""
+        fork = self.forks[-1]
+        fork.ends.append(_State(self.levels, self._last))
+        fork.is_exhaustive = is_last
+        self.levels, self._last = [*map(replace, fork.start.levels)], fork.start.last
+
+    def join(self) -> None:
+        """Ends the choice. Each branch may open the same brace, so only the last one's count."""
+        fork = self.forks.pop()
+        for other in fork.ends + [fork.start] * (not fork.is_exhaustive):
+            for level, rival in zip(self.levels[1:], other.levels[1:], strict=False):
+                if level.pending != rival.pending:
+                    level.names |= {level.pending} if level.pending else set()
+                    level.unsure_names |= {rival.pending} if rival.pending else set()
+                    level.pending = level.pending and ""
+                level.unsure_names |= rival.unsure_names | (level.names ^ rival.names)
+                level.names &= rival.names
 
     def read(self, code: str, following: str = "") -> Iterator[NameToken]:
         """The names in the next text. `following` is the token after it."""
@@ -114,18 +161,24 @@ class _Scanner:
             elif before != "." and is_name(word) and not _is_keyword(word, before, after):
                 yield self._classify(token.start(), word, before, after)
 
-    def scope_of(self, name: str) -> str:
-        levels = (level for level in self.levels[1:] if level.kind != "members")
-        return "local" if any(name in level.names for level in levels) else "global"
+    def use(self, start: int, name: str) -> NameToken:
+        """What a name is if it is used at this point."""
+        levels = [level for level in self.levels[1:] if level.kind != "members"]
+        if any(name in level.names for level in levels):
+            return NameToken(start, name, "local")
+        is_unsure = any(name in level.unsure_names for level in levels)
+        return NameToken(start, name, "local" if is_unsure else "global", may_be_global=is_unsure)
 
     def _classify(self, start: int, name: str, before: str, after: str) -> NameToken:
         top, is_global = self.levels[-1], len(self.levels) == 1
         if is_global and after == "{" and _ends_qualifiers(before, top):
-            return NameToken(start, name, "global", "block", is_interface=True)
+            return NameToken(start, name, "global", "block", (top.start or 0, start), True)
+        if top.kind == "layout" and before in "(,":
+            return NameToken(start, name, "member")
         is_later = before in (",", "}") and top.pending is not None
         is_followed = after != "]" and _may_end_type(after)
         if not (is_later or before == "struct" or _may_end_type(before)) or is_followed:
-            return NameToken(start, name, self.scope_of(name))
+            return self.use(start, name)
         kind = "struct" if before == "struct" else "function" if after == "(" else "variable"
         if before != ",":
             top.specifiers = top.start or 0, start
@@ -143,9 +196,9 @@ class _Scanner:
         if sign == "(":
             is_function = top.pending == before and earlier != "="
             top.pending = None if is_function else top.pending
-            levels.append(
-                _Level("parameters" if is_function else "for" if before == "for" else sign)
-            )
+            is_layout = before == "layout" and len(levels) == 1 and earlier != "="
+            kind = before if before == "for" or is_layout else sign
+            levels.append(_Level("parameters" if is_function else kind))
         elif sign == "{":
             has_members = "struct" in (earlier, before) or (
                 len(levels) == 1 and _ends_qualifiers(earlier, top)
@@ -155,13 +208,13 @@ class _Scanner:
         elif sign == "[":
             levels.append(_Level(sign))
         elif sign == ")" and top.kind in ("parameters", "for"):
-            levels[-1] = _Level("header", top.names)
+            levels[-1] = _Level("header", top.names, top.unsure_names)
         elif sign in ")]}" and len(levels) > 1:
             levels.pop()
         if sign == ";" or (sign == "}" and top.kind != "members" and after not in (",", ";")):
             while levels[-1].kind == "header" and after != "else":
                 levels.pop()
-            levels[-1] = _Level(levels[-1].kind, levels[-1].names)
+            levels[-1] = _Level(levels[-1].kind, levels[-1].names, levels[-1].unsure_names)
 
 
 def _ends_qualifiers(token: str, level: _Level) -> bool:
@@ -179,7 +232,7 @@ def _is_keyword(word: str, before: str, after: str) -> bool:
     return is_qualifier(word, after) if word in QUALIFIERS else word in KEYWORDS
 
 
-def _in_directive(directive: Directive, scanner: _Scanner) -> Iterator[NameToken]:
+def _in_directive(directive: Directive, scanner: Scanner) -> Iterator[NameToken]:
     if directive.name in CONDITIONALS or directive.name == "undef":
         names = NAME.finditer(directive.masked, directive.extent[1])
         yield from (NameToken(name.start(), name[0], "condition") for name in names)
@@ -191,5 +244,5 @@ def _in_directive(directive: Directive, scanner: _Scanner) -> Iterator[NameToken
     for token in TOKEN.finditer(directive.masked, end):
         name = token[0]
         if is_name(name) and before != "." and name not in (macro.parameters or ()):
-            yield NameToken(token.start(), name, scanner.scope_of(name))
+            yield scanner.use(token.start(), name)
         before = name

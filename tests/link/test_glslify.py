@@ -6,6 +6,8 @@ import subprocess
 
 import pytest
 
+from glslpack.config.settings import Settings
+from glslpack.project.session import Session
 from support.compiling import compile_all, text_of
 from support.needs import NODE_MODULES, need_package, need_program
 from support.pictures import difference, draw, grey
@@ -268,6 +270,39 @@ def test_a_build_follows_its_modules(project):
         assert list(project.files()) == ["main.frag"]
         assert grey(project.read("dist/main.frag")) == expected
     assert "lib/b.glsl" in project.read("deps.d")
+
+
+@pytest.mark.parametrize("manifest", ["package.json", "src/package.json", "src/lib/package.json"])
+def test_a_cached_build_notices_a_new_transform(project, manifest):
+    entry = fragment(f"{P}a = require(./lib/a)", "a()")
+    project.write({"package.json": "{}", "src/lib/a.glsl": constant(0.2), "src/main.frag": entry})
+    project.run("build", "src", "--depfile", "deps.d")
+    assert " package.json" in project.read("deps.d")
+    project.write({manifest: '{"glslify": {"transform": ["glslify-hex"]}}'})
+    assert project.diagnostics("check", "src")[0]["code"] == "glslify"
+
+
+@pytest.mark.parametrize(
+    ("edit", "expected"),
+    [
+        ({"node_modules/p/package.json": '{"glslify": "b"}'}, "0.4"),
+        ({"node_modules/p/package.json": '{"glslify": {"transform": ["x"]}}'}, None),
+        ({"src/package.json": '{"glslify": {"transform": ["x"]}}'}, None),
+        ({"src/node_modules/p.glsl": constant(0.6)}, "0.6"),
+    ],
+)
+def test_a_session_watches_all_that_finds_a_module(project, edit, expected):
+    files = {"node_modules/p/index.glsl": constant(0.2), "node_modules/p/b.glsl": constant(0.4)}
+    entry = fragment(f"{P}a = require(p)", "a()")
+    project.write(files | {"node_modules/p/package.json": "{}", "src/main.frag": entry})
+    project.run("build", "src")
+    session = Session(Settings(base=str(project.root)))
+    assert session.build().ok
+    project.write(edit)
+    session.invalidate(session.files.changed())
+    report = session.build()
+    assert report.ok == bool(expected)
+    assert not expected or f"SCALE {expected}" in report.results[0].data.decode()
 
 
 def _uses_of_packages():

@@ -1,0 +1,170 @@
+"""Decides whose macro a name is at each place, while glslify's modules are pasted.
+
+A module's own macro hides the entry's until the module ends. Any other macro is shared by all.
+"""
+
+import re
+from dataclasses import replace
+
+from glslpack.link.bundle import GENERATED_PREFIX, BundlePart
+from glslpack.link.modules.table import Choice, MacroView, Module, ModuleTable, Term, flatten
+from glslpack.source.files import Inclusion, Source
+from glslpack.source.glslify import parse_pragma
+from glslpack.source.top_level import declared_in
+from glslpack.syntax.macros import MacroLimitError
+from glslpack.syntax.memos import memo
+from glslpack.syntax.outline import CONDITIONALS, Directive, OutlinePiece
+from glslpack.syntax.preprocessor import Preprocessor, Unknown
+from glslpack.syntax.tokens import NAME
+
+_DEFINED = re.compile(r"\bdefined\b\s*(?:\(\s*(\w+)\s*\)|(\w+))")
+
+
+class MacroOwners:
+    """Follows the pieces of one expansion of an entry, in order."""
+
+    def __init__(self, table: ModuleTable) -> None:
+        self._table = table
+        self.view: MacroView = {}
+        """The owners of macros at the present place."""
+        self.views: dict[tuple[Inclusion, int], MacroView] = {}
+        """The view at each piece, by its inclusion and line, unless it is empty."""
+        self._shared: set[str] = set()
+        """The shared macros that have been defined so far. The entry's are among them."""
+        self._numbers: dict[Module, int] = {}
+        self._hidden: dict[Module, dict[str, Module | None]] = {}
+        """For each module, its own macros so far, with whose macro each one hides."""
+
+    def meet(self, piece: OutlinePiece, at: Inclusion, is_live: bool) -> None:
+        """Takes note of the next piece."""
+        if isinstance(piece, Directive):
+            if self._table.instances:
+                self._claim(piece, at, is_live)
+            if is_live and piece.name == "define" and piece.subject not in self.view:
+                self._shared.add(piece.subject)
+        if self.view:
+            self.views[at, piece.line] = self.view
+
+    def leave(self, inclusion: Inclusion) -> None:
+        """Ends a required module. Those of its macros that hide no other stay in force."""
+        module = self._table.owner(inclusion)
+        users = {self._table.owner(outer) for outer in inclusion.ancestry()} - {module}
+        for name, hidden in self._hidden.get(module, {}).items():
+            if self.view.get(name) is module and (hidden in users or name in self._shared):
+                self._set(name, hidden if hidden in users else None)
+
+    def without_bound_tests(self, part: BundlePart) -> BundlePart:
+        """A condition in which each test of whether a binding is defined has come out true."""
+        test, bound = part.piece, self._table.owner(part.inclusion).bound
+        if not (bound and isinstance(test, Directive)) or test.names.isdisjoint(bound):
+            return part
+        if test.name in ("ifdef", "ifndef"):
+            end = test.extent_of(test.subject)[1]
+            return part.edited([(test.extent[0], end, f"#if {int(test.name == 'ifdef')}")])
+        tests = _DEFINED.finditer(test.masked)
+        return part.edited((*m.span(), " 1") for m in tests if (m[1] or m[2]) in bound)
+
+    def is_bound(self, directive: Directive, at: Inclusion) -> bool:
+        """Whether this is the `#define` or `#undef` of a name that a binding has taken over."""
+        is_macros = directive.name in ("define", "undef")
+        return is_macros and directive.subject in self._table.owner(at).bound
+
+    def unambiguous(self, directive: Directive, at: Inclusion) -> Directive:
+        """The directive for the preprocessor: with bindings in place, and a name for each macro."""
+        if not self._table.instances:
+            return directive
+        module, macro = self._table.owner(at), directive.macro
+        # A macro's body may name one that the module defines further down.
+        later = _unconditional_macros(at.source) if macro and module is not self._table.root else ()
+
+        def spelt(name: str) -> str:
+            if macro and name in (macro.parameters or ()):
+                return name
+            if name in module.links:
+                return "".join(map(self._term_text, flatten(module.links[name]) or ()))
+            return self._unique(name, module if name in later else self.view.get(name))
+
+        argument = NAME.sub(lambda name: spelt(name[0]), directive.argument)
+        guard = directive.guard and spelt(directive.guard)
+        return replace(directive, argument=argument, guard=guard)
+
+    def _term_text(self, term: Term) -> str:
+        if isinstance(term, Choice):
+            return f"{GENERATED_PREFIX}CHOICE"  # Nothing defines it, so the condition stays open.
+        if isinstance(term, str):
+            return term
+        is_own = term.name in self._hidden.get(term.module, ())
+        return self._unique(term.name or "", term.module if is_own else term.macro_owner)
+
+    def _unique(self, name: str, owner: Module | None) -> str:
+        if owner is None:
+            return name
+        return f"{GENERATED_PREFIX}{self._numbers.setdefault(owner, len(self._numbers))}_{name}"
+
+    def _claim(self, directive: Directive, at: Inclusion, is_live: bool) -> None:
+        """Makes the macros that a directive names the module's own, if they are to be."""
+        module = self._table.owner(at)
+        is_test = directive.name in CONDITIONALS
+        if not (is_test or (is_live and directive.name in ("define", "undef"))):
+            return
+        for name in sorted(directive.names) if is_test else [directive.subject]:
+            if self.view.get(name, self._table.root) is module or name in module.links:
+                continue
+            if module is self._table.root:
+                if name in _unconditional_macros(at.source):
+                    self._set(name, None)
+            elif name in self._hidden.get(module, ()) or self._is_own(name, at):
+                self._hidden.setdefault(module, {})[name] = self.view.get(name)
+                self._set(name, module)
+
+    def _is_own(self, name: str, at: Inclusion) -> bool:
+        if name in _unconditional_macros(at.source):
+            return True
+        # A default that is made of the module's own names would be wrong for any other module.
+        body = _macro_bodies(at.source).get(name, frozenset())
+        if body.isdisjoint(_private_names(at.source).union(self._table.owner(at).bound)):
+            return False
+        users = {self._table.owner(outer) for outer in at.ancestry()}
+        return name not in self._shared and self.view.get(name) not in users
+
+    def _set(self, name: str, owner: Module | None) -> None:
+        self.view = {other: module for other, module in self.view.items() if other != name}
+        if owner:
+            self.view[name] = owner
+
+
+@memo(maxsize=1024)
+def _unconditional_macros(source: Source) -> frozenset[str]:
+    """The macros that a file defines whatever is defined above it. Its guard is one of them."""
+    preprocessor = Preprocessor(lambda _: True)
+    tested: set[str] = set()
+    defined: set[str] = set()
+    for directive in source.directives:
+        if directive.name in CONDITIONALS:
+            tested |= directive.names - {directive.guard}
+        elif directive.name == "define" and directive.subject not in tested:
+            defined.add(directive.subject)
+        try:
+            preprocessor.feed(directive)
+        except MacroLimitError:
+            return frozenset()  # Pasting the file reports it.
+    return frozenset(n for n in defined if preprocessor.state(n) is not Unknown.MAYBE_DEFINED)
+
+
+@memo(maxsize=1024)
+def _macro_bodies(source: Source) -> dict[str, frozenset[str]]:
+    """For each macro of a file, the names that its definitions use."""
+    bodies: dict[str, frozenset[str]] = {}
+    for macro in filter(None, (directive.macro for directive in source.directives)):
+        names = frozenset(macro.body).difference([macro.name, *(macro.parameters or ())])
+        bodies[macro.name] = names.union(bodies.get(macro.name, ()))
+    return bodies
+
+
+@memo(maxsize=1024)
+def _private_names(source: Source) -> frozenset[str]:
+    """The top-level names that a module's file declares, defines or gives to an export."""
+
+    declared = (top.name for top in declared_in(source) if top.kind != "macro")
+    aliases = (pragma.alias for pragma in map(parse_pragma, source.directives) if pragma)
+    return _unconditional_macros(source).union(declared, aliases)

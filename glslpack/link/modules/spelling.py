@@ -1,0 +1,258 @@
+"""Spells the names of glslify's modules so that each keeps its meaning in the bundle."""
+
+import itertools
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError, close_match
+from glslpack.link.bundle import MAX_BUNDLE_BYTES, Bundle, BundlePart, generated
+from glslpack.link.modules.interface import with_one_interface
+from glslpack.link.modules.macro_calls import Site
+from glslpack.link.modules.macro_owners import MacroOwners
+from glslpack.link.modules.symbols import Symbol, Symbols
+from glslpack.link.modules.table import Choice, Global, Link, Module, ModuleTable, Term, flatten
+from glslpack.semantics.builtins import is_reserved
+from glslpack.syntax.tokens import NAME, names_in
+
+_KINDS = {
+    "global": "a global",
+    "macro": "a macro",
+    "local": "a local",
+    "link": "a binding or a required name",
+    "member": "a member",
+    "outer": "a uniform or built-in",
+}
+
+
+def with_module_names(
+    bundle: Bundle, table: ModuleTable, owners: MacroOwners
+) -> tuple[Bundle, list[Diagnostic]]:
+    """The bundle with each name as it must be spelt, and the faults of its modules' names."""
+    try:
+        symbols = Symbols(bundle, table, owners)
+        speller = _Speller(bundle, table, symbols)
+        renamed = speller.respelt()
+    except GlslpackError as error:
+        return bundle, list(error.diagnostics)
+    repeated = {name for name, modules in symbols.interface.items() if len(modules) > 1}
+    renamed, faults = with_one_interface(renamed, table, repeated)
+    return renamed, [*_undeclared_exports(table, symbols), *speller.faults, *faults]
+
+
+@dataclass(eq=False)
+class _Group:
+    """Symbols that must be spelt alike, because one name in the text means each of them."""
+
+    spelling: str
+    symbols: list[Symbol]
+    users: set[Module]
+    """The modules that declare the name, or in whose text it stands."""
+
+    @property
+    def is_fixed(self) -> bool:
+        return bool(self.of_kind("member", "outer"))
+
+    def of_kind(self, *kinds: str) -> list[Symbol]:
+        return [symbol for symbol in self.symbols if symbol.kind in kinds]
+
+
+class _Speller:
+    """Chooses which names get a number. Raises GlslpackError if a binding exceeds the limits."""
+
+    def __init__(self, bundle: Bundle, table: ModuleTable, symbols: Symbols) -> None:
+        self._bundle, self._table, self._symbols = bundle, table, symbols
+        self.faults: list[Diagnostic] = []
+        self._groups: dict[Symbol, _Group] = {}
+        self._links: dict[Symbol, Link] = {}
+        self._taken = {name for part in bundle.parts for name in part.piece.names}
+        self._counts: dict[str, Iterator[int]] = defaultdict(lambda: itertools.count(1))
+        self._written: dict[str, str] = {}
+        # A host's chunks declare names that are not known here.
+        self._has_host_chunks = any(bundle.directives("include"))
+        for site, meanings in symbols.meanings.items():
+            self._join(site, *meanings)
+        links = [*self._links.values()]
+        links += (flatten(link) or () for c in table.choices for link in c.links)
+        for term in itertools.chain(*links):
+            if isinstance(term, Global):
+                self._taken.add(term.name or "")
+                self._group(symbols.resolve(term)).users.add(term.module)
+            elif isinstance(term, str) and NAME.fullmatch(term):
+                self._group(Symbol("member", term)).users.add(table.root)
+        self._namesakes: dict[str, list[_Group]] = defaultdict(list)
+        for group in dict.fromkeys(self._groups.values()):
+            self._namesakes[group.spelling].append(group)
+        self._choices = {choice: self._new_name(choice.alias) for choice in table.choices}
+        for group in [
+            group for group in dict.fromkeys(self._groups.values()) if self._clashes(group)
+        ]:
+            group.spelling = self._new_name(group.spelling)
+        self._texts = {symbol: self._text(link) for symbol, link in self._links.items()}
+        self._move_locals_aside()
+
+    def respelt(self) -> Bundle:
+        edits: dict[int, list[tuple[int, int, str]]] = defaultdict(list)
+        size = 0
+        for site, (symbol, *_) in self._symbols.meanings.items():
+            text = self._texts[symbol] if symbol.kind == "link" else self._groups[symbol].spelling
+            if text != site.name and not site.is_pasted:
+                edits[site.part].append((site.start, site.start + len(site.name), text))
+            if (size := size + len(text)) > MAX_BUNDLE_BYTES:
+                message = f"bindings make the bundle larger than {MAX_BUNDLE_BYTES // 2**20} MiB"
+                raise GlslpackError(self._fault(site, message, None, Code.LIMIT))
+        for site in self._symbols.link_declarations:
+            if not NAME.fullmatch(text := self._texts[Symbol("link", site.name, site.module)]):
+                message = f"'{site.name}' is declared here, so it cannot be bound to {text}"
+                help = f"remove this declaration, or make it a #define under #ifndef {site.name}"
+                self.faults.append(self._fault(site, message, help))
+        bundle = self._with_choices(self._bundle.edited(edits))
+        return replace(bundle, written_names=self._written)
+
+    def _group(self, symbol: Symbol) -> _Group:
+        if symbol not in self._groups:
+            self._groups[symbol] = _Group(
+                symbol.name, [symbol], {symbol.module} if symbol.module else set()
+            )
+        return self._groups[symbol]
+
+    def _join(self, site: Site, *meanings: Symbol) -> None:
+        """Puts all that a name means in one group."""
+        for link in (symbol for symbol in meanings if symbol.kind == "link"):
+            self._add_link(site, link)
+        others = [symbol for symbol in meanings if symbol.kind != "link"]
+        if len(meanings) > 1 and len(others) < len(meanings):
+            self._report_ambiguity(site, *meanings[:2])
+        if not others:
+            return
+        group = self._group(others[0])
+        group.users.add(site.module)
+        for other in map(self._group, others[1:]):
+            if other is not group:
+                if (ours := group.of_kind("global")) and (theirs := other.of_kind("global")):
+                    self._report_ambiguity(site, ours[0], theirs[0])
+                group.symbols += other.symbols
+                group.users |= other.users
+                self._groups |= dict.fromkeys(other.symbols, group)
+
+    def _add_link(self, site: Site, symbol: Symbol) -> None:
+        if symbol.module and symbol not in self._links:
+            if (link := flatten(symbol.module.links[symbol.name])) is None:
+                message = f"'{symbol.name}' stands for itself, or for a value that is too long"
+                help = "look for bindings that pass an export back to its own module"
+                raise GlslpackError(self._fault(site, message, help, Code.LIMIT))
+            self._links[symbol] = link
+
+    def _clashes(self, group: _Group) -> bool:
+        """Whether a group needs a new name. Of two namesakes, one that no host sees gives way."""
+        root, name = self._table.root, group.spelling
+        owners = {symbol.module for symbol in group.of_kind("global", "macro") if symbol.module}
+        shared = Symbol("macro", name)
+        definers = self._symbols.definers.get(shared, set()) if shared in group.symbols else set()
+        if group.is_fixed or not (homes := owners or definers):
+            return False
+        rivals = (g for g in self._namesakes[name] if g is not group and not g.users <= homes)
+        if owners - {root} and group.of_kind("macro"):
+            return any(rivals)
+        if owners - {root}:  # A member and a global never meet.
+            is_used = any(rival.of_kind("member") != rival.symbols for rival in rivals)
+            return is_used or is_reserved(name) or self._has_host_chunks
+        if self._symbols.interface.get(name, set()) - {root}:
+            return True
+        if root in group.users:
+            return any(rival.is_fixed and rival.of_kind("global") for rival in rivals)
+        # What is left is a module's default, which keeps its name so that a host can set it.
+        entry_global = Symbol("global", name, root)
+        return any(rival.of_kind("member") or entry_global in rival.symbols for rival in rivals)
+
+    def _move_locals_aside(self) -> None:
+        """Renames the locals that would hide a name that a link brings, or be taken for a macro."""
+        brought: dict[Module | None, set[str]] = defaultdict(set)
+        for symbol, link in self._links.items():
+            choices = (term for term in link if isinstance(term, Choice))
+            texts = [self._text(each) for c in choices for each in c.links]
+            for module in self._symbols.link_users[symbol]:
+                brought[module] |= names_in(" ".join([self._texts[symbol], *texts]))
+        for module, declared in self._symbols.declared.items():
+            others = (
+                self._group(symbol) for name, symbol in declared.items() if symbol.name != name
+            )
+            brought[module].update(group.spelling for group in others)
+        for local in [symbol for symbol in self._groups if symbol.kind == "local"]:
+            group, macro = self._groups[local], Symbol("macro", local.name)
+            is_hiding = group.spelling in brought[local.module]
+            if len(group.of_kind("local")) == len(group.symbols):
+                is_macro = self._symbols.definers.get(macro, set()) - {local.module}
+                if is_hiding or (is_macro and self._groups[macro].spelling == group.spelling):
+                    group.spelling = self._new_name(local.name)
+            elif is_hiding:
+                site = next(
+                    s for s, meanings in self._symbols.meanings.items() if local in meanings
+                )
+                message = (
+                    f"this '{local.name}' would hide the one that a binding or a require names"
+                )
+                self.faults.append(self._fault(site, message, "give the local another name"))
+
+    def _new_name(self, name: str) -> str:
+        """An unused, numbered name. It avoids `__`, `gl_` and `webgl_`, which GLSL reserves."""
+        stem = re.sub(r"_+", "_", name).strip("_")
+        stem = f"m{stem}" if re.match(r"(web)?gl(_|$)|\d|$", stem, re.IGNORECASE) else stem
+        numbered = (f"{stem}_{number}" for number in self._counts[stem])
+        self._taken.add(new := next(text for text in numbered if text not in self._taken))
+        self._written[new] = name
+        return new
+
+    def _text(self, link: Link) -> str:
+        def spelt(term: Term) -> str:
+            if isinstance(term, Global):
+                return self._group(self._symbols.resolve(term)).spelling
+            return self._choices[term] if isinstance(term, Choice) else term
+
+        return "".join(map(spelt, flatten(link) or ()))
+
+    def _with_choices(self, bundle: Bundle) -> Bundle:
+        """Makes each alias that depends on a condition a macro, defined anew at each require."""
+        top, later = "", {}
+        for choice, name in self._choices.items():
+            top += f"#define {name} {self._text(choice.first)}\n"
+            for inclusion, link in choice.others.items():
+                later[inclusion] = f"#undef {name}\n#define {name} {self._text(link)}\n"
+        parts: list[BundlePart] = []
+        for part in bundle.parts:
+            is_mark = not part.piece.text and part.inclusion in later
+            parts += generated(later[part.inclusion], part.inclusion) if is_mark else [part]
+        start = int(bundle.stated_version is not None)
+        parts[start:start] = generated(top, bundle.entry)
+        return bundle.with_parts(parts)
+
+    def _report_ambiguity(self, site: Site, first: Symbol, second: Symbol) -> None:
+        one = _KINDS[first.kind]
+        other = _KINDS[second.kind] if second.kind != first.kind else "another module's"
+        message = (
+            f"'{site.name}' is {one} in one branch or use of this code, and {other} in another"
+        )
+        self.faults.append(self._fault(site, message, "give one of them another name"))
+
+    def _fault(
+        self, site: Site, message: str, help: str | None, code: Code = Code.GLSLIFY
+    ) -> Diagnostic:
+        part = self._bundle.parts[site.part]
+        span = part.span((site.start, site.start + len(site.name)))
+        return part.inclusion.diagnostic(span, code, message, help=help)
+
+
+def _undeclared_exports(table: ModuleTable, symbols: Symbols) -> Iterator[Diagnostic]:
+    mentioned = {(site.module, site.name) for site in symbols.meanings}
+    for module in table.instances.values():
+        name = module.export
+        if not (name and module.export_pragma) or (module, name) in mentioned:
+            continue
+        # A chunk that the module includes may declare it.
+        if symbols.resolve(Global(module, name)).kind == "outer" and name not in symbols.interface:
+            at, pragma = module.export_pragma
+            near = close_match(name, symbols.declared[module])
+            help = f"did you mean {near}?" if near else "export a top-level name of this file"
+            message = f"'{name}' is exported, but is not declared"
+            yield at.directive_diagnostic(pragma, name, Code.GLSLIFY, message, help=help)

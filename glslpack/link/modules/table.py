@@ -1,0 +1,223 @@
+"""Which modules a bundle has, and what each one requires and exports."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError, Severity, close_match
+from glslpack.source.files import Inclusion
+from glslpack.source.glslify import Pragma, foreign_transforms, parse_pragma
+from glslpack.source.resolver import IncludeResolver
+from glslpack.syntax.outline import Directive
+from glslpack.syntax.tokens import TOKEN_OR_SPACE, is_name, is_number
+
+MACRO = "GLSLIFY"
+"""Defined as 1 in a shader that has one of glslify's pragmas."""
+MAX_BINDING_TOKENS = 5_000
+
+_USAGE = "write NAME = require(PATH), export(NAME) or import(PATH) after #pragma glslify:"
+
+
+class Global(NamedTuple):
+    """A name as a module's top level means it; with None for the name, the module's export."""
+
+    module: "Module"
+    name: str | None
+    macro_owner: "Module | None" = None
+    """The module whose macro of this name was in force where the name was written."""
+
+
+@dataclass(eq=False)
+class Choice:
+    """An alias that stands for one export or another, depending on an open condition."""
+
+    alias: str
+    first: "Link"
+    others: dict[Inclusion, "Link"] = field(default_factory=dict)
+    """For each later `require`, what the alias stands for from there on."""
+
+    @property
+    def links(self) -> list["Link"]:
+        return [self.first, *self.others.values()]
+
+
+Term = Global | Choice | str
+Link = tuple[Term, ...]
+"""What takes the place of a name: other names, and the text between them."""
+
+
+@dataclass(eq=False)
+class Module:
+    """A scope of top-level names: the entry's, or a required file's with one set of bindings."""
+
+    links: dict[str, Link] = field(default_factory=dict)
+    """The module's bindings, and its aliases for other modules' exports."""
+    bound: tuple[str, ...] = ()
+    """The names that are bindings."""
+    export: str | None = None
+    export_pragma: tuple[Inclusion, Directive] | None = None
+    names: set[str] = field(default_factory=set)
+    """Every name in the required file and in those that it imports."""
+
+    def link(self, expression: str, macro_owners: "MacroView") -> Link:
+        """Converts an expression written in this module to an operand that another can hold."""
+        tokens = TOKEN_OR_SPACE.findall(expression)
+        link: list[Term] = []
+        before = ""
+        for token in tokens:
+            if is_name(token) and before != ".":
+                link += self.links.get(token) or [Global(self, token, macro_owners.get(token))]
+            else:
+                link.append(token)
+            before = token.strip() or before
+        return ("(", *link, ")") if _has_operator(tokens) else tuple(link)
+
+
+MacroView = dict[str, Module]
+"""For each name that means a module's own macro at some place, that module. It is never changed."""
+
+
+def _has_operator(tokens: list[str]) -> bool:
+    """Whether an operator stands outside all brackets."""
+    depth = 0
+    for token in tokens:
+        depth += (token in "([") - (token in ")]")
+        if not (
+            depth or token.strip() in ("", ".", ")", "]") or is_name(token) or is_number(token)
+        ):
+            return True
+    return False
+
+
+def _follow(term: Global) -> Link | None:
+    """What takes the place of an export, a binding or an alias. None for any other name."""
+    module, name, _ = term
+    if name is None:
+        return (Global(module, module.export),) if module.export else ()
+    return module.links.get(name)
+
+
+def flatten(link: Link) -> Link | None:
+    """A link with every export, binding and alias followed. None if that exceeds the limit."""
+    done: list[Term] = []
+    pending = list(reversed(link))
+    for _ in range(4 * MAX_BINDING_TOKENS):
+        if not pending:
+            return tuple(done)
+        term = pending.pop()
+        if isinstance(term, Global) and (further := _follow(term)) is not None:
+            pending += reversed(further)
+        else:
+            done.append(term)
+    return None
+
+
+class ModuleTable:
+    """The modules of one expansion of an entry. Faults are added to `diagnostics`."""
+
+    def __init__(self, resolver: IncludeResolver, diagnostics: list[Diagnostic]) -> None:
+        self._resolver, self._diagnostics = resolver, diagnostics
+        self.root = Module()
+        """The entry's scope, which also holds every chunk that is pasted by `#include`."""
+        self.instances: dict[object, Module] = {}
+        self.choices: list[Choice] = []
+        self.shared_aliases: set[str] = set()
+        """The aliases in the chunks that modules include, which modules may use too."""
+        self._owners: dict[Inclusion, Module] = {}
+        self._packages: set[str | None] = set()
+        self.manifests: dict[str, None] = {}
+        """The paths at which a package.json was looked for, in order."""
+
+    @property
+    def is_used(self) -> bool:
+        """Whether a pragma of glslify's has been met."""
+        return bool(self._packages)
+
+    def owner(self, inclusion: Inclusion) -> Module:
+        return self._owners.get(inclusion, self.root)
+
+    def read(self, directive: Directive, at: Inclusion, is_live: bool) -> Pragma | None:
+        """Parse a `#pragma glslify`, and take note of an export. None if it has no effect."""
+        self._refuse_transforms(directive, at)
+        if not is_live:
+            return None
+        if not (pragma := parse_pragma(directive)):
+            message = "this is not a require, an export or an import; transforms are not supported"
+            self._report(directive, at, "glslify", message, _USAGE)
+        elif pragma.verb == "export":
+            module = self.owner(at)
+            module.export, module.export_pragma = pragma.subject, (at, directive)
+        return pragma
+
+    def enter(self, pragma: Pragma, inclusion: Inclusion, macros: MacroView, is_open: bool) -> bool:
+        """Put a required file in its own module, and an imported one in that of its importer.
+
+        `is_open` says that the pragma stands under an open condition. Returns whether it adds to
+        a `Choice`. Raises GlslpackError.
+        """
+        at, directive = inclusion.parent, inclusion.via
+        assert at and directive
+        user = self._owners[inclusion] = self.owner(at)
+        if pragma.verb != "require":
+            user.names.update(*(piece.names for piece in inclusion.source.pieces))
+            return False
+        bindings = {name: user.link(value, macros) for name, value in pragma.bindings}
+        for name in (name for name, link in bindings.items() if len(link) > MAX_BINDING_TOKENS):
+            message = f"the value of '{name}' has grown to more than {MAX_BINDING_TOKENS:,} tokens"
+            help = "keep the value in a constant or a function, and pass that on"
+            raise GlslpackError(
+                at.directive_diagnostic(directive, name, Code.LIMIT, message, help=help)
+            )
+        key = (inclusion.source.path, *bindings.items())
+        module = self.instances.setdefault(key, Module(bindings, tuple(bindings)))
+        self._owners[inclusion] = module
+        module.names.update(*(piece.names for piece in inclusion.source.pieces))
+        if user is self.root and any(self.owner(outer) is not user for outer in at.ancestry()):
+            self.shared_aliases.add(pragma.alias)
+        export = (Global(module, None),)
+        earlier = user.links.get(pragma.alias, export)
+        if not is_open or earlier == export:
+            user.links[pragma.alias] = export
+            return False
+        if not isinstance(choice := earlier[0], Choice):
+            self.choices.append(choice := Choice(pragma.alias, earlier))
+        user.links[pragma.alias], choice.others[inclusion] = (choice,), export
+        return True
+
+    def leave(self, pragma: Pragma, inclusion: Inclusion) -> None:
+        """Report a required file that has exported nothing, and each binding that it ignores."""
+        at, directive, file = inclusion.parent, inclusion.via, inclusion.source.name
+        assert at and directive
+        if not (module := self.owner(inclusion)).export:
+            help = f"end {file} with #pragma glslify: export(NAME), or #include it instead"
+            self._report(directive, at, pragma.subject, f"{file} exports nothing", help)
+        for name in (name for name in module.bound if name not in module.names):
+            near = close_match(name, sorted(module.names))
+            message = f"{file} has no '{name}', so this binding does nothing"
+            help = f"did you mean {near}?" if near else "remove the binding"
+            self._report(directive, at, name, message, help, "warning")
+
+    def _refuse_transforms(self, directive: Directive, at: Inclusion) -> None:
+        path, tried, *_ = self._resolver.find_manifest(at.source.path)
+        self.manifests |= dict.fromkeys(tried)
+        manifest = self._resolver.manifest(path) if path and path not in self._packages else {}
+        if path and (names := foreign_transforms(manifest)):
+            where = self._resolver.display(path)
+            message = f"glslify's transforms are not supported, and {where} lists {names[0]}"
+            help = f"write plain GLSL where {names[0]} was needed, and take it off that list"
+            self._report(directive, at, "glslify", message, help)
+        self._packages.add(path)
+
+    def _report(
+        self,
+        pragma: Directive,
+        at: Inclusion,
+        part: str,
+        message: str,
+        help: str,
+        severity: Severity = "error",
+    ) -> None:
+        self._diagnostics.append(
+            at.directive_diagnostic(
+                pragma, part, Code.GLSLIFY, message, help=help, severity=severity
+            )
+        )

@@ -1,0 +1,205 @@
+"""Finds the chunks that serve as templates: included again with other macros, to declare more.
+
+An unguarded chunk whose macros have changed is pasted again on trial. If the bundle then shows that
+the copy adds nothing, or only repeats a definition, the next expansion leaves it out.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from glslpack.link.branches import Branches, are_exclusive
+from glslpack.link.bundle import Bundle
+from glslpack.link.order import with_all_branches
+from glslpack.source.files import Inclusion, Source
+from glslpack.source.graph import reachable
+from glslpack.syntax.declarations import Declaration
+from glslpack.syntax.macros import Macro
+from glslpack.syntax.memos import memo
+from glslpack.syntax.outline import OPENERS, Directive
+from glslpack.syntax.preprocessor import Preprocessor
+from glslpack.syntax.qualifiers import QUALIFIERS
+from glslpack.syntax.scopes import declarations_in
+from glslpack.syntax.tokens import TOKEN
+
+Instance = tuple[Directive | None, ...]
+"""Identifies a copy of a template by the includes that lead to it. The first copy's is empty."""
+
+# A declared name, with a function's parameter types.
+_Signature = tuple[str, ...]
+
+
+@dataclass(slots=True)
+class _Chunk:
+    """A chunk as it was last included."""
+
+    instance: Instance = ()
+    branches: Branches = ()
+    time: int = 0
+    """How many changes of macros there had been by its end."""
+
+
+@dataclass
+class _Effect:
+    """What one copy does in the bundle."""
+
+    signatures: dict[_Signature, None] = field(default_factory=dict)
+    macros_before: dict[str, Macro | None] = field(default_factory=dict)
+    macros_after: dict[str, Macro | None] = field(default_factory=dict)
+    redefines_macro: bool = False
+
+
+class Templates:
+    """Follows one expansion of an entry.
+
+    `repeats` holds the trials that earlier expansions rejected, each with the instance it repeats.
+    """
+
+    def __init__(self, repeats: dict[Instance, Instance], preprocessor: Preprocessor) -> None:
+        self._repeats, self._preprocessor = repeats, preprocessor
+        self._time = 0
+        self._changed_at: dict[str, int] = {}
+        self._bodies: dict[str, list[Directive]] = defaultdict(list)
+        self._included: dict[Source, set[Source]] = defaultdict(set)
+        self._chunks: dict[object, _Chunk] = {}
+        self._instances: dict[Inclusion, Instance] = {}
+        self._trials: dict[Inclusion, Instance] = {}
+        """For each copy on trial, the instance before it."""
+
+    def note_change(self, directive: Directive) -> None:
+        """Takes note of a `#define` or `#undef` that has changed a macro."""
+        self._time += 1
+        self._changed_at[directive.subject] = self._time
+        self._bodies[directive.subject].append(directive)
+
+    def note_include(self, source: Source, at: Inclusion) -> None:
+        self._included[at.source].add(source)
+
+    def enter(self, key: object, inclusion: Inclusion, branches: Branches) -> Instance:
+        """The instance that a top-level include of a chunk stands for."""
+        if (chunk := self._chunks.get(key)) is None:
+            chunk = self._chunks[key] = _Chunk()
+        elif not are_exclusive(branches, chunk.branches) and self._has_changed(inclusion, chunk):
+            place = tuple(outer.via for outer in inclusion.ancestry())
+            if place not in self._repeats:
+                self._trials[inclusion] = chunk.instance
+            chunk.instance = self._repeats.get(place, place)
+        chunk.branches, self._instances[inclusion] = branches, chunk.instance
+        return chunk.instance
+
+    def leave(self, key: object) -> None:
+        self._chunks[key].time = self._time
+
+    def reject_repeats(self, bundle: Bundle) -> bool:
+        """Adds to `repeats` each trial that the bundle is better without. Says if there was one."""
+        if not (self._trials and bundle.parts):
+            return False
+        effects = _effects(bundle)
+        first_definers: dict[tuple[str, _Signature], Inclusion] = {}
+        for inclusion in self._instances:
+            for signature in effects[inclusion].signatures:
+                first_definers.setdefault((inclusion.source.path, signature), inclusion)
+        name_definers: dict[tuple[str, str], set[Inclusion]] = defaultdict(set)
+        for (path, signature), inclusion in first_definers.items():
+            name_definers[path, signature[0]].add(inclusion)
+        useful: set[Inclusion | None] = set()
+        rejected: dict[Instance, Instance] = {}
+        for inclusion, instance in reversed(self._instances.items()):
+            effect, path = effects[inclusion], inclusion.source.path
+            definers = {s: first_definers[path, s] for s in effect.signatures}
+            new = [signature for signature, definer in definers.items() if definer is inclusion]
+            repeated = [definer for definer in definers.values() if definer is not inclusion]
+            adds = new or inclusion in useful or effect.macros_before != effect.macros_after
+            if inclusion in self._trials and (repeated or effect.redefines_macro):
+                # The compiler will refuse the copy. That is better than calling the wrong overload.
+                adds = any(len(name_definers[path, name]) > 1 for name, *_ in new)
+            if adds:
+                useful.add(inclusion.parent)
+            elif inclusion in self._trials:
+                earlier = self._instances[repeated[0]] if repeated else self._trials[inclusion]
+                rejected[instance] = earlier
+        for instance, earlier in reversed(rejected.items()):
+            self._repeats[instance] = self._repeats.get(earlier, earlier)
+        return bool(rejected)
+
+    def _has_changed(self, inclusion: Inclusion, chunk: _Chunk) -> bool:
+        """Whether the chunk is unguarded, and depends on a macro that has changed since."""
+        if chunk.time == self._time or self._is_guarded(inclusion.source):
+            return False
+
+        def unguarded_chunks(source: Source) -> Iterator[Source]:
+            return (inner for inner in self._included[source] if not self._is_guarded(inner))
+
+        def macros_in_body(macro: str) -> set[str]:
+            return {name for d in self._bodies[macro] for name in d.names if name in self._bodies}
+
+        names = (_names(source) for source in reachable([inclusion.source], unguarded_chunks))
+        macros = reachable(self._bodies.keys() & frozenset().union(*names), macros_in_body)
+        return any(self._changed_at[name] > chunk.time for name in macros)
+
+    def _is_guarded(self, source: Source) -> bool:
+        guards = _guards(source)
+        is_defined = (self._preprocessor.state(guard) is not None for guard in guards)
+        return has_pragma_once(source) or (bool(guards) and all(is_defined))
+
+
+def has_pragma_once(source: Source) -> bool:
+    return "once" in source.text and any(map(is_pragma_once, source.directives))
+
+
+def is_pragma_once(directive: Directive) -> bool:
+    return (directive.name, directive.subject) == ("pragma", "once")
+
+
+@memo(maxsize=2048)
+def _names(source: Source) -> frozenset[str]:
+    return frozenset().union(*(piece.names for piece in source.pieces))
+
+
+@memo(maxsize=2048)
+def _guards(source: Source) -> list[str]:
+    """The macros of a file's include guards; none if some of its code is outside them."""
+    guards: list[str] = []
+    opened: list[str | None] = []
+    for piece in source.pieces:
+        if not isinstance(piece, Directive):
+            if not (any(opened) or piece.is_blank):
+                return []
+        elif piece.name in OPENERS:
+            guards += [piece.guard] if piece.guard and not any(opened) else []
+            opened.append(piece.guard)
+        elif piece.name == "endif":
+            del opened[-1:]
+    return guards
+
+
+def _effects(bundle: Bundle) -> dict[Inclusion, _Effect]:
+    """What each inclusion defines by itself, by default or in another branch."""
+    effects: dict[Inclusion, _Effect] = defaultdict(_Effect)
+    for unit in (with_all_branches(bundle).unit, bundle.unit):
+        for item in unit.items:
+            signatures = dict.fromkeys(_signatures(item.declaration))
+            effects[bundle.origin(item.first_line)[0]].signatures |= signatures
+        macros: dict[str, Macro | None] = {}
+        seen: set[tuple[Inclusion, str]] = set()
+        for directive, line in unit.directives:
+            if directive.name in ("define", "undef"):
+                inclusion, name = bundle.origin(line)[0], directive.subject
+                effect, old, new = effects[inclusion], macros.get(name), directive.macro
+                if (inclusion, name) not in seen:
+                    seen.add((inclusion, name))
+                    effect.macros_before[name] = old
+                effect.redefines_macro |= unit is bundle.unit and bool(old and new and old != new)
+                macros[name] = effect.macros_after[name] = new
+    return effects
+
+
+def _signatures(declaration: Declaration) -> list[_Signature]:
+    """What a declaration defines that no other may. A prototype defines nothing."""
+    if not declaration.function:
+        return [(name,) for name in declaration.defines]
+    header = declaration.header
+    parameters = {token.start for token in declarations_in(header)}
+    tokens = TOKEN.finditer(header, declaration.globals[0].extent[1])
+    types = [t[0] for t in tokens if t.start() not in parameters and t[0] not in QUALIFIERS]
+    return [(declaration.function, *types)] if declaration.has_body else []
