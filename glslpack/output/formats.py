@@ -10,9 +10,7 @@ from glslpack.diagnostics import Code, failure
 from glslpack.emit import c, modules
 from glslpack.emit.identifiers import snake_case_names
 from glslpack.emit.source_map import map_file
-from glslpack.output.overviews import RUST_MODULE as RUST_MODULE
-from glslpack.output.overviews import Earlier, overviews
-from glslpack.output.overviews import Gallery as Gallery
+from glslpack.output.overviews import Earlier, Gallery, overviews
 from glslpack.output.results import Result
 from glslpack.source.store import relative_path
 
