@@ -23,6 +23,7 @@ from glslpack.diagnostics import Code, Diagnostic, Fix, Related, Span, has_error
 from glslpack.hosts.neighbours import Neighbours
 from glslpack.output.results import BuildRequest, Result, Stages, file_digest
 from glslpack.source.graph import FileSummary, IncludeGraph
+from glslpack.source.resolver import ancestors
 from glslpack.source.store import stamp
 from glslpack.validate.glslang import BUILTIN
 from glslpack.version import VERSION
@@ -64,7 +65,10 @@ class Cache:
             asked = plain, bool(request.describe_page), files.base
             compiler = request.compiler and stamp(request.compiler)
             tools = _validator_version(request.validator), compiler and compiler.modified_ns
-            self._context = ascii((self._own_version, tools, asked))
+            # The search for a manifest ends at the nearest repository.
+            tops = (os.path.join(folder, ".git") for folder in ancestors(resolver.root))
+            repository = next(filter(os.path.exists, tops), None)
+            self._context = ascii((self._own_version, tools, asked, repository))
         host_digest, neighbours = functools.cache(file_digest), Neighbours(resolver)
 
         def is_current(result: Result) -> bool:

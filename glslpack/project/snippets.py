@@ -41,14 +41,20 @@ def check_snippet(
         options.overrides,
         lambda name: not resolver.find(f"<{name}>", job.path).path,
     )
-    # An override may be meant for a name of its own in some entry.
-    diagnostics = [fault for fault in diagnostics if fault.code != Code.BAD_OVERRIDE]
+    diagnostics = [fault for fault in diagnostics if not _is_of_surroundings(fault)]
     if not has_errors(diagnostics):
         diagnostics += snippet_errors(
             bundle, resolver, lambda: _is_for_webgl(job, resolver, entries)
         )
     kept = apply_policy(diagnostics, options.ignore, options.strict, bundle.sources)
     return [replace(diagnostic, entry=job.name) for diagnostic in kept]
+
+
+def _is_of_surroundings(fault: Diagnostic) -> bool:
+    """Whether a fault is in an override, which an entry may take, or in the root of `/a.glsl`."""
+    marked = (fault.source_line or "")[(fault.column or 1) - 1 :]
+    is_rootless = fault.code == Code.MISSING_CHUNK and marked.startswith("/")
+    return is_rootless or fault.code == Code.BAD_OVERRIDE
 
 
 def _is_for_webgl(

@@ -167,3 +167,12 @@ def test_an_include_of_the_common_file_that_leads_elsewhere(project):
     project.run("build")
     project.write({"toy/level.glsl": ""})
     assert project.diagnostics("check") == project.diagnostics("check", "--no-cache")
+
+
+def test_a_new_repository_hides_the_manifest_above_it(project, monkeypatch):
+    project.write({"package.json": '{"dependencies": {"three": "*"}}'})
+    project.write({"app/a.frag": "void main() { float x = 1.0; gl_FragColor = vec4(x); }"})
+    monkeypatch.chdir(project.root / "app")
+    project.run("build")
+    (project.root / "app/.git").mkdir()
+    assert project.diagnostics("check") == project.diagnostics("check", "--no-cache")

@@ -55,6 +55,7 @@ SUPPLIED = [
     "float f() {\n#ifdef A\nreturn 1.0;\n#endif\n}",
     "void f() {\n#if A\nfor (;;) {\n#elif B\nwhile (true) {\n#endif\nbreak; } }",
     "#include <common>\nfloat f() { return PI; }",
+    '#include "/lib/of_a_pack.glsl"',
     "varying vec2 uv; void f() { uv = vec2(0.0); }",
     "float round(float x) { return floor(x + 0.5); }",
     "uint f(uint n) { return n >> 1u; }",
