@@ -39,11 +39,8 @@ def completed(report: Report, session: "Session", chunks: Sequence[Entry]) -> Re
     known = {(d.file, d.line, d.column, d.code) for d in report.diagnostics}
     added = merge_repeats(d for d in diagnostics if (d.file, d.line, d.column, d.code) not in known)
     settings = session.settings
-    if not (
-        report.results
-        or in_part
-        or all(map(session.files.is_file, settings.starts(settings.inputs)))
-    ):
+    is_search = not all(map(session.files.is_file, settings.starts(settings.inputs)))
+    if is_search and not (report.results or in_part):
         message = f"no shaders found in {', '.join(settings.inputs)}"
         added.append(Diagnostic("error", Code.USAGE, message))
     return report._replace(
