@@ -285,6 +285,10 @@ class Host:
     def has_chunks(self) -> bool:
         return self.owns_angle_includes or bool(self.includes)
 
+    def selects_pass(self, macro: str) -> bool:
+        """Whether it is a macro such as `BUFFER_0`, under which a file is compiled again."""
+        return macro[-1:].isdigit() and macro.rstrip("0123456789") in self.buffer_macros.values()
+
     def resolves(self, name: str) -> bool:
         """Whether `#include <name>` is left in the bundle, for the host."""
         return name in self.includes or (self.owns_angle_includes and name.isidentifier())

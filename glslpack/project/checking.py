@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING
 
 from glslpack.diagnostics import Code, Diagnostic, merge_repeats
 from glslpack.hosts import load_host
+from glslpack.link.overrides import Override, combine_overrides
 from glslpack.link.unbundled import unbundled_warnings
 from glslpack.options import Job
 from glslpack.output.results import Report, Result, Skipped
 from glslpack.project.programs import Entry
 from glslpack.project.shared_vertex import writes_inputs
 from glslpack.source.resolver import is_within
+from glslpack.syntax.outline import CONDITIONALS
 from glslpack.validate.glslang import BUILTIN
 from glslpack.validate.policy import apply_policy
 
@@ -33,6 +35,11 @@ def completed(report: Report, session: "Session", chunks: Sequence[Entry]) -> Re
     lone = _lone_stages(report.results, report.failed)
     linked, diagnostics = _link_shared(session, lone, sound, report.failed)
     diagnostics += [fault for result in sound for fault in _unbundled(session, result)]
+    passes = [job for result in sound for job in _other_passes(session, result)]
+    if passes:
+        diagnostics += session.compile(passes)[1]
+    with_passes = {job.path for job in passes}
+    single = [result for result in sound if result.job.path not in with_passes]
     passed_over = dict(_passed_over(session, chunks, report.results))
     in_part = [chunk.name for chunk in chunks if chunk.name not in passed_over]
     diagnostics += [fault for name in in_part for fault in session.check_snippet(name)]
@@ -46,9 +53,23 @@ def completed(report: Report, session: "Session", chunks: Sequence[Entry]) -> Re
     return report._replace(
         diagnostics=[*report.diagnostics, *added],
         skipped=[*report.skipped, *itertools.starmap(Skipped, passed_over.items())],
-        checked_in_part=[*(Skipped(name, _UNUSED) for name in in_part), *_with_other_mains(sound)],
+        checked_in_part=[*(Skipped(name, _UNUSED) for name in in_part), *_with_other_mains(single)],
         not_linked=[*dict.fromkeys(job.name for job in lone if job.path not in linked)],
     )
+
+
+def _other_passes(session: "Session", result: Result) -> Iterator[Job]:
+    """A job for each pass that the host makes of the entry by defining a macro."""
+    job, options = result.job, result.job.options.unoptimized
+    if result.stage != "frag" or "endif" not in session.graph.text(job.path):
+        return
+    host = load_host(result.host, result.stage, options.hosts)
+    directives = session.resolver.read(job.path).directives
+    tested = {name for line in directives if line.name in CONDITIONALS for name in line.names}
+    for macro in sorted(filter(host.selects_pass, tested)):
+        overrides = combine_overrides(options.overrides, [Override(macro, "1")])
+        variant = " ".join(filter(None, (job.variant, macro)))
+        yield replace(job, options=replace(options, overrides=overrides), variant=variant)
 
 
 def _with_other_mains(results: Sequence[Result]) -> list[Skipped]:

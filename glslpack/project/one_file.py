@@ -6,6 +6,7 @@ from glslpack.config.settings import Settings
 from glslpack.config.variants import all_axes
 from glslpack.project.stage_words import stage_of_words, stage_words
 from glslpack.semantics.stage_macros import Selection, selections_by_name, selections_by_trial
+from glslpack.semantics.stages import stage_of_code
 from glslpack.source.graph import IncludeGraph
 
 _MAIN = re.compile(r"main\s*\(")
@@ -47,9 +48,12 @@ class StageFinder:
             return False
         # With one main, the branches are inside it.
         signs = {*self._known, "gl_FragColor", "gl_FragCoord"}
-        return len(_MAIN.findall(text)) > 1 or (
-            "gl_Position" in text and not signs.isdisjoint(graph.names(path))
-        )
+        if len(_MAIN.findall(text)) < 2:
+            return "gl_Position" in text and not signs.isdisjoint(graph.names(path))
+        # The passes of one stage have a main each too.
+        names = graph.names(path).union(*map(graph.names, graph.reach([path])))
+        stages = {stage_of_code(names), *map(_stage_of_macro, filter(str.isupper, names))}
+        return not (stages <= {None, "frag"} and names.isdisjoint(self._known))
 
     def _by_trial(self, path: str) -> dict[str, Selection]:
         from glslpack.link.linker import link

@@ -116,13 +116,11 @@ def compile_tuned(
 
 def scene_tunables(scene: Scene) -> _Tunables:
     """The constants and toggles of a scene's shaders. Shaders that share a chunk share its own."""
-    # These choose the branch that draws each buffer.
-    prefixes = tuple(scene.shown.host.buffer_macros.values())
     tunables: _Tunables = {}
     entries: dict[object, set[str]] = {}
     for shader in scene.shaders:
         for name, constant in tunable_constants(shader).items():
-            if name.rstrip("0123456789") not in prefixes:
+            if not shader.host.selects_pass(name):
                 tunable = tunables.setdefault(Tunable(constant).key, Tunable(constant))
                 entries.setdefault(tunable.key, set()).add(shader.job.path)
     namesakes = Counter(name for name, _ in tunables)

@@ -92,3 +92,13 @@ def test_a_shared_vertex_shader_is_linked_in_each_variant(project):
     project.write({"base.vert": f"#version 330\n{VERTEX}", "a.frag": shade})
     (warning,) = project.diagnostics("check", "--vary", "T=vec2,vec3", status=0)
     assert "vec3" in warning["variant"]
+
+
+def test_each_buffer_pass_of_a_file_is_checked(project):
+    text = "precision highp float;\n#ifdef BUFFER_0\n%s\n#else\n%s\n#endif\n"
+    main = "void main() { gl_FragColor = vec4(%s); }"
+    project.write({"a.frag": text % (main % "oops", main % "1")})
+    [error] = project.diagnostics("check")
+    assert (error["line"], error["symbol"], error["variant"]) == (3, "oops", "BUFFER_0")
+    project.write({"a.frag": text % (main % "0", main % "1")})
+    assert "only part" not in project.run("check").stderr
