@@ -250,6 +250,8 @@ class IncludeExpander:
         if not (inclusion := self._finder.find(piece, at, is_required)):
             return None
         self.templates.note_include(inclusion.source, at)
+        if not pragma:
+            self.modules.check_chunk(inclusion)
         view, is_open = self.macro_owners.view, bool(self._branches)
         if pragma and self.modules.enter(pragma, inclusion, view, is_open):
             # Marks the place for the `#define` of an alias that depends on the branch.

@@ -43,10 +43,14 @@ class _Chunk:
 class _Effect:
     """What one copy does in the bundle."""
 
-    signatures: dict[_Signature, None] = field(default_factory=dict)
+    signatures: dict[_Signature, bool] = field(default_factory=dict)
+    """What it declares. False for what it declares only if a host injects a further macro."""
     macros_before: dict[str, Macro | None] = field(default_factory=dict)
     macros_after: dict[str, Macro | None] = field(default_factory=dict)
     redefines_macro: bool = False
+    adds: bool = False
+    adds_overload: bool = False
+    repeats: Inclusion | None = None
 
 
 class Templates:
@@ -59,7 +63,7 @@ class Templates:
         self._repeats, self._preprocessor = repeats, preprocessor
         self._time = 0
         self._changed_at: dict[str, int] = {}
-        self._bodies: dict[str, list[Directive]] = defaultdict(list)
+        self._bodies: dict[str, set[str]] = defaultdict(set)
         self._included: dict[Source, set[Source]] = defaultdict(set)
         self._chunks: dict[object, _Chunk] = {}
         self._instances: dict[Inclusion, Instance] = {}
@@ -70,7 +74,7 @@ class Templates:
         """Takes note of a `#define` or `#undef` that has changed a macro."""
         self._time += 1
         self._changed_at[directive.subject] = self._time
-        self._bodies[directive.subject].append(directive)
+        self._bodies[directive.subject] |= directive.names
 
     def note_include(self, source: Source, at: Inclusion) -> None:
         self._included[at.source].add(source)
@@ -95,29 +99,20 @@ class Templates:
         if not (self._trials and bundle.parts):
             return False
         effects = _effects(bundle)
-        first_definers: dict[tuple[str, _Signature], Inclusion] = {}
-        for inclusion in self._instances:
-            for signature in effects[inclusion].signatures:
-                first_definers.setdefault((inclusion.source.path, signature), inclusion)
-        name_definers: dict[tuple[str, str], set[Inclusion]] = defaultdict(set)
-        for (path, signature), inclusion in first_definers.items():
-            name_definers[path, signature[0]].add(inclusion)
+        _compare_copies({inclusion: effects[inclusion] for inclusion in self._instances})
         useful: set[Inclusion | None] = set()
         rejected: dict[Instance, Instance] = {}
         for inclusion, instance in reversed(self._instances.items()):
-            effect, path = effects[inclusion], inclusion.source.path
-            definers = {s: first_definers[path, s] for s in effect.signatures}
-            new = [signature for signature, definer in definers.items() if definer is inclusion]
-            repeated = [definer for definer in definers.values() if definer is not inclusion]
-            adds = new or inclusion in useful or effect.macros_before != effect.macros_after
-            if inclusion in self._trials and (repeated or effect.redefines_macro):
+            effect = effects[inclusion]
+            adds = effect.adds or inclusion in useful or effect.macros_before != effect.macros_after
+            if inclusion in self._trials and (effect.repeats or effect.redefines_macro):
                 # The compiler will refuse the copy. That is better than calling the wrong overload.
-                adds = any(len(name_definers[path, name]) > 1 for name, *_ in new)
+                adds = effect.adds_overload
             if adds:
                 useful.add(inclusion.parent)
             elif inclusion in self._trials:
-                earlier = self._instances[repeated[0]] if repeated else self._trials[inclusion]
-                rejected[instance] = earlier
+                copy = effect.repeats
+                rejected[instance] = self._instances[copy] if copy else self._trials[inclusion]
         for instance, earlier in reversed(rejected.items()):
             self._repeats[instance] = self._repeats.get(earlier, earlier)
         return bool(rejected)
@@ -131,7 +126,7 @@ class Templates:
             return (inner for inner in self._included[source] if not self._is_guarded(inner))
 
         def macros_in_body(macro: str) -> set[str]:
-            return {name for d in self._bodies[macro] for name in d.names if name in self._bodies}
+            return self._bodies.keys() & self._bodies[macro]
 
         names = (_names(source) for source in reachable([inclusion.source], unguarded_chunks))
         macros = reachable(self._bodies.keys() & frozenset().union(*names), macros_in_body)
@@ -173,13 +168,36 @@ def _guards(source: Source) -> list[str]:
     return guards
 
 
+def _compare_copies(effects: dict[Inclusion, _Effect]) -> None:
+    """Finds what each copy adds to the earlier copies of its file, and which one it repeats."""
+    usual: dict[tuple[str, _Signature], Inclusion] = {}
+    possible: dict[tuple[str, _Signature], Inclusion] = {}
+    names: set[tuple[str, str]] = set()
+    for inclusion, effect in effects.items():
+        path = inclusion.source.path
+        for signature, is_usual in effect.signatures.items():
+            if earlier := (usual if is_usual else possible).get((path, signature)):
+                effect.repeats = effect.repeats or earlier
+            else:
+                effect.adds = True
+                effect.adds_overload |= (path, signature[0]) in names
+        for signature, is_usual in effect.signatures.items():
+            possible.setdefault((path, signature), inclusion)
+            if is_usual:
+                usual.setdefault((path, signature), inclusion)
+                names.add((path, signature[0]))
+
+
 def _effects(bundle: Bundle) -> dict[Inclusion, _Effect]:
     """What each inclusion defines by itself, by default or in another branch."""
     effects: dict[Inclusion, _Effect] = defaultdict(_Effect)
+    pieces = zip(bundle.parts, bundle.unit.pieces, strict=False)
+    reached = {part.inclusion for part, piece in pieces if piece.is_live}
     for unit in (with_all_branches(bundle).unit, bundle.unit):
         for item in unit.items:
-            signatures = dict.fromkeys(_signatures(item.declaration))
-            effects[bundle.origin(item.first_line)[0]].signatures |= signatures
+            inclusion = bundle.origin(item.first_line)[0]
+            is_usual = unit is bundle.unit or inclusion not in reached
+            effects[inclusion].signatures |= dict.fromkeys(_signatures(item.declaration), is_usual)
         macros: dict[str, Macro | None] = {}
         seen: set[tuple[Inclusion, str]] = set()
         for directive, line in unit.directives:
@@ -195,11 +213,10 @@ def _effects(bundle: Bundle) -> dict[Inclusion, _Effect]:
 
 
 def _signatures(declaration: Declaration) -> list[_Signature]:
-    """What a declaration defines that no other may. A prototype defines nothing."""
     if not declaration.function:
         return [(name,) for name in declaration.defines]
     header = declaration.header
     parameters = {token.start for token in declarations_in(header)}
-    tokens = TOKEN.finditer(header, declaration.globals[0].extent[1])
+    tokens = TOKEN.finditer(header.removesuffix(";"), declaration.globals[0].extent[1])
     types = [t[0] for t in tokens if t.start() not in parameters and t[0] not in QUALIFIERS]
-    return [(declaration.function, *types)] if declaration.has_body else []
+    return [(declaration.function, *types)]

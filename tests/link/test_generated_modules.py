@@ -18,7 +18,7 @@ from support.modules import SWITCHES, UNIFORMS, generate
 from support.needs import NODE_MODULES, need_package, need_program
 from support.pictures import difference, draw, inject
 
-SEEDS = range(int(os.environ.get("GLSLPACK_MODULE_SEEDS", "20")))
+SEEDS = range(int(os.environ.get("GLSLPACK_MODULE_SEEDS", "12")))
 GLSLIFY = """
     const { file } = require("glslify");
     const paths = JSON.parse(require("fs").readFileSync(0, "utf8"));

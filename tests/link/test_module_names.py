@@ -35,7 +35,11 @@ TIME = "uniform float u_time;\n"
 # The modules a, b and c; the top of the entry; its value; and its grey without and with X defined.
 CASES = {
     "a macro reads a parameter at one use and a global at another": (
-        [returning("g(0.2) + K", "const float k = 0.1;\n#define K k\nfloat g(float k) { return K; }")],
+        [
+            returning(
+                "g(0.2) + K", "const float k = 0.1;\n#define K k\nfloat g(float k) { return K; }"
+            )
+        ],
         K + A,
         "a() + k + 0.1",
         (0.8, 0.8),
@@ -69,7 +73,12 @@ CASES = {
         (0.8, 0.8),
     ),
     "a macro's argument is a member": (
-        [returning("GET(S(0.2), k) + k", "struct S { float k; };\nconst float k = 0.2;\n#define GET(s, m) s.m")],
+        [
+            returning(
+                "GET(S(0.2), k) + k",
+                "struct S { float k; };\nconst float k = 0.2;\n#define GET(s, m) s.m",
+            )
+        ],
         K + A,
         "a() + k",
         (0.8, 0.8),
@@ -95,8 +104,10 @@ CASES = {
     "a parameter is in one branch only": (
         [
             module(
-                "const float k = 0.2;\nfloat g(float j\n#ifdef X\n, float k\n#endif\n) { return k; }\n"
-                "#ifdef X\nfloat f() { return g(0., .4); }\n#else\nfloat f() { return g(0.); }\n#endif"
+                "const float k = 0.2;\n"
+                "float g(float j\n#ifdef X\n, float k\n#endif\n) { return k; }\n"
+                "#ifdef X\nfloat f() { return g(0., .4); }\n"
+                "#else\nfloat f() { return g(0.); }\n#endif"
             )
         ],
         K + A,
@@ -177,6 +188,12 @@ CASES = {
         "a() + GAIN",
         (0.6, 0.6),
     ),
+    "the entry's macro leaves a module's member": (
+        [returning("S(0.2).GAIN", "struct S { float GAIN; };")],
+        f"#define GAIN 0.4\n{A}",
+        "a() + GAIN",
+        (0.6, 0.6),
+    ),
     "a variable is named like a built-in function": (
         [returning("step", "const float step = 0.2;")],
         A,
@@ -184,7 +201,10 @@ CASES = {
         (0.2, 0.2),
     ),
     "a uniform is declared before and after": (
-        [returning("u_time * 0.2", TIME), returning("u_time * 0.2", "uniform highp float j, u_time;")],
+        [
+            returning("u_time * 0.2", TIME),
+            returning("u_time * 0.2", "uniform highp float j, u_time;"),
+        ],
         f"{A}uniform float u_unused, u_time;\n{B}",
         "a() + b() + u_time * 0.2",
         (0.6, 0.6),
@@ -241,7 +261,9 @@ def test_a_name_that_macros_paste_together_keeps_its_spelling(project):
 def test_inputs_outputs_and_blocks_are_declared_once(project):
     block = "uniform Look { float gain; } %s;\nuniform Plain { float bias; };\n"
     files = {
-        "a.glsl": returning("xy.x + one.gain + bias", f"in vec2 xy;\nout vec4 shade;\n{block % 'one'}"),
+        "a.glsl": returning(
+            "xy.x + one.gain + bias", f"in vec2 xy;\nout vec4 shade;\n{block % 'one'}"
+        ),
         "main.vert": f"#version 300 es\n{A}layout(location = 3) in vec2 xy;\nout vec4 shade;\n"
         f"{block % 'look'}void main() {{ gl_Position = vec4(xy, 0, 1);\n"
         "shade = vec4(a() - xy.x + look.gain + bias + 0.4); }",
@@ -253,13 +275,41 @@ def test_inputs_outputs_and_blocks_are_declared_once(project):
     assert draw(text)[0, 0, 0] == 102
 
 
+LIGHTS = (
+    "const int N = 2;\nstruct Ray { float reach; };\nstruct Light { Ray ray; };\n"
+    "uniform Light lights[N];\n"
+)
+
+
+def test_a_shared_uniform_shares_its_structs_and_constants(project):
+    top = bound("k=0.2", "k=0.4") + LIGHTS
+    write(project, [returning("lights[N - 1].ray.reach * k", LIGHTS)], top, "a() + b()")
+    assert draw(project.bundle({}), **{"lights[1].ray.reach": 1.0})[0, 0, 0] == 153
+
+
+def test_an_input_and_an_output_block_may_have_one_name(project):
+    blocks = "in Data { float k; } a[];\nout Data { float k; } b;\n"
+    shapes = "layout(points) in;\nlayout(points, max_vertices = 1) out;\n"
+    main = f"{P}f = require(./a)\nvoid main() {{ b.k = f(); }}"
+    files = {"a.glsl": returning("a[0].k", blocks)}
+    project.write(files | {"main.geom": f"#version 330\n{shapes}{blocks}{main}"})
+    project.run("check", "main.geom")
+
+
 @pytest.mark.parametrize(
     ("modules", "top", "place", "words"),
     [
         ([returning("u_time.x", "uniform vec2 u_time;")], TIME + A, ("a.glsl", 1), "uniform float"),
         ([returning("u_time", "in float u_time;")], A + TIME, ("a.glsl", 1), "differently"),
+        ([returning(1.0, LIGHTS)], LIGHTS.replace("float", "int") + A, ("a.glsl", 2), "one 'Ray'"),
         ([module(MAYBE_K)], bound("k=0.2"), ("a.glsl", 5), "a local in one branch"),
         ([returning("k", K)], bound("k=0.2"), ("a.glsl", 1), "cannot be bound to 0.2"),
+        (
+            [returning("J", '#define k 0.2\n#include "b"'), "#ifdef k\n#define J k\n#endif"],
+            bound("k=0.4"),
+            ("a.glsl", 1),
+            "cannot reach b.glsl",
+        ),
         ([f"{P}export(k)"], bound("k=a + a"), ("main.frag", 5), "stands for itself"),
     ],
 )
@@ -271,7 +321,12 @@ def test_what_no_spelling_suits_is_an_error(project, modules, top, place, words)
 
 
 def test_a_binding_that_the_module_lacks_is_named(project):
-    write(project, [returning("GAIN", "#ifndef GAIN\n#define GAIN 0.2\n#endif")], bound("GIAN=1."), "a()")
+    write(
+        project,
+        [returning("GAIN", "#ifndef GAIN\n#define GAIN 0.2\n#endif")],
+        bound("GIAN=1."),
+        "a()",
+    )
     (warning,) = project.diagnostics("check", "main.frag", status=0)
     assert "did you mean GAIN?" in warning["notes"][-1]
 

@@ -11,7 +11,9 @@ BOTH = "halve(0.2) + halve(7) / 10.0"
 
 
 def each(*values, macro="T", chunk="a"):
-    return "".join(f'#define {macro} {v}\n#include "{chunk}.glsl"\n#undef {macro}\n' for v in values)
+    return "".join(
+        f'#define {macro} {v}\n#include "{chunk}.glsl"\n#undef {macro}\n' for v in values
+    )
 
 
 def desktop(top, value):
@@ -22,7 +24,12 @@ def desktop(top, value):
 CASES = {
     "an overload": ([HALVE], each("float", "int"), BOTH, (0.4, 0.4)),
     "each instance once": ([HALVE], each("float", "int", "float", "int"), BOTH, (0.4, 0.4)),
-    "through another macro": (["#define T U\n" + HALVE], each("float", "int", macro="U"), BOTH, (0.4, 0.4)),
+    "through another macro": (
+        ["#define T U\n" + HALVE],
+        each("float", "int", macro="U"),
+        BOTH,
+        (0.4, 0.4),
+    ),
     "through another chunk": (
         [HALVE, '#include "a.glsl"\n'],
         each("float") + each("float", "int", chunk="b"),
@@ -53,6 +60,24 @@ CASES = {
         BOTH,
         (0.4, 0.4),
     ),
+    "prototypes": (
+        [HALVE, "T halve(T);\n"],
+        f"{each('float', 'int', chunk='b')}float f() {{ return {BOTH}; }}\n{each('float', 'int')}",
+        "f()",
+        (0.4, 0.4),
+    ),
+    "a second pass": (
+        ["#ifdef T\nfloat f() { return T; }\n#endif\n"],
+        f'#include "a"\n{each(0.2)}',
+        "f()",
+        (0.2, 0.2),
+    ),
+    "not if a branch has pasted the same": (
+        ["float f() { return T; }\n"],
+        f"#ifdef X\n{each(0.4)}#endif\n{each(0.2)}",
+        "f()",
+        (0.2, 0.4),
+    ),
     "another name": (["const float T = 0.2;\n"], each("j", "k"), "j + k", (0.4, 0.4)),
     "macros alone": (
         [HALVE, "#undef T\n"],
@@ -60,7 +85,12 @@ CASES = {
         BOTH,
         (0.4, 0.4),
     ),
-    "not if only a body changes": (["float f() { return T; }\n"], each(0.2, 0.4), "f()", (0.2, 0.2)),
+    "not if only a body changes": (
+        ["float f() { return T; }\n"],
+        each(0.2, 0.4),
+        "f()",
+        (0.2, 0.2),
+    ),
     "not if only a precision changes": (
         ["float f(T float x) { return x; }\n"],
         each("highp", "lowp"),

@@ -1,8 +1,10 @@
 """Declares once each uniform, input, output or block that several modules declare."""
 
+import functools
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from glslpack.diagnostics import Code, Diagnostic, Related, Span
 from glslpack.link.branches import are_exclusive, implies
@@ -12,20 +14,22 @@ from glslpack.semantics.global_types import GlobalTypes
 from glslpack.syntax.declarations import TOP_LEVEL, scan_declaration
 from glslpack.syntax.origins import Extent
 from glslpack.syntax.outline import CodeLines, outline
-from glslpack.syntax.qualifiers import PRECISIONS
+from glslpack.syntax.qualifiers import INTERFACE_STORAGE, PRECISIONS
 from glslpack.syntax.scopes import declarations_in
-from glslpack.syntax.tokens import NAME, TOKEN, closing_bracket, split_at_commas
+from glslpack.syntax.tokens import NAME, TOKEN, closing_bracket, names_in, split_at_commas
 
 
 @dataclass(eq=False)
 class _Variable:
-    """One name of a top-level declaration, or a whole block."""
+    """One name of a top-level declaration, or a whole block or struct."""
 
     name: str
     text: str
     """A declaration of it alone."""
     part: BundlePart
     start: int
+    block_storage: str
+    """For a block, `in`, `out` or the like: an input and an output may have one name."""
     replacement: str | None = None
 
     @property
@@ -33,34 +37,51 @@ class _Variable:
         return self.part.span((self.start, self.start + len(self.name)))
 
 
-def with_one_interface(
-    bundle: Bundle, table: ModuleTable, names: Set[str]
-) -> tuple[Bundle, list[Diagnostic]]:
-    """The bundle without the later declarations of these names, and an error for each misfit.
+class SharedInterface(NamedTuple):
+    """A bundle in which each of some names is declared once."""
 
-    The declaration that stays is worded as the entry's is.
-    """
+    bundle: Bundle
+    faults: list[Diagnostic]
+    twins: list[tuple[str, str]]
+    """Pairs of spellings of one written name, such as a struct's, that make declarations differ."""
+
+
+def with_one_interface(bundle: Bundle, table: ModuleTable, names: Set[str]) -> SharedInterface:
+    """Drops the later declarations of these names. The one that stays is worded as the entry's."""
     statements = {
         (index, extent): variables
         for index, part in enumerate(bundle.parts if names else ())
         if part.is_live and isinstance(part.piece, CodeLines) and names & part.piece.names
-        for extent, variables in _statements(part)
+        for extent, variables in _statements(part, names)
     }
-    by_name: dict[str, list[_Variable]] = defaultdict(list)
-    for variable in (variable for variables in statements.values() for variable in variables):
-        by_name[variable.name] += [variable] if variable.name in names else []
-    faults: list[Diagnostic] = []
-    for number, variables in enumerate(filter(None, by_name.values()), 1):
+    by_name: dict[tuple[str, str], list[_Variable]] = defaultdict(list)
+    for variable in (v for variables in statements.values() for v in variables if v.name in names):
+        by_name[variable.name, variable.block_storage].append(variable)
+    types = functools.cache(lambda: GlobalTypes(bundle.unit))
+    faults, twins = [], []
+    for number, variables in enumerate(by_name.values(), 1):
         of_entry = [v for v in variables if table.owner(v.part.inclusion) is table.root]
-        for variable in variables:
-            models = (*of_entry, *variables[:1])
+        for variable in (variable for variable in variables if variable not in of_entry):
             here = variable.part.branches
-            model = next((m for m in models if not are_exclusive(m.part.branches, here)), variable)
-            if not _fits(variable.text, model.text, bundle):
-                faults.append(_misfit(variable, model))
-            elif variable not in of_entry and variable.text != model.text:
+            models = [m for m in of_entry if not are_exclusive(m.part.branches, here)]
+            models = models or [
+                v for v in variables[:1] if not are_exclusive(v.part.branches, here)
+            ]
+            if not models or variable.text in (model.text for model in models):
+                continue
+            expand = types().expand
+            text = expand(variable.text)
+            if model := next((m for m in models if _fits(text, expand(m.text))), None):
                 variable.replacement = model.text
+            else:
+                faults.append(_misfit(variable, models[0], bundle.written_names))
+                twins += _twins(text, expand(models[0].text), bundle.written_names)
         _keep_first(variables, f"{GENERATED_PREFIX}DECLARED_{number}")
+    return SharedInterface(_rewritten(bundle, statements), faults, twins)
+
+
+def _rewritten(bundle: Bundle, statements: Mapping[tuple[int, Extent], list[_Variable]]) -> Bundle:
+    """The bundle with each variable's replacement. A statement is given by its part and range."""
     edits: dict[int, list[tuple[int, int, str]]] = defaultdict(list)
     for (index, extent), variables in statements.items():
         if any(variable.replacement is not None for variable in variables):
@@ -71,27 +92,31 @@ def with_one_interface(
         _outlined(part.edited(edits[index])) if index in edits else [part]
         for index, part in enumerate(bundle.parts)
     )
-    return bundle.with_parts(part for group in parts for part in group) if edits else bundle, faults
+    return bundle.with_parts(part for group in parts for part in group) if edits else bundle
 
 
-def _statements(part: BundlePart) -> Iterator[tuple[Extent, list[_Variable]]]:
-    """Each whole declaration of uniforms, inputs or outputs, with the variables in it."""
+def _statements(part: BundlePart, names: Set[str]) -> Iterator[tuple[Extent, list[_Variable]]]:
+    """The range of each whole top-level declaration of one of the names, and all it declares."""
     code, end = part.piece.masked, 0
     for token in declarations_in(code):
         start, first = token.specifiers
-        if not token.is_interface or start < end:
+        is_wanted = token.name in names and token.scope == "global"
+        if not is_wanted or token.declares == "function" or start < end:
             continue
-        above = code[:start] if part.depth else ""
+        above = code[:start]
         depth = part.depth + sum(map(above.count, "({")) - sum(map(above.count, ")}"))
         if depth > 0 or not (stop := scan_declaration(code, start, TOP_LEVEL)[0]):
             continue
         end, variables = stop, []
         is_whole = token.declares in ("block", "struct")
         specifiers, rest = code[start:first], code[first : end - 1]
+        words = INTERFACE_STORAGE & names_in(specifiers) if token.declares == "block" else ()
         for declarator in [rest] if is_whole else split_at_commas(rest):
             if name := NAME.search(declarator):
                 text = " ".join(f"{specifiers} {declarator};".replace("\\\n", "").split())
-                variables.append(_Variable(name[0], text, part, first + name.start()))
+                variables.append(
+                    _Variable(name[0], text, part, first + name.start(), "".join(words))
+                )
             first += len(declarator) + 1
         yield (start, end), variables
 
@@ -112,13 +137,17 @@ def _keep_first(variables: Iterable[_Variable], guard: str) -> None:
         variable.replacement = f"\n#ifndef {guard}\n#define {guard}\n{text}\n#endif\n"
 
 
-def _fits(declaration: str, model: str, bundle: Bundle) -> bool:
+def _fits(declaration: str, model: str) -> bool:
     """Whether `model` says all that the declaration does, apart from precision."""
-    if declaration == model:
-        return True
-    expand = GlobalTypes(bundle.unit).expand
-    (type, options), (model_type, model_options) = _read(expand(declaration)), _read(expand(model))
+    (type, options), (model_type, model_options) = _read(declaration), _read(model)
     return type == model_type and options <= model_options
+
+
+def _twins(declaration: str, model: str, written: Mapping[str, str]) -> list[tuple[str, str]]:
+    ours, theirs = NAME.findall(declaration), NAME.findall(model)
+    spellings = {written.get(name, name): name for name in theirs}
+    pairs = ((name, spellings.get(written[name], name)) for name in ours if name in written)
+    return [(name, twin) for name, twin in pairs if name not in theirs and name != twin]
 
 
 def _read(declaration: str) -> tuple[list[str], set[str]]:
@@ -135,14 +164,16 @@ def _read(declaration: str) -> tuple[list[str], set[str]]:
     return tokens, options
 
 
-def _misfit(variable: _Variable, model: _Variable) -> Diagnostic:
+def _misfit(variable: _Variable, model: _Variable, written: Mapping[str, str]) -> Diagnostic:
+    name = written.get(variable.name, variable.name)
+    other = NAME.sub(lambda word: written.get(word[0], word[0]), model.text)
     return variable.part.inclusion.diagnostic(
         variable.span,
         Code.GLSLIFY,
-        f"a shader has only one '{variable.name}', and it is declared differently here",
-        related=(Related(f"it is '{model.text}'", model.span),),
+        f"the shader can have only one '{name}', and it is declared differently here",
+        related=(Related(f"it is '{other}'", model.span),),
         help="declare it alike in both files, or give one of the two another name",
-        symbol=variable.name,
+        symbol=name,
     )
 
 

@@ -25,10 +25,10 @@ class MacroOwners:
 
     def __init__(self, table: ModuleTable) -> None:
         self._table = table
-        self.view: MacroView = {}
+        self._history: dict[str, list[tuple[int, Module | None]]] = {}
+        self.view = MacroView(self._history, 0)
         """The owners of macros at the present place."""
-        self.views: dict[tuple[Inclusion, int], MacroView] = {}
-        """The view at each piece, by its inclusion and line, unless it is empty."""
+        self._times: dict[tuple[Inclusion, int], int] = {}
         self._shared: set[str] = set()
         """The shared macros that have been defined so far. The entry's are among them."""
         self._numbers: dict[Module, int] = {}
@@ -40,10 +40,13 @@ class MacroOwners:
         if isinstance(piece, Directive):
             if self._table.instances:
                 self._claim(piece, at, is_live)
-            if is_live and piece.name == "define" and piece.subject not in self.view:
+            if is_live and piece.name == "define" and not self.view.get(piece.subject):
                 self._shared.add(piece.subject)
-        if self.view:
-            self.views[at, piece.line] = self.view
+        if self._history:
+            self._times[at, piece.line] = self.view.time
+
+    def view_at(self, part: BundlePart) -> MacroView:
+        return MacroView(self._history, self._times.get((part.inclusion, part.piece.line), 0))
 
     def leave(self, inclusion: Inclusion) -> None:
         """Ends a required module. Those of its macros that hide no other stay in force."""
@@ -108,7 +111,7 @@ class MacroOwners:
         if not (is_test or (is_live and directive.name in ("define", "undef"))):
             return
         for name in sorted(directive.names) if is_test else [directive.subject]:
-            if self.view.get(name, self._table.root) is module or name in module.links:
+            if (self.view.get(name) or self._table.root) is module or name in module.links:
                 continue
             if module is self._table.root:
                 if name in _unconditional_macros(at.source):
@@ -128,9 +131,8 @@ class MacroOwners:
         return name not in self._shared and self.view.get(name) not in users
 
     def _set(self, name: str, owner: Module | None) -> None:
-        self.view = {other: module for other, module in self.view.items() if other != name}
-        if owner:
-            self.view[name] = owner
+        self.view = MacroView(self._history, self.view.time + 1)
+        self._history.setdefault(name, []).append((self.view.time, owner))
 
 
 @memo(maxsize=1024)

@@ -3,7 +3,7 @@
 import itertools
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, close_match
@@ -33,12 +33,13 @@ def with_module_names(
     try:
         symbols = Symbols(bundle, table, owners)
         speller = _Speller(bundle, table, symbols)
-        renamed = speller.respelt()
+        names = {name for name, modules in symbols.interface.items() if len(modules) > 1}
+        # The structs and constants that a shared uniform is declared with are shared too.
+        while (shared := with_one_interface(speller.respelt(), table, names)).twins:
+            names |= speller.merge(shared.twins)
     except GlslpackError as error:
         return bundle, list(error.diagnostics)
-    repeated = {name for name, modules in symbols.interface.items() if len(modules) > 1}
-    renamed, faults = with_one_interface(renamed, table, repeated)
-    return renamed, [*_undeclared_exports(table, symbols), *speller.faults, *faults]
+    return shared.bundle, [*_undeclared_exports(table, symbols), *speller.faults, *shared.faults]
 
 
 @dataclass(eq=False)
@@ -66,6 +67,7 @@ class _Speller:
         self.faults: list[Diagnostic] = []
         self._groups: dict[Symbol, _Group] = {}
         self._links: dict[Symbol, Link] = {}
+        """The bindings and aliases that are used, flattened."""
         self._taken = {name for part in bundle.parts for name in part.piece.names}
         self._counts: dict[str, Iterator[int]] = defaultdict(lambda: itertools.count(1))
         self._written: dict[str, str] = {}
@@ -73,24 +75,39 @@ class _Speller:
         self._has_host_chunks = any(bundle.directives("include"))
         for site, meanings in symbols.meanings.items():
             self._join(site, *meanings)
-        links = [*self._links.values()]
-        links += (flatten(link) or () for c in table.choices for link in c.links)
-        for term in itertools.chain(*links):
-            if isinstance(term, Global):
-                self._taken.add(term.name or "")
-                self._group(symbols.resolve(term)).users.add(term.module)
-            elif isinstance(term, str) and NAME.fullmatch(term):
-                self._group(Symbol("member", term)).users.add(table.root)
+        self._add_link_terms()
+        groups = dict.fromkeys(self._groups.values())
         self._namesakes: dict[str, list[_Group]] = defaultdict(list)
-        for group in dict.fromkeys(self._groups.values()):
+        for group in groups:
             self._namesakes[group.spelling].append(group)
         self._choices = {choice: self._new_name(choice.alias) for choice in table.choices}
-        for group in [
-            group for group in dict.fromkeys(self._groups.values()) if self._clashes(group)
-        ]:
+        for group in filter(self._clashes, groups):
             group.spelling = self._new_name(group.spelling)
         self._texts = {symbol: self._text(link) for symbol, link in self._links.items()}
+        """What is written in place of each binding and alias."""
         self._move_locals_aside()
+        for site in symbols.link_declarations:
+            if not NAME.fullmatch(text := self._texts[Symbol("link", site.name, site.module)]):
+                message = f"'{site.name}' is declared here, so it cannot be bound to {text}"
+                help = f"remove this declaration, or make it a #define under #ifndef {site.name}"
+                self.faults.append(self._fault(site, message, help))
+
+    def merge(self, twins: Iterable[tuple[str, str]]) -> set[str]:
+        """Gives each pair of spellings the second of the two. Returns those that remain."""
+        merged: dict[str, str] = {}
+
+        def final(name: str) -> str:
+            while name in merged:
+                name = merged[name]
+            return name
+
+        for pair in twins:
+            old, new = map(final, pair)
+            merged |= {old: new} if old != new else {}
+        for group in self._groups.values():
+            group.spelling = final(group.spelling)
+        self._texts = {symbol: self._text(link) for symbol, link in self._links.items()}
+        return set(map(final, merged))
 
     def respelt(self) -> Bundle:
         edits: dict[int, list[tuple[int, int, str]]] = defaultdict(list)
@@ -102,11 +119,6 @@ class _Speller:
             if (size := size + len(text)) > MAX_BUNDLE_BYTES:
                 message = f"bindings make the bundle larger than {MAX_BUNDLE_BYTES // 2**20} MiB"
                 raise GlslpackError(self._fault(site, message, None, Code.LIMIT))
-        for site in self._symbols.link_declarations:
-            if not NAME.fullmatch(text := self._texts[Symbol("link", site.name, site.module)]):
-                message = f"'{site.name}' is declared here, so it cannot be bound to {text}"
-                help = f"remove this declaration, or make it a #define under #ifndef {site.name}"
-                self.faults.append(self._fault(site, message, help))
         bundle = self._with_choices(self._bundle.edited(edits))
         return replace(bundle, written_names=self._written)
 
@@ -144,6 +156,16 @@ class _Speller:
                 raise GlslpackError(self._fault(site, message, help, Code.LIMIT))
             self._links[symbol] = link
 
+    def _add_link_terms(self) -> None:
+        """Counts the names in bindings as names in the text."""
+        chosen = (flatten(link) or () for choice in self._table.choices for link in choice.links)
+        for term in itertools.chain(*self._links.values(), *chosen):
+            if isinstance(term, Global):
+                self._taken.add(term.name or "")
+                self._group(self._symbols.resolve(term)).users.add(term.module)
+            elif isinstance(term, str) and NAME.fullmatch(term):
+                self._group(Symbol("member", term)).users.add(self._table.root)
+
     def _clashes(self, group: _Group) -> bool:
         """Whether a group needs a new name. Of two namesakes, one that no host sees gives way."""
         root, name = self._table.root, group.spelling
@@ -160,11 +182,12 @@ class _Speller:
             return is_used or is_reserved(name) or self._has_host_chunks
         if self._symbols.interface.get(name, set()) - {root}:
             return True
+        if definers and shared in self._symbols.over_members:
+            return True
         if root in group.users:
             return any(rival.is_fixed and rival.of_kind("global") for rival in rivals)
         # What is left is a module's default, which keeps its name so that a host can set it.
-        entry_global = Symbol("global", name, root)
-        return any(rival.of_kind("member") or entry_global in rival.symbols for rival in rivals)
+        return any(Symbol("global", name, root) in rival.symbols for rival in rivals)
 
     def _move_locals_aside(self) -> None:
         """Renames the locals that would hide a name that a link brings, or be taken for a macro."""

@@ -15,6 +15,7 @@ from glslpack.semantics.builtins import version_has_function
 from glslpack.syntax.language import ES_100
 from glslpack.syntax.macros import MacroLimitError
 from glslpack.syntax.outline import CONDITIONALS, CodeLines, Directive
+from glslpack.syntax.qualifiers import INTERFACE_STORAGE
 from glslpack.syntax.scopes import NameToken, Scanner, declared_names
 from glslpack.syntax.tokens import TOKEN, is_name
 
@@ -54,6 +55,8 @@ class Symbols:
         """The modules that define each macro."""
         self.declared: dict[Module, dict[str, Symbol]] = defaultdict(dict)
         """The names that each module's code declares at the top level."""
+        self.over_members: set[Symbol] = set()
+        """The shared macros that are in force where a member of their name is declared."""
         self.link_declarations: list[Site] = []
         """The places where a binding or an alias is declared."""
         self._table, self._root = table, table.root
@@ -63,12 +66,13 @@ class Symbols:
         self._in_bodies: dict[Site, Global | Symbol] = {}
         """The names in macros' bodies, each with what it means where the macro is defined."""
         self._self_references: set[Site] = set()
-        self._instances: dict[str, Symbol] = {}
-        """The instance of each block, by the block's name."""
+        self._instances: dict[tuple[str, str], Symbol] = {}
+        """The instance of each block, by the block's storage and name."""
+        self._storage = ""
         self._block: list[Site] = []
         """The name and the members of the block that is being read."""
         self._branches: Branches = ()
-        self._view: MacroView = {}
+        self._view = MacroView({}, 0)
         self._user = self._root
         """The module whose declaration is being read."""
         self._in_code: dict[Module, set[str]] = defaultdict(set)
@@ -85,7 +89,7 @@ class Symbols:
         following = dict(zip(first_tokens, [*first_tokens.values(), ""][1:], strict=True))
         for index, part in parts:
             self._follow(part.branches)
-            self._view = owners.views.get((part.inclusion, part.piece.line), {})
+            self._view = owners.view_at(part)
             self._user = self._user if part.depth else self._table.owner(part.inclusion)
             if isinstance(part.piece, Directive):
                 self._read_directive(index, part, part.piece)
@@ -244,11 +248,15 @@ class Symbols:
                 self._note(word, tokens[start])
             elif isinstance(word, Site) and before == ".":
                 self._mean(word, Symbol("member", word.name))
+            elif _text(word) in INTERFACE_STORAGE:
+                self._storage = _text(word)
 
     def _note(self, site: Site, token: NameToken) -> None:
         if token.scope == "member":
             self._mean(site, Symbol("member", site.name))
             self._block += [site] if self._block and token.declares else []
+            if self._defines.get(macro := Symbol("macro", site.name)):
+                self.over_members.add(macro)
         elif token.scope == "local":
             self._mean(site, Symbol("local", site.name, self._user))
         if token.scope == "global" and token.declares:
@@ -279,7 +287,8 @@ class Symbols:
             return
         if self._block and token.declares != "block":
             # Each module may have its own name for the block's one instance.
-            symbol = self._instances.setdefault(self._block[0].name, Symbol("global", name, module))
+            block = (self._storage, self._block[0].name)
+            symbol = self._instances.setdefault(block, Symbol("global", name, module))
             self._block = []
         elif token.is_interface:
             symbol = Symbol("outer", name)

@@ -1,5 +1,7 @@
 """Which modules a bundle has, and what each one requires and exports."""
 
+import bisect
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -72,8 +74,18 @@ class Module:
         return ("(", *link, ")") if _has_operator(tokens) else tuple(link)
 
 
-MacroView = dict[str, Module]
-"""For each name that means a module's own macro at some place, that module. It is never changed."""
+class MacroView(NamedTuple):
+    """Whose macro each name is at one place in a bundle."""
+
+    history: Mapping[str, Sequence[tuple[int, Module | None]]]
+    """For each name, the time of each change of its owner, with the new owner."""
+    time: int
+
+    def get(self, name: str) -> Module | None:
+        """The module whose own macro the name is; None for a shared macro and any other name."""
+        changes = self.history.get(name, ())
+        count = bisect.bisect_right(changes, self.time, key=lambda change: change[0])
+        return changes[count - 1][1] if count else None
 
 
 def _has_operator(tokens: list[str]) -> bool:
@@ -195,6 +207,17 @@ class ModuleTable:
             message = f"{file} has no '{name}', so this binding does nothing"
             help = f"did you mean {near}?" if near else "remove the binding"
             self._report(directive, at, name, message, help, "warning")
+
+    def check_chunk(self, chunk: Inclusion) -> None:
+        """Report a module's `#define` that is meant for an included chunk, and has been bound."""
+        for at in chunk.ancestry() if self.instances else ():
+            bound = self.owner(at).bound
+            for define in (d for d in at.source.directives if bound and d.name == "define"):
+                name = define.subject
+                if name in bound and any(name in piece.names for piece in chunk.source.pieces):
+                    message = f"the binding of '{name}' cannot reach {chunk.source.name}"
+                    help = "paste that file with #pragma glslify: import(PATH), and not #include"
+                    self._report(define, at, name, message, help)
 
     def _refuse_transforms(self, directive: Directive, at: Inclusion) -> None:
         path, tried, *_ = self._resolver.find_manifest(at.source.path)
