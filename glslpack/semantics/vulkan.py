@@ -8,7 +8,7 @@ from glslpack.semantics.builtins import builtin_type, words
 from glslpack.semantics.layouts import read_layout
 from glslpack.semantics.types import numeric_type
 from glslpack.syntax.declarations import Declaration, split_declarations
-from glslpack.syntax.language import Version, parse_version
+from glslpack.syntax.language import Version, fits_vulkan, parse_version
 from glslpack.syntax.outline import CONDITIONALS, CodeLines, Directive, outline
 from glslpack.syntax.tokens import word_set
 
@@ -34,10 +34,6 @@ _MINOR_VERSIONS = {
     2: r"GL_EXT_(?:ray_|mesh_shader|shared_memory_block)",
     1: r"GL_(?:KHR|EXT|NV)_(?:(?:shader_)?subgroup|cooperative_)|use_vulkan_memory_",
 }
-
-
-def fits_vulkan(version: Version) -> bool:
-    return version.number >= (310 if version.es else 140)
 
 
 class Dialect(NamedTuple):

@@ -71,3 +71,8 @@ def split_stage(path: str) -> tuple[str, str | None]:
     if stem == path or suffix[1:].lower() in STAGES:
         stage = stage or STAGE_BY_RARE_SUFFIX.get(suffix.lower())
     return (root, stage) if stage else (stem, None)
+
+
+def fits_vulkan(version: Version) -> bool:
+    """Whether Vulkan takes shaders of this version."""
+    return version.number >= (310 if version.es else 140)

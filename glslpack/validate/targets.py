@@ -1,7 +1,6 @@
 """The targets that a shader can be validated for."""
 
-from glslpack.semantics.vulkan import fits_vulkan
-from glslpack.syntax.language import ES_100, ES_300, Version
+from glslpack.syntax.language import ES_100, ES_300, Version, fits_vulkan
 
 TARGETS = ("webgl2", "webgl1", "gles", "gl", "vulkan", *(f"vulkan1.{n}" for n in range(5)))
 
