@@ -161,6 +161,15 @@ CASES = {
         "a() + b()",
         (0.6, 0.6),
     ),
+    "a default names what the module imports": (
+        [
+            returning("G", f"{P}import(./b)\n#ifndef G\n#define G g()\n#endif"),
+            "float g() { return k; }",
+        ],
+        bound("k=0.2", "k=0.4"),
+        "a() + b()",
+        (0.6, 0.6),
+    ),
     "an expression that is passed on stays one operand": (
         [f"{P}f = require(./b, k=j * 0.5)\n{P}export(f)", returning("k")],
         bound("j=0.3 + 0.1"),

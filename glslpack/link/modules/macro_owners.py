@@ -125,7 +125,9 @@ class MacroOwners:
             return True
         # A default that is made of the module's own names would be wrong for any other module.
         body = _macro_bodies(at.source).get(name, frozenset())
-        if body.isdisjoint(_private_names(at.source).union(self._table.owner(at).bound)):
+        module = self._table.owner(at)
+        own = (module.bound, self._hidden.get(module, ()), *map(_private_names, module.sources))
+        if not any(word in names for word in body for names in own):
             return False
         users = {self._table.owner(outer) for outer in at.ancestry()}
         return name not in self._shared and self.view.get(name) not in users

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, Severity, close_match
-from glslpack.source.files import Inclusion
+from glslpack.source.files import Inclusion, Source
 from glslpack.source.glslify import Pragma, foreign_transforms, parse_pragma
 from glslpack.source.resolver import IncludeResolver
 from glslpack.syntax.outline import Directive
@@ -57,8 +57,8 @@ class Module:
     """The names that are bindings."""
     export: str | None = None
     export_pragma: tuple[Inclusion, Directive] | None = None
-    names: set[str] = field(default_factory=set)
-    """Every name in the required file and in those that it imports."""
+    sources: set[Source] = field(default_factory=set)
+    """The required file, and those that it has imported so far."""
 
     def link(self, expression: str, macro_owners: "MacroView") -> Link:
         """Converts an expression written in this module to an operand that another can hold."""
@@ -170,7 +170,7 @@ class ModuleTable:
         assert at and directive
         user = self._owners[inclusion] = self.owner(at)
         if pragma.verb != "require":
-            user.names.update(*(piece.names for piece in inclusion.source.pieces))
+            user.sources.add(inclusion.source)
             return False
         bindings = {name: user.link(value, macros) for name, value in pragma.bindings}
         for name in (name for name, link in bindings.items() if len(link) > MAX_BINDING_TOKENS):
@@ -182,7 +182,7 @@ class ModuleTable:
         key = (inclusion.source.path, *bindings.items())
         module = self.instances.setdefault(key, Module(bindings, tuple(bindings)))
         self._owners[inclusion] = module
-        module.names.update(*(piece.names for piece in inclusion.source.pieces))
+        module.sources.add(inclusion.source)
         if user is self.root and any(self.owner(outer) is not user for outer in at.ancestry()):
             self.shared_aliases.add(pragma.alias)
         export = (Global(module, None),)
@@ -202,8 +202,10 @@ class ModuleTable:
         if not (module := self.owner(inclusion)).export:
             help = f"end {file} with #pragma glslify: export(NAME), or #include it instead"
             self._report(directive, at, pragma.subject, f"{file} exports nothing", help)
-        for name in (name for name in module.bound if name not in module.names):
-            near = close_match(name, sorted(module.names))
+        pieces = (piece for source in module.sources for piece in source.pieces if module.bound)
+        names = frozenset().union(*(piece.names for piece in pieces))
+        for name in (name for name in module.bound if name not in names):
+            near = close_match(name, sorted(names))
             message = f"{file} has no '{name}', so this binding does nothing"
             help = f"did you mean {near}?" if near else "remove the binding"
             self._report(directive, at, name, message, help, "warning")
