@@ -14,11 +14,11 @@ from glslpack.link.bundle import Bundle
 from glslpack.link.hosting import as_host_compiles, fit_to_host, specialised
 from glslpack.link.linker import Linked, link
 from glslpack.options import Job
-from glslpack.semantics.vulkan import Dialect, dialect_of_unit, fits_vulkan, lowest_vulkan
+from glslpack.semantics.vulkan import Dialect, dialect_of_unit, lowest_vulkan
 from glslpack.source.files import Source
 from glslpack.source.resolver import IncludeResolver
 from glslpack.source.store import relative_path
-from glslpack.syntax.language import RAY_STAGES
+from glslpack.syntax.language import RAY_STAGES, fits_vulkan
 from glslpack.syntax.tokens import names_in
 from glslpack.validate.masking import as_target_compiles
 from glslpack.validate.webgl1 import needed_extension

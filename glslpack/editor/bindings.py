@@ -4,8 +4,8 @@ import itertools
 from collections.abc import Hashable, Iterator, Sequence, Set
 from typing import NamedTuple
 
-from glslpack.editor.branches import branch_choices, with_verdicts
 from glslpack.editor.index import ShaderIndex
+from glslpack.link.configurations import covering_pairs, verdicts_of, with_verdicts
 from glslpack.project.proof import Program, refusal
 from glslpack.semantics.analysis import Analysis
 from glslpack.syntax import tree
@@ -68,7 +68,8 @@ def _compare_branches(
     pairs = enumerate(zip(first.parts, second.parts, strict=True))
     changed = {index for index, (a, b) in pairs if a.piece.text != b.piece.text}
     _compare(old, new, names, between_stages)
-    for verdicts in branch_choices(first, changed, names):
+    for configuration in covering_pairs(first, changed, names):
+        verdicts = verdicts_of(first, configuration)
         earlier = ShaderIndex(old.shader, with_verdicts(first, verdicts))
         later = ShaderIndex(new.shader, with_verdicts(second, verdicts))
         _compare(earlier, later, names, between_stages)

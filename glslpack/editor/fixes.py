@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -24,17 +25,16 @@ from glslpack.editor.porting import keeps_branches, port_to_es_300
 from glslpack.editor.project import Project
 from glslpack.output.results import Stages
 from glslpack.project.proof import (
-    Claim,
     Program,
     Trial,
     adds_no_error,
     compiled_code,
-    errors_of,
     refusal,
 )
 from glslpack.source.files import Source
 from glslpack.validate.policy import silencer
 
+_NOT_NAMES = ("swizzle", "keyword")
 _MISSPELT = (Code.UNDECLARED, Code.TYPE_MISMATCH)
 
 
@@ -45,6 +45,8 @@ class QuickFix(NamedTuple):
     edits: Sequence[Fix]
     diagnostic: Diagnostic
     is_certain: bool = False
+    refusal: str = ""
+    """Why edits that would mend the diagnostic are not offered."""
 
 
 def quick_fixes(project: Project, source: Source, lines: range) -> Iterator[QuickFix]:
@@ -63,14 +65,29 @@ def quick_fixes(project: Project, source: Source, lines: range) -> Iterator[Quic
                 failing = project.failing(source.path)
                 trial.prove((stages for stages in others if stages not in failing), _leaves_alone)
                 yield fix
-    for error in (report for report, _ in on_lines if report.is_error):
-        with contextlib.suppress(GlslpackError):
-            if edits := port_to_es_300(project, source.path, error):
-                fix = QuickFix("Port to GLSL ES 3.00", edits, error)
-                trial, others = _mending(project, source.path, fix, keeps_branches, adds_no_error)
-                trial.prove(others, keeps_branches, adds_no_error)
-                yield fix
-                break
+    errors = (report for report, _ in on_lines if report.is_error)
+    ports = filter(None, (_porting(project, source.path, error) for error in errors))
+    yield from itertools.islice(ports, 1)
+
+
+def _porting(project: Project, path: str, error: Diagnostic) -> QuickFix | None:
+    """The fix that ports a program to ES 3.00, if that mends the error."""
+    if not (program := project.program_with(path, error)):
+        return None
+    try:
+        fix = QuickFix("Port to GLSL ES 3.00", port_to_es_300(project, program), error)
+        trial, others = _mending(project, path, fix)
+    except GlslpackError:
+        return None
+    try:
+        same_branches = functools.partial(keeps_branches, project)
+        trial.prove([program, *others], same_branches, trial.adds_no_error_in_any_branch)
+    except GlslpackError as reason:
+        return fix._replace(edits=(), refusal=str(reason))
+    changed = {edit.span.file for edit in fix.edits} - {job.path for job in program}
+    entries = sorted({job.name for stages in others for job in stages if job.path in changed})
+    more = f" and {len(entries) - 1} more" * (len(entries) > 1)
+    return fix._replace(title=f"{fix.title}, with {entries[0]}{more}") if entries else fix
 
 
 def _candidates(
@@ -108,13 +125,13 @@ def _includes(
     yield QuickFix(f"Add {include.title}", [include], error, is_certain=not in_entry)
 
 
-def _mending(
-    project: Project, path: str, fix: QuickFix, *claims: Claim
-) -> tuple[Trial, list[Stages]]:
+def _mending(project: Project, path: str, fix: QuickFix) -> tuple[Trial, list[Stages]]:
     """Proves that a fix mends its program. Returns the trial, and the other programs it reaches."""
+    if not fix.edits:
+        raise refusal("there is nothing to change")
     trial = trial_of(project, fix.edits)
     own = project.program_with(path, fix.diagnostic) or project.reached_by(path)[0]
-    trial.prove([own], functools.partial(_mends, fix, path), *claims)
+    trial.prove([own], functools.partial(_mends, fix, path))
     return trial, [stages for stages in reached(project, fix.edits) if stages != own]
 
 
@@ -135,7 +152,7 @@ def _mends(fix: QuickFix, path: str, before: Program, after: Program) -> None:
 
 def _leaves_alone(before: Program, after: Program) -> None:
     """The claim that a program which compiled still does, with all the code that it had."""
-    if any(errors_of(before)):
+    if not all(shader.ok for shader in before):
         return
     adds_no_error(before, after)
     for old, new in zip(before, after, strict=True):
@@ -149,7 +166,8 @@ def _close_match(project: Project, source: Source, error: Diagnostic, span: Span
     if error.code not in _MISSPELT or not word.isidentifier():
         return None
     candidates = candidates_at(project.index(source.path, span.line), Cursor(source, span[3:]))
-    names = {candidate.text for candidate in candidates if candidate.kind != "swizzle"}
+    names = {candidate.text for candidate in candidates if candidate.kind not in _NOT_NAMES}
+    names |= {"true", "false"}
     return None if word in names else close_match(word, names)
 
 

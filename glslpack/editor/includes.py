@@ -1,9 +1,9 @@
 """What a file could include: paths, and the names that other chunks would bring."""
 
 import contextlib
+import functools
 import os
 from collections.abc import Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 from glslpack.diagnostics import Fix, Span
@@ -64,8 +64,8 @@ def next_steps(project: Project, index: ShaderIndex, cursor: Cursor, path: OpenP
 
 
 def chunks_near(project: Project, index: ShaderIndex) -> Iterator[Source]:
-    """The chunks that a shader could include and does not: the project's, and its packages'."""
-    graph, seen = project.session.graph, set(index.sources)
+    """The chunks that a shader could include: the project's, and its packages'."""
+    graph, seen = project.session.graph, {index.shader.job.path}
     for folder in chunk_folders(index.shader.linked, graph.resolver):
         for path in project.files_in(folder):
             if path not in seen and not graph.has_main(path) and (source := project.source(path)):
@@ -79,29 +79,32 @@ class NearChunks:
     def __init__(self, project: Project, index: ShaderIndex) -> None:
         self._graph, self._index = project.session.graph, index
         self.chunks = list(chunks_near(project, index))
+        self._declarers = functools.cache(self._find_declarers)
 
     def include(self, chunk: Source, user: Source, at: Span) -> Fix:
-        """The edit that includes a chunk, after those that it needs and the shader lacks."""
+        """The edit that includes a chunk, after those that it needs and that place lacks."""
         needed = [chunk]
         for file in needed:
-            needed += (other for other in self._needs(file) if other not in needed)
+            needed += (other for other in self._needs(file, at) if other not in needed)
         paths = (include_path(file, user, self._graph.resolver) for file in reversed(needed))
         lines = [f'#include "{path}"' for path in paths]
         return Fix(" and ".join(lines), at, "".join(f"{line}\n" for line in lines))
 
-    @cached_property
-    def _declarers(self) -> dict[str, Source]:
-        """The nearest chunk that declares each name which the shader lacks."""
-        known = {*self._index.globals, *self._index.macros, *self._index.library.functions}
+    def _find_declarers(self, at: Span) -> dict[str, Source]:
+        """The nearest chunk that declares each name which is not declared above a place."""
+        index, line = self._index, self._index.bundle_line(at.file, at.line)
+        known = {name for name, (first, *_) in index.globals.items() if first.sites[0].line < line}
+        known.update(index.macros_at(line), index.library.functions)
         declared = ((top, file) for file in reversed(self.chunks) for top in declared_in(file))
         return {top.name: file for top, file in declared if top.name not in known}
 
-    def _needs(self, chunk: Source) -> list[Source]:
-        brought = map(self._graph.resolver.read, {chunk.path, *self._graph.reach([chunk.path])})
-        missing = self._declarers.keys() & self._graph.names(chunk.path)
+    def _needs(self, chunk: Source, at: Span) -> list[Source]:
+        graph, declarers = self._graph, self._declarers(at)
+        brought = map(graph.resolver.read, {chunk.path, *graph.reach([chunk.path])})
+        missing = declarers.keys() & graph.names(chunk.path)
         missing -= {top.name for file in brought for top in declared_in(file)}
-        needed = (self._declarers[name] for name in sorted(missing and missing & _uses(chunk)))
-        return [file for file in needed if not self._graph.is_module(file.path)]
+        needed = (declarers[name] for name in sorted(missing and missing & _uses(chunk)))
+        return [file for file in needed if file.path != at.file and not graph.is_module(file.path)]
 
 
 @memo(maxsize=1024)
@@ -117,7 +120,7 @@ def unincluded(
 ) -> Iterator[tuple[TopLevelName, Fix]]:
     """The functions of other chunks that start like the cursor's word, each with its includes."""
     typed, at, near = cursor.word.lower(), _include_position(cursor), NearChunks(project, index)
-    for chunk in near.chunks:
+    for chunk in (file for file in near.chunks if file.path not in index.inactive_lines):
         functions = {
             name.name: name
             for name in reversed(declared_in(chunk))

@@ -7,9 +7,9 @@ parse, the tokens around the name decide.
 from collections.abc import Iterator
 
 from glslpack.diagnostics import Span
-from glslpack.editor.branches import macros_with
 from glslpack.editor.definitions import Definition, Occurrence, of_builtin
 from glslpack.editor.index import ShaderIndex
+from glslpack.link.configurations import macros_with
 from glslpack.source.files import Source, is_include
 from glslpack.source.glslify import parse_pragma
 from glslpack.syntax import scopes, tree

@@ -20,6 +20,8 @@ def check_unknown_outside(
     is_seen = meant.is_global or meant in index.shared_names
     if is_seen and name in _configured_names(settings, index.shader.job):
         raise refusal(f"{os.path.basename(settings.config or '')} names '{name}'")
+    if meant.kind != "macro" and name in index.shader.linked.tested_names:
+        raise refusal(f"the shader tests '{name}', so a host may define it as a macro")
     if not meant.is_global:
         return
     if name == "main":

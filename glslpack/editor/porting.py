@@ -1,15 +1,16 @@
 """Rewrites a program from GLSL ES 1.00 to 3.00."""
 
 import itertools
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator
 
-from glslpack.diagnostics import Diagnostic, Fix, Span
+from glslpack.diagnostics import Fix, Span
+from glslpack.editor.edits import reached
 from glslpack.editor.index import ShaderIndex
 from glslpack.editor.names import occurrences
 from glslpack.editor.outside_names import check_unknown_outside
 from glslpack.editor.project import Project
-from glslpack.link.bundle import Bundle
+from glslpack.link.bundle import TESTS
+from glslpack.output.results import Stages
 from glslpack.project.proof import Program, refusal
 from glslpack.semantics.builtins import webgl1_extensions
 from glslpack.semantics.library import library
@@ -18,46 +19,53 @@ from glslpack.semantics.spellings import modern_spellings
 from glslpack.source.files import Source, is_include
 from glslpack.source.top_level import declared_in
 from glslpack.syntax.language import ES_100, ES_300
-from glslpack.syntax.outline import CONDITIONALS
+
+_VERSION = "__VERSION__"
 
 
-def port_to_es_300(project: Project, path: str, error: Diagnostic) -> list[Fix]:
-    """The edits that port the program which has an error. Raises GlslpackError."""
-    jobs = project.program_with(path, error)
-    stages = project.link(jobs) if jobs else []
-    if any(stage.bundle.version not in (ES_100, ES_300) for stage in stages):
-        return []
-    by_span = {fix.span: fix for index in stages for fix in _edits(project, index, stages)}
-    return [fix for fix in by_span.values() if project.owns(fix.span.file)]
+def port_to_es_300(project: Project, program: Stages) -> list[Fix]:
+    """The edits that port a program, and the others that share a file which this changes.
+
+    Raises GlslpackError.
+    """
+    programs, edits = [program], list[Fix]()
+    while True:
+        stages = [index for jobs in programs for index in project.link(jobs)]
+        if any(stage.bundle.version not in (ES_100, ES_300) for stage in stages):
+            return edits
+        taken = {name for index in stages for name in index.bundle.code_names}
+        by_span = {fix.span: fix for index in stages for fix in _edits(project, index, taken)}
+        edits = [fix for fix in by_span.values() if project.owns(fix.span.file)]
+        others = (jobs for jobs in reached(project, edits) if jobs not in programs)
+        if not (more := [jobs for jobs in others if _is_old_program(project, jobs)]):
+            return edits
+        programs += more
 
 
-def keeps_branches(before: Program, after: Program) -> None:
-    """The claim that porting compiles the code that WebGL 1, with all its extensions, compiled."""
+def keeps_branches(project: Project, before: Program, after: Program) -> None:
+    """The claim that no condition is left whose verdict porting changes.
+
+    A package that tests `__VERSION__` is trusted to work in both versions.
+    """
     for old, new in zip(before, after, strict=True):
-        bundle = old.compiled.bundle
-        if bundle.version == ES_100:
-            bundle = replace(bundle, driver_macros=bundle.driver_macros.union(webgl1_extensions()))
-        if _skipped(bundle) != _skipped(new.compiled.bundle):
-            raise refusal(f"{old.job.name} would take another branch")
+        is_ported = old.compiled.bundle.version != new.compiled.bundle.version
+        tests = [(test, part.inclusion.source) for test, part in new.linked.directives(*TESTS)]
+        trusted = {s for test, s in tests if _VERSION in test.names and not project.owns(s.path)}
+        for test, source in tests if is_ported else ():
+            if source not in trusted and test.names & {_VERSION, *webgl1_extensions()}:
+                raise refusal(f"{source.name}:{test.line} may take another branch in ES 3.00")
 
 
-def _skipped(bundle: Bundle) -> set[tuple[str, int]]:
-    """The branches that are left out, each as its file and the number of conditionals above it."""
-    skipped = set()
-    for part, read in zip(bundle.parts, bundle.unit.pieces, strict=False):
-        piece, source = part.piece, part.inclusion.source
-        if not read.is_live and piece.names and getattr(piece, "name", "") != "extension":
-            above = (line for line in source.directives if line.line < piece.line)
-            skipped.add((source.path, sum(line.name in CONDITIONALS for line in above)))
-    return skipped
+def _is_old_program(project: Project, jobs: Stages) -> bool:
+    is_old = all(index.bundle.version == ES_100 for index in project.link(jobs))
+    return is_old and not project.is_snippet(jobs[0].path)
 
 
-def _edits(project: Project, index: ShaderIndex, stages: Sequence[ShaderIndex]) -> Iterator[Fix]:
+def _edits(project: Project, index: ShaderIndex, taken: set[str]) -> Iterator[Fix]:
     linked, stage = index.shader.linked, index.bundle.stage
     if index.shader.host.version:  # The host sets the version, and handles compatibility itself.
         return
     names = frozenset().union(*(part.piece.names for part in linked.parts))
-    taken = {name for other in stages for name in other.bundle.code_names}
     output = _unused("fragColor", taken)
     spellings = {k: v for k, v in modern_spellings(stage).items() if k not in index.macros}
     spellings |= {"gl_FragColor": output, "gl_FragData": _unused("fragData", taken)}
@@ -92,6 +100,11 @@ def _directive_edits(source: Source) -> Iterator[Fix]:
         elif piece.name == "extension" and piece.subject in webgl1_extensions():
             span = source.span((0, len(piece.text)), piece.line)
             yield Fix("", span._replace(file=source.path), "")
+        elif piece.name in TESTS:
+            # ES 3.00 has what these extensions gave, and does not define their macros.
+            for name in piece.names.intersection(webgl1_extensions()):
+                span = source.span(piece.extent_of(name), piece.line)
+                yield Fix("", span._replace(file=source.path), "GL_ES")
 
 
 def _line_for_outputs(entry: Source) -> int:

@@ -18,6 +18,7 @@ from glslpack.output.results import Stages
 from glslpack.pipeline import Shader
 from glslpack.project.proof import Trial, compile_programs
 from glslpack.project.session import Session
+from glslpack.project.shared_vertex import writes_inputs
 from glslpack.source.files import Source
 from glslpack.source.resolver import is_within
 from glslpack.source.store import is_shader_name, shader_files
@@ -178,7 +179,7 @@ class Project:
 
     def every_index(self, path: str) -> Iterator[ShaderIndex]:
         """Every shader of every program, and every snippet, that a file is part of."""
-        for stages in self.programs(path):
+        for stages in self.programs(path) + self._pairs_with(path):
             yield from self._indexes.get(stages) or self._linked(stages)
         yield from self.indexes(path)
         yield from map(self._snippet, self._snippets_with(path))
@@ -186,7 +187,8 @@ class Project:
     def reached_by(self, path: str) -> list[Stages]:
         """The jobs that compile a file: those of its programs, and a job for each snippet."""
         snippets = [path] * (not self.programs(path)) + self._snippets_with(path)
-        return self.programs(path) + [(self._snippet(file).shader.job,) for file in snippets]
+        alone = [(self._snippet(file).shader.job,) for file in snippets]
+        return [*self.programs(path), *self._pairs_with(path), *alone]
 
     def link(self, stages: Stages) -> list[ShaderIndex]:
         """The shaders of a program, which are kept until one of their files changes."""
@@ -266,6 +268,14 @@ class Project:
 
     def _is_current(self, key: Stages | str) -> bool:
         return key in self._verdicts and not self._verdicts[key].is_stale
+
+    def _pairs_with(self, path: str) -> list[Stages]:
+        """The programs that a file's shaders make with a shared vertex shader, as `render` does."""
+        jobs = {job.path: job for stages in self.programs(path) for job in stages}.values()
+        shared = self.session.shared_vertices()
+        pairs = dict.fromkeys(pair for job in jobs for pair in shared.pairs_with(job))
+        programs = [tuple(replace(job, program_key=pair[1].path) for job in pair) for pair in pairs]
+        return [p for p in programs if writes_inputs(*(index.shader for index in self.link(p)))]
 
     def _snippet(self, path: str) -> ShaderIndex:
         if path not in self._indexes:

@@ -4,7 +4,8 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator, Set
 from typing import NamedTuple
 
-from glslpack.syntax.outline import BRANCHES, OPENERS, Directive, OutlinePiece
+from glslpack.syntax.branches import with_tests
+from glslpack.syntax.outline import Directive, OutlinePiece
 from glslpack.syntax.scopes import declared_names, global_uses
 from glslpack.syntax.tokens import NAME
 from glslpack.syntax.unit import TranslationUnit, preprocess
@@ -31,7 +32,7 @@ def uses_undeclared(unit: TranslationUnit, name: str) -> bool:
 
 def declared_conditionally(pieces: Iterable[OutlinePiece], names: Set[str]) -> set[str]:
     """Those of the names that some piece declares under a condition."""
-    conditional = (piece for piece, tests in _with_tests(pieces) if tests)
+    conditional = (piece for piece, tests in with_tests(pieces) if tests)
     return {name for piece in conditional for name in names & piece.names if _declares(piece, name)}
 
 
@@ -52,10 +53,11 @@ def _candidates(
     unit: TranslationUnit, name: str, may_define: Callable[[Directive, str], bool]
 ) -> Iterator[Feature]:
     branches = []
-    tested = _with_tests(read.piece for read in unit.pieces)
+    tested = with_tests(read.piece for read in unit.pieces)
     for read, (piece, tests) in zip(unit.pieces, tested, strict=True):
         if not read.is_live and _declares(piece, name):
-            pairs = ((test, macro) for test in tests for macro in NAME.findall(test.argument))
+            taken = (test for test, holds in tests if holds)
+            pairs = ((test, macro) for test in taken for macro in NAME.findall(test.argument))
             macros = [m for test, m in pairs if m != "defined" and may_define(test, m)]
             word = next(match for match in NAME.finditer(piece.masked) if match[0] == name)
             branches.append((macros, read.line + piece.text.count("\n", 0, word.start())))
@@ -66,18 +68,6 @@ def _candidates(
             if chosen not in tried:
                 tried.add(chosen)
                 yield Feature(chosen, line)
-
-
-def _with_tests(pieces: Iterable[OutlinePiece]) -> Iterator[tuple[OutlinePiece, list[Directive]]]:
-    """Each piece, with the directive that starts each branch around it."""
-    tests: list[Directive] = []
-    for piece in pieces:
-        if isinstance(piece, Directive):
-            if piece.name in BRANCHES or piece.name == "endif":
-                tests = tests[:-1]
-            if piece.name in BRANCHES or piece.name in OPENERS:
-                tests = [*tests, piece]
-        yield piece, tests
 
 
 def _declares(piece: OutlinePiece, name: str) -> bool:

@@ -83,7 +83,7 @@ def _comment(lines: list[str], line: int) -> str:
     """The comment at the end of a line or, failing that, alone on the line above."""
     comments = COMMENT.findall(lines[line - 1])
     above = lines[line - 2].strip() if line > 1 else ""
-    text = comments[-1] if comments else above if COMMENT.fullmatch(above) else ""
+    text = comments[-1] if comments else "" if blank_comments(above).strip() else above
     return str(text).strip("/* \t")
 
 

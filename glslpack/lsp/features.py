@@ -211,9 +211,11 @@ def _code_actions(workspace: Workspace, params: types.CodeActionParams) -> list[
             types.CodeActionKind.QuickFix,
             [as_published(workspace, project, cursor.path, fix.diagnostic)],
             fix.is_certain or None,
+            types.CodeActionDisabled(fix.refusal) if fix.refusal else None,
             edit=workspace.edit(project, fix.edits),
         )
         for fix in fixes.quick_fixes(project, cursor.source, lines)
+        if not fix.refusal or workspace.can("text_document.code_action.disabled_support")
     ]
 
 

@@ -1,11 +1,17 @@
 """The proof of an edit: it is applied to an overlay, compiled, and compared with what was meant."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from glslpack.config.settings import Settings
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure
+from glslpack.link.configurations import (
+    Configuration,
+    covering_open_code,
+    verdicts_of,
+    with_verdicts,
+)
 from glslpack.link.hosting import as_host_compiles
 from glslpack.link.rewriting import spelt_alike
 from glslpack.output.results import Stages
@@ -13,7 +19,9 @@ from glslpack.pipeline import Shader, compile_jobs
 from glslpack.project.session import Session
 from glslpack.project.tools import choose_compiler
 from glslpack.syntax.tokens import TOKEN
+from glslpack.validate.compiled import CompiledUnit
 from glslpack.validate.glslang import BUILTIN
+from glslpack.validate.validator import validate
 
 Program = Sequence[Shader]
 Claim = Callable[[Program, Program], None]
@@ -44,6 +52,17 @@ class Trial:
                 for claim in claims:
                     claim(*pair)
 
+    def adds_no_error_in_any_branch(self, before: Program, after: Program) -> None:
+        """The claim `adds_no_error`, also for the code that a host may turn on."""
+        adds_no_error(before, after)
+        validator, compiler = _tools(self.session)
+        for old, new in zip(before, after, strict=True):
+            configurations = covering_open_code(old.linked) if new.can_be_validated else []
+            units = [_forced(shader, each) for each in configurations for shader in (old, new)]
+            verdicts = validate(units, validator, self.session.resolver, compiler)
+            for first, second in zip(verdicts[::2], verdicts[1::2], strict=True):
+                _check_errors(first.diagnostics, second.diagnostics, f"a branch of {new.job.name}")
+
     def _planned(self, stages: Stages) -> Stages:
         """The same program and variant, with the overrides that the edited config gives it."""
         if self.session.settings is self._before.settings:
@@ -56,31 +75,41 @@ def compile_programs(
     session: Session, programs: Sequence[Stages], *, validate: bool
 ) -> list[list[Shader]]:
     """The shaders of each program. Raises GlslpackError if the validator does not work."""
-    validator = (session.validator() or BUILTIN) if validate else None
-    # No SPIR-V is written, so a missing compiler only leaves shaders not validated.
-    compiler = choose_compiler(replace(session.settings, emit=())) if validate else None
     jobs = [job for stages in programs for job in stages]
-    shaders = iter(compile_jobs(jobs, session.resolver, validator, compiler))
+    tools = _tools(session) if validate else (None, None)
+    shaders = iter(compile_jobs(jobs, session.resolver, *tools))
     return [[next(shaders) for _ in stages] for stages in programs]
+
+
+def _tools(session: Session) -> tuple[str, str | None]:
+    """The validator and the SPIR-V compiler. Nothing is written, so the latter may be missing."""
+    return session.validator() or BUILTIN, choose_compiler(replace(session.settings, emit=()))
+
+
+def _forced(shader: Shader, configuration: Configuration) -> CompiledUnit:
+    bundle = with_verdicts(shader.linked, verdicts_of(shader.linked, configuration))
+    return replace(shader, linked=bundle, bundle=bundle).compiled
 
 
 def adds_no_error(before: Program, after: Program) -> None:
     """The claim that a program has no error but those that it had."""
-    known = Counter((error.code, error.file) for error in errors_of(before))
-    for error in errors_of(after):
+    for old, new in zip(before, after, strict=True):
+        variant = f" in variant {new.job.variant}" if new.job.variant else ""
+        _check_errors(old.diagnostics, new.diagnostics, new.job.name + variant)
+
+
+def _check_errors(before: Iterable[Diagnostic], after: Iterable[Diagnostic], what: str) -> None:
+    known = Counter((report.code, report.file) for report in before if report.is_error)
+    for error in (report for report in after if report.is_error):
         known[error.code, error.file] -= 1
         if known[error.code, error.file] < 0:
-            raise refusal(f"{error.entry} would not compile: {error.place}: {error.message}")
+            raise refusal(f"{what} would not compile: {error.place}: {error.message}")
 
 
 def compiled_code(shader: Shader) -> list[tuple[str | float, ...]]:
     """The tokens of each declaration that the driver gets, before optimising."""
     items = as_host_compiles(shader.linked, shader.host).unit.items
     return [tuple(map(spelt_alike, TOKEN.findall(item.declaration.text))) for item in items]
-
-
-def errors_of(program: Program) -> Iterator[Diagnostic]:
-    return (report for shader in program for report in shader.diagnostics if report.is_error)
 
 
 def refusal(reason: str, help: str | None = None) -> GlslpackError:

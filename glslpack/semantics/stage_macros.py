@@ -4,8 +4,9 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from glslpack.semantics.stages import stage_of_code
+from glslpack.syntax.branches import with_tests
 from glslpack.syntax.language import Version
-from glslpack.syntax.outline import OPENERS, Directive, OutlinePiece, outline
+from glslpack.syntax.outline import Directive, OutlinePiece, outline
 from glslpack.syntax.tokens import TOKEN, is_name
 
 Selection = dict[str, str | None]
@@ -29,7 +30,7 @@ def selections_by_name(
     local = _defined(pieces)
     tested: dict[str, str | None] = {}
     is_behind = []
-    for tests, piece in _with_tests(pieces):
+    for tests, piece in _placed(pieces):
         names = sorted((known.keys() - local) & {name for test in tests for name in test.names})
         tested |= {known[name]: name for name in names}
         if not isinstance(piece, Directive) and not piece.names.isdisjoint(entry_points):
@@ -87,7 +88,7 @@ def _candidates(
     pieces: Sequence[OutlinePiece], entry_points: Collection[str]
 ) -> Iterator[Selection]:
     """The selection with every macro off, and then one for each value that may turn one on."""
-    placed = list(_with_tests(pieces))
+    placed = list(_placed(pieces))
     tests = [
         test
         for around, piece in placed
@@ -124,17 +125,8 @@ def _defined(pieces: Sequence[OutlinePiece]) -> set[str]:
     return {p.subject for p in pieces if isinstance(p, Directive) and p.name == "define"}
 
 
-def _with_tests(pieces: Sequence[OutlinePiece]) -> Iterator[tuple[list[Directive], OutlinePiece]]:
+def _placed(pieces: Sequence[OutlinePiece]) -> Iterator[tuple[list[Directive], OutlinePiece]]:
     """Each piece of code and each `#define`, with the tests that decide whether it is active."""
-    conditionals: list[list[Directive]] = []
-    for piece in pieces:
-        if not isinstance(piece, Directive):
-            yield [test for tests in conditionals for test in tests], piece
-        elif piece.name in OPENERS:
-            conditionals.append([piece])
-        elif piece.name == "elif" and conditionals:
-            conditionals[-1].append(piece)
-        elif piece.name == "endif":
-            del conditionals[-1:]
-        elif piece.name == "define":
-            yield [test for tests in conditionals for test in tests], piece
+    for piece, tests in with_tests(pieces):
+        if not isinstance(piece, Directive) or piece.name == "define":
+            yield [test.directive for test in tests], piece

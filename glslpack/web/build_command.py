@@ -19,8 +19,12 @@ def build_command(
 ) -> str:
     """A command that builds the scene's shaders to where a build of all `served` puts them.
 
-    Shaders that have different values for one name get a command each.
+    Shaders that have different values for one name get a command each. There is none for a
+    value in a common file, which no bundle holds.
     """
+    tuned_names = {each.override.name for each in tuned.adjustments}
+    if any(tuned_names.intersection(s.host.common_overrides) for s in tuned.scene.shaders):
+        return ""
     apart = [each for each in tuned.adjustments if each.tunable.entries]
     groups: dict[object, list[Shader]] = {}
     for shader in tuned.scene.shaders:

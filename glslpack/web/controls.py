@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from glslpack.link.constants import Constant
+from glslpack.link.bundle import Bundle, generated
+from glslpack.link.constants import Constant, list_constants
 from glslpack.link.overrides import Override, make_override
 from glslpack.link.switches import MacroSwitch, list_switches
 from glslpack.link.values import BadValueError
@@ -77,11 +78,22 @@ class Change(NamedTuple):
         return make_override(self.name, self.value)
 
 
+def tunable_code(shader: Shader) -> Bundle:
+    """The user's code of a shader, below the macros by which its host chooses branches."""
+    bundle, macros = shader.with_common, shader.host.macros
+    chosen = [name for name in macros if name in bundle.tested_names and macros[name] is not None]
+    if not chosen:
+        return bundle
+    lines = "".join(f"#define {name} {macros[name]}\n" for name in chosen)
+    start, defines = int(bundle.stated_version is not None), generated(lines, bundle.entry)
+    return bundle.with_parts([*bundle.parts[:start], *defines, *bundle.parts[start:]])
+
+
 def tunable_constants(shader: Shader) -> dict[str, Constant]:
     """The constants and toggles, by name. A macro whose value is never read is a toggle."""
-    switches = list_switches(shader.with_common)
-    toggles = (_as_constant(macro) for macro in switches if macro.is_toggle)
-    return {constant.name: constant for constant in (*shader.constants, *toggles)}
+    bundle = tunable_code(shader)
+    toggles = (_as_constant(macro) for macro in list_switches(bundle) if macro.is_toggle)
+    return {constant.name: constant for constant in (*list_constants(bundle), *toggles)}
 
 
 def _as_constant(switch: MacroSwitch) -> Constant:

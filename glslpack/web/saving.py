@@ -1,5 +1,6 @@
 """The page's Save: what writing the tuned constants would change, and writing them."""
 
+import contextlib
 import difflib
 import hashlib
 import os
@@ -18,15 +19,15 @@ from glslpack.diagnostics import Code, GlslpackError, failure, has_errors
 from glslpack.link.overrides import Override
 from glslpack.link.rewriting import Rewrite, apply_rewrites, declaration_rewrites
 from glslpack.output.atomic import write_all
-from glslpack.project.proof import Trial, adds_no_error, compiled_code, refusal
+from glslpack.project.proof import Trial, compiled_code, refusal
 from glslpack.project.session import Session
 from glslpack.render.scene import Scene
 from glslpack.source.files import Source, decode, encode, source_from_saved
+from glslpack.web.controls import tunable_code
 from glslpack.web.files import read_file
 from glslpack.web.tuning import Adjustment, Tuned, compile_tuned
 
 DESTINATIONS = ("source", "config")
-_OTHER_PLACE = {"source": "save it in the config", "config": "save it in its declaration"}
 
 
 class FileEdit(NamedTuple):
@@ -71,29 +72,42 @@ def plan_saving(session: Session, tuned: Tuned, destination: str) -> Plan:
     """
     if has_errors(tuned.diagnostics):
         raise failure(Code.USAGE, "the shader has errors", "mend them, and save again")
-    propose = _into_config if destination == "config" else _into_source
-
-    def proved(saved: Sequence[Adjustment]) -> list[FileEdit]:
-        edits = [edit for edit in propose(session, tuned, saved) if edit.after != edit.before]
-        _prove(session, tuned, saved, edits, is_config=destination == "config")
-        return edits
-
     saved, notes = list(tuned.adjustments), []
     try:
-        edits = proved(saved)
+        edits = _proved_edits(session, tuned, saved, destination)
     except GlslpackError:
         saved, edits = [], []
         for adjustment in tuned.adjustments:
             try:
-                edits, saved = proved([*saved, adjustment]), [*saved, adjustment]
+                edits = _proved_edits(session, tuned, [*saved, adjustment], destination)
+                saved.append(adjustment)
             except GlslpackError as error:
-                advice = error.diagnostics[0].help or _OTHER_PLACE[destination]
-                name = adjustment.override.name
-                notes.append(f"{name} is not saved: {error}. To keep it, {advice}.")
+                advice = error.diagnostics[0].help
+                advice = advice or _other_place(session, tuned, adjustment, destination)
+                ending = f" To keep it, {advice}." if advice else ""
+                notes.append(f"{adjustment.override.name} is not saved: {error}.{ending}")
     given = {override.name for override in session.settings.options.overrides}
     shadowed = (each.override.name for each in saved if each.override.name in given)
     notes += (f"The command that started this server still sets {name}." for name in shadowed)
     return Plan(edits, notes)
+
+
+def _proved_edits(
+    session: Session, tuned: Tuned, saved: Sequence[Adjustment], destination: str
+) -> list[FileEdit]:
+    propose = _into_config if destination == "config" else _into_source
+    edits = [edit for edit in propose(session, tuned, saved) if edit.after != edit.before]
+    _prove(session, tuned, saved, edits, is_config=destination == "config")
+    return edits
+
+
+def _other_place(session: Session, tuned: Tuned, refused: Adjustment, tried: str) -> str | None:
+    """The advice to save a value in the other destination, if it can go there."""
+    other = next(place for place in DESTINATIONS if place != tried)
+    with contextlib.suppress(GlslpackError):
+        _proved_edits(session, tuned, [refused], other)
+        return "save it in the config" if other == "config" else "save it in its declaration"
+    return None
 
 
 def _into_source(session: Session, tuned: Tuned, saved: Sequence[Adjustment]) -> list[FileEdit]:
@@ -103,7 +117,7 @@ def _into_source(session: Session, tuned: Tuned, saved: Sequence[Adjustment]) ->
         pairs = [
             pair
             for shader in filter(each.reaches, tuned.scene.shaders)
-            for pair in declaration_rewrites(shader.with_common, each.override, each.is_switch)
+            for pair in declaration_rewrites(tunable_code(shader), each.override, each.is_switch)
         ]
         if not pairs:
             raise refusal("no line declares it")
@@ -132,7 +146,7 @@ def _into_config(session: Session, tuned: Tuned, saved: Sequence[Adjustment]) ->
                 message = f"{shader.job.name} is not one of the project's entries"
                 raise refusal(message, f"add that file to entries in {name}")
             if any(override.name in shader.host.common_overrides for override in overrides):
-                raise refusal(f"{shader.host.common_file} is in no bundle")
+                raise refusal(f"{shader.host.common_file} is not built, so no config reaches it")
             tables[settings.from_root(shader.job.name)] = overrides
     switches = {each.override.name for each in saved if each.is_switch}
     before = _read_for_writing(path := settings.real(name), name)
@@ -175,7 +189,8 @@ def _prove(
     if [*map(compiled_code, scene.shaders)] != [*map(compiled_code, tuned.scene.shaders)]:
         raise _why_different(settings, scene, names, is_config=is_config)
     paths = texts or (shader.job.path for shader in scene.shaders)
-    trial.prove((jobs for path in paths for jobs in session.programs_with(path)), adds_no_error)
+    programs = (jobs for path in paths for jobs in session.programs_with(path))
+    trial.prove(programs, trial.adds_no_error_in_any_branch)
 
 
 def _why_different(

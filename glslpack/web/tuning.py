@@ -116,11 +116,13 @@ def compile_tuned(
 
 def scene_tunables(scene: Scene) -> _Tunables:
     """The constants and toggles of a scene's shaders. Shaders that share a chunk share its own."""
+    defined = (pair for shader in scene.shaders for pair in shader.job.options.defines)
+    of_host = {name for name, _ in defined} | {shader.host.stage_macro for shader in scene.shaders}
     tunables: _Tunables = {}
     entries: dict[object, set[str]] = {}
     for shader in scene.shaders:
         for name, constant in tunable_constants(shader).items():
-            if not shader.host.selects_pass(name):
+            if not (name in of_host or shader.host.selects_pass(name)):
                 tunable = tunables.setdefault(Tunable(constant).key, Tunable(constant))
                 entries.setdefault(tunable.key, set()).add(shader.job.path)
     namesakes = Counter(name for name, _ in tunables)

@@ -134,6 +134,12 @@ def test_rename_follows_what_the_stages_share(project, old):
     }
 
 
+def test_rename_does_not_take_a_macro_that_a_host_may_define(project):
+    project.write({"a.frag": fragment("uniform float u;\n#ifdef USE_MAP\n#endif")})
+    with pytest.raises(RefusedError, match="a host may define it"):
+        Editor(project.root).ask("rename", "a.frag", "u;", newName="USE_MAP")
+
+
 def test_rename_does_not_join_the_uniforms_of_two_stages(project):
     project.write(STAGES)
     with pytest.raises(RefusedError, match="'gain' already means something else"):
@@ -200,9 +206,10 @@ def test_every_name_of_real_shaders_is_renamed_without_changing_a_picture(projec
 def ported(project, files):
     project.write({name: OLD_HEAD * name.endswith("frag") + text for name, text in files.items()})
     editor = Editor(project.root)
-    if not (edit := fixes(editor, "a.frag", "%").get(PORT)):
+    edits = [edit for title, edit in fixes(editor, "a.frag", "%").items() if title.startswith(PORT)]
+    if not edits:
         return None
-    editor.apply(edit)
+    editor.apply(*edits)
     editor.save()
     project.run("build")
     return project.read("dist/a.frag")
@@ -224,16 +231,59 @@ def test_porting_drops_a_request_for_an_extension_under_its_test(project):
     assert grey(ported(project, {"a.frag": f"{request}#define f() 0.4\n{MAIN}"})) == 0.4
 
 
+def test_porting_keeps_the_branch_of_an_extension(project):
+    branches = "#ifdef GL_EXT_frag_depth\n#define f() 0.4\n#else\n#define f() 0.\n#endif\n"
+    assert grey(ported(project, {"a.frag": branches + MAIN})) == 0.4
+
+
+SHARING = {
+    "a.vert": "attribute vec2 p;\nvarying vec2 v;\nvoid main() { gl_Position = (v = p).xyxy; }",
+    "a.frag": f"varying vec2 v;\n#define f() v.x\n{MAIN}",
+    "a2.frag": "varying vec2 v;\nvoid main() { gl_FragColor = v.xyxy; }",
+}
+USING_LOOK = {
+    "look.glsl": LOOK,
+    "a.frag": f'#include "look.glsl"\n{MAIN}',
+    "a2.frag": '#include "look.glsl"\nvoid main() { gl_FragColor = vec4(f()); }',
+}
+
+
+@pytest.mark.parametrize("files", [SHARING, USING_LOOK])
+def test_porting_takes_the_entries_that_share_a_file(project, files):
+    assert ported(project, files)
+    assert project.read("a2.frag").startswith("#version 300 es")
+
+
+@pytest.mark.parametrize("start", ["a.vert", "a2.frag"])
+def test_rename_follows_a_shared_vertex_shader(project, start):
+    project.write(SHARING)
+    edit = Editor(project.root).ask("rename", start, "vec2 ¦v", newName="at")
+    assert len(edit["changes"]) == 3
+
+
+def test_a_port_that_is_withheld_says_why(project):
+    project.write({"a.frag": f"{OLD_HEAD}#if __VERSION__ == 100\n#define f() 1.\n#endif\n{MAIN}"})
+    editor = Editor(project.root, {"textDocument": {"codeAction": {"disabledSupport": True}}})
+    (action,) = editor.ask("codeAction", "a.frag", "%", context={"diagnostics": []})
+    assert "may take another branch" in action["disabled"]["reason"]
+
+
+LOOP = """uniform sampler2D maps[2];
+float f() {
+    float sum = 0.;
+#ifdef MAPS
+    for (int i = 0; i < 2; i++) sum += texture2D(maps[i], vec2(0)).r;
+#endif
+    return sum;
+}
+"""
+
+
 @pytest.mark.parametrize(
     "files",
     [
-        {"a.frag": f"#ifdef GL_EXT_frag_depth\n{LOOK}#else\n#define f() 0.\n#endif\n{MAIN}"},
+        {"a.frag": LOOP + MAIN},
         {"a.frag": f"#if __VERSION__ < 300\n{LOOK}#else\n#define f() 0.\n#endif\n{MAIN}"},
-        {
-            "look.glsl": LOOK,
-            "a.frag": f'#include "look.glsl"\n{MAIN}',
-            "b.frag": '#include "look.glsl"\nvoid main() { gl_FragColor = vec4(f()); }',
-        },
         {
             "a.frag": LOOK.replace("map", "texture") + MAIN,
             "glslpack.toml": '[files."a.frag"]\ntextures = { texture = "a.png" }',
@@ -263,8 +313,9 @@ def test_a_fix_that_changes_another_entrys_picture_is_not_offered(project):
 
 
 @pytest.mark.parametrize("way", ["completion", "fix"])
-def test_a_chunk_is_included_with_those_that_it_needs(editor, way):
-    editor.open("c.frag", fragment("", "fbm(vec2(1), 0.5)"))
+@pytest.mark.parametrize("top", ["", '#ifdef A\n#include "noise.glsl"\n#endif'])
+def test_a_chunk_is_included_with_those_that_it_needs(editor, way, top):
+    editor.open("c.frag", fragment(top, "fbm(vec2(1), 0.5)"))
     if way == "fix":
         edit = fixes(editor, "c.frag", "fbm")['Add #include "noise.glsl" and #include "fbm.glsl"']
     else:

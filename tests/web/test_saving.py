@@ -19,6 +19,7 @@ from support.real import real_project
 
 ENTRY = fragment('#include "chunk.glsl"', "A")
 FLOAT = ("A", "float", "0.8")
+IN_BRANCH = "#ifdef HQ\nfloat f(float row[B]) { return row[2]; }\n#endif"
 VALUES = (b"0.25", b"0.8")
 
 
@@ -207,6 +208,12 @@ def test_every_declaration_that_the_page_set_is_saved(project, save):
             "source",
             "b.frag would not compile: b.frag:6",
         ),
+        (
+            {"chunk.glsl": f"const int B = 3;\n{IN_BRANCH}\n#define A 1."},
+            ("B", "int", "2"),
+            "config",
+            "a branch of a.frag would not compile",
+        ),
     ],
 )
 def test_an_edit_that_fails_its_proof_is_not_saved(project, save, files, change, to, reason):
@@ -233,7 +240,7 @@ def test_the_constants_of_shadertoys_common_file(project):
     question = ViewRequest("Image.glsl", [Change(*FLOAT), Change("B", "float", "0.5")])
     groups = {group["title"]: group["controls"] for group in live.view(question)["constants"]}
     assert [control["name"] for control in groups["Common.glsl"]] == ["A", "B"]
-    assert "is in no bundle" in live.save(question, "config", None)["notes"][0]
+    assert "save it in its declaration" in live.save(question, "config", None)["notes"][0]
     live.save(question, "source", live.save(question, "source", None)["digest"])
     assert project.read("Common.glsl") == "#define A 0.8\nconst float B = 0.5;\n"
 
@@ -258,3 +265,18 @@ def test_every_constant_of_real_shaders_is_saved_as_it_was_shown(project, name, 
         assert difference(shown, built) == 0
         saved += len(changes)
     assert saved > 3
+
+
+def test_the_constants_in_the_stages_of_one_file(project):
+    text = (
+        "#version 330\n#ifdef VERTEX_SHADER\nconst float B = 1.0;\nin vec4 position;\n"
+        "void main() { gl_Position = B * position; }\n#endif\n#ifdef FRAGMENT_SHADER\n"
+        "const float A = 0.2;\nout vec4 color;\nvoid main() { color = vec4(A); }\n#endif\n"
+    )
+    project.write({"a.glsl": text})
+    live = LiveProject(Session(load_settings(str(project.root), (), {})), (), Inputs())
+    question = ViewRequest("a.glsl", [Change(*FLOAT)])
+    [group] = live.view(question)["constants"]
+    assert [control["name"] for control in group["controls"]] == ["A", "B"]
+    live.save(question, "source", live.save(question, "source", None)["digest"])
+    assert project.read("a.glsl") == text.replace("0.2", "0.8")
