@@ -154,11 +154,11 @@ class IncludeExpander:
             message = f"#{opener.name} has no #endif in this file"
             raise GlslpackError(at.directive_diagnostic(opener, "", Code.PREPROCESSOR, message))
 
-    def _feed(self, part: BundlePart) -> None:
+    def _feed(self, written: OutlinePiece, at: Inclusion) -> None:
         """Give the preprocessor a directive."""
-        written, at, preprocessor = part.piece, part.inclusion, self._preprocessor
         assert isinstance(written, Directive)
-        directive = self.macro_owners.unambiguous(written, at)
+        preprocessor, has_modules = self._preprocessor, self.modules.instances
+        directive = self.macro_owners.unambiguous(written, at) if has_modules else written
         is_macros = directive.name in ("define", "undef")
         before = preprocessor.state(directive.subject) if is_macros else None
         try:
@@ -180,7 +180,11 @@ class IncludeExpander:
         if was_live and piece.name not in OPENERS and branching.depth_after is None:
             branching.depth_after = self._depth
         self._depth, self._branches = branching.depth, branching.branches
-        self._feed(part := self.macro_owners.without_bound_tests(BundlePart(piece, at)))
+        test: OutlinePiece = piece
+        origins = None
+        if self.modules.instances:
+            test, origins = self.macro_owners.without_bound_tests(piece, at)
+        self._feed(test, at)
         if piece.name == "endif":
             open_here.pop()
             self._depth = self._depth if branching.depth_after is None else branching.depth_after
@@ -188,8 +192,8 @@ class IncludeExpander:
         # include guards with this one.
         elif not piece.guard if self._repeats else self._preprocessor.conditionals[-1].is_open:
             self._branches += (Branch(branching, piece),)
-        is_live = was_live or self._preprocessor.live
-        self._put(part._replace(is_live=is_live, depth=branching.depth, branches=self._branches))
+        is_live, depth = was_live or self._preprocessor.live, branching.depth
+        self._put(BundlePart(test, at, is_live, depth, origins=origins, branches=self._branches))
 
     def _other_directive(self, piece: Directive, at: Inclusion) -> None:
         is_for_includes = piece.name == "extension" and piece.subject in _INCLUDE_EXTENSIONS
@@ -206,7 +210,7 @@ class IncludeExpander:
                 part = rewritten
             except GlslpackError as refusal:
                 self.diagnostics += refusal.diagnostics
-        self._feed(part)
+        self._feed(part.piece, at)
         self._put(part)
 
     def _state_version(self, piece: Directive, at: Inclusion) -> None:

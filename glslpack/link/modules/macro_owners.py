@@ -13,6 +13,7 @@ from glslpack.source.glslify import parse_pragma
 from glslpack.source.top_level import declared_in
 from glslpack.syntax.macros import MacroLimitError
 from glslpack.syntax.memos import memo
+from glslpack.syntax.origins import OffsetMap
 from glslpack.syntax.outline import CONDITIONALS, Directive, OutlinePiece
 from glslpack.syntax.preprocessor import Preprocessor, Unknown
 from glslpack.syntax.tokens import NAME
@@ -56,16 +57,17 @@ class MacroOwners:
             if self.view.get(name) is module and (hidden in users or name in self._shared):
                 self._set(name, hidden if hidden in users else None)
 
-    def without_bound_tests(self, part: BundlePart) -> BundlePart:
-        """A condition in which each test of whether a binding is defined has come out true."""
-        test, bound = part.piece, self._table.owner(part.inclusion).bound
-        if not (bound and isinstance(test, Directive)) or test.names.isdisjoint(bound):
-            return part
-        if test.name in ("ifdef", "ifndef"):
+    def without_bound_tests(
+        self, test: Directive, at: Inclusion
+    ) -> tuple[OutlinePiece, OffsetMap | None]:
+        """A condition in which every binding has been found defined, and its map to the source."""
+        part, bound = BundlePart(test, at), self._table.owner(at).bound
+        if test.name in ("ifdef", "ifndef") and test.subject in bound:
             end = test.extent_of(test.subject)[1]
-            return part.edited([(test.extent[0], end, f"#if {int(test.name == 'ifdef')}")])
-        tests = _DEFINED.finditer(test.masked)
-        return part.edited((*m.span(), " 1") for m in tests if (m[1] or m[2]) in bound)
+            part = part.edited([(test.extent[0], end, f"#if {int(test.name == 'ifdef')}")])
+        elif tests := [m for m in _DEFINED.finditer(test.masked) if (m[1] or m[2]) in bound]:
+            part = part.edited((*match.span(), " 1") for match in tests)
+        return part.piece, part.origins
 
     def is_bound(self, directive: Directive, at: Inclusion) -> bool:
         """Whether this is the `#define` or `#undef` of a name that a binding has taken over."""
@@ -74,8 +76,6 @@ class MacroOwners:
 
     def unambiguous(self, directive: Directive, at: Inclusion) -> Directive:
         """The directive for the preprocessor: with bindings in place, and a name for each macro."""
-        if not self._table.instances:
-            return directive
         module, macro = self._table.owner(at), directive.macro
         # A macro's body may name one that the module defines further down.
         later = _unconditional_macros(at.source) if macro and module is not self._table.root else ()
