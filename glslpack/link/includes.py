@@ -132,7 +132,8 @@ class IncludeExpander:
         open_here: list[_Branching] = []
         for piece in in_dependency_order(source, self._needs):
             is_live = self._preprocessor.live
-            self.macro_owners.meet(piece, at, is_live)
+            if self.modules.instances:
+                self.macro_owners.meet(piece, at, is_live)
             if isinstance(piece, CodeLines):
                 self._put(self._placed(piece, at))
                 if is_live and not piece.is_blank:
@@ -141,6 +142,8 @@ class IncludeExpander:
                     self._depth = max(self._depth + piece.balance, 0)
             elif piece.name in CONDITIONALS:
                 self._conditional(piece, at, open_here)
+            elif piece.name not in ("include", "pragma", "version"):
+                self._other_directive(piece, at)
             elif is_glslify(piece):
                 self._glslify(piece, at)
             elif is_include(piece):
@@ -167,6 +170,8 @@ class IncludeExpander:
             raise GlslpackError(at.diagnostic(directive.line, Code.LIMIT, str(error))) from None
         if is_macros and preprocessor.state(directive.subject) != before:
             self.templates.note_change(written)
+            if directive.name == "define":
+                self.macro_owners.defined.add(directive.subject)
 
     def _conditional(self, piece: Directive, at: Inclusion, open_here: list[_Branching]) -> None:
         was_live = self._preprocessor.live

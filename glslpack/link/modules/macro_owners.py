@@ -30,19 +30,16 @@ class MacroOwners:
         self.view = MacroView(self._history, 0)
         """The owners of macros at the present place."""
         self._times: dict[tuple[Inclusion, int], int] = {}
-        self._shared: set[str] = set()
-        """The shared macros that have been defined so far. The entry's are among them."""
+        self.defined: set[str] = set()
+        """The macros so far, by their `unambiguous` names. A shared one's is its own name."""
         self._numbers: dict[Module, int] = {}
         self._hidden: dict[Module, dict[str, Module | None]] = {}
         """For each module, its own macros so far, with whose macro each one hides."""
 
     def meet(self, piece: OutlinePiece, at: Inclusion, is_live: bool) -> None:
-        """Takes note of the next piece."""
+        """Takes note of the next piece, from the first module on."""
         if isinstance(piece, Directive):
-            if self._table.instances:
-                self._claim(piece, at, is_live)
-            if is_live and piece.name == "define" and not self.view.get(piece.subject):
-                self._shared.add(piece.subject)
+            self._claim(piece, at, is_live)
         if self._history:
             self._times[at, piece.line] = self.view.time
 
@@ -54,7 +51,7 @@ class MacroOwners:
         module = self._table.owner(inclusion)
         users = {self._table.owner(outer) for outer in inclusion.ancestry()} - {module}
         for name, hidden in self._hidden.get(module, {}).items():
-            if self.view.get(name) is module and (hidden in users or name in self._shared):
+            if self.view.get(name) is module and (hidden in users or name in self.defined):
                 self._set(name, hidden if hidden in users else None)
 
     def without_bound_tests(
@@ -130,7 +127,7 @@ class MacroOwners:
         if not any(word in names for word in body for names in own):
             return False
         users = {self._table.owner(outer) for outer in at.ancestry()}
-        return name not in self._shared and self.view.get(name) not in users
+        return name not in self.defined and self.view.get(name) not in users
 
     def _set(self, name: str, owner: Module | None) -> None:
         self.view = MacroView(self._history, self.view.time + 1)
