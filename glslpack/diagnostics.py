@@ -270,6 +270,13 @@ def merge_repeats(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
     return merged
 
 
+def listed(names: Iterable[str], limit: int = 8) -> str:
+    """The first few distinct names for a message, as in "a, b and 3 more"."""
+    unique = list(dict.fromkeys(names))
+    more = len(unique) - limit
+    return ", ".join(unique[:limit]) + f" and {more:,} more" * (more > 0)
+
+
 def close_match(word: str, choices: Iterable[str]) -> str | None:
     """The choice that `word` most likely misspells, letter case aside."""
     import difflib

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from glslpack.cli.report import count, printable, say, tally
 from glslpack.config.settings import Settings
+from glslpack.diagnostics import listed
 from glslpack.output.folder import Changes
 from glslpack.output.formats import bundle_suffixes
 from glslpack.output.overviews import GALLERY, OVERVIEW_FORMATS
@@ -82,9 +83,7 @@ def show_skipped(report: Report, *, is_listed: bool) -> None:
             for file in files:
                 say(printable(f"{verb} {file}: {reason}"))
         else:
-            rest = len(files) - _MAX_NAMED_FILES
-            named = ", ".join(files[:_MAX_NAMED_FILES]) + f" and {rest:,} more" * (rest > 0)
-            say(printable(f"{verb} {named} (each: {reason})"))
+            say(printable(f"{verb} {listed(files, _MAX_NAMED_FILES)} (each: {reason})"))
     if not is_listed and any(len(files) > _MAX_NAMED_FILES for files in groups.values()):
         say("--list-skipped names them all")
 

@@ -15,7 +15,7 @@ def all_textures(settings: Settings, inputs: Inputs) -> list[str]:
     return list(map(settings.absolute, (*settings.texture_paths, *inputs.textures.values())))
 
 
-def spare_textures(paths: Iterable[str], textures: Iterable[str], help: str) -> None:
+def check_not_textures(paths: Iterable[str], textures: Iterable[str], help: str) -> None:
     """Raises GlslpackError if one of the paths leads to one of the textures."""
     taken = set(map(identity, textures)) - {None}
     for path in paths if taken else ():
@@ -23,7 +23,7 @@ def spare_textures(paths: Iterable[str], textures: Iterable[str], help: str) -> 
             raise failure(Code.USAGE, f"{path} is a texture, and would be overwritten", help)
 
 
-def spare_foreign_files(paths: Iterable[str], help: str) -> None:
+def check_own_pictures(paths: Iterable[str], help: str) -> None:
     """Raises GlslpackError if a file that glslpack did not draw is at one of the paths.
 
     The project's own code may load it as a texture, which no config tells.

@@ -77,8 +77,7 @@ class Inspection:
 
 def inspect_file(settings: Settings) -> Inspection:
     """Inspects the one file that `settings` name, unoptimised. Raises GlslpackError."""
-    options = replace(settings.options, shake=False, minify=False, freeze=False)
-    session = Session(replace(settings, options=options))
+    session = Session(replace(settings, options=settings.options.unoptimized))
     jobs = session.jobs() if settings.paths else []
     if len(jobs) != 1:
         raise failure(Code.USAGE, "name one file", "as in: glslpack inspect shaders/clouds.frag")

@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol, TypeVar
 from PIL import Image
 
 from glslpack.commands.scenes import Inputs, Variant, compile_scenes
-from glslpack.diagnostics import Code, Diagnostic, GlslpackError, has_errors
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError, has_errors, listed
 from glslpack.hosts import entry_points
 from glslpack.options import Job
 from glslpack.output.atomic import replacing
@@ -27,7 +27,6 @@ from glslpack.syntax.language import split_stage
 
 DEFAULT_SIZE = (800, 600)
 
-_MAX_LISTED = 8
 _T = TypeVar("_T")
 
 
@@ -98,7 +97,7 @@ def _one_per_reason(refusals: Iterable[Diagnostic]) -> Iterator[Diagnostic]:
     for refusal in refusals:
         reasons.setdefault(refusal.message, []).append(refusal)
     for first, *rest in reasons.values():
-        others = f"the same goes for {_listed([str(refusal.file) for refusal in rest])}"
+        others = f"the same goes for {listed([str(refusal.file) for refusal in rest])}"
         yield replace(first, notes=(*first.notes, others)) if rest else first
 
 
@@ -150,14 +149,14 @@ def report_unset(reporter: Reporter, unset: UnsetInputs, entry: str | None = Non
     place = f" in {entry}" if entry else ""
     if unset.uniforms:
         setting = shlex.quote(f"{unset.uniforms[0]}=VALUE")
-        listed = _listed(unset.uniforms)
-        reporter.message(f"Left at 0{place}: {listed}. Set a uniform with -u {setting}")
+        names = listed(unset.uniforms)
+        reporter.message(f"Left at 0{place}: {names}. Set a uniform with -u {setting}")
     if unset.samplers:
         setting = shlex.quote(f"{unset.samplers[0]}=FILE")
         advice = f"Give a sampler a picture or another shader with --texture {setting}"
-        reporter.message(f"Reading the test card{place}: {_listed(unset.samplers)}. {advice}")
+        reporter.message(f"Reading the test card{place}: {listed(unset.samplers)}. {advice}")
     if unset.attributes:
-        reporter.message(f"Attributes with seeded values{place}: {_listed(unset.attributes)}")
+        reporter.message(f"Attributes with seeded values{place}: {listed(unset.attributes)}")
 
 
 def report_nan(reporter: Reporter, entry: str, renderer: Renderer) -> None:
@@ -165,9 +164,3 @@ def report_nan(reporter: Reporter, entry: str, renderer: Renderer) -> None:
     if count := renderer.count_nan():
         pixels = f"{count:,} NaN pixel{'s' * (count > 1)}"
         reporter.message(f"{entry} draws {pixels}; each driver shows NaN in its own way")
-
-
-def _listed(names: Iterable[str]) -> str:
-    unique = list(dict.fromkeys(names))
-    more = len(unique) - _MAX_LISTED
-    return ", ".join(unique[:_MAX_LISTED]) + f" and {more:,} more" * (more > 0)

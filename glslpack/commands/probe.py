@@ -103,7 +103,7 @@ class _Attempt:
         self._name, self._expression = job.name, expression
         scope += _PRECISION  # For p: an entry need not have a default.
         self._scope_lines = scope.count("\n")
-        options = replace(job.options, shake=False, minify=False, freeze=False)
+        options = job.options.unoptimized
         job = replace(job, options=options, text=scope + holder_source(expression))
         (self.shader,), diagnostics = session.compile([job])
         self.diagnostics = [self.relocated(diagnostic) for diagnostic in diagnostics]

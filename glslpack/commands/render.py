@@ -9,7 +9,7 @@ from typing import BinaryIO, NamedTuple
 
 from PIL import Image
 
-from glslpack.commands.destinations import all_textures, spare_foreign_files, spare_textures
+from glslpack.commands.destinations import all_textures, check_not_textures, check_own_pictures
 from glslpack.commands.loading import (
     DEFAULT_SIZE,
     Reporter,
@@ -85,9 +85,9 @@ def render(
     # A file that -o names in full may be meant as another entry's texture.
     is_meant = is_named and written == [path]
     textures = pictures if is_meant else all_textures(session.settings, inputs)
-    spare_textures(written, textures, "choose another name with -o")
+    check_not_textures(written, textures, "choose another name with -o")
     if not destination.suffix:
-        spare_foreign_files(written, "delete it, or choose another folder with -o")
+        check_own_pictures(written, "delete it, or choose another folder with -o")
     unset: dict[str, list[UnsetInputs]] = collections.defaultdict(list)
     with headless_context() as gl:
         for path, group in files.items():
@@ -102,7 +102,7 @@ def render(
                 for cell, renderer in zip(group, renderers, strict=True):
                     unset[cell.job.name].append(renderer.unset(cell.values))
                 if not is_named:
-                    spare_foreign_files(written, f"to replace it, name it with -o {path}")
+                    check_own_pictures(written, f"to replace it, name it with -o {path}")
                 frames = _frames(group, renderers, inputs, destination, reporter)
                 _write(path, frames, destination, reporter)
     for entry, parts in unset.items():

@@ -2,31 +2,27 @@
 
 import json
 import os
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from glslpack.config.settings import CONFIG_NAMES, Settings
 from glslpack.diagnostics import Code, Diagnostic
-from glslpack.hosts import Host, load_host
+from glslpack.hosts import load_host
 from glslpack.options import Job
 from glslpack.pipeline import Shader
-from glslpack.syntax.language import split_stage
 
 
 def buffer_files(shader: Shader, neighbours: Sequence[Job]) -> list[Job]:
     """The neighbours named as the shader's buffers: `sea_bufA` belongs to `sea`, not `sky`."""
-    return [
-        job
-        for job in neighbours
-        if (match := _buffer_name(job, shader.host)) and _stem(shader.job).startswith(match[1])
-    ]
+    name = os.path.basename(shader.job.name)
+    owners = ((job, shader.host.buffer_owner(job.name)) for job in neighbours)
+    return [job for job, owner in owners if owner is not None and name.startswith(owner)]
 
 
 def is_buffer(settings: Settings, job: Job, host_name: str | None = None) -> bool:
     """Whether an entry is there for another to read, by the config or by its host's file names."""
     host_name = host_name or job.options.host
-    if _buffer_name(job, load_host(host_name, user_tables=job.options.hosts)):
+    if load_host(host_name, user_tables=job.options.hosts).buffer_owner(job.name) is not None:
         return True
     path = settings.absolute(job.name)
 
@@ -36,16 +32,6 @@ def is_buffer(settings: Settings, job: Job, host_name: str | None = None) -> boo
 
     # An entry that reads its own last frame is still a picture.
     return readings(*settings.files.values()) > readings(settings.for_file(job.name))
-
-
-def _buffer_name(job: Job, host: Host) -> re.Match[str] | None:
-    """Matches a name such as `sea_bufA`, with `sea` as the first group."""
-    pattern = rf"(.*?)[ _.-]*(?:{host.buffer_file})"
-    return re.fullmatch(pattern, _stem(job), re.IGNORECASE) if host.buffer_file else None
-
-
-def _stem(job: Job) -> str:
-    return split_stage(os.path.basename(job.name))[0]
 
 
 def unwired_warning(

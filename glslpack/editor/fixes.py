@@ -14,6 +14,7 @@ from glslpack.diagnostics import (
     GlslpackError,
     Span,
     close_match,
+    listed,
 )
 from glslpack.editor.completion import candidates_at
 from glslpack.editor.cursor import Cursor
@@ -86,8 +87,7 @@ def _porting(project: Project, path: str, error: Diagnostic) -> QuickFix | None:
         return fix._replace(edits=(), refusal=str(reason))
     changed = {edit.span.file for edit in fix.edits} - {job.path for job in program}
     entries = sorted({job.name for stages in others for job in stages if job.path in changed})
-    more = f" and {len(entries) - 1} more" * (len(entries) > 1)
-    return fix._replace(title=f"{fix.title}, with {entries[0]}{more}") if entries else fix
+    return fix._replace(title=f"{fix.title}, with {listed(entries, 1)}") if entries else fix
 
 
 def _candidates(

@@ -14,6 +14,7 @@ from glslpack.source.files import Source, include_target, is_include
 from glslpack.source.glslify import is_glslify
 from glslpack.source.store import is_shader_name
 from glslpack.source.top_level import TopLevelName, declared_in
+from glslpack.syntax.branches import with_tests
 from glslpack.syntax.memos import memo
 from glslpack.syntax.outline import CodeLines
 from glslpack.syntax.scopes import names_by_scope
@@ -110,7 +111,10 @@ class NearChunks:
 @memo(maxsize=1024)
 def _uses(chunk: Source) -> frozenset[str]:
     """The global names that a chunk's code uses whichever macros are defined."""
-    sure = [isinstance(part, CodeLines) and _is_sure(chunk, part.line) for part in chunk.pieces]
+    sure = [
+        isinstance(piece, CodeLines) and all(test.directive.guard for test in tests)
+        for piece, tests in with_tests(chunk.pieces)
+    ]
     names = names_by_scope(chunk.pieces)
     return frozenset(token.name for at, token in names if sure[at] and token.scope == "global")
 

@@ -58,7 +58,7 @@ def keeps_branches(project: Project, before: Program, after: Program) -> None:
 
 def _is_old_program(project: Project, jobs: Stages) -> bool:
     is_old = all(index.bundle.version == ES_100 for index in project.link(jobs))
-    return is_old and not project.is_snippet(jobs[0].path)
+    return is_old and not project.is_unused(jobs[0].path)
 
 
 def _edits(project: Project, index: ShaderIndex, taken: set[str]) -> Iterator[Fix]:

@@ -173,7 +173,7 @@ class Project:
         active = (e for e in self.indexes(path) if line not in e.inactive_lines.get(path, ()))
         return next(active, None) or next(self.indexes(path))
 
-    def is_snippet(self, path: str) -> bool:
+    def is_unused(self, path: str) -> bool:
         """Whether no entry compiles a file."""
         return self.index(path) in self._indexes.get(path, ())
 

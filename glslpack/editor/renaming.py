@@ -32,7 +32,7 @@ def renamable(project: Project, cursor: Cursor) -> list[Use]:
         for use in uses:
             _check_written(project, use)
         _check_outside(project, uses, start.name)
-        if project.is_snippet(cursor.path) and start.definitions[0].is_global:
+        if project.is_unused(cursor.path) and start.definitions[0].is_global:
             _check_always_included(project, start.name)
     return sorted(uses, key=lambda use: use.occurrence.span != start.span)
 

@@ -1,10 +1,8 @@
 """Compiles a chunk that no entry includes, whose surroundings can only be guessed."""
 
-import contextlib
 import os
 from dataclasses import replace
 
-from glslpack.diagnostics import GlslpackError
 from glslpack.hosts import user_hosts
 from glslpack.options import Job
 from glslpack.pipeline import Shader, compile_jobs
@@ -23,15 +21,12 @@ def compile_snippet(session: Session, path: str) -> Shader:
     (plain,) = compile_jobs([job], session.resolver, None)
     if plain.host.adds_code or plain.linked.stated_version:
         return plain
-    hosts = user_hosts({_HOST: {"default_version": str(_usual_version(session))}})
+    hosts = user_hosts({_HOST: {"default_version": str(_usual_version(session, path))}})
     in_version = replace(job, options=replace(job.options, host=_HOST, hosts=hosts))
     return compile_jobs([in_version], session.resolver, None)[0]
 
 
-def _usual_version(session: Session) -> Version:
-    """The version of the project's first entry, with ES 3.00 in place of 1.00."""
-    version = ES_100
-    with contextlib.suppress(GlslpackError):
-        (first,) = compile_jobs(session.jobs()[:1], session.resolver, None)
-        version = first.compiled.bundle.version
-    return ES_300 if version == ES_100 else version
+def _usual_version(session: Session, path: str) -> Version:
+    """The version of the nearest entry, with ES 3.00 in place of 1.00."""
+    versions = (shader.compiled.bundle.version for shader in session.entries_near(path, 1))
+    return next((version for version in versions if version != ES_100), ES_300)

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from glslpack.hosts.adapter import LinkedShader
-from glslpack.hosts.features import uses_undeclared
 from glslpack.hosts.neighbours import Neighbours
 from glslpack.hosts.schema import Evidence
 from glslpack.hosts.tables import DEFAULT_HOST, UserHosts, all_evidence, load_host
+from glslpack.semantics.features import uses_undeclared
 from glslpack.semantics.types import declares_float
 from glslpack.source.files import Source
 from glslpack.syntax.outline import CONDITIONALS, CodeLines

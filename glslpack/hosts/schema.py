@@ -1,5 +1,6 @@
 """What a host is: the schema of its data file."""
 
+import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,7 +9,7 @@ from typing import Annotated, Literal, NamedTuple
 from glslpack.hosts.adapter import Adapter, LinkedShader
 from glslpack.schema import Requirement
 from glslpack.source.files import Source
-from glslpack.syntax.language import parse_version
+from glslpack.syntax.language import parse_version, split_stage
 
 
 def _is_pattern(text: str) -> bool:
@@ -284,6 +285,12 @@ class Host:
     @property
     def has_chunks(self) -> bool:
         return self.owns_angle_includes or bool(self.includes)
+
+    def buffer_owner(self, file: str) -> str | None:
+        """`sea` for a buffer's file such as `sea_bufA.glsl`; None if it is not named as one."""
+        stem = split_stage(os.path.basename(file))[0]
+        match = re.fullmatch(rf"(.*?)[ _.-]*(?:{self.buffer_file})", stem, re.IGNORECASE)
+        return match[1] if match and self.buffer_file else None
 
     def selects_pass(self, macro: str) -> bool:
         """Whether it is a macro such as `BUFFER_0`, under which a file is compiled again."""

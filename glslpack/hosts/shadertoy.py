@@ -1,14 +1,12 @@
 """Shadertoy, where a channel's type is chosen outside the code and so is inferred from its use."""
 
-import os
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from glslpack.hosts.adapter import Adapter, LinkedShader
-from glslpack.hosts.features import uses_undeclared
 from glslpack.hosts.schema import Host
 from glslpack.semantics.analysis import Analysis
+from glslpack.semantics.features import uses_undeclared
 from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.syntax import tree
 from glslpack.syntax.unit import TranslationUnit
@@ -39,8 +37,7 @@ class ShadertoyAdapter(Adapter):
             return host
         if {"mainSound", "mainCubemap"} & shader.unit.definers.keys():
             host = replace(host, cannot_draw="a Sound or Cubemap pass has no flat picture")
-        stem = os.path.basename(shader.sources[0].name).partition(".")[0]
-        is_buffer = re.search(f"(?:{host.buffer_file})$", stem, re.IGNORECASE)
+        is_buffer = host.buffer_owner(shader.sources[0].name) is not None
         if is_buffer or (host.cannot_draw and "mainImage" not in shader.unit.definers):
             return replace(host, on_use={n: c for n, c in host.on_use.items() if n != "st_assert"})
         own = filter(None, (shader, host.linked_common))

@@ -8,8 +8,8 @@ from fnmatch import fnmatchcase
 
 from glslpack.hosts import Host
 from glslpack.hosts.adapter import Adapter
-from glslpack.hosts.features import declared_conditionally, feature_declaring, uses_undeclared
 from glslpack.link.bundle import Bundle, BundlePart, generated
+from glslpack.semantics.features import declared_conditionally, feature_declaring, uses_undeclared
 from glslpack.source.files import Inclusion, Source, include_target, is_include
 from glslpack.syntax.outline import Directive
 from glslpack.syntax.tokens import COMMENT, names_in

@@ -8,7 +8,7 @@ from glslpack.config.settings import Settings
 from glslpack.diagnostics import Code, GlslpackError, failure
 from glslpack.emit.depfile import Rules, depfile, read_depfile
 from glslpack.output.formats import OutputFile
-from glslpack.output.overviews import GALLERY, Earlier
+from glslpack.output.overviews import GALLERY, KeptOutputs
 from glslpack.output.ownership import OverwriteGuard, read_file, with_lf
 from glslpack.output.results import Result
 from glslpack.syntax.language import SHADER_SUFFIXES
@@ -38,7 +38,7 @@ def depfile_text(
     files: Sequence[OutputFile],
     results: Sequence[Result],
     failed: Set[str],
-    earlier: Earlier,
+    earlier: KeptOutputs,
     old_rules: Rules,
 ) -> str:
     """The rules of this build's files, and the old rules for what it keeps of other entries."""

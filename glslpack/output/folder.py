@@ -11,9 +11,9 @@ from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure
 from glslpack.output.atomic import making_folder, write_all
 from glslpack.output.dependencies import depfile_text, earlier_rules
 from glslpack.output.formats import OutputFile, output_files
-from glslpack.output.keeping import Keeper, folded
+from glslpack.output.keeping import CarryOver, folded
 from glslpack.output.lock import locked
-from glslpack.output.overviews import Earlier, Gallery
+from glslpack.output.overviews import Gallery, KeptOutputs
 from glslpack.output.ownership import (
     OverwriteGuard,
     Recorded,
@@ -38,7 +38,7 @@ class Changes(NamedTuple):
     record: Mapping[str, Recorded]
     interim_record: Mapping[str, Recorded]
     """The record while files are written. It also lists what they replace, in case of a kill."""
-    earlier: Earlier
+    earlier: KeptOutputs
 
 
 def write_outputs(
@@ -112,11 +112,11 @@ def _plan(
 ) -> Changes:
     folder = settings.real(settings.output)
     _check_names((result.job.output, result) for result in results)
-    keeper = Keeper(settings, results, recorded, failed)
-    recorded = keeper.recorded
-    files = list(output_files(settings, results, keeper.earlier, gallery))
+    carry_over = CarryOver(settings, results, recorded, failed)
+    recorded = carry_over.recorded
+    files = list(output_files(settings, results, carry_over.earlier, gallery))
     _check_names((file.name, file.origin) for file in files)
-    record, writes, replaced = dict(keeper.files), {}, {}
+    record, writes, replaced = dict(carry_over.files), {}, {}
     for file in files:
         existing = read_file(path := os.path.join(folder, file.name))
         overwrite_guard.check_sources(path, existing is not None)
@@ -124,7 +124,7 @@ def _plan(
             writes[file.name] = file.data
             if existing is not None and with_lf(existing) != file.data:
                 replaced[file.name] = existing
-        record[file.name] = keeper.record_of(file)
+        record[file.name] = carry_over.record_of(file)
     overwrite_guard.check_replacements(replaced, recorded)
     removals = []
     for name in sorted(recorded.keys() - record.keys()):
@@ -134,7 +134,7 @@ def _plan(
             removals.append(name)
     interim = record | {name: recorded[name] for name in removals}
     interim |= {name: record[name]._replace(replaces=digest(old)) for name, old in replaced.items()}
-    return Changes(files, writes, removals, record, interim, keeper.earlier)
+    return Changes(files, writes, removals, record, interim, carry_over.earlier)
 
 
 def _check_names(named: Iterable[tuple[str, Result | None]]) -> None:

@@ -10,7 +10,7 @@ from glslpack.diagnostics import Code, failure
 from glslpack.emit import c, modules
 from glslpack.emit.identifiers import snake_case_names
 from glslpack.emit.source_map import map_file
-from glslpack.output.overviews import Earlier, Gallery, overviews
+from glslpack.output.overviews import Gallery, KeptOutputs, overviews
 from glslpack.output.results import Result
 from glslpack.source.store import relative_path
 
@@ -54,7 +54,7 @@ def file_names(settings: Settings, result: Result) -> list[str]:
 
 
 def output_files(
-    settings: Settings, results: Sequence[Result], earlier: Earlier, gallery: Gallery | None
+    settings: Settings, results: Sequence[Result], earlier: KeptOutputs, gallery: Gallery | None
 ) -> Iterator[OutputFile]:
     """Every file that a build makes, with the overviews last. Raises GlslpackError."""
     identifiers = {}
@@ -74,7 +74,7 @@ def sole_file(settings: Settings, results: Sequence[Result], gallery: Gallery | 
     if len(results) > 1:
         message = f"only one bundle can be printed, and this build makes {len(results):,}"
         raise failure(Code.USAGE, message, "name one entry and no variants, or a folder with -o")
-    files = list(output_files(settings, results, Earlier(), gallery))
+    files = list(output_files(settings, results, KeptOutputs(), gallery))
     # A module is complete without its types and the index.
     if len(files) > 1 and set(settings.emit) != {"js"}:
         message = f"only one file can be printed, and this build makes {len(files):,}"

@@ -14,7 +14,7 @@ from glslpack.output.formats import (
     bundle_suffixes,
     file_names,
 )
-from glslpack.output.overviews import OVERVIEW_FORMATS, Earlier
+from glslpack.output.overviews import OVERVIEW_FORMATS, KeptOutputs
 from glslpack.output.ownership import Recorded, digest, identity, read_file
 from glslpack.output.results import Result
 from glslpack.source.resolver import is_within
@@ -24,8 +24,8 @@ from glslpack.source.store import relative_path
 _NAMING_FORMATS = frozenset({"js", "c", "rust"})
 
 
-class Keeper:
-    """Compares a build with the record of its folder. Entries are paths from that folder."""
+class CarryOver:
+    """What a build keeps of the outputs in its record. Entries are paths from the folder."""
 
     def __init__(
         self,
@@ -62,7 +62,7 @@ class Keeper:
             for name, output in self.recorded.items()
             if name in OVERVIEW_FORMATS and self._is_updated(name, output)
         }
-        self.earlier = Earlier(
+        self.earlier = KeptOutputs(
             self.files.keys(), {n: kept.keys() for n, kept in self._parts.items()}
         )
 

@@ -33,7 +33,7 @@ Gallery = Callable[[Sequence[Result], str, Set[str]], str]
 """Makes index.html from the results, the earlier page, and the names to carry over from it."""
 
 
-class Earlier(NamedTuple):
+class KeptOutputs(NamedTuple):
     """What earlier builds made of other entries, and this build must keep."""
 
     files: Set[str] = frozenset()
@@ -43,7 +43,7 @@ class Earlier(NamedTuple):
 
 
 def overviews(
-    settings: Settings, results: Sequence[Result], earlier: Earlier, gallery: Gallery | None
+    settings: Settings, results: Sequence[Result], earlier: KeptOutputs, gallery: Gallery | None
 ) -> Iterator[tuple[str, str]]:
     """The name and text of each overview that is asked for, or that holds another entry."""
     results = sorted(results, key=lambda result: result.job.output)

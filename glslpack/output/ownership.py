@@ -8,15 +8,13 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from glslpack.config.settings import Settings
-from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure, listed
 from glslpack.output.results import Result
 from glslpack.source.resolver import ancestors
 from glslpack.source.store import OUTPUT_RECORD, relative_path
 from glslpack.syntax.language import SHADER_SUFFIXES
 
 RECORD_VERSION = 1
-
-_MAX_LISTED = 5
 
 
 class Recorded(NamedTuple):
@@ -150,9 +148,7 @@ class OverwriteGuard:
         else:
             problem = "is not in glslpack's record of what it wrote"
             help = "if it is an old output, give --force once; if it is yours, choose another -o"
-        listed = ", ".join(others[:_MAX_LISTED])
-        more = f" and {len(others) - _MAX_LISTED:,} more" * (len(others) > _MAX_LISTED)
-        notes = (f"--force would also replace {listed}{more}",) if others else ()
+        notes = (f"--force would also replace {listed(others)}",) if others else ()
         message = f"{first} {problem}, and would be overwritten"
         raise GlslpackError(Diagnostic("error", Code.USAGE, message, notes=notes, help=help))
 

@@ -29,7 +29,7 @@ _UNUSED = "no entry includes it"
 _LIBRARY_MARKS = (".git", "LICENSE", "LICENSE.md", "LICENSE.txt")
 
 
-def completed(report: Report, session: "Session", chunks: Sequence[Entry]) -> Report:
+def with_further_checks(report: Report, session: "Session", chunks: Sequence[Entry]) -> Report:
     """The report with the verdicts on `chunks`, which no entry read, and on shared stages."""
     sound = [result for result in report.results if result.job.path not in report.failed]
     lone = _lone_stages(report.results, report.failed)

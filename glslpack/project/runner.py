@@ -118,7 +118,7 @@ def _needs_partner(shader: Shader) -> bool:
         return False
     words = ("varying", "in" if stage == "frag" else "out")
     declarations = (item.declaration for item in shader.linked.unit.items)
-    return any(not (own.function or own.names.isdisjoint(words)) for own in declarations)
+    return any(word in own.specifiers.qualifiers for own in declarations for word in words)
 
 
 def _has_inactive_main(shader: Shader) -> bool:

@@ -1,6 +1,7 @@
 """The `Session`: one project, kept in memory between builds."""
 
 import contextlib
+import functools
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -36,7 +37,7 @@ from glslpack.project.tools import (
     name_unvalidated,
 )
 from glslpack.source.graph import IncludeGraph
-from glslpack.source.resolver import IncludeResolver
+from glslpack.source.resolver import IncludeResolver, ancestors
 from glslpack.source.store import FileStore
 from glslpack.validate.glslang import BUILTIN
 
@@ -151,16 +152,20 @@ class Session:
         """What is wrong with a file wherever it is pasted."""
         from glslpack.project.snippets import check_snippet
 
-        def entries() -> list[Job]:
-            with contextlib.suppress(GlslpackError):
-                return self.jobs(self.settings.default_inputs)
-            return []
-
         with self._lock:
             entry = Entry(self.settings.display(path), self.settings.real(path), "")
-            return check_snippet(
-                Planner(self.settings, self.graph).job(entry), self.resolver, entries
-            )
+            job = Planner(self.settings, self.graph).job(entry)
+            return check_snippet(job, self.resolver, functools.partial(self.entries_near, path))
+
+    def entries_near(self, path: str, count: int) -> list["Shader"]:
+        """A number of the entries that are nearest to a file, linked. They show its language."""
+        folders = {*ancestors(self.settings.real(path))}
+        with contextlib.suppress(GlslpackError):
+            jobs = self.jobs(self.settings.default_inputs)
+            jobs.sort(key=lambda job: len(folders.intersection(ancestors(job.path))), reverse=True)
+            plain = [replace(job, options=job.options.unoptimized) for job in jobs[:count]]
+            return self.compile(plain, validate=False)[0]
+        return []
 
     def validator(self) -> str | None:
         """glslang's path, or "builtin"; None if nothing is validated. Raises GlslpackError."""
@@ -321,9 +326,9 @@ class Session:
         )
         if not (checking and validator):
             return report
-        from glslpack.project.checking import completed
+        from glslpack.project.checking import with_further_checks
 
-        return completed(report, self, chunks)
+        return with_further_checks(report, self, chunks)
 
     def _build_programs(
         self, programs: Sequence[Stages], request: BuildRequest, progress: Progress | None

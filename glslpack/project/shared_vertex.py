@@ -18,7 +18,10 @@ if TYPE_CHECKING:
 
 
 class SharedVertices:
-    """Chooses by names. A choice holds if `writes_inputs`. It caches, so make one per build."""
+    """The pairs of each folder, as file names suggest them. A pair holds if `writes_inputs`.
+
+    It caches, so make one for each build.
+    """
 
     def __init__(self, entries: EntryFinder, planner: Planner) -> None:
         self._entries, self._planner = entries, planner

@@ -6,9 +6,9 @@ from dataclasses import replace
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, has_errors
 from glslpack.link.linker import link
 from glslpack.options import Job
-from glslpack.pipeline import compile_jobs
+from glslpack.pipeline import Shader
 from glslpack.semantics.snippets import is_template
-from glslpack.source.resolver import IncludeResolver, ancestors
+from glslpack.source.resolver import IncludeResolver
 from glslpack.syntax.tokens import blank_comments
 from glslpack.validate.policy import apply_policy
 from glslpack.validate.snippets import snippet_errors
@@ -28,9 +28,9 @@ def why_unchecked(path: str, resolver: IncludeResolver) -> str:
 
 
 def check_snippet(
-    job: Job, resolver: IncludeResolver, entries: Callable[[], Sequence[Job]]
+    job: Job, resolver: IncludeResolver, near: Callable[[int], Sequence[Shader]]
 ) -> list[Diagnostic]:
-    """The snippet's diagnostics. `entries` gives those of its project, if they matter."""
+    """The snippet's diagnostics. `near` gives a number of the entries that are nearest to it."""
     if why_unchecked(job.path, resolver):
         return []
     options = job.options
@@ -43,9 +43,7 @@ def check_snippet(
     )
     diagnostics = [fault for fault in diagnostics if not _is_of_surroundings(fault)]
     if not has_errors(diagnostics):
-        diagnostics += snippet_errors(
-            bundle, resolver, lambda: _is_for_webgl(job, resolver, entries)
-        )
+        diagnostics += snippet_errors(bundle, resolver, lambda: _is_for_webgl(job, near))
     kept = apply_policy(diagnostics, options.ignore, options.strict, bundle.sources)
     return [replace(diagnostic, entry=job.name) for diagnostic in kept]
 
@@ -57,17 +55,9 @@ def _is_of_surroundings(fault: Diagnostic) -> bool:
     return is_rootless or fault.code == Code.BAD_OVERRIDE
 
 
-def _is_for_webgl(
-    job: Job, resolver: IncludeResolver, entries: Callable[[], Sequence[Job]]
-) -> bool:
+def _is_for_webgl(job: Job, near: Callable[[int], Sequence[Shader]]) -> bool:
     """Whether the snippet's target is WebGL or, if it has none, that of all the nearest entries."""
     if job.options.target:
         return job.options.target.startswith("webgl")
-
-    def nearness(entry: Job) -> int:
-        return len({*ancestors(entry.path)} & {*ancestors(job.path)})
-
-    nearest = sorted(entries(), key=nearness, reverse=True)[:_ENTRIES_ASKED]
-    jobs = [replace(entry, options=entry.options.unoptimized) for entry in nearest]
-    shaders = compile_jobs(jobs, resolver, None)
+    shaders = near(_ENTRIES_ASKED)
     return bool(shaders) and all(shader.compiled.profile.is_webgl for shader in shaders)

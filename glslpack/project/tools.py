@@ -6,11 +6,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from glslpack.config.settings import Settings
-from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure, listed
 from glslpack.validate import glslang
 from glslpack.validate.glslang import BUILTIN
-
-_MAX_NAMED = 10
 
 
 def choose_validator(settings: Settings) -> str | None:
@@ -59,10 +57,8 @@ def name_unvalidated(diagnostics: Iterable[Diagnostic], *, required: bool) -> li
     """
 
     def named(warning: Diagnostic) -> Diagnostic:
-        entries = [entry for entry in (warning.entry, *warning.other_entries) if entry]
-        if rest := entries[_MAX_NAMED:]:
-            entries[_MAX_NAMED:] = [f"and {len(rest)} more"]
-        noted = replace(warning, notes=(f"not validated: {', '.join(entries)}", *warning.notes))
+        entries = listed(filter(None, (warning.entry, *warning.other_entries)))
+        noted = replace(warning, notes=(f"not validated: {entries}", *warning.notes))
         return replace(noted, severity="error", code=Code.MISSING_PROGRAM) if required else noted
 
     return [named(d) if d.code == Code.NOT_VALIDATED else d for d in diagnostics]

@@ -15,7 +15,7 @@ Selection = dict[str, str | None]
 _MAX_TRIALS = 32
 
 
-class _Trial(NamedTuple):
+class _Outcome(NamedTuple):
     """What a selection makes of the file."""
 
     selection: Selection
@@ -71,7 +71,7 @@ def selections_by_trial(
             on = [name for name, value in values.items() if value != "0"]
             stage = next(filter(None, map(known.get, on)), None) or stage_of_code(unit.names)
             stage = stage or (suggests(on[0]) if len(on) == 1 else None)
-            trials.append(_Trial(selection, mains[0].first_line - len(values), stage))
+            trials.append(_Outcome(selection, mains[0].first_line - len(values), stage))
     # A fragment shader need have no sign of its stage, but it then has a main of its own.
     signed = {trial.main_line for trial in trials if trial.stage}
     by_stage: dict[str, Selection] = {}

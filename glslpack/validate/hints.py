@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from glslpack.diagnostics import Code, Diagnostic, Fix, GlslpackError, Related, Span, close_match
 from glslpack.hosts import DEFAULT_HOST, entry_points
-from glslpack.hosts.features import feature_declaring, uses_undeclared
 from glslpack.link.bundle import Bundle
 from glslpack.link.host_faults import injection_help
 from glslpack.semantics.builtins import is_reserved
+from glslpack.semantics.features import feature_declaring, uses_undeclared
 from glslpack.semantics.library import library
 from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.source.files import Source

@@ -72,7 +72,7 @@ def test_installed(sky, checkout, tmp_path, package):
     run(*glslpack, "build", *flags, env=env)
     sky.run("build", *flags, "--check")
     assert "pip install" in run(*glslpack, "build", "--watch", status=3, env=env).stderr
-    assert "glslpack[lsp]" in run(*glslpack, "lsp", status=3, env=env).stderr
+    assert 'pip install ".[lsp]"' in run(*glslpack, "lsp", status=3, env=env).stderr
 
 
 def imported(*arguments):

@@ -91,7 +91,7 @@ const toSrgb = (value) => (value < 0.0031308 ? 12.92 * value : 1.055 * value ** 
 function colorWidget(control, label, onChange) {
   const components = componentsOf(control, label, onChange, ["red", "green", "blue", "alpha"]);
   const picker = element("input", { type: "color", "aria-label": label });
-  // A host such as three.js makes linear values of a picked colour, and dark ones need more digits.
+  // Some hosts make linear values of a picked colour, and dark ones need more digits.
   const [decode, encode, digits] = control.isLinear ? [toLinear, toSrgb, 5] : [Number, Number, 3];
   picker.addEventListener("input", () => {
     const bytes = picker.value.match(/\w\w/g).map((digits) => parseInt(digits, 16));
