@@ -245,6 +245,11 @@ class Bundle:
         parts = (part.edited(edits[i]) if i in edits else part for i, part in enumerate(self.parts))
         return self.with_parts(parts) if edits else self
 
+    def with_preamble(self, parts: Iterable[BundlePart]) -> "Bundle":
+        """A copy with these parts at the top, below `#version`."""
+        start = int(self.stated_version is not None)
+        return self.with_parts([*self.parts[:start], *parts, *self.parts[start:]])
+
     def with_parts(self, parts: Iterable[BundlePart]) -> "Bundle":
         return replace(self, parts=tuple(parts))
 

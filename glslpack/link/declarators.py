@@ -48,9 +48,7 @@ def _declarators_in(code: CodeLines, depth: int) -> tuple[ConstantSite, ...]:
     """The constants in a piece of code. `depth` is how many brackets are open where it starts."""
     if "const" not in code.names:
         return ()
-    text = code.masked.replace("\\\n", " \n")
-    first = _first_top_level(text, depth)
-    text = " " * first + text[first:]
+    text = top_level_text(code, depth)
     tokens = [token for token in declarations_in(text) if token.scope == "global"]
     sites = filter(
         None, (_declarator(token, text) for token in tokens if token.declares == "variable")
@@ -58,6 +56,13 @@ def _declarators_in(code: CodeLines, depth: int) -> tuple[ConstantSite, ...]:
     # An initialiser that reaches the end of the piece goes on after a directive.
     last = len(text.rstrip())
     return tuple(site for site in sites if site.end < last or site.stray is not None)
+
+
+def top_level_text(code: CodeLines, depth: int) -> str:
+    """The code, offset for offset, without comments and the rest of what is open at its start."""
+    text = code.masked.replace("\\\n", " \n")
+    first = _first_top_level(text, depth)
+    return " " * first + text[first:]
 
 
 def _first_top_level(text: str, depth: int) -> int:

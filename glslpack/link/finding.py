@@ -11,7 +11,7 @@ from glslpack.syntax.outline import Directive
 
 
 class ChunkFinder:
-    """Serves one expansion of an entry. Faults are added to `diagnostics`."""
+    """Finds the chunks of one expansion of an entry. Faults are added to `diagnostics`."""
 
     def __init__(self, resolver: IncludeResolver, diagnostics: list[Diagnostic]) -> None:
         self._resolver, self._diagnostics = resolver, diagnostics

@@ -13,10 +13,11 @@ from glslpack.link.bundle import Bundle
 from glslpack.link.order import with_all_branches
 from glslpack.source.files import Inclusion, Source
 from glslpack.source.graph import reachable
+from glslpack.syntax.branches import with_tests
 from glslpack.syntax.declarations import Declaration
 from glslpack.syntax.macros import Macro
 from glslpack.syntax.memos import memo
-from glslpack.syntax.outline import OPENERS, Directive
+from glslpack.syntax.outline import Directive
 from glslpack.syntax.preprocessor import Preprocessor
 from glslpack.syntax.qualifiers import QUALIFIERS
 from glslpack.syntax.scopes import declarations_in
@@ -54,7 +55,7 @@ class _Effect:
 
 
 class Templates:
-    """Follows one expansion of an entry.
+    """The instances of each top-level chunk in one expansion of an entry, and those on trial.
 
     `repeats` holds the trials that earlier expansions rejected, each with the instance it repeats.
     """
@@ -155,16 +156,13 @@ def _names(source: Source) -> frozenset[str]:
 def _guards(source: Source) -> list[str]:
     """The macros of a file's include guards; none if some of its code is outside them."""
     guards: list[str] = []
-    opened: list[str | None] = []
-    for piece in source.pieces:
-        if not isinstance(piece, Directive):
-            if not (any(opened) or piece.is_blank):
-                return []
-        elif piece.name in OPENERS:
-            guards += [piece.guard] if piece.guard and not any(opened) else []
-            opened.append(piece.guard)
-        elif piece.name == "endif":
-            del opened[-1:]
+    for piece, tests in with_tests(source.pieces):
+        if any(test.directive.guard for test in tests):
+            continue
+        if isinstance(piece, Directive):
+            guards += [piece.guard] if piece.guard else []
+        elif not piece.is_blank:
+            return []
     return guards
 
 

@@ -34,6 +34,11 @@ def lookup_target(include: Directive) -> str | None:
     return f"<{target}>" if target and is_angled else target
 
 
+def bare_target(target: str) -> str:
+    """A `lookup_target` without its angle brackets."""
+    return target[1:-1] if target.startswith("<") else target
+
+
 def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
@@ -110,7 +115,7 @@ class IncludeResolver:
 
     def _search_path(self, target: str, beside: str) -> list[str]:
         """The `folders`, with each node_modules that could be made among them."""
-        is_angled, target = target.startswith("<"), _bare(target)
+        is_angled, target = target.startswith("<"), bare_target(target)
         if aliased := self._aliased(target):
             return [aliased[0]]
         if target.startswith("/"):
@@ -166,11 +171,13 @@ class IncludeResolver:
 
     def _below_folder(self, target: str) -> str:
         """The part of a target that is joined to each of its `folders`."""
-        return (self._aliased(name := _bare(target)) or ("", name))[1].lstrip("/")
+        return (self._aliased(name := bare_target(target)) or ("", name))[1].lstrip("/")
 
     def _find(self, target: str, beside: str, importer_suffix: str) -> Lookup:
         suffixes = dict.fromkeys(["", ".glsl", importer_suffix])
-        bases = self.places(target, beside) + [_bare(target)] * os.path.isabs(_bare(target))
+        bases = self.places(target, beside) + [bare_target(target)] * os.path.isabs(
+            bare_target(target)
+        )
         return self._first_file((base + suffix for base in bases for suffix in suffixes), beside)
 
     def _find_module(self, target: str, beside: str) -> Lookup:
@@ -212,7 +219,7 @@ class IncludeResolver:
             return self._missing_module(target.removeprefix(SCHEME), include, at)
         beside = os.path.dirname(at.source.path)
         searched = ", ".join(self.display(folder) + "/" for folder in self.folders(target, beside))
-        target = _bare(target)
+        target = bare_target(target)
         help: str | None = "correct the path, or add the chunk's folder with -I DIR"
         fix = None
         if near := self._near_match(target, at.source.path):
@@ -256,7 +263,7 @@ class IncludeResolver:
         self, path: str, target: str, include: Directive, at: Inclusion
     ) -> Diagnostic:
         """The error for an include that leads to a file which it may not reach."""
-        target = _bare(target.removeprefix(SCHEME))
+        target = bare_target(target.removeprefix(SCHEME))
         help = f"to allow it, add -I {self.display(os.path.dirname(path))}"
         message = f'"{target}" is outside the project'
         return at.directive_diagnostic(include, target, Code.OUTSIDE_PROJECT, message, help=help)
@@ -278,10 +285,6 @@ class IncludeResolver:
                 if os.path.isfile(path) and os.path.realpath(path) != importer:
                     return target.removesuffix(rest) + "/".join(parts)
         return None
-
-
-def _bare(target: str) -> str:
-    return target[1:-1] if target.startswith("<") else target
 
 
 def _closest_file(name: str, names: list[str]) -> str | None:

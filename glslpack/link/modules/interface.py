@@ -9,14 +9,16 @@ from typing import NamedTuple
 from glslpack.diagnostics import Code, Diagnostic, Related, Span
 from glslpack.link.branches import are_exclusive, implies
 from glslpack.link.bundle import GENERATED_PREFIX, Bundle, BundlePart
+from glslpack.link.declarators import top_level_text
 from glslpack.link.modules.table import ModuleTable
 from glslpack.semantics.global_types import GlobalTypes
-from glslpack.syntax.declarations import TOP_LEVEL, scan_declaration
+from glslpack.semantics.layouts import layout_entries
+from glslpack.syntax.declarations import TOP_LEVEL, scan_declaration, shared_declaration
 from glslpack.syntax.origins import Extent
 from glslpack.syntax.outline import CodeLines, outline
 from glslpack.syntax.qualifiers import INTERFACE_STORAGE, PRECISIONS
 from glslpack.syntax.scopes import declarations_in
-from glslpack.syntax.tokens import NAME, TOKEN, closing_bracket, names_in, split_at_commas
+from glslpack.syntax.tokens import NAME, TOKEN, names_in, split_at_commas
 
 
 @dataclass(eq=False)
@@ -97,15 +99,14 @@ def _rewritten(bundle: Bundle, statements: Mapping[tuple[int, Extent], list[_Var
 
 def _statements(part: BundlePart, names: Set[str]) -> Iterator[tuple[Extent, list[_Variable]]]:
     """The range of each whole top-level declaration of one of the names, and all it declares."""
-    code, end = part.piece.masked, 0
+    assert isinstance(part.piece, CodeLines)
+    code, end = top_level_text(part.piece, part.depth), 0
     for token in declarations_in(code):
         start, first = token.specifiers
         is_wanted = token.name in names and token.scope == "global"
         if not is_wanted or token.declares == "function" or start < end:
             continue
-        above = code[:start]
-        depth = part.depth + sum(map(above.count, "({")) - sum(map(above.count, ")}"))
-        if depth > 0 or not (stop := scan_declaration(code, start, TOP_LEVEL)[0]):
+        if not (stop := scan_declaration(code, start, TOP_LEVEL)[0]):
             continue
         end, variables = stop, []
         is_whole = token.declares in ("block", "struct")
@@ -113,7 +114,7 @@ def _statements(part: BundlePart, names: Set[str]) -> Iterator[tuple[Extent, lis
         words = INTERFACE_STORAGE & names_in(specifiers) if token.declares == "block" else ()
         for declarator in [rest] if is_whole else split_at_commas(rest):
             if name := NAME.search(declarator):
-                text = " ".join(f"{specifiers} {declarator};".replace("\\\n", "").split())
+                text = " ".join(f"{specifiers} {declarator};".split())
                 variables.append(
                     _Variable(name[0], text, part, first + name.start(), "".join(words))
                 )
@@ -150,18 +151,15 @@ def _twins(declaration: str, model: str, written: Mapping[str, str]) -> list[tup
     return [(name, twin) for name, twin in pairs if name not in theirs and name != twin]
 
 
-def _read(declaration: str) -> tuple[list[str], set[str]]:
-    """A declaration's tokens, and apart from them each key of its layouts and its initialiser."""
-    tokens = [token for token in TOKEN.findall(declaration)[:-1] if token not in PRECISIONS]
-    options: set[str] = set()
-    while "layout" in tokens[:-1] and tokens[(start := tokens.index("layout")) + 1] == "(":
-        end = closing_bracket(tokens, start + 1)
-        options.update(split_at_commas("".join(tokens[start + 2 : end])))
-        del tokens[start : end + 1]
-    if "=" in tokens:
-        options.add("".join(tokens[(start := tokens.index("=")) :]))
-        del tokens[start:]
-    return tokens, options
+def _read(text: str) -> tuple[list[str], set[object]]:
+    """What gives a declaration its type, and apart from that its layout and its initialiser."""
+    qualifiers = shared_declaration(text).specifiers.qualifiers
+    words = sorted(word for word in qualifiers if not layout_entries(word))
+    tokens = TOKEN.findall(text)[len(TOKEN.findall(" ".join(qualifiers))) : -1]
+    end = tokens.index("=") if "=" in tokens and "{" not in tokens[:3] else len(tokens)
+    options: set[object] = {entry for word in qualifiers for entry in layout_entries(word)}
+    options.update([tuple(tokens[end:])] if tokens[end:] else [])
+    return [word for word in (*words, *tokens[:end]) if word not in PRECISIONS], options
 
 
 def _misfit(variable: _Variable, model: _Variable, written: Mapping[str, str]) -> Diagnostic:

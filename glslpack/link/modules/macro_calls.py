@@ -15,7 +15,7 @@ _MAX_COMBINATIONS = 64
 _TAG = re.compile(r"_T(\d+)_")
 
 
-class Site(NamedTuple):
+class NameSite(NamedTuple):
     """A name at an offset in one of a bundle's parts."""
 
     part: int
@@ -26,11 +26,11 @@ class Site(NamedTuple):
     """Whether `##` makes the name. Its place is then that of its first part."""
 
 
-Word = Site | str
+Word = NameSite | str
 """A token: a name with its place, or any other token's text."""
 
 
-class Definition(NamedTuple):
+class MacroBody(NamedTuple):
     """One of the things that a macro may stand for. In the body, a parameter is plain text."""
 
     parameters: tuple[str, ...] | None
@@ -41,13 +41,13 @@ class Expanded(NamedTuple):
     """Code after expansion, with one definition chosen for each macro."""
 
     words: list[Word]
-    called: list[Site]
+    called: list[NameSite]
     """The names that were replaced."""
-    pasted: list[Site]
+    pasted: list[NameSite]
     """The names that became part of another."""
 
 
-Candidates = Callable[[Site], tuple[Definition | None, ...]]
+Candidates = Callable[[NameSite], tuple[MacroBody | None, ...]]
 """Gives the definitions that a name may have. None among them says that it may be no macro."""
 
 
@@ -57,12 +57,12 @@ class CallExpander(Mapping[str, Macro]):
     def __init__(self, candidates: Candidates) -> None:
         self._candidates = candidates
         self._expander = Expander(self)
-        self._sites: list[Site] = []
-        self._tags: dict[Site, str] = {}
+        self._sites: list[NameSite] = []
+        self._tags: dict[NameSite, str] = {}
         self._macros: dict[str, Macro | None] = {}
         self._chosen: dict[object, int] = {}
         self._undecided: dict[object, int] = {}
-        self._pasted: list[Site] = []
+        self._pasted: list[NameSite] = []
 
     def expansions(self, words: Sequence[Word]) -> list[Expanded]:
         """The code under each combination of definitions. Raises MacroLimitError."""
@@ -89,7 +89,7 @@ class CallExpander(Mapping[str, Macro]):
         called = (
             self._word(tag) for tag, macro in self._macros.items() if macro and tag not in left
         )
-        sites = [word for word in called if isinstance(word, Site)]
+        sites = [word for word in called if isinstance(word, NameSite)]
         return Expanded(list(map(self._word, tags)), sites, self._pasted)
 
     def _tag(self, word: Word) -> str:
@@ -117,7 +117,7 @@ class CallExpander(Mapping[str, Macro]):
 
     def _macro(self, tag: str) -> Macro | None:
         site = self._word(tag)
-        candidates = self._candidates(site) if isinstance(site, Site) else ()
+        candidates = self._candidates(site) if isinstance(site, NameSite) else ()
         if len(candidates) > 1 and candidates not in self._chosen:
             self._undecided[candidates] = len(candidates)
         definition = candidates[self._chosen.get(candidates, 0)] if candidates else None

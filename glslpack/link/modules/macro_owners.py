@@ -7,7 +7,14 @@ import re
 from dataclasses import replace
 
 from glslpack.link.bundle import GENERATED_PREFIX, BundlePart
-from glslpack.link.modules.table import Choice, MacroView, Module, ModuleTable, Term, flatten
+from glslpack.link.modules.table import (
+    ConditionalAlias,
+    MacroView,
+    Module,
+    ModuleTable,
+    Term,
+    flatten,
+)
 from glslpack.source.files import Inclusion, Source
 from glslpack.source.glslify import parse_pragma
 from glslpack.source.top_level import declared_in
@@ -22,7 +29,7 @@ _DEFINED = re.compile(r"\bdefined\b\s*(?:\(\s*(\w+)\s*\)|(\w+))")
 
 
 class MacroOwners:
-    """Follows the pieces of one expansion of an entry, in order."""
+    """A record of which module owns each macro, made as one expansion of an entry goes on."""
 
     def __init__(self, table: ModuleTable) -> None:
         self._table = table
@@ -80,8 +87,8 @@ class MacroOwners:
         def spelt(name: str) -> str:
             if macro and name in (macro.parameters or ()):
                 return name
-            if name in module.links:
-                return "".join(map(self._term_text, flatten(module.links[name]) or ()))
+            if name in module.substitutions:
+                return "".join(map(self._term_text, flatten(module.substitutions[name]) or ()))
             return self._unique(name, module if name in later else self.view.get(name))
 
         argument = NAME.sub(lambda name: spelt(name[0]), directive.argument)
@@ -89,8 +96,8 @@ class MacroOwners:
         return replace(directive, argument=argument, guard=guard)
 
     def _term_text(self, term: Term) -> str:
-        if isinstance(term, Choice):
-            return f"{GENERATED_PREFIX}CHOICE"  # Nothing defines it, so the condition stays open.
+        if isinstance(term, ConditionalAlias):
+            return f"{GENERATED_PREFIX}ALIAS"  # Nothing defines it, so the condition stays open.
         if isinstance(term, str):
             return term
         is_own = term.name in self._hidden.get(term.module, ())
@@ -108,7 +115,7 @@ class MacroOwners:
         if not (is_test or (is_live and directive.name in ("define", "undef"))):
             return
         for name in sorted(directive.names) if is_test else [directive.subject]:
-            if (self.view.get(name) or self._table.root) is module or name in module.links:
+            if (self.view.get(name) or self._table.root) is module or name in module.substitutions:
                 continue
             if module is self._table.root:
                 if name in _unconditional_macros(at.source):

@@ -9,10 +9,18 @@ from dataclasses import dataclass, replace
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, close_match
 from glslpack.link.bundle import MAX_BUNDLE_BYTES, Bundle, BundlePart, generated
 from glslpack.link.modules.interface import with_one_interface
-from glslpack.link.modules.macro_calls import Site
+from glslpack.link.modules.macro_calls import NameSite
 from glslpack.link.modules.macro_owners import MacroOwners
-from glslpack.link.modules.symbols import Symbol, Symbols
-from glslpack.link.modules.table import Choice, Global, Link, Module, ModuleTable, Term, flatten
+from glslpack.link.modules.symbols import ModuleSymbol, ModuleSymbols
+from glslpack.link.modules.table import (
+    ConditionalAlias,
+    Global,
+    Module,
+    ModuleTable,
+    Substitution,
+    Term,
+    flatten,
+)
 from glslpack.semantics.builtins import is_reserved
 from glslpack.syntax.tokens import NAME, names_in
 
@@ -20,7 +28,7 @@ _KINDS = {
     "global": "a global",
     "macro": "a macro",
     "local": "a local",
-    "link": "a binding or a required name",
+    "substituted": "a binding or a required name",
     "member": "a member",
     "outer": "a uniform or built-in",
 }
@@ -31,7 +39,7 @@ def with_module_names(
 ) -> tuple[Bundle, list[Diagnostic]]:
     """The bundle with each name as it must be spelt, and the faults of its modules' names."""
     try:
-        symbols = Symbols(bundle, table, owners)
+        symbols = ModuleSymbols(bundle, table, owners)
         speller = _Speller(bundle, table, symbols)
         names = {name for name, modules in symbols.interface.items() if len(modules) > 1}
         # The structs and constants that a shared uniform is declared with are shared too.
@@ -47,7 +55,7 @@ class _Group:
     """Symbols that must be spelt alike, because one name in the text means each of them."""
 
     spelling: str
-    symbols: list[Symbol]
+    symbols: list[ModuleSymbol]
     users: set[Module]
     """The modules that declare the name, or in whose text it stands."""
 
@@ -55,18 +63,18 @@ class _Group:
     def is_fixed(self) -> bool:
         return bool(self.of_kind("member", "outer"))
 
-    def of_kind(self, *kinds: str) -> list[Symbol]:
+    def of_kind(self, *kinds: str) -> list[ModuleSymbol]:
         return [symbol for symbol in self.symbols if symbol.kind in kinds]
 
 
 class _Speller:
     """Chooses which names get a number. Raises GlslpackError if a binding exceeds the limits."""
 
-    def __init__(self, bundle: Bundle, table: ModuleTable, symbols: Symbols) -> None:
+    def __init__(self, bundle: Bundle, table: ModuleTable, symbols: ModuleSymbols) -> None:
         self._bundle, self._table, self._symbols = bundle, table, symbols
         self.faults: list[Diagnostic] = []
-        self._groups: dict[Symbol, _Group] = {}
-        self._links: dict[Symbol, Link] = {}
+        self._groups: dict[ModuleSymbol, _Group] = {}
+        self._substitutions: dict[ModuleSymbol, Substitution] = {}
         """The bindings and aliases that are used, flattened."""
         self._taken = {name for part in bundle.parts for name in part.piece.names}
         self._counts: dict[str, Iterator[int]] = defaultdict(lambda: itertools.count(1))
@@ -75,19 +83,26 @@ class _Speller:
         self._has_host_chunks = any(bundle.directives("include"))
         for site, meanings in symbols.meanings.items():
             self._join(site, *meanings)
-        self._add_link_terms()
+        self._add_substituted_names()
         groups = dict.fromkeys(self._groups.values())
         self._namesakes: dict[str, list[_Group]] = defaultdict(list)
         for group in groups:
             self._namesakes[group.spelling].append(group)
-        self._choices = {choice: self._new_name(choice.alias) for choice in table.choices}
+        self._alias_macros = {
+            conditional: self._new_name(conditional.alias)
+            for conditional in table.conditional_aliases
+        }
         for group in filter(self._clashes, groups):
             group.spelling = self._new_name(group.spelling)
-        self._texts = {symbol: self._text(link) for symbol, link in self._links.items()}
+        self._texts = {
+            symbol: self._text(substitution) for symbol, substitution in self._substitutions.items()
+        }
         """What is written in place of each binding and alias."""
         self._move_locals_aside()
-        for site in symbols.link_declarations:
-            if not NAME.fullmatch(text := self._texts[Symbol("link", site.name, site.module)]):
+        for site in symbols.substituted_declarations:
+            if not NAME.fullmatch(
+                text := self._texts[ModuleSymbol("substituted", site.name, site.module)]
+            ):
                 message = f"'{site.name}' is declared here, so it cannot be bound to {text}"
                 help = f"remove this declaration, or make it a #define under #ifndef {site.name}"
                 self.faults.append(self._fault(site, message, help))
@@ -106,34 +121,40 @@ class _Speller:
             merged |= {old: new} if old != new else {}
         for group in self._groups.values():
             group.spelling = final(group.spelling)
-        self._texts = {symbol: self._text(link) for symbol, link in self._links.items()}
+        self._texts = {
+            symbol: self._text(substitution) for symbol, substitution in self._substitutions.items()
+        }
         return set(map(final, merged))
 
     def respelt(self) -> Bundle:
         edits: dict[int, list[tuple[int, int, str]]] = defaultdict(list)
         size = 0
         for site, (symbol, *_) in self._symbols.meanings.items():
-            text = self._texts[symbol] if symbol.kind == "link" else self._groups[symbol].spelling
+            text = (
+                self._texts[symbol]
+                if symbol.kind == "substituted"
+                else self._groups[symbol].spelling
+            )
             if text != site.name and not site.is_pasted:
                 edits[site.part].append((site.start, site.start + len(site.name), text))
             if (size := size + len(text)) > MAX_BUNDLE_BYTES:
                 message = f"bindings make the bundle larger than {MAX_BUNDLE_BYTES // 2**20} MiB"
                 raise GlslpackError(self._fault(site, message, None, Code.LIMIT))
-        bundle = self._with_choices(self._bundle.edited(edits))
+        bundle = self._with_alias_macros(self._bundle.edited(edits))
         return replace(bundle, written_names=self._written)
 
-    def _group(self, symbol: Symbol) -> _Group:
+    def _group(self, symbol: ModuleSymbol) -> _Group:
         if symbol not in self._groups:
             self._groups[symbol] = _Group(
                 symbol.name, [symbol], {symbol.module} if symbol.module else set()
             )
         return self._groups[symbol]
 
-    def _join(self, site: Site, *meanings: Symbol) -> None:
+    def _join(self, site: NameSite, *meanings: ModuleSymbol) -> None:
         """Puts all that a name means in one group."""
-        for link in (symbol for symbol in meanings if symbol.kind == "link"):
-            self._add_link(site, link)
-        others = [symbol for symbol in meanings if symbol.kind != "link"]
+        for substitution in (symbol for symbol in meanings if symbol.kind == "substituted"):
+            self._add_substitution(site, substitution)
+        others = [symbol for symbol in meanings if symbol.kind != "substituted"]
         if len(meanings) > 1 and len(others) < len(meanings):
             self._report_ambiguity(site, *meanings[:2])
         if not others:
@@ -148,29 +169,33 @@ class _Speller:
                 group.users |= other.users
                 self._groups |= dict.fromkeys(other.symbols, group)
 
-    def _add_link(self, site: Site, symbol: Symbol) -> None:
-        if symbol.module and symbol not in self._links:
-            if (link := flatten(symbol.module.links[symbol.name])) is None:
+    def _add_substitution(self, site: NameSite, symbol: ModuleSymbol) -> None:
+        if symbol.module and symbol not in self._substitutions:
+            if (substitution := flatten(symbol.module.substitutions[symbol.name])) is None:
                 message = f"'{symbol.name}' stands for itself, or for a value that is too long"
                 help = "look for bindings that pass an export back to its own module"
                 raise GlslpackError(self._fault(site, message, help, Code.LIMIT))
-            self._links[symbol] = link
+            self._substitutions[symbol] = substitution
 
-    def _add_link_terms(self) -> None:
+    def _add_substituted_names(self) -> None:
         """Counts the names in bindings as names in the text."""
-        chosen = (flatten(link) or () for choice in self._table.choices for link in choice.links)
-        for term in itertools.chain(*self._links.values(), *chosen):
+        chosen = (
+            flatten(substitution) or ()
+            for conditional in self._table.conditional_aliases
+            for substitution in conditional.substitutions
+        )
+        for term in itertools.chain(*self._substitutions.values(), *chosen):
             if isinstance(term, Global):
                 self._taken.add(term.name or "")
                 self._group(self._symbols.resolve(term)).users.add(term.module)
             elif isinstance(term, str) and NAME.fullmatch(term):
-                self._group(Symbol("member", term)).users.add(self._table.root)
+                self._group(ModuleSymbol("member", term)).users.add(self._table.root)
 
     def _clashes(self, group: _Group) -> bool:
         """Whether a group needs a new name. Of two namesakes, one that no host sees gives way."""
         root, name = self._table.root, group.spelling
         owners = {symbol.module for symbol in group.of_kind("global", "macro") if symbol.module}
-        shared = Symbol("macro", name)
+        shared = ModuleSymbol("macro", name)
         definers = self._symbols.definers.get(shared, set()) if shared in group.symbols else set()
         if group.is_fixed or not (homes := owners or definers):
             return False
@@ -187,15 +212,17 @@ class _Speller:
         if root in group.users:
             return any(rival.is_fixed and rival.of_kind("global") for rival in rivals)
         # What is left is a module's default, which keeps its name so that a host can set it.
-        return any(Symbol("global", name, root) in rival.symbols for rival in rivals)
+        return any(ModuleSymbol("global", name, root) in rival.symbols for rival in rivals)
 
     def _move_locals_aside(self) -> None:
-        """Renames the locals that would hide a name that a link brings, or be taken for a macro."""
+        """Renames the locals that would hide a substitution's name, or be taken for a macro."""
         brought: dict[Module | None, set[str]] = defaultdict(set)
-        for symbol, link in self._links.items():
-            choices = (term for term in link if isinstance(term, Choice))
-            texts = [self._text(each) for c in choices for each in c.links]
-            for module in self._symbols.link_users[symbol]:
+        for symbol, substitution in self._substitutions.items():
+            conditional_aliases = (
+                term for term in substitution if isinstance(term, ConditionalAlias)
+            )
+            texts = [self._text(each) for c in conditional_aliases for each in c.substitutions]
+            for module in self._symbols.substitution_users[symbol]:
                 brought[module] |= names_in(" ".join([self._texts[symbol], *texts]))
         for module, declared in self._symbols.declared.items():
             others = (
@@ -203,7 +230,7 @@ class _Speller:
             )
             brought[module].update(group.spelling for group in others)
         for local in [symbol for symbol in self._groups if symbol.kind == "local"]:
-            group, macro = self._groups[local], Symbol("macro", local.name)
+            group, macro = self._groups[local], ModuleSymbol("macro", local.name)
             is_hiding = group.spelling in brought[local.module]
             if len(group.of_kind("local")) == len(group.symbols):
                 is_macro = self._symbols.definers.get(macro, set()) - {local.module}
@@ -227,30 +254,28 @@ class _Speller:
         self._written[new] = name
         return new
 
-    def _text(self, link: Link) -> str:
+    def _text(self, substitution: Substitution) -> str:
         def spelt(term: Term) -> str:
             if isinstance(term, Global):
                 return self._group(self._symbols.resolve(term)).spelling
-            return self._choices[term] if isinstance(term, Choice) else term
+            return self._alias_macros[term] if isinstance(term, ConditionalAlias) else term
 
-        return "".join(map(spelt, flatten(link) or ()))
+        return "".join(map(spelt, flatten(substitution) or ()))
 
-    def _with_choices(self, bundle: Bundle) -> Bundle:
+    def _with_alias_macros(self, bundle: Bundle) -> Bundle:
         """Makes each alias that depends on a condition a macro, defined anew at each require."""
         top, later = "", {}
-        for choice, name in self._choices.items():
-            top += f"#define {name} {self._text(choice.first)}\n"
-            for inclusion, link in choice.others.items():
-                later[inclusion] = f"#undef {name}\n#define {name} {self._text(link)}\n"
+        for conditional, name in self._alias_macros.items():
+            top += f"#define {name} {self._text(conditional.first)}\n"
+            for inclusion, substitution in conditional.others.items():
+                later[inclusion] = f"#undef {name}\n#define {name} {self._text(substitution)}\n"
         parts: list[BundlePart] = []
         for part in bundle.parts:
             is_mark = not part.piece.text and part.inclusion in later
             parts += generated(later[part.inclusion], part.inclusion) if is_mark else [part]
-        start = int(bundle.stated_version is not None)
-        parts[start:start] = generated(top, bundle.entry)
-        return bundle.with_parts(parts)
+        return bundle.with_parts(parts).with_preamble(generated(top, bundle.entry))
 
-    def _report_ambiguity(self, site: Site, first: Symbol, second: Symbol) -> None:
+    def _report_ambiguity(self, site: NameSite, first: ModuleSymbol, second: ModuleSymbol) -> None:
         one = _KINDS[first.kind]
         other = _KINDS[second.kind] if second.kind != first.kind else "another module's"
         message = (
@@ -259,14 +284,14 @@ class _Speller:
         self.faults.append(self._fault(site, message, "give one of them another name"))
 
     def _fault(
-        self, site: Site, message: str, help: str | None, code: Code = Code.GLSLIFY
+        self, site: NameSite, message: str, help: str | None, code: Code = Code.GLSLIFY
     ) -> Diagnostic:
         part = self._bundle.parts[site.part]
         span = part.span((site.start, site.start + len(site.name)))
         return part.inclusion.diagnostic(span, code, message, help=help)
 
 
-def _undeclared_exports(table: ModuleTable, symbols: Symbols) -> Iterator[Diagnostic]:
+def _undeclared_exports(table: ModuleTable, symbols: ModuleSymbols) -> Iterator[Diagnostic]:
     mentioned = {(site.module, site.name) for site in symbols.meanings}
     for module in table.instances.values():
         name = module.export

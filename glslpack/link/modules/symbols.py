@@ -8,7 +8,7 @@ from typing import NamedTuple
 from glslpack.diagnostics import Code, GlslpackError
 from glslpack.link.branches import Branches, are_exclusive, implies
 from glslpack.link.bundle import Bundle, BundlePart
-from glslpack.link.modules.macro_calls import CallExpander, Definition, Expanded, Site, Word
+from glslpack.link.modules.macro_calls import CallExpander, Expanded, MacroBody, NameSite, Word
 from glslpack.link.modules.macro_owners import MacroOwners
 from glslpack.link.modules.table import Global, MacroView, Module, ModuleTable, flatten
 from glslpack.semantics.builtins import version_has_function
@@ -20,11 +20,11 @@ from glslpack.syntax.scopes import NameToken, Scanner, declared_names
 from glslpack.syntax.tokens import TOKEN, is_name
 
 
-class Symbol(NamedTuple):
+class ModuleSymbol(NamedTuple):
     """Something that a name can mean.
 
     A "global" or "macro" is its module's; a shared macro has none. A "local" stands for all of a
-    module's locals of that name, and a "link" for its binding or alias. The spelling of a "member"
+    module's locals of that name. A binding or an alias is "substituted". The spelling of a "member"
     or an "outer" name (a uniform, input or output, a built-in or the host's) is fixed.
     """
 
@@ -36,40 +36,40 @@ class Symbol(NamedTuple):
 class _Define(NamedTuple):
     """A `#define` that may be in force."""
 
-    definition: Definition
+    definition: MacroBody
     module: Module
     branches: Branches
 
 
-class Symbols:
-    """Reads a bundle once. Raises GlslpackError if its macros exceed the limit."""
+class ModuleSymbols:
+    """The meanings of a bundle's names. Raises GlslpackError if its macros exceed the limit."""
 
     def __init__(self, bundle: Bundle, table: ModuleTable, owners: MacroOwners) -> None:
-        self.meanings: dict[Site, dict[Symbol, None]] = defaultdict(dict)
+        self.meanings: dict[NameSite, dict[ModuleSymbol, None]] = defaultdict(dict)
         """Everything that each name means somewhere."""
-        self.link_users: dict[Symbol, set[Module]] = defaultdict(set)
-        """For each link, the modules in whose code it ends up."""
+        self.substitution_users: dict[ModuleSymbol, set[Module]] = defaultdict(set)
+        """For each substitution, the modules in whose code it ends up."""
         self.interface: dict[str, set[Module]] = defaultdict(set)
         """The modules that declare each uniform, input, output or block."""
-        self.definers: dict[Symbol, set[Module]] = {}
+        self.definers: dict[ModuleSymbol, set[Module]] = {}
         """The modules that define each macro."""
-        self.declared: dict[Module, dict[str, Symbol]] = defaultdict(dict)
+        self.declared: dict[Module, dict[str, ModuleSymbol]] = defaultdict(dict)
         """The names that each module's code declares at the top level."""
-        self.over_members: set[Symbol] = set()
+        self.over_members: set[ModuleSymbol] = set()
         """The shared macros that are in force where a member of their name is declared."""
-        self.link_declarations: list[Site] = []
+        self.substituted_declarations: list[NameSite] = []
         """The places where a binding or an alias is declared."""
         self._table, self._root = table, table.root
         self._version = ES_100 if bundle.version.es else bundle.version
         self._scanner, self._expander = Scanner(), CallExpander(self._candidates)
-        self._defines: dict[Symbol, list[_Define]] = {}
-        self._in_bodies: dict[Site, Global | Symbol] = {}
+        self._defines: dict[ModuleSymbol, list[_Define]] = {}
+        self._in_bodies: dict[NameSite, Global | ModuleSymbol] = {}
         """The names in macros' bodies, each with what it means where the macro is defined."""
-        self._self_references: set[Site] = set()
-        self._instances: dict[tuple[str, str], Symbol] = {}
+        self._self_references: set[NameSite] = set()
+        self._instances: dict[tuple[str, str], ModuleSymbol] = {}
         """The instance of each block, by the block's storage and name."""
         self._storage = ""
-        self._block: list[Site] = []
+        self._block: list[NameSite] = []
         """The name and the members of the block that is being read."""
         self._branches: Branches = ()
         self._view = MacroView({}, 0)
@@ -99,30 +99,30 @@ class Symbols:
             if site not in self.meanings:  # No code uses the macro, but a condition may.
                 self._mean(site, self.resolve(meaning) if isinstance(meaning, Global) else meaning)
 
-    def resolve(self, term: Global) -> Symbol:
+    def resolve(self, term: Global) -> ModuleSymbol:
         """What a name means at the top level of a module."""
         module, name = term.module, term.name or ""
-        if name in module.links:
-            return Symbol("link", name, module)
-        if (own := Symbol("macro", name, module)) in self.definers:
+        if name in module.substitutions:
+            return ModuleSymbol("substituted", name, module)
+        if (own := ModuleSymbol("macro", name, module)) in self.definers:
             return own
         if name in self.declared[module]:
             return self.declared[module][name]
-        macro = Symbol("macro", name, term.macro_owner)
+        macro = ModuleSymbol("macro", name, term.macro_owner)
         return macro if macro in self.definers else self._of_entry(name)
 
-    def _of_entry(self, name: str) -> Symbol:
+    def _of_entry(self, name: str) -> ModuleSymbol:
         """What a name means in a module that does not declare it."""
         if name in self._table.shared_aliases:
-            return Symbol("link", name, self._root)
-        return self.declared[self._root].get(name) or Symbol("outer", name)
+            return ModuleSymbol("substituted", name, self._root)
+        return self.declared[self._root].get(name) or ModuleSymbol("outer", name)
 
-    def _mean(self, site: Site, symbol: Symbol) -> None:
+    def _mean(self, site: NameSite, symbol: ModuleSymbol) -> None:
         self.meanings[site][symbol] = None
-        if symbol.kind == "link":
-            self.link_users[symbol] |= {site.module, self._user}
+        if symbol.kind == "substituted":
+            self.substitution_users[symbol] |= {site.module, self._user}
         if site.is_pasted:  # It cannot be respelt.
-            self.meanings[site][Symbol("member", site.name)] = None
+            self.meanings[site][ModuleSymbol("member", site.name)] = None
 
     def _follow(self, branches: Branches) -> None:
         """Tells the scanner of a branch that has begun or ended."""
@@ -137,7 +137,7 @@ class Symbols:
     def _words(self, index: int, part: BundlePart, start: int = 0) -> list[Word]:
         module = self._table.owner(part.inclusion)
         return [
-            Site(index, token.start(), token[0], module) if is_name(token[0]) else token[0]
+            NameSite(index, token.start(), token[0], module) if is_name(token[0]) else token[0]
             for token in TOKEN.finditer(part.piece.masked, start)
             if token[0] != "\\"
         ]
@@ -148,9 +148,9 @@ class Symbols:
             return
         words = self._words(index, part, directive.extent[1])
         for site in words[:1] if is_macros else words:
-            if isinstance(site, Site):
+            if isinstance(site, NameSite):
                 self._mean(site, self._as_macro(site))
-        if not (is_macros and words and isinstance(site := words[0], Site)):
+        if not (is_macros and words and isinstance(site := words[0], NameSite)):
             return
         symbol = self._as_macro(site)
         earlier = self._defines.get(symbol, ())
@@ -159,40 +159,46 @@ class Symbols:
             body = self._body(site, macro.parameters or (), words[1:])
             if macro.parameters is not None:
                 body = body[body.index(")") + 1 :]
-            defines.append(_Define(Definition(macro.parameters, body), site.module, part.branches))
+            defines.append(_Define(MacroBody(macro.parameters, body), site.module, part.branches))
             self.definers.setdefault(symbol, set()).add(site.module)
         self._defines[symbol] = defines
 
-    def _body(self, macro: Site, parameters: Sequence[str], words: list[Word]) -> tuple[Word, ...]:
+    def _body(
+        self, macro: NameSite, parameters: Sequence[str], words: list[Word]
+    ) -> tuple[Word, ...]:
         """What follows a macro's name, with its parameters as plain text."""
         body: list[Word] = []
         for word in words:
-            if isinstance(word, Site) and word.name in parameters:
-                self._mean(word, Symbol("local", word.name, word.module))
+            if isinstance(word, NameSite) and word.name in parameters:
+                self._mean(word, ModuleSymbol("local", word.name, word.module))
                 word = word.name
-            elif isinstance(word, Site):
+            elif isinstance(word, NameSite):
                 name = Global(word.module, word.name, self._view.get(word.name))
-                self._in_bodies[word] = Symbol("member", word.name) if body[-1:] == ["."] else name
+                self._in_bodies[word] = (
+                    ModuleSymbol("member", word.name) if body[-1:] == ["."] else name
+                )
                 if word.name == macro.name:
                     self._self_references.add(word)
             body.append(word)
         return tuple(body)
 
-    def _as_macro(self, site: Site) -> Symbol:
-        """The macro, or the link, that a name stands for at this place if it is one."""
-        if site.name in site.module.links:
-            return Symbol("link", site.name, site.module)
+    def _as_macro(self, site: NameSite) -> ModuleSymbol:
+        """The macro, or the substitution, that a name stands for at this place if it is one."""
+        if site.name in site.module.substitutions:
+            return ModuleSymbol("substituted", site.name, site.module)
         if site in self._in_bodies:  # The macros of the body's own module come first.
-            own = Symbol("macro", site.name, None if site.module is self._root else site.module)
+            own = ModuleSymbol(
+                "macro", site.name, None if site.module is self._root else site.module
+            )
             if own in self.definers:
                 return own
-        return Symbol("macro", site.name, self._view.get(site.name))
+        return ModuleSymbol("macro", site.name, self._view.get(site.name))
 
-    def _candidates(self, site: Site) -> tuple[Definition | None, ...]:
+    def _candidates(self, site: NameSite) -> tuple[MacroBody | None, ...]:
         """The definitions that may replace a name here. No module's macro takes another's name."""
         symbol, is_declared = self._as_macro(site), site.name in self._in_code[site.module]
-        if symbol.kind == "link" and not is_declared:
-            match flatten(site.module.links[site.name]):
+        if symbol.kind == "substituted" and not is_declared:
+            match flatten(site.module.substitutions[site.name]):
                 case (Global() as term,):
                     symbol = self.resolve(term)
         if symbol not in self._defines or site in self._self_references:
@@ -212,7 +218,7 @@ class Symbols:
         for start, end in _statements(words):
             statement = words[start:end]
             versions = [Expanded(statement, [], [])]
-            if any(isinstance(word, Site) and self._candidates(word) for word in statement):
+            if any(isinstance(word, NameSite) and self._candidates(word) for word in statement):
                 try:
                     versions = self._expander.expansions(statement)
                 except MacroLimitError:
@@ -236,7 +242,7 @@ class Symbols:
         for site in code.called:
             self._mean(site, self._as_macro(site))
         for site in code.pasted:
-            self._mean(site, Symbol("member", site.name))
+            self._mean(site, ModuleSymbol("member", site.name))
         texts = list(map(_text, code.words))
         tokens = {token.start: token for token in self._scanner.read(" ".join(texts), following)}
         starts = itertools.accumulate((len(text) + 1 for text in texts), initial=0)
@@ -244,31 +250,31 @@ class Symbols:
         for start, before, word, after in neighbours:
             if word == "}" and after == ";":
                 self._end_block()
-            elif isinstance(word, Site) and start in tokens:
+            elif isinstance(word, NameSite) and start in tokens:
                 self._note(word, tokens[start])
-            elif isinstance(word, Site) and before == ".":
-                self._mean(word, Symbol("member", word.name))
+            elif isinstance(word, NameSite) and before == ".":
+                self._mean(word, ModuleSymbol("member", word.name))
             elif _text(word) in INTERFACE_STORAGE:
                 self._storage = _text(word)
 
-    def _note(self, site: Site, token: NameToken) -> None:
+    def _note(self, site: NameSite, token: NameToken) -> None:
         if token.scope == "member":
-            self._mean(site, Symbol("member", site.name))
+            self._mean(site, ModuleSymbol("member", site.name))
             self._block += [site] if self._block and token.declares else []
-            if self._defines.get(macro := Symbol("macro", site.name)):
+            if self._defines.get(macro := ModuleSymbol("macro", site.name)):
                 self.over_members.add(macro)
         elif token.scope == "local":
-            self._mean(site, Symbol("local", site.name, self._user))
+            self._mean(site, ModuleSymbol("local", site.name, self._user))
         if token.scope == "global" and token.declares:
             self._declare(site, token)
         elif token.scope == "global" or token.may_be_global:
             self._mean(site, self._global(site))
 
-    def _global(self, site: Site) -> Symbol:
+    def _global(self, site: NameSite) -> ModuleSymbol:
         """What a name means that is no local. In a macro, its own module's names come first."""
         for module in (site.module, self._user):
-            if site.name in module.links:
-                return Symbol("link", site.name, module)
+            if site.name in module.substitutions:
+                return ModuleSymbol("substituted", site.name, module)
             if site.name in self.declared[module]:
                 return self.declared[module][site.name]
         is_macro = self._defines.get(macro := self._as_macro(site))
@@ -276,35 +282,38 @@ class Symbols:
             macro if is_macro and site not in self._self_references else self._of_entry(site.name)
         )
 
-    def _declare(self, site: Site, token: NameToken) -> None:
+    def _declare(self, site: NameSite, token: NameToken) -> None:
         name, module = site.name, self._user
-        if name in site.module.links:
-            self._mean(site, symbol := Symbol("link", name, site.module))
-            self.link_declarations.append(site)
-            for term in flatten(site.module.links[name]) or () if token.is_interface else ():
+        if name in site.module.substitutions:
+            self._mean(site, symbol := ModuleSymbol("substituted", name, site.module))
+            self.substituted_declarations.append(site)
+            for term in (
+                flatten(site.module.substitutions[name]) or () if token.is_interface else ()
+            ):
                 if isinstance(term, Global) and term.name:
                     self.interface[term.name].add(module)
             return
         if self._block and token.declares != "block":
             # Each module may have its own name for the block's one instance.
             block = (self._storage, self._block[0].name)
-            symbol = self._instances.setdefault(block, Symbol("global", name, module))
+            symbol = self._instances.setdefault(block, ModuleSymbol("global", name, module))
             self._block = []
         elif token.is_interface:
-            symbol = Symbol("outer", name)
+            symbol = ModuleSymbol("outer", name)
             self.interface[name].add(module)
             self._block = [site] if token.declares == "block" else []
         elif token.declares == "function" and version_has_function(self._version, name):
-            symbol = Symbol("outer", name)  # The calls of an overload look like the built-in's.
+            # The calls of an overload look like the built-in's.
+            symbol = ModuleSymbol("outer", name)
         else:
-            symbol = Symbol("global", name, module)
+            symbol = ModuleSymbol("global", name, module)
         self._mean(site, symbol)
         self._mean(site, self.declared[module].setdefault(name, symbol))
 
     def _end_block(self) -> None:
         """Ends a block that has no instance name, and whose members are therefore globals."""
         for member in self._block[1:]:
-            self.declared[self._user][member.name] = Symbol("outer", member.name)
+            self.declared[self._user][member.name] = ModuleSymbol("outer", member.name)
             self.interface[member.name].add(self._user)
         self._block = []
 

@@ -29,21 +29,21 @@ class Global(NamedTuple):
 
 
 @dataclass(eq=False)
-class Choice:
+class ConditionalAlias:
     """An alias that stands for one export or another, depending on an open condition."""
 
     alias: str
-    first: "Link"
-    others: dict[Inclusion, "Link"] = field(default_factory=dict)
+    first: "Substitution"
+    others: dict[Inclusion, "Substitution"] = field(default_factory=dict)
     """For each later `require`, what the alias stands for from there on."""
 
     @property
-    def links(self) -> list["Link"]:
+    def substitutions(self) -> list["Substitution"]:
         return [self.first, *self.others.values()]
 
 
-Term = Global | Choice | str
-Link = tuple[Term, ...]
+Term = Global | ConditionalAlias | str
+Substitution = tuple[Term, ...]
 """What takes the place of a name: other names, and the text between them."""
 
 
@@ -51,7 +51,7 @@ Link = tuple[Term, ...]
 class Module:
     """A scope of top-level names: the entry's, or a required file's with one set of bindings."""
 
-    links: dict[str, Link] = field(default_factory=dict)
+    substitutions: dict[str, Substitution] = field(default_factory=dict)
     """The module's bindings, and its aliases for other modules' exports."""
     bound: tuple[str, ...] = ()
     """The names that are bindings."""
@@ -60,18 +60,20 @@ class Module:
     sources: set[Source] = field(default_factory=set)
     """The required file, and those that it has imported so far."""
 
-    def link(self, expression: str, macro_owners: "MacroView") -> Link:
+    def substitution(self, expression: str, macro_owners: "MacroView") -> Substitution:
         """Converts an expression written in this module to an operand that another can hold."""
         tokens = TOKEN_OR_SPACE.findall(expression)
-        link: list[Term] = []
+        substitution: list[Term] = []
         before = ""
         for token in tokens:
             if is_name(token) and before != ".":
-                link += self.links.get(token) or [Global(self, token, macro_owners.get(token))]
+                substitution += self.substitutions.get(token) or [
+                    Global(self, token, macro_owners.get(token))
+                ]
             else:
-                link.append(token)
+                substitution.append(token)
             before = token.strip() or before
-        return ("(", *link, ")") if _has_operator(tokens) else tuple(link)
+        return ("(", *substitution, ")") if _has_operator(tokens) else tuple(substitution)
 
 
 class MacroView(NamedTuple):
@@ -100,18 +102,18 @@ def _has_operator(tokens: list[str]) -> bool:
     return False
 
 
-def _follow(term: Global) -> Link | None:
+def _follow(term: Global) -> Substitution | None:
     """What takes the place of an export, a binding or an alias. None for any other name."""
     module, name, _ = term
     if name is None:
         return (Global(module, module.export),) if module.export else ()
-    return module.links.get(name)
+    return module.substitutions.get(name)
 
 
-def flatten(link: Link) -> Link | None:
-    """A link with every export, binding and alias followed. None if that exceeds the limit."""
+def flatten(substitution: Substitution) -> Substitution | None:
+    """The terms with every export, binding and alias followed. None if that exceeds the limit."""
     done: list[Term] = []
-    pending = list(reversed(link))
+    pending = list(reversed(substitution))
     for _ in range(4 * MAX_BINDING_TOKENS):
         if not pending:
             return tuple(done)
@@ -131,7 +133,7 @@ class ModuleTable:
         self.root = Module()
         """The entry's scope, which also holds every chunk that is pasted by `#include`."""
         self.instances: dict[object, Module] = {}
-        self.choices: list[Choice] = []
+        self.conditional_aliases: list[ConditionalAlias] = []
         self.shared_aliases: set[str] = set()
         """The aliases in the chunks that modules include, which modules may use too."""
         self._owners: dict[Inclusion, Module] = {}
@@ -164,7 +166,7 @@ class ModuleTable:
         """Put a required file in its own module, and an imported one in that of its importer.
 
         `is_open` says that the pragma stands under an open condition. Returns whether it adds to
-        a `Choice`. Raises GlslpackError.
+        a `ConditionalAlias`. Raises GlslpackError.
         """
         at, directive = inclusion.parent, inclusion.via
         assert at and directive
@@ -172,8 +174,12 @@ class ModuleTable:
         if pragma.verb != "require":
             user.sources.add(inclusion.source)
             return False
-        bindings = {name: user.link(value, macros) for name, value in pragma.bindings}
-        for name in (name for name, link in bindings.items() if len(link) > MAX_BINDING_TOKENS):
+        bindings = {name: user.substitution(value, macros) for name, value in pragma.bindings}
+        for name in (
+            name
+            for name, substitution in bindings.items()
+            if len(substitution) > MAX_BINDING_TOKENS
+        ):
             message = f"the value of '{name}' has grown to more than {MAX_BINDING_TOKENS:,} tokens"
             help = "keep the value in a constant or a function, and pass that on"
             raise GlslpackError(
@@ -186,13 +192,13 @@ class ModuleTable:
         if user is self.root and any(self.owner(outer) is not user for outer in at.ancestry()):
             self.shared_aliases.add(pragma.alias)
         export = (Global(module, None),)
-        earlier = user.links.get(pragma.alias, export)
+        earlier = user.substitutions.get(pragma.alias, export)
         if not is_open or earlier == export:
-            user.links[pragma.alias] = export
+            user.substitutions[pragma.alias] = export
             return False
-        if not isinstance(choice := earlier[0], Choice):
-            self.choices.append(choice := Choice(pragma.alias, earlier))
-        user.links[pragma.alias], choice.others[inclusion] = (choice,), export
+        if not isinstance(conditional := earlier[0], ConditionalAlias):
+            self.conditional_aliases.append(conditional := ConditionalAlias(pragma.alias, earlier))
+        user.substitutions[pragma.alias], conditional.others[inclusion] = (conditional,), export
         return True
 
     def leave(self, pragma: Pragma, inclusion: Inclusion) -> None:
