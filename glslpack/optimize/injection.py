@@ -11,8 +11,7 @@ from glslpack.semantics.types import literal_type
 from glslpack.syntax.declarations import split_declarations
 from glslpack.syntax.operators import COMPARISONS
 from glslpack.syntax.outline import Directive
-from glslpack.syntax.qualifiers import QUALIFIERS
-from glslpack.syntax.tokens import NAME, TOKEN, is_number, split_at_commas
+from glslpack.syntax.tokens import TOKEN, is_number
 
 _CONSTANT = re.compile(r"\s*const\s+(?:\w+\s+)*(\w+)\s+\w+\s*=")
 
@@ -107,9 +106,6 @@ def _default_callback(
 def _signatures(parts: Sequence[TopLevelPart]) -> Iterator[tuple[str, tuple[str, ...]]]:
     for declaration in (d for part in parts for d in split_declarations(part.code)):
         if declaration.function:
-            result, _, parameters = declaration.header.partition("(")
-            types = (
-                next((word for word in NAME.findall(text) if word not in QUALIFIERS), "void")
-                for text in (result, *split_at_commas(parameters.rpartition(")")[0]))
-            )
-            yield declaration.function, tuple(types)
+            # Sizes are left out, since one size can be spelled in many ways.
+            parameters = (type.partition("[")[0] for type in declaration.parameter_types)
+            yield declaration.function, (declaration.specifiers.type, *parameters)

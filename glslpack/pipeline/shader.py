@@ -128,16 +128,19 @@ class Shader:
     def can_be_validated(self) -> bool:
         return self.ok and not self.host.missing_package
 
-    def reporting(self, diagnostics: Sequence[Diagnostic]) -> "Shader":
-        """The shader with these diagnostics too, as `ignore` and `strict` leave them."""
-        if not diagnostics:
-            return self
+    def heeded(self, diagnostics: Sequence[Diagnostic]) -> list[Diagnostic]:
+        """These diagnostics as `ignore` and `strict` leave them, labelled with the entry."""
         job = self.job
         kept = apply_policy(
             diagnostics, job.options.ignore, job.options.strict, self.with_common.sources
         )
-        labelled = (replace(d, entry=job.name, variant=job.variant) for d in kept)
-        return replace(self, diagnostics=(*self.diagnostics, *labelled))
+        return [replace(d, entry=job.name, variant=job.variant) for d in kept]
+
+    def reporting(self, diagnostics: Sequence[Diagnostic]) -> "Shader":
+        """The shader with those of these diagnostics that it heeds, after its own."""
+        if not diagnostics:
+            return self
+        return replace(self, diagnostics=(*self.diagnostics, *self.heeded(diagnostics)))
 
 
 def by_program(shaders: Sequence[Shader]) -> dict[object, list[Shader]]:

@@ -131,6 +131,11 @@ def is_reserved(name: str) -> bool:
     return is_keyword(name) or name in builtins() or name.startswith(("gl_", "GL_", "__"))
 
 
+def is_reserved_by_webgl(name: str) -> bool:
+    """Whether WebGL forbids a name that GLSL allows."""
+    return name.startswith(("webgl_", "_webgl_")) or "__" in name
+
+
 def webgl_extensions(target: str, version: Version) -> frozenset[str]:
     """The extensions that a target has for a version. None are listed outside WebGL."""
     profile = Profile(version, "frag", target)

@@ -1,6 +1,7 @@
 """Evaluates the expressions of `#if`, `#elif` and `#line`, in which some values are not known."""
 
 import operator
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -9,6 +10,9 @@ from glslpack.syntax.faults import Fault
 from glslpack.syntax.language import MAX_WEBGL_PARENTHESES
 from glslpack.syntax.operators import PRECEDENCE, PREFIX, PREFIXES, apply_to_integers, wrap_int
 from glslpack.syntax.tokens import TOKEN, integer_value, is_name, is_number, word_set
+
+DEFINED = re.compile(r"\bdefined\b\s*(?:\(\s*(\w+)\s*\)|(\w+))")
+"""`defined(NAME)` or `defined NAME`, with the name in group 1 or 2."""
 
 # The operators that can overflow.
 _UNBOUNDED: dict[str, Callable[[int, int], int]] = {

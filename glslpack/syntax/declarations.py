@@ -7,7 +7,7 @@ from typing import NamedTuple
 from glslpack.syntax.memos import memo
 from glslpack.syntax.qualifiers import QUALIFIERS
 from glslpack.syntax.scopes import NameToken, declarations_in
-from glslpack.syntax.tokens import TOKEN, closing_bracket, join_tokens, names_in
+from glslpack.syntax.tokens import TOKEN, closing_bracket, join_tokens, names_in, split_at_commas
 
 _STRUCTURE = re.compile(r"[{};]")
 # Qualifiers and a type, a name, and parameters; but nothing more, such as a macro's call.
@@ -16,6 +16,7 @@ _FUNCTION_HEADER = re.compile(
     r"(?:subroutine\s*+\([^)]*+\)\s*+|\w++\s*+(?:\[[^]]*+\]\s*+)*+(?!\())++"
     r"(\w++)\s*+\([^;]*\)\s*+;?\s*+"
 )
+_SIZE = re.compile(r"\[[^]]*\]")
 _BRACE = re.compile(r"[{}]")
 
 
@@ -81,6 +82,18 @@ class Declaration:
     def specifiers(self) -> Specifiers:
         """The qualifiers at its start, in any order, and the word after them."""
         return _specifiers(self.header)
+
+    @property
+    def parameter_types(self) -> tuple[str, ...]:
+        """A function's parameter types as they are written, each with its array sizes."""
+        if not self.function:
+            return ()
+        listed = self.header[self.globals[0].extent[1] :].partition("(")[2].rpartition(")")[0]
+        types = []
+        for parameter in split_at_commas(listed):
+            if (type := _specifiers(parameter).type) not in ("", "void"):
+                types.append(type + join_tokens(TOKEN.findall("".join(_SIZE.findall(parameter)))))
+        return tuple(types)
 
     def _variables_and_types(self) -> tuple[NameToken, ...]:
         if "buffer_reference" in self.names and not self.has_body and "buffer" in self.names:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from glslpack.syntax.conditions import directive_fault, evaluate, split_expressions
+from glslpack.syntax.conditions import DEFINED, directive_fault, evaluate, split_expressions
 from glslpack.syntax.faults import Fault
 from glslpack.syntax.language import Version
 from glslpack.syntax.macros import (
@@ -27,8 +27,7 @@ from glslpack.syntax.outline import (
 )
 from glslpack.syntax.tokens import NAME, TOKEN
 
-_DEFINED = re.compile(r"\bdefined\b\s*(?:\(\s*(\w+)\s*\)|(\w+))")
-_SOLE_TEST = re.compile(rf"(!?)\s*{_DEFINED.pattern}")
+_SOLE_TEST = re.compile(rf"(!?)\s*{DEFINED.pattern}")
 _UNKNOWN_VALUE = "__UNKNOWN__"
 
 
@@ -282,7 +281,7 @@ class Preprocessor:
             return 0 if name != _UNKNOWN_VALUE and self._consult(name) is None else None
 
         try:
-            text = _DEFINED.sub(answer, directive.argument)
+            text = DEFINED.sub(answer, directive.argument)
             text = self.expander.expand(text, self.line_value(line))
         except MacroLimitError:
             raise

@@ -9,17 +9,19 @@ from glslpack.link.bundle import Bundle, generated
 from glslpack.semantics.checks.shader import check
 from glslpack.semantics.snippets import faults_anywhere, is_top_level, is_whole_statements
 from glslpack.source.resolver import IncludeResolver
+from glslpack.syntax.conditions import DEFINED
 from glslpack.syntax.faults import Fault, Location
 from glslpack.syntax.language import ES_100, ES_300
 from glslpack.syntax.outline import Directive
 from glslpack.syntax.parser import deep_recursion
+from glslpack.syntax.tokens import NAME
 from glslpack.validate.compiled import CompiledUnit
 from glslpack.validate.hints import with_hints
 
 # The result's type is undeclared, so that any `return` fits; the loop is for `break`.
 _BODY = "GLSLPACK_RESULT GLSLPACK_BODY() { for (int GLSLPACK_I = 0; GLSLPACK_I < 1; ) {\n", "}}\n"
 _PRECISION = "precision highp float;\n"
-_OPERAND = re.compile(r"\bdefined\s*\(?\s*\w+|\b([A-Za-z_]\w*)")
+_OPERAND = re.compile(rf"{DEFINED.pattern}|(?P<name>{NAME.pattern})")
 
 
 @deep_recursion()
@@ -78,7 +80,7 @@ def _with_zeros(bundle: Bundle) -> Bundle:
             zeros := [
                 (*operand.span(), "0")
                 for operand in _OPERAND.finditer(test.masked, test.extent[1])
-                if operand[1] and operand[1] not in known
+                if operand["name"] and operand["name"] not in known
             ]
         )
     }

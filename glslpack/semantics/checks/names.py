@@ -1,7 +1,7 @@
 """Names that are used without a declaration, or that cannot be declared."""
 
 from glslpack.diagnostics import Code
-from glslpack.semantics.builtins import builtin_type, conditions_of, words
+from glslpack.semantics.builtins import builtin_type, conditions_of, is_reserved_by_webgl, words
 from glslpack.semantics.checks.context import CheckContext, Faults, Place, UnitFaults, first_defined
 from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.syntax import tree
@@ -104,11 +104,12 @@ def hidden_parameter(node: tree.Variables, context: CheckContext) -> Faults:
 def reserved_names(shader: ResolvedUnit) -> UnitFaults:
     """Reports each name that WebGL reserves, at its first use."""
     joined = " ".join(shader.unit.names)
-    for name in sorted(shader.unit.names) if "webgl_" in joined or "__" in joined else ():
-        if name.startswith(("webgl_", "_webgl_")):
+    names = shader.unit.names - BUILTIN_MACROS if "webgl_" in joined or "__" in joined else ()
+    for name in sorted(filter(is_reserved_by_webgl, names)):
+        if "__" not in name:
             message = f"'{name}': names that start with 'webgl_' or '_webgl_' are reserved"
             yield Fault(_first_use(name, shader), Code.RESERVED_NAME, message, "rename it", name)
-        if "__" in name and name not in BUILTIN_MACROS:
+        else:
             message = f"'{name}': names that contain '__' are reserved"
             plain = "".join(c for i, c in enumerate(name) if not name.startswith("__", i))
             help = f"rename it, say to '{plain}'"
