@@ -19,9 +19,6 @@ from glslpack.syntax.macros import Macro
 from glslpack.syntax.memos import memo
 from glslpack.syntax.outline import Directive
 from glslpack.syntax.preprocessor import Preprocessor
-from glslpack.syntax.qualifiers import QUALIFIERS
-from glslpack.syntax.scopes import declarations_in
-from glslpack.syntax.tokens import TOKEN
 
 Instance = tuple[Directive | None, ...]
 """Identifies a copy of a template by the includes that lead to it. The first copy's is empty."""
@@ -213,8 +210,4 @@ def _effects(bundle: Bundle) -> dict[Inclusion, _Effect]:
 def _signatures(declaration: Declaration) -> list[_Signature]:
     if not declaration.function:
         return [(name,) for name in declaration.defines]
-    header = declaration.header
-    parameters = {token.start for token in declarations_in(header)}
-    tokens = TOKEN.finditer(header.removesuffix(";"), declaration.globals[0].extent[1])
-    types = [t[0] for t in tokens if t.start() not in parameters and t[0] not in QUALIFIERS]
-    return [(declaration.function, *types)]
+    return [(declaration.function, *declaration.parameter_types)]

@@ -3,7 +3,6 @@
 A module's own macro hides the entry's until the module ends. Any other macro is shared by all.
 """
 
-import re
 from dataclasses import replace
 
 from glslpack.link.bundle import GENERATED_PREFIX, BundlePart
@@ -18,14 +17,13 @@ from glslpack.link.modules.table import (
 from glslpack.source.files import Inclusion, Source
 from glslpack.source.glslify import parse_pragma
 from glslpack.source.top_level import declared_in
+from glslpack.syntax.conditions import DEFINED
 from glslpack.syntax.macros import MacroLimitError
 from glslpack.syntax.memos import memo
 from glslpack.syntax.origins import OffsetMap
 from glslpack.syntax.outline import CONDITIONALS, Directive, OutlinePiece
 from glslpack.syntax.preprocessor import Preprocessor, Unknown
 from glslpack.syntax.tokens import NAME
-
-_DEFINED = re.compile(r"\bdefined\b\s*(?:\(\s*(\w+)\s*\)|(\w+))")
 
 
 class MacroOwners:
@@ -69,7 +67,7 @@ class MacroOwners:
         if test.name in ("ifdef", "ifndef") and test.subject in bound:
             end = test.extent_of(test.subject)[1]
             part = part.edited([(test.extent[0], end, f"#if {int(test.name == 'ifdef')}")])
-        elif tests := [m for m in _DEFINED.finditer(test.masked) if (m[1] or m[2]) in bound]:
+        elif tests := [m for m in DEFINED.finditer(test.masked) if (m[1] or m[2]) in bound]:
             part = part.edited((*match.span(), " 1") for match in tests)
         return part.piece, part.origins
 
