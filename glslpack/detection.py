@@ -16,7 +16,7 @@ from glslpack.link.linker import Linked, link
 from glslpack.options import Job
 from glslpack.semantics.vulkan import Dialect, dialect_of_unit, lowest_vulkan
 from glslpack.source.files import Source
-from glslpack.source.resolver import IncludeResolver
+from glslpack.source.resolver import IncludeResolver, bare_target
 from glslpack.source.store import relative_path
 from glslpack.syntax.language import RAY_STAGES, fits_vulkan
 from glslpack.syntax.tokens import names_in
@@ -138,7 +138,7 @@ def _unhosted(loaded: LoadedJob, linked: Linked, is_one_file: bool) -> UnhostedS
 def _missing_includes(bundle: Bundle, resolver: IncludeResolver) -> Iterator[str]:
     for target, importer in bundle.lookups:
         if target.startswith("<") and not resolver.find(target, importer).path:
-            yield target[1:-1]
+            yield bare_target(target)
 
 
 def _located(loaded: LoadedJob, name: str) -> Host:

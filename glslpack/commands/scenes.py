@@ -98,7 +98,7 @@ class _Compiler:
             self._follow(fragment, vertex, variant, programs)
             shown, *others = programs.values()
             if (self._validate or self._is_written) and (warning := self._unwired(shown, others)):
-                heeded = fragment.reporting([warning]).diagnostics[len(fragment.diagnostics) :]
+                heeded = fragment.heeded([warning])
                 added = [replace(d, severity="error") if self._is_written else d for d in heeded]
                 reported = replace(fragment, diagnostics=(*fragment.diagnostics, *added))
                 shown = replace(shown, fragment=reported)

@@ -14,6 +14,7 @@ from glslpack.semantics.library import instances_of
 from glslpack.semantics.overloads import builtin_targets
 from glslpack.semantics.types import Type
 from glslpack.source.files import Source
+from glslpack.source.resolver import bare_target
 from glslpack.syntax import tree
 
 
@@ -115,7 +116,7 @@ def _included(project: Project, index: ShaderIndex, cursor: Cursor) -> Source | 
     if path := project.session.resolver.find(target, cursor.path).path:
         return project.source(path)
     host = index.shader.host
-    chunk = host.adapter.read_chunk(host, target.strip("<>")) if host.has_chunks else None
+    chunk = host.adapter.read_chunk(host, bare_target(target)) if host.has_chunks else None
     return chunk if chunk and chunk.path else None
 
 

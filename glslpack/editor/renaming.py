@@ -13,7 +13,7 @@ from glslpack.editor.outside_names import check_unknown_outside
 from glslpack.editor.project import Project
 from glslpack.editor.references import Use, uses_of
 from glslpack.project.proof import adds_no_error, refusal
-from glslpack.semantics.builtins import is_reserved
+from glslpack.semantics.builtins import is_reserved, is_reserved_by_webgl
 from glslpack.syntax.tokens import NAME
 
 
@@ -45,7 +45,7 @@ def rename(project: Project, cursor: Cursor, name: str) -> list[Fix]:
     if not NAME.fullmatch(name):
         raise refusal(f"'{name}' is not a GLSL name")
     is_keyword = any(name in use.index.library.keywords for use in uses)
-    if is_keyword or is_reserved(name) or "__" in name or name.startswith(("webgl_", "_webgl_")):
+    if is_keyword or is_reserved(name) or is_reserved_by_webgl(name):
         raise refusal(f"'{name}' is built into GLSL, or reserved by it")
     edits = [Fix("", span, name) for span in sorted({use.occurrence.span for use in uses})]
     with _explained(f"'{old}' cannot be renamed to '{name}'"):

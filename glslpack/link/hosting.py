@@ -95,9 +95,7 @@ def with_common(bundle: Bundle, host: Host) -> Bundle:
     """All of the user's code: the bundle, below the common file that its host puts above it."""
     if not isinstance(common := host.linked_common, Bundle):
         return bundle
-    start = int(bundle.stated_version is not None)
-    parts = (*bundle.parts[:start], *common.parts, *bundle.parts[start:])
-    return replace(bundle, parts=parts, sources=(*bundle.sources, *common.sources))
+    return replace(bundle.with_preamble(common.parts), sources=(*bundle.sources, *common.sources))
 
 
 def host_names(bundle: Bundle, host: Host) -> frozenset[str]:

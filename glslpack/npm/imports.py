@@ -23,7 +23,7 @@ from glslpack.options import Job, Options
 from glslpack.output.results import unknown_overrides
 from glslpack.pipeline import Shader
 from glslpack.project.session import Session
-from glslpack.source.resolver import ancestors, is_within
+from glslpack.source.resolver import ancestors, bare_target, is_within
 from glslpack.source.store import stamp
 from glslpack.validate.glslang import BUILTIN
 
@@ -137,7 +137,7 @@ class Importer:
             "problems": _problems(faults, files.base),
             "linkProblems": _problems(linking, files.base),
             "partners": [stage.job.path for stage in others],
-            "missing": [(target.strip("<>"), importer) for target, importer in missing],
+            "missing": [(bare_target(target), importer) for target, importer in missing],
             "own": [*configs, *sources],
             "stamps": {path: files.stamps[path] for path in inputs},
             "isCacheable": is_usable and settings.cache,

@@ -123,7 +123,7 @@ def _link_shared(
             linked |= {vertex.job.path, fragment.job.path}
             stages = [vertex.compiled, fragment.compiled]
             guesses = [_as_guess(fault, vertex.job) for _, fault in check_program(stages, BUILTIN)]
-            warnings += fragment.reporting(guesses).diagnostics[len(fragment.diagnostics) :]
+            warnings += fragment.heeded(guesses)
     return linked, warnings
 
 

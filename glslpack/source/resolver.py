@@ -175,9 +175,8 @@ class IncludeResolver:
 
     def _find(self, target: str, beside: str, importer_suffix: str) -> Lookup:
         suffixes = dict.fromkeys(["", ".glsl", importer_suffix])
-        bases = self.places(target, beside) + [bare_target(target)] * os.path.isabs(
-            bare_target(target)
-        )
+        bare = bare_target(target)
+        bases = self.places(target, beside) + [bare] * os.path.isabs(bare)
         return self._first_file((base + suffix for base in bases for suffix in suffixes), beside)
 
     def _find_module(self, target: str, beside: str) -> Lookup:

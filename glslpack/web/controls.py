@@ -85,8 +85,7 @@ def tunable_code(shader: Shader) -> Bundle:
     if not chosen:
         return bundle
     lines = "".join(f"#define {name} {macros[name]}\n" for name in chosen)
-    start, defines = int(bundle.stated_version is not None), generated(lines, bundle.entry)
-    return bundle.with_parts([*bundle.parts[:start], *defines, *bundle.parts[start:]])
+    return bundle.with_preamble(generated(lines, bundle.entry))
 
 
 def tunable_constants(shader: Shader) -> dict[str, Constant]:
