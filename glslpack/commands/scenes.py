@@ -198,11 +198,9 @@ class _Compiler:
 
     def _branch(self, shader: Shader, sampler: str) -> Choice | None:
         """The unlabelled choice that selects the shader's branch for this buffer."""
-        stem = sampler.rstrip("0123456789")
-        if prefix := shader.host.buffer_macros.get(stem):
-            macro = prefix + sampler[len(stem) :]
-            if self._session.graph.mentions(shader.job.path, macro):
-                return Choice("", macro, (Override(macro, "1"),))
+        macro = shader.host.pass_macros([sampler]).get(sampler)
+        if macro and self._session.graph.mentions(shader.job.path, macro):
+            return Choice("", macro, (Override(macro, "1"),))
         return None
 
 

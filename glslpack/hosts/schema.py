@@ -292,6 +292,15 @@ class Host:
         match = re.fullmatch(rf"(.*?)[ _.-]*(?:{self.buffer_file})", stem, re.IGNORECASE)
         return match[1] if match and self.buffer_file else None
 
+    def pass_macros(self, names: Iterable[str]) -> dict[str, str]:
+        """For each buffer's sampler among the names, the macro that selects its pass."""
+        stems = ((name, name.rstrip("0123456789")) for name in names)
+        return {
+            name: self.buffer_macros[stem] + name[len(stem) :]
+            for name, stem in stems
+            if stem in self.buffer_macros and stem != name
+        }
+
     def selects_pass(self, macro: str) -> bool:
         """Whether it is a macro such as `BUFFER_0`, under which a file is compiled again."""
         return macro[-1:].isdigit() and macro.rstrip("0123456789") in self.buffer_macros.values()

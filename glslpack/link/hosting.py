@@ -109,10 +109,10 @@ def host_names(bundle: Bundle, host: Host) -> frozenset[str]:
 
 def searched_names(bundle: Bundle, host: Host) -> frozenset[str]:
     """The names in the bundle that the host looks for."""
-    names = (name for part in bundle.parts if host.searched_names for name in part.piece.names)
-    return frozenset(
-        name for name in set(names) if any(fnmatchcase(name, glob) for glob in host.searched_names)
-    )
+    names = {name for part in bundle.parts if host.searched_names for name in part.piece.names}
+    globs = host.searched_names
+    searched = (name for name in names if any(fnmatchcase(name, glob) for glob in globs))
+    return frozenset([*searched, *host.pass_macros(bundle.code_names).values()])
 
 
 def host_files(bundle: Bundle, host: Host) -> tuple[str, ...]:

@@ -17,7 +17,6 @@ from glslpack.output.results import Report, Result, Skipped
 from glslpack.project.programs import Entry
 from glslpack.project.shared_vertex import writes_inputs
 from glslpack.source.resolver import is_within
-from glslpack.syntax.outline import CONDITIONALS
 from glslpack.validate.glslang import BUILTIN
 from glslpack.validate.policy import apply_policy
 
@@ -61,12 +60,14 @@ def with_further_checks(report: Report, session: "Session", chunks: Sequence[Ent
 def _other_passes(session: "Session", result: Result) -> Iterator[Job]:
     """A job for each pass that the host makes of the entry by defining a macro."""
     job, options = result.job, result.job.options.unoptimized
-    if result.stage != "frag" or "endif" not in session.graph.text(job.path):
+    graph = session.graph
+    if result.stage != "frag" or not any("endif" in graph.text(path) for path in result.sources):
         return
     host = load_host(result.host, result.stage, options.hosts)
-    directives = session.resolver.read(job.path).directives
-    tested = {name for line in directives if line.name in CONDITIONALS for name in line.names}
-    for macro in sorted(filter(host.selects_pass, tested)):
+    # A library's chunk may have a pass that this entry never reads.
+    read = host.pass_macros(graph.names(job.path)).values()
+    macros = {*filter(host.selects_pass, graph.names(job.path)), *read}
+    for macro in sorted(name for name in macros if graph.mentions(job.path, name)):
         overrides = combine_overrides(options.overrides, [Override(macro, "1")])
         variant = " ".join(filter(None, (job.variant, macro)))
         yield replace(job, options=replace(options, overrides=overrides), variant=variant)

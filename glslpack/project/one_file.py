@@ -46,14 +46,18 @@ class StageFinder:
             return "include" in text and any(map(graph.has_main, graph.reach([path])))
         if "endif" not in text:
             return False
-        # With one main, the branches are inside it.
-        signs = {*self._known, "gl_FragColor", "gl_FragCoord"}
-        if len(_MAIN.findall(text)) < 2:
-            return "gl_Position" in text and not signs.isdisjoint(graph.names(path))
+        has_one_main = len(_MAIN.findall(text)) < 2
+        if has_one_main and "gl_Position" not in text:
+            return False
+        names = graph.names(path)
+        if not names.isdisjoint(self._known):
+            return True
+        suggested = set(map(_stage_of_macro, filter(str.isupper, names))) - {None}
+        if has_one_main:  # The branches are inside it.
+            return bool(suggested or names & {"gl_FragColor", "gl_FragCoord"})
         # The passes of one stage have a main each too.
-        names = graph.names(path).union(*map(graph.names, graph.reach([path])))
-        stages = {stage_of_code(names), *map(_stage_of_macro, filter(str.isupper, names))}
-        return not (stages <= {None, "frag"} and names.isdisjoint(self._known))
+        names = names.union(*map(graph.names, graph.reach([path])))
+        return not {stage_of_code(names), *suggested} <= {None, "frag"}
 
     def _by_trial(self, path: str) -> dict[str, Selection]:
         from glslpack.link.linker import link

@@ -1,7 +1,7 @@
 """Tells, without parsing, a snippet from a shader that has lost its entry point."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from glslpack.diagnostics import close_match
 from glslpack.semantics.stages import stage_of_code
@@ -44,11 +44,20 @@ def _takes_nothing(function: re.Match[str]) -> bool:
     return function["parameters"].strip() in ("", "void")
 
 
+def misspelt_entry_point(declaration: str, entry_points: Iterable[str]) -> str | None:
+    """The entry point that a function's definition is but for a slip, if any."""
+    function = _FUNCTION.search(declaration)
+    return next((name for name in entry_points if function and _misspells(function, name)), None)
+
+
 def _misspells(function: re.Match[str], entry_point: str) -> bool:
     """Whether a function is an entry point but for a slip, as `mian()` and `int main()` are."""
     name, wanted = function["name"].lower(), entry_point.lower()
-    if not (_takes_nothing(function) if entry_point == "main" else function["type"] == "void"):
+    if entry_point == "main" and not _takes_nothing(function):
         return False
+    if sorted(name) == sorted(wanted):
+        return entry_point == "main" or function["type"] == "void"
+    # Hosts have other functions that start with `main`, such as `mainVR` beside `mainUv`.
+    rest = [word.removeprefix("main") or word for word in (name, wanted)]
     is_near = name[0] == wanted[0] and abs(len(name) - len(wanted)) <= 1
-    is_near = is_near and len(set(name) ^ set(wanted)) <= 2 and bool(close_match(name, [wanted]))
-    return is_near or sorted(name) == sorted(wanted)
+    return is_near and function["type"] == "void" and bool(close_match(rest[0], rest[1:]))

@@ -22,7 +22,7 @@ from glslpack.syntax.faults import Fault, Location
 from glslpack.syntax.outline import CodeLines, Directive
 from glslpack.syntax.parser import try_parse
 from glslpack.syntax.scopes import declarations_in
-from glslpack.syntax.tokens import KEYWORDS, TOKEN, closing_bracket, is_name
+from glslpack.syntax.tokens import KEYWORDS, STRING, TOKEN, closing_bracket, is_name
 from glslpack.syntax.unit import TranslationUnit, UnitItem
 
 # These do not depend on the stage's inputs and outputs, nor on the place in a shader.
@@ -37,7 +37,7 @@ _BEYOND_THE_GRAMMAR = re.compile(r'\bsubroutine\b|\[\[|"|\w<\w+\s*,')
 
 def is_template(text: str, code: str) -> bool:
     """Whether a file becomes GLSL only once some program has filled it in, or cut it up."""
-    return bool(_TEMPLATE.search(code) or _SECTION.search(text))
+    return bool(_TEMPLATE.search(STRING.sub("", code)) or _SECTION.search(text))
 
 
 def is_top_level(unit: TranslationUnit) -> bool:

@@ -21,6 +21,8 @@ class _Outcome(NamedTuple):
     selection: Selection
     main_line: int
     stage: str | None
+    is_certain: bool
+    """Whether both the code and the macro's name show that stage."""
 
 
 def selections_by_name(
@@ -69,11 +71,13 @@ def selections_by_trial(
         items = (item for name in entry_points for item in unit.definers.get(name, ()))
         if len(mains := [item for item in items if item.declaration.has_body]) == 1:
             on = [name for name, value in values.items() if value != "0"]
-            stage = next(filter(None, map(known.get, on)), None) or stage_of_code(unit.names)
-            stage = stage or (suggests(on[0]) if len(on) == 1 else None)
-            trials.append(_Outcome(selection, mains[0].first_line - len(values), stage))
-    # A fragment shader need have no sign of its stage, but it then has a main of its own.
-    signed = {trial.main_line for trial in trials if trial.stage}
+            named, shown = next(filter(None, map(known.get, on)), None), stage_of_code(unit.names)
+            suggested = named or (suggests(on[0]) if len(on) == 1 else None)
+            line, is_certain = mains[0].first_line - len(values), bool(shown and shown == suggested)
+            trials.append(_Outcome(selection, line, named or shown or suggested, is_certain))
+    # A fragment shader need have no sign of its stage. It then has a main of its own, or shares
+    # one with what is certainly another stage.
+    signed = {trial.main_line for trial in trials if trial.stage and not trial.is_certain}
     by_stage: dict[str, Selection] = {}
     for trial in trials:
         if trial.stage or trial.main_line not in signed:

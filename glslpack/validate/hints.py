@@ -65,8 +65,11 @@ def _with_help(
         return hinted or _with_undeclared_help(name, error, at, compiled, resolver)
     if name and error.code == Code.NO_OVERLOAD:
         return _with_later_overload(name, error, at, bundle)
-    if name and error.code == Code.REDEFINED and not error.related:
-        return _with_first_definition(name, error, at, bundle)
+    if name and error.code == Code.REDEFINED:
+        error = error if error.related else _with_first_definition(name, error, at, bundle)
+        if any(span == error.span for _, span in error.related):
+            help = "this chunk is pasted twice; guard what must not repeat, or add #pragma once"
+            return replace(error, help=help)
     return error
 
 

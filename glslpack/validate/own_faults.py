@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from glslpack.diagnostics import Code
 from glslpack.semantics.checks import shader
+from glslpack.semantics.entry_points import misspelt_entry_point
 from glslpack.syntax.faults import Fault, Location
-from glslpack.syntax.language import VERSIONS
+from glslpack.syntax.language import VERSIONS, split_stage
 from glslpack.syntax.tokens import TOKEN
 from glslpack.validate.compiled import CompiledUnit
 from glslpack.validate.places import in_directive
@@ -65,6 +66,18 @@ def _incomplete(compiled: CompiledUnit) -> _Faults:
     elif not any(
         item.declaration.has_body for name in names for item in unit.definers.get(name, ())
     ):
-        help = "add one; or, if this file is a chunk, name it .glsl and include it"
-        message = f"the shader has no {' or '.join(names)} function"
-        yield Fault(WHOLE_SHADER, Code.MISSING_MAIN, message, help)
+        yield _missing_main(compiled)
+
+
+def _missing_main(compiled: CompiledUnit) -> Fault[Location]:
+    names = compiled.host.entry_points
+    message = f"the shader has no {' or '.join(names)} function"
+    for item in compiled.unit.items:
+        function = item.declaration.function
+        if function and (meant := misspelt_entry_point(item.declaration.text, names)):
+            help = f"did you mean '{meant}'?"
+            return Fault(item.find(function)[0], Code.MISSING_MAIN, message, help, function)
+    has_suffix = split_stage(compiled.bundle.entry.source.name)[1]
+    advice = "name it .glsl and include it" if has_suffix else "include it, or exclude it"
+    help = f"add one; or, if this file is a chunk, {advice}"
+    return Fault(WHOLE_SHADER, Code.MISSING_MAIN, message, help)

@@ -56,6 +56,11 @@ PROGRAMS = {
     "three: a name": ("three", {"a.vert": PROJECTED, "a.frag": NO_PRECISION}),
     "three: a chunk": ("three", {"a.frag": "#include <common>\n" + NO_PRECISION}),
     "three: the manifest": ("three", {"a.frag": NO_PRECISION, **THREE}),
+    "three: two matrices": (
+        "three",
+        {"a.vert": OWN_VERTEX.replace("= at", "= projectionMatrix * modelViewMatrix * at")},
+    ),
+    "three: an import map": ("three", {"a.frag": BY_CAMERA, "index.html": '{"three": "./t.js"}'}),
     "three: a sibling": ("three", {"a.frag": NO_PRECISION, "b.vert": PROJECTED}),
     "raw, though three is there": ("raw", {"a.vert": RAW_VERTEX, "a.frag": PLAIN, **THREE}),
     "raw, under a banner": ("raw", {"a.frag": f"{'/' * 80}\n" * 9 + PLAIN}),

@@ -126,7 +126,7 @@ def test_a_file_that_is_meant_as_a_shader_needs_a_main(project):
     project.write({"b.inc": "void mian() {}"})
     for arguments in (["check"], ["build"], ["check", *LOST, *SNIPPETS]):
         found = project.diagnostics(*arguments)
-        assert {each["file"] for each in found} == LOST.keys()
+        assert {each["entry"] for each in found} == LOST.keys()
     session = Session(Settings())
     assert set(filter(session.is_snippet, LOST | SNIPPETS)) == SNIPPETS.keys()
 
@@ -178,3 +178,23 @@ def test_a_search_that_checks_nothing_fails(project):
 def test_a_file_in_another_language_is_no_chunk(project):
     project.write({"glow.ts": "export const glow = { size: 1 };"})
     assert "Skipped glow.ts" in project.run("check", "glow.ts").stderr
+
+
+@pytest.mark.parametrize(
+    "code", ["float mean() { return 1.0; }", "void mainVR(out vec4 c, vec2 p) { c = p.xyxy; }"]
+)
+def test_a_helper_is_no_misspelt_main(project, code):
+    project.write({"a.frag": fragment(), "helper.glsl": code})
+    project.run("build")
+
+
+def test_a_misspelt_main_is_pointed_at(project):
+    project.write({"a.frag": fragment().replace("main", "mian")})
+    [error] = project.diagnostics("check")
+    assert (error["symbol"], error["notes"]) == ("mian", ["help: did you mean 'main'?"])
+
+
+def test_a_format_string_makes_no_template(project):
+    code = 'void log() { debugPrintfEXT("x %f", 1.0); }\nvec3 tint(vec2 p) { return p; }\n'
+    project.write({"a.glsl": code})
+    assert [error["code"] for error in project.diagnostics("check")] == ["type-mismatch"]

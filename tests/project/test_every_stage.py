@@ -3,6 +3,9 @@
 import moderngl
 import pytest
 
+from support.pictures import grey
+from support.project import fragment
+
 VERTEX = "out vec2 uv;\nvoid main() { uv = vec2(0.25); gl_Position = vec4(0.0); }"
 FRAGMENT = "in vec2 uv; out vec4 color;\nvoid main() { color = vec4(uv.x); }"
 
@@ -102,3 +105,21 @@ def test_each_buffer_pass_of_a_file_is_checked(project):
     assert (error["line"], error["symbol"], error["variant"]) == (3, "oops", "BUFFER_0")
     project.write({"a.frag": text % (main % "0", main % "1")})
     assert "only part" not in project.run("check").stderr
+
+
+def test_a_buffer_pass_in_a_chunk_is_checked_and_kept(project):
+    chunk = "float f() {\n#ifdef BUFFER_0\nreturn %s;\n#else\nreturn 0.5;\n#endif\n}\n"
+    top = 'uniform sampler2D u_buffer0;\n#include "f.glsl"'
+    project.write({"a.frag": fragment(top, "f()"), "f.glsl": chunk % "oops"})
+    assert [error["variant"] for error in project.diagnostics("check")] == ["BUFFER_0"]
+    project.write({"f.glsl": chunk % "1.0"})
+    project.run("build", "--minify", "--freeze")
+    assert grey(project.read("dist/a.frag"), BUFFER_0=1) == 1
+
+
+@pytest.mark.parametrize("macro", ["VERTEX", "COMPILING_VS"])
+def test_two_stages_in_one_main(project, macro):
+    branches = f"#ifdef {macro}\ngl_Position = oops;\n#else\ncolor = vec4(1);\n#endif"
+    output = f"#ifndef {macro}\nout vec4 color;\n#endif"
+    project.write({"a.glsl": f"#version 330\n{output}\nvoid main() {{\n{branches}\n}}\n"})
+    assert [error["symbol"] for error in project.diagnostics("check")] == ["oops"]
