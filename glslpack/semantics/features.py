@@ -39,14 +39,21 @@ def declared_conditionally(pieces: Iterable[OutlinePiece], names: Set[str]) -> s
 def feature_declaring(
     unit: TranslationUnit, name: str, may_define: Callable[[Directive, str], bool]
 ) -> Feature | None:
-    """The fewest macros with which an undeclared name is declared wherever it is used.
+    """The fewest macros with which an undeclared name is declared, and no other one twice.
 
     `may_define` says whether a macro that some condition tests may be among them.
     """
     for feature in itertools.islice(_candidates(unit, name, may_define), _MAX_TRIALS):
-        if not uses_undeclared(_defining(unit, feature.macros), name):
+        trial = _defining(unit, feature.macros)
+        if not uses_undeclared(trial, name) and _repeated(trial) <= _repeated(unit):
             return feature
     return None
+
+
+def _repeated(unit: TranslationUnit) -> set[str]:
+    """The variables and structs that are declared twice."""
+    definers = unit.definers.items()
+    return {name for name, items in definers if items[1:] and not items[0].declaration.function}
 
 
 def _candidates(
