@@ -15,10 +15,12 @@ from glslpack.link.hosting import as_host_compiles, fit_to_host, specialised
 from glslpack.link.linker import Linked, link
 from glslpack.options import Job
 from glslpack.semantics.vulkan import Dialect, dialect_of_unit, lowest_vulkan
-from glslpack.source.files import Source
-from glslpack.source.resolver import IncludeResolver, bare_target
+from glslpack.source.files import Source, is_include
+from glslpack.source.resolver import IncludeResolver, bare_target, lookup_target
 from glslpack.source.store import relative_path
+from glslpack.syntax.branches import with_tests
 from glslpack.syntax.language import RAY_STAGES, fits_vulkan
+from glslpack.syntax.outline import Directive
 from glslpack.syntax.tokens import names_in
 from glslpack.validate.masking import as_target_compiles
 from glslpack.validate.webgl1 import needed_extension
@@ -136,9 +138,18 @@ def _unhosted(loaded: LoadedJob, linked: Linked, is_one_file: bool) -> UnhostedS
 
 
 def _missing_includes(bundle: Bundle, resolver: IncludeResolver) -> Iterator[str]:
-    for target, importer in bundle.lookups:
-        if target.startswith("<") and not resolver.find(target, importer).path:
-            yield bare_target(target)
+    """The `<name>` includes that lead to no file, but for those that a chunk may leave out."""
+    missing = {
+        (target, importer)
+        for target, importer in bundle.lookups
+        if target.startswith("<") and not resolver.find(target, importer).path
+    }
+    for source in bundle.sources if missing else ():
+        for piece, tests in with_tests(source.pieces):
+            target = isinstance(piece, Directive) and is_include(piece) and lookup_target(piece)
+            is_sure = all(test.guard or test.names <= bundle.defined_macros for test, _ in tests)
+            if (target, source.path) in missing and (is_sure or source is bundle.sources[0]):
+                yield bare_target(str(target))
 
 
 def _located(loaded: LoadedJob, name: str) -> Host:

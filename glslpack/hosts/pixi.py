@@ -26,6 +26,7 @@ _SAMPLER = re.compile(r"\buniform\s+([iu]?sampler\w+)")
 _SAMPLER_PRECISION = re.compile(r"\bprecision\s+\w+\s+([iu]?sampler\w+)")
 # The last alternative of a version range, if that has an upper limit.
 _RANGE = re.compile(r"(?:^|[|@])\s*(\^?)[~=v\s]*(\d{1,4})(?:\.(\d{1,4}))?[^|@]*$")
+_BELOW = re.compile(r"<(=?)\s*v?(\d{1,4})(?:\.(\d{1,4}))?[^|]*$")
 
 Release = tuple[float, float]
 
@@ -91,6 +92,11 @@ def _release(
         if installed := resolver.manifest(path).get("version"):
             wanted = str(installed)
             break
+    if limit := _BELOW.search(wanted):
+        or_equal, major, minor = limit.groups()
+        if or_equal:
+            return int(major), int(minor) if minor else math.inf
+        return (int(major), int(minor) - 1) if int(minor or 0) else (int(major) - 1, math.inf)
     if not (match := _RANGE.search(wanted)):
         return None
     allows_later, major, minor = match.groups()

@@ -83,8 +83,10 @@ class Result(NamedTuple):
     """Each stage with its `spirv`, if the file holds several."""
     needs_partner: bool = False
     """Whether it has varyings that another of the user's shaders has to match."""
-    has_inactive_main: bool = False
-    """Whether a branch that was not compiled holds another entry point."""
+    inactive_mains: Sequence[str] = ()
+    """The `file:line` of each branch that was not compiled, and holds another entry point."""
+    inactive_chunks: Sequence[str] = ()
+    """The paths of the chunks that only such branches include."""
 
     @property
     def modules(self) -> dict[str, bytes]:

@@ -17,6 +17,7 @@ from glslpack.link.hosting import (
 )
 from glslpack.link.overrides import AppliedOverride
 from glslpack.options import Job
+from glslpack.source.graph import defines_entry_point
 from glslpack.syntax.parser import deep_recursion
 from glslpack.validate.compiled import CompiledUnit
 from glslpack.validate.masking import as_target_compiles
@@ -127,6 +128,22 @@ class Shader:
     @property
     def can_be_validated(self) -> bool:
         return self.ok and not self.host.missing_package
+
+    @property
+    def inactive_mains(self) -> list[str]:
+        """The `file:line` of each branch that is not compiled, and holds another entry point."""
+        whole, names = self.compiled.bundle, self.host.entry_points
+        inactive = (read for read in whole.unit.pieces if not read.is_live)
+        return [whole.place(r.line) for r in inactive if defines_entry_point(r.piece.text, names)]
+
+    @property
+    def inactive_chunks(self) -> list[str]:
+        """The paths of the chunks that only branches which are not compiled include."""
+        whole, is_active = self.compiled.bundle, dict[str, bool]()
+        for part, read in zip(whole.parts, whole.unit.pieces, strict=False):
+            path = part.inclusion.source.path
+            is_active[path] = is_active.get(path) or read.is_live
+        return [path for path in is_active if not is_active[path]]
 
     def heeded(self, diagnostics: Sequence[Diagnostic]) -> list[Diagnostic]:
         """These diagnostics as `ignore` and `strict` leave them, labelled with the entry."""

@@ -3,8 +3,7 @@
 import functools
 import itertools
 import os
-from collections import Counter
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -25,22 +24,30 @@ if TYPE_CHECKING:
     from glslpack.project.session import Session
 
 _UNUSED = "no entry includes it"
+_INACTIVE = "only an inactive branch includes it"
 _LIBRARY_MARKS = (".git", "LICENSE", "LICENSE.md", "LICENSE.txt")
 
 
-def with_further_checks(report: Report, session: "Session", chunks: Sequence[Entry]) -> Report:
-    """The report with the verdicts on `chunks`, which no entry read, and on shared stages."""
+def with_further_checks(
+    report: Report, session: "Session", stages: Sequence[Result], chunks: Sequence[Entry]
+) -> Report:
+    """The report with the verdicts on other passes, on shared stages and on `chunks`.
+
+    `stages` has a result for every stage and variant, and none of them compiled the `chunks`.
+    """
     sound = [result for result in report.results if result.job.path not in report.failed]
     lone = _lone_stages(report.results, report.failed)
     linked, diagnostics = _link_shared(session, lone, sound, report.failed)
     diagnostics += [fault for result in sound for fault in _unbundled(session, result)]
-    passes = [job for result in sound for job in _other_passes(session, result)]
-    if passes:
-        diagnostics += session.compile(passes)[1]
-    with_passes = {job.path for job in passes}
-    single = [result for result in sound if result.job.path not in with_passes]
+    mains = [(result.job.name, result.inactive_mains) for result in stages]
+    if passes := [job for result in sound for job in _other_passes(session, result)]:
+        shaders, faults = session.compile(passes)
+        diagnostics += faults
+        mains += [(shader.job.name, shader.inactive_mains) for shader in shaders]
     passed_over = dict(_passed_over(session, chunks, report.results))
-    in_part = [chunk.name for chunk in chunks if chunk.name not in passed_over]
+    read = {path for result in stages for path in result.sources}
+    reasons = ((chunk.name, _INACTIVE if chunk.path in read else _UNUSED) for chunk in chunks)
+    in_part = {name: reason for name, reason in reasons if name not in passed_over}
     diagnostics += [fault for name in in_part for fault in session.check_snippet(name)]
     known = {(d.file, d.line, d.column, d.code) for d in report.diagnostics}
     added = merge_repeats(d for d in diagnostics if (d.file, d.line, d.column, d.code) not in known)
@@ -52,7 +59,7 @@ def with_further_checks(report: Report, session: "Session", chunks: Sequence[Ent
     return report._replace(
         diagnostics=[*report.diagnostics, *added],
         skipped=[*report.skipped, *itertools.starmap(Skipped, passed_over.items())],
-        checked_in_part=[*(Skipped(name, _UNUSED) for name in in_part), *_with_other_mains(single)],
+        checked_in_part=[*itertools.starmap(Skipped, in_part.items()), *_with_other_mains(mains)],
         not_linked=[*dict.fromkeys(job.name for job in lone if job.path not in linked)],
     )
 
@@ -73,15 +80,13 @@ def _other_passes(session: "Session", result: Result) -> Iterator[Job]:
         yield replace(job, options=replace(options, overrides=overrides), variant=variant)
 
 
-def _with_other_mains(results: Sequence[Result]) -> list[Skipped]:
-    """The entries that have an entry point which none of their stages or variants compiled."""
-    counts = Counter(result.job.name for result in results)
+def _with_other_mains(inactive: Iterable[tuple[str, Sequence[str]]]) -> list[Skipped]:
+    """The entries with an entry point that is inactive in every stage, variant and pass."""
+    left: dict[str, set[str]] = {}
+    for entry, places in inactive:
+        left[entry] = left.get(entry, set(places)).intersection(places)
     reason = "another main is in an inactive branch; select it with -D or --vary"
-    return [
-        Skipped(result.job.name, reason)
-        for result in results
-        if result.has_inactive_main and counts[result.job.name] == 1 and not result.stage_modules
-    ]
+    return [Skipped(entry, reason) for entry, places in left.items() if places]
 
 
 def _lone_stages(results: Sequence[Result], failed: Set[str]) -> list[Job]:

@@ -16,7 +16,6 @@ from glslpack.link.host_faults import unwritten_overrides
 from glslpack.options import Job
 from glslpack.output.results import BuildRequest, Result, Stages, file_digest
 from glslpack.pipeline import Shader, compile_jobs
-from glslpack.source.graph import defines_entry_point
 from glslpack.source.resolver import IncludeResolver, lookup_target
 from glslpack.syntax.language import DRAWING_STAGES
 from glslpack.syntax.parser import lexer
@@ -94,7 +93,8 @@ def run_batch(
             spirv=shader.spirv,
             is_compiled=shader.job.options.spirv or is_vulkan(shader.target),
             needs_partner=shader.ok and _needs_partner(shader),
-            has_inactive_main=shader.ok and _has_inactive_main(shader),
+            inactive_mains=shader.inactive_mains if shader.ok else (),
+            inactive_chunks=shader.inactive_chunks if shader.ok else (),
         )
 
     return [summarise(shader) for shader in shaders]
@@ -119,11 +119,6 @@ def _needs_partner(shader: Shader) -> bool:
     words = ("varying", "in" if stage == "frag" else "out")
     declarations = (item.declaration for item in shader.linked.unit.items)
     return any(word in own.specifiers.qualifiers for own in declarations for word in words)
-
-
-def _has_inactive_main(shader: Shader) -> bool:
-    inactive = (read.piece for read in shader.compiled.unit.pieces if not read.is_live)
-    return any(defines_entry_point(piece.text, shader.host.entry_points) for piece in inactive)
 
 
 def _in_processes(

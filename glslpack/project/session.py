@@ -311,7 +311,12 @@ class Session:
             for r in results
             if has_errors(r.diagnostics) or (required and r.is_unvalidated)
         }
-        read = {path for result in results for path in (*result.sources, *result.host_files)}
+        read = {
+            path
+            for result in results
+            for path in (*result.sources, *result.host_files)
+            if not (checking and path in result.inactive_chunks)
+        }
         unread = self._entries.unread(settings.inputs, read)
         chunks = [
             file for file in unread if checking and validator and self._entries.is_chunk(file)
@@ -328,7 +333,7 @@ class Session:
             return report
         from glslpack.project.checking import with_further_checks
 
-        return with_further_checks(report, self, chunks)
+        return with_further_checks(report, self, results, chunks)
 
     def _build_programs(
         self, programs: Sequence[Stages], request: BuildRequest, progress: Progress | None

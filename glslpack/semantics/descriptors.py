@@ -47,7 +47,8 @@ class Descriptor(NamedTuple):
         variable = self.variable
         names = [variable.name] if variable.name else [member.name for member in variable.members]
         reached = (item.declaration for item in reachable_items(self.unit, ["main"]))
-        return any(code.function and global_uses(code.text).intersection(names) for code in reached)
+        code = (each.text for each in reached if each.function or "=" in each.text)
+        return any(global_uses(text).intersection(names) for text in code)
 
     def conflicts_with(self, other: "Descriptor") -> bool:
         """Whether no pipeline layout can serve both."""

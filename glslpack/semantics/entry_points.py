@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection, Iterable
 
 from glslpack.diagnostics import close_match
-from glslpack.semantics.stages import stage_of_code
 from glslpack.syntax.tokens import KEYWORDS, NAME, blank_comments, names_in
 
 _FUNCTION = re.compile(
@@ -32,7 +31,7 @@ def is_meant_as_shader(text: str, entry_points: Collection[str], *, has_stage_su
     is_commented_out = any(match["name"] in entry_points for match in _FUNCTION.finditer(text))
     if not has_stage_suffix:
         # A header for other files has a #version or a precision too.
-        has_output = bool(stage_of_code(names) or _GLOBAL_OUTPUT.search(code))
+        has_output = bool(names & _OUTPUTS or _GLOBAL_OUTPUT.search(code))
         has_header = has_version or "precision" in names
         return (has_version and is_commented_out) or (has_header and is_renamed and has_output)
     # Statements that write an output may be meant for the body of another shader's main.
@@ -55,9 +54,14 @@ def _misspells(function: re.Match[str], entry_point: str) -> bool:
     name, wanted = function["name"].lower(), entry_point.lower()
     if entry_point == "main" and not _takes_nothing(function):
         return False
+    if name == wanted or function["type"] != "void":
+        return name == wanted and (entry_point == "main" or function["type"] == "void")
+    # A number is no slip, as in `mainImage0`. Nor is `mainVR` one for `mainUv`.
+    if name.rstrip("0123456789") == wanted:
+        return False
     if sorted(name) == sorted(wanted):
-        return entry_point == "main" or function["type"] == "void"
-    # Hosts have other functions that start with `main`, such as `mainVR` beside `mainUv`.
-    rest = [word.removeprefix("main") or word for word in (name, wanted)]
+        return True
     is_near = name[0] == wanted[0] and abs(len(name) - len(wanted)) <= 1
-    return is_near and function["type"] == "void" and bool(close_match(rest[0], rest[1:]))
+    if entry_point != "main":
+        name, wanted = name.removeprefix("main"), wanted.removeprefix("main")
+    return is_near and bool(close_match(name, [wanted]))
