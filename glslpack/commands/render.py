@@ -86,7 +86,7 @@ def render(
     is_meant = is_named and written == [path]
     textures = pictures if is_meant else all_textures(session.settings, inputs)
     check_not_textures(written, textures, "choose another name with -o")
-    if not destination.suffix:
+    if is_named and not is_meant:
         check_own_pictures(written, "delete it, or choose another folder with -o")
     unset: dict[str, list[UnsetInputs]] = collections.defaultdict(list)
     with headless_context() as gl:

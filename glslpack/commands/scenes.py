@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from glslpack.commands.wiring import buffer_files, unwired_warning
-from glslpack.config.variants import Choice
+from glslpack.config.variants import Choice, pass_macros
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure, merge_repeats
 from glslpack.link.overrides import Override
 from glslpack.options import Job
@@ -158,7 +158,7 @@ class _Compiler:
     ) -> str:
         """Adds a program to `programs`, and then the programs that it reads. Returns its name."""
         settings, inputs, is_shown = self._session.settings, self._inputs, not programs
-        macros = [choice.tag for choice in variant if not choice.label]
+        macros = pass_macros(variant)
         name = " ".join([settings.display(fragment.job.path), *macros])
         if name in programs:
             return name
@@ -175,7 +175,7 @@ class _Compiler:
             {**stated.get("uniforms", {}), **inputs.uniforms},
             {sampler: path for sampler, path in textures.items() if not is_shader(path)},
             {},
-            is_branch=bool(macros),
+            pass_macros=macros,
             sampling=stated.get("sampling", {}),
         )
         plain = tuple(choice for choice in variant if choice.label)

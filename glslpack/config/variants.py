@@ -18,6 +18,15 @@ _RANGE = re.compile(r"(-?[0-9]{1,10})\s*\.\.\s*(-?[0-9]{1,10})")
 _MAX_TAG_LENGTH = 32
 
 
+class ShaderKey(NamedTuple):
+    """What tells the shaders of a scene apart."""
+
+    path: str
+    stage: str | None
+    pass_macros: tuple[str, ...] = ()
+    """The macro that selects a buffer's pass of the file, if it is one."""
+
+
 class Choice(NamedTuple):
     """One value of an axis."""
 
@@ -27,11 +36,11 @@ class Choice(NamedTuple):
     """For file names: `low`, or `FBM_OCTAVES-3`."""
     overrides: tuple[Override, ...]
     is_named: bool = False
-    entries: frozenset[str] | None = None
-    """The real paths of the only entries that get the overrides, if not all do."""
+    only_for: frozenset[ShaderKey] | None = None
+    """The only shaders that get the overrides, if not all do."""
 
-    def is_for(self, entry: str) -> bool:
-        return self.entries is None or entry in self.entries
+    def is_for(self, shader: ShaderKey) -> bool:
+        return self.only_for is None or shader in self.only_for
 
 
 class Axis(NamedTuple):
@@ -104,6 +113,11 @@ def _tags(values: Sequence[str]) -> list[str]:
     if are_distinct and all(0 < len(tag) <= _MAX_TAG_LENGTH for tag in tags):
         return tags
     return [str(position) for position in range(1, len(values) + 1)]
+
+
+def pass_macros(variant: Iterable[Choice]) -> tuple[str, ...]:
+    """The macros of the choices without a label, which select a buffer's pass."""
+    return tuple(choice.tag for choice in variant if not choice.label)
 
 
 def label(variant: Iterable[Choice]) -> str | None:

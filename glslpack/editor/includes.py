@@ -96,25 +96,31 @@ class NearChunks:
         index, line = self._index, self._index.bundle_line(at.file, at.line)
         known = {name for name, (first, *_) in index.globals.items() if first.sites[0].line < line}
         known.update(index.macros_at(line), index.library.functions)
+        # Another chunk's variable of that name would clash with the file's own.
+        own = declared_in(self._graph.resolver.read(at.file))
+        known.update(top.name for top in own if top.kind != "function")
         declared = ((top, file) for file in reversed(self.chunks) for top in declared_in(file))
         return {top.name: file for top, file in declared if top.name not in known}
 
     def _needs(self, chunk: Source, at: Span) -> list[Source]:
         graph, declarers = self._graph, self._declarers(at)
-        brought = map(graph.resolver.read, {chunk.path, *graph.reach([chunk.path])})
-        missing = declarers.keys() & graph.names(chunk.path)
-        missing -= {top.name for file in brought for top in declared_in(file)}
-        needed = (declarers[name] for name in sorted(missing and missing & _uses(chunk)))
+        paths = sorted({chunk.path, *graph.reach([chunk.path])})
+        brought = list(map(graph.resolver.read, paths))
+        own = {top.name for file in brought for top in declared_in(file)}
+        missing = {
+            name
+            for file in brought
+            if (unknown := (declarers.keys() & graph.names(file.path)) - own)
+            for name in unknown & _uses(file)
+        }
+        needed = (declarers[name] for name in sorted(missing))
         return [file for file in needed if file.path != at.file and not graph.is_module(file.path)]
 
 
 @memo(maxsize=1024)
 def _uses(chunk: Source) -> frozenset[str]:
-    """The global names that a chunk's code uses whichever macros are defined."""
-    sure = [
-        isinstance(piece, CodeLines) and all(test.directive.guard for test in tests)
-        for piece, tests in with_tests(chunk.pieces)
-    ]
+    """The global names that a chunk uses whichever macros are defined."""
+    sure = [all(test.directive.guard for test in tests) for _, tests in with_tests(chunk.pieces)]
     names = names_by_scope(chunk.pieces)
     return frozenset(token.name for at, token in names if sure[at] and token.scope == "global")
 

@@ -8,6 +8,7 @@ from glslpack.config.settings import Settings
 from glslpack.editor.definitions import Definition
 from glslpack.editor.index import ShaderIndex
 from glslpack.hosts import load_host
+from glslpack.hosts.sampling import SIZE_SUFFIX
 from glslpack.options import Job
 from glslpack.project.proof import refusal
 from glslpack.syntax.tokens import names_in
@@ -29,11 +30,22 @@ def check_unknown_outside(
     host = index.shader.host
     known = {*host.entry_points, *host.open_macros, *host.inputs}
     known.update(*(part.piece.names for part in index.bundle.parts if part.is_generated))
-    # Without a host, only glslpack's own preview feeds anything.
-    if host.name != load_host().name and _is_fed(meant, index.bundle.stage):
-        known.update(host.feeds, *host.matrices.values(), *host.attributes.values())
+    if _is_fed(meant, index.bundle.stage):
+        _check_unpaired(index, name)
+        # Without a host, only glslpack's own preview feeds anything.
+        if host.name != load_host().name:
+            known.update(host.feeds, host.channels, *host.matrices.values())
+            known.update(*host.attributes.values())
     if name in known or any(fnmatchcase(name, pattern) for pattern in host.searched_names):
         raise refusal(f"{host.product} uses '{name}'")
+
+
+def _check_unpaired(index: ShaderIndex, name: str) -> None:
+    """Refuses a uniform whose name ties it to a buffer's pass, or to a sampler or its size."""
+    partners = {name + SIZE_SUFFIX, name.removesuffix(SIZE_SUFFIX)} - {name}
+    partners.update(index.shader.host.pass_macros([name]).values())
+    if partner := next(filter(index.bundle.mentions, sorted(partners)), None):
+        raise refusal(f"'{name}' goes with '{partner}' by its name")
 
 
 def _configured_names(settings: Settings, job: Job) -> set[str]:

@@ -43,17 +43,19 @@ def port_to_es_300(project: Project, program: Stages) -> list[Fix]:
 
 
 def keeps_branches(project: Project, before: Program, after: Program) -> None:
-    """The claim that no condition is left whose verdict porting changes.
+    """The claim that nothing is left that reads a macro whose value porting changes.
 
-    A package that tests `__VERSION__` is trusted to work in both versions.
+    A package that reads `__VERSION__` is trusted to work in both versions.
     """
+    changing = {_VERSION, *webgl1_extensions()}
     for old, new in zip(before, after, strict=True):
-        is_ported = old.compiled.bundle.version != new.compiled.bundle.version
-        tests = [(test, part.inclusion.source) for test, part in new.linked.directives(*TESTS)]
-        trusted = {s for test, s in tests if _VERSION in test.names and not project.owns(s.path)}
-        for test, source in tests if is_ported else ():
-            if source not in trusted and test.names & {_VERSION, *webgl1_extensions()}:
-                raise refusal(f"{source.name}:{test.line} may take another branch in ES 3.00")
+        if old.compiled.bundle.version == new.compiled.bundle.version:
+            continue
+        parts = [(part.piece, part.inclusion.source) for part in new.linked.parts]
+        trusted = {s for piece, s in parts if _VERSION in piece.names and not project.owns(s.path)}
+        for piece, source in parts:
+            if source not in trusted and piece.names & changing:
+                raise refusal(f"{source.name}:{piece.line} may take another branch in ES 3.00")
 
 
 def _is_old_program(project: Project, jobs: Stages) -> bool:

@@ -5,6 +5,9 @@ from typing import NamedTuple
 FILTERS = ("nearest", "linear", "mipmap")
 WRAPS = ("clamp", "repeat")
 
+SIZE_SUFFIX = "Resolution"
+"""A sampler's name with this after it is the uniform that gets the texture's size."""
+
 
 class Sampling(NamedTuple):
     """One of `FILTERS` and one of `WRAPS`. An empty field takes the texture kind's default."""

@@ -69,10 +69,13 @@ def refused_by_vulkan(bundle: Bundle, host: Host) -> Iterator[Diagnostic]:
                 inclusion, span = whole.locate(item, item.find(name)[0].extent or (0, 0))
                 message = f"'{name}' is a reserved word, because {why}"
                 yield inclusion.diagnostic(span, Code.RESERVED_WORD, message, symbol=name)
-        if not declaration.function and Dialect(None, [], [declaration]).needs_opengl:
-            is_uniform = "uniform" in declaration.names
-            what = "a uniform outside a block or" if is_uniform else "an input or an output"
-            message = f"{why}, which refuses {what} without a layout"
+        is_uniform = "uniform" in declaration.names
+        is_unbound = is_uniform and declaration.names.isdisjoint(("binding", "push_constant"))
+        is_refused = is_unbound or Dialect(None, [], [declaration]).needs_opengl
+        if is_refused and not declaration.function:
+            what = "a uniform outside a block or without a binding"
+            what = what if is_uniform else "an input or an output without a layout"
+            message = f"{why}, which refuses {what}"
             help = f"{host.product} feeds only its own variables; make this a constant"
             yield whole.diagnostic(item.first_line, Code.QUALIFIER, message, help=help)
 

@@ -72,7 +72,7 @@ class IncludeExpander:
         self._version: BundlePart | None = None
         self._branches: Branches = ()
         self._depth = self._size = self._includes = self._repeats = 0
-        self._seen_code = False
+        self._seen_code = self._is_in_initialiser = False
         self.diagnostics: list[Diagnostic] = []
         self._finder = ChunkFinder(resolver, self.diagnostics)
         self.modules = ModuleTable(resolver, self.diagnostics)
@@ -140,6 +140,7 @@ class IncludeExpander:
                     self._seen_code = True
                     self.has_open_code |= bool(self._branches)
                     self._depth = max(self._depth + piece.balance, 0)
+                    self._is_in_initialiser = piece.ends_in_initialiser(self._is_in_initialiser)
             elif piece.name in CONDITIONALS:
                 self._conditional(piece, at, open_here)
             elif piece.name not in ("include", "pragma", "version"):
@@ -265,7 +266,7 @@ class IncludeExpander:
         if pragma and self.modules.enter(pragma, inclusion, view, is_open):
             # Marks the place for the `#define` of an alias that depends on the branch.
             self._put(BundlePart(CodeLines("", 1), inclusion, is_generated=True))
-        if self._depth and not has_pragma_once(inclusion.source):
+        if (self._depth or self._is_in_initialiser) and not has_pragma_once(inclusion.source):
             self._paste(inclusion)
         elif is_required:
             self._paste_once(self.modules.owner(inclusion), inclusion, piece, at)

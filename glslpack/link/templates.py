@@ -18,13 +18,15 @@ from glslpack.syntax.declarations import Declaration
 from glslpack.syntax.macros import Macro
 from glslpack.syntax.memos import memo
 from glslpack.syntax.outline import Directive
-from glslpack.syntax.preprocessor import Preprocessor
+from glslpack.syntax.preprocessor import Preprocessor, sole_test
 
 Instance = tuple[Directive | None, ...]
 """Identifies a copy of a template by the includes that lead to it. The first copy's is empty."""
 
 # A declared name, with a function's parameter types.
 _Signature = tuple[str, ...]
+# The end of the signature of a prototype, which may be repeated.
+_PROTOTYPE = ";"
 
 
 @dataclass(slots=True)
@@ -117,7 +119,11 @@ class Templates:
 
     def _has_changed(self, inclusion: Inclusion, chunk: _Chunk) -> bool:
         """Whether the chunk is unguarded, and depends on a macro that has changed since."""
-        if chunk.time == self._time or self._is_guarded(inclusion.source):
+        if self._is_guarded(inclusion.source):
+            return False
+        if _awaits_own_macro(inclusion.source):
+            return True
+        if chunk.time == self._time:
             return False
 
         def unguarded_chunks(source: Source) -> Iterator[Source]:
@@ -142,6 +148,18 @@ def has_pragma_once(source: Source) -> bool:
 
 def is_pragma_once(directive: Directive) -> bool:
     return (directive.name, directive.subject) == ("pragma", "once")
+
+
+@memo(maxsize=2048)
+def _awaits_own_macro(source: Source) -> bool:
+    """Whether a file has a branch for a macro that it defines only further down."""
+    lines = {d.subject: d.line for d in reversed(source.directives) if d.name == "define"}
+    tests = {test for _, around in with_tests(source.pieces) for test in around}
+    wanted = ((test, holds, *sole_test(test)) for test, holds in tests)
+    return any(
+        holds == is_defined and lines.get(name or "", 0) > test.line
+        for test, holds, name, is_defined in wanted
+    )
 
 
 @memo(maxsize=2048)
@@ -172,7 +190,7 @@ def _compare_copies(effects: dict[Inclusion, _Effect]) -> None:
         path = inclusion.source.path
         for signature, is_usual in effect.signatures.items():
             if earlier := (usual if is_usual else possible).get((path, signature)):
-                effect.repeats = effect.repeats or earlier
+                effect.repeats = effect.repeats or (None if _PROTOTYPE in signature else earlier)
             else:
                 effect.adds = True
                 effect.adds_overload |= (path, signature[0]) in names
@@ -210,4 +228,5 @@ def _effects(bundle: Bundle) -> dict[Inclusion, _Effect]:
 def _signatures(declaration: Declaration) -> list[_Signature]:
     if not declaration.function:
         return [(name,) for name in declaration.defines]
-    return [(declaration.function, *declaration.parameter_types)]
+    end = () if declaration.has_body else (_PROTOTYPE,)
+    return [(declaration.function, *declaration.parameter_types, *end)]

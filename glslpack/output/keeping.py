@@ -20,8 +20,8 @@ from glslpack.output.results import Result
 from glslpack.source.resolver import is_within
 from glslpack.source.store import relative_path
 
-# Programs know a bundle by an identifier in these formats.
-_NAMING_FORMATS = frozenset({"js", "c", "rust"})
+# In these formats, programs know a bundle by an identifier or a key.
+_NAMING_FORMATS = frozenset({"c", *OVERVIEW_FORMATS.values()})
 
 
 class CarryOver:

@@ -9,7 +9,15 @@ from typing import NamedTuple
 
 from glslpack.config.globs import matches
 from glslpack.config.settings import Settings
-from glslpack.config.variants import Axis, Choice, all_axes, file_name, label
+from glslpack.config.variants import (
+    Axis,
+    Choice,
+    ShaderKey,
+    all_axes,
+    file_name,
+    label,
+    pass_macros,
+)
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError
 from glslpack.hosts import COMMON_FILE, load_host
 from glslpack.hosts.neighbours import Neighbours
@@ -41,7 +49,8 @@ class Planner:
         self._named = functools.cache(Neighbours(graph.resolver).named)
 
     def job(self, entry: Entry, variant: Sequence[Choice] = ()) -> Job:
-        own = [choice for choice in variant if choice.is_for(entry.path)]
+        key = ShaderKey(entry.path, entry.stage, pass_macros(variant))
+        own = [choice for choice in variant if choice.is_for(key)]
         settings, options = self._settings, self._options(entry)
         if settings.overrides or variant or self._unheard:
             configured = [self._unheard, *(settings.overrides[glob] for glob in self._globs(entry))]

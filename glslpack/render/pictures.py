@@ -27,6 +27,9 @@ def read_picture(path: str, name: str | None = None) -> Image.Image:
         info = picture.info
         if picture.mode.startswith("I;16"):  # Pillow would clip 16-bit greys, not scale them.
             picture = Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
+        elif picture.mode == "F":  # It would also take 1.0 for the darkest grey but one.
+            levels = np.nan_to_num(np.asarray(picture)).clip(0, 1)
+            picture = Image.fromarray(np.rint(255 * levels).astype(np.uint8))
         return _in_srgb(picture, info)
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         reason = getattr(error, "strerror", None) or "it is not a picture that can be read"

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from glslpack.hosts.sampling import Sampling
+from glslpack.hosts.sampling import SIZE_SUFFIX, Sampling
 from glslpack.render.camera import camera_feeds
 from glslpack.render.context import Owner
 from glslpack.render.desktop import RENAMED_PREFIX
@@ -180,7 +180,7 @@ class Program(Owner):
         sizes = self._picture_sizes | dict.fromkeys(drawn.buffers, frame.size)
         feeds = feed_values(frame, [sizes.get(name, (0, 0)) for name in drawn.host.channels])
         feeds |= camera_feeds(frame.camera, drawn.geometry, width / height, drawn.host.unit_quad)
-        values: dict[str, Sequence[float]] = {f"{n}Resolution": size for n, size in sizes.items()}
+        values: dict[str, Sequence[float]] = {n + SIZE_SUFFIX: size for n, size in sizes.items()}
         for name, parts in drawn.feeds.items():
             values[name] = [n for p in parts for n in (feeds[p] if isinstance(p, str) else [p])]
         for uniform in drawn.uniforms:

@@ -32,8 +32,8 @@ class SceneProgram:
     pictures: Mapping[str, str]
     buffers: dict[str, str]
     """The name of the program that each sampler reads."""
-    is_branch: bool = False
-    """Whether the program is a branch of another program's file, selected by a macro."""
+    pass_macros: tuple[str, ...] = ()
+    """The macro that selects the program, if it is a branch of another program's file."""
     sampling: Mapping[str, Sampling] = field(default_factory=dict)
 
     @property
@@ -78,7 +78,7 @@ class Scene:
     def _in_order(self) -> list[SceneProgram]:
         """The programs in the host's order, or else each after its inputs, as cycles allow."""
         shown, *others = self.programs
-        if shown.fragment.host.sorts_buffers or any(other.is_branch for other in others):
+        if shown.fragment.host.sorts_buffers or any(other.pass_macros for other in others):
             is_read = any(shown.name in other.buffers.values() for other in others)
             return sorted(
                 self.programs, key=lambda prog: (prog is shown and not is_read, prog.name)

@@ -4,11 +4,12 @@ import re
 from collections.abc import Collection, Iterable
 
 from glslpack.diagnostics import close_match
-from glslpack.syntax.tokens import KEYWORDS, NAME, blank_comments, names_in
+from glslpack.syntax.tokens import KEYWORDS, NAME, blank_comments, names_in, open_comment_in
 
 _FUNCTION = re.compile(
     r"\b(?P<type>\w++)\s++(?P<name>\w++)\s*+\((?P<parameters>[^(){};]*+)\)\s*+\{"
 )
+_PROCEDURE = re.compile(r"\bvoid\s++(\w++)")
 _VERSION = re.compile(r"^\s*+#\s*+version\b", re.MULTILINE)
 _OUTPUTS = frozenset({"gl_FragColor", "gl_FragData", "gl_Position"})
 _GLOBAL_OUTPUT = re.compile(r"\bout\s[\w\s\[\]]++;")
@@ -22,6 +23,10 @@ def is_meant_as_shader(text: str, entry_points: Collection[str], *, has_stage_su
         return False
     code = blank_comments(text)
     names, has_version = names_in(code), bool(_VERSION.search(code))
+    # Broken code, such as `void main {` or a comment that is left open above it.
+    unread = text[start:] if (start := open_comment_in(text)) is not None else ""
+    if any(match[1] in entry_points for match in _PROCEDURE.finditer(code + unread)):
+        return True
     functions = [match for match in _FUNCTION.finditer(code) if match["name"] not in KEYWORDS]
     words = NAME.findall(code)
     uncalled = [match for match in functions if words.count(match["name"]) == 1]

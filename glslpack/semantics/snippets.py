@@ -148,6 +148,9 @@ def _uses_a_macro(code: str, unknown: Set[str]) -> bool:
         if name.isupper():
             if is_name(first) or first in ("", "{", "}", ";"):
                 return True
+        elif first == "{" and not is_call:
+            if name[0].isupper():  # A header, as in `Main { ... }`, and no misspelt `else`.
+                return True
         elif not builtin_type(before) and (is_keyword(first) or all(map(is_name, (first, second)))):
             is_misspelt = close_match(name, [word for word in KEYWORDS if word[0] == name[0]])
             if not (is_misspelt or (is_call and before in ("", ";", "{", "}"))):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from glslpack.semantics.builtins import builtin_type, words
 from glslpack.semantics.layouts import read_layout
 from glslpack.semantics.types import numeric_type
+from glslpack.syntax.branches import with_tests
 from glslpack.syntax.declarations import Declaration, split_declarations
 from glslpack.syntax.language import Version, fits_vulkan, parse_version
 from glslpack.syntax.outline import CONDITIONALS, CodeLines, Directive, outline
@@ -103,9 +104,14 @@ def api_of_file(text: str) -> str | None:
     if any(line.name in CONDITIONALS and "VULKAN" in line.names for line in lines):
         return None  # The file has a branch for each API.
     versions = (parse_version(line.argument) for line in lines if line.name == "version")
-    code = "".join(piece.masked for piece in pieces if isinstance(piece, CodeLines))
-    dialect = Dialect(next(versions, None), _features(lines), split_declarations(code))
-    return "vulkan" if dialect.vulkan_sign else "opengl" if dialect.needs_opengl else None
+    version, features = next(versions, None), _features(lines)
+    placed = [(piece, tests) for piece, tests in with_tests(pieces) if isinstance(piece, CodeLines)]
+    code = "".join(piece.masked for piece, _ in placed)
+    if Dialect(version, features, split_declarations(code)).vulkan_sign:
+        return "vulkan"
+    # A branch that Vulkan would refuse may be one that it never takes.
+    code = "".join(piece.masked for piece, tests in placed if not tests)
+    return "opengl" if Dialect(version, features, split_declarations(code)).needs_opengl else None
 
 
 def _features(lines: Iterable[Directive]) -> list[str]:

@@ -76,6 +76,11 @@ class CodeLines(_Lines):
         count = self.masked.count
         return count("{") + count("(") - count("}") - count(")")
 
+    def ends_in_initialiser(self, starts_in_one: bool) -> bool:
+        """Whether its last statement has an `=`, and goes on in a later piece."""
+        end = max(self.masked.rfind(";"), self.masked.rfind("}"))
+        return self.masked.find("=", end + 1) >= 0 or (starts_in_one and end < 0)
+
 
 @dataclass(frozen=True, eq=False)
 class Directive(_Lines):

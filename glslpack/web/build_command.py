@@ -19,16 +19,20 @@ def build_command(
 ) -> str:
     """A command that builds the scene's shaders to where a build of all `served` puts them.
 
-    Shaders that have different values for one name get a command each. There is none for a
-    value in a common file, which no bundle holds.
+    Files that have different values for one name get a command each. There is none where no bundle
+    could hold the values: for a common file, or for a name that differs within a file.
     """
+    scene = tuned.scene
     tuned_names = {each.override.name for each in tuned.adjustments}
-    if any(tuned_names.intersection(s.host.common_overrides) for s in tuned.scene.shaders):
+    if any(tuned_names.intersection(shader.host.common_overrides) for shader in scene.shaders):
         return ""
-    apart = [each for each in tuned.adjustments if each.tunable.entries]
+    apart = [each.shaders_in(scene) for each in tuned.adjustments if each.tunable.shaders]
     groups: dict[object, list[Shader]] = {}
-    for shader in tuned.scene.shaders:
-        groups.setdefault(tuple(each.reaches(shader) for each in apart), []).append(shader)
+    for shader in scene.shaders:
+        groups.setdefault(tuple(shader in reached for reached in apart), []).append(shader)
+    paths = [path for group in groups.values() for path in {shader.job.path for shader in group}]
+    if len(paths) > len(set(paths)):
+        return ""
     jobs = {job.path: job for job in served}
     return " && ".join(_command(session, tuned, group, jobs, flags) for group in groups.values())
 
@@ -45,7 +49,7 @@ def _command(
     words = ["glslpack", "build", *paths]
     settable = {name for shader in shaders for name in shader.settable}
     given = [item for item in session.settings.options.overrides if item.name in settable]
-    own = [each.override for each in tuned.adjustments if any(map(each.reaches, shaders))]
+    own = [a.override for a in tuned.adjustments if {*shaders} & {*a.shaders_in(tuned.scene)}]
     for override in combine_overrides(given, own):
         assignment = f"{override.name}{override.parameters}={override.value}"
         words += ["-U", override.name] if override.value is None else [assignment]

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from glslpack.config.variants import ShaderKey
 from glslpack.link.bundle import Bundle, generated
 from glslpack.link.constants import Constant, list_constants
 from glslpack.link.overrides import Override, make_override
@@ -42,14 +43,14 @@ class Tunable(NamedTuple):
     """What one control sets: a constant, in the shaders that have that declaration of it."""
 
     constant: Constant
-    entries: frozenset[str] | None = None
-    """The paths of those shaders. None if nothing else in the scene has the name."""
+    place: str = ""
+    """Tells it from other constants of its name: its file, and its number there."""
+    shaders: frozenset[ShaderKey] | None = None
+    """Those shaders. None if nothing else in the scene has the name."""
 
     @property
-    def key(self) -> tuple[str, str | None]:
-        """Its name and its file. A toggle is one thing in all stages, as they must agree on it."""
-        constant = self.constant
-        return constant.name, None if constant.type == SWITCH else constant.file
+    def key(self) -> tuple[str, str]:
+        return self.constant.name, self.place
 
 
 class Change(NamedTuple):
@@ -61,15 +62,15 @@ class Change(NamedTuple):
     value: str
     base: str | None = None
     """The constant's own value when the change was made."""
-    file: str | None = None
-    """The constant's file, if another control has its name."""
+    place: str | None = None
+    """The constant's place, if another control has its name."""
 
     def fits(self, tunable: Tunable) -> bool:
         """Whether it is still the constant that was changed. An edit in the source wins."""
         constant = tunable.constant
         if (self.name, self.type) != (constant.name, constant.type):
             return False
-        return self.base in (None, constant.value) and self.file in (None, constant.file)
+        return self.base in (None, constant.value) and self.place in (None, tunable.place)
 
     def as_override(self) -> Override:
         """The change as an override. Raises GlslpackError for a value that no shader could take."""
@@ -105,7 +106,7 @@ def constant_groups(tunables: Iterable[Tunable], entry: str) -> list[dict[str, o
     """The controls by file, the entry's first."""
     by_file: dict[str, list[Control]] = {entry: []}
     for tunable in tunables:
-        control = constant_control(tunable.constant) | {"file": tunable.entries and tunable.key[1]}
+        control = constant_control(tunable.constant) | {"place": tunable.shaders and tunable.place}
         by_file.setdefault(tunable.constant.file, []).append(control)
     return [{"title": file, "controls": controls} for file, controls in by_file.items()]
 

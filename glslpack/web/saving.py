@@ -89,6 +89,9 @@ def plan_saving(session: Session, tuned: Tuned, destination: str) -> Plan:
     given = {override.name for override in session.settings.options.overrides}
     shadowed = (each.override.name for each in saved if each.override.name in given)
     notes += (f"The command that started this server still sets {name}." for name in shadowed)
+    for variant, overrides in session.settings.variants.items():
+        beaten = {o.name for o in overrides} & {each.override.name for each in saved}
+        notes += (f"The variant {variant} still sets {name}." for name in sorted(beaten))
     return Plan(edits, notes)
 
 
@@ -116,7 +119,7 @@ def _into_source(session: Session, tuned: Tuned, saved: Sequence[Adjustment]) ->
     for each in saved:
         pairs = [
             pair
-            for shader in filter(each.reaches, tuned.scene.shaders)
+            for shader in each.shaders_in(tuned.scene)
             for pair in declaration_rewrites(tunable_code(shader), each.override, each.is_switch)
         ]
         if not pairs:
@@ -140,7 +143,7 @@ def _into_config(session: Session, tuned: Tuned, saved: Sequence[Adjustment]) ->
     built = {job.path for job in session.jobs(settings.default_inputs)}
     tables: dict[str, list[Override]] = {}
     for shader in tuned.scene.shaders:
-        if overrides := [each.override for each in saved if each.reaches(shader)]:
+        if overrides := [each.override for each in saved if shader in each.shaders_in(tuned.scene)]:
             # The next whole build would refuse either of these.
             if shader.job.path not in built:
                 message = f"{shader.job.name} is not one of the project's entries"

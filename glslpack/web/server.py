@@ -207,5 +207,5 @@ def _read_change(item: object) -> Change | None:
     match item:
         case {"name": str(name), "type": str() | None as type, "value": str(value), **rest}:
             texts = {key: text for key, text in rest.items() if isinstance(text, str)}
-            return Change(name, type, value, texts.get("base"), texts.get("file"))
+            return Change(name, type, value, texts.get("base"), texts.get("place"))
     return None

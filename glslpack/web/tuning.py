@@ -3,13 +3,14 @@
 import functools
 import itertools
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from glslpack.commands.scenes import Inputs, compile_scenes
-from glslpack.config.variants import Choice
+from glslpack.config.variants import Choice, ShaderKey
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError
+from glslpack.link.constants import Constant
 from glslpack.link.overrides import Override
 from glslpack.options import Job
 from glslpack.pipeline import Shader
@@ -17,7 +18,7 @@ from glslpack.project.session import Session
 from glslpack.render.scene import Scene
 from glslpack.web.controls import SWITCH, Change, Tunable, tunable_constants
 
-_Tunables = dict[tuple[str, str | None], Tunable]
+_Tunables = dict[tuple[str, str], Tunable]
 
 
 class Adjustment(NamedTuple):
@@ -28,14 +29,16 @@ class Adjustment(NamedTuple):
 
     @property
     def choice(self) -> Choice:
-        return Choice("tuned", "tuned", (self.override,), entries=self.tunable.entries)
+        return Choice("tuned", "tuned", (self.override,), only_for=self.tunable.shaders)
 
     @property
     def is_switch(self) -> bool:
         return self.tunable.constant.type == SWITCH
 
-    def reaches(self, shader: Shader) -> bool:
-        return self.choice.is_for(shader.job.path) and self.override.name in shader.settable
+    def shaders_in(self, scene: Scene) -> list[Shader]:
+        """The shaders that the override changes."""
+        reached = (shader for key, shader in _keyed(scene) if self.choice.is_for(key))
+        return [shader for shader in reached if self.override.name in shader.settable]
 
 
 class Tuned(NamedTuple):
@@ -115,18 +118,29 @@ def compile_tuned(
 
 
 def scene_tunables(scene: Scene) -> _Tunables:
-    """The constants and toggles of a scene's shaders. Shaders that share a chunk share its own."""
+    """The constants and toggles of a scene, one for each declaration.
+
+    A toggle is one thing in all shaders, since stages must agree on it.
+    """
     defined = (pair for shader in scene.shaders for pair in shader.job.options.defines)
     of_host = {name for name, _ in defined} | {shader.host.stage_macro for shader in scene.shaders}
-    tunables: _Tunables = {}
-    entries: dict[object, set[str]] = {}
-    for shader in scene.shaders:
+    found: dict[object, tuple[Constant, set[ShaderKey]]] = {}
+    for key, shader in _keyed(scene):
         for name, constant in tunable_constants(shader).items():
             if not (name in of_host or shader.host.selects_pass(name)):
-                tunable = tunables.setdefault(Tunable(constant).key, Tunable(constant))
-                entries.setdefault(tunable.key, set()).add(shader.job.path)
-    namesakes = Counter(name for name, _ in tunables)
-    return {
-        key: tunable._replace(entries=frozenset(entries[key])) if namesakes[key[0]] > 1 else tunable
-        for key, tunable in tunables.items()
-    }
+                site = name if constant.type == SWITCH else (name, constant.file, constant.line)
+                found.setdefault(site, (constant, set()))[1].add(key)
+    namesakes, numbers = Counter(constant.name for constant, _ in found.values()), Counter[object]()
+    tunables = []
+    for constant, shaders in found.values():
+        name, file = constant.name, "" if constant.type == SWITCH else constant.file
+        numbers[name, file] += 1
+        apart = frozenset(shaders) if namesakes[name] > 1 else None
+        tunables.append(Tunable(constant, f"{file}#{numbers[name, file]}", apart))
+    return {tunable.key: tunable for tunable in tunables}
+
+
+def _keyed(scene: Scene) -> Iterator[tuple[ShaderKey, Shader]]:
+    for program in scene.programs:
+        for shader in program.shaders:
+            yield ShaderKey(shader.job.path, shader.job.stage, program.pass_macros), shader

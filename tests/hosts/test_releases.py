@@ -48,6 +48,7 @@ def drawn(project, *flags):
     [
         ("^7.4.3", None, WITH_IN, True),
         ("~5.3", None, WITH_IN, True),
+        (">=7.0.0 <8", None, WITH_IN, True),
         ("^7.0.0 || ^8.0.0", None, WITH_IN, False),
         ("*", "6.5.10", WITH_IN, True),
         ("^7.4.3", None, VOLUME, False),

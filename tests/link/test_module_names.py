@@ -34,6 +34,18 @@ TIME = "uniform float u_time;\n"
 
 # The modules a, b and c; the top of the entry; its value; and its grey without and with X defined.
 CASES = {
+    "a macro that a binding selects": (
+        [returning("Q", "#ifndef Q\n#if K > 1\n#define Q .1\n#else\n#define Q .5\n#endif\n#endif")],
+        bound("K=1", "K=2"),
+        "a() + b()",
+        (0.6, 0.6),
+    ),
+    "a default that names a later one": (
+        [returning("W", "#ifndef W\n#define W Q\n#endif\n#ifndef Q\n#define Q K\n#endif")],
+        bound("K=0.1", "K=0.5"),
+        "a() + b()",
+        (0.6, 0.6),
+    ),
     "a macro reads a parameter at one use and a global at another": (
         [
             returning(

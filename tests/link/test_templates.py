@@ -109,6 +109,25 @@ CASES = {
         "T",
         (0.4, 0.4),
     ),
+    "a body after a guarded prototype": (
+        ["#ifndef H\n#define H\nfloat f();\n#endif\n#ifdef T\nfloat f() { return T; }\n#endif\n"],
+        f'#include "a"\n{each(0.2)}',
+        "f()",
+        (0.2, 0.2),
+    ),
+    "a list in an initialiser": (
+        ["T(j, 0.1) T(k, 0.3)\n"],
+        '#define T(n, v) const float n = v;\n#include "a"\n#undef T\n#define T(n, v) + n\n'
+        'const float sum = 0.0\n#include "a"\n;',
+        "sum",
+        (0.4, 0.4),
+    ),
+    "after it has set a macro for itself": (
+        ["#ifdef AGAIN\nfloat f() { return 0.2; }\n#else\n#define AGAIN\n#endif\n"],
+        '#undef AGAIN\n#include "a"\n#include "a"',
+        "f()",
+        (0.2, 0.2),
+    ),
     "not with #pragma once": (["#pragma once\n" + HALVE], each("float", "int"), BOTH, (0.45, 0.45)),
 }
 

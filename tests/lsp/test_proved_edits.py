@@ -140,6 +140,14 @@ def test_rename_does_not_take_a_macro_that_a_host_may_define(project):
         Editor(project.root).ask("rename", "a.frag", "u;", newName="USE_MAP")
 
 
+@pytest.mark.parametrize("name", ["u_buffer0", "map", "mapResolution"])
+def test_rename_does_not_part_uniforms_that_go_by_one_name(project, name):
+    top = "uniform sampler2D u_buffer0, map;\nuniform vec2 mapResolution;\n#ifdef BUFFER_0\n#endif"
+    project.write({"a.frag": fragment(top)})
+    with pytest.raises(RefusedError, match="goes with"):
+        Editor(project.root).ask("rename", "a.frag", name, newName="other")
+
+
 def test_rename_does_not_join_the_uniforms_of_two_stages(project):
     project.write(STAGES)
     with pytest.raises(RefusedError, match="'gain' already means something else"):
@@ -283,6 +291,7 @@ float f() {
     "files",
     [
         {"a.frag": LOOP + MAIN},
+        {"a.frag": f"#define f() float(__VERSION__ == 100)\n{MAIN}"},
         {"a.frag": f"#if __VERSION__ < 300\n{LOOK}#else\n#define f() 0.\n#endif\n{MAIN}"},
         {
             "a.frag": LOOK.replace("map", "texture") + MAIN,

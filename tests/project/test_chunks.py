@@ -181,7 +181,14 @@ def test_a_file_in_another_language_is_no_chunk(project):
 
 
 @pytest.mark.parametrize(
-    "code", ["float mean() { return 1.0; }", "void mainVR(out vec4 c, vec2 p) { c = p.xyxy; }"]
+    "code",
+    [
+        "float mean() { return 1.0; }",
+        "float anim() { return 1.0; }",
+        "void mainVR(out vec4 c, vec2 p) { c = p.xyxy; }",
+        "void mainImage0(out vec4 c, vec2 p) { c = p.xyxy; }",
+        "precision highp float;\nvoid clip() { if (gl_FragCoord.x < 1.0) discard; }",
+    ],
 )
 def test_a_helper_is_no_misspelt_main(project, code):
     project.write({"a.frag": fragment(), "helper.glsl": code})
@@ -198,3 +205,30 @@ def test_a_format_string_makes_no_template(project):
     code = 'void log() { debugPrintfEXT("x %f", 1.0); }\nvec3 tint(vec2 p) { return p; }\n'
     project.write({"a.glsl": code})
     assert [error["code"] for error in project.diagnostics("check")] == ["type-mismatch"]
+
+
+@pytest.mark.parametrize("slip", ["main_()", "mainn()", "main", "/* void main()"])
+def test_a_slip_in_an_entry_fails_the_build_and_keeps_its_output(project, slip):
+    text = "precision highp float;\nvoid main() { gl_FragColor = vec4(1); }\n"
+    project.write({"a.frag": fragment(), "b.glsl": text})
+    project.run("build")
+    project.write({"b.glsl": text.replace("void main()", slip if "/" in slip else f"void {slip}")})
+    project.run("build", status=1)
+    assert project.read("dist/b.glsl") == text
+
+
+def test_a_chunk_that_only_an_inactive_branch_includes_is_checked(project):
+    top = '#ifdef FANCY\n#include "bad.glsl"\n#endif'
+    project.write({"a.frag": fragment(top), "bad.glsl": "float f(float x) { return x * ; }\n"})
+    assert [error["file"] for error in project.diagnostics("check")] == ["bad.glsl"]
+
+
+def test_a_macro_may_stand_for_a_header(project):
+    project.write({"a.glsl": "Main { color = vec4(0.4); }\n"})
+    project.run("check")
+
+
+def test_a_chunks_conditional_include_is_no_evidence(project):
+    chunk = "#ifdef FLUTTER\n#include <flutter/runtime_effect.glsl>\n#endif\n"
+    project.write({"a.frag": fragment('#include "lib.glsl"'), "lib.glsl": chunk})
+    assert "Assumed Flutter" not in project.run("check", status=1).stderr

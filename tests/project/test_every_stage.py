@@ -123,3 +123,10 @@ def test_two_stages_in_one_main(project, macro):
     output = f"#ifndef {macro}\nout vec4 color;\n#endif"
     project.write({"a.glsl": f"#version 330\n{output}\nvoid main() {{\n{branches}\n}}\n"})
     assert [error["symbol"] for error in project.diagnostics("check")] == ["oops"]
+
+
+def test_a_main_that_no_stage_compiles_is_named(project):
+    branches = "#ifdef VS\n%s\n#elif defined SKIN_VS\n%s\n#elif defined FS\n%s\n#endif\n"
+    vertex, pixel = "void main() { gl_Position = vec4(1); }", "void main() { gl_FragDepth = 1.; }"
+    project.write({"a.glsl": "#version 330\n" + branches % (vertex, vertex, pixel)})
+    assert "Checked only part of a.glsl: another main" in project.run("check").stderr

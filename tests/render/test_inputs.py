@@ -190,3 +190,9 @@ def test_a_buffer_sampler_does_not_spoil_the_picture(project, monkeypatch):
 def test_version_460_is_drawn_by_a_driver_that_stops_at_450(project):
     source = "#version 460\nout vec4 color;\nvoid main() { color = vec4(1); }"
     assert rendered(project, source)[0, 0, 0] == 255
+
+
+def test_a_picture_of_floats_runs_from_zero_to_one(project):
+    Image.new("F", (2, 2), 0.4).save("grey.tif")
+    source = fragment("uniform sampler2D map;", "texture(map, vec2(0.5))")
+    assert rendered(project, source, "--texture", "map=grey.tif")[0, 0, 0] == 102

@@ -134,3 +134,11 @@ def test_timing_names_each_variant(project):
     project.write({"a.frag": TUNABLE})
     said = project.run("render", "a.frag", "--vary=N=1,2", "--size=8", "--timing").stderr
     assert re.findall(r"\d\.\d\d ms a frame: (.*)", said) == ["a.frag N=1", "a.frag N=2"]
+
+
+def test_numbered_frames_replace_no_picture_of_the_users(project):
+    project.write({"a.frag": CLOCK})
+    Image.new("RGB", (2, 2)).save("a-0000.png")
+    before = project.state()
+    project.run("render", "a.frag", "-o", "a.png", "--size=4x4", "--duration=0.1", status=2)
+    assert project.state() == before

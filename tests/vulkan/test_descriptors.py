@@ -53,3 +53,9 @@ def test_a_combined_sampler_may_be_read_as_a_texture(project):
     fragment = shader(apart, "textureSize(sampler2D(alone, how), 0);")
     project.write({"a.vert": shader(IMAGE, READ), "a.frag": fragment})
     project.run("check")
+
+
+def test_a_use_in_a_globals_initialiser_counts(project):
+    vertex = shader(CAMERA + "float near = float(eye);\n", "near;")
+    project.write({"a.vert": vertex, "a.frag": shader(IMAGE, READ)})
+    assert errors(project, "link")

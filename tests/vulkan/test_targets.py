@@ -210,3 +210,9 @@ def test_a_folder_of_vulkan_shaders_is_refused_once(project):
     said = project.run("render", "shaders", "-o", "all.png", status=1).stderr
     assert said.count("does not draw Vulkan shaders") == 1
     assert all(f"shaders/{name}.frag" in said for name in "abc")
+
+
+def test_a_loose_uniform_in_an_inactive_branch_does_not_mean_opengl(project):
+    top = "#version 450\n#ifdef DEBUG\nuniform vec4 old;\n#endif\n"
+    project.write({"a.frag": top + "layout(location = 0) out vec4 c; void main() { c = c; }\n"})
+    assert "Assumed Vulkan" in project.run("build", "--emit", "spv").stderr

@@ -280,3 +280,18 @@ def test_the_constants_in_the_stages_of_one_file(project):
     assert [control["name"] for control in group["controls"]] == ["A", "B"]
     live.save(question, "source", live.save(question, "source", None)["digest"])
     assert project.read("a.glsl") == text.replace("0.2", "0.8")
+
+
+def test_constants_of_one_name_in_the_passes_of_one_file(project):
+    top = (
+        "uniform sampler2D u_buffer0;\n#ifdef BUFFER_0\nconst float A = 0.2;\n#define SEEN 1.0\n"
+        "#else\nconst float A = 2.0;\n#define SEEN texture(u_buffer0, vec2(0.5)).r\n#endif"
+    )
+    project.write({"a.frag": (text := fragment(top, "A * SEEN"))})
+    live = LiveProject(Session(load_settings(str(project.root), (), {})), (), Inputs())
+    [group] = live.view(ViewRequest("a.frag", []))["constants"]
+    places = {c["base"]: c["place"] for c in group["controls"] if c["name"] == "A"}
+    question = ViewRequest("a.frag", [Change(*FLOAT, place=places["0.2"])])
+    assert (len(places), live.view(question)["command"]) == (2, "")
+    live.save(question, "source", live.save(question, "source", None)["digest"])
+    assert project.read("a.frag") == text.replace("0.2", "0.8")

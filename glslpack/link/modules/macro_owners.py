@@ -16,7 +16,9 @@ from glslpack.link.modules.table import (
 )
 from glslpack.source.files import Inclusion, Source
 from glslpack.source.glslify import parse_pragma
+from glslpack.source.graph import reachable
 from glslpack.source.top_level import declared_in
+from glslpack.syntax.branches import with_tests
 from glslpack.syntax.conditions import DEFINED
 from glslpack.syntax.macros import MacroLimitError
 from glslpack.syntax.memos import memo
@@ -125,8 +127,8 @@ class MacroOwners:
     def _is_own(self, name: str, at: Inclusion) -> bool:
         if name in _unconditional_macros(at.source):
             return True
-        # A default that is made of the module's own names would be wrong for any other module.
-        body = _macro_bodies(at.source).get(name, frozenset())
+        # A default that depends on the module's own names would be wrong for any other module.
+        body = _macro_sources(at.source).get(name, ())
         module = self._table.owner(at)
         own = (module.bound, self._hidden.get(module, ()), *map(_private_names, module.sources))
         if not any(word in names for word in body for names in own):
@@ -158,13 +160,15 @@ def _unconditional_macros(source: Source) -> frozenset[str]:
 
 
 @memo(maxsize=1024)
-def _macro_bodies(source: Source) -> dict[str, frozenset[str]]:
-    """For each macro of a file, the names that its definitions use."""
-    bodies: dict[str, frozenset[str]] = {}
-    for macro in filter(None, (directive.macro for directive in source.directives)):
-        names = frozenset(macro.body).difference([macro.name, *(macro.parameters or ())])
-        bodies[macro.name] = names.union(bodies.get(macro.name, ()))
-    return bodies
+def _macro_sources(source: Source) -> dict[str, set[str]]:
+    """For each macro of a file, the names on which its value depends, also through others."""
+    uses: dict[str, set[str]] = {}
+    for piece, tests in with_tests(source.directives):
+        if isinstance(piece, Directive) and (macro := piece.macro):
+            names = uses.setdefault(macro.name, set())
+            names.update(set(macro.body).difference(macro.parameters or ()))
+            names.update(*(test.names for test, _ in tests if not test.guard))
+    return {name: reachable([name], lambda used: uses.get(used, ())) - {name} for name in uses}
 
 
 @memo(maxsize=1024)

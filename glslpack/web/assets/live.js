@@ -52,12 +52,12 @@ async function load() {
   return true;
 }
 
-function asOverride({ name, file, type, scalar, base, value }) {
+function asOverride({ name, place, type, scalar, base, value }) {
   const literal = (number) => {
     if (scalar === "bool") return String(Boolean(number));
     return scalar === "float" && /^-?\d+$/.test(number) ? `${number}.0` : String(number);
   };
-  return { name, file, type, base, value: scalar ? value.map(literal).join(",") : value };
+  return { name, place, type, base, value: scalar ? value.map(literal).join(",") : value };
 }
 
 function onProject(news) {

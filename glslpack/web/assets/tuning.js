@@ -2,7 +2,7 @@
 import { recall, remember } from "glslpack/storage.js";
 
 export class Tuning {
-  // Each is {entry, name, file, type, scalar, base, value}. `base` is the control's own value at the time.
+  // Each is {entry, name, place, type, scalar, base, value}. `base` is the control's own value at the time.
   #changes = recall("changes") ?? [];
   #geometries = new Map(recall("geometries"));
 
@@ -15,9 +15,9 @@ export class Tuning {
   }
 
   set(entry, control, value) {
-    const { name, file, type, scalar, base } = control;
+    const { name, place, type, scalar, base } = control;
     this.#drop(entry, (change) => isFor(change, control));
-    if (String(value) !== String(control.value)) this.#changes.push({ entry, name, file, type, scalar, base, value });
+    if (String(value) !== String(control.value)) this.#changes.push({ entry, name, place, type, scalar, base, value });
     this.#store();
   }
 
@@ -66,9 +66,9 @@ export class Tuning {
   }
 }
 
-// A control has a `file` only while another one has its name.
-function isFor(change, { name, file }) {
-  return change.name === name && (!change.file || !file || change.file === file);
+// A control has a `place` only while another one has its name.
+function isFor(change, { name, place }) {
+  return change.name === name && (!change.place || !place || change.place === place);
 }
 
 function fits(change, control) {
