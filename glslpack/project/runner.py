@@ -117,8 +117,9 @@ def _needs_partner(shader: Shader) -> bool:
     if stage not in DRAWING_STAGES or (stage == "frag" and shader.host.inputs):
         return False
     words = ("varying", "in" if stage == "frag" else "out")
-    declarations = (item.declaration for item in shader.linked.unit.items)
-    return any(word in own.specifiers.qualifiers for own in declarations for word in words)
+    unit = shader.linked.unit
+    pairs = ((word, item.declaration) for word in words for item in unit.items_with(word))
+    return any(not own.function and word in own.specifiers.qualifiers for word, own in pairs)
 
 
 def _in_processes(
