@@ -199,7 +199,7 @@ class _Reader:
         read: dict[str, dict[str, Any]] = {
             "textures": textures,
             "sampling": sampling,
-            "uniforms": {name: value_text(value) for name, value in uniforms.items()},
+            "uniforms": {name: _uniform_text(value, file) for name, value in uniforms.items()},
         }
         return {key: texts for key, texts in read.items() if texts}
 
@@ -251,6 +251,12 @@ class _Reader:
             except GlslpackError as error:
                 raise self._fault_at(name, error.diagnostics[0].message) from None
         return tuple(overrides)
+
+
+def _uniform_text(value: object, file: ConfigFile) -> str:
+    """A uniform's value as text. `0xff8000` keeps its spelling, which may make it a colour."""
+    in_hex = f"0x{value:06x}" if type(value) is int else ""
+    return in_hex if in_hex and in_hex in file.text.lower() else value_text(value)
 
 
 def _glob(text: str) -> str:

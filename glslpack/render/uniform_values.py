@@ -11,6 +11,7 @@ from glslpack.syntax.tokens import split_at_commas
 
 _GROUP = re.compile(r"(\w*)\s*(\[\d*\])?\s*[(\[](.*)[)\]]", re.DOTALL)
 _COLOUR = re.compile(r"#((?:[0-9a-f]{2}){3,4})", re.IGNORECASE)
+_COLOUR_AS_NUMBER = re.compile(r"0x([0-9a-f]{6})", re.IGNORECASE)
 _RANGES = {"int": (-(2**31), 2**31 - 1), "uint": (0, 2**32 - 1), "bool": (0, 1)}
 _MAX_NESTING = 8
 
@@ -23,6 +24,8 @@ def parse_numbers(
     The text is literals, `#rrggbb[aa]`, lists and constructors. With `linear`, such a colour is
     converted from sRGB. Raises BadValueError.
     """
+    if type.name in ("vec3", "vec4") and (colour := _COLOUR_AS_NUMBER.fullmatch(text)):
+        text = f"#{colour[1]}"
     numbers = _numbers(text, type.scalar in _RANGES, linear)
     if type.name == "vec4" and _COLOUR.fullmatch(text):
         numbers = [*numbers, 1.0][:4]

@@ -61,6 +61,7 @@ PROGRAMS = {
         {"a.vert": OWN_VERTEX.replace("= at", "= projectionMatrix * modelViewMatrix * at")},
     ),
     "three: an import map": ("three", {"a.frag": BY_CAMERA, "index.html": '{"three": "./t.js"}'}),
+    "three: GLSL3 up to r118": ("three", {"a.vert": "#version 300 es\n" + PROJECTED, **THREE}),
     "three: a sibling": ("three", {"a.frag": NO_PRECISION, "b.vert": PROJECTED}),
     "raw, though three is there": ("raw", {"a.vert": RAW_VERTEX, "a.frag": PLAIN, **THREE}),
     "raw, under a banner": ("raw", {"a.frag": f"{'/' * 80}\n" * 9 + PLAIN}),

@@ -114,3 +114,26 @@ def test_flutter_compiles_any_version_as_its_own(project):
     assert project.diagnostics("build", "a.frag", "--minify", status=0) == []
     assert project.read("dist/a.frag").startswith("#version 300 es\n")
     assert drawn(project, "dist/a.frag") == (102, 102, 102)
+
+
+def test_retroarchs_feature_macros_are_defined_and_stay_open(project):
+    uniform = "#ifdef _HAS_FRAMETIME_UNIFORMS\nuniform float CoreFPS;\n#endif\n"
+    later = "#ifdef _HAS_SENSOR_UNIFORMS\nuniform float Tilt;\n#endif\n"
+    main = "void main() { gl_FragColor = vec4(CoreFPS); }\n"
+    project.write({"a.frag": f"#version 130\n{uniform}{later}{main}"})
+    project.run("build", "--host", "retroarch", "--minify", "--freeze")
+    assert "#ifdef _HAS_SENSOR_UNIFORMS" in project.read("dist/a.frag")
+
+
+@pytest.mark.parametrize(
+    ("uniform", "status"),
+    [
+        ("uniform float speed;", 1),
+        ("layout(std140) uniform Look { float speed; };", 1),
+        ("layout(std140, binding = 4) uniform Look { float speed; };", 0),
+    ],
+)
+def test_ghostty_needs_a_binding_for_each_uniform(project, uniform, status):
+    image = "void mainImage(out vec4 c, vec2 at) { c = iCurrentCursorColor * speed; }"
+    project.write({"a.glsl": f"{uniform}\n{image}\n"})
+    project.run("check", status=status)

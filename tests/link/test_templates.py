@@ -145,3 +145,4 @@ def test_an_overload_that_cannot_be_pasted_again_is_an_error(project):
     project.write({"a.glsl": chunk, "main.frag": desktop(each("float", "int"), BOTH)})
     error, *_ = project.diagnostics("check", "main.frag")
     assert (error["file"], error["line"]) == ("a.glsl", 1)
+    assert any("pasted twice" in note for note in error["notes"])

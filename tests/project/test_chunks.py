@@ -232,3 +232,10 @@ def test_a_chunks_conditional_include_is_no_evidence(project):
     chunk = "#ifdef FLUTTER\n#include <flutter/runtime_effect.glsl>\n#endif\n"
     project.write({"a.frag": fragment('#include "lib.glsl"'), "lib.glsl": chunk})
     assert "Assumed Flutter" not in project.run("check", status=1).stderr
+
+
+def test_an_included_main_may_take_its_extension_from_the_includer(project):
+    main = "precision highp float;\nvoid main() { gl_FragColor = vec4(fwidth(gl_FragCoord.x)); }\n"
+    request = '#extension GL_OES_standard_derivatives : enable\n#include "end.frag"\n'
+    project.write({"a.frag": request, "end.frag": main})
+    assert "Checked 1 shader: no problems" in project.run("check").stderr

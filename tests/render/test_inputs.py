@@ -196,3 +196,10 @@ def test_a_picture_of_floats_runs_from_zero_to_one(project):
     Image.new("F", (2, 2), 0.4).save("grey.tif")
     source = fragment("uniform sampler2D map;", "texture(map, vec2(0.5))")
     assert rendered(project, source, "--texture", "map=grey.tif")[0, 0, 0] == 102
+
+
+def test_a_colour_written_as_a_number(project):
+    config = '[files."main.frag"]\nuniforms = { tint = 0x186691, count = 0x000033 }'
+    source = fragment("uniform vec3 tint; uniform int count;", "tint.rg, float(count) / 255., 1")
+    pixels = rendered(project, {"main.frag": source, "glslpack.toml": config})
+    assert pixels[0, 0].tolist() == [0x18, 0x66, 0x33]
