@@ -27,11 +27,6 @@ def labels(answer):
     return [each["label"] for each in answer["items"]]
 
 
-def fixes(editor, name, place):
-    found = editor.ask("codeAction", name, place, context={"diagnostics": []})
-    return {each["title"]: each["edit"] for each in found}
-
-
 def test_hover(editor, project):
     project.write({"glslpack.toml": '[overrides."a.frag"]\nOCTAVES = 7'})
     expected = "```glsl\nfloat noise(vec2 p)\n```\n\nSmooth noise.\n\nIn noise.glsl"
@@ -162,7 +157,7 @@ def test_a_chunk_of_the_host_is_included_on_demand(editor, project, name, use):
     items = editor.ask("completion", "c.frag", f", {name}¦")["items"]
     (item,) = [each for each in items if each["label"] == name]
     assert item["additionalTextEdits"][0]["newText"] == "#include <common>\n"
-    editor.apply(fixes(editor, "c.frag", name)["Add #include <common>"])
+    editor.apply(editor.fixes("c.frag", name)["Add #include <common>"])
     assert editor.problems() == []
 
 
@@ -196,7 +191,7 @@ def test_a_quick_fix_leaves_no_problem(editor, project, top, place, title):
     project.write({"waves.glsl": "float w() { return 1.0; }\n#pragma glslify: export(w)\n"})
     editor.open("c.frag", fragment(top))
     assert len(editor.problems()) == 1
-    editor.apply(fixes(editor, "c.frag", place)[title])
+    editor.apply(editor.fixes("c.frag", place)[title])
     assert editor.problems() == []
 
 
@@ -204,7 +199,7 @@ def test_a_desktop_shader_gets_its_missing_semicolon(editor):
     editor.open(
         "c.frag", "#version 330\nout vec4 c;\nvoid main() {\n  c = vec4(1)\n  c.a = 0;\n}\n"
     )
-    editor.apply(fixes(editor, "c.frag", "vec4(1)")["Add ';'"])
+    editor.apply(editor.fixes("c.frag", "vec4(1)")["Add ';'"])
     assert editor.problems() == []
 
 
@@ -219,7 +214,7 @@ def test_porting_takes_the_whole_program(editor, project):
             '#include "look.glsl"\nvoid main() { gl_FragColor = look(round(uv)); }\n',
         }
     )
-    editor.apply(fixes(editor, "c.frag", "round")["Port to GLSL ES 3.00"])
+    editor.apply(editor.fixes("c.frag", "round")["Port to GLSL ES 3.00"])
     editor.save()
     project.run("check", "c.frag")
     assert "texture(texture_, p)" in project.read("look.glsl")
@@ -228,7 +223,7 @@ def test_porting_takes_the_whole_program(editor, project):
 
 def test_porting_is_not_offered_where_it_would_not_help(editor):
     editor.open("c.frag", "void main() { gl_FragColor = vec4(qqq); }")
-    assert fixes(editor, "c.frag", "qqq") == {}
+    assert editor.fixes("c.frag", "qqq") == {}
 
 
 def test_desktop_glsl_has_its_own_built_ins(editor):

@@ -17,11 +17,6 @@ OLD_HEAD = "precision highp float;\n"
 PORT = "Port to GLSL ES 3.00"
 
 
-def fixes(editor, name, place):
-    actions = editor.ask("codeAction", name, place, context={"diagnostics": []})
-    return {action["title"]: action["edit"] for action in actions}
-
-
 @pytest.mark.parametrize(
     ("code", "new"),
     [
@@ -214,7 +209,7 @@ def test_every_name_of_real_shaders_is_renamed_without_changing_a_picture(projec
 def ported(project, files):
     project.write({name: OLD_HEAD * name.endswith("frag") + text for name, text in files.items()})
     editor = Editor(project.root)
-    edits = [edit for title, edit in fixes(editor, "a.frag", "%").items() if title.startswith(PORT)]
+    edits = [edit for title, edit in editor.fixes("a.frag", "%").items() if title.startswith(PORT)]
     if not edits:
         return None
     editor.apply(*edits)
@@ -306,7 +301,7 @@ def test_porting_is_not_offered_where_it_would_change_a_picture(project, files):
 def test_a_fix_that_breaks_another_entry_is_not_offered(editor, project):
     own = 'float noise(vec2 p) { return 0.5; }\n#include "fbm.glsl"'
     project.write({"c.frag": fragment(own), "d.frag": fragment('#include "fbm.glsl"')})
-    offered = fixes(editor, "fbm.glsl", "noise")
+    offered = editor.fixes("fbm.glsl", "noise")
     assert [title for title in offered if "#include" in title] == [
         'Add #include "noise.glsl" to d.frag'
     ]
@@ -318,7 +313,7 @@ def test_a_fix_that_changes_another_entrys_picture_is_not_offered(project):
     top = 'const float height = 0.2%s;\n#include "f.glsl"'
     files = {"a.frag": fragment(top % "", "f()"), "b.frag": fragment(top % ", heigth = 0.8", "f()")}
     project.write(files | {"f.glsl": "float f() { return heigth; }\n"})
-    assert fixes(Editor(project.root), "f.glsl", "heigth") == {}
+    assert Editor(project.root).fixes("f.glsl", "heigth") == {}
 
 
 @pytest.mark.parametrize("way", ["completion", "fix"])
@@ -326,7 +321,7 @@ def test_a_fix_that_changes_another_entrys_picture_is_not_offered(project):
 def test_a_chunk_is_included_with_those_that_it_needs(editor, way, top):
     editor.open("c.frag", fragment(top, "fbm(vec2(1), 0.5)"))
     if way == "fix":
-        edit = fixes(editor, "c.frag", "fbm")['Add #include "noise.glsl" and #include "fbm.glsl"']
+        edit = editor.fixes("c.frag", "fbm")['Add #include "noise.glsl" and #include "fbm.glsl"']
     else:
         items = editor.ask("completion", "c.frag", "fbm¦")["items"]
         (edits,) = [item["additionalTextEdits"] for item in items if item["label"] == "fbm"]

@@ -105,6 +105,11 @@ class Editor:
             f"textDocument/{method}", textDocument={"uri": self.uri(name)}, **params
         )
 
+    def fixes(self, name, place):
+        """The edit of each quick fix, by its title."""
+        actions = self.ask("codeAction", name, place, context={"diagnostics": []})
+        return {action["title"]: action["edit"] for action in actions}
+
     def settle(self):
         while self.server.work():
             pass
