@@ -85,11 +85,12 @@ def _read_formats(lists: Sequence[str]) -> tuple[str, ...]:
 def _load_config(base: str, path: str | None, extra: Mapping[str, Any]) -> Settings:
     """The settings in the config at `path`, or else in the nearest one, with `extra` on top."""
     base = os.path.realpath(base)
-    file, table = ConfigFile(), {}
-    if path := path or first_config(config_paths(ancestors(base)), base):
+    if path:
         path = os.path.join(base, path)
         file = ConfigFile.read(path, display_path(path, base))
         table = file.table() or {}
+    else:
+        _, file, table = first_config(config_paths(ancestors(base)), base)
     if file.name is None and not extra:
         return Settings(base=base)
     root = os.path.dirname(file.name or "") or "."
@@ -106,12 +107,13 @@ def config_paths(folders: Iterable[str]) -> list[str]:
     return [os.path.join(folder, name) for folder in folders for name in CONFIG_NAMES]
 
 
-def first_config(paths: Iterable[str], base: str) -> str | None:
-    """The first of these files that has settings for glslpack. Raises GlslpackError."""
+def first_config(paths: Iterable[str], base: str) -> tuple[str | None, ConfigFile, dict[str, Any]]:
+    """The path, text and table of the first file that has settings. Raises GlslpackError."""
     for path in filter(os.path.isfile, paths):
-        if ConfigFile.read(path, display_path(path, base)).table() is not None:
-            return path
-    return None
+        file = ConfigFile.read(path, display_path(path, base))
+        if (table := file.table()) is not None:
+            return path, file, table
+    return None, ConfigFile(), {}
 
 
 class _Reader:

@@ -40,7 +40,7 @@ def build(request_text: str) -> str:
     config_stamps = {path: stamp(path) for path in configs}
     config = next(filter(os.path.isfile, configs), None)
     try:
-        config = project.get("config") or first_config(configs, project["base"])
+        config = project.get("config") or first_config(configs, project["base"])[0]
         answer = _importer(json.dumps(_configured(request, config))).answer(request)
     except GlslpackError as error:
         answer = {
