@@ -189,8 +189,8 @@ class Diagnostic:
     def remarks(self) -> list[str]:
         """What follows the message: the include chain, the notes, and last what to do."""
         remarks = [f"included from {place}" for place in self.included_from]
-        if count := len(self.other_entries):
-            others = f"{count} other {'entry' if count == 1 else 'entries'}"
+        if number := len(self.other_entries):
+            others = f"{number} other {'entry' if number == 1 else 'entries'}"
             if remarks:
                 remarks[-1] += f" (and {others})"
             else:
@@ -268,6 +268,11 @@ def merge_repeats(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
             else first
         )
     return merged
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    """A number with its noun, as in "1 file" or "1,200 files"."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def listed(names: Iterable[str], limit: int = 8) -> str:

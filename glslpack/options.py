@@ -65,3 +65,7 @@ class Job:
     def program(self) -> tuple[str, str | None]:
         """The key shared by the stages that are linked together."""
         return self.program_key or split_stage(self.name)[0], self.variant
+
+    @property
+    def unoptimized(self) -> "Job":
+        return replace(self, options=self.options.unoptimized)

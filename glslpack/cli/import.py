@@ -5,10 +5,11 @@ import shlex
 
 import click
 
-from glslpack.cli.report import count, printable, say
+from glslpack.cli.report import printable, say
 from glslpack.cli.streams import folder_path
 from glslpack.commands.importing import export_files, import_file
 from glslpack.config.settings import CONFIG_NAMES
+from glslpack.diagnostics import count
 from glslpack.hosts.exports import PRODUCT
 
 _HELP = f"""Turn a {PRODUCT} export into files and a config.

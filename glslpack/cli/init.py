@@ -4,9 +4,10 @@ import os
 
 import click
 
-from glslpack.cli.report import count, say
+from glslpack.cli.report import say
 from glslpack.commands.init import write_first_config
 from glslpack.config.settings import CONFIG_NAMES
+from glslpack.diagnostics import count
 
 
 @click.command("init")

@@ -4,7 +4,8 @@ import math
 import sys
 from collections.abc import Iterator, Sequence
 
-from glslpack.cli.report import count, printable
+from glslpack.cli.report import printable
+from glslpack.diagnostics import count
 from glslpack.render.probe import PERCENTILES, Interval, Statistics, describe_point
 from glslpack.semantics.types import Type
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from glslpack.diagnostics import Diagnostic
+from glslpack.diagnostics import Diagnostic, count
 
 _MAX_SHOWN = 50
 _EXCERPT_WIDTH = 160
@@ -29,11 +29,6 @@ def say(message: str) -> None:
 def printable(text: str) -> str:
     """Users' text, with nothing in it that a terminal would act on."""
     return _CONTROL.sub("\ufffd", text)
-
-
-def count(number: int, noun: str, plural: str = "") -> str:
-    """A number with its noun, as in "1 file" or "1,200 files"."""
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def _styled(text: str, **style: Any) -> str:

@@ -9,8 +9,8 @@ import click
 
 from glslpack.cli.common import make_settings, path_arguments, source_options
 from glslpack.cli.drawing import camera_option, geometry_option, make_inputs, uniform_options
-from glslpack.cli.report import count, say
-from glslpack.diagnostics import GlslpackError
+from glslpack.cli.report import say
+from glslpack.diagnostics import GlslpackError, count
 from glslpack.project.session import Session
 from glslpack.render.context import require_extra
 

@@ -15,9 +15,9 @@ from glslpack.cli.drawing import (
     size,
     view_options,
 )
-from glslpack.cli.report import count, say, show_diagnostics
+from glslpack.cli.report import say, show_diagnostics
 from glslpack.cli.streams import folder_path
-from glslpack.diagnostics import Code, exit_status
+from glslpack.diagnostics import Code, count, exit_status
 from glslpack.project.session import Session
 from glslpack.render.context import require_extra
 

@@ -6,9 +6,9 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import replace
 
-from glslpack.cli.report import count, printable, say, tally
+from glslpack.cli.report import printable, say, tally
 from glslpack.config.settings import Settings
-from glslpack.diagnostics import listed
+from glslpack.diagnostics import count, listed
 from glslpack.output.folder import Changes
 from glslpack.output.formats import bundle_suffixes
 from glslpack.output.overviews import GALLERY, OVERVIEW_FORMATS

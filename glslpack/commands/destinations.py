@@ -3,16 +3,9 @@
 import os
 from collections.abc import Iterable
 
-from glslpack.commands.scenes import Inputs
-from glslpack.config.settings import Settings
 from glslpack.diagnostics import Code, failure
 from glslpack.output.ownership import identity
 from glslpack.render.encoding import is_own_picture
-
-
-def all_textures(settings: Settings, inputs: Inputs) -> list[str]:
-    """The textures of the whole project and of the command, whichever entry reads them."""
-    return list(map(settings.absolute, (*settings.texture_paths, *inputs.textures.values())))
 
 
 def check_not_textures(paths: Iterable[str], textures: Iterable[str], help: str) -> None:

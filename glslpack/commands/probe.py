@@ -103,8 +103,7 @@ class _Attempt:
         self._name, self._expression = job.name, expression
         scope += _PRECISION  # For p: an entry need not have a default.
         self._scope_lines = scope.count("\n")
-        options = job.options.unoptimized
-        job = replace(job, options=options, text=scope + holder_source(expression))
+        job = replace(job.unoptimized, text=scope + holder_source(expression))
         (self.shader,), diagnostics = session.compile([job])
         self.diagnostics = [self.relocated(diagnostic) for diagnostic in diagnostics]
 

@@ -9,7 +9,7 @@ from typing import BinaryIO, NamedTuple
 
 from PIL import Image
 
-from glslpack.commands.destinations import all_textures, check_not_textures, check_own_pictures
+from glslpack.commands.destinations import check_not_textures, check_own_pictures
 from glslpack.commands.loading import (
     DEFAULT_SIZE,
     Reporter,
@@ -22,7 +22,7 @@ from glslpack.commands.scenes import Inputs
 from glslpack.commands.sweep import Cell, plan_cells
 from glslpack.config.settings import Settings
 from glslpack.config.variants import file_name, label
-from glslpack.diagnostics import Code, failure
+from glslpack.diagnostics import Code, count, failure
 from glslpack.output.atomic import replacing
 from glslpack.project.session import Session
 from glslpack.render.context import headless_context
@@ -84,8 +84,8 @@ def render(
     written = [name for path in files for name in _file_names(path, destination)]
     # A file that -o names in full may be meant as another entry's texture.
     is_meant = is_named and written == [path]
-    textures = pictures if is_meant else all_textures(session.settings, inputs)
-    check_not_textures(written, textures, "choose another name with -o")
+    taken = map(session.settings.absolute, inputs.all_textures(session.settings))
+    check_not_textures(written, pictures if is_meant else taken, "choose another name with -o")
     if is_named and not is_meant:
         check_own_pictures(written, "delete it, or choose another folder with -o")
     unset: dict[str, list[UnsetInputs]] = collections.defaultdict(list)
@@ -210,23 +210,19 @@ def _write(
         with reporter.progress(frames, total) as counted:
             for name, picture in zip(names, counted, strict=True):
                 write_picture(picture, name, suffix)
-        reporter.message(f"Wrote {names[0]} to {names[-1]} ({_count_frames(total)})")
+        reporter.message(f"Wrote {names[0]} to {names[-1]} ({count(total, 'frame')})")
         return
     stream = destination.stream
     with contextlib.nullcontext(stream) if stream else replacing(path) as file:
         if format:
             with reporter.progress(frames, total) as counted:
                 format.encode(iter(counted), total, destination.frame_rate, file)
-            extent = _count_frames(total)
+            extent = count(total, "frame")
         else:
             encode_picture(picture := next(frames), file, suffix)
             extent = f"{picture.width}x{picture.height}"
     if not stream:
         reporter.message(f"Wrote {path} ({extent})")
-
-
-def _count_frames(total: int) -> str:
-    return f"{total:,} frame{'s' * (total != 1)}"
 
 
 def _file_names(path: str, destination: Destination) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from glslpack.commands.wiring import buffer_files, unwired_warning
+from glslpack.config.settings import Settings
 from glslpack.config.variants import Choice, pass_macros
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure, merge_repeats
 from glslpack.link.overrides import Override
@@ -39,6 +40,10 @@ class Inputs:
     camera: Camera = field(default_factory=Camera)
     frame: int | None = None
     """The number of the frame to draw, after all those before it."""
+
+    def all_textures(self, settings: Settings) -> list[str]:
+        """The textures of the whole project and of the command, whichever entry reads them."""
+        return [*settings.texture_paths, *self.textures.values()]
 
 
 def compile_scenes(
@@ -111,7 +116,7 @@ class _Compiler:
         settings, shaders = self._session.settings, [p.fragment for p in (shown, *others)]
         if not (shown.fragment.host.buffer_file and any(map(self._open_samplers, shaders))):
             return None
-        named = set(map(settings.real, (*self._inputs.textures.values(), *settings.texture_paths)))
+        named = set(map(settings.real, self._inputs.all_textures(settings)))
         neighbours = self._jobs_in(os.path.dirname(shown.fragment.job.name))
         buffers = buffer_files(shown.fragment, neighbours)
         if not (unread := [job for job in buffers if settings.real(job.name) not in named]):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from glslpack.commands.destinations import all_textures, check_not_textures
+from glslpack.commands.destinations import check_not_textures
 from glslpack.commands.loading import (
     Loaded,
     Reporter,
@@ -69,7 +69,8 @@ def run_snapshots(
         message = "two entries would share a snapshot"
         raise failure(Code.USAGE, message, "name a folder that holds both")
     written = [*map(_difference_path, paths), *(paths if update else ())]
-    check_not_textures(written, all_textures(settings, inputs), "choose another folder with --dir")
+    taken = map(settings.absolute, inputs.all_textures(settings))
+    check_not_textures(written, taken, "choose another folder with --dir")
     mismatches = []
     with headless_context() as gl, contextlib.ExitStack() as stack:
         renderers = [stack.enter_context(Renderer(gl, item.drawable, textures)) for item in loaded]

@@ -47,7 +47,7 @@ def occurrences(index: ShaderIndex, path: str, name: str, line: int = 0) -> list
             meanings = _macros(index, span, name, piece) or meanings
         if not meanings:
             meanings = _by_tokens(index, span, name, piece, bound)
-            if isinstance(piece, Directive) and _is_in_body(piece, name):
+            if isinstance(piece, Directive) and piece.macro and name in piece.macro.free_tokens:
                 meanings = tuple(dict.fromkeys([*meanings, *_where_expanded(index, piece, name)]))
         uses.append(Occurrence(span, name, meanings))
     return uses
@@ -93,11 +93,6 @@ def _resolved_names(
                 meanings = earlier + index.meanings(node, resolved.analysis)
                 by_span[span] = spelt, tuple(dict.fromkeys(meanings))
     return by_span
-
-
-def _is_in_body(define: Directive, name: str) -> bool:
-    macro = define.macro
-    return bool(macro and name in macro.body and name not in (macro.parameters or ()))
 
 
 def _where_expanded(index: ShaderIndex, define: Directive, name: str) -> Iterator[Definition]:

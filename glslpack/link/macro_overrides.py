@@ -128,8 +128,7 @@ def _definitions(bundle: Bundle, overrides: Iterable[Override]) -> list[str]:
 def _is_free_in_macro(bundle: Bundle, name: str) -> bool:
     """Whether a macro's body has the name, and no code declares it."""
     macros = filter(None, (define.macro for define, _ in bundle.directives("define")))
-    is_free = any(name in macro.body and name not in (macro.parameters or ()) for macro in macros)
-    return is_free and not bundle.declares(name)
+    return any(name in macro.free_tokens for macro in macros) and not bundle.declares(name)
 
 
 def _is_used_undeclared(bundle: Bundle, name: str) -> bool:

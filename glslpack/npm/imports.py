@@ -171,7 +171,7 @@ class Importer:
     def _unvalidated(self, jobs: Sequence[Job], index: int, *, optimize: bool) -> Shader:
         """The shader to use if its errors are waived. Invalid code is never optimised."""
         if not optimize:
-            jobs = [replace(job, options=job.options.unoptimized) for job in jobs]
+            jobs = [job.unoptimized for job in jobs]
         return self._session.compile(jobs, validate=False)[0][index]
 
     def _inputs(self, shader: Shader) -> list[str]:

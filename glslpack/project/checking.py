@@ -119,7 +119,7 @@ def _link_shared(
         jobs = [
             *dict.fromkeys(j for pair in pairs for j in pair if (j.path in checked) == is_checked)
         ]
-        plain = [replace(job, options=job.options.unoptimized) for job in jobs]
+        plain = [job.unoptimized for job in jobs]
         shaders.update(zip(jobs, session.compile(plain, validate=not is_checked)[0], strict=True))
     warnings: list[Diagnostic] = []
     for vertex, fragment in ((shaders[first], shaders[second]) for first, second in pairs):

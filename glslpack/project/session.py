@@ -163,8 +163,7 @@ class Session:
         with contextlib.suppress(GlslpackError):
             jobs = self.jobs(self.settings.default_inputs)
             jobs.sort(key=lambda job: len(folders.intersection(ancestors(job.path))), reverse=True)
-            plain = [replace(job, options=job.options.unoptimized) for job in jobs[:count]]
-            return self.compile(plain, validate=False)[0]
+            return self.compile([job.unoptimized for job in jobs[:count]], validate=False)[0]
         return []
 
     def validator(self) -> str | None:

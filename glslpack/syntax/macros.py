@@ -54,6 +54,11 @@ class Macro:
     is_well_formed: bool = field(default=True, compare=False)
     """False unless the parameters are distinct names separated by commas."""
 
+    @property
+    def free_tokens(self) -> set[str]:
+        """The tokens of its body that are not its parameters."""
+        return set(self.body).difference(self.parameters or ())
+
 
 @memo(maxsize=8192)
 def parse_macro(argument: str) -> Macro | None:

@@ -81,7 +81,7 @@ class LiveProject:
             }
 
     def _textures(self) -> list[str]:
-        return [*self.inputs.textures.values(), *self._session.settings.texture_paths]
+        return self.inputs.all_textures(self._session.settings)
 
     def _list_jobs(self) -> Sequence[Diagnostic]:
         """Renews `jobs`, and returns what is wrong with the project as a whole."""

@@ -166,7 +166,7 @@ def _macro_sources(source: Source) -> dict[str, set[str]]:
     for piece, tests in with_tests(source.directives):
         if isinstance(piece, Directive) and (macro := piece.macro):
             names = uses.setdefault(macro.name, set())
-            names.update(set(macro.body).difference(macro.parameters or ()))
+            names.update(macro.free_tokens)
             names.update(*(test.names for test, _ in tests if not test.guard))
     return {name: reachable([name], lambda used: uses.get(used, ())) - {name} for name in uses}
 

@@ -94,10 +94,7 @@ class _Speller:
         }
         for group in filter(self._clashes, groups):
             group.spelling = self._new_name(group.spelling)
-        self._texts = {
-            symbol: self._text(substitution) for symbol, substitution in self._substitutions.items()
-        }
-        """What is written in place of each binding and alias."""
+        self._texts = self._substitution_texts()
         self._move_locals_aside()
         for site in symbols.substituted_declarations:
             if not NAME.fullmatch(
@@ -121,10 +118,12 @@ class _Speller:
             merged |= {old: new} if old != new else {}
         for group in self._groups.values():
             group.spelling = final(group.spelling)
-        self._texts = {
-            symbol: self._text(substitution) for symbol, substitution in self._substitutions.items()
-        }
+        self._texts = self._substitution_texts()
         return set(map(final, merged))
+
+    def _substitution_texts(self) -> dict[ModuleSymbol, str]:
+        """What is written in place of each binding and alias."""
+        return {symbol: self._text(terms) for symbol, terms in self._substitutions.items()}
 
     def respelt(self) -> Bundle:
         edits: dict[int, list[tuple[int, int, str]]] = defaultdict(list)
