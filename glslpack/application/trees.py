@@ -1,0 +1,58 @@
+"""Parses JavaScript, TypeScript and HTML with tree-sitter."""
+
+import functools
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Literal, Protocol
+
+if TYPE_CHECKING:
+    import tree_sitter
+
+Grammar = Literal["tsx", "typescript", "html"]
+
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
+
+
+class Node(Protocol):
+    """The part of tree-sitter's node that glslpack uses. Its offsets count characters."""
+
+    @property
+    def type(self) -> str: ...
+
+    @property
+    def start_byte(self) -> int: ...
+
+    @property
+    def end_byte(self) -> int: ...
+
+    @property
+    def has_error(self) -> bool: ...
+
+    @property
+    def named_children(self) -> Sequence["Node"]: ...
+
+    def child_by_field_name(self, name: str, /) -> "Node | None": ...
+
+
+def parse(text: str, grammar: Grammar) -> Node:
+    """The root of the text's tree. What does not parse is in nodes of the type ERROR."""
+    return _parser(grammar).parse(as_ascii(text).encode()).root_node
+
+
+def as_ascii(text: str) -> str:
+    """The text with a letter or a space for each other character, so that bytes count as those."""
+    return _NOT_ASCII.sub(lambda other: " " if other[0].isspace() else "x", text)
+
+
+@functools.cache
+def _parser(grammar: Grammar) -> "tree_sitter.Parser":
+    import tree_sitter
+    import tree_sitter_html
+    import tree_sitter_typescript
+
+    languages = {
+        "tsx": tree_sitter_typescript.language_tsx,
+        "typescript": tree_sitter_typescript.language_typescript,
+        "html": tree_sitter_html.language,
+    }
+    return tree_sitter.Parser(tree_sitter.Language(languages[grammar]()))
