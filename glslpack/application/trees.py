@@ -2,8 +2,11 @@
 
 import functools
 import re
+import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal, Protocol
+
+from glslpack.application import web_trees
 
 if TYPE_CHECKING:
     import tree_sitter
@@ -36,6 +39,8 @@ class Node(Protocol):
 
 def parse(text: str, grammar: Grammar) -> Node:
     """The root of the text's tree. What does not parse is in nodes of the type ERROR."""
+    if sys.platform == "emscripten":
+        return web_trees.parse(as_ascii(text), grammar)
     return _parser(grammar).parse(as_ascii(text).encode()).root_node
 
 

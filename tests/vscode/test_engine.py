@@ -88,6 +88,6 @@ def test_it_answers_from_a_cold_start_and_from_its_snapshot(extension, project, 
 
 def test_every_file_that_the_manifest_names_is_packaged(extension):
     manifest = json.loads((extension / "package.json").read_text())
-    (language,), (grammar,) = (manifest["contributes"][key] for key in ("languages", "grammars"))
-    named = [manifest["main"], language["configuration"], grammar["path"]]
+    (language,), grammars = (manifest["contributes"][key] for key in ("languages", "grammars"))
+    named = [manifest["main"], language["configuration"], *(each["path"] for each in grammars)]
     assert [each for each in named if not (extension / each).is_file()] == []

@@ -6,6 +6,8 @@ import path from "node:path";
 
 const CHECKOUT = path.join(import.meta.dirname, "../../..");
 const PYTHON = process.env.PYTHON ?? (process.platform === "win32" ? "python" : "python3");
+/** glslpack's record holds the path of this checkout, and Pyodide cannot load native wheels. */
+const LEFT_OUT = /^(glslpack-|tree_sitter)/;
 
 /** Runs a program. `npm pack` prints the tarball's name on stdout, where scripts read it. */
 export function run(program, ...args) {
@@ -19,8 +21,7 @@ export function installPython(dist, extra) {
   const quietly = ["--quiet", "--disable-pip-version-check", "--no-warn-conflicts"];
   run(PYTHON, "-m", "pip", "install", ...quietly, "--no-compile", "--target", target, requirement);
   fs.rmSync(path.join(target, "bin"), { recursive: true, force: true });
-  for (const name of fs.readdirSync(target).filter((each) => each.startsWith("glslpack-"))) {
-    // It holds the path of this checkout.
+  for (const name of fs.readdirSync(target).filter((each) => LEFT_OUT.test(each))) {
     fs.rmSync(path.join(target, name), { recursive: true });
   }
 }

@@ -1,9 +1,11 @@
-// Makes dist/: the extension, and the npm package's engine with the language server in it.
+// Makes dist/: the extension, its grammars, and the npm package's engine with the language server.
 import fs from "node:fs";
 import path from "node:path";
 import { build } from "esbuild";
 
 import { installPython, writeBuildId } from "../../npm/scripts/python.js";
+import { copyTreeSitter } from "../../npm/scripts/tree-sitter.js";
+import { INJECTIONS } from "./injections.mjs";
 
 process.chdir(path.join(import.meta.dirname, ".."));
 fs.rmSync("dist", { recursive: true, force: true });
@@ -27,5 +29,10 @@ for (const name of ["pyodide", "ws"]) {
   fs.cpSync(`../npm/${folder}`, `dist/${folder}`, { recursive: true, filter });
 }
 installPython("dist", "lsp");
+copyTreeSitter("dist");
+fs.mkdirSync("dist/injections");
+for (const [name, grammar] of Object.entries(INJECTIONS)) {
+  fs.writeFileSync(`dist/injections/${name}.json`, JSON.stringify(grammar));
+}
 fs.copyFileSync("../../LICENSE", "LICENSE");
 writeBuildId("dist");

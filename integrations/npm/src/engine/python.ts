@@ -7,6 +7,7 @@ import { loadPyodide, type PyodideInterface } from "pyodide";
 
 import { toHost, toPython } from "./paths.js";
 import { BUILD_ID, CACHE_FOLDER, digest, store } from "./storage.js";
+import { startTrees } from "./trees.js";
 
 const OWN_PACKAGES = fileURLToPath(new URL("../python", import.meta.url));
 const RUNTIME = "pyodide/pyodide.asm.mjs";
@@ -16,13 +17,17 @@ const RESERVED = new Set(["dev", "lib", "proc"]);
 /**
  * Returns a running Python. It blocks its thread, and deep shaders need a stack of some 16 MB.
  *
- * `preload` is Python code, such as imports, whose effect on memory is saved for later starts.
+ * `preload` is Python code, such as imports, whose effect on memory is saved for later starts. It
+ * cannot parse JavaScript or HTML, since a snapshot holds no JavaScript objects.
  */
 export async function startPython(preload: string): Promise<PyodideInterface> {
   // The name leaves out the build, so that an upgrade replaces the snapshot.
   const file = path.join(CACHE_FOLDER, `${digest([preload, OWN_PACKAGES])}.snapshot`);
   const snapshot = readSnapshot(file);
-  const python = await (snapshot ? restore(snapshot) : loadPyodide({ _makeSnapshot: true }));
+  const [python, trees] = await Promise.all([
+    snapshot ? restore(snapshot) : loadPyodide({ _makeSnapshot: true }),
+    startTrees(),
+  ]);
   mountHost(python);
   if (!snapshot) {
     const searched = JSON.stringify([toPython(OWN_PACKAGES)]);
@@ -30,6 +35,7 @@ export async function startPython(preload: string): Promise<PyodideInterface> {
     const memory = python.makeMemorySnapshot();
     store(file, Buffer.concat([memory, seal(memory.length)]));
   }
+  python.registerJsModule("glslpack_trees", trees);
   return python;
 }
 
