@@ -43,6 +43,8 @@ def link_program(
     name, reason, unsupported = Recognition(
         next(filter(None, (loaded.job.options.host for loaded in loaded_jobs)), "")
     )
+    if not name and (use := loaded_jobs[0].job.use):
+        name, reason = use.host, use.reason
     plain: Sequence[Linked | None] = [None] * len(loaded_jobs)
     if not name:
         plain = links = [
@@ -63,8 +65,9 @@ def link_program(
         _fitted(*row, program, tracked) for row in zip(loaded_jobs, hosts, links, strict=True)
     ]
     hosts = specialised([(host, linked.bundle) for host, linked in stages])
+    is_guess = reason and not (loaded_jobs[0].job.use and loaded_jobs[0].job.use.host)
     return [
-        (host, _with_host_faults(host, linked, "vert" in program))
+        (host, _with_host_faults(host, linked, bool(is_guess or "vert" in program)))
         for host, (_, linked) in zip(hosts, stages, strict=True)
     ]
 
@@ -134,7 +137,10 @@ def _unhosted(loaded: LoadedJob, linked: Linked, is_one_file: bool) -> UnhostedS
     injected = names_in(" ".join([job.options.declare, *dict(job.options.defines)]))
     path = job.path if job.text is None else None
     name = os.path.basename(job.name)
-    return UnhostedStage(name, loaded.source, path, linked.bundle, missing, injected, is_one_file)
+    imported = job.use.packages if job.use else ()
+    return UnhostedStage(
+        name, loaded.source, path, linked.bundle, missing, injected, is_one_file, imported
+    )
 
 
 def _missing_includes(bundle: Bundle, resolver: IncludeResolver) -> Iterator[str]:
@@ -207,13 +213,13 @@ def _fitted(
     return host, linked._replace(bundle=fit_to_host(linked.bundle, host), diagnostics=found)
 
 
-def _with_host_faults(host: Host, linked: Linked, has_vertex_stage: bool) -> Linked:
+def _with_host_faults(host: Host, linked: Linked, may_have_vertex_stage: bool) -> Linked:
     bundle, found = linked.bundle, [*linked.diagnostics]
     found += host_faults.missing_host_chunks(bundle, host)
     found += host_faults.broken_text_rules(bundle, host)
     found += host_faults.refused_by_vulkan(bundle, host)
     # A shader that only looks like the host's may well have a vertex shader of another name.
-    if not (host.reason or has_vertex_stage):
+    if not may_have_vertex_stage:
         found += host_faults.missing_inputs(bundle, host)
     return linked._replace(diagnostics=found)
 
@@ -226,7 +232,7 @@ def _with_common(
     An override goes to whichever of the two defines its name, or else to the first that uses it.
     """
     job, stage, resolver = loaded.job, loaded.stage, loaded.resolver
-    if not host.common_file or job.text is not None or _has_active_chunk(linked.bundle):
+    if not host.common_file or job.text is not None or job.use or _has_active_chunk(linked.bundle):
         return host, linked
     path = tracked.ask("named", os.path.dirname(job.path), host.common_file)
     if not path or path == job.path:

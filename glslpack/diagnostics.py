@@ -49,6 +49,7 @@ class Code(StrEnum):
     MEDIUMP_FLOAT_HASH = auto()
     NOT_VALIDATED = auto()
     NEEDS_BUNDLING = auto()
+    UNKNOWN_TEXT = auto()
     HOST_TEXT = auto()
     HOST_VERSION = auto()
     RESERVED_NAME = auto()

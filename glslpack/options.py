@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from glslpack.application.use import Use
 from glslpack.link.overrides import Override
 from glslpack.syntax.language import split_stage
 
@@ -60,6 +61,10 @@ class Job:
     program_key: str = ""
     """The key shared with the program's other stages, if it is not the stem of `name`."""
     alternatives: tuple[AlternativeStage, ...] = ()
+    use: Use | None = None
+    """For a shader in a string, what the application's code says about its program."""
+    is_written: bool = False
+    """Whether a string's bundle is to be written, so that the host will get that instead."""
 
     @property
     def program(self) -> tuple[str, str | None]:

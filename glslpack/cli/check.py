@@ -43,9 +43,12 @@ def command(arguments: tuple[str, ...], output_format: str, **flags: Any) -> Non
 
 def _show_verdict(report: Report, *, is_validated: bool) -> None:
     chunks = {file for file, _ in report.checked_in_part} - {r.job.name for r in report.results}
-    sizes = {"shader": len(report.results), "chunk": len(chunks)}
+    unchecked = {file for file, _ in report.not_checked}
+    shaders = [result for result in report.results if result.job.name not in unchecked]
+    sizes = {"shader": len(shaders), "chunk": len(chunks)}
+    left = f"; {count(len(unchecked), 'shader')} not checked" if unchecked else ""
     if checked := " and ".join(count(number, noun) for noun, number in sizes.items() if number):
         done = "Checked" if is_validated else "Bundled, but did not validate,"
-        say(f"{done} {checked}: {tally(report.diagnostics) or 'no problems'}")
+        say(f"{done} {checked}: {tally(report.diagnostics) or 'no problems'}{left}")
     elif report.ok:
-        say("Nothing was checked")
+        say(f"Nothing was checked{left}")

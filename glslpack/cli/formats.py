@@ -64,6 +64,7 @@ def publish_report(report: "Report", output_format: str) -> None:
     gaps = {
         "skipped": [gap._asdict() for gap in report.skipped],
         "checked_in_part": [gap._asdict() for gap in report.checked_in_part],
+        "not_checked": [gap._asdict() for gap in report.not_checked],
         "not_linked": report.not_linked,
     }
     more |= {key: files for key, files in gaps.items() if files}

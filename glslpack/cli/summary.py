@@ -74,6 +74,7 @@ def show_skipped(report: Report, *, is_listed: bool) -> None:
     for verb, gaps in (
         ("Skipped", report.skipped),
         ("Checked only part of", report.checked_in_part),
+        ("Not checked:", report.not_checked),
     ):
         for file, reason in gaps:
             groups.setdefault((verb, reason), []).append(file)

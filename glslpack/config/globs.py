@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
+from glslpack.source.code_files import split_string_name
+
 
 def matches(path: str, glob: str) -> bool:
     """Whether the glob names this path, or a folder that holds it.
 
-    `*` stays in one folder, and `**` crosses any number.
+    `*` stays in one folder, and `**` crosses any number. A file's glob also names its strings.
     """
-    return _matches(path.split("/"), [part for part in glob.split("/") if part not in ("", ".")])
+    parts = [part for part in glob.split("/") if part not in ("", ".")]
+    return any(_matches(name.split("/"), parts) for name in {path, split_string_name(path)[0]})
 
 
 def _matches(names: Sequence[str], parts: Sequence[str]) -> bool:

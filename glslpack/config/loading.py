@@ -21,7 +21,7 @@ from glslpack.source.store import display_path
 CONFIG_VERSION = 1
 
 _OPTION_KEYS = ("target", "host", "shake", "minify", "freeze", "strict")
-_SETTING_KEYS = ("validate", "verify", "cache", "source_map")
+_SETTING_KEYS = ("validate", "verify", "cache", "source_map", "inline")
 _SWITCHES: Mapping[str | None, str | None] = {"true": "1", "false": None}
 _VARIANT_NAME = re.compile(r"\w[\w-]{0,63}")
 

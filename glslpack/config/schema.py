@@ -29,7 +29,17 @@ def _list_of(choices: Collection[str]) -> Any:
     return GenericAlias(Sequence, one_of(choices))
 
 
-BOOLEAN_KEYS = ("shake", "minify", "freeze", "verify", "strict", "cache", "validate", "source_map")
+BOOLEAN_KEYS = (
+    "shake",
+    "minify",
+    "freeze",
+    "verify",
+    "strict",
+    "cache",
+    "validate",
+    "source_map",
+    "inline",
+)
 KEYS: dict[str, Any] = {
     **dict.fromkeys(BOOLEAN_KEYS, bool),
     "version": int,

@@ -9,6 +9,7 @@ from glslpack import hosts
 from glslpack.config.globs import matches
 from glslpack.link.overrides import Override
 from glslpack.options import Options
+from glslpack.source.code_files import split_string_name
 from glslpack.source.resolver import IncludeResolver
 from glslpack.source.store import FileStore, display_path, is_shader_name, relative_path
 from glslpack.syntax.language import STAGES
@@ -57,6 +58,8 @@ class Settings:
     """Whether the programs that pass are written or drawn, though others fail."""
     verify: bool = False
     cache: bool = True
+    inline: bool = False
+    """Whether a bundler plugin puts the bundles of strings in their place."""
     base: str = "."
     """The folder that paths are read from and shown from. It is made a real path at once."""
 
@@ -119,7 +122,7 @@ class Settings:
 
     def starts(self, paths: tuple[str, ...]) -> list[str]:
         """The real path of each file or folder, or of the folder in which a glob starts."""
-        return [self.real(self.split_glob(path)[0]) for path in paths]
+        return [self.real(split_string_name(self.split_glob(path)[0])[0]) for path in paths]
 
     @property
     def default_inputs(self) -> tuple[str, ...]:

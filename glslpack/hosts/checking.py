@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from glslpack.hosts.schema import Evidence, Host, StageName
+from glslpack.hosts.schema import Evidence, Host, StageName, UseRule
 from glslpack.schema import SettingError, check_value, one_of
 
 
@@ -17,6 +17,7 @@ def check_tables(tables: Mapping[str, Any], built_in: Sequence[str]) -> None:
         "extends": extends,
         "stages": Mapping[StageName, Any],
         "evidence": Sequence[Evidence],
+        "uses": Sequence[UseRule],
     }
     for name, table in tables.items():
         if name in built_in:

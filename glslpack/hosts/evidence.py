@@ -34,6 +34,8 @@ class UnhostedStage:
     """The names that the config says the project's own code declares."""
     is_one_of_file: bool = False
     """Whether its file holds another stage too."""
+    imported: Sequence[str] = ()
+    """For a shader in a string, the packages that its code imports."""
 
     @functools.cached_property
     def own_names(self) -> frozenset[str]:
@@ -224,6 +226,8 @@ def _support(
         return None
     host = load_host(name, unhosted.shader.stage, user_tables)
     folder = os.path.dirname(unhosted.path)
+    if package := next(filter(unhosted.imported.__contains__, host.packages), None):
+        return f"its file loads {package}"
     if host.sibling_names and (path := tracked.ask("user", folder, *host.sibling_names)):
         return f"{os.path.basename(path)} beside it is written for {host.product}"
     dependencies = tracked.neighbours.dependencies(folder, tracked.files) if host.packages else {}

@@ -1,10 +1,11 @@
 """Reads hosts from tables: the built-in TOML files, and the user's `[hosts.NAME]`.
 
-A table's keys are the fields of `Host`, and three more:
+A table's keys are the fields of `Host`, and four more:
 
 - `extends` names the host that it starts from. Tables are merged, and other values replaced.
 - `[stages.STAGE]` holds any keys that differ for one stage.
 - `[[evidence]]` holds the fields of `Evidence`, once for each way to recognise the host.
+- `[[uses]]` holds the fields of `UseRule`, once for each call that gives it a shader.
 """
 
 import functools
@@ -14,7 +15,7 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from glslpack.hosts.schema import Evidence, Host, TextRule
+from glslpack.hosts.schema import Evidence, Host, TextRule, UseRule
 
 Table = Mapping[str, Any]
 UserHosts = tuple[tuple[str, str], ...]
@@ -53,7 +54,7 @@ def host_from_table(name: str, table: Table, stage: str, user_tables: UserHosts 
     settings: dict[str, Any] = {
         key: tuple(value) if isinstance(value, list) else value
         for key, value in _settings(table, stage, user_tables).items()
-        if key not in ("extends", "stages", "evidence")
+        if key not in ("extends", "stages", "evidence", "uses")
     }
     if module := settings.get("adapter"):
         settings["adapter"] = importlib.import_module(f"{__package__}.{module}").ADAPTER
@@ -71,6 +72,17 @@ def all_evidence(user_tables: UserHosts) -> list[tuple[str, Evidence]]:
         for keys in _table(name, user_tables).get("evidence", ())
     )
     return sorted(found, key=lambda pair: (pair[0] in HOSTS, -pair[1].strength))
+
+
+@functools.lru_cache(maxsize=8)
+def all_uses(user_tables: UserHosts) -> list[tuple[str, UseRule]]:
+    """Every host's uses: the user's hosts first, then those with conditions. None is inherited."""
+    found = (
+        (name, UseRule(**keys))
+        for name in (*dict(user_tables), *HOSTS)
+        for keys in _table(name, user_tables).get("uses", ())
+    )
+    return sorted(found, key=lambda pair: (pair[0] in HOSTS, not pair[1].when))
 
 
 def unknown_include_help() -> str | None:

@@ -80,7 +80,8 @@ class ThreeAdapter(Adapter):
             if os.path.isfile(path):
                 break
         else:
-            return replace(host, missing_package=_PACKAGE, files=tuple(tried))
+            stand_in = {} if self.is_raw else host.stand_in
+            return replace(host, missing_package=_PACKAGE, files=tuple(tried), stand_in=stand_in)
         script = program_script(read_source(path, path).text)
         revision = _revision(constants := os.path.join(folder, _CONSTANTS))
         if revision and revision < _FIRST_WITH_SRGB:
@@ -113,7 +114,7 @@ class ThreeAdapter(Adapter):
 
     def can_do_without_package(self, host: Host, shader: LinkedShader) -> bool:
         has_chunks = any(shader.directives("include", "pragma")) or "#include" in host.prefix
-        return not (self.is_raw or has_chunks or _COUNT_NAME.search(shader.text))
+        return not (has_chunks or _COUNT_NAME.search(shader.text))
 
     def specialise(
         self, host: Host, shader: LinkedShader, whole: Callable[[], TranslationUnit]

@@ -204,7 +204,7 @@ class Bundle:
 
     def place(self, line: int) -> str:
         inclusion, source_line = self.origin(line)
-        return f"{inclusion.source.name}:{source_line}"
+        return inclusion.source.place(source_line)
 
     def diagnostic(self, line: int, code: Code, message: str, **details: Any) -> Diagnostic:
         """A diagnostic for a line of the bundle; `details` are those of `Inclusion.diagnostic`."""

@@ -31,7 +31,8 @@ def faults_of_late_version(
     stated, related = "100", []
     if first and isinstance(first.piece, Directive):
         stated = first.piece.argument
-        related.append(Related("first stated", first.span(first.piece.extent)))
+        stated_at = first.inclusion.source.written(first.span(first.piece.extent))[1]
+        related.append(Related("first stated", stated_at))
     loses_profile = "compatibility" in line.names - names_in(stated)
     if at.parent is None and not (first and first.inclusion.parent):
         message, help = "#version must come once, before any code", "move it to the top"

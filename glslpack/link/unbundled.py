@@ -27,7 +27,7 @@ def unbundled_warnings(source: Source, macros: Iterable[str]) -> list[Diagnostic
         at.directive_diagnostic(
             line, "", Code.NEEDS_BUNDLING, message, severity="warning", notes=notes, help=help
         )
-        for line, message, help in _repairs(source, macros)
+        for line, message, help in repairs(source, macros)
     ]
     if has_mark:
         message = "the file starts with a byte order mark, which compilers refuse"
@@ -47,7 +47,8 @@ def _has_byte_order_mark(path: str) -> bool:
     return False
 
 
-def _repairs(source: Source, macros: Iterable[str]) -> Iterator[_Repair]:
+def repairs(source: Source, macros: Iterable[str]) -> Iterator[_Repair]:
+    """What is out of place in a source, but for its includes."""
     from glslpack.syntax.unit import preprocess
 
     stated = (parse_version(line.argument) for line in source.directives if line.name == "version")

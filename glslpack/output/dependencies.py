@@ -11,6 +11,7 @@ from glslpack.output.formats import OutputFile
 from glslpack.output.overviews import GALLERY, KeptOutputs
 from glslpack.output.ownership import OverwriteGuard, read_file, with_lf
 from glslpack.output.results import Result
+from glslpack.source.code_files import is_string_name
 from glslpack.syntax.language import SHADER_SUFFIXES
 
 _TAKEN_SUFFIXES = (
@@ -71,4 +72,4 @@ def depfile_text(
 
 def _inputs(result: Result) -> list[str]:
     host_files = (path for path, digest in result.host_files.items() if digest)
-    return [*result.sources, *host_files]
+    return [*(path for path in result.sources if not is_string_name(path)), *host_files]

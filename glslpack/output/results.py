@@ -87,6 +87,9 @@ class Result(NamedTuple):
     """The `file:line` of each branch that was not compiled, and holds another entry point."""
     inactive_chunks: Sequence[str] = ()
     """The paths of the chunks that only such branches include."""
+    unchecked: str = ""
+    """For a shader in a string, why it could not be judged in full."""
+    is_checked_in_part: bool = False
 
     @property
     def modules(self) -> dict[str, bytes]:
@@ -120,6 +123,8 @@ class Report(NamedTuple):
     """The files of which `check` judged only a part, such as a chunk that nothing includes."""
     not_linked: Sequence[str] = ()
     """The shaders whose inputs or outputs `check` had no partner to match with."""
+    not_checked: Sequence[Skipped] = ()
+    """The shaders in strings of which too little is known to judge them."""
 
     @property
     def passed(self) -> list[Result]:

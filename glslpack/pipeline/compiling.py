@@ -13,9 +13,11 @@ from glslpack.link.host_faults import with_config_help
 from glslpack.link.linker import link
 from glslpack.link.overrides import Override, blamed_on_override
 from glslpack.options import Job
+from glslpack.pipeline import strings
 from glslpack.pipeline.optimizing import optimize_files, optimizer_fault
-from glslpack.pipeline.shader import Shader, by_program
+from glslpack.pipeline.shader import Shader
 from glslpack.semantics.stages import stage_of_code, stage_of_pragma
+from glslpack.source.embedded import EmbeddedSource
 from glslpack.source.files import Inclusion, Source, source_from_text
 from glslpack.source.resolver import IncludeResolver
 from glslpack.source.store import relative_path
@@ -53,29 +55,51 @@ def compile_jobs(
         verdicts = validate([s.compiled for s in asked], validator or BUILTIN, resolver, compiler)
         return dict(zip(asked, verdicts, strict=True))
 
-    programs: dict[object, list[Job]] = {}
+    def judged(programs: Sequence[list[Shader]]) -> list[list[Shader]]:
+        """Validates each stage, and then matches the stages of each program."""
+        first = judge([shader for stages in programs for shader in stages])
+        done = ([_validated(s, first.get(s), resolver) for s in stages] for stages in programs)
+        return [_link_stages(stages, validator) if validator else stages for stages in done]
+
+    groups: dict[object, list[Job]] = {}
     for job in jobs:
-        programs.setdefault(job.program, []).append(job)
+        groups.setdefault(job.program, []).append(job)
     neighbours = Neighbours(resolver)
-    linked = {key: iter(_link(group, resolver, neighbours)) for key, group in programs.items()}
-    shaders = [next(linked[job.program]) for job in jobs]
+    programs = [_link(group, resolver, neighbours) for group in groups.values()]
     # Compiling to SPIR-V is validating, so that cannot be left out.
+    if validator or compiler:
+        programs = judged(programs)
+        # A program in strings is sound if it is under one of the application's choices.
+        for index, stages in enumerate(programs):
+            readings = range(1, _count_readings(stages)) if any(strings.rank(stages)) else ()
+            if others := [
+                _link([s.job for s in stages], resolver, neighbours, n) for n in readings
+            ]:
+                programs[index] = min([stages, *judged(others)], key=strings.rank)
+    by_key = dict(zip(groups, map(iter, programs), strict=True))
+    shaders = optimize_files([next(by_key[job.program]) for job in jobs])
     if not (validator or compiler):
-        return optimize_files(shaders)
-    first = judge(shaders)
-    shaders = [_validated(shader, first.get(shader), resolver) for shader in shaders]
-    shaders = optimize_files(_link_stages(shaders, validator) if validator else shaders)
+        return shaders
     second = judge([shader for shader in shaders if shader.bundle is not shader.linked])
     return [_validated_again(s, second[s]) if s in second else s for s in shaders]
 
 
-def _link(jobs: Sequence[Job], resolver: IncludeResolver, neighbours: Neighbours) -> list[Shader]:
-    """The shaders of one program, in the order of its jobs."""
+def _count_readings(stages: Sequence[Shader]) -> int:
+    sources = (shader.linked.entry.source for shader in stages if not shader.job.is_written)
+    return 1 + max(
+        (len(s.alternatives) for s in sources if isinstance(s, EmbeddedSource)), default=0
+    )
+
+
+def _link(
+    jobs: Sequence[Job], resolver: IncludeResolver, neighbours: Neighbours, reading: int = 0
+) -> list[Shader]:
+    """The shaders of one program, in the order of its jobs. `reading` picks the text of strings."""
     shaders: dict[Job, Shader] = {}
     loaded_jobs = []
     for job in jobs:
         try:
-            source = _read(job, resolver)
+            source = _read(job, resolver, reading)
         except GlslpackError as error:
             nothing = Source(job.name, job.path, "")
             empty = Bundle(Inclusion(nothing), "frag", (), sources=(nothing,))
@@ -96,6 +120,7 @@ def _link(jobs: Sequence[Job], resolver: IncludeResolver, neighbours: Neighbours
         shader = Shader(
             job, host, bundle, bundle, (), settable, applied, tracked, own_target, reason
         )
+        faults += strings.faults_as_written(shader, resolver)
         shaders[job] = shader.reporting([_with_assumptions(d, shader) for d in faults])
     return [shaders[job] for job in jobs]
 
@@ -112,10 +137,12 @@ def _with_assumptions(diagnostic: Diagnostic, shader: Shader) -> Diagnostic:
     return replace(diagnostic, notes=(*diagnostic.notes, *notes)) if notes else diagnostic
 
 
-def _read(job: Job, resolver: IncludeResolver) -> Source:
-    if job.text is None:
-        return resolver.read(job.path, job.name)
-    return source_from_text(job.name, job.path, job.text)
+def _read(job: Job, resolver: IncludeResolver, reading: int) -> Source:
+    if job.text is not None:
+        return source_from_text(job.name, job.path, job.text)
+    source = resolver.read(job.path, job.name)
+    others = source.alternatives if reading and isinstance(source, EmbeddedSource) else ()
+    return others[reading - 1] if reading <= len(others) and others else source
 
 
 def _guess_stage(source: Source, resolver: IncludeResolver, overrides: Sequence[Override]) -> str:
@@ -128,9 +155,11 @@ def _guess_stage(source: Source, resolver: IncludeResolver, overrides: Sequence[
 
 def _validated(shader: Shader, verdict: Verdict | None, resolver: IncludeResolver) -> Shader:
     if verdict is None:
-        return shader.reporting(_not_validated(shader))
-    diagnostics = [_explained(d, shader, resolver) for d in verdict.diagnostics]
-    return _with_module(shader, verdict).reporting(diagnostics)
+        shader = shader.reporting(_not_validated(shader))
+    else:
+        diagnostics = [_explained(d, shader, resolver) for d in verdict.diagnostics]
+        shader = _with_module(shader, verdict).reporting(diagnostics)
+    return strings.without_doubtful_errors(shader, resolver) if shader.job.use else shader
 
 
 def _with_module(shader: Shader, verdict: Verdict) -> Shader:
@@ -156,22 +185,20 @@ def _not_validated(shader: Shader) -> list[Diagnostic]:
     return [Diagnostic(severity, Code.NOT_VALIDATED, message, help=help)]
 
 
-def _link_stages(shaders: list[Shader], validator: str) -> list[Shader]:
-    faults: dict[Shader, list[Diagnostic]] = {}
-    for members in by_program(shaders).values():
-        # If a stage between two others is unsound, those two need not fit each other.
-        unsound = {member.bundle.stage for member in members if not member.can_be_validated}
-        if len(members) < 2 or not unsound.isdisjoint(BETWEEN_STAGES):
-            continue
-        from glslpack.validate.pairs import as_guess, check_program
+def _link_stages(program: list[Shader], validator: str) -> list[Shader]:
+    # If a stage between two others is unsound, those two need not fit each other.
+    unsound = {shader.bundle.stage for shader in program if not shader.can_be_validated}
+    if len(program) < 2 or not unsound.isdisjoint(BETWEEN_STAGES):
+        return program
+    from glslpack.validate.pairs import as_guess, check_program
 
-        sound = [member for member in members if member.can_be_validated]
-        for index, error in check_program([member.compiled for member in sound], validator):
-            shader = sound[index]
-            faults.setdefault(shader, []).append(
-                as_guess(error, shader.compiled, shader.job.alternatives)
-            )
-    return [shader.reporting(faults.get(shader, ())) for shader in shaders]
+    sound = [shader for shader in program if shader.can_be_validated]
+    faults: dict[Shader, list[Diagnostic]] = {}
+    for index, error in check_program([shader.compiled for shader in sound], validator):
+        shader = sound[index]
+        guess = as_guess(error, shader.compiled, shader.job.alternatives)
+        faults.setdefault(shader, []).append(guess)
+    return [shader.reporting(faults.get(shader, ())) for shader in program]
 
 
 def _validated_again(shader: Shader, verdict: Verdict) -> Shader:

@@ -50,6 +50,9 @@ class Shader:
     """Why that target was assumed; empty if the user named it."""
     spirv: bytes = b""
     """The bundle as a SPIR-V module, if the job asks for one."""
+    unchecked: str = ""
+    """For a shader in a string, why it could not be judged in full."""
+    is_checked_in_part: bool = False
 
     @property
     def ok(self) -> bool:
@@ -122,12 +125,14 @@ class Shader:
     @property
     def cannot_draw(self) -> str:
         """Why glslpack does not draw shaders of its kind; empty if it does."""
+        if self.unchecked:
+            return f"it cannot be drawn, because {self.unchecked}"
         is_refused = is_vulkan(self.target)
         return "glslpack does not draw Vulkan shaders" if is_refused else self.host.cannot_draw
 
     @property
     def can_be_validated(self) -> bool:
-        return self.ok and not self.host.missing_package
+        return self.ok and not (self.host.missing_package or self.unchecked)
 
     @property
     def inactive_mains(self) -> list[str]:

@@ -15,6 +15,7 @@ from glslpack.options import Job
 from glslpack.output.results import Report, Result, Skipped
 from glslpack.project.programs import Entry
 from glslpack.project.shared_vertex import writes_inputs
+from glslpack.source.code_files import is_string_name
 from glslpack.source.resolver import is_within
 from glslpack.validate.glslang import BUILTIN
 from glslpack.validate.policy import apply_policy
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from glslpack.project.session import Session
 
 _UNUSED = "no entry includes it"
+_UNUSED_STRING = "it was not seen in a whole shader"
 _INACTIVE = "only an inactive branch includes it"
 _LIBRARY_MARKS = (".git", "LICENSE", "LICENSE.md", "LICENSE.txt")
 
@@ -35,8 +37,8 @@ def with_further_checks(
 
     `stages` has a result for every stage and variant, and none of them compiled the `chunks`.
     """
-    sound = [result for result in report.results if result.job.path not in report.failed]
-    lone = _lone_stages(report.results, report.failed)
+    sound = [r for r in report.results if r.job.path not in report.failed and not r.job.use]
+    lone = _lone_stages(stages, report.failed)
     linked, diagnostics = _link_shared(session, lone, sound, report.failed)
     diagnostics += [fault for result in sound for fault in _unbundled(session, result)]
     mains = [(result.job.name, result.inactive_mains) for result in stages]
@@ -47,21 +49,33 @@ def with_further_checks(
     passed_over = dict(_passed_over(session, chunks, report.results))
     read = {path for result in stages for path in result.sources}
     reasons = ((chunk.name, _INACTIVE if chunk.path in read else _UNUSED) for chunk in chunks)
+    reasons = ((name, _UNUSED_STRING if is_string_name(name) else why) for name, why in reasons)
     in_part = {name: reason for name, reason in reasons if name not in passed_over}
     diagnostics += [fault for name in in_part for fault in session.check_snippet(name)]
     known = {(d.file, d.line, d.column, d.code) for d in report.diagnostics}
     added = merge_repeats(d for d in diagnostics if (d.file, d.line, d.column, d.code) not in known)
     settings = session.settings
     is_search = not all(map(session.files.is_file, settings.starts(settings.inputs)))
-    if is_search and not (report.results or in_part):
+    if is_search and not (report.results or in_part or report.skipped):
         message = f"no shaders found in {', '.join(settings.inputs)}"
         added.append(Diagnostic("error", Code.USAGE, message))
     return report._replace(
         diagnostics=[*report.diagnostics, *added],
         skipped=[*report.skipped, *itertools.starmap(Skipped, passed_over.items())],
-        checked_in_part=[*itertools.starmap(Skipped, in_part.items()), *_with_other_mains(mains)],
+        checked_in_part=[
+            *itertools.starmap(Skipped, in_part.items()),
+            *_with_other_mains(mains),
+            *_doubtful(stages, in_part=True),
+        ],
+        not_checked=_doubtful(stages, in_part=False),
         not_linked=[*dict.fromkeys(job.name for job in lone if job.path not in linked)],
     )
+
+
+def _doubtful(stages: Sequence[Result], *, in_part: bool) -> list[Skipped]:
+    """The strings that were judged in part, or not at all, for want of knowing their text."""
+    doubtful = (r for r in stages if r.unchecked and r.is_checked_in_part == in_part)
+    return list(dict.fromkeys(Skipped(result.job.name, result.unchecked) for result in doubtful))
 
 
 def _other_passes(session: "Session", result: Result) -> Iterator[Job]:
@@ -104,7 +118,8 @@ def _link_shared(
 ) -> tuple[set[str], list[Diagnostic]]:
     """Links the pairs with a shared vertex shader. Returns their paths, and what does not fit."""
     shared = session.shared_vertices()
-    asked = {job.path: job for job in (*lone, *(r.job for r in sound if r.stage == "vert"))}
+    vertices = (result.job for result in sound if result.stage == "vert")
+    asked = {job.path: job for job in (*lone, *vertices) if not job.use}
     found = dict.fromkeys(pair for job in asked.values() for pair in shared.pairs_with(job))
     checked = {result.job.path for result in sound}
     pairs = [pair for pair in found if failed.isdisjoint(job.path for job in pair)]

@@ -13,12 +13,16 @@ from glslpack.output.results import Skipped
 from glslpack.project.entry_rules import EntryRules
 from glslpack.project.listing import Listings, is_named_like_shader
 from glslpack.project.programs import Entry, ProgramFinder
-from glslpack.project.stage_words import stage_words
+from glslpack.semantics.stage_words import stage_words
 from glslpack.source.graph import IncludeGraph
 from glslpack.source.store import is_shader_name
 from glslpack.syntax.language import split_stage
 
 _CHUNK_SUFFIXES = (".inc", ".glslinc", ".glsli", ".glslh")
+
+
+class NoShadersError(GlslpackError):
+    """The folders that were named hold no entry."""
 
 
 class EntryFinder:
@@ -203,7 +207,8 @@ class EntryFinder:
             help = f"these are excluded: {', '.join(self._settings.exclude)}"
         elif others := [file for file in self.unread(inputs, set()) if not self.is_chunk(file)]:
             help = f"{others[0].name} was passed over: {self._why_skipped(others[0])}"
-        return failure(Code.USAGE, f"no shaders found in {', '.join(inputs)}", help)
+        message = f"no shaders found in {', '.join(inputs)}"
+        return NoShadersError(*failure(Code.USAGE, message, help).diagnostics)
 
     def _no_such_path(self, path: str) -> GlslpackError:
         folder, name = os.path.split(os.path.normpath(path))

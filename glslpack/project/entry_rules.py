@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterable, Sequence, Set
 
 from glslpack.project.programs import Entry
-from glslpack.project.stage_words import stage_words
 from glslpack.semantics.entry_points import is_meant_as_shader
+from glslpack.semantics.stage_words import stage_words
 from glslpack.source.files import MAX_FILE_BYTES
 from glslpack.source.graph import IncludeGraph, defines_entry_point
 from glslpack.source.resolver import lookup_target

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from glslpack.config.settings import Settings
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError
 from glslpack.project.programs import Entry
-from glslpack.project.stage_words import stage_words
+from glslpack.semantics.stage_words import stage_words
 from glslpack.source.graph import IncludeGraph
 from glslpack.source.resolver import is_within
 from glslpack.source.store import is_shader_name, shader_files, walk

@@ -4,8 +4,8 @@ import re
 
 from glslpack.config.settings import Settings
 from glslpack.config.variants import all_axes
-from glslpack.project.stage_words import stage_of_words, stage_words
 from glslpack.semantics.stage_macros import Selection, selections_by_name, selections_by_trial
+from glslpack.semantics.stage_words import stage_of_words, stage_words
 from glslpack.semantics.stages import stage_of_code
 from glslpack.source.graph import IncludeGraph
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from glslpack.application.use import Use
 from glslpack.config.globs import matches
 from glslpack.config.settings import Settings
 from glslpack.config.variants import (
@@ -42,8 +43,9 @@ class ProgramVariants(NamedTuple):
 class Planner:
     """Turns entries into jobs, each with the overrides that the settings give it."""
 
-    def __init__(self, settings: Settings, graph: IncludeGraph) -> None:
-        self._settings, self._graph = settings, graph
+    def __init__(self, settings: Settings, graph: IncludeGraph, *, writes: bool = False) -> None:
+        """`writes` says that the jobs' bundles are to be written."""
+        self._settings, self._graph, self._writes = settings, graph, writes
         self._axes = all_axes(settings.variants, settings.vary)
         self._unheard: list[Override] = []
         self._named = functools.cache(Neighbours(graph.resolver).named)
@@ -63,19 +65,20 @@ class Planner:
         return Job(
             entry.name, entry.path, entry.output, options, label(variant), stage=entry.stage,
             program_key=entry.program, alternatives=entry.alternatives,
+            use=entry.use, is_written=self._writes and bool(entry.use),
         )  # fmt: skip
 
     def _options(self, entry: Entry) -> Options:
-        """The project's options, with what the config says of this file."""
-        options = self._settings.options
-        if not ((stated := self._settings.for_file(entry.name)) or entry.stage_macros):
+        """The project's options, with what the config, or else the code, says of this file."""
+        options, use = self._settings.options, entry.use or Use((), ())
+        if not ((stated := self._settings.for_file(entry.name)) or entry.stage_macros or entry.use):
             return options
-        defines = {**stated.get("defines", {}), **dict(entry.stage_macros)}
+        defines = {**dict(use.defines), **stated.get("defines", {}), **dict(entry.stage_macros)}
         return replace(
             options,
             host=stated.get("host", options.host),
-            target=stated.get("target", options.target),
-            declare=stated.get("declare", ""),
+            target=stated.get("target", options.target or use.target or None),
+            declare=stated.get("declare", use.declare),
             defines=tuple((name, text) for name, text in defines.items() if text is not None),
             keep=(*options.keep, *(name for name, _ in entry.stage_macros)),
         )
@@ -112,7 +115,7 @@ class Planner:
     def _may_know(self, entry: Entry, name: str) -> bool:
         options = self._options(entry)
         # A host's own chunks test macros that the entry itself never mentions.
-        host = load_host(options.host, user_tables=options.hosts)
+        host = load_host(options.host or (entry.use and entry.use.host), user_tables=options.hosts)
         files = self._files(entry)
         return host.owns_angle_includes or any(self._graph.mentions(path, name) for path in files)
 

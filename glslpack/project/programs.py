@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from typing import NamedTuple
 
+from glslpack.application.use import Use
 from glslpack.config.settings import Settings
 from glslpack.options import AlternativeStage, Job
 from glslpack.project.one_file import StageFinder
-from glslpack.project.stage_words import stage_of_words, stage_words
+from glslpack.semantics.stage_words import stage_of_words, stage_words
 from glslpack.source.graph import IncludeGraph
 from glslpack.syntax.language import BETWEEN_STAGES, DRAWING_STAGES, STAGES, split_stage
 
@@ -28,12 +29,15 @@ class Entry(NamedTuple):
     alternatives: tuple[AlternativeStage, ...] = ()
     stage_macros: tuple[tuple[str, str | None], ...] = ()
     """In a file that holds several stages, the macros that select one, and their values here."""
+    use: Use | None = None
 
     @classmethod
     def of(cls, job: Job) -> "Entry":
         """The entry from which the job can be planned again."""
-        program, macros = job.program[0], job.options.defines
-        return cls(job.name, job.path, job.output, job.stage, program, job.alternatives, macros)
+        program, macros = job.program[0], () if job.use else job.options.defines
+        return cls(
+            job.name, job.path, job.output, job.stage, program, job.alternatives, macros, job.use
+        )
 
 
 class ProgramFinder:

@@ -71,6 +71,7 @@ def run_batch(
 
     def summarise(shader: Shader) -> Result:
         linked, data = shader.linked, shader.bundle.text.encode()
+        paths = [file.path for source in linked.sources for file in (source, *source.files)]
         asked = request if shader.ok else BuildRequest(None)
         return Result(
             shader.job,
@@ -79,7 +80,7 @@ def run_batch(
             data,
             stage=linked.stage,
             linked_size=len(data if shader.bundle is linked else linked.text.encode()),
-            sources={source.path: resolver.files.digest(source.path) for source in linked.sources},
+            sources={path: resolver.files.digest(path) for path in paths},
             lookups=[(*include, resolver.find(*include).path) for include in _includes(shader)],
             host_files={path: digest_of_file(path) for path in shader.host_files},
             answers=list(shader.tracked.answers.items()) if shader.tracked else [],
@@ -92,9 +93,11 @@ def run_batch(
             source_map=source_map(shader.bundle) if asked.wants_map else None,
             spirv=shader.spirv,
             is_compiled=shader.job.options.spirv or is_vulkan(shader.target),
-            needs_partner=shader.ok and _needs_partner(shader),
+            needs_partner=shader.ok and not shader.unchecked and _needs_partner(shader),
             inactive_mains=shader.inactive_mains if shader.ok else (),
             inactive_chunks=shader.inactive_chunks if shader.ok else (),
+            unchecked=shader.unchecked,
+            is_checked_in_part=shader.is_checked_in_part,
         )
 
     return [summarise(shader) for shader in shaders]

@@ -25,17 +25,19 @@ from glslpack.output.results import (
     unknown_overrides,
 )
 from glslpack.project.cache import Cache
-from glslpack.project.entries import EntryFinder
+from glslpack.project.entries import EntryFinder, NoShadersError
 from glslpack.project.listing import input_files
 from glslpack.project.planning import Planner, name_variants
 from glslpack.project.programs import Entry
 from glslpack.project.shared_vertex import SharedVertices
+from glslpack.project.strings import FoundStrings, StringFinder, no_strings, only_in_strings
 from glslpack.project.tools import (
     choose_compiler,
     choose_validator,
     heeding_unvalidated,
     name_unvalidated,
 )
+from glslpack.source.code_files import is_code_file, split_string_name
 from glslpack.source.graph import IncludeGraph
 from glslpack.source.resolver import IncludeResolver, ancestors
 from glslpack.source.store import FileStore
@@ -68,6 +70,7 @@ class Session:
             self.settings.new_resolver(self.files), self.settings.entry_points
         )
         self._entries = EntryFinder(self.settings, self.graph)
+        self.strings = StringFinder(self.settings, self.resolver)
         self._cache = Cache(self.graph)
 
     @property
@@ -80,12 +83,13 @@ class Session:
             names = (self.settings.absolute, self.settings.real)
             changed = {name(path) for path in paths for name in names}
             is_config = self.config_faults or changed & self._config_files()
+            strings = self.strings.application.forget(changed)
             if not is_config and all(map(self.files.is_edit, changed)):
-                self.files.invalidate(changed)
-                self.graph.invalidate(changed, self.resolver)
+                self.files.invalidate([*changed, *strings])
+                self.graph.invalidate([*changed, *strings], self.resolver)
                 return
             # A folder or a link stands for other files too, and includes may now lead elsewhere.
-            changed |= self.files.changed()
+            changed |= {*self.files.changed(), *strings}
             self.files.invalidate(changed)
             try:
                 self.settings, self.config_faults = self._read_settings(), ()
@@ -94,6 +98,7 @@ class Session:
             self.graph.invalidate(changed, self.settings.new_resolver(self.files))
             self.graph.look_for(self.settings.entry_points)
             self._entries = EntryFinder(self.settings, self.graph)
+            self.strings = StringFinder(self.settings, self.resolver)
 
     def set_overlay(self, path: str, text: str) -> None:
         """Reads `text` in place of the file, which need not exist."""
@@ -116,11 +121,13 @@ class Session:
     ) -> list[Job]:
         """One job, without variants, for each entry among `paths` or else the settings' inputs.
 
-        A file that holds several stages gives its last, or with `every_stage` a job for each.
+        A file that holds several stages gives its last, or with `every_stage` a job for each. The
+        strings in a folder count only if it has no other shader.
         Raises GlslpackError if there is no entry, or while the config is broken.
         """
         with self._lock:
-            entries = self._find(paths or self.settings.inputs, follow_chunks=follow_chunks)
+            inputs = paths or self.settings.inputs
+            entries, _ = self._find(inputs, follow_chunks=follow_chunks, falls_back=True)
             if not every_stage:
                 entries = list({entry.path: entry for entry in entries}.values())
             return list(map(Planner(self.settings, self.graph).job, entries))
@@ -128,14 +135,17 @@ class Session:
     def program_of(self, job: Job, variant: Sequence[Choice] = ()) -> list[Job]:
         """The job and the jobs linked with it, named by the user or not, in one variant."""
         with self._lock:
-            entries = self._entries.program_of(Entry(job.name, job.path, job.output))
+            if job.use:
+                entries = self.strings.program_of(job.use) or [Entry.of(job)]
+            else:
+                entries = self._entries.program_of(Entry(job.name, job.path, job.output))
             planner = Planner(self.settings, self.graph)
             return [planner.job(entry, variant) for entry in entries]
 
     def programs_with(self, path: str) -> list[Stages]:
         """Each variant of the programs that `check PATH` checks. Raises GlslpackError."""
         with self._lock:
-            entries = self._find([path], follow_chunks=True)
+            entries, _ = self._find([path], follow_chunks=True)
             planned = Planner(self.settings, self.graph).some_programs(entries)
             return [stages for program in planned for stages in program.programs]
 
@@ -247,10 +257,39 @@ class Session:
                 if changed:
                     yield changed
 
-    def _find(self, inputs: Sequence[str], *, follow_chunks: bool = False) -> list[Entry]:
+    def _find(
+        self,
+        inputs: Sequence[str],
+        *,
+        follow_chunks: bool = False,
+        falls_back: bool = False,
+        searches_code: bool = False,
+    ) -> tuple[list[Entry], FoundStrings]:
+        """The entries among the inputs, those in strings included. Raises GlslpackError.
+
+        Folders are searched for strings with `searches_code`, or as a last resort if `falls_back`.
+        """
         if self.config_faults:
             raise GlslpackError(*self.config_faults)
-        return self._entries.find(inputs, follow_chunks=follow_chunks)
+        code = list(filter(self.strings.names_code, inputs))
+        others = [path for path in inputs if path not in code]
+        folders = [
+            path for path in others if self.settings.is_folder(self.settings.split_glob(path)[0])
+        ]
+        found = self.strings.find(code + folders * searches_code, with_partners=follow_chunks)
+        try:
+            entries = self._entries.find(others, follow_chunks=follow_chunks) if others else []
+        except NoShadersError:
+            entries = []
+            if not any(found):
+                found = self.strings.find(folders, with_partners=follow_chunks)
+                if not found.entries:
+                    raise
+                if not falls_back:
+                    raise only_in_strings(found, inputs) from None
+        if not (others or found.entries or follow_chunks):
+            raise no_strings(found, inputs)
+        return [*entries, *found.entries], found
 
     def _config_files(self) -> set[str]:
         settings = self.settings
@@ -263,18 +302,21 @@ class Session:
         listed, folders = input_files(settings)
         sources = {os.path.realpath(path) if os.path.islink(path) else path for path in listed}
         extra = [name(p) for p in extra_files for name in (settings.absolute, settings.real)]
-        named = map(settings.absolute, settings.inputs)
+        named = (split_string_name(settings.absolute(path))[0] for path in settings.inputs)
         for path in (*listed, *sources, *named, *self._config_files(), *extra):
             self.files.is_file(path)
-        self.graph.reach(filter(self.files.is_file, sources))
+        self.graph.reach(p for p in sources if self.files.is_file(p) and not is_code_file(p))
         return listed, folders | set(map(os.path.dirname, self.files.stamps))
 
     def _build(self, checking: bool, progress: Progress | None, page: Describe | None) -> Report:
         required = checking or self.settings.validator == BUILTIN
         settings = heeding_unvalidated(self.settings) if required else self.settings
         self._cache.open(on_disk=settings.cache)
-        entries = self._find(settings.inputs, follow_chunks=checking)
-        planned = Planner(settings, self.graph).programs(entries, self._entries.excluded())
+        entries, strings = self._find(
+            settings.inputs, follow_chunks=checking, searches_code=checking
+        )
+        planner = Planner(settings, self.graph, writes=not checking)
+        planned = planner.programs(entries, self._entries.excluded())
         validator = self.validator()
         request = BuildRequest(
             validator,
@@ -316,14 +358,18 @@ class Session:
             for path in (*result.sources, *result.host_files)
             if not (checking and path in result.inactive_chunks)
         }
-        unread = self._entries.unread(settings.inputs, read)
+        files = [path for path in settings.inputs if not self.strings.names_code(path)]
+        unread = self._entries.unread(files, read)
         chunks = [
             file for file in unread if checking and validator and self._entries.is_chunk(file)
         ]
         report = Report(
             one_per_bundle(results),
             name_unvalidated(merge_repeats(diagnostics), required=required),
-            self._entries.skipped([file for file in unread if file not in chunks], read),
+            [
+                *self._entries.skipped([f for f in unread if f not in chunks], read),
+                *strings.skipped,
+            ],
             frozenset(entry.path for entry in entries if entry.program in failed),
             is_by_checker=validator == BUILTIN
             and not all(r.is_unvalidated or r.is_compiled for r in results),
@@ -332,7 +378,7 @@ class Session:
             return report
         from glslpack.project.checking import with_further_checks
 
-        return with_further_checks(report, self, results, chunks)
+        return with_further_checks(report, self, results, [*chunks, *strings.chunks])
 
     def _build_programs(
         self, programs: Sequence[Stages], request: BuildRequest, progress: Progress | None

@@ -42,6 +42,8 @@ class SharedVertices:
 
     def _pairs_beside(self, job: Job) -> dict[Entry, Entry]:
         """The vertex shader of each lone fragment shader in the job's folder."""
+        if job.use:
+            return {}
         if (folder := posixpath.dirname(job.name)) not in self._folders:
             stages = self._entries.beside(Entry(job.name, job.path, job.output))
             files = Counter(entry.path for entry in stages)

@@ -8,6 +8,8 @@ from glslpack.link.linker import link
 from glslpack.options import Job
 from glslpack.pipeline import Shader
 from glslpack.semantics.snippets import is_template
+from glslpack.source.code_files import is_string_name
+from glslpack.source.embedded import EmbeddedSource
 from glslpack.source.resolver import IncludeResolver
 from glslpack.syntax.tokens import blank_comments
 from glslpack.validate.policy import apply_policy
@@ -20,10 +22,12 @@ _ENTRIES_ASKED = 8
 def why_unchecked(path: str, resolver: IncludeResolver) -> str:
     """Why nothing can be said of a snippet; empty if it can be checked."""
     try:
-        text = resolver.read(path).text
+        source = resolver.read(path)
     except GlslpackError as error:
         return f"no entry includes it, and {error.diagnostics[0].message}"
-    is_glsl = not is_template(text, blank_comments(text))
+    if isinstance(source, EmbeddedSource):
+        return source.doubt
+    is_glsl = not is_template(source.text, blank_comments(source.text))
     return "" if is_glsl else "it is GLSL only once a program has filled it in or cut it up"
 
 
@@ -41,6 +45,8 @@ def check_snippet(
         options.overrides,
         lambda name: not resolver.find(f"<{name}>", job.path).path,
     )
+    if is_string_name(job.path) and has_errors(diagnostics):
+        return []  # A string may well be cut in the middle of an `#if`.
     diagnostics = [fault for fault in diagnostics if not _is_of_surroundings(fault)]
     if not has_errors(diagnostics):
         diagnostics += snippet_errors(bundle, resolver, lambda: _is_for_webgl(job, near))

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from glslpack.diagnostics import Code, Diagnostic, GlslpackError, Related, Severity, Span
+from glslpack.diagnostics import Code, Diagnostic, Fix, GlslpackError, Related, Severity, Span
+from glslpack.source.code_files import is_code_file
 from glslpack.source.glslify import SCHEME, parse_pragma
 from glslpack.syntax.origins import Extent, LineIndex
 from glslpack.syntax.outline import OPENERS, CodeLines, Directive, OutlinePiece, outline
@@ -52,6 +53,31 @@ class Source:
         index = self.line_index
         start, end = (index.offset(line) + offset for offset in extent)
         return Span(self.name, *index.position(start), *index.position(end))
+
+    @property
+    def files(self) -> tuple["Source", ...]:
+        """The files in which its text is written."""
+        return (self,)
+
+    def written(self, span: Span) -> tuple["Source", Span]:
+        """Where one of its spans is written. Only for a shader in a string is that elsewhere."""
+        return self, span
+
+    def written_edit(self, span: Span, text: str) -> tuple["Source", Span, str] | None:
+        """The edit to a file that puts `text` in place of a span; None if there is none."""
+        return self, span, text
+
+    def written_line(self, line: int) -> tuple["Source", int]:
+        """The file and the line on which the code of one of its lines starts."""
+        text = "".join(self.lines[line - 1 : line])
+        column = len(text) - len(text.lstrip()) + 1
+        file, span = self.written(Span(self.name, line, column, line, column))
+        return file, span.line
+
+    def place(self, line: int) -> str:
+        """One of its lines as `file:line`, for a message."""
+        file, line = self.written_line(line)
+        return f"{file.name}:{line}"
 
     def above_comments(self, line: int) -> int:
         """The first of the `//` lines right above a line; that line itself if there are none."""
@@ -137,6 +163,8 @@ def source_from_saved(name: str, path: str, saved: str) -> Source:
     source = source_from_text(name, path, text)
     if not undecoded and "\0" not in text:
         return source
+    if is_code_file(path) and "\0" not in text:
+        return replace(source, undecoded_line=_line_of_undecoded(source.text))
     # In Shift JIS and Big5 a character may end in the byte of a backslash.
     text = re.sub(r"(?<=[^\x00-\x7f])\\$", "", source.text, flags=re.MULTILINE)
     code = blank_comments(text)
@@ -154,6 +182,12 @@ def _refusal(
 
 def _line_of_undecoded(text: str) -> int:
     return text.count("\n", 0, text.index(_UNDECODED)) + 1
+
+
+def written_fix(source: Source, fix: Fix) -> Fix | None:
+    """A fix for a source, as an edit to the file in which that text is written."""
+    edit = source.written_edit(fix.span, fix.text)
+    return Fix(fix.title, *edit[1:]) if edit else None
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -184,23 +218,32 @@ class Inclusion:
     ) -> Diagnostic:
         """A diagnostic for a span in this source, or for a whole line.
 
-        Each related place also becomes a note. `details` are further fields of `Diagnostic`.
+        It is placed where that text is written, and so is a `fix` for this source. Each related
+        place also becomes a note. `details` are further fields of `Diagnostic`.
         """
-        lines = self.source.lines
-        line = max(1, min(place if isinstance(place, int) else place.line, len(lines) - 1))
+        source = self.source
+        if (fix := details.get("fix")) and fix.span.file == source.name:
+            details["fix"] = written_fix(source, fix)
+        if isinstance(place, int):
+            file, line = source.written_line(max(1, min(place, len(source.lines) - 1)))
+        else:
+            file, place = source.written(place)
+            line = place.line
+        lines = file.lines
+        line = max(1, min(line, len(lines) - 1))
         text, column, length, end = lines[line - 1], None, 1, None
         if isinstance(place, Span):
             end = (place.end_line, place.end_column) if place.end_line > line else None
             column = place.column
             length = max((len(text) + 1 if end else place.end_column) - column, 1)
         chain = tuple(
-            f"{inclusion.parent.source.name}:{inclusion.via.line}"
+            inclusion.parent.source.place(inclusion.via.line)
             for inclusion in self.ancestry()
             if inclusion.parent and inclusion.via
         )
         notes = (*(f"{label} at {at.file}:{at.line}" for label, at in related), *notes)
         return Diagnostic(
-            severity, code, message, self.source.name, line, column, length, text, notes,
+            severity, code, message, file.name, line, column, length, text, notes,
             included_from=chain, end=end, related=related, **details,
         )  # fmt: skip
 

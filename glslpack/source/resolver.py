@@ -116,7 +116,7 @@ class IncludeResolver:
     def _search_path(self, target: str, beside: str) -> list[str]:
         """The `folders`, with each node_modules that could be made among them."""
         is_angled, target = target.startswith("<"), bare_target(target)
-        if aliased := self._aliased(target):
+        if aliased := self.aliased(target):
             return [aliased[0]]
         if target.startswith("/"):
             return [self.root]
@@ -160,7 +160,7 @@ class IncludeResolver:
     def _real(self, path: str) -> str:
         return os.path.realpath(os.path.join(self.files.base, path))
 
-    def _aliased(self, target: str) -> tuple[str, str] | None:
+    def aliased(self, target: str) -> tuple[str, str] | None:
         """The path that the target's prefix stands for, and the rest of the target."""
         for prefix, path in self._aliases.items():
             rest = target.removeprefix(prefix)
@@ -171,7 +171,7 @@ class IncludeResolver:
 
     def _below_folder(self, target: str) -> str:
         """The part of a target that is joined to each of its `folders`."""
-        return (self._aliased(name := bare_target(target)) or ("", name))[1].lstrip("/")
+        return (self.aliased(name := bare_target(target)) or ("", name))[1].lstrip("/")
 
     def _find(self, target: str, beside: str, importer_suffix: str) -> Lookup:
         suffixes = dict.fromkeys(["", ".glsl", importer_suffix])
@@ -228,7 +228,7 @@ class IncludeResolver:
             fix = Fix(f'Include "{near}"', span, near) if target in include.text else None
         elif include.argument.startswith("<") and "." not in target:
             help = host_help() or help
-        elif self._aliased(target):
+        elif self.aliased(target):
             help = "correct the path, or its alias"
         elif prefix := ALIAS_LIKE.match(target):
             help = f'if it stands for a folder, put "{prefix[0]}" = "DIR" under [aliases]'

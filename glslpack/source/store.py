@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from glslpack.diagnostics import GlslpackError
+from glslpack.diagnostics import Code, GlslpackError, failure
+from glslpack.source.code_files import is_string_name, split_string_name
 from glslpack.source.files import Source, read_source, source_from_text
 from glslpack.syntax.language import SHADER_SUFFIXES
 
@@ -44,6 +45,8 @@ class FileStore:
         """Unsaved text, by real path. Call `invalidate` after changing it."""
         self.stamps: dict[str, Stamp | None] = {}
         """Every path that was looked at, and what was there at the time."""
+        self.embedded: Callable[[str], Source | None] | None = None
+        """Finds the string at a path such as `/app/sketch.js#fragSrc`."""
         self._folders: dict[str, bool] = {}
         self._sources: dict[str, Source] = {}
         self._digests: dict[str, str] = {}
@@ -51,10 +54,12 @@ class FileStore:
     def take_over(self, other: "FileStore", texts: Mapping[str, str]) -> None:
         """Starts from what another store has read, with `texts` in place of some files."""
         self.overlays, self._sources = {**other.overlays, **texts}, other._sources.copy()
-        self.invalidate(texts)
+        self.invalidate([*texts, *filter(is_string_name, self._sources)])
 
     def is_file(self, path: str) -> bool:
         """Whether a file or an overlay is at the path. From now on, `changed` watches the path."""
+        if is_string_name(path):
+            return self.is_file(split_string_name(path)[0])
         if path not in self.stamps:
             self.stamps[path] = stamp(path)
         return self.stamps[path] is not None or path in self.overlays
@@ -70,6 +75,8 @@ class FileStore:
 
         An entry gets a copy called `name`, so its outline, which serves one bundle, is not kept.
         """
+        if is_string_name(path):
+            return self._string(path)
         if path not in self._sources:
             self.is_file(path)
             shown = display_path(path, self.base)
@@ -80,6 +87,13 @@ class FileStore:
             self._sources[path] = replace(source, name=shown) if name else source
         return replace(self._sources[path], name=name) if name else self._sources[path]
 
+    def _string(self, path: str) -> Source:
+        if path not in self._sources:
+            if not (source := self.embedded and self.embedded(path)):
+                raise failure(Code.UNREADABLE, f"{display_path(path, self.base)} is gone")
+            self._sources[path] = source
+        return self._sources[path]
+
     def digest(self, path: str) -> str | None:
         """A hash of a source's text; None if it cannot be read."""
         if path not in self._digests:
@@ -87,7 +101,9 @@ class FileStore:
                 source = self.read(path)
             except GlslpackError:
                 return None
-            text = f"{source.undecoded_line} {source.text}".encode(errors="replace")
+            # A string's diagnostics are placed in its files.
+            files = [self.digest(file.path) for file in source.files if file is not source]
+            text = f"{source.undecoded_line} {files} {source.text}".encode(errors="replace")
             self._digests[path] = hashlib.sha256(text).hexdigest()
         return self._digests[path]
 
@@ -135,11 +151,12 @@ def walk(
     on_error: Callable[[OSError], None] | None = None,
     more_suffixes: tuple[str, ...] = (),
     max_depth: int | None = None,
+    prune: Callable[[str], bool] | None = None,
 ) -> Iterator[tuple[str, list[str]]]:
     """Each folder at or below a real path, with the shader files in it, in a stable order.
 
-    Hidden folders and node_modules are left out. Python environments and output folders, such as
-    `output`, count as empty. `on_error` is called for each folder that cannot be listed.
+    Hidden folders, node_modules and those that `prune` picks are left out. Python environments and
+    output folders, such as `output`, count as empty. `on_error` gets each folder that cannot be listed.
     """
     for parent, folders, files in os.walk(folder, onerror=on_error):
         is_foreign = parent == output or OUTPUT_RECORD in files or "pyvenv.cfg" in files
@@ -148,6 +165,8 @@ def walk(
         if parent.count(os.sep) - folder.count(os.sep) == max_depth:
             folders.clear()
         folders[:] = sorted(name for name in folders if name[0] != "." and name != "node_modules")
+        if prune:
+            folders[:] = [name for name in folders if not prune(os.path.join(parent, name))]
         paths = (
             os.path.join(parent, name)
             for name in sorted(files)

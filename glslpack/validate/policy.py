@@ -18,7 +18,7 @@ def apply_policy(
     sources: Sequence[Source] = (),
 ) -> list[Diagnostic]:
     """The diagnostics without the silenced warnings and, if `strict`, with the rest as errors."""
-    texts = {source.name: source.text for source in sources}
+    texts = {file.name: file.text for source in sources for file in source.files}
     return [
         replace(report, severity="error") if strict else report
         for report in diagnostics

@@ -2,7 +2,7 @@
 
 from glslpack.diagnostics import Diagnostic, Fix, Related, Span
 from glslpack.link.bundle import Bundle
-from glslpack.source.files import Inclusion
+from glslpack.source.files import Inclusion, written_fix
 from glslpack.syntax.faults import Fault, Location
 
 MAX_CANDIDATES = 12
@@ -32,7 +32,8 @@ def as_diagnostic(fault: Fault[Location], bundle: Bundle) -> Diagnostic:
 def span_of(at: Location, bundle: Bundle) -> Span:
     """Where a place is in the user's files."""
     inclusion, where = _origin(at, bundle)
-    return where if isinstance(where, Span) else Span(inclusion.source.name, where, 1, where + 1, 1)
+    span = where if isinstance(where, Span) else Span(inclusion.source.name, where, 1, where + 1, 1)
+    return inclusion.source.written(span)[1]
 
 
 def _origin(at: Location, bundle: Bundle) -> tuple[Inclusion, Span | int]:
@@ -56,4 +57,5 @@ def _fix(fault: Fault[Location], bundle: Bundle) -> Fix | None:
     written = inclusion.source.lines[span.line - 1][span.column - 1 : span.end_column - 1]
     if span.end_line != span.line or written != fault.at.item.declaration.text[slice(*anchor)]:
         return None
-    return Fix(title, span._replace(column=span.end_column) if start == end else span, text)
+    span = span._replace(column=span.end_column) if start == end else span
+    return written_fix(inclusion.source, Fix(title, span, text))

@@ -1,0 +1,237 @@
+"""Works out calls: to the project's own functions, to the languages', and to all others."""
+
+from glslpack.application import library, strings, terms
+from glslpack.application.evaluator import Evaluator, Frame
+from glslpack.application.library import Invocation
+from glslpack.application.recognition import language_of_marker, may_hold_glsl
+from glslpack.application.terms import Call, Function, Member, Name, Template, Term
+from glslpack.application.trace import Trace
+from glslpack.application.values import (
+    UNKNOWN,
+    Choice,
+    Closure,
+    ForeignCall,
+    Items,
+    Namespace,
+    Record,
+    Text,
+    Unknown,
+    Value,
+    distribute,
+    holds_shader,
+    texts_in,
+)
+
+MAX_CALL_DEPTH = 12
+# A longer function is followed only if it has to do with shaders.
+_SHORT_FUNCTION = 400
+
+_ELEMENT_GETTERS = ("getElementById", "querySelector")
+_ELEMENT_TEXTS = ("text", "textContent", "innerHTML", "innerText")
+_MUTATORS = frozenset("pop shift unshift splice insert extend remove sort reverse fill".split())
+
+
+class Calls:
+    """Follows the calls that an evaluator meets."""
+
+    def __init__(self, evaluator: Evaluator, trace: Trace) -> None:
+        self._evaluator, self._trace = evaluator, trace
+        self._running: list[Function] = []
+        self.followed: set[Function] = set()
+        self._instances: dict[Record, Record] = {}
+
+    def concerns_shaders(self, function: Function) -> bool:
+        """Whether a function's own text shows that it has to do with GLSL."""
+        words, trace = function.words, self._trace
+        names = (trace.shader_names, trace.call_names, trace.table_names)
+        return not all(map(words.isdisjoint, names)) or may_hold_glsl(function.site.text)
+
+    def follow_uncalled(self, closure: Closure) -> None:
+        """Reads a function that nothing was seen to call, with unknown arguments."""
+        this: Value = UNKNOWN
+        unknown = Invocation("", Record(is_open=True), closure.function.site, False)
+        if owner := closure.owner:
+            this = self._instances.get(owner) or self._instantiate(owner, unknown)
+        if closure.function not in self.followed:
+            self._run(closure, this, unknown.arguments)
+
+    def call(self, term: Call) -> Value:
+        evaluator, callee = self._evaluator, term.callee
+        if callee == Name(terms.TAG):
+            return self._tagged(*term.arguments)
+        owner = evaluator.evaluate(callee.owner) if isinstance(callee, Member) else None
+        name = evaluator.key(callee.key) or "" if isinstance(callee, Member) else _last_name(callee)
+        given = evaluator.items(term.arguments)
+        arguments = evaluator.record(term.keywords)
+        arguments.fields |= {str(index): value for index, value in enumerate(given.values)}
+        arguments.is_open |= given.is_open
+        call = Invocation(name, arguments, term.site, evaluator.frame.scope.module.is_python)
+        if callee == Name(terms.SUPER):
+            base, this = (evaluator.evaluate(Name(word)) for word in (terms.SUPER, terms.THIS))
+            return self._construct(base, this, call) if isinstance(this, Record) else UNKNOWN
+        if not isinstance(callee, Member):
+            return self._invoke(evaluator.evaluate(callee), UNKNOWN, call)
+        if callee.owner == Name(terms.SUPER):
+            this = evaluator.evaluate(Name(terms.THIS))
+            return self._invoke(evaluator.member(owner, name), this, call)
+        return self._method(owner, call)
+
+    def _method(self, owner: Value, call: Invocation) -> Value:
+        evaluator, first = self._evaluator, call.argument(0)
+        if call.name in ("forEach", "map") and isinstance(first, Closure):
+            return self._each(owner, first, call)
+        if call.name in ("replace", "replaceAll"):
+            self._trace.searches |= dict.fromkeys(texts_in(first))
+        if isinstance(owner, Choice):
+            return distribute(lambda chosen: self._method(chosen, call), owner)
+        if isinstance(owner, Items) and call.name in ("push", "append"):
+            for value in call.values:
+                evaluator.append(owner, value)
+            return UNKNOWN
+        if isinstance(owner, Items):
+            owner.is_open |= call.name in _MUTATORS
+        if isinstance(owner, Text | Items | int | float):
+            return library.call_method(owner, call)
+        if isinstance(owner, Closure) and call.name in ("call", "bind"):
+            shifted = Record({str(index): value for index, value in enumerate(call.values[1:])})
+            return (
+                owner
+                if call.name == "bind"
+                else self._invoke(owner, first, call._replace(arguments=shifted))
+            )
+        if not isinstance(owner, Record | Namespace) and call.name.startswith("replace"):
+            # What goes into an unknown string is only a part of a shader.
+            inserted = strings.as_text(call.argument(1), call.site)
+            return strings.with_gap(inserted, call.site) if inserted.literals else UNKNOWN
+        return self._invoke(evaluator.member(owner, call.name), owner, call)
+
+    def _each(self, items: Value, closure: Closure, call: Invocation) -> Value:
+        if not self._is_worth_following(closure, UNKNOWN, Record({"0": items})):
+            return UNKNOWN
+
+        def step(item: Value, index: Value) -> Value:
+            return self._run(closure, UNKNOWN, Record({"0": item, "1": index}))
+
+        return self._evaluator.repeat(items, call.site, step)
+
+    def _invoke(self, callee: Value, this: Value, call: Invocation) -> Value:
+        if isinstance(callee, Choice):
+            return distribute(lambda chosen: self._invoke(chosen, this, call), callee, limit=1)
+        if isinstance(callee, Record) and callee.is_class:
+            return self._instantiate(callee, call)
+        if isinstance(callee, Closure):
+            is_followed = self._is_worth_following(callee, this, call.arguments)
+            # The classes of old JavaScript are functions.
+            this = this if isinstance(this, Record) else Record(is_open=True)
+            return self._run(callee, this, call.arguments) if is_followed else UNKNOWN
+        if isinstance(callee, Unknown):
+            if result := library.call_function(callee, call) or self._built_in(callee, call):
+                return result[0]
+            call = call._replace(name=callee.name or call.name)
+        return self._foreign(call, Record(is_open=True, depth=len(self._evaluator.decisions)))
+
+    def _built_in(self, callee: Unknown, call: Invocation) -> tuple[Value] | None:
+        """The result of a function that needs the evaluator: one that sets fields, or the DOM's."""
+        first = call.argument(0)
+        if (callee.owner, callee.name) == ("Object", "assign") and isinstance(first, Record):
+            for other in call.values[1:]:
+                self._evaluator.copy_fields(first, other)
+            return (first,)
+        if callee.name in _ELEMENT_GETTERS and isinstance(first, Text):
+            page = self._evaluator.frame.scope.page
+            element = page and page.elements.get((first.known or "").rpartition("#")[2])
+            text = self._evaluator.evaluate(element) if element else UNKNOWN
+            return (Record(dict.fromkeys(_ELEMENT_TEXTS, text), is_open=True),)
+        return None
+
+    def _foreign(self, call: Invocation, result: Record) -> Record:
+        """Notes a call to a library. What it makes starts with the properties of its options."""
+        result.made_by = made = ForeignCall(
+            call.name, call.arguments, call.site, self._evaluator.decisions, result
+        )
+        is_watched = call.name in self._trace.call_names
+        if is_watched or holds_shader(call.arguments):
+            self._trace.calls.append(made)
+        if is_watched:
+            options = call.argument(0)
+            if isinstance(options, Record) and not options.made_by:
+                result.fields |= options.fields
+                made.has_unknown_options = options.is_open
+            for record in (value for value in (options, result) if isinstance(value, Record)):
+                if record.made_by and holds_shader(call.arguments, levels=1):
+                    record.made_by.has_shader = True
+        return result
+
+    def _is_worth_following(self, closure: Closure, this: Value, arguments: Record) -> bool:
+        function = closure.function
+        start, end = function.site.extent
+        return (
+            end - start <= _SHORT_FUNCTION
+            or self.concerns_shaders(function)
+            or holds_shader(arguments)
+            or holds_shader(this, levels=1)
+        )
+
+    def _instantiate(self, made_class: Record, call: Invocation) -> Record:
+        this = Record(is_open=True, depth=len(self._evaluator.decisions), prototype=made_class)
+        self._instances[made_class] = this
+        self._construct(made_class, this, call)
+        return this
+
+    def _construct(self, made_class: Value, this: Record, call: Invocation) -> Record:
+        if not isinstance(made_class, Record):
+            name = made_class.name if isinstance(made_class, Unknown) else ""
+            return self._foreign(call._replace(name=name), this) if name else this
+        for name in (terms.INITIALISER, terms.CONSTRUCTOR):
+            if isinstance(step := made_class.fields.get(name), Closure):
+                self._invoke(step, this, call)
+        has_constructor = terms.CONSTRUCTOR in made_class.fields
+        return this if has_constructor else self._construct(_base_of(made_class), this, call)
+
+    def _run(self, closure: Closure, this: Value, arguments: Record) -> Value:
+        evaluator, function = self._evaluator, closure.function
+        if function in self._running or len(self._running) >= MAX_CALL_DEPTH:
+            return UNKNOWN
+        self.followed.add(function)
+        depth = len(evaluator.decisions)
+        scope = closure.scope.inner(depth, is_function=True)
+        if function.binds_this:
+            scope.variables[terms.THIS] = this
+            scope.variables[terms.SUPER] = _base_of(closure.owner) if closure.owner else UNKNOWN
+        outer, frame = evaluator.frame, Frame(scope, arguments, depth)
+        evaluator.frame = frame
+        self._running.append(function)
+        try:
+            evaluator.evaluate(function.body)
+        finally:
+            evaluator.frame = outer
+            self._running.pop()
+        return frame.result
+
+    def _tagged(self, *parts: Term) -> Value:
+        """A tagged template. A tag that names GLSL leaves it as it is, unless it is seen not to."""
+        evaluator, (tag, template) = self._evaluator, parts
+        assert isinstance(template, Template)
+        name, site, function = _last_name(tag), template.site, evaluator.evaluate(tag)
+        call = Invocation(name, Record(), site, False)
+        has_splices = any(isinstance(part, terms.Splice) for part in template.parts)
+        if isinstance(function, Closure) and not has_splices and may_hold_glsl(site.text):
+            given = Record({"0": Items([evaluator.evaluate(template)])})
+            result = self._run(function, UNKNOWN, given)
+            if isinstance(result, Text) and result.literals and result.known:
+                return Text(result.pieces, site, (result,))
+        text = strings.as_text(evaluator.evaluate(template), site)
+        if library.is_dedent(name):
+            return library.dedented(text, call)
+        return text if name == "raw" or language_of_marker(name) else strings.with_gap(text, site)
+
+
+def _base_of(made_class: Record) -> Value:
+    return made_class.prototype or Unknown(made_class.base_name)
+
+
+def _last_name(term: Term) -> str:
+    """`c` for `a.b.c`."""
+    if isinstance(term, Member):
+        return term.key if isinstance(term.key, str) else ""
+    return term.name if isinstance(term, Name) else ""

@@ -1,0 +1,206 @@
+"""Decides which strings are shaders, which of them are one program, and which are chunks."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from glslpack.application import strings
+from glslpack.application.handovers import Handover, Rules, handovers
+from glslpack.application.readings import readings
+from glslpack.application.recognition import is_glsl
+from glslpack.application.trace import Trace
+from glslpack.application.values import Gap, GlslLiteral, Text, Value, texts_in
+from glslpack.semantics.stage_words import stage_of_words, stage_words
+from glslpack.semantics.stages import stage_of_code
+from glslpack.source.files import Source
+from glslpack.syntax.tokens import blank_comments, names_in
+
+_INCLUDE = r"""(?m)^[ \t]*#[ \t]*include[ \t]*["<]([\w./-]+)[">]"""
+_MAX_INCLUDE_DEPTH = 4
+
+
+@dataclass(eq=False)
+class Draft:
+    """A shader or a chunk that has no name yet."""
+
+    home: GlslLiteral
+    """The literal that holds its entry point or, without one, most of its text."""
+    texts: list[Text]
+    """Its readings, in step with those of its program's other stages."""
+    stage: str = ""
+
+    @property
+    def written_as(self) -> tuple[Source, tuple[str, ...]]:
+        """The file and the names of the variable that holds the whole, or else of its home."""
+        text: Text | None = self.texts[0]
+        while text and not text.name:
+            text = next((part for part in text.operands if self.home in part.literals), None)
+        return text.name if text and text.name else (self.home.file, self.home.names)
+
+    @property
+    def is_known(self) -> bool:
+        return any(text.known is not None for text in self.texts)
+
+
+class DraftProgram(NamedTuple):
+    stages: Sequence[Draft]
+    handover: Handover | None = None
+
+
+class Drafter:
+    """Reads one trace."""
+
+    def __init__(self, trace: Trace, rules: Rules, entry_points: frozenset[str]) -> None:
+        self._trace, self._rules, self._entry_points = trace, rules, entry_points
+        self.parts: set[Text] = set(trace.searches)
+        """The strings that the code edits, adds to, or only looks for."""
+        self._wholes: list[Text] = []
+        for text in reversed(trace.texts):
+            self._sort(text)
+
+    def _sort(self, text: Text) -> None:
+        """Notes a string as a whole if it is GLSL and no part of another, which comes earlier."""
+        if text not in self.parts:
+            (first,) = next(readings([text], {}))
+            is_opted_out = any(literal.is_marked is False for literal in text.literals)
+            is_whole = any(literal.has_entry_point for literal in text.literals)
+            # A chunk is checked alone where nothing is known of the text around it.
+            is_hidden = not is_whole and any(isinstance(piece, Gap) for piece in text.pieces)
+            if not is_opted_out and (is_hidden or not (first and self._is_glsl(first))):
+                return
+            self._wholes += [] if is_opted_out else [text]
+        pending = list(text.operands)
+        while pending:
+            if (operand := pending.pop()) not in self.parts:
+                self.parts.add(operand)
+                pending += operand.operands
+
+    def _is_glsl(self, text: Text) -> bool:
+        marks = {literal.is_marked for literal in text.literals}
+        plain = strings.characters(text.pieces).replace(strings.GAP, " ")
+        return False not in marks and (True in marks or is_glsl(plain, self._entry_points))
+
+    def programs(self) -> list[DraftProgram]:
+        """The programs that hosts get; then, of the other shaders, those that objects hold; then the rest."""
+        given = list(handovers(self._trace, self._rules))
+        hosted = [program for h in given if h.host for program in self._programs(h.stages, h)]
+        held = [
+            program
+            for handover in given
+            if not handover.host
+            for program in self._programs(
+                [s for s in handover.stages if self._is_whole(s[1])], handover
+            )
+        ]
+        loose = [p for text in reversed(self._wholes) for p in self._programs([(None, text)], None)]
+        programs: list[DraftProgram] = []
+        for found in (hosted, held, loose):
+            taken = {draft.home for program in programs for draft in program.stages}
+            new = _best_known([p for p in found if any(d.home not in taken for d in p.stages)])
+            programs += _paired_by_name(new) if found is loose else new
+        return programs
+
+    def chunks(self, programs: Iterable[DraftProgram]) -> list[Draft]:
+        """The strings of GLSL that are in none of these programs."""
+        texts = (text for program in programs for draft in program.stages for text in draft.texts)
+        used = {literal for text in texts for literal in text.literals}
+        chunks = {}
+        for text in reversed(self._wholes):
+            if text.known is not None and not used.issuperset(text.literals):
+                chunks[_longest(text)] = Draft(_longest(text), [text])
+        return list(chunks.values())
+
+    def _is_whole(self, value: Value) -> bool:
+        return self.parts.isdisjoint(texts_in(value))
+
+    def _programs(
+        self, stages: Sequence[tuple[str | None, Value]], handover: Handover | None
+    ) -> Iterator[DraftProgram]:
+        """A program for each set of entry points that the values may have."""
+        values = [self._with_chunks(value) for _, value in stages]
+        is_hosted = bool(handover and handover.host)
+        by_homes: dict[tuple[GlslLiteral | None, ...], list[tuple[Text | None, ...]]] = {}
+        for reading in readings(values, handover.decisions if handover else {}):
+            homes = tuple(self._home(text, is_hosted=is_hosted) for text in reading)
+            by_homes.setdefault(homes, []).append(reading)
+        for homes, found in by_homes.items():
+            drafts = [
+                _staged(
+                    Draft(home, [text for reading in found if (text := reading[index])]),
+                    stages[index][0],
+                )
+                for index, home in enumerate(homes)
+                if home
+            ]
+            if len({draft.stage for draft in drafts}) < len(drafts):
+                yield from (DraftProgram([draft], handover) for draft in drafts)
+            elif drafts:
+                yield DraftProgram(drafts, handover)
+
+    def _home(self, text: Text | None, *, is_hosted: bool) -> GlslLiteral | None:
+        """None unless the text is a shader, or is given to a host as one."""
+        if not (text and text.literals and self._is_glsl(text)):
+            return None
+        home = next((literal for literal in text.literals if literal.has_entry_point), None)
+        plain = strings.characters(text.pieces)
+        # An entry point that comes from a shader file is checked with that file.
+        may_lack_one = is_hosted and strings.GAP not in plain and "void main" not in plain
+        return home or (_longest(text) if may_lack_one else None)
+
+    def _with_chunks(self, value: Value, depth: int = 0) -> Value:
+        """The value with the chunks that the application registers, in place of their includes."""
+        chunks = {
+            k: v for k, v in self._trace.chunks.items() if k and isinstance(v, Text) and v.known
+        }
+        texts = list(texts_in(value))
+        is_needed = any(f"{name}" in strings.characters(t.pieces) for t in texts for name in chunks)
+        if not (is_needed and texts[0].site and depth < _MAX_INCLUDE_DEPTH):
+            return value
+        site, names = texts[0].site, "|".join(map(re.escape, chunks))
+
+        def chunk(include: re.Match[str]) -> Text:
+            return strings.as_text(self._with_chunks(chunks[include[1]], depth + 1), site)
+
+        pattern = _INCLUDE.replace(r"[\w./-]+", names)
+        return strings.substitute(strings.as_text(value, site), pattern, chunk, site)
+
+
+def _longest(text: Text) -> GlslLiteral:
+    return max(text.literals, key=lambda literal: literal.extent[1] - literal.extent[0])
+
+
+def _staged(draft: Draft, stated: str | None) -> Draft:
+    """The draft with its stage: the one that its use gives, or that its names or its code show."""
+    code = names_in(blank_comments(strings.characters(draft.texts[0].pieces)))
+    file, names = draft.written_as
+    spelt = [*reversed(names), *reversed(draft.home.names), os.path.basename(file.path)]
+    named = (stage_of_words(stage_words(name), code) for name in spelt)
+    draft.stage = stated or next(filter(None, named), None) or stage_of_code(code) or "frag"
+    return draft
+
+
+def _best_known(programs: Sequence[DraftProgram]) -> list[DraftProgram]:
+    """Leaves out what a helper makes of unknown arguments, where its real ones are known too."""
+    known = {draft.home for program in programs for draft in program.stages if draft.is_known}
+    return [p for p in programs if all(d.is_known or d.home not in known for d in p.stages)]
+
+
+def _paired_by_name(programs: Sequence[DraftProgram]) -> Iterator[DraftProgram]:
+    """Joins lone shaders whose names differ only in a stage's word, as files are joined."""
+    groups: dict[object, dict[tuple[GlslLiteral, str | None], Draft]] = {}
+    for (draft,) in (program.stages for program in programs):
+        file, names = draft.written_as
+        spelt = (file.path.rpartition(".")[0], *names)
+        key = tuple(_pattern(name, draft.stage).lower() for name in spelt)
+        groups.setdefault(key, {})[draft.home, draft.texts[0].known] = draft
+    for drafts in (list(group.values()) for group in groups.values()):
+        is_program = len({draft.stage for draft in drafts}) == len(drafts)
+        has_choices = any(len(draft.texts) > 1 for draft in drafts)
+        for stages in [drafts] if is_program and not has_choices else ([draft] for draft in drafts):
+            yield DraftProgram(stages)
+
+
+def _pattern(name: str, stage: str) -> str:
+    return next((word.pattern for word in stage_words(name) if word.stage == stage), name)

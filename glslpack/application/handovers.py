@@ -1,0 +1,191 @@
+"""Finds the calls and objects by which an application hands shaders over, by the hosts' rules."""
+
+import functools
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from glslpack.application import strings
+from glslpack.application.trace import Trace
+from glslpack.application.values import (
+    Decisions,
+    ForeignCall,
+    Items,
+    Record,
+    Site,
+    Text,
+    Unknown,
+    Value,
+    distribute,
+    holds_shader,
+    leaves,
+    texts_in,
+)
+from glslpack.hosts.schema import UseRule
+
+Rules = Sequence[tuple[str, UseRule]]
+"""Each rule, after the name of its host."""
+_Slots = Callable[[str], Value]
+
+
+class Handover(NamedTuple):
+    """Values that the code treats as the stages of one program."""
+
+    stages: Sequence[tuple[str | None, Value]]
+    site: Site
+    decisions: Decisions
+    host: str = ""
+    """Empty unless the values go straight to a host."""
+    call: str = ""
+    rule: UseRule = UseRule()
+    defines: Value = None
+    declared: Sequence[tuple[str, str]] = ()
+    """The name and the declaration of each uniform that the host may add."""
+
+
+def handovers(trace: Trace, rules: Rules) -> Iterator[Handover]:
+    """Those to hosts first, then those to objects and to unknown functions."""
+    others = []
+    for call in trace.calls:
+        matches = (_by_rule(call, *pair, trace) for pair in rules if call.name in pair[1].calls)
+        if handover := next(filter(None, matches), None):
+            yield handover
+        else:
+            others.append(call)
+    yield from _stage_by_stage(trace.calls, rules)
+    for record, site, decisions in trace.objects:
+        for rule in (rule for _, rule in rules if not rule.calls):
+            slots = _slots(Record(), record)
+            if stages := _stages(rule, slots):
+                yield Handover(stages, site, decisions, rule=rule, defines=slots(rule.defines))
+    for call in others:
+        values = call.arguments.fields.values()
+        given = [part for v in values for part in (v.values if isinstance(v, Items) else [v])]
+        if shaders := [(None, value) for value in given if _is_source(value)]:
+            yield Handover(shaders, call.site, call.decisions)
+
+
+def _slots(arguments: Record, this: Record) -> _Slots:
+    def value(slot: str) -> Value:
+        for path in slot.split("|"):
+            found: Value = Record({**arguments.fields, "this": this})
+            for key in path.split("."):
+                found = distribute(functools.partial(_field, key), found)
+            if found is not None:
+                return found
+        return None
+
+    return value
+
+
+def _field(key: str, owner: Value) -> Value:
+    if isinstance(owner, Items) and key.isdigit():
+        return next(iter(owner.values[int(key) :]), None)
+    return owner.fields.get(key) if isinstance(owner, Record) else None
+
+
+def _is_source(value: Value) -> bool:
+    return any(text.literals for text in texts_in(value))
+
+
+def _stages(rule: UseRule, slots: _Slots) -> list[tuple[str | None, Value]]:
+    given = ((stage, slots(slot)) for stage, slot in rule.stages.items())
+    return [(stage, value) for stage, value in given if _is_source(value)]
+
+
+def _by_rule(call: ForeignCall, host: str, rule: UseRule, trace: Trace) -> Handover | None:
+    slots = _slots(call.arguments, call.result)
+    if rule.takes_ids:
+        slots = _with_tags(slots, call, trace)
+    is_met = all(_is_constant(slots(slot), name) for slot, name in rule.when.items())
+    if not (is_met and (stages := _stages(rule, slots)) and _fits(call, rule, stages)):
+        return None
+    if rule.skips_blank_line:
+        stages = [(stage, _without_blank_line(value, call.site)) for stage, value in stages]
+    defines = slots(rule.defines)
+    if rule.defines and defines is None and call.has_unknown_options:
+        defines = Unknown()
+    is_hooked = rule.hook and slots(rule.hook) is not None
+    declared = list(_declared(rule, trace)) if rule.declares else []
+    host = "" if is_hooked else host
+    return Handover(stages, call.site, call.decisions, host, call.name, rule, defines, declared)
+
+
+def _fits(call: ForeignCall, rule: UseRule, stages: Sequence[tuple[object, Value]]) -> bool:
+    """False for another library's function of the same name, which takes other arguments."""
+    given = call.arguments.fields
+    if any(_is_source(v) and all(v is not source for _, source in stages) for v in given.values()):
+        return False
+    by_position = [slot for slot in rule.stages.values() if slot.isdigit()]
+    has_stage_constant = any(_constant(value).endswith("_SHADER") for value in given.values())
+    is_lone = len(by_position) > 1 and not given.keys() >= {*by_position}
+    return not (has_stage_constant and not all(map(_is_source, given.values()))) and not is_lone
+
+
+def _constant(value: Value) -> str:
+    return value.name if isinstance(value, Unknown) else ""
+
+
+def _is_constant(value: Value, name: str) -> bool:
+    return any(_constant(leaf) == name for leaf in leaves(value))
+
+
+def _with_tags(slots: _Slots, call: ForeignCall, trace: Trace) -> _Slots:
+    """The slots, where an id stands for the text of the script tag that has it."""
+    path = call.site.file.path
+    page = trace.pages.get(path) or trace.modules[path]
+    by_site = {text.site: text for text in trace.texts if not text.operands}
+
+    def value(slot: str) -> Value:
+        given = slots(slot)
+        element = isinstance(given, Text) and page.elements.get(given.known or "")
+        return by_site.get(element.site) if element else given
+
+    return value
+
+
+def _without_blank_line(value: Value, site: Site) -> Value:
+    text = strings.as_text(value, site)
+    rest = strings.remove(text, r"\A[ \t]*\n", site)
+    return Text(rest.pieces, text.site, text.operands, text.name)
+
+
+def _declared(rule: UseRule, trace: Trace) -> Iterator[tuple[str, str]]:
+    before, slot, after = re.split(r"[{}]", rule.declares, maxsplit=2)
+    for call in (call for call in trace.calls if call.name in rule.calls):
+        name = _slots(call.arguments, call.result)(slot)
+        if isinstance(name, Text) and name.known and name.known.isidentifier():
+            yield name.known, before + name.known + after
+
+
+def _stage_by_stage(calls: Sequence[ForeignCall], rules: Rules) -> Iterator[Handover]:
+    """The programs of an API in which each stage is an object, and is attached to another."""
+    sources: dict[Value, list[Handover]] = {}
+    programs: dict[Record, list[Record]] = {}
+    for call, (host, rule) in (
+        (c, pair) for c in calls for pair in rules if c.name in pair[1].calls
+    ):
+        slots = _slots(call.arguments, call.result)
+        named = call.arguments.fields.values() if rule.shader == "*" else [slots(rule.shader)]
+        shaders = [leaf for value in named for leaf in leaves(value) if isinstance(leaf, Record)]
+        if rule.program and isinstance(program := slots(rule.program), Record):
+            programs.setdefault(program, []).extend(shaders)
+        if rule.source and holds_shader(source := slots(rule.source)):
+            makers = [call, *(shader.made_by for shader in shaders if shader.made_by)]
+            constants = (_constant(v) for maker in makers for v in maker.arguments.fields.values())
+            stage = next(filter(None, map(rule.stage_constants.get, constants)), None)
+            # Other libraries have a function of this name, with no such constant.
+            if stage or rule.shader != "this":
+                alone = Handover(
+                    [(stage, source)], call.site, call.decisions, host, call.name, rule
+                )
+                sources.setdefault(shaders[0] if shaders else None, []).append(alone)
+    for shaders in programs.values():
+        if members := [
+            sources[shader][-1] for shader in dict.fromkeys(shaders) if shader in sources
+        ]:
+            decisions = {key: value for part in members for key, value in part.decisions.items()}
+            yield members[-1]._replace(stages=[m.stages[0] for m in members], decisions=decisions)
+    attached = {shader for shaders in programs.values() for shader in shaders}
+    for shader, given in sources.items():
+        yield from given[:-1] if shader in attached else given

@@ -1,0 +1,102 @@
+"""Finds the module that an import names, and translates each file once."""
+
+import os
+from collections.abc import Iterator, Mapping
+
+from glslpack.application.literals import LiteralReader
+from glslpack.application.search import CodeSearch
+from glslpack.application.terms import Module
+from glslpack.source.code_files import MARKUP_SUFFIXES, SCRIPT_SUFFIXES, is_code_file
+from glslpack.source.resolver import IncludeResolver, ancestors, is_within
+from glslpack.source.store import is_shader_name
+
+_PLAIN_TYPESCRIPT = (".ts", ".mts", ".cts")
+
+
+class ModuleLoader:
+    """The application's own modules. Those of packages are never read."""
+
+    def __init__(
+        self, resolver: IncludeResolver, search: CodeSearch, entry_points: frozenset[str]
+    ) -> None:
+        self._resolver, self._search, self._entry_points = resolver, search, entry_points
+        self.files = resolver.files
+        self._modules: dict[str, Module] = {}
+
+    def forget(self, path: str) -> None:
+        self._modules.pop(path, None)
+
+    def load(self, path: str) -> Module:
+        """The module at a real path. Raises GlslpackError if the file cannot be read."""
+        if path not in self._modules:
+            module = Module(self.files.read(path))
+            literals = LiteralReader(module.file, self._entry_points)
+            module.glsl, name = literals.glsl, path.lower()
+            # Each language has a parser that the others need not load.
+            if module.is_python:
+                from glslpack.application.python import translate_python
+
+                module.body = translate_python(module, literals)
+            elif name.endswith(MARKUP_SUFFIXES):
+                from glslpack.application.pages import translate_page
+
+                module.body = translate_page(module, literals)
+            else:
+                from glslpack.application.javascript import translate_script
+
+                is_plain = name.endswith(_PLAIN_TYPESCRIPT)
+                module.body = translate_script(
+                    module, literals, "typescript" if is_plain else "tsx"
+                )
+            module.outer_functions = list(module.functions)
+            self._modules[path] = module
+        return self._modules[path]
+
+    def resolve(self, name: str, importer: str, *, is_address: bool = False) -> str | None:
+        """The real path of the project's own module or shader file that an import names.
+
+        With `is_address`, the name is the `src` of a script tag.
+        """
+        if importer.lower().endswith(".py"):
+            candidates = self._python_candidates(name, importer)
+        else:
+            candidates = self._script_candidates(name.partition("?")[0], importer, is_address)
+        named = (
+            p for p in map(os.path.normpath, candidates) if is_code_file(p) or is_shader_name(p)
+        )
+        path = next(map(os.path.realpath, filter(self.files.is_file, named)), None)
+        return None if not path or (is_code_file(path) and self._search.is_foreign(path)) else path
+
+    def _script_candidates(self, name: str, importer: str, is_address: bool) -> Iterator[str]:
+        folder = os.path.dirname(importer)
+        if aliased := self._resolver.aliased(name):
+            bases = [os.path.join(aliased[0], aliased[1].lstrip("/"))]
+        elif name.startswith("/"):
+            bases = [os.path.join(root, name[1:]) for root in (folder, self._resolver.root)]
+        else:
+            bases = [os.path.join(folder, name)] * (is_address or name.startswith("."))
+        for base in bases:
+            yield base
+            # TypeScript imports `a.ts` as `a.js`.
+            stem = os.path.splitext(base)[0] if base.endswith(SCRIPT_SUFFIXES) else base
+            for start in (stem, os.path.join(base, "index")):
+                yield from (start + suffix for suffix in SCRIPT_SUFFIXES)
+
+    def _python_candidates(self, name: str, importer: str) -> Iterator[str]:
+        level, folder = len(name) - len(name.lstrip(".")), os.path.dirname(importer)
+        above = [path for path in ancestors(folder) if is_within(path, self._resolver.root)]
+        starts = [os.path.join(folder, *[".."] * (level - 1))] if level else above or [folder]
+        for base in (os.path.join(start, *filter(None, name.split("."))) for start in starts):
+            yield from (f"{base}.py", os.path.join(base, "__init__.py"))
+
+    def importers(self, candidates: Mapping[str, list[str]], paths: set[str]) -> set[str]:
+        """The candidates that import one of these files. Each comes with the names it imports."""
+        stems = {os.path.basename(path).partition(".")[0] for path in paths}
+        stems |= {os.path.basename(os.path.dirname(path)) for path in paths}
+        return {
+            importer
+            for importer, names in candidates.items()
+            for name in names
+            if not stems.isdisjoint(os.path.basename(name).split(".")) or not name.strip("./")
+            if self.resolve(name, importer, is_address=True) in paths
+        }

@@ -1,0 +1,99 @@
+"""Tells GLSL from other text, without parsing it, since it may be broken or only a part."""
+
+import re
+from collections.abc import Iterable
+
+from glslpack.source.graph import defines_entry_point
+from glslpack.syntax.tokens import blank_comments
+
+# These are found inside strings with escapes too. Each branch starts with a literal, which is quick.
+_HINTS = (
+    r"vec[234][\s(]|gl_[A-Z]|void\s+main|sampler2D|mat[234]\s|#version\s|precision\s+[hml]"
+    r"|uniform\s+\w+\s+\w+\s*;|float\s+\w+\s*\("
+)
+_IN_STRING = re.compile(_HINTS)
+_IN_CODE = re.compile(rf"{_HINTS}|(?:glsl|GLSL)\s*(?:\*/|`|$)|x-shader", re.MULTILINE)
+_TYPE = r"(?:void|bool|u?int|float|[biud]?vec[234]|mat[234](?:x[234])?|[iu]?sampler[123C]\w+)"
+_QUALIFIER = r"(?:const|uniform|varying|attribute|in|out|flat|smooth|highp|mediump|lowp|invariant)"
+# How code starts: a directive, or the first words of a declaration.
+_START = re.compile(
+    rf"""\s*+(?:
+        \#\s*(?:version|extension|pragma|include|define|undef|ifn?def|if|line)\b
+      | precision\s+\w+\s+\w+ | layout\s*\( | struct\s+\w+\s*\{{ | uniform\s+\w+\s*\{{
+      | (?:{_QUALIFIER}\s+)*{_TYPE}(?:\s*\[\w*\])?\s+\w+\s*[(;=,\[]
+      | (?:uniform|varying|attribute|in|out)\s+\w+\s+\w+\s*[;,\[]
+    )""",
+    re.VERBOSE,
+)
+_OWN_WORDS = re.compile(
+    r"\b(?:[biu]?vec[234]|mat[234]|sampler(?:2D|3D|Cube)|gl_[A-Z]\w+|varying|uniform"
+    r"|(?:high|medium|low)p)\b|#\s*version\s+\d{3}\b"
+)
+# WGSL; HLSL, Metal and SkSL; C and C++; Godot.
+_FOREIGN = re.compile(
+    r"""\bfn\s+\w+\s*\(|\b(?:vec[234]|array|ptr|var)<\w|@(?:vertex|fragment|compute|group|location)\b
+    | \b(?:float|half)[234](?:x[234])?\s+\w+\s*[(;=:,)]|\)\s*:\s*(?:SV_|COLOR)|\bcbuffer\s
+    | \#\s*include\s*[<"][\w/]+\.h(?:pp)?[>"]|\b(?:std|glm|metal)::|\bprintf\s*\(|\b__kernel\b
+    | \b__global__\b|\bshader_type\s|\busing\s+namespace\b""",
+    re.VERBOSE,
+)
+_CHUNK = re.compile(r"#include <\w+_\w+>")
+_STATES_GLSL = re.compile(r"\s*#\s*version\s+\d{3}\b|[^\0]*?\bgl_(?:Position|FragColor)\b")
+_FUNCTION = re.compile(rf"\b{_TYPE}\s+\w+\s*\([^()]*\)\s*\{{")
+_MARKER = re.compile(r"(?i)(?:glsl(?:ify)?|vert|frag|vertex|fragment)")
+_OTHER_MARKER = re.compile(r"(?i)(?:wgsl|hlsl|msl|sksl|cpp|html|css|sql|gql|graphql|md|js|svg)")
+_OPT_OUT = re.compile(r"\bglslpack-ignore(-file)?[ \t]*(?:\*/|-->|$)", re.MULTILINE)
+
+
+def may_hold_glsl(code: str) -> bool:
+    """False if a file, or a function, surely has no GLSL in its strings."""
+    return bool(_IN_CODE.search(code))
+
+
+def may_be_glsl(text: str) -> bool:
+    """Whether a string has a word of GLSL, and so may be a part of a shader."""
+    return bool(_IN_STRING.search(text))
+
+
+def is_glsl(text: str, entry_points: Iterable[str]) -> bool:
+    """Whether a string is a shader, or declarations for one."""
+    code = blank_comments(text)
+    has_main = defines_entry_point(code, entry_points)
+    if not (_OWN_WORDS.search(code) or (has_main and _CHUNK.search(code))):
+        # C has these too, but for pointers and quotes.
+        is_plain = "float" in code and not re.search(r"""["']|\w\s*\*\s*\w+\s*[,)]\s*[{;]""", code)
+        is_code = is_plain and _START.match(code) and _FUNCTION.search(code)
+        return bool(is_code and not _FOREIGN.search(code))
+    if _FOREIGN.search(code) and not _STATES_GLSL.match(code):
+        return False
+    # A shader whose first word is misspelt is one all the same. Code that quotes one is not.
+    is_whole = has_main and not re.search(r"""[`"']|</""", code)
+    return is_whole or bool(_START.match(code))
+
+
+def language_of_marker(marker: str) -> bool | None:
+    """True for a tag or a comment that says GLSL, False for one that names another language."""
+    word = marker.rpartition(".")[2].strip()
+    return True if _MARKER.fullmatch(word) else False if _OTHER_MARKER.fullmatch(word) else None
+
+
+def is_opted_out(code: str, start: int) -> bool:
+    """Whether a bare `glslpack-ignore` comment covers the string that starts at this offset.
+
+    It stands before the string, on its line or alone above it, or anywhere above as `-file`.
+    """
+    line = code.rfind("\n", 0, start)
+    above = code.rfind("\n", 0, max(line, 0)) + 1
+    for comment in _OPT_OUT.finditer(code, 0, start):
+        before = code[code.rfind("\n", 0, comment.start()) + 1 : comment.start()]
+        is_alone = before.strip() in ("//", "/*", "#", "<!--")
+        is_of_file = comment[1] and not may_hold_glsl(code[: comment.start()])
+        if is_of_file or comment.start() > line or (is_alone and comment.start() >= above):
+            return True
+    return False
+
+
+def registers_chunks(code: str, tables: Iterable[str]) -> bool:
+    """Whether some code seems to add to one of these tables, as `ShaderChunk.fog = ...` does."""
+    entry = r"\s*(?:\[[^]\n]*\]\s*=[^=]|\.\w+\s*=[^=]|\.update\(|,\s*[\w{][^\n]*\))"
+    return any(name in code and re.search(name + entry, code) for name in tables)

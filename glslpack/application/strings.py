@@ -1,0 +1,190 @@
+"""Operations on strings. Each character of a result still knows where it was written."""
+
+import bisect
+import contextlib
+import decimal
+import itertools
+import math
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from glslpack.application.values import (
+    UNKNOWN,
+    Choice,
+    Decisions,
+    Gap,
+    Items,
+    Piece,
+    Site,
+    Text,
+    Value,
+    choose,
+    guarded,
+    narrow,
+    texts_in,
+)
+from glslpack.source.embedded import Region
+from glslpack.source.files import MAX_FILE_BYTES
+
+GAP = "\0"
+"""What a gap is in the `characters` of a string."""
+
+_MAX_CHOICES = 4
+_MAX_NESTING = 32
+_SIMPLE_FORMAT = re.compile(r"[-+ 0]?\d{0,2}(?:\.\d{1,2})?[defgs]?")
+_INDENT = re.compile(r"^[ \t]*(?=\S)", re.MULTILINE)
+EMPTY = Text(())
+
+
+def computed(characters: str, site: Site) -> Text:
+    """A string that the expression at `site` works out."""
+    return Text((Region(characters, *site),), site)
+
+
+def as_text(value: Value, site: Site, format: str = "", nesting: int = 0) -> Text:
+    """A value as it reads inside a string. `format` is a format specification of Python's."""
+    if isinstance(value, Text) and format in ("", "s"):
+        return value
+    if isinstance(value, Choice) and nesting < _MAX_NESTING:
+        ways = (narrow(value, {value.condition: outcome}) for outcome in (True, False))
+        texts = (as_text(way, site, format, nesting * 2 + 1) for way in ways)
+        return Text((Choice(value.condition, *texts),), site, _with_glsl(texts_in(value)))
+    is_python = site.file.path.lower().endswith(".py")
+    if isinstance(value, Items) and not is_python and not nesting:
+        return join(value, computed(",", site), site)
+    if isinstance(value, int | float) and _SIMPLE_FORMAT.fullmatch(format):
+        with contextlib.suppress(ValueError, OverflowError):
+            return computed(f"{value:{format}}" if is_python else _as_javascript(value), site)
+    return Text((Gap(site),), site)
+
+
+def _as_javascript(number: float) -> str:
+    if isinstance(number, bool):
+        return str(number).lower()
+    if not math.isfinite(number):
+        return "NaN" if math.isnan(number) else "-" * (number < 0) + "Infinity"
+    digits = decimal.Decimal(repr(number + 0.0)).normalize()
+    return f"{digits:f}" if not number or 1e-6 <= abs(number) < 1e21 else f"{digits:e}"
+
+
+def concatenate(texts: Sequence[Text], site: Site) -> Text:
+    """The strings as one. Beyond the limit for a file, it is unknown."""
+    if sum(text.size for text in texts) > MAX_FILE_BYTES:
+        return Text((Gap(site),), site, _with_glsl(texts))
+    return Text(tuple(piece for text in texts for piece in text.pieces), site, _with_glsl(texts))
+
+
+def join(items: Items, separator: Text, site: Site) -> Text:
+    texts = []
+    for index, value in enumerate(items.values):
+        parts = [*[separator] * bool(index), as_text(value, site, nesting=1)]
+        if index in items.guards:
+            parts = [as_text(guarded(concatenate(parts, site), items.guards[index], EMPTY), site)]
+        texts += parts
+    return concatenate([*texts, *[as_text(UNKNOWN, site)] * items.is_open], site)
+
+
+def with_gap(text: Text, site: Site) -> Text:
+    """A string that the expression at `site` changes in an unknown way."""
+    return concatenate([text, computed("\n", site), as_text(UNKNOWN, site)], site)
+
+
+def characters(pieces: Iterable[Piece]) -> str:
+    """The text of pieces without choices."""
+    return "".join(piece.text if isinstance(piece, Region) else GAP for piece in pieces)
+
+
+def open_condition(text: Text) -> str | None:
+    """The condition of the first choice in a string."""
+    return next((piece.condition for piece in text.pieces if isinstance(piece, Choice)), None)
+
+
+def settled(text: Text, decisions: Decisions) -> Text:
+    """The string without the choices that these decisions settle. Nothing else about it changes."""
+    if not (decisions and open_condition(text)):
+        return text
+    return Text(tuple(_settled(text.pieces, decisions)), text.site, text.operands, text.name)
+
+
+def _settled(pieces: Iterable[Piece], decisions: Decisions) -> Iterator[Piece]:
+    for piece in pieces:
+        if isinstance(piece, Choice) and isinstance(chosen := narrow(piece, decisions), Text):
+            yield from _settled(chosen.pieces, decisions)
+        else:
+            yield piece
+
+
+Edits = Callable[[str], Iterable[tuple[int, int, Text]]]
+"""For a string's characters, gives the ranges to replace, in order, each with its replacement."""
+
+
+def rewrite(text: Text, edits: Edits, site: Site) -> Text:
+    """The string with some ranges replaced, however its choices are settled."""
+    inserted: list[Text] = []
+
+    def rewritten(version: Text, choices: int) -> Text:
+        if (condition := open_condition(version)) is None:
+            ranges = list(edits(characters(version.pieces)))
+            inserted.extend(new for _, _, new in ranges)
+            return concatenate(list(_spliced(version, ranges)), site)
+        if choices == _MAX_CHOICES:
+            return with_gap(version, site)
+        ways = (settled(version, {condition: outcome}) for outcome in (True, False))
+        return as_text(choose(condition, *(rewritten(way, choices + 1) for way in ways)), site)
+
+    return Text(rewritten(text, 0).pieces, site, _with_glsl([text, *inserted]))
+
+
+def _spliced(text: Text, ranges: Iterable[tuple[int, int, Text]]) -> Iterator[Text]:
+    lengths = (len(piece.text) if isinstance(piece, Region) else 1 for piece in text.pieces)
+    starts, position = [*itertools.accumulate(lengths, initial=0)], 0
+    for start, end, new in [*ranges, (starts[-1], starts[-1], EMPTY)]:
+        kept: list[Piece] = []
+        index = bisect.bisect_right(starts, position) - 1
+        while position < start and starts[index] < start:
+            piece, first = text.pieces[index], starts[index]
+            if isinstance(piece, Region):
+                piece = piece.sliced(max(position - first, 0), start - first)
+            kept.append(piece)
+            index += 1
+        yield from (Text(tuple(kept)), new)
+        position = end
+
+
+def substitute(
+    text: Text,
+    pattern: str,
+    new: Callable[[re.Match[str]], Text],
+    site: Site,
+    count: int | None = None,
+) -> Text:
+    """The string with `new` in place of each match of a regular expression, or of the first few."""
+
+    def edits(plain: str) -> Iterator[tuple[int, int, Text]]:
+        matches = itertools.islice(re.finditer(pattern, plain), count)
+        return ((*match.span(), new(match)) for match in matches)
+
+    return rewrite(text, edits, site)
+
+
+def remove(text: Text, pattern: str, site: Site) -> Text:
+    return substitute(text, pattern, lambda _: EMPTY, site)
+
+
+def trim(text: Text, site: Site, *, start: bool = True, end: bool = True) -> Text:
+    return remove(text, "|".join([r"\A\s+"] * start + [r"(?<!\s)\s++\Z"] * end), site)
+
+
+def dedent(text: Text, site: Site) -> Text:
+    """As Python's `textwrap.dedent`."""
+
+    def edits(plain: str) -> Iterator[tuple[int, int, Text]]:
+        margin = os.path.commonprefix(_INDENT.findall(plain))  # noqa: RUF071
+        return ((*m.span(), EMPTY) for m in re.finditer(rf"(?m)^(?:[ \t]+$|{margin})", plain))
+
+    return rewrite(text, edits, site)
+
+
+def _with_glsl(texts: Iterable[Text]) -> tuple[Text, ...]:
+    return tuple(dict.fromkeys(text for text in texts if text.literals))

@@ -1,0 +1,74 @@
+"""What the application does with GLSL, as the evaluator saw it."""
+
+from collections.abc import Set
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from glslpack.application.terms import Module
+from glslpack.application.values import (
+    Closure,
+    Decisions,
+    ForeignCall,
+    Record,
+    Site,
+    Text,
+    Value,
+    holds_shader,
+    texts_in,
+)
+
+
+class ShaderObject(NamedTuple):
+    """An object with GLSL among its properties."""
+
+    record: Record
+    site: Site
+    decisions: Decisions
+
+
+@dataclass
+class Trace:
+    """The evaluator's notes. Of foreign calls and tables, it keeps only those that may matter."""
+
+    call_names: Set[str]
+    """The calls that some host's rules name."""
+    table_names: Set[str]
+    """The tables in which some host looks for chunks."""
+
+    texts: dict[Text, None] = field(default_factory=dict)
+    """Each string that may be GLSL, in the order in which they were made."""
+    searches: dict[Text, None] = field(default_factory=dict)
+    """The strings that the code looks for in others, to replace them."""
+    calls: list[ForeignCall] = field(default_factory=list)
+    objects: list[ShaderObject] = field(default_factory=list)
+    chunks: dict[str | None, Value] = field(default_factory=dict)
+    """What is put into the tables of chunks, by name; under None, if the name is not known."""
+    shader_names: set[str] = field(default_factory=set)
+    """The variables and properties that hold GLSL. A function that names one is worth reading."""
+    closures: list[Closure] = field(default_factory=list)
+    """The functions that were made, whether or not anything calls them."""
+    templates: set[Site] = field(default_factory=set)
+    """The string literals that were evaluated."""
+    modules: dict[str, Module] = field(default_factory=dict)
+    """The files that were read, by their real paths."""
+    pages: dict[str, Module] = field(default_factory=dict)
+    """The page that loads a file, by that file's real path."""
+    unfinished: dict[str, str] = field(default_factory=dict)
+    """Why a file was not read to its end, by its real path."""
+
+    def note_value(self, value: Value) -> None:
+        for text in texts_in(value):
+            if text.literals:
+                self.texts.setdefault(text)
+
+    def note_name(self, name: str, value: Value, *, is_global: bool) -> None:
+        if holds_shader(value, levels=2 * is_global):
+            self.shader_names.add(name)
+
+    def note_object(self, record: Record, site: Site, decisions: Decisions) -> None:
+        if holds_shader(record, levels=1):
+            self.objects.append(ShaderObject(record, site, decisions))
+
+    def note_entry(self, table: str, key: str | None, value: Value) -> None:
+        if table in self.table_names:
+            self.chunks[key] = value

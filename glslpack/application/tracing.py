@@ -1,0 +1,196 @@
+"""Evaluates some files, those that they import, and their functions that have to do with GLSL."""
+
+import contextlib
+from collections.abc import Iterable, Iterator
+
+from glslpack.application import terms
+from glslpack.application.calls import Calls
+from glslpack.application.evaluator import MAX_STEPS, Evaluator, Frame, StepLimitError
+from glslpack.application.modules import ModuleLoader
+from glslpack.application.scopes import Scope
+from glslpack.application.terms import Import, Module
+from glslpack.application.trace import Trace
+from glslpack.application.values import (
+    UNKNOWN,
+    Closure,
+    Namespace,
+    Record,
+    Text,
+    Unknown,
+    Value,
+    holds_shader,
+)
+from glslpack.diagnostics import GlslpackError
+from glslpack.source.code_files import MARKUP_SUFFIXES, is_code_file
+from glslpack.source.embedded import Region, StringLiteral
+from glslpack.source.files import Source, is_include
+
+_EXPORTS = "<exports>"
+
+
+def trace_files(paths: Iterable[str], loader: ModuleLoader, trace: Trace) -> None:
+    """Fills the trace with what these files do."""
+    tracer = _Tracer(loader, trace)
+    # A page's scripts need its tags, and one another's variables.
+    for path in sorted(paths, key=lambda path: (not path.lower().endswith(MARKUP_SUFFIXES), path)):
+        if path not in trace.modules:
+            tracer.run_file(path)
+    tracer.follow_uncalled()
+    tracer.read_unreached()
+
+
+class _Tracer:
+    """The evaluator's surroundings. Each file has `MAX_STEPS` for all that is begun in it."""
+
+    def __init__(self, loader: ModuleLoader, trace: Trace) -> None:
+        self._loader, self._trace = loader, trace
+        nowhere = Scope(Module(Source("", "", "")))
+        self._evaluator = Evaluator(self, trace, Frame(nowhere, Record()))
+        self._calls = Calls(self._evaluator, trace)
+        self.call = self._calls.call
+        self._scopes: dict[str, Scope] = {}
+        self._steps: dict[str, int] = {}
+        self._exporting: set[tuple[Scope, str]] = set()
+
+    def run_file(self, path: str, page: Scope | None = None) -> Scope | None:
+        """Evaluates a file's own statements. A classic script gets the variables of its `page`."""
+        with self._budget(path):
+            module = self._trace.modules[path] = self._loader.load(path)
+            scope = self._scopes[path] = Scope(module, page=page.page if page else module)
+            if page and page.page:
+                self._trace.pages[path] = page.page
+            if page and page.module.scripts and module.is_classic:
+                scope.variables = page.variables
+            exports = Record()
+            common_js = Record({"exports": exports})
+            scope.variables |= {"exports": exports, "module": common_js, _EXPORTS: common_js}
+            for address in module.scripts:
+                script = self._loader.resolve(address, path, is_address=True)
+                if script and script.lower().endswith(("js", "ts", "sx")):
+                    self._run_script(script, scope)
+            self._evaluator.frame = Frame(scope, Record())
+            self._evaluator.evaluate(module.body)
+        return self._scopes.get(path)
+
+    def _run_script(self, path: str, page: Scope) -> None:
+        # A module runs once. A classic script runs for each page, with that page's variables.
+        if path not in self._trace.modules or self._trace.modules[path].is_classic:
+            self.run_file(path, page)
+
+    @contextlib.contextmanager
+    def _budget(self, path: str) -> Iterator[None]:
+        """Does work on behalf of a file. If that cannot be finished, the trace says why."""
+        evaluator, unfinished = self._evaluator, self._trace.unfinished
+        outer = evaluator.frame, evaluator.decisions, evaluator.steps
+        evaluator.decisions, evaluator.steps = {}, self._steps.get(path, 0)
+        try:
+            yield
+        except StepLimitError:
+            unfinished[path] = f"reading its code takes more than the limit of {MAX_STEPS:,} steps"
+        except (RecursionError, MemoryError):
+            unfinished[path] = "its code is nested too deeply"
+        except GlslpackError as error:
+            unfinished[path] = error.diagnostics[0].message
+        self._steps[path] = evaluator.steps
+        evaluator.frame, evaluator.decisions, evaluator.steps = outer
+
+    def follow_uncalled(self) -> None:
+        """Reads the functions that have to do with GLSL, and that nothing was seen to call."""
+        calls, waiting = self._calls, list[Closure]()
+        while True:
+            self._name_imported_shaders()
+            waiting = [
+                c for c in waiting + self._trace.closures if c.function not in calls.followed
+            ]
+            self._trace.closures.clear()
+            if not (due := [c for c in waiting if calls.concerns_shaders(c.function)]):
+                return
+            # The others may yet be called by these, with arguments that are known.
+            first = [
+                c
+                for c in due
+                if not any(
+                    c.function.name in o.function.words for o in due if o.function is not c.function
+                )
+            ]
+            for closure in first or due[:1]:
+                with self._budget(closure.scope.module.file.path):
+                    calls.follow_uncalled(closure)
+                calls.followed.add(closure.function)
+
+    def _name_imported_shaders(self) -> None:
+        """Resolves the imports that may be GLSL, whose importers may know it by another name."""
+        for path, scope in [*self._scopes.items()]:
+            for name, term in [*scope.variables.items()]:
+                target = isinstance(term, Import) and self._loader.resolve(term.module, path)
+                if target and target in self._scopes and self._scopes[target].module.glsl:
+                    value = self._evaluator.variable(scope, name)
+                    if holds_shader(value):
+                        self._trace.shader_names.add(name)
+
+    def read_unreached(self) -> None:
+        """Evaluates the strings that no code reached, such as a page's tags, without variables."""
+        for path, module in self._trace.modules.items():
+            with self._budget(path):
+                self._evaluator.frame = Frame(Scope(module), Record())
+                for template in [*module.glsl.values()]:
+                    if template.site not in self._trace.templates:
+                        self._evaluator.evaluate(template)
+
+    def imported(self, term: Import, scope: Scope) -> Value:
+        importer = scope.module
+        if importer.is_python and term.name:
+            # `from package import module`
+            inner = Import(f"{term.module.removesuffix('.')}.{term.name}")
+            if self._loader.resolve(inner.module, importer.file.path):
+                term = inner
+        if not (path := self._loader.resolve(term.module, importer.file.path)):
+            return Unknown(
+                term.name or term.module * importer.is_python, term.module * importer.is_python
+            )
+        if not is_code_file(path):
+            return self._shader_file(path) if term.name in ("", terms.DEFAULT_EXPORT) else UNKNOWN
+        if not (
+            module := self._scopes.get(path)
+            or self.run_file(path, Scope(importer, page=scope.page))
+        ):
+            return Unknown(term.name)
+        return (
+            self.exported(module, term.name)
+            if term.name
+            else _common_js(module) or Namespace(module)
+        )
+
+    def exported(self, module: Scope, name: str) -> Value:
+        evaluator = self._evaluator
+        if name in module.variables:
+            outer, evaluator.frame = evaluator.frame, Frame(module, Record())
+            value = evaluator.evaluate(terms.Name(name))
+            evaluator.frame = outer
+            return value
+        if whole := _common_js(module):
+            return whole if name == terms.DEFAULT_EXPORT else evaluator.member(whole, name)
+        if (module, name) in self._exporting:
+            return Unknown(name)
+        self._exporting.add((module, name))
+        found = (self.imported(Import(other, name), module) for other in module.module.reexports)
+        value = next((v for v in found if not isinstance(v, Unknown)), Unknown(name))
+        self._exporting.remove((module, name))
+        return value
+
+    def _shader_file(self, path: str) -> Value:
+        """The text of an imported shader file. What a bundler makes of its includes is unknown."""
+        try:
+            file = self._loader.files.read(path)
+        except GlslpackError:
+            return UNKNOWN
+        extent = 0, len(file.text)
+        text = Text((Region(file.text, file, extent, StringLiteral(file, extent, {})),))
+        return UNKNOWN if any(map(is_include, file.directives)) else text
+
+
+def _common_js(module: Scope) -> Value:
+    """What a module has put into `module.exports`, if anything."""
+    holder = module.variables[_EXPORTS]
+    exports = holder.fields["exports"] if isinstance(holder, Record) else None
+    return None if isinstance(exports, Record) and not exports.fields else exports

@@ -1,0 +1,259 @@
+"""What the evaluator makes of an expression. Numbers, booleans and None stand for themselves."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+from glslpack.source.embedded import Region, StringLiteral
+from glslpack.source.files import Source
+from glslpack.syntax.origins import Extent
+
+if TYPE_CHECKING:
+    from glslpack.application.scopes import Scope
+    from glslpack.application.terms import Function
+
+Value: TypeAlias = "Text | Record | Items | Closure | Namespace | Choice | Unknown | float | None"
+Piece: TypeAlias = "Region | Gap | Choice"
+Decisions = Mapping[str, bool]
+"""The outcome of some of the application's conditions, by their text."""
+
+
+class Site(NamedTuple):
+    """Where an expression is written."""
+
+    file: Source
+    extent: Extent
+
+    @property
+    def text(self) -> str:
+        return self.file.text[slice(*self.extent)]
+
+    @property
+    def place(self) -> str:
+        return f"{self.file.name}:{self.file.line_index.position(self.extent[0])[0]}"
+
+
+@dataclass(frozen=True, eq=False)
+class GlslLiteral(StringLiteral):
+    """A string that may be GLSL or a part of some, or whose author says whether it is."""
+
+    names: tuple[str, ...] = ()
+    """The variables, properties and functions that it is written in, outermost first."""
+    is_marked: bool | None = None
+    """True if a comment or a tag says that it is GLSL, and False if one opts out."""
+    has_entry_point: bool = False
+    is_bundled: bool = False
+    """Whether its tag is that of a tool which resolves its includes."""
+
+
+class Gap(NamedTuple):
+    """Text that is not known: that of the expression at `site`."""
+
+    site: Site
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """One of two values, by a condition whose outcome is not known."""
+
+    condition: str
+    if_true: Value
+    if_false: Value
+
+
+@dataclass(frozen=True, eq=False)
+class Unknown:
+    """A value that the evaluator cannot work out."""
+
+    name: str = ""
+    """The last name by which the code got it, such as `FRAGMENT_SHADER` or `ShaderMaterial`."""
+    owner: str = ""
+    """The name before that one, such as `Math`."""
+
+
+UNKNOWN = Unknown()
+
+
+@dataclass(eq=False)
+class Text:
+    """A string."""
+
+    pieces: tuple[Piece, ...]
+    site: Site | None = None
+    """The expression that made it."""
+    operands: "tuple[Text, ...]" = ()
+    """The strings with GLSL that it was made from."""
+    name: tuple[Source, tuple[str, ...]] | None = None
+    """The file and the names of the first variable or property that held it."""
+
+    @cached_property
+    def known(self) -> str | None:
+        """Its characters, unless it has a gap or a choice."""
+        texts = [piece.text for piece in self.pieces if isinstance(piece, Region)]
+        return "".join(texts) if len(texts) == len(self.pieces) else None
+
+    @cached_property
+    def literals(self) -> tuple[GlslLiteral, ...]:
+        """The GLSL that it may hold."""
+        found: dict[GlslLiteral, None] = {}
+        for piece in self.pieces:
+            if isinstance(piece, Region) and isinstance(piece.literal, GlslLiteral):
+                found[piece.literal] = None
+            elif isinstance(piece, Choice):
+                found |= {literal: None for text in texts_in(piece) for literal in text.literals}
+        return tuple(found)
+
+    @cached_property
+    def size(self) -> int:
+        """The most characters that it may have. Each piece counts as one more."""
+        regions = (len(piece.text) for piece in self.pieces if isinstance(piece, Region))
+        choices = (piece for piece in self.pieces if isinstance(piece, Choice))
+        chosen = (text.size for choice in choices for text in texts_in(choice))
+        return len(self.pieces) + sum(regions) + sum(chosen)
+
+
+@dataclass(eq=False)
+class Record:
+    """An object, a dictionary or a class."""
+
+    fields: dict[str, Value] = field(default_factory=dict)
+    is_open: bool = False
+    """Whether it may have fields beyond these."""
+    depth: int = 0
+    """How many undecided conditions it was made under."""
+    prototype: "Record | None" = None
+    """The class of an instance, or the base of a class."""
+    is_class: bool = False
+    made_by: "ForeignCall | None" = None
+    base_name: str = ""
+    """For a class, the name of a base that is not the project's own."""
+
+    def find(self, name: str) -> "Record | None":
+        """The record that has a field: this one, or one of its prototypes."""
+        record: Record | None = self
+        while record and name not in record.fields:
+            record = record.prototype
+        return record
+
+
+@dataclass(eq=False)
+class Items:
+    """An array, a list or a tuple."""
+
+    values: list[Value]
+    depth: int = 0
+    guards: dict[int, Decisions] = field(default_factory=dict)
+    """By position, the conditions without which an item is left out."""
+    is_open: bool = False
+    """Whether it has been changed in a way that is not known."""
+
+    @property
+    def is_known(self) -> bool:
+        return not (self.guards or self.is_open)
+
+
+class Namespace(NamedTuple):
+    """One of the project's own modules, as its importer sees it."""
+
+    scope: "Scope"
+
+
+@dataclass(frozen=True, eq=False)
+class Closure:
+    """One of the project's own functions, with the variables that it sees."""
+
+    function: "Function"
+    scope: "Scope"
+    owner: Record | None = None
+    """The class of a method."""
+
+
+@dataclass(eq=False)
+class ForeignCall:
+    """A call to code that is not the project's own."""
+
+    name: str
+    arguments: Record
+    """By position, as "0", and by keyword."""
+    site: Site
+    decisions: Decisions
+    """The conditions under which it is made."""
+    result: Record
+    has_unknown_options: bool = False
+    has_shader: bool = False
+    """Whether the result was given GLSL, as that of `gl.createShader` is by `gl.shaderSource`."""
+
+
+def leaves(value: Value) -> Iterator[Value]:
+    """The values that a choice may have; any other value itself."""
+    pending, seen = [value], set()
+    while pending:
+        if not isinstance(value := pending.pop(), Choice):
+            yield value
+        elif value not in seen:
+            seen.add(value)
+            pending += (value.if_false, value.if_true)
+
+
+def texts_in(value: Value) -> Iterator[Text]:
+    return (leaf for leaf in leaves(value) if isinstance(leaf, Text))
+
+
+def choose(condition: str, if_true: Value, if_false: Value) -> Value:
+    """A choice, unless it makes no difference."""
+    if isinstance(if_true, Unknown) and isinstance(if_false, Unknown):
+        return if_true if if_true.name == if_false.name else UNKNOWN
+    return if_true if if_true is if_false else Choice(condition, if_true, if_false)
+
+
+def narrow(value: Value, decisions: Decisions) -> Value:
+    """The value, without the outer choices that these decisions settle."""
+    while isinstance(value, Choice) and value.condition in decisions:
+        value = value.if_true if decisions[value.condition] else value.if_false
+    return value
+
+
+def truth(value: Value) -> bool | None:
+    """Whether a condition with this value holds; None if that is not known."""
+    if isinstance(value, Choice):
+        outcomes = set(map(truth, leaves(value)))
+        return outcomes.pop() if len(outcomes) == 1 else None
+    if isinstance(value, Text):
+        has_characters = any(isinstance(piece, Region) and piece.text for piece in value.pieces)
+        return True if has_characters else None if value.known is None else False
+    if isinstance(value, Unknown) or (isinstance(value, Record) and value.made_by):
+        return None
+    if isinstance(value, Items):  # An empty one is true in JavaScript, and false in Python.
+        return True if value.is_known and value.values else None
+    return bool(value)
+
+
+def holds_shader(value: Value, levels: int = 2) -> bool:
+    """Whether a value is GLSL or a shader's handle, or has one within a few levels."""
+    for leaf in leaves(value):
+        if isinstance(leaf, Text) and leaf.literals:
+            return True
+        if isinstance(leaf, Record) and leaf.made_by and leaf.made_by.has_shader:
+            return True
+        if levels and isinstance(leaf, Record | Items):
+            held = leaf.values if isinstance(leaf, Items) else leaf.fields.values()
+            if any(holds_shader(inner, levels - 1) for inner in held):
+                return True
+    return False
+
+
+def guarded(value: Value, decisions: Decisions, otherwise: Value) -> Value:
+    """`value` under these decisions, and `otherwise` under any others."""
+    for condition, outcome in reversed([*decisions.items()]):
+        value = choose(condition, *((value, otherwise) if outcome else (otherwise, value)))
+    return value
+
+
+def distribute(function: Callable[..., Value], *operands: Value, limit: int = 4) -> Value:
+    """The function's result for each way to settle the operands; unknown beyond `limit` choices."""
+    choice = next((operand for operand in operands if isinstance(operand, Choice)), None)
+    if not choice or not limit:
+        return UNKNOWN if choice else function(*operands)
+    ways = ([narrow(o, {choice.condition: outcome}) for o in operands] for outcome in (True, False))
+    return choose(choice.condition, *(distribute(function, *way, limit=limit - 1) for way in ways))

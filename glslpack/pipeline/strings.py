@@ -1,0 +1,160 @@
+"""What differs for a shader in a string: nothing mends it, and not all of it may be known."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from glslpack.application.use import Use
+from glslpack.diagnostics import Code, Diagnostic, exit_status, listed
+from glslpack.link.unbundled import repairs
+from glslpack.pipeline.shader import Shader
+from glslpack.source.embedded import UNKNOWN_NAME, EmbeddedSource
+from glslpack.source.files import is_include
+from glslpack.source.resolver import IncludeResolver, bare_target, lookup_target
+from glslpack.validate.glslang import BUILTIN
+from glslpack.validate.validator import validate
+
+# The built-in checker gives these only for code whose names and types it knows.
+_CERTAIN = frozenset({Code.UNDECLARED, Code.TYPE_MISMATCH, Code.NO_OVERLOAD, Code.SYNTAX})
+# What shows that a loader writes the top of a shader.
+_OF_A_HEADER = {
+    Code.NO_PRECISION: "a precision",
+    Code.WRONG_VERSION: "a #version",
+    Code.VERSION: "a #version",
+    Code.MISSING_MAIN: "a main function",
+    Code.MISSING_BODY: "a function's body",
+}
+_INLINE = "give glslpack's bundler plugin `inline: true`, or load the bundle that `build` writes"
+
+
+def faults_as_written(shader: Shader, resolver: IncludeResolver) -> Iterator[Diagnostic]:
+    """The errors for what linking has repaired, since the host gets the string itself."""
+    use, host, at = shader.job.use, shader.host, shader.linked.entry
+    source = at.source
+    if not (use and isinstance(source, EmbeddedSource)):
+        return
+    if shader.job.is_written and (source.unknown or source.alternatives):
+        why = source.unknown or "its text depends on a condition that is decided when the code runs"
+        help = "make that a constant, or a macro that the host defines"
+        yield at.diagnostic(
+            1, Code.UNKNOWN_TEXT, f"this string has no one bundle: {why}", help=help
+        )
+    if shader.job.is_written or use.is_bundled or not use.is_complete:
+        return
+    notes = (f"{use.reason}, which gets the string as it is",)
+    for line in filter(is_include, source.directives):
+        target = lookup_target(line) or ""
+        is_resolved = (target, source.path) in shader.linked.lookups and resolver.find(
+            target, source.path
+        ).path
+        if is_resolved and not resolver.is_alias(bare_target(target)):
+            message = "nothing resolves this include"
+            yield at.directive_diagnostic(
+                line, "", Code.NEEDS_BUNDLING, message, notes=notes, help=_INLINE
+            )
+    if not (host.version or host.default_version or host.prefix):
+        for line, message, help in repairs(source, dict(shader.job.options.defines)):
+            help += ", or trim the string" * ("first line" in message)
+            yield at.directive_diagnostic(
+                line, "", Code.NEEDS_BUNDLING, message, notes=notes, help=help
+            )
+    elif host.version and not host.keeps_version:
+        for line in (line for line in source.directives if line.name == "version"):
+            message = f"{host.product} writes its own #version above this one"
+            yield at.directive_diagnostic(
+                line, "", Code.VERSION, message, notes=notes, help="remove the line"
+            )
+
+
+def without_doubtful_errors(shader: Shader, resolver: IncludeResolver) -> Shader:
+    """The shader without the errors that unknown code may explain, and with the reason for that."""
+    use, source = shader.job.use, shader.linked.entry.source
+    errors = [diagnostic for diagnostic in shader.diagnostics if diagnostic.is_error]
+    if (
+        shader.job.is_written
+        or not (use and isinstance(source, EmbeddedSource))
+        or exit_status(errors) > 1
+    ):
+        return shader
+    if package := shader.host.missing_package:
+        return _unchecked(
+            shader, f"the {package} package, which has its host's code, is not installed"
+        )
+    if source.doubt and (errors or source.unknown):
+        return _unchecked(shader, source.doubt)
+    if not errors:
+        return shader
+    if reason := _missing_surroundings(errors, use):
+        return _unchecked(shader, reason)
+    undeclared = (
+        error.symbol for error in errors if error.code in (Code.UNDECLARED, Code.PREPROCESSOR)
+    )
+    macros = [
+        name for name in undeclared if name and _may_be_macro(name, use) and name != UNKNOWN_NAME
+    ]
+    if macros:
+        return _checked_in_part(shader, f"the application may define {listed(macros, 3)}", resolver)
+    if shader.compiled.bundle.mentions(UNKNOWN_NAME) and _needs_unknown_value(shader):
+        unknown = [name for name, text in use.defines if text == UNKNOWN_NAME]
+        reason = (
+            source.unknown or f"the value of {listed(unknown, 3)} is known only when the code runs"
+        )
+        return _checked_in_part(shader, reason, resolver)
+    return shader
+
+
+def rank(program: Sequence[Shader]) -> tuple[int, int]:
+    """Orders the readings of a program. One that is sound, or may be, goes before any with errors."""
+    errors = sum(diagnostic.is_error for shader in program for diagnostic in shader.diagnostics)
+    return errors, sum(bool(shader.unchecked) for shader in program)
+
+
+def _may_be_macro(name: str, use: Use) -> bool:
+    return name == UNKNOWN_NAME or (use.has_open_macros and name.isupper() and len(name) > 1)
+
+
+def _needs_unknown_value(shader: Shader) -> bool:
+    unit = shader.compiled.bundle.unit
+    is_in_condition = any(d.code == Code.PREPROCESSOR for d in shader.diagnostics)
+    return UNKNOWN_NAME in unit.names or is_in_condition
+
+
+def _missing_surroundings(errors: Sequence[Diagnostic], use: Use) -> str:
+    """Why the errors look like those of a shader to which unseen code adds text; else empty."""
+    codes = {error.code for error in errors}
+    if use.has_open_chunks and codes & {Code.MISSING_CHUNK, Code.GLSLIFY} and not use.is_bundled:
+        return "it has an include that the application may resolve itself"
+    if use.is_complete:
+        return ""
+    lacking = [what for code, what in _OF_A_HEADER.items() if code in codes]
+    # One name may be a slip. Several, or one with a library's prefix, are more likely supplied.
+    names = {
+        error.symbol or "" for error in errors if error.code == Code.UNDECLARED and not error.fix
+    }
+    names = {name for name in names if not _may_be_macro(name, use)}
+    lacking += sorted(names) if len(names) > 1 else []
+    unseen = "the code that compiles it was not found"
+    return f"it lacks {listed(lacking, 3)}, and {unseen}" if lacking else ""
+
+
+def _unchecked(shader: Shader, reason: str) -> Shader:
+    return replace(shader, diagnostics=(), unchecked=reason)
+
+
+def _checked_in_part(shader: Shader, reason: str, resolver: IncludeResolver) -> Shader:
+    """Keeps the errors that no value of the unknown macros would mend."""
+    use, compiled = shader.job.use, shader.compiled
+    is_linked = all(d.code != Code.MISSING_CHUNK for d in shader.diagnostics)
+    if not (use and is_linked and compiled.profile.is_webgl):
+        return _unchecked(shader, reason)
+    (verdict,) = validate([compiled], BUILTIN, resolver, None)
+    errors = [diagnostic for diagnostic in verdict.diagnostics if diagnostic.is_error]
+    unknown = [error for error in errors if _may_be_macro(error.symbol or "", use)]
+    lines = {(error.file, error.line) for error in unknown}
+    if any(
+        e.code == Code.PREPROCESSOR or (e.code == Code.SYNTAX and (e.file, e.line) in lines)
+        for e in errors
+    ):
+        return _unchecked(shader, reason)
+    kept = [e for e in errors if e.code in _CERTAIN and e not in unknown]
+    kept += [d for d in shader.diagnostics if d.code in (Code.NEEDS_BUNDLING, Code.VERSION)]
+    return replace(_unchecked(shader, reason), is_checked_in_part=True).reporting(kept)

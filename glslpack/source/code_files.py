@@ -1,0 +1,26 @@
+"""The names of the application's files, and of the strings in them."""
+
+import re
+
+SCRIPT_SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
+MARKUP_SUFFIXES = (".html", ".htm", ".vue", ".svelte")
+CODE_SUFFIXES = (*SCRIPT_SUFFIXES, *MARKUP_SUFFIXES, ".py")
+UNREAD_LANGUAGES = {".c": "C", ".cc": "C++", ".cpp": "C++", ".cxx": "C++", ".rs": "Rust"}
+"""Languages that keep GLSL in strings too, by suffix. A header may be a chunk, so it is not here."""
+
+_STRING_NAME = re.compile(rf"(?is)(.*\.(?:{'|'.join(s[1:] for s in CODE_SUFFIXES)}))#([^/\\]*)")
+
+
+def is_code_file(path: str) -> bool:
+    """Whether a file's name is that of JavaScript, TypeScript, a page or Python."""
+    return path.lower().endswith(CODE_SUFFIXES) and not is_string_name(path)
+
+
+def split_string_name(path: str) -> tuple[str, str]:
+    """`sketch.js` and `fragSrc` for `sketch.js#fragSrc`; any other path, and an empty name."""
+    match = _STRING_NAME.fullmatch(path) if "#" in path else None
+    return (match[1], match[2]) if match else (path, "")
+
+
+def is_string_name(path: str) -> bool:
+    return bool(split_string_name(path)[1])

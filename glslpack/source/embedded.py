@@ -1,0 +1,139 @@
+"""A shader in a string: a source that is made of regions of the application's files."""
+
+import bisect
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from glslpack.diagnostics import Span
+from glslpack.source.files import Source
+from glslpack.syntax.origins import Extent
+
+UNKNOWN_NAME = "GLSLPACK_UNKNOWN"
+"""What stands in a shader for a value that the application works out as it runs."""
+
+
+@dataclass(frozen=True, eq=False)
+class StringLiteral:
+    """One string as it is written in a file, or the text of a script tag."""
+
+    file: Source
+    extent: Extent
+    escapes: Mapping[str, str | None]
+    """How each text that is special in this string is written; None if it cannot be."""
+
+    def escape(self, text: str) -> str | None:
+        """The text as it is written inside this string; None if it cannot be."""
+        for special, escaped in self.escapes.items():
+            if escaped is None and special in text:
+                return None
+            text = text.replace(special, escaped or "")
+        return text
+
+
+class Region(NamedTuple):
+    """A stretch of a string's value, and the range of a file that gives it."""
+
+    text: str
+    file: Source
+    origin: Extent
+    literal: StringLiteral | None = None
+    """None if the text is worked out, as that of a spliced number is."""
+
+    @property
+    def is_copy(self) -> bool:
+        """Whether each character has a place of its own. Those of an escape share one."""
+        return self.literal is not None and len(self.text) == self.origin[1] - self.origin[0]
+
+    def sliced(self, start: int, end: int) -> "Region":
+        text = self.text[start:end]
+        first = self.origin[0] + start
+        origin = (first, first + len(text)) if self.is_copy else self.origin
+        return Region(text, self.file, origin, self.literal)
+
+
+@dataclass(frozen=True, eq=False)
+class EmbeddedSource(Source):
+    """The value of a string, named like `sketch.js#fragSrc`. Its lines and spans are its own."""
+
+    regions: tuple[Region, ...] = ()
+    alternatives: tuple["EmbeddedSource", ...] = ()
+    """Its text under the application's other choices, in step with its program's other stages."""
+    unknown: str = ""
+    """Which of its text is not known, if any. `UNKNOWN_NAME` stands in for that."""
+    doubt: str = ""
+    """Why any error in it may be glslpack's misreading, if there is such a reason."""
+    expression: tuple[Source, Extent] | None = None
+    """The code that gives just this text, if nothing edits or adds to it. Its bundle may go there."""
+
+    @property
+    def value(self) -> str:
+        """Exactly what the host gets. `text` has uniform line ends, and ends in one."""
+        return "".join(region.text for region in self.regions)
+
+    @cached_property
+    def files(self) -> tuple[Source, ...]:
+        return tuple({region.file.path: region.file for region in self.regions}.values())
+
+    def written(self, span: Span) -> tuple[Source, Span]:
+        first, *rest = self._regions_in(*self._extent(span))
+        start, end = first.origin
+        for region in rest:
+            if region.literal is first.literal and region.file is first.file:
+                end = max(end, region.origin[1])
+        return first.file, first.file.span((start, end))
+
+    def written_edit(self, span: Span, text: str) -> tuple[Source, Span, str] | None:
+        start, end = self._extent(span)
+        regions = list(self._regions_in(start, end))
+        if start == end and start and not regions[0].literal:
+            return self._insertion_after(start, text)
+        literal = regions[0].literal
+        if not literal or any(region.literal is not literal for region in regions):
+            return None
+        if (escaped := literal.escape(text)) is None:
+            return None
+        first, last = regions[0].origin[0], regions[-1].origin[1]
+        if start == end:
+            first = last = last if start >= self._starts[-1] else first
+        return literal.file, literal.file.span((first, last)), escaped
+
+    def offsets_of(self, path: str, offset: int) -> list[int]:
+        """Each place in `text` that an offset in the file at `path` gives, if it is in a string."""
+        offsets = (
+            start + (offset - region.origin[0] if region.is_copy else offset == region.origin[1])
+            for start, region in zip(self._starts, self.regions, strict=False)
+            if region.literal and region.file.path == path
+            if region.origin[0] <= offset <= region.origin[1]
+        )
+        return list(dict.fromkeys(offsets))
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        """The offset at which each region starts, and then the length of them all."""
+        starts = [0]
+        for region in self.regions:
+            starts.append(starts[-1] + len(region.text))
+        return starts
+
+    def _extent(self, span: Span) -> Extent:
+        offset = self.line_index.offset
+        return offset(span.line, span.column), offset(span.end_line, span.end_column)
+
+    def _regions_in(self, start: int, end: int) -> Iterator[Region]:
+        """The parts of regions that give a range of the text; for an empty range, one."""
+        starts, count = self._starts, len(self.regions)
+        start = min(start, starts[-1])
+        first = min(bisect.bisect_right(starts, start) - 1, count - 1)
+        last = min(bisect.bisect_left(starts, end, first + 1), count)
+        for index in range(first, last):
+            skipped = max(start - starts[index], 0)
+            yield self.regions[index].sliced(skipped, max(end - starts[index], skipped))
+
+    def _insertion_after(self, offset: int, text: str) -> tuple[Source, Span, str] | None:
+        """An insertion at the end of the region before a splice."""
+        (region,) = self._regions_in(offset - 1, offset)
+        escaped = region.literal.escape(text) if region.literal else None
+        at = region.file.span((region.origin[1], region.origin[1]))
+        return None if escaped is None else (region.file, at, escaped)
