@@ -3,7 +3,7 @@
 from glslpack.application import library, strings, terms
 from glslpack.application.evaluator import Evaluator, Frame
 from glslpack.application.library import Invocation
-from glslpack.application.recognition import language_of_marker, may_hold_glsl
+from glslpack.application.recognition import language_of_marker, may_hold_glsl, registers_chunks
 from glslpack.application.terms import Call, Function, Member, Name, Template, Term
 from glslpack.application.trace import Trace
 from glslpack.application.values import (
@@ -37,22 +37,32 @@ class Calls:
     def __init__(self, evaluator: Evaluator, trace: Trace) -> None:
         self._evaluator, self._trace = evaluator, trace
         self._running: list[Function] = []
-        self.followed: set[Function] = set()
+        self.followed: set[object] = set()
+        """The `identity` of each closure that has been read."""
         self._instances: dict[Record, Record] = {}
 
-    def concerns_shaders(self, function: Function) -> bool:
+    def concerns_shaders(self, closure: Closure) -> bool:
         """Whether a function's own text shows that it has to do with GLSL."""
-        words, trace = function.words, self._trace
-        names = (trace.shader_names, trace.call_names, trace.table_names)
-        return not all(map(words.isdisjoint, names)) or may_hold_glsl(function.site.text)
+        function, trace = closure.function, self._trace
+        words = function.words
+        if not (
+            words.isdisjoint(trace.names_in(closure.scope)) and words.isdisjoint(trace.call_names)
+        ):
+            return True
+        tables = words.intersection(trace.table_names)
+        return function.may_hold_glsl or bool(
+            tables and registers_chunks(function.site.text, tables)
+        )
 
     def follow_uncalled(self, closure: Closure) -> None:
         """Reads a function that nothing was seen to call, with unknown arguments."""
+        if closure.identity in self.followed:
+            return
         this: Value = UNKNOWN
         unknown = Invocation("", Record(is_open=True), closure.function.site, False)
         if owner := closure.owner:
             this = self._instances.get(owner) or self._instantiate(owner, unknown)
-        if closure.function not in self.followed:
+        if closure.identity not in self.followed:
             self._run(closure, this, unknown.arguments)
 
     def call(self, term: Call) -> Value:
@@ -163,11 +173,10 @@ class Calls:
         return result
 
     def _is_worth_following(self, closure: Closure, this: Value, arguments: Record) -> bool:
-        function = closure.function
-        start, end = function.site.extent
+        start, end = closure.function.site.extent
         return (
             end - start <= _SHORT_FUNCTION
-            or self.concerns_shaders(function)
+            or self.concerns_shaders(closure)
             or holds_shader(arguments)
             or holds_shader(this, levels=1)
         )
@@ -192,7 +201,7 @@ class Calls:
         evaluator, function = self._evaluator, closure.function
         if function in self._running or len(self._running) >= MAX_CALL_DEPTH:
             return UNKNOWN
-        self.followed.add(function)
+        self.followed.add(closure.identity)
         depth = len(evaluator.decisions)
         scope = closure.scope.inner(depth, is_function=True)
         if function.binds_this:

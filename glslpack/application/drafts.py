@@ -17,7 +17,7 @@ from glslpack.semantics.stages import stage_of_code
 from glslpack.source.files import Source
 from glslpack.syntax.tokens import blank_comments, names_in
 
-_INCLUDE = r"""(?m)^[ \t]*#[ \t]*include[ \t]*["<]([\w./-]+)[">]"""
+_INCLUDE = r"""(?m)^[ \t]*#[ \t]*include[ \t]*["<]({})[">]"""
 _MAX_INCLUDE_DEPTH = 4
 
 
@@ -108,7 +108,9 @@ class Drafter:
         used = {literal for text in texts for literal in text.literals}
         chunks = {}
         for text in reversed(self._wholes):
-            if text.known is not None and not used.issuperset(text.literals):
+            # One line is too little to tell GLSL from other code by.
+            is_sure = "\n" in (text.known or "") or any(part.is_marked for part in text.literals)
+            if text.known and is_sure and not used.issuperset(text.literals):
                 chunks[_longest(text)] = Draft(_longest(text), [text])
         return list(chunks.values())
 
@@ -151,20 +153,27 @@ class Drafter:
 
     def _with_chunks(self, value: Value, depth: int = 0) -> Value:
         """The value with the chunks that the application registers, in place of their includes."""
-        chunks = {
-            k: v for k, v in self._trace.chunks.items() if k and isinstance(v, Text) and v.known
-        }
-        texts = list(texts_in(value))
-        is_needed = any(f"{name}" in strings.characters(t.pieces) for t in texts for name in chunks)
-        if not (is_needed and texts[0].site and depth < _MAX_INCLUDE_DEPTH):
+        text = next(texts_in(value), None) if self._trace.chunks else None
+        if not (text and text.site and depth < _MAX_INCLUDE_DEPTH):
             return value
-        site, names = texts[0].site, "|".join(map(re.escape, chunks))
+        site, chunks = text.site, self._chunks_for(text.site.file)
+        pattern = _INCLUDE.format("|".join(map(re.escape, chunks)))
+        if not any(re.search(pattern, strings.characters(t.pieces)) for t in texts_in(value)):
+            return value
 
         def chunk(include: re.Match[str]) -> Text:
             return strings.as_text(self._with_chunks(chunks[include[1]], depth + 1), site)
 
-        pattern = _INCLUDE.replace(r"[\w./-]+", names)
         return strings.substitute(strings.as_text(value, site), pattern, chunk, site)
+
+    def _chunks_for(self, file: Source) -> dict[str, Text]:
+        """The registered chunks. Where files give one name different texts, each has its own."""
+        chunks = {}
+        for name, texts in self._trace.chunks.items():
+            own = [text for text in texts if text.site and text.site.file is file]
+            if own or len({text.known for text in texts}) == 1:
+                chunks[name] = (own or texts)[-1]
+        return chunks
 
 
 def _longest(text: Text) -> GlslLiteral:

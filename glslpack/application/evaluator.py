@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Protocol
 
 from glslpack.application import library, strings, terms
@@ -62,6 +63,11 @@ class Frame:
     """How many undecided conditions it began under."""
     returns: list[tuple[Decisions, Value]] = field(default_factory=list)
     has_ended: bool = False
+
+    @cached_property
+    def has_shader(self) -> bool:
+        """Whether the function was given a shader, as a helper is."""
+        return holds_shader(self.arguments)
 
     @property
     def result(self) -> Value:
@@ -198,7 +204,7 @@ class Evaluator:
         value = self.evaluate(term.value)
         is_nameless = isinstance(value, Text) and value.literals and not value.name and term.names
         # What a helper calls its parameter says nothing about the shader.
-        if is_nameless and isinstance(value, Text) and not holds_shader(self.frame.arguments):
+        if is_nameless and isinstance(value, Text) and not self.frame.has_shader:
             value.name = scope.module.file, term.names
         if isinstance(target, Member):
             self.store(self.evaluate(target.owner), self.key(target.key), value)
@@ -210,7 +216,7 @@ class Evaluator:
             scope.variables[target.name] = self._updated(value, scope.depth, old)
         else:
             scope.variables[target.name] = value
-        self._trace.note_name(target.name, value, is_global=scope.parent is None)
+        self._trace.note_name(target.name, value, scope)
         return value
 
     def store(self, owner: Value, key: str | None, value: Value) -> None:
@@ -222,7 +228,7 @@ class Evaluator:
         elif isinstance(owner, Record) and key is not None:
             old = owner.fields.get(key, value if owner.is_open else None)
             owner.fields[key] = self._updated(value, owner.depth, old)
-            self._trace.note_name(key, value, is_global=False)
+            self._trace.note_name(key, value, self.frame.scope)
 
     def append(self, items: Items, value: Value) -> None:
         if decisions := self.since(items.depth):
@@ -301,7 +307,8 @@ class Evaluator:
         return record
 
     def closure(self, function: terms.Function, owner: Record | None = None) -> Closure:
-        self._trace.closures.append(closure := Closure(function, self.frame.scope, owner))
+        closure = Closure(function, self.frame.scope, owner, self.frame.has_shader)
+        self._trace.closures.append(closure)
         return closure
 
     def _class_of(self, term: terms.ClassOf) -> Record:

@@ -182,7 +182,9 @@ def _use(
         leaf is None or (isinstance(leaf, Record) and not leaf.is_open)
         for leaf in leaves(handover.defines)
     )
-    is_set_elsewhere = rule.defines and _may_set(rule.defines.rpartition(".")[2], paths, trace)
+    key = re.escape(rule.defines.rpartition(".")[2])
+    around = _code_around(paths, trace) if key else ""
+    is_set_elsewhere = re.search(rf"\.{key}\b|\b{key}=\{{", around)
     has_unknown = any(text.has_unknown_macros for text in texts)
     return use._replace(
         host=handover.host,
@@ -191,6 +193,7 @@ def _use(
         declare="".join(
             f"{line}\n" for name, line in dict(handover.declared).items() if name in undeclared
         ),
+        open_macros=tuple(sorted({*re.findall(rf"\.{key}(?:\.|\[\s*['\"])(\w+)", around)})),
         has_open_macros=bool(has_unknown or is_set_elsewhere or not is_listed),
         has_open_chunks=any(
             registers_chunks(module.file.text, trace.table_names)
@@ -199,11 +202,11 @@ def _use(
     )
 
 
-def _may_set(key: str, paths: Sequence[str], trace: Trace) -> bool:
-    """Whether these files, or their importers, name a property outside an object literal."""
+def _code_around(paths: Sequence[str], trace: Trace) -> str:
+    """The text of these files and of their importers, where a use's settings may be changed."""
     stems = [os.path.basename(path).partition(".")[0] for path in paths]
-    return any(
-        re.search(rf"\.{re.escape(key)}\b|\b{re.escape(key)}=\{{", module.file.text)
+    return "".join(
+        module.file.text
         for path, module in trace.modules.items()
         if path in paths or any(stem in name for name in module.imports for stem in stems)
     )

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 
 from glslpack.application.literals import LiteralReader
+from glslpack.application.recognition import may_hold_glsl
 from glslpack.application.search import CodeSearch
 from glslpack.application.terms import Module
 from glslpack.source.code_files import MARKUP_SUFFIXES, SCRIPT_SUFFIXES, is_code_file
@@ -22,6 +23,7 @@ class ModuleLoader:
         self._resolver, self._search, self._entry_points = resolver, search, entry_points
         self.files = resolver.files
         self._modules: dict[str, Module] = {}
+        self._resolved: dict[tuple[str, str, bool], str | None] = {}
 
     def forget(self, path: str) -> None:
         self._modules.pop(path, None)
@@ -36,7 +38,7 @@ class ModuleLoader:
             if module.is_python:
                 from glslpack.application.python import translate_python
 
-                module.body = translate_python(module, literals)
+                module.body, module.is_classic = translate_python(module, literals), False
             elif name.endswith(MARKUP_SUFFIXES):
                 from glslpack.application.pages import translate_page
 
@@ -57,6 +59,14 @@ class ModuleLoader:
 
         With `is_address`, the name is the `src` of a script tag.
         """
+        if (key := (name, importer, is_address)) not in self._resolved:
+            self._resolved[key] = self._resolve(*key)
+        return self._resolved[key]
+
+    def may_hold_glsl(self, path: str) -> bool:
+        return is_code_file(path) and may_hold_glsl(self._search.text(path))
+
+    def _resolve(self, name: str, importer: str, is_address: bool) -> str | None:
         if importer.lower().endswith(".py"):
             candidates = self._python_candidates(name, importer)
         else:

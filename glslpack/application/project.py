@@ -18,7 +18,10 @@ if TYPE_CHECKING:
     from glslpack.application.modules import ModuleLoader
 
 # Quicker than parsing, which only the files that are found in this way need.
-_IMPORTED = re.compile(r"""(?:from|import|require|src)\s*[(=]?\s*["']([^"'\n]+)["']""")
+_IMPORTED = [
+    re.compile(word + r"""\s*[(=]?\s*["']([^"'\n]+)["']""")
+    for word in ("from", "import", "require", "src")
+]
 _IMPORTED_IN_PYTHON = re.compile(
     r"(?m)^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t(]+([\w., \t]+)"
 )
@@ -142,5 +145,5 @@ class Application:
                     )
                 ]
             else:
-                self._imports[path] = _IMPORTED.findall(text)
+                self._imports[path] = [name for found in _IMPORTED for name in found.findall(text)]
         return self._imports[path]

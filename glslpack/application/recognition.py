@@ -6,13 +6,20 @@ from collections.abc import Iterable
 from glslpack.source.graph import defines_entry_point
 from glslpack.syntax.tokens import blank_comments
 
-# These are found inside strings with escapes too. Each branch starts with a literal, which is quick.
-_HINTS = (
-    r"vec[234][\s(]|gl_[A-Z]|void\s+main|sampler2D|mat[234]\s|#version\s|precision\s+[hml]"
-    r"|uniform\s+\w+\s+\w+\s*;|float\s+\w+\s*\("
-)
-_IN_STRING = re.compile(_HINTS)
-_IN_CODE = re.compile(rf"{_HINTS}|(?:glsl|GLSL)\s*(?:\*/|`|$)|x-shader", re.MULTILINE)
+# What no JavaScript or Python has outside its strings and comments, by the word that it starts with.
+_HINTS = {
+    "gl_": "[A-Z]",
+    "void": r"\s+main",
+    "#version": r"\s",
+    "precision": r"\s+[hml]\w+p\b",
+    "uniform": r"\s+\w+\s+\w+\s*;",
+    "vec": r"[234] +\w+\s*[(=;,\[]",
+    "float": r" +\w+\s*\(\s*(?:\w+ +\w|\))",
+}
+_MARKERS = {"glsl": r"\s*(?:\*/|`|\n)", "GLSL": r"\s*(?:\*/|`|\n)", "x-shader": ""}
+# One search for each word is ten times as quick as one for them all.
+_IN_CODE = {word: re.compile(word + rest) for word, rest in (_HINTS | _MARKERS).items()}
+_IN_STRING = re.compile("|".join([*map("".join, _HINTS.items()), r"(?:vec|mat)[234][\s(]"]))
 _TYPE = r"(?:void|bool|u?int|float|[biud]?vec[234]|mat[234](?:x[234])?|[iu]?sampler[123C]\w+)"
 _QUALIFIER = r"(?:const|uniform|varying|attribute|in|out|flat|smooth|highp|mediump|lowp|invariant)"
 # How code starts: a directive, or the first words of a declaration.
@@ -47,7 +54,7 @@ _OPT_OUT = re.compile(r"\bglslpack-ignore(-file)?[ \t]*(?:\*/|-->|$)", re.MULTIL
 
 def may_hold_glsl(code: str) -> bool:
     """False if a file, or a function, surely has no GLSL in its strings."""
-    return bool(_IN_CODE.search(code))
+    return any(word in code and hint.search(code) for word, hint in _IN_CODE.items())
 
 
 def may_be_glsl(text: str) -> bool:

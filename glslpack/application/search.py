@@ -17,9 +17,7 @@ _FOREIGN_FOLDERS = frozenset(
     vendor vendors vendored third_party third-party thirdparty 3rdparty""".split()
 )
 _BUILT_NAME = re.compile(r"(?i)[.-](?:min|bundle|umd)\.[cm]?js$|\.d\.[cm]?ts$")
-_BUILT_TEXT = re.compile(
-    r"^//# sourceMappingURL=|__webpack_require__|\btypeof define\b.*\.amd", re.M
-)
+_BUILT_SIGNS = ("\n//# sourceMappingURL=", "__webpack_require__")
 # Minified code has long lines. So has data, but in fewer pieces.
 _MINIFIED_LINE = 1000
 _MINIFIED_STATEMENTS = re.compile(r"[;}](?:var|let|const|function|return|if)\b")
@@ -32,10 +30,12 @@ class CodeSearch:
         self._files, self._root, self._output = files, root, output
         self._listings: dict[str, list[str]] = {}
         self._texts: dict[str, str] = {}
+        self._is_built: dict[str, bool] = {}
         self._rules = functools.cache(_ignore_rules)
 
     def forget(self, path: str) -> None:
         self._texts.pop(path, None)
+        self._is_built.pop(path, None)
 
     def files_in(self, folder: str) -> list[str]:
         """The real paths of the code files at or below a folder, whatever their own text."""
@@ -77,12 +77,13 @@ class CodeSearch:
 
     def is_built(self, path: str) -> bool:
         """Whether a tool wrote a script: a compiler, a bundler or a minifier."""
-        if not path.lower().endswith("js"):
-            return bool(_BUILT_NAME.search(path))
-        text = self.text(path)
-        long_lines = (line for line in text.split("\n") if len(line) > _MINIFIED_LINE)
-        is_minified = any(len(_MINIFIED_STATEMENTS.findall(line)) > 3 for line in long_lines)
-        return is_minified or bool(_BUILT_NAME.search(path) or _BUILT_TEXT.search(text))
+        if path not in self._is_built:
+            text = self.text(path) if path.lower().endswith("js") else ""
+            lines = (line for line in text.split("\n") if len(line) > _MINIFIED_LINE)
+            is_minified = any(len(_MINIFIED_STATEMENTS.findall(line)) > 3 for line in lines)
+            has_sign = _BUILT_NAME.search(path) or any(sign in text for sign in _BUILT_SIGNS)
+            self._is_built[path] = bool(is_minified or has_sign)
+        return self._is_built[path]
 
     def _is_ignored(self, path: str, start: str) -> bool:
         """Whether git ignores a path below `start`, which the user named. A folder ends in `/`."""

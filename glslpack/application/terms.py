@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
+from glslpack.application.recognition import may_hold_glsl
 from glslpack.application.values import GlslLiteral, Site, Value
 from glslpack.source.embedded import Region
 from glslpack.source.files import Source
@@ -114,6 +115,10 @@ class Function:
     @cached_property
     def words(self) -> frozenset[str]:
         return names_in(self.site.text)
+
+    @cached_property
+    def may_hold_glsl(self) -> bool:
+        return may_hold_glsl(self.site.text)
 
 
 class ClassOf(NamedTuple):

@@ -4,6 +4,7 @@ from collections.abc import Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from glslpack.application.scopes import Scope
 from glslpack.application.terms import Module
 from glslpack.application.values import (
     Closure,
@@ -41,9 +42,9 @@ class Trace:
     """The strings that the code looks for in others, to replace them."""
     calls: list[ForeignCall] = field(default_factory=list)
     objects: list[ShaderObject] = field(default_factory=list)
-    chunks: dict[str | None, Value] = field(default_factory=dict)
-    """What is put into the tables of chunks, by name; under None, if the name is not known."""
-    shader_names: set[str] = field(default_factory=set)
+    chunks: dict[str, list[Text]] = field(default_factory=dict)
+    """The known strings that are put into the tables of chunks, by name."""
+    shader_names: dict[Module, set[str]] = field(default_factory=dict)
     """The variables and properties that hold GLSL. A function that names one is worth reading."""
     closures: list[Closure] = field(default_factory=list)
     """The functions that were made, whether or not anything calls them."""
@@ -61,14 +62,20 @@ class Trace:
             if text.literals:
                 self.texts.setdefault(text)
 
-    def note_name(self, name: str, value: Value, *, is_global: bool) -> None:
-        if holds_shader(value, levels=2 * is_global):
-            self.shader_names.add(name)
+    def note_name(self, name: str, value: Value, scope: Scope) -> None:
+        """Notes a variable of this scope, or a property that is set in it."""
+        if holds_shader(value, levels=0 if scope.parent else 2):
+            self.names_in(scope).add(name)
+
+    def names_in(self, scope: Scope) -> set[str]:
+        """The `shader_names` for a scope. Classic scripts share those of their page."""
+        module = scope.page if scope.page and scope.module.is_classic else scope.module
+        return self.shader_names.setdefault(module, set())
 
     def note_object(self, record: Record, site: Site, decisions: Decisions) -> None:
         if holds_shader(record, levels=1):
             self.objects.append(ShaderObject(record, site, decisions))
 
     def note_entry(self, table: str, key: str | None, value: Value) -> None:
-        if table in self.table_names:
-            self.chunks[key] = value
+        if table in self.table_names and key and isinstance(value, Text) and value.known:
+            self.chunks.setdefault(key, []).append(value)

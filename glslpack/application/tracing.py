@@ -1,6 +1,7 @@
 """Evaluates some files, those that they import, and their functions that have to do with GLSL."""
 
 import contextlib
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from glslpack.application import terms
@@ -18,7 +19,6 @@ from glslpack.application.values import (
     Text,
     Unknown,
     Value,
-    holds_shader,
 )
 from glslpack.diagnostics import GlslpackError
 from glslpack.source.code_files import MARKUP_SUFFIXES, is_code_file
@@ -49,6 +49,7 @@ class _Tracer:
         self._calls = Calls(self._evaluator, trace)
         self.call = self._calls.call
         self._scopes: dict[str, Scope] = {}
+        self._new_scopes: list[Scope] = []
         self._steps: dict[str, int] = {}
         self._exporting: set[tuple[Scope, str]] = set()
 
@@ -57,6 +58,7 @@ class _Tracer:
         with self._budget(path):
             module = self._trace.modules[path] = self._loader.load(path)
             scope = self._scopes[path] = Scope(module, page=page.page if page else module)
+            self._new_scopes.append(scope)
             if page and page.page:
                 self._trace.pages[path] = page.page
             if page and page.module.scripts and module.is_classic:
@@ -100,33 +102,34 @@ class _Tracer:
         while True:
             self._name_imported_shaders()
             waiting = [
-                c for c in waiting + self._trace.closures if c.function not in calls.followed
+                c for c in waiting + self._trace.closures if c.identity not in calls.followed
             ]
             self._trace.closures.clear()
-            if not (due := [c for c in waiting if calls.concerns_shaders(c.function)]):
+            if not (due := [closure for closure in waiting if calls.concerns_shaders(closure)]):
                 return
-            # The others may yet be called by these, with arguments that are known.
+            # One that another names may yet be called by it, with arguments that are known.
+            named = Counter(
+                word for function in {c.function for c in due} for word in function.words
+            )
             first = [
-                c
-                for c in due
-                if not any(
-                    c.function.name in o.function.words for o in due if o.function is not c.function
-                )
+                c for c in due if named[c.function.name] <= (c.function.name in c.function.words)
             ]
-            for closure in first or due[:1]:
+            for closure in first or due:
                 with self._budget(closure.scope.module.file.path):
                     calls.follow_uncalled(closure)
-                calls.followed.add(closure.function)
+                calls.followed.add(closure.identity)
 
     def _name_imported_shaders(self) -> None:
         """Resolves the imports that may be GLSL, whose importers may know it by another name."""
-        for path, scope in [*self._scopes.items()]:
+        while self._new_scopes:
+            scope = self._new_scopes.pop()
             for name, term in [*scope.variables.items()]:
+                path = scope.module.file.path
                 target = isinstance(term, Import) and self._loader.resolve(term.module, path)
-                if target and target in self._scopes and self._scopes[target].module.glsl:
-                    value = self._evaluator.variable(scope, name)
-                    if holds_shader(value):
-                        self._trace.shader_names.add(name)
+                if target and self._loader.may_hold_glsl(target):
+                    with self._budget(path):
+                        value = self._evaluator.variable(scope, name)
+                        self._trace.note_name(name, value, scope)
 
     def read_unreached(self) -> None:
         """Evaluates the strings that no code reached, such as a page's tags, without variables."""

@@ -19,8 +19,10 @@ class Use(NamedTuple):
     target: str = ""
     defines: tuple[tuple[str, str], ...] = ()
     declare: str = ""
+    open_macros: tuple[str, ...] = ()
+    """The macros that the application is seen to set later, or only at times."""
     has_open_macros: bool = True
-    """Whether the application may define macros beyond `defines`."""
+    """Whether it may define yet others. Any name in capitals may then be one."""
     has_open_chunks: bool = True
     """Whether the application may resolve includes in a way that was not seen."""
     is_bundled: bool = False

@@ -167,6 +167,13 @@ class Closure:
     scope: "Scope"
     owner: Record | None = None
     """The class of a method."""
+    sees_shader: bool = False
+    """Whether it was made by a function that was given a shader."""
+
+    @property
+    def identity(self) -> object:
+        """What closures share if reading one of them does for all."""
+        return self if self.sees_shader else self.function
 
 
 @dataclass(eq=False)

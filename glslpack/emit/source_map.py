@@ -16,14 +16,16 @@ _BASE64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 
 def source_map(bundle: "Bundle") -> dict[str, Any]:
     """The map as JSON data. Its `sources` are real paths, and the first is the entry."""
-    by_name = {source.name: source for source in (*bundle.sources, bundle.entry.source)}
-    indexes = {bundle.entry.source.name: 0}
+    sources = {source.name: source for source in (*bundle.sources, bundle.entry.source)}
+    by_name = {file.name: file for source in sources.values() for file in source.files}
+    indexes = {file.name: index for index, file in enumerate(bundle.entry.source.files)}
     lines = bundle.text.split("\n")
     segments: list[list[str]] = [[] for _ in lines]
     line_index, last = LineIndex(bundle.text, first_line=0), (0, 0, 0, 0)
     for offset, span in bundle.mappings():
-        if span.file not in by_name:
+        if span.file not in sources:
             continue
+        span = sources[span.file].written(span)[1]
         line, column = line_index.position(offset)
         if not segments[line]:
             last = (0, *last[1:])

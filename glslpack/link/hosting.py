@@ -44,10 +44,13 @@ def _needed_feature(host: Host, bundle: Bundle) -> Iterator[str]:
         return
     own = {part.piece for part in with_common(bundle, host).parts}
     added = (part.piece for part in _surrounded(bundle, host) if part.piece not in own)
-    names = declared_conditionally(added, bundle.unit.names - bundle.unit.definers.keys())
-    if not (lacking := sorted(name for name in names if uses_undeclared(bundle.unit, name))):
+    # The host's own chunks may need a feature too.
+    has_chunks = any(bundle.directives("include"))
+    unit = as_host_compiles(bundle, host).unit if has_chunks else bundle.unit
+    names = declared_conditionally(added, unit.names - unit.definers.keys())
+    if not (lacking := sorted(name for name in names if uses_undeclared(unit, name))):
         return
-    whole = as_host_compiles(bundle, host).unit
+    whole = unit if has_chunks else as_host_compiles(bundle, host).unit
 
     def may_define(test: Directive, macro: str) -> bool:
         is_off = host.macros.get(macro, "0") == "0"

@@ -130,7 +130,8 @@ def _with_assumptions(diagnostic: Diagnostic, shader: Shader) -> Diagnostic:
     host, notes = shader.host, []
     is_about_host = diagnostic.code in (Code.HOST_TEXT, Code.HOST_VERSION)
     if host.reason and (is_about_host or (host.adds_code and diagnostic.code in _OF_SURROUNDINGS)):
-        notes.append(f"assumed host {host.name} ({host.title}), because {host.reason}")
+        verb = "its host is" if shader.has_host_from_code else "assumed host"
+        notes.append(f"{verb} {host.name} ({host.title}), because {host.reason}")
     is_vulkans_rule = is_vulkan(shader.target) and diagnostic.code == Code.COMPILER
     if shader.target_reason and (is_vulkans_rule or diagnostic.code in _OF_TARGET):
         notes.append(f"assumed target {shader.target}, because {shader.target_reason}")

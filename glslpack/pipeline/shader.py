@@ -116,10 +116,16 @@ class Shader:
         return (*evidence, *host_files(self.linked, self.host), *self.linked.manifests)
 
     @property
+    def has_host_from_code(self) -> bool:
+        """Whether its host was read from the application, and neither named nor assumed."""
+        return bool(self.host.reason and self.job.use and self.job.use.host)
+
+    @property
     def assumptions(self) -> dict[str, str]:
         """The host and target that were assumed, not stated, each with the reason."""
         target = (self.target or "").replace("webgl", "WebGL ").replace("vulkan", "Vulkan ")
-        assumed = {self.host.title: self.host.reason, target: self.target_reason}
+        reason = "" if self.has_host_from_code else self.host.reason
+        assumed = {self.host.title: reason, target: self.target_reason}
         return {what: why for what, why in assumed.items() if why}
 
     @property

@@ -1,5 +1,6 @@
 """What differs for a shader in a string: nothing mends it, and not all of it may be known."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -23,6 +24,7 @@ _OF_A_HEADER = {
     Code.MISSING_MAIN: "a main function",
     Code.MISSING_BODY: "a function's body",
 }
+_VENDOR_EXTENSION = re.compile(r"GL_(?:NVX?|AMD|ATI|INTEL|APPLE|MESA)_")
 _INLINE = "give glslpack's bundler plugin `inline: true`, or load the bundle that `build` writes"
 
 
@@ -83,7 +85,7 @@ def without_doubtful_errors(shader: Shader, resolver: IncludeResolver) -> Shader
         return _unchecked(shader, source.doubt)
     if not errors:
         return shader
-    if reason := _missing_surroundings(errors, use):
+    if reason := _unknown_extension(errors, shader) or _missing_surroundings(errors, use):
         return _unchecked(shader, reason)
     undeclared = (
         error.symbol for error in errors if error.code in (Code.UNDECLARED, Code.PREPROCESSOR)
@@ -109,13 +111,25 @@ def rank(program: Sequence[Shader]) -> tuple[int, int]:
 
 
 def _may_be_macro(name: str, use: Use) -> bool:
-    return name == UNKNOWN_NAME or (use.has_open_macros and name.isupper() and len(name) > 1)
+    is_named_like_one = name.isupper() and len(name) > 1
+    return name in (UNKNOWN_NAME, *use.open_macros) or (use.has_open_macros and is_named_like_one)
 
 
 def _needs_unknown_value(shader: Shader) -> bool:
     unit = shader.compiled.bundle.unit
     is_in_condition = any(d.code == Code.PREPROCESSOR for d in shader.diagnostics)
     return UNKNOWN_NAME in unit.names or is_in_condition
+
+
+def _unknown_extension(errors: Sequence[Diagnostic], shader: Shader) -> str:
+    """Why a desktop shader cannot be judged, if it needs what only one maker's drivers have."""
+    bundle = shader.compiled.bundle
+    refused = {f"{error.file}:{error.line}" for error in errors if error.code == Code.PREPROCESSOR}
+    for line, part in () if bundle.version.es else bundle.directives("extension"):
+        is_refused = part.inclusion.source.place(line.line) in refused
+        if is_refused and _VENDOR_EXTENSION.match(line.subject):
+            return f"it needs {line.subject}, which glslang does not know"
+    return ""
 
 
 def _missing_surroundings(errors: Sequence[Diagnostic], use: Use) -> str:
