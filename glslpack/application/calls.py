@@ -68,7 +68,7 @@ class Calls:
     def call(self, term: Call) -> Value:
         evaluator, callee = self._evaluator, term.callee
         if callee == Name(terms.TAG):
-            return self._tagged(*term.arguments)
+            return self._tagged(term)
         owner = evaluator.evaluate(callee.owner) if isinstance(callee, Member) else None
         name = evaluator.key(callee.key) or "" if isinstance(callee, Member) else _last_name(callee)
         given = evaluator.items(term.arguments)
@@ -217,11 +217,11 @@ class Calls:
             self._running.pop()
         return frame.result
 
-    def _tagged(self, *parts: Term) -> Value:
+    def _tagged(self, term: Call) -> Value:
         """A tagged template. A tag that names GLSL leaves it as it is, unless it is seen not to."""
-        evaluator, (tag, template) = self._evaluator, parts
+        evaluator, (tag, template) = self._evaluator, term.arguments
         assert isinstance(template, Template)
-        name, site, function = _last_name(tag), template.site, evaluator.evaluate(tag)
+        name, site, function = _last_name(tag), term.site, evaluator.evaluate(tag)
         call = Invocation(name, Record(), site, False)
         has_splices = any(isinstance(part, terms.Splice) for part in template.parts)
         if isinstance(function, Closure) and not has_splices and may_hold_glsl(site.text):
@@ -232,7 +232,8 @@ class Calls:
         text = strings.as_text(evaluator.evaluate(template), site)
         if library.is_dedent(name):
             return library.dedented(text, call)
-        return text if name == "raw" or language_of_marker(name) else strings.with_gap(text, site)
+        is_unchanged = name == "raw" or language_of_marker(name)
+        return strings.concatenate([text], site) if is_unchanged else strings.with_gap(text, site)
 
 
 def _base_of(made_class: Record) -> Value:

@@ -83,7 +83,7 @@ class Drafter:
         return False not in marks and (True in marks or is_glsl(plain, self._entry_points))
 
     def programs(self) -> list[DraftProgram]:
-        """The programs that hosts get; then, of the other shaders, those that objects hold; then the rest."""
+        """The programs that hosts get, then those that objects hold, and then the rest."""
         given = list(handovers(self._trace, self._rules))
         hosted = [program for h in given if h.host for program in self._programs(h.stages, h)]
         held = [

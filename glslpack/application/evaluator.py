@@ -32,7 +32,7 @@ from glslpack.application.values import (
 )
 from glslpack.source.embedded import Region
 
-MAX_STEPS = 200_000
+MAX_STEPS = 100_000
 MAX_ITERATIONS = 256
 
 _LOOP = "<loop>"
@@ -277,7 +277,7 @@ class Evaluator:
             if not isinstance(part, Spread):
                 items.values.append(self.evaluate(part))
             elif isinstance(spread := self.evaluate(part.term), Items):
-                items.values += spread.values[:MAX_STEPS]
+                items.values += spread.values
                 items.is_open |= not spread.is_known
                 self.steps += len(spread.values)
             else:

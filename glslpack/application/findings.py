@@ -12,6 +12,7 @@ from glslpack.application.drafts import Draft, Drafter, DraftProgram
 from glslpack.application.gaps import FilledText, fill_gaps
 from glslpack.application.handovers import Rules
 from glslpack.application.recognition import may_hold_glsl, registers_chunks
+from glslpack.application.terms import Module
 from glslpack.application.trace import Trace
 from glslpack.application.use import Use
 from glslpack.application.values import Record, Site, Text, Value, leaves
@@ -35,6 +36,10 @@ class Findings(NamedTuple):
     """The paths of the strings of GLSL that are part of no shader."""
     unread: Mapping[str, str] = {}
     """Why a file that may hold GLSL was not read in full, by its real path."""
+    files: Sequence[str] = ()
+    """The real paths of all the files that were read."""
+    uses_libraries: bool = False
+    """Whether those files import a package, or give GLSL to a function that is not their own."""
 
 
 def findings(trace: Trace, rules: Rules, entry_points: frozenset[str]) -> Findings:
@@ -54,6 +59,8 @@ def findings(trace: Trace, rules: Rules, entry_points: frozenset[str]) -> Findin
         {source.path: source for source in sources.values()},
         [sources[chunk].path for chunk in chunks],
         dict(_unread(trace)),
+        list(trace.modules),
+        bool(trace.calls) or any(map(_packages, trace.modules.values())),
     )
 
 
@@ -112,11 +119,12 @@ def _source(
         value = "".join(region.text for region in text.regions)
         # Each character keeps its offset.
         uniform = value.replace("\r\n", " \n").replace("\r", "\n").replace("\ufeff", " ")
+        text_ended = source_from_text("", "", uniform).text
         is_filled_in = is_template(value, blank_comments(value))
         doubt = text.unknown if text.lacks_code else _doubt(text, trace, is_filled_in)
         readings.append(
             EmbeddedSource(
-                f"{file.name}#{name}", f"{file.path}#{name}", source_from_text("", "", uniform).text,
+                f"{file.name}#{name}", f"{file.path}#{name}", text_ended,
                 regions=text.regions, unknown=text.unknown, doubt=doubt,
             )
         )  # fmt: skip
@@ -163,11 +171,10 @@ def _use(
     paths += [draft.written_as[0].path for draft in drafts]
     paths = list(dict.fromkeys([*paths, *([handover.site.file.path] if handover else [])]))
     modules = [m for path in paths for m in (trace.modules.get(path), trace.pages.get(path)) if m]
-    imports = (name for module in modules for name in module.imports if not name.startswith("."))
     use = Use(
         tuple((draft.stage, sources[draft].path) for draft in drafts),
         tuple(paths),
-        packages=tuple(sorted({package for name in imports for package in _PACKAGE.findall(name)})),
+        packages=tuple(sorted(set().union(*map(_packages, modules)))),
         is_bundled=any(draft.home.is_bundled for draft in drafts),
     )
     if not handover:
@@ -200,6 +207,12 @@ def _use(
             for module in trace.modules.values()
         ),
     )
+
+
+def _packages(module: Module) -> set[str]:
+    """The packages that a file may load, by name or by their address."""
+    named = (name for name in module.imports if not name.startswith("."))
+    return {package for name in (*named, *module.scripts) for package in _PACKAGE.findall(name)}
 
 
 def _code_around(paths: Sequence[str], trace: Trace) -> str:

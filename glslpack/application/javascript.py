@@ -163,7 +163,7 @@ class _Translator:
         callee = node.child_by_field_name("function") or node.child_by_field_name("constructor")
         name, given = self._text(callee), node.child_by_field_name("arguments")
         if given and given.type == "template_string":
-            template = self._string(given, name)._replace(site=self._site(node))
+            template = self._string(given, name)
             return Call(Name(terms.TAG), [self._term(callee), template], self._site(node))
         if name in ("require", "import") and (named := _parts(given)) and named[0].type == "string":
             return self._import(self._word(named[0]))
@@ -398,6 +398,12 @@ class _Translator:
                 steps.append(Assign(Member(Name(terms.THIS), key), value, names=self._names))
         return Block(steps)
 
+    def _enum_declaration(self, node: Node) -> Term:
+        members = _parts(node.child_by_field_name("body"))
+        valued = [self._entry(member) for member in members if member.type == "enum_assignment"]
+        made = RecordOf([*valued, Spread(OPAQUE)], self._site(node))
+        return Assign(Name(self._text(node.child_by_field_name("name"))), made, declares=True)
+
     # Modules
 
     def _import(self, module: str, name: str = "") -> Import:
@@ -510,6 +516,7 @@ _METHODS: dict[str, Callable[[_Translator, Node], Term]] = {
         (_Translator._function, _FUNCTIONS),
         (_Translator._function_declaration, _DECLARED_FUNCTIONS),
         (_Translator._class, ["class", "class_declaration", "abstract_class_declaration"]),
+        (_Translator._enum_declaration, ["enum_declaration"]),
         (_Translator._import_statement, ["import_statement"]),
         (_Translator._export_statement, ["export_statement"]),
     )

@@ -1,5 +1,6 @@
 """The functions and methods of JavaScript and Python that build strings and constants."""
 
+import decimal
 import math
 import re
 from collections.abc import Callable, Mapping
@@ -101,7 +102,8 @@ def call_method(owner: Value, call: Invocation) -> Value:
     digits = call.argument(0) or 0
     if isinstance(owner, int | float) and isinstance(digits, int | float) and 0 <= digits < 100:
         if call.name == "toFixed":
-            return strings.computed(f"{owner:.{int(digits)}f}", call.site)
+            with decimal.localcontext(rounding=decimal.ROUND_HALF_UP):
+                return strings.computed(f"{decimal.Decimal(owner):.{int(digits)}f}", call.site)
         if call.name == "toString" and not digits:
             return strings.as_text(owner, call.site)
     return UNKNOWN

@@ -14,7 +14,9 @@ from glslpack.source.graph import defines_entry_point
 from glslpack.syntax.origins import Extent
 
 _CODES = r"x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|[0-7]{1,3}"
-JAVASCRIPT_ESCAPE = re.compile(rf"\\(?:u\{{[0-9a-fA-F]{{1,5}}\}}|{_CODES}|.)", re.DOTALL)
+_SURROGATE_PAIR = r"u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}"
+_CODE_POINT = r"u\{[0-9a-fA-F]{1,5}\}"
+JAVASCRIPT_ESCAPE = re.compile(rf"\\(?:{_SURROGATE_PAIR}|{_CODE_POINT}|{_CODES}|.)", re.DOTALL)
 PYTHON_ESCAPE = re.compile(
     rf"""\\(?:U000[0-9a-fA-F]{{5}}|N\{{[^}}]+\}}|{_CODES}|[\n\\'"abfnrtv])"""
 )
@@ -97,6 +99,9 @@ def _unescaped(escape: str, *, is_python: bool) -> str:
     kind, rest = escape[1], escape[2:].strip("{}")
     if kind in "01234567":
         return chr(int(escape[1:], 8))
+    if kind == "N" and rest:
+        return unicodedata.lookup(rest)
     if rest:
-        return unicodedata.lookup(rest) if kind == "N" else chr(int(rest, 16))
+        units = "".join(chr(int(unit, 16)) for unit in rest.split("\\u"))
+        return units.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     return kind if kind == "a" and not is_python else _CONTROLS.get(kind, kind)

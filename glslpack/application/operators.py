@@ -23,7 +23,8 @@ from glslpack.application.values import (
 
 _ARITHMETIC: Mapping[str, Callable[..., float]] = {
     "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv,
-    "//": operator.floordiv, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
+    "//": operator.floordiv,
+    "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
     "**": lambda base, power: base**power if abs(power) < 64 else math.pow(base, power),
     "<<": lambda number, bits: int(number) << min(int(bits), 64),
     ">>": lambda number, bits: int(number) >> int(bits),

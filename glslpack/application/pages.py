@@ -11,9 +11,6 @@ from glslpack.application.trees import Grammar, Node, parse
 _JAVASCRIPT = re.compile(r"(?i)|module|(?:text|application)/(?:(?:java|ecma|type)script|babel|jsx)")
 _STATES_GLSL = re.compile(r"(?i)x-shader/|glsl")
 _STAGE_IN_TYPE = re.compile(r"(?i)vertex|fragment")
-_PACKAGE_IN_ADDRESS = re.compile(
-    r"(?i)/((?:@[\w-]+/)?[a-z][\w-]*?(?:\.js)?)(?=[@/]|\.min|\.module|$)"
-)
 _ESCAPES = {"</script": None}
 
 
@@ -27,7 +24,6 @@ def translate_page(module: Module, literals: LiteralReader) -> Term:
         kind = attributes.get("type", "").strip()
         if _JAVASCRIPT.fullmatch(kind) and (address := attributes.get("src")):
             module.scripts.append(address)
-            module.imports += _packages_in(address)
             continue
         text = next((node for node in rest if node.type == "raw_text"), None)
         if not text:
@@ -60,9 +56,3 @@ def _attributes(tag: Node, code: str) -> Iterator[tuple[str, str]]:
     for attribute in (node for node in tag.named_children if node.type == "attribute"):
         name, _, value = code[attribute.start_byte : attribute.end_byte].partition("=")
         yield name.strip().lower(), value.strip().strip("\"'")
-
-
-def _packages_in(address: str) -> list[str]:
-    """The npm packages that a script's address may stand for, as `p5` does in `lib/p5.min.js`."""
-    names = _PACKAGE_IN_ADDRESS.findall("/" + address.partition("?")[0])
-    return [spelling for name in names for spelling in (name, name.removesuffix(".js"))]

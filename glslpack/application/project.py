@@ -3,13 +3,14 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from glslpack.application.recognition import may_hold_glsl, registers_chunks
 from glslpack.application.search import MAX_CODE_BYTES, CodeSearch
 from glslpack.hosts.tables import UserHosts, all_uses
-from glslpack.source.code_files import split_string_name
+from glslpack.source.code_files import is_string_name, split_string_name
 from glslpack.source.embedded import EmbeddedSource
 from glslpack.source.resolver import IncludeResolver, is_within
 
@@ -58,7 +59,7 @@ class Application:
         for path in paths:
             self.search.forget(path)
             self._imports.pop(path, None)
-            if self._findings:
+            if "_loader" in vars(self):
                 self._loader.forget(path)
         forgotten, self._sources = list(self._sources), {}
         self._findings.clear()
@@ -71,7 +72,13 @@ class Application:
         return [path for path in found if search.is_own(path, folder)]
 
     def source(self, path: str) -> EmbeddedSource | None:
-        """The string at a path such as `/app/sketch.js#fragSrc`."""
+        """The string at a path such as `/app/sketch.js#fragSrc`, or at a `reading_path`."""
+        string, _, reading = path.rpartition("~")
+        if reading.isdecimal() and is_string_name(string):
+            others = first.alternatives if (first := self.source(string)) else ()
+            if 0 < int(reading) <= len(others):
+                self._sources[path] = replace(others[int(reading) - 1], path=path)
+            return self._sources.get(path)
         if path not in self._sources and self._resolver.files.is_file(
             file := split_string_name(path)[0]
         ):

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from glslpack.source.graph import defines_entry_point
 from glslpack.syntax.tokens import blank_comments
 
-# What no JavaScript or Python has outside its strings and comments, by the word that it starts with.
+# What no JavaScript or Python has outside its strings and comments, by its first word.
 _HINTS = {
     "gl_": "[A-Z]",
     "void": r"\s+main",
@@ -18,7 +18,7 @@ _HINTS = {
 }
 _MARKERS = {"glsl": r"\s*(?:\*/|`|\n)", "GLSL": r"\s*(?:\*/|`|\n)", "x-shader": ""}
 # One search for each word is ten times as quick as one for them all.
-_IN_CODE = {word: re.compile(word + rest) for word, rest in (_HINTS | _MARKERS).items()}
+CODE_HINTS = {word: re.compile(word + rest) for word, rest in (_HINTS | _MARKERS).items()}
 _IN_STRING = re.compile("|".join([*map("".join, _HINTS.items()), r"(?:vec|mat)[234][\s(]"]))
 _TYPE = r"(?:void|bool|u?int|float|[biud]?vec[234]|mat[234](?:x[234])?|[iu]?sampler[123C]\w+)"
 _QUALIFIER = r"(?:const|uniform|varying|attribute|in|out|flat|smooth|highp|mediump|lowp|invariant)"
@@ -54,7 +54,7 @@ _OPT_OUT = re.compile(r"\bglslpack-ignore(-file)?[ \t]*(?:\*/|-->|$)", re.MULTIL
 
 def may_hold_glsl(code: str) -> bool:
     """False if a file, or a function, surely has no GLSL in its strings."""
-    return any(word in code and hint.search(code) for word, hint in _IN_CODE.items())
+    return any(word in code and hint.search(code) for word, hint in CODE_HINTS.items())
 
 
 def may_be_glsl(text: str) -> bool:

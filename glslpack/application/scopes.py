@@ -10,7 +10,8 @@ from glslpack.application.terms import Import, Module
 from glslpack.application.values import Value
 
 _ASSIGNED = re.compile(
-    r"(\.|\b(?:const|let|var)\s+)?\b(\w++)\s*+(?:[-+*/%|&?]{0,2}=(?![=>])|\+\+|--)"
+    r"(\.|\b(?:const|let|var)\s+)?\b(\w++)\s*+"
+    r"(?:[-+*/%|&?]{0,2}=(?![=>])|\+\+|--)"
 )
 
 

@@ -12,12 +12,12 @@ from glslpack.source.store import FileStore, relative_path, walk
 
 MAX_CODE_BYTES = 512 * 2**10
 
-_FOREIGN_FOLDERS = frozenset(
+FOREIGN_FOLDERS = frozenset(
     """node_modules bower_components jspm_packages site-packages __pycache__ dist build coverage
     vendor vendors vendored third_party third-party thirdparty 3rdparty""".split()
 )
-_BUILT_NAME = re.compile(r"(?i)[.-](?:min|bundle|umd)\.[cm]?js$|\.d\.[cm]?ts$")
-_BUILT_SIGNS = ("\n//# sourceMappingURL=", "__webpack_require__")
+BUILT_NAME = re.compile(r"(?i)[.-](?:min|bundle|umd)\.[cm]?js$|\.d\.[cm]?ts$")
+BUILT_SIGNS = ("\n//# sourceMappingURL=", "__webpack_require__")
 # Minified code has long lines. So has data, but in fewer pieces.
 _MINIFIED_LINE = 1000
 _MINIFIED_STATEMENTS = re.compile(r"[;}](?:var|let|const|function|return|if)\b")
@@ -42,12 +42,12 @@ class CodeSearch:
         if folder not in self._listings:
 
             def is_left_out(path: str) -> bool:
-                is_foreign = os.path.basename(path).lower() in _FOREIGN_FOLDERS
+                is_foreign = os.path.basename(path).lower() in FOREIGN_FOLDERS
                 return is_foreign or self._is_ignored(path + os.sep, folder)
 
             found = walk(folder, self._output, more_suffixes=CODE_SUFFIXES, prune=is_left_out)
             code = [p for _, paths in found for p in paths if p.lower().endswith(CODE_SUFFIXES)]
-            self._listings[folder] = [path for path in code if not _BUILT_NAME.search(path)]
+            self._listings[folder] = [path for path in code if not BUILT_NAME.search(path)]
         return self._listings[folder]
 
     def text(self, path: str) -> str:
@@ -69,7 +69,7 @@ class CodeSearch:
     def is_foreign(self, path: str) -> bool:
         """Whether an imported file is a library's, so that its exports are known only by name."""
         folders = relative_path(os.path.dirname(path), self._root).lower().split("/")
-        is_vendored = not _FOREIGN_FOLDERS.isdisjoint(folders)
+        is_vendored = not FOREIGN_FOLDERS.isdisjoint(folders)
         return is_vendored or self.is_built(path) or self.is_too_large(path)
 
     def is_too_large(self, path: str) -> bool:
@@ -81,7 +81,7 @@ class CodeSearch:
             text = self.text(path) if path.lower().endswith("js") else ""
             lines = (line for line in text.split("\n") if len(line) > _MINIFIED_LINE)
             is_minified = any(len(_MINIFIED_STATEMENTS.findall(line)) > 3 for line in lines)
-            has_sign = _BUILT_NAME.search(path) or any(sign in text for sign in _BUILT_SIGNS)
+            has_sign = BUILT_NAME.search(path) or any(sign in text for sign in BUILT_SIGNS)
             self._is_built[path] = bool(is_minified or has_sign)
         return self._is_built[path]
 

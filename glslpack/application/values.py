@@ -1,5 +1,6 @@
 """What the evaluator makes of an expression. Numbers, booleans and None stand for themselves."""
 
+import operator
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -17,6 +18,8 @@ Value: TypeAlias = "Text | Record | Items | Closure | Namespace | Choice | Unkno
 Piece: TypeAlias = "Region | Gap | Choice"
 Decisions = Mapping[str, bool]
 """The outcome of some of the application's conditions, by their text."""
+
+MAX_ITEMS = 10_000
 
 
 class Site(NamedTuple):
@@ -148,6 +151,10 @@ class Items:
     is_open: bool = False
     """Whether it has been changed in a way that is not known."""
 
+    def __post_init__(self) -> None:
+        self.is_open |= len(self.values) > MAX_ITEMS
+        del self.values[MAX_ITEMS:]
+
     @property
     def is_known(self) -> bool:
         return not (self.guards or self.is_open)
@@ -211,7 +218,26 @@ def choose(condition: str, if_true: Value, if_false: Value) -> Value:
     """A choice, unless it makes no difference."""
     if isinstance(if_true, Unknown) and isinstance(if_false, Unknown):
         return if_true if if_true.name == if_false.name else UNKNOWN
+    if isinstance(if_true, Text) and isinstance(if_false, Text) and if_true is not if_false:
+        return _addition(condition, if_true, if_false) or Choice(condition, if_true, if_false)
     return if_true if if_true is if_false else Choice(condition, if_true, if_false)
+
+
+def _addition(condition: str, if_true: Text, if_false: Text) -> Text | None:
+    """If one string only adds to the other, one with a choice of just that addition.
+
+    A string that is added to under many conditions then grows by one piece for each.
+    """
+    short, long = sorted((if_true, if_false), key=lambda text: len(text.pieces))
+    count = len(long.pieces) - len(short.pieces)
+    for start in (len(short.pieces), 0) if count else ():
+        before, after = long.pieces[:start], long.pieces[start + count :]
+        if all(map(operator.is_, before + after, short.pieces)):
+            added = Text(long.pieces[start : start + count], long.site), Text(())
+            choice = Choice(condition, *(added if long is if_true else added[::-1]))
+            operands = tuple(text for text in (long, short) if text.literals)
+            return Text((*before, choice, *after), long.site, operands)
+    return None
 
 
 def narrow(value: Value, decisions: Decisions) -> Value:

@@ -116,7 +116,7 @@ class UseRule(NamedTuple):
 
     An object shows which stages are one program, but not who compiles them.
     """
-    stages: Mapping[StageName | Literal["task", "mesh"], str] = {}
+    stages: Mapping[Literal[StageName, "task", "mesh"], str] = {}
     """The slot of each stage's source."""
     defines: str = ""
     """The slot of an object whose properties become macros."""

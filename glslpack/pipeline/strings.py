@@ -105,7 +105,7 @@ def without_doubtful_errors(shader: Shader, resolver: IncludeResolver) -> Shader
 
 
 def rank(program: Sequence[Shader]) -> tuple[int, int]:
-    """Orders the readings of a program. One that is sound, or may be, goes before any with errors."""
+    """Orders a program's readings: one that is sound, or may be, goes before those with errors."""
     errors = sum(diagnostic.is_error for shader in program for diagnostic in shader.diagnostics)
     return errors, sum(bool(shader.unchecked) for shader in program)
 

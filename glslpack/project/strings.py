@@ -144,7 +144,7 @@ class StringFinder:
 
 def no_strings(found: FoundStrings, inputs: Sequence[str]) -> GlslpackError:
     """The error for code files that hold no shader."""
-    help = "a shader is a string of GLSL with a main function; mark one with /* glsl */ if it is missed"
+    help = "a shader is a string of GLSL with a main function; /* glsl */ before it marks one"
     if found.skipped:
         help = f"{found.skipped[0].file}: {found.skipped[0].reason}"
     elif found.chunks:

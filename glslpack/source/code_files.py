@@ -6,7 +6,7 @@ SCRIPT_SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
 MARKUP_SUFFIXES = (".html", ".htm", ".vue", ".svelte")
 CODE_SUFFIXES = (*SCRIPT_SUFFIXES, *MARKUP_SUFFIXES, ".py")
 UNREAD_LANGUAGES = {".c": "C", ".cc": "C++", ".cpp": "C++", ".cxx": "C++", ".rs": "Rust"}
-"""Languages that keep GLSL in strings too, by suffix. A header may be a chunk, so it is not here."""
+"""Languages that keep GLSL in strings too, by suffix. A header may be a chunk."""
 
 _STRING_NAME = re.compile(rf"(?is)(.*\.(?:{'|'.join(s[1:] for s in CODE_SUFFIXES)}))#([^/\\]*)")
 
@@ -24,3 +24,8 @@ def split_string_name(path: str) -> tuple[str, str]:
 
 def is_string_name(path: str) -> bool:
     return bool(split_string_name(path)[1])
+
+
+def reading_path(path: str, reading: int) -> str:
+    """The path of one of a string's `alternatives`, counted from 1, as a source of its own."""
+    return f"{path}~{reading}"

@@ -65,7 +65,7 @@ class EmbeddedSource(Source):
     doubt: str = ""
     """Why any error in it may be glslpack's misreading, if there is such a reason."""
     expression: tuple[Source, Extent] | None = None
-    """The code that gives just this text, if nothing edits or adds to it. Its bundle may go there."""
+    """The code that gives just this text, if nothing edits or adds to it."""
 
     @property
     def value(self) -> str:
@@ -87,8 +87,10 @@ class EmbeddedSource(Source):
     def written_edit(self, span: Span, text: str) -> tuple[Source, Span, str] | None:
         start, end = self._extent(span)
         regions = list(self._regions_in(start, end))
-        if start == end and start and not regions[0].literal:
-            return self._insertion_after(start, text)
+        # An insertion belongs to the code before it, unless it starts a line of a literal.
+        is_at_start = not start or (regions[0].literal and self.text[start - 1] == "\n")
+        if start == end and not is_at_start and (edit := self._insertion_after(start, text)):
+            return edit
         literal = regions[0].literal
         if not literal or any(region.literal is not literal for region in regions):
             return None
@@ -132,7 +134,7 @@ class EmbeddedSource(Source):
             yield self.regions[index].sliced(skipped, max(end - starts[index], skipped))
 
     def _insertion_after(self, offset: int, text: str) -> tuple[Source, Span, str] | None:
-        """An insertion at the end of the region before a splice."""
+        """An insertion right after the character before an offset."""
         (region,) = self._regions_in(offset - 1, offset)
         escaped = region.literal.escape(text) if region.literal else None
         at = region.file.span((region.origin[1], region.origin[1]))

@@ -156,7 +156,7 @@ def walk(
     """Each folder at or below a real path, with the shader files in it, in a stable order.
 
     Hidden folders, node_modules and those that `prune` picks are left out. Python environments and
-    output folders, such as `output`, count as empty. `on_error` gets each folder that cannot be listed.
+    output folders, such as `output`, count as empty. `on_error` gets each unreadable folder.
     """
     for parent, folders, files in os.walk(folder, onerror=on_error):
         is_foreign = parent == output or OUTPUT_RECORD in files or "pyvenv.cfg" in files

@@ -58,7 +58,11 @@ def test_installed(sky, checkout, tmp_path, package):
     assert [each.split(">")[0] for each in installed.requires if ";" not in each] == [
         "click",
         "lark",
+        "pathspec",
         "platformdirs",
+        "tree-sitter",
+        "tree-sitter-html",
+        "tree-sitter-typescript",
     ]
     assert (site / "glslpack/py.typed").exists()
     assert (site / "glslpack/lsp/diagnostics.md").exists()
