@@ -67,7 +67,7 @@ def complete(project: Project, cursor: Cursor) -> Completion:
     others = (
         Candidate(offer.name, offer.kind, offer.detail, f"Adds {fix.title}", fix)
         for offer, fix in offers
-        if offer.name not in names
+        if offer.name not in names and cursor.source.written_edit(fix.span, fix.text)
     )
     first = list(itertools.islice(others, _MAX_UNINCLUDED))
     return Completion(span, known + first, is_partial=next(others, None) is not None)

@@ -9,6 +9,7 @@ from glslpack.semantics.analysis import Symbol
 from glslpack.semantics.builtins import builtin_type, builtins
 from glslpack.semantics.library import Library
 from glslpack.semantics.types import field_type
+from glslpack.source.embedded import UNKNOWN_NAME
 from glslpack.syntax import tree
 from glslpack.syntax.origins import Extent
 from glslpack.syntax.outline import Directive
@@ -78,7 +79,7 @@ def of_macro(define: Directive, line: int) -> Definition | None:
     """The macro that a directive on a line of the bundle defines, if it defines one."""
     if not (macro := define.macro):
         return None
-    head, value = f"#define {macro.name}", " ".join(macro.text.split())
+    head, value = f"#define {macro.name}", " ".join(macro.text.split()).replace(UNKNOWN_NAME, "?")
     sites = [Site(line, None, define)]
     return Definition(macro.name, "macro", head, macro.parameters, value, sites=sites)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from glslpack.diagnostics import Fix
+from glslpack.editor.places import sources_in, written_edits
 from glslpack.editor.project import Project
 from glslpack.output.results import Stages
 from glslpack.project.proof import Trial, refusal
@@ -12,7 +13,7 @@ from glslpack.syntax.origins import edit
 
 def trial_of(project: Project, edits: Sequence[Fix]) -> Trial:
     """The project with the edits made. Raises GlslpackError if the editor cannot make them."""
-    texts = {}
+    texts, edits = {}, written_edits(project, edits)
     for path in dict.fromkeys(fix.span.file for fix in edits):
         source = project.session.files.read(path)
         if not project.owns(path):
@@ -22,8 +23,9 @@ def trial_of(project: Project, edits: Sequence[Fix]) -> Trial:
 
 
 def reached(project: Project, edits: Sequence[Fix]) -> list[Stages]:
-    """Every program and snippet that compiles a file which the edits change."""
-    paths = dict.fromkeys(fix.span.file for fix in edits)
+    """Every program and snippet that compiles a text which the edits change."""
+    spans = (fix.span for fix in written_edits(project, edits))
+    paths = dict.fromkeys(source.path for span in spans for source in sources_in(project, span))
     return list(dict.fromkeys(stages for path in paths for stages in project.reached_by(path)))
 
 

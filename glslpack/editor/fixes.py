@@ -19,9 +19,10 @@ from glslpack.diagnostics import (
 from glslpack.editor.completion import candidates_at
 from glslpack.editor.cursor import Cursor
 from glslpack.editor.edits import reached, trial_of
-from glslpack.editor.includes import NearChunks, unincluded_of_host
+from glslpack.editor.includes import NearChunks, can_include_files, unincluded_of_host
 from glslpack.editor.marks import related_places, underlined
 from glslpack.editor.names import text_at
+from glslpack.editor.places import cursors_at, sources_in, written_edits
 from glslpack.editor.porting import keeps_branches, port_to_es_300
 from glslpack.editor.project import Project
 from glslpack.output.results import Stages
@@ -32,7 +33,9 @@ from glslpack.project.proof import (
     compiled_code,
     refusal,
 )
+from glslpack.source.code_files import is_code_file
 from glslpack.source.files import Source
+from glslpack.syntax.origins import Position
 from glslpack.validate.policy import silencer
 
 _NOT_NAMES = ("swizzle", "keyword")
@@ -50,8 +53,11 @@ class QuickFix(NamedTuple):
     """Why edits that would mend the diagnostic are not offered."""
 
 
-def quick_fixes(project: Project, source: Source, lines: range) -> Iterator[QuickFix]:
-    """The fixes that are proved to mend their diagnostic, and to break nothing else."""
+def quick_fixes(project: Project, asked: Span) -> Iterator[QuickFix]:
+    """The fixes for some lines of a file that are proved to mend, and to break nothing else."""
+    if not sources_in(project, asked):
+        return
+    source, lines = project.session.files.read(asked.file), range(asked.line, asked.end_line + 1)
     on_lines = [
         (report, span)
         for report in project.fresh_diagnostics(source.path)
@@ -95,14 +101,22 @@ def _candidates(
 ) -> Iterator[QuickFix]:
     fix = diagnostic.fix
     fix = fix and fix._replace(span=fix.span._replace(file=project.settings.real(fix.span.file)))
+    cursor = _cursor(project, source, span[3:], diagnostic)
     if diagnostic.code == Code.UNDECLARED:
-        yield from _includes(project, Cursor(source, span[3:]), diagnostic, fix)
+        yield from _includes(project, cursor, diagnostic, fix) if cursor else ()
     elif fix:
         yield QuickFix(fix.title[0].upper() + fix.title[1:], [fix], diagnostic, is_certain=True)
-    if near := _close_match(project, source, diagnostic, span):
+    if cursor and (near := _close_match(project, cursor, diagnostic, text_at(source, span))):
         yield QuickFix(f"Change to '{near}'", [Fix("", span, near)], diagnostic)
     if diagnostic.code in WARNING_CODES and diagnostic.file:
-        yield _silence(source, diagnostic)
+        start = _cursor(project, source, span[1:3], diagnostic) or cursor
+        yield from [_silence(start, diagnostic)] if start else ()
+
+
+def _cursor(project: Project, file: Source, at: Position, fault: Diagnostic) -> Cursor | None:
+    """The cursor at a position of a file: in the string that has the fault, if several hold it."""
+    cursors = cursors_at(project, file, at)
+    return min(cursors, key=lambda cursor: cursor.source.name != fault.entry, default=None)
 
 
 def _includes(
@@ -110,19 +124,25 @@ def _includes(
 ) -> Iterator[QuickFix]:
     """The includes that declare a name. For a name in a chunk, first those in its entry."""
     index = project.index(cursor.path, cursor.at[0])
-    if not (fix and error.related):
-        for offer, include in unincluded_of_host(project, index, cursor):
+    if not (fix and error.related and can_include_files(project, index)):
+        for offer, line in unincluded_of_host(project, index, cursor):
             if offer.name == error.symbol:
-                yield QuickFix(f"Add {include.title}", [include], error)
+                yield QuickFix(f"Add {line.title}", [line], error)
         return
     chunks, read = NearChunks(project, index), project.session.files.read
     chunk = read(project.settings.real(error.related[0].span.file))
+
+    def above(user: Cursor | None) -> Fix | None:
+        line = user and Span(user.path, user.at[0], 1, user.at[0], 1)
+        return chunks.include(chunk, user.source, line) if user and line else None
+
     if in_entry := [*related_places(project, error)][-1:] * bool(error.included_from):
-        entry, line = read(in_entry[0].span.file), in_entry[0].span.line
-        include = chunks.include(chunk, entry, Span(entry.path, line, 1, line, 1))
-        yield QuickFix(f"Add {include.title} to {entry.name}", [include], error, is_certain=True)
-    include = chunks.include(chunk, cursor.source, fix.span)
-    yield QuickFix(f"Add {include.title}", [include], error, is_certain=not in_entry)
+        entry, place = read(in_entry[0].span.file), in_entry[0].span
+        if include := above(_cursor(project, entry, place[3:], error)):
+            title = f"Add {include.title} to {entry.name}"
+            yield QuickFix(title, [include], error, is_certain=True)
+    if include := above(_cursor(project, read(fix.span.file), fix.span[1:3], error)):
+        yield QuickFix(f"Add {include.title}", [include], error, is_certain=not in_entry)
 
 
 def _mending(project: Project, path: str, fix: QuickFix) -> tuple[Trial, list[Stages]]:
@@ -130,8 +150,10 @@ def _mending(project: Project, path: str, fix: QuickFix) -> tuple[Trial, list[St
     if not fix.edits:
         raise refusal("there is nothing to change")
     trial = trial_of(project, fix.edits)
-    own = project.program_with(path, fix.diagnostic) or project.reached_by(path)[0]
-    trial.prove([own], functools.partial(_mends, fix, path))
+    entry = project.settings.real(fix.diagnostic.entry or path) if is_code_file(path) else path
+    own = project.program_with(path, fix.diagnostic) or project.reached_by(entry)[0]
+    in_files = fix._replace(edits=written_edits(project, fix.edits))
+    trial.prove([own], functools.partial(_mends, in_files, path))
     return trial, [stages for stages in reached(project, fix.edits) if stages != own]
 
 
@@ -144,7 +166,8 @@ def _mends(fix: QuickFix, path: str, before: Program, after: Program) -> None:
         found = (report for shader in program for report in shader.diagnostics)
         return sum((d.code, d.symbol, d.file, d.line) == wanted for d in found)
 
-    above = (e for e in fix.edits if e.span.file == path and e.span[3:] <= (fault.line or 0, 1))
+    start = fault.line or 0, fault.column or 1
+    above = (edit for edit in fix.edits if edit.span.file == path and edit.span[3:] <= start)
     moved = sum(edit.text.count("\n") + edit.span.line - edit.span.end_line for edit in above)
     if count(after, fault.line and fault.line + moved) >= max(count(before, fault.line), 1):
         raise refusal("the fault would remain")
@@ -152,7 +175,7 @@ def _mends(fix: QuickFix, path: str, before: Program, after: Program) -> None:
 
 def _leaves_alone(before: Program, after: Program) -> None:
     """The claim that a program which compiled still does, with all the code that it had."""
-    if not all(shader.ok for shader in before):
+    if not all(shader.ok and not shader.unchecked for shader in before):
         return
     adds_no_error(before, after)
     for old, new in zip(before, after, strict=True):
@@ -160,20 +183,20 @@ def _leaves_alone(before: Program, after: Program) -> None:
             raise refusal(f"{old.job.name} would change")
 
 
-def _close_match(project: Project, source: Source, error: Diagnostic, span: Span) -> str | None:
+def _close_match(project: Project, cursor: Cursor, error: Diagnostic, word: str) -> str | None:
     """The name in scope, or the member, that an unknown one is likeliest to misspell."""
-    word = text_at(source, span)
     if error.code not in _MISSPELT or not word.isidentifier():
         return None
-    candidates = candidates_at(project.index(source.path, span.line), Cursor(source, span[3:]))
+    candidates = candidates_at(project.index(cursor.path, cursor.at[0]), cursor)
     names = {candidate.text for candidate in candidates if candidate.kind not in _NOT_NAMES}
     names |= {"true", "false"}
     return None if word in names else close_match(word, names)
 
 
-def _silence(source: Source, warning: Diagnostic) -> QuickFix:
+def _silence(cursor: Cursor, warning: Diagnostic) -> QuickFix:
     """A fix that adds a silencing comment above the warning's line, or else at the file's end."""
-    line = warning.line or len(source.lines)
+    source = cursor.source
+    line = cursor.at[0] if warning.line else len(source.lines)
     text = source.lines[line - 1]
     comment = silencer(warning.code, is_for_file=not warning.line)
     indent = text[: len(text) - len(text.lstrip())]

@@ -9,6 +9,7 @@ from glslpack.editor.definitions import Definition, of_builtin, of_constructor
 from glslpack.editor.index import ShaderIndex
 from glslpack.editor.lines import comment_on, target_on
 from glslpack.editor.names import occurrence_at, text_at
+from glslpack.editor.places import sources_in, written
 from glslpack.editor.project import Project
 from glslpack.semantics.library import instances_of
 from glslpack.semantics.overloads import builtin_targets
@@ -55,7 +56,7 @@ def hover(project: Project, cursor: Cursor) -> Hover | None:
     if name and name.definitions:
         first = name.definitions[0]
         code = "\n".join(dict.fromkeys(_code(index, meaning) for meaning in name.definitions))
-        paragraphs = (_comment(index, first), _origin(index, first, cursor.path))
+        paragraphs = (_comment(index, first), _origin(project, index, first, name.span))
         return Hover(name.span, code, list(filter(None, paragraphs)))
     if chunk := _included(project, index, cursor):
         return Hover(None, "", [chunk.name])
@@ -82,16 +83,30 @@ def signatures(project: Project, cursor: Cursor) -> Signatures | None:
     return Signatures(described, overloads.index(best), len(types) - 1)
 
 
-def parameter_hints(index: ShaderIndex, path: str, lines: range) -> Iterator[tuple[Span, str]]:
-    """The arguments on some lines, each with its parameter's name where that tells something."""
+def parameter_hints(project: Project, shown: Span) -> list[tuple[Span, str]]:
+    """The arguments on some lines of a file, each with its parameter's name, where that helps."""
+    hints: dict[Span, str] = {}
+    lines = range(shown.line, shown.end_line + 1)
+    for source in sources_in(project, shown):
+        own = lines if source.path == shown.file else range(1, len(source.lines))
+        # The stages of a one-file program each compile their own part of it.
+        stages = {index.bundle.stage: index for index in [*project.indexes(source.path)][::-1]}
+        found = (hint for index in stages.values() for hint in _hints(index, source.path, own))
+        hints |= {written(project, span): name for span, name in found}
+    return sorted(
+        (s, name) for s, name in hints.items() if s.file == shown.file and s.line in lines
+    )
+
+
+def _hints(index: ShaderIndex, path: str, lines: range) -> Iterator[tuple[Span, str]]:
     source = index.sources[path]
     first, last = (index.bundle_line(path, line) for line in (lines.start, lines.stop))
     for item in (part for part in index.items if part.last_line >= first and part.line <= last):
         resolved = index.resolve(item)
         for call in (node for node in resolved.walk() if isinstance(node, tree.Call)):
             called = index.span(item, tree.focus(call))
-            written = text_at(source, called) if called and called.file == path else ""
-            if not written.isidentifier() or written in index.macros:
+            spelt = text_at(source, called) if called and called.file == path else ""
+            if not (called and spelt.isidentifier()) or spelt in index.macros:
                 continue
             types = [*map(resolved.analysis.type_of, call.arguments)]
             targets = resolved.analysis.targets_of(call) or builtin_targets(
@@ -105,7 +120,10 @@ def parameter_hints(index: ShaderIndex, path: str, lines: range) -> Iterator[tup
                 # `sin(angle: t)` and `max(x: a, y: b)` would only be in the way.
                 is_plain = is_builtin and (len(types) < 2 or len(name) < 2)
                 is_plain |= name in ("", getattr(argument, "name", ""))
-                if span and span.line in lines and not is_plain:
+                if not span or span.line not in lines or is_plain:
+                    continue
+                # A spliced argument is written elsewhere, perhaps outside GLSL.
+                if source.written_edit(Span(*called[:3], span.line, span.column + 1), ""):
                     yield span, name
 
 
@@ -142,8 +160,8 @@ def _comment(index: ShaderIndex, definition: Definition) -> str:
     return next(filter(None, comments), definition.about)
 
 
-def _origin(index: ShaderIndex, definition: Definition, path: str) -> str:
-    """Where a definition or its value comes from, unless that is this file."""
+def _origin(project: Project, index: ShaderIndex, definition: Definition, use: Span) -> str:
+    """Where a definition or its value comes from, unless that is the file of its use."""
     shader = index.shader
     is_overridden = any(given.name == definition.name for given in shader.job.options.overrides)
     if is_overridden and definition.is_global:
@@ -151,8 +169,10 @@ def _origin(index: ShaderIndex, definition: Definition, path: str) -> str:
     if not definition.sites:
         return ""
     if not (span := index.site_span(definition.sites[-1])):
-        return f"Supplied by {shader.host.product}"
-    return f"In {index.sources[span.file].name}" * (span.file != path)
+        return f"Supplied by {index.supplier(definition.name)}"
+    path = written(project, span).file
+    file = index.sources.get(path) or project.session.files.read(path)
+    return f"In {file.name}" * (path != written(project, use).file)
 
 
 def _fit(overload: Definition, types: Sequence[Type | None]) -> tuple[bool, int, int]:

@@ -10,6 +10,7 @@ from glslpack.diagnostics import Fix, Span
 from glslpack.editor.cursor import Cursor
 from glslpack.editor.index import ShaderIndex
 from glslpack.editor.project import Project
+from glslpack.source.code_files import is_string_name
 from glslpack.source.files import Source, include_target, is_include
 from glslpack.source.glslify import is_glslify
 from glslpack.source.store import is_shader_name
@@ -54,7 +55,7 @@ def next_steps(project: Project, index: ShaderIndex, cursor: Cursor, path: OpenP
     else:
         places = resolver.places(folder, beside)
     steps = sorted(host.adapter.chunk_names(host)) if path.opener == "<" and not folder else []
-    for place in places:
+    for place in places if can_include_files(project, index) else ():
         with contextlib.suppress(OSError, ValueError):
             for entry in sorted(os.scandir(place), key=lambda file: file.name):
                 if entry.is_dir() and entry.name[0] != "." and entry.name != "node_modules":
@@ -64,8 +65,23 @@ def next_steps(project: Project, index: ShaderIndex, cursor: Cursor, path: OpenP
     return list(dict.fromkeys(steps))
 
 
+def can_include_files(project: Project, index: ShaderIndex) -> bool:
+    """False for a string that its host gets as it is."""
+    job = index.shader.job
+    if job.use:
+        return job.use.is_bundled
+    is_chunk_string = is_string_name(job.path)
+    return (
+        not is_chunk_string
+        or project.settings.inline
+        or project.session.strings.application.is_inlined
+    )
+
+
 def chunks_near(project: Project, index: ShaderIndex) -> Iterator[Source]:
     """The chunks that a shader could include: the project's, and its packages'."""
+    if not can_include_files(project, index):
+        return
     graph, seen = project.session.graph, {index.shader.job.path}
     for folder in chunk_folders(index.shader.linked, graph.resolver):
         for path in project.files_in(folder):

@@ -188,6 +188,11 @@ class ShaderIndex:
                     by_alias.setdefault(alias, []).append(definition)
         return by_alias
 
+    def supplier(self, name: str) -> str:
+        """Who adds the definition of a name that none of the shader's files has."""
+        use = self.shader.job.use
+        return "the application" if use and name in dict(use.defines) else self.shader.host.product
+
     def file_of(self, definition: Definition) -> str:
         """The path of the file that first declares a definition."""
         return self.bundle.origin(definition.sites[0].line)[0].source.path

@@ -1,17 +1,27 @@
 """Where an editor draws a diagnostic, its related places, and the branches that are left out."""
 
-import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from glslpack.diagnostics import Diagnostic, Related, Span
+from glslpack.editor.names import text_at
+from glslpack.editor.places import written
 from glslpack.editor.project import Project
+from glslpack.source.code_files import is_code_file, split_string_name
+from glslpack.source.embedded import EmbeddedSource
+from glslpack.source.files import Source
+from glslpack.syntax.outline import OPENERS
 
 
 def underlined(project: Project, path: str, diagnostic: Diagnostic) -> Span:
-    """A diagnostic's range in the file that shows it; the file's first line if it has none."""
+    """A diagnostic's range in the file that shows it; its entry's first line if it has none."""
     span = diagnostic.span
     if span and project.settings.real(span.file) == path and span[1:3] < span[3:]:
         return span._replace(file=path)
+    entry = project.settings.real(diagnostic.entry or path)
+    is_elsewhere = not span or project.settings.real(span.file) != path
+    if is_elsewhere and entry != path == split_string_name(entry)[0] and project.source(entry):
+        start = written(project, Span(entry, 1, 1, 1, 1))
+        return whole_line(project, path, start.line if start.file == path else 1)
     return whole_line(project, path, diagnostic.line or 1 if span else 1)
 
 
@@ -28,15 +38,45 @@ def related_places(project: Project, diagnostic: Diagnostic) -> Iterator[Related
 
 def inactive_spans(project: Project, path: str) -> list[Span]:
     """The stretches of a file that none of its shaders compiles."""
-    source = project.source(path)
-    skipped = set(range(1, len(source.lines) if source else 0))
-    for index in project.indexes(path):
-        if not (skipped := skipped & index.inactive_lines.get(path, set())):
+    if not (file := project.source(path)):
+        return []
+    if not is_code_file(path):
+        return _joined(file, [whole_line(project, path, n) for n in _inactive_lines(project, file)])
+    strings = project.strings.written_in(path)
+    skipped = {string: _inactive_lines(project, string) for string in strings}
+    if not any(skipped.values()):
+        return []
+    # One text may be part of several strings.
+    places: dict[bool, set[Span]] = {True: set(), False: set()}
+    for string, lines in skipped.items():
+        for number, text in enumerate(string.lines, 1):
+            span = Span(string.path, number, 1, number, len(text) + 1)
+            if text.strip() and (edit := string.written_edit(span, "")) and edit[0].path == path:
+                places[number in lines].add(edit[1]._replace(file=path))
+    return _joined(file, places[True] - places[False])
+
+
+def _inactive_lines(project: Project, source: Source) -> set[int]:
+    # Text that is not known may define any macro.
+    if isinstance(source, EmbeddedSource) and (source.unknown or source.doubt):
+        return set()
+    if not any(directive.name in OPENERS for directive in source.directives):
+        return set()
+    skipped = set(range(1, len(source.lines)))
+    for index in project.indexes(source.path):
+        if not (skipped := skipped & index.inactive_lines.get(source.path, set())):
             break
-    lines = sorted(skipped)
-    runs = itertools.groupby(enumerate(lines), key=lambda pair: pair[1] - pair[0])
-    ends = ((run[0][1], run[-1][1]) for run in (list(group) for _, group in runs))
-    return [Span(path, first, 1, *whole_line(project, path, last)[3:]) for first, last in ends]
+    return skipped
+
+
+def _joined(file: Source, spans: Iterable[Span]) -> list[Span]:
+    """The spans in order, with those that have only blanks between them made one."""
+    joined: list[Span] = []
+    for span in sorted(spans):
+        if joined and not text_at(file, Span(file.path, *joined[-1][3:], *span[1:3])).strip():
+            span = Span(*joined.pop()[:3], *span[3:])
+        joined.append(span)
+    return joined
 
 
 def whole_line(project: Project, path: str, line: int) -> Span:

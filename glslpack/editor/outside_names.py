@@ -21,6 +21,8 @@ def check_unknown_outside(
     is_seen = meant.is_global or meant in index.shared_names
     if is_seen and name in _configured_names(settings, index.shader.job):
         raise refusal(f"{os.path.basename(settings.config or '')} names '{name}'")
+    if (use := index.shader.job.use) and name in (*dict(use.defines), *use.open_macros):
+        raise refusal(f"the application defines '{name}' as a macro")
     if meant.kind != "macro" and name in index.shader.linked.tested_names:
         raise refusal(f"the shader tests '{name}', so a host may define it as a macro")
     if not meant.is_global:
@@ -30,7 +32,7 @@ def check_unknown_outside(
     host = index.shader.host
     known = {*host.entry_points, *host.open_macros, *host.inputs}
     known.update(*(part.piece.names for part in index.bundle.parts if part.is_generated))
-    if _is_fed(meant, index.bundle.stage):
+    if is_fed(meant, index.bundle.stage):
         _check_unpaired(index, name)
         # Without a host, only glslpack's own preview feeds anything.
         if host.name != load_host().name:
@@ -55,7 +57,7 @@ def _configured_names(settings: Settings, job: Job) -> set[str]:
     return {*names_in(inputs), *job.options.keep, *(override.name for override in overrides)}
 
 
-def _is_fed(definition: Definition, stage: str) -> bool:
+def is_fed(definition: Definition, stage: str) -> bool:
     """Whether it is a uniform or an attribute."""
     qualifiers = definition.symbol.qualifiers if definition.symbol else ()
     return not {"uniform", "attribute", "in" if stage == "vert" else ""}.isdisjoint(qualifiers)

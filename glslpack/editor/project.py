@@ -13,12 +13,14 @@ from glslpack.diagnostics import Diagnostic, GlslpackError, has_errors, merge_re
 from glslpack.editor.index import ShaderIndex
 from glslpack.editor.lines import missing_endifs
 from glslpack.editor.snippets import compile_snippet
+from glslpack.editor.strings import Strings
 from glslpack.hosts import Host
 from glslpack.output.results import Stages
 from glslpack.pipeline import Shader
 from glslpack.project.proof import Trial, compile_programs
 from glslpack.project.session import Session
 from glslpack.project.shared_vertex import writes_inputs
+from glslpack.source.code_files import is_code_file, is_string_name, split_string_name
 from glslpack.source.files import Source
 from glslpack.source.resolver import is_within
 from glslpack.source.store import is_shader_name, shader_files
@@ -34,6 +36,8 @@ class _CheckedProgram(NamedTuple):
 
     diagnostics: Sequence[Diagnostic]
     files: frozenset[str]
+    strings: tuple[object, ...]
+    """The state of its strings. Most edits to the files that hold them leave that as it is."""
     is_stale: bool = False
 
 
@@ -46,11 +50,13 @@ class Project:
         self.settings = Settings(base=base, validator=validator)
         self._config_faults: Sequence[Diagnostic] = ()
         self.session = Session(self._read_settings)
+        self.strings = Strings(self.session)
         self.open_files: list[str] = []
         """The open files, the most recently edited first."""
         self._verdicts: dict[Stages | str, _CheckedProgram] = {}
         self._programs: dict[str, list[Stages]] = {}
         self._indexes: dict[Stages | str, list[ShaderIndex]] = {}
+        self._indexed_strings: dict[Stages | str, tuple[object, ...]] = {}
         self._listings: dict[str, list[str]] = {}
         self._host_chunks: dict[object, dict[str, Source]] = {}
         self._folder_times: dict[str, float] = {}
@@ -58,7 +64,11 @@ class Project:
 
     def set_text(self, path: str, text: str | None, *, is_own: bool) -> None:
         """Sets a file's unsaved text, or None once closed. Only `is_own` files are checked."""
-        is_edit = text is not None and self.session.files.is_edit(path)
+        files = self.session.files
+        if is_code_file(path) and os.path.isfile(path):
+            files.is_file(path)  # So that opening it counts as an edit, and not as a new file.
+        is_edit = (text is not None or is_code_file(path)) and files.is_edit(path)
+        is_edit = is_edit and (text is not None or os.path.isfile(path))
         others = [file for file in self.open_files if file != path]
         self.open_files = [path, *others] if is_own else others
         if text is None:
@@ -70,6 +80,8 @@ class Project:
     def invalidate(self, paths: Iterable[str]) -> None:
         """Records that these files or folders were changed, made or removed on disk."""
         changed = set(paths)
+        for path in filter(self.strings.is_listed, changed):
+            self.session.files.is_file(path)  # It is no new file, though it was never parsed.
         is_edit = all(map(self.session.files.is_edit, changed))
         before = self.settings
         self.session.invalidate(changed)
@@ -81,7 +93,8 @@ class Project:
         name, stamps = os.path.basename(path), self.session.files.stamps
         if path in stamps or is_shader_name(name) or name in CONFIG_NAMES or os.path.isdir(path):
             return True
-        return not os.path.exists(path) and any(is_within(file, path) for file in stamps)
+        is_gone = not os.path.exists(path) and any(is_within(file, path) for file in stamps)
+        return is_gone or self.strings.depends_on(path)
 
     def changed_on_disk(self) -> set[str]:
         """The files and folders that changed on disk, for an editor that does not report it."""
@@ -119,7 +132,8 @@ class Project:
         resolver = self.session.resolver
         folders = [resolver.root, *resolver.given_dirs, *resolver.include_dirs]
         listed = (path for folder in dict.fromkeys(folders) for path in self.files_in(folder))
-        return list(dict.fromkeys([*self.open_files, *listed]))
+        opened = itertools.filterfalse(is_code_file, self.open_files)
+        return list(dict.fromkeys([*opened, *listed]))
 
     def search(self, query: str) -> Iterator[TopLevelName]:
         """The top-level names in `own_files` that have the query's letters, in its order."""
@@ -138,6 +152,8 @@ class Project:
 
     def programs(self, path: str) -> list[Stages]:
         """Each variant of the programs that a file is part of; those of open entries first."""
+        if _is_in_code(path):
+            return self.strings.programs(path)
         if path not in self._programs:
             programs: list[Stages] = []
             with contextlib.suppress(GlslpackError):
@@ -179,8 +195,8 @@ class Project:
 
     def every_index(self, path: str) -> Iterator[ShaderIndex]:
         """Every shader of every program, and every snippet, that a file is part of."""
-        for stages in self.programs(path) + self._pairs_with(path):
-            yield from self._indexes.get(stages) or self._linked(stages)
+        for stages in self.programs(path) + self._further_programs(path):
+            yield from self._kept(stages) or self._linked(stages)
         yield from self.indexes(path)
         yield from map(self._snippet, self._snippets_with(path))
 
@@ -188,11 +204,11 @@ class Project:
         """The jobs that compile a file: those of its programs, and a job for each snippet."""
         snippets = [path] * (not self.programs(path)) + self._snippets_with(path)
         alone = [(self._snippet(file).shader.job,) for file in snippets]
-        return [*self.programs(path), *self._pairs_with(path), *alone]
+        return [*self.programs(path), *self._further_programs(path), *alone]
 
     def link(self, stages: Stages) -> list[ShaderIndex]:
         """The shaders of a program, which are kept until one of their files changes."""
-        if stages not in self._indexes:
+        if not self._kept(stages):
             self._indexes[stages] = self._linked(stages)
         return self._indexes[stages]
 
@@ -202,12 +218,18 @@ class Project:
             self._check_batch(path, part)
         return {key for key in self.programs(path) if has_errors(self._verdicts[key].diagnostics)}
 
-    def check(self) -> Iterator[str]:
-        """Brings the diagnostics up to date, and yields the open file served by each short step."""
+    def check(self) -> Iterator[str | None]:
+        """Updates the diagnostics. Each short step yields the open file it has served, if any."""
         wanted: set[Stages | str] = set()
         for path in self.open_files:
             programs = self.programs(path)
-            wanted.update([path, *programs])
+            wanted.update([*self._snippets_in(path), path, *programs])
+            if is_code_file(path):
+                # Each string has faults of its own, so the file is served once all are checked.
+                yield from (None for _ in self._check_code(path))
+                wanted.update(*map(self.strings.readings, programs))
+                yield path
+                continue
             # One program alone comes first: it nearly always says all there is about the file.
             for ends in itertools.pairwise(
                 [0, *range(1, len(programs) + _BATCH_SIZE, _BATCH_SIZE)]
@@ -216,6 +238,7 @@ class Project:
                     yield path
         self._verdicts = {key: kept for key, kept in self._verdicts.items() if key in wanted}
         self._indexes = {key: kept for key, kept in self._indexes.items() if key in wanted}
+        self._indexed_strings = {k: v for k, v in self._indexed_strings.items() if k in wanted}
 
     def diagnostics(self) -> dict[str, list[Diagnostic]]:
         """What is known to be wrong, by the real path of the file in which to show it."""
@@ -227,7 +250,7 @@ class Project:
 
     def fresh_diagnostics(self, path: str) -> list[Diagnostic]:
         """The diagnostics of one open file, after checking its first few programs if need be."""
-        self._check_batch(path, slice(0, _BATCH_SIZE))
+        self._check_batch(path, slice(0, None if is_code_file(path) else _BATCH_SIZE))
         return self.diagnostics().get(path, [])
 
     def _read_settings(self) -> Settings:
@@ -247,27 +270,49 @@ class Project:
     def _path_of(self, diagnostic: Diagnostic) -> str:
         """A diagnostic's file or, for a fault in text that only the host has, its entry."""
         names = filter(None, (diagnostic.file, diagnostic.entry, self.settings.config))
-        paths = filter(self.session.files.is_file, map(self.settings.real, names))
+        files = (split_string_name(self.settings.real(name))[0] for name in names)
+        paths = filter(self.session.files.is_file, files)
         return next(paths, self.settings.real(CONFIG_NAMES[0]))
 
     def _forget(self, changed: set[str], *, is_edit: bool) -> None:
         """Drops what depends on these paths; unless only their text changed, that is everything."""
         self._programs = {}
+        self.strings.forget()
         if not is_edit:
             self._listings, self._indexes, self._host_chunks = {}, {}, {}
         for key, indexes in list(self._indexes.items()):
             if any(not changed.isdisjoint(_files_of(index.shader)) for index in indexes):
                 del self._indexes[key]
         names = set(map(self.settings.display, changed))
-        for key, (diagnostics, files, _) in self._verdicts.items():
+        for key, (diagnostics, files, strings, _) in self._verdicts.items():
             # An error's advice comes from files that the entry does not include.
             if diagnostics or not (is_edit and changed.isdisjoint(files)):
-                is_moved = not changed.isdisjoint(files)
+                is_moved = bool(strings) or not changed.isdisjoint(files)
                 kept = [report for report in diagnostics if not (is_moved and report.file in names)]
-                self._verdicts[key] = _CheckedProgram(kept, files, is_stale=True)
+                self._verdicts[key] = _CheckedProgram(kept, files, strings, is_stale=True)
 
     def _is_current(self, key: Stages | str) -> bool:
-        return key in self._verdicts and not self._verdicts[key].is_stale
+        if not (verdict := self._verdicts.get(key)) or verdict.is_stale:
+            return False
+        return verdict.strings == self.strings.state_of(_strings_of(key))
+
+    def _kept(self, key: Stages | str) -> list[ShaderIndex] | None:
+        """The indexes of a program or a snippet, unless the text of its strings has changed."""
+        state = self.strings.state_of(_strings_of(key))
+        if state and self._indexed_strings.get(key) != state:
+            self._indexed_strings[key] = state
+            self._indexes.pop(key, None)
+        return self._indexes.get(key)
+
+    def _further_programs(self, path: str) -> list[Stages]:
+        """The programs of a shader file that checking it leaves out."""
+        return [] if _is_in_code(path) else [*self._pairs_with(path), *self.strings.including(path)]
+
+    def _snippets_in(self, path: str) -> list[str]:
+        """The file if no program has it or, for a code file, the strings that none has."""
+        return (
+            self.strings.chunks(path) if is_code_file(path) else [path] * (not self.programs(path))
+        )
 
     def _pairs_with(self, path: str) -> list[Stages]:
         """The programs that a file's shaders make with a shared vertex shader, as `render` does."""
@@ -278,12 +323,14 @@ class Project:
         return [p for p in programs if writes_inputs(*(index.shader for index in self.link(p)))]
 
     def _snippet(self, path: str) -> ShaderIndex:
-        if path not in self._indexes:
+        if not self._kept(path):
             self._indexes[path] = [ShaderIndex(compile_snippet(self.session, path))]
         return self._indexes[path][0]
 
     def _snippets_with(self, path: str) -> list[str]:
         """The project's chunks that include a file, and that no entry includes."""
+        if _is_in_code(path):
+            return []
         graph, entries = self.session.graph, {j.path for s in self.programs(path) for j in s}
         compiled = {path, *entries, *graph.reach(entries)}
         others = (file for file in self.own_files() if file not in compiled)
@@ -296,17 +343,25 @@ class Project:
         """The shaders' indexes. An unclosed `#if` is closed first, or nothing is indexed."""
         failed = (source for shader in shaders if not shader.ok for source in shader.linked.sources)
         if texts := {e.path: e.text + missing for e in failed if (missing := missing_endifs(e))}:
-            closed, stages = Trial(self.session, texts).session, tuple(s.job for s in shaders)
+            strings = {path: texts.pop(path) for path in list(texts) if is_string_name(path)}
+            stages = tuple(replace(s.job, text=strings.get(s.job.path)) for s in shaders)
+            closed = Trial(self.session, texts).session if texts else self.session
             (shaders,) = compile_programs(closed, [stages], validate=False)
         return list(map(ShaderIndex, shaders))
+
+    def _check_code(self, path: str) -> Iterator[None]:
+        """Checks the strings of a code file, and pauses after each batch that was due."""
+        for start in range(0, len(self.programs(path)) or 1, _BATCH_SIZE):
+            if self._check_batch(path, slice(start, start + _BATCH_SIZE)):
+                yield None
 
     def _check_batch(self, path: str, part: slice) -> bool:
         """Checks a slice of a file's programs, or the file as a snippet. False if none was due."""
         if self.programs(path):
             self._verdicts.pop(path, None)
-        elif not self._is_current(path):
-            faults = tuple(self.session.check_snippet(path))
-            self._record(path, [replace(self._snippet(path).shader, diagnostics=faults)])
+        for snippet in itertools.filterfalse(self._is_current, self._snippets_in(path)):
+            faults = tuple(self.session.check_snippet(snippet))
+            self._record(snippet, [replace(self._snippet(snippet).shader, diagnostics=faults)])
         if not (programs := [e for e in self.programs(path)[part] if not self._is_current(e)]):
             return False
         validate = bool(self.settings.validate)
@@ -317,7 +372,9 @@ class Project:
             compiled = [[stage.reporting(error.diagnostics) for stage in row] for row in linked]
         for stages, program in zip(programs, compiled, strict=True):
             self._record(stages, program)
-            if part.start < _BATCH_SIZE and stages not in self._indexes:
+            # Validating may have picked another reading of a string.
+            is_first_reading = len(list(self.strings.readings(stages))) == 1
+            if part.start < _BATCH_SIZE and is_first_reading and not self._kept(stages):
                 self._indexes[stages] = self._indexed(program)
         return True
 
@@ -325,9 +382,19 @@ class Project:
         files = frozenset(path for shader in shaders for path in _files_of(shader))
         for path in files:
             self.session.files.is_file(path)  # So that `changed_on_disk` covers the host's.
-        self._verdicts[key] = _CheckedProgram(
-            [d for shader in shaders for d in shader.diagnostics], files
-        )
+        diagnostics = [d for shader in shaders for d in shader.diagnostics]
+        strings = self.strings.state_of(_strings_of(key))
+        self._verdicts[key] = _CheckedProgram(diagnostics, files, strings)
+
+
+def _is_in_code(path: str) -> bool:
+    return is_code_file(path) or is_string_name(path)
+
+
+def _strings_of(key: Stages | str) -> list[str]:
+    """The strings among the stages of a program, or the snippet if it is one."""
+    paths = [key] if isinstance(key, str) else [job.path for job in key]
+    return list(filter(is_string_name, paths))
 
 
 def _files_of(shader: Shader) -> set[str]:

@@ -1,5 +1,6 @@
 """Every place that means the same as a name, across the project."""
 
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ from glslpack.editor.definitions import Definition, Occurrence
 from glslpack.editor.index import ShaderIndex
 from glslpack.editor.modules import pragmas_in
 from glslpack.editor.names import occurrence_at, occurrences
+from glslpack.editor.places import sources_in, written
 from glslpack.editor.project import Project
 from glslpack.options import Job
 
@@ -41,7 +43,8 @@ def highlights(project: Project, cursor: Cursor) -> list[Use]:
 
 def references(project: Project, cursor: Cursor) -> list[Use]:
     """The places that mean what the cursor's name means, in every shader with its definition."""
-    by_span = {use.occurrence.span: use for use in uses_of(project, cursor, is_whole_name=False)}
+    uses = uses_of(project, cursor, is_whole_name=False)
+    by_span = {written(project, use.occurrence.span): use for use in uses}
     return [by_span[span] for span in sorted(by_span) if span.file]
 
 
@@ -58,7 +61,7 @@ def _key(index: ShaderIndex, definition: Definition, is_whole_name: bool) -> obj
 
 
 def uses_of(project: Project, cursor: Cursor, *, is_whole_name: bool) -> list[Use]:
-    """Follows a name from shader to shader, through the files that they share.
+    """Follows a name from shader to shader, through the text that they share.
 
     With `is_whole_name`, a chunk's use leads on to what it means in the chunk's other entries.
     """
@@ -69,14 +72,17 @@ def uses_of(project: Project, cursor: Cursor, *, is_whole_name: bool) -> list[Us
         return highlights(project, cursor)
     names = {start.name, *(meaning.name for meaning in start.definitions)}
     sites = (site for meaning in start.definitions for site in meaning.sites)
-    shared = {start.span} if is_whole_name else set(filter(None, map(first.site_span, sites)))
+    spans = [start.span] if is_whole_name else filter(None, map(first.site_span, sites))
+    place = functools.cache(functools.partial(written, project))
+    holders = functools.cache(functools.partial(sources_in, project))
+    shared = set(map(place, spans))
     matched: dict[tuple[object, Span], Use] = {}
     read: dict[Job, list[Use]] = {}
     files: set[str] = set()
     keys = {(first.shader.job, _key(first, entry, is_whole_name)) for entry in start.definitions}
     between: set[object] = set()
     while True:
-        for path in {cursor.path, *(span.file for span in shared)} - files - {""}:
+        for path in {cursor.path, *(s.path for span in shared for s in holders(span))} - files:
             files.add(path)
             for index in [first] * (path == cursor.path) + [*project.every_index(path)]:
                 if index.shader.job not in read:
@@ -88,13 +94,13 @@ def uses_of(project: Project, cursor: Cursor, *, is_whole_name: bool) -> list[Us
                 use_keys = {(job, _key(index, entry, is_whole_name)) for entry in definitions}
                 interface = filter(None, map(index.shared_names.get, definitions))
                 programs = {(job.program, name) for name in interface}
-                if span in shared or use_keys & keys or programs & between:
+                if place(span) in shared or use_keys & keys or programs & between:
                     matched[job, span] = use
                     if is_whole_name or len(use_keys) == 1:
                         keys |= use_keys
                         between |= programs
                     if span.file and (is_whole_name or (len(use_keys) == 1 and use.is_declaration)):
-                        shared.add(span)
+                        shared.add(place(span))
         if count == (len(matched), len(keys)):
             return list(matched.values())
 

@@ -5,9 +5,12 @@ import functools
 from collections.abc import Iterator
 
 from glslpack.diagnostics import Fix, GlslpackError
+from glslpack.editor.application_names import check_not_spliced, check_text_is_known, check_unspelt
 from glslpack.editor.bindings import keeps_bindings
 from glslpack.editor.cursor import Cursor
+from glslpack.editor.definitions import Definition
 from glslpack.editor.edits import reached, trial_of
+from glslpack.editor.index import ShaderIndex
 from glslpack.editor.names import occurrence_at, occurrences
 from glslpack.editor.outside_names import check_unknown_outside
 from glslpack.editor.project import Project
@@ -32,6 +35,9 @@ def renamable(project: Project, cursor: Cursor) -> list[Use]:
         for use in uses:
             _check_written(project, use)
         _check_outside(project, uses, start.name)
+        for index, definition in _meanings(uses):
+            check_text_is_known(index, definition)
+        check_unspelt(project, _meanings(uses))
         if project.is_unused(cursor.path) and start.definitions[0].is_global:
             _check_always_included(project, start.name)
     return sorted(uses, key=lambda use: use.occurrence.span != start.span)
@@ -70,18 +76,26 @@ def _check_written(project: Project, use: Use) -> None:
         raise refusal(f"it is in {index.sources[span.file].name}, which is not the project's own")
     sites = (site for meaning in definitions for site in meaning.sites)
     if not (span.file and all(map(index.site_span, sites))):
-        raise refusal(f"it belongs to {index.shader.host.product}")
+        raise refusal(f"it belongs to {index.supplier(use.occurrence.name)}")
+    check_not_spliced(project, use.occurrence)
+
+
+def _meanings(uses: list[Use]) -> list[tuple[ShaderIndex, Definition]]:
+    meant = ((use.index, meaning) for use in uses for meaning in use.occurrence.definitions)
+    return list(dict.fromkeys(meant))
 
 
 def _check_outside(project: Project, uses: list[Use], name: str) -> None:
-    meant = ((use.index, meaning) for use in uses for meaning in use.occurrence.definitions)
-    for index, definition in dict.fromkeys(meant):
+    for index, definition in _meanings(uses):
         check_unknown_outside(project.settings, index, definition, name)
 
 
 def _check_always_included(project: Project, name: str) -> None:
     """Refuses a name that some file has no declaration for, as when a host joins the files."""
-    for source in filter(None, map(project.source, project.own_files())):
+    strings = (
+        s for path, _ in project.strings.code(name) for s in project.strings.written_in(path)
+    )
+    for source in (*filter(None, map(project.source, project.own_files())), *strings):
         if any(name in piece.names for piece in source.pieces):
             places = occurrences(project.index(source.path), source.path, name)
             if places and not any(place.definitions for place in places):

@@ -7,6 +7,7 @@ from glslpack.hosts import user_hosts
 from glslpack.options import Job
 from glslpack.pipeline import Shader, compile_jobs
 from glslpack.project.session import Session
+from glslpack.source.code_files import is_string_name
 from glslpack.syntax.language import ES_100, ES_300, Version
 
 _HOST = "snippet"
@@ -28,5 +29,7 @@ def compile_snippet(session: Session, path: str) -> Shader:
 
 def _usual_version(session: Session, path: str) -> Version:
     """The version of the nearest entry, with ES 3.00 in place of 1.00."""
+    if is_string_name(path):  # Finding the nearest entry would read all the application's code.
+        return ES_300
     versions = (shader.compiled.bundle.version for shader in session.entries_near(path, 1))
     return next((version for version in versions if version != ES_100), ES_300)

@@ -7,11 +7,14 @@ from typing import Any, TypeVar
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from glslpack.diagnostics import Fix, GlslpackError
+from glslpack.diagnostics import Fix, GlslpackError, Span
 from glslpack.editor import completion, fixes, hover, references, renaming
+from glslpack.editor.places import written
 from glslpack.editor.project import Project
 from glslpack.lsp.publishing import as_published
-from glslpack.lsp.workspace import Workspace
+from glslpack.lsp.workspace import NoGlslError, Workspace
+from glslpack.source.code_files import is_code_file
+from glslpack.source.files import Source
 from glslpack.source.top_level import TopLevelName, declared_in
 
 BUNDLE = "glslpack/bundle"
@@ -19,7 +22,6 @@ FEATURES: dict[str, tuple[Callable[[Workspace, Any], object], object]] = {}
 """For each method, its handler and the options that are announced for it."""
 
 _Handler = TypeVar("_Handler", bound=Callable[[Workspace, Any], object])
-_START = types.Position(0, 0)
 _MAX_SYMBOLS = 1000
 _Item, _Symbol = types.CompletionItemKind, types.SymbolKind
 _ITEM_KINDS = {
@@ -51,6 +53,20 @@ def _refusing() -> Iterator[None]:
         raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed) from None
 
 
+def _shader_file(workspace: Workspace, uri: str) -> tuple[Project, Source]:
+    """A document that is GLSL throughout. Raises NoGlslError."""
+    project, file = workspace.document(uri)
+    if is_code_file(file.path):
+        raise NoGlslError(uri)
+    return project, file
+
+
+def _range_here(workspace: Workspace, project: Project, uri: str, span: Span) -> types.Range | None:
+    """The range of a span, unless a splice has brought its text from another document."""
+    is_here = written(project, span).file == workspace.path(uri)
+    return workspace.range(project, span) if is_here else None
+
+
 @_feature(types.TEXT_DOCUMENT_DEFINITION)
 def _definition(workspace: Workspace, params: types.DefinitionParams) -> list[types.Location]:
     project, cursor = workspace.cursor(params.text_document.uri, params.position)
@@ -73,15 +89,16 @@ def _highlights(
 ) -> list[types.DocumentHighlight]:
     project, cursor = workspace.cursor(params.text_document.uri, params.position)
     spans = (use.occurrence.span for use in references.highlights(project, cursor))
-    return [types.DocumentHighlight(workspace.range(project, span)) for span in spans]
+    ranges = (_range_here(workspace, project, params.text_document.uri, span) for span in spans)
+    return [*map(types.DocumentHighlight, filter(None, ranges))]
 
 
 @_feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
 def _document_symbols(
     workspace: Workspace, params: types.DocumentSymbolParams
 ) -> list[types.DocumentSymbol] | list[types.SymbolInformation]:
-    project, cursor = workspace.cursor(params.text_document.uri, _START)
-    names = declared_in(cursor.source)
+    project, file = _shader_file(workspace, params.text_document.uri)
+    names = declared_in(file)
     if not workspace.can("text_document.document_symbol.hierarchical_document_symbol_support"):
         owners = {member: top for top in names for member in top.members}
         return [_located(workspace, project, name, owners.get(name)) for name in (*names, *owners)]
@@ -115,10 +132,11 @@ def _workspace_symbols(
 
 
 @_feature(types.TEXT_DOCUMENT_PREPARE_RENAME)
-def _prepare_rename(workspace: Workspace, params: types.PrepareRenameParams) -> types.Range:
+def _prepare_rename(workspace: Workspace, params: types.PrepareRenameParams) -> types.Range | None:
     project, cursor = workspace.cursor(params.text_document.uri, params.position)
     with _refusing():
-        return workspace.range(project, renaming.renamable(project, cursor)[0].occurrence.span)
+        name = renaming.renamable(project, cursor)[0].occurrence
+    return _range_here(workspace, project, params.text_document.uri, name.span)
 
 
 @_feature(types.TEXT_DOCUMENT_RENAME)
@@ -139,7 +157,8 @@ def _hover(workspace: Workspace, params: types.HoverParams) -> types.Hover | Non
         code = code and f"```glsl\n{code}\n```"
         paragraphs = [text.translate(_MARKDOWN_ESCAPES) for text in paragraphs]
     content = types.MarkupContent(kind, "\n\n".join(filter(None, [code, *paragraphs])))
-    return types.Hover(content, workspace.range(project, shown.span) if shown.span else None)
+    uri = params.text_document.uri
+    return types.Hover(content, shown.span and _range_here(workspace, project, uri, shown.span))
 
 
 @_feature(types.TEXT_DOCUMENT_SIGNATURE_HELP, types.SignatureHelpOptions(["(", ","]))
@@ -162,18 +181,11 @@ def _signature_help(
 
 @_feature(types.TEXT_DOCUMENT_INLAY_HINT)
 def _inlay_hints(workspace: Workspace, params: types.InlayHintParams) -> list[types.InlayHint]:
-    project, cursor = workspace.cursor(params.text_document.uri, params.range.start)
-    lines = range(cursor.at[0], params.range.end.line + 2)
-    indexes = list(project.indexes(cursor.path))
-    # The stages of a one-file program each compile their own part of it.
-    stages = {index.bundle.stage: index for index in reversed(indexes)}.values()
-    hints = dict(
-        hint for index in stages for hint in hover.parameter_hints(index, cursor.path, lines)
-    )
+    project, shown = workspace.span(params.text_document.uri, params.range)
     kind = types.InlayHintKind.Parameter
     return [
         types.InlayHint(workspace.range(project, span).start, f"{name}:", kind, padding_right=True)
-        for span, name in sorted(hints.items())
+        for span, name in hover.parameter_hints(project, shown)
     ]
 
 
@@ -200,8 +212,7 @@ def _completion(workspace: Workspace, params: types.CompletionParams) -> types.C
 
 @_feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix]))
 def _code_actions(workspace: Workspace, params: types.CodeActionParams) -> list[types.CodeAction]:
-    project, cursor = workspace.cursor(params.text_document.uri, params.range.start)
-    lines = range(cursor.at[0], params.range.end.line + 2)
+    project, asked = workspace.span(params.text_document.uri, params.range)
     # An editor asks for other kinds on every save, and fixes take time to prove.
     if params.context.only and not {"", types.CodeActionKind.QuickFix} & {*params.context.only}:
         return []
@@ -209,12 +220,12 @@ def _code_actions(workspace: Workspace, params: types.CodeActionParams) -> list[
         types.CodeAction(
             fix.title,
             types.CodeActionKind.QuickFix,
-            [as_published(workspace, project, cursor.path, fix.diagnostic)],
+            [as_published(workspace, project, asked.file, fix.diagnostic)],
             fix.is_certain or None,
             types.CodeActionDisabled(fix.refusal) if fix.refusal else None,
             edit=workspace.edit(project, fix.edits),
         )
-        for fix in fixes.quick_fixes(project, cursor.source, lines)
+        for fix in fixes.quick_fixes(project, asked)
         if not fix.refusal or workspace.can("text_document.code_action.disabled_support")
     ]
 
@@ -222,9 +233,9 @@ def _code_actions(workspace: Workspace, params: types.CodeActionParams) -> list[
 @_feature(BUNDLE)
 def _bundle(workspace: Workspace, params: Any) -> dict[str, str]:
     """The bundle of a document's entry, before it is optimised."""
-    project, cursor = workspace.cursor(params.textDocument.uri, _START)
-    shaders = [index.shader for index in project.indexes(cursor.path)]
-    shader = next((stage for stage in shaders if stage.job.path == cursor.path), shaders[0])
+    project, file = _shader_file(workspace, params.textDocument.uri)
+    shaders = [index.shader for index in project.indexes(file.path)]
+    shader = next((stage for stage in shaders if stage.job.path == file.path), shaders[0])
     if not shader.bundle.text:
         with _refusing():
             raise GlslpackError(*shader.diagnostics)

@@ -26,7 +26,8 @@ from glslpack.editor.includes import chunks_near
 from glslpack.editor.project import Project
 from glslpack.lsp.features import FEATURES
 from glslpack.lsp.publishing import as_published, greyed
-from glslpack.lsp.workspace import NoDocumentError, Workspace
+from glslpack.lsp.workspace import NoGlslError, Workspace
+from glslpack.source.code_files import is_code_file
 from glslpack.source.top_level import declared_in
 from glslpack.syntax.memos import forget_code
 from glslpack.syntax.parser import deep_recursion
@@ -128,7 +129,7 @@ class Server:
     def _answer(self, feature: Callable[[Workspace, Any], object], params: object) -> object:
         try:
             return feature(self._workspace, params)
-        except NoDocumentError:
+        except NoGlslError:
             return None
 
     def _parse(self, message: str | bytes) -> dict[str, Any] | None:
@@ -180,7 +181,7 @@ class Server:
 
     def _open(self, params: types.DidOpenTextDocumentParams) -> None:
         document = params.text_document
-        self._workspace.open(document.uri, document.text, document.version)
+        self._workspace.open(document.uri, document.text, document.version, document.language_id)
         self._published.pop(self._workspace.path(document.uri) or "", None)
         self._restart(document.uri)
 
@@ -204,9 +205,10 @@ class Server:
         self._greyed = {}
         for project in projects:
             for path in project.check():
-                if path not in self._greyed:
+                if path and path not in self._greyed:
                     self._greyed[path] = list(greyed(workspace, project, path))
-                self._publish()
+                if path:
+                    self._publish()
                 yield path
         self._publish()
         for project in projects:
@@ -232,7 +234,7 @@ class Server:
 
 def _prepare(project: Project) -> Iterator[object]:
     """Computes in advance what the next hover or completion would have to wait for."""
-    for path in project.open_files[:1]:
+    for path in itertools.filterfalse(is_code_file, project.open_files[:1]):
         index = project.index(path)
         yield index.globals
         outlined = map(declared_in, chunks_near(project, index))

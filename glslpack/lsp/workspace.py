@@ -14,13 +14,20 @@ from pygls.workspace import PositionCodec
 from glslpack.config.loading import load_settings
 from glslpack.diagnostics import Fix, GlslpackError, Span
 from glslpack.editor.cursor import Cursor
+from glslpack.editor.places import cursors_at, written, written_edits
 from glslpack.editor.project import Project
+from glslpack.source.code_files import is_code_file
+from glslpack.source.files import Source
 from glslpack.source.resolver import is_within
 from glslpack.syntax.origins import Position
 
+_CODE_LANGUAGES = frozenset(
+    "javascript javascriptreact typescript typescriptreact html vue svelte python".split()
+)
 
-class NoDocumentError(Exception):
-    """A request is about something that is not a readable file."""
+
+class NoGlslError(Exception):
+    """A request is not about a readable file, or is about the code around the strings of one."""
 
 
 class Workspace:
@@ -38,6 +45,8 @@ class Workspace:
         self._texts: dict[str, str] = {}
         self._uris: dict[str, str] = {}
         self._owners: dict[str, Project] = {}
+        self._unread: set[str] = set()
+        """The open documents of other languages whose names do not show that."""
 
     def can(self, capability: str) -> Any:
         """What the editor says of a capability, such as "workspace.apply_edit"; else None."""
@@ -78,8 +87,11 @@ class Workspace:
             project.session.files.overlays.update(self._texts)
         return self.projects[base]
 
-    def open(self, uri: str, text: str, version: int) -> None:
-        if path := self.path(uri):
+    def open(self, uri: str, text: str, version: int, language: str = "") -> None:
+        path = self.path(uri)
+        if path and language in _CODE_LANGUAGES and not is_code_file(path):
+            self._unread.add(path)
+        elif path:
             self._uris[path], self._texts[path], self.versions[path] = uri, text, version
             self._owners[path] = self.project(path)
             self._share(path)
@@ -99,7 +111,8 @@ class Workspace:
         self.open(document.uri, text, document.version)
 
     def close(self, uri: str) -> None:
-        if (path := self.path(uri)) in self._texts:
+        self._unread.discard(path := self.path(uri) or "")
+        if path in self._texts:
             del self._texts[path], self._owners[path], self.versions[path]
             self._share(path)
 
@@ -118,18 +131,29 @@ class Workspace:
             if self._owners[path] is not old:
                 self._share(path)
 
-    def cursor(self, uri: str, position: types.Position) -> tuple[Project, Cursor]:
-        """The project and the cursor at one of the editor's positions. Raises NoDocumentError."""
+    def document(self, uri: str) -> tuple[Project, Source]:
+        """A document's project and its text. Raises NoGlslError."""
         path = self.path(uri)
-        if not (path and (source := self.project(path).source(path))):
-            raise NoDocumentError(uri)
-        line = min(position.line, len(source.lines) - 1)
-        text = self._mark(path, line) + source.lines[line]
-        column = self._column(text, position.character) - len(self._mark(path, line))
-        return self.project(path), Cursor(source, (line + 1, max(column, 0) + 1))
+        if not path or path in self._unread or not (file := self.project(path).source(path)):
+            raise NoGlslError(uri)
+        return self.project(path), file
+
+    def cursor(self, uri: str, position: types.Position) -> tuple[Project, Cursor]:
+        """The project and the cursor at one of the editor's positions. Raises NoGlslError."""
+        project, file = self.document(uri)
+        if not (cursors := cursors_at(project, file, self._position(file, position))):
+            raise NoGlslError(uri)
+        return project, cursors[0]
+
+    def span(self, uri: str, range: types.Range) -> tuple[Project, Span]:
+        """The project and the span of one of the editor's ranges. Raises NoGlslError."""
+        project, file = self.document(uri)
+        start, end = (self._position(file, position) for position in (range.start, range.end))
+        return project, Span(file.path, *start, *end)
 
     def range(self, project: Project, span: Span) -> types.Range:
-        """A span in the editor's own units."""
+        """Where a span is written, in the editor's own units."""
+        span = written(project, span)
         source = project.source(span.file)
         lines = source.lines if source else []
 
@@ -143,16 +167,17 @@ class Workspace:
         return types.Range(position(span[1:3]), position(span[3:]))
 
     def location(self, project: Project, span: Span) -> types.Location:
-        return types.Location(self.uri(span.file), self.range(project, span))
+        return types.Location(self.uri(written(project, span).file), self.range(project, span))
 
     def text_edit(self, project: Project, fix: Fix) -> types.TextEdit:
         """An edit, with the line ends that its file has."""
+        (fix,) = written_edits(project, [fix])
         line_end = "\r\n" if "\r\n" in self._texts.get(fix.span.file, "") else "\n"
         return types.TextEdit(self.range(project, fix.span), fix.text.replace("\n", line_end))
 
     def edit(self, project: Project, fixes: Iterable[Fix]) -> types.WorkspaceEdit:
         changes: dict[str, list[types.TextEdit]] = {}
-        for fix in fixes:
+        for fix in written_edits(project, fixes):
             changes.setdefault(self.uri(fix.span.file), []).append(self.text_edit(project, fix))
         return types.WorkspaceEdit(changes)
 
@@ -167,6 +192,12 @@ class Workspace:
     def _mark(self, path: str, line: int) -> str:
         """The byte order mark, if the editor counts one on this line. glslpack never does."""
         return "\ufeff" * (not line and self._texts.get(path, "").startswith("\ufeff"))
+
+    def _position(self, file: Source, position: types.Position) -> Position:
+        line = min(position.line, len(file.lines) - 1)
+        mark = self._mark(file.path, line)
+        column = self._column(mark + file.lines[line], position.character) - len(mark)
+        return line + 1, max(column, 0) + 1
 
     def _column(self, line: str, character: int) -> int:
         position = types.Position(0, min(character, self.codec.client_num_units(line)))

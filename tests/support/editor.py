@@ -67,9 +67,9 @@ class Editor:
             raise RefusedError(answer["error"])
         return answer["result"]
 
-    def open(self, name, text=None):
+    def open(self, name, text=None, language="glsl"):
         self.texts[name] = text = self.text(name) if text is None else text
-        document = {"uri": self.uri(name), "languageId": "glsl", "version": 0, "text": text}
+        document = {"uri": self.uri(name), "languageId": language, "version": 0, "text": text}
         self.notify("textDocument/didOpen", textDocument=document)
 
     def close(self, name):

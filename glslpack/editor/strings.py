@@ -1,0 +1,152 @@
+"""The strings of GLSL in the application's files, and the programs that they are in."""
+
+import contextlib
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from glslpack.application.recognition import may_hold_glsl
+from glslpack.diagnostics import GlslpackError
+from glslpack.options import Job
+from glslpack.output.results import Stages
+from glslpack.project.session import Session
+from glslpack.source.code_files import is_code_file, reading_path, split_string_name
+from glslpack.source.embedded import EmbeddedSource
+from glslpack.source.resolver import is_within
+from glslpack.source.store import relative_path
+
+_INCLUDE = re.compile(r"""include\s*\\?["'<]([^"'>\\\n]+)""")
+
+
+class _Contents(NamedTuple):
+    """What one code file holds or uses."""
+
+    programs: list[Stages]
+    chunks: list[str]
+
+
+class Strings:
+    """Finds strings by the files that they are written in. Call `forget` after any change."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._is_in_use = False
+        self._contents: dict[str, _Contents] = {}
+        self._programs: dict[str, dict[Stages, None]] = {}
+        self._written: dict[str, list[EmbeddedSource]] = {}
+        self._parts: set[str] = set()
+        """The files that have given text to a shader, though they may not look like it."""
+
+    def forget(self) -> None:
+        self._contents, self._programs, self._written = {}, {}, {}
+
+    def programs(self, path: str) -> list[Stages]:
+        """The programs of a code file or, in each of their readings, those of one string."""
+        file, name = split_string_name(path)
+        programs = self._read(file).programs
+        return [*self._programs.get(path, ())] if name else [*programs]
+
+    def chunks(self, path: str) -> list[str]:
+        """The paths of a code file's strings that are part of no shader."""
+        return self._read(path).chunks
+
+    def written_in(self, path: str) -> list[EmbeddedSource]:
+        """Every reading of every string that has text in a code file. Shaders come first."""
+        if path not in self._written:
+            programs, chunks = self._read(path)
+            jobs = (job for stages in programs for read in self.readings(stages) for job in read)
+            sources = self._sources(dict.fromkeys([*(job.path for job in jobs), *chunks]))
+            self._written[path] = [s for s in sources if any(f.path == path for f in s.files)]
+        return self._written[path]
+
+    def readings(self, stages: Stages) -> Iterator[Stages]:
+        """A program, and then the same under each of the application's other choices."""
+        strings = self._sources(job.path for job in stages if job.use)
+        counts = {string.path: len(string.alternatives) for string in strings}
+
+        def read(job: Job, number: int) -> Job:
+            path = reading_path(job.path, number) if number <= counts.get(job.path, 0) else job.path
+            return replace(job, path=path, program_key=reading_path(job.program_key, number))
+
+        yield stages
+        for number in range(1, max(counts.values(), default=0) + 1):
+            yield tuple(read(job, number) for job in stages)
+
+    def including(self, path: str) -> list[Stages]:
+        """The programs in strings that include a shader file, or import and splice it."""
+        graph, name = self._session.graph, os.path.basename(path)
+
+        def may_have_it(file: str, text: str) -> bool:
+            found = (graph.resolver.find(target, file).path for target in _INCLUDE.findall(text))
+            return name in text or "glslify" in text or any(found)
+
+        def has_it(stages: Stages) -> bool:
+            strings = [job.path for job in stages]
+            files = (file.path for source in self._sources(strings) for file in source.files)
+            return path in files or path in graph.reach(strings)
+
+        files = (f for f, text in self.code() if may_hold_glsl(text) and may_have_it(f, text))
+        readings = (r for f in files for stages in self.programs(f) for r in self.readings(stages))
+        return list(filter(has_it, dict.fromkeys(readings)))
+
+    def code(self, word: str = "") -> Iterator[tuple[str, str]]:
+        """The path and the text of each of the project's own code files that has a word."""
+        self._is_in_use = True
+        search, root = self._session.strings.application.search, self._session.resolver.root
+        unsaved = (
+            p for p in self._session.files.overlays if is_code_file(p) and is_within(p, root)
+        )
+        for path in dict.fromkeys([*unsaved, *search.files_in(root)]):
+            text = search.text(path)
+            if word in text and not search.is_foreign(path) and search.is_own(path, root):
+                yield path, text
+
+    def state_of(self, paths: Iterable[str]) -> tuple[object, ...]:
+        """All that decides whether these strings have faults, wherever in a file they stand."""
+        readings = [r for source in self._sources(paths) for r in (source, *source.alternatives)]
+        # A comment outside a string may silence a warning in it.
+        silencing = (f.text for r in readings for f in r.files if "glslpack-ignore" in f.text)
+        return (*((r.value, r.unknown, r.doubt) for r in readings), *silencing)
+
+    def depends_on(self, path: str) -> bool:
+        """Whether a file that has not been parsed may come to hold a string, or to use one."""
+        if not (self._is_in_use and (is_code_file(path) or path.endswith(os.sep + ".gitignore"))):
+            return False
+        folders = relative_path(path, self._session.resolver.root).split("/")[:-1]
+        is_hidden = any(name.startswith(".") for name in folders)
+        return not (is_hidden or self._session.strings.application.search.is_foreign(path))
+
+    def is_listed(self, path: str) -> bool:
+        """Whether the search for code has come across a file."""
+        search, root = self._session.strings.application.search, self._session.resolver.root
+        return self._is_in_use and is_code_file(path) and path in search.files_in(root)
+
+    def _read(self, path: str) -> _Contents:
+        if path not in self._contents:
+            contents = _Contents([], [])
+            with contextlib.suppress(GlslpackError):
+                if self._may_hold_glsl(path):
+                    chunks = self._session.strings.find([path], with_partners=True).chunks
+                    contents = _Contents(
+                        self._session.programs_with(path), [c.path for c in chunks]
+                    )
+            self._contents[path] = contents
+            for reading in (r for stages in contents.programs for r in self.readings(stages)):
+                for job in reading:
+                    self._programs.setdefault(job.path, {})[reading] = None
+                sources = self._sources(job.path for job in reading)
+                self._parts.update(file.path for source in sources for file in source.files)
+        return self._contents[path]
+
+    def _may_hold_glsl(self, path: str) -> bool:
+        """False for a library's file too. Nothing is parsed to tell."""
+        self._is_in_use = True
+        search = self._session.strings.application.search
+        is_candidate = path in self._parts or may_hold_glsl(search.text(path))
+        return is_candidate and not search.is_foreign(path)
+
+    def _sources(self, paths: Iterable[str]) -> Iterator[EmbeddedSource]:
+        sources = map(self._session.resolver.read, filter(self._session.files.digest, paths))
+        return (source for source in sources if isinstance(source, EmbeddedSource))
