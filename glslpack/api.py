@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure, has_errors
@@ -58,6 +59,7 @@ def bundle(
 ) -> Bundled:
     """Bundle the entry at `path`. An override of None undefines a macro.
 
+    A path such as "app.py#fragment_shader" names a shader in a string.
     `validator` is glslang's path, or "builtin" for glslpack's own WebGL checker.
     Raises GlslpackError, whose `diagnostics` say what is wrong and where.
     """
@@ -134,20 +136,26 @@ def _options(
 def _build(
     job: "Job", include_dirs: Iterable[Path], validate: bool, validator: Path | None
 ) -> Bundled:
+    from glslpack.commands.choosing import sole_string
     from glslpack.config.settings import Settings
     from glslpack.link.hosting import hide_in_comments
     from glslpack.output.results import unknown_keeps
     from glslpack.project.session import Session
+    from glslpack.source.code_files import is_string_name
 
     given = [include_dirs] if isinstance(include_dirs, str | os.PathLike) else include_dirs
     settings = Settings(
         base=os.getcwd(),
         paths=(job.path,),
+        options=job.options,
         include_dirs=tuple(_existing_folder(folder) for folder in given),
         validate=validate,
         validator=os.fspath(validator) if validator else os.environ.get("GLSLPACK_VALIDATOR"),
     )
-    (shader,), diagnostics = Session(settings).compile([job])
+    session = Session(settings)
+    if is_string_name(job.path) or session.strings.names_code(job.path):
+        job = replace(sole_string(session.jobs(), job.name), is_written=True)
+    (shader,), diagnostics = session.compile([job])
     if has_errors(diagnostics):
         raise GlslpackError(*diagnostics)
     whole = shader.compiled.bundle
@@ -157,5 +165,5 @@ def _build(
     text = hide_in_comments(whole, "#include").text
     if not whole.stated_version and job.options.target != "gl":
         text = "#version 100\n" + text
-    sources = tuple(source.path for source in whole.sources)
+    sources = tuple(dict.fromkeys(file.path for source in whole.sources for file in source.files))
     return Bundled(text, whole.stage, shader.whole_interface, tuple(diagnostics), sources)

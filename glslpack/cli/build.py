@@ -69,7 +69,8 @@ def command(
     """Bundle and validate shaders, and write them.
 
     PATH is an entry, a folder to search for entries, or - for stdin. Default: the entries in
-    glslpack.toml, or else shaders/.
+    glslpack.toml, or else shaders/. Shaders in strings are built if their file is named, as in
+    sketch.js or sketch.js#fragSrc. That file is never changed.
     """
     console = _Console(output_format, flags["list_skipped"])
     flags["keep_going"] |= watch

@@ -22,5 +22,7 @@ def command() -> None:
         say("Next: put a .frag file in shaders/, and run glslpack build")
     elif draft.failing:
         say(f"Next: glslpack check shows the errors in {count(draft.failing, 'shader')}")
+    elif draft.has_only_strings:
+        say("Next: glslpack check, or glslpack serve to see them")
     else:
         say("Next: glslpack build")

@@ -25,7 +25,8 @@ _MAX_COLUMN = 44
 def command(arguments: tuple[str, ...], output_format: str, **flags: Any) -> None:
     """List a shader's includes, constants and uniforms.
 
-    FILE is an entry or a chunk. It is bundled but not validated.
+    FILE is an entry, a chunk, or a string such as sketch.js#fragSrc. It is bundled but not
+    validated.
     """
     from glslpack.commands.inspect import inspect_file
 
@@ -44,6 +45,10 @@ def _as_lines(found: "Inspection") -> Iterator[str]:
     title = f"{shader.job.name}: stage {bundle.stage}, #version {bundle.version}"
     target = f", target {shader.compiled.target}" * shader.compiled.is_vulkan
     yield printable(f"{title}, host {shader.host.name}{target}")
+    if len(found.files) > 1:
+        yield printable(f"Written in {', '.join(found.files)}")
+    if found.unknown:
+        yield printable(f"Not all of its text is listed: {found.unknown}")
     if size := interface.workgroup_size:
         yield "Workgroup size: " + " x ".join(str(side or "?") for side in size)
 
@@ -97,7 +102,7 @@ def _variable_rows(
     variable: "Variable", found: "Inspection", depth: int
 ) -> Iterator[Sequence[str]]:
     is_fed = not depth and found.is_set_by_host(variable)
-    place = found.shader.linked.place(variable.line) if variable.line and not depth else ""
+    place = found.place(variable) if variable.line and not depth else ""
     notes = [f"{name} {number}" for name, number in variable.layout.placement.items()]
     notes += ["set by the host"] * is_fed
     yield "  " * depth + variable.type_text, variable.name, place, ", ".join(notes)

@@ -20,9 +20,10 @@ from glslpack.render.context import require_extra
 def command(arguments: tuple[str, ...], **flags: Any) -> None:
     """Show a shader in a window, and reload it on every save.
 
-    PATH is a source, a bundle or a folder. Keys: Space pauses, R restarts time, S saves a
-    screenshot, Left and Right go to the other entries in the folder, and Esc quits. Drag to turn a
-    mesh, and scroll to zoom.
+    PATH is a source, a bundle, a folder, or code with shaders in strings, as in sketch.js or
+    sketch.js#fragSrc. Keys: Space pauses, R restarts time, S saves a screenshot, Left and Right go
+    to the other entries in the folder or the code file, and Esc quits. Drag to turn a mesh, and
+    scroll to zoom.
     """
     require_extra("glfw", "watchfiles")
     from glslpack.commands.preview import run_preview

@@ -21,6 +21,7 @@ from glslpack.cli.formats import publish
 from glslpack.diagnostics import Code, exit_status, failure
 from glslpack.project.session import Session
 from glslpack.render.context import require_extra
+from glslpack.source.code_files import is_code_file, split_string_name
 from glslpack.syntax.language import SHADER_SUFFIXES
 
 MAX_SAMPLES = 50_000_000
@@ -85,6 +86,7 @@ def command(arguments: tuple[str, ...], output_format: str, **flags: Any) -> Non
 
     \b
         glslpack probe shaders/fbm.glsl 'fbm(p)' --expect -0.55..0.55
+        glslpack probe sketch.js#fragSrc 'noise(p)'
 
     Put -- before an expression that starts with a minus sign.
     """
@@ -115,7 +117,9 @@ def _take_expression(arguments: Sequence[str]) -> tuple[str, list[str]]:
     others = split_arguments(arguments)[0]
     indices = [i for i, arg in enumerate(arguments) if arg in others or _COMPARISON.match(arg)]
     last = arguments[indices[-1]] if indices else ""
-    if len(indices) < 2 or (last.lower().endswith(SHADER_SUFFIXES) and os.path.isfile(last)):
+    file = split_string_name(last)[0]
+    is_source = file.lower().endswith(SHADER_SUFFIXES) or is_code_file(file)
+    if len(indices) < 2 or (is_source and os.path.isfile(file)):
         help = "as in: glslpack probe shaders/fbm.glsl 'fbm(p)'"
         raise failure(Code.USAGE, "name a file, and then an expression", help)
     return last, [arg for index, arg in enumerate(arguments) if index != indices[-1]]

@@ -56,8 +56,9 @@ from glslpack.render.context import require_extra
 def command(arguments: tuple[str, ...], sweeps: tuple[str, ...], **flags: Any) -> None:
     """Draw a picture, a contact sheet or an animation.
 
-    PATH is a source, a bundle or a folder. No display is needed. Several pictures share one
-    labelled sheet, unless -o names a folder.
+    PATH is a source, a bundle, a folder, or code with shaders in strings, as in sketch.js or
+    sketch.js#fragSrc. No display is needed. Several pictures share one labelled sheet, unless -o
+    names a folder.
     """
     require_extra()
     from glslpack.commands.render import Destination, render

@@ -33,7 +33,8 @@ _DEFAULT_PORT = 4575
 def command(arguments: tuple[str, ...], port: int | None, should_open: bool, **flags: Any) -> None:
     """Show shaders on a live page, with a control for each constant.
 
-    PATH is an entry, or a folder to search for entries. Default: shaders/.
+    PATH is an entry, a folder to search for entries, or code with shaders in strings, as in
+    sketch.js or sketch.js#fragSrc. Default: shaders/.
     """
     require_extra("starlette", "uvicorn", "watchfiles", "tomlkit")
     from glslpack.web.live import LiveProject

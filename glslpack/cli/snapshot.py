@@ -54,8 +54,9 @@ from glslpack.render.context import require_extra
 def command(arguments: tuple[str, ...], update: bool, folder: str | None, **flags: Any) -> None:
     """Compare each entry's picture with a stored one.
 
-    Exits with 1 if a picture has changed or was never stored, and writes the expected picture,
-    the actual one and their difference side by side.
+    PATH is a source, a folder, or code with shaders in strings, as in sketch.js. Exits with 1 if a
+    picture has changed or was never stored, and writes the expected picture, the actual one and
+    their difference side by side.
     """
     require_extra()
     from glslpack.commands.snapshot import run_snapshots

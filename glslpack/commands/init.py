@@ -8,12 +8,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from glslpack.config.globs import matches
 from glslpack.config.loading import CONFIG_VERSION, load_settings
 from glslpack.config.settings import CONFIG_NAMES, Settings
-from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure, listed
 from glslpack.hosts import DEFAULT_HOST
 from glslpack.pipeline import Shader
 from glslpack.project.session import Session
+from glslpack.source.code_files import split_string_name
 from glslpack.source.files import include_target, is_include
 from glslpack.source.resolver import ALIAS_LIKE
 from glslpack.source.store import shader_files
@@ -29,6 +31,7 @@ class Draft(NamedTuple):
     text: str
     shaders: int
     failing: int
+    has_only_strings: bool = False
 
 
 def write_first_config(folder: str, validator: str | None = None) -> Draft:
@@ -66,14 +69,17 @@ def _draft(settings: Settings) -> Draft:
         shaders, diagnostics = Session(replace(settings, aliases=aliases)).compile(jobs)
     names = {job.name for job in jobs}
     top = posixpath.commonpath(list(map(posixpath.dirname, names))) if names else "shaders"
+    has_only_strings = any(job.use for job in jobs)
     lines = [
         f"version = {CONFIG_VERSION}",
         "",
         "# The files, folders and globs that hold the shaders, and those to leave out.",
         f"entries = [{_quoted(top or '.')}]",
+        *([] if has_only_strings else _strings_left_out(session, top)),
         '# exclude = ["**/old"]',
         "",
         "# Where glslpack build writes the bundles.",
+        *["# Of shaders in strings, it takes those whose file is named."] * has_only_strings,
         f"output = {_quoted(settings.output)}",
         "# minify = true",
         *_hosts(shaders),
@@ -85,7 +91,17 @@ def _draft(settings: Settings) -> Draft:
         lines += [f"{_quoted(prefix)} = {_quoted(folder)}" for prefix, folder in aliases.items()]
     lines += _stubs(diagnostics)
     failing = {shader.job.name for shader in shaders if not shader.ok}
-    return Draft("\n".join(lines) + "\n", len(names), len(failing))
+    return Draft("\n".join(lines) + "\n", len(names), len(failing), has_only_strings)
+
+
+def _strings_left_out(session: Session, top: str) -> Iterator[str]:
+    """A comment on the shaders in strings that are not in the entries' folder."""
+    found = session.strings.find(["."], with_partners=False).entries
+    files = [split_string_name(entry.name)[0] for entry in found if not matches(entry.name, top)]
+    if files:
+        names = listed(map(_quoted, files), _MAX_NAMES)
+        yield f"# There are also shaders in strings, in {names}."
+        yield "# Add their folder here, and glslpack check covers them."
 
 
 def _quoted(value: str | list[str]) -> str:

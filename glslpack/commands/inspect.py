@@ -4,6 +4,7 @@ import itertools
 from dataclasses import dataclass, replace
 from typing import Any
 
+from glslpack.commands.choosing import named_jobs
 from glslpack.config.settings import Settings
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure, has_errors
 from glslpack.link.switches import list_switches
@@ -11,6 +12,7 @@ from glslpack.pipeline import Shader
 from glslpack.project.session import Session
 from glslpack.render.feeds import fed_uniforms
 from glslpack.semantics.reflection import Interface, Variable
+from glslpack.source.embedded import EmbeddedSource
 from glslpack.source.files import Inclusion
 
 
@@ -29,7 +31,8 @@ class Inspection:
         for part in bundle.parts:
             for chunk in reversed(list(part.inclusion.ancestry())):
                 if chunk not in children and chunk.parent and chunk.via:
-                    node = {"file": chunk.source.name, "line": chunk.via.line, "includes": []}
+                    line = chunk.parent.source.written_line(chunk.via.line)[1]
+                    node = {"file": chunk.source.name, "line": line, "includes": []}
                     children[chunk] = node["includes"] = []
                     children[chunk.parent].append(node)
         return children[bundle.entry]
@@ -40,8 +43,9 @@ class Inspection:
         defined = self.shader.compiled.unit.macros.keys()
         by_test = itertools.groupby(list_switches(self.shader.linked), lambda switch: switch.test)
         return [
-            {"name": name, "file": source.name, "line": line}
-            for (source, line), tested in by_test
+            {"name": name, "file": file.name, "line": line}
+            for (source, own_line), tested in by_test
+            for file, line in [source.written_line(own_line)]
             for name in sorted({switch.name for switch in tested} - defined)
         ]
 
@@ -54,6 +58,27 @@ class Inspection:
         used = shader.linked.unit.names - {uniform.name for uniform in declared.uniforms}
         supplied = (replace(u, line=0) for u in shader.whole_interface.uniforms if u.name in used)
         return replace(declared, uniforms=(*supplied, *declared.uniforms))
+
+    @property
+    def files(self) -> list[str]:
+        """The files in which the entry's own text is written. A string may splice in others."""
+        return [file.name for file in self.shader.linked.entry.source.files]
+
+    @property
+    def unknown(self) -> str:
+        """Which of a string's text is not known, if any."""
+        source = self.shader.linked.entry.source
+        return source.unknown if isinstance(source, EmbeddedSource) else ""
+
+    def place(self, variable: Variable) -> str:
+        """A variable's `file:line`. One line of a shader may be joined from many strings."""
+        bundle = self.shader.linked
+        for item in bundle.unit.definers.get(variable.name, ()):
+            if item.takes_up(variable.line) and (found := item.find(variable.name)):
+                inclusion, span = bundle.locate(item, found[0].extent or (0, 0))
+                written = inclusion.source.written(span)[1]
+                return f"{written.file}:{written.line}"
+        return bundle.place(variable.line)
 
     def is_set_by_host(self, variable: Variable) -> bool:
         uniforms, host = self.shader.interface.uniforms, self.shader.host
@@ -68,8 +93,10 @@ class Inspection:
             "version": str(shader.compiled.bundle.version),
             "host": shader.host.name,
             "target": shader.compiled.target,
+            "files": self.files,
+            "unknown": self.unknown or None,
             "includes": self.includes,
-            "constants": [constant._asdict() for constant in shader.constants],
+            "constants": [constant.as_json() for constant in shader.constants],
             "switches": self.switches,
             **self.interface.as_json(),
         }
@@ -78,7 +105,7 @@ class Inspection:
 def inspect_file(settings: Settings) -> Inspection:
     """Inspects the one file that `settings` name, unoptimised. Raises GlslpackError."""
     session = Session(replace(settings, options=settings.options.unoptimized))
-    jobs = session.jobs() if settings.paths else []
+    jobs = named_jobs(session)
     if len(jobs) != 1:
         raise failure(Code.USAGE, "name one file", "as in: glslpack inspect shaders/clouds.frag")
     (shader,), diagnostics = session.compile(jobs)

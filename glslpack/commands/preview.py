@@ -25,6 +25,7 @@ from glslpack.render.renderer import Renderer
 from glslpack.render.scene import Scene
 from glslpack.render.uniforms import check_inputs, find_uniform
 from glslpack.render.window import KEYS, ORBIT_HELP, Window
+from glslpack.source.code_files import is_code_file, split_string_name
 from glslpack.syntax.language import split_stage
 
 
@@ -109,6 +110,7 @@ class _Viewer:
         self._job, self._scene, self._is_broken = first.shown.job, first, False
         self.files: list[str] = []
         """The pictures and shaders that are drawn, or were last tried."""
+        self._known = {job.path for job in self._entries()} if self._job.use else set()
         self._renderer = self._prepare(first)
         self._announce("Showing")
 
@@ -140,13 +142,21 @@ class _Viewer:
     def reload(self) -> None:
         """Compiles the current entry again. If that fails, the picture stays."""
         try:
-            self._job = next(filter(self._is_current, self._entries()), self._job)
+            self._job = self._successor()
             self._show(self._job)
             self._announce("Reloaded")
         except GlslpackError as error:
             self._reporter.diagnostics(error.diagnostics)
             self._reporter.message("Keeping the last good picture")
             self._is_broken = True
+
+    def _successor(self) -> Job:
+        """The current entry as it is now. A string that has gone is followed by a new one."""
+        jobs, known = self._entries(), self._known
+        new = [job for job in jobs if job.stage == self._job.stage and job.path not in known]
+        renamed = new[0] if self._job.use and len(new) == 1 else self._job
+        self._known = {job.path for job in jobs}
+        return next(filter(self._is_current, jobs), renamed)
 
     def _announce(self, verb: str) -> None:
         reporter, entry = self._reporter, self._job.name
@@ -168,7 +178,7 @@ class _Viewer:
         if not self._is_current(self._scene.shown.job):
             self._reporter.message(f"Nothing was saved: {entry} has errors, and no picture yet")
             return
-        stem = split_stage(os.path.basename(entry))[0]
+        stem = split_stage(os.path.basename(self._job.output if self._job.use else entry))[0]
         names = (f"{stem}-{number}.png" for number in itertools.count(1))
         path = next(name for name in names if not os.path.lexists(name))
         self._paint()
@@ -200,12 +210,16 @@ class _Viewer:
         return job.path == self._job.path
 
     def _entries(self) -> list[Job]:
-        """The entries that were named or, for one file alone, those in its folder."""
-        jobs, settings = self._session.jobs(), self._session.settings
-        if len(settings.paths) != 1 or not os.path.isfile(settings.absolute(settings.paths[0])):
+        """The entries that were named or, for one alone, those in its folder or its code file."""
+        settings = self._session.settings
+        file = split_string_name(settings.paths[0])[0] if len(settings.paths) == 1 else ""
+        if is_code_file(file):
+            return self._session.jobs([file])
+        jobs = self._session.jobs()
+        if not os.path.isfile(settings.absolute(file)):
             return jobs
         with contextlib.suppress(GlslpackError):
-            others = self._session.jobs([os.path.dirname(settings.paths[0]) or "."])
+            others = self._session.jobs([os.path.dirname(file) or "."])
             jobs += (job for job in others if "/" not in job.output and job.path != jobs[0].path)
         return sorted(jobs, key=lambda job: os.path.basename(job.name))
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 
+from glslpack.commands.choosing import named_jobs
 from glslpack.commands.loading import DEFAULT_SIZE, Reporter, explain_errors, report_unset
 from glslpack.commands.scenes import Inputs, is_shader
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure, has_errors
@@ -14,12 +15,15 @@ from glslpack.project.session import Session
 from glslpack.render.context import headless_context
 from glslpack.render.drawable import Pass
 from glslpack.render.feeds import Frame
+from glslpack.render.passes import check_is_known
 from glslpack.render.pictures import read_pictures
 from glslpack.render.probe import Points, Samples, evaluate
 from glslpack.render.probe_shader import holder_source, probe_pass
 from glslpack.render.program import Program
 from glslpack.render.uniforms import check_inputs, uniform_values
 from glslpack.semantics.types import Type
+from glslpack.source.embedded import EmbeddedSource
+from glslpack.source.files import Inclusion, Source
 from glslpack.source.store import relative_path
 from glslpack.syntax.outline import Directive, outline
 from glslpack.syntax.tokens import blank_comments, split_at_commas
@@ -57,15 +61,16 @@ def _compile(session: Session, expression: str, reporter: Reporter) -> tuple[Sha
     settings, graph = session.settings, session.graph
     if folders := [path for path in settings.paths if os.path.isdir(settings.absolute(path))]:
         raise failure(Code.USAGE, f"{folders[0]} is a folder", "name an entry, or some chunks")
-    jobs = session.jobs()
+    jobs = named_jobs(session)
     entries = [j for j in jobs if any(map(graph.has_main, {j.path, *graph.reach([j.path])}))]
     if len(entries) > 1:
         message = f"{entries[0].name} and {entries[1].name} are both entries"
         raise failure(Code.USAGE, message, "name one entry, or any number of chunks")
     if entries:
         chunks = [job.path for job in jobs if job not in entries]
-        source = session.resolver.read(entries[0].path, entries[0].name).text
-        attempt = _Attempt(session, entries[0], source + _includes(chunks, entries[0]), expression)
+        source = _entry_source(session, entries[0])
+        scope = source.text + _includes(chunks, entries[0])
+        attempt = _Attempt(session, entries[0], scope, expression, source)
     else:
         attempt = _among_chunks(session, jobs, expression, reporter)
     if has_errors(attempt.diagnostics):
@@ -75,6 +80,17 @@ def _compile(session: Session, expression: str, reporter: Reporter) -> tuple[Sha
         return attempt.shader, *probe_pass(attempt.shader)
     except GlslpackError as error:
         raise GlslpackError(*map(attempt.relocated, error.diagnostics)) from None
+
+
+def _entry_source(session: Session, job: Job) -> Source:
+    """An entry's source; of a string's texts, the one that `check` takes. Raises GlslpackError."""
+    if not job.use:
+        return session.resolver.read(job.path, job.name)
+    [shader], _ = session.compile([job.unoptimized])
+    check_is_known(shader)
+    if not shader.ok:
+        raise explain_errors(shader.diagnostics, [shader])
+    return shader.linked.entry.source
 
 
 def _check_expression(text: str) -> None:
@@ -99,8 +115,11 @@ def _syntax_error(message: str, expression: str, column: int | None = None) -> D
 class _Attempt:
     """One compilation of the expression, at the end of the source text `scope`."""
 
-    def __init__(self, session: Session, job: Job, scope: str, expression: str) -> None:
-        self._name, self._expression = job.name, expression
+    def __init__(
+        self, session: Session, job: Job, scope: str, expression: str, entry: Source | None = None
+    ) -> None:
+        """`entry` is the source with which `scope` starts, if there is one."""
+        self._name, self._expression, self._entry = job.name, expression, entry
         scope += _PRECISION  # For p: an entry need not have a default.
         self._scope_lines = scope.count("\n")
         job = replace(job.unoptimized, text=scope + holder_source(expression))
@@ -112,8 +131,10 @@ class _Attempt:
         chain = tuple(place for place in found.included_from if not place.startswith(_CHUNKS))
         entry = None if found.entry == _CHUNKS else found.entry
         found, line = replace(found, included_from=chain, entry=entry), found.line or 0
-        if found.file != self._name or line <= self._scope_lines:
+        if found.file != self._name:
             return found
+        if line <= self._scope_lines:
+            return self._as_written(found)
         if line > self._scope_lines + 2 and found.code == Code.SYNTAX:
             return _syntax_error("the expression is not complete", self._expression)
         column = found.column if line == self._scope_lines + 2 else None
@@ -122,6 +143,14 @@ class _Attempt:
             help = f"{definer} defines it; name it before the expression"
         found = replace(found, file=EXPRESSION, line=1, column=column, end=None)
         return replace(found, source_line=self._expression, help=help, fix=None)
+
+    def _as_written(self, found: Diagnostic) -> Diagnostic:
+        """A diagnostic for the copy of a string, at the place where that string is written."""
+        if not (isinstance(self._entry, EmbeddedSource) and found.span):
+            return found
+        placed = Inclusion(self._entry).diagnostic(found.span, found.code, found.message)
+        keys = ("file", "line", "column", "length", "end", "source_line")
+        return replace(found, fix=None, **{key: getattr(placed, key) for key in keys})
 
     @property
     def scope_compiles(self) -> bool:

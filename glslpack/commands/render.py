@@ -24,6 +24,7 @@ from glslpack.config.settings import Settings
 from glslpack.config.variants import file_name, label
 from glslpack.diagnostics import Code, count, failure
 from glslpack.output.atomic import replacing
+from glslpack.output.folder import name_clash_help
 from glslpack.project.session import Session
 from glslpack.render.context import headless_context
 from glslpack.render.encoding import ANIMATION_FORMATS, PICTURE_SUFFIXES, encode_picture
@@ -31,6 +32,7 @@ from glslpack.render.pictures import read_pictures
 from glslpack.render.program import UnsetInputs
 from glslpack.render.renderer import Renderer
 from glslpack.render.sheet import choose_columns, contact_sheet
+from glslpack.source.code_files import is_code_file, split_string_name
 from glslpack.syntax.language import split_stage
 
 MAX_FRAMES = 1_000_000
@@ -114,8 +116,13 @@ def render(
 
 def _default_stem(settings: Settings) -> str:
     first, *others = map(settings.absolute, settings.inputs)
-    is_named = not others and os.path.exists(first)
-    return split_stage(os.path.basename(first))[0] if is_named else "sheet"
+    file, string = split_string_name(first)
+    if others or not os.path.exists(file):
+        return "sheet"
+    name = os.path.basename(file)
+    if is_code_file(name) and not os.path.isdir(file):
+        name = ".".join(filter(None, (os.path.splitext(name)[0], string)))
+    return split_stage(name)[0]
 
 
 def _check(destination: Destination, frame: int | None) -> None:
@@ -146,7 +153,7 @@ def _one_file_each(cells: Sequence[Cell], folder: str) -> dict[str, list[Cell]]:
         path = os.path.join(folder, f"{stem if stems[stem] == 1 else name}.png")
         if path in files:
             message = f"{files[path][0].job.name} and {cell.job.name} would both be {path}"
-            raise failure(Code.USAGE, message, "name a folder that holds both")
+            raise failure(Code.USAGE, message, name_clash_help(cell.job))
         files[path] = [cell]
     return files
 
@@ -185,7 +192,8 @@ def _frames(
 
 
 def _labels(cells: Sequence[Cell]) -> list[list[str]]:
-    outputs = {cell.job.name: cell.job.output for cell in cells}
+    jobs = (cell.job for cell in cells)
+    outputs = {job.name: os.path.basename(job.name) if job.use else job.output for job in jobs}
     if len(set(outputs.values())) < len(outputs):  # Several folders each have a fragment.glsl.
         outputs = {name: name for name in outputs}
     return [

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from glslpack.commands.choosing import sole_string
 from glslpack.commands.wiring import buffer_files, unwired_warning
 from glslpack.config.settings import Settings
 from glslpack.config.variants import Choice, pass_macros
@@ -20,6 +21,7 @@ from glslpack.render.passes import used_names
 from glslpack.render.scene import Scene, SceneProgram
 from glslpack.render.uniforms import element_names
 from glslpack.semantics.reflection import Interface, flat_uniforms
+from glslpack.source.code_files import is_code_file, split_string_name
 from glslpack.syntax.language import SHADER_SUFFIXES
 
 Variant = tuple[Choice, ...]
@@ -73,7 +75,8 @@ def compile_scenes(
 
 
 def is_shader(path: str) -> bool:
-    return path.lower().endswith(SHADER_SUFFIXES)
+    """Whether a texture's path names a shader, in a file or in a string, and not a picture."""
+    return path.lower().endswith(SHADER_SUFFIXES) or is_code_file(split_string_name(path)[0])
 
 
 class _Compiler:
@@ -147,7 +150,8 @@ class _Compiler:
 
     def _shared_vertex(self, fragment: Shader, variant: Variant) -> Shader | None:
         """The vertex shader that `fragment` shares with others, if it writes every input."""
-        has_inputs = fragment.ok and fragment.interface.inputs
+        # The application's code says which stages a string goes with.
+        has_inputs = fragment.ok and not fragment.job.use and fragment.interface.inputs
         if not (has_inputs and (job := self._shared.vertex_of(fragment.job, variant))):
             return None
         # A trial compile: the errors of a vertex shader that does not fit are not reported.
@@ -199,7 +203,7 @@ class _Compiler:
     def _texture_job(self, sampler: str, path: str) -> Job:
         if not self._session.files.is_file(self._session.settings.real(path)):
             raise failure(Code.USAGE, f"cannot read {path}, the texture {sampler}: no such file")
-        return self._session.jobs([path])[0]
+        return sole_string(self._session.jobs([path]), path)
 
     def _branch(self, shader: Shader, sampler: str) -> Choice | None:
         """The unlabelled choice that selects the shader's branch for this buffer."""

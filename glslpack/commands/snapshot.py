@@ -22,6 +22,7 @@ from glslpack.config.settings import Settings
 from glslpack.config.variants import all_axes, file_name
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure
 from glslpack.options import Job
+from glslpack.output.folder import name_clash_help
 from glslpack.project.session import Session
 from glslpack.render.comparison import Tolerance, describe_change, side_by_side
 from glslpack.render.context import headless_context
@@ -64,10 +65,12 @@ def run_snapshots(
     ]
     textures = read_pictures(path for item in loaded for path in item.drawable.picture_paths)
     folder = folder or os.path.join(settings.root, "snapshots")
-    paths = {_path(item, settings, folder): item.job for item in loaded}
-    if len(paths) < len(loaded):
-        message = "two entries would share a snapshot"
-        raise failure(Code.USAGE, message, "name a folder that holds both")
+    paths: dict[str, Job] = {}
+    for item in loaded:
+        if (path := _path(item, settings, folder)) in paths:
+            message = f"{paths[path].name} and {item.job.name} would share a snapshot"
+            raise failure(Code.USAGE, message, name_clash_help(item.job))
+        paths[path] = item.job
     written = [*map(_difference_path, paths), *(paths if update else ())]
     taken = map(settings.absolute, inputs.all_textures(settings))
     check_not_textures(written, taken, "choose another folder with --dir")

@@ -10,6 +10,7 @@ from glslpack.diagnostics import Code, Diagnostic
 from glslpack.hosts import load_host
 from glslpack.options import Job
 from glslpack.pipeline import Shader
+from glslpack.source.code_files import split_string_name
 
 
 def buffer_files(shader: Shader, neighbours: Sequence[Job]) -> list[Job]:
@@ -24,11 +25,12 @@ def is_buffer(settings: Settings, job: Job, host_name: str | None = None) -> boo
     host_name = host_name or job.options.host
     if load_host(host_name, user_tables=job.options.hosts).buffer_owner(job.name) is not None:
         return True
-    path = settings.absolute(job.name)
+    # A texture may name a code file for its only fragment shader.
+    paths = {settings.absolute(name) for name in (job.name, split_string_name(job.name)[0])}
 
     def readings(*tables: Mapping[str, Any]) -> int:
         textures = (file for table in tables for file in table.get("textures", {}).values())
-        return sum(settings.absolute(file) == path for file in textures)
+        return sum(settings.absolute(file) in paths for file in textures)
 
     # An entry that reads its own last frame is still a picture.
     return readings(*settings.files.values()) > readings(settings.for_file(job.name))

@@ -26,11 +26,15 @@ def describe(shader: "Shader") -> dict[str, Any]:
 
 
 def bundle_record(
-    described: Mapping[str, Any], data: bytes, variant: str | None, sources: Sequence[str]
+    described: Mapping[str, Any],
+    data: bytes,
+    entry: str,
+    variant: str | None,
+    sources: Sequence[str],
 ) -> dict[str, Any]:
-    """A bundle's record in the manifest. `sources` starts with the entry."""
+    """A bundle's record in the manifest. `sources` are files, and the entry's is first."""
     return {
-        "entry": sources[0],
+        "entry": entry,
         "variant": variant,
         "sha256": hashlib.sha256(data).hexdigest(),
         "bytes": len(data),

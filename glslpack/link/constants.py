@@ -28,7 +28,13 @@ class Constant(NamedTuple):
     value: str
     file: str
     line: int
+    """With `file`, where the constant is written."""
     comment: str
+    source_line: tuple[str, int] = ("", 0)
+    """Its source's name and line. For a shader in a string, these are the string's own."""
+
+    def as_json(self) -> dict[str, object]:
+        return {key: value for key, value in self._asdict().items() if key != "source_line"}
 
 
 def settable_names(bundle: Bundle) -> frozenset[str]:
@@ -66,7 +72,9 @@ def declared_constants(bundle: Bundle) -> list[Constant]:
             value = " ".join(blank_comments(part.piece.text[start:end]).split())
             comment = _comment(source.lines, line)
             name, type = written.get(declared.name, declared.name), str(declared.type(types.expand))
-            constant = Constant(name, "const", type, value, source.name, line, comment)
+            at = source.written(part.span((declared.name_start, declared.name_start + 1)))[1]
+            own = source.name, line
+            constant = Constant(name, "const", type, value, at.file, at.line, comment, own)
             constants.append((bundle_line, constant))
     for macro, _, bundle_line, _ in itertools.chain(*unit.macros.values()):
         if (body := macro.text) and macro.parameters is None:
@@ -74,7 +82,8 @@ def declared_constants(bundle: Bundle) -> list[Constant]:
             source, value_type = inclusion.source, types.of(body)
             type_name, comment = value_type and str(value_type), _comment(source.lines, line)
             name = written.get(macro.name, macro.name)
-            constant = Constant(name, "macro", type_name, body, source.name, line, comment)
+            (file, number), own = source.written_line(line), (source.name, line)
+            constant = Constant(name, "macro", type_name, body, file.name, number, comment, own)
             constants.append((bundle_line, constant))
     return [constant for _, constant in sorted(constants, key=lambda pair: pair[0])]
 
@@ -115,7 +124,7 @@ def override_constants(
         # Later lines keep their numbers.
         value += "\n" * part.piece.text.count("\n", start, end)
         edits.setdefault(index, []).append((start, end, value))
-        applied.append(AppliedOverride(override, part.span((declared.start, end + 1))))
+        applied.append(AppliedOverride.to(override, part, (declared.start, end + 1)))
     valued = [name for name, given in by_name.items() if given.value is not None]
     diagnostics += _out_of_reach(bundle, valued, reached)
     return bundle.edited(edits), applied, diagnostics

@@ -68,7 +68,7 @@ class MacroOverrides:
             refusal = override.refusal(error, part.inclusion, part.span((start, end)))
             raise GlslpackError(refusal) from None
         text = define.text
-        self.applied.append(AppliedOverride(override, part.span((end, len(text) - 1))))
+        self.applied.append(AppliedOverride.to(override, part, (end, len(text) - 1)))
         indent = len(text) - len(text.lstrip(" \t"))
         rest = parameters + "".join(f" {word}" for word in (body, *COMMENT.findall(text)) if word)
         head = f"#define {override.name}"

@@ -3,11 +3,15 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from glslpack.diagnostics import Code, Diagnostic, Span, failure
 from glslpack.source.files import Inclusion
+from glslpack.syntax.origins import Extent
 from glslpack.syntax.tokens import names_in
+
+if TYPE_CHECKING:
+    from glslpack.link.bundle import BundlePart
 
 _NAME = re.compile(r"([A-Za-z_]\w*)(\([\w\s,]*\))?", re.ASCII)
 # Errors that a declaration has whatever its value is.
@@ -44,6 +48,12 @@ class AppliedOverride(NamedTuple):
 
     override: Override
     span: Span | None = None
+    """Where that definition is written, as an error's span is."""
+
+    @classmethod
+    def to(cls, override: Override, part: "BundlePart", extent: Extent) -> "AppliedOverride":
+        """The override, applied to a range of a part."""
+        return cls(override, part.inclusion.source.written(part.span(extent))[1])
 
     def has_caused(self, error: Diagnostic) -> bool:
         """Whether the error is in the rewritten definition, or about a name only the value has."""

@@ -1,5 +1,6 @@
 """Writes an override into the user's own declaration, and changes nothing else in the file."""
 
+import itertools
 import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from glslpack.link.bundle import Bundle
 from glslpack.link.constants import Constant, declared_constants
 from glslpack.link.declarators import declarators
 from glslpack.link.overrides import Override
+from glslpack.source.embedded import EmbeddedSource
 from glslpack.source.files import Source
 from glslpack.syntax.origins import Extent, edit
 from glslpack.syntax.outline import Directive
@@ -24,35 +26,86 @@ class Rewrite(NamedTuple):
 
     span: Span
     text: str
-    is_value: bool = True
-    """Whether the text is an expression. If so, the old one's layout and comments are kept."""
+
+
+class UnwritableError(Exception):
+    """Says why no edit to a file gives a shader in a string the new text."""
 
 
 def declaration_rewrites(
     bundle: Bundle, override: Override, is_switch: bool
-) -> list[tuple[Source, Rewrite]]:
-    """The source edits that stand for an override which `bundle` was linked with.
+) -> list[tuple[Source, Rewrite]] | None:
+    """The edits to files that stand for an override which `bundle` was linked with.
 
-    Only the declarations in active branches change.
+    Only the declarations in active branches change. None if there is no declaration.
+    Raises UnwritableError.
     """
     if is_switch:
-        return _switch_rewrites(bundle, override)
-    return [
-        (source, Rewrite(span, constant.value))
+        return [_as_written(*pair) for pair in _switch_rewrites(bundle, override)] or None
+    values = [
+        (source, span, constant.value)
         for constant in declared_constants(bundle)
         if constant.name == override.name
         for source, span in _value_spans(bundle, constant)
     ]
+    rewrites = ((at[0], rewrite) for at in values for rewrite in _value_rewrites(*at))
+    return [_as_written(*pair) for pair in rewrites] if values else None
+
+
+def _value_rewrites(source: Source, span: Span, value: str) -> Iterator[Rewrite]:
+    """The edits that give an expression a new value, and keep its layout and comments."""
+    start, end = _extent(source, span)
+    for first, last, text in _differences(source.text[start:end], value):
+        extent = start + first, start + last
+        if isinstance(source, EmbeddedSource):
+            _check_not_spliced(source, extent, (start, end))
+        yield Rewrite(source.span(extent), text)
+
+
+def _check_not_spliced(source: EmbeddedSource, edited: Extent, value: Extent) -> None:
+    """Raises UnwritableError if a value of the application's gives some of the `edited` text.
+
+    A string that holds nothing but part of the `value` is one: other code may read it too.
+    """
+    ends = itertools.accumulate(len(region.text) for region in source.regions)
+    placed = [(end - len(r.text), end, r) for end, r in zip(ends, source.regions, strict=True)]
+    of_code = {
+        region.literal
+        for start, end, region in placed
+        if source.text[start : min(end, value[0])].strip()
+        or source.text[max(start, value[1]) : end].strip()
+    }
+    for start, end, region in placed:
+        is_edited = start < edited[1] and edited[0] < end
+        if is_edited and not (region.literal and region.literal in of_code):
+            at = region.file.span(region.origin)
+            code = " ".join(region.file.text[slice(*region.origin)].split())
+            raise UnwritableError(
+                f"the application gives its value, with {code} at {at.file}:{at.line}"
+            )
+
+
+def _as_written(source: Source, rewrite: Rewrite) -> tuple[Source, Rewrite]:
+    """A source's rewrite as one of the file in which that text is written."""
+    if not (written := source.written_edit(*rewrite)):
+        place = source.place(rewrite.span.line)
+        raise UnwritableError(f"no one string at {place} can hold the new text")
+    return written[0], Rewrite(*written[1:])
+
+
+def _extent(source: Source, span: Span) -> Extent:
+    offset = source.line_index.offset
+    return offset(span.line, span.column), offset(span.end_line, span.end_column)
 
 
 def _value_spans(bundle: Bundle, constant: Constant) -> Iterator[tuple[Source, Span]]:
     for _, part, declared in declarators(bundle):
         name = bundle.written_names.get(declared.name, declared.name)
         at = part.span((declared.name_start, declared.name_start + 1))
-        if (name, at.file, at.line) == (constant.name, constant.file, constant.line):
+        if name == constant.name and (at.file, at.line) == constant.source_line:
             yield part.inclusion.source, part.span((declared.value_start, declared.end))
     for source, define in _definitions(bundle, constant.name):
-        if (source.name, define.line) == (constant.file, constant.line):
+        if (source.name, define.line) == constant.source_line:
             body = _trimmed(define.masked, define.extent_of(constant.name)[1], len(define.text))
             yield source, source.span(body, define.line)
 
@@ -69,14 +122,14 @@ def _switch_rewrites(bundle: Bundle, override: Override) -> list[tuple[Source, R
     """Turns each `#define` of a macro into a comment, or the first such comment back."""
     if override.value is None:
         return [
-            (source, Rewrite(source.span((define.extent[0],) * 2, define.line), "// ", False))
+            (source, Rewrite(source.span((define.extent[0],) * 2, define.line), "// "))
             for source, define in _definitions(bundle, override.name)
         ]
     disabled = re.compile(rf"^[ \t]*(//[ \t]*)#[ \t]*define[ \t]+{override.name}\b", re.M)
     for source in bundle.sources:
         comments = {comment.start() for comment in COMMENT.finditer(source.text)}
         for match in (m for m in disabled.finditer(source.text) if m.start(1) in comments):
-            return [(source, Rewrite(source.span(match.span(1)), "", False))]
+            return [(source, Rewrite(source.span(match.span(1)), ""))]
     return []
 
 
@@ -84,17 +137,17 @@ def apply_rewrites(text: str, rewrites: Iterable[Rewrite]) -> str:
     """Applies rewrites to a file's text as saved, with its own line ends and byte order mark."""
     starts = [int(text.startswith("\ufeff")), *(match.end() for match in _LINE_END.finditer(text))]
     edits: list[tuple[int, int, str]] = []
-    for span, new, is_value in rewrites:
+    for span, new in rewrites:
         start = starts[span.line - 1] + span.column - 1
         end = starts[span.end_line - 1] + span.end_column - 1
-        changes = _differences(text[start:end], new) if is_value else [(0, end - start, new)]
-        edits += ((start + first, start + last, piece) for first, last, piece in changes)
+        line_end = _LINE_END.search(text, start)
+        edits.append((start, end, new.replace("\n", line_end[0]) if line_end else new))
     return edit(text, edits)[0]
 
 
 def _differences(old: str, new: str) -> Iterator[tuple[int, int, str]]:
     """Edits that turn `old` into `new`, argument by argument if the two have the same shape."""
-    masked = blank_comments(old.replace("\r", "\n"))
+    masked = blank_comments(old)
     has_same_shape = _PUNCTUATION.findall(masked) == _PUNCTUATION.findall(new)
     cuts = [match.start() for match in _PUNCTUATION.finditer(masked) if has_same_shape]
     wanted = _PUNCTUATION.split(new) if has_same_shape else [new]
@@ -106,9 +159,8 @@ def _differences(old: str, new: str) -> Iterator[tuple[int, int, str]]:
 
 def _comments(code: str) -> Iterator[str]:
     """Each comment, with what must follow it."""
-    for match in COMMENT.finditer(code.replace("\r", "\n")):
-        line_end = _LINE_END.match(code, match.end()) if match[0].startswith("//") else None
-        yield code[match.start() : match.end()] + (line_end[0] if line_end else " ")
+    for comment in COMMENT.findall(code):
+        yield comment + ("\n" if comment.startswith("//") else " ")
 
 
 def _trimmed(masked: str, start: int, end: int) -> Extent:

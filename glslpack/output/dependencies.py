@@ -11,7 +11,7 @@ from glslpack.output.formats import OutputFile
 from glslpack.output.overviews import GALLERY, KeptOutputs
 from glslpack.output.ownership import OverwriteGuard, read_file, with_lf
 from glslpack.output.results import Result
-from glslpack.source.code_files import is_string_name
+from glslpack.source.code_files import split_string_name
 from glslpack.syntax.language import SHADER_SUFFIXES
 
 _TAKEN_SUFFIXES = (
@@ -48,6 +48,9 @@ def depfile_text(
     def target(name: str) -> str:
         return os.path.normpath(os.path.join(settings.output, name)).replace(os.sep, "/")
 
+    def files_of(paths: Iterable[str]) -> list[str]:
+        return [shown(split_string_name(path)[0]) for path in paths]
+
     def needs(origins: Iterable[Result], *others: str) -> list[str]:
         paths = [shown(path) for result in origins for path in _inputs(result)]
         return list(dict.fromkeys([*paths, *others, *filter(None, [settings.config])]))
@@ -60,16 +63,16 @@ def depfile_text(
             rules[name] = needs([file.origin])
         else:
             old = old_rules.get(name, ()) if earlier.parts.get(file.name) else ()
-            textures = map(shown, settings.texture_paths if file.name == GALLERY else ())
+            textures = files_of(settings.texture_paths if file.name == GALLERY else ())
             # Make would run the build for ever for a source that is gone.
             present = (
                 path for path in (*old, *textures) if os.path.exists(settings.absolute(path))
             )
-            rules[name] = needs(results, *map(shown, sorted(failed)), *present)
+            rules[name] = needs(results, *files_of(sorted(failed)), *present)
     kept = map(target, sorted(earlier.files))
     return depfile(rules | {name: old_rules[name] for name in kept if name in old_rules})
 
 
 def _inputs(result: Result) -> list[str]:
     host_files = (path for path, digest in result.host_files.items() if digest)
-    return [*(path for path in result.sources if not is_string_name(path)), *host_files]
+    return [*result.inputs, *host_files]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from glslpack.config.settings import Settings
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure
+from glslpack.options import Job
 from glslpack.output.atomic import making_folder, write_all
 from glslpack.output.dependencies import depfile_text, earlier_rules
 from glslpack.output.formats import OutputFile, output_files
@@ -146,10 +147,20 @@ def _check_names(named: Iterable[tuple[str, Result | None]]) -> None:
             first_name, first_source = seen[folded(name)]
             message = f"{first_source} and {source} would both be written as {name}"
             if first_name == name:
-                raise failure(Code.USAGE, message, "rename one, or name a folder that holds both")
+                help = name_clash_help(origin.job) if origin else "rename the entry"
+                raise failure(Code.USAGE, message, help)
             message += f" on Windows or macOS, which take {first_name} for the same name"
             raise failure(Code.USAGE, message, "rename one")
         seen[folded(name)] = name, source
+
+
+def name_clash_help(job: Job) -> str:
+    """What to do if a job's output has the name of another's."""
+    if job.use:
+        return (
+            "rename one of the strings, or keep their folders apart with a glob such as '**/*.js'"
+        )
+    return "rename one, or name a folder that holds both"
 
 
 def _remove(folder: str, name: str) -> None:

@@ -5,6 +5,7 @@ import os
 import unicodedata
 from collections.abc import Collection, Mapping, Sequence, Set
 
+from glslpack.config.globs import matches
 from glslpack.config.settings import Settings
 from glslpack.diagnostics import Code, failure
 from glslpack.output.formats import (
@@ -17,6 +18,7 @@ from glslpack.output.formats import (
 from glslpack.output.overviews import OVERVIEW_FORMATS, KeptOutputs
 from glslpack.output.ownership import Recorded, digest, identity, read_file
 from glslpack.output.results import Result
+from glslpack.source.code_files import is_code_file, is_string_name, split_string_name
 from glslpack.source.resolver import is_within
 from glslpack.source.store import relative_path
 
@@ -88,11 +90,20 @@ class CarryOver:
     def _is_covered(self, path: str) -> bool:
         """Whether the build would have made the entry at this path, if it still were one."""
         owns_folder = bool(self._settings.entries) and not self._settings.paths
-        return owns_folder or any(is_within(path, root) for root in self._scanned)
+        if owns_folder or not is_string_name(path):
+            return owns_folder or any(is_within(path, root) for root in self._scanned)
+        # A build takes no strings from a folder, but only from the code files that it names.
+        settings, file = self._settings, split_string_name(path)[0]
+        globs = map(settings.split_glob, filter(is_code_file, settings.inputs))
+        return any(
+            is_within(file, root := settings.real(start))
+            and matches(relative_path(file, root), glob)
+            for start, glob in globs
+        )
 
     def _stays(self, name: str, entry: str) -> bool:
         """Whether an entry keeps a file or a bundle that this build does not make."""
-        if not os.path.exists(path := self._path(entry)):
+        if not os.path.exists(split_string_name(path := self._path(entry))[0]):
             return False
         # Building shaders/a/b.frag alone writes b.frag, which does not replace a/b.frag.
         is_replaced = self._places.get(path) == os.path.dirname(name)

@@ -81,9 +81,10 @@ def _manifest(settings: Settings, results: Sequence[Result], text: str, kept: Se
     from_root = functools.cache(lambda path: relative_path(path, root))
     records = _manifest_records(text, kept)
     for result in results:
-        sources = list(map(from_root, result.sources))
-        record = manifest.bundle_record(result.facts, result.data, result.job.variant, sources)
-        records[result.job.output] = record
+        job, sources = result.job, list(map(from_root, result.files))
+        records[job.output] = manifest.bundle_record(
+            result.facts, result.data, from_root(job.path), job.variant, sources
+        )
     return manifest.manifest(dict(sorted(records.items())))
 
 

@@ -111,7 +111,8 @@ class OverwriteGuard:
 
     @functools.cached_property
     def _sources(self) -> set[tuple[int, int] | None]:
-        paths = {path for result in self._results for path in result.sources}
+        paths = {path for result in self._results for path in result.inputs}
+        paths.update(filter(os.path.isfile, self._settings.starts(self._settings.inputs)))
         if config := self._settings.config:
             paths.add(self._settings.real(config))
         return set(map(identity, paths))

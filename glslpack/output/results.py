@@ -4,9 +4,10 @@ import hashlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from glslpack.diagnostics import Code, Diagnostic, close_match, has_errors
+from glslpack.diagnostics import Code, Diagnostic, close_match, failure, has_errors
 from glslpack.link.overrides import Override
 from glslpack.options import Job, Options
+from glslpack.source.code_files import split_string_name
 from glslpack.validate.policy import apply_policy
 
 if TYPE_CHECKING:
@@ -98,6 +99,16 @@ class Result(NamedTuple):
         return {f"{name}.{s}": spirv for s, spirv in self.stage_modules} or {name: self.spirv}
 
     @property
+    def files(self) -> list[str]:
+        """The real paths of the files that hold the bundle's text. The entry's is first."""
+        return list(dict.fromkeys(split_string_name(path)[0] for path in self.sources))
+
+    @property
+    def inputs(self) -> list[str]:
+        """`files`, and for a string the code from which its text and its use were worked out."""
+        return [*self.files, *(self.job.use.files if self.job.use else ())]
+
+    @property
     def is_unvalidated(self) -> bool:
         return any(diagnostic.code == Code.NOT_VALIDATED for diagnostic in self.diagnostics)
 
@@ -139,14 +150,29 @@ class Report(NamedTuple):
 
 
 def one_per_bundle(results: Iterable[Result]) -> list[Result]:
-    """Joins the stages of each one-file program, which have one text and a module each."""
+    """Joins the stages of each one-file program, which have one text and a module each.
+
+    A string that several programs share counts once. Raises GlslpackError if they need different
+    bundles of it.
+    """
     files: dict[tuple[str, str], list[Result]] = {}
     for result in results:
         files.setdefault((result.job.path, result.job.output), []).append(result)
-    return [
-        last._replace(stage_modules=[(r.stage, r.spirv) for r in (*rest, last)]) if rest else last
-        for *rest, last in files.values()
-    ]
+    return [_of_string(same) if same[0].job.use else _of_file(same) for same in files.values()]
+
+
+def _of_file(stages: Sequence[Result]) -> Result:
+    modules = [(result.stage, result.spirv) for result in stages]
+    return stages[-1]._replace(stage_modules=modules) if len(stages) > 1 else stages[0]
+
+
+def _of_string(uses: Sequence[Result]) -> Result:
+    job, sound = uses[0].job, (use for use in uses if not has_errors(use.diagnostics))
+    if job.is_written and len({(use.data, use.spirv) for use in sound}) > 1:
+        message = f"{job.name} has no one bundle: its programs have different macros or hosts"
+        help = "build it without --freeze and SPIR-V, or give each program a string of its own"
+        raise failure(Code.UNKNOWN_TEXT, message, help)
+    return next((use for use in uses if use.unchecked), uses[0])
 
 
 def spoils_all(diagnostics: Iterable[Diagnostic]) -> bool:

@@ -2,16 +2,18 @@
 
 import os
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
+from glslpack.application.search import CodeSearch
 from glslpack.config.settings import Settings
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError
 from glslpack.project.programs import Entry
 from glslpack.semantics.stage_words import stage_words
+from glslpack.source.code_files import is_code_file, split_string_name
 from glslpack.source.graph import IncludeGraph
 from glslpack.source.resolver import is_within
-from glslpack.source.store import is_shader_name, shader_files, walk
-from glslpack.syntax.language import STAGE_BY_SUFFIX
+from glslpack.source.store import FileStore, is_shader_name, shader_files, walk
+from glslpack.syntax.language import STAGE_BY_SUFFIX, split_stage
 from glslpack.syntax.outline import CodeLines, Directive
 
 _ALWAYS_GLSL = (*STAGE_BY_SUFFIX, ".glsl")
@@ -88,7 +90,10 @@ class Listings:
 
 
 def input_files(settings: Settings) -> tuple[set[str], set[str]]:
-    """The files that the inputs name or hold at present, and the folders that hold them."""
+    """The files that the inputs name or hold at present, and the folders that hold them.
+
+    Where the shaders may be in strings, that is all the code: any file may come to use one.
+    """
     files: set[str] = set()
     folders, suffixes = set(), ("",) if settings.states_stages else ()
     for start in settings.starts(settings.inputs):
@@ -97,7 +102,21 @@ def input_files(settings: Settings) -> tuple[set[str], set[str]]:
         for folder, paths in walk(start, settings.real(settings.output), None, suffixes):
             folders.add(folder)
             files.update(p for p in paths if settings.is_shader_file(settings.display(p)))
-    return files, folders
+    return files.union(_code_files(settings, files)), folders
+
+
+def _code_files(settings: Settings, listed: Set[str]) -> Iterator[str]:
+    """The code in which the inputs' strings, and their uses, are looked for."""
+    root, starts = settings.real(settings.root), settings.starts(settings.inputs)
+    if any(is_code_file(split_string_name(path)[0]) for path in settings.inputs):
+        folders = [start if os.path.isdir(start) else os.path.dirname(start) for start in starts]
+    elif any(split_stage(name)[1] or stage_words(name) for name in map(os.path.basename, listed)):
+        return
+    else:
+        folders = list(filter(os.path.isdir, starts))
+    search = CodeSearch(FileStore(settings.base), root, settings.real(settings.output))
+    for folder in {*folders, *(root for folder in folders if is_within(folder, root))}:
+        yield from search.files_in(folder)
 
 
 def is_named_like_shader(path: str) -> bool:

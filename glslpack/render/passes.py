@@ -27,6 +27,10 @@ from glslpack.syntax.parser import deep_recursion
 
 _PROJECTIONS = ("projection", "view_projection", "model_view_projection")
 _WRITES = ("out", "gl_FragColor", "gl_FragData")
+_UNCHECKED_HELP = (
+    "set a macro with -D NAME=VALUE, state the shader's surroundings in the config,"
+    " or make its text a constant"
+)
 _COPY = """precision highp float;
 uniform highp sampler2D glslpack_source;
 uniform vec2 glslpack_size;
@@ -35,6 +39,12 @@ void main() {{
     gl_FragColor = texture2D(glslpack_source, vec2(at.x, {}));
 }}
 """
+
+
+def check_is_known(shader: Shader) -> None:
+    """Raises GlslpackError for a shader in a string of which too little is known to run it."""
+    if shader.unchecked:
+        raise cannot_draw(shader.job.name, shader.cannot_draw, _UNCHECKED_HELP)
 
 
 @deep_recursion()
@@ -59,13 +69,16 @@ def make_pass(
     Without a `geometry`, the shaders decide. Raises GlslpackError.
     """
     name, host, bundle = fragment.job.name, fragment.host, fragment.compiled.bundle
+    for shader in filter(None, (fragment, vertex)):
+        check_is_known(shader)
     if reason := fragment.cannot_draw:
         why = fragment.target_reason if fragment.compiled.is_vulkan else ""
         help = why and f"{why}; if this shader is for OpenGL, pass --target gl"
         raise cannot_draw(name, reason, help or host.help.get(Code.CANNOT_DRAW))
     if bundle.stage != "frag":
         reason = f"a {STAGE_NAMES[bundle.stage]} shader has no picture of its own"
-        raise cannot_draw(name, reason, "give it a fragment shader of the same name")
+        partner = "in the code that compiles it" if fragment.job.use else "of the same name"
+        raise cannot_draw(name, reason, f"give it a fragment shader {partner}")
     geometry = geometry or _default_geometry(fragment, vertex)
     fragment_shader, outputs = (
         make_pass_shader(fragment, for_browser=for_browser),

@@ -20,9 +20,12 @@ def build_command(
     """A command that builds the scene's shaders to where a build of all `served` puts them.
 
     Files that have different values for one name get a command each. There is none where no bundle
-    could hold the values: for a common file, or for a name that differs within a file.
+    could hold the values: for a common file, a name that differs within a file, or a string whose
+    text is settled only when the application runs.
     """
     scene = tuned.scene
+    if not all(_has_one_text(session, shader.job) for shader in scene.shaders):
+        return ""
     tuned_names = {each.override.name for each in tuned.adjustments}
     if any(tuned_names.intersection(shader.host.common_overrides) for shader in scene.shaders):
         return ""
@@ -35,6 +38,11 @@ def build_command(
         return ""
     jobs = {job.path: job for job in served}
     return " && ".join(_command(session, tuned, group, jobs, flags) for group in groups.values())
+
+
+def _has_one_text(session: Session, job: Job) -> bool:
+    string = session.strings.application.source(job.path) if job.use else None
+    return not (string and (string.unknown or string.alternatives))
 
 
 def _command(

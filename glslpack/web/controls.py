@@ -15,6 +15,7 @@ from glslpack.pipeline import Shader
 from glslpack.render.uniform_values import parse_numbers
 from glslpack.semantics.builtins import builtin_type
 from glslpack.semantics.types import Type
+from glslpack.source.code_files import split_string_name
 from glslpack.syntax.tokens import COMMENT
 
 Control = dict[str, object]
@@ -99,12 +100,13 @@ def tunable_constants(shader: Shader) -> dict[str, Constant]:
 def _as_constant(switch: MacroSwitch) -> Constant:
     source, line = switch.definition or switch.test
     value, comment = str(switch.is_on).lower(), trailing_comment(source.lines[line - 1])
-    return Constant(switch.name, "macro", SWITCH, value, source.name, line, comment)
+    file, number = source.written_line(line)
+    return Constant(switch.name, "macro", SWITCH, value, file.name, number, comment)
 
 
 def constant_groups(tunables: Iterable[Tunable], entry: str) -> list[dict[str, object]]:
     """The controls by file, the entry's first."""
-    by_file: dict[str, list[Control]] = {entry: []}
+    by_file: dict[str, list[Control]] = {split_string_name(entry)[0]: []}
     for tunable in tunables:
         control = constant_control(tunable.constant) | {"place": tunable.shaders and tunable.place}
         by_file.setdefault(tunable.constant.file, []).append(control)

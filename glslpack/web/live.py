@@ -67,16 +67,21 @@ class LiveProject:
             self._tuner = Tuner(self._session, self.inputs)
             faults, settings = self._list_jobs(), self._session.settings
             drawn = {job.program for job in self.jobs.values() if job.stage == "frag"}
+            # A vertex shader has the picture of its fragment shader.
+            listed = {
+                name: job
+                for name, job in self.jobs.items()
+                if job.stage != "vert" or job.program not in drawn
+            }
+            ranks = {
+                name: (job.output.endswith(".vert"), is_buffer(settings, job))
+                for name, job in listed.items()
+            }
             yield {
                 "project": self.identity,
                 "entries": [*self.jobs],
-                # A vertex shader has the picture of its fragment shader.
-                "listed": [
-                    name
-                    for name, job in self.jobs.items()
-                    if job.stage != "vert" or job.program not in drawn
-                ],
-                "buffers": [name for name, job in self.jobs.items() if is_buffer(settings, job)],
+                "listed": [*listed],
+                "first": min(ranks, key=ranks.__getitem__, default=None),
                 "diagnostics": [*map(describe_diagnostic, faults)],
             }
 
@@ -149,5 +154,5 @@ class LiveProject:
 def _by_name(jobs: Sequence[Job]) -> dict[str, Job]:
     named: dict[str, Job] = {}
     for job in jobs:
-        named[job.name if job.output in named else job.output] = job
+        named[job.name if job.use or job.output in named else job.output] = job
     return named

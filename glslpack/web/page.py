@@ -186,7 +186,8 @@ def describe_diagnostic(
 ) -> dict[str, object]:
     """A diagnostic as `--format json` has it, with the numbered lines around the fault."""
     line, excerpt = diagnostic.line, []
-    if line and (source := next((s for s in sources if s.name == diagnostic.file), None)):
+    files = (file for source in sources for file in source.files)
+    if line and (source := next((file for file in files if file.name == diagnostic.file), None)):
         first = max(line - _CONTEXT_LINES, 1)
         excerpt = list(enumerate(source.lines[first - 1 : line + _CONTEXT_LINES], first))
     elif line and diagnostic.source_line:
@@ -199,4 +200,5 @@ def line_origins(bundle: Bundle | None) -> list[tuple[str, int]]:
     if not bundle:
         return []
     origins = map(bundle.origin, range(1, bundle.text.count("\n") + 1))
-    return [(inclusion.source.name, line) for inclusion, line in origins]
+    written = (inclusion.source.written_line(line) for inclusion, line in origins)
+    return [(file.name, line) for file, line in written]

@@ -17,7 +17,7 @@ from glslpack.config.loading import load_settings
 from glslpack.config.settings import CONFIG_NAMES, Settings
 from glslpack.diagnostics import Code, GlslpackError, failure, has_errors
 from glslpack.link.overrides import Override
-from glslpack.link.rewriting import Rewrite, apply_rewrites, declaration_rewrites
+from glslpack.link.rewriting import Rewrite, UnwritableError, apply_rewrites, declaration_rewrites
 from glslpack.output.atomic import write_all
 from glslpack.project.proof import Trial, compiled_code, refusal
 from glslpack.project.session import Session
@@ -117,14 +117,14 @@ def _into_source(session: Session, tuned: Tuned, saved: Sequence[Adjustment]) ->
     rewrites: dict[str, set[Rewrite]] = {}
     sources: dict[str, Source] = {}
     for each in saved:
-        pairs = [
-            pair
-            for shader in each.shaders_in(tuned.scene)
-            for pair in declaration_rewrites(tunable_code(shader), each.override, each.is_switch)
-        ]
-        if not pairs:
+        bundles = map(tunable_code, each.shaders_in(tuned.scene))
+        try:
+            found = [declaration_rewrites(code, each.override, each.is_switch) for code in bundles]
+        except UnwritableError as error:
+            raise refusal(str(error)) from None
+        if all(pairs is None for pairs in found):
             raise refusal("no line declares it")
-        for source, rewrite in pairs:
+        for source, rewrite in (pair for pairs in found for pair in pairs or ()):
             sources[source.path] = source
             rewrites.setdefault(source.path, set()).add(rewrite)
     edits = []
@@ -140,14 +140,15 @@ def _into_source(session: Session, tuned: Tuned, saved: Sequence[Adjustment]) ->
 def _into_config(session: Session, tuned: Tuned, saved: Sequence[Adjustment]) -> list[FileEdit]:
     settings = session.settings
     name = settings.config or CONFIG_NAMES[0]
-    built = {job.path for job in session.jobs(settings.default_inputs)}
+    built = _built_paths(session)
     tables: dict[str, list[Override]] = {}
     for shader in tuned.scene.shaders:
         if overrides := [each.override for each in saved if shader in each.shaders_in(tuned.scene)]:
             # The next whole build would refuse either of these.
             if shader.job.path not in built:
                 message = f"{shader.job.name} is not one of the project's entries"
-                raise refusal(message, f"add that file to entries in {name}")
+                help = f"add that file to entries in {name}"
+                raise refusal(message, help + ", and load its bundle" * bool(shader.job.use))
             if any(override.name in shader.host.common_overrides for override in overrides):
                 raise refusal(f"{shader.host.common_file} is not built, so no config reaches it")
             tables[settings.from_root(shader.job.name)] = overrides
@@ -155,6 +156,17 @@ def _into_config(session: Session, tuned: Tuned, saved: Sequence[Adjustment]) ->
     before = _read_for_writing(path := settings.real(name), name)
     after = encode(with_overrides(decode(before), name, tables, switches))
     return [FileEdit(path, name, before, after)] if tables else []
+
+
+def _built_paths(session: Session) -> set[str]:
+    """The entries that get the config's overrides on their way to the host.
+
+    A string in a folder reaches its host as it is written, unless a bundler inlines it.
+    """
+    inputs = session.settings.default_inputs
+    named = list(filter(session.strings.names_code, inputs))
+    jobs = [job for job in session.jobs(inputs) if not job.use or job.use.is_bundled]
+    return {job.path for job in (*jobs, *(session.jobs(named) if named else ()))}
 
 
 def _read_for_writing(path: str, name: str) -> bytes:

@@ -108,7 +108,7 @@ export class Entries {
   }
 }
 
-const labelOf = (name) => name.replace(/\.frag$/, "");
+const labelOf = (name) => name.replace(/^([^#]*)\.frag$/, "$1");
 
 // The name in the address, however much of it the user or the browser has escaped.
 function typedName() {

@@ -69,8 +69,7 @@ function onProject(news) {
   showConnection(true);
   if (project) followChanges(project.listed, news.listed);
   project = news;
-  const pictures = news.listed.filter((name) => !name.endsWith(".vert"));
-  viewer.entries.list(news.listed, pictures.find((name) => !news.buffers.includes(name)) ?? pictures[0]);
+  viewer.entries.list(news.listed, news.first);
   byId("panel").hidden = !news.listed.length;
   if (!news.listed.length) {
     viewer.clear();
