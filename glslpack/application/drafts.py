@@ -9,11 +9,12 @@ from typing import NamedTuple
 from glslpack.application import strings
 from glslpack.application.handovers import Handover, Rules, handovers
 from glslpack.application.readings import readings
-from glslpack.application.recognition import is_glsl
+from glslpack.application.recognition import is_glsl, starts_as_glsl
 from glslpack.application.trace import Trace
 from glslpack.application.values import Gap, GlslLiteral, Text, Value, texts_in
 from glslpack.semantics.stage_words import stage_of_words, stage_words
 from glslpack.semantics.stages import stage_of_code
+from glslpack.source.embedded import Region
 from glslpack.source.files import Source
 from glslpack.syntax.tokens import blank_comments, names_in
 
@@ -68,7 +69,7 @@ class Drafter:
             is_whole = any(literal.has_entry_point for literal in text.literals)
             # A chunk is checked alone where nothing is known of the text around it.
             is_hidden = not is_whole and any(isinstance(piece, Gap) for piece in text.pieces)
-            if not is_opted_out and (is_hidden or not (first and self._is_glsl(first))):
+            if not is_opted_out and (is_hidden or not (first and self._stands_alone(first))):
                 return
             self._wholes += [] if is_opted_out else [text]
         pending = list(text.operands)
@@ -76,6 +77,13 @@ class Drafter:
             if (operand := pending.pop()) not in self.parts:
                 self.parts.add(operand)
                 pending += operand.operands
+
+    def _stands_alone(self, text: Text) -> bool:
+        """Whether a string is GLSL, and not a message that quotes some."""
+        first = next((p for p in text.pieces if isinstance(p, Region) and p.text.strip()), None)
+        is_own = first and isinstance(first.literal, GlslLiteral)
+        plain = strings.characters(text.pieces).replace(strings.GAP, " ")
+        return bool(is_own or starts_as_glsl(plain)) and self._is_glsl(text)
 
     def _is_glsl(self, text: Text) -> bool:
         marks = {literal.is_marked for literal in text.literals}

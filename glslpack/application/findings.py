@@ -16,6 +16,7 @@ from glslpack.application.terms import Module
 from glslpack.application.trace import Trace
 from glslpack.application.use import Use
 from glslpack.application.values import Record, Site, Text, Value, leaves
+from glslpack.semantics.reachability import reachable
 from glslpack.semantics.snippets import is_template
 from glslpack.source.embedded import UNKNOWN_NAME, EmbeddedSource
 from glslpack.source.files import Source, source_from_text
@@ -171,9 +172,12 @@ def _use(
     paths += [draft.written_as[0].path for draft in drafts]
     paths = list(dict.fromkeys([*paths, *([handover.site.file.path] if handover else [])]))
     modules = [m for path in paths for m in (trace.modules.get(path), trace.pages.get(path)) if m]
+    is_versioned = any(re.search("#version|precision", sources[draft].text) for draft in drafts)
     use = Use(
         tuple((draft.stage, sources[draft].path) for draft in drafts),
         tuple(paths),
+        tuple(sorted(reachable(paths, lambda path: trace.imports.get(path, ())) - {*paths})),
+        target="gl" if drafts[0].home.file.path.endswith(".py") and not is_versioned else "",
         packages=tuple(sorted(set().union(*map(_packages, modules)))),
         is_bundled=any(draft.home.is_bundled for draft in drafts),
     )
@@ -196,7 +200,7 @@ def _use(
     return use._replace(
         host=handover.host,
         reason=f"{handover.site.place} gives it to {handover.call}",
-        target=rule.target,
+        target=rule.target or use.target,
         declare="".join(
             f"{line}\n" for name, line in dict(handover.declared).items() if name in undeclared
         ),
@@ -239,6 +243,8 @@ def _distinct(uses: Sequence[Use]) -> Iterator[Use]:
     """The first of the uses that differ only in where they are."""
     seen: dict[Use, Use] = {}
     for use in uses:
-        first = seen.setdefault(key := use._replace(files=(), reason="", packages=()), use)
+        first = seen.setdefault(
+            key := use._replace(files=(), reads=(), reason="", packages=()), use
+        )
         seen[key] = first._replace(files=tuple(dict.fromkeys([*first.files, *use.files])))
     return iter(seen.values())

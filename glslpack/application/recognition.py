@@ -62,6 +62,10 @@ def may_be_glsl(text: str) -> bool:
     return bool(_IN_STRING.search(text))
 
 
+def starts_as_glsl(text: str) -> bool:
+    return bool(_START.match(blank_comments(text)))
+
+
 def is_glsl(text: str, entry_points: Iterable[str]) -> bool:
     """Whether a string is a shader, or declarations for one."""
     code = blank_comments(text)

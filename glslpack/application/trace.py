@@ -52,6 +52,8 @@ class Trace:
     """The string literals that were evaluated."""
     modules: dict[str, Module] = field(default_factory=dict)
     """The files that were read, by their real paths."""
+    imports: dict[str, set[str]] = field(default_factory=dict)
+    """The files from which each one took a value."""
     pages: dict[str, Module] = field(default_factory=dict)
     """The page that loads a file, by that file's real path."""
     unfinished: dict[str, str] = field(default_factory=dict)

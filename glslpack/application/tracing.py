@@ -151,6 +151,7 @@ class _Tracer:
             return Unknown(
                 term.name or term.module * importer.is_python, term.module * importer.is_python
             )
+        self._trace.imports.setdefault(importer.file.path, set()).add(path)
         if not is_code_file(path):
             return self._shader_file(path) if term.name in ("", terms.DEFAULT_EXPORT) else UNKNOWN
         if not (

@@ -10,6 +10,8 @@ class Use(NamedTuple):
     """Each stage, as in "frag", with the path of its `EmbeddedSource`."""
     files: tuple[str, ...]
     """The real paths of the files that hold its text, or that use it."""
+    reads: tuple[str, ...] = ()
+    """The other files that were read for those, and from which a constant may come."""
     host: str = ""
     """Empty if the code does not show it."""
     reason: str = ""

@@ -11,6 +11,7 @@ from glslpack.hosts.schema import Host
 from glslpack.hosts.three_loops import with_loops_unrolled
 from glslpack.hosts.three_program import ProgramScript, program_script
 from glslpack.semantics.builtins import needs_extension, webgl1_extensions
+from glslpack.semantics.features import uses_undeclared
 from glslpack.source.files import Source, read_source, source_from_text
 from glslpack.source.resolver import IncludeResolver
 from glslpack.source.store import display_path
@@ -33,6 +34,8 @@ _FIRST_WITH_SRGB = 152
 _LAST_WITH_WEBGL1 = 162
 
 _COUNT_NAME = re.compile(r"\bNUM_\w+_(?:LIGHT|PLANES)")
+# The prefix has such functions for colours, which differ from release to release.
+_COLOUR_NAME = re.compile(r"^LinearTo|ToLinear$|Transfer[OE]|ToneMapping$|^toneMapping|^saturate$")
 _LITERAL = re.compile(r"(?:[^`\\]|\\.)*+", re.DOTALL)
 _LATER_LOCATION = re.compile(r"location\s*=\s*[1-9]")
 _LINEAR_OUTPUT = "vec4 linearToOutputTexel(vec4 c) { return c; }"
@@ -114,7 +117,9 @@ class ThreeAdapter(Adapter):
 
     def can_do_without_package(self, host: Host, shader: LinkedShader) -> bool:
         has_chunks = any(shader.directives("include", "pragma")) or "#include" in host.prefix
-        return not (has_chunks or _COUNT_NAME.search(shader.text))
+        names = filter(_COLOUR_NAME.search, shader.unit.names - host.stand_in.keys())
+        needs_colours = not self.is_raw and any(uses_undeclared(shader.unit, n) for n in names)
+        return not (has_chunks or needs_colours or _COUNT_NAME.search(shader.text))
 
     def specialise(
         self, host: Host, shader: LinkedShader, whole: Callable[[], TranslationUnit]

@@ -44,43 +44,47 @@ def compile_jobs(
     resolver: IncludeResolver,
     validator: str | None,
     compiler: str | None = None,
+    *,
+    chooser: str | None = None,
 ) -> list[Shader]:
     """Compile a batch. `compiler` is the path of the program that makes SPIR-V.
 
+    Without a `validator`, the validator `chooser` only picks among the readings of strings.
     Raises GlslpackError only if the compiler or the validator does not work.
     """
+    neighbours, judging = Neighbours(resolver), validator or chooser
 
     def judge(shaders: Sequence[Shader]) -> dict[Shader, Verdict]:
         asked = [shader for shader in shaders if shader.can_be_validated]
-        verdicts = validate([s.compiled for s in asked], validator or BUILTIN, resolver, compiler)
+        verdicts = validate([s.compiled for s in asked], judging or BUILTIN, resolver, compiler)
         return dict(zip(asked, verdicts, strict=True))
 
     def judged(programs: Sequence[list[Shader]]) -> list[list[Shader]]:
         """Validates each stage, and then matches the stages of each program."""
         first = judge([shader for stages in programs for shader in stages])
         done = ([_validated(s, first.get(s), resolver) for s in stages] for stages in programs)
-        return [_link_stages(stages, validator) if validator else stages for stages in done]
+        return [_link_stages(stages, judging) if judging else stages for stages in done]
+
+    def best(stages: list[Shader], verdict: list[Shader]) -> tuple[list[Shader], list[Shader]]:
+        """A program in strings under the choices that make it soundest: linked, and judged."""
+        readings = range(1, _count_readings(stages)) if any(strings.rank(verdict)) else ()
+        others = [_link([s.job for s in stages], resolver, neighbours, n) for n in readings]
+        pairs = zip(others, judged(others), strict=True) if others else ()
+        return min([(stages, verdict), *pairs], key=lambda pair: strings.rank(pair[1]))
 
     groups: dict[object, list[Job]] = {}
     for job in jobs:
         groups.setdefault(job.program, []).append(job)
-    neighbours = Neighbours(resolver)
     programs = [_link(group, resolver, neighbours) for group in groups.values()]
     # Compiling to SPIR-V is validating, so that cannot be left out.
-    if validator or compiler:
-        programs = judged(programs)
-        # A program in strings is sound if it is under one of the application's choices.
-        for index, stages in enumerate(programs):
-            readings = range(1, _count_readings(stages)) if any(strings.rank(stages)) else ()
-            if others := [
-                _link([s.job for s in stages], resolver, neighbours, n) for n in readings
-            ]:
-                programs[index] = min([stages, *judged(others)], key=strings.rank)
+    if is_validated := bool(validator or compiler):
+        programs = [best(*pair)[1] for pair in zip(programs, judged(programs), strict=True)]
+    elif chooser:
+        programs = [best(p, *judged([p]))[0] if _count_readings(p) > 1 else p for p in programs]
     by_key = dict(zip(groups, map(iter, programs), strict=True))
     shaders = optimize_files([next(by_key[job.program]) for job in jobs])
-    if not (validator or compiler):
-        return shaders
-    second = judge([shader for shader in shaders if shader.bundle is not shader.linked])
+    changed = [shader for shader in shaders if shader.bundle is not shader.linked]
+    second = judge(changed) if is_validated else {}
     return [_validated_again(s, second[s]) if s in second else s for s in shaders]
 
 

@@ -140,6 +140,7 @@ def _missing_surroundings(errors: Sequence[Diagnostic], use: Use) -> str:
     if use.is_complete:
         return ""
     lacking = [what for code, what in _OF_A_HEADER.items() if code in codes]
+    lacking += ["a #version"] * (use.target == "gl")
     # One name may be a slip. Several, or one with a library's prefix, are more likely supplied.
     names = {
         error.symbol or "" for error in errors if error.code == Code.UNDECLARED and not error.fix

@@ -27,6 +27,7 @@ from glslpack.options import Job, Options
 from glslpack.output.ownership import is_output
 from glslpack.output.results import Result, Stages
 from glslpack.project.programs import Entry, by_program
+from glslpack.source.code_files import is_code_file, split_string_name
 from glslpack.source.graph import IncludeGraph
 
 _AS_NUMBER = {"false": "0", "true": "1"}
@@ -139,7 +140,11 @@ class Planner:
             return
         names = list(map(settings.from_root, files))
         for key, glob in globs:
-            if not any(matches(name, glob) for name in names):
+            # Of a code file whose strings are not built, only the file's own name is known.
+            globs_for = (
+                split_string_name(glob)[0] if is_code_file(name) else glob for name in names
+            )
+            if not any(map(matches, names, globs_for)):
                 message = f'{key}."{glob}" matches no entry'
                 help = f"a glob starts at the config's folder, like {names[0]}"
                 raise GlslpackError(

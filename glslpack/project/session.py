@@ -41,6 +41,7 @@ from glslpack.source.code_files import is_code_file, split_string_name
 from glslpack.source.graph import IncludeGraph
 from glslpack.source.resolver import IncludeResolver, ancestors
 from glslpack.source.store import FileStore
+from glslpack.syntax.tokens import names_in
 from glslpack.validate.glslang import BUILTIN
 
 if TYPE_CHECKING:
@@ -121,25 +122,28 @@ class Session:
     ) -> list[Job]:
         """One job, without variants, for each entry among `paths` or else the settings' inputs.
 
-        A file that holds several stages gives its last, or with `every_stage` a job for each. The
-        strings in a folder count only if it has no other shader.
+        A file that holds several stages gives its last, and a string in several programs that of
+        the first; `every_stage` gives a job for each. The strings in a folder count only if it has no other shader.
         Raises GlslpackError if there is no entry, or while the config is broken.
         """
         with self._lock:
             inputs = paths or self.settings.inputs
             entries, _ = self._find(inputs, follow_chunks=follow_chunks, falls_back=True)
             if not every_stage:
-                entries = list({entry.path: entry for entry in entries}.values())
+                by_path: dict[str, Entry] = {}
+                for entry in entries:
+                    by_path[entry.path] = by_path.get(entry.path, entry) if entry.use else entry
+                entries = list(by_path.values())
             return list(map(Planner(self.settings, self.graph).job, entries))
 
     def program_of(self, job: Job, variant: Sequence[Choice] = ()) -> list[Job]:
         """The job and the jobs linked with it, named by the user or not, in one variant."""
         with self._lock:
             if job.use:
-                entries = self.strings.program_of(job.use) or [Entry.of(job)]
+                entries = self.strings.program_of(job)
             else:
                 entries = self._entries.program_of(Entry(job.name, job.path, job.output))
-            planner = Planner(self.settings, self.graph)
+            planner = Planner(self.settings, self.graph, writes=job.is_written)
             return [planner.job(entry, variant) for entry in entries]
 
     def programs_with(self, path: str) -> list[Stages]:
@@ -193,7 +197,8 @@ class Session:
             settings = self.settings
             jobs = self.jobs() if jobs is None else jobs
             tools = (self.validator(), choose_compiler(settings)) if validate else (None, None)
-            shaders = compile_jobs(jobs, self.resolver, *tools)
+            chooser = None if validate or not any(j.use for j in jobs) else self.validator()
+            shaders = compile_jobs(jobs, self.resolver, *tools, chooser=chooser)
         # The config's overrides may be meant for entries that are not among these.
         configured = {override.name for override in settings.configured_overrides}
         asked = [o for job in jobs for o in job.options.overrides if o.name not in configured]
@@ -316,7 +321,10 @@ class Session:
             settings.inputs, follow_chunks=checking, searches_code=checking
         )
         planner = Planner(settings, self.graph, writes=not checking)
-        planned = planner.programs(entries, self._entries.excluded())
+        # The config also serves the strings that only other commands take.
+        is_configured = settings.is_whole and (settings.files or settings.configured_overrides)
+        code = self.strings.code_files() if is_configured and not checking else []
+        planned = planner.programs(entries, [*self._entries.excluded(), *code])
         validator = self.validator()
         request = BuildRequest(
             validator,
@@ -342,7 +350,9 @@ class Session:
             lambda name: any(self.graph.mentions(r.job.path, name) for r in results),
         )
         if settings.is_whole:
-            unknown = unknown_overrides(settings.configured_overrides, results)
+            in_code = names_in(" ".join(map(self.strings.application.search.text, code)))
+            configured = (o for o in settings.configured_overrides if o.name not in in_code)
+            unknown = unknown_overrides(configured, results)
             diagnostics += [replace(diagnostic, file=settings.config) for diagnostic in unknown]
         diagnostics += [diagnostic for result in results for diagnostic in result.diagnostics]
         for path in {path for result in results for path in result.host_files}:

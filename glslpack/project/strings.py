@@ -1,7 +1,8 @@
 """Finds the shaders in strings that a command is about."""
 
 import os
-from collections.abc import Iterator, Sequence
+import posixpath
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,6 +11,7 @@ from glslpack.application.use import Use
 from glslpack.config.globs import matches
 from glslpack.config.settings import Settings
 from glslpack.diagnostics import Code, GlslpackError, close_match, failure, listed
+from glslpack.options import Job
 from glslpack.output.results import Skipped
 from glslpack.project.programs import Entry
 from glslpack.source.code_files import UNREAD_LANGUAGES, is_code_file, split_string_name
@@ -18,6 +20,8 @@ from glslpack.source.store import relative_path
 
 if TYPE_CHECKING:
     from glslpack.application.findings import Findings
+
+_NO_GLSL = "no GLSL was found in its strings"
 
 
 class FoundStrings(NamedTuple):
@@ -42,99 +46,110 @@ class StringFinder:
         self._files.embedded = self.application.source
 
     def names_code(self, path: str) -> bool:
-        """Whether an input is a code file, a string in one, or a glob for such files."""
-        file = split_string_name(path)[0]
-        is_found = (
-            self._files.is_file(self._settings.real(file)) or self._settings.split_glob(path)[1]
-        )
+        """Whether an input is a code file, a string in one, or a glob for such files.
+
+        Raises GlslpackError for a file in a language that is not read.
+        """
+        file, settings = split_string_name(path)[0], self._settings
         language = UNREAD_LANGUAGES.get(os.path.splitext(file)[1].lower())
-        if is_found and language and not self._settings.is_shader_file(file):
+        if not (language or is_code_file(file)):
+            return False
+        is_found = self._is_file(path) or bool(settings.split_glob(path)[1])
+        if is_found and language and not settings.is_shader_file(file):
             message = f"{path} is {language}, whose strings glslpack does not read yet"
-            raise failure(
-                Code.USAGE, message, "move the shader to a file, and embed it with --emit"
-            )
-        return bool(is_found) and is_code_file(file)
+            help = "move the shader to a file, and embed its bundle with --emit"
+            raise failure(Code.USAGE, message, help)
+        return is_found and not language
 
     def find(self, inputs: Sequence[str], *, with_partners: bool) -> FoundStrings:
         """The strings in these files and folders, and those that the files use.
 
-        `with_partners` adds the other stages of a string that is named. Raises GlslpackError.
+        `with_partners` adds what a change to them can break. Raises GlslpackError.
         """
         settings = self._settings
         named = [split_string_name(settings.real(p)) for p in inputs if self._is_file(p)]
-        listed_files = [path for p in inputs if not self._is_file(p) for path in self._search(p)]
-        if not (paths := list(dict.fromkeys([*(file for file, _ in named), *listed_files]))):
+        folders = dict(pair for p in inputs if not self._is_file(p) for pair in self._search(p))
+        if not (paths := list(dict.fromkeys([*(file for file, _ in named), *folders]))):
             return FoundStrings()
         found = self.application.read(paths)
-        whole = {*listed_files, *(file for file, name in named if not name)}
+        files = {*folders, *(file for file, name in named if not name)}
         asked = {self._string(found, file, name) for file, name in named if name}
-        entries = [
-            entry
-            for use in found.uses
-            if (is_all := not whole.isdisjoint(use.files))
-            or not asked.isdisjoint(dict(use.stages).values())
-            for entry in self._entries(use)
-            if entry.path in asked
-            or (with_partners and not is_all)
-            or (is_all and not settings.excludes(entry.name))
-        ]
+
+        def is_taken(path: str, use: Use) -> bool:
+            if not files.isdisjoint((*use.files, *use.reads) if with_partners else use.files):
+                return path in asked or not settings.excludes(path)
+            others = dict(use.stages).values() if with_partners else [path]
+            return not asked.isdisjoint(others)
+
+        stages = ((entry, use) for use in found.uses for entry in self._entries(use, folders))
+        entries = [entry for entry, use in stages if is_taken(entry.path, use)]
         chunks = [
-            Entry(name, path, "")
+            Entry(settings.display(path), path, "")
             for path in found.chunks
-            if path in asked
-            or (
-                split_string_name(path)[0] in whole
-                and not settings.excludes(settings.display(path))
-            )
-            for name in [settings.display(path)]
+            if is_taken(path, Use((("", path),), (split_string_name(path)[0],)))
         ]
-        with_glsl = {path for use in found.uses for path in use.files}
-        with_glsl |= {split_string_name(path)[0] for path in found.chunks}
-        reasons = {
-            file: "no GLSL was found in its strings" for file, _ in named if file not in with_glsl
-        }
+        used = {path for use in found.uses for path in (*use.files, *use.reads)}
+        used |= {split_string_name(path)[0] for path in found.chunks}
+        reasons = {file: _NO_GLSL for file, _ in named if file not in used}
         reasons |= {path: reason for path, reason in found.unread.items() if path in paths}
         skipped = [Skipped(settings.display(path), reason) for path, reason in reasons.items()]
         return FoundStrings(entries, chunks, skipped)
 
-    def program_of(self, use: Use) -> list[Entry]:
-        """The stages of a use, as the code is at present; none if its strings are gone."""
-        files = [split_string_name(path)[0] for _, path in use.stages]
+    def program_of(self, job: Job) -> list[Entry]:
+        """The stages of a string's program, as the code is at present."""
+        own, stages = Entry.of(job), job.use.stages if job.use else ()
+        files = (split_string_name(path)[0] for _, path in stages)
         uses = self.application.read(list(filter(self._files.is_file, files))).uses
-        alike = [other for other in uses if other.stages == use.stages]
-        return self._entries(use if use in alike else alike[0]) if alike else []
+        folders = {split_string_name(job.path)[0]: posixpath.dirname(job.output)}
+        programs = [self._entries(use, folders) for use in uses if use.stages == stages]
+        same = (entries for entries in programs if entries[0].program == own.program)
+        return next(same, programs[0] if programs else [own])
+
+    def code_files(self) -> list[str]:
+        """The real paths of the project's code files that may hold GLSL."""
+        return self.application.files_with_glsl(self._settings.real(self._settings.root))
 
     def _is_file(self, path: str) -> bool:
         return self._files.is_file(self._settings.real(split_string_name(path)[0]))
 
-    def _search(self, path: str) -> Iterator[str]:
-        """The code files of a folder or a glob that may hold GLSL."""
+    def _search(self, path: str) -> Iterator[tuple[str, str]]:
+        """The code files of a folder or a glob that may hold GLSL, each with its subfolder."""
         settings = self._settings
         start, glob = settings.split_glob(path)
         if settings.is_folder(start):
             for file in self.application.files_with_glsl(folder := settings.real(start)):
-                if matches(relative_path(file, folder), glob) and not settings.excludes(file):
-                    yield file
+                relative = relative_path(file, folder)
+                if matches(relative, glob) and not settings.excludes(file):
+                    yield file, posixpath.dirname(relative)
 
     def _string(self, found: "Findings", file: str, name: str) -> str:
         """The path of a string that the user named. Raises GlslpackError."""
         if (path := f"{file}#{name}") in found.sources:
             return path
+        shown = self._settings.display(file)
         names = [own for other, own in map(split_string_name, found.sources) if other == file]
-        near, shown = close_match(name, names), self._settings.display(file)
-        help = f"did you mean {shown}#{near}?" if near else f"it has {listed(names)}"
-        reason = found.unread.get(file, "no GLSL was found in its strings")
-        raise failure(Code.USAGE, f"{shown} has no shader called {name}", help if names else reason)
+        wholes = [s.name for s in found.sources.values() if file in (f.path for f in s.files)]
+        help = found.unread.get(file, _NO_GLSL)
+        if near := close_match(name, names):
+            help = f"did you mean {shown}#{near}?"
+        elif names or wholes:
+            help = f"it has {listed(names)}" if names else f"it has parts of {listed(wholes)}"
+        raise failure(Code.USAGE, f"{shown} has no shader called {name}", help)
 
-    def _entries(self, use: Use) -> list[Entry]:
+    def _entries(self, use: Use, folders: Mapping[str, str]) -> list[Entry]:
+        """A use's stages. `folders` has the folder of some files' outputs."""
+        settings, entries = self._settings, []
         key = "\0" + repr((use.stages, use.host, use.defines))
-        use = use._replace(is_bundled=use.is_bundled or self._is_inlined)
-        entries = []
+        # The host gets the bundles of a file that the config names as an entry.
+        is_built = not set(settings.starts(settings.entries)).isdisjoint(use.files)
+        use = use._replace(is_bundled=use.is_bundled or is_built or self._is_inlined)
         for stage, path in use.stages:
             file, name = split_string_name(path)
-            output = f"{os.path.splitext(os.path.basename(file))[0]}.{name}"
-            output = f"{output.removesuffix(f'.{stage}')}.{stage}"
-            entries.append(Entry(self._settings.display(path), path, output, stage, key, use=use))
+            stem = f"{os.path.splitext(os.path.basename(file))[0]}.{name}"
+            output = posixpath.join(folders.get(file, ""), stem.removesuffix(f".{stage}"))
+            entries.append(
+                Entry(settings.display(path), path, f"{output}.{stage}", stage, key, use=use)
+            )
         return entries
 
     @cached_property

@@ -122,3 +122,17 @@ def test_a_long_sum_is_read(project):
     lines = " +\n".join(f"'const float a{n} = 1.0;\\n'" for n in range(3000))
     project.write({"a.js": f"const s = 'precision highp float;' + {lines} + `{WRONG[40:]}"})
     assert checked(project)["errors"] == ["a.js:3002 undeclared"]
+
+
+def test_a_module_stands_for_the_shaders_that_take_a_constant_from_it(project):
+    code = "import { n } from './n.js';" + SOUND.replace("0.0", "${n}")
+    project.write({"a.js": code, "n.js": "export const n = 'typo';"})
+    assert checked(project, "n.js")["errors"] == ["n.js:1 undeclared"]
+
+
+def test_a_build_of_files_accepts_the_config_for_strings(project):
+    config = '[files."a.js#a"]\nhost = "raw"\n[overrides."a.js"]\nLEVEL = 2'
+    code = SOUND.replace("varying", "const int LEVEL = 1; varying")
+    project.write({"glslpack.toml": config, "a.js": code, "b.frag": FRAGMENT})
+    project.run("build")
+    assert list(project.files()) == ["b.frag"]

@@ -78,6 +78,7 @@ def test_choices_beyond_the_limit_are_sampled_from_both_ends(project):
         + given_to_webgl("s + 'void main() { gl_FragColor = vec4(a0); }'"),
         f"let more = ''; button.onclick = () => {{ more = field.value; }}; export const s = {shader('${more}', 'a')};",
         f"new Model({{ fs: `{BODY}` }});",
+        "new ShaderMaterial({ fragmentShader: `void main() { gl_FragColor = LinearTosRGB(vec4(1)); }` });",
         f"new Model({{ fs: {shader('', 'project_size(geometry.uv)')} }});",
         "resolveLygia(" + shader('#include "lygia/a.glsl"', "a()") + ");",
         f"export const s = {shader('', '{{value}}')};",
@@ -190,3 +191,13 @@ def test_code_that_does_not_parse_is_no_shaders_error(project, files):
 def test_strings_above_broken_code_are_still_checked(project):
     project.write({"a.js": f"const a = {shader('', 'typo')};\nlet b;\nfunction ( {{"})
     assert checked(project)["errors"] == ["a.js:3 undeclared"]
+
+
+def test_a_message_that_quotes_a_shader_is_none(project):
+    project.write({"a.js": f"const a = `{FRAGMENT}`; report('trouble with ' + a);"})
+    assert checked(project) == {"diagnostics": [], "errors": []}
+
+
+def test_python_without_a_version_means_desktop_glsl(project):
+    project.write({"a.py": 'a = "void main() { gl_Position = gl_Vertex; }"'})
+    assert checked(project) == {"diagnostics": [], "errors": []}
