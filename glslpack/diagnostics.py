@@ -50,6 +50,7 @@ class Code(StrEnum):
     NOT_VALIDATED = auto()
     NEEDS_BUNDLING = auto()
     UNKNOWN_TEXT = auto()
+    NOT_MINIFIED = auto()
     HOST_TEXT = auto()
     HOST_VERSION = auto()
     RESERVED_NAME = auto()
@@ -104,6 +105,7 @@ WARNING_CODES = tuple(
         Code.MEDIUMP_FLOAT_HASH,
         Code.MEDIUMP_INT_HASH,
         Code.NEEDS_BUNDLING,
+        Code.NOT_MINIFIED,
         Code.NOT_VALIDATED,
         Code.NOT_VERIFIED,
         Code.UNKNOWN_KEEP,

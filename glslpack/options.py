@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from glslpack.application.use import Use
 from glslpack.link.overrides import Override
+from glslpack.source.files import Source
 from glslpack.syntax.language import split_stage
 
 
@@ -55,7 +56,7 @@ class Job:
     """Where the bundle goes, relative to the output folder."""
     options: Options = Options()
     variant: str | None = None
-    text: str | None = None
+    text: str | Source | None = None
     """The source, if it is not to be read from `path`."""
     stage: str | None = None
     program_key: str = ""

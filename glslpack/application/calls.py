@@ -1,5 +1,7 @@
 """Works out calls: to the project's own functions, to the languages', and to all others."""
 
+import re
+
 from glslpack.application import library, strings, terms
 from glslpack.application.evaluator import Evaluator, Frame
 from glslpack.application.library import Invocation
@@ -28,6 +30,10 @@ _SHORT_FUNCTION = 400
 
 _ELEMENT_GETTERS = ("getElementById", "querySelector")
 _ELEMENT_TEXTS = ("text", "textContent", "innerHTML", "innerText")
+# These read a string, and give no other.
+_QUERIES = re.compile(
+    r"includes|(?:last)?[iI]ndexOf|(?:starts|ends)[wW]ith|search|find|count|match(?:All)?|test|exec"
+)
 _MUTATORS = frozenset("pop shift unshift splice insert extend remove sort reverse fill".split())
 
 
@@ -92,6 +98,9 @@ class Calls:
             return self._each(owner, first, call)
         if call.name in ("replace", "replaceAll"):
             self._trace.searches |= dict.fromkeys(texts_in(first))
+        if _QUERIES.fullmatch(call.name) and not isinstance(owner, Record | Namespace):
+            self._trace.unsettled.update(t.site for v in (owner, first) for t in texts_in(v))
+            return UNKNOWN
         if isinstance(owner, Choice):
             return distribute(lambda chosen: self._method(chosen, call), owner)
         if isinstance(owner, Items) and call.name in ("push", "append"):

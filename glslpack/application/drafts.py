@@ -151,7 +151,8 @@ class Drafter:
 
     def _home(self, text: Text | None, *, is_hosted: bool) -> GlslLiteral | None:
         """None unless the text is a shader, or is given to a host as one."""
-        if not (text and text.literals and self._is_glsl(text)):
+        is_shader = self._is_glsl if is_hosted else self._stands_alone
+        if not (text and text.literals and is_shader(text)):
             return None
         home = next((literal for literal in text.literals if literal.has_entry_point), None)
         plain = strings.characters(text.pieces)

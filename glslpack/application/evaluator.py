@@ -88,6 +88,8 @@ class Evaluator:
         self.decisions: dict[str, bool] = {}
         """The undecided conditions that the present term is under, outermost first."""
         self.steps = 0
+        self._changing_reads = 0
+        """Counts the reads, inside functions, of what may differ on the next call."""
         self._assignments: dict[Module, tuple[Assignments, Assignments]] = {}
 
     def evaluate(self, term: Term) -> Value:
@@ -95,7 +97,10 @@ class Evaluator:
         self.steps += 1
         if self.steps > MAX_STEPS:
             raise StepLimitError
+        reads = self._changing_reads
         value = _METHODS[type(term)](self, term)
+        if reads != self._changing_reads and isinstance(value, Text):
+            self._trace.unsettled.add(getattr(term, "site", None))
         if isinstance(value, Text | Choice):
             value = narrow(value, self.decisions)
             self._trace.note_value(value)
@@ -140,6 +145,7 @@ class Evaluator:
         if not (scope := self.frame.scope.find(name)):
             return Unknown(name)
         value = self.variable(scope, name)
+        self._changing_reads += scope.function.parent is not None
         is_shared = scope.parent is None or (
             not isinstance(value, Text) and scope.function is not self.frame.scope.function
         )
@@ -165,6 +171,7 @@ class Evaluator:
 
     def _member(self, term: Member) -> Value:
         owner, key = self.evaluate(term.owner), self.key(term.key)
+        self._changing_reads += self.frame.scope.function.parent is not None
         return UNKNOWN if key is None else self.member(owner, key)
 
     def key(self, key: "Term | str") -> str | None:

@@ -16,10 +16,10 @@ from glslpack.application.terms import Module
 from glslpack.application.trace import Trace
 from glslpack.application.use import Use
 from glslpack.application.values import Record, Site, Text, Value, leaves
-from glslpack.semantics.reachability import reachable
 from glslpack.semantics.snippets import is_template
 from glslpack.source.embedded import UNKNOWN_NAME, EmbeddedSource
 from glslpack.source.files import Source, source_from_text
+from glslpack.source.graph import reachable
 from glslpack.syntax.scopes import declared_names
 from glslpack.syntax.tokens import blank_comments, names_in
 
@@ -104,7 +104,7 @@ def _edited(trace: Trace, parts: Iterable[Text]) -> set[Site | None]:
     for text in trace.texts:
         texts.setdefault(text.site, set()).add(text.known)
     searched = {text.known for text in trace.searches if text.known}
-    return {text.site for text in parts} | {
+    return {*trace.unsettled, *(text.site for text in parts)} | {
         site
         for site, (text, *others) in texts.items()
         if others or not text or any(search in text for search in searched)
@@ -243,8 +243,7 @@ def _distinct(uses: Sequence[Use]) -> Iterator[Use]:
     """The first of the uses that differ only in where they are."""
     seen: dict[Use, Use] = {}
     for use in uses:
-        first = seen.setdefault(
-            key := use._replace(files=(), reads=(), reason="", packages=()), use
-        )
+        key = use._replace(files=(), reads=(), reason="", packages=())
+        first = seen.setdefault(key, use)
         seen[key] = first._replace(files=tuple(dict.fromkeys([*first.files, *use.files])))
     return iter(seen.values())

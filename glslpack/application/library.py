@@ -36,10 +36,6 @@ _TRIMS = {
 }  # fmt: skip
 _DEDENTS = ("dedent", "outdent", "stripIndent", "cleandoc")
 _CONVERSIONS = ("toString", "encode", "decode")
-# These read a string, and give no other.
-_QUERIES = re.compile(
-    r"includes|(?:last)?[iI]ndexOf|(?:starts|ends)[wW]ith|search|find|count|match"
-)
 _FORMAT_FIELD = r"\{\{|\}\}|\{(\w*)(?::([^{}]*))?\}"
 
 
@@ -144,7 +140,7 @@ def _text_method(text: Text, call: Invocation) -> Value:
             return strings.substitute(text, re.escape(search), lambda _: new, site, count)
     if name == "format":
         return strings.substitute(text, _FORMAT_FIELD, lambda match: _field(match, call), site)
-    if not text.literals or _QUERIES.fullmatch(name):
+    if not text.literals:
         return UNKNOWN
     inserted = [given for value in call.values[1:] for given in texts_in(value)]
     return strings.with_gap(strings.concatenate([text, *inserted], site), site)

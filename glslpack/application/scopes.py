@@ -9,10 +9,8 @@ from typing import NamedTuple
 from glslpack.application.terms import Import, Module
 from glslpack.application.values import Value
 
-_ASSIGNED = re.compile(
-    r"(\.|\b(?:const|let|var)\s+)?\b(\w++)\s*+"
-    r"(?:[-+*/%|&?]{0,2}=(?![=>])|\+\+|--)"
-)
+_ASSIGNMENT = r"[-+*/%|&?]{0,2}=(?![=>])|\+\+|--"
+_ASSIGNED = re.compile(rf"(\.|\b(?:const|let|var)\s+)?\b(\w++)\s*+(?:{_ASSIGNMENT})")
 
 
 class Assignments(NamedTuple):

@@ -40,6 +40,8 @@ class Trace:
     """Each string that may be GLSL, in the order in which they were made."""
     searches: dict[Text, None] = field(default_factory=dict)
     """The strings that the code looks for in others, to replace them."""
+    unsettled: set[Site | None] = field(default_factory=set)
+    """The expressions whose strings the code inspects, or that may give another one next time."""
     calls: list[ForeignCall] = field(default_factory=list)
     objects: list[ShaderObject] = field(default_factory=list)
     chunks: dict[str, list[Text]] = field(default_factory=dict)

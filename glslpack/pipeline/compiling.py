@@ -143,6 +143,8 @@ def _with_assumptions(diagnostic: Diagnostic, shader: Shader) -> Diagnostic:
 
 
 def _read(job: Job, resolver: IncludeResolver, reading: int) -> Source:
+    if isinstance(job.text, Source):
+        return job.text
     if job.text is not None:
         return source_from_text(job.name, job.path, job.text)
     source = resolver.read(job.path, job.name)

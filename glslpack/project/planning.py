@@ -80,6 +80,7 @@ class Planner:
             host=stated.get("host", options.host),
             target=stated.get("target", options.target or use.target or None),
             declare=stated.get("declare", use.declare),
+            freeze=options.freeze and not (use.is_complete and use.has_open_macros),
             defines=tuple((name, text) for name, text in defines.items() if text is not None),
             keep=(*options.keep, *(name for name, _ in entry.stage_macros)),
         )
@@ -141,9 +142,8 @@ class Planner:
         names = list(map(settings.from_root, files))
         for key, glob in globs:
             # Of a code file whose strings are not built, only the file's own name is known.
-            globs_for = (
-                split_string_name(glob)[0] if is_code_file(name) else glob for name in names
-            )
+            own = split_string_name(glob)[0]
+            globs_for = (own if is_code_file(name) else glob for name in names)
             if not any(map(matches, names, globs_for)):
                 message = f'{key}."{glob}" matches no entry'
                 help = f"a glob starts at the config's folder, like {names[0]}"

@@ -122,9 +122,10 @@ class Session:
     ) -> list[Job]:
         """One job, without variants, for each entry among `paths` or else the settings' inputs.
 
-        A file that holds several stages gives its last, and a string in several programs that of
-        the first; `every_stage` gives a job for each. The strings in a folder count only if it has no other shader.
-        Raises GlslpackError if there is no entry, or while the config is broken.
+        A file that holds several stages gives its last, and a string in several programs gives
+        that of the first; `every_stage` gives a job for each. The strings in a folder count only
+        if it has no other shader. Raises GlslpackError if there is no entry, or while the config
+        is broken.
         """
         with self._lock:
             inputs = paths or self.settings.inputs

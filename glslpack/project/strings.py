@@ -147,9 +147,8 @@ class StringFinder:
             file, name = split_string_name(path)
             stem = f"{os.path.splitext(os.path.basename(file))[0]}.{name}"
             output = posixpath.join(folders.get(file, ""), stem.removesuffix(f".{stage}"))
-            entries.append(
-                Entry(settings.display(path), path, f"{output}.{stage}", stage, key, use=use)
-            )
+            output = f"{output}.{stage}"
+            entries.append(Entry(settings.display(path), path, output, stage, key, use=use))
         return entries
 
     @cached_property

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from glslpack.diagnostics import Code, Diagnostic, Fix, GlslpackError, close_match
+from glslpack.source.code_files import is_string_name
 from glslpack.source.files import Inclusion, Source, include_target
 from glslpack.source.glslify import MANIFEST, SCHEME, module_candidates, parse_manifest
 from glslpack.source.store import FileStore, display_path
@@ -100,7 +101,8 @@ class IncludeResolver:
         folder, _, name = importer.rpartition(os.sep)
         if target.startswith(SCHEME):  # Not cached: an edit to a package.json can change it.
             return self._find_module(target.removeprefix(SCHEME), folder or os.sep)
-        key = (target, folder or os.sep, name[name.rfind(".") :] if "." in name else "")
+        has_suffix = "." in name and not is_string_name(name)
+        key = (target, folder or os.sep, name[name.rfind(".") :] if has_suffix else "")
         if key not in self._lookups:
             self._lookups[key] = self._find(*key)
         return self._lookups[key]

@@ -6,7 +6,7 @@
 import pytest
 
 from support.needs import NODE_MODULES, need_package
-from support.strings import BODY, FRAGMENT, GL, VERTEX, checked, given_to_webgl, programs
+from support.strings import BODY, FRAGMENT, GL, VERTEX, checked, findings, given_to_webgl, programs
 
 # Neither name says its stage.
 PAIR = f"const one = `{VERTEX}`, two = `{FRAGMENT}`;\n"
@@ -227,3 +227,29 @@ def test_the_config_wins_over_the_code(project):
     assert checked(project)["errors"] == ["a.js:2 no-precision"]
     project.write({"glslpack.toml": '[files."a.js"]\ndeclare = "precision highp float;"'})
     assert checked(project)["errors"] == []
+
+
+@pytest.mark.parametrize(
+    ("code", "expression"),
+    [
+        ("const s = SHADER;", "SHADER"),
+        (
+            "const n = 1; function f() { return glsl`// ${n}\nBODY`.trim(); }",
+            "glsl`// ${n}\nBODY`.trim()",
+        ),
+        ("const s = SHADER; use('#define A\\n' + s);", None),
+        ("const s = SHADER; if (s.includes('A')) more();", None),
+        ("const s = SHADER; if (/A/.test(s)) more();", None),
+        ("const s = SHADER; patch = (x) => x.text.replace('0.0, 1.0', '1, 1'); patch(o);", None),
+        ("const f = (n) => `// ${n}\nBODY`; f(1);", None),
+        ("const o = { n: 1 }; const f = () => `// ${o.n}\nBODY`;", None),
+    ],
+)
+def test_only_an_expression_that_nothing_changes_may_be_replaced(project, code, expression):
+    def filled(text):
+        return text and text.replace("SHADER", "`BODY`").replace("BODY", FRAGMENT)
+
+    project.write({"a.js": filled(code)})
+    (source,) = findings(project).sources.values()
+    file, extent = source.expression or (None, ())
+    assert (file and file.text[slice(*extent)]) == filled(expression)
