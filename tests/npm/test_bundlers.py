@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from support.bundlers import BUILDS
 from support.project import fragment
 
 SHADERS = {
@@ -20,42 +21,8 @@ SHADERS = {
     """,
     "bad.js": 'export { default } from "./src/broken.frag";',
 }
-_WEBPACK = """
-    const { default: bundler } = await import("PACKAGE");
-    const build = (entry) => new Promise((resolve, reject) => bundler({
-      mode: "development", devtool: "source-map", entry: `./${entry}`, plugins: [glslpack()],
-      resolve: { alias: { "@lib": lib } }, experiments: { outputModule: true },
-      output: { path: process.cwd() + "/out", filename: "good.js", library: { type: "module" } },
-    }, (error, stats) => error || stats.hasErrors()
-      ? reject(error ?? new Error(stats.toString("errors-only"))) : resolve()));
-"""
 # Each counts from 0: Rollup and Vite in UTF-16, and esbuild in bytes. webpack has only the message.
 COLUMNS = {"vite": 19, "rollup": 19, "esbuild": 22}
-BUILDS = {
-    "vite": """
-        const vite = await import("vite");
-        const build = (entry) => vite.build({
-          logLevel: "silent", plugins: [glslpack()], resolve: { alias: { "@lib": lib } },
-          build: { outDir: "out", sourcemap: true,
-                   lib: { entry, formats: ["es"], fileName: "good" } },
-        });
-    """,
-    "rollup": """
-        const { rollup } = await import("rollup");
-        const alias = { resolveId: (id) => id.startsWith("@lib/") ? lib + id.slice(4) : null };
-        const build = async (input) => (await rollup({ input, plugins: [alias, glslpack()] }))
-          .write({ dir: "out", sourcemap: true });
-    """,
-    "esbuild": """
-        const esbuild = await import("esbuild");
-        const build = (entry) => esbuild.build({
-          entryPoints: [entry], bundle: true, format: "esm", outdir: "out", sourcemap: true,
-          alias: { "@lib": lib }, plugins: [glslpack()], logLevel: "silent",
-        });
-    """,
-    "webpack": _WEBPACK.replace("PACKAGE", "webpack"),
-    "rspack": _WEBPACK.replace("PACKAGE", "@rspack/core"),
-}
 
 
 @pytest.mark.parametrize("bundler", BUILDS)
@@ -63,7 +30,7 @@ def test_a_build_gives_the_command_lines_bundles_or_fails_at_the_chunk(web, bund
     web.write(SHADERS)
     built = web.script(f"""
         import glslpack from "glslpack/{bundler}";
-        const lib = process.cwd() + "/src/lib";
+        const [lib, options, warnings] = [process.cwd() + "/src/lib", {{}}, []];
         {BUILDS[bundler]}
         await build("good.js");
         const exported = await import("./out/good.js");

@@ -2,13 +2,14 @@
 import fs from "node:fs";
 import path from "node:path";
 
-import { installPython, run, writeBuildId } from "./python.js";
+import { installPython, run, writeBuildId, writePatterns } from "./python.js";
 import { copyTreeSitter } from "./tree-sitter.js";
 
 process.chdir(path.join(import.meta.dirname, ".."));
 fs.rmSync("dist", { recursive: true, force: true });
 run(process.execPath, "node_modules/typescript/bin/tsc");
 installPython("dist");
+writePatterns("dist");
 copyTreeSitter("dist");
 fs.copyFileSync("../../LICENSE", "dist/LICENSE");
 writeBuildId("dist");

@@ -26,6 +26,13 @@ export function installPython(dist, extra) {
   }
 }
 
+/** Writes the rules by which the plugins pass over a module, as the engine in `dist` has them. */
+export function writePatterns(dist) {
+  const cwd = path.join(dist, "python");
+  const patterns = execFileSync(PYTHON, ["-B", "-m", "glslpack.npm.patterns"], { cwd });
+  fs.writeFileSync(path.join(dist, "patterns.json"), patterns);
+}
+
 /** Whatever is cached is good for one build alone, since a version number need not change. */
 export function writeBuildId(dist) {
   const hash = createHash("sha256").update(fs.readFileSync(path.join(dist, "../package.json")));

@@ -1,4 +1,4 @@
-/** Gets the answer for one shader: from the cache, or else from the engine. */
+/** Gets the answer for one shader or module: from the cache, or else from the engine. */
 
 import fs from "node:fs";
 import path from "node:path";
@@ -6,7 +6,8 @@ import path from "node:path";
 import { type CacheRecord, neighboursOf, recall, remember } from "./cache.js";
 import { call } from "./engine/engine.js";
 import { toHost, toPython } from "./engine/paths.js";
-import type { Answer, Problem, Request } from "./protocol.js";
+import type { Answer, Problem, Request, SourceMap } from "./protocol.js";
+import { noteSearched, touchedFiles } from "./strings/code-files.js";
 
 /** The bundler's own resolver. It returns nothing, or rejects, for a path that leads nowhere. */
 export type Resolve = (target: string, importer: string) => Promise<string | undefined>;
@@ -14,7 +15,7 @@ export type Resolve = (target: string, importer: string) => Promise<string | und
 export async function ask(request: Request, resolve?: Resolve): Promise<Answer> {
   const known = recall(request);
   if (known && (await resolvesAsBefore(known, resolve))) return known.answer;
-  const neighbours = neighboursOf(request.file);
+  const [neighbours, time] = [neighboursOf(request.file), Date.now()];
   const resolved: CacheRecord["resolved"] = [];
   const project = { ...request.project, aliases: { ...request.project.aliases } };
   // Some aliases cannot be read from a bundler's config: patterns, tsconfig's paths and plugins.
@@ -30,7 +31,7 @@ export async function ask(request: Request, resolve?: Resolve): Promise<Answer> 
       Object.assign(project.aliases, aliasFor(target, file));
     }
   } while (resolved.length > count);
-  if (answer.isCacheable) remember(request, { answer, neighbours, resolved });
+  if (answer.isCacheable) remember(request, { answer, time, neighbours, resolved });
   return answer;
 }
 
@@ -72,12 +73,18 @@ async function askEngine(request: Request): Promise<Answer> {
       ...spell(places),
       table: { ...table, include: spell(table.include), aliases: spell(table.aliases) },
     },
+    touched: Object.fromEntries(touchedFiles().map(([file, time]) => [toPython(file), time])),
   };
-  const answer = await call<Answer>("imports.build", spelt, named);
+  const name = request.canEdit === undefined ? "imports.build" : "strings.transform";
+  const answer = await call<Answer>(name, spelt, named);
+  const searched = answer.searched.map(toHost);
+  noteSearched(searched);
   const placed = (each: Problem) => ({ ...each, file: each.file && toHost(each.file) });
   return {
     ...answer,
-    map: answer.map && { ...answer.map, sources: answer.map.sources.map(toHost) },
+    searched,
+    map: withHostPaths(answer.map),
+    edits: answer.edits.map((edit) => ({ ...edit, map: withHostPaths(edit.map) })),
     problems: answer.problems.map(placed),
     linkProblems: answer.linkProblems.map(placed),
     partners: answer.partners.map(toHost),
@@ -85,6 +92,10 @@ async function askEngine(request: Request): Promise<Answer> {
     own: answer.own.map(toHost),
     stamps: Object.fromEntries(Object.entries(answer.stamps).map(([at, s]) => [toHost(at), s])),
   };
+}
+
+function withHostPaths(map?: SourceMap | null): SourceMap | null {
+  return map ? { ...map, sources: map.sources.map(toHost) } : null;
 }
 
 /** A copy of JSON data, in which each string but the keys is changed. */

@@ -5,10 +5,14 @@ import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
 
 import { BUILD_ID, CACHE_FOLDER, digest, store } from "./engine/storage.js";
+import { splitStringName } from "./ids.js";
 import type { Answer, Request, Stamp } from "./protocol.js";
+import { hasNewReader } from "./strings/code-files.js";
 
 export interface CacheRecord {
   answer: Answer;
+  /** When the engine was asked. */
+  time: number;
   /** The shader's neighbours: a new one may be a stage of its program, or tell its host. */
   neighbours: string[];
   /** The aliases that the bundler's resolver gave, by the include that needed them. */
@@ -24,12 +28,14 @@ export function neighboursOf(file: string): string[] {
 /** The record for this request, if no file that it was made from has changed. */
 export function recall(request: Request): CacheRecord | undefined {
   try {
-    const { build, record } = JSON.parse(fs.readFileSync(fileFor(request), "utf8"));
+    const { build, text, record } = JSON.parse(fs.readFileSync(fileFor(request), "utf8"));
     const stamps = Object.entries((record as CacheRecord).answer.stamps);
     const isCurrent =
       build === BUILD_ID &&
+      text === digest([request.text]) &&
       stamps.every(([file, seen]) => isDeepStrictEqual(stamp(file), seen)) &&
-      isDeepStrictEqual(record.neighbours, neighboursOf(request.file));
+      isDeepStrictEqual(record.neighbours, neighboursOf(request.file)) &&
+      !hasNewReader(record.answer, splitStringName(request.file).file, record.time);
     return isCurrent ? record : undefined;
   } catch {
     return undefined; // There is none, or it is damaged.
@@ -37,11 +43,13 @@ export function recall(request: Request): CacheRecord | undefined {
 }
 
 export function remember(request: Request, record: CacheRecord): void {
-  store(fileFor(request), JSON.stringify({ build: BUILD_ID, record }));
+  const text = digest([request.text]);
+  store(fileFor(request), JSON.stringify({ build: BUILD_ID, text, record }));
 }
 
+/** The name leaves out the text, so that a save replaces the record. */
 function fileFor(request: Request): string {
-  return path.join(CACHE_FOLDER, `${digest(request)}.json`);
+  return path.join(CACHE_FOLDER, `${digest({ ...request, text: undefined })}.json`);
 }
 
 /** The stamp of the file at this path, if there is one. */

@@ -9,14 +9,21 @@ export interface Message {
 
 export interface Loaded {
   contents: string;
-  loader: "js";
+  loader: "js" | "jsx" | "ts" | "tsx";
   errors?: Message[];
   warnings?: Message[];
   watchFiles?: string[];
 }
 
 export interface Build {
-  initialOptions: { absWorkingDir?: string; alias?: unknown; sourcemap?: unknown };
+  initialOptions: {
+    absWorkingDir?: string;
+    alias?: unknown;
+    sourcemap?: unknown;
+    loader?: Record<string, string>;
+  };
+  onStart(start: () => void): void;
+  onEnd(end: () => Promise<{ warnings: Message[] }>): void;
   resolve(
     target: string,
     from: { kind: "import-statement"; importer: string; resolveDir: string },
@@ -26,7 +33,7 @@ export interface Build {
     resolve: (given: { path: string }) => { path: string; external: boolean },
   ): void;
   onLoad(
-    options: { filter: RegExp },
+    options: { filter: RegExp; namespace?: string },
     load: (given: { path: string; suffix: string }) => Promise<Loaded | undefined>,
   ): void;
 }

@@ -2,11 +2,14 @@ import path from "node:path";
 
 import { readAliases } from "./aliases.js";
 import type { Resolve } from "./ask.js";
-import type { Build, Message } from "./esbuild-types.js";
+import type { Build, Loaded, Message } from "./esbuild-types.js";
 import { splitLine, toModule } from "./module.js";
 import type { Options } from "./options.js";
-import { type Built, Project } from "./project.js";
-import type { Problem } from "./protocol.js";
+import { Project } from "./project.js";
+import type { Problem, SourceMap } from "./protocol.js";
+import { textOf } from "./strings/code-files.js";
+import { StringModules } from "./strings/modules.js";
+import { CODE_ID } from "./strings/recognition.js";
 
 /** The plugin for esbuild. */
 function glslpack(options: Options = {}): { name: string; setup(build: Build): void } {
@@ -21,22 +24,63 @@ function glslpack(options: Options = {}): { name: string; setup(build: Build): v
       const shader = project.shaderOf(file + suffix);
       if (!shader) return undefined;
       const built = await project.build(shader, { sourceMap: Boolean(sourcemap), resolve });
+      const { code, map } = toModule(built);
       return {
-        contents: withInlineMap(built),
+        contents: withInlineMap(code, built.map && map),
         loader: "js",
         errors: built.errors.map(toMessage),
         warnings: built.warnings.map(toMessage),
         watchFiles: [...built.files, ...built.absent],
       };
     });
+    setUpStrings(build, project, resolve);
   }
   return { name: "glslpack", setup };
 }
 
-function withInlineMap(built: Built): string {
-  const { code, map } = toModule(built);
+/** A result of `onLoad` keeps a file from later plugins, so there is one only if there must be. */
+function setUpStrings(build: Build, project: Project, resolve: Resolve): void {
+  const strings = new StringModules(project);
+  const sourceMap = Boolean(build.initialOptions.sourcemap);
+  let warnings: Promise<Problem[]>[] = [];
+  build.onStart(() => {
+    strings.startBuild();
+    warnings = [];
+  });
+  build.onLoad({ filter: CODE_ID, namespace: "file" }, async ({ path: file }) => {
+    const code = project.takesStrings(file) ? textOf(file) : "";
+    if (!strings.takes(file, code)) return undefined;
+    const loader = scriptLoaderOf(file, build);
+    const how = { sourceMap, resolve, canEdit: Boolean(loader), mapsChunks: true };
+    const pending = strings.transform(file, code, how);
+    // `onLoad` reports a failure.
+    warnings.push(pending.then((done) => done.warnings).catch(() => []));
+    if (!project.mayInline(file)) return undefined;
+    const { edited, errors, files, absent } = await pending;
+    if (!edited && errors.length === 0) return undefined;
+    return {
+      contents: edited ? withInlineMap(`${edited.code}\n`, sourceMap ? edited.map : undefined) : "",
+      loader: loader ?? "js",
+      errors: errors.map(toMessage),
+      watchFiles: [...files, ...absent],
+    };
+  });
+  build.onEnd(async () => ({
+    warnings: strings.unreported((await Promise.all(warnings)).flat()).map(toMessage),
+  }));
+}
+
+/** The loader with which esbuild itself would read a file as a script, if there is one. */
+function scriptLoaderOf(file: string, { initialOptions }: Build): Loaded["loader"] | undefined {
+  const suffix = path.extname(file);
+  const loader = initialOptions.loader?.[suffix] ?? suffix.replace(/^\.[cm]?/, "");
+  return (["js", "jsx", "ts", "tsx"] as const).find((each) => each === loader);
+}
+
+function withInlineMap(code: string, map?: SourceMap): string {
+  if (!map) return code;
   const data = Buffer.from(JSON.stringify(map)).toString("base64");
-  return built.map ? `${code}//# sourceMappingURL=data:application/json;base64,${data}` : code;
+  return `${code}//# sourceMappingURL=data:application/json;base64,${data}`;
 }
 
 /** esbuild draws the excerpt itself. */

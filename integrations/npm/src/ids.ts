@@ -2,6 +2,8 @@
 
 import { unescape } from "node:querystring";
 
+import { CODE_ID } from "./strings/recognition.js";
+
 /** The ids that are taken by default. */
 export const SHADER_ID = /^[^?]*\.(glsl|vert|frag|vs|fs|vsh|fsh|wgsl)(\?|$)/;
 /** Shaders that are not GLSL. Only their includes are read. */
@@ -21,6 +23,13 @@ export interface ShaderId {
 export function splitId(id: string): { file: string; query: string } {
   const [, file, query = ""] = /^((?:\\\\\?\\)?[^?]*)(?:\?(.*))?$/s.exec(id)!;
   return { file, query };
+}
+
+/** Splits `sketch.js#fragSrc`. The name keeps its `#`, and is empty for any other path. */
+export function splitStringName(path: string): { file: string; name: string } {
+  const [, file, name] = /^(.*)(#[^/\\]*)$/s.exec(path) ?? [];
+  const isCode = file && (CODE_ID.test(file) || file.endsWith(".py"));
+  return isCode ? { file, name } : { file: path, name: "" };
 }
 
 /** Returns nothing for an id that can never be glslpack's. */

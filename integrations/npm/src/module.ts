@@ -41,7 +41,7 @@ export function toModule({ text, map }: Built): { code: string; map: SourceMap }
 }
 
 /** Text for a template literal. */
-function escape(text: string): string {
+export function escape(text: string): string {
   return text.replace(/[\\`$]/g, "\\$&").replaceAll("\r", "\\r");
 }
 

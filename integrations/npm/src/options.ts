@@ -27,6 +27,8 @@ export interface ConfigKeys {
   include?: Patterns;
   /** Files to leave to other plugins. */
   exclude?: Patterns;
+  /** Whether shaders in strings are bundled in place. Their faults are then errors. */
+  inline?: boolean;
   cache?: boolean;
   /** Default: as the bundler's own source maps. */
   source_map?: boolean;

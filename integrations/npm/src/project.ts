@@ -7,21 +7,27 @@ import { createFilter, type FilterPattern } from "@rollup/pluginutils";
 import type { Aliases } from "./aliases.js";
 import { ask, type Resolve } from "./ask.js";
 import { stamp } from "./cache.js";
-import { OTHER_LANGUAGE_ID, parseId, SHADER_ID, type ShaderId } from "./ids.js";
+import { OTHER_LANGUAGE_ID, parseId, SHADER_ID, type ShaderId, splitStringName } from "./ids.js";
 import { type Options, readOptions, type Settings } from "./options.js";
 import type { Answer, Problem, Request, SourceMap } from "./protocol.js";
+import { textOf } from "./strings/code-files.js";
+import { CONFIG_NAMES, isOwnCode } from "./strings/recognition.js";
 
-/** What became of an import. */
-export interface Built {
-  /** The bundle; empty if there are errors. */
-  text: string;
-  map?: SourceMap;
+/** What is wrong with a shader or a module, and what that depends on. */
+export interface Verdict {
   errors: Problem[];
   warnings: Problem[];
   /** The files whose change calls for a new build. */
   files: string[];
   /** The paths at which a new file calls for one. */
   absent: string[];
+}
+
+/** What became of an import. */
+export interface Built extends Verdict {
+  /** The bundle; empty if there are errors. */
+  text: string;
+  map?: SourceMap;
 }
 
 export interface BuildOptions {
@@ -37,6 +43,8 @@ export class Project {
   readonly ids: RegExp;
   /** Whether the options choose this file. */
   readonly takes: (file: string) => boolean;
+  /** Whether `exclude` passes this file. */
+  readonly #keeps: (file: string) => boolean;
   readonly #options: Options;
   readonly #settings: Settings;
   readonly #aliases: Aliases;
@@ -63,7 +71,8 @@ export class Project {
     const filters = (include: FilterPattern, exclude?: FilterPattern) =>
       [this.#base, working].map((resolve) => createFilter(include, exclude, { resolve }));
     const [includes, keeps] = [filters(included), filters(null, options.exclude)];
-    this.takes = (file) => includes.some((test) => test(file)) && keeps.every((test) => test(file));
+    this.#keeps = (file) => keeps.every((test) => test(file));
+    this.takes = (file) => includes.some((test) => test(file)) && this.#keeps(file);
     this.ids = patterns.length > 0 ? /./ : SHADER_ID;
   }
 
@@ -79,17 +88,45 @@ export class Project {
   }
 
   /** Rejects only if the engine dies. */
-  async build({ file, defines }: ShaderId, how: BuildOptions = {}): Promise<Built> {
-    file = fs.realpathSync(file);
-    const request = this.#request(file, defines, how);
+  async build({ file: named, defines }: ShaderId, how: BuildOptions = {}): Promise<Built> {
+    const string = splitStringName(named);
+    const file = fs.realpathSync(string.file);
+    const request = this.request(file + string.name, defines, how);
     if (!request.isGlsl && !/#\s*include\s/.test(readText(file))) {
       const text = await this.#finish(readText(file), file);
       return { text, errors: [], warnings: [], files: [file], absent: [] };
     }
     const answer = await ask(request, how.resolve);
-    const problems = [...answer.problems, ...this.#linkProblems(file, defines, answer)];
+    const problems = [...answer.problems, ...this.#linkProblems(request.file, defines, answer)];
     const errors = problems.filter((each) => each.severity === "error");
     if (errors.length === 0 && answer.types) writeDeclaration(`${file}.d.ts`, answer.types);
+    return {
+      text: errors.length > 0 ? "" : await this.#finish(answer.text ?? "", file),
+      map: answer.map && this.#settings.finish.length === 0 ? answer.map : undefined,
+      errors,
+      warnings: problems.filter((each) => !errors.includes(each)),
+      ...this.watched(file, answer, errors),
+    };
+  }
+
+  /** Whether the options leave the strings of this file to glslpack. */
+  takesStrings(file: string): boolean {
+    return isOwnCode(file, this.#base) && this.#keeps(file) && !this.takes(file);
+  }
+
+  /** False if `inline` is surely off for a file. Only the engine can read a config. */
+  mayInline(file: string): boolean {
+    const { inline, config } = this.#options;
+    if (inline !== undefined) return inline;
+    const folders = new Set([...ancestors(path.dirname(file)), ...ancestors(this.#root)]);
+    const configs = config
+      ? [path.resolve(this.#base, config)]
+      : [...folders].flatMap((folder) => CONFIG_NAMES.map((name) => path.join(folder, name)));
+    return configs.some((each) => /\binline["']?\s*=\s*true/.test(textOf(each)));
+  }
+
+  /** The paths at which a change outdates the answer for a file. */
+  watched(file: string, answer: Answer, errors: Problem[]): Pick<Verdict, "files" | "absent"> {
     // An error may be mended in another stage.
     const others = errors.length > 0 ? Object.keys(answer.stamps) : [];
     const watched = [...new Set([file, ...answer.own, ...others.filter((e) => SHADER_ID.test(e))])];
@@ -99,10 +136,6 @@ export class Project {
     const isAwaited = (each: string) =>
       !isInstalled(each) || (errors.length > 0 && ancestors(each).includes(this.#workspace));
     return {
-      text: errors.length > 0 ? "" : await this.#finish(answer.text ?? "", file),
-      map: answer.map && this.#settings.finish.length === 0 ? answer.map : undefined,
-      errors,
-      warnings: problems.filter((each) => !errors.includes(each)),
       files: watched.filter((each) => each === file || exists(each)),
       absent: watched.filter((each) => each !== file && !answer.stamps[each] && isAwaited(each)),
     };
@@ -114,7 +147,8 @@ export class Project {
     return shader && this.takes(shader.file) && fs.existsSync(shader.file) ? shader : undefined;
   }
 
-  #request(file: string, defines: string[], how: BuildOptions): Request {
+  /** What the engine is asked about a real path. */
+  request(file: string, defines: string[], how: BuildOptions): Request {
     const [base, root, options] = [this.#base, this.#root, this.#options];
     const config = options.config && path.resolve(base, options.config);
     const reach = [this.#workspace];

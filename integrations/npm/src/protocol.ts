@@ -1,4 +1,4 @@
-/** What is said to glslpack/npm/imports.py, and what it answers. Paths are absolute. */
+/** What is said to glslpack/npm/, and what it answers. Paths are absolute. */
 
 export interface Request {
   /** Requests with equal projects share a session. */
@@ -15,12 +15,15 @@ export interface Request {
     /** Folders into which includes may reach. */
     reach: string[];
   };
+  /** A shader's file, or a string such as `/app/sketch.js#fragSrc`, or a module with strings. */
   file: string;
+  /** Only for a module: whether the bundler can take a new text for it. */
+  canEdit?: boolean;
   /** If the file is in another package: the folders that may hold that package's own config. */
   packageFolders: string[];
   /** If not, the file's includes are expanded, and no more. */
   isGlsl: boolean;
-  /** The file's text, if something has changed it since it was read. */
+  /** The file's text, if something has changed it since it was read. A module always has it. */
   text?: string;
   /** Overrides, each as `NAME` or `NAME=VALUE`. */
   defines: string[];
@@ -56,12 +59,23 @@ export interface SourceMap {
 /** When a file's status and its text last changed, in milliseconds, and its size. */
 export type Stamp = [changed: number, modified: number, size: number];
 
+/** A string's bundle, and the range of the module's text that it replaces, in UTF-16 code units. */
+export interface Edit {
+  start: number;
+  end: number;
+  /** An attribute is one of JSX, without braces. A tag's text is that of a script tag. */
+  place: "expression" | "attribute" | "tag";
+  text: string;
+  map: SourceMap | null;
+}
+
 export interface Answer {
   /** The bundle. An invalid shader has one too, unless it could not be put together. */
   text: string | null;
   map?: SourceMap | null;
   /** The text of the shader's .d.ts file. */
   types?: string;
+  edits: Edit[];
   problems: Problem[];
   /** What is wrong between the shader and its `partners`, the other stages of its program. */
   linkProblems: Problem[];
@@ -72,6 +86,10 @@ export interface Answer {
   own: string[];
   /** Every path on which the answer depends, as it was when it was read. */
   stamps: Record<string, Stamp | null>;
+  /** For strings: the folders in which the code that uses them was looked for. */
+  searched: string[];
+  /** For strings: a pattern for the text of any other file that could change the answer. */
+  mentions?: string;
   /** Whether it may be kept on disk. */
   isCacheable: boolean;
 }

@@ -1,12 +1,23 @@
 import { parseId } from "./ids.js";
 import type { Options } from "./options.js";
 import { Project } from "./project.js";
-import { type Context, report, resolverOf, watch } from "./rollup-hooks.js";
+import {
+  type Context,
+  hasStrings,
+  report,
+  resolverOf,
+  STRINGS_FILTER,
+  transformStrings,
+  watch,
+} from "./rollup-hooks.js";
+import { StringModules } from "./strings/modules.js";
 
 /** The plugin for Rollup. */
 function glslpack(options: Options = {}): { name: string } {
   const project = new Project(options, process.cwd());
+  const strings = new StringModules(project);
   const hooks = {
+    buildStart: () => strings.startBuild(),
     // Rollup itself takes a query for part of the file's name.
     async resolveId(this: Context, id: string, importer: string | undefined) {
       const file = parseId(id)?.file ?? id;
@@ -22,6 +33,14 @@ function glslpack(options: Options = {}): { name: string } {
       watch(this, built);
       return report(this, built);
     },
+    transform: {
+      order: "pre",
+      filter: STRINGS_FILTER,
+      handler(this: Context, code: string, id: string) {
+        return transformStrings(this, strings, [code, id], true);
+      },
+    },
+    shouldTransformCachedModule: hasStrings,
   };
   return { name: "glslpack", ...hooks };
 }

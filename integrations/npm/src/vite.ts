@@ -7,9 +7,15 @@ import { Project, readText } from "./project.js";
 import { type Context, report, resolverOf, watch } from "./rollup-hooks.js";
 import { HotUpdates } from "./vite/hot-updates.js";
 import { leaveToDevServer } from "./vite/optimizer.js";
+import { stringsPlugin } from "./vite/strings.js";
 
 /** The plugin for Vite. */
 function glslpack(options: Options = {}): Plugin[] {
+  return plugins(options, new Set());
+}
+
+/** A build shares `reported`, the problems that have been shown, with those of its workers. */
+function plugins(options: Options, reported: Set<string>): Plugin[] {
   let project = new Project(options, process.cwd());
   let sourceMap = false;
   let hotUpdates: HotUpdates | undefined;
@@ -31,7 +37,7 @@ function glslpack(options: Options = {}): Plugin[] {
       const hasRolldown = Boolean(this?.meta?.rolldownVersion);
       return {
         // Neither a worker's build nor the dependency optimiser gets the config's plugins.
-        worker: { plugins: () => glslpack(options) },
+        worker: { plugins: () => plugins(options, reported) },
         optimizeDeps: leaveToDevServer(project.ids, (file) => project.takes(file), hasRolldown),
       };
     },
@@ -74,7 +80,7 @@ function glslpack(options: Options = {}): Plugin[] {
       },
     },
   };
-  return [glsl, otherLanguages];
+  return [glsl, stringsPlugin(() => project, reported), otherLanguages];
 }
 
 // The second name is what `require` returns.

@@ -2,15 +2,19 @@ import { fileURLToPath } from "node:url";
 
 import type { Options } from "./options.js";
 import { Project } from "./project.js";
+import { textOf } from "./strings/code-files.js";
+import { StringModules } from "./strings/modules.js";
+import { CODE_ID, INSTALLED_ID } from "./strings/recognition.js";
 
 const LOADER = fileURLToPath(new URL("loader.cjs", import.meta.url));
+const STRINGS_LOADER = fileURLToPath(new URL("strings-loader.cjs", import.meta.url));
 
 interface Compiler {
   context: string;
   options: { module: { rules: unknown[] } };
 }
 
-/** The plugin for webpack and Rspack, which adds a rule for the loader. */
+/** The plugin for webpack and Rspack, which adds a rule for each loader. */
 function glslpack(options: Options = {}): { apply(compiler: Compiler): void } {
   return {
     apply(compiler) {
@@ -20,6 +24,18 @@ function glslpack(options: Options = {}): { apply(compiler: Compiler): void } {
         resource: (file: string) => project.shaderOf(file) !== undefined,
         resourceQuery: { not: [/[?&](raw|url)(&|$)/] },
         use: [{ loader: LOADER, options }],
+      });
+      const strings = new StringModules(project);
+      // The last rule's loader runs first, and so gets the file's own text.
+      compiler.options.module.rules.push({
+        enforce: "pre",
+        test: CODE_ID,
+        // html-webpack-plugin takes a second loader for a sign that it is not needed.
+        exclude: [INSTALLED_ID, /\.html?$/],
+        // A loader on each module would cost more than reading it twice.
+        resource: (file: string) => project.takesStrings(file) && strings.takes(file, textOf(file)),
+        resourceQuery: { not: [/[?&](raw|url)(&|$)/] },
+        use: [{ loader: STRINGS_LOADER, options }],
       });
     },
   };

@@ -6,14 +6,14 @@ import type { HmrContext, ModuleNode, ViteDevServer } from "vite";
 import { stamp } from "../cache.js";
 import { startEngine } from "../engine/engine.js";
 import { SHADER_ID } from "../ids.js";
-import { type Built, isInstalled } from "../project.js";
+import { isInstalled, type Verdict } from "../project.js";
 
 /** By then a restart has been served from the cache, and the first save is yet to come. */
 const WARM_UP_MILLISECONDS = 3000;
 const POLL_MILLISECONDS = 300;
 
 /**
- * Knows which files each shader module was built from.
+ * Knows which files each module was built from.
  *
  * Vite's own `addWatchFile` forgets them when a transform fails, and takes no missing file.
  */
@@ -29,7 +29,7 @@ export class HotUpdates {
     this.#server = server;
     // Vite 5 tells plugins only of changes, and not of files that come or go.
     const asChange = (file: string) => {
-      if (this.#affectedBy(file).length > 0) server.watcher.emit("change", file);
+      if (this.affectedBy(file).length > 0) server.watcher.emit("change", file);
     };
     server.watcher.on("add", asChange).on("unlink", asChange);
     // The watcher cannot wait for a file outside the root, least of all in a folder yet to be made.
@@ -45,7 +45,7 @@ export class HotUpdates {
   }
 
   /** Records a module's build; without `built`, that one has begun, and may never end. */
-  record(id: string, built?: Built): void {
+  record(id: string, built?: Verdict): void {
     if (built) {
       this.#watched.set(id, new Set([...built.files, ...built.absent]));
       this.#watchOutsideRoot(built);
@@ -56,9 +56,9 @@ export class HotUpdates {
   }
 
   /** The modules to update for a changed file; nothing if it is none of glslpack's. */
-  modulesFor({ file, modules }: HmrContext): ModuleNode[] | undefined {
-    const graph = this.#server.moduleGraph;
-    const affected = this.#affectedBy(file).flatMap((id) => graph.getModuleById(id) ?? []);
+  modulesFor(update: HmrContext, ids = this.affectedBy(update.file)): ModuleNode[] | undefined {
+    const [graph, { modules }] = [this.#server.moduleGraph, update];
+    const affected = ids.flatMap((id) => graph.getModuleById(id) ?? []);
     for (const module of affected) {
       // Vite passes over a module that has never been analysed, and would leave the overlay up.
       const node: { isSelfAccepting?: boolean } = module._clientModule ?? module;
@@ -69,7 +69,7 @@ export class HotUpdates {
   }
 
   /** Vite itself watches only its root, less node_modules. */
-  #watchOutsideRoot({ files, absent }: Built): void {
+  #watchOutsideRoot({ files, absent }: Verdict): void {
     const { config, watcher } = this.#server;
     if (config.server.watch === null) return;
     const isOutside = (file: string) => !file.startsWith(path.join(config.root, path.sep));
@@ -77,7 +77,8 @@ export class HotUpdates {
     for (const file of absent) if (isOutside(file) || isInstalled(file)) this.#awaited.add(file);
   }
 
-  #affectedBy(changed: string): string[] {
+  /** The ids of the modules that were built from a file, or that it may mend. */
+  affectedBy(changed: string): string[] {
     const file = path.normalize(changed);
     const users = [...this.#watched].filter(([, files]) => files.has(file)).map(([id]) => id);
     const retried = SHADER_ID.test(file) ? this.#stranded : [];

@@ -1,0 +1,230 @@
+"""Decides what may be done to each string of a module, and does it.
+
+A string is kept as it is written, or only linked, or optimised too. Each step needs more to be
+known about the code that gets it.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+from glslpack.application.use import Use
+from glslpack.diagnostics import Code, Diagnostic
+from glslpack.link.bundle import Bundle
+from glslpack.npm.edits import fits
+from glslpack.npm.problems import as_warnings
+from glslpack.npm.project import BundlerProject
+from glslpack.npm.readers import unread_importer
+from glslpack.options import Job
+from glslpack.pipeline import Shader
+from glslpack.project.planning import Planner
+from glslpack.project.programs import Entry
+from glslpack.source.embedded import EmbeddedSource
+from glslpack.source.files import Inclusion, is_include
+from glslpack.source.resolver import lookup_target
+
+_EDITED = "other code edits it, reads it or adds to it, or it differs from call to call"
+_CHOSEN = "its text depends on a condition that is decided when the code runs"
+_SHARED = "its programs need different bundles"
+_MOVE = "move the GLSL to a file and import it, since an imported file is always bundled"
+
+
+class Outcome(NamedTuple):
+    """What became of a module's strings."""
+
+    shaders: Sequence[Shader]
+    """Every stage of their programs."""
+    diagnostics: Sequence[Diagnostic]
+    bundles: Sequence[tuple[EmbeddedSource, Bundle]] = ()
+    """The strings to replace."""
+
+
+class ModuleStrings:
+    """The strings that have some of their text in one code file."""
+
+    def __init__(self, project: BundlerProject, path: str, *, can_edit: bool) -> None:
+        """Without `can_edit`, the bundler cannot take a new text for the file."""
+        self._project, self._path, self._can_edit = project, path, can_edit
+        self._session = session = project.session
+        self._found = session.strings.find([path], with_partners=False)
+        self._findings = session.strings.application.read([path])
+        self._planner = Planner(session.settings, session.graph)
+        uses = (use for use in self._findings.uses if use.is_bundled)
+        self._tagged = {path for use in uses for _, path in use.stages}
+        """The strings whose tag is that of another tool, which resolves their includes."""
+
+    def checked(self) -> Outcome:
+        """Judges the strings as they are written. Nothing is an error."""
+        programs = (
+            [_without_overrides(self._job(entry, is_replaced=False)) for entry in entries]
+            for entries in self._programs()
+        )
+        shaders = [s for jobs in programs for s in self._project.compile(jobs, validate=True)]
+        faults = [diagnostic for shader in shaders for diagnostic in shader.diagnostics]
+        return Outcome(shaders, as_warnings([*faults, *self._chunk_faults()]))
+
+    def inlined(self) -> Outcome:
+        """Bundles the strings that can be replaced, and judges the others as they are written."""
+        shaders: list[Shader] = []
+        faults = self._chunk_faults()
+        if self._session.settings.validate == "warn":
+            faults = as_warnings(faults)
+        for entries in self._programs():
+            program, diagnostics = self._compile(entries)
+            shaders += program
+            faults += diagnostics
+        by_expression: dict[object, list[Shader]] = {}
+        for shader in shaders:
+            source = self._source(shader.job.path)
+            if reason := self._why_kept(source):
+                faults += self._unbundled(source, reason, shader)
+            elif self._is_here(source):
+                by_expression.setdefault(source.expression, []).append(shader)
+        bundles = []
+        for copies in by_expression.values():
+            source, bundle = self._source(copies[0].job.path), _common_bundle(copies)
+            if not (bundle and fits(source, bundle)):
+                reason = "its bundle would end the script tag" if bundle else _SHARED
+                faults += [f for copy in copies for f in self._unbundled(source, reason, copy)]
+            elif bundle.text != source.text:
+                bundles.append((source, bundle))
+        for chunk in self._found.chunks:
+            faults += self._unbundled(self._source(chunk.path), "it is not a whole shader", None)
+        stages = [copy for copies in by_expression.values() for copy in copies]
+        faults += [*self._unminified(stages), *self._unread()]
+        return Outcome(shaders, _latest(faults), bundles)
+
+    def _programs(self) -> list[list[Entry]]:
+        programs: dict[Use | None, list[Entry]] = {}
+        for entry in self._found.entries:
+            programs.setdefault(entry.use, []).append(entry)
+        return [
+            entries
+            for entries in programs.values()
+            if any(file.path == self._path for e in entries for file in self._source(e.path).files)
+        ]
+
+    def _source(self, path: str) -> EmbeddedSource:
+        return self._findings.sources[path]
+
+    def _is_here(self, source: EmbeddedSource) -> bool:
+        return bool(source.expression and source.expression[0].path == self._path)
+
+    def _job(self, entry: Entry, *, is_replaced: bool) -> Job:
+        """An entry's job, which optimises only if that is safe."""
+        assert entry.use
+        use = entry.use._replace(is_bundled=is_replaced or entry.path in self._tagged)
+        job = replace(self._planner.job(entry), use=use)
+        is_safe = is_replaced and self._is_here(self._source(job.path)) and not self._exposure(job)
+        return job if is_safe else job.unoptimized
+
+    def _compile(self, entries: Sequence[Entry]) -> tuple[list[Shader], list[Diagnostic]]:
+        """A program's shaders as they are to be written, and what is wrong with it."""
+        jobs = [self._job(e, is_replaced=not self._why_kept(self._source(e.path))) for e in entries]
+        shaders, faults = [], []
+        for index, shader in enumerate(self._project.compile(jobs, validate=True)):
+            own = [*shader.diagnostics]
+            if shader.unchecked or not shader.ok:
+                # Code that is invalid, or that may be, is never optimised.
+                plain = [job.unoptimized for job in jobs]
+                shader = self._project.compile(plain, validate=False)[index]
+            if not (shader.ok or own or self._why_kept(self._source(shader.job.path))):
+                own = [*shader.diagnostics]
+            is_waived = shader.ok and self._session.settings.validate == "warn"
+            faults += as_warnings(own) if is_waived else own
+            shaders.append(shader)
+        return shaders, faults
+
+    def _why_kept(self, source: EmbeddedSource) -> str:
+        """Why a string cannot be replaced; empty if it can."""
+        if not source.expression:
+            return source.unknown or source.doubt or (_CHOSEN if source.alternatives else _EDITED)
+        is_fixed = self._is_here(source) and not self._can_edit
+        return "this bundler lets only one plugin read its file" * is_fixed
+
+    def _exposure(self, job: Job) -> str:
+        """Why unread code may search or edit a string, so that it must not be optimised."""
+        assert job.use
+        settings = self._session.settings
+        if job == job.unoptimized or "host" in settings.configured_for(job.name):
+            return ""
+        if not job.use.is_complete and self._findings.uses_libraries:
+            return "the code that compiles it was not found, and a library may edit its text"
+        importer = self._importer_by_alias if job.use.is_complete else self._unread_importer
+        return f"{settings.display(importer)} may import it, and edit its text" if importer else ""
+
+    @cached_property
+    def _importer_by_alias(self) -> str | None:
+        return unread_importer(self._session, self._path, counts_patterns=False)
+
+    @cached_property
+    def _unread_importer(self) -> str | None:
+        return unread_importer(self._session, self._path, counts_patterns=True)
+
+    def _chunk_faults(self) -> list[Diagnostic]:
+        chunks = self._found.chunks if self._session.validator() else ()
+        return [fault for chunk in chunks for fault in self._session.check_snippet(chunk.name)]
+
+    def _unbundled(
+        self, source: EmbeddedSource, reason: str, shader: Shader | None
+    ) -> Iterator[Diagnostic]:
+        """An error for each include and override that a string loses by keeping its text."""
+        at, notes = Inclusion(source), (f"{source.name} keeps its text: {reason}",)
+        for line in filter(is_include, () if source.path in self._tagged else source.directives):
+            target = lookup_target(line) or ""
+            is_asked = (
+                (target, source.path) in shader.linked.lookups if shader else "<" not in target
+            )
+            if is_asked and self._session.resolver.find(target, source.path).path:
+                message = "nothing resolves this include"
+                yield at.directive_diagnostic(
+                    line, "", Code.NEEDS_BUNDLING, message, notes=notes, help=_MOVE
+                )
+        for override, span in shader.applied if shader else ():
+            file = next((f for f in source.files if span and f.name == span.file), None)
+            owner = Inclusion(file) if file else at
+            help = f'{_MOVE}; or limit the override to other shaders, under [overrides."GLOB"]'
+            message = f"cannot set {override.name} in this string"
+            place = span if file and span else 1
+            yield owner.diagnostic(place, Code.BAD_OVERRIDE, message, notes=notes, help=help)
+
+    def _unminified(self, shaders: Sequence[Shader]) -> list[Diagnostic]:
+        """One warning, if strings were only linked for want of knowing what gets them."""
+        options = self._session.settings.options
+        jobs = (replace(shader.job, options=options) for shader in shaders)
+        exposed = {job.path: (job, why) for job in jobs if (why := self._exposure(job))}
+        if not (exposed and options.minify) or Code.NOT_MINIFIED in options.ignore:
+            return []
+        (job, reason), *others = exposed.values()
+        glob = self._session.settings.from_root(job.name)
+        warning = Inclusion(self._source(job.path)).diagnostic(
+            1, Code.NOT_MINIFIED, f"{job.name} is not minified: {reason}", severity="warning",
+            notes=tuple(f"nor is {other.name}" for other, _ in others),
+            help=f'if nothing does, state its host in the config, under [files."{glob}"]',
+        )  # fmt: skip
+        return [warning]
+
+    def _unread(self) -> Iterator[Diagnostic]:
+        if reason := self._findings.unread.get(self._path):
+            message = f"some strings may keep their text, and their includes: {reason}"
+            name = self._session.settings.display(self._path)
+            yield Diagnostic("warning", Code.NOT_VALIDATED, message, name)
+
+
+def _without_overrides(job: Job) -> Job:
+    return replace(job, options=replace(job.options, overrides=()))
+
+
+def _latest(diagnostics: Sequence[Diagnostic]) -> list[Diagnostic]:
+    """Of the errors about one include, only the last: the pipeline's advice is to use `inline`."""
+    keys = ((d.file, d.line, d.column) if d.code == Code.NEEDS_BUNDLING else d for d in diagnostics)
+    return list(dict(zip(keys, diagnostics, strict=True)).values())
+
+
+def _common_bundle(copies: Sequence[Shader]) -> Bundle | None:
+    """The bundle that suits each program of which a string is a stage, optimised if one is."""
+    for bundles in ([copy.bundle for copy in copies], [copy.linked for copy in copies]):
+        if len({bundle.text for bundle in bundles}) == 1:
+            return bundles[0]
+    return None

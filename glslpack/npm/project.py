@@ -1,0 +1,167 @@
+"""A bundler's project: its config, its session, and the files on which an answer depends."""
+
+import contextlib
+import functools
+import json
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from glslpack.config.loading import config_paths, first_config, load_settings
+from glslpack.config.settings import Settings
+from glslpack.diagnostics import GlslpackError
+from glslpack.hosts.neighbours import Neighbours
+from glslpack.npm.problems import Json, problems
+from glslpack.options import Job
+from glslpack.pipeline import Shader
+from glslpack.project.session import Session
+from glslpack.source.code_files import split_string_name
+from glslpack.source.resolver import ancestors, bare_target, is_within
+from glslpack.source.store import stamp
+from glslpack.validate.glslang import BUILTIN
+
+
+def respond(request_text: str, answer_to: Callable[["BundlerProject", Json], Json]) -> str:
+    """Answers a `Request`. `answer_to` gives the fields of the `Answer` that are not empty."""
+    request = json.loads(request_text)
+    given = request["project"]
+    configs = _config_paths(request)
+    config_stamps = {path: stamp(path) for path in configs}
+    config = next(filter(os.path.isfile, configs), None)
+    answer: Json = {"text": None, "stamps": {}, "isCacheable": False}
+    lists = ("edits", "problems", "linkProblems", "partners", "missing", "own", "searched")
+    answer |= {key: [] for key in lists}
+    try:
+        config = given.get("config") or first_config(configs, given["base"])[0]
+        project = _project(json.dumps(_configured(request, config)))
+        project.refresh(request["touched"])
+        answer |= answer_to(project, request)
+    except GlslpackError as error:
+        answer["problems"] = problems(error.diagnostics, given["base"])
+    # Some bundlers refuse to watch paths above the repository.
+    answer["own"] += [p for p in configs if p == config or is_within(p, given["reach"][0])]
+    stamps = (answer["stamps"] | config_stamps).items()
+    answer["stamps"] = {
+        path: seen and [round(seen.changed_ns / 1e6), round(seen.modified_ns / 1e6), seen.size]
+        for path, seen in stamps
+    }
+    return json.dumps(answer)
+
+
+def _config_paths(request: Json) -> list[str]:
+    """Where a shader's config may be: in its own package, or at or above the bundler's root."""
+    if named := request["project"].get("config"):
+        return [named]
+    return config_paths([*request["packageFolders"], *ancestors(request["project"]["root"])])
+
+
+def _configured(request: Json, config: str | None) -> Json:
+    """The request's project, with the config that was found."""
+    table = request["project"]["table"]
+    if config and os.path.dirname(config) in request["packageFolders"]:
+        # These options name the importer's folders, and the package's config has its own.
+        table = {key: value for key, value in table.items() if key not in ("include", "aliases")}
+    return {**request["project"], "config": config, "table": table}
+
+
+@functools.lru_cache(maxsize=16)
+def _project(project_text: str) -> "BundlerProject":
+    return BundlerProject(json.loads(project_text))
+
+
+def forget_projects() -> None:
+    """Drops every session, after a failure that may have left one half changed."""
+    _project.cache_clear()
+
+
+class BundlerProject:
+    """One session, kept up with the disk, and the programs that it has compiled."""
+
+    def __init__(self, project: Json) -> None:
+        def read_settings() -> Settings:
+            flags = {"config": project["config"], "validator": BUILTIN}
+            settings = load_settings(project["base"], project["reach"], flags, project["table"])
+            return replace(settings, aliases={**project["aliases"], **settings.aliases})
+
+        self.session = Session(read_settings)
+        self._programs: dict[tuple[bool, tuple[Job, ...]], list[Shader]] = {}
+        self._touched: dict[str, float] = {}
+
+    def refresh(self, touched: Mapping[str, float]) -> None:
+        """Forgets what has changed. `touched` has the time of each code file's latest change.
+
+        The session watches only the code that it has parsed, and Node is quicker at the rest.
+        """
+        session, files = self.session, self.session.files
+        changed = files.changed()
+        for path in (path for path, time in touched.items() if self._touched.get(path) != time):
+            changed.add(path)
+            # For the session, a change to a file that it knows is an edit, which costs less.
+            if path in session.strings.application.search.files_in(session.resolver.root):
+                files.is_file(path)
+        self._touched |= touched
+        if changed:
+            session.invalidate(changed)
+            self._programs.clear()
+        for path in self._configs():
+            files.is_file(path)
+
+    @contextlib.contextmanager
+    def overlaid(self, path: str, text: str) -> Iterator[None]:
+        """Meanwhile, a file has another text."""
+        self.session.set_overlay(path, text)
+        self._programs.clear()
+        try:
+            yield
+        finally:
+            self.session.drop_overlay(path)
+            self._programs.clear()
+
+    def compile(self, jobs: Sequence[Job], *, validate: bool) -> list[Shader]:
+        """Compiles a program once, although its stages are asked for one by one."""
+        if (key := (validate, tuple(jobs))) not in self._programs:
+            self._programs[key] = self.session.compile(jobs, validate=validate)[0]
+        return self._programs[key]
+
+    def wants_map(self, request: Json) -> bool:
+        stated = self.session.settings.source_map
+        return bool(request["wantsMap"] if stated is None else stated)
+
+    def dependencies(
+        self, own: Sequence[Shader], others: Sequence[Shader] = (), code: Iterable[str] = ()
+    ) -> Json:
+        """An answer's `missing`, `own` and `stamps`. `code` is the code that was read for it."""
+        files, resolver = self.session.files, self.session.resolver
+        always = [*self._configs(), *code]
+        inputs = [*always, *(path for stage in (*own, *others) for path in self._inputs(stage))]
+        for path in inputs:
+            files.is_file(path)
+        lookups = (lookup for stage in own for lookup in stage.linked.lookups)
+        manifests = (path for stage in own for path in stage.linked.manifests)
+        sources = [*(p for stage in own for p in _read(stage)), *filter(files.is_file, manifests)]
+        missing = (lookup for lookup in lookups if not resolver.find(*lookup).path)
+        return {
+            "missing": [(bare_target(name), split_string_name(at)[0]) for name, at in missing],
+            "own": [*always, *sources],
+            "stamps": {path: files.stamps[path] for path in inputs},
+        }
+
+    def _configs(self) -> list[str]:
+        settings = self.session.settings
+        return [settings.real(name) for name in [settings.config] if name]
+
+    def _inputs(self, shader: Shader) -> list[str]:
+        """Every path whose contents, or absence, can change the shader or its verdict."""
+        paths = [*_read(shader), *shader.host_files]
+        if shader.tracked and shader.tracked.answers:
+            neighbours = Neighbours(self.session.resolver)
+            paths += neighbours.shaders(os.path.dirname(shader.job.path))
+        return paths
+
+
+def _read(shader: Shader) -> list[str]:
+    """The files of a shader's sources, and the paths at which its includes were looked for."""
+    linked, common = shader.linked, shader.host.common
+    sources = (*linked.sources, *filter(None, [common]))
+    written = (split_string_name(file.path)[0] for source in sources for file in source.files)
+    return [*written, *(path for tried in linked.lookups.values() for path in tried)]

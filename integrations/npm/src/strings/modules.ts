@@ -1,0 +1,86 @@
+/** The modules that keep GLSL in strings, as every bundler needs them. */
+
+import fs from "node:fs";
+
+import { ask } from "../ask.js";
+import type { BuildOptions, Project, Verdict } from "../project.js";
+import type { Answer, Problem } from "../protocol.js";
+import { forgetCodeFiles } from "./code-files.js";
+import { applyEdits, type Edited } from "./edits.js";
+import { isBuilt, MAX_CODE_BYTES, mayHoldGlsl } from "./recognition.js";
+
+export interface TransformOptions extends BuildOptions {
+  /** False if the bundler cannot take a new text for the module. */
+  canEdit?: boolean;
+  /** Whether the bundler keeps a transform's map if that has several sources. */
+  mapsChunks?: boolean;
+}
+
+/** What became of a module. */
+export interface Transformed extends Verdict {
+  /** Nothing if the module keeps its text. */
+  edited?: Edited;
+  answer?: Answer;
+}
+
+export class StringModules {
+  readonly #project: Project;
+  readonly #reported: Set<string>;
+
+  constructor(project: Project, reported = new Set<string>()) {
+    this.#project = project;
+    this.#reported = reported;
+  }
+
+  /** Files may have changed, and each problem is to be reported again. */
+  startBuild(): void {
+    forgetCodeFiles();
+    this.#reported.clear();
+  }
+
+  /** Whether the engine is to be asked about a module. This is all that most modules cost. */
+  takes(file: string, code: string): boolean {
+    if (!(mayHoldGlsl(code) && this.#project.takesStrings(file))) return false;
+    // With `inline`, the engine says that a file is too large.
+    const isRead = code.length <= MAX_CODE_BYTES || this.#project.mayInline(file);
+    return isRead && !isBuilt(file, code) && fs.existsSync(file);
+  }
+
+  /** Without `inline`, it changes nothing, gives no errors and never rejects. */
+  async transform(file: string, code: string, how: TransformOptions): Promise<Transformed> {
+    const [project, { canEdit = true, mapsChunks = false }] = [this.#project, how];
+    const mayFail = project.mayInline(file);
+    try {
+      file = fs.realpathSync(file);
+      const request = project.request(file, [], { ...how, text: code });
+      const answer = await ask({ ...request, canEdit }, how.resolve);
+      const errors = answer.problems.filter((each) => mayFail && each.severity === "error");
+      const { edits } = answer;
+      return {
+        answer,
+        edited: edits.length > 0 ? applyEdits(file, code, edits, mapsChunks) : undefined,
+        errors,
+        warnings: answer.problems.filter((each) => !errors.includes(each)),
+        ...project.watched(file, answer, errors),
+      };
+    } catch (error) {
+      if (mayFail) throw error;
+      return { errors: [], warnings: [notChecked(file, error as Error)], files: [], absent: [] };
+    }
+  }
+
+  /** The problems that this build has not shown. Each module of a shader meets the same ones. */
+  unreported(problems: Problem[]): Problem[] {
+    return problems.filter(({ file, line, column, message }) => {
+      const key = JSON.stringify([file, line, column, message]);
+      return !this.#reported.has(key) && this.#reported.add(key);
+    });
+  }
+}
+
+function notChecked(file: string, cause: Error): Problem {
+  const message = `its strings were not checked: ${cause.message}`;
+  const place = { file, line: null, column: null, length: 0, lineText: "" };
+  const text = `${file}: warning: ${message}`;
+  return { severity: "warning", code: "not-validated", message, ...place, remarks: [], text };
+}
