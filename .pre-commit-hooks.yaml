@@ -1,8 +1,21 @@
 - id: glslpack-check
   name: glslpack check
-  description: Check the shaders that changed, and the entries that include a changed chunk.
+  description: Check the shaders that changed, in files and in strings, and those that use a changed chunk.
   entry: glslpack check
   language: python
-  files: (?i)\.(glsl|vert|frag|vs|fs|vsh|fsh|comp|geom|tesc|tese)$
+  files: |
+    (?ix)\.(
+      glsl|vert|frag|vs|fs|vsh|fsh|comp|geom|tesc|tese
+      |[cm]?[jt]s|[jt]sx|html?|vue|svelte|py
+    )$
+  # Code that is installed, vendored, built or minified. `glslpack check .` leaves it out too.
+  exclude: |
+    (?ix)
+    (^|/)(
+      node_modules|bower_components|jspm_packages|site-packages|__pycache__|dist|build|coverage
+      |vendors?|vendored|third[_-]?party|3rdparty
+    )/.*\.([cm]?[jt]s|[jt]sx|html?|vue|svelte|py)$
+    |[.-](min|bundle|umd)\.[cm]?js$
+    |\.d\.[cm]?ts$
   # In one call, a fault in a shared chunk is reported once, and pairs stay together.
   require_serial: true

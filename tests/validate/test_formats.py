@@ -9,6 +9,8 @@ from urllib.parse import unquote
 
 import pytest
 
+from glslpack.application.search import FOREIGN_FOLDERS
+from glslpack.source.code_files import MARKUP_SUFFIXES, SCRIPT_SUFFIXES
 from support.needs import REPOSITORY, need_program
 from support.project import fragment
 
@@ -93,8 +95,9 @@ def test_a_pipe_gets_no_escapes_even_from_the_source(project):
     assert not set(said) & set("\x1b\x07")
 
 
-def test_the_pre_commit_hook_checks_a_changed_chunk(project, faulty, tmp_path):
-    """The shipped hook, run by pre-commit; only the installing of glslpack is left out."""
+@pytest.fixture
+def run_hook(project, tmp_path):
+    """Runs the shipped hook by pre-commit; only the installing of glslpack is left out."""
     hooks = (REPOSITORY / ".pre-commit-hooks.yaml").read_text()
     indented = hooks.replace("language: python", "language: system").replace("\n", "\n    ")
     project.write({".pre-commit-config.yaml": f"repos:\n- repo: local\n  hooks:\n    {indented}"})
@@ -102,10 +105,31 @@ def test_the_pre_commit_hook_checks_a_changed_chunk(project, faulty, tmp_path):
     env["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), env["PATH"]])
     env["PRE_COMMIT_HOME"] = str(tmp_path / "pre-commit")
     subprocess.run([need_program("git"), "init", "-q"], check=True, env=env)
-    command = [sys.executable, "-m", "pre_commit", "run", "--files", f"s/{AWKWARD}"]
-    done = subprocess.run(command, env=env, capture_output=True, text=True)
+    command = [sys.executable, "-m", "pre_commit", "run", "--files"]
+    return lambda *files: subprocess.run(
+        [*command, *files], env=env, capture_output=True, text=True
+    )
+
+
+def test_the_pre_commit_hook_checks_a_changed_chunk(faulty, run_hook):
+    done = run_hook(f"s/{AWKWARD}")
     assert done.returncode == 1
     assert "included from s/a.frag:4" in done.stdout
+
+
+def test_the_pre_commit_hook_checks_the_strings_of_the_projects_own_code(project, run_hook):
+    shader = "precision highp float; void main() { gl_FragColor = oops; }"
+    codes = {".py": f'a = "#version 100\\n{shader}"'}
+    codes |= dict.fromkeys(SCRIPT_SUFFIXES, f"const a = `{shader}`;")
+    codes |= dict.fromkeys(MARKUP_SUFFIXES, f"<script>const a = `{shader}`;</script>")
+    own = {f"src/own{suffix}": code for suffix, code in codes.items()}
+    foreign = [*(f"src/{folder}/a.js" for folder in FOREIGN_FOLDERS), "a.min.js", "a.d.ts"]
+    project.write({**own, **dict.fromkeys(foreign, codes[".js"]), "plain.js": "let a;"})
+    done = run_hook(*foreign, "plain.js")
+    assert (done.returncode, "Passed" in done.stdout) == (0, True), done.stdout
+    done = run_hook(*own)
+    assert done.returncode == 1
+    assert [name for name in own if f"{name}:1:" not in done.stdout] == []
 
 
 @pytest.mark.parametrize("command", ["build", "check"])
