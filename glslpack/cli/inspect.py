@@ -1,7 +1,6 @@
 """`glslpack inspect`."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -30,8 +29,7 @@ def command(arguments: tuple[str, ...], output_format: str, **flags: Any) -> Non
     """
     from glslpack.commands.inspect import inspect_file
 
-    settings = make_settings(arguments, flags)
-    inspection = inspect_file(replace(settings, validate=bool(flags["validate"])))
+    inspection = inspect_file(make_settings(arguments, flags), validate=bool(flags["validate"]))
     if output_format == "json":
         publish(inspection.diagnostics, output_format, **inspection.as_json())
     else:

@@ -120,10 +120,11 @@ def _sizes(results: Sequence[Result]) -> list[int]:
 def _preview_command(settings: Settings, result: Result) -> list[str]:
     options = result.job.options
     flags = ["--host", options.host] if options.host else []
-    if "glsl" in settings.emit:
+    use = result.job.use
+    if "glsl" in settings.emit and not (use and (use.defines or use.declare)):
         path = _in_output(settings, result.job.output)
     else:
-        # There is no bundle to open, so the source is shown as it was built.
+        # No bundle can be drawn on its own, so the source is shown as it was built.
         path = result.job.name
         flags += [word for folder in settings.include_dirs for word in ("-I", folder)]
         for override in (o for o in options.overrides if o.name in result.settable):

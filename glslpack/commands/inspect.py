@@ -102,13 +102,13 @@ class Inspection:
         }
 
 
-def inspect_file(settings: Settings) -> Inspection:
+def inspect_file(settings: Settings, *, validate: bool) -> Inspection:
     """Inspects the one file that `settings` name, unoptimised. Raises GlslpackError."""
     session = Session(replace(settings, options=settings.options.unoptimized))
     jobs = named_jobs(session)
     if len(jobs) != 1:
         raise failure(Code.USAGE, "name one file", "as in: glslpack inspect shaders/clouds.frag")
-    (shader,), diagnostics = session.compile(jobs)
+    (shader,), diagnostics = session.compile(jobs, validate=validate)
     if has_errors(diagnostics):
         raise GlslpackError(*diagnostics)
     return Inspection(shader, diagnostics)

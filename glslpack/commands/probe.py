@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from glslpack.commands.choosing import named_jobs
 from glslpack.commands.loading import DEFAULT_SIZE, Reporter, explain_errors, report_unset
 from glslpack.commands.scenes import Inputs, is_shader
-from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure, has_errors
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError, Span, failure, has_errors
 from glslpack.hosts import load_host
 from glslpack.options import Job
 from glslpack.pipeline import Shader
@@ -22,8 +22,7 @@ from glslpack.render.probe_shader import holder_source, probe_pass
 from glslpack.render.program import Program
 from glslpack.render.uniforms import check_inputs, uniform_values
 from glslpack.semantics.types import Type
-from glslpack.source.embedded import EmbeddedSource
-from glslpack.source.files import Inclusion, Source
+from glslpack.source.files import Source
 from glslpack.source.store import relative_path
 from glslpack.syntax.outline import Directive, outline
 from glslpack.syntax.tokens import blank_comments, split_at_commas
@@ -39,6 +38,9 @@ def probe(
     session: Session, inputs: Inputs, expression: str, points: Points, reporter: Reporter
 ) -> Samples:
     """Evaluates `expression` with `p` at each of `points`. Raises GlslpackError."""
+    if shaders := list(filter(is_shader, inputs.textures.values())):
+        message = f"{shaders[0]} is a shader, and probe takes only pictures as textures"
+        raise failure(Code.USAGE, message, "draw it to a file with glslpack render, and name that")
     shader, drawn, type = _compile(session, expression, reporter)
     check_inputs(inputs.uniforms, inputs.textures, [shader])
     stated = session.settings.for_file(shader.job.name)
@@ -112,6 +114,19 @@ def _syntax_error(message: str, expression: str, column: int | None = None) -> D
     return Diagnostic("error", Code.SYNTAX, message, EXPRESSION, 1, column, source_line=expression)
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _ExtendedSource(Source):
+    """An entry with generated text after it. The entry's lines keep their places in the files."""
+
+    entry: Source
+
+    def written(self, span: Span) -> tuple[Source, Span]:
+        return self.entry.written(span) if span.line < len(self.entry.lines) else (self, span)
+
+    def written_edit(self, span: Span, text: str) -> tuple[Source, Span, str] | None:
+        return self.entry.written_edit(span, text) if span.line < len(self.entry.lines) else None
+
+
 class _Attempt:
     """One compilation of the expression, at the end of the source text `scope`."""
 
@@ -119,10 +134,12 @@ class _Attempt:
         self, session: Session, job: Job, scope: str, expression: str, entry: Source | None = None
     ) -> None:
         """`entry` is the source with which `scope` starts, if there is one."""
-        self._name, self._expression, self._entry = job.name, expression, entry
+        self._name, self._expression = job.name, expression
         scope += _PRECISION  # For p: an entry need not have a default.
         self._scope_lines = scope.count("\n")
-        job = replace(job.unoptimized, text=scope + holder_source(expression))
+        text = scope + holder_source(expression)
+        source = _ExtendedSource(job.name, job.path, text, entry=entry) if entry else text
+        job = replace(job.unoptimized, text=source)
         (self.shader,), diagnostics = session.compile([job])
         self.diagnostics = [self.relocated(diagnostic) for diagnostic in diagnostics]
 
@@ -131,10 +148,8 @@ class _Attempt:
         chain = tuple(place for place in found.included_from if not place.startswith(_CHUNKS))
         entry = None if found.entry == _CHUNKS else found.entry
         found, line = replace(found, included_from=chain, entry=entry), found.line or 0
-        if found.file != self._name:
+        if found.file != self._name or line <= self._scope_lines:
             return found
-        if line <= self._scope_lines:
-            return self._as_written(found)
         if line > self._scope_lines + 2 and found.code == Code.SYNTAX:
             return _syntax_error("the expression is not complete", self._expression)
         column = found.column if line == self._scope_lines + 2 else None
@@ -143,14 +158,6 @@ class _Attempt:
             help = f"{definer} defines it; name it before the expression"
         found = replace(found, file=EXPRESSION, line=1, column=column, end=None)
         return replace(found, source_line=self._expression, help=help, fix=None)
-
-    def _as_written(self, found: Diagnostic) -> Diagnostic:
-        """A diagnostic for the copy of a string, at the place where that string is written."""
-        if not (isinstance(self._entry, EmbeddedSource) and found.span):
-            return found
-        placed = Inclusion(self._entry).diagnostic(found.span, found.code, found.message)
-        keys = ("file", "line", "column", "length", "end", "source_line")
-        return replace(found, fix=None, **{key: getattr(placed, key) for key in keys})
 
     @property
     def scope_compiles(self) -> bool:

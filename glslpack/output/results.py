@@ -106,7 +106,8 @@ class Result(NamedTuple):
     @property
     def inputs(self) -> list[str]:
         """`files`, and for a string the code from which its text and its use were worked out."""
-        return [*self.files, *(self.job.use.files if self.job.use else ())]
+        use = self.job.use
+        return [*self.files, *use.files, *use.reads] if use else self.files
 
     @property
     def is_unvalidated(self) -> bool:

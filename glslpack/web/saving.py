@@ -18,6 +18,7 @@ from glslpack.config.settings import CONFIG_NAMES, Settings
 from glslpack.diagnostics import Code, GlslpackError, failure, has_errors
 from glslpack.link.overrides import Override
 from glslpack.link.rewriting import Rewrite, UnwritableError, apply_rewrites, declaration_rewrites
+from glslpack.options import Job
 from glslpack.output.atomic import write_all
 from glslpack.project.proof import Trial, compiled_code, refusal
 from glslpack.project.session import Session
@@ -140,12 +141,11 @@ def _into_source(session: Session, tuned: Tuned, saved: Sequence[Adjustment]) ->
 def _into_config(session: Session, tuned: Tuned, saved: Sequence[Adjustment]) -> list[FileEdit]:
     settings = session.settings
     name = settings.config or CONFIG_NAMES[0]
-    built = _built_paths(session)
     tables: dict[str, list[Override]] = {}
     for shader in tuned.scene.shaders:
         if overrides := [each.override for each in saved if shader in each.shaders_in(tuned.scene)]:
             # The next whole build would refuse either of these.
-            if shader.job.path not in built:
+            if not _gets_overrides(session, shader.job):
                 message = f"{shader.job.name} is not one of the project's entries"
                 help = f"add that file to entries in {name}"
                 raise refusal(message, help + ", and load its bundle" * bool(shader.job.use))
@@ -158,15 +158,17 @@ def _into_config(session: Session, tuned: Tuned, saved: Sequence[Adjustment]) ->
     return [FileEdit(path, name, before, after)] if tables else []
 
 
-def _built_paths(session: Session) -> set[str]:
-    """The entries that get the config's overrides on their way to the host.
+def _gets_overrides(session: Session, job: Job) -> bool:
+    """Whether the config's overrides reach an entry on its way to the host.
 
-    A string in a folder reaches its host as it is written, unless a bundler inlines it.
+    A string reaches its host as it is written, unless an entry names its file or it is inlined.
     """
-    inputs = session.settings.default_inputs
-    named = list(filter(session.strings.names_code, inputs))
-    jobs = [job for job in session.jobs(inputs) if not job.use or job.use.is_bundled]
-    return {job.path for job in (*jobs, *(session.jobs(named) if named else ()))}
+    inputs, strings = list(session.settings.default_inputs), session.strings
+    if job.use:
+        if session.settings.inline or strings.application.is_inlined:
+            return True
+        inputs = list(filter(strings.names_code, inputs))
+    return bool(inputs) and any(built.path == job.path for built in session.jobs(inputs))
 
 
 def _read_for_writing(path: str, name: str) -> bytes:

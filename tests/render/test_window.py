@@ -9,6 +9,7 @@ import time
 import pytest
 from PIL import Image, ImageGrab
 
+from support import sketches
 from support.needs import need_program
 from support.pictures import read_image
 from support.project import fragment
@@ -90,6 +91,20 @@ def test_it_reloads_and_keeps_the_last_good_picture(project, preview):
     window.is_titled("a.frag")
     window.process.send_signal(signal.SIGINT)
     assert window.process.wait(30) == 0
+
+
+def test_it_follows_a_string_and_what_that_splices(project, preview):
+    project.write(sketches.FILES)
+    window = preview("sketch.js#fragSrc")
+    window.shows((64, 128, 51))
+    project.write({"lib.js": sketches.LIBRARY.replace("0.5", "1.0")})
+    window.shows((64, 255, 51))
+    project.write({"sketch.js": sketches.SKETCH.replace("fragSrc", "paint")})
+    window.is_titled("sketch.js#paint")
+    window.xdotool("key", "s")
+    until(lambda: "Wrote sketch.paint-1.png" in window.log.read_text())
+    window.xdotool("key", "Right")
+    window.is_titled("sketch.js#copySrc")
 
 
 def test_pointer_size_and_clock(project, preview):
