@@ -1,7 +1,7 @@
 """The names that the application's code knows, or may know. A rename does not change that code."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from glslpack.editor.definitions import Definition, Occurrence
 from glslpack.editor.index import ShaderIndex
@@ -9,8 +9,12 @@ from glslpack.editor.outside_names import is_fed
 from glslpack.editor.places import cursors_at, written
 from glslpack.editor.project import Project
 from glslpack.project.proof import refusal
+from glslpack.source.code_files import is_code_file
 from glslpack.source.embedded import EmbeddedSource
 
+_WORD = r"(?<![\w$])({})(?![\w$])"
+_QUOTED = r"""["'`]({})["'`]"""
+_SEARCHED = r"""\.replace(?:All)?\(\s*["'`/][^"'`\n]*?\b({})\b"""
 _COMMENT_STARTS = ("//", "/*", "* ", "# ", "<!--")
 
 
@@ -40,31 +44,31 @@ def check_text_is_known(index: ShaderIndex, meant: Definition) -> None:
 
 
 def check_unspelt(project: Project, meanings: list[tuple[ShaderIndex, Definition]]) -> None:
-    """Refuses a name of a string's interface that the application's code has outside GLSL."""
+    """Refuses a name of a string that the application's code refers to outside GLSL."""
     uses = [(i, meant, use) for i, meant in meanings if (use := i.shader.job.use)]
     near = {path for _, _, use in uses for path in use.files}
-    spellings = {(meant.name, _spelling(index, meant)) for index, meant, _ in uses}
-    for name, pattern in sorted(pair for pair in spellings if pair[1]):
-        if place := next(_mentions(project, name, pattern, near), None):
+    spellings = {(meant.name, p) for index, meant, _ in uses for p in _patterns(index, meant)}
+    for name, pattern in sorted(spellings):
+        others = project.strings.code(name) if pattern != _SEARCHED else ()
+        paths = dict.fromkeys([*sorted(near), *(path for path, _ in others)])
+        if place := next(_mentions(project, pattern.format(name), paths), None):
             raise refusal(f"{place} has that name outside GLSL; change it there first")
 
 
-def _spelling(index: ShaderIndex, meant: Definition) -> str:
-    """The pattern by which the application would refer to a definition; empty if it cannot."""
-    if meant not in index.shared_names or meant.kind == "struct":
-        return ""
-    if meant.kind in ("member", "block") or is_fed(meant, index.bundle.stage):
-        return rf"(?<![\w$]){meant.name}(?![\w$])"
-    # Transform feedback names an output, always in quotes.
-    return rf"""(?<=["'`]){meant.name}(?=["'`])"""
+def _patterns(index: ShaderIndex, meant: Definition) -> Iterator[str]:
+    """The ways in which the application may refer to a definition."""
+    yield _SEARCHED
+    if meant in index.shared_names and meant.kind != "struct":
+        is_set = meant.kind in ("member", "block") or is_fed(meant, index.bundle.stage)
+        # Transform feedback names an output, always in quotes.
+        yield _WORD if is_set else _QUOTED
 
 
-def _mentions(project: Project, name: str, pattern: str, near: set[str]) -> Iterator[str]:
-    """Each match outside GLSL and comment lines, as `file:line`. The `near` files come first."""
-    others = (path for path, _ in project.strings.code(name) if path not in near)
-    for file in filter(None, map(project.source, [*sorted(near), *others])):
+def _mentions(project: Project, pattern: str, paths: Iterable[str]) -> Iterator[str]:
+    """Each match outside GLSL and comment lines, as `file:line`."""
+    for file in filter(None, map(project.source, filter(is_code_file, paths))):
         for match in re.finditer(pattern, file.text):
-            span = file.span(match.span())
+            span = file.span(match.span(1))
             is_comment = file.lines[span.line - 1].lstrip().startswith(_COMMENT_STARTS)
             if not (is_comment or cursors_at(project, file, span[1:3])):
                 yield file.place(span.line)

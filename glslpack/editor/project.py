@@ -276,7 +276,8 @@ class Project:
 
     def _forget(self, changed: set[str], *, is_edit: bool) -> None:
         """Drops what depends on these paths; unless only their text changed, that is everything."""
-        self._programs = {}
+        is_code_edit = is_edit and all(map(is_code_file, changed))
+        self._programs = self._programs if is_code_edit else {}
         self.strings.forget()
         if not is_edit:
             self._listings, self._indexes, self._host_chunks = {}, {}, {}
@@ -286,7 +287,8 @@ class Project:
         names = set(map(self.settings.display, changed))
         for key, (diagnostics, files, strings, _) in self._verdicts.items():
             # An error's advice comes from files that the entry does not include.
-            if diagnostics or not (is_edit and changed.isdisjoint(files)):
+            may_differ = diagnostics and (strings or not is_code_edit)
+            if may_differ or not (is_edit and changed.isdisjoint(files)):
                 is_moved = bool(strings) or not changed.isdisjoint(files)
                 kept = [report for report in diagnostics if not (is_moved and report.file in names)]
                 self._verdicts[key] = _CheckedProgram(kept, files, strings, is_stale=True)

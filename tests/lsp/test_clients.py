@@ -37,6 +37,9 @@ seen.line = vim.fn.getline(5)
 vim.fn.writefile({ "" }, "noise.glsl")
 until_(function() return #vim.diagnostic.get(0) > 0 end)
 seen.later = vim.diagnostic.get(0)[1].code
+vim.cmd("edit! sketch.js")
+until_(function() return #vim.diagnostic.get(0) > 0 end)
+seen.string = vim.diagnostic.get(0)[1].code
 vim.fn.writefile({ vim.fn.json_encode(seen) }, "seen.json")
 """
 
@@ -96,7 +99,8 @@ def test_neovim_with_the_manuals_lines(editor, project):
     command = "{ " + ", ".join(map(json.dumps, [*COMMAND, "lsp"])) + " }"
     attach = "on_init = function() vim.b.attached = true end"
     setup = setup.replace('{ "glslpack", "lsp" }', f"{command}, {attach}")
-    project.write({"init.lua": setup, "steps.lua": _NEOVIM_STEPS})
+    sketch = "const frag = `void main() { gl_FragColor = shade; }`;\n"
+    project.write({"init.lua": setup, "steps.lua": _NEOVIM_STEPS, "sketch.js": sketch})
     nvim = [need_program("nvim"), "--headless", "--clean", "-n", "-u", "init.lua"]
     done = subprocess.run(
         [*nvim, "-c", "luafile steps.lua", "-c", "qa!"],
@@ -111,4 +115,5 @@ def test_neovim_with_the_manuals_lines(editor, project):
         "first": "p",
         "line": "/* 🌍 */ sum += 2.0 * noise(p);",
         "later": "undeclared",
+        "string": "undeclared",
     }

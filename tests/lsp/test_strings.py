@@ -227,6 +227,29 @@ def test_a_name_that_the_application_spells_is_refused(project):
     assert "level" not in editor.text("a.js")
 
 
+def test_a_name_that_the_application_searches_for_is_refused(project):
+    patching = 'onReady((made) => { made.text = made.text.replace("tone(spot.x)", "0.5"); });\n'
+    editor = editing(project, {"a.js": SKETCH + patching})
+    assert "a.js:16 has that name outside GLSL" in refusal(editor, "a.js", "float to¦ne")
+
+
+def test_porting_and_silencing_write_inside_the_strings(project):
+    code = f"""\
+const vert = `{VERTEX}`;
+const frag = `{FRAGMENT.replace("highp", "mediump")}`;
+"""
+    editor = editing(project, {"a.js": code})
+    editor.replace("a.js", "amount * level", "round(amount)")
+    editor.apply(editor.fixes("a.js", "ro¦und")["Port to GLSL ES 3.00"])
+    assert editor.problems() == []
+    assert editor.text("a.js").count("= `#version 300 es\n") == 2
+    editor.replace("a.js", "tone(spot.x)", "fract(sin(spot.x) * 43758.5453)")
+    ((_, warning, _),) = editor.problems()
+    editor.apply(editor.fixes("a.js", "fr¦act(")[f"Silence {warning} here"])
+    assert f"{{\n  // glslpack-ignore {warning}\n  float shade" in editor.text("a.js")
+    assert editor.problems() == []
+
+
 def test_names_from_splices_and_defines_are_refused(project):
     code = """\
 const NAME = "gain";

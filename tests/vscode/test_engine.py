@@ -12,6 +12,7 @@ from support.project import fragment
 
 CHUNK = "float twice(float x) { return 2.0 * noise(x); }\n"
 BROKEN = CHUNK.replace("noise", "/* é😀 */ noize")
+SKETCH = "/* é😀 */ const frag: string = `void main() { gl_FragColor = shaed; }`;\n"
 DEEP = "float deep = " + "(" * 250 + "1.0" + ")" * 250 + ";"
 
 
@@ -20,12 +21,21 @@ class Engine(LanguageClient):
 
     def __init__(self, uri):
         super().__init__("test", "1")
-        self.published = asyncio.Queue()
+        self.uri, self.published = uri, asyncio.Queue()
 
         @self.feature(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
         def keep(params):
-            if params.uri == uri:
+            if params.uri == self.uri:
                 self.published.put_nowait(params.diagnostics)
+
+
+async def edit_a_string(engine, root):
+    uri = (root / "sketch.ts").as_uri()
+    engine.uri = uri
+    item = types.TextDocumentItem(uri, "typescript", 1, SKETCH)
+    engine.text_document_did_open(types.DidOpenTextDocumentParams(item))
+    (fault,) = await engine.published.get()
+    assert (fault.code, fault.range.start.character) == ("undeclared", SKETCH.index("shaed") + 1)
 
 
 async def edit_a_chunk(command, environment, root):
@@ -59,6 +69,7 @@ async def edit_a_chunk(command, environment, root):
     (root / "noise.glsl").write_text("")
     assert [each.code for each in await engine.published.get()] == ["undeclared"]
 
+    await edit_a_string(engine, root)
     await engine.shutdown_async(None)
     engine.exit(None)
     await engine.stop()

@@ -1,12 +1,14 @@
 """The parts of the extension that need no VS Code."""
 
+import json
 import os
 import sysconfig
 
 from pygls.uris import from_fs_path, to_fs_path
 
+from glslpack.npm.patterns import PATTERNS
 from support.project import fragment
-from support.vscode import evaluate
+from support.vscode import EXTENSION, evaluate
 
 PROGRAM = os.path.join(sysconfig.get_path("scripts"), "glslpack")
 URIS = """
@@ -22,6 +24,32 @@ const caching = page.then((answer) => answer.headers.get("cache-control"));
 console.log(JSON.stringify(await caching.catch((error) => error.message)));
 closing.abort();
 """
+DOCUMENTS = """
+import { GlslDocuments, SELECTOR } from "./src/documents.ts";
+const documents = new GlslDocuments(data.patterns, (uri) => uri.path);
+const verdicts = data.documents.map(([path, languageId, ...texts]) => {
+  const document = { uri: { scheme: "file", path }, languageId };
+  return texts.map((text, version) =>
+    documents.has(Object.assign(document, { version, getText: () => text })));
+});
+console.log(JSON.stringify([verdicts, SELECTOR.map((each) => each.language)]));
+"""
+
+
+def test_only_a_document_with_glsl_starts_the_server(tmp_path):
+    (patterns := tmp_path / "patterns.json").write_text(json.dumps(PATTERNS))
+    plain, shader = "let main = `a`;", "frag = `void main() {}`"
+    documents = [
+        ["a.frag", "glsl", ""],
+        ["src/a.ts", "typescript", plain, shader, plain],
+        ["a.md", "markdown", shader],
+        ["node_modules/a/b.js", "javascript", shader],
+        ["a.min.js", "javascript", shader],
+    ]
+    verdicts, languages = evaluate(DOCUMENTS, {"patterns": str(patterns), "documents": documents})
+    assert verdicts == [[True], [False, True, True], [False], [False], [False]]
+    events = json.loads((EXTENSION / "package.json").read_text())["activationEvents"]
+    assert events == [f"onLanguage:{name}" for name in languages if name != "glsl"]
 
 
 def test_windows_paths_reach_the_engine_and_come_back():

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { build } from "esbuild";
 
-import { installPython, writeBuildId } from "../../npm/scripts/python.js";
+import { installPython, writeBuildId, writePatterns } from "../../npm/scripts/python.js";
 import { copyTreeSitter } from "../../npm/scripts/tree-sitter.js";
 import { INJECTIONS } from "./injections.mjs";
 
@@ -29,6 +29,7 @@ for (const name of ["pyodide", "ws"]) {
   fs.cpSync(`../npm/${folder}`, `dist/${folder}`, { recursive: true, filter });
 }
 installPython("dist", "lsp");
+writePatterns("dist");
 copyTreeSitter("dist");
 fs.mkdirSync("dist/injections");
 for (const [name, grammar] of Object.entries(INJECTIONS)) {

@@ -11,24 +11,14 @@ const PAUSE_MILLISECONDS = 300;
 export class Bundles implements vscode.TextDocumentContentProvider, vscode.Disposable {
   readonly #client: Client;
   readonly #changed = new vscode.EventEmitter<vscode.Uri>();
-  readonly #registrations: vscode.Disposable;
+  readonly #provider: vscode.Disposable;
+  #watching?: vscode.Disposable;
   #pause?: NodeJS.Timeout;
   readonly onDidChange = this.#changed.event;
 
   constructor(client: Client) {
     this.#client = client;
-    const watcher = vscode.workspace.createFileSystemWatcher("**/*");
-    this.#registrations = vscode.Disposable.from(
-      this.#changed,
-      watcher,
-      watcher.onDidChange(() => this.#refresh()),
-      watcher.onDidCreate(() => this.#refresh()),
-      watcher.onDidDelete(() => this.#refresh()),
-      vscode.workspace.onDidChangeTextDocument(({ document }) => {
-        if (document.uri.scheme === "file") this.#refresh();
-      }),
-      vscode.workspace.registerTextDocumentContentProvider(SCHEME, this),
-    );
+    this.#provider = vscode.workspace.registerTextDocumentContentProvider(SCHEME, this);
   }
 
   /** Shows the bundle of a file's entry beside the editor. */
@@ -44,6 +34,7 @@ export class Bundles implements vscode.TextDocumentContentProvider, vscode.Dispo
   }
 
   provideTextDocumentContent(uri: vscode.Uri): Promise<string> {
+    this.#watching ??= this.#watch();
     return this.#client.bundle(vscode.Uri.parse(uri.query)).then(
       (bundle) => bundle.text,
       (error: Error) => `There is no bundle.\n${error.message}`.replace(/^/gm, "// "),
@@ -52,7 +43,20 @@ export class Bundles implements vscode.TextDocumentContentProvider, vscode.Dispo
 
   dispose(): void {
     clearTimeout(this.#pause);
-    this.#registrations.dispose();
+    for (const part of [this.#watching, this.#provider, this.#changed]) part?.dispose();
+  }
+
+  #watch(): vscode.Disposable {
+    const watcher = vscode.workspace.createFileSystemWatcher("**/*");
+    return vscode.Disposable.from(
+      watcher,
+      watcher.onDidChange(() => this.#refresh()),
+      watcher.onDidCreate(() => this.#refresh()),
+      watcher.onDidDelete(() => this.#refresh()),
+      vscode.workspace.onDidChangeTextDocument(({ document }) => {
+        if (document.uri.scheme === "file") this.#refresh();
+      }),
+    );
   }
 
   #refresh(): void {

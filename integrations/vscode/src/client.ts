@@ -1,8 +1,9 @@
 /** The language client, and the choice of its server. */
 
 import * as vscode from "vscode";
-import type { LanguageClientOptions, ServerOptions } from "vscode-languageclient/node";
+import type { LanguageClientOptions, Middleware, ServerOptions } from "vscode-languageclient/node";
 
+import { GlslDocuments, SELECTOR } from "./documents.js";
 import { toEngineUri, toHostPath } from "./engine/uris.js";
 import { installedProgram, showProgramError } from "./program.js";
 import { QuietClient } from "./quiet-client.js";
@@ -19,6 +20,19 @@ export interface Bundle {
 }
 
 const ENGINE_NOTE = "note: only an installed glslpack can run glslang; set glslpack.path to it";
+
+/** The library's own words for a null answer to `prepareRename`. */
+const NO_ANSWER = "The element can't be renamed.";
+
+/** Leaves a place outside GLSL to the providers of the document's own language. */
+const prepareRename: Middleware["prepareRename"] = async (document, position, token, next) => {
+  try {
+    return await next(document, position, token);
+  } catch (error) {
+    if (document.languageId !== "glsl" && (error as Error).message === NO_ANSWER) return undefined;
+    throw error;
+  }
+};
 
 const ENGINE_OPTIONS: LanguageClientOptions = {
   uriConverters: {
@@ -40,29 +54,47 @@ const ENGINE_OPTIONS: LanguageClientOptions = {
   },
 };
 
-/** The connection to the installed server if the settings name one, or else to the built-in one. */
+/**
+ * The connection to the installed server if the settings name one, or else to the built-in one.
+ *
+ * No server starts until a document has GLSL.
+ */
 export class Client implements vscode.Disposable {
   readonly #context: vscode.ExtensionContext;
   readonly #log = vscode.window.createOutputChannel("glslpack", { log: true });
-  #running: Promise<QuietClient | undefined>;
+  readonly #documents: GlslDocuments;
+  readonly #waiting: vscode.Disposable;
+  #running?: Promise<QuietClient | undefined>;
 
   constructor(context: vscode.ExtensionContext) {
     this.#context = context;
-    this.#running = this.#start();
+    this.#documents = new GlslDocuments(context.asAbsolutePath("dist/patterns.json"), (file) =>
+      vscode.workspace.asRelativePath(file, false),
+    );
+    const notice = (document: vscode.TextDocument) => {
+      if (!this.#running && this.#documents.has(document)) void this.#started();
+    };
+    this.#waiting = vscode.Disposable.from(
+      vscode.workspace.onDidOpenTextDocument(notice),
+      vscode.workspace.onDidChangeTextDocument(({ document }) => notice(document)),
+    );
+    vscode.workspace.textDocuments.forEach(notice);
   }
 
+  /** Does nothing while no server has been needed. */
   restart(): void {
-    this.#running = this.#stop().then(() => this.#start());
+    if (this.#running) this.#running = this.#stop().then(() => this.#start());
   }
 
   async dispose(): Promise<void> {
+    this.#waiting.dispose();
     await this.#stop();
     this.#log.dispose();
   }
 
   /** Rejects with the reason if there is no bundle. */
   async bundle(file: vscode.Uri): Promise<Bundle> {
-    const client = await this.#running;
+    const client = await this.#started();
     if (!client?.isRunning()) throw new Error("glslpack's language server is not running.");
     const textDocument = { uri: client.code2ProtocolConverter.asUri(file) };
     type Answer = Record<"uri" | "name" | "folder" | "text", string> | null;
@@ -72,16 +104,31 @@ export class Client implements vscode.Disposable {
     return { ...answer, entry: asUri(answer.uri), folder: asUri(answer.folder) };
   }
 
+  #started(): Promise<QuietClient | undefined> {
+    this.#waiting.dispose();
+    return (this.#running ??= this.#start());
+  }
+
   async #start(): Promise<QuietClient | undefined> {
     const program = installedProgram();
     const server: ServerOptions = program
       ? { command: program, args: ["lsp"] }
       : { module: this.#context.asAbsolutePath("dist/engine/main.js") };
-    const client = new QuietClient("glslpack", server, {
-      documentSelector: [{ language: "glsl", scheme: "file" }],
+    const options = program ? {} : ENGINE_OPTIONS;
+    // VS Code waits for every provider, so a busy server must not be asked about plain code.
+    const sendRequest: Middleware["sendRequest"] = (type, params, token, next) => {
+      const uri = (params as { textDocument?: { uri: string } } | undefined)?.textDocument?.uri;
+      const asked = uri && client.protocol2CodeConverter.asUri(uri).toString();
+      const document = vscode.workspace.textDocuments.find((each) => each.uri.toString() === asked);
+      const isSkipped = document && this.#documents.isPlainCode(document);
+      return isSkipped ? Promise.resolve(null as never) : next(type, params, token);
+    };
+    const client: QuietClient = new QuietClient("glslpack", server, {
+      documentSelector: SELECTOR,
       outputChannel: this.#log,
       initializationFailedHandler: () => false,
-      ...(program ? {} : ENGINE_OPTIONS),
+      ...options,
+      middleware: { ...options.middleware, sendRequest, prepareRename },
     });
     this.#log.info(`Starting ${program ?? "the built-in engine"}`);
     try {
