@@ -61,16 +61,13 @@ def main():
         shutil.copytree(THREE / "examples/jsm", root / "jsm")
         (root / "node_modules").mkdir()
         (root / "node_modules/three").symlink_to(THREE)
+        many = f"{MODULES:,} modules"
         rows = {
             "three's examples/jsm": (root / "jsm",),
             "One shader file": (project(root / "a", "a.frag", SHADER, 0),),
-            f"The same, beside {MODULES:,} modules": (
-                project(root / "b", "a.frag", SHADER, MODULES),
-            ),
+            f"The same, beside {many}": (project(root / "b", "a.frag", SHADER, MODULES),),
             "One string": (project(root / "c", "a.js", string, 0),),
-            f"That string, beside {MODULES:,} modules": (
-                project(root / "d", "a.js", string, MODULES),
-            ),
+            f"That string, beside {many}": (project(root / "d", "a.js", string, MODULES),),
         }
         if asked.against:
             rows["One shader file, with the other checkout"] = (root / "a", asked.against.resolve())

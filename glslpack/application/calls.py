@@ -111,13 +111,13 @@ class Calls:
             owner.is_open |= call.name in _MUTATORS
         if isinstance(owner, Text | Items | int | float):
             return library.call_method(owner, call)
-        if isinstance(owner, Closure) and call.name in ("call", "bind"):
+        if isinstance(owner, Closure) and call.name == "bind":
+            return owner
+        if isinstance(owner, Closure | Unknown) and call.name == "call":
             shifted = Record({str(index): value for index, value in enumerate(call.values[1:])})
-            return (
-                owner
-                if call.name == "bind"
-                else self._invoke(owner, first, call._replace(arguments=shifted))
-            )
+            return self._invoke(owner, first, call._replace(arguments=shifted))
+        if isinstance(owner, Record) and call.is_python and not owner.is_open:
+            return library.call_method(owner, call)
         if not isinstance(owner, Record | Namespace) and call.name.startswith("replace"):
             # What goes into an unknown string is only a part of a shader.
             inserted = strings.as_text(call.argument(1), call.site)
@@ -159,8 +159,12 @@ class Calls:
         if callee.name in _ELEMENT_GETTERS and isinstance(first, Text):
             page = self._evaluator.frame.scope.page
             element = page and page.elements.get((first.known or "").rpartition("#")[2])
-            text = self._evaluator.evaluate(element) if element else UNKNOWN
-            return (Record(dict.fromkeys(_ELEMENT_TEXTS, text), is_open=True),)
+            if not element:
+                return (UNKNOWN,)
+            text, kind = self._evaluator.evaluate(element.text), element.type
+            tag = Record({"type": strings.computed(kind, call.site)}, is_open=True)
+            tag.fields.update(dict.fromkeys(_ELEMENT_TEXTS, text))
+            return (tag,)
         return None
 
     def _foreign(self, call: Invocation, result: Record) -> Record:

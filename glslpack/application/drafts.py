@@ -49,6 +49,14 @@ class DraftProgram(NamedTuple):
     stages: Sequence[Draft]
     handover: Handover | None = None
 
+    @property
+    def literals(self) -> set[GlslLiteral]:
+        """The GLSL in it, and what its code may put there under other conditions."""
+        given = (value for _, value in self.handover.stages) if self.handover else ()
+        texts = [text for value in given for text in texts_in(value)]
+        texts += [text for draft in self.stages for text in draft.texts]
+        return {literal for text in texts for literal in text.literals}
+
 
 class Drafter:
     """Reads one trace."""
@@ -105,19 +113,19 @@ class Drafter:
         loose = [p for text in reversed(self._wholes) for p in self._programs([(None, text)], None)]
         programs: list[DraftProgram] = []
         for found in (hosted, held, loose):
-            taken = {draft.home for program in programs for draft in program.stages}
-            new = _best_known([p for p in found if any(d.home not in taken for d in p.stages)])
+            taken = {literal for program in programs for literal in program.literals}
+            new = _best_known([program for program in found if not taken >= program.literals])
             programs += _paired_by_name(new) if found is loose else new
         return programs
 
     def chunks(self, programs: Iterable[DraftProgram]) -> list[Draft]:
         """The strings of GLSL that are in none of these programs."""
-        texts = (text for program in programs for draft in program.stages for text in draft.texts)
-        used = {literal for text in texts for literal in text.literals}
+        used = {literal for program in programs for literal in program.literals}
         chunks = {}
         for text in reversed(self._wholes):
-            # One line is too little to tell GLSL from other code by.
-            is_sure = "\n" in (text.known or "") or any(part.is_marked for part in text.literals)
+            # One statement is too little to tell GLSL from other code by.
+            is_long = not {*"\n{"}.isdisjoint(text.known or "")
+            is_sure = is_long or any(part.is_marked for part in text.literals)
             if text.known and is_sure and not used.issuperset(text.literals):
                 chunks[_longest(text)] = Draft(_longest(text), [text])
         return list(chunks.values())

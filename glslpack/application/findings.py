@@ -20,6 +20,7 @@ from glslpack.semantics.snippets import is_template
 from glslpack.source.embedded import UNKNOWN_NAME, EmbeddedSource
 from glslpack.source.files import Source, source_from_text
 from glslpack.source.graph import reachable
+from glslpack.source.top_level import declared_in
 from glslpack.syntax.scopes import declared_names
 from glslpack.syntax.tokens import blank_comments, names_in
 
@@ -54,15 +55,28 @@ def findings(trace: Trace, rules: Rules, entry_points: frozenset[str]) -> Findin
     names = _names(filled)
     edited = _edited(trace, drafter.parts)
     sources = {d: _source(d, names[d], texts, trace, edited) for d, texts in filled.items()}
+    by_path = {source.path: source for source in sources.values()}
     uses = [_use(program, sources, filled, trace) for program in programs]
+    # Unseen code may well add a chunk that is in no shader.
+    spare = {name for chunk in chunks for name in _global_names(sources[chunk])}
+    uses = [use if use.is_complete else _with_open_names(use, spare, by_path) for use in uses]
     return Findings(
         list(_distinct(uses)),
-        {source.path: source for source in sources.values()},
+        by_path,
         [sources[chunk].path for chunk in chunks],
         dict(_unread(trace)),
         list(trace.modules),
         bool(trace.calls) or any(map(_packages, trace.modules.values())),
     )
+
+
+def _global_names(chunk: Source) -> Iterator[str]:
+    return (top.name for top in declared_in(chunk))
+
+
+def _with_open_names(use: Use, names: set[str], sources: Mapping[str, Source]) -> Use:
+    used = names_in(" ".join(sources[path].text for _, path in use.stages))
+    return use._replace(open_macros=tuple(sorted(names & used)))
 
 
 def _identity(texts: Iterable[FilledText]) -> tuple[object, ...]:

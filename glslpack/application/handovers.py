@@ -139,7 +139,7 @@ def _with_tags(slots: _Slots, call: ForeignCall, trace: Trace) -> _Slots:
     def value(slot: str) -> Value:
         given = slots(slot)
         element = isinstance(given, Text) and page.elements.get(given.known or "")
-        return by_site.get(element.site) if element else given
+        return by_site.get(element.text.site) if element else given
 
     return value
 
@@ -173,7 +173,8 @@ def _stage_by_stage(calls: Sequence[ForeignCall], rules: Rules) -> Iterator[Hand
         if rule.source and holds_shader(source := slots(rule.source)):
             makers = [call, *(shader.made_by for shader in shaders if shader.made_by)]
             constants = (_constant(v) for maker in makers for v in maker.arguments.fields.values())
-            stage = next(filter(None, map(rule.stage_constants.get, constants)), None)
+            stage, *others = {*filter(None, map(rule.stage_constants.get, constants))} or [None]
+            stage = None if others else stage
             # Other libraries have a function of this name, with no such constant.
             if stage or rule.shader != "this":
                 alone = Handover(

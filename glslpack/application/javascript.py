@@ -322,7 +322,8 @@ class _Translator:
         items = self._field(node, "right")
         step = self._assign(node.child_by_field_name("left"), Name(terms.ITEM), declares=True)
         body = Block([step, self._field(node, "body")], is_scope=True)
-        return Loop(items if is_of else Opaque([items]), body, self._site(node))
+        keys = Call(Member(Name("Object"), "keys"), [items], self._site(node))
+        return Loop(items if is_of else keys, body, self._site(node))
 
     def _while_statement(self, node: Node) -> Term:
         steps = [self._field(node, name) for name in ("condition", "body", "increment")]

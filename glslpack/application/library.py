@@ -35,6 +35,11 @@ _TRIMS = {
     "strip": (True, True), "lstrip": (True, False), "rstrip": (False, True),
 }  # fmt: skip
 _DEDENTS = ("dedent", "outdent", "stripIndent", "cleandoc")
+_VIEWS: Mapping[str, Callable[[Value, Value], Value]] = {
+    "keys": lambda key, _: key,
+    "values": lambda _, value: value,
+    **dict.fromkeys(("entries", "items"), lambda key, value: Items([key, value])),
+}
 _CONVERSIONS = ("toString", "encode", "decode")
 _FORMAT_FIELD = r"\{\{|\}\}|\{(\w*)(?::([^{}]*))?\}"
 
@@ -69,9 +74,19 @@ def call_function(callee: Unknown, call: Invocation) -> tuple[Value] | None:
         return (len(first.values) if isinstance(first, Items) and first.is_known else UNKNOWN,)
     if (callee.owner, name) == ("Object", "freeze"):
         return (first,)
+    if callee.owner == "Object" and name in _VIEWS:
+        return (_view(first, name, site),)
     if (callee.owner, name) == ("JSON", "stringify"):
         return (first if isinstance(first, int | float) else UNKNOWN,)
     return None
+
+
+def _view(record: Value, name: str, site: Site) -> Value:
+    """An object's keys, values or entries."""
+    if not isinstance(record, Record):
+        return UNKNOWN
+    pairs = [(strings.computed(key, site), value) for key, value in record.fields.items()]
+    return Items([_VIEWS[name](*pair) for pair in pairs], is_open=record.is_open)
 
 
 def _numeric(name: str, values: tuple[Value, ...]) -> Value:
@@ -90,11 +105,15 @@ def dedented(text: Text, call: Invocation) -> Text:
 
 
 def call_method(owner: Value, call: Invocation) -> Value:
-    """The result of a method of a string, a number or a list, which it does not change."""
+    """The result of a method of a string, a number, a list or a dictionary."""
     if isinstance(owner, Text):
         return _text_method(owner, call)
     if isinstance(owner, Items):
         return _list_method(owner, call)
+    if isinstance(owner, Record):
+        # Any other method of a dictionary may change it.
+        owner.is_open |= call.name not in (*_VIEWS, "get")
+        return _view(owner, call.name, call.site) if call.name in _VIEWS else UNKNOWN
     digits = call.argument(0) or 0
     if isinstance(owner, int | float) and isinstance(digits, int | float) and 0 <= digits < 100:
         if call.name == "toFixed":

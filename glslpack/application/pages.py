@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from glslpack.application.javascript import translate_script
 from glslpack.application.literals import LiteralReader, Stretch
-from glslpack.application.terms import Block, Module, Term
+from glslpack.application.terms import Block, Module, ScriptTag, Term
 from glslpack.application.trees import Grammar, Node, parse
 
 _JAVASCRIPT = re.compile(r"(?i)|module|(?:text|application)/(?:(?:java|ecma|type)script|babel|jsx)")
@@ -39,7 +39,7 @@ def translate_page(module: Module, literals: LiteralReader) -> Term:
             marker = "glsl" * bool(_STATES_GLSL.search(kind))
             whole = element.start_byte, element.end_byte
             template = literals.template([Stretch(extent, None, _ESCAPES)], whole, names, marker)
-            module.elements[attributes.get("id") or f"<{extent[0]}>"] = template
+            module.elements[attributes.get("id") or f"<{extent[0]}>"] = ScriptTag(template, kind)
     return Block(steps)
 
 

@@ -14,7 +14,7 @@ _ASSIGNED = re.compile(rf"(\.|\b(?:const|let|var)\s+)?\b(\w++)\s*+(?:{_ASSIGNMEN
 
 
 class Assignments(NamedTuple):
-    """What some code assigns to, as its text shows, whether or not the evaluator reads that code."""
+    """What some code assigns to, as its text shows, whether or not the evaluator reads it."""
 
     variables: frozenset[str]
     members: Counter[str]

@@ -185,6 +185,13 @@ NOTHING = Constant(None)
 OPAQUE = Opaque()
 
 
+class ScriptTag(NamedTuple):
+    """A script tag that holds no JavaScript."""
+
+    text: Template
+    type: str
+
+
 @dataclass(eq=False)
 class Module:
     """One of the application's files, translated."""
@@ -201,7 +208,7 @@ class Module:
     """The modules whose every export it passes on."""
     scripts: list[str] = field(default_factory=list)
     """For a page, the address of each script that it loads."""
-    elements: dict[str, Template] = field(default_factory=dict)
+    elements: dict[str, ScriptTag] = field(default_factory=dict)
     """For a page, the script tags that hold no JavaScript, by their ids."""
     glsl: Mapping[GlslLiteral, Template] = field(default_factory=dict)
     """The strings that may be GLSL, among those that have been met."""

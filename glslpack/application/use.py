@@ -22,7 +22,7 @@ class Use(NamedTuple):
     defines: tuple[tuple[str, str], ...] = ()
     declare: str = ""
     open_macros: tuple[str, ...] = ()
-    """The macros that the application is seen to set later, or only at times."""
+    """The macros that the application is seen to set later, and other names that it may supply."""
     has_open_macros: bool = True
     """Whether it may define yet others. Any name in capitals may then be one."""
     has_open_chunks: bool = True

@@ -23,6 +23,7 @@ def command(arguments: tuple[str, ...], output_format: str, **flags: Any) -> Non
 
     PATH is an entry, a folder to search for entries, or a chunk, which stands for the entries
     that include it. A chunk that none includes is checked alone, as far as that is safe.
+    Shaders in the strings of JavaScript, HTML and Python count too; name one as FILE#NAME.
     Default: the entries in glslpack.toml, or else shaders/.
     """
     is_validated = True

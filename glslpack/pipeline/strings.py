@@ -111,8 +111,7 @@ def rank(program: Sequence[Shader]) -> tuple[int, int]:
 
 
 def _may_be_macro(name: str, use: Use) -> bool:
-    is_named_like_one = name.isupper() and len(name) > 1
-    return name in (UNKNOWN_NAME, *use.open_macros) or (use.has_open_macros and is_named_like_one)
+    return name in (UNKNOWN_NAME, *use.open_macros) or (use.has_open_macros and name.isupper())
 
 
 def _needs_unknown_value(shader: Shader) -> bool:

@@ -253,3 +253,22 @@ def test_only_an_expression_that_nothing_changes_may_be_replaced(project, code, 
     (source,) = findings(project).sources.values()
     file, extent = source.expression or (None, ())
     assert (file and file.text[slice(*extent)]) == filled(expression)
+
+
+@pytest.mark.parametrize("test", ["tag.type == 'x-shader/x-vertex'", "isVertex(id)"])
+def test_a_loader_may_take_the_stage_from_the_tag(project, test):
+    page = f"""<script id="a" type="x-shader/x-vertex">{VERTEX}</script>
+<script id="b" type="x-shader/x-fragment">{FRAGMENT}</script>
+<script>
+function load(id) {{
+  var tag = document.getElementById(id), shader;
+  if ({test}) shader = gl.createShader(gl.VERTEX_SHADER);
+  else shader = gl.createShader(gl.FRAGMENT_SHADER);
+  gl.shaderSource(shader, tag.text);
+  gl.attachShader(program, shader);
+}}
+var program = gl.createProgram();
+load("a"); load("b");
+</script>"""
+    project.write({"a.html": page})
+    assert programs(project) == ["raw: vert a.html#a, frag a.html#b"]

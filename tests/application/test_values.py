@@ -43,6 +43,8 @@ JAVASCRIPT = [
     " class B extends A {} const out = new B().get();",
     "{ var a = 1; } const out = `// ${a} ${[1, 2, 3].length}\nMAIN`;",
     "const a = 1; const out = (() => { const a = 2; return `// ${a}\nMAIN`; })();",
+    "const o = { A: 1, B: 2 }; let out = ''; for (const k in o) out += `#define ${k} ${o[k]}\\n`; out += 'MAIN';",
+    "const out = Object.entries({ A: 1 }).map(([k, v]) => `#define ${k} ${v}\\n`).join('') + 'MAIN';",
     "const out = [false && '// a', 'MAIN'].filter(Boolean).join('\\n');",
 ]
 PYTHON = [
@@ -61,6 +63,7 @@ PYTHON = [
     "def make(n, *, m=2):\n    return f'// {n} {m}\\n' + 'MAIN'\nout = make(1, m=3)",
     "class A:\n    N = 2\n    def __init__(self, k):\n        self.k = k\n"
     "    def text(self):\n        return f'// {self.N} {self.k}\\n' + 'MAIN'\nout = A(k=5).text()",
+    "out = '// A B\\nMAIN'\nfor k, v in {'A': 1, 'B': 2}.items():\n    out = out.replace(k, str(v))",
     "out = ''\nfor name in ('A', 'B'):\n    out += f'#define {name}\\n'\nout += 'MAIN'",
 ]
 

@@ -5,7 +5,7 @@
 
 import pytest
 
-from support.strings import BODY, FRAGMENT, VERTEX, checked, given_to_webgl
+from support.strings import BODY, FRAGMENT, VERTEX, checked, given_to_webgl, programs
 
 ES3 = "#version 300 es\nprecision highp float;\nout vec4 o;\nvoid main() { o = vec4(1); }"
 
@@ -195,9 +195,18 @@ def test_strings_above_broken_code_are_still_checked(project):
 
 def test_a_message_that_quotes_a_shader_is_none(project):
     project.write({"a.js": f"const a = `{FRAGMENT}`; report('trouble with ' + a);"})
-    assert checked(project) == {"diagnostics": [], "errors": []}
+    assert programs(project) == ["?: frag a.js#a"]
+    assert checked(project)["errors"] == []
 
 
 def test_python_without_a_version_means_desktop_glsl(project):
     project.write({"a.py": 'a = "void main() { gl_Position = gl_Vertex; }"'})
     assert checked(project) == {"diagnostics": [], "errors": []}
+
+
+def test_unseen_code_may_add_a_chunk_that_is_in_no_shader(project):
+    chunk = "`float one() {\n  return 1.0;\n}`"
+    project.write(
+        {"a.js": f"Library.make({{ chunks: [{chunk}], source: {shader('', 'one()')} }});"}
+    )
+    assert checked(project)["errors"] == []
