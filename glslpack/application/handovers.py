@@ -21,7 +21,7 @@ from glslpack.application.values import (
     leaves,
     texts_in,
 )
-from glslpack.hosts.schema import UseRule
+from glslpack.hosts.uses import UseRule
 
 Rules = Sequence[tuple[str, UseRule]]
 """Each rule, after the name of its host."""

@@ -4,7 +4,8 @@ import dataclasses
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from glslpack.hosts.schema import Evidence, Host, StageName, UseRule
+from glslpack.hosts.schema import Evidence, Host, StageName
+from glslpack.hosts.uses import UseRule
 from glslpack.schema import SettingError, check_value, one_of
 
 

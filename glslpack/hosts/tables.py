@@ -15,7 +15,8 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from glslpack.hosts.schema import Evidence, Host, TextRule, UseRule
+from glslpack.hosts.schema import Evidence, Host, TextRule
+from glslpack.hosts.uses import UseRule
 
 Table = Mapping[str, Any]
 UserHosts = tuple[tuple[str, str], ...]
