@@ -19,7 +19,7 @@ from glslpack.source.files import Source, is_include
 from glslpack.source.resolver import IncludeResolver, bare_target, lookup_target
 from glslpack.source.store import relative_path
 from glslpack.syntax.branches import with_tests
-from glslpack.syntax.language import RAY_STAGES, fits_vulkan
+from glslpack.syntax.language import ES_100, RAY_STAGES, fits_vulkan, parse_version
 from glslpack.syntax.outline import Directive
 from glslpack.syntax.tokens import names_in
 from glslpack.validate.masking import as_target_compiles
@@ -81,7 +81,7 @@ def settle_target(
     if reason or stated == "vulkan":
         return lowest_vulkan(_dialect_under_vulkan(*stage) for stage in stages), reason
     for host, bundle in () if stated else stages:
-        if host.version or host.default_version:
+        if host.version or parse_version(host.default_version) not in (None, ES_100):
             continue
         may_ask = "#extension" in host.prefix or any(bundle.directives("extension"))
         if may_ask and (extension := needed_extension(as_host_compiles(bundle, host))):
@@ -94,11 +94,11 @@ def _why_vulkan(
 ) -> str:
     """The evidence that a program is for Vulkan, if there is any: its own, then its neighbours'."""
     # A host such as Flutter takes some of Vulkan's syntax, under rules of its own.
-    # Macros, and what the project declares, bring no such rules.
+    # A version, macros, and what the project declares bring no such rules.
     plain = [
         as_host_compiles(bundle, host)
         for host, bundle in stages
-        if not replace(host, macros={}, declared="").adds_code
+        if not replace(host, default_version="", macros={}, declared="").adds_code
     ]
     dialects = {whole: dialect_of_unit(whole.unit) for whole in plain if fits_vulkan(whole.version)}
     for bundle, dialect in dialects.items():
@@ -138,8 +138,11 @@ def _unhosted(loaded: LoadedJob, linked: Linked, is_one_file: bool) -> UnhostedS
     path = job.path if job.text is None else None
     name = os.path.basename(job.name)
     imported = job.use.packages if job.use else ()
+    bundle = linked.bundle
+    if (version := job.options.loader_version) and not bundle.stated_version:
+        bundle = as_host_compiles(bundle, replace(load_host(), default_version=version))
     return UnhostedStage(
-        name, loaded.source, path, linked.bundle, missing, injected, is_one_file, imported
+        name, loaded.source, path, bundle, missing, injected, is_one_file, imported
     )
 
 
@@ -162,6 +165,8 @@ def _located(loaded: LoadedJob, name: str) -> Host:
     options = loaded.job.options
     host = load_host(options.host or name, loaded.stage, options.hosts)
     host = host.adapter.locate(host, loaded.source.path, loaded.resolver)
+    if options.loader_version:
+        host = replace(host, default_version=options.loader_version)
     return host.injecting(options.declare, options.defines)
 
 

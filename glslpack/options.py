@@ -30,6 +30,8 @@ class Options:
     """GLSL that the project's own code puts above the shader."""
     defines: tuple[tuple[str, str], ...] = ()
     """The name and text of each macro that the project's own code defines."""
+    loader_version: str = ""
+    """The `#version` that the project's own code puts above a shader that has none: "300 es"."""
 
     @property
     def unoptimized(self) -> "Options":

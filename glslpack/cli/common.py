@@ -64,6 +64,11 @@ source_options = bundled(
         help="Whose rules apply. Default: webgl2 for ES 1.00 and 3.00.",
     ),
     click.option(
+        "--loader-version",
+        metavar="VERSION",
+        help="The #version that your code puts above a shader that has none, such as '330 core'.",
+    ),
+    click.option(
         "--stage", type=click.Choice(STAGES), help="Default: told from the name, or the code."
     ),
     click.option("--exclude", multiple=True, metavar="GLOB", help="Leave these entries out."),

@@ -7,7 +7,14 @@ from dataclasses import replace
 from typing import Any
 
 from glslpack.config.file import ConfigFile
-from glslpack.config.schema import BOOLEAN_KEYS, FILE_KEYS, KEYS, TEXTURE_KEYS, check_table
+from glslpack.config.schema import (
+    BOOLEAN_KEYS,
+    FILE_KEYS,
+    IS_VERSION,
+    KEYS,
+    TEXTURE_KEYS,
+    check_table,
+)
 from glslpack.config.settings import CONFIG_NAMES, FORMATS, Settings, merge_tables
 from glslpack.diagnostics import Code, GlslpackError, close_match, failure
 from glslpack.hosts import HOSTS, UserHosts, user_hosts
@@ -20,7 +27,7 @@ from glslpack.source.store import display_path
 
 CONFIG_VERSION = 1
 
-_OPTION_KEYS = ("target", "host", "shake", "minify", "freeze", "strict")
+_OPTION_KEYS = ("target", "host", "loader_version", "shake", "minify", "freeze", "strict")
 _SETTING_KEYS = ("validate", "verify", "cache", "source_map", "inline")
 _SWITCHES: Mapping[str | None, str | None] = {"true": "1", "false": None}
 _VARIANT_NAME = re.compile(r"\w[\w-]{0,63}")
@@ -46,6 +53,8 @@ def load_settings(
     for name in keep:
         if not name.isidentifier():
             raise failure(Code.USAGE, f"--keep {name}: not a name", "give each name its own --keep")
+    if "loader_version" in given and not IS_VERSION.holds(given["loader_version"]):
+        raise failure(Code.USAGE, f"--loader-version {IS_VERSION.otherwise}", IS_VERSION.help)
     config = _load_config(base, given.get("config"), table or {})
     hosts = (*HOSTS, *dict(config.options.hosts))
     if (host := given.get("host", HOSTS[0])) not in hosts:
@@ -65,7 +74,7 @@ def load_settings(
         output=given.get("output_dir") or config.output,
         include_dirs=(*include_dirs, *config.include_dirs),
         exclude=(*config.exclude, *map(config.from_root, given.get("exclude", ()))),
-        flagged=_present(given, "host", "target", "stage"),
+        flagged=_present(given, "host", "target", "loader_version", "stage"),
         options=options,
         emit=_read_formats(given.get("emit", ())) or config.emit,
         **_present(given, *_SETTING_KEYS, "validator", "vary", "force", "keep_going"),
@@ -126,7 +135,10 @@ class _Reader:
     def settings(self, table: dict[str, Any]) -> Settings:
         if table.get("version", CONFIG_VERSION) != CONFIG_VERSION:
             message = f"this glslpack reads only version {CONFIG_VERSION} of the config"
-            raise self._fault_at("version", message, "upgrade glslpack")
+            help = "upgrade glslpack"
+            if IS_VERSION.holds(str(table["version"])):
+                help = "for the #version that your code adds, the key is loader_version"
+            raise self._fault_at("version", message, help)
         tables = table.get("hosts")
         hosts = (*HOSTS, *(tables if isinstance(tables, dict) else ()))
         check_table(self._file, table, KEYS, hosts)

@@ -10,7 +10,7 @@ from glslpack.diagnostics import WARNING_CODES
 from glslpack.hosts.sampling import FILTERS, WRAPS
 from glslpack.render.meshes import GEOMETRIES
 from glslpack.schema import Requirement, SettingError, Synonyms, check_value, one_of
-from glslpack.syntax.language import STAGES
+from glslpack.syntax.language import STAGES, VERSIONS, parse_version
 from glslpack.validate.targets import TARGETS
 
 _NOT_EMPTY = Requirement(bool, "is empty", "give it a value, or remove it")
@@ -18,6 +18,11 @@ _Text = Annotated[
     str, _NOT_EMPTY, Requirement(lambda text: "\0" not in text, "holds a null character")
 ]
 _Table = Mapping[str, Any]
+IS_VERSION = Requirement(
+    lambda text: parse_version(text) in VERSIONS,
+    "must be a GLSL version",
+    'write what follows #version, such as "330 core" or "300 es"',
+)
 
 
 def _key(kind: Any, synonyms: str = "", *, is_needed: bool = False) -> Any:
@@ -49,6 +54,7 @@ KEYS: dict[str, Any] = {
     "include": _key(Sequence[_Text], "include_dirs include_paths"),
     "emit": _key(_list_of(FORMATS), "outputs", is_needed=True),
     "target": one_of(TARGETS),
+    "loader_version": _key(Annotated[str, IS_VERSION], "glsl_version default_version"),
     "ignore": _list_of(WARNING_CODES),
     "keep": Sequence[_Text],
     "overrides": _key(_Table, "defines define"),
@@ -60,6 +66,7 @@ KEYS: dict[str, Any] = {
 FILE_KEYS: dict[str, Any] = {
     "host": KEYS["host"],
     "target": KEYS["target"],
+    "loader_version": KEYS["loader_version"],
     "stage": one_of(STAGES),
     "program": _Text,
     "declare": _key(_Text, "declarations prefix header"),
@@ -81,6 +88,8 @@ def check_table(config: ConfigFile, table: _Table, keys: _Table, hosts: Collecti
     try:
         check_value(table, {name: one_of(hosts) if name == "host" else keys[name] for name in keys})
     except SettingError as error:
-        if error.path[0] in KEYS.keys() - keys.keys():
+        if error.path == ("version",) and "version" not in keys:
+            error.help = "for the #version that your code adds, the key is loader_version"
+        elif error.path[0] in KEYS.keys() - keys.keys():
             error.help = "move it above the first [table]"
         raise config.setting_fault(error) from None
