@@ -163,7 +163,7 @@ def _build(
     diagnostics += unknown_keeps(job.options, lambda name: any(name in p.names for p in pieces))
     # moderngl follows an #include even in a comment.
     text = hide_in_comments(whole, "#include").text
-    if not whole.stated_version and job.options.target != "gl":
+    if not whole.stated_version and shader.compiled.target != "gl":
         text = "#version 100\n" + text
     sources = tuple(dict.fromkeys(file.path for source in whole.sources for file in source.files))
     return Bundled(text, whole.stage, shader.whole_interface, tuple(diagnostics), sources)

@@ -50,7 +50,12 @@ class Code(StrEnum):
     NOT_VALIDATED = auto()
     NEEDS_BUNDLING = auto()
     UNKNOWN_TEXT = auto()
+    SURROUNDINGS = auto()
     NOT_MINIFIED = auto()
+    UNMATCHED_PATCH = auto()
+    UNKNOWN_BINDING = auto()
+    BINDING_TYPE = auto()
+    UNSET_UNIFORM = auto()
     HOST_TEXT = auto()
     HOST_VERSION = auto()
     RESERVED_NAME = auto()
@@ -96,6 +101,7 @@ class Code(StrEnum):
 WARNING_CODES = tuple(
     code.value
     for code in (
+        Code.BINDING_TYPE,
         Code.COMPILER_WARNING,
         Code.GUESSED_LINK,
         Code.HOST_TEXT,
@@ -108,7 +114,10 @@ WARNING_CODES = tuple(
         Code.NOT_MINIFIED,
         Code.NOT_VALIDATED,
         Code.NOT_VERIFIED,
+        Code.UNKNOWN_BINDING,
         Code.UNKNOWN_KEEP,
+        Code.UNMATCHED_PATCH,
+        Code.UNSET_UNIFORM,
         Code.UNUSED_MISMATCH,
         Code.UNWIRED_BUFFER,
     )

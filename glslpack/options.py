@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from glslpack.application.use import Use
 from glslpack.link.overrides import Override
+from glslpack.source.code_files import is_string_name
 from glslpack.source.files import Source
 from glslpack.syntax.language import split_stage
 
@@ -32,6 +33,8 @@ class Options:
     """The name and text of each macro that the project's own code defines."""
     loader_version: str = ""
     """The `#version` that the project's own code puts above a shader that has none: "300 es"."""
+    prepend: str = ""
+    """The real path of a file that the project's own code puts above the shader."""
 
     @property
     def unoptimized(self) -> "Options":
@@ -65,9 +68,14 @@ class Job:
     """The key shared with the program's other stages, if it is not the stem of `name`."""
     alternatives: tuple[AlternativeStage, ...] = ()
     use: Use | None = None
-    """For a shader in a string, what the application's code says about its program."""
+    """What the application's code says about its program, if anything."""
     is_written: bool = False
     """Whether a string's bundle is to be written, so that the host will get that instead."""
+
+    @property
+    def is_string(self) -> bool:
+        """Whether the shader is in a string of the application's, and not in a file."""
+        return is_string_name(self.path)
 
     @property
     def program(self) -> tuple[str, str | None]:

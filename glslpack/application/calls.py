@@ -1,13 +1,15 @@
 """Works out calls: to the project's own functions, to the languages', and to all others."""
 
 import re
+from collections.abc import Iterator
 
 from glslpack.application import library, strings, terms
 from glslpack.application.evaluator import Evaluator, Frame
 from glslpack.application.library import Invocation
+from glslpack.application.loading import TextLoader
 from glslpack.application.recognition import language_of_marker, may_hold_glsl, registers_chunks
 from glslpack.application.terms import Call, Function, Member, Name, Template, Term
-from glslpack.application.trace import Trace
+from glslpack.application.trace import Search, Trace
 from glslpack.application.values import (
     UNKNOWN,
     Choice,
@@ -21,6 +23,7 @@ from glslpack.application.values import (
     Value,
     distribute,
     holds_shader,
+    leaves,
     texts_in,
 )
 
@@ -34,26 +37,32 @@ _ELEMENT_TEXTS = ("text", "textContent", "innerHTML", "innerText")
 _QUERIES = re.compile(
     r"includes|(?:last)?[iI]ndexOf|(?:starts|ends)[wW]ith|search|find|count|match(?:All)?|test|exec"
 )
+_PROMISE_METHODS = ("then", "catch", "finally")
+# Of a file's path, these make an object with one of the `_READS`, or else the text itself.
+_OPENERS = ("fetch", "open")
+_READERS = ("readFile", "readFileSync", "readTextFile", "glslify", "glsl", "file", "loadAsync")
+_READS = ("text", "read", "read_text")
+_CONTENTS = "<contents>"
+_COPIERS = ("clone", "merge", "cloneDeep", "structuredClone")
 _MUTATORS = frozenset("pop shift unshift splice insert extend remove sort reverse fill".split())
 
 
 class Calls:
     """Follows the calls that an evaluator meets."""
 
-    def __init__(self, evaluator: Evaluator, trace: Trace) -> None:
-        self._evaluator, self._trace = evaluator, trace
+    def __init__(self, evaluator: Evaluator, trace: Trace, loader: TextLoader) -> None:
+        self._evaluator, self._trace, self._loader = evaluator, trace, loader
         self._running: list[Function] = []
         self.followed: set[object] = set()
         """The `identity` of each closure that has been read."""
-        self._instances: dict[Record, Record] = {}
+        self._instances: dict[Record, list[Record]] = {}
 
     def concerns_shaders(self, closure: Closure) -> bool:
         """Whether a function's own text shows that it has to do with GLSL."""
         function, trace = closure.function, self._trace
         words = function.words
-        if not (
-            words.isdisjoint(trace.names_in(closure.scope)) and words.isdisjoint(trace.call_names)
-        ):
+        names = trace.names_in(closure.scope), trace.call_names, trace.property_names
+        if closure.sees_shader or not all(map(words.isdisjoint, names)):
             return True
         tables = words.intersection(trace.table_names)
         return function.may_hold_glsl or bool(
@@ -64,12 +73,13 @@ class Calls:
         """Reads a function that nothing was seen to call, with unknown arguments."""
         if closure.identity in self.followed:
             return
-        this: Value = UNKNOWN
         unknown = Invocation("", Record(is_open=True), closure.function.site, False)
+        objects: list[Value] = [UNKNOWN]
         if owner := closure.owner:
-            this = self._instances.get(owner) or self._instantiate(owner, unknown)
-        if closure.identity not in self.followed:
-            self._run(closure, this, unknown.arguments)
+            made = self._instances.get(owner) or [self._instantiate(owner, unknown)]
+            objects = [*(this for this in made if holds_shader(this, levels=1))] or [made[-1]]
+        for this in objects if closure.identity not in self.followed else ():
+            self.run(closure, this, unknown.arguments)
 
     def call(self, term: Call) -> Value:
         evaluator, callee = self._evaluator, term.callee
@@ -97,7 +107,13 @@ class Calls:
         if call.name in ("forEach", "map") and isinstance(first, Closure):
             return self._each(owner, first, call)
         if call.name in ("replace", "replaceAll"):
-            self._trace.searches |= dict.fromkeys(texts_in(first))
+            self._trace.searches += _searches(first, owner)
+        if call.name in _PROMISE_METHODS and holds_shader(owner):
+            is_called = call.name == "then" and isinstance(first, Closure)
+            given = call._replace(arguments=Record({"0": owner}))
+            return self._invoke(first, UNKNOWN, given) if is_called else owner
+        if call.name in _READS and (loaded := self._contents(owner, call)):
+            return loaded
         if _QUERIES.fullmatch(call.name) and not isinstance(owner, Record | Namespace):
             self._trace.unsettled.update(t.site for v in (owner, first) for t in texts_in(v))
             return UNKNOWN
@@ -124,12 +140,18 @@ class Calls:
             return strings.with_gap(inserted, call.site) if inserted.literals else UNKNOWN
         return self._invoke(evaluator.member(owner, call.name), owner, call)
 
+    def _contents(self, owner: Value, call: Invocation) -> Value:
+        """The text of an open file, of a response, or of the file at a path."""
+        if isinstance(owner, Record):
+            return owner.fields.get(_CONTENTS)
+        return self._loader.file_at(owner, call.site)
+
     def _each(self, items: Value, closure: Closure, call: Invocation) -> Value:
         if not self._is_worth_following(closure, UNKNOWN, Record({"0": items})):
             return UNKNOWN
 
         def step(item: Value, index: Value) -> Value:
-            return self._run(closure, UNKNOWN, Record({"0": item, "1": index}))
+            return self.run(closure, UNKNOWN, Record({"0": item, "1": index}))
 
         return self._evaluator.repeat(items, call.site, step)
 
@@ -142,12 +164,13 @@ class Calls:
             is_followed = self._is_worth_following(callee, this, call.arguments)
             # The classes of old JavaScript are functions.
             this = this if isinstance(this, Record) else Record(is_open=True)
-            return self._run(callee, this, call.arguments) if is_followed else UNKNOWN
+            return self.run(callee, this, call.arguments) if is_followed else UNKNOWN
         if isinstance(callee, Unknown):
             if result := library.call_function(callee, call) or self._built_in(callee, call):
                 return result[0]
             call = call._replace(name=callee.name or call.name)
-        return self._foreign(call, Record(is_open=True, depth=len(self._evaluator.decisions)))
+        made = Record(is_open=True, depth=len(self._evaluator.decisions))
+        return self._foreign(call, made, this)
 
     def _built_in(self, callee: Unknown, call: Invocation) -> tuple[Value] | None:
         """The result of a function that needs the evaluator: one that sets fields, or the DOM's."""
@@ -156,6 +179,15 @@ class Calls:
             for other in call.values[1:]:
                 self._evaluator.copy_fields(first, other)
             return (first,)
+        if callee.name in _COPIERS and isinstance(first, Record | Items):
+            copy = Record(depth=len(self._evaluator.decisions))
+            for other in first.values if isinstance(first, Items) else call.values:
+                self._evaluator.copy_fields(copy, other)
+            return (copy,)
+        if callee.name in (*_OPENERS, *_READERS) and holds_shader(first):
+            text = distribute(lambda path: self._loader.file_at(path, call.site) or UNKNOWN, first)
+            if holds_shader(text):
+                return (Record({_CONTENTS: text}, True) if callee.name in _OPENERS else text,)
         if callee.name in _ELEMENT_GETTERS and isinstance(first, Text):
             page = self._evaluator.frame.scope.page
             element = page and page.elements.get((first.known or "").rpartition("#")[2])
@@ -167,10 +199,10 @@ class Calls:
             return (tag,)
         return None
 
-    def _foreign(self, call: Invocation, result: Record) -> Record:
+    def _foreign(self, call: Invocation, result: Record, owner: Value = None) -> Record:
         """Notes a call to a library. What it makes starts with the properties of its options."""
         result.made_by = made = ForeignCall(
-            call.name, call.arguments, call.site, self._evaluator.decisions, result
+            call.name, call.arguments, call.site, self._evaluator.decisions, result, owner
         )
         is_watched = call.name in self._trace.call_names
         if is_watched or holds_shader(call.arguments):
@@ -196,7 +228,7 @@ class Calls:
 
     def _instantiate(self, made_class: Record, call: Invocation) -> Record:
         this = Record(is_open=True, depth=len(self._evaluator.decisions), prototype=made_class)
-        self._instances[made_class] = this
+        self._instances.setdefault(made_class, []).append(this)
         self._construct(made_class, this, call)
         return this
 
@@ -210,7 +242,8 @@ class Calls:
         has_constructor = terms.CONSTRUCTOR in made_class.fields
         return this if has_constructor else self._construct(_base_of(made_class), this, call)
 
-    def _run(self, closure: Closure, this: Value, arguments: Record) -> Value:
+    def run(self, closure: Closure, this: Value, arguments: Record) -> Value:
+        """The result of one of the project's own functions."""
         evaluator, function = self._evaluator, closure.function
         if function in self._running or len(self._running) >= MAX_CALL_DEPTH:
             return UNKNOWN
@@ -239,7 +272,7 @@ class Calls:
         has_splices = any(isinstance(part, terms.Splice) for part in template.parts)
         if isinstance(function, Closure) and not has_splices and may_hold_glsl(site.text):
             given = Record({"0": Items([evaluator.evaluate(template)])})
-            result = self._run(function, UNKNOWN, given)
+            result = self.run(function, UNKNOWN, given)
             if isinstance(result, Text) and result.literals and result.known:
                 return Text(result.pieces, site, (result,))
         text = strings.as_text(evaluator.evaluate(template), site)
@@ -247,6 +280,16 @@ class Calls:
             return library.dedented(text, call)
         is_unchanged = name == "raw" or language_of_marker(name)
         return strings.concatenate([text], site) if is_unchanged else strings.with_gap(text, site)
+
+
+def _searches(sought: Value, within: Value) -> Iterator[Search]:
+    for text in texts_in(sought):
+        for whole in leaves(within):
+            known = whole if isinstance(whole, Text) else None
+            # In a text with choices, it may be in any of them.
+            is_open = known and strings.open_condition(known)
+            is_found = known and (text.known or "") in strings.characters(known.pieces)
+            yield Search(text, known, bool(is_open or is_found))
 
 
 def _base_of(made_class: Record) -> Value:

@@ -4,21 +4,33 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from glslpack.application import strings
-from glslpack.application.handovers import Handover, Rules, handovers
+from glslpack.application.gaps import fill_gaps
+from glslpack.application.handovers import Handover
 from glslpack.application.readings import readings
 from glslpack.application.recognition import is_glsl, starts_as_glsl
 from glslpack.application.trace import Trace
-from glslpack.application.values import Gap, GlslLiteral, Text, Value, texts_in
+from glslpack.application.values import (
+    FileLiteral,
+    Gap,
+    GlslLiteral,
+    HostLiteral,
+    Text,
+    Value,
+    texts_in,
+)
+from glslpack.hosts import stage_macros
 from glslpack.semantics.stage_words import stage_of_words, stage_words
 from glslpack.semantics.stages import stage_of_code
 from glslpack.source.embedded import Region
 from glslpack.source.files import Source
 from glslpack.syntax.tokens import blank_comments, names_in
 
-_INCLUDE = r"""(?m)^[ \t]*#[ \t]*include[ \t]*["<]({})[">]"""
+_INCLUDE = r"""(?m)^[ \t]*#[ \t]*include[ \t]*[{}]({})[">]"""
+_DEFINE = re.compile(r"(?m)^[ \t]*#[ \t]*define\b.*")
 _MAX_INCLUDE_DEPTH = 4
 
 
@@ -31,10 +43,25 @@ class Draft:
     texts: list[Text]
     """Its readings, in step with those of its program's other stages."""
     stage: str = ""
+    loaded_by: Source | None = None
+    """For a shader file that the code edits, the file in which it is used."""
+
+    @cached_property
+    def above(self) -> list[Text] | None:
+        """For a shader file that is used as it is, the text above it in each reading."""
+        texts = [_above(self.home, text) for text in self.texts]
+        return [text for text in texts if text] if all(texts) else None
+
+    @property
+    def is_file(self) -> bool:
+        return self.above is not None
 
     @property
     def written_as(self) -> tuple[Source, tuple[str, ...]]:
         """The file and the names of the variable that holds the whole, or else of its home."""
+        if self.is_file or self.loaded_by:
+            stem = os.path.basename(self.home.file.path).partition(".")[0]
+            return self.loaded_by or self.home.file, (stem,)
         text: Text | None = self.texts[0]
         while text and not text.name:
             text = next((part for part in text.operands if self.home in part.literals), None)
@@ -61,9 +88,11 @@ class DraftProgram(NamedTuple):
 class Drafter:
     """Reads one trace."""
 
-    def __init__(self, trace: Trace, rules: Rules, entry_points: frozenset[str]) -> None:
-        self._trace, self._rules, self._entry_points = trace, rules, entry_points
-        self.parts: set[Text] = set(trace.searches)
+    def __init__(
+        self, trace: Trace, given: Iterable[Handover], entry_points: frozenset[str]
+    ) -> None:
+        self._trace, self._given, self._entry_points = trace, list(given), entry_points
+        self.parts = {search.text for search in trace.searches}
         """The strings that the code edits, adds to, or only looks for."""
         self._wholes: list[Text] = []
         for text in reversed(trace.texts):
@@ -100,7 +129,7 @@ class Drafter:
 
     def programs(self) -> list[DraftProgram]:
         """The programs that hosts get, then those that objects hold, and then the rest."""
-        given = list(handovers(self._trace, self._rules))
+        given = self._given
         hosted = [program for h in given if h.host for program in self._programs(h.stages, h)]
         held = [
             program
@@ -114,7 +143,8 @@ class Drafter:
         programs: list[DraftProgram] = []
         for found in (hosted, held, loose):
             taken = {literal for program in programs for literal in program.literals}
-            new = _best_known([program for program in found if not taken >= program.literals])
+            new = [program for program in found if not taken >= program.literals]
+            new = _best_known([program for program in new if found is hosted or _is_own(program)])
             programs += _paired_by_name(new) if found is loose else new
         return programs
 
@@ -126,7 +156,8 @@ class Drafter:
             # One statement is too little to tell GLSL from other code by.
             is_long = not {*"\n{"}.isdisjoint(text.known or "")
             is_sure = is_long or any(part.is_marked for part in text.literals)
-            if text.known and is_sure and not used.issuperset(text.literals):
+            is_written = not isinstance(_longest(text), FileLiteral | HostLiteral)
+            if text.known and is_sure and is_written and not used.issuperset(text.literals):
                 chunks[_longest(text)] = Draft(_longest(text), [text])
         return list(chunks.values())
 
@@ -144,14 +175,10 @@ class Drafter:
             homes = tuple(self._home(text, is_hosted=is_hosted) for text in reading)
             by_homes.setdefault(homes, []).append(reading)
         for homes, found in by_homes.items():
-            drafts = [
-                _staged(
-                    Draft(home, [text for reading in found if (text := reading[index])]),
-                    stages[index][0],
-                )
-                for index, home in enumerate(homes)
-                if home
-            ]
+            texts = [[text for text in column if text] for column in zip(*found, strict=True)]
+            rows = zip(homes, texts, stages, strict=True)
+            made = (_staged(Draft(home, texts), stage) for home, texts, (stage, _) in rows if home)
+            drafts = [draft for draft in made if _can_be_checked(draft, handover)]
             if len({draft.stage for draft in drafts}) < len(drafts):
                 yield from (DraftProgram([draft], handover) for draft in drafts)
             elif drafts:
@@ -162,19 +189,23 @@ class Drafter:
         is_shader = self._is_glsl if is_hosted else self._stands_alone
         if not (text and text.literals and is_shader(text)):
             return None
-        home = next((literal for literal in text.literals if literal.has_entry_point), None)
-        plain = strings.characters(text.pieces)
-        # An entry point that comes from a shader file is checked with that file.
-        may_lack_one = is_hosted and strings.GAP not in plain and "void main" not in plain
-        return home or (_longest(text) if may_lack_one else None)
+        homes = [literal for literal in text.literals if literal.has_entry_point]
+        # A string that wraps a file is the shader. A patch has no entry point of its own.
+        homes.sort(
+            key=lambda home: (not isinstance(home, HostLiteral), isinstance(home, FileLiteral))
+        )
+        may_lack_one = is_hosted and strings.GAP not in strings.characters(text.pieces)
+        return homes[0] if homes else _longest(text) if may_lack_one else None
 
     def _with_chunks(self, value: Value, depth: int = 0) -> Value:
         """The value with the chunks that the application registers, in place of their includes."""
         text = next(texts_in(value), None) if self._trace.chunks else None
         if not (text and text.site and depth < _MAX_INCLUDE_DEPTH):
             return value
-        site, chunks = text.site, self._chunks_for(text.site.file)
-        pattern = _INCLUDE.format("|".join(map(re.escape, chunks)))
+        site, chunks = text.site, self.chunks_for(text.site.file)
+        # A file's bundle leaves `<name>` to the host, and its use names those chunks.
+        is_file = any(isinstance(literal, FileLiteral) for literal in text.literals) and not depth
+        pattern = _INCLUDE.format('"' if is_file else '"<', "|".join(map(re.escape, chunks)))
         if not any(re.search(pattern, strings.characters(t.pieces)) for t in texts_in(value)):
             return value
 
@@ -183,7 +214,7 @@ class Drafter:
 
         return strings.substitute(strings.as_text(value, site), pattern, chunk, site)
 
-    def _chunks_for(self, file: Source) -> dict[str, Text]:
+    def chunks_for(self, file: Source | None) -> dict[str, Text]:
         """The registered chunks. Where files give one name different texts, each has its own."""
         chunks = {}
         for name, texts in self._trace.chunks.items():
@@ -191,6 +222,41 @@ class Drafter:
             if own or len({text.known for text in texts}) == 1:
                 chunks[name] = (own or texts)[-1]
         return chunks
+
+
+def _above(home: GlslLiteral, text: Text) -> Text | None:
+    """The text above a shader file; None if the code does more to the file than that and trim it."""
+    own = [i for i, p in enumerate(text.pieces) if isinstance(p, Region) and p.literal is home]
+    if not (own and isinstance(home, FileLiteral)):
+        return None
+    is_whole = strings.characters(text.pieces[own[0] :]).strip() == home.file.text.strip()
+    return Text(text.pieces[: own[0]]) if is_whole else None
+
+
+def _can_be_checked(draft: Draft, handover: Handover | None) -> bool:
+    """False for a shader file that is better judged alone, since too little is known of its use."""
+    if not isinstance(draft.home, FileLiteral):
+        return True
+    file, texts = draft.home.file, draft.above or draft.texts
+    if not handover or any(
+        name in line.names for line in file.directives for name in stage_macros()
+    ):
+        return False
+    filled = [fill_gaps(text) for text in texts]
+    if any(text.lacks_code for text in filled):
+        return False
+    if draft.is_file:
+        return len({_DEFINE.sub("", text.value).strip() for text in filled}) == 1
+    draft.loaded_by = handover.site.file
+    return bool(handover.host)
+
+
+def _is_own(program: DraftProgram) -> bool:
+    """Whether something can be said of a program that was not seen to reach a host."""
+    if any(isinstance(draft.home, HostLiteral) for draft in program.stages):
+        return False
+    is_paired = len(program.stages) > 1 or bool(program.handover and program.handover.defines)
+    return is_paired or not program.stages[0].is_file
 
 
 def _longest(text: Text) -> GlslLiteral:

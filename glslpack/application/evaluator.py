@@ -27,7 +27,9 @@ from glslpack.application.values import (
     distribute,
     guarded,
     holds_shader,
+    leaves,
     narrow,
+    one_of,
     truth,
 )
 from glslpack.source.embedded import Region
@@ -35,6 +37,7 @@ from glslpack.source.embedded import Region
 MAX_STEPS = 100_000
 MAX_ITERATIONS = 256
 
+_MAX_SHADERS_IN_TABLE = 32
 _LOOP = "<loop>"
 _JUMPS = ("break", "continue")
 
@@ -52,6 +55,8 @@ class Surroundings(Protocol):
 
     def exported(self, module: Scope, name: str) -> Value: ...
 
+    def chunk(self, table: str, name: str, site: Site) -> Value: ...
+
 
 @dataclass
 class Frame:
@@ -68,6 +73,14 @@ class Frame:
     def has_shader(self) -> bool:
         """Whether the function was given a shader, as a helper is."""
         return holds_shader(self.arguments)
+
+    @property
+    def sees_shader(self) -> bool:
+        """Whether it was given a shader, or its object has one by now."""
+        scope = self.scope.find(terms.THIS)
+        this = scope.variables[terms.THIS] if scope else None
+        is_own = isinstance(this, Record) and holds_shader(this, levels=1)
+        return self.has_shader or is_own
 
     @property
     def result(self) -> Value:
@@ -172,7 +185,13 @@ class Evaluator:
     def _member(self, term: Member) -> Value:
         owner, key = self.evaluate(term.owner), self.key(term.key)
         self._changing_reads += self.frame.scope.function.parent is not None
-        return UNKNOWN if key is None else self.member(owner, key)
+        if key is None:
+            return _any_shader_of(owner, term.site.text if term.site else "")
+        for record in (leaf for leaf in leaves(owner) if isinstance(leaf, Record)):
+            record.note(key, term.site)
+        if isinstance(owner, Unknown) and owner.name in self._trace.table_names and term.site:
+            return self._surroundings.chunk(owner.name, key, term.site)
+        return self.member(owner, key)
 
     def key(self, key: "Term | str") -> str | None:
         """The name of a member; None if it is not known."""
@@ -214,7 +233,11 @@ class Evaluator:
         if is_nameless and isinstance(value, Text) and not self.frame.has_shader:
             value.name = scope.module.file, term.names
         if isinstance(target, Member):
-            self.store(self.evaluate(target.owner), self.key(target.key), value)
+            owner, key = self.evaluate(target.owner), self.key(target.key)
+            for leaf in leaves(owner):
+                self.store(leaf, key, value)
+                if isinstance(leaf, Record) and key:
+                    leaf.note(key, target.site)
             return value
         if not term.declares:
             scope = scope.find(target.name) or [*scope.chain()][-1]
@@ -234,6 +257,7 @@ class Evaluator:
             owner.is_open = True
         elif isinstance(owner, Record) and key is not None:
             old = owner.fields.get(key, value if owner.is_open else None)
+            owner.first_values.setdefault(key, owner.fields.get(key, value))
             owner.fields[key] = self._updated(value, owner.depth, old)
             self._trace.note_name(key, value, self.frame.scope)
 
@@ -307,14 +331,18 @@ class Evaluator:
         record.is_open |= other.is_open if isinstance(other, Record) else other is not None
         for key, value in [*other.fields.items()] if isinstance(other, Record) else ():
             self.store(record, key, value)
+        record.sites |= other.sites if isinstance(other, Record) else {}
 
     def _record_of(self, term: terms.RecordOf) -> Record:
         record = self.record(term.entries)
+        for entry, site in zip(term.entries, term.key_sites, strict=False):
+            if isinstance(entry[0], str):
+                record.note(entry[0], site)
         self._trace.note_object(record, term.site, self.decisions)
         return record
 
     def closure(self, function: terms.Function, owner: Record | None = None) -> Closure:
-        closure = Closure(function, self.frame.scope, owner, self.frame.has_shader)
+        closure = Closure(function, self.frame.scope, owner, self.frame.sees_shader)
         self._trace.closures.append(closure)
         return closure
 
@@ -397,6 +425,14 @@ class Evaluator:
         for part in parts:
             self.evaluate(part)
         return UNKNOWN
+
+
+def _any_shader_of(owner: Value, key: str) -> Value:
+    """The member for an unknown key: any of them, if they are a few shaders."""
+    values = [*owner.fields.values()] if isinstance(owner, Record) else []
+    values = owner.values if isinstance(owner, Items) else values
+    is_table = len(values) <= _MAX_SHADERS_IN_TABLE and all(map(holds_shader, values))
+    return one_of(f"{key} of {len(values)}", values) if is_table else UNKNOWN
 
 
 def _is_plain(value: Value) -> bool:

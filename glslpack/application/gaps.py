@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from glslpack.application import strings
-from glslpack.application.values import Gap, Site, Text
+from glslpack.application.values import FileLiteral, Gap, Site, Text
 from glslpack.source.embedded import UNKNOWN_NAME, Region
 from glslpack.syntax.tokens import COMMENT, blank_comments
 
@@ -18,6 +18,7 @@ _BEFORE_VALUE = re.compile(
 _AFTER_VALUE = re.compile(r"[ \t]*(?:\n|\Z)|\s*[-+*/%<>=!),;\]?:&|^]")
 _NAMED_DEFINE = re.compile(r"[ \t]*#[ \t]*define[ \t]+\w*")
 _OTHER_DIRECTIVE = re.compile(r"[ \t]*#(?![ \t]*define\b)")
+_FILE_INCLUDE = re.compile(r"#\s*(?:include\s+(?!<\w+>)|pragma\s+glslify)")
 _CONTEXT = 200
 
 
@@ -30,6 +31,10 @@ class FilledText(NamedTuple):
     lacks_code: bool = False
     """Whether that text may be more than a value, so that nothing can stand in for it."""
     has_unknown_macros: bool = False
+
+    @property
+    def value(self) -> str:
+        return "".join(region.text for region in self.regions)
 
 
 def fill_gaps(text: Text) -> FilledText:
@@ -54,6 +59,10 @@ def fill_gaps(text: Text) -> FilledText:
 
     filled = strings.rewrite(text, edits, sites[0]) if sites else text
     regions = tuple(piece for piece in filled.pieces if isinstance(piece, Region) and piece.text)
+    # What a bundler puts for the includes of an imported file is not worked out.
+    for region in regions:
+        if isinstance(region.literal, FileLiteral) and _FILE_INCLUDE.search(region.text):
+            kinds.setdefault("code", Site(region.file, region.literal.extent))
     site = kinds.get("code") or next(iter(kinds.values()), None)
     unknown = f"{_quoted(site)} at {site.place} is known only when the code runs" if site else ""
     return FilledText(regions, unknown, "code" in kinds, "macro" in kinds)

@@ -2,14 +2,18 @@
 
 import functools
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from glslpack.application import strings
+from glslpack.application.loading import TextLoader
 from glslpack.application.trace import Trace
 from glslpack.application.values import (
+    Choice,
     Decisions,
+    FileLiteral,
     ForeignCall,
+    HostLiteral,
     Items,
     Record,
     Site,
@@ -20,6 +24,7 @@ from glslpack.application.values import (
     holds_shader,
     leaves,
     texts_in,
+    truth,
 )
 from glslpack.hosts.uses import UseRule
 
@@ -36,26 +41,34 @@ class Handover(NamedTuple):
     decisions: Decisions
     host: str = ""
     """Empty unless the values go straight to a host."""
-    call: str = ""
+    call: ForeignCall | None = None
     rule: UseRule = UseRule()
+    rule_host: str = ""
+    """The host whose file has the rule."""
+    program: Record | None = None
+    """The object that stands for the program, if it is not the result of `call`."""
     defines: Value = None
+    macros: Mapping[str, str] = {}
+    features: Sequence[str] = ()
     declared: Sequence[tuple[str, str]] = ()
     """The name and the declaration of each uniform that the host may add."""
 
 
-def handovers(trace: Trace, rules: Rules) -> Iterator[Handover]:
+def handovers(trace: Trace, rules: Rules, loader: TextLoader) -> Iterator[Handover]:
     """Those to hosts first, then those to objects and to unknown functions."""
     others = []
     for call in trace.calls:
-        matches = (_by_rule(call, *pair, trace) for pair in rules if call.name in pair[1].calls)
+        matches = (
+            _by_rule(call, *pair, trace, loader) for pair in rules if pair[1].is_for(call.name)
+        )
         if handover := next(filter(None, matches), None):
             yield handover
         else:
             others.append(call)
     yield from _stage_by_stage(trace.calls, rules)
     for record, site, decisions in trace.objects:
-        for rule in (rule for _, rule in rules if not rule.calls):
-            slots = _slots(Record(), record)
+        for rule in (rule for _, rule in rules if not (rule.calls or rule.built_in)):
+            slots = _slots({"this": record})
             if stages := _stages(rule, slots):
                 yield Handover(stages, site, decisions, rule=rule, defines=slots(rule.defines))
     for call in others:
@@ -65,10 +78,15 @@ def handovers(trace: Trace, rules: Rules) -> Iterator[Handover]:
             yield Handover(shaders, call.site, call.decisions)
 
 
-def _slots(arguments: Record, this: Record) -> _Slots:
+def slots_of(call: ForeignCall) -> _Slots:
+    """Gives the value in each of a call's slots; None if it is empty."""
+    return _slots({**call.arguments.fields, "this": call.result, "owner": call.owner})
+
+
+def _slots(roots: dict[str, Value]) -> _Slots:
     def value(slot: str) -> Value:
         for path in slot.split("|"):
-            found: Value = Record({**arguments.fields, "this": this})
+            found: Value = Record(roots)
             for key in path.split("."):
                 found = distribute(functools.partial(_field, key), found)
             if found is not None:
@@ -81,7 +99,8 @@ def _slots(arguments: Record, this: Record) -> _Slots:
 def _field(key: str, owner: Value) -> Value:
     if isinstance(owner, Items) and key.isdigit():
         return next(iter(owner.values[int(key) :]), None)
-    return owner.fields.get(key) if isinstance(owner, Record) else None
+    holder = owner.find(key) if isinstance(owner, Record) else None
+    return holder.fields[key] if holder else None
 
 
 def _is_source(value: Value) -> bool:
@@ -93,22 +112,49 @@ def _stages(rule: UseRule, slots: _Slots) -> list[tuple[str | None, Value]]:
     return [(stage, value) for stage, value in given if _is_source(value)]
 
 
-def _by_rule(call: ForeignCall, host: str, rule: UseRule, trace: Trace) -> Handover | None:
-    slots = _slots(call.arguments, call.result)
-    if rule.takes_ids:
-        slots = _with_tags(slots, call, trace)
+def _by_rule(
+    call: ForeignCall, host: str, rule: UseRule, trace: Trace, loader: TextLoader
+) -> Handover | None:
+    slots = slots_of(call)
+    stages = _stages(rule, _with_tags(slots, call, trace) if rule.takes_ids else slots)
     is_met = all(_is_constant(slots(slot), name) for slot, name in rule.when.items())
-    if not (is_met and (stages := _stages(rule, slots)) and _fits(call, rule, stages)):
+    if not (is_met and (stages or call.patched) and _fits(call, rule, stages)):
         return None
+    if rule.takes_paths:
+        load = functools.partial(loader.file_at, site=call.site)
+        stages = [(stage, distribute(load, value)) for stage, value in stages]
     if rule.skips_blank_line:
         stages = [(stage, _without_blank_line(value, call.site)) for stage, value in stages]
     defines = slots(rule.defines)
     if rule.defines and defines is None and call.has_unknown_options:
         defines = Unknown()
-    is_hooked = rule.hook and slots(rule.hook) is not None
-    declared = list(_declared(rule, trace)) if rule.declares else []
-    host = "" if is_hooked else host
-    return Handover(stages, call.site, call.decisions, host, call.name, rule, defines, declared)
+    if patched := call.patched:
+        stages = [
+            (stage, _named(patched.fields[key], call)) for stage, key in rule.hook_stages.items()
+        ]
+        defines = Choice("the hook's macros", defines, patched.fields["defines"])
+    is_final = call.patched or not rule.hook or slots(rule.hook) is None
+    return Handover(
+        stages,
+        call.site,
+        call.decisions,
+        host if is_final else "",
+        call,
+        rule,
+        host,
+        defines=defines,
+        macros=rule.macros.get(call.name, {}),
+        features=[name for name, slot in rule.features.items() if truth(slots(slot)) is not False],
+        declared=list(_declared(rule, trace)) if rule.declares else [],
+    )
+
+
+def _named(source: Value, call: ForeignCall) -> Value:
+    """A patched source, which is named after the call if it is the host's own."""
+    text = strings.as_text(source, call.site)
+    if not any(isinstance(literal, HostLiteral) for literal in text.literals):
+        return source
+    return Text(text.pieces, text.site, (text,), (call.site.file, (call.name,)))
 
 
 def _fits(call: ForeignCall, rule: UseRule, stages: Sequence[tuple[object, Value]]) -> bool:
@@ -146,6 +192,8 @@ def _with_tags(slots: _Slots, call: ForeignCall, trace: Trace) -> _Slots:
 
 def _without_blank_line(value: Value, site: Site) -> Value:
     text = strings.as_text(value, site)
+    if any(isinstance(literal, FileLiteral) for literal in text.literals):
+        return value
     rest = strings.remove(text, r"\A[ \t]*\n", site)
     return Text(rest.pieces, text.site, text.operands, text.name)
 
@@ -153,7 +201,7 @@ def _without_blank_line(value: Value, site: Site) -> Value:
 def _declared(rule: UseRule, trace: Trace) -> Iterator[tuple[str, str]]:
     before, slot, after = re.split(r"[{}]", rule.declares, maxsplit=2)
     for call in (call for call in trace.calls if call.name in rule.calls):
-        name = _slots(call.arguments, call.result)(slot)
+        name = slots_of(call)(slot)
         if isinstance(name, Text) and name.known and name.known.isidentifier():
             yield name.known, before + name.known + after
 
@@ -165,7 +213,7 @@ def _stage_by_stage(calls: Sequence[ForeignCall], rules: Rules) -> Iterator[Hand
     for call, (host, rule) in (
         (c, pair) for c in calls for pair in rules if c.name in pair[1].calls
     ):
-        slots = _slots(call.arguments, call.result)
+        slots = slots_of(call)
         named = call.arguments.fields.values() if rule.shader == "*" else [slots(rule.shader)]
         shaders = [leaf for value in named for leaf in leaves(value) if isinstance(leaf, Record)]
         if rule.program and isinstance(program := slots(rule.program), Record):
@@ -178,15 +226,16 @@ def _stage_by_stage(calls: Sequence[ForeignCall], rules: Rules) -> Iterator[Hand
             # Other libraries have a function of this name, with no such constant.
             if stage or rule.shader != "this":
                 alone = Handover(
-                    [(stage, source)], call.site, call.decisions, host, call.name, rule
+                    [(stage, source)], call.site, call.decisions, host, call, rule, host
                 )
                 sources.setdefault(shaders[0] if shaders else None, []).append(alone)
-    for shaders in programs.values():
+    for program, shaders in programs.items():
         if members := [
             sources[shader][-1] for shader in dict.fromkeys(shaders) if shader in sources
         ]:
             decisions = {key: value for part in members for key, value in part.decisions.items()}
-            yield members[-1]._replace(stages=[m.stages[0] for m in members], decisions=decisions)
+            stages = [member.stages[0] for member in members]
+            yield members[-1]._replace(stages=stages, decisions=decisions, program=program)
     attached = {shader for shaders in programs.values() for shader in shaders}
     for shader, given in sources.items():
         yield from given[:-1] if shader in attached else given

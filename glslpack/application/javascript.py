@@ -154,10 +154,12 @@ class _Translator:
         return self._literals.template(parts, (start, end), self._names, tag)
 
     def _member_expression(self, node: Node) -> Term:
-        return Member(self._field(node, "object"), self._text(node.child_by_field_name("property")))
+        key = node.child_by_field_name("property") or node
+        return Member(self._field(node, "object"), self._text(key), self._site(key))
 
     def _subscript_expression(self, node: Node) -> Term:
-        return Member(self._field(node, "object"), self._field(node, "index"))
+        key = node.child_by_field_name("index") or node
+        return Member(self._field(node, "object"), self._term(key), self._site(key))
 
     def _call_expression(self, node: Node) -> Term:
         callee = node.child_by_field_name("function") or node.child_by_field_name("constructor")
@@ -212,7 +214,11 @@ class _Translator:
         return Spread(self._transparent(node))
 
     def _object(self, node: Node) -> Term:
-        return RecordOf([self._entry(child) for child in _parts(node)], self._site(node))
+        return self._record(_parts(node), node)
+
+    def _record(self, entries: Sequence[Node], node: Node) -> RecordOf:
+        keys = [self._site(entry.child_by_field_name("key") or entry) for entry in entries]
+        return RecordOf([self._entry(entry) for entry in entries], self._site(node), keys)
 
     def _entry(self, node: Node) -> tuple["Term | str", Term] | Spread:
         if node.type in ("spread_element", "jsx_expression"):
@@ -232,8 +238,7 @@ class _Translator:
         """An element is a call of its tag with its attributes."""
         tag = node.child_by_field_name("name")
         given = [n for n in _parts(node) if n.type in ("jsx_attribute", "jsx_expression")]
-        properties = RecordOf([self._entry(child) for child in given], self._site(node))
-        return Call(self._term(tag), [properties], self._site(node))
+        return Call(self._term(tag), [self._record(given, node)], self._site(node))
 
     # Assignments
 
@@ -278,7 +283,8 @@ class _Translator:
             for index, part in enumerate(_parts(target)):
                 key = part.child_by_field_name("key") or part.child_by_field_name("left") or part
                 inner = part.child_by_field_name("value") or part
-                member = Member(whole, self._word(key) if kind == "object_pattern" else str(index))
+                name = self._word(key) if kind == "object_pattern" else str(index)
+                member = Member(whole, name, self._site(key))
                 steps.append(self._assign(inner, member, declares=declares))
             return Block(steps)
         place = self._term(target)

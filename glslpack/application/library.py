@@ -40,6 +40,7 @@ _VIEWS: Mapping[str, Callable[[Value, Value], Value]] = {
     "values": lambda _, value: value,
     **dict.fromkeys(("entries", "items"), lambda key, value: Items([key, value])),
 }
+_PATH_MAKERS = ("join", "joinpath", "resolve", "abspath", "Path", "URL")
 _CONVERSIONS = ("toString", "encode", "decode")
 _FORMAT_FIELD = r"\{\{|\}\}|\{(\w*)(?::([^{}]*))?\}"
 
@@ -76,6 +77,10 @@ def call_function(callee: Unknown, call: Invocation) -> tuple[Value] | None:
         return (first,)
     if callee.owner == "Object" and name in _VIEWS:
         return (_view(first, name, site),)
+    if name in _PATH_MAKERS and any(text.literals for v in call.values for text in texts_in(v)):
+        return (strings.joined_path(call.values[:1] if name == "URL" else call.values, site),)
+    if (callee.owner, name) in (("Promise", "all"), ("Promise", "resolve")):
+        return (first,)
     if (callee.owner, name) == ("JSON", "stringify"):
         return (first if isinstance(first, int | float) else UNKNOWN,)
     return None
@@ -144,7 +149,7 @@ def _text_method(text: Text, call: Invocation) -> Value:
     search = first.known if isinstance(first, Text) else None
     if name in _TRIMS and first is None:
         return strings.trim(text, site, start=_TRIMS[name][0], end=_TRIMS[name][1])
-    if name in _CONVERSIONS:
+    if name in (*_CONVERSIONS, "resolve", "absolute"):
         return text
     if name == "concat":
         return strings.concatenate([text, *(strings.as_text(v, site) for v in call.values)], site)

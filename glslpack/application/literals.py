@@ -5,7 +5,12 @@ import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from glslpack.application.recognition import is_opted_out, language_of_marker, may_be_glsl
+from glslpack.application.recognition import (
+    is_opted_out,
+    language_of_marker,
+    may_be_glsl,
+    names_shader_file,
+)
 from glslpack.application.terms import Splice, Template
 from glslpack.application.values import GlslLiteral, Site
 from glslpack.source.embedded import Region, StringLiteral
@@ -55,7 +60,7 @@ class LiteralReader:
         text = "".join(" " if isinstance(p, Splice) else "".join(t for t, _ in p) for p in read)
         escapes = next((part.escapes for part in parts if isinstance(part, Stretch)), {})
         literal = StringLiteral(file, extent, escapes)
-        if (is_marked := self._mark(extent[0], tag)) is not None or may_be_glsl(text):
+        if (is_marked := self._mark(extent[0], tag)) is not None or _matters(text):
             has_main = defines_entry_point(text, self._entry_points)
             is_bundled = bool(tag) and "glslify" in text
             literal = GlslLiteral(file, extent, escapes, (*names,), is_marked, has_main, is_bundled)
@@ -92,6 +97,10 @@ class LiteralReader:
             start = escape.end()
         if end > start:
             yield code[start:end], (start, end)
+
+
+def _matters(text: str) -> bool:
+    return may_be_glsl(text) or names_shader_file(f'{text}"')
 
 
 def _unescaped(escape: str, *, is_python: bool) -> str:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 
 from glslpack.application.literals import LiteralReader
-from glslpack.application.recognition import may_hold_glsl
+from glslpack.application.recognition import may_hold_glsl, names_shader_file
 from glslpack.application.search import CodeSearch
 from glslpack.application.terms import Module
 from glslpack.source.code_files import MARKUP_SUFFIXES, SCRIPT_SUFFIXES, is_code_file
@@ -64,7 +64,9 @@ class ModuleLoader:
         return self._resolved[key]
 
     def may_hold_glsl(self, path: str) -> bool:
-        return is_code_file(path) and may_hold_glsl(self._search.text(path))
+        """Whether a file is a shader, or is code that may hold or load one."""
+        text = self._search.text(path) if is_code_file(path) else None
+        return text is None or may_hold_glsl(text) or names_shader_file(text)
 
     def _resolve(self, name: str, importer: str, is_address: bool) -> str | None:
         if importer.lower().endswith(".py"):

@@ -40,6 +40,8 @@ def operate(sign: str, operands: Sequence[Value], site: Site, *, is_python: bool
         return distribute(lambda v: UNKNOWN if (holds := truth(v)) is None else not holds, first)
     if not rest:
         return operate(sign, [0, first], site, is_python=is_python) if sign == "-" else UNKNOWN
+    if sign == "/" and is_python and any(texts_in(rest[0])):  # A `pathlib.Path`.
+        return strings.joined_path([first, *rest], site)
     if sign == "%" and isinstance(first, Text):
         return _percent_format(first, rest[0], site)
     for index, operand in enumerate(rest):

@@ -2,17 +2,20 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from glslpack.application.recognition import may_hold_glsl, registers_chunks
+from glslpack.application.recognition import may_hold_glsl, names_shader_file, registers_chunks
 from glslpack.application.search import MAX_CODE_BYTES, CodeSearch
 from glslpack.hosts.tables import UserHosts, all_uses
 from glslpack.source.code_files import is_string_name, split_string_name
 from glslpack.source.embedded import EmbeddedSource
+from glslpack.source.files import Source
+from glslpack.source.graph import IncludeGraph, defines_entry_point
 from glslpack.source.resolver import IncludeResolver, is_within
+from glslpack.source.store import is_shader_name
 
 if TYPE_CHECKING:
     from glslpack.application.findings import Findings
@@ -41,6 +44,11 @@ class Application:
         self._arguments = resolver, output, hosts, entry_points
         self.search = CodeSearch(resolver.files, resolver.root, output)
         self._findings: dict[frozenset[str], Findings] = {}
+        self._shapes: dict[str, object] = {}
+        """Of each shader file that the code loads, what the findings depend on."""
+        self._spliced: set[str] = set()
+        self._edited: set[str] = set()
+        self._loaders: dict[str, list[str]] = {}
         self._sources: dict[str, EmbeddedSource] = {}
         self._imports: dict[str, list[str]] = {}
 
@@ -57,13 +65,28 @@ class Application:
     def forget(self, paths: Iterable[str]) -> list[str]:
         """Forgets the texts of these files, and all strings. Returns the paths of those strings."""
         for path in paths:
+            if is_shader_name(os.path.basename(path)):
+                # Most edits to a shader file change nothing about its use.
+                self._edited.add(path)
+                continue
             self.search.forget(path)
             self._imports.pop(path, None)
+            self._findings.clear()
+            self._loaders.clear()
             if "_loader" in vars(self):
                 self._loader.forget(path)
         forgotten, self._sources = list(self._sources), {}
-        self._findings.clear()
         return forgotten
+
+    def loaders_of(self, shaders: Iterable[str]) -> list[str]:
+        """The user's own code files that may load the shader files at these real paths."""
+        search, found = self.search, list[str]()
+        for folder in dict.fromkeys(map(os.path.dirname, shaders)):
+            if (top := search.project_of(folder))[0] not in self._loaders:
+                paths = (p for p in search.files_in(*top) if names_shader_file(search.text(p)))
+                self._loaders[top[0]] = [path for path in paths if self._is_readable(path, top[0])]
+            found += self._loaders[top[0]]
+        return list(dict.fromkeys(found))
 
     def files_with_glsl(self, folder: str) -> list[str]:
         """The user's own code files at or below a real path that may hold GLSL."""
@@ -87,23 +110,73 @@ class Application:
 
     def read(self, paths: Sequence[str]) -> "Findings":
         """What these code files hold or use. The files that import them are read too."""
-        from glslpack.application.findings import Findings, findings
+        edited = self._edited.intersection(self._shapes)
+        if any(self._shapes[path] != self._shape(path) for path in edited):
+            self._findings.clear()
+            self._shapes.clear()
+        self._edited.clear()
+        if (key := frozenset(paths)) not in self._findings:
+            self._findings[key] = self._read(key)
+        self._sources |= self._findings[key].sources
+        return self._findings[key]
+
+    def _read(self, paths: frozenset[str]) -> "Findings":
+        from glslpack.application.findings import findings
+        from glslpack.application.loading import TextLoader
+        from glslpack.application.spellings import with_unset
         from glslpack.application.trace import Trace
         from glslpack.application.tracing import trace_files
 
-        if (key := frozenset(paths)) in self._findings:
-            return self._findings[key]
-        rules = all_uses(self._hosts)
-        calls = {name for _, rule in rules for name in rule.calls}
-        trace = Trace(calls, {rule.chunks for _, rule in rules if rule.chunks})
-        for path in filter(self.search.is_too_large, paths):
+        resolver, hosts, search = self._resolver, self._hosts, self.search
+        trace = Trace.for_hosts(hosts)
+        for path in filter(search.is_too_large, paths):
             trace.unfinished[path] = f"it is larger than the limit of {MAX_CODE_BYTES // 2**10} KiB"
-        roots = self._with_users(key.difference(trace.unfinished), trace.table_names)
-        trace_files(roots, self._loader, trace)
-        found: Findings = findings(trace, rules, self._entry_points)
-        self._findings[key] = found
+        roots = self._with_users(paths.difference(trace.unfinished), trace.table_names)
+        texts = TextLoader(resolver, hosts, self._entry_points)
+        trace_files(roots, self._loader, texts, all_uses(hosts), trace)
+        found = findings(trace, hosts, texts, self._entry_points)
+        graph = IncludeGraph(resolver, self._entry_points)
         self._sources |= found.sources
-        return found
+        read = set(texts.paths)
+
+        def sources_of(path: str) -> Iterator[Source]:
+            chunks = [] if path in found.sources else [path, *graph.reach([path])]
+            read.update(chunks)
+            return iter(
+                [
+                    *filter(None, [found.sources.get(path)]),
+                    *(resolver.read(p) for p in chunks if resolver.files.digest(p)),
+                ]
+            )
+
+        tops = {search.project_of(os.path.dirname(path)) for path in roots}
+        code = {path for top in tops for path in search.files_in(*top)}.union(trace.modules)
+        uses = with_unset(found.uses, sources_of, ((p, search.text(p)) for p in code), trace)
+        self._spliced |= {file.path for source in found.sources.values() for file in source.files}
+        self._spliced |= {
+            path
+            for use in uses
+            if use.headers
+            for path in use.files
+            if path not in dict(use.stages).values()
+        }
+        self._shapes |= {path: self._shape(path) for path in read}
+        return found._replace(uses=uses)
+
+    def _shape(self, path: str) -> object:
+        """What the findings know of a shader file: all of it, if its text is part of another."""
+        from glslpack.application.spellings import input_names
+
+        files = self._resolver.files
+        if path in self._spliced or not files.digest(path):
+            return files.digest(path)
+        source = files.read(path)
+        has_main = defines_entry_point(source.text, self._entry_points)
+        return (
+            has_main,
+            [*input_names(source)],
+            [line.argument for line in source.directives if line.name != "define"],
+        )
 
     @cached_property
     def is_inlined(self) -> bool:
@@ -136,7 +209,8 @@ class Application:
     def _may_pass_on(self, path: str) -> bool:
         """Whether a file's importers may get strings from it that it imports itself."""
         text = self.search.text(path)
-        return path.endswith("__init__.py") or bool(_PASSES_ON.search(text)) or may_hold_glsl(text)
+        is_index = path.endswith("__init__.py") or _PASSES_ON.search(text)
+        return bool(is_index) or self._loader.may_hold_glsl(path)
 
     def _imported(self, path: str) -> list[str]:
         """The names of the modules that a file seems to import."""

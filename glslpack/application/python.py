@@ -161,7 +161,7 @@ class _Translator:
             case ast.Attribute(owner, name):
                 return Member(self._term(owner), name)
             case ast.Subscript(owner, key):
-                return Member(self._term(owner), self._term(key))
+                return Member(self._term(owner), self._term(key), self._site(key))
             case ast.Call():
                 return self._call(node)
             case ast.BinOp():

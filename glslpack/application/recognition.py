@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from glslpack.source.graph import defines_entry_point
+from glslpack.syntax.language import SHADER_SUFFIXES
 from glslpack.syntax.tokens import blank_comments
 
 # What no JavaScript or Python has outside its strings and comments, by its first word.
@@ -20,6 +21,7 @@ _MARKERS = {"glsl": r"\s*(?:\*/|`|\n)", "GLSL": r"\s*(?:\*/|`|\n)", "x-shader": 
 # One search for each word is ten times as quick as one for them all.
 CODE_HINTS = {word: re.compile(word + rest) for word, rest in (_HINTS | _MARKERS).items()}
 _IN_STRING = re.compile("|".join([*map("".join, _HINTS.items()), r"(?:vec|mat)[234][\s(]"]))
+_SUFFIX = re.compile(r"""(\.[a-zA-Z]{2,8})["'`?]""")
 _TYPE = r"(?:void|bool|u?int|float|[biud]?vec[234]|mat[234](?:x[234])?|[iu]?sampler[123C]\w+)"
 _QUALIFIER = r"(?:const|uniform|varying|attribute|in|out|flat|smooth|highp|mediump|lowp|invariant)"
 # How code starts: a directive, or the first words of a declaration.
@@ -60,6 +62,11 @@ def may_hold_glsl(code: str) -> bool:
 def may_be_glsl(text: str) -> bool:
     """Whether a string has a word of GLSL, and so may be a part of a shader."""
     return bool(_IN_STRING.search(text))
+
+
+def names_shader_file(code: str) -> bool:
+    """Whether some code has a string that ends like the path of a shader file."""
+    return any(suffix.lower() in SHADER_SUFFIXES for suffix in _SUFFIX.findall(code))
 
 
 def starts_as_glsl(text: str) -> bool:

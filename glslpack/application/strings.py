@@ -85,6 +85,10 @@ def join(items: Items, separator: Text, site: Site) -> Text:
     return concatenate([*texts, *[as_text(UNKNOWN, site)] * items.is_open], site)
 
 
+def joined_path(parts: Sequence[Value], site: Site) -> Text:
+    return join(Items([*parts]), computed("/", site), site)
+
+
 def with_gap(text: Text, site: Site) -> Text:
     """A string that the expression at `site` changes in an unknown way."""
     return concatenate([text, computed("\n", site), as_text(UNKNOWN, site)], site)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
-from glslpack.application.recognition import may_hold_glsl
+from glslpack.application.recognition import may_hold_glsl, names_shader_file
 from glslpack.application.values import GlslLiteral, Site, Value
 from glslpack.source.embedded import Region
 from glslpack.source.files import Source
@@ -59,6 +59,8 @@ class Argument(NamedTuple):
 class Member(NamedTuple):
     owner: Term
     key: "Term | str"
+    site: Site | None = None
+    """Where the key is written."""
 
 
 class Call(NamedTuple):
@@ -96,6 +98,8 @@ class Spread(NamedTuple):
 class RecordOf(NamedTuple):
     entries: "Sequence[tuple[Term | str, Term] | Spread]"
     site: Site
+    key_sites: Sequence[Site] = ()
+    """Where each entry, or at least its key, is written."""
 
 
 @dataclass(eq=False)
@@ -118,7 +122,7 @@ class Function:
 
     @cached_property
     def may_hold_glsl(self) -> bool:
-        return may_hold_glsl(self.site.text)
+        return may_hold_glsl(self.site.text) or names_shader_file(self.site.text)
 
 
 class ClassOf(NamedTuple):

@@ -17,6 +17,7 @@ from glslpack.application.values import (
     holds_shader,
     texts_in,
 )
+from glslpack.hosts.tables import UserHosts, all_uses, load_seam
 
 
 class ShaderObject(NamedTuple):
@@ -27,6 +28,14 @@ class ShaderObject(NamedTuple):
     decisions: Decisions
 
 
+class Search(NamedTuple):
+    """A string that the code looks for in another, to replace it."""
+
+    text: Text
+    within: Text | None
+    is_found: bool
+
+
 @dataclass
 class Trace:
     """The evaluator's notes. Of foreign calls and tables, it keeps only those that may matter."""
@@ -35,11 +44,12 @@ class Trace:
     """The calls that some host's rules name."""
     table_names: Set[str]
     """The tables in which some host looks for chunks."""
+    property_names: Set[str]
+    """The properties that hold uniforms or hooks. A function that names one is worth reading."""
 
     texts: dict[Text, None] = field(default_factory=dict)
     """Each string that may be GLSL, in the order in which they were made."""
-    searches: dict[Text, None] = field(default_factory=dict)
-    """The strings that the code looks for in others, to replace them."""
+    searches: list[Search] = field(default_factory=list)
     unsettled: set[Site | None] = field(default_factory=set)
     """The expressions whose strings the code inspects, or that may give another one next time."""
     calls: list[ForeignCall] = field(default_factory=list)
@@ -60,6 +70,21 @@ class Trace:
     """The page that loads a file, by that file's real path."""
     unfinished: dict[str, str] = field(default_factory=dict)
     """Why a file was not read to its end, by its real path."""
+
+    @classmethod
+    def for_hosts(cls, hosts: UserHosts) -> "Trace":
+        """An empty trace that keeps what the rules of any host are about."""
+        rules = all_uses(hosts)
+        seams = [load_seam(name, hosts) for name in dict(rules)]
+        bindings = [binding for seam in seams for binding in seam.bindings.values()]
+        calls = [(*rule.calls, *rule.built_in) for _, rule in rules]
+        calls += [(*rule.calls, *rule.setters) for rule in bindings]
+        slots = [rule.hook for _, rule in rules] + [rule.table for rule in bindings if rule.inner]
+        return cls(
+            set().union(*calls),
+            {rule.chunks for _, rule in rules if rule.chunks},
+            {slot.rpartition(".")[2] for slot in slots if slot},
+        )
 
     def note_value(self, value: Value) -> None:
         for text in texts_in(value):

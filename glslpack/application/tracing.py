@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from glslpack.application import terms
 from glslpack.application.calls import Calls
 from glslpack.application.evaluator import MAX_STEPS, Evaluator, Frame, StepLimitError
+from glslpack.application.handovers import Rules, slots_of
+from glslpack.application.loading import TextLoader
 from glslpack.application.modules import ModuleLoader
 from glslpack.application.scopes import Scope
 from glslpack.application.terms import Import, Module
@@ -16,37 +18,39 @@ from glslpack.application.values import (
     Closure,
     Namespace,
     Record,
-    Text,
+    Site,
     Unknown,
     Value,
 )
 from glslpack.diagnostics import GlslpackError
 from glslpack.source.code_files import MARKUP_SUFFIXES, is_code_file
-from glslpack.source.embedded import Region, StringLiteral
-from glslpack.source.files import Source, is_include
+from glslpack.source.files import Source
 
 _EXPORTS = "<exports>"
 
 
-def trace_files(paths: Iterable[str], loader: ModuleLoader, trace: Trace) -> None:
+def trace_files(
+    paths: Iterable[str], loader: ModuleLoader, texts: TextLoader, rules: Rules, trace: Trace
+) -> None:
     """Fills the trace with what these files do."""
-    tracer = _Tracer(loader, trace)
+    tracer = _Tracer(loader, texts, trace)
     # A page's scripts need its tags, and one another's variables.
     for path in sorted(paths, key=lambda path: (not path.lower().endswith(MARKUP_SUFFIXES), path)):
         if path not in trace.modules:
             tracer.run_file(path)
     tracer.follow_uncalled()
+    tracer.follow_hooks(rules)
     tracer.read_unreached()
 
 
 class _Tracer:
     """The evaluator's surroundings. Each file has `MAX_STEPS` for all that is begun in it."""
 
-    def __init__(self, loader: ModuleLoader, trace: Trace) -> None:
-        self._loader, self._trace = loader, trace
+    def __init__(self, loader: ModuleLoader, texts: TextLoader, trace: Trace) -> None:
+        self._loader, self._texts, self._trace = loader, texts, trace
         nowhere = Scope(Module(Source("", "", "")))
         self._evaluator = Evaluator(self, trace, Frame(nowhere, Record()))
-        self._calls = Calls(self._evaluator, trace)
+        self._calls = Calls(self._evaluator, trace, texts)
         self.call = self._calls.call
         self._scopes: dict[str, Scope] = {}
         self._new_scopes: list[Scope] = []
@@ -131,6 +135,27 @@ class _Tracer:
                         value = self._evaluator.variable(scope, name)
                         self._trace.note_name(name, value, scope)
 
+    def follow_hooks(self, rules: Rules) -> None:
+        """Gives each hook the sources of the object that has it, as its host would."""
+        for call in [*self._trace.calls]:
+            host, rule = next(
+                (p for p in rules if p[1].hook and p[1].is_for(call.name)), ("", None)
+            )
+            slots = slots_of(call)
+            if not (rule and isinstance(hook := slots(rule.hook), Closure)):
+                continue
+            shader = Record({"uniforms": Record(is_open=True), "defines": Record()}, is_open=True)
+            for stage, key in rule.hook_stages.items():
+                given = slots(rule.stages[stage]) if stage in rule.stages else None
+                if own := rule.built_in.get(call.name):
+                    given = self._texts.host_chunk(
+                        self._texts.table_of(host), f"{own}_{stage}", call.site
+                    )
+                shader.fields[key] = given or UNKNOWN
+            with self._budget(hook.scope.module.file.path):
+                self._calls.run(hook, call.result, Record({"0": shader}))
+                call.patched = shader
+
     def read_unreached(self) -> None:
         """Evaluates the strings that no code reached, such as a page's tags, without variables."""
         for path, module in self._trace.modules.items():
@@ -153,7 +178,8 @@ class _Tracer:
             )
         self._trace.imports.setdefault(importer.file.path, set()).add(path)
         if not is_code_file(path):
-            return self._shader_file(path) if term.name in ("", terms.DEFAULT_EXPORT) else UNKNOWN
+            is_text = term.name in ("", terms.DEFAULT_EXPORT)
+            return (self._texts.file(path) if is_text else None) or UNKNOWN
         if not (
             module := self._scopes.get(path)
             or self.run_file(path, Scope(importer, page=scope.page))
@@ -182,15 +208,13 @@ class _Tracer:
         self._exporting.remove((module, name))
         return value
 
-    def _shader_file(self, path: str) -> Value:
-        """The text of an imported shader file. What a bundler makes of its includes is unknown."""
-        try:
-            file = self._loader.files.read(path)
-        except GlslpackError:
-            return UNKNOWN
-        extent = 0, len(file.text)
-        text = Text((Region(file.text, file, extent, StringLiteral(file, extent, {})),))
-        return UNKNOWN if any(map(is_include, file.directives)) else text
+    def chunk(self, table: str, name: str, site: Site) -> Value:
+        registered = self._trace.chunks.get(name)
+        return (
+            registered[-1]
+            if registered
+            else self._texts.host_chunk(table, name, site) or Unknown(name)
+        )
 
 
 def _common_js(module: Scope) -> Value:

@@ -1,7 +1,7 @@
 """What the evaluator makes of an expression. Numbers, booleans and None stand for themselves."""
 
 import operator
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
@@ -48,6 +48,14 @@ class GlslLiteral(StringLiteral):
     has_entry_point: bool = False
     is_bundled: bool = False
     """Whether its tag is that of a tool which resolves its includes."""
+
+
+class FileLiteral(GlslLiteral):
+    """The text of a shader file that the application loads."""
+
+
+class HostLiteral(GlslLiteral):
+    """The text of one of a host's own chunks."""
 
 
 class Gap(NamedTuple):
@@ -131,6 +139,14 @@ class Record:
     made_by: "ForeignCall | None" = None
     base_name: str = ""
     """For a class, the name of a base that is not the project's own."""
+    sites: dict[str, dict[Site, None]] = field(default_factory=dict)
+    """Where the code spells each field, to set it or to read it."""
+    first_values: dict[str, Value] = field(default_factory=dict)
+    """What each field held before it was first replaced."""
+
+    def note(self, name: str, site: Site | None) -> None:
+        if site:
+            self.sites.setdefault(name, {})[site] = None
 
     def find(self, name: str) -> "Record | None":
         """The record that has a field: this one, or one of its prototypes."""
@@ -194,7 +210,11 @@ class ForeignCall:
     decisions: Decisions
     """The conditions under which it is made."""
     result: Record
+    owner: Value = None
+    """The object whose method it is."""
     has_unknown_options: bool = False
+    patched: Record | None = None
+    """The sources and macros that the result has, once its hook has been at them."""
     has_shader: bool = False
     """Whether the result was given GLSL, as that of `gl.createShader` is by `gl.shaderSource`."""
 
@@ -240,6 +260,15 @@ def _addition(condition: str, if_true: Text, if_false: Text) -> Text | None:
     return None
 
 
+def one_of(label: str, values: Sequence[Value]) -> Value:
+    """A choice among several values. Choices with one label and as many values agree."""
+    if len(values) < 2:
+        return next(iter(values), UNKNOWN)
+    half = len(values) // 2
+    first, second = one_of(f"{label}<", values[:half]), one_of(f"{label}>", values[half:])
+    return choose(label, first, second)
+
+
 def narrow(value: Value, decisions: Decisions) -> Value:
     """The value, without the outer choices that these decisions settle."""
     while isinstance(value, Choice) and value.condition in decisions:
@@ -283,7 +312,7 @@ def guarded(value: Value, decisions: Decisions, otherwise: Value) -> Value:
     return value
 
 
-def distribute(function: Callable[..., Value], *operands: Value, limit: int = 4) -> Value:
+def distribute(function: Callable[..., Value], *operands: Value, limit: int = 5) -> Value:
     """The function's result for each way to settle the operands; unknown beyond `limit` choices."""
     choice = next((operand for operand in operands if isinstance(operand, Choice)), None)
     if not choice or not limit:

@@ -34,5 +34,5 @@ def sole_string(jobs: Sequence[Job], path: str) -> Job:
     if len(jobs) == 1 or len(fragments) == 1:
         return (fragments or jobs)[0]
     names = listed((job.name for job in (*fragments, *jobs)), _MOST_NAMES)
-    message = f"{path} has {len(jobs)} {'shaders' if jobs[0].use else 'chunks'}"
+    message = f"{path} has {len(jobs)} {'shaders' if jobs[0].is_string else 'chunks'}"
     raise failure(Code.USAGE, message, f"name one of {names}")

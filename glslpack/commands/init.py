@@ -1,28 +1,40 @@
 """The engine of `glslpack init`: a first config, from what is in the project."""
 
-import json
 import os
 import posixpath
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
+from glslpack.config.file import toml_text
 from glslpack.config.globs import matches
 from glslpack.config.loading import CONFIG_VERSION, load_settings
 from glslpack.config.settings import CONFIG_NAMES, Settings
-from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure, listed
+from glslpack.diagnostics import (
+    Code,
+    Diagnostic,
+    GlslpackError,
+    failure,
+    has_errors,
+    listed,
+    merge_repeats,
+)
 from glslpack.hosts import DEFAULT_HOST
+from glslpack.output.results import BuildRequest
 from glslpack.pipeline import Shader
+from glslpack.project.remedies import Remedies
+from glslpack.project.search_paths import project_files, search_paths
 from glslpack.project.session import Session
+from glslpack.project.tools import choose_compiler
+from glslpack.project.trials import Trial
 from glslpack.source.code_files import split_string_name
-from glslpack.source.files import include_target, is_include
-from glslpack.source.resolver import ALIAS_LIKE
-from glslpack.source.store import shader_files
-from glslpack.syntax.outline import Directive
 
 _MAX_STUBS = 5
 _MAX_NAMES = 4
+# One shader that lacks something may just be wrong.
+_MIN_ALIKE = 2
 
 
 class Draft(NamedTuple):
@@ -59,39 +71,55 @@ def _draft(settings: Settings) -> Draft:
         if error.diagnostics[0].code != Code.USAGE:
             raise
         jobs = []
-    everything = shader_files(settings.base, settings.real(settings.output))
-    files = ["./" + settings.display(path) for path in everything]
-    folders, aliases = _search_paths(session, [job.path for job in jobs], files)
+    folders, aliases = search_paths(settings, session.graph, [job.path for job in jobs])
     settings = replace(settings, include_dirs=tuple(folders), aliases=aliases)
     shaders, diagnostics = Session(settings).compile(jobs) if jobs else ([], [])
-    if chunks := _registered_chunks(diagnostics, files):
+    if chunks := _registered_chunks(diagnostics, project_files(settings)):
         aliases |= chunks
-        shaders, diagnostics = Session(replace(settings, aliases=aliases)).compile(jobs)
+        settings = replace(settings, aliases=aliases)
+        shaders, diagnostics = Session(settings).compile(jobs)
+    trial = _with_loader(Session(settings), shaders)
     names = {job.name for job in jobs}
     top = posixpath.commonpath(list(map(posixpath.dirname, names))) if names else "shaders"
-    has_only_strings = any(job.use for job in jobs)
+    has_only_strings = any(job.is_string for job in jobs)
     lines = [
         f"version = {CONFIG_VERSION}",
         "",
         "# The files, folders and globs that hold the shaders, and those to leave out.",
-        f"entries = [{_quoted(top or '.')}]",
+        f"entries = [{toml_text(top or '.')}]",
         *([] if has_only_strings else _strings_left_out(session, top)),
         '# exclude = ["**/old"]',
         "",
         "# Where glslpack build writes the bundles.",
         *["# Of shaders in strings, it takes those whose file is named."] * has_only_strings,
-        f"output = {_quoted(settings.output)}",
+        f"output = {toml_text(settings.output)}",
         "# minify = true",
         *_hosts(shaders),
     ]
     if folders:
-        lines += ["", "# Some includes start here.", f"include = {_quoted(folders)}"]
+        lines += ["", "# Some includes start here.", f"include = {toml_text(folders)}"]
     if aliases:
         lines += ["", "# What includes, or their prefixes, stand for.", "[aliases]"]
-        lines += [f"{_quoted(prefix)} = {_quoted(folder)}" for prefix, folder in aliases.items()]
-    lines += _stubs(diagnostics)
-    failing = {shader.job.name for shader in shaders if not shader.ok}
+        lines += [
+            f"{toml_text(prefix)} = {toml_text(folder)}" for prefix, folder in aliases.items()
+        ]
+    if trial.wants:
+        wants = listed(trial.wants, _MAX_NAMES)
+        lines += ["", f"# These shaders lack {wants}. Keep this if your code adds the same."]
+        lines += trial.lines()
+    verdicts = {**{shader.job: shader.diagnostics for shader in shaders}, **trial.verdicts}
+    lines += _stubs(merge_repeats(chain(*verdicts.values())))
+    failing = {job.name for job, found in verdicts.items() if has_errors(found)}
     return Draft("\n".join(lines) + "\n", len(names), len(failing), has_only_strings)
+
+
+def _with_loader(session: Session, shaders: Sequence[Shader]) -> Trial:
+    """The shader files, with what their loader must add to them."""
+    settings = session.settings
+    request = BuildRequest(session.validator(), compiler=choose_compiler(settings))
+    verdicts = {s.job: s.diagnostics for s in shaders if not s.job.is_string}
+    trial = Trial(settings, session.resolver, request, verdicts)
+    return Remedies(session.graph, _MIN_ALIKE).certain(trial)
 
 
 def _strings_left_out(session: Session, top: str) -> Iterator[str]:
@@ -99,40 +127,9 @@ def _strings_left_out(session: Session, top: str) -> Iterator[str]:
     found = session.strings.find(["."], with_partners=False).entries
     files = [split_string_name(entry.name)[0] for entry in found if not matches(entry.name, top)]
     if files:
-        names = listed(map(_quoted, files), _MAX_NAMES)
+        names = listed(map(toml_text, files), _MAX_NAMES)
         yield f"# There are also shaders in strings, in {names}."
         yield "# Add their folder here, and glslpack check covers them."
-
-
-def _quoted(value: str | list[str]) -> str:
-    """The value as TOML, which writes strings and lists as JSON does."""
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
-
-
-def _search_paths(
-    session: Session, entries: list[str], files: list[str]
-) -> tuple[list[str], dict[str, str]]:
-    """The include folders and aliases that resolve missing includes, where just one file fits."""
-    graph = session.graph
-    missing = {
-        target
-        for path in filter(graph.text, {*entries, *graph.reach(entries)})
-        for piece in session.resolver.read(path).pieces
-        if isinstance(piece, Directive) and is_include(piece) and piece.argument[:1] != "<"
-        if (target := include_target(piece)) and "\0" not in target
-        if not session.resolver.find(target, path).path
-    }
-    folders, aliases = set(), {}
-    for target in sorted(missing):
-        prefix = match[0] if (match := ALIAS_LIKE.match(target)) else ""
-        rest = target.removeprefix(prefix).removeprefix("/") if prefix else target
-        ends = (f"/{rest}", f"/{rest}.glsl")
-        fitting = [file.removesuffix(end) for file in files for end in ends if file.endswith(end)]
-        if len(fitting) == 1 and prefix:
-            aliases[prefix] = posixpath.normpath(fitting[0])
-        elif len(fitting) == 1:
-            folders.add(posixpath.normpath(fitting[0]))
-    return sorted(folders), aliases
 
 
 def _registered_chunks(diagnostics: Sequence[Diagnostic], files: list[str]) -> dict[str, str]:
@@ -152,7 +149,7 @@ def _hosts(shaders: Sequence[Shader]) -> Iterator[str]:
     yield "# What compiles the shaders. Without this key, it is recognised for each program."
     if ranked:
         yield f"# Found: {', '.join(f'{name} ({counts[name]})' for name in ranked)}."
-    yield f"# host = {_quoted(ranked[0] if ranked else DEFAULT_HOST)}"
+    yield f"# host = {toml_text(ranked[0] if ranked else DEFAULT_HOST)}"
 
 
 def _stubs(diagnostics: Sequence[Diagnostic]) -> Iterator[str]:
@@ -166,8 +163,8 @@ def _stubs(diagnostics: Sequence[Diagnostic]) -> Iterator[str]:
         yield ""
         yield f"# Not declared: {', '.join(names)}."
         yield "# If your code adds them, correct the types and values here. They are never written."
-        yield f"# [files.{_quoted(entry)}]"
+        yield f"# [files.{toml_text(entry)}]"
         if macros := [f"{name} = 1" for name in names if name.isupper()]:
             yield f"# defines = {{ {', '.join(macros)} }}"
         if uniforms := [f"uniform float {name};" for name in names if not name.isupper()]:
-            yield f"# declare = {_quoted(' '.join(uniforms))}"
+            yield f"# declare = {toml_text(' '.join(uniforms))}"

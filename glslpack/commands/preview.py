@@ -110,7 +110,7 @@ class _Viewer:
         self._job, self._scene, self._is_broken = first.shown.job, first, False
         self.files: list[str] = []
         """The pictures and shaders that are drawn, or were last tried."""
-        self._known = {job.path for job in self._entries()} if self._job.use else set()
+        self._known = {job.path for job in self._entries()} if self._job.is_string else set()
         self._renderer = self._prepare(first)
         self._announce("Showing")
 
@@ -154,7 +154,7 @@ class _Viewer:
         """The current entry as it is now. A string that has gone is followed by a new one."""
         jobs, known = self._entries(), self._known
         new = [job for job in jobs if job.stage == self._job.stage and job.path not in known]
-        renamed = new[0] if self._job.use and len(new) == 1 else self._job
+        renamed = new[0] if self._job.is_string and len(new) == 1 else self._job
         self._known = {job.path for job in jobs}
         return next(filter(self._is_current, jobs), renamed)
 
@@ -178,7 +178,7 @@ class _Viewer:
         if not self._is_current(self._scene.shown.job):
             self._reporter.message(f"Nothing was saved: {entry} has errors, and no picture yet")
             return
-        stem = split_stage(os.path.basename(self._job.output if self._job.use else entry))[0]
+        stem = split_stage(os.path.basename(self._job.output if self._job.is_string else entry))[0]
         names = (f"{stem}-{number}.png" for number in itertools.count(1))
         path = next(name for name in names if not os.path.lexists(name))
         self._paint()

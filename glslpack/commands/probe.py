@@ -86,7 +86,7 @@ def _compile(session: Session, expression: str, reporter: Reporter) -> tuple[Sha
 
 def _entry_source(session: Session, job: Job) -> Source:
     """An entry's source; of a string's texts, the one that `check` takes. Raises GlslpackError."""
-    if not job.use:
+    if not job.is_string:
         return session.resolver.read(job.path, job.name)
     [shader], _ = session.compile([job.unoptimized])
     check_is_known(shader)

@@ -193,7 +193,7 @@ def _frames(
 
 def _labels(cells: Sequence[Cell]) -> list[list[str]]:
     jobs = (cell.job for cell in cells)
-    outputs = {job.name: os.path.basename(job.name) if job.use else job.output for job in jobs}
+    outputs = {job.name: os.path.basename(job.name) if job.is_string else job.output for job in jobs}
     if len(set(outputs.values())) < len(outputs):  # Several folders each have a fragment.glsl.
         outputs = {name: name for name in outputs}
     return [

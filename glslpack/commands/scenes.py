@@ -151,7 +151,7 @@ class _Compiler:
     def _shared_vertex(self, fragment: Shader, variant: Variant) -> Shader | None:
         """The vertex shader that `fragment` shares with others, if it writes every input."""
         # The application's code says which stages a string goes with.
-        has_inputs = fragment.ok and not fragment.job.use and fragment.interface.inputs
+        has_inputs = fragment.ok and not fragment.job.is_string and fragment.interface.inputs
         if not (has_inputs and (job := self._shared.vertex_of(fragment.job, variant))):
             return None
         # A trial compile: the errors of a vertex shader that does not fit are not reported.

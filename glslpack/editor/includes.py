@@ -68,7 +68,7 @@ def next_steps(project: Project, index: ShaderIndex, cursor: Cursor, path: OpenP
 def can_include_files(project: Project, index: ShaderIndex) -> bool:
     """False for a string that its host gets as it is."""
     job = index.shader.job
-    if job.use:
+    if job.use and job.is_string:
         return job.use.is_bundled
     is_chunk_string = is_string_name(job.path)
     return (

@@ -63,7 +63,7 @@ class Strings:
 
     def readings(self, stages: Stages) -> Iterator[Stages]:
         """A program, and then the same under each of the application's other choices."""
-        strings = self._sources(job.path for job in stages if job.use)
+        strings = self._sources(job.path for job in stages if job.is_string)
         counts = {string.path: len(string.alternatives) for string in strings}
 
         def read(job: Job, number: int) -> Job:

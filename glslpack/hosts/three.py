@@ -189,7 +189,8 @@ class ThreeAdapter(Adapter):
         return next(filter(os.path.isfile, paths), paths[-1])
 
     def read_chunk(self, host: Host, name: str) -> Source | None:
-        if not (name.isidentifier() and os.path.isfile(path := self.chunk_file(host, name))):
+        is_own = name.isidentifier() and name not in host.registered
+        if not (is_own and os.path.isfile(path := self.chunk_file(host, name))):
             return super().read_chunk(host, name)
         export = _EXPORT_BY_ENDING.get(name.rpartition("_")[2], "")
         return _chunk(display_path(path, self.base), path, read_source(path, path).text, export)

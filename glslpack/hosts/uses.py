@@ -1,9 +1,9 @@
-"""The schema of a host's `[[uses]]`: the calls by which an application gives it shaders."""
+"""The schema of what a host's file says about the application's code: its uses and bindings."""
 
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from glslpack.hosts.schema import StageName
+from glslpack.hosts.schema import Pattern, StageName
 
 
 class UseRule(NamedTuple):
@@ -28,14 +28,26 @@ class UseRule(NamedTuple):
     declares: str = ""
     """A uniform that the host may declare for each such call, with a slot in braces."""
     hook: str = ""
-    """The slot of a function that may edit the text, which is then not known to be final."""
+    """The slot of a function that may edit the sources, as properties of its first argument."""
+    hook_stages: Mapping[StageName, str] = {}
+    """The name of each of those properties."""
+    built_in: Mapping[str, str] = {}
+    """For the calls that take no source, the host's own shader: `a` for the chunk `a_vert`."""
+    macros: Mapping[str, Mapping[str, str]] = {}
+    """The macros that some of the calls define."""
+    features: Mapping[str, str] = {}
+    """Macros, each with the slot that turns it on."""
     target: str = ""
     skips_blank_line: bool = False
     """Whether the host drops a first line that is blank."""
     takes_ids: bool = False
     """Whether a source may be given as the id of a script tag."""
+    takes_paths: bool = False
+    """Whether a source is given as the path of its file."""
     chunks: str = ""
     """The name of the table in which an application registers its own `#include`s."""
+    chunk_removals: Sequence[Pattern] = ()
+    """What the host's own chunks lose between its source and the table that it ships."""
 
     # For an API with one call a stage.
     source: str = ""
@@ -45,3 +57,43 @@ class UseRule(NamedTuple):
     program: str = ""
     """The slot of the object to which `shader` is attached."""
     stage_constants: Mapping[str, StageName] = {}
+
+    def is_for(self, call: str) -> bool:
+        return call in self.calls or call in self.built_in
+
+
+class BindingRule(NamedTuple):
+    """A way in which an application names the uniforms or the attributes of a program.
+
+    Its slots are those of `UseRule`, and `owner`, the object whose method is called.
+    """
+
+    calls: Sequence[str]
+    kind: Literal["uniform", "attribute"] = "uniform"
+    program: str = ""
+    """The slot of the program, or of its geometry. Without one, the call is the use itself."""
+    table: str = ""
+    """The slot of an object with a property for each name."""
+    inner: str = ""
+    """The property of each of those in which its value is, unless it is the value itself."""
+    sets_all: bool = False
+    """Whether nothing but the host sets a uniform that is not in the table."""
+    supplied: Sequence[str] = ()
+    """Globs for the uniforms that the host sets."""
+    name: str = ""
+    """In a call that is about one name, its slot."""
+    value: str = ""
+    setters: Mapping[str, str] = {}
+    """The calls that take this one's result and then a value, each with the type that it sets."""
+
+
+class Seam(NamedTuple):
+    """How an application gives a host's programs their inputs. A host inherits these keys."""
+
+    bindings: Mapping[str, BindingRule] = {}
+    value_types: Mapping[str, str] = {}
+    """The GLSL type of what each class or function makes; "color" for a vec3 that is a colour."""
+    meshes: Sequence[str] = ()
+    """The calls that join a geometry, their first argument, to a program, their second."""
+    geometries: Mapping[str, str] = {}
+    """For each class of geometry, the nearest of glslpack's own."""

@@ -156,7 +156,7 @@ def _check_names(named: Iterable[tuple[str, Result | None]]) -> None:
 
 def name_clash_help(job: Job) -> str:
     """What to do if a job's output has the name of another's."""
-    if job.use:
+    if job.is_string:
         return (
             "rename one of the strings, or keep their folders apart with a glob such as '**/*.js'"
         )

@@ -159,12 +159,14 @@ def one_per_bundle(results: Iterable[Result]) -> list[Result]:
     files: dict[tuple[str, str], list[Result]] = {}
     for result in results:
         files.setdefault((result.job.path, result.job.output), []).append(result)
-    return [_of_string(same) if same[0].job.use else _of_file(same) for same in files.values()]
+    return [_of_string(same) if same[0].job.is_string else _of_file(same) for same in files.values()]
 
 
 def _of_file(stages: Sequence[Result]) -> Result:
     modules = [(result.stage, result.spirv) for result in stages]
-    return stages[-1]._replace(stage_modules=modules) if len(stages) > 1 else stages[0]
+    # A file with several uses has a result for each, and all have one bundle.
+    is_one_stage = len({result.stage for result in stages}) == 1
+    return stages[0] if is_one_stage else stages[-1]._replace(stage_modules=modules)
 
 
 def _of_string(uses: Sequence[Result]) -> Result:

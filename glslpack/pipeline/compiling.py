@@ -15,6 +15,7 @@ from glslpack.link.overrides import Override, blamed_on_override
 from glslpack.options import Job
 from glslpack.pipeline import strings
 from glslpack.pipeline.optimizing import optimize_files, optimizer_fault
+from glslpack.pipeline.sections import compile_by_section
 from glslpack.pipeline.shader import Shader
 from glslpack.semantics.stages import stage_of_code, stage_of_pragma
 from glslpack.source.embedded import EmbeddedSource
@@ -52,6 +53,20 @@ def compile_jobs(
     Without a `validator`, the validator `chooser` only picks among the readings of strings.
     Raises GlslpackError only if the compiler or the validator does not work.
     """
+    return compile_by_section(
+        jobs,
+        lambda job: _read(job, resolver, 0),
+        lambda parts: _compile(parts, resolver, validator, compiler, chooser),
+    )
+
+
+def _compile(
+    jobs: Sequence[Job],
+    resolver: IncludeResolver,
+    validator: str | None,
+    compiler: str | None,
+    chooser: str | None,
+) -> list[Shader]:
     neighbours, judging = Neighbours(resolver), validator or chooser
 
     def judge(shaders: Sequence[Shader]) -> dict[Shader, Verdict]:
@@ -63,7 +78,8 @@ def compile_jobs(
         """Validates each stage, and then matches the stages of each program."""
         first = judge([shader for stages in programs for shader in stages])
         done = ([_validated(s, first.get(s), resolver) for s in stages] for stages in programs)
-        return [_link_stages(stages, judging) if judging else stages for stages in done]
+        linked = (_link_stages(stages, judging) if judging else stages for stages in done)
+        return [_with_seam(stages, resolver) for stages in linked]
 
     def best(stages: list[Shader], verdict: list[Shader]) -> tuple[list[Shader], list[Shader]]:
         """A program in strings under the choices that make it soundest: linked, and judged."""
@@ -86,6 +102,14 @@ def compile_jobs(
     changed = [shader for shader in shaders if shader.bundle is not shader.linked]
     second = judge(changed) if is_validated else {}
     return [_validated_again(s, second[s]) if s in second else s for s in shaders]
+
+
+def _with_seam(program: list[Shader], resolver: IncludeResolver) -> list[Shader]:
+    if not (program and program[-1].job.use):
+        return program
+    from glslpack.pipeline.seam import with_seam_warnings
+
+    return with_seam_warnings(program, resolver)
 
 
 def _count_readings(stages: Sequence[Shader]) -> int:
@@ -137,7 +161,11 @@ def _with_assumptions(diagnostic: Diagnostic, shader: Shader) -> Diagnostic:
         verb = "its host is" if shader.has_host_from_code else "assumed host"
         notes.append(f"{verb} {host.name} ({host.title}), because {host.reason}")
     is_vulkans_rule = is_vulkan(shader.target) and diagnostic.code == Code.COMPILER
-    if shader.target_reason and (is_vulkans_rule or diagnostic.code in _OF_TARGET):
+    if shader.target == "gl" and shader.target_reason:
+        if diagnostic.code in _OF_SURROUNDINGS or diagnostic.code == Code.TYPE_MISMATCH:
+            notes.append(f"assumed desktop GLSL 1.10, because {shader.target_reason}")
+            notes.append("if your code adds a #version, state it as `loader_version` in the config")
+    elif shader.target_reason and (is_vulkans_rule or diagnostic.code in _OF_TARGET):
         notes.append(f"assumed target {shader.target}, because {shader.target_reason}")
     return replace(diagnostic, notes=(*diagnostic.notes, *notes)) if notes else diagnostic
 
@@ -194,12 +222,12 @@ def _not_validated(shader: Shader) -> list[Diagnostic]:
 
 def _link_stages(program: list[Shader], validator: str) -> list[Shader]:
     # If a stage between two others is unsound, those two need not fit each other.
-    unsound = {shader.bundle.stage for shader in program if not shader.can_be_validated}
+    sound = [s for s in program if s.can_be_validated or (s.ok and s.is_checked_in_part)]
+    unsound = {shader.bundle.stage for shader in program if shader not in sound}
     if len(program) < 2 or not unsound.isdisjoint(BETWEEN_STAGES):
         return program
     from glslpack.validate.pairs import as_guess, check_program
 
-    sound = [shader for shader in program if shader.can_be_validated]
     faults: dict[Shader, list[Diagnostic]] = {}
     for index, error in check_program([shader.compiled for shader in sound], validator):
         shader = sound[index]

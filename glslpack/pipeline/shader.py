@@ -124,6 +124,7 @@ class Shader:
     def assumptions(self) -> dict[str, str]:
         """The host and target that were assumed, not stated, each with the reason."""
         target = (self.target or "").replace("webgl", "WebGL ").replace("vulkan", "Vulkan ")
+        target = "desktop GLSL 1.10" if target == "gl" else target
         reason = "" if self.has_host_from_code else self.host.reason
         assumed = {self.host.title: reason, target: self.target_reason}
         return {what: why for what, why in assumed.items() if why}

@@ -25,6 +25,7 @@ _OF_A_HEADER = {
     Code.MISSING_BODY: "a function's body",
 }
 _VENDOR_EXTENSION = re.compile(r"GL_(?:NVX?|AMD|ATI|INTEL|APPLE|MESA)_")
+_OPEN_INCLUDE = "it has an include that the application may resolve itself"
 _INLINE = "give glslpack's bundler plugin `inline: true`, or load the bundle that `build` writes"
 
 
@@ -71,22 +72,15 @@ def without_doubtful_errors(shader: Shader, resolver: IncludeResolver) -> Shader
     """The shader without the errors that unknown code may explain, and with the reason for that."""
     use, source = shader.job.use, shader.linked.entry.source
     errors = [diagnostic for diagnostic in shader.diagnostics if diagnostic.is_error]
-    if (
-        shader.job.is_written
-        or not (use and isinstance(source, EmbeddedSource))
-        or exit_status(errors) > 1
-    ):
+    if shader.job.is_written or not use or exit_status(errors) > 1:
         return shader
-    if package := shader.host.missing_package:
-        return _unchecked(
-            shader, f"the {package} package, which has its host's code, is not installed"
-        )
-    if source.doubt and (errors or source.unknown):
-        return _unchecked(shader, source.doubt)
-    if not errors:
-        return shader
-    if reason := _unknown_extension(errors, shader) or _missing_surroundings(errors, use):
+    string = source if isinstance(source, EmbeddedSource) else None
+    if string and (reason := _doubt(shader, string, use, errors)):
         return _unchecked(shader, reason)
+    if not errors or not (string or use.is_complete):
+        return shader
+    if use.has_open_chunks and any(e.code == Code.MISSING_CHUNK and e.symbol for e in errors):
+        return _unchecked(shader, _OPEN_INCLUDE)
     undeclared = (
         error.symbol for error in errors if error.code in (Code.UNDECLARED, Code.PREPROCESSOR)
     )
@@ -97,11 +91,21 @@ def without_doubtful_errors(shader: Shader, resolver: IncludeResolver) -> Shader
         return _checked_in_part(shader, f"the application may define {listed(macros, 3)}", resolver)
     if shader.compiled.bundle.mentions(UNKNOWN_NAME) and _needs_unknown_value(shader):
         unknown = [name for name, text in use.defines if text == UNKNOWN_NAME]
-        reason = (
-            source.unknown or f"the value of {listed(unknown, 3)} is known only when the code runs"
-        )
+        reason = f"the value of {listed(unknown, 3)} is known only when the code runs"
+        reason = (string and string.unknown) or reason
         return _checked_in_part(shader, reason, resolver)
     return shader
+
+
+def _doubt(shader: Shader, source: EmbeddedSource, use: Use, errors: Sequence[Diagnostic]) -> str:
+    """Why a string cannot be judged at all; empty if it can."""
+    if package := shader.host.missing_package:
+        return f"the {package} package, which has its host's code, is not installed"
+    if source.doubt and (errors or source.unknown):
+        return source.doubt
+    return (
+        (_unknown_extension(errors, shader) or _missing_surroundings(errors, use)) if errors else ""
+    )
 
 
 def rank(program: Sequence[Shader]) -> tuple[int, int]:
@@ -135,7 +139,7 @@ def _missing_surroundings(errors: Sequence[Diagnostic], use: Use) -> str:
     """Why the errors look like those of a shader to which unseen code adds text; else empty."""
     codes = {error.code for error in errors}
     if use.has_open_chunks and codes & {Code.MISSING_CHUNK, Code.GLSLIFY} and not use.is_bundled:
-        return "it has an include that the application may resolve itself"
+        return _OPEN_INCLUDE
     if use.is_complete:
         return ""
     lacking = [what for code, what in _OF_A_HEADER.items() if code in codes]

@@ -27,7 +27,7 @@ from glslpack.options import Job, Options
 from glslpack.output.ownership import is_output
 from glslpack.output.results import Result, Stages
 from glslpack.project.programs import Entry, by_program
-from glslpack.source.code_files import is_code_file, split_string_name
+from glslpack.source.code_files import is_code_file, is_string_name, split_string_name
 from glslpack.source.graph import IncludeGraph
 
 _AS_NUMBER = {"false": "0", "true": "1"}
@@ -66,7 +66,7 @@ class Planner:
         return Job(
             entry.name, entry.path, entry.output, options, label(variant), stage=entry.stage,
             program_key=entry.program, alternatives=entry.alternatives,
-            use=entry.use, is_written=self._writes and bool(entry.use),
+            use=entry.use, is_written=self._writes and is_string_name(entry.path),
         )  # fmt: skip
 
     def _options(self, entry: Entry) -> Options:
@@ -74,15 +74,24 @@ class Planner:
         options, use = self._settings.options, entry.use or Use((), ())
         if not ((stated := self._settings.for_file(entry.name)) or entry.stage_macros or entry.use):
             return options
-        defines = {**dict(use.defines), **stated.get("defines", {}), **dict(entry.stage_macros)}
+        version, header = use.header(entry.stage)
+        given = {**dict.fromkeys(use.features, ""), **dict(use.defines)}
+        defines = {**given, **stated.get("defines", {}), **dict(entry.stage_macros)}
         return replace(
             options,
             host=stated.get("host", options.host),
             target=stated.get("target", options.target or use.target or None),
-            declare=stated.get("declare", use.declare),
+            loader_version=stated.get("loader_version", options.loader_version or version),
+            prepend=stated.get("prepend", ""),
+            declare=stated.get("declare", header),
             freeze=options.freeze and not (use.is_complete and use.has_open_macros),
             defines=tuple((name, text) for name, text in defines.items() if text is not None),
-            keep=(*options.keep, *(name for name, _ in entry.stage_macros)),
+            keep=(
+                *options.keep,
+                *use.kept,
+                *use.open_macros,
+                *(name for name, _ in entry.stage_macros),
+            ),
         )
 
     def programs(
@@ -124,7 +133,7 @@ class Planner:
     def _files(self, entry: Entry) -> list[str]:
         """The entry, and the common file that its host may put above it."""
         common = self._named(os.path.dirname(entry.path), COMMON_FILE)
-        return [entry.path, *filter(None, [common])]
+        return [entry.path, *filter(None, [common, self._options(entry).prepend])]
 
     def _globs(self, entry: Entry) -> list[str]:
         # A bundle that is previewed or checked has had its overrides already.

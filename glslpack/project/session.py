@@ -26,6 +26,7 @@ from glslpack.output.results import (
 )
 from glslpack.project.cache import Cache
 from glslpack.project.entries import EntryFinder, NoShadersError
+from glslpack.project.file_uses import with_uses
 from glslpack.project.listing import input_files
 from glslpack.project.planning import Planner, name_variants
 from glslpack.project.programs import Entry
@@ -43,6 +44,7 @@ from glslpack.source.resolver import IncludeResolver, ancestors
 from glslpack.source.store import FileStore
 from glslpack.syntax.tokens import names_in
 from glslpack.validate.glslang import BUILTIN
+from glslpack.validate.policy import apply_policy
 
 if TYPE_CHECKING:
     from glslpack.pipeline import Shader
@@ -140,10 +142,14 @@ class Session:
     def program_of(self, job: Job, variant: Sequence[Choice] = ()) -> list[Job]:
         """The job and the jobs linked with it, named by the user or not, in one variant."""
         with self._lock:
-            if job.use:
-                entries = self.strings.program_of(job)
-            else:
-                entries = self._entries.program_of(Entry(job.name, job.path, job.output))
+            entries = self.strings.program_of(job) if job.use else []
+            if not entries and job.is_string:
+                entries = [Entry.of(job)]
+            elif not entries:
+                named = self._entries.program_of(Entry(job.name, job.path, job.output))
+                entries = with_uses(named, self.strings, self.settings, with_partners=True)
+                own = next((entry.program for entry in entries if entry.path == job.path), None)
+                entries = [entry for entry in entries if entry.program == own] or named
             planner = Planner(self.settings, self.graph, writes=job.is_written)
             return [planner.job(entry, variant) for entry in entries]
 
@@ -198,7 +204,7 @@ class Session:
             settings = self.settings
             jobs = self.jobs() if jobs is None else jobs
             tools = (self.validator(), choose_compiler(settings)) if validate else (None, None)
-            chooser = None if validate or not any(j.use for j in jobs) else self.validator()
+            chooser = None if validate or not any(j.is_string for j in jobs) else self.validator()
             shaders = compile_jobs(jobs, self.resolver, *tools, chooser=chooser)
         # The config's overrides may be meant for entries that are not among these.
         configured = {override.name for override in settings.configured_overrides}
@@ -295,7 +301,15 @@ class Session:
                     raise only_in_strings(found, inputs) from None
         if not (others or found.entries or follow_chunks):
             raise no_strings(found, inputs)
-        return [*entries, *found.entries], found
+        entries = with_uses(entries, self.strings, self.settings, with_partners=follow_chunks)
+        known = {(entry.path, entry.program) for entry in entries}
+        return [*entries, *(e for e in found.entries if (e.path, e.program) not in known)], found
+
+    def _heeded(self, warnings: Sequence[Diagnostic]) -> list[Diagnostic]:
+        """The warnings about the application's code, as `ignore` and `strict` leave them."""
+        options = self.settings.options
+        files = [self.files.read(self.settings.real(w.file)) for w in warnings if w.file]
+        return apply_policy(warnings, options.ignore, options.strict, files)
 
     def _config_files(self) -> set[str]:
         settings = self.settings
@@ -355,7 +369,13 @@ class Session:
             configured = (o for o in settings.configured_overrides if o.name not in in_code)
             unknown = unknown_overrides(configured, results)
             diagnostics += [replace(diagnostic, file=settings.config) for diagnostic in unknown]
-        diagnostics += [diagnostic for result in results for diagnostic in result.diagnostics]
+        if any(has_errors(result.diagnostics) for result in results):
+            from glslpack.project.surroundings import with_shared_causes
+
+            diagnostics += with_shared_causes(results, settings, self.graph, request)
+        else:
+            diagnostics += [diagnostic for result in results for diagnostic in result.diagnostics]
+        diagnostics += self._heeded(strings.warnings if checking else ())
         for path in {path for result in results for path in result.host_files}:
             self.files.is_file(path)  # So that `watch` covers it.
         failed = {

@@ -10,11 +10,16 @@ from glslpack.application.project import Application
 from glslpack.application.use import Use
 from glslpack.config.globs import matches
 from glslpack.config.settings import Settings
-from glslpack.diagnostics import Code, GlslpackError, close_match, failure, listed
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError, close_match, failure, listed
 from glslpack.options import Job
 from glslpack.output.results import Skipped
 from glslpack.project.programs import Entry
-from glslpack.source.code_files import UNREAD_LANGUAGES, is_code_file, split_string_name
+from glslpack.source.code_files import (
+    UNREAD_LANGUAGES,
+    is_code_file,
+    is_string_name,
+    split_string_name,
+)
 from glslpack.source.resolver import IncludeResolver
 from glslpack.source.store import relative_path
 
@@ -32,6 +37,8 @@ class FoundStrings(NamedTuple):
     """The strings of GLSL that are part of no shader."""
     skipped: Sequence[Skipped] = ()
     """The files that were not read in full, and those named that have no GLSL."""
+    warnings: Sequence[Diagnostic] = ()
+    """What is wrong in those files, whichever shader it is about."""
 
 
 class StringFinder:
@@ -81,7 +88,10 @@ class StringFinder:
             others = dict(use.stages).values() if with_partners else [path]
             return not asked.isdisjoint(others)
 
-        stages = ((entry, use) for use in found.uses for entry in self._entries(use, folders))
+        # The shader files in a folder are found as files.
+        own = {file for file, _ in named}
+        uses = (u for u in found.uses if _has_string(u) or not own.isdisjoint((*u.files, *u.reads)))
+        stages = ((entry, use) for use in uses for entry in self.entries_of(use, folders))
         entries = [entry for entry, use in stages if is_taken(entry.path, use)]
         chunks = [
             Entry(settings.display(path), path, "")
@@ -93,17 +103,23 @@ class StringFinder:
         reasons = {file: _NO_GLSL for file, _ in named if file not in used}
         reasons |= {path: reason for path, reason in found.unread.items() if path in paths}
         skipped = [Skipped(settings.display(path), reason) for path, reason in reasons.items()]
-        return FoundStrings(entries, chunks, skipped)
+        warnings = [w for w in found.warnings if w.file and settings.real(w.file) in files]
+        return FoundStrings(entries, chunks, skipped, warnings)
 
     def program_of(self, job: Job) -> list[Entry]:
-        """The stages of a string's program, as the code is at present."""
+        """The stages of a job's use, as the code is at present; none if that use is gone."""
         own, stages = Entry.of(job), job.use.stages if job.use else ()
-        files = (split_string_name(path)[0] for _, path in stages)
-        uses = self.application.read(list(filter(self._files.is_file, files))).uses
+        paths, application = [path for _, path in stages], self.application
+        code = [split_string_name(path)[0] for path in filter(is_string_name, paths)]
+        code = list(filter(self._files.is_file, code)) or application.loaders_of(paths)
         folders = {split_string_name(job.path)[0]: posixpath.dirname(job.output)}
-        programs = [self._entries(use, folders) for use in uses if use.stages == stages]
+        uses = (use for use in application.read(code).uses if use.stages == stages)
+        programs = [self.entries_of(use, folders) for use in uses]
         same = (entries for entries in programs if entries[0].program == own.program)
-        return next(same, programs[0] if programs else [own])
+        found = next(same, programs[0] if programs and job.is_string else [])
+        return [
+            e._replace(name=job.name, output=job.output) if e.path == job.path else e for e in found
+        ]
 
     def code_files(self) -> list[str]:
         """The real paths of the project's code files that may hold GLSL."""
@@ -136,24 +152,31 @@ class StringFinder:
             help = f"it has {listed(names)}" if names else f"it has parts of {listed(wholes)}"
         raise failure(Code.USAGE, f"{shown} has no shader called {name}", help)
 
-    def _entries(self, use: Use, folders: Mapping[str, str]) -> list[Entry]:
+    def entries_of(self, use: Use, folders: Mapping[str, str] = {}) -> list[Entry]:
         """A use's stages. `folders` has the folder of some files' outputs."""
         settings, entries = self._settings, []
-        key = "\0" + repr((use.stages, use.host, use.defines))
-        # The host gets the bundles of a file that the config names as an entry.
-        is_built = not set(settings.starts(settings.entries)).isdisjoint(use.files)
-        use = use._replace(is_bundled=use.is_bundled or is_built or self._is_inlined)
+        key = "\0" + repr((use.stages, use.host, use.defines, use.features, use.headers))
+        if _has_string(use):
+            # The host gets the bundles of a file that the config names as an entry.
+            code = filter(is_code_file, use.files)
+            is_built = not set(settings.starts(settings.entries)).isdisjoint(code)
+            use = use._replace(is_bundled=use.is_bundled or is_built or self._is_inlined)
         for stage, path in use.stages:
             file, name = split_string_name(path)
-            stem = f"{os.path.splitext(os.path.basename(file))[0]}.{name}"
-            output = posixpath.join(folders.get(file, ""), stem.removesuffix(f".{stage}"))
-            output = f"{output}.{stage}"
+            output = os.path.basename(file)
+            if name:
+                stem = f"{os.path.splitext(output)[0]}.{name}".removesuffix(f".{stage}")
+                output = posixpath.join(folders.get(file, ""), f"{stem}.{stage}")
             entries.append(Entry(settings.display(path), path, output, stage, key, use=use))
         return entries
 
     @cached_property
     def _is_inlined(self) -> bool:
         return self._settings.inline or self.application.is_inlined
+
+
+def _has_string(use: Use) -> bool:
+    return any(is_string_name(path) for _, path in use.stages)
 
 
 def no_strings(found: FoundStrings, inputs: Sequence[str]) -> GlslpackError:

@@ -52,7 +52,7 @@ def prepare_gallery(session: Session, report: Report) -> tuple[Report, Gallery]:
             continue
         is_configured = _DRAWING_KEYS & settings.for_file(job.name).keys()
         try:
-            if not description or is_configured or job.use or job.program[0] in with_others:
+            if not description or is_configured or job.is_string or job.program[0] in with_others:
                 description = _describe_program(session, job, files, report.failed)
         except GlslpackError as error:
             errors += (

@@ -154,5 +154,5 @@ class LiveProject:
 def _by_name(jobs: Sequence[Job]) -> dict[str, Job]:
     named: dict[str, Job] = {}
     for job in jobs:
-        named[job.name if job.use or job.output in named else job.output] = job
+        named[job.name if job.is_string or job.output in named else job.output] = job
     return named

@@ -148,7 +148,7 @@ def _into_config(session: Session, tuned: Tuned, saved: Sequence[Adjustment]) ->
             if not _gets_overrides(session, shader.job):
                 message = f"{shader.job.name} is not one of the project's entries"
                 help = f"add that file to entries in {name}"
-                raise refusal(message, help + ", and load its bundle" * bool(shader.job.use))
+                raise refusal(message, help + ", and load its bundle" * shader.job.is_string)
             if any(override.name in shader.host.common_overrides for override in overrides):
                 raise refusal(f"{shader.host.common_file} is not built, so no config reaches it")
             tables[settings.from_root(shader.job.name)] = overrides
@@ -164,7 +164,7 @@ def _gets_overrides(session: Session, job: Job) -> bool:
     A string reaches its host as it is written, unless an entry names its file or it is inlined.
     """
     inputs, strings = list(session.settings.default_inputs), session.strings
-    if job.use:
+    if job.is_string:
         if session.settings.inline or strings.application.is_inlined:
             return True
         inputs = list(filter(strings.names_code, inputs))

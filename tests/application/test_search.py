@@ -50,7 +50,7 @@ def test_only_files_that_may_matter_are_parsed(project):
 
 
 def test_a_project_without_strings_loads_no_parser(project):
-    project.write({"a.frag": FRAGMENT, "main.js": "import a from './a.frag'; vec3.add(a);"})
+    project.write({"a.frag": FRAGMENT, "main.js": "vec3.add(a);"})
     command = [sys.executable, "-X", "importtime", "-m", "glslpack", "check", "."]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "tree_sitter" not in done.stderr

@@ -1,0 +1,107 @@
+"""The text that the application loads: its shader files, and the chunks of its host."""
+
+import os
+from collections.abc import Iterator
+
+from glslpack.application import strings
+from glslpack.application.values import FileLiteral, HostLiteral, Site, Text, Value
+from glslpack.diagnostics import GlslpackError
+from glslpack.hosts import Host, load_host
+from glslpack.hosts.tables import UserHosts, all_uses
+from glslpack.source.embedded import Region
+from glslpack.source.files import Source
+from glslpack.source.graph import defines_entry_point
+from glslpack.source.resolver import IncludeResolver, ancestors, is_within
+from glslpack.source.store import is_shader_name
+
+# Servers and bundlers serve these folders as the root.
+_SERVED = ("", "public", "static")
+_MAX_PATH = 1000
+
+
+class TextLoader:
+    """Makes strings of files. Each file has one literal, however often it is loaded."""
+
+    def __init__(self, resolver: IncludeResolver, hosts: UserHosts, entry_points: frozenset[str]):
+        self._resolver, self._user_hosts, self._entry_points = resolver, hosts, entry_points
+        self._literals: dict[str, FileLiteral] = {}
+        self._hosts: dict[tuple[str, str], Host] = {}
+        self._tables = {rule.chunks: (host, rule) for host, rule in all_uses(hosts) if rule.chunks}
+
+    @property
+    def paths(self) -> list[str]:
+        """The shader files that have been loaded."""
+        return list(self._literals)
+
+    def file(self, path: str, site: Site | None = None) -> Text | None:
+        """The text of the shader file at a real path, with its includes as they are written."""
+        if path not in self._literals:
+            try:
+                file = self._resolver.read(path)
+            except GlslpackError:
+                return None
+            has_main = defines_entry_point(file.text, self._entry_points)
+            self._literals[path] = FileLiteral(file, (0, len(file.text)), {}, (), True, has_main)
+        literal = self._literals[path]
+        return Text((Region(literal.file.text, literal.file, literal.extent, literal),), site)
+
+    def file_at(self, address: Value, site: Site) -> Text | None:
+        """The text of the shader file that a string names, in the code at `site`."""
+        path = self.locate(address, site.file.path)
+        return self.file(path, site) if path and is_shader_name(os.path.basename(path)) else None
+
+    def locate(self, address: Value, code: str) -> str | None:
+        """The real path of the file that a path or a URL names, if its end is known.
+
+        What it is relative to depends on the page or the working folder, so the nearest will do.
+        """
+        if not isinstance(address, Text) or strings.open_condition(address):
+            return None
+        start, gap, known = strings.characters(address.pieces).rpartition(strings.GAP)
+        known = known.partition("?")[0]
+        is_whole_name = not gap or "/" in known or start.endswith("/")
+        if not is_whole_name or "://" in known or len(known) > _MAX_PATH:
+            return None
+        candidates = self._candidates(known.partition("/")[2] if gap else known, code)
+        return next(map(os.path.realpath, filter(self._resolver.files.is_file, candidates)), None)
+
+    def _candidates(self, relative: str, code: str) -> Iterator[str]:
+        own, root = os.path.dirname(code), self._resolver.root
+        for folder in [f for f in ancestors(own) if is_within(f, root)] or [own]:
+            for served in _SERVED:
+                yield os.path.normpath(os.path.join(folder, served, relative.lstrip("/")))
+
+    def host_chunk(self, table: str, name: str, site: Site) -> Text | None:
+        """One of the chunks that a host ships in this table, as it is installed."""
+        if not (file := self._chunk_source(table, name, site.file)):
+            return None
+        has_main = defines_entry_point(file.text, self._entry_points)
+        extent = 0, len(file.text)
+        text = Text(
+            (Region(file.text, file, extent, HostLiteral(file, extent, {}, (), True, has_main)),),
+            site,
+        )
+        for pattern in self._tables[table][1].chunk_removals:
+            text = Text(strings.remove(text, pattern, site).pieces, site)
+        return text
+
+    def is_installed(self, table: str, file: Source) -> bool:
+        """Whether the host's own chunks can be read."""
+        host = self._host(table, file)
+        return host.has_chunks and not host.missing_package
+
+    def table_of(self, host: str) -> str:
+        return next((table for table, (own, _) in self._tables.items() if own == host), "")
+
+    def product(self, table: str, file: Source) -> str:
+        return self._host(table, file).product
+
+    def _chunk_source(self, table: str, name: str, file: Source) -> Source | None:
+        host = self._host(table, file)
+        return host.adapter.read_chunk(host, name) if self.is_installed(table, file) else None
+
+    def _host(self, table: str, file: Source) -> Host:
+        if (key := (table, os.path.dirname(file.path))) not in self._hosts:
+            host = load_host(self._tables[table][0], user_tables=self._user_hosts)
+            self._hosts[key] = host.adapter.locate(host, file.path, self._resolver)
+        return self._hosts[key]

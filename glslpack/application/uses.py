@@ -1,0 +1,222 @@
+"""Makes the `Use` of each program, from its handover and from the code around that."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from glslpack.application import strings
+from glslpack.application.bindings import BindingFinder, Inputs
+from glslpack.application.drafts import Draft, DraftProgram
+from glslpack.application.gaps import FilledText
+from glslpack.application.handovers import Handover
+from glslpack.application.recognition import registers_chunks
+from glslpack.application.terms import Module
+from glslpack.application.trace import Trace
+from glslpack.application.use import Use
+from glslpack.application.values import HostLiteral, Record, Site, Value, leaves
+from glslpack.diagnostics import Span
+from glslpack.source.embedded import UNKNOWN_NAME
+from glslpack.source.files import Source
+from glslpack.source.graph import reachable
+from glslpack.syntax.language import parse_version
+from glslpack.syntax.scopes import declared_names
+from glslpack.syntax.tokens import blank_comments, names_in
+
+_MACRO_NAME = re.compile(r"[A-Za-z_]\w*(?:\([\w\s,]*\))?", re.ASCII)
+_PACKAGE = re.compile(r"(?:^|/)((?:@[\w.-]+/)?\w[\w.-]*?)(?=[@/]|(?:\.module|\.min)*\.js$|$)")
+_VERSION_LINE = re.compile(r"\s*#\s*version[ \t]+(.*)\n")
+
+
+class Stage(NamedTuple):
+    """A draft, with the file or the string that it has become."""
+
+    draft: Draft
+    source: Source
+    texts: Sequence[FilledText]
+    """Its readings or, for a file, those of the text above it."""
+
+
+class UseMaker:
+    """Reads one trace. `chunks` has the path of each chunk that the application registers."""
+
+    def __init__(self, trace: Trace, bindings: BindingFinder, chunks: Mapping[str, str]) -> None:
+        self._trace, self._bindings, self._chunks = trace, bindings, chunks
+        texts = (module.file.text for module in trace.modules.values())
+        self._has_open_chunks = any(registers_chunks(text, trace.table_names) for text in texts)
+
+    def use(self, program: DraftProgram, stages: Sequence[Stage]) -> Use:
+        handover = program.handover
+        use = self._located(stages, handover)
+        if not handover:
+            return use
+        around = _code_around(use.files, self._trace)
+        inputs = self._bindings.inputs(handover)
+        use = use._replace(
+            defines=tuple(
+                {
+                    **handover.macros,
+                    **dict(_macros(handover.defines, handover.site)),
+                }.items()
+            ),
+            bindings=inputs.bindings,
+            geometry=inputs.geometry,
+            headers=tuple(filter(None, (_header(stage, handover) for stage in stages))),
+        )
+        if not (handover.host and handover.call):
+            return use
+        key = re.escape(handover.rule.defines.rpartition(".")[2])
+        set_later = re.findall(rf"\.{key}(?:\.|\[\s*['\"])(\w+)", around) if key else []
+        is_set_elsewhere = key and re.search(rf"\.{key}\b|\b{key}=\{{", around)
+        has_unknown = any(text.has_unknown_macros for stage in stages for text in stage.texts)
+        has_file = any(stage.draft.is_file for stage in stages)
+        return use._replace(
+            host=handover.host,
+            reason=f"{handover.site.place} gives it to {handover.call.name}",
+            target=handover.rule.target or use.target,
+            features=tuple(handover.features),
+            chunks=tuple(self._chunks.items()) if has_file else (),
+            open_macros=tuple(sorted({*set_later})),
+            has_open_macros=bool(
+                has_unknown or is_set_elsewhere or not _is_closed(handover.defines)
+            ),
+            has_open_chunks=self._has_open_chunks,
+            sets_all=_sets_all(inputs, around),
+            supplied=tuple(inputs.table.supplied) if inputs.table else (),
+        )
+
+    def _located(self, stages: Sequence[Stage], handover: Handover | None) -> Use:
+        """A use that says only where its text is, and what those files import."""
+        trace = self._trace
+        regions = [region for stage in stages for text in stage.texts for region in text.regions]
+        paths = [stage.draft.written_as[0].path for stage in stages]
+        paths += [r.file.path for r in regions if not isinstance(r.literal, HostLiteral)]
+        paths = list(dict.fromkeys([*paths, *([handover.site.file.path] if handover else [])]))
+        modules = [
+            m for path in paths for m in (trace.modules.get(path), trace.pages.get(path)) if m
+        ]
+        texts = [stage.source.text for stage in stages] + [region.text for region in regions]
+        is_versioned = any("#version" in text or "precision" in text for text in texts)
+        is_python = any(path.endswith(".py") for path in paths)
+        site = handover.site if handover else None
+        return Use(
+            tuple((stage.draft.stage, stage.source.path) for stage in stages),
+            tuple(paths),
+            tuple(sorted(reachable(paths, lambda path: trace.imports.get(path, ())) - {*paths})),
+            place=site and _first_line(site),
+            packages=tuple(sorted(set().union(*map(packages_of, modules)))),
+            target="gl" if is_python and not is_versioned else "",
+            is_bundled=any(stage.draft.home.is_bundled for stage in stages),
+        )
+
+
+def packages_of(module: Module) -> set[str]:
+    """The packages that a file may load, by name or by their address."""
+    named = (name for name in module.imports if not name.startswith("."))
+    return {package for name in (*named, *module.scripts) for package in _PACKAGE.findall(name)}
+
+
+def _first_line(site: Site) -> Span:
+    """A call up to its arguments, by the real path."""
+    start = site.extent[0]
+    length = len(re.split(r"[(\n{]", site.text, maxsplit=1)[0].rstrip())
+    return site.file.span((start, start + max(length, 1)))._replace(file=site.file.path)
+
+
+def _header(stage: Stage, handover: Handover) -> tuple[str, str, str] | None:
+    """What goes above a stage: the text that the code puts there, and the host's declarations."""
+    above = min((text.value for text in stage.texts), key=len) if stage.draft.is_file else ""
+    line = _VERSION_LINE.match(above)
+    version = parse_version(line[1]) if line else None
+    code = blank_comments(stage.source.text) if handover.declared else ""
+    # A file's chunks may use what it does not name itself.
+    declared = (
+        line
+        for name, line in dict(handover.declared).items()
+        if name not in declared_names(code) and (stage.draft.is_file or name in names_in(code))
+    )
+    lines = [above[line.end() if line and version else 0 :].strip(), *declared]
+    header = "".join(f"{text}\n" for text in lines if text)
+    return (stage.draft.stage, str(version or ""), header) if version or header else None
+
+
+def _code_around(paths: Sequence[str], trace: Trace) -> str:
+    """The text of these files and of their importers, where a use's settings may be changed."""
+    stems = [os.path.basename(path).partition(".")[0] for path in paths if path in trace.modules]
+    return "".join(
+        module.file.text
+        for path, module in trace.modules.items()
+        if path in paths or any(stem in name for name in module.imports for stem in stems)
+    )
+
+
+def _is_closed(defines: Value) -> bool:
+    return all(
+        leaf is None or (isinstance(leaf, Record) and not leaf.is_open) for leaf in leaves(defines)
+    )
+
+
+def _macros(defines: Value, site: Site) -> Iterator[tuple[str, str]]:
+    """The text of each macro that an object may define. One that is false is left undefined."""
+    for record in (leaf for leaf in leaves(defines) if isinstance(leaf, Record)):
+        for name, value in record.fields.items():
+            options = [leaf for leaf in leaves(value) if leaf is not False and leaf is not None]
+            if options and _MACRO_NAME.fullmatch(name):
+                yield name, _macro_text(options[0], site)
+
+
+def _macro_text(value: Value, site: Site) -> str:
+    if isinstance(value, Record) and value.made_by and value.made_by.name == "toFixed":
+        # It is some float, and any will do to check the shader and to draw it.
+        return "1.0" if value.made_by.arguments.fields.get("0") else UNKNOWN_NAME
+    text = strings.as_text(value, site).known
+    return UNKNOWN_NAME if text is None or "\n" in text else text
+
+
+def _sets_all(inputs: Inputs, around: str) -> bool:
+    """Whether the table of uniforms is known, and no code replaces it, indexes it or passes it on."""
+    key = inputs.table.table.rpartition(".")[2] if inputs.table else ""
+    return bool(key) and not re.search(rf"\b{key}\s*\[|\.{key}\s*(?:[,)}};\n]|=[^=])", around)
+
+
+def distinct(uses: Iterable[Use]) -> list[Use]:
+    """The uses, of which those that differ only in their places and values are joined."""
+    seen: dict[Use, Use] = {}
+    for use in uses:
+        key = use._replace(
+            files=(),
+            reads=(),
+            reason="",
+            place=None,
+            packages=(),
+            bindings=(),
+            geometry="",
+            sets_all=False,
+        )
+        first = seen.setdefault(key, use)
+        seen[key] = first._replace(
+            files=tuple(dict.fromkeys([*first.files, *use.files])),
+            bindings=tuple(dict.fromkeys([*first.bindings, *use.bindings])),
+            sets_all=first.sets_all and use.sets_all,
+        )
+    return list(seen.values())
+
+
+def with_kept_names(uses: Sequence[Use]) -> list[Use]:
+    """The uses, each with the macros and names that the others add to the same shaders."""
+    added: dict[str, list[set[str]]] = {}
+    for use in uses:
+        for stage, path in use.stages:
+            names = {name.partition("(")[0] for name, _ in use.defines}
+            added.setdefault(path, []).append(
+                names.union(use.features, names_in(use.header(stage)[1]))
+            )
+    shared = {
+        path: set().union(*sets) for path, sets in added.items() if any(s != sets[0] for s in sets)
+    }
+    return [
+        use._replace(
+            kept=tuple(sorted({n for _, path in use.stages for n in shared.get(path, ())}))
+        )
+        for use in uses
+    ]

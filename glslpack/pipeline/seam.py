@@ -1,0 +1,177 @@
+"""Checks the seam between the application's code and a program: the names and types of its inputs."""
+
+from collections.abc import Iterator, Sequence
+
+from glslpack.application.use import Binding, Use
+from glslpack.diagnostics import Code, Diagnostic, Fix, GlslpackError, Related, Span, close_match
+from glslpack.pipeline.shader import Shader
+from glslpack.semantics.builtins import builtin_type
+from glslpack.semantics.reachability import reachable_items
+from glslpack.semantics.reflection import Variable
+from glslpack.source.files import Inclusion
+from glslpack.source.resolver import IncludeResolver
+from glslpack.validate.policy import apply_policy
+
+_Inputs = dict[str, tuple[Variable, Shader]]
+
+
+def with_seam_warnings(program: list[Shader], resolver: IncludeResolver) -> list[Shader]:
+    """The program, whose last stage has a warning for each input that its code gets wrong."""
+    use = program[-1].job.use
+    if not (use and use.bindings and all(shader.can_be_validated for shader in program)):
+        return program
+    try:
+        warnings = list(_Seam(use, program, resolver).warnings())
+    except GlslpackError:
+        return program
+    return [*program[:-1], program[-1].reporting(warnings)]
+
+
+class _Seam:
+    def __init__(self, use: Use, program: Sequence[Shader], resolver: IncludeResolver) -> None:
+        self._use, self._program, self._resolver = use, program, resolver
+        vertices = (shader for shader in program if shader.linked.stage == "vert")
+        self._inputs: dict[str, _Inputs] = {
+            "uniform": {v.name: (v, s) for s in program for v in s.interface.uniforms},
+            "attribute": {v.name: (v, s) for s in vertices for v in s.interface.inputs},
+        }
+
+    def warnings(self) -> Iterator[Diagnostic]:
+        meant = set()
+        for binding in self._use.bindings:
+            if declared := self._inputs[binding.kind].get(binding.name):
+                yield from self._wrong_type(binding, *declared)
+            elif near := self._misspelt(binding):
+                meant.add(near)
+                yield from self._wrong_name(binding, near)
+        is_whole = {path for _, path in self._use.stages} == {s.job.path for s in self._program}
+        for name in self._use.unset if self._use.sets_all and is_whole else ():
+            if name not in meant and (declared := self._inputs["uniform"].get(name)):
+                yield from self._unset(*declared)
+
+    def _misspelt(self, binding: Binding) -> str | None:
+        """The input that a name stands for. One that is like none may well be left over."""
+        if any(shader.compiled.bundle.mentions(binding.name) for shader in self._program):
+            return None
+        inputs = self._inputs[binding.kind].keys()
+        near = close_match(binding.name, inputs & self._use.unset if binding.is_set else inputs)
+        return near if near and _is_slip(binding.name, near) else None
+
+    def _wrong_name(self, binding: Binding, near: str) -> Iterator[Diagnostic]:
+        place = binding.places[0]
+        message = f"the shaders have no {binding.kind} '{binding.name}'"
+        fix = Fix(f"Write '{near}'", place, near) if len(binding.places) == 1 else None
+        declared = self._inputs[binding.kind][near]
+        yield from self._warning(
+            place, Code.UNKNOWN_BINDING, message, declared, f"did you mean '{near}'?", fix
+        )
+
+    def _wrong_type(
+        self, binding: Binding, variable: Variable, shader: Shader
+    ) -> Iterator[Diagnostic]:
+        if binding.kind == "uniform" and not _fits(binding, variable):
+            given = (
+                f"{binding.type.strip('[]')} numbers"
+                if "[" in binding.type
+                else f"a {binding.type}"
+            )
+            given = "a number" if binding.type == "float" and not binding.is_exact else given
+            message = f"'{binding.name}' is given {given}, but its type is {variable.type}"
+            yield from self._warning(
+                binding.places[0], Code.BINDING_TYPE, message, (variable, shader)
+            )
+
+    def _unset(self, variable: Variable, shader: Shader) -> Iterator[Diagnostic]:
+        items = (
+            i for s in self._program for i in reachable_items(s.compiled.bundle.unit, ["main"])
+        )
+        is_read = any(
+            i.declaration.function and variable.name in i.declaration.names for i in items
+        )
+        if is_read and self._use.place:
+            message = f"the uniform '{variable.name}' is read, and nothing sets it"
+            help = "add it to the uniforms here; until then it is 0"
+            yield from self._warning(
+                self._use.place, Code.UNSET_UNIFORM, message, (variable, shader), help
+            )
+
+    def _warning(
+        self,
+        place: Span,
+        code: Code,
+        message: str,
+        declared: tuple[Variable, Shader],
+        help: str | None = None,
+        fix: Fix | None = None,
+    ) -> list[Diagnostic]:
+        """A warning in the application's code, unless a comment there silences it."""
+        file, (variable, shader) = self._resolver.read(place.file), declared
+        inclusion, line = shader.linked.origin(variable.line)
+        written, line = inclusion.source.written_line(line)
+        warning = Inclusion(file).diagnostic(
+            place,
+            code,
+            message,
+            severity="warning",
+            related=(
+                Related(f"'{variable.name}' is declared", Span(written.name, line, 1, line + 1, 1)),
+            ),
+            help=help,
+            symbol=variable.name,
+            fix=fix and fix._replace(span=fix.span._replace(file=file.name)),
+        )
+        return apply_policy([warning], (), False, [file])
+
+
+def _is_slip(name: str, near: str) -> bool:
+    """Whether two names differ by a slip or a prefix, and not by a number or a word."""
+    first, second = (text.lower().replace("_", "") for text in (name, near))
+    if first.rstrip("0123456789") == second.rstrip("0123456789"):
+        return first == second
+    is_prefixed = first[1:] == second or second[1:] == first
+    return is_prefixed or (abs(len(first) - len(second)) <= 1 and _differences(first, second) <= 2)
+
+
+def _differences(first: str, second: str) -> int:
+    """How many characters are left of the longer, without what both start and end with."""
+    while first and second and first[0] == second[0]:
+        first, second = first[1:], second[1:]
+    while first and second and first[-1] == second[-1]:
+        first, second = first[:-1], second[:-1]
+    return max(len(first), len(second))
+
+
+def _fits(binding: Binding, variable: Variable) -> bool:
+    """False if the host surely refuses the value, or reads components that it lacks."""
+    given, wanted = binding.type, variable.type
+    if not given or variable.sizes or variable.members or not builtin_type(wanted):
+        return True
+    if binding.is_exact:
+        is_flag = wanted.startswith("b") and _size(given) == _size(wanted)
+        return given == wanted or is_flag or (given == "int" and _is_opaque(wanted))
+    if _is_opaque(wanted) or _is_opaque(given):
+        return _is_opaque(wanted) == _is_opaque(given) or given == "float"
+    if "[" in given:
+        return _size(given) == _size(wanted)
+    # A number often holds the place of what comes later. A longer vector has all that is read.
+    is_placeholder = given == "float" and binding.value == "0"
+    is_longer = "vec" in given and "vec" in wanted and _size(given) > _size(wanted)
+    return (
+        is_placeholder
+        or is_longer
+        or (_size(given), "mat" in given) == (_size(wanted), "mat" in wanted)
+    )
+
+
+def _is_opaque(type: str) -> bool:
+    return "sampler" in type or "image" in type
+
+
+def _size(type: str) -> int:
+    """How many numbers a value has."""
+    digits = [
+        int(part)
+        for part in type.strip("[]").lstrip("abcdefghijklmnopqrstuvwxyz").split("x")
+        if part
+    ]
+    return digits[0] * digits[-1] if "mat" in type else next(iter(digits), 1)
