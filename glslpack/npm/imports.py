@@ -46,7 +46,7 @@ def _answer(project: BundlerProject, request: Json) -> Json:
     is_usable = shader.ok and not has_errors(refusals)
     if is_usable and settings.validate == "warn":
         faults, linking = as_warnings(faults), as_warnings(linking)
-    wants_types = request["wantsTypes"] and not named.use
+    wants_types = request["wantsTypes"] and not named.is_string
     code = split_string_name(request["file"])[0]
     return {
         "text": shader.bundle.text if is_usable else None,
@@ -58,7 +58,7 @@ def _answer(project: BundlerProject, request: Json) -> Json:
         "isCacheable": is_usable and settings.cache,
         **(
             code_dependencies(project, code, own, others)
-            if named.use
+            if named.is_string
             else project.dependencies(own, others)
         ),
     }
@@ -78,14 +78,14 @@ def _jobs(session: Session, named: Job, request: Json) -> tuple[list[Job], bool]
     """The named shader's program, and True; or else its file as a snippet, and False."""
     if not request["isGlsl"]:
         return [replace(named, options=Options(host=DEFAULT_HOST))], False
-    is_entry = bool(named.use) or not session.is_snippet(request["file"])
+    is_entry = named.is_string or not session.is_snippet(request["file"])
     asked = parse_overrides(request["defines"])
     return [
         replace(
             job,
             options=replace(job.options, overrides=combine_overrides(job.options.overrides, asked)),
             text=request.get("text") if job.path == named.path else None,
-            is_written=bool(job.use),
+            is_written=job.is_string,
         )
         for job in (session.program_of(named) if is_entry else [named])
     ], is_entry

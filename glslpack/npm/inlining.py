@@ -20,6 +20,7 @@ from glslpack.options import Job
 from glslpack.pipeline import Shader
 from glslpack.project.planning import Planner
 from glslpack.project.programs import Entry
+from glslpack.source.code_files import split_string_name
 from glslpack.source.embedded import EmbeddedSource
 from glslpack.source.files import Inclusion, is_include
 from glslpack.source.resolver import lookup_target
@@ -198,6 +199,7 @@ class ModuleStrings:
             return []
         (job, reason), *others = exposed.values()
         glob = self._session.settings.from_root(job.name)
+        glob = f"{split_string_name(glob)[0]}#*" if others else glob
         warning = Inclusion(self._source(job.path)).diagnostic(
             1, Code.NOT_MINIFIED, f"{job.name} is not minified: {reason}", severity="warning",
             notes=tuple(f"nor is {other.name}" for other, _ in others),

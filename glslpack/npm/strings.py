@@ -96,7 +96,7 @@ def _every_shader(project: BundlerProject) -> list[Shader]:
     planner = Planner(session.settings, session.graph)
     jobs = list(map(planner.job, session.strings.find([root], with_partners=False).entries))
     with contextlib.suppress(GlslpackError):
-        jobs += [job for job in session.jobs([root]) if not job.use]
+        jobs += [job for job in session.jobs([root]) if not job.is_string]
     return project.compile([job.unoptimized for job in jobs], validate=False)
 
 

@@ -121,7 +121,7 @@ def test_a_shader_that_a_library_gets_is_linked_but_minified_only_if_its_host_is
     assert "const int STEPS = 8; // Tones" in answer["texts"][0]
     assert answer["said"] == [("warning", "not-minified", 2)]
     assert ask(code, ignore=["not-minified"])["said"] == ask(code, minify=False)["said"] == []
-    answer = ask(code, files={"glslpack.toml": '[files."a.js#a"]\nhost = "raw"'})
+    answer = ask(code, files={"glslpack.toml": '[files."a.js#*"]\nhost = "raw"'})
     assert "Tones" not in answer["texts"][0] and answer["said"] == []
 
 

@@ -165,7 +165,7 @@ def test_tsc_takes_the_plugins_and_refuses_a_misspelt_uniform(web):
             export const plugins: [
               import("vite").PluginOption, import("rollup").Plugin, import("esbuild").Plugin,
               import("webpack").WebpackPluginInstance, import("@rspack/core").RspackPluginInstance,
-            ] = [vite(), rollup(), esbuild(), webpack(), rspack()];
+            ] = [vite({ inline: true }), rollup(), esbuild(), webpack(), rspack()];
         """,
     })  # fmt: skip
     (error,) = web.node("node_modules/typescript/bin/tsc", status=2).stdout.splitlines()

@@ -183,3 +183,60 @@ def test_bundle_takes_a_string_or_a_file_with_one(web):
         "no GLSL",
     ]
     assert all(re.search(*pair) for pair in zip(expected, errors, strict=True)), errors
+
+
+def test_watchers_follow_a_module_that_gains_a_shader_and_then_its_chunk(web):
+    shader = 'precision lowp float;\n#include "a.glsl"\nvoid main() { gl_FragColor = vec4(A); }'
+    seen = web.script(f"""{SPY}
+        import glslpack from "glslpack/webpack";
+        const steps = [
+          ["main.js", "export default `" + {json.dumps(shader)} + "`;", "A = 0.25"],
+          ["a.glsl", "const float A = 0.75;", "A = 0.75"],
+        ];
+        const seen = [];
+        for (const name of ["webpack", "@rspack/core"]) {{
+          fs.writeFileSync("main.js", "export default 0;");
+          fs.writeFileSync("a.glsl", "const float A = 0.25;");
+          const compiler = (await import(name)).default({{
+            mode: "development", entry: "./main.js", plugins: [glslpack({{ inline: true }})],
+          }});
+          let built;
+          const until = (text) => new Promise((done) => (built = () =>
+            fs.readFileSync("dist/main.js", "utf8").includes(text) && done(text)));
+          const first = until("");
+          const watching = compiler.watch({{}}, () => built());
+          await first;
+          for (const [file, text, expected] of steps) {{
+            // The watcher starts a moment after the build ends.
+            const save = setInterval(() => fs.writeFileSync(file, text), 300);
+            seen.push(await until(expected));
+            clearInterval(save);
+          }}
+          await new Promise((done) => watching.close(done));
+        }}
+        console.log(JSON.stringify(seen));
+    """)
+    assert seen == ["A = 0.25", "A = 0.75"] * 2
+
+
+def test_the_dev_server_serves_a_faulty_module_at_once_and_warns_afterwards(web):
+    web.write(FILES)
+    code, started, warnings = web.script(f"""{SPY}
+        import glslpack from "glslpack/vite";
+        import {{ createLogger, createServer }} from "vite";
+        const warnings = [];
+        let warned;
+        const warn = (text) => warned(warnings.push(text));
+        const server = await createServer({{
+          plugins: [glslpack()], customLogger: {{ ...createLogger("silent"), warn }},
+          server: {{ middlewareMode: true, ws: false }}, optimizeDeps: {{ noDiscovery: true }},
+        }});
+        const first = new Promise((done) => (warned = done));
+        const {{ code }} = await server.transformRequest("/bad.js");
+        const started = workers.length;
+        await first;
+        await server.close();
+        console.log(JSON.stringify([code, started, warnings]));
+    """)
+    assert "${typo}" in code and started == 0
+    assert [text.partition(" '")[0] for text in warnings] == ["src/typo.js:2:10: warning:"]
