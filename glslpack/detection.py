@@ -6,9 +6,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from glslpack.diagnostics import Diagnostic, GlslpackError
-from glslpack.hosts import Host, load_host
+from glslpack.hosts import DEFAULT_HOST, Host, load_host
 from glslpack.hosts.adapter import TextError
 from glslpack.hosts.evidence import Recognition, TrackedLookups, UnhostedStage, recognise
+from glslpack.hosts.neighbours import shows_es
 from glslpack.link import host_faults
 from glslpack.link.bundle import Bundle
 from glslpack.link.hosting import as_host_compiles, fit_to_host, specialised
@@ -43,7 +44,8 @@ def link_program(
     name, reason, unsupported = Recognition(
         next(filter(None, (loaded.job.options.host for loaded in loaded_jobs)), "")
     )
-    if not name and (use := loaded_jobs[0].job.use):
+    use = next(filter(None, (loaded.job.use for loaded in loaded_jobs)), None)
+    if use and not name:
         name, reason = use.host, use.reason
     plain: Sequence[Linked | None] = [None] * len(loaded_jobs)
     if not name:
@@ -54,6 +56,11 @@ def link_program(
         is_one_file = len({loaded.source.path for loaded in loaded_jobs}) < len(loaded_jobs)
         unhosted = [_unhosted(*pair, is_one_file) for pair in zip(loaded_jobs, links, strict=True)]
         name, reason, unsupported = recognise(unhosted, tracked, loaded_jobs[0].job.options.hosts)
+        jobs = [loaded.job for loaded in loaded_jobs]
+        # A native shader may well use the names of a library for the web.
+        is_for_web = load_host(name, user_tables=jobs[0].options.hosts).packages
+        if is_for_web and _native_sign(jobs, [linked.bundle for linked in links], tracked):
+            name, reason, unsupported = Recognition(DEFAULT_HOST)
     located = (_located(loaded, name) for loaded in loaded_jobs)
     hosts = [
         replace(host, reason=reason, unsupported=unsupported) if reason or unsupported else host
@@ -65,7 +72,7 @@ def link_program(
         _fitted(*row, program, tracked) for row in zip(loaded_jobs, hosts, links, strict=True)
     ]
     hosts = specialised([(host, linked.bundle) for host, linked in stages])
-    is_guess = reason and not (loaded_jobs[0].job.use and loaded_jobs[0].job.use.host)
+    is_guess = reason and not (use and use.host)
     return [
         (host, _with_host_faults(host, linked, bool(is_guess or "vert" in program)))
         for host, (_, linked) in zip(hosts, stages, strict=True)
@@ -80,6 +87,8 @@ def settle_target(
     reason = "" if stated else _why_vulkan(jobs, stages, tracked)
     if reason or stated == "vulkan":
         return lowest_vulkan(_dialect_under_vulkan(*stage) for stage in stages), reason
+    if reason := "" if stated else _why_desktop(jobs, stages, tracked):
+        return "gl", reason
     for host, bundle in () if stated else stages:
         if host.version or parse_version(host.default_version) not in (None, ES_100):
             continue
@@ -87,6 +96,40 @@ def settle_target(
         if may_ask and (extension := needed_extension(as_host_compiles(bundle, host))):
             return "webgl1", f"{_file_name(bundle)} needs {extension}"
     return stated, ""
+
+
+def _why_desktop(
+    jobs: Sequence[Job], stages: Sequence[tuple[Host, Bundle]], tracked: TrackedLookups
+) -> str:
+    """The evidence that a program without a `#version` is for desktop OpenGL, if there is any."""
+    for host, _ in stages:
+        above = (host.declared, host.common.text if host.common else "")
+        if host.name != DEFAULT_HOST or host.default_version or any(map(shows_es, above)):
+            return ""
+    if not (stages and (sign := _native_sign(jobs, [bundle for _, bundle in stages], tracked))):
+        return ""
+    name = next(_file_name(bundle) for _, bundle in stages if not _has_version(bundle))
+    return f"{name} has no #version, and {os.path.basename(sign)} shows a native project"
+
+
+def _native_sign(
+    jobs: Sequence[Job], bundles: Sequence[Bundle], tracked: TrackedLookups
+) -> str | None:
+    """The file that shows a native project, if the program says nothing of its own platform."""
+    if any(job.use or job.text is not None for job in jobs):
+        return None
+    if all(map(_has_version, bundles)):
+        return None
+    for bundle in bundles:
+        # A library's chunk serves every platform, so only its active code counts.
+        if shows_es(bundle.entry.source.text) or (bundle.sources[1:] and bundle.unit.precisions):
+            return None
+    return tracked.ask("for_desktop", os.path.dirname(jobs[0].path))
+
+
+def _has_version(bundle: Bundle) -> bool:
+    lines = bundle.entry.source.directives
+    return bool(bundle.stated_version) or any(line.name == "version" for line in lines)
 
 
 def _why_vulkan(
@@ -98,7 +141,9 @@ def _why_vulkan(
     plain = [
         as_host_compiles(bundle, host)
         for host, bundle in stages
-        if not replace(host, default_version="", macros={}, declared="").adds_code
+        if not replace(
+            host, default_version="", macros={}, declared="", linked_common=None
+        ).adds_code
     ]
     dialects = {whole: dialect_of_unit(whole.unit) for whole in plain if fits_vulkan(whole.version)}
     for bundle, dialect in dialects.items():
@@ -134,7 +179,8 @@ def _file_name(bundle: Bundle) -> str:
 def _unhosted(loaded: LoadedJob, linked: Linked, is_one_file: bool) -> UnhostedStage:
     job, resolver = loaded.job, loaded.resolver
     missing = list(_missing_includes(linked.bundle, resolver)) if linked.diagnostics else []
-    injected = names_in(" ".join([job.options.declare, *dict(job.options.defines)]))
+    above = resolver.text(job.options.prepend) if job.options.prepend else ""
+    injected = names_in(" ".join([above, job.options.declare, *dict(job.options.defines)]))
     path = job.path if job.text is None else None
     name = os.path.basename(job.name)
     imported = job.use.packages if job.use else ()
@@ -167,6 +213,10 @@ def _located(loaded: LoadedJob, name: str) -> Host:
     host = host.adapter.locate(host, loaded.source.path, loaded.resolver)
     if options.loader_version:
         host = replace(host, default_version=options.loader_version)
+    if (use := loaded.job.use) and use.chunks and host.has_chunks:
+        chunks = {name: loaded.resolver.read(path) for name, path in use.chunks}
+        files = [file.path for chunk in chunks.values() for file in chunk.files]
+        host = replace(host, registered=chunks, files=(*host.files, *files))
     return host.injecting(options.declare, options.defines)
 
 
@@ -180,7 +230,7 @@ def _linked(loaded: LoadedJob, host: Host, plain: Linked | None) -> Linked:
         plain = None  # A chunk may have been moved for a precision that the host gives anyway.
     if plain and host.rewrites_version and {"GL_ES", "__VERSION__"} & plain.bundle.tested_names:
         plain = None
-    if plain is None or host.has_chunks or len(written) < len(overrides):
+    if plain is None or host.has_chunks or host.options or len(written) < len(overrides):
         plain = link(
             loaded.source,
             loaded.stage,
@@ -189,6 +239,7 @@ def _linked(loaded: LoadedJob, host: Host, plain: Linked | None) -> Linked:
             lambda name: host.resolves(name) and not resolver.is_alias(name),
             has_host_precision=has_precision,
             has_open_version=host.rewrites_version,
+            is_option=host.is_option,
         )
     return plain._replace(settable=plain.settable.union(host.open_macros if overrides else ()))
 
@@ -232,14 +283,12 @@ def _with_host_faults(host: Host, linked: Linked, may_have_vertex_stage: bool) -
 def _with_common(
     loaded: LoadedJob, host: Host, linked: Linked, tracked: TrackedLookups
 ) -> tuple[Host, Linked]:
-    """Links the common file beside a shader. A shader with active includes must include it itself.
+    """Links the file that the project's code, or else the host, puts above a shader.
 
     An override goes to whichever of the two defines its name, or else to the first that uses it.
     """
     job, stage, resolver = loaded.job, loaded.stage, loaded.resolver
-    if not host.common_file or job.text is not None or job.use or _has_active_chunk(linked.bundle):
-        return host, linked
-    path = tracked.ask("named", os.path.dirname(job.path), host.common_file)
+    path = _common_path(job, host, linked.bundle, tracked)
     if not path or path == job.path:
         return host, linked
     # A copy, so that it is the host's code even if an inactive branch includes the same file.
@@ -257,12 +306,27 @@ def _with_common(
         job = replace(job, options=replace(job.options, overrides=tuple(for_own)))
         linked = _linked(loaded._replace(job=job), host, None)
     tracked.files += [chunk.path for chunk in common.bundle.sources[1:]]
-    return replace(host, linked_common=common.bundle, common_overrides=changed), Linked(
+    above_shader = common.bundle
+    if above_shader.stated_version:
+        (line, _), *_ = above_shader.directives("version")
+        host = replace(host, default_version=line.argument)
+        above_shader = above_shader.with_parts(above_shader.parts[1:])
+    return replace(host, linked_common=above_shader, common_overrides=changed), Linked(
         linked.bundle,
         common.diagnostics + linked.diagnostics,
         common.settable | linked.settable,
         common.applied + linked.applied,
     )
+
+
+def _common_path(job: Job, host: Host, bundle: Bundle, tracked: TrackedLookups) -> str | None:
+    if path := job.options.prepend:
+        tracked.files.append(path)
+        return path
+    # A shader with active includes must include its host's common file itself.
+    if not host.common_file or job.text is not None or job.is_string or _has_active_chunk(bundle):
+        return None
+    return tracked.ask("named", os.path.dirname(job.path), host.common_file)
 
 
 def _defined_names(bundle: Bundle) -> frozenset[str]:

@@ -1,6 +1,7 @@
 """A config's text: reading its table, and pointing at a fault in it."""
 
 import functools
+import json
 import os
 import re
 from typing import Any, NamedTuple
@@ -88,3 +89,10 @@ class ConfigFile(NamedTuple):
     def _find(self, key: str) -> re.Match[str] | None:
         pattern = re.compile(rf"""^[^#\n]*?(?<![\w-])({re.escape(key)})["']?\s*[]=.]""", re.M)
         return pattern.search(self.text, self.start)
+
+
+def toml_text(value: object) -> str:
+    """A value as TOML, which writes all but tables as JSON does. A table's keys are names."""
+    if isinstance(value, dict):
+        return f"{{ {', '.join(f'{key} = {toml_text(item)}' for key, item in value.items())} }}"
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

@@ -190,6 +190,10 @@ class _Reader:
                 read = _Reader(file, self._base, self._root)._overrides(defines)
                 texts = {e.name + e.parameters: _SWITCHES.get(e.value, e.value) for e in read}
                 table = table | {"defines": texts}
+            if path := table.get("prepend"):
+                if not os.path.isfile(self._absolute(path)):
+                    raise file.fault_at("prepend", f"prepend: no such file: {path}")
+                table = table | {"prepend": os.path.realpath(self._absolute(path))}
             checked[_glob(glob)] = table | self._drawing_inputs(file, table)
         return checked
 

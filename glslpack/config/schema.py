@@ -70,6 +70,7 @@ FILE_KEYS: dict[str, Any] = {
     "stage": one_of(STAGES),
     "program": _Text,
     "declare": _key(_Text, "declarations prefix header"),
+    "prepend": _key(_Text, "preamble common"),
     "defines": _key(_Table, "macros"),
     "textures": _key(_Table, "channels"),
     "uniforms": _Table,

@@ -1,18 +1,41 @@
 """Evidence from outside a program: the shaders beside it, and its project's manifests."""
 
+import contextlib
+import fnmatch
+import itertools
 import os
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from glslpack.hosts.platforms import Platforms
 from glslpack.semantics.vulkan import api_of_file
 from glslpack.source.files import is_include
 from glslpack.source.glslify import is_glslify
 from glslpack.source.resolver import IncludeResolver, ancestors, is_within
 from glslpack.source.store import walk
+from glslpack.syntax.language import split_stage
 from glslpack.syntax.scopes import declared_names
 from glslpack.syntax.tokens import blank_comments, names_in
 
 _DEPENDENCY_KINDS = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
+_MAX_SAMPLED = 24
+_FIXED_FUNCTION = (
+    *("gl_Vertex", "gl_Normal", "gl_Color", "gl_FrontColor", "gl_TexCoord", "gl_MultiTexCoord0"),
+    *("gl_ModelViewMatrix", "gl_ModelViewProjectionMatrix", "ftransform"),
+)
+_SHOWS_ES = (
+    r"#\s*version\s+(?:100|\d+\s+es)\b|\b(?:low|medium|high)p\b"
+    r"|\bGL_(?:ES|OES_\w+|FRAGMENT_PRECISION_HIGH)\b"
+)
+
+
+def shows_es(text: str) -> bool:
+    """Whether a shader states an ES version or, stating none, has words that ES brought."""
+    if not re.search(_SHOWS_ES, text):
+        return False
+    code = blank_comments(text)
+    stated = re.search(r"#\s*version.*", code)
+    return bool(re.search(_SHOWS_ES, stated[0] if stated else code))
 
 
 class Neighbours:
@@ -21,8 +44,11 @@ class Neighbours:
     def __init__(self, resolver: IncludeResolver) -> None:
         self._resolver = resolver
         self._listings: dict[str, list[str]] = {}
+        self._names: dict[str, list[str]] = {}
         self._users: dict[tuple[str, ...], str | None] = {}
         self._apis: dict[tuple[str, bool], dict[str, list[str]]] = {}
+        self._platforms = Platforms(resolver)
+        self._desktops: dict[str, str | None] = {}
 
     def shaders(self, folder: str) -> list[str]:
         """The paths of the shader files in a folder."""
@@ -35,6 +61,20 @@ class Neighbours:
         """The shader file in a folder that has this name before its suffixes, in any case."""
         start = os.path.join(folder, stem + ".").casefold()
         return next((p for p in self.shaders(folder) if p.casefold().startswith(start)), None)
+
+    def nearby(self, folder: str, *globs: str) -> str | None:
+        """The first file that matches a glob, in a folder or in the two above it."""
+        for ancestor in itertools.islice(ancestors(folder), 3):
+            if ancestor not in self._names:
+                self._names[ancestor] = []
+                with contextlib.suppress(OSError):
+                    self._names[ancestor] = os.listdir(ancestor)
+            if found := [n for glob in globs for n in fnmatch.filter(self._names[ancestor], glob)]:
+                return os.path.join(ancestor, min(found))
+            # What lies above the project is another's.
+            if ancestor == self._resolver.root != folder:
+                break
+        return None
 
     def user(self, folder: str, *names: str) -> str | None:
         """The first shader file in a folder that uses a name undeclared. "a b" stands for both."""
@@ -54,6 +94,19 @@ class Neighbours:
             by_api = self._by_api(parent, True)
         most = max(sorted(by_api, reverse=True), key=lambda key: len(by_api[key]), default=None)
         return by_api[api][0] if most == api else None
+
+    def for_desktop(self, folder: str) -> str | None:
+        """The file that shows a native project, unless something points to the web or to ES.
+
+        In a project for both, a folder is for the desktop if it uses what ES has never had.
+        """
+        if folder not in self._desktops:
+            desktop, es = self._platforms.around(folder)
+            is_desktop = desktop and (
+                self.user(folder, *_FIXED_FUNCTION) if es else not self._is_mostly_es(folder)
+            )
+            self._desktops[folder] = desktop if is_desktop else None
+        return self._desktops[folder]
 
     def answer(self, question: Sequence[str]) -> str | None:
         """Answers a recorded question: the name of one of the methods above, then its arguments."""
@@ -85,6 +138,12 @@ class Neighbours:
             is_last = found or os.path.exists(os.path.join(ancestor, ".git"))
             if is_last and not is_within(os.path.dirname(ancestor), self._resolver.root):
                 return
+
+    def _is_mostly_es(self, folder: str) -> bool:
+        # A vertex shader needs no precision, and so seldom shows what it is for.
+        paths = [path for path in self.shaders(folder) if split_stage(path)[1] != "vert"]
+        sample = paths[:_MAX_SAMPLED]
+        return 2 * sum(shows_es(self._resolver.text(path)) for path in sample) > len(sample)
 
     def _by_api(self, folder: str, with_subfolders: bool) -> dict[str, list[str]]:
         if (folder, with_subfolders) not in self._apis:

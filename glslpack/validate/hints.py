@@ -32,6 +32,10 @@ from glslpack.validate.reporting import WHOLE_SHADER, as_diagnostic, span_of
 _MAX_HINTED = 20
 _MAX_FILES_SEARCHED = 5000
 _MAX_HEADER_LINES = 8
+LOADER_VERSION_NOTE = (
+    "if your code adds a #version, state it with --loader-version,"
+    " or `loader_version` in the config"
+)
 _CLASHES = (Code.REDEFINED, Code.COMPILER, Code.SYNTAX)
 
 
@@ -40,6 +44,7 @@ def with_hints(
 ) -> Iterator[Diagnostic]:
     """The diagnostics of one shader's faults, the first few with what to do about them."""
     explained: set[UnitItem] = set()
+    may_lack_version = compiled.host.name == DEFAULT_HOST and not compiled.bundle.stated_version
     for index, fault in enumerate(faults):
         at, error = fault.at, as_diagnostic(fault, compiled.bundle)
         if at == WHOLE_SHADER or not fault.is_error or index >= _MAX_HINTED:
@@ -49,6 +54,9 @@ def with_hints(
             if (cause := find_cause(error, at, compiled.bundle)) and at.item:
                 explained.add(at.item)
             hinted = cause or _with_help(error, at, compiled, resolver)
+            if may_lack_version and hinted.code == Code.WRONG_VERSION:
+                may_lack_version = False  # Once is enough.
+                hinted = replace(hinted, notes=(*hinted.notes, LOADER_VERSION_NOTE))
             yield _with_host_hints(hinted, at.line, compiled)
 
 

@@ -118,7 +118,7 @@ _WORDINGS = (
      "write 'defined({0}) && ...', or give it a value: -D {0}=0"),
     _Wording(r"extension not supported: (\w+)", Code.PREPROCESSOR,
      "the target has no extension '{0}'"),
-    _Wording(": not supported for this version", Code.COMPILER,
+    _Wording(": not supported for this version", Code.WRONG_VERSION,
      "'{token}' is not part of this GLSL version"),
     _Wording(Complaint.CUT_SHORT.value, Code.SYNTAX, "syntax error, unexpected end of file"),
     _Wording("syntax error", Code.SYNTAX, "syntax error"),
