@@ -10,8 +10,8 @@ from typing import NamedTuple
 from glslpack.application import strings
 from glslpack.application.gaps import fill_gaps
 from glslpack.application.handovers import Handover
-from glslpack.application.readings import readings
-from glslpack.application.recognition import is_glsl, starts_as_glsl
+from glslpack.application.readings import first_reading, readings
+from glslpack.application.recognition import is_chunk, is_glsl, starts_as_glsl
 from glslpack.application.trace import Trace
 from glslpack.application.values import (
     FileLiteral,
@@ -101,12 +101,11 @@ class Drafter:
     def _sort(self, text: Text) -> None:
         """Notes a string as a whole if it is GLSL and no part of another, which comes earlier."""
         if text not in self.parts:
-            (first,) = next(readings([text], {}))
             is_opted_out = any(literal.is_marked is False for literal in text.literals)
             is_whole = any(literal.has_entry_point for literal in text.literals)
             # A chunk is checked alone where nothing is known of the text around it.
             is_hidden = not is_whole and any(isinstance(piece, Gap) for piece in text.pieces)
-            if not is_opted_out and (is_hidden or not (first and self._stands_alone(first))):
+            if not is_opted_out and (is_hidden or not self._stands_alone(first_reading(text))):
                 return
             self._wholes += [] if is_opted_out else [text]
         pending = list(text.operands)
@@ -153,9 +152,8 @@ class Drafter:
         used = {literal for program in programs for literal in program.literals}
         chunks = {}
         for text in reversed(self._wholes):
-            # One statement is too little to tell GLSL from other code by.
-            is_long = not {*"\n{"}.isdisjoint(text.known or "")
-            is_sure = is_long or any(part.is_marked for part in text.literals)
+            is_marked = any(part.is_marked for part in text.literals)
+            is_sure = is_chunk(text.known or "", is_marked=is_marked)
             is_written = not isinstance(_longest(text), FileLiteral | HostLiteral)
             if text.known and is_sure and is_written and not used.issuperset(text.literals):
                 chunks[_longest(text)] = Draft(_longest(text), [text])
@@ -255,8 +253,10 @@ def _is_own(program: DraftProgram) -> bool:
     """Whether something can be said of a program that was not seen to reach a host."""
     if any(isinstance(draft.home, HostLiteral) for draft in program.stages):
         return False
-    is_paired = len(program.stages) > 1 or bool(program.handover and program.handover.defines)
-    return is_paired or not program.stages[0].is_file
+    if not program.handover:
+        return not program.stages[0].is_file
+    # Its names may yet find a lone shader a partner.
+    return len(program.stages) > 1 or bool(program.handover.defines or program.handover.call)
 
 
 def _longest(text: Text) -> GlslLiteral:

@@ -38,6 +38,7 @@ MAX_STEPS = 100_000
 MAX_ITERATIONS = 256
 
 _MAX_SHADERS_IN_TABLE = 32
+_PIECES_A_STEP = 100
 _LOOP = "<loop>"
 _JUMPS = ("break", "continue")
 
@@ -117,6 +118,7 @@ class Evaluator:
         if isinstance(value, Text | Choice):
             value = narrow(value, self.decisions)
             self._trace.note_value(value)
+            self.steps += len(value.pieces) // _PIECES_A_STEP if isinstance(value, Text) else 0
         return value
 
     def since(self, depth: int) -> Decisions:

@@ -76,7 +76,7 @@ def findings(
     return Findings(
         with_kept_names(distinct(uses)),
         {source.path: source for source in strings.values()},
-        [strings[chunk].path for chunk in chunks],
+        [strings[chunk].path for chunk in chunks if not strings[chunk].doubt],
         dict(_unread(trace)),
         list(trace.modules),
         bool(trace.calls) or any(map(packages_of, trace.modules.values())),

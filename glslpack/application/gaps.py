@@ -79,4 +79,4 @@ def _kind(code: str, line: int, start: int, end: int) -> str:
 
 def _quoted(site: Site) -> str:
     text = " ".join(site.text.split())
-    return f"'{text}'" if len(text) <= _MAX_QUOTED else "the string that is made"
+    return f"'{text}'" if len(text) <= _MAX_QUOTED else "some of the text"

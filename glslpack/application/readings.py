@@ -1,56 +1,83 @@
 """The readings of a program: its texts under each way to settle the application's choices."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from glslpack.application import strings
-from glslpack.application.values import Choice, Decisions, Text, Value, narrow, texts_in
+from glslpack.application.values import Choice, Decisions, Piece, Text, Value, texts_in
 
 MAX_READINGS = 16
 _MAX_PROGRAMS = 32
 
 Reading = tuple[Text | None, ...]
 """A text without choices for each stage; None for one that is not a string."""
+_Decide = Callable[[Choice], bool | None]
 
 
 def readings(stages: Sequence[Value], decisions: Decisions) -> Iterator[Reading]:
     """Every choice between shaders, and for each up to `MAX_READINGS` choices inside them."""
-    settled = _settled(stages, decisions)
-    for whole in itertools.islice(_ways(settled, (True, False), is_inside=False), _MAX_PROGRAMS):
+    between = _ways(stages, decisions, True, _has_entry_point)
+    for _, outer in itertools.islice(between, _MAX_PROGRAMS):
+        ways = list(itertools.islice(_ways(stages, outer, True), MAX_READINGS + 1))
         # Where there are too many, those with nearly all conditions true, or false, will do.
-        ways = list(itertools.islice(_ways(whole, (True, False)), MAX_READINGS + 1))
         if len(ways) > MAX_READINGS:
-            ways[MAX_READINGS // 2 :] = itertools.islice(
-                _ways(whole, (False, True)), MAX_READINGS // 2
-            )
-        for way in ways:
-            yield tuple(value if isinstance(value, Text) else None for value in way)
+            half = MAX_READINGS // 2
+            ways[half:] = itertools.islice(_ways(stages, outer, False), half)
+        for values, _ in ways:
+            yield tuple(value if isinstance(value, Text) else None for value in values)
 
 
-def _settled(values: Sequence[Value], decisions: Decisions) -> list[Value]:
-    narrowed = (narrow(value, decisions) for value in values)
-    return [strings.settled(v, decisions) if isinstance(v, Text) else v for v in narrowed]
+def first_reading(text: Text) -> Text:
+    """A string as it is if all its conditions hold."""
+    return Text(tuple(_pieces(text, lambda _: True)), text.site, text.operands, text.name)
 
 
 def _ways(
-    values: Sequence[Value], order: Sequence[bool], *, is_inside: bool = True
-) -> Iterator[Sequence[Value]]:
-    """Settles the choices depth first. Unless `is_inside`, only those between entry points."""
-    pending: list[tuple[Sequence[Value], Decisions]] = [(values, {})]
+    values: Sequence[Value],
+    given: Decisions,
+    preferred: bool,
+    matters: Callable[[Choice], bool] = lambda _: True,
+) -> Iterator[tuple[list[Value], Decisions]]:
+    """The values under each way to decide the choices that matter, depth first, with that way."""
+    made: dict[str, bool] = {}
+
+    def decide(choice: Choice) -> bool | None:
+        outcome = given.get(choice.condition, made.get(choice.condition))
+        is_new = outcome is None and matters(choice)
+        return made.setdefault(choice.condition, preferred) if is_new else outcome
+
+    while True:
+        yield [_settled(value, decide) for value in values], {**given, **made}
+        # The last choice that has not yet gone the other way does so now.
+        untried = [condition for condition, outcome in made.items() if outcome == preferred]
+        if not untried:
+            return
+        while made.popitem()[0] != untried[-1]:
+            pass
+        made[untried[-1]] = not preferred
+
+
+def _settled(value: Value, decide: _Decide) -> Value:
+    value = _chosen(value, decide)
+    if isinstance(value, Text) and any(isinstance(piece, Choice) for piece in value.pieces):
+        return Text(tuple(_pieces(value, decide)), value.site, value.operands, value.name)
+    return value
+
+
+def _chosen(value: Value, decide: _Decide) -> Value:
+    while isinstance(value, Choice) and (outcome := decide(value)) is not None:
+        value = value.if_true if outcome else value.if_false
+    return value
+
+
+def _pieces(text: Text, decide: _Decide) -> Iterator[Piece]:
+    pending = [*reversed(text.pieces)]
     while pending:
-        values, decisions = pending.pop()
-        values = _settled(values, decisions)
-        choices = (choice for value in values for choice in _choices(value))
-        if choice := next((c for c in choices if is_inside or _has_entry_point(c)), None):
-            ways = ({**decisions, choice.condition: outcome} for outcome in reversed(order))
-            pending += [(values, way) for way in ways]
+        piece = pending.pop()
+        chosen = _chosen(piece, decide) if isinstance(piece, Choice) else None
+        if isinstance(chosen, Text):
+            pending += reversed(chosen.pieces)
         else:
-            yield values
-
-
-def _choices(value: Value) -> Iterator[Choice]:
-    pieces = value.pieces if isinstance(value, Text) else [value]
-    return (piece for piece in pieces if isinstance(piece, Choice))
+            yield piece
 
 
 def _has_entry_point(choice: Choice) -> bool:

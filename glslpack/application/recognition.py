@@ -1,5 +1,6 @@
 """Tells GLSL from other text, without parsing it, since it may be broken or only a part."""
 
+import itertools
 import re
 from collections.abc import Iterable
 
@@ -87,6 +88,19 @@ def is_glsl(text: str, entry_points: Iterable[str]) -> bool:
     # A shader whose first word is misspelt is one all the same. Code that quotes one is not.
     is_whole = has_main and not re.search(r"""[`"']|</""", code)
     return is_whole or bool(_START.match(code))
+
+
+def is_chunk(text: str, *, is_marked: bool) -> bool:
+    """Whether some GLSL is whole declarations or statements, and enough to be sure that it is GLSL."""
+    code = blank_comments(text).rstrip()
+    depths = itertools.accumulate(
+        (mark in "({") - (mark in ")}") for mark in re.findall("[(){}]", code)
+    )
+    *inner, last = 0, *depths
+    is_ended = code.endswith((";", "}")) or code.rpartition("\n")[2].lstrip().startswith("#")
+    # A `$` stands for what a regular expression has found.
+    is_whole = is_ended and not last and min(inner, default=0) >= 0 and "$" not in code
+    return is_whole and (is_marked or "\n" in code or "{" in code)
 
 
 def language_of_marker(marker: str) -> bool | None:

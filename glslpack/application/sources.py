@@ -14,6 +14,8 @@ from glslpack.source.embedded import EmbeddedSource
 from glslpack.source.files import Source, source_from_text
 from glslpack.syntax.tokens import blank_comments
 
+_PLACEHOLDER = re.compile(r"%[A-Z_]{2,}%|\b__(?!LINE|FILE|VERSION)[A-Z_]+__\b")
+
 
 def embedded_sources(
     filled: Mapping[Draft, Sequence[FilledText]], trace: Trace, parts: Iterable[Text]
@@ -79,7 +81,8 @@ def _source(
         # Each character keeps its offset.
         uniform = value.replace("\r\n", " \n").replace("\r", "\n").replace("\ufeff", " ")
         text_ended = source_from_text("", "", uniform).text
-        is_filled_in = is_template(value, blank_comments(value))
+        code = blank_comments(value)
+        is_filled_in = is_template(value, code) or bool(_PLACEHOLDER.search(code))
         doubt = text.unknown if text.lacks_code else _doubt(text, trace, is_filled_in)
         readings.append(
             EmbeddedSource(

@@ -95,8 +95,8 @@ class UseMaker:
         modules = [
             m for path in paths for m in (trace.modules.get(path), trace.pages.get(path)) if m
         ]
-        texts = [stage.source.text for stage in stages] + [region.text for region in regions]
-        is_versioned = any("#version" in text or "precision" in text for text in texts)
+        texts = (stage.source.text + stage.texts[0].value for stage in stages)
+        is_versioned = all("#version" in text or "precision" in text for text in texts)
         is_python = any(path.endswith(".py") for path in paths)
         site = handover.site if handover else None
         return Use(

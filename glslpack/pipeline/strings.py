@@ -8,6 +8,7 @@ from glslpack.application.use import Use
 from glslpack.diagnostics import Code, Diagnostic, exit_status, listed
 from glslpack.link.unbundled import repairs
 from glslpack.pipeline.shader import Shader
+from glslpack.semantics.builtins import is_reserved
 from glslpack.source.embedded import UNKNOWN_NAME, EmbeddedSource
 from glslpack.source.files import is_include
 from glslpack.source.resolver import IncludeResolver, bare_target, lookup_target
@@ -24,6 +25,8 @@ _OF_A_HEADER = {
     Code.MISSING_MAIN: "a main function",
     Code.MISSING_BODY: "a function's body",
 }
+# What GLSL ES 3.00 refuses of a shader for 1.00.
+_OF_A_RELEASE = frozenset({Code.HIDDEN_BUILTIN, Code.RESERVED_WORD, Code.NOT_CONSTANT})
 _VENDOR_EXTENSION = re.compile(r"GL_(?:NVX?|AMD|ATI|INTEL|APPLE|MESA)_")
 _OPEN_INCLUDE = "it has an include that the application may resolve itself"
 _INLINE = "give glslpack's bundler plugin `inline: true`, or load the bundle that `build` writes"
@@ -101,6 +104,10 @@ def _doubt(shader: Shader, source: EmbeddedSource, use: Use, errors: Sequence[Di
     """Why a string cannot be judged at all; empty if it can."""
     if package := shader.host.missing_package:
         return f"the {package} package, which has its host's code, is not installed"
+    host = shader.host
+    is_of_release = any(e.code in _OF_A_RELEASE or e.symbol == "gl_FragData" for e in errors)
+    if host.is_stood_in_for and is_of_release:
+        return f"it may be for an earlier {host.product}, and none is installed to tell"
     if source.doubt and (errors or source.unknown):
         return source.doubt
     return (
@@ -142,16 +149,18 @@ def _missing_surroundings(errors: Sequence[Diagnostic], use: Use) -> str:
         return _OPEN_INCLUDE
     if use.is_complete:
         return ""
-    lacking = [what for code, what in _OF_A_HEADER.items() if code in codes]
-    lacking += ["a #version"] * (use.target == "gl")
-    # One name may be a slip. Several, or one with a library's prefix, are more likely supplied.
-    names = {
-        error.symbol or "" for error in errors if error.code == Code.UNDECLARED and not error.fix
-    }
-    names = {name for name in names if not _may_be_macro(name, use)}
-    lacking += sorted(names) if len(names) > 1 else []
     unseen = "the code that compiles it was not found"
-    return f"it lacks {listed(lacking, 3)}, and {unseen}" if lacking else ""
+    undeclared = [error for error in errors if error.code == Code.UNDECLARED]
+    names = {error.symbol or "" for error in undeclared if not error.fix}
+    lacking = [what for code, what in _OF_A_HEADER.items() if code in codes]
+    if use.target == "gl" and (len(undeclared) < len(errors) or any(map(is_reserved, names))):
+        lacking.append("a #version")
+    if lacking:
+        return f"it lacks {listed(lacking)}, and {unseen}"
+    # One name may be a slip, but several are more likely a library's. So is a macro that is called.
+    calls = {e.symbol for e in undeclared if f"{e.symbol}(" in (e.source_line or "")}
+    names = {name for name in names if name in calls or not _may_be_macro(name, use)}
+    return f"it does not declare {listed(sorted(names), 3)}, and {unseen}" if len(names) > 1 else ""
 
 
 def _unchecked(shader: Shader, reason: str) -> Shader:

@@ -78,6 +78,9 @@ def test_choices_beyond_the_limit_are_sampled_from_both_ends(project):
         + given_to_webgl("s + 'void main() { gl_FragColor = vec4(a0); }'"),
         f"let more = ''; button.onclick = () => {{ more = field.value; }}; export const s = {shader('${more}', 'a')};",
         f"new Model({{ fs: `{BODY}` }});",
+        f"new Model({{ fs: {shader('', 'FILTER_COLOR(geometry)')} }});",
+        f"export const s = {shader('', '%LEVEL%')};",
+        "new ShaderMaterial({ fragmentShader: `uniform sampler2D texture; void main() { gl_FragColor = texture2D(texture, vec2(0)); }` });",
         "new ShaderMaterial({ fragmentShader: `void main() { gl_FragColor = LinearTosRGB(vec4(1)); }` });",
         f"new Model({{ fs: {shader('', 'project_size(geometry.uv)')} }});",
         "resolveLygia(" + shader('#include "lygia/a.glsl"', "a()") + ");",
@@ -210,3 +213,24 @@ def test_unseen_code_may_add_a_chunk_that_is_in_no_shader(project):
         {"a.js": f"Library.make({{ chunks: [{chunk}], source: {shader('', 'one()')} }});"}
     )
     assert checked(project)["errors"] == []
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        'export const f = (mask) => "vec4 f(vec4 a) {\\n  return vec4(" + mask + ");\\n}";',
+        "export const f = (s) => s.replace(/void main/, 'uniform vec3 a;\\n$&\\nvec3 b;');",
+        "export const body = `vec4 a = b;\nreturn a; }\nfloat next(vec2 at) { return at.x;`;",
+    ],
+)
+def test_a_string_that_is_cut_mid_way_is_no_chunk(project, code):
+    project.write({"a.js": code})
+    assert checked(project, "a.js")["errors"] == []
+
+
+def test_python_without_a_version_still_has_its_slips_found(project):
+    vertex = 'vs = "varying vec2 v; void main() { v = vec2(typo); gl_Position = gl_Vertex; }"'
+    fragment = 'fs = "#version 120\\nvarying vec2 v; void main() { gl_FragColor = v.xyxy; }"'
+    project.write({"a.py": f"{vertex}\n{fragment}\nProgram(Shader(vs), Shader(fs))"})
+    assert programs(project) == ["?: vert a.py#vs, frag a.py#fs"]
+    assert checked(project)["errors"] == ["a.py:1 undeclared"]
