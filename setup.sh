@@ -15,7 +15,7 @@ as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
 install_with_apt() {
     local wanted=(glslang-tools libegl1 libgl1 libgl1-mesa-dri libglx-mesa0 python3-venv) missing=()
     if [ "$extra" = dev ]; then
-        wanted+=(g++ git glslc make neovim ninja-build spirv-cross spirv-tools xvfb xdotool)
+        wanted+=(g++ git glslc love make neovim ninja-build spirv-cross spirv-tools xvfb xdotool)
         command -v cargo >/dev/null || wanted+=(cargo rustc)
         command -v chromium >/dev/null || wanted+=(chromium)
         command -v npm >/dev/null || wanted+=(nodejs npm)

@@ -1,6 +1,12 @@
 """Hosts: the libraries and sites that compile a shader, each described by a TOML file here."""
 
-from glslpack.hosts.conventions import COMMON_FILE, entry_points, entry_stages, stage_macros
+from glslpack.hosts.conventions import (
+    COMMON_FILE,
+    entry_points,
+    entry_signatures,
+    entry_stages,
+    stage_macros,
+)
 from glslpack.hosts.schema import Feed, Host
 from glslpack.hosts.tables import (
     DEFAULT_HOST,
@@ -8,6 +14,7 @@ from glslpack.hosts.tables import (
     UserHosts,
     host_from_table,
     load_host,
+    sections_of,
     unknown_include_help,
     user_hosts,
 )
@@ -20,9 +27,11 @@ __all__ = [
     "Host",
     "UserHosts",
     "entry_points",
+    "entry_signatures",
     "entry_stages",
     "host_from_table",
     "load_host",
+    "sections_of",
     "stage_macros",
     "unknown_include_help",
     "user_hosts",

@@ -8,6 +8,7 @@ from glslpack.source.files import Source, source_from_text
 if TYPE_CHECKING:
     from glslpack.hosts.schema import Host
     from glslpack.source.resolver import IncludeResolver
+    from glslpack.source.sections import Section
     from glslpack.syntax.language import Version
     from glslpack.syntax.outline import Directive, OutlinePiece
     from glslpack.syntax.unit import TranslationUnit
@@ -60,6 +61,10 @@ class Adapter:
         """The host as it is installed for the file `importer`. Raises GlslpackError."""
         return host
 
+    def sections(self, file: Source) -> Sequence["Section"]:
+        """The sections into which the host cuts a file, if it does. Raises GlslpackError."""
+        return ()
+
     def can_do_without_package(self, host: "Host", shader: LinkedShader) -> bool:
         """Whether `host.stand_in` has all that the shader could need from the package."""
         return False
@@ -84,8 +89,14 @@ class Adapter:
 
     def read_chunk(self, host: "Host", name: str) -> Source | None:
         """The text that the host puts for `#include <name>`; None if it has none."""
+        if name in host.registered:
+            return host.registered[name]
         text = host.includes.get(name)
         return None if text is None else source_from_text(f"<{name}>", "", text)
+
+    def with_arguments(self, chunk: Source, arguments: str) -> Source:
+        """A chunk as the host pastes it for an include with `arguments` after its `>`."""
+        return chunk
 
     def rewrite(
         self, host: "Host", pieces: Iterable[tuple["OutlinePiece", Origin]]

@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from glslpack.hosts.schema import Evidence, Host, StageName
+from glslpack.hosts.schema import Evidence, Host, Pattern, StageName
 from glslpack.hosts.uses import Seam, UseRule
 from glslpack.schema import SettingError, check_value, one_of
 
@@ -28,6 +28,9 @@ def check_tables(tables: Mapping[str, Any], built_in: Sequence[str]) -> None:
         check_value(table, whole, ("hosts", name))
         for stage, layer in table.get("stages", {}).items():
             check_value(layer, keys, ("hosts", name, "stages", stage))
+        for layer in (table, *table.get("stages", {}).values()):
+            for pattern in layer.get("translations", ()):
+                check_value(pattern, Pattern, ("hosts", name, "translations", pattern))
     for name in tables:
         chain = [name]
         while (base := tables[chain[-1]].get("extends", built_in[0])) not in built_in:

@@ -5,6 +5,8 @@ They are repeated here so that an unchanged build reads no data file. A test che
 
 COMMON_FILE = "Common"
 """The name, without suffixes, of a file that is put above each shader in its folder."""
+SECTION_MARKS = {"//!HOOK": "mpv"}
+"""The starts of lines that show a file of several sections, each with the host that cuts it."""
 
 
 def entry_stages() -> dict[str, str]:
@@ -13,9 +15,21 @@ def entry_stages() -> dict[str, str]:
     return {**dict.fromkeys(fragment, "frag"), "mainSupport": "vert"}
 
 
+def entry_signatures() -> dict[str, str]:
+    """The entry points whose names any code might have, by their types, each with its stage."""
+    return {
+        "vec4 position(mat4, vec4)": "vert",
+        "vec4 effect(vec4, Image, vec2, vec2)": "frag",
+        "vec4 effect(vec4, sampler2D, vec2, vec2)": "frag",
+        "void effect()": "frag",
+        "vec4 hook()": "frag",
+        "void hook()": "frag",
+    }
+
+
 def entry_points() -> frozenset[str]:
-    """The functions that some host calls in some stage. A file without one is a chunk."""
-    return frozenset({"main", *entry_stages()})
+    """The names or signatures of the functions that hosts call. A file without one is a chunk."""
+    return frozenset({"main", *entry_stages(), *entry_signatures()})
 
 
 def stage_macros() -> dict[str, str]:

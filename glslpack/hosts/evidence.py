@@ -122,7 +122,9 @@ def _clues(evidence: Evidence, unhosted: UnhostedStage) -> list[str] | None:
         return None
     if evidence.one_file and not unhosted.is_one_of_file:
         return None
-    clues = []
+    if evidence.path and not re.search(evidence.path, (unhosted.path or "").replace(os.sep, "/")):
+        return None
+    clues = ["has such a name"] if evidence.path else []
     for clue in _findings(evidence, unhosted):
         if clue is None:
             return None
@@ -234,5 +236,8 @@ def _support(
     if package := next(filter(dependencies.__contains__, host.packages), None):
         return f"package.json depends on {package}"
     if path := tracked.neighbours.manifest(folder, host.manifests, tracked.files):
-        return f"{os.path.basename(path)} names {host.product}"
+        shows = f"names {host.product}" if all(host.manifests.values()) else "is in its project"
+        return f"{os.path.basename(path)} {shows}"
+    if host.nearby_files and (path := tracked.ask("nearby", folder, *host.nearby_files)):
+        return f"{os.path.basename(path)} is in its project"
     return None

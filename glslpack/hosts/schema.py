@@ -8,8 +8,9 @@ from typing import Annotated, Literal, NamedTuple
 
 from glslpack.hosts.adapter import Adapter, LinkedShader
 from glslpack.schema import Requirement
-from glslpack.source.files import Source
+from glslpack.source.files import Inclusion, Source
 from glslpack.syntax.language import parse_version, split_stage
+from glslpack.syntax.outline import CodeLines, Directive
 
 
 def _is_pattern(text: str) -> bool:
@@ -78,6 +79,8 @@ class Evidence(NamedTuple):
     pattern: Pattern = ""
     """The entry's text, comments included, matches this regular expression."""
     pattern_means: str = "has the host's mark"
+    path: Pattern = ""
+    """The entry is a file whose path, with `/` between its parts, matches this expression."""
 
     # What is compiled: the active code, with its chunks.
     uses: Sequence[str] = ()
@@ -96,7 +99,7 @@ class Evidence(NamedTuple):
     """The shader has floats that need a default precision, and states none."""
 
     needs_support: bool = False
-    """It counts only with one of the host's `sibling_names`, `packages` or `manifests`."""
+    """It counts only with one of the host's `sibling_names`, `packages` and so on."""
     rules_out: bool = False
     """The evidence counts against the host, and voids its weaker evidence for the whole program."""
     strength: int = 0
@@ -135,6 +138,8 @@ class Host:
     """The npm packages that support the host if the project depends on one."""
     manifests: Mapping[str, Pattern] = field(default_factory=dict)
     """Patterns by file name. A match in or above the shader's folder supports the host."""
+    nearby_files: Sequence[str] = ()
+    """Globs for files that support the host, in the shader's folder or the two above it."""
 
     # What the host writes around the shader.
     version: VersionText = ""
@@ -188,14 +193,25 @@ class Host:
     verbatim_pragmas: Sequence[str] = ()
     """The two pragmas around code that the host finds by its text."""
     verbatim_lines: Mapping[str, Pattern] = field(default_factory=dict)
-    """Patterns for the directives and global declarations that the host reads, with comments."""
+    """Patterns for the directives, declarations and comments that the host reads."""
     verbatim_calls: Sequence[str] = ()
     """Globs for the functions whose calls the host rewrites as text."""
     searched_uniforms: Sequence[str] = ()
     """Globs for the uniforms that the host finds by the text `NAME;`."""
     replacements: Mapping[str, str] = field(default_factory=dict)
     """Texts that the host replaces before compiling."""
+    translations: Mapping[str, str] = field(default_factory=dict)
+    """Like `replacements`, by regular expression. They skip comments, and reach its own chunks."""
+    first_line: Pattern = ""
+    """A directive that the host sees only at the very top, where the bundle then has it."""
+    options: Pattern = ""
+    """The `#define` lines that the host lets its users change, or turn off if they have no value.
+
+    Their macros stay open. Those of an entry that has no code of its own only select a program.
+    """
     text_rules: Mapping[str, TextRule] = field(default_factory=dict)
+    mends_varyings: bool = False
+    """Whether the host makes two stages fit each other, so that a mismatch is only a warning."""
     inputs: Mapping[str, str] = field(default_factory=dict)
     """The type of each output of the host's own vertex shader, if it has one."""
 
@@ -252,6 +268,8 @@ class Host:
     """For each word of the shader that pointed to some host, but without support, that host."""
     declared: str = field(default="", metadata=_INTERNAL)
     """What the project's own code puts after the prefix."""
+    registered: Mapping[str, Source] = field(default_factory=dict, metadata=_INTERNAL)
+    """The chunks that the project's own code gives the host, by the names of their includes."""
     linked_common: LinkedShader | None = field(default=None, metadata=_INTERNAL)
     """The `common_file` beside the shader, with its overrides."""
     common_overrides: Sequence[str] = field(default=(), metadata=_INTERNAL)
@@ -260,6 +278,8 @@ class Host:
     """A comment that the host reads, and that must stay at the top."""
     missing_package: str = field(default="", metadata=_INTERNAL)
     """The package that holds the host's code, if it was not found."""
+    is_stood_in_for: bool = field(default=False, metadata=_INTERNAL)
+    """Whether `stand_in` takes the place of that package."""
     files: Sequence[str] = field(default=(), metadata=_INTERNAL)
     """The files that were tried or read to get the host's code."""
 
@@ -280,7 +300,7 @@ class Host:
     def adds_code(self) -> bool:
         """Whether the host compiles anything other than the bundle as it is."""
         texts = (self.version, self.default_version, self.preamble, self.suffix, self.replacements)
-        return any(texts) or self.has_chunks or self.common is not None
+        return any((*texts, self.translations, self.has_chunks, self.common))
 
     @property
     def has_chunks(self) -> bool:
@@ -308,6 +328,15 @@ class Host:
     def resolves(self, name: str) -> bool:
         """Whether `#include <name>` is left in the bundle, for the host."""
         return name in self.includes or (self.owns_angle_includes and name.isidentifier())
+
+    def is_option(self, define: Directive, at: Inclusion) -> bool:
+        """Whether a `#define` in this file is one of the host's `options`."""
+        if not (self.options and re.search(self.options, define.text)):
+            return False
+        pieces = at.source.pieces
+        if any(line.guard == define.subject for line in at.source.directives):
+            return False
+        return bool(at.parent) or any(isinstance(p, CodeLines) and not p.is_blank for p in pieces)
 
     def injecting(self, declare: str, defines: Iterable[tuple[str, str]]) -> "Host":
         """The host with what the project's own code adds. The added macros stay open."""

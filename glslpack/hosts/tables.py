@@ -6,17 +6,22 @@ A table's keys are the fields of `Host`, and four more:
 - `[stages.STAGE]` holds any keys that differ for one stage.
 - `[[evidence]]` holds the fields of `Evidence`, once for each way to recognise the host.
 - `[[uses]]` holds the fields of `UseRule`, once for each call that gives it a shader.
+
+The fields of `Seam` are keys too.
 """
 
 import functools
 import importlib
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from glslpack.hosts.conventions import SECTION_MARKS
 from glslpack.hosts.schema import Evidence, Host, TextRule
-from glslpack.hosts.uses import UseRule
+from glslpack.hosts.uses import BindingRule, Seam, UseRule
+from glslpack.source.files import Source
+from glslpack.source.sections import Section
 
 Table = Mapping[str, Any]
 UserHosts = tuple[tuple[str, str], ...]
@@ -55,7 +60,7 @@ def host_from_table(name: str, table: Table, stage: str, user_tables: UserHosts 
     settings: dict[str, Any] = {
         key: tuple(value) if isinstance(value, list) else value
         for key, value in _settings(table, stage, user_tables).items()
-        if key not in ("extends", "stages", "evidence", "uses")
+        if key not in ("extends", "stages", "evidence", "uses", *Seam._fields)
     }
     if module := settings.get("adapter"):
         settings["adapter"] = importlib.import_module(f"{__package__}.{module}").ADAPTER
@@ -84,6 +89,25 @@ def all_uses(user_tables: UserHosts) -> list[tuple[str, UseRule]]:
         for keys in _table(name, user_tables).get("uses", ())
     )
     return sorted(found, key=lambda pair: (pair[0] in HOSTS, not pair[1].when))
+
+
+def sections_of(file: Source, name: str | None, user_tables: UserHosts) -> Sequence[Section]:
+    """The sections of a file, for the host of this name or else the one whose marks it has.
+
+    Raises GlslpackError.
+    """
+    marked = (host for mark, host in SECTION_MARKS.items() if mark in file.text)
+    name = name or next(marked, None)
+    return load_host(name, "frag", user_tables).adapter.sections(file) if name else ()
+
+
+@functools.lru_cache(maxsize=64)
+def load_seam(name: str, user_tables: UserHosts) -> Seam:
+    """How applications give a host's programs their inputs."""
+    settings = _settings(_table(name, user_tables), "", user_tables)
+    bindings = {key: BindingRule(**rule) for key, rule in settings.get("bindings", {}).items()}
+    keys = {key: settings[key] for key in Seam._fields if key in settings}
+    return Seam(**{**keys, "bindings": bindings})
 
 
 def unknown_include_help() -> str | None:

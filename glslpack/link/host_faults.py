@@ -12,7 +12,7 @@ from glslpack.link.bundle import Bundle
 from glslpack.link.hosting import as_host_compiles
 from glslpack.semantics.builtins import builtin_type, words
 from glslpack.semantics.vulkan import Dialect
-from glslpack.source.files import include_target
+from glslpack.source.resolver import host_include
 from glslpack.syntax.language import parse_version
 from glslpack.syntax.tokens import blank_comments
 
@@ -22,7 +22,7 @@ def missing_host_chunks(bundle: Bundle, host: Host) -> Iterator[Diagnostic]:
     if host.missing_package or not host.has_chunks:
         return
     for include, part in bundle.directives("include"):
-        if host.adapter.read_chunk(host, name := include_target(include) or "") is None:
+        if host.adapter.read_chunk(host, name := host_include(include)[0]) is None:
             near = close_match(name, host.adapter.chunk_names(host))
             alias = f'if your own code adds it, put {name} = "FILE" under [aliases]'
             first = f"did you mean <{near}>?" if near else 'write #include "file" for your own'

@@ -9,8 +9,10 @@ from fnmatch import fnmatchcase
 from glslpack.hosts import Host
 from glslpack.hosts.adapter import Adapter
 from glslpack.link.bundle import Bundle, BundlePart, generated
+from glslpack.link.sections import HostLines
 from glslpack.semantics.features import declared_conditionally, feature_declaring, uses_undeclared
-from glslpack.source.files import Inclusion, Source, include_target, is_include
+from glslpack.source.files import Inclusion, Source, is_include
+from glslpack.source.resolver import host_include
 from glslpack.syntax.outline import Directive
 from glslpack.syntax.tokens import COMMENT, names_in
 
@@ -24,6 +26,9 @@ def fit_to_host(bundle: Bundle, host: Host) -> Bundle:
         bundle = bundle.with_parts(bundle.parts[1:])
     if host.header and bundle.stage == "frag" and host.header not in bundle.text:
         bundle = bundle.with_parts([*generated(host.header + "\n", bundle.entry), *bundle.parts])
+    if host.first_line:
+        first = [part for line, part in bundle.directives() if re.match(host.first_line, line.text)]
+        bundle = bundle.with_parts([*first, *(part for part in bundle.parts if part not in first)])
     return hide_in_comments(bundle, *host.searched_texts)
 
 
@@ -69,6 +74,7 @@ def _specialised(host: Host, bundle: Bundle, features: Mapping[str, str]) -> Hos
             return host
         prefix = _used_parts(host.stand_in, bundle) + host.prefix
         host = replace(host, missing_package="", adapter=Adapter(), prefix=prefix)
+        host = replace(host, is_stood_in_for=bool(host.stand_in))
     if features:
         host = replace(host, macros={**features, **host.macros})
     if host.prefixes or host.suffixes:
@@ -88,10 +94,11 @@ def as_host_compiles(bundle: Bundle, host: Host) -> Bundle:
     if isinstance(host.linked_common, Bundle):
         host = replace(host, linked_common=_replaced(host.linked_common, host))
     rewritten = host.adapter.rewrite(host, ((p.piece, p) for p in _surrounded(bundle, host)))
-    return bundle.with_parts(
+    parts = (
         part if piece is part.piece else BundlePart(piece, part.inclusion)
         for piece, part in rewritten
     )
+    return bundle.with_parts((_translated(p, host) for p in parts) if host.translations else parts)
 
 
 def with_common(bundle: Bundle, host: Host) -> Bundle:
@@ -124,7 +131,7 @@ def host_files(bundle: Bundle, host: Host) -> tuple[str, ...]:
         return tuple(host.files)
     includes = {part.inclusion.via for part in _surrounded(bundle, host)}
     includes.update(include for include, _ in bundle.directives("include"))
-    names = (include_target(line) for line in includes if line and line.argument[0] == "<")
+    names = (host_include(line)[0] for line in includes if line and line.argument[0] == "<")
     paths = (host.adapter.chunk_file(host, name) for name in names if name)
     return (*host.files, *sorted(filter(None, paths)))
 
@@ -160,9 +167,19 @@ def _replaced(bundle: Bundle, host: Host) -> Bundle:
     return bundle.edited(edits)
 
 
+def _translated(part: BundlePart, host: Host) -> BundlePart:
+    edits = [
+        (*match.span(), new)
+        for old, new in host.translations.items()
+        for match in re.finditer(old, part.piece.masked)
+    ]
+    return part.edited(sorted(edits)) if edits else part
+
+
 def _surrounded(bundle: Bundle, host: Host) -> Iterable[BundlePart]:
     """The bundle between the host's preamble and suffix, with the host's chunks in place."""
-    body = list(with_common(bundle, host).parts)
+    own = with_common(bundle, host).parts
+    body = [part.blanked() if isinstance(part.piece, HostLines) else part for part in own]
     above = [body.pop(0)] if bundle.stated_version else []
     if host.version or not above:
         version = host.version or host.default_version
@@ -196,6 +213,7 @@ def _resolved(parts: Iterable[BundlePart], host: Host, levels: int) -> Iterator[
         piece = part.piece
         if not (isinstance(piece, Directive) and is_include(piece) and levels):
             yield part
-        elif chunk := host.adapter.read_chunk(host, include_target(piece) or ""):
+        elif chunk := host.adapter.read_chunk(host, host_include(piece)[0]):
+            chunk = host.adapter.with_arguments(chunk, host_include(piece)[1])
             inclusion = Inclusion(chunk, part.inclusion, piece)
             yield from _resolved(_parts_of(inclusion), host, levels - 1)

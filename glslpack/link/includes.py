@@ -17,7 +17,7 @@ from glslpack.link.order import in_dependency_order
 from glslpack.link.templates import Instance, Templates, has_pragma_once, is_pragma_once
 from glslpack.source.files import Inclusion, Source, is_include
 from glslpack.source.glslify import Pragma, is_glslify
-from glslpack.source.resolver import IncludeResolver
+from glslpack.source.resolver import IncludeResolver, host_include
 from glslpack.syntax.language import parse_version
 from glslpack.syntax.macros import MacroLimitError
 from glslpack.syntax.outline import CONDITIONALS, OPENERS, CodeLines, Directive, OutlinePiece
@@ -59,11 +59,13 @@ class IncludeExpander:
         repeats: dict[Instance, Instance],
         is_hosts_chunk: Callable[[str], bool],
         has_open_version: bool,
+        is_option: Callable[[Directive, Inclusion], bool],
     ) -> None:
         self.macros = macros
         self._needs = needs
         self._is_hosts_chunk = is_hosts_chunk
         self._has_open_version = has_open_version
+        self._is_option = is_option
         self._preprocessor = open_world(macros.closed, None)
         self._parts: list[BundlePart] = []
         self._copies = ChunkCopies()
@@ -217,6 +219,8 @@ class IncludeExpander:
             except GlslpackError as refusal:
                 self.diagnostics += refusal.diagnostics
         self._feed(part.piece, at)
+        if piece.name == "define" and self._preprocessor.live and self._is_option(piece, at):
+            self._preprocessor.forget_definition(piece)
         self._put(part)
 
     def _state_version(self, piece: Directive, at: Inclusion) -> None:
@@ -282,9 +286,11 @@ class IncludeExpander:
 
     def _pass_through(self, name: str, piece: Directive, at: Inclusion) -> None:
         """Leave an include to the host, in the one spelling that the host knows."""
-        if self._preprocessor.live and (self._depth or self._copies.is_new(name, self._branches)):
+        rest = ">" + host_include(piece)[1] + "\n"
+        is_live = self._preprocessor.live
+        if is_live and (self._depth or self._copies.is_new(name + rest, self._branches)):
             start, end = piece.extent_of(name)
-            edits = [(0, start, "#include <"), (start, end, name), (end, len(piece.text), ">\n")]
+            edits = [(0, start, "#include <"), (start, end, name), (end, len(piece.text), rest)]
             self._put(self._placed(piece, at).edited(edits))
 
     def _check_limits(self, piece: Directive, at: Inclusion) -> None:

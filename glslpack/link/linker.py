@@ -16,7 +16,7 @@ from glslpack.link.order import unmet_needs, with_all_branches
 from glslpack.link.overrides import AppliedOverride, Override
 from glslpack.link.templates import Instance
 from glslpack.semantics.global_types import GlobalTypes
-from glslpack.source.files import Source
+from glslpack.source.files import Inclusion, Source
 from glslpack.source.resolver import IncludeResolver
 from glslpack.syntax.outline import Directive
 from glslpack.syntax.tokens import NAME
@@ -56,8 +56,12 @@ def link(
     *,
     has_host_precision: bool = False,
     has_open_version: bool = False,
+    is_option: Callable[[Directive, Inclusion], bool] = lambda define, at: False,
 ) -> Linked:
-    """Make an entry's bundle. An `#include <name>` is left in it if `is_hosts_chunk(name)`."""
+    """Make an entry's bundle. An `#include <name>` is left in it if `is_hosts_chunk(name)`.
+
+    A `#define` for which `is_option` holds decides no condition, as the host may edit it.
+    """
     needs: _Needs = {}
     repeats: dict[Instance, Instance] = {}
     injected: list[str] = []
@@ -66,7 +70,7 @@ def link(
     def try_pasting() -> _Pasting:
         macros = MacroOverrides(overrides, injected, types)
         expander = IncludeExpander(
-            resolver, macros, needs, repeats, is_hosts_chunk, has_open_version
+            resolver, macros, needs, repeats, is_hosts_chunk, has_open_version, is_option
         )
         as_written = replace(expander.expand(source, stage), has_host_precision=has_host_precision)
         bundle, faults = _with_module_names(as_written, expander)

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 
 from glslpack.hosts import Host
 from glslpack.link.bundle import GENERATED_PREFIX
+from glslpack.source.files import Inclusion
 from glslpack.syntax.language import ES_100, Version
 from glslpack.syntax.outline import Directive
 from glslpack.syntax.preprocessor import Preprocessor
@@ -64,13 +65,18 @@ class Assumptions:
         return is_foreign or not self.is_frozen or (self.is_spirv and name == "VULKAN")
 
     def is_verbatim(self, text: str) -> bool:
-        """Whether the host reads this directive or global declaration as it is written."""
-        return any(re.search(pattern, text) for pattern in self.host.verbatim_lines.values())
+        """Whether the host reads this directive, declaration or comment as it is written."""
+        patterns = (*self.host.verbatim_lines.values(), self.host.options)
+        return any(re.search(pattern, text) for pattern in patterns if pattern)
 
     def may_be_replaced(self, define: Directive) -> bool:
         """Whether the macro that a line defines may have another value once the host has it."""
         name = define.subject
         return name in self.kept or (self.is_open(name) and self.is_verbatim(define.text))
+
+    def is_option(self, define: Directive, at: Inclusion) -> bool:
+        """Whether the host lets its users edit a `#define`, so that it decides no condition."""
+        return self.host.is_option(define, at) and self.is_open(define.subject)
 
     def has_verbatim_call(self, names: Iterable[str]) -> bool:
         """Whether one of the names is a function whose calls the host rewrites as text."""

@@ -8,9 +8,11 @@ from glslpack.link.bundle import GENERATED_PREFIX, Bundle, BundlePart
 from glslpack.optimize.assumptions import Assumptions
 from glslpack.optimize.origins import Stretch
 from glslpack.optimize.parts import BundleRange, Partition, TopLevelPart, licence_comments
+from glslpack.source.files import Inclusion
 from glslpack.syntax.declarations import TOP_LEVEL, Nesting, scan_declaration
 from glslpack.syntax.macros import MacroError
 from glslpack.syntax.outline import CONDITIONALS, OPENERS, CodeLines, Directive
+from glslpack.syntax.tokens import COMMENT
 
 _SOLID = re.compile(r"\S")
 _REST_OF_LINE = re.compile(r"[ \t]*(?://(?:\\\n|[^\n])*+|(?>/\*[^\n]*?\*/)[ \t]*)?\n")
@@ -136,7 +138,7 @@ class _Splitter:
         if piece.name in CONDITIONALS:
             return self._conditional(placed, piece, line)
         if piece.name in ("define", "undef"):
-            self._note_macro(piece)
+            self._note_macro(piece, placed.inclusion)
         part = TopLevelPart(self._condition)
         stands_alone = piece.name in ("define", "undef", "line", "")
         if self._current and (self._is_in_inner_conditional or not stands_alone):
@@ -144,9 +146,11 @@ class _Splitter:
             part.expanded = None
         self._ranges.append(BundleRange(placed, part, line))
 
-    def _note_macro(self, piece: Directive) -> None:
+    def _note_macro(self, piece: Directive, at: Inclusion) -> None:
         name = piece.subject
         self._macro_names.add(name)
+        if piece.name == "define" and self._assumptions.is_option(piece, at):
+            return self._preprocessor.forget_definition(piece)
         is_first_word = piece.name == "define" and not self._conditionals
         if name.startswith(GENERATED_PREFIX) or (is_first_word and name not in self._seen_names):
             self._own_macros.add(name)
@@ -186,16 +190,23 @@ class _Splitter:
 
         def take(end: int, part: TopLevelPart | None) -> None:
             nonlocal start, line
+            if end <= start:
+                return
             taken = BundleRange(
                 placed.sliced(start, end) if end - start < len(text) else placed, part, line
             )
             self._ranges.append(taken)
-            self._unexpanded += [taken] if part else []
+            self._unexpanded += [taken] if part and part is self._current else []
             start, line = end, line + text.count("\n", start, end)
 
         while start < len(text):
             if self._current is None:
                 if (begin := _start_of_code(code, start)) > start:
+                    for comment in COMMENT.finditer(text, start, begin):
+                        if self._assumptions.is_verbatim(comment[0]):
+                            rest = _REST_OF_LINE.match(text, comment.end(), begin)
+                            take(comment.start(), None)
+                            take((rest or comment).end(), TopLevelPart(self._condition))
                     take(begin, None)
                     continue
                 self._current = TopLevelPart(self._condition, expanded="")

@@ -68,6 +68,8 @@ class EntryRules:
             return True
         is_top = has_suffix or "#version" in graph.text(file.path)
         paths = [file.path, *sorted(graph.reach([file.path]) if is_top else ())]
+        if any(map(graph.has_main, paths)):
+            return True
         text = "".join(map(graph.text, paths))
         is_lost = is_meant_as_shader(text, graph.entry_points, has_stage_suffix=has_suffix)
         # The main may be in a chunk that cannot be found.

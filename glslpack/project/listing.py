@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from collections.abc import Iterator, Set
 
 from glslpack.application.search import CodeSearch
@@ -19,9 +20,10 @@ from glslpack.syntax.outline import CodeLines, Directive
 _ALWAYS_GLSL = (*STAGE_BY_SUFFIX, ".glsl")
 # Shaders are also saved under these, which name no stage or no language.
 _LOOKALIKES = (
-    ".shader", ".shd", ".essl", ".glsles", ".glslx", ".glslg", ".glslc", ".gl", ".prog", ".fx",
-    ".vp", ".fp", ".gp", ".ps", ".psh", ".vrt", ".frg", ".geo", ".geometry", ".compute", ".txt",
+    ".shader", ".shd", ".essl", ".glsles", ".glslx", ".glslg", ".glslc", ".gl", ".prog",
+    ".vp", ".fp", ".gp", ".ps", ".psh", ".vrt", ".frg", ".geo", ".geometry", ".txt",
 )  # fmt: skip
+_HLSL = r":\s*SV_|\[\s*numthreads|\b(?:cbuffer|(?:float|half|uint)[234])\b"
 
 
 class Listings:
@@ -65,7 +67,7 @@ class Listings:
         return files
 
     def is_glsl(self, file: Entry) -> bool:
-        """Whether a file has a GLSL suffix, or else a `main` and a #version or no strings."""
+        """Whether a file has a GLSL suffix, or a `main` and no sign of another language."""
         if file.name.lower().endswith(_ALWAYS_GLSL):
             return True
         if not self._graph.has_main(file.path):
@@ -75,7 +77,8 @@ class Listings:
         if isinstance(first, Directive) and first.name == "version":
             return True
         code = "".join(piece.masked for piece in pieces if isinstance(piece, CodeLines))
-        return set("\"'`").isdisjoint(code)
+        is_hlsl = re.search(_HLSL, code) and not re.search(r"\b(?:gl_|vec[234]\b)", code)
+        return set("\"'`").isdisjoint(code) and not is_hlsl
 
     def is_source(self, file: Entry) -> bool:
         """Whether a file that was found is an entry or a chunk."""

@@ -4,10 +4,11 @@ import re
 
 from glslpack.config.settings import Settings
 from glslpack.config.variants import all_axes
+from glslpack.hosts import entry_signatures
 from glslpack.semantics.stage_macros import Selection, selections_by_name, selections_by_trial
 from glslpack.semantics.stage_words import stage_of_words, stage_words
 from glslpack.semantics.stages import stage_of_code
-from glslpack.source.graph import IncludeGraph
+from glslpack.source.graph import IncludeGraph, defines_entry_point, has_signature
 
 _MAIN = re.compile(r"main\s*\(")
 
@@ -32,18 +33,26 @@ class StageFinder:
             )
         if len(by_name) > 1 and not suffix:
             return by_name
-        if self._may_hold_several(path) and (by_trial := self._by_trial(path)):
+        if self._may_hold_several(path, suffix) and (by_trial := self._by_trial(path)):
             macros = {macro for selection in by_trial.values() for macro in selection}
             # The user who sets such a macro has chosen one stage.
             if macros.isdisjoint(self._set_macros(name)):
                 return by_name if by_name.keys() >= by_trial.keys() else by_trial
         return {suffix: by_name.get(suffix) or _all_off(by_name)} if suffix else by_name
 
-    def _may_hold_several(self, path: str) -> bool:
+    def by_signature(self, path: str) -> list[str]:
+        """The stages whose entry points a file without a `main` has, if their types tell them."""
+        text = self._graph.text(path)
+        stages = {stage for sign, stage in entry_signatures().items() if has_signature(text, sign)}
+        return sorted(stages) if stages and not defines_entry_point(text, ["main"]) else []
+
+    def _may_hold_several(self, path: str, suffix: str | None) -> bool:
         """A quick test, which nearly every file of one stage fails."""
         graph, text = self._graph, self._graph.text(path)
         if not graph.has_main(path):
-            return "include" in text and any(map(graph.has_main, graph.reach([path])))
+            # A stage's file that sets macros above its includes has made its own selection.
+            is_unselected = "include" in text and not (suffix and "#define" in text)
+            return is_unselected and any(map(graph.has_main, graph.reach([path])))
         if "endif" not in text:
             return False
         has_one_main = len(_MAIN.findall(text)) < 2

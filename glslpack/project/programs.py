@@ -10,6 +10,7 @@ from glslpack.application.use import Use
 from glslpack.config.settings import Settings
 from glslpack.options import AlternativeStage, Job
 from glslpack.project.one_file import StageFinder
+from glslpack.semantics.stage_macros import Selection
 from glslpack.semantics.stage_words import stage_of_words, stage_words
 from glslpack.source.graph import IncludeGraph
 from glslpack.syntax.language import BETWEEN_STAGES, DRAWING_STAGES, STAGES, split_stage
@@ -86,7 +87,12 @@ class ProgramFinder:
     def _stages(self, file: Entry) -> list[Entry]:
         stated = self._settings.for_file(file.name)
         stem, stage = split_stage(file.name)
-        selections = self._stage_finder.selections(file.name, file.path, stated.get("stage", stage))
+        finder = self._stage_finder
+        if shown := finder.by_signature(file.path):
+            # The host of such entry points defines the macros that select them.
+            stage, selections = shown[0], {name: Selection() for name in shown}
+        else:
+            selections = finder.selections(file.name, file.path, stated.get("stage", stage))
         if "stage" in stated:
             selections = {stated["stage"]: selections.get(stated["stage"], {})}
         is_one_file = len(selections) > 1 or (selections and not (stage or "stage" in stated))

@@ -1,6 +1,7 @@
 """The include graph: what each file includes in any branch, and which names it holds."""
 
 import os
+import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
@@ -59,13 +60,22 @@ def summarize(source: Source) -> FileSummary:
 
 
 def defines_entry_point(text: str, entry_points: Iterable[str]) -> bool:
-    """Whether any branch of `text` has `void NAME(` or `vec2 NAME(` for one of these names."""
+    """Whether any branch of `text` has one of these signatures, or `void` or `vec2` and a name."""
     code = blank_comments(text) if any(name in text for name in entry_points) else ""
     for after_void in code.replace("vec2", "void").split("void")[1:]:
         name, parenthesis, _ = after_void.partition("(")
         if parenthesis and name[:1].isspace() and name.strip() in entry_points:
             return True
-    return False
+    return any(has_signature(text, entry) for entry in entry_points if entry.endswith(")"))
+
+
+def has_signature(text: str, signature: str) -> bool:
+    """Whether any branch of `text` defines a function such as `vec4 position(mat4, vec4)`."""
+    result, name, *types = signature.replace("(", " ").replace(",", " ").rstrip(")").split()
+    if name not in text or not re.search(rf"{name}\s*\(", text):
+        return False
+    parameters = ",".join(rf"[^,()]*\b{type}\b[^,()]*" for type in types) or r"\s*(?:void\s*)?"
+    return bool(re.search(rf"\b{result}\s+{name}\s*\({parameters}\)\s*[{{#]", blank_comments(text)))
 
 
 class IncludeGraph:

@@ -14,6 +14,7 @@ from glslpack.syntax.outline import Directive
 
 ALIAS_LIKE = re.compile(r":\w+:|[@~#$][\w-]*(?=/)")
 """The start of an include that is likely to stand for a folder, such as `@shaders`."""
+_WITH_ARGUMENTS = re.compile(r"<\s*(\w+)\s*>((?:\(.*\))?(?:\[.*\])?)")
 
 
 class Lookup(NamedTuple):
@@ -33,6 +34,12 @@ def lookup_target(include: Directive) -> str | None:
     target = include_target(include)
     is_angled = include.argument.rstrip("; \t").endswith(">")
     return f"<{target}>" if target and is_angled else target
+
+
+def host_include(include: Directive) -> tuple[str, str]:
+    """The name in an include that is left to a host, and arguments such as `(a,b)[0..4]`."""
+    match = _WITH_ARGUMENTS.match(include.argument)
+    return (match[1], match[2]) if match else (include_target(include) or "", "")
 
 
 def bare_target(target: str) -> str:
@@ -121,7 +128,9 @@ class IncludeResolver:
         if aliased := self.aliased(target):
             return [aliased[0]]
         if target.startswith("/"):
-            return [self.root]
+            # An engine's root is its own folder of shaders.
+            inner = (path for path in ancestors(beside) if os.path.basename(path) == "shaders")
+            return list(dict.fromkeys([self.root, *inner]))
         # Engines start at a resource folder: `programs/util.glsl`, from a file below `programs/`.
         above = (path for path in ancestors(beside) if is_within(os.path.dirname(path), self.root))
         first = target.partition("/")[0] if "/" in target else None

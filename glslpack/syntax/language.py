@@ -17,9 +17,11 @@ STAGE_BY_RARE_SUFFIX = {
     ".vertex": "vert", ".glslv": "vert", ".vshader": "vert", ".vertexshader": "vert",
     ".fragment": "frag", ".glslf": "frag", ".fshader": "frag", ".fragmentshader": "frag",
     ".gs": "geom", ".gsh": "geom", ".tcs": "tesc", ".tes": "tese", ".cs": "comp", ".csh": "comp",
-    ".mesh": "mesh", ".task": "task",
+    ".compute": "comp", ".mesh": "mesh", ".task": "task",
 }  # fmt: skip
-SHADER_SUFFIXES = (*STAGE_BY_SUFFIX, *STAGE_BY_RARE_SUFFIX, ".glsl")
+# These name no stage. All but the first count only with an entry point, like those above.
+_LANGUAGE_SUFFIXES = (".glsl", ".fx", ".hook")
+SHADER_SUFFIXES = (*STAGE_BY_SUFFIX, *STAGE_BY_RARE_SUFFIX, *_LANGUAGE_SUFFIXES)
 
 DRAWING_STAGES = ("vert", "tesc", "tese", "geom", "frag")
 """The stages of a drawing pipeline, in the order in which a vertex passes through them."""
@@ -65,7 +67,7 @@ def parse_version(argument: str) -> Version | None:
 @functools.lru_cache(maxsize=2**14)
 def split_stage(path: str) -> tuple[str, str | None]:
     """The path without its suffixes, and the stage that they name: `a.FRAG.glsl` is (a, frag)."""
-    stem = path[: -len(".glsl")] if path.lower().endswith(".glsl") else path
+    stem = path.rpartition(".")[0] if path.lower().endswith(_LANGUAGE_SUFFIXES) else path
     root, suffix = os.path.splitext(stem)
     stage = STAGE_BY_SUFFIX.get(suffix.lower())
     if stem == path or suffix[1:].lower() in STAGES:

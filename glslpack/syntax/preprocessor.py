@@ -111,6 +111,11 @@ class Preprocessor:
         """Treat a defined macro as one that could stand for anything."""
         self._set(name, Unknown.DEFINED_SOMEHOW)
 
+    def forget_definition(self, define: Directive) -> None:
+        """Treat a macro as one that may get another value or, having none, be turned off."""
+        is_switch = define.argument == define.subject
+        self._set(define.subject, Unknown.MAYBE_DEFINED if is_switch else Unknown.DEFINED_SOMEHOW)
+
     def state(self, name: str) -> State:
         if name in self._states:
             return self._states[name]

@@ -13,6 +13,7 @@ from glslpack.hosts import (
     HOSTS,
     Feed,
     entry_points,
+    entry_signatures,
     entry_stages,
     host_from_table,
     load_host,
@@ -93,7 +94,9 @@ def test_what_a_table_adds_is_compiled_but_not_written(tmp_path):
 
 def test_no_code_outside_hosts_names_a_host():
     """Comments and docstrings may give one as an example."""
-    pattern = re.compile(r"three\.js|^three$|_three|three_|shadertoy|\bp5\b", re.IGNORECASE)
+    pattern = re.compile(
+        r"three\.js|^three$|_three|three_|shadertoy|\b(p5|mpv|iris|love|babylon)\b", re.IGNORECASE
+    )
     found = []
     for path in (REPOSITORY / "glslpack").rglob("*.py"):
         nodes = list(ast.walk(ast.parse(path.read_text("utf-8"))))
@@ -107,8 +110,10 @@ def test_no_code_outside_hosts_names_a_host():
 
 def test_the_conventions_are_those_of_the_data_files():
     hosts = {(name, stage): load_host(name, stage) for name in HOSTS for stage in DRAWING_STAGES}
-    assert {name for host in hosts.values() for name in host.entry_points} == entry_points()
-    for function, stage in entry_stages().items():
+    names = {entry: entry.partition("(")[0].split()[-1] for entry in entry_points()}
+    assert {name for host in hosts.values() for name in host.entry_points} == {*names.values()}
+    for entry, stage in (entry_stages() | entry_signatures()).items():
+        function = names[entry]
         assert any(function in hosts[name, stage].entry_points for name in HOSTS)
     macros = {host.stage_macro: stage for (_, stage), host in hosts.items() if host.stage_macro}
     assert macros == stage_macros()
@@ -138,6 +143,7 @@ def test_a_data_file_would_pass_as_a_table_of_the_user(name):
         ({"extends": "mine"}, "hosts.mine extends itself"),
         ({"evidence": [{"pattern": "("}]}, "evidence[0].pattern must be a regular expression"),
         ({"text_rules": {"a": {"pattern": "x"}}}, "text_rules.a needs the key 'message'"),
+        ({"translations": {"(": ""}}, "must be a regular expression"),
         (3, "hosts.mine must be a table"),
     ],
 )

@@ -1,0 +1,138 @@
+"""Babylon.js, which resolves includes with arguments, and respells ES 1.00 as ES 3.00."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from glslpack.hosts.adapter import Adapter, LinkedShader, Origin
+from glslpack.hosts.schema import Host
+from glslpack.source.files import Source, read_source, source_from_text
+from glslpack.source.resolver import IncludeResolver, host_include
+from glslpack.source.store import display_path
+from glslpack.syntax.outline import Directive, OutlinePiece, directive
+from glslpack.syntax.unit import TranslationUnit
+
+_PACKAGE = "@babylonjs/core"
+_CHUNKS = "ShadersInclude"
+_LITERAL = re.compile(r"""shader = (?:`((?:[^`\\]|\\.)*+)`|"((?:[^"\\]|\\.)*+)")""", re.DOTALL)
+_ARGUMENTS = re.compile(r"(?:\((.*)\))?(?:\[(.*?)(?:\.\.(.*))?\])?")
+_MAX_COPIES = 64
+# The ends of ranges that a material names. Any other is taken as 1.
+_RANGE_ENDS = {"maxSimultaneousLights": 4}
+_PRECISION = "precision highp float"
+_OWN_OUTPUT = re.compile(
+    r"layout *\(location *= *0\) *out|#extension.+GL_EXT_draw_buffers.+require"
+)
+_OUTPUT = {r"\bvoid(?=\s+main\s*\()": "layout(location = 0) out vec4 glFragColor; void"}
+_BUILT_IN_EXTENSIONS = (
+    "GL_OVR_multiview2", "GL_OES_standard_derivatives", "GL_EXT_shader_texture_lod",
+    "GL_EXT_frag_depth", "GL_EXT_draw_buffers",
+)  # fmt: skip
+_OPERAND = re.compile(r"defined\s*\(?\s*\w+|\b([A-Za-z_]\w*)(?:\s*(?:[<>]=?|[=!]=)\s*[\w.]+)?")
+
+
+@dataclass(frozen=True)
+class BabylonAdapter(Adapter):
+    """Finds the chunks in the installed package, or among the project's files."""
+
+    # Filled in for one shader.
+    base: str = ""
+    """The folder to which the names of chunks are relative."""
+    package: str = ""
+    """The package's folder of chunks, if it is installed."""
+    folder: str = ""
+    """The shader's folder."""
+
+    def locate(self, host: Host, importer: str, resolver: IncludeResolver) -> Host:
+        folder, tried, package = os.path.dirname(importer), [], ""
+        for packages in resolver.package_candidates(folder):
+            tried.append(os.path.join(packages, _PACKAGE, "package.json"))
+            if os.path.isfile(tried[-1]):
+                package = os.path.join(packages, _PACKAGE, "Shaders", _CHUNKS)
+                break
+        adapter = BabylonAdapter(resolver.files.base, package, folder)
+        return replace(host, adapter=adapter, files=tuple(tried))
+
+    def specialise(
+        self, host: Host, shader: LinkedShader, whole: Callable[[], TranslationUnit]
+    ) -> Host:
+        names = (host_include(line)[0] for line, _ in shader.directives("include"))
+        if not self.package and not all(self.read_chunk(host, name) for name in names):
+            return replace(host, missing_package=_PACKAGE)
+        if _PRECISION not in shader.text:
+            host = replace(host, prefix=f"{_PRECISION};\n{host.prefix}")
+        if shader.stated_version:
+            return replace(host, translations={})
+        if shader.stage == "frag" and not _OWN_OUTPUT.search(shader.text):
+            return replace(host, translations={**host.translations, **_OUTPUT})
+        return host
+
+    def chunk_names(self, host: Host) -> Iterable[str]:
+        files = os.listdir(self.package) if os.path.isdir(self.package) else []
+        return [*host.includes, *(file[:-3] for file in files if file.endswith(".js"))]
+
+    def chunk_file(self, host: Host, name: str) -> str:
+        if "__decl__" in name:
+            name = re.sub("Vertex|Fragment", "Ubo", name.replace("__decl__", "")) + "Declaration"
+        own = (f"{_CHUNKS}/{name}.fx", f"{name}.fx", f"{name}.glsl")
+        paths = [os.path.join(self.package, f"{name}.js")] if self.package else []
+        paths += (os.path.join(self.folder, *path.split("/")) for path in own)
+        return next(filter(os.path.isfile, paths), paths[-len(own)])
+
+    def read_chunk(self, host: Host, name: str) -> Source | None:
+        if not (name.isidentifier() and os.path.isfile(path := self.chunk_file(host, name))):
+            return super().read_chunk(host, name)
+        file = read_source(display_path(path, self.base), path)
+        if not (path.endswith(".js") and (literal := _LITERAL.search(file.text))):
+            return file
+        above = "\n" * file.text.count("\n", 0, literal.start())
+        text = literal[1] or (literal[2] or "").replace("\\r", "").replace("\\n", "\n")
+        return source_from_text(file.name, path, above + text)
+
+    def with_arguments(self, chunk: Source, arguments: str) -> Source:
+        if not (arguments and (parts := _ARGUMENTS.fullmatch(arguments))):
+            return chunk
+        pairs, first, end = parts.groups()
+        text, words = chunk.text, (pairs or "").split(",")
+        for old, new in zip(words[::2], words[1::2], strict=False):
+            text = _replaced(text, old, new)
+        if end is not None:
+            last = int(end) if end.isdecimal() else _RANGE_ENDS.get(end, 1)
+            indexes = range(int(first) if first.isdecimal() else 0, last)[:_MAX_COPIES]
+            text = "".join(text.replace("{X}", str(index)) for index in indexes)
+        elif first is not None:
+            text = text.replace("{X}", first)
+        return source_from_text(chunk.name, chunk.path, text)
+
+    def rewrite(
+        self, host: Host, pieces: Iterable[tuple[OutlinePiece, Origin]]
+    ) -> Iterator[tuple[OutlinePiece, Origin]]:
+        defined = {"GL_ES", "__VERSION__"}
+        for piece, origin in pieces:
+            if isinstance(piece, Directive) and host.translations:
+                if piece.name == "extension" and piece.subject in _BUILT_IN_EXTENSIONS:
+                    continue
+                if piece.name == "define":
+                    defined.add(piece.subject)
+                elif piece.name in ("if", "elif"):
+                    piece = _without_undefined(piece, defined)
+            yield piece, origin
+
+
+ADAPTER = BabylonAdapter()
+
+
+def _replaced(text: str, pattern: str, new: str) -> str:
+    try:
+        return re.sub(pattern, lambda match: new, text)
+    except re.error:
+        return text
+
+
+def _without_undefined(test: Directive, defined: set[str]) -> Directive:
+    """Babylon takes a comparison with an undefined macro as false, where WebGL refuses it."""
+    argument = _OPERAND.sub(lambda m: "0" if m[1] and m[1] not in defined else m[0], test.argument)
+    if argument == test.argument:
+        return test
+    return directive(f"#{test.name} {argument}" + "\n" * test.text.count("\n"), test.line)
