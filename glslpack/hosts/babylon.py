@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from glslpack.hosts.adapter import Adapter, LinkedShader, Origin
@@ -64,7 +64,8 @@ class BabylonAdapter(Adapter):
             host = replace(host, prefix=f"{_PRECISION};\n{host.prefix}")
         if shader.stated_version:
             return replace(host, translations={})
-        if shader.stage == "frag" and not _OWN_OUTPUT.search(shader.text):
+        active = (read.piece.masked for read in shader.unit.pieces if read.is_live)
+        if shader.stage == "frag" and not any(map(_OWN_OUTPUT.search, active)):
             return replace(host, translations={**host.translations, **_OUTPUT})
         return host
 
@@ -108,15 +109,15 @@ class BabylonAdapter(Adapter):
     def rewrite(
         self, host: Host, pieces: Iterable[tuple[OutlinePiece, Origin]]
     ) -> Iterator[tuple[OutlinePiece, Origin]]:
-        defined = {"GL_ES", "__VERSION__"}
+        has_value = {"GL_ES": True, "__VERSION__": True}
         for piece, origin in pieces:
             if isinstance(piece, Directive) and host.translations:
                 if piece.name == "extension" and piece.subject in _BUILT_IN_EXTENSIONS:
                     continue
                 if piece.name == "define":
-                    defined.add(piece.subject)
+                    has_value[piece.subject] = piece.argument != piece.subject
                 elif piece.name in ("if", "elif"):
-                    piece = _without_undefined(piece, defined)
+                    piece = _as_babylon_reads(piece, has_value)
             yield piece, origin
 
 
@@ -130,9 +131,15 @@ def _replaced(text: str, pattern: str, new: str) -> str:
         return text
 
 
-def _without_undefined(test: Directive, defined: set[str]) -> Directive:
-    """Babylon takes a comparison with an undefined macro as false, where WebGL refuses it."""
-    argument = _OPERAND.sub(lambda m: "0" if m[1] and m[1] not in defined else m[0], test.argument)
+def _as_babylon_reads(test: Directive, has_value: Mapping[str, bool]) -> Directive:
+    """The condition without the undefined and empty macros that WebGL would refuse in it."""
+
+    def operand(match: re.Match[str]) -> str:
+        if not (name := match[1]) or has_value.get(name):
+            return match[0]
+        return f"defined({name})" if match[0] == name else "0"
+
+    argument = _OPERAND.sub(operand, test.argument)
     if argument == test.argument:
         return test
     return directive(f"#{test.name} {argument}" + "\n" * test.text.count("\n"), test.line)

@@ -16,6 +16,7 @@ from glslpack.source.resolver import is_within
 from glslpack.source.store import FileStore, is_shader_name, shader_files, walk
 from glslpack.syntax.language import STAGE_BY_SUFFIX, split_stage
 from glslpack.syntax.outline import CodeLines, Directive
+from glslpack.syntax.tokens import blank_comments
 
 _ALWAYS_GLSL = (*STAGE_BY_SUFFIX, ".glsl")
 # Shaders are also saved under these, which name no stage or no language.
@@ -23,6 +24,7 @@ _LOOKALIKES = (
     ".shader", ".shd", ".essl", ".glsles", ".glslx", ".glslg", ".glslc", ".gl", ".prog",
     ".vp", ".fp", ".gp", ".ps", ".psh", ".vrt", ".frg", ".geo", ".geometry", ".txt",
 )  # fmt: skip
+_JAVASCRIPT = r"(?m)^\s*(?:export\s|module\.exports\b)"
 _HLSL = r":\s*SV_|\[\s*numthreads|\b(?:cbuffer|(?:float|half|uint)[234])\b"
 
 
@@ -67,9 +69,10 @@ class Listings:
         return files
 
     def is_glsl(self, file: Entry) -> bool:
-        """Whether a file has a GLSL suffix, or a `main` and no sign of another language."""
+        """Whether a file has a GLSL suffix or a `main`, and no sign of another language."""
         if file.name.lower().endswith(_ALWAYS_GLSL):
-            return True
+            text = self._graph.text(file.path)
+            return "`" not in text or not re.search(_JAVASCRIPT, blank_comments(text))
         if not self._graph.has_main(file.path):
             return False
         pieces = self._files.read(file.path).pieces

@@ -34,7 +34,7 @@ void main() {
 #if defined(WEBGL2) && BANDS > 2
     level += band2();
 #endif
-#if QUALITY > 1
+#if QUALITY > 1 || FOG
     level = 0.0;
 #endif
     gl_FragColor = vec4(level);
@@ -82,3 +82,17 @@ def test_without_the_package_only_a_shader_with_chunks_goes_unchecked(project):
     project.write({"b.fragment.fx": FRAGMENT})
     codes = {fault["code"] for fault in project.diagnostics("check", ".", status=3)}
     assert codes == {"undeclared", "missing-program"}
+
+
+def test_the_strings_of_a_material_are_checked_with_its_chunks(project):
+    code = """import { Effect, ShaderMaterial } from "@babylonjs/core";
+Effect.IncludesShadersStore["glow"] = "float glow() { return 1.0; }";
+new ShaderMaterial("a", scene, {
+  vertexSource: `attribute vec4 position; void main() { gl_Position = position; }`,
+  fragmentSource: `#include<glow>
+    void main() { gl_FragColor = vec4(glow() * float(STEPS)); %s }`,
+}, { defines: ["#define STEPS 4"] });"""
+    project.write({"a.js": code % ""})
+    assert project.diagnostics("check", ".", status=0) == []
+    project.write({"a.js": code % "vec3 lost = vec2(1.0);"})
+    assert [fault["line"] for fault in project.diagnostics("check", ".")] == [6]

@@ -34,21 +34,17 @@ void main() { gl_FragColor = vertColor * vec4(vertTexCoord.st, 0, 1); }
     assert rendered(project, source)[0, 7].tolist() == [239, 239, 0]
 
 
-def test_compute_and_fx_are_found_unless_they_hold_hlsl(project):
+def test_compute_and_fx_are_found_and_other_languages_are_not(project):
     project.write(
         {
             "slime.compute": COMPUTE % "lost = 1;",
             "glow.fx": "#version 330\nvoid main() { lost = 1; }\n",
             "unity.compute": "[numthreads(8,8,1)]\nvoid main(uint3 id : SV_DispatchThreadID) {}\n",
             "xna.fx": "void main(in float2 uv : TEXCOORD0, out float4 c : COLOR) { c = 1; }\n",
+            "module.fs": "export default `void main() {}`;\n",
             "reshade.fx": "technique Glow { pass { PixelShader = Shade; } }\n",
         }
     )
     said = project.run("check", ".", status=1).stderr
-    assert [name in said for name in ("slime", "glow", "unity", "xna", "reshade")] == [
-        1,
-        1,
-        0,
-        0,
-        0,
-    ]
+    names = ("slime", "glow", "unity", "xna", "reshade", "module")
+    assert [name for name in names if name in said] == ["slime", "glow"]
