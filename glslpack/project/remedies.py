@@ -24,6 +24,7 @@ from glslpack.syntax.tokens import blank_comments
 # Each list has the most usual first, and the first that does best is taken.
 _ES_VERSIONS = ("300 es", "310 es", "320 es")
 _DESKTOP_VERSIONS = ("330 core", "150", "130", "410 core", "430 core", "460 core")
+_FIRST_DESKTOP_VERSIONS = ("110", "120")
 _UNIFORM_TYPES = (
     "float",
     "vec2",
@@ -194,7 +195,14 @@ class Remedies:
         loaded = [job for job in trial.verdicts if "loader_version" in trial.added(job)]
         is_loaders = {*jobs} <= {*loaded} and not any(shows_es(self._code(j)) for j in loaded)
         remedies = Remedies(self._graph, 1) if is_loaders else self
-        return remedies._best(trial, jobs, [{"declare": _PRECISION}], is_mended, "a precision")
+        trials = [remedies._best(trial, jobs, [{"declare": _PRECISION}], is_mended, "a precision")]
+        # In a project for both platforms, these may be its shaders for the desktop.
+        if not is_loaders and all(self._signs(job).desktop for job in jobs):
+            tables = [{"loader_version": version} for version in _FIRST_DESKTOP_VERSIONS]
+            trials.append(
+                self._best(trial, jobs, tables, is_mended, "a #version", whole_programs=True)
+            )
+        return min(trials, key=lambda tried: (tried is trial, len(tried.failing)))
 
     def _header(self, trial: Trial) -> Trial:
         """Tries the files that define the missing names, and that no shader includes."""
@@ -306,7 +314,7 @@ def _versions_for(codes: Sequence[str], is_desktop: bool, is_es: bool) -> Sequen
     """The versions to try on some shaders, given the signs of each platform around them."""
     is_later = any(map(_LATER_SYNTAX.search, codes))
     if is_desktop and not is_es:
-        return (*(() if is_later else ("110", "120")), *_DESKTOP_VERSIONS, *_ES_VERSIONS)
+        return (*(() if is_later else _FIRST_DESKTOP_VERSIONS), *_DESKTOP_VERSIONS, *_ES_VERSIONS)
     # Desktop GLSL forgives much, and would excuse slips in shaders for the web.
     if not is_later or (is_es and not is_desktop):
         return _ES_VERSIONS

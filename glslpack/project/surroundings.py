@@ -60,7 +60,9 @@ def _one_error(trial: Trial, before: Verdicts) -> Diagnostic:
     (name, first), *rest = firsts.items()
     notes = [f"they are {listed(firsts, _MAX_NAMED)}", f"without it, here: {first.message}"]
     if unsound := len({job.name for job in wanting if trial.errors(job)}):
-        notes.append(f"with the lines below, only the other errors shown remain, in {unsound}")
+        notes.append(
+            f"with the lines below, {unsound} of them would have only the other errors shown"
+        )
     else:
         notes.append("with the lines below, they all compile")
     if trial.is_guess or any("loader_version" in table for table in trial.tables.values()):

@@ -88,6 +88,9 @@ def _check_chain(chain: list[CompiledUnit], validator: str) -> list[tuple[int, D
         # Descriptors belong to the whole pipeline, so even stages that are apart must agree.
         mismatches += _descriptors(producer, consumer) if last.is_vulkan else ()
         errors += [(index, _report(m, chain[start], chain[index])) for m in mismatches]
+    if last.host.mends_varyings:
+        note = f"{last.host.product} may mend this, but a driver does not"
+        return [(i, replace(e, severity="warning", notes=(*e.notes, note))) for i, e in errors]
     # glslang's linker is stricter than a browser's, and names no lines.
     if errors or last.profile.is_webgl or last.is_spirv or validator == glslang.BUILTIN:
         return errors
@@ -100,8 +103,13 @@ def _check_chain(chain: list[CompiledUnit], validator: str) -> list[tuple[int, D
     return [
         (len(earlier), entry.diagnostic(1, Code.LINK, f"does not link with {others}: {said.text}"))
         for said in glslang.run(validator, inputs, link=True)[0]
-        if said.is_error
+        # It takes gl_FogFragCoord in two stages of a compatibility profile for a clash.
+        if said.is_error and not ("Anonymous member" in said.text and _has_old_varyings(chain))
     ]
+
+
+def _has_old_varyings(chain: Sequence[CompiledUnit]) -> bool:
+    return not chain[-1].unit.names.isdisjoint(("gl_FogFragCoord", "gl_TexCoord", "gl_Color"))
 
 
 def _report(mismatch: _Mismatch, producer: CompiledUnit, consumer: CompiledUnit) -> Diagnostic:

@@ -88,7 +88,7 @@ def test_an_error_says_what_was_assumed(project):
     project.write(CMAKE | {"a.frag": "out vec4 color;\nvoid main() { color = vec4(1.0); }\n"})
     said = project.run("check", ".", status=1).stderr
     assert "note: assumed desktop GLSL 1.10, because a.frag has no #version" in said
-    assert "--loader-version" in said
+    assert "loader_version" in said
 
 
 def test_it_is_drawn_as_desktop_glsl(project):

@@ -39,6 +39,11 @@ def offered(error):
             '[files.a]\ndeclare = "precision highp float;"',
         ),
         (
+            {f"a/{name}_gl.frag": BARE.replace("p =", "p = 2 *") for name in "xyz"}
+            | {"a/x_es.frag": "precision highp float;\n" + BARE, "CMakeLists.txt": "if(IOS)"},
+            '[files."a/*_gl.frag"]\nloader_version = "120"',
+        ),
+        (
             three(fragment("const vec3 a[TAPS] = vec3[](vec3(1));", "tint.zyx * a[0], 1.0")),
             '[files.a]\ndefines = { TAPS = 1 }\ndeclare = "uniform highp vec3 tint;"',
         ),
