@@ -1,12 +1,11 @@
 """Finds the uniforms and attributes that the application's code names, and their values."""
 
-import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from glslpack.application import strings
-from glslpack.application.handovers import Handover, slots_of
+from glslpack.application.given_values import ValueReader
+from glslpack.application.handovers import Handover, slots_in, slots_of
 from glslpack.application.loading import TextLoader
 from glslpack.application.trace import Trace
 from glslpack.application.use import Binding
@@ -16,8 +15,6 @@ from glslpack.hosts.uses import BindingRule, Seam
 from glslpack.source.embedded import Region
 
 _NAME = re.compile(r"[A-Za-z_]\w*(?=$|[.\[])")
-_PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp")
-_TYPED_ARRAY = re.compile(r"(?:Float|Int|Uint)\d+Array")
 
 
 class Inputs(NamedTuple):
@@ -39,9 +36,11 @@ class BindingFinder:
             self._calls.setdefault(call.name, []).append(call)
 
     def inputs(self, handover: Handover) -> Inputs:
-        if not (own := handover.call):
+        if not (handover.call or handover.program):
             return Inputs()
         seam = self._seam_of(handover.host or handover.rule_host)
+        if not (own := handover.call):
+            return Inputs(_merged(self._of_object(handover.program, seam)))
         meshes = [
             c.arguments.fields
             for c in self._named(seam.meshes)
@@ -62,10 +61,11 @@ class BindingFinder:
             )
             for call in given if rule.program else [own] * (own.name in rule.calls):
                 table = slots_of(call)(rule.table) if rule.table else None
+                reader = ValueReader(seam, rule.color_names, self._loader)
                 found += (
-                    self._of_table(table, rule, seam)
+                    self._of_table(table, rule, reader)
                     if rule.table
-                    else self._of_call(call, rule, seam)
+                    else self._of_call(call, rule, reader)
                 )
                 if rule.sets_all and isinstance(table, Record) and not table.is_open:
                     whole = rule
@@ -75,27 +75,27 @@ class BindingFinder:
     def _named(self, names: Iterable[str]) -> Iterator[ForeignCall]:
         return (call for name in names for call in self._calls.get(name, ()))
 
-    def _of_table(self, table: Value, rule: BindingRule, seam: Seam) -> Iterator[Binding]:
+    def _of_object(self, shader: Record | None, seam: Seam) -> Iterator[Binding]:
+        """The uniforms of an object with shaders. Who takes it is not known, so no type is."""
+        for rule in (rule for rule in seam.bindings.values() if not rule.calls):
+            table = slots_in({"this": shader})(rule.table)
+            reader = ValueReader(seam, rule.color_names, self._loader)
+            yield from (found._replace(type="") for found in self._of_table(table, rule, reader))
+
+    def _of_table(self, table: Value, rule: BindingRule, reader: ValueReader) -> Iterator[Binding]:
         for record in (leaf for leaf in leaves(table) if isinstance(leaf, Record)):
             for key, sites in record.sites.items():
                 is_set = key in record.fields or bool(record.made_by)
                 if (is_set or not record.is_open) and (name := _NAME.match(key)):
                     places = tuple(filter(None, (_span(site, name[0]) for site in sites)))
-                    binding = Binding(rule.kind, name[0], places, is_set)
-                    value = (
-                        self._inner(record.fields.get(key), rule.inner) if key == name[0] else None
-                    )
-                    yield self._with_value(binding, value, seam, next(iter(sites)))
+                    values = _values_of(record.fields.get(key), rule.inner)
+                    type = reader.type_of(values[0]) if key == name[0] else ""
+                    binding = Binding(rule.kind, name[0], places, is_set, type)
+                    yield reader.with_value(binding, key, values)
 
-    def _inner(self, entry: Value, key: str) -> Value:
-        """An entry's first value. A class such as three.js's Uniform takes it as its argument."""
-        entry = next(leaves(entry))
-        if not (key and isinstance(entry, Record)):
-            return None if key else entry
-        given = entry.made_by.arguments.fields.get("0") if entry.made_by else None
-        return entry.first_values.get(key, entry.fields.get(key, given))
-
-    def _of_call(self, call: ForeignCall, rule: BindingRule, seam: Seam) -> Iterator[Binding]:
+    def _of_call(
+        self, call: ForeignCall, rule: BindingRule, reader: ValueReader
+    ) -> Iterator[Binding]:
         given = slots_of(call)(rule.name)
         if not (
             isinstance(given, Text) and given.site and (name := _NAME.match(given.known or ""))
@@ -105,46 +105,32 @@ class BindingFinder:
         site = Site(first.file, first.origin) if isinstance(first, Region) else given.site
         places = tuple(filter(None, [_span(site, name[0])]))
         binding = Binding(rule.kind, name[0], places)
-        if name[0] != given.known:
-            yield binding
-            return
-        yield self._with_value(
-            binding, slots_of(call)(rule.value) if rule.value else None, seam, site
-        )
+        key, value = given.known or "", slots_of(call)(rule.value) if rule.value else None
+        is_whole = key == name[0]
+        typed = binding._replace(type=reader.type_of(value)) if is_whole else binding
+        yield reader.with_value(typed, key, [value])
         for setter in self._named(rule.setters):
             location, values = (
                 setter.arguments.fields.get("0"),
                 [*setter.arguments.fields.values()][1:],
             )
             if _is_one_of(location, [call.result]) and location is next(leaves(location)):
-                value = values[0] if len(values) == 1 else Items(values)
-                typed = self._with_value(binding, value, seam, site)
-                yield typed._replace(type=rule.setters[setter.name], is_exact=True)
+                type = rule.setters[setter.name]
+                # A matrix comes after the flag that would transpose it.
+                value = values[-1] if values and (len(values) == 1 or "mat" in type) else None
+                typed = binding._replace(type=type, is_exact=True) if is_whole else binding
+                yield reader.with_value(typed, key, [Items(values) if value is None else value])
 
-    def _with_value(self, binding: Binding, value: Value, seam: Seam, site: Site) -> Binding:
-        value = next(leaves(value))
-        made = value.made_by if isinstance(value, Record) else None
-        given = [next(leaves(v)) for v in made.arguments.fields.values()] if made else []
-        if made and _TYPED_ARRAY.fullmatch(made.name) and given and isinstance(given[0], Items):
-            value = given[0]
-        if isinstance(value, int | float):
-            return binding._replace(type="float", value=_numbers([value], site))
-        if isinstance(value, Items) and value.is_known:
-            is_flat = all(isinstance(item, int | float) for item in value.values)
-            kind = f"[{len(value.values)}]" if is_flat and value.values else ""
-            return binding._replace(type=kind, value=_numbers(value.values, site))
-        if not made:
-            return binding
-        kind = seam.value_types.get(made.name, "")
-        if kind == "color":
-            return binding._replace(type="vec3", value=_colour(given, site))
-        paths = (self._loader.locate(v, made.site.file.path) for v in given)
-        picture = next(
-            (p for p in paths if p and os.path.splitext(p)[1].lower() in _PICTURE_SUFFIXES), ""
-        )
-        if picture:
-            return binding._replace(type="sampler2D", value=picture)
-        return binding._replace(type=kind, value=_numbers(given, site) if "vec" in kind else "")
+
+def _values_of(entry: Value, key: str) -> list[Value]:
+    """An entry's first value and its last. three.js's Uniform takes the first as its argument."""
+    if not key:
+        return [entry]
+    if not isinstance(entry := next(leaves(entry)), Record):
+        return [None]
+    given = entry.made_by.arguments.fields if entry.made_by else {}
+    last = entry.fields.get(key)
+    return [given.get("0", entry.first_values.get(key, last)), last]
 
 
 def _is_one_of(value: Value, objects: Sequence[Record]) -> bool:
@@ -160,23 +146,6 @@ def _span(site: Site, name: str) -> Span | None:
     return site.file.span((start + word.start(), start + word.end()))._replace(file=site.file.path)
 
 
-def _numbers(values: Sequence[Value], site: Site) -> str:
-    first = [next(leaves(value)) for value in values]
-    if not all(isinstance(value, int | float) for value in first):
-        return ""
-    return ",".join((strings.as_text(value, site).known or "").lower() for value in first)
-
-
-def _colour(given: Sequence[Value], site: Site) -> str:
-    """`#rrggbb` or a CSS name for a colour in sRGB, and else three numbers."""
-    first, *rest = given or [0xFFFFFF]
-    if isinstance(first, Text):
-        return first.known or ""
-    if isinstance(first, int | float) and not rest:
-        return f"#{int(first) & 0xFFFFFF:06x}"
-    return _numbers(given, site)
-
-
 def _merged(bindings: Iterable[Binding]) -> tuple[Binding, ...]:
     """One binding for each name and type, with all its places and its first value."""
     merged: dict[tuple[str, str, str], Binding] = {}
@@ -186,5 +155,8 @@ def _merged(bindings: Iterable[Binding]) -> tuple[Binding, ...]:
             places=tuple(dict.fromkeys([*first.places, *binding.places])),
             is_set=first.is_set or binding.is_set,
             value=first.value or binding.value,
+            members=tuple(dict.fromkeys([*first.members, *binding.members])),
+            settings=first.settings if first.value else binding.settings,
+            is_canvas_size=first.is_canvas_size or binding.is_canvas_size,
         )
     return tuple(binding for binding in merged.values() if binding.places)

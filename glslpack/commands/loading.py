@@ -1,5 +1,6 @@
 """What the drawing commands share: their reporter, and loading, painting and saving pictures."""
 
+import os
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
@@ -16,13 +17,14 @@ from glslpack.output.atomic import replacing
 from glslpack.output.results import spoils_all
 from glslpack.pipeline import Shader
 from glslpack.project.session import Session
-from glslpack.render.drawable import Drawable, Values, cannot_draw
+from glslpack.render.drawable import Drawable, Pass, Values, cannot_draw
 from glslpack.render.encoding import encode_picture
 from glslpack.render.feeds import Frame, Size
 from glslpack.render.program import UnsetInputs
 from glslpack.render.renderer import Renderer
 from glslpack.render.scene import Scene
 from glslpack.render.uniforms import check_inputs
+from glslpack.source.store import display_path
 from glslpack.syntax.language import split_stage
 
 DEFAULT_SIZE = (800, 600)
@@ -144,6 +146,16 @@ def _point_to_uniform(diagnostic: Diagnostic, shaders: Sequence[Shader]) -> Diag
     return diagnostic
 
 
+def report_origins(reporter: Reporter, passes: Iterable[Pass], unset: UnsetInputs) -> None:
+    """Names the uniforms that start from the code's values and pictures, by file."""
+    names: dict[str, list[str]] = {}
+    for name, path in (origin for drawn in passes for origin in drawn.origins.items()):
+        if name not in unset.samplers:
+            names.setdefault(path, []).append(name)
+    for path, own in names.items():
+        reporter.message(f"Taken from {display_path(path, os.getcwd())}: {listed(own)}")
+
+
 def report_unset(reporter: Reporter, unset: UnsetInputs, entry: str | None = None) -> None:
     """Names the inputs that got no value, which is the usual cause of a black or odd picture."""
     place = f" in {entry}" if entry else ""
@@ -151,6 +163,9 @@ def report_unset(reporter: Reporter, unset: UnsetInputs, entry: str | None = Non
         setting = shlex.quote(f"{unset.uniforms[0]}=VALUE")
         names = listed(unset.uniforms)
         reporter.message(f"Left at 0{place}: {names}. Set a uniform with -u {setting}")
+    if unset.pictures:
+        files = listed([display_path(path, os.getcwd()) for path in unset.pictures])
+        reporter.message(f"Cannot read as a picture{place}: {files}, which the code loads")
     if unset.samplers:
         setting = shlex.quote(f"{unset.samplers[0]}=FILE")
         advice = f"Give a sampler a picture or another shader with --texture {setting}"

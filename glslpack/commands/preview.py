@@ -11,6 +11,7 @@ from glslpack.commands.loading import (
     DEFAULT_SIZE,
     Reporter,
     explain_errors,
+    report_origins,
     report_unset,
     write_picture,
 )
@@ -60,7 +61,7 @@ def _first_picture(session: Session, inputs: Inputs, reporter: Reporter) -> Scen
                 refusals += error.diagnostics
                 continue
             check_inputs(inputs.uniforms, inputs.textures, shaders)
-            read_pictures(drawable.picture_paths)  # A bad file is reported before a window opens.
+            read_pictures(drawable.passes)  # A bad file is reported before a window opens.
             entries = {None, *(shader.job.name for shader in scene.shaders)}
             reporter.diagnostics(d for d in diagnostics if d.entry in entries)
             return scene
@@ -169,7 +170,10 @@ class _Viewer:
         unused += [name for name in given if not find_uniform(name, uniforms)]
         if unused:
             reporter.message(f"Not applied: {entry} has no {' and no '.join(unused)}")
-        report_unset(reporter, self._renderer.unset({}))
+        unset = self._renderer.unset({})
+        if verb == "Showing":
+            report_origins(reporter, self._renderer.drawable.passes, unset)
+        report_unset(reporter, unset)
         if verb == "Showing" and any(drawn.has_camera for drawn in self._renderer.drawable.passes):
             reporter.message(ORBIT_HELP)
 
@@ -239,4 +243,4 @@ class _Viewer:
     def _prepare(self, scene: Scene) -> Renderer:
         drawable = scene.drawable()
         self.files = [*drawable.picture_paths, *(shader.job.path for shader in scene.shaders)]
-        return Renderer(self._window.gl, drawable, read_pictures(drawable.picture_paths))
+        return Renderer(self._window.gl, drawable, read_pictures(drawable.passes))

@@ -5,7 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from glslpack.commands.choosing import named_jobs
-from glslpack.commands.loading import DEFAULT_SIZE, Reporter, explain_errors, report_unset
+from glslpack.commands.loading import (
+    DEFAULT_SIZE,
+    Reporter,
+    explain_errors,
+    report_origins,
+    report_unset,
+)
 from glslpack.commands.scenes import Inputs, is_shader
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, Span, failure, has_errors
 from glslpack.hosts import load_host
@@ -20,7 +26,8 @@ from glslpack.render.pictures import read_pictures
 from glslpack.render.probe import Points, Samples, evaluate
 from glslpack.render.probe_shader import holder_source, probe_pass
 from glslpack.render.program import Program
-from glslpack.render.uniforms import check_inputs, uniform_values
+from glslpack.render.starting import with_inputs
+from glslpack.render.uniforms import check_inputs
 from glslpack.semantics.types import Type
 from glslpack.source.files import Source
 from glslpack.source.store import relative_path
@@ -45,14 +52,13 @@ def probe(
     check_inputs(inputs.uniforms, inputs.textures, [shader])
     stated = session.settings.for_file(shader.job.name)
     texts = {**stated.get("uniforms", {}), **inputs.uniforms}
-    values = uniform_values(texts, drawn.uniforms, linear=drawn.host.linear_colors)
     configured = {n: path for n, path in stated.get("textures", {}).items() if not is_shader(path)}
-    drawn = replace(
-        drawn, values={**drawn.values, **values}, pictures={**configured, **inputs.textures}
-    )
-    pictures = read_pictures(drawn.pictures.values())
+    drawn = with_inputs(drawn, shader.job.use, texts, {**configured, **inputs.textures})
+    pictures = read_pictures([drawn])
     with headless_context() as gl, Program(gl, drawn, pictures) as program:
-        report_unset(reporter, program.unset({}))
+        unset = program.unset({})
+        report_origins(reporter, [drawn], unset)
+        report_unset(reporter, unset)
         frame = Frame(DEFAULT_SIZE, inputs.time)
         return Samples(type, points, evaluate(gl, program, points, frame))
 

@@ -15,6 +15,7 @@ from glslpack.commands.loading import (
     Reporter,
     paint_picture,
     report_nan,
+    report_origins,
     report_unset,
     write_picture,
 )
@@ -80,14 +81,16 @@ def render(
         destination = destination._replace(path=_default_stem(session.settings) + suffix)
     _check(destination, inputs.frame)
     cells = plan_cells(session, inputs, vary, reporter)
-    pictures = read_pictures(path for cell in cells for path in cell.drawable.picture_paths)
+    pictures = read_pictures(passes := [drawn for cell in cells for drawn in cell.drawable.passes])
     path = destination.path
     files = {path: cells} if destination.suffix else _one_file_each(cells, path)
     written = [name for path in files for name in _file_names(path, destination)]
     # A file that -o names in full may be meant as another entry's texture.
     is_meant = is_named and written == [path]
-    taken = map(session.settings.absolute, inputs.all_textures(session.settings))
-    check_not_textures(written, pictures if is_meant else taken, "choose another name with -o")
+    read = [path for cell in cells for path in cell.drawable.picture_paths]
+    others = () if is_meant else inputs.all_textures(session.settings)
+    taken = [*read, *map(session.settings.absolute, others)]
+    check_not_textures(written, taken, "choose another name with -o")
     if is_named and not is_meant:
         check_own_pictures(written, "delete it, or choose another folder with -o")
     unset: dict[str, list[UnsetInputs]] = collections.defaultdict(list)
@@ -108,7 +111,10 @@ def render(
                 frames = _frames(group, renderers, inputs, destination, reporter)
                 _write(path, frames, destination, reporter)
     for entry, parts in unset.items():
-        report_unset(reporter, UnsetInputs.join(parts), entry if len(unset) > 1 else None)
+        left = UnsetInputs.join(parts)
+        if len(unset) == 1:
+            report_origins(reporter, passes, left)
+        report_unset(reporter, left, entry if len(unset) > 1 else None)
     if inputs.frame is None and not destination.duration:
         for entry in dict.fromkeys(c.job.name for c in cells if c.drawable.has_feedback):
             reporter.message(f"This is the first frame of {entry}. For a later one, add --frame N")
@@ -193,7 +199,9 @@ def _frames(
 
 def _labels(cells: Sequence[Cell]) -> list[list[str]]:
     jobs = (cell.job for cell in cells)
-    outputs = {job.name: os.path.basename(job.name) if job.is_string else job.output for job in jobs}
+    outputs = {
+        job.name: os.path.basename(job.name) if job.is_string else job.output for job in jobs
+    }
     if len(set(outputs.values())) < len(outputs):  # Several folders each have a fragment.glsl.
         outputs = {name: name for name in outputs}
     return [

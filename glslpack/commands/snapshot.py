@@ -63,7 +63,7 @@ def run_snapshots(
         for item in load_drawables(session, inputs, reporter, [(), *named])
         if not item.variant or any(item.scene.settable & axis.names for axis in axes)
     ]
-    textures = read_pictures(path for item in loaded for path in item.drawable.picture_paths)
+    textures = read_pictures(drawn for item in loaded for drawn in item.drawable.passes)
     folder = folder or os.path.join(settings.root, "snapshots")
     paths: dict[str, Job] = {}
     for item in loaded:
@@ -72,7 +72,7 @@ def run_snapshots(
             raise failure(Code.USAGE, message, name_clash_help(item.job))
         paths[path] = item.job
     written = [*map(_difference_path, paths), *(paths if update else ())]
-    taken = map(settings.absolute, inputs.all_textures(settings))
+    taken = [*textures, *map(settings.absolute, inputs.all_textures(settings))]
     check_not_textures(written, taken, "choose another folder with --dir")
     mismatches = []
     with headless_context() as gl, contextlib.ExitStack() as stack:

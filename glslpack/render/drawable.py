@@ -35,6 +35,17 @@ class Output(NamedTuple):
     components: int = 4
 
 
+class LoadedPicture(NamedTuple):
+    """A picture that the application's code loads, and the texture that it makes of it."""
+
+    path: str
+    sampling: Sampling = Sampling()
+    is_srgb: bool = False
+    """Whether the shader reads its colours as linear values."""
+    top_left_origin: bool | None = None
+    """None leaves that to the host."""
+
+
 @dataclass(frozen=True, eq=False)
 class Pass:
     """One draw call: a program, its geometry, its inputs and its target."""
@@ -64,11 +75,17 @@ class Pass:
     """The filter and wrap that the user chose for each sampler."""
     keeps_pixels: bool = False
     """Whether the pass may discard a pixel, which then keeps what the target held."""
+    loaded: Mapping[str, LoadedPicture] = field(default_factory=dict)
+    """The code's pictures, for samplers with no other. The test card stands in for a bad one."""
+    origins: Mapping[str, str] = field(default_factory=dict)
+    """For each uniform that starts from the code's value or picture, the real path of that code."""
 
     def sampling_of(self, sampler: Uniform, element: str) -> Sampling:
         """How one element of a sampler reads its picture or buffer."""
         is_tiled = self.host.repeats_textures and element not in self.buffers
         stated = self.sampling.get(element) or self.sampling.get(sampler.name, Sampling())
+        if picture := self.loaded.get(element):
+            stated = stated.over(picture.sampling)
         chosen = stated.over(TILED if is_tiled else PLAIN)
         if not sampler.type.name.startswith("sampler"):  # Integers cannot be blended.
             return chosen._replace(filter="nearest")
@@ -102,7 +119,9 @@ class Drawable:
 
     @property
     def picture_paths(self) -> list[str]:
-        return list(dict.fromkeys(path for p in self.passes for path in p.pictures.values()))
+        named = (path for drawn in self.passes for path in drawn.pictures.values())
+        loaded = (picture.path for drawn in self.passes for picture in drawn.loaded.values())
+        return list(dict.fromkeys([*named, *loaded]))
 
     @property
     def has_feedback(self) -> bool:

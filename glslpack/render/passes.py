@@ -9,7 +9,7 @@ from glslpack.pipeline import Shader
 from glslpack.render.drawable import Output, Pass, PassShader, cannot_draw
 from glslpack.render.feeds import Feeds, fed_uniforms
 from glslpack.render.fixed_function import with_fixed_function
-from glslpack.render.meshes import UNIT_QUAD, Attribute, identity
+from glslpack.render.meshes import GEOMETRIES, UNIT_QUAD, Attribute, identity
 from glslpack.render.vertex import (
     CANVAS_ATTRIBUTES,
     MESH_ATTRIBUTES,
@@ -66,7 +66,7 @@ def make_pass(
 ) -> Pass:
     """The pass of a program. A lone fragment shader gets a vertex shader that feeds any input.
 
-    Without a `geometry`, the shaders decide. Raises GlslpackError.
+    Without a `geometry`, the shaders and the code decide. Raises GlslpackError.
     """
     name, host, bundle = fragment.job.name, fragment.host, fragment.compiled.bundle
     for shader in filter(None, (fragment, vertex)):
@@ -234,6 +234,13 @@ def used_names(shader: Shader) -> frozenset[str]:
 
 
 def _default_geometry(fragment: Shader, vertex: Shader | None) -> str:
+    """The code's geometry, unless the shaders fill the canvas or draw points on any."""
+    suited, use = _suited_geometry(fragment, vertex), fragment.job.use
+    is_free = suited not in ("quad", "points")
+    return use.geometry if is_free and use and use.geometry in GEOMETRIES else suited
+
+
+def _suited_geometry(fragment: Shader, vertex: Shader | None) -> str:
     host, read = fragment.host, used_names(fragment)
     if "gl_PointCoord" in read:
         return "points"

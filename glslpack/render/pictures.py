@@ -8,15 +8,22 @@ from typing import Any
 import numpy as np
 from PIL import ExifTags, Image, ImageCms, ImageOps
 
-from glslpack.diagnostics import Code, failure
+from glslpack.diagnostics import Code, GlslpackError, failure
+from glslpack.render.drawable import Pass
 
 _BROWSER_FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
 _PLAIN_MODES = ("1", "L", "LA", "P", "RGB", "RGBA")
 
 
-def read_pictures(paths: Iterable[str]) -> dict[str, Image.Image]:
-    """Each file's picture, by its path. Raises GlslpackError."""
-    return {path: read_picture(path) for path in dict.fromkeys(paths)}
+def read_pictures(passes: Iterable[Pass]) -> dict[str, Image.Image]:
+    """The passes' pictures, by path. Raises GlslpackError, but only for one that the user named."""
+    passes = list(passes)
+    named = dict.fromkeys(path for drawn in passes for path in drawn.pictures.values())
+    pictures = {path: read_picture(path) for path in named}
+    for path in {loaded.path for drawn in passes for loaded in drawn.loaded.values()} - {*named}:
+        with contextlib.suppress(GlslpackError):
+            pictures[path] = read_picture(path)
+    return pictures
 
 
 def read_picture(path: str, name: str | None = None) -> Image.Image:

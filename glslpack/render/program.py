@@ -34,6 +34,8 @@ class UnsetInputs(NamedTuple):
     """Samplers that show the test card."""
     attributes: list[str]
     """Attributes that get seeded values."""
+    pictures: list[str]
+    """The real paths of the code's pictures that cannot be read."""
 
     @staticmethod
     def join(parts: Iterable["UnsetInputs"]) -> "UnsetInputs":
@@ -73,6 +75,7 @@ class Program(Owner):
         self._sampling: dict[str, Sampling] = {}
         self._picture_sizes: dict[str, Size] = {}
         self._without_picture: list[str] = []
+        self._unreadable: list[str] = []
         self._has_drawn = False
         self._load_textures(pictures)
 
@@ -95,10 +98,14 @@ class Program(Owner):
                 texture, self._sampling[name] = None, drawn.sampling_of(uniform, name)
                 if name not in drawn.buffers:
                     path = drawn.pictures.get(name) or drawn.pictures.get(uniform.name)
+                    if (loaded := drawn.loaded.get(name)) and loaded.path in pictures:
+                        path = loaded.path
                     picture = pictures[path] if path else default_texture()
                     self._picture_sizes.setdefault(uniform.name, picture.size)
                     if active:
-                        texture = make_texture(self._gl, uniform.type.name, picture, drawn.host)
+                        type = uniform.type.name
+                        texture = make_texture(self._gl, type, picture, drawn.host, loaded)
+                        self._unreadable += [loaded.path] if loaded and not path else []
                         self._without_picture += [name] * (not path)
                 if texture:
                     set_sampling(texture, self._sampling[name])
@@ -120,7 +127,7 @@ class Program(Owner):
         ]
         seeded = (a.name for a in self.drawn.attributes if not (a.source or a.type.is_matrix))
         attributes = [name for name in seeded if name in self._attributes]
-        return UnsetInputs(uniforms, self._without_picture, attributes)
+        return UnsetInputs(uniforms, self._without_picture, attributes, self._unreadable)
 
     def draw(
         self,

@@ -15,7 +15,8 @@ from glslpack.render.passes import (
     on_canvas,
     used_names,
 )
-from glslpack.render.uniforms import find_uniform, uniform_values
+from glslpack.render.starting import with_inputs
+from glslpack.render.uniforms import find_uniform
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +96,11 @@ class Scene:
 
 
 def _make_pass(program: SceneProgram, for_browser: bool) -> Pass:
+    if (use := program.fragment.job.use) and use.is_built_in:
+        product = program.fragment.host.product
+        reason = f"this is one of {product}'s own materials, whose lights and maps only it can set"
+        help = "glslpack check validates the patch; to see it, run the application"
+        raise cannot_draw(program.fragment.job.name, reason, help)
     drawn = make_pass(program.fragment, program.vertex, program.geometry, for_browser=for_browser)
     if not (program.vertex or program.geometry):
         check_inputs_are_supplied(program.fragment)
@@ -104,20 +110,15 @@ def _make_pass(program: SceneProgram, for_browser: bool) -> Pass:
         if match and match[0].type.name != "sampler2D":
             reason = f"{sampler} is a {match[0].type}, and only a sampler2D can read a shader"
             raise cannot_draw(drawn.name, reason, "give it a picture")
-    host = drawn.host
-    given = uniform_values(program.uniforms, drawn.uniforms, linear=host.linear_colors)
-    discards = host.keeps_pixels and "discard" in used_names(program.fragment)
-    return replace(
+    discards = drawn.host.keeps_pixels and "discard" in used_names(program.fragment)
+    drawn = replace(
         drawn,
         keeps_pixels=discards and not drawn.has_camera,
-        values={**drawn.values, **given},
-        pictures={
-            n: path for n, path in program.pictures.items() if find_uniform(n, drawn.uniforms)
-        },
         buffers=program.buffers,
         target=program.name,
         sampling=program.sampling,
     )
+    return with_inputs(drawn, program.fragment.job.use, program.uniforms, program.pictures)
 
 
 def _upright(drawn: Pass) -> list[Pass]:

@@ -17,6 +17,7 @@ from PIL import Image, ImageDraw, ImageOps
 
 from glslpack.hosts import Host
 from glslpack.hosts.sampling import Sampling
+from glslpack.render.drawable import LoadedPicture
 
 AnyTexture = Texture | Texture3D | TextureArray | TextureCube
 
@@ -25,6 +26,7 @@ _FILTERS = {
     "linear": (LINEAR, LINEAR),
     "mipmap": (LINEAR_MIPMAP_LINEAR, LINEAR),
 }
+_SRGB8_ALPHA8 = 0x8C43
 _LAYERS = 4
 _CARD_SIZE = 512
 
@@ -52,21 +54,26 @@ def default_texture() -> Image.Image:
     return picture
 
 
-def make_texture(gl: Context, sampler: str, picture: Image.Image, host: Host) -> AnyTexture | None:
+def make_texture(
+    gl: Context, sampler: str, picture: Image.Image, host: Host, loaded: LoadedPicture | None = None
+) -> AnyTexture | None:
     """A texture for a sampler of type `sampler`; None if no picture can stand for that type."""
+    stated = loaded.top_left_origin if loaded else None
     scalar, _, shape = sampler.partition("sampler")
     dtype = {"": "f1", "i": "i1", "u": "u1"}[scalar]
     if max(picture.size) > (limit := gl.info["GL_MAX_TEXTURE_SIZE"]):
         picture = ImageOps.contain(picture, (limit, limit))
     if shape == "Cube":
         picture = picture.resize((min(picture.size),) * 2)
-    elif not host.top_left_origin:
+    elif not (host.top_left_origin if stated is None else stated):
         picture = ImageOps.flip(picture)
     texture: AnyTexture
     if shape == "2D":
         if host.premultiplies and not scalar:
             picture = picture.convert("RGBa")
-        texture = gl.texture(picture.size, 4, picture.tobytes(), dtype=dtype)
+        format = _SRGB8_ALPHA8 if loaded and loaded.is_srgb else None
+        data = picture.tobytes()
+        texture = gl.texture(picture.size, 4, data, dtype=dtype, internal_format=format)
     elif shape == "Cube":
         texture = gl.texture_cube(picture.size, 4, _layers(picture, 6), dtype=dtype)
     elif shape in ("3D", "2DArray"):

@@ -24,6 +24,11 @@ def find_uniform(name: str, uniforms: Iterable[Uniform]) -> tuple[Uniform, int |
     return None
 
 
+def declared_name(name: str) -> str:
+    """`lights`, for `lights[1].at`."""
+    return name.partition(".")[0].partition("[")[0]
+
+
 def element_names(uniform: Uniform) -> list[str]:
     """The name of each element of an array, or just the uniform's name if it is not one."""
     return [f"{uniform.name}[{n}]" for n in range(uniform.length or 0)] or [uniform.name]

@@ -51,8 +51,9 @@ def prepare_gallery(session: Session, report: Report) -> tuple[Report, Gallery]:
         if result.stage == "vert" and job.program in with_fragment:
             continue
         is_configured = _DRAWING_KEYS & settings.for_file(job.name).keys()
+        has_values = job.is_string or (job.use and job.use.bindings)
         try:
-            if not description or is_configured or job.is_string or job.program[0] in with_others:
+            if not description or is_configured or has_values or job.program[0] in with_others:
                 description = _describe_program(session, job, files, report.failed)
         except GlslpackError as error:
             errors += (

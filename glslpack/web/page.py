@@ -1,5 +1,6 @@
 """Describes scenes and diagnostics as the JSON data that the web page reads."""
 
+import contextlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -7,11 +8,11 @@ from typing import Any
 from glslpack.diagnostics import Diagnostic, GlslpackError
 from glslpack.link.bundle import Bundle
 from glslpack.pipeline import Shader
-from glslpack.render.drawable import Drawable, Pass, cannot_draw
+from glslpack.render.drawable import Drawable, LoadedPicture, Pass, cannot_draw
 from glslpack.render.meshes import CANVAS, GEOMETRIES, make_mesh
 from glslpack.render.passes import used_names
 from glslpack.render.scene import Scene
-from glslpack.render.uniforms import element_names
+from glslpack.render.uniforms import declared_name, element_names
 from glslpack.render.vertex import CORNER
 from glslpack.source.files import Source
 from glslpack.syntax.language import ES_100, ES_300
@@ -102,6 +103,7 @@ def _describe_pass(drawn: Pass, targets: list[str], scene: Scene, files: Files) 
                 "sampling": [
                     drawn.sampling_of(leaf, name)._asdict() for name in element_names(leaf)
                 ],
+                **_texture_options(drawn.loaded.get(leaf.name)),
             }
             for leaf in drawn.uniforms
             if leaf.type.is_sampler
@@ -112,6 +114,14 @@ def _describe_pass(drawn: Pass, targets: list[str], scene: Scene, files: Files) 
             if s.block
         ],
     }
+
+
+def _texture_options(picture: LoadedPicture | None) -> Description:
+    """What the code says of a texture, over what the pass says of all."""
+    if not picture:
+        return {}
+    origin = {} if picture.top_left_origin is None else {"topLeftOrigin": picture.top_left_origin}
+    return {"options": {"isSrgb": picture.is_srgb, **origin}}
 
 
 def _describe_mesh(drawn: Pass, files: Files) -> Description:
@@ -138,11 +148,14 @@ def _describe_mesh(drawn: Pass, files: Files) -> Description:
 
 def _pictures(drawn: Pass, scene: Scene, files: Files) -> Iterator[tuple[str, str]]:
     """Each sampler's address. A picture that cannot be read matters only to code that reads it."""
+    for sampler, picture in drawn.loaded.items():
+        with contextlib.suppress(GlslpackError):
+            yield sampler, files.picture(picture.path)
     for sampler, path in drawn.pictures.items():
         try:
             yield sampler, files.picture(path)
         except GlslpackError as error:
-            if any(_declared_name(sampler) in used_names(shader) for shader in scene.shaders):
+            if any(declared_name(sampler) in used_names(shader) for shader in scene.shaders):
                 help = f"it is the picture of {sampler}: put it back, or name another"
                 reason = error.diagnostics[0]
                 raise GlslpackError(replace(reason, help=reason.help or help)) from None
@@ -162,14 +175,9 @@ def _uniform_controls(scene: Scene, drawable: Drawable) -> Iterator[Control]:
                 seen.add(leaf.name)
                 type = leaf.type._replace(sizes=(leaf.length,) if leaf.length else ())
                 values = [*drawn.values.get(leaf.name, ()), *[0.0] * leaf.numbers][: leaf.numbers]
-                comment = comments.get(_declared_name(leaf.name), "")
+                comment = comments.get(declared_name(leaf.name), "")
                 control = uniform_control(leaf.name, type, values, comment)
                 yield control | {"isLinear": True} if drawn.host.linear_colors else control
-
-
-def _declared_name(name: str) -> str:
-    """`lights`, for `lights[1].at`."""
-    return name.partition(".")[0].partition("[")[0]
 
 
 def _comments(shader: Shader) -> Iterator[tuple[str, str]]:

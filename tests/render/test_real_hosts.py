@@ -132,9 +132,13 @@ def picture(project):
     return f"data:image/png;base64,{encoded}"
 
 
-def gaps(project, url, *flags):
+def three_scripts(package):
+    return [(package / "build" / f"three.{it}.js").read_text("utf-8") for it in ("core", "module")]
+
+
+def gaps(project, url, *flags, entry="a.frag"):
     """For each pixel, by how many levels the host's picture differs from `render`'s."""
-    project.run("render", "a.frag", f"--size={WIDTH}x{HEIGHT}", *flags)
+    project.run("render", entry, f"--size={WIDTH}x{HEIGHT}", *flags)
     seen, drawn = (
         read_image(io.BytesIO(base64.b64decode(url.partition(",")[2]))),
         read_image("a.png"),
@@ -146,9 +150,7 @@ def gaps(project, url, *flags):
 @pytest.mark.parametrize("sources", [THREE_SPHERE, THREE_POINTS], ids=["sphere", "points"])
 def test_a_three_js_shader_material(project, page, picture, sources):
     package = need_package("three")
-    scripts = [
-        (package / "build" / f"three.{it}.js").read_text("utf-8") for it in ("core", "module")
-    ]
+    scripts = three_scripts(package)
     is_points = sources is THREE_POINTS
     url = page.evaluate(THREE, [*scripts, *sources, picture, [WIDTH, HEIGHT], is_points])
     project.write({"a.vert": sources[0], "a.frag": sources[1]})
@@ -181,3 +183,108 @@ def test_a_pixi_filter(project, page, picture, vertex):
     url = page.evaluate(PIXI, [vertex, PIXI_FRAGMENT, picture, [WIDTH, HEIGHT]])
     project.write({"a.frag": PIXI_FRAGMENT, **({"a.vert": vertex} if vertex else {})})
     assert gaps(project, url, "--texture=uTexture=map.png").max() <= 2
+
+
+# Applications, which glslpack reads and Chromium runs.
+RUN_THREE = """async ([core, main, code, picture, size]) => {
+    const url = (text) => URL.createObjectURL(new Blob([text], { type: "text/javascript" }));
+    const three = url(main.replaceAll("./three.core.js", url(core)));
+    const T = await import(three);
+    T.DefaultLoadingManager.setURLModifier(() => picture);
+    const { mesh } = await import(url(code.replace('"three"', `"${three}"`)));
+    const renderer = new T.WebGLRenderer();
+    renderer.setSize(...size);
+    const camera = new T.PerspectiveCamera(45, size[0] / size[1], 0.1, 100);
+    camera.position.setFromSphericalCoords(3, (90 - 30) * Math.PI / 180, 40 * Math.PI / 180);
+    camera.lookAt(0, 0, 0);
+    renderer.render(new T.Scene().add(mesh), camera);
+    return renderer.domElement.toDataURL();
+}"""
+THREE_APPLICATION = """import * as THREE from "three";
+const map = await new THREE.TextureLoader().loadAsync("map.png");
+SETTINGS
+const material = new THREE.ShaderMaterial({
+    uniforms: UNIFORMS,
+    vertexShader: `varying vec2 vUv; varying vec3 vNormal;
+    void main() {
+        vUv = uv; vNormal = normal;
+        gl_Position = projectionMatrix * modelViewMatrix * vec4(position, 1.0);
+    }`,
+    fragmentShader: `varying vec2 vUv; varying vec3 vNormal;
+    FRAGMENT
+        #include <colorspace_fragment>
+    }`,
+});
+export const mesh = new THREE.Mesh(new THREE.GEOMETRY, material);
+"""
+MATERIALS = {
+    "colours": {
+        "SETTINGS": "",
+        "UNIFORMS": """{ colours: { value: [0x186691, "tomato", "hsl(90, 60%, 40%)"].map(
+            (it) => new THREE.Color(it)) },
+            tint: new THREE.Uniform(new THREE.Color(0.1, 0, 0.3)) }""",
+        "FRAGMENT": """uniform vec3 colours[3], tint; void main() {
+            vec3 low = mix(colours[0], colours[1], vUv.x);
+            gl_FragColor = vec4(mix(low, colours[2], vUv.y) + tint, 1);""",
+        "GEOMETRY": "PlaneGeometry(2, 2)",
+    },
+    "lit": {
+        "SETTINGS": "map.colorSpace = THREE.SRGBColorSpace;",
+        "UNIFORMS": """{ map: { value: map }, light: { value: {
+            from: new THREE.Vector3(1, 2, 2).normalize(), power: 3.5 } } }""",
+        "FRAGMENT": """struct Light { vec3 from; float power; };
+            uniform Light light; uniform sampler2D map; void main() {
+            float shade = light.power * max(dot(vNormal, light.from), 0.1);
+            gl_FragColor = vec4(shade * texture2D(map, vUv).rgb, 1);""",
+        "GEOMETRY": "SphereGeometry(1, 128, 64)",
+    },
+    "tiled": {
+        "SETTINGS": "map.flipY = false; map.wrapS = map.wrapT = THREE.RepeatWrapping;",
+        "UNIFORMS": "{ map: { value: map }, tiles: { value: new THREE.Vector2(2, 0.9) } }",
+        "FRAGMENT": """uniform sampler2D map; uniform vec2 tiles; void main() {
+            gl_FragColor = texture2D(map, tiles * vUv + 0.05);""",
+        "GEOMETRY": "BoxGeometry(1.4, 1.4, 1.4)",
+    },
+}
+
+
+@pytest.mark.parametrize("name", MATERIALS)
+def test_a_three_js_material_with_the_values_of_its_code(project, page, picture, name):
+    package, code = need_package("three"), THREE_APPLICATION
+    for word, text in MATERIALS[name].items():
+        code = code.replace(word, text)
+    url = page.evaluate(RUN_THREE, [*three_scripts(package), code, picture, [WIDTH, HEIGHT]])
+    project.write({"a.js": code})
+    found = gaps(project, url, "-I", package.parent, "--camera=40,30,3", entry="a.js")
+    assert (found > 3).mean() < 0.01
+
+
+P5_SKETCH = f"""async function setup() {{
+    const image = await loadImage("map.png");
+    pixelDensity(1);
+    const {{ elt }} = createCanvas({WIDTH}, {HEIGHT}, WEBGL);
+    const effect = createShader(
+        `{P5_VERTEX.replace("PLACE", "vec4(2.0 * aPosition.xy - 1.0, 0, 1)")}`,
+        `precision mediump float; varying vec2 vTexCoord;
+        uniform sampler2D photo; uniform vec4 tint; uniform vec2 size; uniform float amount;
+        void main() {{
+            gl_FragColor = mix(texture2D(photo, vTexCoord), tint, amount * gl_FragCoord.x / size.x);
+        }}`);
+    shader(effect);
+    effect.setUniform("photo", image);
+    effect.setUniform("tint", color(250, 128, 20));
+    effect.setUniform("size", [width, height]);
+    effect.setUniform("amount", 0.7);
+    noStroke();
+    rect(0, 0, width, height);
+    done(elt.toDataURL());
+}}"""
+
+
+def test_a_p5_sketch_with_the_values_of_its_code(project, page, picture):
+    page.add_script_tag(path=need_package("p5-v2") / "lib" / "p5.min.js")
+    page.evaluate("() => { window.drawn = new Promise((resolve) => (window.done = resolve)); }")
+    page.add_script_tag(content=P5_SKETCH.replace("map.png", picture))
+    url = page.evaluate("() => { p5.instance ?? new p5(); return drawn; }")
+    project.write({"a.js": P5_SKETCH})
+    assert gaps(project, url, entry="a.js").max() <= 2

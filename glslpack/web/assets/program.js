@@ -53,7 +53,8 @@ export class Program {
       if (sampler) {
         const units = sourcesOf(this.pass, sampler).slice(0, active.size).map((source, at) => {
           const [image, sampling] = [files.get(source), sampler.sampling[at]];
-          const bound = image ? makeTexture(gl, sampler.type, image, sampling, this.pass) : { source, sampling };
+          const options = { ...this.pass, ...sampler.options };
+          const bound = image ? makeTexture(gl, sampler.type, image, sampling, options) : { source, sampling };
           return this.#textures.push(bound) - 1;
         });
         gl.uniform1iv(location, units);

@@ -10,20 +10,24 @@ const TARGETS = {
 };
 const FORMATS = {
   "": ["RGBA", "RGBA", "UNSIGNED_BYTE", Uint8Array],
+  srgb: ["SRGB8_ALPHA8", "RGBA", "UNSIGNED_BYTE", Uint8Array],
   i: ["RGBA8I", "RGBA_INTEGER", "BYTE", Int8Array],
   u: ["RGBA8UI", "RGBA_INTEGER", "UNSIGNED_BYTE", Uint8Array],
 };
 
 // Null for a shadow sampler, which then reads as zero.
-export function makeTexture(gl, type, image, sampling, { topLeftOrigin, premultiplies }) {
+export function makeTexture(gl, type, image, sampling, { topLeftOrigin, premultiplies, isSrgb }) {
   const [scalar, shape] = type.split("sampler");
   if (!TARGETS[shape]) return null;
   const target = gl[TARGETS[shape]];
   const texture = gl.createTexture();
   gl.bindTexture(target, texture);
   gl.pixelStorei(gl.UNPACK_PREMULTIPLY_ALPHA_WEBGL, premultiplies && type === "sampler2D");
-  upload(gl, scalar, shape, image, !topLeftOrigin);
-  setSampling(gl, target, sampling);
+  const isWebgl2 = "texImage3D" in gl;
+  upload(gl, FORMATS[isSrgb && isWebgl2 ? "srgb" : scalar], shape, image, !topLeftOrigin);
+  // WebGL 1 reads black from a texture that repeats or has mipmaps, unless its sides are powers of two.
+  const isLimited = !isWebgl2 && [image.width, image.height].some((side) => side & (side - 1));
+  setSampling(gl, target, isLimited ? { filter: sampling.filter.replace("mipmap", "linear") } : sampling);
   return { target, texture };
 }
 
@@ -37,9 +41,9 @@ export function setSampling(gl, target, { filter, wrap }) {
   for (const axis of "ST") gl.texParameteri(target, gl[`TEXTURE_WRAP_${axis}`], beyond);
 }
 
-function upload(gl, scalar, shape, image, isFlipped) {
-  const [internal, format, kind] = FORMATS[scalar].slice(0, 3).map((name) => gl[name]);
-  const Bytes = FORMATS[scalar][3];
+function upload(gl, formats, shape, image, isFlipped) {
+  const [internal, format, kind] = formats.slice(0, 3).map((name) => gl[name]);
+  const Bytes = formats[3];
   const target = gl[TARGETS[shape]];
   if (shape === "Cube") {
     const side = Math.min(image.width, image.height, gl.getParameter(gl.MAX_CUBE_MAP_TEXTURE_SIZE));
@@ -57,7 +61,7 @@ function upload(gl, scalar, shape, image, isFlipped) {
   } else {
     const longest = Math.max(image.width, image.height);
     const limit = Math.min(longest, gl.getParameter(gl.MAX_TEXTURE_SIZE));
-    if (scalar || limit < longest) {
+    if (format !== gl.RGBA || limit < longest) {
       const [width, height] = scaledTo(image, limit);
       const bytes = new Bytes(layersOf(image, width, height, isFlipped, 1)[0].buffer);
       gl.texImage2D(target, 0, internal, width, height, 0, format, kind, bytes);
