@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from glslpack import hosts
+from glslpack.application.aliases import ConfigAliases
 from glslpack.config.globs import matches
 from glslpack.link.overrides import Override
 from glslpack.options import Options
@@ -173,7 +174,8 @@ class Settings:
         starts = self.starts((*self.inputs, *self.entries))
         folders = [path if os.path.isdir(path) else os.path.dirname(path) for path in starts]
         files = files or FileStore(self.base)
-        return IncludeResolver(self.root, self.include_dirs, folders, files, self.aliases)
+        tools = ConfigAliases(files, self.real(self.root))
+        return IncludeResolver(self.root, self.include_dirs, folders, files, self.aliases, tools)
 
 
 def merge_tables(*tables: Mapping[str, Any]) -> dict[str, Any]:
