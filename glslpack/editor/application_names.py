@@ -1,21 +1,29 @@
-"""The names that the application's code knows, or may know. A rename does not change that code."""
+"""What a rename changes in the application's code, and the names that it cannot follow there."""
 
+import os
 import re
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Set
 
+from glslpack.application.use import Use
+from glslpack.diagnostics import Fix, Span, listed
+from glslpack.editor.code_words import CodeWord, code_words
 from glslpack.editor.definitions import Definition, Occurrence
 from glslpack.editor.index import ShaderIndex
 from glslpack.editor.outside_names import is_fed
 from glslpack.editor.places import cursors_at, written
 from glslpack.editor.project import Project
-from glslpack.project.proof import refusal
-from glslpack.source.code_files import is_code_file
+from glslpack.editor.seam import Meanings, is_input, places_of, uses_with
+from glslpack.editor.strings import Strings
+from glslpack.project.proof import Trial, refusal
+from glslpack.source.code_files import UNREAD_LANGUAGES, is_code_file
 from glslpack.source.embedded import EmbeddedSource
+from glslpack.source.files import Source
+from glslpack.source.store import walk
 
-_WORD = r"(?<![\w$])({})(?![\w$])"
-_QUOTED = r"""["'`]({})["'`]"""
 _SEARCHED = r"""\.replace(?:All)?\(\s*["'`/][^"'`\n]*?\b({})\b"""
-_COMMENT_STARTS = ("//", "/*", "* ", "# ", "<!--")
+_UNREAD_SUFFIXES = (*UNREAD_LANGUAGES, *".h .hpp .java .kt .pde .lua .go .dart .swift .zig".split())
+_ADVICE = "change it there first"
 
 
 def check_not_spliced(project: Project, place: Occurrence) -> None:
@@ -43,32 +51,113 @@ def check_text_is_known(index: ShaderIndex, meant: Definition) -> None:
         raise refusal(f"not all of {string.name} is known: {string.doubt}")
 
 
-def check_unspelt(project: Project, meanings: list[tuple[ShaderIndex, Definition]]) -> None:
-    """Refuses a name of a string that the application's code refers to outside GLSL."""
-    uses = [(i, meant, use) for i, meant in meanings if (use := i.shader.job.use)]
-    near = {path for _, _, use in uses for path in use.files}
-    spellings = {(meant.name, p) for index, meant, _ in uses for p in _patterns(index, meant)}
-    for name, pattern in sorted(spellings):
-        others = project.strings.code(name) if pattern != _SEARCHED else ()
-        paths = dict.fromkeys([*sorted(near), *(path for path, _ in others)])
-        if place := next(_mentions(project, pattern.format(name), paths), None):
-            raise refusal(f"{place} has that name outside GLSL; change it there first")
-
-
-def _patterns(index: ShaderIndex, meant: Definition) -> Iterator[str]:
-    """The ways in which the application may refer to a definition."""
-    yield _SEARCHED
-    if meant in index.shared_names and meant.kind != "struct":
-        is_set = meant.kind in ("member", "block") or is_fed(meant, index.bundle.stage)
+def check_accounted_for(project: Project, meanings: Meanings, name: str, places: Set[Span]) -> None:
+    """Refuses a name that the application's code may refer to, other than at these places."""
+    _check_unsearched(project, meanings, name)
+    shared = [(i, meant) for i, meant in meanings if meant in i.shared_names]
+    if not (shared := [(index, meant) for index, meant in shared if meant.kind != "struct"]):
+        return
+    is_set = any(m.kind in ("member", "block") or is_fed(m, i.bundle.stage) for i, m in shared)
+    files = filter(None, (project.source(path) for path, _ in project.strings.code(name)))
+    unknown = [
+        file.place(word.span.line)
+        for file in files
+        for word in code_words(file, name)
         # Transform feedback names an output, always in quotes.
-        yield _WORD if is_set else _QUOTED
+        if (is_set or word.is_quoted) and not _is_known(project, shared, file, word, places)
+    ]
+    if lines := list(dict.fromkeys(unknown)):
+        verb = "have" if lines[1:] else "has"
+        raise refusal(f"{listed(lines, 4)} {verb} that name, perhaps for this shader; {_ADVICE}")
+    _check_unread_code(project, shared, name)
 
 
-def _mentions(project: Project, pattern: str, paths: Iterable[str]) -> Iterator[str]:
-    """Each match outside GLSL and comment lines, as `file:line`."""
-    for file in filter(None, map(project.source, filter(is_code_file, paths))):
-        for match in re.finditer(pattern, file.text):
-            span = file.span(match.span(1))
-            is_comment = file.lines[span.line - 1].lstrip().startswith(_COMMENT_STARTS)
-            if not (is_comment or cursors_at(project, file, span[1:3])):
-                yield file.place(span.line)
+def _is_known(
+    project: Project, meanings: Meanings, file: Source, word: CodeWord, places: Set[Span]
+) -> bool:
+    """Whether a word in code is a binding that can be edited, is GLSL, or names something else."""
+    span, is_idle = word.span, word.role in ("variable", "prose")
+    if span in places:
+        return not is_idle
+    if is_idle or cursors_at(project, file, span[1:3]):
+        return True
+    uses = project.strings.uses()
+    own = [] if any(is_input(*meaning) for meaning in meanings) else uses_with(uses, meanings)
+    return span in places_of((use for use in uses if use not in own), meanings[0][1].name)
+
+
+def _check_unsearched(project: Project, meanings: Meanings, name: str) -> None:
+    """Refuses a name that the code of a shader's use looks for in its text."""
+    near = {path for i, _ in meanings if i.shader.job.use for path in i.shader.job.use.files}
+    for file in filter(None, map(project.source, filter(is_code_file, sorted(near)))):
+        searched = {
+            file.span(m.span(1))[1:] for m in re.finditer(_SEARCHED.format(name), file.text)
+        }
+        for span, role, _ in code_words(file, name) if searched else ():
+            if (
+                span[1:] in searched
+                and role != "prose"
+                and not cursors_at(project, file, span[1:3])
+            ):
+                raise refusal(f"{file.place(span.line)} searches for that name; {_ADVICE}")
+
+
+def _check_unread_code(project: Project, meanings: Meanings, name: str) -> None:
+    """Refuses a name in quotes in a language that is not read, beside that of a shader's file."""
+    settings, search = project.settings, project.session.strings.application.search
+    shaders = {os.path.basename(index.shader.job.path) for index, _ in meanings}
+    quoted = re.compile(rf"""["'](?:[\w.[\]%]*\.)?{name}["'.[]""")
+    root, output = project.session.resolver.root, settings.real(settings.output)
+    for _, paths in walk(root, output, None, _UNREAD_SUFFIXES):
+        for path in (path for path in paths if path.endswith(_UNREAD_SUFFIXES)):
+            search.forget(path)  # Nothing follows the edits of these files.
+            text = search.text(path)
+            if any(shader in text for shader in shaders) and (word := quoted.search(text)):
+                line = text.count("\n", 0, word.start()) + 1
+                place = f"{settings.display(path)}:{line}"
+                raise refusal(f"{place} has that name, and glslpack cannot edit it; {_ADVICE}")
+
+
+def code_edits(project: Project, places: Set[Span], old: str, new: str) -> list[Fix]:
+    """The edits that give a binding a new name. The variable of a shorthand keeps its own."""
+    return [
+        Fix("", span, f"{new}: {old}" if role == "shorthand" else new)
+        for span, role, _ in _words(project, sorted({place.file for place in places}), old)
+        if span in places
+    ]
+
+
+def _words(project: Project, paths: Iterable[str], name: str) -> Iterator[CodeWord]:
+    files = filter(None, map(project.source, paths))
+    return (word for file in files for word in code_words(file, name))
+
+
+def check_bindings_kept(
+    project: Project, trial: Trial, places: Set[Span], old: str, new: str
+) -> None:
+    """Proves that each use has the bindings that it had, with those at these places renamed."""
+    before = project.strings.uses()
+    for use in before:
+        taken = places_of([use], new)
+        if taken and not places.isdisjoint(places_of([use], old)):
+            raise refusal(f"{_shown(project, min(taken))} already gives that name to the shader")
+
+    def counted(uses: Iterable[Use], renamed: Set[Span]) -> Counter[tuple[Use, str, str]]:
+        return Counter(
+            (Use(use.stages, (), host=use.host), binding.kind, name)
+            for use in uses
+            for binding in use.bindings
+            for place in binding.places
+            if (name := new if place in renamed else binding.name) == new
+        )
+
+    wanted, found = counted(before, places), counted(Strings(trial.session).uses(), set())
+    # A binding that no shader had may be dropped, now that it seems to be another's.
+    touched = counted(before, places) - counted(before, set())
+    for key in (key for key in (*touched, *found) if wanted[key] != found[key]):
+        shader = project.settings.display(key[0].stages[-1][1])
+        raise refusal(f"the code would give {shader} other {key[1]}s than it does")
+
+
+def _shown(project: Project, place: Span) -> str:
+    return f"{project.settings.display(place.file)}:{place.line}"

@@ -16,6 +16,7 @@ from glslpack.diagnostics import (
     close_match,
     listed,
 )
+from glslpack.editor.application_names import code_edits
 from glslpack.editor.completion import candidates_at
 from glslpack.editor.cursor import Cursor
 from glslpack.editor.edits import reached, trial_of
@@ -55,7 +56,7 @@ class QuickFix(NamedTuple):
 
 def quick_fixes(project: Project, asked: Span) -> Iterator[QuickFix]:
     """The fixes for some lines of a file that are proved to mend, and to break nothing else."""
-    if not sources_in(project, asked):
+    if not (sources_in(project, asked) or project.programs(asked.file)):
         return
     source, lines = project.session.files.read(asked.file), range(asked.line, asked.end_line + 1)
     on_lines = [
@@ -104,11 +105,19 @@ def _candidates(
     cursor = _cursor(project, source, span[3:], diagnostic)
     if diagnostic.code == Code.UNDECLARED:
         yield from _includes(project, cursor, diagnostic, fix) if cursor else ()
+    elif fix and diagnostic.code == Code.UNKNOWN_BINDING:
+        edits = code_edits(project, {fix.span}, text_at(source, fix.span), fix.text)
+        yield QuickFix(fix.title, edits, diagnostic, is_certain=True)
     elif fix:
         yield QuickFix(fix.title[0].upper() + fix.title[1:], [fix], diagnostic, is_certain=True)
     if cursor and (near := _close_match(project, cursor, diagnostic, text_at(source, span))):
         yield QuickFix(f"Change to '{near}'", [Fix("", span, near)], diagnostic)
-    if diagnostic.code in WARNING_CODES and diagnostic.file:
+    # A comment inside the text that a patch searches for would be part of that text.
+    if (
+        diagnostic.code in WARNING_CODES
+        and diagnostic.code != Code.UNMATCHED_PATCH
+        and diagnostic.file
+    ):
         start = _cursor(project, source, span[1:3], diagnostic) or cursor
         yield from [_silence(start, diagnostic)] if start else ()
 
@@ -151,7 +160,9 @@ def _mending(project: Project, path: str, fix: QuickFix) -> tuple[Trial, list[St
         raise refusal("there is nothing to change")
     trial = trial_of(project, fix.edits)
     entry = project.settings.real(fix.diagnostic.entry or path) if is_code_file(path) else path
-    own = project.program_with(path, fix.diagnostic) or project.reached_by(entry)[0]
+    own = project.program_with(path, fix.diagnostic) or next(iter(project.reached_by(entry)), ())
+    if not own:
+        raise refusal("the fault is in no program")
     in_files = fix._replace(edits=written_edits(project, fix.edits))
     trial.prove([own], functools.partial(_mends, in_files, path))
     return trial, [stages for stages in reached(project, fix.edits) if stages != own]

@@ -53,7 +53,8 @@ def next_steps(project: Project, index: ShaderIndex, cursor: Cursor, path: OpenP
     elif path.opener == "(":
         places = [os.path.join(root, folder) for root in resolver.packages(beside)]
     else:
-        places = resolver.places(folder, beside)
+        borrowed = resolver.borrowed(folder, beside) if folder else []
+        places = [*resolver.places(folder, beside), *(os.path.join(*parts) for parts in borrowed)]
     steps = sorted(host.adapter.chunk_names(host)) if path.opener == "<" and not folder else []
     for place in places if can_include_files(project, index) else ():
         with contextlib.suppress(OSError, ValueError):

@@ -55,6 +55,10 @@ class Project:
         """The open files, the most recently edited first."""
         self._verdicts: dict[Stages | str, _CheckedProgram] = {}
         self._programs: dict[str, list[Stages]] = {}
+        self._served: dict[str, list[Stages]] = {}
+        """The programs that each open file had when it was last checked."""
+        self._code_warnings: dict[str, list[Diagnostic]] = {}
+        """What is wrong in the code itself, by the open file that has led to it."""
         self._indexes: dict[Stages | str, list[ShaderIndex]] = {}
         self._indexed_strings: dict[Stages | str, tuple[object, ...]] = {}
         self._listings: dict[str, list[str]] = {}
@@ -71,11 +75,12 @@ class Project:
         is_edit = is_edit and (text is not None or os.path.isfile(path))
         others = [file for file in self.open_files if file != path]
         self.open_files = [path, *others] if is_own else others
+        before = self.settings
         if text is None:
             self.session.drop_overlay(path)
         else:
             self.session.set_overlay(path, text)
-        self._forget({path}, is_edit=is_edit)
+        self._forget({path}, is_edit=is_edit and self.settings is before)
 
     def invalidate(self, paths: Iterable[str]) -> None:
         """Records that these files or folders were changed, made or removed on disk."""
@@ -221,9 +226,13 @@ class Project:
     def check(self) -> Iterator[str | None]:
         """Updates the diagnostics. Each short step yields the open file it has served, if any."""
         wanted: set[Stages | str] = set()
+        for path in (self._served.keys() | self._code_warnings.keys()).difference(self.open_files):
+            self._served.pop(path, None)
+            self._code_warnings.pop(path, None)
         for path in self.open_files:
             programs = self.programs(path)
             wanted.update([*self._snippets_in(path), path, *programs])
+            self._code_warnings[path] = self.strings.warnings(path, programs)
             if is_code_file(path):
                 # Each string has faults of its own, so the file is served once all are checked.
                 yield from (None for _ in self._check_code(path))
@@ -244,7 +253,8 @@ class Project:
         """What is known to be wrong, by the real path of the file in which to show it."""
         by_path: dict[str, list[Diagnostic]] = {}
         known = (report for verdict in self._verdicts.values() for report in verdict.diagnostics)
-        for diagnostic in merge_repeats([*self._config_faults, *known]):
+        in_code = itertools.chain(*self._code_warnings.values())
+        for diagnostic in merge_repeats([*self._config_faults, *known, *in_code]):
             by_path.setdefault(self._path_of(diagnostic), []).append(diagnostic)
         return by_path
 
@@ -277,7 +287,7 @@ class Project:
     def _forget(self, changed: set[str], *, is_edit: bool) -> None:
         """Drops what depends on these paths; unless only their text changed, that is everything."""
         is_code_edit = is_edit and all(map(is_code_file, changed))
-        self._programs = self._programs if is_code_edit else {}
+        self._programs = {}
         self.strings.forget()
         if not is_edit:
             self._listings, self._indexes, self._host_chunks = {}, {}, {}
@@ -285,22 +295,25 @@ class Project:
             if any(not changed.isdisjoint(_files_of(index.shader)) for index in indexes):
                 del self._indexes[key]
         names = set(map(self.settings.display, changed))
+        for warnings in self._code_warnings.values():
+            warnings[:] = [warning for warning in warnings if warning.file not in names]
         for key, (diagnostics, files, strings, _) in self._verdicts.items():
             # An error's advice comes from files that the entry does not include.
-            may_differ = diagnostics and (strings or not is_code_edit)
+            is_in_code = any(report.file in names for report in diagnostics) and is_code_edit
+            may_differ = diagnostics and (strings or is_in_code or not is_code_edit)
             if may_differ or not (is_edit and changed.isdisjoint(files)):
-                is_moved = bool(strings) or not changed.isdisjoint(files)
+                is_moved = bool(strings) or is_in_code or not changed.isdisjoint(files)
                 kept = [report for report in diagnostics if not (is_moved and report.file in names)]
                 self._verdicts[key] = _CheckedProgram(kept, files, strings, is_stale=True)
 
     def _is_current(self, key: Stages | str) -> bool:
         if not (verdict := self._verdicts.get(key)) or verdict.is_stale:
             return False
-        return verdict.strings == self.strings.state_of(_strings_of(key))
+        return verdict.strings == self.strings.state_of(key)
 
     def _kept(self, key: Stages | str) -> list[ShaderIndex] | None:
         """The indexes of a program or a snippet, unless the text of its strings has changed."""
-        state = self.strings.state_of(_strings_of(key))
+        state = self.strings.state_of(key)
         if state and self._indexed_strings.get(key) != state:
             self._indexed_strings[key] = state
             self._indexes.pop(key, None)
@@ -359,8 +372,8 @@ class Project:
 
     def _check_batch(self, path: str, part: slice) -> bool:
         """Checks a slice of a file's programs, or the file as a snippet. False if none was due."""
-        if self.programs(path):
-            self._verdicts.pop(path, None)
+        if not part.start:
+            self._drop_outdated(path)
         for snippet in itertools.filterfalse(self._is_current, self._snippets_in(path)):
             faults = tuple(self.session.check_snippet(snippet))
             self._record(snippet, [replace(self._snippet(snippet).shader, diagnostics=faults)])
@@ -380,23 +393,26 @@ class Project:
                 self._indexes[stages] = self._indexed(program)
         return True
 
+    def _drop_outdated(self, path: str) -> None:
+        """Forgets the verdicts on what a file is no longer part of, as when its use has changed."""
+        programs, earlier = self.programs(path), self._served.get(path, [])
+        self._served[path] = programs
+        for stages in set(earlier).difference(programs) if earlier != programs else ():
+            self._verdicts.pop(stages, None)
+        if programs:
+            self._verdicts.pop(path, None)
+
     def _record(self, key: Stages | str, shaders: Sequence[Shader]) -> None:
         files = frozenset(path for shader in shaders for path in _files_of(shader))
         for path in files:
             self.session.files.is_file(path)  # So that `changed_on_disk` covers the host's.
         diagnostics = [d for shader in shaders for d in shader.diagnostics]
-        strings = self.strings.state_of(_strings_of(key))
+        strings = self.strings.state_of(key)
         self._verdicts[key] = _CheckedProgram(diagnostics, files, strings)
 
 
 def _is_in_code(path: str) -> bool:
     return is_code_file(path) or is_string_name(path)
-
-
-def _strings_of(key: Stages | str) -> list[str]:
-    """The strings among the stages of a program, or the snippet if it is one."""
-    paths = [key] if isinstance(key, str) else [job.path for job in key]
-    return list(filter(is_string_name, paths))
 
 
 def _files_of(shader: Shader) -> set[str]:

@@ -1,7 +1,7 @@
 """Every place that means the same as a name, across the project."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from glslpack.diagnostics import Span
@@ -26,6 +26,12 @@ class Use:
     def is_declaration(self) -> bool:
         sites = (site for meaning in self.occurrence.definitions for site in meaning.sites)
         return self.occurrence.span in map(self.index.site_span, sites)
+
+
+def meanings_of(uses: Iterable[Use]) -> list[tuple[ShaderIndex, Definition]]:
+    """The definitions that some places mean, each with its shader."""
+    meant = ((use.index, meaning) for use in uses for meaning in use.occurrence.definitions)
+    return list(dict.fromkeys(meant))
 
 
 def highlights(project: Project, cursor: Cursor) -> list[Use]:

@@ -3,49 +3,78 @@
 import contextlib
 import functools
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from glslpack.diagnostics import Fix, GlslpackError
-from glslpack.editor.application_names import check_not_spliced, check_text_is_known, check_unspelt
+from glslpack.diagnostics import Fix, GlslpackError, Span
+from glslpack.editor.application_names import (
+    check_accounted_for,
+    check_bindings_kept,
+    check_not_spliced,
+    check_text_is_known,
+    code_edits,
+)
 from glslpack.editor.bindings import keeps_bindings
 from glslpack.editor.cursor import Cursor
-from glslpack.editor.definitions import Definition
 from glslpack.editor.edits import reached, trial_of
-from glslpack.editor.index import ShaderIndex
 from glslpack.editor.names import occurrence_at, occurrences
 from glslpack.editor.outside_names import check_unknown_outside
 from glslpack.editor.project import Project
-from glslpack.editor.references import Use, uses_of
+from glslpack.editor.references import Use, meanings_of, uses_of
+from glslpack.editor.seam import code_places, declarations, sharing
 from glslpack.project.proof import adds_no_error, refusal
 from glslpack.semantics.builtins import is_reserved, is_reserved_by_webgl
 from glslpack.syntax.tokens import NAME
 
 
-def renamable(project: Project, cursor: Cursor) -> list[Use]:
-    """The places that renaming the name at the cursor changes, the cursor's own first.
+class Renamable(NamedTuple):
+    """The places that a rename changes."""
 
-    Raises GlslpackError."""
+    uses: list[Use]
+    """Those in GLSL, the cursor's own first."""
+    in_code: set[Span]
+
+
+def renamable(project: Project, cursor: Cursor) -> Renamable:
+    """What renaming the name at the cursor changes. Raises GlslpackError."""
     start = occurrence_at(project.index(cursor.path, cursor.at[0]), cursor.path, cursor.at)
     if not start or not (start.definitions or is_reserved(start.name)):
         raise refusal("there is no declared name here")
     if not any(meaning.sites for meaning in start.definitions):
         raise refusal(f"'{start.name}' is built into GLSL")
-    found = uses_of(project, cursor, is_whole_name=True)
-    uses = [use for use in found if use.occurrence.name == start.name]
     with _explained(f"'{start.name}' cannot be renamed"):
+        uses, in_code = _followed(project, cursor, start.name)
         for use in uses:
             _check_written(project, use)
         _check_outside(project, uses, start.name)
-        for index, definition in _meanings(uses):
+        for index, definition in meanings_of(uses):
             check_text_is_known(index, definition)
-        check_unspelt(project, _meanings(uses))
+        check_accounted_for(project, meanings_of(uses), start.name, in_code)
         if project.is_unused(cursor.path) and start.definitions[0].is_global:
             _check_always_included(project, start.name)
-    return sorted(uses, key=lambda use: use.occurrence.span != start.span)
+    return Renamable(sorted(uses, key=lambda use: use.occurrence.span != start.span), in_code)
+
+
+def _followed(project: Project, start: Cursor, name: str) -> Renamable:
+    """Follows a name into the code, and from there into the other shaders that the code serves."""
+    uses: list[Use] = []
+    pending, served = [start], set[object]()
+    in_code: set[Span] = set()
+    while pending:
+        cursor = pending.pop()
+        if any(use.occurrence.span[:3] == (cursor.path, *cursor.at) for use in uses):
+            continue
+        found = uses_of(project, cursor, is_whole_name=True)
+        uses += [use for use in found if use.occurrence.name == name]
+        in_code |= code_places(project, meanings_of(uses))
+        for other in (use for use in sharing(project, name, in_code) if use not in served):
+            served.add(other)
+            pending += declarations(project, [other], name)
+    return Renamable(uses, in_code)
 
 
 def rename(project: Project, cursor: Cursor, name: str) -> list[Fix]:
     """The edits that give a name, with all its overloads, a new spelling. Raises GlslpackError."""
-    uses = renamable(project, cursor)
+    uses, in_code = renamable(project, cursor)
     if (old := uses[0].occurrence.name) == name:
         return []
     if not NAME.fullmatch(name):
@@ -57,7 +86,11 @@ def rename(project: Project, cursor: Cursor, name: str) -> list[Fix]:
     with _explained(f"'{old}' cannot be renamed to '{name}'"):
         _check_outside(project, uses, name)
         same_meaning = functools.partial(keeps_bindings, old, name)
-        trial_of(project, edits).prove(reached(project, edits), same_meaning, adds_no_error)
+        edits += code_edits(project, in_code, old, name)
+        trial = trial_of(project, edits)
+        trial.prove(reached(project, edits), same_meaning, adds_no_error)
+        if in_code:
+            check_bindings_kept(project, trial, in_code, old, name)
     return edits
 
 
@@ -80,13 +113,8 @@ def _check_written(project: Project, use: Use) -> None:
     check_not_spliced(project, use.occurrence)
 
 
-def _meanings(uses: list[Use]) -> list[tuple[ShaderIndex, Definition]]:
-    meant = ((use.index, meaning) for use in uses for meaning in use.occurrence.definitions)
-    return list(dict.fromkeys(meant))
-
-
 def _check_outside(project: Project, uses: list[Use], name: str) -> None:
-    for index, definition in _meanings(uses):
+    for index, definition in meanings_of(uses):
         check_unknown_outside(project.settings, index, definition, name)
 
 

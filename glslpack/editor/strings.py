@@ -1,23 +1,25 @@
-"""The strings of GLSL in the application's files, and the programs that they are in."""
+"""The application's files: their strings of GLSL, and the programs that they hold or use."""
 
 import contextlib
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from glslpack.application.recognition import may_hold_glsl
-from glslpack.diagnostics import GlslpackError
+from glslpack.application.recognition import may_hold_glsl, names_shader_file
+from glslpack.application.use import Use
+from glslpack.diagnostics import Diagnostic, GlslpackError
 from glslpack.options import Job
 from glslpack.output.results import Stages
 from glslpack.project.session import Session
-from glslpack.source.code_files import is_code_file, reading_path, split_string_name
+from glslpack.source.code_files import is_code_file, is_string_name, reading_path, split_string_name
 from glslpack.source.embedded import EmbeddedSource
 from glslpack.source.resolver import is_within
 from glslpack.source.store import relative_path
 
 _INCLUDE = re.compile(r"""include\s*\\?["'<]([^"'>\\\n]+)""")
+_MAY_BIND = re.compile("[Uu]niform")
 
 
 class _Contents(NamedTuple):
@@ -25,6 +27,7 @@ class _Contents(NamedTuple):
 
     programs: list[Stages]
     chunks: list[str]
+    warnings: Sequence[Diagnostic] = ()
 
 
 class Strings:
@@ -36,11 +39,12 @@ class Strings:
         self._contents: dict[str, _Contents] = {}
         self._programs: dict[str, dict[Stages, None]] = {}
         self._written: dict[str, list[EmbeddedSource]] = {}
+        self._uses: Sequence[Use] | None = None
         self._parts: set[str] = set()
         """The files that have given text to a shader, though they may not look like it."""
 
     def forget(self) -> None:
-        self._contents, self._programs, self._written = {}, {}, {}
+        self._contents, self._programs, self._written, self._uses = {}, {}, {}, None
 
     def programs(self, path: str) -> list[Stages]:
         """The programs of a code file or, in each of their readings, those of one string."""
@@ -52,10 +56,34 @@ class Strings:
         """The paths of a code file's strings that are part of no shader."""
         return self._read(path).chunks
 
+    def uses(self) -> Sequence[Use]:
+        """The uses in all of the project's code."""
+        if self._uses is None:
+            paths = [path for path, text in self.code() if _has_shaders(text)]
+            self._uses = self._session.strings.application.read(paths).uses if paths else ()
+        return self._uses
+
+    def may_bind(self, path: str) -> bool:
+        """Whether a code file is likely to name a uniform or an attribute. Nothing is parsed."""
+        search = self._session.strings.application.search
+        text = search.text(path)
+        return bool(_MAY_BIND.search(text) or _has_shaders(text)) and not search.is_foreign(path)
+
+    def warnings(self, path: str, programs: Sequence[Stages]) -> list[Diagnostic]:
+        """What is wrong in a code file itself, or in those that use a shader file's programs."""
+        if is_code_file(path):
+            return self._session.heeded(self._read(path).warnings)
+        jobs = (job for stages in programs for job in stages)
+        if not (files := {file for job in jobs if job.use for file in job.use.files}):
+            return []
+        application, real = self._session.strings.application, self._session.settings.real
+        found = application.read(application.loaders_of([path])).warnings
+        return self._session.heeded([w for w in found if w.file and real(w.file) in files])
+
     def written_in(self, path: str) -> list[EmbeddedSource]:
         """Every reading of every string that has text in a code file. Shaders come first."""
         if path not in self._written:
-            programs, chunks = self._read(path)
+            programs, chunks, _ = self._read(path)
             jobs = (job for stages in programs for read in self.readings(stages) for job in read)
             sources = self._sources(dict.fromkeys([*(job.path for job in jobs), *chunks]))
             self._written[path] = [s for s in sources if any(f.path == path for f in s.files)]
@@ -103,16 +131,25 @@ class Strings:
             if word in text and not search.is_foreign(path) and search.is_own(path, root):
                 yield path, text
 
-    def state_of(self, paths: Iterable[str]) -> tuple[object, ...]:
-        """All that decides whether these strings have faults, wherever in a file they stand."""
+    def state_of(self, key: Stages | str) -> tuple[object, ...]:
+        """All in the code, but for its use, that decides whether a program or a chunk has faults.
+
+        It does not matter where in a file a string stands.
+        """
+        jobs = () if isinstance(key, str) else key
+        paths = filter(is_string_name, [key] if isinstance(key, str) else [j.path for j in key])
         readings = [r for source in self._sources(paths) for r in (source, *source.alternatives)]
-        # A comment outside a string may silence a warning in it.
-        silencing = (f.text for r in readings for f in r.files if "glslpack-ignore" in f.text)
+        bindings = (binding for job in jobs[-1:] if job.use for binding in job.use.bindings)
+        binders = sorted({place.file for binding in bindings for place in binding.places})
+        texts = [file.text for reading in readings for file in reading.files]
+        texts += map(self._session.resolver.text, binders)
+        # A comment outside a string may silence a warning in it, or one about its use.
+        silencing = (text for text in texts if "glslpack-ignore" in text)
         return (*((r.value, r.unknown, r.doubt) for r in readings), *silencing)
 
     def depends_on(self, path: str) -> bool:
-        """Whether a file that has not been parsed may come to hold a string, or to use one."""
-        if not (self._is_in_use and (is_code_file(path) or path.endswith(os.sep + ".gitignore"))):
+        """Whether a file that has not been parsed may come to hold a shader, or to use one."""
+        if not (is_code_file(path) or path.endswith(os.sep + ".gitignore")):
             return False
         folders = relative_path(path, self._session.resolver.root).split("/")[:-1]
         is_hidden = any(name.startswith(".") for name in folders)
@@ -128,10 +165,11 @@ class Strings:
             contents = _Contents([], [])
             with contextlib.suppress(GlslpackError):
                 if self._may_hold_glsl(path):
-                    chunks = self._session.strings.find([path], with_partners=True).chunks
-                    contents = _Contents(
-                        self._session.programs_with(path), [c.path for c in chunks]
-                    )
+                    found = self._session.strings.find([path], with_partners=True)
+                    chunks = [chunk.path for chunk in found.chunks]
+                    contents = _Contents(self._session.programs_with(path), chunks, found.warnings)
+                if not contents.programs and self.may_bind(path):
+                    contents.programs.extend(self._bound_in(path))
             self._contents[path] = contents
             for reading in (r for stages in contents.programs for r in self.readings(stages)):
                 for job in reading:
@@ -140,13 +178,26 @@ class Strings:
                 self._parts.update(file.path for source in sources for file in source.files)
         return self._contents[path]
 
+    def _bound_in(self, path: str) -> Iterator[Stages]:
+        """The programs whose uniforms or attributes a file names, though it has no shader."""
+
+        def is_bound(use: Use | None) -> bool:
+            return bool(use and any(p.file == path for b in use.bindings for p in b.places))
+
+        for file in dict.fromkeys(use.stages[-1][1] for use in self.uses() if is_bound(use)):
+            yield from (p for p in self._session.programs_with(file) if is_bound(p[-1].use))
+
     def _may_hold_glsl(self, path: str) -> bool:
         """False for a library's file too. Nothing is parsed to tell."""
         self._is_in_use = True
         search = self._session.strings.application.search
-        is_candidate = path in self._parts or may_hold_glsl(search.text(path))
+        is_candidate = path in self._parts or _has_shaders(search.text(path))
         return is_candidate and not search.is_foreign(path)
 
     def _sources(self, paths: Iterable[str]) -> Iterator[EmbeddedSource]:
         sources = map(self._session.resolver.read, filter(self._session.files.digest, paths))
         return (source for source in sources if isinstance(source, EmbeddedSource))
+
+
+def _has_shaders(code: str) -> bool:
+    return may_hold_glsl(code) or names_shader_file(code)

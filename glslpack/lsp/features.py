@@ -8,8 +8,9 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from glslpack.diagnostics import Fix, GlslpackError, Span
-from glslpack.editor import completion, fixes, hover, references, renaming
-from glslpack.editor.places import written
+from glslpack.editor import completion, fixes, hover, references, renaming, seam
+from glslpack.editor.cursor import Cursor
+from glslpack.editor.places import cursors_at, written
 from glslpack.editor.project import Project
 from glslpack.lsp.publishing import as_published
 from glslpack.lsp.workspace import NoGlslError, Workspace
@@ -67,20 +68,43 @@ def _range_here(workspace: Workspace, project: Project, uri: str, span: Span) ->
     return workspace.range(project, span) if is_here else None
 
 
+def _named(
+    workspace: Workspace, params: Any, *, only_in_quotes: bool = False
+) -> tuple[Project, list[Cursor], Span | None]:
+    """A request's cursor or, for a name in the code, one on each declaration, and that name.
+
+    Raises NoGlslError.
+    """
+    uri = params.text_document.uri
+    project, at = workspace.span(uri, types.Range(params.position, params.position))
+    if cursors := cursors_at(project, workspace.document(uri)[1], at[1:3]):
+        return project, cursors[:1], None
+    name, place = seam.binding_at(project, at) or ("", None)
+    # The language's own server renames a property.
+    if place and (not only_in_quotes or seam.is_in_string(project, name, place)):
+        cursors = seam.declarations(project, seam.sharing(project, name, {place}), name)
+    if not cursors:
+        raise NoGlslError(uri)
+    return project, cursors, place
+
+
 @_feature(types.TEXT_DOCUMENT_DEFINITION)
 def _definition(workspace: Workspace, params: types.DefinitionParams) -> list[types.Location]:
-    project, cursor = workspace.cursor(params.text_document.uri, params.position)
-    return [workspace.location(project, span) for span in hover.definitions_at(project, cursor)]
+    project, cursors, _ = _named(workspace, params)
+    spans = [span for cursor in cursors for span in hover.definitions_at(project, cursor)]
+    spans = spans or seam.macro_entries(project, cursors[0])
+    places = dict.fromkeys(written(project, span) for span in spans)
+    return [workspace.location(project, span) for span in places]
 
 
 @_feature(types.TEXT_DOCUMENT_REFERENCES)
 def _references(workspace: Workspace, params: types.ReferenceParams) -> list[types.Location]:
-    project, cursor = workspace.cursor(params.text_document.uri, params.position)
-    return [
-        workspace.location(project, use.occurrence.span)
-        for use in references.references(project, cursor)
-        if params.context.include_declaration or not use.is_declaration
-    ]
+    project, cursors, _ = _named(workspace, params)
+    uses = [use for cursor in cursors for use in references.references(project, cursor)]
+    shown = (use for use in uses if params.context.include_declaration or not use.is_declaration)
+    in_code = sorted(seam.code_places(project, references.meanings_of(uses)))
+    places = dict.fromkeys([*(written(project, use.occurrence.span) for use in shown), *in_code])
+    return [workspace.location(project, span) for span in places]
 
 
 @_feature(types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT)
@@ -133,17 +157,17 @@ def _workspace_symbols(
 
 @_feature(types.TEXT_DOCUMENT_PREPARE_RENAME)
 def _prepare_rename(workspace: Workspace, params: types.PrepareRenameParams) -> types.Range | None:
-    project, cursor = workspace.cursor(params.text_document.uri, params.position)
+    project, cursors, in_code = _named(workspace, params, only_in_quotes=True)
     with _refusing():
-        name = renaming.renamable(project, cursor)[0].occurrence
-    return _range_here(workspace, project, params.text_document.uri, name.span)
+        name = renaming.renamable(project, cursors[0]).uses[0].occurrence
+    return _range_here(workspace, project, params.text_document.uri, in_code or name.span)
 
 
 @_feature(types.TEXT_DOCUMENT_RENAME)
 def _rename(workspace: Workspace, params: types.RenameParams) -> types.WorkspaceEdit:
-    project, cursor = workspace.cursor(params.text_document.uri, params.position)
+    project, cursors, _ = _named(workspace, params, only_in_quotes=True)
     with _refusing():
-        return workspace.edit(project, renaming.rename(project, cursor, params.new_name))
+        return workspace.edit(project, renaming.rename(project, cursors[0], params.new_name))
 
 
 @_feature(types.TEXT_DOCUMENT_HOVER)

@@ -11,11 +11,13 @@ from lsprotocol import types
 from pygls.uris import from_fs_path, to_fs_path
 from pygls.workspace import PositionCodec
 
+from glslpack.application.recognition import is_glsl
 from glslpack.config.loading import load_settings
 from glslpack.diagnostics import Fix, GlslpackError, Span
 from glslpack.editor.cursor import Cursor
 from glslpack.editor.places import cursors_at, written, written_edits
 from glslpack.editor.project import Project
+from glslpack.hosts import entry_points
 from glslpack.source.code_files import is_code_file
 from glslpack.source.files import Source
 from glslpack.source.resolver import is_within
@@ -24,6 +26,8 @@ from glslpack.syntax.origins import Position
 _CODE_LANGUAGES = frozenset(
     "javascript javascriptreact typescript typescriptreact html vue svelte python".split()
 )
+# Some projects have HLSL in these.
+_SHARED_SUFFIXES = (".compute", ".fx")
 
 
 class NoGlslError(Exception):
@@ -89,7 +93,7 @@ class Workspace:
 
     def open(self, uri: str, text: str, version: int, language: str = "") -> None:
         path = self.path(uri)
-        if path and language in _CODE_LANGUAGES and not is_code_file(path):
+        if path and _is_other_language(path, text, language):
             self._unread.add(path)
         elif path:
             self._uris[path], self._texts[path], self.versions[path] = uri, text, version
@@ -206,6 +210,13 @@ class Workspace:
     def _offset(self, lines: list[str], position: types.Position) -> int:
         line = "".join(lines[position.line : position.line + 1]).rstrip("\r\n")
         return sum(map(len, lines[: position.line])) + self._column(line, position.character)
+
+
+def _is_other_language(path: str, text: str, language: str) -> bool:
+    """Whether a document is not for this server, though its name does not show that."""
+    if path.lower().endswith(_SHARED_SUFFIXES) and language not in ("", "glsl"):
+        return not is_glsl(text, entry_points())
+    return language in _CODE_LANGUAGES and not is_code_file(path)
 
 
 def _manual_uri() -> str:

@@ -18,6 +18,7 @@ from glslpack.output.results import Stages
 from glslpack.pipeline import Shader, compile_jobs
 from glslpack.project.session import Session
 from glslpack.project.tools import choose_compiler
+from glslpack.source.code_files import is_code_file
 from glslpack.syntax.tokens import TOKEN
 from glslpack.validate.compiled import CompiledUnit
 from glslpack.validate.glslang import BUILTIN
@@ -38,6 +39,7 @@ class Trial:
     ) -> None:
         """`texts` are the edited files, by real path, and `settings` those of an edited config."""
         self._before = session
+        self._edits_code = any(map(is_code_file, texts))
         self.session = Session(settings or session.settings)
         self.session.files.take_over(session.files, texts)
 
@@ -64,7 +66,11 @@ class Trial:
                 _check_errors(first.diagnostics, second.diagnostics, f"a branch of {new.job.name}")
 
     def _planned(self, stages: Stages) -> Stages:
-        """The same program and variant, with the overrides that the edited config gives it."""
+        """The same program and variant, as the edited code and the edited config have it."""
+        job = stages[-1]
+        is_bound = self._edits_code and job.use and job.use.bindings
+        if is_bound and (entries := self.session.strings.program_of(job)):
+            stages = tuple(replace(stage, use=entries[0].use) for stage in stages)
         if self.session.settings is self._before.settings:
             return stages
         planned = self.session.programs_with(stages[0].path)

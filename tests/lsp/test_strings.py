@@ -118,7 +118,9 @@ def test_every_form_of_string(project, name):
     assert editor.text(name) == text.replace("tone", "tint")
 
 
-@pytest.mark.parametrize("place", ["const sh¦ade", '"lev¦el"', "Math.¦sin", "sin(¦1", "fr¦ag = `"])
+@pytest.mark.parametrize(
+    "place", ["const sh¦ade", "set¦Uniform", "Math.¦sin", "sin(¦1", "fr¦ag = `"]
+)
 def test_it_is_silent_outside_strings(project, place):
     editor = editing(project, {"a.js": SKETCH.replace("highp float", "highp flaot")})
     asked = {"newName": "other", "context": {"includeDeclaration": True}}
@@ -216,21 +218,21 @@ def test_a_varying_is_renamed_in_both_stages(project):
     assert editor.text("a.js") == SKETCH.replace("spot", "place") + "let spot;\n"
 
 
-def test_a_name_that_the_application_spells_is_refused(project):
+def test_a_name_that_the_application_spells_is_renamed_there_or_refused(project):
     files = {"a.js": SKETCH + "// The corner.\n", "b.py": 'feedback(varyings=["spot"])\n'}
     editor = editing(project, files)
-    assert "a.js:14 has that name outside GLSL" in refusal(editor, "a.js", "float lev¦el")
     assert "b.py:1 has that name" in refusal(editor, "a.js", "vec2 sp¦ot")
     renamed(editor, "a.js", "vec2 cor¦ner", "tip")
-    editor.replace("a.js", '"level"', '"gain"')
     renamed(editor, "a.js", "float lev¦el", "gain")
     assert "level" not in editor.text("a.js")
+    renamed(editor, "a.js", '"ga¦in"', "level")
+    assert "gain" not in editor.text("a.js")
 
 
 def test_a_name_that_the_application_searches_for_is_refused(project):
     patching = 'onReady((made) => { made.text = made.text.replace("tone(spot.x)", "0.5"); });\n'
     editor = editing(project, {"a.js": SKETCH + patching})
-    assert "a.js:16 has that name outside GLSL" in refusal(editor, "a.js", "float to¦ne")
+    assert "a.js:16 searches for that name" in refusal(editor, "a.js", "float to¦ne")
 
 
 def test_porting_and_silencing_write_inside_the_strings(project):

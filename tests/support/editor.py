@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 
@@ -34,6 +35,7 @@ class Editor:
         self.texts = {}
         self.published = {}
         self.received = []
+        self._failures = []
         self._numbers = itertools.count(1)
         self.server = Server(self._take)
         self.request("initialize", rootUri=root.as_uri(), capabilities=capabilities or _ABLE)
@@ -41,8 +43,10 @@ class Editor:
 
     def _take(self, text):
         message = json.loads(text)
-        assert message.get("method") != "window/showMessage", message
-        if message.get("method") == "textDocument/publishDiagnostics":
+        # pygls would report an exception from here by sending another message, without end.
+        if message.get("method") == "window/showMessage":
+            self._failures.append(message)
+        elif message.get("method") == "textDocument/publishDiagnostics":
             self.published[self.name(message["params"]["uri"])] = message["params"]["diagnostics"]
         else:
             self.received.append(message)
@@ -51,17 +55,19 @@ class Editor:
         return (self.root / name).as_uri()
 
     def name(self, uri):
-        return Path(unquote(urlparse(uri).path)).relative_to(self.root).as_posix()
+        return Path(os.path.relpath(unquote(urlparse(uri).path), self.root)).as_posix()
 
     def text(self, name):
         return self.texts[name] if name in self.texts else (self.root / name).read_text("utf-8")
 
     def notify(self, method, **params):
         self.server.receive(json.dumps({"jsonrpc": "2.0", "method": method, "params": params}))
+        assert not self._failures
 
     def request(self, method, **params):
         message = {"jsonrpc": "2.0", "id": next(self._numbers), "method": method, "params": params}
         self.server.receive(json.dumps(message))
+        assert not self._failures
         answer = self.received.pop()
         if "error" in answer:
             raise RefusedError(answer["error"])
@@ -113,6 +119,7 @@ class Editor:
     def settle(self):
         while self.server.work():
             pass
+        assert not self._failures
 
     def problems(self):
         """The file, code and underlined text of each error and warning."""

@@ -45,11 +45,14 @@ def test_only_a_document_with_glsl_starts_the_server(tmp_path):
         ["a.md", "markdown", shader],
         ["node_modules/a/b.js", "javascript", shader],
         ["a.min.js", "javascript", shader],
+        ["src/b.js", "javascript", "a.frag + 1", "import a from './a.frag?raw'"],
+        ["a.fx", "hlsl", "float4 main() : SV_Target {}", "void main() {}"],
     ]
     verdicts, languages = evaluate(DOCUMENTS, {"patterns": str(patterns), "documents": documents})
-    assert verdicts == [[True], [False, True, True], [False], [False], [False]]
+    assert verdicts == [[True], [False, True, True], *[[False]] * 3, *[[False, True]] * 2]
     events = json.loads((EXTENSION / "package.json").read_text())["activationEvents"]
-    assert events == [f"onLanguage:{name}" for name in languages if name != "glsl"]
+    # VS Code takes .fx and .compute for HLSL.
+    assert events == [f"onLanguage:{name or 'hlsl'}" for name in languages if name != "glsl"]
 
 
 def test_windows_paths_reach_the_engine_and_come_back():

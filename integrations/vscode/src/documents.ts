@@ -9,12 +9,22 @@ const CODE_LANGUAGES = [
   "html", "vue", "svelte", "python",
 ];
 
+/** Suffixes that GLSL shares with HLSL. Such a file keeps its language, and counts by its text. */
+const SHARED_SUFFIXES = ["compute", "fx"];
+
+/** Code that may name a uniform, though its shaders are elsewhere. */
+const MAY_BIND = /[Uu]niform/;
+
 /** The documents whose text the server gets. Any module may have a constant for a shader. */
-export const SELECTOR = ["glsl", ...CODE_LANGUAGES].map((id) => ({ language: id, scheme: "file" }));
+export const SELECTOR = [
+  ...["glsl", ...CODE_LANGUAGES].map((id) => ({ language: id, scheme: "file" })),
+  { pattern: `**/*.{${SHARED_SUFFIXES.join(",")}}`, scheme: "file" },
+];
 
 /** The engine's own rules, as glslpack/npm/patterns.py printed them when the extension was made. */
 interface Patterns {
   hints: string[];
+  shaderSuffixes: string[];
   foreignFolders: string[];
   builtName: string;
   maxBytes: number;
@@ -31,14 +41,18 @@ export class GlslDocuments {
   constructor(patternsFile: string, relativePath: (file: vscode.Uri) => string) {
     this.#relativePath = relativePath;
     this.#patterns = JSON.parse(fs.readFileSync(patternsFile, "utf8"));
-    this.#hint = new RegExp(this.#patterns.hints.join("|"));
+    const { hints, shaderSuffixes } = this.#patterns;
+    const shaderPaths = shaderSuffixes.map((suffix) => `\\${suffix}["'\`?]`);
+    this.#hint = new RegExp([...hints, ...shaderPaths].join("|"));
   }
 
-  /** Whether a document is a shader file, or the user's code with a string that may be GLSL. */
+  /** Whether a document is a shader file, or the user's code that may hold or load a shader. */
   has(document: vscode.TextDocument): boolean {
     const { languageId, uri, version } = document;
     if (uri.scheme !== "file") return false;
-    if (!CODE_LANGUAGES.includes(languageId)) return languageId === "glsl";
+    if (languageId === "glsl") return true;
+    const isShared = SHARED_SUFFIXES.some((suffix) => uri.path.endsWith(`.${suffix}`));
+    if (!isShared && !CODE_LANGUAGES.includes(languageId)) return false;
     const known = this.#verdicts.get(document);
     if (known && (known.hasGlsl || known.version === version)) return known.hasGlsl;
     const text = this.#isOwn(uri) ? document.getText() : "";
@@ -47,9 +61,10 @@ export class GlslDocuments {
     return hasGlsl;
   }
 
-  /** Whether a document is the application's code, and surely has no GLSL. */
+  /** Whether a document is the application's code, and has nothing to do with shaders. */
   isPlainCode(document: vscode.TextDocument): boolean {
-    return CODE_LANGUAGES.includes(document.languageId) && !this.has(document);
+    if (!CODE_LANGUAGES.includes(document.languageId) || this.has(document)) return false;
+    return !(this.#isOwn(document.uri) && MAY_BIND.test(document.getText()));
   }
 
   #isOwn(file: vscode.Uri): boolean {

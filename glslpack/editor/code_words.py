@@ -1,0 +1,122 @@
+"""Finds a word in the application's code, and tells what it is at each place."""
+
+import ast
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from glslpack.application.trees import Grammar, Node, parse
+from glslpack.diagnostics import Span
+from glslpack.source.code_files import MARKUP_SUFFIXES
+from glslpack.source.files import Source
+
+Role = Literal["property", "shorthand", "string", "variable", "prose", "unparsed"]
+"""A shorthand, as in `{ uTime }`, is a property and a variable. Prose includes comments."""
+
+_ROLES: dict[str, Role] = {
+    "property_identifier": "property",
+    "shorthand_property_identifier": "shorthand",
+    "shorthand_property_identifier_pattern": "shorthand",
+    **dict.fromkeys(("string", "template_string", "regex"), "string"),
+    **dict.fromkeys(("comment", "jsx_text", "import_statement"), "prose"),
+    **dict.fromkeys(("identifier", "type_identifier", "private_property_identifier"), "variable"),
+}
+_NAMES_OF_ELEMENTS = ("id", "class", "for", "style", "src", "href")
+
+
+class CodeWord(NamedTuple):
+    """One place that has the word, by the file's real path."""
+
+    span: Span
+    role: Role
+    is_quoted: bool
+    """Whether it is a whole string."""
+
+
+def code_words(file: Source, name: str) -> list[CodeWord]:
+    """Each place at which a code file has a name as a word."""
+    text, path = file.text, file.path.lower()
+    found = list(re.finditer(rf"(?:(?<![\w$])|(?<=\\[nt])){name}(?![\w$])", text))
+    starts = [word.start() for word in found]
+    if not found:
+        return []
+    if path.endswith(".py"):
+        roles = _in_python(file, starts, name)
+    elif path.endswith(MARKUP_SUFFIXES):
+        roles = _in_page(text, starts)
+    else:
+        roles = _in_script(text, starts, "typescript" if path.endswith("ts") else "tsx")
+    return [
+        CodeWord(file.span(word.span())._replace(file=file.path), role, _is_quoted(word))
+        for word, role in zip(found, roles, strict=True)
+    ]
+
+
+def _is_quoted(word: re.Match[str]) -> bool:
+    before, after = word.string[: word.start()][-1:], word.string[word.end() :][:1]
+    return before == after and before in ("'", '"', "`")
+
+
+def _nodes_at(node: Node, offset: int) -> list[Node]:
+    """The nodes that hold an offset, the innermost first."""
+    nodes = [node]
+    while inner := [n for n in nodes[0].named_children if n.start_byte <= offset < n.end_byte]:
+        nodes.insert(0, inner[0])
+    return nodes
+
+
+def _in_script(text: str, offsets: list[int], grammar: Grammar) -> Iterator[Role]:
+    root = parse(text, grammar)
+    for offset in offsets:
+        kinds = [node.type for node in _nodes_at(root, offset)]
+        role: Role = next((_ROLES[kind] for kind in kinds[:2] if kind in _ROLES), "variable")
+        if "import_statement" in kinds:
+            role = "prose"
+        yield "unparsed" if "ERROR" in kinds and role == "variable" else role
+
+
+def _in_page(text: str, offsets: list[int]) -> Iterator[Role]:
+    root = parse(text, "html")
+    for offset in offsets:
+        nodes = {node.type: node for node in reversed(_nodes_at(root, offset))}
+        if "script_element" in nodes and (code := nodes.get("raw_text")):
+            script = text[code.start_byte : code.end_byte]
+            yield from _in_script(script, [offset - code.start_byte], "tsx")
+        elif attribute := nodes.get("attribute"):
+            # A component's attributes are code.
+            key = text[attribute.start_byte : attribute.end_byte].partition("=")[0]
+            yield "prose" if key in _NAMES_OF_ELEMENTS else "string"
+        else:
+            is_member = text[:offset].endswith((".", '["', "['"))
+            is_text = "comment" in nodes or "style_element" in nodes or not is_member
+            yield "prose" if is_text else "property"
+
+
+def _in_python(file: Source, offsets: list[int], name: str) -> Iterator[Role]:
+    try:
+        nodes = list(ast.walk(ast.parse(file.text)))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        for _ in offsets:
+            yield "unparsed"
+        return
+
+    def offset_of(line: int, column: int) -> int:
+        before = file.lines[line - 1].encode(errors="replace")[:column].decode(errors="ignore")
+        return file.line_index.offset(line, len(before) + 1)
+
+    def extent(node: ast.expr | ast.keyword) -> range:
+        end = offset_of(node.end_lineno or node.lineno, node.end_col_offset or 0)
+        return range(offset_of(node.lineno, node.col_offset), end)
+
+    docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
+    texts = (n for n in nodes if isinstance(n, ast.Constant) and n not in docstrings)
+    strings = [extent(n) for n in texts if isinstance(n.value, str | bytes)]
+    keys = {extent(n).start for n in nodes if isinstance(n, ast.keyword) and n.arg == name}
+    members = (n for n in nodes if isinstance(n, ast.Attribute) and n.attr == name)
+    keys |= {extent(member).stop - len(name) for member in members}
+    variables = {extent(n).start for n in nodes if isinstance(n, ast.Name) and n.id == name}
+    for offset in offsets:
+        if offset in keys or offset in variables:
+            yield "property" if offset in keys else "variable"
+        else:
+            yield "string" if any(offset in string for string in strings) else "prose"

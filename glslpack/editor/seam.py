@@ -1,0 +1,99 @@
+"""Crosses between a shader's uniforms and attributes, and the code that names them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from glslpack.application.use import Use
+from glslpack.diagnostics import Span
+from glslpack.editor.code_words import code_words
+from glslpack.editor.cursor import Cursor
+from glslpack.editor.definitions import Definition
+from glslpack.editor.index import ShaderIndex
+from glslpack.editor.names import occurrence_at, occurrences
+from glslpack.editor.outside_names import is_fed
+from glslpack.editor.places import cursors_at
+from glslpack.editor.project import Project
+from glslpack.source.code_files import is_code_file, is_string_name
+
+Meanings = Sequence[tuple[ShaderIndex, Definition]]
+
+
+def places_of(uses: Iterable[Use], name: str) -> set[Span]:
+    """Where the code of some uses spells a binding."""
+    return {p for use in uses for b in use.bindings if b.name == name for p in b.places}
+
+
+def uses_with(uses: Iterable[Use], meanings: Meanings) -> list[Use]:
+    """The uses that have one of these shaders as a stage."""
+    paths = {index.shader.job.path for index, _ in meanings}
+    # A string's other readings have its use.
+    paths |= {path.partition("~")[0] for path in paths if is_string_name(path)}
+    return [use for use in uses if any(path in paths for _, path in use.stages)]
+
+
+def is_input(index: ShaderIndex, meant: Definition) -> bool:
+    """Whether a definition is one that a binding can name."""
+    return meant.is_global and is_fed(meant, index.bundle.stage)
+
+
+def code_places(project: Project, meanings: Meanings) -> set[Span]:
+    """Where the application's code names the uniforms and attributes among some definitions."""
+    inputs = [meaning for meaning in meanings if is_input(*meaning)]
+    if not (inputs and any(project.strings.code(name := inputs[0][1].name))):
+        return set()
+    return places_of(uses_with(project.strings.uses(), inputs), name)
+
+
+def binding_at(project: Project, at: Span) -> tuple[str, Span] | None:
+    """The uniform or attribute that code names at the start of a span, and the name's place."""
+    if not (is_code_file(at.file) and project.strings.may_bind(at.file)):
+        return None
+    bindings = (binding for use in project.strings.uses() for binding in use.bindings)
+    named = ((b.name, place) for b in bindings for place in b.places if place.file == at.file)
+    return next((pair for pair in named if pair[1][1:3] <= at[1:3] <= pair[1][3:]), None)
+
+
+def is_in_string(project: Project, name: str, place: Span) -> bool:
+    words = code_words(project.session.files.read(place.file), name)
+    return any(word.span == place and word.role == "string" for word in words)
+
+
+def sharing(project: Project, name: str, places: set[Span]) -> list[Use]:
+    """The uses whose binding of a name is spelt at one of these places."""
+    uses = project.strings.uses() if places else ()
+    return [use for use in uses if not places.isdisjoint(places_of([use], name))]
+
+
+def declarations(project: Project, uses: Iterable[Use], name: str) -> list[Cursor]:
+    """A cursor on each declaration of a uniform or an attribute, in the shaders of some uses."""
+    found: dict[Span, Cursor] = {}
+    for stage in dict.fromkeys(path for use in uses for _, path in use.stages):
+        for index in project.indexes(stage):
+            for span in _declared(index, name):
+                found[span] = Cursor(index.sources[span.file], span[1:3])
+    return list(found.values())
+
+
+def _declared(index: ShaderIndex, name: str) -> Iterator[Span]:
+    places = (place for path in index.sources if path for place in occurrences(index, path, name))
+    for meant in {meant: None for place in places for meant in place.definitions}:
+        if is_input(index, meant):
+            yield from (span for span in map(index.site_span, meant.sites) if span and span.file)
+
+
+def macro_entries(project: Project, cursor: Cursor) -> list[Span]:
+    """Where the application's code defines the macro at the cursor."""
+    index = project.index(cursor.path, cursor.at[0])
+    start, use = occurrence_at(index, cursor.path, cursor.at), index.shader.job.use
+    if not (start and use and start.name in (*dict(use.defines), *use.open_macros)):
+        return []
+    files = filter(None, map(project.source, filter(is_code_file, (*use.files, *use.reads))))
+    words = [
+        word.span
+        for file in files
+        for word in code_words(file, start.name)
+        if word.role in ("property", "shorthand") or word.is_quoted
+        if not cursors_at(project, file, word.span[1:3])
+    ]
+    # A file may have several uses. This one's entry is most likely the first in its call.
+    call = use.place
+    return [s for s in words if call and s.file == call.file and s[1:] > call[1:]][:1] or words
