@@ -204,6 +204,8 @@ class Calls:
         result.made_by = made = ForeignCall(
             call.name, call.arguments, call.site, self._evaluator.decisions, result, owner
         )
+        keys = self._trace.kept_arguments.get(call.name, ())
+        result.fields.update(zip(keys, call.values, strict=False))
         is_watched = call.name in self._trace.call_names
         if is_watched or holds_shader(call.arguments):
             self._trace.calls.append(made)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from glslpack.application import strings
 from glslpack.application.gaps import fill_gaps
 from glslpack.application.handovers import Handover
-from glslpack.application.readings import first_reading, readings
+from glslpack.application.readings import MAX_READINGS, first_reading, readings
 from glslpack.application.recognition import is_chunk, is_glsl, starts_as_glsl
 from glslpack.application.trace import Trace
 from glslpack.application.values import (
@@ -31,6 +31,7 @@ from glslpack.syntax.tokens import blank_comments, names_in
 
 _INCLUDE = r"""(?m)^[ \t]*#[ \t]*include[ \t]*[{}]({})[">]"""
 _DEFINE = re.compile(r"(?m)^[ \t]*#[ \t]*define\b.*")
+MAX_CHARACTERS_OF_CHOICES = 4 * 2**20
 _MAX_INCLUDE_DEPTH = 4
 
 
@@ -43,6 +44,8 @@ class Draft:
     texts: list[Text]
     """Its readings, in step with those of its program's other stages."""
     stage: str = ""
+    is_sampled: bool = False
+    """Whether a limit has kept most of its readings from being tried."""
     loaded_by: Source | None = None
     """For a shader file that the code edits, the file in which it is used."""
 
@@ -80,9 +83,7 @@ class DraftProgram(NamedTuple):
     def literals(self) -> set[GlslLiteral]:
         """The GLSL in it, and what its code may put there under other conditions."""
         given = (value for _, value in self.handover.stages) if self.handover else ()
-        texts = [text for value in given for text in texts_in(value)]
-        texts += [text for draft in self.stages for text in draft.texts]
-        return {literal for text in texts for literal in text.literals}
+        return _literals([*given, *(text for draft in self.stages for text in draft.texts)])
 
 
 class Drafter:
@@ -95,6 +96,7 @@ class Drafter:
         self.parts = {search.text for search in trace.searches}
         """The strings that the code edits, adds to, or only looks for."""
         self._wholes: list[Text] = []
+        self._characters_read = 0
         for text in reversed(trace.texts):
             self._sort(text)
 
@@ -128,23 +130,24 @@ class Drafter:
 
     def programs(self) -> list[DraftProgram]:
         """The programs that hosts get, then those that objects hold, and then the rest."""
-        given = self._given
-        hosted = [program for h in given if h.host for program in self._programs(h.stages, h)]
+        hosted = [(handover.stages, handover) for handover in self._given if handover.host]
         held = [
-            program
-            for handover in given
+            ([stage for stage in handover.stages if self._is_whole(stage[1])], handover)
+            for handover in self._given
             if not handover.host
-            for program in self._programs(
-                [s for s in handover.stages if self._is_whole(s[1])], handover
-            )
         ]
-        loose = [p for text in reversed(self._wholes) for p in self._programs([(None, text)], None)]
+        loose = [([(None, text)], None) for text in reversed(self._wholes)]
         programs: list[DraftProgram] = []
-        for found in (hosted, held, loose):
+        for given in (hosted, held, loose):
             taken = {literal for program in programs for literal in program.literals}
-            new = [program for program in found if not taken >= program.literals]
-            new = _best_known([program for program in new if found is hosted or _is_own(program)])
-            programs += _paired_by_name(new) if found is loose else new
+            new = [
+                program
+                for stages, handover in given
+                if not taken.issuperset(_literals(value for _, value in stages))
+                for program in self._programs(stages, handover)
+                if given is hosted or _is_own(program)
+            ]
+            programs += _paired_by_name(_best_known(new)) if given is loose else _best_known(new)
         return programs
 
     def chunks(self, programs: Iterable[DraftProgram]) -> list[Draft]:
@@ -169,13 +172,21 @@ class Drafter:
         values = [self._with_chunks(value) for _, value in stages]
         is_hosted = bool(handover and handover.host)
         by_homes: dict[tuple[GlslLiteral | None, ...], list[tuple[Text | None, ...]]] = {}
-        for reading in readings(values, handover.decisions if handover else {}):
+        is_sampled = self._characters_read > MAX_CHARACTERS_OF_CHOICES
+        decisions = handover.decisions if handover else {}
+        ways = readings(values, decisions, 2 if is_sampled else MAX_READINGS)
+        for index, reading in enumerate(ways):
+            self._characters_read += sum(text.size for text in reading if text and index)
             homes = tuple(self._home(text, is_hosted=is_hosted) for text in reading)
             by_homes.setdefault(homes, []).append(reading)
         for homes, found in by_homes.items():
             texts = [[text for text in column if text] for column in zip(*found, strict=True)]
             rows = zip(homes, texts, stages, strict=True)
-            made = (_staged(Draft(home, texts), stage) for home, texts, (stage, _) in rows if home)
+            made = (
+                _staged(Draft(home, texts, is_sampled=is_sampled and len(found) > 1), stage)
+                for home, texts, (stage, _) in rows
+                if home
+            )
             drafts = [draft for draft in made if _can_be_checked(draft, handover)]
             if len({draft.stage for draft in drafts}) < len(drafts):
                 yield from (DraftProgram([draft], handover) for draft in drafts)
@@ -220,6 +231,10 @@ class Drafter:
             if own or len({text.known for text in texts}) == 1:
                 chunks[name] = (own or texts)[-1]
         return chunks
+
+
+def _literals(values: Iterable[Value]) -> set[GlslLiteral]:
+    return {literal for value in values for text in texts_in(value) for literal in text.literals}
 
 
 def _above(home: GlslLiteral, text: Text) -> Text | None:

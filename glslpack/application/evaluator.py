@@ -216,6 +216,9 @@ class Evaluator:
         if not isinstance(owner, Record):
             name = owner.name if isinstance(owner, Unknown) else ""
             return library.CONSTANTS.get((name, key)) or Unknown(key, name)
+        if key in self._trace.table_keys and owner.made_by and not owner.find(key):
+            # A library has made it, and the code is about to put something into it.
+            owner.fields[key] = Record(is_open=True, depth=owner.depth, made_by=owner.made_by)
         holder = owner.find(key)
         value = holder.fields[key] if holder else Unknown(key) if owner.is_open else None
         # The assignment that gave an instance or a class its field is one of those in the text.

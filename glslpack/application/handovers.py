@@ -67,10 +67,11 @@ def handovers(trace: Trace, rules: Rules, loader: TextLoader) -> Iterator[Handov
             others.append(call)
     yield from _stage_by_stage(trace.calls, rules)
     for record, site, decisions in trace.objects:
-        for rule in (rule for _, rule in rules if not (rule.calls or rule.built_in)):
-            slots = _slots({"this": record})
+        for host, rule in (pair for pair in rules if not (pair[1].calls or pair[1].built_in)):
+            slots = slots_in({"this": record})
             if stages := _stages(rule, slots):
-                yield Handover(stages, site, decisions, rule=rule, defines=slots(rule.defines))
+                found = Handover(stages, site, decisions, rule=rule, defines=slots(rule.defines))
+                yield found._replace(rule_host=host, program=record)
     for call in others:
         values = call.arguments.fields.values()
         given = [part for v in values for part in (v.values if isinstance(v, Items) else [v])]
@@ -80,10 +81,10 @@ def handovers(trace: Trace, rules: Rules, loader: TextLoader) -> Iterator[Handov
 
 def slots_of(call: ForeignCall) -> _Slots:
     """Gives the value in each of a call's slots; None if it is empty."""
-    return _slots({**call.arguments.fields, "this": call.result, "owner": call.owner})
+    return slots_in({**call.arguments.fields, "this": call.result, "owner": call.owner})
 
 
-def _slots(roots: dict[str, Value]) -> _Slots:
+def slots_in(roots: dict[str, Value]) -> _Slots:
     def value(slot: str) -> Value:
         for path in slot.split("|"):
             found: Value = Record(roots)

@@ -14,6 +14,8 @@ from glslpack.source.graph import defines_entry_point
 from glslpack.source.resolver import IncludeResolver, ancestors, is_within
 from glslpack.source.store import is_shader_name
 
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".avif")
+
 # Servers and bundlers serve these folders as the root.
 _SERVED = ("", "public", "static")
 _MAX_PATH = 1000

@@ -87,6 +87,7 @@ class ModuleLoader:
             bases = [os.path.join(root, name[1:]) for root in (folder, self._resolver.root)]
         else:
             bases = [os.path.join(folder, name)] * (is_address or name.startswith("."))
+        bases += [os.path.join(*parts) for parts in self._resolver.borrowed(name, folder)]
         for base in bases:
             yield base
             # TypeScript imports `a.ts` as `a.js`.

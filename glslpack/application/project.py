@@ -197,7 +197,9 @@ class Application:
             users = self._loader.importers(candidates, new)
             found |= (users := {path for path in users if self._is_readable(path, others[path])})
             new = {path for path in users if self._may_pass_on(path)}
-        has_includes = any("#include" in search.text(path) for path in found)
+        has_includes = any(
+            "#include" in text or names_shader_file(text) for text in map(search.text, found)
+        )
         registering = (
             p for p in others if has_includes and registers_chunks(search.text(p), tables)
         )

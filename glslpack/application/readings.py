@@ -6,21 +6,20 @@ from collections.abc import Callable, Iterator, Sequence
 from glslpack.application.values import Choice, Decisions, Piece, Text, Value, texts_in
 
 MAX_READINGS = 16
-_MAX_PROGRAMS = 32
 
 Reading = tuple[Text | None, ...]
 """A text without choices for each stage; None for one that is not a string."""
 _Decide = Callable[[Choice], bool | None]
 
 
-def readings(stages: Sequence[Value], decisions: Decisions) -> Iterator[Reading]:
-    """Every choice between shaders, and for each up to `MAX_READINGS` choices inside them."""
+def readings(stages: Sequence[Value], decisions: Decisions, most: int) -> Iterator[Reading]:
+    """Twice `most` choices between shaders, and for each up to `most` choices inside them."""
     between = _ways(stages, decisions, True, _has_entry_point)
-    for _, outer in itertools.islice(between, _MAX_PROGRAMS):
-        ways = list(itertools.islice(_ways(stages, outer, True), MAX_READINGS + 1))
+    for _, outer in itertools.islice(between, 2 * most):
+        ways = list(itertools.islice(_ways(stages, outer, True), most + 1))
         # Where there are too many, those with nearly all conditions true, or false, will do.
-        if len(ways) > MAX_READINGS:
-            half = MAX_READINGS // 2
+        if len(ways) > most:
+            half = most // 2
             ways[half:] = itertools.islice(_ways(stages, outer, False), half)
         for values, _ in ways:
             yield tuple(value if isinstance(value, Text) else None for value in values)

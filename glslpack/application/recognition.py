@@ -13,6 +13,7 @@ _HINTS = {
     "gl_": "[A-Z]",
     "void": r"\s+main",
     "#version": r"\s",
+    "#include": r" <\w+>",
     "precision": r"\s+[hml]\w+p\b",
     "uniform": r"\s+\w+\s+\w+\s*;",
     "vec": r"[234] +\w+\s*[(=;,\[]",
@@ -47,6 +48,8 @@ _FOREIGN = re.compile(
     | \b__global__\b|\bshader_type\s|\busing\s+namespace\b""",
     re.VERBOSE,
 )
+# Another language shows within this many characters.
+_ENOUGH = 4000
 _CHUNK = re.compile(r"#include <\w+_\w+>")
 _STATES_GLSL = re.compile(r"\s*#\s*version\s+\d{3}\b|[^\0]*?\bgl_(?:Position|FragColor)\b")
 _FUNCTION = re.compile(rf"\b{_TYPE}\s+\w+\s*\([^()]*\)\s*\{{")
@@ -83,7 +86,7 @@ def is_glsl(text: str, entry_points: Iterable[str]) -> bool:
         is_plain = "float" in code and not re.search(r"""["']|\w\s*\*\s*\w+\s*[,)]\s*[{;]""", code)
         is_code = is_plain and _START.match(code) and _FUNCTION.search(code)
         return bool(is_code and not _FOREIGN.search(code))
-    if _FOREIGN.search(code) and not _STATES_GLSL.match(code):
+    if _FOREIGN.search(code, 0, _ENOUGH) and not _STATES_GLSL.match(code):
         return False
     # A shader whose first word is misspelt is one all the same. Code that quotes one is not.
     is_whole = has_main and not re.search(r"""[`"']|</""", code)

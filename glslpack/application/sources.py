@@ -84,6 +84,7 @@ def _source(
         code = blank_comments(value)
         is_filled_in = is_template(value, code) or bool(_PLACEHOLDER.search(code))
         doubt = text.unknown if text.lacks_code else _doubt(text, trace, is_filled_in)
+        doubt = doubt or "there are too many choices to try them all" * draft.is_sampled
         readings.append(
             EmbeddedSource(
                 f"{file.name}#{name}", f"{file.path}#{name}", text_ended,

@@ -1,6 +1,7 @@
 """What the application does with GLSL, as the evaluator saw it."""
 
-from collections.abc import Set
+import re
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -46,6 +47,10 @@ class Trace:
     """The tables in which some host looks for chunks."""
     property_names: Set[str]
     """The properties that hold uniforms or hooks. A function that names one is worth reading."""
+    table_keys: Set[str] = frozenset()
+    """The properties that lead from what a library makes to its table of uniforms."""
+    kept_arguments: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For some calls, the properties of the result that hold their arguments."""
 
     texts: dict[Text, None] = field(default_factory=dict)
     """Each string that may be GLSL, in the order in which they were made."""
@@ -84,6 +89,8 @@ class Trace:
             set().union(*calls),
             {rule.chunks for _, rule in rules if rule.chunks},
             {slot.rpartition(".")[2] for slot in slots if slot},
+            {key for rule in bindings if rule.inner for key in re.split(r"[.|]", rule.table)},
+            {name: seam.mesh_properties for seam in seams for name in seam.meshes},
         )
 
     def note_value(self, value: Value) -> None:

@@ -8,9 +8,10 @@ from glslpack.application import terms
 from glslpack.application.calls import Calls
 from glslpack.application.evaluator import MAX_STEPS, Evaluator, Frame, StepLimitError
 from glslpack.application.handovers import Rules, slots_of
-from glslpack.application.loading import TextLoader
+from glslpack.application.loading import PICTURE_SUFFIXES, TextLoader
 from glslpack.application.modules import ModuleLoader
 from glslpack.application.scopes import Scope
+from glslpack.application.strings import computed
 from glslpack.application.terms import Import, Module
 from glslpack.application.trace import Trace
 from glslpack.application.values import (
@@ -172,6 +173,8 @@ class _Tracer:
             inner = Import(f"{term.module.removesuffix('.')}.{term.name}")
             if self._loader.resolve(inner.module, importer.file.path):
                 term = inner
+        if term.module.partition("?")[0].lower().endswith(PICTURE_SUFFIXES):
+            return computed(term.module, Site(importer.file, (0, 0)))  # A bundler gives its URL.
         if not (path := self._loader.resolve(term.module, importer.file.path)):
             return Unknown(
                 term.name or term.module * importer.is_python, term.module * importer.is_python

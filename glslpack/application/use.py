@@ -21,6 +21,12 @@ class Binding(NamedTuple):
     """Whether the host refuses a value of any other type."""
     value: str = ""
     """Its first value as `-u` takes it, or the real path of its picture; empty if unknown."""
+    members: tuple[tuple[str, str], ...] = ()
+    """The name and the value of each member or element, as in `lights[0].color`."""
+    settings: tuple[str, ...] = ()
+    """For a picture, each `PictureSetting` that applies. A later one wins."""
+    is_canvas_size: bool = False
+    """Whether its value is the width and the height of the canvas."""
 
 
 class Use(NamedTuple):
@@ -71,6 +77,8 @@ class Use(NamedTuple):
     """Whether nothing else, such as a library, can set those."""
     geometry: str = ""
     """The nearest of glslpack's own geometries."""
+    is_built_in: bool = False
+    """Whether its shaders are the host's own, which the application only patches."""
 
     @property
     def is_complete(self) -> bool:

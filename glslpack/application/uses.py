@@ -75,6 +75,7 @@ class UseMaker:
             reason=f"{handover.site.place} gives it to {handover.call.name}",
             target=handover.rule.target or use.target,
             features=tuple(handover.features),
+            is_built_in=handover.call.name in handover.rule.built_in,
             chunks=tuple(self._chunks.items()) if has_file else (),
             open_macros=tuple(sorted({*set_later})),
             has_open_macros=bool(
@@ -95,8 +96,8 @@ class UseMaker:
         modules = [
             m for path in paths for m in (trace.modules.get(path), trace.pages.get(path)) if m
         ]
-        texts = (stage.source.text + stage.texts[0].value for stage in stages)
-        is_versioned = all("#version" in text or "precision" in text for text in texts)
+        texts = [stage.source.text + stage.texts[0].value for stage in stages]
+        is_versioned = all("#version" in text for text in texts) or "precision" in "".join(texts)
         is_python = any(path.endswith(".py") for path in paths)
         site = handover.site if handover else None
         return Use(

@@ -5,6 +5,11 @@ from typing import Literal, NamedTuple
 
 from glslpack.hosts.schema import Pattern, StageName
 
+PictureSetting = Literal[
+    "srgb", "top-first", "bottom-first", "nearest", "linear", "mipmap", "clamp", "repeat"
+]
+"""That a texture is decoded from sRGB, which of its rows is at v = 0, its filter or its wrap."""
+
 
 class UseRule(NamedTuple):
     """A call by which an application gives shaders to a host.
@@ -68,7 +73,8 @@ class BindingRule(NamedTuple):
     Its slots are those of `UseRule`, and `owner`, the object whose method is called.
     """
 
-    calls: Sequence[str]
+    calls: Sequence[str] = ()
+    """Without any, the rule is for an object that holds the stages, as `this`."""
     kind: Literal["uniform", "attribute"] = "uniform"
     program: str = ""
     """The slot of the program, or of its geometry. Without one, the call is the use itself."""
@@ -85,6 +91,8 @@ class BindingRule(NamedTuple):
     value: str = ""
     setters: Mapping[str, str] = {}
     """The calls that take this one's result and then a value, each with the type that it sets."""
+    color_names: Mapping[str, str] = {}
+    """The `#rrggbb` of each name that does not mean here what it does in CSS."""
 
 
 class Seam(NamedTuple):
@@ -93,7 +101,17 @@ class Seam(NamedTuple):
     bindings: Mapping[str, BindingRule] = {}
     value_types: Mapping[str, str] = {}
     """The GLSL type of what each class or function makes; "color" for a vec3 that is a colour."""
+    value_defaults: Mapping[str, Sequence[float]] = {}
+    """What a class puts for the arguments that are left out. Without that, one fills a vector."""
+    value_methods: Mapping[str, Literal["same", "set", "scale", "normalize"]] = {}
+    """What each method of a vector or a colour gives."""
+    byte_colors: Sequence[str] = ()
+    """The functions that make a colour of a CSS string, or of levels up to 255."""
+    picture_settings: Mapping[str, Sequence[PictureSetting]] = {}
+    """By the call that makes a texture, or by a property with its value, as in "flipY false"."""
     meshes: Sequence[str] = ()
     """The calls that join a geometry, their first argument, to a program, their second."""
+    mesh_properties: Sequence[str] = ()
+    """The properties of a mesh that hold those two."""
     geometries: Mapping[str, str] = {}
     """For each class of geometry, the nearest of glslpack's own."""

@@ -6,9 +6,11 @@ from glslpack.application.recognition import CODE_HINTS
 from glslpack.application.search import BUILT_NAME, BUILT_SIGNS, FOREIGN_FOLDERS, MAX_CODE_BYTES
 from glslpack.config.settings import CONFIG_NAMES
 from glslpack.source.code_files import MARKUP_SUFFIXES, SCRIPT_SUFFIXES
+from glslpack.syntax.language import SHADER_SUFFIXES
 
 PATTERNS = {
     "hints": [hint.pattern for hint in CODE_HINTS.values()],
+    "shaderSuffixes": SHADER_SUFFIXES,
     "scriptSuffixes": SCRIPT_SUFFIXES,
     "markupSuffixes": MARKUP_SUFFIXES,
     "foreignFolders": sorted(FOREIGN_FOLDERS),

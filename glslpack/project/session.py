@@ -305,7 +305,7 @@ class Session:
         known = {(entry.path, entry.program) for entry in entries}
         return [*entries, *(e for e in found.entries if (e.path, e.program) not in known)], found
 
-    def _heeded(self, warnings: Sequence[Diagnostic]) -> list[Diagnostic]:
+    def heeded(self, warnings: Sequence[Diagnostic]) -> list[Diagnostic]:
         """The warnings about the application's code, as `ignore` and `strict` leave them."""
         options = self.settings.options
         files = [self.files.read(self.settings.real(w.file)) for w in warnings if w.file]
@@ -314,7 +314,9 @@ class Session:
     def _config_files(self) -> set[str]:
         settings = self.settings
         default = os.path.join(settings.root, CONFIG_NAMES[0])
-        return {settings.real(path) for path in (default, settings.config) if path}
+        tools = self.resolver.tool_aliases
+        own = {settings.real(path) for path in (default, settings.config) if path}
+        return own | tools.configs if tools else own
 
     def _track(self, extra_files: Iterable[str]) -> tuple[set[str], set[str]]:
         """Stamps every file that matters. Returns the inputs, and the folders to watch."""
@@ -375,7 +377,7 @@ class Session:
             diagnostics += with_shared_causes(results, settings, self.graph, request)
         else:
             diagnostics += [diagnostic for result in results for diagnostic in result.diagnostics]
-        diagnostics += self._heeded(strings.warnings if checking else ())
+        diagnostics += self.heeded(strings.warnings if checking else ())
         for path in {path for result in results for path in result.host_files}:
             self.files.is_file(path)  # So that `watch` covers it.
         failed = {

@@ -118,7 +118,8 @@ class StringFinder:
         same = (entries for entries in programs if entries[0].program == own.program)
         found = next(same, programs[0] if programs and job.is_string else [])
         return [
-            e._replace(name=job.name, output=job.output) if e.path == job.path else e for e in found
+            e._replace(name=job.name, output=job.output) if e.path == job.path else _beside(job, e)
+            for e in found
         ]
 
     def code_files(self) -> list[str]:
@@ -194,3 +195,11 @@ def only_in_strings(found: FoundStrings, inputs: Sequence[str]) -> GlslpackError
     file = split_string_name(found.entries[0].name)[0]
     help = f"{file} has some in strings: name that file to bundle them, or run glslpack check"
     return failure(Code.USAGE, f"no shader files found in {', '.join(inputs)}", help)
+
+
+def _beside(job: Job, partner: Entry) -> Entry:
+    """A job's partner. A file's output stands to the job's as the two files do, if it can."""
+    way = relative_path(partner.path, os.path.dirname(job.path))
+    output = posixpath.normpath(posixpath.join(posixpath.dirname(job.output), way))
+    is_placed = not (split_string_name(partner.path)[1] or job.is_string or output.startswith("../"))
+    return partner._replace(output=output) if is_placed else partner

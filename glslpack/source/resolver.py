@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from glslpack.diagnostics import Code, Diagnostic, Fix, GlslpackError, close_match
 from glslpack.source.code_files import is_string_name
@@ -27,6 +27,16 @@ class Lookup(NamedTuple):
     is_outside: bool = False
     manifests: tuple[str, ...] = ()
     """The paths among `tried` at which a package.json was read, or would have been."""
+
+
+class ToolAliases(Protocol):
+    """The aliases in the configs of a project's other tools."""
+
+    configs: set[str]
+    """The paths at which such a config has been looked for."""
+
+    def find(self, target: str, beside: str) -> list[tuple[str, str]]:
+        """Each path that a target's prefix may stand for in a folder, with the target's rest."""
 
 
 def lookup_target(include: Directive) -> str | None:
@@ -62,7 +72,7 @@ class IncludeResolver:
     """Finds the file that an `#include` names. Results are cached for the resolver's life.
 
     Includes may reach into the store's base, `root`, `include_dirs`, `given_dirs`, node_modules,
-    and the folders that `aliases` gives for their prefixes.
+    and the folders that aliases give for their prefixes. `tool_aliases` are the last resort.
     """
 
     def __init__(
@@ -72,6 +82,7 @@ class IncludeResolver:
         given_dirs: Sequence[str] = (),
         files: FileStore | None = None,
         aliases: Mapping[str, str] | None = None,
+        tool_aliases: ToolAliases | None = None,
     ) -> None:
         # Without a session's store, paths are relative to the current folder.
         self.files = files or FileStore(os.path.realpath(os.curdir))
@@ -85,6 +96,7 @@ class IncludeResolver:
             for prefix, path in sorted((aliases or {}).items(), reverse=True)
         }
         self._allowed += self._aliases.values()
+        self.tool_aliases = tool_aliases
         self._lookups: dict[tuple[str, str, str], Lookup] = {}
         self._package_dirs: dict[str, list[str]] = {}
 
@@ -180,6 +192,11 @@ class IncludeResolver:
                 return path, rest
         return None
 
+    def borrowed(self, target: str, beside: str) -> list[tuple[str, str]]:
+        """Like `aliased`, by the `tool_aliases`, for a target that has none of glslpack's own."""
+        tools = self.tool_aliases
+        return tools.find(target, beside) if tools and not self.aliased(target) else []
+
     def _below_folder(self, target: str) -> str:
         """The part of a target that is joined to each of its `folders`."""
         return (self.aliased(name := bare_target(target)) or ("", name))[1].lstrip("/")
@@ -187,8 +204,15 @@ class IncludeResolver:
     def _find(self, target: str, beside: str, importer_suffix: str) -> Lookup:
         suffixes = dict.fromkeys(["", ".glsl", importer_suffix])
         bare = bare_target(target)
-        bases = self.places(target, beside) + [bare] * os.path.isabs(bare)
-        return self._first_file((base + suffix for base in bases for suffix in suffixes), beside)
+
+        def bases() -> Iterator[str]:
+            yield from self.places(target, beside) + [bare] * os.path.isabs(bare)
+            for path, rest in self.borrowed(bare, beside):
+                if (real := os.path.realpath(path)) not in self._allowed:
+                    self._allowed.append(real)
+                yield os.path.join(path, rest) if rest else path
+
+        return self._first_file((base + suffix for base in bases() for suffix in suffixes), beside)
 
     def _find_module(self, target: str, beside: str) -> Lookup:
         manifests: list[str] = []
@@ -228,7 +252,9 @@ class IncludeResolver:
         if target.startswith(SCHEME):
             return self._missing_module(target.removeprefix(SCHEME), include, at)
         beside = os.path.dirname(at.source.path)
-        searched = ", ".join(self.display(folder) + "/" for folder in self.folders(target, beside))
+        borrowed = [path for path, _ in self.borrowed(bare_target(target), beside)]
+        folders = dict.fromkeys([*self.folders(target, beside), *borrowed])
+        searched = ", ".join(self.display(folder) + "/" for folder in folders)
         target = bare_target(target)
         help: str | None = "correct the path, or add the chunk's folder with -I DIR"
         fix = None
@@ -239,7 +265,7 @@ class IncludeResolver:
             fix = Fix(f'Include "{near}"', span, near) if target in include.text else None
         elif include.argument.startswith("<") and "." not in target:
             help = host_help() or help
-        elif self.aliased(target):
+        elif self.aliased(target) or (borrowed and ALIAS_LIKE.match(target)):
             help = "correct the path, or its alias"
         elif prefix := ALIAS_LIKE.match(target):
             help = f'if it stands for a folder, put "{prefix[0]}" = "DIR" under [aliases]'
@@ -280,8 +306,9 @@ class IncludeResolver:
 
     def _near_match(self, target: str, importer: str) -> str | None:
         """A spelling close to `target` that names a file."""
-        rest = self._below_folder(target)
-        for folder in self.folders(target, os.path.dirname(importer)):
+        beside = os.path.dirname(importer)
+        own = [(folder, self._below_folder(target)) for folder in self.folders(target, beside)]
+        for folder, rest in (*own, *self.borrowed(target, beside)):
             parts: list[str] = []
             for part in rest.strip("/").split("/"):
                 here = os.path.join(folder, *parts)

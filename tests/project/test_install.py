@@ -55,7 +55,7 @@ def test_installed(sky, checkout, tmp_path, package):
     run(*PIP, "install", *OFFLINE, "--target", site, package(checkout))
     shutil.rmtree(checkout)
     [installed] = importlib.metadata.distributions(path=[str(site)])
-    assert [each.split(">")[0] for each in installed.requires if ";" not in each] == [
+    assert sorted(each.split(">")[0] for each in installed.requires if ";" not in each) == [
         "click",
         "lark",
         "pathspec",

@@ -107,7 +107,7 @@ def test_two_files_with_one_stem(project):
     assert list(project.files()) == ["a/main.fs.frag", "b/main.fs.frag"]
 
 
-def test_a_string_whose_programs_need_different_bundles_is_refused(project):
+def test_one_bundle_serves_the_programs_of_a_string(project):
     code = """const f = `precision highp float; void main() {
     #ifdef RED\n discard;\n #endif\n }`;
     const v = `void main() { gl_Position = vec4(0.0); }`;
@@ -115,8 +115,8 @@ def test_a_string_whose_programs_need_different_bundles_is_refused(project):
     new THREE.RawShaderMaterial({ vertexShader: v, fragmentShader: f });"""
     project.write({"a.js": code})
     assert "glslpack preview 'a.js#f'" in project.run("build", "a.js", "--minify").stderr
-    said = project.run("build", "a.js", "--minify", "--freeze", status=1).stderr
-    assert "a.js#f has no one bundle" in said
+    project.run("build", "a.js", "--minify", "--freeze")
+    assert "#ifdef RED" in project.read("dist/a.f.frag")
 
 
 def test_watching_sees_splices_and_strings_that_come_and_go(sketch):
