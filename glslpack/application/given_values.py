@@ -16,6 +16,7 @@ _WIDTH = re.compile(r"(?:inner|client|offset|drawingBuffer|window)Width|width")
 _PICTURE_KEYS = ("src", "url", "image", "data")
 _MAX_DEPTH = 4
 _MAX_PARTS = 2000
+_MAX_NUMBER = 1e39
 
 
 class ValueReader:
@@ -95,7 +96,7 @@ class ValueReader:
             name = (given.known or "").lower()
             return self._color_names.get(name) or css_color(name)[: len("#rrggbb")]
         if isinstance(given, int | float):
-            return f"#{int(given) & 0xFFFFFF:06x}" if math.isfinite(given) else ""
+            return f"#{int(given) & 0xFFFFFF:06x}"
         return self._text(given, depth + 1)
 
     def _method(self, call: ForeignCall, depth: int) -> str:
@@ -172,18 +173,24 @@ class ValueReader:
         return next((path for path in paths if path.lower().endswith(PICTURE_SUFFIXES)), "")
 
 
+def _first(value: Value) -> Value:
+    """The first of a choice's values. A number that no uniform could hold is unknown."""
+    value = next(leaves(value))
+    return Unknown() if isinstance(value, int | float) and not abs(value) < _MAX_NUMBER else value
+
+
 def _unwrapped(value: Value) -> Value:
     """The first of a choice's values, and the items of a typed array."""
-    value = next(leaves(value))
+    value = _first(value)
     made = value.made_by if isinstance(value, Record) else None
     if made and _TYPED_ARRAY.fullmatch(made.name):
-        items = next(leaves(made.arguments.fields.get("0")))
+        items = _first(made.arguments.fields.get("0"))
         return items if isinstance(items, Items) else value
     return value
 
 
 def _arguments(call: ForeignCall) -> list[Value]:
-    given = [next(leaves(value)) for value in call.arguments.fields.values()]
+    given = [_first(value) for value in call.arguments.fields.values()]
     return [*given, Unknown()] if call.arguments.is_open else given
 
 
@@ -208,7 +215,7 @@ def _byte_color(given: Sequence[Value]) -> str:
 
 def _word(value: Value) -> str:
     """A constant as the code spells it, without its owner."""
-    value = next(leaves(value))
+    value = _first(value)
     if isinstance(value, int | float):
         return _listed([value])
     if isinstance(value, Text):

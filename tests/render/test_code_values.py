@@ -155,7 +155,15 @@ def test_the_time_and_the_size_are_still_fed(project):
 
 @pytest.mark.parametrize(
     "value",
-    ["1", "[1, 1]", "'red'", "new THREE.Color('reddish')", "new THREE.Vector3()", "1e999", "loop"],
+    [
+        "1",
+        "[1, 1]",
+        "'red'",
+        "new THREE.Color('reddish')",
+        "new THREE.Vector3()",
+        "loop",
+        pytest.param(f"new THREE.Color(0x{'f' * 5000})", id="huge"),
+    ],
 )
 def test_a_value_that_does_not_fit_is_left_at_0(project, value):
     before = "const loop = []; loop.push(loop, loop, { loop });"
