@@ -7,7 +7,7 @@ from glslpack.application import library, strings, terms
 from glslpack.application.evaluator import Evaluator, Frame
 from glslpack.application.library import Invocation
 from glslpack.application.loading import TextLoader
-from glslpack.application.recognition import language_of_marker, may_hold_glsl, registers_chunks
+from glslpack.application.recognition import language_of_marker, may_hold_glsl, registered_chunks
 from glslpack.application.terms import Call, Function, Member, Name, Template, Term
 from glslpack.application.trace import Search, Trace
 from glslpack.application.values import (
@@ -66,7 +66,7 @@ class Calls:
             return True
         tables = words.intersection(trace.table_names)
         return function.may_hold_glsl or bool(
-            tables and registers_chunks(function.site.text, tables)
+            tables and registered_chunks(function.site.text, tables)
         )
 
     def follow_uncalled(self, closure: Closure) -> None:

@@ -238,7 +238,7 @@ def _literals(values: Iterable[Value]) -> set[GlslLiteral]:
 
 
 def _above(home: GlslLiteral, text: Text) -> Text | None:
-    """The text above a shader file; None if the code does more to the file than that and trim it."""
+    """The text above a shader file; None if the code does more to the file than trim it."""
     own = [i for i, p in enumerate(text.pieces) if isinstance(p, Region) and p.literal is home]
     if not (own and isinstance(home, FileLiteral)):
         return None

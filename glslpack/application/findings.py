@@ -66,13 +66,15 @@ def findings(
     bindings = BindingFinder(trace, functools.partial(load_seam, user_tables=hosts), loader)
     maker = UseMaker(trace, bindings, {name: source(d).path for name, d in registered.items()})
     spare = {top.name for chunk in chunks for top in declared_in(strings[chunk])}
-    uses = []
+    uses: list[Use] = []
     for program in programs:
         stages = [Stage(draft, source(draft), filled[draft]) for draft in program.stages]
-        use = maker.use(program, stages)
         # Unseen code may well add a chunk that is in no shader.
         named = spare & names_in(" ".join(stage.source.text for stage in stages)) if spare else ()
-        uses.append(use if use.is_complete else use._replace(open_macros=tuple(sorted(named))))
+        uses += (
+            use if use.is_complete else use._replace(open_macros=tuple(sorted(named)))
+            for use in maker.uses(program, stages)
+        )
     return Findings(
         with_kept_names(distinct(uses)),
         {source.path: source for source in strings.values()},

@@ -9,7 +9,6 @@ from glslpack.application import strings
 from glslpack.application.loading import TextLoader
 from glslpack.application.trace import Trace
 from glslpack.application.values import (
-    Choice,
     Decisions,
     FileLiteral,
     ForeignCall,
@@ -47,7 +46,8 @@ class Handover(NamedTuple):
     """The host whose file has the rule."""
     program: Record | None = None
     """The object that stands for the program, if it is not the result of `call`."""
-    defines: Value = None
+    defines: Sequence[Value] = ()
+    """The objects whose properties become macros."""
     macros: Mapping[str, str] = {}
     features: Sequence[str] = ()
     declared: Sequence[tuple[str, str]] = ()
@@ -70,8 +70,8 @@ def handovers(trace: Trace, rules: Rules, loader: TextLoader) -> Iterator[Handov
         for host, rule in (pair for pair in rules if not (pair[1].calls or pair[1].built_in)):
             slots = slots_in({"this": record})
             if stages := _stages(rule, slots):
-                found = Handover(stages, site, decisions, rule=rule, defines=slots(rule.defines))
-                yield found._replace(rule_host=host, program=record)
+                found = Handover(stages, site, decisions, rule=rule, rule_host=host, program=record)
+                yield found._replace(defines=[*filter(None, [slots(rule.defines)])])
     for call in others:
         values = call.arguments.fields.values()
         given = [part for v in values for part in (v.values if isinstance(v, Items) else [v])]
@@ -126,14 +126,14 @@ def _by_rule(
         stages = [(stage, distribute(load, value)) for stage, value in stages]
     if rule.skips_blank_line:
         stages = [(stage, _without_blank_line(value, call.site)) for stage, value in stages]
-    defines = slots(rule.defines)
-    if rule.defines and defines is None and call.has_unknown_options:
-        defines = Unknown()
+    defines: list[Value] = [*filter(None, [slots(rule.defines)])]
+    if rule.defines and not defines and call.has_unknown_options:
+        defines = [Unknown()]
     if patched := call.patched:
         stages = [
             (stage, _named(patched.fields[key], call)) for stage, key in rule.hook_stages.items()
         ]
-        defines = Choice("the hook's macros", defines, patched.fields["defines"])
+        defines.append(patched.fields["defines"])
     is_final = call.patched or not rule.hook or slots(rule.hook) is None
     return Handover(
         stages,

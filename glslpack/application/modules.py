@@ -1,7 +1,7 @@
 """Finds the module that an import names, and translates each file once."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from glslpack.application.literals import LiteralReader
 from glslpack.application.recognition import may_hold_glsl, names_shader_file
@@ -101,15 +101,3 @@ class ModuleLoader:
         starts = [os.path.join(folder, *[".."] * (level - 1))] if level else above or [folder]
         for base in (os.path.join(start, *filter(None, name.split("."))) for start in starts):
             yield from (f"{base}.py", os.path.join(base, "__init__.py"))
-
-    def importers(self, candidates: Mapping[str, list[str]], paths: set[str]) -> set[str]:
-        """The candidates that import one of these files. Each comes with the names it imports."""
-        stems = {os.path.basename(path).partition(".")[0] for path in paths}
-        stems |= {os.path.basename(os.path.dirname(path)) for path in paths}
-        return {
-            importer
-            for importer, names in candidates.items()
-            for name in names
-            if not stems.isdisjoint(os.path.basename(name).split(".")) or not name.strip("./")
-            if self.resolve(name, importer, is_address=True) in paths
-        }

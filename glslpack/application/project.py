@@ -7,29 +7,21 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from glslpack.application.recognition import may_hold_glsl, names_shader_file, registers_chunks
+from glslpack.application.recognition import may_hold_glsl, names_shader_file
 from glslpack.application.search import MAX_CODE_BYTES, CodeSearch
 from glslpack.hosts.tables import UserHosts, all_uses
 from glslpack.source.code_files import is_string_name, split_string_name
 from glslpack.source.embedded import EmbeddedSource
 from glslpack.source.files import Source
 from glslpack.source.graph import IncludeGraph, defines_entry_point
-from glslpack.source.resolver import IncludeResolver, is_within
+from glslpack.source.resolver import IncludeResolver
 from glslpack.source.store import is_shader_name
 
 if TYPE_CHECKING:
     from glslpack.application.findings import Findings
+    from glslpack.application.importers import ImporterFinder
     from glslpack.application.modules import ModuleLoader
 
-# Quicker than parsing, which only the files that are found in this way need.
-_IMPORTED = [
-    re.compile(word + r"""\s*[(=]?\s*["']([^"'\n]+)["']""")
-    for word in ("from", "import", "require", "src")
-]
-_IMPORTED_IN_PYTHON = re.compile(
-    r"(?m)^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t(]+([\w., \t]+)"
-)
-_PASSES_ON = re.compile(r"\bexport\s*(?:\*|\{|default\s*\{)|\bmodule\.exports\b")
 _INLINE_OPTION = re.compile(r"\binline\s*:\s*true\b")
 
 
@@ -50,7 +42,6 @@ class Application:
         self._edited: set[str] = set()
         self._loaders: dict[str, list[str]] = {}
         self._sources: dict[str, EmbeddedSource] = {}
-        self._imports: dict[str, list[str]] = {}
 
     def __reduce__(self) -> tuple[object, ...]:
         """Another process starts without the caches, which hold parsers' trees."""
@@ -62,6 +53,12 @@ class Application:
 
         return ModuleLoader(self._resolver, self.search, self._entry_points)
 
+    @cached_property
+    def _importers(self) -> "ImporterFinder":
+        from glslpack.application.importers import ImporterFinder
+
+        return ImporterFinder(self.search, self._loader)
+
     def forget(self, paths: Iterable[str]) -> list[str]:
         """Forgets the texts of these files, and all strings. Returns the paths of those strings."""
         for path in paths:
@@ -70,11 +67,11 @@ class Application:
                 self._edited.add(path)
                 continue
             self.search.forget(path)
-            self._imports.pop(path, None)
             self._findings.clear()
             self._loaders.clear()
-            if "_loader" in vars(self):
+            if "_importers" in vars(self):
                 self._loader.forget(path)
+                self._importers.forget(path)
         forgotten, self._sources = list(self._sources), {}
         return forgotten
 
@@ -84,7 +81,7 @@ class Application:
         for folder in dict.fromkeys(map(os.path.dirname, shaders)):
             if (top := search.project_of(folder))[0] not in self._loaders:
                 paths = (p for p in search.files_in(*top) if names_shader_file(search.text(p)))
-                self._loaders[top[0]] = [path for path in paths if self._is_readable(path, top[0])]
+                self._loaders[top[0]] = [path for path in paths if search.is_readable(path, top[0])]
             found += self._loaders[top[0]]
         return list(dict.fromkeys(found))
 
@@ -131,7 +128,7 @@ class Application:
         trace = Trace.for_hosts(hosts)
         for path in filter(search.is_too_large, paths):
             trace.unfinished[path] = f"it is larger than the limit of {MAX_CODE_BYTES // 2**10} KiB"
-        roots = self._with_users(paths.difference(trace.unfinished), trace.table_names)
+        roots = self._importers.with_users(paths.difference(trace.unfinished), trace.table_names)
         texts = TextLoader(resolver, hosts, self._entry_points)
         trace_files(roots, self._loader, texts, all_uses(hosts), trace)
         found = findings(trace, hosts, texts, self._entry_points)
@@ -185,48 +182,3 @@ class Application:
         configs = (p for p in self.search.files_in(root) if ".config." in os.path.basename(p))
         texts = map(self.search.text, configs)
         return any("glslpack" in text and _INLINE_OPTION.search(text) for text in texts)
-
-    def _with_users(self, paths: frozenset[str], tables: Iterable[str]) -> set[str]:
-        """The files, with those that may use their strings or register chunks for them."""
-        search, root = self.search, self._resolver.root
-        folders = {root if is_within(path, root) else os.path.dirname(path) for path in paths}
-        others = {path: folder for folder in folders for path in search.files_in(folder)}
-        found, new = set(paths), set(paths)
-        while new:
-            candidates = {path: self._imported(path) for path in others if path not in found}
-            users = self._loader.importers(candidates, new)
-            found |= (users := {path for path in users if self._is_readable(path, others[path])})
-            new = {path for path in users if self._may_pass_on(path)}
-        has_includes = any(
-            "#include" in text or names_shader_file(text) for text in map(search.text, found)
-        )
-        registering = (
-            p for p in others if has_includes and registers_chunks(search.text(p), tables)
-        )
-        return found | {path for path in registering if self._is_readable(path, others[path])}
-
-    def _is_readable(self, path: str, folder: str) -> bool:
-        return self.search.is_own(path, folder) and not self.search.is_too_large(path)
-
-    def _may_pass_on(self, path: str) -> bool:
-        """Whether a file's importers may get strings from it that it imports itself."""
-        text = self.search.text(path)
-        is_index = path.endswith("__init__.py") or _PASSES_ON.search(text)
-        return bool(is_index) or self._loader.may_hold_glsl(path)
-
-    def _imported(self, path: str) -> list[str]:
-        """The names of the modules that a file seems to import."""
-        if path not in self._imports:
-            text = self.search.text(path)
-            if path.endswith(".py"):
-                self._imports[path] = [
-                    name
-                    for module, names in _IMPORTED_IN_PYTHON.findall(text)
-                    for own in re.findall(r"[\w.]+", names)
-                    for name in (
-                        (module, f"{module.removesuffix('.')}.{own}") if module else (own,)
-                    )
-                ]
-            else:
-                self._imports[path] = [name for found in _IMPORTED for name in found.findall(text)]
-        return self._imports[path]

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 
-from glslpack.application.values import Choice, Decisions, Piece, Text, Value, texts_in
+from glslpack.application.values import Choice, Decisions, Piece, Record, Text, Value, texts_in
 
 MAX_READINGS = 16
 
@@ -23,6 +23,15 @@ def readings(stages: Sequence[Value], decisions: Decisions, most: int) -> Iterat
             ways[half:] = itertools.islice(_ways(stages, outer, False), half)
         for values, _ in ways:
             yield tuple(value if isinstance(value, Text) else None for value in values)
+
+
+def table_readings(tables: Sequence[Value], decisions: Decisions) -> Iterator[dict[str, Value]]:
+    """The fields of some objects, joined, under up to `MAX_READINGS` ways to settle them."""
+    for chosen, outer in itertools.islice(_ways(tables, decisions, True), MAX_READINGS):
+        records = (table for table in chosen if isinstance(table, Record))
+        fields = {name: value for record in records for name, value in record.fields.items()}
+        for values, _ in itertools.islice(_ways([*fields.values()], outer, True), MAX_READINGS):
+            yield dict(zip(fields, values, strict=True))
 
 
 def first_reading(text: Text) -> Text:

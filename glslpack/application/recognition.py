@@ -55,6 +55,10 @@ _STATES_GLSL = re.compile(r"\s*#\s*version\s+\d{3}\b|[^\0]*?\bgl_(?:Position|Fra
 _FUNCTION = re.compile(rf"\b{_TYPE}\s+\w+\s*\([^()]*\)\s*\{{")
 _MARKER = re.compile(r"(?i)(?:glsl(?:ify)?|vert|frag|vertex|fragment)")
 _OTHER_MARKER = re.compile(r"(?i)(?:wgsl|hlsl|msl|sksl|cpp|html|css|sql|gql|graphql|md|js|svg)")
+_ENTRY = (
+    r"""\s*(?:(?:\.(\w+)|\[\s*["']([^"'\n]+)["']\s*\]|\[[^]\n]*\])\s*=[^=]"""
+    r"|\.update\(|,\s*\{|,\s*\w[^\n]*\))"
+)
 _OPT_OUT = re.compile(r"\bglslpack-ignore(-file)?[ \t]*(?:\*/|-->|$)", re.MULTILINE)
 
 
@@ -94,7 +98,7 @@ def is_glsl(text: str, entry_points: Iterable[str]) -> bool:
 
 
 def is_chunk(text: str, *, is_marked: bool) -> bool:
-    """Whether some GLSL is whole declarations or statements, and enough to be sure that it is GLSL."""
+    """Whether some GLSL is whole declarations or statements, and too much to be anything else."""
     code = blank_comments(text).rstrip()
     depths = itertools.accumulate(
         (mark in "({") - (mark in ")}") for mark in re.findall("[(){}]", code)
@@ -128,7 +132,12 @@ def is_opted_out(code: str, start: int) -> bool:
     return False
 
 
-def registers_chunks(code: str, tables: Iterable[str]) -> bool:
-    """Whether some code seems to add to one of these tables, as `ShaderChunk.fog = ...` does."""
-    entry = r"\s*(?:\[[^]\n]*\]\s*=[^=]|\.\w+\s*=[^=]|\.update\(|,\s*[\w{][^\n]*\))"
-    return any(name in code and re.search(name + entry, code) for name in tables)
+def registered_chunks(code: str, tables: Iterable[str]) -> set[str]:
+    """The names that some code seems to add to these tables, as `ShaderChunk.fog = ...` does.
+
+    "" stands for those that it works out.
+    """
+    entries = (
+        found for name in tables if name in code for found in re.findall(name + _ENTRY, code)
+    )
+    return set(map("".join, entries))

@@ -48,9 +48,14 @@ class CodeSearch:
         Without a sign of a project, the root may be someone's whole home folder.
         """
         above = [path for path in ancestors(folder) if is_within(path, self._root)] or [folder]
-        signs = ((top, name) for top in above for name in _PROJECT_SIGNS)
-        top = next((top for top, name in signs if os.path.exists(os.path.join(top, name))), None)
-        return (top, None) if top else (above[:3][-1], _DEPTH_WITHOUT_PROJECT)
+        top = next(filter(_is_project, above), None)
+        depth = _DEPTH_WITHOUT_PROJECT
+        return (top, None) if top else (above[:depth][-1], depth)
+
+    def importers_folder(self, folder: str) -> str:
+        """The folder whose code may import the modules in a folder: the outermost project."""
+        above = [path for path in ancestors(folder) if is_within(path, self._root)] or [folder]
+        return next(filter(_is_project, reversed(above)), above[-1])
 
     def files_in(self, folder: str, depth: int | None = None) -> list[str]:
         """The real paths of the code files at or below a folder, whatever their own text."""
@@ -80,6 +85,9 @@ class CodeSearch:
     def is_own(self, path: str, folder: str) -> bool:
         """Whether a file that was found below a folder is the user's, and worth reading."""
         return not (self.is_built(path) or self._is_ignored(path, folder))
+
+    def is_readable(self, path: str, folder: str) -> bool:
+        return self.is_own(path, folder) and not self.is_too_large(path)
 
     def is_foreign(self, path: str) -> bool:
         """Whether an imported file is a library's, so that its exports are known only by name."""
@@ -114,6 +122,10 @@ class CodeSearch:
             if os.path.exists(os.path.join(folder, ".git")):
                 break
         return False
+
+
+def _is_project(folder: str) -> bool:
+    return any(os.path.exists(os.path.join(folder, name)) for name in _PROJECT_SIGNS)
 
 
 def _ignore_rules(folder: str) -> Callable[[str], bool | None] | None:

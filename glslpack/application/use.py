@@ -62,8 +62,8 @@ class Use(NamedTuple):
     """The macros that it is seen to set later, and other names that it may supply."""
     has_open_macros: bool = True
     """Whether it may define yet others. Any name in capitals may then be one."""
-    has_open_chunks: bool = True
-    """Whether it may resolve includes in a way that was not seen."""
+    open_chunks: tuple[str, ...] = ("",)
+    """The names of the includes that it may resolve itself; "" stands for any."""
     kept: tuple[str, ...] = ()
     """The names that other uses of the same files add. One bundle has to serve them all."""
 

@@ -2,28 +2,26 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from glslpack.application import strings
 from glslpack.application.bindings import BindingFinder, Inputs
 from glslpack.application.drafts import Draft, DraftProgram
 from glslpack.application.gaps import FilledText
 from glslpack.application.handovers import Handover
-from glslpack.application.recognition import registers_chunks
+from glslpack.application.macros import are_macros_known, macro_sets
+from glslpack.application.recognition import registered_chunks
 from glslpack.application.terms import Module
 from glslpack.application.trace import Trace
 from glslpack.application.use import Use
-from glslpack.application.values import HostLiteral, Record, Site, Value, leaves
+from glslpack.application.values import HostLiteral, Site
 from glslpack.diagnostics import Span
-from glslpack.source.embedded import UNKNOWN_NAME
 from glslpack.source.files import Source
 from glslpack.source.graph import reachable
 from glslpack.syntax.language import parse_version
 from glslpack.syntax.scopes import declared_names
 from glslpack.syntax.tokens import blank_comments, names_in
 
-_MACRO_NAME = re.compile(r"[A-Za-z_]\w*(?:\([\w\s,]*\))?", re.ASCII)
 _PACKAGE = re.compile(r"(?:^|/)((?:@[\w.-]+/)?\w[\w.-]*?)(?=[@/]|(?:\.module|\.min)*\.js$|$)")
 _VERSION_LINE = re.compile(r"\s*#\s*version[ \t]+(.*)\n")
 
@@ -43,22 +41,20 @@ class UseMaker:
     def __init__(self, trace: Trace, bindings: BindingFinder, chunks: Mapping[str, str]) -> None:
         self._trace, self._bindings, self._chunks = trace, bindings, chunks
         texts = (module.file.text for module in trace.modules.values())
-        self._has_open_chunks = any(registers_chunks(text, trace.table_names) for text in texts)
+        self._open_chunks = set().union(*(registered_chunks(t, trace.table_names) for t in texts))
 
-    def use(self, program: DraftProgram, stages: Sequence[Stage]) -> Use:
-        handover = program.handover
-        use = self._located(stages, handover)
+    def uses(self, program: DraftProgram, stages: Sequence[Stage]) -> list[Use]:
+        """One use for each set of macros that the code may give the program."""
+        use = self._located(stages, handover := program.handover)
         if not handover:
-            return use
+            return [use]
+        use = self._described(use, stages, handover)
+        return [use._replace(defines=tuple(macros.items())) for macros in macro_sets(handover)]
+
+    def _described(self, use: Use, stages: Sequence[Stage], handover: Handover) -> Use:
         around = _code_around(use.files, self._trace)
         inputs = self._bindings.inputs(handover)
         use = use._replace(
-            defines=tuple(
-                {
-                    **handover.macros,
-                    **dict(_macros(handover.defines, handover.site)),
-                }.items()
-            ),
             bindings=inputs.bindings,
             geometry=inputs.geometry,
             headers=tuple(filter(None, (_header(stage, handover) for stage in stages))),
@@ -78,10 +74,8 @@ class UseMaker:
             is_built_in=handover.call.name in handover.rule.built_in,
             chunks=tuple(self._chunks.items()) if has_file else (),
             open_macros=tuple(sorted({*set_later})),
-            has_open_macros=bool(
-                has_unknown or is_set_elsewhere or not _is_closed(handover.defines)
-            ),
-            has_open_chunks=self._has_open_chunks,
+            has_open_macros=bool(has_unknown or is_set_elsewhere or not are_macros_known(handover)),
+            open_chunks=tuple(sorted(self._open_chunks)),
             sets_all=_sets_all(inputs, around),
             supplied=tuple(inputs.table.supplied) if inputs.table else (),
         )
@@ -151,31 +145,8 @@ def _code_around(paths: Sequence[str], trace: Trace) -> str:
     )
 
 
-def _is_closed(defines: Value) -> bool:
-    return all(
-        leaf is None or (isinstance(leaf, Record) and not leaf.is_open) for leaf in leaves(defines)
-    )
-
-
-def _macros(defines: Value, site: Site) -> Iterator[tuple[str, str]]:
-    """The text of each macro that an object may define. One that is false is left undefined."""
-    for record in (leaf for leaf in leaves(defines) if isinstance(leaf, Record)):
-        for name, value in record.fields.items():
-            options = [leaf for leaf in leaves(value) if leaf is not False and leaf is not None]
-            if options and _MACRO_NAME.fullmatch(name):
-                yield name, _macro_text(options[0], site)
-
-
-def _macro_text(value: Value, site: Site) -> str:
-    if isinstance(value, Record) and value.made_by and value.made_by.name == "toFixed":
-        # It is some float, and any will do to check the shader and to draw it.
-        return "1.0" if value.made_by.arguments.fields.get("0") else UNKNOWN_NAME
-    text = strings.as_text(value, site).known
-    return UNKNOWN_NAME if text is None or "\n" in text else text
-
-
 def _sets_all(inputs: Inputs, around: str) -> bool:
-    """Whether the table of uniforms is known, and no code replaces it, indexes it or passes it on."""
+    """Whether the table of uniforms is known, and no code replaces, indexes or passes it on."""
     key = inputs.table.table.rpartition(".")[2] if inputs.table else ""
     return bool(key) and not re.search(rf"\b{key}\s*\[|\.{key}\s*(?:[,)}};\n]|=[^=])", around)
 

@@ -89,7 +89,7 @@ class Result(NamedTuple):
     inactive_chunks: Sequence[str] = ()
     """The paths of the chunks that only such branches include."""
     unchecked: str = ""
-    """For a shader in a string, why it could not be judged in full."""
+    """Why it could not be judged in full, if that depends on code that is not known."""
     is_checked_in_part: bool = False
 
     @property
@@ -136,7 +136,7 @@ class Report(NamedTuple):
     not_linked: Sequence[str] = ()
     """The shaders whose inputs or outputs `check` had no partner to match with."""
     not_checked: Sequence[Skipped] = ()
-    """The shaders in strings of which too little is known to judge them."""
+    """The shaders of which too little is known to judge them."""
 
     @property
     def passed(self) -> list[Result]:
@@ -159,7 +159,9 @@ def one_per_bundle(results: Iterable[Result]) -> list[Result]:
     files: dict[tuple[str, str], list[Result]] = {}
     for result in results:
         files.setdefault((result.job.path, result.job.output), []).append(result)
-    return [_of_string(same) if same[0].job.is_string else _of_file(same) for same in files.values()]
+    return [
+        _of_string(same) if same[0].job.is_string else _of_file(same) for same in files.values()
+    ]
 
 
 def _of_file(stages: Sequence[Result]) -> Result:
@@ -176,6 +178,12 @@ def _of_string(uses: Sequence[Result]) -> Result:
         help = "build it without --freeze and SPIR-V, or give each program a string of its own"
         raise failure(Code.UNKNOWN_TEXT, message, help)
     return next((use for use in uses if use.unchecked), uses[0])
+
+
+def doubtful(results: Sequence[Result], *, in_part: bool) -> list[Skipped]:
+    """The shaders that were judged in part, or not at all, for want of knowing their text."""
+    found = (r for r in results if r.unchecked and r.is_checked_in_part == in_part)
+    return list(dict.fromkeys(Skipped(result.job.name, result.unchecked) for result in found))
 
 
 def spoils_all(diagnostics: Iterable[Diagnostic]) -> bool:

@@ -1,4 +1,4 @@
-"""Checks the seam between the application's code and a program: the names and types of its inputs."""
+"""Checks the seam between the application's code and a program: its inputs' names and types."""
 
 from collections.abc import Iterator, Sequence
 
@@ -8,6 +8,7 @@ from glslpack.pipeline.shader import Shader
 from glslpack.semantics.builtins import builtin_type
 from glslpack.semantics.reachability import reachable_items
 from glslpack.semantics.reflection import Variable
+from glslpack.semantics.types import FLOAT, INT
 from glslpack.source.files import Inclusion
 from glslpack.source.resolver import IncludeResolver
 from glslpack.validate.policy import apply_policy
@@ -143,35 +144,18 @@ def _differences(first: str, second: str) -> int:
 
 def _fits(binding: Binding, variable: Variable) -> bool:
     """False if the host surely refuses the value, or reads components that it lacks."""
-    given, wanted = binding.type, variable.type
-    if not given or variable.sizes or variable.members or not builtin_type(wanted):
+    wanted = None if variable.sizes or variable.members else builtin_type(variable.type)
+    if wanted and binding.type.startswith("["):
+        return wanted.is_basic and int(binding.type.strip("[]")) >= wanted.components
+    if not (wanted and (given := builtin_type(binding.type))):
         return True
     if binding.is_exact:
-        is_flag = wanted.startswith("b") and _size(given) == _size(wanted)
-        return given == wanted or is_flag or (given == "int" and _is_opaque(wanted))
-    if _is_opaque(wanted) or _is_opaque(given):
-        return _is_opaque(wanted) == _is_opaque(given) or given == "float"
-    if "[" in given:
-        return _size(given) == _size(wanted)
+        is_flag = wanted.scalar == "bool" and given.components == wanted.components
+        return given == wanted or is_flag or (given == INT and not wanted.is_basic)
+    if not (wanted.is_basic and given.is_basic):
+        return wanted.is_basic == given.is_basic or given == FLOAT
     # A number often holds the place of what comes later. A longer vector has all that is read.
-    is_placeholder = given == "float" and binding.value == "0"
-    is_longer = "vec" in given and "vec" in wanted and _size(given) > _size(wanted)
-    return (
-        is_placeholder
-        or is_longer
-        or (_size(given), "mat" in given) == (_size(wanted), "mat" in wanted)
-    )
-
-
-def _is_opaque(type: str) -> bool:
-    return "sampler" in type or "image" in type
-
-
-def _size(type: str) -> int:
-    """How many numbers a value has."""
-    digits = [
-        int(part)
-        for part in type.strip("[]").lstrip("abcdefghijklmnopqrstuvwxyz").split("x")
-        if part
-    ]
-    return digits[0] * digits[-1] if "mat" in type else next(iter(digits), 1)
+    is_placeholder = given == FLOAT and binding.value == "0"
+    is_longer = given.is_vector and wanted.is_vector and given.rows > wanted.rows
+    is_alike = (given.rows, given.columns) == (wanted.rows, wanted.columns)
+    return is_placeholder or is_longer or is_alike

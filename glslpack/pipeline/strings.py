@@ -82,7 +82,7 @@ def without_doubtful_errors(shader: Shader, resolver: IncludeResolver) -> Shader
         return _unchecked(shader, reason)
     if not errors or not (string or use.is_complete):
         return shader
-    if use.has_open_chunks and any(e.code == Code.MISSING_CHUNK and e.symbol for e in errors):
+    if any(error.symbol and _is_open_include(error, use) for error in errors):
         return _unchecked(shader, _OPEN_INCLUDE)
     undeclared = (
         error.symbol for error in errors if error.code in (Code.UNDECLARED, Code.PREPROCESSOR)
@@ -125,6 +125,12 @@ def _may_be_macro(name: str, use: Use) -> bool:
     return name in (UNKNOWN_NAME, *use.open_macros) or (use.has_open_macros and name.isupper())
 
 
+def _is_open_include(error: Diagnostic, use: Use) -> bool:
+    names = ("", error.symbol) if error.symbol else use.open_chunks
+    is_missing = error.code in (Code.MISSING_CHUNK, Code.GLSLIFY)
+    return is_missing and any(name in use.open_chunks for name in names)
+
+
 def _needs_unknown_value(shader: Shader) -> bool:
     unit = shader.compiled.bundle.unit
     is_in_condition = any(d.code == Code.PREPROCESSOR for d in shader.diagnostics)
@@ -145,7 +151,7 @@ def _unknown_extension(errors: Sequence[Diagnostic], shader: Shader) -> str:
 def _missing_surroundings(errors: Sequence[Diagnostic], use: Use) -> str:
     """Why the errors look like those of a shader to which unseen code adds text; else empty."""
     codes = {error.code for error in errors}
-    if use.has_open_chunks and codes & {Code.MISSING_CHUNK, Code.GLSLIFY} and not use.is_bundled:
+    if any(_is_open_include(error, use) for error in errors) and not use.is_bundled:
         return _OPEN_INCLUDE
     if use.is_complete:
         return ""

@@ -65,17 +65,10 @@ def with_further_checks(
         checked_in_part=[
             *itertools.starmap(Skipped, in_part.items()),
             *_with_other_mains(mains),
-            *_doubtful(stages, in_part=True),
+            *report.checked_in_part,
         ],
-        not_checked=_doubtful(stages, in_part=False),
         not_linked=[*dict.fromkeys(job.name for job in lone if job.path not in linked)],
     )
-
-
-def _doubtful(stages: Sequence[Result], *, in_part: bool) -> list[Skipped]:
-    """The strings that were judged in part, or not at all, for want of knowing their text."""
-    doubtful = (r for r in stages if r.unchecked and r.is_checked_in_part == in_part)
-    return list(dict.fromkeys(Skipped(result.job.name, result.unchecked) for result in doubtful))
 
 
 def _other_passes(session: "Session", result: Result) -> Iterator[Job]:

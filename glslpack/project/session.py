@@ -20,6 +20,7 @@ from glslpack.output.results import (
     Report,
     Result,
     Stages,
+    doubtful,
     one_per_bundle,
     unknown_keeps,
     unknown_overrides,
@@ -406,6 +407,8 @@ class Session:
             frozenset(entry.path for entry in entries if entry.program in failed),
             is_by_checker=validator == BUILTIN
             and not all(r.is_unvalidated or r.is_compiled for r in results),
+            checked_in_part=doubtful(results, in_part=True),
+            not_checked=doubtful(results, in_part=False),
         )
         if not (checking and validator):
             return report

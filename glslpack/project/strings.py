@@ -201,5 +201,7 @@ def _beside(job: Job, partner: Entry) -> Entry:
     """A job's partner. A file's output stands to the job's as the two files do, if it can."""
     way = relative_path(partner.path, os.path.dirname(job.path))
     output = posixpath.normpath(posixpath.join(posixpath.dirname(job.output), way))
-    is_placed = not (split_string_name(partner.path)[1] or job.is_string or output.startswith("../"))
+    is_placed = not (
+        split_string_name(partner.path)[1] or job.is_string or output.startswith("../")
+    )
     return partner._replace(output=output) if is_placed else partner

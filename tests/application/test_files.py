@@ -3,6 +3,8 @@
 # Each case of a table stays on one line.
 # ruff: noqa: E501
 
+import json
+
 import pytest
 
 from support.needs import NODE_MODULES, need_package
@@ -72,6 +74,34 @@ def test_a_file_is_checked_in_each_of_its_uses(three):
     assert checked(three)["errors"] == []
     three.write({"n.js": IMPORTS + material("defines: { STEPS: 2, FANCY: '' }")})
     assert checked(three)["errors"] == checked(three, "b.frag")["errors"] == ["b.frag:3 undeclared"]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        material("defines: isFast ? { A: '' } : { B: '' }"),
+        material("defines: { A: isFast ? 1 : false, B: isFast ? false : 1 }"),
+        "const defines = {}; if (isFast) defines.A = ''; else defines.B = '';" + material("defines"),
+    ],
+)  # fmt: skip
+def test_macros_that_exclude_each_other_are_checked_apart(three, code):
+    top = "#ifdef A\nfloat level = 1.0;\n#endif\n#ifdef B\nfloat level = %s;\n#endif"
+    three.write({"b.frag": painting("level", top % "0.5"), "m.js": IMPORTS + code})
+    assert checked(three)["errors"] == []
+    three.write({"b.frag": painting("level", top % "typo")})
+    assert checked(three)["errors"] == ["b.frag:6 undeclared"]
+
+
+@pytest.mark.parametrize(
+    ("code", "errors"),
+    [("ShaderChunk.tint = make();", ["b.frag:2 missing-chunk"]), ("ShaderChunk[name] = text;", [])],
+)
+def test_only_a_chunk_that_may_be_registered_is_excused(three, code, errors):
+    three.write({"b.frag": painting("1", "#include <comon>"), "m.js": IMPORTS + code + material()})
+    assert checked(three)["errors"] == errors
+    three.write({"b.frag": painting("1", "#include <tint>")})
+    for report in (checked(three), json.loads(three.run("build", ".", "--format", "json").stdout)):
+        assert [gap["file"] for gap in report["not_checked"]] == ["b.frag"]
 
 
 def test_one_bundle_serves_every_use(three):
