@@ -40,6 +40,12 @@ class Findings(NamedTuple):
     warnings: Sequence[Diagnostic] = ()
     """What is wrong in the code itself, whichever shader it is about."""
 
+    @property
+    def spliced_files(self) -> set[str]:
+        """The files whose text is part of a string, or is put above a shader."""
+        headers = ({*use.files} - {*dict(use.stages).values()} for use in self.uses if use.headers)
+        return {file.path for s in self.sources.values() for file in s.files}.union(*headers)
+
 
 def findings(
     trace: Trace, hosts: UserHosts, loader: TextLoader, entry_points: frozenset[str]

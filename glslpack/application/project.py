@@ -2,13 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from glslpack.application.recognition import may_hold_glsl, names_shader_file
 from glslpack.application.search import MAX_CODE_BYTES, CodeSearch
+from glslpack.application.use import Use
 from glslpack.hosts.tables import UserHosts, all_uses
 from glslpack.source.code_files import is_string_name, split_string_name
 from glslpack.source.embedded import EmbeddedSource
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from glslpack.application.findings import Findings
     from glslpack.application.importers import ImporterFinder
     from glslpack.application.modules import ModuleLoader
+    from glslpack.application.trace import Trace
 
 _INLINE_OPTION = re.compile(r"\binline\s*:\s*true\b")
 
@@ -40,7 +42,9 @@ class Application:
         """Of each shader file that the code loads, what the findings depend on."""
         self._spliced: set[str] = set()
         self._edited: set[str] = set()
+        """The shader files that have changed since the last `read`."""
         self._loaders: dict[str, list[str]] = {}
+        """For each project's folder, the code files in it that name a shader file."""
         self._sources: dict[str, EmbeddedSource] = {}
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -120,45 +124,38 @@ class Application:
     def _read(self, paths: frozenset[str]) -> "Findings":
         from glslpack.application.findings import findings
         from glslpack.application.loading import TextLoader
-        from glslpack.application.spellings import with_unset
         from glslpack.application.trace import Trace
         from glslpack.application.tracing import trace_files
 
-        resolver, hosts, search = self._resolver, self._hosts, self.search
-        trace = Trace.for_hosts(hosts)
-        for path in filter(search.is_too_large, paths):
+        trace = Trace.for_hosts(self._hosts)
+        for path in filter(self.search.is_too_large, paths):
             trace.unfinished[path] = f"it is larger than the limit of {MAX_CODE_BYTES // 2**10} KiB"
         roots = self._importers.with_users(paths.difference(trace.unfinished), trace.table_names)
-        texts = TextLoader(resolver, hosts, self._entry_points)
-        trace_files(roots, self._loader, texts, all_uses(hosts), trace)
-        found = findings(trace, hosts, texts, self._entry_points)
-        graph = IncludeGraph(resolver, self._entry_points)
+        texts = TextLoader(self._resolver, self._hosts, self._entry_points)
+        trace_files(roots, self._loader, texts, all_uses(self._hosts), trace)
+        found = findings(trace, self._hosts, texts, self._entry_points)
         self._sources |= found.sources
-        read = set(texts.paths)
+        self._spliced |= found.spliced_files
+        self._shapes |= {path: self._shape(path) for path in texts.paths}
+        return found._replace(uses=self._with_unset(found, roots, trace))
 
-        def sources_of(path: str) -> Iterator[Source]:
-            chunks = [] if path in found.sources else [path, *graph.reach([path])]
-            read.update(chunks)
-            return iter(
-                [
-                    *filter(None, [found.sources.get(path)]),
-                    *(resolver.read(p) for p in chunks if resolver.files.digest(p)),
-                ]
-            )
+    def _with_unset(self, found: "Findings", roots: set[str], trace: "Trace") -> list[Use]:
+        """The uses, with the inputs that no code in the projects of these files names."""
+        from glslpack.application.spellings import with_unset
 
-        tops = {search.project_of(os.path.dirname(path)) for path in roots}
+        resolver, search = self._resolver, self.search
+        graph = IncludeGraph(resolver, self._entry_points)
+
+        def sources_of(path: str) -> list[Source]:
+            if path in found.sources:
+                return [found.sources[path]]
+            files = [path, *graph.reach([path])]
+            self._shapes |= {file: self._shape(file) for file in files}
+            return [resolver.read(file) for file in files if resolver.files.digest(file)]
+
+        tops = {search.project_of(folder) for folder in {*map(os.path.dirname, roots)}}
         code = {path for top in tops for path in search.files_in(*top)}.union(trace.modules)
-        uses = with_unset(found.uses, sources_of, ((p, search.text(p)) for p in code), trace)
-        self._spliced |= {file.path for source in found.sources.values() for file in source.files}
-        self._spliced |= {
-            path
-            for use in uses
-            if use.headers
-            for path in use.files
-            if path not in dict(use.stages).values()
-        }
-        self._shapes |= {path: self._shape(path) for path in read}
-        return found._replace(uses=uses)
+        return with_unset(found.uses, sources_of, ((p, search.text(p)) for p in code), trace)
 
     def _shape(self, path: str) -> object:
         """What the findings know of a shader file: all of it, if its text is part of another."""

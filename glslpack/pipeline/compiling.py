@@ -13,7 +13,8 @@ from glslpack.link.host_faults import with_config_help
 from glslpack.link.linker import link
 from glslpack.link.overrides import Override, blamed_on_override
 from glslpack.options import Job
-from glslpack.pipeline import strings
+from glslpack.pipeline.as_written import faults_as_written
+from glslpack.pipeline.doubts import rank, without_doubtful_errors
 from glslpack.pipeline.optimizing import optimize_files, optimizer_fault
 from glslpack.pipeline.sections import compile_by_section
 from glslpack.pipeline.shader import Shader
@@ -83,10 +84,10 @@ def _compile(
 
     def best(stages: list[Shader], verdict: list[Shader]) -> tuple[list[Shader], list[Shader]]:
         """A program in strings under the choices that make it soundest: linked, and judged."""
-        readings = range(1, _count_readings(stages)) if any(strings.rank(verdict)) else ()
+        readings = range(1, _count_readings(stages)) if any(rank(verdict)) else ()
         others = [_link([s.job for s in stages], resolver, neighbours, n) for n in readings]
         pairs = zip(others, judged(others), strict=True) if others else ()
-        return min([(stages, verdict), *pairs], key=lambda pair: strings.rank(pair[1]))
+        return min([(stages, verdict), *pairs], key=lambda pair: rank(pair[1]))
 
     groups: dict[object, list[Job]] = {}
     for job in jobs:
@@ -148,7 +149,7 @@ def _link(
         shader = Shader(
             job, host, bundle, bundle, (), settable, applied, tracked, own_target, reason
         )
-        faults += strings.faults_as_written(shader, resolver)
+        faults += faults_as_written(shader, resolver)
         shaders[job] = shader.reporting([_with_assumptions(d, shader) for d in faults])
     return [shaders[job] for job in jobs]
 
@@ -194,7 +195,7 @@ def _validated(shader: Shader, verdict: Verdict | None, resolver: IncludeResolve
     else:
         diagnostics = [_explained(d, shader, resolver) for d in verdict.diagnostics]
         shader = _with_module(shader, verdict).reporting(diagnostics)
-    return strings.without_doubtful_errors(shader, resolver) if shader.job.use else shader
+    return without_doubtful_errors(shader, resolver) if shader.job.use else shader
 
 
 def _with_module(shader: Shader, verdict: Verdict) -> Shader:

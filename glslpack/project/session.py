@@ -361,17 +361,7 @@ class Session:
             for program in planned
             for result in name_variants(program, [next(built) for _ in program.programs])
         ]
-        varied = [axis.choices[0].overrides[0] for axis in vary_axes(settings.vary)]
-        diagnostics = unknown_overrides([*settings.options.overrides, *varied], results)
-        diagnostics += unknown_keeps(
-            settings.options,
-            lambda name: any(self.graph.mentions(r.job.path, name) for r in results),
-        )
-        if settings.is_whole:
-            in_code = names_in(" ".join(map(self.strings.application.search.text, code)))
-            configured = (o for o in settings.configured_overrides if o.name not in in_code)
-            unknown = unknown_overrides(configured, results)
-            diagnostics += [replace(diagnostic, file=settings.config) for diagnostic in unknown]
+        diagnostics = self._unknown_names(settings, results, code)
         if any(has_errors(result.diagnostics) for result in results):
             from glslpack.project.surroundings import with_shared_causes
 
@@ -415,6 +405,26 @@ class Session:
         from glslpack.project.checking import with_further_checks
 
         return with_further_checks(report, self, results, [*chunks, *strings.chunks])
+
+    def _unknown_names(
+        self, settings: Settings, results: Sequence[Result], code: Sequence[str]
+    ) -> list[Diagnostic]:
+        """What is said of the overrides and the names to keep that no shader has.
+
+        `code` has the files whose strings were not built, and may have the config's overrides.
+        """
+        varied = [axis.choices[0].overrides[0] for axis in vary_axes(settings.vary)]
+        diagnostics = unknown_overrides([*settings.options.overrides, *varied], results)
+        diagnostics += unknown_keeps(
+            settings.options,
+            lambda name: any(self.graph.mentions(r.job.path, name) for r in results),
+        )
+        if settings.is_whole:
+            in_code = names_in(" ".join(map(self.strings.application.search.text, code)))
+            configured = (o for o in settings.configured_overrides if o.name not in in_code)
+            unknown = unknown_overrides(configured, results)
+            diagnostics += [replace(diagnostic, file=settings.config) for diagnostic in unknown]
+        return diagnostics
 
     def _build_programs(
         self, programs: Sequence[Stages], request: BuildRequest, progress: Progress | None

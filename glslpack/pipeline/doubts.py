@@ -1,17 +1,15 @@
-"""What differs for a shader in a string: nothing mends it, and not all of it may be known."""
+"""Drops the errors that unknown parts of the application's code may explain, and says why."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from glslpack.application.use import Use
 from glslpack.diagnostics import Code, Diagnostic, exit_status, listed
-from glslpack.link.unbundled import repairs
 from glslpack.pipeline.shader import Shader
 from glslpack.semantics.builtins import is_reserved
 from glslpack.source.embedded import UNKNOWN_NAME, EmbeddedSource
-from glslpack.source.files import is_include
-from glslpack.source.resolver import IncludeResolver, bare_target, lookup_target
+from glslpack.source.resolver import IncludeResolver
 from glslpack.validate.glslang import BUILTIN
 from glslpack.validate.validator import validate
 
@@ -29,46 +27,6 @@ _OF_A_HEADER = {
 _OF_A_RELEASE = frozenset({Code.HIDDEN_BUILTIN, Code.RESERVED_WORD, Code.NOT_CONSTANT})
 _VENDOR_EXTENSION = re.compile(r"GL_(?:NVX?|AMD|ATI|INTEL|APPLE|MESA)_")
 _OPEN_INCLUDE = "it has an include that the application may resolve itself"
-_INLINE = "give glslpack's bundler plugin `inline: true`, or load the bundle that `build` writes"
-
-
-def faults_as_written(shader: Shader, resolver: IncludeResolver) -> Iterator[Diagnostic]:
-    """The errors for what linking has repaired, since the host gets the string itself."""
-    use, host, at = shader.job.use, shader.host, shader.linked.entry
-    source = at.source
-    if not (use and isinstance(source, EmbeddedSource)):
-        return
-    if shader.job.is_written and (source.unknown or source.alternatives):
-        why = source.unknown or "its text depends on a condition that is decided when the code runs"
-        help = "make that a constant, or a macro that the host defines"
-        yield at.diagnostic(
-            1, Code.UNKNOWN_TEXT, f"this string has no one bundle: {why}", help=help
-        )
-    if shader.job.is_written or use.is_bundled or not use.is_complete:
-        return
-    notes = (f"{use.reason}, which gets the string as it is",)
-    for line in filter(is_include, source.directives):
-        target = lookup_target(line) or ""
-        is_resolved = (target, source.path) in shader.linked.lookups and resolver.find(
-            target, source.path
-        ).path
-        if is_resolved and not resolver.is_alias(bare_target(target)):
-            message = "nothing resolves this include"
-            yield at.directive_diagnostic(
-                line, "", Code.NEEDS_BUNDLING, message, notes=notes, help=_INLINE
-            )
-    if not (host.version or host.default_version or host.prefix):
-        for line, message, help in repairs(source, dict(shader.job.options.defines)):
-            help += ", or trim the string" * ("first line" in message)
-            yield at.directive_diagnostic(
-                line, "", Code.NEEDS_BUNDLING, message, notes=notes, help=help
-            )
-    elif host.version and not host.keeps_version:
-        for line in (line for line in source.directives if line.name == "version"):
-            message = f"{host.product} writes its own #version above this one"
-            yield at.directive_diagnostic(
-                line, "", Code.VERSION, message, notes=notes, help="remove the line"
-            )
 
 
 def without_doubtful_errors(shader: Shader, resolver: IncludeResolver) -> Shader:
