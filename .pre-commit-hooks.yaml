@@ -5,7 +5,7 @@
   language: python
   files: |
     (?ix)\.(
-      glsl|vert|frag|vs|fs|vsh|fsh|comp|compute|fx|geom|tesc|tese
+      glsl|vert|frag|vs|fs|vsh|fsh|comp|compute|fx|hook|geom|tesc|tese
       |[cm]?[jt]s|[jt]sx|html?|vue|svelte|py
     )$
   # Code that is installed, vendored, built or minified. `glslpack check .` leaves it out too.

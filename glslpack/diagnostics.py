@@ -301,3 +301,21 @@ def close_match(word: str, choices: Iterable[str]) -> str | None:
     by_folded = {choice.casefold(): choice for choice in sorted(choices)}
     matches = difflib.get_close_matches(word.casefold(), by_folded, n=1, cutoff=0.66)
     return by_folded[matches[0]] if matches else None
+
+
+def is_slip(name: str, near: str) -> bool:
+    """Whether two names differ by a slip or a prefix, and not by a number or a word."""
+    first, second = (text.lower().replace("_", "") for text in (name, near))
+    if first.rstrip("0123456789") == second.rstrip("0123456789"):
+        return first == second
+    is_prefixed = first[1:] == second or second[1:] == first
+    return is_prefixed or (abs(len(first) - len(second)) <= 1 and _differences(first, second) <= 2)
+
+
+def _differences(first: str, second: str) -> int:
+    """How many characters are left of the longer, without what both start and end with."""
+    while first and second and first[0] == second[0]:
+        first, second = first[1:], second[1:]
+    while first and second and first[-1] == second[-1]:
+        first, second = first[:-1], second[:-1]
+    return max(len(first), len(second))

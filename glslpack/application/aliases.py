@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from glslpack.diagnostics import GlslpackError
 from glslpack.source.glslify import parse_manifest
-from glslpack.source.resolver import ancestors, is_within
+from glslpack.source.resolver import ancestors, ancestors_within
 from glslpack.source.store import FileStore
 
 _VITE_NAMES = [f"vite.config.{suffix}" for suffix in ("js", "mjs", "ts", "cjs", "mts", "cts")]
@@ -42,7 +42,7 @@ class ConfigAliases:
         if target.startswith(("./", "../")) or not target.strip("."):
             return []
         own = beside.partition(os.sep + "node_modules")[0]
-        folders = [path for path in ancestors(own) if is_within(path, self._root)] or [self._root]
+        folders = ancestors_within(own, self._root) or [self._root]
         found = (
             place
             for folder in folders

@@ -9,7 +9,16 @@ from glslpack.application.handovers import Handover, slots_in, slots_of
 from glslpack.application.loading import TextLoader
 from glslpack.application.trace import Trace
 from glslpack.application.use import Binding
-from glslpack.application.values import ForeignCall, Items, Record, Site, Text, Value, leaves
+from glslpack.application.values import (
+    ForeignCall,
+    Items,
+    Record,
+    Site,
+    Text,
+    Value,
+    leaves,
+    records_in,
+)
 from glslpack.diagnostics import Span
 from glslpack.hosts.uses import BindingRule, Seam
 from glslpack.source.embedded import Region
@@ -46,12 +55,7 @@ class BindingFinder:
             for c in self._named(seam.meshes)
             if _is_one_of(c.arguments.fields.get("1"), [own.result])
         ]
-        shapes = [
-            leaf
-            for fields in meshes
-            for leaf in leaves(fields.get("0"))
-            if isinstance(leaf, Record)
-        ]
+        shapes = [leaf for fields in meshes for leaf in records_in(fields.get("0"))]
         objects = [handover.program or own.result, *shapes]
         found: list[Binding] = []
         whole = None
@@ -83,7 +87,7 @@ class BindingFinder:
             yield from (found._replace(type="") for found in self._of_table(table, rule, reader))
 
     def _of_table(self, table: Value, rule: BindingRule, reader: ValueReader) -> Iterator[Binding]:
-        for record in (leaf for leaf in leaves(table) if isinstance(leaf, Record)):
+        for record in records_in(table):
             for key, sites in record.sites.items():
                 is_set = key in record.fields or bool(record.made_by)
                 if (is_set or not record.is_open) and (name := _NAME.match(key)):

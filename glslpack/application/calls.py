@@ -40,9 +40,11 @@ _QUERIES = re.compile(
 _PROMISE_METHODS = ("then", "catch", "finally")
 # Of a file's path, these make an object with one of the `_READS`, or else the text itself.
 _OPENERS = ("fetch", "open")
-_READERS = ("readFile", "readFileSync", "readTextFile", "glslify", "glsl", "file", "loadAsync")
+_READERS = "readFile readFileSync readTextFile glslify glsl file load loadAsync".split()
+_RESPONSES = ("responseText", "response")
 _READS = ("text", "read", "read_text")
 _CONTENTS = "<contents>"
+_RESOLVED = "<resolved>"
 _COPIERS = ("clone", "merge", "cloneDeep", "structuredClone")
 _MUTATORS = frozenset("pop shift unshift splice insert extend remove sort reverse fill".split())
 
@@ -61,7 +63,7 @@ class Calls:
         """Whether a function's own text shows that it has to do with GLSL."""
         function, trace = closure.function, self._trace
         words = function.words
-        names = trace.names_in(closure.scope), trace.call_names, trace.property_names
+        names = trace.shader_names_for(closure.scope), trace.call_names, trace.property_names
         if closure.sees_shader or not all(map(words.isdisjoint, names)):
             return True
         tables = words.intersection(trace.table_names)
@@ -109,9 +111,12 @@ class Calls:
         if call.name in ("replace", "replaceAll"):
             self._trace.searches += _searches(first, owner)
         if call.name in _PROMISE_METHODS and holds_shader(owner):
-            is_called = call.name == "then" and isinstance(first, Closure)
+            is_called = call.name == "then" and _is_callable(first)
             given = call._replace(arguments=Record({"0": owner}))
             return self._invoke(first, UNKNOWN, given) if is_called else owner
+        if call.name == "open" and isinstance(owner, Record) and holds_shader(call.argument(1)):
+            # XMLHttpRequest
+            owner.fields |= dict.fromkeys(_RESPONSES, self._file_at(call.argument(1), call))
         if call.name in _READS and (loaded := self._contents(owner, call)):
             return loaded
         if _QUERIES.fullmatch(call.name) and not isinstance(owner, Record | Namespace):
@@ -146,6 +151,9 @@ class Calls:
             return owner.fields.get(_CONTENTS)
         return self._loader.file_at(owner, call.site)
 
+    def _file_at(self, address: Value, call: Invocation) -> Value:
+        return distribute(lambda path: self._loader.file_at(path, call.site) or UNKNOWN, address)
+
     def _each(self, items: Value, closure: Closure, call: Invocation) -> Value:
         if not self._is_worth_following(closure, UNKNOWN, Record({"0": items})):
             return UNKNOWN
@@ -160,6 +168,9 @@ class Calls:
             return distribute(lambda chosen: self._invoke(chosen, this, call), callee, limit=1)
         if isinstance(callee, Record) and callee.is_class:
             return self._instantiate(callee, call)
+        if isinstance(callee, Record) and _RESOLVED in callee.fields:
+            callee.fields[_RESOLVED] = call.argument(0)
+            return None
         if isinstance(callee, Closure):
             is_followed = self._is_worth_following(callee, this, call.arguments)
             # The classes of old JavaScript are functions.
@@ -184,10 +195,19 @@ class Calls:
             for other in first.values if isinstance(first, Items) else call.values:
                 self._evaluator.copy_fields(copy, other)
             return (copy,)
-        if callee.name in (*_OPENERS, *_READERS) and holds_shader(first):
-            text = distribute(lambda path: self._loader.file_at(path, call.site) or UNKNOWN, first)
-            if holds_shader(text):
-                return (Record({_CONTENTS: text}, True) if callee.name in _OPENERS else text,)
+        if callee.name == "Promise" and isinstance(first, Closure):
+            resolve = Record({_RESOLVED: UNKNOWN})
+            if self._evaluator.frame.has_shader or self.concerns_shaders(first):
+                self.run(first, UNKNOWN, Record({"0": resolve}, is_open=True))
+            return (resolve.fields[_RESOLVED],)
+        is_reader = callee.name in (*_OPENERS, *_READERS) and holds_shader(first)
+        if is_reader and holds_shader(text := self._file_at(first, call)):
+            # Node gives a callback the error first.
+            given = {"0": None, "1": text} if callee.name == "readFile" else {"0": text}
+            callback = next((v for v in call.values[1:] if _is_callable(v)), None)
+            if callback:
+                self._invoke(callback, UNKNOWN, call._replace(arguments=Record(given, True)))
+            return (Record({_CONTENTS: text}, True) if callee.name in _OPENERS else text,)
         if callee.name in _ELEMENT_GETTERS and isinstance(first, Text):
             page = self._evaluator.frame.scope.page
             element = page and page.elements.get((first.known or "").rpartition("#")[2])
@@ -292,6 +312,11 @@ def _searches(sought: Value, within: Value) -> Iterator[Search]:
             is_open = known and strings.open_condition(known)
             is_found = known and (text.known or "") in strings.characters(known.pieces)
             yield Search(text, known, bool(is_open or is_found))
+
+
+def _is_callable(value: Value) -> bool:
+    """Whether a value is one of the project's functions, or the one that resolves a promise."""
+    return isinstance(value, Closure) or (isinstance(value, Record) and _RESOLVED in value.fields)
 
 
 def _base_of(made_class: Record) -> Value:

@@ -30,6 +30,7 @@ from glslpack.application.values import (
     leaves,
     narrow,
     one_of,
+    records_in,
     truth,
 )
 from glslpack.source.embedded import Region
@@ -189,7 +190,7 @@ class Evaluator:
         self._changing_reads += self.frame.scope.function.parent is not None
         if key is None:
             return _any_shader_of(owner, term.site.text if term.site else "")
-        for record in (leaf for leaf in leaves(owner) if isinstance(leaf, Record)):
+        for record in records_in(owner):
             record.note(key, term.site)
         if isinstance(owner, Unknown) and owner.name in self._trace.table_names and term.site:
             return self._surroundings.chunk(owner.name, key, term.site)

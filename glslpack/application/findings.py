@@ -14,7 +14,7 @@ from glslpack.application.recognition import may_hold_glsl
 from glslpack.application.sources import embedded_sources, syntax_error
 from glslpack.application.trace import Trace
 from glslpack.application.use import Use
-from glslpack.application.uses import Stage, UseMaker, distinct, packages_of, with_kept_names
+from glslpack.application.use_maker import Stage, UseMaker, distinct, packages_of, with_kept_names
 from glslpack.diagnostics import Diagnostic
 from glslpack.hosts.tables import UserHosts, all_uses, load_seam
 from glslpack.source.embedded import EmbeddedSource

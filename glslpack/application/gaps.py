@@ -18,7 +18,7 @@ _BEFORE_VALUE = re.compile(
 _AFTER_VALUE = re.compile(r"[ \t]*(?:\n|\Z)|\s*[-+*/%<>=!),;\]?:&|^]")
 _NAMED_DEFINE = re.compile(r"[ \t]*#[ \t]*define[ \t]+\w*")
 _OTHER_DIRECTIVE = re.compile(r"[ \t]*#(?![ \t]*define\b)")
-_FILE_INCLUDE = re.compile(r"#\s*(?:include\s+(?!<\w+>)|pragma\s+glslify)")
+_FILE_INCLUDE = re.compile(r"#\s*(?:include(?!\s*<\w+>)|pragma\s+glslify)")
 _CONTEXT = 200
 
 

@@ -22,6 +22,7 @@ from glslpack.application.values import (
     distribute,
     holds_shader,
     leaves,
+    records_in,
     texts_in,
     truth,
 )
@@ -216,7 +217,7 @@ def _stage_by_stage(calls: Sequence[ForeignCall], rules: Rules) -> Iterator[Hand
     ):
         slots = slots_of(call)
         named = call.arguments.fields.values() if rule.shader == "*" else [slots(rule.shader)]
-        shaders = [leaf for value in named for leaf in leaves(value) if isinstance(leaf, Record)]
+        shaders = [leaf for value in named for leaf in records_in(value)]
         if rule.program and isinstance(program := slots(rule.program), Record):
             programs.setdefault(program, []).extend(shaders)
         if rule.source and holds_shader(source := slots(rule.source)):

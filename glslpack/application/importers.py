@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from glslpack.application.modules import ModuleLoader
 from glslpack.application.recognition import names_shader_file, registered_chunks
 from glslpack.application.search import CodeSearch
+from glslpack.source.code_files import is_python_file
 
 _IMPORTED = [
     re.compile(word + r"""\s*[(=]?\s*["']([^"'\n]+)["']""")
@@ -63,7 +64,7 @@ class ImporterFinder:
     def _imported(self, path: str) -> list[str]:
         """The names of the modules that a file seems to import."""
         if path not in self._imports:
-            find = _python_imports if path.endswith(".py") else _script_imports
+            find = _python_imports if is_python_file(path) else _script_imports
             self._imports[path] = list(find(self._search.text(path)))
         return self._imports[path]
 

@@ -11,7 +11,7 @@ from glslpack.hosts.tables import UserHosts, all_uses
 from glslpack.source.embedded import Region
 from glslpack.source.files import Source
 from glslpack.source.graph import defines_entry_point
-from glslpack.source.resolver import IncludeResolver, ancestors, is_within
+from glslpack.source.resolver import IncludeResolver, ancestors_within
 from glslpack.source.store import is_shader_name
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".avif")
@@ -69,7 +69,7 @@ class TextLoader:
 
     def _candidates(self, relative: str, code: str) -> Iterator[str]:
         own, root = os.path.dirname(code), self._resolver.root
-        for folder in [f for f in ancestors(own) if is_within(f, root)] or [own]:
+        for folder in ancestors_within(own, root):
             for served in _SERVED:
                 yield os.path.normpath(os.path.join(folder, served, relative.lstrip("/")))
 

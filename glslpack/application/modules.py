@@ -7,11 +7,14 @@ from glslpack.application.literals import LiteralReader
 from glslpack.application.recognition import may_hold_glsl, names_shader_file
 from glslpack.application.search import CodeSearch
 from glslpack.application.terms import Module
-from glslpack.source.code_files import MARKUP_SUFFIXES, SCRIPT_SUFFIXES, is_code_file
-from glslpack.source.resolver import IncludeResolver, ancestors, is_within
+from glslpack.source.code_files import (
+    MARKUP_SUFFIXES,
+    SCRIPT_SUFFIXES,
+    is_code_file,
+    is_python_file,
+)
+from glslpack.source.resolver import IncludeResolver, ancestors_within
 from glslpack.source.store import is_shader_name
-
-_PLAIN_TYPESCRIPT = (".ts", ".mts", ".cts")
 
 
 class ModuleLoader:
@@ -45,11 +48,9 @@ class ModuleLoader:
                 module.body = translate_page(module, literals)
             else:
                 from glslpack.application.javascript import translate_script
+                from glslpack.application.trees import grammar_of
 
-                is_plain = name.endswith(_PLAIN_TYPESCRIPT)
-                module.body = translate_script(
-                    module, literals, "typescript" if is_plain else "tsx"
-                )
+                module.body = translate_script(module, literals, grammar_of(path))
             module.outer_functions = list(module.functions)
             self._modules[path] = module
         return self._modules[path]
@@ -69,7 +70,7 @@ class ModuleLoader:
         return text is None or may_hold_glsl(text) or names_shader_file(text)
 
     def _resolve(self, name: str, importer: str, is_address: bool) -> str | None:
-        if importer.lower().endswith(".py"):
+        if is_python_file(importer):
             candidates = self._python_candidates(name, importer)
         else:
             candidates = self._script_candidates(name.partition("?")[0], importer, is_address)
@@ -97,7 +98,7 @@ class ModuleLoader:
 
     def _python_candidates(self, name: str, importer: str) -> Iterator[str]:
         level, folder = len(name) - len(name.lstrip(".")), os.path.dirname(importer)
-        above = [path for path in ancestors(folder) if is_within(path, self._resolver.root)]
-        starts = [os.path.join(folder, *[".."] * (level - 1))] if level else above or [folder]
+        above = ancestors_within(folder, self._resolver.root)
+        starts = [os.path.join(folder, *[".."] * (level - 1))] if level else above
         for base in (os.path.join(start, *filter(None, name.split("."))) for start in starts):
             yield from (f"{base}.py", os.path.join(base, "__init__.py"))

@@ -62,7 +62,9 @@ class _Release:
         )
 
     def _shaders(self, site: Site) -> Iterator[str]:
-        for name in {*self._rule.built_in.values()}:
-            for stage in self._rule.hook_stages:
-                if text := self._loader.host_chunk(self._table, f"{name}_{stage}", site):
-                    yield strings.characters(text.pieces)
+        rule = self._rule
+        for name in {
+            name for call in rule.built_in for name in rule.built_in_chunks(call).values()
+        }:
+            if text := self._loader.host_chunk(self._table, name, site):
+                yield strings.characters(text.pieces)

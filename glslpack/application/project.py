@@ -11,7 +11,7 @@ from glslpack.application.recognition import may_hold_glsl, names_shader_file
 from glslpack.application.search import MAX_CODE_BYTES, CodeSearch
 from glslpack.application.use import Use
 from glslpack.hosts.tables import UserHosts, all_uses
-from glslpack.source.code_files import is_string_name, split_string_name
+from glslpack.source.code_files import split_reading, split_string_name
 from glslpack.source.embedded import EmbeddedSource
 from glslpack.source.files import Source
 from glslpack.source.graph import IncludeGraph, defines_entry_point
@@ -97,11 +97,11 @@ class Application:
 
     def source(self, path: str) -> EmbeddedSource | None:
         """The string at a path such as `/app/sketch.js#fragSrc`, or at a `reading_path`."""
-        string, _, reading = path.rpartition("~")
-        if reading.isdecimal() and is_string_name(string):
+        string, reading = split_reading(path)
+        if reading:
             others = first.alternatives if (first := self.source(string)) else ()
-            if 0 < int(reading) <= len(others):
-                self._sources[path] = replace(others[int(reading) - 1], path=path)
+            if reading <= len(others):
+                self._sources[path] = replace(others[reading - 1], path=path)
             return self._sources.get(path)
         if path not in self._sources and self._resolver.files.is_file(
             file := split_string_name(path)[0]
@@ -141,7 +141,7 @@ class Application:
 
     def _with_unset(self, found: "Findings", roots: set[str], trace: "Trace") -> list[Use]:
         """The uses, with the inputs that no code in the projects of these files names."""
-        from glslpack.application.spellings import with_unset
+        from glslpack.application.unset import with_unset
 
         resolver, search = self._resolver, self.search
         graph = IncludeGraph(resolver, self._entry_points)
@@ -159,7 +159,7 @@ class Application:
 
     def _shape(self, path: str) -> object:
         """What the findings know of a shader file: all of it, if its text is part of another."""
-        from glslpack.application.spellings import input_names
+        from glslpack.application.unset import input_names
 
         files = self._resolver.files
         if path in self._spliced or not files.digest(path):
@@ -174,7 +174,7 @@ class Application:
 
     @cached_property
     def is_inlined(self) -> bool:
-        """Whether a bundler's config in the root gives glslpack's plugin the option `inline`."""
+        """Whether a bundler's config in the project gives glslpack's plugin the option `inline`."""
         root = self._resolver.root
         configs = (p for p in self.search.files_in(root) if ".config." in os.path.basename(p))
         texts = map(self.search.text, configs)

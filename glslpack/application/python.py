@@ -60,7 +60,7 @@ _Callable = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 def translate_python(module: Module, literals: LiteralReader) -> Term:
     """The code of a file. What it imports is noted in `module`."""
     try:
-        tree = _parse(module.file.text)
+        tree = parse_python(module.file.text)
     except SyntaxError as error:
         module.broken_at = module.file.line_index.offset(error.lineno or 1)
         module.sound_until = 0
@@ -68,7 +68,8 @@ def translate_python(module: Module, literals: LiteralReader) -> Term:
     return _Translator(module, literals, module.file.line_index, 0).block(tree.body)
 
 
-def _parse(code: str) -> ast.Module:
+def parse_python(code: str) -> ast.Module:
+    """The tree of some code, whose columns count characters. Raises SyntaxError."""
     with warnings.catch_warnings(action="ignore"):
         return ast.parse(as_ascii(code))
 
@@ -247,7 +248,7 @@ class _Translator:
 
         def translate() -> Term:
             self._names, self._globals = names, set()
-            steps = list(self._parameters(node.args, is_method, self._site(node)))
+            steps = list(self._parameters(node.args, is_method))
             body = node.body
             return Block(
                 [*steps, self.block(body) if isinstance(body, list) else Return(self._term(body))]
@@ -256,7 +257,7 @@ class _Translator:
         self._module.functions.append(Function(self._site(node), name, translate, is_method))
         return self._module.functions[-1]
 
-    def _parameters(self, given: ast.arguments, is_method: bool, site: Site) -> Iterator[Term]:
+    def _parameters(self, given: ast.arguments, is_method: bool) -> Iterator[Term]:
         ordered = [*given.posonlyargs, *given.args]
         defaults = [*[None] * (len(ordered) - len(given.defaults)), *given.defaults]
         pairs = zip([*ordered, *given.kwonlyargs], [*defaults, *given.kw_defaults], strict=True)
@@ -330,7 +331,7 @@ class _Translator:
         site, code = Site(self._module.file, (start, end)), f"({self._code[start + 1 : cut]})"
         with contextlib.suppress(SyntaxError):
             inner = _Translator(self._module, self._literals, LineIndex(code), start)
-            term = inner._statement(_parse(code).body[0])
+            term = inner._statement(parse_python(code).body[0])
             return Splice(term, site, self._code[cut : end - 1].removeprefix(":"))
         return Splice(OPAQUE, site)
 

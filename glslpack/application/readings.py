@@ -3,13 +3,22 @@
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 
-from glslpack.application.values import Choice, Decisions, Piece, Record, Text, Value, texts_in
+from glslpack.application.strings import settled
+from glslpack.application.values import (
+    Choice,
+    Decide,
+    Decisions,
+    Record,
+    Text,
+    Value,
+    chosen,
+    texts_in,
+)
 
 MAX_READINGS = 16
 
 Reading = tuple[Text | None, ...]
 """A text without choices for each stage; None for one that is not a string."""
-_Decide = Callable[[Choice], bool | None]
 
 
 def readings(stages: Sequence[Value], decisions: Decisions, most: int) -> Iterator[Reading]:
@@ -27,8 +36,8 @@ def readings(stages: Sequence[Value], decisions: Decisions, most: int) -> Iterat
 
 def table_readings(tables: Sequence[Value], decisions: Decisions) -> Iterator[dict[str, Value]]:
     """The fields of some objects, joined, under up to `MAX_READINGS` ways to settle them."""
-    for chosen, outer in itertools.islice(_ways(tables, decisions, True), MAX_READINGS):
-        records = (table for table in chosen if isinstance(table, Record))
+    for objects, outer in itertools.islice(_ways(tables, decisions, True), MAX_READINGS):
+        records = (table for table in objects if isinstance(table, Record))
         fields = {name: value for record in records for name, value in record.fields.items()}
         for values, _ in itertools.islice(_ways([*fields.values()], outer, True), MAX_READINGS):
             yield dict(zip(fields, values, strict=True))
@@ -36,7 +45,7 @@ def table_readings(tables: Sequence[Value], decisions: Decisions) -> Iterator[di
 
 def first_reading(text: Text) -> Text:
     """A string as it is if all its conditions hold."""
-    return Text(tuple(_pieces(text, lambda _: True)), text.site, text.operands, text.name)
+    return settled(text, lambda _: True)
 
 
 def _ways(
@@ -64,28 +73,9 @@ def _ways(
         made[untried[-1]] = not preferred
 
 
-def _settled(value: Value, decide: _Decide) -> Value:
-    value = _chosen(value, decide)
-    if isinstance(value, Text) and any(isinstance(piece, Choice) for piece in value.pieces):
-        return Text(tuple(_pieces(value, decide)), value.site, value.operands, value.name)
-    return value
-
-
-def _chosen(value: Value, decide: _Decide) -> Value:
-    while isinstance(value, Choice) and (outcome := decide(value)) is not None:
-        value = value.if_true if outcome else value.if_false
-    return value
-
-
-def _pieces(text: Text, decide: _Decide) -> Iterator[Piece]:
-    pending = [*reversed(text.pieces)]
-    while pending:
-        piece = pending.pop()
-        chosen = _chosen(piece, decide) if isinstance(piece, Choice) else None
-        if isinstance(chosen, Text):
-            pending += reversed(chosen.pieces)
-        else:
-            yield piece
+def _settled(value: Value, decide: Decide) -> Value:
+    value = chosen(value, decide)
+    return settled(value, decide) if isinstance(value, Text) else value
 
 
 def _has_entry_point(choice: Choice) -> bool:

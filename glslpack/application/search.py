@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from glslpack.source.code_files import CODE_SUFFIXES
 from glslpack.source.files import decode
-from glslpack.source.resolver import ancestors, is_within
+from glslpack.source.resolver import ancestors, ancestors_within, is_within
 from glslpack.source.store import FileStore, relative_path, walk
 
 MAX_CODE_BYTES = 512 * 2**10
@@ -47,14 +47,14 @@ class CodeSearch:
 
         Without a sign of a project, the root may be someone's whole home folder.
         """
-        above = [path for path in ancestors(folder) if is_within(path, self._root)] or [folder]
+        above = ancestors_within(folder, self._root)
         top = next(filter(_is_project, above), None)
         depth = _DEPTH_WITHOUT_PROJECT
         return (top, None) if top else (above[:depth][-1], depth)
 
     def importers_folder(self, folder: str) -> str:
         """The folder whose code may import the modules in a folder: the outermost project."""
-        above = [path for path in ancestors(folder) if is_within(path, self._root)] or [folder]
+        above = ancestors_within(folder, self._root)
         return next(filter(_is_project, reversed(above)), above[-1])
 
     def files_in(self, folder: str, depth: int | None = None) -> list[str]:

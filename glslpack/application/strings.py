@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from glslpack.application.values import (
     UNKNOWN,
     Choice,
-    Decisions,
+    Decide,
     Gap,
     Items,
     Piece,
@@ -20,10 +20,13 @@ from glslpack.application.values import (
     Text,
     Value,
     choose,
+    chosen,
+    deciding_by,
     guarded,
     narrow,
     texts_in,
 )
+from glslpack.source.code_files import is_python_file
 from glslpack.source.embedded import Region
 from glslpack.source.files import MAX_FILE_BYTES
 
@@ -50,7 +53,7 @@ def as_text(value: Value, site: Site, format: str = "", nesting: int = 0) -> Tex
         ways = (narrow(value, {value.condition: outcome}) for outcome in (True, False))
         texts = (as_text(way, site, format, nesting * 2 + 1) for way in ways)
         return Text((Choice(value.condition, *texts),), site, _with_glsl(texts_in(value)))
-    is_python = site.file.path.lower().endswith(".py")
+    is_python = is_python_file(site.file.path)
     if isinstance(value, Items) and not is_python and not nesting:
         return join(value, computed(",", site), site)
     if isinstance(value, int | float) and _SIMPLE_FORMAT.fullmatch(format):
@@ -104,19 +107,18 @@ def open_condition(text: Text) -> str | None:
     return next((piece.condition for piece in text.pieces if isinstance(piece, Choice)), None)
 
 
-def settled(text: Text, decisions: Decisions) -> Text:
-    """The string without the choices that these decisions settle. Nothing else about it changes."""
-    if not (decisions and open_condition(text)):
+def settled(text: Text, decide: Decide) -> Text:
+    """The string without the choices that `decide` settles. Nothing else about it changes."""
+    if not open_condition(text):
         return text
-    return Text(tuple(_settled(text.pieces, decisions)), text.site, text.operands, text.name)
-
-
-def _settled(pieces: Iterable[Piece], decisions: Decisions) -> Iterator[Piece]:
-    for piece in pieces:
-        if isinstance(piece, Choice) and isinstance(chosen := narrow(piece, decisions), Text):
-            yield from _settled(chosen.pieces, decisions)
+    pending, pieces = [*reversed(text.pieces)], list[Piece]()
+    while pending:
+        piece = pending.pop()
+        if isinstance(piece, Choice) and isinstance(way := chosen(piece, decide), Text):
+            pending += reversed(way.pieces)
         else:
-            yield piece
+            pieces.append(piece)
+    return Text(tuple(pieces), text.site, text.operands, text.name)
 
 
 Edits = Callable[[str], Iterable[tuple[int, int, Text]]]
@@ -134,7 +136,7 @@ def rewrite(text: Text, edits: Edits, site: Site) -> Text:
             return concatenate(list(_spliced(version, ranges)), site)
         if choices == _MAX_CHOICES:
             return with_gap(version, site)
-        ways = (settled(version, {condition: outcome}) for outcome in (True, False))
+        ways = (settled(version, deciding_by({condition: outcome})) for outcome in (True, False))
         return as_text(choose(condition, *(rewritten(way, choices + 1) for way in ways)), site)
 
     return Text(rewritten(text, 0).pieces, site, _with_glsl([text, *inserted]))

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 from glslpack.application.recognition import may_hold_glsl, names_shader_file
 from glslpack.application.values import GlslLiteral, Site, Value
+from glslpack.source.code_files import is_python_file
 from glslpack.source.embedded import Region
 from glslpack.source.files import Source
 from glslpack.syntax.tokens import names_in
@@ -71,7 +72,7 @@ class Call(NamedTuple):
 
 
 class Operation(NamedTuple):
-    """An operator of `operators.OPERATORS`, with its one or two operands."""
+    """An operator with its operands. A sum may have more than two."""
 
     operator: str
     operands: Sequence[Term]
@@ -225,7 +226,7 @@ class Module:
 
     @property
     def is_python(self) -> bool:
-        return self.file.path.lower().endswith(".py")
+        return is_python_file(self.file.path)
 
 
 def is_absent(term: Term, site: Site) -> Term:

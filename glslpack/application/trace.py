@@ -101,9 +101,9 @@ class Trace:
     def note_name(self, name: str, value: Value, scope: Scope) -> None:
         """Notes a variable of this scope, or a property that is set in it."""
         if holds_shader(value, levels=0 if scope.parent else 2):
-            self.names_in(scope).add(name)
+            self.shader_names_for(scope).add(name)
 
-    def names_in(self, scope: Scope) -> set[str]:
+    def shader_names_for(self, scope: Scope) -> set[str]:
         """The `shader_names` for a scope. Classic scripts share those of their page."""
         module = scope.page if scope.page and scope.module.is_classic else scope.module
         return self.shader_names.setdefault(module, set())

@@ -24,7 +24,7 @@ from glslpack.application.values import (
     Value,
 )
 from glslpack.diagnostics import GlslpackError
-from glslpack.source.code_files import MARKUP_SUFFIXES, is_code_file
+from glslpack.source.code_files import MARKUP_SUFFIXES, SCRIPT_SUFFIXES, is_code_file
 from glslpack.source.files import Source
 
 _EXPORTS = "<exports>"
@@ -73,7 +73,7 @@ class _Tracer:
             scope.variables |= {"exports": exports, "module": common_js, _EXPORTS: common_js}
             for address in module.scripts:
                 script = self._loader.resolve(address, path, is_address=True)
-                if script and script.lower().endswith(("js", "ts", "sx")):
+                if script and script.lower().endswith(SCRIPT_SUFFIXES):
                     self._run_script(script, scope)
             self._evaluator.frame = Frame(scope, Record())
             self._evaluator.evaluate(module.body)
@@ -148,10 +148,8 @@ class _Tracer:
             shader = Record({"uniforms": Record(is_open=True), "defines": Record()}, is_open=True)
             for stage, key in rule.hook_stages.items():
                 given = slots(rule.stages[stage]) if stage in rule.stages else None
-                if own := rule.built_in.get(call.name):
-                    given = self._texts.host_chunk(
-                        self._texts.table_of(host), f"{own}_{stage}", call.site
-                    )
+                if chunk := rule.built_in_chunks(call.name).get(stage):
+                    given = self._texts.host_chunk(self._texts.table_of(host), chunk, call.site)
                 shader.fields[key] = given or UNKNOWN
             with self._budget(hook.scope.module.file.path):
                 self._calls.run(hook, call.result, Record({"0": shader}))

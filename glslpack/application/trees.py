@@ -44,6 +44,19 @@ def parse(text: str, grammar: Grammar) -> Node:
     return _parser(grammar).parse(as_ascii(text).encode()).root_node
 
 
+def grammar_of(path: str) -> Grammar:
+    """The grammar for a script. All but plain TypeScript may have JSX."""
+    return "typescript" if path.lower().endswith((".ts", ".mts", ".cts")) else "tsx"
+
+
+def nodes_at(node: Node, offset: int) -> list[Node]:
+    """The nodes that hold an offset, the innermost first."""
+    nodes = [node]
+    while inner := [n for n in nodes[0].named_children if n.start_byte <= offset < n.end_byte]:
+        nodes.insert(0, inner[0])
+    return nodes
+
+
 def as_ascii(text: str) -> str:
     """The text with a letter or a space for each other character, so that bytes count as those."""
     return _NOT_ASCII.sub(lambda other: " " if other[0].isspace() else "x", text)

@@ -18,6 +18,8 @@ Value: TypeAlias = "Text | Record | Items | Closure | Namespace | Choice | Unkno
 Piece: TypeAlias = "Region | Gap | Choice"
 Decisions = Mapping[str, bool]
 """The outcome of some of the application's conditions, by their text."""
+Decide = Callable[["Choice"], bool | None]
+"""Gives a choice's outcome; None to leave it open."""
 
 MAX_ITEMS = 10_000
 
@@ -234,6 +236,10 @@ def texts_in(value: Value) -> Iterator[Text]:
     return (leaf for leaf in leaves(value) if isinstance(leaf, Text))
 
 
+def records_in(value: Value) -> Iterator[Record]:
+    return (leaf for leaf in leaves(value) if isinstance(leaf, Record))
+
+
 def choose(condition: str, if_true: Value, if_false: Value) -> Value:
     """A choice, unless it makes no difference."""
     if isinstance(if_true, Unknown) and isinstance(if_false, Unknown):
@@ -269,11 +275,19 @@ def one_of(label: str, values: Sequence[Value]) -> Value:
     return choose(label, first, second)
 
 
-def narrow(value: Value, decisions: Decisions) -> Value:
-    """The value, without the outer choices that these decisions settle."""
-    while isinstance(value, Choice) and value.condition in decisions:
-        value = value.if_true if decisions[value.condition] else value.if_false
+def chosen(value: Value, decide: Decide) -> Value:
+    """The value, without the outer choices that `decide` settles."""
+    while isinstance(value, Choice) and (outcome := decide(value)) is not None:
+        value = value.if_true if outcome else value.if_false
     return value
+
+
+def deciding_by(decisions: Decisions) -> Decide:
+    return lambda choice: decisions.get(choice.condition)
+
+
+def narrow(value: Value, decisions: Decisions) -> Value:
+    return chosen(value, deciding_by(decisions)) if isinstance(value, Choice) else value
 
 
 def truth(value: Value) -> bool | None:

@@ -21,6 +21,8 @@ from glslpack.application.values import (
     Unknown,
     Value,
     leaves,
+    records_in,
+    texts_in,
 )
 from glslpack.diagnostics import GlslpackError
 from glslpack.source.resolver import IncludeResolver
@@ -68,12 +70,12 @@ def _entries(table: Value) -> Iterator[tuple[str, Value]]:
 
 
 def _field(owner: Value, key: str) -> Value:
-    records = (leaf for leaf in leaves(owner) if isinstance(leaf, Record) and key in leaf.fields)
+    records = (record for record in records_in(owner) if key in record.fields)
     return next((record.fields[key] for record in records), None)
 
 
 def _texts(value: Value) -> Iterator[str]:
-    known = (leaf.known for leaf in leaves(value) if isinstance(leaf, Text))
+    known = (text.known for text in texts_in(value))
     return (text for text in known if text is not None)
 
 

@@ -28,7 +28,7 @@ from glslpack.project.remedies import Remedies
 from glslpack.project.search_paths import project_files, search_paths
 from glslpack.project.session import Session
 from glslpack.project.tools import choose_compiler
-from glslpack.project.trials import Trial
+from glslpack.project.trials import ConfigTrial
 from glslpack.source.code_files import split_string_name
 
 _MAX_STUBS = 5
@@ -79,6 +79,7 @@ def _draft(settings: Settings) -> Draft:
         settings = replace(settings, aliases=aliases)
         shaders, diagnostics = Session(settings).compile(jobs)
     trial = _with_loader(Session(settings), shaders)
+    folders, aliases = trial.keys.get("include", folders), {**aliases, **trial.aliases}
     names = {job.name for job in jobs}
     top = posixpath.commonpath(list(map(posixpath.dirname, names))) if names else "shaders"
     has_only_strings = any(job.is_string for job in jobs)
@@ -103,22 +104,22 @@ def _draft(settings: Settings) -> Draft:
         lines += [
             f"{toml_text(prefix)} = {toml_text(folder)}" for prefix, folder in aliases.items()
         ]
-    if trial.wants:
+    if trial.tables:
         wants = listed(trial.wants, _MAX_NAMES)
         lines += ["", f"# These shaders lack {wants}. Keep this if your code adds the same."]
-        lines += trial.lines()
+        lines += replace(trial, keys={}, aliases={}).lines()
     verdicts = {**{shader.job: shader.diagnostics for shader in shaders}, **trial.verdicts}
     lines += _stubs(merge_repeats(chain(*verdicts.values())))
     failing = {job.name for job, found in verdicts.items() if has_errors(found)}
     return Draft("\n".join(lines) + "\n", len(names), len(failing), has_only_strings)
 
 
-def _with_loader(session: Session, shaders: Sequence[Shader]) -> Trial:
+def _with_loader(session: Session, shaders: Sequence[Shader]) -> ConfigTrial:
     """The shader files, with what their loader must add to them."""
     settings = session.settings
     request = BuildRequest(session.validator(), compiler=choose_compiler(settings))
     verdicts = {s.job: s.diagnostics for s in shaders if not s.job.is_string}
-    trial = Trial(settings, session.resolver, request, verdicts)
+    trial = ConfigTrial(settings, session.resolver, request, verdicts)
     return Remedies(session.graph, _MIN_ALIKE).certain(trial)
 
 

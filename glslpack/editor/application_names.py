@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Set
 
 from glslpack.application.use import Use
+from glslpack.application.words import CodeWord, code_words
 from glslpack.diagnostics import Fix, Span, listed
-from glslpack.editor.code_words import CodeWord, code_words
 from glslpack.editor.definitions import Definition, Occurrence
 from glslpack.editor.index import ShaderIndex
 from glslpack.editor.outside_names import is_fed
@@ -31,11 +31,8 @@ def check_not_spliced(project: Project, place: Occurrence) -> None:
     string, span = project.source(place.span.file), written(project, place.span)
     if not isinstance(string, EmbeddedSource):
         return
-    file, _ = string.written(place.span)
-    line = file.lines[span.line - 1]
-    before, after = line[: span.column - 1][-1:], line[span.end_column - 1 :][:1]
-    is_alone = before == after and before in ("'", '"', "`")
-    if is_alone or not string.written_edit(place.span, place.name):
+    file, extent = string.written(place.span)[0], string.extent(place.span)
+    if string.spliced_region(extent, extent) or not string.written_edit(place.span, place.name):
         raise refusal(f"it is spliced into {string.name} from {file.name}:{span.line}")
 
 

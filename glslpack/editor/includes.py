@@ -71,12 +71,7 @@ def can_include_files(project: Project, index: ShaderIndex) -> bool:
     job = index.shader.job
     if job.use and job.is_string:
         return job.use.is_bundled
-    is_chunk_string = is_string_name(job.path)
-    return (
-        not is_chunk_string
-        or project.settings.inline
-        or project.session.strings.application.is_inlined
-    )
+    return not is_string_name(job.path) or project.session.strings.is_inlined
 
 
 def chunks_near(project: Project, index: ShaderIndex) -> Iterator[Source]:

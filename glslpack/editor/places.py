@@ -29,7 +29,7 @@ def sources_in(project: Project, span: Span) -> list[Source]:
         return []
     if not is_code_file(file.path):
         return [file]
-    start, end = file.line_index.offset(*span[1:3]), file.line_index.offset(*span[3:])
+    start, end = file.extent(span)
     return [
         string
         for string in project.strings.written_in(file.path)

@@ -16,7 +16,7 @@ from glslpack.options import Job
 
 
 @dataclass(frozen=True)
-class Use:
+class Reference:
     """An occurrence, as one shader understands it."""
 
     index: ShaderIndex
@@ -28,29 +28,33 @@ class Use:
         return self.occurrence.span in map(self.index.site_span, sites)
 
 
-def meanings_of(uses: Iterable[Use]) -> list[tuple[ShaderIndex, Definition]]:
+def meanings_of(found: Iterable[Reference]) -> list[tuple[ShaderIndex, Definition]]:
     """The definitions that some places mean, each with its shader."""
-    meant = ((use.index, meaning) for use in uses for meaning in use.occurrence.definitions)
+    meant = (
+        (reference.index, meaning)
+        for reference in found
+        for meaning in reference.occurrence.definitions
+    )
     return list(dict.fromkeys(meant))
 
 
-def highlights(project: Project, cursor: Cursor) -> list[Use]:
+def highlights(project: Project, cursor: Cursor) -> list[Reference]:
     """The places in the cursor's file that mean what its name means."""
     index = project.index(cursor.path, cursor.at[0])
     if not (start := occurrence_at(index, cursor.path, cursor.at)):
         return []
     meant = {_key(index, meaning, False) for meaning in start.definitions}
     return [
-        Use(index, place)
+        Reference(index, place)
         for place in occurrences(index, cursor.path, start.name)
         if any(_key(index, meaning, False) in meant for meaning in place.definitions)
     ]
 
 
-def references(project: Project, cursor: Cursor) -> list[Use]:
+def references(project: Project, cursor: Cursor) -> list[Reference]:
     """The places that mean what the cursor's name means, in every shader with its definition."""
-    uses = uses_of(project, cursor, is_whole_name=False)
-    by_span = {written(project, use.occurrence.span): use for use in uses}
+    found = references_to(project, cursor, is_whole_name=False)
+    by_span = {written(project, reference.occurrence.span): reference for reference in found}
     return [by_span[span] for span in sorted(by_span) if span.file]
 
 
@@ -66,7 +70,7 @@ def _key(index: ShaderIndex, definition: Definition, is_whole_name: bool) -> obj
     return definition
 
 
-def uses_of(project: Project, cursor: Cursor, *, is_whole_name: bool) -> list[Use]:
+def references_to(project: Project, cursor: Cursor, *, is_whole_name: bool) -> list[Reference]:
     """Follows a name from shader to shader, through the text that they share.
 
     With `is_whole_name`, a chunk's use leads on to what it means in the chunk's other entries.
@@ -82,8 +86,8 @@ def uses_of(project: Project, cursor: Cursor, *, is_whole_name: bool) -> list[Us
     place = functools.cache(functools.partial(written, project))
     holders = functools.cache(functools.partial(sources_in, project))
     shared = set(map(place, spans))
-    matched: dict[tuple[object, Span], Use] = {}
-    read: dict[Job, list[Use]] = {}
+    matched: dict[tuple[object, Span], Reference] = {}
+    read: dict[Job, list[Reference]] = {}
     files: set[str] = set()
     keys = {(first.shader.job, _key(first, entry, is_whole_name)) for entry in start.definitions}
     between: set[object] = set()
@@ -94,25 +98,27 @@ def uses_of(project: Project, cursor: Cursor, *, is_whole_name: bool) -> list[Us
                 if index.shader.job not in read:
                     read[index.shader.job] = list(_spelt(index, names))
         count = len(matched), len(keys)
-        for job, uses in read.items():
-            for use in uses:
-                index, (span, _, definitions) = use.index, use.occurrence
-                use_keys = {(job, _key(index, entry, is_whole_name)) for entry in definitions}
+        for job, found in read.items():
+            for reference in found:
+                index, (span, _, definitions) = reference.index, reference.occurrence
+                own_keys = {(job, _key(index, entry, is_whole_name)) for entry in definitions}
                 interface = filter(None, map(index.shared_names.get, definitions))
                 programs = {(job.program, name) for name in interface}
-                if place(span) in shared or use_keys & keys or programs & between:
-                    matched[job, span] = use
-                    if is_whole_name or len(use_keys) == 1:
-                        keys |= use_keys
+                if place(span) in shared or own_keys & keys or programs & between:
+                    matched[job, span] = reference
+                    if is_whole_name or len(own_keys) == 1:
+                        keys |= own_keys
                         between |= programs
-                    if span.file and (is_whole_name or (len(use_keys) == 1 and use.is_declaration)):
+                    if span.file and (
+                        is_whole_name or (len(own_keys) == 1 and reference.is_declaration)
+                    ):
                         shared.add(place(span))
         if count == (len(matched), len(keys)):
             return list(matched.values())
 
 
-def _spelt(index: ShaderIndex, names: set[str]) -> Iterator[Use]:
+def _spelt(index: ShaderIndex, names: set[str]) -> Iterator[Reference]:
     """The places with one of these names, or with one that glslify's `require` may give them."""
     for path, source in index.sources.items():
         for name in names.union(pragma.alias for pragma in pragmas_in(source) if pragma.alias):
-            yield from (Use(index, place) for place in occurrences(index, path, name))
+            yield from (Reference(index, place) for place in occurrences(index, path, name))

@@ -19,7 +19,7 @@ from glslpack.editor.edits import reached, trial_of
 from glslpack.editor.names import occurrence_at, occurrences
 from glslpack.editor.outside_names import check_unknown_outside
 from glslpack.editor.project import Project
-from glslpack.editor.references import Use, meanings_of, uses_of
+from glslpack.editor.references import Reference, meanings_of, references_to
 from glslpack.editor.seam import code_places, declarations, sharing
 from glslpack.project.proof import adds_no_error, refusal
 from glslpack.semantics.builtins import is_reserved, is_reserved_by_webgl
@@ -29,7 +29,7 @@ from glslpack.syntax.tokens import NAME
 class Renamable(NamedTuple):
     """The places that a rename changes."""
 
-    uses: list[Use]
+    references: list[Reference]
     """Those in GLSL, the cursor's own first."""
     in_code: set[Span]
 
@@ -42,49 +42,56 @@ def renamable(project: Project, cursor: Cursor) -> Renamable:
     if not any(meaning.sites for meaning in start.definitions):
         raise refusal(f"'{start.name}' is built into GLSL")
     with _explained(f"'{start.name}' cannot be renamed"):
-        uses, in_code = _followed(project, cursor, start.name)
-        for use in uses:
-            _check_written(project, use)
-        _check_outside(project, uses, start.name)
-        for index, definition in meanings_of(uses):
+        references, in_code = _followed(project, cursor, start.name)
+        for reference in references:
+            _check_written(project, reference)
+        _check_outside(project, references, start.name)
+        for index, definition in meanings_of(references):
             check_text_is_known(index, definition)
-        check_accounted_for(project, meanings_of(uses), start.name, in_code)
+        check_accounted_for(project, meanings_of(references), start.name, in_code)
         if project.is_unused(cursor.path) and start.definitions[0].is_global:
             _check_always_included(project, start.name)
-    return Renamable(sorted(uses, key=lambda use: use.occurrence.span != start.span), in_code)
+    return Renamable(
+        sorted(references, key=lambda reference: reference.occurrence.span != start.span), in_code
+    )
 
 
 def _followed(project: Project, start: Cursor, name: str) -> Renamable:
     """Follows a name into the code, and from there into the other shaders that the code serves."""
-    uses: list[Use] = []
+    references: list[Reference] = []
     pending, served = [start], set[object]()
     in_code: set[Span] = set()
     while pending:
         cursor = pending.pop()
-        if any(use.occurrence.span[:3] == (cursor.path, *cursor.at) for use in uses):
+        if any(
+            reference.occurrence.span[:3] == (cursor.path, *cursor.at) for reference in references
+        ):
             continue
-        found = uses_of(project, cursor, is_whole_name=True)
-        uses += [use for use in found if use.occurrence.name == name]
-        in_code |= code_places(project, meanings_of(uses))
+        found = references_to(project, cursor, is_whole_name=True)
+        references += [reference for reference in found if reference.occurrence.name == name]
+        in_code |= code_places(project, meanings_of(references))
         for other in (use for use in sharing(project, name, in_code) if use not in served):
             served.add(other)
             pending += declarations(project, [other], name)
-    return Renamable(uses, in_code)
+    return Renamable(references, in_code)
 
 
 def rename(project: Project, cursor: Cursor, name: str) -> list[Fix]:
     """The edits that give a name, with all its overloads, a new spelling. Raises GlslpackError."""
-    uses, in_code = renamable(project, cursor)
-    if (old := uses[0].occurrence.name) == name:
+    references, in_code = renamable(project, cursor)
+    if (old := references[0].occurrence.name) == name:
         return []
     if not NAME.fullmatch(name):
         raise refusal(f"'{name}' is not a GLSL name")
-    is_keyword = any(name in use.index.library.keywords for use in uses)
+    is_keyword = any(name in reference.index.library.keywords for reference in references)
     if is_keyword or is_reserved(name) or is_reserved_by_webgl(name):
         raise refusal(f"'{name}' is built into GLSL, or reserved by it")
-    edits = [Fix("", span, name) for span in sorted({use.occurrence.span for use in uses})]
+    edits = [
+        Fix("", span, name)
+        for span in sorted({reference.occurrence.span for reference in references})
+    ]
     with _explained(f"'{old}' cannot be renamed to '{name}'"):
-        _check_outside(project, uses, name)
+        _check_outside(project, references, name)
         same_meaning = functools.partial(keeps_bindings, old, name)
         edits += code_edits(project, in_code, old, name)
         trial = trial_of(project, edits)
@@ -102,19 +109,19 @@ def _explained(what: str) -> Iterator[None]:
         raise refusal(f"{what}: {error}") from None
 
 
-def _check_written(project: Project, use: Use) -> None:
-    """Refuses a use, or a declaration, that is not in one of the user's own files."""
-    index, (span, _, definitions) = use.index, use.occurrence
+def _check_written(project: Project, reference: Reference) -> None:
+    """Refuses a reference, or a declaration, that is not in one of the user's own files."""
+    index, (span, _, definitions) = reference.index, reference.occurrence
     if span.file and not project.owns(span.file):
         raise refusal(f"it is in {index.sources[span.file].name}, which is not the project's own")
     sites = (site for meaning in definitions for site in meaning.sites)
     if not (span.file and all(map(index.site_span, sites))):
-        raise refusal(f"it belongs to {index.supplier(use.occurrence.name)}")
-    check_not_spliced(project, use.occurrence)
+        raise refusal(f"it belongs to {index.supplier(reference.occurrence.name)}")
+    check_not_spliced(project, reference.occurrence)
 
 
-def _check_outside(project: Project, uses: list[Use], name: str) -> None:
-    for index, definition in meanings_of(uses):
+def _check_outside(project: Project, references: list[Reference], name: str) -> None:
+    for index, definition in meanings_of(references):
         check_unknown_outside(project.settings, index, definition, name)
 
 
@@ -127,4 +134,4 @@ def _check_always_included(project: Project, name: str) -> None:
         if any(name in piece.names for piece in source.pieces):
             places = occurrences(project.index(source.path), source.path, name)
             if places and not any(place.definitions for place in places):
-                raise refusal(f"{source.name} uses it without including this file")
+                raise refusal(f"{source.name} references it without including this file")

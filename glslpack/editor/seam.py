@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from glslpack.application.use import Use
+from glslpack.application.words import code_words
 from glslpack.diagnostics import Span
-from glslpack.editor.code_words import code_words
 from glslpack.editor.cursor import Cursor
 from glslpack.editor.definitions import Definition
 from glslpack.editor.index import ShaderIndex
@@ -12,7 +12,7 @@ from glslpack.editor.names import occurrence_at, occurrences
 from glslpack.editor.outside_names import is_fed
 from glslpack.editor.places import cursors_at
 from glslpack.editor.project import Project
-from glslpack.source.code_files import is_code_file, is_string_name
+from glslpack.source.code_files import is_code_file, split_reading
 
 Meanings = Sequence[tuple[ShaderIndex, Definition]]
 
@@ -24,9 +24,8 @@ def places_of(uses: Iterable[Use], name: str) -> set[Span]:
 
 def uses_with(uses: Iterable[Use], meanings: Meanings) -> list[Use]:
     """The uses that have one of these shaders as a stage."""
-    paths = {index.shader.job.path for index, _ in meanings}
     # A string's other readings have its use.
-    paths |= {path.partition("~")[0] for path in paths if is_string_name(path)}
+    paths = {split_reading(index.shader.job.path)[0] for index, _ in meanings}
     return [use for use in uses if any(path in paths for _, path in use.stages)]
 
 

@@ -1,9 +1,10 @@
 """The hooks for what a host's data file cannot say."""
 
+import os
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
-from glslpack.source.files import Source, source_from_text
+from glslpack.source.files import Source, read_source, source_from_text
 
 if TYPE_CHECKING:
     from glslpack.hosts.schema import Host
@@ -91,8 +92,15 @@ class Adapter:
         """The text that the host puts for `#include <name>`; None if it has none."""
         if name in host.registered:
             return host.registered[name]
+        path = self.chunk_file(host, name) if name.isidentifier() else None
+        if path and os.path.isfile(path):
+            return self.read_chunk_file(name, path)
         text = host.includes.get(name)
         return None if text is None else source_from_text(f"<{name}>", "", text)
+
+    def read_chunk_file(self, name: str, path: str) -> Source:
+        """The chunk in a `chunk_file`."""
+        return read_source(path, path)
 
     def with_arguments(self, chunk: Source, arguments: str) -> Source:
         """A chunk as the host pastes it for an include with `arguments` after its `>`."""

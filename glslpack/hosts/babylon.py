@@ -81,9 +81,7 @@ class BabylonAdapter(Adapter):
         paths += (os.path.join(self.folder, *path.split("/")) for path in own)
         return next(filter(os.path.isfile, paths), paths[-len(own)])
 
-    def read_chunk(self, host: Host, name: str) -> Source | None:
-        if not (name.isidentifier() and os.path.isfile(path := self.chunk_file(host, name))):
-            return super().read_chunk(host, name)
+    def read_chunk_file(self, name: str, path: str) -> Source:
         file = read_source(display_path(path, self.base), path)
         if not (path.endswith(".js") and (literal := _LITERAL.search(file.text))):
             return file

@@ -210,6 +210,8 @@ class Host:
     Their macros stay open. Those of an entry that has no code of its own only select a program.
     """
     text_rules: Mapping[str, TextRule] = field(default_factory=dict)
+    uses_glslang: bool = False
+    """Whether it compiles with glslang, and so refuses a stray `;` that drivers take."""
     mends_varyings: bool = False
     """Whether the host makes two stages fit each other, so that a mismatch is only a warning."""
     inputs: Mapping[str, str] = field(default_factory=dict)

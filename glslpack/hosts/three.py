@@ -35,6 +35,7 @@ _LAST_WITH_WEBGL1 = 162
 
 _COUNT_NAME = re.compile(r"\bNUM_\w+_(?:LIGHT|PLANES)")
 # The prefix has such functions for colours, which differ from release to release.
+_INCLUDED = re.compile(r"(?m)^[ \t]*#[ \t]*include\W*(\w*)")
 _COLOUR_NAME = re.compile(r"^LinearTo|ToLinear$|Transfer[OE]|ToneMapping$|^toneMapping|^saturate$")
 _LITERAL = re.compile(r"(?:[^`\\]|\\.)*+", re.DOTALL)
 _LATER_LOCATION = re.compile(r"location\s*=\s*[1-9]")
@@ -116,7 +117,10 @@ class ThreeAdapter(Adapter):
         return host
 
     def can_do_without_package(self, host: Host, shader: LinkedShader) -> bool:
-        has_chunks = any(shader.directives("include", "pragma")) or "#include" in host.prefix
+        texts = [shader.text, host.prefix, *(chunk.text for chunk in host.registered.values())]
+        has_chunks = any(shader.directives("pragma")) or any(
+            name not in host.registered for text in texts for name in _INCLUDED.findall(text)
+        )
         names = filter(_COLOUR_NAME.search, shader.unit.names - host.stand_in.keys())
         needs_colours = not self.is_raw and any(uses_undeclared(shader.unit, n) for n in names)
         return not (has_chunks or needs_colours or _COUNT_NAME.search(shader.text))
@@ -188,10 +192,7 @@ class ThreeAdapter(Adapter):
         paths = [os.path.join(self.shaders, folder, stem + _CHUNK_SUFFIX) for folder, stem in stems]
         return next(filter(os.path.isfile, paths), paths[-1])
 
-    def read_chunk(self, host: Host, name: str) -> Source | None:
-        is_own = name.isidentifier() and name not in host.registered
-        if not (is_own and os.path.isfile(path := self.chunk_file(host, name))):
-            return super().read_chunk(host, name)
+    def read_chunk_file(self, name: str, path: str) -> Source:
         export = _EXPORT_BY_ENDING.get(name.rpartition("_")[2], "")
         return _chunk(display_path(path, self.base), path, read_source(path, path).text, export)
 

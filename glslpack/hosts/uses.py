@@ -66,6 +66,11 @@ class UseRule(NamedTuple):
     def is_for(self, call: str) -> bool:
         return call in self.calls or call in self.built_in
 
+    def built_in_chunks(self, call: str) -> dict[str, str]:
+        """By stage, the chunk that holds the host's own shader for a call, if it has one."""
+        own = self.built_in.get(call)
+        return {stage: f"{own}_{stage}" for stage in self.hook_stages if own}
+
 
 class BindingRule(NamedTuple):
     """A way in which an application names the uniforms or the attributes of a program.

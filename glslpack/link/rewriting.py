@@ -1,6 +1,5 @@
 """Writes an override into the user's own declaration, and changes nothing else in the file."""
 
-import itertools
 import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -54,7 +53,7 @@ def declaration_rewrites(
 
 def _value_rewrites(source: Source, span: Span, value: str) -> Iterator[Rewrite]:
     """The edits that give an expression a new value, and keep its layout and comments."""
-    start, end = _extent(source, span)
+    start, end = source.extent(span)
     for first, last, text in _differences(source.text[start:end], value):
         extent = start + first, start + last
         if isinstance(source, EmbeddedSource):
@@ -63,26 +62,13 @@ def _value_rewrites(source: Source, span: Span, value: str) -> Iterator[Rewrite]
 
 
 def _check_not_spliced(source: EmbeddedSource, edited: Extent, value: Extent) -> None:
-    """Raises UnwritableError if a value of the application's gives some of the `edited` text.
-
-    A string that holds nothing but part of the `value` is one: other code may read it too.
-    """
-    ends = itertools.accumulate(len(region.text) for region in source.regions)
-    placed = [(end - len(r.text), end, r) for end, r in zip(ends, source.regions, strict=True)]
-    of_code = {
-        region.literal
-        for start, end, region in placed
-        if source.text[start : min(end, value[0])].strip()
-        or source.text[max(start, value[1]) : end].strip()
-    }
-    for start, end, region in placed:
-        is_edited = start < edited[1] and edited[0] < end
-        if is_edited and not (region.literal and region.literal in of_code):
-            at = region.file.span(region.origin)
-            code = " ".join(region.file.text[slice(*region.origin)].split())
-            raise UnwritableError(
-                f"the application gives its value, with {code} at {at.file}:{at.line}"
-            )
+    """Raises UnwritableError if a value of the application's gives some of the `edited` text."""
+    if region := source.spliced_region(edited, value):
+        at = region.file.span(region.origin)
+        code = " ".join(region.file.text[slice(*region.origin)].split())
+        raise UnwritableError(
+            f"the application gives its value, with {code} at {at.file}:{at.line}"
+        )
 
 
 def _as_written(source: Source, rewrite: Rewrite) -> tuple[Source, Rewrite]:
@@ -91,11 +77,6 @@ def _as_written(source: Source, rewrite: Rewrite) -> tuple[Source, Rewrite]:
         place = source.place(rewrite.span.line)
         raise UnwritableError(f"no one string at {place} can hold the new text")
     return written[0], Rewrite(*written[1:])
-
-
-def _extent(source: Source, span: Span) -> Extent:
-    offset = source.line_index.offset
-    return offset(span.line, span.column), offset(span.end_line, span.end_column)
 
 
 def _value_spans(bundle: Bundle, constant: Constant) -> Iterator[tuple[Source, Span]]:

@@ -47,7 +47,7 @@ def _has_byte_order_mark(path: str) -> bool:
     return False
 
 
-def repairs(source: Source, macros: Iterable[str]) -> Iterator[_Repair]:
+def repairs(source: Source, macros: Iterable[str], *, is_string: bool = False) -> Iterator[_Repair]:
     """What is out of place in a source, but for its includes."""
     from glslpack.syntax.unit import preprocess
 
@@ -67,7 +67,8 @@ def repairs(source: Source, macros: Iterable[str]) -> Iterator[_Repair]:
             if not is_first:
                 yield piece, "#version must come once, before all else", "keep one, on line 1"
             elif line > 1 and version.es and version != ES_100:
-                yield piece, f"'#version {version}' must be on the first line", "move it there"
+                help = "move it there" + ", or trim the string" * is_string
+                yield piece, f"'#version {version}' must be on the first line", help
         elif read.is_live and piece.name == "extension" and has_code:
             yield piece, "#extension must come before any code", "move it to the top of the file"
         elif read.is_live and piece.name == "line" and '"' in piece.argument:

@@ -159,7 +159,7 @@ def _workspace_symbols(
 def _prepare_rename(workspace: Workspace, params: types.PrepareRenameParams) -> types.Range | None:
     project, cursors, in_code = _named(workspace, params, only_in_quotes=True)
     with _refusing():
-        name = renaming.renamable(project, cursors[0]).uses[0].occurrence
+        name = renaming.renamable(project, cursors[0]).references[0].occurrence
     return _range_here(workspace, project, params.text_document.uri, in_code or name.span)
 
 

@@ -11,15 +11,16 @@ from lsprotocol import types
 from pygls.uris import from_fs_path, to_fs_path
 from pygls.workspace import PositionCodec
 
-from glslpack.application.recognition import is_glsl
 from glslpack.config.loading import load_settings
 from glslpack.diagnostics import Fix, GlslpackError, Span
 from glslpack.editor.cursor import Cursor
 from glslpack.editor.places import cursors_at, written, written_edits
 from glslpack.editor.project import Project
 from glslpack.hosts import entry_points
+from glslpack.project.listing import is_written_in_glsl
 from glslpack.source.code_files import is_code_file
-from glslpack.source.files import Source
+from glslpack.source.files import Source, source_from_text
+from glslpack.source.graph import defines_entry_point
 from glslpack.source.resolver import is_within
 from glslpack.syntax.origins import Position
 
@@ -215,7 +216,8 @@ class Workspace:
 def _is_other_language(path: str, text: str, language: str) -> bool:
     """Whether a document is not for this server, though its name does not show that."""
     if path.lower().endswith(_SHARED_SUFFIXES) and language not in ("", "glsl"):
-        return not is_glsl(text, entry_points())
+        is_shader = defines_entry_point(text, entry_points())
+        return not (is_shader and is_written_in_glsl(source_from_text("", path, text)))
     return language in _CODE_LANGUAGES and not is_code_file(path)
 
 

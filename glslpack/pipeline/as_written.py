@@ -38,8 +38,9 @@ def faults_as_written(shader: Shader, resolver: IncludeResolver) -> Iterator[Dia
                 line, "", Code.NEEDS_BUNDLING, message, notes=notes, help=_INLINE
             )
     if not (host.version or host.default_version or host.prefix):
-        for line, message, help in repairs(source, dict(shader.job.options.defines)):
-            help += ", or trim the string" * ("first line" in message)
+        for line, message, help in repairs(
+            source, dict(shader.job.options.defines), is_string=True
+        ):
             yield at.directive_diagnostic(
                 line, "", Code.NEEDS_BUNDLING, message, notes=notes, help=help
             )

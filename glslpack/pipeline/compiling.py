@@ -26,6 +26,7 @@ from glslpack.source.store import relative_path
 from glslpack.syntax.language import BETWEEN_STAGES, split_stage
 from glslpack.syntax.parser import deep_recursion
 from glslpack.validate.glslang import BUILTIN
+from glslpack.validate.hints import LOADER_VERSION_NOTE
 from glslpack.validate.targets import is_vulkan
 from glslpack.validate.validator import Verdict, validate
 
@@ -165,7 +166,7 @@ def _with_assumptions(diagnostic: Diagnostic, shader: Shader) -> Diagnostic:
     if shader.target == "gl" and shader.target_reason:
         if diagnostic.code in _OF_SURROUNDINGS or diagnostic.code == Code.TYPE_MISMATCH:
             notes.append(f"assumed desktop GLSL 1.10, because {shader.target_reason}")
-            notes.append("if your code adds a #version, state it as `loader_version` in the config")
+            notes.append(LOADER_VERSION_NOTE)
     elif shader.target_reason and (is_vulkans_rule or diagnostic.code in _OF_TARGET):
         notes.append(f"assumed target {shader.target}, because {shader.target_reason}")
     return replace(diagnostic, notes=(*diagnostic.notes, *notes)) if notes else diagnostic

@@ -3,7 +3,16 @@
 from collections.abc import Iterator, Sequence
 
 from glslpack.application.use import Binding, Use
-from glslpack.diagnostics import Code, Diagnostic, Fix, GlslpackError, Related, Span, close_match
+from glslpack.diagnostics import (
+    Code,
+    Diagnostic,
+    Fix,
+    GlslpackError,
+    Related,
+    Span,
+    close_match,
+    is_slip,
+)
 from glslpack.pipeline.shader import Shader
 from glslpack.semantics.builtins import builtin_type
 from glslpack.semantics.reachability import reachable_items
@@ -56,7 +65,7 @@ class _Seam:
             return None
         inputs = self._inputs[binding.kind].keys()
         near = close_match(binding.name, inputs & self._use.unset if binding.is_set else inputs)
-        return near if near and _is_slip(binding.name, near) else None
+        return near if near and is_slip(binding.name, near) else None
 
     def _wrong_name(self, binding: Binding, near: str) -> Iterator[Diagnostic]:
         place = binding.places[0]
@@ -122,24 +131,6 @@ class _Seam:
             fix=fix and fix._replace(span=fix.span._replace(file=file.name)),
         )
         return apply_policy([warning], (), False, [file])
-
-
-def _is_slip(name: str, near: str) -> bool:
-    """Whether two names differ by a slip or a prefix, and not by a number or a word."""
-    first, second = (text.lower().replace("_", "") for text in (name, near))
-    if first.rstrip("0123456789") == second.rstrip("0123456789"):
-        return first == second
-    is_prefixed = first[1:] == second or second[1:] == first
-    return is_prefixed or (abs(len(first) - len(second)) <= 1 and _differences(first, second) <= 2)
-
-
-def _differences(first: str, second: str) -> int:
-    """How many characters are left of the longer, without what both start and end with."""
-    while first and second and first[0] == second[0]:
-        first, second = first[1:], second[1:]
-    while first and second and first[-1] == second[-1]:
-        first, second = first[:-1], second[:-1]
-    return max(len(first), len(second))
 
 
 def _fits(binding: Binding, variable: Variable) -> bool:

@@ -51,7 +51,7 @@ class Shader:
     spirv: bytes = b""
     """The bundle as a SPIR-V module, if the job asks for one."""
     unchecked: str = ""
-    """For a shader in a string, why it could not be judged in full."""
+    """Why it could not be judged in full, if that depends on code that is not known."""
     is_checked_in_part: bool = False
 
     @property

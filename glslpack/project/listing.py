@@ -11,6 +11,7 @@ from glslpack.diagnostics import Code, Diagnostic, GlslpackError
 from glslpack.project.programs import Entry
 from glslpack.semantics.stage_words import stage_words
 from glslpack.source.code_files import is_code_file, split_string_name
+from glslpack.source.files import Source
 from glslpack.source.graph import IncludeGraph
 from glslpack.source.resolver import is_within
 from glslpack.source.store import FileStore, is_shader_name, shader_files, walk
@@ -73,15 +74,7 @@ class Listings:
         if file.name.lower().endswith(_ALWAYS_GLSL):
             text = self._graph.text(file.path)
             return "`" not in text or not re.search(_JAVASCRIPT, blank_comments(text))
-        if not self._graph.has_main(file.path):
-            return False
-        pieces = self._files.read(file.path).pieces
-        first = next(p for p in pieces if not (isinstance(p, CodeLines) and p.is_blank))
-        if isinstance(first, Directive) and first.name == "version":
-            return True
-        code = "".join(piece.masked for piece in pieces if isinstance(piece, CodeLines))
-        is_hlsl = re.search(_HLSL, code) and not re.search(r"\b(?:gl_|vec[234]\b)", code)
-        return set("\"'`").isdisjoint(code) and not is_hlsl
+        return self._graph.has_main(file.path) and is_written_in_glsl(self._files.read(file.path))
 
     def is_source(self, file: Entry) -> bool:
         """Whether a file that was found is an entry or a chunk."""
@@ -93,6 +86,17 @@ class Listings:
         folder = self.shown(error.filename)
         if not self._settings.excludes(folder):
             raise GlslpackError(Diagnostic("error", Code.UNREADABLE, message, folder, help=help))
+
+
+def is_written_in_glsl(file: Source) -> bool:
+    """Whether a file with a suffix that other languages share shows no sign of those."""
+    pieces = file.pieces
+    first = next((p for p in pieces if not (isinstance(p, CodeLines) and p.is_blank)), None)
+    if isinstance(first, Directive) and first.name == "version":
+        return True
+    code = "".join(piece.masked for piece in pieces if isinstance(piece, CodeLines))
+    is_hlsl = re.search(_HLSL, code) and not re.search(r"\b(?:gl_|vec[234]\b)", code)
+    return set("\"'`").isdisjoint(code) and not is_hlsl
 
 
 def input_files(settings: Settings) -> tuple[set[str], set[str]]:
@@ -121,7 +125,7 @@ def _code_files(settings: Settings, listed: Set[str]) -> Iterator[str]:
     else:
         folders = list(filter(os.path.isdir, starts))
     search = CodeSearch(FileStore(settings.base), root, settings.real(settings.output))
-    for folder in {*folders, *(root for folder in folders if is_within(folder, root))}:
+    for folder in {*folders, *map(search.importers_folder, folders)}:
         yield from search.files_in(folder)
 
 

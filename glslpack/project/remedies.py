@@ -7,13 +7,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from glslpack.diagnostics import Code, Diagnostic
+from glslpack.diagnostics import Code, Diagnostic, is_slip
 from glslpack.hosts import entry_points
 from glslpack.hosts.neighbours import shows_es
 from glslpack.hosts.platforms import Platforms, Signs
 from glslpack.options import Job
 from glslpack.project.search_paths import project_files, search_paths
-from glslpack.project.trials import Table, Trial, errors_in
+from glslpack.project.trials import ConfigTrial, Table, errors_in
 from glslpack.semantics.builtins import is_reserved
 from glslpack.source.graph import IncludeGraph
 from glslpack.source.top_level import declared_in
@@ -39,7 +39,6 @@ _UNIFORM_TYPES = (
 _MACRO_VALUES = (1, 4, 1.0)
 _PRECISION = "precision highp float;"
 
-_VERSION_LINE = re.compile(r"^[ \t]*#[ \t]*version\b", re.MULTILINE)
 _LATER_SYNTAX = re.compile(
     r"(?:^|;)[ \t]*(?:layout\s*\(|(?:flat\s+)?(?:in|out)\s+\w+\s+\w[^,()]*[;{])", re.MULTILINE
 )
@@ -60,7 +59,7 @@ class Remedies:
         self._graph, self._many = graph, many
         self._platforms = Platforms(graph.resolver)
 
-    def certain(self, trial: Trial) -> Trial:
+    def certain(self, trial: ConfigTrial) -> ConfigTrial:
         """The trial with the lines that hold no guess at a type or a value."""
         for step in (
             self._search_paths,
@@ -72,7 +71,7 @@ class Remedies:
             trial = step(trial)
         return trial
 
-    def guessed(self, trial: Trial) -> Trial:
+    def guessed(self, trial: ConfigTrial) -> ConfigTrial:
         """The trial with macros and uniforms for the shared names, if most shaders then compile."""
         guess, helped = trial, set[Job]()
         for name in self._shared_names(trial)[:_MAX_NAMES]:
@@ -86,14 +85,14 @@ class Remedies:
 
     def _best(
         self,
-        trial: Trial,
+        trial: ConfigTrial,
         jobs: Sequence[Job],
         tables: Sequence[Table],
         is_mended: _IsMended,
         want: str,
         *,
         whole_programs: bool = False,
-    ) -> Trial:
+    ) -> ConfigTrial:
         """The trial with the table that mends the most jobs, and leaves the fewest errors."""
         if not (tables and self._are_many(jobs)):
             return trial
@@ -127,8 +126,8 @@ class Remedies:
         )
         return trial.adding(table, list(fit), want) if self._are_many(fit) else trial
 
-    def _search_paths(self, trial: Trial) -> Trial:
-        def lacking(of: Trial) -> list[Job]:
+    def _search_paths(self, trial: ConfigTrial) -> ConfigTrial:
+        def lacking(of: ConfigTrial) -> list[Job]:
             return [j for j in of.failing if any(e.code in _OF_INCLUDES for e in of.errors(j))]
 
         # One slip in a chunk that many shaders include is still one slip.
@@ -156,7 +155,7 @@ class Remedies:
         wants = {**trial.wants, "a search path": helped}
         return replace(found, wants=wants) if self._are_many(helped) else trial
 
-    def _version(self, trial: Trial) -> Trial:
+    def _version(self, trial: ConfigTrial) -> ConfigTrial:
         groups: dict[tuple[bool, bool], list[Job]] = {}
         for job in filter(functools.partial(self._may_lack_version, trial), trial.failing):
             desktop, es = self._signs(job)
@@ -174,16 +173,17 @@ class Remedies:
             trial = self._best(trial, jobs, tables, is_mended, "a #version", whole_programs=True)
         return trial
 
-    def _may_lack_version(self, trial: Trial, job: Job) -> bool:
+    def _may_lack_version(self, trial: ConfigTrial, job: Job) -> bool:
         code, errors = self._code(job), trial.errors(job)
-        is_settled = job.options.loader_version or _VERSION_LINE.search(code)
+        lines = self._graph.resolver.read(job.path).directives if code else ()
+        is_settled = job.options.loader_version or any(line.name == "version" for line in lines)
         if is_settled or any(error.code in _OF_INCLUDES for error in errors):
             return False
         if _LATER_SYNTAX.search(code):
             return any(map(_is_of_language, errors))  # Otherwise its host gives it one.
         return not all(map(_is_of_any_version, errors))
 
-    def _precision(self, trial: Trial) -> Trial:
+    def _precision(self, trial: ConfigTrial) -> ConfigTrial:
         def lacks(errors: Iterable[Diagnostic]) -> bool:
             return any(error.code == Code.NO_PRECISION for error in errors)
 
@@ -204,7 +204,7 @@ class Remedies:
             )
         return min(trials, key=lambda tried: (tried is trial, len(tried.failing)))
 
-    def _header(self, trial: Trial) -> Trial:
+    def _header(self, trial: ConfigTrial) -> ConfigTrial:
         """Tries the files that define the missing names, and that no shader includes."""
         bare = (j for j in trial.failing if not (j.options.prepend or "prepend" in trial.added(j)))
         lacked = {job: self._lacked(trial, job) for job in bare}
@@ -237,16 +237,17 @@ class Remedies:
                 return found
         return trial
 
-    def _shared_names(self, trial: Trial) -> list[str]:
+    def _shared_names(self, trial: ConfigTrial) -> list[str]:
         """The names that are missing in many files, and not only in one that many include."""
-        uses = [use for job in trial.failing for use in self._uses(trial, job)]
-        # Where the project defines a name, the ordinary error's help is the better guess.
-        defined = {name for name, error in uses if error.related}
+        unseen = (job for job in trial.failing if not (job.use and job.use.is_complete))
+        uses = [use for job in unseen for use in self._uses(trial, job)]
+        # Where the project defines a name, or nearly, the error's own help is the better guess.
+        defined = {name for name, e in uses if e.related or (e.fix and is_slip(name, e.fix.text))}
         places = {(name, error.file) for name, error in uses if name not in defined}
         counts = Counter(name for name, _ in places)
         return [name for name in sorted(counts) if counts[name] >= self._many]
 
-    def _name(self, trial: Trial, name: str) -> Trial:
+    def _name(self, trial: ConfigTrial, name: str) -> ConfigTrial:
         jobs = [job for job in trial.failing if name in self._lacked(trial, job)]
         tables: list[Table] = [{"defines": {name: value}} for value in _MACRO_VALUES]
         # It stands above the shader's `precision`. GLSL 1.10 and 1.20 have no such words.
@@ -266,10 +267,10 @@ class Remedies:
 
         return self._best(trial, jobs, tables, is_mended, f"'{name}'")
 
-    def _lacked(self, trial: Trial, job: Job) -> set[str]:
+    def _lacked(self, trial: ConfigTrial, job: Job) -> set[str]:
         return {name for name, _ in self._uses(trial, job)}
 
-    def _uses(self, trial: Trial, job: Job) -> Iterator[tuple[str, Diagnostic]]:
+    def _uses(self, trial: ConfigTrial, job: Job) -> Iterator[tuple[str, Diagnostic]]:
         """Each name that the shader wants from elsewhere, with the error that shows it."""
         for error in trial.errors(job):
             if error.symbol and error.code in (

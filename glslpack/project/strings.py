@@ -161,7 +161,7 @@ class StringFinder:
             # The host gets the bundles of a file that the config names as an entry.
             code = filter(is_code_file, use.files)
             is_built = not set(settings.starts(settings.entries)).isdisjoint(code)
-            use = use._replace(is_bundled=use.is_bundled or is_built or self._is_inlined)
+            use = use._replace(is_bundled=use.is_bundled or is_built or self.is_inlined)
         for stage, path in use.stages:
             file, name = split_string_name(path)
             output = os.path.basename(file)
@@ -172,7 +172,8 @@ class StringFinder:
         return entries
 
     @cached_property
-    def _is_inlined(self) -> bool:
+    def is_inlined(self) -> bool:
+        """Whether a bundler puts bundles in the place of strings."""
         return self._settings.inline or self.application.is_inlined
 
 

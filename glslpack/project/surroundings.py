@@ -8,7 +8,7 @@ from glslpack.config.settings import CONFIG_NAMES, Settings
 from glslpack.diagnostics import Code, Diagnostic, Related, count, has_errors, listed
 from glslpack.options import Job
 from glslpack.output.results import BuildRequest, Result
-from glslpack.project.trials import Trial, Verdicts, errors_in
+from glslpack.project.trials import ConfigTrial, Verdicts, errors_in
 from glslpack.source.graph import IncludeGraph
 
 # Fewer files than this may well have made the same slip.
@@ -31,13 +31,13 @@ def with_shared_causes(
     before = {result.job: result.diagnostics for result in files}
     plain = BuildRequest(request.validator, compiler=request.compiler)
     remedies = Remedies(graph, _MANY)
-    trial = remedies.guessed(remedies.certain(Trial(settings, graph.resolver, plain, before)))
+    trial = remedies.guessed(remedies.certain(ConfigTrial(settings, graph.resolver, plain, before)))
     if not trial.wants:
         return ordinary
     changed = [*trial.with_partners(job for jobs in trial.wants.values() for job in jobs)]
     left = {job: _left(before[job], trial.verdicts[job]) for job in changed}
     others = (d for result in results for d in left.get(result.job, result.diagnostics))
-    return [*others, _one_error(trial, before)]
+    return [_one_error(trial, before), *others]
 
 
 def _left(before: Sequence[Diagnostic], after: Sequence[Diagnostic]) -> list[Diagnostic]:
@@ -50,7 +50,7 @@ def _left(before: Sequence[Diagnostic], after: Sequence[Diagnostic]) -> list[Dia
     ]
 
 
-def _one_error(trial: Trial, before: Verdicts) -> Diagnostic:
+def _one_error(trial: ConfigTrial, before: Verdicts) -> Diagnostic:
     wanting = {job for jobs in trial.wants.values() for job in jobs}
     # Each file's first error that the lines mend.
     firsts: dict[str, Diagnostic] = {}
@@ -87,7 +87,7 @@ def _one_error(trial: Trial, before: Verdicts) -> Diagnostic:
     )
 
 
-def _mended(job: Job, before: Verdicts, trial: Trial) -> list[Diagnostic]:
+def _mended(job: Job, before: Verdicts, trial: ConfigTrial) -> list[Diagnostic]:
     """The job's errors, those first that are gone in the trial."""
     left = {(error.file, error.line) for error in trial.errors(job)}
     return sorted(errors_in(before[job]), key=lambda error: (error.file, error.line) in left)

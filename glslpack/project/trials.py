@@ -29,7 +29,7 @@ def errors_in(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
 
 
 @dataclass(frozen=True)
-class Trial:
+class ConfigTrial:
     """The verdict on each shader, given some more lines of config."""
 
     settings: Settings
@@ -89,7 +89,7 @@ class Trial:
         order = [*itertools.chain(*stages.values())]
         return [{job: next(results).diagnostics for job in order} for _ in tables]
 
-    def adding(self, table: Table, jobs: Sequence[Job], want: str) -> "Trial":
+    def adding(self, table: Table, jobs: Sequence[Job], want: str) -> "ConfigTrial":
         """The trial with a table for these jobs, under the fewest globs that harm no others."""
         names = {job: self.settings.from_root(job.name) for job in self.verdicts}
         # A version is one for the whole program.

@@ -16,6 +16,10 @@ def is_code_file(path: str) -> bool:
     return path.lower().endswith(CODE_SUFFIXES) and not is_string_name(path)
 
 
+def is_python_file(path: str) -> bool:
+    return path.lower().endswith(".py")
+
+
 def split_string_name(path: str) -> tuple[str, str]:
     """`sketch.js` and `fragSrc` for `sketch.js#fragSrc`; any other path, and an empty name."""
     match = _STRING_NAME.fullmatch(path) if "#" in path else None
@@ -29,3 +33,9 @@ def is_string_name(path: str) -> bool:
 def reading_path(path: str, reading: int) -> str:
     """The path of one of a string's `alternatives`, counted from 1, as a source of its own."""
     return f"{path}~{reading}"
+
+
+def split_reading(path: str) -> tuple[str, int]:
+    """The two parts of a `reading_path`; any other path, and 0."""
+    string, _, reading = path.rpartition("~")
+    return (string, int(reading)) if reading.isdecimal() and is_string_name(string) else (path, 0)

@@ -77,7 +77,7 @@ class EmbeddedSource(Source):
         return tuple({region.file.path: region.file for region in self.regions}.values())
 
     def written(self, span: Span) -> tuple[Source, Span]:
-        first, *rest = self._regions_in(*self._extent(span))
+        first, *rest = self._regions_in(*self.extent(span))
         start, end = first.origin
         for region in rest:
             if region.literal is first.literal and region.file is first.file:
@@ -85,7 +85,7 @@ class EmbeddedSource(Source):
         return first.file, first.file.span((start, end))
 
     def written_edit(self, span: Span, text: str) -> tuple[Source, Span, str] | None:
-        start, end = self._extent(span)
+        start, end = self.extent(span)
         regions = list(self._regions_in(start, end))
         # An insertion belongs to the code before it, unless it starts a line of a literal.
         is_at_start = not start or (regions[0].literal and self.text[start - 1] == "\n")
@@ -111,6 +111,21 @@ class EmbeddedSource(Source):
         )
         return list(dict.fromkeys(offsets))
 
+    def spliced_region(self, edited: Extent, value: Extent) -> Region | None:
+        """A region of the `edited` text that a value of the application's gives, if any.
+
+        A string that holds nothing but part of the `value` is one: other code may read it too.
+        """
+        placed = list(zip(self._starts, self._starts[1:], self.regions, strict=False))
+        of_code = {
+            region.literal
+            for start, end, region in placed
+            if self.text[start : min(end, value[0])].strip()
+            or self.text[max(start, value[1]) : end].strip()
+        }
+        touched = (region for start, end, region in placed if start < edited[1] and edited[0] < end)
+        return next((r for r in touched if not (r.literal and r.literal in of_code)), None)
+
     @cached_property
     def _starts(self) -> list[int]:
         """The offset at which each region starts, and then the length of them all."""
@@ -118,10 +133,6 @@ class EmbeddedSource(Source):
         for region in self.regions:
             starts.append(starts[-1] + len(region.text))
         return starts
-
-    def _extent(self, span: Span) -> Extent:
-        offset = self.line_index.offset
-        return offset(span.line, span.column), offset(span.end_line, span.end_column)
 
     def _regions_in(self, start: int, end: int) -> Iterator[Region]:
         """The parts of regions that give a range of the text; for an empty range, one."""

@@ -48,6 +48,11 @@ class Source:
     def line_index(self) -> LineIndex:
         return LineIndex(self.text)
 
+    def extent(self, span: Span) -> Extent:
+        """The offsets in `text` of a span."""
+        offset = self.line_index.offset
+        return offset(span.line, span.column), offset(span.end_line, span.end_column)
+
     def span(self, extent: Extent, line: int = 1) -> Span:
         """The span of a range whose offsets count from the start of `line`."""
         index = self.line_index

@@ -9,7 +9,7 @@ from glslpack.diagnostics import Code, Diagnostic, Fix, GlslpackError, close_mat
 from glslpack.source.code_files import is_string_name
 from glslpack.source.files import Inclusion, Source, include_target
 from glslpack.source.glslify import MANIFEST, SCHEME, module_candidates, parse_manifest
-from glslpack.source.store import FileStore, display_path
+from glslpack.source.store import FileStore, display_path, is_shader_name
 from glslpack.syntax.outline import Directive
 
 ALIAS_LIKE = re.compile(r":\w+:|[@~#$][\w-]*(?=/)")
@@ -66,6 +66,11 @@ def ancestors(folder: str) -> Iterator[str]:
     yield folder
     while (parent := os.path.dirname(folder)) != folder:
         yield (folder := parent)
+
+
+def ancestors_within(folder: str, root: str) -> list[str]:
+    """The folder and its parents up to the root; only itself if it is elsewhere."""
+    return [path for path in ancestors(folder) if is_within(path, root)] or [folder]
 
 
 class IncludeResolver:
@@ -326,6 +331,10 @@ class IncludeResolver:
 
 def _closest_file(name: str, names: list[str]) -> str | None:
     # A shared ".glsl" would make any two short names look alike.
+    suffixes = ("", os.path.splitext(name)[1])
+    names = [
+        file for file in names if is_shader_name(file) or os.path.splitext(file)[1] in suffixes
+    ]
     chunks_last = sorted(names, key=lambda file: file.lower().endswith(".glsl"))
     by_stem = {os.path.splitext(file)[0]: file for file in chunks_last}
     stem = close_match(os.path.splitext(name)[0], by_stem)

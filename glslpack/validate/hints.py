@@ -123,6 +123,9 @@ def _with_undeclared_help(
     help = f"did you mean '{near}'?" if near else help
     if host.name != DEFAULT_HOST and (not near or error.code in host.notes):
         help += "\n" + injection_help(path, {name: "VALUE"} if name.isupper() else {}, name)
+    if near and (span := error.span) and not error.fix:
+        is_spelt = (error.source_line or "")[span.column - 1 : span.end_column - 1] == name
+        error = replace(error, fix=Fix(f"Change to '{near}'", span, near) if is_spelt else None)
     return replace(error, help=help)
 
 

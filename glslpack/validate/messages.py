@@ -27,6 +27,8 @@ class Complaint(Enum):
 
     CUT_SHORT = "compilation terminated"
     """Stands for a syntax error at the end of a shader that had other errors."""
+    BLOCK_CLASH = "Anonymous member"
+    STRAY_SEMICOLON = "^extraneous semicolon"
     DIRECTIVE = "^#|^preprocessor"
     EXTENSION = r"^#extension: extension (?:not|is only partially) \w+: (\w+)"
     UNKNOWN_EXTENSION = r"^#extension: extension not supported: (\w+)"
@@ -118,6 +120,8 @@ _WORDINGS = (
      "write 'defined({0}) && ...', or give it a value: -D {0}=0"),
     _Wording(r"extension not supported: (\w+)", Code.PREPROCESSOR,
      "the target has no extension '{0}'"),
+    _Wording(Complaint.STRAY_SEMICOLON.value, Code.WRONG_VERSION,
+     "this ';' ends no declaration, which not every compiler allows", "remove it"),
     _Wording(": not supported for this version", Code.WRONG_VERSION,
      "'{token}' is not part of this GLSL version"),
     _Wording(Complaint.CUT_SHORT.value, Code.SYNTAX, "syntax error, unexpected end of file"),

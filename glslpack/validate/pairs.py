@@ -17,6 +17,7 @@ from glslpack.validate import glslang
 from glslpack.validate.compiled import CompiledUnit
 from glslpack.validate.locations import unmatched_inputs
 from glslpack.validate.masking import text_to_validate, with_default_version
+from glslpack.validate.messages import Complaint
 from glslpack.validate.places import uses_from
 from glslpack.validate.reporting import as_diagnostic, span_of
 
@@ -104,7 +105,7 @@ def _check_chain(chain: list[CompiledUnit], validator: str) -> list[tuple[int, D
         (len(earlier), entry.diagnostic(1, Code.LINK, f"does not link with {others}: {said.text}"))
         for said in glslang.run(validator, inputs, link=True)[0]
         # It takes gl_FogFragCoord in two stages of a compatibility profile for a clash.
-        if said.is_error and not ("Anonymous member" in said.text and _has_old_varyings(chain))
+        if said.is_error and not (Complaint.BLOCK_CLASH.match(said) and _has_old_varyings(chain))
     ]
 
 

@@ -127,7 +127,7 @@ def _with_glslangs_faults(
     own: _Faults, messages: list[Message], shader: CompiledUnit, validator: str
 ) -> _Faults:
     from glslpack.validate.differences import unexcused
-    from glslpack.validate.messages import read_messages
+    from glslpack.validate.messages import Complaint, read_messages
 
     if shader.profile.is_webgl and any(message.is_error for message in messages):
         own = own_faults(shader, only_triggered=False)
@@ -136,6 +136,10 @@ def _with_glslangs_faults(
     messages = _true_to_source(messages, shader, validator)
     if shader.profile.is_webgl:
         messages = list(unexcused(messages, shader))
+    elif not (shader.bundle.version.es or shader.host.uses_glslang):
+        # Most desktop drivers take it.
+        stray = Complaint.STRAY_SEMICOLON
+        messages = [m._replace(is_error=False) if stray.match(m) else m for m in messages]
     return _merged(own, read_messages(messages, shader.bundle))
 
 

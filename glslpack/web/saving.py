@@ -165,7 +165,7 @@ def _gets_overrides(session: Session, job: Job) -> bool:
     """
     inputs, strings = list(session.settings.default_inputs), session.strings
     if job.is_string:
-        if session.settings.inline or strings.application.is_inlined:
+        if strings.is_inlined:
             return True
         inputs = list(filter(strings.names_code, inputs))
     return bool(inputs) and any(built.path == job.path for built in session.jobs(inputs))

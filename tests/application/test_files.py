@@ -34,6 +34,9 @@ def uses(project):
         ("a.js", f"const get = async (n) => (await fetch(`/glsl/${{n}}.glsl`)).text(); async function go() {{ const a = await get('one'), b = await get('two'); {LINK} }}"),
         ("a.js", f"Promise.all(['glsl/one.glsl', 'glsl/two.glsl'].map((url) => fetch(url).then((r) => r.text()))).then(([a, b]) => {{ {LINK} }});"),
         ("a.js", f"const a = fs.readFileSync(path.join(__dirname, 'glsl', 'one.glsl'), 'utf8'), b = fs.readFileSync(__dirname + '/glsl/two.glsl').toString(); {LINK}"),
+        ("a.js", f"const get = (url) => new Promise((done) => new FileLoader().load(url, (text) => {{ done(text); }})); Promise.all([get('glsl/one.glsl'), get('glsl/two.glsl')]).then(([a, b]) => {{ {LINK} }});"),
+        ("a.js", f"const a = await new Promise((done) => loader.load('glsl/one.glsl', done)); fs.readFile('glsl/two.glsl', 'utf8', (error, b) => {{ {LINK} }});"),
+        ("a.js", f"function get(url) {{ const x = new XMLHttpRequest(); x.open('GET', url, false); x.send(); return x.responseText; }} const a = get('glsl/one.glsl'), b = get('glsl/two.glsl'); {LINK}"),
         ("a.py", "with open('glsl/one.glsl') as file:\n  a = file.read()\nctx.program(a, open(os.path.join(HERE, 'glsl/two.glsl')).read())"),
         ("a.py", "def load(n):\n  return (Path(__file__).parent / 'glsl' / f'{n}.glsl').read_text()\nctx.program(load('one'), load('two'))"),
     ],
@@ -142,6 +145,14 @@ def test_a_registered_chunk_is_checked_and_left_to_the_host(three, files, place)
     three.write({name: text.replace("LEVEL", "vec4(1)") for name, text in files.items()})
     three.run("build", "b.frag")
     assert "#include <tint>" in three.read("dist/b.frag")
+
+
+def test_own_chunks_need_no_package(project):
+    code = IMPORTS + "ShaderChunk.tint = `vec4 tint() { return LEVEL; }`;" + material()
+    project.write(
+        {"a.vert": THREE_VERTEX, "b.frag": painting("tint()", "#include <tint>"), "m.js": code}
+    )
+    assert checked(project)["errors"] == ["m.js:2 undeclared"]
 
 
 def test_an_unknown_index_stands_for_each_shader(three):

@@ -6,6 +6,7 @@ import pytest
 
 from support.pictures import read_image
 from support.project import fragment
+from support.strings import checked
 
 VERTEX = "in vec3 p;\nout vec2 uv;\nvoid main() { uv = p.xy; gl_Position = vec4(p, 1.0); }\n"
 FRAGMENT = "in vec2 uv;\nout vec4 color;\nvoid main() { color = vec4(uv, 0.0, 1.0); }\n"
@@ -90,7 +91,7 @@ def test_the_lines_spare_a_shader_that_they_would_break(project):
 @pytest.mark.parametrize("fault", ["slip = 1.0;", "vec3 slip = vec2(1.0);"])
 def test_a_fault_in_every_shader_is_still_reported(project, signs, fault):
     project.write(signs | {n: text.replace("{", "{ " + fault) for n, text in PAIRS.items()})
-    *own, shared = project.diagnostics("check", ".")
+    shared, *own = project.diagnostics("check", ".")
     assert {(error["file"], error["line"]) for error in own} == {(name, 3) for name in PAIRS}
     assert shared["code"] == "surroundings" and "slip" not in offered(shared)
 
@@ -103,6 +104,7 @@ def test_a_fault_in_every_shader_is_still_reported(project, signs, fault):
         three("precision highp float;\nvoid main() { gl_FragColor = vec4(1.0) }"),
         three(fragment("void f() { slip = 1.0; }")),
         three(fragment(value="noise(time)")),
+        three("#version 330\nout vec4 c; uniform float time;\nvoid main() { c = vec4(tiem); }"),
         three(FRAGMENT.replace("1.0", "1.0, 1"))
         | {"glslpack.toml": 'host = "own"\n[hosts.own]\nversion = "330"'},
         three(fragment('#include "k.glsl"')) | {"a/k.glsl": "float f() { return slip; }"},
@@ -161,3 +163,25 @@ def test_init_writes_the_version(project):
     assert "Next: glslpack build" in project.run("init").stderr
     assert 'loader_version = "330 core"' in project.read("glslpack.toml")
     project.run("build")
+
+
+def test_init_writes_the_folders_that_chunks_need_once(project):
+    for name in "ab":
+        project.write({f"shaders/{name}.frag": fragment(f'#include "x{name}.glsl"')})
+        project.write({f"one/x{name}.glsl": '#include "z.glsl"\n'})
+    project.write({"two/z.glsl": "const float Z = 1.0;\n"})
+    project.run("init")
+    assert tomllib.loads(project.read("glslpack.toml"))["include"] == ["one", "two"]
+    project.run("check")
+
+
+@pytest.mark.parametrize(("host", "severity"), [("raw", "warning"), ("ghostty", "error")])
+def test_desktop_drivers_take_a_stray_semicolon(project, host, severity):
+    main = (
+        "void main() {};"
+        if host == "raw"
+        else "void mainImage(out vec4 c, vec2 p) { c = vec4(1); };"
+    )
+    project.write({"a.frag": "#version 330\n" * (host == "raw") + main})
+    report = checked(project, "a.frag", "--host", host)
+    assert [said["severity"] for said in report["diagnostics"]] == [severity]

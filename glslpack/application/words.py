@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from glslpack.application.trees import Grammar, Node, parse
+from glslpack.application.python import parse_python
+from glslpack.application.trees import Grammar, grammar_of, nodes_at, parse
 from glslpack.diagnostics import Span
-from glslpack.source.code_files import MARKUP_SUFFIXES
+from glslpack.source.code_files import MARKUP_SUFFIXES, is_python_file
 from glslpack.source.files import Source
 
 Role = Literal["property", "shorthand", "string", "variable", "prose", "unparsed"]
@@ -40,12 +41,12 @@ def code_words(file: Source, name: str) -> list[CodeWord]:
     starts = [word.start() for word in found]
     if not found:
         return []
-    if path.endswith(".py"):
+    if is_python_file(path):
         roles = _in_python(file, starts, name)
     elif path.endswith(MARKUP_SUFFIXES):
         roles = _in_page(text, starts)
     else:
-        roles = _in_script(text, starts, "typescript" if path.endswith("ts") else "tsx")
+        roles = _in_script(text, starts, grammar_of(path))
     return [
         CodeWord(file.span(word.span())._replace(file=file.path), role, _is_quoted(word))
         for word, role in zip(found, roles, strict=True)
@@ -57,18 +58,10 @@ def _is_quoted(word: re.Match[str]) -> bool:
     return before == after and before in ("'", '"', "`")
 
 
-def _nodes_at(node: Node, offset: int) -> list[Node]:
-    """The nodes that hold an offset, the innermost first."""
-    nodes = [node]
-    while inner := [n for n in nodes[0].named_children if n.start_byte <= offset < n.end_byte]:
-        nodes.insert(0, inner[0])
-    return nodes
-
-
 def _in_script(text: str, offsets: list[int], grammar: Grammar) -> Iterator[Role]:
     root = parse(text, grammar)
     for offset in offsets:
-        kinds = [node.type for node in _nodes_at(root, offset)]
+        kinds = [node.type for node in nodes_at(root, offset)]
         role: Role = next((_ROLES[kind] for kind in kinds[:2] if kind in _ROLES), "variable")
         if "import_statement" in kinds:
             role = "prose"
@@ -78,7 +71,7 @@ def _in_script(text: str, offsets: list[int], grammar: Grammar) -> Iterator[Role
 def _in_page(text: str, offsets: list[int]) -> Iterator[Role]:
     root = parse(text, "html")
     for offset in offsets:
-        nodes = {node.type: node for node in reversed(_nodes_at(root, offset))}
+        nodes = {node.type: node for node in reversed(nodes_at(root, offset))}
         if "script_element" in nodes and (code := nodes.get("raw_text")):
             script = text[code.start_byte : code.end_byte]
             yield from _in_script(script, [offset - code.start_byte], "tsx")
@@ -94,19 +87,16 @@ def _in_page(text: str, offsets: list[int]) -> Iterator[Role]:
 
 def _in_python(file: Source, offsets: list[int], name: str) -> Iterator[Role]:
     try:
-        nodes = list(ast.walk(ast.parse(file.text)))
+        nodes = list(ast.walk(parse_python(file.text)))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         for _ in offsets:
             yield "unparsed"
         return
 
-    def offset_of(line: int, column: int) -> int:
-        before = file.lines[line - 1].encode(errors="replace")[:column].decode(errors="ignore")
-        return file.line_index.offset(line, len(before) + 1)
-
     def extent(node: ast.expr | ast.keyword) -> range:
-        end = offset_of(node.end_lineno or node.lineno, node.end_col_offset or 0)
-        return range(offset_of(node.lineno, node.col_offset), end)
+        offset = file.line_index.offset
+        end = offset(node.end_lineno or node.lineno, (node.end_col_offset or 0) + 1)
+        return range(offset(node.lineno, node.col_offset + 1), end)
 
     docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
     texts = (n for n in nodes if isinstance(n, ast.Constant) and n not in docstrings)

@@ -1,8 +1,7 @@
 """Makes the `Use` of each program, from its handover and from the code around that."""
 
-import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from glslpack.application.bindings import BindingFinder, Inputs
@@ -16,6 +15,7 @@ from glslpack.application.trace import Trace
 from glslpack.application.use import Use
 from glslpack.application.values import HostLiteral, Site
 from glslpack.diagnostics import Span
+from glslpack.source.code_files import is_python_file
 from glslpack.source.files import Source
 from glslpack.source.graph import reachable
 from glslpack.syntax.language import parse_version
@@ -92,7 +92,7 @@ class UseMaker:
         ]
         texts = [stage.source.text + stage.texts[0].value for stage in stages]
         is_versioned = all("#version" in text for text in texts) or "precision" in "".join(texts)
-        is_python = any(path.endswith(".py") for path in paths)
+        is_python = any(map(is_python_file, paths))
         site = handover.site if handover else None
         return Use(
             tuple((stage.draft.stage, stage.source.path) for stage in stages),
@@ -137,12 +137,12 @@ def _header(stage: Stage, handover: Handover) -> tuple[str, str, str] | None:
 
 def _code_around(paths: Sequence[str], trace: Trace) -> str:
     """The text of these files and of their importers, where a use's settings may be changed."""
-    stems = [os.path.basename(path).partition(".")[0] for path in paths if path in trace.modules]
-    return "".join(
-        module.file.text
-        for path, module in trace.modules.items()
-        if path in paths or any(stem in name for name in module.imports for stem in stems)
-    )
+
+    def importers(path: str) -> Iterator[str]:
+        return (importer for importer, imported in trace.imports.items() if path in imported)
+
+    around = {*paths, *reachable(paths, importers)}
+    return "".join(module.file.text for path, module in trace.modules.items() if path in around)
 
 
 def _sets_all(inputs: Inputs, around: str) -> bool:
