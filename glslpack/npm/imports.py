@@ -1,22 +1,23 @@
 """Builds the shaders that a bundler imports. integrations/npm/src/protocol.ts has the shapes."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
-from glslpack.diagnostics import Code, failure, has_errors, listed
+from glslpack.diagnostics import Code, Diagnostic, failure, has_errors, listed
 from glslpack.emit.source_map import source_map
 from glslpack.emit.typescript import declarations
 from glslpack.hosts.tables import DEFAULT_HOST
 from glslpack.link.host_faults import unwritten_overrides
 from glslpack.link.overrides import combine_overrides, parse_overrides
-from glslpack.npm.problems import Json, as_warnings, problems
+from glslpack.npm.problems import LINK_CODES, SEAM_CODES, Json, as_warnings, problems
 from glslpack.npm.project import BundlerProject, respond
 from glslpack.npm.readers import code_dependencies
+from glslpack.npm.uses import uses_digest
 from glslpack.options import Job, Options
 from glslpack.output.results import unknown_overrides
+from glslpack.pipeline import Shader
 from glslpack.project.session import Session
-from glslpack.source.code_files import split_string_name
-
-_LINK_CODES = frozenset({Code.LINK, Code.GUESSED_LINK, Code.UNUSED_MISMATCH})
+from glslpack.source.code_files import is_string_name, split_string_name
 
 
 def build(request_text: str) -> str:
@@ -28,64 +29,102 @@ def _answer(project: BundlerProject, request: Json) -> Json:
     """Raises GlslpackError for a wrong config or override."""
     session, settings = project.session, project.session.settings
     named = _named(session, request["file"])
-    jobs, is_entry = _jobs(session, named, request)
-    program = project.compile(jobs, validate=is_entry)
-    own = [stage for stage in program if stage.job.path == named.path]
-    others = [stage for stage in program if stage not in own]
-    reported = (diagnostic for stage in program for diagnostic in stage.diagnostics)
-    linking = [d for d in reported if others and d.code in _LINK_CODES]
-    faults = [d for stage in own for d in stage.diagnostics if d not in linking]
-    shader = own[-1]
-    refusals = unknown_overrides(parse_overrides(request["defines"]), program)
-    refusals += unwritten_overrides(shader.host)
+    path = named[0].path
+    planned, is_entry = _programs(session, named, request)
+    programs = [project.compile(jobs, validate=is_entry) for jobs in planned]
+    stages = [stage for program in programs for stage in program]
+    own = [stage for stage in stages if stage.job.path == path]
+    others = [stage for stage in stages if stage.job.path != path]
+    faults, links = _faults(programs, path)
+    # One bundle serves every use. The stages of a one-file program have one text too.
+    index = max(index for index, job in enumerate(planned[0]) if job.path == path)
+    shader = programs[0][index]
+    refusals = unknown_overrides(parse_overrides(request["defines"]), stages)
+    refusals += [refusal for stage in own for refusal in unwritten_overrides(stage.host)]
     faults += refusals
-    if not shader.ok:
+    if not all(stage.ok for stage in own):
         # This is the shader to use if its errors are waived. Invalid code is never optimised.
-        waived = [job.unoptimized for job in jobs] if has_errors(faults) else jobs
-        shader = project.compile(waived, validate=False)[program.index(shader)]
+        waived = [job.unoptimized for job in planned[0]] if has_errors(faults) else planned[0]
+        shader = project.compile(waived, validate=False)[index]
     is_usable = shader.ok and not has_errors(refusals)
     if is_usable and settings.validate == "warn":
-        faults, linking = as_warnings(faults), as_warnings(linking)
-    wants_types = request["wantsTypes"] and not named.is_string
-    code = split_string_name(request["file"])[0]
-    return {
+        faults = as_warnings(faults)
+        links = {partners: as_warnings(linking) for partners, linking in links.items()}
+    wants_types = request["wantsTypes"] and not shader.job.is_string
+    answer = {
         "text": shader.bundle.text if is_usable else None,
         "map": source_map(shader.bundle) if is_usable and project.wants_map(request) else None,
         "types": declarations(shader.interface) if is_usable and wants_types else "",
         "problems": problems(faults, session.files.base),
-        "linkProblems": problems(linking, session.files.base),
-        "partners": [stage.job.path for stage in others],
+        "links": [
+            {"partners": partners, "problems": problems(linking, session.files.base)}
+            for partners, linking in links.items()
+        ],
         "isCacheable": is_usable and settings.cache,
-        **(
-            code_dependencies(project, code, own, others)
-            if named.is_string
-            else project.dependencies(own, others)
-        ),
     }
+    if shader.job.is_string:
+        return answer | code_dependencies(project, [split_string_name(path)[0]], own, others)
+    if request["isGlsl"]:
+        answer["uses"] = uses_digest(session, path, has_problems=bool(faults or links))
+    return answer | _file_dependencies(project, own, others)
 
 
-def _named(session: Session, path: str) -> Job:
-    """The job for a shader's file, a string, or a code file with one shader."""
-    first, *others = session.jobs([path])
-    if others:
-        names = listed(job.name for job in (first, *others))
-        message = f"{session.settings.display(path)} has {len(others) + 1} shaders"
-        raise failure(Code.USAGE, message, f"name one of them: {names}")
-    return first
+def _faults(
+    programs: Sequence[Sequence[Shader]], path: str
+) -> tuple[list[Diagnostic], dict[tuple[str, ...], list[Diagnostic]]]:
+    """What is wrong with a shader or its seam; and what is wrong between it and its partners."""
+    faults: list[Diagnostic] = []
+    links: dict[tuple[str, ...], list[Diagnostic]] = {}
+    for program in programs:
+        partners = tuple(stage.job.path for stage in program if stage.job.path != path)
+        for stage in program:
+            for diagnostic in stage.diagnostics:
+                if partners and diagnostic.code in LINK_CODES:
+                    links.setdefault(partners, []).append(diagnostic)
+                elif stage.job.path == path or diagnostic.code in SEAM_CODES:
+                    faults.append(diagnostic)
+    return faults, links
 
 
-def _jobs(session: Session, named: Job, request: Json) -> tuple[list[Job], bool]:
-    """The named shader's program, and True; or else its file as a snippet, and False."""
+def _file_dependencies(
+    project: BundlerProject, own: Sequence[Shader], others: Sequence[Shader]
+) -> Json:
+    """A shader file's `missing`, `own` and `stamps`, without the code, for which `uses` stands."""
+    application = project.session.strings.application
+    uses = [stage.job.use for stage in own if stage.job.use]
+    chunks = [path for use in uses for _, path in use.chunks if not is_string_name(path)]
+    code = {*application.read(application.loaders_of([own[0].job.path])).files} if uses else set()
+    found = project.dependencies(own, others, chunks)
+    return found | {"stamps": {p: seen for p, seen in found["stamps"].items() if p not in code}}
+
+
+def _named(session: Session, path: str) -> list[Job]:
+    """A job for each stage and use of a shader's file, a string, or a code file's one shader."""
+    jobs = session.jobs([path], every_stage=True)
+    if len(names := {job.path: job.name for job in jobs}) > 1:
+        message = f"{session.settings.display(path)} has {len(names)} shaders"
+        raise failure(Code.USAGE, message, f"name one of them: {listed(names.values())}")
+    return jobs
+
+
+def _programs(
+    session: Session, named: Sequence[Job], request: Json
+) -> tuple[list[list[Job]], bool]:
+    """The named shader's programs, and True; or else its file as a snippet, and False."""
+    first = named[0]
     if not request["isGlsl"]:
-        return [replace(named, options=Options(host=DEFAULT_HOST))], False
-    is_entry = named.is_string or not session.is_snippet(request["file"])
+        return [[replace(first, options=Options(host=DEFAULT_HOST))]], False
+    is_entry = first.is_string or not session.is_snippet(request["file"])
     asked = parse_overrides(request["defines"])
-    return [
-        replace(
+
+    def as_asked(job: Job) -> Job:
+        return replace(
             job,
             options=replace(job.options, overrides=combine_overrides(job.options.overrides, asked)),
-            text=request.get("text") if job.path == named.path else None,
-            is_written=job.is_string,
+            text=request.get("text") if job.path == first.path else None,
+            is_written=job.is_string and first.is_string,
         )
-        for job in (session.program_of(named) if is_entry else [named])
-    ], is_entry
+
+    leads = {job.program: job for job in named}.values()
+    programs = [session.program_of(job) for job in leads] if is_entry else [[first]]
+    return [list(map(as_asked, jobs)) for jobs in programs], is_entry

@@ -13,14 +13,14 @@ from glslpack.application.use import Use
 from glslpack.diagnostics import Code, Diagnostic
 from glslpack.link.bundle import Bundle
 from glslpack.npm.edits import fits
-from glslpack.npm.problems import as_warnings
+from glslpack.npm.problems import LINK_CODES, SEAM_CODES, as_warnings
 from glslpack.npm.project import BundlerProject
 from glslpack.npm.readers import unread_importer
 from glslpack.options import Job
 from glslpack.pipeline import Shader
 from glslpack.project.planning import Planner
 from glslpack.project.programs import Entry
-from glslpack.source.code_files import split_string_name
+from glslpack.source.code_files import is_string_name, split_string_name
 from glslpack.source.embedded import EmbeddedSource
 from glslpack.source.files import Inclusion, is_include
 from glslpack.source.resolver import lookup_target
@@ -58,17 +58,17 @@ class ModuleStrings:
     def checked(self) -> Outcome:
         """Judges the strings as they are written. Nothing is an error."""
         programs = (
-            [_without_overrides(self._job(entry, is_replaced=False)) for entry in entries]
+            [_as_written(self._job(entry, is_replaced=False)) for entry in entries]
             for entries in self._programs()
         )
         shaders = [s for jobs in programs for s in self._project.compile(jobs, validate=True)]
-        faults = [diagnostic for shader in shaders for diagnostic in shader.diagnostics]
-        return Outcome(shaders, as_warnings([*faults, *self._chunk_faults()]))
+        faults = [diagnostic for shader in shaders for diagnostic in _faults(shader)]
+        return Outcome(shaders, as_warnings([*faults, *self._other_faults()]))
 
     def inlined(self) -> Outcome:
         """Bundles the strings that can be replaced, and judges the others as they are written."""
         shaders: list[Shader] = []
-        faults = self._chunk_faults()
+        faults = self._other_faults()
         if self._session.settings.validate == "warn":
             faults = as_warnings(faults)
         for entries in self._programs():
@@ -76,7 +76,7 @@ class ModuleStrings:
             shaders += program
             faults += diagnostics
         by_expression: dict[object, list[Shader]] = {}
-        for shader in shaders:
+        for shader in (shader for shader in shaders if shader.job.is_string):
             source = self._source(shader.job.path)
             if reason := self._why_kept(source):
                 faults += self._unbundled(source, reason, shader)
@@ -100,11 +100,12 @@ class ModuleStrings:
         programs: dict[Use | None, list[Entry]] = {}
         for entry in self._found.entries:
             programs.setdefault(entry.use, []).append(entry)
-        return [
-            entries
-            for entries in programs.values()
-            if any(file.path == self._path for e in entries for file in self._source(e.path).files)
-        ]
+        return [entries for entries in programs.values() if any(map(self._has_part_of, entries))]
+
+    def _has_part_of(self, entry: Entry) -> bool:
+        """Whether a stage is a string that this file has some text of, or puts together."""
+        files = self._source(entry.path).files if is_string_name(entry.path) else ()
+        return self._path in (split_string_name(entry.path)[0], *(file.path for file in files))
 
     def _source(self, path: str) -> EmbeddedSource:
         return self._findings.sources[path]
@@ -115,6 +116,8 @@ class ModuleStrings:
     def _job(self, entry: Entry, *, is_replaced: bool) -> Job:
         """An entry's job, which optimises only if that is safe."""
         assert entry.use
+        if not is_string_name(entry.path):
+            return self._planner.job(entry).unoptimized
         use = entry.use._replace(is_bundled=is_replaced or entry.path in self._tagged)
         job = replace(self._planner.job(entry), use=use)
         is_safe = is_replaced and self._is_here(self._source(job.path)) and not self._exposure(job)
@@ -122,20 +125,23 @@ class ModuleStrings:
 
     def _compile(self, entries: Sequence[Entry]) -> tuple[list[Shader], list[Diagnostic]]:
         """A program's shaders as they are to be written, and what is wrong with it."""
-        jobs = [self._job(e, is_replaced=not self._why_kept(self._source(e.path))) for e in entries]
+        jobs = [self._job(e, is_replaced=self._is_replaced(e.path)) for e in entries]
         shaders, faults = [], []
         for index, shader in enumerate(self._project.compile(jobs, validate=True)):
-            own = [*shader.diagnostics]
+            own = _faults(shader)
             if shader.unchecked or not shader.ok:
                 # Code that is invalid, or that may be, is never optimised.
                 plain = [job.unoptimized for job in jobs]
                 shader = self._project.compile(plain, validate=False)[index]
-            if not (shader.ok or own or self._why_kept(self._source(shader.job.path))):
+            if not (shader.ok or own) and self._is_replaced(shader.job.path):
                 own = [*shader.diagnostics]
             is_waived = shader.ok and self._session.settings.validate == "warn"
             faults += as_warnings(own) if is_waived else own
             shaders.append(shader)
         return shaders, faults
+
+    def _is_replaced(self, path: str) -> bool:
+        return is_string_name(path) and not self._why_kept(self._source(path))
 
     def _why_kept(self, source: EmbeddedSource) -> str:
         """Why a string cannot be replaced; empty if it can."""
@@ -163,9 +169,13 @@ class ModuleStrings:
     def _unread_importer(self) -> str | None:
         return unread_importer(self._session, self._path, counts_patterns=True)
 
-    def _chunk_faults(self) -> list[Diagnostic]:
-        chunks = self._found.chunks if self._session.validator() else ()
-        return [fault for chunk in chunks for fault in self._session.check_snippet(chunk.name)]
+    def _other_faults(self) -> list[Diagnostic]:
+        """The faults that belong to no program: those of chunks, and patches that match nothing."""
+        session = self._session
+        if not session.validator():
+            return []
+        faults = [f for chunk in self._found.chunks for f in session.check_snippet(chunk.name)]
+        return [*faults, *session.heeded(self._found.warnings)]
 
     def _unbundled(
         self, source: EmbeddedSource, reason: str, shader: Shader | None
@@ -214,8 +224,15 @@ class ModuleStrings:
             yield Diagnostic("warning", Code.NOT_VALIDATED, message, name)
 
 
-def _without_overrides(job: Job) -> Job:
-    return replace(job, options=replace(job.options, overrides=()))
+def _as_written(job: Job) -> Job:
+    """The job without overrides, unless it is a file's, whose import gets them."""
+    return replace(job, options=replace(job.options, overrides=())) if job.is_string else job
+
+
+def _faults(stage: Shader) -> list[Diagnostic]:
+    """A stage's diagnostics, less those of a file that its import reports."""
+    shared = LINK_CODES | SEAM_CODES
+    return [d for d in stage.diagnostics if stage.job.is_string or d.code in shared]
 
 
 def _latest(diagnostics: Sequence[Diagnostic]) -> list[Diagnostic]:

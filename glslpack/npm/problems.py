@@ -8,9 +8,14 @@ from typing import Any
 import click
 
 from glslpack.cli.report import format_diagnostic
-from glslpack.diagnostics import Diagnostic, merge_repeats
+from glslpack.diagnostics import Code, Diagnostic, merge_repeats
 
 Json = dict[str, Any]
+
+LINK_CODES = frozenset({Code.LINK, Code.GUESSED_LINK, Code.UNUSED_MISMATCH})
+"""The codes of what is wrong between the stages of a program."""
+SEAM_CODES = frozenset({Code.UNKNOWN_BINDING, Code.BINDING_TYPE, Code.UNSET_UNIFORM})
+"""The codes of what is wrong between a program and the application's code."""
 
 
 def as_warnings(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:

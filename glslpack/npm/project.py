@@ -29,7 +29,7 @@ def respond(request_text: str, answer_to: Callable[["BundlerProject", Json], Jso
     config_stamps = {path: stamp(path) for path in configs}
     config = next(filter(os.path.isfile, configs), None)
     answer: Json = {"text": None, "stamps": {}, "isCacheable": False}
-    lists = ("edits", "problems", "linkProblems", "partners", "missing", "own", "searched")
+    lists = ("edits", "problems", "links", "missing", "own", "searched")
     answer |= {key: [] for key in lists}
     try:
         config = given.get("config") or first_config(configs, given["base"])[0]
@@ -128,12 +128,20 @@ class BundlerProject:
         return bool(request["wantsMap"] if stated is None else stated)
 
     def dependencies(
-        self, own: Sequence[Shader], others: Sequence[Shader] = (), code: Iterable[str] = ()
+        self,
+        own: Sequence[Shader],
+        others: Sequence[Shader] = (),
+        code: Iterable[str] = (),
+        consulted: Iterable[str] = (),
     ) -> Json:
-        """An answer's `missing`, `own` and `stamps`. `code` is the code that was read for it."""
+        """An answer's `missing`, `own` and `stamps`.
+
+        `code` is the code that was read for it. The `consulted` paths are only stamped.
+        """
         files, resolver = self.session.files, self.session.resolver
         always = [*self._configs(), *code]
-        inputs = [*always, *(path for stage in (*own, *others) for path in self._inputs(stage))]
+        inputs = [*always, *consulted]
+        inputs += [path for stage in (*own, *others) for path in self._inputs(stage)]
         for path in inputs:
             files.is_file(path)
         lookups = (lookup for stage in own for lookup in stage.linked.lookups)

@@ -1,33 +1,85 @@
-"""The code that can get at a module's strings: that which was read, and that which was not."""
+"""The code that can get at a shader: that which was read, and that which was not."""
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
+from glslpack.application.findings import Findings
+from glslpack.application.unset import input_names
 from glslpack.hosts.tables import all_uses
 from glslpack.npm.problems import Json
 from glslpack.npm.project import BundlerProject
 from glslpack.pipeline import Shader
 from glslpack.project.session import Session
+from glslpack.source.code_files import is_code_file, is_string_name
 from glslpack.source.resolver import is_within
+from glslpack.source.store import is_shader_name
+from glslpack.syntax.language import SHADER_SUFFIXES
 
 _IMPORTS_BY_PATTERN = ("import.meta.glob", "require.context")
+_SHADER_PATH = rf"""(?:{"|".join(map(re.escape, SHADER_SUFFIXES))})["'`?]"""
 
 
 def code_dependencies(
-    project: BundlerProject, path: str, own: Sequence[Shader], others: Sequence[Shader] = ()
+    project: BundlerProject,
+    paths: Sequence[str],
+    own: Sequence[Shader] = (),
+    others: Sequence[Shader] = (),
+    searched: Sequence[str] = (),
 ) -> Json:
-    """The fields of an answer that say what the strings of a code file depend on."""
+    """The fields of an answer that say on what the reading of some code files depends.
+
+    `searched` has the folders in which those files were found by the shader files that they name.
+    """
     session = project.session
-    read = [path, *session.strings.application.read([path]).files]
+    found = session.strings.application.read(paths)
+    read = [*paths, *found.files]
     tables = {rule.chunks for _, rule in all_uses(session.settings.options.hosts) if rule.chunks}
+    mentions = [rf"""(?:/|src=["']){_import_of(read)}"""] if read else []
     # A file that is no importer may still register a chunk. A table of those is never called.
-    registering = (rf"{re.escape(table)}(?!\()" for table in sorted(tables))
+    mentions += [rf"{re.escape(table)}(?!\()" for table in sorted(tables)]
+    mentions += [rf"\b{name}\b" for name in sorted({n for use in found.uses for n in use.unset})]
+    mentions += [_SHADER_PATH] if searched else []
+    folders = list(dict.fromkeys([*searched, *(_searched(session, path) for path in paths)]))
+    tools = session.resolver.tool_aliases
+    consulted = [*_loaded(session, found), *(sorted(tools.configs) if tools else ())]
     return {
-        **project.dependencies(own, others, read),
-        "searched": [_searched(session, path)],
-        "mentions": "|".join([rf"""(?:/|src=["']){_import_of(read)}""", *registering]),
+        **project.dependencies(own, others, [*read, *_setters(session, found, folders)], consulted),
+        "searched": folders,
+        "mentions": "|".join(mentions),
     }
+
+
+def _loaded(session: Session, found: Findings) -> list[str]:
+    """The shader files that some code may load, their chunks, and the modules that it lacks."""
+    stamps = session.files.stamps
+    code = " ".join(map(session.strings.application.search.text, found.files))
+    stems = {
+        os.path.splitext(path)[0] for path, seen in stamps.items() if seen and is_code_file(path)
+    }
+    lacking = (p for p in stamps if is_code_file(p) and os.path.splitext(p)[0] not in stems)
+    shaders = (path for path in stamps if is_shader_name(os.path.basename(path)))
+    named = [p for p in (*lacking, *shaders) if any(name in code for name in _module_names([p]))]
+    stages = [p for use in found.uses for _, p in use.stages if not is_string_name(p)]
+    return [*named, *stages, *session.graph.reach(stages), *found.spliced_files]
+
+
+def _setters(session: Session, found: Findings, folders: Sequence[str]) -> Iterator[str]:
+    """For each input that counts as set because unread code spells its name, a file that does."""
+    files, search = session.files, session.strings.application.search
+    names: set[str] = set()
+    for use in (use for use in found.uses if use.bindings):
+        stages = [path for _, path in use.stages]
+        chunks = session.graph.reach(path for path in stages if not is_string_name(path))
+        sources = map(files.read, filter(files.digest, (*stages, *chunks)))
+        given = (binding.name for binding in use.bindings if binding.is_set)
+        names |= {n for source in sources for n in input_names(source)} - {*given, *use.unset}
+    code = {path for folder in folders if names for path in search.files_in(folder)}
+    unread = [(path, search.text(path)) for path in sorted(code.difference(found.files))]
+    for name in sorted(names):
+        spelling = (p for p, text in unread if name in text and re.search(rf"\b{name}\b", text))
+        if path := next(spelling, None):
+            yield path
 
 
 def unread_importer(session: Session, path: str, *, counts_patterns: bool) -> str | None:

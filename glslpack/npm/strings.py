@@ -85,7 +85,7 @@ def _answer_as_read(project: BundlerProject, request: Json) -> Json:
         ],
         "problems": problems(diagnostics, settings.base),
         "isCacheable": is_sound and settings.cache,
-        **code_dependencies(project, request["file"], shaders, _declaring(project, others)),
+        **code_dependencies(project, [request["file"]], shaders, _declaring(project, others)),
     }
 
 

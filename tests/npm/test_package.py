@@ -4,6 +4,7 @@ import json
 import shutil
 
 from glslpack.version import VERSION
+from support import bundlers
 from support.needs import REPOSITORY
 from support.npm import PACKAGE, yarn
 from support.project import fragment
@@ -14,12 +15,7 @@ SHADER = {
     "lib/tone.glsl": "const float TONE = 0.25;\n",
     "glslpack.toml": 'include = ["lib"]\n',
 }
-SPY = """
-    import fs from "node:fs";
-    import { bundle } from "glslpack";
-    const workers = [];
-    process.on("worker", (worker) => workers.push(worker));
-"""
+SPY = f'{bundlers.SPY} import {{ bundle }} from "glslpack";'
 
 
 def test_the_two_packages_have_one_version():
@@ -45,7 +41,9 @@ def test_the_cache_spares_the_engine_until_something_changes(web):
         const {{ text }} = await bundle("main.frag");
         console.log(JSON.stringify([text, workers.length]));
     """
-    (first, started), (again, restarted) = web.script(script), web.script(script)
+    first, started = web.script(script)
+    # To write the script again would be an edit to code that names the shader.
+    again, restarted = json.loads(web.node("script.js").stdout)
     assert (again, started, restarted) == (first, 1, 0)
     chunk, shadow, config, option, unchanged, upgraded = web.script(f"""{SPY}
         const tone = async (options) =>

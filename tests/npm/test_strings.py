@@ -4,14 +4,9 @@ import json
 import re
 
 from glslpack.application.recognition import may_hold_glsl
-from support.bundlers import BUILDS
+from support.bundlers import BUILDS, SPY
 from support.needs import need_package
 
-SPY = """
-    import fs from "node:fs";
-    const workers = [];
-    process.on("worker", (worker) => workers.push(worker));
-"""
 TONE = "const int STEPS = 4; // `${é}` \\n </script>\nfloat tone() { return 1.0 / float(STEPS); }\n"
 FILES = {
     "src/lib/tone.glsl": TONE,

@@ -1,8 +1,11 @@
-"""For each bundler, a script that defines `build(entry)`, which writes out/good.js with its map.
+"""Pieces of the scripts that run bundlers."""
 
-It needs the plugin as `glslpack`, its `options`, the folder `lib` and a list `warnings` to fill.
+# It fills `workers` with each engine that is started.
+SPY = """
+    import fs from "node:fs";
+    const workers = [];
+    process.on("worker", (worker) => workers.push(worker));
 """
-
 _WEBPACK = """
     const { default: bundler } = await import("PACKAGE");
     const build = (entry) => new Promise((resolve, reject) => bundler({
@@ -13,6 +16,8 @@ _WEBPACK = """
       ? reject(error ?? new Error(stats.toString("errors-only")))
       : resolve(warnings.push(...stats.toJson().warnings.map((each) => each.message)))));
 """
+# For each bundler, a script that defines `build(entry)`, which writes out/good.js with its map.
+# It needs the plugin as `glslpack`, its `options`, the folder `lib` and a list `warnings` to fill.
 BUILDS = {
     "vite": """
         const vite = await import("vite");

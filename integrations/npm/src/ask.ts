@@ -7,15 +7,20 @@ import { type CacheRecord, neighboursOf, recall, remember } from "./cache.js";
 import { call } from "./engine/engine.js";
 import { toHost, toPython } from "./engine/paths.js";
 import type { Answer, Problem, Request, SourceMap } from "./protocol.js";
-import { noteSearched, touchedFiles } from "./strings/code-files.js";
+import { currentView, noteSearched, touchedFiles } from "./strings/code-files.js";
 
 /** The bundler's own resolver. It returns nothing, or rejects, for a path that leads nowhere. */
 export type Resolve = (target: string, importer: string) => Promise<string | undefined>;
 
 export async function ask(request: Request, resolve?: Resolve): Promise<Answer> {
   const known = recall(request);
-  if (known && (await resolvesAsBefore(known, resolve))) return known.answer;
-  const [neighbours, time] = [neighboursOf(request.file), Date.now()];
+  const isCurrent = known && (await resolvesAsBefore(known, resolve));
+  return isCurrent ? known.answer : askAfresh(request, resolve);
+}
+
+/** Gets an answer from the engine, whatever the cache has. */
+export async function askAfresh(request: Request, resolve?: Resolve): Promise<Answer> {
+  const [neighbours, time] = [neighboursOf(request), currentView().since];
   const resolved: CacheRecord["resolved"] = [];
   const project = { ...request.project, aliases: { ...request.project.aliases } };
   // Some aliases cannot be read from a bundler's config: patterns, tsconfig's paths and plugins.
@@ -75,9 +80,9 @@ async function askEngine(request: Request): Promise<Answer> {
     },
     touched: Object.fromEntries(touchedFiles().map(([file, time]) => [toPython(file), time])),
   };
-  const name = request.canEdit === undefined ? "imports.build" : "strings.transform";
-  const answer = await call<Answer>(name, spelt, named);
-  const searched = answer.searched.map(toHost);
+  const ofFile = request.canEdit === undefined ? "imports.build" : "strings.transform";
+  const answer = await call<Answer>(request.isFolder ? "uses.describe" : ofFile, spelt, named);
+  const [searched, { uses }] = [answer.searched.map(toHost), answer];
   noteSearched(searched);
   const placed = (each: Problem) => ({ ...each, file: each.file && toHost(each.file) });
   return {
@@ -86,12 +91,20 @@ async function askEngine(request: Request): Promise<Answer> {
     map: withHostPaths(answer.map),
     edits: answer.edits.map((edit) => ({ ...edit, map: withHostPaths(edit.map) })),
     problems: answer.problems.map(placed),
-    linkProblems: answer.linkProblems.map(placed),
-    partners: answer.partners.map(toHost),
+    links: answer.links.map(({ partners, problems }) => ({
+      partners: partners.map(toHost),
+      problems: problems.map(placed),
+    })),
+    uses: uses && { ...uses, folder: toHost(uses.folder), project: request.project },
+    digests: answer.digests && byHostPath(answer.digests),
     missing: answer.missing.map(([target, importer]) => [target, toHost(importer)]),
     own: answer.own.map(toHost),
-    stamps: Object.fromEntries(Object.entries(answer.stamps).map(([at, s]) => [toHost(at), s])),
+    stamps: byHostPath(answer.stamps),
   };
+}
+
+function byHostPath<T>(table: Record<string, T>): Record<string, T> {
+  return Object.fromEntries(Object.entries(table).map(([file, value]) => [toHost(file), value]));
 }
 
 function withHostPaths(map?: SourceMap | null): SourceMap | null {

@@ -5,13 +5,12 @@ import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
 
 import { BUILD_ID, CACHE_FOLDER, digest, store } from "./engine/storage.js";
-import { splitStringName } from "./ids.js";
 import type { Answer, Request, Stamp } from "./protocol.js";
 import { hasNewReader } from "./strings/code-files.js";
 
 export interface CacheRecord {
   answer: Answer;
-  /** When the engine was asked. */
+  /** The engine had been told of every change to the code before this time. */
   time: number;
   /** The shader's neighbours: a new one may be a stage of its program, or tell its host. */
   neighbours: string[];
@@ -20,7 +19,8 @@ export interface CacheRecord {
 }
 
 /** The files beside a shader that may be shaders. */
-export function neighboursOf(file: string): string[] {
+export function neighboursOf({ file, isFolder }: Request): string[] {
+  if (isFolder) return [];
   const isOther = /^\.|~$|\.([cm]?[jt]sx?|css|html|json|md|vue|svelte)$/;
   return fs.readdirSync(path.dirname(file)).filter((name) => !isOther.test(name));
 }
@@ -34,8 +34,8 @@ export function recall(request: Request): CacheRecord | undefined {
       build === BUILD_ID &&
       text === digest([request.text]) &&
       stamps.every(([file, seen]) => isDeepStrictEqual(stamp(file), seen)) &&
-      isDeepStrictEqual(record.neighbours, neighboursOf(request.file)) &&
-      !hasNewReader(record.answer, splitStringName(request.file).file, record.time);
+      isDeepStrictEqual(record.neighbours, neighboursOf(request)) &&
+      !hasNewReader(record.answer, record.time);
     return isCurrent ? record : undefined;
   } catch {
     return undefined; // There is none, or it is damaged.

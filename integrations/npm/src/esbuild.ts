@@ -7,6 +7,7 @@ import { splitLine, toModule } from "./module.js";
 import type { Options } from "./options.js";
 import { Project } from "./project.js";
 import type { Problem, SourceMap } from "./protocol.js";
+import { Round } from "./round.js";
 import { textOf } from "./strings/code-files.js";
 import { StringModules } from "./strings/modules.js";
 import { CODE_ID } from "./strings/recognition.js";
@@ -20,6 +21,8 @@ function glslpack(options: Options = {}): { name: string; setup(build: Build): v
       const resolveDir = path.dirname(importer);
       return (await build.resolve(target, { kind: "import-statement", importer, resolveDir })).path;
     };
+    const round = new Round();
+    build.onStart(() => round.start());
     build.onLoad({ filter: project.ids }, async ({ path: file, suffix }) => {
       const shader = project.shaderOf(file + suffix);
       if (!shader) return undefined;
@@ -29,22 +32,21 @@ function glslpack(options: Options = {}): { name: string; setup(build: Build): v
         contents: withInlineMap(code, built.map && map),
         loader: "js",
         errors: built.errors.map(toMessage),
-        warnings: built.warnings.map(toMessage),
+        warnings: round.unreported(built.warnings).map(toMessage),
         watchFiles: [...built.files, ...built.absent],
       };
     });
-    setUpStrings(build, project, resolve);
+    setUpStrings(build, project, round, resolve);
   }
   return { name: "glslpack", setup };
 }
 
 /** A result of `onLoad` keeps a file from later plugins, so there is one only if there must be. */
-function setUpStrings(build: Build, project: Project, resolve: Resolve): void {
+function setUpStrings(build: Build, project: Project, round: Round, resolve: Resolve): void {
   const strings = new StringModules(project);
   const sourceMap = Boolean(build.initialOptions.sourcemap);
   let warnings: Promise<Problem[]>[] = [];
   build.onStart(() => {
-    strings.startBuild();
     warnings = [];
   });
   build.onLoad({ filter: CODE_ID, namespace: "file" }, async ({ path: file }) => {
@@ -66,7 +68,7 @@ function setUpStrings(build: Build, project: Project, resolve: Resolve): void {
     };
   });
   build.onEnd(async () => ({
-    warnings: strings.unreported((await Promise.all(warnings)).flat()).map(toMessage),
+    warnings: round.unreported((await Promise.all(warnings)).flat()).map(toMessage),
   }));
 }
 

@@ -10,18 +10,21 @@ async function load(context: Context, source: string) {
   const { OTHER_LANGUAGE_ID, parseId } = await import("./ids.js");
   const { toModule } = await import("./module.js");
   const { readText } = await import("./project.js");
-  const { projectOf, report, resolverOf } = await import("./loader-hooks.js");
+  const { projectOf, report, resolverOf, roundOf } = await import("./loader-hooks.js");
   const shader = parseId(context.resourcePath + context.resourceQuery);
   const text = wantsText(context);
   if (!shader || OTHER_LANGUAGE_ID.test(shader.file)) {
     return { code: text ? source : `export default ${JSON.stringify(source)};\n` };
   }
+  // Any other file may begin to use the shader. glslpack's own cache knows when one does.
+  context.cacheable(false);
+  const round = roundOf(context);
   const built = await projectOf(context).build(shader, {
     sourceMap: context.sourceMap,
     resolve: resolverOf(context),
     text: source === readText(shader.file) ? undefined : source,
   });
-  report(context, built);
+  report(context, round, built);
   const { code, map } = toModule(built);
   return text ? { code: built.text } : { code, map: built.map && { file: shader.file, ...map } };
 }

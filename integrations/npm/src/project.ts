@@ -5,13 +5,14 @@ import path from "node:path";
 import { createFilter, type FilterPattern } from "@rollup/pluginutils";
 
 import type { Aliases } from "./aliases.js";
-import { ask, type Resolve } from "./ask.js";
+import type { Resolve } from "./ask.js";
 import { stamp } from "./cache.js";
 import { OTHER_LANGUAGE_ID, parseId, SHADER_ID, type ShaderId, splitStringName } from "./ids.js";
 import { type Options, readOptions, type Settings } from "./options.js";
 import type { Answer, Problem, Request, SourceMap } from "./protocol.js";
 import { textOf } from "./strings/code-files.js";
 import { CONFIG_NAMES, isOwnCode } from "./strings/recognition.js";
+import { askWithUses, type KnownUses } from "./uses.js";
 
 /** What is wrong with a shader or a module, and what that depends on. */
 export interface Verdict {
@@ -28,6 +29,7 @@ export interface Built extends Verdict {
   /** The bundle; empty if there are errors. */
   text: string;
   map?: SourceMap;
+  uses?: KnownUses;
 }
 
 export interface BuildOptions {
@@ -96,17 +98,26 @@ export class Project {
       const text = await this.#finish(readText(file), file);
       return { text, errors: [], warnings: [], files: [file], absent: [] };
     }
-    const answer = await ask(request, how.resolve);
+    const { answer, uses } = await askWithUses(request, how.resolve);
     const problems = [...answer.problems, ...this.#linkProblems(request.file, defines, answer)];
     const errors = problems.filter((each) => each.severity === "error");
     if (errors.length === 0 && answer.types) writeDeclaration(`${file}.d.ts`, answer.types);
+    const { files, absent } = this.watched(file, answer, errors);
+    const code = uses ? this.watched(file, uses.code, []).files : [];
     return {
       text: errors.length > 0 ? "" : await this.#finish(answer.text ?? "", file),
       map: answer.map && this.#settings.finish.length === 0 ? answer.map : undefined,
       errors,
-      warnings: problems.filter((each) => !errors.includes(each)),
-      ...this.watched(file, answer, errors),
+      warnings: [...problems.filter((each) => !errors.includes(each)), ...this.codeWarnings(uses)],
+      files: [...new Set([...files, ...code])],
+      absent,
+      uses,
     };
+  }
+
+  /** What is wrong in the code that was read for a shader file, whichever shader it is about. */
+  codeWarnings(uses?: KnownUses): Problem[] {
+    return uses?.code.problems.filter(({ file }) => file && this.takesStrings(file)) ?? [];
   }
 
   /** Whether the options leave the strings of this file to glslpack. */
@@ -177,8 +188,9 @@ export class Project {
   #linkProblems(file: string, defines: string[], answer: Answer): Problem[] {
     const key = (stage: string) => JSON.stringify([stage, defines.toSorted()]);
     this.#imported.add(key(file));
-    const isWhole = answer.partners.every((each) => this.#imported.has(key(each)));
-    return isWhole ? answer.linkProblems : [];
+    return answer.links
+      .filter(({ partners }) => partners.every((each) => this.#imported.has(key(each))))
+      .flatMap(({ problems }) => problems);
   }
 }
 

@@ -17,6 +17,8 @@ export interface Request {
   };
   /** A shader's file, or a string such as `/app/sketch.js#fragSrc`, or a module with strings. */
   file: string;
+  /** Whether `file` is the folder of a `UsesDigest`, so that only the code is to be read. */
+  isFolder?: boolean;
   /** Only for a module: whether the bundler can take a new text for it. */
   canEdit?: boolean;
   /** If the file is in another package: the folders that may hold that package's own config. */
@@ -69,6 +71,16 @@ export interface Edit {
   map: SourceMap | null;
 }
 
+/** Stands for all that the application's code says about a shader file. */
+export interface UsesDigest {
+  /** The folder to ask about, for the digests as they are now. */
+  folder: string;
+  /** The project to ask in, with the aliases that the bundler's resolver gave. */
+  project: Request["project"];
+  /** Empty if the file has no use. */
+  digest: string;
+}
+
 export interface Answer {
   /** The bundle. An invalid shader has one too, unless it could not be put together. */
   text: string | null;
@@ -77,18 +89,21 @@ export interface Answer {
   types?: string;
   edits: Edit[];
   problems: Problem[];
-  /** What is wrong between the shader and its `partners`, the other stages of its program. */
-  linkProblems: Problem[];
-  partners: string[];
+  /** What is wrong between the shader and the other stages of each of its programs. */
+  links: { partners: string[]; problems: Problem[] }[];
+  /** For a shader file, whose `stamps` leave out the application's code. */
+  uses?: UsesDigest;
+  /** For a folder: the digests that are current, by the path of each file that has a use. */
+  digests?: Record<string, string[]>;
   /** The includes that lead nowhere. */
   missing: [target: string, importer: string][];
   /** The config and the shader's sources, and wherever those were looked for. */
   own: string[];
   /** Every path on which the answer depends, as it was when it was read. */
   stamps: Record<string, Stamp | null>;
-  /** For strings: the folders in which the code that uses them was looked for. */
+  /** For strings or a folder: the folders in which code was looked for. */
   searched: string[];
-  /** For strings: a pattern for the text of any other file that could change the answer. */
+  /** With those: a pattern for the text of any other file that could change the answer. */
   mentions?: string;
   /** Whether it may be kept on disk. */
   isCacheable: boolean;

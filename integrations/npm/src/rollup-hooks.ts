@@ -6,6 +6,7 @@ import type { Resolve } from "./ask.js";
 import { splitId } from "./ids.js";
 import { GlslpackError, toModule } from "./module.js";
 import type { Built, Verdict } from "./project.js";
+import type { Round } from "./round.js";
 import type { StringModules } from "./strings/modules.js";
 import { CODE_ID, GLSL_HINT, INSTALLED_ID } from "./strings/recognition.js";
 
@@ -29,8 +30,8 @@ export function watch(context: Context, { files, absent, errors }: Verdict): voi
 }
 
 /** Returns the module, or fails the hook. `firstColumn` is the number of a line's first column. */
-export function report(context: Context, built: Built, firstColumn = 0) {
-  for (const warning of built.warnings) context.warn(warning.text);
+export function report(context: Context, round: Round, built: Built, firstColumn = 0) {
+  for (const warning of round.unreported(built.warnings)) context.warn(warning.text);
   if (built.errors.length > 0) context.error(new GlslpackError(built.errors, firstColumn));
   return toModule(built);
 }
@@ -48,6 +49,7 @@ export function wholeFileOf(id: string): string | undefined {
 /** The `transform` hook of a build, for the strings of a module. */
 export async function transformStrings(
   context: Context,
+  round: Round,
   strings: StringModules,
   [code, id]: [string, string],
   sourceMap: boolean,
@@ -56,7 +58,7 @@ export async function transformStrings(
   if (!file || !strings.takes(file, code)) return null;
   const done = await strings.transform(file, code, { sourceMap, resolve: resolverOf(context) });
   watch(context, done);
-  for (const warning of strings.unreported(done.warnings)) context.warn(warning.text);
+  for (const warning of round.unreported(done.warnings)) context.warn(warning.text);
   if (done.errors.length > 0) {
     const error = new GlslpackError(done.errors);
     // Rolldown would print another file's line and column after this module's name.

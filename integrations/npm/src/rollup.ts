@@ -10,14 +10,15 @@ import {
   transformStrings,
   watch,
 } from "./rollup-hooks.js";
+import { Round } from "./round.js";
 import { StringModules } from "./strings/modules.js";
 
 /** The plugin for Rollup. */
 function glslpack(options: Options = {}): { name: string } {
   const project = new Project(options, process.cwd());
-  const strings = new StringModules(project);
+  const [strings, round] = [new StringModules(project), new Round()];
   const hooks = {
-    buildStart: () => strings.startBuild(),
+    buildStart: () => round.start(),
     // Rollup itself takes a query for part of the file's name.
     async resolveId(this: Context, id: string, importer: string | undefined) {
       const file = parseId(id)?.file ?? id;
@@ -31,13 +32,13 @@ function glslpack(options: Options = {}): { name: string } {
       // Rollup does not say in time whether it wants maps.
       const built = await project.build(shader, { sourceMap: true, resolve: resolverOf(this) });
       watch(this, built);
-      return report(this, built);
+      return report(this, round, built);
     },
     transform: {
       order: "pre",
       filter: STRINGS_FILTER,
       handler(this: Context, code: string, id: string) {
-        return transformStrings(this, strings, [code, id], true);
+        return transformStrings(this, round, strings, [code, id], true);
       },
     },
     shouldTransformCachedModule: hasStrings,

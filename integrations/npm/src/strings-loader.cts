@@ -7,26 +7,19 @@ import type { SourceMap } from "./protocol.js" with { "resolution-mode": "import
 
 type Context = LoaderContext<Options>;
 
-/** The problems that each compilation has shown. */
-const reported = new WeakMap<object, Set<string>>();
-
 /** The edited module; nothing if it keeps its text. `earlier` is the map of an earlier loader. */
 async function load(context: Context, source: string, earlier?: SourceMap | string) {
-  const { projectOf, report, resolverOf } = await import("./loader-hooks.js");
+  const { projectOf, report, resolverOf, roundOf } = await import("./loader-hooks.js");
   const { StringModules } = await import("./strings/modules.js");
   const [project, file] = [projectOf(context), context.resourcePath];
-  const compilation = context._compilation ?? {};
-  const isFirst = !reported.has(compilation);
-  if (isFirst) reported.set(compilation, new Set());
-  const strings = new StringModules(project, reported.get(compilation));
-  if (isFirst) strings.startBuild();
+  const [strings, round] = [new StringModules(project), roundOf(context)];
   // An asset is copied, and never run as a part of the bundle.
   if (context._module?.type?.startsWith("asset") || !strings.takes(file, source)) return undefined;
   // Any other file may begin to edit these strings. glslpack's own cache knows when one does.
   if (project.mayInline(file)) context.cacheable(false);
   const how = { sourceMap: context.sourceMap, resolve: resolverOf(context), mapsChunks: !earlier };
   const done = await strings.transform(file, source, how);
-  report(context, { ...done, warnings: strings.unreported(done.warnings) });
+  report(context, round, done);
   if (!done.edited) return undefined;
   const { code, map } = done.edited;
   if (!context.sourceMap) return { code };

@@ -5,28 +5,29 @@ import { OTHER_LANGUAGE_ID, type ShaderId } from "./ids.js";
 import type { Options } from "./options.js";
 import { Project, readText } from "./project.js";
 import { type Context, report, resolverOf, watch } from "./rollup-hooks.js";
-import { HotUpdates } from "./vite/hot-updates.js";
+import { Round } from "./round.js";
 import { leaveToDevServer } from "./vite/optimizer.js";
+import { ServedShaders } from "./vite/served-shaders.js";
 import { stringsPlugin } from "./vite/strings.js";
 
 /** The plugin for Vite. */
 function glslpack(options: Options = {}): Plugin[] {
-  return plugins(options, new Set());
+  return plugins(options, new Round());
 }
 
-/** A build shares `reported`, the problems that have been shown, with those of its workers. */
-function plugins(options: Options, reported: Set<string>): Plugin[] {
+/** A build shares its `round` with the builds of its workers. */
+function plugins(options: Options, round: Round): Plugin[] {
   let project = new Project(options, process.cwd());
-  let sourceMap = false;
-  let hotUpdates: HotUpdates | undefined;
+  let [sourceMap, isWorker] = [false, false];
+  let served: ServedShaders | undefined;
 
   async function build(context: Context, id: string, shader: ShaderId) {
-    hotUpdates?.record(id);
-    const built = await project.build(shader, { sourceMap, resolve: resolverOf(context) });
-    if (hotUpdates) hotUpdates.record(id, built);
-    else watch(context, built);
+    const run = () => project.build(shader, { sourceMap, resolve: resolverOf(context) });
     // The overlay's place is a link for the editor, which counts columns from 1.
-    return report(context, built, hotUpdates ? 1 : 0);
+    if (served) return report(context, round, await served.build(id, run), 1);
+    const built = await run();
+    watch(context, built);
+    return report(context, round, built);
   }
 
   const glsl: Plugin = {
@@ -37,22 +38,25 @@ function plugins(options: Options, reported: Set<string>): Plugin[] {
       const hasRolldown = Boolean(this?.meta?.rolldownVersion);
       return {
         // Neither a worker's build nor the dependency optimiser gets the config's plugins.
-        worker: { plugins: () => plugins(options, reported) },
+        worker: { plugins: () => plugins(options, round) },
         optimizeDeps: leaveToDevServer(project.ids, (file) => project.takes(file), hasRolldown),
       };
     },
     configResolved(config) {
       project = new Project(options, config.root, readAliases(config.resolve.alias, config.root));
-      sourceMap = Boolean(config.build.sourcemap);
+      [sourceMap, isWorker] = [Boolean(config.build.sourcemap), config.isWorker];
     },
     configureServer(server) {
-      hotUpdates = new HotUpdates(server);
+      served = new ServedShaders(server, project, round);
+    },
+    buildStart() {
+      if (!isWorker) round.start();
     },
     // A build keeps a map with several sources only if it comes from `load`.
     load: {
       filter: { id: project.ids },
       handler(id) {
-        const shader = !hotUpdates && project.shaderOf(id);
+        const shader = !served && project.shaderOf(id);
         return shader ? build(this, id, shader) : null;
       },
     },
@@ -60,11 +64,14 @@ function plugins(options: Options, reported: Set<string>): Plugin[] {
     transform: {
       filter: { id: project.ids },
       handler(_, id) {
-        const shader = hotUpdates && project.shaderOf(id);
+        const shader = served && project.shaderOf(id);
         return shader ? build(this, id, shader) : null;
       },
     },
-    handleHotUpdate: (update) => hotUpdates?.modulesFor(update),
+    handleHotUpdate(update) {
+      round.start();
+      return served?.modulesFor(update);
+    },
   };
 
   // vite-plugin-glsl takes WGSL and Slang too. Any plugin that knows those languages comes first.
@@ -80,7 +87,7 @@ function plugins(options: Options, reported: Set<string>): Plugin[] {
       },
     },
   };
-  return [glsl, stringsPlugin(() => project, reported), otherLanguages];
+  return [glsl, stringsPlugin(() => project, round), otherLanguages];
 }
 
 // The second name is what `require` returns.

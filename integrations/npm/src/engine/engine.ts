@@ -4,7 +4,7 @@ import { Worker } from "node:worker_threads";
 
 export interface Call {
   /** A function in the Python package `glslpack.npm`. */
-  name: "imports.build" | "strings.transform" | "command.run";
+  name: "imports.build" | "strings.transform" | "uses.describe" | "command.run";
   request: string;
   /** Paths of the host, whose drives the function must see. */
   paths: string[];

@@ -13,6 +13,7 @@ gc.set_threshold(50_000)  # As the command does: little here is cyclic garbage.
 os.environ["XDG_CACHE_HOME"] = "/lib/cache"
 import glslpack.cli.build, glslpack.cli.check, glslpack.npm.command, glslpack.npm.imports
 import glslpack.npm.strings, glslpack.project.runner, glslpack.project.snippets
+import glslpack.application.javascript, glslpack.pipeline.seam
 import glslpack.application.findings, glslpack.application.pages, glslpack.application.tracing
 glslpack.bundle_text(
     "void main() { gl_FragColor = vec4(sin(1.0)); }", minify=True, validator="builtin"

@@ -1,6 +1,6 @@
 /**
- * Notices changes to the project's code. Any file may begin to import a string and edit it, so what
- * the engine says of a string depends on files that it has not read.
+ * Notices changes to the project's code. Any file may begin to use a shader or to edit a string, so
+ * what the engine says depends on files that it has not read.
  */
 
 import fs from "node:fs";
@@ -15,8 +15,16 @@ const LAG_MILLISECONDS = 50;
 /** For each folder that the engine has searched, when each code file below it last changed. */
 const listings = new Map<string, Map<string, number> | undefined>();
 
+let view = { since: Date.now() };
+
+/** Stands for the code as it is taken to be, until `forgetCodeFiles` makes another object. */
+export function currentView(): { since: number } {
+  return view;
+}
+
 /** Says that files may have changed, as when a build starts. */
 export function forgetCodeFiles(): void {
+  view = { since: Date.now() };
   for (const folder of listings.keys()) listings.set(folder, undefined);
 }
 
@@ -31,17 +39,15 @@ export function touchedFiles(): [string, number][] {
 }
 
 /** Whether a file that an answer did not read has changed since then, in a way that may matter. */
-export function hasNewReader(answer: Answer, module: string, time: number): boolean {
+export function hasNewReader(answer: Answer, time: number): boolean {
   const unread = changedSince(time, answer.searched).filter(([file]) => !(file in answer.stamps));
-  return unread.some(([file]) => mayConcern(file, answer, module));
+  return unread.some(([file]) => mayConcern(file, answer));
 }
 
-/** Whether a code file may import one of the files that an answer read, or `module` import it. */
-export function mayConcern(file: string, { mentions }: Answer, module: string): boolean {
-  if (!mentions || !CODE_ID.test(file)) return false;
-  const { name, dir } = path.parse(file);
-  const imported = `/${name === "index" ? path.basename(dir) : name}`;
-  return new RegExp(mentions).test(textOf(file)) || textOf(module).includes(imported);
+/** Whether an answer read or lacked a file, or the file is code that it would have to read now. */
+export function mayConcern(file: string, { stamps, mentions }: Answer): boolean {
+  if (file in stamps) return true;
+  return mentions !== undefined && CODE_ID.test(file) && new RegExp(mentions).test(textOf(file));
 }
 
 /** A file's text; empty if it cannot be read. */

@@ -5,7 +5,6 @@ import fs from "node:fs";
 import { ask } from "../ask.js";
 import type { BuildOptions, Project, Verdict } from "../project.js";
 import type { Answer, Problem } from "../protocol.js";
-import { forgetCodeFiles } from "./code-files.js";
 import { applyEdits, type Edited } from "./edits.js";
 import { isBuilt, MAX_CODE_BYTES, mayHoldGlsl } from "./recognition.js";
 
@@ -25,17 +24,9 @@ export interface Transformed extends Verdict {
 
 export class StringModules {
   readonly #project: Project;
-  readonly #reported: Set<string>;
 
-  constructor(project: Project, reported = new Set<string>()) {
+  constructor(project: Project) {
     this.#project = project;
-    this.#reported = reported;
-  }
-
-  /** Files may have changed, and each problem is to be reported again. */
-  startBuild(): void {
-    forgetCodeFiles();
-    this.#reported.clear();
   }
 
   /** Whether the engine is to be asked about a module. This is all that most modules cost. */
@@ -67,14 +58,6 @@ export class StringModules {
       if (mayFail) throw error;
       return { errors: [], warnings: [notChecked(file, error as Error)], files: [], absent: [] };
     }
-  }
-
-  /** The problems that this build has not shown. Each module of a shader meets the same ones. */
-  unreported(problems: Problem[]): Problem[] {
-    return problems.filter(({ file, line, column, message }) => {
-      const key = JSON.stringify([file, line, column, message]);
-      return !this.#reported.has(key) && this.#reported.add(key);
-    });
   }
 }
 

@@ -7,6 +7,7 @@ import { stamp } from "../cache.js";
 import { startEngine } from "../engine/engine.js";
 import { SHADER_ID } from "../ids.js";
 import { isInstalled, type Verdict } from "../project.js";
+import { forgetCodeFiles } from "../strings/code-files.js";
 
 /** By then a restart has been served from the cache, and the first save is yet to come. */
 const WARM_UP_MILLISECONDS = 3000;
@@ -25,12 +26,15 @@ export class HotUpdates {
   /** The paths that Vite does not watch, at which a file may appear. */
   readonly #awaited = new Set<string>();
 
-  constructor(server: ViteDevServer) {
+  /** `mayMatter` picks further files whose coming or going is to count as a change. */
+  constructor(server: ViteDevServer, mayMatter: (file: string) => boolean) {
     this.#server = server;
     // Vite 5 tells plugins only of changes, and not of files that come or go.
     const asChange = (file: string) => {
-      if (this.affectedBy(file).length > 0) server.watcher.emit("change", file);
+      const matters = this.affectedBy(file).length > 0 || mayMatter(path.normalize(file));
+      if (matters) server.watcher.emit("change", file);
     };
+    server.watcher.on("all", forgetCodeFiles);
     server.watcher.on("add", asChange).on("unlink", asChange);
     // The watcher cannot wait for a file outside the root, least of all in a folder yet to be made.
     const poll = setInterval(() => {

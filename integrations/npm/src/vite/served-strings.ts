@@ -6,7 +6,8 @@ import type { HmrContext, ModuleNode, ViteDevServer } from "vite";
 import type { Resolve } from "../ask.js";
 import { GlslpackError } from "../module.js";
 import type { Project } from "../project.js";
-import { forgetCodeFiles, mayConcern } from "../strings/code-files.js";
+import type { Round } from "../round.js";
+import { mayConcern } from "../strings/code-files.js";
 import type { Edited } from "../strings/edits.js";
 import type { StringModules, Transformed } from "../strings/modules.js";
 import { HotUpdates } from "./hot-updates.js";
@@ -24,6 +25,7 @@ interface Served {
 export class ServedStrings {
   readonly #server: ViteDevServer;
   readonly #project: Project;
+  readonly #round: Round;
   readonly #strings: StringModules;
   readonly #hotUpdates: HotUpdates;
   readonly #modules = new Map<string, Served>();
@@ -31,10 +33,11 @@ export class ServedStrings {
   #checks = Promise.resolve();
   #isClosed = false;
 
-  constructor(server: ViteDevServer, project: Project, strings: StringModules) {
-    [this.#server, this.#project, this.#strings] = [server, project, strings];
-    this.#hotUpdates = new HotUpdates(server);
-    server.watcher.on("all", forgetCodeFiles);
+  constructor(server: ViteDevServer, project: Project, round: Round, strings: StringModules) {
+    [this.#server, this.#project, this.#round, this.#strings] = [server, project, round, strings];
+    this.#hotUpdates = new HotUpdates(server, (file) =>
+      [...this.#modules.values()].some((module) => isConcerned(module, file)),
+    );
   }
 
   close(): void {
@@ -56,12 +59,11 @@ export class ServedStrings {
   async modulesFor(update: HmrContext): Promise<ModuleNode[] | undefined> {
     const changed = path.normalize(update.file);
     const affected = new Set(this.#hotUpdates.affectedBy(changed));
-    this.#strings.startBuild();
     const outdated: Served[] = [];
     for (const module of this.#modules.values()) {
       const { id, file, done } = module;
       if (path.normalize(file) === changed) this.#modules.delete(id);
-      else if (affected.has(id) || (done?.answer && mayConcern(changed, done.answer, file))) {
+      else if (affected.has(id) || isConcerned(module, changed)) {
         if (!this.#project.mayInline(file) && !hasEffect(done)) this.#checkLater(module);
         else if (await this.#hasChanged(module)) outdated.push(module);
       }
@@ -78,7 +80,7 @@ export class ServedStrings {
     this.#hotUpdates.record(id);
     module.done = await this.#strings.transform(file, code, { sourceMap: true, resolve });
     this.#hotUpdates.record(id, module.done);
-    for (const { text } of this.#strings.unreported(module.done.warnings)) config.logger.warn(text);
+    for (const { text } of this.#round.unreported(module.done.warnings)) config.logger.warn(text);
     return module.done;
   }
 
@@ -98,6 +100,10 @@ export class ServedStrings {
       if (isCurrent) await this.#run(module).catch(() => {});
     });
   }
+}
+
+function isConcerned({ done }: Served, changed: string): boolean {
+  return Boolean(done?.answer && mayConcern(changed, done.answer));
 }
 
 function hasEffect(done?: Transformed): boolean {

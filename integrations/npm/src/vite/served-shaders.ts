@@ -1,0 +1,92 @@
+/** Imported shaders in Vite's dev server. */
+
+import path from "node:path";
+import type { HmrContext, ModuleNode, ViteDevServer } from "vite";
+
+import type { Built, Project } from "../project.js";
+import type { Problem } from "../protocol.js";
+import type { Round } from "../round.js";
+import { mayConcern } from "../strings/code-files.js";
+import { CODE_ID } from "../strings/recognition.js";
+import { isCurrent, withCode } from "../uses.js";
+import { HotUpdates } from "./hot-updates.js";
+
+interface Served {
+  id: string;
+  run: () => Promise<Built>;
+  /** The latest build that has begun. */
+  pending?: Promise<Built>;
+  /** The result of the latest that has ended. */
+  built?: Built;
+}
+
+/** Builds shaders, and knows which of them a change to a chunk or to the code outdates. */
+export class ServedShaders {
+  readonly #server: ViteDevServer;
+  readonly #project: Project;
+  readonly #round: Round;
+  readonly #hotUpdates: HotUpdates;
+  readonly #modules = new Map<string, Served>();
+
+  constructor(server: ViteDevServer, project: Project, round: Round) {
+    [this.#server, this.#project, this.#round] = [server, project, round];
+    this.#hotUpdates = new HotUpdates(server, (file) => this.#concernedBy(file).length > 0);
+  }
+
+  /** Builds a module by calling `run`, which is called again whenever its uses change. */
+  build(id: string, run: Served["run"]): Promise<Built> {
+    const module = { id, run };
+    this.#modules.set(id, module);
+    return this.#build(module);
+  }
+
+  /** The modules to update: those built from the changed file, and those whose results it changes. */
+  async modulesFor(update: HmrContext): Promise<ModuleNode[] | undefined> {
+    const ids = new Set(this.#hotUpdates.affectedBy(update.file));
+    const concerned = this.#concernedBy(path.normalize(update.file));
+    const checks = concerned.map(async (module) => {
+      // If the engine dies, the module's next build says so.
+      if (ids.has(module.id) || (await this.#hasChanged(module).catch(() => true))) {
+        ids.add(module.id);
+      }
+    });
+    await Promise.all(checks);
+    return this.#hotUpdates.modulesFor(update, [...ids]);
+  }
+
+  /** The modules whose uses a file may change. That is not known of one that is being built. */
+  #concernedBy(file: string): Served[] {
+    const modules = [...this.#modules.values()];
+    const answers = new Set(modules.flatMap(({ built }) => built?.uses?.code ?? []));
+    const outdated = new Set([...answers].filter((code) => mayConcern(file, code)));
+    return modules.filter(({ built }) =>
+      built ? built.uses && outdated.has(built.uses.code) : CODE_ID.test(file),
+    );
+  }
+
+  async #build(module: Served): Promise<Built> {
+    this.#hotUpdates.record(module.id);
+    const built = (module.built = await (module.pending = module.run()));
+    // Most edits to the code change nothing about the shader, so `#hasChanged` decides.
+    const files = built.files.filter((file) => !CODE_ID.test(file));
+    this.#hotUpdates.record(module.id, { ...built, files });
+    return built;
+  }
+
+  /** Whether a module now gets another text, or other errors. Its warnings are shown either way. */
+  async #hasChanged(module: Served): Promise<boolean> {
+    const before = await module.pending;
+    if (!before?.uses) return false;
+    before.uses = await withCode(before.uses.request, before.uses.digest);
+    this.#warn(this.#project.codeWarnings(before.uses));
+    if (isCurrent(before.uses)) return false;
+    const after = await this.#build(module);
+    this.#warn(after.warnings);
+    const seen = ({ text, errors }: Built) => JSON.stringify([text, errors]);
+    return seen(after) !== seen(before);
+  }
+
+  #warn(warnings: Problem[]): void {
+    for (const { text } of this.#round.unreported(warnings)) this.#server.config.logger.warn(text);
+  }
+}
