@@ -213,7 +213,9 @@ def _located(loaded: LoadedJob, name: str) -> Host:
     host = host.adapter.locate(host, loaded.source.path, loaded.resolver)
     if options.loader_version:
         host = replace(host, default_version=options.loader_version)
-    if (use := loaded.job.use) and use.chunks and host.has_chunks:
+    if (use := loaded.job.use) and use.absent_features:
+        host = replace(host, macros={**dict.fromkeys(use.absent_features), **host.macros})
+    if use and use.chunks and host.has_chunks:
         chunks = {name: loaded.resolver.read(path) for name, path in use.chunks}
         files = [file.path for chunk in chunks.values() for file in chunk.files]
         host = replace(host, registered=chunks, files=(*host.files, *files))

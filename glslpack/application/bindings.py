@@ -49,7 +49,9 @@ class BindingFinder:
             return Inputs()
         seam = self._seam_of(handover.host or handover.rule_host)
         if not (own := handover.call):
-            return Inputs(_merged(self._of_object(handover.program, seam)))
+            # Who takes the object is not known, so no value's type is.
+            untyped = (b._replace(type="") for b in self._of_object(handover.program, seam))
+            return Inputs(_merged(untyped))
         meshes = [
             c.arguments.fields
             for c in self._named(seam.meshes)
@@ -57,7 +59,7 @@ class BindingFinder:
         ]
         shapes = [leaf for fields in meshes for leaf in records_in(fields.get("0"))]
         objects = [handover.program or own.result, *shapes]
-        found: list[Binding] = []
+        found = list(self._of_object(own.patched, seam)) if own.patched else []
         whole = None
         for rule in seam.bindings.values():
             given = (
@@ -80,11 +82,12 @@ class BindingFinder:
         return (call for name in names for call in self._calls.get(name, ()))
 
     def _of_object(self, shader: Record | None, seam: Seam) -> Iterator[Binding]:
-        """The uniforms of an object with shaders. Who takes it is not known, so no type is."""
+        """The uniforms of an object with shaders."""
         for rule in (rule for rule in seam.bindings.values() if not rule.calls):
             table = slots_in({"this": shader})(rule.table)
-            reader = ValueReader(seam, rule.color_names, self._loader)
-            yield from (found._replace(type="") for found in self._of_table(table, rule, reader))
+            yield from self._of_table(
+                table, rule, ValueReader(seam, rule.color_names, self._loader)
+            )
 
     def _of_table(self, table: Value, rule: BindingRule, reader: ValueReader) -> Iterator[Binding]:
         for record in records_in(table):

@@ -363,6 +363,8 @@ class Evaluator:
         for name, member in [*term.members, *fields]:
             if isinstance(member, terms.Function):
                 made.fields[name] = self.closure(member, made)
+                if name not in (terms.CONSTRUCTOR, terms.INITIALISER):
+                    self._trace.note_name(name, made.fields[name], outer)
                 continue
             self.frame.scope = outer.inner(len(self.decisions), is_function=False)
             self.frame.scope.variables |= {

@@ -82,7 +82,8 @@ def handovers(trace: Trace, rules: Rules, loader: TextLoader) -> Iterator[Handov
 
 def slots_of(call: ForeignCall) -> _Slots:
     """Gives the value in each of a call's slots; None if it is empty."""
-    return slots_in({**call.arguments.fields, "this": call.result, "owner": call.owner})
+    roots = {"this": call.result, "owner": call.owner, "hook": call.patched}
+    return slots_in({**call.arguments.fields, **roots})
 
 
 def slots_in(roots: dict[str, Value]) -> _Slots:
@@ -114,11 +115,22 @@ def _stages(rule: UseRule, slots: _Slots) -> list[tuple[str | None, Value]]:
     return [(stage, value) for stage, value in given if _is_source(value)]
 
 
+def _stored(
+    rule: UseRule, slots: _Slots, store: Mapping[str, Value]
+) -> Iterator[tuple[str, Value]]:
+    """The stages that a call names, and that the application has put into the host's store."""
+    for stage, suffixes in rule.store_suffixes.items():
+        name = slots(rule.stages[stage]) if stage in rule.stages else None
+        keys = [f"{name.known}{suffix}" for suffix in suffixes] if isinstance(name, Text) else []
+        yield from [(stage, store[key]) for key in keys if _is_source(store.get(key))][:1]
+
+
 def _by_rule(
     call: ForeignCall, host: str, rule: UseRule, trace: Trace, loader: TextLoader
 ) -> Handover | None:
     slots = slots_of(call)
     stages = _stages(rule, _with_tags(slots, call, trace) if rule.takes_ids else slots)
+    stages += _stored(rule, slots, trace.stores[rule.store]) if rule.store else ()
     is_met = all(_is_constant(slots(slot), name) for slot, name in rule.when.items())
     if not (is_met and (stages or call.patched) and _fits(call, rule, stages)):
         return None
@@ -134,7 +146,7 @@ def _by_rule(
         stages = [
             (stage, _named(patched.fields[key], call)) for stage, key in rule.hook_stages.items()
         ]
-        defines.append(patched.fields["defines"])
+        defines.append(slots(rule.hook_defines))
     is_final = call.patched or not rule.hook or slots(rule.hook) is None
     return Handover(
         stages,

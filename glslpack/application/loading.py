@@ -92,6 +92,10 @@ class TextLoader:
         host = self._host(table, file)
         return host.has_chunks and not host.missing_package
 
+    def chunk_names(self, table: str, file: Source) -> list[str]:
+        host = self._host(table, file)
+        return list(host.adapter.chunk_names(host))
+
     def table_of(self, host: str) -> str:
         return next((table for table, (own, _) in self._tables.items() if own == host), "")
 

@@ -8,7 +8,7 @@ from glslpack.application.handovers import Rules
 from glslpack.application.loading import TextLoader
 from glslpack.application.trace import Search, Trace
 from glslpack.application.values import Gap, HostLiteral, Site
-from glslpack.diagnostics import Code, Diagnostic
+from glslpack.diagnostics import Code, Diagnostic, close_match
 from glslpack.hosts.uses import UseRule
 from glslpack.source.files import Inclusion
 
@@ -25,7 +25,7 @@ def unmatched_patches(trace: Trace, rules: Rules, loader: TextLoader) -> Iterato
     for site, searches in by_site.items():
         if not any(search.is_found for search in searches):
             lacking = (r for r in releases if any(r.lacks(search, site) for search in searches))
-            yield from (release.warning(site) for release in lacking)
+            yield from (release.warning(searches[0].text.known or "", site) for release in lacking)
 
 
 class _Release:
@@ -51,14 +51,17 @@ class _Release:
         is_registered = include[1] in self._trace.chunks
         return not (is_registered or self._loader.host_chunk(self._table, include[1], site))
 
-    def warning(self, site: Site) -> Diagnostic:
+    def warning(self, sought: str, site: Site) -> Diagnostic:
+        include = _INCLUDE.fullmatch(sought)
+        names = self._loader.chunk_names(self._table, site.file) if include else []
+        near = include and include[1] not in names and close_match(include[1], names)
         product = self._loader.product(self._table, site.file)
         return Inclusion(site.file).diagnostic(
             site.file.span(site.extent),
             Code.UNMATCHED_PATCH,
             f"this text is not in the shader of the installed {product}, so nothing is replaced",
             severity="warning",
-            help="search for what this release has there",
+            help=f"did you mean <{near}>?" if near else "search for what this release has there",
         )
 
     def _shaders(self, site: Site) -> Iterator[str]:

@@ -51,6 +51,8 @@ class Trace:
     """The properties that lead from what a library makes to its table of uniforms."""
     kept_arguments: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """For some calls, the properties of the result that hold their arguments."""
+    stores: Mapping[str, dict[str, Value]] = field(default_factory=dict)
+    """The tables in which some host looks for whole shaders, with what is put into each."""
 
     texts: dict[Text, None] = field(default_factory=dict)
     """Each string that may be GLSL, in the order in which they were made."""
@@ -62,7 +64,7 @@ class Trace:
     chunks: dict[str, list[Text]] = field(default_factory=dict)
     """The known strings that are put into the tables of chunks, by name."""
     shader_names: dict[Module, set[str]] = field(default_factory=dict)
-    """The variables and properties that hold GLSL. A function that names one is worth reading."""
+    """What holds GLSL, or makes it. A function that has one of these names is worth reading."""
     closures: list[Closure] = field(default_factory=list)
     """The functions that were made, whether or not anything calls them."""
     templates: set[Site] = field(default_factory=set)
@@ -91,6 +93,7 @@ class Trace:
             {slot.rpartition(".")[2] for slot in slots if slot},
             {key for rule in bindings if rule.inner for key in re.split(r"[.|]", rule.table)},
             {name: seam.mesh_properties for seam in seams for name in seam.meshes},
+            {rule.store: {} for _, rule in rules if rule.store},
         )
 
     def note_value(self, value: Value) -> None:
@@ -100,7 +103,8 @@ class Trace:
 
     def note_name(self, name: str, value: Value, scope: Scope) -> None:
         """Notes a variable of this scope, or a property that is set in it."""
-        if holds_shader(value, levels=0 if scope.parent else 2):
+        makes_one = isinstance(value, Closure) and value.function.may_hold_glsl
+        if makes_one or holds_shader(value, levels=0 if scope.parent else 2):
             self.shader_names_for(scope).add(name)
 
     def shader_names_for(self, scope: Scope) -> set[str]:
@@ -113,5 +117,7 @@ class Trace:
             self.objects.append(ShaderObject(record, site, decisions))
 
     def note_entry(self, table: str, key: str | None, value: Value) -> None:
+        if table in self.stores and key:
+            self.stores[table][key] = value
         if table in self.table_names and key and isinstance(value, Text) and value.known:
             self.chunks.setdefault(key, []).append(value)

@@ -145,7 +145,9 @@ class _Tracer:
             slots = slots_of(call)
             if not (rule and isinstance(hook := slots(rule.hook), Closure)):
                 continue
-            shader = Record({"uniforms": Record(is_open=True), "defines": Record()}, is_open=True)
+            macros = rule.hook_defines.rpartition(".")[2]
+            shader = Record({key: Record(is_open=True) for key in self._trace.table_keys}, True)
+            shader.fields[macros] = Record()
             for stage, key in rule.hook_stages.items():
                 given = slots(rule.stages[stage]) if stage in rule.stages else None
                 if chunk := rule.built_in_chunks(call.name).get(stage):

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from glslpack.application.trace import Trace
 from glslpack.application.use import Use
+from glslpack.application.values import HostLiteral
+from glslpack.source.embedded import EmbeddedSource
 from glslpack.source.files import Source, source_from_text
 from glslpack.source.top_level import declared_in
 from glslpack.syntax.tokens import names_in
@@ -16,7 +18,12 @@ _INPUTS = frozenset({"uniform", "attribute", "in"})
 def input_names(source: Source) -> Iterator[str]:
     """The uniforms, attributes and other inputs that a source declares, in any branch."""
     variables = (top for top in declared_in(source) if top.kind == "variable")
-    return (top.name for top in variables if not _INPUTS.isdisjoint(names_in(top.detail)))
+    names = (top.name for top in variables if not _INPUTS.isdisjoint(names_in(top.detail)))
+    if not isinstance(source, EmbeddedSource):
+        return names
+    # Those of a host's own shader, which the application only patches, are the host's to set.
+    own = (region.text for region in source.regions if not isinstance(region.literal, HostLiteral))
+    return filter(names_in("".join(own)).__contains__, names)
 
 
 def with_unset(
@@ -25,16 +32,16 @@ def with_unset(
     code: Iterable[tuple[str, str]],
     trace: Trace,
 ) -> list[Use]:
-    """The uses with their `unset` names. `code` has the path and the text of every code file.
+    """The uses with `unbound` and `unset`. `code` has the path and the text of every code file.
 
     A name counts as set if any code spells it, other than in GLSL or in a binding that is known.
     A binding is dropped if it may be meant for another program.
     """
-    files = list(code) if any(use.bindings for use in uses) else []
+    files = list(code) if any(use.sets_all for use in uses) else []
     known = {(p.file, p.line, p.column) for use in uses for b in use.bindings for p in b.places}
     declared = {
         use: {name for _, path in use.stages for s in sources_of(path) for name in input_names(s)}
-        for use in uses if files
+        for use in uses if known
     }  # fmt: skip
     spelt: dict[str, bool] = {}
 
@@ -52,9 +59,10 @@ def with_unset(
         own = declared.get(use, set())
         given = {binding.name for binding in use.bindings if binding.is_set}
         supplied = {name for glob in use.supplied for name in fnmatch.filter(own, glob)}
-        unset = [n for n in sorted(own - given - supplied) if use.bindings and not is_spelt(n)]
+        unbound = tuple(sorted(own - given - supplied)) if use.bindings else ()
+        unset = tuple(name for name in unbound if use.sets_all and not is_spelt(name))
         bindings = tuple(b for b in use.bindings if b.name in own or b.name not in anywhere)
-        settled.append(use._replace(unset=tuple(unset), bindings=bindings))
+        settled.append(use._replace(unbound=unbound, unset=unset, bindings=bindings))
     return settled
 
 

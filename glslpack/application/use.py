@@ -56,6 +56,8 @@ class Use(NamedTuple):
     defines: tuple[tuple[str, str], ...] = ()
     features: tuple[str, ...] = ()
     """The host's macros that it may turn on, such as USE_FOG."""
+    absent_features: tuple[str, ...] = ()
+    """Those that it surely leaves off."""
     chunks: tuple[tuple[str, str], ...] = ()
     """The name and the path of each chunk that it registers with the host."""
     open_macros: tuple[str, ...] = ()
@@ -71,10 +73,12 @@ class Use(NamedTuple):
     bindings: tuple[Binding, ...] = ()
     supplied: tuple[str, ...] = ()
     """Globs for the uniforms that the host sets."""
-    unset: tuple[str, ...] = ()
-    """The uniforms and attributes of its shaders that no code sets, or even might."""
     sets_all: bool = False
-    """Whether nothing else, such as a library, can set those."""
+    """Whether only the project's own code can set its uniforms, and no library."""
+    unbound: tuple[str, ...] = ()
+    """The uniforms and attributes of its shaders that it is not seen to set."""
+    unset: tuple[str, ...] = ()
+    """With `sets_all`, those of them that no code even spells."""
     geometry: str = ""
     """The nearest of glslpack's own geometries."""
     is_built_in: bool = False

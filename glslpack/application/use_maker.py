@@ -71,6 +71,7 @@ class UseMaker:
             reason=f"{handover.site.place} gives it to {handover.call.name}",
             target=handover.rule.target or use.target,
             features=tuple(handover.features),
+            absent_features=tuple(_absent_features(handover, around)),
             is_built_in=handover.call.name in handover.rule.built_in,
             chunks=tuple(self._chunks.items()) if has_file else (),
             open_macros=tuple(sorted({*set_later})),
@@ -143,6 +144,15 @@ def _code_around(paths: Sequence[str], trace: Trace) -> str:
 
     around = {*paths, *reachable(paths, importers)}
     return "".join(module.file.text for path, module in trace.modules.items() if path in around)
+
+
+def _absent_features(handover: Handover, around: str) -> Iterator[str]:
+    """The features whose option the call lacks, and that no code around it may turn on."""
+    for name in () if not are_macros_known(handover) else handover.rule.exact_features:
+        option = handover.rule.features[name].rpartition(".")[2]
+        # What is made with `new` is no flag, though it has the same name.
+        if not re.search(rf"\b{option}\b(?!\s*(?::\s*false|=\s*new)\b)", around):
+            yield from {name}.difference(handover.features)
 
 
 def _sets_all(inputs: Inputs, around: str) -> bool:

@@ -9,6 +9,7 @@ from glslpack.cli.common import make_settings, source_options
 from glslpack.cli.drawing import text_or_json_option
 from glslpack.cli.formats import publish
 from glslpack.cli.report import printable
+from glslpack.diagnostics import listed
 
 if TYPE_CHECKING:
     from glslpack.commands.inspect import Inspection
@@ -45,13 +46,16 @@ def _as_lines(found: "Inspection") -> Iterator[str]:
     yield printable(f"{title}, host {shader.host.name}{target}")
     if len(found.files) > 1:
         yield printable(f"Written in {', '.join(found.files)}")
+    if (use := shader.job.use) and use.reason:
+        macros = listed(map("=".join, use.defines)) if use.defines else ""
+        yield printable(use.reason + (macros and f", with {macros}"))
     if found.unknown:
         yield printable(f"Not all of its text is listed: {found.unknown}")
     if size := interface.workgroup_size:
         yield "Workgroup size: " + " x ".join(str(side or "?") for side in size)
 
-    def variables(listed: Sequence["Variable"]) -> list[Sequence[str]]:
-        return [row for variable in listed for row in _variable_rows(variable, found, 0)]
+    def variables(given: Sequence["Variable"]) -> list[Sequence[str]]:
+        return [row for variable in given for row in _variable_rows(variable, found, 0)]
 
     sections: dict[str, list[Sequence[str]]] = {
         "Includes, in final order": list(_tree_rows(found.includes, 0)),

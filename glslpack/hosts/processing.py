@@ -1,11 +1,14 @@
 """Processing, which edits only a shader that has no `#version`."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
 from glslpack.hosts.adapter import Adapter, LinkedShader
 from glslpack.hosts.schema import Host
 from glslpack.syntax.unit import TranslationUnit
+
+_TEXTURE_CALL = re.compile(r"\btexture\s*\(")
 
 
 class ProcessingAdapter(Adapter):
@@ -14,7 +17,9 @@ class ProcessingAdapter(Adapter):
     def specialise(
         self, host: Host, shader: LinkedShader, whole: Callable[[], TranslationUnit]
     ) -> Host:
-        return replace(host, translations={}) if shader.stated_version else host
+        # Unless the function is called too, the sampler can keep the name that its user knows.
+        is_respelt = not shader.stated_version and _TEXTURE_CALL.search(shader.text)
+        return host if is_respelt else replace(host, translations={})
 
 
 ADAPTER = ProcessingAdapter()

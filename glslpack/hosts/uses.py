@@ -36,12 +36,16 @@ class UseRule(NamedTuple):
     """The slot of a function that may edit the sources, as properties of its first argument."""
     hook_stages: Mapping[StageName, str] = {}
     """The name of each of those properties."""
+    hook_defines: str = ""
+    """The slot of the macros that the function adds. `hook` stands for that argument."""
     built_in: Mapping[str, str] = {}
     """For the calls that take no source, the host's own shader: `a` for the chunk `a_vert`."""
     macros: Mapping[str, Mapping[str, str]] = {}
     """The macros that some of the calls define."""
     features: Mapping[str, str] = {}
     """Macros, each with the slot that turns it on."""
+    exact_features: Sequence[str] = ()
+    """Those of them that nothing else turns on."""
     target: str = ""
     skips_blank_line: bool = False
     """Whether the host drops a first line that is blank."""
@@ -49,6 +53,10 @@ class UseRule(NamedTuple):
     """Whether a source may be given as the id of a script tag."""
     takes_paths: bool = False
     """Whether a source is given as the path of its file."""
+    store: str = ""
+    """The name of a table in which the host looks a source up, if its slot has only a name."""
+    store_suffixes: Mapping[StageName, Sequence[str]] = {}
+    """What it adds to that name, for each stage."""
     chunks: str = ""
     """The name of the table in which an application registers its own `#include`s."""
     chunk_removals: Sequence[Pattern] = ()
@@ -79,7 +87,7 @@ class BindingRule(NamedTuple):
     """
 
     calls: Sequence[str] = ()
-    """Without any, the rule is for an object that holds the stages, as `this`."""
+    """Without any, it is for an object that holds the stages, as `this`. A hook gets one too."""
     kind: Literal["uniform", "attribute"] = "uniform"
     program: str = ""
     """The slot of the program, or of its geometry. Without one, the call is the use itself."""

@@ -84,8 +84,8 @@ class Result(NamedTuple):
     """Each stage with its `spirv`, if the file holds several."""
     needs_partner: bool = False
     """Whether it has varyings that another of the user's shaders has to match."""
-    inactive_mains: Sequence[str] = ()
-    """The `file:line` of each branch that was not compiled, and holds another entry point."""
+    mains: Sequence[tuple[str, bool]] = ()
+    """See `Shader.mains`."""
     inactive_chunks: Sequence[str] = ()
     """The paths of the chunks that only such branches include."""
     unchecked: str = ""

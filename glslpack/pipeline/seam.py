@@ -55,7 +55,7 @@ class _Seam:
                 meant.add(near)
                 yield from self._wrong_name(binding, near)
         is_whole = {path for _, path in self._use.stages} == {s.job.path for s in self._program}
-        for name in self._use.unset if self._use.sets_all and is_whole else ():
+        for name in self._use.unset if is_whole else ():
             if name not in meant and (declared := self._inputs["uniform"].get(name)):
                 yield from self._unset(*declared)
 
@@ -64,7 +64,7 @@ class _Seam:
         if any(shader.compiled.bundle.mentions(binding.name) for shader in self._program):
             return None
         inputs = self._inputs[binding.kind].keys()
-        near = close_match(binding.name, inputs & self._use.unset if binding.is_set else inputs)
+        near = close_match(binding.name, inputs & self._use.unbound if binding.is_set else inputs)
         return near if near and is_slip(binding.name, near) else None
 
     def _wrong_name(self, binding: Binding, near: str) -> Iterator[Diagnostic]:

@@ -142,11 +142,17 @@ class Shader:
         return self.ok and not (self.host.missing_package or self.unchecked)
 
     @property
-    def inactive_mains(self) -> list[str]:
-        """The `file:line` of each branch that is not compiled, and holds another entry point."""
+    def mains(self) -> list[tuple[str, bool]]:
+        """The `file:line` of each entry point, and whether it is compiled; none if all are."""
         whole, names = self.compiled.bundle, self.host.entry_points
-        inactive = (read for read in whole.unit.pieces if not read.is_live)
-        return [whole.place(r.line) for r in inactive if defines_entry_point(r.piece.text, names)]
+
+        def places(*, is_live: bool) -> list[tuple[str, bool]]:
+            pieces = (read for read in whole.unit.pieces if read.is_live == is_live)
+            found = (read for read in pieces if defines_entry_point(read.piece.text, names))
+            return [(whole.place(read.line), is_live) for read in found]
+
+        inactive = places(is_live=False)
+        return inactive and inactive + places(is_live=True)
 
     @property
     def inactive_chunks(self) -> list[str]:

@@ -3,7 +3,7 @@
 import functools
 import itertools
 import os
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -41,11 +41,11 @@ def with_further_checks(
     lone = _lone_stages(stages, report.failed)
     linked, diagnostics = _link_shared(session, lone, sound, report.failed)
     diagnostics += [fault for result in sound for fault in _unbundled(session, result)]
-    mains = [(result.job.name, result.inactive_mains) for result in stages]
+    mains = [(result.job.name, result.mains) for result in stages]
     if passes := [job for result in sound for job in _other_passes(session, result)]:
         shaders, faults = session.compile(passes)
         diagnostics += faults
-        mains += [(shader.job.name, shader.inactive_mains) for shader in shaders]
+        mains += [(shader.job.name, shader.mains) for shader in shaders]
     passed_over = dict(_passed_over(session, chunks, report.results))
     read = {path for result in stages for path in result.sources}
     reasons = ((chunk.name, _INACTIVE if chunk.path in read else _UNUSED) for chunk in chunks)
@@ -87,11 +87,13 @@ def _other_passes(session: "Session", result: Result) -> Iterator[Job]:
         yield replace(job, options=replace(options, overrides=overrides), variant=variant)
 
 
-def _with_other_mains(inactive: Iterable[tuple[str, Sequence[str]]]) -> list[Skipped]:
-    """The entries with an entry point that is inactive in every stage, variant and pass."""
+def _with_other_mains(mains: Sequence[tuple[str, Sequence[tuple[str, bool]]]]) -> list[Skipped]:
+    """The entries with an entry point that no entry, stage, variant or pass has compiled."""
+    compiled = {place for _, places in mains for place, is_live in places if is_live}
     left: dict[str, set[str]] = {}
-    for entry, places in inactive:
-        left[entry] = left.get(entry, set(places)).intersection(places)
+    for entry, places in mains:
+        inactive = {place for place, _ in places} - compiled
+        left[entry] = left.get(entry, inactive) & inactive
     reason = "another main is in an inactive branch; select it with -D or --vary"
     return [Skipped(entry, reason) for entry, places in left.items() if places]
 

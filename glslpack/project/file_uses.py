@@ -54,7 +54,7 @@ def _named_programs(entries: Iterable[Entry], used: Sequence[Entry]) -> list[Ent
     """The programs that names give, where a stage has no use. The others keep what theirs says."""
     uses: Mapping[str, Use | None] = {entry.path: entry.use for entry in reversed(used)}
     return [
-        entry._replace(use=use and use._replace(bindings=(), unset=(), sets_all=False))
+        entry._replace(use=use and use._replace(bindings=(), unset=()))
         for stages in by_program(list(entries)).values()
         if any(entry.path not in uses for entry in stages)
         for entry in stages

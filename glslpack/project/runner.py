@@ -94,7 +94,7 @@ def run_batch(
             spirv=shader.spirv,
             is_compiled=shader.job.options.spirv or is_vulkan(shader.target),
             needs_partner=shader.ok and not shader.unchecked and _needs_partner(shader),
-            inactive_mains=shader.inactive_mains if shader.ok else (),
+            mains=shader.mains if shader.ok else (),
             inactive_chunks=shader.inactive_chunks if shader.ok else (),
             unchecked=shader.unchecked,
             is_checked_in_part=shader.is_checked_in_part,

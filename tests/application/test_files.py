@@ -131,6 +131,21 @@ def test_a_feature_turns_its_branch_on(three):
 
 
 @pytest.mark.parametrize(
+    ("code", "errors"),
+    [
+        (material() + "scene.fog = new Fog();", ["b.frag:3 undeclared"]),
+        (material("fog: true"), []),
+        (material("...options"), []),
+        (material() + "export const on = (m) => { m.fog = true; };", []),
+    ],
+)
+def test_a_feature_that_is_left_off_declares_nothing(three, code, errors):
+    shader = painting("fogColor, 1", "#include <fog_pars_fragment>")
+    three.write({"b.frag": shader, "m.js": IMPORTS + code})
+    assert checked(three)["errors"] == errors
+
+
+@pytest.mark.parametrize(
     ("files", "place"),
     [
         ({"c.js": "ShaderChunk.tint = `\nvec4 tint() { return LEVEL; }`;"}, "c.js:2"),

@@ -89,6 +89,8 @@ def warnings(project, code, name="m.js"):
         (webgl("gl.getUniformLocation(p, 'uTnit'); gl.getAttribLocation(p, 'a_offset');"), [("unknown-binding", "uTnit"), ("unknown-binding", "a_offset")]),
         (sketch("s.setUniform('uTint', [1, 0, 0]); s.setUniform('uTime', millis());"), []),
         (sketch("s.setUniform('uTint', [1, 0]); s.setUniform('uTiem', millis());"), [("binding-type", "uTint"), ("unknown-binding", "uTiem")]),
+        (sketch("const uTime = millis(); s.setUniform('uTiem', uTime);"), [("unknown-binding", "uTiem")]),
+        ("Effect.ShadersStore.aVertexShader = vertexShader; Effect.ShadersStore['aFragmentShader'] = fragmentShader; new ShaderMaterial('m', scene, 'a').setFloat('uTiem', 1);", [("unknown-binding", "uTiem")]),
         (material(TINT, "\n// glslpack-ignore\nuTiem: { value: 0 }", MAP), []),
     ],
 )  # fmt: skip
@@ -98,6 +100,12 @@ def test_bindings(three, code, expected):
 
 def test_moderngl(project):
     code = "p = ctx.program(open('a.vert').read(), open('a.frag').read())\np['uTiem'].value = 1"
+    assert warnings(project, code, "m.py") == [("unknown-binding", "uTiem")]
+
+
+def test_a_long_method_is_followed_to_the_one_that_loads(project):
+    code = f"class A:\n def __init__(self):\n  # {'word ' * 100}\n  self.get('a')['uTiem'] = 1\n"
+    code += " def get(self, n):\n  return ctx.program(open(f'{n}.vert').read(), open(f'{n}.frag').read())"
     assert warnings(project, code, "m.py") == [("unknown-binding", "uTiem")]
 
 
@@ -129,6 +137,19 @@ def test_a_patch_is_checked_inside_its_material(three, hook):
     assert checked(three) == {"diagnostics": [], "errors": []}
     three.write({"m.jsx": hook % patch(BEGIN, "vec3 transformed = positon;")})
     assert checked(three)["errors"] == ["m.jsx:2 undeclared"]
+
+
+def test_the_uniforms_of_a_patch(three):
+    code = "shader.uniforms.uScael = shader.uniforms.uOpacity = { value: 1 };"
+    code += "shader.uniforms.uSize = { value: new Vector2() };"
+    code += patch("void main", "uniform float uScale; uniform vec3 uSize; void main", "fragment")
+    expected = [("unknown-binding", "uScael"), ("binding-type", "uSize")]
+    assert warnings(three, HOOKS[0] % code) == expected
+
+
+def test_a_misspelt_chunk_gets_the_right_name(three):
+    three.write({"m.js": HOOKS[0] % patch("#include <projet_vertex>", "")})
+    assert checked(three)["diagnostics"][0]["notes"] == ["help: did you mean <project_vertex>?"]
 
 
 def test_the_patched_stages_are_matched(three):

@@ -71,3 +71,11 @@ def test_a_fault_is_placed_in_its_chunk(project):
     project.write({**PACK, "shaders/program/sky.glsl": PROGRAM.replace("* STEPS", "* STEP")})
     [fault] = project.diagnostics("check", ".")
     assert (fault["file"], fault["line"]) == ("shaders/program/sky.glsl", 10)
+
+
+def test_a_main_that_the_other_stage_compiles_is_checked(project):
+    both = "#ifdef VSH\nvoid main() { gl_Position = ftransform(); }\n#else\nvoid main() {}\n#endif"
+    for suffix in ("vsh", "fsh"):
+        text = f'#version 120\n#define {suffix.upper()}\n#include "/both.glsl"'
+        project.write({f"shaders/gbuffers_basic.{suffix}": text, "shaders/both.glsl": both})
+    assert "only part" not in project.run("check", ".").stderr

@@ -48,3 +48,12 @@ def test_compute_and_fx_are_found_and_other_languages_are_not(project):
     said = project.run("check", ".", status=1).stderr
     names = ("slime", "glow", "unity", "xna", "reshade", "module")
     assert [name for name in names if name in said] == ["slime", "glow"]
+
+
+def test_the_sampler_keeps_its_name(project):
+    source = "#define PROCESSING_TEXTURE_SHADER\nuniform sampler2D texture;\n"
+    project.write(
+        {"a.glsl": source + "void main() { gl_FragColor = texture2D(texture, vec2(0)); }"}
+    )
+    project.run("render", "a.glsl", "-o", "card.png")
+    project.run("render", "a.glsl", "--texture", "texture=card.png")
