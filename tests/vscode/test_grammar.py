@@ -87,5 +87,5 @@ def test_no_scope_spreads_to_the_code_after_it(tokens):
 
 def test_it_claims_every_shader_suffix_but_those_of_other_languages():
     (language,) = json.loads((EXTENSION / "package.json").read_text())["contributes"]["languages"]
-    others = [".cs", ".csh", ".fs", ".gs", ".mesh", ".task"]
+    others = [".compute", ".cs", ".csh", ".fs", ".fx", ".gs", ".hook", ".mesh", ".task"]
     assert sorted(language["extensions"] + others) == sorted(SHADER_SUFFIXES)
