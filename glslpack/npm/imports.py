@@ -12,7 +12,7 @@ from glslpack.link.overrides import combine_overrides, parse_overrides
 from glslpack.npm.problems import LINK_CODES, SEAM_CODES, Json, as_warnings, problems
 from glslpack.npm.project import BundlerProject, respond
 from glslpack.npm.readers import code_dependencies
-from glslpack.npm.uses import uses_digest
+from glslpack.npm.uses import compile_once, uses_digest
 from glslpack.options import Job, Options
 from glslpack.output.results import unknown_overrides
 from glslpack.pipeline import Shader
@@ -31,7 +31,10 @@ def _answer(project: BundlerProject, request: Json) -> Json:
     named = _named(session, request["file"])
     path = named[0].path
     planned, is_entry = _programs(session, named, request)
-    programs = [project.compile(jobs, validate=is_entry) for jobs in planned]
+    programs = [
+        compile_once(project, jobs) if is_entry else project.compile(jobs, validate=False)
+        for jobs in planned
+    ]
     stages = [stage for program in programs for stage in program]
     own = [stage for stage in stages if stage.job.path == path]
     others = [stage for stage in stages if stage.job.path != path]

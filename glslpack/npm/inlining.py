@@ -20,7 +20,7 @@ from glslpack.options import Job
 from glslpack.pipeline import Shader
 from glslpack.project.planning import Planner
 from glslpack.project.programs import Entry
-from glslpack.source.code_files import is_string_name, split_string_name
+from glslpack.source.code_files import is_code_file, is_string_name, split_string_name
 from glslpack.source.embedded import EmbeddedSource
 from glslpack.source.files import Inclusion, is_include
 from glslpack.source.resolver import lookup_target
@@ -180,20 +180,26 @@ class ModuleStrings:
     def _unbundled(
         self, source: EmbeddedSource, reason: str, shader: Shader | None
     ) -> Iterator[Diagnostic]:
-        """An error for each include and override that a string loses by keeping its text."""
+        """An error for each include and override that a string loses by keeping its text.
+
+        The parts that come from shader files lose nothing, since their imports are bundled.
+        """
         at, notes = Inclusion(source), (f"{source.name} keeps its text: {reason}",)
         for line in filter(is_include, () if source.path in self._tagged else source.directives):
             target = lookup_target(line) or ""
             is_asked = (
                 (target, source.path) in shader.linked.lookups if shader else "<" not in target
             )
-            if is_asked and self._session.resolver.find(target, source.path).path:
+            is_in_code = is_code_file(source.written_line(line.line)[0].path)
+            if is_asked and is_in_code and self._session.resolver.find(target, source.path).path:
                 message = "nothing resolves this include"
                 yield at.directive_diagnostic(
                     line, "", Code.NEEDS_BUNDLING, message, notes=notes, help=_MOVE
                 )
         for override, span in shader.applied if shader else ():
             file = next((f for f in source.files if span and f.name == span.file), None)
+            if file and not is_code_file(file.path):
+                continue
             owner = Inclusion(file) if file else at
             help = f'{_MOVE}; or limit the override to other shaders, under [overrides."GLOB"]'
             message = f"cannot set {override.name} in this string"

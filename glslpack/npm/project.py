@@ -86,6 +86,8 @@ class BundlerProject:
         self.session = Session(read_settings)
         self._programs: dict[tuple[bool, tuple[Job, ...]], list[Shader]] = {}
         self._touched: dict[str, float] = {}
+        self.sound_programs: dict[object, list[Shader]] = {}
+        """Programs without problems, kept for as long as only the application's code changes."""
 
     def refresh(self, touched: Mapping[str, float]) -> None:
         """Forgets what has changed. `touched` has the time of each code file's latest change.
@@ -101,6 +103,9 @@ class BundlerProject:
                 files.is_file(path)
         self._touched |= touched
         if changed:
+            code = session.strings.application.search.files_in(session.resolver.root)
+            if not changed.issubset(code):
+                self.sound_programs.clear()
             session.invalidate(changed)
             self._programs.clear()
         for path in self._configs():

@@ -7,12 +7,15 @@ edit to the code costs one reading of it, and only the shaders whose digests cha
 import hashlib
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from glslpack.application.use import Use
 from glslpack.npm.problems import Json, as_warnings, problems
 from glslpack.npm.project import BundlerProject, respond
 from glslpack.npm.readers import code_dependencies
+from glslpack.options import Job
+from glslpack.pipeline import Shader
 from glslpack.project.session import Session
 from glslpack.source.code_files import is_code_file, is_string_name
 
@@ -69,6 +72,21 @@ def uses_digest(session: Session, path: str, *, has_problems: bool) -> Json:
         "folder": folder if depth else top,
         "digest": digests.exact if has_problems else digests.meaning,
     }
+
+
+def compile_once(project: BundlerProject, jobs: Sequence[Job]) -> list[Shader]:
+    """Validates a program of files, unless it was sound before an edit that left its use alone.
+
+    A vertex shader may have dozens of uses, and its digest changes with any one of them.
+    """
+    uses = [job.use for job in jobs if job.use]
+    if not uses or any(job.is_string for job in jobs):
+        return project.compile(jobs, validate=True)
+    key = (_digests(project.session, uses).meaning, *(replace(job, use=None) for job in jobs))
+    program = project.sound_programs.get(key) or project.compile(jobs, validate=True)
+    if not any(stage.diagnostics for stage in program):
+        project.sound_programs[key] = program
+    return program
 
 
 def _digests(session: Session, uses: Sequence[Use]) -> Digests:

@@ -168,3 +168,31 @@ def test_the_text_of_another_plugin_is_bundled_and_its_faults_are_shown_in_the_s
     assert changed[edit["start"] : edit["end"]] == "`void main() { gl_FragColor = vec4(0.25); }`"
     assert ".25" in edit["text"] and answer["said"] == []
     assert ask(code, given="// Banner\n" + code)["said"] == [("error", "undeclared", 2)]
+
+
+@pytest.mark.parametrize("inline", [False, True])
+def test_a_string_is_linked_with_an_imported_file_whose_own_faults_are_the_imports(ask, inline):
+    code = f"""{THREE}import vertexShader from "./a.vert";
+        const fragment = `varying vec3 place;\nvoid main() {{ gl_FragColor.rgb = place; }}`;
+        {material("fragment", "vertexShader")}"""
+    vertex = "varying TYPE place;\nvoid main() { place = TYPE(0); gl_Position = vec4(0); }"
+
+    def answer(type):
+        return ask(code, {"a.vert": vertex.replace("TYPE", type)}, inline=inline)
+
+    assert (answer("vec3")["said"], len(answer("vec3")["edits"])) == ([], inline)
+    assert answer("vec2")["said"] == [("error" if inline else "warning", "link", 3)]
+    assert answer("oops")["said"] == []
+
+
+@pytest.mark.parametrize("inline", [False, True])
+def test_a_patch_from_an_imported_file_is_checked_and_may_have_includes(ask, inline):
+    code = f"""{THREE}import patch from "./patch.glsl";
+        new THREE.MeshBasicMaterial().onBeforeCompile = (shader) => {{
+          shader.fragmentShader = shader.fragmentShader.replace("#include <common>", patch);
+        }};"""
+    patch = {"patch.glsl": "#include <common>\nfloat twice() { return 2.0 * tone(); }\n"}
+    said = ask(code, patch, inline=inline)["said"]
+    assert said == [("error" if inline else "warning", "undeclared", 2)]
+    patch["patch.glsl"] = '#include "tone.glsl"\n' + patch["patch.glsl"]
+    assert ask(code, patch, inline=inline)["said"] == []

@@ -136,7 +136,7 @@ PAGE = {
         varying vec2 vUv;
         void main() {
           float height = 0.0; // The sum of the waves
-          for (int step = 1; step <= STEPS; step++) height += wave(9.0 * float(step) * vUv.x + uTime);
+          for (int n = 1; n <= STEPS; n++) height += wave(9.0 * float(n) * vUv.x + uTime);
           vec3 color = palette(height / float(STEPS));
           #ifdef FOAM
             color += wave(80.0 * vUv.y) * FOAM;
@@ -181,10 +181,8 @@ PAGE = {
 
 
 def vite_config(plugin, options=""):
-    return {
-        "vite.config.js": f"""import glsl from "{plugin}";
-            export default {{ plugins: [glsl({options})], optimizeDeps: {{ noDiscovery: true }} }};"""
-    }
+    return f"""import glsl from "{plugin}";
+        export default {{ plugins: [glsl({options})], optimizeDeps: {{ noDiscovery: true }} }};"""
 
 
 def picture(page):
@@ -197,7 +195,7 @@ def test_a_three_js_page_swaps_in_the_plugin_and_the_dev_server_follows_its_code
         "before": vite_config("vite-plugin-glsl"),
         "minified": vite_config("glslpack/vite", "{ minify: true }"),
     }
-    web.write({**PAGE, **{f"{name}.config.js": c["vite.config.js"] for name, c in builds.items()}})
+    web.write({**PAGE, **{f"{name}.config.js": text for name, text in builds.items()}})
     warnings = web.script(f"""
         import {{ build }} from "vite";
         const warnings = [];
@@ -227,7 +225,7 @@ def test_a_three_js_page_swaps_in_the_plugin_and_the_dev_server_follows_its_code
     def swap(name, old, new):
         web.write({name: web.read(name).replace(old, new)})
 
-    web.write(vite_config("glslpack/vite"))
+    web.write({"vite.config.js": vite_config("glslpack/vite")})
     with web.dev_server() as address, browser.new_page() as page:
         overlay = page.locator("vite-error-overlay")
 
