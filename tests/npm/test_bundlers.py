@@ -2,9 +2,7 @@
 
 import json
 
-import pytest
-
-from support.bundlers import BUILDS
+from support.bundlers import with_each_bundler
 from support.project import fragment
 
 SHADERS = {
@@ -25,33 +23,31 @@ SHADERS = {
 COLUMNS = {"vite": 19, "rollup": 19, "esbuild": 22}
 
 
-@pytest.mark.parametrize("bundler", BUILDS)
-def test_a_build_gives_the_command_lines_bundles_or_fails_at_the_chunk(web, bundler):
+def test_each_bundler_gives_the_command_lines_bundles_or_fails_at_the_chunk(web):
     web.write(SHADERS)
-    built = web.script(f"""
-        import glslpack from "glslpack/{bundler}";
-        const [lib, options, warnings] = [process.cwd() + "/src/lib", {{}}, []];
-        {BUILDS[bundler]}
+    body = """
         await build("good.js");
-        const exported = await import("./out/good.js");
+        const exported = await import("./out/good.js?" + name);
         const map = (await import("node:fs")).readFileSync("out/good.js.map", "utf8");
         const error = await build("bad.js").catch((error) => error);
         const first = error.errors?.[0] ?? error;
-        const place = first.location ?? first.loc;
-        console.log(JSON.stringify({{ ...exported, error: error.message, place, map }}));
-    """)
+        return { ...exported, error: error.message, place: first.location ?? first.loc, map };
+    """
+    results = web.script(with_each_bundler(body))
     web.write({"glslpack.toml": '[aliases]\n"@lib" = "src/lib"'})
     web.run("build", "src/main.frag", "-o", "plain")
     web.run("build", "src/main.frag", "-o", "rough", "STEPS=2")
-    assert built["main"] == web.read("plain/main.frag")
-    assert built["rough"] == web.read("rough/main.frag") != built["main"]
-    assert "float tone()" in built["snippet"] and "tone() * given" in built["snippet"]
-    assert "src/lib/typo.glsl:2:19: error" in built["error"]
-    if bundler in COLUMNS:
-        place = built["place"]
-        assert place["file"].endswith("src/lib/typo.glsl")
-        assert (place["line"], place["column"]) == (2, COLUMNS[bundler])
-    assert any(each.endswith("lib/tone.glsl") for each in json.loads(built["map"])["sources"])
+    for name, built in results.items():
+        assert built["main"] == web.read("plain/main.frag"), name
+        assert built["rough"] == web.read("rough/main.frag") != built["main"], name
+        assert "float tone()" in built["snippet"] and "tone() * given" in built["snippet"], name
+        assert "src/lib/typo.glsl:2:19: error" in built["error"], name
+        if name in COLUMNS:
+            place = built["place"]
+            assert place["file"].endswith("src/lib/typo.glsl"), name
+            assert (place["line"], place["column"]) == (2, COLUMNS[name]), name
+        sources = json.loads(built["map"])["sources"]
+        assert any(each.endswith("lib/tone.glsl") for each in sources), name
 
 
 def test_vite_plugin_glsls_projects_keep_their_options_and_imports(web):

@@ -4,7 +4,7 @@ import json
 import re
 
 from glslpack.application.recognition import may_hold_glsl
-from support.bundlers import BUILDS, SPY
+from support.bundlers import SPY, with_each_bundler
 from support.needs import need_package
 
 TONE = "const int STEPS = 4; // `${é}` \\n </script>\nfloat tone() { return 1.0 / float(STEPS); }\n"
@@ -29,26 +29,18 @@ FILES = {
 def test_each_bundler_warns_once_or_with_inline_fails_and_bundles_with_a_map(web):
     web.write(FILES)
     (web.root / "node_modules/source-map-js").symlink_to(need_package("source-map-js"))
-    runs = (
-        f"""{{
-        const {{ default: glslpack }} = await import("glslpack/{name}");
-        let options = {{}};
-        const warnings = [];
-        {script}
+    body = """
         await build("bad.js");
         const warned = warnings.splice(0);
-        options = {{ inline: true, minify: true, overrides: {{ STEPS: 8 }} }};
+        options = { inline: true, minify: true, overrides: { STEPS: 8 } };
         const error = await build("bad.js").catch((error) => error.message);
         await build("good.js");
-        const {{ frag, sign }} = await import("./out/good.js?{name}");
+        const { frag, sign } = await import("./out/good.js?" + name);
         const places = ["globalThis.marker", "`precision", "void main"].map(placeOf);
-        results.{name} = {{ warned, error, warnings, frag, sign, places }};
-        }}"""
-        for name, script in BUILDS.items()
-    )
+        return { warned, error, warnings, frag, sign, places };
+    """
     results = web.script(f"""{SPY}
         import {{ SourceMapConsumer }} from "source-map-js";
-        const [lib, results] = [process.cwd() + "/src/lib", {{}}];
         function placeOf(text) {{
           const [code, map] = ["", ".map"].map((e) => fs.readFileSync("out/good.js" + e, "utf8"));
           const above = code.slice(0, code.indexOf(text)).split("\\n");
@@ -56,8 +48,7 @@ def test_each_bundler_warns_once_or_with_inline_fails_and_bundles_with_a_map(web
           const {{ source, line, column }} = new SourceMapConsumer(map).originalPositionFor(at);
           return [source?.split("/").at(-1), line, column];
         }}
-        {"".join(runs)}
-        console.log(JSON.stringify(results));
+        {with_each_bundler(body)}
     """)
     web.write({"glslpack.toml": '[aliases]\n"@lib" = "src/lib"'})
     web.run("build", "good.js", "--minify", "STEPS=8")

@@ -4,7 +4,7 @@ import json
 
 from playwright.sync_api import expect
 
-from support.bundlers import BUILDS, SPY
+from support.bundlers import SPY, with_each_bundler
 from support.needs import need_package
 
 PATIENCE = 120_000
@@ -44,21 +44,12 @@ def test_each_bundler_gives_one_bundle_for_all_uses_and_warns_of_the_seam_once(w
         + "new THREE.MeshBasicMaterial().onBeforeCompile = (shader) => {\n"
         + 'shader.vertexShader = shader.vertexShader.replace("#include <nowhere>", "");\n};\n}',
     })  # fmt: skip
-    runs = (
-        f"""{{
-        const {{ default: glslpack }} = await import("glslpack/{name}");
-        const warnings = [];
-        {script}
+    body = """
+        options = { minify: true, freeze: true };
         await build("good.js");
-        results.{name} = [(await import("./out/good.js?{name}")).fragmentShader, warnings];
-        }}"""
-        for name, script in BUILDS.items()
-    )
-    results = web.script(f"""
-        const [lib, options, results] = [process.cwd(), {{ minify: true, freeze: true }}, {{}}];
-        {"".join(runs)}
-        console.log(JSON.stringify(results));
-    """)
+        return [(await import("./out/good.js?" + name)).fragmentShader, warnings];
+    """
+    results = web.script(with_each_bundler(body))
     web.run("build", "b.frag", "--minify", "--freeze")
     expected = {
         "unset-uniform": "good.js:7:",

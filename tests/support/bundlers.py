@@ -46,3 +46,21 @@ BUILDS = {
     "webpack": _WEBPACK.replace("PACKAGE", "webpack"),
     "rspack": _WEBPACK.replace("PACKAGE", "@rspack/core"),
 }
+
+
+def with_each_bundler(body):
+    """A script that runs a function's body after each of `BUILDS`, and prints what they return.
+
+    The body has the bundler's `name`, and may set `options`. All share one start of the engine.
+    """
+    runs = (
+        f"""{name}: await (async () => {{
+          const {{ default: glslpack }} = await import("glslpack/{name}");
+          const [name, lib, warnings] = ["{name}", process.cwd() + "/src/lib", []];
+          let options = {{}};
+          {script}
+          {body}
+        }})()"""
+        for name, script in BUILDS.items()
+    )
+    return f"console.log(JSON.stringify({{ {', '.join(runs)} }}));"
