@@ -1,6 +1,7 @@
 """Works out calls: to the project's own functions, to the languages', and to all others."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from glslpack.application import library, strings, terms
@@ -28,6 +29,8 @@ from glslpack.application.values import (
 )
 
 MAX_CALL_DEPTH = 12
+# A function whose calls have taken this many steps is an engine, and counts as a library's.
+MAX_STEPS_OF_FUNCTION = 200_000
 # A longer function is followed only if it has to do with shaders.
 _SHORT_FUNCTION = 400
 
@@ -57,6 +60,7 @@ class Calls:
         self._running: list[Function] = []
         self.followed: set[object] = set()
         """The `identity` of each closure that has been read."""
+        self._steps: Counter[Function] = Counter()
         self._instances: dict[Record, list[Record]] = {}
 
     def concerns_shaders(self, closure: Closure) -> bool:
@@ -106,6 +110,9 @@ class Calls:
 
     def _method(self, owner: Value, call: Invocation) -> Value:
         evaluator, first = self._evaluator, call.argument(0)
+        if call.name == terms.INDEXES:
+            length = evaluator.member(owner, "length") if isinstance(owner, Items) else None
+            return Items([*range(length)]) if isinstance(length, int) else UNKNOWN
         if call.name in ("forEach", "map") and isinstance(first, Closure):
             return self._each(owner, first, call)
         if call.name in ("replace", "replaceAll"):
@@ -171,7 +178,7 @@ class Calls:
         if isinstance(callee, Record) and _RESOLVED in callee.fields:
             callee.fields[_RESOLVED] = call.argument(0)
             return None
-        if isinstance(callee, Closure):
+        if isinstance(callee, Closure) and self._steps[callee.function] < MAX_STEPS_OF_FUNCTION:
             is_followed = self._is_worth_following(callee, this, call.arguments)
             # The classes of old JavaScript are functions.
             this = this if isinstance(this, Record) else Record(is_open=True)
@@ -278,9 +285,11 @@ class Calls:
         outer, frame = evaluator.frame, Frame(scope, arguments, depth)
         evaluator.frame = frame
         self._running.append(function)
+        steps = evaluator.steps
         try:
             evaluator.evaluate(function.body)
         finally:
+            self._steps[function] += evaluator.steps - steps
             evaluator.frame = outer
             self._running.pop()
         return frame.result

@@ -15,6 +15,8 @@ _GAP = re.compile(r"(?:(?<![\w.])[\d.]+)?\0(?:[\d.\0]+[fu]?)?")
 _BEFORE_VALUE = re.compile(
     r"(?:[-+*/%<>=(,\[?:&|^]|\breturn|#\s*define\s+\w+(?:\([^()]*\))?[ \t])\s*\Z"
 )
+# A directive and a label may end in what looks like an operator.
+_AFTER_STATEMENT = re.compile(r"(?m)(?:^[ \t]*#.*|\b(?:case\b.*|default\s*):)\s*\Z")
 _AFTER_VALUE = re.compile(r"[ \t]*(?:\n|\Z)|\s*[-+*/%<>=!),;\]?:&|^]")
 _NAMED_DEFINE = re.compile(r"[ \t]*#[ \t]*define[ \t]+\w*")
 _OTHER_DIRECTIVE = re.compile(r"[ \t]*#(?![ \t]*define\b)")
@@ -73,6 +75,9 @@ def _kind(code: str, line: int, start: int, end: int) -> str:
     if _NAMED_DEFINE.fullmatch(code, line, start):
         return "macro"
     before = code[max(start - _CONTEXT, 0) : start]
+    starts_line = not code[line:start].strip()
+    if starts_line and (_AFTER_STATEMENT.search(before) or not code[end:].strip()):
+        return "code"
     is_value = _BEFORE_VALUE.search(before) and _AFTER_VALUE.match(code, end)
     return "value" if is_value and not _OTHER_DIRECTIVE.match(code, line) else "code"
 

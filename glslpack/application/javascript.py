@@ -52,6 +52,10 @@ _CONSTANTS = {"true": True, "false": False, "null": None, "undefined": None}
 _SPELT_OTHERWISE = {"===": "==", "!==": "!=", "!": "not", "&&": "and", "||": "or"}
 # What they are given is for people to read, and never compiled.
 _REPORTS = re.compile(r"console\.\w+|alert|\w*Error")
+_COUNTS_THROUGH = re.compile(
+    r"for\s*\(\s*(?:let|var)\s+(\w+)\s*=\s*0\s*;\s*\1\s*<\s*([\w.]+)\.length\s*;"
+    r"\s*(?:\1\+\+|\+\+\1|\1\s*\+=\s*1)\s*\)\s*"
+)
 _RAW_TAG = "String.raw"
 
 
@@ -331,6 +335,20 @@ class _Translator:
         keys = Call(Member(Name("Object"), "keys"), [items], self._site(node))
         return Loop(items if is_of else keys, body, self._site(node))
 
+    def _for_statement(self, node: Node) -> Term:
+        """A loop that counts through an array goes over its indexes. Any other is a `while`."""
+        body = node.child_by_field_name("body")
+        head = self._code[self._extent(node)[0] : self._extent(body or node)[0]]
+        if not (counted := _COUNTS_THROUGH.fullmatch(head)):
+            return self._while_statement(node)
+        first, *keys = counted[2].split(".")
+        array: Term = Name(first)
+        for key in keys:
+            array = Member(array, key)
+        indexes = Call(Member(array, terms.INDEXES), [], self._site(node))
+        step = Assign(Name(counted[1]), Name(terms.ITEM), declares=True)
+        return Loop(indexes, Block([step, self._term(body)], is_scope=True), self._site(node))
+
     def _while_statement(self, node: Node) -> Term:
         steps = [self._field(node, name) for name in ("condition", "body", "increment")]
         loop = Loop(OPAQUE, Block(steps), self._site(node))
@@ -519,7 +537,8 @@ _METHODS: dict[str, Callable[[_Translator, Node], Term]] = {
         (_Translator._try_statement, ["try_statement"]),
         (_Translator._switch_case, ["switch_case", "switch_default"]),
         (_Translator._for_in_statement, ["for_in_statement"]),
-        (_Translator._while_statement, ["while_statement", "do_statement", "for_statement"]),
+        (_Translator._while_statement, ["while_statement", "do_statement"]),
+        (_Translator._for_statement, ["for_statement"]),
         (_Translator._function, _FUNCTIONS),
         (_Translator._function_declaration, _DECLARED_FUNCTIONS),
         (_Translator._class, ["class", "class_declaration", "abstract_class_declaration"]),

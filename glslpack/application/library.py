@@ -73,6 +73,8 @@ def call_function(callee: Unknown, call: Invocation) -> tuple[Value] | None:
         return (strings.as_text(first, site),)
     if (callee.owner, name) == ("", "len"):
         return (len(first.values) if isinstance(first, Items) and first.is_known else UNKNOWN,)
+    if (callee.owner, name) == ("", "Map") and isinstance(first, Items):
+        return (_map_of(first),)
     if (callee.owner, name) == ("Object", "freeze"):
         return (first,)
     if callee.owner == "Object" and name in _VIEWS:
@@ -92,6 +94,17 @@ def _view(record: Value, name: str, site: Site) -> Value:
         return UNKNOWN
     pairs = [(strings.computed(key, site), value) for key, value in record.fields.items()]
     return Items([_VIEWS[name](*pair) for pair in pairs], is_open=record.is_open)
+
+
+def _map_of(entries: Items) -> Record:
+    """A Map as an object. Its `set` is not followed, so it may come to have more."""
+    record = Record(is_open=True)
+    for entry in entries.values:
+        match entry:
+            case Items(values=[Text(known=str(key)) as text, value]):
+                record.fields[key] = value
+                record.note(key, text.site)
+    return record
 
 
 def _numeric(name: str, values: tuple[Value, ...]) -> Value:

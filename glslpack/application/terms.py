@@ -178,6 +178,8 @@ class Loop(NamedTuple):
 
 
 ITEM = "<item>"
+INDEXES = "<indexes>"
+"""A method that gives the indexes of an array."""
 
 
 class Opaque(NamedTuple):

@@ -218,3 +218,10 @@ def test_the_config_goes_before_the_code(project):
     code = f"import a from './glsl/two.glsl'; import b from './glsl/one.glsl'; {LINK}"
     project.write({"a.js": code, "glslpack.toml": config, **FILES})
     assert checked(project)["errors"] == []
+
+
+def test_macros_may_be_in_a_map(three):
+    effect = "void mainImage(const in vec4 a, const in vec2 uv, out vec4 c) { c = vec4(STEPS); }"
+    code = "import text from './b.frag'; new Effect('a', text, { defines: new Map([['STEPS', '2']]) });"
+    three.write({"b.frag": effect, "m.js": code})
+    assert checked(three, "b.frag") == {"diagnostics": [], "errors": []}

@@ -13,7 +13,7 @@ from glslpack.application.evaluator import MAX_STEPS
 from glslpack.application.search import MAX_CODE_BYTES
 from glslpack.config.loading import load_settings
 from glslpack.project.session import Session
-from support.strings import FRAGMENT, checked, given_to_webgl
+from support.strings import FRAGMENT, checked, given_to_webgl, programs
 
 WRONG = f"export const a = `{FRAGMENT.replace('0.0', 'typo')}`;\n"
 SOUND = f"export const a = `{FRAGMENT}`;\n"
@@ -136,3 +136,11 @@ def test_a_build_of_files_accepts_the_config_for_strings(project):
     project.write({"glslpack.toml": config, "a.js": code, "b.frag": FRAGMENT})
     project.run("build")
     assert list(project.files()) == ["b.frag"]
+
+
+def test_a_costly_engine_comes_to_count_as_a_library(project):
+    engine = f"export function regl(options) {{ {'work(options);' * 9000} }}"
+    caller = f"import {{ regl }} from './engine.js'; regl({{ frag: `{FRAGMENT}` }});"
+    project.write({"engine.js": engine, **{f"m{n:02}.js": caller for n in range(20)}})
+    first, *_, last = programs(project)
+    assert (first, last) == ("?: frag m00.js#frag", "raw: frag m19.js#frag")

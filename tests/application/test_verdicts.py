@@ -234,3 +234,13 @@ def test_python_without_a_version_still_has_its_slips_found(project):
     project.write({"a.py": f"{vertex}\n{fragment}\nProgram(Shader(vs), Shader(fs))"})
     assert programs(project) == ["?: vert a.py#vs, frag a.py#fs"]
     assert checked(project)["errors"] == ["a.py:1 undeclared"]
+
+
+@pytest.mark.parametrize(
+    "above", ["#include <common>", "#define A(x) (x) +", "switch (1) { case 1:"]
+)
+def test_unknown_text_below_a_directive_or_a_label_is_no_value(project, above):
+    text = f"`void main() {{\n{above}\n${{body}}\ngl_FragColor = vec4(1.0); }}`"
+    project.write({"a.js": f"new ShaderMaterial({{ fragmentShader: {text} }});"})
+    report = checked(project)
+    assert (report["errors"], len(report["not_checked"])) == ([], 1)
