@@ -182,6 +182,11 @@ class Diagnostic:
     fix: Fix | None = None
 
     @property
+    def is_slip(self) -> bool:
+        """Whether its fix only respells its symbol."""
+        return bool(self.fix and is_slip(self.symbol or "", self.fix.text))
+
+    @property
     def span(self) -> Span | None:
         """Its range: without a column, all of its line."""
         if not (self.file and self.line):

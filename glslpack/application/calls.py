@@ -247,9 +247,8 @@ class Calls:
         return result
 
     def _is_worth_following(self, closure: Closure, this: Value, arguments: Record) -> bool:
-        start, end = closure.function.site.extent
         return (
-            end - start <= _SHORT_FUNCTION
+            closure.function.size <= _SHORT_FUNCTION
             or self.concerns_shaders(closure)
             or holds_shader(arguments)
             or holds_shader(this, levels=1)

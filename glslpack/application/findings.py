@@ -7,7 +7,7 @@ from typing import NamedTuple
 from glslpack.application.bindings import BindingFinder
 from glslpack.application.drafts import Draft, Drafter
 from glslpack.application.gaps import fill_gaps
-from glslpack.application.handovers import handovers
+from glslpack.application.handovers import edited_files, handovers
 from glslpack.application.loading import TextLoader
 from glslpack.application.patches import unmatched_patches
 from glslpack.application.recognition import may_hold_glsl
@@ -39,6 +39,8 @@ class Findings(NamedTuple):
     """Whether those files import a package, or give GLSL to a function that is not their own."""
     warnings: Sequence[Diagnostic] = ()
     """What is wrong in the code itself, whichever shader it is about."""
+    edited: Mapping[str, str] = {}
+    """For a shader file that the code changes in an unknown way, the place at which it does."""
 
     @property
     def spliced_files(self) -> set[str]:
@@ -89,6 +91,7 @@ def findings(
         list(trace.modules),
         bool(trace.calls) or any(map(packages_of, trace.modules.values())),
         list(unmatched_patches(trace, rules, loader)),
+        drafter.edited_files | dict(edited_files(trace, rules)),
     )
 
 

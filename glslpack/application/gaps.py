@@ -21,6 +21,8 @@ _AFTER_VALUE = re.compile(r"[ \t]*(?:\n|\Z)|\s*[-+*/%<>=!),;\]?:&|^]")
 _NAMED_DEFINE = re.compile(r"[ \t]*#[ \t]*define[ \t]+\w*")
 _OTHER_DIRECTIVE = re.compile(r"[ \t]*#(?![ \t]*define\b)")
 _FILE_INCLUDE = re.compile(r"#\s*(?:include(?!\s*<\w+>)|pragma\s+glslify)")
+_BEFORE_PRECISION = re.compile(r"\bprecision\s+\Z")
+_STAND_INS = {"value": UNKNOWN_NAME, "comment": "?", "precision": "highp"}
 _CONTEXT = 200
 
 
@@ -56,7 +58,7 @@ def fill_gaps(text: Text) -> FilledText:
             if kind == "macro":
                 start, end = max(line, position), (plain + "\n").index("\n", end)
             kinds.setdefault(kind, site)
-            stand_in = {"value": UNKNOWN_NAME, "comment": "?"}.get(kind, " ")
+            stand_in = _STAND_INS.get(kind, " ")
             yield start, (position := end), strings.computed(stand_in, site)
 
     filled = strings.rewrite(text, edits, sites[0]) if sites else text
@@ -71,10 +73,12 @@ def fill_gaps(text: Text) -> FilledText:
 
 
 def _kind(code: str, line: int, start: int, end: int) -> str:
-    """What a gap must be: a "value", the name of a "macro", or any "code"."""
+    """What a gap must be: a "value", a "precision", the name of a "macro", or any "code"."""
     if _NAMED_DEFINE.fullmatch(code, line, start):
         return "macro"
     before = code[max(start - _CONTEXT, 0) : start]
+    if _BEFORE_PRECISION.search(before):
+        return "precision"
     starts_line = not code[line:start].strip()
     if starts_line and (_AFTER_STATEMENT.search(before) or not code[end:].strip()):
         return "code"

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 
 from glslpack.application import strings
+from glslpack.application.recognition import is_script
 from glslpack.application.values import FileLiteral, HostLiteral, Site, Text, Value
 from glslpack.diagnostics import GlslpackError
 from glslpack.hosts import Host, load_host
@@ -41,6 +42,8 @@ class TextLoader:
             try:
                 file = self._resolver.read(path)
             except GlslpackError:
+                return None
+            if is_script(file.text):
                 return None
             has_main = defines_entry_point(file.text, self._entry_points)
             self._literals[path] = FileLiteral(file, (0, len(file.text)), {}, (), True, has_main)

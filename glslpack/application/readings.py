@@ -12,7 +12,7 @@ from glslpack.application.values import (
     Text,
     Value,
     chosen,
-    texts_in,
+    has_entry_point,
 )
 
 MAX_READINGS = 16
@@ -23,7 +23,7 @@ Reading = tuple[Text | None, ...]
 
 def readings(stages: Sequence[Value], decisions: Decisions, most: int) -> Iterator[Reading]:
     """Twice `most` choices between shaders, and for each up to `most` choices inside them."""
-    between = _ways(stages, decisions, True, _has_entry_point)
+    between = _ways(stages, decisions, True, has_entry_point)
     for _, outer in itertools.islice(between, 2 * most):
         ways = list(itertools.islice(_ways(stages, outer, True), most + 1))
         # Where there are too many, those with nearly all conditions true, or false, will do.
@@ -76,7 +76,3 @@ def _ways(
 def _settled(value: Value, decide: Decide) -> Value:
     value = chosen(value, decide)
     return settled(value, decide) if isinstance(value, Text) else value
-
-
-def _has_entry_point(choice: Choice) -> bool:
-    return any(literal.has_entry_point for text in texts_in(choice) for literal in text.literals)

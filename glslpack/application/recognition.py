@@ -22,7 +22,8 @@ _HINTS = {
 _MARKERS = {"glsl": r"\s*(?:\*/|`|\n)", "GLSL": r"\s*(?:\*/|`|\n)", "x-shader": ""}
 # One search for each word is ten times as quick as one for them all.
 CODE_HINTS = {word: re.compile(word + rest) for word, rest in (_HINTS | _MARKERS).items()}
-_IN_STRING = re.compile("|".join([*map("".join, _HINTS.items()), r"(?:vec|mat)[234][\s(]"]))
+_WEAK_HINTS = (r"(?:vec|mat)[234][\s(]", r"#define\s", r"\bconst (?:float|int) ")
+_IN_STRING = re.compile("|".join([*map("".join, _HINTS.items()), *_WEAK_HINTS]))
 _SUFFIX = re.compile(r"""(\.[a-zA-Z]{2,8})["'`?]""")
 _TYPE = r"(?:void|bool|u?int|float|[biud]?vec[234]|mat[234](?:x[234])?|[iu]?sampler[123C]\w+)"
 _QUALIFIER = r"(?:const|uniform|varying|attribute|in|out|flat|smooth|highp|mediump|lowp|invariant)"
@@ -59,6 +60,7 @@ _ENTRY = (
     r"""\s*(?:(?:\.(\w+)|\[\s*["']([^"'\n]+)["']\s*\]|\[[^]\n]*\])\s*=[^=]"""
     r"|\.update\(|,\s*\{|,\s*\w[^\n]*\))"
 )
+_EXPORT = re.compile(r"(?m)^\s*(?:export\s|module\.exports\b)")
 _OPT_OUT = re.compile(r"\bglslpack-ignore(-file)?[ \t]*(?:\*/|-->|$)", re.MULTILINE)
 
 
@@ -75,6 +77,11 @@ def may_be_glsl(text: str) -> bool:
 def names_shader_file(code: str) -> bool:
     """Whether some code has a string that ends like the path of a shader file."""
     return any(suffix.lower() in SHADER_SUFFIXES for suffix in _SUFFIX.findall(code))
+
+
+def is_script(text: str) -> bool:
+    """Whether a file that is named like a shader is a JavaScript module."""
+    return "`" in text and bool(_EXPORT.search(blank_comments(text)))
 
 
 def starts_as_glsl(text: str) -> bool:

@@ -1,5 +1,6 @@
 """The small language that JavaScript and Python are translated to, and that the evaluator reads."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -17,6 +18,8 @@ Term: TypeAlias = (
     " | RecordOf | Spread | Function | ClassOf | Import | Assign | Block | Return | Loop | Opaque"
     " | FunctionWide"
 )
+
+_PROSE = re.compile(r'`[^`]*`|"""[^"]*"""|(?m:^[ \t]*(?://|#|\*).*)')
 
 THIS = "this"
 SUPER = "super"
@@ -116,6 +119,11 @@ class Function:
     @cached_property
     def body(self) -> Term:
         return self.translate()
+
+    @cached_property
+    def size(self) -> int:
+        """Its length, without templates and comments."""
+        return len(_PROSE.sub("", self.site.text))
 
     @cached_property
     def words(self) -> frozenset[str]:

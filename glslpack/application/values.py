@@ -319,6 +319,10 @@ def holds_shader(value: Value, levels: int = 2) -> bool:
     return False
 
 
+def has_entry_point(value: Value) -> bool:
+    return any(literal.has_entry_point for text in texts_in(value) for literal in text.literals)
+
+
 def guarded(value: Value, decisions: Decisions, otherwise: Value) -> Value:
     """`value` under these decisions, and `otherwise` under any others."""
     for condition, outcome in reversed([*decisions.items()]):

@@ -49,6 +49,8 @@ class UseRule(NamedTuple):
     target: str = ""
     skips_blank_line: bool = False
     """Whether the host drops a first line that is blank."""
+    takes_chunks: bool = False
+    """Whether a source may lack an entry point. Such a one is no stage."""
     takes_ids: bool = False
     """Whether a source may be given as the id of a script tag."""
     takes_paths: bool = False

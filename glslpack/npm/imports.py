@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from glslpack.diagnostics import Code, Diagnostic, failure, has_errors, listed
+from glslpack.commands.choosing import sole_string
+from glslpack.diagnostics import Diagnostic, has_errors
 from glslpack.emit.source_map import source_map
 from glslpack.emit.typescript import declarations
 from glslpack.hosts.tables import DEFAULT_HOST
@@ -104,10 +105,9 @@ def _file_dependencies(
 def _named(session: Session, path: str) -> list[Job]:
     """A job for each stage and use of a shader's file, a string, or a code file's one shader."""
     jobs = session.jobs([path], every_stage=True)
-    if len(names := {job.path: job.name for job in jobs}) > 1:
-        message = f"{session.settings.display(path)} has {len(names)} shaders"
-        raise failure(Code.USAGE, message, f"name one of them: {listed(names.values())}")
-    return jobs
+    shaders = {job.path: job for job in jobs}
+    meant = sole_string([*shaders.values()], session.settings.display(path))
+    return [job for job in jobs if job.path == meant.path]
 
 
 def _programs(

@@ -5,14 +5,12 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from glslpack.application.findings import Findings
-from glslpack.application.unset import input_names
 from glslpack.hosts.tables import all_uses
 from glslpack.npm.problems import Json
 from glslpack.npm.project import BundlerProject
 from glslpack.pipeline import Shader
 from glslpack.project.session import Session
 from glslpack.source.code_files import is_code_file, is_string_name
-from glslpack.source.resolver import is_within
 from glslpack.source.store import is_shader_name
 from glslpack.syntax.language import SHADER_SUFFIXES
 
@@ -66,14 +64,8 @@ def _loaded(session: Session, found: Findings) -> list[str]:
 
 def _setters(session: Session, found: Findings, folders: Sequence[str]) -> Iterator[str]:
     """For each input that counts as set because unread code spells its name, a file that does."""
-    files, search = session.files, session.strings.application.search
-    names: set[str] = set()
-    for use in (use for use in found.uses if use.bindings):
-        stages = [path for _, path in use.stages]
-        chunks = session.graph.reach(path for path in stages if not is_string_name(path))
-        sources = map(files.read, filter(files.digest, (*stages, *chunks)))
-        given = (binding.name for binding in use.bindings if binding.is_set)
-        names |= {n for source in sources for n in input_names(source)} - {*given, *use.unset}
+    search = session.strings.application.search
+    names = {n for use in found.uses if use.sets_all for n in use.unbound if n not in use.unset}
     code = {path for folder in folders if names for path in search.files_in(folder)}
     unread = [(path, search.text(path)) for path in sorted(code.difference(found.files))]
     for name in sorted(names):
@@ -83,7 +75,7 @@ def _setters(session: Session, found: Findings, folders: Sequence[str]) -> Itera
 
 
 def unread_importer(session: Session, path: str, *, counts_patterns: bool) -> str | None:
-    """A file that seems to import a module in a way that was not followed, as by tsconfig's paths.
+    """A file that seems to import a module in a way that was not followed, as by an unknown alias.
 
     With `counts_patterns`, so does any file that imports modules by a pattern.
     """
@@ -104,8 +96,7 @@ def unread_importer(session: Session, path: str, *, counts_patterns: bool) -> st
 
 def _searched(session: Session, path: str) -> str:
     """The folder in which a file's importers are looked for."""
-    root = session.resolver.root
-    return root if is_within(path, root) else os.path.dirname(path)
+    return session.strings.application.search.importers_folder(os.path.dirname(path))
 
 
 def _module_names(paths: Iterable[str]) -> list[str]:

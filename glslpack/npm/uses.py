@@ -49,8 +49,8 @@ def _answer(project: BundlerProject, request: Json) -> Json:
     top = application.search.project_of(request["file"])[0]
     return {
         "digests": {
-            path: _digests(session, uses)
-            for path, uses in by_file.items()
+            path: _of_file(session, by_file.get(path, []), path in found.edited)
+            for path in {*by_file, *found.edited}
             if not is_code_file(path)
         },
         "problems": problems(as_warnings(session.heeded(warnings)), settings.base),
@@ -62,10 +62,9 @@ def _answer(project: BundlerProject, request: Json) -> Json:
 def uses_digest(session: Session, path: str, *, has_problems: bool) -> Json:
     """The `UsesDigest` on which the answer for a shader file depends."""
     application, folder = session.strings.application, os.path.dirname(path)
-    uses = [
-        use for use in application.read(application.loaders_of([path])).uses if path in use.files
-    ]
-    digests = _digests(session, uses) if uses else Digests("", "")
+    found = application.read(application.loaders_of([path]))
+    uses = [use for use in found.uses if path in use.files]
+    digests = _of_file(session, uses, path in found.edited)
     # All the shaders of a project share one question, if its top can be told from there too.
     top, depth = application.search.project_of(folder)
     return {
@@ -87,6 +86,11 @@ def compile_once(project: BundlerProject, jobs: Sequence[Job]) -> list[Shader]:
     if not any(stage.diagnostics for stage in program):
         project.sound_programs[key] = program
     return program
+
+
+def _of_file(session: Session, uses: Sequence[Use], is_edited: bool) -> Digests:
+    digests = _digests(session, uses) if uses else Digests("", "")
+    return Digests(*(digest + "edited" * is_edited for digest in digests))
 
 
 def _digests(session: Session, uses: Sequence[Use]) -> Digests:

@@ -86,7 +86,10 @@ def _compile(
     def best(stages: list[Shader], verdict: list[Shader]) -> tuple[list[Shader], list[Shader]]:
         """A program in strings under the choices that make it soundest: linked, and judged."""
         readings = range(1, _count_readings(stages)) if any(rank(verdict)) else ()
-        others = [_link([s.job for s in stages], resolver, neighbours, n) for n in readings]
+        jobs, has_errors_yet = [shader.job for shader in stages], rank(verdict)[0]
+        # A reading that cannot be checked is better only than one with errors.
+        useful = (n for n in readings if has_errors_yet or _can_be_checked(jobs, resolver, n))
+        others = [_link(jobs, resolver, neighbours, n) for n in useful]
         pairs = zip(others, judged(others), strict=True) if others else ()
         return min([(stages, verdict), *pairs], key=lambda pair: rank(pair[1]))
 
@@ -119,6 +122,11 @@ def _count_readings(stages: Sequence[Shader]) -> int:
     return 1 + max(
         (len(s.alternatives) for s in sources if isinstance(s, EmbeddedSource)), default=0
     )
+
+
+def _can_be_checked(jobs: Sequence[Job], resolver: IncludeResolver, reading: int) -> bool:
+    sources = (_read(job, resolver, reading) for job in jobs if job.is_string)
+    return not any(isinstance(s, EmbeddedSource) and s.doubt and s.unknown for s in sources)
 
 
 def _link(
@@ -196,7 +204,7 @@ def _validated(shader: Shader, verdict: Verdict | None, resolver: IncludeResolve
     else:
         diagnostics = [_explained(d, shader, resolver) for d in verdict.diagnostics]
         shader = _with_module(shader, verdict).reporting(diagnostics)
-    return without_doubtful_errors(shader, resolver) if shader.job.use else shader
+    return without_doubtful_errors(shader, resolver)
 
 
 def _with_module(shader: Shader, verdict: Verdict) -> Shader:

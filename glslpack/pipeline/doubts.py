@@ -6,10 +6,13 @@ from dataclasses import replace
 
 from glslpack.application.use import Use
 from glslpack.diagnostics import Code, Diagnostic, exit_status, listed
+from glslpack.hosts import Host
 from glslpack.pipeline.shader import Shader
-from glslpack.semantics.builtins import is_reserved
+from glslpack.semantics.builtins import is_builtin_function, is_reserved
+from glslpack.semantics.snippets import is_template
 from glslpack.source.embedded import UNKNOWN_NAME, EmbeddedSource
 from glslpack.source.resolver import IncludeResolver
+from glslpack.syntax.tokens import blank_comments
 from glslpack.validate.glslang import BUILTIN
 from glslpack.validate.validator import validate
 
@@ -31,14 +34,19 @@ _OPEN_INCLUDE = "it has an include that the application may resolve itself"
 
 def without_doubtful_errors(shader: Shader, resolver: IncludeResolver) -> Shader:
     """The shader without the errors that unknown code may explain, and with the reason for that."""
-    use, source = shader.job.use, shader.linked.entry.source
+    job, source = shader.job, shader.linked.entry.source
     errors = [diagnostic for diagnostic in shader.diagnostics if diagnostic.is_error]
-    if shader.job.is_written or not use or exit_status(errors) > 1:
+    if job.is_written or not (job.use or job.unknown_edit) or exit_status(errors) > 1:
         return shader
+    use = job.use or Use((), (), open_chunks=())
     string = source if isinstance(source, EmbeddedSource) else None
-    if string and (reason := _doubt(shader, string, use, errors)):
+    if (
+        reason := _doubt(shader, string, use, errors)
+        if string
+        else _doubt_of_file(shader, use, errors)
+    ):
         return _unchecked(shader, reason)
-    if not errors or not (string or use.is_complete):
+    if not errors or not (string or use.is_complete or job.unknown_edit):
         return shader
     if any(error.symbol and _is_open_include(error, use) for error in errors):
         return _unchecked(shader, _OPEN_INCLUDE)
@@ -62,15 +70,44 @@ def _doubt(shader: Shader, source: EmbeddedSource, use: Use, errors: Sequence[Di
     """Why a string cannot be judged at all; empty if it can."""
     if package := shader.host.missing_package:
         return f"the {package} package, which has its host's code, is not installed"
-    host = shader.host
-    is_of_release = any(e.code in _OF_A_RELEASE or e.symbol == "gl_FragData" for e in errors)
-    if host.is_stood_in_for and is_of_release:
-        return f"it may be for an earlier {host.product}, and none is installed to tell"
     if source.doubt and (errors or source.unknown):
         return source.doubt
+    unseen = "the code that compiles it was not found"
     return (
-        (_unknown_extension(errors, shader) or _missing_surroundings(errors, use)) if errors else ""
+        (
+            _other_release(errors, shader.host)
+            or _unknown_extension(errors, shader)
+            or _missing_surroundings(errors, use, unseen)
+        )
+        if errors
+        else ""
     )
+
+
+def _doubt_of_file(shader: Shader, use: Use, errors: Sequence[Diagnostic]) -> str:
+    """Why a file's errors may not be those of what its host gets; empty if they are."""
+    if not (errors and (place := shader.job.unknown_edit)):
+        return _other_release(errors, shader.host)
+    text, unseen = shader.linked.entry.source.text, f"{place} changes its text in an unknown way"
+    if any(error.code == Code.MISSING_CHUNK for error in errors):
+        return ""
+    if is_template(text, blank_comments(text)):
+        return f"it is a template, and {unseen}"
+    lacked = (e for e in errors if e.code == Code.UNDECLARED and not (e.fix or e.related))
+    if functions := [error.symbol or "" for error in lacked if _is_call(error)]:
+        return f"it does not define {listed(functions, 3)}, and {unseen}"
+    return _other_release(errors, shader.host) or _missing_surroundings(errors, use, unseen)
+
+
+def _other_release(errors: Sequence[Diagnostic], host: Host) -> str:
+    is_of_release = any(
+        error.code in _OF_A_RELEASE
+        or error.symbol == "gl_FragData"
+        or (error.code == Code.REDEFINED and is_builtin_function(error.symbol or ""))
+        for error in errors
+    )
+    reason = f"it may be for an earlier {host.product}, and none is installed to tell"
+    return reason if host.is_stood_in_for and is_of_release else ""
 
 
 def rank(program: Sequence[Shader]) -> tuple[int, int]:
@@ -81,6 +118,10 @@ def rank(program: Sequence[Shader]) -> tuple[int, int]:
 
 def _may_be_macro(name: str, use: Use) -> bool:
     return name in (UNKNOWN_NAME, *use.open_macros) or (use.has_open_macros and name.isupper())
+
+
+def _is_call(error: Diagnostic) -> bool:
+    return f"{error.symbol}(" in (error.source_line or "")
 
 
 def _is_open_include(error: Diagnostic, use: Use) -> bool:
@@ -106,23 +147,24 @@ def _unknown_extension(errors: Sequence[Diagnostic], shader: Shader) -> str:
     return ""
 
 
-def _missing_surroundings(errors: Sequence[Diagnostic], use: Use) -> str:
+def _missing_surroundings(errors: Sequence[Diagnostic], use: Use, unseen: str) -> str:
     """Why the errors look like those of a shader to which unseen code adds text; else empty."""
     codes = {error.code for error in errors}
     if any(_is_open_include(error, use) for error in errors) and not use.is_bundled:
         return _OPEN_INCLUDE
     if use.is_complete:
         return ""
-    unseen = "the code that compiles it was not found"
+    if any(error.code == Code.REDEFINED and error.symbol == "main" for error in errors):
+        return f"it has several main functions, and {unseen}"
     undeclared = [error for error in errors if error.code == Code.UNDECLARED]
-    names = {error.symbol or "" for error in undeclared if not error.fix}
+    names = {error.symbol or "" for error in undeclared if not error.is_slip}
     lacking = [what for code, what in _OF_A_HEADER.items() if code in codes]
     if use.target == "gl" and (len(undeclared) < len(errors) or any(map(is_reserved, names))):
         lacking.append("a #version")
     if lacking:
         return f"it lacks {listed(lacking)}, and {unseen}"
     # One name may be a slip, but several are more likely a library's. So is a macro that is called.
-    calls = {e.symbol for e in undeclared if f"{e.symbol}(" in (e.source_line or "")}
+    calls = {e.symbol for e in undeclared if _is_call(e)}
     names = {name for name in names if name in calls or not _may_be_macro(name, use)}
     return f"it does not declare {listed(sorted(names), 3)}, and {unseen}" if len(names) > 1 else ""
 

@@ -34,7 +34,9 @@ def optimize_files(shaders: list[Shader]) -> list[Shader]:
 
 def _optimize(shader: Shader, program: Sequence[Shader]) -> Shader:
     options, linked, host = shader.job.options, shader.linked, shader.host
-    if not (shader.ok and (options.shake or options.minify or options.freeze)):
+    # What could not be checked has surroundings that are not known, and they may need any of it.
+    is_known = shader.is_checked_in_part or not shader.unchecked
+    if not (shader.ok and is_known and (options.shake or options.minify or options.freeze)):
         return shader
     from glslpack.optimize.assumptions import Assumptions
     from glslpack.optimize.optimizer import optimize

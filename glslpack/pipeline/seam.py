@@ -137,7 +137,8 @@ def _fits(binding: Binding, variable: Variable) -> bool:
     """False if the host surely refuses the value, or reads components that it lacks."""
     wanted = None if variable.sizes or variable.members else builtin_type(variable.type)
     if wanted and binding.type.startswith("["):
-        return wanted.is_basic and int(binding.type.strip("[]")) >= wanted.components
+        spare = int(binding.type.strip("[]")) - wanted.components
+        return wanted.is_basic and (spare == 0 or (spare > 0 and wanted.is_vector))
     if not (wanted and (given := builtin_type(binding.type))):
         return True
     if binding.is_exact:

@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Set
 
+from glslpack.application.recognition import is_script
 from glslpack.application.search import CodeSearch
 from glslpack.config.settings import Settings
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError
@@ -17,7 +18,6 @@ from glslpack.source.resolver import is_within
 from glslpack.source.store import FileStore, is_shader_name, shader_files, walk
 from glslpack.syntax.language import STAGE_BY_SUFFIX, split_stage
 from glslpack.syntax.outline import CodeLines, Directive
-from glslpack.syntax.tokens import blank_comments
 
 _ALWAYS_GLSL = (*STAGE_BY_SUFFIX, ".glsl")
 # Shaders are also saved under these, which name no stage or no language.
@@ -25,7 +25,6 @@ _LOOKALIKES = (
     ".shader", ".shd", ".essl", ".glsles", ".glslx", ".glslg", ".glslc", ".gl", ".prog",
     ".vp", ".fp", ".gp", ".ps", ".psh", ".vrt", ".frg", ".geo", ".geometry", ".txt",
 )  # fmt: skip
-_JAVASCRIPT = r"(?m)^\s*(?:export\s|module\.exports\b)"
 _HLSL = r":\s*SV_|\[\s*numthreads|\b(?:cbuffer|(?:float|half|uint)[234])\b"
 
 
@@ -72,8 +71,7 @@ class Listings:
     def is_glsl(self, file: Entry) -> bool:
         """Whether a file has a GLSL suffix or a `main`, and no sign of another language."""
         if file.name.lower().endswith(_ALWAYS_GLSL):
-            text = self._graph.text(file.path)
-            return "`" not in text or not re.search(_JAVASCRIPT, blank_comments(text))
+            return not is_script(self._graph.text(file.path))
         return self._graph.has_main(file.path) and is_written_in_glsl(self._files.read(file.path))
 
     def is_source(self, file: Entry) -> bool:

@@ -31,14 +31,16 @@ class Entry(NamedTuple):
     stage_macros: tuple[tuple[str, str | None], ...] = ()
     """In a file that holds several stages, the macros that select one, and their values here."""
     use: Use | None = None
+    unknown_edit: str = ""
 
     @classmethod
     def of(cls, job: Job) -> "Entry":
         """The entry from which the job can be planned again."""
         program, macros = job.program[0], () if job.use else job.options.defines
         return cls(
-            job.name, job.path, job.output, job.stage, program, job.alternatives, macros, job.use
-        )
+            job.name, job.path, job.output, job.stage, program, job.alternatives, macros,
+            job.use, job.unknown_edit,
+        )  # fmt: skip
 
 
 class ProgramFinder:

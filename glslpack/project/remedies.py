@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from glslpack.diagnostics import Code, Diagnostic, is_slip
+from glslpack.diagnostics import Code, Diagnostic
 from glslpack.hosts import entry_points
 from glslpack.hosts.neighbours import shows_es
 from glslpack.hosts.platforms import Platforms, Signs
@@ -242,7 +242,7 @@ class Remedies:
         unseen = (job for job in trial.failing if not (job.use and job.use.is_complete))
         uses = [use for job in unseen for use in self._uses(trial, job)]
         # Where the project defines a name, or nearly, the error's own help is the better guess.
-        defined = {name for name, e in uses if e.related or (e.fix and is_slip(name, e.fix.text))}
+        defined = {name for name, error in uses if error.related or error.is_slip}
         places = {(name, error.file) for name, error in uses if name not in defined}
         counts = Counter(name for name, _ in places)
         return [name for name in sorted(counts) if counts[name] >= self._many]

@@ -162,6 +162,13 @@ def test_a_registered_chunk_is_checked_and_left_to_the_host(three, files, place)
     assert "#include <tint>" in three.read("dist/b.frag")
 
 
+@pytest.mark.parametrize("chunk", ["const float TINT = 1.0;", "#define TINT 1.0"])
+def test_a_registered_chunk_may_hold_only_a_constant(three, chunk):
+    code = IMPORTS + f"ShaderChunk.tint = '{chunk}';" + material()
+    three.write({"b.frag": painting("TINT, typo", "#include <tint>"), "m.js": code})
+    assert [error["symbol"] for error in checked(three)["diagnostics"]] == ["typo"]
+
+
 def test_own_chunks_need_no_package(project):
     code = IMPORTS + "ShaderChunk.tint = `vec4 tint() { return LEVEL; }`;" + material()
     project.write(
@@ -205,6 +212,49 @@ def test_with_unknown_text_in_front_a_file_is_judged_alone(project):
     code = "import text from './a.frag'; gl.shaderSource(shader, header + text);"
     project.write({"a.js": code, "a.frag": FRAGMENT.replace("0.0", "typo")})
     assert checked(project)["errors"] == ["a.frag:3 undeclared"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [BODY, "{{chunk}}\n" + FRAGMENT, FRAGMENT.replace("0.0", "tint(noise)"), FRAGMENT.replace("0.0", "LEVEL")],
+)  # fmt: skip
+def test_an_unknown_edit_excuses_what_it_may_supply(project, text):
+    project.write({"a.frag": text, "package.json": "{}"})
+    assert checked(project)["errors"]
+    code = "import text from './a.frag'; gl.shaderSource(shader, text.replace(/x/g, chunk));"
+    project.write({"a.js": code})
+    report = checked(project)
+    assert report["errors"] == []
+    (gap,) = report.get("not_checked") or report["checked_in_part"]
+    assert gap["file"] == "a.frag"
+
+
+def test_a_library_may_add_a_function_to_a_file(three):
+    three.write(
+        {
+            "b.frag": painting("noise()"),
+            "m.js": IMPORTS + material("fragmentShader: addNoise(fragmentShader)"),
+        }
+    )
+    assert [gap["file"] for gap in checked(three)["not_checked"]] == ["b.frag"]
+
+
+def test_a_host_may_take_a_stage_without_main(three):
+    code = "import fragmentShader from './b.glsl'; new CustomShaderMaterial({ fragmentShader });"
+    three.write({"b.glsl": "float one() { return 1.0; }", "m.js": code})
+    assert checked(three)["errors"] == []
+
+
+def test_an_unknown_precision_is_a_precision(project):
+    code = "import text from './a.frag'; gl.shaderSource(s, `precision ${best} float;\\n#define N 0.0\\n` + text);"
+    project.write({"a.js": code, "a.frag": BODY.replace("0.0", "N * typo")})
+    assert [error["symbol"] for error in checked(project)["diagnostics"]] == ["typo"]
+
+
+def test_a_module_that_is_named_like_a_shader_is_not_one(project):
+    code = f"import frag from './a.fs'; regl({{ frag, vert: `{VERTEX}` }});"
+    project.write({"a.js": code, "a.fs": f"export default `{FRAGMENT}`;"})
+    assert checked(project)["errors"] == []
 
 
 def test_a_string_and_a_file_may_be_one_program(project):

@@ -74,6 +74,7 @@ def warnings(project, code, name="m.js"):
         (material(TINT, MAP, "...shared"), []),
         (material("uTint: { value: new Vector2() }", TIME, MAP), [("binding-type", "uTint")]),
         (material("uTint: new Uniform([1, 2])", TIME, MAP), [("binding-type", "uTint")]),
+        (material(TINT, "uTime: { value: [1, 2] }", MAP), [("binding-type", "uTime")]),
         (material("uTint: { value: new Vector4() }", TIME, MAP), []),
         (material("uTint: { value: 0 }", TIME, MAP), []),
         (material(TINT, "uTime: { value: new Color() }", MAP), [("binding-type", "uTime")]),
@@ -104,7 +105,7 @@ def test_moderngl(project):
 
 
 def test_a_long_method_is_followed_to_the_one_that_loads(project):
-    code = f"class A:\n def __init__(self):\n  # {'word ' * 100}\n  self.get('a')['uTiem'] = 1\n"
+    code = f"class A:\n def __init__(self):\n  {'word; ' * 100}\n  self.get('a')['uTiem'] = 1\n"
     code += " def get(self, n):\n  return ctx.program(open(f'{n}.vert').read(), open(f'{n}.frag').read())"
     assert warnings(project, code, "m.py") == [("unknown-binding", "uTiem")]
 

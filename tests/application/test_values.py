@@ -46,6 +46,7 @@ JAVASCRIPT = [
     "const o = { A: 1, B: 2 }; let out = ''; for (const k in o) out += `#define ${k} ${o[k]}\\n`; out += 'MAIN';",
     "const out = Object.entries({ A: 1 }).map(([k, v]) => `#define ${k} ${v}\\n`).join('') + 'MAIN';",
     "const o = { all: ['// a', 'MAIN'] }; let out = ''; for (var i = 0; i < o.all.length; ++i) out += o.all[i] + ` // ${i}\\n`;",
+    "const part = () => `// " + "word " * 100 + "`; const out = `${part()}\\nMAIN`;",
     "const out = [false && '// a', 'MAIN'].filter(Boolean).join('\\n');",
 ]
 PYTHON = [

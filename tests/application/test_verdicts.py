@@ -78,6 +78,8 @@ def test_choices_beyond_the_limit_are_sampled_from_both_ends(project):
         + given_to_webgl("s + 'void main() { gl_FragColor = vec4(a0); }'"),
         f"let more = ''; button.onclick = () => {{ more = field.value; }}; export const s = {shader('${more}', 'a')};",
         f"new Model({{ fs: `{BODY}` }});",
+        f"show(`{FRAGMENT}\nvoid main() {{}}`);",
+        "new ShaderMaterial({ fragmentShader: `float tanh(float x) { return x; } void main() { gl_FragColor = vec4(tanh(1.0)); }` });",
         f"new Model({{ fs: {shader('', 'FILTER_COLOR(geometry)')} }});",
         f"export const s = {shader('', '%LEVEL%')};",
         "new ShaderMaterial({ fragmentShader: `uniform sampler2D texture; void main() { gl_FragColor = texture2D(texture, vec2(0)); }` });",

@@ -146,7 +146,8 @@ def test_bundle_takes_a_string_or_a_file_with_one(web):
         "glslpack.toml": '[aliases]\n"@lib" = "src/lib"',
         "none.js": "",
         "two.js": "const vertSrc = `void main() { gl_Position = vec4(0); }`;\n"
-        "const fragSrc = `precision lowp float; void main() { gl_FragColor = vec4(1); }`;",
+        "const fragSrc = `precision lowp float; void main() { gl_FragColor = vec4(1); }`;"
+        "const other = `precision lowp float; void main() { gl_FragColor = vec4(0); }`;",
     })  # fmt: skip
     lone, named, *errors = web.script("""
         import { bundle } from "glslpack";
@@ -163,7 +164,7 @@ def test_bundle_takes_a_string_or_a_file_with_one(web):
     }
     assert named["text"] == "void main() { gl_Position = vec4(0); }\n"
     expected = [
-        "two.js#vertSrc, two.js#fragSrc",
+        "two.js#fragSrc, two.js#other",
         r"mean two.js#fragSrc\?",
         "typo.js:2:10",
         "no GLSL",
