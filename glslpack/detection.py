@@ -213,7 +213,7 @@ def _located(loaded: LoadedJob, name: str) -> Host:
     host = host.adapter.locate(host, loaded.source.path, loaded.resolver)
     if options.loader_version:
         host = replace(host, default_version=options.loader_version)
-    if (use := loaded.job.use) and use.absent_features:
+    if (use := loaded.job.use or loaded.job.context) and use.absent_features:
         host = replace(host, macros={**dict.fromkeys(use.absent_features), **host.macros})
     if use and use.chunks and host.has_chunks:
         chunks = {name: loaded.resolver.read(path) for name, path in use.chunks}

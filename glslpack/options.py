@@ -69,8 +69,8 @@ class Job:
     alternatives: tuple[AlternativeStage, ...] = ()
     use: Use | None = None
     """What the application's code says about its program, if anything."""
-    unknown_edit: str = ""
-    """For a file without a use, the place of code that changes its text in an unknown way."""
+    context: Use | None = None
+    """For a file without a use, what the code says of it all the same. It has no stages."""
     is_written: bool = False
     """Whether a string's bundle is to be written, so that the host will get that instead."""
 

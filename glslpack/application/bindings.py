@@ -111,7 +111,7 @@ class BindingFinder:
         first = given.pieces[0]
         site = Site(first.file, first.origin) if isinstance(first, Region) else given.site
         places = tuple(filter(None, [_span(site, name[0])]))
-        binding = Binding(rule.kind, name[0], places)
+        binding = Binding(rule.kind, name[0], places, may_be_longer=rule.may_be_longer)
         key, value = given.known or "", slots_of(call)(rule.value) if rule.value else None
         is_whole = key == name[0]
         typed = binding._replace(type=reader.type_of(value)) if is_whole else binding

@@ -25,6 +25,7 @@ from glslpack.application.values import (
     distribute,
     holds_shader,
     leaves,
+    records_in,
     texts_in,
 )
 
@@ -126,9 +127,12 @@ class Calls:
             owner.fields |= dict.fromkeys(_RESPONSES, self._file_at(call.argument(1), call))
         if call.name in _READS and (loaded := self._contents(owner, call)):
             return loaded
-        if _QUERIES.fullmatch(call.name) and not isinstance(owner, Record | Namespace):
+        is_object = isinstance(owner, Record) and terms.PATTERN not in owner.fields
+        if _QUERIES.fullmatch(call.name) and not (is_object or isinstance(owner, Namespace)):
             self._trace.unsettled.update(t.site for v in (owner, first) for t in texts_in(v))
             return UNKNOWN
+        if isinstance(owner, Choice) and len(made := _library_objects(owner)) == 1:
+            owner = made[0]
         if isinstance(owner, Choice):
             return distribute(lambda chosen: self._method(chosen, call), owner)
         if isinstance(owner, Items) and call.name in ("push", "append"):
@@ -202,6 +206,10 @@ class Calls:
             for other in first.values if isinstance(first, Items) else call.values:
                 self._evaluator.copy_fields(copy, other)
             return (copy,)
+        if callee.name == "useMemo" and isinstance(first, Closure):
+            return (self._invoke(first, UNKNOWN, call._replace(arguments=Record())),)
+        if callee.name == "useRef":
+            return (Record({"current": first}, True, len(self._evaluator.decisions)),)
         if callee.name == "Promise" and isinstance(first, Closure):
             resolve = Record({_RESOLVED: UNKNOWN})
             if self._evaluator.frame.has_shader or self.concerns_shaders(first):
@@ -241,6 +249,8 @@ class Calls:
             if isinstance(options, Record) and not options.made_by:
                 result.fields |= options.fields
                 made.has_unknown_options = options.is_open
+                for ref in records_in(options.fields.get("ref")):
+                    ref.fields["current"] = result
             for record in (value for value in (options, result) if isinstance(value, Record)):
                 if record.made_by and holds_shader(call.arguments, levels=1):
                     record.made_by.has_shader = True
@@ -320,6 +330,13 @@ def _searches(sought: Value, within: Value) -> Iterator[Search]:
             is_open = known and strings.open_condition(known)
             is_found = known and (text.known or "") in strings.characters(known.pieces)
             yield Search(text, known, bool(is_open or is_found))
+
+
+def _library_objects(choice: Choice) -> list[Value]:
+    """What a choice may be once it is set, if it can only be a library's object; else nothing."""
+    known: list[Value] = [leaf for leaf in leaves(choice) if not isinstance(leaf, Unknown | None)]
+    is_foreign = all(isinstance(leaf, Record) and leaf.made_by for leaf in known)
+    return (known or [UNKNOWN]) if is_foreign else []
 
 
 def _is_callable(value: Value) -> bool:

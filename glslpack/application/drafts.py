@@ -95,8 +95,6 @@ class Drafter:
         self._trace, self._given, self._entry_points = trace, list(given), entry_points
         self.parts = {search.text for search in trace.searches}
         """The strings that the code edits, adds to, or only looks for."""
-        self.edited_files: dict[str, str] = {}
-        """The shader files that `programs` has found too changed to follow, each with the place."""
         self._wholes: list[Text] = []
         self._characters_read = 0
         for text in reversed(trace.texts):
@@ -189,18 +187,11 @@ class Drafter:
                 for home, texts, (stage, _) in rows
                 if home
             )
-            drafts = [draft for draft in made if self._is_followed(draft, handover)]
+            drafts = [draft for draft in made if _can_be_checked(draft, handover)]
             if len({draft.stage for draft in drafts}) < len(drafts):
                 yield from (DraftProgram([draft], handover) for draft in drafts)
             elif drafts:
                 yield DraftProgram(drafts, handover)
-
-    def _is_followed(self, draft: Draft, handover: Handover | None) -> bool:
-        is_followed = _can_be_checked(draft, handover)
-        is_edited = draft.above is None or any(text.pieces for text in draft.above)
-        if is_edited and not is_followed and (site := draft.texts[0].site):
-            self.edited_files[draft.home.file.path] = site.place
-        return is_followed
 
     def _home(self, text: Text | None, *, is_hosted: bool) -> GlslLiteral | None:
         """None unless the text is a shader, or is given to a host as one."""

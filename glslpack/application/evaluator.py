@@ -214,6 +214,8 @@ class Evaluator:
             return len(owner.values)
         if isinstance(owner, Items) and owner.is_known and key.isdecimal():
             return next(iter(owner.values[int(key) :]), None)
+        if isinstance(owner, Text) and key == terms.DEFAULT_EXPORT:
+            return owner  # A loader has made a module of a file.
         if not isinstance(owner, Record):
             name = owner.name if isinstance(owner, Unknown) else ""
             return library.CONSTANTS.get((name, key)) or Unknown(key, name)

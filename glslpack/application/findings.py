@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from glslpack.application.bindings import BindingFinder
 from glslpack.application.drafts import Draft, Drafter
+from glslpack.application.edits import edited_files
 from glslpack.application.gaps import fill_gaps
-from glslpack.application.handovers import edited_files, handovers
+from glslpack.application.handovers import handovers
 from glslpack.application.loading import TextLoader
 from glslpack.application.patches import unmatched_patches
 from glslpack.application.recognition import may_hold_glsl
@@ -40,7 +41,17 @@ class Findings(NamedTuple):
     warnings: Sequence[Diagnostic] = ()
     """What is wrong in the code itself, whichever shader it is about."""
     edited: Mapping[str, str] = {}
-    """For a shader file that the code changes in an unknown way, the place at which it does."""
+    """For a shader file whose text the code changes, the place at which it does."""
+    loaded: Sequence[str] = ()
+    """The real paths of the shader files that the code loads."""
+    registry: Use = Use((), (), open_chunks=())
+    """The chunks that the code registers, which every shader of that host can include."""
+
+    def context_of(self, path: str) -> Use | None:
+        """What the code says of a shader file for which it has no use, if anything."""
+        context = self.registry._replace(unknown_edit=self.edited.get(path, ""))
+        is_told = path in self.loaded and (context.unknown_edit or context.open_chunks)
+        return context if is_told else None
 
     @property
     def spliced_files(self) -> set[str]:
@@ -56,8 +67,7 @@ def findings(
     drafter = Drafter(trace, handovers(trace, rules, loader), entry_points)
     programs = drafter.programs()
     chunks, shaders = drafter.chunks(programs), [d for p in programs for d in p.stages]
-    has_files = any(draft.is_file for draft in shaders)
-    registered = _registered(drafter, trace.modules) if has_files else {}
+    registered = _registered(drafter, trace.modules) if loader.paths else {}
     included = {draft.home for draft in registered.values()}
     chunks = [chunk for chunk in chunks if chunk.home not in included]
     filled = {
@@ -91,7 +101,9 @@ def findings(
         list(trace.modules),
         bool(trace.calls) or any(map(packages_of, trace.modules.values())),
         list(unmatched_patches(trace, rules, loader)),
-        drafter.edited_files | dict(edited_files(trace, rules)),
+        edited_files(trace, rules),
+        loader.paths,
+        maker.registry,
     )
 
 

@@ -81,21 +81,6 @@ def handovers(trace: Trace, rules: Rules, loader: TextLoader) -> Iterator[Handov
             yield Handover(shaders, call.site, call.decisions)
 
 
-def edited_files(trace: Trace, rules: Rules) -> Iterator[tuple[str, str]]:
-    """Each shader file that reaches a host only as a library's result, with that call's place."""
-    slots = (
-        slots_of(call)(slot)
-        for call in trace.calls
-        for _, rule in rules
-        if rule.is_for(call.name)
-        for slot in (*rule.stages.values(), rule.source)
-    )
-    for edit in (made.made_by for value in slots for made in records_in(value) if made.made_by):
-        texts = (text for given in edit.arguments.fields.values() for text in texts_in(given))
-        files = (part for text in texts for part in text.literals if isinstance(part, FileLiteral))
-        yield from ((file.file.path, edit.site.place) for file in files)
-
-
 def slots_of(call: ForeignCall) -> _Slots:
     """Gives the value in each of a call's slots; None if it is empty."""
     roots = {"this": call.result, "owner": call.owner, "hook": call.patched}

@@ -35,6 +35,7 @@ from glslpack.application.terms import (
 )
 from glslpack.application.trees import Grammar, Node, parse
 from glslpack.application.values import Site
+from glslpack.source.embedded import Region
 from glslpack.syntax.origins import Extent
 
 _TRANSPARENT = (
@@ -43,7 +44,7 @@ _TRANSPARENT = (
     "computed_property_name", "finally_clause",
 )  # fmt: skip
 _WITHOUT_EFFECT = frozenset({
-    "comment", "ERROR", "regex", "jsx_text", "type_alias_declaration", "interface_declaration",
+    "comment", "ERROR", "jsx_text", "type_alias_declaration", "interface_declaration",
     "ambient_declaration", "type_annotation", "type_arguments", "function_signature",
 })  # fmt: skip
 _FUNCTIONS = ("function_expression", "arrow_function", "generator_function", "method_definition")
@@ -56,6 +57,8 @@ _COUNTS_THROUGH = re.compile(
     r"for\s*\(\s*(?:let|var)\s+(\w+)\s*=\s*0\s*;\s*\1\s*<\s*([\w.]+)\.length\s*;"
     r"\s*(?:\1\+\+|\+\+\1|\1\s*\+=\s*1)\s*\)\s*"
 )
+# With no repetition, it means the same in Python, and cannot take long.
+_PLAIN_REGEX = re.compile(r"/((?:[^\\.*+?^$|()\[\]{}]|\\[^\w]|\\[bnt])+)/(g?)")
 _RAW_TAG = "String.raw"
 
 
@@ -157,6 +160,14 @@ class _Translator:
         parts.append(Stretch((position, end - 1), escape, escapes))
         return self._literals.template(parts, (start, end), self._names, tag)
 
+    def _regex(self, node: Node) -> Term:
+        """One that stands for a plain text is an object with its pattern. Any other is unknown."""
+        if not (plain := _PLAIN_REGEX.fullmatch(self._text(node))):
+            return OPAQUE
+        site = self._site(node)
+        source = Template([Region(plain[1], *site)], site)
+        return RecordOf([(terms.PATTERN, source), ("global", Constant(bool(plain[2])))], site)
+
     def _member_expression(self, node: Node) -> Term:
         key = node.child_by_field_name("property") or node
         return Member(self._field(node, "object"), self._text(key), self._site(key))
@@ -186,7 +197,7 @@ class _Translator:
             sums.append(left)
         operands = [self._term(left), *(self._field(link, "right") for link in reversed(sums))]
         operator = node.child_by_field_name("operator")
-        return self._operation(operator.type if operator else "", operands, node, left)
+        return self._operation(self._text(operator), operands, node, left)
 
     def _operation(self, sign: str, operands: list[Term], node: Node, left: Node | None) -> Term:
         operator = _SPELT_OTHERWISE.get(sign, sign)
@@ -514,6 +525,7 @@ _METHODS: dict[str, Callable[[_Translator, Node], Term]] = {
         (_Translator._identifier, ["identifier", "this", "super"]),
         (_Translator._identifier, ["shorthand_property_identifier_pattern"]),
         (_Translator._number, ["number"]),
+        (_Translator._regex, ["regex"]),
         (_Translator._string, ["string", "template_string"]),
         (_Translator._member_expression, ["member_expression"]),
         (_Translator._subscript_expression, ["subscript_expression"]),

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from glslpack.application import strings
 from glslpack.application.operators import number
+from glslpack.application.terms import PATTERN
 from glslpack.application.values import (
     UNKNOWN,
     Items,
@@ -159,7 +160,10 @@ def _list_method(items: Items, call: Invocation) -> Value:
 
 def _text_method(text: Text, call: Invocation) -> Value:
     name, first, site = call.name, call.argument(0), call.site
-    search = first.known if isinstance(first, Text) else None
+    search = re.escape(first.known or "") if isinstance(first, Text) else ""
+    is_all = name == "replaceAll"
+    if isinstance(first, Record) and isinstance(source := first.fields.get(PATTERN), Text):
+        search, is_all = source.known or "", bool(first.fields.get("global"))
     if name in _TRIMS and first is None:
         return strings.trim(text, site, start=_TRIMS[name][0], end=_TRIMS[name][1])
     if name in (*_CONVERSIONS, "resolve", "absolute"):
@@ -172,9 +176,9 @@ def _text_method(text: Text, call: Invocation) -> Value:
         new = strings.as_text(call.argument(1), site)
         # In JavaScript's replacement, `$&` and the like stand for what was found.
         if call.is_python or "$" not in (new.known or ""):
-            is_once = call.argument(2) == 1 if call.is_python else name == "replace"
+            is_once = call.argument(2) == 1 if call.is_python else not is_all
             count = 1 if is_once else None
-            return strings.substitute(text, re.escape(search), lambda _: new, site, count)
+            return strings.substitute(text, search, lambda _: new, site, count)
     if name == "format":
         return strings.substitute(text, _FORMAT_FIELD, lambda match: _field(match, call), site)
     if not text.literals:

@@ -8,7 +8,7 @@ from glslpack.application.handovers import Rules
 from glslpack.application.loading import TextLoader
 from glslpack.application.trace import Search, Trace
 from glslpack.application.values import Gap, HostLiteral, Site
-from glslpack.diagnostics import Code, Diagnostic, close_match
+from glslpack.diagnostics import Code, Diagnostic, is_slip
 from glslpack.hosts.uses import UseRule
 from glslpack.source.files import Inclusion
 
@@ -54,7 +54,8 @@ class _Release:
     def warning(self, sought: str, site: Site) -> Diagnostic:
         include = _INCLUDE.fullmatch(sought)
         names = self._loader.chunk_names(self._table, site.file) if include else []
-        near = include and include[1] not in names and close_match(include[1], names)
+        slips = (name for name in names if include and is_slip(include[1], name))
+        near = next((name for name in slips if f"<{name}>" not in sought), None)
         product = self._loader.product(self._table, site.file)
         return Inclusion(site.file).diagnostic(
             site.file.span(site.extent),

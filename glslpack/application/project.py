@@ -136,7 +136,7 @@ class Application:
         found = findings(trace, self._hosts, texts, self._entry_points)
         self._sources |= found.sources
         self._spliced |= found.spliced_files
-        self._shapes |= {path: self._shape(path) for path in texts.paths}
+        self._shapes |= {path: self._shape(path) for path in found.loaded}
         return found._replace(uses=self._with_unset(found, roots, trace))
 
     def _with_unset(self, found: "Findings", roots: set[str], trace: "Trace") -> list[Use]:

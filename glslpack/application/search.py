@@ -77,7 +77,9 @@ class CodeSearch:
         if path not in self._texts:
             try:
                 with open(path, "rb", buffering=0) as file:
-                    self._texts[path] = decode(file.read(MAX_CODE_BYTES + 1))
+                    data = file.read(MAX_CODE_BYTES + 1)
+                # Some bytes make one character, and the length must show that it was cut.
+                self._texts[path] = decode(data).ljust(len(data) * (len(data) > MAX_CODE_BYTES))
             except OSError:
                 self._texts[path] = ""
         return self._texts[path]

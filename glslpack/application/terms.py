@@ -186,6 +186,7 @@ class Loop(NamedTuple):
 
 
 ITEM = "<item>"
+PATTERN = "<pattern>"
 INDEXES = "<indexes>"
 """A method that gives the indexes of an array."""
 

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 Grammar = Literal["tsx", "typescript", "html"]
 
+# The grammar refuses a bare `&` in JSX's text. In code, a `|` parses as well.
+_AMPERSAND_IN_PROSE = re.compile(r"(?<=\s)&(?=\s)")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 
 
@@ -39,6 +41,8 @@ class Node(Protocol):
 
 def parse(text: str, grammar: Grammar) -> Node:
     """The root of the text's tree. What does not parse is in nodes of the type ERROR."""
+    if grammar == "tsx":
+        text = _AMPERSAND_IN_PROSE.sub("|", text)
     if sys.platform == "emscripten":
         return web_trees.parse(as_ascii(text), grammar)
     return _parser(grammar).parse(as_ascii(text).encode()).root_node

@@ -19,6 +19,8 @@ class Binding(NamedTuple):
     """The GLSL type of its value, if known. Any number is a "float"; "[3]" is an array of three."""
     is_exact: bool = False
     """Whether the host refuses a value of any other type."""
+    may_be_longer: bool = False
+    """Whether the host ignores the end of an array that is too long for a vector."""
     value: str = ""
     """Its first value as `-u` takes it, or the real path of its picture; empty if unknown."""
     members: tuple[tuple[str, str], ...] = ()
@@ -66,6 +68,8 @@ class Use(NamedTuple):
     """Whether it may define yet others. Any name in capitals may then be one."""
     open_chunks: tuple[str, ...] = ("",)
     """The names of the includes that it may resolve itself; "" stands for any."""
+    unknown_edit: str = ""
+    """The place of code that changes a file's text, in a way that was not followed."""
     kept: tuple[str, ...] = ()
     """The names that other uses of the same files add. One bundle has to serve them all."""
 

@@ -39,9 +39,10 @@ class UseMaker:
     """Reads one trace. `chunks` has the path of each chunk that the application registers."""
 
     def __init__(self, trace: Trace, bindings: BindingFinder, chunks: Mapping[str, str]) -> None:
-        self._trace, self._bindings, self._chunks = trace, bindings, chunks
+        self._trace, self._bindings = trace, bindings
         texts = (module.file.text for module in trace.modules.values())
-        self._open_chunks = set().union(*(registered_chunks(t, trace.table_names) for t in texts))
+        names = set().union(*(registered_chunks(text, trace.table_names) for text in texts))
+        self.registry = Use((), (), chunks=tuple(chunks.items()), open_chunks=tuple(sorted(names)))
 
     def uses(self, program: DraftProgram, stages: Sequence[Stage]) -> list[Use]:
         """One use for each set of macros that the code may give the program."""
@@ -73,10 +74,10 @@ class UseMaker:
             features=tuple(handover.features),
             absent_features=tuple(_absent_features(handover, around)),
             is_built_in=handover.call.name in handover.rule.built_in,
-            chunks=tuple(self._chunks.items()) if has_file else (),
+            chunks=self.registry.chunks if has_file else (),
             open_macros=tuple(sorted({*set_later})),
             has_open_macros=bool(has_unknown or is_set_elsewhere or not are_macros_known(handover)),
-            open_chunks=tuple(sorted(self._open_chunks)),
+            open_chunks=self.registry.open_chunks,
             sets_all=_sets_all(inputs, around),
             supplied=tuple(inputs.table.supplied) if inputs.table else (),
         )

@@ -104,6 +104,8 @@ class BindingRule(NamedTuple):
     name: str = ""
     """In a call that is about one name, its slot."""
     value: str = ""
+    may_be_longer: bool = False
+    """Whether the host ignores the end of an array that is too long for a vector."""
     setters: Mapping[str, str] = {}
     """The calls that take this one's result and then a value, each with the type that it sets."""
     color_names: Mapping[str, str] = {}

@@ -49,8 +49,8 @@ def _answer(project: BundlerProject, request: Json) -> Json:
     top = application.search.project_of(request["file"])[0]
     return {
         "digests": {
-            path: _of_file(session, by_file.get(path, []), path in found.edited)
-            for path in {*by_file, *found.edited}
+            path: _of_file(session, by_file.get(path, []), found.context_of(path))
+            for path in {*by_file, *found.loaded}
             if not is_code_file(path)
         },
         "problems": problems(as_warnings(session.heeded(warnings)), settings.base),
@@ -64,7 +64,7 @@ def uses_digest(session: Session, path: str, *, has_problems: bool) -> Json:
     application, folder = session.strings.application, os.path.dirname(path)
     found = application.read(application.loaders_of([path]))
     uses = [use for use in found.uses if path in use.files]
-    digests = _of_file(session, uses, path in found.edited)
+    digests = _of_file(session, uses, found.context_of(path))
     # All the shaders of a project share one question, if its top can be told from there too.
     top, depth = application.search.project_of(folder)
     return {
@@ -88,9 +88,9 @@ def compile_once(project: BundlerProject, jobs: Sequence[Job]) -> list[Shader]:
     return program
 
 
-def _of_file(session: Session, uses: Sequence[Use], is_edited: bool) -> Digests:
-    digests = _digests(session, uses) if uses else Digests("", "")
-    return Digests(*(digest + "edited" * is_edited for digest in digests))
+def _of_file(session: Session, uses: Sequence[Use], context: Use | None) -> Digests:
+    said = [*uses, *filter(None, [context])]
+    return _digests(session, said) if said else Digests("", "")
 
 
 def _digests(session: Session, uses: Sequence[Use]) -> Digests:

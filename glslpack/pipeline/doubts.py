@@ -36,9 +36,8 @@ def without_doubtful_errors(shader: Shader, resolver: IncludeResolver) -> Shader
     """The shader without the errors that unknown code may explain, and with the reason for that."""
     job, source = shader.job, shader.linked.entry.source
     errors = [diagnostic for diagnostic in shader.diagnostics if diagnostic.is_error]
-    if job.is_written or not (job.use or job.unknown_edit) or exit_status(errors) > 1:
+    if job.is_written or not (use := job.use or job.context) or exit_status(errors) > 1:
         return shader
-    use = job.use or Use((), (), open_chunks=())
     string = source if isinstance(source, EmbeddedSource) else None
     if (
         reason := _doubt(shader, string, use, errors)
@@ -46,10 +45,12 @@ def without_doubtful_errors(shader: Shader, resolver: IncludeResolver) -> Shader
         else _doubt_of_file(shader, use, errors)
     ):
         return _unchecked(shader, reason)
-    if not errors or not (string or use.is_complete or job.unknown_edit):
-        return shader
-    if any(error.symbol and _is_open_include(error, use) for error in errors):
+    if (string or use.is_complete or job.context) and any(
+        error.symbol and _is_open_include(error, use) for error in errors
+    ):
         return _unchecked(shader, _OPEN_INCLUDE)
+    if not errors or not (string or use.is_complete or use.unknown_edit):
+        return shader
     undeclared = (
         error.symbol for error in errors if error.code in (Code.UNDECLARED, Code.PREPROCESSOR)
     )
@@ -86,12 +87,13 @@ def _doubt(shader: Shader, source: EmbeddedSource, use: Use, errors: Sequence[Di
 
 def _doubt_of_file(shader: Shader, use: Use, errors: Sequence[Diagnostic]) -> str:
     """Why a file's errors may not be those of what its host gets; empty if they are."""
-    if not (errors and (place := shader.job.unknown_edit)):
+    if not (errors and (place := use.unknown_edit)):
         return _other_release(errors, shader.host)
-    text, unseen = shader.linked.entry.source.text, f"{place} changes its text in an unknown way"
-    if any(error.code == Code.MISSING_CHUNK for error in errors):
-        return ""
-    if is_template(text, blank_comments(text)):
+    text, unseen = shader.linked.entry.source.text, f"what {place} makes of its text is not known"
+    if missing := [error for error in errors if error.code == Code.MISSING_CHUNK]:
+        # A host's include stays in the bundle. A file's must be found.
+        return _OPEN_INCLUDE if all(error.symbol for error in missing) else ""
+    if is_template(text, blank_comments(text)) or any(e.code == Code.PREPROCESSOR for e in errors):
         return f"it is a template, and {unseen}"
     lacked = (e for e in errors if e.code == Code.UNDECLARED and not (e.fix or e.related))
     if functions := [error.symbol or "" for error in lacked if _is_call(error)]:

@@ -80,12 +80,9 @@ class _Seam:
         self, binding: Binding, variable: Variable, shader: Shader
     ) -> Iterator[Diagnostic]:
         if binding.kind == "uniform" and not _fits(binding, variable):
-            given = (
-                f"{binding.type.strip('[]')} numbers"
-                if "[" in binding.type
-                else f"a {binding.type}"
-            )
-            given = "a number" if binding.type == "float" and not binding.is_exact else given
+            type = builtin_type(binding.type)
+            given = type.with_article if type else f"{binding.type.strip('[]')} numbers"
+            given = "a number" if type == FLOAT and not binding.is_exact else given
             message = f"'{binding.name}' is given {given}, but its type is {variable.type}"
             yield from self._warning(
                 binding.places[0], Code.BINDING_TYPE, message, (variable, shader)
@@ -138,7 +135,8 @@ def _fits(binding: Binding, variable: Variable) -> bool:
     wanted = None if variable.sizes or variable.members else builtin_type(variable.type)
     if wanted and binding.type.startswith("["):
         spare = int(binding.type.strip("[]")) - wanted.components
-        return wanted.is_basic and (spare == 0 or (spare > 0 and wanted.is_vector))
+        is_cut = spare > 0 and wanted.is_vector and binding.may_be_longer
+        return wanted.is_basic and (spare == 0 or is_cut)
     if not (wanted and (given := builtin_type(binding.type))):
         return True
     if binding.is_exact:

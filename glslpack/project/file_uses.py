@@ -40,7 +40,7 @@ def with_uses(
     sources = (found.sources[stage.path] for stage in used if is_string_name(stage.path))
     edited = {file.path for source in sources for file in source.files} - {s.path for s in stages}
     named = _named_programs((entry for entry in entries if entry.path not in edited), used)
-    named = [e if e.use else e._replace(unknown_edit=found.edited.get(e.path, "")) for e in named]
+    named = [e if e.use else e._replace(context=found.context_of(e.path)) for e in named]
     order = {path: index for index, path in enumerate(by_path)}
     return sorted([*used, *named], key=lambda entry: order.get(entry.path, len(order)))
 

@@ -66,7 +66,7 @@ class Planner:
         return Job(
             entry.name, entry.path, entry.output, options, label(variant), stage=entry.stage,
             program_key=entry.program, alternatives=entry.alternatives,
-            use=entry.use, unknown_edit=entry.unknown_edit,
+            use=entry.use, context=entry.context,
             is_written=self._writes and is_string_name(entry.path),
         )  # fmt: skip
 

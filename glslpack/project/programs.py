@@ -31,7 +31,7 @@ class Entry(NamedTuple):
     stage_macros: tuple[tuple[str, str | None], ...] = ()
     """In a file that holds several stages, the macros that select one, and their values here."""
     use: Use | None = None
-    unknown_edit: str = ""
+    context: Use | None = None
 
     @classmethod
     def of(cls, job: Job) -> "Entry":
@@ -39,7 +39,7 @@ class Entry(NamedTuple):
         program, macros = job.program[0], () if job.use else job.options.defines
         return cls(
             job.name, job.path, job.output, job.stage, program, job.alternatives, macros,
-            job.use, job.unknown_edit,
+            job.use, job.context,
         )  # fmt: skip
 
 

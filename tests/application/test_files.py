@@ -30,7 +30,7 @@ def uses(project):
     ("name", "code"),
     [
         ("a.js", f"import a from './glsl/one.glsl'; import b from './glsl/two.glsl?raw'; {LINK}"),
-        ("a.js", f"const a = require('./glsl/one.glsl'), b = glslify('./glsl/two.glsl'); {LINK}"),
+        ("a.js", f"const a = require('./glsl/one.glsl').default, b = glslify('./glsl/two.glsl'); {LINK}"),
         ("a.js", f"const get = async (n) => (await fetch(`/glsl/${{n}}.glsl`)).text(); async function go() {{ const a = await get('one'), b = await get('two'); {LINK} }}"),
         ("a.js", f"Promise.all(['glsl/one.glsl', 'glsl/two.glsl'].map((url) => fetch(url).then((r) => r.text()))).then(([a, b]) => {{ {LINK} }});"),
         ("a.js", f"const a = fs.readFileSync(path.join(__dirname, 'glsl', 'one.glsl'), 'utf8'), b = fs.readFileSync(__dirname + '/glsl/two.glsl').toString(); {LINK}"),
@@ -169,6 +169,14 @@ def test_a_registered_chunk_may_hold_only_a_constant(three, chunk):
     assert [error["symbol"] for error in checked(three)["diagnostics"]] == ["typo"]
 
 
+def test_a_registered_chunk_also_serves_a_file_without_a_use(three):
+    code = (
+        IMPORTS + "ShaderChunk.tint = `vec4 tint() { return LEVEL; }`; export { fragmentShader };"
+    )
+    three.write({"b.frag": painting("tint()", "#include <common>\n#include <tint>"), "m.js": code})
+    assert checked(three)["errors"] == ["m.js:2 undeclared"]
+
+
 def test_own_chunks_need_no_package(project):
     code = IMPORTS + "ShaderChunk.tint = `vec4 tint() { return LEVEL; }`;" + material()
     project.write(
@@ -216,12 +224,12 @@ def test_with_unknown_text_in_front_a_file_is_judged_alone(project):
 
 @pytest.mark.parametrize(
     "text",
-    [BODY, "{{chunk}}\n" + FRAGMENT, FRAGMENT.replace("0.0", "tint(noise)"), FRAGMENT.replace("0.0", "LEVEL")],
+    [BODY, "{{chunk}}\n" + FRAGMENT, "#paste <all>", FRAGMENT.replace("0.0", "tint(noise)"), FRAGMENT.replace("0.0", "LEVEL")],
 )  # fmt: skip
 def test_an_unknown_edit_excuses_what_it_may_supply(project, text):
     project.write({"a.frag": text, "package.json": "{}"})
     assert checked(project)["errors"]
-    code = "import text from './a.frag'; gl.shaderSource(shader, text.replace(/x/g, chunk));"
+    code = "import text from './a.frag'; gl.shaderSource(shader, text.replace(/x+/g, chunk));"
     project.write({"a.js": code})
     report = checked(project)
     assert report["errors"] == []
@@ -240,8 +248,8 @@ def test_a_library_may_add_a_function_to_a_file(three):
 
 
 def test_a_host_may_take_a_stage_without_main(three):
-    code = "import fragmentShader from './b.glsl'; new CustomShaderMaterial({ fragmentShader });"
-    three.write({"b.glsl": "float one() { return 1.0; }", "m.js": code})
+    code = "import fragmentShader from './fs.glsl'; new CustomShaderMaterial({ fragmentShader });"
+    three.write({"fs.glsl": "float one() { return 1.0; }", "vs.glsl": THREE_VERTEX, "m.js": code})
     assert checked(three)["errors"] == []
 
 

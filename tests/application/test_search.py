@@ -144,3 +144,8 @@ def test_a_costly_engine_comes_to_count_as_a_library(project):
     project.write({"engine.js": engine, **{f"m{n:02}.js": caller for n in range(20)}})
     first, *_, last = programs(project)
     assert (first, last) == ("?: frag m00.js#frag", "raw: frag m19.js#frag")
+
+
+def test_the_limit_counts_bytes(project):
+    project.write({"a.js": f"export const a = `{FRAGMENT}`; // {'é' * 300_000}"})
+    assert "larger than the limit" in checked(project, "a.js")["skipped"][0]["reason"]

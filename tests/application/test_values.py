@@ -47,6 +47,7 @@ JAVASCRIPT = [
     "const out = Object.entries({ A: 1 }).map(([k, v]) => `#define ${k} ${v}\\n`).join('') + 'MAIN';",
     "const o = { all: ['// a', 'MAIN'] }; let out = ''; for (var i = 0; i < o.all.length; ++i) out += o.all[i] + ` // ${i}\\n`;",
     "const part = () => `// " + "word " * 100 + "`; const out = `${part()}\\nMAIN`;",
+    r"const out = '// $N $N NN N {a}\nMAIN'.replace(/\$N/g, 2).replace(/\bN\b/, 'b').replace(/\{a\}/, '');",
     "const out = [false && '// a', 'MAIN'].filter(Boolean).join('\\n');",
 ]
 PYTHON = [

@@ -71,7 +71,7 @@ def test_choices_beyond_the_limit_are_sampled_from_both_ends(project):
         f"export const make = (body) => {shader('${body}', 'shade()')};",
         f"import {{ noise }} from 'a-package'; export const s = {shader('${noise}', 'noise()')};",
         f"export const s = (n) => {shader('uniform vec${n} v;', 'v.w')};",
-        given_to_webgl(shader("", "NAME") + ".replace(/NAME/g, '1.0')"),
+        given_to_webgl(shader("", "NAME") + ".replace(/NAME+/g, '1.0')"),
         given_to_webgl(f"header + `{BODY}`"),
         given_to_webgl("preprocess" + shader("#for a in b", "a")),
         "let s = 'precision highp float;'; for (let i = 0; i < n; i++) s += `float a${i};`;"

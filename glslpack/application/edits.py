@@ -1,0 +1,44 @@
+"""Finds the shader files whose text the application changes before a host gets it."""
+
+from collections.abc import Iterator
+
+from glslpack.application.handovers import Rules, slots_of
+from glslpack.application.trace import Trace
+from glslpack.application.values import (
+    FileLiteral,
+    Site,
+    Value,
+    has_entry_point,
+    records_in,
+    texts_in,
+)
+from glslpack.source.files import Source
+
+
+def edited_files(trace: Trace, rules: Rules) -> dict[str, str]:
+    """For each such file, by its real path, the place of one change."""
+    edits = (*_by_libraries(trace, rules), *_by_own_code(trace))
+    return {file.path: site.place for file, site in edits}
+
+
+def _by_own_code(trace: Trace) -> Iterator[tuple[Source, Site]]:
+    for text in trace.texts:
+        for file in _files_in(text):
+            if text.site and (text.known or "").strip() != file.text.strip():
+                yield file, text.site
+
+
+def _by_libraries(trace: Trace, rules: Rules) -> Iterator[tuple[Source, Site]]:
+    """The files that a host gets as some library's result, or completes itself."""
+    for call, rule in ((c, rule) for c in trace.calls for _, rule in rules if rule.is_for(c.name)):
+        for value in map(slots_of(call), (*rule.stages.values(), rule.source)):
+            if rule.takes_chunks and not has_entry_point(value):
+                yield from ((file, call.site) for file in _files_in(value))
+            for edit in (result.made_by for result in records_in(value) if result.made_by):
+                given = edit.arguments.fields.values()
+                yield from ((file, edit.site) for value in given for file in _files_in(value))
+
+
+def _files_in(value: Value) -> Iterator[Source]:
+    literals = (literal for text in texts_in(value) for literal in text.literals)
+    return (literal.file for literal in literals if isinstance(literal, FileLiteral))
