@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterator
 
 from glslpack.application import strings
-from glslpack.application.recognition import is_script
 from glslpack.application.values import FileLiteral, HostLiteral, Site, Text, Value
 from glslpack.diagnostics import GlslpackError
 from glslpack.hosts import Host, load_host
 from glslpack.hosts.tables import UserHosts, all_uses
+from glslpack.source.code_files import is_script
 from glslpack.source.embedded import Region
 from glslpack.source.files import Source
 from glslpack.source.graph import defines_entry_point

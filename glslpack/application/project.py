@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from glslpack.application.recognition import may_hold_glsl, names_shader_file
 from glslpack.application.search import MAX_CODE_BYTES, CodeSearch
 from glslpack.application.use import Use
 from glslpack.hosts.tables import UserHosts, all_uses
@@ -84,16 +83,9 @@ class Application:
         search, found = self.search, list[str]()
         for folder in dict.fromkeys(map(os.path.dirname, shaders)):
             if (top := search.project_of(folder))[0] not in self._loaders:
-                paths = (p for p in search.files_in(*top) if names_shader_file(search.text(p)))
-                self._loaders[top[0]] = [path for path in paths if search.is_readable(path, top[0])]
+                self._loaders[top[0]] = search.naming_shaders(*top)
             found += self._loaders[top[0]]
         return list(dict.fromkeys(found))
-
-    def files_with_glsl(self, folder: str) -> list[str]:
-        """The user's own code files at or below a real path that may hold GLSL."""
-        search = self.search
-        found = (path for path in search.files_in(folder) if may_hold_glsl(search.text(path)))
-        return [path for path in found if search.is_own(path, folder)]
 
     def source(self, path: str) -> EmbeddedSource | None:
         """The string at a path such as `/app/sketch.js#fragSrc`, or at a `reading_path`."""

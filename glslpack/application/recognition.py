@@ -60,7 +60,6 @@ _ENTRY = (
     r"""\s*(?:(?:\.(\w+)|\[\s*["']([^"'\n]+)["']\s*\]|\[[^]\n]*\])\s*=[^=]"""
     r"|\.update\(|,\s*\{|,\s*\w[^\n]*\))"
 )
-_EXPORT = re.compile(r"(?m)^\s*(?:export\s|module\.exports\b)")
 _OPT_OUT = re.compile(r"\bglslpack-ignore(-file)?[ \t]*(?:\*/|-->|$)", re.MULTILINE)
 
 
@@ -77,11 +76,6 @@ def may_be_glsl(text: str) -> bool:
 def names_shader_file(code: str) -> bool:
     """Whether some code has a string that ends like the path of a shader file."""
     return any(suffix.lower() in SHADER_SUFFIXES for suffix in _SUFFIX.findall(code))
-
-
-def is_script(text: str) -> bool:
-    """Whether a file that is named like a shader is a JavaScript module."""
-    return "`" in text and bool(_EXPORT.search(blank_comments(text)))
 
 
 def starts_as_glsl(text: str) -> bool:

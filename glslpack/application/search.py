@@ -70,6 +70,22 @@ class CodeSearch:
             self._listings[folder, depth] = [path for path in code if not BUILT_NAME.search(path)]
         return self._listings[folder, depth]
 
+    def holding_glsl(self, folder: str) -> list[str]:
+        """The user's own code files at or below a folder that may hold GLSL."""
+        if not (paths := self.files_in(folder)):
+            return []
+        from glslpack.application.recognition import may_hold_glsl
+
+        return [p for p in paths if may_hold_glsl(self.text(p)) and self.is_own(p, folder)]
+
+    def naming_shaders(self, folder: str, depth: int | None) -> list[str]:
+        """The user's own code files at or below a folder that may load a shader file."""
+        if not (paths := self.files_in(folder, depth)):
+            return []
+        from glslpack.application.recognition import names_shader_file
+
+        return [p for p in paths if names_shader_file(self.text(p)) and self.is_readable(p, folder)]
+
     def text(self, path: str) -> str:
         """A file's text, or as much as shows that it is too large. Empty if it cannot be read."""
         if path in self._files.overlays:

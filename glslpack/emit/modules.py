@@ -4,7 +4,6 @@ import json
 import os
 import re
 from collections.abc import Sequence
-from urllib.parse import quote
 
 from glslpack.diagnostics import Code, failure
 from glslpack.emit.identifiers import camel_case_names
@@ -55,6 +54,8 @@ def index_declarations(names: Sequence[str]) -> str:
 
 def url_path(path: str) -> str:
     """A path as a relative URL, in which a few characters and stray bytes need escapes."""
+    from urllib.parse import quote
+
     return re.sub(r"[%#?\\\x00-\x1f\udc80-\udcff]", lambda m: quote(os.fsencode(m[0])), path)
 
 

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from glslpack.emit.modules import BANNER
 from glslpack.semantics.builtins import builtin_type
-from glslpack.semantics.reflection import Interface, Variable
 from glslpack.semantics.types import INT
+
+if TYPE_CHECKING:
+    from glslpack.semantics.reflection import Interface, Variable
 
 _TYPED_ARRAYS = {"float": "Float32Array", "uint": "Uint32Array", "double": "Float64Array"}
 
 
-def declarations(interface: Interface) -> str:
+def declarations(interface: "Interface") -> str:
     """The text of the .d.ts file."""
     uniforms = interface.uniforms
     # A block is looked up by its own name, and not by its instance's.
@@ -35,7 +38,7 @@ def declarations(interface: Interface) -> str:
     return BANNER + "\n".join(lines)
 
 
-def _object(variables: Sequence[Variable], indent: str) -> str:
+def _object(variables: Sequence["Variable"], indent: str) -> str:
     if not variables:
         return "Record<string, never>"  # "{}" would accept any name.
     inner = indent + "  "
@@ -46,7 +49,7 @@ def _object(variables: Sequence[Variable], indent: str) -> str:
     return "{\n" + "".join(fields) + indent + "}"
 
 
-def _type(variable: Variable, indent: str) -> str:
+def _type(variable: "Variable", indent: str) -> str:
     type = builtin_type(variable.type) or INT
     typed_array = _TYPED_ARRAYS.get(type.scalar or "", "Int32Array")
     element = "boolean" if type.scalar == "bool" else "number"
@@ -59,7 +62,7 @@ def _type(variable: Variable, indent: str) -> str:
     return f"{element} | {typed_array}" if variable.sizes and not variable.members else element
 
 
-def _location_names(path: str, variable: Variable) -> Iterator[str]:
+def _location_names(path: str, variable: "Variable") -> Iterator[str]:
     element = path + "[${number}]" * len(variable.sizes)
     if variable.members:
         for member in variable.members:

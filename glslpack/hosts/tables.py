@@ -14,6 +14,7 @@ import functools
 import importlib
 import json
 import os
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -72,10 +73,10 @@ def host_from_table(name: str, table: Table, stage: str, user_tables: UserHosts 
 @functools.lru_cache(maxsize=8)
 def all_evidence(user_tables: UserHosts) -> list[tuple[str, Evidence]]:
     """Every host's evidence: the user's hosts first, then strongest first. It is not inherited."""
+    tables = {name: _table(name, user_tables) for name in dict(user_tables)}
+    tables |= {name: _built_in(name, "[[evidence]]") for name in HOSTS}
     found = (
-        (name, Evidence(**keys))
-        for name in (*dict(user_tables), *HOSTS)
-        for keys in _table(name, user_tables).get("evidence", ())
+        (name, Evidence(**keys)) for name in tables for keys in tables[name].get("evidence", ())
     )
     return sorted(found, key=lambda pair: (pair[0] in HOSTS, -pair[1].strength))
 
@@ -121,11 +122,13 @@ def _table(name: str, user_tables: UserHosts) -> Table:
 
 
 @functools.cache
-def _built_in(name: str) -> Table:
+def _built_in(name: str, header: str = "") -> Table:
+    """A host's file, or only its tables with a header. Parsing all of each would slow every run."""
     import tomllib
 
-    with open(os.path.join(_FOLDER, f"{name}.toml"), "rb") as file:
-        return tomllib.load(file)
+    with open(os.path.join(_FOLDER, f"{name}.toml"), encoding="utf-8") as file:
+        tables = re.split(r"(?m)^(?=\[)", file.read())
+    return tomllib.loads("".join(table for table in tables if table.startswith(header)))
 
 
 def _settings(table: Table, stage: str, user_tables: UserHosts) -> Table:

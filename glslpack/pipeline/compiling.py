@@ -13,8 +13,6 @@ from glslpack.link.host_faults import with_config_help
 from glslpack.link.linker import link
 from glslpack.link.overrides import Override, blamed_on_override
 from glslpack.options import Job
-from glslpack.pipeline.as_written import faults_as_written
-from glslpack.pipeline.doubts import rank, without_doubtful_errors
 from glslpack.pipeline.optimizing import optimize_files, optimizer_fault
 from glslpack.pipeline.sections import compile_by_section
 from glslpack.pipeline.shader import Shader
@@ -26,8 +24,7 @@ from glslpack.source.store import relative_path
 from glslpack.syntax.language import BETWEEN_STAGES, split_stage
 from glslpack.syntax.parser import deep_recursion
 from glslpack.validate.glslang import BUILTIN
-from glslpack.validate.hints import LOADER_VERSION_NOTE
-from glslpack.validate.targets import is_vulkan
+from glslpack.validate.targets import LOADER_VERSION_NOTE, is_vulkan
 from glslpack.validate.validator import Verdict, validate
 
 # The errors that another host, or another target, might not have.
@@ -85,13 +82,13 @@ def _compile(
 
     def best(stages: list[Shader], verdict: list[Shader]) -> tuple[list[Shader], list[Shader]]:
         """A program in strings under the choices that make it soundest: linked, and judged."""
-        readings = range(1, _count_readings(stages)) if any(rank(verdict)) else ()
-        jobs, has_errors_yet = [shader.job for shader in stages], rank(verdict)[0]
+        readings = range(1, _count_readings(stages)) if any(_rank(verdict)) else ()
+        jobs, has_errors_yet = [shader.job for shader in stages], _rank(verdict)[0]
         # A reading that cannot be checked is better only than one with errors.
         useful = (n for n in readings if has_errors_yet or _can_be_checked(jobs, resolver, n))
         others = [_link(jobs, resolver, neighbours, n) for n in useful]
         pairs = zip(others, judged(others), strict=True) if others else ()
-        return min([(stages, verdict), *pairs], key=lambda pair: rank(pair[1]))
+        return min([(stages, verdict), *pairs], key=lambda pair: _rank(pair[1]))
 
     groups: dict[object, list[Job]] = {}
     for job in jobs:
@@ -115,6 +112,12 @@ def _with_seam(program: list[Shader], resolver: IncludeResolver) -> list[Shader]
     from glslpack.pipeline.seam import with_seam_warnings
 
     return with_seam_warnings(program, resolver)
+
+
+def _rank(program: Sequence[Shader]) -> tuple[int, int]:
+    """Orders a program's readings: one that is sound, or may be, goes before those with errors."""
+    errors = sum(diagnostic.is_error for shader in program for diagnostic in shader.diagnostics)
+    return errors, sum(bool(shader.unchecked) for shader in program)
 
 
 def _count_readings(stages: Sequence[Shader]) -> int:
@@ -158,7 +161,10 @@ def _link(
         shader = Shader(
             job, host, bundle, bundle, (), settable, applied, tracked, own_target, reason
         )
-        faults += faults_as_written(shader, resolver)
+        if job.is_string:
+            from glslpack.pipeline.as_written import faults_as_written
+
+            faults += faults_as_written(shader, resolver)
         shaders[job] = shader.reporting([_with_assumptions(d, shader) for d in faults])
     return [shaders[job] for job in jobs]
 
@@ -204,6 +210,10 @@ def _validated(shader: Shader, verdict: Verdict | None, resolver: IncludeResolve
     else:
         diagnostics = [_explained(d, shader, resolver) for d in verdict.diagnostics]
         shader = _with_module(shader, verdict).reporting(diagnostics)
+    if not (shader.job.use or shader.job.context):
+        return shader
+    from glslpack.pipeline.doubts import without_doubtful_errors
+
     return without_doubtful_errors(shader, resolver)
 
 

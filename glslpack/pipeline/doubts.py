@@ -112,12 +112,6 @@ def _other_release(errors: Sequence[Diagnostic], host: Host) -> str:
     return reason if host.is_stood_in_for and is_of_release else ""
 
 
-def rank(program: Sequence[Shader]) -> tuple[int, int]:
-    """Orders a program's readings: one that is sound, or may be, goes before those with errors."""
-    errors = sum(diagnostic.is_error for shader in program for diagnostic in shader.diagnostics)
-    return errors, sum(bool(shader.unchecked) for shader in program)
-
-
 def _may_be_macro(name: str, use: Use) -> bool:
     return name in (UNKNOWN_NAME, *use.open_macros) or (use.has_open_macros and name.isupper())
 

@@ -5,13 +5,12 @@ import posixpath
 import re
 from collections.abc import Iterator, Set
 
-from glslpack.application.recognition import is_script
 from glslpack.application.search import CodeSearch
 from glslpack.config.settings import Settings
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError
 from glslpack.project.programs import Entry
 from glslpack.semantics.stage_words import stage_words
-from glslpack.source.code_files import is_code_file, split_string_name
+from glslpack.source.code_files import is_code_file, is_script, split_string_name
 from glslpack.source.files import Source
 from glslpack.source.graph import IncludeGraph
 from glslpack.source.resolver import is_within

@@ -124,7 +124,7 @@ class StringFinder:
 
     def code_files(self) -> list[str]:
         """The real paths of the project's code files that may hold GLSL."""
-        return self.application.files_with_glsl(self._settings.real(self._settings.root))
+        return self.application.search.holding_glsl(self._settings.real(self._settings.root))
 
     def _is_file(self, path: str) -> bool:
         return self._files.is_file(self._settings.real(split_string_name(path)[0]))
@@ -134,7 +134,7 @@ class StringFinder:
         settings = self._settings
         start, glob = settings.split_glob(path)
         if settings.is_folder(start):
-            for file in self.application.files_with_glsl(folder := settings.real(start)):
+            for file in self.application.search.holding_glsl(folder := settings.real(start)):
                 relative = relative_path(file, folder)
                 if matches(relative, glob) and not settings.excludes(file):
                     yield file, posixpath.dirname(relative)

@@ -2,12 +2,15 @@
 
 import re
 
+from glslpack.syntax.tokens import blank_comments
+
 SCRIPT_SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
 MARKUP_SUFFIXES = (".html", ".htm", ".vue", ".svelte")
 CODE_SUFFIXES = (*SCRIPT_SUFFIXES, *MARKUP_SUFFIXES, ".py")
 UNREAD_LANGUAGES = {".c": "C", ".cc": "C++", ".cpp": "C++", ".cxx": "C++", ".rs": "Rust"}
 """Languages that keep GLSL in strings too, by suffix. A header may be a chunk."""
 
+_EXPORT = r"(?m)^\s*(?:export\s|module\.exports\b)"
 _STRING_NAME = re.compile(rf"(?is)(.*\.(?:{'|'.join(s[1:] for s in CODE_SUFFIXES)}))#([^/\\]*)")
 
 
@@ -39,3 +42,8 @@ def split_reading(path: str) -> tuple[str, int]:
     """The two parts of a `reading_path`; any other path, and 0."""
     string, _, reading = path.rpartition("~")
     return (string, int(reading)) if reading.isdecimal() and is_string_name(string) else (path, 0)
+
+
+def is_script(text: str) -> bool:
+    """Whether a file that is named like a shader is a JavaScript module."""
+    return "`" in text and bool(re.search(_EXPORT, blank_comments(text)))

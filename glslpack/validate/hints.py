@@ -27,15 +27,12 @@ from glslpack.validate.compiled import CompiledUnit
 from glslpack.validate.places import definitions, items_on, tokens_on
 from glslpack.validate.porting import other_language_help, with_porting_hint
 from glslpack.validate.reporting import WHOLE_SHADER, as_diagnostic, span_of
+from glslpack.validate.targets import LOADER_VERSION_NOTE
 
 # A hint searches the whole shader and its folders, so the number of hints is capped.
 _MAX_HINTED = 20
 _MAX_FILES_SEARCHED = 5000
 _MAX_HEADER_LINES = 8
-LOADER_VERSION_NOTE = (
-    "if your code adds a #version, state it with --loader-version,"
-    " or `loader_version` in the config"
-)
 _CLASHES = (Code.REDEFINED, Code.COMPILER, Code.SYNTAX)
 
 

@@ -3,6 +3,10 @@
 from glslpack.syntax.language import ES_100, ES_300, Version, fits_vulkan
 
 TARGETS = ("webgl2", "webgl1", "gles", "gl", "vulkan", *(f"vulkan1.{n}" for n in range(5)))
+LOADER_VERSION_NOTE = (
+    "if your code adds a #version, state it with --loader-version,"
+    " or `loader_version` in the config"
+)
 
 
 def is_vulkan(target: str | None) -> bool:

@@ -20,6 +20,8 @@ from glslpack.hosts import (
     stage_macros,
     user_hosts,
 )
+from glslpack.hosts.schema import Evidence
+from glslpack.hosts.tables import all_evidence
 from glslpack.link.hosting import as_host_compiles, fit_to_host, host_names
 from glslpack.link.linker import link
 from glslpack.schema import SettingError
@@ -176,3 +178,13 @@ def test_what_a_project_injects_is_seen_but_not_written_and_stays_open(mode):
     text = optimized(source, declare="const highp float gain = 0.1;", defines=defines, **mode)
     above = "#version 100\n#define scaled(x) x * 4.0\nconst highp float gain = 0.2;\n"
     assert [grey(f"{above}#define LEVEL {level}\n{text}") for level in (1, 2)] == [0.2, 0.8]
+
+
+def test_all_the_evidence_in_the_files_is_found():
+    files = (REPOSITORY / "glslpack" / "hosts").glob("*.toml")
+    written = [
+        (file.stem, Evidence(**keys))
+        for file in files
+        for keys in tomllib.loads(file.read_text("utf-8")).get("evidence", ())
+    ]
+    assert sorted(map(repr, all_evidence(()))) == sorted(map(repr, written))

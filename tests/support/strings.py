@@ -21,7 +21,7 @@ def findings(project, *paths):
     """What the named code files hold or, without any, all of the project's."""
     application = Session(load_settings(str(project.root), (), {})).strings.application
     named = [str(project.root / path) for path in paths]
-    return application.read(named or application.files_with_glsl(str(project.root)))
+    return application.read(named or application.search.holding_glsl(str(project.root)))
 
 
 def programs(project, *paths):
