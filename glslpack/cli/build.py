@@ -16,11 +16,12 @@ from glslpack.cli.common import (
     path_arguments,
     report_options,
 )
+from glslpack.cli.coverage import show_skipped
 from glslpack.cli.formats import publish_report
 from glslpack.cli.report import printable, progress_line, say, tally
 from glslpack.cli.stdin import open_session
 from glslpack.cli.streams import DASH, file_path, write_stdout
-from glslpack.cli.summary import show_rebuild, show_skipped, show_summary
+from glslpack.cli.summary import show_rebuild, show_summary
 from glslpack.diagnostics import Code, GlslpackError, count, exit_status, failure
 from glslpack.output.folder import stale_outputs
 from glslpack.output.formats import sole_file

@@ -6,10 +6,10 @@ from typing import Any
 import click
 
 from glslpack.cli.common import compile_options, path_arguments, report_options
+from glslpack.cli.coverage import show_assumptions, show_skipped
 from glslpack.cli.formats import publish_report
 from glslpack.cli.report import progress_line, say, tally
 from glslpack.cli.stdin import open_session
-from glslpack.cli.summary import show_assumptions, show_skipped
 from glslpack.diagnostics import GlslpackError, count, exit_status
 from glslpack.output.results import Report
 

@@ -6,9 +6,10 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import replace
 
+from glslpack.cli.coverage import show_assumptions
 from glslpack.cli.report import printable, say, tally
 from glslpack.config.settings import Settings
-from glslpack.diagnostics import count, listed
+from glslpack.diagnostics import count
 from glslpack.output.folder import Changes
 from glslpack.output.formats import bundle_suffixes
 from glslpack.output.overviews import GALLERY, OVERVIEW_FORMATS
@@ -16,7 +17,6 @@ from glslpack.output.results import Report, Result
 
 _MAX_ROWS = 30
 _MAX_NAMED_CHANGES = 5
-_MAX_NAMED_FILES = 3
 
 
 def show_summary(settings: Settings, report: Report, seconds: float) -> None:
@@ -45,16 +45,6 @@ def show_summary(settings: Settings, report: Report, seconds: float) -> None:
         say(f"See it: {printable(shlex.join(_preview_command(settings, first)))}")
 
 
-def show_assumptions(results: Sequence[Result]) -> None:
-    """A line for each host or target that was recognised, with the first reason for it."""
-    reasons: dict[str, list[str]] = {}
-    for what, why in (pair for result in results for pair in result.assumptions.items()):
-        reasons.setdefault(what, []).append(why)
-    for what, (first, *rest) in reasons.items():
-        because = f"for one, {first}" if rest else first
-        say(printable(f"Assumed {what} for {count(1 + len(rest), 'shader')} ({because})"))
-
-
 def _show_sizes(settings: Settings, results: Sequence[Result], suffix: str) -> None:
     labels = [printable(_in_output(settings, r.job.output + suffix)) for r in results[:_MAX_ROWS]]
     groups = [[result] for result in results[:_MAX_ROWS]]
@@ -66,27 +56,6 @@ def _show_sizes(settings: Settings, results: Sequence[Result], suffix: str) -> N
     layout = "{} bytes" if len(widths) == 1 else "{} -> {} bytes, {} gzipped"
     for label, row in zip(labels, rows, strict=True):
         say(f"  {label:<{width}}  {layout.format(*map(str.rjust, row, widths))}")
-
-
-def show_skipped(report: Report, *, is_listed: bool) -> None:
-    """Names the files that were passed over, checked only in part, or not linked."""
-    groups: dict[tuple[str, str], list[str]] = {}
-    for verb, gaps in (
-        ("Skipped", report.skipped),
-        ("Checked only part of", report.checked_in_part),
-        ("Not checked:", report.not_checked),
-    ):
-        for file, reason in gaps:
-            groups.setdefault((verb, reason), []).append(file)
-    groups["Did not link", "no partner was found for its varyings"] = [*report.not_linked]
-    for (verb, reason), files in groups.items():
-        if is_listed or len(files) < 2:
-            for file in files:
-                say(printable(f"{verb} {file}: {reason}"))
-        else:
-            say(printable(f"{verb} {listed(files, _MAX_NAMED_FILES)} (each: {reason})"))
-    if not is_listed and any(len(files) > _MAX_NAMED_FILES for files in groups.values()):
-        say("--list-skipped names them all")
 
 
 def show_rebuild(settings: Settings, changes: Changes, seconds: float) -> None:

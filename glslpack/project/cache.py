@@ -43,7 +43,8 @@ class Cache:
     def __init__(self, graph: IncludeGraph) -> None:
         self._graph = graph
         self._folder: str | None = None
-        self._own_version = self._context = ""
+        self._has_opened = False
+        self._context = ""
         self._request: BuildRequest | None = None
         self._memory: dict[Stages, list[Result]] = {}
         self._unsaved: set[Stages] = set()
@@ -51,24 +52,37 @@ class Cache:
     def open(self, *, on_disk: bool) -> None:
         """Begins a build, and gives the graph the summaries that are on disk."""
         self._folder = os.path.join(self._graph.resolver.root, CACHE_FOLDER) if on_disk else None
-        if on_disk and not self._own_version:
-            self._own_version = _own_version()
+        if self._has_records and not self._has_opened:
+            self._has_opened = True
             saved = json.loads(self._read(self._own_version) or b"{}")
             self._graph.saved = {digest: FileSummary(*fields) for digest, fields in saved.items()}
 
-    def get(self, programs: Sequence[Stages], request: BuildRequest) -> list[list[Result]]:
-        """Each program's cached results if current, or else []. Forgets all other programs."""
-        files, resolver = self._graph.resolver.files, self._graph.resolver
-        if self._folder:
+    @property
+    def _has_records(self) -> bool:
+        return bool(self._folder and os.path.isdir(self._folder))
+
+    @functools.cached_property
+    def _own_version(self) -> str:
+        return _own_version()
+
+    def _key(self, stages: Stages) -> str:
+        """A program's key on disk. The tools are asked for their versions only if one is needed."""
+        if not self._context and (request := self._request):
+            resolver = self._graph.resolver
             # `writes` only adds errors, which are not cached, so `check` can use a build's records.
             plain = request._replace(describe_page=None, writes=False)
-            asked = plain, bool(request.describe_page), files.base
+            asked = plain, bool(request.describe_page), resolver.files.base
             compiler = request.compiler and stamp(request.compiler)
             tools = _validator_version(request.validator), compiler and compiler.modified_ns
             # The search for a manifest ends at the nearest repository.
             tops = (os.path.join(folder, ".git") for folder in ancestors(resolver.root))
             repository = next(filter(os.path.exists, tops), None)
             self._context = ascii((self._own_version, tools, asked, repository))
+        return f"{self._context}{stages!a}"
+
+    def get(self, programs: Sequence[Stages], request: BuildRequest) -> list[list[Result]]:
+        """Each program's cached results if current, or else []. Forgets all other programs."""
+        files, resolver = self._graph.resolver.files, self._graph.resolver
         host_digest, neighbours = functools.cache(file_digest), Neighbours(resolver)
 
         def is_current(result: Result) -> bool:
@@ -83,8 +97,8 @@ class Cache:
             )
 
         remembered = self._memory if request == self._request else {}
-        has_records = self._folder and os.path.isdir(self._folder)
-        self._request, self._memory = request, {}
+        has_records = self._has_records
+        self._request, self._context, self._memory = request, "", {}
         cached = []
         for stages in programs:
             results = remembered.get(stages) if remembered else None
@@ -123,10 +137,10 @@ class Cache:
                 graph.saved = summaries
             while self._unsaved:
                 stages = self._unsaved.pop()
-                self._write(f"{self._context}{stages!a}", _pack(self._memory[stages]))
+                self._write(self._key(stages), _pack(self._memory[stages]))
 
     def _load(self, stages: Stages) -> list[Result]:
-        body = self._read(f"{self._context}{stages!a}")
+        body = self._read(self._key(stages))
         return list(_unpack(body, stages)) if body else []
 
     def _read(self, key: str) -> bytes | None:

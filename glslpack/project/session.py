@@ -12,8 +12,6 @@ from glslpack.config.settings import CONFIG_NAMES, Settings
 from glslpack.config.variants import Choice, vary_axes
 from glslpack.diagnostics import Diagnostic, GlslpackError, has_errors, merge_repeats
 from glslpack.options import Job
-from glslpack.output.folder import Changes, write_outputs
-from glslpack.output.overviews import Gallery
 from glslpack.output.results import (
     BuildRequest,
     Describe,
@@ -48,6 +46,8 @@ from glslpack.validate.glslang import BUILTIN
 from glslpack.validate.policy import apply_policy
 
 if TYPE_CHECKING:
+    from glslpack.output.folder import Changes
+    from glslpack.output.overviews import Gallery
     from glslpack.pipeline import Shader
 
 Progress = Callable[[int, int], None]
@@ -234,9 +234,11 @@ class Session:
                 return Report([], error.diagnostics)
 
     def write(
-        self, report: Report, depfile: str | None = None, gallery: Gallery | None = None
-    ) -> Changes:
+        self, report: Report, depfile: str | None = None, gallery: "Gallery | None" = None
+    ) -> "Changes":
         """Writes the programs that passed, and then the cache. Raises GlslpackError."""
+        from glslpack.output.folder import write_outputs
+
         with self._lock:
             changes = write_outputs(self.settings, report.passed, depfile, gallery, report.failed)
             self._cache.save()
