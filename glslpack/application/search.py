@@ -93,7 +93,7 @@ class CodeSearch:
         if path not in self._texts:
             try:
                 with open(path, "rb", buffering=0) as file:
-                    data = file.read(MAX_CODE_BYTES + 1)
+                    data = file.read(min(os.fstat(file.fileno()).st_size, MAX_CODE_BYTES) + 1)
                 # Some bytes make one character, and the length must show that it was cut.
                 self._texts[path] = decode(data).ljust(len(data) * (len(data) > MAX_CODE_BYTES))
             except OSError:
