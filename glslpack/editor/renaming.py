@@ -134,4 +134,4 @@ def _check_always_included(project: Project, name: str) -> None:
         if any(name in piece.names for piece in source.pieces):
             places = occurrences(project.index(source.path), source.path, name)
             if places and not any(place.definitions for place in places):
-                raise refusal(f"{source.name} references it without including this file")
+                raise refusal(f"{source.name} uses it without including this file")

@@ -26,6 +26,16 @@ _OF_A_HEADER = {
     Code.MISSING_MAIN: "a main function",
     Code.MISSING_BODY: "a function's body",
 }
+_OF_LINKING = frozenset(
+    {
+        Code.MISSING_CHUNK,
+        Code.OUTSIDE_PROJECT,
+        Code.GLSLIFY,
+        Code.UNREADABLE,
+        Code.NOT_UTF8,
+        Code.LIMIT,
+    }
+)
 # What GLSL ES 3.00 refuses of a shader for 1.00.
 _OF_A_RELEASE = frozenset({Code.HIDDEN_BUILTIN, Code.RESERVED_WORD, Code.NOT_CONSTANT})
 _VENDOR_EXTENSION = re.compile(r"GL_(?:NVX?|AMD|ATI|INTEL|APPLE|MESA)_")
@@ -39,16 +49,14 @@ def without_doubtful_errors(shader: Shader, resolver: IncludeResolver) -> Shader
     if job.is_written or not (use := job.use or job.context) or exit_status(errors) > 1:
         return shader
     string = source if isinstance(source, EmbeddedSource) else None
-    if (
-        reason := _doubt(shader, string, use, errors)
-        if string
-        else _doubt_of_file(shader, use, errors)
-    ):
+    # A file's bundle is written, so all of its own text must be there.
+    if not string and any(error.code in _OF_LINKING and not error.symbol for error in errors):
+        return shader
+    reason = _doubt(shader, string, use, errors) if string else _doubt_of_file(shader, use, errors)
+    if any(error.symbol and _is_open_include(error, use) for error in errors):
+        reason = reason or _OPEN_INCLUDE * bool(string or use.is_complete or job.context)
+    if reason:
         return _unchecked(shader, reason)
-    if (string or use.is_complete or job.context) and any(
-        error.symbol and _is_open_include(error, use) for error in errors
-    ):
-        return _unchecked(shader, _OPEN_INCLUDE)
     if not errors or not (string or use.is_complete or use.unknown_edit):
         return shader
     undeclared = (
@@ -73,15 +81,12 @@ def _doubt(shader: Shader, source: EmbeddedSource, use: Use, errors: Sequence[Di
         return f"the {package} package, which has its host's code, is not installed"
     if source.doubt and (errors or source.unknown):
         return source.doubt
-    unseen = "the code that compiles it was not found"
+    if not errors:
+        return ""
     return (
-        (
-            _other_release(errors, shader.host)
-            or _unknown_extension(errors, shader)
-            or _missing_surroundings(errors, use, unseen)
-        )
-        if errors
-        else ""
+        _other_release(errors, shader.host)
+        or _unknown_extension(errors, shader)
+        or _missing_surroundings(errors, use, "the code that compiles it was not found")
     )
 
 
@@ -90,9 +95,8 @@ def _doubt_of_file(shader: Shader, use: Use, errors: Sequence[Diagnostic]) -> st
     if not (errors and (place := use.unknown_edit)):
         return _other_release(errors, shader.host)
     text, unseen = shader.linked.entry.source.text, f"what {place} makes of its text is not known"
-    if missing := [error for error in errors if error.code == Code.MISSING_CHUNK]:
-        # A host's include stays in the bundle. A file's must be found.
-        return _OPEN_INCLUDE if all(error.symbol for error in missing) else ""
+    if any(error.code == Code.MISSING_CHUNK for error in errors):
+        return _OPEN_INCLUDE
     if is_template(text, blank_comments(text)) or any(e.code == Code.PREPROCESSOR for e in errors):
         return f"it is a template, and {unseen}"
     lacked = (e for e in errors if e.code == Code.UNDECLARED and not (e.fix or e.related))
@@ -171,7 +175,7 @@ def _unchecked(shader: Shader, reason: str) -> Shader:
 
 def _checked_in_part(shader: Shader, reason: str, resolver: IncludeResolver) -> Shader:
     """Keeps the errors that no value of the unknown macros would mend."""
-    use, compiled = shader.job.use, shader.compiled
+    use, compiled = shader.job.use or shader.job.context, shader.compiled
     is_linked = all(d.code != Code.MISSING_CHUNK for d in shader.diagnostics)
     if not (use and is_linked and compiled.profile.is_webgl):
         return _unchecked(shader, reason)

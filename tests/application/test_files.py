@@ -237,6 +237,13 @@ def test_an_unknown_edit_excuses_what_it_may_supply(project, text):
     assert gap["file"] == "a.frag"
 
 
+@pytest.mark.parametrize("edit", ["", ".replace(/x+/, y)"])
+def test_no_doubt_lets_a_bundle_go_without_its_chunk(three, edit):
+    code = IMPORTS + "ShaderChunk[name] = text;" + material(f"fragmentShader: fragmentShader{edit}")
+    three.write({"b.frag": painting("1", '#include <tint>\n#include "lost.glsl"'), "m.js": code})
+    assert "missing-chunk" in [error["code"] for error in three.diagnostics("build", ".")]
+
+
 def test_a_library_may_add_a_function_to_a_file(three):
     three.write(
         {
