@@ -61,6 +61,10 @@ def link_program(
         is_for_web = load_host(name, user_tables=jobs[0].options.hosts).packages
         if is_for_web and _native_sign(jobs, [linked.bundle for linked in links], tracked):
             name, reason, unsupported = Recognition(DEFAULT_HOST)
+        # An edit may wrap a file for another host, so its own evidence has gone first.
+        context = next((job.context for job in jobs if job.context and job.context.host), None)
+        if context and name == DEFAULT_HOST != context.host:
+            name, reason, unsupported = Recognition(context.host, context.reason)
     located = (_located(loaded, name) for loaded in loaded_jobs)
     hosts = [
         replace(host, reason=reason, unsupported=unsupported) if reason or unsupported else host

@@ -1,9 +1,10 @@
 """Finds the shader files whose text the application changes before a host gets it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from glslpack.application.handovers import Rules, slots_of
+from glslpack.application.handovers import Handover, Rules, slots_of
 from glslpack.application.trace import Trace
+from glslpack.application.use import Use
 from glslpack.application.values import (
     FileLiteral,
     Site,
@@ -15,10 +16,18 @@ from glslpack.application.values import (
 from glslpack.source.files import Source
 
 
-def edited_files(trace: Trace, rules: Rules) -> dict[str, str]:
-    """For each such file, by its real path, the place of one change."""
-    edits = (*_by_libraries(trace, rules), *_by_own_code(trace))
-    return {file.path: site.place for file, site in edits}
+def edited_files(trace: Trace, rules: Rules, given: Iterable[Handover]) -> dict[str, Use]:
+    """For each such file, by its real path, the place of one change, and any host that it gets."""
+    hosted = {
+        file.path: Use((), (), host=handover.host, reason=handover.reason)
+        for handover in given
+        for _, value in (handover.stages if handover.host else ())
+        for file in _files_in(value)
+    }
+    return {
+        file.path: hosted.get(file.path, Use((), ()))._replace(unknown_edit=site.place)
+        for file, site in (*_by_libraries(trace, rules), *_by_own_code(trace))
+    }
 
 
 def _by_own_code(trace: Trace) -> Iterator[tuple[Source, Site]]:

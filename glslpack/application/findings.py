@@ -40,17 +40,19 @@ class Findings(NamedTuple):
     """Whether those files import a package, or give GLSL to a function that is not their own."""
     warnings: Sequence[Diagnostic] = ()
     """What is wrong in the code itself, whichever shader it is about."""
-    edited: Mapping[str, str] = {}
-    """For a shader file whose text the code changes, the place at which it does."""
+    edited: Mapping[str, Use] = {}
+    """For a shader file whose text the code changes, where it does so, and for which host."""
     loaded: Sequence[str] = ()
     """The real paths of the shader files that the code loads."""
     registry: Use = Use((), (), open_chunks=())
-    """The chunks that the code registers, which every shader of that host can include."""
+    """The chunks that the code registers and the macros that it sets, for whichever shader."""
 
     def context_of(self, path: str) -> Use | None:
         """What the code says of a shader file for which it has no use, if anything."""
-        context = self.registry._replace(unknown_edit=self.edited.get(path, ""))
-        is_told = path in self.loaded and (context.unknown_edit or context.open_chunks)
+        context = self.registry
+        if edit := self.edited.get(path):
+            return edit._replace(chunks=context.chunks, open_chunks=context.open_chunks)
+        is_told = context.open_macros or (context.open_chunks and path in self.loaded)
         return context if is_told else None
 
     @property
@@ -64,7 +66,8 @@ def findings(
     trace: Trace, hosts: UserHosts, loader: TextLoader, entry_points: frozenset[str]
 ) -> Findings:
     rules = all_uses(hosts)
-    drafter = Drafter(trace, handovers(trace, rules, loader), entry_points)
+    given = list(handovers(trace, rules, loader))
+    drafter = Drafter(trace, given, entry_points)
     programs = drafter.programs()
     chunks, shaders = drafter.chunks(programs), [d for p in programs for d in p.stages]
     registered = _registered(drafter, trace.modules) if loader.paths else {}
@@ -101,7 +104,7 @@ def findings(
         list(trace.modules),
         bool(trace.calls) or any(map(packages_of, trace.modules.values())),
         list(unmatched_patches(trace, rules, loader)),
-        edited_files(trace, rules),
+        edited_files(trace, rules, given),
         loader.paths,
         maker.registry,
     )

@@ -55,6 +55,10 @@ class Handover(NamedTuple):
     declared: Sequence[tuple[str, str]] = ()
     """The name and the declaration of each uniform that the host may add."""
 
+    @property
+    def reason(self) -> str:
+        return f"{self.site.place} gives it to {self.call.name}" if self.call else ""
+
 
 def handovers(trace: Trace, rules: Rules, loader: TextLoader) -> Iterator[Handover]:
     """Those to hosts first, then those to objects and to unknown functions."""

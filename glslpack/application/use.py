@@ -91,7 +91,7 @@ class Use(NamedTuple):
     @property
     def is_complete(self) -> bool:
         """Whether the text was followed all the way to its host."""
-        return bool(self.host)
+        return bool(self.host) and not self.unknown_edit
 
     def header(self, stage: str | None) -> tuple[str, str]:
         """The `#version`, as in "300 es", and the code that go above a stage."""

@@ -23,6 +23,8 @@ from glslpack.syntax.scopes import declared_names
 from glslpack.syntax.tokens import blank_comments, names_in
 
 _PACKAGE = re.compile(r"(?:^|/)((?:@[\w.-]+/)?\w[\w.-]*?)(?=[@/]|(?:\.module|\.min)*\.js$|$)")
+# As in `defines["STEPS"] = n`, `macros.STEPS = n` and `defines.set("STEPS", n)`.
+_MACRO_ENTRY = re.compile(r"""(?:[dD]efines|[mM]acros)(?:\.set\(|\[|\.)["']?([A-Z][A-Z\d_]+)\b""")
 _VERSION_LINE = re.compile(r"\s*#\s*version[ \t]+(.*)\n")
 
 
@@ -40,9 +42,15 @@ class UseMaker:
 
     def __init__(self, trace: Trace, bindings: BindingFinder, chunks: Mapping[str, str]) -> None:
         self._trace, self._bindings = trace, bindings
-        texts = (module.file.text for module in trace.modules.values())
-        names = set().union(*(registered_chunks(text, trace.table_names) for text in texts))
-        self.registry = Use((), (), chunks=tuple(chunks.items()), open_chunks=tuple(sorted(names)))
+        code = "\n".join(module.file.text for module in trace.modules.values())
+        self.registry = Use(
+            (),
+            (),
+            chunks=tuple(chunks.items()),
+            open_chunks=tuple(sorted(registered_chunks(code, trace.table_names))),
+            open_macros=tuple(sorted({*_MACRO_ENTRY.findall(code)})),
+            has_open_macros=False,
+        )
 
     def uses(self, program: DraftProgram, stages: Sequence[Stage]) -> list[Use]:
         """One use for each set of macros that the code may give the program."""
@@ -69,7 +77,7 @@ class UseMaker:
         has_file = any(stage.draft.is_file for stage in stages)
         return use._replace(
             host=handover.host,
-            reason=f"{handover.site.place} gives it to {handover.call.name}",
+            reason=handover.reason,
             target=handover.rule.target or use.target,
             features=tuple(handover.features),
             absent_features=tuple(_absent_features(handover, around)),

@@ -64,7 +64,7 @@ def uses_digest(session: Session, path: str, *, has_problems: bool) -> Json:
     application, folder = session.strings.application, os.path.dirname(path)
     found = application.read(application.loaders_of([path]))
     uses = [use for use in found.uses if path in use.files]
-    digests = _of_file(session, uses, found.context_of(path))
+    digests = _of_file(session, uses, found.context_of(path) if path in found.loaded else None)
     # All the shaders of a project share one question, if its top can be told from there too.
     top, depth = application.search.project_of(folder)
     return {

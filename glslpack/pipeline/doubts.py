@@ -53,12 +53,12 @@ def without_doubtful_errors(shader: Shader, resolver: IncludeResolver) -> Shader
     if not string and any(error.code in _OF_LINKING and not error.symbol for error in errors):
         return shader
     reason = _doubt(shader, string, use, errors) if string else _doubt_of_file(shader, use, errors)
-    if any(error.symbol and _is_open_include(error, use) for error in errors):
-        reason = reason or _OPEN_INCLUDE * bool(string or use.is_complete or job.context)
     if reason:
         return _unchecked(shader, reason)
-    if not errors or not (string or use.is_complete or use.unknown_edit):
+    if not errors or not (string or use.is_complete or job.context):
         return shader
+    if any(error.symbol and _is_open_include(error, use) for error in errors):
+        return _unchecked(shader, _OPEN_INCLUDE)
     undeclared = (
         error.symbol for error in errors if error.code in (Code.UNDECLARED, Code.PREPROCESSOR)
     )
@@ -93,7 +93,7 @@ def _doubt(shader: Shader, source: EmbeddedSource, use: Use, errors: Sequence[Di
 def _doubt_of_file(shader: Shader, use: Use, errors: Sequence[Diagnostic]) -> str:
     """Why a file's errors may not be those of what its host gets; empty if they are."""
     if not (errors and (place := use.unknown_edit)):
-        return _other_release(errors, shader.host)
+        return _other_release(errors, shader.host) if shader.job.use else ""
     text, unseen = shader.linked.entry.source.text, f"what {place} makes of its text is not known"
     if any(error.code == Code.MISSING_CHUNK for error in errors):
         return _OPEN_INCLUDE

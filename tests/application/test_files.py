@@ -244,6 +244,19 @@ def test_no_doubt_lets_a_bundle_go_without_its_chunk(three, edit):
     assert "missing-chunk" in [error["code"] for error in three.diagnostics("build", ".")]
 
 
+def test_an_edited_file_still_has_its_host(three):
+    loop = "uniform int n; void main() { for (int i = 0; i < n; i++) gl_FragColor = vec4(typo); }"
+    code = "import text from './b.frag'; new ShaderMaterial({ fragmentShader: text.replace(/x+/, y) });"
+    three.write({"b.frag": f"precision highp float; {loop}", "m.js": code})
+    assert checked(three)["errors"] == ["b.frag:1 undeclared"]
+
+
+def test_a_macro_that_the_code_sets_somewhere_may_be_for_any_file(project):
+    code = "defines['LEVEL'] = level\nload(kind + '.frag', defines)"
+    project.write({"a.py": code, "a.frag": FRAGMENT.replace("0.0", "LEVEL * OTHER")})
+    assert [error["symbol"] for error in checked(project)["diagnostics"]] == ["OTHER"]
+
+
 def test_a_library_may_add_a_function_to_a_file(three):
     three.write(
         {
