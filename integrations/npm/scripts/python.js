@@ -28,8 +28,8 @@ export function installPython(dist, extra) {
 
 /** Writes the rules by which the plugins pass over a module, as the engine in `dist` has them. */
 export function writePatterns(dist) {
-  const cwd = path.join(dist, "python");
-  const patterns = execFileSync(PYTHON, ["-B", "-m", "glslpack.npm.patterns"], { cwd });
+  const env = { ...process.env, PYTHONPATH: path.resolve(dist, "python") };
+  const patterns = execFileSync(PYTHON, ["-B", "-m", "glslpack.npm.patterns"], { env });
   fs.writeFileSync(path.join(dist, "patterns.json"), patterns);
 }
 
