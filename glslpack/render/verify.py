@@ -9,6 +9,7 @@ import functools
 import multiprocessing
 import os
 import signal
+from collections.abc import Iterator
 from dataclasses import replace
 from multiprocessing.connection import Connection
 
@@ -21,6 +22,7 @@ from glslpack.render.zeroing import zeroed_text
 from glslpack.semantics.reflection import Interface, Uniform, Variable, flat_uniforms
 from glslpack.syntax.parser import deep_recursion
 
+_SAFE_PATH = "PYTHONSAFEPATH"
 TIME_LIMIT = 120  # Seconds for one shader.
 
 
@@ -112,14 +114,24 @@ class _Worker:
         return answer
 
     def _start(self) -> Connection:
-        # Otherwise a pickle.py in the user's folder would be imported in place of Python's own.
-        os.environ["PYTHONSAFEPATH"] = "1"
         context = multiprocessing.get_context("spawn")
         ours, theirs = context.Pipe()
-        with theirs:
+        with theirs, _safe_path():
             self._process = context.Process(target=_serve, args=(theirs,), daemon=True)
             self._process.start()
         return ours
+
+
+@contextlib.contextmanager
+def _safe_path() -> Iterator[None]:
+    """Meanwhile, a new Python does not take a pickle.py in the user's folder for its own."""
+    before = os.environ.get(_SAFE_PATH)
+    os.environ[_SAFE_PATH] = "1"
+    try:
+        yield
+    finally:
+        del os.environ[_SAFE_PATH]
+        os.environ.update({_SAFE_PATH: before} if before else {})
 
 
 @functools.cache

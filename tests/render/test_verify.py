@@ -141,3 +141,15 @@ def test_the_drawing_process_imports_nothing_from_the_project(project):
     assert done.returncode == 0
     assert "imported" not in done.stderr
     assert "not verified" not in done.stderr
+
+
+def test_verifying_leaves_the_callers_environment_alone(project, monkeypatch):
+    monkeypatch.delenv("PYTHONSAFEPATH", raising=False)
+    project.write({"shaders/a.frag": fragment()})
+    script = """import os
+from glslpack.cli import main
+main(["build", "--minify", "--verify"], standalone_mode=False)
+print(os.environ.get("PYTHONSAFEPATH"))"""
+    assert (
+        subprocess.check_output([sys.executable, "-c", script], text=True, timeout=120) == "None\n"
+    )
