@@ -146,10 +146,10 @@ def test_the_drawing_process_imports_nothing_from_the_project(project):
 def test_verifying_leaves_the_callers_environment_alone(project, monkeypatch):
     monkeypatch.delenv("PYTHONSAFEPATH", raising=False)
     project.write({"shaders/a.frag": fragment()})
-    script = """import os
+    script = """import atexit, os
 from glslpack.cli import main
-main(["build", "--minify", "--verify"], standalone_mode=False)
-print(os.environ.get("PYTHONSAFEPATH"))"""
+atexit.register(lambda: print(os.environ.get("PYTHONSAFEPATH")))
+main(["build", "--minify", "--verify"])"""
     assert (
         subprocess.check_output([sys.executable, "-c", script], text=True, timeout=120) == "None\n"
     )
