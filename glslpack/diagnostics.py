@@ -258,6 +258,10 @@ def failure(code: Code, message: str, help: str | None = None) -> GlslpackError:
     return GlslpackError(Diagnostic("error", code, message, help=help))
 
 
+def errors_in(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+    return [diagnostic for diagnostic in diagnostics if diagnostic.is_error]
+
+
 def has_errors(diagnostics: Iterable[Diagnostic]) -> bool:
     return any(diagnostic.is_error for diagnostic in diagnostics)
 

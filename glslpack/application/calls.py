@@ -25,6 +25,7 @@ from glslpack.application.values import (
     distribute,
     holds_shader,
     leaves,
+    name_of,
     records_in,
     texts_in,
 )
@@ -272,7 +273,7 @@ class Calls:
 
     def _construct(self, made_class: Value, this: Record, call: Invocation) -> Record:
         if not isinstance(made_class, Record):
-            name = made_class.name if isinstance(made_class, Unknown) else ""
+            name = name_of(made_class)
             return self._foreign(call._replace(name=name), this) if name else this
         for name in (terms.INITIALISER, terms.CONSTRUCTOR):
             if isinstance(step := made_class.fields.get(name), Closure):

@@ -15,7 +15,6 @@ from glslpack.application.recognition import is_chunk, is_glsl, starts_as_glsl
 from glslpack.application.trace import Trace
 from glslpack.application.values import (
     FileLiteral,
-    Gap,
     GlslLiteral,
     HostLiteral,
     Text,
@@ -106,7 +105,7 @@ class Drafter:
             is_opted_out = any(literal.is_marked is False for literal in text.literals)
             is_whole = any(literal.has_entry_point for literal in text.literals)
             # A chunk is checked alone where nothing is known of the text around it.
-            is_hidden = not is_whole and any(isinstance(piece, Gap) for piece in text.pieces)
+            is_hidden = not is_whole and text.has_gap
             if not is_opted_out and (is_hidden or not self._stands_alone(first_reading(text))):
                 return
             self._wholes += [] if is_opted_out else [text]
@@ -157,9 +156,10 @@ class Drafter:
         for text in reversed(self._wholes):
             is_marked = any(part.is_marked for part in text.literals)
             is_sure = is_chunk(text.known or "", is_marked=is_marked)
-            is_written = not isinstance(_longest(text), FileLiteral | HostLiteral)
+            home = _longest(text)
+            is_written = not isinstance(home, FileLiteral | HostLiteral)
             if text.known and is_sure and is_written and not used.issuperset(text.literals):
-                chunks[_longest(text)] = Draft(_longest(text), [text])
+                chunks[home] = Draft(home, [text])
         return list(chunks.values())
 
     def _is_whole(self, value: Value) -> bool:
@@ -213,7 +213,7 @@ class Drafter:
             return value
         site, chunks = text.site, self.chunks_for(text.site.file)
         # A file's bundle leaves `<name>` to the host, and its use names those chunks.
-        is_file = any(isinstance(literal, FileLiteral) for literal in text.literals) and not depth
+        is_file = text.holds(FileLiteral) and not depth
         pattern = _INCLUDE.format('"' if is_file else '"<', "|".join(map(re.escape, chunks)))
         if not any(re.search(pattern, strings.characters(t.pieces)) for t in texts_in(value)):
             return value

@@ -15,7 +15,6 @@ from glslpack.application.values import (
     Choice,
     Closure,
     Decisions,
-    Gap,
     Items,
     Namespace,
     Record,
@@ -28,6 +27,7 @@ from glslpack.application.values import (
     guarded,
     holds_shader,
     leaves,
+    name_of,
     narrow,
     one_of,
     records_in,
@@ -217,7 +217,7 @@ class Evaluator:
         if isinstance(owner, Text) and key == terms.DEFAULT_EXPORT:
             return owner  # A loader has made a module of a file.
         if not isinstance(owner, Record):
-            name = owner.name if isinstance(owner, Unknown) else ""
+            name = name_of(owner)
             return library.CONSTANTS.get((name, key)) or Unknown(key, name)
         if key in self._trace.table_keys and owner.made_by and not owner.find(key):
             # A library has made it, and the code is about to put something into it.
@@ -285,8 +285,7 @@ class Evaluator:
             return value
         if not (isinstance(value, Text) and value.site):
             return UNKNOWN
-        has_gap = any(isinstance(piece, Gap) for piece in value.pieces)
-        repeated = value if has_gap else strings.with_gap(value, value.site)
+        repeated = value if value.has_gap else strings.with_gap(value, value.site)
         self._trace.note_value(repeated)
         return repeated
 
@@ -358,7 +357,7 @@ class Evaluator:
         made = Record(is_open=True, depth=len(self.decisions), is_class=True)
         base = self.evaluate(term.base) if term.base else None
         made.prototype = base if isinstance(base, Record) and base.is_class else None
-        made.base_name = base.name if isinstance(base, Unknown) else ""
+        made.base_name = name_of(base)
         fields = [(terms.INITIALISER, term.initialiser)] if term.initialiser else []
         # A field of a class may be made from those before it.
         outer = self.frame.scope

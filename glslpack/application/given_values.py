@@ -7,7 +7,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from glslpack.application.css_colors import css_color, hex_color
 from glslpack.application.loading import PICTURE_SUFFIXES, TextLoader
 from glslpack.application.use import Binding
-from glslpack.application.values import ForeignCall, Items, Record, Text, Unknown, Value, leaves
+from glslpack.application.values import (
+    ForeignCall,
+    Items,
+    Record,
+    Text,
+    Unknown,
+    Value,
+    leaves,
+    name_of,
+)
 from glslpack.hosts.uses import Seam
 
 _TYPED_ARRAY = re.compile(r"(?:Float|Int|Uint)\d+Array")
@@ -144,7 +153,7 @@ class ValueReader:
         given = [*map(_unwrapped, value.values)] if isinstance(value, Items) else []
         if made and self._seam.value_types.get(made.name) == "vec2":
             given = _arguments(made)
-        names = [part.name if isinstance(part, Unknown) else "" for part in given]
+        names = [name_of(part) for part in given]
         if len(names) != 2 or not _WIDTH.fullmatch(names[0]):
             return False
         return names[1] == names[0].replace("Width", "Height").replace("width", "height")
@@ -220,4 +229,4 @@ def _word(value: Value) -> str:
         return _listed([value])
     if isinstance(value, Text):
         return value.known or ""
-    return value.name if isinstance(value, Unknown) else ""
+    return name_of(value)

@@ -23,6 +23,7 @@ from glslpack.application.values import (
     has_entry_point,
     holds_shader,
     leaves,
+    name_of,
     records_in,
     texts_in,
     truth,
@@ -174,7 +175,7 @@ def _by_rule(
 def _named(source: Value, call: ForeignCall) -> Value:
     """A patched source, which is named after the call if it is the host's own."""
     text = strings.as_text(source, call.site)
-    if not any(isinstance(literal, HostLiteral) for literal in text.literals):
+    if not text.holds(HostLiteral):
         return source
     return Text(text.pieces, text.site, (text,), (call.site.file, (call.name,)))
 
@@ -185,36 +186,34 @@ def _fits(call: ForeignCall, rule: UseRule, stages: Sequence[tuple[object, Value
     if any(_is_source(v) and all(v is not source for _, source in stages) for v in given.values()):
         return False
     by_position = [slot for slot in rule.stages.values() if slot.isdigit()]
-    has_stage_constant = any(_constant(value).endswith("_SHADER") for value in given.values())
+    has_stage_constant = any(name_of(value).endswith("_SHADER") for value in given.values())
     is_lone = len(by_position) > 1 and not given.keys() >= {*by_position}
     return not (has_stage_constant and not all(map(_is_source, given.values()))) and not is_lone
 
 
-def _constant(value: Value) -> str:
-    return value.name if isinstance(value, Unknown) else ""
-
-
 def _is_constant(value: Value, name: str) -> bool:
-    return any(_constant(leaf) == name for leaf in leaves(value))
+    return any(name_of(leaf) == name for leaf in leaves(value))
 
 
 def _with_tags(slots: _Slots, call: ForeignCall, trace: Trace) -> _Slots:
     """The slots, where an id stands for the text of the script tag that has it."""
     path = call.site.file.path
     page = trace.pages.get(path) or trace.modules[path]
-    by_site = {text.site: text for text in trace.texts if not text.operands}
 
     def value(slot: str) -> Value:
         given = slots(slot)
         element = isinstance(given, Text) and page.elements.get(given.known or "")
-        return by_site.get(element.text.site) if element else given
+        if not element:
+            return given
+        written = (text for text in reversed(trace.texts) if not text.operands)
+        return next((text for text in written if text.site == element.text.site), None)
 
     return value
 
 
 def _without_blank_line(value: Value, site: Site) -> Value:
     text = strings.as_text(value, site)
-    if any(isinstance(literal, FileLiteral) for literal in text.literals):
+    if text.holds(FileLiteral):
         return value
     rest = strings.remove(text, r"\A[ \t]*\n", site)
     return Text(rest.pieces, text.site, text.operands, text.name)
@@ -242,7 +241,7 @@ def _stage_by_stage(calls: Sequence[ForeignCall], rules: Rules) -> Iterator[Hand
             programs.setdefault(program, []).extend(shaders)
         if rule.source and holds_shader(source := slots(rule.source)):
             makers = [call, *(shader.made_by for shader in shaders if shader.made_by)]
-            constants = (_constant(v) for maker in makers for v in maker.arguments.fields.values())
+            constants = (name_of(v) for maker in makers for v in maker.arguments.fields.values())
             stage, *others = {*filter(None, map(rule.stage_constants.get, constants))} or [None]
             stage = None if others else stage
             # Other libraries have a function of this name, with no such constant.

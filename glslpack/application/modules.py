@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from glslpack.application.literals import LiteralReader
-from glslpack.application.recognition import may_hold_glsl, names_shader_file
+from glslpack.application.recognition import may_have_shaders
 from glslpack.application.search import CodeSearch
 from glslpack.application.terms import Module
 from glslpack.source.code_files import (
@@ -67,7 +67,7 @@ class ModuleLoader:
     def may_hold_glsl(self, path: str) -> bool:
         """Whether a file is a shader, or is code that may hold or load one."""
         text = self._search.text(path) if is_code_file(path) else None
-        return text is None or may_hold_glsl(text) or names_shader_file(text)
+        return text is None or may_have_shaders(text)
 
     def _resolve(self, name: str, importer: str, is_address: bool) -> str | None:
         if is_python_file(importer):

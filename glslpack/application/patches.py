@@ -7,7 +7,7 @@ from glslpack.application import strings
 from glslpack.application.handovers import Rules
 from glslpack.application.loading import TextLoader
 from glslpack.application.trace import Search, Trace
-from glslpack.application.values import Gap, HostLiteral, Site
+from glslpack.application.values import HostLiteral, Site
 from glslpack.diagnostics import Code, Diagnostic, is_slip
 from glslpack.hosts.uses import UseRule
 from glslpack.source.files import Inclusion
@@ -40,10 +40,9 @@ class _Release:
         sought, within = search.text.known or "", search.within
         if not self._loader.is_installed(self._table, site.file):
             return False
-        if within and any(isinstance(literal, HostLiteral) for literal in within.literals):
+        if within and within.holds(HostLiteral):
             # The rest of a text that is known in part is most likely one of the host's shaders.
-            is_known = not any(isinstance(piece, Gap) for piece in within.pieces)
-            return is_known or not any(sought in shader for shader in self._shaders(site))
+            return not (within.has_gap and any(sought in shader for shader in self._shaders(site)))
         # Whatever the shader is, it cannot include a chunk that does not exist.
         include = _INCLUDE.fullmatch(sought)
         if not include or self._rule.hook.rpartition(".")[2] not in site.file.text:

@@ -74,6 +74,12 @@ def parse_python(code: str) -> ast.Module:
         return ast.parse(as_ascii(code))
 
 
+def extent_of(node: ast.expr | ast.stmt | ast.keyword, lines: LineIndex) -> Extent:
+    """The offsets of a node of `parse_python`, in the code that has these lines."""
+    end = lines.offset(node.end_lineno or node.lineno, (node.end_col_offset or 0) + 1)
+    return lines.offset(node.lineno, node.col_offset + 1), end
+
+
 class _Translator:
     """Translates the nodes of one parse, whose text starts at `offset` in the file."""
 
@@ -93,8 +99,7 @@ class _Translator:
         return Block([self._statement(statement) for statement in code])
 
     def _site(self, node: ast.expr | ast.stmt) -> Site:
-        start = self._lines.offset(node.lineno, node.col_offset + 1)
-        end = self._lines.offset(node.end_lineno or node.lineno, (node.end_col_offset or 0) + 1)
+        start, end = extent_of(node, self._lines)
         return Site(self._module.file, (start + self._offset, end + self._offset))
 
     @contextlib.contextmanager

@@ -78,6 +78,11 @@ def names_shader_file(code: str) -> bool:
     return any(suffix.lower() in SHADER_SUFFIXES for suffix in _SUFFIX.findall(code))
 
 
+def may_have_shaders(code: str) -> bool:
+    """False if some code surely neither holds GLSL nor loads a shader file."""
+    return may_hold_glsl(code) or names_shader_file(code)
+
+
 def starts_as_glsl(text: str) -> bool:
     return bool(_START.match(blank_comments(text)))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
-from glslpack.application.recognition import may_hold_glsl, names_shader_file
+from glslpack.application.recognition import may_have_shaders
 from glslpack.application.values import GlslLiteral, Site, Value
 from glslpack.source.code_files import is_python_file
 from glslpack.source.embedded import Region
@@ -131,7 +131,7 @@ class Function:
 
     @cached_property
     def may_hold_glsl(self) -> bool:
-        return may_hold_glsl(self.site.text) or names_shader_file(self.site.text)
+        return may_have_shaders(self.site.text)
 
 
 class ClassOf(NamedTuple):

@@ -1,6 +1,7 @@
 """Finds the uniforms and attributes that no code sets, by the text of all the project's code."""
 
 import fnmatch
+import functools
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
@@ -43,15 +44,13 @@ def with_unset(
         use: {name for _, path in use.stages for s in sources_of(path) for name in input_names(s)}
         for use in uses if known
     }  # fmt: skip
-    spelt: dict[str, bool] = {}
 
+    @functools.cache
     def is_spelt(name: str) -> bool:
-        if name not in spelt:
-            places = (
-                p for path, text in files if name in text for p in _places(name, path, text, trace)
-            )
-            spelt[name] = not known.issuperset(places)
-        return spelt[name]
+        places = (
+            p for path, text in files if name in text for p in _places(name, path, text, trace)
+        )
+        return not known.issuperset(places)
 
     anywhere = set().union(*declared.values())
     settled = []

@@ -134,11 +134,12 @@ def _header(stage: Stage, handover: Handover) -> tuple[str, str, str] | None:
     line = _VERSION_LINE.match(above)
     version = parse_version(line[1]) if line else None
     code = blank_comments(stage.source.text) if handover.declared else ""
+    own, used = declared_names(code), names_in(code)
     # A file's chunks may use what it does not name itself.
     declared = (
         line
         for name, line in dict(handover.declared).items()
-        if name not in declared_names(code) and (stage.draft.is_file or name in names_in(code))
+        if name not in own and (stage.draft.is_file or name in used)
     )
     lines = [above[line.end() if line and version else 0 :].strip(), *declared]
     header = "".join(f"{text}\n" for text in lines if text)

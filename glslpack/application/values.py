@@ -117,6 +117,15 @@ class Text:
                 found |= {literal: None for text in texts_in(piece) for literal in text.literals}
         return tuple(found)
 
+    def holds(self, kind: type[GlslLiteral]) -> bool:
+        """Whether some of its GLSL is of a kind, such as a file's."""
+        return any(isinstance(literal, kind) for literal in self.literals)
+
+    @property
+    def has_gap(self) -> bool:
+        """Whether some of its text, outside its choices, is not known."""
+        return any(isinstance(piece, Gap) for piece in self.pieces)
+
     @cached_property
     def size(self) -> int:
         """The most characters that it may have. Each piece counts as one more."""
@@ -238,6 +247,11 @@ def texts_in(value: Value) -> Iterator[Text]:
 
 def records_in(value: Value) -> Iterator[Record]:
     return (leaf for leaf in leaves(value) if isinstance(leaf, Record))
+
+
+def name_of(value: Value) -> str:
+    """The name of an unknown value, such as a library's constant; empty for any other."""
+    return value.name if isinstance(value, Unknown) else ""
 
 
 def choose(condition: str, if_true: Value, if_false: Value) -> Value:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from glslpack.application.python import parse_python
+from glslpack.application.python import extent_of, parse_python
 from glslpack.application.trees import Grammar, grammar_of, nodes_at, parse
 from glslpack.diagnostics import Span
 from glslpack.source.code_files import MARKUP_SUFFIXES, is_python_file
@@ -94,9 +94,7 @@ def _in_python(file: Source, offsets: list[int], name: str) -> Iterator[Role]:
         return
 
     def extent(node: ast.expr | ast.keyword) -> range:
-        offset = file.line_index.offset
-        end = offset(node.end_lineno or node.lineno, (node.end_col_offset or 0) + 1)
-        return range(offset(node.lineno, node.col_offset + 1), end)
+        return range(*extent_of(node, file.line_index))
 
     docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
     texts = (n for n in nodes if isinstance(n, ast.Constant) and n not in docstrings)

@@ -12,6 +12,7 @@ from glslpack.config.schema import (
     FILE_KEYS,
     IS_VERSION,
     KEYS,
+    LOADER_VERSION_HELP,
     TEXTURE_KEYS,
     check_table,
 )
@@ -137,7 +138,7 @@ class _Reader:
             message = f"this glslpack reads only version {CONFIG_VERSION} of the config"
             help = "upgrade glslpack"
             if IS_VERSION.holds(str(table["version"])):
-                help = "for the #version that your code adds, the key is loader_version"
+                help = LOADER_VERSION_HELP
             raise self._fault_at("version", message, help)
         tables = table.get("hosts")
         hosts = (*HOSTS, *(tables if isinstance(tables, dict) else ()))

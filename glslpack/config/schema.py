@@ -18,6 +18,7 @@ _Text = Annotated[
     str, _NOT_EMPTY, Requirement(lambda text: "\0" not in text, "holds a null character")
 ]
 _Table = Mapping[str, Any]
+LOADER_VERSION_HELP = "for the #version that your code adds, the key is loader_version"
 IS_VERSION = Requirement(
     lambda text: parse_version(text) in VERSIONS,
     "must be a GLSL version",
@@ -90,7 +91,7 @@ def check_table(config: ConfigFile, table: _Table, keys: _Table, hosts: Collecti
         check_value(table, {name: one_of(hosts) if name == "host" else keys[name] for name in keys})
     except SettingError as error:
         if error.path == ("version",) and "version" not in keys:
-            error.help = "for the #version that your code adds, the key is loader_version"
+            error.help = LOADER_VERSION_HELP
         elif error.path[0] in KEYS.keys() - keys.keys():
             error.help = "move it above the first [table]"
         raise config.setting_fault(error) from None

@@ -150,7 +150,7 @@ def check_bindings_kept(
 
     wanted, found = counted(before, places), counted(Strings(trial.session).uses(), set())
     # A binding that no shader had may be dropped, now that it seems to be another's.
-    touched = counted(before, places) - counted(before, set())
+    touched = wanted - counted(before, set())
     for key in (key for key in (*touched, *found) if wanted[key] != found[key]):
         shader = project.settings.display(key[0].stages[-1][1])
         raise refusal(f"the code would give {shader} other {key[1]}s than it does")

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from glslpack.application.recognition import may_hold_glsl, names_shader_file
+from glslpack.application.recognition import may_have_shaders, may_hold_glsl
 from glslpack.application.use import Use
 from glslpack.diagnostics import Diagnostic, GlslpackError
 from glslpack.options import Job
@@ -59,7 +59,7 @@ class Strings:
     def uses(self) -> Sequence[Use]:
         """The uses in all of the project's code."""
         if self._uses is None:
-            paths = [path for path, text in self.code() if _has_shaders(text)]
+            paths = [path for path, text in self.code() if may_have_shaders(text)]
             self._uses = self._session.strings.application.read(paths).uses if paths else ()
         return self._uses
 
@@ -67,7 +67,9 @@ class Strings:
         """Whether a code file is likely to name a uniform or an attribute. Nothing is parsed."""
         search = self._session.strings.application.search
         text = search.text(path)
-        return bool(_MAY_BIND.search(text) or _has_shaders(text)) and not search.is_foreign(path)
+        return bool(_MAY_BIND.search(text) or may_have_shaders(text)) and not search.is_foreign(
+            path
+        )
 
     def warnings(self, path: str, programs: Sequence[Stages]) -> list[Diagnostic]:
         """What is wrong in a code file itself, or in those that use a shader file's programs."""
@@ -191,13 +193,9 @@ class Strings:
         """False for a library's file too. Nothing is parsed to tell."""
         self._is_in_use = True
         search = self._session.strings.application.search
-        is_candidate = path in self._parts or _has_shaders(search.text(path))
+        is_candidate = path in self._parts or may_have_shaders(search.text(path))
         return is_candidate and not search.is_foreign(path)
 
     def _sources(self, paths: Iterable[str]) -> Iterator[EmbeddedSource]:
         sources = map(self._session.resolver.read, filter(self._session.files.digest, paths))
         return (source for source in sources if isinstance(source, EmbeddedSource))
-
-
-def _has_shaders(code: str) -> bool:
-    return may_hold_glsl(code) or names_shader_file(code)

@@ -1,13 +1,12 @@
 """Evidence from outside a program: the shaders beside it, and its project's manifests."""
 
-import contextlib
 import fnmatch
 import itertools
 import os
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from glslpack.hosts.platforms import Platforms
+from glslpack.hosts.platforms import Platforms, listing
 from glslpack.semantics.vulkan import api_of_file
 from glslpack.source.files import is_include
 from glslpack.source.glslify import is_glslify
@@ -66,9 +65,7 @@ class Neighbours:
         """The first file that matches a glob, in a folder or in the two above it."""
         for ancestor in itertools.islice(ancestors(folder), 3):
             if ancestor not in self._names:
-                self._names[ancestor] = []
-                with contextlib.suppress(OSError):
-                    self._names[ancestor] = os.listdir(ancestor)
+                self._names[ancestor] = listing(ancestor)
             if found := [n for glob in globs for n in fnmatch.filter(self._names[ancestor], glob)]:
                 return os.path.join(ancestor, min(found))
             # What lies above the project is another's.

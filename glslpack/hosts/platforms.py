@@ -84,7 +84,7 @@ class Platforms:
         return Signs(desktop, es)
 
     def _in(self, folder: str, is_inside: bool) -> Signs:
-        names = _listing(folder)
+        names = listing(folder)
         if is_inside and _ES_FOLDER.fullmatch(os.path.basename(folder)):
             return Signs(es=folder)
         builds = _among(folder, names, _NATIVE_BUILDS | _OTHER_BUILDS)
@@ -104,7 +104,8 @@ class Platforms:
         return self._resolver.text(path) if os.path.isfile(path) else ""
 
 
-def _listing(folder: str) -> list[str]:
+def listing(folder: str) -> list[str]:
+    """The names in a folder, in order; none if it cannot be read."""
     try:
         return sorted(os.listdir(folder))
     except OSError:
@@ -125,12 +126,12 @@ def _members(folder: str, names: list[str]) -> Iterator[str]:
     """The build files of a workspace's members, which hold its dependencies."""
     for name in [name for name in names if name[0] != "."][:_MAX_MEMBERS]:
         member = os.path.join(folder, name)
-        yield from _among(member, _listing(member), _OTHER_BUILDS | {".vcxproj"})
+        yield from _among(member, listing(member), _OTHER_BUILDS | {".vcxproj"})
 
 
 def _sources(folder: str, names: list[str]) -> list[str]:
     """Some of the source files in a folder and its src/, the main ones first."""
     src = os.path.join(folder, "src")
-    paths = _among(folder, names, _SOURCES) + _among(src, _listing(src), _SOURCES)
+    paths = _among(folder, names, _SOURCES) + _among(src, listing(src), _SOURCES)
     paths.sort(key=lambda path: not os.path.basename(path).lower().startswith("main"))
     return list(filter(os.path.isfile, paths[:_MAX_SOURCES]))

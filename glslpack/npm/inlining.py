@@ -26,7 +26,6 @@ from glslpack.source.files import Inclusion, is_include
 from glslpack.source.resolver import lookup_target
 
 _EDITED = "other code edits it, reads it or adds to it, or it differs from call to call"
-_CHOSEN = "its text depends on a condition that is decided when the code runs"
 _SHARED = "its programs need different bundles"
 _MOVE = "move the GLSL to a file and import it, since an imported file is always bundled"
 
@@ -146,7 +145,7 @@ class ModuleStrings:
     def _why_kept(self, source: EmbeddedSource) -> str:
         """Why a string cannot be replaced; empty if it can."""
         if not source.expression:
-            return source.unknown or source.doubt or (_CHOSEN if source.alternatives else _EDITED)
+            return source.unknown or source.doubt or source.why_it_varies or _EDITED
         is_fixed = self._is_here(source) and not self._can_edit
         return "this bundler lets only one plugin read its file" * is_fixed
 

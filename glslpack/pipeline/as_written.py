@@ -18,8 +18,7 @@ def faults_as_written(shader: Shader, resolver: IncludeResolver) -> Iterator[Dia
     source = at.source
     if not (use and isinstance(source, EmbeddedSource)):
         return
-    if shader.job.is_written and (source.unknown or source.alternatives):
-        why = source.unknown or "its text depends on a condition that is decided when the code runs"
+    if shader.job.is_written and (why := source.why_it_varies):
         help = "make that a constant, or a macro that the host defines"
         yield at.diagnostic(
             1, Code.UNKNOWN_TEXT, f"this string has no one bundle: {why}", help=help

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from glslpack.application.use import Use
-from glslpack.diagnostics import Code, Diagnostic, exit_status, listed
+from glslpack.diagnostics import Code, Diagnostic, errors_in, exit_status, listed
 from glslpack.hosts import Host
 from glslpack.pipeline.shader import Shader
 from glslpack.semantics.builtins import is_builtin_function, is_reserved
@@ -45,7 +45,7 @@ _OPEN_INCLUDE = "it has an include that the application may resolve itself"
 def without_doubtful_errors(shader: Shader, resolver: IncludeResolver) -> Shader:
     """The shader without the errors that unknown code may explain, and with the reason for that."""
     job, source = shader.job, shader.linked.entry.source
-    errors = [diagnostic for diagnostic in shader.diagnostics if diagnostic.is_error]
+    errors = errors_in(shader.diagnostics)
     if job.is_written or not (use := job.use or job.context) or exit_status(errors) > 1:
         return shader
     string = source if isinstance(source, EmbeddedSource) else None
@@ -180,7 +180,7 @@ def _checked_in_part(shader: Shader, reason: str, resolver: IncludeResolver) -> 
     if not (use and is_linked and compiled.profile.is_webgl):
         return _unchecked(shader, reason)
     (verdict,) = validate([compiled], BUILTIN, resolver, None)
-    errors = [diagnostic for diagnostic in verdict.diagnostics if diagnostic.is_error]
+    errors = errors_in(verdict.diagnostics)
     unknown = [error for error in errors if _may_be_macro(error.symbol or "", use)]
     lines = {(error.file, error.line) for error in unknown}
     if any(

@@ -7,13 +7,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from glslpack.diagnostics import Code, Diagnostic
+from glslpack.diagnostics import Code, Diagnostic, errors_in
 from glslpack.hosts import entry_points
 from glslpack.hosts.neighbours import shows_es
 from glslpack.hosts.platforms import Platforms, Signs
 from glslpack.options import Job
 from glslpack.project.search_paths import project_files, search_paths
-from glslpack.project.trials import ConfigTrial, Table, errors_in
+from glslpack.project.trials import ConfigTrial, Table
 from glslpack.semantics.builtins import is_reserved
 from glslpack.source.graph import IncludeGraph
 from glslpack.source.top_level import declared_in

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from glslpack.config.settings import CONFIG_NAMES, Settings
-from glslpack.diagnostics import Code, Diagnostic, Related, count, has_errors, listed
+from glslpack.diagnostics import Code, Diagnostic, Related, count, errors_in, has_errors, listed
 from glslpack.options import Job
 from glslpack.output.results import BuildRequest, Result
-from glslpack.project.trials import ConfigTrial, Verdicts, errors_in
+from glslpack.project.trials import ConfigTrial, Verdicts
 from glslpack.source.graph import IncludeGraph
 
 # Fewer files than this may well have made the same slip.

@@ -13,7 +13,7 @@ from typing import Any
 from glslpack.config.file import toml_text
 from glslpack.config.globs import matches
 from glslpack.config.settings import Settings, merge_tables
-from glslpack.diagnostics import Diagnostic
+from glslpack.diagnostics import Diagnostic, errors_in
 from glslpack.options import Job
 from glslpack.output.results import BuildRequest
 from glslpack.project.runner import run_programs
@@ -22,10 +22,6 @@ from glslpack.source.resolver import IncludeResolver
 Table = Mapping[str, Any]
 """The keys of a `[files."GLOB"]` table, as the config holds them."""
 Verdicts = Mapping[Job, Sequence[Diagnostic]]
-
-
-def errors_in(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
-    return [diagnostic for diagnostic in diagnostics if diagnostic.is_error]
 
 
 @dataclass(frozen=True)

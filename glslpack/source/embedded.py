@@ -72,6 +72,13 @@ class EmbeddedSource(Source):
         """Exactly what the host gets. `text` has uniform line ends, and ends in one."""
         return "".join(region.text for region in self.regions)
 
+    @property
+    def why_it_varies(self) -> str:
+        """Why it has no one text until the application runs; empty if it has."""
+        if self.unknown or not self.alternatives:
+            return self.unknown
+        return "its text depends on a condition that is decided when the code runs"
+
     @cached_property
     def files(self) -> tuple[Source, ...]:
         return tuple({region.file.path: region.file for region in self.regions}.values())

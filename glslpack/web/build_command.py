@@ -42,7 +42,7 @@ def build_command(
 
 def _has_one_text(session: Session, job: Job) -> bool:
     string = session.strings.application.source(job.path) if job.is_string else None
-    return not (string and (string.unknown or string.alternatives))
+    return not (string and string.why_it_varies)
 
 
 def _command(
