@@ -47,6 +47,20 @@ class Code(StrEnum):
     GUESSED_LINK = auto()
     MEDIUMP_INT_HASH = auto()
     MEDIUMP_FLOAT_HASH = auto()
+    UNINITIALIZED = auto()
+    MISSING_RETURN = auto()
+    UNWRITTEN_OUTPUT = auto()
+    REVERSED_BOUNDS = auto()
+    OUT_OF_DOMAIN = auto()
+    DIVERGENT_DERIVATIVE = auto()
+    NO_EFFECT = auto()
+    INTEGER_DIVISION = auto()
+    DEVICE_LIMIT = auto()
+    UNUSED = auto()
+    SHADOWING = auto()
+    UNREACHABLE = auto()
+    DIVERGENT_TEXTURE = auto()
+    NEGATIVE_BASE = auto()
     NOT_VALIDATED = auto()
     NEEDS_BUNDLING = auto()
     UNKNOWN_TEXT = auto()
@@ -98,7 +112,26 @@ class Code(StrEnum):
     MISSING_PROGRAM = auto()
 
 
-WARNING_CODES = tuple(
+DEFAULT_LINTS = (
+    Code.UNINITIALIZED,
+    Code.MISSING_RETURN,
+    Code.UNWRITTEN_OUTPUT,
+    Code.REVERSED_BOUNDS,
+    Code.OUT_OF_DOMAIN,
+    Code.DIVERGENT_DERIVATIVE,
+    Code.NO_EFFECT,
+    Code.INTEGER_DIVISION,
+    Code.DEVICE_LIMIT,
+)
+OPTIONAL_LINTS = (
+    Code.UNUSED,
+    Code.SHADOWING,
+    Code.UNREACHABLE,
+    Code.DIVERGENT_TEXTURE,
+    Code.NEGATIVE_BASE,
+)
+LINT_CODES = tuple(code.value for code in (*DEFAULT_LINTS, *OPTIONAL_LINTS))
+WARNING_CODES = LINT_CODES + tuple(
     code.value
     for code in (
         Code.BINDING_TYPE,

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from glslpack.application.use import Use
+from glslpack.diagnostics import DEFAULT_LINTS
 from glslpack.link.overrides import Override
 from glslpack.source.code_files import is_string_name
 from glslpack.source.files import Source
@@ -23,6 +24,12 @@ class Options:
     keep: tuple[str, ...] = ()
     strict: bool = False
     ignore: tuple[str, ...] = ()
+    lint: bool = False
+    """Whether the lints run."""
+    select: tuple[str, ...] = ()
+    """The lints to run beyond the default ones."""
+    limits: tuple[tuple[str, int], ...] = ()
+    """What the project's devices have of each resource, where that is not the target's minimum."""
     spirv: bool = False
     """Whether the shader is compiled to SPIR-V whatever its target."""
     hosts: tuple[tuple[str, str], ...] = ()
@@ -35,6 +42,12 @@ class Options:
     """The `#version` that the project's own code puts above a shader that has none: "300 es"."""
     prepend: str = ""
     """The real path of a file that the project's own code puts above the shader."""
+
+    @property
+    def lints(self) -> frozenset[str]:
+        """The codes of the lints that run."""
+        chosen = (*DEFAULT_LINTS, *self.select) if self.lint else ()
+        return frozenset(chosen).difference(self.ignore)
 
     @property
     def unoptimized(self) -> "Options":

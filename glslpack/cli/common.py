@@ -10,7 +10,7 @@ import click
 from glslpack.cli.formats import format_option
 from glslpack.config.loading import load_settings
 from glslpack.config.settings import FORMATS, Settings
-from glslpack.diagnostics import WARNING_CODES
+from glslpack.diagnostics import LINT_CODES, OPTIONAL_LINTS, WARNING_CODES
 from glslpack.hosts import HOSTS
 from glslpack.syntax.language import STAGES
 from glslpack.validate.targets import TARGETS
@@ -124,6 +124,13 @@ compile_options = bundled(
 # How `build` and `check` come to their report, and print it.
 report_options = bundled(
     warning_options,
+    click.option(
+        "--select",
+        multiple=True,
+        metavar="CODE",
+        type=click.Choice(LINT_CODES),
+        help=f"Also run a lint that is off by default: {', '.join(OPTIONAL_LINTS)}.",
+    ),
     click.option("--cache/--no-cache", default=None, help="Reuse what has not changed (default)."),
     click.option(
         "--list-skipped",

@@ -67,6 +67,8 @@ def load_settings(
         overrides=parse_overrides(given.get("defines", ()), given.get("undefines", ())),
         keep=(*config.options.keep, *keep),
         ignore=(*config.options.ignore, *given.get("ignore", ())),
+        select=(*config.options.select, *given.get("select", ())),
+        lint=bool(given.get("lint") or given.get("select")),
         **_present(given, *_OPTION_KEYS),
     )
     return replace(
@@ -161,6 +163,8 @@ class _Reader:
             options=Options(
                 keep=tuple(table.get("keep", ())),
                 ignore=tuple(table.get("ignore", ())),
+                select=tuple(table.get("select", ())),
+                limits=tuple(table.get("limits", {}).items()),
                 hosts=self._hosts(table.get("hosts", {})),
                 **_present(table, *_OPTION_KEYS),
             ),

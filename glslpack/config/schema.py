@@ -6,10 +6,11 @@ from typing import Annotated, Any, Literal
 
 from glslpack.config.file import ConfigFile
 from glslpack.config.settings import FORMATS
-from glslpack.diagnostics import WARNING_CODES
+from glslpack.diagnostics import LINT_CODES, WARNING_CODES
 from glslpack.hosts.sampling import FILTERS, WRAPS
 from glslpack.render.meshes import GEOMETRIES
 from glslpack.schema import Requirement, SettingError, Synonyms, check_value, one_of
+from glslpack.semantics.limits import RESOURCES
 from glslpack.syntax.language import STAGES, VERSIONS, parse_version
 from glslpack.validate.targets import TARGETS
 
@@ -17,6 +18,7 @@ _NOT_EMPTY = Requirement(bool, "is empty", "give it a value, or remove it")
 _Text = Annotated[
     str, _NOT_EMPTY, Requirement(lambda text: "\0" not in text, "holds a null character")
 ]
+_NOT_NEGATIVE = Requirement(lambda number: number >= 0, "must not be negative")
 _Table = Mapping[str, Any]
 LOADER_VERSION_HELP = "for the #version that your code adds, the key is loader_version"
 IS_VERSION = Requirement(
@@ -57,6 +59,8 @@ KEYS: dict[str, Any] = {
     "target": one_of(TARGETS),
     "loader_version": _key(Annotated[str, IS_VERSION], "glsl_version default_version"),
     "ignore": _list_of(WARNING_CODES),
+    "select": _key(_list_of(LINT_CODES), "lint lints enable"),
+    "limits": dict.fromkeys(RESOURCES, Annotated[int, _NOT_NEGATIVE]),
     "keep": Sequence[_Text],
     "overrides": _key(_Table, "defines define"),
     **dict.fromkeys(("host", "validator"), _Text),

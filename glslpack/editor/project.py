@@ -47,6 +47,7 @@ class Project:
     def __init__(self, base: str, validator: str | None = None) -> None:
         """`validator` overrides the config's validator."""
         self._flags = {"shake": False, "minify": False, "freeze": False, "validator": validator}
+        self._flags |= {"lint": True}
         self.settings = Settings(base=base, validator=validator)
         self._config_faults: Sequence[Diagnostic] = ()
         self.session = Session(self._read_settings)

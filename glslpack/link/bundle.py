@@ -2,6 +2,7 @@
 
 import bisect
 import itertools
+import math
 import re
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -201,6 +202,17 @@ class Bundle:
         """The part that holds a line of the bundle, and the line on which it starts."""
         index = max(bisect.bisect_right(self.first_lines, line) - 1, 0)
         return self.parts[index], self.first_lines[index]
+
+    def items_where(self, is_wanted: Callable[[BundlePart], bool]) -> list[UnitItem]:
+        """The items of `unit` that have code from a wanted part."""
+        code = [i for i, part in enumerate(self.parts) if not isinstance(part.piece, Directive)]
+        wanted = [i for i in code if is_wanted(self.parts[i])]
+        if len(wanted) == len(code):
+            return [*self.unit.items]
+        starts = [*self.first_lines, math.inf]
+        ends = [starts[index + 1] for index in wanted]
+        following = ((item, bisect.bisect(ends, item.first_line)) for item in self.unit.items)
+        return [i for i, at in following if at < len(wanted) and starts[wanted[at]] <= i.last_line]
 
     def place(self, line: int) -> str:
         inclusion, source_line = self.origin(line)

@@ -79,7 +79,7 @@ class BundlerProject:
 
     def __init__(self, project: Json) -> None:
         def read_settings() -> Settings:
-            flags = {"config": project["config"], "validator": BUILTIN}
+            flags = {"config": project["config"], "validator": BUILTIN, "lint": True}
             settings = load_settings(project["base"], project["reach"], flags, project["table"])
             return replace(settings, aliases={**project["aliases"], **settings.aliases})
 

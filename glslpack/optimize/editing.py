@@ -105,16 +105,6 @@ def is_plain(type: Type | None) -> bool:
     return all(map(is_plain, type.struct.types)) if type.struct else type.is_basic
 
 
-def always_leaves(node: tree.Node) -> bool:
-    """Whether control never passes from this statement to the next."""
-    if isinstance(node, tree.Block):
-        return bool(node.statements) and always_leaves(node.statements[-1])
-    if isinstance(node, tree.If) and node.otherwise:
-        return always_leaves(node.then) and always_leaves(node.otherwise)
-    # Compilers still want a return after a discard.
-    return isinstance(node, tree.Jump) and node.keyword != "discard"
-
-
 class NodeFactory:
     """Makes nodes and records their types and symbols, so that a changed tree stays resolved."""
 

@@ -97,6 +97,7 @@ def _compile(
     # Compiling to SPIR-V is validating, so that cannot be left out.
     if is_validated := bool(validator or compiler):
         programs = [best(*pair)[1] for pair in zip(programs, judged(programs), strict=True)]
+        programs = [_with_lints(stages, resolver) for stages in programs]
     elif chooser:
         programs = [best(p, *judged([p]))[0] if _count_readings(p) > 1 else p for p in programs]
     by_key = dict(zip(groups, map(iter, programs), strict=True))
@@ -112,6 +113,14 @@ def _with_seam(program: list[Shader], resolver: IncludeResolver) -> list[Shader]
     from glslpack.pipeline.seam import with_seam_warnings
 
     return with_seam_warnings(program, resolver)
+
+
+def _with_lints(program: list[Shader], resolver: IncludeResolver) -> list[Shader]:
+    if not any(shader.job.options.lint for shader in program):
+        return program
+    from glslpack.pipeline.linting import with_lints
+
+    return with_lints(program, resolver)
 
 
 def _rank(program: Sequence[Shader]) -> tuple[int, int]:

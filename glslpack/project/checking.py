@@ -16,6 +16,7 @@ from glslpack.output.results import Report, Result, Skipped
 from glslpack.project.programs import Entry
 from glslpack.project.shared_vertex import writes_inputs
 from glslpack.source.code_files import is_string_name
+from glslpack.source.packages import is_package_root
 from glslpack.source.resolver import is_within
 from glslpack.validate.glslang import BUILTIN
 from glslpack.validate.policy import apply_policy
@@ -27,7 +28,6 @@ if TYPE_CHECKING:
 _UNUSED = "no entry includes it"
 _UNUSED_STRING = "it was not seen in a whole shader"
 _INACTIVE = "only an inactive branch includes it"
-_LIBRARY_MARKS = (".git", "LICENSE", "LICENSE.md", "LICENSE.txt")
 
 
 def with_further_checks(
@@ -193,5 +193,5 @@ def _folders_of(file: Entry) -> Iterator[str]:
 
 def _is_library(entries: Sequence[Job], folder: str) -> bool:
     """Whether a folder is a copy of someone else's chunks, whose unused ones are not the user's."""
-    is_marked = any(os.path.exists(os.path.join(folder, name)) for name in _LIBRARY_MARKS)
-    return is_marked and bool(entries) and not any(is_within(job.path, folder) for job in entries)
+    is_apart = bool(entries) and not any(is_within(job.path, folder) for job in entries)
+    return is_apart and is_package_root(folder)

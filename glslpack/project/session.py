@@ -336,6 +336,8 @@ class Session:
     def _build(self, checking: bool, progress: Progress | None, page: Describe | None) -> Report:
         required = checking or self.settings.validator == BUILTIN
         settings = heeding_unvalidated(self.settings) if required else self.settings
+        if checking or settings.options.strict:
+            settings = replace(settings, options=replace(settings.options, lint=True))
         self._cache.open(on_disk=settings.cache)
         entries, strings = self._find(
             settings.inputs, follow_chunks=checking, searches_code=checking

@@ -59,6 +59,8 @@ class Analysis:
         """The node that declares each symbol."""
         self.clashes: dict[Symbol, Symbol] = {}
         """For each symbol, an earlier one of the same name, scope and parameters."""
+        self.hidden: dict[Symbol, Symbol] = {}
+        """For each symbol, one of the same name in an outer scope."""
         self.meanings: dict[int, tuple[Symbol, ...]] = {}
         """By the `id` of a call or a type's name: what the user has declared under that name."""
         # Nodes compare by structure, so the tables go by identity, and must keep their nodes alive.

@@ -11,7 +11,7 @@ from glslpack.semantics.analysis import Analysis, Symbol, Value
 from glslpack.semantics.builtin_values import call_builtin, componentwise, dot, single_precision
 from glslpack.semantics.builtins import is_constant_function
 from glslpack.semantics.overloads import converts
-from glslpack.semantics.types import SWIZZLE_SETS, Type, types_match
+from glslpack.semantics.types import Type, swizzle_indices, types_match
 from glslpack.syntax import tree
 from glslpack.syntax.language import ES_100
 from glslpack.syntax.operators import PREFIXES, apply_to_integers, wrap_int
@@ -136,7 +136,7 @@ def _evaluate(node: tree.Node, analysis: Analysis, known: _Known) -> Value:
         case tree.Field() if types[0].struct:
             return tuple(values[0][list(types[0].struct.members).index(node.name)])
         case tree.Field():
-            return tuple(values[0]["".join(SWIZZLE_SETS).index(letter) % 4] for letter in node.name)
+            return tuple(values[0][index] for index in swizzle_indices(node.name))
         case tree.Call() if is_constructor(node, analysis):
             return _construct(type, values, types[0]) if type.is_basic else tuple(values)
         case tree.Call() if not analysis.targets_of(node):

@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-from glslpack.semantics.reachability import reachable_items
+from glslpack.semantics.reachability import used_globals
 from glslpack.semantics.reflection import Interface, Variable
-from glslpack.syntax.scopes import global_uses
 from glslpack.syntax.unit import TranslationUnit
 
 CONFLICT_HELP = "a binding holds one kind of resource: give one of the two another number"
@@ -44,11 +43,7 @@ class Descriptor(NamedTuple):
     @property
     def is_used(self) -> bool:
         """Whether `main` may reach it. Vulkan ignores the others."""
-        variable = self.variable
-        names = [variable.name] if variable.name else [member.name for member in variable.members]
-        reached = (item.declaration for item in reachable_items(self.unit, ["main"]))
-        code = (each.text for each in reached if each.function or "=" in each.text)
-        return any(global_uses(text).intersection(names) for text in code)
+        return not used_globals(self.unit).isdisjoint(self.variable.global_names)
 
     def conflicts_with(self, other: "Descriptor") -> bool:
         """Whether no pipeline layout can serve both."""

@@ -89,6 +89,13 @@ def root_variable(node: tree.Expression) -> tree.Name | None:
     return node if isinstance(node, tree.Name) else None
 
 
+def written_variables(root: tree.Node, analysis: Analysis) -> set[Symbol]:
+    """The variables to which some code itself may assign, in whole or in part."""
+    actions = (node for node in tree.walk(root) if isinstance(node, _MAY_ACT))
+    targets = (root_variable(t) for node in actions for t in written_operands(node, analysis))
+    return {variable for name in targets if name and (variable := analysis.variable_of(name))}
+
+
 def is_written(path: Path, analysis: Analysis) -> bool:
     """Whether the variable that ends the path is assigned to there, in whole or in part."""
     for parent, child in steps_up(path):

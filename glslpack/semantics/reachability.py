@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 
 from glslpack.source.graph import reachable
+from glslpack.syntax.memos import memo
+from glslpack.syntax.scopes import global_uses
 from glslpack.syntax.unit import TranslationUnit, UnitItem
 
 
@@ -18,3 +20,11 @@ def reachable_items(unit: TranslationUnit, names: Iterable[str]) -> list[UnitIte
     reached = reachable(definers.keys() & names, used_by)
     items = {item for name in reached for item in definers[name]}
     return sorted(items, key=lambda item: (item.line, item.indent))
+
+
+@memo(maxsize=8)
+def used_globals(unit: TranslationUnit) -> frozenset[str]:
+    """The globals that `main` uses, itself or through what it calls, going by names alone."""
+    reached = (item.declaration for item in reachable_items(unit, ["main"]))
+    code = (found.text for found in reached if found.function or "=" in found.text)
+    return frozenset().union(*map(global_uses, code))

@@ -15,7 +15,7 @@ from glslpack.semantics.layouts import Layout, has_layout, read_layout
 from glslpack.semantics.resolved import ResolvedItem, ResolvedUnit
 from glslpack.semantics.types import Type
 from glslpack.syntax import tree
-from glslpack.syntax.qualifiers import INTERFACE_STORAGE
+from glslpack.syntax.qualifiers import INTERFACE_STORAGE, interface_kind
 from glslpack.syntax.tokens import integer_value
 from glslpack.syntax.unit import TranslationUnit, UnitItem
 
@@ -43,6 +43,11 @@ class Variable:
     @property
     def type_text(self) -> str:
         return str(Type(self.type, self.sizes))
+
+    @property
+    def global_names(self) -> list[str]:
+        """The names by which code uses it: for a block without an instance, its members'."""
+        return [self.name] if self.name else [member.name for member in self.members]
 
     @property
     def elements(self) -> int:
@@ -143,7 +148,7 @@ def read_interface(unit: TranslationUnit, *, has_sets: bool = False) -> Interfac
         node, reader = resolved.nodes[0], _InterfaceReader(shader, item, resolved.analysis)
         if not isinstance(node, tree.Variables | tree.InterfaceBlock | tree.Requalify):
             continue
-        kind = _kind(node.qualifiers, unit.stage)
+        kind = interface_kind(node.qualifiers, unit.stage)
         layout = read_layout(node.qualifiers, defaults.get(kind), reader.evaluate)
         if has_sets and "binding" in layout.names and "set" not in layout.names:
             layout = layout._replace(numbers={"set": 0, **layout.numbers})
@@ -205,14 +210,6 @@ def _kind_of_block(node: tree.InterfaceBlock, kind: str | None) -> str | None:
         return "push_constants"
     is_only_a_type = has_layout(node.qualifiers, "buffer_reference") and not node.instance
     return None if is_only_a_type else "blocks"
-
-
-def _kind(qualifiers: tuple[str, ...], stage: str) -> str | None:
-    if "uniform" in qualifiers:
-        return "uniforms"
-    if "out" in qualifiers or ("varying" in qualifiers and stage == "vert"):
-        return "outputs"
-    return "inputs" if {"in", "attribute", "varying"}.intersection(qualifiers) else None
 
 
 class _InterfaceReader(NamedTuple):

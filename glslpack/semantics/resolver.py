@@ -121,6 +121,8 @@ class Resolver:
         if symbol.name and symbol.name not in self._library.types:
             if symbol.name in scope:
                 self.analysis.clashes[symbol] = scope[symbol.name][0]
+            elif outer := self._look_up(symbol.name):
+                self.analysis.hidden[symbol] = outer[0]
             scope[symbol.name] = (symbol,)
 
     def _precision(self, qualifiers: tuple[str, ...], type: Type | None) -> str | None:

@@ -102,6 +102,11 @@ class Type(NamedTuple):
         return self.rows * self.columns
 
     @property
+    def locations(self) -> int:
+        """How many locations an input or an output of this type takes, arrays aside."""
+        return self.columns * (2 if self.scalar == "double" and self.rows > 2 else 1)
+
+    @property
     def length(self) -> int | None:
         """How many elements `value[i]` can pick from; None if an array's size is not known."""
         return self.sizes[0] if self.sizes else self.columns if self.is_matrix else self.rows
@@ -173,6 +178,11 @@ def literal_type(text: str) -> Type:
 
 def is_swizzle(name: str) -> bool:
     return len(name) <= 4 and any(not name.strip(letters) for letters in SWIZZLE_SETS)
+
+
+def swizzle_indices(name: str) -> list[int]:
+    """The component that each letter of a swizzle picks."""
+    return ["".join(SWIZZLE_SETS).index(letter) % 4 for letter in name]
 
 
 def field_type(base: Type | None, name: str) -> Type | None:

@@ -60,6 +60,8 @@ class Fault(NamedTuple, Generic[_Place]):
     candidates: tuple[tuple[str, _Place], ...] = ()
     """For a call that nothing fits, the user's overloads, such as "f(vec2)"."""
     severity: Severity = "error"
+    unless_macro: Extent | None = None
+    """The part of the code at `at` that makes it no slip, if a macro stands for just that part."""
 
     @property
     def is_error(self) -> bool:

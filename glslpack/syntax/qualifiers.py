@@ -64,3 +64,12 @@ def is_qualifier(word: str, following: str) -> bool:
     """Whether a word is a qualifier. One that some versions lack must have a word after it."""
     is_followed = following[:1].isalpha() or following[:1] == "_"
     return is_followed if word in VERSIONED_QUALIFIERS else word in QUALIFIERS
+
+
+def interface_kind(qualifiers: tuple[str, ...], stage: str) -> str | None:
+    """Whether a global's qualifiers make it one of the "uniforms", "inputs" or "outputs"."""
+    if "uniform" in qualifiers:
+        return "uniforms"
+    if "out" in qualifiers or ("varying" in qualifiers and stage == "vert"):
+        return "outputs"
+    return "inputs" if {"in", "attribute", "varying"}.intersection(qualifiers) else None

@@ -7,6 +7,7 @@ from glslpack.hosts import Host, load_host
 from glslpack.link.bundle import Bundle
 from glslpack.semantics.builtins import webgl_extensions
 from glslpack.semantics.profile import Profile
+from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.syntax.unit import TranslationUnit
 from glslpack.validate.targets import is_vulkan
 
@@ -34,6 +35,11 @@ class CompiledUnit:
     @property
     def unit(self) -> TranslationUnit:
         return self.bundle.unit
+
+    @cached_property
+    def resolved(self) -> ResolvedUnit:
+        """The unit as the checks have read it so far. The lints go on from there."""
+        return ResolvedUnit(self.unit, self.target)
 
     @cached_property
     def profile(self) -> Profile:

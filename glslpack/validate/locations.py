@@ -64,7 +64,7 @@ def _slots(variable: Variable) -> Iterator[Slot]:
             component = part.layout.numbers.get("component", 0)
             for type in _vectors(part):
                 yield Slot(part, variable.name or part.name, location, component, type)
-                location += 2 if type.scalar == "double" and type.rows > 2 else 1
+                location += type.locations
 
 
 def _vectors(variable: Variable) -> list[Type]:

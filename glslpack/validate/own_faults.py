@@ -19,12 +19,9 @@ _Faults = Iterator[Fault[Location]]
 def own_faults(compiled: CompiledUnit, *, only_triggered: bool) -> list[Fault[Location]]:
     """The faults that glslpack finds; with `only_triggered`, those that glslang may overlook."""
     try:
-        faults = shader.check(compiled.unit, compiled.target, only_triggered=only_triggered)
+        faults = shader.check(compiled.resolved, only_triggered=only_triggered)
     except Exception as error:  # The source can be anything, and no input may end in a traceback.
-        message = "checking this shader failed; the fault is glslpack's, not the shader's"
-        help = "--no-validate builds it unchecked; please report the shader"
-        notes = (f"{type(error).__name__}: {error}",)
-        return [Fault(WHOLE_SHADER, Code.VALIDATOR_FAILED, message, help, notes=notes)]
+        return [checker_failure(error)]
     late = compiled.host.help.get(Code.LATE_EXTENSION)
     faults = [
         f._replace(help=late) if late and f.code == Code.LATE_EXTENSION else f for f in faults
@@ -32,6 +29,14 @@ def own_faults(compiled: CompiledUnit, *, only_triggered: bool) -> list[Fault[Lo
     if not has_syntax_error(faults):
         faults += _incomplete(compiled)
     return [*_wrong_version(compiled), *faults]
+
+
+def checker_failure(error: Exception) -> Fault[Location]:
+    """The fault that stands for an exception in a check."""
+    message = "checking this shader failed; the fault is glslpack's, not the shader's"
+    help = "--no-validate builds it unchecked; please report the shader"
+    notes = (f"{type(error).__name__}: {error}",)
+    return Fault(WHOLE_SHADER, Code.VALIDATOR_FAILED, message, help, notes=notes)
 
 
 def has_syntax_error(faults: list[Fault[Location]]) -> bool:

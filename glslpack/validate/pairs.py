@@ -8,6 +8,7 @@ from typing import NamedTuple
 from glslpack.diagnostics import Code, Diagnostic, Related
 from glslpack.semantics.checks.directives import invariant_all
 from glslpack.semantics.descriptors import CONFLICT_HELP, descriptors_of
+from glslpack.semantics.reachability import used_globals
 from glslpack.semantics.reflection import Interface, Variable, read_interface
 from glslpack.syntax.faults import Fault, Location
 from glslpack.syntax.language import DRAWING_STAGES, ES_100, MESH_STAGES, STAGE_NAMES
@@ -62,6 +63,22 @@ def check_program(shaders: Sequence[CompiledUnit], validator: str) -> list[tuple
             found = _check_chain(stages, validator) if len(chain) > 1 else []
             errors += [(chain[position], error) for position, error in found]
     return errors
+
+
+def outputs_read(producer: CompiledUnit, consumer: CompiledUnit) -> set[str]:
+    """The names, in the producer, of the outputs that the consumer's `main` comes to read."""
+    sides = [
+        _StageInterface(shader, read_interface(shader.unit)) for shader in (producer, consumer)
+    ]
+    outputs, inputs = _passed(*sides)
+    placed = {var.layout.location: var for var in outputs.values()}
+    used, read = used_globals(consumer.unit), set[str]()
+    for name, here in inputs.items():
+        location = here.layout.location
+        there = outputs.get(name) if location is None else placed.get(location, outputs.get(name))
+        if there and not used.isdisjoint(here.global_names):
+            read.update([there.name] if there.name else used.intersection(there.global_names))
+    return read
 
 
 def as_guess(
@@ -233,8 +250,7 @@ def _varyings(producer: _StageInterface, consumer: _StageInterface) -> Iterator[
         if is_placed or name.startswith("gl_"):
             continue
         if there is None:
-            names = [here.name] if here.name else [member.name for member in here.members]
-            if any(map(consumer.uses, names)):
+            if any(map(consumer.uses, here.global_names)):
                 keyword = "varying" if "varying" in here.qualifiers else "out"
                 declared = f"{here.type_text} {name}" if name == here.name else f"{name} {{...}}"
                 help = f"declare '{keyword} {declared};' there, and write to it"

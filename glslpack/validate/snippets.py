@@ -7,6 +7,7 @@ from dataclasses import replace
 from glslpack.diagnostics import Diagnostic
 from glslpack.link.bundle import Bundle, generated
 from glslpack.semantics.checks.shader import check
+from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.semantics.snippets import faults_anywhere, is_top_level, is_whole_statements
 from glslpack.source.resolver import IncludeResolver
 from glslpack.syntax.conditions import DEFINED
@@ -32,7 +33,7 @@ def snippet_errors(
     stated = bundle.stated_version
     tried: list[tuple[Bundle, list[Fault[Location]]]] = []
     for reading in _readings(bundle):
-        tried.append((reading, check(reading.unit, "webgl2")))
+        tried.append((reading, check(ResolvedUnit(reading.unit, "webgl2"))))
         if len(tried) == 1 and not _own_errors(*tried[0], is_webgl=True):
             return []
     if not tried:

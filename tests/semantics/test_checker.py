@@ -10,6 +10,7 @@ import pytest
 
 from glslpack.semantics.checks import walk
 from glslpack.semantics.checks.shader import check
+from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.syntax.language import ES_100, ES_300
 from glslpack.syntax.outline import outline
 from glslpack.syntax.tokens import TOKEN
@@ -19,7 +20,9 @@ HEAD = "precision highp float; uniform float u; uniform int n;\n"
 
 
 def faults(source, version=ES_300, stage="frag", target="webgl2"):
-    return check(preprocess(outline(source.replace("¶", "\n")), version, stage), target)
+    return check(
+        ResolvedUnit(preprocess(outline(source.replace("¶", "\n")), version, stage), target)
+    )
 
 
 def shader(case):

@@ -3,7 +3,6 @@
 from glslpack.optimize.context import PassContext
 from glslpack.optimize.editing import (
     References,
-    always_leaves,
     as_assignment,
     is_plain,
     walk_statements,
@@ -11,6 +10,7 @@ from glslpack.optimize.editing import (
 from glslpack.optimize.rewrites.branches import statements_of
 from glslpack.semantics.analysis import Symbol
 from glslpack.semantics.effects import evaluated_before, is_conditional, may_write
+from glslpack.semantics.flow.control import always_leaves
 from glslpack.semantics.types import VOID
 from glslpack.syntax import tree
 from glslpack.syntax.paths import Path

@@ -1,8 +1,9 @@
 """Decides, joins and shortens `if` statements, and turns them into `?:` where that is allowed."""
 
 from glslpack.optimize.context import PassContext
-from glslpack.optimize.editing import MAX_DEPTH, always_leaves, as_assignment, sole_declarator
+from glslpack.optimize.editing import MAX_DEPTH, as_assignment, sole_declarator
 from glslpack.optimize.rewrites.logic import truth
+from glslpack.semantics.flow.control import always_leaves
 from glslpack.semantics.precision import NONE, Precision, covers, declared, highest
 from glslpack.semantics.types import BOOL
 from glslpack.syntax import tree

@@ -1,9 +1,10 @@
 """Removes statements that are never reached or do nothing, and needless prototypes."""
 
 from glslpack.optimize.context import PassContext
-from glslpack.optimize.editing import always_leaves, walk_statements
+from glslpack.optimize.editing import walk_statements
 from glslpack.optimize.placeholders import is_placeholder
 from glslpack.semantics.analysis import Symbol
+from glslpack.semantics.flow.control import always_leaves
 from glslpack.semantics.types import VOID
 from glslpack.syntax import tree
 

@@ -6,7 +6,7 @@ from glslpack.diagnostics import Code
 from glslpack.semantics.analysis import Symbol
 from glslpack.semantics.checks.context import USE_300, CheckContext, Faults
 from glslpack.semantics.constants import constant_integer, is_constant
-from glslpack.semantics.types import INT, INTEGERS, SWIZZLE_SETS, Type, is_swizzle
+from glslpack.semantics.types import INT, INTEGERS, SWIZZLE_SETS, Type, is_swizzle, swizzle_indices
 from glslpack.syntax import tokens, tree
 from glslpack.syntax.faults import Fault
 from glslpack.syntax.language import ES_100
@@ -96,7 +96,7 @@ def member(node: tree.Field, context: CheckContext) -> Faults:
         help = "index a matrix with [...]"
     elif not base.is_vector:
         help = "only vectors and structs have any"
-    elif not is_swizzle(name) or any("".join(SWIZZLE_SETS).index(c) % 4 >= base.rows for c in name):
+    elif not is_swizzle(name) or max(swizzle_indices(name)) >= base.rows:
         sets = " or ".join(letters[: base.rows] for letters in SWIZZLE_SETS)
         help = f"a swizzle is up to four letters, all from {sets}"
     if help:

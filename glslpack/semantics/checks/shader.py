@@ -22,24 +22,21 @@ _ABOUT_DECLARATIONS = (Code.UNDECLARED, Code.NO_OVERLOAD, Code.NO_PRECISION)
 
 
 @deep_recursion()
-def check(
-    unit: TranslationUnit, target: str, *, only_triggered: bool = False
-) -> list[Fault[Location]]:
+def check(shader: ResolvedUnit, *, only_triggered: bool = False) -> list[Fault[Location]]:
     """The faults of a shader, in order.
 
     With `only_triggered`, declarations that meet no trigger are not parsed. That gives the same
     faults for a shader that glslang accepts, and for any shader outside WebGL.
     """
-    if unit.exceeded_limit:
+    if (unit := shader.unit).exceeded_limit:
         return []
-    shader = ResolvedUnit(unit, target)
     profile, items = shader.profiles.first, shader.items
     if only_triggered:
         items = list(triggers_for(profile).items(unit, items))
     faults = list(_plausible(_item_faults(shader, items), unit))
     faults += [fault for run in checks_for(profile)[ResolvedUnit] for fault in run(shader)]
     if only_triggered and profile.is_webgl and any(fault.is_error for fault in faults):
-        return check(unit, target)  # One fault may hide or explain another.
+        return check(ResolvedUnit(unit, profile.target))  # One fault may hide or explain another.
     if not all(fault.is_error for fault in faults):
         # Code that never runs deserves no warning.
         running = set(reachable_items(unit, ["main"]))

@@ -4,6 +4,7 @@ import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from glslpack.diagnostics import Code
 from glslpack.semantics.checks import (
     bindings,
     call_graph,
@@ -40,6 +41,14 @@ class Check(NamedTuple):
     """Where the check may find what glslang overlooks. Empty if glslang finds all of its faults."""
     where: str = "webgl"
     """The profiles that it applies to, as a condition of library.toml."""
+
+
+class Lint(NamedTuple):
+    """A check of valid code. It yields warnings, and runs only if its code is asked for."""
+
+    code: Code
+    run: CheckFunction
+    where: str = "all"
 
 
 _ODD_QUALIFIERS = [Trigger("<unusual-qualifiers>")]
@@ -188,6 +197,60 @@ CHECKS: Mapping[type, Sequence[Check]] = {
         Check(call_graph.deep_calls),
     ],
 }
+
+
+def _lints() -> Mapping[type, Sequence[Lint]]:
+    """The rest of the table. A plain build does not so much as import it."""
+    from glslpack.semantics.checks.lints import (
+        control,
+        device_limits,
+        divergence,
+        domains,
+        naming,
+        slips,
+        unwritten,
+    )
+    from glslpack.semantics.checks.lints.context import LintedShader
+
+    return {
+        tree.Call: [
+            Lint(Code.REVERSED_BOUNDS, domains.reversed_bounds),
+            Lint(Code.OUT_OF_DOMAIN, domains.builtin_arguments),
+            Lint(Code.NEGATIVE_BASE, domains.negative_base),
+        ],
+        tree.Binary: [
+            Lint(Code.OUT_OF_DOMAIN, domains.right_operand),
+            Lint(Code.INTEGER_DIVISION, slips.integer_division),
+        ],
+        tree.Assign: [Lint(Code.OUT_OF_DOMAIN, domains.right_operand)],
+        tree.Evaluate: [Lint(Code.NO_EFFECT, slips.idle_statement)],
+        tree.If: [Lint(Code.NO_EFFECT, slips.empty_branch)],
+        tree.Block: [Lint(Code.UNREACHABLE, control.unreachable)],
+        tree.Function: [Lint(Code.MISSING_RETURN, control.missing_return)],
+        LintedShader: [
+            # WebGL starts every variable at zero.
+            Lint(Code.UNINITIALIZED, unwritten.uninitialized, "gl|gles|vulkan"),
+            Lint(Code.UNWRITTEN_OUTPUT, unwritten.position, "vert|tese|geom"),
+            Lint(Code.UNWRITTEN_OUTPUT, unwritten.varyings, "vert|tesc|tese|geom|mesh"),
+            Lint(Code.UNWRITTEN_OUTPUT, unwritten.colours, "frag"),
+            Lint(Code.DIVERGENT_DERIVATIVE, divergence.derivatives, "frag"),
+            Lint(Code.DIVERGENT_TEXTURE, divergence.lookups, "frag"),
+            Lint(Code.DEVICE_LIMIT, device_limits.exceeded),
+            Lint(Code.UNUSED, naming.unused_locals),
+            Lint(Code.UNUSED, naming.unused_globals),
+            Lint(Code.UNUSED, naming.unused_macros),
+            Lint(Code.SHADOWING, naming.shadowing),
+        ],
+    }
+
+
+@functools.lru_cache(maxsize=64)
+def lints_for(profile: Profile, codes: frozenset[str]) -> Mapping[type, Sequence[Lint]]:
+    """The lints with these codes that apply to a profile."""
+    return {
+        kind: [lint for lint in lints if lint.code in codes and profile.meets(lint.where)]
+        for kind, lints in _lints().items()
+    }
 
 
 @functools.lru_cache(maxsize=64)

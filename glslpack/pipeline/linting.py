@@ -1,0 +1,83 @@
+"""Lints the valid shaders of a program, in the code that their user wrote."""
+
+import functools
+from collections.abc import Sequence
+
+from glslpack.diagnostics import WARNING_CODES, Diagnostic
+from glslpack.link.bundle import BundlePart
+from glslpack.link.hosting import searched_names
+from glslpack.pipeline.shader import Shader
+from glslpack.semantics.checks.lints.context import LintedShader, NextStage
+from glslpack.source.packages import is_packaged
+from glslpack.source.resolver import IncludeResolver
+from glslpack.syntax.language import DRAWING_STAGES, MESH_STAGES
+from glslpack.validate.compiled import CompiledUnit
+from glslpack.validate.lints import lint_warnings
+from glslpack.validate.masking import with_default_version
+
+
+def with_lints(program: Sequence[Shader], resolver: IncludeResolver) -> list[Shader]:
+    """The stages of a program, each with the warnings of its lints."""
+    return [s.reporting(_warnings(s, program, resolver)) if _is_valid(s) else s for s in program]
+
+
+def _is_valid(shader: Shader) -> bool:
+    """Whether all of a shader is known, and it has no error but those that `strict` has made."""
+    is_known = not (shader.host.missing_package or shader.unchecked)
+    return is_known and all(found.code in WARNING_CODES for found in shader.diagnostics)
+
+
+def _warnings(
+    shader: Shader, program: Sequence[Shader], resolver: IncludeResolver
+) -> list[Diagnostic]:
+    compiled, options = with_default_version(shader.compiled), shader.job.options
+    bundle, entry = compiled.bundle, shader.linked.entry.source
+    own_files = {
+        file.name: file
+        for source in shader.with_common.sources
+        for file in source.files
+        if not is_packaged(file.path, shader.job.path, resolver.root)
+    }
+
+    def is_own(part: BundlePart) -> bool:
+        files = part.inclusion.source.files
+        return not part.is_generated and any(file.name in own_files for file in files)
+
+    def is_in_entry(line: int) -> bool:
+        part = bundle.part_on(line)[0]
+        return part.inclusion.source is entry and not part.is_generated
+
+    @functools.cache
+    def outside_names() -> frozenset[str]:
+        host = shader.host
+        return searched_names(shader.linked, host).union(host.entry_points, options.keep)
+
+    linted = LintedShader(
+        compiled.resolved,
+        bundle.items_where(is_own),
+        is_in_entry,
+        outside_names,
+        _next_stage(compiled, program),
+        dict(options.limits),
+    )
+    warnings = lint_warnings(linted, options.lints, bundle, shader.applied)
+    return [warning for warning in warnings if warning.is_error or warning.file in own_files]
+
+
+def _next_stage(producer: CompiledUnit, program: Sequence[Shader]) -> NextStage | None:
+    stage = producer.bundle.stage
+    order = DRAWING_STAGES if stage in DRAWING_STAGES else MESH_STAGES
+    later = order[order.index(stage) + 1 :] if stage in order else ()
+    following = next((s for name in later for s in program if s.linked.stage == name), None)
+    if not following:
+        return None
+    consumers = [s.compiled for s in program if s.linked.stage == following.linked.stage]
+
+    @functools.cache
+    def reads() -> set[str]:
+        from glslpack.validate.pairs import outputs_read
+
+        sound = consumers if all(map(_is_valid, program)) else ()
+        return {name for consumer in sound for name in outputs_read(producer, consumer)}
+
+    return NextStage(following.linked.stage, following.linked.code_names, reads)

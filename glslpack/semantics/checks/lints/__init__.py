@@ -1,0 +1,1 @@
+"""Lints: checks of code that compiles, and may draw something else on another device."""

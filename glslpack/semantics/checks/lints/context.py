@@ -1,0 +1,45 @@
+"""What a lint of a whole shader is given."""
+
+from collections.abc import Callable, Mapping, Sequence, Set
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from glslpack.semantics.flow.functions import Definition
+from glslpack.semantics.resolved import ResolvedItem, ResolvedUnit
+from glslpack.syntax.unit import UnitItem
+
+
+class NextStage(NamedTuple):
+    """The shader that gets this one's outputs."""
+
+    stage: str
+    names: Set[str]
+    """The names in its code."""
+    reads: Callable[[], Set[str]]
+    """Finds the outputs that it reads, by their names in this shader."""
+
+
+@dataclass(frozen=True, eq=False)
+class LintedShader:
+    """A valid shader, and what is known of its surroundings."""
+
+    shader: ResolvedUnit
+    own_items: Sequence[UnitItem]
+    """The items that the user wrote, in whole or in part."""
+    is_in_entry: Callable[[int], bool] = lambda line: False
+    """Whether a line is the entry's. What a chunk declares may well be for other entries."""
+    outside_names: Callable[[], Set[str]] = frozenset
+    """Finds the names that the host or the application looks for."""
+    next_stage: NextStage | None = None
+    limits: Mapping[str, int] = field(default_factory=dict)
+    """The limits that the project states, in place of those that the target guarantees."""
+
+    @cached_property
+    def own(self) -> dict[UnitItem, ResolvedItem]:
+        """Those of `own_items` that parse."""
+        return self.shader.parsed(self.own_items)
+
+    @cached_property
+    def own_functions(self) -> list[Definition]:
+        return [*filter(None, map(Definition.of, self.own, self.own.values()))]

@@ -1,0 +1,28 @@
+"""Paths that end without a result, and statements that no path reaches."""
+
+from glslpack.diagnostics import Code
+from glslpack.semantics.checks.context import Faults
+from glslpack.semantics.flow.control import NEXT, always_leaves, exits, unreached
+from glslpack.semantics.resolved import ResolvedItem
+from glslpack.semantics.types import VOID
+from glslpack.syntax import tree
+from glslpack.syntax.faults import Fault
+
+
+def missing_return(node: tree.Function, resolved: ResolvedItem) -> Faults:
+    if not node.body or node.type.name == VOID.name or always_leaves(node.body):
+        return
+    if NEXT in exits(node.body, resolved.analysis):
+        message = f"'{node.name}' can reach its end without a 'return'"
+        help = "what it returns then is undefined; add a 'return' at the end"
+        yield Fault(node, Code.MISSING_RETURN, message, help, node.name)
+
+
+def unreachable(node: tree.Block, resolved: ResolvedItem) -> Faults:
+    # A `break` after a `return` is a habit in a switch, and old compilers want a last `return`.
+    idle = [tree.Jump("break"), tree.Evaluate(None)]
+    for statement in [found for found in unreached(node) if found not in idle][:1]:
+        before = node.statements[[own is statement for own in node.statements].index(True) - 1]
+        if isinstance(before, tree.Jump) or not isinstance(statement, tree.Jump):
+            message, help = "this code never runs", "remove it, or the jump before it"
+            yield Fault(statement, Code.UNREACHABLE, message, help)

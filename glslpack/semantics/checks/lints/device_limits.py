@@ -1,0 +1,36 @@
+"""Shaders that need more of a resource than their target guarantees."""
+
+from glslpack.diagnostics import Code, listed
+from glslpack.semantics.checks.context import UnitFaults
+from glslpack.semantics.checks.lints.context import LintedShader
+from glslpack.semantics.limits import RESOURCES, guarantor
+from glslpack.semantics.reachability import used_globals
+from glslpack.semantics.resources import Usage, count_resources
+from glslpack.syntax.faults import Fault, Location
+
+
+def exceeded(linted: LintedShader) -> UnitFaults:
+    shader = linted.shader
+    # All that is declared fits as a rule, and what is used takes longer to find.
+    if not any(usage.is_exceeded for usage in count_resources(shader, linted.limits)):
+        return
+    for usage in count_resources(shader, linted.limits, used_globals(shader.unit)):
+        # A driver drops the outputs that the next stage does not read, and that one counts them.
+        is_counted_later = linted.next_stage and usage.variables[0].kind == "outputs"
+        if usage.is_exceeded and not is_counted_later:
+            yield _fault(usage, linted)
+
+
+def _fault(usage: Usage, linted: LintedShader) -> Fault[Location]:
+    name, shader = usage.resource, linted.shader
+    source = f"{guarantor(shader.profiles.first)} guarantees only"
+    help = f"use fewer; or, if your devices have more, set {name} under [limits] in glslpack.toml"
+    if name in linted.limits:
+        source, help = "the config allows only", f"use fewer, or raise {name} under [limits]"
+    message = f"the shader needs {usage.needed:,} {RESOURCES[name]}, and {source} {usage.limit:,}"
+    own = [found for found in usage.variables if found.item in linted.own]
+    largest = max(reversed(own), key=lambda found: found.components, default=None)
+    at = shader.location(largest.symbol) if largest else Location(0)
+    others = [found.symbol.name for found in usage.variables if found not in own]
+    notes = (f"that includes what the host and packages use: {listed(others)}",) * bool(others)
+    return Fault(at, Code.DEVICE_LIMIT, message, help, largest and largest.symbol.name, notes)

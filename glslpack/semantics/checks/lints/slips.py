@@ -1,0 +1,95 @@
+"""Code that compiles, and is hardly what its author meant."""
+
+from glslpack.diagnostics import Code
+from glslpack.semantics.analysis import Analysis
+from glslpack.semantics.builtins import function_kind
+from glslpack.semantics.checks.context import Faults, literal_edit
+from glslpack.semantics.constants import constant_integer, is_constructor
+from glslpack.semantics.effects import EffectAnalysis
+from glslpack.semantics.resolved import ResolvedItem
+from glslpack.semantics.types import FLOAT
+from glslpack.syntax import tree
+from glslpack.syntax.faults import Edit, Fault
+from glslpack.syntax.memos import memo
+from glslpack.syntax.paths import find_paths
+
+
+def idle_statement(node: tree.Evaluate, resolved: ResolvedItem) -> Faults:
+    expression, analysis = node.expression, resolved.analysis
+    if isinstance(expression, tree.Assign):
+        if expression.operator != "=" or expression.target != expression.value:
+            return
+        expression, help = expression.value, "it assigns a variable to itself; was another meant?"
+    elif isinstance(expression, tree.Binary) and expression.operator == "==":
+        help = "'==' compares; to assign, write '='"
+    else:
+        help = "its value is thrown away; assign it, or remove the statement"
+    # A word without a type, such as `demote`, is a statement of some extension's.
+    if not (expression and node.expression and analysis.type_of(expression)):
+        return
+    if EffectAnalysis(analysis, {})(expression).is_pure:
+        message = "this statement has no effect"
+        yield Fault(node, Code.NO_EFFECT, message, help, unless_macro=node.expression.extent)
+
+
+def empty_branch(node: tree.If, resolved: ResolvedItem) -> Faults:
+    if node.then == tree.Evaluate(None) and not node.otherwise:
+        end = node.then.extent[1]
+        message, help = "this ';' ends the 'if', so the code after it always runs", "remove it"
+        # A macro that stands for nothing leaves a gap.
+        if resolved.declaration.text[: end - 1].endswith(")"):
+            yield Fault((end - 1, end), Code.NO_EFFECT, message, help)
+
+
+def integer_division(node: tree.Binary, resolved: ResolvedItem) -> Faults:
+    analysis = resolved.analysis
+    if node.operator != "/" or not ((type := analysis.type_of(node)) and type.is_integral):
+        return
+    # To halve a named count and drop the remainder is common, and meant.
+    numerator = constant_integer(node.left, analysis)
+    if not numerator or any(tree.find(node.left, tree.Name)):
+        return
+    divisor = constant_integer(node.right, analysis)
+    if not (numerator % divisor if divisor else numerator == 1 and divisor is None):
+        return
+    if id(node) not in _made_floats(resolved):
+        return
+    result = f"is {int(numerator / divisor)}" if divisor else "is 0 for any divisor above 1"
+    message = f"this divides integers, so it {result} before it becomes a float"
+    help, edit = "make the operands floats, as in 1.0 / 2.0", _with_floats(node, resolved)
+    yield Fault(
+        node.extent, Code.INTEGER_DIVISION, message, help, edit=edit, unless_macro=node.left.extent
+    )
+
+
+@memo(maxsize=8)
+def _made_floats(resolved: ResolvedItem) -> set[int]:
+    """The `id` of each division whose result is converted to a float as it is."""
+    paths = find_paths(resolved.nodes[0], lambda node: getattr(node, "operator", "") == "/")
+    analysis, function = resolved.analysis, resolved.nodes[0]
+    return {id(path[-1]) for path in paths if _wants_float(path[-2], path[-1], function, analysis)}
+
+
+def _wants_float(parent: tree.Node, node: tree.Node, root: tree.Node, analysis: Analysis) -> bool:
+    match parent:
+        case tree.Call() if not is_constructor(parent, analysis) and analysis.targets_of(parent):
+            at = [argument is node for argument in parent.arguments].index(True)
+            wanted = analysis.targets_of(parent)[0].parameters[at].type
+        case tree.Call() | tree.Binary() | tree.Assign():
+            is_lookup = isinstance(parent, tree.Call) and function_kind(parent.name) == "lookup"
+            wanted = None if is_lookup else analysis.type_of(parent)
+        case tree.Declarator() | tree.Jump() if parent.value is node:
+            receiver = analysis.symbol_of(root if isinstance(parent, tree.Jump) else parent)
+            wanted = receiver.type if receiver else None
+        case _:
+            return False
+    return bool(wanted and wanted.scalar in ("float", "double"))
+
+
+def _with_floats(node: tree.Binary, resolved: ResolvedItem) -> Edit | None:
+    """The edit from `1 / 2` to `1.0 / 2.0`."""
+    left, right = (literal_edit(operand, FLOAT) for operand in (node.left, node.right))
+    if not (left and right):
+        return None
+    new = left.text + resolved.declaration.text[left.extent[1] : right.extent[0]] + right.text
+    return Edit(f"write {new}", (left.extent[0], right.extent[1]), new)

@@ -1,0 +1,177 @@
+"""Control flow: which way a condition goes, and how control leaves a statement."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from glslpack.semantics.analysis import Analysis, Symbol, Value
+from glslpack.semantics.constants import constant_value
+from glslpack.syntax import tree
+
+NEXT = "next"
+"""The exit by which control passes on to the next statement. The others are jumps' keywords."""
+Loop = tree.For | tree.While | tree.Do
+Refuted = tuple[tree.Expression, ...]
+"""The conditions that were just found false, as those before an `else if` are."""
+
+# The orders of its operands under which each comparison holds.
+_ORDERS = {"<": "<", ">": ">", "==": "=", "<=": "<=", ">=": ">=", "!=": "<>"}
+_MIRRORED = str.maketrans("<>", "><")
+_MAX_REFUTED = 32
+
+
+def truth(
+    condition: tree.Node | None,
+    analysis: Analysis | None,
+    refuted: Refuted = (),
+    known: Mapping[Symbol, Value | None] = {},
+) -> bool | None:
+    """Whether a condition always holds, or never; None if it may go either way.
+
+    A loop's missing condition holds. Without an analysis, no other is decided.
+    """
+    if condition is None or analysis is None:
+        return True if condition is None else None
+    if refuted and _is_all_that_is_left(condition, refuted):
+        return True
+    match condition:
+        case tree.Binary(operator="&&" | "||"):
+            sides = {truth(side, analysis, refuted, known) for side in tree.children(condition)}
+            decisive = condition.operator == "||"
+            return decisive if decisive in sides else None if None in sides else not decisive
+        case tree.Unary(operator="!"):
+            inner = truth(condition.operand, analysis, refuted, known)
+            return None if inner is None else not inner
+    value = constant_value(condition, analysis, known)
+    return bool(value[0]) if value else None
+
+
+def _is_all_that_is_left(condition: tree.Node, refuted: Refuted) -> bool:
+    """Whether a condition is the opposite of those before it, as `x >= 0.` is of `x < 0.`."""
+    if isinstance(condition, tree.Unary) and condition.operator == "!":
+        return condition.operand in refuted
+    if not (isinstance(condition, tree.Binary) and condition.operator in _ORDERS):
+        return any(isinstance(old, tree.Unary) and old.operand == condition for old in refuted)
+    covered, operands = set(_ORDERS[condition.operator]), [condition.left, condition.right]
+    for old in refuted:
+        if isinstance(old, tree.Binary) and (orders := _ORDERS.get(old.operator)):
+            if operands == [old.left, old.right]:
+                covered.update(orders)
+            elif operands == [old.right, old.left]:
+                covered.update(orders.translate(_MIRRORED))
+    return len(covered) == len("<=>")
+
+
+def refuting(refuted: Refuted, node: tree.If) -> Refuted:
+    """What is known to be false in the `else` branch of an `if`."""
+    return (*refuted[-_MAX_REFUTED:], node.condition)
+
+
+def exits(node: tree.Node, analysis: Analysis | None = None, refuted: Refuted = ()) -> set[str]:
+    """The ways in which control may leave a statement. With an analysis, constants decide."""
+    match node:
+        case tree.Jump():
+            return {node.keyword}
+        case tree.Block():
+            return _exits_of_sequence(node.statements, analysis)
+        case tree.If():
+            holds = truth(node.condition, analysis, refuted)
+            ways = set() if holds is False else exits(node.then, analysis)
+            if not holds:
+                rest = node.otherwise
+                ways |= exits(rest, analysis, refuting(refuted, node)) if rest else {NEXT}
+            return ways
+        case tree.Switch():
+            ways = _exits_of_sequence(node.body.statements, analysis)
+            goes_on = "break" in ways or not has_default(node)
+            return ways - {"break"} | ({NEXT} if goes_on else set())
+        case tree.For() | tree.While() | tree.Do():
+            ways = exits(node.body, analysis)
+            is_tested = not isinstance(node, tree.Do) or bool(ways & {NEXT, "continue"})
+            goes_on = "break" in ways or (is_tested and not truth(node.condition, analysis))
+            return ways - {NEXT, "break", "continue"} | ({NEXT} if goes_on else set())
+    return {NEXT}
+
+
+def _exits_of_sequence(statements: Iterable[tree.Node], analysis: Analysis | None) -> set[str]:
+    ways = {NEXT}
+    for _, own in _exits_of_reached(statements, analysis):
+        ways = ways - {NEXT} | own
+    return ways
+
+
+def _exits_of_reached(
+    statements: Iterable[tree.Node], analysis: Analysis | None
+) -> Iterator[tuple[tree.Node, set[str]]]:
+    """Each statement of a block that control may reach, with its exits."""
+    is_reached, refuted = True, tuple[tree.Expression, ...]()
+    for statement in statements:
+        if is_reached or isinstance(statement, tree.Case):
+            ways = exits(statement, analysis, refuted)
+            yield statement, ways
+            is_reached = NEXT in ways
+            if isinstance(statement, tree.If) and _is_early_exit(statement):
+                refuted = refuting(refuted, statement)
+            else:
+                refuted = ()
+
+
+def _is_early_exit(node: tree.If) -> bool:
+    last = node.then.statements[-1:] if isinstance(node.then, tree.Block) else [node.then]
+    return not node.otherwise and any(isinstance(statement, tree.Jump) for statement in last)
+
+
+def has_default(node: tree.Switch) -> bool:
+    return tree.Case(None) in node.body.statements
+
+
+def always_leaves(node: tree.Node) -> bool:
+    """Whether a statement ends in jumps so plainly that every compiler sees that it leaves."""
+    if isinstance(node, tree.Block):
+        return bool(node.statements) and always_leaves(node.statements[-1])
+    if isinstance(node, tree.If) and node.otherwise:
+        return always_leaves(node.then) and always_leaves(node.otherwise)
+    # Compilers still want a return after a discard.
+    return isinstance(node, tree.Jump) and node.keyword != "discard"
+
+
+def unreached(block: tree.Block, analysis: Analysis | None = None) -> list[tree.Node]:
+    """The statements of a block to which control never passes."""
+    reached = {id(statement) for statement, _ in _exits_of_reached(block.statements, analysis)}
+    return [statement for statement in block.statements if id(statement) not in reached]
+
+
+def never_run(root: tree.Node, analysis: Analysis) -> Iterator[tree.Node]:
+    """The code that jumps or constants keep from running, as `x / N` in `N > 0 ? x / N : x`."""
+    for node in tree.walk(root):
+        match node:
+            case tree.If() | tree.Ternary():
+                branches = {False: node.then, True: node.otherwise, None: None}
+                yield from filter(None, [branches[truth(node.condition, analysis)]])
+            case tree.Binary(operator="&&" | "||"):
+                yield from [node.right] * (truth(node.left, analysis) is (node.operator == "||"))
+            case tree.For() | tree.While() if first_test(node, analysis) is False:
+                yield node.body
+            case tree.Block():
+                yield from unreached(node, analysis)
+
+
+def first_values(loop: Loop, analysis: Analysis) -> dict[Symbol, Value | None]:
+    """The variables that a loop's header sets, each with its value in the first round."""
+    start = loop.start if isinstance(loop, tree.For) else None
+    given: list[tuple[tree.Node, tree.Node | None]] = []
+    if isinstance(start, tree.Variables):
+        given = [(declarator, declarator.value) for declarator in start.declarators]
+    elif isinstance(start, tree.Evaluate):
+        assignments = (node for node in tree.find(start, tree.Assign) if node.operator == "=")
+        given = [(node.target, node.value) for node in assignments]
+    return {
+        symbol: constant_value(value, analysis)
+        for name, value in given
+        if (symbol := analysis.symbol_of(name))
+    }
+
+
+def first_test(loop: Loop, analysis: Analysis) -> bool | None:
+    """Whether a loop's body runs at least once; None if that depends on variables."""
+    if isinstance(loop, tree.Do):
+        return True
+    return truth(loop.condition, analysis, known=first_values(loop, analysis))

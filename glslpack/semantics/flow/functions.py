@@ -1,0 +1,57 @@
+"""The functions of a shader, for analyses that follow calls."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from glslpack.semantics.analysis import Analysis, Symbol
+from glslpack.semantics.resolved import ResolvedItem, ResolvedUnit
+from glslpack.source.graph import reachable
+from glslpack.syntax import tree
+from glslpack.syntax.faults import Location
+from glslpack.syntax.unit import UnitItem
+
+
+class Definition(NamedTuple):
+    """A function with its body."""
+
+    item: UnitItem
+    analysis: Analysis
+    symbol: Symbol
+    body: tree.Block
+
+    @classmethod
+    def of(cls, item: UnitItem, resolved: ResolvedItem) -> "Definition | None":
+        """The function that an item defines; None if it is something else, or is broken."""
+        node = resolved.nodes[0] if len(resolved.nodes) == 1 and not resolved.faults else None
+        if not (isinstance(node, tree.Function) and node.body):
+            return None
+        symbol = resolved.analysis.symbol_of(node)
+        return cls(item, resolved.analysis, symbol, node.body) if symbol else None
+
+    def location(self, node: tree.Node) -> Location:
+        return self.item.location(tree.focus(node))
+
+
+class Functions:
+    """Finds a shader's functions, and parses one only when it is asked for."""
+
+    def __init__(self, shader: ResolvedUnit) -> None:
+        self._shader = shader
+
+    def named(self, name: str) -> list[Definition]:
+        """The overloads of a name that have a body which parses."""
+        parsed = self._shader.parsed(self._shader.unit.definers.get(name, ()))
+        return [*filter(None, map(Definition.of, parsed, parsed.values()))]
+
+    def called_by(self, call: tree.Call, analysis: Analysis) -> list[Definition]:
+        """The user's functions that a call may reach: just one where types decide it."""
+        signatures = {target.signature for target in analysis.targets_of(call)}
+        return [found for found in self.named(call.name) if found.symbol.signature in signatures]
+
+    def leading_to(self, names: Iterable[str]) -> set[str]:
+        """These names, and those of the functions that mention one, however indirectly."""
+        users: dict[str, list[str]] = {}
+        for declaration in (item.declaration for item in self._shader.items):
+            for name in declaration.names if declaration.function else ():
+                users.setdefault(name, []).append(declaration.function or "")
+        return reachable(names, lambda name: users.get(name, ()))

@@ -1,0 +1,352 @@
+"""Definite assignment: finds the reads of components that may not have been written.
+
+Where a path may be one that no run takes, the component counts as written. That is so after a
+call that may write it, after a write at a computed index, after a search in a loop, and under a
+condition that may tell whether it was written.
+"""
+
+import functools
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from glslpack.semantics.analysis import Symbol
+from glslpack.semantics.effects import written_operands, written_variables
+from glslpack.semantics.flow.components import Access, ComponentBits
+from glslpack.semantics.flow.control import (
+    Loop,
+    Refuted,
+    first_test,
+    first_values,
+    has_default,
+    refuting,
+    truth,
+)
+from glslpack.semantics.flow.functions import Definition, Functions
+from glslpack.semantics.resolved import ResolvedUnit
+from glslpack.syntax import tree
+from glslpack.syntax.faults import Location
+from glslpack.syntax.unit import UnitItem
+
+
+class UnwrittenRead(NamedTuple):
+    """A read of a variable, or of a part of it, that may come before any write."""
+
+    at: Location
+    access: Access
+    is_certain: bool
+    """Whether no path writes it first."""
+    missing: Sequence[bool]
+    """For each component that is read, whether it may be unwritten."""
+
+
+class _Unwritten(NamedTuple):
+    """The components that are unwritten at a point: on some path to it, and on every path."""
+
+    maybe: int
+    surely: int
+
+
+_State = _Unwritten | None
+"""None at a point that no path reaches."""
+
+
+class _Summary(NamedTuple):
+    """What a function means for its callers."""
+
+    needs: Sequence[UnwrittenRead] = ()
+    """Its reads of globals and `inout` parameters that it cannot have written itself."""
+    writes: int = -1
+    """The components that it may write."""
+
+
+def _join(*states: _State) -> _State:
+    if not (reached := [state for state in states if state]):
+        return None
+    maybe, surely = zip(*reached, strict=True)
+    return _Unwritten(functools.reduce(int.__or__, maybe), functools.reduce(int.__and__, surely))
+
+
+class Initialization:
+    """The analysis of one shader, in which `globals` start without a value."""
+
+    def __init__(self, shader: ResolvedUnit, globals: Iterable[Symbol]) -> None:
+        self.bits, self.functions = ComponentBits(), Functions(shader)
+        followed = [self.bits.follow(variable) for variable in globals]
+        self.of_globals = sum(access.mask for access in followed)
+        self.touching = self.functions.leading_to(access.variable.name for access in followed)
+        """The names of the functions that may use one of those globals."""
+        self.reads: list[UnwrittenRead] = []
+        """What has been found in the functions that were summarised."""
+        self._summaries: dict[UnitItem, _Summary] = {}
+
+    def summary(self, function: Definition) -> _Summary:
+        """Analyses a function, once."""
+        if function.item not in self._summaries:
+            self._summaries[function.item] = _Summary()
+            self._summaries[function.item] = _Walk(self, function).run()
+        return self._summaries[function.item]
+
+
+class _Walk:
+    """Follows the paths through one function. A loop's first round shows all that is unwritten."""
+
+    def __init__(self, shader: Initialization, function: Definition) -> None:
+        self._shader, self._function = shader, function
+        self._analysis, self._bits = function.analysis, shader.bits
+        self._state: _State = None
+        self._needs: list[UnwrittenRead] = []
+        self._of_caller = self._written = self._filled = 0
+        self._witnesses: dict[Symbol, int] = {}
+        """For a variable, the components of which it may tell whether they were written."""
+        self._excused = 0
+        self._jumps: dict[str, list[_State]] = {"break": [], "continue": []}
+        self._counters: set[Symbol] | None = None
+        """What the headers of the loops around the present point set; None outside loops."""
+
+    def run(self) -> _Summary:
+        function, unwritten = self._function.symbol, self._shader.of_globals
+        self._of_caller = 0 if function.name == "main" else unwritten
+        for parameter in (p for p in function.parameters if p.is_output):
+            unwritten |= (mask := self._bits.follow(parameter).mask)
+            self._of_caller |= mask if "inout" in parameter.qualifiers else 0
+        self._state = _Unwritten(unwritten, unwritten)
+        self._statement(self._function.body)
+        return _Summary(self._needs, self._written)
+
+    def _statement(self, node: tree.Node | None, refuted: Refuted = ()) -> None:
+        match node:
+            case _ if not (node and self._state):
+                pass
+            case tree.Expression():
+                self._expression(node)
+            case tree.Declarator():
+                self._statement(node.value)
+                if not node.value and (variable := self._analysis.symbol_of(node)):
+                    self._unwrite(self._bits.follow(variable).mask)
+            case tree.Variables():
+                for declarator in node.declarators:
+                    self._statement(declarator)
+            case tree.If():
+                self._branch(node, refuted)
+            case tree.Switch():
+                self._switch(node)
+            case tree.For() | tree.While() | tree.Do():
+                self._loop(node)
+            case tree.Jump():
+                self._statement(node.value)
+                self._jumps.get(node.keyword, []).append(self._state)
+                self._state = None
+            case tree.Block() | tree.Evaluate():
+                for child in tree.children(node):
+                    self._statement(child)
+
+    def _branch(self, node: tree.If | tree.Ternary, refuted: Refuted = ()) -> None:
+        self._expression(node.condition)
+        holds = truth(node.condition, self._analysis, refuted)
+        before, excused = self._state, self._excused
+        told = self._told_by(node.condition)
+        self._excused |= told
+        self._state = None if holds is False else before
+        self._statement(node.then)
+        then, self._state = self._state, None if holds else before
+        refuted = refuting(refuted, node) if isinstance(node, tree.If) else ()
+        self._statement(node.otherwise, refuted)
+        self._excused = excused
+        self._merge(node, node.condition, before, [then, self._state], told if holds is None else 0)
+
+    def _switch(self, node: tree.Switch) -> None:
+        self._expression(node.selector)
+        before, excused, outer = self._state, self._excused, self._jumps
+        told = self._told_by(node.selector)
+        self._excused |= told
+        self._state, self._jumps = None, outer | {"break": []}
+        for statement in node.body.statements:
+            if isinstance(statement, tree.Case):
+                self._state = _join(self._state, before)
+            self._statement(statement)
+        ends = [*self._jumps["break"], *filter(None, [self._state])]
+        self._jumps, self._excused = outer, excused
+        self._merge(node, node.selector, before, ends + [before] * (not has_default(node)), told)
+
+    def _loop(self, node: Loop) -> None:
+        is_do, step = isinstance(node, tree.Do), node.step if isinstance(node, tree.For) else None
+        self._statement(node.start if isinstance(node, tree.For) else None)
+        self._statement(None if is_do else node.condition)
+        before, runs = self._state, first_test(node, self._analysis)
+        if not before or runs is False:
+            return
+        outer = self._jumps, self._counters, self._excused
+        self._jumps = {"break": [], "continue": []}
+        self._counters = {*(self._counters or ()), *first_values(node, self._analysis)}
+        if carried := before.maybe & self._assigned_afresh(node.body):
+            # What an earlier round wrote may be read under a condition such as `i > 0`.
+            self._witness(self._changed_in(node), carried)
+        told = self._told_by(node.condition)
+        self._excused |= told
+        self._statement(node.body)
+        self._state = _join(self._state, *self._jumps["continue"])
+        self._statement(node.condition if is_do else step)
+        ends = [None if truth(node.condition, self._analysis) else self._state]
+        ends = [_join(*ends, *self._jumps["break"]), *[before] * (not runs)]
+        self._jumps, self._counters, self._excused = outer
+        self._merge(node, node.condition, before, ends, told)
+
+    def _merge(
+        self,
+        node: tree.Node,
+        condition: tree.Node | None,
+        before: _State,
+        ends: Sequence[_State],
+        told: int = 0,
+    ) -> None:
+        """Joins the ways through a statement. Its condition may tell whether `told` is written."""
+        self._state = joined = _join(*ends)
+        if not (joined and before):
+            return
+        # Such a condition may send away, or mend, just the paths on which they are unwritten.
+        untouched = functools.reduce(int.__and__, (end.maybe if end else 0 for end in ends))
+        settled = self._filled | (told & ~joined.surely & ~untouched)
+        if in_part := joined.maybe & (before.surely & ~joined.surely | ~untouched):
+            tested, changed = self._variables_in(condition), self._changed_in(node)
+            self._witness(tested | changed, in_part)
+            # A search for the nearest hit, or a test of the counter, succeeds in some round.
+            is_branch = isinstance(node, tree.If) and self._counters is not None
+            if is_branch and (tested & changed or tested <= (self._counters or set())):
+                self._filled |= in_part
+        settled |= self._filled
+        self._state = _Unwritten(joined.maybe & ~settled, joined.surely & ~settled)
+
+    def _witness(self, variables: Iterable[Symbol], components: int) -> None:
+        for variable in variables:
+            self._witnesses[variable] = self._witnesses.get(variable, 0) | components
+
+    def _told_by(self, condition: tree.Node | None) -> int:
+        """The components of which a condition may tell whether they were written."""
+        variables = self._variables_in(condition) if self._witnesses else ()
+        return functools.reduce(int.__or__, (self._witnesses.get(v, 0) for v in variables), 0)
+
+    def _variables_in(self, node: tree.Node | None) -> set[Symbol]:
+        named = map(self._analysis.variable_of, tree.find(node, tree.Name) if node else ())
+        return {variable for variable in named if variable and not variable.is_constant}
+
+    def _changed_in(self, node: tree.Node) -> set[Symbol]:
+        return written_variables(node, self._analysis)
+
+    def _assigned_afresh(self, node: tree.Node) -> int:
+        """The components to which some code gives a value that does not depend on their own."""
+        mask = 0
+        for inner in tree.walk(node):
+            for target in written_operands(inner, self._analysis):
+                access = self._bits.access(target, self._analysis)
+                is_plain = isinstance(inner, tree.Assign) and inner.operator == "="
+                value = inner.value if isinstance(inner, tree.Assign) else None
+                is_fresh = access and is_plain and access.variable not in self._variables_in(value)
+                if access and (is_fresh or access.is_computed or isinstance(inner, tree.Call)):
+                    mask |= access.mask
+        return mask
+
+    def _expression(self, node: tree.Node) -> None:
+        match node:
+            case tree.Name() | tree.Field() | tree.Index():
+                self._read(node)
+            case tree.Ternary():
+                self._branch(node)
+            case tree.Binary(operator="&&" | "||"):
+                # What a call on the right writes is as a rule read only if that call was made.
+                self._expression(node.left)
+                excused = self._excused
+                self._excused |= self._told_by(node.left)
+                if truth(node.left, self._analysis) is not (node.operator == "||"):
+                    self._expression(node.right)
+                self._excused = excused
+            case tree.Assign(operator="="):
+                self._expression(node.value)
+                self._write(node.target)
+            case tree.Call():
+                self._call(node)
+            case tree.Assign() | tree.Unary() | tree.Binary() | tree.InitializerList():
+                for child in tree.children(node):
+                    self._expression(child)
+                for target in written_operands(node, self._analysis):
+                    self._write(target)
+
+    def _call(self, node: tree.Call) -> None:
+        shader, written = self._shader, written_operands(node, self._analysis)
+        for argument in node.arguments:
+            if not any(argument is operand for operand in written):
+                self._expression(argument)
+        if self._analysis.targets_of(node) and (written or node.name in shader.touching):
+            callees = shader.functions.called_by(node, self._analysis)
+            summaries = [*map(shader.summary, callees)] or [_Summary()]
+            for need in summaries[0].needs if len(callees) == 1 else ():
+                self._supply(need, node, callees[0].symbol)
+            for summary in summaries:
+                self._mark(summary.writes & shader.of_globals)
+        for argument in written:
+            self._write(argument)
+
+    def _supply(self, need: UnwrittenRead, call: tree.Call, callee: Symbol) -> None:
+        """Checks that what a callee reads has been written before the call."""
+        if need.access.variable.is_global:
+            self._check(need.at, need.access, only_if_certain=True)
+            return
+        argument = call.arguments[callee.parameters.index(need.access.variable)]
+        whole = self._bits.follow(need.access.variable).components
+        given = self._bits.access(argument, self._analysis)
+        if given and len(given.components) == len(whole):
+            pairs = zip(given.components, whole, strict=True)
+            access = given._replace(
+                components=[own for own, bit in pairs if bit & need.access.mask]
+            )
+            at = self._function.item.location(argument.extent)
+            self._check(at, access, only_if_certain=True, is_aggregate=True)
+
+    def _read(self, node: tree.Name | tree.Field | tree.Index) -> None:
+        self._evaluate_indices(node)
+        if access := self._bits.access(node, self._analysis):
+            # To copy a struct or an array of which a part is still missing does no harm.
+            type = self._analysis.type_of(node)
+            at = self._function.item.location(node.extent)
+            self._check(at, access, is_aggregate=not (type and type.is_basic))
+
+    def _check(
+        self,
+        at: Location,
+        read: Access,
+        *,
+        is_aggregate: bool = False,
+        only_if_certain: bool = False,
+    ) -> None:
+        if not self._state:
+            return
+        of_caller = bool(read.mask & self._of_caller)
+        unwritten = self._state.surely if only_if_certain or of_caller else self._state.maybe
+        missing = [not bits & ~(unwritten & ~self._excused) for bits in read.components]
+        if any(missing) and (all(missing) or not is_aggregate):
+            is_certain = any(not bits & ~self._state.surely for bits in read.components)
+            found = UnwrittenRead(at, read, is_certain, missing)
+            (self._needs if of_caller else self._shader.reads).append(found)
+            self._mark(read.mask)  # Only the first read counts.
+
+    def _write(self, target: tree.Expression) -> None:
+        self._evaluate_indices(target)
+        if access := self._bits.access(target, self._analysis):
+            self._mark(access.mask)
+            self._filled |= access.mask if access.is_computed else 0
+
+    def _evaluate_indices(self, node: tree.Expression) -> None:
+        """Evaluates all of `f(x).a[i]` or `v.a[i]` but the variable."""
+        while isinstance(node, tree.Field | tree.Index):
+            self._statement(node.index if isinstance(node, tree.Index) else None)
+            node = node.base
+        if not isinstance(node, tree.Name):
+            self._expression(node)
+
+    def _mark(self, written: int) -> None:
+        self._written |= written
+        if state := self._state:
+            self._state = _Unwritten(state.maybe & ~written, state.surely & ~written)
+
+    def _unwrite(self, declared: int) -> None:
+        if state := self._state:
+            self._state = _Unwritten(state.maybe | declared, state.surely | declared)

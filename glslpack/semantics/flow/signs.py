@@ -1,0 +1,76 @@
+"""Signs: which expressions of a function are known not to be negative."""
+
+from glslpack.semantics.analysis import Analysis, Symbol
+from glslpack.semantics.builtins import function_kind
+from glslpack.semantics.constants import constant_value, is_constructor
+from glslpack.semantics.effects import root_variable, written_operands
+from glslpack.syntax import tree
+
+_NEVER_NEGATIVE = frozenset(
+    "abs length distance exp exp2 pow sqrt inversesqrt fract step smoothstep acos fwidth".split()
+)
+# For other functions, the arguments that decide: the result is not negative if none of them is.
+_DECIDING = {
+    **dict.fromkeys(("floor", "ceil", "round", "trunc", "sign", "normalize"), (0,)),
+    **dict.fromkeys(("min", "mix", "dot"), (0, 1)),
+    **dict.fromkeys(("clamp", "mod"), (1,)),
+}
+
+
+class SignAnalysis:
+    """The signs in one function. A local is not negative if no value that it gets is."""
+
+    def __init__(self, root: tree.Node, analysis: Analysis) -> None:
+        self._analysis = analysis
+        self._values: dict[Symbol | None, list[tree.Node]] = {}
+        for node in tree.walk(root):
+            if isinstance(node, tree.Declarator) and node.value:
+                self._values[analysis.symbol_of(node)] = [node.value]
+            for name in filter(None, map(root_variable, written_operands(node, analysis))):
+                self._values.setdefault(analysis.symbol_of(name), []).append(node)
+        self._unsigned = {s for s in self._values if s and s.kind == "variable" and not s.is_global}
+        while wrong := {
+            s for s in self._unsigned if any(map(self.may_be_negative, self._values[s]))
+        }:
+            self._unsigned -= wrong
+
+    def may_be_negative(self, node: tree.Node) -> bool:
+        """Whether nothing shows that all of an expression's components are zero or more."""
+        type = self._analysis.type_of(node)
+        if type and type.scalar in ("uint", "bool"):
+            return False
+        match node:
+            case tree.Name() if self._analysis.symbol_of(node) in self._unsigned:
+                return False
+            case tree.Name(name="gl_FragCoord" | "gl_PointCoord"):
+                return False
+            case tree.Field() | tree.Index():
+                return self.may_be_negative(node.base)
+            case tree.Ternary():
+                return self.may_be_negative(node.then) or self.may_be_negative(node.otherwise)
+            case tree.Assign(operator="="):
+                return self.may_be_negative(node.value)
+            case tree.Binary(operator="*") if node.left == node.right:
+                return False
+            case tree.Binary() | tree.Assign() if node.operator[0] in "+*/":
+                return any(map(self.may_be_negative, tree.children(node)))
+            case tree.Unary(operator="++" | "+"):
+                return self.may_be_negative(node.operand)
+            case tree.Call() if not self._analysis.targets_of(node):
+                return self._call(node)
+        value = constant_value(node, self._analysis) if type and type.is_basic else None
+        return not value or min(value) < 0
+
+    def _call(self, node: tree.Call) -> bool:
+        name, arguments = node.name, node.arguments
+        # Textures hold colours as a rule.
+        if name in _NEVER_NEGATIVE or function_kind(name) == "lookup":
+            return False
+        if name == "dot" and arguments[0] == arguments[-1]:
+            return False
+        if name == "max":
+            return all(map(self.may_be_negative, arguments))
+        if is_constructor(node, self._analysis):
+            return any(map(self.may_be_negative, arguments))
+        deciding = (arguments[at] for at in _DECIDING.get(name, ()))
+        return name not in _DECIDING or any(map(self.may_be_negative, deciding))

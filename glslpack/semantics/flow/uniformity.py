@@ -1,0 +1,230 @@
+"""Uniformity: finds the calls that some pixels of a primitive make, and their neighbours do not.
+
+A variable *varies* from the first time that it gets a value which may differ between pixels.
+"""
+
+from collections.abc import Callable, Iterator, Set
+from typing import NamedTuple
+
+from glslpack.semantics.analysis import Symbol
+from glslpack.semantics.effects import root_variable, written_operands
+from glslpack.semantics.flow.control import Loop, truth
+from glslpack.semantics.flow.functions import Definition, Functions
+from glslpack.semantics.resolved import ResolvedUnit
+from glslpack.semantics.types import Type
+from glslpack.syntax import tree
+from glslpack.syntax.faults import Location
+from glslpack.syntax.unit import UnitItem
+
+_OF_A_PRIMITIVE = frozenset(
+    "flat perprimitiveEXT pervertexEXT gl_FrontFacing gl_PrimitiveID gl_Layer gl_ViewportIndex"
+    " gl_ViewIndex gl_ViewID_OVR gl_SampleID gl_SamplePosition".split()
+)
+# Past so many combinations of varying arguments, a function's last result is used again.
+_MAX_CONTEXTS = 16
+
+_Cause = tree.Node | None
+"""The condition by which pixels have parted ways; None while they go together."""
+
+
+class DivergentCall(NamedTuple):
+    """A call that needs the neighbouring pixels, where those may not make it."""
+
+    at: Location
+    builtin: str
+    """The built-in function that is called there, or by the function that is."""
+    condition: Location
+
+
+class _Summary(NamedTuple):
+    """What a call of a function does, given which of its arguments vary."""
+
+    result_varies: bool = False
+    varying_parameters: Set[int] = frozenset()
+    writes: Set[Symbol] = frozenset()
+    """The globals that it writes."""
+    builtin: str = ""
+    """A function that it calls, however indirectly, which needs the neighbouring pixels."""
+
+
+class Uniformity:
+    """The analysis of one fragment shader, for calls of the built-in functions `needy`."""
+
+    def __init__(self, shader: ResolvedUnit, needy: Set[str]) -> None:
+        self.functions, self.needy = Functions(shader), needy
+        self.varying_globals: set[Symbol] = set()
+        self.found: dict[Location, DivergentCall] = {}
+        self._summaries: dict[UnitItem, dict[frozenset[int], _Summary]] = {}
+
+    def divergent_calls(self, roots: list[Definition]) -> Iterator[DivergentCall]:
+        """The calls in these functions and in what they call. No root's argument varies."""
+        _repeat(self.varying_globals.__len__, lambda: self._analyse(roots))
+        return iter(self.found.values())
+
+    def _analyse(self, roots: list[Definition]) -> None:
+        self._summaries.clear()
+        for root in roots:
+            self.summary(root, frozenset())
+
+    def summary(self, function: Definition, varying: frozenset[int]) -> _Summary:
+        known = self._summaries.setdefault(function.item, {})
+        if varying not in known and len(known) < _MAX_CONTEXTS:
+            known[varying] = _Summary()
+            known[varying] = _Walk(self, function, varying).run()
+        return known.get(varying) or [*known.values()][-1]
+
+
+def _repeat(measure: Callable[[], object], step: Callable[[], object]) -> None:
+    """Takes a step until it no longer changes the measure."""
+    before = None
+    while before != (before := measure()):
+        step()
+
+
+class _Walk:
+    """Follows one function, for one combination of varying arguments."""
+
+    def __init__(self, shader: Uniformity, function: Definition, varying: Set[int]) -> None:
+        self._shader, self._function, self._analysis = shader, function, function.analysis
+        self._varying = {p for i, p in enumerate(function.symbol.parameters) if i in varying}
+        self._left: dict[str, tree.Node] = {}
+        """For each kind of jump that only some pixels have taken, the condition."""
+        self._writes: set[Symbol] = set()
+        self._result_varies, self._builtin = False, ""
+
+    def run(self) -> _Summary:
+        self._statement(self._function.body, None)
+        parameters = enumerate(self._function.symbol.parameters)
+        varying = {index for index, parameter in parameters if parameter in self._varying}
+        return _Summary(self._result_varies, varying, self._writes, self._builtin)
+
+    def _statement(self, node: tree.Node | None, cause: _Cause) -> None:
+        cause = cause or next(iter(self._left.values()), None)
+        match node:
+            case tree.Expression() | tree.If():
+                self._varies(node, cause)
+            case tree.Declarator(value=tree.Expression() as value):
+                # The variable does not outlive the branch, so only its value matters.
+                if self._varies(value, cause):
+                    self._spread(self._analysis.symbol_of(node))
+            case tree.Switch():
+                outer = self._left.get("break")
+                parts = self._varies(node.selector, cause)
+                self._statement(node.body, cause or (node.selector if parts else None))
+                self._restore("break", outer)
+            case tree.For() | tree.While() | tree.Do():
+                self._statement(node.start if isinstance(node, tree.For) else None, cause)
+                outer = self._left.get("break")
+                _repeat(lambda: (len(self._varying), *self._left), lambda: self._round(node, cause))
+                self._restore("break", outer)
+            case tree.Jump():
+                varies = self._varies(node.value, cause)
+                self._result_varies |= bool(node.value and (varies or cause))
+                # Drivers keep a discarded pixel running for its neighbours' sake.
+                if cause and node.keyword != "discard":
+                    self._left.setdefault(node.keyword, cause)
+            case tree.Block() | tree.Evaluate() | tree.Variables():
+                for child in tree.children(node):
+                    self._statement(child, cause)
+
+    def _round(self, loop: Loop, cause: _Cause) -> None:
+        cause, outer = cause or next(iter(self._left.values()), None), self._left.get("continue")
+        cause = loop.condition if self._varies(loop.condition, cause) and not cause else cause
+        self._statement(loop.body, cause)
+        self._restore("continue", outer)
+        self._statement(loop.step if isinstance(loop, tree.For) else None, cause)
+
+    def _restore(self, jump: str, outer: _Cause) -> None:
+        """Lets the pixels that took a jump join the others, unless they left an outer loop."""
+        if not outer:
+            self._left.pop(jump, None)
+
+    def _varies(self, node: tree.Node | None, cause: _Cause) -> bool:
+        """Evaluates an expression or an `if`. Returns whether its value may vary."""
+        match node:
+            case None | tree.Literal() | tree.Length():
+                return False
+            case tree.Name():
+                return self._is_varying(self._analysis.variable_of(node))
+            case tree.Field() if _is_flat_member(node, self._analysis.type_of(node.base)):
+                return False
+            case tree.If() | tree.Ternary():
+                return self._choice(node.condition, node.then, node.otherwise, cause)
+            case tree.Binary(operator="&&"):
+                return self._choice(node.left, node.right, None, cause)
+            case tree.Binary(operator="||"):
+                return self._choice(node.left, None, node.right, cause)
+            case tree.Call() if self._analysis.targets_of(node):
+                return self._call(node, cause)
+            case tree.Call() if node.name in self._shader.needy:
+                self._needs_neighbours(node, node.name, cause)
+        varies = any([self._varies(child, cause) for child in tree.children(node)])  # noqa: C419
+        for target in written_operands(node, self._analysis):
+            self._write(target, varies or bool(cause))
+        return varies
+
+    def _choice(
+        self, condition: tree.Node, then: tree.Node | None, other: tree.Node | None, cause: _Cause
+    ) -> bool:
+        holds = truth(condition, self._analysis)
+        varies = self._varies(condition, cause) and holds is None
+        cause, left = cause or (condition if varies else None), self._left
+        after = dict(left)
+        for branch in [then, other] if holds is None else [then if holds else other]:
+            self._left = dict(left)
+            if isinstance(branch, tree.Expression):
+                varies |= self._varies(branch, cause)
+            else:
+                self._statement(branch, cause)
+            after = self._left | after
+        self._left = after
+        return varies
+
+    def _call(self, node: tree.Call, cause: _Cause) -> bool:
+        arguments = [self._varies(argument, cause) for argument in node.arguments]
+        varying = frozenset(index for index, varies in enumerate(arguments) if varies)
+        callees = self._shader.functions.called_by(node, self._analysis)
+        if len(callees) != 1:
+            return bool(varying)
+        summary = self._shader.summary(callees[0], varying)
+        if summary.builtin:
+            self._needs_neighbours(node, summary.builtin, cause)
+        self._writes |= summary.writes
+        self._shader.varying_globals |= summary.writes if cause else set()
+        for index, parameter in enumerate(callees[0].symbol.parameters):
+            if parameter.is_output:
+                varies = index in summary.varying_parameters or bool(cause)
+                self._write(node.arguments[index], varies)
+        return summary.result_varies
+
+    def _needs_neighbours(self, call: tree.Call, builtin: str, cause: _Cause) -> None:
+        self._builtin = self._builtin or builtin
+        if cause:
+            at, condition = (
+                self._function.location(call),
+                self._function.item.location(cause.extent),
+            )
+            self._shader.found.setdefault(at, DivergentCall(at, builtin, condition))
+
+    def _is_varying(self, variable: Symbol | None) -> bool:
+        if not (variable and variable.is_global):
+            return variable in self._varying
+        is_input = "in" in variable.qualifiers or "varying" in variable.qualifiers
+        is_interpolated = _OF_A_PRIMITIVE.isdisjoint((variable.name, *variable.qualifiers))
+        return (is_input and is_interpolated) or variable in self._shader.varying_globals
+
+    def _write(self, target: tree.Expression, varies: bool) -> None:
+        name = root_variable(target)
+        variable = self._analysis.variable_of(name) if name else None
+        self._writes.update([variable] if variable and variable.is_global else [])
+        if varies:
+            self._spread(variable)
+
+    def _spread(self, variable: Symbol | None) -> None:
+        if variable:
+            (self._shader.varying_globals if variable.is_global else self._varying).add(variable)
+
+
+def _is_flat_member(node: tree.Field, base: Type | None) -> bool:
+    member = base.struct.members.get(node.name) if base and base.struct else None
+    return bool(member and "flat" in member.qualifiers)

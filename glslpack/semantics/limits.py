@@ -1,0 +1,40 @@
+"""What every device of a target has at least: the minimums of the specifications."""
+
+from collections.abc import Mapping
+
+from glslpack.semantics.profile import Profile
+
+RESOURCES = {
+    "vertex_uniform_vectors": "uniform vectors",
+    "fragment_uniform_vectors": "uniform vectors",
+    "varyings": "varying vectors",
+    "attributes": "attributes",
+    "vertex_samplers": "samplers",
+    "fragment_samplers": "samplers",
+    "outputs": "outputs",
+}
+"""Each key of the config's `[limits]`, with the word for what it counts."""
+
+# The first condition that holds counts. Vulkan has no loose uniforms, and any desktop driver in
+# use has OpenGL 3.3, whatever `#version` a shader states.
+_GUARANTEES = [
+    ("webgl1 GL_EXT_draw_buffers", "WebGL 1", (128, 16, 8, 8, 0, 8, 4)),
+    ("webgl1", "WebGL 1", (128, 16, 8, 8, 0, 8, 1)),
+    ("webgl2", "WebGL 2", (256, 224, 15, 16, 16, 16, 4)),
+    ("gles 100", "OpenGL ES 2", (128, 16, 8, 8, 0, 8, 1)),
+    ("gles", "OpenGL ES 3", (256, 224, 15, 16, 16, 16, 4)),
+    ("vulkan1.4", "Vulkan 1.4", (None, None, 16, 16, 16, 16, 8)),
+    ("vulkan", "Vulkan", (None, None, 16, 16, 16, 16, 4)),
+    ("all", "OpenGL 3.3", (256, 256, 15, 16, 16, 16, 8)),
+]
+
+
+def guarantor(profile: Profile) -> str:
+    """The name of the specification whose minimums hold for a profile."""
+    return next(name for where, name, _ in _GUARANTEES if profile.meets(where))
+
+
+def guarantees(profile: Profile) -> Mapping[str, int]:
+    """How much of each resource a profile is sure to have."""
+    numbers = next(numbers for where, _, numbers in _GUARANTEES if profile.meets(where))
+    return {name: n for name, n in zip(RESOURCES, numbers, strict=True) if n is not None}

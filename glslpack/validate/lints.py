@@ -1,0 +1,90 @@
+"""Turns the faults of the lints into warnings, with the macros and overrides behind each."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from glslpack.diagnostics import Code, Diagnostic
+from glslpack.link.bundle import Bundle
+from glslpack.link.overrides import AppliedOverride, Override
+from glslpack.semantics.checks.lints.context import LintedShader
+from glslpack.semantics.checks.lints.running import lint
+from glslpack.source.graph import reachable
+from glslpack.syntax.faults import Fault, Location
+from glslpack.syntax.memos import memo
+from glslpack.syntax.origins import Extent, LineIndex
+from glslpack.syntax.parser import deep_recursion
+from glslpack.syntax.tokens import NAME, blank_comments, join_continued_lines, names_in
+from glslpack.syntax.unit import UnitItem
+from glslpack.validate.own_faults import checker_failure
+from glslpack.validate.reporting import as_diagnostic
+
+# The values of constants decide these.
+_OF_CONSTANTS = (Code.REVERSED_BOUNDS, Code.OUT_OF_DOMAIN, Code.INTEGER_DIVISION)
+
+
+@deep_recursion()
+def lint_warnings(
+    linted: LintedShader,
+    codes: frozenset[str],
+    bundle: Bundle,
+    applied: Sequence[AppliedOverride] = (),
+) -> list[Diagnostic]:
+    """The warnings of the lints with these codes. `linted` is the unit of `bundle`."""
+    try:
+        faults = lint(linted, codes)
+    except Exception as error:  # The source can be anything, and no input may end in a traceback.
+        faults = [checker_failure(error)]
+    overrides = [change.override for change in applied]
+    warnings = (
+        as_diagnostic(_with_causes(f, bundle, overrides) if f.code in _OF_CONSTANTS else f, bundle)
+        for f in faults
+        if not _is_macros_doing(f, bundle)
+    )
+    return list(dict.fromkeys(warnings))
+
+
+@memo(maxsize=4)
+def _lines(bundle: Bundle) -> tuple[str, LineIndex]:
+    code = join_continued_lines(blank_comments(bundle.text))
+    return code, LineIndex(code)
+
+
+def _unexpanded(item: UnitItem, extent: Extent, bundle: Bundle) -> str:
+    """A range of an item as it is written, with its macros."""
+    (code, lines), (first, last) = _lines(bundle), bundle.unit.origin(item, extent)
+    return code[lines.offset(*first) : lines.offset(*last) + 1]
+
+
+def _is_macros_doing(fault: Fault[Location], bundle: Bundle) -> bool:
+    """Whether the part that would excuse a fault is a macro's call, and the rest is not in it."""
+    item, whole, part = fault.at.item, fault.at.extent, fault.unless_macro
+    if not (item and whole and part):
+        return False
+    written = _unexpanded(item, part, bundle)
+    is_macro = (name := NAME.match(written)) and name[0] in bundle.unit.macros
+    return bool(is_macro) and written != _unexpanded(item, whole, bundle)
+
+
+def _with_causes(
+    fault: Fault[Location], bundle: Bundle, overrides: Iterable[Override]
+) -> Fault[Location]:
+    """The fault with the macros that its code names, and the overrides that reach it."""
+    if not (fault.at.item and fault.at.extent):
+        return fault
+    unit, written = bundle.unit, _unexpanded(fault.at.item, fault.at.extent, bundle)
+    in_force = unit.macros_at(fault.at.line)
+    macros = [in_force[name] for name in dict.fromkeys(NAME.findall(written)) if name in in_force]
+    in_files = (m for m in macros if not bundle.part_on(m.line)[0].is_generated)
+    related = [(f"{found.macro.name} is defined", found.location) for found in in_files]
+
+    def made_of(name: str) -> Iterator[str]:
+        if name in in_force:
+            yield from in_force[name].macro.free_tokens
+        for item in unit.definers.get(name, ()):
+            if item.declaration.is_constant:
+                yield from names_in(_unexpanded(item, (0, len(item.declaration.text)), bundle))
+
+    code, lines = _lines(bundle)
+    local = (code[lines.offset(at.line) : lines.offset(at.line + 1)] for _, at in fault.related)
+    names = reachable(names_in(" ".join([written, *local])), made_of)
+    notes = (f"an override sets {o.name} to {o.value}" for o in overrides if o.name in names)
+    return fault._replace(related=(*related, *fault.related), notes=(*notes, *fault.notes))
