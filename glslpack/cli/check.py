@@ -5,12 +5,13 @@ from typing import Any
 
 import click
 
-from glslpack.cli.common import compile_options, path_arguments, report_options
+from glslpack.cli.common import compile_options, make_settings, path_arguments, report_options
 from glslpack.cli.coverage import show_assumptions, show_skipped
 from glslpack.cli.formats import publish_report
-from glslpack.cli.report import progress_line, say, tally
+from glslpack.cli.report import printable, progress_line, say, tally
 from glslpack.cli.stdin import open_session
-from glslpack.diagnostics import GlslpackError, count, exit_status
+from glslpack.cli.streams import DASH
+from glslpack.diagnostics import Code, GlslpackError, count, exit_status, failure, listed
 from glslpack.output.results import Report
 
 
@@ -18,8 +19,9 @@ from glslpack.output.results import Report
 @path_arguments
 @compile_options
 @report_options
-def command(arguments: tuple[str, ...], output_format: str, **flags: Any) -> None:
-    """Bundle and validate shaders, and write nothing.
+@click.option("--fix", is_flag=True, help="First apply the fixes that are certain, in your files.")
+def command(arguments: tuple[str, ...], output_format: str, fix: bool, **flags: Any) -> None:
+    """Validate and lint shaders, and write no bundles.
 
     PATH is an entry, a folder to search for entries, or a chunk, which stands for the entries
     that include it. A chunk that none includes is checked alone, as far as that is safe.
@@ -28,6 +30,9 @@ def command(arguments: tuple[str, ...], output_format: str, **flags: Any) -> Non
     """
     is_validated = True
     try:
+        flags["lint"] = True
+        if fix:
+            _fix(arguments, flags)
         session = open_session(arguments, flags)
         is_validated = bool(session.settings.validate)
         with progress_line() as progress:
@@ -40,6 +45,15 @@ def command(arguments: tuple[str, ...], output_format: str, **flags: Any) -> Non
         show_skipped(report, is_listed=flags["list_skipped"])
         _show_verdict(report, is_validated=is_validated)
     sys.exit(exit_status(report.diagnostics))
+
+
+def _fix(arguments: tuple[str, ...], flags: dict[str, Any]) -> None:
+    from glslpack.editor.autofix import fix_files
+
+    if DASH in arguments:
+        raise failure(Code.USAGE, "--fix cannot change stdin", "name a file")
+    for name, titles in fix_files(make_settings(arguments, flags)).items():
+        say(printable(f"Fixed {count(len(titles), 'problem')} in {name}: {listed(titles, 3)}"))
 
 
 def _show_verdict(report: Report, *, is_validated: bool) -> None:

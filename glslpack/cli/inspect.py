@@ -13,7 +13,7 @@ from glslpack.diagnostics import listed
 
 if TYPE_CHECKING:
     from glslpack.commands.inspect import Inspection
-    from glslpack.semantics.reflection import Variable
+    from glslpack.semantics.variables import Variable
 
 _MAX_COLUMN = 44
 
@@ -81,6 +81,10 @@ def _as_lines(found: "Inspection") -> Iterator[str]:
         ],
         "Inputs": variables(interface.inputs),
         "Outputs": variables(interface.outputs),
+        "Limits": [
+            (usage.resource, f"{usage.needed:,} of {usage.limit:,}", "too many" * usage.is_exceeded)
+            for usage in found.usages
+        ],
     }
     for heading, rows in sections.items():
         if rows:
@@ -100,12 +104,17 @@ def _tree_rows(nodes: Sequence[dict[str, Any]], depth: int) -> Iterator[Sequence
         yield from _tree_rows(node["includes"], depth + 1)
 
 
+def _note(name: str, value: object) -> str:
+    words = name.replace("_stride", " stride")
+    return str(value) if name == "packing" else words if value is True else f"{words} {value}"
+
+
 def _variable_rows(
     variable: "Variable", found: "Inspection", depth: int
 ) -> Iterator[Sequence[str]]:
     is_fed = not depth and found.is_set_by_host(variable)
     place = found.place(variable) if variable.line and not depth else ""
-    notes = [f"{name} {number}" for name, number in variable.layout.placement.items()]
+    notes = [_note(name, value) for name, value in variable.placement.items()]
     notes += ["set by the host"] * is_fed
     yield "  " * depth + variable.type_text, variable.name, place, ", ".join(notes)
     for member in variable.members:

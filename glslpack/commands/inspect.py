@@ -11,9 +11,13 @@ from glslpack.link.switches import list_switches
 from glslpack.pipeline import Shader
 from glslpack.project.session import Session
 from glslpack.render.feeds import fed_uniforms
-from glslpack.semantics.reflection import Interface, Variable
+from glslpack.semantics.reachability import used_globals
+from glslpack.semantics.reflection import Interface
+from glslpack.semantics.resources import Usage, count_resources
+from glslpack.semantics.variables import Variable
 from glslpack.source.embedded import EmbeddedSource
 from glslpack.source.files import Inclusion
+from glslpack.syntax.parser import deep_recursion
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,13 @@ class Inspection:
         source = self.shader.linked.entry.source
         return source.unknown if isinstance(source, EmbeddedSource) else ""
 
+    @property
+    def usages(self) -> list[Usage]:
+        """How much the shader needs of each resource that devices limit, with its host's code."""
+        compiled, limits = self.shader.compiled, dict(self.shader.job.options.limits)
+        with deep_recursion():
+            return count_resources(compiled.resolved, limits, used_globals(compiled.unit))
+
     def place(self, variable: Variable) -> str:
         """A variable's `file:line`. One line of a shader may be joined from many strings."""
         bundle = self.shader.linked
@@ -99,6 +110,7 @@ class Inspection:
             "constants": [constant.as_json() for constant in shader.constants],
             "switches": self.switches,
             **self.interface.as_json(),
+            "limits": {u.resource: {"needed": u.needed, "limit": u.limit} for u in self.usages},
         }
 
 

@@ -20,7 +20,8 @@ from glslpack.render.feeds import Point, Size
 from glslpack.render.passes import used_names
 from glslpack.render.scene import Scene, SceneProgram
 from glslpack.render.uniforms import element_names
-from glslpack.semantics.reflection import Interface, flat_uniforms
+from glslpack.semantics.reflection import Interface
+from glslpack.semantics.uniforms import flat_uniforms
 from glslpack.source.code_files import is_code_file, split_string_name
 from glslpack.syntax.language import SHADER_SUFFIXES
 

@@ -14,7 +14,7 @@ from glslpack.options import Job
 from glslpack.project.session import Session
 from glslpack.render.drawable import Drawable, Values
 from glslpack.render.uniforms import find_uniform, uniform_values
-from glslpack.semantics.reflection import Uniform, flat_uniforms
+from glslpack.semantics.uniforms import Uniform, flat_uniforms
 from glslpack.syntax.tokens import split_at_commas
 
 

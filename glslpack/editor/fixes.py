@@ -3,10 +3,12 @@
 import contextlib
 import functools
 import itertools
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from glslpack.diagnostics import (
+    LINT_CODES,
     WARNING_CODES,
     Code,
     Diagnostic,
@@ -14,6 +16,7 @@ from glslpack.diagnostics import (
     GlslpackError,
     Span,
     close_match,
+    is_slip,
     listed,
 )
 from glslpack.editor.application_names import code_edits
@@ -68,14 +71,29 @@ def quick_fixes(project: Project, asked: Span) -> Iterator[QuickFix]:
     for diagnostic, span in on_lines:
         for fix in _candidates(project, source, diagnostic, span):
             with contextlib.suppress(GlslpackError):
-                trial, others = _mending(project, source.path, fix)
-                # Mending one error may uncover the next, so a program that fails proves nothing.
-                failing = project.failing(source.path)
-                trial.prove((stages for stages in others if stages not in failing), _leaves_alone)
+                prove_fixes(project, source.path, [fix])
                 yield fix
     errors = (report for report, _ in on_lines if report.is_error)
     ports = filter(None, (_porting(project, source.path, error) for error in errors))
     yield from itertools.islice(ports, 1)
+
+
+def certain_fix(project: Project, path: str, diagnostic: Diagnostic) -> QuickFix | None:
+    """The fix for a diagnostic in a file that needs no one's choice. It is not yet proved."""
+    source, span = project.session.files.read(path), underlined(project, path, diagnostic)
+    fixes = _candidates(project, source, diagnostic, span) if diagnostic.fix else ()
+    return next((fix for fix in fixes if fix.is_certain), None)
+
+
+def prove_fixes(project: Project, path: str, fixes: Sequence[QuickFix]) -> None:
+    """Raises GlslpackError unless, together, they mend a file's faults and break nothing else."""
+    trial, others = _mending(project, path, fixes)
+    # Mending one error may uncover the next, so a program that fails proves nothing.
+    failing = project.failing(path)
+    # A lint's fix is right for every shader that has that code.
+    are_lints = all(fix.diagnostic.code in LINT_CODES for fix in fixes)
+    claim = adds_no_error if are_lints else _leaves_alone
+    trial.prove((stages for stages in others if stages not in failing), claim)
 
 
 def _porting(project: Project, path: str, error: Diagnostic) -> QuickFix | None:
@@ -84,7 +102,7 @@ def _porting(project: Project, path: str, error: Diagnostic) -> QuickFix | None:
         return None
     try:
         fix = QuickFix("Port to GLSL ES 3.00", port_to_es_300(project, program), error)
-        trial, others = _mending(project, path, fix)
+        trial, others = _mending(project, path, [fix])
     except GlslpackError:
         return None
     try:
@@ -109,7 +127,10 @@ def _candidates(
         edits = code_edits(project, {fix.span}, text_at(source, fix.span), fix.text)
         yield QuickFix(fix.title, edits, diagnostic, is_certain=True)
     elif fix:
-        yield QuickFix(fix.title[0].upper() + fix.title[1:], [fix], diagnostic, is_certain=True)
+        # A chunk with a similar name may well be another chunk.
+        is_guess = diagnostic.code == Code.MISSING_CHUNK
+        is_certain = not is_guess or is_slip(text_at(source, fix.span), fix.text)
+        yield QuickFix(fix.title[0].upper() + fix.title[1:], [fix], diagnostic, is_certain)
     if cursor and (near := _close_match(project, cursor, diagnostic, text_at(source, span))):
         yield QuickFix(f"Change to '{near}'", [Fix("", span, near)], diagnostic)
     # A comment inside the text that a patch searches for would be part of that text.
@@ -154,34 +175,56 @@ def _includes(
         yield QuickFix(f"Add {include.title}", [include], error, is_certain=not in_entry)
 
 
-def _mending(project: Project, path: str, fix: QuickFix) -> tuple[Trial, list[Stages]]:
-    """Proves that a fix mends its program. Returns the trial, and the other programs it reaches."""
-    if not fix.edits:
+def _mending(project: Project, path: str, fixes: Sequence[QuickFix]) -> tuple[Trial, list[Stages]]:
+    """Proves that fixes mend their programs. Returns the trial, and the others that it reaches."""
+    if not all(fix.edits for fix in fixes):
         raise refusal("there is nothing to change")
-    trial = trial_of(project, fix.edits)
-    entry = project.settings.real(fix.diagnostic.entry or path) if is_code_file(path) else path
-    own = project.program_with(path, fix.diagnostic) or next(iter(project.reached_by(entry)), ())
-    if not own:
-        raise refusal("the fault is in no program")
-    in_files = fix._replace(edits=written_edits(project, fix.edits))
-    trial.prove([own], functools.partial(_mends, in_files, path))
-    return trial, [stages for stages in reached(project, fix.edits) if stages != own]
+    edits = list(dict.fromkeys(edit for fix in fixes for edit in fix.edits))
+    trial = trial_of(project, edits)
+    in_file = [edit for edit in written_edits(project, edits) if edit.span.file == path]
+    owners: dict[Stages, list[Diagnostic]] = {}
+    for fault in (fix.diagnostic for fix in fixes):
+        entry = project.settings.real(fault.entry or path) if is_code_file(path) else path
+        own = project.program_with(path, fault) or next(iter(project.reached_by(entry)), ())
+        if not own:
+            raise refusal("the fault is in no program")
+        owners.setdefault(own, []).append(fault)
+    for own, faults in owners.items():
+        if project.programs(entry := own[0].path):
+            trial.prove([own], functools.partial(_mends_program, faults, in_file))
+        else:
+            before, after = (side.check_snippet(entry) for side in (project.session, trial.session))
+            _mends(faults, in_file, before, after)
+    return trial, [stages for stages in reached(project, edits) if stages not in owners]
 
 
-def _mends(fix: QuickFix, path: str, before: Program, after: Program) -> None:
-    """The claim that the diagnostic's line has fewer of its kind."""
-    fault = fix.diagnostic
+def _mends_program(
+    faults: Sequence[Diagnostic], edits: Sequence[Fix], before: Program, after: Program
+) -> None:
+    old, new = ([d for shader in side for d in shader.diagnostics] for side in (before, after))
+    _mends(faults, edits, old, new)
 
-    def count(program: Program, line: int | None) -> int:
-        wanted = fault.code, fault.symbol, fault.file, line
-        found = (report for shader in program for report in shader.diagnostics)
-        return sum((d.code, d.symbol, d.file, d.line) == wanted for d in found)
 
-    start = fault.line or 0, fault.column or 1
-    above = (edit for edit in fix.edits if edit.span.file == path and edit.span[3:] <= start)
-    moved = sum(edit.text.count("\n") + edit.span.line - edit.span.end_line for edit in above)
-    if count(after, fault.line and fault.line + moved) >= max(count(before, fault.line), 1):
-        raise refusal("the fault would remain")
+def _mends(
+    faults: Sequence[Diagnostic],
+    edits: Sequence[Fix],
+    before: Sequence[Diagnostic],
+    after: Sequence[Diagnostic],
+) -> None:
+    """Raises GlslpackError unless the line of each fault has fewer of its kind after the edits."""
+    old, new = (
+        Counter((d.code, d.symbol, d.file, d.line) for d in side) for side in (before, after)
+    )
+    if all(d.code in WARNING_CODES for d in before) and any(
+        d.code not in WARNING_CODES for d in after
+    ):
+        raise refusal("the shader would no longer compile")
+    for fault in faults:
+        above = (edit for edit in edits if edit.span[3:] <= (fault.line or 0, fault.column or 1))
+        moved = sum(edit.text.count("\n") + edit.span.line - edit.span.end_line for edit in above)
+        kind = fault.code, fault.symbol, fault.file
+        if new[*kind, fault.line and fault.line + moved] >= max(old[*kind, fault.line], 1):
+            raise refusal("the fault would remain")
 
 
 def _leaves_alone(before: Program, after: Program) -> None:

@@ -1,11 +1,12 @@
-"""Where an editor draws a diagnostic, its related places, and the branches that are left out."""
+"""Where an editor draws a diagnostic, its related places, and the code that is faded."""
 
 from collections.abc import Iterable, Iterator
 
-from glslpack.diagnostics import Diagnostic, Related, Span
+from glslpack.diagnostics import Code, Diagnostic, Related, Span, merge_repeats
 from glslpack.editor.names import text_at
 from glslpack.editor.places import written
 from glslpack.editor.project import Project
+from glslpack.pipeline.linting import lint_shader
 from glslpack.source.code_files import is_code_file, split_string_name
 from glslpack.source.embedded import EmbeddedSource
 from glslpack.source.files import Source
@@ -83,3 +84,17 @@ def whole_line(project: Project, path: str, line: int) -> Span:
     source = project.source(path)
     text = "".join(source.lines[line - 1 : line]) if source else ""
     return Span(path, line, 1, line, len(text) + 1)
+
+
+def unused_names(project: Project, path: str) -> list[Diagnostic]:
+    """The names in a file that nothing uses, unless the config makes warnings of them."""
+    options, file = project.settings.options, project.source(path)
+    if not file or Code.UNUSED in (*options.select, *options.ignore) or project.failing(path):
+        return []
+    found: list[Diagnostic] = []
+    for source in project.strings.written_in(path) if is_code_file(path) else [file]:
+        if not project.is_unused(source.path):
+            shader = project.index(source.path).shader
+            codes, resolver = frozenset({Code.UNUSED}), project.session.resolver
+            found += shader.heeded(lint_shader(shader, codes, resolver))
+    return merge_repeats(d for d in found if d.code == Code.UNUSED and d.file == file.name)

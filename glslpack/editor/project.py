@@ -44,10 +44,12 @@ class _CheckedProgram(NamedTuple):
 class Project:
     """A session, and what is known about the programs of the files that are open."""
 
-    def __init__(self, base: str, validator: str | None = None) -> None:
-        """`validator` overrides the config's validator."""
+    def __init__(
+        self, base: str, validator: str | None = None, given: Settings | None = None
+    ) -> None:
+        """`validator` overrides the config's validator. `given` settings replace the config."""
         self._flags = {"shake": False, "minify": False, "freeze": False, "validator": validator}
-        self._flags |= {"lint": True}
+        self._given = given
         self.settings = Settings(base=base, validator=validator)
         self._config_faults: Sequence[Diagnostic] = ()
         self.session = Session(self._read_settings)
@@ -267,7 +269,9 @@ class Project:
     def _read_settings(self) -> Settings:
         """The config or, while that is broken, the last one that was not."""
         try:
-            self.settings = load_settings(self.settings.base, (), self._flags)
+            self.settings = self._given or load_settings(
+                self.settings.base, (), self._flags | {"lint": True}
+            )
             self._config_faults = ()
         except GlslpackError as error:
             self._config_faults = error.diagnostics

@@ -9,7 +9,8 @@ from glslpack.semantics.builtins import builtin_type
 from glslpack.semantics.types import INT
 
 if TYPE_CHECKING:
-    from glslpack.semantics.reflection import Interface, Variable
+    from glslpack.semantics.reflection import Interface
+    from glslpack.semantics.variables import Variable
 
 _TYPED_ARRAYS = {"float": "Float32Array", "uint": "Uint32Array", "double": "Float64Array"}
 

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from lsprotocol import types
 
-from glslpack.diagnostics import Diagnostic
-from glslpack.editor.marks import inactive_spans, related_places, underlined
+from glslpack.diagnostics import Code, Diagnostic
+from glslpack.editor.marks import inactive_spans, related_places, underlined, unused_names
 from glslpack.editor.project import Project
 from glslpack.lsp.workspace import Workspace
 
 _SOURCE = "glslpack"
+_FADED = (Code.UNUSED, Code.UNREACHABLE)
 
 
 def as_published(
@@ -27,18 +28,22 @@ def as_published(
         str(diagnostic.code),
         types.CodeDescription(workspace.manual),
         _SOURCE,
+        tags=[types.DiagnosticTag.Unnecessary] if diagnostic.code in _FADED else None,
         related_information=related or None,
     )
 
 
 def greyed(workspace: Workspace, project: Project, path: str) -> Iterator[types.Diagnostic]:
-    """Inactive branches, as the hints that editors show faded."""
-    for span in inactive_spans(project, path):
+    """Inactive branches and unused names, as the hints that editors show faded."""
+    inactive, unused = inactive_spans(project, path), unused_names(project, path)
+    hints = [(span, "this branch is not compiled", "inactive") for span in inactive]
+    hints += [(underlined(project, path, d), d.message, str(d.code)) for d in unused]
+    for span, message, code in hints:
         yield types.Diagnostic(
             workspace.range(project, span),
-            "this branch is not compiled",
+            message,
             types.DiagnosticSeverity.Hint,
-            "inactive",
+            code,
             source=_SOURCE,
             tags=[types.DiagnosticTag.Unnecessary],
         )

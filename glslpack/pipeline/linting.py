@@ -8,7 +8,7 @@ from glslpack.link.bundle import BundlePart
 from glslpack.link.hosting import searched_names
 from glslpack.pipeline.shader import Shader
 from glslpack.semantics.checks.lints.context import LintedShader, NextStage
-from glslpack.source.packages import is_packaged
+from glslpack.source.packages import own_file_names
 from glslpack.source.resolver import IncludeResolver
 from glslpack.syntax.language import DRAWING_STAGES, MESH_STAGES
 from glslpack.validate.compiled import CompiledUnit
@@ -18,7 +18,7 @@ from glslpack.validate.masking import with_default_version
 
 def with_lints(program: Sequence[Shader], resolver: IncludeResolver) -> list[Shader]:
     """The stages of a program, each with the warnings of its lints."""
-    return [s.reporting(_warnings(s, program, resolver)) if _is_valid(s) else s for s in program]
+    return [s.reporting(lint_shader(s, s.job.options.lints, resolver, program)) for s in program]
 
 
 def _is_valid(shader: Shader) -> bool:
@@ -27,17 +27,15 @@ def _is_valid(shader: Shader) -> bool:
     return is_known and all(found.code in WARNING_CODES for found in shader.diagnostics)
 
 
-def _warnings(
-    shader: Shader, program: Sequence[Shader], resolver: IncludeResolver
+def lint_shader(
+    shader: Shader, codes: frozenset[str], resolver: IncludeResolver, program: Sequence[Shader] = ()
 ) -> list[Diagnostic]:
+    """The warnings of the lints with these codes; none for a shader with errors."""
+    if not _is_valid(shader):
+        return []
     compiled, options = with_default_version(shader.compiled), shader.job.options
     bundle, entry = compiled.bundle, shader.linked.entry.source
-    own_files = {
-        file.name: file
-        for source in shader.with_common.sources
-        for file in source.files
-        if not is_packaged(file.path, shader.job.path, resolver.root)
-    }
+    own_files = own_file_names(shader.with_common.sources, shader.job.path, resolver.root)
 
     def is_own(part: BundlePart) -> bool:
         files = part.inclusion.source.files
@@ -60,7 +58,7 @@ def _warnings(
         _next_stage(compiled, program),
         dict(options.limits),
     )
-    warnings = lint_warnings(linted, options.lints, bundle, shader.applied)
+    warnings = lint_warnings(linted, codes, bundle, shader.applied)
     return [warning for warning in warnings if warning.is_error or warning.file in own_files]
 
 

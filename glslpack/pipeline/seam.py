@@ -16,8 +16,8 @@ from glslpack.diagnostics import (
 from glslpack.pipeline.shader import Shader
 from glslpack.semantics.builtins import builtin_type
 from glslpack.semantics.reachability import reachable_items
-from glslpack.semantics.reflection import Variable
 from glslpack.semantics.types import FLOAT, INT
+from glslpack.semantics.variables import Variable
 from glslpack.source.files import Inclusion
 from glslpack.source.resolver import IncludeResolver
 from glslpack.validate.policy import apply_policy

@@ -85,7 +85,7 @@ class Shader:
         from glslpack.semantics.reflection import read_interface
 
         unit = replace(bundle.unit, version=self.compiled.bundle.version)
-        interface = read_interface(unit, has_sets=self.compiled.is_vulkan)
+        interface = read_interface(unit, self.compiled.target)
         if exceeded := interface.exceeded_limit:
             help = "keep the data in an array, a buffer or a texture"
             raise GlslpackError(bundle.diagnostic(exceeded[1], Code.LIMIT, exceeded[0], help=help))

@@ -336,7 +336,7 @@ class Session:
     def _build(self, checking: bool, progress: Progress | None, page: Describe | None) -> Report:
         required = checking or self.settings.validator == BUILTIN
         settings = heeding_unvalidated(self.settings) if required else self.settings
-        if checking or settings.options.strict:
+        if settings.options.strict:
             settings = replace(settings, options=replace(settings.options, lint=True))
         self._cache.open(on_disk=settings.cache)
         entries, strings = self._find(

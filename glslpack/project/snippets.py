@@ -10,10 +10,11 @@ from glslpack.pipeline import Shader
 from glslpack.semantics.snippets import is_template
 from glslpack.source.code_files import is_string_name
 from glslpack.source.embedded import EmbeddedSource
+from glslpack.source.packages import own_file_names
 from glslpack.source.resolver import IncludeResolver
 from glslpack.syntax.tokens import blank_comments
 from glslpack.validate.policy import apply_policy
-from glslpack.validate.snippets import snippet_errors
+from glslpack.validate.snippets import snippet_errors, snippet_warnings
 
 # The entries nearest to a snippet show which GLSL it is for.
 _ENTRIES_ASKED = 8
@@ -50,6 +51,8 @@ def check_snippet(
     diagnostics = [fault for fault in diagnostics if not _is_of_surroundings(fault)]
     if not has_errors(diagnostics):
         diagnostics += snippet_errors(bundle, resolver, lambda: _is_for_webgl(job, near))
+    if not has_errors(diagnostics) and own_file_names(bundle.sources[:1], job.path, resolver.root):
+        diagnostics += snippet_warnings(bundle, options.lints)
     kept = apply_policy(diagnostics, options.ignore, options.strict, bundle.sources)
     return [replace(diagnostic, entry=job.name) for diagnostic in kept]
 

@@ -16,7 +16,7 @@ from glslpack.render.feeds import Frame
 from glslpack.render.program import Program
 from glslpack.render.textures import default_texture
 from glslpack.render.uniforms import element_names
-from glslpack.semantics.reflection import Uniform
+from glslpack.semantics.uniforms import Uniform
 
 _SIZE = (64, 48)
 # Each frame with the range of its generated uniforms. Most shaders expect values within 0..1.

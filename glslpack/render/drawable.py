@@ -10,7 +10,7 @@ from glslpack.hosts.sampling import PLAIN, TILED, Sampling
 from glslpack.link.bundle import Bundle
 from glslpack.render.feeds import Feeds
 from glslpack.render.meshes import CANVAS, FLAT, Attribute
-from glslpack.semantics.reflection import Uniform
+from glslpack.semantics.uniforms import Uniform
 from glslpack.syntax.language import Version
 
 Values = Mapping[str, Sequence[float]]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from glslpack.hosts import Feed, Host
 from glslpack.render.camera import Camera
-from glslpack.semantics.reflection import Variable
+from glslpack.semantics.variables import Variable
 
 Size = tuple[int, int]
 Point = tuple[float, float]

@@ -9,7 +9,7 @@ from glslpack.render.drawable import Pass
 from glslpack.render.meshes import Attribute
 from glslpack.semantics.library import library
 from glslpack.semantics.profile import Profile
-from glslpack.semantics.reflection import Uniform
+from glslpack.semantics.uniforms import Uniform
 from glslpack.syntax.language import Version
 
 _ATTRIBUTES = {

@@ -20,8 +20,9 @@ from glslpack.render.vertex import (
 from glslpack.render.zeroing import frag_data_count, zeroed_text
 from glslpack.semantics.builtins import builtin_type
 from glslpack.semantics.reachability import reachable_items
-from glslpack.semantics.reflection import Uniform, Variable, flat_uniforms
 from glslpack.semantics.types import Type
+from glslpack.semantics.uniforms import Uniform, flat_uniforms
+from glslpack.semantics.variables import Variable
 from glslpack.syntax.language import ES_100, STAGE_NAMES
 from glslpack.syntax.parser import deep_recursion
 

@@ -8,9 +8,9 @@ from glslpack.render.drawable import Output, Pass, PassShader
 from glslpack.render.passes import lone_pass
 from glslpack.render.zeroing import zeroed_items
 from glslpack.semantics.reachability import reachable_items
-from glslpack.semantics.reflection import Uniform
 from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.semantics.types import Type, vector
+from glslpack.semantics.uniforms import Uniform
 from glslpack.syntax import tree
 from glslpack.syntax.parser import deep_recursion, try_parse
 from glslpack.syntax.unit import UnitItem

@@ -10,8 +10,8 @@ from glslpack.link.values import BadValueError
 from glslpack.render.drawable import LoadedPicture, Pass, Values
 from glslpack.render.uniform_values import parse_numbers
 from glslpack.render.uniforms import declared_name, find_uniform, uniform_values
-from glslpack.semantics.reflection import Uniform
 from glslpack.semantics.types import Type
+from glslpack.semantics.uniforms import Uniform
 
 _MAX_NUMBERS = 1_000_000
 

@@ -8,7 +8,7 @@ from glslpack.link.values import BadValueError
 from glslpack.pipeline import Shader
 from glslpack.render.drawable import Values
 from glslpack.render.uniform_values import parse_numbers
-from glslpack.semantics.reflection import Uniform, flat_uniforms
+from glslpack.semantics.uniforms import Uniform, flat_uniforms
 
 _ELEMENT = re.compile(r"(.+)\[([0-9]{1,9})\]")
 

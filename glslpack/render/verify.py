@@ -19,7 +19,9 @@ from glslpack.render.context import headless_context, require_extra
 from glslpack.render.drawable import Output, Pass, PassShader, cannot_draw
 from glslpack.render.passes import lone_pass, make_pass, make_pass_shader, read_attributes
 from glslpack.render.zeroing import zeroed_text
-from glslpack.semantics.reflection import Interface, Uniform, Variable, flat_uniforms
+from glslpack.semantics.reflection import Interface
+from glslpack.semantics.uniforms import Uniform, flat_uniforms
+from glslpack.semantics.variables import Variable
 from glslpack.syntax.parser import deep_recursion
 
 _SAFE_PATH = "PYTHONSAFEPATH"

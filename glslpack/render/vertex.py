@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence, Set
 from glslpack.hosts import Host
 from glslpack.render.meshes import Attribute
 from glslpack.semantics.builtins import builtin_type
-from glslpack.semantics.reflection import Uniform, Variable
 from glslpack.semantics.types import matrix, vector
+from glslpack.semantics.uniforms import Uniform
+from glslpack.semantics.variables import Variable
 from glslpack.syntax.language import ES_300, Version
 from glslpack.syntax.qualifiers import INTERFACE_STORAGE, PRECISIONS
 

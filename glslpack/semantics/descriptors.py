@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from glslpack.semantics.reachability import used_globals
-from glslpack.semantics.reflection import Interface, Variable
+from glslpack.semantics.reflection import Interface
+from glslpack.semantics.variables import Variable
 from glslpack.syntax.unit import TranslationUnit
 
 CONFLICT_HELP = "a binding holds one kind of resource: give one of the two another number"

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from glslpack.syntax.tokens import integer_value, split_at_commas
 
+_PACKINGS = ("std140", "std430", "scalar", "shared", "packed")
 _PLACEMENT = ("set", "binding", "location", "component", "offset", "input_attachment_index")
 
 
@@ -24,6 +25,8 @@ class Layout(NamedTuple):
     numbers: Mapping[str, int] = {}
     """The value of each entry that has one, if it can be worked out."""
     is_row_major: bool = False
+    packing: str | None = None
+    """The layout of a block's members, such as "std140", if one is stated."""
 
     @property
     def location(self) -> int | None:
@@ -40,14 +43,15 @@ def read_layout(
     outer: Layout | None = None,
     evaluate: Callable[[str], int | None] = integer_value,
 ) -> Layout:
-    """The layout that `qualifiers` state. The packing of matrices is inherited from `outer`."""
+    """The layout that `qualifiers` state. Its packings are inherited from `outer`."""
     values, is_row_major = {}, bool(outer and outer.is_row_major)
     for name, value in (entry for word in qualifiers for entry in layout_entries(word)):
         values[name] = evaluate(value) if value else None
         if name in ("row_major", "column_major"):
             is_row_major = name == "row_major"
     numbers = {name: value for name, value in values.items() if value is not None}
-    return Layout(frozenset(values), numbers, is_row_major)
+    packings = [outer.packing if outer else None, *filter(_PACKINGS.__contains__, values)]
+    return Layout(frozenset(values), numbers, is_row_major, packings[-1])
 
 
 def has_layout(qualifiers: Iterable[str], name: str) -> bool:

@@ -1,19 +1,16 @@
 """What a shader exchanges with its host: uniforms, blocks, inputs and outputs."""
 
-import itertools
-import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from glslpack.diagnostics import Code, failure
 from glslpack.semantics.analysis import Analysis, Symbol
-from glslpack.semantics.builtins import builtin_type
+from glslpack.semantics.block_layout import FIXED_PACKINGS, laid_out
 from glslpack.semantics.constants import constant_integer
 from glslpack.semantics.layouts import Layout, has_layout, read_layout
 from glslpack.semantics.resolved import ResolvedItem, ResolvedUnit
-from glslpack.semantics.types import Type
+from glslpack.semantics.variables import Variable
 from glslpack.syntax import tree
 from glslpack.syntax.qualifiers import INTERFACE_STORAGE, interface_kind
 from glslpack.syntax.tokens import integer_value
@@ -25,45 +22,6 @@ _MAX_STRUCT_DEPTH = 64
 _OF_INTERFACE = INTERFACE_STORAGE | {"constant_id"}
 
 
-@dataclass(frozen=True)
-class Variable:
-    """A variable or block of the interface, or a member of one, as it is declared."""
-
-    name: str
-    type: str
-    """A built-in type, or the name of a struct or block."""
-    sizes: tuple[int | None, ...] = ()
-    precision: str | None = None
-    members: tuple["Variable", ...] = ()
-    qualifiers: tuple[str, ...] = ()
-    line: int = field(default=0, compare=False)
-    """Its line in the bundle."""
-    layout: Layout = field(default=Layout(), compare=False, repr=False)
-
-    @property
-    def type_text(self) -> str:
-        return str(Type(self.type, self.sizes))
-
-    @property
-    def global_names(self) -> list[str]:
-        """The names by which code uses it: for a block without an instance, its members'."""
-        return [self.name] if self.name else [member.name for member in self.members]
-
-    @property
-    def elements(self) -> int:
-        """How many values of built-in types it holds."""
-        per_element = sum(member.elements for member in self.members) or 1
-        return per_element * math.prod(size or 1 for size in self.sizes)
-
-    def as_json(self) -> dict[str, object]:
-        described: dict[str, object] = {"name": self.name, "type": self.type}
-        if self.sizes:
-            described["sizes"] = list(self.sizes)
-        if self.members:
-            described["members"] = [member.as_json() for member in self.members]
-        return described | self.layout.placement
-
-
 class SpecializationConstant(NamedTuple):
     """A constant that the application can set when it makes a pipeline."""
 
@@ -72,31 +30,6 @@ class SpecializationConstant(NamedTuple):
     type: str
     default: str
     """The default value, as GLSL text."""
-
-
-class Uniform(NamedTuple):
-    """A leaf of the interface, under the name by which a host sets it, such as `lights[1].tint`.
-
-    It is a scalar, vector, matrix or sampler, or an array of them.
-    """
-
-    name: str
-    type: Type
-    """The type of one element."""
-    length: int | None = None
-    """The array's length; None unless the uniform is an array."""
-    block: str | None = None
-    offsets: tuple[int, ...] = ()
-    """In a block, the byte offset of each number."""
-
-    @property
-    def numbers(self) -> int:
-        """How many numbers it holds."""
-        return self.type.components * (self.length or 1)
-
-    @property
-    def type_text(self) -> str:
-        return self.type.name + (f"[{self.length}]" if self.length else "")
 
 
 @dataclass(frozen=True)
@@ -129,8 +62,9 @@ class Interface:
         return described | {name: value for name, value in others.items() if value}
 
 
-def read_interface(unit: TranslationUnit, *, has_sets: bool = False) -> Interface:
-    """The interface that the unit's live declarations make. `has_sets` is for Vulkan."""
+def read_interface(unit: TranslationUnit, target: str = "") -> Interface:
+    """The interface that the unit's live declarations make. The target settles the defaults."""
+    has_sets = target.startswith("vulkan")
     candidates = [
         item
         for item in unit.items
@@ -149,15 +83,19 @@ def read_interface(unit: TranslationUnit, *, has_sets: bool = False) -> Interfac
         if not isinstance(node, tree.Variables | tree.InterfaceBlock | tree.Requalify):
             continue
         kind = interface_kind(node.qualifiers, unit.stage)
-        layout = read_layout(node.qualifiers, defaults.get(kind), reader.evaluate)
+        storage = kind or ("buffer" if "buffer" in node.qualifiers else None)
+        outer = None if has_layout(node.qualifiers, "push_constant") else defaults.get(storage)
+        layout = read_layout(node.qualifiers, outer, reader.evaluate)
         if has_sets and "binding" in layout.names and "set" not in layout.names:
             layout = layout._replace(numbers={"set": 0, **layout.numbers})
         if isinstance(node, tree.Requalify):
-            defaults[kind] = layout
+            defaults[storage] = layout
             sizes |= {name: layout.numbers.get(name) for name in layout.names}
         elif isinstance(node, tree.InterfaceBlock):
             if kind := _kind_of_block(node, kind):
-                by_kind[kind].append(reader.block(node, layout))
+                block = reader.block(node, layout)
+                packing = _packing(block, kind, target)
+                by_kind[kind].append(laid_out(block, packing) if packing else block)
         elif kind:
             by_kind[kind] += [reader.declared(decl, layout) for decl in node.declarators]
         elif "constant_id" in layout.names:
@@ -201,6 +139,17 @@ def _members(symbol: Symbol) -> Iterable[Symbol]:
     # A buffer reference holds an address, and not the members that it leads to.
     struct = symbol.type and symbol.type.struct
     return struct.members.values() if struct and struct.kind != "reference" else ()
+
+
+def _packing(block: Variable, kind: str, target: str) -> str | None:
+    """The layout of a block's members; None if that is up to the driver."""
+    if kind in ("inputs", "outputs"):
+        return None
+    if block.layout.packing:
+        return block.layout.packing if block.layout.packing in FIXED_PACKINGS else None
+    if target.startswith("vulkan"):
+        return "std140" if kind == "blocks" and "uniform" in block.qualifiers else "std430"
+    return "std140" if target.startswith("webgl") else None
 
 
 def _kind_of_block(node: tree.InterfaceBlock, kind: str | None) -> str | None:
@@ -248,73 +197,6 @@ def _variable(symbol: Symbol, line: int) -> Variable:
     type = symbol.type or symbol.foreign_type
     assert type is not None
     members = tuple(_variable(member, line) for member in _members(symbol))
-    return Variable(symbol.name, type.name, type.sizes, symbol.precision, members, line=line)
-
-
-def flat_uniforms(interface: Interface) -> list[Uniform]:
-    """The leaves of the uniforms and blocks.
-
-    Raises GlslpackError for arrays that are far larger than any driver takes.
-    """
-    for variable in (*interface.uniforms, *interface.blocks, *interface.inputs):
-        if variable.elements > MAX_ELEMENTS:
-            name = variable.name or variable.type
-            raise failure(Code.CANNOT_DRAW, f"{name} has more than {MAX_ELEMENTS:,} elements")
-    leaves = [leaf for uniform in interface.uniforms for leaf in _Flattener(None).leaves(uniform)]
-    for block in interface.blocks:
-        for index in _indices(block.sizes):
-            flattener = _Flattener(block.type + index)
-            prefix = f"{block.name}{index}." if block.name else ""
-            for member in block.members:
-                leaves += flattener.leaves(member, prefix, member.layout.is_row_major)
-    return leaves
-
-
-def _indices(sizes: tuple[int | None, ...]) -> Iterator[str]:
-    for indices in itertools.product(*(range(size or 1) for size in sizes)):
-        yield "".join(f"[{index}]" for index in indices)
-
-
-class _Flattener:
-    """Flattens variables and, in a block, lays them out by the std140 rules."""
-
-    def __init__(self, block: str | None) -> None:
-        self._block = block
-        self._end = 0
-
-    def leaves(
-        self, variable: Variable, prefix: str = "", is_row_major: bool = False
-    ) -> Iterator[Uniform]:
-        name = prefix + variable.name
-        if variable.members:
-            for index in _indices(variable.sizes):
-                self._align(16)
-                for member in variable.members:
-                    yield from self.leaves(member, f"{name}{index}.", is_row_major)
-                self._align(16)
-        elif type := builtin_type(variable.type):
-            length = (variable.sizes[-1] or 1) if variable.sizes else None
-            for index in _indices(variable.sizes[:-1]):
-                offsets = self._place(type, length, is_row_major) if self._block else ()
-                yield Uniform(name + index, type, length, self._block, offsets)
-
-    def _align(self, alignment: int) -> int:
-        self._end = math.ceil(self._end / alignment) * alignment
-        return self._end
-
-    def _place(self, type: Type, length: int | None, is_row_major: bool) -> tuple[int, ...]:
-        width = 8 if type.scalar == "double" else 4
-        is_transposed = is_row_major and type.is_matrix
-        vectors, size = (type.rows, type.columns) if is_transposed else (type.columns, type.rows)
-        stride = width * (4 if size == 3 else size)
-        is_padded = length is not None or type.is_matrix
-        stride = max(stride, 16) if is_padded else stride
-        start = self._align(stride)
-        self._end += stride * vectors * (length or 1) if is_padded else width * size
-        across, down = (width, stride) if is_transposed else (stride, width)
-        return tuple(
-            start + element * stride * vectors + column * across + row * down
-            for element in range(length or 1)
-            for column in range(type.columns)
-            for row in range(type.rows)
-        )
+    variable = Variable(symbol.name, type.name, type.sizes, symbol.precision, members, line=line)
+    is_reference = type.struct and type.struct.kind == "reference"
+    return replace(variable, is_reference=True) if is_reference else variable

@@ -19,6 +19,7 @@ from glslpack.validate.reporting import as_diagnostic
 
 # The values of constants decide these.
 _OF_CONSTANTS = (Code.REVERSED_BOUNDS, Code.OUT_OF_DOMAIN, Code.INTEGER_DIVISION)
+_OF_OMISSIONS = (Code.UNINITIALIZED, Code.MISSING_RETURN, Code.UNWRITTEN_OUTPUT)
 
 
 @deep_recursion()
@@ -37,7 +38,8 @@ def lint_warnings(
     warnings = (
         as_diagnostic(_with_causes(f, bundle, overrides) if f.code in _OF_CONSTANTS else f, bundle)
         for f in faults
-        if not _is_macros_doing(f, bundle)
+        if not (f.at.item and bundle.part_on(f.at.line)[0].is_generated)
+        if not (_is_macros_doing(f, bundle) or _may_be_mended(f, bundle))
     )
     return list(dict.fromkeys(warnings))
 
@@ -62,6 +64,19 @@ def _is_macros_doing(fault: Fault[Location], bundle: Bundle) -> bool:
     written = _unexpanded(item, part, bundle)
     is_macro = (name := NAME.match(written)) and name[0] in bundle.unit.macros
     return bool(is_macro) and written != _unexpanded(item, whole, bundle)
+
+
+def _may_be_mended(fault: Fault[Location], bundle: Bundle) -> bool:
+    """Whether the missing write or `return` may be in a branch that the host can turn on."""
+    if fault.code not in _OF_OMISSIONS or not (item := fault.at.item):
+        return False
+    word = "return" if fault.code == Code.MISSING_RETURN else fault.symbol or ""
+    is_global = word in bundle.unit.definers or word.startswith("gl_")
+    return any(
+        part.is_live and word in part.piece.names and (is_global or item.takes_up(read.line))
+        for part, read in zip(bundle.parts, bundle.unit.pieces, strict=True)
+        if not read.is_live
+    )
 
 
 def _with_causes(

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from glslpack.semantics.builtins import builtin_type
-from glslpack.semantics.reflection import Variable
 from glslpack.semantics.types import Type, vector
+from glslpack.semantics.variables import Variable
 
 _MAX_LOCATIONS = 1024
 

@@ -9,7 +9,8 @@ from glslpack.diagnostics import Code, Diagnostic, Related
 from glslpack.semantics.checks.directives import invariant_all
 from glslpack.semantics.descriptors import CONFLICT_HELP, descriptors_of
 from glslpack.semantics.reachability import used_globals
-from glslpack.semantics.reflection import Interface, Variable, read_interface
+from glslpack.semantics.reflection import Interface, read_interface
+from glslpack.semantics.variables import Variable
 from glslpack.syntax.faults import Fault, Location
 from glslpack.syntax.language import DRAWING_STAGES, ES_100, MESH_STAGES, STAGE_NAMES
 from glslpack.syntax.parser import deep_recursion

@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from glslpack.diagnostics import Diagnostic
+from glslpack.diagnostics import Code, Diagnostic
 from glslpack.link.bundle import Bundle, generated
+from glslpack.semantics.checks.lints.context import LintedShader
 from glslpack.semantics.checks.shader import check
 from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.semantics.snippets import faults_anywhere, is_top_level, is_whole_statements
@@ -18,10 +19,13 @@ from glslpack.syntax.parser import deep_recursion
 from glslpack.syntax.tokens import NAME
 from glslpack.validate.compiled import CompiledUnit
 from glslpack.validate.hints import with_hints
+from glslpack.validate.lints import lint_warnings
 
 # The result's type is undeclared, so that any `return` fits; the loop is for `break`.
 _BODY = "GLSLPACK_RESULT GLSLPACK_BODY() { for (int GLSLPACK_I = 0; GLSLPACK_I < 1; ) {\n", "}}\n"
 _PRECISION = "precision highp float;\n"
+_OF_WHOLE_SHADERS = {Code.UNINITIALIZED, Code.UNWRITTEN_OUTPUT, Code.DEVICE_LIMIT}
+_OF_WHOLE_FUNCTIONS = _OF_WHOLE_SHADERS | {Code.MISSING_RETURN, Code.UNUSED, Code.SHADOWING}
 _OPERAND = re.compile(rf"{DEFINED.pattern}|(?P<name>{NAME.pattern})")
 
 
@@ -44,6 +48,21 @@ def snippet_errors(
     if errors != in_webgl and (stated in (ES_100, ES_300) if stated else is_for_webgl()):
         errors = in_webgl
     return list(with_hints(errors, CompiledUnit(reading, "webgl2"), resolver))
+
+
+@deep_recursion()
+def snippet_warnings(bundle: Bundle, codes: frozenset[str]) -> list[Diagnostic]:
+    """The lints' warnings that hold wherever a snippet is pasted, for its own file."""
+    if not (reading := next(_readings(bundle), None)):
+        return []
+    items = reading.items_where(
+        lambda part: part.inclusion is bundle.entry and not part.is_generated
+    )
+    linted = LintedShader(ResolvedUnit(reading.unit, "webgl2"), items)
+    # Statements may be for a function that goes on after them.
+    unsure = _OF_WHOLE_SHADERS if is_top_level(bundle.unit) else _OF_WHOLE_FUNCTIONS
+    warnings = lint_warnings(linted, codes - unsure, reading)
+    return [warning for warning in warnings if not warning.is_error]
 
 
 def _own_errors(

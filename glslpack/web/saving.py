@@ -3,9 +3,6 @@
 import contextlib
 import difflib
 import hashlib
-import os
-import pathlib
-import stat
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from typing import NamedTuple
@@ -19,25 +16,15 @@ from glslpack.diagnostics import Code, GlslpackError, failure, has_errors
 from glslpack.link.overrides import Override
 from glslpack.link.rewriting import Rewrite, UnwritableError, apply_rewrites, declaration_rewrites
 from glslpack.options import Job
-from glslpack.output.atomic import write_all
+from glslpack.output.source_edits import FileEdit, read_for_writing, write_edits
 from glslpack.project.proof import Trial, compiled_code, refusal
 from glslpack.project.session import Session
 from glslpack.render.scene import Scene
 from glslpack.source.files import Source, decode, encode, source_from_saved
 from glslpack.web.controls import tunable_code
-from glslpack.web.files import read_file
 from glslpack.web.tuning import Adjustment, Tuned, compile_tuned
 
 DESTINATIONS = ("source", "config")
-
-
-class FileEdit(NamedTuple):
-    """One file, before and after. The bytes of a new one are empty before."""
-
-    path: str
-    name: str
-    before: bytes
-    after: bytes
 
 
 class Plan(NamedTuple):
@@ -59,11 +46,7 @@ class Plan(NamedTuple):
         """Writes all files or none, if `agreed` is the digest. Raises GlslpackError."""
         if agreed != self.digest:
             raise _changed_since("a file")
-        existing = (edit.path for edit in self.edits if os.path.exists(edit.path))
-        modes = {path: stat.S_IMODE(os.stat(path).st_mode) for path in existing}
-        write_all({edit.path: edit.after for edit in self.edits}, os.devnull, str)
-        for path, mode in modes.items():
-            os.chmod(path, mode)
+        write_edits(self.edits)
 
 
 def plan_saving(session: Session, tuned: Tuned, destination: str) -> Plan:
@@ -130,7 +113,7 @@ def _into_source(session: Session, tuned: Tuned, saved: Sequence[Adjustment]) ->
             rewrites.setdefault(source.path, set()).add(rewrite)
     edits = []
     for path, source in sources.items():
-        before = _read_for_writing(path, source.name)
+        before = read_for_writing(path, source.name)
         if source_from_saved(source.name, path, decode(before)).text != source.text:
             raise _changed_since(source.name)
         after = encode(apply_rewrites(decode(before), rewrites[path]))
@@ -153,7 +136,7 @@ def _into_config(session: Session, tuned: Tuned, saved: Sequence[Adjustment]) ->
                 raise refusal(f"{shader.host.common_file} is not built, so no config reaches it")
             tables[settings.from_root(shader.job.name)] = overrides
     switches = {each.override.name for each in saved if each.is_switch}
-    before = _read_for_writing(path := settings.real(name), name)
+    before = read_for_writing(path := settings.real(name), name)
     after = encode(with_overrides(decode(before), name, tables, switches))
     return [FileEdit(path, name, before, after)] if tables else []
 
@@ -169,17 +152,6 @@ def _gets_overrides(session: Session, job: Job) -> bool:
             return True
         inputs = list(filter(strings.names_code, inputs))
     return bool(inputs) and any(built.path == job.path for built in session.jobs(inputs))
-
-
-def _read_for_writing(path: str, name: str) -> bytes:
-    """A file's bytes; none if it is new. Raises GlslpackError if it is not the user's to change."""
-    if "node_modules" in pathlib.PurePath(path.lower()).parts:
-        raise refusal(f"{name} is in node_modules")
-    if not os.path.exists(path):
-        return b""
-    if not os.access(path, os.W_OK):
-        raise refusal(f"{name} is read-only")
-    return read_file(path, name)
 
 
 def _prove(

@@ -5,7 +5,7 @@ import pytest
 from glslpack import bundle_text
 from glslpack.diagnostics import GlslpackError
 from glslpack.semantics.layouts import layout_entries, read_layout
-from glslpack.semantics.reflection import flat_uniforms
+from glslpack.semantics.uniforms import flat_uniforms
 from support.project import fragment
 
 BY_COLUMN, BY_ROW = (0, 4, 16, 20), (0, 16, 4, 20)

@@ -16,6 +16,8 @@ Refuted = tuple[tree.Expression, ...]
 _ORDERS = {"<": "<", ">": ">", "==": "=", "<=": "<=", ">=": ">=", "!=": "<>"}
 _MIRRORED = str.maketrans("<>", "><")
 _MAX_REFUTED = 32
+# A ladder of so many thresholds divides up a range that is known, as that of a hue or a hash is.
+_THRESHOLDS, _RUNGS_OF_A_RANGE = ("<", "<=", ">", ">="), 4
 
 
 def truth(
@@ -45,7 +47,7 @@ def truth(
 
 
 def _is_all_that_is_left(condition: tree.Node, refuted: Refuted) -> bool:
-    """Whether a condition is the opposite of those before it, as `x >= 0.` is of `x < 0.`."""
+    """Whether a condition covers all that those before it leave, as `x >= 0.` after `x < 0.`."""
     if isinstance(condition, tree.Unary) and condition.operator == "!":
         return condition.operand in refuted
     if not (isinstance(condition, tree.Binary) and condition.operator in _ORDERS):
@@ -58,6 +60,19 @@ def _is_all_that_is_left(condition: tree.Node, refuted: Refuted) -> bool:
             elif operands == [old.right, old.left]:
                 covered.update(orders.translate(_MIRRORED))
     return len(covered) == len("<=>")
+
+
+def outcome(
+    node: tree.If | tree.Ternary, analysis: Analysis | None, refuted: Refuted
+) -> bool | None:
+    """The `truth` of a branch's condition. The last rung of a ladder of thresholds holds."""
+    test = node.condition
+    if analysis and not node.otherwise and isinstance(test, tree.Binary):
+        rungs = (old for old in (*refuted, test) if isinstance(old, tree.Binary))
+        alike = [old for old in rungs if old.left == test.left and old.operator in _THRESHOLDS]
+        if len(alike) >= _RUNGS_OF_A_RANGE and alike[-1] is test:
+            return True
+    return truth(test, analysis, refuted)
 
 
 def refuting(refuted: Refuted, node: tree.If) -> Refuted:
@@ -73,7 +88,7 @@ def exits(node: tree.Node, analysis: Analysis | None = None, refuted: Refuted = 
         case tree.Block():
             return _exits_of_sequence(node.statements, analysis)
         case tree.If():
-            holds = truth(node.condition, analysis, refuted)
+            holds = outcome(node, analysis, refuted)
             ways = set() if holds is False else exits(node.then, analysis)
             if not holds:
                 rest = node.otherwise

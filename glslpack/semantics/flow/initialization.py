@@ -18,6 +18,7 @@ from glslpack.semantics.flow.control import (
     first_test,
     first_values,
     has_default,
+    outcome,
     refuting,
     truth,
 )
@@ -99,6 +100,8 @@ class _Walk:
         self._witnesses: dict[Symbol, int] = {}
         """For a variable, the components of which it may tell whether they were written."""
         self._excused = 0
+        """The components of which the conditions around the present point may tell that."""
+        self._reported = 0
         self._jumps: dict[str, list[_State]] = {"break": [], "continue": []}
         self._counters: set[Symbol] | None = None
         """What the headers of the loops around the present point set; None outside loops."""
@@ -142,7 +145,7 @@ class _Walk:
 
     def _branch(self, node: tree.If | tree.Ternary, refuted: Refuted = ()) -> None:
         self._expression(node.condition)
-        holds = truth(node.condition, self._analysis, refuted)
+        holds = outcome(node, self._analysis, refuted)
         before, excused = self._state, self._excused
         told = self._told_by(node.condition)
         self._excused |= told
@@ -321,12 +324,13 @@ class _Walk:
             return
         of_caller = bool(read.mask & self._of_caller)
         unwritten = self._state.surely if only_if_certain or of_caller else self._state.maybe
-        missing = [not bits & ~(unwritten & ~self._excused) for bits in read.components]
+        unwritten &= ~(self._excused | self._reported)
+        missing = [not bits & ~unwritten for bits in read.components]
         if any(missing) and (all(missing) or not is_aggregate):
             is_certain = any(not bits & ~self._state.surely for bits in read.components)
             found = UnwrittenRead(at, read, is_certain, missing)
             (self._needs if of_caller else self._shader.reads).append(found)
-            self._mark(read.mask)  # Only the first read counts.
+            self._reported |= read.mask
 
     def _write(self, target: tree.Expression) -> None:
         self._evaluate_indices(target)

@@ -22,7 +22,7 @@ from glslpack.syntax.memos import memo
 from glslpack.syntax.qualifiers import PRECISIONS
 
 _PRIVATE = frozenset({*PRECISIONS, "precise", "invariant"})
-_ZEROS = {"float": "0.0", "int": "0", "uint": "0u", "bool": "false"}
+_ZEROS = {"float": "0.0", "int": "0", "uint": "0u"}
 _OLD_COLOURS = ("gl_FragColor", "gl_FragData")
 # A fragment shader with one of these has a purpose without a colour.
 _OTHER_WORK = frozenset(
@@ -64,14 +64,35 @@ def _unwritten_read(read: UnwrittenRead, shader: ResolvedUnit) -> Fault[Location
     if variable.kind == "parameter":
         help = "write it first; or declare it 'inout', to get the caller's value"
     assert read.at.item
-    node = shader.whole(read.at.item).analysis.declarations.get(variable)
+    resolved = shader.whole(read.at.item)
+    node = resolved.analysis.declarations.get(variable)
     related = (("it is declared", read.at.item.location(tree.focus(node))),) if node else ()
-    edit = None
-    if node and read.is_certain and all(read.missing) and variable.kind == "variable" and type:
-        zero, end = _ZEROS.get(type.scalar or "", "0.0"), node.extent[1]
-        zero = zero if type.is_scalar else f"{type}({zero})"
-        edit = Edit(f"start {name} at zero", (end, end), f" = {zero}") if type.is_basic else None
+    is_local = node and variable.kind == "variable" and read.is_certain and all(read.missing)
+    edit = _zeroing(node, variable) if node and is_local and _is_sum(read.at, resolved) else None
     return Fault(read.at, Code.UNINITIALIZED, message, help, name, edit=edit, related=related)
+
+
+def _is_sum(read: Location, resolved: ResolvedItem) -> bool:
+    """Whether a read is that of a running total, as in `sum += x`, which is to start at zero."""
+    for node in resolved.walk():
+        match node:
+            case tree.Assign(operator="+=" | "-=", target=total) | tree.Unary("++" | "--", total):
+                pass
+            case tree.Assign("=", target, tree.Binary("+" | "-", total)) if total == target:
+                pass
+            case _:
+                continue
+        if total.extent == read.extent:
+            return True
+    return False
+
+
+def _zeroing(declarator: tree.Node, variable: Symbol) -> Edit | None:
+    if not ((type := variable.type) and type.is_basic):
+        return None
+    zero, end = _ZEROS.get(type.scalar or "", "0.0"), declarator.extent[1]
+    zero = zero if type.is_scalar else f"{type}({zero})"
+    return Edit(f"start {variable.name} at zero", (end, end), f" = {zero}")
 
 
 @memo(maxsize=8192)
@@ -80,15 +101,15 @@ def _written_names(resolved: ResolvedItem) -> frozenset[str]:
     return frozenset(variable.name for variable in written if variable.is_global)
 
 
-def _is_never_written(name: str, shader: ResolvedUnit) -> bool:
-    """Whether no function that `main` reaches writes a global."""
-    unit = shader.unit
-    for items in (unit.definers.get("main", ()), None):
-        for item in reachable_items(unit, ["main"]) if items is None else items:
-            if item.declaration.function and name in item.declaration.names:
-                resolved = shader.whole(item)
-                if resolved.faults or name in _written_names(resolved):
-                    return False
+def _is_never_written(name: str, linted: LintedShader) -> bool:
+    """Whether neither the host's code nor a function that `main` reaches writes a global."""
+    shader, unit = linted.shader, linted.shader.unit
+    users = (item for item in reversed(unit.items_with(name)) if item.declaration.function)
+    for item in users:
+        if shader.whole(item).faults or name in _written_names(shader.whole(item)):
+            is_main = item.declaration.function == "main"
+            if is_main or item not in linted.own or item in reachable_items(unit, ["main"]):
+                return False
     return True
 
 
@@ -100,7 +121,7 @@ def _entry_point(linted: LintedShader) -> list[Location]:
 
 def position(linted: LintedShader) -> UnitFaults:
     shader, following = linted.shader, linted.next_stage
-    if not _is_never_written("gl_Position", shader) or "gl_PerVertex" in shader.unit.names:
+    if not _is_never_written("gl_Position", linted) or "gl_PerVertex" in shader.unit.names:
         return
     if following and following.stage != "frag":
         is_needed = "gl_in" in following.names and "gl_Position" in following.names
@@ -126,13 +147,15 @@ def varyings(linted: LintedShader) -> UnitFaults:
 
 
 def colours(linted: LintedShader) -> UnitFaults:
-    shader, names = linted.shader, linted.shader.unit.names
+    shader, outputs = linted.shader, interface_variables(linted.shader, "outputs")
     for at, name in _unwritten_outputs(linted):
         message = f"the output '{name}' is never written, so its colour is undefined"
         yield Fault(at, Code.UNWRITTEN_OUTPUT, message, "assign it in main, or remove it", name)
-    if not shader.profiles.first.meets("100|110|120") or interface_variables(shader, "outputs"):
+    if any(output.item in linted.own for output in outputs):
         return
-    if all(_is_never_written(name, shader) for name in names.intersection(_OLD_COLOURS)):
+    supplied = [output.symbol.name for output in outputs]
+    supplied += _OLD_COLOURS if shader.profiles.first.meets("100|110|120") else ()
+    if supplied and all(_is_never_written(name, linted) for name in supplied):
         for at in () if _works_without_colour(linted) else _entry_point(linted):
             message = "gl_FragColor is never written, so the colour is undefined"
             yield Fault(at, Code.UNWRITTEN_OUTPUT, message, "assign it in main", "gl_FragColor")
@@ -149,5 +172,9 @@ def _works_without_colour(linted: LintedShader) -> bool:
 def _unwritten_outputs(linted: LintedShader) -> Iterator[tuple[Location, str]]:
     for output in interface_variables(linted.shader, "outputs"):
         name = output.symbol.name
-        if not name.startswith("gl_") and _is_never_written(name, linted.shader):
+        if (
+            output.item in linted.own
+            and not name.startswith("gl_")
+            and _is_never_written(name, linted)
+        ):
             yield linted.shader.location(output.symbol), name

@@ -1,0 +1,107 @@
+"""`check --fix`: applies every quick fix that is certain, and that its proof bears out."""
+
+import contextlib
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from glslpack.config.settings import Settings
+from glslpack.diagnostics import Diagnostic, Fix, GlslpackError
+from glslpack.editor.fixes import QuickFix, certain_fix, prove_fixes
+from glslpack.editor.places import written_edits
+from glslpack.editor.project import Project
+from glslpack.link.rewriting import Rewrite, apply_rewrites
+from glslpack.output.source_edits import FileEdit, read_for_writing, write_edits
+from glslpack.source.files import decode, encode, source_from_saved
+
+# A fix may uncover further faults, as when a shader compiles at last and its lints run.
+_MAX_ROUNDS = 20
+
+
+def fix_files(settings: Settings) -> dict[str, list[str]]:
+    """Mends what `check` would report. Returns the title of each fix, by the name of its file.
+
+    All files are written at the end, or none. Raises GlslpackError.
+    """
+    options = replace(settings.options.unoptimized, strict=False)
+    fixer = _Fixer(Project(settings.base, given=replace(settings, options=options)))
+    for _ in range(_MAX_ROUNDS):
+        if not fixer.round():
+            break
+    write_edits([*fixer.edited.values()])
+    return fixer.titles
+
+
+class _Fixer:
+    """Makes its edits in a project's overlays."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self.edited: dict[str, FileEdit] = {}
+        self.titles: dict[str, list[str]] = {}
+
+    def round(self) -> bool:
+        """Checks the project, and mends each file once. False if nothing could be mended."""
+        project, by_file = self._project, dict[str, list[Diagnostic]]()
+        for diagnostic in project.session.build(checking=True).diagnostics:
+            if diagnostic.fix and diagnostic.file:
+                by_file.setdefault(diagnostic.file, []).append(diagnostic)
+        touched: set[str] = set()
+        for name, diagnostics in by_file.items():
+            # The places of its diagnostics have moved if another file's fix has changed it.
+            if (path := project.settings.real(name)) in touched or not project.owns(path):
+                continue
+            project.failing(path)  # So that it is known which program has each diagnostic.
+            if fixes := self._proved(path, self._compatible(path, diagnostics)):
+                touched |= self._apply(edit for fix in fixes for edit in fix.edits)
+                self.titles.setdefault(name, []).extend(fix.title for fix in fixes)
+        return bool(touched)
+
+    def _compatible(self, path: str, diagnostics: Sequence[Diagnostic]) -> list[QuickFix]:
+        """The certain fixes, less those that meet an earlier one. They get the next round."""
+        fixes, taken = [], list[Fix]()
+        for diagnostic in diagnostics:
+            with contextlib.suppress(GlslpackError):
+                fix = certain_fix(self._project, path, diagnostic)
+                edits = written_edits(self._project, fix.edits) if fix else []
+                for file in {edit.span.file for edit in edits}:
+                    self._saved(file)
+                if fix and not any(_meet(edit, other) for edit in edits for other in taken):
+                    fixes.append(fix)
+                    taken += edits
+        return fixes
+
+    def _proved(self, path: str, fixes: list[QuickFix]) -> list[QuickFix]:
+        """All of the fixes if they can be proved together, and else some that can."""
+        with contextlib.suppress(GlslpackError):
+            if fixes:
+                prove_fixes(self._project, path, fixes)
+            return fixes
+        half = len(fixes) // 2
+        return (
+            (self._proved(path, fixes[:half]) or self._proved(path, fixes[half:])) if half else []
+        )
+
+    def _saved(self, path: str) -> FileEdit:
+        """A file with the edits so far. Raises GlslpackError if it cannot be changed."""
+        if path in self.edited:
+            return self.edited[path]
+        name = self._project.settings.display(path)
+        return FileEdit(path, name, data := read_for_writing(path, name), data)
+
+    def _apply(self, edits: Iterable[Fix]) -> set[str]:
+        """Makes the edits, and returns the paths of their files."""
+        rewrites: dict[str, list[Rewrite]] = {}
+        for _, span, text in written_edits(self._project, edits):
+            rewrites.setdefault(span.file, []).append(Rewrite(span, text))
+        for path, own in rewrites.items():
+            file = self._saved(path)
+            text = apply_rewrites(decode(file.after), own)
+            self.edited[path] = file._replace(after=encode(text))
+            self._project.set_text(path, source_from_saved(file.name, path, text).text, is_own=True)
+        return set(rewrites)
+
+
+def _meet(first: Fix, second: Fix) -> bool:
+    """Whether two edits overlap or touch."""
+    one, other = first.span, second.span
+    return one.file == other.file and one[1:3] <= other[3:] and other[1:3] <= one[3:]

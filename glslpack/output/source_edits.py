@@ -1,0 +1,46 @@
+"""Changes to the user's own files, which are replaced whole and keep their permissions."""
+
+import os
+import pathlib
+import stat
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from glslpack.diagnostics import Code, failure
+from glslpack.output.atomic import write_all
+
+
+class FileEdit(NamedTuple):
+    """One file, before and after. The bytes of a new one are empty before."""
+
+    path: str
+    name: str
+    before: bytes
+    after: bytes
+
+
+def read_for_writing(path: str, name: str) -> bytes:
+    """A file's bytes; none if it is new. Raises GlslpackError if it is not the user's to change."""
+    if "node_modules" in pathlib.PurePath(path.lower()).parts:
+        raise failure(Code.USAGE, f"{name} is in node_modules")
+    if not os.path.exists(path):
+        return b""
+    if not os.access(path, os.W_OK):
+        raise failure(Code.USAGE, f"{name} is read-only")
+    try:
+        return pathlib.Path(path).read_bytes()
+    except OSError as error:
+        raise failure(Code.USAGE, f"cannot read {name}: {error.strerror}") from None
+
+
+def write_edits(edits: Sequence[FileEdit]) -> None:
+    """Writes all files or none. Raises GlslpackError, also if one has changed since it was read."""
+    for edit in edits:
+        if read_for_writing(edit.path, edit.name) != edit.before:
+            message = f"{edit.name} has changed since it was read, so nothing was written"
+            raise failure(Code.CANNOT_WRITE, message, "try again")
+    existing = (edit.path for edit in edits if os.path.exists(edit.path))
+    modes = {path: stat.S_IMODE(os.stat(path).st_mode) for path in existing}
+    write_all({edit.path: edit.after for edit in edits}, os.devnull, str)
+    for path, mode in modes.items():
+        os.chmod(path, mode)
