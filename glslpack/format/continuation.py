@@ -1,0 +1,145 @@
+"""The indentation of the lines that continue a statement or a bracket."""
+
+from glslpack.format.indent import Indent
+from glslpack.format.lines import Group, Line
+from glslpack.format.roles import (
+    BEGIN,
+    BINARY,
+    CLOSE,
+    CLOSING,
+    COMMENT,
+    DOT,
+    OPEN,
+    OPENING,
+    PREFIX,
+    SEPARATOR,
+    WORD,
+)
+from glslpack.syntax.operators import ASSIGNMENTS
+
+_LEADING = (BINARY, PREFIX, SEPARATOR)
+
+
+class Continuation:
+    """Places the lines of one group, from the top. Its opener must have been placed."""
+
+    def __init__(self, group: Group, indent: Indent) -> None:
+        self._group, self._indent = group, indent
+        opener = group.opener
+        self._written, self._new = opener.written_columns(indent), opener.new_columns(indent)
+        self._operands: dict[int, int] = {}
+        self._operators: dict[int, int] = {}
+        """With `_operands`, the new column of each token above, by its written one."""
+        self._note(opener, group.start + (not group.is_bracket))
+        self._content = _content_of(group)
+        self._table_margin = min((row.column for row in group.rows), default=0)
+        self._previous = opener
+        self._first_row_hangs = False
+        self.hanging = opener.margin + indent.unit
+        """The indentation of a line that is aligned with nothing."""
+
+    def place(self, line: Line) -> None:
+        """Sets the indentation of the next line of code, unless it is verbatim."""
+        if not line.is_verbatim:
+            line.margin = self._margin(line)
+        if self._previous is self._group.opener:
+            self._first_row_hangs = line.margin == self.hanging
+        self._note(line, 0)
+        self._previous = line
+
+    def _margin(self, line: Line) -> str:
+        group, first = self._group, line.roles[0]
+        if line.tokens[0] in ")]}":
+            is_below = group.is_bracket and line.column == self._written[group.start - 1]
+            return self._at(self._new[group.start - 1]) if is_below else group.opener.margin
+        is_call = line.tokens == ["("] and self._previous.roles[-1] is WORD
+        if not group.is_bracket and (first is BEGIN or is_call):
+            return group.opener.margin
+        if group.is_table:
+            return self._table_row(line)
+        if (column := self._aligned_column(line)) is not None:
+            return self._at(column)
+        if self._is_subordinate(line):
+            return self.hanging + self._indent.unit
+        if self._content is not None and self._is_near_content(line.column):
+            has_operator = first is BINARY and not group.is_bracket
+            column = self._new[self._content] - has_operator * (len(line.tokens[0]) + 1)
+            return self._at(max(column, self._indent.width(self.hanging)))
+        return self.hanging
+
+    def _table_row(self, line: Line) -> str:
+        """All rows of a table move by the same distance."""
+        group = self._group
+        anchor = group.start if group.opener_is_row else self._content
+        if anchor is not None and (
+            group.opener_is_row or self._is_near_content(self._table_margin)
+        ):
+            return self._at(line.column + self._new[anchor] - self._written[anchor])
+        return self.hanging + " " * (line.column - self._table_margin)
+
+    def _aligned_column(self, line: Line) -> int | None:
+        """The column that keeps a line below the token that it is written below."""
+        if line.column <= self._group.opener.column:
+            return None
+        column = self._operands.get(line.column)
+        if line.roles[0] not in _LEADING:
+            return column
+        if len(line.tokens) > 1:
+            # An operator or a sign may stick out to the left of the operands.
+            second = self._operands.get(line.written_columns(self._indent)[1])
+            lead = len(line.tokens[0]) + len(line.spaces[1])
+            is_tidy = line.gaps[1] == line.spaces[1]
+            if second is not None and (column is None or is_tidy):
+                column = second - lead
+        column = self._operators.get(line.column, column)
+        return column if column and column > self._indent.width(self._group.opener.margin) else None
+
+    def _is_subordinate(self, line: Line) -> bool:
+        """Whether a line goes on with an operand of a hanging row, and is indented below it."""
+        is_deeper = self._first_row_hangs and line.column > self._group.rows[0].column
+        return is_deeper and self._previous.tokens[-1] != "," and line.tokens[0] != ","
+
+    def _is_near_content(self, column: int) -> bool:
+        """Whether a line is indented too far to hang, and about as far as the first operand."""
+        assert self._content is not None
+        step = max(self._indent.width(self._indent.unit), 4)
+        is_deep = column - self._group.opener.column > 2 * step
+        return is_deep and column >= self._written[self._content] - step
+
+    def _at(self, column: int) -> str:
+        """Indentation up to a column: the opener's, and then spaces, so that tabs may vary."""
+        if column == self._indent.width(self.hanging):
+            return self.hanging
+        deeper = self.hanging + self._indent.unit
+        if self._first_row_hangs and column == self._indent.width(deeper):
+            return deeper
+        margin = self._group.opener.margin
+        extra = column - self._indent.width(margin)
+        return margin + " " * extra if extra >= 0 else " " * column
+
+    def _note(self, line: Line, start: int) -> None:
+        written, new = line.written_columns(self._indent), line.new_columns(self._indent)
+        depth = 0
+        for index in range(start, len(written)):
+            role = line.roles[index]
+            is_operator = role in (BINARY, DOT) or (role is SEPARATOR and not index)
+            if depth <= 0 and (is_operator or _begins_operand(line, index)):
+                (self._operators if is_operator else self._operands)[written[index]] = new[index]
+            depth += (role in OPENING) - (role in CLOSING)
+
+
+def _begins_operand(line: Line, index: int) -> bool:
+    role = line.roles[index]
+    if role is OPEN:
+        return not index or line.roles[index - 1] not in (WORD, CLOSE)
+    is_member = index > 0 and line.roles[index - 1] is DOT
+    return role in (WORD, PREFIX, BEGIN, COMMENT) and not is_member
+
+
+def _content_of(group: Group) -> int | None:
+    """The index of the first operand on the opener's line: in the bracket, or after `=`."""
+    tokens, start = group.opener.tokens, group.start
+    if not group.is_bracket:
+        heads = (i for i in range(start, len(tokens)) if tokens[i] in (*ASSIGNMENTS, "return"))
+        start = next(heads, len(tokens)) + 1
+    return start if start < len(tokens) else None

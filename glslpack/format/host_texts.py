@@ -1,0 +1,147 @@
+"""The texts that any host looks for in a shader, which formatting must neither make nor break."""
+
+import functools
+import itertools
+import operator
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from glslpack.hosts import HOSTS, Host, UserHosts, load_host
+from glslpack.hosts.tables import all_evidence
+from glslpack.syntax.outline import Directive
+from glslpack.syntax.tokens import COMMENT
+
+_TOP_COMMENT = re.compile(r"(?:\s++|//.*+)*+(/\*\s*\{[\s\S]*?\*/)")
+
+_Search = Callable[[str], re.Match[str] | None]
+
+
+class HostTexts:
+    """What all hosts read as text, since a file is formatted without knowing its own."""
+
+    def __init__(self, hosts: Sequence[Host], marks: Iterable[str]) -> None:
+        self._pragmas = {
+            host.verbatim_pragmas[0]: host.verbatim_pragmas[-1]
+            for host in hosts
+            if host.verbatim_pragmas
+        }
+        self._lines = _searches(text for host in hosts for text in host.verbatim_lines.values())
+        self._marks = _searches(marks)
+        texts = (text for host in hosts for text in host.searched_texts if " " in text)
+        self._texts = _searches(map(_as_words, texts))
+        rules = dict.fromkeys(rule for host in hosts for rule in host.text_rules.values())
+        self._rules = [(_search(rule.pattern), rule.sees_comments) for rule in rules]
+        uniforms = _any_of(glob for host in hosts for glob in host.searched_uniforms)
+        self._uniform = re.compile(f"(?:{uniforms});")
+        calls = _any_of(glob for host in hosts for glob in host.verbatim_calls)
+        self.call = re.compile(rf"(?:{calls})\b")
+        """Matches the name of a function whose calls a host rewrites."""
+
+    def end_of_verbatim_code(self, pragma: Directive) -> str:
+        """The pragma or token that ends the code which a pragma has a host read; else nothing."""
+        if pragma.subject in self._pragmas:
+            return self._pragmas[pragma.subject]
+        is_read = any(search(pragma.text) for search in self._lines)
+        return "}" if is_read and pragma.argument == pragma.subject else ""
+
+    def comment_lines(self, text: str) -> range:
+        """The lines of a comment at the top that marks a shader as a host's, which reads it."""
+        comment = _TOP_COMMENT.match(text)
+        found = (search(comment[0]) for search in self._marks) if comment else ()
+        if comment and any(mark and mark.start() == 0 for mark in found):
+            return range(text.count("\n", 0, comment.start(1)), comment[0].count("\n") + 1)
+        return range(0)
+
+    def disturbed_lines(self, before: Sequence[str], after: Sequence[str]) -> set[int]:
+        """The lines whose formatting changes what a host finds. The two lists are in step."""
+        different = itertools.compress(itertools.count(), map(operator.ne, before, after))
+        if not (changed := {n for n in different if _as_read(before[n]) != _as_read(after[n])}):
+            return set()
+        disturbed = self._differing_lines(changed, before, after)
+        for match in self._differences("\n".join(before), "\n".join(after)):
+            first = match.string.count("\n", 0, match.start())
+            spanned = changed.intersection(range(first, first + match[0].count("\n") + 1))
+            place = _place(match)
+            causes = {n for n in spanned if (place in before[n]) != (place in after[n])}
+            disturbed |= causes or spanned
+        return disturbed
+
+    def _differing_lines(
+        self, numbers: set[int], before: Sequence[str], after: Sequence[str]
+    ) -> set[int]:
+        """The lines that a host reads in only one of their two forms."""
+        old, new = ([lines[number] for number in numbers] for lines in (before, after))
+        differing: set[int] = set()
+        for search in self._lines:
+            was, now = (map(bool, map(search, texts)) for texts in (old, new))
+            differing.update(itertools.compress(numbers, map(operator.ne, was, now)))
+        return differing
+
+    def _differences(self, old: str, new: str) -> Iterator[re.Match[str]]:
+        """What a host finds in only one of two texts. A fault that is mended does not count."""
+        code = _without_comments(new)
+        for search, sees_comments in self._rules:
+            fault = search(new if sees_comments else code)
+            if fault and not search(old if sees_comments else _without_comments(old)):
+                yield fault
+        for search in self._marks + self._texts:
+            was, now = search(old), search(new)
+            if was and not now:
+                yield was
+            elif now and not was and not self._is_refused_without(now[0], old):
+                yield now
+        uniforms = [{m[0]: m for m in self._uniform.finditer(text)} for text in (old, new)]
+        for name in uniforms[0].keys() ^ uniforms[1].keys():
+            yield uniforms[0].get(name) or uniforms[1][name]
+
+    def _is_refused_without(self, wanted: str, text: str) -> bool:
+        """Whether a host refuses a shader because it has other spaces in a text that is wanted."""
+        faults = (search(text) for search, _ in self._rules)
+        return any(fault and _place(fault).split() == wanted.split() for fault in faults)
+
+
+@functools.lru_cache(maxsize=8)
+def host_texts(user_hosts: UserHosts = ()) -> HostTexts:
+    """The texts of the built-in hosts and of the user's."""
+    names = (*HOSTS, *dict(user_hosts))
+    hosts = [load_host(name, stage, user_hosts) for name in names for stage in ("vert", "frag")]
+    return HostTexts(hosts, (evidence.pattern for _, evidence in all_evidence(user_hosts)))
+
+
+def _place(match: re.Match[str]) -> str:
+    """The text that a pattern is about: its first group, if it has one."""
+    return (match.lastindex and match[1]) or match[0]
+
+
+def _as_read(line: str) -> tuple[bool, str]:
+    """What may matter to a host in a line: whether it is indented, and its text."""
+    text = line.strip()
+    return not line.startswith(text), text
+
+
+def _searches(patterns: Iterable[str]) -> list[_Search]:
+    return [_search(pattern) for pattern in dict.fromkeys(patterns) if pattern]
+
+
+def _search(pattern: str) -> _Search:
+    search = re.compile(pattern).search
+    if not pattern.startswith(r"\b"):
+        return search
+    # Without the word boundary, a text that lacks the first word is passed many times as fast.
+    screen = re.compile(pattern.removeprefix(r"\b")).search
+    return lambda text: screen(text) and search(text)
+
+
+def _without_comments(text: str) -> str:
+    return COMMENT.sub(lambda comment: "\n" * comment[0].count("\n") or " ", text)
+
+
+def _any_of(globs: Iterable[str]) -> str:
+    """A pattern for the names that match one of the globs."""
+    patterns = (re.escape(glob).replace(r"\*", r"\w*").replace(r"\?", r"\w") for glob in globs)
+    return "|".join(dict.fromkeys(patterns)) or "(?!)"
+
+
+def _as_words(text: str) -> str:
+    """A pattern for a text that does not end in the middle of a word."""
+    return re.escape(text) + (r"\b" if text[-1].isalnum() else "")

@@ -1,0 +1,88 @@
+"""Runs the steps that give each line its new text."""
+
+import itertools
+import operator
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from glslpack.format.comments import comment_columns, with_comment, without_trailing_blanks
+from glslpack.format.host_texts import HostTexts
+from glslpack.format.indent import Indent
+from glslpack.format.lines import BLANKS, Line, read_lines
+from glslpack.format.margins import set_margins
+from glslpack.format.nesting import find_nesting
+from glslpack.format.spacing import set_spaces
+from glslpack.format.tables import keep_tables
+from glslpack.format.verbatim import keep_gaps, mark_verbatim
+from glslpack.syntax.outline import OutlinePiece
+
+
+class Kept(NamedTuple):
+    """The numbers of the lines that stay whole, and of those that may only be indented."""
+
+    lines: set[int]
+    gaps: set[int]
+
+
+class Layout(NamedTuple):
+    """The new text of each line, and the numbers of the empty lines that may be dropped."""
+
+    texts: list[str]
+    empty: set[int]
+
+
+def lay_out(
+    pieces: Sequence[OutlinePiece], indent: Indent, hosts: HostTexts, kept: Kept, is_string: bool
+) -> Layout:
+    """Formats the lines of an outline, and drops none. Raises FormatError."""
+    lines = read_lines(pieces, indent)
+    mark_verbatim(lines, kept.lines, hosts)
+    base = _base_of(lines) if is_string else ""
+    if "\t" in base:
+        indent = indent._replace(unit="\t")
+    find_nesting(lines, indent.width(base))
+    if is_string:
+        _start_at_base(lines)
+    code = [line for line in lines if line.tokens]
+    for line in code:
+        set_spaces(line)
+    keep_tables(code, indent)
+    for line in code:
+        if line.is_verbatim or line.number in kept.gaps:
+            line.keep_gaps()
+        else:
+            keep_gaps(line, hosts)
+    set_margins(lines, indent, base)
+    columns = comment_columns(lines, indent)
+    texts = [_new_text(line, columns.get(line), kept, indent) for line in lines]
+    blank = itertools.compress(lines, map(operator.not_, texts))
+    empty = {line.number for line in blank if not line.is_verbatim}
+    return Layout("\n".join(texts).split("\n"), empty)
+
+
+def _new_text(line: Line, comment_column: int | None, kept: Kept, indent: Indent) -> str:
+    if line.is_verbatim or not line.text:
+        return line.text
+    if line.directive or line.number in kept.gaps:
+        return without_trailing_blanks(line.margin + line.text.lstrip(BLANKS))
+    if line.comment:
+        return with_comment(line, comment_column, indent)
+    return line.code if line.tokens else ""
+
+
+def _base_of(lines: Sequence[Line]) -> str:
+    """The indentation of a string as a whole: that of its leftmost code."""
+    free = [line for line in lines if not (line.is_empty or line.is_verbatim)]
+    code = [line for line in free if line.tokens] or free
+    return min(code, key=lambda line: line.column).written_margin if code else ""
+
+
+def _start_at_base(lines: Sequence[Line]) -> None:
+    """Lowers all levels, where the string's first line opens a brace around all of its code."""
+    free = (line for line in lines if line.tokens and not (line.is_verbatim or line.group))
+    lowest = min((line.level for line in free), default=0)
+    for line in lines:
+        line.level = max(line.level - lowest, 0)
+        # The column of the first line is not known, so what depends on that line stays.
+        line.is_verbatim |= bool(line.leader and not line.leader.number)
+        line.is_verbatim |= bool(line.group and not line.group.opener.number)

@@ -1,0 +1,62 @@
+"""Hides the text that another language fills in, such as `${count}` or `{{ name }}`."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from glslpack.syntax.origins import Extent
+from glslpack.syntax.tokens import COMMENT
+
+MASK = "$"
+"""What stands for each character of a splice. It counts as a letter."""
+
+_SIGN = re.compile(r"\{(?:[{%\w]|(?<=\$\{))|<%")
+_SPLICE = re.compile(
+    rf"(?P<comment>{COMMENT.pattern})|(?P<nested>\$\{{)"
+    r"|\{\{[^{};\n]*\}\}|\{%[^{\n]*?%\}|<%[^<\n]*?%>|\{\w[\w.]*(?::[\w.]+)?\}",
+    re.DOTALL,
+)
+_BRACE = re.compile(r"[{}]")
+_MASKED = re.compile(re.escape(MASK))
+
+
+def mask_splices(text: str, known: Iterable[Extent] = ()) -> tuple[str, list[Extent]]:
+    """`text` with its splices masked, offset for offset, and their ranges. Some may be `known`."""
+    extents = sorted(known)
+    text = _masked(text, extents)
+    found = list(_splices_in(text)) if _SIGN.search(text) else []
+    return _masked(text, found), extents + found
+
+
+def unmask(formatted: str, masked: str, written: str) -> str:
+    """Puts the splices of a `written` line back into the formatted form of its `masked` one."""
+    hidden = (written[mask.start()] for mask in _MASKED.finditer(masked))
+    return _MASKED.sub(lambda _: next(hidden), formatted)
+
+
+def _masked(text: str, extents: Iterable[Extent]) -> str:
+    parts, done = [], 0
+    for start, end in extents:
+        start = max(start, done)
+        parts += [text[done:start], re.sub(r"[^\r\n]", MASK, text[start:end])]
+        done = max(start, end)
+    return "".join([*parts, text[done:]])
+
+
+def _splices_in(text: str) -> Iterator[Extent]:
+    end = 0
+    while match := _SPLICE.search(text, end):
+        end = _closing_brace(text, match.end()) if match["nested"] else match.end()
+        if not end:
+            return
+        if not match["comment"]:
+            yield match.start(), end
+
+
+def _closing_brace(text: str, start: int) -> int:
+    """The offset after the brace that closes the one which is open at `start`; 0 if none does."""
+    depth = 1
+    for brace in _BRACE.finditer(text, start):
+        depth += 1 if brace[0] == "{" else -1
+        if not depth:
+            return brace.end()
+    return 0
