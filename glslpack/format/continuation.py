@@ -35,7 +35,7 @@ class Continuation:
         self._table_margin = min((row.column for row in group.rows), default=0)
         self._previous = opener
         self._first_row_hangs = False
-        self.hanging = opener.margin + indent.unit
+        self.hanging = group.base.margin + indent.unit
         """The indentation of a line that is aligned with nothing."""
 
     def place(self, line: Line) -> None:
@@ -51,10 +51,10 @@ class Continuation:
         group, first = self._group, line.roles[0]
         if line.tokens[0] in ")]}":
             is_below = group.is_bracket and line.column == self._written[group.start - 1]
-            return self._at(self._new[group.start - 1]) if is_below else group.opener.margin
+            return self._at(self._new[group.start - 1]) if is_below else group.base.margin
         is_call = line.tokens == ["("] and self._previous.roles[-1] is WORD
         if not group.is_bracket and (first is BEGIN or is_call):
-            return group.opener.margin
+            return group.base.margin
         if group.is_table:
             return self._table_row(line)
         if (column := self._aligned_column(line)) is not None:
@@ -79,7 +79,7 @@ class Continuation:
 
     def _aligned_column(self, line: Line) -> int | None:
         """The column that keeps a line below the token that it is written below."""
-        if line.column <= self._group.opener.column:
+        if line.column <= self._group.base.column:
             return None
         column = self._operands.get(line.column)
         if line.roles[0] not in _LEADING:
@@ -92,7 +92,7 @@ class Continuation:
             if second is not None and (column is None or is_tidy):
                 column = second - lead
         column = self._operators.get(line.column, column)
-        return column if column and column > self._indent.width(self._group.opener.margin) else None
+        return column if column and column > self._indent.width(self._group.base.margin) else None
 
     def _is_subordinate(self, line: Line) -> bool:
         """Whether a line goes on with an operand of a hanging row, and is indented below it."""
@@ -103,7 +103,7 @@ class Continuation:
         """Whether a line is indented too far to hang, and about as far as the first operand."""
         assert self._content is not None
         step = max(self._indent.width(self._indent.unit), 4)
-        is_deep = column - self._group.opener.column > 2 * step
+        is_deep = column - self._group.base.column > 2 * step
         return is_deep and column >= self._written[self._content] - step
 
     def _at(self, column: int) -> str:
@@ -113,7 +113,7 @@ class Continuation:
         deeper = self.hanging + self._indent.unit
         if self._first_row_hangs and column == self._indent.width(deeper):
             return deeper
-        margin = self._group.opener.margin
+        margin = self._group.base.margin
         extra = column - self._indent.width(margin)
         return margin + " " * extra if extra >= 0 else " " * column
 

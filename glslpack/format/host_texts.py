@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from glslpack.hosts import HOSTS, Host, UserHosts, load_host
+from glslpack.hosts.schema import Evidence
 from glslpack.hosts.tables import all_evidence
 from glslpack.syntax.outline import Directive
 from glslpack.syntax.tokens import COMMENT
@@ -14,21 +15,23 @@ from glslpack.syntax.tokens import COMMENT
 _TOP_COMMENT = re.compile(r"(?:\s++|//.*+)*+(/\*\s*\{[\s\S]*?\*/)")
 
 _Search = Callable[[str], re.Match[str] | None]
+_Pairs = dict[int, tuple[str, str]]
+"""Lines by their numbers, each before and after formatting."""
 
 
 class HostTexts:
     """What all hosts read as text, since a file is formatted without knowing its own."""
 
-    def __init__(self, hosts: Sequence[Host], marks: Iterable[str]) -> None:
+    def __init__(self, hosts: Sequence[Host], evidence: Sequence[tuple[str, Evidence]]) -> None:
         self._pragmas = {
             host.verbatim_pragmas[0]: host.verbatim_pragmas[-1]
             for host in hosts
             if host.verbatim_pragmas
         }
         self._lines = _searches(text for host in hosts for text in host.verbatim_lines.values())
-        self._marks = _searches(marks)
-        texts = (text for host in hosts for text in host.searched_texts if " " in text)
-        self._texts = _searches(map(_as_words, texts))
+        self._marks = _searches(sign.pattern for _, sign in evidence)
+        self._own_lines = [_own_lines(host, evidence) for host in hosts]
+        self._texts = {text for host in hosts for text in host.searched_texts if " " in text}
         rules = dict.fromkeys(rule for host in hosts for rule in host.text_rules.values())
         self._rules = [(_search(rule.pattern), rule.sees_comments) for rule in rules]
         uniforms = _any_of(glob for host in hosts for glob in host.searched_uniforms)
@@ -57,8 +60,10 @@ class HostTexts:
         different = itertools.compress(itertools.count(), map(operator.ne, before, after))
         if not (changed := {n for n in different if _as_read(before[n]) != _as_read(after[n])}):
             return set()
-        disturbed = self._differing_lines(changed, before, after)
-        for match in self._differences("\n".join(before), "\n".join(after)):
+        old, new = "\n".join(before), "\n".join(after)
+        pairs = {number: (before[number], after[number]) for number in changed}
+        disturbed = {*self._read_lines(pairs, old), *self._lines_with_texts(pairs, old, new)}
+        for match in () if disturbed else self._differences(old, new):
             first = match.string.count("\n", 0, match.start())
             spanned = changed.intersection(range(first, first + match[0].count("\n") + 1))
             place = _place(match)
@@ -66,16 +71,23 @@ class HostTexts:
             disturbed |= causes or spanned
         return disturbed
 
-    def _differing_lines(
-        self, numbers: set[int], before: Sequence[str], after: Sequence[str]
-    ) -> set[int]:
-        """The lines that a host reads in only one of their two forms."""
-        old, new = ([lines[number] for number in numbers] for lines in (before, after))
-        differing: set[int] = set()
+    def _read_lines(self, pairs: _Pairs, text: str) -> Iterator[int]:
+        """The lines that a host reads in only one form, and all that the file's own host reads."""
+        olds, news = zip(*pairs.values(), strict=True)
         for search in self._lines:
-            was, now = (map(bool, map(search, texts)) for texts in (old, new))
-            differing.update(itertools.compress(numbers, map(operator.ne, was, now)))
-        return differing
+            was, now = (list(map(bool, map(search, lines))) for lines in (olds, news))
+            yield from itertools.compress(pairs, map(operator.ne, was, now))
+            # A minified bundle has such a line as it is written.
+            if any(was) and any(search in own and shows(text) for own, shows in self._own_lines):
+                read = itertools.compress(pairs.items(), was)
+                yield from (number for number, (old, new) in read if old.strip() != new.strip())
+
+    def _lines_with_texts(self, pairs: _Pairs, old: str, new: str) -> Iterator[int]:
+        """The lines in which a searched text is made or broken."""
+        for text in self._texts:
+            count, search = new.count(text), _search(_as_words(text))
+            if (count or text in old) and not (count == 1 and self._is_refused_without(text, old)):
+                yield from (n for n, (a, b) in pairs.items() if bool(search(a)) != bool(search(b)))
 
     def _differences(self, old: str, new: str) -> Iterator[re.Match[str]]:
         """What a host finds in only one of two texts. A fault that is mended does not count."""
@@ -84,19 +96,17 @@ class HostTexts:
             fault = search(new if sees_comments else code)
             if fault and not search(old if sees_comments else _without_comments(old)):
                 yield fault
-        for search in self._marks + self._texts:
+        for search in self._marks:
             was, now = search(old), search(new)
-            if was and not now:
-                yield was
-            elif now and not was and not self._is_refused_without(now[0], old):
-                yield now
+            if (match := was or now) and not (was and now):
+                yield match
         uniforms = [{m[0]: m for m in self._uniform.finditer(text)} for text in (old, new)]
         for name in uniforms[0].keys() ^ uniforms[1].keys():
             yield uniforms[0].get(name) or uniforms[1][name]
 
     def _is_refused_without(self, wanted: str, text: str) -> bool:
         """Whether a host refuses a shader because it has other spaces in a text that is wanted."""
-        faults = (search(text) for search, _ in self._rules)
+        faults = (search(text) for search, _ in self._rules if wanted not in text)
         return any(fault and _place(fault).split() == wanted.split() for fault in faults)
 
 
@@ -105,7 +115,16 @@ def host_texts(user_hosts: UserHosts = ()) -> HostTexts:
     """The texts of the built-in hosts and of the user's."""
     names = (*HOSTS, *dict(user_hosts))
     hosts = [load_host(name, stage, user_hosts) for name in names for stage in ("vert", "frag")]
-    return HostTexts(hosts, (evidence.pattern for _, evidence in all_evidence(user_hosts)))
+    return HostTexts(hosts, all_evidence(user_hosts))
+
+
+def _own_lines(
+    host: Host, evidence: Iterable[tuple[str, Evidence]]
+) -> tuple[list[_Search], Callable[[str], bool]]:
+    """The patterns for the lines that a host reads, and a test of whether a text is for it."""
+    marks = [sign.pattern for name, sign in evidence if name == host.name]
+    signs = _searches([*marks, host.stage_macro and rf"\b{re.escape(host.stage_macro)}\b"])
+    return _searches(host.verbatim_lines.values()), lambda text: any(sign(text) for sign in signs)
 
 
 def _place(match: re.Match[str]) -> str:
@@ -123,6 +142,7 @@ def _searches(patterns: Iterable[str]) -> list[_Search]:
     return [_search(pattern) for pattern in dict.fromkeys(patterns) if pattern]
 
 
+@functools.cache
 def _search(pattern: str) -> _Search:
     search = re.compile(pattern).search
     if not pattern.startswith(r"\b"):
@@ -138,7 +158,7 @@ def _without_comments(text: str) -> str:
 
 def _any_of(globs: Iterable[str]) -> str:
     """A pattern for the names that match one of the globs."""
-    patterns = (re.escape(glob).replace(r"\*", r"\w*").replace(r"\?", r"\w") for glob in globs)
+    patterns = (re.escape(glob).replace(r"\*", r"\w{0,99}").replace(r"\?", r"\w") for glob in globs)
     return "|".join(dict.fromkeys(patterns)) or "(?!)"
 
 

@@ -85,4 +85,4 @@ def _start_at_base(lines: Sequence[Line]) -> None:
         line.level = max(line.level - lowest, 0)
         # The column of the first line is not known, so what depends on that line stays.
         line.is_verbatim |= bool(line.leader and not line.leader.number)
-        line.is_verbatim |= bool(line.group and not line.group.opener.number)
+        line.is_verbatim |= bool(line.group and not line.group.base.number)

@@ -13,8 +13,8 @@ from glslpack.syntax.tokens import COMMENT, STRING, TOKEN
 BLANKS = " \t\f\v"
 
 # A splice is one word with all that touches it, as in `light${i}`, `${n}.0` and `1e-${digits}`.
-_SPLICED_WORD = r"(?:[\d.]+[eE][-+]|[\w.]*+)\$[\w.$]*"
-_LEXEME = rf"\n|(?s:{COMMENT.pattern})|{STRING.pattern}|{TOKEN.pattern}"
+_SPLICED_WORD = r"(?:[\d.]{1,99}+[eE][-+]|[\w.]{0,99}+)\$[\w.$]*"
+_LEXEME = rf"\n|(?s:{COMMENT.pattern})|(?<!\\){STRING.pattern}|{TOKEN.pattern}"
 _SPACED = re.compile(rf"([{BLANKS}]*+)({_LEXEME})", re.ASCII)
 _SPACED_OR_SPLICED = re.compile(rf"([{BLANKS}]*+)({_SPLICED_WORD}|{_LEXEME})", re.ASCII)
 
@@ -94,6 +94,8 @@ class Group:
     opener: Line
     start: int
     """The index in `opener` of the statement's first token, or of the token after the bracket."""
+    base: Line
+    """The line from which its rows hang: `opener`, unless that ends an earlier bracket."""
     is_bracket: bool
     rows: list[Line] = field(default_factory=list)
     """The later lines that begin directly in it, but not with its closing bracket."""

@@ -23,7 +23,7 @@ def set_margins(lines: Sequence[Line], indent: Indent, base: str) -> None:
         elif line.leader:
             line.margin = line.leader.margin
         elif line.group:
-            line.margin = line.group.opener.margin + indent.unit
+            line.margin = line.group.base.margin + indent.unit
         else:
             line.margin = base + indent.unit * line.level
         if line.group and line.tokens:

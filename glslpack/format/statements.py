@@ -97,6 +97,8 @@ class Statements:
     """With `token`, the last token that was read."""
     is_lenient: bool = False
     """Whether the text is never compiled, so that its brackets need not match."""
+    _base: Line | None = None
+    """The base of the last bracket that the current line has closed."""
 
     def copy(self) -> "Statements":
         blocks, brackets = [Block(*vars(block).values()) for block in self.blocks], self.brackets[:]
@@ -134,6 +136,7 @@ class Statements:
     def read(self, line: Line) -> None:
         """Gives a line of code its level or its group, and each of its tokens a role."""
         self._place(line)
+        self._base = None
         roles, macros, brackets = line.roles, self.macros, self.brackets
         for index, token in enumerate(line.tokens):
             role = _ROLES.get(token, WORD)
@@ -201,7 +204,7 @@ class Statements:
             not kind and block.line and name != "[" and line.column > self.column
         )
         if first == "{" or (is_header and first != "}"):
-            self._begin_body(name)
+            self._begin_body(line, name)
         elif name == "[":
             block.statement = None
         else:
@@ -215,9 +218,9 @@ class Statements:
         elif token in ("else", "do"):
             if token == "else" and (last := _last_if(block.ended)) is not None:
                 block.headers = block.ended[:last]
-            self._begin_body(token)
+            self._begin_body(line, token)
         elif not block.statement:
-            block.statement = Group(line, index, is_bracket=False)
+            block.statement = Group(line, index, self._base or line, is_bracket=False)
         elif token == "?":
             block.conditionals += 1
         elif token == ":" and block.conditionals:
@@ -234,10 +237,10 @@ class Statements:
             return role if self.role in _OPERAND_ENDS else PREFIX
         if role is OPEN or (role is BEGIN and (self.brackets or self.token == "=")):
             is_header = self.token in HEADER_KEYWORDS and not self.brackets
-            group = Group(line, index + 1, is_bracket=True)
+            group = Group(line, index + 1, self._base or line, is_bracket=True)
             self.brackets.append(Bracket(token, group, is_header))
             if is_header:
-                self._begin_body(self.token)
+                self._begin_body(line, self.token)
             self._limit_depth(line)
         elif role is CLOSE or (role is END and self.brackets):
             return HEADER_END if self._close_bracket(line, token) else role
@@ -258,7 +261,9 @@ class Statements:
     def _close_bracket(self, line: Line, token: str) -> bool:
         """Closes the innermost bracket, and returns whether it is that of a header."""
         if self.brackets and _CLOSERS[self.brackets[-1].token] == token:
-            return self.brackets.pop().is_header
+            _, group, is_header = self.brackets.pop()
+            self._base = group.base
+            return is_header
         if not self.is_lenient:
             if self.brackets:
                 self.finish()
@@ -276,11 +281,13 @@ class Statements:
             raise FormatError(line.number + 1, "this '}' closes nothing")
         self._end_statement()
 
-    def _begin_body(self, keyword: str) -> None:
+    def _begin_body(self, line: Line, keyword: str) -> None:
         block = self.blocks[-1]
+        if len(block.headers) > MAX_DEPTH:
+            raise FormatError(line.number + 1, f"statements are nested over {MAX_DEPTH} deep")
         # An `else if` is one header, so that a long chain of them is not nested.
         outer = block.headers[:-1] if self._follows_else(block) else block.headers
-        block.headers = (*outer[-MAX_DEPTH:], Header(keyword, self.level, self.column))
+        block.headers = (*outer, Header(keyword, self.level, self.column))
         block.statement, block.ended = None, ()
 
     def _follows_else(self, block: Block) -> bool:
