@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import itertools
+import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -128,8 +129,8 @@ def _candidates(
         yield QuickFix(fix.title, edits, diagnostic, is_certain=True)
     elif fix:
         # A chunk with a similar name may well be another chunk.
-        is_guess = diagnostic.code == Code.MISSING_CHUNK
-        is_certain = not is_guess or is_slip(text_at(source, fix.span), fix.text)
+        stems = (os.path.splitext(name)[0] for name in (text_at(source, fix.span), fix.text))
+        is_certain = diagnostic.code != Code.MISSING_CHUNK or is_slip(*stems)
         yield QuickFix(fix.title[0].upper() + fix.title[1:], [fix], diagnostic, is_certain)
     if cursor and (near := _close_match(project, cursor, diagnostic, text_at(source, span))):
         yield QuickFix(f"Change to '{near}'", [Fix("", span, near)], diagnostic)

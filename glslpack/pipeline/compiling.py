@@ -116,7 +116,7 @@ def _with_seam(program: list[Shader], resolver: IncludeResolver) -> list[Shader]
 
 
 def _with_lints(program: list[Shader], resolver: IncludeResolver) -> list[Shader]:
-    if not any(shader.job.options.lint for shader in program):
+    if not any(shader.job.options.lints for shader in program):
         return program
     from glslpack.pipeline.linting import with_lints
 

@@ -17,9 +17,10 @@ from glslpack.render.vertex import (
     supplied_inputs,
     vertex_shader,
 )
-from glslpack.render.zeroing import frag_data_count, zeroed_text
+from glslpack.render.zeroing import zeroed_text
 from glslpack.semantics.builtins import builtin_type
 from glslpack.semantics.reachability import reachable_items
+from glslpack.semantics.resources import frag_data_count
 from glslpack.semantics.types import Type
 from glslpack.semantics.uniforms import Uniform, flat_uniforms
 from glslpack.semantics.variables import Variable

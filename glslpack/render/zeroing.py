@@ -4,15 +4,14 @@ from collections.abc import Iterator, Sequence, Set
 
 from glslpack.render.desktop import rename_overloads
 from glslpack.semantics.analysis import Analysis
-from glslpack.semantics.constants import constant_integer
 from glslpack.semantics.resolved import ResolvedUnit
+from glslpack.semantics.resources import frag_data_count
 from glslpack.semantics.types import Type
 from glslpack.syntax import tree
 from glslpack.syntax.origins import edit, lay_out
 from glslpack.syntax.qualifiers import PRECISIONS
 from glslpack.syntax.unit import TranslationUnit, UnitItem
 
-_MAX_DRAW_BUFFERS = 8
 _MAX_ZERO_LENGTH = 100_000  # Characters; a larger array is zeroed by a loop.
 _DRIVER_DIRECTIVES = ("version", "extension", "pragma", "error")
 
@@ -43,17 +42,6 @@ def zeroed_items(
             edits.insert(0, _insertion(node.body.extent[0] + 1, start))
         texts[item] = edit(texts[item], edits)[0]
     return texts, zeroer.at_start
-
-
-def frag_data_count(unit: TranslationUnit) -> int:
-    """How many colours a shader without `out` variables writes."""
-    indices = [
-        constant_integer(access.index, resolved.analysis) or 0
-        for resolved in ResolvedUnit(unit).parsed(unit.items_with("gl_FragData")).values()
-        for access in tree.find(resolved.nodes[0], tree.Index)
-        if access.base == tree.Name("gl_FragData")
-    ]
-    return 1 + max((index for index in indices if 0 <= index < _MAX_DRAW_BUFFERS), default=0)
 
 
 class _Zeroer:

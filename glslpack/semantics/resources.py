@@ -6,6 +6,9 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from glslpack.semantics.analysis import Symbol
+from glslpack.semantics.constants import constant_integer
+from glslpack.semantics.layouts import read_layout
+from glslpack.semantics.library import library
 from glslpack.semantics.limits import guarantees
 from glslpack.semantics.packing import COLUMNS, Rectangle, rectangle, rows_needed
 from glslpack.semantics.profile import Profile
@@ -14,33 +17,40 @@ from glslpack.semantics.types import Type
 from glslpack.syntax import tree
 from glslpack.syntax.memos import memo
 from glslpack.syntax.qualifiers import INTERFACE_STORAGE, interface_kind
-from glslpack.syntax.unit import UnitItem
+from glslpack.syntax.unit import TranslationUnit, UnitItem
 
 _Leaves = Counter[tuple[Type, int]]
 """How often each built-in type stands in a variable, with the length of its array."""
 
-# By stage and kind of variable: the limits on its numbers, and on its samplers.
+# By stage: each resource, with the kind of variable that needs it.
 _LIMITED = {
-    ("vert", "uniforms"): ("vertex_uniform_vectors", "vertex_samplers"),
-    ("vert", "inputs"): ("attributes", ""),
-    ("vert", "outputs"): ("varyings", ""),
-    ("frag", "uniforms"): ("fragment_uniform_vectors", "fragment_samplers"),
-    ("frag", "inputs"): ("varyings", ""),
-    ("frag", "outputs"): ("outputs", ""),
+    "vert": {
+        "vertex_uniform_vectors": "uniforms",
+        "vertex_samplers": "uniforms",
+        "attributes": "inputs",
+        "varyings": "outputs",
+    },
+    "frag": {
+        "fragment_uniform_vectors": "uniforms",
+        "fragment_samplers": "uniforms",
+        "varyings": "inputs",
+        "outputs": "outputs",
+    },
 }
+_PLACED = ("attributes", "outputs")
+_BUILTIN_VARYINGS = ("gl_FragCoord", "gl_FrontFacing", "gl_PointCoord")
+_MAX_DRAW_BUFFERS = 8
 
 
 class InterfaceVariable(NamedTuple):
     """A global that is a uniform outside blocks, an input or an output."""
 
     symbol: Symbol
-    kind: str
     item: UnitItem
 
-    @property
-    def components(self) -> int:
-        leaves = _leaves(self.symbol.type).items()
-        return sum(type.components * length * number for (type, length), number in leaves)
+    def needs(self, resource: str, profile: Profile) -> int:
+        """How much of a resource it would need alone."""
+        return _count((self.symbol.type,), resource, profile)
 
 
 class Usage(NamedTuple):
@@ -50,6 +60,7 @@ class Usage(NamedTuple):
     needed: int
     limit: int
     variables: Sequence[InterfaceVariable]
+    """The variables of the kind that may need it."""
 
     @property
     def is_exceeded(self) -> bool:
@@ -68,7 +79,7 @@ def _by_kind(shader: ResolvedUnit) -> dict[str, list[InterfaceVariable]]:
         declaration = item.declaration
         if not (declaration.function or INTERFACE_STORAGE.isdisjoint(declaration.names)):
             for symbol, kind in _declared(shader.whole(item)):
-                by_kind.setdefault(kind, []).append(InterfaceVariable(symbol, kind, item))
+                by_kind.setdefault(kind, []).append(InterfaceVariable(symbol, item))
     return by_kind
 
 
@@ -88,17 +99,55 @@ def count_resources(
 
     `stated` has the limits that take the place of the target's.
     """
-    profile = shader.profiles.first
-    limits, usages = {**guarantees(profile), **stated}, []
-    for kind, declared in _by_kind(shader).items():
-        counted = (v for v in declared if not v.symbol.name.startswith("gl_"))
-        variables = [found for found in counted if used is None or found.symbol.name in used]
-        for resource in filter(limits.__contains__, _LIMITED.get((profile.stage, kind), ())):
-            types = tuple(found.symbol.type for found in variables)
-            if count := _count(types, resource, profile):
-                own = [v for v in variables if _count((v.symbol.type,), resource, profile)]
-                usages.append(Usage(resource, count, limits[resource], own))
+    profile, usages = shader.profiles.first, []
+    limits = {**guarantees(profile), **stated}
+    for resource, kind in _LIMITED.get(profile.stage, {}).items():
+        # From ES 3.00 on, an attribute or an output takes its location even if it is idle.
+        counts_all = used is None or (resource in _PLACED and profile.meets("300+"))
+        declared = (v for v in interface_variables(shader, kind) if v.symbol.name[:3] != "gl_")
+        variables = [v for v in declared if counts_all or v.symbol.name in (used or ())]
+        if resource in limits and (needed := _needed(resource, variables, shader, used)):
+            usages.append(Usage(resource, needed, limits[resource], variables))
     return usages
+
+
+def _needed(
+    resource: str,
+    variables: Sequence[InterfaceVariable],
+    shader: ResolvedUnit,
+    used: Container[str] | None,
+) -> int:
+    profile, names = shader.profiles.first, shader.unit.names
+    symbols = [variable.symbol for variable in variables]
+    if resource == "outputs":
+        return _draw_buffers(symbols, shader)
+    if resource == "varyings" and profile.meets("frag webgl|gles"):
+        read = (name for name in _BUILTIN_VARYINGS if name in (names if used is None else used))
+        symbols += filter(None, map(library(profile).variable, read))
+    return _count(tuple(symbol.type for symbol in symbols), resource, profile) if symbols else 0
+
+
+def _draw_buffers(outputs: Sequence[Symbol], shader: ResolvedUnit) -> int:
+    if "gl_FragData" in shader.unit.names:
+        return frag_data_count(shader.unit)
+    highest = unplaced = 0
+    for output in outputs:
+        size = _count((output.type,), "outputs", shader.profiles.first)
+        location = read_layout(output.qualifiers).location if len(output.qualifiers) > 1 else None
+        unplaced += size * (location is None)
+        highest = max(highest, unplaced if location is None else location + size)
+    return highest
+
+
+def frag_data_count(unit: TranslationUnit) -> int:
+    """How many colours a shader without `out` variables writes."""
+    indices = [
+        constant_integer(access.index, resolved.analysis) or 0
+        for resolved in ResolvedUnit(unit).parsed(unit.items_with("gl_FragData")).values()
+        for access in tree.find(resolved.nodes[0], tree.Index)
+        if access.base == tree.Name("gl_FragData")
+    ]
+    return 1 + max((index for index in indices if 0 <= index < _MAX_DRAW_BUFFERS), default=0)
 
 
 @memo(maxsize=1024)
@@ -107,7 +156,7 @@ def _count(types: Iterable[Type | None], resource: str, profile: Profile) -> int
     if resource.endswith("samplers"):
         return sum(length * n for (type, length), n in leaves.items() if type.is_sampler)
     numbers = [(type, length, n) for (type, length), n in leaves.items() if type.scalar]
-    if resource in ("attributes", "outputs") or profile.meets("vulkan"):
+    if resource in _PLACED or profile.meets("vulkan"):
         return sum(type.locations * length * n for type, length, n in numbers)
     if profile.target == "gl":
         return math.ceil(sum(_components(t) * length * n for t, length, n in numbers) / COLUMNS)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from glslpack.diagnostics import Code, Severity
-from glslpack.syntax.origins import Extent
+from glslpack.syntax.origins import Extent, Position
 
 if TYPE_CHECKING:
     from glslpack.syntax.unit import UnitItem
@@ -26,6 +26,11 @@ class Location(NamedTuple):
     None stands for the whole line.
     """
     item: "UnitItem | None" = None
+
+    @property
+    def position(self) -> Position:
+        """Its line and column, after macro expansion."""
+        return self.item.position(self.extent[0]) if self.item and self.extent else (self.line, 0)
 
     @property
     def text(self) -> str:

@@ -96,8 +96,9 @@ def _in_context(tokens: list[Token], names: Set[str]) -> list[Token]:
         if QUALIFIERS.get(token) == "layout" and tokens[end : end + 1] == ["("]:
             end = closing_bracket(tokens, end) + 1
         following = tokens[end] if end < len(tokens) else ""
-        # As in `in layout(local_size_x = 8);`.
+        # As in `in layout(local_size_x = 8);` and `layout(std430) buffer;`.
         is_last = end > index + 1 and index > 0 and QUALIFIERS.get(tokens[index - 1]) == "storage"
+        is_last |= (token, following) == ("buffer", ";") and tokens[index - 1] == ")"
         if token in names or not (token == "case" or is_last or is_qualifier(token, following)):
             token.type = "NAME"
         elif end > index + 1:

@@ -189,7 +189,8 @@ def test_the_macro_that_would_declare_a_name_is_given_as_config(scene):
 
 
 def test_a_feature_in_threes_chunks_can_be_varied(scene):
-    scene.write({"b.vert": "#include <fog_pars_vertex>\nvoid main() {\n#include <fog_vertex>\n}"})
+    main = "void main() {\ngl_Position = vec4(0);\n#include <fog_vertex>\n}"
+    scene.write({"b.vert": "#include <fog_pars_vertex>\n" + main})
     (error,) = scene.diagnostics("check", "b.vert", "--host", "three", "--vary", "USE_FOG=0,1")
     assert (error["variant"], "mvPosition" in error["message"]) == ("USE_FOG=1", True)
 

@@ -32,11 +32,11 @@ local at = { line = 4, character = 0 }
 local range = { start = at, ["end"] = at }
 local fix = ask("textDocument/codeAction", { range = range, context = { diagnostics = {} } })[1]
 vim.lsp.util.apply_workspace_edit(fix.edit, "utf-16")
-until_(function() return #vim.diagnostic.get(0) == 0 end)
+until_(function() return #vim.diagnostic.get(0, { severity = 1 }) == 0 end)
 seen.line = vim.fn.getline(5)
 vim.fn.writefile({ "" }, "noise.glsl")
-until_(function() return #vim.diagnostic.get(0) > 0 end)
-seen.later = vim.diagnostic.get(0)[1].code
+until_(function() return #vim.diagnostic.get(0, { severity = 1 }) > 0 end)
+seen.later = vim.diagnostic.get(0, { severity = 1 })[1].code
 vim.cmd("edit! sketch.js")
 until_(function() return #vim.diagnostic.get(0) > 0 end)
 seen.string = vim.diagnostic.get(0)[1].code

@@ -138,9 +138,8 @@ def test_each_config_is_a_project(editor, project):
 
 
 def test_a_vulkan_shader_is_validated(editor, project):
-    text = (
-        "#version 450\nlayout(push_constant) uniform P { float t; };\nvoid main() { t + nope; }\n"
-    )
+    text = "#version 450\nlayout(push_constant) uniform P { vec4 t; };\n"
+    text += "void main() { gl_Position = t + nope; }\n"
     project.write({"v.vert": text})
     editor.open("v.vert")
     assert editor.problems() == [("v.vert", "undeclared", "nope")]
@@ -149,9 +148,9 @@ def test_a_vulkan_shader_is_validated(editor, project):
 
 
 def test_spirv_output_needs_no_compiler_in_the_editor(editor, project, monkeypatch):
-    project.write({"v/glslpack.toml": 'emit = ["spv"]', "v/a.vert": "#version 450\nvoid main() {}"})
+    project.write({"v/glslpack.toml": 'emit = ["spv"]', "v/a.frag": "#version 450\nvoid main() {}"})
     monkeypatch.setenv("PATH", "")
-    editor.open("v/a.vert")
+    editor.open("v/a.frag")
     assert [code for _, code, _ in editor.problems()] == ["not-validated"]
 
 

@@ -135,9 +135,11 @@ def test_no_cache_neither_reads_nor_writes(built, compiled):
 
 
 def test_check_reads_and_never_writes(built, compiled):
+    built.run("build", "--strict")  # Only such a build has run the lints.
+    compiled()
     built.write({"shaders/flat.frag": fragment(value="0.0")})
     before = built.state()
-    built.run("check")
+    built.run("check", "--strict")
     assert (compiled(), built.state()) == (["shaders/flat.frag"], before)
 
 

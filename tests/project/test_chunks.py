@@ -138,7 +138,10 @@ def test_a_file_that_is_meant_as_a_shader_needs_a_main(project):
         ("#version 330", "out vec4 color; void main() { color = vec4(1); }"),
         ("#define GAIN 0.5", fragment(value="GAIN")),
         ("#define TAPS 4", fragment("#if TAPS > 2\n#endif")),
-        ("#define WITH_MAIN", f"{HEAD}#ifdef WITH_MAIN\nvoid main() {{}}\n#endif"),
+        (
+            "#define WITH_MAIN",
+            f"{HEAD}#ifdef WITH_MAIN\nvoid main() {{ color = vec4(1); }}\n#endif",
+        ),
     ],
 )
 def test_an_included_main_that_needs_its_includer_is_a_chunk(project, above, chunk):

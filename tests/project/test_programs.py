@@ -7,6 +7,7 @@ import pytest
 
 from glslpack.config.settings import Settings
 from glslpack.project.session import Session
+from support.project import NO_LINTS
 
 V = "#version 330\n"
 
@@ -72,7 +73,7 @@ def test_a_word_gives_the_stage_only_if_the_code_agrees(project):
 def test_linked_through_a_geometry_shader(project, names):
     first, between, last = names.split()
     project.write({first: vertex(), between: geometry(), last: fragment("in vec2 at;", "at.x")})
-    assert project.diagnostics("check", status=0) == []
+    assert project.diagnostics("check", *NO_LINTS, status=0) == []
     found = project.diagnostics("build", first, last, status=0)
     assert places(found) == [("warning", "guessed-link", last, 2)]
     project.write({first: vertex("out vec3 uv;"), last: fragment()})
@@ -93,7 +94,7 @@ def test_blocks_and_patches_through_tessellation(project):
         void main() { uv = at[0] * weights[0]; }"""
     files = {"a.vs": vertex("out Corner { vec2 uv; } corner;"), "a.fs": fragment()}
     project.write(files | {"a.tcs": head + control, "a.tes": head + evaluation})
-    assert project.diagnostics("check", status=0) == []
+    assert project.diagnostics("check", *NO_LINTS, status=0) == []
     project.write({"a.vs": vertex("out Other { vec2 uv; } corner;")})
     assert places(project.diagnostics("check")) == [("error", "link", "a.tcs", 3)]
 
@@ -101,11 +102,11 @@ def test_blocks_and_patches_through_tessellation(project):
 def test_a_guess_fails_nothing_until_the_config_settles_it(project):
     files = {"sprite_vs.glsl": vertex(), "sprite_fs.glsl": fragment("in vec2 at;", "at.x")}
     project.write(files | {"cull_gs.glsl": geometry()})
-    (warning,) = project.diagnostics("check", status=0)
+    (warning,) = project.diagnostics("check", *NO_LINTS, status=0)
     assert warning["code"] == "guessed-link"
     assert "cull_gs.glsl may be the partner" in " ".join(warning["notes"])
     project.write({"glslpack.toml": '[files."*.glsl"]\nprogram = "sprite"\n'})
-    assert project.diagnostics("check", status=0) == []
+    assert project.diagnostics("check", *NO_LINTS, status=0) == []
 
 
 def test_a_shader_that_lacks_the_inputs_is_no_rival(project):

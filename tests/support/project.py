@@ -9,8 +9,11 @@ import textwrap
 from click.testing import CliRunner
 
 from glslpack.cli import main
+from glslpack.diagnostics import LINT_CODES
 
 COMMAND = [sys.executable, "-m", "glslpack"]
+NO_LINTS = [word for code in LINT_CODES for word in ("--ignore", code)]
+"""For shaders that only declare things, and so never write their outputs."""
 HEAD = "#version 300 es\nprecision highp float;\nout vec4 color;\n"
 
 

@@ -66,7 +66,8 @@ def test_code_place_and_help(project, is_one_line):
 
 def test_a_shared_chunk_is_judged_in_each_entrys_own_context(project):
     loop = "void spin() { for (int i = 0; i < COUNT; i++) {} }\n"
-    entry = 'precision highp float;\n{}\n#include "loop.glsl"\nvoid main() {{ spin(); }}\n'
+    entry = 'precision highp float;\n{}\n#include "loop.glsl"\n'
+    entry += "void main() {{ spin(); gl_FragColor = vec4(0); }}\n"
     project.write(
         {
             "loop.glsl": loop,

@@ -1,5 +1,6 @@
 """Resources that share a set and a binding."""
 
+from support.project import NO_LINTS
 from support.vulkan import shader
 
 CAMERA = "layout(set = 0, binding = 1) uniform Camera { vec4 eye; };\n"
@@ -17,7 +18,7 @@ BESIDE_CAMERA = [
 
 
 def errors(project, code):
-    found = project.diagnostics("check", "--target", "vulkan")
+    found = project.diagnostics("check", "--target", "vulkan", *NO_LINTS)
     assert {error["code"] for error in found} == {code}
     return {error["file"] for error in found}
 

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from support.project import NO_LINTS
 from support.vulkan import COLOR, MESH, PUSH, shader
 
 BLOCK = "Data { vec2 uv; mat3 turn; float last; }"
@@ -30,7 +31,7 @@ def test_stages_are_matched_by_location(project):
                 f"{index}.frag": shader(f"{unread}layout{input};\n", "v;"),
             }
         )
-    found = {each["file"]: each["message"] for each in project.diagnostics("check")}
+    found = {each["file"]: each["message"] for each in project.diagnostics("check", *NO_LINTS)}
     expected = {f"{index}.frag": error for index, (_, _, error) in enumerate(PAIRS) if error}
     assert found.keys() == expected.keys()
     assert [found[name] for name, error in expected.items() if error not in found[name]] == []
@@ -43,7 +44,7 @@ def test_blocks_of_one_name_may_differ(project):
             "a.frag": shader("layout(set = 0, binding = 1) uniform U { float time; } u;\n"),
         }
     )
-    assert project.diagnostics("check", status=0) == []
+    assert project.diagnostics("check", *NO_LINTS, status=0) == []
 
 
 @pytest.mark.parametrize(("type", "status"), [("vec3", 0), ("vec2", 1)])
@@ -57,7 +58,7 @@ def test_a_mesh_shader_feeds_the_fragment_shader(project, type, status):
             "a.frag": shader(MESH + input + COLOR, "color.rgb = tint;"),
         }
     )
-    assert [each["code"] for each in project.diagnostics("check", status=status)] == [
+    assert [each["code"] for each in project.diagnostics("check", *NO_LINTS, status=status)] == [
         "link"
     ] * status
 
@@ -72,7 +73,9 @@ def test_a_stage_of_another_name_may_stand_between(project):
             "lit.geom": shader(geometry + "layout(location = 2) out vec3 outLight;\n"),
         }
     )
-    assert [each["code"] for each in project.diagnostics("check", status=0)] == ["guessed-link"]
+    assert [each["code"] for each in project.diagnostics("check", *NO_LINTS, status=0)] == [
+        "guessed-link"
+    ]
 
 
 COMPUTE = """\
@@ -94,14 +97,18 @@ def test_reflection(project):
     project.run("build", "--emit", "manifest", "COUNT=9")
     record = json.loads(project.read("dist/manifest.json"))["bundles"]["a.comp"]
     sums = {"name": "sums", "type": "float", "sizes": [None]}
-    first = {"name": "first", "type": "Pointer", "offset": 8}
+    sums |= {"offset": 0, "size": 0, "array_stride": 4}
+    first = {"name": "first", "type": "Pointer", "offset": 8, "size": 8}
+    empty, full = ({"size": size, "packing": "std430"} for size in (0, 16))
     assert record["target"] == "vulkan1.0"
     assert record["interface"] == {
         "uniforms": [{"name": "images", "type": "texture2D", "sizes": [2], "set": 0, "binding": 1}],
-        "blocks": [{"name": "", "type": "Sums", "members": [sums], "set": 2, "binding": 4}],
+        "blocks": [
+            {"name": "", "type": "Sums", "members": [sums], "set": 2, "binding": 4, **empty}
+        ],
         "inputs": [],
         "outputs": [],
-        "push_constants": [{"name": "push", "type": "Push", "members": [first]}],
+        "push_constants": [{"name": "push", "type": "Push", "members": [first], **full}],
         "specialization_constants": [
             {"id": 2, "name": "COUNT", "type": "int", "default": "9"},
             {"id": 7, "name": "gl_WorkGroupSize.x", "type": "uint", "default": "1"},

@@ -16,8 +16,8 @@ Refuted = tuple[tree.Expression, ...]
 _ORDERS = {"<": "<", ">": ">", "==": "=", "<=": "<=", ">=": ">=", "!=": "<>"}
 _MIRRORED = str.maketrans("<>", "><")
 _MAX_REFUTED = 32
-# A ladder of so many thresholds divides up a range that is known, as that of a hue or a hash is.
-_THRESHOLDS, _RUNGS_OF_A_RANGE = ("<", "<=", ">", ">="), 4
+# So many tests of one value list all that it can be, as the modes of a uniform or a hue's sixths.
+_RUNGS_OF_A_LADDER = 4
 
 
 def truth(
@@ -65,12 +65,12 @@ def _is_all_that_is_left(condition: tree.Node, refuted: Refuted) -> bool:
 def outcome(
     node: tree.If | tree.Ternary, analysis: Analysis | None, refuted: Refuted
 ) -> bool | None:
-    """The `truth` of a branch's condition. The last rung of a ladder of thresholds holds."""
+    """The `truth` of a branch's condition. The last rung of a ladder holds."""
     test = node.condition
     if analysis and not node.otherwise and isinstance(test, tree.Binary):
         rungs = (old for old in (*refuted, test) if isinstance(old, tree.Binary))
-        alike = [old for old in rungs if old.left == test.left and old.operator in _THRESHOLDS]
-        if len(alike) >= _RUNGS_OF_A_RANGE and alike[-1] is test:
+        alike = [old for old in rungs if old.left == test.left and old.operator in _ORDERS]
+        if len(alike) >= _RUNGS_OF_A_LADDER and alike[-1] is test:
             return True
     return truth(test, analysis, refuted)
 
@@ -96,7 +96,7 @@ def exits(node: tree.Node, analysis: Analysis | None = None, refuted: Refuted = 
             return ways
         case tree.Switch():
             ways = _exits_of_sequence(node.body.statements, analysis)
-            goes_on = "break" in ways or not has_default(node)
+            goes_on = "break" in ways or not is_exhaustive(node, analysis)
             return ways - {"break"} | ({NEXT} if goes_on else set())
         case tree.For() | tree.While() | tree.Do():
             ways = exits(node.body, analysis)
@@ -134,8 +134,14 @@ def _is_early_exit(node: tree.If) -> bool:
     return not node.otherwise and any(isinstance(statement, tree.Jump) for statement in last)
 
 
-def has_default(node: tree.Switch) -> bool:
-    return tree.Case(None) in node.body.statements
+def is_exhaustive(node: tree.Switch, analysis: Analysis | None) -> bool:
+    """Whether one of a switch's labels is always taken: it has a default, or is a ladder."""
+    labels = [statement for statement in node.body.statements if isinstance(statement, tree.Case)]
+    if tree.Case(None) in labels or not analysis:
+        return tree.Case(None) in labels
+    selected = constant_value(node.selector, analysis)
+    is_selected = selected and any(constant_value(c.value, analysis) == selected for c in labels)
+    return bool(is_selected) or len(labels) >= _RUNGS_OF_A_LADDER
 
 
 def always_leaves(node: tree.Node) -> bool:
@@ -152,21 +158,6 @@ def unreached(block: tree.Block, analysis: Analysis | None = None) -> list[tree.
     """The statements of a block to which control never passes."""
     reached = {id(statement) for statement, _ in _exits_of_reached(block.statements, analysis)}
     return [statement for statement in block.statements if id(statement) not in reached]
-
-
-def never_run(root: tree.Node, analysis: Analysis) -> Iterator[tree.Node]:
-    """The code that jumps or constants keep from running, as `x / N` in `N > 0 ? x / N : x`."""
-    for node in tree.walk(root):
-        match node:
-            case tree.If() | tree.Ternary():
-                branches = {False: node.then, True: node.otherwise, None: None}
-                yield from filter(None, [branches[truth(node.condition, analysis)]])
-            case tree.Binary(operator="&&" | "||"):
-                yield from [node.right] * (truth(node.left, analysis) is (node.operator == "||"))
-            case tree.For() | tree.While() if first_test(node, analysis) is False:
-                yield node.body
-            case tree.Block():
-                yield from unreached(node, analysis)
 
 
 def first_values(loop: Loop, analysis: Analysis) -> dict[Symbol, Value | None]:

@@ -17,7 +17,7 @@ from glslpack.semantics.flow.control import (
     Refuted,
     first_test,
     first_values,
-    has_default,
+    is_exhaustive,
     outcome,
     refuting,
     truth,
@@ -169,7 +169,8 @@ class _Walk:
             self._statement(statement)
         ends = [*self._jumps["break"], *filter(None, [self._state])]
         self._jumps, self._excused = outer, excused
-        self._merge(node, node.selector, before, ends + [before] * (not has_default(node)), told)
+        ends += [] if is_exhaustive(node, self._analysis) else [before]
+        self._merge(node, node.selector, before, ends, told)
 
     def _loop(self, node: Loop) -> None:
         is_do, step = isinstance(node, tree.Do), node.step if isinstance(node, tree.For) else None
@@ -181,10 +182,10 @@ class _Walk:
         outer = self._jumps, self._counters, self._excused
         self._jumps = {"break": [], "continue": []}
         self._counters = {*(self._counters or ()), *first_values(node, self._analysis)}
+        told = self._told_by(node.condition)
         if carried := before.maybe & self._assigned_afresh(node.body):
             # What an earlier round wrote may be read under a condition such as `i > 0`.
             self._witness(self._changed_in(node), carried)
-        told = self._told_by(node.condition)
         self._excused |= told
         self._statement(node.body)
         self._state = _join(self._state, *self._jumps["continue"])
@@ -330,7 +331,7 @@ class _Walk:
             is_certain = any(not bits & ~self._state.surely for bits in read.components)
             found = UnwrittenRead(at, read, is_certain, missing)
             (self._needs if of_caller else self._shader.reads).append(found)
-            self._reported |= read.mask
+            self._reported |= (read if of_caller else self._bits.follow(read.variable)).mask
 
     def _write(self, target: tree.Expression) -> None:
         self._evaluate_indices(target)

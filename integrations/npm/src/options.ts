@@ -15,6 +15,10 @@ export interface ConfigKeys {
   keep?: string[];
   strict?: boolean;
   ignore?: string[];
+  /** The lints to run beyond the default ones, such as "unused". */
+  select?: string[];
+  /** What your devices have beyond WebGL's guarantees, such as `{ varyings: 31 }`. */
+  limits?: Record<string, number>;
   host?: string;
   target?: "webgl1" | "webgl2";
   overrides?: Record<string, Value | Record<string, Value>>;

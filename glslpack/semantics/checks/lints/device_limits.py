@@ -16,7 +16,7 @@ def exceeded(linted: LintedShader) -> UnitFaults:
         return
     for usage in count_resources(shader, linted.limits, used_globals(shader.unit)):
         # A driver drops the outputs that the next stage does not read, and that one counts them.
-        is_counted_later = linted.next_stage and usage.variables[0].kind == "outputs"
+        is_counted_later = linted.next_stage and usage.resource == "varyings"
         if usage.is_exceeded and not is_counted_later:
             yield _fault(usage, linted)
 
@@ -28,9 +28,10 @@ def _fault(usage: Usage, linted: LintedShader) -> Fault[Location]:
     if name in linted.limits:
         source, help = "the config allows only", f"use fewer, or raise {name} under [limits]"
     message = f"the shader needs {usage.needed:,} {RESOURCES[name]}, and {source} {usage.limit:,}"
-    own = [found for found in usage.variables if found.item in linted.own]
-    largest = max(reversed(own), key=lambda found: found.components, default=None)
+    sizes = {found: found.needs(name, shader.profiles.first) for found in usage.variables}
+    own = [found for found in sizes if sizes[found] and found.item in linted.own]
+    largest = max(reversed(own), key=sizes.__getitem__, default=None)
     at = shader.location(largest.symbol) if largest else Location(0)
-    others = [found.symbol.name for found in usage.variables if found not in own]
+    others = [found.symbol.name for found in sizes if sizes[found] and found.item not in linted.own]
     notes = (f"that includes what the host and packages use: {listed(others)}",) * bool(others)
     return Fault(at, Code.DEVICE_LIMIT, message, help, largest and largest.symbol.name, notes)

@@ -1,14 +1,12 @@
 """Runs the table's lints over a shader."""
 
-import bisect
-import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 
 from glslpack.diagnostics import Code
 from glslpack.semantics.checks.context import Place, locator
 from glslpack.semantics.checks.lints.context import LintedShader
 from glslpack.semantics.checks.table import lints_for
-from glslpack.semantics.flow.control import never_run
+from glslpack.semantics.flow.dead_code import may_run
 from glslpack.semantics.resolved import ResolvedItem
 from glslpack.syntax import tree
 from glslpack.syntax.faults import Fault, Location
@@ -23,31 +21,21 @@ def lint(linted: LintedShader, codes: frozenset[str]) -> list[Fault[Location]]:
     shader, faults = linted.shader, list[Fault[Location]]()
     for item, resolved in linted.own.items():
         for fault in _lint_item(resolved, codes):
-            faults.append(fault.placed(locator(shader, item, resolved)))
+            placed = fault.placed(locator(shader, item, resolved))
+            if fault.code not in _OF_VALUES or may_run(placed.at, shader):
+                faults.append(placed)
     for row in lints_for(shader.profiles.first, codes)[LintedShader]:
         faults += row.run(linted)
-    faults.sort(key=lambda fault: (fault.at.line, fault.at.extent or (0, 0)))
+    faults.sort(key=lambda fault: fault.at.position)
     return [fault._replace(severity="warning") for fault in faults]
 
 
 @memo(maxsize=8192)
 def _lint_item(resolved: ResolvedItem, codes: frozenset[str]) -> Sequence[Fault[Place]]:
     lints = lints_for(resolved.analysis.library.profile, codes)
-    faults = [
+    return [
         fault
         for node in tree.walk(resolved.nodes[0])
         for row in lints.get(type(node), ())
         for fault in row.run(node, resolved)
     ]
-    return faults and [*_in_code_that_runs(faults, resolved)]
-
-
-def _in_code_that_runs(
-    faults: Iterable[Fault[Place]], resolved: ResolvedItem
-) -> Iterator[Fault[Place]]:
-    dead = sorted(node.extent for node in never_run(resolved.nodes[0], resolved.analysis))
-    ends = [0, *itertools.accumulate((end for _, end in dead), max)]
-    for fault in faults:
-        start = fault.at[0] if fault.code in _OF_VALUES and isinstance(fault.at, tuple) else -1
-        if start < 0 or ends[bisect.bisect(dead, start, key=lambda extent: extent[0])] <= start:
-            yield fault
