@@ -52,7 +52,10 @@ def _fix(arguments: tuple[str, ...], flags: dict[str, Any]) -> None:
 
     if DASH in arguments:
         raise failure(Code.USAGE, "--fix cannot change stdin", "name a file")
-    for name, titles in fix_files(make_settings(arguments, flags)).items():
+    fixed = fix_files(make_settings(arguments, flags))
+    for reason in sorted(fixed.refusals):
+        say(printable(f"Not fixed: {reason}"))
+    for name, titles in fixed.titles.items():
         say(printable(f"Fixed {count(len(titles), 'problem')} in {name}: {listed(titles, 3)}"))
 
 

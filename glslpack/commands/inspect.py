@@ -11,7 +11,7 @@ from glslpack.link.switches import list_switches
 from glslpack.pipeline import Shader
 from glslpack.project.session import Session
 from glslpack.render.feeds import fed_uniforms
-from glslpack.semantics.reachability import used_globals
+from glslpack.semantics.reachability import globals_used_by_main
 from glslpack.semantics.reflection import Interface
 from glslpack.semantics.resources import Usage, count_resources
 from glslpack.semantics.variables import Variable
@@ -79,7 +79,7 @@ class Inspection:
         """How much the shader needs of each resource that devices limit, with its host's code."""
         compiled, limits = self.shader.compiled, dict(self.shader.job.options.limits)
         with deep_recursion():
-            return count_resources(compiled.resolved, limits, used_globals(compiled.unit))
+            return count_resources(compiled.resolved, limits, globals_used_by_main(compiled.unit))
 
     def place(self, variable: Variable) -> str:
         """A variable's `file:line`. One line of a shader may be joined from many strings."""

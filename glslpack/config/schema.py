@@ -10,7 +10,7 @@ from glslpack.diagnostics import LINT_CODES, WARNING_CODES
 from glslpack.hosts.sampling import FILTERS, WRAPS
 from glslpack.render.meshes import GEOMETRIES
 from glslpack.schema import Requirement, SettingError, Synonyms, check_value, one_of
-from glslpack.semantics.limits import RESOURCES
+from glslpack.semantics.guarantees import RESOURCES
 from glslpack.syntax.language import STAGES, VERSIONS, parse_version
 from glslpack.validate.targets import TARGETS
 

@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from glslpack.config.settings import Settings
 from glslpack.diagnostics import Diagnostic, Fix, GlslpackError
@@ -12,23 +13,30 @@ from glslpack.editor.project import Project
 from glslpack.link.rewriting import Rewrite, apply_rewrites
 from glslpack.output.source_edits import FileEdit, read_for_writing, write_edits
 from glslpack.source.files import decode, encode, source_from_saved
+from glslpack.source.packages import is_packaged
 
 # A fix may uncover further faults, as when a shader compiles at last and its lints run.
 _MAX_ROUNDS = 20
 
 
-def fix_files(settings: Settings) -> dict[str, list[str]]:
-    """Mends what `check` would report. Returns the title of each fix, by the name of its file.
+class Fixed(NamedTuple):
+    """What `--fix` has done."""
 
-    All files are written at the end, or none. Raises GlslpackError.
-    """
+    titles: dict[str, list[str]]
+    """The title of each fix, by the name of its file."""
+    refusals: set[str]
+    """Why a file that has a fix could not be written."""
+
+
+def fix_files(settings: Settings) -> Fixed:
+    """Mends what `check` would report. All files are written, or none. Raises GlslpackError."""
     options = replace(settings.options.unoptimized, strict=False)
     fixer = _Fixer(Project(settings.base, given=replace(settings, options=options)))
     for _ in range(_MAX_ROUNDS):
         if not fixer.round():
             break
     write_edits([*fixer.edited.values()])
-    return fixer.titles
+    return fixer.fixed
 
 
 class _Fixer:
@@ -37,13 +45,13 @@ class _Fixer:
     def __init__(self, project: Project) -> None:
         self._project = project
         self.edited: dict[str, FileEdit] = {}
-        self.titles: dict[str, list[str]] = {}
+        self.fixed = Fixed({}, set())
 
     def round(self) -> bool:
         """Checks the project, and mends each file once. False if nothing could be mended."""
         project, by_file = self._project, dict[str, list[Diagnostic]]()
         for diagnostic in project.session.build(checking=True).diagnostics:
-            if diagnostic.fix and diagnostic.file:
+            if diagnostic.fix and diagnostic.file and not self._is_in_package(diagnostic):
                 by_file.setdefault(diagnostic.file, []).append(diagnostic)
         touched: set[str] = set()
         for name, diagnostics in by_file.items():
@@ -53,8 +61,13 @@ class _Fixer:
             project.failing(path)  # So that it is known which program has each diagnostic.
             if fixes := self._proved(path, self._compatible(path, diagnostics)):
                 touched |= self._apply(edit for fix in fixes for edit in fix.edits)
-                self.titles.setdefault(name, []).extend(fix.title for fix in fixes)
+                self.fixed.titles.setdefault(name, []).extend(fix.title for fix in fixes)
         return bool(touched)
+
+    def _is_in_package(self, diagnostic: Diagnostic) -> bool:
+        real, root = self._project.settings.real, self._project.session.resolver.root
+        file = real(diagnostic.file or "")
+        return is_packaged(file, real(diagnostic.entry or file), root)
 
     def _compatible(self, path: str, diagnostics: Sequence[Diagnostic]) -> list[QuickFix]:
         """The certain fixes, less those that meet an earlier one. They get the next round."""
@@ -63,9 +76,8 @@ class _Fixer:
             with contextlib.suppress(GlslpackError):
                 fix = certain_fix(self._project, path, diagnostic)
                 edits = written_edits(self._project, fix.edits) if fix else []
-                for file in {edit.span.file for edit in edits}:
-                    self._saved(file)
-                if fix and not any(_meet(edit, other) for edit in edits for other in taken):
+                is_free = not any(_meet(edit, other) for edit in edits for other in taken)
+                if fix and is_free and all(map(self._can_write, {e.span.file for e in edits})):
                     fixes.append(fix)
                     taken += edits
         return fixes
@@ -80,6 +92,14 @@ class _Fixer:
         return (
             (self._proved(path, fixes[:half]) or self._proved(path, fixes[half:])) if half else []
         )
+
+    def _can_write(self, path: str) -> bool:
+        try:
+            self._saved(path)
+        except GlslpackError as error:
+            self.fixed.refusals.add(str(error))
+            return False
+        return True
 
     def _saved(self, path: str) -> FileEdit:
         """A file with the edits so far. Raises GlslpackError if it cannot be changed."""

@@ -82,7 +82,7 @@ def quick_fixes(project: Project, asked: Span) -> Iterator[QuickFix]:
 def certain_fix(project: Project, path: str, diagnostic: Diagnostic) -> QuickFix | None:
     """The fix for a diagnostic in a file that needs no one's choice. It is not yet proved."""
     source, span = project.session.files.read(path), underlined(project, path, diagnostic)
-    fixes = _candidates(project, source, diagnostic, span) if diagnostic.fix else ()
+    fixes = _candidates(project, source, diagnostic, span)
     return next((fix for fix in fixes if fix.is_certain), None)
 
 

@@ -32,7 +32,7 @@ def size(*nodes: tree.Node) -> int:
 
 def nesting(node: tree.Node) -> int:
     """The height of a tree, once every branch and loop body has braces."""
-    is_control = isinstance(node, tree.If | tree.For | tree.While | tree.Do)
+    is_control = isinstance(node, tree.If | tree.Loop)
     below = (
         nesting(child) + (is_control and not isinstance(child, tree.Block))
         for child in tree.children(node)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from glslpack.diagnostics import Code, failure
 from glslpack.output.atomic import write_all
+from glslpack.source.files import read_file
 
 
 class FileEdit(NamedTuple):
@@ -27,10 +28,7 @@ def read_for_writing(path: str, name: str) -> bytes:
         return b""
     if not os.access(path, os.W_OK):
         raise failure(Code.USAGE, f"{name} is read-only")
-    try:
-        return pathlib.Path(path).read_bytes()
-    except OSError as error:
-        raise failure(Code.USAGE, f"cannot read {name}: {error.strerror}") from None
+    return read_file(path, name)
 
 
 def write_edits(edits: Sequence[FileEdit]) -> None:

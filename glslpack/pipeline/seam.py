@@ -15,7 +15,7 @@ from glslpack.diagnostics import (
 )
 from glslpack.pipeline.shader import Shader
 from glslpack.semantics.builtins import builtin_type
-from glslpack.semantics.reachability import reachable_items
+from glslpack.semantics.reachability import globals_used_by_main
 from glslpack.semantics.types import FLOAT, INT
 from glslpack.semantics.variables import Variable
 from glslpack.source.files import Inclusion
@@ -89,12 +89,7 @@ class _Seam:
             )
 
     def _unset(self, variable: Variable, shader: Shader) -> Iterator[Diagnostic]:
-        items = (
-            i for s in self._program for i in reachable_items(s.compiled.bundle.unit, ["main"])
-        )
-        is_read = any(
-            i.declaration.function and variable.name in i.declaration.names for i in items
-        )
+        is_read = any(variable.name in globals_used_by_main(s.compiled.unit) for s in self._program)
         if is_read and self._use.place:
             message = f"the uniform '{variable.name}' is read, and nothing sets it"
             help = "add it to the uniforms here; until then it is 0"

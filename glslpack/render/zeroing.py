@@ -9,7 +9,6 @@ from glslpack.semantics.resources import frag_data_count
 from glslpack.semantics.types import Type
 from glslpack.syntax import tree
 from glslpack.syntax.origins import edit, lay_out
-from glslpack.syntax.qualifiers import PRECISIONS
 from glslpack.syntax.unit import TranslationUnit, UnitItem
 
 _MAX_ZERO_LENGTH = 100_000  # Characters; a larger array is zeroed by a loop.
@@ -64,10 +63,11 @@ class _Zeroer:
         in_blocks = {id(stmt) for block in tree.find(node, tree.Block) for stmt in block.statements}
         hoisted: dict[int, tree.For] = {}
         for variables, declarator, symbol in declared:
-            is_plain = symbol.kind == "variable" and set(symbol.qualifiers) <= set(PRECISIONS)
-            if declarator.value or not (is_plain or self._outputs.intersection(symbol.qualifiers)):
+            if declarator.value or not (
+                symbol.is_private or self._outputs.intersection(symbol.qualifiers)
+            ):
                 continue
-            if is_plain and (zero := _zero(symbol.type, hidden)):
+            if symbol.is_private and (zero := _zero(symbol.type, hidden)):
                 yield _insertion(declarator.extent[1], f" = {zero}")
                 continue
             statements = _assignments(symbol.name, symbol.type)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from glslpack.semantics.types import Type
 from glslpack.syntax import tree
+from glslpack.syntax.qualifiers import of_kind
 
 if TYPE_CHECKING:
     from glslpack.semantics.library import Library
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 Value = tuple[Any, ...]
 """A constant's value: its components, column by column, or the values of its parts."""
 
+_NO_STORAGE = frozenset(of_kind("precision", "invariance"))
 _Node = TypeVar("_Node", bound=tree.Node)
 
 
@@ -43,6 +45,11 @@ class Symbol:
     def is_output(self) -> bool:
         """Whether it is declared `out` or `inout`."""
         return "out" in self.qualifiers or "inout" in self.qualifiers
+
+    @property
+    def is_private(self) -> bool:
+        """Whether it is a variable without a storage qualifier, which only its own code sees."""
+        return self.kind == "variable" and _NO_STORAGE.issuperset(self.qualifiers)
 
     @property
     def signature(self) -> tuple[Any, ...]:

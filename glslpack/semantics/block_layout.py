@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from glslpack.semantics.builtins import builtin_type
 from glslpack.semantics.types import Type, vector
-from glslpack.semantics.variables import Storage, Variable
+from glslpack.semantics.variables import MemoryLayout, Variable
 
 FIXED_PACKINGS = ("std140", "std430", "scalar")
 """The layouts that the specifications fix. Those of `shared` and `packed` are the driver's."""
@@ -28,13 +28,13 @@ class _Measured(NamedTuple):
 
 
 def laid_out(block: Variable, packing: str) -> Variable:
-    """The block with the `storage` of itself and of all its members, if all sizes are known."""
+    """The block with the `memory` of itself and of all its members, if all sizes are known."""
     try:
         members, end, _ = _members(block.members, packing, None, block.layout.numbers)
     except _UnknownSizeError:
         return block
     size = _rounded(end, _VEC4_BYTES) if packing == "std140" else end
-    return replace(block, members=members, storage=Storage(None, size, packing=packing))
+    return replace(block, members=members, memory=MemoryLayout(None, size, packing=packing))
 
 
 def _rounded(offset: int, alignment: int) -> int:
@@ -51,8 +51,8 @@ def _members(
         member, size, alignment = _measured(member, packing, order)
         stated = {**outer, **member.layout.numbers}
         offset = _rounded(stated.get("offset", _rounded(end, alignment)), stated.get("align") or 1)
-        assert member.storage
-        placed.append(replace(member, storage=member.storage._replace(offset=offset)))
+        assert member.memory
+        placed.append(replace(member, memory=member.memory._replace(offset=offset)))
         end, largest = max(end, offset + size), max(largest, alignment)
     return tuple(placed), end, largest
 
@@ -81,8 +81,8 @@ def _measured(variable: Variable, packing: str, is_row_major: bool) -> _Measured
         alignment = max(alignment, least)
         stride = _rounded(size, alignment) * math.prod(length or 0 for length in sizes[1:])
         total = stride * (sizes[0] or 0)
-    storage = Storage(None, total, stride, matrix_stride, bool(matrix_stride and is_row_major))
-    return _Measured(replace(variable, members=members, storage=storage), total, alignment)
+    memory = MemoryLayout(None, total, stride, matrix_stride, bool(matrix_stride and is_row_major))
+    return _Measured(replace(variable, members=members, memory=memory), total, alignment)
 
 
 def _number_type(variable: Variable) -> tuple[Type, int]:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from glslpack.semantics.reachability import used_globals
+from glslpack.semantics.reachability import globals_used_by_main
 from glslpack.semantics.reflection import Interface
 from glslpack.semantics.variables import Variable
 from glslpack.syntax.unit import TranslationUnit
@@ -44,7 +44,7 @@ class Descriptor(NamedTuple):
     @property
     def is_used(self) -> bool:
         """Whether `main` may reach it. Vulkan ignores the others."""
-        return not used_globals(self.unit).isdisjoint(self.variable.global_names)
+        return not globals_used_by_main(self.unit).isdisjoint(self.variable.global_names)
 
     def conflicts_with(self, other: "Descriptor") -> bool:
         """Whether no pipeline layout can serve both."""

@@ -185,6 +185,13 @@ class EffectAnalysis:
                 pending += self._visit(effects, node)
         return effects
 
+    def does_nothing(self, statement: tree.Expression) -> bool:
+        """Whether an expression is of no use as a statement, as `a + b` and `a = a` are."""
+        if isinstance(statement, tree.Assign):
+            is_same = statement.operator == "=" and statement.target == statement.value
+            return is_same and self(statement.value).is_pure
+        return self(statement).is_pure
+
     def has_race(self, root: tree.Expression) -> bool:
         """Whether an operand writes a variable that another one uses, as in `t + advance()`.
 

@@ -23,7 +23,7 @@ def reachable_items(unit: TranslationUnit, names: Iterable[str]) -> list[UnitIte
 
 
 @memo(maxsize=8)
-def used_globals(unit: TranslationUnit) -> frozenset[str]:
+def globals_used_by_main(unit: TranslationUnit) -> frozenset[str]:
     """The globals that `main` uses, itself or through what it calls, going by names alone."""
     reached = (item.declaration for item in reachable_items(unit, ["main"]))
     code = (found.text for found in reached if found.function or "=" in found.text)

@@ -198,5 +198,4 @@ def _variable(symbol: Symbol, line: int) -> Variable:
     assert type is not None
     members = tuple(_variable(member, line) for member in _members(symbol))
     variable = Variable(symbol.name, type.name, type.sizes, symbol.precision, members, line=line)
-    is_reference = type.struct and type.struct.kind == "reference"
-    return replace(variable, is_reference=True) if is_reference else variable
+    return replace(variable, is_reference=True) if type.is_reference else variable

@@ -289,7 +289,7 @@ class Resolver:
 
     def _completed(self, type: Type | None) -> Type | None:
         """The type, or the definition of a reference type that was declared ahead of it."""
-        if type and type.struct and type.struct.kind == "reference":
+        if type and type.is_reference:
             defined = next((symbol.type for symbol in self.globals.get(type.name, ())), None)
             return type._replace(struct=defined.struct) if defined else type
         return type

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from glslpack.semantics.analysis import Symbol
 from glslpack.semantics.constants import constant_integer
+from glslpack.semantics.guarantees import guarantees
 from glslpack.semantics.layouts import read_layout
 from glslpack.semantics.library import library
-from glslpack.semantics.limits import guarantees
 from glslpack.semantics.packing import COLUMNS, Rectangle, rectangle, rows_needed
 from glslpack.semantics.profile import Profile
 from glslpack.semantics.resolved import ResolvedItem, ResolvedUnit
@@ -100,7 +100,7 @@ def count_resources(
     `stated` has the limits that take the place of the target's.
     """
     profile, usages = shader.profiles.first, []
-    limits = {**guarantees(profile), **stated}
+    limits = {**guarantees(profile)[1], **stated}
     for resource, kind in _LIMITED.get(profile.stage, {}).items():
         # From ES 3.00 on, an attribute or an output takes its location even if it is idle.
         counts_all = used is None or (resource in _PLACED and profile.meets("300+"))
@@ -152,7 +152,7 @@ def frag_data_count(unit: TranslationUnit) -> int:
 
 @memo(maxsize=1024)
 def _count(types: Iterable[Type | None], resource: str, profile: Profile) -> int:
-    leaves: _Leaves = sum(map(_leaves, types), Counter())
+    leaves: _Leaves = sum(map(_leaf_counts, types), Counter())
     if resource.endswith("samplers"):
         return sum(length * n for (type, length), n in leaves.items() if type.is_sampler)
     numbers = [(type, length, n) for (type, length), n in leaves.items() if type.scalar]
@@ -173,12 +173,12 @@ def _components(type: Type) -> int:
 
 
 @memo(maxsize=1024)  # Nested structs can hold one type exponentially often.
-def _leaves(type: Type | None) -> _Leaves:
+def _leaf_counts(type: Type | None) -> _Leaves:
     if type is None:
         return Counter()
     length = math.prod(size or 1 for size in type.sizes)
     if not type.struct:
         return Counter({(type._replace(sizes=()), length): 1})
-    members = () if type.struct.kind == "reference" else map(_leaves, type.struct.types)
+    members = () if type.is_reference else map(_leaf_counts, type.struct.types)
     each: _Leaves = sum(members, Counter())
     return Counter({leaf: number * length for leaf, number in each.items()})

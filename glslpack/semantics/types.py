@@ -90,6 +90,11 @@ class Type(NamedTuple):
         return bool(self.struct and self.struct.kind == "block")
 
     @property
+    def is_reference(self) -> bool:
+        """Whether it is a `buffer_reference` block, or an array of them."""
+        return bool(self.struct and self.struct.kind == "reference")
+
+    @property
     def holds_sampler(self) -> bool:
         return not self.scalar and any(part.is_sampler for part in self.within())
 

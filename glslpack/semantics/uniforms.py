@@ -10,7 +10,7 @@ from glslpack.semantics.block_layout import laid_out
 from glslpack.semantics.builtins import builtin_type
 from glslpack.semantics.reflection import MAX_ELEMENTS, Interface
 from glslpack.semantics.types import Type
-from glslpack.semantics.variables import Storage, Variable
+from glslpack.semantics.variables import MemoryLayout, Variable
 
 
 class Uniform(NamedTuple):
@@ -51,7 +51,7 @@ def flat_uniforms(interface: Interface) -> list[Uniform]:
     for block in interface.blocks:
         for index in _indices(block.sizes):
             prefix = f"{block.name}{index}." if block.name else ""
-            for member in (block if block.storage else laid_out(block, "std140")).members:
+            for member in (block if block.memory else laid_out(block, "std140")).members:
                 leaves += _leaves(member, prefix, block.type + index, 0)
     return leaves
 
@@ -63,9 +63,13 @@ def _indices(sizes: tuple[int | None, ...]) -> list[str]:
 
 def _leaves(variable: Variable, prefix: str, block: str | None, start: int) -> Iterator[Uniform]:
     """The leaves of a variable. In a block, the struct that holds it is at the offset `start`."""
-    name, sizes, storage = prefix + variable.name, variable.sizes, variable.storage or Storage(0, 0)
-    step = (storage.array_stride or 0) // math.prod(size or 1 for size in sizes[1:])
-    start += storage.offset or 0
+    name, sizes, memory = (
+        prefix + variable.name,
+        variable.sizes,
+        variable.memory or MemoryLayout(0, 0),
+    )
+    step = (memory.array_stride or 0) // math.prod(size or 1 for size in sizes[1:])
+    start += memory.offset or 0
     if variable.members:
         for number, index in enumerate(_indices(sizes)):
             for member in variable.members:
@@ -75,12 +79,12 @@ def _leaves(variable: Variable, prefix: str, block: str | None, start: int) -> I
         for number, index in enumerate(_indices(sizes[:-1])):
             elements = range(number * (length or 1), (number + 1) * (length or 1))
             starts = (start + element * step for element in elements if block)
-            offsets = tuple(first + at for first in starts for at in _offsets(type, storage))
+            offsets = tuple(first + at for first in starts for at in _offsets(type, memory))
             yield Uniform(name + index, type, length, block, offsets)
 
 
-def _offsets(type: Type, storage: Storage) -> Iterator[int]:
+def _offsets(type: Type, memory: MemoryLayout) -> Iterator[int]:
     """The offset of each component of one value, column by column."""
-    width, stride = 8 if type.scalar == "double" else 4, storage.matrix_stride or 0
-    across, down = (width, stride) if storage.row_major else (stride, width)
+    width, stride = 8 if type.scalar == "double" else 4, memory.matrix_stride or 0
+    across, down = (width, stride) if memory.row_major else (stride, width)
     return (c * across + r * down for c in range(type.columns) for r in range(type.rows))

@@ -8,7 +8,7 @@ from glslpack.semantics.layouts import Layout
 from glslpack.semantics.types import Type
 
 
-class Storage(NamedTuple):
+class MemoryLayout(NamedTuple):
     """The place of a block or a member in memory, in bytes."""
 
     offset: int | None
@@ -36,7 +36,7 @@ class Variable:
     line: int = field(default=0, compare=False)
     """Its line in the bundle."""
     layout: Layout = field(default=Layout(), compare=False, repr=False)
-    storage: Storage | None = field(default=None, compare=False, repr=False)
+    memory: MemoryLayout | None = field(default=None, compare=False, repr=False)
     """Its place in memory, if it is a block with a fixed layout, or is in one."""
     is_reference: bool = field(default=False, compare=False, repr=False)
     """Whether it holds the address of a `buffer_reference` block."""
@@ -58,8 +58,8 @@ class Variable:
 
     @property
     def placement(self) -> dict[str, Any]:
-        """What an application needs to find it: its binding or location, and its storage."""
-        stored = self.storage._asdict().items() if self.storage else ()
+        """What an application needs to find it: its binding, location, offset and size."""
+        stored = self.memory._asdict().items() if self.memory else ()
         known = {name: value for name, value in stored if value is not None and value is not False}
         return self.layout.placement | known
 

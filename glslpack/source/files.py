@@ -6,7 +6,16 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from glslpack.diagnostics import Code, Diagnostic, Fix, GlslpackError, Related, Severity, Span
+from glslpack.diagnostics import (
+    Code,
+    Diagnostic,
+    Fix,
+    GlslpackError,
+    Related,
+    Severity,
+    Span,
+    failure,
+)
 from glslpack.source.code_files import is_code_file
 from glslpack.source.glslify import SCHEME, parse_pragma
 from glslpack.syntax.origins import Extent, LineIndex
@@ -150,6 +159,15 @@ def read_source(name: str, path: str) -> Source:
         message = f"the file is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB"
         raise _refusal(name, Code.LIMIT, message, "split it, or move its data to a texture")
     return source_from_saved(name, path, decode(data))
+
+
+def read_file(path: str, name: str | None = None) -> bytes:
+    """A file's bytes. Raises GlslpackError, whose message calls the file `name`."""
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except OSError as error:
+        raise failure(Code.USAGE, f"cannot read {name or path}: {error.strerror}") from None
 
 
 def decode(data: bytes) -> str:

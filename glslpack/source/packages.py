@@ -17,10 +17,10 @@ def is_package_root(folder: str) -> bool:
 def own_file_names(sources: Iterable[Source], entry: str, root: str) -> set[str]:
     """The names of the files, of an entry's sources, that are not a package's."""
     files = (file for source in sources for file in source.files)
-    return {file.name for file in files if not _is_packaged(file.path, entry, root)}
+    return {file.name for file in files if not is_packaged(file.path, entry, root)}
 
 
-def _is_packaged(path: str, entry: str, root: str) -> bool:
+def is_packaged(path: str, entry: str, root: str) -> bool:
     """Whether a file is in node_modules, or in a library that lies apart from the entry.
 
     All three are real paths. The folders that hold the project's `root` do not count.

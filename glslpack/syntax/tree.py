@@ -287,6 +287,7 @@ class Jump(Node):
     value: Expression | None = None
 
 
+Loop = For | While | Do
 _Kind = TypeVar("_Kind", bound=Node)
 
 

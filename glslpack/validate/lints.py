@@ -17,9 +17,8 @@ from glslpack.syntax.unit import UnitItem
 from glslpack.validate.own_faults import checker_failure
 from glslpack.validate.reporting import as_diagnostic
 
-# The values of constants decide these.
-_OF_CONSTANTS = (Code.REVERSED_BOUNDS, Code.OUT_OF_DOMAIN, Code.INTEGER_DIVISION)
-_OF_OMISSIONS = (Code.UNINITIALIZED, Code.MISSING_RETURN, Code.UNWRITTEN_OUTPUT)
+_DECIDED_BY_CONSTANTS = (Code.REVERSED_BOUNDS, Code.OUT_OF_DOMAIN, Code.INTEGER_DIVISION)
+_MISSING_CODE = (Code.UNINITIALIZED, Code.MISSING_RETURN, Code.UNWRITTEN_OUTPUT)
 
 
 @deep_recursion()
@@ -36,10 +35,12 @@ def lint_warnings(
         faults = [checker_failure(error)]
     overrides = [change.override for change in applied]
     warnings = (
-        as_diagnostic(_with_causes(f, bundle, overrides) if f.code in _OF_CONSTANTS else f, bundle)
+        as_diagnostic(
+            _with_causes(f, bundle, overrides) if f.code in _DECIDED_BY_CONSTANTS else f, bundle
+        )
         for f in faults
         if not (f.at.item and bundle.part_on(f.at.line)[0].is_generated)
-        if not (_is_macros_doing(f, bundle) or _may_be_mended(f, bundle))
+        if not (_comes_from_macro(f, bundle) or _may_be_in_open_branch(f, bundle))
     )
     return list(dict.fromkeys(warnings))
 
@@ -56,8 +57,8 @@ def _unexpanded(item: UnitItem, extent: Extent, bundle: Bundle) -> str:
     return code[lines.offset(*first) : lines.offset(*last) + 1]
 
 
-def _is_macros_doing(fault: Fault[Location], bundle: Bundle) -> bool:
-    """Whether the part that would excuse a fault is a macro's call, and the rest is not in it."""
+def _comes_from_macro(fault: Fault[Location], bundle: Bundle) -> bool:
+    """Whether a fault's suspicious part comes from a macro, and the rest of it does not."""
     item, whole, part = fault.at.item, fault.at.extent, fault.unless_macro
     if not (item and whole and part):
         return False
@@ -66,9 +67,9 @@ def _is_macros_doing(fault: Fault[Location], bundle: Bundle) -> bool:
     return bool(is_macro) and written != _unexpanded(item, whole, bundle)
 
 
-def _may_be_mended(fault: Fault[Location], bundle: Bundle) -> bool:
+def _may_be_in_open_branch(fault: Fault[Location], bundle: Bundle) -> bool:
     """Whether the missing write or `return` may be in a branch that the host can turn on."""
-    if fault.code not in _OF_OMISSIONS or not (item := fault.at.item):
+    if fault.code not in _MISSING_CODE or not (item := fault.at.item):
         return False
     word = "return" if fault.code == Code.MISSING_RETURN else fault.symbol or ""
     is_global = word in bundle.unit.definers or word.startswith("gl_")

@@ -52,6 +52,16 @@ def unmatched_inputs(
         yield from faults.values()
 
 
+def feeding_outputs(outputs: Iterable[Variable], read: Variable) -> set[str]:
+    """The names of the outputs that an input's locations and components belong to."""
+    try:
+        places = {(slot.location, index) for slot in _slots(read) for index in slot.components}
+        written = [slot for variable in outputs for slot in _slots(variable)]
+    except _UnknownLayoutError:
+        return set()
+    return {s.name for s in written if any((s.location, at) in places for at in s.components)}
+
+
 def _slots(variable: Variable) -> Iterator[Slot]:
     if (variable.name or variable.type).startswith("gl_") or variable.type.startswith("gl_"):
         return

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from glslpack.diagnostics import Code, Diagnostic, Related
 from glslpack.semantics.checks.directives import invariant_all
 from glslpack.semantics.descriptors import CONFLICT_HELP, descriptors_of
-from glslpack.semantics.reachability import used_globals
+from glslpack.semantics.reachability import globals_used_by_main
 from glslpack.semantics.reflection import Interface, read_interface
 from glslpack.semantics.variables import Variable
 from glslpack.syntax.faults import Fault, Location
@@ -17,7 +17,7 @@ from glslpack.syntax.parser import deep_recursion
 from glslpack.syntax.scopes import global_uses
 from glslpack.validate import glslang
 from glslpack.validate.compiled import CompiledUnit
-from glslpack.validate.locations import unmatched_inputs
+from glslpack.validate.locations import feeding_outputs, unmatched_inputs
 from glslpack.validate.masking import text_to_validate, with_default_version
 from glslpack.validate.messages import Complaint
 from glslpack.validate.places import uses_from
@@ -72,12 +72,14 @@ def outputs_read(producer: CompiledUnit, consumer: CompiledUnit) -> set[str]:
         _StageInterface(shader, read_interface(shader.unit)) for shader in (producer, consumer)
     ]
     outputs, inputs = _passed(*sides)
-    placed = {var.layout.location: var for var in outputs.values()}
-    used, read = used_globals(consumer.unit), set[str]()
+    placed = [var for var in outputs.values() if var.layout.location is not None]
+    used, read = globals_used_by_main(consumer.unit), set[str]()
     for name, here in inputs.items():
-        location = here.layout.location
-        there = outputs.get(name) if location is None else placed.get(location, outputs.get(name))
-        if there and not used.isdisjoint(here.global_names):
+        if used.isdisjoint(here.global_names):
+            continue
+        if here.layout.location is not None and placed:
+            read |= feeding_outputs(placed, here)
+        elif there := outputs.get(name):
             read.update([there.name] if there.name else used.intersection(there.global_names))
     return read
 

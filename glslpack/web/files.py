@@ -11,6 +11,7 @@ from importlib.util import find_spec
 
 from glslpack.diagnostics import Code, failure
 from glslpack.render.meshes import Attribute, make_mesh
+from glslpack.source.files import read_file
 from glslpack.source.store import Stamp, stamp
 
 _LARGEST_INLINE = 256
@@ -27,15 +28,6 @@ def data_url(media_type: str, content: bytes) -> str:
 
 def media_type(address: str) -> str:
     return mimetypes.guess_type(address)[0] or "application/octet-stream"
-
-
-def read_file(path: str, name: str | None = None) -> bytes:
-    """A file's bytes. Raises GlslpackError, whose message calls the file `name`."""
-    try:
-        with open(path, "rb") as file:
-            return file.read()
-    except OSError as error:
-        raise failure(Code.USAGE, f"cannot read {name or path}: {error.strerror}") from None
 
 
 def browser_picture(path: str, name: str | None = None) -> bytes:

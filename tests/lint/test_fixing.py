@@ -12,6 +12,9 @@ FIXED = {
     "x = smoothstep(1., 0., smoothstep(.6, .2, x));": (
         "x = 1.0 - smoothstep(0., 1., 1.0 - smoothstep(.2, .6, x));"
     ),
+    "x =¶#ifdef LOUD¶2. *¶#endif¶smoothstep(1., 0., x);": (
+        "x =¶#ifdef LOUD¶2. *¶#endif¶(1.0 - smoothstep(0., 1., x));"
+    ),
     "x = float(1 / 2);": "x = float(1.0 / 2.0);",
     "vec2 a, b; a += uv; b = b - a; x = b.x;": (
         "vec2 a = vec2(0.0), b = vec2(0.0); a += uv; b = b - a; x = b.x;"
@@ -78,16 +81,17 @@ def test_a_file_stays_as_it_was_saved(project):
     assert (project.root / "real.glsl").stat().st_mode & 0o777 == 0o640
 
 
-def test_chunks_and_strings_are_fixed_once_and_packages_never(project):
+@pytest.mark.parametrize("folder", ["node_modules/lib", "lib"])
+def test_chunks_and_strings_are_fixed_once_and_packages_never(project, folder):
     ramp = "float ramp(float x) { return smoothstep(1., 0., x); }\n"
     entry = fragment('#include "ramp.glsl"¶@ x = ramp(x);')
     broken = "float half_of(float x) { return x / 2; }\n"
     files = {"a.frag": entry, "b.frag": entry, "ramp.glsl": ramp, "lone.glsl": ramp}
     files |= {"a.py": f'fragment_shader = """{fragment(ramp + "@")}"""\n'}
     files |= {"c.frag": fragment('#include "lib/half.glsl"¶@', "webgl2")}
-    project.write(files | {"node_modules/lib/half.glsl": broken})
+    project.write(files | {f"{folder}/half.glsl": broken, f"{folder}/LICENSE": ""})
     assert [d["code"] for d in project.diagnostics("check", "--fix")] == ["type-mismatch"]
-    assert project.read("node_modules/lib/half.glsl") == broken
+    assert project.read(f"{folder}/half.glsl") == broken
     for name, text in files.items():
         assert project.read(name) == text.replace("smoothstep(1., 0.", "1.0 - smoothstep(0., 1.")
 

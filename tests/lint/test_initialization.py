@@ -41,6 +41,7 @@ float glow; void add() { «glow» += 1.; } @ add(); add(); x = glow;
 float g; float get() { return «g»; } void set() { g = 1.; } @ x = get(); set();
 float g; @ x = «g»;
 «color» += 1.;
+switch (n) { case 0: case 1: return; case 2: case 3: return; } float a; x = «a»;
 float a;¶#if 0¶a = 1.;¶#endif¶x = «a»;
 """
 WRITTEN = """
@@ -78,6 +79,8 @@ struct S { float a; vec2 b; }; float f(S s) { return s.a; } @ S s; s.a = u; x = 
 bool f(out float a) { if (u > 0.) return false; a = 1.; return true; } @ float a; if (f(a)) x = a;
 bool f(out float a) { a = 1.; return true; } @ float a; if (u > 0. && f(a)) x = a;
 void f(inout float a) { a = 1.; } @ float a; f(a); x = a;
+vec2 v; v.x = u; x = v.xx[n];
+int a[2] = int[](0, 0); x = float(a[a[a[a[a[a[a[a[a[a[a[a[a[a[a[a[a[a[a[a[a[a[a[a[0]++]++]++]++]++]++]++]++]++]++]++]++]++]++]++]++]++]++]++]++]++]++]++]++);
 float whole; x = modf(u, whole) + whole;
 float g; void set() { g = 1.; } void init() { set(); } float get() { return g; } @ init(); x = get();
 float g; void set(); float get() { return g; } void set() { g = 1.; } @ set(); x = get();

@@ -45,6 +45,7 @@ CASES = {
         x = x / «0.»; x /= «(1. - 1.)»; x = (uv / «vec2(1, 0)»).x; x = float(n / «0» + n % «0»);
         x = float(n << «32») + float(n >> «-1»); int i = n; i >>= «40»;
         #define COUNT 0¶@ x /= «float(COUNT)»;
+        switch (n) { case 0: case 1: return; case 2: case 3: return; } x /= «0.»;
         x = pow(2., -1.) + pow(0., 2.) + pow(0., x) + sqrt(0.) + asin(1.) + atan(0.) + atan(0., x);
         x = normalize(vec2(0, 1)).x + 0. / x + float(n << 31);
         const int N = 0; @ if (N > 0) x /= float(N); x = N == 0 ? x : x / float(N);
@@ -69,6 +70,8 @@ CASES = {
         float g = 0.; void set() { g = uv.x; } @ set(); if (g > 0.) x = «fwidth»(x);
         void get(out float a) { a = uv.x; } @ float a; get(a); if (a > 0.) x = «fwidth»(x);
         if (u > 0.) x = fwidth(x); for (int i = 0; i < n; i++) x += dFdx(x);
+        float a = uv.x; if (u > 0.) a = u; if (a > 0.) x = «dFdx»(x);
+        float a = uv.x; x = a; a = u; if (a > 0.) x = dFdx(x);
         flat in int id; @ if (id > 0 || gl_FrontFacing) x = fwidth(x);
         if (texture(image, vec2(0)).r > 0.) x = fwidth(x);
         float w = fwidth(x); if (uv.x > w) x = w; if (fwidth(x) > 0.) x = 1.;
@@ -156,7 +159,7 @@ def test_desktop_glsl_converts_a_quotient_by_itself(project):
     cases = """
         x = «1 / 2»; x *= «1 / 3»; x = x + «3 / 2»; x = pow(abs(x), «1 / 2»); float a = «1 / 4»;
         float f(float a, int b) { return «1 / 2»; } @ x = f(«1 / 2», 1 / 2);
-        x = x * 1 / 2 + texelFetch(image, ivec2(0), 1 / 2).r; float w[7 / 2];
+        x = x * 1 / 2 + ldexp(x, 7 / 2) + texelFetch(image, ivec2(0), 1 / 2).r; float w[7 / 2];
     """
     assert wrong_cases(cases, "integer-division") == {}
 

@@ -32,6 +32,11 @@ PROGRAMS = [
         "frag": "layout(location = 1) " + READER,
     }),
     (GL, {
+        "vert": "layout(location = 0) out vec2 at; layout(location = 0, component = 2) out float b;"
+        f"void main() {{ {PLACE} at = vec2(0); }}",
+        "frag": "layout(location = 0) " + READER,
+    }),
+    (GL, {
         "vert": f"out Data {{ vec2 uv; }} «data»; void main() {{ {PLACE} }}",
         "frag": READER.replace("in vec2 uv;", "in Data { vec2 uv; };"),
     }),

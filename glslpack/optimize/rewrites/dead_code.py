@@ -24,10 +24,7 @@ def remove_dead_code(block: tree.Block, context: PassContext) -> bool:
 def _does_nothing(statement: tree.Node, context: PassContext) -> bool:
     if not isinstance(statement, tree.Evaluate):
         return False
-    expression = statement.expression
-    if isinstance(expression, tree.Assign) and expression.operator == "=":
-        return expression.target == expression.value and context.effects(expression.value).is_pure
-    return expression is None or context.effects(expression).is_pure
+    return statement.expression is None or context.effects.does_nothing(statement.expression)
 
 
 def remove_final_return(body: tree.Node | None) -> None:

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 from glslpack.diagnostics import Code
 from glslpack.semantics.analysis import Analysis, Symbol
 from glslpack.semantics.checks.context import CheckContext, Faults, UnitFaults
+from glslpack.semantics.functions import definitions_in
 from glslpack.semantics.reachability import reachable_items
 from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.syntax import tree
@@ -106,15 +107,15 @@ def _depth_by_names(unit: TranslationUnit) -> int:
 def _callers(shader: ResolvedUnit, items: Iterable[UnitItem]) -> dict[Hashable, _Caller]:
     """The functions that some items define, by their signatures."""
     callers: dict[Hashable, _Caller] = {}
-    for item, resolved in shader.parsed(items).items():
-        node, analysis = resolved.nodes[0], resolved.analysis
-        if isinstance(node, tree.Function) and node.body and (symbol := analysis.symbol_of(node)):
-            calls: dict[Hashable, Location] = {
-                callee.signature: item.location(tree.focus(call))
-                for call, callee in _certain_calls(node, analysis)
-                if callee is not symbol
-            }
-            callers[symbol.signature] = _Caller(symbol.name, item.location(tree.focus(node)), calls)
+    for function in definitions_in(shader.parsed(items)):
+        symbol, analysis = function.symbol, function.analysis
+        calls: dict[Hashable, Location] = {
+            callee.signature: function.location(call)
+            for call, callee in _certain_calls(function.body, analysis)
+            if callee is not symbol
+        }
+        at = function.location(analysis.declarations[symbol])
+        callers[symbol.signature] = _Caller(symbol.name, at, calls)
     return callers
 
 

@@ -98,5 +98,5 @@ def _depth(node: tree.Node, analysis: Analysis) -> int:
 def _is_bare_branch(child: tree.Node, parent: tree.Node) -> bool:
     if isinstance(parent, tree.If):
         return not isinstance(child, tree.Block | tree.Expression)
-    body = parent.body if isinstance(parent, tree.For | tree.While | tree.Do) else None
+    body = parent.body if isinstance(parent, tree.Loop) else None
     return child is body and not isinstance(child, tree.Block)

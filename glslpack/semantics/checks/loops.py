@@ -149,7 +149,7 @@ def _loops_without_exit(root: tree.Node) -> Iterator[tree.For | tree.While]:
 def _can_leave(node: tree.Node, by: tuple[str, ...] = ("break", "return")) -> bool:
     if isinstance(node, tree.Jump):
         return node.keyword in by
-    if isinstance(node, tree.For | tree.While | tree.Do | tree.Switch):
+    if isinstance(node, tree.Loop | tree.Switch):
         by = ("return",)
     parts = () if isinstance(node, tree.Expression) else tree.children(node)
     return any(_can_leave(part, by) for part in parts)

@@ -85,7 +85,7 @@ def shared_locations(shader: ResolvedUnit) -> UnitFaults:
         if not symbol.type or (start := layout.location) is None:
             continue
         taken = by_index.setdefault(layout.numbers.get("index", 0), [])
-        span = range(start, start + _length(symbol) * symbol.type.columns)
+        span = range(start, start + _length(symbol) * symbol.type.locations)
         if other := next((s for r, s in taken if span.start in r or r.start in span), None):
             message = f"'{symbol.name}' has the same location as '{other.name}'"
             help = "give each its own; a matrix takes one for each column"

@@ -200,14 +200,14 @@ CHECKS: Mapping[type, Sequence[Check]] = {
 
 
 def _lints() -> Mapping[type, Sequence[Lint]]:
-    """The rest of the table. A plain build does not so much as import it."""
+    """The lints, by what they are given. They are imported late: a plain build loads none."""
     from glslpack.semantics.checks.lints import (
         control,
         device_limits,
         divergence,
         domains,
         naming,
-        slips,
+        suspicious,
         unwritten,
     )
     from glslpack.semantics.checks.lints.context import LintedShader
@@ -220,11 +220,11 @@ def _lints() -> Mapping[type, Sequence[Lint]]:
         ],
         tree.Binary: [
             Lint(Code.OUT_OF_DOMAIN, domains.right_operand),
-            Lint(Code.INTEGER_DIVISION, slips.integer_division),
+            Lint(Code.INTEGER_DIVISION, suspicious.integer_division),
         ],
         tree.Assign: [Lint(Code.OUT_OF_DOMAIN, domains.right_operand)],
-        tree.Evaluate: [Lint(Code.NO_EFFECT, slips.idle_statement)],
-        tree.If: [Lint(Code.NO_EFFECT, slips.empty_branch)],
+        tree.Evaluate: [Lint(Code.NO_EFFECT, suspicious.idle_statement)],
+        tree.If: [Lint(Code.NO_EFFECT, suspicious.empty_branch)],
         tree.Block: [Lint(Code.UNREACHABLE, control.unreachable)],
         tree.Function: [Lint(Code.MISSING_RETURN, control.missing_return)],
         LintedShader: [

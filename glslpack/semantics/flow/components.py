@@ -1,5 +1,6 @@
 """Gives each component of a variable a bit, so that a set of components is one integer."""
 
+import functools
 import math
 from typing import NamedTuple
 
@@ -24,7 +25,7 @@ class Access(NamedTuple):
 
     @property
     def mask(self) -> int:
-        return sum(set(self.components))
+        return _union(self.components)
 
 
 class ComponentBits:
@@ -55,7 +56,7 @@ class ComponentBits:
         if isinstance(node, tree.Index):
             index, step = constant_integer(node.index, analysis), len(whole) // (type.length or 1)
             if index is None:
-                return Access(base.variable, [sum(whole[at::step]) for at in range(step)], True)
+                return Access(base.variable, [_union(whole[at::step]) for at in range(step)], True)
             return base._replace(components=whole[index * step : (index + 1) * step])
         if not type.struct:
             return base._replace(components=[whole[at] for at in swizzle_indices(node.name)])
@@ -64,10 +65,14 @@ class ComponentBits:
         return base._replace(components=whole[sum(sizes[:position]) :][: sizes[position]])
 
 
+def _union(masks: list[int]) -> int:
+    return functools.reduce(int.__or__, masks, 0)
+
+
 @memo(maxsize=1024)  # Nested structs can hold one type exponentially often.
 def _size(type: Type | None) -> float:
     """How many components a type has; infinite if that is not known."""
-    if type is None or None in type.sizes or (type.struct and type.struct.kind == "reference"):
+    if type is None or None in type.sizes or type.is_reference:
         return math.inf
     each = sum(map(_size, type.struct.types)) if type.struct else type.components
     return each * math.prod(size or 1 for size in type.sizes)

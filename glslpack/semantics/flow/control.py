@@ -8,7 +8,8 @@ from glslpack.syntax import tree
 
 NEXT = "next"
 """The exit by which control passes on to the next statement. The others are jumps' keywords."""
-Loop = tree.For | tree.While | tree.Do
+UNLISTED = "unlisted"
+"""Like `NEXT`, but only for a value that a long list of tests leaves out."""
 Refuted = tuple[tree.Expression, ...]
 """The conditions that were just found false, as those before an `else if` are."""
 
@@ -16,8 +17,8 @@ Refuted = tuple[tree.Expression, ...]
 _ORDERS = {"<": "<", ">": ">", "==": "=", "<=": "<=", ">=": ">=", "!=": "<>"}
 _MIRRORED = str.maketrans("<>", "><")
 _MAX_REFUTED = 32
-# So many tests of one value list all that it can be, as the modes of a uniform or a hue's sixths.
-_RUNGS_OF_A_LADDER = 4
+# This many tests of one value are assumed to cover all its cases, such as a uniform's modes.
+_MIN_EXHAUSTIVE_TESTS = 4
 
 
 def truth(
@@ -32,7 +33,7 @@ def truth(
     """
     if condition is None or analysis is None:
         return True if condition is None else None
-    if refuted and _is_all_that_is_left(condition, refuted):
+    if refuted and _completes_cases(condition, refuted):
         return True
     match condition:
         case tree.Binary(operator="&&" | "||"):
@@ -46,7 +47,7 @@ def truth(
     return bool(value[0]) if value else None
 
 
-def _is_all_that_is_left(condition: tree.Node, refuted: Refuted) -> bool:
+def _completes_cases(condition: tree.Node, refuted: Refuted) -> bool:
     """Whether a condition covers all that those before it leave, as `x >= 0.` after `x < 0.`."""
     if isinstance(condition, tree.Unary) and condition.operator == "!":
         return condition.operand in refuted
@@ -62,17 +63,27 @@ def _is_all_that_is_left(condition: tree.Node, refuted: Refuted) -> bool:
     return len(covered) == len("<=>")
 
 
-def outcome(
-    node: tree.If | tree.Ternary, analysis: Analysis | None, refuted: Refuted
-) -> bool | None:
-    """The `truth` of a branch's condition. The last rung of a ladder holds."""
-    test = node.condition
-    if analysis and not node.otherwise and isinstance(test, tree.Binary):
-        rungs = (old for old in (*refuted, test) if isinstance(old, tree.Binary))
-        alike = [old for old in rungs if old.left == test.left and old.operator in _ORDERS]
-        if len(alike) >= _RUNGS_OF_A_LADDER and alike[-1] is test:
-            return True
-    return truth(test, analysis, refuted)
+def lists_all_cases(node: tree.If | tree.Switch, refuted: Refuted = ()) -> bool:
+    """Whether a switch, or the chain that an `if` ends, is long enough to be taken as complete."""
+    if isinstance(node, tree.Switch):
+        return len(_labels(node)) >= _MIN_EXHAUSTIVE_TESTS
+    tests = [test for test in (*refuted, node.condition) if isinstance(test, tree.Binary)]
+    alike = [test for test in tests if test.operator in _ORDERS and test.left == tests[-1].left]
+    return len(alike) >= _MIN_EXHAUSTIVE_TESTS and alike[-1] is node.condition
+
+
+def _labels(node: tree.Switch) -> list[tree.Case]:
+    return [statement for statement in node.body.statements if isinstance(statement, tree.Case)]
+
+
+def takes_a_label(node: tree.Switch, analysis: Analysis | None) -> bool:
+    """Whether a switch always runs a part: it has a default, or a label for its constant."""
+    selected = analysis and constant_value(node.selector, analysis)
+    return any(
+        not label.value
+        or (analysis and selected and constant_value(label.value, analysis) == selected)
+        for label in _labels(node)
+    )
 
 
 def refuting(refuted: Refuted, node: tree.If) -> Refuted:
@@ -80,7 +91,7 @@ def refuting(refuted: Refuted, node: tree.If) -> Refuted:
     return (*refuted[-_MAX_REFUTED:], node.condition)
 
 
-def exits(node: tree.Node, analysis: Analysis | None = None, refuted: Refuted = ()) -> set[str]:
+def exits(node: tree.Node, analysis: Analysis | None, refuted: Refuted = ()) -> set[str]:
     """The ways in which control may leave a statement. With an analysis, constants decide."""
     match node:
         case tree.Jump():
@@ -88,28 +99,31 @@ def exits(node: tree.Node, analysis: Analysis | None = None, refuted: Refuted = 
         case tree.Block():
             return _exits_of_sequence(node.statements, analysis)
         case tree.If():
-            holds = outcome(node, analysis, refuted)
+            holds = truth(node.condition, analysis, refuted)
             ways = set() if holds is False else exits(node.then, analysis)
-            if not holds:
-                rest = node.otherwise
-                ways |= exits(rest, analysis, refuting(refuted, node)) if rest else {NEXT}
+            if node.otherwise and not holds:
+                ways |= exits(node.otherwise, analysis, refuting(refuted, node))
+            elif not holds:
+                ways.add(UNLISTED if lists_all_cases(node, refuted) else NEXT)
             return ways
         case tree.Switch():
             ways = _exits_of_sequence(node.body.statements, analysis)
-            goes_on = "break" in ways or not is_exhaustive(node, analysis)
-            return ways - {"break"} | ({NEXT} if goes_on else set())
+            if not takes_a_label(node, analysis):
+                ways.add(UNLISTED if lists_all_cases(node) else NEXT)
+            return {NEXT if way == "break" else way for way in ways}
         case tree.For() | tree.While() | tree.Do():
-            ways = exits(node.body, analysis)
-            is_tested = not isinstance(node, tree.Do) or bool(ways & {NEXT, "continue"})
+            ways, repeating = exits(node.body, analysis), {NEXT, UNLISTED, "continue"}
+            is_tested = not isinstance(node, tree.Do) or bool(ways & repeating)
             goes_on = "break" in ways or (is_tested and not truth(node.condition, analysis))
-            return ways - {NEXT, "break", "continue"} | ({NEXT} if goes_on else set())
+            return ways - repeating - {"break"} | ({NEXT} if goes_on else set())
     return {NEXT}
 
 
 def _exits_of_sequence(statements: Iterable[tree.Node], analysis: Analysis | None) -> set[str]:
     ways = {NEXT}
-    for _, own in _exits_of_reached(statements, analysis):
-        ways = ways - {NEXT} | own
+    for statement, own in _exits_of_reached(statements, analysis):
+        onward = NEXT if NEXT in ways or isinstance(statement, tree.Case) else UNLISTED
+        ways = ways - {NEXT, UNLISTED} | {onward if way == NEXT else way for way in own}
     return ways
 
 
@@ -122,7 +136,7 @@ def _exits_of_reached(
         if is_reached or isinstance(statement, tree.Case):
             ways = exits(statement, analysis, refuted)
             yield statement, ways
-            is_reached = NEXT in ways
+            is_reached = NEXT in ways or UNLISTED in ways
             if isinstance(statement, tree.If) and _is_early_exit(statement):
                 refuted = refuting(refuted, statement)
             else:
@@ -132,16 +146,6 @@ def _exits_of_reached(
 def _is_early_exit(node: tree.If) -> bool:
     last = node.then.statements[-1:] if isinstance(node.then, tree.Block) else [node.then]
     return not node.otherwise and any(isinstance(statement, tree.Jump) for statement in last)
-
-
-def is_exhaustive(node: tree.Switch, analysis: Analysis | None) -> bool:
-    """Whether one of a switch's labels is always taken: it has a default, or is a ladder."""
-    labels = [statement for statement in node.body.statements if isinstance(statement, tree.Case)]
-    if tree.Case(None) in labels or not analysis:
-        return tree.Case(None) in labels
-    selected = constant_value(node.selector, analysis)
-    is_selected = selected and any(constant_value(c.value, analysis) == selected for c in labels)
-    return bool(is_selected) or len(labels) >= _RUNGS_OF_A_LADDER
 
 
 def always_leaves(node: tree.Node) -> bool:
@@ -160,7 +164,7 @@ def unreached(block: tree.Block, analysis: Analysis | None = None) -> list[tree.
     return [statement for statement in block.statements if id(statement) not in reached]
 
 
-def first_values(loop: Loop, analysis: Analysis) -> dict[Symbol, Value | None]:
+def first_values(loop: tree.Loop, analysis: Analysis) -> dict[Symbol, Value | None]:
     """The variables that a loop's header sets, each with its value in the first round."""
     start = loop.start if isinstance(loop, tree.For) else None
     given: list[tuple[tree.Node, tree.Node | None]] = []
@@ -176,7 +180,7 @@ def first_values(loop: Loop, analysis: Analysis) -> dict[Symbol, Value | None]:
     }
 
 
-def first_test(loop: Loop, analysis: Analysis) -> bool | None:
+def first_test(loop: tree.Loop, analysis: Analysis) -> bool | None:
     """Whether a loop's body runs at least once; None if that depends on variables."""
     if isinstance(loop, tree.Do):
         return True

@@ -39,7 +39,7 @@ def _is_call(at: Location) -> bool:
 
 @memo(maxsize=256)
 def _dead_ranges(resolved: ResolvedItem) -> tuple[list[int], list[int]]:
-    """The start of each piece of dead code, and the furthest end of those before each."""
+    """The sorted starts of the dead ranges, and the running maximum of their ends."""
     nodes = (dead for root in resolved.nodes for dead in _never_run(root, resolved.analysis))
     extents = sorted(node.extent for node in nodes)
     ends = itertools.accumulate((end for _, end in extents), max, initial=0)
@@ -54,7 +54,8 @@ def _never_run(root: tree.Node, analysis: Analysis) -> Iterator[tree.Node]:
                 branches = {False: node.then, True: node.otherwise, None: None}
                 yield from filter(None, [branches[truth(node.condition, analysis)]])
             case tree.Binary(operator="&&" | "||"):
-                yield from [node.right] * (truth(node.left, analysis) is (node.operator == "||"))
+                if truth(node.left, analysis) is (node.operator == "||"):
+                    yield node.right
             case tree.For() | tree.While() if first_test(node, analysis) is False:
                 yield node.body
             case tree.Block():

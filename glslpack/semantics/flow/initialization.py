@@ -13,16 +13,15 @@ from glslpack.semantics.analysis import Symbol
 from glslpack.semantics.effects import written_operands, written_variables
 from glslpack.semantics.flow.components import Access, ComponentBits
 from glslpack.semantics.flow.control import (
-    Loop,
     Refuted,
     first_test,
     first_values,
-    is_exhaustive,
-    outcome,
+    lists_all_cases,
     refuting,
+    takes_a_label,
     truth,
 )
-from glslpack.semantics.flow.functions import Definition, Functions
+from glslpack.semantics.functions import Definition, Functions
 from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.syntax import tree
 from glslpack.syntax.faults import Location
@@ -54,7 +53,7 @@ _State = _Unwritten | None
 class _Summary(NamedTuple):
     """What a function means for its callers."""
 
-    needs: Sequence[UnwrittenRead] = ()
+    exposed_reads: Sequence[UnwrittenRead] = ()
     """Its reads of globals and `inout` parameters that it cannot have written itself."""
     writes: int = -1
     """The components that it may write."""
@@ -67,6 +66,11 @@ def _join(*states: _State) -> _State:
     return _Unwritten(functools.reduce(int.__or__, maybe), functools.reduce(int.__and__, surely))
 
 
+def _excused(state: _State) -> _State:
+    """The state on a path that is assumed not to be taken: it leaves nothing unwritten."""
+    return state and state._replace(maybe=0)
+
+
 class Initialization:
     """The analysis of one shader, in which `globals` start without a value."""
 
@@ -74,7 +78,9 @@ class Initialization:
         self.bits, self.functions = ComponentBits(), Functions(shader)
         followed = [self.bits.follow(variable) for variable in globals]
         self.of_globals = sum(access.mask for access in followed)
-        self.touching = self.functions.leading_to(access.variable.name for access in followed)
+        self.users_of_globals = self.functions.leading_to(
+            access.variable.name for access in followed
+        )
         """The names of the functions that may use one of those globals."""
         self.reads: list[UnwrittenRead] = []
         """What has been found in the functions that were summarised."""
@@ -95,12 +101,12 @@ class _Walk:
         self._shader, self._function = shader, function
         self._analysis, self._bits = function.analysis, shader.bits
         self._state: _State = None
-        self._needs: list[UnwrittenRead] = []
-        self._of_caller = self._written = self._filled = 0
-        self._witnesses: dict[Symbol, int] = {}
-        """For a variable, the components of which it may tell whether they were written."""
-        self._excused = 0
-        """The components of which the conditions around the present point may tell that."""
+        self._exposed_reads: list[UnwrittenRead] = []
+        self._of_caller = self._written = self._assumed_written = 0
+        self._correlated: dict[Symbol, int] = {}
+        """For each variable, the components that were written under a condition on it."""
+        self._guarded = 0
+        """The components whose write an enclosing condition may imply. Their reads pass."""
         self._reported = 0
         self._jumps: dict[str, list[_State]] = {"break": [], "continue": []}
         self._counters: set[Symbol] | None = None
@@ -114,7 +120,7 @@ class _Walk:
             self._of_caller |= mask if "inout" in parameter.qualifiers else 0
         self._state = _Unwritten(unwritten, unwritten)
         self._statement(self._function.body)
-        return _Summary(self._needs, self._written)
+        return _Summary(self._exposed_reads, self._written)
 
     def _statement(self, node: tree.Node | None, refuted: Refuted = ()) -> None:
         match node:
@@ -145,55 +151,61 @@ class _Walk:
 
     def _branch(self, node: tree.If | tree.Ternary, refuted: Refuted = ()) -> None:
         self._expression(node.condition)
-        holds = outcome(node, self._analysis, refuted)
-        before, excused = self._state, self._excused
-        told = self._told_by(node.condition)
-        self._excused |= told
+        holds = truth(node.condition, self._analysis, refuted)
+        before, outer_guarded = self._state, self._guarded
+        guarded = self._guarded_by(node.condition)
+        self._guarded |= guarded
         self._state = None if holds is False else before
         self._statement(node.then)
         then, self._state = self._state, None if holds else before
-        refuted = refuting(refuted, node) if isinstance(node, tree.If) else ()
+        if isinstance(node, tree.If):
+            if not node.otherwise and lists_all_cases(node, refuted):
+                self._state = _excused(self._state)
+            refuted = refuting(refuted, node)
         self._statement(node.otherwise, refuted)
-        self._excused = excused
-        self._merge(node, node.condition, before, [then, self._state], told if holds is None else 0)
+        self._guarded = outer_guarded
+        self._merge(
+            node, node.condition, before, [then, self._state], guarded if holds is None else 0
+        )
 
     def _switch(self, node: tree.Switch) -> None:
         self._expression(node.selector)
-        before, excused, outer = self._state, self._excused, self._jumps
-        told = self._told_by(node.selector)
-        self._excused |= told
+        before, outer_guarded, outer = self._state, self._guarded, self._jumps
+        guarded = self._guarded_by(node.selector)
+        self._guarded |= guarded
         self._state, self._jumps = None, outer | {"break": []}
         for statement in node.body.statements:
             if isinstance(statement, tree.Case):
                 self._state = _join(self._state, before)
             self._statement(statement)
         ends = [*self._jumps["break"], *filter(None, [self._state])]
-        self._jumps, self._excused = outer, excused
-        ends += [] if is_exhaustive(node, self._analysis) else [before]
-        self._merge(node, node.selector, before, ends, told)
+        self._jumps, self._guarded = outer, outer_guarded
+        if not takes_a_label(node, self._analysis):
+            ends.append(_excused(before) if lists_all_cases(node) else before)
+        self._merge(node, node.selector, before, ends, guarded)
 
-    def _loop(self, node: Loop) -> None:
+    def _loop(self, node: tree.Loop) -> None:
         is_do, step = isinstance(node, tree.Do), node.step if isinstance(node, tree.For) else None
         self._statement(node.start if isinstance(node, tree.For) else None)
         self._statement(None if is_do else node.condition)
         before, runs = self._state, first_test(node, self._analysis)
         if not before or runs is False:
             return
-        outer = self._jumps, self._counters, self._excused
+        outer = self._jumps, self._counters, self._guarded
         self._jumps = {"break": [], "continue": []}
         self._counters = {*(self._counters or ()), *first_values(node, self._analysis)}
-        told = self._told_by(node.condition)
+        guarded = self._guarded_by(node.condition)
         if carried := before.maybe & self._assigned_afresh(node.body):
             # What an earlier round wrote may be read under a condition such as `i > 0`.
-            self._witness(self._changed_in(node), carried)
-        self._excused |= told
+            self._correlate(written_variables(node, self._analysis), carried)
+        self._guarded |= guarded
         self._statement(node.body)
         self._state = _join(self._state, *self._jumps["continue"])
         self._statement(node.condition if is_do else step)
         ends = [None if truth(node.condition, self._analysis) else self._state]
-        ends = [_join(*ends, *self._jumps["break"]), *[before] * (not runs)]
-        self._jumps, self._counters, self._excused = outer
-        self._merge(node, node.condition, before, ends, told)
+        ends = [_join(*ends, *self._jumps["break"]), *([] if runs else [before])]
+        self._jumps, self._counters, self._guarded = outer
+        self._merge(node, node.condition, before, ends, guarded)
 
     def _merge(
         self,
@@ -201,40 +213,37 @@ class _Walk:
         condition: tree.Node | None,
         before: _State,
         ends: Sequence[_State],
-        told: int = 0,
+        guarded: int,
     ) -> None:
-        """Joins the ways through a statement. Its condition may tell whether `told` is written."""
+        """Joins the ways through a statement. Its condition may imply that `guarded` is written."""
         self._state = joined = _join(*ends)
         if not (joined and before):
             return
-        # Such a condition may send away, or mend, just the paths on which they are unwritten.
+        # A test such as `if (!found) return;` may remove just the paths that lack the write.
         untouched = functools.reduce(int.__and__, (end.maybe if end else 0 for end in ends))
-        settled = self._filled | (told & ~joined.surely & ~untouched)
+        settled = self._assumed_written | (guarded & ~joined.surely & ~untouched)
         if in_part := joined.maybe & (before.surely & ~joined.surely | ~untouched):
-            tested, changed = self._variables_in(condition), self._changed_in(node)
-            self._witness(tested | changed, in_part)
+            tested, changed = self._variables_in(condition), written_variables(node, self._analysis)
+            self._correlate(tested | changed, in_part)
             # A search for the nearest hit, or a test of the counter, succeeds in some round.
             is_branch = isinstance(node, tree.If) and self._counters is not None
             if is_branch and (tested & changed or tested <= (self._counters or set())):
-                self._filled |= in_part
-        settled |= self._filled
-        self._state = _Unwritten(joined.maybe & ~settled, joined.surely & ~settled)
+                self._assumed_written |= in_part
+        settled |= self._assumed_written
+        self._state = _Unwritten(joined.maybe & ~settled, joined.maybe & joined.surely & ~settled)
 
-    def _witness(self, variables: Iterable[Symbol], components: int) -> None:
+    def _correlate(self, variables: Iterable[Symbol], components: int) -> None:
         for variable in variables:
-            self._witnesses[variable] = self._witnesses.get(variable, 0) | components
+            self._correlated[variable] = self._correlated.get(variable, 0) | components
 
-    def _told_by(self, condition: tree.Node | None) -> int:
-        """The components of which a condition may tell whether they were written."""
-        variables = self._variables_in(condition) if self._witnesses else ()
-        return functools.reduce(int.__or__, (self._witnesses.get(v, 0) for v in variables), 0)
+    def _guarded_by(self, condition: tree.Node | None) -> int:
+        """The components whose write a condition may imply."""
+        variables = self._variables_in(condition) if self._correlated else ()
+        return functools.reduce(int.__or__, (self._correlated.get(v, 0) for v in variables), 0)
 
     def _variables_in(self, node: tree.Node | None) -> set[Symbol]:
         named = map(self._analysis.variable_of, tree.find(node, tree.Name) if node else ())
         return {variable for variable in named if variable and not variable.is_constant}
-
-    def _changed_in(self, node: tree.Node) -> set[Symbol]:
-        return written_variables(node, self._analysis)
 
     def _assigned_afresh(self, node: tree.Node) -> int:
         """The components to which some code gives a value that does not depend on their own."""
@@ -258,13 +267,14 @@ class _Walk:
             case tree.Binary(operator="&&" | "||"):
                 # What a call on the right writes is as a rule read only if that call was made.
                 self._expression(node.left)
-                excused = self._excused
-                self._excused |= self._told_by(node.left)
+                outer_guarded = self._guarded
+                self._guarded |= self._guarded_by(node.left)
                 if truth(node.left, self._analysis) is not (node.operator == "||"):
                     self._expression(node.right)
-                self._excused = excused
+                self._guarded = outer_guarded
             case tree.Assign(operator="="):
                 self._expression(node.value)
+                self._evaluate_indices(node.target)
                 self._write(node.target)
             case tree.Call():
                 self._call(node)
@@ -277,30 +287,32 @@ class _Walk:
     def _call(self, node: tree.Call) -> None:
         shader, written = self._shader, written_operands(node, self._analysis)
         for argument in node.arguments:
-            if not any(argument is operand for operand in written):
+            if any(argument is operand for operand in written):
+                self._evaluate_indices(argument)
+            else:
                 self._expression(argument)
-        if self._analysis.targets_of(node) and (written or node.name in shader.touching):
+        if self._analysis.targets_of(node) and (written or node.name in shader.users_of_globals):
             callees = shader.functions.called_by(node, self._analysis)
             summaries = [*map(shader.summary, callees)] or [_Summary()]
-            for need in summaries[0].needs if len(callees) == 1 else ():
-                self._supply(need, node, callees[0].symbol)
+            for read in summaries[0].exposed_reads if len(callees) == 1 else ():
+                self._check_callee_read(read, node, callees[0].symbol)
             for summary in summaries:
                 self._mark(summary.writes & shader.of_globals)
         for argument in written:
             self._write(argument)
 
-    def _supply(self, need: UnwrittenRead, call: tree.Call, callee: Symbol) -> None:
+    def _check_callee_read(self, read: UnwrittenRead, call: tree.Call, callee: Symbol) -> None:
         """Checks that what a callee reads has been written before the call."""
-        if need.access.variable.is_global:
-            self._check(need.at, need.access, only_if_certain=True)
+        if read.access.variable.is_global:
+            self._check(read.at, read.access, only_if_certain=True)
             return
-        argument = call.arguments[callee.parameters.index(need.access.variable)]
-        whole = self._bits.follow(need.access.variable).components
+        argument = call.arguments[callee.parameters.index(read.access.variable)]
+        whole = self._bits.follow(read.access.variable).components
         given = self._bits.access(argument, self._analysis)
         if given and len(given.components) == len(whole):
             pairs = zip(given.components, whole, strict=True)
             access = given._replace(
-                components=[own for own, bit in pairs if bit & need.access.mask]
+                components=[own for own, bit in pairs if bit & read.access.mask]
             )
             at = self._function.item.location(argument.extent)
             self._check(at, access, only_if_certain=True, is_aggregate=True)
@@ -325,19 +337,18 @@ class _Walk:
             return
         of_caller = bool(read.mask & self._of_caller)
         unwritten = self._state.surely if only_if_certain or of_caller else self._state.maybe
-        unwritten &= ~(self._excused | self._reported)
+        unwritten &= ~(self._guarded | self._reported)
         missing = [not bits & ~unwritten for bits in read.components]
         if any(missing) and (all(missing) or not is_aggregate):
             is_certain = any(not bits & ~self._state.surely for bits in read.components)
             found = UnwrittenRead(at, read, is_certain, missing)
-            (self._needs if of_caller else self._shader.reads).append(found)
+            (self._exposed_reads if of_caller else self._shader.reads).append(found)
             self._reported |= (read if of_caller else self._bits.follow(read.variable)).mask
 
     def _write(self, target: tree.Expression) -> None:
-        self._evaluate_indices(target)
         if access := self._bits.access(target, self._analysis):
             self._mark(access.mask)
-            self._filled |= access.mask if access.is_computed else 0
+            self._assumed_written |= access.mask if access.is_computed else 0
 
     def _evaluate_indices(self, node: tree.Expression) -> None:
         """Evaluates all of `f(x).a[i]` or `v.a[i]` but the variable."""

@@ -28,11 +28,13 @@ class SignAnalysis:
                 self._values[analysis.symbol_of(node)] = [node.value]
             for name in filter(None, map(root_variable, written_operands(node, analysis))):
                 self._values.setdefault(analysis.symbol_of(name), []).append(node)
-        self._unsigned = {s for s in self._values if s and s.kind == "variable" and not s.is_global}
+        self._non_negative = {
+            s for s in self._values if s and s.kind == "variable" and not s.is_global
+        }
         while wrong := {
-            s for s in self._unsigned if any(map(self.may_be_negative, self._values[s]))
+            s for s in self._non_negative if any(map(self.may_be_negative, self._values[s]))
         }:
-            self._unsigned -= wrong
+            self._non_negative -= wrong
 
     def may_be_negative(self, node: tree.Node) -> bool:
         """Whether nothing shows that all of an expression's components are zero or more."""
@@ -40,7 +42,7 @@ class SignAnalysis:
         if type and type.scalar in ("uint", "bool"):
             return False
         match node:
-            case tree.Name() if self._analysis.symbol_of(node) in self._unsigned:
+            case tree.Name() if self._analysis.symbol_of(node) in self._non_negative:
                 return False
             case tree.Name(name="gl_FragCoord" | "gl_PointCoord"):
                 return False

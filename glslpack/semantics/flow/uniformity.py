@@ -1,6 +1,6 @@
 """Uniformity: finds the calls that some pixels of a primitive make, and their neighbours do not.
 
-A variable *varies* from the first time that it gets a value which may differ between pixels.
+A variable *varies* if any part of it may differ between pixels. A global then stays so.
 """
 
 from collections.abc import Callable, Iterator, Set
@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 from glslpack.semantics.analysis import Symbol
 from glslpack.semantics.effects import root_variable, written_operands
-from glslpack.semantics.flow.control import Loop, truth
-from glslpack.semantics.flow.functions import Definition, Functions
+from glslpack.semantics.flow.control import truth
+from glslpack.semantics.functions import Definition, Functions
 from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.semantics.types import Type
 from glslpack.syntax import tree
 from glslpack.syntax.faults import Location
+from glslpack.syntax.qualifiers import interface_kind
 from glslpack.syntax.unit import UnitItem
 
 _OF_A_PRIMITIVE = frozenset(
@@ -22,8 +23,9 @@ _OF_A_PRIMITIVE = frozenset(
 )
 # Past so many combinations of varying arguments, a function's last result is used again.
 _MAX_CONTEXTS = 16
+_MAX_ROUNDS = 8
 
-_Cause = tree.Node | None
+_Divergence = tree.Node | None
 """The condition by which pixels have parted ways; None while they go together."""
 
 
@@ -48,17 +50,17 @@ class _Summary(NamedTuple):
 
 
 class Uniformity:
-    """The analysis of one fragment shader, for calls of the built-in functions `needy`."""
+    """The analysis of one fragment shader, for the `builtins` that need neighbouring pixels."""
 
-    def __init__(self, shader: ResolvedUnit, needy: Set[str]) -> None:
-        self.functions, self.needy = Functions(shader), needy
+    def __init__(self, shader: ResolvedUnit, builtins: Set[str]) -> None:
+        self.functions, self.builtins = Functions(shader), builtins
         self.varying_globals: set[Symbol] = set()
         self.found: dict[Location, DivergentCall] = {}
         self._summaries: dict[UnitItem, dict[frozenset[int], _Summary]] = {}
 
     def divergent_calls(self, roots: list[Definition]) -> Iterator[DivergentCall]:
         """The calls in these functions and in what they call. No root's argument varies."""
-        _repeat(self.varying_globals.__len__, lambda: self._analyse(roots))
+        _until_stable(self.varying_globals.__len__, lambda: self._analyse(roots))
         return iter(self.found.values())
 
     def _analyse(self, roots: list[Definition]) -> None:
@@ -74,11 +76,13 @@ class Uniformity:
         return known.get(varying) or [*known.values()][-1]
 
 
-def _repeat(measure: Callable[[], object], step: Callable[[], object]) -> None:
+def _until_stable(measure: Callable[[], object], step: Callable[[], object]) -> None:
     """Takes a step until it no longer changes the measure."""
-    before = None
-    while before != (before := measure()):
+    for _ in range(_MAX_ROUNDS):
+        before = measure()
         step()
+        if measure() == before:
+            return
 
 
 class _Walk:
@@ -87,7 +91,7 @@ class _Walk:
     def __init__(self, shader: Uniformity, function: Definition, varying: Set[int]) -> None:
         self._shader, self._function, self._analysis = shader, function, function.analysis
         self._varying = {p for i, p in enumerate(function.symbol.parameters) if i in varying}
-        self._left: dict[str, tree.Node] = {}
+        self._divergent_jumps: dict[str, tree.Node] = {}
         """For each kind of jump that only some pixels have taken, the condition."""
         self._writes: set[Symbol] = set()
         self._result_varies, self._builtin = False, ""
@@ -98,48 +102,60 @@ class _Walk:
         varying = {index for index, parameter in parameters if parameter in self._varying}
         return _Summary(self._result_varies, varying, self._writes, self._builtin)
 
-    def _statement(self, node: tree.Node | None, cause: _Cause) -> None:
-        cause = cause or next(iter(self._left.values()), None)
+    def _statement(self, node: tree.Node | None, divergence: _Divergence) -> None:
+        divergence = divergence or next(iter(self._divergent_jumps.values()), None)
         match node:
             case tree.Expression() | tree.If():
-                self._varies(node, cause)
+                self._varies(node, divergence)
             case tree.Declarator(value=tree.Expression() as value):
                 # The variable does not outlive the branch, so only its value matters.
-                if self._varies(value, cause):
-                    self._spread(self._analysis.symbol_of(node))
+                if self._varies(value, divergence):
+                    self._mark_varying(self._analysis.symbol_of(node))
             case tree.Switch():
-                outer = self._left.get("break")
-                parts = self._varies(node.selector, cause)
-                self._statement(node.body, cause or (node.selector if parts else None))
+                outer = self._divergent_jumps.get("break")
+                parts = self._varies(node.selector, divergence)
+                self._statement(node.body, divergence or (node.selector if parts else None))
                 self._restore("break", outer)
             case tree.For() | tree.While() | tree.Do():
-                self._statement(node.start if isinstance(node, tree.For) else None, cause)
-                outer = self._left.get("break")
-                _repeat(lambda: (len(self._varying), *self._left), lambda: self._round(node, cause))
+                self._statement(node.start if isinstance(node, tree.For) else None, divergence)
+                outer = self._divergent_jumps.get("break")
+                _until_stable(
+                    lambda: (len(self._varying), *self._divergent_jumps),
+                    lambda: self._round(node, divergence),
+                )
                 self._restore("break", outer)
             case tree.Jump():
-                varies = self._varies(node.value, cause)
-                self._result_varies |= bool(node.value and (varies or cause))
+                varies = self._varies(node.value, divergence)
+                self._result_varies |= bool(node.value and (varies or divergence))
                 # Drivers keep a discarded pixel running for its neighbours' sake.
-                if cause and node.keyword != "discard":
-                    self._left.setdefault(node.keyword, cause)
+                if divergence and node.keyword != "discard":
+                    self._divergent_jumps.setdefault(node.keyword, divergence)
             case tree.Block() | tree.Evaluate() | tree.Variables():
                 for child in tree.children(node):
-                    self._statement(child, cause)
+                    self._statement(child, divergence)
 
-    def _round(self, loop: Loop, cause: _Cause) -> None:
-        cause, outer = cause or next(iter(self._left.values()), None), self._left.get("continue")
-        cause = loop.condition if self._varies(loop.condition, cause) and not cause else cause
-        self._statement(loop.body, cause)
+    def _round(self, loop: tree.Loop, divergence: _Divergence) -> None:
+        divergence, outer = (
+            divergence or next(iter(self._divergent_jumps.values()), None),
+            self._divergent_jumps.get("continue"),
+        )
+        before = set(self._varying)
+        divergence = (
+            loop.condition
+            if self._varies(loop.condition, divergence) and not divergence
+            else divergence
+        )
+        self._statement(loop.body, divergence)
         self._restore("continue", outer)
-        self._statement(loop.step if isinstance(loop, tree.For) else None, cause)
+        self._statement(loop.step if isinstance(loop, tree.For) else None, divergence)
+        self._varying |= before
 
-    def _restore(self, jump: str, outer: _Cause) -> None:
+    def _restore(self, jump: str, outer: _Divergence) -> None:
         """Lets the pixels that took a jump join the others, unless they left an outer loop."""
         if not outer:
-            self._left.pop(jump, None)
+            self._divergent_jumps.pop(jump, None)
 
-    def _varies(self, node: tree.Node | None, cause: _Cause) -> bool:
+    def _varies(self, node: tree.Node | None, divergence: _Divergence) -> bool:
         """Evaluates an expression or an `if`. Returns whether its value may vary."""
         match node:
             case None | tree.Literal() | tree.Length():
@@ -149,67 +165,76 @@ class _Walk:
             case tree.Field() if _is_flat_member(node, self._analysis.type_of(node.base)):
                 return False
             case tree.If() | tree.Ternary():
-                return self._choice(node.condition, node.then, node.otherwise, cause)
+                return self._choice(node.condition, node.then, node.otherwise, divergence)
             case tree.Binary(operator="&&"):
-                return self._choice(node.left, node.right, None, cause)
+                return self._choice(node.left, node.right, None, divergence)
             case tree.Binary(operator="||"):
-                return self._choice(node.left, None, node.right, cause)
+                return self._choice(node.left, None, node.right, divergence)
+            case tree.Assign("=", tree.Name() as name, value):
+                varies = self._varies(value, divergence)
+                self._varying -= {self._analysis.symbol_of(name)}
+                self._write(name, varies or bool(divergence))
+                return varies
             case tree.Call() if self._analysis.targets_of(node):
-                return self._call(node, cause)
-            case tree.Call() if node.name in self._shader.needy:
-                self._needs_neighbours(node, node.name, cause)
-        varies = any([self._varies(child, cause) for child in tree.children(node)])  # noqa: C419
+                return self._call(node, divergence)
+            case tree.Call() if node.name in self._shader.builtins:
+                self._needs_neighbours(node, node.name, divergence)
+        varies = any([self._varies(child, divergence) for child in tree.children(node)])  # noqa: C419
         for target in written_operands(node, self._analysis):
-            self._write(target, varies or bool(cause))
+            self._write(target, varies or bool(divergence))
         return varies
 
     def _choice(
-        self, condition: tree.Node, then: tree.Node | None, other: tree.Node | None, cause: _Cause
+        self,
+        condition: tree.Node,
+        then: tree.Node | None,
+        other: tree.Node | None,
+        divergence: _Divergence,
     ) -> bool:
         holds = truth(condition, self._analysis)
-        varies = self._varies(condition, cause) and holds is None
-        cause, left = cause or (condition if varies else None), self._left
-        after = dict(left)
+        varies = self._varies(condition, divergence) and holds is None
+        divergence, jumps = divergence or (condition if varies else None), self._divergent_jumps
+        after, before, varying = dict(jumps), self._varying, set[Symbol]()
         for branch in [then, other] if holds is None else [then if holds else other]:
-            self._left = dict(left)
+            self._divergent_jumps, self._varying = dict(jumps), set(before)
             if isinstance(branch, tree.Expression):
-                varies |= self._varies(branch, cause)
+                varies |= self._varies(branch, divergence)
             else:
-                self._statement(branch, cause)
-            after = self._left | after
-        self._left = after
+                self._statement(branch, divergence)
+            after, varying = self._divergent_jumps | after, varying | self._varying
+        self._divergent_jumps, self._varying = after, varying
         return varies
 
-    def _call(self, node: tree.Call, cause: _Cause) -> bool:
-        arguments = [self._varies(argument, cause) for argument in node.arguments]
+    def _call(self, node: tree.Call, divergence: _Divergence) -> bool:
+        arguments = [self._varies(argument, divergence) for argument in node.arguments]
         varying = frozenset(index for index, varies in enumerate(arguments) if varies)
         callees = self._shader.functions.called_by(node, self._analysis)
         if len(callees) != 1:
             return bool(varying)
         summary = self._shader.summary(callees[0], varying)
         if summary.builtin:
-            self._needs_neighbours(node, summary.builtin, cause)
+            self._needs_neighbours(node, summary.builtin, divergence)
         self._writes |= summary.writes
-        self._shader.varying_globals |= summary.writes if cause else set()
+        self._shader.varying_globals |= summary.writes if divergence else set()
         for index, parameter in enumerate(callees[0].symbol.parameters):
             if parameter.is_output:
-                varies = index in summary.varying_parameters or bool(cause)
+                varies = index in summary.varying_parameters or bool(divergence)
                 self._write(node.arguments[index], varies)
         return summary.result_varies
 
-    def _needs_neighbours(self, call: tree.Call, builtin: str, cause: _Cause) -> None:
+    def _needs_neighbours(self, call: tree.Call, builtin: str, divergence: _Divergence) -> None:
         self._builtin = self._builtin or builtin
-        if cause:
+        if divergence:
             at, condition = (
                 self._function.location(call),
-                self._function.item.location(cause.extent),
+                self._function.item.location(divergence.extent),
             )
             self._shader.found.setdefault(at, DivergentCall(at, builtin, condition))
 
     def _is_varying(self, variable: Symbol | None) -> bool:
         if not (variable and variable.is_global):
             return variable in self._varying
-        is_input = "in" in variable.qualifiers or "varying" in variable.qualifiers
+        is_input = interface_kind(variable.qualifiers, "frag") == "inputs"
         is_interpolated = _OF_A_PRIMITIVE.isdisjoint((variable.name, *variable.qualifiers))
         return (is_input and is_interpolated) or variable in self._shader.varying_globals
 
@@ -218,9 +243,9 @@ class _Walk:
         variable = self._analysis.variable_of(name) if name else None
         self._writes.update([variable] if variable and variable.is_global else [])
         if varies:
-            self._spread(variable)
+            self._mark_varying(variable)
 
-    def _spread(self, variable: Symbol | None) -> None:
+    def _mark_varying(self, variable: Symbol | None) -> None:
         if variable:
             (self._shader.varying_globals if variable.is_global else self._varying).add(variable)
 

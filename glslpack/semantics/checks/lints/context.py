@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from glslpack.semantics.flow.functions import Definition
+from glslpack.semantics.functions import Definition, definitions_in
 from glslpack.semantics.resolved import ResolvedItem, ResolvedUnit
 from glslpack.syntax.unit import UnitItem
 
@@ -42,4 +42,4 @@ class LintedShader:
 
     @cached_property
     def own_functions(self) -> list[Definition]:
-        return [*filter(None, map(Definition.of, self.own, self.own.values()))]
+        return definitions_in(self.own)

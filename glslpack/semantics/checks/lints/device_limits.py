@@ -3,18 +3,18 @@
 from glslpack.diagnostics import Code, listed
 from glslpack.semantics.checks.context import UnitFaults
 from glslpack.semantics.checks.lints.context import LintedShader
-from glslpack.semantics.limits import RESOURCES, guarantor
-from glslpack.semantics.reachability import used_globals
+from glslpack.semantics.guarantees import RESOURCES, guarantees
+from glslpack.semantics.reachability import globals_used_by_main
 from glslpack.semantics.resources import Usage, count_resources
 from glslpack.syntax.faults import Fault, Location
 
 
 def exceeded(linted: LintedShader) -> UnitFaults:
     shader = linted.shader
-    # All that is declared fits as a rule, and what is used takes longer to find.
+    # Count all declarations first: that is cheap, and usually within the limits.
     if not any(usage.is_exceeded for usage in count_resources(shader, linted.limits)):
         return
-    for usage in count_resources(shader, linted.limits, used_globals(shader.unit)):
+    for usage in count_resources(shader, linted.limits, globals_used_by_main(shader.unit)):
         # A driver drops the outputs that the next stage does not read, and that one counts them.
         is_counted_later = linted.next_stage and usage.resource == "varyings"
         if usage.is_exceeded and not is_counted_later:
@@ -23,7 +23,7 @@ def exceeded(linted: LintedShader) -> UnitFaults:
 
 def _fault(usage: Usage, linted: LintedShader) -> Fault[Location]:
     name, shader = usage.resource, linted.shader
-    source = f"{guarantor(shader.profiles.first)} guarantees only"
+    source = f"{guarantees(shader.profiles.first)[0]} guarantees only"
     help = f"use fewer; or, if your devices have more, set {name} under [limits] in glslpack.toml"
     if name in linted.limits:
         source, help = "the config allows only", f"use fewer, or raise {name} under [limits]"
@@ -33,5 +33,5 @@ def _fault(usage: Usage, linted: LintedShader) -> Fault[Location]:
     largest = max(reversed(own), key=sizes.__getitem__, default=None)
     at = shader.location(largest.symbol) if largest else Location(0)
     others = [found.symbol.name for found in sizes if sizes[found] and found.item not in linted.own]
-    notes = (f"that includes what the host and packages use: {listed(others)}",) * bool(others)
+    notes = (f"that includes what the host and packages use: {listed(others)}",) if others else ()
     return Fault(at, Code.DEVICE_LIMIT, message, help, largest and largest.symbol.name, notes)

@@ -37,13 +37,13 @@ def lookups(linted: LintedShader) -> UnitFaults:
 
 
 def _divergent(
-    linted: LintedShader, needy: Set[str]
+    linted: LintedShader, functions: Set[str]
 ) -> Iterator[tuple[Location, str, tuple[tuple[str, Location]]]]:
     """The place of each divergent call, the words for what it calls, and its condition."""
-    if needy.isdisjoint(linted.shader.unit.names):
+    if functions.isdisjoint(linted.shader.unit.names):
         return
-    uniformity = Uniformity(linted.shader, needy)
-    leading = uniformity.functions.leading_to(needy)
+    uniformity = Uniformity(linted.shader, functions)
+    leading = uniformity.functions.leading_to(functions)
     roots = [function for function in linted.own_functions if function.symbol.name in leading]
     for at, builtin, condition in uniformity.divergent_calls(roots):
         subject = builtin if at.text == builtin else f"'{at.text}' calls {builtin}, which"

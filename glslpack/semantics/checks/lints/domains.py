@@ -40,7 +40,7 @@ _UNDEFINED = {
     "atan": [_Undefined([0, 1], lambda y, x: x == y == 0, "two zeros")],
     "mod": [_Undefined([1], lambda y: y == 0, "a divisor of zero")],
 }
-_OF_THE_RIGHT = frozenset("/ % << >> /= %= <<= >>=".split())
+_DIVISIONS_AND_SHIFTS = frozenset("/ % << >> /= %= <<= >>=".split())
 _BITS = 32
 
 
@@ -102,8 +102,9 @@ def _mirrored(call: tree.Call, text: str) -> Edit:
     swapped = text[slice(*second)] + text[first[1] : second[0]] + text[slice(*first)]
     new, end = f"1.0 - {text[start : first[0]]}{swapped}", text.index(")", last[1]) + 1
     title = "write it as 1.0 - smoothstep(low, high, x)"
-    stands_alone = text[:start].rstrip().endswith(("=", "(", ",", "return"))
-    if stands_alone and text[end:].lstrip().startswith((";", ",", ")")):
+    # Between two lines, an inactive branch may hold another operator.
+    stands_alone = text[:start].rstrip(" \t").endswith(("=", "(", ",", "return"))
+    if stands_alone and text[end:].lstrip(" \t").startswith((";", ",", ")")):
         return Edit(title, (start, second[1]), new)
     return Edit(title, (start, end), f"({new}{text[second[1] : end]})")
 
@@ -127,7 +128,7 @@ def builtin_arguments(node: tree.Call, resolved: ResolvedItem) -> Faults:
 
 
 def right_operand(node: tree.Binary | tree.Assign, resolved: ResolvedItem) -> Faults:
-    if node.operator not in _OF_THE_RIGHT:
+    if node.operator not in _DIVISIONS_AND_SHIFTS:
         return
     analysis, (left, right) = resolved.analysis, tree.children(node)
     if not (analysis.type_of(left) and (value := constant_value(right, analysis))):

@@ -1,7 +1,6 @@
 """Names that nothing uses, and names that hide others."""
 
 from collections import Counter
-from collections.abc import Iterator
 
 from glslpack.diagnostics import Code
 from glslpack.semantics.analysis import Symbol
@@ -13,7 +12,6 @@ from glslpack.syntax import tree
 from glslpack.syntax.faults import Fault, Location
 from glslpack.syntax.memos import memo
 from glslpack.syntax.outline import Directive, OutlinePiece
-from glslpack.syntax.qualifiers import PRECISIONS
 from glslpack.syntax.unit import TranslationUnit, UnitItem
 
 
@@ -35,9 +33,8 @@ def _read_symbols(resolved: ResolvedItem) -> frozenset[Symbol | str]:
 
 
 def _is_shared(symbol: Symbol) -> bool:
-    is_reference = symbol.type and symbol.type.struct and symbol.type.struct.kind == "reference"
-    is_qualified = symbol.is_global and not set(symbol.qualifiers) <= set(PRECISIONS)
-    return bool(symbol.is_output or is_qualified or is_reference)
+    is_reference = symbol.type and symbol.type.is_reference
+    return bool(symbol.is_output or is_reference or (symbol.is_global and not symbol.is_private))
 
 
 @memo(maxsize=8)
@@ -119,7 +116,9 @@ def shadowing(linted: LintedShader) -> UnitFaults:
     for function in linted.own_functions:
         resolved = linted.own[function.item]
         locate = locator(linted.shader, function.item, resolved)
-        for symbol, hidden in _hidden_variables(resolved):
+        for symbol, hidden in resolved.analysis.hidden.items():
+            if hidden.kind not in ("variable", "parameter"):
+                continue
             yield Fault(
                 locate(symbol),
                 Code.SHADOWING,
@@ -128,8 +127,3 @@ def shadowing(linted: LintedShader) -> UnitFaults:
                 symbol.name,
                 related=(("the other is declared", locate(hidden)),),
             )
-
-
-def _hidden_variables(resolved: ResolvedItem) -> Iterator[tuple[Symbol, Symbol]]:
-    pairs = resolved.analysis.hidden.items()
-    return ((new, old) for new, old in pairs if old.kind in ("variable", "parameter"))

@@ -13,7 +13,7 @@ from glslpack.syntax.faults import Fault, Location
 from glslpack.syntax.memos import memo
 
 # These are about code that is wrong only if it runs.
-_OF_VALUES = (Code.REVERSED_BOUNDS, Code.OUT_OF_DOMAIN, Code.NEGATIVE_BASE)
+_ONLY_IF_RUN = (Code.REVERSED_BOUNDS, Code.OUT_OF_DOMAIN, Code.NEGATIVE_BASE)
 
 
 def lint(linted: LintedShader, codes: frozenset[str]) -> list[Fault[Location]]:
@@ -22,7 +22,7 @@ def lint(linted: LintedShader, codes: frozenset[str]) -> list[Fault[Location]]:
     for item, resolved in linted.own.items():
         for fault in _lint_item(resolved, codes):
             placed = fault.placed(locator(shader, item, resolved))
-            if fault.code not in _OF_VALUES or may_run(placed.at, shader):
+            if fault.code not in _ONLY_IF_RUN or may_run(placed.at, shader):
                 faults.append(placed)
     for row in lints_for(shader.profiles.first, codes)[LintedShader]:
         faults += row.run(linted)

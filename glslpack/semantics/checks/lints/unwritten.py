@@ -19,9 +19,8 @@ from glslpack.syntax import tree
 from glslpack.syntax.faults import Edit, Fault, Location
 from glslpack.syntax.language import STAGE_NAMES
 from glslpack.syntax.memos import memo
-from glslpack.syntax.qualifiers import PRECISIONS
+from glslpack.syntax.origins import Extent
 
-_PRIVATE = frozenset({*PRECISIONS, "precise", "invariant"})
 _ZEROS = {"float": "0.0", "int": "0", "uint": "0u"}
 _OLD_COLOURS = ("gl_FragColor", "gl_FragData")
 # A fragment shader with one of these has a purpose without a colour.
@@ -42,10 +41,10 @@ def _unset_globals(linted: LintedShader) -> Iterator[Symbol]:
     """The user's globals and outputs that have no value when `main` starts."""
     shader, stage = linted.shader, linted.shader.unit.stage
     for resolved in linted.own.values():
-        node = resolved.nodes[0]
-        if isinstance(node, tree.Variables) and _PRIVATE.issuperset(node.qualifiers):
-            bare = (declarator for declarator in node.declarators if not declarator.value)
-            yield from filter(None, map(resolved.analysis.symbol_of, bare))
+        for symbol, node in resolved.analysis.declarations.items():
+            is_bare = isinstance(node, tree.Declarator) and not node.value
+            if is_bare and symbol.is_global and symbol.is_private:
+                yield symbol
     # The outputs of other stages are shared with other invocations.
     if stage in ("vert", "frag"):
         yield from (found.symbol for found in interface_variables(shader, "outputs"))
@@ -68,12 +67,18 @@ def _unwritten_read(read: UnwrittenRead, shader: ResolvedUnit) -> Fault[Location
     node = resolved.analysis.declarations.get(variable)
     related = (("it is declared", read.at.item.location(tree.focus(node))),) if node else ()
     is_local = node and variable.kind == "variable" and read.is_certain and all(read.missing)
-    edit = _zeroing(node, variable) if node and is_local and _is_sum(read.at, resolved) else None
+    edit = (
+        _zeroing(node, variable)
+        if node and is_local and read.at.extent in _running_totals(resolved)
+        else None
+    )
     return Fault(read.at, Code.UNINITIALIZED, message, help, name, edit=edit, related=related)
 
 
-def _is_sum(read: Location, resolved: ResolvedItem) -> bool:
-    """Whether a read is that of a running total, as in `sum += x`, which is to start at zero."""
+@memo(maxsize=8)
+def _running_totals(resolved: ResolvedItem) -> set[Extent]:
+    """The reads such as that of `sum` in `sum += x`. Those variables are to start at zero."""
+    totals = set()
     for node in resolved.walk():
         match node:
             case tree.Assign(operator="+=" | "-=", target=total) | tree.Unary("++" | "--", total):
@@ -82,9 +87,8 @@ def _is_sum(read: Location, resolved: ResolvedItem) -> bool:
                 pass
             case _:
                 continue
-        if total.extent == read.extent:
-            return True
-    return False
+        totals.add(total.extent)
+    return totals
 
 
 def _zeroing(declarator: tree.Node, variable: Symbol) -> Edit | None:

@@ -2,10 +2,10 @@
 
 from glslpack.diagnostics import Code
 from glslpack.semantics.analysis import Analysis
-from glslpack.semantics.builtins import function_kind
 from glslpack.semantics.checks.context import Faults, literal_edit
 from glslpack.semantics.constants import constant_integer, is_constructor
 from glslpack.semantics.effects import EffectAnalysis
+from glslpack.semantics.overloads import builtin_targets
 from glslpack.semantics.resolved import ResolvedItem
 from glslpack.semantics.types import FLOAT
 from glslpack.syntax import tree
@@ -16,20 +16,17 @@ from glslpack.syntax.paths import find_paths
 
 def idle_statement(node: tree.Evaluate, resolved: ResolvedItem) -> Faults:
     expression, analysis = node.expression, resolved.analysis
-    if isinstance(expression, tree.Assign):
-        if expression.operator != "=" or expression.target != expression.value:
-            return
-        expression, help = expression.value, "it assigns a variable to itself; was another meant?"
-    elif isinstance(expression, tree.Binary) and expression.operator == "==":
-        help = "'==' compares; to assign, write '='"
-    else:
-        help = "its value is thrown away; assign it, or remove the statement"
     # A word without a type, such as `demote`, is a statement of some extension's.
-    if not (expression and node.expression and analysis.type_of(expression)):
+    if not (expression and analysis.type_of(expression)):
         return
-    if EffectAnalysis(analysis, {})(expression).is_pure:
-        message = "this statement has no effect"
-        yield Fault(node, Code.NO_EFFECT, message, help, unless_macro=node.expression.extent)
+    if not EffectAnalysis(analysis, {}).does_nothing(expression):
+        return
+    help = {
+        "=": "it assigns a variable to itself; was another meant?",
+        "==": "'==' compares; to assign, write '='",
+    }.get(getattr(expression, "operator", ""), "its value is thrown away; assign it, or remove it")
+    message = "this statement has no effect"
+    yield Fault(node, Code.NO_EFFECT, message, help, unless_macro=expression.extent)
 
 
 def empty_branch(node: tree.If, resolved: ResolvedItem) -> Faults:
@@ -72,12 +69,15 @@ def _made_floats(resolved: ResolvedItem) -> set[int]:
 
 def _wants_float(parent: tree.Node, node: tree.Node, root: tree.Node, analysis: Analysis) -> bool:
     match parent:
-        case tree.Call() if not is_constructor(parent, analysis) and analysis.targets_of(parent):
+        case tree.Call() if not is_constructor(parent, analysis):
             at = [argument is node for argument in parent.arguments].index(True)
-            wanted = analysis.targets_of(parent)[0].parameters[at].type
+            given = [*map(analysis.type_of, parent.arguments)]
+            found = analysis.targets_of(parent) or builtin_targets(
+                parent.name, given, analysis.library
+            )
+            wanted = found[0].parameters[at].type if found and found[0].parameters else None
         case tree.Call() | tree.Binary() | tree.Assign():
-            is_lookup = isinstance(parent, tree.Call) and function_kind(parent.name) == "lookup"
-            wanted = None if is_lookup else analysis.type_of(parent)
+            wanted = analysis.type_of(parent)
         case tree.Declarator() | tree.Jump() if parent.value is node:
             receiver = analysis.symbol_of(root if isinstance(parent, tree.Jump) else parent)
             wanted = receiver.type if receiver else None

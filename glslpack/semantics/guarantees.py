@@ -15,8 +15,8 @@ RESOURCES = {
 }
 """Each key of the config's `[limits]`, with the word for what it counts."""
 
-# The first condition that holds counts. Vulkan has no loose uniforms, and any desktop driver in
-# use has OpenGL 3.3, whatever `#version` a shader states.
+# The numbers are in the order of RESOURCES, and the first condition that holds counts. Vulkan has
+# no loose uniforms. Any desktop driver in use has OpenGL 3.3, whatever `#version` a shader states.
 _GUARANTEES = [
     ("webgl1 GL_EXT_draw_buffers", "WebGL 1", (128, 16, 8, 8, 0, 8, 4)),
     ("webgl1", "WebGL 1", (128, 16, 8, 8, 0, 8, 1)),
@@ -29,12 +29,7 @@ _GUARANTEES = [
 ]
 
 
-def guarantor(profile: Profile) -> str:
-    """The name of the specification whose minimums hold for a profile."""
-    return next(name for where, name, _ in _GUARANTEES if profile.meets(where))
-
-
-def guarantees(profile: Profile) -> Mapping[str, int]:
-    """How much of each resource a profile is sure to have."""
-    numbers = next(numbers for where, _, numbers in _GUARANTEES if profile.meets(where))
-    return {name: n for name, n in zip(RESOURCES, numbers, strict=True) if n is not None}
+def guarantees(profile: Profile) -> tuple[str, Mapping[str, int]]:
+    """The specification that holds for a profile, and how much of each resource it promises."""
+    title, numbers = next(row[1:] for row in _GUARANTEES if profile.meets(row[0]))
+    return title, {name: n for name, n in zip(RESOURCES, numbers, strict=True) if n is not None}

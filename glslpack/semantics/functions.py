@@ -1,6 +1,6 @@
 """The functions of a shader, for analyses that follow calls."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from glslpack.semantics.analysis import Analysis, Symbol
@@ -21,8 +21,8 @@ class Definition(NamedTuple):
 
     @classmethod
     def of(cls, item: UnitItem, resolved: ResolvedItem) -> "Definition | None":
-        """The function that an item defines; None if it is something else, or is broken."""
-        node = resolved.nodes[0] if len(resolved.nodes) == 1 and not resolved.faults else None
+        """The function that a parsed item defines; None if it is something else."""
+        node = resolved.nodes[0]
         if not (isinstance(node, tree.Function) and node.body):
             return None
         symbol = resolved.analysis.symbol_of(node)
@@ -30,6 +30,11 @@ class Definition(NamedTuple):
 
     def location(self, node: tree.Node) -> Location:
         return self.item.location(tree.focus(node))
+
+
+def definitions_in(parsed: Mapping[UnitItem, ResolvedItem]) -> list[Definition]:
+    """The functions that some parsed items define."""
+    return [*filter(None, map(Definition.of, parsed, parsed.values()))]
 
 
 class Functions:
@@ -40,8 +45,7 @@ class Functions:
 
     def named(self, name: str) -> list[Definition]:
         """The overloads of a name that have a body which parses."""
-        parsed = self._shader.parsed(self._shader.unit.definers.get(name, ()))
-        return [*filter(None, map(Definition.of, parsed, parsed.values()))]
+        return definitions_in(self._shader.parsed(self._shader.unit.definers.get(name, ())))
 
     def called_by(self, call: tree.Call, analysis: Analysis) -> list[Definition]:
         """The user's functions that a call may reach: just one where types decide it."""
