@@ -2,10 +2,11 @@
 
 Run `./setup.sh --tests` once, then `python benchmarks/format_speed.py`. It installs the two peers
 in a temporary folder, and prints a Markdown table. Each tool rewrites a fresh copy of the files in
-one call, and its start is counted.
+one call, and its start is counted. One that takes over a minute is stopped, and not run again.
 """
 
 import argparse
+import math
 import os
 import shutil
 import statistics
@@ -15,10 +16,13 @@ import tempfile
 import time
 from pathlib import Path
 
+from speed import Clock, cpu_time
+
 CHECKOUT = Path(__file__).resolve().parents[1]
 LYGIA = CHECKOUT / "tests" / "node" / "node_modules" / "lygia"
 CLANG_FORMAT = "clang-format==23.1.8"
 PRETTIER = ["prettier@3.10.3", "prettier-plugin-glsl@0.2.5"]
+LIMIT = 60
 ENGINE = """
 import gc, sys
 gc.set_threshold(500_000)  # As the command line does.
@@ -49,16 +53,21 @@ def install_peers(folder: Path) -> dict[str, list[str]]:
     }
 
 
-def seconds(command: list[str], texts: list[bytes], folder: Path) -> float:
+def seconds(command: list[str], texts: list[bytes], folder: Path, clock: Clock) -> float:
     """The time to format files with these texts. A peer may fail on some."""
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     names = [f"{number}.glsl" for number in range(len(texts))]
     for name, text in zip(names, texts, strict=True):
         (folder / name).write_bytes(text)
-    started = time.perf_counter()
-    done = subprocess.run([*command, *names], cwd=folder, capture_output=True, text=True)
-    elapsed = time.perf_counter() - started
+    started = clock()
+    try:
+        done = subprocess.run(
+            [*command, *names], cwd=folder, capture_output=True, text=True, timeout=LIMIT
+        )
+    except subprocess.TimeoutExpired:
+        return math.inf
+    elapsed = clock() - started
     is_unchanged = texts == [(folder / name).read_bytes() for name in names]
     if is_unchanged or (done.returncode and command is GLSLPACK):
         sys.exit(f"{command[0]} failed:\n{done.stderr[-2000:]}")
@@ -68,7 +77,9 @@ def seconds(command: list[str], texts: list[bytes], folder: Path) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=5, help="runs of each case")
-    runs = parser.parse_args().runs
+    parser.add_argument("--cpu", action="store_true", help="count CPU time, on a busy machine")
+    arguments = parser.parse_args()
+    clock = cpu_time if arguments.cpu else time.perf_counter
     texts = [path.read_bytes() for path in sorted(LYGIA.rglob("*.glsl"))]
     if not texts:
         sys.exit("LYGIA is missing: run ./setup.sh --tests")
@@ -80,7 +91,7 @@ def main() -> None:
         os.environ["PYTHONPATH"] = str(CHECKOUT)
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         folder = Path(scratch, "files")
-        seconds(GLSLPACK, texts, folder)
+        seconds(GLSLPACK, texts, folder, clock)
         cases = {
             f"glslpack, {len(texts)} files": (GLSLPACK, texts),
             **{name: (command, texts) for name, command in peers.items()},
@@ -89,11 +100,16 @@ def main() -> None:
             "glslpack, one file of ten times that size": (GLSLPACK, [joined * 10]),
         }
         # The cases take turns, to share any slow spell.
-        rounds = [[seconds(*case, folder) for case in cases.values()] for _ in range(runs)]
-    medians = [statistics.median(times) for times in zip(*rounds, strict=True)]
+        times: dict[str, list[float]] = {name: [] for name in cases}
+        for name in list(cases) * arguments.runs:
+            if math.inf not in times[name]:
+                times[name].append(seconds(*cases[name], folder, clock))
+    first, *_ = medians = list(map(statistics.median, times.values()))
     print("| Case | Time | Ratio to the first |\n|---|--:|--:|")
     for name, median in zip(cases, medians, strict=True):
-        print(f"| {name} | {median:.2f} s | {median / medians[0]:.2f} |")
+        is_stopped = math.isinf(median)
+        cells = f"over {LIMIT} s | " if is_stopped else f"{median:.2f} s | {median / first:.2f}"
+        print(f"| {name} | {cells} |")
 
 
 if __name__ == "__main__":

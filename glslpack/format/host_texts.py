@@ -12,6 +12,7 @@ from glslpack.hosts.tables import all_evidence
 from glslpack.syntax.outline import Directive
 from glslpack.syntax.tokens import COMMENT
 
+_ANCHOR = re.compile(r"\A(\(\?m\))?(?:\\b|\\A|\^)(?:\\s\*|\[ \\t\]\*)?(?=[\w#/])")
 _TOP_COMMENT = re.compile(r"(?:\s++|//.*+)*+(/\*\s*\{[\s\S]*?\*/)")
 
 _Search = Callable[[str], re.Match[str] | None]
@@ -145,10 +146,10 @@ def _searches(patterns: Iterable[str]) -> list[_Search]:
 @functools.cache
 def _search(pattern: str) -> _Search:
     search = re.compile(pattern).search
-    if not pattern.startswith(r"\b"):
+    if (unanchored := _ANCHOR.sub(r"\1", pattern)) == pattern:
         return search
-    # Without the word boundary, a text that lacks the first word is passed many times as fast.
-    screen = re.compile(pattern.removeprefix(r"\b")).search
+    # Without its anchor, a pattern passes over a text that lacks its start many times as fast.
+    screen = re.compile(unanchored).search
     return lambda text: screen(text) and search(text)
 
 
