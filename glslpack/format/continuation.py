@@ -142,4 +142,4 @@ def _content_of(group: Group) -> int | None:
     if not group.is_bracket:
         heads = (i for i in range(start, len(tokens)) if tokens[i] in (*ASSIGNMENTS, "return"))
         start = next(heads, len(tokens)) + 1
-    return start if start < len(tokens) else None
+    return start if start < len(tokens) and tokens[start] != ";" else None
