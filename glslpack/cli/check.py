@@ -11,7 +11,7 @@ from glslpack.cli.formats import publish_report
 from glslpack.cli.report import printable, progress_line, say, tally
 from glslpack.cli.stdin import open_session
 from glslpack.cli.streams import DASH
-from glslpack.diagnostics import Code, GlslpackError, count, exit_status, failure, listed
+from glslpack.diagnostics import Code, GlslpackError, count, exit_status, failure
 from glslpack.output.results import Report
 
 
@@ -55,8 +55,9 @@ def _fix(arguments: tuple[str, ...], flags: dict[str, Any]) -> None:
     fixed = fix_files(make_settings(arguments, flags))
     for reason in sorted(fixed.refusals):
         say(printable(f"Not fixed: {reason}"))
-    for name, titles in fixed.titles.items():
-        say(printable(f"Fixed {count(len(titles), 'problem')} in {name}: {listed(titles, 3)}"))
+    for fix in fixed.fixes:
+        fault = fix.diagnostic
+        say(printable(f"Fixed {fault.file}:{fault.line} [{fault.code}]: {fix.title}"))
 
 
 def _show_verdict(report: Report, *, is_validated: bool) -> None:

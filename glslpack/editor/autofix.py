@@ -22,8 +22,7 @@ _MAX_ROUNDS = 20
 class Fixed(NamedTuple):
     """What `--fix` has done."""
 
-    titles: dict[str, list[str]]
-    """The title of each fix, by the name of its file."""
+    fixes: list[QuickFix]
     refusals: set[str]
     """Why a file that has a fix could not be written."""
 
@@ -45,7 +44,7 @@ class _Fixer:
     def __init__(self, project: Project) -> None:
         self._project = project
         self.edited: dict[str, FileEdit] = {}
-        self.fixed = Fixed({}, set())
+        self.fixed = Fixed([], set())
 
     def round(self) -> bool:
         """Checks the project, and mends each file once. False if nothing could be mended."""
@@ -61,7 +60,7 @@ class _Fixer:
             project.failing(path)  # So that it is known which program has each diagnostic.
             if fixes := self._proved(path, self._compatible(path, diagnostics)):
                 touched |= self._apply(edit for fix in fixes for edit in fix.edits)
-                self.fixed.titles.setdefault(name, []).extend(fix.title for fix in fixes)
+                self.fixed.fixes.extend(fixes)
         return bool(touched)
 
     def _is_in_package(self, diagnostic: Diagnostic) -> bool:

@@ -150,6 +150,8 @@ class Host:
     """Whether the shader's own `#version` line is written although `version` is compiled."""
     rewrites_version: bool = False
     """Whether the host may compile the shader as another version than the one that is validated."""
+    is_native: bool = False
+    """Whether it runs on OpenGL or OpenGL ES even where its shaders are checked as WebGL's."""
     has_vulkan_rules: bool = False
     """Whether the host compiles for Vulkan, although glslpack checks and draws as for OpenGL."""
     macros: Mapping[str, str | None] = field(default_factory=dict)

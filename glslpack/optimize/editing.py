@@ -22,7 +22,6 @@ _Named = TypeVar("_Named", tree.Name, tree.Declarator)
 MAX_DEPTH = 48
 MAX_SOURCE_DEPTH = 150
 # The nodes that hold no statements.
-_SIMPLE = (tree.Expression, tree.Evaluate, tree.Variables, tree.Jump)
 
 
 def size(*nodes: tree.Node) -> int:
@@ -56,19 +55,10 @@ def swap(parent: tree.Node, old: tree.Node, new: tree.Node) -> None:
     tree.map_children(parent, lambda child: new if child is old else child)
 
 
-def walk_statements(node: tree.Node) -> Iterator[tree.Node]:
-    """Like `tree.walk`, in any order, but without entering expressions and simple statements."""
-    pending = [node]
-    while pending:
-        yield (node := pending.pop())
-        if not isinstance(node, _SIMPLE):
-            pending += tree.children(node)
-
-
 def blocks(node: tree.Node) -> Iterator[tree.Block]:
     """The blocks under a node, inner ones first, but not a switch's body, which is jumped into."""
     for child in node.body.statements if isinstance(node, tree.Switch) else tree.children(node):
-        if not isinstance(child, _SIMPLE):
+        if not isinstance(child, tree.Simple):
             yield from blocks(child)
     if isinstance(node, tree.Block):
         yield node

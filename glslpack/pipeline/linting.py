@@ -56,6 +56,7 @@ def lint_shader(
         is_in_entry,
         outside_names,
         _next_stage(compiled, program),
+        compiled.profile.is_webgl and not shader.host.is_native,
         dict(options.limits),
     )
     warnings = lint_warnings(linted, codes, bundle, shader.applied)

@@ -1,11 +1,12 @@
 """What evaluating a piece of code reads, writes and relies on."""
 
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from glslpack.semantics.analysis import Analysis, Symbol
+from glslpack.semantics.analysis import Analysis, Symbol, Value
 from glslpack.semantics.builtins import function_kind, is_builtin_function, written_arguments
-from glslpack.semantics.constants import is_constructor
+from glslpack.semantics.constants import constant_value, is_constructor
 from glslpack.syntax import tree
 from glslpack.syntax.paths import Path, steps_up
 
@@ -94,6 +95,17 @@ def written_variables(root: tree.Node, analysis: Analysis) -> set[Symbol]:
     actions = (node for node in tree.walk(root) if isinstance(node, _MAY_ACT))
     targets = (root_variable(t) for node in actions for t in written_operands(node, analysis))
     return {variable for name in targets if name and (variable := analysis.variable_of(name))}
+
+
+def never_changed(trees: Sequence[tuple[tree.Node, Analysis]]) -> Mapping[Symbol, Value | None]:
+    """The variables that these trees declare and never assign to, each with its first value."""
+    changed = set[Symbol]().union(*itertools.starmap(written_variables, trees))
+    return {
+        symbol: constant_value(node.value, analysis)
+        for root, analysis in trees
+        for node in tree.find(root, tree.Declarator)
+        if (symbol := analysis.symbol_of(node)) and symbol not in changed
+    }
 
 
 def is_written(path: Path, analysis: Analysis) -> bool:

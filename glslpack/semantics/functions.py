@@ -4,6 +4,9 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from glslpack.semantics.analysis import Analysis, Symbol
+from glslpack.semantics.builtins import function_kind
+from glslpack.semantics.constants import is_constructor
+from glslpack.semantics.effects import written_variables
 from glslpack.semantics.resolved import ResolvedItem, ResolvedUnit
 from glslpack.source.graph import reachable
 from glslpack.syntax import tree
@@ -42,6 +45,7 @@ class Functions:
 
     def __init__(self, shader: ResolvedUnit) -> None:
         self._shader = shader
+        self._is_pure: dict[UnitItem, bool] = {}
 
     def named(self, name: str) -> list[Definition]:
         """The overloads of a name that have a body which parses."""
@@ -51,6 +55,33 @@ class Functions:
         """The user's functions that a call may reach: just one where types decide it."""
         signatures = {target.signature for target in analysis.targets_of(call)}
         return [found for found in self.named(call.name) if found.symbol.signature in signatures]
+
+    def is_pure_call(self, call: tree.Call, analysis: Analysis) -> bool:
+        """Whether a call of the user's function, arguments and all, only works out a value."""
+        return not written_variables(call, analysis) and self._calls_are_pure(call, analysis)
+
+    def _calls_are_pure(self, root: tree.Node, analysis: Analysis) -> bool:
+        for call in tree.find(root, tree.Call):
+            if is_constructor(call, analysis):
+                continue
+            if analysis.targets_of(call):
+                callees = self.called_by(call, analysis)
+                if not (callees and all(map(self._has_no_effect, callees))):
+                    return False
+            elif function_kind(call.name) in (None, "effect"):
+                return False
+        return True
+
+    def _has_no_effect(self, function: Definition) -> bool:
+        """Whether a function changes nothing but its locals and parameters."""
+        item, analysis, _, body = function
+        if item not in self._is_pure:
+            self._is_pure[item] = False  # Ends a recursion.
+            written = written_variables(body, analysis)
+            acts = any(v.is_global or (v.type and v.type.is_reference) for v in written)
+            is_local = not acts and "discard" not in item.declaration.names
+            self._is_pure[item] = is_local and self._calls_are_pure(body, analysis)
+        return self._is_pure[item]
 
     def leading_to(self, names: Iterable[str]) -> set[str]:
         """These names, and those of the functions that mention one, however indirectly."""

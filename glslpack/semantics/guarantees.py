@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from glslpack.semantics.profile import Profile
 
 RESOURCES = {
-    "vertex_uniform_vectors": "uniform vectors",
-    "fragment_uniform_vectors": "uniform vectors",
-    "varyings": "varying vectors",
-    "attributes": "attributes",
-    "vertex_samplers": "samplers",
-    "fragment_samplers": "samplers",
-    "outputs": "outputs",
+    "vertex_uniform_vectors": "uniform vector",
+    "fragment_uniform_vectors": "uniform vector",
+    "varyings": "varying vector",
+    "attributes": "attribute",
+    "vertex_samplers": "sampler",
+    "fragment_samplers": "sampler",
+    "outputs": "output",
 }
 """Each key of the config's `[limits]`, with the word for what it counts."""
 

@@ -22,9 +22,15 @@ def reachable_items(unit: TranslationUnit, names: Iterable[str]) -> list[UnitIte
     return sorted(items, key=lambda item: (item.line, item.indent))
 
 
+def items_reached_by_main(unit: TranslationUnit) -> list[UnitItem]:
+    """The `reachable_items` of `main` and of the subroutines, any of which the host may select."""
+    subroutines = (item.declaration.function for item in unit.items_with("subroutine"))
+    return reachable_items(unit, ["main", *filter(None, subroutines)])
+
+
 @memo(maxsize=8)
 def globals_used_by_main(unit: TranslationUnit) -> frozenset[str]:
     """The globals that `main` uses, itself or through what it calls, going by names alone."""
-    reached = (item.declaration for item in reachable_items(unit, ["main"]))
+    reached = (item.declaration for item in items_reached_by_main(unit))
     code = (found.text for found in reached if found.function or "=" in found.text)
     return frozenset().union(*map(global_uses, code))

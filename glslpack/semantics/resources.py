@@ -119,24 +119,27 @@ def _needed(
 ) -> int:
     profile, names = shader.profiles.first, shader.unit.names
     symbols = [variable.symbol for variable in variables]
-    if resource == "outputs":
-        return _draw_buffers(symbols, shader)
+    if resource == "outputs" and "gl_FragData" in names:
+        return frag_data_count(shader.unit)
+    if resource in _PLACED or (resource == "varyings" and profile.meets("vulkan")):
+        return _locations(symbols, profile)
     if resource == "varyings" and profile.meets("frag webgl|gles"):
         read = (name for name in _BUILTIN_VARYINGS if name in (names if used is None else used))
         symbols += filter(None, map(library(profile).variable, read))
     return _count(tuple(symbol.type for symbol in symbols), resource, profile) if symbols else 0
 
 
-def _draw_buffers(outputs: Sequence[Symbol], shader: ResolvedUnit) -> int:
-    if "gl_FragData" in shader.unit.names:
-        return frag_data_count(shader.unit)
-    highest = unplaced = 0
-    for output in outputs:
-        size = _count((output.type,), "outputs", shader.profiles.first)
-        location = read_layout(output.qualifiers).location if len(output.qualifiers) > 1 else None
-        unplaced += size * (location is None)
-        highest = max(highest, unplaced if location is None else location + size)
-    return highest
+def _locations(variables: Sequence[Symbol], profile: Profile) -> int:
+    """How many locations some inputs or outputs need, counting those that stated ones skip."""
+    sizes: dict[int | None, int] = {}
+    for variable in variables:
+        size = _count((variable.type,), "attributes", profile)
+        start = read_layout(variable.qualifiers).location if len(variable.qualifiers) > 1 else None
+        # Variables at one stated location share it.
+        sizes[start] = (
+            sizes.get(start, 0) + size if start is None else max(sizes.get(start, 0), size)
+        )
+    return max(sum(sizes.values()), *((start or 0) + size for start, size in sizes.items()), 0)
 
 
 def frag_data_count(unit: TranslationUnit) -> int:

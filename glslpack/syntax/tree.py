@@ -288,6 +288,8 @@ class Jump(Node):
 
 
 Loop = For | While | Do
+Simple = Expression | Evaluate | Variables | Jump
+"""The nodes that hold no statement."""
 _Kind = TypeVar("_Kind", bound=Node)
 
 
@@ -327,6 +329,15 @@ def walk(node: Node) -> Iterator[Node]:
         yield node
         if node.CHILDREN:
             pending += children(node)[::-1]
+
+
+def walk_statements(node: Node) -> Iterator[Node]:
+    """Like `walk`, in any order, but without entering expressions and simple statements."""
+    pending = [node]
+    while pending:
+        yield (node := pending.pop())
+        if not isinstance(node, Simple):
+            pending += children(node)
 
 
 def depth(*nodes: Node) -> int:

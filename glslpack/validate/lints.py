@@ -33,16 +33,21 @@ def lint_warnings(
         faults = lint(linted, codes)
     except Exception as error:  # The source can be anything, and no input may end in a traceback.
         faults = [checker_failure(error)]
-    overrides = [change.override for change in applied]
-    warnings = (
-        as_diagnostic(
-            _with_causes(f, bundle, overrides) if f.code in _DECIDED_BY_CONSTANTS else f, bundle
-        )
-        for f in faults
-        if not (f.at.item and bundle.part_on(f.at.line)[0].is_generated)
-        if not (_comes_from_macro(f, bundle) or _may_be_in_open_branch(f, bundle))
-    )
+    overrides, warnings = [change.override for change in applied], []
+    for fault in faults:
+        is_excused = _comes_from_macro(fault, bundle) or _may_be_in_open_branch(fault, bundle)
+        if is_excused or _is_generated(fault.at, bundle):
+            continue
+        if fault.code in _DECIDED_BY_CONSTANTS:
+            fault = _with_causes(fault, bundle, overrides)
+        related = tuple(pair for pair in fault.related if not _is_generated(pair[1], bundle))
+        warnings.append(as_diagnostic(fault._replace(related=related), bundle))
     return list(dict.fromkeys(warnings))
+
+
+def _is_generated(at: Location, bundle: Bundle) -> bool:
+    """Whether a place is in text that no file has, such as a host's prefix."""
+    return bool(at.extent) and bundle.part_on(at.line)[0].is_generated
 
 
 @memo(maxsize=4)
@@ -89,8 +94,7 @@ def _with_causes(
     unit, written = bundle.unit, _unexpanded(fault.at.item, fault.at.extent, bundle)
     in_force = unit.macros_at(fault.at.line)
     macros = [in_force[name] for name in dict.fromkeys(NAME.findall(written)) if name in in_force]
-    in_files = (m for m in macros if not bundle.part_on(m.line)[0].is_generated)
-    related = [(f"{found.macro.name} is defined", found.location) for found in in_files]
+    related = [(f"{found.macro.name} is defined", found.location) for found in macros]
 
     def made_of(name: str) -> Iterator[str]:
         if name in in_force:

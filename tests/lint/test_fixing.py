@@ -19,6 +19,7 @@ FIXED = {
     "vec2 a, b; a += uv; b = b - a; x = b.x;": (
         "vec2 a = vec2(0.0), b = vec2(0.0); a += uv; b = b - a; x = b.x;"
     ),
+    "for (int i; i < 4; i++) x += 1.;": "for (int i = 0; i < 4; i++) x += 1.;",
     "for (int i; i++ < 4;) x += 1.;": "for (int i = 0; i++ < 4;) x += 1.;",
 }
 NEED_A_CHOICE = [
@@ -61,7 +62,7 @@ def test_errors_are_mended_until_the_lints_can_run(project):
     main = "void main() {\n  float x = 1\n  color = vec4(smoothstep(1., 0., noise(x)) * 2);\n}\n"
     project.write({"a.frag": HEAD + main, "noise.glsl": "float noise(float x) { return x; }\n"})
     said = project.run("check", "--fix").stderr
-    assert "Fixed 5 problems in a.frag" in said and "no problems" in said
+    assert said.count("Fixed a.frag:") == 5 and "no problems" in said
     assert project.read("a.frag") == HEAD + '#include "noise.glsl"\n' + main.replace(
         "= 1\n", "= 1.0;\n"
     ).replace("smoothstep(1., 0., noise(x)) * 2", "(1.0 - smoothstep(0., 1., noise(x))) * 2.0")

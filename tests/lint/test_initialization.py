@@ -40,6 +40,7 @@ float f(float a) { return a; } @ float a; x = f(«a»);
 float glow; void add() { «glow» += 1.; } @ add(); add(); x = glow;
 float g; float get() { return «g»; } void set() { g = 1.; } @ x = get(); set();
 float g; @ x = «g»;
+void f(out float a) {} @ float a; f(a); x = «a»;
 «color» += 1.;
 switch (n) { case 0: case 1: return; case 2: case 3: return; } float a; x = «a»;
 float a;¶#if 0¶a = 1.;¶#endif¶x = «a»;
@@ -81,6 +82,10 @@ bool f(out float a) { a = 1.; return true; } @ float a; if (u > 0. && f(a)) x = 
 void f(inout float a) { a = 1.; } @ float a; f(a); x = a;
 vec2 v; v.x = u; x = v.xx[n];
 int a[2] = int[](0, 0); x = float(a[a[a[a[a[a[a[a[a[a[a[a[a[a[a[a[a[a[a[a[a[a[a[a[0]++]++]++]++]++]++]++]++]++]++]++]++]++]++]++]++]++]++]++]++]++]++]++]++);
+vec4 w[65]; for (int i = 0; i < n; i++) w[i] = vec4(u); x = w[0].x;
+float a; int steps = 3; for (int i = 0; i < steps; i++) a = u; x = a;
+float a; if (u < 0.) a = 1.; else if (u >= 0. && u < 1.) a = 2.; else if (u >= 1.) a = 3.; x = a;
+float g; subroutine void T(); subroutine uniform T set; subroutine(T) void one() { g = 1.; } @ set(); x = g;
 float whole; x = modf(u, whole) + whole;
 float g; void set() { g = 1.; } void init() { set(); } float get() { return g; } @ init(); x = get();
 float g; void set(); float get() { return g; } void set() { g = 1.; } @ set(); x = get();
@@ -112,3 +117,9 @@ def test_webgl_starts_variables_at_zero(project):
 )
 def test_the_message_says_what_is_missing(project, case, message):
     assert [d.message for d in linted([("a.frag", fragment(case))])[0].diagnostics] == [message]
+
+
+def test_a_native_host_starts_nothing_at_zero_whatever_the_target(project):
+    source = "void main() { mediump vec4 sum; gl_FragColor = sum; }\n"
+    (shader,) = linted([("a.frag", source)], host="retroarch")
+    assert (shader.compiled.target, marked(shader)) == ("webgl2", [("uninitialized", "sum")])

@@ -48,9 +48,9 @@ def test_each_target_has_its_own_limits_and_way_of_counting(project):
     old, new = using("float a[20]", HEADS[100]), using("float a[20]", GL)
     assert counts(project, old, "--target", "webgl1") == {"fragment_uniform_vectors": (20, 16)}
     assert counts(project, new) == {"fragment_uniform_vectors": (5, 256)}
-    placed = "layout(location = 0) in float a[3]; layout(location = 5) out float o;\n"
+    placed = "layout(location = 2) in float a[3]; layout(location = 5) out float o;\n"
     vulkan = f"{GL}{placed}void main() {{ o = a[0]; }}\n"
-    assert counts(project, vulkan, "--target", "vulkan") == {"varyings": (3, 16), "outputs": (6, 4)}
+    assert counts(project, vulkan, "--target", "vulkan") == {"varyings": (5, 16), "outputs": (6, 4)}
 
 
 def test_only_what_main_uses_counts(project):

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from glslpack.diagnostics import LINT_CODES, OPTIONAL_LINTS
-from support.lints import fragment, linted, wrong_cases
+from support.lints import fragment, linted, marked, wrong_cases
 from support.needs import REPOSITORY
 
 CASES = {
@@ -50,8 +50,8 @@ CASES = {
         x = normalize(vec2(0, 1)).x + 0. / x + float(n << 31);
         const int N = 0; @ if (N > 0) x /= float(N); x = N == 0 ? x : x / float(N);
         const int N = 0; @ for (int i = 0; i < N; i++) x += 1. / float(N);
-        const float K = 0.; float f() { return u / K; } float g() { return f(); } @ if (K > 0.) g();
-        const float K = 0.; float f() { return u / «K»; } @ if (K > 0.) f(); else f();
+        const float K = 0.; float f() { return u / K; } @ if (K > 0.) x = f();
+        const float K = 0.; float f() { return u / «K»; } @ x = K > 0. ? f() : -f();
         const float K = 0.; float f() { if (K == 0.) return 1.; return u / K; } @
     """,
     "divergent-derivative": """
@@ -75,7 +75,7 @@ CASES = {
         flat in int id; @ if (id > 0 || gl_FrontFacing) x = fwidth(x);
         if (texture(image, vec2(0)).r > 0.) x = fwidth(x);
         float w = fwidth(x); if (uv.x > w) x = w; if (fwidth(x) > 0.) x = 1.;
-        if (uv.x > 0.) discard; x = fwidth(x);
+        if (uv.x > 0.) { discard; return; } x = fwidth(x);
         for (int i = 0; i < 4; i++) { if (uv.x > 0.) break; } x = fwidth(x);
         for (int i = 0; i < 4; i++) { x = fwidth(x); if (uv.x > 0.) continue; x += 1.; }
         float twice(float a) { return 2. * a; } @ x = twice(uv.x); if (twice(u) > 0.) x = dFdx(x);
@@ -87,7 +87,11 @@ CASES = {
         «x == 1.;» «x;» «-x;» «x = x;» «uv.x + 1.;» «clamp(x, 0., 1.);» «vec2(x);»
         if (x > 1.)«;» x = 1.;
         x++; x = -x; x += x; ; float whole; modf(x, whole); x > 0. && (x = 1.) > 0.;
-        float f() { return 1.; } @ f();
+        float f(float a) { a *= 2.; return a; } float g() { return f(u); } @ «f»(x); «g»(); f(x++);
+        float g = 0.; float f() { return g++; } float h() { return f(); } void v() {} @ h(); v();
+        bool f(out float a) { a = 1.; return true; } @ f(x);
+        float cut() { discard; return 0.; } @ cut();
+        if (u > 0.) x = x; else { x = 1.; }
         #define UNUSED(a) (a)¶#define LOG(a)¶@ UNUSED(x); LOG(x); if (x > 0.) LOG(x);
     """,
     "integer-division": """
@@ -133,6 +137,7 @@ CASES = {
         float a = abs(u); a -= 1.; x = pow(«a», 2.);
         x = pow(abs(u), 2.) + pow(max(u, 0.), 2.) + pow(clamp(u, 0., 1.), 2.) + pow(2., u);
         float d = length(uv) + 1.; d *= 2.; x = pow(d / 3., u) + pow(u * u, u) + pow(dot(uv, uv), u);
+        x = pow(1. - clamp(u, 0., 1.), 5.) + pow(1. - cos(u), 2.) + pow(«1. - min(u, 2.)», 2.);
         x = pow(texture(image, uv).rgb, vec3(2.2)).r;
     """,  # noqa: E501
 }
@@ -193,3 +198,8 @@ def test_the_macros_and_overrides_behind_a_value_are_named(project):
         "note: EDGE is defined at a.frag:4",
         "note: an override sets EDGE to 0.1",
     ]
+
+
+def test_what_a_host_passes_may_differ_between_pixels(project):
+    source = "void mainImage(out vec4 c, vec2 p) { c = vec4(p.x > 1. ? fwidth(p.y) : 0.); }"
+    assert marked(linted([("a.frag", source)])[0]) == [("divergent-derivative", "fwidth")]

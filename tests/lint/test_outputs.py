@@ -53,6 +53,8 @@ PROGRAMS = [
     (GL, {"frag": "out vec4 o; out vec4 «normal»; void main() { o = vec4(1); }"}),
     (OLD, {"frag": "void «main»() { vec4 color = vec4(1); }"}),
     (OLD, {"frag": "void main() { gl_FragData[0] = vec4(1); }"}),
+    (GL, {"frag": "out vec4 o; subroutine void T(); subroutine uniform T paint;"
+          "subroutine(T) void red() { o = vec4(1); } void main() { paint(); }"}),
     # For depth alone.
     (OLD, {"frag": "void main() {}"}),
     (OLD, {"frag": "varying float a; void main() { if (a < .5) discard; }"}),
@@ -80,6 +82,7 @@ def test_programs(project):
         ("three", "a.frag", "void main() { gl_FragColor = vec4(1); }", []),
         ("three-csm", "a.vert", "void main() { csm_Position = position; }", []),
         ("three-csm", "a.frag", "void main() { csm_Roughness = 1.; }", []),
+        ("shadertoy", "a.frag", "void mainImage(out vec4 c, vec2 p) { p *= 2.; }", ["c"]),
         ("shadertoy", "a.frag", "void mainImage(out vec4 c, vec2 p) { c = p.xyxy; }", []),
     ],
 )

@@ -3,7 +3,7 @@
 from typing import TypeGuard
 
 from glslpack.optimize.context import PassContext
-from glslpack.optimize.editing import NodeFactory, walk_statements
+from glslpack.optimize.editing import NodeFactory
 from glslpack.syntax import tree
 
 _BODIES = {tree.If: ("then", "otherwise"), tree.For: ("body",), tree.While: ("body",)}
@@ -11,7 +11,7 @@ _BODIES |= {tree.Do: ("body",)}
 
 
 def add_braces(function: tree.Function, context: PassContext) -> None:
-    for node in walk_statements(function):
+    for node in tree.walk_statements(function):
         for name in _BODIES.get(type(node), ()):
             body = getattr(node, name)
             if body is not None and not isinstance(body, tree.Block):
@@ -47,7 +47,7 @@ def flatten(block: tree.Block) -> bool:
 
 
 def remove_braces(function: tree.Function) -> None:
-    for node in walk_statements(function):
+    for node in tree.walk_statements(function):
         for name in _BODIES.get(type(node), ()):
             body = getattr(node, name)
             if isinstance(body, tree.Block) and len(body.statements) <= 1:

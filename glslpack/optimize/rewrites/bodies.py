@@ -5,7 +5,6 @@ from glslpack.optimize.editing import (
     References,
     as_assignment,
     is_plain,
-    walk_statements,
 )
 from glslpack.optimize.rewrites.branches import statements_of
 from glslpack.semantics.analysis import Symbol
@@ -169,7 +168,7 @@ def _is_set_first(function: tree.Function, parameter: Symbol, context: PassConte
 def _returns(node: tree.Node) -> bool:
     return any(
         isinstance(inner, tree.Jump) and inner.keyword == "return"
-        for inner in walk_statements(node)
+        for inner in tree.walk_statements(node)
     )
 
 

@@ -1,7 +1,6 @@
 """Removes statements that are never reached or do nothing, and needless prototypes."""
 
 from glslpack.optimize.context import PassContext
-from glslpack.optimize.editing import walk_statements
 from glslpack.optimize.placeholders import is_placeholder
 from glslpack.semantics.analysis import Symbol
 from glslpack.semantics.flow.control import always_leaves
@@ -42,7 +41,7 @@ def keep_a_return(function: tree.Function, context: PassContext) -> None:
     """Add an unreachable `return` to a function that has a result and lost its last one."""
     assert function.body
     symbol = context.signature(function)
-    returns = (node for node in walk_statements(function) if isinstance(node, tree.Jump))
+    returns = (node for node in tree.walk_statements(function) if isinstance(node, tree.Jump))
     if symbol.type != VOID and not any(jump.value for jump in returns):
         result = context.local_like(symbol)
         declaration = context.declaration(function, result)

@@ -3,7 +3,7 @@
 from glslpack.optimize.constancy import changes_if_folded, must_be_constant
 from glslpack.optimize.context import PassContext
 from glslpack.optimize.dependencies import is_interface
-from glslpack.optimize.editing import is_float, is_plain, sole_declarator, walk_statements
+from glslpack.optimize.editing import is_float, is_plain, sole_declarator
 from glslpack.optimize.placeholders import is_placeholder
 from glslpack.semantics.analysis import Symbol
 from glslpack.semantics.builtins import builtin_type
@@ -23,7 +23,7 @@ def drop_defaults(context: PassContext) -> None:
         for root in part.nodes if part.is_clear else ():
             if isinstance(root, tree.DefaultPrecision):
                 defaults[root.type_name] = "" if part.condition else root.precision
-            walk = walk_statements if isinstance(root, tree.Function) else tree.walk
+            walk = tree.walk_statements if isinstance(root, tree.Function) else tree.walk
             for node in walk(root) if not is_interface(root) else ():
                 if isinstance(node, tree.Variables | tree.Function) and node.qualifiers:
                     family = precision_family(builtin_type(node.type.name))

@@ -3,7 +3,7 @@
 import functools
 
 from glslpack.optimize.context import PassContext
-from glslpack.optimize.editing import MAX_DEPTH, as_assignment, blocks, size, walk_statements
+from glslpack.optimize.editing import MAX_DEPTH, as_assignment, blocks, size
 from glslpack.optimize.rewrites.branches import choice, joined_assignments, statements_of
 from glslpack.semantics.precision import Precision, declared
 from glslpack.syntax import tree
@@ -20,7 +20,7 @@ def join_statements(function: tree.Function, context: PassContext) -> None:
                 statement = _as_expression(statement, context) or statement
             done.append(statement)
         block.statements = done[::-1]
-    for node in walk_statements(function):
+    for node in tree.walk_statements(function):
         if isinstance(node, tree.If | tree.For | tree.While | tree.Do):
             for body in tree.children(node):
                 if isinstance(body, tree.Block) and (joined := _as_one(body.statements, context)):

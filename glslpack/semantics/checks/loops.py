@@ -6,7 +6,7 @@ from glslpack.diagnostics import Code
 from glslpack.semantics.analysis import Analysis, Symbol, Value
 from glslpack.semantics.checks.context import USE_300, CheckContext, Faults, UnitFaults, locator
 from glslpack.semantics.constants import constant_value, is_constant, varies
-from glslpack.semantics.effects import written_operands
+from glslpack.semantics.effects import never_changed, written_operands
 from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.semantics.types import FLOAT, INT
 from glslpack.syntax import tree
@@ -98,7 +98,7 @@ def variable_index(node: tree.Index, context: CheckContext) -> Faults:
 def endless_loop(root: tree.Node, context: CheckContext) -> Faults:
     if {"for", "while"} & context.resolved.declaration.names and any(_loops_without_exit(root)):
         analysis = context.resolved.analysis
-        yield from _endless_loops(root, analysis, _never_changed([(root, analysis)]))
+        yield from _endless_loops(root, analysis, never_changed([(root, analysis)]))
 
 
 def endless_by_global(shader: ResolvedUnit) -> UnitFaults:
@@ -109,22 +109,10 @@ def endless_by_global(shader: ResolvedUnit) -> UnitFaults:
         users = unit.items_with(name)
         if any(PHRASES["<uncounted-loop>"](user.declaration) for user in users):
             parsed = shader.parsed(users)
-            initial = _never_changed([(r.nodes[0], r.analysis) for r in parsed.values()])
+            initial = never_changed([(r.nodes[0], r.analysis) for r in parsed.values()])
             for item, resolved in parsed.items():
                 for fault in _endless_loops(resolved.nodes[0], resolved.analysis, initial):
                     yield fault.placed(locator(shader, item, resolved))
-
-
-def _never_changed(trees: list[tuple[tree.Node, Analysis]]) -> Mapping[Symbol, Value | None]:
-    """The variables that these trees declare and never assign to, each with its first value."""
-    initial: dict[Symbol, Value | None] = {}
-    changed: set[Symbol | None] = set()
-    for root, analysis in trees:
-        for node in tree.walk(root):
-            changed.update(map(analysis.symbol_of, written_operands(node, analysis)))
-            if isinstance(node, tree.Declarator) and (symbol := analysis.symbol_of(node)):
-                initial[symbol] = constant_value(node.value, analysis)
-    return {symbol: value for symbol, value in initial.items() if symbol not in changed}
 
 
 def _endless_loops(

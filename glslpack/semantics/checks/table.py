@@ -228,13 +228,14 @@ def _lints() -> Mapping[type, Sequence[Lint]]:
         tree.Block: [Lint(Code.UNREACHABLE, control.unreachable)],
         tree.Function: [Lint(Code.MISSING_RETURN, control.missing_return)],
         LintedShader: [
-            # WebGL starts every variable at zero.
-            Lint(Code.UNINITIALIZED, unwritten.uninitialized, "gl|gles|vulkan"),
+            Lint(Code.UNINITIALIZED, unwritten.uninitialized),
+            Lint(Code.UNWRITTEN_OUTPUT, unwritten.results),
             Lint(Code.UNWRITTEN_OUTPUT, unwritten.position, "vert|tese|geom"),
             Lint(Code.UNWRITTEN_OUTPUT, unwritten.varyings, "vert|tesc|tese|geom|mesh"),
             Lint(Code.UNWRITTEN_OUTPUT, unwritten.colours, "frag"),
             Lint(Code.DIVERGENT_DERIVATIVE, divergence.derivatives, "frag"),
             Lint(Code.DIVERGENT_TEXTURE, divergence.lookups, "frag"),
+            Lint(Code.NO_EFFECT, suspicious.dropped_results),
             Lint(Code.DEVICE_LIMIT, device_limits.exceeded),
             Lint(Code.UNUSED, naming.unused_locals),
             Lint(Code.UNUSED, naming.unused_globals),

@@ -21,7 +21,7 @@ class Access(NamedTuple):
     components: list[int]
     """The bit of each of its components. After a computed index, all that it may stand for."""
     is_computed: bool = False
-    """Whether it has an index that is not constant."""
+    """Whether it is not known which components it is, as after an index that is not constant."""
 
     @property
     def mask(self) -> int:
@@ -51,7 +51,7 @@ class ComponentBits:
             return self.follow(variable) if variable in self._components and variable else None
         base, type = self.access(node.base, analysis), analysis.type_of(node.base)
         if not (base and type and len(base.components) == _size(type)):
-            return base
+            return base and base._replace(is_computed=True)
         whole = base.components
         if isinstance(node, tree.Index):
             index, step = constant_integer(node.index, analysis), len(whole) // (type.length or 1)

@@ -88,7 +88,11 @@ def takes_a_label(node: tree.Switch, analysis: Analysis | None) -> bool:
 
 def refuting(refuted: Refuted, node: tree.If) -> Refuted:
     """What is known to be false in the `else` branch of an `if`."""
-    return (*refuted[-_MAX_REFUTED:], node.condition)
+    test = node.condition
+    # After `x < 0.`, to refute `x >= 0. && x < 1.` is to refute its right side.
+    if isinstance(test, tree.Binary) and test.operator == "&&":
+        test = test.right if _completes_cases(test.left, refuted) else test
+    return (*refuted[-_MAX_REFUTED:], test)
 
 
 def exits(node: tree.Node, analysis: Analysis | None, refuted: Refuted = ()) -> set[str]:
@@ -180,8 +184,10 @@ def first_values(loop: tree.Loop, analysis: Analysis) -> dict[Symbol, Value | No
     }
 
 
-def first_test(loop: tree.Loop, analysis: Analysis) -> bool | None:
-    """Whether a loop's body runs at least once; None if that depends on variables."""
+def first_test(
+    loop: tree.Loop, analysis: Analysis, known: Mapping[Symbol, Value | None] = {}
+) -> bool | None:
+    """Whether a loop's body runs at least once; None if that depends on unknown variables."""
     if isinstance(loop, tree.Do):
         return True
-    return truth(loop.condition, analysis, known=first_values(loop, analysis))
+    return truth(loop.condition, analysis, known={**known, **first_values(loop, analysis)})

@@ -6,11 +6,11 @@ condition that may tell whether it was written.
 """
 
 import functools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from glslpack.semantics.analysis import Symbol
-from glslpack.semantics.effects import written_operands, written_variables
+from glslpack.semantics.analysis import Symbol, Value
+from glslpack.semantics.effects import never_changed, written_operands, written_variables
 from glslpack.semantics.flow.components import Access, ComponentBits
 from glslpack.semantics.flow.control import (
     Refuted,
@@ -78,9 +78,10 @@ class Initialization:
         self.bits, self.functions = ComponentBits(), Functions(shader)
         followed = [self.bits.follow(variable) for variable in globals]
         self.of_globals = sum(access.mask for access in followed)
-        self.users_of_globals = self.functions.leading_to(
-            access.variable.name for access in followed
-        )
+        names = [access.variable.name for access in followed]
+        subroutines = (item.declaration for item in shader.unit.items_with("subroutine"))
+        names += [name for declaration in subroutines for name in declaration.defines]
+        self.users_of_globals = self.functions.leading_to(names)
         """The names of the functions that may use one of those globals."""
         self.reads: list[UnwrittenRead] = []
         """What has been found in the functions that were summarised."""
@@ -89,7 +90,7 @@ class Initialization:
     def summary(self, function: Definition) -> _Summary:
         """Analyses a function, once."""
         if function.item not in self._summaries:
-            self._summaries[function.item] = _Summary()
+            self._summaries[function.item] = _Summary()  # Ends a recursion.
             self._summaries[function.item] = _Walk(self, function).run()
         return self._summaries[function.item]
 
@@ -121,6 +122,10 @@ class _Walk:
         self._state = _Unwritten(unwritten, unwritten)
         self._statement(self._function.body)
         return _Summary(self._exposed_reads, self._written)
+
+    @functools.cached_property
+    def _fixed_locals(self) -> Mapping[Symbol, Value | None]:
+        return never_changed([(self._function.body, self._analysis)])
 
     def _statement(self, node: tree.Node | None, refuted: Refuted = ()) -> None:
         match node:
@@ -188,7 +193,7 @@ class _Walk:
         is_do, step = isinstance(node, tree.Do), node.step if isinstance(node, tree.For) else None
         self._statement(node.start if isinstance(node, tree.For) else None)
         self._statement(None if is_do else node.condition)
-        before, runs = self._state, first_test(node, self._analysis)
+        before, runs = self._state, first_test(node, self._analysis, self._fixed_locals)
         if not before or runs is False:
             return
         outer = self._jumps, self._counters, self._guarded
@@ -298,6 +303,10 @@ class _Walk:
                 self._check_callee_read(read, node, callees[0].symbol)
             for summary in summaries:
                 self._mark(summary.writes & shader.of_globals)
+            if len(callees) == 1:
+                pairs = zip(node.arguments, callees[0].symbol.parameters, strict=True)
+                outputs = ((given, self._bits.follow(p).mask) for given, p in pairs if p.is_output)
+                written = [given for given, mask in outputs if mask & summaries[0].writes]
         for argument in written:
             self._write(argument)
 

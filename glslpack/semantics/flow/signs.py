@@ -1,5 +1,7 @@
 """Signs: which expressions of a function are known not to be negative."""
 
+import math
+
 from glslpack.semantics.analysis import Analysis, Symbol
 from glslpack.semantics.builtins import function_kind
 from glslpack.semantics.constants import constant_value, is_constructor
@@ -9,6 +11,7 @@ from glslpack.syntax import tree
 _NEVER_NEGATIVE = frozenset(
     "abs length distance exp exp2 pow sqrt inversesqrt fract step smoothstep acos fwidth".split()
 )
+_AT_MOST_ONE = ("fract", "step", "smoothstep", "sin", "cos")
 # For other functions, the arguments that decide: the result is not negative if none of them is.
 _DECIDING = {
     **dict.fromkeys(("floor", "ceil", "round", "trunc", "sign", "normalize"), (0,)),
@@ -56,12 +59,26 @@ class SignAnalysis:
                 return False
             case tree.Binary() | tree.Assign() if node.operator[0] in "+*/":
                 return any(map(self.may_be_negative, tree.children(node)))
+            case tree.Binary(operator="-"):
+                left = constant_value(node.left, self._analysis)
+                return not left or min(left) < self._upper_bound(node.right)
             case tree.Unary(operator="++" | "+"):
                 return self.may_be_negative(node.operand)
             case tree.Call() if not self._analysis.targets_of(node):
                 return self._call(node)
         value = constant_value(node, self._analysis) if type and type.is_basic else None
         return not value or min(value) < 0
+
+    def _upper_bound(self, node: tree.Node) -> float:
+        """A number that an expression never exceeds, as 1 for `clamp(x, 0., 1.)`."""
+        name = node.name if isinstance(node, tree.Call) else ""
+        limits = (
+            tree.children(node)[2 if name == "clamp" else 0 :]
+            if name in ("min", "clamp")
+            else [node]
+        )
+        values = filter(None, (constant_value(limit, self._analysis) for limit in limits))
+        return min(map(max, values), default=1 if name in _AT_MOST_ONE else math.inf)
 
     def _call(self, node: tree.Call) -> bool:
         name, arguments = node.name, node.arguments

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from glslpack.semantics.analysis import Symbol
 from glslpack.semantics.effects import root_variable, written_operands
-from glslpack.semantics.flow.control import truth
+from glslpack.semantics.flow.control import truth, unreached
 from glslpack.semantics.functions import Definition, Functions
 from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.semantics.types import Type
@@ -131,8 +131,9 @@ class _Walk:
                 if divergence and node.keyword != "discard":
                     self._divergent_jumps.setdefault(node.keyword, divergence)
             case tree.Block() | tree.Evaluate() | tree.Variables():
+                dead = {*map(id, unreached(node))} if isinstance(node, tree.Block) else ()
                 for child in tree.children(node):
-                    self._statement(child, divergence)
+                    self._statement(None if id(child) in dead else child, divergence)
 
     def _round(self, loop: tree.Loop, divergence: _Divergence) -> None:
         divergence, outer = (

@@ -32,6 +32,8 @@ class LintedShader:
     outside_names: Callable[[], Set[str]] = frozenset
     """Finds the names that the host or the application looks for."""
     next_stage: NextStage | None = None
+    starts_at_zero: bool = True
+    """Whether variables start at zero, as they do in WebGL."""
     limits: Mapping[str, int] = field(default_factory=dict)
     """The limits that the project states, in place of those that the target guarantees."""
 

@@ -1,6 +1,6 @@
 """Shaders that need more of a resource than their target guarantees."""
 
-from glslpack.diagnostics import Code, listed
+from glslpack.diagnostics import Code, count, listed
 from glslpack.semantics.checks.context import UnitFaults
 from glslpack.semantics.checks.lints.context import LintedShader
 from glslpack.semantics.guarantees import RESOURCES, guarantees
@@ -27,7 +27,9 @@ def _fault(usage: Usage, linted: LintedShader) -> Fault[Location]:
     help = f"use fewer; or, if your devices have more, set {name} under [limits] in glslpack.toml"
     if name in linted.limits:
         source, help = "the config allows only", f"use fewer, or raise {name} under [limits]"
-    message = f"the shader needs {usage.needed:,} {RESOURCES[name]}, and {source} {usage.limit:,}"
+    message = (
+        f"the shader needs {count(usage.needed, RESOURCES[name])}, and {source} {usage.limit:,}"
+    )
     sizes = {found: found.needs(name, shader.profiles.first) for found in usage.variables}
     own = [found for found in sizes if sizes[found] and found.item in linted.own]
     largest = max(reversed(own), key=sizes.__getitem__, default=None)

@@ -44,7 +44,9 @@ def _divergent(
         return
     uniformity = Uniformity(linted.shader, functions)
     leading = uniformity.functions.leading_to(functions)
-    roots = [function for function in linted.own_functions if function.symbol.name in leading]
+    # A host's `main` shows what it gives to the user's functions.
+    candidates = [*linted.own_functions, *uniformity.functions.named("main")]
+    roots = [function for function in candidates if function.symbol.name in leading]
     for at, builtin, condition in uniformity.divergent_calls(roots):
         subject = builtin if at.text == builtin else f"'{at.text}' calls {builtin}, which"
         yield at, subject, (("the condition is", condition),)

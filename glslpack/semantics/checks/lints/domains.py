@@ -101,7 +101,7 @@ def _mirrored(call: tree.Call, text: str) -> Edit:
     (first, second, last), start = (argument.extent for argument in call.arguments), call.offset
     swapped = text[slice(*second)] + text[first[1] : second[0]] + text[slice(*first)]
     new, end = f"1.0 - {text[start : first[0]]}{swapped}", text.index(")", last[1]) + 1
-    title = "write it as 1.0 - smoothstep(low, high, x)"
+    title = "swap the edges, and subtract from 1.0"
     # Between two lines, an inactive branch may hold another operator.
     stands_alone = text[:start].rstrip(" \t").endswith(("=", "(", ",", "return"))
     if stands_alone and text[end:].lstrip(" \t").startswith((";", ",", ")")):

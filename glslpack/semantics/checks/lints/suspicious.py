@@ -2,12 +2,14 @@
 
 from glslpack.diagnostics import Code
 from glslpack.semantics.analysis import Analysis
-from glslpack.semantics.checks.context import Faults, literal_edit
+from glslpack.semantics.checks.context import Faults, UnitFaults, literal_edit
+from glslpack.semantics.checks.lints.context import LintedShader
 from glslpack.semantics.constants import constant_integer, is_constructor
 from glslpack.semantics.effects import EffectAnalysis
+from glslpack.semantics.functions import Functions
 from glslpack.semantics.overloads import builtin_targets
 from glslpack.semantics.resolved import ResolvedItem
-from glslpack.semantics.types import FLOAT
+from glslpack.semantics.types import FLOAT, VOID
 from glslpack.syntax import tree
 from glslpack.syntax.faults import Edit, Fault
 from glslpack.syntax.memos import memo
@@ -21,12 +23,48 @@ def idle_statement(node: tree.Evaluate, resolved: ResolvedItem) -> Faults:
         return
     if not EffectAnalysis(analysis, {}).does_nothing(expression):
         return
+    if isinstance(expression, tree.Assign) and id(node) in _whole_branches(resolved):
+        return  # `if (c) a = a; else ...` says that there is nothing to do.
     help = {
         "=": "it assigns a variable to itself; was another meant?",
         "==": "'==' compares; to assign, write '='",
     }.get(getattr(expression, "operator", ""), "its value is thrown away; assign it, or remove it")
     message = "this statement has no effect"
     yield Fault(node, Code.NO_EFFECT, message, help, unless_macro=expression.extent)
+
+
+@memo(maxsize=8)
+def _whole_branches(resolved: ResolvedItem) -> set[int]:
+    """The `id` of each statement that is all of a branch of an `if`."""
+    choices = (
+        node for node in tree.walk_statements(resolved.nodes[0]) if isinstance(node, tree.If)
+    )
+    branches = (branch for node in choices for branch in (node.then, node.otherwise))
+    bodies = (b.statements if isinstance(b, tree.Block) else [b] for b in branches)
+    return {id(body[0]) for body in bodies if len(body) == 1}
+
+
+def dropped_results(linted: LintedShader) -> UnitFaults:
+    functions = Functions(linted.shader)
+    for function in linted.own_functions:
+        for call in _calls_as_statements(linted.own[function.item]):
+            if functions.is_pure_call(call, function.analysis):
+                message = f"'{call.name}' only returns a value, and this statement throws it away"
+                at, help = function.location(call), "assign the result, or remove the statement"
+                yield Fault(at, Code.NO_EFFECT, message, help, call.name)
+
+
+@memo(maxsize=8192)
+def _calls_as_statements(resolved: ResolvedItem) -> list[tree.Call]:
+    """The calls of the user's functions whose results are not used."""
+    statements = tree.walk_statements(resolved.nodes[0])
+    calls = (node.expression for node in statements if isinstance(node, tree.Evaluate))
+    return [
+        call
+        for call in calls
+        if isinstance(call, tree.Call) and resolved.analysis.type_of(call) not in (VOID, None)
+        if any(target.kind == "function" for target in resolved.analysis.targets_of(call))
+    ]
 
 
 def empty_branch(node: tree.If, resolved: ResolvedItem) -> Faults:

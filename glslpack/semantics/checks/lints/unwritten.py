@@ -11,7 +11,7 @@ from glslpack.semantics.checks.lints.context import LintedShader
 from glslpack.semantics.effects import written_variables
 from glslpack.semantics.flow.initialization import Initialization, UnwrittenRead
 from glslpack.semantics.library import library
-from glslpack.semantics.reachability import reachable_items
+from glslpack.semantics.reachability import items_reached_by_main
 from glslpack.semantics.resolved import ResolvedItem, ResolvedUnit
 from glslpack.semantics.resources import interface_variables
 from glslpack.semantics.types import SWIZZLE_SETS
@@ -30,6 +30,8 @@ _OTHER_WORK = frozenset(
 
 
 def uninitialized(linted: LintedShader) -> UnitFaults:
+    if linted.starts_at_zero:
+        return
     analysis = Initialization(linted.shader, _unset_globals(linted))
     for function in [*linted.own_functions, *analysis.functions.named("main")]:
         analysis.summary(function)
@@ -85,6 +87,8 @@ def _running_totals(resolved: ResolvedItem) -> set[Extent]:
                 pass
             case tree.Assign("=", target, tree.Binary("+" | "-", total)) if total == target:
                 pass
+            case tree.For(start=tree.Variables(), condition=tree.Binary(left=total)):
+                pass
             case _:
                 continue
         totals.add(total.extent)
@@ -112,7 +116,7 @@ def _is_never_written(name: str, linted: LintedShader) -> bool:
     for item in users:
         if shader.whole(item).faults or name in _written_names(shader.whole(item)):
             is_main = item.declaration.function == "main"
-            if is_main or item not in linted.own or item in reachable_items(unit, ["main"]):
+            if is_main or item not in linted.own or item in items_reached_by_main(unit):
                 return False
     return True
 
@@ -163,6 +167,18 @@ def colours(linted: LintedShader) -> UnitFaults:
         for at in () if _works_without_colour(linted) else _entry_point(linted):
             message = "gl_FragColor is never written, so the colour is undefined"
             yield Fault(at, Code.UNWRITTEN_OUTPUT, message, "assign it in main", "gl_FragColor")
+
+
+def results(linted: LintedShader) -> UnitFaults:
+    """The `out` parameters by which a host gets its colour, as that of `mainImage`."""
+    for function in linted.own_functions:
+        outputs = [p for p in function.symbol.parameters if "out" in p.qualifiers]
+        if outputs and function.symbol.name in linted.outside_names():
+            written = written_variables(function.body, function.analysis)
+            for output in (parameter for parameter in outputs if parameter not in written):
+                at, name = function.location(function.analysis.declarations[output]), output.name
+                message = f"the output '{name}' is never written, so the host gets no value"
+                yield Fault(at, Code.UNWRITTEN_OUTPUT, message, "assign it", name)
 
 
 def _works_without_colour(linted: LintedShader) -> bool:
