@@ -19,3 +19,14 @@
     |\.d\.[cm]?ts$
   # In one call, a fault in a shared chunk is reported once, and pairs stay together.
   require_serial: true
+- id: glslpack-format
+  name: glslpack format
+  description: Format the shader files that changed.
+  entry: glslpack format
+  language: python
+  files: |
+    (?ix)\.(
+      vert|vs|vsh|frag|fs|fsh|comp|geom|tesc|tese|rgen|rchit|rahit|rmiss|rint|rcall|vertex
+      |glslv|vshader|vertexshader|fragment|glslf|fshader|fragmentshader|gs|gsh|tcs|tes
+      |csh|compute|mesh|task|glsl|fx|hook
+    )$

@@ -23,18 +23,7 @@ LYGIA = CHECKOUT / "tests" / "node" / "node_modules" / "lygia"
 CLANG_FORMAT = "clang-format==23.1.8"
 PRETTIER = ["prettier@3.10.3", "prettier-plugin-glsl@0.2.5"]
 LIMIT = 60
-ENGINE = """
-import gc, sys
-gc.set_threshold(500_000)  # As the command line does.
-from glslpack.format import format_bytes, indent_for
-for path in sys.argv[1:]:
-    with open(path, "rb") as file:
-        old = file.read()
-    if (new := format_bytes(old, indent_for(path))) != old:
-        with open(path, "wb") as file:
-            file.write(new)
-"""
-GLSLPACK = [sys.executable, "-c", ENGINE]
+GLSLPACK = [sys.executable, "-m", "glslpack", "format"]
 
 
 def install_peers(folder: Path) -> dict[str, list[str]]:

@@ -97,6 +97,8 @@ class Code(StrEnum):
     NOT_VERIFIED = auto()
     UNKNOWN_KEEP = auto()
     STALE_OUTPUT = auto()
+    NOT_FORMATTED = auto()
+    CANNOT_FORMAT = auto()
     CANNOT_DRAW = auto()
     UNWIRED_BUFFER = auto()
     DRIVER = auto()

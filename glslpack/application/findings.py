@@ -1,7 +1,7 @@
 """Turns a trace into plain records: embedded sources, and the uses of strings and of files."""
 
 import functools
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from glslpack.application.bindings import BindingFinder
@@ -13,12 +13,13 @@ from glslpack.application.loading import TextLoader
 from glslpack.application.patches import unmatched_patches
 from glslpack.application.recognition import may_hold_glsl
 from glslpack.application.sources import embedded_sources, syntax_error
+from glslpack.application.terms import Template
 from glslpack.application.trace import Trace
 from glslpack.application.use import Use
 from glslpack.application.use_maker import Stage, UseMaker, distinct, packages_of, with_kept_names
 from glslpack.diagnostics import Diagnostic
 from glslpack.hosts.tables import UserHosts, all_uses, load_seam
-from glslpack.source.embedded import EmbeddedSource
+from glslpack.source.embedded import EmbeddedSource, StringLiteral
 from glslpack.source.files import Source
 from glslpack.source.top_level import declared_in
 from glslpack.syntax.tokens import names_in
@@ -46,6 +47,8 @@ class Findings(NamedTuple):
     """The real paths of the shader files that the code loads."""
     registry: Use = Use((), (), open_chunks=())
     """The chunks that the code registers and the macros that it sets, for whichever shader."""
+    templates: Mapping[StringLiteral, Template] = {}
+    """The literals of the code that are part of some source, each as it is written."""
 
     def context_of(self, path: str) -> Use | None:
         """What the code says of a shader file for which it has no use, if anything."""
@@ -107,7 +110,15 @@ def findings(
         edited_files(trace, rules, given),
         loader.paths,
         maker.registry,
+        _templates(trace, strings.values()),
     )
+
+
+def _templates(trace: Trace, sources: Iterable[EmbeddedSource]) -> dict[StringLiteral, Template]:
+    readings = (reading for source in sources for reading in (source, *source.alternatives))
+    used = {region.literal for reading in readings for region in reading.regions}
+    written = (pair for module in trace.modules.values() for pair in module.glsl.items())
+    return {literal: template for literal, template in written if literal in used}
 
 
 def _registered(drafter: Drafter, paths: Container[str]) -> dict[str, Draft]:

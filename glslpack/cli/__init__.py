@@ -14,8 +14,8 @@ from glslpack.diagnostics import Code, Diagnostic, GlslpackError, close_match, e
 from glslpack.version import VERSION
 
 _COMMANDS = (
-    "init", "build", "check", "preview", "render", "serve", "probe", "snapshot", "inspect",
-    "import", "lsp", "doctor",
+    "init", "build", "check", "format", "preview", "render", "serve", "probe", "snapshot",
+    "inspect", "import", "lsp", "doctor",
 )  # fmt: skip
 
 

@@ -34,6 +34,16 @@ path_arguments = click.argument(
     "arguments", nargs=-1, metavar="[PATH]... [NAME=VALUE]...", type=click.Path()
 )
 
+exclude_option = click.option(
+    "--exclude", multiple=True, metavar="GLOB", help="Leave these files out."
+)
+config_option = click.option(
+    "--config",
+    metavar="FILE",
+    type=click.Path(),
+    help="Default: the nearest glslpack.toml, or pyproject.toml with [tool.glslpack].",
+)
+
 source_options = bundled(
     click.option(
         "-D",
@@ -71,7 +81,7 @@ source_options = bundled(
     click.option(
         "--stage", type=click.Choice(STAGES), help="Default: told from the name, or the code."
     ),
-    click.option("--exclude", multiple=True, metavar="GLOB", help="Leave these entries out."),
+    exclude_option,
     click.option("--validate/--no-validate", default=None, help="Run the validator (default)."),
     click.option(
         "--validator",
@@ -79,12 +89,7 @@ source_options = bundled(
         envvar="GLSLPACK_VALIDATOR",
         help="The glslangValidator program to run, or 'builtin' for glslpack's own WebGL checker.",
     ),
-    click.option(
-        "--config",
-        metavar="FILE",
-        type=click.Path(),
-        help="Default: the nearest glslpack.toml, or pyproject.toml with [tool.glslpack].",
-    ),
+    config_option,
 )
 
 warning_options = bundled(

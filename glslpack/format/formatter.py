@@ -83,14 +83,13 @@ def format_string(
     text: str,
     indent: Indent = DEFAULT_INDENT,
     *,
-    splices: Iterable[Extent] = (),
     hosts: UserHosts = (),
 ) -> str:
     """The text between a string's quotes, formatted at the string's own indentation.
 
-    `splices` are the ranges that are not GLSL; `${...}` is found without them. Raises FormatError.
+    Raises FormatError.
     """
-    return "".join(_formatted(text, indent, hosts, None, is_string=True, splices=splices).new)
+    return "".join(_formatted(text, indent, hosts, None, is_string=True).new)
 
 
 def _formatted(
@@ -99,13 +98,12 @@ def _formatted(
     user_hosts: UserHosts,
     wanted: Container[int] | None,
     is_string: bool = False,
-    splices: Iterable[Extent] = (),
 ) -> _Lines:
     bom = _BOM * (not is_string and saved.startswith(_BOM))
     saved = saved.removeprefix(bom)
-    if not saved.isascii() and _UNDECODED.search(saved):
-        splices = [*splices, *(byte.span() for byte in _TRAIL_BYTE.finditer(saved))]
-    masked, splices = mask_splices(saved, splices)
+    is_legacy = not saved.isascii() and _UNDECODED.search(saved)
+    trail_bytes = [byte.span() for byte in _TRAIL_BYTE.finditer(saved)] if is_legacy else []
+    masked, splices = mask_splices(saved, trail_bytes)
     written, ends = _split_lines(saved)
     old = written if masked == saved else _split_lines(masked)[0]
     text = "\n".join(old) + "\n"

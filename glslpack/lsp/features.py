@@ -10,8 +10,11 @@ from pygls.exceptions import JsonRpcException
 from glslpack.diagnostics import Fix, GlslpackError, Span
 from glslpack.editor import completion, fixes, hover, references, renaming, seam
 from glslpack.editor.cursor import Cursor
+from glslpack.editor.folding import folds
+from glslpack.editor.names import text_at
 from glslpack.editor.places import cursors_at, written
 from glslpack.editor.project import Project
+from glslpack.editor.swatches import respelt, swatches
 from glslpack.lsp.publishing import as_published
 from glslpack.lsp.workspace import NoGlslError, Workspace
 from glslpack.source.code_files import is_code_file
@@ -252,6 +255,67 @@ def _code_actions(workspace: Workspace, params: types.CodeActionParams) -> list[
         for fix in fixes.quick_fixes(project, asked)
         if not fix.refusal or workspace.can("text_document.code_action.disabled_support")
     ]
+
+
+@_feature(types.TEXT_DOCUMENT_FORMATTING)
+def _format(workspace: Workspace, params: types.DocumentFormattingParams) -> list[types.TextEdit]:
+    return _formatting_edits(workspace, params.text_document.uri, None)
+
+
+@_feature(types.TEXT_DOCUMENT_RANGE_FORMATTING)
+def _format_range(
+    workspace: Workspace, params: types.DocumentRangeFormattingParams
+) -> list[types.TextEdit]:
+    start, end = params.range.start, params.range.end
+    # A selection of whole lines ends at the start of the next.
+    last = end.line + bool(end.character or end.line == start.line)
+    return _formatting_edits(workspace, params.text_document.uri, range(start.line + 1, last + 1))
+
+
+def _formatting_edits(workspace: Workspace, uri: str, lines: range | None) -> list[types.TextEdit]:
+    """The editor's own tab size is passed over, so that it agrees with `glslpack format`."""
+    from glslpack.format import FormatError, format_edits, indent_for
+
+    project, file = _shader_file(workspace, uri)
+    text, hosts = workspace.text(file), project.settings.options.hosts
+    with _refusing():
+        try:
+            edits = format_edits(text, indent_for(file.path), lines=lines, hosts=hosts)
+        except FormatError as error:
+            raise error.about(file.name) from None
+    return workspace.offset_edits(text, edits)
+
+
+@_feature(types.TEXT_DOCUMENT_FOLDING_RANGE)
+def _folding_ranges(
+    workspace: Workspace, params: types.FoldingRangeParams
+) -> list[types.FoldingRange]:
+    _, file = _shader_file(workspace, params.text_document.uri)
+    return [
+        types.FoldingRange(first - 1, last - 1, kind=kind or None)
+        for first, last, kind in folds(file)
+    ]
+
+
+@_feature(types.TEXT_DOCUMENT_DOCUMENT_COLOR)
+def _colors(
+    workspace: Workspace, params: types.DocumentColorParams
+) -> list[types.ColorInformation]:
+    project, file = _shader_file(workspace, params.text_document.uri)
+    return [
+        types.ColorInformation(workspace.range(project, span), types.Color(*rgba))
+        for span, rgba in swatches(file)
+    ]
+
+
+@_feature(types.TEXT_DOCUMENT_COLOR_PRESENTATION)
+def _color_presentations(
+    workspace: Workspace, params: types.ColorPresentationParams
+) -> list[types.ColorPresentation]:
+    uri, color = params.text_document.uri, params.color
+    written = text_at(_shader_file(workspace, uri)[1], workspace.span(uri, params.range)[1])
+    text = respelt(written, (color.red, color.green, color.blue, color.alpha))
+    return [types.ColorPresentation(text, types.TextEdit(params.range, text))]
 
 
 @_feature(BUNDLE)

@@ -1,7 +1,9 @@
 """The editor's folders and documents, and conversion between its positions and glslpack's."""
 
+import bisect
 import contextlib
 import io
+import itertools
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -179,6 +181,25 @@ class Workspace:
         (fix,) = written_edits(project, [fix])
         line_end = "\r\n" if "\r\n" in self._texts.get(fix.span.file, "") else "\n"
         return types.TextEdit(self.range(project, fix.span), fix.text.replace("\n", line_end))
+
+    def text(self, file: Source) -> str:
+        """A document as the editor has it, with its own line ends."""
+        return self._texts.get(file.path, file.text)
+
+    def offset_edits(
+        self, text: str, edits: Iterable[tuple[int, int, str]]
+    ) -> list[types.TextEdit]:
+        """Edits to a document's `text`, from offsets to the editor's positions."""
+        starts = [
+            0,
+            *itertools.accumulate(len(line) for line in _lines(text) if line[-1] in "\r\n"),
+        ]
+
+        def position(offset: int) -> types.Position:
+            line = bisect.bisect(starts, offset) - 1
+            return types.Position(line, self.codec.client_num_units(text[starts[line] : offset]))
+
+        return [types.TextEdit(types.Range(position(a), position(b)), new) for a, b, new in edits]
 
     def edit(self, project: Project, fixes: Iterable[Fix]) -> types.WorkspaceEdit:
         changes: dict[str, list[types.TextEdit]] = {}

@@ -31,7 +31,8 @@ def run(request_text: str) -> str:
 
 
 def _refuse(message: str) -> str:
-    help = 'run pip install ".[preview]" in a checkout; npx has build, check, inspect and init'
+    commands = "build, check, format, inspect and init"
+    help = f'run pip install ".[preview]" in a checkout; npx has {commands}'
     diagnostics = failure(Code.MISSING_PROGRAM, message, help).diagnostics
     show_diagnostics(diagnostics)
     return json.dumps(exit_status(diagnostics))

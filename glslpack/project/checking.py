@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-import os
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -13,11 +12,10 @@ from glslpack.link.overrides import Override, combine_overrides
 from glslpack.link.unbundled import unbundled_warnings
 from glslpack.options import Job
 from glslpack.output.results import Report, Result, Skipped
+from glslpack.project.libraries import folders_of, is_library
 from glslpack.project.programs import Entry
 from glslpack.project.shared_vertex import writes_inputs
 from glslpack.source.code_files import is_string_name
-from glslpack.source.packages import is_package_root
-from glslpack.source.resolver import is_within
 from glslpack.validate.glslang import BUILTIN
 from glslpack.validate.policy import apply_policy
 
@@ -173,25 +171,12 @@ def _passed_over(
         return
     from glslpack.project.snippets import why_unchecked
 
-    is_library = functools.cache(functools.partial(_is_library, [r.job for r in results]))
+    is_copied = functools.cache(functools.partial(is_library, [r.job.path for r in results]))
     for chunk in chunks:
-        if library := next(filter(is_library, _folders_of(chunk)), None):
+        if library := next(filter(is_copied, folders_of(chunk)), None):
             yield (
                 chunk.name,
                 f"it is an unused part of the library {session.settings.display(library)}",
             )
         elif reason := why_unchecked(chunk.path, session.resolver):
             yield chunk.name, reason
-
-
-def _folders_of(file: Entry) -> Iterator[str]:
-    """The folders between a file and the folder in which the search for it began."""
-    folder = file.path
-    for _ in range(file.output.count("/")):
-        yield (folder := os.path.dirname(folder))
-
-
-def _is_library(entries: Sequence[Job], folder: str) -> bool:
-    """Whether a folder is a copy of someone else's chunks, whose unused ones are not the user's."""
-    is_apart = bool(entries) and not any(is_within(job.path, folder) for job in entries)
-    return is_apart and is_package_root(folder)

@@ -18,7 +18,7 @@ from glslpack.source.graph import IncludeGraph
 from glslpack.source.store import is_shader_name
 from glslpack.syntax.language import split_stage
 
-_CHUNK_SUFFIXES = (".inc", ".glslinc", ".glsli", ".glslh")
+CHUNK_SUFFIXES = (".inc", ".glslinc", ".glsli", ".glslh")
 
 
 class NoShadersError(GlslpackError):
@@ -49,10 +49,8 @@ class EntryFinder:
                     nearby += (files := self._rules.entries_among(files))
                     files = [file for file in files if matches(file.output, glob)]
                 scanned += files
-            elif self._files.is_file(settings.real(path)):
-                named.append(self._named(path))
             else:
-                raise self._no_such_path(start)
+                named.append(self.existing(path))
         nearby += (entries := self._rules.entries_among(scanned))
         entries = [entry for entry in entries if not settings.excludes(entry.name)]
         # A folder of nothing but chunks has something to check.
@@ -68,6 +66,12 @@ class EntryFinder:
         if named and (follow_chunks or len(named) + len(entries) > 1):
             nearby += self._possible_partners(named)
         return self._settle([*named, *entries], nearby, named if follow_chunks else ())
+
+    def existing(self, path: str) -> Entry:
+        """A file that the user named. Raises GlslpackError if there is none."""
+        if not self._files.is_file(self._settings.real(path)):
+            raise self._no_such_path(self._settings.split_glob(path)[0])
+        return self._named(path)
 
     def program_of(self, file: Entry) -> list[Entry]:
         """The stages of an entry, and the stages that are linked with it."""
@@ -106,7 +110,7 @@ class EntryFinder:
         name = unread.name.lower()
         if self._settings.is_shader_file(unread.name) or unread.path in self._files.overlays:
             return True
-        is_glsl = is_named_like_shader(name) or name.endswith(_CHUNK_SUFFIXES)
+        is_glsl = is_named_like_shader(name) or name.endswith(CHUNK_SUFFIXES)
         return is_glsl and not self._graph.has_main(unread.path)
 
     def _why_skipped(self, file: Entry) -> str:

@@ -1,14 +1,8 @@
 """Runs many programs through the pipeline, in batches and on every core."""
 
 import functools
-import itertools
-import os
-import signal
-import sys
-import threading
 from collections.abc import Iterator, Sequence
 
-from glslpack.diagnostics import Code, failure
 from glslpack.emit import manifest, typescript
 from glslpack.emit.source_map import source_map
 from glslpack.link.bundle import Bundle
@@ -16,6 +10,7 @@ from glslpack.link.host_faults import unwritten_overrides
 from glslpack.options import Job
 from glslpack.output.results import BuildRequest, Result, Stages, file_digest
 from glslpack.pipeline import Shader, compile_jobs
+from glslpack.project.workers import count_workers, run_batches
 from glslpack.source.resolver import IncludeResolver, lookup_target
 from glslpack.syntax.language import DRAWING_STAGES
 from glslpack.syntax.parser import lexer
@@ -26,12 +21,8 @@ from glslpack.validate.targets import is_vulkan
 _BATCH_SIZE = 125
 # Below this, starting the processes costs more than they save.
 _MIN_PER_WORKER = 24
-# Windows refuses a larger pool.
-_MAX_WORKERS = 61
 # About how many times longer a job takes when it is optimised.
 _COST_OF_OPTIMISING = 10
-
-_worker_resolver: IncludeResolver
 
 
 def run_programs(
@@ -40,18 +31,13 @@ def run_programs(
     """Yields, batch by batch and in order, the results of each program."""
     options = programs[0][0].options
     cost = _COST_OF_OPTIMISING if options.shake or options.minify else 1
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    useful = min(len(programs), len(programs) * cost // _MIN_PER_WORKER)
-    # Pyodide counts cores, but has neither processes nor threads.
-    workers = 1 if sys.platform == "emscripten" else max(1, min(cores or 1, useful, _MAX_WORKERS))
+    workers = count_workers(min(len(programs), len(programs) * cost // _MIN_PER_WORKER))
     size = min(_BATCH_SIZE // cost, -(-len(programs) // workers))
     groups = [programs[start : start + size] for start in range(0, len(programs), size)]
     batches = [[job for stages in group for job in stages] for group in groups]
-    done = (
-        _in_processes(batches, resolver, request, workers)
-        if workers > 1
-        else (run_batch(batch, resolver, request) for batch in batches)
-    )
+    if workers > 1 and request.validator == BUILTIN:
+        lexer()  # Every worker will parse, and a forked one then need not load the grammar.
+    done = run_batches(functools.partial(run_batch, request=request), batches, resolver, workers)
     for group, results in zip(groups, map(iter, done), strict=True):
         yield [[next(results) for _ in stages] for stages in group]
 
@@ -123,45 +109,3 @@ def _needs_partner(shader: Shader) -> bool:
     unit = shader.linked.unit
     pairs = ((word, item.declaration) for word in words for item in unit.items_with(word))
     return any(not own.function and word in own.specifiers.qualifiers for word, own in pairs)
-
-
-def _in_processes(
-    batches: list[list[Job]], resolver: IncludeResolver, request: BuildRequest, workers: int
-) -> Iterator[list[Result]]:
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-
-    if request.validator == BUILTIN:
-        lexer()  # Every worker will parse, and a forked one then need not load the grammar.
-    pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(resolver,))
-    try:
-        yield from pool.map(_run_in_worker, batches, itertools.repeat(request))
-    except BrokenProcessPool:
-        message = "one of the build's processes was killed"
-        raise failure(Code.CANNOT_WRITE, message, "check that there is enough memory") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _start_worker(resolver: IncludeResolver) -> None:
-    global _worker_resolver
-    _worker_resolver = resolver
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-
-
-def _end_with_parent() -> None:
-    """Exits when the parent does: a killed build's worker would otherwise wait for ever."""
-    import multiprocessing
-
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _run_in_worker(batch: list[Job], request: BuildRequest) -> list[Result]:
-    # Ctrl-C ends a batch cleanly, but would make an idle worker print a traceback.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        return run_batch(batch, _worker_resolver, request)
-    finally:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -122,6 +122,12 @@ class StringFinder:
             for e in found
         ]
 
+    def files_among(self, inputs: Sequence[str]) -> list[str]:
+        """The real paths of the code files that some inputs name, or hold with GLSL in them."""
+        named = [split_string_name(self._settings.real(p))[0] for p in inputs if self._is_file(p)]
+        found = (file for path in inputs for file, _ in self._search(path))
+        return [*dict.fromkeys([*filter(is_code_file, named), *found])]
+
     def code_files(self) -> list[str]:
         """The real paths of the project's code files that may hold GLSL."""
         return self.application.search.holding_glsl(self._settings.real(self._settings.root))

@@ -149,6 +149,11 @@ def source_from_text(name: str, path: str, text: str, undecoded_line: int | None
 
 def read_source(name: str, path: str) -> Source:
     """Reads a file. Raises GlslpackError if it cannot be read as UTF-8 text."""
+    return source_from_saved(name, path, decode(read_limited(name, path)))
+
+
+def read_limited(name: str, path: str) -> bytes:
+    """The bytes of a source file. Raises GlslpackError if it is unreadable or too large."""
     try:
         with open(path, "rb") as file:
             data = file.read() if file.seek(0, 2) <= MAX_FILE_BYTES and not file.seek(0) else None
@@ -158,7 +163,7 @@ def read_source(name: str, path: str) -> Source:
     if data is None:
         message = f"the file is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB"
         raise _refusal(name, Code.LIMIT, message, "split it, or move its data to a texture")
-    return source_from_saved(name, path, decode(data))
+    return data
 
 
 def read_file(path: str, name: str | None = None) -> bytes:

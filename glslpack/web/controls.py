@@ -14,6 +14,7 @@ from glslpack.link.values import BadValueError
 from glslpack.pipeline import Shader
 from glslpack.render.uniform_values import parse_numbers
 from glslpack.semantics.builtins import builtin_type
+from glslpack.semantics.colors import names_color, names_geometry, words_in
 from glslpack.semantics.types import Type
 from glslpack.source.code_files import split_string_name
 from glslpack.syntax.tokens import COMMENT
@@ -25,19 +26,10 @@ SWITCH = "switch"
 
 _NUMBER = r"[-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?"
 _STATED_RANGE = re.compile(rf"({_NUMBER})\s*\.\.\s*({_NUMBER})|\[({_NUMBER}),\s*({_NUMBER})\]")
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_COLOR_WORDS = frozenset(
-    "albedo ambient background bg col color colors colour colours diffuse fg foreground ink "
-    "palette rgb rgba specular tint".split()
-)
 _RANGE_BY_WORD = {
     "angle": (0, 6.28), "degrees": (0, 360), "phase": (0, 6.28), "rotation": (0, 6.28),
     "scale": (0, 10), "seed": (0, 999), "speed": (0, 5), "time": (0, 60), "zoom": (0, 10),
 }  # fmt: skip
-_GEOMETRY_WORDS = frozenset(
-    "axis center centre dir direction eye freq frequency normal offset origin phase plane pos "
-    "position rect scale size speed target up velocity weights".split()
-)
 
 
 class Tunable(NamedTuple):
@@ -128,8 +120,8 @@ def constant_control(constant: Constant) -> Control:
     if type is None or values is None:
         return control | {"widget": "expression", "value": constant.value}
     # Three fractions are most often a colour, whatever they are called.
-    is_color = _is_named_color(constant.name, constant.comment) or (
-        type.rows == 3 and not _words(constant.name) & _GEOMETRY_WORDS
+    is_color = names_color(f"{constant.name} {constant.comment}") or (
+        type.rows == 3 and not names_geometry(constant.name)
     )
     return control | _widget(constant.name, type, values, constant.comment, is_color)
 
@@ -139,7 +131,7 @@ def uniform_control(name: str, type: Type, values: list[float], comment: str) ->
     control = _labelled(name, str(type), comment) | {"base": str(values)}
     if type.sizes or type.columns > 1:
         return control | {"widget": "list", "scalar": type.scalar, "value": values}
-    return control | _widget(name, type, values, comment, _is_named_color(name, comment))
+    return control | _widget(name, type, values, comment, names_color(f"{name} {comment}"))
 
 
 def _labelled(name: str, type: str | None, comment: str) -> Control:
@@ -183,14 +175,6 @@ def _literal_values(text: str, type: Type) -> list[float] | None:
     return values if is_in_range and not _is_bit_pattern(type, values) else None
 
 
-def _words(text: str) -> set[str]:
-    return {word.lower() for word in _WORD.findall(text)}
-
-
-def _is_named_color(name: str, comment: str) -> bool:
-    return bool(_words(f"{name} {comment}") & _COLOR_WORDS)
-
-
 def _stated_range(comment: str, values: Sequence[float]) -> tuple[float, float] | None:
     """The `1..8` or `[1, 8]` in a comment, unless the value shows that it means something else."""
     if not (match := _STATED_RANGE.search(comment)):
@@ -202,7 +186,7 @@ def _stated_range(comment: str, values: Sequence[float]) -> tuple[float, float] 
 
 def _named_range(name: str, values: Sequence[float]) -> tuple[float, float] | None:
     """The range that a name such as ANGLE suggests. Only for zero, which suggests no range."""
-    known = (_RANGE_BY_WORD[word] for word in sorted(_words(name) & _RANGE_BY_WORD.keys()))
+    known = (_RANGE_BY_WORD[word] for word in sorted(words_in(name) & _RANGE_BY_WORD.keys()))
     return None if any(values) else next(known, None)
 
 

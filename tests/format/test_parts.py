@@ -39,9 +39,3 @@ def test_edits_are_small_and_give_the_formatted_text():
 def test_strings(before, after):
     assert format_string(before) == after
     assert format_string(after) == after
-
-
-def test_known_splices_are_opaque():
-    text = "\n  a={n+f('}')}*2.;\n"
-    splice = (text.index("{"), text.index("*"))
-    assert format_string(text, splices=[splice]) == "\n  a = {n+f('}')} * 2.;\n"

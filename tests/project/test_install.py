@@ -57,6 +57,7 @@ def test_installed(sky, checkout, tmp_path, package):
     [installed] = importlib.metadata.distributions(path=[str(site)])
     assert sorted(each.split(">")[0] for each in installed.requires if ";" not in each) == [
         "click",
+        "editorconfig",
         "lark",
         "pathspec",
         "platformdirs",

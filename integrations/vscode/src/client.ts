@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import type { LanguageClientOptions, Middleware, ServerOptions } from "vscode-languageclient/node";
 
-import { GlslDocuments, SELECTOR } from "./documents.js";
+import { GlslDocuments, GLSL_SELECTOR, SELECTOR } from "./documents.js";
 import { toEngineUri, toHostPath } from "./engine/uris.js";
 import { installedProgram, showProgramError } from "./program.js";
 import { QuietClient } from "./quiet-client.js";
@@ -33,6 +33,19 @@ const prepareRename: Middleware["prepareRename"] = async (document, position, to
     throw error;
   }
 };
+
+/** Registers these features for GLSL alone, or glslpack would be a rival formatter of JavaScript. */
+function keepToGlsl(client: QuietClient): void {
+  for (const feature of [
+    client.getFeature("textDocument/formatting"),
+    client.getFeature("textDocument/rangeFormatting"),
+    client.getFeature("textDocument/foldingRange"),
+    client.getFeature("textDocument/documentColor"),
+  ]) {
+    const initialize = feature.initialize.bind(feature);
+    feature.initialize = (capabilities) => initialize(capabilities, GLSL_SELECTOR);
+  }
+}
 
 const ENGINE_OPTIONS: LanguageClientOptions = {
   uriConverters: {
@@ -130,6 +143,7 @@ export class Client implements vscode.Disposable {
       ...options,
       middleware: { ...options.middleware, sendRequest, prepareRename },
     });
+    keepToGlsl(client);
     this.#log.info(`Starting ${program ?? "the built-in engine"}`);
     try {
       const progress = { location: vscode.ProgressLocation.Window, title: "Starting glslpack" };

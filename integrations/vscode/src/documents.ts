@@ -15,9 +15,12 @@ const SHARED_SUFFIXES = ["compute", "fx"];
 /** Code that may name a uniform, though its shaders are elsewhere. */
 const MAY_BIND = /[Uu]niform/;
 
+/** The documents that are GLSL throughout. */
+export const GLSL_SELECTOR = [{ language: "glsl", scheme: "file" }];
 /** The documents whose text the server gets. Any module may have a constant for a shader. */
 export const SELECTOR = [
-  ...["glsl", ...CODE_LANGUAGES].map((id) => ({ language: id, scheme: "file" })),
+  ...GLSL_SELECTOR,
+  ...CODE_LANGUAGES.map((id) => ({ language: id, scheme: "file" })),
   { pattern: `**/*.{${SHARED_SUFFIXES.join(",")}}`, scheme: "file" },
 ];
 

@@ -1,0 +1,48 @@
+"""Formats the GLSL in a string of the application's, as edits to the file that holds it."""
+
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+
+from glslpack.application.terms import Splice, Template
+from glslpack.format.formatter import Edit, format_string
+from glslpack.format.indent import Indent
+from glslpack.format.splices import MASK
+from glslpack.hosts import UserHosts
+from glslpack.source.embedded import Region
+from glslpack.syntax.origins import Extent
+
+_VISIBLE = re.compile(r"[^ \t\n]")
+
+
+def literal_edits(template: Template, indent: Indent, hosts: UserHosts = ()) -> list[Edit]:
+    """The edits to a string's white space. Raises FormatError, with a line of the string's own.
+
+    A string on one line gets none, and nor does one whose white space has escapes or quotes in it.
+    """
+    code = template.site.file.text
+    characters = [*itertools.chain.from_iterable(map(_characters, template.parts))]
+    text = "".join(character for character, _ in characters)
+    if "\n" not in text:
+        return []
+    visible = [characters[found.start()][1] for found in _VISIBLE.finditer(text)]
+    starts = [characters[0][1][0], *(end for _, end in visible)]
+    ends = [*(start for start, _ in visible), characters[-1][1][1]]
+    gaps: Sequence[Extent] = [
+        (start, max(start, end)) for start, end in zip(starts, ends, strict=True)
+    ]
+    if [code[start:end] for start, end in gaps] != _VISIBLE.split(text):
+        return []
+    wanted = _VISIBLE.split(format_string(text, indent, hosts=hosts))
+    pairs = zip(gaps, wanted, strict=True)
+    return [Edit(start, end, new) for (start, end), new in pairs if code[start:end] != new]
+
+
+def _characters(part: Region | Splice) -> Iterator[tuple[str, Extent]]:
+    """Each character of a part of a string, with the range of the file that gives it."""
+    if isinstance(part, Splice):
+        # It is one word, as wide as it is written, so that columns stay aligned.
+        start, end = part.site.extent
+        return itertools.repeat((MASK, (start, end)), end - start)
+    pieces = (part.sliced(index, index + 1) for index in range(len(part.text)))
+    return ((piece.text, piece.origin) for piece in pieces)
