@@ -16,8 +16,8 @@ def set_margins(lines: Sequence[Line], indent: Indent, base: str) -> None:
     continuations: dict[Group, Continuation] = {}
     base_column = indent.width(base)
     for line in lines:
-        # A directive that is written at the left edge stays there.
-        is_at_edge = line.directive and not line.leader and line.column < max(base_column, 1)
+        # A directive that is written at the left edge, or at its string's, stays there.
+        is_at_edge = line.directive and not line.leader and line.column <= base_column
         if line.is_verbatim or is_at_edge:
             line.margin = line.written_margin
         elif line.leader:

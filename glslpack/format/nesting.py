@@ -79,7 +79,7 @@ class _Nesting:
         block = self._state.blocks[-1]
         if line.group or (block.headers and not block.statement):
             return False
-        return line.column >= block.column and (line.column > 0 or line.level == 0)
+        return line.column >= block.column and (line.column > self._margin or line.level == 0)
 
     def _begin_arm(self, index: int, directive: Directive) -> None:
         conditional = self._open[-1]

@@ -17,6 +17,7 @@ from glslpack.source.resolver import is_within
 from glslpack.source.store import FileStore, is_shader_name, shader_files, walk
 from glslpack.syntax.language import STAGE_BY_SUFFIX, split_stage
 from glslpack.syntax.outline import CodeLines, Directive
+from glslpack.syntax.tokens import blank_comments
 
 _ALWAYS_GLSL = (*STAGE_BY_SUFFIX, ".glsl")
 # Shaders are also saved under these, which name no stage or no language.
@@ -24,6 +25,7 @@ _LOOKALIKES = (
     ".shader", ".shd", ".essl", ".glsles", ".glslx", ".glslg", ".glslc", ".gl", ".prog",
     ".vp", ".fp", ".gp", ".ps", ".psh", ".vrt", ".frg", ".geo", ".geometry", ".txt",
 )  # fmt: skip
+_F_SHARP = r"(?m)^[ \t]*(?:module|namespace|open|let) \w"
 _HLSL = r":\s*SV_|\[\s*numthreads|\b(?:cbuffer|(?:float|half|uint)[234])\b"
 
 
@@ -70,7 +72,9 @@ class Listings:
     def is_glsl(self, file: Entry) -> bool:
         """Whether a file has a GLSL suffix or a `main`, and no sign of another language."""
         if file.name.lower().endswith(_ALWAYS_GLSL):
-            return not is_script(self._graph.text(file.path))
+            text = self._graph.text(file.path)
+            is_f_sharp = file.name.endswith(".fs") and re.search(_F_SHARP, blank_comments(text))
+            return not (is_f_sharp or is_script(text))
         return self._graph.has_main(file.path) and is_written_in_glsl(self._files.read(file.path))
 
     def is_source(self, file: Entry) -> bool:

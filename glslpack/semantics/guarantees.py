@@ -21,6 +21,7 @@ _GUARANTEES = [
     ("webgl1 GL_EXT_draw_buffers", "WebGL 1", (128, 16, 8, 8, 0, 8, 4)),
     ("webgl1", "WebGL 1", (128, 16, 8, 8, 0, 8, 1)),
     ("webgl2", "WebGL 2", (256, 224, 15, 16, 16, 16, 4)),
+    ("gles 100 GL_EXT_draw_buffers", "OpenGL ES 2", (128, 16, 8, 8, 0, 8, 4)),
     ("gles 100", "OpenGL ES 2", (128, 16, 8, 8, 0, 8, 1)),
     ("gles", "OpenGL ES 3", (256, 224, 15, 16, 16, 16, 4)),
     ("vulkan1.4", "Vulkan 1.4", (None, None, 16, 16, 16, 16, 8)),

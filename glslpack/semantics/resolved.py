@@ -102,6 +102,11 @@ class ResolvedUnit:
         )
         """The reference types whose members an item may reach without naming the type."""
 
+    @property
+    def last_profile(self) -> Profile:
+        """The profile at the unit's end, with all the extensions that it has turned on."""
+        return self.profiles.at(self.items[-1].last_line if self.items else 1)
+
     def whole(self, item: UnitItem) -> ResolvedItem:
         """Resolves all of an item. Of the functions that it calls, only the headers are read."""
         if item not in self._whole:

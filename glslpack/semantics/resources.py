@@ -99,7 +99,7 @@ def count_resources(
 
     `stated` has the limits that take the place of the target's.
     """
-    profile, usages = shader.profiles.first, []
+    profile, usages = shader.last_profile, []
     limits = {**guarantees(profile)[1], **stated}
     for resource, kind in _LIMITED.get(profile.stage, {}).items():
         # From ES 3.00 on, an attribute or an output takes its location even if it is idle.
@@ -117,7 +117,7 @@ def _needed(
     shader: ResolvedUnit,
     used: Container[str] | None,
 ) -> int:
-    profile, names = shader.profiles.first, shader.unit.names
+    profile, names = shader.last_profile, shader.unit.names
     symbols = [variable.symbol for variable in variables]
     if resource == "outputs" and "gl_FragData" in names:
         return frag_data_count(shader.unit)

@@ -30,6 +30,7 @@ def test_edits_are_small_and_give_the_formatted_text():
         ("#version 300 es\n  int a=1;\n", "#version 300 es\n  int a = 1;\n"),
         ("\n#ifdef A\n  int a=1;\n#endif\n", "\n#ifdef A\n  int a = 1;\n#endif\n"),
         ("void f(){\n   a=1;\n  } ", "void f(){\n      a = 1;\n  } "),
+        ("\n  {\n  #if A\n  a;\n  #endif\n  }\n", "\n  {\n  #if A\n      a;\n  #endif\n  }\n"),
         ("void f(){\n   a=1; }", "void f(){\n   a = 1; }"),
         ("g(a,\n         b);\n", "g(a,\n         b);\n"),
         ("\\\n  void f(){\n  a=1;\n  }\n", "\\\n  void f(){\n      a = 1;\n  }\n"),

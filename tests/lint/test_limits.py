@@ -53,6 +53,13 @@ def test_each_target_has_its_own_limits_and_way_of_counting(project):
     assert counts(project, vulkan, "--target", "vulkan") == {"varyings": (5, 16), "outputs": (6, 4)}
 
 
+def test_an_extension_brings_more_outputs(project):
+    head = "#extension GL_EXT_draw_buffers : require\n" + HEADS[100]
+    assert counts(project, head + "void main() { gl_FragData[2] = vec4(1); }") == {
+        "outputs": (3, 4)
+    }
+
+
 def test_only_what_main_uses_counts(project):
     idle = "uniform mat4 a[99], b[99]; uniform Block { mat4 c[99]; }; mat4 f() { return b[0]; }\n"
     assert counts(project, using("vec4 d", idle=idle)) == {"fragment_uniform_vectors": (1, 224)}

@@ -29,6 +29,15 @@ def test_the_command_writes_what_the_python_one_does(web):
     assert web.files("dist") == web.files("native") != {}
 
 
+def test_the_command_formats_files_and_strings(web):
+    shader = "\nvoid main(){\ngl_FragColor=vec4(1);\n}\n"
+    web.write({"a.frag": shader, "a.js": f"const frag = `{shader}`;"})
+    web.write({".editorconfig": "root = true\n[*]\nindent_size = 2\n"})
+    web.node(COMMAND, "format", "a.frag", "a.js", "--strings")
+    assert web.read("a.frag") == "void main() {\n  gl_FragColor = vec4(1);\n}\n"
+    assert web.read("a.js") == f"const frag = `\n{web.read('a.frag')}`;"
+
+
 def test_the_command_reports_errors_and_says_what_it_cannot_do(web):
     web.write({"é a.frag": fragment(value="oops")})
     assert "é a.frag:5:28: error" in web.node(COMMAND, "check", status=1).stderr

@@ -105,9 +105,9 @@ def run_hook(project, tmp_path):
     env["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), env["PATH"]])
     env["PRE_COMMIT_HOME"] = str(tmp_path / "pre-commit")
     subprocess.run([need_program("git"), "init", "-q"], check=True, env=env)
-    command = [sys.executable, "-m", "pre_commit", "run", "--files"]
-    return lambda *files: subprocess.run(
-        [*command, *files], env=env, capture_output=True, text=True
+    command = [sys.executable, "-m", "pre_commit", "run"]
+    return lambda *files, hook="glslpack-check": subprocess.run(
+        [*command, hook, "--files", *files], env=env, capture_output=True, text=True
     )
 
 
@@ -115,6 +115,13 @@ def test_the_pre_commit_hook_checks_a_changed_chunk(faulty, run_hook):
     done = run_hook(f"s/{AWKWARD}")
     assert done.returncode == 1
     assert "included from s/a.frag:4" in done.stdout
+
+
+def test_the_pre_commit_hook_formats_shader_files(project, run_hook):
+    project.write(dict.fromkeys(["a.frag", "b.rgen", "c.js"], "void main(){}"))
+    run_hook("a.frag", "b.rgen", "c.js", hook="glslpack-format")
+    texts = [project.read(name) for name in ("a.frag", "b.rgen", "c.js")]
+    assert texts == ["void main() {}\n", "void main() {}\n", "void main(){}"]
 
 
 def test_the_pre_commit_hook_checks_the_strings_of_the_projects_own_code(project, run_hook):

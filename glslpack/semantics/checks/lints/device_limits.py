@@ -23,14 +23,14 @@ def exceeded(linted: LintedShader) -> UnitFaults:
 
 def _fault(usage: Usage, linted: LintedShader) -> Fault[Location]:
     name, shader = usage.resource, linted.shader
-    source = f"{guarantees(shader.profiles.first)[0]} guarantees only"
+    source = f"{guarantees(shader.last_profile)[0]} guarantees only"
     help = f"use fewer; or, if your devices have more, set {name} under [limits] in glslpack.toml"
     if name in linted.limits:
         source, help = "the config allows only", f"use fewer, or raise {name} under [limits]"
     message = (
         f"the shader needs {count(usage.needed, RESOURCES[name])}, and {source} {usage.limit:,}"
     )
-    sizes = {found: found.needs(name, shader.profiles.first) for found in usage.variables}
+    sizes = {found: found.needs(name, shader.last_profile) for found in usage.variables}
     own = [found for found in sizes if sizes[found] and found.item in linted.own]
     largest = max(reversed(own), key=sizes.__getitem__, default=None)
     at = shader.location(largest.symbol) if largest else Location(0)
