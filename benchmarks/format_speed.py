@@ -72,7 +72,8 @@ def main() -> None:
     texts = [path.read_bytes() for path in sorted(LYGIA.rglob("*.glsl"))]
     if not texts:
         sys.exit("LYGIA is missing: run ./setup.sh --tests")
-    joined = b"\n".join(texts) + b"\n"
+    # Ten times all of them would be past the limit on a file's size.
+    joined = b"\n".join(texts[::5]) + b"\n"
     with tempfile.TemporaryDirectory() as scratch:
         peers = install_peers(Path(scratch, "peers"))
         # An installed package has its bytecode compiled; a checkout may not.
@@ -85,7 +86,7 @@ def main() -> None:
             f"glslpack, {len(texts)} files": (GLSLPACK, texts),
             **{name: (command, texts) for name, command in peers.items()},
             "glslpack, ten times the files": (GLSLPACK, texts * 10),
-            "glslpack, all in one file": (GLSLPACK, [joined]),
+            "glslpack, a fifth of them in one file": (GLSLPACK, [joined]),
             "glslpack, one file of ten times that size": (GLSLPACK, [joined * 10]),
         }
         # The cases take turns, to share any slow spell.

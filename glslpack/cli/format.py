@@ -88,11 +88,10 @@ def _summarise(plan: Formatting, *, has_written: bool) -> None:
     for file, reason in plan.skipped:
         say(printable(f"Skipped {file}: {reason}"))
     changed, total = len(plan.edits), count(len(plan.files), "file")
-    said = (
-        f"Formatted {changed:,} of {total}"
-        if has_written
-        else f"{changed:,} of {total} would change"
-    )
-    said = said if changed else f"No change to {total}"
-    said += f"; {count(len(plan.errors), 'file')} left alone" if plan.errors else ""
-    say(said + ("; run glslpack format" if changed and not has_written else ""))
+    parts = [f"No change to {total}"] if plan.files and not changed else []
+    if changed and has_written:
+        parts = [f"Formatted {changed:,} of {total}"]
+    elif changed:
+        parts = [f"{changed:,} of {total} would change", "run glslpack format"]
+    parts += [f"{count(len(plan.errors), 'file')} left alone"] if plan.errors else []
+    say("; ".join(parts) or "Nothing was formatted")
