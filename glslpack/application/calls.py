@@ -9,6 +9,7 @@ from glslpack.application.evaluator import Evaluator, Frame
 from glslpack.application.library import Invocation
 from glslpack.application.loading import TextLoader
 from glslpack.application.recognition import language_of_marker, may_hold_glsl, registered_chunks
+from glslpack.application.sought import sought_texts
 from glslpack.application.terms import Call, Function, Member, Name, Template, Term
 from glslpack.application.trace import Search, Trace
 from glslpack.application.values import (
@@ -117,6 +118,8 @@ class Calls:
             return Items([*range(length)]) if isinstance(length, int) else UNKNOWN
         if call.name in ("forEach", "map") and isinstance(first, Closure):
             return self._each(owner, first, call)
+        for path, text in sought_texts(owner, call):
+            self._trace.sought.setdefault(path, set()).add(text)
         if call.name in ("replace", "replaceAll"):
             self._trace.searches += _searches(first, owner)
         if call.name in _PROMISE_METHODS and holds_shader(owner):

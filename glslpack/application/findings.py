@@ -1,7 +1,7 @@
 """Turns a trace into plain records: embedded sources, and the uses of strings and of files."""
 
 import functools
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from glslpack.application.bindings import BindingFinder
@@ -49,6 +49,8 @@ class Findings(NamedTuple):
     """The chunks that the code registers and the macros that it sets, for whichever shader."""
     templates: Mapping[StringLiteral, Template] = {}
     """The literals of the code that are part of some source, each as it is written."""
+    sought: Mapping[str, Collection[str]] = {}
+    """The texts that the code looks for in GLSL, by the real path of the file that holds it."""
 
     def context_of(self, path: str) -> Use | None:
         """What the code says of a shader file for which it has no use, if anything."""
@@ -111,6 +113,7 @@ def findings(
         loader.paths,
         maker.registry,
         _templates(trace, strings.values()),
+        trace.sought,
     )
 
 

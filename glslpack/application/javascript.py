@@ -58,7 +58,7 @@ _COUNTS_THROUGH = re.compile(
     r"\s*(?:\1\+\+|\+\+\1|\1\s*\+=\s*1)\s*\)\s*"
 )
 # With no repetition, it means the same in Python, and cannot take long.
-_PLAIN_REGEX = re.compile(r"/((?:[^\\.*+?^$|()\[\]{}]|\\[^\w]|\\[bnt])+)/(g?)")
+_PLAIN_REGEX = re.compile(r"/(?:[^\\.*+?^$|()\[\]{}]|\\[^\w]|\\[bnt])+/g?")
 _RAW_TAG = "String.raw"
 
 
@@ -161,12 +161,16 @@ class _Translator:
         return self._literals.template(parts, (start, end), self._names, tag)
 
     def _regex(self, node: Node) -> Term:
-        """One that stands for a plain text is an object with its pattern. Any other is unknown."""
-        if not (plain := _PLAIN_REGEX.fullmatch(self._text(node))):
-            return OPAQUE
-        site = self._site(node)
-        source = Template([Region(plain[1], *site)], site)
-        return RecordOf([(terms.PATTERN, source), ("global", Constant(bool(plain[2])))], site)
+        """An object whose `PATTERN` is known only if it stands for a plain text."""
+        site, written = self._site(node), self._text(node)
+        pattern, _, flags = written[1:].rpartition("/")
+        source = Template([Region(pattern, *site)], site)
+        fields = {
+            terms.PATTERN: source if _PLAIN_REGEX.fullmatch(written) else OPAQUE,
+            "source": source,
+            "global": Constant("g" in flags),
+        }
+        return RecordOf([*fields.items()], site)
 
     def _member_expression(self, node: Node) -> Term:
         key = node.child_by_field_name("property") or node

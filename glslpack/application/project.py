@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -86,6 +86,11 @@ class Application:
                 self._loaders[top[0]] = search.naming_shaders(*top)
             found += self._loaders[top[0]]
         return list(dict.fromkeys(found))
+
+    def sought_in(self, shaders: Iterable[str]) -> Mapping[str, Collection[str]]:
+        """The texts that the code looks for in these shader files, and maybe in others."""
+        loaders = self.loaders_of(shaders)
+        return self.read(loaders).sought if loaders else {}
 
     def source(self, path: str) -> EmbeddedSource | None:
         """The string at a path such as `/app/sketch.js#fragSrc`, or at a `reading_path`."""

@@ -57,6 +57,8 @@ class Trace:
     texts: dict[Text, None] = field(default_factory=dict)
     """Each string that may be GLSL, in the order in which they were made."""
     searches: list[Search] = field(default_factory=list)
+    sought: dict[str, set[str]] = field(default_factory=dict)
+    """The texts that the code looks for in GLSL, by the real path of the file that holds it."""
     unsettled: set[Site | None] = field(default_factory=set)
     """The expressions whose strings the code inspects, or that may give another one next time."""
     calls: list[ForeignCall] = field(default_factory=list)

@@ -13,10 +13,11 @@ from glslpack.cli.formats import format_option, publish
 from glslpack.cli.report import printable, say
 from glslpack.cli.stdin import STDIN_NAME, read_stdin
 from glslpack.cli.streams import DASH, write_stdout
-from glslpack.commands.format import Formatting, format_file, plan_formatting, unformatted
+from glslpack.commands.format import format_file, plan_formatting, unformatted
+from glslpack.commands.format_plan import FormatPlan
 from glslpack.config.loading import load_settings
-from glslpack.diagnostics import Code, GlslpackError, count, exit_status, failure
-from glslpack.output.source_edits import FileEdit, read_for_writing, write_edits
+from glslpack.diagnostics import Code, count, exit_status, failure
+from glslpack.output.source_edits import FileEdit
 from glslpack.project.session import Session
 
 
@@ -47,14 +48,14 @@ def command(
     if is_piped:
         # The suffix picks a section of .editorconfig.
         path, hosts = settings.absolute(f"{STDIN_NAME}.glsl"), settings.options.hosts
-        plan = Formatting([format_file(STDIN_NAME, path, read_stdin(), hosts)])
+        plan = FormatPlan([format_file(STDIN_NAME, path, read_stdin(), hosts)])
     else:
         plan = plan_formatting(Session(settings), with_strings=strings)
     if writes and is_piped:
         write_stdout(plan.files[0].after)
         return
     if writes:
-        _write(plan)
+        plan.write()
     for edit in plan.edits if diff else ():
         write_stdout(b"".join(_diff_lines(edit)))
     diagnostics = [*(unformatted(plan.edits) if check and not diff else ()), *plan.errors]
@@ -62,17 +63,6 @@ def command(
     if output_format != "json":
         _summarise(plan, has_written=writes)
     sys.exit(exit_status(diagnostics) or int(diff and bool(plan.edits)))
-
-
-def _write(plan: Formatting) -> None:
-    """Writes the files that may be changed. The others move to the plan's errors."""
-    for edit in plan.edits:
-        try:
-            read_for_writing(edit.path, edit.name)
-        except GlslpackError as error:
-            plan.files.remove(edit)
-            plan.errors += error.diagnostics
-    write_edits(plan.edits)
 
 
 def _diff_lines(edit: FileEdit) -> Iterator[bytes]:
@@ -84,7 +74,7 @@ def _diff_lines(edit: FileEdit) -> Iterator[bytes]:
         yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
 
 
-def _summarise(plan: Formatting, *, has_written: bool) -> None:
+def _summarise(plan: FormatPlan, *, has_written: bool) -> None:
     for file, reason in plan.skipped:
         say(printable(f"Skipped {file}: {reason}"))
     changed, total = len(plan.edits), count(len(plan.files), "file")
@@ -93,5 +83,9 @@ def _summarise(plan: Formatting, *, has_written: bool) -> None:
         parts = [f"Formatted {changed:,} of {total}"]
     elif changed:
         parts = [f"{changed:,} of {total} would change", "run glslpack format"]
-    parts += [f"{count(len(plan.errors), 'file')} left alone"] if plan.errors else []
+    parts += (
+        [f"{count(len(plan.errors), 'other file' if plan.files else 'file')} refused"]
+        if plan.errors
+        else []
+    )
     say("; ".join(parts) or "Nothing was formatted")

@@ -1,8 +1,9 @@
 """What `glslpack format` would change, in shader files and in strings."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+import re
+from collections.abc import Collection, Iterator, Sequence
 
+from glslpack.commands.format_plan import FormatPlan
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure
 from glslpack.format import FormatError, format_bytes, indent_for
 from glslpack.hosts import UserHosts
@@ -12,28 +13,15 @@ from glslpack.project.programs import Entry
 from glslpack.project.session import Session
 from glslpack.project.source_files import source_files
 from glslpack.project.workers import count_workers, run_batches
-from glslpack.source.files import read_limited
+from glslpack.source.files import decode, read_limited
+from glslpack.syntax.tokens import blank_comments
 
 # Below this, starting the processes costs more than they save.
 _FILES_PER_BATCH = 48
+_SIGN_OF_CODE = re.compile(rb"[;{}]|#\s*(?:version|include|define|if|pragma|extension)")
 
 
-@dataclass
-class Formatting:
-    """The outcome for some files. Nothing has been written."""
-
-    files: list[FileEdit] = field(default_factory=list)
-    """Each file that can be formatted, whether or not that changes it."""
-    errors: list[Diagnostic] = field(default_factory=list)
-    """Why each of the others is left alone."""
-    skipped: list[Skipped] = field(default_factory=list)
-
-    @property
-    def edits(self) -> list[FileEdit]:
-        return [file for file in self.files if file.after != file.before]
-
-
-def plan_formatting(session: Session, *, with_strings: bool) -> Formatting:
+def plan_formatting(session: Session, *, with_strings: bool) -> FormatPlan:
     """Formats the session's inputs in memory. Raises GlslpackError for a wrong path."""
     settings = session.settings
     code = list(filter(session.strings.names_code, settings.inputs))
@@ -41,41 +29,67 @@ def plan_formatting(session: Session, *, with_strings: bool) -> Formatting:
         message = f"{code[0]} is not a shader file"
         raise failure(Code.USAGE, message, "add --strings to format the GLSL in its strings")
     files, skipped = source_files(session, [path for path in settings.inputs if path not in code])
-    plan = Formatting(skipped=skipped)
+    plan = FormatPlan(skipped=skipped)
     batches = [files[at : at + _FILES_PER_BATCH] for at in range(0, len(files), _FILES_PER_BATCH)]
     workers = count_workers(len(batches) // 2)
-    for part in run_batches(_format_files, batches, settings.options.hosts, workers):
+    for part in run_batches(_format_files, batches, settings.options.hosts, workers=workers):
         plan.files += part.files
         plan.errors += part.errors
-    loaders = session.strings.application.loaders_of(edit.path for edit in plan.edits)
-    holders = session.strings.files_among(settings.inputs) if with_strings else []
-    if loaders or holders:
-        from glslpack.commands.format_strings import fit_to_application
+        plan.skipped += part.skipped
+    _keep_sought_texts(plan, session)
+    if with_strings:
+        from glslpack.commands.format_strings import add_strings
 
-        fit_to_application(plan, session, holders, loaders)
+        add_strings(plan, session)
     if not (plan.files or plan.errors or plan.skipped):
         help = None if with_strings else "GLSL in strings is formatted only with --strings"
         raise failure(Code.USAGE, f"no shaders found in {', '.join(settings.inputs)}", help)
     return plan
 
 
-def _format_files(files: Sequence[Entry], hosts: UserHosts) -> Formatting:
-    plan = Formatting()
+def _format_files(files: Sequence[Entry], hosts: UserHosts) -> FormatPlan:
+    plan = FormatPlan()
     for file in files:
         try:
             data = read_limited(file.name, file.path)
-            plan.files.append(format_file(file.name, file.path, data, hosts))
+            if _is_data(data):
+                plan.skipped.append(Skipped(file.name, "it has no GLSL statement or directive"))
+            else:
+                plan.files.append(format_file(file.name, file.path, data, hosts))
         except GlslpackError as error:
+            if error.diagnostics[0].code == Code.BAD_CONFIG:
+                raise  # It would be the same for every file.
             plan.errors += error.diagnostics
     return plan
 
 
-def format_file(name: str, path: str, data: bytes, hosts: UserHosts) -> FileEdit:
-    """A file before and after formatting. Raises GlslpackError if it must be left alone."""
+def _keep_sought_texts(plan: FormatPlan, session: Session) -> None:
+    """Formats again the changed files that the application searches. Reading its code is slow."""
+    sought = session.strings.application.sought_in(edit.path for edit in plan.edits)
+    hosts = session.settings.options.hosts
+    for edit in (edit for edit in plan.edits if edit.path in sought):
+        plan.files.remove(edit)
+        try:
+            kept = format_file(edit.name, edit.path, edit.before, hosts, sought[edit.path])
+            plan.files.append(kept)
+        except GlslpackError as error:
+            plan.errors += error.diagnostics
+
+
+def _is_data(data: bytes) -> bool:
+    """Whether a file is something else under a shader's suffix, as a mesh's `.vert` is."""
+    return not _SIGN_OF_CODE.search(data) and bool(blank_comments(decode(data)).strip())
+
+
+def format_file(
+    name: str, path: str, data: bytes, hosts: UserHosts, sought: Collection[str] = ()
+) -> FileEdit:
+    """A file before and after formatting. Raises GlslpackError if it is refused."""
     try:
-        return FileEdit(path, name, data, format_bytes(data, indent_for(path), hosts=hosts))
+        after = format_bytes(data, indent_for(path), hosts=hosts, sought=sought)
     except FormatError as error:
-        raise error.about(name) from None
+        raise error.for_file(name) from None
+    return FileEdit(path, name, data, after)
 
 
 def unformatted(edits: Sequence[FileEdit]) -> Iterator[Diagnostic]:

@@ -10,9 +10,8 @@ from glslpack.diagnostics import Diagnostic, Fix, GlslpackError
 from glslpack.editor.fixes import QuickFix, certain_fix, prove_fixes
 from glslpack.editor.places import written_edits
 from glslpack.editor.project import Project
-from glslpack.link.rewriting import Rewrite, apply_rewrites
+from glslpack.link.rewriting import Rewrite
 from glslpack.output.source_edits import FileEdit, read_for_writing, write_edits
-from glslpack.source.files import decode, encode, source_from_saved
 from glslpack.source.packages import is_packaged
 
 # A fix may uncover further faults, as when a shader compiles at last and its lints run.
@@ -113,10 +112,8 @@ class _Fixer:
         for _, span, text in written_edits(self._project, edits):
             rewrites.setdefault(span.file, []).append(Rewrite(span, text))
         for path, own in rewrites.items():
-            file = self._saved(path)
-            text = apply_rewrites(decode(file.after), own)
-            self.edited[path] = file._replace(after=encode(text))
-            self._project.set_text(path, source_from_saved(file.name, path, text).text, is_own=True)
+            self.edited[path] = file = self._saved(path).rewritten(own)
+            self._project.set_text(path, file.text, is_own=True)
         return set(rewrites)
 
 

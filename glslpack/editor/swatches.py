@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 from glslpack.diagnostics import Span
 from glslpack.link.values import signed_literal
-from glslpack.semantics.colors import names_color, names_geometry
+from glslpack.semantics.colors import names_color, names_geometry, names_hue
 from glslpack.source.files import Source
 from glslpack.syntax.tokens import blank_comments
 
 _VECTOR = re.compile(r"\bvec([34])\s*\(([\d.eEfF+\-,\s]{1,200})\)(\s*/\s*255(?:\.0*)?(?![\w.]))?")
+# The second operand of these is weights or exponents.
+_NO_COLOR_CALL = re.compile(r"\b(?:dot|pow)\s*\([^()]*,\s*$")
 _BYTE = 255
 
 
@@ -28,7 +30,9 @@ def swatches(source: Source) -> Iterator[Swatch]:
         numbers = [signed_literal(text.strip(), False) for text in vector[2].split(",")]
         levels = [n / (_BYTE if vector[3] else 1) for n in numbers if n is not None]
         is_whole = len(levels) == len(numbers) == int(vector[1])
-        if not (is_whole and all(0 <= level <= 1 for level in levels)):
+        # The picker would drop a comment.
+        is_plain = is_whole and source.text.startswith(vector[0], vector.start())
+        if not (is_plain and all(0 <= level <= 1 for level in levels)):
             continue
         span = source.span(vector.span())._replace(file=source.path)
         if vector[3] or _is_color(levels, source.lines[span.line - 1], span.column):
@@ -38,8 +42,10 @@ def swatches(source: Source) -> Iterator[Swatch]:
 def _is_color(levels: Sequence[float], line: str, column: int) -> bool:
     """Whether a vector is named as a colour, or is opaque fractions and not named as geometry."""
     before, comment = line[: column - 1].rpartition(";")[2], line.partition("//")[2]
+    if _NO_COLOR_CALL.search(before):
+        return False
     has_fraction = any(0 < level < 1 for level in levels[:3]) and all(a == 1 for a in levels[3:])
-    is_named = names_color(f"{before} {comment}")
+    is_named = names_color(f"{before} {comment}") or names_hue(before)
     return is_named or (has_fraction and not names_geometry(before))
 
 

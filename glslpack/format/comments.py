@@ -6,7 +6,7 @@ from typing import NamedTuple
 from glslpack.format.indent import Indent
 from glslpack.format.lines import BLANKS, Line
 
-# Comments count as aligned across this many lines, less one, that have none.
+# Aligned comments may be up to this many lines apart.
 _REACH = 4
 
 
@@ -27,7 +27,9 @@ def comment_columns(lines: Sequence[Line], indent: Indent) -> dict[Line, int]:
             first = run[0].line
             moved = run[0].column + indent.width(first.margin) - first.column
             ends = (indent.width(comment.line.code) for comment in run if comment.line.tokens)
-            is_padded = any(comment.gap > 1 for comment in run if comment.line.tokens)
+            # Two spaces before every comment are a habit, and no column.
+            gaps = {comment.gap for comment in run if comment.line.tokens}
+            is_padded = max(gaps) > 1 and gaps != {2}
             column = max(max(ends) + 1, moved if is_padded else 0)
             columns |= {comment.line: column for comment in run}
     return columns

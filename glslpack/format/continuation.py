@@ -53,7 +53,8 @@ class Continuation:
             is_below = group.is_bracket and line.column == self._written[group.start - 1]
             return self._at(self._new[group.start - 1]) if is_below else group.base.margin
         is_call = line.tokens == ["("] and self._previous.roles[-1] is WORD
-        if not group.is_bracket and (first is BEGIN or is_call):
+        is_in_list = line.tokens[0] == ";" and group.base.tokens[0] in "{;"
+        if not group.is_bracket and (first is BEGIN or is_call or is_in_list):
             return group.base.margin
         if group.is_table:
             return self._table_row(line)

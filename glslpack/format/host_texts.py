@@ -10,7 +10,7 @@ from glslpack.hosts import HOSTS, Host, UserHosts, load_host
 from glslpack.hosts.schema import Evidence
 from glslpack.hosts.tables import all_evidence
 from glslpack.syntax.outline import Directive
-from glslpack.syntax.tokens import COMMENT
+from glslpack.syntax.tokens import blank_comments
 
 _ANCHOR = re.compile(r"\A(\(\?m\))?(?:\\b|\\A|\^)(?:\\s\*|\[ \\t\]\*)?(?=[\w#/])")
 _TOP_COMMENT = re.compile(r"(?:\s++|//.*+)*+(/\*\s*\{[\s\S]*?\*/)")
@@ -42,7 +42,7 @@ class HostTexts:
         """Matches the name of a function whose calls a host rewrites."""
 
     def end_of_verbatim_code(self, pragma: Directive) -> str:
-        """The pragma or token that ends the code which a pragma has a host read; else nothing."""
+        """The pragma or token that ends the verbatim code which a pragma opens; else ""."""
         if pragma.subject in self._pragmas:
             return self._pragmas[pragma.subject]
         is_read = any(search(pragma.text) for search in self._lines)
@@ -92,18 +92,18 @@ class HostTexts:
 
     def _differences(self, old: str, new: str) -> Iterator[re.Match[str]]:
         """What a host finds in only one of two texts. A fault that is mended does not count."""
-        code = _without_comments(new)
+        code = blank_comments(new)
         for search, sees_comments in self._rules:
             fault = search(new if sees_comments else code)
-            if fault and not search(old if sees_comments else _without_comments(old)):
+            if fault and not search(old if sees_comments else blank_comments(old)):
                 yield fault
         for search in self._marks:
             was, now = search(old), search(new)
             if (match := was or now) and not (was and now):
                 yield match
-        uniforms = [{m[0]: m for m in self._uniform.finditer(text)} for text in (old, new)]
-        for name in uniforms[0].keys() ^ uniforms[1].keys():
-            yield uniforms[0].get(name) or uniforms[1][name]
+        before, after = ([*self._uniform.finditer(text)] for text in (old, new))
+        lone = {match[0] for match in before} ^ {match[0] for match in after}
+        yield from (match for match in (*before, *after) if match[0] in lone)
 
     def _is_refused_without(self, wanted: str, text: str) -> bool:
         """Whether a host refuses a shader because it has other spaces in a text that is wanted."""
@@ -151,10 +151,6 @@ def _search(pattern: str) -> _Search:
     # Without its anchor, a pattern passes over a text that lacks its start many times as fast.
     screen = re.compile(unanchored).search
     return lambda text: screen(text) and search(text)
-
-
-def _without_comments(text: str) -> str:
-    return COMMENT.sub(lambda comment: "\n" * comment[0].count("\n") or " ", text)
 
 
 def _any_of(globs: Iterable[str]) -> str:

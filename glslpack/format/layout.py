@@ -13,30 +13,30 @@ from glslpack.format.margins import set_margins
 from glslpack.format.nesting import find_nesting
 from glslpack.format.spacing import set_spaces
 from glslpack.format.tables import keep_tables
-from glslpack.format.verbatim import keep_gaps, mark_verbatim
+from glslpack.format.verbatim import keep_foreign_gaps, mark_verbatim
 from glslpack.syntax.outline import OutlinePiece
 
 
 class Kept(NamedTuple):
     """The numbers of the lines that stay whole, and of those that may only be indented."""
 
-    lines: set[int]
-    gaps: set[int]
+    verbatim: set[int]
+    indent_only: set[int]
 
 
-class Layout(NamedTuple):
+class FormattedLines(NamedTuple):
     """The new text of each line, and the numbers of the empty lines that may be dropped."""
 
     texts: list[str]
     empty: set[int]
 
 
-def lay_out(
+def format_lines(
     pieces: Sequence[OutlinePiece], indent: Indent, hosts: HostTexts, kept: Kept, is_string: bool
-) -> Layout:
+) -> FormattedLines:
     """Formats the lines of an outline, and drops none. Raises FormatError."""
     lines = read_lines(pieces, indent)
-    mark_verbatim(lines, kept.lines, hosts)
+    mark_verbatim(lines, kept.verbatim, hosts)
     base = _base_of(lines) if is_string else ""
     if "\t" in base:
         indent = indent._replace(unit="\t")
@@ -48,22 +48,22 @@ def lay_out(
         set_spaces(line)
     keep_tables(code, indent)
     for line in code:
-        if line.is_verbatim or line.number in kept.gaps:
+        if line.is_verbatim or line.number in kept.indent_only:
             line.keep_gaps()
         else:
-            keep_gaps(line, hosts)
+            keep_foreign_gaps(line, hosts)
     set_margins(lines, indent, base)
     columns = comment_columns(lines, indent)
     texts = [_new_text(line, columns.get(line), kept, indent) for line in lines]
     blank = itertools.compress(lines, map(operator.not_, texts))
     empty = {line.number for line in blank if not line.is_verbatim}
-    return Layout("\n".join(texts).split("\n"), empty)
+    return FormattedLines("\n".join(texts).split("\n"), empty)
 
 
 def _new_text(line: Line, comment_column: int | None, kept: Kept, indent: Indent) -> str:
     if line.is_verbatim or not line.text:
         return line.text
-    if line.directive or line.number in kept.gaps:
+    if line.directive or line.number in kept.indent_only:
         return without_trailing_blanks(line.margin + line.text.lstrip(BLANKS))
     if line.comment:
         return with_comment(line, comment_column, indent)
@@ -78,7 +78,7 @@ def _base_of(lines: Sequence[Line]) -> str:
 
 
 def _start_at_base(lines: Sequence[Line]) -> None:
-    """Lowers all levels, where the string's first line opens a brace around all of its code."""
+    """Outdents every line, if a brace on the string's first line encloses all of its code."""
     free = (line for line in lines if line.tokens and not (line.is_verbatim or line.group))
     lowest = min((line.level for line in free), default=0)
     for line in lines:

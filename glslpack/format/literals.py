@@ -2,10 +2,10 @@
 
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from glslpack.application.terms import Splice, Template
-from glslpack.format.formatter import Edit, format_string
+from glslpack.format.formatter import TextEdit, format_string
 from glslpack.format.indent import Indent
 from glslpack.format.splices import MASK
 from glslpack.hosts import UserHosts
@@ -15,7 +15,9 @@ from glslpack.syntax.origins import Extent
 _VISIBLE = re.compile(r"[^ \t\n]")
 
 
-def literal_edits(template: Template, indent: Indent, hosts: UserHosts = ()) -> list[Edit]:
+def literal_edits(
+    template: Template, indent: Indent, hosts: UserHosts, sought: Collection[str]
+) -> list[TextEdit]:
     """The edits to a string's white space. Raises FormatError, with a line of the string's own.
 
     A string on one line gets none, and nor does one whose white space has escapes or quotes in it.
@@ -33,9 +35,9 @@ def literal_edits(template: Template, indent: Indent, hosts: UserHosts = ()) -> 
     ]
     if [code[start:end] for start, end in gaps] != _VISIBLE.split(text):
         return []
-    wanted = _VISIBLE.split(format_string(text, indent, hosts=hosts))
+    wanted = _VISIBLE.split(format_string(text, indent, hosts=hosts, sought=sought))
     pairs = zip(gaps, wanted, strict=True)
-    return [Edit(start, end, new) for (start, end), new in pairs if code[start:end] != new]
+    return [TextEdit(start, end, new) for (start, end), new in pairs if code[start:end] != new]
 
 
 def _characters(part: Region | Splice) -> Iterator[tuple[str, Extent]]:

@@ -15,10 +15,13 @@ def set_margins(lines: Sequence[Line], indent: Indent, base: str) -> None:
     """Indents each line. The top level gets `base`."""
     continuations: dict[Group, Continuation] = {}
     base_column = indent.width(base)
+    # Settings may be indented so that a `//` before one does not move it.
+    has_toggles = any(line.comment.startswith("//#define") for line in lines)
     for line in lines:
         # A directive that is written at the left edge, or at its string's, stays there.
         is_at_edge = line.directive and not line.leader and line.column <= base_column
-        if line.is_verbatim or is_at_edge:
+        is_toggle = has_toggles and not line.level and line.text.startswith("  #define")
+        if line.is_verbatim or is_at_edge or is_toggle:
             line.margin = line.written_margin
         elif line.leader:
             line.margin = line.leader.margin

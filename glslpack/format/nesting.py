@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from glslpack.format.errors import FormatError
 from glslpack.format.lines import Line
 from glslpack.format.macros import macro_kinds
-from glslpack.format.statements import MAX_DEPTH, Block, Statements
+from glslpack.format.statements import MAX_DEPTH, Block, NestingState
 from glslpack.syntax.outline import BRANCHES, OPENERS, Directive
+from glslpack.syntax.preprocessor import sole_test
 
 # These do not stand at the level of a statement, so their indentation tells nothing of an arm's.
 _OUTDENTED = frozenset({"{", "}", "else", "case", "default"})
@@ -18,11 +19,11 @@ class _Conditional:
     """An open `#if`."""
 
     line: Line
-    before: Statements
+    before: NestingState
     level: int
     """The levels that the arms around it add."""
     may_indent: bool
-    ends: list[Statements] = field(default_factory=list)
+    ends: list[NestingState] = field(default_factory=list)
     """The nesting at the end of each arm that can be compiled."""
 
 
@@ -38,7 +39,7 @@ class _Nesting:
     def __init__(self, lines: Sequence[Line], margin: int) -> None:
         self._lines = lines
         self._margin = margin
-        self._state = Statements(macro_kinds(lines), [Block(None, -1, margin)])
+        self._state = NestingState(macro_kinds(lines), [Block(None, -1, margin)])
         self._open: list[_Conditional] = []
         self._added = 0
         self._unbalanced: _Conditional | None = None
@@ -99,7 +100,7 @@ class _Nesting:
         return False
 
     def _end(self, conditional: _Conditional) -> None:
-        """Goes on from the arm that opens or closes most: a later `#if` must make up for it."""
+        """Continues from the arm that changes the depth most. A later `#if` is to undo that."""
         before = conditional.before
         state = max(conditional.ends, key=lambda end: abs(end.depth - before.depth), default=before)
         self._state, self._added = state, conditional.level
@@ -114,14 +115,7 @@ class _Nesting:
         """Reads `#ifndef A` as the `#else` of an `#ifdef A` right above it."""
         above, self._unbalanced = self._unbalanced, None
         if above and above.line.directive:
-            test, holds = _condition(above.line.directive)
-            if _condition(directive) == (test, not holds):
+            name, holds = sole_test(above.line.directive)
+            if name and sole_test(directive) == (name, not holds):
                 self._state = above.before
                 line.level, line.group = above.line.level, above.line.group
-
-
-def _condition(directive: Directive) -> tuple[str, bool]:
-    """What a conditional tests, and whether its arm is for the case that this holds."""
-    test = "".join(directive.argument.replace("defined", "").split())
-    is_negated = directive.name == "ifndef" or test.startswith("!")
-    return test.lstrip("!").strip("()"), not is_negated

@@ -9,18 +9,21 @@ from glslpack.syntax.tokens import COMMENT
 MASK = "$"
 """What stands for each character of a splice. It counts as a letter."""
 
-_SIGN = re.compile(r"\{(?:[{%\w]|(?<=\$\{))|<%")
+_SIGN = re.compile(r"\{(?:[{%\w]|(?<=\$\{))|<%|\{:|--[- ]")
 _SPLICE = re.compile(
     rf"(?P<comment>{COMMENT.pattern})|(?P<nested>\$\{{)"
-    r"|\{\{[^{};\n]*\}\}|\{%[^{\n]*?%\}|<%[^<\n]*?%>|\{\w[\w.]*(?::[\w.]+)?\}",
-    re.DOTALL,
+    r"|\{\{[^{};\n]*\}\}|\{%[^{\n]*?%\}|<%[^<\n]*?%>"
+    # A field of Python's `format`, and a line such as `-- Vertex` at which a loader cuts the file.
+    r"|\{(?=[\w:])[\w.]*(?:\[\w+\])*(?:![ars])?(?::[\w.+<>]+)?\}"
+    r"|^--(?:-[^\r\n;]*| \w[\w .]*)(?=\r?$)",
+    re.DOTALL | re.MULTILINE,
 )
 _BRACE = re.compile(r"[{}]")
 _MASKED = re.compile(re.escape(MASK))
 
 
 def mask_splices(text: str, known: Iterable[Extent] = ()) -> tuple[str, list[Extent]]:
-    """`text` with its splices masked, offset for offset, and their ranges. Some may be `known`."""
+    """`text` with its splices and the `known` ranges masked, and all of those ranges."""
     extents = sorted(known)
     text = _masked(text, extents)
     found = list(_splices_in(text)) if _SIGN.search(text) else []

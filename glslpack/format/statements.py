@@ -41,8 +41,8 @@ _ROLES = {
 _OPERAND_ENDS = frozenset({WORD, CLOSE, POSTFIX})
 _STATEMENT_STARTS = frozenset({WORD, KEYWORD, PREFIX})
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
-_STEERING = frozenset({";", "else", "do", "?", ":"})
-_CONTEXTUAL = frozenset({*"()[]{}+-", "++", "--"})
+_STATEMENT_TOKENS = frozenset({";", "else", "do", "?", ":"})
+_BRACKETS_AND_SIGNS = frozenset({*"()[]{}+-", "++", "--"})
 _LABELS = ("case", "default")
 # Authors may write these one below the other, as the loops over a grid.
 _STACKED = (("for", "for"), ("else", "if"))
@@ -83,7 +83,7 @@ class Block:
 
 
 @dataclass(slots=True)
-class Statements:
+class NestingState:
     """The nesting at one place in a file. `read` moves it on by a line."""
 
     macros: Mapping[str, MacroKind]
@@ -100,10 +100,10 @@ class Statements:
     _base: Line | None = None
     """The base of the last bracket that the current line has closed."""
 
-    def copy(self) -> "Statements":
+    def copy(self) -> "NestingState":
         blocks, brackets = [Block(*vars(block).values()) for block in self.blocks], self.brackets[:]
         last = (self.level, self.column, self.token, self.role)
-        return Statements(self.macros, blocks, brackets, *last, self.is_lenient)
+        return NestingState(self.macros, blocks, brackets, *last, self.is_lenient)
 
     @property
     def depth(self) -> int:
@@ -143,9 +143,9 @@ class Statements:
             if role is WORD and token[0] == "/":
                 roles.append(COMMENT)
                 continue
-            if not brackets and (token in _STEERING or not self.blocks[-1].statement):
+            if not brackets and (token in _STATEMENT_TOKENS or not self.blocks[-1].statement):
                 role = self._in_block(line, index, token, role)
-            if token in _CONTEXTUAL:
+            if token in _BRACKETS_AND_SIGNS:
                 role = self._punctuation(line, index, token, role)
             elif token in macros and not brackets:
                 self._macro(line, macros[token])
@@ -172,7 +172,7 @@ class Statements:
             keyword, level, column = block.headers[-1]
             is_stacked = (keyword, first) in _STACKED and line.column == column > 0
             line.level = level if first == "{" or is_stacked else level + 1
-        elif block.line and (first in _LABELS or (first == "{" and self.token == ":")):
+        elif block.line and (first in _LABELS or self._is_beside_label(first)):
             line.level = block.level + 1
         else:
             line.level = self.next_level
@@ -181,6 +181,11 @@ class Statements:
         self.level = line.level
         if not line.is_verbatim:
             self.column = line.column
+
+    def _is_beside_label(self, first: str) -> bool:
+        """Whether a line is the brace of a `case`, or the `break` after one at that level."""
+        is_after_brace = self.token == "}" and self.level == self.blocks[-1].level + 1
+        return (first, self.token) == ("{", ":") or (first == "break" and is_after_brace)
 
     def _continues(self, line: Line, first: str) -> bool:
         """Whether a line goes on with the statement above it, which has no semicolon yet."""
@@ -201,7 +206,7 @@ class Statements:
         kind = self.macros.get(name)
         # Of a macro from another file, only the author's indentation tells.
         is_header = kind is MacroKind.HEADER or (
-            not kind and block.line and name != "[" and line.column > self.column
+            not kind and block.line and name != "[" and line.column > self.column > 0
         )
         if first == "{" or (is_header and first != "}"):
             self._begin_body(line, name)

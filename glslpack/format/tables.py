@@ -10,7 +10,7 @@ from glslpack.format.roles import CLOSING, OPENING
 from glslpack.format.rows import Row, Stop
 from glslpack.syntax.tokens import is_number
 
-# A column goes on past this many lines of code, less one, that have no part in it.
+# Aligned rows may be up to this many lines apart.
 _REACH = 3
 _MAX_ROUNDS = 8
 # Where this share of the lines has odd gaps outside tables, many columns are there by chance.

@@ -8,10 +8,13 @@ from glslpack.format.lines import Line
 from glslpack.format.roles import COMMENT
 from glslpack.syntax.tokens import closing_bracket
 
-_SWITCH = re.compile(r"(?://|/\*)\s*glslpack-format\s+(off|on)\b")
-# Signs of another language: a template's placeholder, a splice that may be an operator, C++.
+_SWITCH = re.compile(r"(?://|/\*)\s*glslpack-format:?\s+(off|on)\b")
+# Signs of another language: a template's placeholder, a splice that may be an operator, a `<` that
+# compares nothing, C++.
 _FOREIGN = re.compile(
-    r"""[^\t -~]|[@#\\'"`]|::|->(?<!-->)|\$=|%(?:(?:\(\w+\)|\.\d+)?[sdfgi]\b|\w+%)"""
+    r"""[^\t -~]|[@#\\'"`]|::|->(?<!-->)|\$="""
+    r"|%(?:(?:\(\w+\))?[-+0]?\d*(?:\.\d+)?[sdfgier]\b|\w*%)"
+    r"|(?:^|[-+*/=(,;{]|\breturn)\s*<[A-Za-z_]|<[\w.]+(?:\(.*\))?>\s*[;,)]"
     r"|<(?:float|half|u?int|bool|[biu]?vec|mat)\w*(?:, ?\w+)*>"
 )
 
@@ -43,7 +46,7 @@ def mark_verbatim(lines: Sequence[Line], numbers: Container[int], hosts: HostTex
             end = ""
 
 
-def keep_gaps(line: Line, hosts: HostTexts) -> None:
+def keep_foreign_gaps(line: Line, hosts: HostTexts) -> None:
     """Keeps the gaps in code that is not plain GLSL, and in the calls that a host reads as text."""
     if line.spaces == line.gaps:
         return

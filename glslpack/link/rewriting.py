@@ -10,12 +10,11 @@ from glslpack.link.constants import Constant, declared_constants
 from glslpack.link.declarators import declarators
 from glslpack.link.overrides import Override
 from glslpack.source.embedded import EmbeddedSource
-from glslpack.source.files import Source
+from glslpack.source.files import LINE_END, Source, line_starts
 from glslpack.syntax.origins import Extent, edit
 from glslpack.syntax.outline import Directive
 from glslpack.syntax.tokens import COMMENT, blank_comments
 
-_LINE_END = re.compile(r"\r\n|\r|\n")
 _PUNCTUATION = re.compile(r"[(),]")
 _SPACE = " \t\n\\"
 
@@ -116,12 +115,12 @@ def _switch_rewrites(bundle: Bundle, override: Override) -> list[tuple[Source, R
 
 def apply_rewrites(text: str, rewrites: Iterable[Rewrite]) -> str:
     """Applies rewrites to a file's text as saved, with its own line ends and byte order mark."""
-    starts = [int(text.startswith("\ufeff")), *(match.end() for match in _LINE_END.finditer(text))]
+    starts = [int(text.startswith("\ufeff")), *line_starts(text)[1:]]
     edits: list[tuple[int, int, str]] = []
     for span, new in rewrites:
         start = starts[span.line - 1] + span.column - 1
         end = starts[span.end_line - 1] + span.end_column - 1
-        line_end = _LINE_END.search(text, start)
+        line_end = LINE_END.search(text, start)
         edits.append((start, end, new.replace("\n", line_end[0]) if line_end else new))
     return edit(text, edits)[0]
 

@@ -278,11 +278,13 @@ def _formatting_edits(workspace: Workspace, uri: str, lines: range | None) -> li
 
     project, file = _shader_file(workspace, uri)
     text, hosts = workspace.text(file), project.settings.options.hosts
+    sought = project.session.strings.application.sought_in([file.path]).get(file.path, ())
     with _refusing():
+        indent = indent_for(file.path)
         try:
-            edits = format_edits(text, indent_for(file.path), lines=lines, hosts=hosts)
+            edits = format_edits(text, indent, lines=lines, hosts=hosts, sought=sought)
         except FormatError as error:
-            raise error.about(file.name) from None
+            raise error.for_file(file.name) from None
     return workspace.offset_edits(text, edits)
 
 

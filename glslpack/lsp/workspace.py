@@ -3,7 +3,6 @@
 import bisect
 import contextlib
 import io
-import itertools
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -21,7 +20,7 @@ from glslpack.editor.project import Project
 from glslpack.hosts import entry_points
 from glslpack.project.listing import is_written_in_glsl
 from glslpack.source.code_files import is_code_file
-from glslpack.source.files import Source, source_from_text
+from glslpack.source.files import Source, line_starts, source_from_text
 from glslpack.source.graph import defines_entry_point
 from glslpack.source.resolver import is_within
 from glslpack.syntax.origins import Position
@@ -190,10 +189,7 @@ class Workspace:
         self, text: str, edits: Iterable[tuple[int, int, str]]
     ) -> list[types.TextEdit]:
         """Edits to a document's `text`, from offsets to the editor's positions."""
-        starts = [
-            0,
-            *itertools.accumulate(len(line) for line in _lines(text) if line[-1] in "\r\n"),
-        ]
+        starts = line_starts(text)
 
         def position(offset: int) -> types.Position:
             line = bisect.bisect(starts, offset) - 1

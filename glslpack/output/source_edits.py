@@ -3,12 +3,13 @@
 import os
 import pathlib
 import stat
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from glslpack.diagnostics import Code, failure
+from glslpack.link.rewriting import Rewrite, apply_rewrites
 from glslpack.output.atomic import write_all
-from glslpack.source.files import read_file
+from glslpack.source.files import decode, encode, read_file, source_from_saved
 
 
 class FileEdit(NamedTuple):
@@ -19,6 +20,15 @@ class FileEdit(NamedTuple):
     before: bytes
     after: bytes
 
+    @property
+    def text(self) -> str:
+        """The text of `after`, as an overlay takes it."""
+        return source_from_saved(self.name, self.path, decode(self.after)).text
+
+    def rewritten(self, rewrites: Iterable[Rewrite]) -> "FileEdit":
+        """The edit with further changes to `after`, which keeps its line ends and encoding."""
+        return self._replace(after=encode(apply_rewrites(decode(self.after), rewrites)))
+
 
 def read_for_writing(path: str, name: str) -> bytes:
     """A file's bytes; none if it is new. Raises GlslpackError if it is not the user's to change."""
@@ -28,6 +38,8 @@ def read_for_writing(path: str, name: str) -> bytes:
         return b""
     if not os.access(path, os.W_OK):
         raise failure(Code.USAGE, f"{name} is read-only")
+    if not os.access(os.path.dirname(path), os.W_OK):
+        raise failure(Code.USAGE, f"{name} is in a read-only folder")
     return read_file(path, name)
 
 

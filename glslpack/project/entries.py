@@ -110,8 +110,7 @@ class EntryFinder:
         name = unread.name.lower()
         if self._settings.is_shader_file(unread.name) or unread.path in self._files.overlays:
             return True
-        is_glsl = is_named_like_shader(name) or name.endswith(CHUNK_SUFFIXES)
-        return is_glsl and not self._graph.has_main(unread.path)
+        return is_named_like_chunk(name) and not self._graph.has_main(unread.path)
 
     def _why_skipped(self, file: Entry) -> str:
         if self.is_chunk(file):
@@ -221,6 +220,10 @@ class EntryFinder:
             near = close_match(name, os.listdir(self._settings.real(folder)))
         help = f"did you mean {os.path.join(folder, near)}?" if near and near != name else None
         return failure(Code.USAGE, f"no such file or folder: {path}", help)
+
+
+def is_named_like_chunk(name: str) -> bool:
+    return is_named_like_shader(name) or name.lower().endswith(CHUNK_SUFFIXES)
 
 
 def _is_shallow(glob: str) -> bool:

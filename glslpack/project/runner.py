@@ -37,7 +37,7 @@ def run_programs(
     batches = [[job for stages in group for job in stages] for group in groups]
     if workers > 1 and request.validator == BUILTIN:
         lexer()  # Every worker will parse, and a forked one then need not load the grammar.
-    done = run_batches(functools.partial(run_batch, request=request), batches, resolver, workers)
+    done = run_batches(run_batch, batches, resolver, request, workers=workers)
     for group, results in zip(groups, map(iter, done), strict=True):
         yield [[next(results) for _ in stages] for stages in group]
 

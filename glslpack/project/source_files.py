@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from glslpack.output.ownership import is_output
 from glslpack.output.results import Skipped
-from glslpack.project.entries import CHUNK_SUFFIXES, EntryFinder
+from glslpack.project.entries import CHUNK_SUFFIXES, EntryFinder, is_named_like_chunk
 from glslpack.project.libraries import folders_of, is_library
 from glslpack.project.listing import Listings, is_named_like_shader
 from glslpack.project.programs import Entry
@@ -30,6 +30,7 @@ def source_files(session: Session, inputs: Sequence[str]) -> tuple[list[Entry], 
 
     @functools.cache
     def is_copied(folder: str) -> bool:
+        # Finding the entries takes time, and few folders are marked.
         return is_package_root(folder) and is_library(entries(), folder)
 
     files, skipped = dict[str, Entry](), dict[str, str]()
@@ -65,6 +66,9 @@ def _further_chunks(
     )
     for path in sorted(graph.reach(file.path for file in users)):
         name, start = settings.display(path), next((s for s in starts if is_within(path, s)), None)
-        is_glsl = is_named_like_shader(name) or name.lower().endswith(CHUNK_SUFFIXES)
-        if start and is_glsl and not (settings.excludes(name) or is_packaged(path, start, root)):
+        if (
+            start
+            and is_named_like_chunk(name)
+            and not (settings.excludes(name) or is_packaged(path, start, root))
+        ):
             yield Entry(name, path, os.path.basename(path))

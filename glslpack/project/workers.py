@@ -6,17 +6,15 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from glslpack.diagnostics import Code, failure
 
 # Windows refuses a larger pool.
 _MAX_WORKERS = 61
 
-_Batch = TypeVar("_Batch")
-_Shared = TypeVar("_Shared")
 _Result = TypeVar("_Result")
-_shared: Any
+_shared: tuple[object, ...]
 
 
 def count_workers(useful: int) -> int:
@@ -27,14 +25,14 @@ def count_workers(useful: int) -> int:
 
 
 def run_batches(
-    work: Callable[[_Batch, _Shared], _Result],
-    batches: Iterable[_Batch],
-    shared: _Shared,
-    workers: int,
+    work: Callable[..., _Result], batches: Iterable[object], *shared: object, workers: int
 ) -> Iterator[_Result]:
-    """The result of each batch, in order. Each process gets `shared` once; one worker is this."""
+    """The result of `work(batch, *shared)` for each batch, in order.
+
+    Each process gets `shared` once. With one worker, all runs in this process.
+    """
     if workers == 1:
-        yield from (work(batch, shared) for batch in batches)
+        yield from (work(batch, *shared) for batch in batches)
         return
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
@@ -42,13 +40,13 @@ def run_batches(
     try:
         yield from pool.map(_run_in_worker, itertools.repeat(work), batches)
     except BrokenProcessPool:
-        message = "one of the build's processes was killed"
+        message = "a worker process was killed"
         raise failure(Code.CANNOT_WRITE, message, "check that there is enough memory") from None
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _start_worker(shared: object) -> None:
+def _start_worker(shared: tuple[object, ...]) -> None:
     global _shared
     _shared = shared
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -64,10 +62,10 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _run_in_worker(work: Callable[[_Batch, Any], _Result], batch: _Batch) -> _Result:
+def _run_in_worker(work: Callable[..., _Result], batch: object) -> _Result:
     # Ctrl-C ends a batch cleanly, but would make an idle worker print a traceback.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
-        return work(batch, _shared)
+        return work(batch, *_shared)
     finally:
         signal.signal(signal.SIGINT, signal.SIG_IGN)

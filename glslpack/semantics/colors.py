@@ -7,6 +7,7 @@ _COLOR_WORDS = frozenset(
     "albedo ambient background bg col color colors colour colours diffuse fg foreground ink "
     "palette rgb rgba specular tint".split()
 )
+_HUES = frozenset("black blue cyan gray green grey magenta orange purple red white yellow".split())
 _GEOMETRY_WORDS = frozenset(
     "axis center centre dir direction eye freq frequency normal offset origin phase plane pos "
     "position rect scale size speed target up velocity weights".split()
@@ -20,6 +21,10 @@ def words_in(text: str) -> set[str]:
 
 def names_color(text: str) -> bool:
     return not _COLOR_WORDS.isdisjoint(words_in(text))
+
+
+def names_hue(text: str) -> bool:
+    return not _HUES.isdisjoint(words_in(text))
 
 
 def names_geometry(text: str) -> bool:

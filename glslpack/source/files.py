@@ -25,7 +25,11 @@ from glslpack.syntax.tokens import blank_comments
 MAX_FILE_BYTES = 4 * 2**20
 
 _UNDECODED = "\ufffd"
-_ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
+ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
+"""What `decode` makes of a byte that is not UTF-8."""
+TRAIL_BYTE = re.compile(r"(?<=[^\x00-\x7f])\\(?=[\r\n])")
+"""A backslash at a line's end that, in Shift JIS or Big5, is the last byte of a character."""
+LINE_END = re.compile(r"(\r\n?|\n)")
 _INCLUDE = re.compile(r"""\s*(?:"([^"]+)"|'([^']+)'|<([^>]+)>|([^"'<;]+?))\s*;?\s*""")
 
 
@@ -185,16 +189,20 @@ def encode(saved: str) -> bytes:
     return saved.encode(errors="surrogateescape")
 
 
+def line_starts(saved: str) -> list[int]:
+    """The offset of each line in a text that has its own line ends."""
+    return [0, *(end.end() for end in LINE_END.finditer(saved))]
+
+
 def source_from_saved(name: str, path: str, saved: str) -> Source:
     """The source of a `decode`d file, with the same lines and columns. Raises GlslpackError."""
-    text, undecoded = (saved, 0) if saved.isascii() else _ESCAPED_BYTE.subn(_UNDECODED, saved)
+    text, undecoded = (saved, 0) if saved.isascii() else ESCAPED_BYTE.subn(_UNDECODED, saved)
     source = source_from_text(name, path, text)
     if not undecoded and "\0" not in text:
         return source
     if is_code_file(path) and "\0" not in text:
         return replace(source, undecoded_line=_line_of_undecoded(source.text))
-    # In Shift JIS and Big5 a character may end in the byte of a backslash.
-    text = re.sub(r"(?<=[^\x00-\x7f])\\$", "", source.text, flags=re.MULTILINE)
+    text = TRAIL_BYTE.sub("", source.text)
     code = blank_comments(text)
     if "\0" in text or _UNDECODED in code:
         line = 1 if "\0" in text else _line_of_undecoded(code)

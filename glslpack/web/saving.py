@@ -14,7 +14,7 @@ from glslpack.config.loading import load_settings
 from glslpack.config.settings import CONFIG_NAMES, Settings
 from glslpack.diagnostics import Code, GlslpackError, failure, has_errors
 from glslpack.link.overrides import Override
-from glslpack.link.rewriting import Rewrite, UnwritableError, apply_rewrites, declaration_rewrites
+from glslpack.link.rewriting import Rewrite, UnwritableError, declaration_rewrites
 from glslpack.options import Job
 from glslpack.output.source_edits import FileEdit, read_for_writing, write_edits
 from glslpack.project.proof import Trial, compiled_code, refusal
@@ -116,8 +116,7 @@ def _into_source(session: Session, tuned: Tuned, saved: Sequence[Adjustment]) ->
         before = read_for_writing(path, source.name)
         if source_from_saved(source.name, path, decode(before)).text != source.text:
             raise _changed_since(source.name)
-        after = encode(apply_rewrites(decode(before), rewrites[path]))
-        edits.append(FileEdit(path, source.name, before, after))
+        edits.append(FileEdit(path, source.name, before, before).rewritten(rewrites[path]))
     return edits
 
 
@@ -167,7 +166,7 @@ def _prove(
     # The server's own command does not outlast it.
     given = tuple(override for override in settings.options.overrides if override.name not in names)
     settings = replace(settings, options=replace(settings.options, overrides=given))
-    texts = {e.path: source_from_saved(e.name, e.path, decode(e.after)).text for e in edits}
+    texts = {e.path: e.text for e in edits}
     if is_config and edits:
         table = ConfigFile(edits[0].name, texts.popitem()[1]).table()
         edited = load_settings(settings.base, (), {"config": settings.config}, table)

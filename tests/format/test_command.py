@@ -25,6 +25,7 @@ def test_a_search_takes_entries_and_chunks_that_are_the_users(project):
     project.write(dict.fromkeys([*own, *others, "a.h", "unused.inc", "a.c"], UNTIDY))
     project.write({"a.fs": "module A\nlet f x =\n  x+1\n"})
     project.write({"a.frag": '#include "parts/c.inc"\n#include "a.h"\nvoid main(){}'})
+    project.write({"mesh.vert": "# x y z\n1.0  -2.0  3.5\n"})
     assert changed(project, "--exclude", "old") == own
     assert project.read("parts/b.glsl") == TIDY
     assert "Skipped lib: it is a library" in project.run("format").stderr
@@ -91,7 +92,7 @@ def test_links_and_permissions_stay_and_tidy_files_are_not_touched(project):
 def test_many_files_are_shared_among_processes(project):
     project.write({f"{index}.glsl": UNTIDY for index in range(250)} | {"bad.glsl": "}"})
     with project.start("format", stderr=subprocess.PIPE, text=True) as process:
-        assert process.stderr.read().endswith("Formatted 250 of 250 files; 1 file left alone\n")
+        assert process.stderr.read().endswith("Formatted 250 of 250 files; 1 other file refused\n")
     assert project.read("249.glsl") == TIDY
 
 

@@ -44,7 +44,8 @@ def test_saved_files(before, after):
         ("void f() {\n    g(1;\n}\n", 2, "'(' is never closed"),
         ("int a = 1);\n", 1, "')' closes nothing"),
         ("int a;\r\n/* open\r\n", 2, "comment is never closed"),
-        ("int a;".encode("utf-16").decode("latin-1"), 1, "not UTF-8"),
+        ("int a;".encode("utf-16").decode("latin-1"), 1, "UTF-16"),
+        ("int a;\n<<<<<<< HEAD\nint b;\n=======\n>>>>>>> x\n", 2, "merge conflict"),
         ("(" * 1000 + ")" * 1000, 1, "nested"),
         ("#if A\n" * 1000, 201, "nested"),
     ],
@@ -119,3 +120,16 @@ def test_tabs_indent_and_spaces_align():
     text = "void f() {\n  color = mix(a,\n              b);\n}\n"
     after = "void f() {\n\tcolor = mix(a,\n\t            b);\n}\n"
     assert format_text(text, Indent("\t")) == after
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "int k=3 %% 2;\nfloat a=%5.2f*%(b).3e;\n",
+        "float a = {c[0]} * {:.3f} + {b!r};\n",
+        "---VERTEX SHADER---\nvoid main() {}\n-- Blur.Fragment\nvoid main() {}\n",
+        "uniform float u_time ;\n" + "float a = u_time ;\n" * 9,
+    ],
+)
+def test_what_other_programs_read_stays(text):
+    assert format_text(text) == text

@@ -2,7 +2,7 @@
 
 import pytest
 
-from glslpack.format import Edit, format_edits, format_string, format_text
+from glslpack.format import TextEdit, format_edits, format_string, format_text
 
 TEXT = "\ufeffvoid f(){\r\na=1;\r\n\r\n\r\nb = 2;\r\n}"
 
@@ -11,14 +11,20 @@ def test_a_range_is_indented_by_what_is_above_it():
     assert format_text(TEXT, lines=range(2, 3)) == TEXT.replace("a=1", "    a = 1")
 
 
+def test_a_sought_text_may_span_lines():
+    text = "void f(){\na=1;\n\n\nb=2;\nc=3;\n}\n"
+    wanted = "void f() {\na=1;\n\n\nb=2;\n    c = 3;\n}\n"
+    assert format_text(text, sought=["1;\n\n\nb="]) == wanted
+
+
 def test_edits_are_small_and_give_the_formatted_text():
     edits, text = format_edits(TEXT), TEXT
     for start, end, new in reversed(edits):
         text = text[:start] + new + text[end:]
     assert text == format_text(TEXT)
-    assert edits[0] == Edit(9, 9, " ")
+    assert edits[0] == TextEdit(9, 9, " ")
     assert format_edits(text) == []
-    assert format_edits(TEXT, lines=[4]) == [Edit(20, 22, "")]
+    assert format_edits(TEXT, lines=[4]) == [TextEdit(20, 22, "")]
 
 
 @pytest.mark.parametrize(

@@ -48,21 +48,39 @@ def test_other_strings_stay(project, code):
     assert project.read("a.js") == code
 
 
-def test_a_string_that_the_code_searches_is_skipped(project):
+def test_a_line_that_the_code_searches_keeps_its_spaces(project):
     shader = "`\nvoid main(){\ngl_FragColor=vec4(1);\n}`"
-    edited = f'const a = {shader};\nexport const red = a.replace("r=vec4(1)", "r=vec4(1,0,0,1)");\n'
-    project.write({"a.js": f"{edited}export const b = {shader.replace('1', '0')};"})
-    assert "Skipped a.js:1: the application edits" in project.run("format", "--strings").stderr
-    assert project.read("a.js").startswith(edited)
-    assert "    gl_FragColor = vec4(0);" in project.read("a.js")
+    edit = 'export const red = a.replace("r=vec4(1)", "r=vec4(1,0,0,1)");'
+    project.write({"a.js": f"const a = {shader};\n{edit}"})
+    project.run("format", "--strings")
+    wanted = "`\nvoid main() {\n    gl_FragColor=vec4(1);\n}`"
+    assert project.read("a.js") == f"const a = {wanted};\n{edit}"
 
 
-@pytest.mark.parametrize(("sought", "status"), [("r=vec4(1)", 1), ("vec4(1)", 0)])
-def test_a_file_is_left_alone_if_the_code_would_miss_its_text(project, sought, status):
-    shader = "void main(){gl_FragColor=vec4(1);}\n"
-    code = 'import { ShaderMaterial } from "three";\nimport text from "./a.frag";\n'
-    code += f'new ShaderMaterial({{ fragmentShader: text.replace("{sought}", "{sought} * .5") }});'
-    project.write({"a.frag": shader, "a.js": code})
-    errors = project.diagnostics("format", status=status)
-    assert [error["code"] for error in errors] == ["cannot-format"] * status
-    assert (project.read("a.frag") == shader) == bool(status)
+def test_a_string_is_skipped_if_its_code_would_make_another_shader(project):
+    shader = "`\nvoid main(){\ngl_FragColor=vec4(1) ;\n}`"
+    project.write({"a.js": f'const a = {shader};\nexport const b = a.replace(");", ") * .5;");'})
+    assert "Skipped a.js:1: the code that fills" in project.run("format", "--strings").stderr
+    assert "gl_FragColor=vec4(1) ;" in project.read("a.js")
+
+
+@pytest.mark.parametrize(
+    ("name", "search"),
+    [
+        ("a.js", 'text.replace("x=1.", "x=2.")'),
+        ("a.js", r'text.replace(/\bx=\d+\.?/g, "x=2.")'),
+        ("a.js", 'text.split("x=1.").join("x=2.")'),
+        ("a.js", 'text.includes("x=1.")'),
+        ("a.js", r"/x=[0-9]/.test(text)"),
+        ("a.py", r're.sub(r"x=\d", "x=2", text)'),
+        ("a.py", 'text.partition("x=1.")'),
+    ],
+)
+@pytest.mark.parametrize("paths", [(), ("a.frag",)])
+def test_a_file_keeps_the_text_that_the_code_looks_for(project, name, search, paths):
+    load = {"a.js": 'import text from "./a.frag";', "a.py": 'text = open("a.frag").read()'}
+    project.write({"a.frag": "void main(){\nfloat x=1.;\nfloat y=1.;\n}"})
+    project.write({name: f"{load[name]}\nedited = {search}\n"})
+    project.run("format", *paths)
+    assert project.read("a.frag") == "void main() {\n    float x=1.;\n    float y = 1.;\n}\n"
+    project.run("format", "--check")

@@ -27,6 +27,12 @@ def test_a_document_gets_what_the_command_writes(editor, project):
     assert "\r\n  b = 2;\r\n" in editor.text("c.glsl")
 
 
+def test_a_text_that_the_code_looks_for_is_kept(editor, project):
+    project.write({"a.js": 'import c from "./c.glsl";\nc.replace("b=2", "b=3");', "c.glsl": UNTIDY})
+    editor.open("c.glsl", UNTIDY)
+    assert "a = 1;\r\n\r\n    b=2;" in formatted(editor, "c.glsl")
+
+
 def test_a_range_changes_only_its_lines(editor):
     editor.open("c.glsl", UNTIDY)
     lines = {"start": {"line": 1, "character": 0}, "end": {"line": 2, "character": 0}}
@@ -62,9 +68,11 @@ def test_swatches_and_the_picker(editor):
         "vec3 tint = %s;": "vec3(1, 0, 0)",
         "#define INK %s": "vec3(255, 128, 0) / 255.0",
         "gl_FragColor = %s;": "vec4(1.0, 0.0, 0.0, 0.5)",
+        "vec3 red = %s;": "vec3(1.0, 0.0, 0.0)",
     }
     others = "vec3 a = vec3(0, 1, 0), lightDir = vec3(.5, .5, 0); // vec3(.1, .2, .3)\n"
-    others += "vec3 color = vec3(2., .5, 0.) + vec3(.5) + vec3(.5, x, .5);"
+    others += "vec3 color = vec3(2., .5, 0.) + vec3(.5) + vec3(.5, x, .5);\n"
+    others += "color = vec3(.2, /* g */ .3, .4); y = dot(color, vec3(.2, .7, .1));"
     editor.open("c.glsl", "".join(f"{line % value}\n" for line, value in colours.items()) + others)
     found = ask(editor, "documentColor", "c.glsl")
     assert [editor.within("c.glsl", each["range"]) for each in found] == [*colours.values()]
@@ -73,7 +81,7 @@ def test_swatches_and_the_picker(editor):
     offers = [
         ask(editor, "colorPresentation", "c.glsl", color=picked, range=e["range"]) for e in found
     ]
-    assert [offer["textEdit"]["newText"] for (offer,) in offers[1:]] == [
+    assert [offer["textEdit"]["newText"] for (offer,) in offers[1:4]] == [
         "vec3(1.0, 0.2, 0.123)",
         "vec3(255.0, 51.0, 31.0) / 255.0",
         "vec4(1.0, 0.2, 0.123, 1.0)",

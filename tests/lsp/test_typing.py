@@ -11,7 +11,12 @@ from support.needs import REPOSITORY
 
 _SLIPS = ["{", "}", "(", ")", ";", ".", "/*", "\n#if ", '\n#include "', "\\\n", "é🌍", " x", "1"]
 _REFUSED = -32803
-_PARAMETERS = {"newName": "renamed", "context": {"includeDeclaration": True, "diagnostics": []}}
+_PARAMETERS = {
+    "newName": "renamed",
+    "options": {"tabSize": 4, "insertSpaces": True},
+    "color": {"red": 1, "green": 0.5, "blue": 0, "alpha": 1},
+}
+_CONTEXT = {"includeDeclaration": True, "diagnostics": []}
 
 
 def ask(editor, method, name, offset):
@@ -20,7 +25,7 @@ def ask(editor, method, name, offset):
             editor.request(method, query="n", textDocument={"uri": editor.uri(name)})
         else:
             has_context = method.endswith(("references", "codeAction"))
-            given = _PARAMETERS if has_context else {"newName": "renamed"}
+            given = {**_PARAMETERS, "context": _CONTEXT} if has_context else _PARAMETERS
             editor.ask(method.partition("/")[2], name, offset, **given)
     except RefusedError as error:
         assert error.args[0]["code"] == _REFUSED, (error, editor.text(name))

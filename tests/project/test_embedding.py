@@ -83,9 +83,7 @@ def test_building_one_entry_keeps_every_name_and_constant(project, bundles):
 def test_spirv_is_cached_and_embedded_as_words(sky, monkeypatch):
     run_batch = runner.run_batch
     monkeypatch.setattr(
-        runner,
-        "run_batch",
-        lambda *given, **more: [r._replace(spirv=SPIRV) for r in run_batch(*given, **more)],
+        runner, "run_batch", lambda *given: [r._replace(spirv=SPIRV) for r in run_batch(*given)]
     )
     sky.run("build", "--emit", "c,rust")
     monkeypatch.setattr(runner, "run_batch", None)

@@ -11,6 +11,7 @@ import pytest
 from glslpack.config.settings import Settings
 from glslpack.diagnostics import GlslpackError
 from glslpack.output import atomic
+from glslpack.output.results import BuildRequest
 from glslpack.project import runner
 from glslpack.project.session import Session
 from support.project import COMMAND, fragment
@@ -120,7 +121,9 @@ def test_a_quoted_glob_is_ours_to_expand(project):
 def test_more_cores_than_a_pool_takes(sky, monkeypatch):
     pools = []
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(128), raising=False)
-    monkeypatch.setattr(runner, "_in_processes", lambda *given: pools.append(given[-1]) or given[0])
+    monkeypatch.setattr(
+        runner, "run_batches", lambda _, batches, *__, workers: pools.append(workers) or batches
+    )
     job = Session(Settings()).jobs()[0]
-    list(runner.run_programs([(job,)] * 5000, None, None))
+    list(runner.run_programs([(job,)] * 5000, None, BuildRequest(None)))
     assert pools == [61]
