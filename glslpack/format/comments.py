@@ -26,11 +26,10 @@ def comment_columns(lines: Sequence[Line], indent: Indent) -> dict[Line, int]:
         if len(run) > 1:
             first = run[0].line
             moved = run[0].column + indent.width(first.margin) - first.column
-            ends = (indent.width(comment.line.code) for comment in run if comment.line.tokens)
+            ends = {indent.width(comment.line.code) for comment in run if comment.line.tokens}
+            is_padded = any(comment.gap > 1 for comment in run if comment.line.tokens)
             # Two spaces before every comment are a habit, and no column.
-            gaps = {comment.gap for comment in run if comment.line.tokens}
-            is_padded = max(gaps) > 1 and gaps != {2}
-            column = max(max(ends) + 1, moved if is_padded else 0)
+            column = max(max(ends) + 1, moved if is_padded and ends != {moved - 2} else 0)
             columns |= {comment.line: column for comment in run}
     return columns
 

@@ -14,7 +14,7 @@ _SWITCH = re.compile(r"(?://|/\*)\s*glslpack-format:?\s+(off|on)\b")
 _FOREIGN = re.compile(
     r"""[^\t -~]|[@#\\'"`]|::|->(?<!-->)|\$="""
     r"|%(?:(?:\(\w+\))?[-+0]?\d*(?:\.\d+)?[sdfgier]\b|\w*%)"
-    r"|(?:^|[-+*/=(,;{]|\breturn)\s*<[A-Za-z_]|<[\w.]+(?:\(.*\))?>\s*[;,)]"
+    r"|(?:^|[-+*/=(,;{]|\breturn)\s*<[A-Za-z_]|<[\w.]+>|<[\w.]+\(.*\)>\s*[;,)]"
     r"|<(?:float|half|u?int|bool|[biu]?vec|mat)\w*(?:, ?\w+)*>"
 )
 
