@@ -108,3 +108,13 @@ def test_many_files_are_shared_among_processes(project):
 def test_wrong_usage(project, arguments, said):
     project.write({"a.js": "let a;"})
     assert said in project.run("format", *arguments, status=2).stderr
+
+
+@pytest.mark.parametrize("locked", ["locked", "a.glsl"])
+def test_a_read_only_file_or_folder_does_not_stop_the_others(project, monkeypatch, locked):
+    project.write({"locked/a.glsl": UNTIDY, "z.glsl": UNTIDY})
+    # Root may write anything, whatever the permissions.
+    monkeypatch.setattr(os, "access", lambda path, _: os.path.basename(path) != locked)
+    (error,) = project.diagnostics("format")
+    assert (error["code"], "read-only" in error["message"]) == ("cannot-format", True)
+    assert (project.read("locked/a.glsl"), project.read("z.glsl")) == (UNTIDY, TIDY)
