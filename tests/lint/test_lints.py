@@ -12,6 +12,11 @@ CASES = {
     "missing-return": """
         float «f»() { if (u > 0.) return 1.; } @ x = f();
         float «f»() { if (n == 0) return 1.; else if (n == 1) return 2.; } @
+        float f() { int k = 0; if (u > 0.) k = 1; if (k == 0) return 1.; if (k == 1) return 2.; } @
+        float f() { int k = 0; if (u > 0.) k = 2; switch (k) { case 0: case 2: return 2.; } } @
+        float «f»() { int k = 0; if (u > 0.) k = 2; if (k < 2) return 1.; } @
+        float «f»() { int k = 0; if (u > 0.) k = n; if (k == 0) return 1.; } @
+        float «f»() { int k = 0; if (u > 0.) k++; if (k == 0) return 1.; } @
         float «f»() { for (int i = 0; i < n; i++) return 1.; } @
         float «f»() { for (;;) { if (u > 0.) break; return 1.; } } @
         float «f»() { switch (n) { case 0: return 1.; case 1: return 2.; } } @

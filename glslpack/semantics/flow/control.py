@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from glslpack.semantics.analysis import Analysis, Symbol, Value
 from glslpack.semantics.constants import constant_value
+from glslpack.semantics.effects import root_variable, written_operands
 from glslpack.syntax import tree
 
 NEXT = "next"
@@ -12,7 +13,10 @@ UNLISTED = "unlisted"
 """Like `NEXT`, but only for a value that a long list of tests leaves out."""
 Refuted = tuple[tree.Expression, ...]
 """The conditions that were just found false, as those before an `else if` are."""
+Known = Mapping[Symbol, Value | None]
+"""The values that some variables are taken to have."""
 
+_NONE_KNOWN: Known = {}
 # The orders of its operands under which each comparison holds.
 _ORDERS = {"<": "<", ">": ">", "==": "=", "<=": "<=", ">=": ">=", "!=": "<>"}
 _MIRRORED = str.maketrans("<>", "><")
@@ -25,7 +29,7 @@ def truth(
     condition: tree.Node | None,
     analysis: Analysis | None,
     refuted: Refuted = (),
-    known: Mapping[Symbol, Value | None] = {},
+    known: Known = _NONE_KNOWN,
 ) -> bool | None:
     """Whether a condition always holds, or never; None if it may go either way.
 
@@ -76,9 +80,9 @@ def _labels(node: tree.Switch) -> list[tree.Case]:
     return [statement for statement in node.body.statements if isinstance(statement, tree.Case)]
 
 
-def takes_a_label(node: tree.Switch, analysis: Analysis | None) -> bool:
+def takes_a_label(node: tree.Switch, analysis: Analysis | None, known: Known = _NONE_KNOWN) -> bool:
     """Whether a switch always runs a part: it has a default, or a label for its constant."""
-    selected = analysis and constant_value(node.selector, analysis)
+    selected = analysis and constant_value(node.selector, analysis, known)
     return any(
         not label.value
         or (analysis and selected and constant_value(label.value, analysis) == selected)
@@ -95,24 +99,26 @@ def refuting(refuted: Refuted, node: tree.If) -> Refuted:
     return (*refuted[-_MAX_REFUTED:], test)
 
 
-def exits(node: tree.Node, analysis: Analysis | None, refuted: Refuted = ()) -> set[str]:
+def exits(
+    node: tree.Node, analysis: Analysis | None, refuted: Refuted = (), known: Known = _NONE_KNOWN
+) -> set[str]:
     """The ways in which control may leave a statement. With an analysis, constants decide."""
     match node:
         case tree.Jump():
             return {node.keyword}
         case tree.Block():
-            return _exits_of_sequence(node.statements, analysis)
+            return _exits_of_sequence(node.statements, analysis, known)
         case tree.If():
-            holds = truth(node.condition, analysis, refuted)
-            ways = set() if holds is False else exits(node.then, analysis)
+            holds = truth(node.condition, analysis, refuted, known)
+            ways = set() if holds is False else exits(node.then, analysis, (), known)
             if node.otherwise and not holds:
-                ways |= exits(node.otherwise, analysis, refuting(refuted, node))
+                ways |= exits(node.otherwise, analysis, refuting(refuted, node), known)
             elif not holds:
                 ways.add(UNLISTED if lists_all_cases(node, refuted) else NEXT)
             return ways
         case tree.Switch():
-            ways = _exits_of_sequence(node.body.statements, analysis)
-            if not takes_a_label(node, analysis):
+            ways = _exits_of_sequence(node.body.statements, analysis, known)
+            if not takes_a_label(node, analysis, known):
                 ways.add(UNLISTED if lists_all_cases(node) else NEXT)
             return {NEXT if way == "break" else way for way in ways}
         case tree.For() | tree.While() | tree.Do():
@@ -123,28 +129,47 @@ def exits(node: tree.Node, analysis: Analysis | None, refuted: Refuted = ()) -> 
     return {NEXT}
 
 
-def _exits_of_sequence(statements: Iterable[tree.Node], analysis: Analysis | None) -> set[str]:
+def _exits_of_sequence(
+    statements: Iterable[tree.Node], analysis: Analysis | None, known: Known
+) -> set[str]:
     ways = {NEXT}
-    for statement, own in _exits_of_reached(statements, analysis):
+    for statement, own in _exits_of_reached(statements, analysis, known):
         onward = NEXT if NEXT in ways or isinstance(statement, tree.Case) else UNLISTED
         ways = ways - {NEXT, UNLISTED} | {onward if way == NEXT else way for way in own}
     return ways
 
 
 def _exits_of_reached(
-    statements: Iterable[tree.Node], analysis: Analysis | None
+    statements: Iterable[tree.Node], analysis: Analysis | None, known: Known = _NONE_KNOWN
 ) -> Iterator[tuple[tree.Node, set[str]]]:
     """Each statement of a block that control may reach, with its exits."""
     is_reached, refuted = True, tuple[tree.Expression, ...]()
     for statement in statements:
         if is_reached or isinstance(statement, tree.Case):
-            ways = exits(statement, analysis, refuted)
+            ways = exits(statement, analysis, refuted, known)
             yield statement, ways
             is_reached = NEXT in ways or UNLISTED in ways
             if isinstance(statement, tree.If) and _is_early_exit(statement):
                 refuted = refuting(refuted, statement)
             else:
                 refuted = ()
+
+
+def closed_sets(function: tree.Function, analysis: Analysis) -> dict[Symbol, set[Value | None]]:
+    """The local variables that are only ever given constants, each with those constants."""
+    values: dict[Symbol, set[Value | None]] = {}
+    for node in tree.walk(function):
+        if isinstance(node, tree.Declarator) and (symbol := analysis.symbol_of(node)):
+            values[symbol] = {constant_value(node.value, analysis)} if node.value else set()
+        for target in written_operands(node, analysis):
+            name = root_variable(target)
+            if name and (symbol := analysis.symbol_of(name)) and symbol in values:
+                match node:
+                    case tree.Assign("=", tree.Name(), value):
+                        values[symbol].add(constant_value(value, analysis))
+                    case _:
+                        values[symbol].add(None)
+    return {symbol: own for symbol, own in values.items() if own and None not in own}
 
 
 def _is_early_exit(node: tree.If) -> bool:
@@ -184,9 +209,7 @@ def first_values(loop: tree.Loop, analysis: Analysis) -> dict[Symbol, Value | No
     }
 
 
-def first_test(
-    loop: tree.Loop, analysis: Analysis, known: Mapping[Symbol, Value | None] = {}
-) -> bool | None:
+def first_test(loop: tree.Loop, analysis: Analysis, known: Known = _NONE_KNOWN) -> bool | None:
     """Whether a loop's body runs at least once; None if that depends on unknown variables."""
     if isinstance(loop, tree.Do):
         return True

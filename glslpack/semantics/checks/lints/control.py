@@ -1,21 +1,38 @@
 """Paths that end without a result, and statements that no path reaches."""
 
+import itertools
+
 from glslpack.diagnostics import Code
+from glslpack.semantics.analysis import Analysis
 from glslpack.semantics.checks.context import Faults
-from glslpack.semantics.flow.control import NEXT, always_leaves, exits, unreached
+from glslpack.semantics.flow.control import NEXT, always_leaves, closed_sets, exits, unreached
 from glslpack.semantics.resolved import ResolvedItem
 from glslpack.semantics.types import VOID
 from glslpack.syntax import tree
 from glslpack.syntax.faults import Fault
 
+_MAX_TRIED = 16
+
 
 def missing_return(node: tree.Function, resolved: ResolvedItem) -> Faults:
     if not node.body or node.type.name == VOID.name or always_leaves(node.body):
         return
-    if NEXT in exits(node.body, resolved.analysis):
+    if _may_reach_end(node, node.body, resolved.analysis):
         message = f"'{node.name}' can reach its end without a 'return'"
         help = "what it returns then is undefined; add a 'return' at the end"
         yield Fault(node, Code.MISSING_RETURN, message, help, node.name)
+
+
+def _may_reach_end(function: tree.Function, body: tree.Block, analysis: Analysis) -> bool:
+    """False also if it leaves for each of the few values that one of its variables can have."""
+    if NEXT not in exits(body, analysis):
+        return False
+    sets = itertools.islice(closed_sets(function, analysis).items(), _MAX_TRIED)
+    return all(
+        len(values) > _MAX_TRIED
+        or any(NEXT in exits(body, analysis, known={variable: value}) for value in values)
+        for variable, values in sets
+    )
 
 
 def unreachable(node: tree.Block, resolved: ResolvedItem) -> Faults:
