@@ -83,9 +83,6 @@ def _summarise(plan: FormatPlan, *, has_written: bool) -> None:
         parts = [f"Formatted {changed:,} of {total}"]
     elif changed:
         parts = [f"{changed:,} of {total} would change", "run glslpack format"]
-    parts += (
-        [f"{count(len(plan.errors), 'other file' if plan.files else 'file')} refused"]
-        if plan.errors
-        else []
-    )
+    if plan.errors:
+        parts.append(f"{count(len(plan.errors), 'other file' if plan.files else 'file')} refused")
     say("; ".join(parts) or "Nothing was formatted")

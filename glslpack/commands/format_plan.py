@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure
 from glslpack.output.results import Skipped
-from glslpack.output.source_edits import FileEdit, read_for_writing, write_edits
+from glslpack.output.source_edits import FileEdit, require_writable, write_edits
 
 
 @dataclass
@@ -28,7 +28,7 @@ class FormatPlan:
         """
         for edit in self.edits:
             try:
-                read_for_writing(edit.path, edit.name)
+                require_writable(edit.path, edit.name)
             except GlslpackError as error:
                 self.files.remove(edit)
                 refusal = error.diagnostics[0].message

@@ -1,5 +1,6 @@
 """Formats the application's strings, and proves that its code makes the same shaders as before."""
 
+import functools
 from collections.abc import Iterator, Mapping, Sequence
 
 from glslpack.application.findings import Findings
@@ -24,8 +25,9 @@ def add_strings(plan: FormatPlan, session: Session) -> None:
     code = session.strings.files_among(session.settings.inputs)
     before = session.strings.application.read(code)
     edits = dict(_string_edits(plan, session, before, code))
+    with_strings = {literal.file.path for literal in before.templates}
     while True:
-        files = [_edited(session, path, edits) for path in code if _has_string(before, path)]
+        files = [_edited(session, path, edits) for path in code if path in with_strings]
         if not (changed := _changed_sources(session, code, before, files)):
             plan.files += files
             return
@@ -36,19 +38,15 @@ def add_strings(plan: FormatPlan, session: Session) -> None:
             plan.skipped.append(Skipped(_place(before.templates[literal], 1), _EDITED))
 
 
-def _has_string(found: Findings, path: str) -> bool:
-    return any(literal.file.path == path for literal in found.templates)
-
-
 def _string_edits(
     plan: FormatPlan, session: Session, found: Findings, with_glsl: Sequence[str]
 ) -> Iterator[tuple[StringLiteral, list[TextEdit]]]:
+    indent_of, hosts = functools.cache(indent_for), session.settings.options.hosts
     for literal, template in found.templates.items():
         try:
             if literal.file.path in with_glsl:
-                indent, hosts = indent_for(literal.file.path), session.settings.options.hosts
                 sought = found.sought.get(literal.file.path, ())
-                if edits := literal_edits(template, indent, hosts, sought):
+                if edits := literal_edits(template, indent_of(literal.file.path), hosts, sought):
                     yield literal, edits
         except FormatError as error:
             # A string may well be only a part of a shader.

@@ -11,7 +11,7 @@ from glslpack.editor.fixes import QuickFix, certain_fix, prove_fixes
 from glslpack.editor.places import written_edits
 from glslpack.editor.project import Project
 from glslpack.link.rewriting import Rewrite
-from glslpack.output.source_edits import FileEdit, read_for_writing, write_edits
+from glslpack.output.source_edits import FileEdit, read_for_writing, require_writable, write_edits
 from glslpack.source.packages import is_packaged
 
 # A fix may uncover further faults, as when a shader compiles at last and its lints run.
@@ -93,7 +93,7 @@ class _Fixer:
 
     def _can_write(self, path: str) -> bool:
         try:
-            self._saved(path)
+            require_writable(path, self._project.settings.display(path))
         except GlslpackError as error:
             self.fixed.refusals.add(str(error))
             return False

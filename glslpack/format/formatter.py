@@ -3,6 +3,7 @@
 import bisect
 import itertools
 import operator
+import os
 import re
 from collections.abc import Collection, Container, Iterable, Sequence
 from typing import NamedTuple
@@ -123,8 +124,6 @@ def _formatted(
     kept = Kept({*hosts.comment_lines(text), *_lines_in_splices(saved, splices)}, set())
     if is_string:
         kept.verbatim.update([0] if old[last].strip() else [0, last])
-    for lines in (searched for searched in sought if "\n" in searched):
-        kept.verbatim.update(_lines_with(lines, old))
     skipped = [n for n in range(len(old)) if n + 1 not in wanted] if wanted is not None else []
     new, empty = _lay_out_for_hosts(pieces, old, indent, hosts, sought, kept, is_string, skipped)
     if is_string:
@@ -155,8 +154,7 @@ def _split_lines(text: str) -> tuple[list[str], list[str]]:
 
 def _common_length(first: str, second: str) -> int:
     """How many characters two texts share at their start."""
-    differences = (n for n, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
-    return next(differences, min(len(first), len(second)))
+    return len(os.path.commonprefix([first, second]))  # noqa: RUF071
 
 
 def _refuse_unreadable(text: str) -> None:
@@ -189,6 +187,8 @@ def _lay_out_for_hosts(
     skipped: Sequence[int],
 ) -> FormattedLines:
     """Formats the lines, and tries again without those changes that a search would notice."""
+    places = {text: _lines_with(text, old) for text in sought}
+    kept.verbatim.update(*(numbers for text, numbers in places.items() if "\n" in text))
     for _ in range(_MAX_ATTEMPTS):
         layout = format_lines(pieces, indent, hosts, kept, is_string)
         for number in skipped:
@@ -196,8 +196,8 @@ def _lay_out_for_hosts(
         if layout.texts == old:
             return layout
         disturbed = hosts.disturbed_lines(old, layout.texts)
-        for text in sought:
-            disturbed |= _lines_with(text, old) ^ _lines_with(text, layout.texts)
+        for text, numbers in places.items():
+            disturbed |= numbers ^ _lines_with(text, layout.texts)
         if not disturbed:
             return layout
         kept.verbatim.update(disturbed & kept.indent_only)

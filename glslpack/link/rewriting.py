@@ -115,7 +115,7 @@ def _switch_rewrites(bundle: Bundle, override: Override) -> list[tuple[Source, R
 
 def apply_rewrites(text: str, rewrites: Iterable[Rewrite]) -> str:
     """Applies rewrites to a file's text as saved, with its own line ends and byte order mark."""
-    starts = [int(text.startswith("\ufeff")), *line_starts(text)[1:]]
+    starts = line_starts(text, after_bom=True)
     edits: list[tuple[int, int, str]] = []
     for span, new in rewrites:
         start = starts[span.line - 1] + span.column - 1

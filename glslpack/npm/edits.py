@@ -7,10 +7,9 @@ from glslpack.emit.source_map import source_map
 from glslpack.link.bundle import Bundle
 from glslpack.npm.problems import Json
 from glslpack.source.embedded import EmbeddedSource
-from glslpack.source.files import Source
+from glslpack.source.files import Source, line_starts
 from glslpack.syntax.origins import Extent
 
-_LINE_START = re.compile(r"\A\ufeff?|\r\n?|\n")
 _SCRIPT_TAG = re.compile(r"(?i)<script")
 
 
@@ -53,6 +52,6 @@ def _is_attribute(file: Source, extent: Extent) -> bool:
 def _utf16_offset(file: Source, offset: int, code: str) -> int:
     """An offset in a file's uniform text, as JavaScript counts it in the text that was saved."""
     line, column = file.line_index.position(offset)
-    starts = [match.end() for match in _LINE_START.finditer(code)]
+    starts = line_starts(code, after_bom=True)
     before = code[: starts[line - 1] + column - 1]
     return len(before.encode("utf-16-le", "surrogatepass")) // 2

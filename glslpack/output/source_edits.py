@@ -30,17 +30,22 @@ class FileEdit(NamedTuple):
         return self._replace(after=encode(apply_rewrites(decode(self.after), rewrites)))
 
 
-def read_for_writing(path: str, name: str) -> bytes:
-    """A file's bytes; none if it is new. Raises GlslpackError if it is not the user's to change."""
+def require_writable(path: str, name: str) -> None:
+    """Raises GlslpackError if a file is not the user's to change."""
     if "node_modules" in pathlib.PurePath(path.lower()).parts:
         raise failure(Code.USAGE, f"{name} is in node_modules")
     if not os.path.exists(path):
-        return b""
+        return
     if not os.access(path, os.W_OK):
         raise failure(Code.USAGE, f"{name} is read-only")
     if not os.access(os.path.dirname(path), os.W_OK):
         raise failure(Code.USAGE, f"{name} is in a read-only folder")
-    return read_file(path, name)
+
+
+def read_for_writing(path: str, name: str) -> bytes:
+    """A file's bytes; none if it is new. Raises GlslpackError if it is not the user's to change."""
+    require_writable(path, name)
+    return read_file(path, name) if os.path.exists(path) else b""
 
 
 def write_edits(edits: Sequence[FileEdit]) -> None:

@@ -31,7 +31,8 @@ _SCALARS: dict[str, Callable[[Any], Any]] = {
 _Tolerated = Container[Symbol | str]
 """The variables that count as constants, and "," if that operator may stand in one."""
 _Fact = TypeVar("_Fact")
-_Known = Mapping[Symbol, Value | None]
+Known = Mapping[Symbol, Value | None]
+"""The values that some variables are taken to have."""
 
 
 def is_constructor(call: tree.Call, analysis: Analysis) -> bool:
@@ -111,7 +112,7 @@ def apply_operator(symbol: str, left: Any, right: Any, result: Type) -> Any:
     return _OPERATIONS[symbol](left, right)
 
 
-def _evaluate(node: tree.Node, analysis: Analysis, known: _Known) -> Value:
+def _evaluate(node: tree.Node, analysis: Analysis, known: Known) -> Value:
     type = _known(analysis.type_of(node))
     match node:
         case tree.Literal():

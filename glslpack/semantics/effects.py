@@ -97,6 +97,17 @@ def written_variables(root: tree.Node, analysis: Analysis) -> set[Symbol]:
     return {variable for name in targets if name and (variable := analysis.variable_of(name))}
 
 
+def writes_by_variable(root: tree.Node, analysis: Analysis) -> dict[Symbol, list[tree.Node]]:
+    """The nodes that may give each variable a value, its declarator among them if that has one."""
+    writes: dict[Symbol, list[tree.Node]] = {}
+    for node in tree.walk(root):
+        names = [node] if isinstance(node, tree.Declarator) and node.value else []
+        targets = filter(None, map(root_variable, written_operands(node, analysis)))
+        for symbol in filter(None, map(analysis.symbol_of, (*names, *targets))):
+            writes.setdefault(symbol, []).append(node)
+    return writes
+
+
 def never_changed(trees: Sequence[tuple[tree.Node, Analysis]]) -> Mapping[Symbol, Value | None]:
     """The variables that these trees declare and never assign to, each with its first value."""
     changed = set[Symbol]().union(*itertools.starmap(written_variables, trees))

@@ -189,9 +189,10 @@ def encode(saved: str) -> bytes:
     return saved.encode(errors="surrogateescape")
 
 
-def line_starts(saved: str) -> list[int]:
+def line_starts(saved: str, *, after_bom: bool = False) -> list[int]:
     """The offset of each line in a text that has its own line ends."""
-    return [0, *(end.end() for end in LINE_END.finditer(saved))]
+    first = int(after_bom and saved.startswith("\ufeff"))
+    return [first, *(end.end() for end in LINE_END.finditer(saved))]
 
 
 def source_from_saved(name: str, path: str, saved: str) -> Source:

@@ -21,7 +21,7 @@ def join_statements(function: tree.Function, context: PassContext) -> None:
             done.append(statement)
         block.statements = done[::-1]
     for node in tree.walk_statements(function):
-        if isinstance(node, tree.If | tree.For | tree.While | tree.Do):
+        if isinstance(node, tree.If | tree.Loop):
             for body in tree.children(node):
                 if isinstance(body, tree.Block) and (joined := _as_one(body.statements, context)):
                     body.statements = [joined]

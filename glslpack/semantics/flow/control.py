@@ -1,10 +1,10 @@
 """Control flow: which way a condition goes, and how control leaves a statement."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 
 from glslpack.semantics.analysis import Analysis, Symbol, Value
-from glslpack.semantics.constants import constant_value
-from glslpack.semantics.effects import root_variable, written_operands
+from glslpack.semantics.constants import Known, constant_value
+from glslpack.semantics.effects import writes_by_variable
 from glslpack.syntax import tree
 
 NEXT = "next"
@@ -13,8 +13,6 @@ UNLISTED = "unlisted"
 """Like `NEXT`, but only for a value that a long list of tests leaves out."""
 Refuted = tuple[tree.Expression, ...]
 """The conditions that were just found false, as those before an `else if` are."""
-Known = Mapping[Symbol, Value | None]
-"""The values that some variables are taken to have."""
 
 _NONE_KNOWN: Known = {}
 # The orders of its operands under which each comparison holds.
@@ -157,19 +155,20 @@ def _exits_of_reached(
 
 def closed_sets(function: tree.Function, analysis: Analysis) -> dict[Symbol, set[Value | None]]:
     """The local variables that are only ever given constants, each with those constants."""
-    values: dict[Symbol, set[Value | None]] = {}
-    for node in tree.walk(function):
-        if isinstance(node, tree.Declarator) and (symbol := analysis.symbol_of(node)):
-            values[symbol] = {constant_value(node.value, analysis)} if node.value else set()
-        for target in written_operands(node, analysis):
-            name = root_variable(target)
-            if name and (symbol := analysis.symbol_of(name)) and symbol in values:
-                match node:
-                    case tree.Assign("=", tree.Name(), value):
-                        values[symbol].add(constant_value(value, analysis))
-                    case _:
-                        values[symbol].add(None)
-    return {symbol: own for symbol, own in values.items() if own and None not in own}
+    values = {
+        symbol: {constant_value(_whole_value(node), analysis) for node in nodes}
+        for symbol, nodes in writes_by_variable(function, analysis).items()
+        if symbol.kind == "variable" and not symbol.is_global
+    }
+    return {symbol: own for symbol, own in values.items() if None not in own}
+
+
+def _whole_value(write: tree.Node) -> tree.Node | None:
+    """The expression that a write makes the value of all of its variable, if there is one."""
+    match write:
+        case tree.Assign("=", tree.Name()) | tree.Declarator():
+            return write.value
+    return None
 
 
 def _is_early_exit(node: tree.If) -> bool:

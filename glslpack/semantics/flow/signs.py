@@ -2,10 +2,10 @@
 
 import math
 
-from glslpack.semantics.analysis import Analysis, Symbol
+from glslpack.semantics.analysis import Analysis
 from glslpack.semantics.builtins import function_kind
 from glslpack.semantics.constants import constant_value, is_constructor
-from glslpack.semantics.effects import root_variable, written_operands
+from glslpack.semantics.effects import writes_by_variable
 from glslpack.syntax import tree
 
 _NEVER_NEGATIVE = frozenset(
@@ -25,18 +25,9 @@ class SignAnalysis:
 
     def __init__(self, root: tree.Node, analysis: Analysis) -> None:
         self._analysis = analysis
-        self._values: dict[Symbol | None, list[tree.Node]] = {}
-        for node in tree.walk(root):
-            if isinstance(node, tree.Declarator) and node.value:
-                self._values[analysis.symbol_of(node)] = [node.value]
-            for name in filter(None, map(root_variable, written_operands(node, analysis))):
-                self._values.setdefault(analysis.symbol_of(name), []).append(node)
-        self._non_negative = {
-            s for s in self._values if s and s.kind == "variable" and not s.is_global
-        }
-        while wrong := {
-            s for s in self._non_negative if any(map(self.may_be_negative, self._values[s]))
-        }:
+        writes = writes_by_variable(root, analysis)
+        self._non_negative = {s for s in writes if s.kind == "variable" and not s.is_global}
+        while wrong := {s for s in self._non_negative if any(map(self.may_be_negative, writes[s]))}:
             self._non_negative -= wrong
 
     def may_be_negative(self, node: tree.Node) -> bool:
@@ -53,8 +44,8 @@ class SignAnalysis:
                 return self.may_be_negative(node.base)
             case tree.Ternary():
                 return self.may_be_negative(node.then) or self.may_be_negative(node.otherwise)
-            case tree.Assign(operator="="):
-                return self.may_be_negative(node.value)
+            case tree.Assign("=", _, given) | tree.Declarator(value=tree.Expression() as given):
+                return self.may_be_negative(given)
             case tree.Binary(operator="*") if node.left == node.right:
                 return False
             case tree.Binary() | tree.Assign() if node.operator[0] in "+*/":

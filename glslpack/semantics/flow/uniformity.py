@@ -102,8 +102,13 @@ class _Walk:
         varying = {index for index, parameter in parameters if parameter in self._varying}
         return _Summary(self._result_varies, varying, self._writes, self._builtin)
 
+    @property
+    def _earlier_divergence(self) -> _Divergence:
+        """The condition of a jump that has already taken some pixels away."""
+        return next(iter(self._divergent_jumps.values()), None)
+
     def _statement(self, node: tree.Node | None, divergence: _Divergence) -> None:
-        divergence = divergence or next(iter(self._divergent_jumps.values()), None)
+        divergence = divergence or self._earlier_divergence
         match node:
             case tree.Expression() | tree.If():
                 self._varies(node, divergence)
@@ -136,16 +141,10 @@ class _Walk:
                     self._statement(None if id(child) in dead else child, divergence)
 
     def _round(self, loop: tree.Loop, divergence: _Divergence) -> None:
-        divergence, outer = (
-            divergence or next(iter(self._divergent_jumps.values()), None),
-            self._divergent_jumps.get("continue"),
-        )
-        before = set(self._varying)
-        divergence = (
-            loop.condition
-            if self._varies(loop.condition, divergence) and not divergence
-            else divergence
-        )
+        divergence = divergence or self._earlier_divergence
+        outer, before = self._divergent_jumps.get("continue"), set(self._varying)
+        if self._varies(loop.condition, divergence) and not divergence:
+            divergence = loop.condition
         self._statement(loop.body, divergence)
         self._restore("continue", outer)
         self._statement(loop.step if isinstance(loop, tree.For) else None, divergence)
