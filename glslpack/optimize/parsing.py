@@ -15,6 +15,7 @@ from glslpack.optimize.dependencies import (
 from glslpack.optimize.editing import MAX_SOURCE_DEPTH, nesting
 from glslpack.optimize.injection import add_callback_candidates
 from glslpack.optimize.parts import Partition, TopLevelPart, needed_parts
+from glslpack.optimize.varyings import make_private
 from glslpack.semantics.analysis import Analysis, Symbol
 from glslpack.semantics.builtins import is_builtin_function, is_reserved
 from glslpack.semantics.library import library
@@ -53,6 +54,8 @@ def parse_parts(
     parts = needed_parts(partition.parts, assumptions.root_names)
     for part in parts:
         _parse_part(part, macro_names)
+    if assumptions.unread_varyings:
+        make_private(parts, assumptions.unread_varyings)
     unclear = _unclear_names(parts, assumptions)
     resolver = _new_resolver(assumptions)
     analysis = resolver.analysis

@@ -21,6 +21,7 @@ from glslpack.optimize.rewrites import (
     qualifiers,
     sequences,
     signs,
+    stores,
     swizzles,
     values,
     variables,
@@ -122,7 +123,8 @@ def _forget_unused(changed: Sequence[tree.Node], context: PassContext) -> None:
 
 def _inline(context: PassContext) -> list[tree.Node]:
     references = References((node for _, node in context.nodes()), context.analysis)
-    changed = values.inline_constants(context, references)
+    changed = stores.remove_dead_stores(context, references)
+    changed += values.inline_constants(context, references)
     copies: dict[int, int] = {}
     for function in _movable_functions(context.parts):
         if (count := copies.get(id(function), 0)) < _MAX_COPIES:
