@@ -42,6 +42,8 @@ class Bundled(NamedTuple):
     """Warnings only: errors are raised."""
     sources: tuple[str, ...]
     """The real paths of the files that were read."""
+    names: Mapping[str, str] = {}
+    """With `mangle`, the name in `text` for each name of the source's interface."""
 
 
 def bundle(
@@ -53,6 +55,7 @@ def bundle(
     shake: bool = False,
     minify: bool = False,
     freeze: bool = False,
+    mangle: bool = False,
     keep: Iterable[str] = (),
     validate: bool = True,
     validator: Path | None = None,
@@ -65,7 +68,7 @@ def bundle(
     """
     from glslpack.options import Job
 
-    options = _options(overrides, target, shake, minify, freeze, keep)
+    options = _options(overrides, target, shake, minify, freeze, mangle, keep)
     job = Job(os.fspath(path), os.path.realpath(path), "", options)
     return _build(job, include_dirs, validate, validator)
 
@@ -81,6 +84,7 @@ def bundle_text(
     shake: bool = False,
     minify: bool = False,
     freeze: bool = False,
+    mangle: bool = False,
     keep: Iterable[str] = (),
     validate: bool = True,
     validator: Path | None = None,
@@ -93,7 +97,7 @@ def bundle_text(
     from glslpack.syntax.language import STAGE_BY_SUFFIX
 
     _check_choice("stage", stage, STAGE_BY_SUFFIX.values())
-    options = _options(overrides, target, shake, minify, freeze, keep)
+    options = _options(overrides, target, shake, minify, freeze, mangle, keep)
     path = os.path.join(os.path.realpath(_existing_folder(folder)), "<string>")
     job = Job("<string>", path, "", options, text=source, stage=stage)
     built = _build(job, include_dirs, validate, validator)
@@ -118,6 +122,7 @@ def _options(
     shake: bool,
     minify: bool,
     freeze: bool,
+    mangle: bool,
     keep: Iterable[str],
 ) -> "Options":
     from glslpack.link.overrides import make_override, value_text
@@ -130,7 +135,11 @@ def _options(
         for name, value in (overrides or {}).items()
     )
     kept = (keep,) if isinstance(keep, str) else tuple(keep)
-    return Options(made, target, shake=shake, minify=minify, freeze=freeze, keep=kept)
+    if mangle and not minify:
+        raise failure(Code.USAGE, "mangle works only with minify", "add minify=True")
+    return Options(
+        made, target, shake=shake, minify=minify, freeze=freeze, mangle=mangle or None, keep=kept
+    )
 
 
 def _build(
@@ -155,6 +164,12 @@ def _build(
     session = Session(settings)
     if is_string_name(job.path) or session.strings.names_code(job.path):
         job = replace(sole_string(session.jobs(), job.name), is_written=True)
+    if job.options.mangle:
+        from glslpack.project.mangling import project_names
+
+        if isinstance(job.text, str):
+            session.set_overlay(job.path, job.text)
+        job = project_names(session, [job]).given_to(job)
     (shader,), diagnostics = session.compile([job])
     if has_errors(diagnostics):
         raise GlslpackError(*diagnostics)
@@ -166,4 +181,9 @@ def _build(
     if not whole.stated_version and shader.compiled.target != "gl":
         text = "#version 100\n" + text
     sources = tuple(dict.fromkeys(file.path for source in whole.sources for file in source.files))
-    return Bundled(text, whole.stage, shader.whole_interface, tuple(diagnostics), sources)
+    built = Bundled(text, whole.stage, shader.whole_interface, tuple(diagnostics), sources)
+    if not job.mangling:
+        return built
+    from glslpack.pipeline.mangling import name_map
+
+    return built._replace(names=name_map(shader))

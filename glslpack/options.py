@@ -21,6 +21,8 @@ class Options:
     shake: bool = False
     minify: bool = False
     freeze: bool = False
+    mangle: bool | None = None
+    """Whether the interface is renamed too. With False, its map is written and changes nothing."""
     keep: tuple[str, ...] = ()
     strict: bool = False
     ignore: tuple[str, ...] = ()
@@ -51,7 +53,7 @@ class Options:
 
     @property
     def unoptimized(self) -> "Options":
-        return replace(self, shake=False, minify=False, freeze=False)
+        return replace(self, shake=False, minify=False, freeze=False, mangle=None)
 
 
 class AlternativeStage(NamedTuple):
@@ -60,6 +62,15 @@ class AlternativeStage(NamedTuple):
     file: str
     names: tuple[str, ...]
     """The names in its code."""
+
+
+class Mangling(NamedTuple):
+    """What `--mangle` does to a shader's interface."""
+
+    new_names: tuple[tuple[str, str], ...] = ()
+    """Each old name, with its new one."""
+    unread: tuple[str, ...] = ()
+    """The old names of the varyings that no stage reads."""
 
 
 @dataclass(frozen=True)
@@ -86,6 +97,8 @@ class Job:
     """For a file without a use, what the code says of it all the same. It has no stages."""
     is_written: bool = False
     """Whether a string's bundle is to be written, so that the host will get that instead."""
+    mangling: Mangling | None = None
+    """Only a bundle that goes to the application gets one: what is drawn keeps its names."""
 
     @property
     def is_string(self) -> bool:
@@ -99,4 +112,4 @@ class Job:
 
     @property
     def unoptimized(self) -> "Job":
-        return replace(self, options=self.options.unoptimized)
+        return replace(self, options=self.options.unoptimized, mangling=None)

@@ -33,7 +33,7 @@ class CodeSearch:
 
     def __init__(self, files: FileStore, root: str, output: str) -> None:
         self._files, self._root, self._output = files, root, output
-        self._listings: dict[tuple[str, int | None], list[str]] = {}
+        self._listings: dict[tuple[object, ...], list[str]] = {}
         self._texts: dict[str, str] = {}
         self._is_built: dict[str, bool] = {}
         self._rules = functools.cache(_ignore_rules)
@@ -57,18 +57,20 @@ class CodeSearch:
         above = ancestors_within(folder, self._root)
         return next(filter(_is_project, reversed(above)), above[-1])
 
-    def files_in(self, folder: str, depth: int | None = None) -> list[str]:
+    def files_in(
+        self, folder: str, depth: int | None = None, suffixes: tuple[str, ...] = CODE_SUFFIXES
+    ) -> list[str]:
         """The real paths of the code files at or below a folder, whatever their own text."""
-        if (folder, depth) not in self._listings:
+        if (key := (folder, depth, suffixes)) not in self._listings:
 
             def is_left_out(path: str) -> bool:
                 is_foreign = os.path.basename(path).lower() in FOREIGN_FOLDERS
                 return is_foreign or self._is_ignored(path + os.sep, folder)
 
-            found = walk(folder, self._output, None, CODE_SUFFIXES, depth, is_left_out)
-            code = [p for _, paths in found for p in paths if p.lower().endswith(CODE_SUFFIXES)]
-            self._listings[folder, depth] = [path for path in code if not BUILT_NAME.search(path)]
-        return self._listings[folder, depth]
+            found = walk(folder, self._output, None, suffixes, depth, is_left_out)
+            code = [p for _, paths in found for p in paths if p.lower().endswith(suffixes)]
+            self._listings[key] = [path for path in code if not BUILT_NAME.search(path)]
+        return self._listings[key]
 
     def holding_glsl(self, folder: str) -> list[str]:
         """The user's own code files at or below a folder that may hold GLSL."""

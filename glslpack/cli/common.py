@@ -124,6 +124,11 @@ compile_options = bundled(
         help="One variant for each value, or for each in a range such as 1..6.",
     ),
     optimise_options,
+    click.option(
+        "--mangle/--no-mangle",
+        default=None,
+        help="With --minify, also shorten uniforms, blocks, attributes and varyings.",
+    ),
 )
 
 # How `build` and `check` come to their report, and print it.

@@ -90,7 +90,7 @@ def _preview_command(settings: Settings, result: Result) -> list[str]:
     options = result.job.options
     flags = ["--host", options.host] if options.host else []
     use = result.job.use
-    if "glsl" in settings.emit and not (use and (use.defines or use.headers)):
+    if "glsl" in settings.emit and not (options.mangle or (use and (use.defines or use.headers))):
         path = _in_output(settings, result.job.output)
     else:
         # No bundle can be drawn on its own, so the source is shown as it was built.

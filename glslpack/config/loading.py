@@ -28,7 +28,7 @@ from glslpack.source.store import display_path
 
 CONFIG_VERSION = 1
 
-_OPTION_KEYS = ("target", "host", "loader_version", "shake", "minify", "freeze", "strict")
+_OPTION_KEYS = ("target", "host", "loader_version", "shake", "minify", "freeze", "mangle", "strict")
 _SETTING_KEYS = ("validate", "verify", "cache", "source_map", "inline")
 _SWITCHES: Mapping[str | None, str | None] = {"true": "1", "false": None}
 _VARIANT_NAME = re.compile(r"\w[\w-]{0,63}")
@@ -71,6 +71,8 @@ def load_settings(
         lint=bool(given.get("lint") or given.get("select")),
         **_present(given, *_OPTION_KEYS),
     )
+    if options.mangle and given.get("minify") is False and "mangle" not in given:
+        options = replace(options, mangle=False)
     return replace(
         config,
         paths=tuple(paths),

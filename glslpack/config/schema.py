@@ -41,6 +41,7 @@ BOOLEAN_KEYS = (
     "shake",
     "minify",
     "freeze",
+    "mangle",
     "verify",
     "strict",
     "cache",

@@ -3,10 +3,10 @@
 import os
 import re
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from glslpack.emit.arrays import rows, spirv_words
-from glslpack.emit.identifiers import SPIRV_SUFFIX
+from glslpack.emit.identifiers import SPIRV_SUFFIX, name_constants
 from glslpack.emit.modules import BANNER
 
 # What C99 promises for a string, after its pieces are joined.
@@ -22,7 +22,11 @@ _CHARACTERS = {byte: f"'{text}'" for byte, text in (_SPELLINGS | {ord("'"): "\\'
 
 
 def header(
-    name: str, identifier: str, data: bytes, modules: Sequence[tuple[str, bytes]] = ()
+    name: str,
+    identifier: str,
+    data: bytes,
+    modules: Sequence[tuple[str, bytes]] = (),
+    names: Mapping[str, str] | None = None,
 ) -> str:
     """Defines `identifier` as the bundle `name`, and `x_spv` as each SPIR-V module `x`."""
     # With the hash, two headers that define one identifier clash, and neither hides the other.
@@ -31,6 +35,8 @@ def header(
         f"#ifndef {guard}\n#define {guard}\n",
         f"static const char {identifier}[] ={_initialiser(data)};\n",
     ]
+    if constants := name_constants(identifier, names).items():
+        sections.append("".join(f'#define {macro} "{new}"\n' for macro, new in constants))
     sections += ["#include <stdint.h>\n"] if modules else []
     sections += [
         f"static const uint32_t {prefix}{SPIRV_SUFFIX}[] = {{\n{spirv_words(spirv)}}};\n"

@@ -4,7 +4,7 @@ An identifier depends on its bundle's name alone, so that no other shader can ta
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 from glslpack.diagnostics import Code, failure
 
@@ -28,6 +28,12 @@ def camel_case_names(names: Iterable[str]) -> dict[str, str]:
     Raises GlslpackError unless each is unique.
     """
     return _distinct(names, _camel_case, ("",), "index.js")
+
+
+def name_constants(identifier: str, names: Mapping[str, str] | None) -> dict[str, str]:
+    """A constant for each plain name of a mangled bundle, as in `SEA_FRAG_NAME_uTint`."""
+    plain = ((old, new) for old, new in (names or {}).items() if old.isidentifier())
+    return {f"{identifier.upper()}_NAME_{old}": new for old, new in plain}
 
 
 def _snake_case(name: str) -> str:

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from glslpack.diagnostics import Code, failure
 from glslpack.emit.identifiers import camel_case_names
@@ -16,8 +16,10 @@ def js_string(text: str) -> str:
     return re.sub(r"<(?=[/!])", r"\\u003c", json.dumps(text))
 
 
-def module(text: str) -> str:
-    return f"{BANNER}export default {js_string(text)};\n"
+def module(text: str, names: Mapping[str, str] | None = None) -> str:
+    """Exports a bundle and, if it is mangled, the new name for each of its old `names`."""
+    exported = "" if names is None else f"export const names = {json.dumps(names)};\n"
+    return f"{BANNER}export default {js_string(text)};\n{exported}"
 
 
 def index_module(names: Sequence[str]) -> str:

@@ -1,17 +1,19 @@
 """All bundles as one Rust module of constants."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from glslpack.emit.arrays import spirv_words
-from glslpack.emit.identifiers import SPIRV_SUFFIX
+from glslpack.emit.identifiers import SPIRV_SUFFIX, name_constants
 from glslpack.emit.modules import BANNER
 
 # This goes on each item, because `include!` takes no attribute for a whole module.
 _ALLOW_UNUSED = "#[allow(dead_code)]\n"
+_ALLOW_NAME = "#[allow(dead_code, non_upper_case_globals)]\n"
 _ITEM = re.compile(
     rf'\n{re.escape(_ALLOW_UNUSED)}pub const (?:(\w+): &str = "(?:[^"\\]++|\\.)*+"'
     rf"|(\w+){SPIRV_SUFFIX.upper()}: &\[u32] = &\[[^]]*]);\n"
+    rf"(?:\n{re.escape(_ALLOW_NAME)}.*\n)*"
 )
 
 
@@ -20,8 +22,10 @@ def module(bundles: Iterable[str]) -> str:
     return BANNER + "".join(bundles)
 
 
-def items(identifier: str, data: bytes | None, spirv: bytes) -> str:
-    """The constants of one bundle: its text and its SPIR-V, where it has them."""
+def items(
+    identifier: str, data: bytes | None, spirv: bytes, names: Mapping[str, str] | None = None
+) -> str:
+    """The constants of one bundle: its text, its SPIR-V and its new names, where it has them."""
     constants = []
     if data is not None:
         text = data.decode(errors="replace")
@@ -29,7 +33,10 @@ def items(identifier: str, data: bytes | None, spirv: bytes) -> str:
     if spirv:
         name = (identifier + SPIRV_SUFFIX).upper()
         constants.append(f"{name}: &[u32] = &[\n{spirv_words(spirv)}]")
-    return "".join(f"\n{_ALLOW_UNUSED}pub const {constant};\n" for constant in constants)
+    written = [f"\n{_ALLOW_UNUSED}pub const {constant};\n" for constant in constants]
+    for constant, new in name_constants(identifier, names).items():
+        written.append(f'\n{_ALLOW_NAME}pub const {constant}: &str = "{new}";\n')
+    return "".join(written)
 
 
 def read_items(module_text: str) -> dict[str, str]:

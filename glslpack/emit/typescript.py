@@ -1,6 +1,6 @@
 """The .d.ts file beside a bundle's module: its uniforms and blocks as TypeScript types."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 _TYPED_ARRAYS = {"float": "Float32Array", "uint": "Uint32Array", "double": "Float64Array"}
 
 
-def declarations(interface: "Interface") -> str:
-    """The text of the .d.ts file."""
+def declarations(interface: "Interface", mangled: Iterable[str] | None = None) -> str:
+    """The text of the .d.ts file. `mangled` has the keys of the module's `names`, if it has any."""
     uniforms = interface.uniforms
     # A block is looked up by its own name, and not by its instance's.
     blocks = [replace(block, name=block.type, sizes=()) for block in interface.blocks]
@@ -36,6 +36,13 @@ def declarations(interface: "Interface") -> str:
         "/** The members of each block. */",
         f"export type Blocks = {_object(blocks, '')};\n",
     ]
+    if mangled is not None:
+        lines += [
+            "/** The bundle's name for each of the source's. The types above have the source's. */",
+            "export declare const names: {",
+            *(f'  readonly "{name}": string;' for name in mangled),
+            "};\n",
+        ]
     return BANNER + "\n".join(lines)
 
 

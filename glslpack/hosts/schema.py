@@ -190,6 +190,8 @@ class Host:
     """Texts that the host looks for, even inside comments."""
     searched_names: Sequence[str] = ()
     """Globs for the names that optimisation must keep."""
+    owned_names: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Named lists of globs for the uniforms and attributes that it sets, which are not mangled."""
     keeps_global_names: bool = False
     """Whether optimisation may remove a global, but not rename it."""
     verbatim_pragmas: Sequence[str] = ()

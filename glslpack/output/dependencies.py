@@ -75,4 +75,4 @@ def depfile_text(
 
 def _inputs(result: Result) -> list[str]:
     host_files = (path for path, digest in result.host_files.items() if digest)
-    return [*result.inputs, *host_files]
+    return [*result.inputs, *host_files, *result.surveyed]

@@ -14,6 +14,7 @@ from glslpack.output.dependencies import depfile_text, earlier_rules
 from glslpack.output.formats import OutputFile, output_files
 from glslpack.output.keeping import CarryOver, folded
 from glslpack.output.lock import locked
+from glslpack.output.names import NAMES_RECORD, names_record
 from glslpack.output.overviews import Gallery, KeptOutputs
 from glslpack.output.ownership import (
     OverwriteGuard,
@@ -118,7 +119,11 @@ def _plan(
     files = list(output_files(settings, results, carry_over.earlier, gallery))
     _check_names((file.name, file.origin) for file in files)
     record, writes, replaced = dict(carry_over.files), {}, {}
-    for file in files:
+    listed = list(files)
+    if NAMES_RECORD in recorded or any(result.names is not None for result in results):
+        data = names_record(settings, results, carry_over.bundles)
+        listed += [OutputFile(NAMES_RECORD, data)] if data else []
+    for file in listed:
         existing = read_file(path := os.path.join(folder, file.name))
         overwrite_guard.check_sources(path, existing is not None)
         if existing != file.data:

@@ -88,12 +88,12 @@ def _contents(
     bundle = result.job.output
     match name.removeprefix(bundle):
         case ".js":
-            return modules.module(result.data.decode()).encode()
+            return modules.module(result.data.decode(), result.names).encode()
         case ".d.ts":
             return result.types.encode()
         case ".h":
             words = [(identifiers[stem], spirv) for stem, spirv in result.modules.items() if spirv]
-            return c.header(bundle, identifiers[bundle], result.data, words).encode()
+            return c.header(bundle, identifiers[bundle], result.data, words, result.names).encode()
         case suffix if suffix.endswith(".spv"):
             return result.modules[name.removesuffix(".spv")]
         case ".map" if result.source_map:

@@ -68,11 +68,17 @@ class CarryOver:
             self.files.keys(), {n: kept.keys() for n, kept in self._parts.items()}
         )
 
+    @property
+    def bundles(self) -> set[str]:
+        """The names of the other entries' bundles that stay, in a file or in an overview."""
+        return set(map(bundle_of, self.files)).union(*self._parts.values())
+
     def record_of(self, file: OutputFile) -> Recorded:
         """What the record says of a file that this build makes."""
         if file.origin:
             return Recorded(self._file_entries[file.name], digest(file.data))
-        built = self._bundle_entries if OVERVIEW_FORMATS[file.name] in self._settings.emit else {}
+        is_asked = OVERVIEW_FORMATS.get(file.name) in self._settings.emit
+        built = self._bundle_entries if is_asked else {}
         bundles = {**self._parts.get(file.name, {}), **built}
         return Recorded(None, digest(file.data), dict(sorted(bundles.items())))
 

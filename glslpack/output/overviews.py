@@ -82,8 +82,9 @@ def _manifest(settings: Settings, results: Sequence[Result], text: str, kept: Se
     records = _manifest_records(text, kept)
     for result in results:
         job, sources = result.job, list(map(from_root, result.files))
+        facts = result.facts if result.names is None else {**result.facts, "names": result.names}
         records[job.output] = manifest.bundle_record(
-            result.facts, result.data, from_root(job.path), job.variant, sources
+            facts, result.data, from_root(job.path), job.variant, sources
         )
     return manifest.manifest(dict(sorted(records.items())))
 
@@ -105,10 +106,10 @@ def _rust_module(
     texts |= {result.job.output: result.data for result in results}
     spirv = {name.removesuffix(".spv"): files[name] for name in files.keys() - texts.keys()}
     spirv |= {name: words for result in results for name, words in result.modules.items()}
-    old = rust.read_items(text)
+    old, names = rust.read_items(text), {result.job.output: result.names for result in results}
     return rust.module(
         old.get(identifier, "")
         if name in kept
-        else rust.items(identifier, texts.get(name), spirv.get(name, b""))
+        else rust.items(identifier, texts.get(name), spirv.get(name, b""), names.get(name))
         for name, identifier in snake_case_names({*texts, *spirv, *kept}).items()
     )

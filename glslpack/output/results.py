@@ -91,6 +91,11 @@ class Result(NamedTuple):
     unchecked: str = ""
     """Why it could not be judged in full, if that depends on code that is not known."""
     is_checked_in_part: bool = False
+    names: Mapping[str, str] | None = None
+    """If the job has a mangling, the bundle's name for each name of the source's interface."""
+    dropped_outputs: Sequence[str] = ()
+    surveyed: Sequence[str] = ()
+    """The real paths of the files on which that mangling depends."""
 
     @property
     def modules(self) -> dict[str, bytes]:

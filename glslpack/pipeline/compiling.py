@@ -104,7 +104,15 @@ def _compile(
     shaders = optimize_files([next(by_key[job.program]) for job in jobs])
     changed = [shader for shader in shaders if shader.bundle is not shader.linked]
     second = judge(changed) if is_validated else {}
-    return [_validated_again(s, second[s]) if s in second else s for s in shaders]
+    shaders = [_validated_again(s, second[s]) if s in second else s for s in shaders]
+    if judging and is_validated and any(job.mangling for job in jobs):
+        from glslpack.pipeline.mangling import link_faults
+
+        faults = dict(link_faults(shaders, judging))
+        return [
+            s.reporting([optimizer_fault(s, faults[s])] if s in faults else []) for s in shaders
+        ]
+    return shaders
 
 
 def _with_seam(program: list[Shader], resolver: IncludeResolver) -> list[Shader]:

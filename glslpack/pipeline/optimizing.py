@@ -9,6 +9,7 @@ from glslpack.link.hosting import (
     host_names,
     searched_names,
 )
+from glslpack.options import Mangling
 from glslpack.pipeline.shader import Shader, by_program
 from glslpack.syntax.language import parse_version
 from glslpack.validate.targets import is_vulkan
@@ -34,6 +35,11 @@ def optimize_files(shaders: list[Shader]) -> list[Shader]:
 
 def _optimize(shader: Shader, program: Sequence[Shader]) -> Shader:
     options, linked, host = shader.job.options, shader.linked, shader.host
+    mangling = shader.job.mangling or Mangling()
+    if shader.ok and any(mangling):
+        from glslpack.pipeline.mangling import with_new_names
+
+        shader = with_new_names(shader)
     # What could not be checked has surroundings that are not known, and they may need any of it.
     is_known = shader.is_checked_in_part or not shader.unchecked
     if not (shader.ok and is_known and (options.shake or options.minify or options.freeze)):
@@ -52,9 +58,10 @@ def _optimize(shader: Shader, program: Sequence[Shader]) -> Shader:
         frozenset().union(*(stage.open_macros for stage in program)),
         is_spirv=options.spirv or is_vulkan(shader.target),
         is_vulkan=is_vulkan(shader.target),
+        unread_varyings=frozenset(dict(mangling.new_names).get(n, n) for n in mangling.unread),
     )
     try:
-        bundle = optimize(linked, assumptions, shakes=options.shake, minifies=options.minify)
+        bundle = optimize(shader.bundle, assumptions, shakes=options.shake, minifies=options.minify)
     except Exception as error:  # Without validation, the source can be anything.
         return shader.reporting([optimizer_fault(shader, f"{type(error).__name__}: {error}")])
     return replace(shader, bundle=fit_to_host(bundle, host))
@@ -63,5 +70,5 @@ def _optimize(shader: Shader, program: Sequence[Shader]) -> Shader:
 def optimizer_fault(shader: Shader, cause: str) -> Diagnostic:
     """The error for a shader that the optimiser failed on, or broke."""
     message = "optimising this shader failed; the fault is glslpack's, not the shader's"
-    help = "build it without --shake, --minify and --freeze, and please report the shader"
+    help = "build it without --shake, --minify, --freeze and --mangle, and please report the shader"
     return Diagnostic("error", Code.OPTIMIZER, message, shader.job.name, notes=(cause,), help=help)

@@ -59,6 +59,12 @@ def run_batch(
         linked, data = shader.linked, shader.bundle.text.encode()
         paths = [file.path for source in linked.sources for file in (source, *source.files)]
         asked = request if shader.ok else BuildRequest(None)
+        names, dropped, drawn = None, [], shader
+        if shader.ok and shader.job.mangling:
+            from glslpack.pipeline.mangling import dropped_outputs, name_map, with_old_names
+
+            names, dropped = name_map(shader), dropped_outputs(shader)
+            drawn = with_old_names(shader) if asked.describe_page else shader
         return Result(
             shader.job,
             shader.settable,
@@ -73,9 +79,9 @@ def run_batch(
             assumptions=shader.assumptions,
             host=shader.host.name,
             can_be_drawn=linked.stage == "frag" and not shader.cannot_draw,
-            types=typescript.declarations(shader.interface) if asked.wants_types else "",
+            types=typescript.declarations(shader.interface, names) if asked.wants_types else "",
             facts=manifest.describe(shader) if asked.wants_facts else {},
-            page=asked.describe_page(shader) if asked.describe_page else {},
+            page=asked.describe_page(drawn) if asked.describe_page else {},
             source_map=source_map(shader.bundle) if asked.wants_map else None,
             spirv=shader.spirv,
             is_compiled=shader.job.options.spirv or is_vulkan(shader.target),
@@ -84,6 +90,8 @@ def run_batch(
             inactive_chunks=shader.inactive_chunks if shader.ok else (),
             unchecked=shader.unchecked,
             is_checked_in_part=shader.is_checked_in_part,
+            names=names,
+            dropped_outputs=dropped,
         )
 
     return [summarise(shader) for shader in shaders]

@@ -359,7 +359,10 @@ class Session:
             writes=not checking,
         )
         programs = [stages for program in planned for stages in program.programs]
-        built = iter(self._build_programs(programs, request, progress))
+        if settings.options.mangle is None:
+            built = iter(self._build_programs(programs, request, progress))
+        else:
+            built = iter(self._build_mangled(programs, request, progress))
         results = [
             result
             for program in planned
@@ -429,6 +432,18 @@ class Session:
             unknown = unknown_overrides(configured, results)
             diagnostics += [replace(diagnostic, file=settings.config) for diagnostic in unknown]
         return diagnostics
+
+    def _build_mangled(
+        self, programs: Sequence[Stages], request: BuildRequest, progress: Progress | None
+    ) -> list[list[Result]]:
+        from glslpack.output.names import kept_names
+        from glslpack.project.mangling import project_names
+
+        jobs = [job for stages in programs for job in stages]
+        names = project_names(self, jobs, kept_names(self.settings))
+        mangled = [tuple(map(names.given_to, stages)) for stages in programs]
+        built = self._build_programs(mangled, request, progress)
+        return [[result._replace(surveyed=names.files) for result in stages] for stages in built]
 
     def _build_programs(
         self, programs: Sequence[Stages], request: BuildRequest, progress: Progress | None

@@ -9,12 +9,13 @@ import functools
 import multiprocessing
 import os
 import signal
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
 from multiprocessing.connection import Connection
 
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError
 from glslpack.pipeline import Shader
+from glslpack.pipeline.mangling import dropped_outputs, with_old_names
 from glslpack.render.context import headless_context, require_extra
 from glslpack.render.drawable import Output, Pass, PassShader, cannot_draw
 from glslpack.render.passes import lone_pass, make_pass, make_pass_shader, read_attributes
@@ -38,10 +39,11 @@ def verify(shader: Shader) -> list[Diagnostic]:
     try:
         if shader.compiled.is_vulkan:
             raise cannot_draw(name, shader.cannot_draw)
-        source = replace(shader, bundle=shader.linked)
+        source, dropped = replace(shader, bundle=shader.linked), dropped_outputs(shader)
+        shader = with_old_names(shader)
         # Both versions get the same inputs under the same names, as they would from the host.
         if shader.linked.stage == "vert":
-            before, captured = _vertex_pass(source), _vertex_outputs(source)
+            before, captured = _vertex_pass(source), _vertex_outputs(source, dropped)
             after = replace(before, vertex=_zeroed(shader))
         else:
             before, captured = make_pass(source), []
@@ -74,13 +76,13 @@ def _zeroed(shader: Shader) -> PassShader:
     return PassShader(zeroed_text(shader.compiled.unit), shader.compiled.bundle.version)
 
 
-def _vertex_outputs(shader: Shader) -> list[Uniform]:
-    """Each output, under the name by which transform feedback captures it."""
+def _vertex_outputs(shader: Shader, dropped: Container[str]) -> list[Uniform]:
+    """Each output that stays, under the name by which transform feedback captures it."""
     outputs = [Variable("gl_Position", "vec4")]
     if "gl_PointSize" in shader.compiled.unit.names:
         outputs.append(Variable("gl_PointSize", "float"))
     for var in shader.whole_interface.outputs:
-        if not (var.name or var.type).startswith("gl_"):
+        if not (var.name or var.type).startswith("gl_") and var.name not in dropped:
             is_block = var.members and var.type not in shader.compiled.unit.definers
             outputs += (
                 [replace(var, name=var.type) if is_block else var] if var.name else var.members

@@ -1,0 +1,51 @@
+"""The names that the application's code spells, by its text alone and in any language."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from glslpack.source.code_files import CODE_SUFFIXES
+from glslpack.syntax.tokens import names_in
+
+SPELLING_SUFFIXES = (
+    *CODE_SUFFIXES, ".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".inl", ".m", ".mm", ".rs",
+    ".go", ".zig", ".odin", ".nim", ".d", ".cs", ".java", ".kt", ".scala", ".swift", ".dart",
+    ".lua", ".rb", ".pde", ".hx", ".elm", ".coffee", ".cljs", ".astro", ".mdx", ".json",
+)  # fmt: skip
+
+_ALIAS = re.compile(r"\bnames\s+as\s+([\w$]+)")
+_KEY = r"""(?:\s*\??\.\s*\w+|(?:["']\])?\[\s*(["'`])[\w.\[\]]*\1\s*\])"""
+# As in `u_tex${n}`, "u_tex" + n, f"u_tex{n}" and "u_tex%d".
+_START_OF_NAME = re.compile(r"""["'`]([A-Za-z_]\w*)(?:\$?\{|%[sdiu]|["']\s*\+)""")
+_PATH = re.compile(r"[\w-][\w.-]*+")
+_INCLUDED = re.compile(r"""\b(?:include|glslify:.*require)[ \t("'<]+([\w@./-]+)""")
+_RAW_IMPORT = re.compile(r"(?<![\w./@-])[\w./@-]++(?=\?(?:raw|url)\b)|(?<=raw-loader!)[\w./@-]+")
+
+
+class Spelling(NamedTuple):
+    """What some code spells."""
+
+    names: set[str]
+    """Every name, but for those that are only looked up in a bundle's `names`."""
+    starts: set[str]
+    """The texts to which it adds something, so that they may be the start of a name."""
+    files: set[str]
+    """Whatever may be a file's name, without its folder."""
+    raw_files: set[str]
+    """The names of the files that it imports as they are."""
+
+
+def spelling_in(texts: Iterable[str]) -> Spelling:
+    found = Spelling(set(), set(), set(), set())
+    for text in texts:
+        tables = "|".join(map(re.escape, ["names", *_ALIAS.findall(text)]))
+        found.names.update(names_in(re.sub(rf"(?<![\w$])(?:{tables}){_KEY}", " ", text)))
+        found.starts.update(_START_OF_NAME.findall(text))
+        found.files.update(word for word in _PATH.findall(text) if "." in word)
+        found.files.update(f"{_last(path)}.glsl" for path in _INCLUDED.findall(text))
+        found.raw_files.update(map(_last, _RAW_IMPORT.findall(text)))
+    return found
+
+
+def _last(path: str) -> str:
+    return path.rpartition("/")[2]

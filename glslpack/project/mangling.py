@@ -1,0 +1,156 @@
+"""Surveys a project for `--mangle`: its code, and all its shaders, built or not."""
+
+import os
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from glslpack.application.search import BUILT_SIGNS, CodeSearch
+from glslpack.application.spelling import SPELLING_SUFFIXES, Spelling, spelling_in
+from glslpack.diagnostics import Code, failure
+from glslpack.optimize.name_roles import roles_in
+from glslpack.options import Job, Mangling
+from glslpack.pipeline import compile_jobs
+from glslpack.pipeline.shader import by_program
+from glslpack.pipeline.staying_names import StageNames, decide, program_names
+from glslpack.project.entry_rules import EntryRules
+from glslpack.project.file_uses import with_uses
+from glslpack.project.listing import Listings
+from glslpack.project.planning import Planner
+from glslpack.project.programs import Entry, ProgramFinder
+from glslpack.source.code_files import split_string_name
+from glslpack.source.files import Source
+from glslpack.syntax.language import SHADER_SUFFIXES
+from glslpack.syntax.tokens import names_in
+
+if TYPE_CHECKING:
+    from glslpack.project.session import Session
+
+
+class ProjectNames(NamedTuple):
+    """What becomes of a project's names."""
+
+    mangling: Mangling = Mangling()
+    words: Mapping[str, Set[str]] = {}
+    """The names in each entry that is mangled, by its real path."""
+    files: Sequence[str] = ()
+    """The real paths of the shaders and the code on which the outcome depends."""
+
+    def given_to(self, job: Job) -> Job:
+        """The job with its own part of the mangling. Only a change to that outdates its result."""
+        words = self.words.get(job.path, set())
+        if words and job.text is not None:
+            return replace(job, mangling=self.mangling)
+        new_names = tuple(pair for pair in self.mangling.new_names if pair[0] in words)
+        unread = tuple(name for name in self.mangling.unread if name in words)
+        return replace(job, mangling=Mangling(new_names, unread))
+
+
+def project_names(
+    session: "Session", jobs: Sequence[Job], earlier: Mapping[str, Set[str]] = {}
+) -> ProjectNames:
+    """The outcome if just these jobs are built; see `Survey.names`. Raises GlslpackError."""
+    if not session.settings.options.mangle:
+        return ProjectNames()
+    return Survey(session, jobs).names({job.path for job in jobs}, earlier)
+
+
+class Survey:
+    """The names of a project, as its files are at present."""
+
+    def __init__(self, session: "Session", jobs: Sequence[Job] = ()) -> None:
+        """Covers the session's root, and the projects of the jobs. Raises GlslpackError."""
+        settings, graph = session.settings, session.graph
+        if not settings.options.minify:
+            help = "add --minify, or minify = true where mangle is set"
+            raise failure(Code.USAGE, "--mangle works only with --minify", help)
+        self._settings, self._graph, self._strings = settings, graph, session.strings
+        root, store = settings.real(settings.root), graph.resolver.files
+        # The session's own listings lack the files that have come since it began.
+        self._search = CodeSearch(store, root, settings.real(settings.output))
+        folders = {os.path.dirname(split_string_name(job.path)[0]) for job in jobs}
+        self._tops = sorted({*map(self._search.project_of, {root, *folders})}, key=str)
+        self._code = [path for path in self._listed(SPELLING_SUFFIXES) if self._is_code(path)]
+        self._files = self._shader_files(jobs)
+        self._programs = self._linked_programs(jobs)
+        self._spelling: Spelling = spelling_in(map(self._search.text, self._code))
+        self._stages = [stage for program in self._programs for stage in program]
+        self.shaders = [stage.shader for stage in self._stages]
+        """Every stage, linked."""
+        entries = {shader.job.path for shader in self.shaders}
+        read = {*self._files, *entries, *graph.reach([*self._files, *entries]), *self._code}
+        self._read = sorted({split_string_name(p)[0] for p in read if store.is_file(p)})
+
+    def names(self, built: Set[str], earlier: Mapping[str, Set[str]] = {}) -> ProjectNames:
+        """The outcome, if the entries at the paths `built` are mangled now.
+
+        `earlier` has the others that an earlier build mangled, each with the names that it kept.
+        """
+        spelling, pasted = self._spelling, self._pasted_names()
+        staying = spelling.names | pasted | self._given_names()
+        words: dict[str, set[str]] = {}
+        for stage in self._stages:
+            job = stage.shader.job
+            is_raw = os.path.basename(job.path) in spelling.raw_files
+            if job.path in built and not is_raw:
+                words.setdefault(job.path, set()).update(stage.roles.words, stage.interface)
+            elif job.path in earlier and not self._settings.excludes(job.name):
+                staying |= earlier[job.path]
+            else:
+                staying |= stage.interface | stage.roles.variables
+            inputs = stage.interface - stage.varyings
+            staying.update(name for name in inputs if name.startswith(tuple(spelling.starts)))
+        mangling = decide(self._programs, staying, pasted | self._given_names())
+        return ProjectNames(mangling, words, self._read)
+
+    def _listed(self, suffixes: tuple[str, ...]) -> list[str]:
+        found = (p for top in self._tops for p in self._search.files_in(*top, suffixes))
+        return sorted({*found})
+
+    def _is_code(self, path: str) -> bool:
+        """Whether a file is the user's own code: not a library's build, nor an output's copy."""
+        text = self._search.text(path)
+        is_generated = any(sign in text for sign in (*BUILT_SIGNS, '"generator": "glslpack"'))
+        return not (is_generated or path.endswith("lock.json") or self._search.is_built(path))
+
+    def _shader_files(self, jobs: Sequence[Job]) -> dict[str, Entry]:
+        settings, listings = self._settings, Listings(self._settings, self._graph)
+        listed = self._listed(SHADER_SUFFIXES)
+        found = (Entry(settings.display(path), os.path.realpath(path), "") for path in listed)
+        files = {file.path: file for file in found if listings.is_source(file)}
+        return files | {j.path: Entry(j.name, j.path, "") for j in jobs if not j.is_string}
+
+    def _linked_programs(self, jobs: Sequence[Job]) -> list[list[StageNames]]:
+        """The programs, without the command's overrides, so that each variant gets the same."""
+        settings, graph, stated = self._settings, self._graph, {j.path: j.stage for j in jobs}
+        settings = replace(settings, exclude=(), options=replace(settings.options, overrides=()))
+        entries = {e.path for e in EntryRules(graph).entries_among([*self._files.values()])}
+        entries.update(path for path in stated if graph.has_main(path))
+        files = [file for path, file in sorted(self._files.items()) if path in entries]
+        settled = ProgramFinder(settings, graph).settle(files)
+        settled = [entry._replace(stage=entry.stage or stated.get(entry.path)) for entry in settled]
+        planner = Planner(settings, graph)
+        used = with_uses(settled, self._strings, settings, with_partners=True)
+        plain = [planner.job(entry).unoptimized for entry in used]
+        programs = by_program(compile_jobs(plain, graph.resolver, None)).values()
+        return [program_names(stages, self._sources) for stages in programs]
+
+    def _sources(self, *paths: str) -> list[Source]:
+        """These files and their chunks, as far as they can be read."""
+        files, reached = self._graph.resolver.files, {*paths, *self._graph.reach(paths)}
+        return [files.read(path) for path in sorted(reached) if files.digest(path)]
+
+    def _pasted_names(self) -> set[str]:
+        """The names in the snippets, which other code may paste into any shader."""
+        entries = {shader.job.path for shader in self.shaders}
+        included = self._graph.reach(entries)
+        named = (path for path in included if os.path.basename(path) in self._spelling.files)
+        snippets = {*named, *self._files.keys() - included} - entries
+        return roles_in(self._sources(*snippets)).words
+
+    def _given_names(self) -> set[str]:
+        """The names that the config and the command put into shaders, or ask to keep."""
+        settings = self._settings
+        overrides = (*settings.options.overrides, *settings.configured_overrides)
+        texts = (f"{override.name} {override.value}" for override in overrides)
+        return {*names_in(" ".join([*texts, *settings.vary])), *settings.options.keep}
