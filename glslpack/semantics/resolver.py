@@ -1,7 +1,6 @@
 """Binds each name in a tree to its declaration, and gives each expression its type."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from typing import Any
 
 from glslpack.semantics.analysis import Analysis, Symbol
@@ -54,15 +53,19 @@ class Resolver:
         self.precisions = default_precisions(self._version, library.profile.stage)
         """The default precisions in the current scope."""
         self.precisions.update(precisions)
-        self._scopes = [self.globals]
+        self._scopes: tuple[Scope, ...] = (self.globals,)
+        """The scopes that are open, innermost first."""
 
     def resolve(self, node: tree.Node) -> None:
         """Resolve a declaration, a statement or an expression in the current scope."""
         match node:
-            case tree.Expression():
-                self._expression(node)
             case tree.Variables():
                 self._variables(node, "variable")
+            case tree.Evaluate(expression=value) | tree.Jump(value=value):
+                if value:
+                    self._expression(value)
+            case tree.Expression():
+                self._expression(node)
             case tree.Function():
                 self._function(node)
             case tree.InterfaceBlock():
@@ -89,21 +92,15 @@ class Resolver:
                 for child in tree.children(node):
                     self.resolve(child)
 
-    @contextmanager
-    def _scope(self) -> Iterator[None]:
-        outer = self.precisions
-        self._scopes.append({})
-        yield
-        self._scopes.pop()
-        self.precisions = outer
-
     def _in_scope(self, nodes: Sequence[tree.Node]) -> None:
-        with self._scope():
-            for node in nodes:
-                self.resolve(node)
+        outer = self._scopes, self.precisions
+        self._scopes = ({}, *self._scopes)
+        for node in nodes:
+            self.resolve(node)
+        self._scopes, self.precisions = outer
 
     def _look_up(self, name: str) -> tuple[Symbol, ...]:
-        for scope in reversed(self._scopes):
+        for scope in self._scopes:
             if name in scope:
                 return scope[name]
         return ()
@@ -116,7 +113,7 @@ class Resolver:
         return symbol
 
     def _enter(self, symbol: Symbol) -> None:
-        scope = self._scopes[-1]
+        scope = self._scopes[0]
         symbol.is_global = scope is self.globals
         if symbol.name and symbol.name not in self._library.types:
             if symbol.name in scope:
@@ -223,17 +220,19 @@ class Resolver:
     def _function(self, node: tree.Function) -> None:
         result = self._type(node.type)
         precision = self._precision(node.qualifiers, result)
-        with self._scope():
-            parameters = tuple(self._variables(row, "parameter")[0] for row in node.parameters)
-            symbol = Symbol(node.name, "function", result, node.qualifiers, precision, parameters)
-            symbol.is_defined, symbol.is_prototyped = bool(node.body), not node.body
-            self._add_overload(self._declare(symbol, node))
-            # The body has the scope of the parameters.
-            if node.body:
-                for parameter in parameters:
-                    self._enter(parameter)
-                for statement in node.body.statements:
-                    self.resolve(statement)
+        outer = self._scopes, self.precisions
+        self._scopes = ({}, *self._scopes)
+        parameters = tuple([self._variables(row, "parameter")[0] for row in node.parameters])
+        symbol = Symbol(node.name, "function", result, node.qualifiers, precision, parameters)
+        symbol.is_defined, symbol.is_prototyped = bool(node.body), not node.body
+        self._add_overload(self._declare(symbol, node))
+        # The body has the scope of the parameters.
+        if node.body:
+            for parameter in parameters:
+                self._enter(parameter)
+            for statement in node.body.statements:
+                self.resolve(statement)
+        self._scopes, self.precisions = outer
 
     def _add_overload(self, new: Symbol) -> None:
         """Add a function to the globals, in place of any with the same parameters."""
@@ -254,7 +253,9 @@ class Resolver:
     def _name(self, node: tree.Name) -> Type | None:
         meanings = self._look_up(node.name)
         meant = meanings[0] if meanings else self._library.variable(node.name)
-        type = self._completed(meant.type) if meant else None
+        type = meant.type if meant else None
+        if type and type.struct:
+            type = self._completed(type)
         self.analysis.record(node, type, meant if meanings else None)
         return type
 
@@ -267,16 +268,25 @@ class Resolver:
         self.analysis.record(node, type)
         return type
 
+    def _assign(self, node: tree.Assign) -> Type | None:
+        type = self._expression(node.target)
+        self._expression(node.value)
+        self.analysis.record(node, type)
+        return type
+
+    def _field(self, node: tree.Field) -> Type | None:
+        type = self._completed(field_type(self._expression(node.base), node.name))
+        self.analysis.record(node, type)
+        return type
+
     def _operation(self, node: tree.Expression) -> Type | None:
-        operands = (child for child in tree.children(node) if isinstance(child, tree.Expression))
+        operands = [child for child in tree.children(node) if isinstance(child, tree.Expression)]
         first, *others = map(self._expression, operands)
         type = None
         match node:
-            case tree.Field():
-                type = self._completed(field_type(first, node.name))
             case tree.Unary(operator="!"):
                 type = BOOL
-            case tree.Assign() | tree.Unary():
+            case tree.Unary():
                 type = first
             case tree.Index():
                 type = first and first.element()
@@ -324,4 +334,6 @@ _TYPERS: dict[type, Callable[[Resolver, Any], Type | None]] = {
     tree.Literal: Resolver._literal,
     tree.Binary: Resolver._binary,
     tree.Call: Resolver._call,
+    tree.Assign: Resolver._assign,
+    tree.Field: Resolver._field,
 }

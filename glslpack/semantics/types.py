@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 _PREFIX_BY_SCALAR = {"float": "", "int": "i", "uint": "u", "bool": "b", "double": "d"}
 _CONVERSION_ORDER = ("bool", "int", "uint", "float", "double")
 SWIZZLE_SETS = ("xyzw", "rgba", "stpq")
+_SWIZZLE_LETTERS = "".join(SWIZZLE_SETS)
 
 
 @dataclass(eq=False)
@@ -181,13 +182,14 @@ def literal_type(text: str) -> Type:
     return vector("double", 1) if text[-2:] in ("lf", "LF") else FLOAT
 
 
+@functools.lru_cache(maxsize=1024)
 def is_swizzle(name: str) -> bool:
     return len(name) <= 4 and any(not name.strip(letters) for letters in SWIZZLE_SETS)
 
 
 def swizzle_indices(name: str) -> list[int]:
     """The component that each letter of a swizzle picks."""
-    return ["".join(SWIZZLE_SETS).index(letter) % 4 for letter in name]
+    return [_SWIZZLE_LETTERS.index(letter) % 4 for letter in name]
 
 
 def field_type(base: Type | None, name: str) -> Type | None:

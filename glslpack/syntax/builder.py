@@ -10,7 +10,6 @@ from glslpack.syntax.parser import MAX_NESTING, NestingError
 # Lark hands each grammar rule's method the list of its tokens and finished children.
 Parts = list[Any]
 _Node = TypeVar("_Node", bound=tree.Node)
-_VOID = tree.Name("void")
 
 
 def _extent(parts: Parts) -> Extent:
@@ -37,7 +36,7 @@ def _nodes(parts: Parts) -> Parts:
 
 
 def _words(qualifiers: Parts | None) -> tuple[str, ...]:
-    return tuple(map(str, qualifiers or ()))
+    return tuple(map(str, qualifiers)) if qualifiers else ()
 
 
 def _sizes(parts: Parts) -> list[tree.Expression | None]:
@@ -64,6 +63,10 @@ def _call_of(callee: Any) -> tree.Call:
         type = _as_type(callee)
         return tree.Call(type.name, [], type.sizes, offset=type.offset)
     return tree.Call(str(callee), [], [], offset=callee.start_pos)
+
+
+def _is_void(node: tree.Node) -> bool:
+    return type(node) is tree.Name and node.name == "void"
 
 
 def _open_level(node: tree.Expression) -> int:
@@ -118,7 +121,8 @@ class TreeBuilder:
         return _placed(tree.Requalify(_words(parts[0]), names), parts)
 
     def declarator(self, parts: Parts) -> tree.Declarator:
-        return _placed(tree.Declarator(str(parts[0]), _sizes(parts), parts[-1]), parts)
+        sizes = _sizes(parts) if isinstance(parts[1], list) else []
+        return _placed(tree.Declarator(str(parts[0]), sizes, parts[-1]), parts)
 
     def initializer_list(self, parts: Parts) -> tree.InitializerList:
         return _placed(tree.InitializerList(_nodes(parts)), parts)
@@ -169,13 +173,12 @@ class TreeBuilder:
         level, end = PRECEDENCE.get(symbol, ASSIGNMENT), right.extent[1]
         parent, left = None, root
         # Assignments and `?:` group to the right, and all other operators to the left.
-        for _ in range(MAX_NESTING):
-            if _open_level(left) >= max(level, ASSIGNMENT + 1):
-                break
+        tightest, depth = level if level > ASSIGNMENT else ASSIGNMENT + 1, 0
+        while _open_level(left) < tightest:
+            if (depth := depth + 1) == MAX_NESTING:
+                raise NestingError
             left.extent = left.extent[0], end
             parent, left = left, getattr(left, left.CHILDREN[-1])
-        else:
-            raise NestingError
         node: tree.Expression
         if symbol == "?":
             node = tree.Ternary(left, parts[2], right)
@@ -214,7 +217,7 @@ class TreeBuilder:
 
     def call(self, parts: Parts) -> tree.Call:
         call = parts[0] if type(parts[0]) is tree.Call else _call_of(parts[0])
-        if len(call.arguments) == 1 and call.arguments[0] == _VOID:
+        if len(call.arguments) == 1 and _is_void(call.arguments[0]):
             call.arguments.clear()
         call.extent = call.offset, parts[-1].end_pos
         return call
@@ -223,7 +226,9 @@ class TreeBuilder:
         return _placed(tree.Index(parts[0], parts[2]), parts)
 
     def field(self, parts: Parts) -> tree.Field:
-        return _placed(tree.Field(parts[0], str(parts[2])), parts, parts[2])
+        base, _, name = parts
+        extent = base.extent[0], name.end_pos
+        return tree.Field(base, str(name), extent=extent, offset=name.start_pos)
 
     def method(self, parts: Parts) -> tree.Length:
         return _placed(tree.Length(parts[0]), parts)

@@ -9,15 +9,19 @@ from lark import Token
 from glslpack.syntax.memos import memo
 from glslpack.syntax.operators import ASSIGNMENTS, PRECEDENCE
 from glslpack.syntax.qualifiers import QUALIFIERS, VERSIONED_QUALIFIERS, is_qualifier
-from glslpack.syntax.tokens import SPACED_TOKEN, closing_bracket, join_tokens, names_in
+from glslpack.syntax.tokens import TOKEN, closing_bracket, join_tokens
 
 INVALID = "INVALID"
 """The type of a malformed number or a foreign character. The grammar accepts no such token."""
 
+# Matching a token with the space before it is quicker than searching for the token.
+_SPACED_TOKEN = re.compile(rf"(\s*+)({TOKEN.pattern})", re.ASCII)
 _NUMBER = re.compile(
     r"0[xX][\da-fA-F]+[uU]?|(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?(lf|LF|[fFuU])?", re.ASCII
 )
 _LETTERS = frozenset(string.ascii_letters + "_")
+# The words whose type depends on the tokens around them.
+_CONTEXTUAL = frozenset({"length", "case", *VERSIONED_QUALIFIERS})
 _TYPES = {
     word: type
     for type, words in {
@@ -37,14 +41,13 @@ class _Token(Token):
     """A token without lines and columns, which takes a third of the time to make."""
 
     __slots__ = ()
-    __new__ = str.__new__  # type: ignore[assignment]
     line = column = end_line = end_column = None
     value = property(str)
 
 
 def make_token(type: str, text: str, start: int | None, end: int | None) -> Token:
     """A token of the grammar, which stands between two offsets."""
-    token: Token = _Token(text)
+    token: Token = str.__new__(_Token, text)
     token.type, token.start_pos, token.end_pos = type, start, end
     return token
 
@@ -66,17 +69,22 @@ class Lexer:
         A word that only later versions reserve is a name where it cannot be that keyword, and
         where it is among the `type_names`.
         """
-        tokens = [
-            make_token(self._type_of(word := match[1]), word, match.start(1), match.end())
-            for match in SPACED_TOKEN.finditer(text.rstrip(string.whitespace))
-        ]
-        names = names_in(text)
-        for index in range(1, len(tokens) - 1) if "length" in names else ():
+        tokens: list[Token] = []
+        type_of, new, offset = self._type_of, str.__new__, 0
+        for space, word in _SPACED_TOKEN.findall(text.rstrip(string.whitespace)):
+            # This is `make_token`, without a call for each token.
+            tokens.append(token := new(_Token, word))
+            token.type = type_of(word)
+            token.start_pos = offset = offset + len(space)
+            token.end_pos = offset = offset + len(word)
+        if not (words := _CONTEXTUAL.intersection(tokens)):
+            return tokens
+        for index in range(1, len(tokens) - 1) if "length" in words else ():
             if str(tokens[index]) == "length" and tokens[index - 1 : index + 2 : 2] == [".", "("]:
                 tokens[index].type = "LENGTH"
-        if "case" in names and not _has_labels(tokens):
+        if "case" in words and not _has_labels(tokens):
             type_names = {*type_names, "case"}
-        elif names.isdisjoint(VERSIONED_QUALIFIERS):
+        elif words.isdisjoint(VERSIONED_QUALIFIERS):
             return tokens
         return _in_context(tokens, type_names)
 

@@ -63,10 +63,14 @@ class _Printer:
 
     def expression(self, node: tree.Expression, level: int) -> None:
         add = self.tokens.append
-        if isinstance(node, tree.Name):
+        if type(node) is tree.Name:
             return add(node.name)
-        if isinstance(node, tree.Literal):
+        if type(node) is tree.Literal:
             return add(node.text)
+        if type(node) is tree.Call:
+            add(node.name)
+            self.sizes(node.sizes)
+            return self.items("(", node.arguments, ")")
         node_level = precedence(node)
         if node_level < level:
             return self.put("(", node, ")")
@@ -75,13 +79,9 @@ class _Printer:
                 self.expression(node.left, node_level)
                 add(node.operator)
                 self.expression(node.right, node_level + 1)
-            case tree.Call():
-                add(node.name)
-                self.sizes(node.sizes)
-                self.items("(", node.arguments, ")")
             case tree.Field():
                 self.base(node.base)
-                self.put(".", node.name)
+                self.tokens += ".", node.name
             case tree.Assign():
                 self.expression(node.target, PREFIX)
                 add(node.operator)
@@ -112,11 +112,12 @@ class _Printer:
             self.expression(node, POSTFIX)
 
     def items(self, opening: str, items: Sequence[tree.Expression], closing: str) -> None:
-        self.put(opening)
+        self.tokens.append(opening)
         for position, item in enumerate(items):
-            self.put("," if position else "")
+            if position:
+                self.tokens.append(",")
             self.expression(item, ASSIGNMENT)
-        self.put(closing)
+        self.tokens.append(closing)
 
     def sizes(self, sizes: Sequence[tree.Expression | None]) -> None:
         for size in sizes:
@@ -124,7 +125,7 @@ class _Printer:
 
     def type_name(self, node: tree.TypeName) -> None:
         if node.members is None:
-            self.put(node.name)
+            self.tokens.append(node.name)
         else:
             self.put("struct", node.name, "{", *node.members, "}")
         self.sizes(node.sizes)
@@ -133,13 +134,15 @@ class _Printer:
         self.put(node.name)
         self.sizes(node.sizes)
         if node.value:
-            self.items("=", [node.value], "")
+            self.tokens.append("=")
+            self.expression(node.value, ASSIGNMENT)
 
     def variables(self, node: tree.Variables) -> None:
-        self.put(*node.qualifiers)
+        self.tokens += node.qualifiers
         self.type_name(node.type)
         for position, declarator in enumerate(node.declarators):
-            self.put("," if position else "")
+            if position:
+                self.tokens.append(",")
             self.declarator(declarator)
 
     def condition(self, node: tree.Expression | tree.Variables | None) -> None:
@@ -198,7 +201,9 @@ class _Printer:
                 self.put(";")
             case tree.Requalify():
                 self.put(*node.qualifiers)
-                self.items("", node.names, ";")
+                for position, name in enumerate(node.names):
+                    self.put("," if position else "", name)
+                self.put(";")
 
 
 class _OffsetPrinter(_Printer):

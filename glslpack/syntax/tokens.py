@@ -14,8 +14,6 @@ _NUMBER = r"0[xX]\w+|(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?\w*"
 _OPERATOR = r"<<=|>>=|\+\+|--|<<|>>|&&|\|\||\^\^|##|[-+*/%&|^<>=!]="
 _TOKEN = rf"[A-Za-z_]\w*|{_NUMBER}|{_OPERATOR}|\S"
 TOKEN = re.compile(_TOKEN, re.ASCII)
-SPACED_TOKEN = re.compile(rf"\s*+({_TOKEN})", re.ASCII)
-"""A token with the space before it. Matching both is quicker than searching for each token."""
 TOKEN_OR_SPACE = re.compile(rf"\s+|{_TOKEN}", re.ASCII)
 
 _SUFFIXED = re.compile(
@@ -24,6 +22,7 @@ _SUFFIXED = re.compile(
 _PARENTHESIS = re.compile(r"[()]")
 _ONLY_WORDS = re.sub(rb"\W", b" ", bytes(range(256)))
 _CONTINUED_LINE = re.compile(r"^(?:[^\n]*\\\n)+[^\n]*", re.MULTILINE)
+_NEVER_FUSING = frozenset("()[]{},;?:")
 _FUSING_PAIRS = frozenset(
     "++ -- << >> && || ^^ ## // /* += -= *= /= %= &= |= ^= <= >= == !=".split()
 )
@@ -104,10 +103,11 @@ def _would_fuse(left: str, right: str) -> bool:
 def join_tokens(tokens: Iterable[str]) -> str:
     """The shortest text that reads back as `tokens`."""
     parts: list[str] = []
+    last = ";"
     for token in tokens:
-        if parts and _would_fuse(parts[-1], token):
+        if last not in _NEVER_FUSING and token not in _NEVER_FUSING and _would_fuse(last, token):
             parts.append(" ")
-        parts.append(token)
+        parts.append(last := token)
     return "".join(parts)
 
 

@@ -315,7 +315,7 @@ def children(node: Node) -> list[Node]:
     for name in node.CHILDREN:
         child = getattr(node, name)
         if type(child) is list:
-            nodes += [item for item in child if item is not None]
+            nodes += filter(None, child)
         elif child is not None:
             nodes.append(child)
     return nodes
@@ -325,9 +325,10 @@ def walk(node: Node) -> Iterator[Node]:
     """The node and all below it, in source order."""
     pending = [node]
     while pending:
-        node = pending.pop()
-        yield node
-        if node.CHILDREN:
+        yield (node := pending.pop())
+        if type(node) is Binary:
+            pending += node.right, node.left
+        elif node.CHILDREN:
             pending += children(node)[::-1]
 
 
@@ -357,7 +358,9 @@ def map_children(node: Node, change: Callable[[Node], Node]) -> None:
     """Replace each child of `node`, in place, by what `change` returns for it."""
     for name in node.CHILDREN:
         child = getattr(node, name)
+        if not child:
+            continue
         if type(child) is list:
             child[:] = [item and change(item) for item in child]
-        elif child is not None:
+        else:
             setattr(node, name, change(child))

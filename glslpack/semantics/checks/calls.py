@@ -56,12 +56,12 @@ def _constructor(node: tree.Call, types: list[Type], context: CheckContext) -> F
     if node.sizes:
         yield from array_sizes(node.sizes, context)
         yield from array_type(node, context)
-    if made.name == "void" or made.holds_sampler:
-        message = f"{made.with_article} cannot be made with a constructor"
-        yield Fault(node, Code.TYPE_MISMATCH, message, "a sampler must come from a uniform")
     if made.is_basic:
         yield from _components(node, made, types)
         return
+    if made.name == "void" or made.holds_sampler:
+        message = f"{made.with_article} cannot be made with a constructor"
+        yield Fault(node, Code.TYPE_MISMATCH, message, "a sampler must come from a uniform")
     wanted = made.struct.types if made.struct else []
     count, what = len(wanted), made.name
     if made.sizes:
@@ -78,23 +78,26 @@ def _constructor(node: tree.Call, types: list[Type], context: CheckContext) -> F
 
 def _components(node: tree.Call, made: Type, types: list[Type]) -> Faults:
     """Checks the arguments of a scalar, vector or matrix constructor."""
-    total = sum(part.components for part in types)
-    takes = f"{made.components} component{'s' * (not made.is_scalar)}"
-    miscount = f"{made}() takes {takes}, and is given {total}"
-    filled = 0
+    filled, wanted, is_matrix = 0, made.components, made.is_matrix
     for argument, type in zip(node.arguments, types, strict=True):
         if not type.is_basic:
             message = f"cannot make {made.with_article} of {type.with_article}"
             yield Fault(argument.extent, Code.TYPE_MISMATCH, message, "pass numbers or bools")
-        if made.is_matrix and type.is_matrix and len(types) > 1:
+        if is_matrix and type.is_matrix and len(types) > 1:
             message = "a matrix that is made from a matrix takes no other argument"
             yield Fault(argument.extent, Code.TYPE_MISMATCH, message, "pass its columns instead")
-        if filled >= made.components:
-            yield Fault(argument.extent, Code.TYPE_MISMATCH, miscount, "remove this argument")
+        if filled >= wanted:
+            yield _miscount(argument.extent, made, types, "remove this argument")
         filled += type.components
-    is_conversion = total == 1 or (made.is_matrix and any(given.is_matrix for given in types))
-    if total < made.components and not is_conversion:
-        yield Fault(node, Code.TYPE_MISMATCH, miscount, f"add {made.components - total} more")
+    is_conversion = filled == 1 or (is_matrix and any(given.is_matrix for given in types))
+    if filled < wanted and not is_conversion:
+        yield _miscount(node, made, types, f"add {wanted - filled} more")
+
+
+def _miscount(at: Place, made: Type, types: list[Type], help: str) -> Fault[Place]:
+    takes = f"{made.components} component{'s' * (not made.is_scalar)}"
+    message = f"{made}() takes {takes}, and is given {sum(part.components for part in types)}"
+    return Fault(at, Code.TYPE_MISMATCH, message, help)
 
 
 def _arguments(node: tree.Call, callee: Symbol, context: CheckContext) -> Faults:

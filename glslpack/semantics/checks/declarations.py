@@ -30,7 +30,8 @@ def variables(node: tree.Variables, context: CheckContext) -> Faults:
     named = [var for var in node.declarators if var.name]
     for declarator in named:
         yield from declared_name(declarator, context)
-        yield from array_sizes(declarator.sizes, context)
+        if declarator.sizes:
+            yield from array_sizes(declarator.sizes, context)
         if (symbol := context.symbol_of(declarator)) and symbol.type:
             yield from _shape(declarator, node, place, context)
             yield from _initialiser(declarator, symbol, place, context)
@@ -56,8 +57,7 @@ def precision(
     node: tree.Variables | tree.Function, type: Type, symbol: Symbol, context: CheckContext
 ) -> Faults:
     family = precision_family(type)
-    stated = next((word for word in node.qualifiers if word in PRECISIONS), None)
-    if stated and not family:
+    if not family and (stated := next(filter(PRECISIONS.__contains__, node.qualifiers), None)):
         at, message = context.find(stated, node.extent), f"{type.with_article} has no precision"
         yield Fault(at, Code.QUALIFIER, message, f"remove '{stated}'")
     if family and not symbol.precision and family != "samplerExternalOES":

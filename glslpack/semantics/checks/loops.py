@@ -14,6 +14,7 @@ from glslpack.syntax.faults import Fault
 from glslpack.syntax.operators import COMPARISONS
 from glslpack.syntax.phrases import PHRASES
 
+_HeadedLoop = tree.For | tree.While
 _FORM = f"write it as 'for (int i = 0; i < MAX; i++)', or {USE_300}"
 _BREAK = f"loop up to a constant, and leave early with 'break'; or {USE_300}"
 
@@ -72,6 +73,8 @@ def _indices(loops: Iterable[tree.Node], context: CheckContext) -> set[Symbol]:
 
 
 def changed_index(node: tree.Expression, context: CheckContext) -> Faults:
+    if "for" not in context.resolved.declaration.names:
+        return
     loops = (loop for loop in context.parents if isinstance(loop, tree.For))
     around = _indices((loop for loop in loops if node.offset >= loop.body.extent[0]), context)
     for name in written_operands(node, context.analysis) if around else ():
@@ -129,8 +132,8 @@ def _endless_loops(
             yield Fault(test or loop, Code.ENDLESS_LOOP, "this loop can never end", help)
 
 
-def _loops_without_exit(root: tree.Node) -> Iterator[tree.For | tree.While]:
-    loops = (node for node in tree.walk(root) if isinstance(node, tree.For | tree.While))
+def _loops_without_exit(root: tree.Node) -> Iterator[_HeadedLoop]:
+    loops = (node for node in tree.walk_statements(root) if isinstance(node, _HeadedLoop))
     return (loop for loop in loops if not _can_leave(loop.body))
 
 

@@ -31,6 +31,8 @@ def _is_wide(node: tree.Node, analysis: Analysis) -> bool:
 
 def _mixing(node: tree.Node, analysis: Analysis) -> tuple[tree.Expression, tree.Expression] | None:
     """For an operation that needs over 16 bits: the operand that is mixed, and the constant."""
+    if not ((type := analysis.type_of(node)) and type.is_integral):
+        return None
     match node:
         case tree.Binary(operator=symbol, left=left, right=right):
             pass
@@ -38,8 +40,6 @@ def _mixing(node: tree.Node, analysis: Analysis) -> tuple[tree.Expression, tree.
             symbol = symbol.removesuffix("=")
         case _:
             return None
-    if not ((type := analysis.type_of(node)) and type.is_integral):
-        return None
     if symbol in ("<<", ">>"):
         return (left, right) if (constant_integer(right, analysis) or 0) >= _MEDIUMP_BITS else None
     if symbol not in ("*", "^"):
@@ -79,7 +79,11 @@ def _truncated_constants(node: tree.Node, analysis: Analysis) -> Iterator[tree.E
 def integer_hash(root: tree.Node, context: CheckContext) -> Faults:
     if not any(type.is_integral for type in context.analysis.types()):
         return
-    if constant := next(_truncated_constants(root, context.resolved.analysis), None):
+    analysis = context.resolved.analysis
+    operations = (node for node in tree.walk(root) if type(node) in (tree.Binary, tree.Assign))
+    if not any(_mixing(node, analysis) for node in operations):
+        return
+    if constant := next(_truncated_constants(root, analysis), None):
         message = "this needs 32-bit integers, but these are " + _MEDIUMP
         help = "add 'precision highp int;' above it, and state no lower precision in the hash"
         yield Fault(constant, Code.MEDIUMP_INT_HASH, message, help, severity="warning")

@@ -124,7 +124,8 @@ def long_names(shader: ResolvedUnit) -> UnitFaults:
     for name in sorted([name for name in unit.names if len(name) > longest]):
         yield Fault(_first_use(name, shader), Code.WEBGL_LIMIT, message, "shorten it", name)
     for directive, line in unit.directives:
-        if len(name := max(directive.names, key=len, default="")) > longest:
+        names = directive.names if len(directive.argument) > longest else ()
+        if len(name := max(names, key=len, default="")) > longest:
             at = Location(line, directive.extent_of(name))
             yield Fault(at, Code.WEBGL_LIMIT, message, "shorten it")
 

@@ -110,7 +110,7 @@ def condition(node: tree.Expression, context: CheckContext) -> Faults:
 
 
 def _operands(symbol: str, node: tree.Binary | tree.Assign, context: CheckContext) -> Faults:
-    first, second = cast(list[tree.Expression], tree.children(node))
+    first, second = cast("list[tree.Expression]", tree.children(node))
     left, right = context.type_of(first), context.type_of(second)
     if not (left and right) or (help := _misfit(symbol, left, right)) is None:
         return
