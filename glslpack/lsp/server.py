@@ -20,6 +20,7 @@ from pygls.exceptions import (
     JsonRpcServerNotInitialized,
 )
 from pygls.lsp.server import LanguageServer
+from pygls.protocol import default_converter
 from pygls.uris import to_fs_path
 
 from glslpack.editor.includes import chunks_near
@@ -40,6 +41,8 @@ logging.getLogger("pygls.protocol.json_rpc").addFilter(
 )
 # The trees of old versions take about 65 kB an edit. Without them, the next check parses afresh.
 _EDITS_REMEMBERED = 100
+# A converter compiles code for each type that it meets. The extension ships one that has.
+_converter = functools.cache(default_converter)
 
 
 class Server:
@@ -55,7 +58,7 @@ class Server:
         self._edits = itertools.count(1)
         self._published: dict[str, object] = {}
         self._greyed: dict[str, list[types.Diagnostic]] = {}
-        self._pygls = LanguageServer("glslpack", VERSION)
+        self._pygls = LanguageServer("glslpack", VERSION, converter_factory=_converter)
         self._protocol = self._pygls.protocol
         self._protocol.set_writer(_Writer(send), include_headers=False)
         self._send = send

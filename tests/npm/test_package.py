@@ -22,6 +22,21 @@ def test_the_two_packages_have_one_version():
     assert json.loads((PACKAGE / "package.json").read_text())["version"] == VERSION
 
 
+def test_nothing_that_is_shipped_names_the_checkout(installed):
+    files = (path for path in (installed / "node_modules/glslpack").rglob("*") if path.is_file())
+    assert [path for path in files if bytes(REPOSITORY) + b"/" in path.read_bytes()] == []
+
+
+def test_a_module_of_the_project_cannot_replace_one_of_the_engines(web):
+    web.write({"colorsys.py": "raise SystemExit(7)"})
+    assert web.script("""
+        import { startPython } from "./node_modules/glslpack/dist/engine/python.js";
+        const python = await startPython();
+        python.FS.chdir(process.cwd());
+        console.log(JSON.stringify(python.runPython("import colorsys; colorsys.__file__")));
+    """).startswith("/lib/")
+
+
 def test_the_command_writes_what_the_python_one_does(web):
     shutil.copytree(REPOSITORY / "shaders", web.root / "shaders")
     web.node(COMMAND, "build", "--emit", "glsl,js,manifest")
@@ -104,7 +119,9 @@ def test_the_command_runs_and_reads_zipped_packages_under_yarns_plug_and_play(pr
     yarn(project.root, installed, "install")
     yarn(project.root, installed, "glslpack", "build", "main.frag")
     assert "TONE = 0.25" in project.read("dist/main.frag")
-    assert list(project.root.glob(".yarn/unplugged/*/node_modules/.cache/glslpack/*.snapshot"))
+    project.write({"a.mjs": 'import { bundle } from "glslpack"; await bundle("main.frag");'})
+    yarn(project.root, installed, "node", "a.mjs")
+    assert list(project.root.glob(".yarn/unplugged/*/node_modules/.cache/glslpack/*.json"))
 
 
 def test_the_config_file_can_waive_errors_ask_for_maps_and_turn_the_cache_off(web):

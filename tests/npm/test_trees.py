@@ -3,15 +3,16 @@
 from support.trees import engine_script, native_trees
 
 
-def test_trees_are_the_native_ones_from_a_cold_start_and_from_a_snapshot(web):
+def test_trees_are_the_native_ones(web):
     script = engine_script("./node_modules/glslpack/dist/engine/python.js")
-    assert web.script(script) == web.script(script) == native_trees()
+    assert web.script(script) == native_trees()
 
 
 def test_trees_are_freed_without_a_collector(web):
     before, after = web.script("""
         import { startPython } from "./node_modules/glslpack/dist/engine/python.js";
-        const python = await startPython("from glslpack.application.trees import parse");
+        const python = await startPython();
+        python.runPython("from glslpack.application.trees import parse");
         const parse = python.runPython(`lambda: parse("f(a, 1);" * 5000, "tsx").type`);
         const memoryAfter = (times) => {
           while (times--) parse();

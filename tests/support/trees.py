@@ -45,7 +45,8 @@ def engine_script(engine):
     """A module that prints the trees of the engine whose `startPython` is in the file `engine`."""
     return f"""
         import {{ startPython }} from {json.dumps(str(engine))};
-        const python = await startPython({json.dumps(_DESCRIBE)});
+        const python = await startPython();
+        python.runPython({json.dumps(_DESCRIBE)});
         console.log(python.globals.get("describe_all")({json.dumps(_texts())}));
     """
 

@@ -75,26 +75,24 @@ async def edit_a_chunk(command, environment, root):
     await engine.stop()
 
 
-def test_it_answers_from_a_cold_start_and_from_its_snapshot(extension, project, tmp_path):
+def test_it_answers_and_runs_no_program(extension, project, tmp_path):
     node = tmp_path / "bin" / "node"
     node.parent.mkdir()
     node.symlink_to(need_program("node"))
     command = [node, extension / "dist" / "engine" / "main.js"]
-    for _ in range(2):
-        project.write(
-            {
-                "glslpack.toml": 'validator = "./validator"\n',
-                "validator": f"#!/bin/sh\n: > {project.root}/ran\n",
-                "noise.glsl": "float noise(float x) { return fract(x); }\n",
-                "twice.glsl": "",
-                "main.frag": fragment(f'#include "noise.glsl"\n#include "twice.glsl"\n{DEEP}'),
-            }
-        )
-        (project.root / "validator").chmod(0o755)
-        session = edit_a_chunk(map(str, command), {"PATH": str(node.parent)}, project.root)
-        run_coroutine(session, 240)
-        assert len(list(extension.rglob("*.snapshot"))) == 1
-        assert not (project.root / "ran").exists()
+    project.write(
+        {
+            "glslpack.toml": 'validator = "./validator"\n',
+            "validator": f"#!/bin/sh\n: > {project.root}/ran\n",
+            "noise.glsl": "float noise(float x) { return fract(x); }\n",
+            "twice.glsl": "",
+            "main.frag": fragment(f'#include "noise.glsl"\n#include "twice.glsl"\n{DEEP}'),
+        }
+    )
+    (project.root / "validator").chmod(0o755)
+    session = edit_a_chunk(map(str, command), {"PATH": str(node.parent)}, project.root)
+    run_coroutine(session, 240)
+    assert not (project.root / "ran").exists()
 
 
 def test_every_file_that_the_manifest_names_is_packaged(extension):

@@ -11,10 +11,8 @@ from support.vscode import EXTENSION
 
 
 def test_trees_are_the_native_ones(extension, tmp_path):
-    # The script is bundled like the worker, and stands beside it in a copy with its own snapshot.
-    dist = shutil.copytree(
-        extension / "dist", tmp_path / "dist", ignore=shutil.ignore_patterns(".cache")
-    )
+    # The script is bundled like the worker, and stands beside it in a copy.
+    dist = shutil.copytree(extension / "dist", tmp_path / "dist")
     script = dist / "engine" / "trees.mjs"
     flags = ["--bundle", "--platform=node", "--format=esm", "--external:pyodide"]
     subprocess.run(

@@ -1,4 +1,4 @@
-// Lays out what the engine reads beside its code: the Python packages, and the build's id.
+// Lays out what the engine reads beside its code: the Python packages, their snapshot and an id.
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import fs from "node:fs";
@@ -31,6 +31,11 @@ export function writePatterns(dist) {
   const env = { ...process.env, PYTHONPATH: path.resolve(dist, "python") };
   const patterns = execFileSync(PYTHON, ["-B", "-m", "glslpack.npm.patterns"], { env });
   fs.writeFileSync(path.join(dist, "patterns.json"), patterns);
+}
+
+/** Saves the memory of a Python that has imported the packages in `dist`. */
+export function writeSnapshot(dist) {
+  run(process.execPath, path.join(import.meta.dirname, "snapshot.js"), dist);
 }
 
 /** Whatever is cached is good for one build alone, since a version number need not change. */

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { build } from "esbuild";
 
-import { installPython, writeBuildId, writePatterns } from "../../npm/scripts/python.js";
+import { installPython, writePatterns, writeSnapshot } from "../../npm/scripts/python.js";
 import { copyTreeSitter } from "../../npm/scripts/tree-sitter.js";
 import { INJECTIONS } from "./injections.mjs";
 
@@ -30,10 +30,10 @@ for (const name of ["pyodide", "ws"]) {
 }
 installPython("dist", "lsp");
 writePatterns("dist");
+writeSnapshot("dist");
 copyTreeSitter("dist");
 fs.mkdirSync("dist/injections");
 for (const [name, grammar] of Object.entries(INJECTIONS)) {
   fs.writeFileSync(`dist/injections/${name}.json`, JSON.stringify(grammar));
 }
 fs.copyFileSync("../../LICENSE", "LICENSE");
-writeBuildId("dist");

@@ -19,6 +19,7 @@ export interface Bundle {
   text: string;
 }
 
+const MANUAL = "dist/python/glslpack/lsp/diagnostics.md";
 const ENGINE_NOTE = "note: only an installed glslpack can run glslang; set glslpack.path to it";
 
 /** The library's own words for a null answer to `prepareRename`. */
@@ -127,7 +128,10 @@ export class Client implements vscode.Disposable {
     const server: ServerOptions = program
       ? { command: program, args: ["lsp"] }
       : { module: this.#context.asAbsolutePath("dist/engine/main.js") };
-    const options = program ? {} : ENGINE_OPTIONS;
+    // The engine knows its own files only by paths that the editor cannot open.
+    const manual = toEngineUri(this.#context.asAbsolutePath(MANUAL));
+    const ofEngine = { ...ENGINE_OPTIONS, initializationOptions: { manual } };
+    const options: LanguageClientOptions = program ? {} : ofEngine;
     // VS Code waits for every provider, so a busy server must not be asked about plain code.
     const sendRequest: Middleware["sendRequest"] = (type, params, token, next) => {
       const uri = (params as { textDocument?: { uri: string } } | undefined)?.textDocument?.uri;

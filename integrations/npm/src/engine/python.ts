@@ -3,38 +3,28 @@
 import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
-import { loadPyodide, type PyodideInterface } from "pyodide";
+import type { PyodideInterface } from "pyodide";
 
 import { toHost, toPython } from "./paths.js";
-import { BUILD_ID, CACHE_FOLDER, digest, store } from "./storage.js";
+import { restoreSnapshot } from "./snapshot.js";
 import { startTrees } from "./trees.js";
 
-const OWN_PACKAGES = fileURLToPath(new URL("../python", import.meta.url));
-const RUNTIME = "pyodide/pyodide.asm.mjs";
+/** The snapshot has the packages at this path of Python's, wherever they are installed. */
+const PACKAGES = { host: new URL("../python", import.meta.url), python: "/lib/packages" };
 /** Pyodide needs these for itself. */
 const RESERVED = new Set(["dev", "lib", "proc"]);
 
 /**
- * Returns a running Python. It blocks its thread, and deep shaders need a stack of some 16 MB.
+ * Returns a running Python, in which glslpack is already imported.
  *
- * `preload` is Python code, such as imports, whose effect on memory is saved for later starts. It
- * cannot parse JavaScript or HTML, since a snapshot holds no JavaScript objects.
+ * It blocks its thread, and deep shaders need a stack of some 16 MB.
  */
-export async function startPython(preload: string): Promise<PyodideInterface> {
-  // The name leaves out the build, so that an upgrade replaces the snapshot.
-  const file = path.join(CACHE_FOLDER, `${digest([preload, OWN_PACKAGES])}.snapshot`);
-  const snapshot = readSnapshot(file);
-  const [python, trees] = await Promise.all([
-    snapshot ? restore(snapshot) : loadPyodide({ _makeSnapshot: true }),
-    startTrees(),
-  ]);
+export async function startPython(): Promise<PyodideInterface> {
+  const [python, trees] = await Promise.all([restoreSnapshot(), startTrees()]);
+  python.mountNodeFS(PACKAGES.python, fileURLToPath(PACKAGES.host));
   mountHost(python);
-  if (!snapshot) {
-    const searched = JSON.stringify([toPython(OWN_PACKAGES)]);
-    python.runPython(`import sys\nsys.path += ${searched}\n${preload}`);
-    const memory = python.makeMemorySnapshot();
-    store(file, Buffer.concat([memory, seal(memory.length)]));
-  }
+  // Pyodide would look for modules in the working folder, which is the user's.
+  python.runPython("import sys; sys.path = [folder for folder in sys.path if folder]");
   python.registerJsModule("glslpack_trees", trees);
   return python;
 }
@@ -52,7 +42,7 @@ function mountHost(python: PyodideInterface): void {
     const readlink = operations.readlink;
     // Package managers link with junctions, whose targets are absolute.
     operations.readlink = (node: unknown) => toPython(readlink(node));
-    for (const folder of [OWN_PACKAGES, process.cwd()]) mount(python, folder);
+    mount(python, process.cwd());
     return;
   }
   python.FS.chdir("/");
@@ -64,28 +54,4 @@ function mountHost(python: PyodideInterface): void {
     if (entry.isDirectory()) python.mountNodeFS(folder, folder);
     else if (entry.isSymbolicLink()) python.FS.symlink(fs.readlinkSync(folder), folder);
   }
-}
-
-function restore(snapshot: Uint8Array): Promise<PyodideInterface> {
-  return loadPyodide({
-    _loadSnapshot: snapshot,
-    // Pyodide does not make room for a snapshot that is larger than its initial memory.
-    async createPyodideModule(settings) {
-      const module = await (await import(RUNTIME)).default(settings);
-      if (module.HEAP8.length < snapshot.length) module.growMemory(snapshot.length);
-      return module;
-    },
-  });
-}
-
-/** What follows the memory in a snapshot that is whole, and of this build. */
-function seal(length: number): Buffer {
-  return Buffer.from(digest([BUILD_ID, length]));
-}
-
-function readSnapshot(file: string): Uint8Array | undefined {
-  if (!fs.existsSync(file)) return undefined;
-  const data = fs.readFileSync(file);
-  const length = data.length - seal(0).length;
-  return data.subarray(length).equals(seal(length)) ? data.subarray(0, length) : undefined;
 }

@@ -6,21 +6,6 @@ import type { Call, Message } from "./engine.js";
 import { linkPackages, pnpPackages } from "./pnp.js";
 import { mount, startPython } from "./python.js";
 
-// Pyodide keeps no bytecode, so whatever a first build imports or tabulates goes into the snapshot.
-const PRELOAD = `
-import gc, os
-gc.set_threshold(50_000)  # As the command does: little here is cyclic garbage.
-os.environ["XDG_CACHE_HOME"] = "/lib/cache"
-import glslpack.cli.build, glslpack.cli.check, glslpack.npm.command, glslpack.npm.imports
-import glslpack.npm.strings, glslpack.project.runner, glslpack.project.snippets
-import glslpack.application.javascript, glslpack.pipeline.seam
-import glslpack.application.findings, glslpack.application.pages, glslpack.application.tracing
-glslpack.bundle_text(
-    "void main() { gl_FragColor = vec4(sin(1.0)); }", minify=True, validator="builtin"
-)
-gc.freeze()
-`;
-
 const send = (message: Message) => parentPort?.postMessage(message);
 
 function writer(stream: "stdout" | "stderr") {
@@ -32,7 +17,7 @@ function writer(stream: "stdout" | "stderr") {
   };
 }
 
-const python = await startPython(PRELOAD);
+const python = await startPython();
 const packages = pnpPackages();
 for (const folder of packages.values()) mount(python, folder);
 linkPackages(python, packages);

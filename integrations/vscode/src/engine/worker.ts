@@ -16,22 +16,16 @@ interface Message {
   params?: { textDocument?: { uri?: string } };
 }
 
-// Pyodide keeps no bytecode, so what a first server and check set up goes into the snapshot.
-const PRELOAD = `
-import os
-os.environ["XDG_CACHE_HOME"] = "/lib/cache"
-import glslpack
-from glslpack.lsp.server import Server
-Server(print)
-glslpack.bundle_text("void main() { gl_FragColor = vec4(sin(1.0)); }", validator="builtin")
-`;
 /** The editor reports changes only inside its own folders. */
 const POLL_MILLISECONDS = 2000;
 
 const port = parentPort!;
-const python = await startPython(PRELOAD);
+const python = await startPython();
 // The config may name a validator. This server is for untrusted folders too, and runs no program.
-const start = python.runPython(`lambda send: Server(send, validator="builtin")`);
+const start = python.runPython(`
+from glslpack.lsp.server import Server
+lambda send: Server(send, validator="builtin")
+`);
 const server: Server = start((text: string) => port.postMessage(text));
 
 /** Hands over every message that has come, so that a request that is cancelled is not run. */
