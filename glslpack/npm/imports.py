@@ -17,6 +17,7 @@ from glslpack.npm.uses import compile_once, uses_digest
 from glslpack.options import Job, Options
 from glslpack.output.results import unknown_overrides
 from glslpack.pipeline import Shader
+from glslpack.pipeline.mangling import name_map
 from glslpack.project.session import Session
 from glslpack.source.code_files import is_string_name, split_string_name
 
@@ -32,10 +33,15 @@ def _answer(project: BundlerProject, request: Json) -> Json:
     named = _named(session, request["file"])
     path = named[0].path
     planned, is_entry = _programs(session, named, request)
-    programs = [
-        compile_once(project, jobs) if is_entry else project.compile(jobs, validate=False)
-        for jobs in planned
-    ]
+    survey = project.names() if request["isGlsl"] and settings.options.mangle is not None else None
+    if survey:
+        planned = [list(map(survey.names.given_to, jobs)) for jobs in planned]
+    # Invalid code is never optimised, so only a plain bundle can be had before its verdict.
+    is_draft = request.get("mayDraft") and is_entry and all(j == j.unoptimized for j in planned[0])
+    if is_draft or not is_entry:
+        programs = [project.compile(planned[0], validate=False)]
+    else:
+        programs = [compile_once(project, jobs) for jobs in planned]
     stages = [stage for program in programs for stage in program]
     own = [stage for stage in stages if stage.job.path == path]
     others = [stage for stage in stages if stage.job.path != path]
@@ -48,24 +54,32 @@ def _answer(project: BundlerProject, request: Json) -> Json:
     faults += refusals
     if not all(stage.ok for stage in own):
         # This is the shader to use if its errors are waived. Invalid code is never optimised.
-        waived = [job.unoptimized for job in planned[0]] if has_errors(faults) else planned[0]
+        plain = [replace(job.unoptimized, mangling=job.mangling) for job in planned[0]]
+        waived = plain if has_errors(faults) else planned[0]
         shader = project.compile(waived, validate=False)[index]
     is_usable = shader.ok and not has_errors(refusals)
     if is_usable and settings.validate == "warn":
         faults = as_warnings(faults)
         links = {partners: as_warnings(linking) for partners, linking in links.items()}
-    wants_types = request["wantsTypes"] and not shader.job.is_string
+    wants_types = request["wantsTypes"] and not (shader.job.is_string or is_draft)
+    names = name_map(shader) if survey and is_usable else None
     answer = {
+        "names": names,
         "text": shader.bundle.text if is_usable else None,
         "map": source_map(shader.bundle) if is_usable and project.wants_map(request) else None,
-        "types": declarations(shader.interface) if is_usable and wants_types else "",
+        "types": declarations(shader.interface, names) if is_usable and wants_types else "",
         "problems": problems(faults, session.files.base),
         "links": [
             {"partners": partners, "problems": problems(linking, session.files.base)}
             for partners, linking in links.items()
         ],
-        "isCacheable": is_usable and settings.cache,
+        "isDraft": bool(is_draft),
+        "isCacheable": is_usable and settings.cache and not is_draft,
     }
+    if survey and survey.shaders:
+        # Any file may change the names, even one that is yet to be made.
+        depends = project.dependencies([*own, *survey.shaders], others, survey.names.files)
+        return answer | depends | {"isCacheable": False, "mangled": list(survey.names.words)}
     if shader.job.is_string:
         return answer | code_dependencies(project, [split_string_name(path)[0]], own, others)
     if request["isGlsl"]:

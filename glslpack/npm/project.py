@@ -6,6 +6,7 @@ import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from glslpack.config.loading import config_paths, first_config, load_settings
 from glslpack.config.settings import Settings
@@ -19,6 +20,9 @@ from glslpack.source.code_files import split_string_name
 from glslpack.source.resolver import ancestors, bare_target, is_within
 from glslpack.source.store import stamp
 from glslpack.validate.glslang import BUILTIN
+
+if TYPE_CHECKING:
+    from glslpack.npm.mangling import BundlerNames
 
 
 def respond(request_text: str, answer_to: Callable[["BundlerProject", Json], Json]) -> str:
@@ -34,7 +38,7 @@ def respond(request_text: str, answer_to: Callable[["BundlerProject", Json], Jso
     try:
         config = given.get("config") or first_config(configs, given["base"])[0]
         project = _project(json.dumps(_configured(request, config)))
-        project.refresh(request["touched"])
+        project.refresh(request["touched"], request["batch"])
         answer |= answer_to(project, request)
     except GlslpackError as error:
         answer["problems"] = problems(error.diagnostics, given["base"])
@@ -81,21 +85,28 @@ class BundlerProject:
         def read_settings() -> Settings:
             flags = {"config": project["config"], "validator": BUILTIN, "lint": True}
             settings = load_settings(project["base"], project["reach"], flags, project["table"])
+            if project.get("keepsNames") and settings.options.mangle:
+                settings = replace(settings, options=replace(settings.options, mangle=False))
             return replace(settings, aliases={**project["aliases"], **settings.aliases})
 
         self.session = Session(read_settings)
         self._programs: dict[tuple[bool, tuple[Job, ...]], list[Shader]] = {}
+        self._foreign: Sequence[str] = project.get("foreign", ())
+        self._names: BundlerNames | None = None
         self._touched: dict[str, float] = {}
+        self._batch: int | None = None
         self.sound_programs: dict[object, list[Shader]] = {}
         """Programs without problems, kept for as long as only the application's code changes."""
 
-    def refresh(self, touched: Mapping[str, float]) -> None:
+    def refresh(self, touched: Mapping[str, float], batch: int) -> None:
         """Forgets what has changed. `touched` has the time of each code file's latest change.
 
-        The session watches only the code that it has parsed, and Node is quicker at the rest.
+        The session watches only the code that it has parsed, and Node is quicker at the rest. The
+        requests of one `batch` were all made before the first was answered, so one look serves all.
         """
         session, files = self.session, self.session.files
-        changed = files.changed()
+        changed = files.changed() if batch != self._batch else set()
+        self._batch = batch
         for path in (path for path, time in touched.items() if self._touched.get(path) != time):
             changed.add(path)
             # For the session, a change to a file that it knows is an edit, which costs less.
@@ -107,6 +118,7 @@ class BundlerProject:
             if not changed.issubset(code):
                 self.sound_programs.clear()
             session.invalidate(changed)
+            self._names = None
             self._programs.clear()
         for path in self._configs():
             files.is_file(path)
@@ -127,6 +139,13 @@ class BundlerProject:
         if (key := (validate, tuple(jobs))) not in self._programs:
             self._programs[key] = self.session.compile(jobs, validate=validate)[0]
         return self._programs[key]
+
+    def names(self) -> "BundlerNames":
+        """What `mangle` makes of the project as it is at present. Raises GlslpackError."""
+        from glslpack.npm.mangling import bundler_names
+
+        self._names = self._names or bundler_names(self.session, self._foreign)
+        return self._names
 
     def wants_map(self, request: Json) -> bool:
         stated = self.session.settings.source_map

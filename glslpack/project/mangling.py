@@ -69,16 +69,22 @@ class Survey:
         # The session's own listings lack the files that have come since it began.
         self._search = CodeSearch(store, root, settings.real(settings.output))
         folders = {os.path.dirname(split_string_name(job.path)[0]) for job in jobs}
-        self._tops = sorted({*map(self._search.project_of, {root, *folders})}, key=str)
+        self._tops = {*map(self._search.project_of, {root, *folders})} if jobs else {(root, None)}
         self._code = [path for path in self._listed(SPELLING_SUFFIXES) if self._is_code(path)]
-        self._files = self._shader_files(jobs)
+        self.shader_files = self._shader_files(jobs)
+        """The entries and the chunks, by their real paths."""
         self._programs = self._linked_programs(jobs)
         self._spelling: Spelling = spelling_in(map(self._search.text, self._code))
         self._stages = [stage for program in self._programs for stage in program]
         self.shaders = [stage.shader for stage in self._stages]
         """Every stage, linked."""
         entries = {shader.job.path for shader in self.shaders}
-        read = {*self._files, *entries, *graph.reach([*self._files, *entries]), *self._code}
+        read = {
+            *self.shader_files,
+            *entries,
+            *graph.reach([*self.shader_files, *entries]),
+            *self._code,
+        }
         self._read = sorted({split_string_name(p)[0] for p in read if store.is_file(p)})
 
     def names(self, built: Set[str], earlier: Mapping[str, Set[str]] = {}) -> ProjectNames:
@@ -124,9 +130,9 @@ class Survey:
         """The programs, without the command's overrides, so that each variant gets the same."""
         settings, graph, stated = self._settings, self._graph, {j.path: j.stage for j in jobs}
         settings = replace(settings, exclude=(), options=replace(settings.options, overrides=()))
-        entries = {e.path for e in EntryRules(graph).entries_among([*self._files.values()])}
+        entries = {e.path for e in EntryRules(graph).entries_among([*self.shader_files.values()])}
         entries.update(path for path in stated if graph.has_main(path))
-        files = [file for path, file in sorted(self._files.items()) if path in entries]
+        files = [file for path, file in sorted(self.shader_files.items()) if path in entries]
         settled = ProgramFinder(settings, graph).settle(files)
         settled = [entry._replace(stage=entry.stage or stated.get(entry.path)) for entry in settled]
         planner = Planner(settings, graph)
@@ -145,7 +151,7 @@ class Survey:
         entries = {shader.job.path for shader in self.shaders}
         included = self._graph.reach(entries)
         named = (path for path in included if os.path.basename(path) in self._spelling.files)
-        snippets = {*named, *self._files.keys() - included} - entries
+        snippets = {*named, *self.shader_files.keys() - included} - entries
         return roles_in(self._sources(*snippets)).words
 
     def _given_names(self) -> set[str]:

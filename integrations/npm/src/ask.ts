@@ -99,6 +99,7 @@ async function askEngine(request: Request): Promise<Answer> {
     digests: answer.digests && byHostPath(answer.digests),
     missing: answer.missing.map(([target, importer]) => [target, toHost(importer)]),
     own: answer.own.map(toHost),
+    mangled: answer.mangled?.map(toHost),
     stamps: byHostPath(answer.stamps),
   };
 }

@@ -14,6 +14,8 @@ export interface Bundled {
   text: string;
   /** Only with `source_map: true`. */
   map?: SourceMap;
+  /** Only with `mangle`: the name in `text` for each name of the source's interface. */
+  names?: Record<string, string>;
   warnings: Problem[];
   /** The files that were read: the shader, its chunks and the config. */
   files: string[];
@@ -34,5 +36,6 @@ export async function bundle(file: string, options: Options = {}): Promise<Bundl
   const project = new Project({ ...options, overrides }, process.cwd());
   const built = await project.build({ file: path.resolve(file), defines });
   if (built.errors.length > 0) throw new GlslpackError(built.errors);
-  return { text: built.text, map: built.map, warnings: built.warnings, files: built.files };
+  const { text, map, names, warnings, files } = built;
+  return { text, map, names, warnings, files };
 }

@@ -14,9 +14,10 @@ const JOIN = '/* @__PURE__ */ ((...parts) => parts.join(""))';
  *
  * Most bundlers map only the start of a literal, so each run of one file's text gets its own.
  */
-export function toModule({ text, map }: Built): { code: string; map: SourceMap } {
+export function toModule({ text, map, names }: Built): { code: string; map: SourceMap } {
+  const exported = names ? `export const names = ${JSON.stringify(names)};\n` : "";
   if (!map || map.sources.length === 1) {
-    const code = `export default \`\\\n${escape(text)}\`;\n`;
+    const code = `export default \`\\\n${escape(text)}\`;\n${exported}`;
     return { code, map: map ? { ...map, mappings: `AAAA,eAAA;${map.mappings}` } : NO_MAP };
   }
   const segments = decode(map.mappings);
@@ -35,7 +36,7 @@ export function toModule({ text, map }: Built): { code: string; map: SourceMap }
     return code + escape(line.slice(from));
   });
   return {
-    code: `export default ${JOIN}(\`\\\n${lines.join("\n")}\`);\n`,
+    code: `export default ${JOIN}(\`\\\n${lines.join("\n")}\`);\n${exported}`,
     map: { ...map, mappings: encode([[[0, 0, 0, 0]], ...segments]) },
   };
 }

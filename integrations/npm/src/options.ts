@@ -12,6 +12,11 @@ export interface ConfigKeys {
   minify?: boolean | Finish;
   shake?: boolean;
   freeze?: boolean;
+  /**
+   * With `minify`, also shortens uniforms, blocks, attributes and varyings. A module's `names` has
+   * the new name for each old one. With `false` it is exported too, and changes no name.
+   */
+  mangle?: boolean;
   keep?: string[];
   strict?: boolean;
   ignore?: string[];

@@ -29,7 +29,11 @@ export interface Built extends Verdict {
   /** The bundle; empty if there are errors. */
   text: string;
   map?: SourceMap;
+  /** Only with `mangle`. */
+  names?: Record<string, string>;
   uses?: KnownUses;
+  /** Whether it is yet to be validated. A draft has no errors. */
+  isDraft?: boolean;
 }
 
 export interface BuildOptions {
@@ -38,6 +42,8 @@ export interface BuildOptions {
   resolve?: Resolve;
   /** The file's text, if it is not what the disk holds. */
   text?: string;
+  /** Whether a bundle that is not optimised may come without being validated. */
+  mayDraft?: boolean;
 }
 
 export class Project {
@@ -45,6 +51,9 @@ export class Project {
   readonly ids: RegExp;
   /** Whether the options choose this file. */
   readonly takes: (file: string) => boolean;
+  /** Whether `mangle` is to change no name. */
+  keepsNames?: boolean;
+  #foreign?: string[];
   /** Whether `exclude` passes this file. */
   readonly #keeps: (file: string) => boolean;
   readonly #options: Options;
@@ -99,19 +108,30 @@ export class Project {
       return { text, errors: [], warnings: [], files: [file], absent: [] };
     }
     const { answer, uses } = await askWithUses(request, how.resolve);
+    // A stage that this plugin does not take keeps its names, and so must its partners.
+    const foreign = answer.mangled?.filter((each) => each !== file && !this.takes(each)) ?? [];
+    if (foreign.length > 0) {
+      this.#foreign = [...new Set([...(this.#foreign ?? []), ...foreign])].toSorted();
+      return this.build({ file: named, defines }, how);
+    }
     const problems = [...answer.problems, ...this.#linkProblems(request.file, defines, answer)];
     const errors = problems.filter((each) => each.severity === "error");
+    if (errors.length > 0 && answer.isDraft) {
+      return this.build({ file: named, defines }, { ...how, mayDraft: false });
+    }
     if (errors.length === 0 && answer.types) writeDeclaration(`${file}.d.ts`, answer.types);
     const { files, absent } = this.watched(file, answer, errors);
     const code = uses ? this.watched(file, uses.code, []).files : [];
     return {
       text: errors.length > 0 ? "" : await this.#finish(answer.text ?? "", file),
       map: answer.map && this.#settings.finish.length === 0 ? answer.map : undefined,
+      names: answer.names ?? undefined,
       errors,
       warnings: [...problems.filter((each) => !errors.includes(each)), ...this.codeWarnings(uses)],
       files: [...new Set([...files, ...code])],
       absent,
       uses,
+      isDraft: answer.isDraft,
     };
   }
 
@@ -167,8 +187,10 @@ export class Project {
     const shared = new Set(ancestors(root));
     const folders = ancestors(path.dirname(file)).filter((folder) => !shared.has(folder));
     const isGlsl = !OTHER_LANGUAGE_ID.test(file);
+    const [table, aliases] = [this.#settings.table, this.#aliases];
+    const mangling = { keepsNames: this.keepsNames, foreign: this.#foreign };
     return {
-      project: { base, root, config, table: this.#settings.table, aliases: this.#aliases, reach },
+      project: { base, root, config, table, aliases, reach, ...mangling },
       file,
       packageFolders: folders.some(isPackage) ? folders : [],
       isGlsl,
@@ -176,6 +198,8 @@ export class Project {
       defines,
       wantsMap: Boolean(how.sourceMap),
       wantsTypes: isGlsl && Boolean(options.declarations) && defines.length === 0,
+      // The user's own functions get a bundle once, and only a valid one.
+      mayDraft: how.mayDraft && this.#settings.finish.length === 0,
     };
   }
 

@@ -14,6 +14,10 @@ export interface Request {
     aliases: Record<string, string>;
     /** Folders into which includes may reach. */
     reach: string[];
+    /** Whether `mangle` is to change no name, as in a dev server, whose updates are partial. */
+    keepsNames?: boolean;
+    /** For `mangle`: the shader files that the options leave to other plugins. */
+    foreign?: string[];
   };
   /** A shader's file, or a string such as `/app/sketch.js#fragSrc`, or a module with strings. */
   file: string;
@@ -32,6 +36,8 @@ export interface Request {
   /** Whether the bundler makes source maps. The config's `source_map` wins over it. */
   wantsMap: boolean;
   wantsTypes: boolean;
+  /** Whether the answer may be a draft. */
+  mayDraft?: boolean;
 }
 
 /** An error or a warning. Lines and columns count from 1, and columns count code points. */
@@ -85,6 +91,10 @@ export interface Answer {
   /** The bundle. An invalid shader has one too, unless it could not be put together. */
   text: string | null;
   map?: SourceMap | null;
+  /** With `mangle`, the bundle's name for each name of the source's interface. */
+  names?: Record<string, string> | null;
+  /** With those: every entry that was taken to be mangled too. */
+  mangled?: string[];
   /** The text of the shader's .d.ts file. */
   types?: string;
   edits: Edit[];
@@ -105,6 +115,8 @@ export interface Answer {
   searched: string[];
   /** With those: a pattern for the text of any other file that could change the answer. */
   mentions?: string;
+  /** Whether the shader was only put together, and is yet to be validated. */
+  isDraft?: boolean;
   /** Whether it may be kept on disk. */
   isCacheable: boolean;
 }

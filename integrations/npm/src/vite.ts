@@ -21,10 +21,11 @@ function plugins(options: Options, round: Round): Plugin[] {
   let [sourceMap, isWorker] = [false, false];
   let served: ServedShaders | undefined;
 
-  async function build(context: Context, id: string, shader: ShaderId) {
-    const run = () => project.build(shader, { sourceMap, resolve: resolverOf(context) });
+  async function build(context: Context, id: string, shader: ShaderId, isForPage = false) {
+    const how = { sourceMap, resolve: resolverOf(context) };
+    const run = (mayDraft = false) => project.build(shader, { ...how, mayDraft });
     // The overlay's place is a link for the editor, which counts columns from 1.
-    if (served) return report(context, round, await served.build(id, run), 1);
+    if (served) return report(context, round, await served.build(id, run, isForPage), 1);
     const built = await run();
     watch(context, built);
     return report(context, round, built);
@@ -44,6 +45,7 @@ function plugins(options: Options, round: Round): Plugin[] {
     },
     configResolved(config) {
       project = new Project(options, config.root, readAliases(config.resolve.alias, config.root));
+      project.keepsNames = config.command === "serve";
       [sourceMap, isWorker] = [Boolean(config.build.sourcemap), config.isWorker];
     },
     configureServer(server) {
@@ -52,6 +54,7 @@ function plugins(options: Options, round: Round): Plugin[] {
     buildStart() {
       if (!isWorker) round.start();
     },
+    buildEnd: () => served?.close(),
     // A build keeps a map with several sources only if it comes from `load`.
     load: {
       filter: { id: project.ids },
@@ -63,9 +66,9 @@ function plugins(options: Options, round: Round): Plugin[] {
     // The dev server loads the file itself, and so refuses one that it must not serve.
     transform: {
       filter: { id: project.ids },
-      handler(_, id) {
+      handler(_, id, how) {
         const shader = served && project.shaderOf(id);
-        return shader ? build(this, id, shader) : null;
+        return shader ? build(this, id, shader, !how?.ssr && !process.env.VITEST) : null;
       },
     },
     handleHotUpdate(update) {
