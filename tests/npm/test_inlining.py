@@ -31,7 +31,7 @@ def ask(project):
         request = {
             "project": {"base": root, "root": root, "table": table, "aliases": {}, "reach": [root]},
             "file": f"{root}/a.js", "text": given or code, "canEdit": True, "wantsMap": False,
-            "packageFolders": [], "touched": {},
+            "packageFolders": [], "touched": {}, "batch": 0,
         }  # fmt: skip
         answer = json.loads(transform(json.dumps(request)))
         answer["texts"] = [edit["text"] for edit in answer["edits"]]

@@ -47,9 +47,10 @@ export function remember(request: Request, record: CacheRecord): void {
   store(fileFor(request), JSON.stringify({ build: BUILD_ID, text, record }));
 }
 
-/** The name leaves out the text, so that a save replaces the record. */
+/** The name leaves out the text, so that a save replaces the record. A record is never a draft. */
 function fileFor(request: Request): string {
-  return path.join(CACHE_FOLDER, `${digest({ ...request, text: undefined })}.json`);
+  const key = digest({ ...request, text: undefined, mayDraft: undefined });
+  return path.join(CACHE_FOLDER, `${key}.json`);
 }
 
 /** The stamp of the file at this path, if there is one. */

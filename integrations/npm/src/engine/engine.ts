@@ -5,7 +5,8 @@ import { Worker } from "node:worker_threads";
 export interface Call {
   /** A function in the Python package `glslpack.npm`. */
   name: "imports.build" | "strings.transform" | "uses.describe" | "command.run";
-  request: string;
+  /** JSON data. */
+  request: object;
   /** Paths of the host, whose drives the function must see. */
   paths: string[];
 }
@@ -59,6 +60,6 @@ export function startEngine(): Engine {
 }
 
 /** Calls a Python function with JSON data. Rejects only if the engine dies. */
-export async function call<T>(name: Call["name"], request: unknown, paths: string[]): Promise<T> {
-  return JSON.parse(await startEngine().call({ name, request: JSON.stringify(request), paths }));
+export async function call<T>(name: Call["name"], request: object, paths: string[]): Promise<T> {
+  return JSON.parse(await startEngine().call({ name, request, paths }));
 }

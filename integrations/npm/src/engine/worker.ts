@@ -1,12 +1,13 @@
 /** The thread in which Python runs. It answers calls one at a time, in order. */
 
-import { parentPort } from "node:worker_threads";
+import { parentPort, receiveMessageOnPort } from "node:worker_threads";
 
 import type { Call, Message } from "./engine.js";
 import { linkPackages, pnpPackages } from "./pnp.js";
 import { mount, startPython } from "./python.js";
 
-const send = (message: Message) => parentPort?.postMessage(message);
+const port = parentPort!;
+const send = (message: Message) => port.postMessage(message);
 
 function writer(stream: "stdout" | "stderr") {
   return {
@@ -24,9 +25,18 @@ linkPackages(python, packages);
 python.setStdout(writer("stdout"));
 python.setStderr(writer("stderr"));
 
-parentPort?.on("message", ({ name, request, paths }: Call) => {
-  for (const file of paths) mount(python, file);
-  const [module, functionName] = name.split(".");
-  // An exception ends the thread, so no later call meets a session that was left half changed.
-  send({ answer: python.pyimport(`glslpack.npm.${module}`)[functionName](request) });
+let batch = 0;
+
+// The calls that are waiting make a batch, for which Python looks at the disk only once.
+port.on("message", (first: Call) => {
+  const calls = [first];
+  for (let next; (next = receiveMessageOnPort(port)); ) calls.push(next.message);
+  batch++;
+  for (const { name, request, paths } of calls) {
+    for (const file of paths) mount(python, file);
+    const [module, functionName] = name.split(".");
+    const answerTo = python.pyimport(`glslpack.npm.${module}`)[functionName];
+    // An exception ends the thread, so no later call meets a session that was left half changed.
+    send({ answer: answerTo(JSON.stringify({ ...request, batch })) });
+  }
 });

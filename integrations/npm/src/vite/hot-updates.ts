@@ -72,6 +72,12 @@ export class HotUpdates {
     return affected.length > 0 ? [...new Set([...modules, ...affected])] : undefined;
   }
 
+  /** Has the pages fetch a module again. */
+  async reload(id: string): Promise<void> {
+    const module = this.#server.moduleGraph.getModuleById(id);
+    if (module) await this.#server.reloadModule(module);
+  }
+
   /** Vite itself watches only its root, less node_modules. */
   #watchOutsideRoot({ files, absent }: Verdict): void {
     const { config, watcher } = this.#server;

@@ -9,11 +9,12 @@ import type { Round } from "../round.js";
 import { mayConcern } from "../strings/code-files.js";
 import { CODE_ID } from "../strings/recognition.js";
 import { isCurrent, withCode } from "../uses.js";
+import { Drafts } from "./drafts.js";
 import { HotUpdates } from "./hot-updates.js";
 
 interface Served {
   id: string;
-  run: () => Promise<Built>;
+  run: (mayDraft: boolean) => Promise<Built>;
   /** The latest build that has begun. */
   pending?: Promise<Built>;
   /** The result of the latest that has ended. */
@@ -27,22 +28,34 @@ export class ServedShaders {
   readonly #round: Round;
   readonly #hotUpdates: HotUpdates;
   readonly #modules = new Map<string, Served>();
+  readonly #drafts = new Drafts();
 
   constructor(server: ViteDevServer, project: Project, round: Round) {
     [this.#server, this.#project, this.#round] = [server, project, round];
     this.#hotUpdates = new HotUpdates(server, (file) => this.#concernedBy(file).length > 0);
   }
 
-  /** Builds a module by calling `run`, which is called again whenever its uses change. */
-  build(id: string, run: Served["run"]): Promise<Built> {
+  /**
+   * Builds a module by calling `run`, which is called again whenever its uses change.
+   *
+   * Only a page may get a draft, since only a page can be told of an error afterwards.
+   */
+  build(id: string, run: Served["run"], isForPage: boolean): Promise<Built> {
     const module = { id, run };
     this.#modules.set(id, module);
-    return this.#build(module);
+    const build = (mayDraft: boolean) => this.#build(module, mayDraft);
+    if (!isForPage) return build(false);
+    return this.#drafts.build(id, build, (draft) => this.#validate(module, draft));
+  }
+
+  close(): void {
+    this.#drafts.close();
   }
 
   /** The modules to update: those built from the changed file, and those whose results it changes. */
   async modulesFor(update: HmrContext): Promise<ModuleNode[] | undefined> {
     const ids = new Set(this.#hotUpdates.affectedBy(update.file));
+    this.#drafts.allow([...ids].filter((id) => this.#modules.get(id)?.built?.errors.length === 0));
     const concerned = this.#concernedBy(path.normalize(update.file));
     const checks = concerned.map(async (module) => {
       // If the engine dies, the module's next build says so.
@@ -64,9 +77,9 @@ export class ServedShaders {
     );
   }
 
-  async #build(module: Served): Promise<Built> {
+  async #build(module: Served, mayDraft = false): Promise<Built> {
     this.#hotUpdates.record(module.id);
-    const built = (module.built = await (module.pending = module.run()));
+    const built = (module.built = await (module.pending = module.run(mayDraft)));
     // Most edits to the code change nothing about the shader, so `#hasChanged` decides.
     const files = built.files.filter((file) => !CODE_ID.test(file));
     this.#hotUpdates.record(module.id, { ...built, files });
@@ -80,6 +93,18 @@ export class ServedShaders {
     before.uses = await withCode(before.uses.request, before.uses.digest);
     this.#warn(this.#project.codeWarnings(before.uses));
     if (isCurrent(before.uses)) return false;
+    return this.#buildsOtherwise(module, before);
+  }
+
+  /** Takes back a draft that has errors. The page then asks again, and Vite shows them. */
+  async #validate(module: Served, draft: Built): Promise<void> {
+    // If the engine dies, the module's next build says so.
+    if (await this.#buildsOtherwise(module, draft).catch(() => true)) {
+      await this.#hotUpdates.reload(module.id);
+    }
+  }
+
+  async #buildsOtherwise(module: Served, before: Built): Promise<boolean> {
     const after = await this.#build(module);
     this.#warn(after.warnings);
     const seen = ({ text, errors }: Built) => JSON.stringify([text, errors]);
