@@ -135,8 +135,6 @@ def _options(
         for name, value in (overrides or {}).items()
     )
     kept = (keep,) if isinstance(keep, str) else tuple(keep)
-    if mangle and not minify:
-        raise failure(Code.USAGE, "mangle works only with minify", "add minify=True")
     return Options(
         made, target, shake=shake, minify=minify, freeze=freeze, mangle=mangle or None, keep=kept
     )

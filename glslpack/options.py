@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from glslpack.application.use import Use
-from glslpack.diagnostics import DEFAULT_LINTS
+from glslpack.diagnostics import DEFAULT_LINTS, Code, failure
 from glslpack.link.overrides import Override
 from glslpack.source.code_files import is_string_name
 from glslpack.source.files import Source
@@ -50,6 +50,12 @@ class Options:
         """The codes of the lints that run."""
         chosen = (*DEFAULT_LINTS, *self.select) if self.lint else ()
         return frozenset(chosen).difference(self.ignore)
+
+    def check_mangle(self) -> None:
+        """Raises GlslpackError if `mangle` is on without `minify`."""
+        if self.mangle and not self.minify:
+            help = "add --minify, or turn minify on where you turn mangle on"
+            raise failure(Code.USAGE, "--mangle works only with --minify", help)
 
     @property
     def unoptimized(self) -> "Options":

@@ -71,7 +71,10 @@ def load_settings(
         lint=bool(given.get("lint") or given.get("select")),
         **_present(given, *_OPTION_KEYS),
     )
-    if options.mangle and given.get("minify") is False and "mangle" not in given:
+    # The config's `mangle` must not stop the commands that do not mangle.
+    if "mangle" in given:
+        options.check_mangle()
+    elif options.mangle and given.get("minify") is False:
         options = replace(options, mangle=False)
     return replace(
         config,

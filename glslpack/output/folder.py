@@ -14,8 +14,7 @@ from glslpack.output.dependencies import depfile_text, earlier_rules
 from glslpack.output.formats import OutputFile, output_files
 from glslpack.output.keeping import CarryOver, folded
 from glslpack.output.lock import locked
-from glslpack.output.names import NAMES_RECORD, names_record
-from glslpack.output.overviews import Gallery, KeptOutputs
+from glslpack.output.overviews import NAMES_RECORD, Gallery, KeptOutputs
 from glslpack.output.ownership import (
     OverwriteGuard,
     Recorded,
@@ -121,6 +120,8 @@ def _plan(
     record, writes, replaced = dict(carry_over.files), {}, {}
     listed = list(files)
     if NAMES_RECORD in recorded or any(result.names is not None for result in results):
+        from glslpack.output.names import names_record
+
         data = names_record(settings, results, carry_over.bundles)
         listed += [OutputFile(NAMES_RECORD, data)] if data else []
     for file in listed:

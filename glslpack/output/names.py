@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 from glslpack.config.settings import Settings
 from glslpack.diagnostics import Code, failure
+from glslpack.output.overviews import NAMES_RECORD
 from glslpack.output.ownership import read_file
 from glslpack.output.results import Result
 from glslpack.source.store import relative_path
 from glslpack.syntax.tokens import names_in
-
-NAMES_RECORD = ".glslpack-names.json"
 
 
 class MangledBundle(NamedTuple):

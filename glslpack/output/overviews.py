@@ -20,6 +20,7 @@ INDEX_MODULE = "index.js"
 MANIFEST = "manifest.json"
 RUST_MODULE = "shaders.rs"
 GALLERY = "index.html"
+NAMES_RECORD = ".glslpack-names.json"
 OVERVIEW_FORMATS = {
     INDEX_MODULE: "js",
     "index.d.ts": "js",

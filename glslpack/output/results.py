@@ -171,6 +171,9 @@ def one_per_bundle(results: Iterable[Result]) -> list[Result]:
 
 def _of_file(stages: Sequence[Result]) -> Result:
     modules = [(result.stage, result.spirv) for result in stages]
+    if stages[0].names is not None:
+        names = dict(sorted(pair for stage in stages for pair in (stage.names or {}).items()))
+        stages = [stage._replace(names=names) for stage in stages]
     # A file with several uses has a result for each, and all have one bundle.
     is_one_stage = len({result.stage for result in stages}) == 1
     return stages[0] if is_one_stage else stages[-1]._replace(stage_modules=modules)

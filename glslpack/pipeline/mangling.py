@@ -8,6 +8,7 @@ from glslpack.diagnostics import Code, Diagnostic
 from glslpack.optimize.mangling import respelled
 from glslpack.optimize.name_roles import roles_in
 from glslpack.pipeline.shader import Shader, by_program
+from glslpack.semantics.reflection import Interface
 from glslpack.semantics.variables import Variable
 from glslpack.syntax.tokens import NAME
 from glslpack.validate.pairs import check_program
@@ -58,7 +59,7 @@ def link_faults(shaders: Sequence[Shader], validator: str) -> Iterator[tuple[Sha
 
 def name_map(shader: Shader) -> dict[str, str]:
     """The bundle's name for each name of its interface, and for each path to a member."""
-    new_names, interface = _new_names(shader), shader.interface
+    new_names, interface = _new_names(shader), _source_interface(shader)
     roles = roles_in(shader.with_common.sources)
     names = {name for name, _ in roles.interface}.union(new_names.keys() & roles.declared)
     for variable in (*interface.uniforms, *interface.inputs, *interface.outputs):
@@ -84,8 +85,13 @@ def dropped_outputs(shader: Shader) -> list[str]:
     if not (mangling and mangling.unread and shader.linked.stage != "frag"):
         return []
     left = {output.name for output in shader.whole_interface.outputs}
-    outputs = (output.name for output in shader.interface.outputs)
+    outputs = (output.name for output in _source_interface(shader).outputs)
     return [n for n in outputs if n in mangling.unread and new_names.get(n, n) not in left]
+
+
+def _source_interface(shader: Shader) -> Interface:
+    """With the host's code, whose macros may select the stage."""
+    return replace(shader, bundle=shader.linked).whole_interface
 
 
 def _paths(variable: Variable, path: str) -> Iterator[str]:

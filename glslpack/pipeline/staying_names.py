@@ -46,7 +46,7 @@ class StageNames:
         """Whether its varyings have locations, by which they are matched."""
         self._is_sound = shader.ok and not shader.job.is_string
         try:
-            self._reflect(shader.interface if shader.ok else Interface())
+            self._reflect(shader.whole_interface if shader.ok else Interface())
         except GlslpackError:
             self._is_sound = False
 

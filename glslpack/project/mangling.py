@@ -1,15 +1,15 @@
 """Surveys a project for `--mangle`: its code, and all its shaders, built or not."""
 
 import os
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from glslpack.application.search import BUILT_SIGNS, CodeSearch
-from glslpack.application.spelling import SPELLING_SUFFIXES, Spelling, spelling_in
-from glslpack.diagnostics import Code, failure
+from glslpack.application.spelling import SPELLING_SUFFIXES, spelling_in
 from glslpack.optimize.name_roles import roles_in
 from glslpack.options import Job, Mangling
+from glslpack.output.ownership import read_file
 from glslpack.pipeline import compile_jobs
 from glslpack.pipeline.shader import by_program
 from glslpack.pipeline.staying_names import StageNames, decide, program_names
@@ -19,12 +19,14 @@ from glslpack.project.listing import Listings
 from glslpack.project.planning import Planner
 from glslpack.project.programs import Entry, ProgramFinder
 from glslpack.source.code_files import split_string_name
-from glslpack.source.files import Source
+from glslpack.source.files import Source, decode
 from glslpack.syntax.language import SHADER_SUFFIXES
 from glslpack.syntax.tokens import names_in
 
 if TYPE_CHECKING:
     from glslpack.project.session import Session
+
+_OUTPUT_SIGNS = (*BUILT_SIGNS, '"generator": "glslpack"')
 
 
 class ProjectNames(NamedTuple):
@@ -61,30 +63,25 @@ class Survey:
     def __init__(self, session: "Session", jobs: Sequence[Job] = ()) -> None:
         """Covers the session's root, and the projects of the jobs. Raises GlslpackError."""
         settings, graph = session.settings, session.graph
-        if not settings.options.minify:
-            help = "add --minify, or minify = true where mangle is set"
-            raise failure(Code.USAGE, "--mangle works only with --minify", help)
+        settings.options.check_mangle()
         self._settings, self._graph, self._strings = settings, graph, session.strings
         root, store = settings.real(settings.root), graph.resolver.files
         # The session's own listings lack the files that have come since it began.
         self._search = CodeSearch(store, root, settings.real(settings.output))
         folders = {os.path.dirname(split_string_name(job.path)[0]) for job in jobs}
         self._tops = {*map(self._search.project_of, {root, *folders})} if jobs else {(root, None)}
-        self._code = [path for path in self._listed(SPELLING_SUFFIXES) if self._is_code(path)]
         self.shader_files = self._shader_files(jobs)
         """The entries and the chunks, by their real paths."""
+        code = {path: text for path, text in self._code_texts() if path not in self.shader_files}
         self._programs = self._linked_programs(jobs)
-        self._spelling: Spelling = spelling_in(map(self._search.text, self._code))
+        self._spelling = spelling_in(code.values())
         self._stages = [stage for program in self._programs for stage in program]
         self.shaders = [stage.shader for stage in self._stages]
         """Every stage, linked."""
-        entries = {shader.job.path for shader in self.shaders}
-        read = {
-            *self.shader_files,
-            *entries,
-            *graph.reach([*self.shader_files, *entries]),
-            *self._code,
-        }
+        self._entries = {shader.job.path for shader in self.shaders}
+        self._snippets = {job.path for job in jobs if not job.is_string} - self._entries
+        files = self._entries.union(self.shader_files)
+        read = files.union(graph.reach(files), code)
         self._read = sorted({split_string_name(p)[0] for p in read if store.is_file(p)})
 
     def names(self, built: Set[str], earlier: Mapping[str, Set[str]] = {}) -> ProjectNames:
@@ -113,11 +110,14 @@ class Survey:
         found = (p for top in self._tops for p in self._search.files_in(*top, suffixes))
         return sorted({*found})
 
-    def _is_code(self, path: str) -> bool:
-        """Whether a file is the user's own code: not a library's build, nor an output's copy."""
-        text = self._search.text(path)
-        is_generated = any(sign in text for sign in (*BUILT_SIGNS, '"generator": "glslpack"'))
-        return not (is_generated or path.endswith("lock.json") or self._search.is_built(path))
+    def _code_texts(self) -> Iterator[tuple[str, str]]:
+        """The path and the whole text of each code file, but for outputs and bulk data."""
+        for path in self._listed(SPELLING_SUFFIXES):
+            is_large = self._search.is_too_large(path)
+            if not path.endswith(".json" if is_large else "lock.json"):
+                text = decode(read_file(path) or b"") if is_large else self._search.text(path)
+                if not any(sign in text for sign in _OUTPUT_SIGNS):
+                    yield path, text
 
     def _shader_files(self, jobs: Sequence[Job]) -> dict[str, Entry]:
         settings, listings = self._settings, Listings(self._settings, self._graph)
@@ -148,10 +148,9 @@ class Survey:
 
     def _pasted_names(self) -> set[str]:
         """The names in the snippets, which other code may paste into any shader."""
-        entries = {shader.job.path for shader in self.shaders}
-        included = self._graph.reach(entries)
+        included = self._graph.reach(self._entries)
         named = (path for path in included if os.path.basename(path) in self._spelling.files)
-        snippets = {*named, *self.shader_files.keys() - included} - entries
+        snippets = {*named, *self._snippets, *self.shader_files.keys() - included} - self._entries
         return roles_in(self._sources(*snippets)).words
 
     def _given_names(self) -> set[str]:
