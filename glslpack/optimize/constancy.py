@@ -30,7 +30,7 @@ def may_fold(
             return may_fold(node.left, analysis, assumed)
         case tree.Binary(operator=","):
             return may_fold(node.right, analysis, assumed)
-        case tree.Length():
+        case tree.Length() | tree.Opaque():
             return True
     operands = tree.children(node)
     return not varies(node, analysis) and all(
@@ -72,7 +72,7 @@ def must_be_constant(path: Path, may_be_es_100: bool) -> bool:
     """Whether GLSL may require a constant at the end of a path from a top-level declaration."""
     for parent, child in steps_up(path):
         match parent:
-            case tree.Case() | tree.TypeName():
+            case tree.Case() | tree.TypeName() | tree.Opaque():
                 return True
             case tree.Declarator() if child is not parent.value:
                 return True

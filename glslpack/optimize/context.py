@@ -52,8 +52,8 @@ class PassContext(NodeFactory):
         self._has_races = any(map(self.effects.has_race, expressions))
 
     def nodes(self) -> Iterator[tuple[TopLevelPart, tree.Node]]:
-        """The top-level nodes of the clear parts, each with its part."""
-        return ((part, node) for part in self.parts if part.is_clear for node in part.nodes)
+        """The top-level nodes of the rewritable parts, each with its part."""
+        return ((part, node) for part in self.parts if part.is_rewritable for node in part.nodes)
 
     def functions(self) -> list[tree.Function]:
         return [node for _, node in self.nodes() if isinstance(node, tree.Function) and node.body]

@@ -165,7 +165,7 @@ def _opaque_uses(part: TopLevelPart, doubts: Doubts, analysis: Analysis) -> set[
     mentions.subtract(part.provides)
     uses: set[Key] = set(part.directive_names)
     for node in part.nodes:
-        if _macros_may_declare(node, part, doubts, analysis):
+        if macros_may_declare(node, part, doubts, analysis):
             continue
         is_certain = _types_are_certain(node, part, doubts.variables, analysis)
         for call in tree.find(node, tree.Call) if is_certain else ():
@@ -184,7 +184,7 @@ def _mentions_any(root: tree.Node, names: Set[str]) -> bool:
     return any(getattr(node, "name", None) in names for node in tree.walk(root))
 
 
-def _macros_may_declare(
+def macros_may_declare(
     root: tree.Node, part: TopLevelPart, doubts: Doubts, analysis: Analysis
 ) -> bool:
     """Whether a macro may declare a variable that the tree does not show, or shows wrongly."""

@@ -21,7 +21,6 @@ _Named = TypeVar("_Named", tree.Name, tree.Declarator)
 # MAX_DEPTH, and a declaration that is deeper than MAX_SOURCE_DEPTH already gets no rewrites.
 MAX_DEPTH = 48
 MAX_SOURCE_DEPTH = 150
-# The nodes that hold no statements.
 
 
 def size(*nodes: tree.Node) -> int:
@@ -80,6 +79,16 @@ def sole_declarator(node: tree.Node) -> tree.Declarator | None:
 def movable_value(declarator: tree.Declarator) -> tree.Expression | None:
     """A declarator's value, if it can stand in other code. An initializer list cannot."""
     return None if isinstance(declarator.value, tree.InitializerList) else declarator.value
+
+
+def is_open_ended(statement: tree.Node) -> bool:
+    """Whether a macro in a statement may bring a `;`, so that nothing may be joined to its end."""
+    values = statement.declarators if isinstance(statement, tree.Variables) else [statement]
+    return isinstance(statement, tree.Simple) and any(
+        isinstance(child, tree.Opaque) and child.is_open_ended
+        for value in values
+        for child in tree.children(value)
+    )
 
 
 def is_float(type: Type | None) -> bool:

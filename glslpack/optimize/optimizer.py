@@ -10,6 +10,7 @@ from glslpack.optimize.context import PassContext
 from glslpack.optimize.dependencies import is_root, keys_declared
 from glslpack.optimize.editing import NodeFactory
 from glslpack.optimize.injection import with_named_values
+from glslpack.optimize.open_functions import enclose_open_code
 from glslpack.optimize.output import write
 from glslpack.optimize.parsing import parse_parts
 from glslpack.optimize.partition import split_into_parts, split_into_pieces
@@ -73,7 +74,7 @@ def _minify(
 ) -> tuple[Bundle, Sequence[TopLevelPart]]:
     partition = split_into_parts(bundle, assumptions)
     assumptions = with_named_values(assumptions, partition)
-    parsed, analysis = parse_parts(partition, assumptions, unexpanded)
+    parsed, analysis, untyped = parse_parts(partition, assumptions, unexpanded)
     needed = needed_parts(parsed, assumptions.root_names)
     if any(not part.is_clear and part.names & {"__LINE__", "__FILE__"} for part in needed):
         return shake(bundle, assumptions), []
@@ -82,6 +83,9 @@ def _minify(
     needed = [part for part in needed if not _is_line_directive(part)]
     reserved = reserve_names(needed, partition, assumptions, analysis)
     placeholders = Placeholders(reserved.fixed | reserved.mentioned, analysis)
+    enclose_open_code(needed, partition.ranges, untyped, assumptions, analysis)
+    for node in (node for part in needed if part.is_enclosed for node in part.walk()):
+        placeholders.apply(node)
     factory = NodeFactory(analysis)
     singles = {
         part: _split_declarators(part, placeholders, factory) for part in needed if part.is_clear

@@ -48,12 +48,15 @@ class Stretch:
 
 
 def tree_origins(
-    nodes: Sequence[tree.Node], names: Mapping[str, str], stretches: Sequence[Stretch]
+    nodes: Sequence[tree.Node],
+    names: Mapping[str, str],
+    stretches: Sequence[Stretch],
+    wanted: slice = slice(None),
 ) -> Iterator[Origin]:
-    """The origin of each token that is printed for these nodes, once renamed by `names`."""
+    """The origins of the `wanted` tokens that these nodes print as, once renamed by `names`."""
     with deep_recursion():
-        printed = zip(to_tokens(*nodes), token_offsets(*nodes), strict=True)
-    for word, offset in printed:
+        printed = [*zip(to_tokens(*nodes), token_offsets(*nodes), strict=True)]
+    for word, offset in printed[wanted]:
         # A whole layout qualifier is one word to the printer.
         yield from [_origin(offset, stretches)] * len(TOKEN.findall(names.get(word, word)))
 

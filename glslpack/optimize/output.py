@@ -39,7 +39,7 @@ def write(
     """Rename and print the parts, as a bundle whose tokens know their origins."""
     tokens = {part: _tokens_of(part) for part in parts}
     renamer = Renamer(tokens, reserved, assumptions)
-    stretches = [stretch for part in partition.parts if part.nodes for stretch in part.stretches]
+    stretches = [stretch for part in partition.parts if part.is_clear for stretch in part.stretches]
     speller = Speller(parts, partition.macro_names, reserved.fixed)
     lines = _as_lines(_chunks(tokens, partition, stretches, renamer, speller, assumptions))
     if not lines:
@@ -66,10 +66,8 @@ def write(
 
 
 def _tokens_of(part: TopLevelPart) -> list[str]:
-    if part.is_clear:
-        return to_tokens(*part.nodes)
-    tokens = TOKEN.findall(part.code)
-    for line in part.directives:
+    tokens = to_tokens(*part.nodes) if part.is_rewritable else TOKEN.findall(part.code)
+    for line in () if part.is_clear else part.directives:
         parameters = parameters_of(line)
         tokens += [token for token in TOKEN.findall(line.argument) if token not in parameters]
     return tokens
@@ -91,6 +89,11 @@ def _chunks(
             continue
         piece = placed.piece
         dropped: set[str] = set()
+        if part.is_enclosed:
+            del spellings[part]
+            pieces = [other.placed for other in partition.ranges if other.part is part]
+            yield from _enclosed_chunks(part, pieces, names, speller)
+            continue
         if part.is_clear:
             del spellings[part]
             text = join_tokens(names.get(token, token) for token in tokens[part])
@@ -116,6 +119,25 @@ def _chunks(
             yield _MinifiedText(text, placed, partial(tree_origins, part.nodes, names, stretches))
         elif text:
             yield _MinifiedText(text, placed, partial(text_origins, text, placed, dropped))
+
+
+def _enclosed_chunks(
+    part: TopLevelPart, pieces: Sequence[BundlePart], names: Mapping[str, str], speller: Speller
+) -> Iterator[_MinifiedText]:
+    """The code of a function with open macros, and between it the lines of its conditionals."""
+    lines = [placed for placed in pieces if isinstance(placed.piece, Directive)]
+    tokens, start, placed = to_tokens(*part.nodes), 0, pieces[0]
+    for end in [*(at for at, token in enumerate(tokens) if token[0] == "#"), len(tokens)]:
+        if start < end:
+            origins = partial(tree_origins, part.nodes, names, part.stretches, slice(start, end))
+            yield _MinifiedText(speller.code(tokens[start:end], names), placed, origins)
+        if end < len(tokens):
+            number, start = int(tokens[end][1:]), end + 1
+            placed, text = (
+                lines[number],
+                speller.directive(part.directives[number], names, iter(())),
+            )
+            yield _MinifiedText(text, placed, partial(text_origins, text, placed, frozenset()))
 
 
 def _outside_strings(text: str) -> str:

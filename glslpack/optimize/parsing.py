@@ -3,10 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
+from typing import NamedTuple
 
 from glslpack.optimize.assumptions import Assumptions
 from glslpack.optimize.dependencies import (
     Doubts,
+    macros_may_declare,
     refine_dependencies,
     scan_dependencies,
     sole_declaration,
@@ -33,10 +35,19 @@ _NAME_IN_LAYOUT = re.compile(r"\blayout\s*\([^)]*=[^,)]*\b[A-Za-z_]")
 _DEFAULTED_TYPES = ("float", "int", "sampler2D", "samplerCube")
 
 
+class ParsedParts(NamedTuple):
+    """The parts that may be needed, with what is known of their trees."""
+
+    parts: list[TopLevelPart]
+    analysis: Analysis
+    untyped: Set[str]
+    """The macros, and the globals whose type depends on them."""
+
+
 def parse_parts(
     partition: Partition, assumptions: Assumptions, unexpanded: Set[str] = frozenset()
-) -> tuple[list[TopLevelPart], Analysis]:
-    """Parse and resolve the parts that are reachable by name, and return them.
+) -> ParsedParts:
+    """Parse and resolve the parts that are reachable by name.
 
     A part that names a macro in `unexpanded` becomes opaque.
     """
@@ -65,6 +76,7 @@ def parse_parts(
             any(_has_unknowns(node, unclear, assumptions, analysis) for node in part.nodes)
             or _is_too_deep(part)
         ):
+            part.has_whole_tree = part.expanded == part.code and _is_definition(part.nodes)
             part.expanded = None
             scan_dependencies(part, macro_names)
     _join_prototypes(parts, analysis)
@@ -72,7 +84,13 @@ def parse_parts(
     doubts = Doubts(macro_names | unclear, variables | unclear, statement_macros(parts))
     for part in parts:
         refine_dependencies(part, doubts, analysis)
-    return parts, analysis
+        part.has_whole_tree = (
+            part.has_whole_tree
+            and not (keeps_all or assumptions.is_spirv or part.verbatim or _is_too_deep(part))
+            and not _needs_its_text(part.code, frozenset(), assumptions)
+            and not macros_may_declare(part.nodes[0], part, doubts, analysis)
+        )
+    return ParsedParts(parts, analysis, doubts.untyped)
 
 
 def _join_prototypes(parts: Sequence[TopLevelPart], analysis: Analysis) -> None:
@@ -120,8 +138,8 @@ def _has_foreign_type(node: tree.Node, analysis: Analysis) -> bool:
 
 
 def _is_too_deep(part: TopLevelPart) -> bool:
-    """Whether rewrites could nest a clear part past what browsers allow."""
-    is_long = len(part.expanded or "") > MAX_SOURCE_DEPTH
+    """Whether rewrites could nest a part past what browsers allow."""
+    is_long = len(part.expanded or part.code) > MAX_SOURCE_DEPTH
     return is_long and any(nesting(node) > MAX_SOURCE_DEPTH for node in part.nodes)
 
 
@@ -162,6 +180,11 @@ def _parse_part(part: TopLevelPart, macro_names: Set[str]) -> None:
     # A lone word among the parameters could be a macro for several of them.
     if all(param.declarators for node in nodes for param in getattr(node, "parameters", ())):
         part.nodes = nodes
+        part.has_whole_tree = _is_definition(whole or [])
+
+
+def _is_definition(nodes: Sequence[tree.Node]) -> bool:
+    return len(nodes) == 1 and isinstance(nodes[0], tree.Function) and nodes[0].body is not None
 
 
 def _branches_hold_statements(part: TopLevelPart) -> bool:

@@ -45,10 +45,19 @@ class TopLevelPart:
     """The stretches that `expanded` consists of, each with its map back to the source."""
     verbatim: list[OutlinePiece] = field(default_factory=list)
     """Those of its pieces that the host reads as they are written. They make it an opaque root."""
+    has_whole_tree: bool = False
+    """Whether it is an opaque function whose `nodes` show each statement of every branch."""
+    is_enclosed: bool = False
+    """Whether that tree has since been made fit for the rewrites, by `open_functions`."""
 
     @property
     def is_clear(self) -> bool:
         return self.expanded is not None
+
+    @property
+    def is_rewritable(self) -> bool:
+        """Whether the part is written from its tree."""
+        return self.expanded is not None or self.is_enclosed
 
     @property
     def is_function(self) -> bool:

@@ -63,12 +63,14 @@ class Renamer:
         present = set(self._tokens[part])
         names = {t: new for t in present if (new := self.globals.get(t) or self._members.get(t))}
         names = {t: self._new_names[t] for t in present & self._new_names.keys()} | names
-        if not part.is_clear:
+        if not part.is_rewritable:
             spare = self._short.without(self._in_macros | set(names.values()))
             return names | dict(zip(self._privates[part], spare, strict=False))
         for node in part.nodes:
             if isinstance(node, tree.Function):
-                names |= LocalRenamer(node).choose(self._short, self.globals)
+                names |= LocalRenamer(node).choose(
+                    self._short, self.globals, self._in_macros if part.is_enclosed else set()
+                )
         return names
 
     def for_parameters(self, names: Set[str]) -> Iterator[str]:
@@ -80,7 +82,7 @@ def _private_names(
     part: TopLevelPart, tokens: Sequence[str], reserved: ReservedNames
 ) -> dict[str, None]:
     """The local names of an opaque function that no other part can know, commonest first."""
-    if part.is_clear or not part.is_function:
+    if part.is_rewritable or not part.is_function:
         return {}
     members = {after for token, after in itertools.pairwise(tokens) if token == "."}
     private = declared_names(part.code) - reserved.fixed - reserved.shared - members

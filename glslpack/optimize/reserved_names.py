@@ -138,7 +138,8 @@ def _interface_names(parts: Sequence[TopLevelPart], own_macros: Set[str]) -> set
     for part in reachable(roots, needs):
         if not part.is_clear:
             names |= _names_in(part) - own_macros
-        for node in part.walk():
+        seen = [node for node in part.nodes if is_interface(node)] or part.nodes
+        for node in (node for root in seen for node in tree.walk(root)):
             if isinstance(node, tree.Declarator | tree.TypeName | tree.InterfaceBlock):
                 names.add(node.name)
     return names

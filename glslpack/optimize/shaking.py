@@ -26,7 +26,7 @@ def shake(bundle: Bundle, assumptions: Assumptions) -> Bundle:
     """Remove the parts that no root reaches."""
     partition = split_into_parts(bundle, assumptions)
     assumptions = with_named_values(assumptions, partition)
-    parts, _ = parse_parts(partition, assumptions)
+    parts = parse_parts(partition, assumptions).parts
     for part in parts:
         part.uses |= part.names & partition.macro_names
     needed = needed_parts(parts, assumptions.root_names)

@@ -84,13 +84,19 @@ class LocalRenamer:
         self._closing: list[_Scope] = []
         self._enter([function.type, *function.parameters], function.body)
 
-    def choose(self, short_names: ShortNames, of_globals: Mapping[str, str]) -> dict[str, str]:
+    def choose(
+        self, short_names: ShortNames, of_globals: Mapping[str, str], avoided: Set[str]
+    ) -> dict[str, str]:
         holders = {of_globals[name]: [name] for name in self._uses if name in of_globals}
         chosen: dict[str, str] = {}
         for local in self._locals:
             scope = local.scope
             for index, name in short_names.starting_at(scope.first_free):
-                if name not in scope.taken and not self._is_used(holders.get(name, ()), local):
+                if (
+                    name not in scope.taken
+                    and name not in avoided
+                    and not self._is_used(holders.get(name, ()), local)
+                ):
                     break
                 # Far down the list, a name that was refused once is not worth asking about again.
                 if index > len(_LETTERS):
@@ -119,8 +125,9 @@ class LocalRenamer:
 
     def _visit(self, node: tree.Node, scope: _Scope) -> None:
         self._clock += 1
-        if isinstance(node, tree.Name | tree.Call):
-            self._uses.setdefault(node.name, []).append(self._clock)
+        if isinstance(node, tree.Name | tree.Call | tree.Token):
+            name = node.text if isinstance(node, tree.Token) else node.name
+            self._uses.setdefault(name, []).append(self._clock)
             while self._closing:
                 self._closing.pop().end = self._clock
         elif isinstance(node, tree.Declarator):
@@ -130,6 +137,9 @@ class LocalRenamer:
             self._enter([], node)
         elif isinstance(node, tree.For | tree.While):
             self._closing.append(self._enter(tree.children(node)[:-1], node.body))
+        elif isinstance(node, tree.Conditional):
+            for statement in (s for branch in node.branches for s in branch.statements):
+                self._visit(statement, scope)
         elif node.CHILDREN:
             for child in tree.children(node):
                 self._visit(child, scope)

@@ -51,7 +51,7 @@ def varies(node: tree.Node, analysis: Analysis, also: _Tolerated = ()) -> bool:
             return bool(analysis.targets_of(node)) or not is_constant_function(node.name)
         case tree.Binary(operator=","):
             return analysis.library.profile.version != ES_100 and "," not in also
-        case tree.Assign() | tree.Unary(operator="++" | "--"):
+        case tree.Assign() | tree.Unary(operator="++" | "--") | tree.Opaque():
             return True
     return False
 

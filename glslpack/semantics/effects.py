@@ -17,7 +17,7 @@ Storage = Symbol | str
 _OUTSIDE = "outside"
 _READ_ONLY = frozenset({"const", "uniform", "in", "attribute"})
 _SHARED_WITH_OTHERS = frozenset({"buffer", "shared", "volatile"})
-_MAY_ACT = (tree.Call, tree.Assign, tree.Unary)
+_MAY_ACT = (tree.Call, tree.Assign, tree.Unary, tree.Opaque)
 
 
 @dataclass(slots=True)
@@ -72,6 +72,8 @@ def written_operands(node: tree.Node, analysis: Analysis) -> list[tree.Expressio
         return [node.target]
     if isinstance(node, tree.Unary):
         return [node.operand] if node.operator in ("++", "--") else []
+    if isinstance(node, tree.Opaque):
+        return [token for token in node.tokens if isinstance(token, tree.Name)]
     if not isinstance(node, tree.Call) or is_constructor(node, analysis):
         return []
     targets, kind = analysis.targets_of(node), function_kind(node.name)
@@ -168,6 +170,8 @@ def is_conditional(path: Path) -> bool:
                 return True
             case tree.Switch() if child is parent.body:
                 return True
+            case tree.Conditional():
+                return True
     return is_repeated(path)
 
 
@@ -243,6 +247,8 @@ class EffectAnalysis:
                     effects.reads[_OUTSIDE] = 1
             if isinstance(node, tree.Call):
                 self._call(effects, node)
+            elif isinstance(node, tree.Opaque):
+                effects.add(_anything())
             elif isinstance(node, tree.Assign) and type(node.target) is tree.Name:
                 return [node.value] if node.operator == "=" else [node.target, node.value]
         return tree.children(node)

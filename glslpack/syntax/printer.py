@@ -35,7 +35,7 @@ def precedence(node: tree.Expression) -> int:
         return PRECEDENCE[node.operator]
     if isinstance(node, tree.Unary):
         return POSTFIX if node.is_postfix else PREFIX
-    if isinstance(node, tree.Assign):
+    if isinstance(node, tree.Assign | tree.Opaque):
         return ASSIGNMENT
     return TERNARY if isinstance(node, tree.Ternary) else POSTFIX
 
@@ -104,6 +104,10 @@ class _Printer:
                 self.put(".", "length", "(", ")")
             case tree.InitializerList():
                 self.items("{", node.items, "}")
+            case tree.Opaque():
+                self.put(*node.tokens)
+            case tree.Token():
+                add(node.text)
 
     def base(self, node: tree.Expression) -> None:
         if isinstance(node, tree.Literal):
@@ -190,6 +194,10 @@ class _Printer:
                 self.put("switch", "(", node.selector, ")", node.body)
             case tree.Case():
                 self.put("case" if node.value else "default", node.value, ":")
+            case tree.Conditional():
+                for line, branch in zip(node.lines, node.branches, strict=False):
+                    self.put(line, *branch.statements)
+                self.put(node.lines[-1])
             case tree.Function():
                 self.function(node)
             case tree.DefaultPrecision():

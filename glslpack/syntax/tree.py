@@ -287,6 +287,35 @@ class Jump(Node):
     value: Expression | None = None
 
 
+@dataclass(slots=True, eq=False, repr=False)
+class Token(Expression):
+    """A token of an opaque expression."""
+
+    text: str
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Opaque(Expression):
+    """A whole expression that a macro may change. Only the optimiser makes one."""
+
+    CHILDREN = ("tokens",)
+    tokens: list[Token | Name]
+    is_open_ended: bool = False
+    """Whether it has a macro outside all brackets, which may bring a `;` of its own."""
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Conditional(Node):
+    """Statements from `#if` to `#endif`. Only the optimiser makes one."""
+
+    CHILDREN = ("branches",)
+    lines: list[str]
+    """A word that stands for the directive above each branch, and one for the `#endif`."""
+    branches: list[Block]
+    is_exhaustive: bool = False
+    """Whether it has an `#else`."""
+
+
 Loop = For | While | Do
 Simple = Expression | Evaluate | Variables | Jump
 """The nodes that hold no statement."""

@@ -3,7 +3,7 @@
 from typing import TypeGuard
 
 from glslpack.optimize.context import PassContext
-from glslpack.optimize.editing import NodeFactory
+from glslpack.optimize.editing import NodeFactory, is_open_ended
 from glslpack.syntax import tree
 
 _BODIES = {tree.If: ("then", "otherwise"), tree.For: ("body",), tree.While: ("body",)}
@@ -52,7 +52,7 @@ def remove_braces(function: tree.Function) -> None:
             body = getattr(node, name)
             if isinstance(body, tree.Block) and len(body.statements) <= 1:
                 only = body.statements[0] if body.statements else tree.Evaluate(None)
-                setattr(node, name, body if isinstance(only, tree.Variables) else only)
+                setattr(node, name, body if _needs_braces(only) else only)
         if isinstance(node, tree.Switch):
             groups = (s.statements if _declares_nothing(s) else [s] for s in node.body.statements)
             node.body.statements = [statement for group in groups for statement in group]
@@ -61,4 +61,8 @@ def remove_braces(function: tree.Function) -> None:
 def _declares_nothing(node: tree.Node) -> TypeGuard[tree.Block]:
     if not isinstance(node, tree.Block) or not node.statements:
         return False
-    return not any(isinstance(statement, tree.Variables) for statement in node.statements)
+    return not any(map(_needs_braces, node.statements))
+
+
+def _needs_braces(statement: tree.Node) -> bool:
+    return isinstance(statement, tree.Variables | tree.Conditional) or is_open_ended(statement)

@@ -41,11 +41,19 @@ def keep_a_return(function: tree.Function, context: PassContext) -> None:
     """Add an unreachable `return` to a function that has a result and lost its last one."""
     assert function.body
     symbol = context.signature(function)
-    returns = (node for node in tree.walk_statements(function) if isinstance(node, tree.Jump))
-    if symbol.type != VOID and not any(jump.value for jump in returns):
+    if symbol.type not in (VOID, None) and not _has_result(function.body):
         result = context.local_like(symbol)
         declaration = context.declaration(function, result)
         function.body.statements += [declaration, tree.Jump("return", context.name_of(result))]
+
+
+def _has_result(node: tree.Node) -> bool:
+    """Whether a statement holds a `return` with a value, whichever macros are defined."""
+    if isinstance(node, tree.Conditional):
+        return all(map(_has_result, node.branches)) and node.is_exhaustive
+    if isinstance(node, tree.Simple):
+        return isinstance(node, tree.Jump) and node.value is not None
+    return any(map(_has_result, tree.children(node)))
 
 
 def remove_prototypes(context: PassContext) -> None:

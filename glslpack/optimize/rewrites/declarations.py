@@ -1,6 +1,7 @@
 """Merges declarations of one type."""
 
 from glslpack.optimize.context import PassContext
+from glslpack.optimize.editing import is_open_ended
 from glslpack.semantics.builtins import builtin_type
 from glslpack.semantics.constants import is_constant
 from glslpack.syntax import tree
@@ -21,7 +22,7 @@ def merge_neighbours(nodes: list[tree.Node]) -> list[tree.Node]:
     merged: list[tree.Node] = []
     for node in nodes:
         last = merged[-1] if merged else None
-        if last and kind_of(node) and kind_of(node) == kind_of(last):
+        if last and kind_of(node) and kind_of(node) == kind_of(last) and not is_open_ended(last):
             assert isinstance(node, tree.Variables) and isinstance(last, tree.Variables)
             last.declarators += node.declarators
         else:

@@ -17,10 +17,11 @@ def drop_defaults(context: PassContext) -> None:
     assumed = context.assumptions
     is_known = not (assumed.host_names or assumed.host.rewrites_version)
     defaults = default_precisions(assumed.version, assumed.stage) if is_known else {}
+    prototyped = _may_have_prototypes(context)
     for part in context.parts:
         if part.sets_precision and not part.is_clear:
             defaults = {}
-        for root in part.nodes if part.is_clear else ():
+        for root in part.nodes if part.is_rewritable else ():
             if isinstance(root, tree.DefaultPrecision):
                 defaults[root.type_name] = "" if part.condition else root.precision
             walk = tree.walk_statements if isinstance(root, tree.Function) else tree.walk
@@ -29,9 +30,20 @@ def drop_defaults(context: PassContext) -> None:
                     family = precision_family(builtin_type(node.type.name))
                     _drop(node, defaults.get(family or ""))
             for parameter in root.parameters if isinstance(root, tree.Function) else ():
-                _drop(parameter, "in")
-                # A prototype must agree with its definition, which may be opaque.
-                _drop(parameter, "const" if is_placeholder(getattr(root, "name", "")) else None)
+                _drop(parameter, None if "in" in context.macro_names else "in")
+                # A definition must agree with its prototype, and one of them may be opaque.
+                _drop(parameter, None if getattr(root, "name", "") in prototyped else "const")
+
+
+def _may_have_prototypes(context: PassContext) -> set[str]:
+    """The names that a prototype may have which is not rewritten along with its definition."""
+    names = set(context.assumptions.root_names)
+    for part in context.parts:
+        if part.code and not part.nodes and not part.is_clear:
+            names.update(part.names, *(other.directive_names for other in context.parts))
+        prototypes = (n for n in part.nodes if isinstance(n, tree.Function) and not n.body)
+        names.update(node.name for node in prototypes if not is_placeholder(node.name))
+    return names
 
 
 def _drop(node: tree.Variables | tree.Function, qualifier: str | None) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from glslpack.optimize.context import PassContext
-from glslpack.optimize.editing import is_plain, movable_value
+from glslpack.optimize.editing import is_open_ended, is_plain, movable_value
 from glslpack.optimize.rewrites.declarations import Kind, kind_of, merge_neighbours
 from glslpack.semantics.analysis import Symbol
 from glslpack.semantics.effects import may_write
@@ -85,6 +85,9 @@ class _VariableReuser:
         kind = kind_of(node)
         symbols = list(filter(None, map(self._context.symbol_of, node.declarators)))
         if not kind or "const" in node.qualifiers or not all(is_plain(s.type) for s in symbols):
+            return [node]
+        if is_open_ended(node):
+            visible.variables += symbols
             return [node]
         host = visible.declarations.get(kind)
         plan = self._plan(node, visible)
