@@ -16,9 +16,11 @@ from glslpack.optimize.rewrites import (
     dead_code,
     declarations,
     folding,
+    grouping,
     literals,
     logic,
     qualifiers,
+    repeats,
     sequences,
     signs,
     stores,
@@ -49,11 +51,13 @@ _EXPRESSION_RULES: _Rules = {
     tree.Field: [swizzles.shorten_swizzle],
     tree.Index: [swizzles.shorten_swizzle],
 }
+_LAST_RULES: _Rules = {tree.Assign: [assignments.compound], tree.Binary: [signs.commute]}
 
 
 def rewrite(context: PassContext) -> None:
     """Simplify and inline in rounds, until nothing changes."""
     dead_code.remove_prototypes(context)
+    qualifiers.drop_repeated_precisions(context)
     for function in context.functions():
         braces.add_braces(function, context)
     changed: Sequence[tree.Node] = [node for _, node in context.nodes()]
@@ -156,11 +160,14 @@ def _finish(context: PassContext) -> None:
     qualifiers.drop_defaults(context)
     qualifiers.drop_const(context)
     for function in context.functions():
+        repeats.share_repeats(function, context)
+        for block in blocks(function):
+            grouping.group_declarations(block, context)
         variables.reuse_variables(function, context)
         for block in blocks(function):
             dead_code.remove_dead_code(block, context)
         dead_code.keep_a_return(function, context)
-        _apply(function, {tree.Assign: [assignments.compound]}, context)
+        _apply(function, _LAST_RULES, context)
         sequences.join_statements(function, context)
         braces.remove_braces(function)
     declarations.merge_members(context)

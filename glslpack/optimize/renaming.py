@@ -17,6 +17,7 @@ from glslpack.syntax.tokens import is_name, is_number
 
 # A smaller gain would be lost again in gzip.
 _LEAST_GAIN_OF_A_MACRO = 16
+_PLENTY = 16
 
 
 class Renamer:
@@ -32,26 +33,27 @@ class Renamer:
         self._tokens = tokens
         self._new_names = assumptions.new_names
         self._privates = {part: _private_names(part, tokens[part], reserved) for part in tokens}
-        staying = Counter(
-            self._new_names.get(token, token)
+        staying = {
+            token
             for part, part_tokens in tokens.items()
-            for token in part_tokens
+            for token in set(part_tokens)
             if is_name(token)
             and not (PLACEHOLDER.match(token) or token in reserved.shared)
             and token not in self._privates[part]
-        )
+        }
         taken = reserved.fixed.union(assumptions.program_macros, staying, self._new_names.values())
         # A host may define a macro such as N for another stage, or after its last use has gone.
-        self._short = ShortNames(
-            "".join(staying.elements()), taken, allows_capitals=assumptions.is_frozen
-        )
+        self._short = ShortNames(taken, allows_capitals=assumptions.is_frozen)
         self.numbers = _repeated_numbers(tokens)
         """The literals that get a macro."""
         types, others = _global_placeholders(list(tokens))
         exclusive = types | reserved.exclusive | set(self.numbers)
         wanted = exclusive | others | reserved.shared
-        commonest = [t for t, _ in Counter(itertools.chain(*tokens.values())).most_common()]
-        self.globals = self._short.for_globals([t for t in commonest if t in wanted], exclusive)
+        counts = Counter(itertools.chain(*tokens.values()))
+        commonest = [token for token, _ in counts.most_common()]
+        # While letters last, names go by position, which is the same in each user of a chunk.
+        ranked = counts if len(wanted) <= _PLENTY else commonest
+        self.globals = self._short.for_globals([t for t in ranked if t in wanted], exclusive)
         shared = {self.globals[name] for name in reserved.shared if name in self.globals}
         members = (token for token in commonest if token.startswith(MEMBER_MARK))
         self._members = dict(zip(members, self._short.without(shared), strict=False))

@@ -2,8 +2,6 @@
 
 import bisect
 import itertools
-import string
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 
@@ -11,24 +9,26 @@ from glslpack.semantics.builtins import is_reserved
 from glslpack.semantics.types import is_swizzle
 from glslpack.syntax import tree
 
-_LETTERS = string.ascii_lowercase + string.ascii_uppercase
+# By how common they are in GLSL. One order for all shaders spells a shared chunk alike in each.
+_LETTERS = "eotrinacvslfmugpxdhbyzwkjq"
+_LETTERS += _LETTERS.upper()
+# How many of the commonest letters the globals leave to the locals for as long as they can.
+_FOR_LOCALS = 10
 
 
 class ShortNames:
     """All usable names, shortest first, and within one length by how common their letters are."""
 
-    def __init__(self, text: str, taken: Set[str], *, allows_capitals: bool) -> None:
+    def __init__(self, taken: Set[str], *, allows_capitals: bool) -> None:
         """Without `allows_capitals`, no name is all in capitals, as macros usually are."""
         self._allows_capitals = allows_capitals
-        frequency = Counter(text)
-        self._letters = sorted(_LETTERS, key=lambda letter: -frequency[letter])
         self._taken = set(taken)
         self._names: list[str] = []
         self._more = self._generate()
 
     def _generate(self) -> Iterator[str]:
         for length in itertools.count(1):
-            for letters in itertools.product(self._letters, repeat=length):
+            for letters in itertools.product(_LETTERS, repeat=length):
                 name = "".join(letters)
                 if not is_reserved(name) and (self._allows_capitals or not name.isupper()):
                     yield name
@@ -44,11 +44,13 @@ class ShortNames:
         return (name for _, name in self.starting_at() if name not in others)
 
     def for_globals(self, tokens: Sequence[str], exclusive: Set[str]) -> dict[str, str]:
-        """Name the globals, starting from the rare letters to leave the common ones to locals."""
+        """Name the globals in the order of `tokens`."""
         names = self.without(set())
         first = list(itertools.islice(names, len(_LETTERS)))
         letters = [name for name in first if len(name) == 1]
-        supply = itertools.chain(letters[::-1], first[len(letters) :], names)
+        supply = itertools.chain(
+            letters[_FOR_LOCALS:], letters[_FOR_LOCALS - 1 :: -1], first[len(letters) :], names
+        )
         chosen: dict[str, str] = {}
         for token in tokens:
             # As a macro, a name such as "x" would rewrite swizzles.

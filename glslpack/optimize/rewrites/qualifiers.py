@@ -35,6 +35,21 @@ def drop_defaults(context: PassContext) -> None:
                 _drop(parameter, None if getattr(root, "name", "") in prototyped else "const")
 
 
+def drop_repeated_precisions(context: PassContext) -> None:
+    """Drop each `precision` statement that says what an earlier one said, as chunks often do."""
+    stated: dict[str, str] = {}
+    for part in context.parts:
+        if not part.is_clear and (part.is_root or part.sets_precision):
+            stated = {}
+        for node in list(part.nodes) if part.is_clear else ():
+            if not isinstance(node, tree.DefaultPrecision):
+                continue
+            if stated.get(node.type_name) == node.precision:
+                part.nodes = [other for other in part.nodes if other is not node]
+            else:
+                stated[node.type_name] = "" if part.condition else node.precision
+
+
 def _may_have_prototypes(context: PassContext) -> set[str]:
     """The names that a prototype may have which is not rewritten along with its definition."""
     names = set(context.assumptions.root_names)

@@ -4,6 +4,7 @@ from glslpack.optimize.context import PassContext
 from glslpack.optimize.editing import is_float
 from glslpack.optimize.rewrites.folding import number
 from glslpack.syntax import tree
+from glslpack.syntax.printer import precedence
 
 
 def simplify_signs(node: tree.Expression, context: PassContext) -> tree.Expression | None:
@@ -14,11 +15,11 @@ def simplify_signs(node: tree.Expression, context: PassContext) -> tree.Expressi
             negated = _negated(node.operand, context)
             is_same = isinstance(negated, tree.Unary) and negated.operand is node.operand
             return None if is_same else negated
-        case tree.Binary(operator="+" | "-", right=tree.Unary(operator="-") as right):
-            operand, result = context.type_of(right), context.type_of(node)
+        case tree.Binary(operator="+" | "-") if _starts_negative(node.right, context):
+            operand, result = context.type_of(node.right), context.type_of(node)
             if operand and result and operand.scalar == result.scalar:
                 opposite = "-" if node.operator == "+" else "+"
-                return context.replace(node, operator=opposite, right=right.operand)
+                return context.replace(node, operator=opposite, right=_negated(node.right, context))
         case tree.Binary(operator="*" | "/") if type := context.type_of(node):
             if context.type_of(node.left) == type and (
                 scaled := _scaled(node.left, node.right, context)
@@ -27,6 +28,32 @@ def simplify_signs(node: tree.Expression, context: PassContext) -> tree.Expressi
             if node.operator == "*" and context.type_of(node.right) == type:
                 return _scaled(node.right, node.left, context)
     return None
+
+
+def commute(node: tree.Expression, context: PassContext) -> tree.Expression | None:
+    """Make `a * (b / c)` into `b / c * a`, and `-a + b` into `b - a`."""
+    if not (isinstance(node, tree.Binary) and node.operator in ("+", "*")):
+        return None
+    left, right, level = node.left, node.right, precedence(node)
+    if precedence(left) == level or not commutes(node, context):
+        return None
+    if node.operator == "+" and _starts_negative(left, context):
+        swapped = context.replace(node, left=right, right=left)
+        return None if _starts_negative(right, context) else simplify_signs(swapped, context)
+    return context.replace(node, left=right, right=left) if precedence(right) == level else None
+
+
+def commutes(node: tree.Binary, context: PassContext) -> bool:
+    """Whether no operand is a matrix, so that `+` and `*` give the same in either order."""
+    return all(
+        type and not type.is_matrix for type in map(context.type_of, (node.left, node.right))
+    )
+
+
+def _starts_negative(node: tree.Expression, context: PassContext) -> bool:
+    while isinstance(node, tree.Binary) and _is_float_product(node, context):
+        node = node.left
+    return isinstance(node, tree.Unary) and node.operator == "-"
 
 
 def _is_float_product(node: tree.Binary, context: PassContext) -> bool:
