@@ -108,7 +108,7 @@ class _Encloser:
         self._part.is_enclosed = True
 
     def _node(self, node: tree.Node) -> tree.Node:
-        if isinstance(node, tree.Expression):
+        if isinstance(node, tree.Expression) and not isinstance(node, tree.InitializerList):
             return self._expression(node)
         if isinstance(node, tree.DefaultPrecision) or getattr(node, "members", None) is not None:
             raise _IrregularError

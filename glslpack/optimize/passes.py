@@ -51,7 +51,6 @@ _EXPRESSION_RULES: _Rules = {
     tree.Field: [swizzles.shorten_swizzle],
     tree.Index: [swizzles.shorten_swizzle],
 }
-_LAST_RULES: _Rules = {tree.Assign: [assignments.compound], tree.Binary: [signs.commute]}
 
 
 def rewrite(context: PassContext) -> None:
@@ -167,7 +166,7 @@ def _finish(context: PassContext) -> None:
         for block in blocks(function):
             dead_code.remove_dead_code(block, context)
         dead_code.keep_a_return(function, context)
-        _apply(function, _LAST_RULES, context)
+        _apply(function, {tree.Assign: [assignments.compound]}, context)
         sequences.join_statements(function, context)
         braces.remove_braces(function)
     declarations.merge_members(context)

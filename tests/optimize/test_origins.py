@@ -90,11 +90,11 @@ def test_a_macros_argument_maps_to_itself_and_its_body_to_the_call(build):
     assert (".5", "HALF(u_gain)", "wave.glsl:4:35") in found
 
 
-def test_opaque_code_maps_token_by_token(build):
+def test_a_function_with_open_macros_maps_to_its_source(build):
     found = place(mapped(build(minify=True)))
     assert ("2.5", "2.50", "main.frag:9:18") in found
     assert ("ifdef", "#if defined(USE_FOG)", "main.frag:7:1") in found
-    depths = [(token, where) for token, text, where in found if text == "depth"]
+    depths = [(token, where) for token, text, where in found if text == "depth" and is_name(token)]
     assert len({token for token, _ in depths}) == 1
     assert [where[10:] for _, where in depths] == ["6:20", "8:5", "9:10", "11:12"]
 

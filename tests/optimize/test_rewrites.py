@@ -78,6 +78,31 @@ def test_code_that_must_stay(code):
     assert minified(code) == canonical(whole(code))
 
 
+def test_a_look_up_is_not_shared_out_of_its_branches():
+    sample = "textureSize(tex,0).x>2?sin(v.x*b+w.y*a):"
+    assert minified(f"float x=cos(a);o.x=x*x;o.y={sample}x;o.z={sample}b;").count("sin(") == 2
+
+
+def test_statements_beside_an_open_macro_are_rewritten():
+    code = """float part = 0.5 * a; float wave = sin(part);
+        #ifdef K
+        float scaled = (K) * b;
+        if (c) { o.xy = vec2(scaled, 0.0); }
+        #endif
+        o.z = wave * wave;"""
+    short = "float s=sin(.5*a);\n#ifdef K\nfloat t=(K)*b;if(c)o.xy=vec2(t,0);\n#endif\no.z=s*s;"
+    assert minified(code) == canonical(whole(short))
+
+
+def test_a_shared_chunk_is_spelt_alike_in_each_bundle():
+    chunk = "float wave(float x, float y) { x = sin(x) * cos(y); return x * x + y; }"
+    mains = ["o.x = wave(a, b) + wave(b, a);", "o.x = fract(wave(b, tan(a))) * wave(atan(a), a);"]
+    texts = [optimized(whole(f"{chunk} void main() {{ {main} }}"), minify=True) for main in mains]
+    first, second = (text.partition("void main")[0] for text in texts)
+    assert "return" in first
+    assert first == second
+
+
 def test_a_constant_keeps_an_operation_at_high_precision():
     source = """#version 300 es
         precision mediump float;

@@ -3,7 +3,6 @@
 from glslpack.optimize.context import PassContext
 from glslpack.optimize.editing import as_assignment
 from glslpack.optimize.rewrites.folding import number
-from glslpack.optimize.rewrites.signs import commutes
 from glslpack.syntax import tree
 
 _COMPOUND = frozenset("+ - * / % << >> & | ^".split())
@@ -35,10 +34,16 @@ def compound(node: tree.Expression, context: PassContext) -> tree.Expression | N
         return None
     if value.left == target:
         operand = value.right
-    elif value.right == target and value.operator in _COMMUTATIVE and commutes(value, context):
+    elif value.right == target and value.operator in _COMMUTATIVE and _commutes(value, context):
         operand = value.left
     else:
         return None
     if not context.effects(value).is_pure:
         return None
     return context.replace(node, operator=value.operator + "=", value=operand)
+
+
+def _commutes(node: tree.Binary, context: PassContext) -> bool:
+    return all(
+        type and not type.is_matrix for type in map(context.type_of, (node.left, node.right))
+    )

@@ -4,7 +4,6 @@ from glslpack.optimize.context import PassContext
 from glslpack.optimize.editing import is_float
 from glslpack.optimize.rewrites.folding import number
 from glslpack.syntax import tree
-from glslpack.syntax.printer import precedence
 
 
 def simplify_signs(node: tree.Expression, context: PassContext) -> tree.Expression | None:
@@ -28,26 +27,6 @@ def simplify_signs(node: tree.Expression, context: PassContext) -> tree.Expressi
             if node.operator == "*" and context.type_of(node.right) == type:
                 return _scaled(node.right, node.left, context)
     return None
-
-
-def commute(node: tree.Expression, context: PassContext) -> tree.Expression | None:
-    """Make `a * (b / c)` into `b / c * a`, and `-a + b` into `b - a`."""
-    if not (isinstance(node, tree.Binary) and node.operator in ("+", "*")):
-        return None
-    left, right, level = node.left, node.right, precedence(node)
-    if precedence(left) == level or not commutes(node, context):
-        return None
-    if node.operator == "+" and _starts_negative(left, context):
-        swapped = context.replace(node, left=right, right=left)
-        return None if _starts_negative(right, context) else simplify_signs(swapped, context)
-    return context.replace(node, left=right, right=left) if precedence(right) == level else None
-
-
-def commutes(node: tree.Binary, context: PassContext) -> bool:
-    """Whether no operand is a matrix, so that `+` and `*` give the same in either order."""
-    return all(
-        type and not type.is_matrix for type in map(context.type_of, (node.left, node.right))
-    )
 
 
 def _starts_negative(node: tree.Expression, context: PassContext) -> bool:
