@@ -142,13 +142,7 @@ def _why_vulkan(
     """The evidence that a program is for Vulkan, if there is any: its own, then its neighbours'."""
     # A host such as Flutter takes some of Vulkan's syntax, under rules of its own.
     # A version, macros, and what the project declares bring no such rules.
-    plain = [
-        as_host_compiles(bundle, host)
-        for host, bundle in stages
-        if not replace(
-            host, default_version="", macros={}, declared="", linked_common=None
-        ).adds_code
-    ]
+    plain = [as_host_compiles(bundle, host) for host, bundle in stages if not host.has_own_code]
     dialects = {whole: dialect_of_unit(whole.unit) for whole in plain if fits_vulkan(whole.version)}
     for bundle, dialect in dialects.items():
         if sign := dialect.vulkan_sign:

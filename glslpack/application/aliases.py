@@ -13,8 +13,8 @@ from glslpack.source.store import FileStore
 _VITE_NAMES = [f"vite.config.{suffix}" for suffix in ("js", "mjs", "ts", "cjs", "mts", "cts")]
 _TYPESCRIPT_NAMES = ("tsconfig.json", "jsconfig.json")
 _STRING = r'("(?:[^"\\\n]|\\.)*")'
-_COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*[\s\S]*?\*/")
-_TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*[]}}])")
+_COMMENT = rf"{_STRING}|//[^\n]*|/\*[\s\S]*?\*/"
+_TRAILING_COMMA = rf"{_STRING}|,(?=\s*[]}}])"
 
 _Found = list[tuple[str, str]]
 
@@ -99,8 +99,8 @@ class ConfigAliases:
                 yield base, target
 
     def _json(self, path: str) -> dict[str, Any]:
-        text = _COMMENT.sub(lambda match: match[1] or " ", self._text(path))
-        return parse_manifest(_TRAILING_COMMA.sub(lambda match: match[1] or "", text))
+        text = re.sub(_COMMENT, lambda match: match[1] or " ", self._text(path))
+        return parse_manifest(re.sub(_TRAILING_COMMA, lambda match: match[1] or "", text))
 
     def _references(self, config: str) -> Iterator[str]:
         for reference in _listed(self._json(config).get("references")):

@@ -11,7 +11,6 @@ from glslpack.application.search import MAX_CODE_BYTES, CodeSearch
 from glslpack.application.use import Use
 from glslpack.hosts.tables import UserHosts, all_uses
 from glslpack.source.code_files import split_reading, split_string_name
-from glslpack.source.embedded import EmbeddedSource
 from glslpack.source.files import Source
 from glslpack.source.graph import IncludeGraph, defines_entry_point
 from glslpack.source.resolver import IncludeResolver
@@ -22,6 +21,7 @@ if TYPE_CHECKING:
     from glslpack.application.importers import ImporterFinder
     from glslpack.application.modules import ModuleLoader
     from glslpack.application.trace import Trace
+    from glslpack.source.embedded import EmbeddedSource
 
 _INLINE_OPTION = re.compile(r"\binline\s*:\s*true\b")
 
@@ -92,7 +92,7 @@ class Application:
         loaders = self.loaders_of(shaders)
         return self.read(loaders).sought if loaders else {}
 
-    def source(self, path: str) -> EmbeddedSource | None:
+    def source(self, path: str) -> "EmbeddedSource | None":
         """The string at a path such as `/app/sketch.js#fragSrc`, or at a `reading_path`."""
         string, reading = split_reading(path)
         if reading:

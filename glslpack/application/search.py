@@ -25,7 +25,7 @@ _LIBRARY_BYTES, _BANNER_REACH = 200_000, 2000
 _BANNER = re.compile(r"@author|@license|[Cc]opyright")
 # Minified code has long lines. So has data, but in fewer pieces.
 _MINIFIED_LINE = 1000
-_MINIFIED_STATEMENTS = re.compile(r"[;}](?:var|let|const|function|return|if)\b")
+_MINIFIED_STATEMENTS = r"[;}](?:var|let|const|function|return|if)\b"
 
 
 class CodeSearch:
@@ -123,7 +123,7 @@ class CodeSearch:
         if path not in self._is_built:
             text = self.text(path) if path.lower().endswith("js") else ""
             lines = (line for line in text.split("\n") if len(line) > _MINIFIED_LINE)
-            is_minified = any(len(_MINIFIED_STATEMENTS.findall(line)) > 3 for line in lines)
+            is_minified = any(len(re.findall(_MINIFIED_STATEMENTS, line)) > 3 for line in lines)
             has_sign = BUILT_NAME.search(path) or any(sign in text for sign in BUILT_SIGNS)
             is_library = len(text) > _LIBRARY_BYTES and _BANNER.search(text, 0, _BANNER_REACH)
             self._is_built[path] = bool(is_minified or has_sign or is_library)

@@ -15,7 +15,7 @@ from glslpack.diagnostics import Diagnostic, count
 
 _MAX_SHOWN = 50
 _EXCERPT_WIDTH = 160
-_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\ud800-\udfff]")
+_CONTROL = r"[\x00-\x08\x0a-\x1f\x7f-\x9f\ud800-\udfff]"
 _SECONDS_BETWEEN_UPDATES = 0.2
 _SECONDS_BETWEEN_LOG_LINES = 5.0
 _ERASE_LINE = "\r\x1b[K"
@@ -28,7 +28,7 @@ def say(message: str) -> None:
 
 def printable(text: str) -> str:
     """Users' text, with nothing in it that a terminal would act on."""
-    return _CONTROL.sub("\ufffd", text)
+    return text if text.isprintable() else re.sub(_CONTROL, "\ufffd", text)
 
 
 def _styled(text: str, **style: Any) -> str:

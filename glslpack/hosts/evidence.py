@@ -17,9 +17,10 @@ from glslpack.semantics.types import declares_float
 from glslpack.source.files import Source
 from glslpack.syntax.outline import CONDITIONALS, CodeLines
 from glslpack.syntax.qualifiers import PRECISIONS
+from glslpack.syntax.records import record
 
 
-@dataclass(frozen=True)
+@record
 class UnhostedStage:
     """One stage of a program, linked as if it had no host."""
 
@@ -44,6 +45,11 @@ class UnhostedStage:
         return frozenset().union(*(piece.names for piece in code))
 
     @functools.cached_property
+    def names(self) -> frozenset[str]:
+        """The names in the entry and its chunks, as they are written and as they are compiled."""
+        return self.own_names.union(self.shader.code_names, self.shader.unit.names)
+
+    @functools.cached_property
     def own_tests(self) -> list[str]:
         """The macros that the entry itself tests, and leaves to someone else to define."""
         tests = (line.names for line in self.entry.directives if line.name in CONDITIONALS)
@@ -51,7 +57,7 @@ class UnhostedStage:
         return sorted(name for name in names if name not in self.shader.unit.definers)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class TrackedLookups:
     """Looks up one program's surroundings, and records everything that the answers depend on."""
 
@@ -75,52 +81,78 @@ class Recognition(NamedTuple):
     unsupported: Mapping[str, str] = {}
 
 
+class _Kind(NamedTuple):
+    """What many shaders have in common, and rules out most evidence."""
+
+    stage: str
+    version: str
+    is_one_of_file: bool
+    has_missing_includes: bool
+    has_conditions: bool
+
+
 def recognise(
     program: Sequence[UnhostedStage], tracked: TrackedLookups, user_tables: UserHosts
 ) -> Recognition:
     """The host of the strongest evidence, or else the default one."""
     ruled_out = set()
     unsupported: dict[str, str] = {}
-    kinds = tuple((stage.shader.stage, str(stage.shader.stated_version or "")) for stage in program)
-    for name, evidence, indexes in _applicable(kinds, user_tables):
-        for unhosted in (program[index] for index in indexes if name not in ruled_out):
-            if (clues := _clues(evidence, unhosted)) is None:
-                continue
-            if evidence.rules_out:
-                ruled_out.add(name)
-                break
-            reason = f"{unhosted.name} {' and '.join(clues)}" if clues else ""
-            if not evidence.needs_support:
-                return Recognition(name, reason or f"of {unhosted.name}")
-            if support := _support(name, unhosted, tracked, user_tables):
-                return Recognition(name, f"{reason}, and {support}" if reason else support)
-            for words in _groups(*evidence.uses, *evidence.declares):
-                unsupported.setdefault(words[0], name)
+    for name, evidence, index, keys in _applicable(tuple(map(_kind, program)), user_tables):
+        unhosted = program[index]
+        if name in ruled_out or (keys and keys.isdisjoint(unhosted.names)):
+            continue
+        if (clues := _clues(evidence, unhosted)) is None:
+            continue
+        if evidence.rules_out:
+            ruled_out.add(name)
+            continue
+        reason = f"{unhosted.name} {' and '.join(clues)}" if clues else ""
+        if not evidence.needs_support:
+            return Recognition(name, reason or f"of {unhosted.name}")
+        if support := _support(name, unhosted, tracked, user_tables):
+            return Recognition(name, f"{reason}, and {support}" if reason else support)
+        for words in _groups(*evidence.uses, *evidence.declares):
+            unsupported.setdefault(words[0], name)
     return Recognition(DEFAULT_HOST, "", unsupported)
+
+
+def _kind(unhosted: UnhostedStage) -> _Kind:
+    shader, lines = unhosted.shader, unhosted.entry.directives
+    return _Kind(
+        shader.stage,
+        str(shader.stated_version or ""),
+        unhosted.is_one_of_file,
+        bool(unhosted.missing_includes),
+        any(line.name in CONDITIONALS for line in lines),
+    )
 
 
 @functools.lru_cache(maxsize=64)
 def _applicable(
-    kinds: Sequence[tuple[str, str]], user_tables: UserHosts
-) -> list[tuple[str, Evidence, list[int]]]:
-    """The evidence that applies to any of these (stage, version) pairs, with their indexes."""
-    applicable = []
-    for name, evidence in all_evidence(user_tables):
-        indexes = [
-            index
-            for index, (stage, version) in enumerate(kinds)
-            if (not evidence.stages or stage in evidence.stages)
-            and version in (evidence.versions or [version])
-        ]
-        applicable += [(name, evidence, indexes)] if indexes else []
-    return applicable
+    kinds: Sequence[_Kind], user_tables: UserHosts
+) -> list[tuple[str, Evidence, int, frozenset[str]]]:
+    """Each evidence with the index of each stage that may meet it, and with its `_keys`."""
+    return [
+        (name, evidence, index, _keys(evidence))
+        for name, evidence in all_evidence(user_tables)
+        for index, kind in enumerate(kinds)
+        if (not evidence.stages or kind.stage in evidence.stages)
+        and (not evidence.versions or kind.version in evidence.versions)
+        and (kind.is_one_of_file or not evidence.one_file)
+        and (kind.has_missing_includes or not evidence.includes)
+        and (kind.has_conditions or not evidence.tests)
+    ]
+
+
+def _keys(evidence: Evidence) -> frozenset[str]:
+    """Names of which a shader that meets the evidence has at least one; empty if there are none."""
+    used = [words[0] for words in _groups(*evidence.uses)]
+    return frozenset(evidence.has[:1] or evidence.functions or used)
 
 
 def _clues(evidence: Evidence, unhosted: UnhostedStage) -> list[str] | None:
     """Describes how the shader meets the evidence's conditions. None unless it meets them all."""
     if not unhosted.own_names.issuperset(evidence.has):
-        return None
-    if evidence.one_file and not unhosted.is_one_of_file:
         return None
     if evidence.path and not re.search(evidence.path, (unhosted.path or "").replace(os.sep, "/")):
         return None

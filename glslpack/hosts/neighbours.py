@@ -1,20 +1,23 @@
 """Evidence from outside a program: the shaders beside it, and its project's manifests."""
 
 import fnmatch
+import functools
 import itertools
 import os
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
-from glslpack.hosts.platforms import Platforms, listing
-from glslpack.semantics.vulkan import api_of_file
 from glslpack.source.files import is_include
 from glslpack.source.glslify import is_glslify
 from glslpack.source.resolver import IncludeResolver, ancestors, is_within
-from glslpack.source.store import walk
+from glslpack.source.store import listing, walk
 from glslpack.syntax.language import split_stage
 from glslpack.syntax.scopes import declared_names
 from glslpack.syntax.tokens import blank_comments, names_in
+
+if TYPE_CHECKING:
+    from glslpack.hosts.platforms import Platforms
 
 _DEPENDENCY_KINDS = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
 _MAX_SAMPLED = 24
@@ -46,8 +49,14 @@ class Neighbours:
         self._names: dict[str, list[str]] = {}
         self._users: dict[tuple[str, ...], str | None] = {}
         self._apis: dict[tuple[str, bool], dict[str, list[str]]] = {}
-        self._platforms = Platforms(resolver)
         self._desktops: dict[str, str | None] = {}
+        self._steps: dict[tuple[str, ...], list[tuple[list[str], list[str]]]] = {}
+
+    @functools.cached_property
+    def _platforms(self) -> "Platforms":
+        from glslpack.hosts.platforms import Platforms
+
+        return Platforms(self._resolver)
 
     def shaders(self, folder: str) -> list[str]:
         """The paths of the shader files in a folder."""
@@ -129,9 +138,19 @@ class Neighbours:
 
     def _manifests(self, folder: str, names: Collection[str], tried: list[str]) -> Iterator[str]:
         """The files of these names up to the root, and beyond it to the first one or repository."""
-        for ancestor in ancestors(folder) if names else ():
-            tried += (paths := [os.path.join(ancestor, name) for name in names])
-            yield from (found := list(filter(os.path.isfile, paths)))
+        if (key := (folder, *names)) not in self._steps:
+            self._steps[key] = list(self._upwards(folder, names)) if names else []
+        for paths, found in self._steps[key]:
+            tried += paths
+            yield from found
+
+    def _upwards(
+        self, folder: str, names: Collection[str]
+    ) -> Iterator[tuple[list[str], list[str]]]:
+        """For each folder that `_manifests` looks in, the paths that it tries and the files."""
+        for ancestor in ancestors(folder):
+            paths = [os.path.join(ancestor, name) for name in names]
+            yield paths, (found := list(filter(os.path.isfile, paths)))
             is_last = found or os.path.exists(os.path.join(ancestor, ".git"))
             if is_last and not is_within(os.path.dirname(ancestor), self._resolver.root):
                 return
@@ -143,6 +162,8 @@ class Neighbours:
         return 2 * sum(shows_es(self._resolver.text(path)) for path in sample) > len(sample)
 
     def _by_api(self, folder: str, with_subfolders: bool) -> dict[str, list[str]]:
+        from glslpack.semantics.vulkan import api_of_file
+
         if (folder, with_subfolders) not in self._apis:
             by_api = self._apis[folder, with_subfolders] = {}
             for _, paths in walk(folder, max_depth=int(with_subfolders)):

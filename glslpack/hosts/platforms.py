@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from glslpack.source.resolver import IncludeResolver, ancestors, is_within
+from glslpack.source.store import listing
 
 _ES = (
     r"GLES|OpenGLES|\bANDROID\b|\bIOS\b|iphoneos|com\.android|androidx|net[\d.]+-(?:android|ios)"
@@ -102,14 +103,6 @@ class Platforms:
     def _build_text(self, path: str) -> str:
         path = os.path.join(path, "project.pbxproj") if path.endswith(".xcodeproj") else path
         return self._resolver.text(path) if os.path.isfile(path) else ""
-
-
-def listing(folder: str) -> list[str]:
-    """The names in a folder, in order; none if it cannot be read."""
-    try:
-        return sorted(os.listdir(folder))
-    except OSError:
-        return []
 
 
 def _is_in(path: str, kinds: frozenset[str]) -> bool:

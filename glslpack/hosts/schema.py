@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Annotated, Literal, NamedTuple
 
 from glslpack.hosts.adapter import Adapter, LinkedShader
@@ -11,6 +11,7 @@ from glslpack.schema import Requirement
 from glslpack.source.files import Inclusion, Source
 from glslpack.syntax.language import parse_version, split_stage
 from glslpack.syntax.outline import CodeLines, Directive
+from glslpack.syntax.records import record
 
 
 def _is_pattern(text: str) -> bool:
@@ -116,7 +117,7 @@ class TextRule(NamedTuple):
     sees_comments: bool = False
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record
 class Host:
     """A library or site that compiles shaders, as it treats one stage.
 
@@ -305,8 +306,15 @@ class Host:
     @property
     def adds_code(self) -> bool:
         """Whether the host compiles anything other than the bundle as it is."""
-        texts = (self.version, self.default_version, self.preamble, self.suffix, self.replacements)
-        return any((*texts, self.translations, self.has_chunks, self.common))
+        has_macros = self.macros and any(text is not None for text in self.macros.values())
+        is_given = self.default_version or has_macros or self.declared or self.linked_common
+        return bool(is_given) or self.has_own_code
+
+    @property
+    def has_own_code(self) -> bool:
+        """Whether it adds more than a default version, macros and the project's own code."""
+        texts = self.version or self.prefix or self.suffix
+        return bool(texts or self.replacements or self.translations or self.has_chunks)
 
     @property
     def has_chunks(self) -> bool:

@@ -10,25 +10,29 @@ A table's keys are the fields of `Host`, and four more:
 The fields of `Seam` are keys too.
 """
 
+import dataclasses
 import functools
 import importlib
 import json
 import os
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from glslpack.hosts.conventions import SECTION_MARKS
 from glslpack.hosts.schema import Evidence, Host, TextRule
-from glslpack.hosts.uses import BindingRule, Seam, UseRule
 from glslpack.source.files import Source
-from glslpack.source.sections import Section
+
+if TYPE_CHECKING:
+    from glslpack.hosts.uses import Seam, UseRule
+    from glslpack.source.sections import Section
 
 Table = Mapping[str, Any]
 UserHosts = tuple[tuple[str, str], ...]
 """The name of each of the user's hosts with its table as JSON, so that it can be hashed."""
 
 _FOLDER = os.path.dirname(__file__)
+_HOST_KEYS = frozenset(field.name for field in dataclasses.fields(Host))
 
 DEFAULT_HOST = "raw"
 _FILES = {name.removesuffix(".toml") for name in os.listdir(_FOLDER) if name.endswith(".toml")}
@@ -61,7 +65,7 @@ def host_from_table(name: str, table: Table, stage: str, user_tables: UserHosts 
     settings: dict[str, Any] = {
         key: tuple(value) if isinstance(value, list) else value
         for key, value in _settings(table, stage, user_tables).items()
-        if key not in ("extends", "stages", "evidence", "uses", *Seam._fields)
+        if key in _HOST_KEYS
     }
     if module := settings.get("adapter"):
         settings["adapter"] = importlib.import_module(f"{__package__}.{module}").ADAPTER
@@ -82,8 +86,10 @@ def all_evidence(user_tables: UserHosts) -> list[tuple[str, Evidence]]:
 
 
 @functools.lru_cache(maxsize=8)
-def all_uses(user_tables: UserHosts) -> list[tuple[str, UseRule]]:
+def all_uses(user_tables: UserHosts) -> list[tuple[str, "UseRule"]]:
     """Every host's uses: the user's hosts first, then those with conditions. None is inherited."""
+    from glslpack.hosts.uses import UseRule
+
     found = (
         (name, UseRule(**keys))
         for name in (*dict(user_tables), *HOSTS)
@@ -92,7 +98,7 @@ def all_uses(user_tables: UserHosts) -> list[tuple[str, UseRule]]:
     return sorted(found, key=lambda pair: (pair[0] in HOSTS, not pair[1].when))
 
 
-def sections_of(file: Source, name: str | None, user_tables: UserHosts) -> Sequence[Section]:
+def sections_of(file: Source, name: str | None, user_tables: UserHosts) -> Sequence["Section"]:
     """The sections of a file, for the host of this name or else the one whose marks it has.
 
     Raises GlslpackError.
@@ -103,8 +109,10 @@ def sections_of(file: Source, name: str | None, user_tables: UserHosts) -> Seque
 
 
 @functools.lru_cache(maxsize=64)
-def load_seam(name: str, user_tables: UserHosts) -> Seam:
+def load_seam(name: str, user_tables: UserHosts) -> "Seam":
     """How applications give a host's programs their inputs."""
+    from glslpack.hosts.uses import BindingRule, Seam
+
     settings = _settings(_table(name, user_tables), "", user_tables)
     bindings = {key: BindingRule(**rule) for key, rule in settings.get("bindings", {}).items()}
     keys = {key: settings[key] for key in Seam._fields if key in settings}

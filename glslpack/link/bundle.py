@@ -5,7 +5,7 @@ import itertools
 import math
 import re
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -16,6 +16,7 @@ from glslpack.syntax.language import ES_100, Version, parse_version
 from glslpack.syntax.origins import Extent, LineIndex, OffsetMap, Position, Segment, edit
 from glslpack.syntax.outline import CodeLines, Directive, OutlinePiece, directive, outline
 from glslpack.syntax.preprocessor import Preprocessor
+from glslpack.syntax.records import record
 from glslpack.syntax.scopes import declarations_in
 from glslpack.syntax.tokens import TOKEN, join_continued_lines
 from glslpack.syntax.unit import TranslationUnit, UnitItem, preprocess
@@ -106,7 +107,7 @@ def generated(text: str, inclusion: Inclusion, line: int = 1) -> list[BundlePart
     ]
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Bundle:
     """An entry with its includes expanded, and the map from its text to the user's files."""
 

@@ -7,7 +7,7 @@ from glslpack.link.bundle import GENERATED_PREFIX, BundlePart, generated
 from glslpack.source.files import Inclusion
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _PastedChunk:
     """Where a chunk has been pasted so far."""
 

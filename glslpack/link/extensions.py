@@ -7,7 +7,7 @@ from glslpack.syntax.outline import BRANCHES, OPENERS, CodeLines, Directive
 from glslpack.syntax.tokens import NAME
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class _LiveDirective:
     """A directive that survives pruning, and the tests of the open conditionals around it."""
 

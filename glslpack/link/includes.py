@@ -34,7 +34,7 @@ _INCLUDE_EXTENSIONS = (
 )
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class _Branching:
     """A conditional that is being pasted."""
 
@@ -82,7 +82,7 @@ class IncludeExpander:
         self.has_open_code = False
         """Whether any code stands under an open condition."""
 
-    def expand(self, source: Source, stage: str) -> Bundle:
+    def expand(self, source: Source, stage: str, has_host_precision: bool) -> Bundle:
         """The entry with its chunks in place. Faults are left in `diagnostics`."""
         entry = Inclusion(source)
         self._put_generated(self.macros.injections(entry))
@@ -102,6 +102,7 @@ class IncludeExpander:
             tuple(self._sources.values()),
             self._finder.lookups,
             tuple(self._finder.manifests | self.modules.manifests),
+            has_host_precision=has_host_precision,
             has_open_version=self._has_open_version,
         )
 

@@ -1,13 +1,10 @@
 """Links an entry: paste, inject, reorder, hoist and override."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from glslpack.diagnostics import Diagnostic, GlslpackError, has_errors
 from glslpack.link.bundle import Bundle, generated
-from glslpack.link.constants import override_constants, settable_names
-from glslpack.link.equivalence import differs_only_in_order
 from glslpack.link.extensions import hoist_extensions
 from glslpack.link.includes import IncludeExpander
 from glslpack.link.macro_overrides import MacroOverrides, macros_to_inject
@@ -15,11 +12,13 @@ from glslpack.link.modules.table import MACRO
 from glslpack.link.order import unmet_needs, with_all_branches
 from glslpack.link.overrides import AppliedOverride, Override
 from glslpack.link.templates import Instance
-from glslpack.semantics.global_types import GlobalTypes
 from glslpack.source.files import Inclusion, Source
 from glslpack.source.resolver import IncludeResolver
 from glslpack.syntax.outline import Directive
 from glslpack.syntax.tokens import NAME
+
+if TYPE_CHECKING:
+    from glslpack.semantics.global_types import GlobalTypes
 
 # One round nearly always settles the order; more are needed when a move uncovers new uses.
 _MAX_ROUNDS = 10
@@ -72,7 +71,7 @@ def link(
         expander = IncludeExpander(
             resolver, macros, needs, repeats, is_hosts_chunk, has_open_version, is_option
         )
-        as_written = replace(expander.expand(source, stage), has_host_precision=has_host_precision)
+        as_written = expander.expand(source, stage, has_host_precision)
         bundle, faults = _with_module_names(as_written, expander)
         expander.diagnostics += [] if has_errors(expander.diagnostics) else faults
         return _Pasting(bundle, as_written, expander)
@@ -89,29 +88,51 @@ def link(
             injected.append(f"{MACRO} 1")
             continue
         try:
-            if more := macros_to_inject(bundle, overrides):
+            if overrides and (more := macros_to_inject(bundle, overrides)):
                 injected += more
                 continue
         except GlslpackError as error:
             diagnostics += error.diagnostics
         if expander.macros.needs_types and not types:
-            types = GlobalTypes(as_written.unit)
+            types = _global_types(as_written)
         elif has_errors(diagnostics) or not _learn_needs(bundle, needs):
             break
     if expander.has_open_code and not has_errors(diagnostics):
         bundle, as_written, expander = _with_branches_in_order(pasted, needs, paste)
-    injected_names = {NAME.findall(argument)[0] for argument in injected}
-    settable: frozenset[str] = frozenset()
+    linked = Linked(bundle, diagnostics, frozenset(), ())
     if overrides:
-        settable = settable_names(as_written) | injected_names | expander.macros.found
+        linked = _overridden(linked, as_written, expander, overrides, injected)
+    if has_errors(diagnostics):
+        return linked
+    return linked._replace(bundle=_keep_line_numbers(hoist_extensions(linked.bundle)))
+
+
+# What only overrides, modules or a change of order need is imported late: few builds have those.
+
+
+def _global_types(bundle: Bundle) -> "GlobalTypes":
+    from glslpack.semantics.global_types import GlobalTypes
+
+    return GlobalTypes(bundle.unit)
+
+
+def _overridden(
+    linked: Linked,
+    as_written: Bundle,
+    expander: IncludeExpander,
+    overrides: Sequence[Override],
+    injected: Sequence[str],
+) -> Linked:
+    """The result with its constants overridden, and with all that the overrides have done."""
+    from glslpack.link.constants import override_constants, settable_names
+
+    injected_names = {NAME.findall(argument)[0] for argument in injected}
+    settable = settable_names(as_written) | injected_names | expander.macros.found
     overridden, applied, refusals = override_constants(as_written, overrides)
-    if applied:
-        bundle = _with_module_names(overridden, expander)[0]
+    bundle = _with_module_names(overridden, expander)[0] if applied else linked.bundle
     applied += expander.macros.applied
     applied += [AppliedOverride(o) for o in overrides if o.name in injected_names]
-    if not has_errors(diagnostics):
-        bundle = _keep_line_numbers(hoist_extensions(bundle))
-    return Linked(bundle, diagnostics + refusals, settable, tuple(applied))
+    return Linked(bundle, linked.diagnostics + refusals, settable, tuple(applied))
 
 
 def _with_module_names(
@@ -119,7 +140,7 @@ def _with_module_names(
 ) -> tuple[Bundle, list[Diagnostic]]:
     if not (expander.modules.instances and bundle.parts):
         return bundle, []
-    from glslpack.link.modules.spelling import with_module_names  # Few shaders need it.
+    from glslpack.link.modules.spelling import with_module_names
 
     return with_module_names(bundle, expander.modules, expander.macro_owners)
 
@@ -143,7 +164,11 @@ def _with_branches_in_order(
         moved = paste()
         if has_errors(moved.expander.diagnostics):
             return pasted
-    if moved is pasted or not differs_only_in_order(pasted.bundle, moved.bundle):
+    if moved is pasted:
+        return pasted
+    from glslpack.link.equivalence import differs_only_in_order
+
+    if not differs_only_in_order(pasted.bundle, moved.bundle):
         return pasted
     return pasted if unmet_needs(moved.bundle) else moved
 

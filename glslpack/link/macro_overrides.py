@@ -1,32 +1,26 @@
 """Overrides of macros. They apply while pasting, because they decide which includes are read."""
 
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from glslpack.diagnostics import GlslpackError
 from glslpack.link.bundle import Bundle, BundlePart, generated
-from glslpack.link.constants import can_be_macro
 from glslpack.link.overrides import AppliedOverride, Override
-from glslpack.link.values import (
-    BadValueError,
-    as_operand,
-    is_float_arithmetic,
-    type_of,
-    typed_value,
-    with_floats,
-)
-from glslpack.semantics.global_types import GlobalTypes
-from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.source.files import Inclusion
 from glslpack.syntax.outline import Directive
 from glslpack.syntax.preprocessor import Preprocessor
 from glslpack.syntax.tokens import COMMENT, names_in
+
+# What reads values is imported late: most builds have no overrides.
+if TYPE_CHECKING:
+    from glslpack.semantics.global_types import GlobalTypes
 
 
 class MacroOverrides:
     """Applies overrides to the `#define` lines of one expansion of an entry."""
 
     def __init__(
-        self, overrides: Iterable[Override], injected: Sequence[str], types: GlobalTypes | None
+        self, overrides: Iterable[Override], injected: Sequence[str], types: "GlobalTypes | None"
     ) -> None:
         """`injected` holds the arguments of the `#define` lines that go after `#version`.
 
@@ -44,7 +38,8 @@ class MacroOverrides:
 
     def injections(self, entry: Inclusion) -> list[BundlePart]:
         """The `#define` lines for the macros that the source does not define itself."""
-        return generated("".join(f"#define {argument}\n" for argument in self._injected), entry)
+        text = "".join(f"#define {argument}\n" for argument in self._injected)
+        return generated(text, entry) if text else []
 
     def rewrite(
         self, define: Directive, part: BundlePart, state: Preprocessor
@@ -58,12 +53,14 @@ class MacroOverrides:
             # Under "#ifndef NAME", the `#define` is the default that -U asks for, so it stays.
             tests = (test for conditional in state.conditionals for test in conditional.tests)
             return part if any(override.name in test.names for test in tests) else None
+        from glslpack.link.values import BadValueError, macro_body
+
         parameters, body = _split_definition(define)
         parameters = override.parameters or parameters
         start, end = define.extent_of(override.name)
         self.needs_types |= not parameters and bool(names_in(f"{body} {override.value}"))
         try:
-            body = _body(override.value, None if parameters else body, self._types)
+            body = macro_body(override.value, None if parameters else body, self._types)
         except BadValueError as error:
             refusal = override.refusal(error, part.inclusion, part.span((start, end)))
             raise GlslpackError(refusal) from None
@@ -81,17 +78,6 @@ def _split_definition(define: Directive) -> tuple[str, str]:
     return define.argument.removeprefix(define.subject).removesuffix(body).strip(), body
 
 
-def _body(value: str, old_body: str | None, types: GlobalTypes | None = None) -> str:
-    if not value:
-        return ""
-    wanted, known = None, types.of_names(value) if types else {}
-    if old_body:
-        wanted = types.of(old_body) if types else type_of(old_body, {})
-        if wanted is None and is_float_arithmetic(types.expand(old_body) if types else old_body):
-            value = with_floats(value, known)
-    return as_operand(typed_value(value, wanted, known))
-
-
 def macros_to_inject(bundle: Bundle, overrides: Sequence[Override]) -> list[str]:
     """Definitions for the names that the shader tests or uses, but does not get from its source."""
     # Conditions go first: they can bring in chunks that declare the other names.
@@ -100,6 +86,9 @@ def macros_to_inject(bundle: Bundle, overrides: Sequence[Override]) -> list[str]
 
 
 def _definitions(bundle: Bundle, overrides: Iterable[Override]) -> list[str]:
+    from glslpack.link.constants import can_be_macro
+    from glslpack.link.values import BadValueError, macro_body
+
     arguments = []
     for override in overrides:
         name = override.name
@@ -118,7 +107,7 @@ def _definitions(bundle: Bundle, overrides: Iterable[Override]) -> list[str]:
             arguments.append(defines[0].argument)
         elif is_tested or _is_free_in_macro(bundle, name) or _is_used_undeclared(bundle, name):
             try:
-                body = _body(override.value, None)
+                body = macro_body(override.value, None)
             except BadValueError as error:
                 raise GlslpackError(override.refusal(error, bundle.entry, 1)) from None
             arguments.append(f"{name}{override.parameters} {body}".strip())
@@ -134,6 +123,8 @@ def _is_free_in_macro(bundle: Bundle, name: str) -> bool:
 def _is_used_undeclared(bundle: Bundle, name: str) -> bool:
     if name not in bundle.code_names:
         return False
+    from glslpack.semantics.resolved import ResolvedUnit
+
     unit = bundle.unit
     users = unit.items_with(name)
     parsed = ResolvedUnit(unit).parsed(users).values()

@@ -1,17 +1,20 @@
 """Repairs the order of adjacent includes, where a chunk uses a name that a later one defines."""
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from glslpack.link.bundle import Bundle, BundlePart
-from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.semantics.types import declares_float
 from glslpack.source.files import Inclusion, Source
 from glslpack.syntax.memos import memo
 from glslpack.syntax.outline import CONDITIONALS, CodeLines, Directive, OutlinePiece
 from glslpack.syntax.qualifiers import PRECISIONS
 from glslpack.syntax.unit import TranslationUnit, UnitItem
+
+if TYPE_CHECKING:
+    from glslpack.semantics.resolved import ResolvedItem
 
 # An include whose chunk uses a name, and one in the same run whose chunk defines it.
 _Need = tuple[Inclusion, Inclusion]
@@ -55,7 +58,7 @@ def unmet_needs(bundle: Bundle) -> list[tuple[Directive, Directive]]:
     return [(user, definer) for user, definer in pairs if user and definer]
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True, repr=False)
 class _Head:
     """A bundle up to the end of its chunks. Equal heads have the same needs."""
 
@@ -128,7 +131,7 @@ def _find_needs(bundle: Bundle) -> Iterator[_Need]:
         for name in sorted(item.declaration.names & last_defined.keys()):
             if last_defined[name] > item.last_line and (needs := pairs(name, item.first_line)):
                 suspects.setdefault(item, {})[name] = needs
-    parsed = ResolvedUnit(unit).parsed(suspects) if suspects else {}
+    parsed = _parsed(unit, suspects) if suspects else {}
     for item, candidates in suspects.items():
         if item in parsed:
             unknown = parsed[item].free_names()
@@ -143,6 +146,12 @@ def _find_needs(bundle: Bundle) -> Iterator[_Need]:
     for name, line in _undefined_in_conditions(unit):
         if name in defined_at and defined_at[name][0] > line:
             yield from pairs(name, line)[:1]
+
+
+def _parsed(unit: TranslationUnit, items: Iterable[UnitItem]) -> dict[UnitItem, "ResolvedItem"]:
+    from glslpack.semantics.resolved import ResolvedUnit
+
+    return ResolvedUnit(unit).parsed(items)
 
 
 def _end_of_chunks(bundle: Bundle) -> int:

@@ -1,16 +1,17 @@
 """Joins the bundles of a file's sections into one."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 from glslpack.link.bundle import Bundle, BundlePart, generated
 from glslpack.source.files import Inclusion, Source
 from glslpack.source.sections import Section
 from glslpack.syntax.outline import CodeLines
+from glslpack.syntax.records import record
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class HostLines(CodeLines):
     """Lines that only the host reads. To everything else they are a comment."""
 

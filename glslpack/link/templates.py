@@ -29,7 +29,7 @@ _Signature = tuple[str, ...]
 _PROTOTYPE = ";"
 
 
-@dataclass(slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class _Chunk:
     """A chunk as it was last included."""
 
@@ -39,7 +39,7 @@ class _Chunk:
     """How many changes of macros there had been by its end."""
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Effect:
     """What one copy does in the bundle."""
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from glslpack.semantics.analysis import Symbol
 from glslpack.semantics.builtins import builtin_type, is_keyword
+from glslpack.semantics.global_types import GlobalTypes
 from glslpack.semantics.profile import Profile
 from glslpack.semantics.resolved import resolve_expression, value_type
 from glslpack.semantics.types import BOOL, FLOAT, Type, literal_type, types_match, vector
@@ -170,3 +171,15 @@ def signed_literal(text: str, is_whole: bool) -> float | None:
     if (value is None or not is_whole) and (decimal := _DECIMAL.fullmatch(digits)):
         value = float(decimal[1])
     return -value if value is not None and text.startswith("-") else value
+
+
+def macro_body(value: str, old_body: str | None, types: GlobalTypes | None = None) -> str:
+    """The body that an override's value gives a macro. Raises BadValueError."""
+    if not value:
+        return ""
+    wanted, known = None, types.of_names(value) if types else {}
+    if old_body:
+        wanted = types.of(old_body) if types else type_of(old_body, {})
+        if wanted is None and is_float_arithmetic(types.expand(old_body) if types else old_body):
+            value = with_floats(value, known)
+    return as_operand(typed_value(value, wanted, known))

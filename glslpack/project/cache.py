@@ -16,7 +16,7 @@ import os
 import subprocess
 import time
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from glslpack.diagnostics import Code, Diagnostic, Fix, Related, Span, has_errors
@@ -83,7 +83,13 @@ class Cache:
     def get(self, programs: Sequence[Stages], request: BuildRequest) -> list[list[Result]]:
         """Each program's cached results if current, or else []. Forgets all other programs."""
         files, resolver = self._graph.resolver.files, self._graph.resolver
-        host_digest, neighbours = functools.cache(file_digest), Neighbours(resolver)
+        neighbours = Neighbours(resolver)
+        host_digests: dict[str, str | None] = {}
+
+        def has_host_files(digests: Mapping[str, str | None]) -> bool:
+            for path in digests.keys() - host_digests.keys():
+                host_digests[path] = file_digest(path)
+            return digests.items() <= host_digests.items()
 
         def is_current(result: Result) -> bool:
             for target, importer, path in result.lookups:
@@ -92,9 +98,8 @@ class Cache:
                     return False
             if any(neighbours.answer(question) != old for question, old in result.answers):
                 return False
-            return all(files.digest(path) == old for path, old in result.sources.items()) and all(
-                host_digest(path) == old for path, old in result.host_files.items()
-            )
+            has_sources = all(files.digest(path) == old for path, old in result.sources.items())
+            return has_sources and has_host_files(result.host_files)
 
         remembered = self._memory if request == self._request else {}
         has_records = self._has_records

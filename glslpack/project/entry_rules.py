@@ -12,7 +12,8 @@ from glslpack.source.resolver import lookup_target
 from glslpack.syntax.language import split_stage
 from glslpack.syntax.tokens import names_in
 
-_INCLUDE_LINE = re.compile(r"(?:include|glslify)\b.*")
+# Two patterns, since one that starts with a fixed word is found many times faster.
+_INCLUDE_LINES = (re.compile(r"include\b.*"), re.compile(r"glslify\b.*"))
 
 
 class EntryRules:
@@ -88,7 +89,8 @@ class EntryRules:
     def _named_in_includes(self, entries: Collection[Entry], files: Iterable[Entry]) -> list[Entry]:
         """The entries whose names are in an include of one of the files. It outlines no file."""
         texts = (self._graph.text(file.path) for file in files) if entries else ()
-        words = names_in(" ".join(line for text in texts for line in _INCLUDE_LINE.findall(text)))
+        lines = {line for text in texts for kind in _INCLUDE_LINES for line in kind.findall(text)}
+        words = names_in(" ".join(lines))
         stems = {entry: split_stage(entry.name)[0].rpartition("/")[2] for entry in entries if words}
         return [entry for entry, stem in stems.items() if names_in(stem) <= words]
 

@@ -6,13 +6,11 @@ from collections.abc import Collection, Iterable
 from glslpack.diagnostics import close_match
 from glslpack.syntax.tokens import KEYWORDS, NAME, blank_comments, names_in, open_comment_in
 
-_FUNCTION = re.compile(
-    r"\b(?P<type>\w++)\s++(?P<name>\w++)\s*+\((?P<parameters>[^(){};]*+)\)\s*+\{"
-)
-_PROCEDURE = re.compile(r"\bvoid\s++(\w++)")
-_VERSION = re.compile(r"^\s*+#\s*+version\b", re.MULTILINE)
+_FUNCTION = r"\b(?P<type>\w++)\s++(?P<name>\w++)\s*+\((?P<parameters>[^(){};]*+)\)\s*+\{"
+_PROCEDURE = r"\bvoid\s++(\w++)"
+_VERSION = r"(?m)^\s*+#\s*+version\b"
 _OUTPUTS = frozenset({"gl_FragColor", "gl_FragData", "gl_Position"})
-_GLOBAL_OUTPUT = re.compile(r"\bout\s[\w\s\[\]]++;")
+_GLOBAL_OUTPUT = r"\bout\s[\w\s\[\]]++;"
 # Code with none of these has no misspelt or renamed entry point.
 _MAY_HAVE_ONE = re.compile(r"\(\s*+(?:void\s*+)?\)\s*+\{|void\s++[mM]|version")
 
@@ -22,21 +20,21 @@ def is_meant_as_shader(text: str, entry_points: Collection[str], *, has_stage_su
     if not (has_stage_suffix or _MAY_HAVE_ONE.search(text)):
         return False
     code = blank_comments(text)
-    names, has_version = names_in(code), bool(_VERSION.search(code))
+    names, has_version = names_in(code), bool(re.search(_VERSION, code))
     # Broken code, such as `void main {` or a comment that is left open above it.
     unread = text[start:] if (start := open_comment_in(text)) is not None else ""
-    if any(match[1] in entry_points for match in _PROCEDURE.finditer(code + unread)):
+    if any(match[1] in entry_points for match in re.finditer(_PROCEDURE, code + unread)):
         return True
-    functions = [match for match in _FUNCTION.finditer(code) if match["name"] not in KEYWORDS]
+    functions = [match for match in re.finditer(_FUNCTION, code) if match["name"] not in KEYWORDS]
     words = NAME.findall(code)
     uncalled = [match for match in functions if words.count(match["name"]) == 1]
     if any(_misspells(function, name) for function in uncalled for name in entry_points):
         return True
     is_renamed = any(f["type"] == "void" and _takes_nothing(f) for f in uncalled)
-    is_commented_out = any(match["name"] in entry_points for match in _FUNCTION.finditer(text))
+    is_commented_out = any(match["name"] in entry_points for match in re.finditer(_FUNCTION, text))
     if not has_stage_suffix:
         # A header for other files has a #version or a precision too.
-        has_output = bool(names & _OUTPUTS or _GLOBAL_OUTPUT.search(code))
+        has_output = bool(names & _OUTPUTS or re.search(_GLOBAL_OUTPUT, code))
         has_header = has_version or "precision" in names
         return (has_version and is_commented_out) or (has_header and is_renamed and has_output)
     # Statements that write an output may be meant for the body of another shader's main.
@@ -50,7 +48,7 @@ def _takes_nothing(function: re.Match[str]) -> bool:
 
 def misspelt_entry_point(declaration: str, entry_points: Iterable[str]) -> str | None:
     """The entry point that a function's definition is but for a slip, if any."""
-    function = _FUNCTION.search(declaration)
+    function = re.search(_FUNCTION, declaration)
     return next((name for name in entry_points if function and _misspells(function, name)), None)
 
 

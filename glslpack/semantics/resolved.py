@@ -7,7 +7,6 @@ memoised with the symbols that it declares, so entries that share a chunk share 
 import bisect
 import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from glslpack.semantics.analysis import Analysis, Symbol
@@ -23,6 +22,7 @@ from glslpack.syntax.faults import Fault, Location
 from glslpack.syntax.memos import memo
 from glslpack.syntax.origins import Extent
 from glslpack.syntax.parser import ParseError, deep_recursion, parse_expression, parse_leniently
+from glslpack.syntax.records import record
 from glslpack.syntax.regions import regions
 from glslpack.syntax.tokens import TOKEN, names_in
 from glslpack.syntax.unit import TranslationUnit, UnitItem
@@ -31,7 +31,7 @@ _Precisions = frozenset[tuple[str, str]]
 _Value = TypeVar("_Value")
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class ResolvedItem:
     """A declaration's trees, with their types and symbols. It is shared: never change it."""
 

@@ -11,7 +11,7 @@ UNREAD_LANGUAGES = {".c": "C", ".cc": "C++", ".cpp": "C++", ".cxx": "C++", ".rs"
 """Languages that keep GLSL in strings too, by suffix. A header may be a chunk."""
 
 _EXPORT = r"(?m)^\s*(?:export\s|module\.exports\b)"
-_STRING_NAME = re.compile(rf"(?is)(.*\.(?:{'|'.join(s[1:] for s in CODE_SUFFIXES)}))#([^/\\]*)")
+_STRING_NAME = rf"(?is)(.*\.(?:{'|'.join(s[1:] for s in CODE_SUFFIXES)}))#([^/\\]*)"
 
 
 def is_code_file(path: str) -> bool:
@@ -25,7 +25,7 @@ def is_python_file(path: str) -> bool:
 
 def split_string_name(path: str) -> tuple[str, str]:
     """`sketch.js` and `fragSrc` for `sketch.js#fragSrc`; any other path, and an empty name."""
-    match = _STRING_NAME.fullmatch(path) if "#" in path else None
+    match = re.fullmatch(_STRING_NAME, path) if "#" in path else None
     return (match[1], match[2]) if match else (path, "")
 
 

@@ -20,6 +20,7 @@ from glslpack.source.code_files import is_code_file
 from glslpack.source.glslify import SCHEME, parse_pragma
 from glslpack.syntax.origins import Extent, LineIndex
 from glslpack.syntax.outline import OPENERS, CodeLines, Directive, OutlinePiece, outline
+from glslpack.syntax.records import record
 from glslpack.syntax.tokens import blank_comments
 
 MAX_FILE_BYTES = 4 * 2**20
@@ -144,7 +145,9 @@ def include_target(directive: Directive) -> str | None:
 
 
 def source_from_text(name: str, path: str, text: str, undecoded_line: int | None = None) -> Source:
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.removeprefix("\ufeff")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
     # What follows a chunk must start on a line of its own.
     while text and (not text.endswith("\n") or text.endswith("\\\n")):
         text += "\n"
@@ -159,7 +162,7 @@ def read_source(name: str, path: str) -> Source:
 def read_limited(name: str, path: str) -> bytes:
     """The bytes of a source file. Raises GlslpackError if it is unreadable or too large."""
     try:
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=0) as file:
             data = file.read() if file.seek(0, 2) <= MAX_FILE_BYTES and not file.seek(0) else None
     except OSError as error:
         message = f"cannot read the file: {error.strerror}"
@@ -197,7 +200,7 @@ def line_starts(saved: str, *, after_bom: bool = False) -> list[int]:
 
 def source_from_saved(name: str, path: str, saved: str) -> Source:
     """The source of a `decode`d file, with the same lines and columns. Raises GlslpackError."""
-    text, undecoded = (saved, 0) if saved.isascii() else ESCAPED_BYTE.subn(_UNDECODED, saved)
+    text, undecoded = (saved, 0) if _is_utf8(saved) else ESCAPED_BYTE.subn(_UNDECODED, saved)
     source = source_from_text(name, path, text)
     if not undecoded and "\0" not in text:
         return source
@@ -209,6 +212,14 @@ def source_from_saved(name: str, path: str, saved: str) -> Source:
         line = 1 if "\0" in text else _line_of_undecoded(code)
         raise _refusal(name, Code.NOT_UTF8, "the file is not UTF-8 text", "save it as UTF-8", line)
     return source_from_text(name, path, text, _line_of_undecoded(text))
+
+
+def _is_utf8(saved: str) -> bool:
+    try:
+        saved.encode()
+    except UnicodeEncodeError:
+        return False
+    return True
 
 
 def _refusal(
@@ -227,7 +238,7 @@ def written_fix(source: Source, fix: Fix) -> Fix | None:
     return Fix(fix.title, *edit[1:]) if edit else None
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Inclusion:
     """One pasting of a source. An entry has no parent."""
 

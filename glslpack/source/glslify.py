@@ -15,11 +15,9 @@ MANIFEST = "package.json"
 
 _SUFFIXES = ".glsl .vert .frag .geom .vs .fs .gs .vsh .fsh .gsh .vshader .fshader .gshader".split()
 _NAME = r"[A-Za-z_]\w*"
-_PRAGMA = re.compile(
-    rf"glslify\s*:\s*(?:({_NAME})\s*=\s*require|(import|export))\s*\((.*)\)[\s;]*", re.ASCII
-)
-_PATH = re.compile(r"""\s*(?:"([^"]+)"|'([^']+)'|([^"']+?))\s*""")
-_BINDING = re.compile(rf"\s*((?:{_NAME}\s*=\s*)+)([^=;{{}}#\s][^=;{{}}#]*)", re.ASCII)
+_PRAGMA = rf"(?a)glslify\s*:\s*(?:({_NAME})\s*=\s*require|(import|export))\s*\((.*)\)[\s;]*"
+_PATH = r"""\s*(?:"([^"]+)"|'([^']+)'|([^"']+?))\s*"""
+_BINDING = rf"(?a)\s*((?:{_NAME}\s*=\s*)+)([^=;{{}}#\s][^=;{{}}#]*)"
 
 
 class Pragma(NamedTuple):
@@ -41,12 +39,12 @@ def is_glslify(directive: Directive) -> bool:
 
 def parse_pragma(directive: Directive) -> Pragma | None:
     """Parses a glslify pragma. None for other directives, malformed pragmas and transforms."""
-    if not (is_glslify(directive) and (match := _PRAGMA.fullmatch(directive.argument))):
+    if not (is_glslify(directive) and (match := re.fullmatch(_PRAGMA, directive.argument))):
         return None
     alias, verb, arguments = match.groups("")
     first, *others = split_at_commas(arguments)
-    path = _PATH.fullmatch(first)
-    bindings = [binding for argument in others if (binding := _BINDING.fullmatch(argument))]
+    path = re.fullmatch(_PATH, first)
+    bindings = [binding for argument in others if (binding := re.fullmatch(_BINDING, argument))]
     if not path or len(bindings) < len(others) or (verb and others):
         return None
     bound = {name: pair[2].strip() for pair in bindings for name in re.findall(_NAME, pair[1])}

@@ -1,5 +1,6 @@
 """The include graph: what each file includes in any branch, and which names it holds."""
 
+import functools
 import os
 import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -9,7 +10,7 @@ from glslpack.source.files import Source, is_include
 from glslpack.source.glslify import MANIFEST, parse_pragma
 from glslpack.source.resolver import IncludeResolver, Lookup, lookup_target
 from glslpack.syntax.outline import Directive
-from glslpack.syntax.tokens import TOKEN, blank_comments, names_in
+from glslpack.syntax.tokens import COMMENT, TOKEN, blank_comments, names_in
 
 _Vertex = TypeVar("_Vertex", bound=Hashable)
 
@@ -61,21 +62,29 @@ def summarize(source: Source) -> FileSummary:
 
 def defines_entry_point(text: str, entry_points: Iterable[str]) -> bool:
     """Whether any branch of `text` has one of these signatures, or `void` or `vec2` and a name."""
-    code = blank_comments(text) if any(name in text for name in entry_points) else ""
-    for after_void in code.replace("vec2", "void").split("void")[1:]:
-        name, parenthesis, _ = after_void.partition("(")
-        if parenthesis and name[:1].isspace() and name.strip() in entry_points:
-            return True
+    # The shortest name, `main`, is also the likeliest.
+    may_have = any(map(text.__contains__, sorted(entry_points, key=len)))
+    code = COMMENT.sub(" ", text) if may_have else ""
+    for result in ("void", "vec2"):
+        for after_result in code.split(result)[1:]:
+            name, parenthesis, _ = after_result.partition("(")
+            if parenthesis and name[:1].isspace() and name.strip() in entry_points:
+                return True
     return any(has_signature(text, entry) for entry in entry_points if entry.endswith(")"))
 
 
 def has_signature(text: str, signature: str) -> bool:
     """Whether any branch of `text` defines a function such as `vec4 position(mat4, vec4)`."""
-    result, name, *types = signature.replace("(", " ").replace(",", " ").rstrip(")").split()
+    result, name, *types = _words_of(signature)
     if name not in text or not re.search(rf"{name}\s*\(", text):
         return False
     parameters = ",".join(rf"[^,()]*\b{type}\b[^,()]*" for type in types) or r"\s*(?:void\s*)?"
     return bool(re.search(rf"\b{result}\s+{name}\s*\({parameters}\)\s*[{{#]", blank_comments(text)))
+
+
+@functools.cache
+def _words_of(signature: str) -> list[str]:
+    return signature.replace("(", " ").replace(",", " ").rstrip(")").split()
 
 
 class IncludeGraph:

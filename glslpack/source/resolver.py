@@ -14,7 +14,7 @@ from glslpack.syntax.outline import Directive
 
 ALIAS_LIKE = re.compile(r":\w+:|[@~#$][\w-]*(?=/)")
 """The start of an include that is likely to stand for a folder, such as `@shaders`."""
-_WITH_ARGUMENTS = re.compile(r"<\s*(\w+)\s*>((?:\(.*\))?(?:\[.*\])?)")
+_WITH_ARGUMENTS = r"<\s*(\w+)\s*>((?:\(.*\))?(?:\[.*\])?)"
 
 
 class Lookup(NamedTuple):
@@ -48,7 +48,7 @@ def lookup_target(include: Directive) -> str | None:
 
 def host_include(include: Directive) -> tuple[str, str]:
     """The name in an include that is left to a host, and arguments such as `(a,b)[0..4]`."""
-    match = _WITH_ARGUMENTS.match(include.argument)
+    match = re.match(_WITH_ARGUMENTS, include.argument)
     return (match[1], match[2]) if match else (include_target(include) or "", "")
 
 

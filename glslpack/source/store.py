@@ -6,7 +6,7 @@ import os
 import stat
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from glslpack.diagnostics import Code, GlslpackError, failure
 from glslpack.source.code_files import is_string_name, split_string_name
@@ -145,6 +145,14 @@ def is_shader_name(name: str, more_suffixes: tuple[str, ...] = ()) -> bool:
     return name.lower().endswith(SHADER_SUFFIXES + more_suffixes) and name[0] != "."
 
 
+def listing(folder: str) -> list[str]:
+    """The names in a folder, in order; none if it cannot be read."""
+    try:
+        return sorted(os.listdir(folder))
+    except OSError:
+        return []
+
+
 def walk(
     folder: str,
     output: str | None = None,
@@ -158,22 +166,38 @@ def walk(
     Hidden folders, node_modules and those that `prune` picks are left out. Python environments and
     output folders, such as `output`, count as empty. `on_error` gets each unreadable folder.
     """
-    for parent, folders, files in os.walk(folder, onerror=on_error):
-        is_foreign = parent == output or OUTPUT_RECORD in files or "pyvenv.cfg" in files
-        if is_foreign and parent != folder:
-            folders[:], files = [], []
-        if parent.count(os.sep) - folder.count(os.sep) == max_depth:
-            folders.clear()
-        folders[:] = sorted(name for name in folders if name[0] != "." and name != "node_modules")
-        if prune:
-            folders[:] = [name for name in folders if not prune(os.path.join(parent, name))]
-        paths = (
-            os.path.join(parent, name)
-            for name in sorted(files)
-            if is_shader_name(name, more_suffixes)
-        )
-        # A broken link counts, so that reading it is an error. Reading a pipe would never end.
-        yield parent, [path for path in paths if os.path.isfile(path) or not os.path.exists(path)]
+    pending = [folder]
+    while pending:
+        try:
+            with os.scandir(parent := pending.pop()) as listed:
+                children = sorted(listed, key=lambda child: child.name)
+        except OSError as error:
+            if on_error:
+                on_error(error)
+            continue
+        kinds = [(child, _kind(child)) for child in children]
+        signs = (kind for child, kind in kinds if child.name in (OUTPUT_RECORD, "pyvenv.cfg"))
+        if parent != folder and (parent == output or any(kind != "folder" for kind in signs)):
+            kinds = []
+        if parent.count(os.sep) - folder.count(os.sep) != max_depth:
+            below = (child for child, kind in reversed(kinds) if kind == "folder")
+            shown = (c for c in below if c.name[0] != "." and c.name != "node_modules")
+            pending += [c.path for c in shown if not (c.is_symlink() or (prune and prune(c.path)))]
+        files = (child for child, kind in kinds if kind == "file")
+        yield parent, [file.path for file in files if is_shader_name(file.name, more_suffixes)]
+
+
+def _kind(child: os.DirEntry[str]) -> Literal["file", "folder", "other"]:
+    """What a folder's entry leads to. Only a link costs a system call."""
+    try:
+        if child.is_file():
+            return "file"
+        if child.is_dir():
+            return "folder"
+    except OSError:
+        return "file"
+    # A broken link counts, so that reading it is an error. Reading a pipe would never end.
+    return "other" if os.path.exists(child.path) else "file"
 
 
 def shader_files(

@@ -47,10 +47,11 @@ class Declaration:
 
     sets_precision: bool = field(init=False)
     """Whether it is a top-level `precision` statement."""
+    newlines: int = field(init=False)
     _outward: "Declaration | None" = field(init=False, default=None)
 
     def __post_init__(self) -> None:
-        self.names = names_in(self.text)
+        self.names, self.newlines = names_in(self.text), self.text.count("\n")
         self.header = self.text.partition("{")[0]
         function = _FUNCTION_HEADER.fullmatch(self.header) if "(" in self.header else None
         self.function = function[1] if function else None

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from glslpack.syntax.memos import memo
 from glslpack.syntax.origins import Extent, OffsetMap, Segment
+from glslpack.syntax.records import record
 from glslpack.syntax.tokens import TOKEN, TOKEN_OR_SPACE, is_name, names_in, word_set
 
 MAX_EXPANSION_TOKENS = 500_000
@@ -76,7 +77,7 @@ def _is_list(text: str, names: Sequence[str]) -> bool:
     return is_separated and all(map(is_name, names)) and len(set(names)) == len(names)
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Expansion:
     """Text with its macros expanded, line for line."""
 

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 from glslpack.syntax.macros import Macro, parse_macro
 from glslpack.syntax.origins import Extent, LineIndex
+from glslpack.syntax.records import record
 from glslpack.syntax.tokens import COMMENT, blank_comments, join_continued_lines, names_in
 
 OPENERS = frozenset({"if", "ifdef", "ifndef"})
@@ -24,11 +25,11 @@ _QUOTED_OR_COMMENT = re.compile(rf'((?<=include)[ \t]*"[^"\n]*")|{COMMENT.patter
 _DIRECTIVE = re.compile(r"\s*#\s*(\w*)(.*)", re.DOTALL)
 _HEAD = re.compile(r"[\s\\]*(#[ \t]*\w*)")
 _WORD = re.compile(r"\A\w*")
-_GUARD_NAME = re.compile(r"_(H|GLSL|INCLUDED)_*$")
-_UNDEFINED_TEST = re.compile(r"!\s*defined\s*\(?\s*(\w+)")
+_GUARD_NAME = r"_(H|GLSL|INCLUDED)_*$"
+_UNDEFINED_TEST = r"!\s*defined\s*\(?\s*(\w+)"
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class _Lines:
     """Whole lines of a file, from `line` on."""
 
@@ -53,7 +54,7 @@ class _Lines:
         return offset
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class CodeLines(_Lines):
     """Whole lines that hold no directive."""
 
@@ -71,10 +72,14 @@ class CodeLines(_Lines):
         return not self.plain.strip()
 
     @cached_property
+    def open_parentheses(self) -> int:
+        """How many more parentheses it opens than it closes."""
+        return self.masked.count("(") - self.masked.count(")")
+
+    @cached_property
     def balance(self) -> int:
         """How many more braces and parentheses it opens than it closes."""
-        count = self.masked.count
-        return count("{") + count("(") - count("}") - count(")")
+        return self.masked.count("{") - self.masked.count("}") + self.open_parentheses
 
     def ends_in_initialiser(self, starts_in_one: bool) -> bool:
         """Whether its last statement has an `=`, and goes on in a later piece."""
@@ -82,7 +87,7 @@ class CodeLines(_Lines):
         return self.masked.find("=", end + 1) >= 0 or (starts_in_one and end < 0)
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Directive(_Lines):
     """One directive, with its comments and continuation lines."""
 
@@ -127,7 +132,8 @@ OutlinePiece = CodeLines | Directive
 
 
 def directive(text: str, line: int) -> Directive:
-    bare = _QUOTED_OR_COMMENT.sub(lambda match: match[1] or " ", text.replace("\\\n", ""))
+    if "/" in (bare := text.replace("\\\n", "")):
+        bare = _QUOTED_OR_COMMENT.sub(lambda match: match[1] or " ", bare)
     match = _DIRECTIVE.match(bare)
     name, argument = match.groups() if match else ("", "")
     return Directive(text, line, name, argument.strip())
@@ -140,7 +146,8 @@ def outline(text: str, line: int = 1) -> tuple[OutlinePiece, ...]:
         part = match[0]
         pieces.append(directive(part, line) if match[1] else CodeLines(part, line))
         line += part.count("\n")
-    return _mark_guards(pieces)
+    may_have_guard = any(isinstance(piece, Directive) and piece.name == "endif" for piece in pieces)
+    return _mark_guards(pieces) if may_have_guard else tuple(pieces)
 
 
 def _mark_guards(pieces: list[OutlinePiece]) -> tuple[OutlinePiece, ...]:
@@ -172,7 +179,7 @@ def _mark_guards(pieces: list[OutlinePiece]) -> tuple[OutlinePiece, ...]:
 def _only_sets_macros(block: Iterable[OutlinePiece], define: Directive) -> bool:
     """Whether a block only sets macros: in a file with other code, a host's switch and no guard."""
     only_sets = all(getattr(piece, "name", "") in ("define", "undef") for piece in block)
-    return only_sets and not _GUARD_NAME.search(define.subject)
+    return only_sets and not re.search(_GUARD_NAME, define.subject)
 
 
 def _is_guard(opener: Directive, define: OutlinePiece) -> bool:
@@ -182,10 +189,10 @@ def _is_guard(opener: Directive, define: OutlinePiece) -> bool:
     if opener.name == "ifndef":
         tested = [opener.subject]
     else:
-        tested = _UNDEFINED_TEST.findall(opener.argument) if opener.name == "if" else []
+        tested = re.findall(_UNDEFINED_TEST, opener.argument) if opener.name == "if" else []
     if name not in tested:
         return False
     # "#define X 1" could be a default setting, so it needs a guard's name as well.
     return define.argument == name or (
-        define.argument.split() == [name, "1"] and _GUARD_NAME.search(name) is not None
+        define.argument.split() == [name, "1"] and re.search(_GUARD_NAME, name) is not None
     )

@@ -10,7 +10,8 @@ from collections.abc import Callable, Mapping
 
 from glslpack.syntax.declarations import Declaration
 from glslpack.syntax.scopes import declared_names
-from glslpack.syntax.tokens import KEYWORDS, TOKEN, enclosed, is_name, names_in, split_at_commas
+from glslpack.syntax.self_calls import may_call_itself
+from glslpack.syntax.tokens import KEYWORDS, TOKEN, enclosed, is_name, names_in, number_suffix
 
 _DEEP = 248
 """A little under the 256 levels, and the 255 parameters, that browsers allow."""
@@ -35,6 +36,7 @@ _USUAL_GLOBAL = re.compile(
     r"(?:\w+p\s+)?+(?!(?:in|out|flat|smooth|centroid|invariant|layout)\b)\w++(?:\s++\w|\s*+[{\[])"
 )
 _UNUSUAL_HEADER = r"flat\s|smooth\s|centroid\s|invariant\s|layout|(?:in|out)\s+(?:in|out|inout)\b"
+_SAMPLERS_OF_300 = ("sampler3D", "sampler2DShadow", "samplerCubeShadow", "sampler2DArrayShadow")
 _HEADER_WORDS = ("flat", "smooth", "centroid", "invariant", "layout", "in", "out", "inout")
 
 
@@ -65,16 +67,6 @@ def _has_reused_index(declaration: Declaration) -> bool:
     names = {name for header in headers for name in re.findall(r"(\w+)\s*=(?!=)", header)}
     starts = re.findall(r"[;}]\s*(\w+)\b(?!\s*(?:[<>]|\+\+\s*\)))", text) if names else ()
     return not names.isdisjoint(starts)
-
-
-def _has_self_call(function: Declaration) -> bool:
-    """Whether a function's name appears twice with the same number of arguments after it."""
-    name, text = function.function, function.text
-    if not name or text.count(name) < 2:
-        return False
-    calls = (call for call in re.finditer(r"\b(\w++)\s*+\(", text) if call[1] == name)
-    counts = [len(split_at_commas(enclosed(text, call.end()))) for call in calls]
-    return len(set(counts)) < len(counts)
 
 
 def _has_hidden_parameter(function: Declaration) -> bool:
@@ -123,10 +115,13 @@ def _has_wide_integer(declaration: Declaration) -> object:
     )
 
 
-def _has_number_suffix(declaration: Declaration) -> object:
+def _has_number_suffix(declaration: Declaration) -> bool:
     """Whether a number ends in letters. Making digits alike, and letters too, speeds the search."""
     text = declaration.text.encode(errors="replace").translate(_ALIKE, delete=b"uU")
-    return re.search(rb"0ff*\b", text.replace(b".f", b"0f"))
+    if not re.search(rb"0ff*\b", text.replace(b".f", b"0f")):
+        return False
+    # That also finds `0x1f` and `to2s`.
+    return any(map(number_suffix, TOKEN.findall(declaration.text)))
 
 
 def _is_deep(declaration: Declaration) -> bool:
@@ -147,13 +142,18 @@ def _has_unusual_qualifiers(declaration: Declaration) -> object:
     return not _USUAL_GLOBAL.match(declaration.text) or "layout" in declaration.text.lstrip()[1:]
 
 
+def _is_not_sampler_precision(declaration: Declaration) -> bool:
+    """False for a `precision` statement for one of ES 3.00's samplers, as hosts' prefixes have."""
+    return not declaration.sets_precision or declaration.names.isdisjoint(_SAMPLERS_OF_300)
+
+
 PHRASES: Mapping[str, Callable[[Declaration], object]] = {
     "<function>": lambda decl: decl.function,
     "<variable>": lambda decl: not decl.function,
     "<block>": lambda decl: decl.has_body and not (decl.function or "struct" in decl.names),
     # A void function as its callers see it, without statements.
     "<void-function>": lambda decl: "void" in decl.names and decl.text.endswith(("{}", ";")),
-    "<self-call>": _has_self_call,
+    "<self-call>": may_call_itself,
     "<hidden-parameter>": _has_hidden_parameter,
     "<unusual-qualifiers>": _has_unusual_qualifiers,
     "<uncounted-loop>": _has_uncounted_loop,
@@ -161,6 +161,7 @@ PHRASES: Mapping[str, Callable[[Declaration], object]] = {
     "<reused-index>": _has_reused_index,
     "<comma-operator>": _has_comma_operator,
     "<unary-plus>": _has_unary_plus,
+    "<not-sampler-precision>": _is_not_sampler_precision,
     "<deep>": _is_deep,
     "<computed-index>": _pattern(r"\[(?![\d\s]*\])"),
     # Brackets after a declared name, or before one. A large array's size has more than 3 digits.

@@ -28,6 +28,7 @@ from glslpack.syntax.outline import (
 from glslpack.syntax.tokens import NAME, TOKEN
 
 _SOLE_TEST = re.compile(rf"(!?)\s*{DEFINED.pattern}")
+_STARTS_BRANCH = OPENERS | BRANCHES
 _UNKNOWN_VALUE = "__UNKNOWN__"
 
 
@@ -86,7 +87,8 @@ class Preprocessor:
         self._may_be_injected = is_open
         self._states: dict[str, State] = {}
         self._open_conditionals: list[Conditional] = []
-        self._line = 1
+        self.line = 1
+        """The line on which the next piece starts."""
         self._line_shift = 0
         self._line_names_next = True
         self._fault: Fault[str] | None = None
@@ -137,15 +139,15 @@ class Preprocessor:
 
     def step(self, piece: OutlinePiece) -> PreprocessedPiece:
         """Take the next piece. Raises MacroLimitError."""
-        line, was_live = self._line, self.live
-        self._line += piece.text.count("\n")
+        line, was_live = self.line, self.live
+        self.line += piece.text.count("\n")
         if not isinstance(piece, Directive):
             return PreprocessedPiece(piece, line, was_live, piece if was_live else None)
         closed = self.conditionals[-1] if piece.name == "endif" and self.conditionals else None
         self._fault = self._form_fault(piece) if piece.name in CONDITIONALS else None
         self.feed(piece, line)
         residue = self._residue(piece) if closed is None else piece if closed.is_open else None
-        starts_branch = piece.name in OPENERS | BRANCHES and self.conditionals
+        starts_branch = piece.name in _STARTS_BRANCH and self.conditionals
         verdict = self.conditionals[-1].verdicts[-1] if starts_branch else None
         return PreprocessedPiece(piece, line, was_live or self.live, residue, self._fault, verdict)
 

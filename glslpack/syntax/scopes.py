@@ -79,7 +79,7 @@ def names_by_scope(pieces: Sequence[OutlinePiece]) -> Iterator[tuple[int, NameTo
             scanner.join()
 
 
-@dataclass(slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class _Level:
     """A bracket that is open, or the top level."""
 
@@ -103,7 +103,7 @@ class _State(NamedTuple):
     last: tuple[str, str]
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Fork:
     """A choice between texts that is being read."""
 

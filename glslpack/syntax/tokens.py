@@ -16,12 +16,10 @@ _TOKEN = rf"[A-Za-z_]\w*|{_NUMBER}|{_OPERATOR}|\S"
 TOKEN = re.compile(_TOKEN, re.ASCII)
 TOKEN_OR_SPACE = re.compile(rf"\s+|{_TOKEN}", re.ASCII)
 
-_SUFFIXED = re.compile(
-    r"(?:0[xX][0-9a-fA-F]++|(?!0[xX])[\d.]++(?:[eE][-+]?\d++)?+)([uU]?[fFlLhHsS]+)"
-)
+_SUFFIXED = r"(?:0[xX][0-9a-fA-F]++|(?!0[xX])[\d.]++(?:[eE][-+]?\d++)?+)([uU]?[fFlLhHsS]+)"
 _PARENTHESIS = re.compile(r"[()]")
 _ONLY_WORDS = re.sub(rb"\W", b" ", bytes(range(256)))
-_CONTINUED_LINE = re.compile(r"^(?:[^\n]*\\\n)+[^\n]*", re.MULTILINE)
+_CONTINUED_LINE = r"(?m)^(?:[^\n]*\\\n)+[^\n]*"
 _NEVER_FUSING = frozenset("()[]{},;?:")
 _FUSING_PAIRS = frozenset(
     "++ -- << >> && || ^^ ## // /* += -= *= /= %= &= |= ^= <= >= == !=".split()
@@ -68,8 +66,8 @@ def join_continued_lines(text: str) -> str:
     """Splice backslash continuations, and pad with empty lines to keep later line numbers."""
     if "\\\n" not in text:
         return text
-    return _CONTINUED_LINE.sub(
-        lambda line: line[0].replace("\\\n", "") + "\n" * line[0].count("\n"), text
+    return re.sub(
+        _CONTINUED_LINE, lambda line: line[0].replace("\\\n", "") + "\n" * line[0].count("\n"), text
     )
 
 
@@ -85,7 +83,7 @@ def integer_value(token: str) -> int | None:
 
 def number_suffix(token: str) -> str:
     """A number's dialect suffix, such as "f" or "ul". A plain "u" does not count as one."""
-    match = _SUFFIXED.fullmatch(token)
+    match = re.fullmatch(_SUFFIXED, token)
     return match[1] if match else ""
 
 

@@ -17,6 +17,7 @@ from glslpack.syntax.macros import Expansion, Macro, MacroError, MacroLimitError
 from glslpack.syntax.origins import Extent, LineIndex, Position
 from glslpack.syntax.outline import Directive, OutlinePiece
 from glslpack.syntax.preprocessor import PreprocessedPiece, Preprocessor
+from glslpack.syntax.records import record
 from glslpack.syntax.tokens import NAME
 
 
@@ -69,7 +70,7 @@ class MacroDefinition(NamedTuple):
         return Location(self.line, self.directive.extent_of(self.macro.name))
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class _ExpandedLines:
     """Lines in which macros were expanded: from `line` up to `end_line`."""
 
@@ -88,7 +89,7 @@ class _ExpandedLines:
         return before.position(start), before.position(max(end - 1, start))
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class TranslationUnit:
     """The active declarations and directives of one shader."""
 
@@ -228,13 +229,17 @@ class _UnitReader:
         if not self._unexpanded:
             self.expanding_line = self._line
         self.pieces.append(read := self.preprocessor.step(piece))
-        self._line += (newlines := piece.text.count("\n"))
-        text = "\n" * newlines
+        newlines = self.preprocessor.line - self._line
+        self._line += newlines
         if read.is_live and not isinstance(piece, Directive) and not piece.is_blank:
             text, macros = piece.plain, self.preprocessor.macros
-            self._parentheses += text.count("(") - text.count(")")
+            self._parentheses += piece.open_parentheses
             if "__LINE__" in piece.names or not macros.keys().isdisjoint(piece.names):
                 self._needs_expanding = True
+        elif self._unexpanded or self._expanded:
+            text = "\n" * newlines
+        else:
+            return  # No declaration is under way, so nothing needs these lines.
         self._unexpanded.append(text)
         if self._parentheses <= 0:
             self.flush()
@@ -268,8 +273,8 @@ class _UnitReader:
             return
         line, indent = self._expanded_line, 0
         for declaration in declarations:
-            text = declaration.text
-            self.items.append(UnitItem(declaration, line, indent, line + text.count("\n")))
-            line = self.items[-1].last_line
-            indent = len(text) - text.rfind("\n") - 1 if "\n" in text else indent + len(text)
+            text, newlines = declaration.text, declaration.newlines
+            self.items.append(UnitItem(declaration, line, indent, line + newlines))
+            line += newlines
+            indent = len(text) - text.rfind("\n") - 1 if newlines else indent + len(text)
         self._expanded, self._braces = [], 0

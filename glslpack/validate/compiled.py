@@ -1,18 +1,22 @@
 """A shader as its driver gets it, and the target that it is checked against."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from glslpack.hosts import Host, load_host
 from glslpack.link.bundle import Bundle
 from glslpack.semantics.builtins import webgl_extensions
 from glslpack.semantics.profile import Profile
-from glslpack.semantics.resolved import ResolvedUnit
+from glslpack.syntax.records import record
 from glslpack.syntax.unit import TranslationUnit
 from glslpack.validate.targets import is_vulkan
 
+if TYPE_CHECKING:
+    from glslpack.semantics.resolved import ResolvedUnit
 
-@dataclass(frozen=True, eq=False)
+
+@record
 class CompiledUnit:
     """A bundle with whatever its host puts around it, and its target."""
 
@@ -37,8 +41,10 @@ class CompiledUnit:
         return self.bundle.unit
 
     @cached_property
-    def resolved(self) -> ResolvedUnit:
+    def resolved(self) -> "ResolvedUnit":
         """The unit as the checks have read it so far. The lints go on from there."""
+        from glslpack.semantics.resolved import ResolvedUnit
+
         return ResolvedUnit(self.unit, self.target)
 
     @cached_property

@@ -21,12 +21,12 @@ NEWER_COMPILER_HELP = (
     " --validator PATH picks one of several"
 )
 
-_MESSAGE = re.compile(r"(ERROR|WARNING): (?:\S*?:(-?\d+): )?(?:'(.*?)' : +)?(.*)")
-_BANNER = re.compile(r"^Glslang Version:.*?^ARB_GL_gl_spirv.*?$", re.DOTALL | re.MULTILINE)
-_NOISE = re.compile(r"\d+ compilation errors")
-_LIMIT = re.compile(r"^(\w+) (-?\d+)\s*$", re.MULTILINE)
+_MESSAGE = r"(ERROR|WARNING): (?:\S*?:(-?\d+): )?(?:'(.*?)' : +)?(.*)"
+_BANNER = r"(?sm)^Glslang Version:.*?^ARB_GL_gl_spirv.*?$"
+_NOISE = r"\d+ compilation errors"
+_LIMIT = r"(?m)^(\w+) (-?\d+)\s*$"
 # Limits that are the same on every GPU, and that size built-in arrays.
-_FIXED_LIMIT = re.compile(r"^[a-z]|PatchVertices|Distances|DrawBuffers")
+_FIXED_LIMIT = r"^[a-z]|PatchVertices|Distances|DrawBuffers"
 _HIGH_LIMIT = 16384
 
 
@@ -83,14 +83,14 @@ def _high_limits(program: str) -> str:
     """glslang's own configuration, with every limit that depends on the GPU out of reach."""
 
     def raised(name: str, value: int) -> int:
-        if _FIXED_LIMIT.search(name):
+        if re.search(_FIXED_LIMIT, name):
             return value
         return -_HIGH_LIMIT if name.startswith("Min") else max(value, _HIGH_LIMIT)
 
     said = subprocess.run(
         [program, "-c"], stdin=subprocess.DEVNULL, capture_output=True, timeout=TIMEOUT_SECONDS
     )
-    limits = _LIMIT.findall(said.stdout.decode(errors="replace"))
+    limits = re.findall(_LIMIT, said.stdout.decode(errors="replace"))
     return "".join(f"{name} {raised(name, int(value))}\n" for name, value in limits)
 
 
@@ -172,7 +172,7 @@ class Run:
             return verdicts
         # On Windows a crash has a positive status too, so only a second try tells it apart.
         if status > 0 and not has_errors and not self._works_otherwise():
-            said = _BANNER.sub("", output).strip().partition("\n")[0]
+            said = re.sub(_BANNER, "", output).strip().partition("\n")[0]
             message = f"{self._program} failed with status {status}" + f": {said}" * bool(said)
             raise failure(Code.MISSING_PROGRAM, message, install_command())
         if len(self._inputs) == 1 or self._link:
@@ -203,7 +203,8 @@ def read_output(output: str) -> list[Message]:
     """The messages in what glslang said of one shader or program."""
     messages: list[Message] = []
     for line in output.splitlines():
-        if (match := _MESSAGE.match(line)) and not _NOISE.search(line):
+        match = re.match(_MESSAGE, line) if line.startswith(("ERROR", "WARNING")) else None
+        if match and not re.search(_NOISE, line):
             kind, number, token, text = match.groups()
             line_number = int(number) if number else None
             messages.append(Message(kind == "ERROR", line_number, token or "", text.strip()))

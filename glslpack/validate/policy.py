@@ -8,7 +8,7 @@ from glslpack.diagnostics import WARNING_CODES, Diagnostic
 from glslpack.source.files import Source
 from glslpack.syntax.tokens import COMMENT
 
-_SILENCER = re.compile(r"\bglslpack-ignore(-file)?\b(.*)")
+_SILENCER = r"\bglslpack-ignore(-file)?\b(.*)"
 
 
 def apply_policy(
@@ -35,7 +35,7 @@ def silencer(code: str, *, is_for_file: bool) -> str:
 def _is_silenced(warning: Diagnostic, text: str) -> bool:
     """Whether a `glslpack-ignore` covers a warning: on its line, alone above it, or as -file."""
     for comment in COMMENT.finditer(text) if "glslpack-ignore" in text else ():
-        if not (match := _SILENCER.search(comment[0])):
+        if not (match := re.search(_SILENCER, comment[0])):
             continue
         line = text.count("\n", 0, comment.end()) + 1
         is_alone = not text[text.rfind("\n", 0, comment.start()) + 1 : comment.start()].strip()

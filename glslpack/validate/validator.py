@@ -6,13 +6,13 @@ only lines, so for a WebGL shader that it refuses, all the checks run and say wh
 
 from collections.abc import Sequence
 from contextlib import ExitStack
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from glslpack.diagnostics import Code, Diagnostic
 from glslpack.source.resolver import IncludeResolver
 from glslpack.syntax.faults import Fault, Location
 from glslpack.syntax.parser import deep_recursion
-from glslpack.validate import glslang, spirv
+from glslpack.validate import glslang
 from glslpack.validate.compiled import CompiledUnit
 from glslpack.validate.glslang import BUILTIN, Message
 from glslpack.validate.masking import (
@@ -21,7 +21,9 @@ from glslpack.validate.masking import (
     text_to_validate,
     with_default_version,
 )
-from glslpack.validate.own_faults import has_syntax_error, own_faults
+
+if TYPE_CHECKING:
+    from glslpack.validate.spirv import SpirvModule
 
 _Faults = list[Fault[Location]]
 
@@ -50,6 +52,9 @@ def validate(
     said: dict[CompiledUnit, list[Message]] = {}
     with ExitStack() as stack:
         runs = [(b, stack.enter_context(_start(b, validator))) for b in batches if b]
+        # Imported only now, since that too can be done while glslang runs.
+        from glslpack.validate.own_faults import own_faults
+
         # Without glslang, the checks judge all of a WebGL shader.
         own = {s: own_faults(s, only_triggered=s in vouched) for s in shaders}
         for batch, running in runs:
@@ -75,12 +80,10 @@ def _is_for_glslang(shader: CompiledUnit) -> bool:
     return not (shader.is_spirv or (shader.profile.is_webgl and is_beyond_glslang(shader)))
 
 
-def _compile(
-    shaders: Sequence[CompiledUnit], compiler: str
-) -> dict[CompiledUnit, spirv.SpirvModule]:
-    def run(
-        batch: Sequence[CompiledUnit], **options: bool
-    ) -> dict[CompiledUnit, spirv.SpirvModule]:
+def _compile(shaders: Sequence[CompiledUnit], compiler: str) -> dict[CompiledUnit, "SpirvModule"]:
+    from glslpack.validate import spirv
+
+    def run(batch: Sequence[CompiledUnit], **options: bool) -> dict[CompiledUnit, "SpirvModule"]:
         inputs = [
             spirv.SpirvInput(
                 text_to_validate(member, **options),
@@ -128,6 +131,7 @@ def _with_glslangs_faults(
 ) -> _Faults:
     from glslpack.validate.differences import unexcused
     from glslpack.validate.messages import Complaint, read_messages
+    from glslpack.validate.own_faults import own_faults
 
     if shader.profile.is_webgl and any(message.is_error for message in messages):
         own = own_faults(shader, only_triggered=False)
@@ -144,6 +148,8 @@ def _with_glslangs_faults(
 
 
 def _merged(own: _Faults, glslangs: _Faults) -> _Faults:
+    from glslpack.validate.own_faults import has_syntax_error
+
     if has_syntax_error(glslangs):
         # In code that does not parse, what the checks find is a guess.
         own = [fault for fault in own if fault.code == Code.WRONG_VERSION]

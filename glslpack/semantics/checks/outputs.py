@@ -80,7 +80,7 @@ def unplaced_outputs(shader: ResolvedUnit) -> UnitFaults:
 def shared_locations(shader: ResolvedUnit) -> UnitFaults:
     """The fragment outputs, or vertex inputs, whose locations are already taken."""
     by_index: dict[int, list[tuple[range, Symbol]]] = {}
-    for symbol in _located_variables(shader):
+    for symbol in _located_variables(shader) if "location" in shader.unit.names else ():
         layout = read_layout(symbol.qualifiers)
         if not symbol.type or (start := layout.location) is None:
             continue

@@ -54,13 +54,25 @@ class Lint(NamedTuple):
 _ODD_QUALIFIERS = [Trigger("<unusual-qualifiers>")]
 _HAS_LIMIT = Trigger("", "*gl_Max*")
 _HAS_SAMPLER_STRUCT = Trigger("", "struct *sampler*")
+_SELF_CALL = Trigger("<self-call>")
+# That phrase takes these for constructors, but in the oldest versions they are the user's names.
+_OWN_UNSIGNED = Trigger("uint|uvec2|uvec3|uvec4")
 _AGGREGATE = "[|struct|gl_DepthRange|<block>|<void-function>"
+_RARE_TYPES = (
+    "samplerExternalOES|sampler3D|samplerShadow|samplerCubeShadow|sampler2DRectShadow"
+    "|*DShadow*|*ArrayShadow*"
+)
 _NARROW = "lowp|mediump"
 _ON_PHONES = "es webgl|gles|vulkan"
 
 # A node's checks run in this order, and the first that finds a fault ends them.
 CHECKS: Mapping[type, Sequence[Check]] = {
-    tree.Name: [Check(names.variable_name, [Trigger("samplerExternalOES|*Shadow*|sampler3D")])],
+    tree.Name: [
+        Check(names.variable_name, [Trigger(_RARE_TYPES)], "webgl 100"),
+        Check(
+            names.variable_name, [Trigger(f"{_RARE_TYPES} <not-sampler-precision>")], "webgl 300"
+        ),
+    ],
     tree.Literal: [
         Check(expressions.number_suffix, [Trigger("<number-suffix>")]),
         Check(es100.unsigned_literal, where="webgl 100"),
@@ -166,7 +178,8 @@ CHECKS: Mapping[type, Sequence[Check]] = {
     tree.Jump: [Check(statements.jump)],
     # These checks get each top-level node, and all of their faults are reported.
     ResolvedItem: [
-        Check(call_graph.direct_recursion, [Trigger("<self-call>")], "all"),
+        Check(call_graph.direct_recursion, [_SELF_CALL], "300+|130+"),
+        Check(call_graph.direct_recursion, [_SELF_CALL, _OWN_UNSIGNED], "100|110|120"),
         Check(loops.endless_loop, [Trigger("for|while <uncounted-loop>")], "webgl 300"),
         Check(limits.deep_nesting, [Trigger("<deep>")]),
         Check(

@@ -1,12 +1,13 @@
 """What a lint of a whole shader is given."""
 
 from collections.abc import Callable, Mapping, Sequence, Set
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 from typing import NamedTuple
 
 from glslpack.semantics.functions import Definition, definitions_in
 from glslpack.semantics.resolved import ResolvedItem, ResolvedUnit
+from glslpack.syntax.records import record
 from glslpack.syntax.unit import UnitItem
 
 
@@ -20,7 +21,7 @@ class NextStage(NamedTuple):
     """Finds the outputs that it reads, by their names in this shader."""
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class LintedShader:
     """A valid shader, and what is known of its surroundings."""
 
