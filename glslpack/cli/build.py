@@ -127,7 +127,12 @@ def _build(
     if not (report.ok or (session.settings.keep_going and report.passed)):
         console.show_failure(report)
         return report
-    changes = session.write(report, depfile, gallery)
+    try:
+        changes = session.write(report, depfile, gallery)
+    except GlslpackError as error:
+        # A program that failed keeps its outputs, which may be why the others cannot be written.
+        errors = (diagnostic for diagnostic in report.diagnostics if diagnostic.is_error)
+        raise GlslpackError(*errors, *error.diagnostics) from None
     console.show(report, is_rebuild=is_rebuild)
     seconds = time.perf_counter() - started
     if console.has_text and is_rebuild:

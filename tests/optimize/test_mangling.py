@@ -301,6 +301,14 @@ def test_a_partial_build_that_would_disagree_is_refused(project, edit, flags, sy
     assert (project.root / "dist/.glslpack-names.json").exists() == bool(flags)
 
 
+def test_a_program_that_fails_is_not_left_in_disagreement(project):
+    mangled(project, {"sky.vert": vertex(), "sky.frag": fragment()})
+    project.write({"sky.frag": fragment('#include "missing.glsl"')})
+    before = project.files()
+    codes = [fault["code"] for fault in project.diagnostics("build", "-k", *MANGLE, status=2)]
+    assert codes == ["missing-chunk", "usage"] and project.files() == before
+
+
 def test_the_cache_gives_what_a_fresh_build_does(project):
     mangled(project, {})
     project.write({"app.js": 'set("uSwell");'})
