@@ -15,6 +15,7 @@ from glslpack.hosts.tables import DEFAULT_HOST, UserHosts, all_evidence, load_ho
 from glslpack.semantics.features import uses_undeclared
 from glslpack.semantics.types import declares_float
 from glslpack.source.files import Source
+from glslpack.syntax.cached import cached_property
 from glslpack.syntax.outline import CONDITIONALS, CodeLines
 from glslpack.syntax.qualifiers import PRECISIONS
 from glslpack.syntax.records import record
@@ -38,18 +39,18 @@ class UnhostedStage:
     imported: Sequence[str] = ()
     """For a shader in a string, the packages that its code imports."""
 
-    @functools.cached_property
+    @cached_property
     def own_names(self) -> frozenset[str]:
         """The names in the entry's own code, in any branch."""
         code = (piece for piece in self.entry.pieces if isinstance(piece, CodeLines))
         return frozenset().union(*(piece.names for piece in code))
 
-    @functools.cached_property
+    @cached_property
     def names(self) -> frozenset[str]:
         """The names in the entry and its chunks, as they are written and as they are compiled."""
         return self.own_names.union(self.shader.code_names, self.shader.unit.names)
 
-    @functools.cached_property
+    @cached_property
     def own_tests(self) -> list[str]:
         """The macros that the entry itself tests, and leaves to someone else to define."""
         tests = (line.names for line in self.entry.directives if line.name in CONDITIONALS)

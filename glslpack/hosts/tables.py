@@ -15,7 +15,6 @@ import functools
 import importlib
 import json
 import os
-import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -135,8 +134,11 @@ def _built_in(name: str, header: str = "") -> Table:
     import tomllib
 
     with open(os.path.join(_FOLDER, f"{name}.toml"), encoding="utf-8") as file:
-        tables = re.split(r"(?m)^(?=\[)", file.read())
-    return tomllib.loads("".join(table for table in tables if table.startswith(header)))
+        text = file.read()
+    if header:
+        tables = (f"[{table}" for table in text.split("\n[")[1:])
+        text = "\n".join(table for table in tables if table.startswith(header))
+    return tomllib.loads(text)
 
 
 def _settings(table: Table, stage: str, user_tables: UserHosts) -> Table:

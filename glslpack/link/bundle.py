@@ -6,12 +6,12 @@ import math
 import re
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import field, replace
-from functools import cached_property
 from typing import Any, NamedTuple
 
 from glslpack.diagnostics import Code, Diagnostic, Span
 from glslpack.link.branches import Branches
 from glslpack.source.files import Inclusion, Source
+from glslpack.syntax.cached import cached_property
 from glslpack.syntax.language import ES_100, Version, parse_version
 from glslpack.syntax.origins import Extent, LineIndex, OffsetMap, Position, Segment, edit
 from glslpack.syntax.outline import CodeLines, Directive, OutlinePiece, directive, outline

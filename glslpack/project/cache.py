@@ -218,16 +218,20 @@ def _remove_old_records(folder: str) -> None:
 
 def _own_version() -> str:
     """An id for this copy of glslpack: its version and, for a checkout, its files' stamps."""
-    stamps = map(stamp, sorted(_own_files(os.path.dirname(os.path.dirname(__file__)))))
-    return f"{VERSION} {hash(tuple((file.modified_ns, file.size) for file in stamps if file))}"
+    stamps = sorted(_own_stamps(os.path.dirname(os.path.dirname(__file__))))
+    return f"{VERSION} {hash(tuple(stamps))}"
 
 
-def _own_files(folder: str) -> Iterator[str]:
+def _own_stamps(folder: str) -> Iterator[tuple[int, int]]:
     for child in list(os.scandir(folder)):
-        if not child.is_dir():
-            yield child.path
-        elif child.name != "__pycache__":
-            yield from _own_files(child.path)
+        if child.is_dir():
+            yield from _own_stamps(child.path) if child.name != "__pycache__" else ()
+            continue
+        try:
+            status = child.stat()
+        except OSError:
+            continue  # An editor's temporary file may be gone by now.
+        yield status.st_mtime_ns, status.st_size
 
 
 def _validator_version(validator: str | None) -> object:

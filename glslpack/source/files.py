@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 from glslpack.diagnostics import (
@@ -18,6 +17,7 @@ from glslpack.diagnostics import (
 )
 from glslpack.source.code_files import is_code_file
 from glslpack.source.glslify import SCHEME, parse_pragma
+from glslpack.syntax.cached import cached_property
 from glslpack.syntax.origins import Extent, LineIndex
 from glslpack.syntax.outline import OPENERS, CodeLines, Directive, OutlinePiece, outline
 from glslpack.syntax.records import record

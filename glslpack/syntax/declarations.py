@@ -139,6 +139,7 @@ class Nesting(NamedTuple):
 
 
 TOP_LEVEL = Nesting()
+_COMPLETE = Nesting(is_complete=True)
 
 
 def scan_declaration(text: str, position: int, nesting: Nesting) -> tuple[int | None, Nesting]:
@@ -159,7 +160,7 @@ def scan_declaration(text: str, position: int, nesting: Nesting) -> tuple[int | 
             is_function = is_function if braces else follows_parenthesis
             braces += 1
         elif sign == ";" or (braces == 1 and is_function):
-            return position, Nesting(0, unmatched, False, False, not unmatched)
+            return position, Nesting(0, unmatched) if unmatched else _COMPLETE
         elif braces:
             braces -= 1
         else:

@@ -1,11 +1,11 @@
 """Macro definitions and their expansion."""
 
-import functools
 import itertools
 import re
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 
+from glslpack.syntax.cached import cached_property
 from glslpack.syntax.memos import memo
 from glslpack.syntax.origins import Extent, OffsetMap, Segment
 from glslpack.syntax.records import record
@@ -85,7 +85,7 @@ class Expansion:
     runs: list[tuple[Extent, list[_Marked]]]
     """The ranges of the original that were expanded, each with the tokens that it became."""
 
-    @functools.cached_property
+    @cached_property
     def text(self) -> str:
         parts, position = [], 0
         for (start, end), tokens in self.runs:
@@ -95,7 +95,7 @@ class Expansion:
             position = end
         return "".join(parts) + self.original[position:]
 
-    @functools.cached_property
+    @cached_property
     def origins(self) -> OffsetMap:
         """Maps `text` to `original`: an argument to itself, and a macro's body to its call."""
         segments, position, length = [], 0, 0

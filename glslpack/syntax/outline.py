@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property
 
+from glslpack.syntax.cached import cached_property
 from glslpack.syntax.macros import Macro, parse_macro
 from glslpack.syntax.origins import Extent, LineIndex
 from glslpack.syntax.records import record
@@ -25,6 +25,7 @@ _QUOTED_OR_COMMENT = re.compile(rf'((?<=include)[ \t]*"[^"\n]*")|{COMMENT.patter
 _DIRECTIVE = re.compile(r"\s*#\s*(\w*)(.*)", re.DOTALL)
 _HEAD = re.compile(r"[\s\\]*(#[ \t]*\w*)")
 _WORD = re.compile(r"\A\w*")
+_WORD_CHARACTER = re.compile(r"\w")
 _GUARD_NAME = r"_(H|GLSL|INCLUDED)_*$"
 _UNDEFINED_TEST = r"!\s*defined\s*\(?\s*(\w+)"
 
@@ -105,7 +106,7 @@ class Directive(_Lines):
         """The argument's first word: the macro of a `#define`, the kind of a `#pragma`."""
         return str(_WORD.findall(self.argument)[0])
 
-    @property
+    @cached_property
     def macro(self) -> Macro | None:
         """The macro that it defines, if it is a `#define` with a name."""
         return parse_macro(self.argument) if self.name == "define" else None
@@ -123,9 +124,12 @@ class Directive(_Lines):
     def extent_of(self, part: str) -> Extent:
         """The range of a part of the argument within `text`; failing that, `extent`."""
         masked = _QUOTED_OR_COMMENT.sub(lambda match: match[1] or " " * len(match[0]), self.text)
-        pattern = re.compile(rf"(?<!\w){re.escape(part)}(?!\w)")
-        match = pattern.search(masked, self.extent[1])
-        return match.span() if match and part else self.extent
+        start = self.extent[1] - 1
+        while part and (start := masked.find(part, start + 1)) >= 0:
+            end = start + len(part)
+            if not (_WORD_CHARACTER.match(masked, start - 1) or _WORD_CHARACTER.match(masked, end)):
+                return start, end
+        return self.extent
 
 
 OutlinePiece = CodeLines | Directive

@@ -13,6 +13,8 @@ from glslpack.syntax.scopes import declared_names
 from glslpack.syntax.self_calls import may_call_itself
 from glslpack.syntax.tokens import KEYWORDS, TOKEN, enclosed, is_name, names_in, number_suffix
 
+Phrase = Callable[[Declaration], object]
+
 _DEEP = 248
 """A little under the 256 levels, and the 255 parameters, that browsers allow."""
 
@@ -27,9 +29,10 @@ _LITERAL_LOOP = (
 _ASSIGNED = r"\b(\w++)[\s)]*+(?:[-+*/%]?=(?!=)|\+\+|--)|(?:\+\+|--)[\s(]*+(\w+)"
 _STATEMENT_HEADER = re.compile(r"\b(?:if|for|while)\s*\(")
 _OPERATOR = r"[-+*/%&|^<>=?!~(\[]"
-_LONG_INTEGER = re.compile(r"[0-9](?<![\w.].)(?:[xX]\w{5}|\d{4,}+(?![.eE]))")
+_LONG_INTEGER = r"[0-9](?<![\w.].)(?:[xX]\w{5}|\d{4,}+(?![.eE]))"
 _COMPUTED_INTEGER = re.compile(r"const\b[^;=(]*int\s[^;=(]*=(?!\s*\d{1,4};)")
-_ALIKE = bytes.maketrans(b"123456789FlLhHsS", b"000000000fffffff")
+_ALIKE = bytes.maketrans(b"123456789FlLhHsSX", b"000000000fffffffx")
+_SUFFIX = re.compile(rb"0ff*\b")
 _USUAL_GLOBAL = re.compile(
     r"\s*(?:layout\s*\(\s*(?:location\s*=\s*[0-7]|std140)\s*\)\s*)?"
     r"(?:(?:(?:flat|smooth|centroid)\s+)?(?:in|out)\s+|(?:uniform|attribute|varying|const)\s+)?"
@@ -40,7 +43,7 @@ _SAMPLERS_OF_300 = ("sampler3D", "sampler2DShadow", "samplerCubeShadow", "sample
 _HEADER_WORDS = ("flat", "smooth", "centroid", "invariant", "layout", "in", "out", "inout")
 
 
-def _pattern(pattern: str) -> Callable[[Declaration], object]:
+def _pattern(pattern: str) -> Phrase:
     return lambda declaration: re.search(pattern, declaration.text)
 
 
@@ -107,18 +110,22 @@ def _has_unary_plus(declaration: Declaration) -> bool:
     return any(text[at + len(enclosed(text, at)) + 1 :].lstrip().startswith("+") for at in starts)
 
 
+def _alike(text: str) -> bytes:
+    """The text with all digits alike, and the letters of suffixes too. That speeds a search."""
+    return text.encode("ascii", "replace").translate(_ALIKE, b"uU")
+
+
 def _has_wide_integer(declaration: Declaration) -> object:
     """Whether it has a literal of over 16 bits, or a constant that is more than a short literal."""
     text = declaration.text
-    return _LONG_INTEGER.search(text) or (
-        "const" in declaration.names and _COMPUTED_INTEGER.search(text)
-    )
+    alike = _alike(text)
+    has_long = (b"00000" in alike or b"0x" in alike) and re.search(_LONG_INTEGER, text)
+    return has_long or ("const" in declaration.names and _COMPUTED_INTEGER.search(text))
 
 
 def _has_number_suffix(declaration: Declaration) -> bool:
-    """Whether a number ends in letters. Making digits alike, and letters too, speeds the search."""
-    text = declaration.text.encode(errors="replace").translate(_ALIKE, delete=b"uU")
-    if not re.search(rb"0ff*\b", text.replace(b".f", b"0f")):
+    """Whether a number ends in letters."""
+    if not _SUFFIX.search(_alike(declaration.text).replace(b".f", b"0f")):
         return False
     # That also finds `0x1f` and `to2s`.
     return any(map(number_suffix, TOKEN.findall(declaration.text)))
@@ -147,7 +154,7 @@ def _is_not_sampler_precision(declaration: Declaration) -> bool:
     return not declaration.sets_precision or declaration.names.isdisjoint(_SAMPLERS_OF_300)
 
 
-PHRASES: Mapping[str, Callable[[Declaration], object]] = {
+PHRASES: Mapping[str, Phrase] = {
     "<function>": lambda decl: decl.function,
     "<variable>": lambda decl: not decl.function,
     "<block>": lambda decl: decl.has_body and not (decl.function or "struct" in decl.names),

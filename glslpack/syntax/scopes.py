@@ -41,7 +41,7 @@ class NameToken(NamedTuple):
 @memo(maxsize=1024)
 def declarations_in(code: str) -> tuple[NameToken, ...]:
     """Each name that comment-free code declares, at any depth."""
-    return tuple(token for token in Scanner().read(code) if token.declares)
+    return tuple([token for token in Scanner().read(code) if token.declares])
 
 
 def declared_names(code: str) -> frozenset[str]:
@@ -145,8 +145,8 @@ class Scanner:
 
     def read(self, code: str, following: str = "") -> Iterator[NameToken]:
         """The names in the next text. `following` is the token after it."""
-        tokens = [token for token in TOKEN.finditer(code) if token[0] != "\\"]
-        words = [*self._last, *(token[0] for token in tokens), following]
+        tokens = list(TOKEN.finditer(code.replace("\\", " ")))
+        words = [*self._last, *[token[0] for token in tokens], following]
         self._last = words[-3], words[-2]
         neighbours = zip(words, words[1:], words[2:], words[3:], strict=False)
         for token, (earlier, before, word, after) in zip(tokens, neighbours, strict=True):
@@ -163,11 +163,15 @@ class Scanner:
 
     def use(self, start: int, name: str) -> NameToken:
         """What a name is if it is used at this point."""
-        levels = [level for level in self.levels[1:] if level.kind != "members"]
-        if any(name in level.names for level in levels):
-            return NameToken(start, name, "local")
-        is_unsure = any(name in level.unsure_names for level in levels)
-        return NameToken(start, name, "local" if is_unsure else "global", may_be_global=is_unsure)
+        is_unsure = False
+        for level in self.levels[1:]:
+            if level.kind != "members":
+                if name in level.names:
+                    return NameToken(start, name, "local")
+                is_unsure |= name in level.unsure_names
+        if is_unsure:
+            return NameToken(start, name, "local", may_be_global=True)
+        return NameToken(start, name, "global")
 
     def _classify(self, start: int, name: str, before: str, after: str) -> NameToken:
         top, is_global = self.levels[-1], len(self.levels) == 1

@@ -46,8 +46,8 @@ def is_number(token: str) -> bool:
 
 def names_in(text: str) -> frozenset[str]:
     """The identifiers in `text`. Three times as fast as `NAME.findall`."""
-    words = set(text.encode(errors="replace").translate(_ONLY_WORDS).decode().split())
-    return frozenset([word for word in words if word[0] > "9"])
+    words = set(text.encode("ascii", "replace").translate(_ONLY_WORDS).decode().split())
+    return frozenset(filter(str.isidentifier, words))
 
 
 def _blank(comment: re.Match[str]) -> str:

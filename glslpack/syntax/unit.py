@@ -7,9 +7,9 @@ import bisect
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
+from glslpack.syntax.cached import cached_property
 from glslpack.syntax.declarations import Declaration, split_declarations
 from glslpack.syntax.faults import Location
 from glslpack.syntax.language import Version

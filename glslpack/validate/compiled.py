@@ -1,13 +1,13 @@
 """A shader as its driver gets it, and the target that it is checked against."""
 
 from dataclasses import field
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from glslpack.hosts import Host, load_host
 from glslpack.link.bundle import Bundle
 from glslpack.semantics.builtins import webgl_extensions
 from glslpack.semantics.profile import Profile
+from glslpack.syntax.cached import cached_property
 from glslpack.syntax.records import record
 from glslpack.syntax.unit import TranslationUnit
 from glslpack.validate.targets import is_vulkan

@@ -4,13 +4,13 @@ They choose the declarations that are worth a parse, and never change a verdict.
 """
 
 import functools
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from glslpack.semantics.resolver import default_precisions
 from glslpack.syntax.declarations import Declaration, shared_declaration
 from glslpack.syntax.memos import memo
-from glslpack.syntax.phrases import PHRASES
+from glslpack.syntax.phrases import PHRASES, Phrase
 from glslpack.syntax.tokens import is_name
 from glslpack.syntax.unit import TranslationUnit, UnitItem
 
@@ -52,7 +52,7 @@ class TriggerSet:
         # For each name, text and phrase, the words that it satisfies.
         self._names: dict[str, int] = {}
         self._texts: dict[str, int] = {}
-        self._phrases: dict[Callable[[Declaration], object], int] = {}
+        self._phrases: dict[Phrase, int] = {}
         for word, bit in self._words.items():
             for choice in word.split("|"):
                 if phrase := PHRASES.get(choice):
@@ -90,35 +90,44 @@ class TriggerSet:
                 yield item
 
     def summarise(self, declaration: Declaration) -> _WordsFound:
-        near, triggers = self._met(self._words_in(declaration))
+        near, direct, pending = self._met(self._words_in(declaration))
         for_users = near
         # A header has no word that the whole function lacks, except <void-function>.
         if declaration.function and (near or "void" in declaration.names):
             for_users = self._met(self._words_in(declaration.outward))[0]
-        for bits, trigger in triggers:
-            if not bits and all(PHRASES[phrase](declaration) for phrase in trigger.phrases):
+        for phrases in direct:
+            for phrase in phrases:
+                if not phrase(declaration):
+                    break
+            else:
                 return _WordsFound(True, near, for_users, ())
-        return _WordsFound(False, near, for_users, [pair for pair in triggers if pair[0]])
+        return _WordsFound(False, near, for_users, pending)
 
     def _words_in(self, declaration: Declaration) -> int:
         mask, text = 0, declaration.text
         for name in self._names.keys() & declaration.names:
             mask |= self._names[name]
-        for part, bits in self._texts.items():
-            mask |= bits if part in text else 0
+        for part in filter(text.__contains__, self._texts):
+            mask |= self._texts[part]
         for phrase, bits in self._phrases.items():
-            mask |= bits if phrase(declaration) else 0
+            if phrase(declaration):
+                mask |= bits
         return mask
 
-    def _met_by(self, found: int) -> tuple[int, list[tuple[int, Trigger]]]:
-        """The `near` bits that the found words satisfy, and the triggers whose `words` they do."""
+    def _met_by(self, found: int) -> tuple[int, list[list[Phrase]], list[tuple[int, Trigger]]]:
+        """The `near` bits that the found words satisfy, and the triggers whose `words` they do.
+
+        Of the triggers without `near`, that is their phrases; the others are as in `pending`.
+        """
 
         def has(words: Iterable[str]) -> bool:
             return all(found & self._words[word] for word in words)
 
         near = _union(bit for words, bit in self._near.items() if has(words.split()))
-        triggers = (trigger for trigger in self._triggers if has(trigger.words))
-        return near, [(_union(self._near[words] for words in t.near), t) for t in triggers]
+        met = [trigger for trigger in self._triggers if has(trigger.words)]
+        direct = [[PHRASES[phrase] for phrase in t.phrases] for t in met if not t.near]
+        pending = [(_union(self._near[words] for words in t.near), t) for t in met if t.near]
+        return near, direct, pending
 
 
 @memo(maxsize=8192)
