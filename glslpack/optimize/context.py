@@ -34,6 +34,8 @@ class PassContext(NodeFactory):
         self.macro_names = macro_names
         """The names that may be macros in the output. A rewrite must not bring one in."""
         self.may_spell_swizzles = not any(set(name) <= set("xyzw") for name in macro_names)
+        self.settled: set[int] = set()
+        """The ids of the expressions that no rule can shorten, as long as nothing in them changes."""
         self.precision = PrecisionAnalysis(analysis)
         self.hides_a_builtin = any(
             version_has_function(assumptions.version, name)
@@ -68,6 +70,10 @@ class PassContext(NodeFactory):
         """A new local variable of the same type and precision."""
         name = self._placeholders.fresh()
         return replace(symbol, name=name, kind="variable", is_global=False, parameters=())
+
+    def unsettle(self, path: Path) -> None:
+        """Note a change at the end of a path, after which the rules may shorten what holds it."""
+        self.settled.difference_update(map(id, path[:-1]))
 
     def pinned(self, root: tree.Node) -> list[tree.Expression]:
         """The full expressions under a node that must keep their form, because they hold a race.

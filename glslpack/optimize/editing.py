@@ -201,10 +201,10 @@ class References:
     def replace(self, old: tree.Node, new: tree.Node) -> None:
         parent = self._parents[id(old)]
         assert parent is not None
-        if (position := self._positions.pop(id(old), None)) is None:
+        if (position := self._positions.pop(id(old), None)) is None or type(parent) is not tree.Call:
             swap(parent, old, new)
         else:
-            assert isinstance(parent, tree.Call) and isinstance(new, tree.Expression)
+            assert isinstance(new, tree.Expression)
             parent.arguments[position], self._positions[id(new)] = new, position
         self.remove(old)
         self.add(new, parent)

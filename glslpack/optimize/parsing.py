@@ -140,7 +140,9 @@ def _has_foreign_type(node: tree.Node, analysis: Analysis) -> bool:
 def _is_too_deep(part: TopLevelPart) -> bool:
     """Whether rewrites could nest a part past what browsers allow."""
     is_long = len(part.expanded or part.code) > MAX_SOURCE_DEPTH
-    return is_long and any(nesting(node) > MAX_SOURCE_DEPTH for node in part.nodes)
+    # Braces at most double the depth.
+    is_deep = is_long and 2 * tree.depth(*part.nodes) > MAX_SOURCE_DEPTH
+    return is_deep and any(nesting(node) > MAX_SOURCE_DEPTH for node in part.nodes)
 
 
 def _needs_its_text(expanded: str, macro_names: Set[str], assumptions: Assumptions) -> bool:

@@ -76,27 +76,25 @@ def rewrite(context: PassContext) -> None:
 
 def _simplify(node: tree.Node, context: PassContext) -> None:
     for _ in range(_MAX_ROUNDS):
-        _apply(node, _EXPRESSION_RULES, context)
+        _apply(node, _EXPRESSION_RULES, context.settled, context)
         if not (isinstance(node, tree.Function) and _simplify_statements(node, context)):
             break
 
 
-def _apply(root: tree.Node, rules: _Rules, context: PassContext) -> None:
-    """Apply rules to a tree from the bottom up, until none changes a node."""
+def _apply(root: tree.Node, rules: _Rules, settled: set[int], context: PassContext) -> None:
+    """Apply rules to a tree from the bottom up, until none changes a node, and settle its nodes."""
     pinned = set(map(id, context.pinned(root)))
 
     def visit(node: tree.Node) -> tree.Node:
-        if pinned and id(node) in pinned:
+        if not node.CHILDREN or id(node) in settled or id(node) in pinned:
             return node
-        if node.CHILDREN:
-            tree.map_children(node, visit)
-        while type(node) in rules and isinstance(node, tree.Expression):
-            for rule in rules[type(node)]:
-                if result := rule(node, context):
-                    node = result
-                    break
-            else:
-                break
+        tree.map_children(node, visit)
+        if not isinstance(node, tree.Expression):
+            return node
+        for rule in rules.get(type(node), ()):
+            if result := rule(node, context):
+                return visit(result)
+        settled.add(id(node))
         return node
 
     visit(root)
@@ -166,7 +164,7 @@ def _finish(context: PassContext) -> None:
         for block in blocks(function):
             dead_code.remove_dead_code(block, context)
         dead_code.keep_a_return(function, context)
-        _apply(function, {tree.Assign: [assignments.compound]}, context)
+        _apply(function, {tree.Assign: [assignments.compound]}, set(), context)
         sequences.join_statements(function, context)
         braces.remove_braces(function)
     declarations.merge_members(context)

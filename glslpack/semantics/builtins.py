@@ -74,6 +74,7 @@ def stages_with(name: str) -> list[str]:
     return [stage for stage in STAGES if any(stage in stages for stages in named)]
 
 
+@functools.lru_cache(4096)
 def builtin_type(name: str) -> Type | None:
     """The type that a name stands for in any version.
 

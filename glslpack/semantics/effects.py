@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from glslpack.semantics.analysis import Analysis, Symbol, Value
-from glslpack.semantics.builtins import function_kind, is_builtin_function, written_arguments
+from glslpack.semantics.builtins import function_kind, is_builtin_function, is_constant_function, written_arguments
 from glslpack.semantics.constants import constant_value, is_constructor
 from glslpack.syntax import tree
 from glslpack.syntax.paths import Path, steps_up
@@ -191,10 +191,13 @@ class EffectAnalysis:
         self._analysis = analysis
         self._bodies = bodies
         self._of_functions: dict[Symbol, Effects] = {}
+        self._inert: set[Symbol | str] = set()
+        """The read-only globals, and the built-ins that only compute, among those met so far."""
 
     def __call__(self, *nodes: tree.Node) -> Effects:
         effects = Effects()
-        reads, symbol_of = effects.reads, self._analysis.symbol_of
+        reads, inert = effects.reads, self._inert
+        symbol_of, targets_of = self._analysis.symbol_of, self._analysis.targets_of
         pending = list(nodes)
         while pending:
             node = pending.pop()
@@ -202,12 +205,14 @@ class EffectAnalysis:
                 symbol = symbol_of(node)
                 if symbol and not symbol.is_global:
                     reads[symbol] = reads.get(symbol, 0) + 1
-                else:
+                elif symbol not in inert:
                     self._read_global(effects, node)
             elif type(node) is tree.Binary:
                 pending += (node.left, node.right)
             elif type(node) is tree.Field:
                 pending.append(node.base)
+            elif type(node) is tree.Call and node.name in inert and not targets_of(node):
+                pending += tree.children(node) if node.sizes else node.arguments
             elif type(node) is not tree.Literal:
                 pending += self._visit(effects, node)
         return effects
@@ -254,9 +259,10 @@ class EffectAnalysis:
         return tree.children(node)
 
     def _call(self, effects: Effects, call: tree.Call) -> None:
-        if is_constructor(call, self._analysis):
-            return
         targets = self._analysis.targets_of(call)
+        if is_constructor(call, self._analysis) or (not targets and is_constant_function(call.name)):
+            self._inert.update([] if targets else [call.name])
+            return
         for target in targets:
             effects.add(self.of_function(target))
         if not targets or is_builtin_function(call.name):
@@ -270,6 +276,8 @@ class EffectAnalysis:
         qualifiers = variable.qualifiers if variable else ()
         if not _SHARED_WITH_OTHERS.isdisjoint(qualifiers):
             effects.writes.add(_OUTSIDE)
+        elif variable and not _READ_ONLY.isdisjoint(qualifiers):
+            self._inert.add(variable)
         if _READ_ONLY.isdisjoint(qualifiers):
             effects.reads[self._analysis.symbol_of(name) or name.name] = effects.reads[_OUTSIDE] = 1
 

@@ -90,7 +90,7 @@ def test_statements_beside_an_open_macro_are_rewritten():
         if (c) { o.xy = vec2(scaled, 0.0); }
         #endif
         o.z = wave * wave;"""
-    short = "float s=sin(.5*a);\n#ifdef K\nfloat t=(K)*b;if(c)o.xy=vec2(t,0);\n#endif\no.z=s*s;"
+    short = "float s=sin(.5*a),t;\n#ifdef K\nt=(K)*b;if(c)o.xy=vec2(t,0);\n#endif\no.z=s*s;"
     assert minified(code) == canonical(whole(short))
 
 

@@ -19,6 +19,7 @@ def spell_out(statement: tree.Node, context: PassContext) -> None:
         value = tree.Binary(node.operator[:-1], context.clone(node.target), node.value)
         node.value = context.typed(value, symbol.type)
         node.operator = "="
+        context.unsettle([node, value])
 
 
 def compound(node: tree.Expression, context: PassContext) -> tree.Expression | None:

@@ -14,8 +14,6 @@ from glslpack.semantics.types import VOID
 from glslpack.syntax import tree
 from glslpack.syntax.paths import Path
 
-# A longer body gains next to nothing.
-_MAX_NODES = 1500
 _MAX_TREE_DEPTH = 100
 
 
@@ -24,7 +22,7 @@ def inline_body(
 ) -> list[tree.Node]:
     """Inline a function if it is called once, and return the declarations that changed."""
     calls = references.to(context.signature(function))
-    if len(calls) != 1 or sum(1 for _ in tree.walk(function)) > _MAX_NODES:
+    if len(calls) != 1:
         return []
     path = references.path(calls[0])
     start = max((i for i, node in enumerate(path) if isinstance(node, tree.Block)), default=0)
@@ -37,16 +35,24 @@ def inline_body(
         return []
     caller = path[0]
     assert isinstance(caller, tree.Function)
-    statements = _expansion(function, caller, path[start + 1 :], context, references)
-    if statements is None:
+    statement, call = path[start + 1], path[-1]
+    assert isinstance(call, tree.Call) and function.body
+    if (bound := _bind(function, call, context)) is None:
         return []
-    statement = path[start + 1]
+    prelude, renamed = bound
+    body = _expansion(function, caller, path[start + 1 :], context, references)
+    if body is None:
+        return []
+    for name in tree.find(function.body, tree.Name) if renamed else ():
+        if (symbol := context.symbol_of(name)) in renamed:
+            context.bind(name, renamed[symbol])
+    function.body = tree.Block([])
     index = next(i for i, node in enumerate(block.statements) if node is statement)
-    block.statements[index : index + 1] = statements
-    references.remove(statement)
-    references.remove(function)
-    for inlined in statements:
-        references.add(inlined, block)
+    block.statements[index : index + 1] = prelude + body
+    context.unsettle(path)
+    # The body calls only functions that have had their turn, but an argument may call any.
+    for declaration in prelude:
+        references.add(declaration, block)
     return [caller]
 
 
@@ -64,19 +70,19 @@ def _expansion(
     context: PassContext,
     references: References,
 ) -> list[tree.Node] | None:
+    """What replaces the call's statement, once the parameters are bound. It shares their nodes."""
     statement, call, symbol = path[0], path[-1], context.signature(function)
-    assert isinstance(call, tree.Call) and function.body
-    bound = _bind(function, call, context)
-    if bound is None or (symbol.type != VOID and not always_leaves(function.body)):
+    assert function.body
+    if symbol.type != VOID and not always_leaves(function.body):
         return None
-    prelude, body = bound
+    body = function.body.statements
     kind, outer = (symbol.type, symbol.precision), context.signature(caller)
     is_returned = len(path) == 2 and isinstance(statement, tree.Jump)
     if is_returned and kind == (outer.type, outer.precision):
-        return prelude + body
+        return body
     if symbol.type == VOID:
         is_alone = len(path) == 2 and isinstance(statement, tree.Evaluate)
-        return _without_returns(prelude + body, None, context) if is_alone else None
+        return _without_returns(body, None, context) if is_alone else None
     if not is_plain(symbol.type):
         return None
     stored = as_assignment(statement) if len(path) == 3 else None
@@ -86,19 +92,18 @@ def _expansion(
         and context.type_of(target) == symbol.type
         and context.precision.of(target) == context.precision.of(call)
     ):
-        return _without_returns(prelude + body, target, context)
+        return _without_returns(body, target, context)
     result = context.local_like(symbol)
     if (rest := _without_returns(body, context.name_of(result), context)) is None:
         return None
     references.replace(call, context.name_of(result))
-    return [*prelude, context.declaration(function, result), *rest, statement]
+    return [context.declaration(function, result), *rest, statement]
 
 
 def _bind(
     function: tree.Function, call: tree.Call, context: PassContext
-) -> tuple[list[tree.Node], list[tree.Node]] | None:
-    """Declarations for the parameters, and a copy of the body that has variables of its own."""
-    assert function.body
+) -> tuple[list[tree.Node], dict[Symbol, Symbol]] | None:
+    """Declarations for the parameters, and the variable that stands for each."""
     prelude: list[tree.Node] = []
     renamed: dict[Symbol, Symbol] = {}
     pairs = zip(
@@ -107,19 +112,12 @@ def _bind(
     for node, parameter, argument in pairs:
         if is_plain(parameter.type) and not may_write(parameter):
             renamed[parameter] = context.local_like(parameter)
-            prelude.append(context.declaration(node, renamed[parameter], context.clone(argument)))
+            prelude.append(context.declaration(node, renamed[parameter], argument))
         elif (variable := _alias(function, parameter, argument, call, context)) is None:
             return None
         else:
             renamed[parameter] = variable
-    body = context.clone(function.body)
-    for copied in tree.walk(body):
-        if isinstance(copied, tree.Declarator) and (symbol := context.symbol_of(copied)):
-            renamed[symbol] = context.local_like(symbol)
-            context.bind(copied, renamed[symbol])
-        elif isinstance(copied, tree.Name) and (symbol := context.symbol_of(copied)) in renamed:
-            context.bind(copied, renamed[symbol])
-    return prelude, body.statements
+    return prelude, renamed
 
 
 def _alias(

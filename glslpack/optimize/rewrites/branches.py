@@ -129,4 +129,5 @@ def _absorbs(before: tree.Node, node: tree.If, context: PassContext) -> bool:
         return False
     value = choice(node.condition, change.value, first.value, declared(symbol.precision), context)
     first.value = value or first.value
+    context.unsettle([first, first.value])
     return value is not None

@@ -36,6 +36,7 @@ def inline_expression(
         path = references.path(call)
         if value := _value_of(path, result, symbol, context):
             references.replace(call, value)
+            context.unsettle(path)
             changed.append(path[0])
     return changed
 

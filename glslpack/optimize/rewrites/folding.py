@@ -6,8 +6,9 @@ from glslpack.optimize.context import PassContext
 from glslpack.optimize.editing import size
 from glslpack.optimize.rewrites.literals import as_float32, float_text, float_value
 from glslpack.semantics.constants import apply_operator
-from glslpack.semantics.types import BOOL, FLOAT, INT, Type
+from glslpack.semantics.types import BOOL, FLOAT, INT, Type, literal_type
 from glslpack.syntax import tree
+from glslpack.syntax.memos import memo
 from glslpack.syntax.tokens import integer_value
 
 # What a mediump int is sure to hold.
@@ -42,8 +43,13 @@ def number(node: tree.Expression, context: PassContext) -> Fraction | None:
         return -value if value else None
     if not isinstance(node, tree.Literal):
         return None
-    type = context.type_of(node)
-    given = float_value(node.text) if type == FLOAT else integer_value(node.text)
+    return _value(node.text)
+
+
+@memo(maxsize=4096)
+def _value(text: str) -> Fraction | None:
+    type = literal_type(text)
+    given = float_value(text) if type == FLOAT else integer_value(text)
     if given is None or (type != FLOAT and (type != INT or given > _LARGEST_INT)):
         return None
     return Fraction(given)
@@ -51,8 +57,10 @@ def number(node: tree.Expression, context: PassContext) -> Fraction | None:
 
 def literal(value: Fraction, type: Type | None, context: PassContext) -> tree.Expression | None:
     """A literal for a value, with its sign; None if the type cannot hold it exactly."""
+    if type == INT and value.denominator != 1:
+        return None
     magnitude = abs(value)
-    if type == INT and magnitude.denominator == 1 and magnitude <= _LARGEST_INT:
+    if type == INT and magnitude <= _LARGEST_INT:
         text = str(magnitude)
     elif type == FLOAT and as_float32(float(magnitude)) == magnitude:
         text = float_text(float(magnitude))

@@ -25,6 +25,7 @@ def as_float32(value: float) -> float | None:
     return rounded
 
 
+@memo(maxsize=4096)
 def float_value(text: str) -> float | None:
     """The 32-bit value of a float literal; None if compilers may disagree on it."""
     try:

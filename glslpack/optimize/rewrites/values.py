@@ -69,7 +69,10 @@ class _Inliner:
     def __init__(self, block: tree.Block, function: tree.Function, context: PassContext) -> None:
         self._block, self._context = block, context
         self._statements = block.statements
-        self._effects = [context.effects(statement) for statement in block.statements]
+        self._definitions = [_definition(statement, context) for statement in block.statements]
+        self._of_values: dict[int, Effects] = {}
+        """For a statement that gives a local a value, the effects of that value alone."""
+        self._effects = [self._effects_at(index) for index in range(len(block.statements))]
         self._last_mention: dict[object, int] = {}
         for index, effects in enumerate(self._effects):
             self._last_mention.update(dict.fromkeys([*effects.reads, *effects.writes], index))
@@ -82,12 +85,23 @@ class _Inliner:
             context.symbol_of(d) for node in block.statements if (d := sole_declarator(node))
         }
 
+    def _effects_at(self, index: int) -> Effects:
+        statement, effects = self._statements[index], self._context.effects
+        symbol, value = self._definitions[index] or (None, None)
+        if not (symbol and value):
+            return effects(statement)
+        self._of_values[index] = effects(value)
+        declarator = sole_declarator(statement)
+        whole = effects(statement.type, *filter(None, declarator.sizes)) if declarator else Effects(writes={symbol})
+        whole.add(self._of_values[index])
+        return whole
+
     def run(self) -> bool:
         changed = False
         for index in range(len(self._statements)):
-            if definition := _definition(self._statements[index], self._context):
-                symbol, value = definition
-                changed |= bool(value and self._inline(index, symbol, value))
+            if definition := self._definitions[index]:
+                symbol = definition[0]
+                changed |= bool((value := self._assigned(index, symbol)) and self._inline(index, symbol, value))
                 changed |= self._sink_declaration(index, symbol)
         self._block.statements = [
             node
@@ -97,8 +111,8 @@ class _Inliner:
         ]
         return changed
 
-    def _set(self, index: int, statement: tree.Node) -> None:
-        self._statements[index], self._effects[index] = statement, self._context.effects(statement)
+    def _clear(self, index: int) -> None:
+        self._statements[index], self._effects[index] = _NOTHING, Effects()
 
     def _assigned(self, index: int, symbol: Symbol) -> tree.Expression | None:
         """The value that a statement gives to the whole of a variable."""
@@ -120,7 +134,7 @@ class _Inliner:
                 readers.append(later)
             if symbol in effects.writes:
                 new = self._assigned(later, symbol)
-                is_replaced = new and symbol not in self._context.effects(new).writes
+                is_replaced = new and symbol not in self._of_values[later].writes
                 return readers if is_replaced else None
             if not (is_own or effects.jumps <= harmless_jumps):
                 return None
@@ -129,7 +143,7 @@ class _Inliner:
     def _inline(self, index: int, symbol: Symbol, value: tree.Expression) -> bool:
         if (readers := self._readers(index, symbol)) is None:
             return False
-        effects = self._context.effects(value)
+        effects = self._of_values[index]
         count = sum(self._effects[at].reads[symbol] for at in readers)
         if count and not (is_plain(symbol.type) and is_worth_copying(value, count, self._context)):
             return False
@@ -140,13 +154,19 @@ class _Inliner:
             return False
         for reader, path in uses:
             swap(path[-2], path[-1], self._context.clone(value) if count > 1 else value)
-            self._effects[reader].reads.pop(symbol, None)
+            self._context.unsettle(path)
+            for own in self._all_effects(reader):
+                own.reads.pop(symbol, None)
         for reader, _ in uses:
-            self._effects[reader].add(effects)
+            for own in self._all_effects(reader):
+                own.add(effects)
             for place in (*effects.reads, *effects.writes):
                 self._last_mention[place] = max(self._last_mention.get(place, 0), reader)
         self._remove_value(index, symbol, None if count or effects.is_pure else value)
         return True
+
+    def _all_effects(self, index: int) -> list[Effects]:
+        return [self._effects[index], *filter(None, [self._of_values.get(index)])]
 
     def _reads_in(self, index: int, symbol: Symbol) -> list[Path]:
         paths = self._context.mentions(self._statements[index], symbol)
@@ -185,7 +205,7 @@ class _Inliner:
         if declarator and any(symbol in effects.writes for effects in later):
             declarator.value = None
         else:
-            self._set(index, _NOTHING)
+            self._clear(index)
 
     def _sink_declaration(self, index: int, symbol: Symbol) -> bool:
         """Make `float x; ...; x = a;` into `...; float x = a;`."""
@@ -198,15 +218,17 @@ class _Inliner:
             if not self._effects[later].touches(symbol):
                 continue
             new = self._assigned(later, symbol) if is_plain(symbol.type) else None
-            if not new or self._context.effects(new).touches(symbol):
+            if not new or self._of_values[later].touches(symbol):
                 return False
             declarator.value = new
-            self._set(later, statement)
+            self._statements[later] = statement
+            self._effects[later].writes.discard(symbol)
+            self._effects[later].add(self._context.effects(statement.type))
             break
         else:
             if last > index + _REACH:
                 return False
-        self._set(index, _NOTHING)
+        self._clear(index)
         return True
 
 
@@ -233,6 +255,7 @@ def inline_constants(context: PassContext, references: References) -> list[tree.
             continue
         for path in paths:
             references.replace(path[-1], context.clone(value))
+            context.unsettle(path)
             changed.append(path[0])
         references.remove(node)
     return changed
