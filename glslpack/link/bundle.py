@@ -13,6 +13,7 @@ from glslpack.link.branches import Branches
 from glslpack.source.files import Inclusion, Source
 from glslpack.syntax.cached import cached_property
 from glslpack.syntax.language import ES_100, Version, parse_version
+from glslpack.syntax.memos import memo
 from glslpack.syntax.origins import Extent, LineIndex, OffsetMap, Position, Segment, edit
 from glslpack.syntax.outline import CodeLines, Directive, OutlinePiece, directive, outline
 from glslpack.syntax.preprocessor import Preprocessor
@@ -28,6 +29,9 @@ TESTS = ("if", "ifdef", "ifndef", "elif")
 
 Origin = tuple[Inclusion, Span]
 """A range in a user's file, with the includes that led to that file."""
+
+# A chunk is cut alike for each entry, and a piece keeps what has been worked out about its text.
+_shared_lines = memo(maxsize=4096)(CodeLines)
 
 
 class BundlePart(NamedTuple):
@@ -51,7 +55,7 @@ class BundlePart(NamedTuple):
     def sliced(self, start: int, end: int) -> "BundlePart":
         """A range of its text, as a piece of code or comment that keeps its place in the map."""
         old = self.piece
-        piece = CodeLines(old.text[start:end], old.line + old.text.count("\n", 0, start))
+        piece = _shared_lines(old.text[start:end], old.line + old.text.count("\n", 0, start))
         if self.origins is None and (not start or old.text[start - 1] == "\n"):
             return self._replace(piece=piece)
         copied = Segment(0, end - start, (start, end), True)

@@ -1,8 +1,8 @@
 """What the optimiser may assume about the host and the driver."""
 
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from glslpack.hosts import Host
@@ -34,9 +34,6 @@ class Assumptions:
     is_spirv: bool = False
     """Whether the shader is compiled to SPIR-V, as for Vulkan."""
     is_vulkan: bool = False
-    new_names: Mapping[str, str] = field(default_factory=dict)
-    """The spelling that minifying gives to names of the interface. Verbatim text, a part with a
-    string, and the `#define` of a kept or a host's macro are written as they are."""
     unread_varyings: frozenset[str] = frozenset()
     """The inputs and outputs that no stage of the program reads."""
 

@@ -17,8 +17,8 @@ def may_fold(
     node: tree.Node, analysis: Analysis, assumed: tuple[tree.Node | Symbol, ...] = ()
 ) -> bool:
     """Whether a compiler may fold a node to a constant, if it can fold all that is `assumed`."""
-    symbol = analysis.symbol_of(node) if isinstance(node, tree.Name) else None
-    if any(given is node or given is symbol for given in assumed):
+    symbol = analysis.symbol_of(node) if type(node) is tree.Name else None
+    if assumed and any(given is node or given is symbol for given in assumed):
         return True
     match node:
         case tree.Call() if is_table(node):

@@ -128,14 +128,7 @@ class NodeFactory:
 
     def clone(self, node: _Node) -> _Node:
         """A deep copy, with the same types, symbols and origins."""
-        copy = self.replace(node)
-        for name in node.CHILDREN:
-            child = getattr(node, name)
-            if type(child) is list:
-                setattr(copy, name, [item and self.clone(item) for item in child])
-            elif child is not None:
-                setattr(copy, name, self.clone(child))
-        return copy
+        return self.analysis.copy(node, tree.copy(node, self.clone))
 
     def name_of(self, symbol: Symbol) -> tree.Name:
         return self.bind(tree.Name(""), symbol)

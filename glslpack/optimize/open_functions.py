@@ -112,14 +112,12 @@ class _Encloser:
             return self._expression(node)
         if isinstance(node, tree.DefaultPrecision) or getattr(node, "members", None) is not None:
             raise _IrregularError
-        copy = self._analysis.copy(node, replace(node))
-        for name in node.CHILDREN:
-            if isinstance(child := getattr(node, name), list):
-                setattr(copy, name, [*child])
-        if isinstance(copy, tree.Block):
-            copy.statements = self._statements(copy.statements[::-1], node.extent[1] - 1)
+        copy: tree.Node
+        if isinstance(node, tree.Block):
+            statements = self._statements(node.statements[::-1], node.extent[1] - 1)
+            copy = replace(node, statements=statements)
         else:
-            tree.map_children(copy, self._node)
+            copy = self._analysis.copy(node, tree.copy(node, self._node))
         # A directive may stand only between a block's statements, and never around a label.
         if self._has_line_before(node.extent[1] - 1) or _is_ambiguous(copy):
             raise _IrregularError

@@ -25,6 +25,7 @@ from glslpack.semantics.profile import Profile
 from glslpack.semantics.resolver import Resolver
 from glslpack.semantics.types import is_swizzle
 from glslpack.syntax import tree
+from glslpack.syntax.memos import memo
 from glslpack.syntax.outline import CONDITIONALS, CodeLines, outline
 from glslpack.syntax.parser import parse, try_parse
 from glslpack.syntax.printer import to_text
@@ -154,14 +155,23 @@ def _needs_its_text(expanded: str, macro_names: Set[str], assumptions: Assumptio
     return "layout" in names and _NAME_IN_LAYOUT.search(expanded) is not None
 
 
-def _try_parse(text: str) -> list[tree.Node] | None:
-    nodes = try_parse(text)
+@memo(maxsize=4096)
+def _parse_shared(text: str) -> list[tree.Node] | None:
+    return try_parse(text)
+
+
+def _try_parse(text: str, part: TopLevelPart) -> list[tree.Node] | None:
+    """The optimiser's own trees for some of a part's text. A chunk's is parsed only once."""
+    if part.is_in_chunk:
+        nodes = (shared := _parse_shared(text)) and [*map(tree.clone, shared)]
+    else:
+        nodes = try_parse(text)
     return nodes and [node for node in nodes if not isinstance(node, tree.Evaluate)]
 
 
 def _parse_part(part: TopLevelPart, macro_names: Set[str]) -> None:
     if part.expanded is not None:
-        if (nodes := _try_parse(part.expanded)) is not None:
+        if (nodes := _try_parse(part.expanded, part)) is not None:
             part.nodes = nodes
             return
         part.expanded = None
@@ -172,13 +182,13 @@ def _parse_part(part: TopLevelPart, macro_names: Set[str]) -> None:
     if any(map(is_reserved, names_in(declaration.header) & macro_names)):
         return
     if not declaration.function:
-        part.nodes = [] if part.directives else _try_parse(part.code) or []
+        part.nodes = [] if part.directives else _try_parse(part.code, part) or []
         return
     opening = part.pieces[0]
     if part.directives and not (isinstance(opening, CodeLines) and "{" in opening.plain):
         return
-    whole = _try_parse(part.code) if _branches_hold_statements(part) else None
-    nodes = whole or _try_parse(declaration.header + "{}") or []
+    whole = _try_parse(part.code, part) if _branches_hold_statements(part) else None
+    nodes = whole or _try_parse(declaration.header + "{}", part) or []
     # A lone word among the parameters could be a macro for several of them.
     if all(param.declarators for node in nodes for param in getattr(node, "parameters", ())):
         part.nodes = nodes
@@ -269,6 +279,8 @@ def _has_unknowns(
 ) -> bool:
     """Whether a resolved declaration relies on anything that its tree does not show."""
     for node in tree.walk(root):
+        if type(node) is tree.Binary or type(node) is tree.Literal:
+            continue
         is_typed = assumptions.is_spirv and isinstance(node, tree.Name | tree.Field | tree.Call)
         if is_typed and _has_foreign_type(node, analysis):
             return True

@@ -116,6 +116,7 @@ class _Splitter:
         for placed, part, _ in self._ranges:
             if part:
                 part.pieces.append(placed.piece)
+                part.is_in_chunk = placed.inclusion.parent is not None
                 parts[part] = None
         for part in parts:
             _mark_verbatim([part], self._assumptions)

@@ -1,5 +1,6 @@
 """A bundle as top-level parts, each of which stays or goes as a whole."""
 
+import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -45,6 +46,7 @@ class TopLevelPart:
     """The stretches that `expanded` consists of, each with its map back to the source."""
     verbatim: list[OutlinePiece] = field(default_factory=list)
     """Those of its pieces that the host reads as they are written. They make it an opaque root."""
+    is_in_chunk: bool = False
     has_whole_tree: bool = False
     """Whether it is an opaque function whose `nodes` show each statement of every branch."""
     is_enclosed: bool = False
@@ -97,7 +99,7 @@ class TopLevelPart:
         return frozenset().union(*(directive.names for directive in self.directives))
 
     def walk(self) -> Iterator[tree.Node]:
-        return (node for root in self.nodes for node in tree.walk(root))
+        return itertools.chain.from_iterable(map(tree.walk, self.nodes))
 
 
 class BundleRange(NamedTuple):

@@ -62,15 +62,12 @@ def rewrite(context: PassContext) -> None:
     changed: Sequence[tree.Node] = [node for _, node in context.nodes()]
     for node in changed:
         literals.shorten_literals(node)
-    for _ in range(_MAX_ROUNDS):
+    for rounds_left in reversed(range(_MAX_ROUNDS + 1)):
         for node in {id(node): node for node in changed}.values():
             _simplify(node, context)
         _forget_unused(changed, context)
-        if context.hides_a_builtin or not (changed := _inline(context)):
+        if not rounds_left or context.hides_a_builtin or not (changed := _inline(context)):
             break
-        _forget_unused(changed, context)
-        remaining = {id(node) for _, node in context.nodes()}
-        changed = [node for node in changed if id(node) in remaining]
     _finish(context)
 
 

@@ -15,6 +15,7 @@ from glslpack.syntax import tree
 VARIABLE_MARK, MEMBER_MARK = "µ", "ƒ"
 PLACEHOLDER = re.compile(rf"{VARIABLE_MARK}\d+|{MEMBER_MARK}\w+")
 _NAMED = (tree.Name, tree.Declarator, tree.Function, tree.TypeName)
+_NAMELESS = {tree.Binary, tree.Literal}
 
 
 def is_placeholder(name: str) -> bool:
@@ -34,6 +35,8 @@ class Placeholders:
 
     def apply(self, node: tree.Node) -> None:
         """Replace the name in one node, if it has one that may change."""
+        if type(node) in _NAMELESS:
+            return
         if isinstance(node, _NAMED):
             symbol = self._analysis.symbol_of(node)
             if node.name and symbol and symbol.kind != "member":

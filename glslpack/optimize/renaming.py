@@ -31,7 +31,6 @@ class Renamer:
     ) -> None:
         """`tokens` holds the tokens of every part to be written."""
         self._tokens = tokens
-        self._new_names = assumptions.new_names
         self._privates = {part: _private_names(part, tokens[part], reserved) for part in tokens}
         staying = {
             token
@@ -41,7 +40,7 @@ class Renamer:
             and not (PLACEHOLDER.match(token) or token in reserved.shared)
             and token not in self._privates[part]
         }
-        taken = reserved.fixed.union(assumptions.program_macros, staying, self._new_names.values())
+        taken = reserved.fixed | assumptions.program_macros | staying
         # A host may define a macro such as N for another stage, or after its last use has gone.
         self._short = ShortNames(taken, allows_capitals=assumptions.is_frozen)
         self.numbers = _repeated_numbers(tokens)
@@ -64,7 +63,6 @@ class Renamer:
         """The new spelling of each of a part's tokens that has one."""
         present = set(self._tokens[part])
         names = {t: new for t in present if (new := self.globals.get(t) or self._members.get(t))}
-        names = {t: self._new_names[t] for t in present & self._new_names.keys()} | names
         if not part.is_rewritable:
             spare = self._short.without(self._in_macros | set(names.values()))
             return names | dict(zip(self._privates[part], spare, strict=False))

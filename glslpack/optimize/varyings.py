@@ -1,6 +1,5 @@
 """Makes the varyings that no stage reads into plain globals, which the rewrites then remove."""
 
-import copy
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 
@@ -31,5 +30,5 @@ def _split(node: tree.Node, names: Set[str]) -> Iterator[tree.Node]:
     for declarator in node.declarators:
         is_unread = declarator.name in names and all([*declarator.sizes, *node.type.sizes])
         qualifiers = precision if is_unread else node.qualifiers
-        type = copy.deepcopy(node.type)
+        type = tree.clone(node.type)
         yield replace(node, qualifiers=qualifiers, type=type, declarators=[declarator])

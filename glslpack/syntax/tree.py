@@ -340,6 +340,8 @@ def children(node: Node) -> list[Node]:
         return [node.left, node.right]
     if type(node) is Call and not node.sizes:
         return [*node.arguments]
+    if type(node) is Field:
+        return [node.base]
     nodes: list[Node] = []
     for name in node.CHILDREN:
         child = getattr(node, name)
@@ -381,6 +383,23 @@ def depth(*nodes: Node) -> int:
 
 def find(node: Node, kind: type[_Kind]) -> list[_Kind]:
     return [inner for inner in walk(node) if isinstance(inner, kind)]
+
+
+def copy(node: _Kind, copy_child: Callable[[Node], Node]) -> _Kind:
+    """A node like this one, whose children are what `copy_child` returns for its children."""
+    new = type(node)(*node._values(), extent=node.extent, offset=node.offset)
+    for name in node.CHILDREN:
+        child = getattr(node, name)
+        if type(child) is list:
+            setattr(new, name, [item and copy_child(item) for item in child])
+        elif child is not None:
+            setattr(new, name, copy_child(child))
+    return new
+
+
+def clone(node: _Kind) -> _Kind:
+    """A copy of a whole tree."""
+    return copy(node, clone)
 
 
 def map_children(node: Node, change: Callable[[Node], Node]) -> None:

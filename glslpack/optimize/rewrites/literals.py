@@ -51,8 +51,9 @@ def shortest(text: str) -> str:
 
 def float_text(value: float) -> str:
     """The shortest literal for a 32-bit value that is not negative."""
-    # Nine digits tell floats apart, but may spell the largest as a number that is out of range.
-    candidates = (f"{value:.{places}e}" for places in range(17))
+    # Six digits and fewer always survive. Nine tell floats apart, but may spell the largest as a
+    # number that is out of range.
+    candidates = (f"{value:.{places}e}" for places in range(5, 17))
     number = Decimal(next(text for text in candidates if as_float32(float(text)) == value))
     _, digits, exponent = number.normalize().as_tuple()
     positional = f"{number.normalize():f}"
