@@ -35,7 +35,7 @@ class PassContext(NodeFactory):
         """The names that may be macros in the output. A rewrite must not bring one in."""
         self.may_spell_swizzles = not any(set(name) <= set("xyzw") for name in macro_names)
         self.settled: set[int] = set()
-        """The ids of the expressions that no rule can shorten, as long as nothing in them changes."""
+        """The ids of the expressions that no rule can shorten until something in them changes."""
         self.precision = PrecisionAnalysis(analysis)
         self.hides_a_builtin = any(
             version_has_function(assumptions.version, name)

@@ -91,8 +91,9 @@ class _Inliner:
         if not (symbol and value):
             return effects(statement)
         self._of_values[index] = effects(value)
-        declarator = sole_declarator(statement)
-        whole = effects(statement.type, *filter(None, declarator.sizes)) if declarator else Effects(writes={symbol})
+        if not is_plain(symbol.type):  # An array's size may read a constant.
+            return effects(statement)
+        whole = Effects(writes=set() if sole_declarator(statement) else {symbol})
         whole.add(self._of_values[index])
         return whole
 
@@ -101,7 +102,9 @@ class _Inliner:
         for index in range(len(self._statements)):
             if definition := self._definitions[index]:
                 symbol = definition[0]
-                changed |= bool((value := self._assigned(index, symbol)) and self._inline(index, symbol, value))
+                changed |= bool(
+                    (value := self._assigned(index, symbol)) and self._inline(index, symbol, value)
+                )
                 changed |= self._sink_declaration(index, symbol)
         self._block.statements = [
             node
@@ -223,7 +226,6 @@ class _Inliner:
             declarator.value = new
             self._statements[later] = statement
             self._effects[later].writes.discard(symbol)
-            self._effects[later].add(self._context.effects(statement.type))
             break
         else:
             if last > index + _REACH:
