@@ -11,7 +11,7 @@ from glslpack.hosts.tables import DEFAULT_HOST
 from glslpack.link.host_faults import unwritten_overrides
 from glslpack.link.overrides import combine_overrides, parse_overrides
 from glslpack.npm.problems import LINK_CODES, SEAM_CODES, Json, as_warnings, problems
-from glslpack.npm.project import BundlerProject, respond
+from glslpack.npm.project import BundlerProject, Plan, respond
 from glslpack.npm.readers import code_dependencies
 from glslpack.npm.uses import compile_once, uses_digest
 from glslpack.options import Job, Options
@@ -27,27 +27,42 @@ def build(request_text: str) -> str:
     return respond(request_text, _answer)
 
 
+def draft(request_text: str) -> str:
+    """Answers a `Request` for a shader's file with only its bundle, which is not validated.
+
+    The bundle is a guess at that of `build`. There is none if it has errors, or is to be optimised.
+    """
+    return respond(request_text, _draft)
+
+
+def _draft(project: BundlerProject, request: Json) -> Json:
+    # Planning takes longer than linking, and an edit to a chunk hardly ever changes the plan.
+    plan = project.plans.get(_plan_key(request)) or _plan(project, request)
+    jobs = plan.programs[0]
+    if any(job != job.unoptimized for job in jobs):
+        return {}
+    shader = project.compile(jobs, validate=False)[plan.stage]
+    if not shader.ok:
+        return {}
+    bundle = shader.bundle
+    return {"text": bundle.text, "map": source_map(bundle) if project.wants_map(request) else None}
+
+
 def _answer(project: BundlerProject, request: Json) -> Json:
     """Raises GlslpackError for a wrong config or override."""
     session, settings = project.session, project.session.settings
-    named = _named(session, request["file"])
-    path = named[0].path
-    planned, is_entry = _programs(session, named, request)
+    path, planned, is_entry, index = _plan(project, request)
     survey = project.names() if request["isGlsl"] and settings.options.mangle is not None else None
     if survey:
         planned = [list(map(survey.names.given_to, jobs)) for jobs in planned]
-    # Invalid code is never optimised, so only a plain bundle can be had before its verdict.
-    is_draft = request.get("mayDraft") and is_entry and all(j == j.unoptimized for j in planned[0])
-    if is_draft or not is_entry:
-        programs = [project.compile(planned[0], validate=False)]
-    else:
-        programs = [compile_once(project, jobs) for jobs in planned]
+    programs = [
+        compile_once(project, jobs) if is_entry else project.compile(jobs, validate=False)
+        for jobs in planned
+    ]
     stages = [stage for program in programs for stage in program]
     own = [stage for stage in stages if stage.job.path == path]
     others = [stage for stage in stages if stage.job.path != path]
     faults, links = _faults(programs, path)
-    # One bundle serves every use. The stages of a one-file program have one text too.
-    index = max(index for index, job in enumerate(planned[0]) if job.path == path)
     shader = programs[0][index]
     refusals = unknown_overrides(parse_overrides(request["defines"]), stages)
     refusals += [refusal for stage in own for refusal in unwritten_overrides(stage.host)]
@@ -61,7 +76,7 @@ def _answer(project: BundlerProject, request: Json) -> Json:
     if is_usable and settings.validate == "warn":
         faults = as_warnings(faults)
         links = {partners: as_warnings(linking) for partners, linking in links.items()}
-    wants_types = request["wantsTypes"] and not (shader.job.is_string or is_draft)
+    wants_types = request["wantsTypes"] and not shader.job.is_string
     names = name_map(shader) if survey and is_usable else None
     answer = {
         "names": names,
@@ -73,8 +88,7 @@ def _answer(project: BundlerProject, request: Json) -> Json:
             {"partners": partners, "problems": problems(linking, session.files.base)}
             for partners, linking in links.items()
         ],
-        "isDraft": bool(is_draft),
-        "isCacheable": is_usable and settings.cache and not is_draft,
+        "isCacheable": is_usable and settings.cache,
     }
     if survey and survey.shaders:
         # Any file may change the names, even one that is yet to be made.
@@ -114,6 +128,21 @@ def _file_dependencies(
     code = {*application.read(application.loaders_of([own[0].job.path])).files} if uses else set()
     found = project.dependencies(own, others, chunks)
     return found | {"stamps": {p: seen for p, seen in found["stamps"].items() if p not in code}}
+
+
+def _plan(project: BundlerProject, request: Json) -> Plan:
+    """Plans an import afresh, and keeps the plan for drafts."""
+    named = _named(project.session, request["file"])
+    path = named[0].path
+    programs, is_entry = _programs(project.session, named, request)
+    # One bundle serves every use. The stages of a one-file program have one text too.
+    index = max(index for index, job in enumerate(programs[0]) if job.path == path)
+    plan = project.plans[_plan_key(request)] = Plan(path, programs, is_entry, index)
+    return plan
+
+
+def _plan_key(request: Json) -> tuple[str, ...]:
+    return request["file"], *request["defines"]
 
 
 def _named(session: Session, path: str) -> list[Job]:

@@ -6,7 +6,7 @@ import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from glslpack.config.loading import config_paths, first_config, load_settings
 from glslpack.config.settings import Settings
@@ -31,12 +31,13 @@ def respond(request_text: str, answer_to: Callable[["BundlerProject", Json], Jso
     given = request["project"]
     configs = _config_paths(request)
     config_stamps = {path: stamp(path) for path in configs}
-    config = next(filter(os.path.isfile, configs), None)
+    present = [path for path in configs if config_stamps[path]]
+    config = next(iter(present), None)
     answer: Json = {"text": None, "stamps": {}, "isCacheable": False}
     lists = ("edits", "problems", "links", "missing", "own", "searched")
     answer |= {key: [] for key in lists}
     try:
-        config = given.get("config") or first_config(configs, given["base"])[0]
+        config = given.get("config") or first_config(present, given["base"])[0]
         project = _project(json.dumps(_configured(request, config)))
         project.refresh(request["touched"], request["batch"])
         answer |= answer_to(project, request)
@@ -78,6 +79,17 @@ def forget_projects() -> None:
     _project.cache_clear()
 
 
+class Plan(NamedTuple):
+    """What is to be compiled for one import."""
+
+    path: str
+    programs: list[list[Job]]
+    is_entry: bool
+    """False for a snippet, which is not validated."""
+    stage: int
+    """The index of the job in the first program whose bundle is imported."""
+
+
 class BundlerProject:
     """One session, kept up with the disk, and the programs that it has compiled."""
 
@@ -97,6 +109,8 @@ class BundlerProject:
         self._batch: int | None = None
         self.sound_programs: dict[object, list[Shader]] = {}
         """Programs without problems, kept for as long as only the application's code changes."""
+        self.plans: dict[tuple[str, ...], Plan] = {}
+        """The latest plan of each import, kept for as long as only shaders' texts change."""
 
     def refresh(self, touched: Mapping[str, float], batch: int) -> None:
         """Forgets what has changed. `touched` has the time of each code file's latest change.
@@ -117,7 +131,10 @@ class BundlerProject:
             code = session.strings.application.search.files_in(session.resolver.root)
             if not changed.issubset(code):
                 self.sound_programs.clear()
+            settings = session.settings
             session.invalidate(changed)
+            if session.settings is not settings or not changed.isdisjoint(code):
+                self.plans.clear()
             self._names = None
             self._programs.clear()
         for path in self._configs():

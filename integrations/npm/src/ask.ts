@@ -4,7 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 
 import { type CacheRecord, neighboursOf, recall, remember } from "./cache.js";
-import { call } from "./engine/engine.js";
+import { type Call, call } from "./engine/engine.js";
 import { toHost, toPython } from "./engine/paths.js";
 import type { Answer, Problem, Request, SourceMap } from "./protocol.js";
 import { currentView, noteSearched, touchedFiles } from "./strings/code-files.js";
@@ -67,7 +67,7 @@ function aliasFor(target: string, file: string): Record<string, string> {
 }
 
 /** Asks the engine, and turns paths into Python's spelling and back. */
-async function askEngine(request: Request): Promise<Answer> {
+export async function askEngine(request: Request): Promise<Answer> {
   const named: string[] = [];
   const spell = <T>(paths: T) => mapStrings(paths, (each) => (named.push(each), toPython(each)));
   const { table, ...places } = request.project;
@@ -80,8 +80,7 @@ async function askEngine(request: Request): Promise<Answer> {
     },
     touched: Object.fromEntries(touchedFiles().map(([file, time]) => [toPython(file), time])),
   };
-  const ofFile = request.canEdit === undefined ? "imports.build" : "strings.transform";
-  const answer = await call<Answer>(request.isFolder ? "uses.describe" : ofFile, spelt, named);
+  const answer = await call<Answer>(functionFor(request), spelt, named);
   const [searched, { uses }] = [answer.searched.map(toHost), answer];
   noteSearched(searched);
   const placed = (each: Problem) => ({ ...each, file: each.file && toHost(each.file) });
@@ -102,6 +101,12 @@ async function askEngine(request: Request): Promise<Answer> {
     mangled: answer.mangled?.map(toHost),
     stamps: byHostPath(answer.stamps),
   };
+}
+
+function functionFor({ isFolder, isDraft, canEdit }: Request): Call["name"] {
+  if (isFolder) return "uses.describe";
+  if (isDraft) return "imports.draft";
+  return canEdit === undefined ? "imports.build" : "strings.transform";
 }
 
 function byHostPath<T>(table: Record<string, T>): Record<string, T> {

@@ -47,10 +47,9 @@ export function remember(request: Request, record: CacheRecord): void {
   store(fileFor(request), JSON.stringify({ build: BUILD_ID, text, record }));
 }
 
-/** The name leaves out the text, so that a save replaces the record. A record is never a draft. */
+/** The name leaves out the text, so that a save replaces the record. */
 function fileFor(request: Request): string {
-  const key = digest({ ...request, text: undefined, mayDraft: undefined });
-  return path.join(CACHE_FOLDER, `${key}.json`);
+  return path.join(CACHE_FOLDER, `${digest({ ...request, text: undefined })}.json`);
 }
 
 /** The stamp of the file at this path, if there is one. */

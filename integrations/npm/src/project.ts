@@ -5,7 +5,7 @@ import path from "node:path";
 import { createFilter, type FilterPattern } from "@rollup/pluginutils";
 
 import type { Aliases } from "./aliases.js";
-import type { Resolve } from "./ask.js";
+import { askEngine, type Resolve } from "./ask.js";
 import { stamp } from "./cache.js";
 import { OTHER_LANGUAGE_ID, parseId, SHADER_ID, type ShaderId, splitStringName } from "./ids.js";
 import { type Options, readOptions, type Settings } from "./options.js";
@@ -32,8 +32,6 @@ export interface Built extends Verdict {
   /** Only with `mangle`. */
   names?: Record<string, string>;
   uses?: KnownUses;
-  /** Whether it is yet to be validated. A draft has no errors. */
-  isDraft?: boolean;
 }
 
 export interface BuildOptions {
@@ -42,8 +40,6 @@ export interface BuildOptions {
   resolve?: Resolve;
   /** The file's text, if it is not what the disk holds. */
   text?: string;
-  /** Whether a bundle that is not optimised may come without being validated. */
-  mayDraft?: boolean;
 }
 
 export class Project {
@@ -116,9 +112,6 @@ export class Project {
     }
     const problems = [...answer.problems, ...this.#linkProblems(request.file, defines, answer)];
     const errors = problems.filter((each) => each.severity === "error");
-    if (errors.length > 0 && answer.isDraft) {
-      return this.build({ file: named, defines }, { ...how, mayDraft: false });
-    }
     if (errors.length === 0 && answer.types) writeDeclaration(`${file}.d.ts`, answer.types);
     const { files, absent } = this.watched(file, answer, errors);
     const code = uses ? this.watched(file, uses.code, []).files : [];
@@ -131,8 +124,20 @@ export class Project {
       files: [...new Set([...files, ...code])],
       absent,
       uses,
-      isDraft: answer.isDraft,
     };
+  }
+
+  /** False if the options have functions of the user's, which get only valid bundles. */
+  get hasDrafts(): boolean {
+    return this.#settings.finish.length === 0;
+  }
+
+  /** An earlier build with the bundle as it is now, not validated; nothing if that cannot be had. */
+  async draft(before: Built): Promise<Built | undefined> {
+    if (!before.uses) return undefined;
+    const { request, digest } = before.uses;
+    const { text, map } = await askEngine({ ...request, project: digest.project, isDraft: true });
+    return text === null ? undefined : { ...before, text, map: map ?? undefined, warnings: [] };
   }
 
   /** What is wrong in the code that was read for a shader file, whichever shader it is about. */
@@ -198,8 +203,6 @@ export class Project {
       defines,
       wantsMap: Boolean(how.sourceMap),
       wantsTypes: isGlsl && Boolean(options.declarations) && defines.length === 0,
-      // The user's own functions get a bundle once, and only a valid one.
-      mayDraft: how.mayDraft && this.#settings.finish.length === 0,
     };
   }
 

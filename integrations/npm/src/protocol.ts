@@ -36,8 +36,8 @@ export interface Request {
   /** Whether the bundler makes source maps. The config's `source_map` wins over it. */
   wantsMap: boolean;
   wantsTypes: boolean;
-  /** Whether the answer may be a draft. */
-  mayDraft?: boolean;
+  /** Whether only a shader file's `text` and `map` are wanted, before it is validated. */
+  isDraft?: boolean;
 }
 
 /** An error or a warning. Lines and columns count from 1, and columns count code points. */
@@ -115,8 +115,6 @@ export interface Answer {
   searched: string[];
   /** With those: a pattern for the text of any other file that could change the answer. */
   mentions?: string;
-  /** Whether the shader was only put together, and is yet to be validated. */
-  isDraft?: boolean;
   /** Whether it may be kept on disk. */
   isCacheable: boolean;
 }

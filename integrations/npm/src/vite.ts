@@ -22,8 +22,7 @@ function plugins(options: Options, round: Round): Plugin[] {
   let served: ServedShaders | undefined;
 
   async function build(context: Context, id: string, shader: ShaderId, isForPage = false) {
-    const how = { sourceMap, resolve: resolverOf(context) };
-    const run = (mayDraft = false) => project.build(shader, { ...how, mayDraft });
+    const run = () => project.build(shader, { sourceMap, resolve: resolverOf(context) });
     // The overlay's place is a link for the editor, which counts columns from 1.
     if (served) return report(context, round, await served.build(id, run, isForPage), 1);
     const built = await run();

@@ -4,7 +4,7 @@ import { Worker } from "node:worker_threads";
 
 export interface Call {
   /** A function in the Python package `glslpack.npm`. */
-  name: "imports.build" | "strings.transform" | "uses.describe" | "command.run";
+  name: "imports.build" | "imports.draft" | "strings.transform" | "uses.describe" | "command.run";
   /** JSON data. */
   request: object;
   /** Paths of the host, whose drives the function must see. */

@@ -1,45 +1,62 @@
 /** Lets a page have the shaders that one save outdates before all of them are validated. */
 
-import type { Built } from "../project.js";
+import type { Built, Project } from "../project.js";
 
 /** A page that has asked for nothing in this time is taken to have its modules. */
 const QUIET_MILLISECONDS = 100;
 
-/**
- * Decides which builds may give drafts, and when those are validated.
- *
- * A save's first shader is validated at once. It shows most mistakes in a shared chunk, and then
- * the others are too, so that the page keeps the shaders that work.
- */
+interface Outdated {
+  id: string;
+  run: () => Promise<Built>;
+  /** Its build from before the save. */
+  built?: Built;
+}
+
+/** Makes drafts, which are bundles without a verdict, and says when to validate them. */
 export class Drafts {
-  /** The modules that the latest save has outdated, and that the page has not fetched since. */
-  #allowed = new Set<string>();
-  #first?: Promise<Built>;
+  readonly #project: Project;
+  /** The drafts of the latest save that no page has taken. */
+  readonly #offered = new Map<string, Promise<Built | undefined>>();
   /** For each draft that a page has, the function that validates it. */
   readonly #unvalidated = new Map<string, () => Promise<void>>();
   #timer?: NodeJS.Timeout;
 
-  /** Takes the modules that a save outdates, and that had no errors before it. */
-  allow(ids: string[]): void {
-    [this.#allowed, this.#first] = [new Set(ids), undefined];
-    for (const id of ids) this.#unvalidated.delete(id);
+  constructor(project: Project) {
+    this.#project = project;
   }
 
-  /** Builds a module. If that gives a draft, `validate` gets it once the page has gone quiet. */
-  async build(
-    id: string,
-    build: (mayDraft: boolean) => Promise<Built>,
-    validate: (draft: Built) => Promise<void>,
-  ): Promise<Built> {
-    if (!this.#allowed.delete(id)) return build(false);
-    if (!this.#first) return (this.#first = build(false));
-    const built = await build((await this.#first).errors.length === 0);
-    if (built.isDraft) {
-      this.#unvalidated.set(id, () => validate(built));
+  /**
+   * Begins the drafts of the modules that a save outdates, while the page is being told of it.
+   *
+   * The first module is validated. That shows most mistakes in a shared chunk, and then there are
+   * no drafts, so the page keeps the shaders that work. Nor has a module that had errors a draft.
+   */
+  prepare(modules: Outdated[]): void {
+    this.#offered.clear();
+    for (const { id } of modules) this.#unvalidated.delete(id);
+    const [first, ...others] = modules.filter(({ built }) => built?.errors.length === 0);
+    if (others.length === 0 || !this.#project.hasDrafts) return;
+    const validated = first.run();
+    for (const { id, built } of others) {
+      const draft = validated.then(({ errors }) =>
+        errors.length === 0 ? this.#project.draft(built!) : undefined,
+      );
+      // If the engine dies, the module's next build says so.
+      this.#offered.set(id, draft.catch(() => undefined));
+    }
+  }
+
+  /** A module's draft, if it has one. `validate` gets it once the page has gone quiet. */
+  async take(id: string, validate: (draft: Built) => Promise<void>): Promise<Built | undefined> {
+    const offer = this.#offered.get(id);
+    this.#offered.delete(id);
+    const draft = await offer;
+    if (draft) {
+      this.#unvalidated.set(id, () => validate(draft));
       clearTimeout(this.#timer);
       this.#timer = setTimeout(() => this.#validateAll(), QUIET_MILLISECONDS).unref();
     }
-    return built;
+    return draft;
   }
 
   close(): void {

@@ -14,10 +14,12 @@ import { HotUpdates } from "./hot-updates.js";
 
 interface Served {
   id: string;
-  run: (mayDraft: boolean) => Promise<Built>;
-  /** The latest build that has begun. */
+  run: () => Promise<Built>;
+  /** Only a page may get a draft, since only a page can be told of an error afterwards. */
+  isForPage: boolean;
+  /** The latest build that has begun. A draft is none, and its validation reads the code afresh. */
   pending?: Promise<Built>;
-  /** The result of the latest that has ended. */
+  /** The result of the latest that has ended, or else the draft. */
   built?: Built;
 }
 
@@ -28,24 +30,21 @@ export class ServedShaders {
   readonly #round: Round;
   readonly #hotUpdates: HotUpdates;
   readonly #modules = new Map<string, Served>();
-  readonly #drafts = new Drafts();
+  readonly #drafts: Drafts;
 
   constructor(server: ViteDevServer, project: Project, round: Round) {
     [this.#server, this.#project, this.#round] = [server, project, round];
     this.#hotUpdates = new HotUpdates(server, (file) => this.#concernedBy(file).length > 0);
+    this.#drafts = new Drafts(project);
   }
 
-  /**
-   * Builds a module by calling `run`, which is called again whenever its uses change.
-   *
-   * Only a page may get a draft, since only a page can be told of an error afterwards.
-   */
-  build(id: string, run: Served["run"], isForPage: boolean): Promise<Built> {
-    const module = { id, run };
+  /** Builds a module by calling `run`, which is called again whenever its uses change. */
+  async build(id: string, run: Served["run"], isForPage: boolean): Promise<Built> {
+    const module: Served = { id, run, isForPage };
     this.#modules.set(id, module);
-    const build = (mayDraft: boolean) => this.#build(module, mayDraft);
-    if (!isForPage) return build(false);
-    return this.#drafts.build(id, build, (draft) => this.#validate(module, draft));
+    const validate = (draft: Built) => this.#validate(module, draft);
+    if (isForPage) module.built = await this.#drafts.take(id, validate);
+    return module.built ?? this.#build(module);
   }
 
   close(): void {
@@ -55,7 +54,8 @@ export class ServedShaders {
   /** The modules to update: those built from the changed file, and those whose results it changes. */
   async modulesFor(update: HmrContext): Promise<ModuleNode[] | undefined> {
     const ids = new Set(this.#hotUpdates.affectedBy(update.file));
-    this.#drafts.allow([...ids].filter((id) => this.#modules.get(id)?.built?.errors.length === 0));
+    const outdated = [...this.#modules.values()].filter(({ id }) => ids.has(id));
+    this.#drafts.prepare(outdated.filter(({ isForPage }) => isForPage));
     const concerned = this.#concernedBy(path.normalize(update.file));
     const checks = concerned.map(async (module) => {
       // If the engine dies, the module's next build says so.
@@ -77,9 +77,9 @@ export class ServedShaders {
     );
   }
 
-  async #build(module: Served, mayDraft = false): Promise<Built> {
+  async #build(module: Served): Promise<Built> {
     this.#hotUpdates.record(module.id);
-    const built = (module.built = await (module.pending = module.run(mayDraft)));
+    const built = (module.built = await (module.pending = module.run()));
     // Most edits to the code change nothing about the shader, so `#hasChanged` decides.
     const files = built.files.filter((file) => !CODE_ID.test(file));
     this.#hotUpdates.record(module.id, { ...built, files });
