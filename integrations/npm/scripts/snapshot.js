@@ -24,4 +24,8 @@ try {
   console.error(error.message);
   process.exit(1);
 }
-fs.writeFileSync(path.join(dist, "python.snapshot"), python.makeMemorySnapshot());
+// The engine reads the memory straight into its place, and gives Pyodide only the header.
+const snapshot = python.makeMemorySnapshot();
+const start = snapshot.length - python._module.HEAP8.length;
+fs.writeFileSync(path.join(dist, "snapshot.header"), snapshot.subarray(0, start));
+fs.writeFileSync(path.join(dist, "snapshot.memory"), snapshot.subarray(start));
