@@ -1,9 +1,10 @@
 """Times the language server from a client's side, and watches its memory.
 
-Usage: python benchmarks/editor.py [--edits N] [--only NAME] [-- SERVER COMMAND...]
+Usage: python benchmarks/editor.py [--extension] [--edits N] [--only NAME]
 
 Each figure is a median, as wall time and as the CPU time of the server and its children. It reads
-/proc, and so needs Linux.
+/proc, and so needs Linux. With --extension it packs and unpacks the VS Code extension, and times
+the starts and the answers of its built-in engine.
 """
 
 import argparse
@@ -25,8 +26,9 @@ sys.path.insert(0, str(REPOSITORY / "tests"))
 
 from support.corpora import RAYMARCH  # noqa: E402
 from support.needs import NODE_MODULES  # noqa: E402
+from support.vscode import unpack  # noqa: E402
 
-REPEATS = 15
+REPEATS, LATER_STARTS = 15, 5
 
 
 class Client(LanguageClient):
@@ -36,6 +38,8 @@ class Client(LanguageClient):
         super().__init__("benchmark", "1")
         self.document, self.text = types.TextDocumentIdentifier(path.as_uri()), path.read_text()
         self.number = 0
+        self.startup = (0.0, 0.0)
+        """The wall time and the CPU time from starting the server to the first diagnostics."""
         self.published: asyncio.Queue = asyncio.Queue()
         self.feature(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)(
             lambda p: self.published.put_nowait(p)
@@ -49,6 +53,10 @@ class Client(LanguageClient):
 
     def megabytes(self) -> float:
         return int(self.status()[21]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+    def peak_megabytes(self) -> float:
+        status = Path(f"/proc/{self._server.pid}/status").read_text()
+        return int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6
 
     async def diagnostics(self) -> None:
         while True:
@@ -91,18 +99,31 @@ async def editing(command: list[str], root: Path, name: str):
     item = types.TextDocumentItem(client.document.uri, "glsl", 0, client.text)
     client.text_document_did_open(types.DidOpenTextDocumentParams(item))
     await client.diagnostics()
-    show(
-        f"{name}: start to diagnostics", [(1000 * (time.perf_counter() - started), client.cpu_ms())]
-    )
+    client.startup = 1000 * (time.perf_counter() - started), client.cpu_ms()
     yield client
     await client.shutdown_async(None)
     client.exit(None)
     await client.stop()
 
 
-def show(what: str, times: list[tuple[float, float]]) -> None:
+def show(what: str, times: list[tuple[float, float]], megabytes: float) -> None:
     wall, cpu = map(statistics.median, zip(*times, strict=True))
-    print(f"{what:<58} {wall:6.0f} ms, CPU {cpu:5.0f} ms", flush=True)
+    print(f"{what:<58} {wall:6.0f} ms, CPU {cpu:5.0f} ms, peak {megabytes:.0f} MB", flush=True)
+
+
+async def starts(command: list[str], root: Path, name: str, what: str, count: int = 1) -> None:
+    times, peaks = [], []
+    for _ in range(count):
+        async with editing(command, root, name) as client:
+            times.append(client.startup)
+            peaks.append(client.peak_megabytes())
+    show(f"{name}: {what}", times, max(peaks))
+
+
+async def first_and_later_starts(command: list[str], root: Path) -> None:
+    await starts(command, root, "shaders/fbm.glsl", "first start to diagnostics")
+    for name in ("shaders/fbm.glsl", "raymarch.frag"):
+        await starts(command, root, name, "later start to diagnostics", LATER_STARTS)
 
 
 async def latency(command: list[str], root: Path, name: str, number: str, word: str) -> None:
@@ -116,7 +137,8 @@ async def latency(command: list[str], root: Path, name: str, number: str, word: 
             ),
         }
         for what, action in actions.items():
-            show(f"{name}: {what}", [await client.timed(action) for _ in range(REPEATS)])
+            times = [await client.timed(action) for _ in range(REPEATS)]
+            show(f"{name}: {what}", times, client.peak_megabytes())
 
 
 async def memory(command: list[str], root: Path, edits: int) -> None:
@@ -136,28 +158,40 @@ async def many_entries(command: list[str], root: Path) -> None:
         )
     print("With 1,000 more entries:")
     for name in ("shaders/e500.frag", "shaders/fbm.glsl"):
-        async with editing(command, root, name):
-            pass
+        await starts(command, root, name, "start to diagnostics")
+
+
+def install_extension(folder: Path) -> list[str]:
+    """Returns the command with which VS Code starts the built-in engine."""
+    unpack(folder)
+    packed = sum(path.stat().st_size for path in folder.glob("*.vsix"))
+    size = sum(path.stat().st_size for path in folder.glob("extension/**/*") if path.is_file())
+    print(f"The .vsix: {packed / 1e6:.1f} MB. Installed: {size / 1e6:.0f} MB.")
+    return ["node", str(folder / "extension" / "dist" / "engine" / "main.js")]
 
 
 async def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--edits", type=int, default=1000)
-    parser.add_argument("--only", choices=["fbm", "raymarch", "memory", "entries"])
-    parser.add_argument("command", nargs="*", default=[sys.executable, "-m", "glslpack", "lsp"])
+    parser.add_argument("--only", choices=["starts", "fbm", "raymarch", "memory", "entries"])
+    parser.add_argument("--extension", action="store_true")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        root, command = Path(folder), given.command
+        root, command = Path(folder) / "project", [sys.executable, "-m", "glslpack", "lsp"]
+        if given.extension:
+            command = install_extension(Path(folder))
         shutil.copytree(REPOSITORY / "shaders", root / "shaders")
         shutil.copytree(NODE_MODULES / "lygia", root / "node_modules" / "lygia")
         (root / "raymarch.frag").write_text(RAYMARCH)
         parts = {
+            "starts": lambda: first_and_later_starts(command, root),
             "fbm": lambda: latency(command, root, "shaders/fbm.glsl", "17.0", "gradientNoise(p)"),
             "raymarch": lambda: latency(command, root, "raymarch.frag", "2.0", "sphereSDF"),
             "memory": lambda: memory(command, root, given.edits),
             "entries": lambda: many_entries(command, root),
         }
-        for name in [given.only] if given.only else parts:
+        usual = ["starts", "fbm", "raymarch"] if given.extension else parts
+        for name in [given.only] if given.only else usual:
             await parts[name]()
 
 

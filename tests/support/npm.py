@@ -77,6 +77,7 @@ class WebProject(Project):
             cwd=self.root, env=self.environment, text=True,
             stdin=subprocess.PIPE, stdout=subprocess.PIPE,
         ) as server:  # fmt: skip
+            self.server = server
             try:
                 yield server.stdout.readline().strip()
                 server.stdin.close()
