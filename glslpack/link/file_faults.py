@@ -5,7 +5,7 @@ from glslpack.link.bundle import BundlePart
 from glslpack.source.files import Inclusion
 from glslpack.syntax.language import parse_version
 from glslpack.syntax.outline import Directive
-from glslpack.syntax.tokens import names_in, open_comment_in
+from glslpack.syntax.tokens import names_in
 
 
 def faults_of_file(at: Inclusion) -> list[Diagnostic]:
@@ -18,7 +18,7 @@ def faults_of_file(at: Inclusion) -> list[Diagnostic]:
             at.diagnostic(line, Code.LEGACY_ENCODING, message, severity="warning", help=help)
         )
     last = source.pieces[-1] if source.pieces else None
-    if last and (start := open_comment_in(last.text)) is not None:
+    if last and (start := last.open_comment) is not None:
         span, message = source.span((start, start + 2), last.line), "this comment is never closed"
         faults.append(at.diagnostic(span, Code.SYNTAX, message, help="end it with */"))
     return faults

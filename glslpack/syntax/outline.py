@@ -8,7 +8,13 @@ from glslpack.syntax.cached import cached_property
 from glslpack.syntax.macros import Macro, parse_macro
 from glslpack.syntax.origins import Extent, LineIndex
 from glslpack.syntax.records import record
-from glslpack.syntax.tokens import COMMENT, blank_comments, join_continued_lines, names_in
+from glslpack.syntax.tokens import (
+    COMMENT,
+    blank_comments,
+    join_continued_lines,
+    names_in,
+    open_comment_in,
+)
 
 OPENERS = frozenset({"if", "ifdef", "ifndef"})
 BRANCHES = frozenset({"elif", "else"})
@@ -41,6 +47,16 @@ class _Lines:
     def masked(self) -> str:
         """The text with its comments blanked, offset for offset."""
         return blank_comments(self.text)
+
+    @cached_property
+    def open_comment(self) -> int | None:
+        """The offset of a comment that is never closed."""
+        return open_comment_in(self.text)
+
+    @cached_property
+    def has_drivers_words(self) -> bool:
+        """Whether it has `GL_` or `__`, as the macros of a driver do."""
+        return "GL_" in self.text or "__" in self.text
 
     @cached_property
     def _line_index(self) -> LineIndex:

@@ -13,7 +13,7 @@ from glslpack.syntax.faults import Fault, Location
 from glslpack.syntax.macros import BUILTIN_MACROS
 from glslpack.syntax.outline import CONDITIONALS, CodeLines, Directive
 from glslpack.syntax.preprocessor import one_name_fault
-from glslpack.syntax.tokens import TOKEN, integer_value, is_name, open_comment_in
+from glslpack.syntax.tokens import TOKEN, integer_value, is_name
 from glslpack.syntax.unit import TranslationUnit
 
 _LAST_LINE = 2**31 - 1
@@ -29,7 +29,7 @@ def preprocessor_faults(shader: ResolvedUnit) -> UnitFaults:
     for read in unit.pieces:
         if read.fault and isinstance(read.piece, Directive):
             yield _placed(read.fault, read.piece, read.line)
-        if (start := open_comment_in(read.piece.text)) is not None:  # As in a host's own text.
+        if (start := read.piece.open_comment) is not None:  # As in a host's own text.
             at = Location(read.line, (start, start + 2))
             yield Fault(at, Code.SYNTAX, "this comment is never closed", "add '*/'")
     for opener in (conditional.tests[0] for conditional in unit.preprocessor.conditionals):
