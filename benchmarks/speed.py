@@ -1,152 +1,169 @@
-"""Times `glslpack build` beside vite-plugin-glsl's loader and one glslangValidator call.
+"""Times `glslpack build` and `check`, each beside its peer, and finds their peak memory.
 
-Run `./setup.sh --tests` once, then `python benchmarks/speed.py`. It prints a Markdown table.
-With `--against DIR` it also times the checkout in DIR, such as an older release, turn by turn.
+Run `./setup.sh --tests` once, then `python benchmarks/speed.py --against DIR`. It prints a Markdown
+table. The peer of many entries is vite-plugin-glsl's loader and one glslangValidator call. That of
+one entry is the checkout in DIR, such as an older release.
 """
 
 import argparse
-import contextlib
 import os
 import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
+from speed_processes import Command, Usage, measure
 from speed_workload import write_workload
 
 PEER = Path(__file__).resolve().with_name("speed_peer.mjs")
 CHECKOUT = Path(__file__).resolve().parents[1]
-BUILD = [sys.executable, "-m", "glslpack", "build", "shaders", "-o", "dist"]
-CASES = {"cold": "cold", "same": "nothing changed", "edit": "one edited"}
-
-Clock = Callable[[], float]
-
-
-def run(command: list[str], folder: Path, env: dict[str, str] | None = None) -> None:
-    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(f"{command[0]} failed:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
+BUILD = ("build", "shaders", "-o", "dist")
+CHECK = ("check", "shaders")
+# glslang overlooks an endless loop, so glslpack has to load its parser for this function.
+NEEDS_PARSER = "\nfloat halved(float x) { while (x > 1.0) x *= 0.5; return x; }\n"
+# A small build is short, and so is timed more often.
+SMALL_RUNS = 3
 
 
-def peer(folder: Path) -> None:
-    run(["node", str(PEER), "shaders", "peer"], folder)
-    run(["glslangValidator", *os.listdir(folder / "peer")], folder / "peer")
+class Work(NamedTuple):
+    """What one tool does in a project."""
+
+    prepare: Callable[[], None]
+    commands: Sequence[Command]
+
+    def usage(self, *, sampling: float | None = None) -> Usage:
+        self.prepare()
+        return measure(self.commands, sampling)
 
 
-def environment(checkout: Path) -> dict[str, str]:
-    return os.environ | {"PYTHONPATH": str(checkout)}
+class Project:
+    """A folder of entries, and the work that the tools do on it."""
+
+    def __init__(self, folder: Path, entries: int, ending: str = "") -> None:
+        self.folder = folder
+        write_workload(folder / "shaders", entries)
+        self._append(ending)
+
+    def peer(self) -> Work:
+        names = [path.name for path in (self.folder / "shaders").glob("*.frag")]
+        loading = Command(["node", str(PEER), "shaders", "peer"], self.folder)
+        validating = Command(["glslangValidator", *names], self.folder / "peer")
+        return Work(lambda: self._remove("peer"), [loading, validating])
+
+    def cold(self, checkout: Path = CHECKOUT, arguments: Sequence[str] = BUILD) -> Work:
+        command = self._glslpack(checkout, arguments)
+        return Work(lambda: self._remove("dist", ".glslpack-cache"), [command])
+
+    def again(self, edit: str = "") -> Work:
+        """A build that follows one of `cold` or `again`, after an edit to one entry."""
+        return Work(lambda: self._append(edit), [self._glslpack(CHECKOUT, BUILD)])
+
+    def _glslpack(self, checkout: Path, arguments: Sequence[str]) -> Command:
+        # Checkouts with different grammars would replace each other's tables.
+        cache = self.folder.with_name("cache" if checkout == CHECKOUT else "other-cache")
+        environment = {"PYTHONPATH": str(checkout), "XDG_CACHE_HOME": str(cache)}
+        return Command([sys.executable, "-m", "glslpack", *arguments], self.folder, environment)
+
+    def _remove(self, *names: str) -> None:
+        for name in names:
+            shutil.rmtree(self.folder / name, ignore_errors=True)
+
+    def _append(self, text: str) -> None:
+        with (self.folder / "shaders" / "scene0.frag").open("a", encoding="utf-8") as entry:
+            entry.write(text)
 
 
-def glslpack(folder: Path, checkout: Path = CHECKOUT) -> None:
-    run(BUILD, folder, environment(checkout))
+class Row(NamedTuple):
+    """One line of the table."""
+
+    label: str
+    work: Work
+    target: str = ""
 
 
-def cpu_time() -> float:
-    """The user and system time of all finished child processes."""
-    return os.times().children_user + os.times().children_system
+class Table:
+    """Measures rows, and prints them."""
+
+    def __init__(self, *, by_cpu: bool) -> None:
+        self._by_cpu = by_cpu
+        print("| Work | glslpack | Peer | Ratio | Target | Memory | Peer's memory |")
+        print("|---|--:|--:|--:|--:|--:|--:|")
+
+    def add(self, rows: Sequence[Row], peer: Work, runs: int) -> None:
+        """The rows and their peer take turns, to share any slow spell."""
+        works = [*(row.work for row in rows), peer]
+        # Watching memory takes time, so it has a run of its own. That also fills Python's caches.
+        memory = [work.usage(sampling=0.004).megabytes for work in works]
+        rounds = [[self._seconds(work.usage()) for work in works] for _ in range(runs)]
+        seconds = [statistics.median(times) for times in zip(*rounds, strict=True)]
+        for index, row in enumerate(rows):
+            _print_row(row, (seconds[index], seconds[-1]), (memory[index], memory[-1]))
+
+    def add_once(self, row: Row, peer: Work) -> None:
+        """For long work: one run gives both the time and the memory."""
+        own, other = (work.usage(sampling=0.25) for work in (row.work, peer))
+        _print_row(
+            row, (self._seconds(own), self._seconds(other)), (own.megabytes, other.megabytes)
+        )
+
+    def _seconds(self, usage: Usage) -> float:
+        return usage.cpu_seconds if self._by_cpu else usage.seconds
 
 
-def seconds(clock: Clock, action: Callable[..., None], *arguments: Path) -> float:
-    started = clock()
-    action(*arguments)
-    return clock() - started
-
-
-def clean(folder: Path) -> None:
-    for name in ("dist", "peer", ".glslpack-cache"):
-        shutil.rmtree(folder / name, ignore_errors=True)
-
-
-def measure(folder: Path, checkouts: list[Path], runs: int, clock: Clock) -> dict[str, list[float]]:
-    """The median of each case, for each checkout. They take turns, to share any slow spell."""
-    times: dict[str, list[list[float]]] = {case: [[] for _ in checkouts] for case in CASES}
-    peers = []
-    for _ in range(runs):
-        clean(folder)
-        peers.append(seconds(clock, peer, folder))
-        for index, checkout in enumerate(checkouts):
-            clean(folder)
-            for case in CASES:
-                if case == "edit":
-                    with (folder / "shaders" / "scene0.frag").open("a") as entry:
-                        entry.write("// Edited.\n")
-                times[case][index].append(seconds(clock, glslpack, folder, checkout))
-    medians = {case: list(map(statistics.median, each)) for case, each in times.items()}
-    return medians | {"peer": [statistics.median(peers)]}
-
-
-def peak_megabytes(folder: Path) -> float:
-    """Of a cold build's processes together, glslang too, with shared pages counted once."""
-    clean(folder)
-    peak = 0
-    env = environment(CHECKOUT)
-    with subprocess.Popen(BUILD, cwd=folder, env=env, stderr=subprocess.DEVNULL) as build:
-        while build.poll() is None:
-            peak = max(peak, tree_kilobytes(build.pid))
-            time.sleep(0.05)
-    return peak * 1024 / 1e6
-
-
-def tree_kilobytes(pid: int | str) -> int:
-    with contextlib.suppress(OSError, IndexError):
-        own = Path(f"/proc/{pid}/smaps_rollup").read_text().split("Pss:")[1].split()[0]
-        lists = [path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children")]
-        return int(own) + sum(map(tree_kilobytes, " ".join(lists).split()))
-    return 0
-
-
-def row(case: str, own: list[float], peers: float, target: str = "") -> None:
-    cells = [f"{own[0]:.2f} s", f"{peers:.2f} s", f"{own[0] / peers:.2f}", target]
-    cells += [f"{other:.2f} s, {other / peers:.2f}" for other in own[1:]]
-    print(f"| {case} | {' | '.join(cells)} |", flush=True)
+def _print_row(row: Row, seconds: tuple[float, float], megabytes: tuple[float, float]) -> None:
+    times = [f"{value:.{3 if value < 1 else 2}f} s" for value in seconds]
+    sizes = [f"{value:.0f} MB" if value else "" for value in megabytes]
+    cells = [row.label, *times, f"{seconds[0] / seconds[1]:.2f}", row.target, *sizes]
+    print(f"| {' | '.join(cells)} |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=5, help="runs of each case")
+    parser.add_argument("--runs", type=int, default=5, help="runs of each row")
     parser.add_argument("--quick", action="store_true", help="leave out the 10,000 entries")
-    parser.add_argument("--against", type=Path, metavar="DIR", help="another checkout to time")
+    parser.add_argument("--against", type=Path, metavar="DIR", help="the peer of one entry")
     parser.add_argument("--cpu", action="store_true", help="count CPU time, on a busy machine")
     arguments = parser.parse_args()
-    checkouts = [CHECKOUT]
-    if arguments.against:
-        if not (arguments.against / "glslpack").is_dir():
-            parser.error(f"{arguments.against} is not a checkout of glslpack")
-        checkouts.append(arguments.against.resolve())
-    clock = cpu_time if arguments.cpu else time.perf_counter
+    if arguments.against and not (arguments.against / "glslpack").is_dir():
+        parser.error(f"{arguments.against} is not a checkout of glslpack")
+    if arguments.runs < 1:
+        parser.error("--runs must be at least 1")
     with tempfile.TemporaryDirectory() as scratch:
         # An installed package has its bytecode compiled; a checkout may not.
         os.environ["PYTHONPYCACHEPREFIX"] = os.path.join(scratch, "bytecode")
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        other = arguments.against and arguments.against.resolve()
+        run_all(Path(scratch), other, arguments.runs, arguments.quick, arguments.cpu)
 
-        def project(entries: int) -> Path:
-            write_workload(Path(scratch, str(entries), "shaders"), entries)
-            return Path(scratch, str(entries))
 
-        small, large = project(4), project(1000)
-        for checkout in checkouts:
-            glslpack(large, checkout)
-        others = len(checkouts) - 1
-        print("| Build | glslpack | Peer | Ratio | Target |" + " Other checkout |" * others)
-        print("|---|--:|--:|--:|--:|" + "--:|" * others)
-        times = measure(small, checkouts, 3 * arguments.runs, clock)
-        row("4 entries, cold", times["cold"], times["peer"][0], "2.0")
-        times = measure(large, checkouts, arguments.runs, clock)
-        for (case, label), target in zip(CASES.items(), ("1.0", "0.2", ""), strict=True):
-            row(f"1,000 entries, {label}", times[case], times["peer"][0], target)
-        if not arguments.quick:
-            huge, cold = project(10_000), []
-            for checkout in checkouts:
-                clean(huge)
-                cold.append(seconds(clock, glslpack, huge, checkout))
-            row("10,000 entries, cold", cold, seconds(clock, peer, huge))
-            print(f"\n10,000 entries take {cold[0] / times['cold'][0]:.1f} times as long as 1,000.")
-            if sys.platform == "linux":
-                print(f"All their processes together peak at {peak_megabytes(huge):.0f} MB.")
+def run_all(scratch: Path, other: Path | None, runs: int, is_quick: bool, by_cpu: bool) -> None:
+    parsed = Project(scratch / "parsed", 1, NEEDS_PARSER)
+    # These make the bytecode and the parser's tables.
+    parsed.cold(arguments=CHECK).usage()
+    for checkout in filter(None, (CHECKOUT, other)):
+        parsed.cold(checkout).usage()
+    table = Table(by_cpu=by_cpu)
+    if other:
+        one = Project(scratch / "one", 1)
+        for label, project in (("One entry", one), ("One entry that needs the parser", parsed)):
+            table.add([Row(label, project.cold(), "0.8")], project.cold(other), SMALL_RUNS * runs)
+    few, many = Project(scratch / "few", 4), Project(scratch / "many", 1000)
+    table.add([Row("4 entries, cold", few.cold(), "2.0")], few.peer(), SMALL_RUNS * runs)
+    builtin = (*CHECK, "--validator", "builtin")
+    rows = [
+        Row("1,000 entries, cold", many.cold(), "1.0"),
+        Row("1,000 entries, nothing changed", many.again(), "0.2"),
+        Row("1,000 entries, one edited", many.again("// Edited.\n")),
+        Row("1,000 entries, `check`", many.cold(arguments=CHECK)),
+        Row("1,000 entries, `check --validator builtin`", many.cold(arguments=builtin)),
+    ]
+    table.add(rows, many.peer(), runs)
+    if not is_quick:
+        huge = Project(scratch / "huge", 10_000)
+        table.add_once(Row("10,000 entries, cold", huge.cold()), huge.peer())
 
 
 if __name__ == "__main__":

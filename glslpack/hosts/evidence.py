@@ -11,7 +11,7 @@ from typing import NamedTuple
 from glslpack.hosts.adapter import LinkedShader
 from glslpack.hosts.neighbours import Neighbours
 from glslpack.hosts.schema import Evidence
-from glslpack.hosts.tables import DEFAULT_HOST, UserHosts, all_evidence, load_host
+from glslpack.hosts.tables import DEFAULT_HOST, UserHosts, all_evidence, load_candidate
 from glslpack.semantics.features import uses_undeclared
 from glslpack.semantics.types import declares_float
 from glslpack.source.files import Source
@@ -259,7 +259,7 @@ def _support(
     """Support for a host from the shader's siblings or, failing that, from a manifest."""
     if unhosted.path is None:
         return None
-    host = load_host(name, unhosted.shader.stage, user_tables)
+    host = load_candidate(name, unhosted.shader.stage, user_tables)
     folder = os.path.dirname(unhosted.path)
     if package := next(filter(unhosted.imported.__contains__, host.packages), None):
         return f"its file loads {package}"

@@ -46,6 +46,13 @@ def load_host(name: str | None = None, stage: str = "frag", user_tables: UserHos
     return host_from_table(name, _table(name, user_tables), stage, user_tables)
 
 
+@functools.lru_cache(maxsize=256)
+def load_candidate(name: str, stage: str, user_tables: UserHosts) -> Host:
+    """A host that a shader may be for. Its adapter is left out, and so is not imported."""
+    table = {**_table(name, user_tables), "adapter": None}
+    return host_from_table(name, table, stage, user_tables)
+
+
 def user_hosts(tables: Mapping[str, Table]) -> UserHosts:
     """The config's `[hosts]`, checked. Raises SettingError."""
     if not tables:
@@ -66,7 +73,7 @@ def host_from_table(name: str, table: Table, stage: str, user_tables: UserHosts 
         for key, value in _settings(table, stage, user_tables).items()
         if key in _HOST_KEYS
     }
-    if module := settings.get("adapter"):
+    if module := settings.pop("adapter", None):
         settings["adapter"] = importlib.import_module(f"{__package__}.{module}").ADAPTER
     rules = settings.get("text_rules", {})
     settings["text_rules"] = {key: TextRule(**rule) for key, rule in rules.items()}

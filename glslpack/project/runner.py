@@ -1,10 +1,9 @@
 """Runs many programs through the pipeline, in batches and on every core."""
 
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
-from glslpack.emit import manifest, typescript
-from glslpack.emit.source_map import source_map
 from glslpack.link.bundle import Bundle
 from glslpack.link.host_faults import unwritten_overrides
 from glslpack.options import Job
@@ -79,10 +78,10 @@ def run_batch(
             assumptions=shader.assumptions,
             host=shader.host.name,
             can_be_drawn=linked.stage == "frag" and not shader.cannot_draw,
-            types=typescript.declarations(shader.interface, names) if asked.wants_types else "",
-            facts=manifest.describe(shader) if asked.wants_facts else {},
+            types=_types(shader, names) if asked.wants_types else "",
+            facts=_facts(shader) if asked.wants_facts else {},
             page=asked.describe_page(drawn) if asked.describe_page else {},
-            source_map=source_map(shader.bundle) if asked.wants_map else None,
+            source_map=_source_map(shader) if asked.wants_map else None,
             spirv=shader.spirv,
             is_compiled=shader.job.options.spirv or is_vulkan(shader.target),
             needs_partner=shader.ok and not shader.unchecked and _needs_partner(shader),
@@ -95,6 +94,27 @@ def run_batch(
         )
 
     return [summarise(shader) for shader in shaders]
+
+
+# A format's module is imported only if that format is asked for.
+
+
+def _types(shader: Shader, names: Mapping[str, str] | None) -> str:
+    from glslpack.emit.typescript import declarations
+
+    return declarations(shader.interface, names)
+
+
+def _facts(shader: Shader) -> Mapping[str, Any]:
+    from glslpack.emit.manifest import describe
+
+    return describe(shader)
+
+
+def _source_map(shader: Shader) -> Mapping[str, Any]:
+    from glslpack.emit.source_map import source_map
+
+    return source_map(shader.bundle)
 
 
 def _includes(shader: Shader) -> Iterator[tuple[str, str]]:

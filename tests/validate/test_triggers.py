@@ -96,3 +96,44 @@ def test_beside_glslang_ordinary_code_is_not_parsed(project, monkeypatch):
     monkeypatch.setattr(parser, "parse_tokens", lambda tokens: pytest.fail(" ".join(tokens)))
     (found,) = compile_texts([("a.frag", fragment(top, "pick(sum(light.tint.xy), 1.)"))])
     assert found.diagnostics == ()
+
+
+ARGUMENTS = (
+    "p", "p.x", "p.yx", "p.xxy", "-p", "(p)", "2. * p", "1.", "k", "vec2(1)", "vec3(p, 1)",
+    "vec3(p, 1).xy", "(vec3(p, 1) + 1.).xy", "vec3(p, 1)[0]", "float(k) * p", "length(p)",
+    "p.x > 0. ? p : p", "mat2(1) * p", "vec2(1).x / 2.", "(p.x, p)",
+)  # fmt: skip
+
+
+@pytest.mark.parametrize(("version", "target"), [(100, "webgl1"), (300, "webgl2")])
+def test_calls_of_a_functions_own_name(project, monkeypatch, version, target):
+    types = ("float", "vec2", "vec3")
+    overloads = {t: f"float f({t} a, vec2 b) {{ return 1.; }}" for t in types}
+    cases = [
+        " ".join(text for other, text in overloads.items() if other != own)
+        + f" uniform float k; float f({own} a, vec2 {name}) {{"
+        + f" {{ {local} return f({given}, vec2(1)); }} }} @"
+        for own in types
+        for name, local in (("p", ""), ("p", "vec3 p;"), ("q", "vec2 p;"))
+        for given in (*ARGUMENTS, "a", "a * 2.")
+    ]
+    # In ES 1.00, this is no constructor.
+    cases.append("vec2 uint(float a) { return vec2(a); } float f(vec2 p) { return f(uint(1.)); } @")
+    sources = [shader(case, version) for case in cases]
+    assert "recursion" in compare(monkeypatch, sources, "frag", target)
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "float f(vec3 p) { return p.z; } float f(vec2 p) { return f(vec3(p, 1.)); }",
+        "float f(float p) { return p; } vec2 f(vec2 p) { return vec2(f(p.x), f(2. * p.y)); }",
+        "const highp uint MASK = 0x7fu; float to2s(float a) { return a; }",
+        "precision highp sampler3D; uniform bool receiveShadow;",
+    ],
+)
+def test_nor_are_overloads_and_the_prefixes_of_hosts(project, monkeypatch, top):
+    forget_code()
+    monkeypatch.setattr(parser, "parse_tokens", lambda tokens: pytest.fail(" ".join(tokens)))
+    (found,) = compile_texts([("a.frag", fragment(top))])
+    assert found.diagnostics == ()
