@@ -80,7 +80,7 @@ def test_the_cache_spares_the_engine_until_something_changes(web):
           await tone({{ overrides: {{ TONE: 0.65 }} }}),
         ];
         const {{ CACHE_FOLDER, BUILD_ID }} =
-          await import("./node_modules/glslpack/dist/engine/storage.js");
+          await import("./node_modules/glslpack/dist/storage.js");
         const record = fs.readdirSync(CACHE_FOLDER).filter((name) => name.endsWith(".json"))
           .map((name) => `${{CACHE_FOLDER}}/${{name}}`)
           .find((file) => [process.cwd(), "TONE = 0.55"]

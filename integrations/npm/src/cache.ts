@@ -4,8 +4,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
 
-import { BUILD_ID, CACHE_FOLDER, digest, store } from "./engine/storage.js";
 import type { Answer, Request, Stamp } from "./protocol.js";
+import { BUILD_ID, CACHE_FOLDER, digest, store } from "./storage.js";
 import { hasNewReader } from "./strings/code-files.js";
 
 export interface CacheRecord {

@@ -6,7 +6,7 @@ import { createRequire } from "node:module";
 import path from "node:path";
 
 /** Tells one build of this package from another. */
-export const BUILD_ID = fs.readFileSync(new URL("../build-id", import.meta.url), "utf8");
+export const BUILD_ID = fs.readFileSync(new URL("build-id", import.meta.url), "utf8");
 
 // Yarn's Plug'n'Play keeps Pyodide in a zip file, which cannot be written, and unpacks glslpack.
 const manifest = process.versions.pnp ? "glslpack/package.json" : "pyodide/package.json";
@@ -21,7 +21,7 @@ export function digest(data: unknown): string {
 }
 
 /** Replaces a file of the cache in one step. A cache that cannot be written only costs time. */
-export function store(file: string, data: string | Uint8Array): void {
+export function store(file: string, data: string): void {
   const temporary = `${file}.${randomUUID()}`;
   try {
     fs.mkdirSync(path.dirname(file), { recursive: true });
