@@ -47,6 +47,18 @@ def constant_array(count):
     return shader(ES, [*constants, table], "TABLE[int(u_time)]")
 
 
+def repeated_values(count):
+    lines = [f"x += sin(u_time * {i}.5 + y) * cos(u_time * {i}.5 + y);" for i in range(count)]
+    return shader(
+        ES, ["float f(float y) { float x = y;", *lines, *lines, "return x; }"], "f(u_time)"
+    )
+
+
+def open_functions(count):
+    body = "\n#ifdef SCALE\nx *= SCALE;\n#endif\nfloat y = f{}(x); return y * y;"
+    return call_chain(count, body)
+
+
 def undeclared_names(count, head=ES):
     lines = (f"float f{i}(float x) {{ return x * missing{i}; }}" for i in range(count))
     return shader(head, lines, "u_time")
@@ -68,6 +80,8 @@ ROWS = {
     "A chain of calls": (call_chain, MINIFY, 0),
     "A chain of calls with statements": (body_chain, MINIFY, 0),
     "Constants in one array": (constant_array, MINIFY, 0),
+    "Repeated values in one function": (repeated_values, MINIFY, 0),
+    "A chain of functions with open macros": (open_functions, MINIFY, 0),
     "Undeclared names": (undeclared_names, CHECK, 1),
     "Undeclared names in one function": (undeclared_in_one_function, CHECK, 1),
     "Undeclared names, desktop": (partial(undeclared_names, head=DESKTOP), CHECK, 1),

@@ -18,6 +18,7 @@ import moderngl
 from support.browser import Browser
 from support.compiling import MODES, compile_all
 from support.corpora import gl_transitions, lygia_entries
+from support.needs import REPOSITORY
 from support.pictures import difference, draw
 
 TITLES = {"shake": "`--shake`", "minify": "`--minify`", "frozen": "`--minify --freeze`"}
@@ -48,7 +49,8 @@ def peers(texts):
 
 def totals(texts):
     data = [text.encode() for text in texts]
-    return sum(map(len, data)), sum(len(gzip.compress(each, 9)) for each in data)
+    alone = sum(len(gzip.compress(each, 9)) for each in data)
+    return sum(map(len, data)), alone, len(gzip.compress(b"".join(data), 9))
 
 
 def report(title, cases, browser):
@@ -72,16 +74,14 @@ def report(title, cases, browser):
         for name in names if tool.startswith("glslpack") else ():
             if name not in right[tool]:
                 print(f"{tool} is wrong on {name}", file=sys.stderr)
-    print(f"\n| {title} | Right, of {len(names)} | Bytes | To spglsl | Gzip | To spglsl |")
-    print("|---|--:|--:|--:|--:|--:|")
+    columns = (f"{measure} | To spglsl" for measure in ("Bytes", "Gzip", "Gzip as one"))
+    print(f"\n| {title} | Right, of {len(names)} | {' | '.join(columns)} |")
+    print("|---|" + "--:|" * 7)
     for tool, texts in right.items():
-        shared = texts.keys() & right["spglsl"].keys()
-        size, zipped = totals(texts[name] for name in shared)
-        peer_size, peer_zipped = totals(right["spglsl"][name] for name in shared)
-        print(
-            f"| {tool} | {len(texts)} | {size:,} | {size / peer_size:.3f} "
-            f"| {zipped:,} | {zipped / peer_zipped:.3f} |"
-        )
+        shared = sorted(texts.keys() & right["spglsl"].keys())
+        own, peer = (totals(each[name] for name in shared) for each in (texts, right["spglsl"]))
+        cells = (f"{size:,} | {size / other:.3f}" for size, other in zip(own, peer, strict=True))
+        print(f"| {tool} | {len(texts)} | {' | '.join(cells)} |")
     ours = right[f"glslpack {TITLES['frozen']}"]
     larger = [n for n, text in right["spglsl"].items() if n in ours and len(ours[n]) > len(text)]
     print(f"\nLarger than spglsl's with --minify --freeze: {', '.join(larger) or 'none'}")
@@ -89,6 +89,8 @@ def report(title, cases, browser):
 
 def main():
     with Browser() as browser:
+        built = sorted(REPOSITORY.glob("dist/*.frag"))
+        report("shaders/", {path.name: (path.read_text("utf-8"), {}) for path in built}, browser)
         report("gl-transitions", gl_transitions(), browser)
         report("LYGIA", {name: (text, {}) for name, text in lygia_entries().items()}, browser)
 

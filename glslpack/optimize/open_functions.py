@@ -5,13 +5,14 @@ Each expression that a macro may change becomes `Opaque`, and each `#if` around 
 """
 
 import bisect
+import contextlib
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 
 from glslpack.optimize.assumptions import Assumptions
 from glslpack.optimize.editing import is_open_ended
 from glslpack.optimize.origins import Stretch
-from glslpack.optimize.parts import BundleRange, TopLevelPart, parameters_of
+from glslpack.optimize.parts import BundleRange, Partition, TopLevelPart, parameters_of
 from glslpack.semantics.analysis import Analysis
 from glslpack.semantics.builtins import is_reserved
 from glslpack.source.graph import reachable
@@ -27,7 +28,7 @@ class _IrregularError(Exception):
 
 def enclose_open_code(
     parts: Sequence[TopLevelPart],
-    ranges: Sequence[BundleRange],
+    partition: Partition,
     untyped: Set[str],
     assumptions: Assumptions,
     analysis: Analysis,
@@ -39,18 +40,11 @@ def enclose_open_code(
         # In `#define PICK(v, axis) v.axis`, an argument that looks like a variable is a member.
         if any(f".{name}" in "".join(define.argument.split()) for name in parameters_of(define)):
             named[define.subject].add(".")
-    positions: dict[TopLevelPart | None, list[int]] = {}
-    for position, (_, part, _) in enumerate(ranges):
-        positions.setdefault(part, []).append(position)
-    for part in (part for part in parts if part.has_whole_tree):
-        first, last = positions[part][0], positions[part][-1]
-        own = [r for r in ranges[first : last + 1] if r.part]
-        # A `#define` within the function is a part of its own, and must stay where it is.
-        if all(r.part is part for r in own) and _has_own_locals(part, named, assumptions, analysis):
-            try:
-                _Encloser(part, own, untyped, analysis).run()
-            except _IrregularError:
-                continue
+    for part in parts:
+        ranges = partition.ranges_of.get(part) if part.has_whole_tree else None
+        if ranges and _has_own_locals(part, named, assumptions, analysis):
+            with contextlib.suppress(_IrregularError):
+                _Encloser(part, ranges, untyped, analysis).run()
 
 
 def _has_own_locals(

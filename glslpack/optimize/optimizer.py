@@ -83,7 +83,7 @@ def _minify(
     needed = [part for part in needed if not _is_line_directive(part)]
     reserved = reserve_names(needed, partition, assumptions, analysis)
     placeholders = Placeholders(reserved.fixed | reserved.mentioned, analysis)
-    enclose_open_code(needed, partition.ranges, untyped, assumptions, analysis)
+    enclose_open_code(needed, partition, untyped, assumptions, analysis)
     for node in (node for part in needed if part.is_enclosed for node in part.walk()):
         placeholders.apply(node)
     factory = NodeFactory(analysis)

@@ -8,7 +8,13 @@ from typing import NamedTuple
 from glslpack.link.bundle import Bundle, BundlePart, Origin
 from glslpack.optimize.assumptions import Assumptions
 from glslpack.optimize.origins import Stretch, number_origins, text_origins, tree_origins
-from glslpack.optimize.parts import Partition, TopLevelPart, licence_comments, parameters_of
+from glslpack.optimize.parts import (
+    BundleRange,
+    Partition,
+    TopLevelPart,
+    licence_comments,
+    parameters_of,
+)
 from glslpack.optimize.renaming import Renamer
 from glslpack.optimize.reserved_names import ReservedNames
 from glslpack.optimize.spelling import Speller
@@ -91,8 +97,7 @@ def _chunks(
         dropped: set[str] = set()
         if part.is_enclosed:
             del spellings[part]
-            pieces = [other.placed for other in partition.ranges if other.part is part]
-            yield from _enclosed_chunks(part, pieces, names, speller)
+            yield from _enclosed_chunks(part, partition.ranges_of[part], names, speller)
             continue
         if part.is_clear:
             del spellings[part]
@@ -122,11 +127,11 @@ def _chunks(
 
 
 def _enclosed_chunks(
-    part: TopLevelPart, pieces: Sequence[BundlePart], names: Mapping[str, str], speller: Speller
+    part: TopLevelPart, ranges: Sequence[BundleRange], names: Mapping[str, str], speller: Speller
 ) -> Iterator[_MinifiedText]:
     """The code of a function with open macros, and between it the lines of its conditionals."""
-    lines = [placed for placed in pieces if isinstance(placed.piece, Directive)]
-    tokens, start, placed = to_tokens(*part.nodes), 0, pieces[0]
+    lines = [placed for placed, _, _ in ranges if isinstance(placed.piece, Directive)]
+    tokens, start, placed = to_tokens(*part.nodes), 0, ranges[0].placed
     for end in [*(at for at, token in enumerate(tokens) if token[0] == "#"), len(tokens)]:
         if start < end:
             origins = partial(tree_origins, part.nodes, names, part.stretches, slice(start, end))

@@ -124,6 +124,13 @@ class Partition:
     open_macros: frozenset[str]
     """The macros that the shader tests, and that a host may define."""
 
+    @cached_property
+    def ranges_of(self) -> dict[TopLevelPart, list[BundleRange]]:
+        """The ranges of each part that no other part interrupts, as a `#define` in a body does."""
+        owned = (piece for piece in self.ranges if piece.part)
+        runs = [(part, [*run]) for part, run in itertools.groupby(owned, lambda piece: piece.part)]
+        return {part: run for part, run in runs if part and len(run) == len(part.pieces)}
+
 
 def needed_parts(parts: Sequence[TopLevelPart], roots: Iterable[Key]) -> list[TopLevelPart]:
     """The parts that the root parts and the keys in `roots` need, in order."""

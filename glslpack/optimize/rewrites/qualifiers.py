@@ -53,9 +53,10 @@ def drop_repeated_precisions(context: PassContext) -> None:
 def _may_have_prototypes(context: PassContext) -> set[str]:
     """The names that a prototype may have which is not rewritten along with its definition."""
     names = set(context.assumptions.root_names)
+    unparsed = [part for part in context.parts if part.code and not (part.nodes or part.is_clear)]
+    names.update(*(part.names for part in unparsed))
     for part in context.parts:
-        if part.code and not part.nodes and not part.is_clear:
-            names.update(part.names, *(other.directive_names for other in context.parts))
+        names.update(part.directive_names if unparsed else ())
         prototypes = (n for n in part.nodes if isinstance(n, tree.Function) and not n.body)
         names.update(node.name for node in prototypes if not is_placeholder(node.name))
     return names

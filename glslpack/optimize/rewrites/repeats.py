@@ -7,12 +7,15 @@ from glslpack.optimize.context import PassContext
 from glslpack.optimize.editing import as_assignment, is_float, size, swap
 from glslpack.optimize.placeholders import is_placeholder
 from glslpack.semantics.analysis import Symbol
-from glslpack.semantics.effects import is_conditional
+from glslpack.semantics.effects import Effects, is_conditional
 from glslpack.syntax import tree
 from glslpack.syntax.paths import Path
 
 # About twice the declaration's bytes. A smaller gain would be lost again in gzip.
 _COST_OF_A_VARIABLE = 13
+# How many values are tried, and how many statements may lie between two repeats of one. They keep
+# the time linear in very long functions.
+_MOST_VALUES, _REACH = 200, 30
 _WORDS = {tree.Name: "name", tree.Call: "name", tree.Field: "name", tree.Literal: "text"}
 _WORDS |= {tree.Binary: "operator", tree.Unary: "operator"}
 
@@ -23,7 +26,7 @@ def share_repeats(function: tree.Function, context: PassContext) -> None:
     index = _Spellings(function.body)
     if not ((groups := index.repeated()) and _defaults_to_highp(function, context)):
         return
-    for group in groups:
+    for group in groups[:_MOST_VALUES]:
         paths = [path for node in group if (path := index.path(node))]
         if len(paths) < 2 or not _is_shareable(value := paths[0][-1], context):
             continue
@@ -117,23 +120,30 @@ def _runs(paths: Sequence[Path], context: PassContext) -> Iterator[list[Path]]:
     for path in paths:
         within.setdefault(id(path[depth + 1]), []).append(path)
     run: list[Path] = []
+    gap = 0
     for statement in tree.children(paths[0][depth]):
         own = within.pop(id(statement), [])
-        ends = bool(
-            (run or own) and effects.reads and context.effects(statement).overwrites(effects)
-        )
-        # An assignment writes only after it has read its value.
-        if ends and not (
-            (store := as_assignment(statement))
-            and all(len(path) > depth + 3 and path[depth + 3] is store.value for path in own)
-            and not context.effects(store.value).overwrites(effects)
-        ):
+        if not (run or own):
+            continue
+        gap = 0 if own else gap + 1
+        changes = bool(effects.reads) and context.effects(statement).overwrites(effects)
+        if changes and not _is_read_first(own, depth + 1, effects, context):
             own = []
         if run or any(_may_come_first(path[depth + 1 :]) for path in own):
             run += own
-        if run and (ends or not within):
+        if run and (changes or gap > _REACH or not within):
             yield run
             run = []
+
+
+def _is_read_first(paths: Sequence[Path], at: int, effects: Effects, context: PassContext) -> bool:
+    """Whether the paths lead into the value of an assignment, which is read before the store."""
+    store = as_assignment(paths[0][at]) if paths else None
+    return (
+        store is not None
+        and all(len(path) > at + 2 and path[at + 2] is store.value for path in paths)
+        and not context.effects(store.value).overwrites(effects)
+    )
 
 
 def _may_come_first(path: Path) -> bool:
