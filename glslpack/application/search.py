@@ -48,14 +48,14 @@ class CodeSearch:
         Without a sign of a project, the root may be someone's whole home folder.
         """
         above = ancestors_within(folder, self._root)
-        top = next(filter(_is_project, above), None)
+        top = next(filter(is_project, above), None)
         depth = _DEPTH_WITHOUT_PROJECT
         return (top, None) if top else (above[:depth][-1], depth)
 
     def importers_folder(self, folder: str) -> str:
         """The folder whose code may import the modules in a folder: the outermost project."""
         above = ancestors_within(folder, self._root)
-        return next(filter(_is_project, reversed(above)), above[-1])
+        return next(filter(is_project, reversed(above)), above[-1])
 
     def files_in(
         self, folder: str, depth: int | None = None, suffixes: tuple[str, ...] = CODE_SUFFIXES
@@ -65,7 +65,7 @@ class CodeSearch:
 
             def is_left_out(path: str) -> bool:
                 is_foreign = os.path.basename(path).lower() in FOREIGN_FOLDERS
-                return is_foreign or self._is_ignored(path + os.sep, folder)
+                return is_foreign or self.is_ignored(path + os.sep, folder)
 
             found = walk(folder, self._output, None, suffixes, depth, is_left_out)
             code = [p for _, paths in found for p in paths if p.lower().endswith(suffixes)]
@@ -104,7 +104,7 @@ class CodeSearch:
 
     def is_own(self, path: str, folder: str) -> bool:
         """Whether a file that was found below a folder is the user's, and worth reading."""
-        return not (self.is_built(path) or self._is_ignored(path, folder))
+        return not (self.is_built(path) or self.is_ignored(path, folder))
 
     def is_readable(self, path: str, folder: str) -> bool:
         return self.is_own(path, folder) and not self.is_too_large(path)
@@ -129,7 +129,7 @@ class CodeSearch:
             self._is_built[path] = bool(is_minified or has_sign or is_library)
         return self._is_built[path]
 
-    def _is_ignored(self, path: str, start: str) -> bool:
+    def is_ignored(self, path: str, start: str) -> bool:
         """Whether git ignores a path below `start`, which the user named. A folder ends in `/`."""
         for folder in ancestors(os.path.dirname(path.rstrip(os.sep))):
             rules = self._rules(folder)
@@ -137,14 +137,15 @@ class CodeSearch:
             is_above = folder != start and is_within(start, folder)
             if rules and is_above and rules(os.path.relpath(start, folder) + os.sep):
                 return False
-            if rules and (is_ignored := rules(path[len(os.path.join(folder, "")) :])) is not None:
-                return is_ignored
+            if rules and (verdict := rules(path[len(os.path.join(folder, "")) :])) is not None:
+                return verdict
             if os.path.exists(os.path.join(folder, ".git")):
                 break
         return False
 
 
-def _is_project(folder: str) -> bool:
+def is_project(folder: str) -> bool:
+    """Whether a folder is the top of a package or of a repository."""
     return any(os.path.exists(os.path.join(folder, name)) for name in _PROJECT_SIGNS)
 
 

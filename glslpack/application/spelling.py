@@ -4,19 +4,13 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from glslpack.source.code_files import CODE_SUFFIXES
 from glslpack.syntax.tokens import names_in
-
-SPELLING_SUFFIXES = (
-    *CODE_SUFFIXES, ".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".inl", ".m", ".mm", ".rs",
-    ".go", ".zig", ".odin", ".nim", ".d", ".cs", ".java", ".kt", ".scala", ".swift", ".dart",
-    ".lua", ".rb", ".pde", ".hx", ".elm", ".coffee", ".cljs", ".astro", ".mdx", ".json",
-)  # fmt: skip
 
 _ALIAS = re.compile(r"\bnames\s+as\s+([\w$]+)")
 _KEY = r"""(?:\s*\??\.\s*\w+|(?:["']\])?\[\s*(["'`])[\w.\[\]]*\1\s*\])"""
 # As in `u_tex${n}`, "u_tex" + n, f"u_tex{n}" and "u_tex%d".
 _START_OF_NAME = re.compile(r"""["'`]([A-Za-z_]\w*)(?:\$?\{|%[sdiu]|["']\s*\+)""")
+_END_OF_STRING = re.compile(r"""(?<!\w)(?:(?<=%)[sdiu])?(\w++)["'`]""")
 _PATH = re.compile(r"[\w-][\w.-]*+")
 _INCLUDED = re.compile(r"""\b(?:include|glslify:.*require)[ \t("'<]+([\w@./-]+)""")
 _RAW_IMPORT = re.compile(r"(?<![\w./@-])[\w./@-]++(?=\?(?:raw|url)\b)|(?<=raw-loader!)[\w./@-]+")
@@ -29,18 +23,32 @@ class Spelling(NamedTuple):
     """Every name, but for those that are only looked up in a bundle's `names`."""
     starts: set[str]
     """The texts to which it adds something, so that they may be the start of a name."""
+    ends: set[str]
+    """The words that end its strings, and so may end a name."""
     files: set[str]
     """Whatever may be a file's name, without its folder."""
     raw_files: set[str]
     """The names of the files that it imports as they are."""
 
+    def may_assemble(self, name: str) -> bool:
+        """Whether it may put a name together, as from "uTex" and a number or from `${kind}Map`."""
+        return any(
+            name[:cut] in self.starts
+            or (
+                name[:cut] in self.names
+                and (name[cut:].lstrip("_").isdigit() or name[cut:] in self.ends)
+            )
+            for cut in range(1, len(name) + 1)
+        )
+
 
 def spelling_in(texts: Iterable[str]) -> Spelling:
-    found = Spelling(set(), set(), set(), set())
+    found = Spelling(set(), set(), set(), set(), set())
     for text in texts:
         tables = "|".join(map(re.escape, ["names", *_ALIAS.findall(text)]))
         found.names.update(names_in(re.sub(rf"(?<![\w$])(?:{tables}){_KEY}", " ", text)))
         found.starts.update(_START_OF_NAME.findall(text))
+        found.ends.update(_END_OF_STRING.findall(text))
         found.files.update(word for word in _PATH.findall(text) if "." in word)
         found.files.update(f"{_last(path)}.glsl" for path in _INCLUDED.findall(text))
         found.raw_files.update(map(_last, _RAW_IMPORT.findall(text)))

@@ -9,7 +9,7 @@ from dataclasses import replace
 from glslpack.cli.coverage import show_assumptions
 from glslpack.cli.report import printable, say, tally
 from glslpack.config.settings import Settings
-from glslpack.diagnostics import count
+from glslpack.diagnostics import count, listed
 from glslpack.output.folder import Changes
 from glslpack.output.formats import bundle_suffixes
 from glslpack.output.overviews import GALLERY, OVERVIEW_FORMATS
@@ -34,6 +34,8 @@ def show_summary(settings: Settings, report: Report, seconds: float) -> None:
     for name, format in OVERVIEW_FORMATS.items():
         if format in settings.emit and not name.endswith(".d.ts"):
             say(f"  {printable(_in_output(settings, name))}")
+    if settings.options.mangle:
+        _show_names(results)
     show_assumptions(results)
     warnings = tally(report.diagnostics) if report.ok else ""
     built = f"Built {count(len(results), 'bundle' if suffixes else 'shader')} in {seconds:.2f} s"
@@ -56,6 +58,17 @@ def _show_sizes(settings: Settings, results: Sequence[Result], suffix: str) -> N
     layout = "{} bytes" if len(widths) == 1 else "{} -> {} bytes, {} gzipped"
     for label, row in zip(labels, rows, strict=True):
         say(f"  {label:<{width}}  {layout.format(*map(str.rjust, row, widths))}")
+
+
+def _show_names(results: Sequence[Result]) -> None:
+    """Says which names were mangled, so that one which a library sets can be noticed."""
+    maps = (result.names or {} for result in results)
+    names = {old: new for own in maps for old, new in own.items() if old.isidentifier()}
+    if renamed := sorted(old for old, new in names.items() if old != new):
+        say(f"Mangled {count(len(renamed), 'name')}: {listed(renamed)}")
+        say("  If a library or your data sets one of them, add --keep NAME")
+    if kept := sorted(names.keys() - renamed):
+        say(f"Kept what your code, a host or another stage may know: {listed(kept)}")
 
 
 def show_rebuild(settings: Settings, changes: Changes, seconds: float) -> None:

@@ -1,15 +1,14 @@
 """Surveys a project for `--mangle`: its code, and all its shaders, built or not."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from glslpack.application.search import BUILT_SIGNS, CodeSearch
-from glslpack.application.spelling import SPELLING_SUFFIXES, spelling_in
+from glslpack.application.search import CodeSearch
+from glslpack.application.spelling import spelling_in
 from glslpack.optimize.name_roles import roles_in
 from glslpack.options import Job, Mangling
-from glslpack.output.ownership import read_file
 from glslpack.pipeline import compile_jobs
 from glslpack.pipeline.shader import by_program
 from glslpack.pipeline.staying_names import StageNames, decide, program_names
@@ -18,15 +17,14 @@ from glslpack.project.file_uses import with_uses
 from glslpack.project.listing import Listings
 from glslpack.project.planning import Planner
 from glslpack.project.programs import Entry, ProgramFinder
+from glslpack.project.spelling_files import project_around, spelling_texts
 from glslpack.source.code_files import split_string_name
-from glslpack.source.files import Source, decode
+from glslpack.source.files import Source
 from glslpack.syntax.language import SHADER_SUFFIXES
 from glslpack.syntax.tokens import names_in
 
 if TYPE_CHECKING:
     from glslpack.project.session import Session
-
-_OUTPUT_SIGNS = (*BUILT_SIGNS, '"generator": "glslpack"')
 
 
 class ProjectNames(NamedTuple):
@@ -70,9 +68,11 @@ class Survey:
         self._search = CodeSearch(store, root, settings.real(settings.output))
         folders = {os.path.dirname(split_string_name(job.path)[0]) for job in jobs}
         self._tops = {*map(self._search.project_of, {root, *folders})} if jobs else {(root, None)}
+        self._tops |= {(top, None) for top in map(project_around, folders) if top}
         self.shader_files = self._shader_files(jobs)
         """The entries and the chunks, by their real paths."""
-        code = {path: text for path, text in self._code_texts() if path not in self.shader_files}
+        texts = (pair for top in self._tops for pair in spelling_texts(*top, self._search))
+        code = {path: text for path, text in texts if path not in self.shader_files}
         self._programs = self._linked_programs(jobs)
         self._spelling = spelling_in(code.values())
         self._stages = [stage for program in self._programs for stage in program]
@@ -101,27 +101,15 @@ class Survey:
                 staying |= earlier[job.path]
             else:
                 staying |= stage.interface | stage.roles.variables
-            inputs = stage.interface - stage.varyings
-            staying.update(name for name in inputs if name.startswith(tuple(spelling.starts)))
+            looked_up = (stage.interface | stage.roles.parts.keys()) - stage.varyings
+            staying.update(filter(spelling.may_assemble, looked_up))
         mangling = decide(self._programs, staying, pasted | self._given_names())
         return ProjectNames(mangling, words, self._read)
 
-    def _listed(self, suffixes: tuple[str, ...]) -> list[str]:
-        found = (p for top in self._tops for p in self._search.files_in(*top, suffixes))
-        return sorted({*found})
-
-    def _code_texts(self) -> Iterator[tuple[str, str]]:
-        """The path and the whole text of each code file, but for outputs and bulk data."""
-        for path in self._listed(SPELLING_SUFFIXES):
-            is_large = self._search.is_too_large(path)
-            if not path.endswith(".json" if is_large else "lock.json"):
-                text = decode(read_file(path) or b"") if is_large else self._search.text(path)
-                if not any(sign in text for sign in _OUTPUT_SIGNS):
-                    yield path, text
-
     def _shader_files(self, jobs: Sequence[Job]) -> dict[str, Entry]:
         settings, listings = self._settings, Listings(self._settings, self._graph)
-        listed = self._listed(SHADER_SUFFIXES)
+        below = (self._search.files_in(*top, SHADER_SUFFIXES) for top in self._tops)
+        listed = sorted(set[str]().union(*below))
         found = (Entry(settings.display(path), os.path.realpath(path), "") for path in listed)
         files = {file.path: file for file in found if listings.is_source(file)}
         return files | {j.path: Entry(j.name, j.path, "") for j in jobs if not j.is_string}

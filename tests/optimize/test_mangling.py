@@ -207,6 +207,10 @@ def test_many_names_stay_apart(project):
         ("app.js", 'import text from "./sea.vert?raw";', {"aCorner", "uSwell", "vSpot", "vSpare"}),
         ("main.c", 'glGetUniformLocation(p, "uDepth"); f(SEA_FRAG_NAME_uSwell);', {"uDepth"}),
         ("app.py", 'program["uDepth"] = bundles["sea.frag"]["names"]["uSwell"]', {"uDepth"}),
+        ("app.js", 'const kind = "uSw"; at(`${kind}ell`);', {"uSwell"}),
+        ("main.cpp", 'at("uDepth");'.encode("utf-16"), {"uDepth"}),
+        ("vendor/engine.min.js", 'at("uDepth")', {"uDepth"}),
+        ("assets/sea.yaml", "uDepth: 2", {"uDepth"}),
         ("snippet.glsl", "color *= uDepth;", {"uDepth"}),
         ("glslpack.toml", 'keep = ["uDepth", "vSpare"]', {"uDepth", "vSpare"}),
         ("glslpack.toml", '[files."*.frag"]\ndefines = { FAR = "uDepth" }', {"uDepth"}),
@@ -217,6 +221,42 @@ def test_what_other_code_spells_stays(project, name, code, kept):
     names = mangled(project, {name: code})
     assert {old for old in names if old not in changed(names)} == kept | {"outColor"}
     assert_same(project)
+
+
+@pytest.mark.parametrize(
+    "code", ['std::string("uLayer") + std::to_string(i)', 'name << "uLayer" << i', '"uLayer" .. i']
+)
+def test_a_name_that_code_numbers_stays(project, code):
+    files = {"sea.frag": fragment("uniform float uLayer0, uOther0;", "uLayer0 * uOther0")}
+    names = changed(mangled(project, files | {"main.cpp": code}))
+    assert "uOther0" in names and "uLayer0" not in names
+
+
+def test_code_in_the_output_folder_and_behind_a_link_is_read(project, tmp_path_factory):
+    (outside := tmp_path_factory.mktemp("engine")).joinpath("sea.c").write_text('at("uSwell");')
+    (project.root / "engine").symlink_to(outside)
+    (project.root / "loop").symlink_to(project.root)
+    project.write(SEA | {"public/app.js": 'at("uDepth");'})
+    for _ in range(2):
+        project.run("build", *SEA, "-o", "public", *MANGLE[:-1], "glsl,manifest,c,js")
+        assert changed(names_of(project, folder="public")) == PLAIN - {"uSwell", "uDepth"}
+
+
+@pytest.mark.parametrize("sign", [".git/HEAD", "CMakeLists.txt"])
+@pytest.mark.parametrize("folder", ["build", "shaders"])
+def test_the_code_is_found_from_any_working_folder(project, monkeypatch, sign, folder):
+    shaders = {f"shaders/{name}": text for name, text in SEA.items()}
+    project.write(shaders | {sign: "", "src/main.c": 'at("uDepth");', "build/log": ""})
+    monkeypatch.chdir(project.root / folder)
+    project.run("build", "../shaders", "-o", "../out", *MANGLE)
+    assert changed(names_of(project, folder="out")) == PLAIN - {"uDepth"}
+
+
+def test_the_build_says_which_names_changed(project):
+    project.write(SEA | {"app.js": 'at("uDepth");'})
+    said = project.run("build", *MANGLE).stderr
+    assert "Mangled 3 names: aCorner, uSwell, vSpot\n" in said
+    assert "may know: outColor, uDepth\n" in said
 
 
 def test_a_chunk_that_is_also_built_as_a_snippet_keeps_its_names(project):

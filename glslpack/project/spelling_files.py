@@ -1,0 +1,70 @@
+"""Finds the files that may spell a name of a shader's interface. In doubt, a file counts."""
+
+import os
+from collections.abc import Iterator
+
+from glslpack.application.search import BUILT_SIGNS, CodeSearch, is_project
+from glslpack.output.ownership import read_file, read_record
+from glslpack.source.code_files import CODE_SUFFIXES
+from glslpack.source.files import decode
+from glslpack.source.resolver import ancestors, is_within
+
+_SUFFIXES = (
+    *CODE_SUFFIXES, ".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".inl", ".m", ".mm", ".rs",
+    ".go", ".zig", ".odin", ".nim", ".d", ".cs", ".java", ".kt", ".scala", ".swift", ".dart",
+    ".lua", ".rb", ".pde", ".hx", ".elm", ".coffee", ".clj", ".cljs", ".hs", ".jl", ".ml", ".pas",
+    ".gml", ".qml", ".astro", ".mdx", ".php", ".ejs", ".pug", ".erb", ".njk", ".hbs", ".ipynb",
+    ".json", ".xml", ".yaml", ".yml", ".toml", ".ini", ".material", ".j3md", ".gltf",
+)  # fmt: skip
+_NO_CODE = ("lock.json", "lock.yaml", ".d.ts", "glslpack.toml")
+_BULK_DATA = (".json", ".xml", ".gltf")
+# What is built holds the map of names, so to read it would keep them all from then on.
+_BUILT_FOLDERS = frozenset("node_modules site-packages __pycache__ dist build coverage".split())
+_BUILT_SIGNS = (*BUILT_SIGNS, '"generator": "glslpack"')
+_BUILD_FILES = ("CMakeLists.txt", "Makefile", "meson.build", "Cargo.toml", "go.mod", "pom.xml")
+
+
+def project_around(folder: str) -> str | None:
+    """The project that a folder is in, wherever the command is run.
+
+    That is the nearest package or repository, or else the outermost folder with a build file.
+    """
+    home = os.path.realpath(os.path.expanduser("~"))
+    above = [path for path in ancestors(folder) if not is_within(home, path)]
+    built = (p for p in reversed(above) if any(os.path.isfile(f"{p}/{n}") for n in _BUILD_FILES))
+    return next(filter(is_project, above), None) or next(built, None)
+
+
+def spelling_texts(top: str, depth: int | None, search: CodeSearch) -> Iterator[tuple[str, str]]:
+    """The real path and the text of each such file, down to a depth below a folder."""
+    for path in _files_below(top, depth, search):
+        is_large = search.is_too_large(path)
+        if not (is_large and path.endswith(_BULK_DATA)):
+            text = decode(read_file(path) or b"") if is_large else search.text(path)
+            if not any(sign in text for sign in _BUILT_SIGNS):
+                # Without its zero bytes, a name in UTF-16 is ASCII.
+                yield path, text.replace("\0", "")
+
+
+def _files_below(top: str, depth: int | None, search: CodeSearch) -> Iterator[str]:
+    """Unlike the search for shaders, it follows links, and enters vendored and output folders."""
+    seen, outputs = set(ancestors(top)), set[str]()
+
+    def is_entered(path: str) -> bool:
+        name, real = os.path.basename(path), os.path.realpath(path)
+        is_built = name.lower() in _BUILT_FOLDERS or os.path.exists(f"{path}/pyvenv.cfg")
+        if name[0] == "." or is_built or real in seen or search.is_ignored(path + os.sep, top):
+            return False
+        seen.add(real)
+        return True
+
+    for folder, below, names in os.walk(top, followlinks=True):
+        deeper = () if folder.count(os.sep) - top.count(os.sep) == depth else sorted(below)
+        below[:] = [name for name in deeper if is_entered(os.path.join(folder, name))]
+        outputs.update(os.path.join(folder, *name.split("/")) for name in read_record(folder))
+        paths = (os.path.join(folder, name) for name in names if _may_be_code(name.lower()))
+        yield from (os.path.realpath(p) for p in paths if p not in outputs and os.path.isfile(p))
+
+
+def _may_be_code(name: str) -> bool:
+    return name[0] != "." and name.endswith(_SUFFIXES) and not name.endswith(_NO_CODE)
