@@ -399,7 +399,8 @@ def copy(node: _Kind, copy_child: Callable[[Node], Node]) -> _Kind:
 
 def clone(node: _Kind) -> _Kind:
     """A copy of a whole tree."""
-    return copy(node, clone)
+    clone_child: Callable[[Node], Node] = clone
+    return copy(node, clone_child)
 
 
 def map_children(node: Node, change: Callable[[Node], Node]) -> None:

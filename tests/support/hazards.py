@@ -84,6 +84,31 @@ def _operator(g):
     return f"note({g.operand('float', 1)} JOIN -{g.pick('1.0', 'u_step')});"
 
 
+def _open_value(g):
+    a, b = g.operand("float", 1), g.operand("float", 1)
+    value = g.pick("GAIN", f"GAIN * {a}", f"(GAIN) * {a}", f"abs({a} - GAIN)", "STEP(own)")
+    use = g.pick(
+        f"float open = {value}; float next = own + {b}; note(open - next);",
+        f"if (own < {value}) {{ own += 1.0; }} else {{ own = {value}; }}",
+        f"for (int i = 0; i < int(GAIN); i++) {{ float last = own; own = {value}; note(last); }}",
+        f"float last = own * 2.0;\n#ifdef USE_B\nown = {value};\n#endif\nnote(last);",
+    )
+    return f"{{ float own = mod({a}, 4.0); {use} note(own); }}"
+
+
+def _repeat(g):
+    value = f"max(abs(own - u_step * 2.0), {g.operand('float', 1)})"
+    steps = [
+        g.pick(
+            *[f"note({value});", f"own = mod({value} + {value}, 8.0);", "own += 1.0;"],
+            *[f"if (own > 2.0) note({value});", f"\n#ifdef USE_A\nown = {value};\n#endif\n"],
+            f"for (int i = 0; i < 2; i++) {{ note({value}); own -= float(i); }}",
+        )
+        for _ in range(4)
+    ]
+    return f"{{ float own = u_step; {' '.join(steps)} }}"
+
+
 def _precision(g):
     return f"note({g.pick('fine', 'coarse')}(mod({g.operand('float', 1)}, 8.0)));"
 
@@ -143,6 +168,14 @@ float third(vec3 v) { return v.b + v[2]; }
 """
 _MODES = "#define MODE_A 1\n#define MODE_B 2\n#ifndef MODE\n#define MODE MODE_A\n#endif"
 _OPERATORS = "#ifndef JOIN\n#define JOIN -\n#endif"
+_OPEN_VALUES = """
+#ifndef GAIN
+#define GAIN 2.0
+#endif
+#ifndef STEP
+#define STEP(x) (x + 1.0)
+#endif
+"""
 
 # 16 bits cannot tell 4096 from 4097.
 _ROUNDING = "x += 4096.0 + u_step; return x - 4096.0;"
@@ -164,5 +197,7 @@ HAZARDS = [
     Hazard(_SWIZZLES, _swizzle),
     Hazard(_MODES, _mode),
     Hazard(_OPERATORS, _operator),
+    Hazard(_OPEN_VALUES, _open_value),
+    Hazard("", _repeat),
     Hazard(_INCLUDES, _precision, ("100", "300 es"), _CHUNKS),
 ]

@@ -12,8 +12,8 @@ from support.hazards import HAZARDS
 NAMES = ["a", "b", "x", "st", "e", "value", "total", "Z"]
 INJECTIONS = [
     {},
-    {"USE_A": ""},
-    {"USE_B": "", "LEVEL": "1 + 2", "MODE": "MODE_B"},
+    {"USE_A": "", "STEP(x)": "x++"},
+    {"USE_B": "", "LEVEL": "1 + 2", "MODE": "MODE_B", "GAIN": "1.0 + 2.0"},
     {"USE_A": "", "USE_B": "", "JOIN": "+"},
 ]
 
