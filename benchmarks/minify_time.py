@@ -1,4 +1,4 @@
-"""Times `glslpack build --minify` on a LYGIA raymarch scene, and on ten times its code.
+"""Times `glslpack build --minify` beside spglsl, and on a large shader and ten times its code.
 
 Run `python benchmarks/minify_time.py` after `./setup.sh --tests`.
 """
@@ -12,6 +12,9 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
+from speed import BUILD, Project, Row, Table, Work
+from speed_processes import Command
+
 from glslpack.semantics.builtins import is_reserved
 from glslpack.semantics.types import is_swizzle
 from glslpack.syntax.tokens import COMMENT, NAME
@@ -19,6 +22,7 @@ from support.compiling import compile_all, text_of
 from support.corpora import RAYMARCH
 from support.project import COMMAND
 
+PEER = Path(__file__).resolve().with_name("minify_peer.mjs")
 DIRECTIVES = "if ifdef ifndef elif else endif define undef extension enable".split()
 SHARED = {"u_resolution", "u_time", "fragColor", *DIRECTIVES}
 
@@ -50,9 +54,25 @@ def seconds(folder, flags):
     return statistics.median(times)
 
 
+def beside_peer(scratch):
+    """spglsl has no includes, so it gets the plain bundles, for free."""
+    project = Project(scratch / "project", 100)
+    project.cold(arguments=("build", "shaders", "-o", "plain")).usage()
+    peer = Command(["node", str(PEER), "plain", "peer"], project.folder)
+    rows = [
+        Row(
+            "100 entries, `--minify`, CPU time", project.cold(arguments=(*BUILD, "--minify")), "1.0"
+        ),
+        Row("The same with `--mangle`", project.cold(arguments=(*BUILD, "--minify", "--mangle"))),
+    ]
+    Table(by_cpu=True).add(rows, Work(lambda: None, [peer]), runs=5)
+
+
 def main():
+    with tempfile.TemporaryDirectory() as scratch:
+        beside_peer(Path(scratch))
     bundle = text_of(compile_all([RAYMARCH])[0])
-    print("| Source without comments | No optimising | `--minify` | `--minify --freeze` |")
+    print("\n| Source without comments | No optimising | `--minify` | `--minify --freeze` |")
     print("|--:|--:|--:|--:|")
     for copies in (1, 10):
         with tempfile.TemporaryDirectory() as folder:

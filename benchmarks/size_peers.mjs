@@ -1,23 +1,9 @@
 // Takes a JSON file that lists sources, and replaces it with what each peer makes of them.
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import loadShader from "../tests/node/node_modules/vite-plugin-glsl/src/loadShader.js";
-
-const { spglslAngleCompile } = createRequire(import.meta.url)("../tests/node/node_modules/spglsl");
-
-async function spglsl(source) {
-  const result = await spglslAngleCompile({
-    mainSourceCode: source,
-    mainFilePath: "shader.frag",
-    language: "Fragment",
-    compileMode: "Optimize",
-    minify: true,
-    mangle: true,
-  });
-  return result.valid ? result.output : null;
-}
+import { spglsl } from "./spglsl.mjs";
 
 async function vitePlugin(source, file) {
   writeFileSync(file, source);
