@@ -18,7 +18,6 @@ import moderngl
 from support.browser import Browser
 from support.compiling import MODES, compile_all
 from support.corpora import gl_transitions, lygia_entries
-from support.needs import REPOSITORY
 from support.pictures import difference, draw
 
 TITLES = {"shake": "`--shake`", "minify": "`--minify`", "frozen": "`--minify --freeze`"}
@@ -89,8 +88,6 @@ def report(title, cases, browser):
 
 def main():
     with Browser() as browser:
-        built = sorted(REPOSITORY.glob("dist/*.frag"))
-        report("shaders/", {path.name: (path.read_text("utf-8"), {}) for path in built}, browser)
         report("gl-transitions", gl_transitions(), browser)
         report("LYGIA", {name: (text, {}) for name, text in lygia_entries().items()}, browser)
 
