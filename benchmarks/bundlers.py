@@ -197,7 +197,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, Browser() as browser:
         install(installed := Path(folder) / "installed")
         files = (path for path in (installed / "node_modules").rglob("*") if path.is_file())
-        size = sum(path.stat().st_size for path in files if "@yarnpkg" not in path.parts)
+        size = sum(path.lstat().st_size for path in files if "@yarnpkg" not in path.parts)
         (tarball,) = installed.glob("*.tgz")
         print(f"Tarball: {tarball.stat().st_size / 1e6:.1f} MB. Installed: {size / 1e6:.0f} MB.\n")
         if arguments.strings:
