@@ -16,13 +16,12 @@ from glslpack.editor.project import Project
 from glslpack.editor.seam import Meanings, is_input, places_of, uses_with
 from glslpack.editor.strings import Strings
 from glslpack.project.proof import Trial, refusal
-from glslpack.source.code_files import UNREAD_LANGUAGES, is_code_file
+from glslpack.source.code_files import OTHER_CODE_SUFFIXES, is_code_file
 from glslpack.source.embedded import EmbeddedSource
 from glslpack.source.files import Source
 from glslpack.source.store import walk
 
 _SEARCHED = r"""\.replace(?:All)?\(\s*["'`/][^"'`\n]*?\b({})\b"""
-_UNREAD_SUFFIXES = (*UNREAD_LANGUAGES, *".h .hpp .java .kt .pde .lua .go .dart .swift .zig".split())
 _ADVICE = "change it there first"
 
 
@@ -105,8 +104,8 @@ def _check_unread_code(project: Project, meanings: Meanings, name: str) -> None:
     shaders = {os.path.basename(index.shader.job.path) for index, _ in meanings}
     quoted = re.compile(rf"""["'](?:[\w.[\]%]*\.)?{name}["'.[]""")
     root, output = project.session.resolver.root, settings.real(settings.output)
-    for _, paths in walk(root, output, None, _UNREAD_SUFFIXES):
-        for path in (path for path in paths if path.endswith(_UNREAD_SUFFIXES)):
+    for _, paths in walk(root, output, None, OTHER_CODE_SUFFIXES):
+        for path in (path for path in paths if path.endswith(OTHER_CODE_SUFFIXES)):
             search.forget(path)  # Nothing follows the edits of these files.
             text = search.text(path)
             if any(shader in text for shader in shaders) and (word := quoted.search(text)):

@@ -1,4 +1,4 @@
-"""What every rewrite is given: the shader's clear parts, and ways to ask about them."""
+"""What every rewrite is given: the shader's rewritable parts, and ways to ask about them."""
 
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace

@@ -194,9 +194,8 @@ class References:
     def replace(self, old: tree.Node, new: tree.Node) -> None:
         parent = self._parents[id(old)]
         assert parent is not None
-        if (position := self._positions.pop(id(old), None)) is None or type(
-            parent
-        ) is not tree.Call:
+        position = self._positions.pop(id(old), None)
+        if position is None or type(parent) is not tree.Call:
             swap(parent, old, new)
         else:
             assert isinstance(new, tree.Expression)

@@ -1,7 +1,7 @@
 """Gives a function with open macros a tree that is the same whichever of them are injected.
 
-Each expression that a macro may change becomes `Opaque`, and each `#if` around whole statements a
-`Conditional`. The rewrites then shorten the rest. To all other parts, the function stays opaque.
+Each expression that a macro may change becomes `Opaque`, and each `#if` around whole statements
+`OpenBranches`. The rewrites then shorten the rest. To all other parts, the function stays opaque.
 """
 
 import bisect
@@ -139,10 +139,10 @@ class _Encloser:
                 return statements
             statements.append(self._node(pending.pop()))
 
-    def _conditional(self, pending: list[tree.Node], end: int) -> tree.Conditional:
-        conditional = tree.Conditional([], [])
+    def _conditional(self, pending: list[tree.Node], end: int) -> tree.OpenBranches:
+        conditional = tree.OpenBranches([], [])
         while True:
-            conditional.lines.append(f"#{self._next_line}")
+            conditional.lines.append(self._next_line)
             self._next_line += 1
             if self._lines[self._next_line - 1][1] == "endif":
                 return conditional
@@ -170,7 +170,7 @@ class _Encloser:
                 name = tree.Name(text, offset=at)
                 opaque.tokens.append(self._analysis.record(name, symbol.type, symbol))
             else:
-                opaque.tokens.append(tree.Token(text, offset=at))
+                opaque.tokens.append(tree.OpaqueToken(text, offset=at))
             depth += (text in "([{") - (text in ")]}")
             opaque.is_open_ended |= depth == 0 and at in macros
         # An assignment has its target's type under every macro, and so may be joined by a comma.
@@ -197,7 +197,7 @@ class _Encloser:
 def _is_ambiguous(node: tree.Node) -> bool:
     """Whether braces around a body, which the rewrites add, could change what a macro does."""
     if isinstance(node, tree.Switch):
-        return any(isinstance(inner, tree.Conditional) for inner in node.body.statements)
+        return any(isinstance(inner, tree.OpenBranches) for inner in node.body.statements)
     if isinstance(node, tree.If):
         return is_open_ended(node.then) or bool(node.otherwise and is_open_ended(node.otherwise))
     return isinstance(node, tree.Loop) and is_open_ended(node.body)

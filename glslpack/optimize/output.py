@@ -19,7 +19,7 @@ from glslpack.optimize.renaming import Renamer
 from glslpack.optimize.reserved_names import ReservedNames
 from glslpack.optimize.spelling import Speller
 from glslpack.syntax.outline import CodeLines, Directive, directive
-from glslpack.syntax.printer import to_tokens
+from glslpack.syntax.printer import directive_index, to_tokens
 from glslpack.syntax.tokens import STRING, TOKEN, join_tokens
 
 _SWITCH_AFTER_WORD = re.compile(r"(?:^|(?<=\w ))switch\(")
@@ -132,16 +132,14 @@ def _enclosed_chunks(
     """The code of a function with open macros, and between it the lines of its conditionals."""
     lines = [placed for placed, _, _ in ranges if isinstance(placed.piece, Directive)]
     tokens, start, placed = to_tokens(*part.nodes), 0, ranges[0].placed
-    for end in [*(at for at, token in enumerate(tokens) if token[0] == "#"), len(tokens)]:
+    marks = {at: n for at, token in enumerate(tokens) if (n := directive_index(token)) is not None}
+    for end in [*marks, len(tokens)]:
         if start < end:
             origins = partial(tree_origins, part.nodes, names, part.stretches, slice(start, end))
             yield _MinifiedText(speller.code(tokens[start:end], names), placed, origins)
-        if end < len(tokens):
-            number, start = int(tokens[end][1:]), end + 1
-            placed, text = (
-                lines[number],
-                speller.directive(part.directives[number], names, iter(())),
-            )
+        if end in marks:
+            placed, start = lines[marks[end]], end + 1
+            text = speller.directive(part.directives[marks[end]], names, iter(()))
             yield _MinifiedText(text, placed, partial(text_origins, text, placed, frozenset()))
 
 

@@ -8,7 +8,7 @@ from glslpack.optimize.assumptions import Assumptions
 from glslpack.optimize.parts import TopLevelPart
 from glslpack.optimize.placeholders import MEMBER_MARK, PLACEHOLDER, is_placeholder
 from glslpack.optimize.reserved_names import ReservedNames
-from glslpack.optimize.short_names import LocalRenamer, ShortNames
+from glslpack.optimize.short_names import LETTERS_FOR_GLOBALS, LocalRenamer, ShortNames
 from glslpack.semantics.builtins import is_reserved
 from glslpack.semantics.types import is_swizzle
 from glslpack.syntax import tree
@@ -17,7 +17,6 @@ from glslpack.syntax.tokens import is_name, is_number
 
 # A smaller gain would be lost again in gzip.
 _LEAST_GAIN_OF_A_MACRO = 16
-_PLENTY = 16
 
 
 class Renamer:
@@ -51,7 +50,7 @@ class Renamer:
         counts = Counter(itertools.chain(*tokens.values()))
         commonest = [token for token, _ in counts.most_common()]
         # While letters last, names go by position, which is the same in each user of a chunk.
-        ranked = counts if len(wanted) <= _PLENTY else commonest
+        ranked = counts if len(wanted) <= LETTERS_FOR_GLOBALS else commonest
         self.globals = self._short.for_globals([t for t in ranked if t in wanted], exclusive)
         shared = {self.globals[name] for name in reserved.shared if name in self.globals}
         members = (token for token in commonest if token.startswith(MEMBER_MARK))

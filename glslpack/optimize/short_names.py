@@ -14,6 +14,7 @@ _LETTERS = "eotrinacvslfmugpxdhbyzwkjq"
 _LETTERS += _LETTERS.upper()
 # How many of the commonest letters the globals leave to the locals for as long as they can.
 _FOR_LOCALS = 10
+LETTERS_FOR_GLOBALS = len(_LETTERS) // 2 - _FOR_LOCALS
 
 
 class ShortNames:
@@ -127,8 +128,8 @@ class LocalRenamer:
 
     def _visit(self, node: tree.Node, scope: _Scope) -> None:
         self._clock += 1
-        if isinstance(node, tree.Name | tree.Call | tree.Token):
-            name = node.text if isinstance(node, tree.Token) else node.name
+        if isinstance(node, tree.Name | tree.Call | tree.OpaqueToken):
+            name = node.text if isinstance(node, tree.OpaqueToken) else node.name
             self._uses.setdefault(name, []).append(self._clock)
             while self._closing:
                 self._closing.pop().end = self._clock
@@ -139,7 +140,7 @@ class LocalRenamer:
             self._enter([], node)
         elif isinstance(node, tree.For | tree.While):
             self._closing.append(self._enter(tree.children(node)[:-1], node.body))
-        elif isinstance(node, tree.Conditional):
+        elif isinstance(node, tree.OpenBranches):
             for statement in (s for branch in node.branches for s in branch.statements):
                 self._visit(statement, scope)
         elif node.CHILDREN:

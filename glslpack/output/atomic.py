@@ -10,6 +10,7 @@ from typing import BinaryIO
 
 from glslpack.diagnostics import Code, GlslpackError, failure
 from glslpack.source.resolver import is_within
+from glslpack.source.store import listing
 
 Display = Callable[[str], str]
 """Gives a path as it is shown in an error."""
@@ -17,7 +18,6 @@ Display = Callable[[str], str]
 CAN_SEE_PROCESSES = sys.platform not in ("win32", "emscripten")
 """Whether `may_be_running` can tell. On Windows signal 0 is Ctrl-C, and Pyodide is alone."""
 
-_LISTING_TRIES = 10
 # Only those of `write_all` have an index.
 _TEMPORARY = re.compile(r"\.glslpack-(?P<process>\d+)(?P<index>-\d+)?")
 
@@ -114,15 +114,6 @@ def _remove_leftovers(folder: str) -> None:
         if name["index"] or not may_be_running(int(name["process"])):
             with contextlib.suppress(OSError):
                 os.remove(os.path.join(folder, name[0]))
-
-
-def listing(folder: str) -> list[str]:
-    """The names in a folder that other builds may be changing; none if it cannot be read."""
-    # In Pyodide a listing fails if another process removes a file meanwhile.
-    for _ in range(_LISTING_TRIES):
-        with contextlib.suppress(OSError):
-            return os.listdir(folder)
-    return []
 
 
 def may_be_running(process: int) -> bool:

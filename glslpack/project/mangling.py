@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from glslpack.application.search import CodeSearch
-from glslpack.application.spelling import spelling_in
+from glslpack.application.spelt_names import spelling_in
 from glslpack.optimize.name_roles import roles_in
 from glslpack.options import Job, Mangling
 from glslpack.pipeline import compile_jobs

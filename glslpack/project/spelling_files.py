@@ -3,23 +3,17 @@
 import os
 from collections.abc import Iterator
 
-from glslpack.application.search import BUILT_SIGNS, CodeSearch, is_project
+from glslpack.application.search import BUILT_FOLDERS, BUILT_SIGNS, CodeSearch, is_project
 from glslpack.output.ownership import read_file, read_record
-from glslpack.source.code_files import CODE_SUFFIXES
+from glslpack.source.code_files import CODE_SUFFIXES, OTHER_CODE_SUFFIXES
 from glslpack.source.files import decode
 from glslpack.source.resolver import ancestors, is_within
 
-_SUFFIXES = (
-    *CODE_SUFFIXES, ".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".inl", ".m", ".mm", ".rs",
-    ".go", ".zig", ".odin", ".nim", ".d", ".cs", ".java", ".kt", ".scala", ".swift", ".dart",
-    ".lua", ".rb", ".pde", ".hx", ".elm", ".coffee", ".clj", ".cljs", ".hs", ".jl", ".ml", ".pas",
-    ".gml", ".qml", ".astro", ".mdx", ".php", ".ejs", ".pug", ".erb", ".njk", ".hbs", ".ipynb",
-    ".json", ".xml", ".yaml", ".yml", ".toml", ".ini", ".material", ".j3md", ".gltf",
-)  # fmt: skip
+_TEMPLATES = (".astro", ".mdx", ".ejs", ".pug", ".erb", ".njk", ".hbs", ".ipynb")
+_DATA = (".json", ".xml", ".gltf", ".yaml", ".yml", ".toml", ".ini", ".material", ".j3md")
+_SUFFIXES = (*CODE_SUFFIXES, *OTHER_CODE_SUFFIXES, *_TEMPLATES, *_DATA)
 _NO_CODE = ("lock.json", "lock.yaml", ".d.ts", "glslpack.toml")
-_BULK_DATA = (".json", ".xml", ".gltf")
 # What is built holds the map of names, so to read it would keep them all from then on.
-_BUILT_FOLDERS = frozenset("node_modules site-packages __pycache__ dist build coverage".split())
 _BUILT_SIGNS = (*BUILT_SIGNS, '"generator": "glslpack"')
 _BUILD_FILES = ("CMakeLists.txt", "Makefile", "meson.build", "Cargo.toml", "go.mod", "pom.xml")
 
@@ -39,7 +33,7 @@ def spelling_texts(top: str, depth: int | None, search: CodeSearch) -> Iterator[
     """The real path and the text of each such file, down to a depth below a folder."""
     for path in _files_below(top, depth, search):
         is_large = search.is_too_large(path)
-        if not (is_large and path.endswith(_BULK_DATA)):
+        if not (is_large and path.endswith(_DATA)):
             text = decode(read_file(path) or b"") if is_large else search.text(path)
             if not any(sign in text for sign in _BUILT_SIGNS):
                 # Without its zero bytes, a name in UTF-16 is ASCII.
@@ -52,7 +46,7 @@ def _files_below(top: str, depth: int | None, search: CodeSearch) -> Iterator[st
 
     def is_entered(path: str) -> bool:
         name, real = os.path.basename(path), os.path.realpath(path)
-        is_built = name.lower() in _BUILT_FOLDERS or os.path.exists(f"{path}/pyvenv.cfg")
+        is_built = name.lower() in BUILT_FOLDERS or os.path.exists(f"{path}/pyvenv.cfg")
         if name[0] == "." or is_built or real in seen or search.is_ignored(path + os.sep, top):
             return False
         seen.add(real)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from glslpack.semantics.profile import Profile
 from glslpack.semantics.types import Type, numeric_type
 from glslpack.syntax.language import ES_100, ES_300, STAGES, Version
+from glslpack.syntax.memos import memo
 from glslpack.syntax.tokens import KEYWORDS
 
 
@@ -74,7 +75,7 @@ def stages_with(name: str) -> list[str]:
     return [stage for stage in STAGES if any(stage in stages for stages in named)]
 
 
-@functools.lru_cache(4096)
+@memo(maxsize=4096)
 def builtin_type(name: str) -> Type | None:
     """The type that a name stands for in any version.
 

@@ -5,7 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from glslpack.semantics.analysis import Analysis, Symbol, Value
-from glslpack.semantics.builtins import function_kind, is_builtin_function, is_constant_function, written_arguments
+from glslpack.semantics.builtins import (
+    function_kind,
+    is_builtin_function,
+    is_constant_function,
+    written_arguments,
+)
 from glslpack.semantics.constants import constant_value, is_constructor
 from glslpack.syntax import tree
 from glslpack.syntax.paths import Path, steps_up
@@ -170,7 +175,7 @@ def is_conditional(path: Path) -> bool:
                 return True
             case tree.Switch() if child is parent.body:
                 return True
-            case tree.Conditional():
+            case tree.OpenBranches():
                 return True
     return is_repeated(path)
 
@@ -254,13 +259,16 @@ class EffectAnalysis:
                 self._call(effects, node)
             elif isinstance(node, tree.Opaque):
                 effects.add(_anything())
+                effects.jumps.update(("break", "continue", "return") if node.is_open_ended else ())
             elif isinstance(node, tree.Assign) and type(node.target) is tree.Name:
                 return [node.value] if node.operator == "=" else [node.target, node.value]
         return tree.children(node)
 
     def _call(self, effects: Effects, call: tree.Call) -> None:
         targets = self._analysis.targets_of(call)
-        if is_constructor(call, self._analysis) or (not targets and is_constant_function(call.name)):
+        if is_constructor(call, self._analysis) or (
+            not targets and is_constant_function(call.name)
+        ):
             self._inert.update([] if targets else [call.name])
             return
         for target in targets:

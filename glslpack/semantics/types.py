@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
+from glslpack.syntax.memos import memo
 from glslpack.syntax.operators import COMPARISONS, LOGICAL
 from glslpack.syntax.scopes import declarations_in
 from glslpack.syntax.tokens import names_in
@@ -182,7 +183,7 @@ def literal_type(text: str) -> Type:
     return vector("double", 1) if text[-2:] in ("lf", "LF") else FLOAT
 
 
-@functools.lru_cache(maxsize=1024)
+@memo(maxsize=1024)
 def is_swizzle(name: str) -> bool:
     return len(name) <= 4 and any(not name.strip(letters) for letters in SWIZZLE_SETS)
 

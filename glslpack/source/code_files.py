@@ -9,6 +9,12 @@ MARKUP_SUFFIXES = (".html", ".htm", ".vue", ".svelte")
 CODE_SUFFIXES = (*SCRIPT_SUFFIXES, *MARKUP_SUFFIXES, ".py")
 UNREAD_LANGUAGES = {".c": "C", ".cc": "C++", ".cpp": "C++", ".cxx": "C++", ".rs": "Rust"}
 """Languages that keep GLSL in strings too, by suffix. A header may be a chunk."""
+OTHER_CODE_SUFFIXES = (
+    *UNREAD_LANGUAGES, ".h", ".hh", ".hpp", ".inl", ".m", ".mm", ".go", ".zig", ".odin", ".nim",
+    ".d", ".cs", ".java", ".kt", ".scala", ".swift", ".dart", ".lua", ".rb", ".pde", ".hx", ".elm",
+    ".coffee", ".clj", ".cljs", ".hs", ".jl", ".ml", ".pas", ".gml", ".qml", ".php",
+)  # fmt: skip
+"""Those of all the code that is not parsed, and that may still name a uniform."""
 
 _EXPORT = r"(?m)^\s*(?:export\s|module\.exports\b)"
 _STRING_NAME = rf"(?is)(.*\.(?:{'|'.join(s[1:] for s in CODE_SUFFIXES)}))#([^/\\]*)"

@@ -13,6 +13,7 @@ from glslpack.source.code_files import is_string_name, split_string_name
 from glslpack.source.files import Source, read_source, source_from_text
 from glslpack.syntax.language import SHADER_SUFFIXES
 
+_LISTING_TRIES = 10
 OUTPUT_RECORD = ".glslpack-outputs.json"
 
 
@@ -147,10 +148,11 @@ def is_shader_name(name: str, more_suffixes: tuple[str, ...] = ()) -> bool:
 
 def listing(folder: str) -> list[str]:
     """The names in a folder, in order; none if it cannot be read."""
-    try:
-        return sorted(os.listdir(folder))
-    except OSError:
-        return []
+    # In Pyodide a listing fails if another process removes a file meanwhile.
+    for _ in range(_LISTING_TRIES):
+        with contextlib.suppress(OSError):
+            return sorted(os.listdir(folder))
+    return []
 
 
 def walk(

@@ -7,6 +7,8 @@ from glslpack.syntax import tree
 from glslpack.syntax.operators import ASSIGNMENT, COMMA, POSTFIX, PRECEDENCE, PREFIX, TERNARY
 from glslpack.syntax.tokens import join_tokens
 
+_DIRECTIVE_MARK = "#"
+
 
 def to_text(*nodes: tree.Node) -> str:
     return join_tokens(to_tokens(*nodes))
@@ -16,6 +18,11 @@ def to_tokens(*nodes: tree.Node) -> list[str]:
     printer = _Printer()
     printer.put(*nodes)
     return printer.tokens
+
+
+def directive_index(token: str) -> int | None:
+    """For a printed token that stands for one of the `lines` of `OpenBranches`, that line."""
+    return int(token[1:]) if token[0] == _DIRECTIVE_MARK else None
 
 
 def token_offsets(*nodes: tree.Node) -> list[int]:
@@ -106,7 +113,7 @@ class _Printer:
                 self.items("{", node.items, "}")
             case tree.Opaque():
                 self.put(*node.tokens)
-            case tree.Token():
+            case tree.OpaqueToken():
                 add(node.text)
 
     def base(self, node: tree.Expression) -> None:
@@ -194,10 +201,10 @@ class _Printer:
                 self.put("switch", "(", node.selector, ")", node.body)
             case tree.Case():
                 self.put("case" if node.value else "default", node.value, ":")
-            case tree.Conditional():
+            case tree.OpenBranches():
                 for line, branch in zip(node.lines, node.branches, strict=False):
-                    self.put(line, *branch.statements)
-                self.put(node.lines[-1])
+                    self.put(f"{_DIRECTIVE_MARK}{line}", *branch.statements)
+                self.put(f"{_DIRECTIVE_MARK}{node.lines[-1]}")
             case tree.Function():
                 self.function(node)
             case tree.DefaultPrecision():

@@ -288,7 +288,7 @@ class Jump(Node):
 
 
 @dataclass(slots=True, eq=False, repr=False)
-class Token(Expression):
+class OpaqueToken(Expression):
     """A token of an opaque expression."""
 
     text: str
@@ -299,18 +299,18 @@ class Opaque(Expression):
     """A whole expression that a macro may change. Only the optimiser makes one."""
 
     CHILDREN = ("tokens",)
-    tokens: list[Token | Name]
+    tokens: list[OpaqueToken | Name]
     is_open_ended: bool = False
     """Whether it has a macro outside all brackets, which may bring a `;` of its own."""
 
 
 @dataclass(slots=True, eq=False, repr=False)
-class Conditional(Node):
+class OpenBranches(Node):
     """Statements from `#if` to `#endif`. Only the optimiser makes one."""
 
     CHILDREN = ("branches",)
-    lines: list[str]
-    """A word that stands for the directive above each branch, and one for the `#endif`."""
+    lines: list[int]
+    """The directive above each branch, and the `#endif`, by their index among the function's."""
     branches: list[Block]
     is_exhaustive: bool = False
     """Whether it has an `#else`."""

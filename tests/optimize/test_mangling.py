@@ -207,6 +207,8 @@ def test_many_names_stay_apart(project):
         ("app.js", 'import text from "./sea.vert?raw";', {"aCorner", "uSwell", "vSpot", "vSpare"}),
         ("main.c", 'glGetUniformLocation(p, "uDepth"); f(SEA_FRAG_NAME_uSwell);', {"uDepth"}),
         ("app.py", 'program["uDepth"] = bundles["sea.frag"]["names"]["uSwell"]', {"uDepth"}),
+        ("app.js", "const names = material.uniforms; \nnames.uDepth.value = 1;", {"uDepth"}),
+        ("app.js", "const names = { ...vertexNames, ...seaNames }; at(names.uDepth);", set()),
         ("app.js", 'const kind = "uSw"; at(`${kind}ell`);', {"uSwell"}),
         ("main.cpp", 'at("uDepth");'.encode("utf-16"), {"uDepth"}),
         ("vendor/engine.min.js", 'at("uDepth")', {"uDepth"}),

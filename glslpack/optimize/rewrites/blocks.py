@@ -65,4 +65,4 @@ def _declares_nothing(node: tree.Node) -> TypeGuard[tree.Block]:
 
 
 def _needs_braces(statement: tree.Node) -> bool:
-    return isinstance(statement, tree.Variables | tree.Conditional) or is_open_ended(statement)
+    return isinstance(statement, tree.Variables | tree.OpenBranches) or is_open_ended(statement)

@@ -49,7 +49,7 @@ def keep_a_return(function: tree.Function, context: PassContext) -> None:
 
 def _has_result(node: tree.Node) -> bool:
     """Whether a statement holds a `return` with a value, whichever macros are defined."""
-    if isinstance(node, tree.Conditional):
+    if isinstance(node, tree.OpenBranches):
         return all(map(_has_result, node.branches)) and node.is_exhaustive
     if isinstance(node, tree.Simple):
         return isinstance(node, tree.Jump) and node.value is not None

@@ -153,7 +153,7 @@ def _may_come_first(path: Path) -> bool:
     """
     return not is_conditional(path) or not (
         any(isinstance(node, tree.Call | tree.Index) for node in tree.walk(path[-1]))
-        or any(isinstance(node, tree.Conditional) for node in path)
+        or any(isinstance(node, tree.OpenBranches) for node in path)
     )
 
 

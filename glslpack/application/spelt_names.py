@@ -7,6 +7,7 @@ from typing import NamedTuple
 from glslpack.syntax.tokens import names_in
 
 _ALIAS = re.compile(r"\bnames\s+as\s+([\w$]+)")
+_OWN_NAMES = re.compile(r"\bnames\s*=(?![=>]|.*(?:[Nn]ames\b|\bimport\b|\brequire\b))")
 _KEY = r"""(?:\s*\??\.\s*\w+|(?:["']\])?\[\s*(["'`])[\w.\[\]]*\1\s*\])"""
 # As in `u_tex${n}`, "u_tex" + n, f"u_tex{n}" and "u_tex%d".
 _START_OF_NAME = re.compile(r"""["'`]([A-Za-z_]\w*)(?:\$?\{|%[sdiu]|["']\s*\+)""")
@@ -45,14 +46,20 @@ class Spelling(NamedTuple):
 def spelling_in(texts: Iterable[str]) -> Spelling:
     found = Spelling(set(), set(), set(), set(), set())
     for text in texts:
-        tables = "|".join(map(re.escape, ["names", *_ALIAS.findall(text)]))
-        found.names.update(names_in(re.sub(rf"(?<![\w$])(?:{tables}){_KEY}", " ", text)))
+        found.names.update(names_in(_without_look_ups(text)))
         found.starts.update(_START_OF_NAME.findall(text))
         found.ends.update(_END_OF_STRING.findall(text))
         found.files.update(word for word in _PATH.findall(text) if "." in word)
         found.files.update(f"{_last(path)}.glsl" for path in _INCLUDED.findall(text))
         found.raw_files.update(map(_last, _RAW_IMPORT.findall(text)))
     return found
+
+
+def _without_look_ups(text: str) -> str:
+    """The text without its look-ups in a bundle's map, unless it has other `names` of its own."""
+    tables = [*_ALIAS.findall(text), *([] if _OWN_NAMES.search(text) else ["names"])]
+    pattern = rf"(?<![\w$])(?:{'|'.join(map(re.escape, tables))}){_KEY}"
+    return re.sub(pattern, " ", text) if tables else text
 
 
 def _last(path: str) -> str:
