@@ -10,7 +10,6 @@ from glslpack.config.settings import Settings
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure
 from glslpack.options import Job
 from glslpack.output.atomic import making_folder, write_all
-from glslpack.output.dependencies import depfile_text, earlier_rules
 from glslpack.output.formats import OutputFile, output_files
 from glslpack.output.keeping import CarryOver, folded
 from glslpack.output.lock import locked
@@ -63,6 +62,8 @@ def write_outputs(
         paths = {record: record_text(interim).encode()} if interim != recorded else {}
         paths |= {os.path.join(folder, name): data for name, data in changes.writes.items()}
         if depfile:
+            from glslpack.output.dependencies import depfile_text, earlier_rules
+
             old = earlier_rules(settings, depfile := settings.absolute(depfile), overwrite_guard)
             text = depfile_text(settings, changes.files, results, failed, changes.earlier, old)
             paths[depfile] = os.fsencode(text)

@@ -7,9 +7,6 @@ from typing import NamedTuple
 
 from glslpack.config.settings import Settings
 from glslpack.diagnostics import Code, failure
-from glslpack.emit import c, modules
-from glslpack.emit.identifiers import snake_case_names
-from glslpack.emit.source_map import map_file
 from glslpack.output.overviews import Gallery, KeptOutputs, overviews
 from glslpack.output.results import Result
 from glslpack.source.store import relative_path
@@ -59,6 +56,8 @@ def output_files(
     """Every file that a build makes, with the overviews last. Raises GlslpackError."""
     identifiers = {}
     if "c" in settings.emit:
+        from glslpack.emit.identifiers import snake_case_names
+
         names = {name for result in results for name in bundle_names(result)}
         headers = {bundle_of(name) for name in earlier.files if name.endswith(".h")}
         identifiers = snake_case_names(names | headers)
@@ -85,18 +84,25 @@ def sole_file(settings: Settings, results: Sequence[Result], gallery: Gallery | 
 def _contents(
     settings: Settings, result: Result, name: str, identifiers: Mapping[str, str]
 ) -> bytes:
+    """The bytes of one file. A format's module is imported only if that format is asked for."""
     bundle = result.job.output
     match name.removeprefix(bundle):
         case ".js":
+            from glslpack.emit import modules
+
             return modules.module(result.data.decode(), result.names).encode()
         case ".d.ts":
             return result.types.encode()
         case ".h":
+            from glslpack.emit import c
+
             words = [(identifiers[stem], spirv) for stem, spirv in result.modules.items() if spirv]
             return c.header(bundle, identifiers[bundle], result.data, words, result.names).encode()
         case suffix if suffix.endswith(".spv"):
             return result.modules[name.removesuffix(".spv")]
         case ".map" if result.source_map:
+            from glslpack.emit.source_map import map_file
+
             folder, file = os.path.split(os.path.join(settings.real(settings.output), bundle))
             return map_file(result.source_map, file, lambda p: relative_path(p, folder)).encode()
     return result.data

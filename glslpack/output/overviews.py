@@ -10,8 +10,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from typing import Any, NamedTuple
 
 from glslpack.config.settings import Settings
-from glslpack.emit import manifest, modules, rust
-from glslpack.emit.identifiers import snake_case_names
 from glslpack.output.ownership import read_file, with_lf
 from glslpack.output.results import Result
 from glslpack.source.store import relative_path
@@ -62,6 +60,8 @@ def overviews(
 
     kept_modules = {name.removesuffix(".js") for name in earlier.files if name.endswith(".js")}
     if made("js") or (kept_modules and INDEX_MODULE in earlier.parts):
+        from glslpack.emit import modules
+
         names = sorted({result.job.output for result in made("js")} | kept_modules)
         yield INDEX_MODULE, modules.index_module(names)
         yield "index.d.ts", modules.index_declarations(names)
@@ -78,6 +78,8 @@ def overviews(
 
 
 def _manifest(settings: Settings, results: Sequence[Result], text: str, kept: Set[str]) -> str:
+    from glslpack.emit import manifest
+
     root = settings.real(settings.root)
     from_root = functools.cache(lambda path: relative_path(path, root))
     records = _manifest_records(text, kept)
@@ -103,6 +105,9 @@ def _rust_module(
     results: Sequence[Result], files: Mapping[str, bytes], text: str, kept: Set[str]
 ) -> str:
     """The module for the results, for other entries' `files`, and for what is `kept` of `text`."""
+    from glslpack.emit import rust
+    from glslpack.emit.identifiers import snake_case_names
+
     texts = {name: data for name, data in files.items() if not name.endswith(".spv")}
     texts |= {result.job.output: result.data for result in results}
     spirv = {name.removesuffix(".spv"): files[name] for name in files.keys() - texts.keys()}

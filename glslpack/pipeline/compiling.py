@@ -1,7 +1,8 @@
 """Takes a batch of jobs through the pipeline's steps."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from glslpack.detection import LoadedJob, link_program, settle_target
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, Severity, has_errors
@@ -17,7 +18,6 @@ from glslpack.pipeline.optimizing import optimize_files, optimizer_fault
 from glslpack.pipeline.sections import compile_by_section
 from glslpack.pipeline.shader import Shader
 from glslpack.semantics.stages import stage_of_code, stage_of_pragma
-from glslpack.source.embedded import EmbeddedSource
 from glslpack.source.files import Inclusion, Source, source_from_text
 from glslpack.source.resolver import IncludeResolver
 from glslpack.source.store import relative_path
@@ -26,6 +26,9 @@ from glslpack.syntax.parser import deep_recursion
 from glslpack.validate.glslang import BUILTIN
 from glslpack.validate.targets import LOADER_VERSION_NOTE, is_vulkan
 from glslpack.validate.validator import Verdict, validate
+
+if TYPE_CHECKING:
+    from glslpack.source.embedded import EmbeddedSource
 
 # The errors that another host, or another target, might not have.
 _OF_TARGET = frozenset(
@@ -139,14 +142,19 @@ def _rank(program: Sequence[Shader]) -> tuple[int, int]:
 
 def _count_readings(stages: Sequence[Shader]) -> int:
     sources = (shader.linked.entry.source for shader in stages if not shader.job.is_written)
-    return 1 + max(
-        (len(s.alternatives) for s in sources if isinstance(s, EmbeddedSource)), default=0
-    )
+    return 1 + max((len(string.alternatives) for string in _strings(sources)), default=0)
 
 
 def _can_be_checked(jobs: Sequence[Job], resolver: IncludeResolver, reading: int) -> bool:
     sources = (_read(job, resolver, reading) for job in jobs if job.is_string)
-    return not any(isinstance(s, EmbeddedSource) and s.doubt and s.unknown for s in sources)
+    return not any(string.doubt and string.unknown for string in _strings(sources))
+
+
+def _strings(sources: Iterable[Source]) -> list["EmbeddedSource"]:
+    """Those that are in strings. A sound build of files never asks, and is spared the import."""
+    from glslpack.source.embedded import EmbeddedSource
+
+    return [source for source in sources if isinstance(source, EmbeddedSource)]
 
 
 def _link(
@@ -209,7 +217,7 @@ def _read(job: Job, resolver: IncludeResolver, reading: int) -> Source:
     if job.text is not None:
         return source_from_text(job.name, job.path, job.text)
     source = resolver.read(job.path, job.name)
-    others = source.alternatives if reading and isinstance(source, EmbeddedSource) else ()
+    others = [o for string in _strings([source]) for o in string.alternatives] if reading else []
     return others[reading - 1] if reading <= len(others) and others else source
 
 

@@ -1,15 +1,13 @@
 """What the pipeline makes of one job."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, has_errors
 from glslpack.hosts import Host
 from glslpack.hosts.evidence import TrackedLookups
 from glslpack.link.bundle import Bundle
-from glslpack.link.constants import Constant, list_constants
 from glslpack.link.hosting import (
     as_host_compiles,
     host_files,
@@ -18,17 +16,20 @@ from glslpack.link.hosting import (
 from glslpack.link.overrides import AppliedOverride
 from glslpack.options import Job
 from glslpack.source.graph import defines_entry_point
+from glslpack.syntax.cached import cached_property
 from glslpack.syntax.parser import deep_recursion
+from glslpack.syntax.records import record
 from glslpack.validate.compiled import CompiledUnit
 from glslpack.validate.masking import as_target_compiles
 from glslpack.validate.policy import apply_policy
 from glslpack.validate.targets import default_target, is_vulkan
 
 if TYPE_CHECKING:
+    from glslpack.link.constants import Constant
     from glslpack.semantics.reflection import Interface
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Shader:
     """The result of one job. If it has errors, its bundle may be incomplete."""
 
@@ -97,8 +98,10 @@ class Shader:
         return with_common(self.linked, self.host)
 
     @cached_property
-    def constants(self) -> list[Constant]:
+    def constants(self) -> list["Constant"]:
         """The constants and macros that an override can set."""
+        from glslpack.link.constants import list_constants
+
         with deep_recursion():
             return list_constants(self.with_common)
 

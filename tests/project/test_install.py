@@ -104,3 +104,11 @@ def test_nor_does_one_that_needs_the_include_graph(sky):
     sky.write({"shaders/flat.frag": '#include "part.frag"\n' + sky.read("shaders/flat.frag")})
     sky.run("build", "--vary", "LEVEL=0,1")
     assert imported("build", "--vary", "LEVEL=0,1").isdisjoint({"lark", "glslpack.pipeline"})
+
+
+def test_a_plain_build_imports_only_what_it_needs(sky):
+    modules = imported("build")
+    assert "glslpack.pipeline" in modules
+    unneeded = ("emit.", "optimize.", "link.values", "validate.spirv", "semantics.checks.lints")
+    assert not [name for name in modules if name.removeprefix("glslpack.").startswith(unneeded)]
+    assert "lark" not in modules
