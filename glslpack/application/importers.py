@@ -62,11 +62,14 @@ class ImporterFinder:
         return bool(is_index) or self._loader.may_hold_glsl(path)
 
     def _imported(self, path: str) -> list[str]:
-        """The names of the modules that a file seems to import."""
         if path not in self._imports:
-            find = _python_imports if is_python_file(path) else _script_imports
-            self._imports[path] = list(find(self._search.text(path)))
+            self._imports[path] = imports_in(path, self._search.text(path))
         return self._imports[path]
+
+
+def imports_in(path: str, code: str) -> list[str]:
+    """The names of the modules that the code of a file seems to import."""
+    return list((_python_imports if is_python_file(path) else _script_imports)(code))
 
 
 def _script_imports(code: str) -> Iterator[str]:

@@ -70,6 +70,11 @@ class ModuleLoader:
         return text is None or may_have_shaders(text)
 
     def _resolve(self, name: str, importer: str, is_address: bool) -> str | None:
+        path = self.locate(name, importer, is_address)
+        return None if not path or (is_code_file(path) and self._search.is_foreign(path)) else path
+
+    def locate(self, name: str, importer: str, is_address: bool = False) -> str | None:
+        """Like `resolve`, but also for a module that is vendored or built."""
         if is_python_file(importer):
             candidates = self._python_candidates(name, importer)
         else:
@@ -77,8 +82,7 @@ class ModuleLoader:
         named = (
             p for p in map(os.path.normpath, candidates) if is_code_file(p) or is_shader_name(p)
         )
-        path = next(map(os.path.realpath, filter(self.files.is_file, named)), None)
-        return None if not path or (is_code_file(path) and self._search.is_foreign(path)) else path
+        return next(map(os.path.realpath, filter(self.files.is_file, named)), None)
 
     def _script_candidates(self, name: str, importer: str, is_address: bool) -> Iterator[str]:
         folder = os.path.dirname(importer)

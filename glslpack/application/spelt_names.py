@@ -15,6 +15,9 @@ _END_OF_STRING = re.compile(r"""(?<!\w)(?:(?<=%)[sdiu])?(\w++)["'`]""")
 _PATH = re.compile(r"[\w-][\w.-]*+")
 _INCLUDED = re.compile(r"""\b(?:include|glslify:.*require)[ \t("'<]+([\w@./-]+)""")
 _RAW_IMPORT = re.compile(r"(?<![\w./@-])[\w./@-]++(?=\?(?:raw|url)\b)|(?<=raw-loader!)[\w./@-]+")
+_IMPORT = re.compile(r"""\b(?:from|import|require|bundle)\s*\(?\s*(["'`]).*?\1""")
+# As in "a/sea.vert" and `${kind}.vert`, whose end is "}.vert".
+_QUOTED_FILE = re.compile(r"""(?<![\w.}-])((?:[\w.-]*+\})?[\w.-]++)["'`?]""")
 
 
 class Spelling(NamedTuple):
@@ -30,6 +33,14 @@ class Spelling(NamedTuple):
     """Whatever may be a file's name, without its folder."""
     raw_files: set[str]
     """The names of the files that it imports as they are."""
+    quoted_files: set[str]
+    """Whatever may be a file's name in a string that is no import."""
+
+    def may_fetch(self, file: str) -> bool:
+        """Whether it may load a file of this name while it runs, and so without a bundler."""
+        return file in self.quoted_files or any(
+            file.endswith(quoted.partition("}")[2]) for quoted in self.quoted_files if "}" in quoted
+        )
 
     def may_assemble(self, name: str) -> bool:
         """Whether it may put a name together, as from "uTex" and a number or from `${kind}Map`."""
@@ -44,7 +55,7 @@ class Spelling(NamedTuple):
 
 
 def spelling_in(texts: Iterable[str]) -> Spelling:
-    found = Spelling(set(), set(), set(), set(), set())
+    found = Spelling(*(set() for _ in Spelling._fields))
     for text in texts:
         found.names.update(names_in(_without_look_ups(text)))
         found.starts.update(_START_OF_NAME.findall(text))
@@ -52,6 +63,8 @@ def spelling_in(texts: Iterable[str]) -> Spelling:
         found.files.update(word for word in _PATH.findall(text) if "." in word)
         found.files.update(f"{_last(path)}.glsl" for path in _INCLUDED.findall(text))
         found.raw_files.update(map(_last, _RAW_IMPORT.findall(text)))
+        quoted = _QUOTED_FILE.findall(_IMPORT.sub(" ", text))
+        found.quoted_files.update(word for word in quoted if "." in word.rpartition("}")[2])
     return found
 
 

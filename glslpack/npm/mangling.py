@@ -1,4 +1,4 @@
-"""Mangles the shaders of a bundler, which asks for them one by one: all count as built."""
+"""Mangles the shaders of a bundler, which asks for them one by one: all that it may get count."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,6 +6,10 @@ from typing import NamedTuple
 from glslpack.pipeline import Shader
 from glslpack.project.mangling import ProjectNames, Survey
 from glslpack.project.session import Session
+from glslpack.source.store import relative_path
+
+# Bundlers serve what is in these as it is.
+_COPIED_FOLDERS = frozenset({"public", "static"})
 
 
 class BundlerNames(NamedTuple):
@@ -22,5 +26,11 @@ def bundler_names(session: Session, foreign: Sequence[str]) -> BundlerNames:
     if not settings.options.mangle:
         return BundlerNames(ProjectNames())
     survey = Survey(session)
-    built = {path for path in survey.shader_files if not settings.excludes(path)}
+    root = settings.real(settings.root)
+
+    def is_fetched(path: str) -> bool:
+        *folders, name = relative_path(path, root).split("/")
+        return not _COPIED_FOLDERS.isdisjoint(folders) or survey.spelling.may_fetch(name)
+
+    built = {p for p in survey.shader_files if not (settings.excludes(p) or is_fetched(p))}
     return BundlerNames(survey.names(built.difference(foreign)), survey.shaders)

@@ -1,6 +1,7 @@
 """Chooses the new names of an interface, and writes them into a bundle."""
 
 import itertools
+import re
 import string
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Set
@@ -12,6 +13,7 @@ from glslpack.semantics.types import is_swizzle
 _SHORTEST = 2
 """Single letters are left to the minifier, whose locals are many more."""
 _TRIES_FOR_EACH_LENGTH = 6
+_MAPPED = re.compile(r"""(?<!\w)(\w++)["']?: ?["'`]([a-z]+)["'`]""")
 
 
 def choose_names(names: Iterable[str], taken: Set[str]) -> dict[str, str]:
@@ -25,6 +27,12 @@ def choose_names(names: Iterable[str], taken: Set[str]) -> dict[str, str]:
         if new := next(free, None):
             chosen[new] = old
     return {old: new for new, old in chosen.items()}
+
+
+def holds_map(code: str, names: Set[str]) -> bool:
+    """Whether some code maps one of the names to a new one, as a bundler's output does."""
+    pairs = _MAPPED.findall(code)
+    return any(old in names and new in _candidates(old) for old, new in pairs)
 
 
 def _candidates(name: str) -> Iterator[str]:

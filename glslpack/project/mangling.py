@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from glslpack.application.search import CodeSearch
 from glslpack.application.spelt_names import spelling_in
+from glslpack.optimize.mangling import holds_map
 from glslpack.optimize.name_roles import roles_in
 from glslpack.options import Job, Mangling
 from glslpack.pipeline import compile_jobs
@@ -71,11 +72,15 @@ class Survey:
         self._tops |= {(top, None) for top in map(project_around, folders) if top}
         self.shader_files = self._shader_files(jobs)
         """The entries and the chunks, by their real paths."""
-        texts = (pair for top in self._tops for pair in spelling_texts(*top, self._search))
-        code = {path: text for path, text in texts if path not in self.shader_files}
         self._programs = self._linked_programs(jobs)
-        self._spelling = spelling_in(code.values())
         self._stages = [stage for program in self._programs for stage in program]
+        interface = set[str]().union(*(stage.interface for stage in self._stages))
+        code = {
+            path: text
+            for path, text in spelling_texts(self._tops, self._search, graph.resolver).items()
+            if path not in self.shader_files and not holds_map(text, interface)
+        }
+        self.spelling = spelling_in(code.values())
         self.shaders = [stage.shader for stage in self._stages]
         """Every stage, linked."""
         self._entries = {shader.job.path for shader in self.shaders}
@@ -89,7 +94,7 @@ class Survey:
 
         `earlier` has the others that an earlier build mangled, each with the names that it kept.
         """
-        spelling, pasted = self._spelling, self._pasted_names()
+        spelling, pasted = self.spelling, self._pasted_names()
         staying = spelling.names | pasted | self._given_names()
         words: dict[str, set[str]] = {}
         for stage in self._stages:
@@ -137,7 +142,7 @@ class Survey:
     def _pasted_names(self) -> set[str]:
         """The names in the snippets, which other code may paste into any shader."""
         included = self._graph.reach(self._entries)
-        named = (path for path in included if os.path.basename(path) in self._spelling.files)
+        named = (path for path in included if os.path.basename(path) in self.spelling.files)
         snippets = {*named, *self._snippets, *self.shader_files.keys() - included} - self._entries
         return roles_in(self._sources(*snippets)).words
 

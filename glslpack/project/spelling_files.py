@@ -1,13 +1,16 @@
 """Finds the files that may spell a name of a shader's interface. In doubt, a file counts."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from glslpack.application.importers import imports_in
+from glslpack.application.modules import ModuleLoader
 from glslpack.application.search import BUILT_FOLDERS, BUILT_SIGNS, CodeSearch, is_project
 from glslpack.output.ownership import read_file, read_record
-from glslpack.source.code_files import CODE_SUFFIXES, OTHER_CODE_SUFFIXES
+from glslpack.source.code_files import CODE_SUFFIXES, OTHER_CODE_SUFFIXES, is_code_file
 from glslpack.source.files import decode
-from glslpack.source.resolver import ancestors, is_within
+from glslpack.source.graph import reachable
+from glslpack.source.resolver import IncludeResolver, ancestors, is_within
 
 _TEMPLATES = (".astro", ".mdx", ".ejs", ".pug", ".erb", ".njk", ".hbs", ".ipynb")
 _DATA = (".json", ".xml", ".gltf", ".yaml", ".yml", ".toml", ".ini", ".material", ".j3md")
@@ -15,6 +18,7 @@ _SUFFIXES = (*CODE_SUFFIXES, *OTHER_CODE_SUFFIXES, *_TEMPLATES, *_DATA)
 _NO_CODE = ("lock.json", "lock.yaml", ".d.ts", "glslpack.toml")
 # What is built holds the map of names, so to read it would keep them all from then on.
 _BUILT_SIGNS = (*BUILT_SIGNS, '"generator": "glslpack"')
+_TOOL_FOLDERS = (".git", ".hg", ".svn", ".yarn", ".cache", ".glslpack-cache")
 _BUILD_FILES = ("CMakeLists.txt", "Makefile", "meson.build", "Cargo.toml", "go.mod", "pom.xml")
 
 
@@ -29,25 +33,42 @@ def project_around(folder: str) -> str | None:
     return next(filter(is_project, above), None) or next(built, None)
 
 
-def spelling_texts(top: str, depth: int | None, search: CodeSearch) -> Iterator[tuple[str, str]]:
-    """The real path and the text of each such file, down to a depth below a folder."""
-    for path in _files_below(top, depth, search):
+def spelling_texts(
+    tops: Iterable[tuple[str, int | None]], search: CodeSearch, resolver: IncludeResolver
+) -> dict[str, str]:
+    """The text of each such file, by its real path. `tops` are folders, each with a depth."""
+    loader, texts = ModuleLoader(resolver, search, frozenset()), dict[str, str]()
+
+    def read(path: str) -> list[str]:
+        """Returns the files that it imports, which count in whatever folder they are."""
         is_large = search.is_too_large(path)
-        if not (is_large and path.endswith(_DATA)):
-            text = decode(read_file(path) or b"") if is_large else search.text(path)
-            if not any(sign in text for sign in _BUILT_SIGNS):
-                # Without its zero bytes, a name in UTF-16 is ASCII.
-                yield path, text.replace("\0", "")
+        if is_large and path.endswith(_DATA):
+            return []
+        text = decode(read_file(path) or b"") if is_large else search.text(path)
+        if any(sign in text for sign in _BUILT_SIGNS):
+            return []
+        # Without its zero bytes, a name in UTF-16 is ASCII.
+        texts[path] = text.replace("\0", "")
+        found = (loader.locate(name, path) for name in imports_in(path, text) if is_code_file(path))
+        return [module for module in found if module and is_code_file(module)]
+
+    reachable((path for top in tops for path in _files_below(*top, search)), read)
+    return texts
 
 
 def _files_below(top: str, depth: int | None, search: CodeSearch) -> Iterator[str]:
-    """Unlike the search for shaders, it follows links, and enters vendored and output folders."""
+    """Unlike the search for shaders, it enters links, and hidden, vendored and output folders."""
     seen, outputs = set(ancestors(top)), set[str]()
 
     def is_entered(path: str) -> bool:
         name, real = os.path.basename(path), os.path.realpath(path)
         is_built = name.lower() in BUILT_FOLDERS or os.path.exists(f"{path}/pyvenv.cfg")
-        if name[0] == "." or is_built or real in seen or search.is_ignored(path + os.sep, top):
+        if (
+            name in _TOOL_FOLDERS
+            or is_built
+            or real in seen
+            or search.is_ignored(path + os.sep, top)
+        ):
             return False
         seen.add(real)
         return True

@@ -1,5 +1,7 @@
 """The option `mangle`, in every bundler and in Vite's dev server."""
 
+import pytest
+
 from support.bundlers import with_each_bundler
 from support.mangling import changed, in_mesa
 
@@ -25,8 +27,6 @@ FILES = {
         import vert, { names as theirs } from "./sea.vert";
         export default { stages: { vert, frag }, names: { ...ours, ...theirs }, set: "uSpelt" };
     """,
-    # One bundler's output is no code of the next one's project.
-    ".gitignore": "out/\n",
 }
 
 
@@ -59,6 +59,24 @@ def test_a_partner_that_is_left_to_another_plugin_keeps_its_names(web):
     assert changed(paired["names"]) == {"uDepth", "uSwell", "vSpot"}
 
 
+@pytest.mark.parametrize(
+    ("folder", "code"),
+    [
+        ("src", 'fetch(new URL("./sea.vert", import.meta.url));'),
+        ("src", "get(`./${kind}.vert`);"),
+        ("public", ""),
+    ],
+)
+def test_a_stage_that_is_fetched_keeps_its_names(web, folder, code):
+    vertex = VERTEX.replace('#include "@lib/swell.glsl"', SWELL)
+    web.write({f"{folder}/sea.vert": vertex, "src/sea.frag": FRAGMENT, "src/load.js": code})
+    built = web.script("""
+        import { bundle } from "glslpack";
+        console.log(JSON.stringify(await bundle("src/sea.frag", { minify: true, mangle: true })));
+    """)
+    assert changed(built["names"]) == {"uDepth", "uSpelt"}
+
+
 def test_the_dev_server_exports_the_map_and_changes_no_name(web):
     web.write(FILES | {"glslpack.toml": "minify = true\nmangle = true"})
     built = web.script("""
@@ -73,3 +91,22 @@ def test_the_dev_server_exports_the_map_and_changes_no_name(web):
     """)
     assert changed(built["names"]) == set()
     assert in_mesa(built["stages"], built["names"]) == expected()
+
+
+def test_the_dev_server_gives_an_installed_package_the_map(web, browser):
+    web.write({
+        "package.json": '{"type": "module"}',
+        "vite.config.js": """
+            import glslpack from "glslpack/vite";
+            const optimizeDeps = { noDiscovery: true, include: ["kit"] };
+            export default { plugins: [glslpack({ minify: true, mangle: true })], optimizeDeps };
+        """,
+        "node_modules/kit/package.json": '{"type": "module", "main": "index.js"}',
+        "node_modules/kit/index.js": 'export { names } from "./sea.frag";',
+        "node_modules/kit/sea.frag": FRAGMENT,
+        "index.html": '<script type="module" src="/main.js"></script>',
+        "main.js": 'import { names } from "kit"; window.depth = names.uDepth;',
+    })  # fmt: skip
+    with web.dev_server() as address, browser.new_page() as page:
+        page.goto(address)
+        assert page.wait_for_function("window.depth", timeout=120_000).json_value() == "uDepth"

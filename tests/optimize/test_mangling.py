@@ -212,6 +212,7 @@ def test_many_names_stay_apart(project):
         ("app.js", 'const kind = "uSw"; at(`${kind}ell`);', {"uSwell"}),
         ("main.cpp", 'at("uDepth");'.encode("utf-16"), {"uDepth"}),
         ("vendor/engine.min.js", 'at("uDepth")', {"uDepth"}),
+        (".vitepress/theme.js", 'at("uDepth")', {"uDepth"}),
         ("assets/sea.yaml", "uDepth: 2", {"uDepth"}),
         ("snippet.glsl", "color *= uDepth;", {"uDepth"}),
         ("glslpack.toml", 'keep = ["uDepth", "vSpare"]', {"uDepth", "vSpare"}),
@@ -252,6 +253,12 @@ def test_the_code_is_found_from_any_working_folder(project, monkeypatch, sign, f
     monkeypatch.chdir(project.root / folder)
     project.run("build", "../shaders", "-o", "../out", *MANGLE)
     assert changed(names_of(project, folder="out")) == PLAIN - {"uDepth"}
+
+
+def test_an_imported_module_is_read_in_any_folder(project):
+    code = {"app.js": 'import "./build/a.js"; import "./made/b";', ".gitignore": "made/"}
+    names = mangled(project, code | {"build/a.js": '"uDepth"', "made/b.ts": '"uSwell"'})
+    assert changed(names) == PLAIN - {"uDepth", "uSwell"}
 
 
 def test_the_build_says_which_names_changed(project):

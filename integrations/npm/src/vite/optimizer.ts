@@ -22,7 +22,8 @@ export function leaveToDevServer(
 ): DepOptimizationOptions {
   function load(id: string): string | undefined {
     const served = JSON.stringify(`/@fs/${id.replaceAll("\\", "/").replace(/^\//, "")}`);
-    return takes(splitId(id).file) ? `export { default } from ${served};` : undefined;
+    const exports = `export { default } from ${served};\nexport * from ${served};`;
+    return takes(splitId(id).file) ? exports : undefined;
   }
 
   if (hasRolldown) {
