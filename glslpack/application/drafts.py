@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 from glslpack.application import strings
@@ -26,6 +25,7 @@ from glslpack.semantics.stage_words import stage_of_words, stage_words
 from glslpack.semantics.stages import stage_of_code
 from glslpack.source.embedded import Region
 from glslpack.source.files import Source
+from glslpack.syntax.cached import cached_property
 from glslpack.syntax.tokens import blank_comments, names_in
 
 _INCLUDE = r"""(?m)^[ \t]*#[ \t]*include[ \t]*[{}]({})[">]"""

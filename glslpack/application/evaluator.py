@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, Protocol
 
 from glslpack.application import library, strings, terms
@@ -34,6 +33,7 @@ from glslpack.application.values import (
     truth,
 )
 from glslpack.source.embedded import Region
+from glslpack.syntax.cached import cached_property
 
 MAX_STEPS = 100_000
 MAX_ITERATIONS = 256

@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from glslpack.application.search import MAX_CODE_BYTES, CodeSearch
@@ -15,6 +14,7 @@ from glslpack.source.files import Source
 from glslpack.source.graph import IncludeGraph, defines_entry_point
 from glslpack.source.resolver import IncludeResolver
 from glslpack.source.store import is_shader_name
+from glslpack.syntax.cached import cached_property
 
 if TYPE_CHECKING:
     from glslpack.application.findings import Findings

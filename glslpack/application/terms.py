@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 from glslpack.application.recognition import may_have_shaders
@@ -11,6 +10,7 @@ from glslpack.application.values import GlslLiteral, Site, Value
 from glslpack.source.code_files import is_python_file
 from glslpack.source.embedded import Region
 from glslpack.source.files import Source
+from glslpack.syntax.cached import cached_property
 from glslpack.syntax.tokens import names_in
 
 Term: TypeAlias = (

@@ -3,12 +3,13 @@
 import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from glslpack.source.embedded import Region, StringLiteral
 from glslpack.source.files import Source
+from glslpack.syntax.cached import cached_property
 from glslpack.syntax.origins import Extent
+from glslpack.syntax.records import record
 
 if TYPE_CHECKING:
     from glslpack.application.scopes import Scope
@@ -39,7 +40,7 @@ class Site(NamedTuple):
         return f"{self.file.name}:{self.file.line_index.position(self.extent[0])[0]}"
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class GlslLiteral(StringLiteral):
     """A string that may be GLSL or a part of some, or whose author says whether it is."""
 
@@ -66,7 +67,7 @@ class Gap(NamedTuple):
     site: Site
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Choice:
     """One of two values, by a condition whose outcome is not known."""
 
@@ -75,7 +76,7 @@ class Choice:
     if_false: Value
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Unknown:
     """A value that the evaluator cannot work out."""
 
@@ -193,7 +194,7 @@ class Namespace(NamedTuple):
     scope: "Scope"
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Closure:
     """One of the project's own functions, with the variables that it sees."""
 

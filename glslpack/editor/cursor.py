@@ -1,11 +1,11 @@
 """What is being typed at a position, told from the tokens before it."""
 
-from functools import cached_property
 from typing import NamedTuple
 
 from glslpack.diagnostics import Span
 from glslpack.editor.lines import piece_on
 from glslpack.source.files import Source
+from glslpack.syntax.cached import cached_property
 from glslpack.syntax.origins import Position
 from glslpack.syntax.tokens import COMMENT, KEYWORDS, TOKEN, blank_comments, is_name
 

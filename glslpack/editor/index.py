@@ -5,7 +5,6 @@ Function bodies are resolved only when a request is about them, and the code may
 
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
 
 from glslpack.diagnostics import Span
 from glslpack.editor.definitions import Definition, Site, of_builtin, of_macro, of_symbol
@@ -21,6 +20,7 @@ from glslpack.semantics.types import Type
 from glslpack.source.files import Inclusion, Source
 from glslpack.source.graph import reachable
 from glslpack.syntax import tree
+from glslpack.syntax.cached import cached_property
 from glslpack.syntax.macros import Expander, MacroError
 from glslpack.syntax.origins import Extent, Position
 from glslpack.syntax.outline import Directive

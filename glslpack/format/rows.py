@@ -2,7 +2,6 @@
 
 import bisect
 from collections.abc import Iterator
-from functools import cached_property
 
 from glslpack.format.indent import Indent
 from glslpack.format.lines import Line
@@ -20,6 +19,7 @@ from glslpack.format.roles import (
     SEPARATOR,
     WORD,
 )
+from glslpack.syntax.cached import cached_property
 from glslpack.syntax.operators import ASSIGNMENTS
 from glslpack.syntax.tokens import is_number
 

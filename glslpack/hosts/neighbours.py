@@ -1,7 +1,6 @@
 """Evidence from outside a program: the shaders beside it, and its project's manifests."""
 
 import fnmatch
-import functools
 import itertools
 import os
 import re
@@ -12,6 +11,7 @@ from glslpack.source.files import is_include
 from glslpack.source.glslify import is_glslify
 from glslpack.source.resolver import IncludeResolver, ancestors, is_within
 from glslpack.source.store import listing, walk
+from glslpack.syntax.cached import cached_property
 from glslpack.syntax.language import split_stage
 from glslpack.syntax.scopes import declared_names
 from glslpack.syntax.tokens import blank_comments, names_in
@@ -52,7 +52,7 @@ class Neighbours:
         self._desktops: dict[str, str | None] = {}
         self._steps: dict[tuple[str, ...], list[tuple[list[str], list[str]]]] = {}
 
-    @functools.cached_property
+    @cached_property
     def _platforms(self) -> "Platforms":
         from glslpack.hosts.platforms import Platforms
 

@@ -3,8 +3,8 @@
 import functools
 import re
 from collections.abc import Mapping
-from functools import cached_property
 
+from glslpack.syntax.cached import cached_property
 from glslpack.syntax.tokens import names_in
 
 _FEATURE = re.compile(r"#define ([A-Z]\w+)|\b((?:SHADOWMAP|ENVMAP)_[A-Z_]+)")

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 from glslpack.link.bundle import Bundle, BundlePart, generated
 from glslpack.source.files import Inclusion, Source
 from glslpack.source.sections import Section
+from glslpack.syntax.cached import cached_property
 from glslpack.syntax.outline import CodeLines
 from glslpack.syntax.records import record
 

@@ -6,7 +6,6 @@ known about the code that gets it.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import NamedTuple
 
 from glslpack.application.use import Use
@@ -24,6 +23,7 @@ from glslpack.source.code_files import is_code_file, is_string_name, split_strin
 from glslpack.source.embedded import EmbeddedSource
 from glslpack.source.files import Inclusion, is_include
 from glslpack.source.resolver import lookup_target
+from glslpack.syntax.cached import cached_property
 
 _EDITED = "other code edits it, reads it or adds to it, or it differs from call to call"
 _SHARED = "its programs need different bundles"

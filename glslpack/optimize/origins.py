@@ -6,19 +6,19 @@ through the expanded text of all parts, as if they were one.
 
 import bisect
 from collections.abc import Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass
-from functools import cached_property
 
 from glslpack.link.bundle import BundlePart, Origin
 from glslpack.syntax import tree
+from glslpack.syntax.cached import cached_property
 from glslpack.syntax.macros import Expansion
 from glslpack.syntax.origins import LineIndex
 from glslpack.syntax.parser import deep_recursion
 from glslpack.syntax.printer import to_tokens, token_offsets
+from glslpack.syntax.records import record
 from glslpack.syntax.tokens import TOKEN, blank_comments
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Stretch:
     """Code whose macros were expanded in one go."""
 

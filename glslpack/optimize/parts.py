@@ -4,7 +4,6 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import NamedTuple
 
 from glslpack.link.bundle import BundlePart
@@ -12,6 +11,7 @@ from glslpack.optimize.origins import Stretch
 from glslpack.semantics.analysis import Symbol
 from glslpack.source.graph import reachable
 from glslpack.syntax import tree
+from glslpack.syntax.cached import cached_property
 from glslpack.syntax.outline import CodeLines, Directive, OutlinePiece
 from glslpack.syntax.tokens import COMMENT
 

@@ -1,6 +1,5 @@
 """Tells the files that glslpack wrote from the user's own, which it never writes over."""
 
-import functools
 import hashlib
 import json
 import os
@@ -12,6 +11,7 @@ from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure, liste
 from glslpack.output.results import Result
 from glslpack.source.resolver import ancestors
 from glslpack.source.store import OUTPUT_RECORD, relative_path
+from glslpack.syntax.cached import cached_property
 from glslpack.syntax.language import SHADER_SUFFIXES
 
 RECORD_VERSION = 1
@@ -109,7 +109,7 @@ class OverwriteGuard:
         file_id = identity(path)
         return file_id is not None and file_id in self._sources
 
-    @functools.cached_property
+    @cached_property
     def _sources(self) -> set[tuple[int, int] | None]:
         paths = {path for result in self._results for path in result.inputs}
         paths.update(filter(os.path.isfile, self._settings.starts(self._settings.inputs)))

@@ -9,7 +9,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence, Set
 from fnmatch import fnmatchcase
-from functools import cached_property
 
 from glslpack.diagnostics import GlslpackError
 from glslpack.link.hosting import host_names, searched_names
@@ -26,6 +25,7 @@ from glslpack.semantics.types import is_swizzle
 from glslpack.semantics.variables import Variable
 from glslpack.source.files import Source
 from glslpack.source.graph import reachable
+from glslpack.syntax.cached import cached_property
 from glslpack.syntax.qualifiers import interface_kind
 from glslpack.syntax.tokens import STRING, names_in
 

@@ -8,7 +8,6 @@ graph's summaries.
 """
 
 import contextlib
-import functools
 import hashlib
 import io
 import json
@@ -25,6 +24,7 @@ from glslpack.output.results import BuildRequest, Result, Stages, file_digest
 from glslpack.source.graph import FileSummary, IncludeGraph
 from glslpack.source.resolver import ancestors
 from glslpack.source.store import stamp
+from glslpack.syntax.cached import cached_property
 from glslpack.validate.glslang import BUILTIN
 from glslpack.version import VERSION
 
@@ -61,7 +61,7 @@ class Cache:
     def _has_records(self) -> bool:
         return bool(self._folder and os.path.isdir(self._folder))
 
-    @functools.cached_property
+    @cached_property
     def _own_version(self) -> str:
         return _own_version()
 

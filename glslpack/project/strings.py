@@ -3,7 +3,6 @@
 import os
 import posixpath
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from glslpack.application.project import Application
@@ -22,6 +21,7 @@ from glslpack.source.code_files import (
 )
 from glslpack.source.resolver import IncludeResolver
 from glslpack.source.store import relative_path
+from glslpack.syntax.cached import cached_property
 
 if TYPE_CHECKING:
     from glslpack.application.findings import Findings

@@ -1,7 +1,7 @@
 """What is drawn: a list of passes, as plain data for `Renderer` and for the web page."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import NamedTuple
 
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError
@@ -12,6 +12,7 @@ from glslpack.render.feeds import Feeds
 from glslpack.render.meshes import CANVAS, FLAT, Attribute
 from glslpack.semantics.uniforms import Uniform
 from glslpack.syntax.language import Version
+from glslpack.syntax.records import record
 
 Values = Mapping[str, Sequence[float]]
 """The numbers of each uniform, by its name. Matrices go column by column."""
@@ -46,7 +47,7 @@ class LoadedPicture(NamedTuple):
     """None leaves that to the host."""
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Pass:
     """One draw call: a program, its geometry, its inputs and its target."""
 
@@ -103,7 +104,7 @@ class Pass:
         return self.has_camera and not self.target
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Drawable:
     """The passes of one picture, in order. The last draws on the canvas, the others on buffers.
 

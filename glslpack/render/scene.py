@@ -1,7 +1,7 @@
 """A scene: the compiled shaders behind one picture, and which of them reads which."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from glslpack.hosts.sampling import Sampling
 from glslpack.pipeline import Shader
@@ -17,9 +17,10 @@ from glslpack.render.passes import (
 )
 from glslpack.render.starting import with_inputs
 from glslpack.render.uniforms import find_uniform
+from glslpack.syntax.records import record
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class SceneProgram:
     """One program of a scene, with what the user gave it."""
 
@@ -42,7 +43,7 @@ class SceneProgram:
         return [shader for shader in (self.fragment, self.vertex) if shader]
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Scene:
     """The program that is shown, then the programs that it reads. Shaders may have errors."""
 

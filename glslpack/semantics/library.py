@@ -2,13 +2,13 @@
 
 import functools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
 
 from glslpack.semantics.analysis import Symbol
 from glslpack.semantics.builtins import builtin_type, builtins, table, words
 from glslpack.semantics.profile import Profile
 from glslpack.semantics.types import Struct, Type, numeric_type
 from glslpack.syntax import qualifiers
+from glslpack.syntax.cached import cached_property
 
 Overloads = Mapping[tuple[Type | None, ...], Symbol]
 """The overloads of a function, by the types of their parameters."""

@@ -3,18 +3,19 @@
 import bisect
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 from glslpack.diagnostics import Span
 from glslpack.source.files import Source
+from glslpack.syntax.cached import cached_property
 from glslpack.syntax.origins import Extent
+from glslpack.syntax.records import record
 
 UNKNOWN_NAME = "GLSLPACK_UNKNOWN"
 """What stands in a shader for a value that the application works out as it runs."""
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class StringLiteral:
     """One string as it is written in a file, or the text of a script tag."""
 

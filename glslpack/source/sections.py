@@ -1,9 +1,9 @@
 """The sections of a file that its host cuts into several shaders."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 from glslpack.source.files import Source
+from glslpack.syntax.cached import cached_property
 from glslpack.syntax.outline import OutlinePiece, outline
 
 

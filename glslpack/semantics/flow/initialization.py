@@ -24,6 +24,7 @@ from glslpack.semantics.flow.control import (
 from glslpack.semantics.functions import Definition, Functions
 from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.syntax import tree
+from glslpack.syntax.cached import cached_property
 from glslpack.syntax.faults import Location
 from glslpack.syntax.unit import UnitItem
 
@@ -123,7 +124,7 @@ class _Walk:
         self._statement(self._function.body)
         return _Summary(self._exposed_reads, self._written)
 
-    @functools.cached_property
+    @cached_property
     def _fixed_locals(self) -> Mapping[Symbol, Value | None]:
         return never_changed([(self._function.body, self._analysis)])
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import field
-from functools import cached_property
 from typing import NamedTuple
 
 from glslpack.semantics.functions import Definition, definitions_in
 from glslpack.semantics.resolved import ResolvedItem, ResolvedUnit
+from glslpack.syntax.cached import cached_property
 from glslpack.syntax.records import record
 from glslpack.syntax.unit import UnitItem
 
