@@ -73,14 +73,14 @@ def rewrite(context: PassContext) -> None:
 
 def _simplify(node: tree.Node, context: PassContext) -> None:
     for _ in range(_MAX_ROUNDS):
-        _apply(node, _EXPRESSION_RULES, context.settled, context)
+        _apply_rules(node, context)
         if not (isinstance(node, tree.Function) and _simplify_statements(node, context)):
             break
 
 
-def _apply(root: tree.Node, rules: _Rules, settled: set[int], context: PassContext) -> None:
-    """Apply rules to a tree from the bottom up, until none changes a node, and settle its nodes."""
-    pinned = set(map(id, context.pinned(root)))
+def _apply_rules(root: tree.Node, context: PassContext) -> None:
+    """Apply the rules to a tree from the bottom up, until none changes a node."""
+    pinned, settled = set(map(id, context.pinned(root))), context.settled
 
     def visit(node: tree.Node) -> tree.Node:
         if not node.CHILDREN or id(node) in settled or id(node) in pinned:
@@ -88,7 +88,7 @@ def _apply(root: tree.Node, rules: _Rules, settled: set[int], context: PassConte
         tree.map_children(node, visit)
         if not isinstance(node, tree.Expression):
             return node
-        for rule in rules.get(type(node), ()):
+        for rule in _EXPRESSION_RULES.get(type(node), ()):
             if result := rule(node, context):
                 return visit(result)
         settled.add(id(node))
@@ -161,7 +161,7 @@ def _finish(context: PassContext) -> None:
         for block in blocks(function):
             dead_code.remove_dead_code(block, context)
         dead_code.keep_a_return(function, context)
-        _apply(function, {tree.Assign: [assignments.compound]}, set(), context)
+        assignments.shorten_assignments(function, context)
         sequences.join_statements(function, context)
         braces.remove_braces(function)
     declarations.merge_members(context)

@@ -119,7 +119,10 @@ def _fixed_by(part: TopLevelPart, own_macros: Set[str], assumptions: Assumptions
 
 def _uncertain_calls(part: TopLevelPart, analysis: Analysis) -> Iterator[str]:
     yield from stray_prototypes(part, analysis)
-    calls = (node for node in part.walk() if isinstance(node, tree.Call))
+    # Only a part that uses two overloads of one name can have such a call.
+    overloads = [key.name for key in part.uses if not isinstance(key, str)]
+    nodes = part.walk() if len(set(overloads)) < len(overloads) else ()
+    calls = (node for node in nodes if isinstance(node, tree.Call))
     yield from (call.name for call in calls if len(analysis.targets_of(call)) > 1)
 
 

@@ -359,6 +359,8 @@ def walk(node: Node) -> Iterator[Node]:
         yield (node := pending.pop())
         if type(node) is Binary:
             pending += node.right, node.left
+        elif type(node) is Call and not node.sizes:
+            pending += reversed(node.arguments)
         elif node.CHILDREN:
             pending += children(node)[::-1]
 

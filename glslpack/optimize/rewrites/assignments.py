@@ -22,9 +22,24 @@ def spell_out(statement: tree.Node, context: PassContext) -> None:
         context.unsettle([node, value])
 
 
-def compound(node: tree.Expression, context: PassContext) -> tree.Expression | None:
+def shorten_assignments(function: tree.Function, context: PassContext) -> None:
+    """Shorten the assignments that are statements, or steps of a loop."""
+
+    def shortened(node: tree.Node) -> tree.Node:
+        if isinstance(node, tree.Binary) and node.operator == ",":
+            tree.map_children(node, shortened)
+        while isinstance(node, tree.Assign) and (shorter := _compound(node, context)):
+            node = shorter
+        return node
+
+    for node in tree.walk_statements(function):
+        if isinstance(node, tree.Evaluate | tree.For):
+            tree.map_children(node, lambda c: c if context.pinned(c) else shortened(c))
+
+
+def _compound(node: tree.Assign, context: PassContext) -> tree.Expression | None:
     """The compound assignment or increment that does the same, if there is one."""
-    if not isinstance(node, tree.Assign) or (type := context.type_of(node)) is None:
+    if (type := context.type_of(node)) is None:
         return None
     target, value = node.target, node.value
     if node.operator in ("+=", "-=") and number(value, context) == 1:
