@@ -30,7 +30,7 @@ from glslpack.syntax.outline import CONDITIONALS, CodeLines, outline
 from glslpack.syntax.parser import parse, try_parse
 from glslpack.syntax.printer import to_text
 from glslpack.syntax.scopes import declared_names
-from glslpack.syntax.tokens import names_in
+from glslpack.syntax.tokens import KEYWORDS, names_in
 
 _NAME_IN_LAYOUT = re.compile(r"\blayout\s*\([^)]*=[^,)]*\b[A-Za-z_]")
 _DEFAULTED_TYPES = ("float", "int", "sampler2D", "samplerCube")
@@ -88,7 +88,7 @@ def parse_parts(
         part.has_whole_tree = (
             part.has_whole_tree
             and not (keeps_all or assumptions.is_spirv or part.verbatim or _is_too_deep(part))
-            and not _needs_its_text(part.code, frozenset(), assumptions)
+            and not _needs_its_text(part.code, KEYWORDS & macro_names, assumptions)
             and not macros_may_declare(part.nodes[0], part, doubts, analysis)
         )
     return ParsedParts(parts, analysis, doubts.untyped)
