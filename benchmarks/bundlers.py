@@ -22,6 +22,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from playwright.sync_api import Page
+from speed_processes import peak_megabytes
 from speed_workload import write_workload
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
@@ -83,8 +84,7 @@ def time_command(project: WebProject, command: tuple[str, ...], *, is_first: boo
 def arrival(project: WebProject, page: Page, count: int, since: float) -> Figure:
     """How long it takes until the page has noted so many times."""
     page.wait_for_function(f"window.times?.length >= {count}", timeout=PATIENCE_MS, polling=50)
-    peak = Path(f"/proc/{project.server.pid}/status").read_text().split("VmHWM:")[1].split()[0]
-    return Figure(page.evaluate("times.at(-1)") - since * 1000, int(peak) * 1024 / 1e6)
+    return Figure(page.evaluate("times.at(-1)") - since * 1000, peak_megabytes(project.server.pid))
 
 
 def time_start(project: WebProject, page: Page, *, is_first: bool) -> Figure:

@@ -6,7 +6,6 @@ turn by turn. benchmarks/growth.py has the checker's growth.
 
 import argparse
 import os
-import resource
 import statistics
 import subprocess
 import sys
@@ -17,6 +16,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
 from growth import sound_functions
+from speed_processes import cpu_time
 from speed_workload import write_workload
 
 from support.needs import REPOSITORY
@@ -31,12 +31,11 @@ def seconds(checkout, folder, flags):
         [*COMMAND, "check", ".", "--no-cache", *flags],
         {"PYTHONPATH": str(checkout)},
     )
-    before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+    before, started = cpu_time(), time.perf_counter()
     subprocess.run(
         command, cwd=folder, env=os.environ | environment, capture_output=True, check=True
     )
-    wall, after = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
-    return wall, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return time.perf_counter() - started, cpu_time() - before
 
 
 def cells(checkouts, folder, *flags):

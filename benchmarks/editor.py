@@ -20,6 +20,7 @@ from pathlib import Path
 
 from lsprotocol import types
 from pygls.lsp.client import LanguageClient
+from speed_processes import peak_megabytes
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(REPOSITORY / "tests"))
@@ -55,8 +56,7 @@ class Client(LanguageClient):
         return int(self.status()[21]) * os.sysconf("SC_PAGE_SIZE") / 1e6
 
     def peak_megabytes(self) -> float:
-        status = Path(f"/proc/{self._server.pid}/status").read_text()
-        return int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6
+        return peak_megabytes(self._server.pid)
 
     async def diagnostics(self) -> None:
         while True:

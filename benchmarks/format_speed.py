@@ -14,9 +14,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
-from speed import Clock, cpu_time
+from speed_processes import cpu_time
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 LYGIA = CHECKOUT / "tests" / "node" / "node_modules" / "lygia"
@@ -42,7 +43,9 @@ def install_peers(folder: Path) -> dict[str, list[str]]:
     }
 
 
-def seconds(command: list[str], texts: list[bytes], folder: Path, clock: Clock) -> float:
+def seconds(
+    command: list[str], texts: list[bytes], folder: Path, clock: Callable[[], float]
+) -> float:
     """The time to format files with these texts. A peer may fail on some."""
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()

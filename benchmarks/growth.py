@@ -3,7 +3,6 @@
 Run `python benchmarks/growth.py`, or name some rows: `python benchmarks/growth.py chain`.
 """
 
-import resource
 import subprocess
 import sys
 import tempfile
@@ -11,6 +10,8 @@ from functools import partial
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+
+from speed_processes import cpu_time
 
 from support.project import COMMAND
 
@@ -99,12 +100,11 @@ def cpu_seconds(source, arguments, status):
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "main.frag").write_text(source, "utf-8")
         command = [*COMMAND, *arguments, "main.frag", "--no-cache"]
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        before = cpu_time()
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
     if done.returncode != status:
         sys.exit(done.stderr)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return cpu_time() - before
 
 
 def main(wanted=""):

@@ -1,4 +1,4 @@
-"""Runs commands for speed.py, and measures their time and memory."""
+"""Runs the commands of benchmarks, and measures their time and memory."""
 
 import contextlib
 import os
@@ -31,9 +31,9 @@ class Usage(NamedTuple):
 
 def measure(commands: Sequence[Command], sampling: float | None = None) -> Usage:
     """Runs commands in turn, and exits if one fails. `sampling` is in seconds."""
-    cpu_before, started = _cpu_seconds(), time.perf_counter()
+    cpu_before, started = cpu_time(), time.perf_counter()
     kilobytes = max(_run(command, sampling) for command in commands)
-    return Usage(time.perf_counter() - started, _cpu_seconds() - cpu_before, kilobytes * 1024 / 1e6)
+    return Usage(time.perf_counter() - started, cpu_time() - cpu_before, kilobytes * 1024 / 1e6)
 
 
 def _run(command: Command, sampling: float | None) -> int:
@@ -53,9 +53,15 @@ def _run(command: Command, sampling: float | None) -> int:
     return peak
 
 
-def _cpu_seconds() -> float:
+def cpu_time() -> float:
+    """The user and system seconds of all finished child processes."""
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
+
+
+def peak_megabytes(pid: int) -> float:
+    """The most memory that a running process has held. It takes Linux."""
+    return int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
 
 
 def _tree_kilobytes(pid: int | str) -> int:

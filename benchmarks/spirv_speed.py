@@ -14,7 +14,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from speed import CHECKOUT, cpu_time, environment, run
+from speed import CHECKOUT
+from speed_processes import Command, cpu_time, measure
 
 SUFFIXES = "vert frag comp geom tesc tese task mesh rgen rchit rahit rmiss rint rcall".split()
 _NEEDS_1_2 = re.compile(rb"GL_EXT_(ray_|mesh_shader)")
@@ -52,7 +53,7 @@ def compile_apart(shaders, output):
     output.mkdir()
     calls = [["glslc", target_flag(s), s, "-o", f"{i}.spv"] for i, s in enumerate(shaders)]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        list(pool.map(lambda command: run(command, output), calls))
+        list(pool.map(lambda command: measure([Command(command, output)]), calls))
 
 
 def glslpack(root, compiler):
@@ -61,10 +62,11 @@ def glslpack(root, compiler):
     for name in {compiler, "glslangValidator"} - set(os.listdir(tools)):
         (tools / name).symlink_to(shutil.which(name))
     command = [sys.executable, "-m", "glslpack", "build", "shaders", "--emit", "spv"]
-    run([*command, "-o", f"dist-{compiler}"], root, environment(CHECKOUT) | {"PATH": str(tools)})
+    environment = {"PYTHONPATH": str(CHECKOUT), "PATH": str(tools)}
+    measure([Command([*command, "-o", f"dist-{compiler}"], root, environment)])
 
 
-def measure(action, *arguments):
+def timed(action, *arguments):
     wall, cpu = time.perf_counter(), cpu_time()
     action(*arguments)
     return time.perf_counter() - wall, cpu_time() - cpu
@@ -90,7 +92,7 @@ def main():
         print("| Build | Wall | Ratio | CPU | Ratio |\n|---|--:|--:|--:|--:|")
         peer = None
         for title, call in rows.items():
-            times = measure(*call)
+            times = timed(*call)
             peer = peer or times
             cells = (
                 f"{ours:.2f} s | {ours / base:.3f}" for ours, base in zip(times, peer, strict=True)

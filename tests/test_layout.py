@@ -52,3 +52,12 @@ def test_the_api_example_runs():
     command = [sys.executable, "-c", example("docs/api.md", "python")]
     done = subprocess.run(command, cwd=REPOSITORY, capture_output=True, text=True, timeout=120)
     assert "u_time" in done.stdout, done.stderr
+
+
+def test_every_benchmark_can_be_imported():
+    """They borrow from each other, and nothing else runs them."""
+    folder = REPOSITORY / "benchmarks"
+    names = ", ".join(sorted(path.stem for path in folder.glob("*.py")))
+    command = [sys.executable, "-c", f"import {names}"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr

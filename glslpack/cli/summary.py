@@ -62,8 +62,9 @@ def _show_sizes(settings: Settings, results: Sequence[Result], suffix: str) -> N
 
 def _show_names(results: Sequence[Result]) -> None:
     """Says which names were mangled, so that one which a library sets can be noticed."""
-    maps = (result.names or {} for result in results)
-    names = {old: new for own in maps for old, new in own.items() if old.isidentifier()}
+    from glslpack.emit.identifiers import plain_names
+
+    names = {old: new for result in results for old, new in plain_names(result.names).items()}
     if renamed := sorted(old for old, new in names.items() if old != new):
         say(f"Mangled {count(len(renamed), 'name')}: {listed(renamed)}")
         say("  If a library or your data sets one of them, add --keep NAME")

@@ -30,10 +30,14 @@ def camel_case_names(names: Iterable[str]) -> dict[str, str]:
     return _distinct(names, _camel_case, ("",), "index.js")
 
 
+def plain_names(names: Mapping[str, str] | None) -> dict[str, str]:
+    """A mangled bundle's names, without paths such as `lights[0].color`."""
+    return {old: new for old, new in (names or {}).items() if old.isidentifier()}
+
+
 def name_constants(identifier: str, names: Mapping[str, str] | None) -> dict[str, str]:
     """A constant for each plain name of a mangled bundle, as in `SEA_FRAG_NAME_uTint`."""
-    plain = ((old, new) for old, new in (names or {}).items() if old.isidentifier())
-    return {f"{identifier.upper()}_NAME_{old}": new for old, new in plain}
+    return {f"{identifier.upper()}_NAME_{old}": new for old, new in plain_names(names).items()}
 
 
 def _snake_case(name: str) -> str:

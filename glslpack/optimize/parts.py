@@ -59,7 +59,7 @@ class TopLevelPart:
     @property
     def is_rewritable(self) -> bool:
         """Whether the part is written from its tree."""
-        return self.expanded is not None or self.is_enclosed
+        return self.is_clear or self.is_enclosed
 
     @property
     def is_function(self) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from glslpack.config.settings import Settings
 from glslpack.diagnostics import Code, failure
+from glslpack.emit.identifiers import plain_names
 from glslpack.output.overviews import NAMES_RECORD
 from glslpack.output.ownership import read_file
 from glslpack.output.results import Result
@@ -72,9 +73,9 @@ def _listed(result: Result, folder: str) -> MangledBundle:
     names = result.names
     if names is None:
         names = {name: name for name in names_in(result.data.decode())}
-    plain = {old: new for old, new in names.items() if old.isidentifier()}
     entry = relative_path(result.job.path, folder)
-    return MangledBundle(entry, result.stage, plain | dict.fromkeys(result.dropped_outputs, ""))
+    dropped = dict.fromkeys(result.dropped_outputs, "")
+    return MangledBundle(entry, result.stage, plain_names(names) | dropped)
 
 
 def _disagreement(ours: MangledBundle, theirs: MangledBundle) -> str | None:

@@ -94,8 +94,8 @@ class Survey:
 
         `earlier` has the others that an earlier build mangled, each with the names that it kept.
         """
-        spelling, pasted = self.spelling, self._pasted_names()
-        staying = spelling.names | pasted | self._given_names()
+        spelling, external = self.spelling, self._pasted_names() | self._given_names()
+        staying = spelling.names | external
         words: dict[str, set[str]] = {}
         for stage in self._stages:
             job = stage.shader.job
@@ -108,7 +108,7 @@ class Survey:
                 staying |= stage.interface | stage.roles.variables
             looked_up = (stage.interface | stage.roles.parts.keys()) - stage.varyings
             staying.update(filter(spelling.may_assemble, looked_up))
-        mangling = decide(self._programs, staying, pasted | self._given_names())
+        mangling = decide(self._programs, staying, external)
         return ProjectNames(mangling, words, self._read)
 
     def _shader_files(self, jobs: Sequence[Job]) -> dict[str, Entry]:

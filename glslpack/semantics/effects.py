@@ -269,7 +269,8 @@ class EffectAnalysis:
         if is_constructor(call, self._analysis) or (
             not targets and is_constant_function(call.name)
         ):
-            self._inert.update([] if targets else [call.name])
+            if not targets:
+                self._inert.add(call.name)
             return
         for target in targets:
             effects.add(self.of_function(target))

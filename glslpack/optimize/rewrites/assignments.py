@@ -42,7 +42,7 @@ def _compound(node: tree.Assign, context: PassContext) -> tree.Expression | None
     if (type := context.type_of(node)) is None:
         return None
     target, value = node.target, node.value
-    if node.operator in ("+=", "-=") and number(value, context) == 1:
+    if node.operator in ("+=", "-=") and number(value) == 1:
         return context.typed(tree.Unary(node.operator[0] * 2, target), type)
     if node.operator != "=" or not isinstance(value, tree.Binary) or context.type_of(value) != type:
         return None

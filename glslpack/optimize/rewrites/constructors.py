@@ -61,7 +61,7 @@ def _splat(node: tree.Expression, context: PassContext) -> tree.Expression | Non
     argument = node.arguments[0]
     if context.type_of(argument) == type.element():
         return argument
-    value = number(argument, context)
+    value = number(argument)
     return None if value is None else literal(value, type.element(), context)
 
 
@@ -132,6 +132,6 @@ def _joined(
 def _as_int(argument: tree.Expression, call: tree.Call, context: PassContext) -> tree.Expression:
     """Write a whole float as an int, which the constructor converts back."""
     is_converted = context.type_of(argument) == FLOAT and call.name != "float"
-    value = number(argument, context) if is_converted else None
+    value = number(argument) if is_converted else None
     integer = None if value is None else literal(value, INT, context)
     return integer if integer and size(integer) < size(argument) else argument

@@ -18,11 +18,11 @@ _LARGEST_INT = 2**15 - 1
 def fold(node: tree.Expression, context: PassContext) -> tree.Expression | None:
     """The literal that an operation or conversion gives, if it is exact and no longer in print."""
     if isinstance(node, tree.Call) and node.name in ("float", "int"):
-        value = number(node.arguments[0], context) if len(node.arguments) == 1 else None
+        value = number(node.arguments[0]) if len(node.arguments) == 1 else None
         return None if value is None else literal(value, context.type_of(node), context)
-    if not isinstance(node, tree.Binary) or (left := number(node.left, context)) is None:
+    if not isinstance(node, tree.Binary) or (left := number(node.left)) is None:
         return None
-    if (right := number(node.right, context)) is None:
+    if (right := number(node.right)) is None:
         return None
     type = context.type_of(node)
     # Fractions make the result exact, so that `literal` can refuse one that would be rounded.
@@ -36,10 +36,10 @@ def fold(node: tree.Expression, context: PassContext) -> tree.Expression | None:
     return result if result and size(result) <= size(node) else None
 
 
-def number(node: tree.Expression, context: PassContext) -> Fraction | None:
+def number(node: tree.Expression) -> Fraction | None:
     """The value of a float or a small int literal, with or without a minus sign."""
     if isinstance(node, tree.Unary) and node.operator == "-":
-        value = number(node.operand, context)
+        value = number(node.operand)
         return -value if value else None
     if not isinstance(node, tree.Literal):
         return None

@@ -51,5 +51,5 @@ def _negated(node: tree.Expression, context: PassContext) -> tree.Expression:
 def _scaled(
     node: tree.Expression, factor: tree.Expression, context: PassContext
 ) -> tree.Expression | None:
-    value = number(factor, context)
+    value = number(factor)
     return node if value == 1 else _negated(node, context) if value == -1 else None

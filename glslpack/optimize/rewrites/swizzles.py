@@ -31,7 +31,7 @@ def swizzle(base: tree.Expression, axes: str, context: PassContext) -> tree.Expr
 
 def shorten_swizzle(node: tree.Expression, context: PassContext) -> tree.Expression | None:
     if isinstance(node, tree.Index) and node.index and (size := _vector_size(node.base, context)):
-        index = number(node.index, context)
+        index = number(node.index)
         is_valid = index is not None and 0 <= index < size
         return swizzle(node.base, _AXES[int(index or 0)], context) if is_valid else None
     if not (field := as_swizzle(node, context)):
@@ -55,7 +55,7 @@ def _picked(
     if type.name in context.macro_names:
         return None
     given = base.arguments * whole.rows if len(base.arguments) == 1 else base.arguments
-    if any(number(argument, context) is None for argument in given) or len(set(axes)) < len(axes):
+    if any(number(argument) is None for argument in given) or len(set(axes)) < len(axes):
         return None
     return context.typed(
         tree.Call(type.name, [context.clone(given[_AXES.index(axis)]) for axis in axes]), type
