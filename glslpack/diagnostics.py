@@ -293,6 +293,15 @@ def failure(code: Code, message: str, help: str | None = None) -> GlslpackError:
     return GlslpackError(Diagnostic("error", code, message, help=help))
 
 
+def missing_extra(message: str, extra: str) -> GlslpackError:
+    """The error for a feature whose Python packages are an extra that was not installed."""
+    help = (
+        f"install glslpack with its [{extra}] extra. In its checkout, run\n"
+        '  uv tool install --force ".[preview,lsp]"    (or pipx install, or pip install)'
+    )
+    return failure(Code.MISSING_PROGRAM, message, help)
+
+
 def errors_in(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
     return [diagnostic for diagnostic in diagnostics if diagnostic.is_error]
 

@@ -13,10 +13,13 @@ from glslpack.cli.streams import prepare_streams, show_system_error
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, close_match, exit_status
 from glslpack.version import VERSION
 
-_COMMANDS = (
-    "init", "build", "check", "format", "preview", "render", "serve", "probe", "snapshot",
-    "inspect", "import", "lsp", "doctor",
-)  # fmt: skip
+_GROUPS = {
+    "Start here": ("check", "build", "serve"),
+    "Draw and test": ("render", "preview", "snapshot", "probe"),
+    "Work on the source": ("format", "inspect", "explain"),
+    "Set up": ("init", "import", "lsp", "doctor"),
+}
+_COMMANDS = [name for group in _GROUPS.values() for name in group]
 
 
 class _Commands(click.Group):
@@ -40,6 +43,15 @@ class _Commands(click.Group):
         command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
         return command
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, _COMMANDS))
+        for heading, names in _GROUPS.items():
+            commands = filter(None, (self.get_command(ctx, name) for name in names))
+            with formatter.section(heading):
+                formatter.write_dl(
+                    [(f"{c.name:<{width}}", c.get_short_help_str(limit=200)) for c in commands]
+                )
+
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
@@ -62,7 +74,11 @@ class _Commands(click.Group):
             ctx.exit(exit_status(error.diagnostics))
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="Try `glslpack check .` in your project. Each command has its own --help.",
+)
 @click.version_option(VERSION, prog_name="glslpack")
 def main() -> None:
-    """Bundle, validate, shrink and preview GLSL shaders."""
+    """Check, bundle, shrink and show GLSL shaders."""

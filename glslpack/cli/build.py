@@ -18,6 +18,7 @@ from glslpack.cli.common import (
 )
 from glslpack.cli.coverage import show_skipped
 from glslpack.cli.formats import publish_report
+from glslpack.cli.help import Command, Section, option
 from glslpack.cli.report import printable, progress_line, say, tally
 from glslpack.cli.stdin import open_session
 from glslpack.cli.streams import DASH, file_path, write_stdout
@@ -29,8 +30,13 @@ from glslpack.output.overviews import Gallery
 from glslpack.output.results import Report
 from glslpack.project.session import Session
 
+_EXAMPLES = """
+glslpack build shaders/ -o dist/ FBM_OCTAVES=7
+glslpack build --minify --emit js --watch
+"""
 
-@click.command("build")
+
+@click.command("build", cls=Command, epilog=_EXAMPLES)
 @path_arguments
 @click.option(
     "-o",
@@ -41,24 +47,36 @@ from glslpack.project.session import Session
     help="Where the bundles go, or - to print one. Default: dist.",
 )
 @emit_option
-@click.option(
-    "--source-map/--no-source-map", default=None, help="Write a source map beside each bundle."
-)
-@click.option("--force", is_flag=True, help="Replace files that glslpack did not write.")
 @click.option("--watch", is_flag=True, help="Build again whenever a file changes.")
-@keep_going_option
-@click.option("--check", is_flag=True, help="Write nothing, and exit 1 if the output is stale.")
-@click.option(
+@option(
+    Section.OUTPUT,
+    "--check",
+    is_flag=True,
+    help="Write nothing, and exit 1 if the output is stale.",
+)
+@option(Section.OUTPUT, "--force", is_flag=True, help="Replace files that glslpack did not write.")
+@option(
+    Section.OUTPUT,
+    "--source-map/--no-source-map",
+    default=None,
+    help="Write a source map beside each bundle.",
+)
+@option(
+    Section.OUTPUT,
     "--depfile",
     metavar="FILE",
     type=file_path,
     help="List each output's sources, for Make or Ninja.",
 )
 @compile_options
-@click.option(
-    "--verify/--no-verify", default=None, help="Draw before and after optimising, and compare."
+@option(
+    Section.SIZE,
+    "--verify/--no-verify",
+    default=None,
+    help="Draw before and after optimising, and compare.",
 )
 @report_options
+@keep_going_option
 def command(
     arguments: tuple[str, ...],
     output_format: str,
@@ -67,11 +85,11 @@ def command(
     depfile: str | None,
     **flags: Any,
 ) -> None:
-    """Bundle and validate shaders, and write them.
+    """Resolve includes, set constants, validate, and write the bundles.
 
-    PATH is an entry, a folder to search for entries, or - for stdin. Default: the entries in
-    glslpack.toml, or else shaders/. Shaders in strings are built if their file is named, as in
-    sketch.js or sketch.js#fragSrc. That file is never changed.
+    PATH is a shader, a folder to search for shaders, or - for stdin. Default: the entries in
+    glslpack.toml, or else shaders/, or else this folder. Shaders in strings are built if their
+    file is named, as in sketch.js or sketch.js#fragSrc. That file is never changed.
     """
     console = _Console(output_format, flags["list_skipped"])
     flags["keep_going"] |= watch

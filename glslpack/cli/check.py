@@ -8,25 +8,31 @@ import click
 from glslpack.cli.common import compile_options, make_settings, path_arguments, report_options
 from glslpack.cli.coverage import show_assumptions, show_skipped
 from glslpack.cli.formats import publish_report
+from glslpack.cli.help import Command
 from glslpack.cli.report import printable, progress_line, say, tally
 from glslpack.cli.stdin import open_session
 from glslpack.cli.streams import DASH
 from glslpack.diagnostics import Code, GlslpackError, count, exit_status, failure
 from glslpack.output.results import Report
 
+_EXAMPLES = """
+glslpack check .
+glslpack check sketch.js#fragSrc
+glslpack check --vary USE_FOG=0,1 --strict
+"""
 
-@click.command("check")
+
+@click.command("check", cls=Command, epilog=_EXAMPLES)
 @path_arguments
+@click.option("--fix", is_flag=True, help="First apply the fixes that are certain, in your files.")
 @compile_options
 @report_options
-@click.option("--fix", is_flag=True, help="First apply the fixes that are certain, in your files.")
 def command(arguments: tuple[str, ...], output_format: str, fix: bool, **flags: Any) -> None:
-    """Validate and lint shaders, and write no bundles.
+    """Say whether each shader will compile and link in its host.
 
-    PATH is an entry, a folder to search for entries, or a chunk, which stands for the entries
-    that include it. A chunk that none includes is checked alone, as far as that is safe.
-    Shaders in the strings of JavaScript, HTML and Python count too; name one as FILE#NAME.
-    Default: the entries in glslpack.toml, or else shaders/.
+    PATH is a folder, a shader, or a JavaScript, HTML or Python file with shaders in its strings.
+    For an included file, the shaders that include it are checked. Default: the entries in
+    glslpack.toml, or else shaders/, or else this folder.
     """
     is_validated = True
     try:

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import click
 
 from glslpack.cli.formats import format_option
+from glslpack.cli.help import Section, option
 from glslpack.config.loading import load_settings
 from glslpack.config.settings import FORMATS, Settings
 from glslpack.diagnostics import LINT_CODES, OPTIONAL_LINTS, WARNING_CODES
@@ -23,8 +24,8 @@ def bundled(*options: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
     """One decorator that applies several."""
 
     def decorate(command: _Command) -> _Command:
-        for option in reversed(options):
-            command = option(command)
+        for decorator in reversed(options):
+            command = decorator(command)
         return command
 
     return decorate
@@ -34,14 +35,15 @@ path_arguments = click.argument(
     "arguments", nargs=-1, metavar="[PATH]... [NAME=VALUE]...", type=click.Path()
 )
 
-exclude_option = click.option(
-    "--exclude", multiple=True, metavar="GLOB", help="Leave these files out."
+exclude_option = option(
+    Section.RARE, "--exclude", multiple=True, metavar="GLOB", help="Leave these files out."
 )
-config_option = click.option(
+config_option = option(
+    Section.RARE,
     "--config",
     metavar="FILE",
     type=click.Path(),
-    help="Default: the nearest glslpack.toml, or pyproject.toml with [tool.glslpack].",
+    help="The config. Default: the nearest glslpack.toml, or pyproject.toml with [tool.glslpack].",
 )
 
 source_options = bundled(
@@ -52,49 +54,62 @@ source_options = bundled(
         metavar="NAME[=VALUE]",
         help="Set a constant or macro. A bare NAME=VALUE does the same.",
     ),
-    click.option("-U", "undefines", multiple=True, metavar="NAME", help="Undefine a macro."),
     click.option(
         "-I",
         "include_dirs",
         multiple=True,
         metavar="DIR",
         type=click.Path(),
-        help="Also look for chunks in DIR.",
+        help="Also look for included files in DIR.",
     ),
-    click.option(
+    option(
+        Section.HOST,
         "--host",
         metavar="NAME",
         shell_complete=lambda _, __, typed: [name for name in HOSTS if name.startswith(typed)],
-        help=f"What runs the shader: {', '.join(HOSTS)}, or one in the config."
-        " Default: recognised from the source.",
+        help=f"What runs the shader: {', '.join(HOSTS)}, or one in the config.",
     ),
-    click.option(
+    option(
+        Section.HOST,
         "--target",
+        metavar="NAME",
         type=click.Choice(TARGETS),
-        help="Whose rules apply. Default: webgl2 for ES 1.00 and 3.00.",
+        help=f"Whose rules apply: {', '.join(TARGETS)}.",
     ),
-    click.option(
+    option(
+        Section.HOST,
+        "--stage",
+        metavar="STAGE",
+        type=click.Choice(STAGES),
+        help=f"The stage of every shader: {', '.join(STAGES)}.",
+    ),
+    option(
+        Section.HOST,
         "--loader-version",
         metavar="VERSION",
         help="The #version that your code puts above a shader that has none, such as '330 core'.",
     ),
-    click.option(
-        "--stage", type=click.Choice(STAGES), help="Default: told from the name, or the code."
+    option(
+        Section.RARE, "-U", "undefines", multiple=True, metavar="NAME", help="Undefine a macro."
     ),
     exclude_option,
-    click.option("--validate/--no-validate", default=None, help="Run the validator (default)."),
-    click.option(
+    config_option,
+    option(
+        Section.RARE, "--validate/--no-validate", default=None, help="Run the validator (default)."
+    ),
+    option(
+        Section.RARE,
         "--validator",
         metavar="PATH",
         envvar="GLSLPACK_VALIDATOR",
         help="The glslangValidator program to run, or 'builtin' for glslpack's own WebGL checker.",
     ),
-    config_option,
 )
 
 warning_options = bundled(
-    click.option("--strict/--no-strict", default=None, help="Treat warnings as errors."),
-    click.option(
+    option(Section.REPORT, "--strict/--no-strict", default=None, help="Treat warnings as errors."),
+    option(
+        Section.REPORT,
         "--ignore",
         multiple=True,
         metavar="CODE",
@@ -104,13 +119,25 @@ warning_options = bundled(
 )
 
 optimise_options = bundled(
-    click.option("--shake/--no-shake", default=None, help="Remove unused code."),
-    click.option("--minify/--no-minify", default=None, help="Shake, then make it smallest."),
-    click.option(
-        "--freeze/--no-freeze", default=None, help="Promise that the host injects no macros."
+    option(
+        Section.SIZE,
+        "--minify/--no-minify",
+        default=None,
+        help="Remove unused code, and shorten the rest.",
     ),
-    click.option(
-        "--keep", multiple=True, metavar="NAME", help="Keep a macro open, or a name as it is."
+    option(Section.SIZE, "--shake/--no-shake", default=None, help="Only remove unused code."),
+    option(
+        Section.SIZE,
+        "--freeze/--no-freeze",
+        default=None,
+        help="Resolve every #if now. For hosts that add no #define at run time.",
+    ),
+    option(
+        Section.SIZE,
+        "--keep",
+        multiple=True,
+        metavar="NAME",
+        help="Leave this name, or the #ifs that test this macro, as they are.",
     ),
 )
 
@@ -124,34 +151,46 @@ compile_options = bundled(
         help="One variant for each value, or for each in a range such as 1..6.",
     ),
     optimise_options,
-    click.option(
+    option(
+        Section.SIZE,
         "--mangle/--no-mangle",
         default=None,
-        help="With --minify, also shorten uniforms, blocks, attributes and varyings.",
+        help="With --minify, also rename uniforms, blocks, attributes and varyings.",
     ),
 )
 
 # How `build` and `check` come to their report, and print it.
 report_options = bundled(
     warning_options,
-    click.option(
+    option(
+        Section.REPORT,
         "--select",
         multiple=True,
         metavar="CODE",
         type=click.Choice(LINT_CODES),
         help=f"Also run a lint that is off by default: {', '.join(OPTIONAL_LINTS)}.",
     ),
-    click.option("--cache/--no-cache", default=None, help="Reuse what has not changed (default)."),
-    click.option(
+    option(
+        Section.REPORT,
         "--list-skipped",
         is_flag=True,
         help="Name every file that was not fully checked, and say why.",
     ),
     format_option,
+    option(
+        Section.RARE,
+        "--cache/--no-cache",
+        default=None,
+        help="Reuse what has not changed (default).",
+    ),
 )
 
-keep_going_option = click.option(
-    "-k", "--keep-going", is_flag=True, help="Go on with the programs that pass, and exit 1."
+keep_going_option = option(
+    Section.REPORT,
+    "-k",
+    "--keep-going",
+    is_flag=True,
+    help="Go on with the shaders that have no errors, and exit 1.",
 )
 
 # For the commands that draw every entry.
@@ -169,7 +208,7 @@ emit_option = click.option(
     multiple=True,
     metavar="FORMATS",
     shell_complete=_complete_formats,
-    help=f"What to write, from {','.join(FORMATS)}. Default: glsl.",
+    help=f"What to write, from {', '.join(FORMATS)}; join several with commas. Default: glsl.",
 )
 
 

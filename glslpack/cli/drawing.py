@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from glslpack.cli.common import bundled
+from glslpack.cli.help import Section, option
 from glslpack.cli.report import printable, say, show_diagnostics, tally
 from glslpack.diagnostics import Diagnostic, GlslpackError, exit_status
 from glslpack.render.camera import Camera
@@ -75,7 +76,8 @@ def _assignments(
 
 
 uniform_options = bundled(
-    click.option(
+    option(
+        Section.VIEW,
         "-u",
         "--uniform",
         "uniforms",
@@ -84,7 +86,8 @@ uniform_options = bundled(
         callback=_assignments,
         help="Set a uniform, as in seed=150 or tint=1,0.5,0.",
     ),
-    click.option(
+    option(
+        Section.VIEW,
         "--texture",
         "textures",
         multiple=True,
@@ -94,20 +97,24 @@ uniform_options = bundled(
     ),
 )
 
-geometry_option = click.option(
+geometry_option = option(
+    Section.VIEW,
     "--geometry",
+    metavar="SHAPE",
     type=click.Choice(GEOMETRIES),
-    help="What to draw on. Default: what suits the shader.",
+    help=f"What to draw on: {', '.join(GEOMETRIES)}. Default: what suits the shader.",
 )
 
-camera_option = click.option(
+camera_option = option(
+    Section.VIEW,
     "--camera",
     type=_camera,
     metavar="AZIMUTH,ELEVATION[,DISTANCE]",
     help="Where a mesh is seen from, in degrees. Default: {:g},{:g},{:g}.".format(*Camera()),
 )
 
-frame_option = click.option(
+frame_option = option(
+    Section.VIEW,
     "--frame",
     type=click.IntRange(0, 1_000_000),
     metavar="N",
@@ -115,7 +122,7 @@ frame_option = click.option(
 )
 
 time_option = click.option(
-    "--time", type=number, default=0.0, metavar="SECONDS", help="Default: 0."
+    "--time", type=number, default=0.0, metavar="SECONDS", help="The shader's time. Default: 0."
 )
 
 text_or_json_option = click.option(
@@ -126,7 +133,8 @@ text_or_json_option = click.option(
     help="How to print the result.",
 )
 
-mouse_option = click.option(
+mouse_option = option(
+    Section.VIEW,
     "--mouse",
     type=_point,
     metavar="X,Y",

@@ -10,6 +10,7 @@ import click
 
 from glslpack.cli.common import config_option, exclude_option
 from glslpack.cli.formats import format_option, publish
+from glslpack.cli.help import Command
 from glslpack.cli.report import printable, say
 from glslpack.cli.stdin import STDIN_NAME, read_stdin
 from glslpack.cli.streams import DASH, write_stdout
@@ -21,7 +22,7 @@ from glslpack.output.source_edits import FileEdit
 from glslpack.project.session import Session
 
 
-@click.command("format")
+@click.command("format", cls=Command)
 @click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path())
 @click.option("--check", is_flag=True, help="Write nothing, and exit 1 if a file would change.")
 @click.option("--diff", is_flag=True, help="Like --check, and print the changes.")

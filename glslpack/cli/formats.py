@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from glslpack.cli.help import Section, option
 from glslpack.cli.report import say, show_diagnostics
 from glslpack.diagnostics import Diagnostic
 
@@ -15,12 +16,14 @@ if TYPE_CHECKING:
 
 _FORMATS = ("text", "json", "github", "sarif")
 
-format_option = click.option(
+format_option = option(
+    Section.REPORT,
     "--format",
     "output_format",
+    metavar="FORMAT",
     type=click.Choice(_FORMATS),
     default="text",
-    help="How to report errors and warnings.",
+    help=f"How to report them: {', '.join(_FORMATS)}. Default: text.",
 )
 
 

@@ -8,6 +8,7 @@ import click
 from glslpack.cli.common import make_settings, source_options
 from glslpack.cli.drawing import text_or_json_option
 from glslpack.cli.formats import publish
+from glslpack.cli.help import Command
 from glslpack.cli.report import printable
 from glslpack.diagnostics import listed
 
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 _MAX_COLUMN = 44
 
 
-@click.command("inspect")
+@click.command("inspect", cls=Command)
 @click.argument("arguments", nargs=-1, metavar="FILE [NAME=VALUE]...", type=click.Path())
 @text_or_json_option
 @source_options

@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from glslpack.diagnostics import Code, failure
+from glslpack.diagnostics import missing_extra
 
 
 @click.command("lsp")
@@ -16,8 +16,7 @@ def command(stdio: bool) -> None:
     It speaks the Language Server Protocol on standard input and output.
     """
     if not importlib.util.find_spec("pygls"):
-        help = 'in glslpack\'s folder, run pip install ".[lsp]"'
-        raise failure(Code.MISSING_PROGRAM, "the language server needs the pygls package", help)
+        raise missing_extra("the language server needs the pygls package", "lsp")
     from glslpack.lsp.stdio import serve
 
     sys.exit(serve())

@@ -6,11 +6,12 @@ import click
 
 from glslpack.cli.common import make_settings, optimise_options, path_arguments, source_options
 from glslpack.cli.drawing import Terminal, make_inputs, size, time_option, view_options
+from glslpack.cli.help import Command
 from glslpack.project.session import Session
 from glslpack.render.context import require_extra
 
 
-@click.command("preview")
+@click.command("preview", cls=Command)
 @path_arguments
 @click.option("--size", type=size, metavar="WxH", help="Of the window. Default: 800x600.")
 @time_option

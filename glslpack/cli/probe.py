@@ -18,6 +18,7 @@ from glslpack.cli.drawing import (
     uniform_options,
 )
 from glslpack.cli.formats import publish
+from glslpack.cli.help import Command
 from glslpack.diagnostics import Code, exit_status, failure
 from glslpack.project.session import Session
 from glslpack.render.context import require_extra
@@ -50,7 +51,7 @@ def _domain(text: str) -> tuple[_Interval, _Interval]:
     return domain
 
 
-@click.command("probe")
+@click.command("probe", cls=Command)
 @click.argument("arguments", nargs=-1, metavar="FILE... EXPR [NAME=VALUE]...", type=click.Path())
 @click.option(
     "--domain",
@@ -64,7 +65,7 @@ def _domain(text: str) -> tuple[_Interval, _Interval]:
     type=click.IntRange(1, MAX_SAMPLES),
     default=3_000_000,
     metavar="N",
-    help="Default: 3000000.",
+    help="How many points. Default: 3000000.",
 )
 @click.option(
     "--seed", type=click.IntRange(0), default=0, metavar="N", help="Chooses the points. Default: 0."

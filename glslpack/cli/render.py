@@ -15,12 +15,19 @@ from glslpack.cli.drawing import (
     time_option,
     view_options,
 )
+from glslpack.cli.help import Command
 from glslpack.cli.stdin import open_session
 from glslpack.cli.streams import DASH, write_stdout
 from glslpack.render.context import require_extra
 
+_EXAMPLES = """
+glslpack render shaders/clouds.frag -o clouds.png
+glslpack render shaders/clouds.frag --vary FBM_OCTAVES=1..4
+glslpack render shaders/clouds.frag --duration 3 -o clouds.mp4
+"""
 
-@click.command("render")
+
+@click.command("render", cls=Command, epilog=_EXAMPLES)
 @path_arguments
 @click.option(
     "-o",

@@ -9,6 +9,7 @@ import click
 
 from glslpack.cli.common import make_settings, path_arguments, source_options
 from glslpack.cli.drawing import camera_option, geometry_option, make_inputs, uniform_options
+from glslpack.cli.help import Command
 from glslpack.cli.report import say
 from glslpack.diagnostics import GlslpackError, count
 from glslpack.project.session import Session
@@ -16,8 +17,13 @@ from glslpack.render.context import require_extra
 
 _DEFAULT_PORT = 4575
 
+_EXAMPLES = """
+glslpack serve --open
+glslpack serve sketch.js
+"""
 
-@click.command("serve")
+
+@click.command("serve", cls=Command, epilog=_EXAMPLES)
 @path_arguments
 @click.option(
     "--port",
@@ -33,8 +39,8 @@ _DEFAULT_PORT = 4575
 def command(arguments: tuple[str, ...], port: int | None, should_open: bool, **flags: Any) -> None:
     """Show shaders on a live page, with a control for each constant.
 
-    PATH is an entry, a folder to search for entries, or code with shaders in strings, as in
-    sketch.js or sketch.js#fragSrc. Default: shaders/.
+    PATH is a shader, a folder to search for shaders, or code with shaders in strings, as in
+    sketch.js or sketch.js#fragSrc. Default: as for build.
     """
     require_extra("starlette", "uvicorn", "watchfiles", "tomlkit")
     from glslpack.web.live import LiveProject

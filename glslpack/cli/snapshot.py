@@ -15,6 +15,7 @@ from glslpack.cli.drawing import (
     size,
     view_options,
 )
+from glslpack.cli.help import Command
 from glslpack.cli.report import say, show_diagnostics
 from glslpack.cli.streams import folder_path
 from glslpack.diagnostics import Code, count, exit_status
@@ -22,7 +23,7 @@ from glslpack.project.session import Session
 from glslpack.render.context import require_extra
 
 
-@click.command("snapshot")
+@click.command("snapshot", cls=Command)
 @path_arguments
 @click.option("--update", is_flag=True, help="Store the pictures that are new or have changed.")
 @click.option(
@@ -46,13 +47,15 @@ from glslpack.render.context import require_extra
     metavar="PERCENT",
     help="How many of the pixels may differ by more. Default: 0.1.",
 )
-@click.option("--size", type=size, metavar="WxH", help="Default: 256x192.")
-@click.option("--time", type=number, default=1.0, metavar="SECONDS", help="Default: 1.")
+@click.option("--size", type=size, metavar="WxH", help="Of each picture. Default: 256x192.")
+@click.option(
+    "--time", type=number, default=1.0, metavar="SECONDS", help="The shader's time. Default: 1."
+)
 @frame_option
 @view_options
 @batch_options
 def command(arguments: tuple[str, ...], update: bool, folder: str | None, **flags: Any) -> None:
-    """Compare each entry's picture with a stored one.
+    """Compare each shader's picture with a stored one.
 
     PATH is a source, a folder, or code with shaders in strings, as in sketch.js. Exits with 1 if a
     picture has changed or was never stored, and writes the expected picture, the actual one and

@@ -5,7 +5,6 @@ import contextlib
 import io
 import os
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 from lsprotocol import types
@@ -18,6 +17,7 @@ from glslpack.editor.cursor import Cursor
 from glslpack.editor.places import cursors_at, written, written_edits
 from glslpack.editor.project import Project
 from glslpack.hosts import entry_points
+from glslpack.manual import diagnostics_page
 from glslpack.project.listing import is_written_in_glsl
 from glslpack.source.code_files import is_code_file
 from glslpack.source.files import Source, line_starts, source_from_text
@@ -43,7 +43,7 @@ class Workspace:
         self._validator = validator
         self.codec = PositionCodec()
         self.capabilities = types.ClientCapabilities()
-        self.manual = _manual_uri()
+        self.manual = diagnostics_page().as_uri()
         self.folders: dict[str, str] = {}
         """The editor's spelling of each of its folders, by real path."""
         self.projects: dict[str, Project] = {}
@@ -236,12 +236,6 @@ def _is_other_language(path: str, text: str, language: str) -> bool:
         is_shader = defines_entry_point(text, entry_points())
         return not (is_shader and is_written_in_glsl(source_from_text("", path, text)))
     return language in _CODE_LANGUAGES and not is_code_file(path)
-
-
-def _manual_uri() -> str:
-    """The manual's table of codes: the wheel's copy, or in a checkout the page itself."""
-    copy = Path(__file__).with_name("diagnostics.md")
-    return (copy if copy.exists() else copy.parents[2] / "docs" / copy.name).as_uri()
 
 
 def _lines(text: str) -> list[str]:

@@ -5,7 +5,7 @@ import os
 
 from glslpack.cli import main
 from glslpack.cli.report import show_diagnostics
-from glslpack.diagnostics import Code, exit_status, failure
+from glslpack.diagnostics import exit_status, missing_extra
 from glslpack.validate.glslang import BUILTIN
 
 _DRAWING = frozenset({"preview", "render", "serve", "probe", "snapshot", "doctor", "--verify"})
@@ -31,8 +31,7 @@ def run(request_text: str) -> str:
 
 
 def _refuse(message: str) -> str:
-    commands = "build, check, format, inspect and init"
-    help = f'run pip install ".[preview]" in a checkout; npx has {commands}'
-    diagnostics = failure(Code.MISSING_PROGRAM, message, help).diagnostics
+    commands = "check, build, format, inspect, explain, init and import"
+    diagnostics = missing_extra(f"{message}; npx has {commands}", "preview").diagnostics
     show_diagnostics(diagnostics)
     return json.dumps(exit_status(diagnostics))

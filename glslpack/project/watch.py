@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Generator, Iterable, Set
 
-from glslpack.diagnostics import Code, failure
+from glslpack.diagnostics import Code, failure, missing_extra
 from glslpack.output.ownership import identity
 from glslpack.source.resolver import ancestors
 
@@ -25,9 +25,7 @@ class FolderWatcher:
         try:
             import watchfiles
         except ImportError:
-            message = "watching needs the watchfiles package"
-            help = "install it: pip install watchfiles"
-            raise failure(Code.MISSING_PROGRAM, message, help) from None
+            raise missing_extra("watching needs the watchfiles package", "preview") from None
         self._watch, self._stop = watchfiles.watch, stop
         self._folders: dict[str, object] = {}
         self._batches = self._events(set())

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from glslpack.diagnostics import Code, failure
+from glslpack.diagnostics import Code, failure, missing_extra
 
 if TYPE_CHECKING:
     import moderngl
@@ -31,9 +31,7 @@ def require_extra(*more_modules: str) -> None:
     wanted = ("moderngl", "numpy", "PIL", *more_modules)
     if missing := [name for name in wanted if find_spec(name) is None]:
         message = f"drawing needs Python packages that are not installed: {', '.join(missing)}"
-        raise failure(
-            Code.MISSING_PROGRAM, message, 'in glslpack\'s folder, run pip install ".[preview]"'
-        )
+        raise missing_extra(message, "preview")
 
 
 @functools.cache

@@ -9,7 +9,7 @@ import struct
 from collections.abc import Callable
 from importlib.util import find_spec
 
-from glslpack.diagnostics import Code, failure
+from glslpack.diagnostics import missing_extra
 from glslpack.render.meshes import Attribute, make_mesh
 from glslpack.source.files import read_file
 from glslpack.source.store import Stamp, stamp
@@ -46,9 +46,8 @@ def _browser_picture(path: str, name: str, _stamp: Stamp | None) -> bytes:
         return for_browser(path, name)
     content = read_file(path, name)
     if not _BROWSER_SIGNATURE.match(content):
-        message = f"browsers cannot read {name}, and converting it needs Pillow and numpy"
-        help = 'save it as a PNG, or run pip install ".[preview]" in glslpack\'s folder'
-        raise failure(Code.MISSING_PROGRAM, message, help)
+        message = f"browsers cannot read {name}, and converting it to PNG needs Pillow and numpy"
+        raise missing_extra(message, "preview")
     return content
 
 

@@ -66,7 +66,7 @@ def test_installed(sky, checkout, tmp_path, package):
         "tree-sitter-typescript",
     ]
     assert (site / "glslpack/py.typed").exists()
-    assert (site / "glslpack/lsp/diagnostics.md").exists()
+    assert (site / "glslpack/diagnostics.md").exists()
     for dependency in (click, lark, platformdirs):
         (site / dependency.__name__).symlink_to(Path(dependency.__file__).parent)
     # -S leaves out the packages of the environment that runs the tests.
@@ -76,8 +76,8 @@ def test_installed(sky, checkout, tmp_path, package):
     flags = ["--minify", "--emit", "glsl,js,html,manifest"]
     run(*glslpack, "build", *flags, env=env)
     sky.run("build", *flags, "--check")
-    assert "pip install" in run(*glslpack, "build", "--watch", status=3, env=env).stderr
-    assert 'pip install ".[lsp]"' in run(*glslpack, "lsp", status=3, env=env).stderr
+    assert "[preview] extra" in run(*glslpack, "build", "--watch", status=3, env=env).stderr
+    assert "[lsp] extra" in run(*glslpack, "lsp", status=3, env=env).stderr
 
 
 def imported(*arguments):

@@ -99,5 +99,5 @@ def test_every_file_that_the_manifest_names_is_packaged(extension):
     manifest = json.loads((extension / "package.json").read_text())
     (language,), grammars = (manifest["contributes"][key] for key in ("languages", "grammars"))
     named = [manifest["main"], language["configuration"], *(each["path"] for each in grammars)]
-    named.append("dist/python/glslpack/lsp/diagnostics.md")  # Diagnostics link to it.
+    named.append("dist/python/glslpack/diagnostics.md")  # Diagnostics link to it.
     assert [each for each in named if not (extension / each).is_file()] == []

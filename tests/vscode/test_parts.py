@@ -76,5 +76,5 @@ def test_a_preview_that_cannot_start_says_why(project):
     place = [str(project.root), "main.frag"]
     assert "minfy" in evaluate(SERVE, [PROGRAM, *place])
     missing = evaluate(SERVE, [f"{PROGRAM}-missing", *place])
-    assert "was not found" in missing and 'pip install ".[preview,lsp]"' in missing
+    assert "was not found" in missing and 'install ".[preview,lsp]"' in missing
     assert "ENOENT" not in missing

@@ -19,7 +19,7 @@ export interface Bundle {
   text: string;
 }
 
-const MANUAL = "dist/python/glslpack/lsp/diagnostics.md";
+const MANUAL = "dist/python/glslpack/diagnostics.md";
 const ENGINE_NOTE = "note: only an installed glslpack can run glslang; set glslpack.path to it";
 
 /** The library's own words for a null answer to `prepareRename`. */

@@ -4,7 +4,7 @@ import { spawn } from "node:child_process";
 
 /** glslpack is on no registry. */
 export const HOW_TO_INSTALL =
-  `To install it, run pip install ".[preview,lsp]" in glslpack's checkout. ` +
+  `To install it, run uv tool install ".[preview,lsp]" in glslpack's checkout. ` +
   "If that does not put it on the PATH, set glslpack.path.";
 
 /** Serves one entry of the project in `folder` until `signal` aborts. Returns the page's address. */
