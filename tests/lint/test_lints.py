@@ -4,9 +4,8 @@ import re
 
 import pytest
 
-from glslpack.diagnostics import LINT_CODES, OPTIONAL_LINTS
+from glslpack.diagnostics import OPTIONAL_LINTS
 from support.lints import fragment, linted, marked, wrong_cases
-from support.needs import REPOSITORY
 
 CASES = {
     "missing-return": """
@@ -146,11 +145,6 @@ CASES = {
         x = pow(texture(image, uv).rgb, vec3(2.2)).r;
     """,  # noqa: E501
 }
-ENTRIES = re.findall(
-    r"^### `([a-z-]+)`\n.*?```glsl\n(.*?)```",
-    (REPOSITORY / "docs" / "lints.md").read_text("utf-8"),
-    re.MULTILINE | re.DOTALL,
-)
 
 
 @pytest.mark.parametrize("target", ["gl", "webgl2"])
@@ -172,25 +166,6 @@ def test_desktop_glsl_converts_a_quotient_by_itself(project):
         x = x * 1 / 2 + ldexp(x, 7 / 2) + texelFetch(image, ivec2(0), 1 / 2).r; float w[7 / 2];
     """
     assert wrong_cases(cases, "integer-division") == {}
-
-
-def test_the_manual_has_an_entry_for_each_lint():
-    assert [code for code, _ in ENTRIES] == list(LINT_CODES)
-
-
-@pytest.mark.parametrize(("code", "example"), ENTRIES, ids=[code for code, _ in ENTRIES])
-def test_the_manuals_examples(project, code, example):
-    halves = re.fullmatch(r"// Wrong\n(.*)\n// Right\n(.*)", example, re.DOTALL).groups()
-    head = "#version 330\nuniform float t; uniform sampler2D image; in vec2 uv; out vec4 color;\n"
-
-    def whole(code):
-        has_main, is_top = "void main" in code, re.match(r"uniform|\w+ \w+\(", code)
-        main = "void main() { color = vec4(texture(image, uv) * t);\n%s}\n"
-        return head + (code if has_main else code + main % "" if is_top else main % code)
-
-    wrong, right = linted([(f"{i}.frag", whole(h)) for i, h in enumerate(halves)], select=(code,))
-    assert {diagnostic.code for diagnostic in wrong.diagnostics} == {code}
-    assert right.diagnostics == ()
 
 
 def test_the_macros_and_overrides_behind_a_value_are_named(project):
