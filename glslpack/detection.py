@@ -16,9 +16,10 @@ from glslpack.link.hosting import as_host_compiles, fit_to_host, specialised
 from glslpack.link.linker import Linked, link
 from glslpack.options import Job
 from glslpack.semantics.vulkan import Dialect, dialect_of_unit, lowest_vulkan
-from glslpack.source.files import Source, is_include
-from glslpack.source.resolver import IncludeResolver, bare_target, lookup_target
-from glslpack.source.store import relative_path
+from glslpack.source.file_paths import relative_path
+from glslpack.source.files import Source
+from glslpack.source.include_syntax import bare_target, is_include, lookup_target
+from glslpack.source.resolver import IncludeResolver
 from glslpack.syntax.branches import with_tests
 from glslpack.syntax.language import ES_100, RAY_STAGES, fits_vulkan, parse_version
 from glslpack.syntax.outline import Directive

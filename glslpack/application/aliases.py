@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from glslpack.diagnostics import GlslpackError
+from glslpack.source.file_paths import ancestors, ancestors_within
 from glslpack.source.glslify import parse_manifest
-from glslpack.source.resolver import ancestors, ancestors_within
 from glslpack.source.store import FileStore
 
 _VITE_NAMES = [f"vite.config.{suffix}" for suffix in ("js", "mjs", "ts", "cjs", "mts", "cts")]

@@ -10,10 +10,11 @@ from glslpack.hosts import Host, load_host
 from glslpack.hosts.tables import UserHosts, all_uses
 from glslpack.source.code_files import is_script
 from glslpack.source.embedded import Region
+from glslpack.source.file_paths import ancestors_within
 from glslpack.source.files import Source
+from glslpack.source.folders import is_shader_name
 from glslpack.source.graph import defines_entry_point
-from glslpack.source.resolver import IncludeResolver, ancestors_within
-from glslpack.source.store import is_shader_name
+from glslpack.source.resolver import IncludeResolver
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".avif")
 

@@ -13,8 +13,9 @@ from glslpack.source.code_files import (
     is_code_file,
     is_python_file,
 )
-from glslpack.source.resolver import IncludeResolver, ancestors_within
-from glslpack.source.store import is_shader_name
+from glslpack.source.file_paths import ancestors_within
+from glslpack.source.folders import is_shader_name
+from glslpack.source.resolver import IncludeResolver
 
 
 class ModuleLoader:
@@ -92,7 +93,7 @@ class ModuleLoader:
             bases = [os.path.join(root, name[1:]) for root in (folder, self._resolver.root)]
         else:
             bases = [os.path.join(folder, name)] * (is_address or name.startswith("."))
-        bases += [os.path.join(*parts) for parts in self._resolver.borrowed(name, folder)]
+        bases += [os.path.join(*parts) for parts in self._resolver.tool_aliased(name, folder)]
         for base in bases:
             yield base
             # TypeScript imports `a.ts` as `a.js`.

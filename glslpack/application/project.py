@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 from glslpack.application.search import MAX_CODE_BYTES, CodeSearch
 from glslpack.application.use import Use
 from glslpack.hosts.tables import UserHosts, all_uses
-from glslpack.source.code_files import split_reading, split_string_name
+from glslpack.source.code_files import split_alternative, split_string_name
 from glslpack.source.files import Source
+from glslpack.source.folders import is_shader_name
 from glslpack.source.graph import IncludeGraph, defines_entry_point
 from glslpack.source.resolver import IncludeResolver
-from glslpack.source.store import is_shader_name
 from glslpack.syntax.cached import cached_property
 
 if TYPE_CHECKING:
@@ -93,8 +93,8 @@ class Application:
         return self.read(loaders).sought if loaders else {}
 
     def source(self, path: str) -> "EmbeddedSource | None":
-        """The string at a path such as `/app/sketch.js#fragSrc`, or at a `reading_path`."""
-        string, reading = split_reading(path)
+        """The string at a path such as `/app/sketch.js#fragSrc`, or at a `alternative_path`."""
+        string, reading = split_alternative(path)
         if reading:
             others = first.alternatives if (first := self.source(string)) else ()
             if reading <= len(others):

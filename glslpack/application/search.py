@@ -6,9 +6,10 @@ import re
 from collections.abc import Callable
 
 from glslpack.source.code_files import CODE_SUFFIXES
-from glslpack.source.files import decode
-from glslpack.source.resolver import ancestors, ancestors_within, is_within
-from glslpack.source.store import FileStore, relative_path, walk
+from glslpack.source.encoding import decode
+from glslpack.source.file_paths import ancestors, ancestors_within, is_within, relative_path
+from glslpack.source.folders import walk
+from glslpack.source.store import FileStore
 
 MAX_CODE_BYTES = 512 * 2**10
 

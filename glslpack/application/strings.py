@@ -28,7 +28,7 @@ from glslpack.application.values import (
 )
 from glslpack.source.code_files import is_python_file
 from glslpack.source.embedded import Region
-from glslpack.source.files import MAX_FILE_BYTES
+from glslpack.source.encoding import MAX_FILE_BYTES
 
 GAP = "\0"
 """What a gap is in the `characters` of a string."""

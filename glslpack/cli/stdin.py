@@ -8,7 +8,7 @@ from glslpack.cli.common import make_settings
 from glslpack.cli.streams import DASH
 from glslpack.diagnostics import Code, failure
 from glslpack.project.session import Session
-from glslpack.source.files import MAX_FILE_BYTES, decode, source_from_saved
+from glslpack.source.encoding import MAX_FILE_BYTES, decode, source_from_saved
 
 STDIN_NAME = "<stdin>"
 

@@ -13,7 +13,7 @@ from glslpack.project.programs import Entry
 from glslpack.project.session import Session
 from glslpack.project.source_files import source_files
 from glslpack.project.workers import count_workers, run_batches
-from glslpack.source.files import decode, read_limited
+from glslpack.source.encoding import decode, read_limited
 from glslpack.syntax.tokens import blank_comments
 
 # Below this, starting the processes costs more than they save.

@@ -14,7 +14,7 @@ from glslpack.output.source_edits import FileEdit
 from glslpack.project.proof import Trial
 from glslpack.project.session import Session
 from glslpack.source.embedded import EmbeddedSource, StringLiteral
-from glslpack.source.files import read_limited
+from glslpack.source.encoding import read_limited
 from glslpack.syntax.tokens import TOKEN, blank_comments
 
 _EDITED = "the code that fills it in or edits it would then make another shader"

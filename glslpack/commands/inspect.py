@@ -85,7 +85,7 @@ class Inspection:
         """A variable's `file:line`. One line of a shader may be joined from many strings."""
         bundle = self.shader.linked
         for item in bundle.unit.definers.get(variable.name, ()):
-            if item.takes_up(variable.line) and (found := item.find(variable.name)):
+            if item.covers_line(variable.line) and (found := item.find(variable.name)):
                 inclusion, span = bundle.locate(item, found[0].extent or (0, 0))
                 written = inclusion.source.written(span)[1]
                 return f"{written.file}:{written.line}"

@@ -24,7 +24,7 @@ from glslpack.render.program import UnsetInputs
 from glslpack.render.renderer import Renderer
 from glslpack.render.scene import Scene
 from glslpack.render.uniforms import check_inputs
-from glslpack.source.store import display_path
+from glslpack.source.file_paths import display_path
 from glslpack.syntax.language import split_stage
 
 DEFAULT_SIZE = (800, 600)

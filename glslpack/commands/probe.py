@@ -29,8 +29,8 @@ from glslpack.render.program import Program
 from glslpack.render.starting import with_inputs
 from glslpack.render.uniforms import check_inputs
 from glslpack.semantics.types import Type
+from glslpack.source.file_paths import relative_path
 from glslpack.source.files import Source
-from glslpack.source.store import relative_path
 from glslpack.syntax.outline import Directive, outline
 from glslpack.syntax.tokens import blank_comments, split_at_commas
 

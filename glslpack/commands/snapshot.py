@@ -28,8 +28,7 @@ from glslpack.render.comparison import Tolerance, describe_change, side_by_side
 from glslpack.render.context import headless_context
 from glslpack.render.pictures import read_picture, read_pictures
 from glslpack.render.renderer import Renderer
-from glslpack.source.resolver import is_within
-from glslpack.source.store import relative_path
+from glslpack.source.file_paths import is_within, relative_path
 
 _DEFAULT_SIZE = (256, 192)
 _FEEDBACK_FRAME = 10  # The first frame would not show the effect of feedback.

@@ -23,8 +23,7 @@ from glslpack.hosts.sampling import Sampling
 from glslpack.link.overrides import Override, make_override, parse_overrides, value_text
 from glslpack.options import Options
 from glslpack.schema import SettingError
-from glslpack.source.resolver import ancestors
-from glslpack.source.store import display_path
+from glslpack.source.file_paths import ancestors, display_path
 
 CONFIG_VERSION = 1
 

@@ -11,8 +11,10 @@ from glslpack.config.globs import matches
 from glslpack.link.overrides import Override
 from glslpack.options import Options
 from glslpack.source.code_files import split_string_name
+from glslpack.source.file_paths import display_path, relative_path
+from glslpack.source.folders import is_shader_name
 from glslpack.source.resolver import IncludeResolver
-from glslpack.source.store import FileStore, display_path, is_shader_name, relative_path
+from glslpack.source.store import FileStore
 from glslpack.syntax.language import STAGES
 
 CONFIG_NAMES = ("glslpack.toml", "pyproject.toml")

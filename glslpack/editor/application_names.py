@@ -19,7 +19,7 @@ from glslpack.project.proof import Trial, refusal
 from glslpack.source.code_files import OTHER_CODE_SUFFIXES, is_code_file
 from glslpack.source.embedded import EmbeddedSource
 from glslpack.source.files import Source
-from glslpack.source.store import walk
+from glslpack.source.folders import walk
 
 _SEARCHED = r"""\.replace(?:All)?\(\s*["'`/][^"'`\n]*?\b({})\b"""
 _ADVICE = "change it there first"

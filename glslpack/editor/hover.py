@@ -15,7 +15,7 @@ from glslpack.semantics.library import instances_of
 from glslpack.semantics.overloads import builtin_targets
 from glslpack.semantics.types import Type
 from glslpack.source.files import Source
-from glslpack.source.resolver import bare_target
+from glslpack.source.include_syntax import bare_target
 from glslpack.syntax import tree
 
 

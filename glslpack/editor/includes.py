@@ -11,9 +11,10 @@ from glslpack.editor.cursor import Cursor
 from glslpack.editor.index import ShaderIndex
 from glslpack.editor.project import Project
 from glslpack.source.code_files import is_string_name
-from glslpack.source.files import Source, include_target, is_include
+from glslpack.source.files import Source
+from glslpack.source.folders import is_shader_name
 from glslpack.source.glslify import is_glslify
-from glslpack.source.store import is_shader_name
+from glslpack.source.include_syntax import include_target, is_include
 from glslpack.source.top_level import TopLevelName, declared_in
 from glslpack.syntax.branches import with_tests
 from glslpack.syntax.memos import memo
@@ -53,7 +54,7 @@ def next_steps(project: Project, index: ShaderIndex, cursor: Cursor, path: OpenP
     elif path.opener == "(":
         places = [os.path.join(root, folder) for root in resolver.packages(beside)]
     else:
-        borrowed = resolver.borrowed(folder, beside) if folder else []
+        borrowed = resolver.tool_aliased(folder, beside) if folder else []
         places = [*resolver.places(folder, beside), *(os.path.join(*parts) for parts in borrowed)]
     steps = sorted(host.adapter.chunk_names(host)) if path.opener == "<" and not folder else []
     for place in places if can_include_files(project, index) else ():
@@ -172,7 +173,7 @@ def unincluded_of_host(
 
 def _is_sure(source: Source, line: int, name: str = "") -> bool:
     """Whether a line stands under no condition but an include guard, or `#ifndef name`."""
-    opened = source.open_conditionals(line)
+    opened = source.enclosing_conditionals(line)
     return all(test.guard or (test.name, test.subject) == ("ifndef", name) for test in opened)
 
 

@@ -62,7 +62,7 @@ class ShaderIndex:
         """The variables, structs and overloads, by their names in the bundle."""
         known: dict[str, tuple[Symbol, ...]] = {}
         for item in self.items:
-            known |= self._define(item, self._resolved.outward(item)).declared
+            known |= self._define(item, self._resolved.stub(item)).declared
         return {name: [self._by_symbol[s] for s in symbols] for name, symbols in known.items()}
 
     @cached_property

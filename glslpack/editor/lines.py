@@ -1,14 +1,14 @@
 """What stands on a line of a file: its directive, its include and its comment."""
 
-from glslpack.source.files import Source, is_include
-from glslpack.source.resolver import lookup_target
+from glslpack.source.files import Source
+from glslpack.source.include_syntax import is_include, lookup_target
 from glslpack.syntax.outline import Directive
 from glslpack.syntax.tokens import COMMENT, blank_comments
 
 
 def missing_endifs(source: Source) -> str:
     """The lines that would close the file's open conditionals."""
-    return "#endif\n" * len(source.open_conditionals(len(source.lines) + 1))
+    return "#endif\n" * len(source.enclosing_conditionals(len(source.lines) + 1))
 
 
 def piece_on(source: Source, line: int) -> Directive | None:

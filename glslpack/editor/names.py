@@ -10,8 +10,9 @@ from glslpack.diagnostics import Span
 from glslpack.editor.definitions import Definition, Occurrence, of_builtin
 from glslpack.editor.index import ShaderIndex
 from glslpack.link.configurations import macros_with
-from glslpack.source.files import Source, is_include
+from glslpack.source.files import Source
 from glslpack.source.glslify import parse_pragma
+from glslpack.source.include_syntax import is_include
 from glslpack.syntax import scopes, tree
 from glslpack.syntax.memos import memo
 from glslpack.syntax.origins import Position

@@ -16,7 +16,8 @@ from glslpack.semantics.builtins import webgl1_extensions
 from glslpack.semantics.library import library
 from glslpack.semantics.profile import Profile
 from glslpack.semantics.spellings import modern_spellings
-from glslpack.source.files import Source, is_include
+from glslpack.source.files import Source
+from glslpack.source.include_syntax import is_include
 from glslpack.source.top_level import declared_in
 from glslpack.syntax.language import ES_100, ES_300
 
@@ -114,7 +115,9 @@ def _line_for_outputs(entry: Source) -> int:
     lines = [part.line for part in entry.directives if is_include(part)]
     lines += [top.whole.line for top in declared_in(entry) if top.kind == "function"]
     line = min(lines, default=len(entry.lines))
-    return entry.above_comments(min([line, *(test.line for test in entry.open_conditionals(line))]))
+    return entry.above_comments(
+        min([line, *(test.line for test in entry.enclosing_conditionals(line))])
+    )
 
 
 def _unused(name: str, taken: set[str]) -> str:

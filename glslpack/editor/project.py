@@ -21,9 +21,9 @@ from glslpack.project.proof import Trial, compile_programs
 from glslpack.project.session import Session
 from glslpack.project.shared_vertex import writes_inputs
 from glslpack.source.code_files import is_code_file, is_string_name, split_string_name
+from glslpack.source.file_paths import is_within
 from glslpack.source.files import Source
-from glslpack.source.resolver import is_within
-from glslpack.source.store import is_shader_name, shader_files
+from glslpack.source.folders import is_shader_name, shader_files
 from glslpack.source.top_level import TopLevelName, declared_in
 
 # How many programs are checked between two looks at the editor's messages. The first batch of a

@@ -13,10 +13,14 @@ from glslpack.diagnostics import Diagnostic, GlslpackError
 from glslpack.options import Job
 from glslpack.output.results import Stages
 from glslpack.project.session import Session
-from glslpack.source.code_files import is_code_file, is_string_name, reading_path, split_string_name
+from glslpack.source.code_files import (
+    alternative_path,
+    is_code_file,
+    is_string_name,
+    split_string_name,
+)
 from glslpack.source.embedded import EmbeddedSource
-from glslpack.source.resolver import is_within
-from glslpack.source.store import relative_path
+from glslpack.source.file_paths import is_within, relative_path
 
 _INCLUDE = re.compile(r"""include\s*\\?["'<]([^"'>\\\n]+)""")
 _MAY_BIND = re.compile("[Uu]niform")
@@ -97,8 +101,12 @@ class Strings:
         counts = {string.path: len(string.alternatives) for string in strings}
 
         def read(job: Job, number: int) -> Job:
-            path = reading_path(job.path, number) if number <= counts.get(job.path, 0) else job.path
-            return replace(job, path=path, program_key=reading_path(job.program_key, number))
+            path = (
+                alternative_path(job.path, number)
+                if number <= counts.get(job.path, 0)
+                else job.path
+            )
+            return replace(job, path=path, program_key=alternative_path(job.program_key, number))
 
         yield stages
         for number in range(1, max(counts.values(), default=0) + 1):

@@ -15,10 +15,10 @@ from glslpack.format.layout import FormattedLines, Kept, format_lines
 from glslpack.format.proof import prove
 from glslpack.format.splices import mask_splices, unmask
 from glslpack.hosts import UserHosts
-from glslpack.source.files import ESCAPED_BYTE, LINE_END, TRAIL_BYTE, decode, encode, line_starts
+from glslpack.source.encoding import ESCAPED_BYTE, LINE_END, TRAIL_BYTE, decode, encode, line_starts
 from glslpack.syntax.origins import Extent
 from glslpack.syntax.outline import OutlinePiece, outline
-from glslpack.syntax.tokens import open_comment_in
+from glslpack.syntax.tokens import unclosed_comment_in
 
 _BOM = "\ufeff"
 _CONFLICT = re.compile(r"<{7}(?<![^\n]<{7}) ")
@@ -163,7 +163,7 @@ def _refuse_unreadable(text: str) -> None:
     if conflict := _CONFLICT.search(text):
         line = text.count("\n", 0, conflict.start()) + 1
         raise FormatError(line, "it has a merge conflict", "resolve the conflict")
-    if (offset := open_comment_in(text)) is not None:
+    if (offset := unclosed_comment_in(text)) is not None:
         raise FormatError(text.count("\n", 0, offset) + 1, "this comment is never closed")
 
 

@@ -4,7 +4,8 @@ import os
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
-from glslpack.source.files import Source, read_source, source_from_text
+from glslpack.source.encoding import read_source
+from glslpack.source.files import Source, source_from_text
 
 if TYPE_CHECKING:
     from glslpack.hosts.schema import Host

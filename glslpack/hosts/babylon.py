@@ -7,9 +7,11 @@ from dataclasses import dataclass, replace
 
 from glslpack.hosts.adapter import Adapter, LinkedShader, Origin
 from glslpack.hosts.schema import Host
-from glslpack.source.files import Source, read_source, source_from_text
-from glslpack.source.resolver import IncludeResolver, host_include
-from glslpack.source.store import display_path
+from glslpack.source.encoding import read_source
+from glslpack.source.file_paths import display_path
+from glslpack.source.files import Source, source_from_text
+from glslpack.source.include_syntax import host_include
+from glslpack.source.resolver import IncludeResolver
 from glslpack.syntax.outline import Directive, OutlinePiece, directive
 from glslpack.syntax.unit import TranslationUnit
 

@@ -7,10 +7,11 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from glslpack.source.files import is_include
+from glslpack.source.file_paths import ancestors, is_within
+from glslpack.source.folders import listing, walk
 from glslpack.source.glslify import is_glslify
-from glslpack.source.resolver import IncludeResolver, ancestors, is_within
-from glslpack.source.store import listing, walk
+from glslpack.source.include_syntax import is_include
+from glslpack.source.resolver import IncludeResolver
 from glslpack.syntax.cached import cached_property
 from glslpack.syntax.language import split_stage
 from glslpack.syntax.scopes import declared_names

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from glslpack.source.resolver import IncludeResolver, ancestors, is_within
-from glslpack.source.store import listing
+from glslpack.source.file_paths import ancestors, is_within
+from glslpack.source.folders import listing
+from glslpack.source.resolver import IncludeResolver
 
 _ES = (
     r"GLES|OpenGLES|\bANDROID\b|\bIOS\b|iphoneos|com\.android|androidx|net[\d.]+-(?:android|ios)"

@@ -12,9 +12,10 @@ from glslpack.hosts.three_loops import with_loops_unrolled
 from glslpack.hosts.three_program import ProgramScript, program_script
 from glslpack.semantics.builtins import needs_extension, webgl1_extensions
 from glslpack.semantics.features import uses_undeclared
-from glslpack.source.files import Source, read_source, source_from_text
+from glslpack.source.encoding import read_source
+from glslpack.source.file_paths import display_path
+from glslpack.source.files import Source, source_from_text
 from glslpack.source.resolver import IncludeResolver
-from glslpack.source.store import display_path
 from glslpack.syntax.language import ES_300
 from glslpack.syntax.memos import memo
 from glslpack.syntax.outline import OutlinePiece

@@ -275,5 +275,5 @@ def open_world(closed: frozenset[str], version: Version | None) -> Preprocessor:
     """A preprocessor for which a host may inject any macro but the closed ones."""
     preprocessor = Preprocessor(lambda name: name not in closed)
     if version:
-        preprocessor.state_version(version)
+        preprocessor.set_version(version)
     return preprocessor

@@ -68,7 +68,7 @@ def declared_constants(bundle: Bundle) -> list[Constant]:
         line = part.piece.line + part.piece.text.count("\n", 0, declared.name_start)
         bundle_line = _bundle_line(bundle, index, declared)
         items = unit.definers.get(declared.name, ())
-        if any(item.takes_up(bundle_line) for item in items):
+        if any(item.covers_line(bundle_line) for item in items):
             value = " ".join(blank_comments(part.piece.text[start:end]).split())
             comment = _comment(source.lines, line)
             name, type = written.get(declared.name, declared.name), str(declared.type(types.expand))
@@ -146,7 +146,7 @@ def _bundle_line(bundle: Bundle, index: int, declared: ConstantSite) -> int:
 def _parses(bundle: Bundle, name: str, line: int) -> bool:
     """Whether the declaration of `name` on a line is GLSL once its macros are expanded."""
     items = with_all_branches(bundle).unit.definers.get(name, ())
-    on_line = (item for item in items if item.takes_up(line))
+    on_line = (item for item in items if item.covers_line(line))
     return any(try_parse(item.declaration.text) for item in on_line)
 
 
@@ -163,7 +163,7 @@ def _out_of_reach(
         missed = [
             item
             for item in items
-            if item.declaration.is_constant and not any(item.takes_up(line) for line in lines)
+            if item.declaration.is_constant and not any(item.covers_line(line) for line in lines)
         ]
         # A declaration that is broken as it stands is the validator's to report.
         definers = bundle.unit.definers.get(name, ())

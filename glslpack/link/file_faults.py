@@ -18,7 +18,7 @@ def faults_of_file(at: Inclusion) -> list[Diagnostic]:
             at.diagnostic(line, Code.LEGACY_ENCODING, message, severity="warning", help=help)
         )
     last = source.pieces[-1] if source.pieces else None
-    if last and (start := last.open_comment) is not None:
+    if last and (start := last.unclosed_comment) is not None:
         span, message = source.span((start, start + 2), last.line), "this comment is never closed"
         faults.append(at.diagnostic(span, Code.SYNTAX, message, help="end it with */"))
     return faults

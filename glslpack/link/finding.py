@@ -6,7 +6,9 @@ from typing import Any
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError
 from glslpack.hosts import unknown_include_help
 from glslpack.source.files import Inclusion
-from glslpack.source.resolver import IncludeResolver, lookup_target
+from glslpack.source.include_errors import missing_chunk, outside_project
+from glslpack.source.include_syntax import lookup_target
+from glslpack.source.resolver import IncludeResolver
 from glslpack.syntax.outline import Directive
 
 
@@ -31,9 +33,11 @@ class ChunkFinder:
         self.lookups[target, at.source.path] = lookup.tried
         self.manifests |= dict.fromkeys(lookup.manifests)
         if lookup.path is None:
-            self._diagnostics += [resolver.missing_chunk(target, include, at, unknown_include_help)]
+            self._diagnostics += [
+                missing_chunk(resolver, target, include, at, unknown_include_help)
+            ]
         elif lookup.is_outside:
-            self._diagnostics += [resolver.outside_project(lookup.path, target, include, at)]
+            self._diagnostics += [outside_project(resolver, lookup.path, target, include, at)]
         elif any(outer.source.path == lookup.path for outer in at.ancestry()):
             self._report_cycle(lookup.path, include, at, is_required)
         else:

@@ -12,7 +12,7 @@ from glslpack.link.bundle import Bundle
 from glslpack.link.hosting import as_host_compiles
 from glslpack.semantics.builtins import builtin_type, words
 from glslpack.semantics.vulkan import Dialect
-from glslpack.source.resolver import host_include
+from glslpack.source.include_syntax import host_include
 from glslpack.syntax.language import parse_version
 from glslpack.syntax.tokens import blank_comments
 

@@ -11,8 +11,8 @@ from glslpack.hosts.adapter import Adapter
 from glslpack.link.bundle import Bundle, BundlePart, generated
 from glslpack.link.sections import HostLines
 from glslpack.semantics.features import declared_conditionally, feature_declaring, uses_undeclared
-from glslpack.source.files import Inclusion, Source, is_include
-from glslpack.source.resolver import host_include
+from glslpack.source.files import Inclusion, Source
+from glslpack.source.include_syntax import host_include, is_include
 from glslpack.syntax.outline import Directive
 from glslpack.syntax.tokens import COMMENT, names_in
 

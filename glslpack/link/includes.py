@@ -15,9 +15,10 @@ from glslpack.link.modules.macro_owners import MacroOwners
 from glslpack.link.modules.table import ModuleTable
 from glslpack.link.order import in_dependency_order
 from glslpack.link.templates import Instance, Templates, has_pragma_once, is_pragma_once
-from glslpack.source.files import Inclusion, Source, is_include
+from glslpack.source.files import Inclusion, Source
 from glslpack.source.glslify import Pragma, is_glslify
-from glslpack.source.resolver import IncludeResolver, host_include
+from glslpack.source.include_syntax import host_include, is_include
+from glslpack.source.resolver import IncludeResolver
 from glslpack.syntax.language import parse_version
 from glslpack.syntax.macros import MacroLimitError
 from glslpack.syntax.outline import CONDITIONALS, OPENERS, CodeLines, Directive, OutlinePiece
@@ -234,7 +235,7 @@ class IncludeExpander:
             return self.diagnostics.append(fault)
         if first is None and not self._seen_code:
             if not self._has_open_version:
-                self._preprocessor.state_version(version)
+                self._preprocessor.set_version(version)
             # Comments above the '#' would push it off line 1.
             start = len(piece.text) - len(piece.masked.lstrip())
             if (above := piece.text[:start]).strip():

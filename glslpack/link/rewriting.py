@@ -10,7 +10,8 @@ from glslpack.link.constants import Constant, declared_constants
 from glslpack.link.declarators import declarators
 from glslpack.link.overrides import Override
 from glslpack.source.embedded import EmbeddedSource
-from glslpack.source.files import LINE_END, Source, line_starts
+from glslpack.source.encoding import LINE_END, line_starts
+from glslpack.source.files import Source
 from glslpack.syntax.origins import Extent, edit
 from glslpack.syntax.outline import Directive
 from glslpack.syntax.tokens import COMMENT, blank_comments

@@ -5,7 +5,8 @@ import contextlib
 from collections.abc import Iterable, Iterator
 
 from glslpack.diagnostics import Code, Diagnostic
-from glslpack.source.files import Inclusion, Source, is_include
+from glslpack.source.files import Inclusion, Source
+from glslpack.source.include_syntax import is_include
 from glslpack.syntax.language import ES_100, parse_version
 from glslpack.syntax.outline import CodeLines, Directive
 

@@ -20,9 +20,10 @@ from glslpack.hosts import entry_points
 from glslpack.manual import diagnostics_page
 from glslpack.project.listing import is_written_in_glsl
 from glslpack.source.code_files import is_code_file
-from glslpack.source.files import Source, line_starts, source_from_text
+from glslpack.source.encoding import line_starts
+from glslpack.source.file_paths import is_within
+from glslpack.source.files import Source, source_from_text
 from glslpack.source.graph import defines_entry_point
-from glslpack.source.resolver import is_within
 from glslpack.syntax.origins import Position
 
 _CODE_LANGUAGES = frozenset(

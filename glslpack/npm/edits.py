@@ -7,7 +7,8 @@ from glslpack.emit.source_map import source_map
 from glslpack.link.bundle import Bundle
 from glslpack.npm.problems import Json
 from glslpack.source.embedded import EmbeddedSource
-from glslpack.source.files import Source, line_starts
+from glslpack.source.encoding import line_starts
+from glslpack.source.files import Source
 from glslpack.syntax.origins import Extent
 
 _SCRIPT_TAG = re.compile(r"(?i)<script")

@@ -21,8 +21,8 @@ from glslpack.project.planning import Planner
 from glslpack.project.programs import Entry
 from glslpack.source.code_files import is_code_file, is_string_name, split_string_name
 from glslpack.source.embedded import EmbeddedSource
-from glslpack.source.files import Inclusion, is_include
-from glslpack.source.resolver import lookup_target
+from glslpack.source.files import Inclusion
+from glslpack.source.include_syntax import is_include, lookup_target
 from glslpack.syntax.cached import cached_property
 
 _EDITED = "other code edits it, reads it or adds to it, or it differs from call to call"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from glslpack.pipeline import Shader
 from glslpack.project.mangling import ProjectNames, Survey
 from glslpack.project.session import Session
-from glslpack.source.store import relative_path
+from glslpack.source.file_paths import relative_path
 
 # Bundlers serve what is in these as it is.
 _COPIED_FOLDERS = frozenset({"public", "static"})

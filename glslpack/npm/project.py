@@ -17,7 +17,8 @@ from glslpack.options import Job
 from glslpack.pipeline import Shader
 from glslpack.project.session import Session
 from glslpack.source.code_files import split_string_name
-from glslpack.source.resolver import ancestors, bare_target, is_within
+from glslpack.source.file_paths import ancestors, is_within
+from glslpack.source.include_syntax import bare_target
 from glslpack.source.store import stamp
 from glslpack.validate.glslang import BUILTIN
 

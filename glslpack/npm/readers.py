@@ -11,7 +11,7 @@ from glslpack.npm.project import BundlerProject
 from glslpack.pipeline import Shader
 from glslpack.project.session import Session
 from glslpack.source.code_files import is_code_file, is_string_name
-from glslpack.source.store import is_shader_name
+from glslpack.source.folders import is_shader_name
 from glslpack.syntax.language import SHADER_SUFFIXES
 
 _IMPORTS_BY_PATTERN = ("import.meta.glob", "require.context")

@@ -92,5 +92,5 @@ class Assumptions:
         preprocessor = Preprocessor(self.is_open)
         preprocessor.predefine("__FILE__", "0")
         if self.stated_version and not self.host.rewrites_version:
-            preprocessor.state_version(self.stated_version)
+            preprocessor.set_version(self.stated_version)
         return preprocessor

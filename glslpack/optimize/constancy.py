@@ -2,8 +2,8 @@
 
 from glslpack.optimize.editing import is_float
 from glslpack.semantics.analysis import Analysis, Symbol
-from glslpack.semantics.constants import constant_integer, is_constructor, varies
-from glslpack.semantics.precision import is_table
+from glslpack.semantics.constants import constant_integer, is_constructor, prevents_constancy
+from glslpack.semantics.precision import is_long_array
 from glslpack.semantics.types import Type
 from glslpack.syntax import tree
 from glslpack.syntax.paths import Path, steps_up
@@ -21,7 +21,7 @@ def may_fold(
     if assumed and any(given is node or given is symbol for given in assumed):
         return True
     match node:
-        case tree.Call() if is_table(node):
+        case tree.Call() if is_long_array(node):
             return True
         case tree.Ternary():
             branches = (may_fold(arm, analysis, assumed) for arm in (node.then, node.otherwise))
@@ -33,7 +33,7 @@ def may_fold(
         case tree.Length() | tree.Opaque():
             return True
     operands = tree.children(node)
-    return not varies(node, analysis) and all(
+    return not prevents_constancy(node, analysis) and all(
         may_fold(operand, analysis, assumed) for operand in operands
     )
 

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import BinaryIO
 
 from glslpack.diagnostics import Code, GlslpackError, failure
-from glslpack.source.resolver import is_within
-from glslpack.source.store import listing
+from glslpack.source.file_paths import is_within
+from glslpack.source.folders import listing
 
 Display = Callable[[str], str]
 """Gives a path as it is shown in an error."""

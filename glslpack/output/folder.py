@@ -24,8 +24,8 @@ from glslpack.output.ownership import (
     with_lf,
 )
 from glslpack.output.results import Result
-from glslpack.source.resolver import is_within
-from glslpack.source.store import OUTPUT_RECORD
+from glslpack.source.file_paths import is_within
+from glslpack.source.folders import OUTPUT_RECORD
 
 
 class Changes(NamedTuple):

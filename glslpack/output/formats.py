@@ -9,7 +9,7 @@ from glslpack.config.settings import Settings
 from glslpack.diagnostics import Code, failure
 from glslpack.output.overviews import Gallery, KeptOutputs, overviews
 from glslpack.output.results import Result
-from glslpack.source.store import relative_path
+from glslpack.source.file_paths import relative_path
 
 _BUNDLE_SUFFIXES = {"glsl": "", "js": ".js", "c": ".h", "spv": ".spv"}
 

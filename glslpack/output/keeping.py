@@ -19,8 +19,7 @@ from glslpack.output.overviews import OVERVIEW_FORMATS, KeptOutputs
 from glslpack.output.ownership import Recorded, digest, identity, read_file
 from glslpack.output.results import Result
 from glslpack.source.code_files import is_code_file, is_string_name, split_string_name
-from glslpack.source.resolver import is_within
-from glslpack.source.store import relative_path
+from glslpack.source.file_paths import is_within, relative_path
 
 # In these formats, programs know a bundle by an identifier or a key.
 _NAMING_FORMATS = frozenset({"c", *OVERVIEW_FORMATS.values()})

@@ -12,7 +12,7 @@ import time
 from collections.abc import Iterator
 
 from glslpack.output.atomic import CAN_SEE_PROCESSES, may_be_running
-from glslpack.source.store import listing
+from glslpack.source.folders import listing
 
 # The process is 0 where its id would mean nothing to another.
 _CLAIM = re.compile(r"\.glslpack-lock-(?P<process>\d+)-\w+")

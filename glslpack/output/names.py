@@ -11,7 +11,7 @@ from glslpack.emit.identifiers import plain_names
 from glslpack.output.overviews import NAMES_RECORD
 from glslpack.output.ownership import read_file
 from glslpack.output.results import Result
-from glslpack.source.store import relative_path
+from glslpack.source.file_paths import relative_path
 from glslpack.syntax.tokens import names_in
 
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from glslpack.config.settings import Settings
 from glslpack.output.ownership import read_file, with_lf
 from glslpack.output.results import Result
-from glslpack.source.store import relative_path
+from glslpack.source.file_paths import relative_path
 
 INDEX_MODULE = "index.js"
 MANIFEST = "manifest.json"

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from glslpack.config.settings import Settings
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure, listed
 from glslpack.output.results import Result
-from glslpack.source.resolver import ancestors
-from glslpack.source.store import OUTPUT_RECORD, relative_path
+from glslpack.source.file_paths import ancestors, relative_path
+from glslpack.source.folders import OUTPUT_RECORD
 from glslpack.syntax.cached import cached_property
 from glslpack.syntax.language import SHADER_SUFFIXES
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from glslpack.diagnostics import Code, failure
 from glslpack.link.rewriting import Rewrite, apply_rewrites
 from glslpack.output.atomic import write_all
-from glslpack.source.files import decode, encode, read_file, source_from_saved
+from glslpack.source.encoding import decode, encode, read_or_fail, source_from_saved
 
 
 class FileEdit(NamedTuple):
@@ -45,7 +45,7 @@ def require_writable(path: str, name: str) -> None:
 def read_for_writing(path: str, name: str) -> bytes:
     """A file's bytes; none if it is new. Raises GlslpackError if it is not the user's to change."""
     require_writable(path, name)
-    return read_file(path, name) if os.path.exists(path) else b""
+    return read_or_fail(path, name) if os.path.exists(path) else b""
 
 
 def write_edits(edits: Sequence[FileEdit]) -> None:

@@ -6,8 +6,8 @@ from glslpack.diagnostics import Code, Diagnostic
 from glslpack.link.unbundled import repairs
 from glslpack.pipeline.shader import Shader
 from glslpack.source.embedded import EmbeddedSource
-from glslpack.source.files import is_include
-from glslpack.source.resolver import IncludeResolver, bare_target, lookup_target
+from glslpack.source.include_syntax import bare_target, is_include, lookup_target
+from glslpack.source.resolver import IncludeResolver
 
 _INLINE = "give glslpack's bundler plugin `inline: true`, or load the bundle that `build` writes"
 

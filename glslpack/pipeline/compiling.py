@@ -18,10 +18,10 @@ from glslpack.pipeline.optimizing import optimize_files, optimizer_fault
 from glslpack.pipeline.sections import compile_by_section
 from glslpack.pipeline.shader import Shader
 from glslpack.semantics.stages import stage_of_code, stage_of_pragma
+from glslpack.source.file_paths import relative_path
 from glslpack.source.files import Inclusion, Source, source_from_text
 from glslpack.source.resolver import IncludeResolver
-from glslpack.source.store import relative_path
-from glslpack.syntax.language import BETWEEN_STAGES, split_stage
+from glslpack.syntax.language import INTERMEDIATE_STAGES, split_stage
 from glslpack.syntax.parser import deep_recursion
 from glslpack.validate.glslang import BUILTIN
 from glslpack.validate.targets import LOADER_VERSION_NOTE, is_vulkan
@@ -269,7 +269,7 @@ def _link_stages(program: list[Shader], validator: str) -> list[Shader]:
     # If a stage between two others is unsound, those two need not fit each other.
     sound = [s for s in program if s.can_be_validated or (s.ok and s.is_checked_in_part)]
     unsound = {shader.bundle.stage for shader in program if shader not in sound}
-    if len(program) < 2 or not unsound.isdisjoint(BETWEEN_STAGES):
+    if len(program) < 2 or not unsound.isdisjoint(INTERMEDIATE_STAGES):
         return program
     from glslpack.validate.pairs import as_guess, check_program
 

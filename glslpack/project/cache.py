@@ -21,8 +21,8 @@ from typing import Any
 from glslpack.diagnostics import Code, Diagnostic, Fix, Related, Span, has_errors
 from glslpack.hosts.neighbours import Neighbours
 from glslpack.output.results import BuildRequest, Result, Stages, file_digest
+from glslpack.source.file_paths import ancestors
 from glslpack.source.graph import FileSummary, IncludeGraph
-from glslpack.source.resolver import ancestors
 from glslpack.source.store import stamp
 from glslpack.syntax.cached import cached_property
 from glslpack.validate.glslang import BUILTIN

@@ -14,8 +14,8 @@ from glslpack.project.entry_rules import EntryRules
 from glslpack.project.listing import Listings, is_named_like_shader
 from glslpack.project.programs import Entry, ProgramFinder
 from glslpack.semantics.stage_words import stage_words
+from glslpack.source.folders import is_shader_name
 from glslpack.source.graph import IncludeGraph
-from glslpack.source.store import is_shader_name
 from glslpack.syntax.language import split_stage
 
 CHUNK_SUFFIXES = (".inc", ".glslinc", ".glsli", ".glslh")

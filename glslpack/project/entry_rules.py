@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterable, Sequence, Set
 from glslpack.project.programs import Entry
 from glslpack.semantics.entry_points import is_meant_as_shader
 from glslpack.semantics.stage_words import stage_words
-from glslpack.source.files import MAX_FILE_BYTES
+from glslpack.source.encoding import MAX_FILE_BYTES
 from glslpack.source.graph import IncludeGraph, defines_entry_point
-from glslpack.source.resolver import lookup_target
+from glslpack.source.include_syntax import lookup_target
 from glslpack.syntax.language import split_stage
 from glslpack.syntax.tokens import names_in
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from glslpack.link.linker import link
 from glslpack.project.programs import Entry
 from glslpack.semantics.builtins import needs_extension, webgl1_extensions
-from glslpack.semantics.needs import lacked_names, used_globals
+from glslpack.semantics.needs import missing_names, used_globals
 from glslpack.source.graph import IncludeGraph
 from glslpack.source.top_level import code_of, declared_in
 from glslpack.syntax.language import split_stage
@@ -20,7 +20,7 @@ def needs_includer(entry: Entry, files: Sequence[Entry], graph: IncludeGraph) ->
         return False
     stage = split_stage(entry.name)[1] or "frag"
     bundle = link(graph.resolver.read(entry.path), stage, graph.resolver).bundle
-    lacked = lacked_names(bundle.unit, graph.entry_points)
+    lacked = missing_names(bundle.unit, graph.entry_points)
     lacked |= set() if bundle.stated_version else {"version"}
     unasked = (extension for extension in webgl1_extensions() if not bundle.mentions(extension))
     lacked |= {key for key in unasked if any(needs_extension(n, key) for n in bundle.unit.names)}

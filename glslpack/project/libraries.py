@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator, Sequence
 
 from glslpack.project.programs import Entry
+from glslpack.source.file_paths import is_within
 from glslpack.source.packages import is_package_root
-from glslpack.source.resolver import is_within
 
 
 def folders_of(file: Entry) -> Iterator[str]:

@@ -11,10 +11,11 @@ from glslpack.diagnostics import Code, Diagnostic, GlslpackError
 from glslpack.project.programs import Entry
 from glslpack.semantics.stage_words import stage_words
 from glslpack.source.code_files import is_code_file, is_script, split_string_name
+from glslpack.source.file_paths import is_within
 from glslpack.source.files import Source
+from glslpack.source.folders import is_shader_name, shader_files, walk
 from glslpack.source.graph import IncludeGraph
-from glslpack.source.resolver import is_within
-from glslpack.source.store import FileStore, is_shader_name, shader_files, walk
+from glslpack.source.store import FileStore
 from glslpack.syntax.language import STAGE_BY_SUFFIX, split_stage
 from glslpack.syntax.outline import CodeLines, Directive
 from glslpack.syntax.tokens import blank_comments

@@ -13,7 +13,7 @@ from glslpack.project.one_file import StageFinder
 from glslpack.semantics.stage_macros import Selection
 from glslpack.semantics.stage_words import stage_of_words, stage_words
 from glslpack.source.graph import IncludeGraph
-from glslpack.syntax.language import BETWEEN_STAGES, DRAWING_STAGES, STAGES, split_stage
+from glslpack.syntax.language import DRAWING_STAGES, INTERMEDIATE_STAGES, STAGES, split_stage
 
 _BEFORE_FRAGMENT = frozenset(DRAWING_STAGES[:-1])
 
@@ -135,7 +135,7 @@ def _alternative_entries(
 ) -> list[Entry]:
     """The shaders that could feed a stage of this program, in place of its own previous stage."""
     alternatives = [
-        entry for entry in members if entry.stage in BETWEEN_STAGES and entry.path not in taken
+        entry for entry in members if entry.stage in INTERMEDIATE_STAGES and entry.path not in taken
     ]
     if is_certain(members[0].program):
         return alternatives
@@ -145,5 +145,5 @@ def _alternative_entries(
     # `a.vert` is meant for `a.frag`, whatever other vertex shaders there are.
     is_by_suffix = len({split_stage(entry.name)[0] for entry in members}) == 1
     return alternatives + [
-        entry for entry in others if entry.stage in BETWEEN_STAGES or not is_by_suffix
+        entry for entry in others if entry.stage in INTERMEDIATE_STAGES or not is_by_suffix
     ]

@@ -41,7 +41,7 @@ class Trial:
         self._before = session
         self._edits_code = any(map(is_code_file, texts))
         self.session = Session(settings or session.settings)
-        self.session.files.take_over(session.files, texts)
+        self.session.files.copy_from(session.files, texts)
 
     def prove(self, programs: Iterable[Stages], *claims: Claim) -> None:
         """Compiles each program before and after the edit, and holds it to the claims."""

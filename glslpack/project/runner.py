@@ -10,7 +10,8 @@ from glslpack.options import Job
 from glslpack.output.results import BuildRequest, Result, Stages, file_digest
 from glslpack.pipeline import Shader, compile_jobs
 from glslpack.project.workers import count_workers, run_batches
-from glslpack.source.resolver import IncludeResolver, lookup_target
+from glslpack.source.include_syntax import lookup_target
+from glslpack.source.resolver import IncludeResolver
 from glslpack.syntax.language import DRAWING_STAGES
 from glslpack.syntax.parser import lexer
 from glslpack.validate.glslang import BUILTIN

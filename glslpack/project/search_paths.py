@@ -4,10 +4,10 @@ import posixpath
 from collections.abc import Collection
 
 from glslpack.config.settings import Settings
-from glslpack.source.files import include_target, is_include
+from glslpack.source.folders import shader_files
 from glslpack.source.graph import IncludeGraph
-from glslpack.source.resolver import ALIAS_LIKE
-from glslpack.source.store import shader_files
+from glslpack.source.include_errors import ALIAS_LIKE
+from glslpack.source.include_syntax import include_target, is_include
 
 
 def project_files(settings: Settings, more_suffixes: tuple[str, ...] = ()) -> list[str]:

@@ -38,8 +38,9 @@ from glslpack.project.tools import (
     name_unvalidated,
 )
 from glslpack.source.code_files import is_code_file, split_string_name
+from glslpack.source.file_paths import ancestors
 from glslpack.source.graph import IncludeGraph
-from glslpack.source.resolver import IncludeResolver, ancestors
+from glslpack.source.resolver import IncludeResolver
 from glslpack.source.store import FileStore
 from glslpack.syntax.tokens import names_in
 from glslpack.validate.glslang import BUILTIN
@@ -100,7 +101,7 @@ class Session:
             except GlslpackError as error:
                 self.config_faults = error.diagnostics
             self.graph.invalidate(changed, self.settings.new_resolver(self.files))
-            self.graph.look_for(self.settings.entry_points)
+            self.graph.set_entry_points(self.settings.entry_points)
             self._entries = EntryFinder(self.settings, self.graph)
             self.strings = StringFinder(self.settings, self.resolver)
 

@@ -11,8 +11,8 @@ from glslpack.project.libraries import folders_of, is_library
 from glslpack.project.listing import Listings, is_named_like_shader
 from glslpack.project.programs import Entry
 from glslpack.project.session import Session
+from glslpack.source.file_paths import is_within
 from glslpack.source.packages import is_package_root, is_packaged
-from glslpack.source.resolver import is_within
 
 
 def source_files(session: Session, inputs: Sequence[str]) -> tuple[list[Entry], list[Skipped]]:

@@ -8,9 +8,10 @@ from glslpack.application.modules import ModuleLoader
 from glslpack.application.search import BUILT_FOLDERS, BUILT_SIGNS, CodeSearch, is_project
 from glslpack.output.ownership import read_file, read_record
 from glslpack.source.code_files import CODE_SUFFIXES, OTHER_CODE_SUFFIXES, is_code_file
-from glslpack.source.files import decode
+from glslpack.source.encoding import decode
+from glslpack.source.file_paths import ancestors, is_within
 from glslpack.source.graph import reachable
-from glslpack.source.resolver import IncludeResolver, ancestors, is_within
+from glslpack.source.resolver import IncludeResolver
 
 _TEMPLATES = (".astro", ".mdx", ".ejs", ".pug", ".erb", ".njk", ".hbs", ".ipynb")
 _DATA = (".json", ".xml", ".gltf", ".yaml", ".yml", ".toml", ".ini", ".material", ".j3md")

@@ -19,8 +19,8 @@ from glslpack.source.code_files import (
     is_string_name,
     split_string_name,
 )
+from glslpack.source.file_paths import relative_path
 from glslpack.source.resolver import IncludeResolver
-from glslpack.source.store import relative_path
 from glslpack.syntax.cached import cached_property
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from collections.abc import Generator, Iterable, Set
 
 from glslpack.diagnostics import Code, failure, missing_extra
 from glslpack.output.ownership import identity
-from glslpack.source.resolver import ancestors
+from glslpack.source.file_paths import ancestors
 
 _QUIET_MS = 15
 _LONGEST_BURST_MS = 250

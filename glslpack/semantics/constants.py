@@ -41,7 +41,7 @@ def is_constructor(call: tree.Call, analysis: Analysis) -> bool:
     return analysis.library.type(call.name) is not None
 
 
-def varies(node: tree.Node, analysis: Analysis, also: _Tolerated = ()) -> bool:
+def prevents_constancy(node: tree.Node, analysis: Analysis, also: _Tolerated = ()) -> bool:
     """Whether a node is non-constant even if its operands are constant."""
     match node:
         case tree.Name():
@@ -56,17 +56,19 @@ def varies(node: tree.Node, analysis: Analysis, also: _Tolerated = ()) -> bool:
     return False
 
 
-def varying_part(node: tree.Node, analysis: Analysis, also: _Tolerated = ()) -> tree.Node | None:
+def non_constant_part(
+    node: tree.Node, analysis: Analysis, also: _Tolerated = ()
+) -> tree.Node | None:
     """The innermost part of an expression that keeps it from being constant."""
     # An array's length is constant even if the array is not.
     for child in () if isinstance(node, tree.Length) else tree.children(node):
-        if part := varying_part(child, analysis, also):
+        if part := non_constant_part(child, analysis, also):
             return part
-    return node if varies(node, analysis, also) else None
+    return node if prevents_constancy(node, analysis, also) else None
 
 
 def is_constant(node: tree.Node, analysis: Analysis, also: _Tolerated = ()) -> bool:
-    return varying_part(node, analysis, also) is None
+    return non_constant_part(node, analysis, also) is None
 
 
 def constant_value(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 
 from glslpack.diagnostics import close_match
-from glslpack.syntax.tokens import KEYWORDS, NAME, blank_comments, names_in, open_comment_in
+from glslpack.syntax.tokens import KEYWORDS, NAME, blank_comments, names_in, unclosed_comment_in
 
 _FUNCTION = r"\b(?P<type>\w++)\s++(?P<name>\w++)\s*+\((?P<parameters>[^(){};]*+)\)\s*+\{"
 _PROCEDURE = r"\bvoid\s++(\w++)"
@@ -22,7 +22,7 @@ def is_meant_as_shader(text: str, entry_points: Collection[str], *, has_stage_su
     code = blank_comments(text)
     names, has_version = names_in(code), bool(re.search(_VERSION, code))
     # Broken code, such as `void main {` or a comment that is left open above it.
-    unread = text[start:] if (start := open_comment_in(text)) is not None else ""
+    unread = text[start:] if (start := unclosed_comment_in(text)) is not None else ""
     if any(match[1] in entry_points for match in re.finditer(_PROCEDURE, code + unread)):
         return True
     functions = [match for match in re.finditer(_FUNCTION, code) if match["name"] not in KEYWORDS]

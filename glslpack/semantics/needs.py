@@ -14,7 +14,7 @@ def used_globals(code: str) -> set[str]:
     return {name for name in global_uses(code) if not is_reserved(name)}
 
 
-def lacked_names(unit: TranslationUnit, entry_points: Collection[str]) -> set[str]:
+def missing_names(unit: TranslationUnit, entry_points: Collection[str]) -> set[str]:
     """What a shader needs from outside: names, function bodies, an entry point or "precision"."""
     declarations = [item.declaration for item in unit.items]
     used = {name for declaration in declarations for name in used_globals(declaration.text)}

@@ -36,7 +36,7 @@ def covers(higher: Precision, lower: Precision) -> bool:
     return highest([higher, lower]) == higher
 
 
-def is_table(node: tree.Node) -> bool:
+def is_long_array(node: tree.Node) -> bool:
     """Whether a node builds an array too long to compare each element with the others quickly."""
     return isinstance(node, tree.Call) and bool(node.sizes) and len(node.arguments) > _SHORT_ARRAY
 
@@ -101,7 +101,7 @@ class PrecisionAnalysis:
         is_folded = new == NONE and not is_rounded and is_constant(value, self._analysis)
         replaced = variable if isinstance(path[-1], tree.Name) else None
         for parent, child in steps_up(path):
-            if is_table(parent):
+            if is_long_array(parent):
                 is_folded = is_folded and self._is_constant_table(parent)
                 if is_folded:
                     continue

@@ -91,7 +91,7 @@ class ResolvedUnit:
         self.items = regions(unit.items)
         """The unit's items, but with those joined that a stray brace has split."""
         self._positions = {item: position for position, item in enumerate(self.items)}
-        self._outward: dict[UnitItem, ResolvedItem] = {}
+        self._stub: dict[UnitItem, ResolvedItem] = {}
         self._whole: dict[UnitItem, ResolvedItem] = {}
         self._globals: dict[str, _History[tuple[Symbol, ...]]] = {}
         self._precisions: _History[_Precisions] = _History()
@@ -115,12 +115,12 @@ class ResolvedUnit:
             self._take_in(item, self._whole[item])
         return self._whole[item]
 
-    def outward(self, item: UnitItem) -> ResolvedItem:
+    def stub(self, item: UnitItem) -> ResolvedItem:
         """Resolves what later items see of an item: a function may lack its statements."""
-        if item not in self._outward:
-            self._read_needs(item.declaration.outward.names, self._positions[item])
-            self._read_outward(item)
-        return self._outward[item]
+        if item not in self._stub:
+            self._read_needs(item.declaration.stub.names, self._positions[item])
+            self._read_stub(item)
+        return self._stub[item]
 
     def parsed(self, items: Iterable[UnitItem]) -> dict[UnitItem, ResolvedItem]:
         """Resolves the given items, in order, keeping those that parse to exactly one tree."""
@@ -145,8 +145,8 @@ class ResolvedUnit:
     def location(self, symbol: Symbol) -> Location:
         """Where a global that has been read is declared."""
         items = (self.items[position] for position in self._globals[symbol.name].positions)
-        item = next(i for i in items if symbol in self._outward[i].analysis.declarations)
-        return item.location(tree.focus(self._outward[item].analysis.declarations[symbol]))
+        item = next(i for i in items if symbol in self._stub[i].analysis.declarations)
+        return item.location(tree.focus(self._stub[item].analysis.declarations[symbol]))
 
     def _with_references(self, names: frozenset[str]) -> frozenset[str]:
         return names | self._declared_ahead if self._declared_ahead else names
@@ -169,19 +169,19 @@ class ResolvedUnit:
             items, names, position = pending.pop()
             for item in itertools.chain(items, *map(definers.__getitem__, definers.keys() & names)):
                 is_earlier = positions.get(item, position) < position
-                if is_earlier and item not in needed and item not in self._outward:
+                if is_earlier and item not in needed and item not in self._stub:
                     needed.add(item)
-                    pending.append(([], item.declaration.outward.names, positions[item]))
+                    pending.append(([], item.declaration.stub.names, positions[item]))
         for item in sorted(needed, key=positions.__getitem__):
-            self._read_outward(item)
+            self._read_stub(item)
 
-    def _read_outward(self, item: UnitItem) -> None:
+    def _read_stub(self, item: UnitItem) -> None:
         self._take_in(
-            item, self.under(self.profiles.at(item.last_line), item, item.declaration.outward)
+            item, self.under(self.profiles.at(item.last_line), item, item.declaration.stub)
         )
 
     def _take_in(self, item: UnitItem, resolved: ResolvedItem) -> None:
-        if self._outward.setdefault(item, resolved) is not resolved:
+        if self._stub.setdefault(item, resolved) is not resolved:
             return
         position = self._positions[item]
         for name, symbols in resolved.declared.items():

@@ -61,7 +61,7 @@ def is_whole_statements(unit: TranslationUnit) -> bool:
     return ";" in code and min(depths) >= 0 and not depths[-1] and not is_cut
 
 
-def faults_anywhere(
+def errors_in_any_context(
     faults: Sequence[Fault[Location]], unit: TranslationUnit, *, is_webgl: bool
 ) -> list[Fault[Location]]:
     """The errors that no surroundings mend. Unless `is_webgl`, those may be any version of GLSL."""
@@ -122,7 +122,7 @@ def _unmasked(fault: Fault[Location], unit: ResolvedUnit) -> Fault[Location]:
 def _skipped_code(item: UnitItem, unit: TranslationUnit) -> Iterator[CodeLines]:
     """The item's inactive branches, one of which its surroundings may always select."""
     for read in unit.pieces:
-        is_skipped = not read.is_live and item.takes_up(read.line)
+        is_skipped = not read.is_live and item.covers_line(read.line)
         if is_skipped and not isinstance(read.piece, Directive) and not read.piece.is_blank:
             yield read.piece
 

@@ -39,13 +39,13 @@ def is_string_name(path: str) -> bool:
     return bool(split_string_name(path)[1])
 
 
-def reading_path(path: str, reading: int) -> str:
+def alternative_path(path: str, reading: int) -> str:
     """The path of one of a string's `alternatives`, counted from 1, as a source of its own."""
     return f"{path}~{reading}"
 
 
-def split_reading(path: str) -> tuple[str, int]:
-    """The two parts of a `reading_path`; any other path, and 0."""
+def split_alternative(path: str) -> tuple[str, int]:
+    """The two parts of a `alternative_path`; any other path, and 0."""
     string, _, reading = path.rpartition("~")
     return (string, int(reading)) if reading.isdecimal() and is_string_name(string) else (path, 0)
 

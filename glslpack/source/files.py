@@ -1,37 +1,22 @@
 """Source files, and the chain of includes by which one reaches a bundle."""
 
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from glslpack.diagnostics import (
     Code,
     Diagnostic,
     Fix,
-    GlslpackError,
     Related,
     Severity,
     Span,
-    failure,
 )
-from glslpack.source.code_files import is_code_file
-from glslpack.source.glslify import SCHEME, parse_pragma
+from glslpack.source.include_syntax import is_include
 from glslpack.syntax.cached import cached_property
 from glslpack.syntax.origins import Extent, LineIndex
 from glslpack.syntax.outline import OPENERS, CodeLines, Directive, OutlinePiece, outline
 from glslpack.syntax.records import record
-from glslpack.syntax.tokens import blank_comments
-
-MAX_FILE_BYTES = 4 * 2**20
-
-_UNDECODED = "\ufffd"
-ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
-"""What `decode` makes of a byte that is not UTF-8."""
-TRAIL_BYTE = re.compile(r"(?<=[^\x00-\x7f])\\(?=[\r\n])")
-"""A backslash at a line's end that, in Shift JIS or Big5, is the last byte of a character."""
-LINE_END = re.compile(r"(\r\n?|\n)")
-_INCLUDE = re.compile(r"""\s*(?:"([^"]+)"|'([^']+)'|<([^>]+)>|([^"'<;]+?))\s*;?\s*""")
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +89,7 @@ class Source:
             line -= 1
         return line
 
-    def open_conditionals(self, line: int) -> list[Directive]:
+    def enclosing_conditionals(self, line: int) -> list[Directive]:
         """The `#if`s that are open on a line, outermost first."""
         opened: list[Directive] = []
         for directive in (earlier for earlier in self.directives if earlier.line < line):
@@ -128,22 +113,6 @@ class Source:
         return runs
 
 
-def is_include(directive: Directive) -> bool:
-    """Whether a directive brings in another file. glslify's `require` and `import` count."""
-    if pragma := parse_pragma(directive):
-        return pragma.verb != "export"
-    return "include" in (directive.name, directive.name == "pragma" and directive.subject)
-
-
-def include_target(directive: Directive) -> str | None:
-    """The path that an include names, in any of its spellings; None if it is malformed."""
-    if pragma := parse_pragma(directive):
-        return SCHEME + pragma.subject
-    argument = directive.argument.removeprefix("include" if directive.name == "pragma" else "")
-    match = _INCLUDE.fullmatch(argument)
-    return match[match.lastindex or 0].strip().replace("\\", "/") or None if match else None
-
-
 def source_from_text(name: str, path: str, text: str, undecoded_line: int | None = None) -> Source:
     text = text.removeprefix("\ufeff")
     if "\r" in text:
@@ -152,84 +121,6 @@ def source_from_text(name: str, path: str, text: str, undecoded_line: int | None
     while text and (not text.endswith("\n") or text.endswith("\\\n")):
         text += "\n"
     return Source(name, path, text, undecoded_line)
-
-
-def read_source(name: str, path: str) -> Source:
-    """Reads a file. Raises GlslpackError if it cannot be read as UTF-8 text."""
-    return source_from_saved(name, path, decode(read_limited(name, path)))
-
-
-def read_limited(name: str, path: str) -> bytes:
-    """The bytes of a source file. Raises GlslpackError if it is unreadable or too large."""
-    try:
-        with open(path, "rb", buffering=0) as file:
-            data = file.read() if file.seek(0, 2) <= MAX_FILE_BYTES and not file.seek(0) else None
-    except OSError as error:
-        message = f"cannot read the file: {error.strerror}"
-        raise _refusal(name, Code.UNREADABLE, message, "check its path and permissions") from None
-    if data is None:
-        message = f"the file is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB"
-        raise _refusal(name, Code.LIMIT, message, "split it, or move its data to a texture")
-    return data
-
-
-def read_file(path: str, name: str | None = None) -> bytes:
-    """A file's bytes. Raises GlslpackError, whose message calls the file `name`."""
-    try:
-        with open(path, "rb") as file:
-            return file.read()
-    except OSError as error:
-        raise failure(Code.USAGE, f"cannot read {name or path}: {error.strerror}") from None
-
-
-def decode(data: bytes) -> str:
-    """A file's text as it is saved. Each byte that is not UTF-8 is one character of its own."""
-    return data.decode(errors="surrogateescape")
-
-
-def encode(saved: str) -> bytes:
-    """The bytes that `decode` made this text of."""
-    return saved.encode(errors="surrogateescape")
-
-
-def line_starts(saved: str, *, after_bom: bool = False) -> list[int]:
-    """The offset of each line in a text that has its own line ends."""
-    first = int(after_bom and saved.startswith("\ufeff"))
-    return [first, *(end.end() for end in LINE_END.finditer(saved))]
-
-
-def source_from_saved(name: str, path: str, saved: str) -> Source:
-    """The source of a `decode`d file, with the same lines and columns. Raises GlslpackError."""
-    text, undecoded = (saved, 0) if _is_utf8(saved) else ESCAPED_BYTE.subn(_UNDECODED, saved)
-    source = source_from_text(name, path, text)
-    if not undecoded and "\0" not in text:
-        return source
-    if is_code_file(path) and "\0" not in text:
-        return replace(source, undecoded_line=_line_of_undecoded(source.text))
-    text = TRAIL_BYTE.sub("", source.text)
-    code = blank_comments(text)
-    if "\0" in text or _UNDECODED in code:
-        line = 1 if "\0" in text else _line_of_undecoded(code)
-        raise _refusal(name, Code.NOT_UTF8, "the file is not UTF-8 text", "save it as UTF-8", line)
-    return source_from_text(name, path, text, _line_of_undecoded(text))
-
-
-def _is_utf8(saved: str) -> bool:
-    try:
-        saved.encode()
-    except UnicodeEncodeError:
-        return False
-    return True
-
-
-def _refusal(
-    name: str, code: Code, message: str, help: str, line: int | None = None
-) -> GlslpackError:
-    return GlslpackError(Diagnostic("error", code, message, name, line, help=help))
-
-
-def _line_of_undecoded(text: str) -> int:
-    return text.count("\n", 0, text.index(_UNDECODED)) + 1
 
 
 def written_fix(source: Source, fix: Fix) -> Fix | None:

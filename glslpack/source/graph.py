@@ -6,9 +6,10 @@ import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
-from glslpack.source.files import Source, is_include
+from glslpack.source.files import Source
 from glslpack.source.glslify import MANIFEST, parse_pragma
-from glslpack.source.resolver import IncludeResolver, Lookup, lookup_target
+from glslpack.source.include_syntax import is_include, lookup_target
+from glslpack.source.resolver import IncludeResolver, Lookup
 from glslpack.syntax.outline import Directive
 from glslpack.syntax.tokens import COMMENT, TOKEN, blank_comments, names_in
 
@@ -111,7 +112,7 @@ class IncludeGraph:
             for cache in (self.summaries, self._has_main, self._names, self._includes):
                 cache.pop(path, None)
 
-    def look_for(self, entry_points: frozenset[str]) -> None:
+    def set_entry_points(self, entry_points: frozenset[str]) -> None:
         """Changes the functions that count as entry points."""
         if entry_points != self.entry_points:
             self.entry_points, self._has_main = entry_points, {}

@@ -3,8 +3,8 @@
 import os
 from collections.abc import Iterable
 
+from glslpack.source.file_paths import ancestors, is_within
 from glslpack.source.files import Source
-from glslpack.source.resolver import ancestors, is_within
 
 _MARKS = (".git", "LICENSE", "LICENSE.md", "LICENSE.txt")
 

@@ -1,20 +1,16 @@
 """Finds and reads the file that an include names."""
 
 import os
-import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
-from glslpack.diagnostics import Code, Diagnostic, Fix, GlslpackError, close_match
+from glslpack.diagnostics import GlslpackError
 from glslpack.source.code_files import is_string_name
-from glslpack.source.files import Inclusion, Source, include_target
+from glslpack.source.file_paths import ancestors, display_path, is_within
+from glslpack.source.files import Source
 from glslpack.source.glslify import MANIFEST, SCHEME, module_candidates, parse_manifest
-from glslpack.source.store import FileStore, display_path, is_shader_name
-from glslpack.syntax.outline import Directive
-
-ALIAS_LIKE = re.compile(r":\w+:|[@~#$][\w-]*(?=/)")
-"""The start of an include that is likely to stand for a folder, such as `@shaders`."""
-_WITH_ARGUMENTS = r"<\s*(\w+)\s*>((?:\(.*\))?(?:\[.*\])?)"
+from glslpack.source.include_syntax import bare_target
+from glslpack.source.store import FileStore
 
 
 class Lookup(NamedTuple):
@@ -37,40 +33,6 @@ class ToolAliases(Protocol):
 
     def find(self, target: str, beside: str) -> list[tuple[str, str]]:
         """Each path that a target's prefix may stand for in a folder, with the target's rest."""
-
-
-def lookup_target(include: Directive) -> str | None:
-    """What the resolver is asked for: `include_target`, in its angle brackets if it has them."""
-    target = include_target(include)
-    is_angled = include.argument.rstrip("; \t").endswith(">")
-    return f"<{target}>" if target and is_angled else target
-
-
-def host_include(include: Directive) -> tuple[str, str]:
-    """The name in an include that is left to a host, and arguments such as `(a,b)[0..4]`."""
-    match = re.match(_WITH_ARGUMENTS, include.argument)
-    return (match[1], match[2]) if match else (include_target(include) or "", "")
-
-
-def bare_target(target: str) -> str:
-    """A `lookup_target` without its angle brackets."""
-    return target[1:-1] if target.startswith("<") else target
-
-
-def is_within(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
-
-
-def ancestors(folder: str) -> Iterator[str]:
-    """The folder, its parent, and so on."""
-    yield folder
-    while (parent := os.path.dirname(folder)) != folder:
-        yield (folder := parent)
-
-
-def ancestors_within(folder: str, root: str) -> list[str]:
-    """The folder and its parents up to the root; only itself if it is elsewhere."""
-    return [path for path in ancestors(folder) if is_within(path, root)] or [folder]
 
 
 class IncludeResolver:
@@ -158,7 +120,7 @@ class IncludeResolver:
 
     def places(self, target: str, beside: str) -> list[str]:
         """The paths that `target` may stand for, in order, before any suffix is added."""
-        rest, folders = self._below_folder(target), self._search_path(target, beside)
+        rest, folders = self.below_folder(target), self._search_path(target, beside)
         return [os.path.join(folder, rest) for folder in folders] if rest else folders
 
     def packages(self, beside: str) -> list[str]:
@@ -197,12 +159,12 @@ class IncludeResolver:
                 return path, rest
         return None
 
-    def borrowed(self, target: str, beside: str) -> list[tuple[str, str]]:
+    def tool_aliased(self, target: str, beside: str) -> list[tuple[str, str]]:
         """Like `aliased`, by the `tool_aliases`, for a target that has none of glslpack's own."""
         tools = self.tool_aliases
         return tools.find(target, beside) if tools and not self.aliased(target) else []
 
-    def _below_folder(self, target: str) -> str:
+    def below_folder(self, target: str) -> str:
         """The part of a target that is joined to each of its `folders`."""
         return (self.aliased(name := bare_target(target)) or ("", name))[1].lstrip("/")
 
@@ -212,7 +174,7 @@ class IncludeResolver:
 
         def bases() -> Iterator[str]:
             yield from self.places(target, beside) + [bare] * os.path.isabs(bare)
-            for path, rest in self.borrowed(bare, beside):
+            for path, rest in self.tool_aliased(bare, beside):
                 if (real := os.path.realpath(path)) not in self._allowed:
                     self._allowed.append(real)
                 yield os.path.join(path, rest) if rest else path
@@ -249,93 +211,3 @@ class IncludeResolver:
                 if package not in self._allowed:
                     self._allowed.append(package)
         return any(is_within(path, folder) for folder in self._allowed)
-
-    def missing_chunk(
-        self, target: str, include: Directive, at: Inclusion, host_help: Callable[[], str | None]
-    ) -> Diagnostic:
-        """The error for an include that leads nowhere. `host_help` is for a bare `<name>`."""
-        if target.startswith(SCHEME):
-            return self._missing_module(target.removeprefix(SCHEME), include, at)
-        beside = os.path.dirname(at.source.path)
-        borrowed = [path for path, _ in self.borrowed(bare_target(target), beside)]
-        folders = dict.fromkeys([*self.folders(target, beside), *borrowed])
-        searched = ", ".join(self.display(folder) + "/" for folder in folders)
-        target = bare_target(target)
-        help: str | None = "correct the path, or add the chunk's folder with -I DIR"
-        fix = None
-        if near := self._near_match(target, at.source.path):
-            same_but_for_case = near.casefold() in (target.casefold(), target.casefold() + ".glsl")
-            help = f'did you mean "{near}"?' + " Letter case matters." * same_but_for_case
-            span = at.source.span(include.extent_of(target), include.line)
-            fix = Fix(f'Include "{near}"', span, near) if target in include.text else None
-        elif include.argument.startswith("<") and "." not in target:
-            help = host_help() or help
-        elif self.aliased(target) or (borrowed and ALIAS_LIKE.match(target)):
-            help = "correct the path, or its alias"
-        elif prefix := ALIAS_LIKE.match(target):
-            help = f'if it stands for a folder, put "{prefix[0]}" = "DIR" under [aliases]'
-        elif target.startswith("lygia/") and not self.packages(beside):
-            help = "run npm install lygia, or add the folder that holds lygia/ with -I DIR"
-        message, notes = f'cannot find "{target}"', (f"searched {searched}",)
-        return at.directive_diagnostic(
-            include, target, Code.MISSING_CHUNK, message, notes=notes, help=help, fix=fix
-        )
-
-    def _missing_module(self, target: str, pragma: Directive, at: Inclusion) -> Diagnostic:
-        package = "/".join(target.split("/")[: 1 + target.startswith("@")])
-        packages = self.packages(os.path.dirname(at.source.path))
-        is_installed = any(os.path.isdir(os.path.join(folder, package)) for folder in packages)
-        is_package = package not in ("", ".", "..")
-        help = f"run npm install {package}" if is_package and not is_installed else None
-        if self.find(f"{SCHEME}./{target}", at.source.path).path:
-            help = f'did you mean "./{target}"? Without the "./", it names a package.'
-        help, fix = help or "correct the path", None
-        if (near := self._near_match(target, at.source.path)) and (is_installed or not is_package):
-            help = f'did you mean "{near}"?'
-            fix = Fix(
-                f'Require "{near}"', at.source.span(pragma.extent_of(target), pragma.line), near
-            )
-        message = f'cannot find the module "{target}"'
-        return at.directive_diagnostic(
-            pragma, target, Code.MISSING_CHUNK, message, help=help, fix=fix
-        )
-
-    def outside_project(
-        self, path: str, target: str, include: Directive, at: Inclusion
-    ) -> Diagnostic:
-        """The error for an include that leads to a file which it may not reach."""
-        target = bare_target(target.removeprefix(SCHEME))
-        help = f"to allow it, add -I {self.display(os.path.dirname(path))}"
-        message = f'"{target}" is outside the project'
-        return at.directive_diagnostic(include, target, Code.OUTSIDE_PROJECT, message, help=help)
-
-    def _near_match(self, target: str, importer: str) -> str | None:
-        """A spelling close to `target` that names a file."""
-        beside = os.path.dirname(importer)
-        own = [(folder, self._below_folder(target)) for folder in self.folders(target, beside)]
-        for folder, rest in (*own, *self.borrowed(target, beside)):
-            parts: list[str] = []
-            for part in rest.strip("/").split("/"):
-                here = os.path.join(folder, *parts)
-                names = os.listdir(here) if os.access(here, os.R_OK) and os.path.isdir(here) else []
-                match = part if part in (".", "..", *names) else _closest_file(part, names)
-                if match is None:
-                    break
-                parts.append(match)
-            else:
-                path = os.path.join(folder, *parts)
-                if os.path.isfile(path) and os.path.realpath(path) != importer:
-                    return target.removesuffix(rest) + "/".join(parts)
-        return None
-
-
-def _closest_file(name: str, names: list[str]) -> str | None:
-    # A shared ".glsl" would make any two short names look alike.
-    suffixes = ("", os.path.splitext(name)[1])
-    names = [
-        file for file in names if is_shader_name(file) or os.path.splitext(file)[1] in suffixes
-    ]
-    chunks_last = sorted(names, key=lambda file: file.lower().endswith(".glsl"))
-    by_stem = {os.path.splitext(file)[0]: file for file in chunks_last}
-    stem = close_match(os.path.splitext(name)[0], by_stem)
-    return by_stem[stem] if stem else None

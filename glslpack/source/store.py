@@ -1,20 +1,17 @@
 """The files of a project: those on disk, and an editor's unsaved text laid over them."""
 
-import contextlib
 import hashlib
 import os
 import stat
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from glslpack.diagnostics import Code, GlslpackError, failure
 from glslpack.source.code_files import is_string_name, split_string_name
-from glslpack.source.files import Source, read_source, source_from_text
-from glslpack.syntax.language import SHADER_SUFFIXES
-
-_LISTING_TRIES = 10
-OUTPUT_RECORD = ".glslpack-outputs.json"
+from glslpack.source.encoding import read_source
+from glslpack.source.file_paths import display_path
+from glslpack.source.files import Source, source_from_text
 
 
 class Stamp(NamedTuple):
@@ -52,7 +49,7 @@ class FileStore:
         self._sources: dict[str, Source] = {}
         self._digests: dict[str, str] = {}
 
-    def take_over(self, other: "FileStore", texts: Mapping[str, str]) -> None:
+    def copy_from(self, other: "FileStore", texts: Mapping[str, str]) -> None:
         """Starts from what another store has read, with `texts` in place of some files."""
         self.overlays, self._sources = {**other.overlays, **texts}, other._sources.copy()
         self.invalidate([*texts, *filter(is_string_name, self._sources)])
@@ -124,89 +121,3 @@ class FileStore:
         for path in paths:
             for cache in (self.stamps, self._folders, self._sources, self._digests):
                 cache.pop(path, None)
-
-
-def display_path(path: str, base: str) -> str:
-    """An absolute path as it is shown: relative to `base`, unless it is far from it."""
-    inside = os.path.join(base, "")
-    if (path := os.path.normpath(path)).startswith(inside) and path != inside:
-        return path[len(inside) :].replace(os.sep, "/")
-    relative = relative_path(path, base)
-    return path.replace(os.sep, "/") if relative.startswith("../../..") else relative
-
-
-def relative_path(path: str, folder: str) -> str:
-    """`path` relative to `folder`, with forward slashes. It stays absolute on another drive."""
-    with contextlib.suppress(ValueError):
-        path = os.path.relpath(path, folder)
-    return path.replace(os.sep, "/")
-
-
-def is_shader_name(name: str, more_suffixes: tuple[str, ...] = ()) -> bool:
-    return name.lower().endswith(SHADER_SUFFIXES + more_suffixes) and name[0] != "."
-
-
-def listing(folder: str) -> list[str]:
-    """The names in a folder, in order; none if it cannot be read."""
-    # In Pyodide a listing fails if another process removes a file meanwhile.
-    for _ in range(_LISTING_TRIES):
-        with contextlib.suppress(OSError):
-            return sorted(os.listdir(folder))
-    return []
-
-
-def walk(
-    folder: str,
-    output: str | None = None,
-    on_error: Callable[[OSError], None] | None = None,
-    more_suffixes: tuple[str, ...] = (),
-    max_depth: int | None = None,
-    prune: Callable[[str], bool] | None = None,
-) -> Iterator[tuple[str, list[str]]]:
-    """Each folder at or below a real path, with the shader files in it, in a stable order.
-
-    Hidden folders, node_modules and those that `prune` picks are left out. Python environments and
-    output folders, such as `output`, count as empty. `on_error` gets each unreadable folder.
-    """
-    pending = [folder]
-    while pending:
-        try:
-            with os.scandir(parent := pending.pop()) as listed:
-                children = sorted(listed, key=lambda child: child.name)
-        except OSError as error:
-            if on_error:
-                on_error(error)
-            continue
-        kinds = [(child, _kind(child)) for child in children]
-        signs = (kind for child, kind in kinds if child.name in (OUTPUT_RECORD, "pyvenv.cfg"))
-        if parent != folder and (parent == output or any(kind != "folder" for kind in signs)):
-            kinds = []
-        if parent.count(os.sep) - folder.count(os.sep) != max_depth:
-            below = (child for child, kind in reversed(kinds) if kind == "folder")
-            shown = (c for c in below if c.name[0] != "." and c.name != "node_modules")
-            pending += [c.path for c in shown if not (c.is_symlink() or (prune and prune(c.path)))]
-        files = (child for child, kind in kinds if kind == "file")
-        yield parent, [file.path for file in files if is_shader_name(file.name, more_suffixes)]
-
-
-def _kind(child: os.DirEntry[str]) -> Literal["file", "folder", "other"]:
-    """What a folder's entry leads to. Only a link costs a system call."""
-    try:
-        if child.is_file():
-            return "file"
-        if child.is_dir():
-            return "folder"
-    except OSError:
-        return "file"
-    # A broken link counts, so that reading it is an error. Reading a pipe would never end.
-    return "other" if os.path.exists(child.path) else "file"
-
-
-def shader_files(
-    folder: str,
-    output: str | None = None,
-    on_error: Callable[[OSError], None] | None = None,
-    more_suffixes: tuple[str, ...] = (),
-) -> Iterator[str]:
-    """The files that `walk` finds."""
-    return (path for _, paths in walk(folder, output, on_error, more_suffixes) for path in paths)

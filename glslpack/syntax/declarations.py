@@ -48,7 +48,7 @@ class Declaration:
     sets_precision: bool = field(init=False)
     """Whether it is a top-level `precision` statement."""
     newlines: int = field(init=False)
-    _outward: "Declaration | None" = field(init=False, default=None)
+    _stub: "Declaration | None" = field(init=False, default=None)
 
     def __post_init__(self) -> None:
         self.names, self.newlines = names_in(self.text), self.text.count("\n")
@@ -63,12 +63,12 @@ class Declaration:
         self.sets_precision = "precision" in self.names and not function
 
     @property
-    def outward(self) -> "Declaration":
+    def stub(self) -> "Declaration":
         """The declaration as its users see it: a function loses the statements of its body."""
-        if self._outward is None:
+        if self._stub is None:
             is_sound = self.function and self.text.count("{") == self.text.count("}") > 0
-            self._outward = shared_declaration(self.header + "{}") if is_sound else self
-        return self._outward
+            self._stub = shared_declaration(self.header + "{}") if is_sound else self
+        return self._stub
 
     @property
     def has_body(self) -> bool:

@@ -28,7 +28,7 @@ DRAWING_STAGES = ("vert", "tesc", "tese", "geom", "frag")
 MESH_STAGES = ("mesh", "frag")
 """The stages of a pipeline in which a mesh shader makes the vertices, in order."""
 RAY_STAGES = ("rgen", "rchit", "rahit", "rmiss", "rint", "rcall")
-BETWEEN_STAGES = frozenset(DRAWING_STAGES[1:-1])
+INTERMEDIATE_STAGES = frozenset(DRAWING_STAGES[1:-1])
 STAGE_NAMES = {
     "vert": "vertex", "tesc": "tessellation control", "tese": "tessellation evaluation",
     "geom": "geometry", "frag": "fragment", "comp": "compute", "task": "task", "mesh": "mesh",

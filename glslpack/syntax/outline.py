@@ -13,7 +13,7 @@ from glslpack.syntax.tokens import (
     blank_comments,
     join_continued_lines,
     names_in,
-    open_comment_in,
+    unclosed_comment_in,
 )
 
 OPENERS = frozenset({"if", "ifdef", "ifndef"})
@@ -49,12 +49,12 @@ class _Lines:
         return blank_comments(self.text)
 
     @cached_property
-    def open_comment(self) -> int | None:
+    def unclosed_comment(self) -> int | None:
         """The offset of a comment that is never closed."""
-        return open_comment_in(self.text)
+        return unclosed_comment_in(self.text)
 
     @cached_property
-    def has_drivers_words(self) -> bool:
+    def may_name_driver_macro(self) -> bool:
         """Whether it has `GL_` or `__`, as the macros of a driver do."""
         return "GL_" in self.text or "__" in self.text
 

@@ -101,7 +101,7 @@ class Preprocessor:
         self.open_names: set[str] = set()
         """The names for which a definition by the host or the driver has mattered so far."""
 
-    def state_version(self, version: Version) -> None:
+    def set_version(self, version: Version) -> None:
         self.predefine("__VERSION__", str(version.number))
         self.predefine("GL_ES", "1" if version.es else None)
         self._line_names_next = version.es or version.number >= 330

@@ -151,7 +151,7 @@ def parenthesis_depth(text: str) -> int:
     return max(itertools.accumulate(steps), default=0)
 
 
-def open_comment_in(text: str) -> int | None:
+def unclosed_comment_in(text: str) -> int | None:
     """The offset of a comment that is never closed."""
     if (last := text.rfind("/*")) < 0 or "*/" in text[last + 2 :]:
         return None

@@ -46,7 +46,7 @@ class UnitItem:
         words = NAME.finditer(self.declaration.text) if name in self.declaration.names else ()
         return [self.location(word.span()) for word in words if word[0] == name]
 
-    def takes_up(self, line: int) -> bool:
+    def covers_line(self, line: int) -> bool:
         """Whether the line is from that of the item's first token to that of its last."""
         return self.first_line <= line <= self.last_line
 
@@ -183,7 +183,7 @@ def preprocess(
 ) -> TranslationUnit:
     """Preprocess a shader. `predefined` names the driver's macros beyond the version's own."""
     preprocessor = Preprocessor(is_open=None)
-    preprocessor.state_version(version)
+    preprocessor.set_version(version)
     preprocessor.predefine("__FILE__", "0")
     for name in (*predefined, *(["GL_FRAGMENT_PRECISION_HIGH"] if version.es else [])):
         preprocessor.predefine(name, "100" if name in ("VULKAN", "GL_SPIRV") else "1")

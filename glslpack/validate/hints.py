@@ -13,9 +13,10 @@ from glslpack.semantics.builtins import is_reserved
 from glslpack.semantics.features import feature_declaring, uses_undeclared
 from glslpack.semantics.library import library
 from glslpack.semantics.resolved import ResolvedUnit
+from glslpack.source.file_paths import is_within, relative_path
 from glslpack.source.files import Source
-from glslpack.source.resolver import IncludeResolver, is_within
-from glslpack.source.store import relative_path, shader_files
+from glslpack.source.folders import shader_files
+from glslpack.source.resolver import IncludeResolver
 from glslpack.source.top_level import declared_in
 from glslpack.syntax.faults import Fault, Location
 from glslpack.syntax.outline import CodeLines

@@ -79,7 +79,7 @@ def _may_be_in_open_branch(fault: Fault[Location], bundle: Bundle) -> bool:
     word = "return" if fault.code == Code.MISSING_RETURN else fault.symbol or ""
     is_global = word in bundle.unit.definers or word.startswith("gl_")
     return any(
-        part.is_live and word in part.piece.names and (is_global or item.takes_up(read.line))
+        part.is_live and word in part.piece.names and (is_global or item.covers_line(read.line))
         for part, read in zip(bundle.parts, bundle.unit.pieces, strict=True)
         if not read.is_live
     )

@@ -95,7 +95,7 @@ def _masked_text(compiled: CompiledUnit) -> str:
     foreign = _foreign_words(compiled.profile)
     text = "".join(
         _masked(piece, compiled, foreign)
-        if piece.has_drivers_words or not foreign.isdisjoint(piece.names)
+        if piece.may_name_driver_macro or not foreign.isdisjoint(piece.names)
         else piece.text
         for piece in (part.piece for part in compiled.bundle.parts)
     )

@@ -17,7 +17,7 @@ from glslpack.semantics.library import library
 from glslpack.semantics.profile import Profile
 from glslpack.semantics.spellings import modern_lookup, modern_spellings
 from glslpack.semantics.stages import stage_of_code
-from glslpack.syntax.language import BETWEEN_STAGES, ES_100, ES_300, STAGE_NAMES, split_stage
+from glslpack.syntax.language import ES_100, ES_300, INTERMEDIATE_STAGES, STAGE_NAMES, split_stage
 from glslpack.syntax.tokens import TOKEN, blank_comments
 from glslpack.validate.compiled import CompiledUnit
 from glslpack.validate.targets import is_vulkan
@@ -75,7 +75,7 @@ def _other_stage(word: str, diagnostic: Diagnostic, bundle: Bundle) -> Diagnosti
     stages = [] if function_kind(word) == "lookup" else stages_with(word)
     stages = stages or [*filter(None, [stage_of_code({word})])]
     # The stages between vertex and fragment have the vertex stage's words too, in another form.
-    is_between = "vert" in stages and bundle.stage in BETWEEN_STAGES
+    is_between = "vert" in stages and bundle.stage in INTERMEDIATE_STAGES
     if not stages or bundle.stage in stages or is_between:
         return None
     stage = stages[0]

@@ -9,7 +9,7 @@ from glslpack.link.bundle import Bundle, generated
 from glslpack.semantics.checks.lints.context import LintedShader
 from glslpack.semantics.checks.shader import check
 from glslpack.semantics.resolved import ResolvedUnit
-from glslpack.semantics.snippets import faults_anywhere, is_top_level, is_whole_statements
+from glslpack.semantics.snippets import errors_in_any_context, is_top_level, is_whole_statements
 from glslpack.source.resolver import IncludeResolver
 from glslpack.syntax.conditions import DEFINED
 from glslpack.syntax.faults import Fault, Location
@@ -69,7 +69,7 @@ def _own_errors(
     reading: Bundle, faults: list[Fault[Location]], *, is_webgl: bool
 ) -> list[Fault[Location]]:
     own = [fault for fault in faults if reading.origin(fault.at.line)[0] is reading.entry]
-    return faults_anywhere(own, reading.unit, is_webgl=is_webgl)
+    return errors_in_any_context(own, reading.unit, is_webgl=is_webgl)
 
 
 def _readings(bundle: Bundle) -> Iterator[Bundle]:

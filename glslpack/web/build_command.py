@@ -10,7 +10,7 @@ from glslpack.link.overrides import combine_overrides
 from glslpack.options import Job
 from glslpack.pipeline import Shader
 from glslpack.project.session import Session
-from glslpack.source.resolver import is_within
+from glslpack.source.file_paths import is_within
 from glslpack.web.tuning import Tuned
 
 

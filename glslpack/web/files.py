@@ -11,7 +11,7 @@ from importlib.util import find_spec
 
 from glslpack.diagnostics import missing_extra
 from glslpack.render.meshes import Attribute, make_mesh
-from glslpack.source.files import read_file
+from glslpack.source.encoding import read_or_fail
 from glslpack.source.store import Stamp, stamp
 
 _LARGEST_INLINE = 256
@@ -44,7 +44,7 @@ def _browser_picture(path: str, name: str, _stamp: Stamp | None) -> bytes:
         from glslpack.render.pictures import for_browser
 
         return for_browser(path, name)
-    content = read_file(path, name)
+    content = read_or_fail(path, name)
     if not _BROWSER_SIGNATURE.match(content):
         message = f"browsers cannot read {name}, and converting it to PNG needs Pillow and numpy"
         raise missing_extra(message, "preview")

@@ -20,7 +20,8 @@ from glslpack.output.source_edits import FileEdit, read_for_writing, write_edits
 from glslpack.project.proof import Trial, compiled_code, refusal
 from glslpack.project.session import Session
 from glslpack.render.scene import Scene
-from glslpack.source.files import Source, decode, encode, source_from_saved
+from glslpack.source.encoding import decode, encode, source_from_saved
+from glslpack.source.files import Source
 from glslpack.web.controls import tunable_code
 from glslpack.web.tuning import Adjustment, Tuned, compile_tuned
 

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from glslpack.diagnostics import Code
 from glslpack.semantics.analysis import Symbol
-from glslpack.semantics.constants import varying_part
+from glslpack.semantics.constants import non_constant_part
 from glslpack.semantics.resolved import ResolvedItem, ResolvedUnit
 from glslpack.semantics.types import FLOAT, UINT, Type
 from glslpack.syntax import tree
@@ -79,7 +79,7 @@ class CheckContext:
 
     def not_constant(self, node: tree.Expression, what: str, help: str) -> Faults:
         """An error unless the expression is constant. `what` is the start of its sentence."""
-        if self.type_of(node) and (part := varying_part(node, self.analysis)):
+        if self.type_of(node) and (part := non_constant_part(node, self.analysis)):
             yield needs_constant(part, what, help)
 
     def mismatch(self, node: tree.Expression, wanted: Type, message: str = "") -> Fault[Place]:

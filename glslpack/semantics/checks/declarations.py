@@ -7,7 +7,7 @@ from glslpack.semantics.analysis import Symbol
 from glslpack.semantics.builtins import builtin_type
 from glslpack.semantics.checks.context import USE_300, CheckContext, Faults, Place, needs_constant
 from glslpack.semantics.checks.names import declared_name, is_redeclarable, reserved_word
-from glslpack.semantics.constants import constant_integer, varying_part
+from glslpack.semantics.constants import constant_integer, non_constant_part
 from glslpack.semantics.resolver import precision_family
 from glslpack.semantics.types import INTEGERS, Type, types_match
 from glslpack.syntax import tree
@@ -171,7 +171,7 @@ def _not_for_global(value: tree.Expression, context: CheckContext) -> tree.Node 
     inputs = INTERFACE_STORAGE - {"uniform"}
     tolerated = {symbol for symbol in symbols if symbol and inputs.isdisjoint(symbol.qualifiers)}
     tolerated -= set(context.library.variables.values())
-    return varying_part(value, context.analysis, {*tolerated, ","})
+    return non_constant_part(value, context.analysis, {*tolerated, ","})
 
 
 def type_sizes(node: tree.TypeName, context: CheckContext) -> Faults:

@@ -29,7 +29,7 @@ def preprocessor_faults(shader: ResolvedUnit) -> UnitFaults:
     for read in unit.pieces:
         if read.fault and isinstance(read.piece, Directive):
             yield _placed(read.fault, read.piece, read.line)
-        if (start := read.piece.open_comment) is not None:  # As in a host's own text.
+        if (start := read.piece.unclosed_comment) is not None:  # As in a host's own text.
             at = Location(read.line, (start, start + 2))
             yield Fault(at, Code.SYNTAX, "this comment is never closed", "add '*/'")
     for opener in (conditional.tests[0] for conditional in unit.preprocessor.conditionals):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from glslpack.diagnostics import Code
 from glslpack.semantics.analysis import Analysis, Symbol, Value
 from glslpack.semantics.checks.context import USE_300, CheckContext, Faults, UnitFaults, locator
-from glslpack.semantics.constants import constant_value, is_constant, varies
+from glslpack.semantics.constants import constant_value, is_constant, prevents_constancy
 from glslpack.semantics.effects import never_changed, written_operands
 from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.semantics.types import FLOAT, INT
@@ -91,7 +91,9 @@ def variable_index(node: tree.Index, context: CheckContext) -> Faults:
         return
     indices = _indices(context.parents, context)
     for part in tree.walk(node.index):
-        if isinstance(part, tree.Name | tree.Call) and varies(part, context.analysis, indices):
+        if isinstance(part, tree.Name | tree.Call) and prevents_constancy(
+            part, context.analysis, indices
+        ):
             message = "in WebGL, an ES 1.00 index may use only constants and loop indices"
             help = f"loop over the elements and pick one with 'if', or {USE_300}"
             message += f", and '{part.name}' is neither"

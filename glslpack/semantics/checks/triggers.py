@@ -81,7 +81,7 @@ class TriggerSet:
                 everywhere = _union(in_force.values())
             for name in carriers.keys() & decl.names if carriers else ():
                 near |= carriers[name]
-                for_users |= carriers[name] if name in decl.outward.names else 0
+                for_users |= carriers[name] if name in decl.stub.names else 0
             for name in decl.defines if for_users else ():
                 carriers[name] = carriers.get(name, 0) | for_users
             near |= everywhere
@@ -94,7 +94,7 @@ class TriggerSet:
         for_users = near
         # A header has no word that the whole function lacks, except <void-function>.
         if declaration.function and (near or "void" in declaration.names):
-            for_users = self._met(self._words_in(declaration.outward))[0]
+            for_users = self._met(self._words_in(declaration.stub))[0]
         for phrases in direct:
             for phrase in phrases:
                 if not phrase(declaration):

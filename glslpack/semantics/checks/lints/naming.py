@@ -56,7 +56,7 @@ def unused_locals(linted: LintedShader) -> UnitFaults:
         for symbol, node in function.analysis.declarations.items():
             if symbol.is_global or symbol in read or symbol.kind not in ("variable", "parameter"):
                 continue
-            inactive = (names for line, names in _inactive_names(unit) if item.takes_up(line))
+            inactive = (names for line, names in _inactive_names(unit) if item.covers_line(line))
             is_fixed = symbol.kind == "parameter" and _has_fixed_form(item, linted)
             if not (is_fixed or symbol.name in in_macros.union(*inactive)):
                 yield _unused(function.location(node), symbol.name, symbol.kind)
