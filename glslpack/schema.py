@@ -17,7 +17,7 @@ _WANTED = {str: "a string", bool: "true or false", int: "a whole number", float:
 
 
 class SettingError(ValueError):
-    """A setting that does not fit. `path` has the keys that lead to it."""
+    """An invalid setting. `path` has the keys that lead to it."""
 
     def __init__(self, path: KeyPath, message: str, help: str | None = None) -> None:
         super().__init__(message)
@@ -25,7 +25,7 @@ class SettingError(ValueError):
 
 
 class Requirement(NamedTuple):
-    """For `Annotated`: a test that the value must pass, and the words for one that does not."""
+    """For `Annotated`: a test that the value must pass, and the error message if it fails."""
 
     holds: Callable[[Any], object]
     otherwise: str
@@ -33,7 +33,7 @@ class Requirement(NamedTuple):
 
 
 class Synonyms(frozenset[str]):
-    """For `Annotated`: what other tools call a key."""
+    """For `Annotated`: other tools' names for a key, from which an error suggests this key."""
 
 
 def one_of(choices: Collection[str]) -> Any:
@@ -109,7 +109,7 @@ def _check_union(value: Any, kinds: tuple[Any, ...], path: KeyPath) -> None:
         wanted = "true, false or " + " or ".join(f'"{word}"' for word in words)
         _require(isinstance(value, bool) or value in words, path, wanted)
     else:
-        # The first type is text, and the second is for all else. TOML cannot say None.
+        # A string is checked against the first type, all else against the second. TOML has no None.
         check_value(
             value, first if isinstance(value, str) or second is types.NoneType else second, path
         )

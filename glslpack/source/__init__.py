@@ -1,1 +1,1 @@
-"""Source files, the include resolver and the include graph."""
+"""Source files: finding, reading and caching them, and following their includes."""

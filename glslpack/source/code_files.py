@@ -1,4 +1,4 @@
-"""The names of the application's files, and of the strings in them."""
+"""Recognises the application's code files, and names such as `sketch.js#fragSrc` for strings."""
 
 import re
 
@@ -8,13 +8,13 @@ SCRIPT_SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
 MARKUP_SUFFIXES = (".html", ".htm", ".vue", ".svelte")
 CODE_SUFFIXES = (*SCRIPT_SUFFIXES, *MARKUP_SUFFIXES, ".py")
 UNREAD_LANGUAGES = {".c": "C", ".cc": "C++", ".cpp": "C++", ".cxx": "C++", ".rs": "Rust"}
-"""Languages that keep GLSL in strings too, by suffix. A header may be a chunk."""
+"""Languages that keep GLSL in strings but are not parsed. Not C headers, which may be chunks."""
 OTHER_CODE_SUFFIXES = (
     *UNREAD_LANGUAGES, ".h", ".hh", ".hpp", ".inl", ".m", ".mm", ".go", ".zig", ".odin", ".nim",
     ".d", ".cs", ".java", ".kt", ".scala", ".swift", ".dart", ".lua", ".rb", ".pde", ".hx", ".elm",
     ".coffee", ".clj", ".cljs", ".hs", ".jl", ".ml", ".pas", ".gml", ".qml", ".php",
 )  # fmt: skip
-"""Those of all the code that is not parsed, and that may still name a uniform."""
+"""The suffixes of all code that is not parsed, but may still name a uniform."""
 
 _EXPORT = r"(?m)^\s*(?:export\s|module\.exports\b)"
 _STRING_NAME = rf"(?is)(.*\.(?:{'|'.join(s[1:] for s in CODE_SUFFIXES)}))#([^/\\]*)"
@@ -30,7 +30,7 @@ def is_python_file(path: str) -> bool:
 
 
 def split_string_name(path: str) -> tuple[str, str]:
-    """`sketch.js` and `fragSrc` for `sketch.js#fragSrc`; any other path, and an empty name."""
+    """Splits `sketch.js#fragSrc` into its file and its name. Any other path has an empty name."""
     match = re.fullmatch(_STRING_NAME, path) if "#" in path else None
     return (match[1], match[2]) if match else (path, "")
 
@@ -39,15 +39,15 @@ def is_string_name(path: str) -> bool:
     return bool(split_string_name(path)[1])
 
 
-def alternative_path(path: str, reading: int) -> str:
-    """The path of one of a string's `alternatives`, counted from 1, as a source of its own."""
-    return f"{path}~{reading}"
+def alternative_path(path: str, number: int) -> str:
+    """The path of one of a string's `alternatives`, counted from 1, such as `a.js#frag~2`."""
+    return f"{path}~{number}"
 
 
 def split_alternative(path: str) -> tuple[str, int]:
-    """The two parts of a `alternative_path`; any other path, and 0."""
-    string, _, reading = path.rpartition("~")
-    return (string, int(reading)) if reading.isdecimal() and is_string_name(string) else (path, 0)
+    """Splits an `alternative_path` into the string's path and the number. Other paths have 0."""
+    string, _, number = path.rpartition("~")
+    return (string, int(number)) if number.isdecimal() and is_string_name(string) else (path, 0)
 
 
 def is_script(text: str) -> bool:

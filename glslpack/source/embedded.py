@@ -12,7 +12,7 @@ from glslpack.syntax.origins import Extent
 from glslpack.syntax.records import record
 
 UNKNOWN_NAME = "GLSLPACK_UNKNOWN"
-"""What stands in a shader for a value that the application works out as it runs."""
+"""The placeholder in a shader for text that the application computes at run time."""
 
 
 @record
@@ -22,7 +22,7 @@ class StringLiteral:
     file: Source
     extent: Extent
     escapes: Mapping[str, str | None]
-    """How each text that is special in this string is written; None if it cannot be."""
+    """The escape for each text that is special in this string; None if it has no escape."""
 
     def escape(self, text: str) -> str | None:
         """The text as it is written inside this string; None if it cannot be."""
@@ -34,20 +34,21 @@ class StringLiteral:
 
 
 class Region(NamedTuple):
-    """A stretch of a string's value, and the range of a file that gives it."""
+    """A part of a string's value, with the range of a file that it comes from."""
 
     text: str
     file: Source
     origin: Extent
     literal: StringLiteral | None = None
-    """None if the text is worked out, as that of a spliced number is."""
+    """None if the text is computed, as that of an interpolated number is."""
 
     @property
     def is_copy(self) -> bool:
-        """Whether each character has a place of its own. Those of an escape share one."""
+        """Whether the text maps to the file character by character, which an escape does not."""
         return self.literal is not None and len(self.text) == self.origin[1] - self.origin[0]
 
     def sliced(self, start: int, end: int) -> "Region":
+        """The region for `text[start:end]`."""
         text = self.text[start:end]
         first = self.origin[0] + start
         origin = (first, first + len(text)) if self.is_copy else self.origin
@@ -56,26 +57,32 @@ class Region(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class EmbeddedSource(Source):
-    """The value of a string, named like `sketch.js#fragSrc`. Its lines and spans are its own."""
+    """The value of a string, named like `sketch.js#fragSrc`.
+
+    Its lines and spans count within the value. `written` maps them to the application's files.
+    """
 
     regions: tuple[Region, ...] = ()
     alternatives: tuple["EmbeddedSource", ...] = ()
-    """Its text under the application's other choices, in step with its program's other stages."""
+    """The texts under other outcomes of the application's conditions.
+
+    The stages of one program list their alternatives in the same order.
+    """
     unknown: str = ""
-    """Which of its text is not known, if any. `UNKNOWN_NAME` stands in for that."""
+    """Describes the part of the text that is not known, if any. `UNKNOWN_NAME` replaces it."""
     doubt: str = ""
-    """Why any error in it may be glslpack's misreading, if there is such a reason."""
+    """The reason, if any, why glslpack may have misread the string, so that errors may be false."""
     expression: tuple[Source, Extent] | None = None
-    """The code that gives just this text, if nothing edits or adds to it."""
+    """The application's expression whose value is exactly this text, if there is one."""
 
     @property
     def value(self) -> str:
-        """Exactly what the host gets. `text` has uniform line ends, and ends in one."""
+        """The exact text that the host gets. `text` has uniform line ends, and a final one."""
         return "".join(region.text for region in self.regions)
 
     @property
     def why_it_varies(self) -> str:
-        """Why it has no one text until the application runs; empty if it has."""
+        """The reason why the text is known only at run time; empty if it is fixed."""
         if self.unknown or not self.alternatives:
             return self.unknown
         return "its text depends on a condition that is decided when the code runs"
@@ -110,7 +117,7 @@ class EmbeddedSource(Source):
         return literal.file, literal.file.span((first, last)), escaped
 
     def offsets_of(self, path: str, offset: int) -> list[int]:
-        """Each place in `text` that an offset in the file at `path` gives, if it is in a string."""
+        """The offsets in `text` that come from an offset within a string literal of a file."""
         offsets = (
             start + (offset - region.origin[0] if region.is_copy else offset == region.origin[1])
             for start, region in zip(self._starts, self.regions, strict=False)
@@ -120,19 +127,20 @@ class EmbeddedSource(Source):
         return list(dict.fromkeys(offsets))
 
     def spliced_region(self, edited: Extent, value: Extent) -> Region | None:
-        """A region of the `edited` text that a value of the application's gives, if any.
+        """The first region in the range `edited` that the application interpolates, if any.
 
-        A string that holds nothing but part of the `value` is one: other code may read it too.
+        A literal that holds nothing but a part of the range `value` counts as interpolated, since
+        other code may use it too.
         """
         placed = list(zip(self._starts, self._starts[1:], self.regions, strict=False))
-        of_code = {
+        code_literals = {
             region.literal
             for start, end, region in placed
             if self.text[start : min(end, value[0])].strip()
             or self.text[max(start, value[1]) : end].strip()
         }
         touched = (region for start, end, region in placed if start < edited[1] and edited[0] < end)
-        return next((r for r in touched if not (r.literal and r.literal in of_code)), None)
+        return next((r for r in touched if not (r.literal and r.literal in code_literals)), None)
 
     @cached_property
     def _starts(self) -> list[int]:
@@ -153,7 +161,7 @@ class EmbeddedSource(Source):
             yield self.regions[index].sliced(skipped, max(end - starts[index], skipped))
 
     def _insertion_after(self, offset: int, text: str) -> tuple[Source, Span, str] | None:
-        """An insertion right after the character before an offset."""
+        """The file edit that inserts text right after the character before `offset`."""
         (region,) = self._regions_in(offset - 1, offset)
         escaped = region.literal.escape(text) if region.literal else None
         at = region.file.span((region.origin[1], region.origin[1]))

@@ -3,12 +3,7 @@
 import re
 from dataclasses import replace
 
-from glslpack.diagnostics import (
-    Code,
-    Diagnostic,
-    GlslpackError,
-    failure,
-)
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure
 from glslpack.source.code_files import is_code_file
 from glslpack.source.files import Source, source_from_text
 from glslpack.syntax.tokens import blank_comments
@@ -16,7 +11,7 @@ from glslpack.syntax.tokens import blank_comments
 MAX_FILE_BYTES = 4 * 2**20
 _UNDECODED = "\ufffd"
 ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
-"""What `decode` makes of a byte that is not UTF-8."""
+"""Matches the character that `decode` gives for a byte that is not UTF-8."""
 TRAIL_BYTE = re.compile(r"(?<=[^\x00-\x7f])\\(?=[\r\n])")
 """A backslash at a line's end that, in Shift JIS or Big5, is the last byte of a character."""
 LINE_END = re.compile(r"(\r\n?|\n)")
@@ -34,15 +29,17 @@ def read_limited(name: str, path: str) -> bytes:
             data = file.read() if file.seek(0, 2) <= MAX_FILE_BYTES and not file.seek(0) else None
     except OSError as error:
         message = f"cannot read the file: {error.strerror}"
-        raise _refusal(name, Code.UNREADABLE, message, "check its path and permissions") from None
+        raise _file_error(
+            name, Code.UNREADABLE, message, "check its path and permissions"
+        ) from None
     if data is None:
         message = f"the file is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB"
-        raise _refusal(name, Code.LIMIT, message, "split it, or move its data to a texture")
+        raise _file_error(name, Code.LIMIT, message, "split it, or move its data to a texture")
     return data
 
 
 def read_or_fail(path: str, name: str | None = None) -> bytes:
-    """A file's bytes. Raises GlslpackError, whose message calls the file `name`."""
+    """The bytes of any file. Raises GlslpackError, in which the file is called `name`."""
     try:
         with open(path, "rb") as file:
             return file.read()
@@ -51,23 +48,26 @@ def read_or_fail(path: str, name: str | None = None) -> bytes:
 
 
 def decode(data: bytes) -> str:
-    """A file's text as it is saved. Each byte that is not UTF-8 is one character of its own."""
+    """A file's text exactly as it is saved. A byte that is not UTF-8 becomes one character."""
     return data.decode(errors="surrogateescape")
 
 
 def encode(saved: str) -> bytes:
-    """The bytes that `decode` made this text of."""
+    """The inverse of `decode`."""
     return saved.encode(errors="surrogateescape")
 
 
 def line_starts(saved: str, *, after_bom: bool = False) -> list[int]:
-    """The offset of each line in a text that has its own line ends."""
+    """The offset of each line in a text whose line ends may be LF, CR or CRLF."""
     first = int(after_bom and saved.startswith("\ufeff"))
     return [first, *(end.end() for end in LINE_END.finditer(saved))]
 
 
 def source_from_saved(name: str, path: str, saved: str) -> Source:
-    """The source of a `decode`d file, with the same lines and columns. Raises GlslpackError."""
+    """Makes a source of the result of `decode`, keeping its lines and columns.
+
+    Raises GlslpackError if a shader has bytes that are not UTF-8 outside its comments.
+    """
     text, undecoded = (saved, 0) if _is_utf8(saved) else ESCAPED_BYTE.subn(_UNDECODED, saved)
     source = source_from_text(name, path, text)
     if not undecoded and "\0" not in text:
@@ -78,7 +78,9 @@ def source_from_saved(name: str, path: str, saved: str) -> Source:
     code = blank_comments(text)
     if "\0" in text or _UNDECODED in code:
         line = 1 if "\0" in text else _line_of_undecoded(code)
-        raise _refusal(name, Code.NOT_UTF8, "the file is not UTF-8 text", "save it as UTF-8", line)
+        raise _file_error(
+            name, Code.NOT_UTF8, "the file is not UTF-8 text", "save it as UTF-8", line
+        )
     return source_from_text(name, path, text, _line_of_undecoded(text))
 
 
@@ -90,7 +92,7 @@ def _is_utf8(saved: str) -> bool:
     return True
 
 
-def _refusal(
+def _file_error(
     name: str, code: Code, message: str, help: str, line: int | None = None
 ) -> GlslpackError:
     return GlslpackError(Diagnostic("error", code, message, name, line, help=help))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 
 def is_within(path: str, folder: str) -> bool:
+    """Whether a path is the folder itself, or is below it."""
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
@@ -17,7 +18,7 @@ def ancestors(folder: str) -> Iterator[str]:
 
 
 def ancestors_within(folder: str, root: str) -> list[str]:
-    """The folder and its parents up to the root; only itself if it is elsewhere."""
+    """The folder and its parents up to `root`. A folder outside `root` gives only itself."""
     return [path for path in ancestors(folder) if is_within(path, root)] or [folder]
 
 

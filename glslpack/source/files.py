@@ -4,14 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from glslpack.diagnostics import (
-    Code,
-    Diagnostic,
-    Fix,
-    Related,
-    Severity,
-    Span,
-)
+from glslpack.diagnostics import Code, Diagnostic, Fix, Related, Severity, Span
 from glslpack.source.include_syntax import is_include
 from glslpack.syntax.cached import cached_property
 from glslpack.syntax.origins import Extent, LineIndex
@@ -60,11 +53,14 @@ class Source:
 
     @property
     def files(self) -> tuple["Source", ...]:
-        """The files in which its text is written."""
+        """The files in which the text is written. A shader in a string may have several."""
         return (self,)
 
     def written(self, span: Span) -> tuple["Source", Span]:
-        """Where one of its spans is written. Only for a shader in a string is that elsewhere."""
+        """The file and the span at which a span of this source is written.
+
+        They differ from the arguments only for a shader in a string.
+        """
         return self, span
 
     def written_edit(self, span: Span, text: str) -> tuple["Source", Span, str] | None:
@@ -72,14 +68,14 @@ class Source:
         return self, span, text
 
     def written_line(self, line: int) -> tuple["Source", int]:
-        """The file and the line on which the code of one of its lines starts."""
+        """The file and the line at which the first token on a line of this source is written."""
         text = "".join(self.lines[line - 1 : line])
         column = len(text) - len(text.lstrip()) + 1
         file, span = self.written(Span(self.name, line, column, line, column))
         return file, span.line
 
     def place(self, line: int) -> str:
-        """One of its lines as `file:line`, for a message."""
+        """A line of this source as `file:line`, for a message."""
         file, line = self.written_line(line)
         return f"{file.name}:{line}"
 
@@ -90,7 +86,7 @@ class Source:
         return line
 
     def enclosing_conditionals(self, line: int) -> list[Directive]:
-        """The `#if`s that are open on a line, outermost first."""
+        """The `#if`s that are not yet closed on a line, outermost first."""
         opened: list[Directive] = []
         for directive in (earlier for earlier in self.directives if earlier.line < line):
             if directive.name in OPENERS:
@@ -101,7 +97,7 @@ class Source:
 
     @cached_property
     def runs(self) -> dict[Directive, list[Directive]]:
-        """For each include, the run of adjacent includes that it stands in."""
+        """For each include, the run of adjacent includes that it belongs to."""
         runs: dict[Directive, list[Directive]] = {}
         run: list[Directive] = []
         for piece in self.pieces:
@@ -114,6 +110,7 @@ class Source:
 
 
 def source_from_text(name: str, path: str, text: str, undecoded_line: int | None = None) -> Source:
+    """Makes a source without a byte order mark, in which every line ends in LF."""
     text = text.removeprefix("\ufeff")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
@@ -131,7 +128,7 @@ def written_fix(source: Source, fix: Fix) -> Fix | None:
 
 @record
 class Inclusion:
-    """One pasting of a source. An entry has no parent."""
+    """A source at one place where it is included. An entry has no parent."""
 
     source: Source
     parent: "Inclusion | None" = None
@@ -157,8 +154,8 @@ class Inclusion:
     ) -> Diagnostic:
         """A diagnostic for a span in this source, or for a whole line.
 
-        It is placed where that text is written, and so is a `fix` for this source. Each related
-        place also becomes a note. `details` are further fields of `Diagnostic`.
+        The diagnostic and its `fix` are mapped to the file in which the text is written. Each
+        related place also becomes a note. `details` are further fields of `Diagnostic`.
         """
         source = self.source
         if (fix := details.get("fix")) and fix.span.file == source.name:

@@ -9,6 +9,7 @@ from glslpack.syntax.language import SHADER_SUFFIXES
 
 _LISTING_TRIES = 10
 OUTPUT_RECORD = ".glslpack-outputs.json"
+"""The file in which an output folder lists what glslpack wrote there."""
 
 
 def is_shader_name(name: str, more_suffixes: tuple[str, ...] = ()) -> bool:
@@ -34,8 +35,9 @@ def walk(
 ) -> Iterator[tuple[str, list[str]]]:
     """Each folder at or below a real path, with the shader files in it, in a stable order.
 
-    Hidden folders, node_modules and those that `prune` picks are left out. Python environments and
-    output folders, such as `output`, count as empty. `on_error` gets each unreadable folder.
+    Links, hidden folders, node_modules and the folders that `prune` picks are left out. Python
+    environments and output folders, such as `output`, count as empty. `on_error` is called for each
+    unreadable folder.
     """
     pending = [folder]
     while pending:
@@ -59,7 +61,7 @@ def walk(
 
 
 def _kind(child: os.DirEntry[str]) -> Literal["file", "folder", "other"]:
-    """What a folder's entry leads to. Only a link costs a system call."""
+    """Whether a folder's entry is a file or a folder. Only a link costs a system call."""
     try:
         if child.is_file():
             return "file"
@@ -67,7 +69,7 @@ def _kind(child: os.DirEntry[str]) -> Literal["file", "folder", "other"]:
             return "folder"
     except OSError:
         return "file"
-    # A broken link counts, so that reading it is an error. Reading a pipe would never end.
+    # A broken link is a file, so that it gets an error. A pipe is not: reading it would never end.
     return "other" if os.path.exists(child.path) else "file"
 
 

@@ -10,7 +10,7 @@ from glslpack.syntax.outline import Directive
 from glslpack.syntax.tokens import split_at_commas
 
 SCHEME = "glslify:"
-"""Starts an include target that is resolved as a module."""
+"""The prefix of an include target that is to be resolved as a glslify module."""
 MANIFEST = "package.json"
 
 _SUFFIXES = ".glsl .vert .frag .geom .vs .fs .gs .vsh .fsh .gsh .vshader .fshader .gshader".split()

@@ -30,17 +30,17 @@ def reachable(
 
 
 class FileSummary(NamedTuple):
-    """What the graph needs of a file's outline. It is cached, so the file is not outlined again."""
+    """What the graph needs to know of a file's directives. The build cache stores it."""
 
     targets: Sequence[str] = ()
-    """The `lookup_target` of each of its includes."""
+    """The `lookup_target` of each of the file's includes."""
     in_conditions: Sequence[str] = ()
     """The names in its `#if` and `#elif` lines."""
     switches: Sequence[str] = ()
-    """The macros that it defines or tests for, and whose values it never reads."""
+    """The macros that the file defines or tests for, and whose values it never reads."""
 
 
-def summarize(source: Source) -> FileSummary:
+def _summarize(source: Source) -> FileSummary:
     targets: list[str] = []
     in_conditions: set[str] = set()
     tested: set[str] = set()
@@ -62,7 +62,10 @@ def summarize(source: Source) -> FileSummary:
 
 
 def defines_entry_point(text: str, entry_points: Iterable[str]) -> bool:
-    """Whether any branch of `text` has one of these signatures, or `void` or `vec2` and a name."""
+    """Whether any branch of `text` defines one of the entry points.
+
+    An entry point is a whole signature, or the name of a function that returns `void` or `vec2`.
+    """
     # The shortest name, `main`, is also the likeliest.
     may_have = any(map(text.__contains__, sorted(entry_points, key=len)))
     code = COMMENT.sub(" ", text) if may_have else ""
@@ -157,24 +160,28 @@ class IncludeGraph:
 
     def mentions(self, entry: str, name: str) -> bool:
         """Whether the name is anywhere in an entry or its chunks."""
-        return bool(self._holders(entry, name))
+        return bool(self._files_with(entry, name))
 
     def reads_value(self, entry: str, name: str) -> bool:
         """False if the entry and its chunks only ever ask whether `name` is defined."""
-        return any(name not in self._summary(path).switches for path in self._holders(entry, name))
+        return any(
+            name not in self._summary(path).switches for path in self._files_with(entry, name)
+        )
 
     def has_in_condition(self, entry: str, name: str) -> bool:
         """Whether an `#if` or `#elif` of the entry or its chunks has the name."""
-        return any(name in self._summary(path).in_conditions for path in self._holders(entry, name))
+        return any(
+            name in self._summary(path).in_conditions for path in self._files_with(entry, name)
+        )
 
-    def _holders(self, entry: str, name: str) -> list[str]:
+    def _files_with(self, entry: str, name: str) -> list[str]:
         return [path for path in reachable([entry], self.includes) if name in self.names(path)]
 
     def _summary(self, path: str) -> FileSummary:
         if path not in self.summaries:
             digest = self.resolver.files.digest(path)
             self.summaries[path] = (
-                self.saved.get(digest) or summarize(self.resolver.read(path))
+                self.saved.get(digest) or _summarize(self.resolver.read(path))
                 if digest
                 else FileSummary()
             )

@@ -23,12 +23,12 @@ def missing_chunk(
     at: Inclusion,
     host_help: Callable[[], str | None],
 ) -> Diagnostic:
-    """The error for an include that leads nowhere. `host_help` is for a bare `<name>`."""
+    """The error for an include whose file is not found. `host_help` gives the help for `<name>`."""
     if target.startswith(SCHEME):
         return _missing_module(resolver, target.removeprefix(SCHEME), include, at)
     beside = os.path.dirname(at.source.path)
-    borrowed = [path for path, _ in resolver.tool_aliased(bare_target(target), beside)]
-    folders = dict.fromkeys([*resolver.folders(target, beside), *borrowed])
+    tool_folders = [path for path, _ in resolver.tool_aliased(bare_target(target), beside)]
+    folders = dict.fromkeys([*resolver.folders(target, beside), *tool_folders])
     searched = ", ".join(resolver.display(folder) + "/" for folder in folders)
     target = bare_target(target)
     help: str | None = "correct the path, or add the chunk's folder with -I DIR"
@@ -40,7 +40,7 @@ def missing_chunk(
         fix = Fix(f'Include "{near}"', span, near) if target in include.text else None
     elif include.argument.startswith("<") and "." not in target:
         help = host_help() or help
-    elif resolver.aliased(target) or (borrowed and ALIAS_LIKE.match(target)):
+    elif resolver.aliased(target) or (tool_folders and ALIAS_LIKE.match(target)):
         help = "correct the path, or its alias"
     elif prefix := ALIAS_LIKE.match(target):
         help = f'if it stands for a folder, put "{prefix[0]}" = "DIR" under [aliases]'
@@ -73,7 +73,7 @@ def _missing_module(
 def outside_project(
     resolver: IncludeResolver, path: str, target: str, include: Directive, at: Inclusion
 ) -> Diagnostic:
-    """The error for an include that leads to a file which it may not reach."""
+    """The error for an include of a file outside the folders that includes may reach."""
     target = bare_target(target.removeprefix(SCHEME))
     help = f"to allow it, add -I {resolver.display(os.path.dirname(path))}"
     message = f'"{target}" is outside the project'
@@ -81,7 +81,7 @@ def outside_project(
 
 
 def _near_match(resolver: IncludeResolver, target: str, importer: str) -> str | None:
-    """A spelling close to `target` that names a file."""
+    """The path of an existing file that `target` may be a misspelling of."""
     beside = os.path.dirname(importer)
     own = [(folder, resolver.below_folder(target)) for folder in resolver.folders(target, beside)]
     for folder, rest in (*own, *resolver.tool_aliased(target, beside)):

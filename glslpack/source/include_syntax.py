@@ -2,10 +2,7 @@
 
 import re
 
-from glslpack.source.glslify import (
-    SCHEME,
-    parse_pragma,
-)
+from glslpack.source.glslify import SCHEME, parse_pragma
 from glslpack.syntax.outline import Directive
 
 _INCLUDE = re.compile(r"""\s*(?:"([^"]+)"|'([^']+)'|<([^>]+)>|([^"'<;]+?))\s*;?\s*""")
@@ -19,7 +16,7 @@ def is_include(directive: Directive) -> bool:
 
 
 def include_target(directive: Directive) -> str | None:
-    """The path that an include names, in any of its spellings; None if it is malformed."""
+    """The path that an include names, without quotes or brackets; None if it is malformed."""
     if pragma := parse_pragma(directive):
         return SCHEME + pragma.subject
     argument = directive.argument.removeprefix("include" if directive.name == "pragma" else "")
@@ -31,7 +28,7 @@ _WITH_ARGUMENTS = r"<\s*(\w+)\s*>((?:\(.*\))?(?:\[.*\])?)"
 
 
 def lookup_target(include: Directive) -> str | None:
-    """What the resolver is asked for: `include_target`, in its angle brackets if it has them."""
+    """The `include_target`, keeping any angle brackets, which change the order of the search."""
     target = include_target(include)
     is_angled = include.argument.rstrip("; \t").endswith(">")
     return f"<{target}>" if target and is_angled else target
@@ -43,6 +40,6 @@ def bare_target(target: str) -> str:
 
 
 def host_include(include: Directive) -> tuple[str, str]:
-    """The name in an include that is left to a host, and arguments such as `(a,b)[0..4]`."""
+    """Splits an include that a host resolves into its name and arguments such as `(a,b)[0..4]`."""
     match = re.match(_WITH_ARGUMENTS, include.argument)
     return (match[1], match[2]) if match else (include_target(include) or "", "")

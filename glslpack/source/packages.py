@@ -15,15 +15,15 @@ def is_package_root(folder: str) -> bool:
 
 
 def own_file_names(sources: Iterable[Source], entry: str, root: str) -> set[str]:
-    """The names of the files, of an entry's sources, that are not a package's."""
+    """The names of the user's own files among the sources of an entry."""
     files = (file for source in sources for file in source.files)
     return {file.name for file in files if not is_packaged(file.path, entry, root)}
 
 
 def is_packaged(path: str, entry: str, root: str) -> bool:
-    """Whether a file is in node_modules, or in a library that lies apart from the entry.
+    """Whether a file is in node_modules, or in a copied library that does not hold the entry.
 
-    All three are real paths. The folders that hold the project's `root` do not count.
+    All three arguments are real paths. The project's `root` and its parents are no libraries.
     """
     for folder in ancestors(os.path.dirname(path)):
         if is_within(root, folder):

@@ -14,13 +14,14 @@ from glslpack.source.store import FileStore
 
 
 class Lookup(NamedTuple):
-    """Where an include leads."""
+    """The result of looking for an included file."""
 
     path: str | None
     """The real path of the file that was found, if any."""
     tried: tuple[str, ...]
     """Every path tried, in order. A file that appears at one of them changes the result."""
     is_outside: bool = False
+    """Whether the file is outside the folders that includes may reach."""
     manifests: tuple[str, ...] = ()
     """The paths among `tried` at which a package.json was read, or would have been."""
 
@@ -32,14 +33,14 @@ class ToolAliases(Protocol):
     """The paths at which such a config has been looked for."""
 
     def find(self, target: str, beside: str) -> list[tuple[str, str]]:
-        """Each path that a target's prefix may stand for in a folder, with the target's rest."""
+        """Each folder that a prefix of the target may stand for, with the rest of the target."""
 
 
 class IncludeResolver:
     """Finds the file that an `#include` names. Results are cached for the resolver's life.
 
     Includes may reach into the store's base, `root`, `include_dirs`, `given_dirs`, node_modules,
-    and the folders that aliases give for their prefixes. `tool_aliases` are the last resort.
+    and the folders of aliases. The `tool_aliases` are tried last.
     """
 
     def __init__(
@@ -83,7 +84,7 @@ class IncludeResolver:
         return display_path(path, self.files.base)
 
     def find(self, target: str, importer: str) -> Lookup:
-        """Where a `lookup_target` leads from the file at the real path `importer`."""
+        """Looks for the file that a `lookup_target` names in the file at the path `importer`."""
         folder, _, name = importer.rpartition(os.sep)
         if target.startswith(SCHEME):  # Not cached: an edit to a package.json can change it.
             return self._find_module(target.removeprefix(SCHEME), folder or os.sep)
@@ -102,15 +103,15 @@ class IncludeResolver:
         return [folder for folder in self._search_path(target, beside) if folder not in absent]
 
     def _search_path(self, target: str, beside: str) -> list[str]:
-        """The `folders`, with each node_modules that could be made among them."""
+        """The result of `folders`, plus the node_modules folders that do not exist yet."""
         is_angled, target = target.startswith("<"), bare_target(target)
         if aliased := self.aliased(target):
             return [aliased[0]]
         if target.startswith("/"):
-            # An engine's root is its own folder of shaders.
+            # In some engines, `/` stands for the folder called `shaders`.
             inner = (path for path in ancestors(beside) if os.path.basename(path) == "shaders")
             return list(dict.fromkeys([self.root, *inner]))
-        # Engines start at a resource folder: `programs/util.glsl`, from a file below `programs/`.
+        # In some engines, a file below `programs/` includes `programs/util.glsl`.
         above = (path for path in ancestors(beside) if is_within(os.path.dirname(path), self.root))
         first = target.partition("/")[0] if "/" in target else None
         resources = [os.path.dirname(path) for path in above if os.path.basename(path) == first]
@@ -160,7 +161,7 @@ class IncludeResolver:
         return None
 
     def tool_aliased(self, target: str, beside: str) -> list[tuple[str, str]]:
-        """Like `aliased`, by the `tool_aliases`, for a target that has none of glslpack's own."""
+        """Like `aliased`, but by other tools' aliases. Empty if one of glslpack's own applies."""
         tools = self.tool_aliases
         return tools.find(target, beside) if tools and not self.aliased(target) else []
 
@@ -202,6 +203,7 @@ class IncludeResolver:
         return Lookup(None, tuple(tried))
 
     def _allows(self, candidate: str, path: str, beside: str) -> bool:
+        """Whether an include may reach the real `path` that was found at `candidate`."""
         for packages in self.packages(beside):
             if is_within(candidate, packages):
                 # A linked package lives elsewhere, and its files include one another there.

@@ -50,7 +50,7 @@ class FileStore:
         self._digests: dict[str, str] = {}
 
     def copy_from(self, other: "FileStore", texts: Mapping[str, str]) -> None:
-        """Starts from what another store has read, with `texts` in place of some files."""
+        """Starts with the files that another store has read, and `texts` as further overlays."""
         self.overlays, self._sources = {**other.overlays, **texts}, other._sources.copy()
         self.invalidate([*texts, *filter(is_string_name, self._sources)])
 
@@ -71,7 +71,8 @@ class FileStore:
     def read(self, path: str, name: str | None = None) -> Source:
         """The source at a real path. Raises GlslpackError.
 
-        An entry gets a copy called `name`, so its outline, which serves one bundle, is not kept.
+        With `name`, as for an entry, the result is a copy. That keeps the outline, which only one
+        bundle needs, out of the cache.
         """
         if is_string_name(path):
             return self._string(path)
@@ -99,7 +100,7 @@ class FileStore:
                 source = self.read(path)
             except GlslpackError:
                 return None
-            # A string's diagnostics are placed in its files.
+            # The positions of a string's diagnostics depend on the whole of its files.
             files = [self.digest(file.path) for file in source.files if file is not source]
             text = f"{source.undecoded_line} {files} {source.text}".encode(errors="replace")
             self._digests[path] = hashlib.sha256(text).hexdigest()
@@ -111,7 +112,7 @@ class FileStore:
         return folders | {path for path, seen in self.stamps.items() if stamp(path) != seen}
 
     def is_edit(self, path: str) -> bool:
-        """Whether a change at `path` is to a file's text alone: no file has come, gone or moved."""
+        """Whether only the text at `path` has changed: no file was created, removed or moved."""
         was_file = path in self._sources or self.stamps.get(path) is not None
         is_file = path in self.overlays or stamp(path) is not None
         return was_file and is_file and os.path.realpath(path) == path

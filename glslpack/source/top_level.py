@@ -18,9 +18,11 @@ class TopLevelName(NamedTuple):
     name: str
     kind: str
     detail: str
+    """The declaration on one line, without its body."""
     span: Span
     """The span of the name alone."""
     whole: Span
+    """The span of the whole declaration."""
     members: tuple["TopLevelName", ...] = ()
 
 

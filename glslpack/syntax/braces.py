@@ -1,4 +1,4 @@
-"""Finds the brace that lacks a partner: counting detects one, and indentation locates it."""
+"""Finds unmatched braces: counting shows that there is one, and indentation shows which."""
 
 import re
 from typing import NamedTuple
@@ -10,20 +10,20 @@ _MARK = re.compile(rf"{_INDENT.pattern}|[{{}}()]", re.MULTILINE)
 _FUNCTION = re.compile(r"(?!else\b)(?:\w++\s++){1,3}\w++\s*+\([^{};()]*+\)\s*+\{")
 
 
-class Unmatched(NamedTuple):
+class UnmatchedBrace(NamedTuple):
     """A brace without a partner."""
 
     offset: int
     closed_at: int | None
-    """For a `{`, where its `}` belongs."""
+    """For a `{`, the offset at which its `}` belongs; None for a surplus `}`."""
     declaration: Extent
     """The range of the top-level declaration that holds the brace."""
 
 
-def unmatched_braces(text: str) -> list[Unmatched]:
+def unmatched_braces(text: str) -> list[UnmatchedBrace]:
     """The braces to drop or to close, so that the rest of comment-free text is balanced."""
     surplus = text.count("{") - text.count("}")
-    unmatched: list[Unmatched] = []
+    unmatched: list[UnmatchedBrace] = []
     faults: list[tuple[int, int | None]] = []
     opened: list[tuple[int, int]] = []
     begin = indent = parentheses = line_start = 0
@@ -32,7 +32,7 @@ def unmatched_braces(text: str) -> list[Unmatched]:
 
     def close_declaration(end: int) -> None:
         nonlocal begin
-        unmatched.extend(Unmatched(*fault, (begin, end)) for fault in faults)
+        unmatched.extend(UnmatchedBrace(*fault, (begin, end)) for fault in faults)
         faults.clear()
         begin = end
 
@@ -40,7 +40,7 @@ def unmatched_braces(text: str) -> list[Unmatched]:
         at = mark.start()
         if mark["indent"] is not None:
             line_start = mark.end()
-            # The later lines of a long header do not count.
+            # A line that continues a parenthesis keeps the indent of the line that opened it.
             indent = indent if parentheses > 0 else len(mark[0].expandtabs(4))
             while opened and surplus > 0 and _FUNCTION.match(text, line_start):
                 faults.append((opened.pop()[0], at))

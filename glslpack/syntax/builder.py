@@ -25,7 +25,7 @@ def _extent(parts: Parts) -> Extent:
 
 
 def _placed(node: _Node, parts: Parts, name: Any = None) -> _Node:
-    """The node, spanning all its parts, with its offset at the token `name` if there is one."""
+    """Sets a node's extent to that of its parts, and its offset to the token `name`, if given."""
     node.extent = _extent(parts)
     node.offset = name.start_pos if name else node.extent[0]
     return node
@@ -40,12 +40,12 @@ def _words(qualifiers: Parts | None) -> tuple[str, ...]:
 
 
 def _sizes(parts: Parts) -> list[tree.Expression | None]:
-    """The expression within each dimension among the parts."""
+    """The array size in each `[...]` among the parts; None for `[]`."""
     return [part[1] for part in parts if isinstance(part, list)]
 
 
 def _as_type(written: Any) -> tree.TypeName:
-    """The type that a name's token, or a name with indices, stands for."""
+    """The type for a name's token, or for an `Index` such as `float[3]`."""
     if not isinstance(written, tree.Index):
         extent = written.start_pos, written.end_pos
         return tree.TypeName(str(written), [], extent=extent, offset=extent[0])
@@ -69,8 +69,8 @@ def _is_void(node: tree.Node) -> bool:
     return type(node) is tree.Name and node.name == "void"
 
 
-def _open_level(node: tree.Expression) -> int:
-    """The precedence of an infix operation whose last operand can still grow; else `POSTFIX`."""
+def _infix_level(node: tree.Expression) -> int:
+    """The precedence of an unparenthesised infix operation; `POSTFIX` for any other node."""
     if node.offset != node.extent[0]:  # The node is in parentheses, or is a member.
         return POSTFIX
     if type(node) is tree.Binary:
@@ -174,7 +174,7 @@ class TreeBuilder:
         parent, left = None, root
         # Assignments and `?:` group to the right, and all other operators to the left.
         tightest, depth = level if level > ASSIGNMENT else ASSIGNMENT + 1, 0
-        while _open_level(left) < tightest:
+        while _infix_level(left) < tightest:
             if (depth := depth + 1) == MAX_NESTING:
                 raise NestingError
             left.extent = left.extent[0], end

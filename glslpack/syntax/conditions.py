@@ -1,4 +1,4 @@
-"""Evaluates the expressions of `#if`, `#elif` and `#line`, in which some values are not known."""
+"""Evaluates the expressions of `#if`, `#elif` and `#line`, whose macros may be unknown."""
 
 import operator
 import re
@@ -29,6 +29,7 @@ class ConditionValue(NamedTuple):
     fault: Fault[str] | None = None
     """What WebGL finds wrong with the expression, placed at one of its words."""
     start: int = 0
+    """With `end`, the range of a subexpression. It is set only during evaluation."""
     end: int = 0
 
 
@@ -37,14 +38,14 @@ def evaluate(
 ) -> ConditionValue:
     """The value of a macro-expanded expression. `value_of` gives the value of a remaining name.
 
-    Drivers work in 32 or 64 bits, and differ on signs. What depends on that is unknown too,
-    unless `wraps` asks for the 32-bit arithmetic of browsers.
+    Some drivers work in 32 bits and others in 64, and they treat signs differently. A result that
+    depends on this is unknown, unless `wraps` asks for the 32-bit arithmetic of browsers.
     """
     tokens = list(TOKEN.finditer(expanded))
     has_unsigned = any(is_number(token[0]) and token[0][-1] in "uU" for token in tokens)
     lowest = 0 if has_unsigned else -(2**31) + 1
     operands: list[ConditionValue] = []
-    # Shunting-yard, so that no nesting can exhaust the stack: each operator's level, sign, offset.
+    # The shunting-yard algorithm needs no recursion. Each operator has a level, symbol and offset.
     waiting: list[tuple[int, str, int]] = []
 
     def push(value: int | None, fault: Fault[str] | None, start: int, end: int) -> None:
@@ -77,13 +78,13 @@ def evaluate(
             push(value_of(word), fault, *token.span())
             wants_operand = False
         elif wants_operand and (number := integer_value(word)) is not None:
-            too_large = too_large or (_beyond_preprocessor(word) if number >= 2**32 else None)
+            too_large = too_large or (_unsupported(word) if number >= 2**32 else None)
             push(number, None, *token.span())
             wants_operand = False
         elif wants_operand and is_number(word):
-            return ConditionValue(None, _beyond_preprocessor(word))
+            return ConditionValue(None, _unsupported(word))
         elif not wants_operand and word in _ONLY_IN_CODE:
-            return ConditionValue(None, _beyond_preprocessor(expanded.strip()))
+            return ConditionValue(None, _unsupported(expanded.strip()))
         elif not wants_operand and word in PRECEDENCE:
             reduce(PRECEDENCE[word])
             waiting.append((PRECEDENCE[word], word, token.start()))
@@ -103,7 +104,7 @@ def evaluate(
 
 
 def split_expressions(expanded: str) -> list[str]:
-    """The text, split where one expression ends and a second starts."""
+    """Splits the argument of `#line` into its line number and, if it has one, its file number."""
     before = "("
     for token in TOKEN.finditer(expanded):
         if (before[-1].isalnum() or before == ")") and (token[0][0].isalnum() or token[0] == "("):
@@ -113,7 +114,7 @@ def split_expressions(expanded: str) -> list[str]:
 
 
 def directive_fault(word: str, message: str, help: str) -> Fault[str]:
-    """A fault at a word of a directive, or at all of it if `word` is empty."""
+    """A preprocessor error at a word of a directive, or at its name if `word` is empty."""
     return Fault(word, Code.PREPROCESSOR, message, help)
 
 
@@ -124,7 +125,7 @@ def _malformed(expanded: str) -> ConditionValue:
     return ConditionValue(None, directive_fault("", message, help))
 
 
-def _beyond_preprocessor(text: str) -> Fault[str]:
+def _unsupported(text: str) -> Fault[str]:
     help = "the preprocessor has only 32-bit integers, and no '?:'"
     return directive_fault(text, f"the preprocessor cannot work out '{text}'", help)
 

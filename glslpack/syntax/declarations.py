@@ -10,7 +10,7 @@ from glslpack.syntax.scopes import NameToken, declarations_in
 from glslpack.syntax.tokens import TOKEN, closing_bracket, join_tokens, names_in, split_at_commas
 
 _STRUCTURE = re.compile(r"[{};]")
-# Qualifiers and a type, a name, and parameters; but nothing more, such as a macro's call.
+# Matches qualifiers, a type, a name and parameters, but not a header with a macro's call in it.
 _FUNCTION_HEADER = re.compile(
     r"\s*+(?!(?:in|out|uniform|buffer)\s++layout\b)"
     r"(?:subroutine\s*+\([^)]*+\)\s*+|\w++\s*+(?:\[[^]]*+\]\s*+)*+(?!\())++"
@@ -24,7 +24,7 @@ class Specifiers(NamedTuple):
     """What stands before the names in a declaration."""
 
     qualifiers: tuple[str, ...]
-    """As in a tree, a whole `layout(...)` is one."""
+    """A whole `layout(...)` is one qualifier, as it is in a tree."""
     type: str
     """The name of the type, or of the block."""
 
@@ -35,6 +35,7 @@ class Declaration:
 
     text: str
     is_complete: bool = True
+    """False for text at the end of the code that no `;` or `}` finishes."""
     names: frozenset[str] = field(init=False)
     header: str = field(init=False)
     """The text before the first brace."""
@@ -64,10 +65,10 @@ class Declaration:
 
     @property
     def stub(self) -> "Declaration":
-        """The declaration as its users see it: a function loses the statements of its body."""
+        """The declaration as other code sees it: for a function, with an empty body."""
         if self._stub is None:
-            is_sound = self.function and self.text.count("{") == self.text.count("}") > 0
-            self._stub = shared_declaration(self.header + "{}") if is_sound else self
+            is_balanced = self.function and self.text.count("{") == self.text.count("}") > 0
+            self._stub = shared_declaration(self.header + "{}") if is_balanced else self
         return self._stub
 
     @property
@@ -81,7 +82,7 @@ class Declaration:
 
     @property
     def specifiers(self) -> Specifiers:
-        """The qualifiers at its start, in any order, and the word after them."""
+        """The qualifiers at the declaration's start, and the type or block name after them."""
         return _specifiers(self.header)
 
     @property
@@ -131,7 +132,7 @@ class Nesting(NamedTuple):
 
     braces: int = 0
     unmatched: int = 0
-    """Open parentheses outside all braces, less stray closing brackets."""
+    """The number of unclosed parentheses outside all braces, minus that of stray `}`s."""
     follows_parenthesis: bool = False
     is_function: bool = False
     is_complete: bool = False
@@ -170,7 +171,7 @@ def scan_declaration(text: str, position: int, nesting: Nesting) -> tuple[int | 
 
 @memo(maxsize=512)
 def split_declarations(text: str) -> tuple[Declaration, ...]:
-    """Split comment-free text into declarations. They join back to it, less trailing space."""
+    """Splits comment-free text into declarations. Only trailing white space is dropped."""
     declarations = []
     start = 0
     while end := scan_declaration(text, start, TOP_LEVEL)[0]:

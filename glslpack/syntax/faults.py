@@ -29,17 +29,17 @@ class Location(NamedTuple):
 
     @property
     def position(self) -> Position:
-        """Its line and column, after macro expansion."""
+        """The line and column, after macro expansion."""
         return self.item.position(self.extent[0]) if self.item and self.extent else (self.line, 0)
 
     @property
     def text(self) -> str:
-        """The code there, after macro expansion; empty outside an item."""
+        """The code at this place, after macro expansion; empty outside an item."""
         return self.item.declaration.text[slice(*self.extent)] if self.item and self.extent else ""
 
 
 class Edit(NamedTuple):
-    """A change that is certain to mend a fault: `text` takes the place of `extent`."""
+    """A change that is certain to fix a fault: `text` replaces the range `extent`."""
 
     title: str
     extent: Extent
@@ -49,7 +49,8 @@ class Edit(NamedTuple):
 class Fault(NamedTuple, Generic[_Place]):
     """An error or a warning.
 
-    Its places start in whatever form the finder has, such as a node, and end as `Location`s.
+    Its places first have the form that suits the code which found it, such as a tree node. `placed`
+    then converts them to `Location`s.
     """
 
     at: _Place
@@ -63,10 +64,10 @@ class Fault(NamedTuple, Generic[_Place]):
     related: tuple[tuple[str, _Place], ...] = ()
     """Other places, each after a label such as "first defined"."""
     candidates: tuple[tuple[str, _Place], ...] = ()
-    """For a call that nothing fits, the user's overloads, such as "f(vec2)"."""
+    """For a call that matches no overload: the user's, such as "f(vec2)", with their places."""
     severity: Severity = "error"
     unless_macro: Extent | None = None
-    """The part of the code at `at` that makes it no slip, if a macro stands for just that part."""
+    """A part of the code at `at`. The warning is dropped if only that part is from a macro."""
 
     @property
     def is_error(self) -> bool:

@@ -13,15 +13,15 @@ STAGE_BY_SUFFIX = {
     ".rcall": "rcall",
 }  # fmt: skip
 # Suffixes that count only if the file has an entry point: other languages, such as C#, use some.
-STAGE_BY_RARE_SUFFIX = {
+_STAGE_BY_RARE_SUFFIX = {
     ".vertex": "vert", ".glslv": "vert", ".vshader": "vert", ".vertexshader": "vert",
     ".fragment": "frag", ".glslf": "frag", ".fshader": "frag", ".fragmentshader": "frag",
     ".gs": "geom", ".gsh": "geom", ".tcs": "tesc", ".tes": "tese", ".cs": "comp", ".csh": "comp",
     ".compute": "comp", ".mesh": "mesh", ".task": "task",
 }  # fmt: skip
-# These name no stage. All but the first count only with an entry point, like those above.
+# Suffixes that name no stage. `.fx` and `.hook` also count only if the file has an entry point.
 _LANGUAGE_SUFFIXES = (".glsl", ".fx", ".hook")
-SHADER_SUFFIXES = (*STAGE_BY_SUFFIX, *STAGE_BY_RARE_SUFFIX, *_LANGUAGE_SUFFIXES)
+SHADER_SUFFIXES = (*STAGE_BY_SUFFIX, *_STAGE_BY_RARE_SUFFIX, *_LANGUAGE_SUFFIXES)
 
 DRAWING_STAGES = ("vert", "tesc", "tese", "geom", "frag")
 """The stages of a drawing pipeline, in the order in which a vertex passes through them."""
@@ -29,6 +29,7 @@ MESH_STAGES = ("mesh", "frag")
 """The stages of a pipeline in which a mesh shader makes the vertices, in order."""
 RAY_STAGES = ("rgen", "rchit", "rahit", "rmiss", "rint", "rcall")
 INTERMEDIATE_STAGES = frozenset(DRAWING_STAGES[1:-1])
+"""The optional stages between the vertex and the fragment shader."""
 STAGE_NAMES = {
     "vert": "vertex", "tesc": "tessellation control", "tese": "tessellation evaluation",
     "geom": "geometry", "frag": "fragment", "comp": "compute", "task": "task", "mesh": "mesh",
@@ -54,7 +55,7 @@ VERSIONS = frozenset(
     [Version(number, es=True) for number in (100, 300, 310, 320)]
     + [Version(number, es=False) for number in (*range(110, 160, 10), 330, *range(400, 470, 10))]
 )
-# Each open parenthesis takes one of the 10,000 places on the stack of Chromium's parsers.
+# Chromium's parsers have a stack of 10,000 entries, and each unclosed parenthesis takes one.
 MAX_WEBGL_PARENTHESES = 9990
 
 
@@ -71,7 +72,7 @@ def split_stage(path: str) -> tuple[str, str | None]:
     root, suffix = os.path.splitext(stem)
     stage = STAGE_BY_SUFFIX.get(suffix.lower())
     if stem == path or suffix[1:].lower() in STAGES:
-        stage = stage or STAGE_BY_RARE_SUFFIX.get(suffix.lower())
+        stage = stage or _STAGE_BY_RARE_SUFFIX.get(suffix.lower())
     return (root, stage) if stage else (stem, None)
 
 

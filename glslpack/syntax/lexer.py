@@ -1,4 +1,4 @@
-"""Splits code as the preprocessor does, and gives each token its type in the grammar."""
+"""Splits code into the preprocessor's tokens, and gives each its type in the grammar."""
 
 import re
 import string
@@ -46,14 +46,14 @@ class _Token(Token):
 
 
 def make_token(type: str, text: str, start: int | None, end: int | None) -> Token:
-    """A token of the grammar, which stands between two offsets."""
+    """Makes a token for the grammar that spans the offsets from `start` to `end`."""
     token: Token = str.__new__(_Token, text)
     token.type, token.start_pos, token.end_pos = type, start, end
     return token
 
 
 class Lexer:
-    """Splits text into tokens. `literals` has the type of each word that the grammar spells out."""
+    """Splits text into tokens. `literals` has the token type of each word quoted in glsl.lark."""
 
     def __init__(self, literals: Mapping[str, str]) -> None:
         self._types = {**_TYPES, **literals}
@@ -66,8 +66,8 @@ class Lexer:
     def tokens(self, text: str, type_names: Set[str] = frozenset()) -> list[Token]:
         """The tokens of comment-free, macro-free text.
 
-        A word that only later versions reserve is a name where it cannot be that keyword, and
-        where it is among the `type_names`.
+        A word that only later versions reserve, such as `layout`, becomes a name if it cannot be
+        the keyword in its context, or if it is among the `type_names`.
         """
         tokens: list[Token] = []
         type_of, new, offset = self._type_of, str.__new__, 0
@@ -90,13 +90,13 @@ class Lexer:
 
 
 def _has_labels(tokens: list[Token]) -> bool:
-    """Whether there is a `switch`, or a statement that can only be a label."""
+    """Whether `case` is a keyword here: there is a `switch`, or something that must be a label."""
     marks = " ".join(token for token in tokens if token in ("switch", "case", *"?:;{}"))
     return "switch" in marks or any(f"{start} case :" in marks for start in ";{}")
 
 
 def _in_context(tokens: list[Token], names: Set[str]) -> list[Token]:
-    """Merges each `layout(...)` into one qualifier, and retypes keywords that stand as names."""
+    """Merges each `layout(...)` into one qualifier, and retypes keywords that are used as names."""
     for index in reversed(range(len(tokens))):
         token, end = tokens[index], index + 1
         if token.type != "QUALIFIER" and token != "case":

@@ -18,15 +18,15 @@ BUILTIN_MACROS = word_set("__LINE__ __FILE__ __VERSION__")
 FOREIGN_MACROS = word_set("""
     __cplusplus __STDC__ __STDC_VERSION__ __STDC_HOSTED__ __OBJC__ __GNUC__ __clang__ _MSC_VER
     __CUDACC__ __CUDA_ARCH__ __OPENCL_VERSION__ __METAL_VERSION__ __HLSL_VERSION""")
-"""The macros that a header shared with another language tests, to see that it is not in GLSL."""
+"""The macros of other languages' compilers. Shared headers test them, and no host defines them."""
 
 _DEFINITION = re.compile(r"([A-Za-z_]\w*)(?:\(([^)]*)\))?(.*)", re.DOTALL | re.ASCII)
 _OPENING = re.compile(r"\s*\(")
 _NOTHING: frozenset[str] = frozenset()
 
-# A token; the macros that it came out of, and so may not call again; and its origin in the text,
-# which for a token of a macro's body is the outermost call.
-_Marked = tuple[str, frozenset[str], Extent]
+# A token's text, hide set and origin. The hide set has the macros that produced the token, which it
+# may not call again. The origin of a token from a macro's body is the outermost call.
+_MarkedToken = tuple[str, frozenset[str], Extent]
 
 
 class MacroError(Exception):
@@ -51,7 +51,7 @@ class Macro:
     parameters: tuple[str, ...] | None
     body: tuple[str, ...]
     text: str = field(default="", compare=False)
-    """Its body as it is written."""
+    """The body as it is written."""
     is_well_formed: bool = field(default=True, compare=False)
     """False unless the parameters are distinct names separated by commas."""
 
@@ -79,10 +79,10 @@ def _is_list(text: str, names: Sequence[str]) -> bool:
 
 @record
 class Expansion:
-    """Text with its macros expanded, line for line."""
+    """Text with its macros expanded. Every line keeps its number."""
 
     original: str
-    runs: list[tuple[Extent, list[_Marked]]]
+    runs: list[tuple[Extent, list[_MarkedToken]]]
     """The ranges of the original that were expanded, each with the tokens that it became."""
 
     @cached_property
@@ -124,7 +124,7 @@ class Expander:
         """The macros whose `##` has been carried out so far."""
 
     def expand(self, text: str, line: int | None = None) -> str:
-        """Expand comment-free text, line for line. `__LINE__` is replaced if `line` is given."""
+        """Expands comment-free text, keeping line numbers. Given its `line`, also `__LINE__`."""
         return self.expansion(text, line).text
 
     def expansion(self, text: str, line: int | None = None) -> Expansion:
@@ -140,8 +140,8 @@ class Expander:
 
     def _expand_lines_with(
         self, names: Set[str], text: str
-    ) -> Iterator[tuple[Extent, list[_Marked]]]:
-        """Expand only the lines with one of the names: the others are not worth tokenising."""
+    ) -> Iterator[tuple[Extent, list[_MarkedToken]]]:
+        """Expands only the lines that have one of the names, to save tokenising the others."""
         pattern = _any_of(frozenset(names))
         position = lines_before = 0
         while match := pattern.search(text, position):
@@ -151,7 +151,9 @@ class Expander:
             yield (start, end), self._expand_range(text, start, end, lines_before)
             position, lines_before = end, lines_before + text.count("\n", start, end)
 
-    def _expand_range(self, text: str, start: int, end: int, lines_before: int) -> list[_Marked]:
+    def _expand_range(
+        self, text: str, start: int, end: int, lines_before: int
+    ) -> list[_MarkedToken]:
         self._newlines = lines_before
         words = TOKEN_OR_SPACE.findall(text, start, end)
         extents = itertools.pairwise(itertools.accumulate(map(len, words), initial=start))
@@ -161,7 +163,7 @@ class Expander:
             error.line = self._newlines
             raise
 
-    def _rescan(self, tokens: list[_Marked], depth: int) -> list[_Marked]:
+    def _rescan(self, tokens: list[_MarkedToken], depth: int) -> list[_MarkedToken]:
         pending, done = tokens[::-1], []
         swallowed = 0
         while pending:
@@ -177,7 +179,7 @@ class Expander:
             elif macro.parameters is not None and not _opens_call(pending):
                 done.append(marked)
             else:
-                arguments: list[list[_Marked]] = []
+                arguments: list[list[_MarkedToken]] = []
                 if macro.parameters is not None:
                     line = self._first_line and self._first_line + self._newlines
                     arguments, closing, newlines = _take_arguments(macro, pending, line)
@@ -192,17 +194,17 @@ class Expander:
     def _substitute(
         self,
         macro: Macro,
-        arguments: list[list[_Marked]],
+        arguments: list[list[_MarkedToken]],
         hidden: frozenset[str],
         call: Extent,
         depth: int,
-    ) -> list[_Marked]:
+    ) -> list[_MarkedToken]:
         if max(depth, len(hidden)) > MAX_MACRO_DEPTH:
             raise MacroLimitError(f"macros nest more than {MAX_MACRO_DEPTH} deep")
         self._spend(1 + sum(map(len, arguments)), macro)
         raw = dict(zip(macro.parameters or (), arguments, strict=True))
-        expanded: dict[str, list[_Marked]] = {}
-        result: list[_Marked] = []
+        expanded: dict[str, list[_MarkedToken]] = {}
+        result: list[_MarkedToken] = []
         body = macro.body
         for index, token in enumerate(body):
             if token == "##":
@@ -234,12 +236,12 @@ class Expander:
 
 @memo(maxsize=256)
 def _any_of(names: frozenset[str]) -> re.Pattern[str]:
-    """A pattern for these names. It also finds longer ones, which costs only time."""
+    """A pattern for these names. It also matches inside longer names, which only costs time."""
     return re.compile("|".join(sorted(names)))
 
 
 def _end_of_calls(text: str, position: int) -> int:
-    """The end of the first line after which no call is open, or about to open."""
+    """The end of the first line that leaves no `(` unclosed, and that no `(` follows."""
     depth = 0
     while position < len(text):
         end = text.find("\n", position) + 1 or len(text)
@@ -250,15 +252,15 @@ def _end_of_calls(text: str, position: int) -> int:
     return position
 
 
-def _opens_call(pending: list[_Marked]) -> bool:
+def _opens_call(pending: list[_MarkedToken]) -> bool:
     return next((token for token, _, _ in reversed(pending) if not token.isspace()), "") == "("
 
 
 def _take_arguments(
-    macro: Macro, pending: list[_Marked], line: int | None
-) -> tuple[list[list[_Marked]], _Marked, int]:
+    macro: Macro, pending: list[_MarkedToken], line: int | None
+) -> tuple[list[list[_MarkedToken]], _MarkedToken, int]:
     """Pop a call's parentheses; return its arguments, its closing token and its newlines."""
-    arguments: list[list[_Marked]] = [[]]
+    arguments: list[list[_MarkedToken]] = [[]]
     depth = newlines = 0
     while pending:
         token, hidden, origin = marked = pending.pop()

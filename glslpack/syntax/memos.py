@@ -20,5 +20,6 @@ def memo(maxsize: int) -> Callable[[_Function], _Function]:
 
 
 def forget_code() -> None:
+    """Empties every `memo`."""
     for clear in _clearers:
         clear()

@@ -33,6 +33,7 @@ _INTEGER_OPERATIONS: dict[str, Callable[[int, int], int]] = {
 
 
 def wrap_int(value: int) -> int:
+    """The value, wrapped around to a signed 32-bit integer."""
     return (value + 2**31) % 2**32 - 2**31
 
 

@@ -13,7 +13,7 @@ Position = tuple[int, int]
 
 
 class Segment(NamedTuple):
-    """A stretch of derived text: a copy of `origin`, or else text that stands for all of it."""
+    """A range of derived text. It is a copy of the range `origin`, or else replaces it."""
 
     start: int
     end: int
@@ -22,7 +22,7 @@ class Segment(NamedTuple):
 
 
 class OffsetMap(NamedTuple):
-    """Segments in the order of the derived text. `parent` leads further back, if there is one."""
+    """Maps derived text to its original. If that was derived too, `parent` is its map."""
 
     segments: Sequence[Segment]
     parent: "OffsetMap | None" = None
@@ -41,7 +41,7 @@ class OffsetMap(NamedTuple):
 
 
 def edit(text: str, edits: Iterable[tuple[int, int, str]]) -> tuple[str, list[Segment]]:
-    """Replace each (start, end) by its text. Returns the result, and where its parts came from.
+    """Applies (start, end, text) replacements. Returns the new text, and its map to the old.
 
     Insertions at one place keep their order.
     """
@@ -57,7 +57,7 @@ def edit(text: str, edits: Iterable[tuple[int, int, str]]) -> tuple[str, list[Se
 
 
 def lay_out(texts: Iterable[tuple[int, str]]) -> str:
-    """Joins texts so that each starts on the line whose number it comes with."""
+    """Joins (line number, text) pairs so that each text starts on its line."""
     lines: dict[int, str] = {}
     for first, text in texts:
         for number, line in enumerate(text.split("\n"), first):

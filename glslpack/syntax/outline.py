@@ -55,7 +55,7 @@ class _Lines:
 
     @cached_property
     def may_name_driver_macro(self) -> bool:
-        """Whether it has `GL_` or `__`, as the macros of a driver do."""
+        """Whether the text has `GL_` or `__`, as the names of a driver's macros do."""
         return "GL_" in self.text or "__" in self.text
 
     @cached_property
@@ -63,7 +63,7 @@ class _Lines:
         return LineIndex(self.text)
 
     def offset(self, line: int, column: int) -> int:
-        """The offset in `text` of a position that counts continued lines as joined."""
+        """The offset in `text` of a line and column, where continued lines count as one line."""
         start = self._line_index.offset(line)
         offset = start + column - 1
         while (start := self.masked.find("\\\n", start, offset + 2) + 2) > 1:
@@ -77,7 +77,7 @@ class CodeLines(_Lines):
 
     @cached_property
     def plain(self) -> str:
-        """The text as the preprocessor sees it, line for line."""
+        """The text without comments and line continuations. Every line keeps its number."""
         return join_continued_lines(self.masked)
 
     @cached_property
@@ -99,7 +99,7 @@ class CodeLines(_Lines):
         return self.masked.count("{") - self.masked.count("}") + self.open_parentheses
 
     def ends_in_initialiser(self, starts_in_one: bool) -> bool:
-        """Whether its last statement has an `=`, and goes on in a later piece."""
+        """Whether the last statement has an `=`, and is continued in a later piece."""
         end = max(self.masked.rfind(";"), self.masked.rfind("}"))
         return self.masked.find("=", end + 1) >= 0 or (starts_in_one and end < 0)
 
@@ -152,6 +152,7 @@ OutlinePiece = CodeLines | Directive
 
 
 def directive(text: str, line: int) -> Directive:
+    """Parses the text of one directive, which starts on `line`."""
     if "/" in (bare := text.replace("\\\n", "")):
         bare = _QUOTED_OR_COMMENT.sub(lambda match: match[1] or " ", bare)
     match = _DIRECTIVE.match(bare)
@@ -160,7 +161,7 @@ def directive(text: str, line: int) -> Directive:
 
 
 def outline(text: str, line: int = 1) -> tuple[OutlinePiece, ...]:
-    """Split any text into pieces that join back to it."""
+    """Splits any text into directives and code lines. Joined, the pieces give the text again."""
     pieces: list[OutlinePiece] = []
     for match in _PIECE.finditer(text):
         part = match[0]
@@ -172,10 +173,12 @@ def outline(text: str, line: int = 1) -> tuple[OutlinePiece, ...]:
 
 def _mark_guards(pieces: list[OutlinePiece]) -> tuple[OutlinePiece, ...]:
     """Marks the include guards, telling them from `#ifndef` defaults that a host may replace."""
-    solid = [(i, p) for i, p in enumerate(pieces) if not (isinstance(p, CodeLines) and p.is_blank)]
-    has_code = any(isinstance(piece, CodeLines) for _, piece in solid)
+    non_blank = [
+        (i, p) for i, p in enumerate(pieces) if not (isinstance(p, CodeLines) and p.is_blank)
+    ]
+    has_code = any(isinstance(piece, CodeLines) for _, piece in non_blank)
     opened: list[int | None] = []
-    for position, (_, piece) in enumerate(solid):
+    for position, (_, piece) in enumerate(non_blank):
         if not isinstance(piece, Directive):
             continue
         if piece.name in OPENERS:
@@ -186,18 +189,21 @@ def _mark_guards(pieces: list[OutlinePiece]) -> tuple[OutlinePiece, ...]:
             start = opened.pop()
             if start is None or position - start < 3:
                 continue
-            (index, opener), (_, define) = solid[start : start + 2]
+            (index, opener), (_, define) = non_blank[start : start + 2]
             assert isinstance(opener, Directive)
             if _is_guard(opener, define):
                 assert isinstance(define, Directive)
-                block = (member for _, member in solid[start + 1 : position])
+                block = (member for _, member in non_blank[start + 1 : position])
                 if not (has_code and _only_sets_macros(block, define)):
                     pieces[index] = replace(opener, guard=define.subject)
     return tuple(pieces)
 
 
 def _only_sets_macros(block: Iterable[OutlinePiece], define: Directive) -> bool:
-    """Whether a block only sets macros: in a file with other code, a host's switch and no guard."""
+    """Whether a block holds only `#define` and `#undef`, and its macro is not named like a guard.
+
+    In a file that has other code, such a block sets defaults that the host may replace.
+    """
     only_sets = all(getattr(piece, "name", "") in ("define", "undef") for piece in block)
     return only_sets and not re.search(_GUARD_NAME, define.subject)
 

@@ -26,11 +26,11 @@ _FRAMES_NEEDED = 1000 + MAX_NESTING * 16
 
 
 class ParseError(Exception):
-    """The text gives no tree. `parse_leniently` says where, and why."""
+    """The text cannot be parsed. `parse_leniently` gives the errors' places and messages."""
 
 
 class _GrammarError(ParseError):
-    """The grammar does not take the text."""
+    """The grammar rejects the text."""
 
 
 class NestingError(ParseError):
@@ -43,7 +43,7 @@ class Parsed(NamedTuple):
     nodes: Sequence[tree.Node]
     faults: Sequence[Fault[Extent]] = ()
     damaged: Sequence[Extent] = ()
-    """For each fault, the code around it, whose tree may not be what its author meant."""
+    """For each fault, the range around it whose tree may not be what the author meant."""
 
 
 _recursion_lock = threading.Lock()
@@ -52,7 +52,7 @@ _earlier_limits: list[int] = []
 
 @contextlib.contextmanager
 def deep_recursion() -> Iterator[None]:
-    """Raises Python's recursion limit for a while, to leave room for passes over the deepest tree.
+    """Raises Python's recursion limit for a while, so that the deepest tree can be walked.
 
     All threads share the limit, so the last one to leave restores what the first one found.
     """
@@ -110,7 +110,7 @@ def parse_leniently(text: str, types: frozenset[str] = frozenset()) -> Parsed:
 
 
 def nesting_fault(text: str, start: int) -> Fault[Extent]:
-    """The fault of a declaration, which begins at `start`, that nests too deep for WebGL."""
+    """The error for a declaration that begins at `start` and nests too deep for WebGL."""
     at = next(TOKEN.finditer(text, start)).span()
     message = f"WebGL allows code to nest at most {MAX_WEBGL_NESTING} deep"
     help = "split long expressions with variables, and long chains with 'switch'"

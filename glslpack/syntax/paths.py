@@ -27,5 +27,5 @@ def find_paths(root: tree.Node, is_wanted: Callable[[tree.Node], bool]) -> list[
 
 
 def steps_up(path: Path) -> Iterator[tuple[tree.Node, tree.Node]]:
-    """Each (parent, child) from the node upward."""
+    """The (parent, child) pairs of a path, innermost first."""
     return zip(path[-2::-1], path[:0:-1], strict=True)

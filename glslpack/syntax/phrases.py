@@ -1,7 +1,7 @@
-"""Phrases: constructs that no single word shows, since `+`, `,` and `for` are in most functions.
+"""Quick tests for constructs that no single word reveals, such as the comma operator.
 
-Each test reads a declaration's text without parsing it. It may see a phrase that is not there, but
-never misses one. A trigger lists a phrase among its words, between `<` and `>`.
+A check's trigger names such a *phrase* between `<` and `>`. Each test reads a declaration's text
+without parsing it. It may report a construct that is not there, but never misses one.
 """
 
 import itertools
@@ -31,7 +31,7 @@ _STATEMENT_HEADER = re.compile(r"\b(?:if|for|while)\s*\(")
 _OPERATOR = r"[-+*/%&|^<>=?!~(\[]"
 _LONG_INTEGER = r"[0-9](?<![\w.].)(?:[xX]\w{5}|\d{4,}+(?![.eE]))"
 _COMPUTED_INTEGER = re.compile(r"const\b[^;=(]*int\s[^;=(]*=(?!\s*\d{1,4};)")
-_ALIKE = bytes.maketrans(b"123456789FlLhHsSX", b"000000000fffffffx")
+_FOLDED = bytes.maketrans(b"123456789FlLhHsSX", b"000000000fffffffx")
 _SUFFIX = re.compile(rb"0ff*\b")
 _USUAL_GLOBAL = re.compile(
     r"\s*(?:layout\s*\(\s*(?:location\s*=\s*[0-7]|std140)\s*\)\s*)?"
@@ -48,6 +48,7 @@ def _pattern(pattern: str) -> Phrase:
 
 
 def _has_uncounted_loop(declaration: Declaration) -> bool:
+    """Whether there is a `while` loop, or a `for` loop that does not test what it steps."""
     names, text = declaration.names, declaration.text
     rest = names_in(re.sub(_COUNTED_LOOP, "", text)) if "for" in names else ()
     return "while" in names or "for" in rest
@@ -73,6 +74,7 @@ def _has_reused_index(declaration: Declaration) -> bool:
 
 
 def _has_hidden_parameter(function: Declaration) -> bool:
+    """Whether a function's body declares the name of one of its parameters."""
     parameters = declared_names(function.header) - {function.function} if function.function else ()
     return bool(parameters and parameters & declared_names(function.text[len(function.header) :]))
 
@@ -110,24 +112,24 @@ def _has_unary_plus(declaration: Declaration) -> bool:
     return any(text[at + len(enclosed(text, at)) + 1 :].lstrip().startswith("+") for at in starts)
 
 
-def _alike(text: str) -> bytes:
-    """The text with all digits alike, and the letters of suffixes too. That speeds a search."""
-    return text.encode("ascii", "replace").translate(_ALIKE, b"uU")
+def _fold_numbers(text: str) -> bytes:
+    """The text with digits as `0`, `u` removed and other suffix letters as `f`, for quick searches."""
+    return text.encode("ascii", "replace").translate(_FOLDED, b"uU")
 
 
 def _has_wide_integer(declaration: Declaration) -> object:
-    """Whether it has a literal of over 16 bits, or a constant that is more than a short literal."""
+    """Whether there may be an integer of over 16 bits: a long literal, or a computed constant."""
     text = declaration.text
-    alike = _alike(text)
-    has_long = (b"00000" in alike or b"0x" in alike) and re.search(_LONG_INTEGER, text)
+    folded = _fold_numbers(text)
+    has_long = (b"00000" in folded or b"0x" in folded) and re.search(_LONG_INTEGER, text)
     return has_long or ("const" in declaration.names and _COMPUTED_INTEGER.search(text))
 
 
 def _has_number_suffix(declaration: Declaration) -> bool:
     """Whether a number ends in letters."""
-    if not _SUFFIX.search(_alike(declaration.text).replace(b".f", b"0f")):
+    if not _SUFFIX.search(_fold_numbers(declaration.text).replace(b".f", b"0f")):
         return False
-    # That also finds `0x1f` and `to2s`.
+    # The quick search also matches `0x1f` and `to2s`.
     return any(map(number_suffix, TOKEN.findall(declaration.text)))
 
 
@@ -143,6 +145,7 @@ def _is_deep(declaration: Declaration) -> bool:
 
 
 def _has_unusual_qualifiers(declaration: Declaration) -> object:
+    """Whether the qualifiers differ from the common forms, which are certainly valid."""
     if declaration.function or declaration.sets_precision:
         is_qualified = not declaration.names.isdisjoint(_HEADER_WORDS)
         return is_qualified and re.search(_UNUSUAL_HEADER, declaration.header)
@@ -150,7 +153,7 @@ def _has_unusual_qualifiers(declaration: Declaration) -> object:
 
 
 def _is_not_sampler_precision(declaration: Declaration) -> bool:
-    """False for a `precision` statement for one of ES 3.00's samplers, as hosts' prefixes have."""
+    """False for a `precision` statement of an ES 3.00 sampler, which many hosts' prefixes have."""
     return not declaration.sets_precision or declaration.names.isdisjoint(_SAMPLERS_OF_300)
 
 

@@ -1,4 +1,7 @@
-"""The preprocessor's state. A condition is true, false, or open: up to the host or the driver."""
+"""Follows macros and conditionals.
+
+A condition is true, false or *open*: it depends on a macro that the host or the driver may define.
+"""
 
 import enum
 import re
@@ -48,12 +51,15 @@ class Conditional:
     """An `#if ... #endif` that is being read."""
 
     outer_live: bool
+    """Whether the code around the conditional may be compiled."""
     tests: list[Directive] = field(default_factory=list)
     """The directive of each branch so far."""
     verdicts: list[bool | None] = field(default_factory=list)
     """For each branch, whether it is taken if it is reached; None if that is open."""
     before: dict[str, State] = field(default_factory=dict)
+    """The state before the conditional of each macro that an open branch changes."""
     outcomes: list[dict[str, State]] = field(default_factory=list)
+    """The states of those macros at the end of each branch so far."""
 
     @property
     def is_open(self) -> bool:
@@ -69,7 +75,7 @@ class PreprocessedPiece(NamedTuple):
     is_live: bool
     """False within a branch that is certainly skipped."""
     residue: OutlinePiece | None
-    """What is left of the piece once the decided conditionals are gone."""
+    """What remains of the piece once decided conditionals are removed. `#elif` may become `#if`."""
     fault: Fault[str] | None = None
     """What WebGL finds wrong with a conditional or a `#line`, at a word of its argument."""
     verdict: bool | None = None
@@ -79,8 +85,8 @@ class PreprocessedPiece(NamedTuple):
 class Preprocessor:
     """Follows the macros and conditionals of a shader, piece by piece.
 
-    `is_open` says whether a host or driver may define a name that the source has not. With
-    None nothing is open, and arithmetic on which drivers differ is done in 32 bits.
+    `is_open` says whether a host or driver may define a name that the source does not. If it is
+    None, every condition is decided, and arithmetic is done in 32 bits.
     """
 
     def __init__(self, is_open: Callable[[str], bool] | None) -> None:
@@ -90,7 +96,7 @@ class Preprocessor:
         self.line = 1
         """The line on which the next piece starts."""
         self._line_shift = 0
-        self._line_names_next = True
+        self._line_sets_next_line = True
         self._fault: Fault[str] | None = None
         self.macros: dict[str, Macro] = {}
         """The macros whose definition is certain at this point."""
@@ -99,14 +105,16 @@ class Preprocessor:
         self.live = True
         """False inside a branch that is certainly skipped."""
         self.open_names: set[str] = set()
-        """The names for which a definition by the host or the driver has mattered so far."""
+        """The open macros that conditions have tested so far."""
 
     def set_version(self, version: Version) -> None:
+        """Defines `__VERSION__` and `GL_ES`, and chooses the version's meaning of `#line`."""
         self.predefine("__VERSION__", str(version.number))
         self.predefine("GL_ES", "1" if version.es else None)
-        self._line_names_next = version.es or version.number >= 330
+        self._line_sets_next_line = version.es or version.number >= 330
 
     def predefine(self, name: str, value: str | None) -> None:
+        """Defines a macro as one token or, if `value` is None, marks it as undefined."""
         self._set(name, None if value is None else Macro(name, None, (value,)))
 
     def forget_body(self, name: str) -> None:
@@ -114,7 +122,7 @@ class Preprocessor:
         self._set(name, Unknown.DEFINED_SOMEHOW)
 
     def forget_definition(self, define: Directive) -> None:
-        """Treat a macro as one that may get another value or, having none, be turned off."""
+        """Makes a macro's value unknown. One without a value may also be undefined from now on."""
         is_switch = define.argument == define.subject
         self._set(define.subject, Unknown.MAYBE_DEFINED if is_switch else Unknown.DEFINED_SOMEHOW)
 
@@ -168,6 +176,7 @@ class Preprocessor:
         return None
 
     def _residue(self, piece: Directive) -> Directive | None:
+        """The directive as it must read once the decided branches are removed; None to drop it."""
         if not self.live:
             return None
         if piece.name not in CONDITIONALS or not self.conditionals:
@@ -180,7 +189,7 @@ class Preprocessor:
         return directive(f"#if {piece.argument}\n", piece.line) if earlier else piece
 
     def feed(self, directive: Directive, line: int = 0) -> None:
-        """Take the next directive. Reporting a malformed one is left to the validator."""
+        """Applies a directive to the state. A malformed one is not reported here."""
         name = directive.name
         if name in OPENERS:
             self.conditionals.append(Conditional(self.live))
@@ -224,7 +233,7 @@ class Preprocessor:
             self._assume_reached(conditional, taken=directive)
 
     def _assume_reached(self, conditional: Conditional, taken: Directive | None) -> None:
-        """Learn from the tests so far: inside `#ifndef X`, X is not defined; after it, X is."""
+        """Records what the tests imply: X is undefined in `#ifndef X`, and defined in `#else`."""
         for test in conditional.tests:
             name, wants_defined = sole_test(test)
             if name and self.state(name) is Unknown.MAYBE_DEFINED:
@@ -266,6 +275,7 @@ class Preprocessor:
         return None if state is Unknown.MAYBE_DEFINED else state is not None
 
     def _consult(self, name: str) -> State:
+        """The state of a macro that a condition tests. An open one is added to `open_names`."""
         state = self.state(name)
         if isinstance(state, Unknown) and self._is_open(name):
             self.open_names.add(name)
@@ -308,7 +318,7 @@ class Preprocessor:
             self.predefine("__FILE__", str(file[0] or 0))
         if number is not None:
             next_line = line + directive.text.count("\n")
-            self._line_shift = number + (not self._line_names_next) - next_line
+            self._line_shift = number + (not self._line_sets_next_line) - next_line
 
 
 def one_name_fault(directive: Directive) -> Fault[str] | None:
@@ -321,7 +331,7 @@ def one_name_fault(directive: Directive) -> Fault[str] | None:
 
 
 def sole_test(directive: Directive) -> tuple[str | None, bool]:
-    """The name that a directive tests, if that is all it does, and whether it must be defined."""
+    """For `#ifdef X`, `#if !defined(X)` and the like: X, and whether it must be defined."""
     if directive.name in ("ifdef", "ifndef"):
         return directive.subject, directive.name == "ifdef"
     match = _SOLE_TEST.fullmatch(directive.argument)
@@ -329,6 +339,7 @@ def sole_test(directive: Directive) -> tuple[str | None, bool]:
 
 
 def _merge(states: set[State]) -> State:
+    """The state of a macro after a conditional whose branches leave it in these states."""
     if len(states) == 1:
         return states.pop()
     return (

@@ -21,15 +21,15 @@ def to_tokens(*nodes: tree.Node) -> list[str]:
 
 
 def directive_index(token: str) -> int | None:
-    """For a printed token that stands for one of the `lines` of `OpenBranches`, that line."""
+    """For a printed token that stands for a directive of `OpenBranches`, the directive's index."""
     return int(token[1:]) if token[0] == _DIRECTIVE_MARK else None
 
 
 def token_offsets(*nodes: tree.Node) -> list[int]:
-    """For each of `to_tokens`, the `offset` of the innermost node that it is part of.
+    """For each token of `to_tokens`, the `offset` of the innermost node that it belongs to.
 
-    A node that was not parsed has offset 0. It takes that of the first node below it that has one
-    or, failing that, of the node around it.
+    A node that a rewrite made has offset 0. It takes the offset of its first descendant that has
+    one or, failing that, of its parent.
     """
     printer = _OffsetPrinter()
     printer.put(*nodes)

@@ -40,7 +40,7 @@ _ROWS = [
     for word in words.split()
 ]
 QUALIFIERS = {word: kind for word, kind, _ in _ROWS}
-"""Each qualifier with its kind. The kinds up to "precision" are in the order that ES 3.00 wants."""
+"""The kind of each qualifier. The kinds up to "precision" are in the order that ES 3.00 needs."""
 CONDITIONS = {word: condition for word, _, condition in _ROWS}
 """For each qualifier, the condition under which it exists."""
 
@@ -61,13 +61,13 @@ VERSIONED_QUALIFIERS = frozenset(QUALIFIERS).difference(
 
 
 def is_qualifier(word: str, following: str) -> bool:
-    """Whether a word is a qualifier. One that some versions lack must have a word after it."""
+    """Whether a word is a qualifier here. One that can also be a name must precede another word."""
     is_followed = following[:1].isalpha() or following[:1] == "_"
     return is_followed if word in VERSIONED_QUALIFIERS else word in QUALIFIERS
 
 
 def interface_kind(qualifiers: tuple[str, ...], stage: str) -> str | None:
-    """Whether a global's qualifiers make it one of the "uniforms", "inputs" or "outputs"."""
+    """Which of "uniforms", "inputs" and "outputs" a global with these qualifiers is in, if any."""
     if "uniform" in qualifiers:
         return "uniforms"
     if "out" in qualifiers or ("varying" in qualifiers and stage == "vert"):

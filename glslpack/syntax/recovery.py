@@ -1,7 +1,7 @@
-"""Parses code that has syntax errors: it says where they are, and gives a tree of the rest.
+"""Parses code that has syntax errors: reports where they are, and gives a tree of the rest.
 
-The tokens are mended until the grammar takes them, by the smallest change that lets the statement
-end: one token more or less, or else dropping the broken part of the statement.
+The tokens are repaired until the grammar accepts them. Each repair is the smallest that lets the
+statement end: it adds or drops one token, or else drops the broken part of the statement.
 """
 
 import re
@@ -18,18 +18,19 @@ from glslpack.syntax.parser import Parsed, lexer, parse_tokens
 from glslpack.syntax.recogniser import Recogniser
 from glslpack.syntax.tokens import KEYWORDS, closing_bracket, is_number, number_suffix
 
-MAX_FAULTS = 50
+_MAX_FAULTS = 50
 """After so many errors in one text, the rest of it is dropped."""
 
 _END = "$END"
-_LOOK = "look here, and just before, for something missing or left over"
+_GENERAL_HELP = "look here, and just before, for something missing or left over"
 _BOUNDARIES = (";", "{", "}", "")
 _LONGEST_RETREAT = 40
 _CAST = re.compile(r"\((float|u?int|bool|[iub]?vec[234])\)")
 _BAD_CHARACTER = re.compile(r"[^\w\s.+\-/*%<>\[\](){}^|&~=!:;,?]", re.ASCII)
-# What may have been left out, and what an error calls it.
+# The tokens that a repair may insert, each with its name in the error message.
 _MISSING = {")": "')'", "]": "']'", "(": "'('", ",": "','", ";": "';'", ":": "':'", "=": "'='"}
 _MISSING |= {"0": "an expression", "_": "a name", "*": "an operator", "while": "'while'"}
+# What may be inserted to finish a statement whose broken part is dropped.
 _FILLERS = ("", ";", ")", "0)", "(0)", ";)", ";;)", "(;;)")
 
 
@@ -39,10 +40,10 @@ def recover(text: str, types: Set[str]) -> Parsed:
     Raises NestingError.
     """
     recovery = _ErrorRecovery(text, types)
-    return Parsed(parse_tokens(recovery.mend()), recovery.faults, recovery.damaged)
+    return Parsed(parse_tokens(recovery.repaired_tokens()), recovery.faults, recovery.damaged)
 
 
-def _made(text: str, offset: int) -> list[Token]:
+def _synthetic_tokens(text: str, offset: int) -> list[Token]:
     """Makes zero-width tokens for text that the source lacks."""
     return [make_token(token.type, token, offset, offset) for token in lexer().tokens(text)]
 
@@ -56,32 +57,32 @@ def _extent(token: Token) -> Extent:
 
 
 class _ErrorRecovery:
-    """Turns a text into tokens that the grammar takes, and notes each fault."""
+    """Turns a text into tokens that the grammar accepts, and records each syntax error."""
 
     def __init__(self, text: str, types: Set[str]) -> None:
         self.faults: list[Fault[Extent]] = []
         self.damaged: list[Extent] = []
         self._text, self._types = text, types
-        tokens = lexer().tokens(_BAD_CHARACTER.sub(self._stand_in, text), types)
+        tokens = lexer().tokens(_BAD_CHARACTER.sub(self._replace_character, text), types)
         self._tokens = self._balanced([*map(self._as_number, tokens)])
         self._tokens.append(make_token(_END, "", end := len(text.rstrip()), end))
         self._recogniser = Recogniser()
         self._kept = self._recogniser.taken
 
-    def mend(self) -> list[Token]:
+    def repaired_tokens(self) -> list[Token]:
         index = repairs = 0
         while index < len(self._tokens):
             if self._tokens[index] in (";", ","):
-                self._declare_nothing(self._tokens[index])
+                self._add_empty_name(self._tokens[index])
             if self._recogniser.take(self._tokens[index]):
                 index += 1
-            elif (repairs := repairs + 1) <= MAX_FAULTS:
+            elif (repairs := repairs + 1) <= _MAX_FAULTS:
                 index = self._repair(index)
             else:
                 index = self._drop_rest(index)
         return self._kept[:-1]
 
-    def _declare_nothing(self, end: Token) -> None:
+    def _add_empty_name(self, end: Token) -> None:
         """Add an empty name, if a type stands alone before this `;` or `,`."""
         start, depth = len(self._kept) - 1, 0
         while start > 0 and (depth or self._kept[start] == "]"):
@@ -90,8 +91,8 @@ class _ErrorRecovery:
         if start >= 0 and self._kept[start] in self._types:
             self._recogniser.take(make_token("NAME", "", end.start_pos, end.start_pos))
 
-    def _stand_in(self, character: re.Match[str]) -> str:
-        """Something harmless in place of a character that no token has."""
+    def _replace_character(self, character: re.Match[str]) -> str:
+        """Reports a character that GLSL does not allow, and returns a harmless replacement."""
         is_visible = character[0].isprintable()
         shown = f"'{character[0]}'" if is_visible else f"U+{ord(character[0]):04X}"
         message = f"the character {shown} cannot stand in GLSL code"
@@ -109,24 +110,27 @@ class _ErrorRecovery:
         return make_token("LITERAL", "0", *_extent(token))
 
     def _balanced(self, tokens: list[Token]) -> list[Token]:
-        for brace in unmatched_braces(self._text)[:MAX_FAULTS]:
+        """The tokens with each unmatched brace reported, and dropped or closed."""
+        for brace in unmatched_braces(self._text)[:_MAX_FAULTS]:
             if brace.closed_at is None:
                 message, help = "this '}' has no '{' to close", "remove it, or add the '{'"
                 tokens = [token for token in tokens if token.start_pos != brace.offset]
             else:
                 message, help = "this '{' is never closed", "add its '}'"
-                tokens = sorted([*tokens, *_made("}", brace.closed_at)], key=_extent)
+                tokens = sorted([*tokens, *_synthetic_tokens("}", brace.closed_at)], key=_extent)
             self.faults.append(Fault((brace.offset, brace.offset + 1), Code.SYNTAX, message, help))
             self.damaged.append(brace.declaration)
         return tokens
 
-    def _note(self, extent: Extent, message: str, help: str = _LOOK, until: int = 0) -> None:
+    def _note(
+        self, extent: Extent, message: str, help: str = _GENERAL_HELP, until: int = 0
+    ) -> None:
         self._record(Fault(extent, Code.SYNTAX, message, help), until)
 
     def _record(self, fault: Fault[Extent], until: int = 0) -> None:
         """Record a fault, unless it is at a token that was made up, or in code already damaged."""
         text, (at, end) = self._text, fault.at
-        if len(self.faults) >= MAX_FAULTS:
+        if len(self.faults) >= _MAX_FAULTS:
             self.damaged[-1] = 0, len(text)
         elif at < end and not any(at in range(*damaged) for damaged in self.damaged):
             first = max(text.rfind(mark, 0, at) for mark in ";{}") + 1
@@ -139,7 +143,10 @@ class _ErrorRecovery:
         return next(i for i in range(index, len(self._tokens)) if self._tokens[i] in _BOUNDARIES)
 
     def _resume(self, kept: int, added: Sequence[Token], index: int, through: int) -> bool:
-        """Go back to `kept` tokens and add some, if those from `index` to `through` then fit."""
+        """Tries a repair: keeps the first `kept` accepted tokens, and then takes `added`.
+
+        The repair is made only if the input tokens from `index` to `through` can follow it.
+        """
         if not self._recogniser.would_take(kept, [*added, *self._tokens[index : through + 1]]):
             return False
         self._recogniser.go_back(kept)
@@ -155,7 +162,7 @@ class _ErrorRecovery:
         return resumed
 
     def _end_line(self, index: int) -> int | None:
-        """End the statement with its line. The next line's first word may have seemed to fit."""
+        """Adds a `;` at the end of a line. The parser may have taken the next line's first word."""
         for back in (0, 1):
             at, kept = index - back, len(self._kept) - back
             if kept < 1 or self._kept[kept - 1] is not self._tokens[at - 1]:
@@ -165,11 +172,13 @@ class _ErrorRecovery:
             if "\n" not in self._text[gap : _extent(token)[0]] and token not in ("}", ""):
                 continue
             through = min(self._boundary(index), index + 2)
-            if last.type != "QUALIFIER" and self._resume(kept, _made(";", gap), at, through):
+            if last.type != "QUALIFIER" and self._resume(
+                kept, _synthetic_tokens(";", gap), at, through
+            ):
                 message, edit = f"expected ';' after '{last}'", Edit("add ';'", (gap, gap), ";")
                 self._record(Fault(_extent(last), Code.SYNTAX, message, edit.title, edit=edit))
                 return at
-            if last == "." and self._resume(kept - 1, _made(";", gap), at, through):
+            if last == "." and self._resume(kept - 1, _synthetic_tokens(";", gap), at, through):
                 self._note(_extent(last), "expected a name after '.'", "add one")
                 return at
         return None
@@ -202,6 +211,7 @@ class _ErrorRecovery:
         return index
 
     def _change_one_token(self, index: int) -> int | None:
+        """Repairs the code by dropping one token, or by inserting one."""
         token, kept = self._tokens[index], len(self._kept)
         before = self._kept[-1] if kept else token
         through = self._boundary(min(index + 1, len(self._tokens) - 1))
@@ -216,7 +226,7 @@ class _ErrorRecovery:
                     return index + 1
             elif missing == ";" and not (token.isidentifier() or token == ")"):
                 continue
-            elif self._resume(kept, _made(missing, _extent(before)[1]), index, through):
+            elif self._resume(kept, _synthetic_tokens(missing, _extent(before)[1]), index, through):
                 found = f"'{token}'" if token else "the end of the file"
                 message = f"expected {_MISSING[missing]} before {found}"
                 self._note(_extent(token or before), message, "add what is missing")
@@ -231,19 +241,19 @@ class _ErrorRecovery:
         self._note(_extent(token or self._tokens[index - 1]), message, until=until)
 
     def _skip(self, index: int) -> int:
-        """Drop as little as possible around a token, up to where the code fits again."""
+        """Drops as few tokens as possible around an error. Returns the index to go on from."""
         first = len(self._kept)
         while first and self._kept[first - 1] not in _BOUNDARIES:
             first -= 1
         retreats = [*range(len(self._kept), first, -1)[:_LONGEST_RETREAT], first]
-        fillers = [_made(text, _extent(self._tokens[index])[0]) for text in _FILLERS]
-        for resumed in self._landmarks(index):
+        fillers = [_synthetic_tokens(text, _extent(self._tokens[index])[0]) for text in _FILLERS]
+        for resumed in self._resume_points(index):
             for kept in retreats:
                 if any(self._resume(kept, filler, resumed, resumed + 1) for filler in fillers):
                     return resumed
         return self._drop_rest(index)
 
-    def _landmarks(self, index: int) -> Iterator[int]:
+    def _resume_points(self, index: int) -> Iterator[int]:
         """The next few boundaries from a token on, stepping over whole blocks."""
         depth = count = 0
         for at in range(index, len(self._tokens)):

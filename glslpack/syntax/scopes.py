@@ -29,7 +29,7 @@ class NameToken(NamedTuple):
     specifiers: Extent = (0, 0)
     """At a declaration: the range of its qualifiers and type."""
     is_interface: bool = False
-    """Whether it declares a uniform, an input or an output."""
+    """Whether the token declares a uniform, an input or an output."""
     may_be_global: bool = False
     """For a local: whether only some branches of a conditional declare it."""
 
@@ -81,15 +81,15 @@ def names_by_scope(pieces: Sequence[OutlinePiece]) -> Iterator[tuple[int, NameTo
 
 @dataclass(eq=False, repr=False, slots=True)
 class _Level:
-    """A bracket that is open, or the top level."""
+    """An unclosed bracket, or the top level."""
 
     kind: str
-    """A bracket, "members", "layout", "parameters" or "for". At `)`, the last two are "header"."""
+    """A bracket, "members", "layout", "parameters" or "for". `)` makes the last two "header"."""
     names: frozenset[str] = frozenset()
     unsure_names: frozenset[str] = frozenset()
     """The names that only some branches of a conditional declare."""
     pending: str | None = None
-    """The name being declared, in scope after its initialiser; "" if another may follow."""
+    """The name being declared, which is not yet in scope; "" if a declarator may follow."""
     start: int | None = None
     """Where the statement that is being read starts."""
     specifiers: Extent = (0, 0)
@@ -105,7 +105,7 @@ class _State(NamedTuple):
 
 @dataclass(eq=False, repr=False)
 class _Fork:
-    """A choice between texts that is being read."""
+    """A conditional that is being read: the state at its start, and at each branch's end."""
 
     start: _State
     ends: list[_State]
@@ -113,7 +113,7 @@ class _Fork:
 
 
 class Scanner:
-    """Follows the brackets and declarations of code that may come in several texts."""
+    """Follows the brackets and declarations of code that is given to it in parts."""
 
     def __init__(self) -> None:
         self.levels = [_Level("")]
@@ -121,27 +121,27 @@ class Scanner:
         self.forks: list[_Fork] = []
 
     def fork(self) -> None:
-        """Starts the first of several texts of which one is compiled, such as an `#if`'s."""
+        """Starts the first of several alternative texts, such as the branches of an `#if`."""
         self.forks.append(_Fork(_State([*map(replace, self.levels)], self._last), []))
 
     def next_branch(self, *, is_last: bool) -> None:
-        """Goes back to the fork for another text. `is_last` says that no case is left over."""
+        """Returns to the state at the fork, for the next branch. `is_last` marks an `#else`."""
         fork = self.forks[-1]
         fork.ends.append(_State(self.levels, self._last))
         fork.is_exhaustive = is_last
         self.levels, self._last = [*map(replace, fork.start.levels)], fork.start.last
 
     def join(self) -> None:
-        """Ends the choice. Each branch may open the same brace, so only the last one's count."""
+        """Ends the conditional. Branches may each open the same brace, so only the last counts."""
         fork = self.forks.pop()
         for other in fork.ends + [fork.start] * (not fork.is_exhaustive):
-            for level, rival in zip(self.levels[1:], other.levels[1:], strict=False):
-                if level.pending != rival.pending:
+            for level, other_level in zip(self.levels[1:], other.levels[1:], strict=False):
+                if level.pending != other_level.pending:
                     level.names |= {level.pending} if level.pending else set()
-                    level.unsure_names |= {rival.pending} if rival.pending else set()
+                    level.unsure_names |= {other_level.pending} if other_level.pending else set()
                     level.pending = level.pending and ""
-                level.unsure_names |= rival.unsure_names | (level.names ^ rival.names)
-                level.names &= rival.names
+                level.unsure_names |= other_level.unsure_names | (level.names ^ other_level.names)
+                level.names &= other_level.names
 
     def read(self, code: str, following: str = "") -> Iterator[NameToken]:
         """The names in the next text. `following` is the token after it."""
@@ -162,7 +162,7 @@ class Scanner:
                 yield self._classify(token.start(), word, before, after)
 
     def use(self, start: int, name: str) -> NameToken:
-        """What a name is if it is used at this point."""
+        """The token for a use of a name at this point: local if a declaration is in scope."""
         is_unsure = False
         for level in self.levels[1:]:
             if level.kind != "members":

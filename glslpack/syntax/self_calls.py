@@ -1,7 +1,7 @@
 """Tells, without parsing, whether a function may call itself.
 
-Most calls of a function's own name reach another overload. They show that by the number of their
-arguments, or by an argument with another number of components than its parameter.
+Most calls of a function's own name reach another overload. That shows in the number of arguments,
+or in an argument whose number of components differs from its parameter's.
 """
 
 import re
@@ -45,7 +45,7 @@ def _parameter(text: str) -> tuple[str, int | None]:
 
 
 def _width(expression: str, parameters: Mapping[str, int]) -> int | None:
-    """The components of arithmetic on numbers, constructors and parameters; else None."""
+    """The number of components of arithmetic on numbers, constructors and parameters; else None."""
     tokens, index, widths = TOKEN.findall(expression), 0, set()
     while index < len(tokens):
         token, index = tokens[index], index + 1

@@ -27,6 +27,7 @@ _FUSING_PAIRS = frozenset(
 
 
 def word_set(text: str) -> frozenset[str]:
+    """The set of the words in a text."""
     return frozenset(text.split())
 
 
@@ -82,12 +83,13 @@ def integer_value(token: str) -> int | None:
 
 
 def number_suffix(token: str) -> str:
-    """A number's dialect suffix, such as "f" or "ul". A plain "u" does not count as one."""
+    """A number's suffix, such as "f" or "ul". A plain "u" does not count as one."""
     match = re.fullmatch(_SUFFIXED, token)
     return match[1] if match else ""
 
 
 def _would_fuse(left: str, right: str) -> bool:
+    """Whether two tokens would be read differently without a space between them."""
     last, first = left[-1], right[0]
     if is_number(left):
         # Some preprocessors read "0x1e+2" and "1..x" as one number.
@@ -136,7 +138,7 @@ def find_token(word: str, text: str, extent: tuple[int, int]) -> tuple[int, int]
 
 
 def enclosed(text: str, start: int) -> str:
-    """The text from `start` up to the ')' that closes the parenthesis which is open there."""
+    """The text from `start`, which is inside parentheses, up to the `)` that closes them."""
     depth = 1
     for mark in _PARENTHESIS.finditer(text, start):
         depth += 1 if mark[0] == "(" else -1
@@ -146,7 +148,7 @@ def enclosed(text: str, start: int) -> str:
 
 
 def parenthesis_depth(text: str) -> int:
-    """The most parentheses that are open at once."""
+    """The greatest depth to which parentheses nest."""
     steps = (1 if mark == "(" else -1 for mark in _PARENTHESIS.findall(text))
     return max(itertools.accumulate(steps), default=0)
 

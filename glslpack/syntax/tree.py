@@ -11,12 +11,12 @@ from glslpack.syntax.origins import Extent
 
 @dataclass(slots=True, eq=False, repr=False)
 class Node:
-    """A piece of syntax. Two are equal if they are written alike, wherever they stand."""
+    """A node of the tree. Two nodes are equal if their code is, whatever their positions."""
 
     CHILDREN: ClassVar[tuple[str, ...]] = ()
     """The fields that hold nodes or lists of nodes, in source order."""
     extent: Extent = field(default=(0, 0), kw_only=True)
-    """Its range in the text that was parsed, with any parentheses around it."""
+    """The node's range in the parsed text, with any parentheses around it."""
     offset: int = field(default=0, kw_only=True)
     """The offset of the node's name or, if it has none, of its first token."""
 
@@ -296,7 +296,7 @@ class OpaqueToken(Expression):
 
 @dataclass(slots=True, eq=False, repr=False)
 class Opaque(Expression):
-    """A whole expression that a macro may change. Only the optimiser makes one."""
+    """An expression that an open macro may change, kept as tokens. Only the optimiser makes one."""
 
     CHILDREN = ("tokens",)
     tokens: list[OpaqueToken | Name]
@@ -306,11 +306,11 @@ class Opaque(Expression):
 
 @dataclass(slots=True, eq=False, repr=False)
 class OpenBranches(Node):
-    """Statements from `#if` to `#endif`. Only the optimiser makes one."""
+    """Statements from an undecided `#if` to its `#endif`. Only the optimiser makes one."""
 
     CHILDREN = ("branches",)
     lines: list[int]
-    """The directive above each branch, and the `#endif`, by their index among the function's."""
+    """The index, among the function's directives, of each branch's directive and of `#endif`."""
     branches: list[Block]
     is_exhaustive: bool = False
     """Whether it has an `#else`."""
@@ -318,7 +318,7 @@ class OpenBranches(Node):
 
 Loop = For | While | Do
 Simple = Expression | Evaluate | Variables | Jump
-"""The nodes that hold no statement."""
+"""The nodes that contain no other statement."""
 _Kind = TypeVar("_Kind", bound=Node)
 
 
@@ -384,6 +384,7 @@ def depth(*nodes: Node) -> int:
 
 
 def find(node: Node, kind: type[_Kind]) -> list[_Kind]:
+    """The nodes of one kind in a tree, in source order."""
     return [inner for inner in walk(node) if isinstance(inner, kind)]
 
 

@@ -47,11 +47,12 @@ class UnitItem:
         return [self.location(word.span()) for word in words if word[0] == name]
 
     def covers_line(self, line: int) -> bool:
-        """Whether the line is from that of the item's first token to that of its last."""
+        """Whether a line is between the item's first token and its last, inclusive."""
         return self.first_line <= line <= self.last_line
 
     @property
     def first_line(self) -> int:
+        """The line of the first token. `line` is earlier if the text starts with blank lines."""
         text = self.declaration.text
         return self.position(len(text) - len(text.lstrip()))[0]
 
@@ -106,13 +107,13 @@ class TranslationUnit:
     predefined: frozenset[str]
     """The macros that were defined at the start."""
     bad_calls: Sequence[tuple[MacroError, int, range]]
-    """Each macro call that cannot be expanded, its line, and the lines that it left unexpanded."""
+    """For each macro call that fails: the error, its line, and the lines left unexpanded."""
 
     @cached_property
     def directives(self) -> list[tuple[Directive, int]]:
         """The directives that the preprocessor acts on, with their lines."""
-        active = (piece for piece in self.pieces if piece.is_live)
-        return [(read.piece, read.line) for read in active if isinstance(read.piece, Directive)]
+        active = (step for step in self.pieces if step.is_live)
+        return [(step.piece, step.line) for step in active if isinstance(step.piece, Directive)]
 
     @cached_property
     def macros(self) -> Mapping[str, list[MacroDefinition]]:
@@ -128,7 +129,7 @@ class TranslationUnit:
         return macros
 
     def macros_at(self, line: int) -> dict[str, MacroDefinition]:
-        """The macros that are defined on a line, counting one that it defines or undefines."""
+        """The macros that are defined on a line, including one that it defines or undefines."""
         definitions = (definition for history in self.macros.values() for definition in history)
         return {d.macro.name: d for d in definitions if d.line <= line <= d.end}
 
@@ -162,7 +163,7 @@ class TranslationUnit:
         return [item for item in items if name in item.declaration.names]
 
     def origin(self, item: UnitItem, extent: Extent) -> tuple[Position, Position]:
-        """Where the first and last character of a range in an item were before macro expansion."""
+        """The positions, before macro expansion, of the first and last character of a range."""
         first, last = item.position(extent[0]), item.position(max(extent[1] - 1, extent[0]))
         opening, closing = self._expanded_lines(first), self._expanded_lines(last)
         if opening and opening is closing:
@@ -218,7 +219,8 @@ class _UnitReader:
         self.pieces: list[PreprocessedPiece] = []
         self.expansions: list[_ExpandedLines] = []
         self.expanding_line = self._line = 1
-        # Code waits here until its macro calls are closed, then until its declaration ends.
+        # Code waits in `_unexpanded` until its macro calls are closed, and then in `_expanded`
+        # until its declaration ends.
         self._unexpanded: list[str] = []
         self._needs_expanding = False
         self._expanded: list[str] = []
@@ -228,10 +230,10 @@ class _UnitReader:
     def read(self, piece: OutlinePiece) -> None:
         if not self._unexpanded:
             self.expanding_line = self._line
-        self.pieces.append(read := self.preprocessor.step(piece))
+        self.pieces.append(step := self.preprocessor.step(piece))
         newlines = self.preprocessor.line - self._line
         self._line += newlines
-        if read.is_live and not isinstance(piece, Directive) and not piece.is_blank:
+        if step.is_live and not isinstance(piece, Directive) and not piece.is_blank:
             text, macros = piece.plain, self.preprocessor.macros
             self._parentheses += piece.open_parentheses
             if "__LINE__" in piece.names or not macros.keys().isdisjoint(piece.names):
@@ -245,6 +247,7 @@ class _UnitReader:
             self.flush()
 
     def flush(self, *, is_last: bool = False) -> None:
+        """Expands the waiting code, and splits it into items if it ends a declaration."""
         text = "".join(self._unexpanded)
         if self._needs_expanding:
             try:
