@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from glslpack.semantics.library import Library
 
 Value = tuple[Any, ...]
-"""A constant's value: its components, column by column, or the values of its parts."""
+"""A constant's value: its components column by column, or its elements' or members' values."""
 
 _NO_STORAGE = frozenset(of_kind("precision", "invariance"))
 _Node = TypeVar("_Node", bound=tree.Node)
@@ -26,7 +26,7 @@ class Symbol:
     kind: str
     """One of "variable", "parameter", "member", "struct", "block" and "function"."""
     type: Type | None
-    """For a function, what it returns. None if it is not known."""
+    """For a function, the return type. None if the type is not known."""
     qualifiers: tuple[str, ...] = ()
     precision: str | None = None
     parameters: tuple["Symbol", ...] = ()
@@ -35,7 +35,7 @@ class Symbol:
     value: Value | None = None
     """A constant's value, where it can be worked out."""
     foreign_type: Type | None = None
-    """The type as it is written, if that is not known, such as an extension's `float16_t`."""
+    """The type as it is written, if `type` is None, such as an extension's `float16_t`."""
     is_defined: bool = False
     """Whether this function has a body, here or in an earlier declaration."""
     is_prototyped: bool = False
@@ -48,7 +48,7 @@ class Symbol:
 
     @property
     def is_private(self) -> bool:
-        """Whether it is a variable without a storage qualifier, which only its own code sees."""
+        """Whether it is a variable without a storage qualifier, which only this shader sees."""
         return self.kind == "variable" and _NO_STORAGE.issuperset(self.qualifiers)
 
     @property
@@ -65,11 +65,11 @@ class Analysis:
         self.declarations: dict[Symbol, tree.Node] = {}
         """The node that declares each symbol."""
         self.clashes: dict[Symbol, Symbol] = {}
-        """For each symbol, an earlier one of the same name, scope and parameters."""
+        """For each redeclaration, the earlier symbol of the same name, scope and parameters."""
         self.hidden: dict[Symbol, Symbol] = {}
-        """For each symbol, one of the same name in an outer scope."""
+        """For each symbol that shadows another, the symbol in the outer scope."""
         self.meanings: dict[int, tuple[Symbol, ...]] = {}
-        """By the `id` of a call or a type's name: what the user has declared under that name."""
+        """The user's symbols that the name of a call or a type refers to, by the node's `id`."""
         # Nodes compare by structure, so the tables go by identity, and must keep their nodes alive.
         self._nodes: list[tree.Node] = []
         self._types: dict[int, Type | None] = {}
@@ -85,16 +85,16 @@ class Analysis:
         return set(filter(None, self._types.values()))
 
     def symbol_of(self, node: tree.Node) -> Symbol | None:
-        """What a node declares, or the declaration in the shader that a name refers to."""
+        """The symbol that a node declares, or that a name refers to. None for a built-in."""
         return self._symbols.get(id(node))
 
     def variable_of(self, node: tree.Node) -> Symbol | None:
-        """The symbol of a node, as `symbol_of` gives it, or else of the built-in variable."""
+        """Like `symbol_of`, but it also gives the symbol of a built-in variable."""
         symbol = self._symbols.get(id(node))
         return symbol or (self.library.variable(node.name) if type(node) is tree.Name else None)
 
     def targets_of(self, call: tree.Node) -> tuple[Symbol, ...]:
-        """The user's struct or overloads that a call may reach: just one where types decide it."""
+        """The user's struct or overloads that a call may reach; one if the types decide it."""
         return self._targets.get(id(call), ())
 
     def record(
@@ -104,7 +104,7 @@ class Analysis:
         symbol: Symbol | None = None,
         targets: tuple[Symbol, ...] = (),
     ) -> _Node:
-        """Replace all that is known about a node, and return it."""
+        """Sets a node's type, symbol and targets, replacing earlier ones. Returns the node."""
         key = id(node)
         self._nodes.append(node)
         if symbol or targets or key in self._types:
@@ -113,7 +113,7 @@ class Analysis:
         return node
 
     def copy(self, old: tree.Node, new: _Node) -> _Node:
-        """Give `new` what is known about `old`, and return it."""
+        """Gives `new` the type, symbol and targets of `old`. Returns `new`."""
         return self.record(new, self.type_of(old), self.symbol_of(old), self.targets_of(old))
 
     def fork(self) -> "Analysis":

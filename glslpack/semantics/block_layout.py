@@ -28,16 +28,16 @@ class _Measured(NamedTuple):
 
 
 def laid_out(block: Variable, packing: str) -> Variable:
-    """The block with the `memory` of itself and of all its members, if all sizes are known."""
+    """A copy of the block with `memory` set on it and its members, if all sizes are known."""
     try:
         members, end, _ = _members(block.members, packing, None, block.layout.numbers)
     except _UnknownSizeError:
         return block
-    size = _rounded(end, _VEC4_BYTES) if packing == "std140" else end
+    size = _round_up(end, _VEC4_BYTES) if packing == "std140" else end
     return replace(block, members=members, memory=MemoryLayout(None, size, packing=packing))
 
 
-def _rounded(offset: int, alignment: int) -> int:
+def _round_up(offset: int, alignment: int) -> int:
     return math.ceil(offset / alignment) * alignment
 
 
@@ -50,7 +50,9 @@ def _members(
         order = member.layout.is_row_major if is_row_major is None else is_row_major
         member, size, alignment = _measured(member, packing, order)
         stated = {**outer, **member.layout.numbers}
-        offset = _rounded(stated.get("offset", _rounded(end, alignment)), stated.get("align") or 1)
+        offset = _round_up(
+            stated.get("offset", _round_up(end, alignment)), stated.get("align") or 1
+        )
         assert member.memory
         placed.append(replace(member, memory=member.memory._replace(offset=offset)))
         end, largest = max(end, offset + size), max(largest, alignment)
@@ -58,12 +60,13 @@ def _members(
 
 
 def _measured(variable: Variable, packing: str, is_row_major: bool) -> _Measured:
+    """Works out a member's size and alignment, and sets its `memory` but for the offset."""
     least = _VEC4_BYTES if packing == "std140" else 1
     members, matrix_stride = variable.members, None
     if members:
         members, size, alignment = _members(members, packing, is_row_major, {})
         alignment = max(alignment, least)
-        size = size if packing == "scalar" else _rounded(size, alignment)
+        size = size if packing == "scalar" else _round_up(size, alignment)
     else:
         type, width = _number_type(variable)
         is_transposed = is_row_major and type.is_matrix
@@ -72,14 +75,14 @@ def _measured(variable: Variable, packing: str, is_row_major: bool) -> _Measured
         alignment = width if packing == "scalar" else width * (4 if length == 3 else length)
         if type.is_matrix:
             alignment = max(alignment, least)
-            matrix_stride = _rounded(size, alignment)
+            matrix_stride = _round_up(size, alignment)
             size = matrix_stride * vectors
     stride, total = None, size
     if sizes := variable.sizes:
         if None in sizes[1:]:
             raise _UnknownSizeError
         alignment = max(alignment, least)
-        stride = _rounded(size, alignment) * math.prod(length or 0 for length in sizes[1:])
+        stride = _round_up(size, alignment) * math.prod(length or 0 for length in sizes[1:])
         total = stride * (sizes[0] or 0)
     memory = MemoryLayout(None, total, stride, matrix_stride, bool(matrix_stride and is_row_major))
     return _Measured(replace(variable, members=members, memory=memory), total, alignment)

@@ -23,6 +23,7 @@ def _smoothstep(low: float, high: float, x: float) -> float:
 
 
 def _bits(source: str, target: str) -> Callable[[Any], Any]:
+    """A function that reinterprets a number's bits, from one `struct` format as another."""
     return lambda x: struct.unpack(target, struct.pack(source, x))[0]
 
 
@@ -53,7 +54,7 @@ def _refract(incident: Value, normal: Value, ratio: Value) -> list[Any]:
 
 
 def _packing(name: str, code: str, low: int, scale: int) -> dict[str, Callable[..., Any]]:
-    """The two functions that pack and unpack values from `low` to 1, as a `struct` code."""
+    """The built-ins that pack and unpack two values from `low` to 1, in a `struct` format."""
 
     def pack(v: Value) -> Any:
         halves = v if code == "e" else [round(_clamp(x, low) * scale) for x in v]

@@ -17,7 +17,7 @@ class Builtin(NamedTuple):
     """A built-in function or variable."""
 
     kind: str
-    """"variable", or the section of the table that has the function, such as "lookup"."""
+    """"variable", or the function's section in library.toml, such as "lookup"."""
     rows: list[tuple[str, str]]
     """A (condition, declaration) pair for each of its declarations."""
     description: str
@@ -25,6 +25,7 @@ class Builtin(NamedTuple):
 
 @functools.cache
 def table() -> Mapping[str, Any]:
+    """The contents of library.toml."""
     with open(os.path.join(os.path.dirname(__file__), "library.toml"), "rb") as file:
         return tomllib.load(file)
 
@@ -48,7 +49,7 @@ def builtins() -> Mapping[str, Builtin]:
 
 @functools.cache
 def words(section: str) -> Mapping[str, list[str]]:
-    """The words of a section such as "types", each with the keys that list it."""
+    """The words of a section such as "types", each with the conditions under which it exists."""
     conditions: dict[str, list[str]] = {}
     for condition, listed in table()[section].items():
         for word in listed.split():
@@ -88,7 +89,7 @@ def builtin_type(name: str) -> Type | None:
 
 
 def function_kind(name: str) -> str | None:
-    """The section of the table that has a function; None if it is no built-in function."""
+    """A built-in function's section in library.toml, such as "lookup"; None for other names."""
     builtin = builtins().get(name)
     return builtin.kind if builtin and builtin.kind != "variable" else None
 
@@ -98,7 +99,7 @@ def is_builtin_function(name: str) -> bool:
 
 
 def version_has_function(version: Version, name: str) -> bool:
-    """Whether a version may have a function. Beyond WebGL's two, an extension can bring any."""
+    """Whether a version may have a built-in. Outside ES 1.00 and 3.00, any counts as possible."""
     if not is_builtin_function(name) or version not in (ES_100, ES_300):
         return is_builtin_function(name)
     usual = frozenset({"GL_OES_standard_derivatives"})
@@ -124,7 +125,7 @@ def is_constant_function(name: str) -> bool:
 
 
 def is_keyword(name: str) -> bool:
-    """Whether some version has the word in its grammar, has it as a type, or reserves it."""
+    """Whether the word is a keyword, a type or a reserved word in any version."""
     return name in KEYWORDS or name in words("reserved") or builtin_type(name) is not None
 
 
@@ -139,7 +140,7 @@ def is_reserved_by_webgl(name: str) -> bool:
 
 
 def webgl_extensions(target: str, version: Version) -> frozenset[str]:
-    """The extensions that a target has for a version. None are listed outside WebGL."""
+    """The extensions that a WebGL target offers for a version; empty for other targets."""
     profile = Profile(version, "frag", target)
     listed = words("extensions").items()
     return frozenset(name for name, conditions in listed if any(map(profile.meets, conditions)))

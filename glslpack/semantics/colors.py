@@ -2,15 +2,17 @@
 
 import re
 
+from glslpack.syntax.tokens import word_set
+
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_COLOR_WORDS = frozenset(
+_COLOR_WORDS = word_set(
     "albedo ambient background bg col color colors colour colours diffuse fg foreground ink "
-    "palette rgb rgba specular tint".split()
+    "palette rgb rgba specular tint"
 )
-_HUES = frozenset("black blue cyan gray green grey magenta orange purple red white yellow".split())
-_GEOMETRY_WORDS = frozenset(
+_HUES = word_set("black blue cyan gray green grey magenta orange purple red white yellow")
+_GEOMETRY_WORDS = word_set(
     "axis center centre dir direction eye freq frequency normal offset origin phase plane pos "
-    "position rect scale size speed target up velocity weights".split()
+    "position rect scale size speed target up velocity weights"
 )
 
 

@@ -29,13 +29,15 @@ _SCALARS: dict[str, Callable[[Any], Any]] = {
 }  # fmt: skip
 
 _Tolerated = Container[Symbol | str]
-"""The variables that count as constants, and "," if that operator may stand in one."""
-_Fact = TypeVar("_Fact")
+"""Variables to treat as constants, and "," if the comma operator is to be allowed."""
+_Required = TypeVar("_Required")
 Known = Mapping[Symbol, Value | None]
-"""The values that some variables are taken to have."""
+"""Values to assume for some variables that are not constants."""
+NONE_KNOWN: Known = {}
 
 
 def is_constructor(call: tree.Call, analysis: Analysis) -> bool:
+    """Whether a call constructs a struct or a built-in type."""
     if targets := analysis.targets_of(call):
         return targets[0].kind == "struct"
     return analysis.library.type(call.name) is not None
@@ -72,7 +74,7 @@ def is_constant(node: tree.Node, analysis: Analysis, also: _Tolerated = ()) -> b
 
 
 def constant_value(
-    node: tree.Node | None, analysis: Analysis, known: Mapping[Symbol, Value | None] = {}
+    node: tree.Node | None, analysis: Analysis, known: Known = NONE_KNOWN
 ) -> Value | None:
     """The value of an expression; None if it is no constant, is undefined or is not known.
 
@@ -102,9 +104,9 @@ def initial_value(node: tree.Node | None, type: Type | None, analysis: Analysis)
 
 
 def apply_operator(symbol: str, left: Any, right: Any, result: Type) -> Any:
-    """A binary operator whose result has this type; None where that is undefined.
+    """Applies a binary operator to two components; None where the result is undefined.
 
-    Floats are not rounded, so fractions give an exact result.
+    Floats are not rounded, so `Fraction`s give an exact result.
     """
     if result.is_integral:
         are_whole = isinstance(left, int) and isinstance(right, int)
@@ -115,18 +117,18 @@ def apply_operator(symbol: str, left: Any, right: Any, result: Type) -> Any:
 
 
 def _evaluate(node: tree.Node, analysis: Analysis, known: Known) -> Value:
-    type = _known(analysis.type_of(node))
+    type = _required(analysis.type_of(node))
     match node:
         case tree.Literal():
             return _converted([_literal_value(node.text, type)], type)
         case tree.Name():
-            symbol = _known(analysis.variable_of(node))
-            return _known(known.get(symbol, symbol.value))
+            symbol = _required(analysis.variable_of(node))
+            return _required(known.get(symbol, symbol.value))
         case tree.Length():
-            return (_known(_known(analysis.type_of(node.base)).sizes[0]),)
+            return (_required(_required(analysis.type_of(node.base)).sizes[0]),)
     operands = node.arguments if isinstance(node, tree.Call) else tree.children(node)
     values = [_evaluate(operand, analysis, known) for operand in operands]
-    types = [_known(analysis.type_of(operand)) for operand in operands]
+    types = [_required(analysis.type_of(operand)) for operand in operands]
     match node:
         case tree.Unary():
             return _converted([*map(PREFIXES[node.operator], values[0])], type)
@@ -147,10 +149,11 @@ def _evaluate(node: tree.Node, analysis: Analysis, known: Known) -> Value:
     raise ValueError("not a constant")
 
 
-def _known(fact: _Fact | None) -> _Fact:
-    if fact is None:
+def _required(value: _Required | None) -> _Required:
+    """The value itself. Raises ValueError if it is None, which ends the evaluation."""
+    if value is None:
         raise ValueError("not known")
-    return fact
+    return value
 
 
 def _literal_value(text: str, type: Type) -> bool | int | float | None:

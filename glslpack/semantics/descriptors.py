@@ -9,8 +9,8 @@ from glslpack.syntax.unit import TranslationUnit
 
 CONFLICT_HELP = "a binding holds one kind of resource: give one of the two another number"
 
-# By a word in the type's name; the first that fits counts. One combined image sampler can serve
-# as a texture and as a sampler, so those three are one kind.
+# The first key that is part of the type's name gives the kind. A combined image sampler can also
+# serve as a texture or as a sampler, so those three are one kind.
 _KINDS = {
     "samplerBuffer": "a uniform texel buffer",
     "textureBuffer": "a uniform texel buffer",
@@ -43,7 +43,7 @@ class Descriptor(NamedTuple):
 
     @property
     def is_used(self) -> bool:
-        """Whether `main` may reach it. Vulkan ignores the others."""
+        """Whether `main` may use it. Vulkan ignores unused descriptors."""
         return not globals_used_by_main(self.unit).isdisjoint(self.variable.global_names)
 
     def conflicts_with(self, other: "Descriptor") -> bool:
@@ -55,7 +55,7 @@ class Descriptor(NamedTuple):
 def descriptors_of(unit: TranslationUnit, interface: Interface) -> list[Descriptor]:
     """The descriptors in a unit's interface, in order.
 
-    Arrays without a size are left out: bindless code overlays those on purpose.
+    Arrays without a size are left out, since bindless code gives those one binding on purpose.
     """
     kinds = [(uniform, _opaque_kind(uniform)) for uniform in interface.uniforms]
     kinds += [(block, _buffer_kind(block)) for block in interface.blocks]

@@ -1,4 +1,4 @@
-"""What evaluating a piece of code reads, writes and relies on."""
+"""The side effects of code: the variables that it reads and writes, and its jumps."""
 
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
@@ -41,11 +41,12 @@ class Effects:
         return not self.writes and not self.jumps
 
     def touches(self, storage: Storage) -> bool:
+        """Whether the code may read or write a variable."""
         may_touch = _is_global(storage) and _OUTSIDE in self.writes
         return storage in self.reads or storage in self.writes or may_touch
 
     def conflicts_with(self, other: "Effects") -> bool:
-        """Whether it matters which of the two comes first."""
+        """Whether swapping the two pieces of code could change the result."""
         return self._disturbs(other) or other._disturbs(self)
 
     def _disturbs(self, other: "Effects") -> bool:
@@ -98,14 +99,14 @@ def root_variable(node: tree.Expression) -> tree.Name | None:
 
 
 def written_variables(root: tree.Node, analysis: Analysis) -> set[Symbol]:
-    """The variables to which some code itself may assign, in whole or in part."""
+    """The variables that some code may assign to, in whole or in part. Calls are not followed."""
     actions = (node for node in tree.walk(root) if isinstance(node, _MAY_ACT))
     targets = (root_variable(t) for node in actions for t in written_operands(node, analysis))
     return {variable for name in targets if name and (variable := analysis.variable_of(name))}
 
 
 def writes_by_variable(root: tree.Node, analysis: Analysis) -> dict[Symbol, list[tree.Node]]:
-    """The nodes that may give each variable a value, its declarator among them if that has one."""
+    """For each variable, the nodes that may assign to it, including an initialised declarator."""
     writes: dict[Symbol, list[tree.Node]] = {}
     for node in tree.walk(root):
         names = [node] if isinstance(node, tree.Declarator) and node.value else []
@@ -116,7 +117,7 @@ def writes_by_variable(root: tree.Node, analysis: Analysis) -> dict[Symbol, list
 
 
 def never_changed(trees: Sequence[tuple[tree.Node, Analysis]]) -> Mapping[Symbol, Value | None]:
-    """The variables that these trees declare and never assign to, each with its first value."""
+    """The variables that these trees declare and never assign to, with their initial values."""
     changed = set[Symbol]().union(*itertools.starmap(written_variables, trees))
     return {
         symbol: constant_value(node.value, analysis)
@@ -127,7 +128,7 @@ def never_changed(trees: Sequence[tuple[tree.Node, Analysis]]) -> Mapping[Symbol
 
 
 def is_written(path: Path, analysis: Analysis) -> bool:
-    """Whether the variable that ends the path is assigned to there, in whole or in part."""
+    """Whether the variable at the end of the path is assigned to there, in whole or in part."""
     for parent, child in steps_up(path):
         if not (isinstance(parent, tree.Field | tree.Index) and child is parent.base):
             return any(child is operand for operand in written_operands(parent, analysis))
@@ -156,7 +157,7 @@ def _indices(target: tree.Expression) -> list[tree.Expression]:
 
 
 def _unsequenced_operands(node: tree.Node) -> Sequence[tree.Node]:
-    """The operands that drivers do not all evaluate one after the other."""
+    """The operands of a node whose order of evaluation differs between drivers."""
     match node:
         case tree.Ternary() | tree.Binary(operator="," | "&&" | "||"):
             return []
@@ -197,7 +198,7 @@ class EffectAnalysis:
         self._bodies = bodies
         self._of_functions: dict[Symbol, Effects] = {}
         self._inert: set[Symbol | str] = set()
-        """The read-only globals, and the built-ins that only compute, among those met so far."""
+        """A cache of the read-only globals and the pure built-in functions seen so far."""
 
     def __call__(self, *nodes: tree.Node) -> Effects:
         effects = Effects()
@@ -223,7 +224,7 @@ class EffectAnalysis:
         return effects
 
     def does_nothing(self, statement: tree.Expression) -> bool:
-        """Whether an expression is of no use as a statement, as `a + b` and `a = a` are."""
+        """Whether an expression statement has no effect, like `a + b` and `a = a`."""
         if isinstance(statement, tree.Assign):
             is_same = statement.operator == "=" and statement.target == statement.value
             return is_same and self(statement.value).is_pure
@@ -232,7 +233,7 @@ class EffectAnalysis:
     def has_race(self, root: tree.Expression) -> bool:
         """Whether an operand writes a variable that another one uses, as in `t + advance()`.
 
-        Drivers read some operands in their turn and others last, depending on their form.
+        The result then depends on the driver's order of evaluation.
         """
         operands = _unsequenced_operands(root)
         if not self(*(operands or tree.children(root))).writes:
@@ -258,7 +259,7 @@ class EffectAnalysis:
             if isinstance(node, tree.Call):
                 self._call(effects, node)
             elif isinstance(node, tree.Opaque):
-                effects.add(_anything())
+                effects.add(_unknown_effects())
                 effects.jumps.update(("break", "continue", "return") if node.is_open_ended else ())
             elif isinstance(node, tree.Assign) and type(node.target) is tree.Name:
                 return [node.value] if node.operator == "=" else [node.target, node.value]
@@ -278,7 +279,7 @@ class EffectAnalysis:
             kind = function_kind(call.name)
             effects.uses_derivatives |= kind in ("derivative", "lookup")
             if kind in (None, "effect"):
-                effects.add(_anything())
+                effects.add(_unknown_effects())
 
     def _read_global(self, effects: Effects, name: tree.Name) -> None:
         variable = self._analysis.variable_of(name)
@@ -293,7 +294,7 @@ class EffectAnalysis:
     def of_function(self, function: Symbol) -> Effects:
         """The effects of a function that its caller can notice, apart from `out` parameters."""
         if function not in self._of_functions:
-            self._of_functions[function] = _anything()
+            self._of_functions[function] = _unknown_effects()
             if (definition := self._bodies.get(function)) and definition.body:
                 inner = self(definition.body)
                 self._of_functions[function] = Effects(
@@ -309,5 +310,6 @@ def _is_global(storage: Storage) -> bool:
     return isinstance(storage, str) or storage.is_global
 
 
-def _anything() -> Effects:
+def _unknown_effects() -> Effects:
+    """The effects of code that is not known."""
     return Effects({_OUTSIDE: 1}, {_OUTSIDE}, {"discard"}, uses_derivatives=True)

@@ -1,4 +1,4 @@
-"""Tells, without parsing, a snippet from a shader that has lost its entry point."""
+"""Tells, without parsing, a snippet from a shader whose entry point is misspelt or broken."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -16,7 +16,7 @@ _MAY_HAVE_ONE = re.compile(r"\(\s*+(?:void\s*+)?\)\s*+\{|void\s++[mM]|version")
 
 
 def is_meant_as_shader(text: str, entry_points: Collection[str], *, has_stage_suffix: bool) -> bool:
-    """Whether code that has no entry point shows that it is a whole shader, and no snippet."""
+    """Whether code without an entry point looks like a whole shader, and not like a snippet."""
     if not (has_stage_suffix or _MAY_HAVE_ONE.search(text)):
         return False
     code = blank_comments(text)
@@ -33,7 +33,7 @@ def is_meant_as_shader(text: str, entry_points: Collection[str], *, has_stage_su
     is_renamed = any(f["type"] == "void" and _takes_nothing(f) for f in uncalled)
     is_commented_out = any(match["name"] in entry_points for match in re.finditer(_FUNCTION, text))
     if not has_stage_suffix:
-        # A header for other files has a #version or a precision too.
+        # A #version or a precision alone is not enough: a header for other files has those too.
         has_output = bool(names & _OUTPUTS or re.search(_GLOBAL_OUTPUT, code))
         has_header = has_version or "precision" in names
         return (has_version and is_commented_out) or (has_header and is_renamed and has_output)
@@ -47,19 +47,19 @@ def _takes_nothing(function: re.Match[str]) -> bool:
 
 
 def misspelt_entry_point(declaration: str, entry_points: Iterable[str]) -> str | None:
-    """The entry point that a function's definition is but for a slip, if any."""
+    """The entry point, if any, that a function's definition was probably meant to be."""
     function = re.search(_FUNCTION, declaration)
     return next((name for name in entry_points if function and _misspells(function, name)), None)
 
 
 def _misspells(function: re.Match[str], entry_point: str) -> bool:
-    """Whether a function is an entry point but for a slip, as `mian()` and `int main()` are."""
+    """Whether a function is an entry point with a typo, as `mian()` and `int main()` are."""
     name, wanted = function["name"].lower(), entry_point.lower()
     if entry_point == "main" and not _takes_nothing(function):
         return False
     if name == wanted or function["type"] != "void":
         return name == wanted and (entry_point == "main" or function["type"] == "void")
-    # A number is no slip, as in `mainImage0`. Nor is `mainVR` one for `mainUv`.
+    # `mainImage0` is not a typo for `mainImage`, nor `mainVR` for `mainUv`.
     if name.rstrip("0123456789") == wanted:
         return False
     if sorted(name) == sorted(wanted):

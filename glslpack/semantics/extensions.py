@@ -20,7 +20,7 @@ def parse_extension(directive: Directive) -> tuple[str, str] | None:
 
 
 class ProfilesByLine:
-    """The profile of each line of a unit, as its `#extension` lines make it."""
+    """The profile of each line of a unit, which changes at each `#extension`."""
 
     def __init__(self, unit: TranslationUnit, target: str) -> None:
         self.first = profile = Profile(unit.version, unit.stage, target)

@@ -1,4 +1,4 @@
-"""Finds the macros that would switch on a declaration which a shader lacks."""
+"""Finds the macros that would activate the declaration of an undeclared name."""
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Set
@@ -31,7 +31,7 @@ def uses_undeclared(unit: TranslationUnit, name: str) -> bool:
 
 
 def declared_conditionally(pieces: Iterable[OutlinePiece], names: Set[str]) -> set[str]:
-    """Those of the names that some piece declares under a condition."""
+    """The names, of those given, that some piece declares inside a conditional."""
     conditional = (piece for piece, tests in with_tests(pieces) if tests)
     return {name for piece in conditional for name in names & piece.names if _declares(piece, name)}
 
@@ -39,9 +39,9 @@ def declared_conditionally(pieces: Iterable[OutlinePiece], names: Set[str]) -> s
 def feature_declaring(
     unit: TranslationUnit, name: str, may_define: Callable[[Directive, str], bool]
 ) -> Feature | None:
-    """The fewest macros with which an undeclared name is declared, and no other one twice.
+    """The fewest macros whose definition declares a name, without declaring another name twice.
 
-    `may_define` says whether a macro that some condition tests may be among them.
+    `may_define` says whether a macro that a given directive tests may be among them.
     """
     for feature in itertools.islice(_candidates(unit, name, may_define), _MAX_TRIALS):
         trial = _defining(unit, feature.macros)
@@ -59,15 +59,16 @@ def _repeated(unit: TranslationUnit) -> set[str]:
 def _candidates(
     unit: TranslationUnit, name: str, may_define: Callable[[Directive, str], bool]
 ) -> Iterator[Feature]:
+    """The sets of macros that are tested around each inactive declaration, smallest first."""
     branches = []
-    tested = with_tests(read.piece for read in unit.pieces)
-    for read, (piece, tests) in zip(unit.pieces, tested, strict=True):
-        if not read.is_live and _declares(piece, name):
+    tested = with_tests(step.piece for step in unit.pieces)
+    for step, (piece, tests) in zip(unit.pieces, tested, strict=True):
+        if not step.is_live and _declares(piece, name):
             taken = (test for test, holds in tests if holds)
             pairs = ((test, macro) for test in taken for macro in NAME.findall(test.argument))
             macros = [m for test, m in pairs if m != "defined" and may_define(test, m)]
             word = next(match for match in NAME.finditer(piece.masked) if match[0] == name)
-            branches.append((macros, read.line + piece.text.count("\n", 0, word.start())))
+            branches.append((macros, step.line + piece.text.count("\n", 0, word.start())))
     tried = set()
     # Of alternative branches, the last is the ordinary one.
     for count, (macros, line) in itertools.product(range(1, _MAX_MACROS + 1), reversed(branches)):
@@ -85,7 +86,7 @@ def _declares(piece: OutlinePiece, name: str) -> bool:
 
 def _defining(unit: TranslationUnit, macros: tuple[str, ...]) -> TranslationUnit:
     """The unit with each of the macros defined as 1."""
-    pieces = (read.piece for read in unit.pieces)
+    pieces = (step.piece for step in unit.pieces)
     kept = (piece for piece in pieces if not any(_is_define(piece, name) for name in macros))
     of_driver = (name for name in unit.predefined if not name.startswith("__"))
     return preprocess(kept, unit.version, unit.stage, (*of_driver, *macros))

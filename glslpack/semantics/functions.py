@@ -1,4 +1,4 @@
-"""The functions of a shader, for analyses that follow calls."""
+"""Finds the definitions of a shader's functions, for analyses that follow calls."""
 
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -48,16 +48,16 @@ class Functions:
         self._is_pure: dict[UnitItem, bool] = {}
 
     def named(self, name: str) -> list[Definition]:
-        """The overloads of a name that have a body which parses."""
+        """The overloads of a name that have a body without syntax errors."""
         return definitions_in(self._shader.parsed(self._shader.unit.definers.get(name, ())))
 
     def called_by(self, call: tree.Call, analysis: Analysis) -> list[Definition]:
-        """The user's functions that a call may reach: just one where types decide it."""
+        """The user's functions that a call may reach; several only if types are unclear."""
         signatures = {target.signature for target in analysis.targets_of(call)}
         return [found for found in self.named(call.name) if found.symbol.signature in signatures]
 
     def is_pure_call(self, call: tree.Call, analysis: Analysis) -> bool:
-        """Whether a call of the user's function, arguments and all, only works out a value."""
+        """Whether a call of the user's function, with its arguments, has no side effects."""
         return not written_variables(call, analysis) and self._calls_are_pure(call, analysis)
 
     def _calls_are_pure(self, root: tree.Node, analysis: Analysis) -> bool:

@@ -8,14 +8,14 @@ from glslpack.syntax.unit import TranslationUnit
 
 
 class GlobalTypes:
-    """Types expressions that may use any of a shader's macros and globals, in any order."""
+    """Finds the types of expressions, which may use any of a shader's macros and globals."""
 
     def __init__(self, unit: TranslationUnit) -> None:
         self._shader = ResolvedUnit(unit)
         self._macros = {name: definitions[-1].macro for name, definitions in unit.macros.items()}
 
     def expand(self, text: str) -> str:
-        """`text` with each macro as it is last defined."""
+        """Expands the macros in `text`, each by its last definition."""
         try:
             return Expander(self._macros).expand(text)
         except MacroError:
@@ -26,6 +26,6 @@ class GlobalTypes:
         return value_type(self._shader.expression(self.expand(text)))
 
     def of_names(self, text: str) -> dict[str, Type | None]:
-        """The type of each global and macro in `text` that is made of numbers."""
+        """The type of each global and macro in `text`, except for structs and opaque types."""
         types = {name: self.of(name) for name in names_in(text)}
         return {name: type for name, type in types.items() if type and type.scalar}

@@ -1,4 +1,4 @@
-"""What every device of a target has at least: the minimums of the specifications."""
+"""The minimum limits that each target's specification guarantees on every device."""
 
 from collections.abc import Mapping
 
@@ -16,7 +16,7 @@ RESOURCES = {
 """Each key of the config's `[limits]`, with the word for what it counts."""
 
 # The numbers are in the order of RESOURCES, and the first condition that holds counts. Vulkan has
-# no loose uniforms. Any desktop driver in use has OpenGL 3.3, whatever `#version` a shader states.
+# uniforms only in blocks. Any desktop driver in use has OpenGL 3.3, whatever the `#version`.
 _GUARANTEES = [
     ("webgl1 GL_EXT_draw_buffers", "WebGL 1", (128, 16, 8, 8, 0, 8, 4)),
     ("webgl1", "WebGL 1", (128, 16, 8, 8, 0, 8, 1)),
@@ -31,6 +31,6 @@ _GUARANTEES = [
 
 
 def guarantees(profile: Profile) -> tuple[str, Mapping[str, int]]:
-    """The specification that holds for a profile, and how much of each resource it promises."""
+    """The name of a profile's specification, and the amount of each resource that it guarantees."""
     title, numbers = next(row[1:] for row in _GUARANTEES if profile.meets(row[0]))
     return title, {name: n for name, n in zip(RESOURCES, numbers, strict=True) if n is not None}

@@ -10,7 +10,7 @@ _PLACEMENT = ("set", "binding", "location", "component", "offset", "input_attach
 
 
 def layout_entries(qualifier: str) -> list[tuple[str, str | None]]:
-    """The names in a `layout(...)`, each with the text after its `=`. Other words have none."""
+    """The names in a `layout(...)`, each with the text after its `=`. Empty for other words."""
     if not qualifier.startswith("layout("):
         return []
     entries = (entry.partition("=") for entry in split_at_commas(qualifier[len("layout(") : -1]))
@@ -21,7 +21,7 @@ class Layout(NamedTuple):
     """What a declaration's `layout(...)` qualifiers say."""
 
     names: frozenset[str] = frozenset()
-    """The entries that the declaration itself has."""
+    """The names of the entries that the declaration states itself."""
     numbers: Mapping[str, int] = {}
     """The value of each entry that has one, if it can be worked out."""
     is_row_major: bool = False
@@ -43,7 +43,7 @@ def read_layout(
     outer: Layout | None = None,
     evaluate: Callable[[str], int | None] = integer_value,
 ) -> Layout:
-    """The layout that `qualifiers` state. Its packings are inherited from `outer`."""
+    """The layout that `qualifiers` state. Packing and matrix order are inherited from `outer`."""
     values, is_row_major = {}, bool(outer and outer.is_row_major)
     for name, value in (entry for word in qualifiers for entry in layout_entries(word)):
         values[name] = evaluate(value) if value else None

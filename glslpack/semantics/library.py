@@ -65,7 +65,7 @@ class Library:
         return _variable(rows[0][1].partition(" =")[0]) if kind == "variable" else None
 
     def forms(self, name: str) -> Iterator[list[str]]:
-        """Each generic form of a function: its result and name, then each of its parameters."""
+        """A function's generic signatures, each a list such as ["genType sin", "genType x"]."""
         return _forms(self.functions.get(name, ()), has_bias=self.profile.stage == "frag")
 
     def overloads(self, name: str) -> Overloads:
@@ -94,7 +94,7 @@ def overloads_anywhere(name: str) -> Overloads:
 
 
 def instances_of(type: str) -> list[str]:
-    """The types that a generic one such as `genType` stands for. Any other stands for itself."""
+    """The types that a generic type such as `genType` stands for. Any other type gives itself."""
     listed: str = table()["generics"].get(type, type)
     return listed.split()
 
@@ -132,7 +132,7 @@ def _variable(declaration: str) -> Symbol:
 
 
 def _symbol(declaration: str, kind: str, type_name: str) -> Symbol:
-    """The symbol of text such as "out highp float gl_ClipDistance[8]", with this type's name."""
+    """The symbol for a declaration such as "out highp float x[8]", with `type_name` as its type."""
     *stated, _, declarator = declaration.split()
     name, bracket, size = declarator.rstrip("]").partition("[")
     type = _type(type_name)._replace(sizes=(int(size) if size else None,) * bool(bracket))

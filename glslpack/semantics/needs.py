@@ -15,14 +15,16 @@ def used_globals(code: str) -> set[str]:
 
 
 def missing_names(unit: TranslationUnit, entry_points: Collection[str]) -> set[str]:
-    """What a shader needs from outside: names, function bodies, an entry point or "precision"."""
+    """What a shader uses but does not define: names, bodies, an entry point or "precision"."""
     declarations = [item.declaration for item in unit.items]
     used = {name for declaration in declarations for name in used_globals(declaration.text)}
     has_body = {declaration.function for declaration in declarations if declaration.has_body}
-    lacked = used - unit.definers.keys()
-    lacked |= (used & unit.prototyped) - has_body
-    lacked |= {read.fault.at for read in unit.pieces if read.fault and unit.version.es}
+    missing = used - unit.definers.keys()
+    missing |= (used & unit.prototyped) - has_body
+    missing |= {step.fault.at for step in unit.pieces if step.fault and unit.version.es}
     if has_body.isdisjoint(entry_points):
-        lacked.update(entry_points)
+        missing.update(entry_points)
     is_imprecise = unit.version == ES_100 and unit.stage == "frag" and "main" in has_body
-    return lacked | {"precision"} if is_imprecise and unit.names.isdisjoint(PRECISIONS) else lacked
+    return (
+        missing | {"precision"} if is_imprecise and unit.names.isdisjoint(PRECISIONS) else missing
+    )

@@ -29,21 +29,21 @@ def converts(version: Version, given: Type, wanted: Type) -> bool:
 
 
 def takes_exactly(function: Symbol, arguments: Arguments) -> bool:
-    """Whether the parameters are known to have these very types."""
+    """Whether a function's parameters are known to have exactly the types of the arguments."""
     wanted = [parameter.type for parameter in function.parameters]
     return len(wanted) == len(arguments) and all(map(types_match, wanted, arguments))
 
 
-def own_targets(
+def user_targets(
     overloads: Sequence[Symbol], arguments: Arguments, version: Version
 ) -> list[Symbol]:
-    """The user's overloads that a call may reach: one, unless types or extensions leave doubt."""
+    """The user's overloads that a call may reach; one, unless types or extensions leave doubt."""
     for overload in overloads:
         if takes_exactly(overload, arguments):
             return [overload]
     # An extension can bring the conversions of a later version.
-    readings = (version,) if version.es else (version, _LATEST)
-    return [*{best: None for reading in readings for best in _best(overloads, arguments, reading)}]
+    versions = (version,) if version.es else (version, _LATEST)
+    return [*{best: None for rules in versions for best in _best(overloads, arguments, rules)}]
 
 
 def builtin_targets(name: str, arguments: Arguments, library: Library) -> list[Symbol]:
@@ -59,7 +59,7 @@ def builtin_targets(name: str, arguments: Arguments, library: Library) -> list[S
 
 
 def _best(overloads: Iterable[Symbol], arguments: Arguments, version: Version) -> list[Symbol]:
-    """The overloads that fit and that no other fits better. Unknown types rule none out."""
+    """The overloads that accept the arguments, and that no other beats. Unknown types match all."""
     fitting = [
         (overload, steps)
         for overload in overloads
@@ -99,7 +99,7 @@ def _conversions(
 
 
 def _beats(first: list[_Conversion], second: list[_Conversion]) -> bool:
-    """Whether some argument is converted better in the first, as GLSL 4.00 ranks conversions."""
+    """Whether `first` converts some argument better than `second`, by GLSL 4.00's ranking."""
     return any(
         ours != theirs
         and (

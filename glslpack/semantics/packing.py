@@ -8,7 +8,7 @@ from typing import NamedTuple
 from glslpack.semantics.types import Type
 
 COLUMNS = 4
-# Beyond this, no device comes near, and the rows are only estimated.
+# No device has nearly this many rows, so a larger count is only estimated.
 _MAX_PACKED = 2**16
 
 
@@ -28,7 +28,7 @@ def rectangle(type: Type, length: int) -> Rectangle:
 
 
 def rows_needed(rectangles: Mapping[Rectangle, int]) -> int:
-    """The fewest rows in which so many of each rectangle can be packed."""
+    """The fewest rows that hold the rectangles, each of which is given with its count."""
     area = sum(width * height * number for (width, height), number in rectangles.items())
     least = -(-area // COLUMNS)
     if least > _MAX_PACKED:

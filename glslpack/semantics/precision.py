@@ -37,7 +37,7 @@ def covers(higher: Precision, lower: Precision) -> bool:
 
 
 def is_long_array(node: tree.Node) -> bool:
-    """Whether a node builds an array too long to compare each element with the others quickly."""
+    """Whether a node constructs an array so long that comparing all its elements would be slow."""
     return isinstance(node, tree.Call) and bool(node.sizes) and len(node.arguments) > _SHORT_ARRAY
 
 
@@ -47,10 +47,10 @@ class PrecisionAnalysis:
     def __init__(self, analysis: Analysis) -> None:
         self._is_es = analysis.library.profile.version.es
         self._analysis = analysis
-        self._constant_tables: dict[int, bool] = {}
+        self._constant_arrays: dict[int, bool] = {}
 
     def of(self, node: tree.Node, without: Symbol | None = None) -> Precision:
-        """The precision of an expression, leaving the variable `without` out of account."""
+        """The precision of an expression, ignoring that of the variable `without`."""
         if not self._is_es or isinstance(node, tree.Literal | tree.Length):
             return NONE
         assert isinstance(node, tree.Expression)
@@ -88,12 +88,12 @@ class PrecisionAnalysis:
         return next((name for name in PRECISIONS if names == {name}), None)
 
     def preserves_rounding(self, path: Path, variable: Symbol, value: tree.Expression) -> bool:
-        """Whether no rounding changes if `value` replaces the variable or call ending the path."""
+        """Whether rounding is unchanged if `value` replaces the variable or call ending `path`."""
         old, new = declared(variable.precision), self.of(value)
         if not covers(old, new):
             return False
         is_float = variable.type is not None and variable.type.scalar == "float"
-        # Below highp a store may round the value. Only an operation at that precision does too.
+        # A store below highp may round the value. Only an operation at that precision does so too.
         is_rounded = is_float and old not in (NONE, _HIGH) and not variable.is_constant
         if new == old and not is_rounded:
             return True
@@ -102,7 +102,7 @@ class PrecisionAnalysis:
         replaced = variable if isinstance(path[-1], tree.Name) else None
         for parent, child in steps_up(path):
             if is_long_array(parent):
-                is_folded = is_folded and self._is_constant_table(parent)
+                is_folded = is_folded and self._is_constant_array(parent)
                 if is_folded:
                     continue
                 return new == old
@@ -116,7 +116,7 @@ class PrecisionAnalysis:
                 return is_exact or around == old
             if new == old and not only_selects:
                 return True
-            # A constant is worked out in full by the compiler, and a swizzle computes nothing.
+            # The compiler folds constants at full precision, and a swizzle computes nothing.
             is_folded = is_folded and all(
                 sibling is child or is_constant(sibling, self._analysis, frozenset([variable]))
                 for sibling in tree.children(parent)
@@ -126,10 +126,10 @@ class PrecisionAnalysis:
                 return False
         return is_exact or new == old
 
-    def _is_constant_table(self, node: tree.Node) -> bool:
-        if id(node) not in self._constant_tables:
-            self._constant_tables[id(node)] = is_constant(node, self._analysis)
-        return self._constant_tables[id(node)]
+    def _is_constant_array(self, node: tree.Node) -> bool:
+        if id(node) not in self._constant_arrays:
+            self._constant_arrays[id(node)] = is_constant(node, self._analysis)
+        return self._constant_arrays[id(node)]
 
     def _stored_as(self, parent: tree.Node, child: tree.Node) -> Precision:
         """The precision of the variable or parameter in which `parent` stores `child`."""

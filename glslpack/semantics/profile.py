@@ -12,7 +12,7 @@ class Profile(NamedTuple):
     version: Version
     stage: str
     target: str = ""
-    """Empty while the target is undecided. Then, as outside WebGL, any built-in may exist."""
+    """Empty while the target is undecided. Then any built-in may exist, as outside WebGL."""
     extensions: frozenset[str] = frozenset()
 
     @property
@@ -31,6 +31,7 @@ class Profile(NamedTuple):
 
 @functools.lru_cache(maxsize=256)
 def _facts(profile: Profile) -> frozenset[str]:
+    """The words of library.toml's conditions that hold for a profile."""
     version, is_vulkan = profile.version, profile.target.startswith("vulkan")
     earlier = (other for other in VERSIONS if other.es == version.es and other <= version)
     return frozenset(

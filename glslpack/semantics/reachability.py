@@ -9,7 +9,10 @@ from glslpack.syntax.unit import TranslationUnit, UnitItem
 
 
 def reachable_items(unit: TranslationUnit, names: Iterable[str]) -> list[UnitItem]:
-    """The items that declare these names or any that those use, in order, going by names alone."""
+    """The items that declare these names, and all that they depend on, in order.
+
+    It goes by names alone, so all overloads of a function count.
+    """
     definers = unit.definers
 
     def used_by(name: str) -> Iterable[str]:
@@ -30,7 +33,7 @@ def items_reached_by_main(unit: TranslationUnit) -> list[UnitItem]:
 
 @memo(maxsize=8)
 def globals_used_by_main(unit: TranslationUnit) -> frozenset[str]:
-    """The globals that `main` uses, itself or through what it calls, going by names alone."""
+    """The names of the globals that `main` uses, directly or through calls."""
     reached = (item.declaration for item in items_reached_by_main(unit))
     code = (found.text for found in reached if found.function or "=" in found.text)
     return frozenset().union(*map(global_uses, code))

@@ -34,7 +34,7 @@ class SpecializationConstant(NamedTuple):
 
 @dataclass(frozen=True)
 class Interface:
-    """The variables through which a shader meets its host and the stages beside it."""
+    """The variables that a shader shares with its host and with the neighbouring stages."""
 
     uniforms: tuple[Variable, ...] = ()
     blocks: tuple[Variable, ...] = ()
@@ -46,10 +46,10 @@ class Interface:
     workgroup_size: tuple[int | None, ...] = ()
     """The size along x, y and z, before specialisation; empty for a stage that has none."""
     exceeded_limit: tuple[str, int] | None = None
-    """If it is too large to describe, and so empty: why, and the line in the bundle."""
+    """A message and a line of the bundle, if the interface is too large, and so left empty."""
 
     def as_json(self) -> dict[str, Any]:
-        """The four kinds of variable, and those of the other fields that are not empty."""
+        """Uniforms, blocks, inputs and outputs, and any other field that is not empty."""
         kinds = ("uniforms", "blocks", "inputs", "outputs")
         others = {
             "push_constants": [block.as_json() for block in self.push_constants],
@@ -63,7 +63,7 @@ class Interface:
 
 
 def read_interface(unit: TranslationUnit, target: str = "") -> Interface:
-    """The interface that the unit's live declarations make. The target settles the defaults."""
+    """The interface of a unit's active declarations. The target decides the default layouts."""
     has_sets = target.startswith("vulkan")
     candidates = [
         item
@@ -118,7 +118,7 @@ def read_interface(unit: TranslationUnit, target: str = "") -> Interface:
 
 
 def _exceeded_limit(parsed: Mapping[UnitItem, ResolvedItem]) -> tuple[str, int] | None:
-    """Where spelling out every member would not end: each nested struct can double their number."""
+    """A message and a line, if there are too many members to list. Nesting multiplies them."""
     count = 0
     for item, resolved in parsed.items():
         declared = (symbols[0] for symbols in resolved.declared.values())

@@ -1,7 +1,7 @@
-"""Resolves the items of a translation unit, each with what it needs and no more.
+"""Resolves the items of a translation unit on request, with only the items that they depend on.
 
-An item's result depends only on its text, its profile and the earlier symbols that it names. It is
-memoised with the symbols that it declares, so entries that share a chunk share those too.
+An item's result depends only on its text, its profile and the earlier symbols that it names. The
+result is memoised with the symbols that it declares, so entries that share a chunk share those too.
 """
 
 import bisect
@@ -23,9 +23,8 @@ from glslpack.syntax.memos import memo
 from glslpack.syntax.origins import Extent
 from glslpack.syntax.parser import ParseError, deep_recursion, parse_expression, parse_leniently
 from glslpack.syntax.records import record
-from glslpack.syntax.regions import regions
 from glslpack.syntax.tokens import TOKEN, names_in
-from glslpack.syntax.unit import TranslationUnit, UnitItem
+from glslpack.syntax.unit import TranslationUnit, UnitItem, join_split_functions
 
 _Precisions = frozenset[tuple[str, str]]
 _Value = TypeVar("_Value")
@@ -37,24 +36,24 @@ class ResolvedItem:
 
     declaration: Declaration
     nodes: Sequence[tree.Node]
-    """One, unless the code is broken."""
+    """Exactly one tree, unless the code has syntax errors."""
     faults: Sequence[Fault[Extent]]
-    """Its syntax errors."""
+    """The syntax errors."""
     damaged: Sequence[Extent]
     """The code around the syntax errors, whose tree may not be what its author meant."""
     analysis: Analysis
     visible: frozenset[tuple[Symbol, ...]]
-    """The earlier globals that it names."""
+    """The symbols of the earlier globals that the item names."""
     declared: Scope
-    """The globals that it declares, a function with its earlier overloads."""
+    """The globals that the item declares. A function comes with its earlier overloads."""
     precisions: Mapping[str, str]
-    """The default precisions after it."""
+    """The default precisions after the item."""
 
     def walk(self) -> Iterator[tree.Node]:
         return itertools.chain.from_iterable(map(tree.walk, self.nodes))
 
     def free_names(self) -> set[str]:
-        """The item's undeclared names, and each called function of which no overload fits yet."""
+        """The item's undeclared names, and each called function with no matching overload yet."""
         analysis, names = self.analysis, set()
         version = analysis.library.profile.version
         for node in self.walk():
@@ -67,7 +66,7 @@ class ResolvedItem:
 
 
 class _History(Generic[_Value]):
-    """The values that something takes, by the position of the item that sets each."""
+    """The successive values of something, by the position of the item that sets each."""
 
     def __init__(self) -> None:
         self.positions: list[int] = []
@@ -88,39 +87,39 @@ class ResolvedUnit:
 
     def __init__(self, unit: TranslationUnit, target: str = "") -> None:
         self.unit, self.profiles = unit, ProfilesByLine(unit, target)
-        self.items = regions(unit.items)
-        """The unit's items, but with those joined that a stray brace has split."""
+        self.items = join_split_functions(unit.items)
+        """The unit's items. The parts of a function that a surplus `}` has split are joined."""
         self._positions = {item: position for position, item in enumerate(self.items)}
-        self._stub: dict[UnitItem, ResolvedItem] = {}
+        self._stubs: dict[UnitItem, ResolvedItem] = {}
         self._whole: dict[UnitItem, ResolvedItem] = {}
         self._globals: dict[str, _History[tuple[Symbol, ...]]] = {}
         self._precisions: _History[_Precisions] = _History()
-        self._first_unread = 0
+        self._first_unresolved = 0
         references = (item.declaration for item in unit.items_with("buffer_reference"))
         self._declared_ahead = frozenset(
             name for reference in references if not reference.has_body for name in reference.defines
         )
-        """The reference types whose members an item may reach without naming the type."""
+        """Forward-declared `buffer_reference` types. An item may use one without naming it."""
 
     @property
     def last_profile(self) -> Profile:
-        """The profile at the unit's end, with all the extensions that it has turned on."""
+        """The profile at the end of the unit, after all its `#extension` lines."""
         return self.profiles.at(self.items[-1].last_line if self.items else 1)
 
     def whole(self, item: UnitItem) -> ResolvedItem:
-        """Resolves all of an item. Of the functions that it calls, only the headers are read."""
+        """Resolves all of an item, and only the headers of the functions that it calls."""
         if item not in self._whole:
-            self._read_needs(item.declaration.names, self._positions[item])
+            self._resolve_dependencies(item.declaration.names, self._positions[item])
             self._whole[item] = self.under(self.profiles.at(item.last_line), item)
-            self._take_in(item, self._whole[item])
+            self._register(item, self._whole[item])
         return self._whole[item]
 
     def stub(self, item: UnitItem) -> ResolvedItem:
-        """Resolves what later items see of an item: a function may lack its statements."""
-        if item not in self._stub:
-            self._read_needs(item.declaration.stub.names, self._positions[item])
-            self._read_stub(item)
-        return self._stub[item]
+        """Resolves what later items see of an item. A function's body may be left empty."""
+        if item not in self._stubs:
+            self._resolve_dependencies(item.declaration.stub.names, self._positions[item])
+            self._resolve_stub(item)
+        return self._stubs[item]
 
     def parsed(self, items: Iterable[UnitItem]) -> dict[UnitItem, ResolvedItem]:
         """Resolves the given items, in order, keeping those that parse to exactly one tree."""
@@ -131,7 +130,7 @@ class ResolvedUnit:
     def under(
         self, profile: Profile, item: UnitItem, part: Declaration | None = None
     ) -> ResolvedItem:
-        """Resolves an item, or a `part` of it, under a profile. Its needs must be read first."""
+        """Resolves an item, or a `part` of it, under a profile. Resolve its dependencies first."""
         declaration, position = part or item.declaration, self._positions[item]
         visible = frozenset(self._visible(declaration.names, position).values())
         return _resolve(declaration, profile, visible, self._precisions.before(position))
@@ -139,14 +138,14 @@ class ResolvedUnit:
     def expression(self, text: str) -> tuple[tree.Expression, Analysis] | None:
         """Resolves a macro-free expression as if after all items; None if it does not parse."""
         names, end = names_in(text), len(self.items)
-        self._read_needs(names, end)
+        self._resolve_dependencies(names, end)
         return resolve_expression(text, self.profiles.first, self._visible(names, end))
 
     def location(self, symbol: Symbol) -> Location:
-        """Where a global that has been read is declared."""
+        """Where a global is declared. Its item must have been resolved."""
         items = (self.items[position] for position in self._globals[symbol.name].positions)
-        item = next(i for i in items if symbol in self._stub[i].analysis.declarations)
-        return item.location(tree.focus(self._stub[item].analysis.declarations[symbol]))
+        item = next(i for i in items if symbol in self._stubs[i].analysis.declarations)
+        return item.location(tree.focus(self._stubs[item].analysis.declarations[symbol]))
 
     def _with_references(self, names: frozenset[str]) -> frozenset[str]:
         return names | self._declared_ahead if self._declared_ahead else names
@@ -158,9 +157,9 @@ class ResolvedUnit:
         )
         return {name: symbols for name, symbols in pairs if symbols}
 
-    def _read_needs(self, names: frozenset[str], position: int) -> None:
-        """Read the items before a position that declare these names, or any that those use."""
-        if position <= self._first_unread:
+    def _resolve_dependencies(self, names: frozenset[str], position: int) -> None:
+        """Resolves the stubs before a position that declare these names, and all that they use."""
+        if position <= self._first_unresolved:
             return
         definers, positions = self.unit.definers, self._positions
         needed: set[UnitItem] = set()
@@ -169,26 +168,27 @@ class ResolvedUnit:
             items, names, position = pending.pop()
             for item in itertools.chain(items, *map(definers.__getitem__, definers.keys() & names)):
                 is_earlier = positions.get(item, position) < position
-                if is_earlier and item not in needed and item not in self._stub:
+                if is_earlier and item not in needed and item not in self._stubs:
                     needed.add(item)
                     pending.append(([], item.declaration.stub.names, positions[item]))
         for item in sorted(needed, key=positions.__getitem__):
-            self._read_stub(item)
+            self._resolve_stub(item)
 
-    def _read_stub(self, item: UnitItem) -> None:
-        self._take_in(
+    def _resolve_stub(self, item: UnitItem) -> None:
+        self._register(
             item, self.under(self.profiles.at(item.last_line), item, item.declaration.stub)
         )
 
-    def _take_in(self, item: UnitItem, resolved: ResolvedItem) -> None:
-        if self._stub.setdefault(item, resolved) is not resolved:
+    def _register(self, item: UnitItem, resolved: ResolvedItem) -> None:
+        """Makes the globals and precisions that an item declares visible to later items."""
+        if self._stubs.setdefault(item, resolved) is not resolved:
             return
         position = self._positions[item]
         for name, symbols in resolved.declared.items():
             self._globals.setdefault(name, _History()).add(position, symbols)
         if "precision" in item.declaration.names and resolved.precisions:
             self._precisions.add(position, frozenset(resolved.precisions.items()))
-        self._first_unread += position == self._first_unread
+        self._first_unresolved += position == self._first_unresolved
 
 
 def resolve_expression(

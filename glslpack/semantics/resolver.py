@@ -8,7 +8,7 @@ from glslpack.semantics.builtins import is_builtin_function
 from glslpack.semantics.constants import constant_integer, initial_value
 from glslpack.semantics.layouts import has_layout
 from glslpack.semantics.library import Library
-from glslpack.semantics.overloads import Arguments, builtin_targets, own_targets, takes_exactly
+from glslpack.semantics.overloads import Arguments, builtin_targets, takes_exactly, user_targets
 from glslpack.semantics.types import BOOL, INT, Struct, Type, binary_type, field_type, literal_type
 from glslpack.syntax import tree
 from glslpack.syntax.language import Version
@@ -113,6 +113,7 @@ class Resolver:
         return symbol
 
     def _enter(self, symbol: Symbol) -> None:
+        """Adds a symbol to the innermost scope, and notes any that it redeclares or shadows."""
         scope = self._scopes[0]
         symbol.is_global = scope is self.globals
         if symbol.name and symbol.name not in self._library.types:
@@ -160,7 +161,7 @@ class Resolver:
         return Struct.of(member for member in members if member.name)
 
     def _variables(self, node: tree.Variables, kind: str) -> list[Symbol]:
-        """The symbols that a row declares; a nameless one if it has no declarator."""
+        """Declares a statement's variables. Without a declarator, it gives one nameless symbol."""
         base, symbols = self._type(node.type), []
         precision = self._precision(node.qualifiers, base)
         for declarator in node.declarators:
@@ -298,7 +299,7 @@ class Resolver:
         return type
 
     def _completed(self, type: Type | None) -> Type | None:
-        """The type, or the definition of a reference type that was declared ahead of it."""
+        """The type, with a forward-declared `buffer_reference` replaced by its definition."""
         if type and type.is_reference:
             defined = next((symbol.type for symbol in self.globals.get(type.name, ())), None)
             return type._replace(struct=defined.struct) if defined else type
@@ -309,7 +310,7 @@ class Resolver:
         if meanings := self._look_up(name):
             self.analysis.meanings[id(node)] = meanings
         if meanings and meanings[0].kind == "function":
-            targets = tuple(own_targets(meanings, arguments, self._version))
+            targets = tuple(user_targets(meanings, arguments, self._version))
             type = self._result(name, arguments, targets)
         else:
             made = meanings[0].type if meanings else self._library.type(name)
@@ -320,10 +321,10 @@ class Resolver:
         self.analysis.record(node, type, None, targets)
         return type
 
-    def _result(self, name: str, arguments: Arguments, users: Sequence[Symbol]) -> Type | None:
-        """What a call returns, if the user's and the built-in overloads that it may reach agree."""
-        reached = [*users]
-        if is_builtin_function(name) and not (users and takes_exactly(users[0], arguments)):
+    def _result(self, name: str, arguments: Arguments, own: Sequence[Symbol]) -> Type | None:
+        """A call's return type, if all the overloads that it may reach agree on it."""
+        reached = [*own]
+        if is_builtin_function(name) and not (own and takes_exactly(own[0], arguments)):
             reached += builtin_targets(name, arguments, self._library)
         is_certain = len(reached) == 1 or len({target.type for target in reached}) == 1
         return reached[0].type if is_certain else None

@@ -20,7 +20,7 @@ from glslpack.syntax.qualifiers import INTERFACE_STORAGE, interface_kind
 from glslpack.syntax.unit import TranslationUnit, UnitItem
 
 _Leaves = Counter[tuple[Type, int]]
-"""How often each built-in type stands in a variable, with the length of its array."""
+"""How often each built-in type occurs in a variable, by the type and its array length."""
 
 # By stage: each resource, with the kind of variable that needs it.
 _LIMITED = {
@@ -37,7 +37,7 @@ _LIMITED = {
         "outputs": "outputs",
     },
 }
-_PLACED = ("attributes", "outputs")
+_BY_LOCATION = ("attributes", "outputs")
 _BUILTIN_VARYINGS = ("gl_FragCoord", "gl_FrontFacing", "gl_PointCoord")
 _MAX_DRAW_BUFFERS = 8
 
@@ -49,18 +49,18 @@ class InterfaceVariable(NamedTuple):
     item: UnitItem
 
     def needs(self, resource: str, profile: Profile) -> int:
-        """How much of a resource it would need alone."""
+        """How much of a resource this variable would need on its own."""
         return _count((self.symbol.type,), resource, profile)
 
 
 class Usage(NamedTuple):
-    """How much of a resource a shader needs, and may have."""
+    """How much of a resource a shader needs, and the limit."""
 
     resource: str
     needed: int
     limit: int
     variables: Sequence[InterfaceVariable]
-    """The variables of the kind that may need it."""
+    """The variables that were counted."""
 
     @property
     def is_exceeded(self) -> bool:
@@ -95,15 +95,15 @@ def _declared(resolved: ResolvedItem) -> Sequence[tuple[Symbol, str]]:
 def count_resources(
     shader: ResolvedUnit, stated: Mapping[str, int], used: Container[str] | None = None
 ) -> list[Usage]:
-    """The resources that the `used` variables need; without that, all that are declared.
+    """The resources that the variables named in `used` need or, if it is None, all variables.
 
-    `stated` has the limits that take the place of the target's.
+    `stated` has the user's limits, which replace the target's.
     """
     profile, usages = shader.last_profile, []
     limits = {**guarantees(profile)[1], **stated}
     for resource, kind in _LIMITED.get(profile.stage, {}).items():
-        # From ES 3.00 on, an attribute or an output takes its location even if it is idle.
-        counts_all = used is None or (resource in _PLACED and profile.meets("300+"))
+        # From ES 3.00 on, an attribute or an output takes its location even if it is unused.
+        counts_all = used is None or (resource in _BY_LOCATION and profile.meets("300+"))
         declared = (v for v in interface_variables(shader, kind) if v.symbol.name[:3] != "gl_")
         variables = [v for v in declared if counts_all or v.symbol.name in (used or ())]
         if resource in limits and (needed := _needed(resource, variables, shader, used)):
@@ -121,7 +121,7 @@ def _needed(
     symbols = [variable.symbol for variable in variables]
     if resource == "outputs" and "gl_FragData" in names:
         return frag_data_count(shader.unit)
-    if resource in _PLACED or (resource == "varyings" and profile.meets("vulkan")):
+    if resource in _BY_LOCATION or (resource == "varyings" and profile.meets("vulkan")):
         return _locations(symbols, profile)
     if resource == "varyings" and profile.meets("frag webgl|gles"):
         read = (name for name in _BUILTIN_VARYINGS if name in (names if used is None else used))
@@ -130,7 +130,7 @@ def _needed(
 
 
 def _locations(variables: Sequence[Symbol], profile: Profile) -> int:
-    """How many locations some inputs or outputs need, counting those that stated ones skip."""
+    """How many locations some inputs or outputs span, including gaps between explicit ones."""
     sizes: dict[int | None, int] = {}
     for variable in variables:
         size = _count((variable.type,), "attributes", profile)
@@ -159,7 +159,7 @@ def _count(types: Iterable[Type | None], resource: str, profile: Profile) -> int
     if resource.endswith("samplers"):
         return sum(length * n for (type, length), n in leaves.items() if type.is_sampler)
     numbers = [(type, length, n) for (type, length), n in leaves.items() if type.scalar]
-    if resource in _PLACED or profile.meets("vulkan"):
+    if resource in _BY_LOCATION or profile.meets("vulkan"):
         return sum(type.locations * length * n for type, length, n in numbers)
     if profile.target == "gl":
         return math.ceil(sum(_components(t) * length * n for t, length, n in numbers) / COLUMNS)

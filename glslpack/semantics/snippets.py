@@ -1,7 +1,7 @@
-"""Tells which of a snippet's faults hold wherever it is pasted.
+"""Tells which of a snippet's errors remain wherever it is pasted.
 
-A snippet is checked as WebGL. Its surroundings may supply names, macros and precisions, and may be
-in another version of GLSL, so many faults of that check say nothing about the snippet.
+A snippet is checked as WebGL. But the code around it may supply names, macros and precisions, and
+may be in another version of GLSL, so many errors of that check are false.
 """
 
 import itertools
@@ -36,7 +36,7 @@ _BEYOND_THE_GRAMMAR = re.compile(r'\bsubroutine\b|\[\[|"|\w<\w+\s*,')
 
 
 def is_template(text: str, code: str) -> bool:
-    """Whether a file becomes GLSL only once some program has filled it in, or cut it up."""
+    """Whether a file is GLSL only after some program has filled it in, or split it."""
     return bool(_TEMPLATE.search(STRING.sub("", code)) or _SECTION.search(text))
 
 
@@ -64,17 +64,17 @@ def is_whole_statements(unit: TranslationUnit) -> bool:
 def errors_in_any_context(
     faults: Sequence[Fault[Location]], unit: TranslationUnit, *, is_webgl: bool
 ) -> list[Fault[Location]]:
-    """The errors that no surroundings mend. Unless `is_webgl`, those may be any version of GLSL."""
+    """The errors that no surrounding code can fix. Unless `is_webgl`, it may be of any version."""
     codes = _ANYWHERE_IN_WEBGL if is_webgl else _ANYWHERE
     resolved = ResolvedUnit(unit, "webgl2")
-    errors = [_unmasked(fault, resolved) for fault in faults if fault.is_error]
+    errors = [_underlying_error(fault, resolved) for fault in faults if fault.is_error]
     if not (errors := [fault for fault in errors if fault.code in codes]):
         return []
     declared = (token.name for i in unit.items for token in declarations_in(i.declaration.text))
     unknown = {name for name in unit.names.difference(declared) if not is_reserved(name)}
     unknown |= unit.names & words("reserved").keys() - KEYWORDS - words("types").keys()
 
-    def stands(fault: Fault[Location]) -> bool:
+    def remains(fault: Fault[Location]) -> bool:
         if not (item := fault.at.item):
             return is_webgl
         item = _item_of(item, resolved)
@@ -92,7 +92,7 @@ def errors_in_any_context(
             return False
         return is_syntax or _holds_in_any_version(fault, whole)
 
-    return list(filter(stands, errors))
+    return list(filter(remains, errors))
 
 
 def _is_at_supplied_name(fault: Fault[Location], unknown: Set[str], *, is_syntax: bool) -> bool:
@@ -104,13 +104,13 @@ def _is_at_supplied_name(fault: Fault[Location], unknown: Set[str], *, is_syntax
 
 
 def _item_of(item: UnitItem, unit: ResolvedUnit) -> UnitItem:
-    """This unit's own copy of an item, which is another object if a stray brace has split it."""
+    """The item of `unit` at the same place. It is another object if a surplus `}` split it."""
     start = item.line, item.indent
     return next((own for own in unit.items if (own.line, own.indent) == start), item)
 
 
-def _unmasked(fault: Fault[Location], unit: ResolvedUnit) -> Fault[Location]:
-    """The syntax error at an undeclared name, if there is one: a place gets only one error."""
+def _underlying_error(fault: Fault[Location], unit: ResolvedUnit) -> Fault[Location]:
+    """The syntax error that an `undeclared` error at the same place has hidden; else `fault`."""
     if fault.code != Code.UNDECLARED or not fault.at.item:
         return fault
     hidden = unit.whole(_item_of(fault.at.item, unit)).faults
@@ -120,14 +120,15 @@ def _unmasked(fault: Fault[Location], unit: ResolvedUnit) -> Fault[Location]:
 
 
 def _skipped_code(item: UnitItem, unit: TranslationUnit) -> Iterator[CodeLines]:
-    """The item's inactive branches, one of which its surroundings may always select."""
-    for read in unit.pieces:
-        is_skipped = not read.is_live and item.covers_line(read.line)
-        if is_skipped and not isinstance(read.piece, Directive) and not read.piece.is_blank:
-            yield read.piece
+    """The item's inactive branches, which the surrounding code may activate."""
+    for step in unit.pieces:
+        is_skipped = not step.is_live and item.covers_line(step.line)
+        if is_skipped and not isinstance(step.piece, Directive) and not step.piece.is_blank:
+            yield step.piece
 
 
 def _is_whole(code: CodeLines) -> bool:
+    """Whether some lines are whole statements."""
     return not code.balance and code.plain.rstrip().endswith((";", "}"))
 
 
@@ -159,7 +160,7 @@ def _uses_a_macro(code: str, unknown: Set[str]) -> bool:
 
 
 def _holds_in_any_version(fault: Fault[Location], item: ResolvedItem) -> bool:
-    """Whether a fault that WebGL's checks found is one in desktop GLSL too."""
+    """Whether an error that WebGL's checks found is also an error in desktop GLSL."""
     if fault.code != Code.TYPE_MISMATCH:
         return fault.code == Code.RECURSION or bool(fault.related)
     start, end = fault.at.extent or (0, 0)

@@ -1,4 +1,4 @@
-"""What later versions of GLSL write for the words of ES 1.00 that they have replaced."""
+"""The names that later versions of GLSL use for the keywords and built-ins of ES 1.00."""
 
 from glslpack.semantics.builtins import function_kind, webgl1_extensions
 from glslpack.semantics.library import library
@@ -7,7 +7,7 @@ from glslpack.syntax.language import ES_100
 
 
 def modern_spellings(stage: str) -> dict[str, str]:
-    """Each word that needs only another spelling, with that spelling."""
+    """The later name of each word of ES 1.00 that only needs renaming, such as `varying`."""
     old = library(Profile(ES_100, stage, "webgl1", webgl1_extensions()))
     lookups = {name: modern for name in old.functions if (modern := modern_lookup(name))}
     varying = "in" if stage == "frag" else "out"
@@ -15,7 +15,7 @@ def modern_spellings(stage: str) -> dict[str, str]:
 
 
 def modern_lookup(name: str) -> str | None:
-    """The later name of a texture lookup whose name has a shape, such as `texture2DLod`."""
+    """The later name of a texture function, such as `textureLod` for `texture2DLod`."""
     if function_kind(name) != "lookup" or not any(s in name for s in ("1D", "2D", "3D", "Cube")):
         return None
     verb = "texelFetch" if name.startswith("texelFetch") else "texture"

@@ -16,7 +16,7 @@ _MAX_TRIALS = 32
 
 
 class _Outcome(NamedTuple):
-    """What a selection makes of the file."""
+    """The `main` and the stage that a selection leaves in the file."""
 
     selection: Selection
     main_line: int
@@ -28,19 +28,19 @@ class _Outcome(NamedTuple):
 def selections_by_name(
     pieces: Sequence[OutlinePiece], known: Mapping[str, str], entry_points: Collection[str]
 ) -> dict[str, Selection]:
-    """By stage, the selection made of the `known` macros, each of which names its stage."""
+    """The selection for each stage, using only the `known` macros, which map to their stages."""
     local = _defined(pieces)
     tested: dict[str, str | None] = {}
-    is_behind = []
-    for tests, piece in _placed(pieces):
+    is_conditional = []
+    for tests, piece in _with_conditions(pieces):
         names = sorted((known.keys() - local) & {name for test in tests for name in test.names})
         tested |= {known[name]: name for name in names}
         if not isinstance(piece, Directive) and not piece.names.isdisjoint(entry_points):
-            is_behind.append(bool(names))
-    if len(tested) == 1 and is_behind == [True, True]:
+            is_conditional.append(bool(names))
+    if len(tested) == 1 and is_conditional == [True, True]:
         tested = {"vert": None, "frag": None} | tested
     # A lone macro that no entry point depends on is an ordinary switch.
-    if len(tested) < 2 and not any(is_behind):
+    if len(tested) < 2 and not any(is_conditional):
         return {}
     macros = {name: owner for owner, name in tested.items() if name}
     return {
@@ -56,10 +56,10 @@ def selections_by_trial(
     entry_points: Collection[str],
     suggests: Callable[[str], str | None],
 ) -> dict[str, Selection]:
-    """By stage, the selection that gives it, if the conditions choose between several stages.
+    """The selection for each stage, found by trial; empty unless there are several stages.
 
-    Each macro that is tested is tried alone, and the code that is left shows its stage. Failing
-    that, the stage is the one that the macro's name `suggests`.
+    Each macro that a condition tests is defined in turn, and the stage is inferred from the code
+    that remains. Failing that, it is the stage that the macro's name `suggests`.
     """
     from glslpack.syntax.unit import preprocess
 
@@ -75,12 +75,12 @@ def selections_by_trial(
             suggested = named or (suggests(on[0]) if len(on) == 1 else None)
             line, is_certain = mains[0].first_line - len(values), bool(shown and shown == suggested)
             trials.append(_Outcome(selection, line, named or shown or suggested, is_certain))
-    # A fragment shader need have no sign of its stage. It then has a main of its own, or shares
-    # one with what is certainly another stage.
-    signed = {trial.main_line for trial in trials if trial.stage and not trial.is_certain}
+    # Code that shows no stage is the fragment shader, if it has a main of its own, or shares one
+    # only with code that is certainly another stage.
+    taken_mains = {trial.main_line for trial in trials if trial.stage and not trial.is_certain}
     by_stage: dict[str, Selection] = {}
     for trial in trials:
-        if trial.stage or trial.main_line not in signed:
+        if trial.stage or trial.main_line not in taken_mains:
             by_stage.setdefault(trial.stage or "frag", trial.selection)
     if len(by_stage) < 2:
         return {}
@@ -92,7 +92,7 @@ def _candidates(
     pieces: Sequence[OutlinePiece], entry_points: Collection[str]
 ) -> Iterator[Selection]:
     """The selection with every macro off, and then one for each value that may turn one on."""
-    placed = list(_placed(pieces))
+    placed = list(_with_conditions(pieces))
     tests = [
         test
         for around, piece in placed
@@ -129,7 +129,9 @@ def _defined(pieces: Sequence[OutlinePiece]) -> set[str]:
     return {p.subject for p in pieces if isinstance(p, Directive) and p.name == "define"}
 
 
-def _placed(pieces: Sequence[OutlinePiece]) -> Iterator[tuple[list[Directive], OutlinePiece]]:
+def _with_conditions(
+    pieces: Sequence[OutlinePiece],
+) -> Iterator[tuple[list[Directive], OutlinePiece]]:
     """Each piece of code and each `#define`, with the tests that decide whether it is active."""
     for piece, tests in with_tests(pieces):
         if not isinstance(piece, Directive) or piece.name == "define":

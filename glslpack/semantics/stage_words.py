@@ -25,7 +25,7 @@ class StageWord(NamedTuple):
 
     stage: str
     pattern: str
-    """The path with `*` for the word, which the other stages of a program share."""
+    """The path with `*` in place of the word. A program's other stages have the same pattern."""
     is_plain: bool
     """False where the word may mean something else, as in `vertex_color`."""
 
@@ -46,7 +46,7 @@ def stage_words(stem: str) -> list[StageWord]:
 
 
 def stage_of_words(words: list[StageWord], names: Set[str]) -> str | None:
-    """The stage that a word names, if the code agrees: `geometry.glsl` may fill a G-buffer."""
+    """The stage that a word names, if the code agrees: `geometry.glsl` may be a fragment shader."""
     shown = stage_of_code(names)
     for word in words:
         is_possible = word.stage == "frag" or (word.stage == "vert" and word.is_plain)

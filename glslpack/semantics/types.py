@@ -27,7 +27,7 @@ class Struct:
     kind: str = "struct"
     """One of "struct", "block" and, for Vulkan's `buffer_reference`, "reference"."""
     held: frozenset["Type"] = frozenset()
-    """The types of its members at any depth. Those that are structs are all named "struct"."""
+    """The types of the members at any depth. Every struct among them is named "struct"."""
 
     @classmethod
     def of(cls, members: Iterable["Symbol"]) -> "Struct":
@@ -59,6 +59,7 @@ class Type(NamedTuple):
 
     @property
     def with_article(self) -> str:
+        """The type for a message, such as "a vec2" or "an int"."""
         return f"{'an' if self.name[:1] == 'i' else 'a'} {self}"
 
     @property
@@ -119,7 +120,7 @@ class Type(NamedTuple):
         return self.sizes[0] if self.sizes else self.columns if self.is_matrix else self.rows
 
     def within(self) -> frozenset["Type"]:
-        """This type, and all that it holds."""
+        """This type, and the types of its members at any depth."""
         return (self.struct.held if self.struct else frozenset()) | {self}
 
     def element(self) -> "Type | None":
@@ -194,6 +195,7 @@ def swizzle_indices(name: str) -> list[int]:
 
 
 def field_type(base: Type | None, name: str) -> Type | None:
+    """The type of a member or a swizzle; None if there is no such field."""
     if base is None or base.sizes:
         return None
     if base.struct:
@@ -202,6 +204,7 @@ def field_type(base: Type | None, name: str) -> Type | None:
 
 
 def binary_type(symbol: str, left: Type | None, right: Type | None) -> Type | None:
+    """The result type of a binary operator. The operands are not checked."""
     if symbol == ",":
         return right
     if symbol in COMPARISONS or symbol in LOGICAL:

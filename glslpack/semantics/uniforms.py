@@ -1,4 +1,4 @@
-"""The leaves of an interface, under the names by which a host sets them."""
+"""Flattens a shader's uniforms and blocks into the values that a host sets one by one."""
 
 import itertools
 import math
@@ -14,9 +14,9 @@ from glslpack.semantics.variables import MemoryLayout, Variable
 
 
 class Uniform(NamedTuple):
-    """A leaf of the interface, under the name by which a host sets it, such as `lights[1].tint`.
+    """One value that a host sets, with the name that it uses, such as `lights[1].tint`.
 
-    It is a scalar, vector, matrix or sampler, or an array of them.
+    The value is a scalar, vector, matrix or sampler, or an array of them.
     """
 
     name: str
@@ -39,7 +39,7 @@ class Uniform(NamedTuple):
 
 
 def flat_uniforms(interface: Interface) -> list[Uniform]:
-    """The leaves of the uniforms and blocks.
+    """The uniforms and block members, with structs flattened.
 
     Raises GlslpackError for arrays that are far larger than any driver takes.
     """
@@ -62,12 +62,9 @@ def _indices(sizes: tuple[int | None, ...]) -> list[str]:
 
 
 def _leaves(variable: Variable, prefix: str, block: str | None, start: int) -> Iterator[Uniform]:
-    """The leaves of a variable. In a block, the struct that holds it is at the offset `start`."""
-    name, sizes, memory = (
-        prefix + variable.name,
-        variable.sizes,
-        variable.memory or MemoryLayout(0, 0),
-    )
+    """Flattens a variable. In a block, `start` is the offset of the struct that holds it."""
+    name, sizes = prefix + variable.name, variable.sizes
+    memory = variable.memory or MemoryLayout(0, 0)
     step = (memory.array_stride or 0) // math.prod(size or 1 for size in sizes[1:])
     start += memory.offset or 0
     if variable.members:

@@ -47,7 +47,7 @@ class Variable:
 
     @property
     def global_names(self) -> list[str]:
-        """The names by which code uses it: for a block without an instance, its members'."""
+        """The names by which code uses it. A block without an instance name gives its members'."""
         return [self.name] if self.name else [member.name for member in self.members]
 
     @property

@@ -30,7 +30,7 @@ _VULKAN_EXTENSION = (
     r"|descriptor_heap|shared_memory_block|cooperative_|memory_scope_semantics|vulkan_glsl)"
     r"|GL_EXT_mesh_shader"
 )
-# The first Vulkan whose SPIR-V has what an extension or a pragma needs, as its minor version.
+# By the minor version of Vulkan: the extensions and pragmas that need its SPIR-V.
 _MINOR_VERSIONS = {
     2: r"GL_EXT_(?:ray_|mesh_shader|shared_memory_block)",
     1: r"GL_(?:KHR|EXT|NV)_(?:(?:shader_)?subgroup|cooperative_)|use_vulkan_memory_",
@@ -42,7 +42,7 @@ class Dialect(NamedTuple):
 
     version: Version | None
     features: list[str]
-    """What its `#extension` and `#pragma` lines name."""
+    """The first word of each `#pragma`, and the name of each enabled extension."""
     declarations: Sequence[Declaration]
 
     @property
@@ -98,7 +98,7 @@ def dialect_of_unit(unit: "TranslationUnit") -> Dialect:
 
 
 def api_of_file(text: str) -> str | None:
-    """Either "vulkan" or "opengl", if a file shows that without being preprocessed."""
+    """Returns "vulkan" or "opengl" if a file shows its API without being preprocessed."""
     pieces = outline(text)
     lines = [piece for piece in pieces if isinstance(piece, Directive)]
     if any(line.name in CONDITIONALS and "VULKAN" in line.names for line in lines):
@@ -109,7 +109,7 @@ def api_of_file(text: str) -> str | None:
     code = "".join(piece.masked for piece, _ in placed)
     if Dialect(version, features, split_declarations(code)).vulkan_sign:
         return "vulkan"
-    # A branch that Vulkan would refuse may be one that it never takes.
+    # Only unconditional code counts: a branch that Vulkan would refuse may be meant for OpenGL.
     code = "".join(piece.masked for piece, tests in placed if not tests)
     return "opengl" if Dialect(version, features, split_declarations(code)).needs_opengl else None
 

@@ -113,7 +113,7 @@ def _has_unary_plus(declaration: Declaration) -> bool:
 
 
 def _fold_numbers(text: str) -> bytes:
-    """The text with digits as `0`, `u` removed and other suffix letters as `f`, for quick searches."""
+    """The text with digits as `0`, `u` removed and other suffixes as `f`, for quick searches."""
     return text.encode("ascii", "replace").translate(_FOLDED, b"uU")
 
 

@@ -4,6 +4,7 @@ Inactive branches are gone and macros are expanded. Declarations stay text until
 """
 
 import bisect
+import itertools
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -281,3 +282,26 @@ class _UnitReader:
             line += newlines
             indent = len(text) - text.rfind("\n") - 1 if newlines else indent + len(text)
         self._expanded, self._braces = [], 0
+
+
+def join_split_functions(items: Sequence[UnitItem]) -> list[UnitItem]:
+    """The items, with each that has a surplus `}` joined to the function before it."""
+    joined: list[UnitItem] = []
+    for item in items:
+        text = item.declaration.text
+        joined.append(item)
+        if not item.declaration.function and "}" in text and text.count("}") > text.count("{"):
+            earlier = range(len(joined) - 2, -1, -1)
+            start = next((i for i in earlier if joined[i].declaration.function), 0)
+            joined[start:] = [_joined(joined[start:])]
+    return joined
+
+
+def _joined(items: Sequence[UnitItem]) -> UnitItem:
+    """Joins items into one, in which all the text keeps its line and column."""
+    first, texts = items[0], [items[0].declaration.text]
+    for before, item in itertools.pairwise(items):
+        if lines := item.line - before.last_line:
+            texts.append("\n" * lines + " " * item.indent)
+        texts.append(item.declaration.text)
+    return UnitItem(Declaration("".join(texts)), first.line, first.indent, items[-1].last_line)

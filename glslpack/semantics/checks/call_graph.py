@@ -120,7 +120,7 @@ def _callers(shader: ResolvedUnit, items: Iterable[UnitItem]) -> dict[Hashable, 
 
 
 def _certain_calls(root: tree.Node, analysis: Analysis) -> Iterator[tuple[tree.Call, Symbol]]:
-    """The calls whose types leave no doubt about the overload, each with that overload."""
+    """The calls whose overload is certain, because all types are known, each with that overload."""
     for call in tree.find(root, tree.Call):
         targets = analysis.targets_of(call)
         if len(targets) == 1 and all(map(analysis.type_of, [call, *call.arguments])):

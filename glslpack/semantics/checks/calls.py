@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from glslpack.diagnostics import Code
+from glslpack.diagnostics import Code, count
 from glslpack.semantics.analysis import Symbol
 from glslpack.semantics.checks.context import (
     CheckContext,
     Faults,
     Place,
     first_defined,
-    literal_edit,
+    floats_edit,
 )
 from glslpack.semantics.checks.declarations import array_sizes, array_type
 from glslpack.semantics.checks.expressions import assignable
@@ -17,7 +17,7 @@ from glslpack.semantics.checks.names import undeclared
 from glslpack.semantics.constants import constant_integer, constant_value
 from glslpack.semantics.types import FLOAT, INT, VOID, Type, types_match
 from glslpack.syntax import tree
-from glslpack.syntax.faults import Edit, Fault
+from glslpack.syntax.faults import Fault
 
 _MAX_FORMS = 12
 
@@ -63,12 +63,12 @@ def _constructor(node: tree.Call, types: list[Type], context: CheckContext) -> F
         message = f"{made.with_article} cannot be made with a constructor"
         yield Fault(node, Code.TYPE_MISMATCH, message, "a sampler must come from a uniform")
     wanted = made.struct.types if made.struct else []
-    count, what = len(wanted), made.name
+    size, what = len(wanted), made.name
     if made.sizes:
-        count = constant_integer(node.sizes[0], context.analysis) or len(types) or 1
-        wanted, what = [made.element()] * len(types), f"{made.name}[{count}]"
-    if len(types) != count:
-        message = f"{what}() takes {count} value{'s' * (count != 1)}, and is given {len(types)}"
+        size = constant_integer(node.sizes[0], context.analysis) or len(types) or 1
+        wanted, what = [made.element()] * len(types), f"{made.name}[{size}]"
+    if len(types) != size:
+        message = f"{what}() takes {size} value{'s' * (size != 1)}, and is given {len(types)}"
         help = f"give one for each {'element' if made.sizes else 'member'}"
         yield Fault(node, Code.TYPE_MISMATCH, message, help)
     for argument, given, type in zip(node.arguments, types, wanted, strict=True):
@@ -87,15 +87,15 @@ def _components(node: tree.Call, made: Type, types: list[Type]) -> Faults:
             message = "a matrix that is made from a matrix takes no other argument"
             yield Fault(argument.extent, Code.TYPE_MISMATCH, message, "pass its columns instead")
         if filled >= wanted:
-            yield _miscount(argument.extent, made, types, "remove this argument")
+            yield _wrong_count(argument.extent, made, types, "remove this argument")
         filled += type.components
     is_conversion = filled == 1 or (is_matrix and any(given.is_matrix for given in types))
     if filled < wanted and not is_conversion:
-        yield _miscount(node, made, types, f"add {wanted - filled} more")
+        yield _wrong_count(node, made, types, f"add {wanted - filled} more")
 
 
-def _miscount(at: Place, made: Type, types: list[Type], help: str) -> Fault[Place]:
-    takes = f"{made.components} component{'s' * (not made.is_scalar)}"
+def _wrong_count(at: Place, made: Type, types: list[Type], help: str) -> Fault[Place]:
+    takes = count(made.components, "component")
     message = f"{made}() takes {takes}, and is given {sum(part.components for part in types)}"
     return Fault(at, Code.TYPE_MISMATCH, message, help)
 
@@ -150,19 +150,7 @@ def _no_overload(
     if any([*overload.signature[1:]] == as_floats for overload in overloads):
         integers = [arg for arg in node.arguments if context.type_of(arg) == INT]
         help = context.mismatch(integers[0], FLOAT).help or help
-        edit = _joined([literal_edit(integer, FLOAT) for integer in integers], context.text)
+        edit = floats_edit(integers, context.text)
     message = f"no overload of '{name}' takes ({', '.join(map(str, types))})"
     candidates = tuple((f"{name}({', '.join(map(str, s.signature[1:]))})", s) for s in declared)
     return Fault(node, Code.NO_OVERLOAD, message, help, name, (*notes,), edit, (), candidates)
-
-
-def _joined(edits: list[Edit | None], text: str) -> Edit | None:
-    """Merges the edits into one; None if any of them is missing."""
-    if not edits or None in edits:
-        return None
-    first, *others = filter(None, edits)
-    for edit in others:
-        between = text[first.extent[1] : edit.extent[0]]
-        extent = first.extent[0], edit.extent[1]
-        first = Edit("write the ints as floats", extent, first.text + between + edit.text)
-    return first

@@ -1,6 +1,6 @@
-"""What a check is given, and the wording that several checks share."""
+"""The context that a check is given, and the errors and fixes that several checks share."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from glslpack.diagnostics import Code
@@ -17,7 +17,7 @@ from glslpack.syntax.unit import UnitItem
 Place = tree.Node | Extent | Symbol
 """Where a fault is: a node or a range within the declaration, or a symbol's declaration."""
 Faults = Iterator[Fault[Place]]
-"""What a node's check yields. Only the first counts, so a check may go on as if all were well."""
+"""What a node's check yields. Only the first fault is used, so a check need not return early."""
 UnitFaults = Iterator[Fault[Location]]
 
 USE_300 = "use '#version 300 es'"
@@ -27,12 +27,12 @@ _Node = TypeVar("_Node", bound=tree.Node)
 class CheckContext:
     """A resolved declaration, and the place in it that is being checked."""
 
-    def __init__(self, resolved: ResolvedItem, spoiled: set[Symbol]) -> None:
+    def __init__(self, resolved: ResolvedItem, poisoned: set[Symbol]) -> None:
         self.resolved, self.text = resolved, resolved.declaration.text
         self.analysis = resolved.analysis.fork()
         """A private copy of the analysis, in which a faulty expression has no type."""
-        self.spoiled = spoiled
-        """The variables whose declarations are so wrong that their uses are not judged."""
+        self.poisoned = poisoned
+        """The variables whose declarations are so wrong that their uses are not checked."""
         self.parents: list[tree.Node] = []
         """The nodes around the one that is being checked, outermost first."""
         self.library = self.analysis.library
@@ -52,12 +52,12 @@ class CheckContext:
         return next((node for node in reversed(self.parents) if isinstance(node, kind)), None)
 
     def forget(self, node: tree.Node) -> None:
-        """Take away a faulty expression's type, so that nothing around it gives an error too."""
+        """Removes a faulty expression's type, so that the code around it gives no more errors."""
         if isinstance(node, tree.Expression):
             self.analysis.record(node)
 
     def meanings(self, node: tree.Call | tree.TypeName) -> tuple[Symbol, ...]:
-        """What the user has declared under this node's name, or else the built-in variable."""
+        """The user's symbols that the node's name refers to, or else the built-in variable."""
         builtin = self.library.variables.get(node.name)
         return self.analysis.meanings.get(id(node), (builtin,) if builtin else ())
 
@@ -67,7 +67,7 @@ class CheckContext:
         return int(value)
 
     def find(self, word: str, extent: Extent) -> Extent:
-        """The range of a token that has no node of its own; failing that, the range searched."""
+        """The range of the first token `word` within `extent`; `extent` itself if there is none."""
         return find_token(word, self.text, extent) or extent
 
     def sign_of(self, node: tree.Unary | tree.Binary | tree.Assign) -> Extent:
@@ -78,7 +78,7 @@ class CheckContext:
         )
 
     def not_constant(self, node: tree.Expression, what: str, help: str) -> Faults:
-        """An error unless the expression is constant. `what` is the start of its sentence."""
+        """Yields an error unless the expression is constant. The message starts with `what`."""
         if self.type_of(node) and (part := non_constant_part(node, self.analysis)):
             yield needs_constant(part, what, help)
 
@@ -103,7 +103,7 @@ class CheckContext:
 def locator(
     shader: ResolvedUnit, item: UnitItem, resolved: ResolvedItem
 ) -> Callable[[Place], Location]:
-    """A function that gives the location of a place in a fault of this item."""
+    """A function that converts the places in this item's faults to `Location`s."""
 
     def locate(place: Place) -> Location:
         if isinstance(place, Symbol):
@@ -137,3 +137,16 @@ def literal_edit(node: tree.Expression, wanted: Type) -> Edit | None:
         return None
     text = node.text + (".0" if wanted == FLOAT else "u")
     return Edit(f"write {text} for {node.text}", (node.offset, node.offset + len(node.text)), text)
+
+
+def floats_edit(nodes: Sequence[tree.Expression], text: str) -> Edit | None:
+    """One edit that turns int literals into floats; None unless all the nodes are such."""
+    edits = [literal_edit(node, FLOAT) for node in nodes]
+    if not edits or None in edits:
+        return None
+    first, *others = filter(None, edits)
+    for edit in others:
+        between = text[first.extent[1] : edit.extent[0]]
+        extent = first.extent[0], edit.extent[1]
+        first = Edit("write the ints as floats", extent, first.text + between + edit.text)
+    return first

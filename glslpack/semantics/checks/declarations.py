@@ -15,17 +15,20 @@ from glslpack.syntax.faults import Fault
 from glslpack.syntax.language import ES_100
 from glslpack.syntax.qualifiers import INTERFACE_STORAGE, PRECISIONS
 
-_PLACES = {tree.Function: "parameter", tree.TypeName: "member", tree.InterfaceBlock: "uniform"}
+_SITES = {tree.Function: "parameter", tree.TypeName: "member", tree.InterfaceBlock: "uniform"}
 
 
-def place_of(node: tree.Variables, context: CheckContext) -> str:
-    """Whether these are "global" or "local" variables, or a "parameter", "member" or "uniform"."""
-    return _PLACES.get(type(context.parents[-1]), "local") if context.parents else "global"
+def site_of(node: tree.Variables, context: CheckContext) -> str:
+    """Where variables are declared: "global", "local", "parameter", "member" or "uniform".
+
+    The last is a member of a uniform block.
+    """
+    return _SITES.get(type(context.parents[-1]), "local") if context.parents else "global"
 
 
 def variables(node: tree.Variables, context: CheckContext) -> Faults:
-    place, base = place_of(node, context), context.type_of(node.type)
-    if node.type.sizes and place in ("global", "local"):
+    site, base = site_of(node, context), context.type_of(node.type)
+    if node.type.sizes and site in ("global", "local"):
         yield from array_type(node.type, context)
     named = [var for var in node.declarators if var.name]
     for declarator in named:
@@ -33,19 +36,19 @@ def variables(node: tree.Variables, context: CheckContext) -> Faults:
         if declarator.sizes:
             yield from array_sizes(declarator.sizes, context)
         if (symbol := context.symbol_of(declarator)) and symbol.type:
-            yield from _shape(declarator, node, place, context)
-            yield from _initialiser(declarator, symbol, place, context)
+            yield from _declarator_type(declarator, node, site, context)
+            yield from _initializer(declarator, symbol, site, context)
     if base is None:
         return
-    if base.name == "void" and (named or place == "parameter"):
+    if base.name == "void" and (named or site == "parameter"):
         yield Fault(node.type, Code.TYPE_MISMATCH, "only a function can be void", "give it a type")
-    if not named and (place in ("member", "uniform") or None in node.type.sizes):
+    if not named and (site in ("member", "uniform") or None in node.type.sizes):
         yield Fault(node.type, Code.SYNTAX, "this declares nothing", "add a name")
-    if base.holds_sampler and named and place != "member":
-        if place == "uniform":
+    if base.holds_sampler and named and site != "member":
+        if site == "uniform":
             message = "a uniform block cannot hold a sampler"
             yield Fault(node.type, Code.QUALIFIER, message, "make it a uniform of its own")
-        if place != "parameter" and "uniform" not in node.qualifiers:
+        if site != "parameter" and "uniform" not in node.qualifiers:
             message = f"{base.with_article} must be a uniform or a parameter"
             yield Fault(node.type, Code.QUALIFIER, message, "declare it at the top, with 'uniform'")
     symbol = context.symbol_of(node.declarators[0] if node.declarators else node)
@@ -56,6 +59,7 @@ def variables(node: tree.Variables, context: CheckContext) -> Faults:
 def precision(
     node: tree.Variables | tree.Function, type: Type, symbol: Symbol, context: CheckContext
 ) -> Faults:
+    """Reports a precision on a type that has none, and a type that needs one and lacks it."""
     family = precision_family(type)
     if not family and (stated := next(filter(PRECISIONS.__contains__, node.qualifiers), None)):
         at, message = context.find(stated, node.extent), f"{type.with_article} has no precision"
@@ -81,7 +85,7 @@ def default_precision(node: tree.DefaultPrecision, context: CheckContext) -> Fau
 
 
 def array_type(node: tree.TypeName | tree.Call, context: CheckContext) -> Faults:
-    """Reports `float[2] a` in ES 1.00. Chromium takes it only for a parameter or a member."""
+    """Reports `float[2] a` in ES 1.00. Chromium accepts it only for a parameter or a member."""
     if context.version == ES_100:
         message = f"ES 1.00 has no array types such as '{node.name}[...]'"
         help = f"put the size after the variable's name, or {USE_300}"
@@ -115,7 +119,9 @@ def _array_of_arrays(node: tree.Node) -> Fault[Place]:
     return Fault(node, Code.ARRAY_TYPE, "WebGL has no arrays of arrays", help)
 
 
-def _shape(node: tree.Declarator, row: tree.Variables, place: str, context: CheckContext) -> Faults:
+def _declarator_type(
+    node: tree.Declarator, row: tree.Variables, site: str, context: CheckContext
+) -> Faults:
     sizes = [*node.sizes, *row.type.sizes]
     if len(sizes) > 1:
         yield _array_of_arrays(node)
@@ -129,17 +135,15 @@ def _shape(node: tree.Declarator, row: tree.Variables, place: str, context: Chec
         yield Fault(node, Code.ARRAY_TYPE, message, "write it between the brackets", node.name)
 
 
-def _initialiser(
-    node: tree.Declarator, symbol: Symbol, place: str, context: CheckContext
-) -> Faults:
+def _initializer(node: tree.Declarator, symbol: Symbol, site: str, context: CheckContext) -> Faults:
     name, value, type = node.name, node.value, symbol.type
     if value is None or type is None:
         if symbol.is_constant:
             message = f"the constant '{name}' needs a value"
             yield Fault(node, Code.NOT_CONSTANT, message, "give it one, or drop 'const'", name)
         return
-    if place not in ("global", "local"):
-        kind = "parameter" if place == "parameter" else "member"
+    if site not in ("global", "local"):
+        kind = "parameter" if site == "parameter" else "member"
         yield Fault(value.extent, Code.SYNTAX, f"a {kind} cannot have a default value", "remove it")
     if outside := INTERFACE_STORAGE.intersection(symbol.qualifiers):
         message = f"'{name}' is declared '{min(outside)}', so it cannot have a value here"
@@ -153,7 +157,7 @@ def _initialiser(
         fault = context.mismatch(value, type)
         if not (given.is_basic and type.is_basic and given.components == type.components):
             # The mistake may be in the type, and then every use would be an error too.
-            context.spoiled.add(symbol)
+            context.poisoned.add(symbol)
         yield fault
     if symbol.is_constant:
         help = "drop 'const'" + ", and set it in main()" * symbol.is_global
@@ -165,7 +169,10 @@ def _initialiser(
 
 
 def _not_for_global(value: tree.Expression, context: CheckContext) -> tree.Node | None:
-    """The non-constant part of a global's value. Browsers allow ES 1.00 uniforms and globals."""
+    """The part of a global's initialiser that is not allowed there, if any.
+
+    It must be constant, except that in ES 1.00 browsers also allow uniforms and other globals.
+    """
     names = tree.find(value, tree.Name) if context.version == ES_100 else ()
     symbols = map(context.symbol_of, names)
     inputs = INTERFACE_STORAGE - {"uniform"}
@@ -192,6 +199,6 @@ def struct(node: tree.TypeName, context: CheckContext) -> Faults:
         yield Fault(at, Code.FUNCTION_HEADER, message, "define it above the function")
 
 
-def initialiser_list(node: tree.InitializerList, context: CheckContext) -> Faults:
+def initializer_list(node: tree.InitializerList, context: CheckContext) -> Faults:
     message = "WebGL has no initialiser lists in braces"
     yield Fault(node, Code.SYNTAX, message, "call a constructor, such as float[](1.0, 2.0)")

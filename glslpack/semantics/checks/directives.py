@@ -1,4 +1,4 @@
-"""The preprocessor's errors, as Chromium has them."""
+"""The preprocessor's errors, by Chromium's rules."""
 
 import itertools
 from collections.abc import Callable, Iterator
@@ -24,22 +24,22 @@ _WordFaults = Iterator[Fault[str]]
 
 
 def preprocessor_faults(shader: ResolvedUnit) -> UnitFaults:
-    """The faults that the preprocessor met on its way, and those that its final state shows."""
+    """Reports the faults that the preprocessor recorded, and those that its final state shows."""
     unit, code = shader.unit, Code.PREPROCESSOR
-    for read in unit.pieces:
-        if read.fault and isinstance(read.piece, Directive):
-            yield _placed(read.fault, read.piece, read.line)
-        if (start := read.piece.unclosed_comment) is not None:  # As in a host's own text.
-            at = Location(read.line, (start, start + 2))
+    for step in unit.pieces:
+        if step.fault and isinstance(step.piece, Directive):
+            yield _placed(step.fault, step.piece, step.line)
+        if (start := step.piece.unclosed_comment) is not None:  # As in a host's own text.
+            at = Location(step.line, (start, start + 2))
             yield Fault(at, Code.SYNTAX, "this comment is never closed", "add '*/'")
     for opener in (conditional.tests[0] for conditional in unit.preprocessor.conditionals):
-        line = next(read.line for read in reversed(unit.pieces) if read.piece is opener)
+        line = next(step.line for step in reversed(unit.pieces) if step.piece is opener)
         yield Fault(Location(line, opener.extent), code, "this #if is never closed", "add #endif")
     for name in sorted(unit.preprocessor.expander.pasting):
         message, help = "WebGL's preprocessor has no '##'", "write the joined names out"
         pasting = next(entry for entry in unit.macros[name] if "##" in entry.macro.body)
         yield Fault(pasting.location, code, message, help, name)
-    end = sum(read.line + read.piece.text.count("\n") for read in unit.pieces[-1:])
+    end = sum(step.line + step.piece.text.count("\n") for step in unit.pieces[-1:])
     if unit.preprocessor.line_value(end) > _LAST_LINE:
         directive, line = [pair for pair in unit.directives if pair[0].name == "line"][-1]
         message = f"the lines after this #line count past {_LAST_LINE}"
@@ -58,7 +58,7 @@ def bad_macro_calls(shader: ResolvedUnit) -> UnitFaults:
 
 
 def each_directive(shader: ResolvedUnit) -> UnitFaults:
-    """The first fault of each active directive, taken alone."""
+    """Reports the first fault of each active directive other than a conditional."""
     for directive, line in shader.unit.directives:
         if directive.name not in CONDITIONALS:
             check = _BY_NAME.get(directive.name, _unknown)
@@ -66,7 +66,7 @@ def each_directive(shader: ResolvedUnit) -> UnitFaults:
                 yield _placed(fault, directive, line)
 
 
-def definitions(shader: ResolvedUnit) -> UnitFaults:
+def redefined_macros(shader: ResolvedUnit) -> UnitFaults:
     """Reports macros that are defined again with other tokens or other spacing."""
     for name, history in shader.unit.macros.items():
         for old, new in itertools.pairwise(history):
@@ -79,7 +79,7 @@ def definitions(shader: ResolvedUnit) -> UnitFaults:
 
 
 def late_extension(shader: ResolvedUnit) -> UnitFaults:
-    """An `#extension` after code. The linker has already moved those between declarations."""
+    """Reports an `#extension` after code. The linker has moved those between declarations."""
     for directive, line in shader.unit.directives:
         if directive.name == "extension" and shader.items and line > shader.items[0].first_line:
             message = "#extension must come before any code"

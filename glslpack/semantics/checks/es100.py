@@ -8,7 +8,7 @@ from glslpack.syntax.faults import Fault
 from glslpack.syntax.operators import FOR_FLOATS, INTEGER_OPERATORS
 
 
-def needs_300(at: Place, what: str, help: str = "") -> Fault[Place]:
+def needs_300(at: Place, what: str, help: str) -> Fault[Place]:
     """The error for something that ES 1.00 lacks."""
     help = f"{help}, or {USE_300}" if help else USE_300
     return Fault(at, Code.WRONG_VERSION, f"ES 1.00 has no {what}", help)

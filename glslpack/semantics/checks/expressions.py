@@ -68,7 +68,7 @@ def index(node: tree.Index, context: CheckContext) -> Faults:
 
 
 def _needs_constant_index(node: tree.Index, base: Type, context: CheckContext) -> str | None:
-    """Names what is indexed, if it takes only constant indices. loops.py has more for ES 1.00."""
+    """Describes the indexed value, if its index must be constant. loops.py has ES 1.00's rule."""
     symbol = context.symbol_of(node.base)
     if symbol and symbol is context.library.variables.get(symbol.name):
         is_free = (symbol.name, context.library.profile.target) == ("gl_FragData", "webgl1")
@@ -113,7 +113,7 @@ def length_method(node: tree.Length, context: CheckContext) -> Faults:
 
 
 def assignable(node: tree.Expression, context: CheckContext) -> Faults:
-    """An error unless the expression is an l-value."""
+    """Yields an error unless the expression is an l-value."""
     whole, outer = node, None
     # Chromium lets `(a, b)` stand for `b`, and `v.xx[0]` for `v.x`.
     while isinstance(node, tree.Index | tree.Field) or _is_sequence(node):
@@ -135,7 +135,7 @@ def assignable(node: tree.Expression, context: CheckContext) -> Faults:
 
 
 def _read_only(symbol: Symbol, stage: str) -> tuple[str, str] | None:
-    """For a variable that cannot be changed: what kind of variable it is, and the help."""
+    """For a read-only variable, the words for its kind and the help; else None."""
     words = set(symbol.qualifiers)
     if (symbol.is_global and "in" in words) or (stage == "frag" and "varying" in words):
         words.add("attribute")

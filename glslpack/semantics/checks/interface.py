@@ -56,8 +56,8 @@ def input_or_output(node: tree.Variables, context: CheckContext) -> Faults:
                 if help == _NO_BOOLS and symbol.type.struct:
                     message = "an input or output cannot be a struct that holds a bool"
                 yield Fault(decl, Code.QUALIFIER, message, help, decl.name)
-            is_whole = any(part.is_integral for part in symbol.type.within())
-            if is_whole and role == _VARYING and "flat" not in words:
+            has_integers = any(part.is_integral for part in symbol.type.within())
+            if has_integers and role == _VARYING and "flat" not in words:
                 message = f"'{decl.name}' holds integers, which cannot be interpolated"
                 yield Fault(decl, Code.QUALIFIER, message, "declare it 'flat'", decl.name)
 

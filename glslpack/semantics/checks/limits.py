@@ -23,7 +23,7 @@ _LARGEST_MEMBER = 64
 
 
 def large_structs(shader: ResolvedUnit) -> UnitFaults:
-    """Reports variables whose struct alone is too large, which no word near them shows."""
+    """Reports variables whose struct alone is too large. No trigger can find those."""
     items = shader.unit.items_with("struct")
     text = "".join(item.declaration.text for item in items)
     is_flat = text.count("struct") < 2 and "[" not in text

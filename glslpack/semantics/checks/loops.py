@@ -32,7 +32,7 @@ def loop_form(loop: tree.For, context: CheckContext) -> Faults:
 
 
 def _broken_rule(loop: tree.For, context: CheckContext) -> tuple[tree.Node, str, str] | None:
-    """The node at fault in a header, what the loop must do, and the help."""
+    """For a header that ES 1.00 forbids: the faulty node, the rule that it breaks, and the help."""
     index, test, step = _index_of(loop), loop.condition, loop.step
     if index is None or index.value is None:
         return loop, "declare and initialise exactly one index", _FORM
@@ -86,8 +86,8 @@ def changed_index(node: tree.Expression, context: CheckContext) -> Faults:
 def variable_index(node: tree.Index, context: CheckContext) -> Faults:
     base = context.symbol_of(node.base)
     is_free = context.stage == "vert" and base is not None and "uniform" in base.qualifiers
-    is_sound = context.type_of(node.base) and node.index and context.type_of(node.index)
-    if is_free or node.index is None or not is_sound:
+    has_types = context.type_of(node.base) and node.index and context.type_of(node.index)
+    if is_free or node.index is None or not has_types:
         return
     indices = _indices(context.parents, context)
     for part in tree.walk(node.index):
@@ -107,7 +107,7 @@ def endless_loop(root: tree.Node, context: CheckContext) -> Faults:
 
 
 def endless_by_global(shader: ResolvedUnit) -> UnitFaults:
-    """Reports endless loops on a global bool, which any other function could change."""
+    """Reports loops whose condition is a global bool that no function changes."""
     unit = shader.unit
     bools = (item.declaration for item in unit.items_with("bool") if not item.declaration.function)
     for name in (name for decl in bools if "=" in decl.text for name in decl.defines):

@@ -29,8 +29,10 @@ def _is_wide(node: tree.Node, analysis: Analysis) -> bool:
     return False
 
 
-def _mixing(node: tree.Node, analysis: Analysis) -> tuple[tree.Expression, tree.Expression] | None:
-    """For an operation that needs over 16 bits: the operand that is mixed, and the constant."""
+def _hash_step(
+    node: tree.Node, analysis: Analysis
+) -> tuple[tree.Expression, tree.Expression] | None:
+    """For a hash step that needs over 16 bits: the operand that is hashed, and the constant."""
     if not ((type := analysis.type_of(node)) and type.is_integral):
         return None
     match node:
@@ -48,20 +50,20 @@ def _mixing(node: tree.Node, analysis: Analysis) -> tuple[tree.Expression, tree.
     return next((pair for pair in orders if _is_wide(pair[1], analysis)), None)
 
 
-def _kept_whole(node: tree.Node | None) -> Iterator[tree.Node]:
+def _high_bit_sources(node: tree.Node | None) -> Iterator[tree.Node]:
     """An expression, and those of its operands whose high bits reach its result."""
     if node:
         yield node
     if isinstance(node, tree.Binary) and node.operator in ("*", "^", "+", "|"):
-        yield from _kept_whole(node.left)
-        yield from _kept_whole(node.right)
+        yield from _high_bit_sources(node.left)
+        yield from _high_bit_sources(node.right)
 
 
 def _truncated_constants(node: tree.Node, analysis: Analysis) -> Iterator[tree.Expression]:
     """The wide constants that meet a narrow operand, or whose result is stored in a narrow one."""
     precision_of = PrecisionAnalysis(analysis).qualifier_of
     for inner in tree.walk(node):
-        if (step := _mixing(inner, analysis)) and precision_of(step[0]) in _NARROW:
+        if (step := _hash_step(inner, analysis)) and precision_of(step[0]) in _NARROW:
             yield step[1]
         if isinstance(inner, tree.Assign):
             precision = precision_of(inner.target)
@@ -70,9 +72,9 @@ def _truncated_constants(node: tree.Node, analysis: Analysis) -> Iterator[tree.E
             precision = receiver.precision if receiver else None
         else:
             continue
-        for part in _kept_whole(inner.value) if precision in _NARROW else ():
+        for part in _high_bit_sources(inner.value) if precision in _NARROW else ():
             is_right_shift = isinstance(part, tree.Binary) and part.operator == ">>"
-            if not is_right_shift and (step := _mixing(part, analysis)):
+            if not is_right_shift and (step := _hash_step(part, analysis)):
                 yield step[1]
 
 
@@ -81,7 +83,7 @@ def integer_hash(root: tree.Node, context: CheckContext) -> Faults:
         return
     analysis = context.resolved.analysis
     operations = (node for node in tree.walk(root) if type(node) in (tree.Binary, tree.Assign))
-    if not any(_mixing(node, analysis) for node in operations):
+    if not any(_hash_step(node, analysis) for node in operations):
         return
     if constant := next(_truncated_constants(root, analysis), None):
         message = "this needs 32-bit integers, but these are " + _MEDIUMP
@@ -104,7 +106,7 @@ def _is_large(node: tree.Node | None, analysis: Analysis) -> bool:
 
 
 def _asks_for_narrow_floats(resolved: ResolvedItem) -> bool:
-    """Whether a float that the declaration has or uses is narrow by its author's choice."""
+    """Whether a float that the declaration has or uses is `lowp` or `mediump`."""
     symbols = (*resolved.analysis.declarations, *(s for group in resolved.visible for s in group))
     floats = (s.precision for s in symbols if s.type and s.type.scalar == "float")
     return any(precision in _NARROW for precision in (resolved.precisions.get("float"), *floats))

@@ -11,7 +11,7 @@ from glslpack.syntax.faults import Fault
 from glslpack.syntax.memos import memo
 from glslpack.syntax.operators import COMPARISONS, FOR_FLOATS, INTEGER_OPERATORS, LOGICAL
 
-_PHRASES = {
+_WORDINGS = {
     "+": "add {1} to {0}", "-": "subtract {1} from {0}",
     "*": "multiply {0} by {1}", "/": "divide {0} by {1}",
     **dict.fromkeys(COMPARISONS, "compare {0} with {1}"),
@@ -112,7 +112,7 @@ def condition(node: tree.Expression, context: CheckContext) -> Faults:
 def _operands(symbol: str, node: tree.Binary | tree.Assign, context: CheckContext) -> Faults:
     first, second = cast("list[tree.Expression]", tree.children(node))
     left, right = context.type_of(first), context.type_of(second)
-    if not (left and right) or (help := _misfit(symbol, left, right)) is None:
+    if not (left and right) or (help := _operand_help(symbol, left, right)) is None:
         return
     if symbol in COMPARISONS and isinstance(first, tree.Binary) and first.operator in COMPARISONS:
         help = "comparisons do not chain: write 'a < b && b < c'"
@@ -120,14 +120,14 @@ def _operands(symbol: str, node: tree.Binary | tree.Assign, context: CheckContex
     for literal, other in ((second, left), (first, right)):
         wanted = vector(other.scalar or "int", 1)
         fixed = (other, wanted) if literal is second else (wanted, other)
-        if (fix := literal_edit(literal, wanted)) and _misfit(symbol, *fixed) is None:
+        if (fix := literal_edit(literal, wanted)) and _operand_help(symbol, *fixed) is None:
             edit, help = fix, context.mismatch(literal, wanted).help
-    phrase = _PHRASES.get(symbol, f"apply '{symbol}' to {{0}} and {{1}}").format(left, right)
-    yield Fault(context.sign_of(node), Code.TYPE_MISMATCH, f"cannot {phrase}", help, edit=edit)
+    wording = _WORDINGS.get(symbol, f"apply '{symbol}' to {{0}} and {{1}}").format(left, right)
+    yield Fault(context.sign_of(node), Code.TYPE_MISMATCH, f"cannot {wording}", help, edit=edit)
 
 
 @memo(maxsize=1024)
-def _misfit(symbol: str, left: Type, right: Type) -> str | None:
+def _operand_help(symbol: str, left: Type, right: Type) -> str | None:
     """The help for operand types that a binary operator does not take; None if it takes them."""
     if symbol == ",":
         return "name one of the block's members" if left.is_block or right.is_block else None

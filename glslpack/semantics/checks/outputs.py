@@ -34,16 +34,14 @@ def both_outputs(shader: ResolvedUnit) -> UnitFaults:
 
     array = first_use("gl_FragData", "gl_SecondaryFragDataEXT")
     if array and (single := first_use("gl_FragColor", "gl_SecondaryFragColorEXT")):
-        (data, at), (colour, other) = array, single
-        message = f"a shader cannot use both {data} and {colour}"
-        help = f"write {colour.replace('Color', 'Data')}[0] for {colour}"
-        yield Fault(
-            at, Code.FRAGMENT_OUTPUT, message, help, related=((f"{colour} is used", other),)
-        )
+        (data, at), (color, other) = array, single
+        message = f"a shader cannot use both {data} and {color}"
+        help = f"write {color.replace('Color', 'Data')}[0] for {color}"
+        yield Fault(at, Code.FRAGMENT_OUTPUT, message, help, related=((f"{color} is used", other),))
 
 
 def blend_index(node: tree.Variables, context: CheckContext) -> Faults:
-    """The `index` by which a fragment output is the first or the second source of blending."""
+    """Checks `layout(index = N)`, which makes an output the first or second source of blending."""
     layout = read_layout(node.qualifiers)
     if (index := layout.numbers.get("index")) is None:
         return
@@ -65,7 +63,7 @@ def location_range(node: tree.Variables, context: CheckContext) -> Faults:
             yield Fault(declarator, Code.LAYOUT, message, "use lower locations", name)
 
 
-def unplaced_outputs(shader: ResolvedUnit) -> UnitFaults:
+def missing_locations(shader: ResolvedUnit) -> UnitFaults:
     outputs = [symbol for symbol in _located_variables(shader) if symbol.name != "gl_FragDepth"]
     for symbol in outputs if len(outputs) > 1 else ():
         if "location" not in read_layout(symbol.qualifiers).names:
@@ -78,7 +76,7 @@ def unplaced_outputs(shader: ResolvedUnit) -> UnitFaults:
 
 
 def shared_locations(shader: ResolvedUnit) -> UnitFaults:
-    """The fragment outputs, or vertex inputs, whose locations are already taken."""
+    """Reports fragment outputs, or vertex inputs, whose locations overlap."""
     by_index: dict[int, list[tuple[range, Symbol]]] = {}
     for symbol in _located_variables(shader) if "location" in shader.unit.names else ():
         layout = read_layout(symbol.qualifiers)

@@ -4,7 +4,7 @@ import itertools
 
 from glslpack.diagnostics import Code
 from glslpack.semantics.checks.context import USE_300, CheckContext, Faults, Place
-from glslpack.semantics.checks.declarations import place_of
+from glslpack.semantics.checks.declarations import site_of
 from glslpack.semantics.spellings import modern_spellings
 from glslpack.syntax import tree
 from glslpack.syntax.faults import Edit, Fault
@@ -19,8 +19,8 @@ INTERPOLATIONS = frozenset(of_kind("interpolation", "auxiliary"))
 _KINDS = ("invariance", "interpolation", "auxiliary", "storage", "precision")
 _RANKS = {word: _KINDS.index(QUALIFIERS[word]) for word in of_kind(*_KINDS)}
 _PARAMETER_RANKS = _RANKS | {"const": 0}
-# For each place: its name in messages, and the qualifiers that it takes.
-_PLACES = {
+# For each site of a declaration: its name in messages, and the qualifiers that it takes.
+_SITES = {
     "global": ("a global variable", {*_RANKS, "layout"} - {"inout"}),
     "local": ("a local variable", {"const", *PRECISIONS}),
     "parameter": ("a parameter", {"const", "in", "out", "inout", *PRECISIONS}),
@@ -47,15 +47,15 @@ def misplaced(
 def qualifiers(node: Qualified, context: CheckContext) -> Faults:
     if not (words := words_of(node)):
         return
-    place = place_of(node, context) if isinstance(node, tree.Variables) else type(node).__name__
-    called, allowed = _PLACES[place]
+    site = site_of(node, context) if isinstance(node, tree.Variables) else type(node).__name__
+    called, allowed = _SITES[site]
     for word in words:
-        is_storage = word in ("in", "out") and place == "global"
+        is_storage = word in ("in", "out") and site == "global"
         if word not in context.library.qualifiers or (is_storage and context.version == ES_100):
             yield _from_other_version(word, node, context)
         if word not in allowed:
             message = f"{called} cannot be '{word}'"
-            help = "move it to the top level" if place == "local" else "remove this word"
+            help = "move it to the top level" if site == "local" else "remove this word"
             yield misplaced(word, node, context, message, help)
     for before, word in itertools.pairwise(words):
         if word == "layout" and before in ("in", "out", "uniform", "layout"):
@@ -64,7 +64,7 @@ def qualifiers(node: Qualified, context: CheckContext) -> Faults:
             yield Fault(
                 at, Code.QUALIFIER, message, "put all of it in one layout(...) at the start"
             )
-    ranks = _PARAMETER_RANKS if place == "parameter" else _RANKS
+    ranks = _PARAMETER_RANKS if site == "parameter" else _RANKS
     for first, second in itertools.pairwise(word for word in words if word in ranks):
         if ranks[first] == ranks[second]:
             message = f"a declaration cannot be both '{first}' and '{second}'"

@@ -1,4 +1,4 @@
-"""Checks a whole shader: each declaration, and what holds between declarations and directives."""
+"""Checks a whole shader: each declaration, and then the unit as a whole."""
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,7 +17,7 @@ from glslpack.syntax.tokens import names_in
 from glslpack.syntax.unit import TranslationUnit, UnitItem
 
 # One mistake gives these codes at every use of a name, so only the first use is reported.
-_ONCE_A_NAME = (Code.UNDECLARED, Code.NO_PRECISION, Code.RESERVED_WORD, Code.HIDDEN_BUILTIN)
+_ONCE_PER_NAME = (Code.UNDECLARED, Code.NO_PRECISION, Code.RESERVED_WORD, Code.HIDDEN_BUILTIN)
 _ABOUT_DECLARATIONS = (Code.UNDECLARED, Code.NO_OVERLOAD, Code.NO_PRECISION)
 
 
@@ -33,7 +33,7 @@ def check(shader: ResolvedUnit, *, only_triggered: bool = False) -> list[Fault[L
     profile, items = shader.profiles.first, shader.items
     if only_triggered:
         items = list(triggers_for(profile).items(unit, items))
-    faults = list(_plausible(_item_faults(shader, items), unit))
+    faults = list(_without_garbled(_item_faults(shader, items), unit))
     faults += [fault for run in checks_for(profile)[ResolvedUnit] for fault in run(shader)]
     if only_triggered and profile.is_webgl and any(fault.is_error for fault in faults):
         return check(ResolvedUnit(unit, profile.target))  # One fault may hide or explain another.
@@ -47,8 +47,8 @@ def check(shader: ResolvedUnit, *, only_triggered: bool = False) -> list[Fault[L
 
 
 def _item_faults(shader: ResolvedUnit, items: Sequence[UnitItem]) -> Iterator[Fault[Location]]:
-    """The faults of some items, less those that only follow from an earlier fault."""
-    spoiled: set[Symbol] = set()
+    """The faults of some items, without those that only follow from an earlier fault."""
+    poisoned: set[Symbol] = set()
     # The names in code with syntax errors, which that code may have been meant to declare.
     doubtful: set[str] = set()
     reported: set[tuple[Code, str | None]] = set()
@@ -56,25 +56,25 @@ def _item_faults(shader: ResolvedUnit, items: Sequence[UnitItem]) -> Iterator[Fa
         whole = shader.whole(item)
         for start, end in whole.damaged:
             doubtful |= names_in(item.declaration.text[start:end])
-        named = frozenset(spoiled and spoiled.intersection(itertools.chain(*whole.visible)))
+        named = frozenset(poisoned and poisoned.intersection(itertools.chain(*whole.visible)))
         # An #extension inside a function holds from its own line on.
         for lines, profile in shader.profiles.within(item):
             resolved = whole if item.last_line in lines else shader.under(profile, item)
             checked = check_item(resolved, named)
-            spoiled |= checked.spoiled
+            poisoned |= checked.poisoned
             for fault in checked.faults:
                 key = fault.code, fault.symbol
                 placed = fault.placed(locator(shader, item, resolved))
                 is_doubtful = fault.code in _ABOUT_DECLARATIONS and fault.symbol in doubtful
                 if placed.at.line in lines and key not in reported and not is_doubtful:
-                    reported.update([key] if fault.code in _ONCE_A_NAME else [])
+                    reported.update([key] if fault.code in _ONCE_PER_NAME else [])
                     yield placed
 
 
-def _plausible(
+def _without_garbled(
     faults: Iterable[Fault[Location]], unit: TranslationUnit
 ) -> Iterator[Fault[Location]]:
-    """The faults, less those in code that a preprocessor error has garbled."""
+    """The faults, without those in code that a preprocessor error has garbled."""
     unexpanded = {line for *_, lines in unit.bad_calls for line in lines}
     for fault in faults:
         is_unexpanded = fault.at.line in unexpanded
@@ -86,7 +86,7 @@ def _plausible(
 
 def _has_undecided_branch(unit: TranslationUnit) -> bool:
     """Whether a faulty condition may have left several of its branches in the code."""
-    faulty = (read.piece for read in unit.pieces if read.fault)
+    faulty = (step.piece for step in unit.pieces if step.fault)
     return bool(unit.preprocessor.conditionals) or any(
         isinstance(piece, Directive) and piece.name in CONDITIONALS for piece in faulty
     )

@@ -1,4 +1,4 @@
-"""The table of all checks."""
+"""The tables of all checks and lints."""
 
 import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -38,7 +38,7 @@ class Check(NamedTuple):
 
     run: CheckFunction
     triggers: Sequence[Trigger] = ()
-    """Where the check may find what glslang overlooks. Empty if glslang finds all of its faults."""
+    """What code must have for the check to find a fault that glslang misses; empty if none can."""
     where: str = "webgl"
     """The profiles that it applies to, as a condition of library.toml."""
 
@@ -55,7 +55,7 @@ _ODD_QUALIFIERS = [Trigger("<unusual-qualifiers>")]
 _HAS_LIMIT = Trigger("", "*gl_Max*")
 _HAS_SAMPLER_STRUCT = Trigger("", "struct *sampler*")
 _SELF_CALL = Trigger("<self-call>")
-# That phrase takes these for constructors, but in the oldest versions they are the user's names.
+# `<self-call>` takes these for constructors, but in the oldest versions they may be functions.
 _OWN_UNSIGNED = Trigger("uint|uvec2|uvec3|uvec4")
 _AGGREGATE = "[|struct|gl_DepthRange|<block>|<void-function>"
 _RARE_TYPES = (
@@ -112,7 +112,7 @@ CHECKS: Mapping[type, Sequence[Check]] = {
     ],
     tree.Field: [Check(expressions.member, [Trigger("length <bare-length>"), _HAS_SAMPLER_STRUCT])],
     tree.Length: [Check(es100.length_method, where="webgl 100"), Check(expressions.length_method)],
-    tree.InitializerList: [Check(declarations.initialiser_list)],
+    tree.InitializerList: [Check(declarations.initializer_list)],
     tree.TypeName: [
         Check(names.type_name),
         Check(declarations.struct, [Trigger("struct (")]),
@@ -194,13 +194,13 @@ CHECKS: Mapping[type, Sequence[Check]] = {
         Check(directives.preprocessor_faults),
         Check(directives.bad_macro_calls),
         Check(directives.each_directive),
-        Check(directives.definitions),
+        Check(directives.redefined_macros),
         Check(directives.late_extension, where="webgl webgl2"),
         Check(directives.invariant_fragment, where="webgl 300 frag"),
         Check(names.reserved_names),
         Check(names.long_names),
         Check(outputs.both_outputs),
-        Check(outputs.unplaced_outputs, where="webgl 300 frag"),
+        Check(outputs.missing_locations, where="webgl 300 frag"),
         Check(outputs.shared_locations, where="webgl 300"),
         Check(loops.endless_by_global, where="webgl 300"),
         Check(limits.large_structs),
@@ -213,7 +213,7 @@ CHECKS: Mapping[type, Sequence[Check]] = {
 
 
 def _lints() -> Mapping[type, Sequence[Lint]]:
-    """The lints, by what they are given. They are imported late: a plain build loads none."""
+    """The lints, by the type of their input. They are imported late: a plain build loads none."""
     from glslpack.semantics.checks.lints import (
         control,
         device_limits,
@@ -236,7 +236,7 @@ def _lints() -> Mapping[type, Sequence[Lint]]:
             Lint(Code.INTEGER_DIVISION, suspicious.integer_division),
         ],
         tree.Assign: [Lint(Code.OUT_OF_DOMAIN, domains.right_operand)],
-        tree.Evaluate: [Lint(Code.NO_EFFECT, suspicious.idle_statement)],
+        tree.Evaluate: [Lint(Code.NO_EFFECT, suspicious.useless_statement)],
         tree.If: [Lint(Code.NO_EFFECT, suspicious.empty_branch)],
         tree.Block: [Lint(Code.UNREACHABLE, control.unreachable)],
         tree.Function: [Lint(Code.MISSING_RETURN, control.missing_return)],
@@ -245,7 +245,7 @@ def _lints() -> Mapping[type, Sequence[Lint]]:
             Lint(Code.UNWRITTEN_OUTPUT, unwritten.results),
             Lint(Code.UNWRITTEN_OUTPUT, unwritten.position, "vert|tese|geom"),
             Lint(Code.UNWRITTEN_OUTPUT, unwritten.varyings, "vert|tesc|tese|geom|mesh"),
-            Lint(Code.UNWRITTEN_OUTPUT, unwritten.colours, "frag"),
+            Lint(Code.UNWRITTEN_OUTPUT, unwritten.colors, "frag"),
             Lint(Code.DIVERGENT_DERIVATIVE, divergence.derivatives, "frag"),
             Lint(Code.DIVERGENT_TEXTURE, divergence.lookups, "frag"),
             Lint(Code.NO_EFFECT, suspicious.dropped_results),

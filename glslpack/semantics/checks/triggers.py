@@ -1,12 +1,13 @@
 """Triggers: the words that code must have for a check to find a fault that glslang overlooks.
 
-They choose the declarations that are worth a parse, and never change a verdict.
+They choose the declarations that are worth parsing, and never change which errors are reported.
 """
 
 import functools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from glslpack.semantics.bitsets import union
 from glslpack.semantics.resolver import default_precisions
 from glslpack.syntax.declarations import Declaration, shared_declaration
 from glslpack.syntax.memos import memo
@@ -16,11 +17,11 @@ from glslpack.syntax.unit import TranslationUnit, UnitItem
 
 
 class Trigger:
-    """Words that must all be there. `a|b` is either, and `*part*` is any word with that part.
+    """Words that must all be present. `a|b` is either, and `*part*` is any word with that part.
 
-    A word is a name, a sign, or a phrase of syntax/phrases.py. The declaration itself must have
-    `words`. Each of `near` may instead be in one declaration that it refers to, however indirectly,
-    or in a `precision` statement that is in force.
+    A word is a name, a punctuator, or a phrase of syntax/phrases.py. The declaration itself must
+    have `words`. Each group in `near` may instead be in a declaration that it refers to, directly
+    or not, or in a `precision` statement that is in force.
     """
 
     def __init__(self, words: str, *near: str) -> None:
@@ -31,12 +32,12 @@ class Trigger:
 
 
 class _WordsFound(NamedTuple):
-    """What a set of triggers finds in one declaration. Each bit stands for one `near`."""
+    """What a set of triggers finds in one declaration. Each bit stands for one `near` group."""
 
     is_triggered: bool
     near: int
     near_for_users: int
-    """The `near` bits that the declaration's users see: a function's statements are left out."""
+    """The `near` bits of the declaration's stub, which pass to the code that uses it."""
     pending: Sequence[tuple[int, Trigger]]
     """The triggers whose `words` the declaration has, each with the `near` bits that it needs."""
 
@@ -71,14 +72,15 @@ class TriggerSet:
             for type, level in defaults
             if not type.startswith("sampler")
         }
-        everywhere = _union(in_force.values())
+        everywhere = union(in_force.values())
+        # For each global so far, the `near` bits that it passes to the code that uses it.
         carriers: dict[str, int] = {}
         for item in items:
             decl = item.declaration
             is_triggered, near, for_users, pending = _summary(self, decl)
             if decl.sets_precision:
                 in_force[decl.text.replace(";", " ").split()[-1]] = near
-                everywhere = _union(in_force.values())
+                everywhere = union(in_force.values())
             for name in carriers.keys() & decl.names if carriers else ():
                 near |= carriers[name]
                 for_users |= carriers[name] if name in decl.stub.names else 0
@@ -89,7 +91,7 @@ class TriggerSet:
             if is_triggered or (met and any(_has_phrases(decl, phrases) for phrases in met)):
                 yield item
 
-    def summarise(self, declaration: Declaration) -> _WordsFound:
+    def summarize(self, declaration: Declaration) -> _WordsFound:
         near, direct, pending = self._met(self._words_in(declaration))
         for_users = near
         # A header has no word that the whole function lacks, except <void-function>.
@@ -115,18 +117,19 @@ class TriggerSet:
         return mask
 
     def _met_by(self, found: int) -> tuple[int, list[list[Phrase]], list[tuple[int, Trigger]]]:
-        """The `near` bits that the found words satisfy, and the triggers whose `words` they do.
+        """What a mask of found words satisfies.
 
-        Of the triggers without `near`, that is their phrases; the others are as in `pending`.
+        Returns its `near` bits, the phrases still to test for each trigger that has no `near`
+        groups, and the other triggers as in `_WordsFound.pending`.
         """
 
         def has(words: Iterable[str]) -> bool:
             return all(found & self._words[word] for word in words)
 
-        near = _union(bit for words, bit in self._near.items() if has(words.split()))
+        near = union(bit for words, bit in self._near.items() if has(words.split()))
         met = [trigger for trigger in self._triggers if has(trigger.words)]
         direct = [[PHRASES[phrase] for phrase in t.phrases] for t in met if not t.near]
-        pending = [(_union(self._near[words] for words in t.near), t) for t in met if t.near]
+        pending = [(union(self._near[words] for words in t.near), t) for t in met if t.near]
         return near, direct, pending
 
 
@@ -135,12 +138,8 @@ def _has_phrases(declaration: Declaration, phrases: tuple[str, ...]) -> bool:
     return all(PHRASES[phrase](declaration) for phrase in phrases)
 
 
-_summary = memo(maxsize=8192)(TriggerSet.summarise)
+_summary = memo(maxsize=8192)(TriggerSet.summarize)
 
 
 def _bits(keys: Iterable[str]) -> dict[str, int]:
     return {key: 1 << index for index, key in enumerate(dict.fromkeys(keys))}
-
-
-def _union(masks: Iterable[int]) -> int:
-    return functools.reduce(int.__or__, masks, 0)

@@ -1,1 +1,1 @@
-"""Flow analysis: where control goes, which variables are written, and what pixels share."""
+"""Flow analysis: control flow, definite assignment, signs, and uniformity between pixels."""

@@ -3,19 +3,18 @@
 from collections.abc import Iterable, Iterator
 
 from glslpack.semantics.analysis import Analysis, Symbol, Value
-from glslpack.semantics.constants import Known, constant_value
+from glslpack.semantics.constants import NONE_KNOWN, Known, constant_value
 from glslpack.semantics.effects import writes_by_variable
 from glslpack.syntax import tree
 
 NEXT = "next"
 """The exit by which control passes on to the next statement. The others are jumps' keywords."""
 UNLISTED = "unlisted"
-"""Like `NEXT`, but only for a value that a long list of tests leaves out."""
+"""Like `NEXT`, but taken only for a value that a long `switch` or `else if` chain omits."""
 Refuted = tuple[tree.Expression, ...]
-"""The conditions that were just found false, as those before an `else if` are."""
+"""The conditions that are known to be false at a point, such as those before an `else if`."""
 
-_NONE_KNOWN: Known = {}
-# The orders of its operands under which each comparison holds.
+# For each comparison, the orderings of its operands (less, equal, greater) that make it true.
 _ORDERS = {"<": "<", ">": ">", "==": "=", "<=": "<=", ">=": ">=", "!=": "<>"}
 _MIRRORED = str.maketrans("<>", "><")
 _MAX_REFUTED = 32
@@ -27,11 +26,11 @@ def truth(
     condition: tree.Node | None,
     analysis: Analysis | None,
     refuted: Refuted = (),
-    known: Known = _NONE_KNOWN,
+    known: Known = NONE_KNOWN,
 ) -> bool | None:
-    """Whether a condition always holds, or never; None if it may go either way.
+    """True if a condition always holds, False if it never does, and None if that is unknown.
 
-    A loop's missing condition holds. Without an analysis, no other is decided.
+    A loop's missing condition is true. Without an analysis, all others are unknown.
     """
     if condition is None or analysis is None:
         return True if condition is None else None
@@ -50,7 +49,7 @@ def truth(
 
 
 def _completes_cases(condition: tree.Node, refuted: Refuted) -> bool:
-    """Whether a condition covers all that those before it leave, as `x >= 0.` after `x < 0.`."""
+    """Whether a condition must hold if the refuted ones do not, as `x >= 0.` after `x < 0.`."""
     if isinstance(condition, tree.Unary) and condition.operator == "!":
         return condition.operand in refuted
     if not (isinstance(condition, tree.Binary) and condition.operator in _ORDERS):
@@ -78,8 +77,8 @@ def _labels(node: tree.Switch) -> list[tree.Case]:
     return [statement for statement in node.body.statements if isinstance(statement, tree.Case)]
 
 
-def takes_a_label(node: tree.Switch, analysis: Analysis | None, known: Known = _NONE_KNOWN) -> bool:
-    """Whether a switch always runs a part: it has a default, or a label for its constant."""
+def takes_a_label(node: tree.Switch, analysis: Analysis | None, known: Known = NONE_KNOWN) -> bool:
+    """Whether a switch always reaches a label: it has a default, or one for its constant."""
     selected = analysis and constant_value(node.selector, analysis, known)
     return any(
         not label.value
@@ -89,7 +88,7 @@ def takes_a_label(node: tree.Switch, analysis: Analysis | None, known: Known = _
 
 
 def refuting(refuted: Refuted, node: tree.If) -> Refuted:
-    """What is known to be false in the `else` branch of an `if`."""
+    """The conditions that are known to be false in the `else` branch of an `if`."""
     test = node.condition
     # After `x < 0.`, to refute `x >= 0. && x < 1.` is to refute its right side.
     if isinstance(test, tree.Binary) and test.operator == "&&":
@@ -98,9 +97,9 @@ def refuting(refuted: Refuted, node: tree.If) -> Refuted:
 
 
 def exits(
-    node: tree.Node, analysis: Analysis | None, refuted: Refuted = (), known: Known = _NONE_KNOWN
+    node: tree.Node, analysis: Analysis | None, refuted: Refuted = (), known: Known = NONE_KNOWN
 ) -> set[str]:
-    """The ways in which control may leave a statement. With an analysis, constants decide."""
+    """The ways in which control may leave a statement. With an analysis, constants are used."""
     match node:
         case tree.Jump():
             return {node.keyword}
@@ -138,7 +137,7 @@ def _exits_of_sequence(
 
 
 def _exits_of_reached(
-    statements: Iterable[tree.Node], analysis: Analysis | None, known: Known = _NONE_KNOWN
+    statements: Iterable[tree.Node], analysis: Analysis | None, known: Known = NONE_KNOWN
 ) -> Iterator[tuple[tree.Node, set[str]]]:
     """Each statement of a block that control may reach, with its exits."""
     is_reached, refuted = True, tuple[tree.Expression, ...]()
@@ -153,8 +152,10 @@ def _exits_of_reached(
                 refuted = ()
 
 
-def closed_sets(function: tree.Function, analysis: Analysis) -> dict[Symbol, set[Value | None]]:
-    """The local variables that are only ever given constants, each with those constants."""
+def constant_valued_locals(
+    function: tree.Function, analysis: Analysis
+) -> dict[Symbol, set[Value | None]]:
+    """The local variables that are assigned only constants, each with those constants."""
     values = {
         symbol: {constant_value(_whole_value(node), analysis) for node in nodes}
         for symbol, nodes in writes_by_variable(function, analysis).items()
@@ -164,7 +165,7 @@ def closed_sets(function: tree.Function, analysis: Analysis) -> dict[Symbol, set
 
 
 def _whole_value(write: tree.Node) -> tree.Node | None:
-    """The expression that a write makes the value of all of its variable, if there is one."""
+    """The expression that a write assigns to a whole variable; None for any other write."""
     match write:
         case tree.Assign("=", tree.Name()) | tree.Declarator():
             return write.value
@@ -193,7 +194,7 @@ def unreached(block: tree.Block, analysis: Analysis | None = None) -> list[tree.
 
 
 def first_values(loop: tree.Loop, analysis: Analysis) -> dict[Symbol, Value | None]:
-    """The variables that a loop's header sets, each with its value in the first round."""
+    """The variables that a loop's header sets, each with its value in the first iteration."""
     start = loop.start if isinstance(loop, tree.For) else None
     given: list[tuple[tree.Node, tree.Node | None]] = []
     if isinstance(start, tree.Variables):
@@ -208,7 +209,9 @@ def first_values(loop: tree.Loop, analysis: Analysis) -> dict[Symbol, Value | No
     }
 
 
-def first_test(loop: tree.Loop, analysis: Analysis, known: Known = _NONE_KNOWN) -> bool | None:
+def runs_at_least_once(
+    loop: tree.Loop, analysis: Analysis, known: Known = NONE_KNOWN
+) -> bool | None:
     """Whether a loop's body runs at least once; None if that depends on unknown variables."""
     if isinstance(loop, tree.Do):
         return True

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Iterator
 
 from glslpack.semantics.analysis import Analysis
-from glslpack.semantics.flow.control import first_test, truth, unreached
+from glslpack.semantics.flow.control import runs_at_least_once, truth, unreached
 from glslpack.semantics.resolved import ResolvedItem, ResolvedUnit
 from glslpack.syntax import tree
 from glslpack.syntax.faults import Location
@@ -23,8 +23,9 @@ def may_run(at: Location, shader: ResolvedUnit) -> bool:
 
 @memo(maxsize=256)
 def _is_live(item: UnitItem, shader: ResolvedUnit) -> bool:
+    """False for a function that is called only from dead code."""
     name, unit = item.declaration.function, shader.unit
-    # Without prototypes callers come later, so this ends.
+    # A function without a prototype is called only by later items, so the recursion ends.
     if not name or name in unit.prototyped:
         return True
     later = shader.items[shader.items.index(item) + 1 :]
@@ -56,7 +57,7 @@ def _never_run(root: tree.Node, analysis: Analysis) -> Iterator[tree.Node]:
             case tree.Binary(operator="&&" | "||"):
                 if truth(node.left, analysis) is (node.operator == "||"):
                     yield node.right
-            case tree.For() | tree.While() if first_test(node, analysis) is False:
+            case tree.For() | tree.While() if runs_at_least_once(node, analysis) is False:
                 yield node.body
             case tree.Block():
                 yield from unreached(node, analysis)

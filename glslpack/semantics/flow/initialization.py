@@ -1,23 +1,23 @@
 """Definite assignment: finds the reads of components that may not have been written.
 
-Where a path may be one that no run takes, the component counts as written. That is so after a
-call that may write it, after a write at a computed index, after a search in a loop, and under a
-condition that may tell whether it was written.
+To avoid false warnings, a component counts as written wherever the path that skips the write may be
+impossible: after a call that may write it, after a write at a computed index, after a search in a
+loop, and under a condition that may imply the write.
 """
 
-import functools
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from glslpack.semantics.analysis import Symbol, Value
+from glslpack.semantics.bitsets import intersection, union
 from glslpack.semantics.effects import never_changed, written_operands, written_variables
 from glslpack.semantics.flow.components import Access, ComponentBits
 from glslpack.semantics.flow.control import (
     Refuted,
-    first_test,
     first_values,
     lists_all_cases,
     refuting,
+    runs_at_least_once,
     takes_a_label,
     truth,
 )
@@ -52,22 +52,22 @@ _State = _Unwritten | None
 
 
 class _Summary(NamedTuple):
-    """What a function means for its callers."""
+    """The reads and writes of a function that its callers must know about."""
 
     exposed_reads: Sequence[UnwrittenRead] = ()
-    """Its reads of globals and `inout` parameters that it cannot have written itself."""
+    """The reads of globals and `inout` parameters that come before any write in the function."""
     writes: int = -1
-    """The components that it may write."""
+    """The components that the function may write; -1 stands for all."""
 
 
 def _join(*states: _State) -> _State:
     if not (reached := [state for state in states if state]):
         return None
     maybe, surely = zip(*reached, strict=True)
-    return _Unwritten(functools.reduce(int.__or__, maybe), functools.reduce(int.__and__, surely))
+    return _Unwritten(union(maybe), intersection(surely))
 
 
-def _excused(state: _State) -> _State:
+def _assume_written(state: _State) -> _State:
     """The state on a path that is assumed not to be taken: it leaves nothing unwritten."""
     return state and state._replace(maybe=0)
 
@@ -77,27 +77,27 @@ class Initialization:
 
     def __init__(self, shader: ResolvedUnit, globals: Iterable[Symbol]) -> None:
         self.bits, self.functions = ComponentBits(), Functions(shader)
-        followed = [self.bits.follow(variable) for variable in globals]
-        self.of_globals = sum(access.mask for access in followed)
-        names = [access.variable.name for access in followed]
+        tracked = [self.bits.track(variable) for variable in globals]
+        self.of_globals = sum(access.mask for access in tracked)
+        names = [access.variable.name for access in tracked]
         subroutines = (item.declaration for item in shader.unit.items_with("subroutine"))
         names += [name for declaration in subroutines for name in declaration.defines]
         self.users_of_globals = self.functions.leading_to(names)
         """The names of the functions that may use one of those globals."""
         self.reads: list[UnwrittenRead] = []
-        """What has been found in the functions that were summarised."""
+        """The unwritten reads in the functions that have been analysed so far."""
         self._summaries: dict[UnitItem, _Summary] = {}
 
     def summary(self, function: Definition) -> _Summary:
         """Analyses a function, once."""
         if function.item not in self._summaries:
             self._summaries[function.item] = _Summary()  # Ends a recursion.
-            self._summaries[function.item] = _Walk(self, function).run()
+            self._summaries[function.item] = _FunctionWalk(self, function).run()
         return self._summaries[function.item]
 
 
-class _Walk:
-    """Follows the paths through one function. A loop's first round shows all that is unwritten."""
+class _FunctionWalk:
+    """Follows the paths through one function. One iteration of each loop finds all its reads."""
 
     def __init__(self, shader: Initialization, function: Definition) -> None:
         self._shader, self._function = shader, function
@@ -108,17 +108,17 @@ class _Walk:
         self._correlated: dict[Symbol, int] = {}
         """For each variable, the components that were written under a condition on it."""
         self._guarded = 0
-        """The components whose write an enclosing condition may imply. Their reads pass."""
+        """The components whose write an enclosing condition may imply. Reading them is fine."""
         self._reported = 0
         self._jumps: dict[str, list[_State]] = {"break": [], "continue": []}
         self._counters: set[Symbol] | None = None
-        """What the headers of the loops around the present point set; None outside loops."""
+        """The variables that the enclosing loops' headers set; None outside loops."""
 
     def run(self) -> _Summary:
         function, unwritten = self._function.symbol, self._shader.of_globals
         self._of_caller = 0 if function.name == "main" else unwritten
         for parameter in (p for p in function.parameters if p.is_output):
-            unwritten |= (mask := self._bits.follow(parameter).mask)
+            unwritten |= (mask := self._bits.track(parameter).mask)
             self._of_caller |= mask if "inout" in parameter.qualifiers else 0
         self._state = _Unwritten(unwritten, unwritten)
         self._statement(self._function.body)
@@ -137,7 +137,7 @@ class _Walk:
             case tree.Declarator():
                 self._statement(node.value)
                 if not node.value and (variable := self._analysis.symbol_of(node)):
-                    self._unwrite(self._bits.follow(variable).mask)
+                    self._mark_unwritten(self._bits.track(variable).mask)
             case tree.Variables():
                 for declarator in node.declarators:
                     self._statement(declarator)
@@ -166,7 +166,7 @@ class _Walk:
         then, self._state = self._state, None if holds else before
         if isinstance(node, tree.If):
             if not node.otherwise and lists_all_cases(node, refuted):
-                self._state = _excused(self._state)
+                self._state = _assume_written(self._state)
             refuted = refuting(refuted, node)
         self._statement(node.otherwise, refuted)
         self._guarded = outer_guarded
@@ -187,22 +187,22 @@ class _Walk:
         ends = [*self._jumps["break"], *filter(None, [self._state])]
         self._jumps, self._guarded = outer, outer_guarded
         if not takes_a_label(node, self._analysis):
-            ends.append(_excused(before) if lists_all_cases(node) else before)
+            ends.append(_assume_written(before) if lists_all_cases(node) else before)
         self._merge(node, node.selector, before, ends, guarded)
 
     def _loop(self, node: tree.Loop) -> None:
         is_do, step = isinstance(node, tree.Do), node.step if isinstance(node, tree.For) else None
         self._statement(node.start if isinstance(node, tree.For) else None)
         self._statement(None if is_do else node.condition)
-        before, runs = self._state, first_test(node, self._analysis, self._fixed_locals)
+        before, runs = self._state, runs_at_least_once(node, self._analysis, self._fixed_locals)
         if not before or runs is False:
             return
         outer = self._jumps, self._counters, self._guarded
         self._jumps = {"break": [], "continue": []}
         self._counters = {*(self._counters or ()), *first_values(node, self._analysis)}
         guarded = self._guarded_by(node.condition)
-        if carried := before.maybe & self._assigned_afresh(node.body):
-            # What an earlier round wrote may be read under a condition such as `i > 0`.
+        if carried := before.maybe & self._overwritten_in(node.body):
+            # What an earlier iteration wrote may be read under a condition such as `i > 0`.
             self._correlate(written_variables(node, self._analysis), carried)
         self._guarded |= guarded
         self._statement(node.body)
@@ -221,17 +221,20 @@ class _Walk:
         ends: Sequence[_State],
         guarded: int,
     ) -> None:
-        """Joins the ways through a statement. Its condition may imply that `guarded` is written."""
+        """Joins the states at the `ends` of a statement's paths.
+
+        `guarded` has the components whose write its condition may imply.
+        """
         self._state = joined = _join(*ends)
         if not (joined and before):
             return
         # A test such as `if (!found) return;` may remove just the paths that lack the write.
-        untouched = functools.reduce(int.__and__, (end.maybe if end else 0 for end in ends))
+        untouched = intersection(end.maybe if end else 0 for end in ends)
         settled = self._assumed_written | (guarded & ~joined.surely & ~untouched)
         if in_part := joined.maybe & (before.surely & ~joined.surely | ~untouched):
             tested, changed = self._variables_in(condition), written_variables(node, self._analysis)
             self._correlate(tested | changed, in_part)
-            # A search for the nearest hit, or a test of the counter, succeeds in some round.
+            # A search for the nearest hit, or a test of the counter, succeeds in some iteration.
             is_branch = isinstance(node, tree.If) and self._counters is not None
             if is_branch and (tested & changed or tested <= (self._counters or set())):
                 self._assumed_written |= in_part
@@ -245,13 +248,13 @@ class _Walk:
     def _guarded_by(self, condition: tree.Node | None) -> int:
         """The components whose write a condition may imply."""
         variables = self._variables_in(condition) if self._correlated else ()
-        return functools.reduce(int.__or__, (self._correlated.get(v, 0) for v in variables), 0)
+        return union(self._correlated.get(variable, 0) for variable in variables)
 
     def _variables_in(self, node: tree.Node | None) -> set[Symbol]:
         named = map(self._analysis.variable_of, tree.find(node, tree.Name) if node else ())
         return {variable for variable in named if variable and not variable.is_constant}
 
-    def _assigned_afresh(self, node: tree.Node) -> int:
+    def _overwritten_in(self, node: tree.Node) -> int:
         """The components to which some code gives a value that does not depend on their own."""
         mask = 0
         for inner in tree.walk(node):
@@ -271,7 +274,7 @@ class _Walk:
             case tree.Ternary():
                 self._branch(node)
             case tree.Binary(operator="&&" | "||"):
-                # What a call on the right writes is as a rule read only if that call was made.
+                # A write by a call on the right counts: code usually reads it only after that call.
                 self._expression(node.left)
                 outer_guarded = self._guarded
                 self._guarded |= self._guarded_by(node.left)
@@ -303,10 +306,10 @@ class _Walk:
             for read in summaries[0].exposed_reads if len(callees) == 1 else ():
                 self._check_callee_read(read, node, callees[0].symbol)
             for summary in summaries:
-                self._mark(summary.writes & shader.of_globals)
+                self._mark_written(summary.writes & shader.of_globals)
             if len(callees) == 1:
                 pairs = zip(node.arguments, callees[0].symbol.parameters, strict=True)
-                outputs = ((given, self._bits.follow(p).mask) for given, p in pairs if p.is_output)
+                outputs = ((given, self._bits.track(p).mask) for given, p in pairs if p.is_output)
                 written = [given for given, mask in outputs if mask & summaries[0].writes]
         for argument in written:
             self._write(argument)
@@ -317,7 +320,7 @@ class _Walk:
             self._check(read.at, read.access, only_if_certain=True)
             return
         argument = call.arguments[callee.parameters.index(read.access.variable)]
-        whole = self._bits.follow(read.access.variable).components
+        whole = self._bits.track(read.access.variable).components
         given = self._bits.access(argument, self._analysis)
         if given and len(given.components) == len(whole):
             pairs = zip(given.components, whole, strict=True)
@@ -343,6 +346,7 @@ class _Walk:
         is_aggregate: bool = False,
         only_if_certain: bool = False,
     ) -> None:
+        """Records a read if it may be of unwritten components. Each is reported only once."""
         if not self._state:
             return
         of_caller = bool(read.mask & self._of_caller)
@@ -353,11 +357,11 @@ class _Walk:
             is_certain = any(not bits & ~self._state.surely for bits in read.components)
             found = UnwrittenRead(at, read, is_certain, missing)
             (self._exposed_reads if of_caller else self._shader.reads).append(found)
-            self._reported |= (read if of_caller else self._bits.follow(read.variable)).mask
+            self._reported |= (read if of_caller else self._bits.track(read.variable)).mask
 
     def _write(self, target: tree.Expression) -> None:
         if access := self._bits.access(target, self._analysis):
-            self._mark(access.mask)
+            self._mark_written(access.mask)
             self._assumed_written |= access.mask if access.is_computed else 0
 
     def _evaluate_indices(self, node: tree.Expression) -> None:
@@ -368,11 +372,11 @@ class _Walk:
         if not isinstance(node, tree.Name):
             self._expression(node)
 
-    def _mark(self, written: int) -> None:
+    def _mark_written(self, written: int) -> None:
         self._written |= written
         if state := self._state:
             self._state = _Unwritten(state.maybe & ~written, state.surely & ~written)
 
-    def _unwrite(self, declared: int) -> None:
+    def _mark_unwritten(self, declared: int) -> None:
         if state := self._state:
             self._state = _Unwritten(state.maybe | declared, state.surely | declared)

@@ -7,9 +7,10 @@ from glslpack.semantics.builtins import function_kind
 from glslpack.semantics.constants import constant_value, is_constructor
 from glslpack.semantics.effects import writes_by_variable
 from glslpack.syntax import tree
+from glslpack.syntax.tokens import word_set
 
-_NEVER_NEGATIVE = frozenset(
-    "abs length distance exp exp2 pow sqrt inversesqrt fract step smoothstep acos fwidth".split()
+_NEVER_NEGATIVE = word_set(
+    "abs length distance exp exp2 pow sqrt inversesqrt fract step smoothstep acos fwidth"
 )
 _AT_MOST_ONE = ("fract", "step", "smoothstep", "sin", "cos")
 # For other functions, the arguments that decide: the result is not negative if none of them is.
@@ -21,7 +22,7 @@ _DECIDING = {
 
 
 class SignAnalysis:
-    """The signs in one function. A local is not negative if no value that it gets is."""
+    """The signs in one function. A local is non-negative if all values assigned to it are."""
 
     def __init__(self, root: tree.Node, analysis: Analysis) -> None:
         self._analysis = analysis
@@ -31,7 +32,7 @@ class SignAnalysis:
             self._non_negative -= wrong
 
     def may_be_negative(self, node: tree.Node) -> bool:
-        """Whether nothing shows that all of an expression's components are zero or more."""
+        """False only if all of an expression's components are known to be zero or more."""
         type = self._analysis.type_of(node)
         if type and type.scalar in ("uint", "bool"):
             return False
@@ -72,8 +73,9 @@ class SignAnalysis:
         return min(map(max, values), default=1 if name in _AT_MOST_ONE else math.inf)
 
     def _call(self, node: tree.Call) -> bool:
+        """Whether a call of a constructor or a built-in function may be negative."""
         name, arguments = node.name, node.arguments
-        # Textures hold colours as a rule.
+        # Textures usually hold colours, which are not negative.
         if name in _NEVER_NEGATIVE or function_kind(name) == "lookup":
             return False
         if name == "dot" and arguments[0] == arguments[-1]:

@@ -1,6 +1,7 @@
 """Uniformity: finds the calls that some pixels of a primitive make, and their neighbours do not.
 
-A variable *varies* if any part of it may differ between pixels. A global then stays so.
+A variable *varies* if any part of it may differ between pixels. A global that varies once is taken
+to vary everywhere.
 """
 
 from collections.abc import Callable, Iterator, Set
@@ -15,26 +16,27 @@ from glslpack.semantics.types import Type
 from glslpack.syntax import tree
 from glslpack.syntax.faults import Location
 from glslpack.syntax.qualifiers import interface_kind
+from glslpack.syntax.tokens import word_set
 from glslpack.syntax.unit import UnitItem
 
-_OF_A_PRIMITIVE = frozenset(
+_PER_PRIMITIVE = word_set(
     "flat perprimitiveEXT pervertexEXT gl_FrontFacing gl_PrimitiveID gl_Layer gl_ViewportIndex"
-    " gl_ViewIndex gl_ViewID_OVR gl_SampleID gl_SamplePosition".split()
+    " gl_ViewIndex gl_ViewID_OVR gl_SampleID gl_SamplePosition"
 )
 # Past so many combinations of varying arguments, a function's last result is used again.
 _MAX_CONTEXTS = 16
 _MAX_ROUNDS = 8
 
 _Divergence = tree.Node | None
-"""The condition by which pixels have parted ways; None while they go together."""
+"""The condition that has sent pixels down different paths; None in uniform control flow."""
 
 
 class DivergentCall(NamedTuple):
-    """A call that needs the neighbouring pixels, where those may not make it."""
+    """A call that needs the neighbouring pixels, in code that they may not run."""
 
     at: Location
     builtin: str
-    """The built-in function that is called there, or by the function that is."""
+    """The built-in function that the call reaches, directly or through the user's functions."""
     condition: Location
 
 
@@ -46,7 +48,7 @@ class _Summary(NamedTuple):
     writes: Set[Symbol] = frozenset()
     """The globals that it writes."""
     builtin: str = ""
-    """A function that it calls, however indirectly, which needs the neighbouring pixels."""
+    """A built-in that needs the neighbouring pixels, if the function reaches one."""
 
 
 class Uniformity:
@@ -59,7 +61,7 @@ class Uniformity:
         self._summaries: dict[UnitItem, dict[frozenset[int], _Summary]] = {}
 
     def divergent_calls(self, roots: list[Definition]) -> Iterator[DivergentCall]:
-        """The calls in these functions and in what they call. No root's argument varies."""
+        """The divergent calls in these functions and their callees. Roots get uniform arguments."""
         _until_stable(self.varying_globals.__len__, lambda: self._analyse(roots))
         return iter(self.found.values())
 
@@ -72,12 +74,12 @@ class Uniformity:
         known = self._summaries.setdefault(function.item, {})
         if varying not in known and len(known) < _MAX_CONTEXTS:
             known[varying] = _Summary()
-            known[varying] = _Walk(self, function, varying).run()
+            known[varying] = _FunctionWalk(self, function, varying).run()
         return known.get(varying) or [*known.values()][-1]
 
 
 def _until_stable(measure: Callable[[], object], step: Callable[[], object]) -> None:
-    """Takes a step until it no longer changes the measure."""
+    """Repeats `step` until the result of `measure` stops changing."""
     for _ in range(_MAX_ROUNDS):
         before = measure()
         step()
@@ -85,7 +87,7 @@ def _until_stable(measure: Callable[[], object], step: Callable[[], object]) -> 
             return
 
 
-class _Walk:
+class _FunctionWalk:
     """Follows one function, for one combination of varying arguments."""
 
     def __init__(self, shader: Uniformity, function: Definition, varying: Set[int]) -> None:
@@ -118,15 +120,15 @@ class _Walk:
                     self._mark_varying(self._analysis.symbol_of(node))
             case tree.Switch():
                 outer = self._divergent_jumps.get("break")
-                parts = self._varies(node.selector, divergence)
-                self._statement(node.body, divergence or (node.selector if parts else None))
+                varies = self._varies(node.selector, divergence)
+                self._statement(node.body, divergence or (node.selector if varies else None))
                 self._restore("break", outer)
             case tree.For() | tree.While() | tree.Do():
                 self._statement(node.start if isinstance(node, tree.For) else None, divergence)
                 outer = self._divergent_jumps.get("break")
                 _until_stable(
                     lambda: (len(self._varying), *self._divergent_jumps),
-                    lambda: self._round(node, divergence),
+                    lambda: self._iteration(node, divergence),
                 )
                 self._restore("break", outer)
             case tree.Jump():
@@ -140,7 +142,7 @@ class _Walk:
                 for child in tree.children(node):
                     self._statement(None if id(child) in dead else child, divergence)
 
-    def _round(self, loop: tree.Loop, divergence: _Divergence) -> None:
+    def _iteration(self, loop: tree.Loop, divergence: _Divergence) -> None:
         divergence = divergence or self._earlier_divergence
         outer, before = self._divergent_jumps.get("continue"), set(self._varying)
         if self._varies(loop.condition, divergence) and not divergence:
@@ -151,7 +153,7 @@ class _Walk:
         self._varying |= before
 
     def _restore(self, jump: str, outer: _Divergence) -> None:
-        """Lets the pixels that took a jump join the others, unless they left an outer loop."""
+        """Ends the divergence of a `break` or `continue`, unless an outer loop had it already."""
         if not outer:
             self._divergent_jumps.pop(jump, None)
 
@@ -235,7 +237,7 @@ class _Walk:
         if not (variable and variable.is_global):
             return variable in self._varying
         is_input = interface_kind(variable.qualifiers, "frag") == "inputs"
-        is_interpolated = _OF_A_PRIMITIVE.isdisjoint((variable.name, *variable.qualifiers))
+        is_interpolated = _PER_PRIMITIVE.isdisjoint((variable.name, *variable.qualifiers))
         return (is_input and is_interpolated) or variable in self._shader.varying_globals
 
     def _write(self, target: tree.Expression, varies: bool) -> None:

@@ -1,4 +1,4 @@
-"""What a lint of a whole shader is given."""
+"""The context that a lint of a whole shader is given."""
 
 from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import field
@@ -18,20 +18,20 @@ class NextStage(NamedTuple):
     names: Set[str]
     """The names in its code."""
     reads: Callable[[], Set[str]]
-    """Finds the outputs that it reads, by their names in this shader."""
+    """Returns the outputs that the next stage reads, by their names in this shader."""
 
 
 @record
 class LintedShader:
-    """A valid shader, and what is known of its surroundings."""
+    """A valid shader, with what is known of its host, its application and its next stage."""
 
     shader: ResolvedUnit
     own_items: Sequence[UnitItem]
     """The items that the user wrote, in whole or in part."""
     is_in_entry: Callable[[int], bool] = lambda line: False
-    """Whether a line is the entry's. What a chunk declares may well be for other entries."""
+    """Whether a line is in the entry. What a chunk declares may be meant for other entries."""
     outside_names: Callable[[], Set[str]] = frozenset
-    """Finds the names that the host or the application looks for."""
+    """Returns the names that the host or the application looks for."""
     next_stage: NextStage | None = None
     starts_at_zero: bool = True
     """Whether variables start at zero, as they do in WebGL."""

@@ -5,7 +5,13 @@ import itertools
 from glslpack.diagnostics import Code
 from glslpack.semantics.analysis import Analysis
 from glslpack.semantics.checks.context import Faults
-from glslpack.semantics.flow.control import NEXT, always_leaves, closed_sets, exits, unreached
+from glslpack.semantics.flow.control import (
+    NEXT,
+    always_leaves,
+    constant_valued_locals,
+    exits,
+    unreached,
+)
 from glslpack.semantics.resolved import ResolvedItem
 from glslpack.semantics.types import VOID
 from glslpack.syntax import tree
@@ -24,21 +30,24 @@ def missing_return(node: tree.Function, resolved: ResolvedItem) -> Faults:
 
 
 def _may_reach_end(function: tree.Function, body: tree.Block, analysis: Analysis) -> bool:
-    """False also if it leaves for each of the few values that one of its variables can have."""
+    """Whether control may reach the end of a function's body.
+
+    It cannot if the function returns for each of the few values that one of its locals can have.
+    """
     if NEXT not in exits(body, analysis):
         return False
-    sets = itertools.islice(closed_sets(function, analysis).items(), _MAX_TRIED)
+    constants = itertools.islice(constant_valued_locals(function, analysis).items(), _MAX_TRIED)
     return all(
         len(values) > _MAX_TRIED
         or any(NEXT in exits(body, analysis, known={variable: value}) for value in values)
-        for variable, values in sets
+        for variable, values in constants
     )
 
 
 def unreachable(node: tree.Block, resolved: ResolvedItem) -> Faults:
     # A `break` after a `return` is a habit in a switch, and old compilers want a last `return`.
-    idle = [tree.Jump("break"), tree.Evaluate(None)]
-    for statement in [found for found in unreached(node) if found not in idle][:1]:
+    harmless = [tree.Jump("break"), tree.Evaluate(None)]
+    for statement in [found for found in unreached(node) if found not in harmless][:1]:
         before = node.statements[[own is statement for own in node.statements].index(True) - 1]
         if isinstance(before, tree.Jump) or not isinstance(statement, tree.Jump):
             message, help = "this code never runs", "remove it, or the jump before it"

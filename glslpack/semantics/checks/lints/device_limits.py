@@ -15,7 +15,7 @@ def exceeded(linted: LintedShader) -> UnitFaults:
     if not any(usage.is_exceeded for usage in count_resources(shader, linted.limits)):
         return
     for usage in count_resources(shader, linted.limits, globals_used_by_main(shader.unit)):
-        # A driver drops the outputs that the next stage does not read, and that one counts them.
+        # A driver drops the outputs that the next stage does not read, so that stage counts them.
         is_counted_later = linted.next_stage and usage.resource == "varyings"
         if usage.is_exceeded and not is_counted_later:
             yield _fault(usage, linted)

@@ -39,7 +39,7 @@ def lookups(linted: LintedShader) -> UnitFaults:
 def _divergent(
     linted: LintedShader, functions: Set[str]
 ) -> Iterator[tuple[Location, str, tuple[tuple[str, Location]]]]:
-    """The place of each divergent call, the words for what it calls, and its condition."""
+    """For each divergent call: its place, the subject of its message, and its condition's place."""
     if functions.isdisjoint(linted.shader.unit.names):
         return
     uniformity = Uniformity(linted.shader, functions)

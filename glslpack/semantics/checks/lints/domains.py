@@ -13,6 +13,7 @@ from glslpack.semantics.resolved import ResolvedItem
 from glslpack.syntax import tree
 from glslpack.syntax.faults import Edit, Fault
 from glslpack.syntax.memos import memo
+from glslpack.syntax.tokens import word_set
 
 
 class _Undefined(NamedTuple):
@@ -20,7 +21,7 @@ class _Undefined(NamedTuple):
 
     positions: Sequence[int]
     holds: Callable[..., Any]
-    """Gets one component of each of those arguments."""
+    """The test, which gets one component of each of those arguments."""
     what: str
 
 
@@ -40,14 +41,14 @@ _UNDEFINED = {
     "atan": [_Undefined([0, 1], lambda y, x: x == y == 0, "two zeros")],
     "mod": [_Undefined([1], lambda y: y == 0, "a divisor of zero")],
 }
-_DIVISIONS_AND_SHIFTS = frozenset("/ % << >> /= %= <<= >>=".split())
+_DIVISIONS_AND_SHIFTS = word_set("/ % << >> /= %= <<= >>=")
 _BITS = 32
 
 
 def _fault(
     code: Code, operands: Sequence[tree.Node], analysis: Analysis, message: str, help: str
 ) -> Fault[Place]:
-    """A fault at some constant operands, with the constants that they name."""
+    """A fault at some constant operands. The constants that they name are its related places."""
     named = (analysis.symbol_of(name) for node in operands for name in tree.find(node, tree.Name))
     constants = dict.fromkeys(filter(None, named))
     related = tuple((f"{constant.name} is defined", constant) for constant in constants)
@@ -65,7 +66,7 @@ def _values(nodes: Sequence[tree.Node], analysis: Analysis) -> list[Value]:
     return values
 
 
-def _spelt(value: Value) -> str:
+def _formatted(value: Value) -> str:
     numbers = ", ".join(f"{number:g}" for number in value)
     return numbers if len(value) == 1 else f"({numbers})"
 
@@ -80,7 +81,7 @@ def reversed_bounds(node: tree.Call, resolved: ResolvedItem) -> Faults:
     gaps = componentwise(lambda low, high: high - low, values)
     if min(gaps) > 0 or (is_clamp and min(gaps) == 0):
         return
-    low, high = map(_spelt, values)
+    low, high = map(_formatted, values)
     if is_clamp:
         message = f"clamp is undefined when its lower bound, {low}, is above its upper, {high}"
         help = "the order is clamp(x, low, high)"
@@ -122,7 +123,7 @@ def builtin_arguments(node: tree.Call, resolved: ResolvedItem) -> Faults:
         values = _values(operands, analysis) if len(operands) == len(positions) else []
         if values and any(componentwise(holds, values)):
             message = (
-                f"{name} is undefined for {what}, and gets {' and '.join(map(_spelt, values))}"
+                f"{name} is undefined for {what}, and gets {' and '.join(map(_formatted, values))}"
             )
             yield _fault(Code.OUT_OF_DOMAIN, operands, analysis, message, help)
 
@@ -136,7 +137,7 @@ def right_operand(node: tree.Binary | tree.Assign, resolved: ResolvedItem) -> Fa
     if node.operator[0] in "<>":
         if all(0 <= count < _BITS for count in value):
             return
-        message = f"a shift by {_spelt(value)} is undefined: it must be by 0 to {_BITS - 1}"
+        message = f"a shift by {_formatted(value)} is undefined: it must be by 0 to {_BITS - 1}"
         help = "GPUs keep the low five bits of the count, or give zero; shift by less"
     elif 0 in value:
         message = "division by zero is undefined"

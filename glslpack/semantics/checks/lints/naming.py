@@ -25,7 +25,7 @@ def _read_symbols(resolved: ResolvedItem) -> frozenset[Symbol | str]:
         elif isinstance(node, tree.Call):
             read.update(t.name if t.kind == "function" else t for t in analysis.targets_of(node))
         elif isinstance(node, tree.Name) or (isinstance(node, tree.TypeName) and not node.members):
-            # To write what others can see is to use it.
+            # A write counts as a use if other code or another stage can see it.
             symbol = analysis.symbol_of(node)
             if symbol and (id(node) not in assigned or _is_shared(symbol)):
                 read.add(symbol)
@@ -39,8 +39,8 @@ def _is_shared(symbol: Symbol) -> bool:
 
 @memo(maxsize=8)
 def _inactive_names(unit: TranslationUnit) -> list[tuple[int, frozenset[str]]]:
-    """The line and the names of each piece that other macros would make the compiler read."""
-    return [(read.line, read.piece.names) for read in unit.pieces if not read.is_live]
+    """The line and the names of each inactive piece, which other macros might activate."""
+    return [(step.line, step.piece.names) for step in unit.pieces if not step.is_live]
 
 
 def _unused(at: Location, name: str, kind: str) -> Fault[Location]:
@@ -57,13 +57,13 @@ def unused_locals(linted: LintedShader) -> UnitFaults:
             if symbol.is_global or symbol in read or symbol.kind not in ("variable", "parameter"):
                 continue
             inactive = (names for line, names in _inactive_names(unit) if item.covers_line(line))
-            is_fixed = symbol.kind == "parameter" and _has_fixed_form(item, linted)
+            is_fixed = symbol.kind == "parameter" and _has_fixed_signature(item, linted)
             if not (is_fixed or symbol.name in in_macros.union(*inactive)):
                 yield _unused(function.location(node), symbol.name, symbol.kind)
 
 
-def _has_fixed_form(function: UnitItem, linted: LintedShader) -> bool:
-    """Whether a function must take the parameters that it takes, since others call it."""
+def _has_fixed_signature(function: UnitItem, linted: LintedShader) -> bool:
+    """Whether a function's parameters are dictated by the host, or by a subroutine type."""
     declaration = function.declaration
     return declaration.function in linted.outside_names() or "subroutine" in declaration.names
 
@@ -73,7 +73,7 @@ def unused_globals(linted: LintedShader) -> UnitFaults:
     exempt = {"main", *linted.outside_names()}.union(*(names for _, names in _inactive_names(unit)))
     for item, resolved in linted.own.items():
         is_kept = not item.declaration.names.isdisjoint(("subroutine", "constant_id"))
-        # A block's members have their places, whether or not they are read.
+        # A block's unused members still decide the offsets of the others.
         if is_kept or isinstance(resolved.nodes[0], tree.InterfaceBlock):
             continue
         for symbol, node in resolved.analysis.declarations.items():
@@ -98,7 +98,7 @@ def _kind_of(symbol: Symbol) -> str:
 
 def unused_macros(linted: LintedShader) -> UnitFaults:
     unit = linted.shader.unit
-    pieces = (read.piece for read in unit.pieces)
+    pieces = (step.piece for step in unit.pieces)
     mentions = Counter(name for piece in pieces for name in _mentioned(piece))
     for name, definitions in unit.macros.items():
         if not mentions[name] and name not in linted.outside_names():

@@ -1,24 +1,24 @@
-"""Code that compiles, and is hardly what its author meant."""
+"""Code that compiles, but is unlikely to be what its author meant."""
 
 from glslpack.diagnostics import Code
 from glslpack.semantics.analysis import Analysis
-from glslpack.semantics.checks.context import Faults, UnitFaults, literal_edit
+from glslpack.semantics.checks.context import Faults, UnitFaults, floats_edit
 from glslpack.semantics.checks.lints.context import LintedShader
 from glslpack.semantics.constants import constant_integer, is_constructor
 from glslpack.semantics.effects import EffectAnalysis
 from glslpack.semantics.functions import Functions
 from glslpack.semantics.overloads import builtin_targets
 from glslpack.semantics.resolved import ResolvedItem
-from glslpack.semantics.types import FLOAT, VOID
+from glslpack.semantics.types import VOID
 from glslpack.syntax import tree
 from glslpack.syntax.faults import Edit, Fault
 from glslpack.syntax.memos import memo
 from glslpack.syntax.paths import find_paths
 
 
-def idle_statement(node: tree.Evaluate, resolved: ResolvedItem) -> Faults:
+def useless_statement(node: tree.Evaluate, resolved: ResolvedItem) -> Faults:
     expression, analysis = node.expression, resolved.analysis
-    # A word without a type, such as `demote`, is a statement of some extension's.
+    # A word without a type, such as `demote`, is a statement that some extension adds.
     if not (expression and analysis.type_of(expression)):
         return
     if not EffectAnalysis(analysis, {}).does_nothing(expression):
@@ -35,7 +35,7 @@ def idle_statement(node: tree.Evaluate, resolved: ResolvedItem) -> Faults:
 
 @memo(maxsize=8)
 def _whole_branches(resolved: ResolvedItem) -> set[int]:
-    """The `id` of each statement that is all of a branch of an `if`."""
+    """The `id` of each statement that is the only one in a branch of an `if`."""
     choices = (
         node for node in tree.walk_statements(resolved.nodes[0]) if isinstance(node, tree.If)
     )
@@ -99,7 +99,7 @@ def integer_division(node: tree.Binary, resolved: ResolvedItem) -> Faults:
 
 @memo(maxsize=8)
 def _made_floats(resolved: ResolvedItem) -> set[int]:
-    """The `id` of each division whose result is converted to a float as it is."""
+    """The `id` of each division whose result is directly converted to a float."""
     paths = find_paths(resolved.nodes[0], lambda node: getattr(node, "operator", "") == "/")
     analysis, function = resolved.analysis, resolved.nodes[0]
     return {id(path[-1]) for path in paths if _wants_float(path[-2], path[-1], function, analysis)}
@@ -126,8 +126,5 @@ def _wants_float(parent: tree.Node, node: tree.Node, root: tree.Node, analysis: 
 
 def _with_floats(node: tree.Binary, resolved: ResolvedItem) -> Edit | None:
     """The edit from `1 / 2` to `1.0 / 2.0`."""
-    left, right = (literal_edit(operand, FLOAT) for operand in (node.left, node.right))
-    if not (left and right):
-        return None
-    new = left.text + resolved.declaration.text[left.extent[1] : right.extent[0]] + right.text
-    return Edit(f"write {new}", (left.extent[0], right.extent[1]), new)
+    edit = floats_edit([node.left, node.right], resolved.declaration.text)
+    return edit._replace(title=f"write {edit.text}") if edit else None

@@ -1,4 +1,4 @@
-"""Variables that are read, or handed on, before anything is written to them."""
+"""Variables that are read before they are written, and outputs that are never written."""
 
 import itertools
 from collections.abc import Iterator
@@ -20,12 +20,13 @@ from glslpack.syntax.faults import Edit, Fault, Location
 from glslpack.syntax.language import STAGE_NAMES
 from glslpack.syntax.memos import memo
 from glslpack.syntax.origins import Extent
+from glslpack.syntax.tokens import word_set
 
 _ZEROS = {"float": "0.0", "int": "0", "uint": "0u"}
-_OLD_COLOURS = ("gl_FragColor", "gl_FragData")
+_BUILTIN_COLORS = ("gl_FragColor", "gl_FragData")
 # A fragment shader with one of these has a purpose without a colour.
-_OTHER_WORK = frozenset(
-    "discard gl_FragDepth gl_FragDepthEXT gl_FragStencilRefARB gl_SampleMask buffer".split()
+_OTHER_WORK = word_set(
+    "discard gl_FragDepth gl_FragDepthEXT gl_FragStencilRefARB gl_SampleMask buffer"
 )
 
 
@@ -50,7 +51,7 @@ def _unset_globals(linted: LintedShader) -> Iterator[Symbol]:
     # The outputs of other stages are shared with other invocations.
     if stage in ("vert", "frag"):
         yield from (found.symbol for found in interface_variables(shader, "outputs"))
-        named = shader.unit.names.intersection(("gl_Position", *_OLD_COLOURS))
+        named = shader.unit.names.intersection(("gl_Position", *_BUILTIN_COLORS))
         yield from filter(None, map(library(shader.profiles.first).variable, sorted(named)))
 
 
@@ -79,7 +80,7 @@ def _unwritten_read(read: UnwrittenRead, shader: ResolvedUnit) -> Fault[Location
 
 @memo(maxsize=8)
 def _running_totals(resolved: ResolvedItem) -> set[Extent]:
-    """The reads such as that of `sum` in `sum += x`. Those variables are to start at zero."""
+    """The reads of running totals, such as `sum` in `sum += x`. The fix starts those at zero."""
     totals = set()
     for node in resolved.walk():
         match node:
@@ -154,7 +155,7 @@ def varyings(linted: LintedShader) -> UnitFaults:
             yield Fault(at, Code.UNWRITTEN_OUTPUT, message, "assign it in main", name)
 
 
-def colours(linted: LintedShader) -> UnitFaults:
+def colors(linted: LintedShader) -> UnitFaults:
     shader, outputs = linted.shader, interface_variables(linted.shader, "outputs")
     for at, name in _unwritten_outputs(linted):
         message = f"the output '{name}' is never written, so its colour is undefined"
@@ -162,15 +163,15 @@ def colours(linted: LintedShader) -> UnitFaults:
     if any(output.item in linted.own for output in outputs):
         return
     supplied = [output.symbol.name for output in outputs]
-    supplied += _OLD_COLOURS if shader.profiles.first.meets("100|110|120") else ()
+    supplied += _BUILTIN_COLORS if shader.profiles.first.meets("100|110|120") else ()
     if supplied and all(_is_never_written(name, linted) for name in supplied):
-        for at in () if _works_without_colour(linted) else _entry_point(linted):
+        for at in () if _works_without_color(linted) else _entry_point(linted):
             message = "gl_FragColor is never written, so the colour is undefined"
             yield Fault(at, Code.UNWRITTEN_OUTPUT, message, "assign it in main", "gl_FragColor")
 
 
 def results(linted: LintedShader) -> UnitFaults:
-    """The `out` parameters by which a host gets its colour, as that of `mainImage`."""
+    """Reports unwritten `out` parameters of a function that the host calls, such as `mainImage`."""
     for function in linted.own_functions:
         outputs = [p for p in function.symbol.parameters if "out" in p.qualifiers]
         if outputs and function.symbol.name in linted.outside_names():
@@ -181,7 +182,7 @@ def results(linted: LintedShader) -> UnitFaults:
                 yield Fault(at, Code.UNWRITTEN_OUTPUT, message, "assign it", name)
 
 
-def _works_without_colour(linted: LintedShader) -> bool:
+def _works_without_color(linted: LintedShader) -> bool:
     """Whether a fragment shader may be meant for depth alone, or to write to memory."""
     names = linted.shader.unit.names
     is_empty = any(f.symbol.name == "main" and not f.body.statements for f in linted.own_functions)
