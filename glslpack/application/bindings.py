@@ -20,7 +20,7 @@ from glslpack.application.values import (
     records_in,
 )
 from glslpack.diagnostics import Span
-from glslpack.hosts.uses import BindingRule, Seam
+from glslpack.hosts.uses import BindingRule, InputRules
 from glslpack.source.embedded import Region
 
 _NAME = re.compile(r"[A-Za-z_]\w*(?=$|[.\[])")
@@ -38,7 +38,9 @@ class Inputs(NamedTuple):
 class BindingFinder:
     """Reads one trace."""
 
-    def __init__(self, trace: Trace, seam_of: Callable[[str], Seam], loader: TextLoader) -> None:
+    def __init__(
+        self, trace: Trace, seam_of: Callable[[str], InputRules], loader: TextLoader
+    ) -> None:
         self._trace, self._seam_of, self._loader = trace, seam_of, loader
         self._calls: dict[str, list[ForeignCall]] = {}
         for call in trace.calls:
@@ -81,7 +83,7 @@ class BindingFinder:
     def _named(self, names: Iterable[str]) -> Iterator[ForeignCall]:
         return (call for name in names for call in self._calls.get(name, ()))
 
-    def _of_object(self, shader: Record | None, seam: Seam) -> Iterator[Binding]:
+    def _of_object(self, shader: Record | None, seam: InputRules) -> Iterator[Binding]:
         """The uniforms of an object with shaders."""
         for rule in (rule for rule in seam.bindings.values() if not rule.calls):
             table = slots_in({"this": shader})(rule.table)

@@ -18,7 +18,7 @@ from glslpack.application.trace import Trace
 from glslpack.application.use import Use
 from glslpack.application.use_maker import Stage, UseMaker, distinct, packages_of, with_kept_names
 from glslpack.diagnostics import Diagnostic
-from glslpack.hosts.tables import UserHosts, all_uses, load_seam
+from glslpack.hosts.tables import UserHosts, all_uses, load_input_rules
 from glslpack.source.embedded import EmbeddedSource, StringLiteral
 from glslpack.source.files import Source
 from glslpack.source.top_level import declared_in
@@ -89,7 +89,7 @@ def findings(
     def source(draft: Draft) -> Source:
         return strings.get(draft) or draft.home.file
 
-    bindings = BindingFinder(trace, functools.partial(load_seam, user_tables=hosts), loader)
+    bindings = BindingFinder(trace, functools.partial(load_input_rules, user_tables=hosts), loader)
     maker = UseMaker(trace, bindings, {name: source(d).path for name, d in registered.items()})
     spare = {top.name for chunk in chunks for top in declared_in(strings[chunk])}
     uses: list[Use] = []

@@ -17,7 +17,7 @@ from glslpack.application.values import (
     leaves,
     name_of,
 )
-from glslpack.hosts.uses import Seam
+from glslpack.hosts.uses import InputRules
 
 _TYPED_ARRAY = re.compile(r"(?:Float|Int|Uint)\d+Array")
 _WIDTH = re.compile(r"(?:inner|client|offset|drawingBuffer|window)Width|width")
@@ -31,7 +31,9 @@ _MAX_NUMBER = 1e39
 class ValueReader:
     """Reads values as one host's library makes them."""
 
-    def __init__(self, seam: Seam, color_names: Mapping[str, str], loader: TextLoader) -> None:
+    def __init__(
+        self, seam: InputRules, color_names: Mapping[str, str], loader: TextLoader
+    ) -> None:
         self._seam, self._color_names, self._loader = seam, color_names, loader
         self._parts = 0
 

@@ -18,7 +18,7 @@ from glslpack.application.values import (
     holds_shader,
     texts_in,
 )
-from glslpack.hosts.tables import UserHosts, all_uses, load_seam
+from glslpack.hosts.tables import UserHosts, all_uses, load_input_rules
 
 
 class ShaderObject(NamedTuple):
@@ -84,7 +84,7 @@ class Trace:
     def for_hosts(cls, hosts: UserHosts) -> "Trace":
         """An empty trace that keeps what the rules of any host are about."""
         rules = all_uses(hosts)
-        seams = [load_seam(name, hosts) for name in dict(rules)]
+        seams = [load_input_rules(name, hosts) for name in dict(rules)]
         bindings = [binding for seam in seams for binding in seam.bindings.values()]
         calls = [(*rule.calls, *rule.built_in) for _, rule in rules]
         calls += [(*rule.calls, *rule.setters) for rule in bindings]

@@ -389,7 +389,9 @@ class Project:
             compiled = compile_programs(self.session, programs, validate=validate)
         except GlslpackError as error:
             linked = compile_programs(self.session, programs, validate=False)
-            compiled = [[stage.reporting(error.diagnostics) for stage in row] for row in linked]
+            compiled = [
+                [stage.with_diagnostics(error.diagnostics) for stage in row] for row in linked
+            ]
         for stages, program in zip(programs, compiled, strict=True):
             self._record(stages, program)
             # Validating may have picked another reading of a string.

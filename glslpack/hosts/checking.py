@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from glslpack.hosts.schema import Evidence, Host, Pattern, StageName
-from glslpack.hosts.uses import Seam, UseRule
+from glslpack.hosts.uses import InputRules, UseRule
 from glslpack.schema import SettingError, check_value, one_of
 
 
@@ -19,7 +19,7 @@ def check_tables(tables: Mapping[str, Any], built_in: Sequence[str]) -> None:
         "stages": Mapping[StageName, Any],
         "evidence": Sequence[Evidence],
         "uses": Sequence[UseRule],
-        **Seam.__annotations__,
+        **InputRules.__annotations__,
     }
     for name, table in tables.items():
         if name in built_in:

@@ -7,7 +7,7 @@ A table's keys are the fields of `Host`, and four more:
 - `[[evidence]]` holds the fields of `Evidence`, once for each way to recognise the host.
 - `[[uses]]` holds the fields of `UseRule`, once for each call that gives it a shader.
 
-The fields of `Seam` are keys too.
+The fields of `InputRules` are keys too.
 """
 
 import dataclasses
@@ -23,7 +23,7 @@ from glslpack.hosts.schema import Evidence, Host, TextRule
 from glslpack.source.files import Source
 
 if TYPE_CHECKING:
-    from glslpack.hosts.uses import Seam, UseRule
+    from glslpack.hosts.uses import InputRules, UseRule
     from glslpack.source.sections import Section
 
 Table = Mapping[str, Any]
@@ -115,14 +115,14 @@ def sections_of(file: Source, name: str | None, user_tables: UserHosts) -> Seque
 
 
 @functools.lru_cache(maxsize=64)
-def load_seam(name: str, user_tables: UserHosts) -> "Seam":
+def load_input_rules(name: str, user_tables: UserHosts) -> "InputRules":
     """How applications give a host's programs their inputs."""
-    from glslpack.hosts.uses import BindingRule, Seam
+    from glslpack.hosts.uses import BindingRule, InputRules
 
     settings = _settings(_table(name, user_tables), "", user_tables)
     bindings = {key: BindingRule(**rule) for key, rule in settings.get("bindings", {}).items()}
-    keys = {key: settings[key] for key in Seam._fields if key in settings}
-    return Seam(**{**keys, "bindings": bindings})
+    keys = {key: settings[key] for key in InputRules._fields if key in settings}
+    return InputRules(**{**keys, "bindings": bindings})
 
 
 def unknown_include_help() -> str | None:

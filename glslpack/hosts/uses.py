@@ -112,7 +112,7 @@ class BindingRule(NamedTuple):
     """The `#rrggbb` of each name that does not mean here what it does in CSS."""
 
 
-class Seam(NamedTuple):
+class InputRules(NamedTuple):
     """How an application gives a host's programs their inputs. A host inherits these keys."""
 
     bindings: Mapping[str, BindingRule] = {}

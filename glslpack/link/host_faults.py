@@ -2,12 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterator
 from typing import Any
 
 from glslpack.diagnostics import Code, Diagnostic, Fix, Severity, close_match
-from glslpack.hosts import DEFAULT_HOST, Host
+from glslpack.hosts import Host
 from glslpack.link.bundle import Bundle
 from glslpack.link.hosting import as_host_compiles
 from glslpack.semantics.builtins import builtin_type, words
@@ -120,31 +119,3 @@ def diagnostic_in_text(
             return part.inclusion.diagnostic(span, Code.HOST_TEXT, message, **details)
         start, end = start - length, end - length
     return bundle.entry.diagnostic(1, Code.HOST_TEXT, message, **details)
-
-
-def with_config_help(diagnostic: Diagnostic, host: Host, path: str) -> Diagnostic:
-    """For an error that the surroundings might mend, shows how to say what they are.
-
-    `path` is the entry's path, relative to the config's folder.
-    """
-    name = diagnostic.symbol or ""
-    if other := host.unsupported.get(name):
-        note = f"if this shader is for {other}, say so with --host {other}, or `host` in the config"
-    elif diagnostic.code == Code.NO_PRECISION and host.name == DEFAULT_HOST:
-        note = "if a library supplies the precision, name it with --host, or `host` in the config"
-    elif name and diagnostic.code == Code.PREPROCESSOR and host.name != DEFAULT_HOST:
-        help = injection_help(path, {name: "VALUE"})
-        return diagnostic if diagnostic.related else replace(diagnostic, help=help)
-    else:
-        return diagnostic
-    return replace(diagnostic, notes=(*diagnostic.notes, note))
-
-
-def injection_help(path: str, defines: Mapping[str, str], uniform: str = "") -> str:
-    """The config that says that the project's code supplies these macros, or else this uniform."""
-    pairs = ", ".join(f'{name} = "{text}"' for name, text in defines.items())
-    setting = f"defines = {{ {pairs} }}" if defines else f'declare = "uniform TYPE {uniform};"'
-    what = "them" if len(defines) > 1 else "it"
-    return (
-        f'if your own code injects {what}, add to glslpack.toml:\n  [files."{path}"]\n  {setting}'
-    )

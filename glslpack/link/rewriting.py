@@ -134,7 +134,7 @@ def _differences(old: str, new: str) -> Iterator[tuple[int, int, str]]:
     wanted = _PUNCTUATION.split(new) if has_same_shape else [new]
     for before, after, piece in zip([-1, *cuts], [*cuts, len(old)], wanted, strict=True):
         start, end = _trimmed(masked, before + 1, after)
-        if spelt_alike(masked[start:end]) != spelt_alike(piece.strip()):
+        if comparison_key(masked[start:end]) != comparison_key(piece.strip()):
             yield start, end, "".join(_comments(old[start:end])) + piece.strip()
 
 
@@ -149,7 +149,7 @@ def _trimmed(masked: str, start: int, end: int) -> Extent:
     return end - len(text), end - len(text) + len(text.rstrip(_SPACE))
 
 
-def spelt_alike(text: str) -> str | float:
+def comparison_key(text: str) -> str | float:
     """Equal for texts that are equal or, like `.5` and `0.5`, spell the same float."""
     try:
         return float(text) if "." in text else text

@@ -10,10 +10,10 @@ from glslpack.hosts import load_host
 from glslpack.hosts.evidence import TrackedLookups
 from glslpack.hosts.neighbours import Neighbours
 from glslpack.link.bundle import Bundle
-from glslpack.link.host_faults import with_config_help
 from glslpack.link.linker import link
-from glslpack.link.overrides import Override, blamed_on_override
+from glslpack.link.overrides import Override
 from glslpack.options import Job
+from glslpack.pipeline.explaining import explained, with_assumptions
 from glslpack.pipeline.optimizing import optimize_files, optimizer_fault
 from glslpack.pipeline.sections import compile_by_section
 from glslpack.pipeline.shader import Shader
@@ -24,21 +24,10 @@ from glslpack.source.resolver import IncludeResolver
 from glslpack.syntax.language import INTERMEDIATE_STAGES, split_stage
 from glslpack.syntax.parser import deep_recursion
 from glslpack.validate.glslang import BUILTIN
-from glslpack.validate.targets import LOADER_VERSION_NOTE, is_vulkan
 from glslpack.validate.validator import Verdict, validate
 
 if TYPE_CHECKING:
     from glslpack.source.embedded import EmbeddedSource
-
-# The errors that another host, or another target, might not have.
-_OF_TARGET = frozenset(
-    {Code.UNDECLARED, Code.NO_OVERLOAD, Code.RESERVED_WORD, Code.WRONG_VERSION, Code.WEBGL_LIMIT}
-)
-_OF_SURROUNDINGS = _OF_TARGET.union(
-    {Code.REDEFINED, Code.NO_PRECISION, Code.MISSING_MAIN, Code.MISSING_CHUNK, Code.PREPROCESSOR},
-    {Code.LATE_EXTENSION, Code.FRAGMENT_OUTPUT, Code.QUALIFIER, Code.SYNTAX, Code.COMPILER},
-    {Code.HIDDEN_BUILTIN},
-)
 
 
 @deep_recursion()
@@ -113,7 +102,8 @@ def _compile(
 
         faults = dict(link_faults(shaders, judging))
         return [
-            s.reporting([optimizer_fault(s, faults[s])] if s in faults else []) for s in shaders
+            s.with_diagnostics([optimizer_fault(s, faults[s])] if s in faults else [])
+            for s in shaders
         ]
     return shaders
 
@@ -121,7 +111,7 @@ def _compile(
 def _with_seam(program: list[Shader], resolver: IncludeResolver) -> list[Shader]:
     if not (program and program[-1].job.use):
         return program
-    from glslpack.pipeline.seam import with_seam_warnings
+    from glslpack.pipeline.binding_checks import with_seam_warnings
 
     return with_seam_warnings(program, resolver)
 
@@ -170,7 +160,7 @@ def _link(
             nothing = Source(job.name, job.path, "")
             empty = Bundle(Inclusion(nothing), "frag", (), sources=(nothing,))
             host = load_host(job.options.host, user_tables=job.options.hosts)
-            shaders[job] = Shader(job, host, empty, empty).reporting(error.diagnostics)
+            shaders[job] = Shader(job, host, empty, empty).with_diagnostics(error.diagnostics)
             continue
         stage = job.stage or split_stage(job.name)[1]
         stage = stage or _guess_stage(source, resolver, job.options.overrides)
@@ -190,25 +180,8 @@ def _link(
             from glslpack.pipeline.as_written import faults_as_written
 
             faults += faults_as_written(shader, resolver)
-        shaders[job] = shader.reporting([_with_assumptions(d, shader) for d in faults])
+        shaders[job] = shader.with_diagnostics([with_assumptions(d, shader) for d in faults])
     return [shaders[job] for job in jobs]
-
-
-def _with_assumptions(diagnostic: Diagnostic, shader: Shader) -> Diagnostic:
-    """Adds a note for each assumption on which the diagnostic may depend."""
-    host, notes = shader.host, []
-    is_about_host = diagnostic.code in (Code.HOST_TEXT, Code.HOST_VERSION)
-    if host.reason and (is_about_host or (host.adds_code and diagnostic.code in _OF_SURROUNDINGS)):
-        verb = "its host is" if shader.has_host_from_code else "assumed host"
-        notes.append(f"{verb} {host.name} ({host.title}), because {host.reason}")
-    is_vulkans_rule = is_vulkan(shader.target) and diagnostic.code == Code.COMPILER
-    if shader.target == "gl" and shader.target_reason:
-        if diagnostic.code in _OF_SURROUNDINGS or diagnostic.code == Code.TYPE_MISMATCH:
-            notes.append(f"assumed desktop GLSL 1.10, because {shader.target_reason}")
-            notes.append(LOADER_VERSION_NOTE)
-    elif shader.target_reason and (is_vulkans_rule or diagnostic.code in _OF_TARGET):
-        notes.append(f"assumed target {shader.target}, because {shader.target_reason}")
-    return replace(diagnostic, notes=(*diagnostic.notes, *notes)) if notes else diagnostic
 
 
 def _read(job: Job, resolver: IncludeResolver, reading: int) -> Source:
@@ -231,10 +204,10 @@ def _guess_stage(source: Source, resolver: IncludeResolver, overrides: Sequence[
 
 def _validated(shader: Shader, verdict: Verdict | None, resolver: IncludeResolver) -> Shader:
     if verdict is None:
-        shader = shader.reporting(_not_validated(shader))
+        shader = shader.with_diagnostics(_not_validated(shader))
     else:
-        diagnostics = [_explained(d, shader, resolver) for d in verdict.diagnostics]
-        shader = _with_module(shader, verdict).reporting(diagnostics)
+        diagnostics = [explained(d, shader, resolver) for d in verdict.diagnostics]
+        shader = _with_module(shader, verdict).with_diagnostics(diagnostics)
     if not (shader.job.use or shader.job.context):
         return shader
     from glslpack.pipeline.doubts import without_doubtful_errors
@@ -244,12 +217,6 @@ def _validated(shader: Shader, verdict: Verdict | None, resolver: IncludeResolve
 
 def _with_module(shader: Shader, verdict: Verdict) -> Shader:
     return replace(shader, spirv=verdict.spirv) if shader.job.options.spirv else shader
-
-
-def _explained(diagnostic: Diagnostic, shader: Shader, resolver: IncludeResolver) -> Diagnostic:
-    path = relative_path(shader.job.path, resolver.root)
-    diagnostic = with_config_help(diagnostic, shader.host, path)
-    return _with_assumptions(blamed_on_override(diagnostic, shader.applied), shader)
 
 
 def _not_validated(shader: Shader) -> list[Diagnostic]:
@@ -278,9 +245,9 @@ def _link_stages(program: list[Shader], validator: str) -> list[Shader]:
         shader = sound[index]
         guess = as_guess(error, shader.compiled, shader.job.alternatives)
         faults.setdefault(shader, []).append(guess)
-    return [shader.reporting(faults.get(shader, ())) for shader in program]
+    return [shader.with_diagnostics(faults.get(shader, ())) for shader in program]
 
 
 def _validated_again(shader: Shader, verdict: Verdict) -> Shader:
     faults = [optimizer_fault(shader, d.message) for d in verdict.diagnostics if d.is_error]
-    return _with_module(shader, verdict).reporting(faults[:1])
+    return _with_module(shader, verdict).with_diagnostics(faults[:1])

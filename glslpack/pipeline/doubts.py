@@ -190,4 +190,4 @@ def _checked_in_part(shader: Shader, reason: str, resolver: IncludeResolver) -> 
         return _unchecked(shader, reason)
     kept = [e for e in errors if e.code in _CERTAIN and e not in unknown]
     kept += [d for d in shader.diagnostics if d.code in (Code.NEEDS_BUNDLING, Code.VERSION)]
-    return replace(_unchecked(shader, reason), is_checked_in_part=True).reporting(kept)
+    return replace(_unchecked(shader, reason), is_checked_in_part=True).with_diagnostics(kept)

@@ -18,7 +18,9 @@ from glslpack.validate.masking import with_default_version
 
 def with_lints(program: Sequence[Shader], resolver: IncludeResolver) -> list[Shader]:
     """The stages of a program, each with the warnings of its lints."""
-    return [s.reporting(lint_shader(s, s.job.options.lints, resolver, program)) for s in program]
+    return [
+        s.with_diagnostics(lint_shader(s, s.job.options.lints, resolver, program)) for s in program
+    ]
 
 
 def _is_valid(shader: Shader) -> bool:

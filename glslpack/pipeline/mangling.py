@@ -33,7 +33,7 @@ def with_new_names(shader: Shader) -> Shader:
         message = f"cannot mangle this shader, because its text has come to use '{clashes[0]}'"
         help = f"keep that name, as with --keep {clashes[0]}"
         fault = Diagnostic("error", Code.OPTIMIZER, message, shader.job.name, help=help)
-        return shader.reporting([fault])
+        return shader.with_diagnostics([fault])
     return replace(shader, bundle=respelled(linked, _new_names(shader)))
 
 

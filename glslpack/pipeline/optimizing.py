@@ -63,7 +63,9 @@ def _optimize(shader: Shader, program: Sequence[Shader]) -> Shader:
     try:
         bundle = optimize(shader.bundle, assumptions, shakes=options.shake, minifies=options.minify)
     except Exception as error:  # Without validation, the source can be anything.
-        return shader.reporting([optimizer_fault(shader, f"{type(error).__name__}: {error}")])
+        return shader.with_diagnostics(
+            [optimizer_fault(shader, f"{type(error).__name__}: {error}")]
+        )
     return replace(shader, bundle=fit_to_host(bundle, host))
 
 

@@ -55,7 +55,7 @@ def _cut(job: Job, read: Callable[[Job], Source]) -> _Cut:
 def _whole(cut: _Cut, shaders: Sequence[Shader]) -> Shader:
     first = shaders[0]
     if cut.faults:
-        return replace(first, diagnostics=()).reporting(cut.faults)
+        return replace(first, diagnostics=()).with_diagnostics(cut.faults)
     if not cut.file:
         return first
     own = dict(zip((section for section in cut.sections if section.stage), shaders, strict=True))

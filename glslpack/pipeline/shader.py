@@ -174,7 +174,7 @@ class Shader:
         )
         return [replace(d, entry=job.name, variant=job.variant) for d in kept]
 
-    def reporting(self, diagnostics: Sequence[Diagnostic]) -> "Shader":
+    def with_diagnostics(self, diagnostics: Sequence[Diagnostic]) -> "Shader":
         """The shader with those of these diagnostics that it heeds, after its own."""
         if not diagnostics:
             return self

@@ -11,8 +11,8 @@ from glslpack.optimize.mangling import holds_map
 from glslpack.optimize.name_roles import roles_in
 from glslpack.options import Job, Mangling
 from glslpack.pipeline import compile_jobs
+from glslpack.pipeline.interface_names import StageNames, choose_mangling, program_names
 from glslpack.pipeline.shader import by_program
-from glslpack.pipeline.staying_names import StageNames, decide, program_names
 from glslpack.project.entry_rules import EntryRules
 from glslpack.project.file_uses import with_uses
 from glslpack.project.listing import Listings
@@ -108,7 +108,7 @@ class Survey:
                 staying |= stage.interface | stage.roles.variables
             looked_up = (stage.interface | stage.roles.parts.keys()) - stage.varyings
             staying.update(filter(spelling.may_assemble, looked_up))
-        mangling = decide(self._programs, staying, external)
+        mangling = choose_mangling(self._programs, staying, external)
         return ProjectNames(mangling, words, self._read)
 
     def _shader_files(self, jobs: Sequence[Job]) -> dict[str, Entry]:

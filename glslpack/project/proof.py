@@ -13,7 +13,7 @@ from glslpack.link.configurations import (
     with_verdicts,
 )
 from glslpack.link.hosting import as_host_compiles
-from glslpack.link.rewriting import spelt_alike
+from glslpack.link.rewriting import comparison_key
 from glslpack.output.results import Stages
 from glslpack.pipeline import Shader, compile_jobs
 from glslpack.project.session import Session
@@ -115,7 +115,7 @@ def _check_errors(before: Iterable[Diagnostic], after: Iterable[Diagnostic], wha
 def compiled_code(shader: Shader) -> list[tuple[str | float, ...]]:
     """The tokens of each declaration that the driver gets, before optimising."""
     items = as_host_compiles(shader.linked, shader.host).unit.items
-    return [tuple(map(spelt_alike, TOKEN.findall(item.declaration.text))) for item in items]
+    return [tuple(map(comparison_key, TOKEN.findall(item.declaration.text))) for item in items]
 
 
 def refusal(reason: str, help: str | None = None) -> GlslpackError:

@@ -48,11 +48,13 @@ def run_batch(
     """Puts jobs through the pipeline in this process, and reduces each shader to a result."""
     shaders = compile_jobs(jobs, resolver, request.validator, request.compiler)
     if request.writes:
-        shaders = [shader.reporting(unwritten_overrides(shader.host)) for shader in shaders]
+        shaders = [shader.with_diagnostics(unwritten_overrides(shader.host)) for shader in shaders]
     if request.verify:
         from glslpack.render.verify import verify
 
-        shaders = [shader.reporting(verify(shader)) if shader.ok else shader for shader in shaders]
+        shaders = [
+            shader.with_diagnostics(verify(shader)) if shader.ok else shader for shader in shaders
+        ]
     digest_of_file = functools.cache(file_digest)
 
     def summarise(shader: Shader) -> Result:

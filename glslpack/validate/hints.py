@@ -8,7 +8,6 @@ from dataclasses import replace
 from glslpack.diagnostics import Code, Diagnostic, Fix, GlslpackError, Related, Span, close_match
 from glslpack.hosts import DEFAULT_HOST, entry_points
 from glslpack.link.bundle import Bundle
-from glslpack.link.host_faults import injection_help
 from glslpack.semantics.builtins import is_reserved
 from glslpack.semantics.features import feature_declaring, uses_undeclared
 from glslpack.semantics.library import library
@@ -27,7 +26,7 @@ from glslpack.validate.causes import find_cause
 from glslpack.validate.compiled import CompiledUnit
 from glslpack.validate.places import definitions, items_on, tokens_on
 from glslpack.validate.porting import other_language_help, with_porting_hint
-from glslpack.validate.reporting import WHOLE_SHADER, as_diagnostic, span_of
+from glslpack.validate.reporting import WHOLE_SHADER, as_diagnostic, injection_help, span_of
 from glslpack.validate.targets import LOADER_VERSION_NOTE
 
 # A hint searches the whole shader and its folders, so the number of hints is capped.

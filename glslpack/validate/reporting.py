@@ -1,5 +1,7 @@
 """Turns faults into diagnostics, placed in the user's files."""
 
+from collections.abc import Mapping
+
 from glslpack.diagnostics import Diagnostic, Fix, Related, Span
 from glslpack.link.bundle import Bundle
 from glslpack.source.files import Inclusion, written_fix
@@ -34,6 +36,16 @@ def span_of(at: Location, bundle: Bundle) -> Span:
     inclusion, where = _origin(at, bundle)
     span = where if isinstance(where, Span) else Span(inclusion.source.name, where, 1, where + 1, 1)
     return inclusion.source.written(span)[1]
+
+
+def injection_help(path: str, defines: Mapping[str, str], uniform: str = "") -> str:
+    """Help that shows the config for macros, or else a uniform, that the application injects."""
+    pairs = ", ".join(f'{name} = "{text}"' for name, text in defines.items())
+    setting = f"defines = {{ {pairs} }}" if defines else f'declare = "uniform TYPE {uniform};"'
+    what = "them" if len(defines) > 1 else "it"
+    return (
+        f'if your own code injects {what}, add to glslpack.toml:\n  [files."{path}"]\n  {setting}'
+    )
 
 
 def _origin(at: Location, bundle: Bundle) -> tuple[Inclusion, Span | int]:

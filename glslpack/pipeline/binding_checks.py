@@ -34,7 +34,7 @@ def with_seam_warnings(program: list[Shader], resolver: IncludeResolver) -> list
         warnings = list(_Seam(use, program, resolver).warnings())
     except GlslpackError:
         return program
-    return [*program[:-1], program[-1].reporting(warnings)]
+    return [*program[:-1], program[-1].with_diagnostics(warnings)]
 
 
 class _Seam:

@@ -164,7 +164,7 @@ def program_names(
     return stages
 
 
-def decide(
+def choose_mangling(
     programs: Sequence[Sequence[StageNames]], staying: Set[str], taken: Set[str]
 ) -> Mangling:
     """What becomes of the names of all the programs.
